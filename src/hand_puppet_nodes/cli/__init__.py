@@ -1,0 +1,1 @@
+"""The `handpuppet` command. Each command imports its machinery late, so that help is quick."""

@@ -1,0 +1,1 @@
+"""Each source of hands, decoded to hand frames."""

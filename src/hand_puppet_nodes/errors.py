@@ -1,0 +1,30 @@
+"""The one kind of error that users are shown."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+
+
+class PuppetError(Exception):
+    """Bad input or a missing resource. The message names the place and the cure."""
+
+    def __str__(self) -> str:
+        # Users' text may hold line breaks or terminal escapes.
+        return printable(super().__str__())
+
+
+def printable(text: str) -> str:
+    return "".join(letter if letter.isprintable() else " " for letter in text)
+
+
+def listing(names: Iterable[object], most: int = 80) -> str:
+    shown = [str(name) for name in names]
+    return ", ".join(shown[:most]) + (f" and {len(shown) - most} more" if shown[most:] else "")
+
+
+@contextmanager
+def concerning(place: object) -> Iterator[None]:
+    """Put a file or node name in front of any error raised inside."""
+    try:
+        yield
+    except PuppetError as error:
+        raise PuppetError(f"{place}: {error}") from error

@@ -1,0 +1,78 @@
+"""Bounded reads, atomic writes, and where the product's own files are."""
+
+import os
+import secrets
+from collections.abc import Hashable
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from hand_puppet_nodes.errors import PuppetError
+
+MEGABYTE = 2**20
+
+_PACKAGE = Path(__file__).parent
+# A wheel carries launch/ and config/ inside the package; a checkout has them at its root.
+SHARE = _PACKAGE / "share" if (_PACKAGE / "share").is_dir() else _PACKAGE.resolve().parents[1]
+
+
+def user_folder(variable: str, default: str) -> Path:
+    """Our folder under an XDG base directory."""
+    return Path(os.environ.get(variable) or Path.home() / default) / "hand_puppet"
+
+
+def read_bytes(path: Path, limit: int) -> bytes:
+    try:
+        if not path.is_file():
+            raise PuppetError("is a folder, not a file" if path.is_dir() else "no such file")
+        if path.stat().st_size > limit:
+            raise PuppetError(f"is larger than the limit of {limit // MEGABYTE} MB")
+        return path.read_bytes()
+    except OSError as error:
+        raise PuppetError(f"cannot be read: {error.strerror}") from error
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    draft = path.parent / f".{secrets.token_hex(8)}.part"
+    try:
+        with draft.open("xb") as file:
+            try:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+                file.close()
+                draft.replace(path)
+            finally:
+                draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise PuppetError(f"{path}: cannot be written: {error.strerror}") from error
+
+
+class _UniqueKeys(yaml.constructor.BaseConstructor):
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if isinstance(key, yaml.ScalarNode):
+                if key.value in seen:
+                    line = key.start_mark.line + 1
+                    raise PuppetError(f"line {line}: '{key.value}' is given twice; keep one")
+                seen.add(key.value)
+        return super().construct_mapping(node, deep)
+
+
+class _TextLoader(_UniqueKeys, yaml.BaseLoader):
+    pass
+
+
+def read_yaml(path: Path) -> Any:
+    """Every scalar stays text, so that a bone called `no` or `007` keeps its name."""
+    try:
+        return yaml.load(read_bytes(path, MEGABYTE), _TextLoader)
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise PuppetError(f"line {line}: not valid YAML: {error.problem}") from error
+    except yaml.YAMLError as error:
+        raise PuppetError("is not a YAML file; save it as UTF-8 text") from error
+    except RecursionError as error:
+        raise PuppetError("is nested too deeply") from error

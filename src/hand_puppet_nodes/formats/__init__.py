@@ -1,0 +1,1 @@
+"""Files, converted to and from the project's conventions."""

@@ -1,0 +1,61 @@
+"""Characters: a glTF, GLB or VRM file, or the mannequin, with the rig found in it."""
+
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+
+from hand_puppet_nodes.errors import PuppetError, concerning
+from hand_puppet_nodes.formats.gltf import Gltf, read_gltf, reporting_damage
+from hand_puppet_nodes.formats.gltf_mannequin import mannequin_gltf
+from hand_puppet_nodes.formats.gltf_scene import FROM_GLTF, Scene
+from hand_puppet_nodes.formats.role_map import read_role_map
+from hand_puppet_nodes.rig.bulk import measure_bulk
+from hand_puppet_nodes.rig.humanoid import find_roles, placement, require_humanoid
+from hand_puppet_nodes.rig.rig import MeshSource, Rig
+from hand_puppet_nodes.rig.roles import REQUIRED, Roles
+
+MANNEQUIN = "mannequin"
+
+
+@dataclass(frozen=True)
+class Character:
+    gltf: Gltf
+    scene: Scene
+    rig: Rig
+
+
+def read_model(source: str) -> Gltf:
+    with concerning(source):
+        return mannequin_gltf() if source == MANNEQUIN else read_gltf(Path(source).expanduser())
+
+
+def load_character(source: str = MANNEQUIN, role_map: str = "") -> Character:
+    gltf = read_model(source)
+    scene, roles = survey(source, gltf, role_map)
+    with concerning(source), reporting_damage():
+        skeleton = scene.skeleton(FROM_GLTF)
+        require_humanoid(skeleton, roles)
+        for role in REQUIRED:
+            if scene.stretched(roles[role]):
+                raise PuppetError(
+                    f"'{skeleton.names[roles[role]]}' is under an uneven scale; "
+                    "apply the scale and export it again"
+                )
+        to_world = placement(skeleton, scene.skin(FROM_GLTF), roles) @ FROM_GLTF
+        skeleton = scene.skeleton(to_world)
+        bulk = measure_bulk(skeleton, scene.skin(to_world), roles)
+    path = source if source == MANNEQUIN else str(Path(source).expanduser().resolve())
+    identity = zlib.crc32(repr((gltf.tree, roles)).encode(), zlib.crc32(gltf.buffer))
+    mesh = MeshSource(path, scene.joint_nodes, to_world.tolist())
+    return Character(gltf, scene, Rig(identity, Path(source).name, skeleton, roles, bulk, mesh))
+
+
+def survey(source: str, gltf: Gltf, role_map: str) -> tuple[Scene, Roles]:
+    """A model's node tree and whichever roles it has, humanoid or not."""
+    with concerning(source), reporting_damage():
+        scene = Scene(gltf)
+        skeleton, skin = scene.skeleton(FROM_GLTF), scene.skin(FROM_GLTF)
+        declared = scene.declared_roles()
+    mapped = read_role_map(Path(role_map).expanduser(), skeleton) if role_map else {}
+    given = {role: j for role, j in declared.items() if j not in mapped.values()} | mapped
+    return scene, find_roles(skeleton, skin, given)

@@ -1,0 +1,159 @@
+"""A glTF's node tree, read as a skeleton and a skin in the project's axes."""
+
+from typing import Any
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.formats.gltf import Gltf
+from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.rig.roles import ROLES, Roles
+from hand_puppet_nodes.rig.skeleton import MOST_JOINTS, Skeleton
+from hand_puppet_nodes.rig.skin import Skin
+
+MOST_NODES = 50_000
+DEEPEST = 256
+FROM_GLTF = np.array([[0, 0, 1, 0], [1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 0, 1.0]])
+
+_MOST_SAMPLES = 20_000  # vertices measured per primitive
+_VRM_0_THUMBS = {"ThumbProximal": "ThumbMetacarpal", "ThumbIntermediate": "ThumbProximal"}
+
+
+class Scene:
+    def __init__(self, gltf: Gltf) -> None:
+        self._gltf = gltf
+        self._nodes: list[dict[str, Any]] = gltf.tree.get("nodes", [])
+        if len(self._nodes) > MOST_NODES:
+            raise PuppetError(f"has more than {MOST_NODES:,} nodes")
+        self.parents: dict[int, int] = {}
+        self.matrices: dict[int, Floats] = {}  # each node's world transform, parents first
+        self._walk()
+        self.joint_nodes = self._joint_nodes()
+        self._joints = {node: joint for joint, node in enumerate(self.joint_nodes)}
+
+    def skeleton(self, to_world: Floats) -> Skeleton:
+        matrices = to_world @ np.array([self.matrices[node] for node in self.joint_nodes])
+        names: dict[str, None] = {}
+        for node in self.joint_nodes:
+            name = str(self._nodes[node].get("name") or f"joint_{node}")
+            while name in names:
+                name += f"_{node}"
+            names[name] = None
+        parents = [self._joints.get(self.parents[node], -1) for node in self.joint_nodes]
+        rotations = rotation_of(matrices).as_quat()
+        return Skeleton(tuple(names), np.array(parents), matrices[:, :3, 3], rotations)
+
+    def skin(self, to_world: Floats) -> Skin:
+        """Skinned meshes; or, for a character of rigid pieces, the pieces."""
+        points, joints = [np.zeros((0, 3))], [np.zeros(0, np.int64)]
+        for index in self.matrices:
+            node = self._nodes[index]
+            if "mesh" not in node or ("skin" not in node and self._gltf.tree.get("skins")):
+                continue
+            for primitive in self._gltf.tree["meshes"][node["mesh"]]["primitives"]:
+                attributes = primitive["attributes"]
+                compressed = "KHR_draco_mesh_compression" in primitive.get("extensions", {})
+                if "POSITION" in attributes and not compressed:
+                    placed, carriers = self._vertices(index, attributes)
+                    points.append((placed @ to_world.T)[:, :3])
+                    joints.append(carriers)
+        skin = Skin(np.vstack(points), np.concatenate(joints))
+        if not np.isfinite(skin.points).all():
+            raise ValueError("a vertex is not a number")
+        return skin
+
+    def declared_roles(self) -> Roles:
+        return {role: self._joints[node] for role, node in self._vrm_nodes().items()}
+
+    def stretched(self, joint: int) -> bool:
+        """Whether a joint's space is scaled unevenly, so that turning it would shear it."""
+        parent = self.parents[self.joint_nodes[joint]]
+        if parent < 0:
+            return False
+        scales = np.linalg.svd(self.matrices[parent][:3, :3], compute_uv=False)
+        return bool(scales[-1] <= 0.99 * scales[0])
+
+    def _walk(self) -> None:
+        children = {child for node in self._nodes for child in node.get("children", [])}
+        waiting = [(n, -1, 1) for n in reversed(range(len(self._nodes))) if n not in children]
+        while waiting:
+            node, parent, depth = waiting.pop()
+            if node in self.parents or node < 0:
+                raise ValueError(f"node {node} has no single parent")
+            if depth > DEEPEST:
+                raise PuppetError(f"its nodes are nested more than {DEEPEST} deep")
+            local = local_matrix(self._nodes[node])
+            self.parents[node] = parent
+            self.matrices[node] = self.matrices[parent] @ local if parent >= 0 else local
+            if not (abs(self.matrices[node]) < 1e9).all():
+                raise ValueError(f"node {node} has an impossible transform")
+            below = self._nodes[node].get("children", [])
+            waiting += [(child, node, depth + 1) for child in reversed(below)]
+        if len(self.matrices) < len(self._nodes):
+            raise ValueError("its nodes form a loop")
+
+    def _joint_nodes(self) -> list[int]:
+        skins = self._gltf.tree.get("skins", [])
+        chosen = {node for skin in skins for node in skin["joints"]} or set(self.matrices)
+        chosen |= set(self._vrm_nodes().values())
+        if not chosen:
+            raise PuppetError("has no skeleton; export the character with its armature")
+        for node in list(chosen):  # nodes between two joints are joints too
+            between = []
+            while (node := self.parents[node]) >= 0 and node not in chosen:
+                between.append(node)
+            chosen.update(between if node >= 0 else [])
+        if len(chosen) > MOST_JOINTS:
+            raise PuppetError(f"has more than {MOST_JOINTS:,} joints")
+        return [node for node in self.matrices if node in chosen]
+
+    def _vrm_nodes(self) -> dict[str, int]:
+        extensions = self._gltf.tree.get("extensions", {})
+        bones = extensions.get("VRMC_vrm", {}).get("humanoid", {}).get("humanBones", {})
+        nodes = {role: bone["node"] for role, bone in bones.items()}
+        for bone in extensions.get("VRM", {}).get("humanoid", {}).get("humanBones", []):
+            role = bone["bone"]
+            part = role.removeprefix("left").removeprefix("right")
+            nodes.setdefault(role.replace(part, _VRM_0_THUMBS.get(part, part)), bone.get("node"))
+        return {role: n for role, n in nodes.items() if role in ROLES and n in self.matrices}
+
+    def _vertices(self, node: int, attributes: dict[str, int]) -> tuple[Floats, Any]:
+        """Homogeneous vertices in the file's space, and the joint that moves each most."""
+        positions = self._gltf.read(attributes["POSITION"])
+        sample = slice(None, None, len(positions) // _MOST_SAMPLES + 1)
+        vertices = np.insert(positions[sample], 3, 1.0, axis=1)
+        if "skin" not in self._nodes[node]:
+            return vertices @ self.matrices[node].T, np.full(len(vertices), self._joints[node])
+        if "JOINTS_0" not in attributes:
+            return vertices[:0], np.zeros(0, np.int64)
+        skin = self._gltf.tree["skins"][self._nodes[node]["skin"]]
+        matrices = np.array([self.matrices[joint] for joint in skin["joints"]])
+        if "inverseBindMatrices" in skin:
+            binds = self._gltf.read(skin["inverseBindMatrices"])[: len(matrices)]
+            matrices = matrices @ binds.reshape(-1, 4, 4).transpose(0, 2, 1)
+        weights = self._gltf.read(attributes["WEIGHTS_0"])[sample]
+        slots = self._gltf.read(attributes["JOINTS_0"])[sample].astype(int) * (weights > 0)
+        weights /= np.maximum(weights.sum(axis=1, keepdims=True), 1e-9)
+        placed = np.einsum("vk,vkij,vj->vi", weights, matrices[slots], vertices, optimize=True)
+        strongest = slots[np.arange(len(slots)), weights.argmax(axis=1)]
+        joints = np.array([self._joints[joint] for joint in skin["joints"]])[strongest]
+        weighted = weights.any(axis=1)
+        return placed[weighted], joints[weighted]
+
+
+def local_matrix(node: dict[str, Any]) -> Floats:
+    if "matrix" in node:
+        return np.array(node["matrix"], float).reshape(4, 4).T
+    matrix = np.eye(4)
+    turn = Rotation.from_quat(node.get("rotation", (0, 0, 0, 1))).as_matrix()
+    matrix[:3, :3] = turn * node.get("scale", (1, 1, 1))
+    matrix[:3, 3] = node.get("translation", (0, 0, 0))
+    return matrix
+
+
+def rotation_of(matrices: Floats) -> Rotation:
+    """The rotation in 4x4 transforms, a mirror counting as a scale of -1."""
+    left, _, right = np.linalg.svd(matrices[..., :3, :3])
+    turn = left @ right
+    return Rotation.from_matrix(turn * np.sign(np.linalg.det(turn))[..., None, None])

@@ -1,0 +1,116 @@
+"""Leap's JSON frames, from any service version, and Leap's axes."""
+
+import math
+from typing import Annotated
+
+import msgspec
+import numpy as np
+
+from hand_puppet_nodes.geometry.quaternions import from_axes
+from hand_puppet_nodes.geometry.vectors import Vec, scale
+from hand_puppet_nodes.hands.frame import (
+    FARTHEST,
+    JOINTS,
+    MOST_HANDS,
+    MOST_TIPS,
+    PALM,
+    TIPS,
+    WRIST,
+    Hand,
+    HandFrame,
+    Side,
+    unknown,
+)
+
+MOUNTS = ("desktop", "headset", "screentop")
+_FRAME_IDS = {"desktop": "", "headset": "head", "screentop": "screen"}
+_SIDES = {"left": Side.LEFT, "right": Side.RIGHT}
+_NOWHERE = (math.nan, math.nan, math.nan)
+
+_Millimetres = Annotated[float, msgspec.Meta(gt=-1000 * FARTHEST, lt=1000 * FARTHEST)]
+_Point = tuple[_Millimetres, _Millimetres, _Millimetres]
+_Id = Annotated[int, msgspec.Meta(ge=0, lt=2**32)]
+
+
+class LeapFinger(msgspec.Struct, rename="camel", gc=False):
+    id: _Id
+    hand_id: int
+    tip_position: _Point
+    type: Annotated[int, msgspec.Meta(ge=-1, le=4)] | None = None
+    tool: bool | None = False
+    carp_position: _Point | None = None
+    mcp_position: _Point | None = None
+    pip_position: _Point | None = None
+    dip_position: _Point | None = None
+    btip_position: _Point | None = None
+
+
+class LeapHand(msgspec.Struct, rename="camel", gc=False):
+    id: _Id
+    palm_position: _Point
+    palm_normal: _Point | None = None
+    direction: _Point | None = None
+    type: str | None = None
+    wrist: _Point | None = None
+    confidence: float | None = None
+    pinch_strength: float | None = None
+
+
+class LeapFrame(msgspec.Struct, gc=False):
+    timestamp: Annotated[float, msgspec.Meta(gt=-1e18, lt=1e18)]  # microseconds
+    hands: Annotated[list[LeapHand], msgspec.Meta(max_length=MOST_HANDS)]
+    pointables: Annotated[list[LeapFinger], msgspec.Meta(max_length=MOST_HANDS * MOST_TIPS)] = []
+
+
+def to_hand_frame(frame: LeapFrame, stamp: int, mount: str) -> HandFrame:
+    hands = tuple(
+        _to_hand(hand, [f for f in frame.pointables if f.hand_id == hand.id and not f.tool], mount)
+        for hand in frame.hands
+    )
+    return HandFrame(stamp, _FRAME_IDS[mount], hands)
+
+
+def _to_hand(hand: LeapHand, fingers: list[LeapFinger], mount: str) -> Hand:
+    points: list[Vec | None] = [None] * JOINTS
+    points[PALM], points[WRIST] = hand.palm_position, hand.wrist
+    finger_ids, loose_ids = [0] * 5, []
+    for finger in fingers[:MOST_TIPS]:
+        kind = _kind(finger)
+        if kind < 0:
+            points.append(finger.tip_position)
+            loose_ids.append(finger.id)
+            continue
+        finger_ids[kind], tip = finger.id, TIPS[kind]
+        end = finger.btip_position or finger.tip_position
+        points[tip - 3 : tip + 1] = finger.mcp_position, finger.pip_position, finger.dip_position, end
+        if kind:  # the thumb's metacarpal has no length
+            points[tip - 4] = finger.carp_position
+    flat = [number for point in points for number in _our_axes(point or _NOWHERE, mount)]
+    metres = np.array(flat, np.float32).reshape(-1, 3) / np.float32(1000)
+    rotation = unknown(4)
+    if hand.direction and hand.palm_normal:
+        back = scale(_our_axes(hand.palm_normal, mount), -1.0)
+        rotation[:] = from_axes(_our_axes(hand.direction, mount), back)
+    return Hand(
+        hand.id,
+        _SIDES.get((hand.type or "").lower(), Side.UNKNOWN),
+        metres[:JOINTS],
+        rotation,
+        1.0 if hand.confidence is None else min(max(hand.confidence, 0.0), 1.0),
+        math.nan if hand.pinch_strength is None else min(max(hand.pinch_strength, 0.0), 1.0),
+        tuple(finger_ids),
+        metres[JOINTS:],
+        tuple(loose_ids),
+    )
+
+
+def _kind(finger: LeapFinger) -> int:
+    if finger.type is not None:
+        return finger.type
+    # Skeletal tracking numbers a hand's fingers from ten times its id; older tracking does not.
+    place = finger.id - 10 * finger.hand_id
+    return place if finger.mcp_position and 0 <= place < 5 else -1
+
+
+def _our_axes(v: Vec, mount: str) -> Vec:
+    return (v[1], v[0], -v[2]) if mount == "headset" else (-v[2], -v[0], v[1])

@@ -1,0 +1,99 @@
+"""Leap recordings: plain, wrapped or packed JSON, as is, gzipped or in lz-string."""
+
+import gzip
+import io
+import re
+import statistics
+import zlib
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from hand_puppet_nodes.errors import PuppetError, concerning
+from hand_puppet_nodes.files import MEGABYTE, read_bytes
+from hand_puppet_nodes.formats import lz_string
+from hand_puppet_nodes.formats.leap_frames import LeapFrame, to_hand_frame
+from hand_puppet_nodes.geometry.clock import SECOND
+from hand_puppet_nodes.hands.frame import HandFrame
+
+LARGEST_FILE = 1024 * MEGABYTE  # unpacked
+LONGEST = 3600 * SECOND
+IDLE_STEP = SECOND // 60
+
+_LONGEST_GAP = SECOND // 5
+_LZ_STRING = re.compile(r"\s*N[A-Za-z0-9+/=\s]{16}")  # how `{` and `[` both begin
+
+
+class _Wrapped(msgspec.Struct):
+    frames: list[LeapFrame | list[Any]] | int = 0
+    data: list[LeapFrame] = []
+
+
+def read_recording(path: Path, mount: str = "desktop") -> list[HandFrame]:
+    """Frames with rising stamps from 0. Where the recorder paused, they have no hands."""
+    with concerning(path):
+        frames = _leap_frames(_text(read_bytes(path, LARGEST_FILE)))
+        if not frames:
+            raise PuppetError("holds no frames; expected a Leap recording")
+        steps = [round(1000 * (b.timestamp - a.timestamp)) for a, b in pairwise(frames)]
+        usual = int(statistics.median([step for step in steps if step > 0] or [IDLE_STEP]))
+        steps = [step if step > 0 else usual for step in steps]  # the service's clock restarted
+        if sum(steps) > LONGEST:
+            raise PuppetError(f"lasts longer than the limit of {LONGEST // SECOND // 60} minutes")
+    recording = [to_hand_frame(frames[0], 0, mount)]
+    for frame, step in zip(frames[1:], steps, strict=True):
+        last = recording[-1]
+        if step > _LONGEST_GAP:
+            idle = range(last.stamp + IDLE_STEP, last.stamp + step - IDLE_STEP // 2, IDLE_STEP)
+            recording += [HandFrame(stamp, last.frame_id) for stamp in idle]
+        recording.append(to_hand_frame(frame, last.stamp + step, mount))
+    return recording
+
+
+def _text(content: bytes) -> str:
+    if content.startswith(b"\x1f\x8b"):
+        try:
+            content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(LARGEST_FILE + 1)
+        except (OSError, EOFError, zlib.error) as error:
+            raise PuppetError("is a cut-off or damaged gzip file; copy it again") from error
+        if len(content) > LARGEST_FILE:
+            raise PuppetError(f"unpacks to more than the limit of {LARGEST_FILE // MEGABYTE} MB")
+    try:
+        text = content.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise PuppetError("is not UTF-8 text; expected a Leap recording in JSON") from error
+    return lz_string.decompress(text, LARGEST_FILE) if _LZ_STRING.match(text) else text
+
+
+def _leap_frames(text: str) -> list[LeapFrame]:
+    try:
+        document = msgspec.json.decode(text, type=list[LeapFrame] | _Wrapped, strict=False)
+        if not isinstance(document, _Wrapped):
+            return list(document)
+        if document.data or isinstance(document.frames, int):
+            return document.data
+        rows: list[Any] = document.frames
+        if rows and isinstance(rows[0], list):
+            rows = [_unpacked(rows[0], row) for row in rows[1:]]
+        return msgspec.convert(rows, list[LeapFrame], strict=False)
+    except msgspec.ValidationError as error:
+        raise PuppetError(f"is not a Leap recording: {error}") from error
+    except (msgspec.DecodeError, RecursionError, UnicodeError) as error:
+        raise PuppetError(f"is not a whole Leap recording in JSON: {error}") from error
+    except (LookupError, TypeError, ValueError, AttributeError) as error:
+        raise PuppetError("has packed frames that do not fit its key template") from error
+
+
+def _unpacked(template: list[Any], values: list[Any]) -> dict[str, Any]:
+    """A string names a value, {name: [[keys]]} a list of records and {name: [keys]} one."""
+    record = {}
+    for key, value in zip(template, values, strict=False):
+        if isinstance(key, str):
+            record[key] = value
+            continue
+        ((name, keys),) = key.items()
+        if keys and isinstance(keys[0], list):
+            record[name] = [_unpacked(keys[0], item) for item in value or []]
+    return record

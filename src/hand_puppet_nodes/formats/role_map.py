@@ -1,0 +1,32 @@
+"""Role maps: YAML lines of `role: joint name` that override what was found."""
+
+import re
+from pathlib import Path
+
+from hand_puppet_nodes.errors import PuppetError, concerning, listing
+from hand_puppet_nodes.files import read_yaml
+from hand_puppet_nodes.rig.roles import ROLES, Roles
+from hand_puppet_nodes.rig.skeleton import Skeleton
+
+_BY_SPELLING = {role.lower(): role for role in ROLES}
+
+
+def read_role_map(path: Path, skeleton: Skeleton) -> Roles:
+    with concerning(path):
+        entries = read_yaml(path)
+        if not isinstance(entries, dict):
+            raise PuppetError("must hold lines of `role: joint name`, such as `head: Skull`")
+        roles: Roles = {}
+        for key, name in entries.items():
+            if key.lower() == "version":
+                if name != "1":
+                    raise PuppetError("is not a version 1 role map; upgrade Hand Puppet")
+                continue
+            role = _BY_SPELLING.get(re.sub(r"[\s_-]", "", key.lower()))
+            if role is None:
+                raise PuppetError(f"'{key}' is not a role; there are {listing(ROLES)}")
+            if role in roles or not isinstance(name, str):
+                raise PuppetError(f"{role} must be given one joint's name")
+            with concerning(role):
+                roles[role] = skeleton.find(name)
+        return roles

@@ -1,0 +1,1 @@
+"""Vectors, quaternions and filters. Metres, radians; x forward, y left, z up."""

@@ -1,0 +1,19 @@
+"""Time as the stages see it: taken from stamps, which may be uneven or run backwards."""
+
+SECOND = 1_000_000_000  # stamps are whole nanoseconds
+_RESTART = SECOND // 2
+
+
+class StampClock:
+    def __init__(self) -> None:
+        self._latest: int | None = None
+
+    def restarts_at(self, stamp: int) -> bool:
+        """A long step back is a new run, such as a looping bag. A short one is a late frame."""
+        return self._latest is not None and stamp < self._latest - _RESTART
+
+    def advance(self, stamp: int) -> float:
+        """Seconds since the latest stamp, never negative."""
+        previous = stamp if self._latest is None else self._latest
+        self._latest = max(stamp, previous)
+        return (self._latest - previous) / SECOND

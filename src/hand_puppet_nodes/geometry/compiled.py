@@ -1,0 +1,25 @@
+"""Typed access to numba."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from numba.extending import register_jitable
+from numpy.typing import NDArray
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+Floats = NDArray[np.floating[Any]]
+Indices = NDArray[np.int64]
+Record = Any  # one element, or an array, of a structured dtype
+
+
+def kernel(function: F) -> F:
+    """Compiled at its first call, and cached on disk."""
+    return cast(F, numba.njit(cache=True, error_model="numpy")(function))
+
+
+def portable(function: F) -> F:
+    """Plain Python when called from Python, machine code when called from a kernel."""
+    return cast(F, register_jitable(function))

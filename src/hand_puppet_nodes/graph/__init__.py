@@ -1,0 +1,1 @@
+"""The node base, hand-over between nodes, and launching."""

@@ -1,0 +1,96 @@
+"""One of the performer's two hands over time: settled, filtered, and watched for withdrawal."""
+
+import math
+from collections import deque
+
+import numpy as np
+
+from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.geometry.filters import MovingAverage, OneEuro
+from hand_puppet_nodes.geometry.quaternions import Quat, multiply, normalised, quat
+from hand_puppet_nodes.geometry.vectors import Vec, length, sub, vec
+from hand_puppet_nodes.hands.frame import JOINTS, PALM, Hand
+from hand_puppet_nodes.hands.model import carried
+from hand_puppet_nodes.hands.reading import Reading
+from hand_puppet_nodes.hands.settings import IdentifierSettings
+
+_SAME_HAND = 0.12  # metres within which a new track id is the hand that was just lost
+_SPEED_WINDOW = 0.04  # seconds; single steps are too noisy where stamps are uneven
+_WITHDRAWAL_HOLD = 0.1  # seconds, so that a hand slowing at the edge of view stays discarded
+_FINGER_GRACE = 0.1  # seconds
+
+# The filtered channels: joints, the palm's quaternion, flexions. A channel's size in metres
+# lets one responsiveness serve them all.
+_ROTATION, _FLEXION = slice(3 * JOINTS, 3 * JOINTS + 4), slice(3 * JOINTS + 4, None)
+_SIZES = np.array([1.0] * (3 * JOINTS) + [0.2] * 4 + [0.04] * 5)
+
+
+class Follower:
+    """`now` is seconds on the identifier's own clock, which never runs backwards."""
+
+    def __init__(self, key: tuple[str, int], now: float, settings: IdentifierSettings) -> None:
+        self.key, self.seen = key, now
+        self._arrived = now
+        self._path: deque[tuple[float, Vec]] = deque(maxlen=256)
+        self._withdrawn = -math.inf
+        self._rotation: Quat = (0.0, 0.0, 0.0, 0.0)
+        self._fingers = [(math.nan, now)] * 5  # each one's last flexion, and when
+        self._settled = 0.0
+        self.configure(settings)
+
+    def configure(self, settings: IdentifierSettings) -> None:
+        self._settings = settings
+        self._filter = (
+            OneEuro(settings.cutoff, settings.responsiveness * _SIZES)
+            if settings.filter == "one_euro"
+            else MovingAverage(settings.average_frames if settings.filter != "none" else 1)
+        )
+
+    def could_be(self, palm: Vec) -> bool:
+        return length(sub(palm, self._path[-1][1])) < _SAME_HAND
+
+    def step(self, reading: Reading, mount: Floats, now: float) -> Hand:
+        hand = reading.hand
+        joints = carried(hand.joints, mount)
+        rotation = multiply(quat(mount[3:]), quat(hand.rotation))
+        if sum(a * b for a, b in zip(rotation, self._rotation, strict=True)) < 0:
+            rotation = (-rotation[0], -rotation[1], -rotation[2], -rotation[3])
+        self._rotation = rotation
+        channels = np.concatenate([joints.ravel(), (*rotation, *self._held(reading.flexion, now))])
+        smooth = self._filter.step(channels, now - self.seen)
+        smooth[_ROTATION] = normalised(quat(smooth[_ROTATION]))
+        smooth = smooth.astype(np.float32)
+        self.seen = now
+
+        waited, delay = now - self._arrived, self._settings.settle_time
+        if self._settled < 1.0:  # a new hand shows as unsettled once, even with no delay
+            self._settled = 1.0 if waited >= delay and self._path else min(waited / (delay or 1), 0.99)
+        return Hand(
+            hand.id,
+            hand.side,
+            smooth[: 3 * JOINTS].reshape(JOINTS, 3),
+            smooth[_ROTATION],
+            hand.confidence,
+            hand.pinch,
+            hand.finger_ids,
+            flexion=smooth[_FLEXION],
+            settled=self._settled,
+            withdrawing=self._withdrawing(vec(joints[PALM]), now),
+        )
+
+    def _held(self, flexion: list[float], now: float) -> list[float]:
+        """Trackers of fingertips alone lose one for a frame or two."""
+        self._fingers = [
+            last if math.isnan(value) and now - last[1] < _FINGER_GRACE else (value, now)
+            for value, last in zip(flexion, self._fingers, strict=True)
+        ]
+        return [value for value, _ in self._fingers]
+
+    def _withdrawing(self, palm: Vec, now: float) -> bool:
+        self._path.append((now, palm))
+        while len(self._path) > 2 and now - self._path[1][0] >= _SPEED_WINDOW:
+            self._path.popleft()
+        then, before = self._path[0]
+        if before[0] - palm[0] > self._settings.withdrawal_speed * max(now - then, _SPEED_WINDOW):
+            self._withdrawn = now
+        return now - self._withdrawn < _WITHDRAWAL_HOLD

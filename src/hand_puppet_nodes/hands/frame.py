@@ -1,0 +1,66 @@
+"""Tracked hands, with joints in OpenXR's order."""
+
+from dataclasses import dataclass, field
+from enum import IntEnum
+
+import numpy as np
+
+from hand_puppet_nodes.geometry.compiled import Floats
+
+PALM, WRIST = 0, 1
+KNUCKLES = (3, 7, 12, 17, 22)
+TIPS = (5, 10, 15, 20, 25)
+JOINTS = 26
+UNLABELLED = 255
+
+FINGERS = ("thumb", "index", "middle", "ring", "little")
+THUMB, INDEX, MIDDLE = 0, 1, 2
+
+MOST_HANDS = 16  # in one frame
+MOST_TIPS = 16  # unlabelled, on one hand
+FARTHEST = 1000.0  # metres; a coordinate beyond it is garbage
+WORLD = "world"
+GRACE = 0.25  # seconds for which a lost hand may be a dropout and not an exit
+
+
+class Side(IntEnum):
+    UNKNOWN = 0
+    LEFT = 1
+    RIGHT = 2
+
+    @property
+    def other(self) -> "Side":
+        return Side.LEFT if self is Side.RIGHT else Side.RIGHT
+
+
+def unknown(*shape: int) -> Floats:
+    return np.full(shape, np.nan, np.float32)
+
+
+_NO_TIPS, _NO_FLEXION = unknown(0, 3), unknown(5)
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Hand:
+    """Arrays are float32, as in the message, and NaN where the device did not say."""
+
+    id: int
+    side: Side
+    joints: Floats  # (26, 3); the palm is always known
+    rotation: Floats  # (4,), of the palm: x towards the fingertips, z out of its back
+    confidence: float = 1.0
+    pinch: float = float("nan")
+    finger_ids: tuple[int, ...] = (0, 1, 2, 3, 4)  # the device's ids, thumb first
+    loose_tips: Floats = field(default_factory=lambda: _NO_TIPS)  # (k, 3), unlabelled
+    loose_ids: tuple[int, ...] = ()
+    # Added by identification.
+    flexion: Floats = field(default_factory=lambda: _NO_FLEXION)  # (5,): -1 bent to 1 extended
+    settled: float = 1.0  # rises from 0 to 1 over the settling delay
+    withdrawing: bool = False
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class HandFrame:
+    stamp: int
+    frame_id: str
+    hands: tuple[Hand, ...] = ()

@@ -1,0 +1,107 @@
+"""The stage from raw hands to at most one left and one right, in the world."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from hand_puppet_nodes.geometry.clock import StampClock
+from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.geometry.quaternions import IDENTITY
+from hand_puppet_nodes.geometry.vectors import ZERO, Vec, length, vec
+from hand_puppet_nodes.hands.flexion import Calibration
+from hand_puppet_nodes.hands.follower import Follower
+from hand_puppet_nodes.hands.frame import GRACE, PALM, WORLD, Hand, HandFrame, Side
+from hand_puppet_nodes.hands.model import carried, synthetic_hand
+from hand_puppet_nodes.hands.mounts import DESK, parse_mounts
+from hand_puppet_nodes.hands.reading import HandReader, Reading
+from hand_puppet_nodes.hands.settings import IdentifierSettings
+
+_LOYALTY = 0.15  # metres nearer the sensor that a rival must be to displace a followed hand
+
+
+@dataclass
+class _Source:
+    heard: float
+    reader: HandReader = field(default_factory=HandReader)
+    readings: list[Reading] = field(default_factory=list)
+
+
+class HandIdentifier:
+    def __init__(self, settings: IdentifierSettings, calibration: Calibration) -> None:
+        self.calibration = calibration
+        self._restart()
+        self.configure(settings)
+        self.step(HandFrame(0, "", (synthetic_hand(Side.RIGHT, ZERO, IDENTITY, [0.0] * 5),)))
+        self._restart()  # that frame was only to compile the kernels
+
+    def configure(self, settings: IdentifierSettings) -> None:
+        self._settings, self._mounts = settings, parse_mounts(settings.mounts)
+        for follower in self._followers.values():
+            follower.configure(settings)
+
+    def step(self, frame: HandFrame) -> HandFrame:
+        if self._clock.restarts_at(frame.stamp):
+            self._restart()
+        self.dt = self._clock.advance(frame.stamp)
+        self._now += self.dt
+        self._hear(frame)
+        self.tips: dict[Side, list[Vec]] = {}  # in each palm's frame, for calibration
+        hands = [self._follow(side, frame.frame_id) for side in (Side.LEFT, Side.RIGHT)]
+        return HandFrame(frame.stamp, WORLD, tuple(hand for hand in hands if hand))
+
+    def readings(self, frame_id: str) -> list[Reading]:
+        """Every hand of a source's latest frame, unfiltered, ghosts included."""
+        return self._sources[frame_id].readings
+
+    def _restart(self) -> None:
+        self._clock, self._now = StampClock(), 0.0
+        self._sources: dict[str, _Source] = {}
+        self._followers: dict[Side, Follower] = {}
+        self._latest: dict[Side, Hand] = {}
+
+    def _hear(self, frame: HandFrame) -> None:
+        now, settings = self._now, self._settings
+        self._sources = {n: s for n, s in self._sources.items() if now - s.heard <= GRACE}
+        self._followers = {s: f for s, f in self._followers.items() if now - f.seen <= GRACE}
+        source = self._sources.get(frame.frame_id) or _Source(now)
+        method = (settings.labelling, settings.flexion_measure, self.calibration)
+        source.readings = source.reader.read(frame.hands, now - source.heard, *method)
+        source.heard, self._sources[frame.frame_id] = now, source
+
+    def _follow(self, side: Side, fresh_source: str) -> Hand | None:
+        candidates = [
+            (name, reading)
+            for name, source in self._sources.items()
+            for reading in source.readings
+            if reading.hand.side is side
+        ]
+        if not candidates:
+            return None
+        name, reading = candidates[0] if len(candidates) == 1 else min(candidates, key=self._doubt)
+        key, mount = (name, reading.hand.id), self._mount(name)
+        follower = self._followers.get(side)
+        if follower and follower.key != key:
+            if follower.could_be(vec(carried(reading.hand.joints, mount)[PALM])):
+                follower.key = key
+            elif self._now - follower.seen < GRACE / 2:
+                return None  # most likely a ghost, showing through a dropped frame
+            else:
+                follower = None
+        elif follower and name != fresh_source:
+            return self._latest[side]
+        if follower is None:
+            follower = self._followers[side] = Follower(key, self._now, self._settings)
+        self.tips[side] = reading.tips
+        self._latest[side] = follower.step(reading, mount, self._now)
+        return self._latest[side]
+
+    def _doubt(self, candidate: tuple[str, Reading]) -> float:
+        """Ghosts are reflections and background objects: farther off than the real hand."""
+        name, hand = candidate[0], candidate[1].hand
+        follower = self._followers.get(hand.side)
+        followed = follower is not None and follower.key == (name, hand.id)
+        distance = 0.0 if name == WORLD else length(vec(hand.joints[PALM]))
+        return distance + 0.1 * (1.0 - float(np.float32(hand.confidence))) - _LOYALTY * followed
+
+    def _mount(self, frame_id: str) -> Floats:
+        return self._mounts.get(frame_id, self._mounts[DESK])

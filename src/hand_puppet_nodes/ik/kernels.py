@@ -1,0 +1,202 @@
+"""The whole-body solve.
+
+Rotations here are turns away from rest, in the world's axes, so that no rig's bone axes matter:
+`turns` holds each joint's own, and `world` each joint's position and accumulated turn.
+"""
+
+import math
+
+import numpy as np
+
+from hand_puppet_nodes.geometry.compiled import Floats, Indices, Record, kernel, portable
+from hand_puppet_nodes.geometry.quaternions import (
+    IDENTITY,
+    Quat,
+    from_rotation_vector,
+    inverse,
+    multiply,
+    normalised,
+    quat,
+    rotate,
+    slerp,
+    to_rotation_vector,
+)
+from hand_puppet_nodes.geometry.vectors import (
+    DOWN,
+    Vec,
+    add,
+    clamp,
+    lerp,
+    scale,
+    shortened,
+    smoothstep,
+    sub,
+    unit,
+    vec,
+)
+from hand_puppet_nodes.ik.goals import JOINT, POSITION, POSITION_WEIGHT, ROTATION, ROTATION_WEIGHT
+from hand_puppet_nodes.ik.limb import bend, bone_turn
+
+# Roll, pitch and yaw, in radians.
+SPINE_LIMITS = (0.7, 1.1, 1.0)
+NECK_LIMITS = (0.7, 0.9, 1.3)
+
+_SHRUG = 0.35  # radians that a collarbone rises under an arm held straight up
+_PALM_TURN = 1.2  # radians that a raised forearm twists, to show its palm
+
+
+@kernel
+def solve(
+    parents: Indices,
+    rest: Floats,
+    base: Floats,
+    trunk: Indices,
+    limbs: Record,
+    goals: Floats,
+    turns: Floats,
+    world: Floats,
+) -> None:
+    """Fill `turns` and `world`: the `base` turns, overridden where a part has a goal."""
+    hips, chest, head = trunk[0], trunk[1], trunk[2]
+    for joint in range(len(parents)):
+        _put_turn(turns, joint, quat(base[joint]))
+    place, placed, turn, turned = _goal(goals, hips, rest)
+    pelvis = lerp(vec(rest[hips]), place, placed)
+    _put_turn(turns, hips, slerp(quat(turns[hips]), turn, turned))
+    _bend_chain(parents, rest, goals, hips, chest, SPINE_LIMITS, turns)
+    _bend_chain(parents, rest, goals, chest, head, NECK_LIMITS, turns)
+    for index in range(len(limbs)):
+        _reach(parents, rest, goals, limbs[index], hips, pelvis, turns)
+    for joint in range(len(parents)):
+        parent = parents[joint]
+        position, turn = vec(rest[joint]), quat(turns[joint])
+        if parent >= 0:
+            above = quat(world[parent, 3:])
+            position = add(vec(world[parent]), rotate(above, sub(position, vec(rest[parent]))))
+            turn = multiply(above, turn)
+        _put_pose(world, joint, pelvis if joint == hips else position, turn)
+
+
+@kernel
+def to_pose(parents: Indices, rest: Floats, turns: Floats, world: Floats, pose: Floats) -> None:
+    """Fill `pose` with world positions and rotations in each parent joint's own axes."""
+    for joint in range(len(parents)):
+        rotation = multiply(quat(turns[joint]), quat(rest[joint, 3:]))
+        if parents[joint] >= 0:
+            rotation = multiply(inverse(quat(rest[parents[joint], 3:])), rotation)
+        _put_pose(pose, joint, vec(world[joint]), rotation)
+
+
+@portable
+def _goal(goals: Floats, joint: int, rest: Floats) -> tuple[Vec, float, Quat, float]:
+    """A joint's wanted position and turn, each followed by its weight."""
+    for index in range(len(goals)):
+        row = goals[index]
+        if row[JOINT] == joint:
+            turn = multiply(normalised(quat(row[ROTATION:])), inverse(quat(rest[joint, 3:])))
+            placed = clamp(np.float64(row[POSITION_WEIGHT]), 0.0, 1.0)
+            turned = clamp(np.float64(row[ROTATION_WEIGHT]), 0.0, 1.0)
+            return vec(row[POSITION:]), placed, turn, turned
+    return vec(rest[joint]), 0.0, IDENTITY, 0.0
+
+
+@portable
+def _turn_of(parents: Indices, turns: Floats, joint: int) -> Quat:
+    turn = IDENTITY
+    while joint >= 0:
+        turn, joint = multiply(quat(turns[joint]), turn), parents[joint]
+    return turn
+
+
+@portable
+def _from_hips(parents: Indices, rest: Floats, turns: Floats, hips: int, joint: int) -> Vec:
+    offset = (0.0, 0.0, 0.0)
+    while joint != hips:
+        parent = parents[joint]
+        bone = sub(vec(rest[joint]), vec(rest[parent]))
+        offset, joint = rotate(quat(turns[parent]), add(bone, offset)), parent
+    return offset
+
+
+@portable
+def _bend_chain(
+    parents: Indices, rest: Floats, goals: Floats, root: int, tip: int, limits: Vec, turns: Floats
+) -> None:
+    """Share the turn that `tip` needs evenly among the joints between it and `root`."""
+    _, _, wanted, weight = _goal(goals, tip, rest)
+    if weight <= 0.0:
+        return
+    x, y, z = to_rotation_vector(multiply(inverse(_turn_of(parents, turns, root)), wanted))
+    roll, pitch, yaw = limits
+    allowed = (clamp(x, -roll, roll), clamp(y, -pitch, pitch), clamp(z, -yaw, yaw))
+    count, joint = 0, tip
+    while joint != root:
+        count, joint = count + 1, parents[joint]
+    share, joint = from_rotation_vector(scale(allowed, 1.0 / count)), tip
+    while joint != root:
+        _put_turn(turns, joint, slerp(quat(turns[joint]), share, weight))
+        joint = parents[joint]
+
+
+@portable
+def _reach(
+    parents: Indices,
+    rest: Floats,
+    goals: Floats,
+    limb: Record,
+    hips: int,
+    pelvis: Vec,
+    turns: Floats,
+) -> None:
+    girdle, upper, lower, end = limb["girdle"], limb["upper"], limb["lower"], limb["end"]
+    place, placed, wanted, turned = _goal(goals, end, rest)
+    if placed > 0.0:
+        body = _turn_of(parents, turns, parents[girdle if girdle >= 0 else upper])
+        target = sub(place, pelvis)
+        aim = rotate(inverse(body), sub(target, _from_hips(parents, rest, turns, hips, upper)))
+        height = aim[2] / (limb["upper_length"] + limb["lower_length"])
+        if girdle >= 0:
+            shrug = limb["side"] * _SHRUG * smoothstep(height, -0.1, 1.0)
+            _blend(turns, girdle, from_rotation_vector((shrug, 0.0, 0.0)), placed)
+            aim = rotate(inverse(body), sub(target, _from_hips(parents, rest, turns, hips, upper)))
+        middle, tip, hinge = bend(limb, aim)
+        upper_turn = multiply(body, bone_turn(middle, hinge, quat(limb["upper_rest"])))
+        lower_turn = multiply(body, bone_turn(sub(tip, middle), hinge, quat(limb["lower_rest"])))
+        twist = IDENTITY
+        if limb["is_arm"]:
+            forearm = unit(sub(vec(rest[end]), vec(rest[lower])), DOWN)
+            angle = -limb["side"] * _PALM_TURN * smoothstep(height, -0.6, 0.3)
+            twist = from_rotation_vector(scale(forearm, angle / 2.0))
+            _blend(turns, end, twist, placed)
+        _turn_to(parents, turns, upper, upper_turn, placed)
+        _turn_to(parents, turns, lower, multiply(lower_turn, twist), placed)
+    if turned > 0.0:
+        limit = limb["end_limit"]
+        if not limb["is_arm"]:  # the floor outranks the ankle's limit
+            lift = place[2] - rest[end, 2] if placed > 0.0 else 0.0
+            limit += (math.pi / 2 - limit) * (1.0 - smoothstep(lift, 0.0, 1.5 * limb["sole"]))
+            limit += math.pi / 2 * (1.0 - smoothstep(lift, 0.0, 0.5 * limb["sole"]))
+        own = to_rotation_vector(multiply(inverse(_turn_of(parents, turns, parents[end])), wanted))
+        _blend(turns, end, from_rotation_vector(shortened(own, limit)), turned)
+
+
+@portable
+def _turn_to(parents: Indices, turns: Floats, joint: int, wanted: Quat, weight: float) -> None:
+    own = multiply(inverse(_turn_of(parents, turns, parents[joint])), wanted)
+    _blend(turns, joint, own, weight)
+
+
+@portable
+def _blend(turns: Floats, joint: int, turn: Quat, weight: float) -> None:
+    _put_turn(turns, joint, slerp(quat(turns[joint]), turn, weight))
+
+
+@portable
+def _put_turn(turns: Floats, joint: int, turn: Quat) -> None:
+    turns[joint, 0], turns[joint, 1], turns[joint, 2], turns[joint, 3] = turn
+
+
+@portable
+def _put_pose(poses: Floats, joint: int, position: Vec, turn: Quat) -> None:
+    poses[joint, 0], poses[joint, 1], poses[joint, 2] = position
+    poses[joint, 3], poses[joint, 4], poses[joint, 5], poses[joint, 6] = turn

@@ -1,0 +1,54 @@
+"""The stage that turns goals into a pose. It keeps nothing from one frame to the next."""
+
+import numpy as np
+
+from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.geometry.quaternions import IDENTITY, arc, from_rotation_vector, rotate
+from hand_puppet_nodes.geometry.vectors import DOWN, LEFT, cross, scale, sub, unit
+from hand_puppet_nodes.ik import kernels
+from hand_puppet_nodes.ik.goals import Goals
+from hand_puppet_nodes.ik.limb import describe_limbs
+from hand_puppet_nodes.rig.rig import Rig
+from hand_puppet_nodes.rig.roles import FINGER_BONES, SIDES
+from hand_puppet_nodes.rig.skeleton import Pose
+
+_RELAXED_CURL = {"Index": 0.16, "Middle": 0.24, "Ring": 0.3, "Little": 0.36}  # radians a joint
+
+
+class IkSolver:
+    def __init__(self, rig: Rig) -> None:
+        self._rig = rig
+        skeleton = rig.skeleton
+        self.limbs = describe_limbs(rig)
+        self._rest = np.hstack([skeleton.positions, skeleton.rotations])
+        self._base = _relaxed_fingers(rig)
+        self._trunk = np.array([rig.roles["hips"], rig.chest, rig.roles["head"]], np.int64)
+        self._parents = skeleton.parents.astype(np.int64)
+        self._turns, self._world = np.empty_like(self._base), np.empty_like(self._rest)
+        self.step(Goals.of(0, rig.id, []))  # compile now, not on the first frame
+
+    def step(self, goals: Goals) -> Pose:
+        self.solve(goals.table)
+        joints = np.empty(self._rest.shape, np.float32)
+        kernels.to_pose(self._parents, self._rest, self._turns, self._world, joints)
+        return Pose(goals.stamp, self._rig.id, joints)
+
+    def solve(self, goals: Floats) -> Floats:
+        """(n, 7) world positions and turns from rest, valid until the next call."""
+        model = (self._parents, self._rest, self._base, self._trunk, self.limbs)
+        kernels.solve(*model, goals, self._turns, self._world)
+        return self._world
+
+
+def _relaxed_fingers(rig: Rig) -> Floats:
+    """Rigs are modelled with flat hands, which look stiff in motion."""
+    turns = np.tile(IDENTITY, (len(rig.skeleton.names), 1))
+    at = rig.skeleton.position
+    for side, outward in zip(SIDES, (LEFT, scale(LEFT, -1.0)), strict=True):
+        forearm = unit(sub(at(rig.roles[side + "Hand"]), at(rig.roles[side + "LowerArm"])), DOWN)
+        palm = rotate(arc(outward, forearm), DOWN)
+        for finger, curl in _RELAXED_CURL.items():
+            for bone in FINGER_BONES[finger]:
+                if (joint := rig.roles.get(side + finger + bone)) is not None:
+                    turns[joint] = from_rotation_vector(scale(cross(forearm, palm), curl))
+    return turns

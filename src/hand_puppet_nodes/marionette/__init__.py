@@ -1,0 +1,1 @@
+"""The puppet interface of Oshita, Senju and Morishige: from hands to balanced goals."""

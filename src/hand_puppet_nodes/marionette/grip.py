@@ -1,0 +1,58 @@
+"""A hand's hold on the puppet: its movement since it settled, in the character's terms."""
+
+from hand_puppet_nodes.geometry.quaternions import Quat, inverse, mirrored, multiply, quat
+from hand_puppet_nodes.geometry.vectors import Vec, sub, vec
+from hand_puppet_nodes.hands.frame import INDEX, MIDDLE, PALM, Hand, Side
+
+
+class Grip:
+    def __init__(self, hand: Hand, mirror: bool) -> None:
+        self.side = hand.side
+        self.unseen = 0.0
+        self._mirror = mirror
+        self._take(hand)
+        self._origin, self._origin_rotation = self._position, self._rotation
+        # A hand that settled flat must not start with a foot in the air.
+        self.resting_lift = min(max(min(self._flexion.values()), 0.0), 0.6)
+
+    def follow(self, hand: Hand, mirror: bool) -> None:
+        self.unseen = 0.0
+        if mirror != self._mirror:  # move the origin, so that the puppet stays as it is
+            x, y, z = self._origin
+            self._origin = (x, 2 * self._position[1] - y, z)
+            turn = multiply(self._rotation, inverse(self._origin_rotation))
+            self._origin_rotation = multiply(inverse(mirrored(turn)), self._rotation)
+            self._mirror = mirror
+        if not hand.withdrawing:
+            self._take(hand)
+
+    @property
+    def shift(self) -> Vec:
+        x, y, z = sub(self._position, self._origin)
+        return (x, -y if self._mirror else y, z)
+
+    @property
+    def turn(self) -> Quat:
+        turn = multiply(self._rotation, inverse(self._origin_rotation))
+        return mirrored(turn) if self._mirror else turn
+
+    @property
+    def fingers(self) -> tuple[int, int]:
+        return limb_fingers(self.side, self._mirror)
+
+    @property
+    def flexions(self) -> tuple[float, float]:
+        """Of the fingers for the character's left and right limbs."""
+        left, right = self.fingers
+        return self._flexion[left], self._flexion[right]
+
+    def _take(self, hand: Hand) -> None:
+        self._position, self._rotation = vec(hand.joints[PALM]), quat(hand.rotation)
+        flexion = hand.flexion.tolist()
+        # An unseen finger counts as bent.
+        self._flexion = {f: flexion[f] if flexion[f] >= -1 else -1.0 for f in (INDEX, MIDDLE)}
+
+
+def limb_fingers(hand: Side, mirror: bool) -> tuple[int, int]:
+    """The fingers for the left and right limbs: each works the limb on its side of the screen."""
+    return (INDEX, MIDDLE) if (hand is Side.RIGHT) != mirror else (MIDDLE, INDEX)

@@ -1,0 +1,1 @@
+"""The topic table, and values to and from message fields."""

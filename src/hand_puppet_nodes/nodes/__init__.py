@@ -1,0 +1,1 @@
+"""One thin ROS 2 node per file, each around one stage or device."""

@@ -1,0 +1,1 @@
+"""The graph's stages, chained offline."""

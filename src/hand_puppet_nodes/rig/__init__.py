@@ -1,0 +1,1 @@
+"""Skeletons, humanoid roles and the built-in mannequin."""

@@ -1,0 +1,72 @@
+"""How much room a humanoid takes, which its joints alone do not tell."""
+
+import msgspec
+import numpy as np
+
+from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.geometry.vectors import Vec, vec
+from hand_puppet_nodes.rig.roles import SIDES, Roles
+from hand_puppet_nodes.rig.skeleton import Skeleton
+from hand_puppet_nodes.rig.skin import Skin
+
+_FEWEST_POINTS = 8
+
+
+class Box(msgspec.Struct, frozen=True):
+    """In the world, at rest."""
+
+    centre: Vec
+    half: Vec
+
+
+class Bulk(msgspec.Struct, frozen=True):
+    trunk: Box
+    head: Box
+    left_foot: Box
+    arm_radius: float
+
+
+def measure_bulk(skeleton: Skeleton, skin: Skin, roles: Roles) -> Bulk:
+    """From the mesh where there is one, and otherwise from human proportions."""
+    hips, head, ankle = (skeleton.positions[roles[role]] for role in ("hips", "head", "leftFoot"))
+    leg = skeleton.distance(roles["leftUpperLeg"], roles["leftFoot"])
+    span = skeleton.distance(roles["leftUpperArm"], roles["rightUpperArm"])
+    limbs = [roles[side + part] for side in SIDES for part in ("UpperArm", "UpperLeg")]
+    outer = {joint for root in (*limbs, roles["head"]) for joint in skeleton.subtree(root)}
+    trunk_joints = [joint for joint in skeleton.subtree(roles["hips"]) if joint not in outer]
+
+    trunk = _box(
+        skin.points_of(trunk_joints),
+        Box(vec((hips + head) / 2), (0.3 * span, 0.42 * span, float(head[2] - hips[2]) / 2)),
+    )
+    # Shoulder pads must not make the trunk so wide that the arms start inside it.
+    trunk = Box(trunk.centre, (trunk.half[0], min(trunk.half[1], 0.48 * span), trunk.half[2]))
+    return Bulk(
+        trunk,
+        _box(
+            skin.points_of(skeleton.subtree(roles["head"])),
+            Box(vec(head + np.array([0, 0, 0.1 * leg])), (0.12 * leg, 0.1 * leg, 0.14 * leg)),
+        ),
+        _box(
+            skin.points_of(skeleton.subtree(roles["leftFoot"])),
+            Box(vec(ankle + np.array([0.07 * leg, 0, 0])), (0.14 * leg, 0.055 * leg, 0.05 * leg)),
+        ),
+        _arm_radius(skeleton, skin, roles),
+    )
+
+
+def _box(points: Floats, typical: Box) -> Box:
+    if len(points) < _FEWEST_POINTS:
+        return typical
+    low, high = np.percentile(points, [1, 99], axis=0)
+    return Box(vec((low + high) / 2), vec(np.maximum((high - low) / 2, 0.2 * min(typical.half))))
+
+
+def _arm_radius(skeleton: Skeleton, skin: Skin, roles: Roles) -> float:
+    elbow, wrist = skeleton.positions[[roles["leftLowerArm"], roles["leftHand"]]]
+    forearm = float(np.linalg.norm(wrist - elbow))
+    points = skin.points_of([roles["leftLowerArm"]])
+    if len(points) < _FEWEST_POINTS:
+        return 0.14 * forearm
+    radii = np.linalg.norm(np.cross(points - elbow, (wrist - elbow) / forearm), axis=1)
+    return min(float(np.median(radii)), 0.35 * forearm)

@@ -1,0 +1,96 @@
+"""Roles read from joint names."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from hand_puppet_nodes.files import SHARE, read_yaml
+from hand_puppet_nodes.rig.roles import ARM, FINGER_BONES, LEG, SIDES, Roles
+from hand_puppet_nodes.rig.skeleton import Skeleton
+
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+
+
+@cache
+def _vocabulary() -> Any:
+    return read_yaml(SHARE / "config" / "bone_names.yaml")
+
+
+@dataclass(frozen=True)
+class _Name:
+    side: str
+    words: tuple[str, ...]
+    is_helper: bool
+
+
+def _parse(name: str) -> _Name:
+    known = _vocabulary()
+    words = [word.lower() for word in _WORD.findall(re.split("[:|]", name)[-1])]
+    side = next((side for side in SIDES if set(words) & set(known[side])), "")
+    dropped = {*known["left"], *known["right"], *known["filler"]}
+    kept = tuple(word for word in words if word not in dropped)
+    helpers = known["helpers"] + ([] if "thumb" in words else known["palm_bones"])
+    return _Name(side, kept, bool(set(words) & set(helpers)))
+
+
+class NamedJoints:
+    """The joints that move the mesh, searched by what their names say."""
+
+    def __init__(self, skeleton: Skeleton, deforming: set[int]) -> None:
+        self._skeleton = skeleton
+        names = {joint: _parse(skeleton.names[joint]) for joint in sorted(deforming)}
+        self._names = {joint: name for joint, name in names.items() if not name.is_helper}
+
+    def extremities(self) -> Roles:
+        """The head, hands and feet, from which the tree gives the rest."""
+        everything = list(self._names)
+        found = {"head": self._first("Head", "", everything)}
+        for side in SIDES:
+            for part in ("Hand", "Foot"):
+                found[side + part] = self._first(part, side, everything)
+        return _present(found)
+
+    def limbs(self, roles: Roles) -> Roles:
+        """The two bones above each hand and foot: by name, or else the next that is no helper."""
+        found = dict(roles)
+        for side in SIDES:
+            for upper, lower, end in (ARM, LEG):
+                for part, below in ((lower, end), (upper, lower)):
+                    if side + part in found or side + below not in found:
+                        continue
+                    line = self._skeleton.lineage(found[side + below])[:-1]
+                    above = [joint for joint in line if joint in self._names]
+                    named = self._first(part, side, above)
+                    if above:
+                        found[side + part] = above[-1] if named is None else named
+        return found
+
+    def details(self, roles: Roles) -> Roles:
+        """Jaw, eyes, toes and fingers."""
+        face = self._below(roles["head"])
+        found = {"jaw": self._first("Jaw", "", face)}
+        for side in SIDES:
+            found[side + "Eye"] = self._first("Eye", side, face)
+            found[side + "Toes"] = next(iter(self._below(roles[side + "Foot"])), None)
+            hand = self._below(roles[side + "Hand"])
+            for finger, bones in FINGER_BONES.items():
+                words = set(_vocabulary()["fingers"][finger])
+                joints = [joint for joint in hand if words & set(self._names[joint].words)]
+                found.update(zip((side + finger + bone for bone in bones), joints, strict=False))
+        return _present(found)
+
+    def _below(self, joint: int) -> list[int]:
+        return [member for member in self._skeleton.subtree(joint)[1:] if member in self._names]
+
+    def _first(self, part: str, side: str, joints: list[int]) -> int | None:
+        for word in _vocabulary()["parts"][part]:
+            for joint in joints:
+                name = self._names[joint]
+                if name.side == side and "".join(name.words) == word:
+                    return joint
+        return None
+
+
+def _present(found: dict[str, int | None]) -> Roles:
+    return {role: joint for role, joint in found.items() if joint is not None}

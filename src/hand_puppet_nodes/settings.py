@@ -1,0 +1,90 @@
+"""Settings: frozen dataclasses whose fields become ROS 2 parameters, checked in one place."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, Self, TypeVar
+
+import msgspec
+
+from hand_puppet_nodes.errors import PuppetError, listing
+
+T = TypeVar("T")
+
+_KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text"}
+
+
+@dataclass(frozen=True)
+class Rule:
+    default: Any
+    description: str
+    within: tuple[float, float] | None
+    among: tuple[str, ...]
+    fixed: bool  # read once, at start-up
+
+    @property
+    def constraint(self) -> str:
+        if self.among:
+            return f"one of {listing(self.among)}"
+        if isinstance(self.default, tuple):
+            return f"a list, each item {self._item_constraint(self.default[0])}"
+        return self._item_constraint(self.default)
+
+    def _item_constraint(self, example: object) -> str:
+        span = " from {:g} to {:g}".format(*self.within) if self.within else ""
+        return _KINDS[type(example)] + span
+
+    def checked(self, value: object) -> object:
+        """`value` as the default's type, from text or from a whole number if need be."""
+        if not isinstance(self.default, tuple):
+            return self._checked_item(value, type(self.default))
+        if not isinstance(value, list | tuple):
+            raise ValueError
+        return tuple(self._checked_item(item, type(self.default[0])) for item in value)
+
+    def _checked_item(self, value: object, kind: type) -> object:
+        if isinstance(value, str) and (kind is not str or self.among):
+            value = value.strip().lower()
+            if kind is bool:
+                value = {"yes": True, "on": True, "no": False, "off": False}.get(value, value)
+            elif kind is not str:
+                value = float(value)
+        item: Any = msgspec.convert(value, kind, strict=False)
+        if self.among and item not in self.among:
+            raise ValueError
+        if self.within and not self.within[0] <= item <= self.within[1]:
+            raise ValueError
+        return item
+
+
+def setting(
+    default: T,
+    description: str,
+    *,
+    within: tuple[float, float] | None = None,
+    among: tuple[str, ...] = (),
+    fixed: bool = False,
+) -> T:
+    rule = Rule(default, description, within, among, fixed)
+    return field(default=default, metadata={"rule": rule})
+
+
+@dataclass(frozen=True)
+class Settings:
+    @classmethod
+    def rules(cls) -> dict[str, Rule]:
+        return {entry.name: entry.metadata["rule"] for entry in fields(cls)}
+
+    def updated(self, values: Mapping[str, object]) -> Self:
+        rules = self.rules()
+        changes: dict[str, Any] = {}
+        for name, value in values.items():
+            if name not in rules:
+                raise PuppetError(f"no parameter '{name}'; there are {listing(rules)}")
+            try:
+                changes[name] = rules[name].checked(value)
+            except ValueError as error:
+                given = f"'{value}'" if isinstance(value, str | int | float) else "what was given"
+                raise PuppetError(
+                    f"parameter '{name}' must be {rules[name].constraint}, not {given}"
+                ) from error
+        return replace(self, **changes)
