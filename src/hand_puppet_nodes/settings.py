@@ -33,8 +33,15 @@ class Rule:
         span = " from {:g} to {:g}".format(*self.within) if self.within else ""
         return _KINDS[type(example)] + span
 
-    def checked(self, value: object) -> object:
+    def checked(self, name: str, value: object) -> object:
         """`value` as the default's type, from text or from a whole number if need be."""
+        try:
+            return self._converted(value)
+        except ValueError as error:
+            given = f", not '{value}'" if isinstance(value, str | int | float) else ""
+            raise PuppetError(f"parameter '{name}' must be {self.constraint}{given}") from error
+
+    def _converted(self, value: object) -> object:
         if not isinstance(self.default, tuple):
             return self._checked_item(value, type(self.default))
         if not isinstance(value, list | tuple):
@@ -80,11 +87,5 @@ class Settings:
         for name, value in values.items():
             if name not in rules:
                 raise PuppetError(f"no parameter '{name}'; there are {listing(rules)}")
-            try:
-                changes[name] = rules[name].checked(value)
-            except ValueError as error:
-                given = f"'{value}'" if isinstance(value, str | int | float) else "what was given"
-                raise PuppetError(
-                    f"parameter '{name}' must be {rules[name].constraint}, not {given}"
-                ) from error
+            changes[name] = rules[name].checked(name, value)
         return replace(self, **changes)

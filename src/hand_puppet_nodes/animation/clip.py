@@ -34,4 +34,4 @@ def unrolled(rotations: Floats) -> Floats:
     """(frames, 4) quaternions with signs chosen so that neighbours take the short way."""
     flips = (rotations[1:] * rotations[:-1]).sum(axis=1) < 0
     signs = np.cumprod(np.concatenate([[1.0], np.where(flips, -1.0, 1.0)]))
-    return rotations * signs[:, None]
+    return np.asarray(rotations * signs[:, None])

@@ -1,6 +1,7 @@
 """Leap's JSON frames, from any service version, and Leap's axes."""
 
 import math
+from itertools import chain
 from typing import Annotated
 
 import msgspec
@@ -82,11 +83,16 @@ def _to_hand(hand: LeapHand, fingers: list[LeapFinger], mount: str) -> Hand:
             continue
         finger_ids[kind], tip = finger.id, TIPS[kind]
         end = finger.btip_position or finger.tip_position
-        points[tip - 3 : tip + 1] = finger.mcp_position, finger.pip_position, finger.dip_position, end
+        points[tip - 3 : tip + 1] = (
+            finger.mcp_position,
+            finger.pip_position,
+            finger.dip_position,
+            end,
+        )
         if kind:  # the thumb's metacarpal has no length
             points[tip - 4] = finger.carp_position
-    flat = [number for point in points for number in _our_axes(point or _NOWHERE, mount)]
-    metres = np.array(flat, np.float32).reshape(-1, 3) / np.float32(1000)
+    flat = np.fromiter(chain.from_iterable([point or _NOWHERE for point in points]), float)
+    metres = (flat.reshape(-1, 3) @ _TO_METRES[mount]).astype(np.float32)
     rotation = unknown(4)
     if hand.direction and hand.palm_normal:
         back = scale(_our_axes(hand.palm_normal, mount), -1.0)
@@ -114,3 +120,6 @@ def _kind(finger: LeapFinger) -> int:
 
 def _our_axes(v: Vec, mount: str) -> Vec:
     return (v[1], v[0], -v[2]) if mount == "headset" else (-v[2], -v[0], v[1])
+
+
+_TO_METRES = {m: np.array([_our_axes(axis, m) for axis in np.eye(3) / 1000]) for m in MOUNTS}

@@ -9,36 +9,42 @@ from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import MEGABYTE
 
 _REVERSED_BITS = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
-_BYTE, _WORD, _END = 0, 1, 2  # codes that are not dictionary entries
+_BYTE, _END = 0, 2  # codes 0 and 1 announce a new letter of 8 or 16 bits
 
 
 def decompress(text: str, limit: int) -> str:
     damaged = PuppetError("is cut off or damaged lz-string text; copy it again")
     try:
-        stream = base64.b64decode("".join(text.split()).rstrip("=") + "A==").translate(_REVERSED_BITS)
+        stream = base64.b64decode("".join(text.split()).rstrip("=") + "A==").translate(
+            _REVERSED_BITS
+        )
     except ValueError as error:
         raise damaged from error
-    place, size = 0, 0
-
-    def take(width: int) -> int:
-        nonlocal place
-        byte, bit = divmod(place, 8)
+    # Seven bytes hold any code and its letter. The first code is two bits wide.
+    pieces: list[str] = []
+    entries, previous = ["", "", ""], ""
+    place, size, width, end = 0, 0, 2, 8 * len(stream)
+    while True:
+        bits = int.from_bytes(stream[place >> 3 : (place >> 3) + 7], "little") >> (place & 7)
+        code, count = bits & (1 << width) - 1, len(entries)
         place += width
-        if place > 8 * len(stream):
+        if code < _END:
+            letter_width = 8 if code == _BYTE else 16
+            entries.append(piece := chr(bits >> width & (1 << letter_width) - 1))
+            place += letter_width
+        elif code == _END and place < end:
+            return "".join(pieces)
+        elif code < count:
+            piece = entries[code]
+        elif code == count and previous:
+            piece = previous + previous[0]
+        else:
             raise damaged
-        return int.from_bytes(stream[byte : byte + 5], "little") >> bit & (1 << width) - 1
-
-    entries, pieces, previous = ["", "", ""], [], ""
-    while (code := take(len(entries).bit_length() if previous else 2)) != _END:
-        if code in (_BYTE, _WORD):
-            entries.append(chr(take(8 if code == _BYTE else 16)))
-            code = len(entries) - 1
-        if code > len(entries) or (code == len(entries) and not previous):
+        if place >= end:
             raise damaged
-        piece = entries[code] if code < len(entries) else previous + previous[0]
         if previous:
             entries.append(previous + piece[0])
         pieces.append(previous := piece)
+        width = len(entries).bit_length()
         if (size := size + len(piece)) > limit:
             raise PuppetError(f"unpacks to more than the limit of {limit // MEGABYTE} MB")
-    return "".join(pieces)

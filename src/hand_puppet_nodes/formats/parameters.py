@@ -22,10 +22,12 @@ NODE_NAMES = (
 class ParameterFile:
     sections: list[tuple[str, dict[str, Any]]]  # a pattern of node names, and its values
 
-    def values(self, node: str, known: Collection[str], namespace: str | None = None) -> dict[str, Any]:
+    def values(
+        self, node: str, known: Collection[str], namespace: str | None = None
+    ) -> dict[str, Any]:
         """A node's values; in any namespace if none is given. A section for many nodes gives
         only the parameters that this one has."""
-        found = {}
+        found: dict[str, Any] = {}
         for pattern, values in self.sections:
             space, _, name = pattern.rpartition("/")
             if name == "**":
@@ -63,7 +65,9 @@ def _sections(tree: object, name: str) -> list[tuple[str, dict[str, Any]]]:
         elif name and isinstance(below or {}, dict):
             sections.append((name, below or {}))
         else:
-            raise PuppetError(f"`{_MARKER}:` must follow a node's name and hold `name: value` lines")
+            raise PuppetError(
+                f"`{_MARKER}:` must follow a node's name and hold `name: value` lines"
+            )
         if len(sections) > 1000:
             raise PuppetError("has more than 1,000 sections")
     return sections

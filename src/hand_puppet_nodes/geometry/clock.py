@@ -7,6 +7,7 @@ _RESTART = SECOND // 2
 class StampClock:
     def __init__(self) -> None:
         self._latest: int | None = None
+        self.elapsed = 0  # nanoseconds, whole so that no result depends on when a run began
 
     def restarts_at(self, stamp: int) -> bool:
         """A long step back is a new run, such as a looping bag. A short one is a late frame."""
@@ -16,4 +17,5 @@ class StampClock:
         """Seconds since the latest stamp, never negative."""
         previous = stamp if self._latest is None else self._latest
         self._latest = max(stamp, previous)
+        self.elapsed += self._latest - previous
         return (self._latest - previous) / SECOND

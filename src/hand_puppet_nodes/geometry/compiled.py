@@ -5,7 +5,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.extending import register_jitable
+from numba.extending import overload, register_jitable
 from numpy.typing import NDArray
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -23,3 +23,13 @@ def kernel(function: F) -> F:
 def portable(function: F) -> F:
     """Plain Python when called from Python, machine code when called from a kernel."""
     return cast(F, register_jitable(function))
+
+
+def in_kernels(replacement: Callable[..., Any]) -> Callable[[F], F]:
+    """For a function that numba cannot compile: what kernels run in its place."""
+
+    def register(function: F) -> F:
+        overload(function, strict=False)(lambda *_: replacement)
+        return function
+
+    return register

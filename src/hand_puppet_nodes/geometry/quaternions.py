@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from hand_puppet_nodes.geometry.compiled import Floats, portable
+from hand_puppet_nodes.geometry.compiled import Floats, in_kernels, portable
 from hand_puppet_nodes.geometry.vectors import (
     FORWARD,
     UP,
@@ -24,10 +24,10 @@ Quat = tuple[float, float, float, float]
 IDENTITY: Quat = (0.0, 0.0, 0.0, 1.0)
 
 
-@portable
+@in_kernels(lambda row: (*vec(row), np.float64(row[3])))
 def quat(row: Floats) -> Quat:
-    x, y, z = vec(row)
-    return (x, y, z, float(np.float64(row[3])))
+    x, y, z, w = row.tolist()[:4]
+    return (x, y, z, w)
 
 
 @portable

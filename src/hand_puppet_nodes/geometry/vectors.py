@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from hand_puppet_nodes.geometry.compiled import Floats, portable
+from hand_puppet_nodes.geometry.compiled import Floats, in_kernels, portable
 
 Vec = tuple[float, float, float]
 
@@ -15,9 +15,10 @@ UP: Vec = (0.0, 0.0, 1.0)
 DOWN: Vec = (0.0, 0.0, -1.0)
 
 
-@portable
+@in_kernels(lambda row: (np.float64(row[0]), np.float64(row[1]), np.float64(row[2])))
 def vec(row: Floats) -> Vec:
-    return (float(np.float64(row[0])), float(np.float64(row[1])), float(np.float64(row[2])))
+    x, y, z = row.tolist()[:3]
+    return (x, y, z)
 
 
 @portable

@@ -2,19 +2,21 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import msgspec
 import numpy as np
 
 from hand_puppet_nodes.errors import PuppetError
-from hand_puppet_nodes.geometry.vectors import Vec
+from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.geometry.vectors import Vec, vec
 from hand_puppet_nodes.hands.flexion import (
     DEFAULT_RANGES,
     MEASURES,
     Calibration,
     FourPoints,
     HandRanges,
+    measure_of,
 )
 from hand_puppet_nodes.hands.frame import FINGERS, INDEX, MIDDLE, Side
 
@@ -49,14 +51,14 @@ class CalibrationSession:
         step, share = self._place()
         return Progress(step, PROMPTS[step], round(share, 1))
 
-    def observe(self, tips: Mapping[Side, Sequence[Vec]], dt: float) -> None:
+    def observe(self, tips: Mapping[Side, Floats], dt: float) -> None:
         """`tips` are each hand's five, in a right hand's palm frame."""
         step, share = self._place()
         if tips:
             self._elapsed += min(dt, 0.1)
         if share >= 0.5:
             for side, five in tips.items():
-                for finger, tip in enumerate(five):
+                for finger, tip in enumerate(map(vec, five)):
                     if not math.isnan(tip[0]):
                         self._tips[side, finger, step].append(tip)
 
@@ -85,7 +87,7 @@ class CalibrationSession:
         usual = DEFAULT_RANGES[measure][finger]
         span = usual.range_max - usual.range_min
         held = {
-            step: float(np.median([MEASURES[measure](finger, tip) for tip in tips]))
+            step: float(np.median([measure_of(finger, tip, measure == "angle") for tip in tips]))
             for step in PROMPTS
             if (tips := self._tips.get((side, finger, step)))
         }

@@ -4,11 +4,12 @@ import math
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from hand_puppet_nodes.geometry.vectors import Vec
+import numpy as np
+
+from hand_puppet_nodes.geometry.compiled import Floats, kernel, portable
+from hand_puppet_nodes.geometry.vectors import Vec, sub, vec
 from hand_puppet_nodes.hands.frame import THUMB, Side
 from hand_puppet_nodes.hands.model import ROOTS
-
-_ROOTS = ROOTS.tolist()
 
 
 class FourPoints(NamedTuple):
@@ -19,29 +20,8 @@ class FourPoints(NamedTuple):
     neutral_max: float
     range_max: float
 
-    def flexion(self, measure: float) -> float:
-        if measure < self.neutral_min:
-            return max((measure - self.neutral_min) / (self.neutral_min - self.range_min), -1.0)
-        if measure > self.neutral_max:
-            return min((measure - self.neutral_max) / (self.range_max - self.neutral_max), 1.0)
-        return measure * 0.0  # NaN stays NaN
 
-
-def tip_height(finger: int, tip: Vec) -> float:
-    """The paper's measure, in metres. A fist's tips come back up, and read as half relaxed."""
-    return tip[2]
-
-
-def tip_angle(finger: int, tip: Vec) -> float:
-    """Radians, seen from the knuckle: a finger's rise, or the thumb's swing away from the hand."""
-    x, y, z = _ROOTS[finger]
-    if finger == THUMB:
-        return math.atan2(tip[1] - y, tip[0] - x)
-    angle = math.atan2(tip[2] - z, tip[0] - x)
-    return angle - math.tau if angle > 2.0 else angle  # curled right back, not raised
-
-
-MEASURES = {"angle": tip_angle, "height": tip_height}
+MEASURES = ("angle", "height")
 
 HandRanges = tuple[FourPoints, ...]  # thumb first
 Calibration = Mapping[Side, Mapping[str, HandRanges]]  # by side, then by measure
@@ -50,3 +30,35 @@ DEFAULT_RANGES: Mapping[str, HandRanges] = {
     "angle": (FourPoints(0.15, 0.65, 1.0, 1.35), *[FourPoints(-1.3, -0.66, -0.14, 0.35)] * 4),
     "height": (FourPoints(-0.05, -0.04, -0.025, 0.0), *[FourPoints(-0.06, -0.04, -0.01, 0.03)] * 4),
 }
+
+
+@portable
+def measure_of(finger: int, tip: Vec, by_angle: bool) -> float:
+    """A tip in a right hand's palm frame, as its height in metres or its angle in radians.
+
+    Height is the paper's measure, but a fist's tips come back up and read as half relaxed. The
+    angle is a finger's rise seen from its knuckle, or the thumb's swing away from the hand.
+    """
+    if not by_angle:
+        return tip[2]
+    x, y, z = sub(tip, vec(ROOTS[finger]))
+    if finger == THUMB:
+        return math.atan2(y, x)
+    angle = math.atan2(z, x)
+    return angle - 2 * math.pi if angle > 2.0 else angle  # curled right back, not raised
+
+
+@kernel
+def flexions(tips: Floats, ranges: Floats, by_angle: bool) -> Floats:
+    """From (5, 3) tips and each finger's four points; NaN for an unseen finger."""
+    values = np.empty(len(tips))
+    for finger in range(len(tips)):
+        measure = measure_of(finger, vec(tips[finger]), by_angle)
+        range_min, neutral_min, neutral_max, range_max = ranges[finger]
+        if measure < neutral_min:
+            values[finger] = max((measure - neutral_min) / (neutral_min - range_min), -1.0)
+        elif measure > neutral_max:
+            values[finger] = min((measure - neutral_max) / (range_max - neutral_max), 1.0)
+        else:
+            values[finger] = measure * 0.0
+    return values

@@ -1,10 +1,12 @@
 """One of the performer's two hands over time: settled, filtered, and watched for withdrawal."""
 
 import math
+import operator
 from collections import deque
 
 import numpy as np
 
+from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.geometry.filters import MovingAverage, OneEuro
 from hand_puppet_nodes.geometry.quaternions import Quat, multiply, normalised, quat
@@ -15,9 +17,9 @@ from hand_puppet_nodes.hands.reading import Reading
 from hand_puppet_nodes.hands.settings import IdentifierSettings
 
 _SAME_HAND = 0.12  # metres within which a new track id is the hand that was just lost
-_SPEED_WINDOW = 0.04  # seconds; single steps are too noisy where stamps are uneven
-_WITHDRAWAL_HOLD = 0.1  # seconds, so that a hand slowing at the edge of view stays discarded
-_FINGER_GRACE = 0.1  # seconds
+_SPEED_WINDOW = SECOND // 25  # single steps are too noisy where stamps are uneven
+_WITHDRAWAL_HOLD = SECOND // 10  # so that a hand slowing at the edge of view stays discarded
+_FINGER_GRACE = SECOND // 10
 
 # The filtered channels: joints, the palm's quaternion, flexions. A channel's size in metres
 # lets one responsiveness serve them all.
@@ -26,15 +28,15 @@ _SIZES = np.array([1.0] * (3 * JOINTS) + [0.2] * 4 + [0.04] * 5)
 
 
 class Follower:
-    """`now` is seconds on the identifier's own clock, which never runs backwards."""
+    """`now` is nanoseconds on the identifier's own clock, which never runs backwards."""
 
-    def __init__(self, key: tuple[str, int], now: float, settings: IdentifierSettings) -> None:
+    def __init__(self, key: tuple[str, int], now: int, settings: IdentifierSettings) -> None:
         self.key, self.seen = key, now
         self._arrived = now
-        self._path: deque[tuple[float, Vec]] = deque(maxlen=256)
+        self._path: deque[tuple[int, Vec]] = deque(maxlen=256)
         self._withdrawn = -math.inf
         self._rotation: Quat = (0.0, 0.0, 0.0, 0.0)
-        self._fingers = [(math.nan, now)] * 5  # each one's last flexion, and when
+        self._flexion, self._finger_times = np.full(5, np.nan), np.full(5, now)
         self._settled = 0.0
         self.configure(settings)
 
@@ -49,22 +51,25 @@ class Follower:
     def could_be(self, palm: Vec) -> bool:
         return length(sub(palm, self._path[-1][1])) < _SAME_HAND
 
-    def step(self, reading: Reading, mount: Floats, now: float) -> Hand:
+    def step(self, reading: Reading, mount: Floats, now: int) -> Hand:
         hand = reading.hand
         joints = carried(hand.joints, mount)
         rotation = multiply(quat(mount[3:]), quat(hand.rotation))
-        if sum(a * b for a, b in zip(rotation, self._rotation, strict=True)) < 0:
+        if sum(map(operator.mul, rotation, self._rotation)) < 0:  # or averaging would cancel them
             rotation = (-rotation[0], -rotation[1], -rotation[2], -rotation[3])
         self._rotation = rotation
-        channels = np.concatenate([joints.ravel(), (*rotation, *self._held(reading.flexion, now))])
-        smooth = self._filter.step(channels, now - self.seen)
+        flexion = self._held(reading.flexion, now)
+        channels = np.concatenate([joints.ravel(), rotation, flexion])
+        smooth = self._filter.step(channels, (now - self.seen) / SECOND)
         smooth[_ROTATION] = normalised(quat(smooth[_ROTATION]))
         smooth = smooth.astype(np.float32)
         self.seen = now
 
-        waited, delay = now - self._arrived, self._settings.settle_time
-        if self._settled < 1.0:  # a new hand shows as unsettled once, even with no delay
-            self._settled = 1.0 if waited >= delay and self._path else min(waited / (delay or 1), 0.99)
+        waited, delay = (now - self._arrived) / SECOND, self._settings.settle_time
+        if self._settled < 1.0:
+            # A new hand shows as unsettled once even with no delay: that is how it is known as new.
+            ready = waited >= delay and bool(self._path)
+            self._settled = 1.0 if ready else min(waited / (delay or 1.0), 0.99)
         return Hand(
             hand.id,
             hand.side,
@@ -78,19 +83,19 @@ class Follower:
             withdrawing=self._withdrawing(vec(joints[PALM]), now),
         )
 
-    def _held(self, flexion: list[float], now: float) -> list[float]:
+    def _held(self, flexion: Floats, now: int) -> Floats:
         """Trackers of fingertips alone lose one for a frame or two."""
-        self._fingers = [
-            last if math.isnan(value) and now - last[1] < _FINGER_GRACE else (value, now)
-            for value, last in zip(flexion, self._fingers, strict=True)
-        ]
-        return [value for value, _ in self._fingers]
+        seen = np.isfinite(flexion)
+        self._finger_times[seen] = now
+        np.copyto(self._flexion, flexion, where=seen | (self._finger_times < now - _FINGER_GRACE))
+        return self._flexion
 
-    def _withdrawing(self, palm: Vec, now: float) -> bool:
+    def _withdrawing(self, palm: Vec, now: int) -> bool:
         self._path.append((now, palm))
         while len(self._path) > 2 and now - self._path[1][0] >= _SPEED_WINDOW:
             self._path.popleft()
         then, before = self._path[0]
-        if before[0] - palm[0] > self._settings.withdrawal_speed * max(now - then, _SPEED_WINDOW):
+        speed = (before[0] - palm[0]) * SECOND / max(now - then, _SPEED_WINDOW)
+        if speed > self._settings.withdrawal_speed:
             self._withdrawn = now
         return now - self._withdrawn < _WITHDRAWAL_HOLD

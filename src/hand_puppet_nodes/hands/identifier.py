@@ -1,14 +1,14 @@
 """The stage from raw hands to at most one left and one right, in the world."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from hand_puppet_nodes.geometry.clock import StampClock
+from hand_puppet_nodes.geometry.clock import SECOND, StampClock
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.geometry.quaternions import IDENTITY
-from hand_puppet_nodes.geometry.vectors import ZERO, Vec, length, vec
-from hand_puppet_nodes.hands.flexion import Calibration
+from hand_puppet_nodes.geometry.vectors import ZERO, length, vec
+from hand_puppet_nodes.hands.flexion import DEFAULT_RANGES, Calibration
 from hand_puppet_nodes.hands.follower import Follower
 from hand_puppet_nodes.hands.frame import GRACE, PALM, WORLD, Hand, HandFrame, Side
 from hand_puppet_nodes.hands.model import carried, synthetic_hand
@@ -16,26 +16,32 @@ from hand_puppet_nodes.hands.mounts import DESK, parse_mounts
 from hand_puppet_nodes.hands.reading import HandReader, Reading
 from hand_puppet_nodes.hands.settings import IdentifierSettings
 
+_GRACE = round(GRACE * SECOND)
 _LOYALTY = 0.15  # metres nearer the sensor that a rival must be to displace a followed hand
 
 
 @dataclass
 class _Source:
-    heard: float
+    heard: int
     reader: HandReader = field(default_factory=HandReader)
     readings: list[Reading] = field(default_factory=list)
 
 
 class HandIdentifier:
     def __init__(self, settings: IdentifierSettings, calibration: Calibration) -> None:
-        self.calibration = calibration
         self._restart()
-        self.configure(settings)
-        self.step(HandFrame(0, "", (synthetic_hand(Side.RIGHT, ZERO, IDENTITY, [0.0] * 5),)))
+        self.configure(IdentifierSettings(), {})
+        hand = synthetic_hand(Side.RIGHT, ZERO, IDENTITY, [0.0] * 5)
+        self.step(HandFrame(0, "", (replace(hand, loose_tips=hand.joints[:1], loose_ids=(0,)),)))
         self._restart()  # that frame was only to compile the kernels
+        self.configure(settings, calibration)
 
-    def configure(self, settings: IdentifierSettings) -> None:
+    def configure(self, settings: IdentifierSettings, calibration: Calibration) -> None:
         self._settings, self._mounts = settings, parse_mounts(settings.mounts)
+        self._ranges = {
+            side: np.array(calibration.get(side, DEFAULT_RANGES)[settings.flexion_measure])
+            for side in Side
+        }
         for follower in self._followers.values():
             follower.configure(settings)
 
@@ -43,9 +49,8 @@ class HandIdentifier:
         if self._clock.restarts_at(frame.stamp):
             self._restart()
         self.dt = self._clock.advance(frame.stamp)
-        self._now += self.dt
         self._hear(frame)
-        self.tips: dict[Side, list[Vec]] = {}  # in each palm's frame, for calibration
+        self.tips: dict[Side, Floats] = {}  # in each palm's frame, for calibration
         hands = [self._follow(side, frame.frame_id) for side in (Side.LEFT, Side.RIGHT)]
         return HandFrame(frame.stamp, WORLD, tuple(hand for hand in hands if hand))
 
@@ -54,18 +59,18 @@ class HandIdentifier:
         return self._sources[frame_id].readings
 
     def _restart(self) -> None:
-        self._clock, self._now = StampClock(), 0.0
+        self._clock = StampClock()
         self._sources: dict[str, _Source] = {}
         self._followers: dict[Side, Follower] = {}
         self._latest: dict[Side, Hand] = {}
 
     def _hear(self, frame: HandFrame) -> None:
-        now, settings = self._now, self._settings
-        self._sources = {n: s for n, s in self._sources.items() if now - s.heard <= GRACE}
-        self._followers = {s: f for s, f in self._followers.items() if now - f.seen <= GRACE}
+        now, settings = self._clock.elapsed, self._settings
+        self._sources = {n: s for n, s in self._sources.items() if now - s.heard <= _GRACE}
+        self._followers = {s: f for s, f in self._followers.items() if now - f.seen <= _GRACE}
         source = self._sources.get(frame.frame_id) or _Source(now)
-        method = (settings.labelling, settings.flexion_measure, self.calibration)
-        source.readings = source.reader.read(frame.hands, now - source.heard, *method)
+        method = (settings.labelling == "greedy", settings.flexion_measure == "angle", self._ranges)
+        source.readings = source.reader.read(frame.hands, (now - source.heard) / SECOND, *method)
         source.heard, self._sources[frame.frame_id] = now, source
 
     def _follow(self, side: Side, fresh_source: str) -> Hand | None:
@@ -81,18 +86,19 @@ class HandIdentifier:
         key, mount = (name, reading.hand.id), self._mount(name)
         follower = self._followers.get(side)
         if follower and follower.key != key:
-            if follower.could_be(vec(carried(reading.hand.joints, mount)[PALM])):
+            palm = vec(carried(reading.hand.joints, mount)[PALM])
+            if follower.key[0] == name and follower.could_be(palm):
                 follower.key = key
-            elif self._now - follower.seen < GRACE / 2:
+            elif self._clock.elapsed - follower.seen < _GRACE // 2:
                 return None  # most likely a ghost, showing through a dropped frame
             else:
                 follower = None
         elif follower and name != fresh_source:
             return self._latest[side]
         if follower is None:
-            follower = self._followers[side] = Follower(key, self._now, self._settings)
+            follower = self._followers[side] = Follower(key, self._clock.elapsed, self._settings)
         self.tips[side] = reading.tips
-        self._latest[side] = follower.step(reading, mount, self._now)
+        self._latest[side] = follower.step(reading, mount, self._clock.elapsed)
         return self._latest[side]
 
     def _doubt(self, candidate: tuple[str, Reading]) -> float:

@@ -6,21 +6,20 @@ Both labellers return a finger for each tip, or -1 for a tip left over.
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.geometry.compiled import Floats, kernel
 from hand_puppet_nodes.hands.frame import TIPS
 from hand_puppet_nodes.hands.model import local_joints
 
-_FLEXIONS = np.array([-1.0, -0.6, -0.3, 0.0, 0.5])
+_FLEXIONS = np.array([-1.7, -1.0, -0.6, -0.3, 0.0, 0.5])
 _CENTRES = np.array([local_joints([flexion] * 5)[list(TIPS)] for flexion in _FLEXIONS])
 
 # Fingertips vary most along and through the palm, and the thumb varies every way.
 _RADII = np.array([(0.018, 0.018, 0.022), *[(0.012, 0.010, 0.020)] * 4])
 # A bent finger is less often seen, and the middle and ring fingers seldom extend alone.
-_RARITY = np.maximum(-_FLEXIONS, 0.0)[:, None] + (0.0, 0.0, 1.0, 1.0, 0.5)
+_RARITY = np.clip(-_FLEXIONS, 0.0, 1.0)[:, None] + (0.0, 0.0, 1.0, 1.0, 0.5)
 _HAND_SIZES = np.array([0.75, 0.87, 1.0, 1.15, 1.32])
-_SIZED_CENTRES = _HAND_SIZES[:, None, None, None] * _CENTRES
-_SIZED_RADII = _HAND_SIZES[:, None, None, None] * _RADII
 _SIZE_MEMORY, _TIP_MEMORY = 0.97, 0.8  # per frame
+_NO_DOUBT, _MOST_DOUBT = np.zeros(5), 2.0
 
 
 def label_greedily(tips: Floats) -> list[int]:
@@ -41,20 +40,32 @@ class Labeller:
 
     def __init__(self) -> None:
         self._size_costs = np.zeros(len(_HAND_SIZES))
-        self._tip_costs: dict[int, Floats] = {}
+        self._doubts: dict[int, Floats] = {}  # against each finger, by tip
 
     def label(self, tips: Floats, ids: tuple[int, ...]) -> list[int]:
-        offsets = (tips[:, None, None, None] - _SIZED_CENTRES) / _SIZED_RADII
-        costs = (np.einsum("...k,...k", offsets, offsets) / 2 + _RARITY).min(axis=2)
+        costs = _costs(tips)
         self._size_costs = _SIZE_MEMORY * self._size_costs + costs.min(axis=2).sum(axis=0)
         now = costs[:, self._size_costs.argmin()]
-        remembered = now.copy()
-        if len(set(ids)) == len(ids):
-            for row, tip in enumerate(ids):
-                if tip in self._tip_costs:
-                    remembered[row] += _TIP_MEMORY * np.minimum(self._tip_costs[tip], 2.0)
-        self._tip_costs = dict(zip(ids, remembered - remembered.min(axis=1)[:, None], strict=True))
+        distinct = len(set(ids)) == len(ids)
+        before = np.array([self._doubts.get(tip, _NO_DOUBT) for tip in ids])
+        remembered = now + distinct * _TIP_MEMORY * before
+        doubts = np.minimum(remembered - remembered.min(axis=1, keepdims=True), _MOST_DOUBT)
+        self._doubts = dict(zip(ids, doubts, strict=True))
         labels = [-1] * len(tips)
         for tip, finger in zip(*linear_sum_assignment(remembered), strict=True):
             labels[tip] = int(finger)
         return labels
+
+
+@kernel
+def _costs(tips: Floats) -> Floats:
+    """(tips, hand sizes, fingers): minus the logarithm of the strongest basis function."""
+    costs = np.full((len(tips), len(_HAND_SIZES), 5), np.inf)
+    for tip, size, finger in np.ndindex(costs.shape):
+        for shape in range(len(_FLEXIONS)):
+            cost = _RARITY[shape, finger]
+            for axis in range(3):
+                offset = tips[tip, axis] / _HAND_SIZES[size] - _CENTRES[shape, finger, axis]
+                cost += (offset / _RADII[finger, axis]) ** 2 / 2
+            costs[tip, size, finger] = min(costs[tip, size, finger], cost)
+    return costs

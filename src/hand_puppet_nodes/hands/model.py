@@ -33,8 +33,10 @@ _SPREAD = np.radians([0.0, 3.0, -7.0, -12.0, -24.0])
 
 # At each of these flexions: the bend at a finger's three joints, then the thumb's swing away
 # from the fingers and the bend at each of its joints.
-_FLEXIONS = np.array([-1.0, 0.0, 1.0])
-_SHAPES = np.radians([(44, 66, 40, 6, 18), (12, 17, 10, 50, 8), (-21, 0, 0, 80, 0)])
+_FLEXIONS = np.array([-1.7, -1.0, 0.0, 1.0])  # below -1 is a clenched fist
+_SHAPES = np.radians(
+    [(80, 90, 50, 0, 18), (44, 66, 40, 6, 18), (12, 17, 10, 50, 8), (-21, 0, 0, 80, 0)]
+)
 
 
 def local_joints(flexion: Sequence[float]) -> Floats:

@@ -5,21 +5,23 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.geometry.compiled import Floats, kernel
 from hand_puppet_nodes.geometry.quaternions import IDENTITY, from_axes, inverse, quat, rotate
-from hand_puppet_nodes.geometry.vectors import Vec, cross, scale, sub, vec
-from hand_puppet_nodes.hands.flexion import DEFAULT_RANGES, MEASURES, Calibration
+from hand_puppet_nodes.geometry.vectors import cross, scale, sub, vec
+from hand_puppet_nodes.hands.flexion import flexions
 from hand_puppet_nodes.hands.frame import GRACE, KNUCKLES, PALM, TIPS, WRIST, Hand, Side
 from hand_puppet_nodes.hands.labelling import Labeller, label_greedily
 
 _CENTRE_BAND = 0.02  # metres; a lone hand this near the middle is taken for the right
 
+Ranges = dict[Side, Floats]  # (5, 4): each finger's four points
+
 
 @dataclass(frozen=True, slots=True)
 class Reading:
     hand: Hand  # with its side, rotation and every fingertip labelled
-    tips: list[Vec]  # five, in a right hand's palm frame; NaN if unseen
-    flexion: list[float]
+    tips: Floats  # (5, 3), in a right hand's palm frame; NaN if unseen
+    flexion: Floats
 
 
 @dataclass
@@ -34,12 +36,7 @@ class HandReader:
         self._tracks: dict[int, _Track] = {}
 
     def read(
-        self,
-        hands: tuple[Hand, ...],
-        dt: float,
-        labelling: str,
-        measure: str,
-        calibration: Calibration,
+        self, hands: tuple[Hand, ...], dt: float, greedy: bool, by_angle: bool, ranges: Ranges
     ) -> list[Reading]:
         self._follow(hands, dt)
         readings = []
@@ -51,11 +48,9 @@ class HandReader:
             if math.isnan(hand.rotation[0]):
                 hand = replace(hand, rotation=_rotation_from_joints(hand))
             if hand.loose_ids:
-                hand = _labelled(hand, track.labeller, labelling)
+                hand = _labelled(hand, None if greedy else track.labeller)
             tips = _in_palm_frame(hand, hand.joints[TIPS[0] :: 5])
-            ranges = calibration.get(hand.side, DEFAULT_RANGES)[measure]
-            flexion = [ranges[n].flexion(MEASURES[measure](n, tip)) for n, tip in enumerate(tips)]
-            readings.append(Reading(hand, tips, flexion))
+            readings.append(Reading(hand, tips, flexions(tips, ranges[hand.side], by_angle)))
         return readings
 
     def _follow(self, hands: tuple[Hand, ...], dt: float) -> None:
@@ -83,16 +78,23 @@ class HandReader:
         return side
 
 
-def _in_palm_frame(hand: Hand, points: Floats) -> list[Vec]:
-    undo, palm = inverse(quat(hand.rotation)), vec(hand.joints[PALM])
+def _in_palm_frame(hand: Hand, points: Floats) -> Floats:
     mirror = -1.0 if hand.side is Side.LEFT else 1.0
-    local = [rotate(undo, sub(point, palm)) for point in points.tolist()]
-    return [(x, mirror * y, z) for x, y, z in local]
+    return _seen_from(hand.joints, hand.rotation, mirror, points.copy())
 
 
-def _labelled(hand: Hand, labeller: Labeller, labelling: str) -> Hand:
-    tips = np.array(_in_palm_frame(hand, hand.loose_tips))
-    labels = label_greedily(tips) if labelling == "greedy" else labeller.label(tips, hand.loose_ids)
+@kernel
+def _seen_from(joints: Floats, rotation: Floats, mirror: float, points: Floats) -> Floats:
+    local = np.empty(points.shape)
+    for index in range(len(points)):
+        x, y, z = rotate(inverse(quat(rotation)), sub(vec(points[index]), vec(joints[PALM])))
+        local[index, 0], local[index, 1], local[index, 2] = x, mirror * y, z
+    return local
+
+
+def _labelled(hand: Hand, labeller: Labeller | None) -> Hand:
+    tips = _in_palm_frame(hand, hand.loose_tips)
+    labels = labeller.label(tips, hand.loose_ids) if labeller else label_greedily(tips)
     joints, ids = hand.joints.copy(), list(hand.finger_ids)
     for finger, tip, source_id in zip(labels, hand.loose_tips, hand.loose_ids, strict=True):
         if finger >= 0 and math.isnan(joints[TIPS[finger], 0]):
@@ -103,7 +105,9 @@ def _labelled(hand: Hand, labeller: Labeller, labelling: str) -> Hand:
 
 def _rotation_from_joints(hand: Hand) -> Floats:
     """From the wrist and knuckles; palm down and pointing away if those are unknown too."""
-    wrist, index, middle, little = (vec(hand.joints[j]) for j in (WRIST, *KNUCKLES[1:3], KNUCKLES[4]))
+    wrist, index, middle, little = (
+        vec(hand.joints[j]) for j in (WRIST, *KNUCKLES[1:3], KNUCKLES[4])
+    )
     along = sub(middle, wrist)
     back = scale(cross(along, sub(index, little)), -1.0 if hand.side is Side.LEFT else 1.0)
     return np.array(IDENTITY if math.isnan(back[0]) else from_axes(along, back), np.float32)

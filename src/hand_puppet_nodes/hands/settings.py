@@ -15,7 +15,7 @@ class IdentifierSettings(Settings):
         among=("assignment", "greedy"),
     )
     flexion_measure: str = setting(
-        "angle", "What flexion is read from; height is the paper's.", among=tuple(MEASURES)
+        "angle", "What flexion is read from; height is the paper's.", among=MEASURES
     )
     settle_time: float = setting(
         1.0, "Seconds from a hand appearing to its taking control.", within=(0, 10)
@@ -29,7 +29,9 @@ class IdentifierSettings(Settings):
         among=("one_euro", "moving_average", "none"),
     )
     average_frames: int = setting(8, "Frames in the moving average.", within=(1, 240))
-    cutoff: float = setting(1.5, "The One Euro filter's cutoff at rest, in hertz.", within=(0.01, 100))
+    cutoff: float = setting(
+        1.5, "The One Euro filter's cutoff at rest, in hertz.", within=(0.01, 100)
+    )
     responsiveness: float = setting(
         40.0, "Hertz that the One Euro cutoff gains per metre a second.", within=(0, 1000)
     )

@@ -9,9 +9,18 @@ import numpy as np
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.geometry.quaternions import IDENTITY, Quat
 from hand_puppet_nodes.geometry.vectors import ZERO, Vec
+from hand_puppet_nodes.rig.rig import Rig
 
 # The columns of a table of goals.
-JOINT, POSITION, ROTATION, POSITION_WEIGHT, ROTATION_WEIGHT, SIDE, HAND_JOINT = 0, 1, 4, 8, 9, 10, 11
+JOINT, POSITION, ROTATION, POSITION_WEIGHT, ROTATION_WEIGHT, SIDE, HAND_JOINT = (
+    0,
+    1,
+    4,
+    8,
+    9,
+    10,
+    11,
+)
 WIDTH = 12
 
 
@@ -40,6 +49,10 @@ class Goals:
     def of(cls, stamp: int, rig: int, goals: Iterable[Goal]) -> Self:
         rows = [goal.row() for goal in goals]
         return cls(stamp, rig, np.array(rows, np.float32).reshape(-1, WIDTH))
+
+    def fit(self, rig: Rig) -> bool:
+        """Goals for the previous character may still be on their way after a swap."""
+        return self.rig in (None, rig.id)
 
     def by_joint(self) -> dict[int, Goal]:
         return {

@@ -91,7 +91,7 @@ def _describe(rig: Rig, side: str, parts: tuple[str, str, str]) -> tuple[object,
 
 @portable
 def bend(limb: Record, target: Vec) -> tuple[Vec, Vec, Vec]:
-    """The middle joint, the end and the hinge's axis, all from the limb's top in its body's axes."""
+    """The middle joint, the end and the hinge's axis, from the limb's top in its body's axes."""
     a, b = limb["upper_length"], limb["lower_length"]
     centre = vec(limb["centre"])
     direction = _within_cone(unit(target, centre), centre, limb["cone"])

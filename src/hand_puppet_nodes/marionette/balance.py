@@ -16,11 +16,11 @@ from hand_puppet_nodes.geometry.quaternions import (
     rotate,
     to_rotation_vector,
 )
-from hand_puppet_nodes.geometry.vectors import ZERO, Vec, add, length, moved, sub, vec
-from hand_puppet_nodes.ik.goals import POSITION, POSITION_WEIGHT, ROTATION, Goal, Goals
+from hand_puppet_nodes.geometry.vectors import ZERO, Vec, add, length, moved, shortened, sub, vec
+from hand_puppet_nodes.ik.goals import POSITION, POSITION_WEIGHT, ROTATION, SIDE, Goal, Goals
 from hand_puppet_nodes.ik.limb import EXACT_LEG_REACH
 from hand_puppet_nodes.ik.solver import IkSolver
-from hand_puppet_nodes.marionette.collision import cleared, describe_solids
+from hand_puppet_nodes.marionette.collision import describe_solids, way_out
 from hand_puppet_nodes.marionette.footing import Footing
 from hand_puppet_nodes.marionette.settings import BalanceSettings
 from hand_puppet_nodes.marionette.stance import Stance
@@ -38,6 +38,7 @@ _DEEPEST_CROUCH = 0.42  # leg lengths
 _PELVIS_SHARE = (0.2, 0.4, 0.3)  # of the trunk's roll, pitch and yaw: people bow from the hips
 _MARGINS = {1: 0.5, 2: 0.8}  # how much of each sole the weight aims for, by feet bearing it
 _CORRECTIONS = 4
+_HAND_CLEARANCE = 0.4  # arm lengths from wrist to floor, which leaves room for the fingers
 _HIPS, _CHEST, _HEAD, _FEET, _HANDS = 0, 1, 2, (3, 4), (5, 6)  # rows of the goals sent
 
 
@@ -48,6 +49,9 @@ class BalanceController:
         trunk = (rig.roles["hips"], rig.chest, rig.roles["head"])
         self._joints = (*trunk, *rig.pair("Foot"), *rig.pair("Hand"))
         self._rest = [quat(rig.skeleton.rotations[joint]) for joint in self._joints]
+        places = (ZERO, None, None, ZERO, ZERO, None, None)
+        rotations = (*self._rest[: _HANDS[0]], None, None)
+        self._blank = Goals.of(0, rig.id, map(Goal, self._joints, places, rotations)).table
         self.configure(settings)
         self._restart()
 
@@ -87,16 +91,13 @@ class BalanceController:
         crouch = self._stance.pelvis_height - self._placed[2]
         self._footing.step(feet, self._mass, crouch, self._settings, dt)
         pelvis = self._carry_pelvis(wishes[_HIPS].position, hips, dt)
-        wrists = self._carry_wrists(wishes, dt)
 
-        places = [pelvis, None, None, *self._footing.feet, None, None]
-        rotations = [*map(multiply, turns, self._rest), *self._rest[3:5], None, None]
-        goals = [
-            Goal(wish.joint, place, rotation, wish.side, wish.hand_joint)
-            for wish, place, rotation in zip(wishes, places, rotations, strict=True)
-        ]
-        table = Goals.of(0, self._rig.id, goals).table
-        self._place_arms(table, wrists)
+        table = self._blank.copy()
+        table[:, SIDE:] = [wish[3:] for wish in wishes]
+        table[_HIPS, POSITION:ROTATION] = pelvis
+        table[_FEET[0] : _HANDS[0], POSITION:ROTATION] = self._footing.feet
+        table[: _FEET[0], ROTATION:POSITION_WEIGHT] = list(map(multiply, turns, self._rest))
+        self._place_arms(table, wishes, dt)
         self._keep_upright(table, hips)
         return table
 
@@ -123,25 +124,24 @@ class BalanceController:
         highest = self._stance.highest_pelvis(pelvis, hips, self._footing.feet, EXACT_LEG_REACH)
         return (pelvis[0], pelvis[1], min(pelvis[2], highest))
 
-    def _carry_wrists(self, wishes: list[Goal], dt: float) -> list[Vec]:
-        """From their shoulders, so that arms go along with whatever balancing does to the body."""
-        stance = self._stance
+    def _place_arms(self, table: Floats, wishes: list[Goal], dt: float) -> None:
+        """Wrists are tracked from their shoulders, so they go along with a balancing body."""
+        stance, limbs, world = self._stance, self._solver.limbs, self._solver.solve(table)
         pelvis = wishes[_HIPS].position or stance.pelvis_over(self._footing.grounds)
-        wrists = []
-        for arm, row in enumerate(_HANDS):
+        speed = self._settings.hand_speed * stance.arm
+        for arm, shoulder in enumerate(self._rig.pair("UpperArm")):
+            row, tracker = _HANDS[arm], self._wrists[arm]
             wish, goal = wishes[row].position, stance.hanging[arm]
             if wish:
-                goal = sub(wish, add(pelvis, stance.shoulder_offsets[arm]))
-            speed = self._settings.hand_speed * stance.arm
-            wrists.append(self._wrists[arm].follow(goal, self._lag(wish), speed, dt))
-        return wrists
-
-    def _place_arms(self, table: Floats, wrists: list[Vec]) -> None:
-        world, limbs = self._solver.solve(table), self._solver.limbs
-        for arm, (row, joint) in enumerate(zip(_HANDS, self._rig.pair("UpperArm"), strict=True)):
-            wrist = cleared(limbs, arm, self._rig.chest, self._solids, world, wrists[arm])
-            x, y, z = add(vec(world[joint]), wrist)
-            table[row, POSITION:ROTATION] = x, y, max(z, 0.4 * self._stance.arm)
+                goal = shortened(sub(wish, add(pelvis, stance.shoulder_offsets[arm])), stance.arm)
+            wrist = tracker.follow(goal, self._lag(wish), speed, dt)
+            push = way_out(limbs, arm, self._rig.chest, self._solids, world, wrist)
+            if any(push):
+                tracker.position = shortened(
+                    add(wrist, shortened(push, 2 * speed * dt)), stance.arm
+                )
+            x, y, z = add(vec(world[shoulder]), tracker.position)
+            table[row, POSITION:ROTATION] = x, y, max(z, _HAND_CLEARANCE * stance.arm)
             table[row, POSITION_WEIGHT] = 1.0
 
     def _keep_upright(self, table: Floats, hips: list[Vec]) -> None:

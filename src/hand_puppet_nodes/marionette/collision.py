@@ -1,20 +1,19 @@
 """Keeping arms out of the trunk and head, by moving each hand outwards until its arm is clear."""
 
-import math
-
 import numpy as np
 
 from hand_puppet_nodes.geometry.compiled import Floats, Record, kernel, portable
 from hand_puppet_nodes.geometry.quaternions import inverse, quat, rotate
 from hand_puppet_nodes.geometry.vectors import (
     FORWARD,
+    ZERO,
     Vec,
     add,
     clamp,
+    length,
     lerp,
-    moved,
+    scale,
     shortened,
-    smoothstep,
     sub,
     unit,
     vec,
@@ -22,12 +21,17 @@ from hand_puppet_nodes.geometry.vectors import (
 from hand_puppet_nodes.ik.limb import bend
 from hand_puppet_nodes.rig.rig import Rig
 
-_ROUNDS = 16
+_ROUNDS = 12
 _FOREARM_POINTS = (0.0, 0.33, 0.67, 1.0, 1.4)  # elbow to wrist, and on to the fingers
 
 # An upright capsule of elliptical section, as it is at rest, from the joint that carries it.
 _SOLID = np.dtype(
-    [("joint", np.int64), ("centre", np.float64, 3), ("radii", np.float64, 3), ("shaft", np.float64)]
+    [
+        ("joint", np.int64),
+        ("centre", np.float64, 3),
+        ("radii", np.float64, 3),
+        ("shaft", np.float64),
+    ]
 )
 
 
@@ -53,37 +57,38 @@ def describe_solids(rig: Rig) -> Record:
 
 
 @kernel
-def cleared(limbs: Record, arm: int, chest: int, solids: Record, world: Floats, wrist: Vec) -> Vec:
-    """The nearest `wrist`, from its shoulder, that leaves the arm clear of the solved `world`.
+def way_out(limbs: Record, arm: int, chest: int, solids: Record, world: Floats, wrist: Vec) -> Vec:
+    """How to move `wrist`, given from its shoulder, so that the arm is clear of the solved `world`.
 
-    The way out depends only on where the wrist is wanted, sideways at the body's side and
-    forwards in front of it, so that a hand drawn across the body slides round without a jump.
+    A frame's movement goes in only a little way, so the nearest way out is the way it came,
+    and a hand drawn across the body slides round it.
     """
     limb = limbs[arm]
     shoulder, body = vec(world[limb["upper"]]), quat(world[chest, 3:])
-    size = limb["upper_length"] + limb["lower_length"]
-    local = shortened(rotate(inverse(body), wrist), size)
-    across = smoothstep(-limb["side"] * local[1], -0.25 * size, 0.3 * size)
-    out = unit((across, limb["side"] * (1.0 - 0.8 * across), 0.0), FORWARD)
+    moved_by = ZERO
     for _ in range(_ROUNDS):
-        elbow, end, _hinge = bend(limb, local)
-        depth = 0.0
+        elbow, end, _hinge = bend(limb, rotate(inverse(body), add(wrist, moved_by)))
+        push, deepest = ZERO, 0.0
         for share in _FOREARM_POINTS:
             point = add(shoulder, rotate(body, lerp(elbow, end, share)))
             for index in range(len(solids)):
-                depth = max(depth, _depth(solids[index], world, point))
-        if depth <= 0.0:
+                exit_ = _exit(solids[index], world, point)
+                push, deepest = add(push, exit_), max(deepest, length(exit_))
+        if deepest == 0.0:
             break
-        local = shortened(moved(local, out, depth), size)
-    return rotate(body, local)
+        moved_by = add(moved_by, shortened(push, 0.6 * deepest))
+    return moved_by
 
 
 @portable
-def _depth(solid: Record, world: Floats, point: Vec) -> float:
-    """Roughly how far inside the solid a point is; negative outside."""
+def _exit(solid: Record, world: Floats, point: Vec) -> Vec:
+    """Roughly the shortest move that takes a point out of the solid."""
     carrier = world[solid["joint"]]
-    local = rotate(inverse(quat(carrier[3:])), sub(point, vec(carrier)))
-    x, y, z = sub(local, vec(solid["centre"]))
+    turn = quat(carrier[3:])
+    x, y, z = sub(rotate(inverse(turn), sub(point, vec(carrier))), vec(solid["centre"]))
     z -= clamp(z, -solid["shaft"], solid["shaft"])
     a, b, c = vec(solid["radii"])
-    return (1.0 - math.sqrt((x / a) ** 2 + (y / b) ** 2 + (z / c) ** 2)) * min(a, b)
+    depth = (1.0 - length((x / a, y / b, z / c))) * min(a, b)
+    if depth <= 0.0:
+        return ZERO
+    return scale(rotate(turn, unit((x / a**2, y / b**2, z / c**2), FORWARD)), depth)

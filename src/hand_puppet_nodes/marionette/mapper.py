@@ -48,6 +48,8 @@ class Controls(msgspec.Struct, frozen=True):
 
 
 class PuppetMapper:
+    _grips: dict[Side, Grip]
+
     def __init__(self, rig: Rig, settings: MapperSettings) -> None:
         self._rig, self._stance, self._settings = rig, Stance(rig), settings
         self._camera_in_front = True
@@ -58,6 +60,11 @@ class PuppetMapper:
             self._grips = {}
         self._settings = settings
 
+    def change_rig(self, rig: Rig) -> None:
+        """The hands keep their hold, on the new character."""
+        self._rig, self._stance = rig, Stance(rig)
+        self._take_places()
+
     def look(self, view: View) -> None:
         x, y, _ = rotate(view.rotation, FORWARD)
         if abs(x) > _SIDE_VIEW * math.hypot(x, y) + 1e-6:
@@ -65,7 +72,8 @@ class PuppetMapper:
 
     def recentre(self) -> None:
         """Send the puppet back to its mark; the hands' present places become their origins."""
-        self._grips, self._legs = {}, Legs(self._stance)
+        self._grips = {}
+        self._take_places()
 
     def controls(self) -> Controls:
         fingers = {
@@ -100,7 +108,10 @@ class PuppetMapper:
 
     def _restart(self) -> None:
         self._clock = StampClock()
-        self._grips: dict[Side, Grip] = {}
+        self._grips = {}
+        self._take_places()
+
+    def _take_places(self) -> None:
         self._legs, self._arms = Legs(self._stance), Arms(self._stance)
         self._anchor = self._stance.pelvis_over(self._legs.planted)  # when control began
 

@@ -40,4 +40,6 @@ class BalanceSettings(Settings):
     pelvis_speed: float = setting(1.6, "Top speed in leg lengths a second.", within=(0.1, 50))
     foot_speed: float = setting(2.6, "Top speed in leg lengths a second.", within=(0.1, 50))
     hand_speed: float = setting(5.0, "Top speed in arm lengths a second.", within=(0.1, 50))
-    turn_speed: float = setting(5.0, "Top head and trunk speed, radians a second.", within=(0.1, 50))
+    turn_speed: float = setting(
+        5.0, "Top head and trunk speed, radians a second.", within=(0.1, 50)
+    )

@@ -1,1 +1,18 @@
 """One thin ROS 2 node per file, each around one stage or device."""
+
+import importlib
+from typing import TYPE_CHECKING, cast
+
+from hand_puppet_nodes.errors import PuppetError, listing
+from hand_puppet_nodes.formats.parameters import NODE_NAMES
+
+if TYPE_CHECKING:
+    from hand_puppet_nodes.graph.launcher import NodeType
+
+
+def find_node(executable: str) -> "NodeType":
+    """The node `leap_driver` is the class `LeapDriverNode` in the file of its name."""
+    if executable not in NODE_NAMES:
+        raise PuppetError(f"no node is called '{executable}'; there are {listing(NODE_NAMES)}")
+    module = importlib.import_module(f"{__name__}.{executable}")
+    return cast("NodeType", getattr(module, executable.title().replace("_", "") + "Node"))

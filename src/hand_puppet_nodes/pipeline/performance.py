@@ -8,6 +8,7 @@ from typing import Self, TypeVar
 import numpy as np
 
 from hand_puppet_nodes.animation.clip import Clip
+from hand_puppet_nodes.devices.settings import LeapSettings
 from hand_puppet_nodes.errors import concerning
 from hand_puppet_nodes.formats.calibration import calibration_path, read_calibration
 from hand_puppet_nodes.formats.parameters import read_parameters
@@ -31,6 +32,7 @@ class Tuning:
     identifier: IdentifierSettings = field(default_factory=IdentifierSettings)
     mapper: MapperSettings = field(default_factory=MapperSettings)
     balance: BalanceSettings = field(default_factory=BalanceSettings)
+    mount: str = "desktop"
 
     @classmethod
     def read(cls, path: Path | None) -> Self:
@@ -49,6 +51,7 @@ class Tuning:
             section("hand_identifier", IdentifierSettings()),
             section("puppet_mapper", MapperSettings()),
             section("balance_controller", BalanceSettings()),
+            section("leap_driver", LeapSettings()).mount,
         )
 
     def new_identifier(self) -> HandIdentifier:

@@ -18,6 +18,10 @@ class Box(msgspec.Struct, frozen=True):
     centre: Vec
     half: Vec
 
+    def __post_init__(self) -> None:
+        if min(self.half) <= 0:
+            raise ValueError("a box must have a size")
+
 
 class Bulk(msgspec.Struct, frozen=True):
     trunk: Box

@@ -37,7 +37,7 @@ class Surface:
     def triangles(self) -> Indices:
         rings, sides, _ = self.grid.shape
         corners = np.arange(rings * sides).reshape(rings, sides)[:-1, :-1].reshape(-1, 1)
-        return (corners + np.array([0, 1, sides + 1, 0, sides + 1, sides])).reshape(-1, 3)
+        return np.reshape(corners + np.array([0, 1, sides + 1, 0, sides + 1, sides]), (-1, 3))
 
 
 def turned(

@@ -1,5 +1,7 @@
 """The humanoid roles of VRM 1.0, by which everything else addresses a rig."""
 
+from itertools import pairwise
+
 from hand_puppet_nodes.rig.skeleton import Skeleton
 
 Roles = dict[str, int]  # role to joint
@@ -40,7 +42,7 @@ def misfit(skeleton: Skeleton, roles: Roles) -> str | None:
         sharing = " and ".join(role for role in roles if roles[role] == joint)
         return f"{sharing} are both '{names[joint]}'"
     for descent in _DESCENTS:
-        for above, below in zip(descent, descent[1:], strict=False):
+        for above, below in pairwise(descent):
             top, bottom = roles[above], roles[below]
             if not skeleton.chain(top, bottom):
                 return f"{below} ('{names[bottom]}') does not hang from {above} ('{names[top]}')"

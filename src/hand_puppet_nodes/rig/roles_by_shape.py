@@ -91,7 +91,7 @@ def _limbs(skeleton: Skeleton, skin: Skin, legs: _Pair, arms: _Pair, up: Floats)
     ankles = [joints[2] for joints in leg_joints]
     if toe_direction(skeleton, skin, ankles) @ np.cross(left, up) < 0:
         left = -left
-    roles = {}
+    roles: Roles = {}
     for parts, pair in ((LEG, legs), (ARM, arms)):
         limbs = [_long_bones(skeleton, chain) for chain in pair.chains]
         limbs.sort(key=lambda joints: -float(at[joints[0]] @ left))

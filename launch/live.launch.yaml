@@ -1,0 +1,93 @@
+# The live marionette: a source of hands, the four stages, and the studio.
+launch:
+  - arg:
+      name: source
+      default: demo
+      description: demo, virtual, leap, leap_ws, none, or the path of a Leap recording
+  - arg:
+      name: character
+      default: mannequin
+      description: A humanoid glTF, GLB or VRM file, or mannequin
+  - arg:
+      name: roles
+      default: ""
+      description: A YAML map that overrides the character's roles
+  - arg:
+      name: namespace
+      default: puppet
+      description: The namespace of every node and topic
+  - arg:
+      name: params_file
+      default: $(find-pkg-share hand_puppet_nodes)/config/live.yaml
+      description: A ROS 2 parameter file for the nodes
+  - arg:
+      name: use_sim_time
+      default: "false"
+      description: Take time from /clock
+  - arg:
+      name: port
+      default: "8765"
+      description: The studio's port on 127.0.0.1
+  - arg:
+      name: open_browser
+      default: "true"
+      description: Open the studio in a browser
+
+  - let: {name: is_demo, value: "$(equals '$(var source)' demo)"}
+  - let: {name: is_virtual, value: "$(equals '$(var source)' virtual)"}
+  - let: {name: is_none, value: "$(equals '$(var source)' none)"}
+
+  - node:
+      pkg: hand_puppet_nodes
+      exec: demo_driver
+      namespace: $(var namespace)
+      if: $(var is_demo)
+      param:
+        - &file {from: $(var params_file)}
+        - &time {name: use_sim_time, value: $(var use_sim_time)}
+        - {name: wait_for_pose, value: true}
+  - node:
+      pkg: hand_puppet_nodes
+      exec: leap_driver
+      namespace: $(var namespace)
+      unless: $(or $(var is_demo) $(or $(var is_virtual) $(var is_none)))
+      param:
+        - *file
+        - *time
+        - {name: source, value: $(var source), type: str}
+        - {name: wait_for_pose, value: true}
+  - node:
+      pkg: hand_puppet_nodes
+      exec: renderer
+      namespace: $(var namespace)
+      output: screen
+      param:
+        - *file
+        - *time
+        - {name: port, value: $(var port)}
+        - {name: open_browser, value: $(var open_browser)}
+        - {name: virtual_hands, value: $(var is_virtual)}
+  - node:
+      pkg: hand_puppet_nodes
+      exec: ik_solver
+      namespace: $(var namespace)
+      param:
+        - *file
+        - *time
+        - {name: character, value: $(var character), type: str}
+        - {name: roles, value: $(var roles), type: str}
+  - node:
+      pkg: hand_puppet_nodes
+      exec: balance_controller
+      namespace: $(var namespace)
+      param: [*file, *time]
+  - node:
+      pkg: hand_puppet_nodes
+      exec: puppet_mapper
+      namespace: $(var namespace)
+      param: [*file, *time]
+  - node:
+      pkg: hand_puppet_nodes
+      exec: hand_identifier
+      namespace: $(var namespace)
+      param: [*file, *time]

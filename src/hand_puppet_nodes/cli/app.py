@@ -1,0 +1,31 @@
+"""The table of commands."""
+
+from typing import Annotated
+
+import typer
+
+from hand_puppet_nodes import __version__
+from hand_puppet_nodes.cli.doctor import doctor
+from hand_puppet_nodes.cli.identify import identify
+from hand_puppet_nodes.cli.inspect import inspect
+from hand_puppet_nodes.cli.launch import launch
+from hand_puppet_nodes.cli.perform import perform
+
+app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+for command in (launch, perform, identify, inspect, doctor):
+    app.command()(command)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(__version__)
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Animate a 3D character with your hands."""

@@ -1,0 +1,109 @@
+"""`handpuppet doctor`."""
+
+import json
+import os
+import threading
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from hand_puppet_nodes.cli.options import AsJson
+from hand_puppet_nodes.errors import PuppetError, listing, printable
+from hand_puppet_nodes.graph.environment import network_overrides, require_ros
+
+if TYPE_CHECKING:
+    from hand_puppet_nodes.devices.link import Source
+
+_PATIENCE = 5.0  # seconds for a device to say how it is
+_NEEDED = ("ros", "page", "calibration")  # the rest are worth knowing, but not faults
+
+
+def doctor(
+    port: Annotated[int, typer.Option(min=0, max=65535, help="The studio's port.")] = 8765,
+    leap_url: Annotated[
+        str, typer.Option(help="The Leap WebSocket's address.")
+    ] = "ws://127.0.0.1:6437/v6.json",
+    as_json: AsJson = False,
+) -> None:
+    """Check the installation, and say why a device is silent."""
+    from hand_puppet_nodes.devices.leap_bindings import stream_bindings
+    from hand_puppet_nodes.devices.leap_socket import stream_socket
+    from hand_puppet_nodes.devices.settings import check_url
+
+    check_url(leap_url)
+    checks: dict[str, Callable[[], str]] = {
+        "ros": _ros,
+        "network": _network,
+        "page": _page,
+        "port": partial(_port, port),
+        "calibration": _calibration,
+        "leap": partial(_device, partial(stream_bindings, mount=None)),
+        "leap_ws": partial(_device, partial(stream_socket, url=leap_url, mount=None)),
+    }
+    report = {}
+    for name, check in checks.items():
+        try:
+            ok, message = True, check()
+        except PuppetError as error:
+            ok, message = False, str(error)
+        report[name] = {"ok": ok, "message": message}
+        if not as_json:
+            print(f"{'ok' if ok else 'NO'}  {name:12} {printable(message)}", flush=True)
+    if as_json:
+        print(json.dumps(report, indent=2))
+    raise typer.Exit(0 if all(report[name]["ok"] for name in _NEEDED) else 1)
+
+
+def _ros() -> str:
+    require_ros()
+    return f"rclpy is installed; domain {os.environ.get('ROS_DOMAIN_ID') or 0}"
+
+
+def _network() -> str:
+    own = network_overrides()
+    return f"DDS follows your {listing(own)}" if own else "DDS stays on 127.0.0.1"
+
+
+def _page() -> str:
+    from hand_puppet_nodes.studio.server import require_page
+
+    require_page()
+    return "The studio's page is built"
+
+
+def _port(port: int) -> str:
+    from hand_puppet_nodes.studio.server import bind
+
+    bind(port).close()
+    return f"Port {port} is free"
+
+
+def _calibration() -> str:
+    from hand_puppet_nodes.formats.calibration import calibration_path, read_calibration
+
+    path = calibration_path("")
+    return f"Read from {path}" if read_calibration(path) else "None saved; the defaults apply"
+
+
+def _device(source: "Source") -> str:
+    """Runs the driver's own code until it first says how it is."""
+    from hand_puppet_nodes.devices.link import Link
+
+    states: list[tuple[bool, str]] = []
+
+    def told(working: bool, message: str) -> None:
+        states.append((working, message))
+        link.stopping.set()
+
+    link = Link(lambda frame: None, told)
+    thread = threading.Thread(target=source, args=[link], daemon=True)
+    thread.start()
+    link.stopping.wait(_PATIENCE)
+    link.stopping.set()
+    thread.join(_PATIENCE)
+    working, message = states[0] if states else (False, "It did not answer")
+    if not working:
+        raise PuppetError(message)
+    return message

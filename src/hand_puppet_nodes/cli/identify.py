@@ -1,0 +1,36 @@
+"""`handpuppet identify`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hand_puppet_nodes.cli.options import (
+    AsJson,
+    MountOption,
+    ParamsFile,
+    Recording,
+    check_output,
+    print_report,
+)
+
+
+def identify(
+    hands: Recording,
+    output: Annotated[Path, typer.Option("--output", "-o", help="The table: a .csv.")],
+    mount: MountOption = None,
+    params_file: ParamsFile = None,
+    as_json: AsJson = False,
+) -> None:
+    """Name each fingertip of a hand recording, and give its flexion."""
+    check_output(output, ".csv", hands)
+    from hand_puppet_nodes.files import write_atomically
+    from hand_puppet_nodes.formats.leap_recording import read_recording
+    from hand_puppet_nodes.pipeline.fingertips import fingertip_csv, fingertips
+    from hand_puppet_nodes.pipeline.performance import Tuning
+
+    tuning = Tuning.read(params_file)
+    frames = read_recording(hands, mount or tuning.mount)
+    rows = list(fingertips(frames, tuning.new_identifier()))
+    write_atomically(output, fingertip_csv(rows))
+    print_report({"output": str(output), "frames": len(frames), "rows": len(rows)}, as_json)

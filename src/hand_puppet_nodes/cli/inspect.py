@@ -1,0 +1,18 @@
+"""`handpuppet inspect`."""
+
+from typing import Annotated
+
+import typer
+
+from hand_puppet_nodes.cli.options import AsJson, RoleMap, print_report
+
+
+def inspect(
+    file: Annotated[str, typer.Argument(help="A character, a Leap recording, or mannequin.")],
+    roles: RoleMap = "",
+    as_json: AsJson = False,
+) -> None:
+    """Say what a file holds: a character's roles, or a recording's hands."""
+    from hand_puppet_nodes.pipeline.summaries import summarise
+
+    print_report(summarise(file, roles), as_json)

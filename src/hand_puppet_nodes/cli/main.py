@@ -1,0 +1,51 @@
+"""The programs' entry points. An error that users can cure is one line and exit status 1."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from hand_puppet_nodes.errors import PuppetError, printable
+
+
+def handpuppet() -> None:
+    with _plain_endings():
+        if sys.argv[1:2] == ["launch"]:  # Ctrl-C is a normal end from the first moment
+            from hand_puppet_nodes.graph.environment import Shutdown
+
+            Shutdown()
+        import typer
+
+        from hand_puppet_nodes.cli.app import app
+
+        try:
+            sys.exit(app(standalone_mode=False, args=sys.argv[1:] or ["--help"]))
+        except typer.TyperException as error:
+            print(f"handpuppet: {printable(error.format_message())} See --help.", file=sys.stderr)
+            sys.exit(2)
+
+
+def node() -> None:
+    """Runs the node that the program is named after, as `ros2 run` expects."""
+    with _plain_endings():
+        from hand_puppet_nodes.cli.launch import run_node
+
+        run_node(Path(sys.argv[0]).stem, sys.argv)
+
+
+@contextmanager
+def _plain_endings() -> Iterator[None]:
+    # Nothing here gains from a pool of BLAS threads, and its idle spinning costs a core.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        yield
+    except PuppetError as error:
+        sys.exit(f"handpuppet: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+if __name__ == "__main__":  # one node of `launch --isolate`, named by the first argument
+    del sys.argv[0]
+    node()

@@ -1,0 +1,60 @@
+"""What a process settles before it imports ROS."""
+
+import importlib.util
+import os
+import signal
+import threading
+from importlib.metadata import distributions
+from types import FrameType
+
+from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.files import SHARE
+
+_OWN_NETWORK = (
+    *("ROS_AUTOMATIC_DISCOVERY_RANGE", "ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER"),
+    *("ROS_LOCALHOST_ONLY", "FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE"),
+    "CYCLONEDDS_URI",
+)
+_PROFILE = str(SHARE / "config" / "loopback_dds.xml")
+
+
+def network_overrides() -> list[str]:
+    """The user's own ROS network settings, which win over staying on loopback."""
+    if os.environ.get("FASTDDS_DEFAULT_PROFILES_FILE") == _PROFILE:
+        return []
+    return [name for name in _OWN_NETWORK if os.environ.get(name)]
+
+
+def stay_on_loopback() -> None:
+    if network_overrides():
+        return
+    fast_dds = "fastrtps" in (os.environ.get("RMW_IMPLEMENTATION") or "fastrtps")
+    # Fast DDS's own LOCALHOST range still binds every interface, so it gets a profile instead.
+    os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "SYSTEM_DEFAULT" if fast_dds else "LOCALHOST"
+    os.environ["FASTDDS_DEFAULT_PROFILES_FILE"] = _PROFILE
+    majors = [int(found.version.split(".")[0]) for found in distributions(name="rclpy")]
+    if min(majors, default=0) < 9 or os.environ.get("ROS_DISTRO", "z") < "kilted":
+        os.environ["FASTRTPS_DEFAULT_PROFILES_FILE"] = _PROFILE  # its name up to Jazzy
+
+
+def require_ros() -> None:
+    if importlib.util.find_spec("rclpy") is None:
+        raise PuppetError(
+            "ROS 2's rclpy is not installed: it comes with Hand Puppet on x86-64 Linux, and "
+            "elsewhere needs a sourced ROS 2 install; perform, identify and inspect work without it"
+        )
+
+
+class Shutdown:
+    """Ctrl-C and SIGTERM. Until `armed`, nothing needs tidying, so they end the process at once."""
+
+    def __init__(self) -> None:
+        self.armed = False
+        self.requested = threading.Event()
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, self._handle)
+
+    def _handle(self, number: int, frame: FrameType | None) -> None:
+        if not self.armed:
+            os._exit(0)  # an exception raised here could surface inside an import or a compile
+        self.requested.set()

@@ -1,0 +1,143 @@
+"""The base of every node: settings, typed topics, verbs, diagnostics and a door for threads."""
+
+import statistics
+import time
+from collections import deque
+from collections.abc import Callable
+from typing import Any, ClassVar, Generic, TypeVar
+
+from rcl_interfaces.msg import SetParametersResult
+from rclpy.clock import Clock, ClockType
+from rclpy.node import Node
+from rclpy.timer import Timer
+from std_srvs.srv import Trigger
+
+from hand_puppet_nodes.errors import PuppetError, printable
+from hand_puppet_nodes.graph.parameters import declare_settings
+from hand_puppet_nodes.graph.wires import Inlet, Outlet
+from hand_puppet_nodes.messages.diagnostics import Diagnostics, Level, Status
+from hand_puppet_nodes.messages.topics import DIAGNOSTICS, Topic
+from hand_puppet_nodes.settings import Settings
+
+S = TypeVar("S", bound=Settings)
+T = TypeVar("T")
+
+_MOST_WAITING = 256  # jobs posted by threads; beyond it the oldest are dropped
+_COMPLAINT_SECONDS = 5.0
+
+
+class PuppetNode(Node, Generic[S]):  # type: ignore[misc]
+    """A subclass fills in the hooks `set_up`, `start`, `apply`, `state` and `stop`."""
+
+    NAME: ClassVar[str]
+    DEFAULTS: S
+
+    def __init__(self, arguments: list[str] | None = None) -> None:
+        super().__init__(self.NAME, cli_args=arguments)
+        self.settings: S = declare_settings(self, self.DEFAULTS)
+        self._inlets: list[Inlet[Any]] = []
+        self._jobs: deque[Callable[[], None]] = deque(maxlen=_MOST_WAITING)
+        self._doorbell = self.create_guard_condition(self._run_jobs)
+        self._delays: deque[int] = deque(maxlen=10_000)
+        self._reported, self._drops = time.monotonic(), 0
+        self._complaint, self._complained = "", -_COMPLAINT_SECONDS
+        self._diagnostics = Outlet(self, DIAGNOSTICS)
+        self._steady = Clock(clock_type=ClockType.STEADY_TIME)
+        self.every(1.0, self._report)
+        self.add_on_set_parameters_callback(self._change_settings)
+        self.set_up()
+
+    def set_up(self) -> None:
+        """Wire topics and take resources. A PuppetError stops the launch."""
+
+    def start(self) -> None:
+        """Every node of this process is set up."""
+
+    def apply(self, settings: S) -> None:
+        """Take changed settings, or refuse them with a PuppetError."""
+
+    def state(self) -> tuple[Level, str]:
+        return Level.OK, "Running"
+
+    def stop(self) -> None:
+        """End threads and give resources back."""
+
+    def now(self) -> int:
+        return int(self.get_clock().now().nanoseconds)
+
+    def outlet(self, topic: Topic[T]) -> Outlet[T]:
+        return Outlet(self, topic)
+
+    def listen(self, topic: Topic[T], receive: Callable[[T], None]) -> Inlet[T]:
+        inlet = Inlet(self, topic, receive, self.drop)
+        self._inlets.append(inlet)
+        return inlet
+
+    def every(self, seconds: float, job: Callable[[], None]) -> Timer:
+        return self.create_timer(seconds, job, clock=self._steady)
+
+    def verb(self, name: str, act: Callable[[], str]) -> None:
+        """A Trigger service under the node's name. `act` says what it did, or raises."""
+
+        def serve(request: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+            try:
+                response.success, response.message = True, act()
+            except PuppetError as error:
+                response.success, response.message = False, str(error)
+            return response
+
+        self.create_service(Trigger, f"~/{name}", serve)
+
+    def post(self, job: Callable[[], None]) -> None:
+        """Run `job` on the executor's thread. The one method that other threads may call."""
+        self._drops += len(self._jobs) == _MOST_WAITING
+        self._jobs.append(job)
+        self._doorbell.trigger()
+
+    def count_frame(self, stamp: int) -> None:
+        """For the rate and latency in the diagnostics."""
+        self._delays.append(self.now() - stamp)
+
+    def drop(self, reason: str) -> None:
+        self._drops += 1
+        self.complain(reason)
+
+    def complain(self, complaint: str) -> None:
+        if time.monotonic() - self._complained > _COMPLAINT_SECONDS:
+            self._complaint, self._complained = printable(complaint), time.monotonic()
+            self.get_logger().warning(self._complaint)
+
+    def close(self) -> None:
+        self.stop()
+        for inlet in self._inlets:
+            inlet.close()
+        self.destroy_node()
+
+    def _run_jobs(self) -> None:
+        for _ in range(len(self._jobs)):
+            self._jobs.popleft()()
+
+    def _change_settings(self, parameters: list[Any]) -> SetParametersResult:
+        values = {one.name: one.value for one in parameters if one.name in self.settings.rules()}
+        try:
+            settings = self.settings.updated(values)
+            if values:
+                self.apply(settings)
+        except PuppetError as error:
+            return SetParametersResult(successful=False, reason=str(error))
+        self.settings = settings
+        return SetParametersResult(successful=True)
+
+    def _report(self) -> None:
+        now = time.monotonic()
+        values = {"rate_hz": f"{len(self._delays) / (now - self._reported):.1f}"}
+        if self._delays:
+            values["latency_ms"] = f"{statistics.median(self._delays) / 1e6:.2f}"
+        values["drops"] = str(self._drops)
+        self._delays.clear()
+        self._reported = now
+        level, message = self.state()
+        if level is Level.OK and now - self._complained < _COMPLAINT_SECONDS:
+            level, message = Level.WARN, self._complaint
+        status = Status(self.get_fully_qualified_name(), level, message, values)
+        self._diagnostics.send(Diagnostics(self.now(), [status]))

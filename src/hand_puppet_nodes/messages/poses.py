@@ -1,0 +1,102 @@
+"""Goals, poses, the support polygon and the camera, as messages."""
+
+import math
+
+import numpy as np
+from numpy.lib.recfunctions import unstructured_to_structured
+
+from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.geometry.quaternions import IDENTITY, normalised
+from hand_puppet_nodes.hands.frame import WORLD
+from hand_puppet_nodes.ik import goals as table
+from hand_puppet_nodes.ik.goals import Goals
+from hand_puppet_nodes.marionette.mapper import View
+from hand_puppet_nodes.marionette.support import Support
+from hand_puppet_nodes.messages.fields import (
+    POSE_FIELDS,
+    Build,
+    Message,
+    Points,
+    cloud,
+    header,
+    stamp_of,
+)
+from hand_puppet_nodes.rig.skeleton import Pose
+
+_WEIGHTS, _STRING = ("position_weight", "rotation_weight"), ("side", "hand_joint")
+_GOAL = np.dtype(
+    [
+        ("joint", "<u4"),
+        *((name, "<f4") for name in (*POSE_FIELDS, *_WEIGHTS)),
+        *((name, "u1") for name in _STRING),
+        ("rig", "<u4"),
+    ],
+    align=True,
+)
+_JOINT = np.dtype([*((name, "<f4") for name in POSE_FIELDS), ("rig", "<u4")])
+_POINT = np.dtype([(name, "<f4") for name in "xyz"])
+_FARTHEST = 1e7  # characters may be modelled in millimetres
+
+
+def encode_goals(goals: Goals, build: Build) -> Message:
+    rows = np.insert(goals.table.astype(float), table.WIDTH, goals.rig or 0, axis=1)
+    return cloud(build, goals.stamp, WORLD, unstructured_to_structured(rows, _GOAL))
+
+
+def decode_goals(message: Message) -> Goals:
+    points = Points(message, ("joint", *POSE_FIELDS, *_WEIGHTS))
+    rows = points.columns(("joint", *POSE_FIELDS, *_WEIGHTS, *_STRING), 0.0)
+    # A sender may leave the half of a pose that has no weight unknown.
+    rows[rows[:, table.POSITION_WEIGHT] == 0, table.POSITION : table.ROTATION] = 0.0
+    rows[rows[:, table.ROTATION_WEIGHT] == 0, table.ROTATION : table.POSITION_WEIGHT] = IDENTITY
+    return Goals(stamp_of(message), _rig(points), _sound(rows))
+
+
+def encode_pose(pose: Pose, build: Build) -> Message:
+    words = np.empty((len(pose.joints), 8), "<u4")
+    words[:, :7], words[:, 7] = pose.joints.view("<u4"), pose.rig
+    return cloud(build, pose.stamp, WORLD, words.view(_JOINT).ravel())
+
+
+def decode_pose(message: Message) -> Pose:
+    points = Points(message, (*POSE_FIELDS, "rig"))
+    return Pose(stamp_of(message), _rig(points) or 0, _sound(points.columns(POSE_FIELDS)))
+
+
+def encode_support(support: Support, build: Build) -> Message:
+    return cloud(build, support.stamp, WORLD, support.points.view(_POINT).ravel())
+
+
+def decode_support(message: Message) -> Support:
+    return Support(stamp_of(message), _sound(Points(message, "xyz").columns("xyz")))
+
+
+def encode_view(view: View, build: Build) -> Message:
+    pose = build(
+        "geometry_msgs/msg/Pose",
+        position=build("geometry_msgs/msg/Point", **dict(zip("xyz", view.position, strict=True))),
+        orientation=build(
+            "geometry_msgs/msg/Quaternion", **dict(zip("xyzw", view.rotation, strict=True))
+        ),
+    )
+    return build(
+        "geometry_msgs/msg/PoseStamped", header=header(build, view.stamp, WORLD), pose=pose
+    )
+
+
+def decode_view(message: Message) -> View:
+    p, q = message.pose.position, message.pose.orientation
+    _sound(np.array([p.x, p.y, p.z, q.x, q.y, q.z, q.w]))
+    return View(stamp_of(message), (p.x, p.y, p.z), normalised((q.x, q.y, q.z, q.w)))
+
+
+def _rig(points: Points) -> int | None:
+    ids = points.columns(["rig"])
+    return int(ids[0, 0]) if len(ids) and math.isfinite(ids[0, 0]) else None
+
+
+def _sound(numbers: Floats) -> Floats:
+    if not (abs(numbers) < _FARTHEST).all():
+        raise PuppetError("a number is not finite, or is far too large")
+    return numbers.astype(np.float32)

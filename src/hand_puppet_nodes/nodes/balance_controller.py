@@ -1,0 +1,36 @@
+"""goals/raw to goals."""
+
+from hand_puppet_nodes.graph.node import PuppetNode
+from hand_puppet_nodes.ik.goals import Goals
+from hand_puppet_nodes.marionette.balance import BalanceController
+from hand_puppet_nodes.marionette.settings import BalanceSettings
+from hand_puppet_nodes.messages.diagnostics import Level
+from hand_puppet_nodes.messages.topics import BALANCE, GOALS, RAW_GOALS, RIG
+from hand_puppet_nodes.rig.rig import Rig
+
+
+class BalanceControllerNode(PuppetNode[BalanceSettings]):
+    NAME, DEFAULTS = "balance_controller", BalanceSettings()
+
+    def set_up(self) -> None:
+        self._stage: BalanceController | None = None
+        self._goals, self._balance = self.outlet(GOALS), self.outlet(BALANCE)
+        self.listen(RIG, self._take_rig)
+        self.listen(RAW_GOALS, self._step)
+
+    def apply(self, settings: BalanceSettings) -> None:
+        if self._stage:
+            self._stage.configure(settings)
+
+    def state(self) -> tuple[Level, str]:
+        return (Level.OK, "Balancing") if self._stage else (Level.WARN, "Waiting for the rig")
+
+    def _take_rig(self, rig: Rig) -> None:
+        self._stage, self._rig = BalanceController(rig, self.settings), rig
+
+    def _step(self, raw: Goals) -> None:
+        if self._stage and raw.fit(self._rig):
+            goals = self._stage.step(raw)
+            self.count_frame(goals.stamp)
+            self._goals.send(goals)
+            self._balance.send(self._stage.support(goals.stamp))

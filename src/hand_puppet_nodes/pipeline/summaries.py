@@ -1,0 +1,64 @@
+"""What a file holds."""
+
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+
+from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.formats.character import MANNEQUIN, read_model, survey
+from hand_puppet_nodes.formats.gltf_scene import FROM_GLTF
+from hand_puppet_nodes.formats.leap_recording import read_recording
+from hand_puppet_nodes.geometry.clock import SECOND
+from hand_puppet_nodes.hands.frame import TIPS
+from hand_puppet_nodes.rig.roles import REQUIRED, misfit
+
+_CHARACTERS, _RECORDINGS = (".glb", ".gltf", ".vrm"), (".json", ".lz", ".gz", ".txt")
+
+
+def summarise(source: str, role_map: str) -> dict[str, object]:
+    suffix = Path(source).suffix.lower()
+    if source == MANNEQUIN or suffix in _CHARACTERS:
+        return _character(source, role_map)
+    if suffix in _RECORDINGS:
+        return _recording(Path(source))
+    raise PuppetError(
+        f"{source}: is not a character ({', '.join(_CHARACTERS)}) "
+        f"or a Leap recording ({', '.join(_RECORDINGS)})"
+    )
+
+
+def _character(source: str, role_map: str) -> dict[str, object]:
+    gltf = read_model(source)
+    scene, roles = survey(source, gltf, role_map)
+    skeleton = scene.skeleton(FROM_GLTF)
+    missing = [role for role in REQUIRED if role not in roles]
+    problem = None if missing else misfit(skeleton, roles)
+    return {
+        "kind": "character",
+        "humanoid": not (missing or problem),
+        "missing_roles": missing,
+        "problem": problem,
+        "joints": len(skeleton.names),
+        "roles": {role: skeleton.names[joint] for role, joint in roles.items()},
+        "unmatched_joints": [n for j, n in enumerate(skeleton.names) if j not in roles.values()],
+    }
+
+
+def _recording(path: Path) -> dict[str, object]:
+    frames = read_recording(path)
+    hands = [hand for frame in frames for hand in frame.hands]
+    duration = frames[-1].stamp / SECOND
+    counts = Counter(len(frame.hands) for frame in frames)
+    labelled = any(np.isfinite(hand.joints[list(TIPS)]).any() for hand in hands)
+    loose = any(hand.loose_ids for hand in hands)
+    return {
+        "kind": "hand recording",
+        "frames": len(frames),
+        "duration": round(duration, 3),
+        "rate": round((len(frames) - 1) / duration, 1) if duration else None,
+        "sides": sorted({hand.side.name.lower() for hand in hands}),
+        "tracks": len({hand.id for hand in hands}),
+        "fingers": "labelled" if labelled else "unlabelled" if loose else "none",
+        "frames_by_hand_count": {str(count): counts[count] for count in sorted(counts)},
+    }

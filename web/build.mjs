@@ -1,0 +1,19 @@
+// Bundles the page into the folder given, or into the Python package of this checkout.
+import { cpSync, rmSync } from "node:fs";
+import { build } from "esbuild";
+
+const outdir = process.argv[2] ?? "../src/hand_puppet_nodes/studio/static";
+rmSync(outdir, { recursive: true, force: true });
+await build({
+  entryPoints: ["src/main.ts", "src/style.css", "src/index.html", "src/icon.svg"],
+  loader: { ".html": "copy", ".svg": "copy" },
+  bundle: true,
+  minify: true,
+  format: "esm",
+  target: "es2022",
+  outdir,
+});
+for (const file of ["draco_decoder.wasm", "draco_wasm_wrapper.js"]) {
+  cpSync(`node_modules/three/examples/jsm/libs/draco/gltf/${file}`, `${outdir}/draco/${file}`);
+}
+cpSync("node_modules/three/LICENSE", `${outdir}/three.LICENSE`);

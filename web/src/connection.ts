@@ -1,0 +1,53 @@
+import type { Channels, Command } from "./protocol";
+
+const RETRY_MS = 700;
+
+/** The link to the graph. It keeps each channel's newest value, and reconnects by itself. */
+export class Connection {
+  readonly latest: Partial<Channels> = {};
+  private socket?: WebSocket;
+  private awaitingUpdate = false;
+  private readonly events = new EventTarget();
+
+  connect(): void {
+    const socket = new WebSocket(`ws://${location.host}/socket`);
+    this.socket = socket;
+    socket.onopen = () => {
+      this.awaitingUpdate = false;
+      this.events.dispatchEvent(new Event("link"));
+    };
+    socket.onmessage = (message) => {
+      const changed: Partial<Channels> = JSON.parse(message.data);
+      this.awaitingUpdate = false;
+      Object.assign(this.latest, changed);
+      for (const channel of Object.keys(changed)) this.events.dispatchEvent(new Event(channel));
+    };
+    socket.onclose = () => {
+      this.events.dispatchEvent(new Event("link"));
+      setTimeout(() => this.connect(), RETRY_MS);
+    };
+  }
+
+  get open(): boolean {
+    return this.socket?.readyState === WebSocket.OPEN;
+  }
+
+  on<K extends keyof Channels>(channel: K, handle: (value: Channels[K]) => void): void {
+    this.events.addEventListener(channel, () => handle(this.latest[channel] as Channels[K]));
+  }
+
+  onLink(handle: (open: boolean) => void): void {
+    this.events.addEventListener("link", () => handle(this.open));
+  }
+
+  send(command: Command): void {
+    if (this.open) this.socket?.send(JSON.stringify(command));
+  }
+
+  /** Call once for each frame drawn: the server sends nothing unasked. */
+  requestUpdate(): void {
+    if (this.awaitingUpdate) return;
+    this.awaitingUpdate = true;
+    this.send({ type: "next" });
+  }
+}

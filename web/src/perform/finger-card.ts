@@ -1,0 +1,68 @@
+import type { Connection } from "../connection";
+import { type Controls, FINGERS, type Hand, otherSide, SIDES, type Side } from "../protocol";
+import { capitalised, el } from "../ui/dom";
+import { fingerColour } from "./colours";
+
+/** Which finger does what from this side of the character, with each one's flexion. */
+export function fingerCard(connection: Connection): HTMLElement {
+  const card = el("section", "panel");
+  card.id = "finger-card";
+  let sections: ReturnType<typeof handSection>[] = [];
+  connection.on("controls", (controls) => {
+    const body = controls.body_hand;
+    sections = [handSection(body, controls), handSection(otherSide(body), controls)];
+    const title = el("h2", "", "Strings", el("span", "", `from the ${controls.view}`));
+    card.replaceChildren(title, ...sections.map(({ element }) => element));
+  });
+  connection.on("hands", (hands) => {
+    for (const { side, show } of sections) show(hands.find((hand) => hand.side === side));
+  });
+  return card;
+}
+
+function handSection(side: Side, controls: Controls) {
+  const holdsBody = side === controls.body_hand;
+  const state = el("small");
+  const palmJobs = holdsBody
+    ? [
+        ["Move", "Pelvis"],
+        ["Turn", "Head, then trunk"],
+      ]
+    : [["Move", "The arms that are held"]];
+  const fingers = SIDES.map((limb) => {
+    const finger = controls.fingers[`${limb}${holdsBody ? "Foot" : "Hand"}`];
+    const bar = el("i");
+    const job = `${capitalised(limb)} ${holdsBody ? "leg" : "arm"}`;
+    const row = el(
+      "div",
+      "job",
+      el("span", "", capitalised(finger)),
+      el("span", "", job),
+      el("span", "gauge", bar),
+    );
+    return { index: FINGERS.indexOf(finger), bar, row };
+  }).sort((a, b) => a.index - b.index);
+  const element = el(
+    "div",
+    `hand ${side}`,
+    el("div", "line", el("i", "dot"), el("h3", "", `${capitalised(side)} hand`), state),
+    ...palmJobs.map((texts) => el("div", "job wide", ...texts.map((text) => el("span", "", text)))),
+    ...fingers.map(({ row }) => row),
+  );
+  const show = (hand?: Hand) => {
+    state.textContent = stateOf(hand);
+    for (const { index, bar } of fingers) {
+      const flexion = hand?.flexion[index] ?? null;
+      bar.style.width = flexion === null ? "0" : `${55 + 45 * flexion}%`;
+      bar.style.background = fingerColour(side, flexion).getStyle();
+    }
+  };
+  show();
+  return { side, element, show };
+}
+
+function stateOf(hand?: Hand): string {
+  if (!hand) return "not in view";
+  if (hand.settled < 1) return "settling…";
+  return hand.withdrawing ? "withdrawing" : "in control";
+}

@@ -1,0 +1,39 @@
+import { MathUtils } from "three";
+import type { Side } from "../protocol";
+import { capitalised, el, setPressed } from "../ui/dom";
+
+const SPEED = 14; // per second
+
+/** A virtual finger. A leg's is extended while its key is held, and an arm's key latches. */
+export class FingerKey {
+  readonly element = el("button");
+  flexion = -0.2;
+  private extended: boolean;
+  private readonly latches: boolean;
+
+  constructor(
+    readonly part: "Hand" | "Foot",
+    readonly finger: "index" | "middle",
+    readonly digit: string,
+  ) {
+    this.extended = this.latches = part === "Hand";
+    this.element.onpointerdown = () => this.press(true);
+    this.element.onpointerup = this.element.onpointerleave = () => this.press(false);
+  }
+
+  describe(limb: Side, hand: Side): void {
+    this.element.className = hand;
+    const label = `${capitalised(limb)} ${this.part === "Foot" ? "leg" : "arm"}`;
+    this.element.replaceChildren(label, el("kbd", "", this.digit));
+  }
+
+  press(down: boolean): void {
+    this.extended = this.latches ? this.extended !== down : down;
+  }
+
+  update(seconds: number): void {
+    const goal = this.extended ? 0.5 : this.latches ? -0.9 : -0.2;
+    this.flexion = Number(MathUtils.damp(this.flexion, goal, SPEED, seconds).toFixed(3));
+    setPressed(this.element, this.extended);
+  }
+}

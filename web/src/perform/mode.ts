@@ -1,0 +1,65 @@
+import { Group } from "three";
+import type { Mode, Studio } from "../mode";
+import { button, el, setPressed } from "../ui/dom";
+import { BalanceOverlay } from "./balance-overlay";
+import { calibrationPrompt } from "./calibration-prompt";
+import { fingerCard } from "./finger-card";
+import { Puppeteer } from "./puppeteer";
+import { VirtualHands } from "./virtual-hands";
+
+/** Performing the character live, as a marionette. */
+export function performMode({ connection, stage, character }: Studio): Mode {
+  const puppeteer = new Puppeteer(character);
+  const balance = new BalanceOverlay();
+  const virtual = new VirtualHands(connection);
+  const call = (service: string) => connection.send({ type: "call", service });
+
+  const takeOver = button("", () => useVirtualHands(!virtual.active));
+  takeOver.className = "primary";
+  const useVirtualHands = (active: boolean) => {
+    virtual.setActive(active);
+    takeOver.textContent = active ? "Put the virtual hands away" : "Perform with mouse and keys";
+  };
+  useVirtualHands(false);
+  connection.on("options", ({ virtualHands }) => virtualHands && useVirtualHands(true));
+
+  const isLeftHanded = () => connection.latest.controls?.body_hand === "left";
+  const leftHanded = button("Left-handed", () =>
+    connection.send({ type: "handedness", left_handed: !isLeftHanded() }),
+  );
+  connection.on("controls", () => setPressed(leftHanded, isLeftHanded()));
+
+  const recentre = () => {
+    virtual.recentre();
+    // The hands' places become their origins, so virtual ones must be home first.
+    setTimeout(() => call("puppet_mapper/recentre"), virtual.active ? 500 : 0);
+  };
+  const buttons = el(
+    "section",
+    "panel buttons",
+    takeOver,
+    toggle("Strings", puppeteer),
+    toggle("Balance", balance),
+    leftHanded,
+    button("Recentre", recentre, "Step back to the mark"),
+    button("Calibrate fingers", () => call("hand_identifier/calibrate")),
+  );
+  return {
+    tools: [fingerCard(connection), buttons],
+    dock: [virtual.element, calibrationPrompt(connection)],
+    overlay: new Group().add(puppeteer, balance),
+    update(seconds) {
+      puppeteer.update(connection.latest, seconds);
+      balance.show(connection.latest.balance ?? [], stage.world.scale.x);
+    },
+  };
+}
+
+function toggle(label: string, overlay: Group): HTMLElement {
+  const element = button(label, () => {
+    overlay.visible = !overlay.visible;
+    setPressed(element, overlay.visible);
+  });
+  setPressed(element, overlay.visible);
+  return element;
+}

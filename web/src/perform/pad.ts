@@ -1,0 +1,57 @@
+import { MathUtils, Vector3 } from "three";
+import { el } from "../ui/dom";
+
+const KEY_SPEED = 1.6; // pad half-widths a second
+
+/** Three axes from -1 to 1: x and y by dragging or by keys, and z by the wheel or by keys. */
+export class Pad {
+  readonly value = new Vector3();
+  readonly element: HTMLElement;
+  private readonly knob = el("i");
+
+  /** `keys` are key codes, in pairs of less and more, for x, y and z. */
+  constructor(
+    label: string,
+    hint: string,
+    private readonly keys: string[],
+    private readonly home = new Vector3(),
+  ) {
+    const surface = el("div", "pad", this.knob);
+    surface.id = `pad-${label.toLowerCase()}`;
+    this.element = el("div", "", el("div", "line", label, el("small", "", hint)), surface);
+    const drag = ({ clientX, clientY, pointerId }: PointerEvent) => {
+      if (!surface.hasPointerCapture(pointerId)) return;
+      const { left, top, width, height } = surface.getBoundingClientRect();
+      this.value.x = (2 * (clientX - left)) / width - 1;
+      this.value.y = 1 - (2 * (clientY - top)) / height;
+    };
+    surface.onpointermove = drag;
+    surface.onpointerdown = (event) => {
+      surface.setPointerCapture(event.pointerId);
+      drag(event);
+    };
+    surface.onwheel = (event) => {
+      event.preventDefault();
+      this.value.z -= MathUtils.clamp(event.deltaY / 600, -0.2, 0.2);
+    };
+    surface.ondblclick = () => this.reset();
+    this.reset();
+  }
+
+  reset(): void {
+    this.value.copy(this.home);
+  }
+
+  /** From where the hand settled. */
+  get shift(): Vector3 {
+    return this.value.clone().sub(this.home);
+  }
+
+  update(held: Set<string>, seconds: number): void {
+    const [x, y, z] = [0, 2, 4].map((i) => +held.has(this.keys[i + 1]) - +held.has(this.keys[i]));
+    this.value.addScaledVector(new Vector3(x, y, z), KEY_SPEED * seconds).clampScalar(-1, 1);
+    this.knob.style.left = `${50 + 44 * this.value.x}%`;
+    this.knob.style.top = `${50 - 44 * this.value.y}%`;
+    this.knob.style.scale = `${1 - 0.4 * this.value.z}`;
+  }
+}

@@ -1,0 +1,136 @@
+import { Vector3 } from "three";
+import type { Connection } from "../connection";
+import { otherSide, SIDES, type Side, type VirtualHand } from "../protocol";
+import { el } from "../ui/dom";
+import { FingerKey } from "./finger-key";
+import { Pad } from "./pad";
+
+const SEND_MS = 16;
+const ARROWS = ["ArrowLeft", "ArrowRight", "ArrowDown", "ArrowUp"];
+const codes = (letters: string) => [...letters].map((letter) => `Key${letter}`);
+
+/** Two hands worked by mouse and keyboard. They enter the graph as any tracker's do. */
+export class VirtualHands {
+  readonly element: HTMLElement;
+  private readonly arms = new Pad("Arms", "IJKL", codes("JLKIUO"), new Vector3(0, -0.7, 0));
+  private readonly body = new Pad("Body", "WASD", codes("ADSWQE"), new Vector3(0, 0.6, 0));
+  private readonly head = new Pad("Head", "arrows", [...ARROWS, "Comma", "Period"]);
+  private readonly fingers = [
+    new FingerKey("Hand", "middle", "1"),
+    new FingerKey("Hand", "index", "2"),
+    new FingerKey("Foot", "index", "3"),
+    new FingerKey("Foot", "middle", "4"),
+  ];
+  private readonly held = new Set<string>();
+  private readonly keys = el("div", "keys");
+  private timer?: number;
+  private sent = "";
+
+  constructor(private readonly connection: Connection) {
+    this.keys.append(...this.fingers.map(({ element }) => element));
+    const hint = el("small", "", "Scroll a pad for depth or tilt. Double-click resets it.");
+    const pads = el(
+      "div",
+      "pads",
+      this.arms.element,
+      this.body.element,
+      this.keys,
+      this.head.element,
+      hint,
+    );
+    this.element = el("section", "panel", el("h2", "", "Virtual hands"), pads);
+    this.element.hidden = true;
+    window.addEventListener("keydown", (event) => this.onKey(event, true));
+    window.addEventListener("keyup", (event) => this.onKey(event, false));
+    window.addEventListener("blur", () => this.releaseKeys());
+    connection.onLink(() => Object.assign(this, { sent: "" }));
+    connection.on("controls", (controls) => {
+      const body = controls.body_hand;
+      this.body.element.className = this.head.element.className = body;
+      this.arms.element.className = otherSide(body);
+      for (const key of this.fingers) {
+        const limb = SIDES.find((side) => controls.fingers[`${side}${key.part}`] === key.finger);
+        key.describe(limb as Side, key.part === "Foot" ? body : otherSide(body));
+      }
+    });
+  }
+
+  get active(): boolean {
+    return !this.element.hidden;
+  }
+
+  setActive(active: boolean): void {
+    this.element.hidden = !active;
+    clearInterval(this.timer);
+    this.recentre();
+    // On a timer of its own, so that a slowly drawn stage does not make the hands jerk.
+    let before = performance.now();
+    const tick = () => {
+      const now = performance.now();
+      this.step(Math.min((now - before) / 1000, 0.25));
+      before = now;
+    };
+    if (active) this.timer = window.setInterval(tick, SEND_MS);
+    else this.send([]);
+  }
+
+  recentre(): void {
+    for (const pad of [this.arms, this.body, this.head]) pad.reset();
+  }
+
+  private onKey(event: KeyboardEvent, down: boolean): void {
+    if (event.repeat || (down && (!this.active || event.ctrlKey || event.metaKey || event.altKey)))
+      return;
+    this.held[down ? "add" : "delete"](event.code);
+    this.fingers.find(({ digit }) => event.code === `Digit${digit}`)?.press(down);
+  }
+
+  private releaseKeys(): void {
+    this.held.clear();
+    for (const key of this.fingers) key.press(false);
+  }
+
+  private step(seconds: number): void {
+    for (const pad of [this.arms, this.body, this.head]) pad.update(this.held, seconds);
+    for (const key of this.fingers) key.update(seconds);
+    const bodySide = this.connection.latest.controls?.body_hand ?? "right";
+    const [reach, sway, look] = [this.arms.shift, this.body.shift, this.head.shift];
+    this.send([
+      this.hand(bodySide, "Foot", sway.multiply(new Vector3(0.1, 0.1, 0.12)), [
+        0.55 * look.z,
+        -0.95 * look.y,
+        -0.95 * look.x,
+      ]),
+      this.hand(otherSide(bodySide), "Hand", reach.multiplyScalar(0.115), [0, 0, 0]),
+    ]);
+  }
+
+  private hand(
+    side: Side,
+    part: string,
+    shift: Vector3,
+    angles: VirtualHand["angles"],
+  ): VirtualHand {
+    // Control is relative to where a hand settles, so it waits at home until it has.
+    const seen = this.connection.latest.hands?.find((hand) => hand.side === side);
+    const gain = seen?.settled === 1 ? 1 : 0;
+    const flexion = (finger: string) =>
+      this.fingers.find((key) => key.part === part && key.finger === finger)?.flexion ?? 0;
+    return {
+      side,
+      position: [
+        gain * shift.z,
+        (side === "left" ? 0.12 : -0.12) - gain * shift.x,
+        0.18 + gain * shift.y,
+      ],
+      angles: gain ? angles : [0, 0, 0],
+      flexion: [0, flexion("index"), flexion("middle"), -0.4, -0.4],
+    };
+  }
+
+  private send(hands: VirtualHand[]): void {
+    const state = JSON.stringify(hands);
+    if (state !== this.sent) this.connection.send({ type: "hands", hands });
+    this.sent = state;
+  }
+}

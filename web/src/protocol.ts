@@ -1,0 +1,68 @@
+// The other half of hand_puppet_nodes/studio/protocol.py. Axes: x forward, y left, z up.
+export type Side = "left" | "right";
+export type Vec = [number, number, number];
+export type Quat = [number, number, number, number];
+
+export interface Rig {
+  id: number;
+  name: string;
+  mesh: { path: string; nodes: number[]; placement: number[][] };
+  bulk: { head: { centre: Vec; half: Vec } };
+  joints: { name: string; parent: number; role: string | null; translation: Vec; rotation: Quat }[];
+}
+
+export interface Hand {
+  side: Side;
+  joints: (Vec | [null, null, null])[];
+  rotation: Quat;
+  flexion: (number | null)[];
+  settled: number;
+  withdrawing: boolean;
+}
+
+export interface Controls {
+  view: "front" | "back";
+  body_hand: Side;
+  fingers: Record<`${Side}${"Foot" | "Hand"}`, "index" | "middle">;
+}
+
+export interface NodeStatus {
+  level: number;
+  message: string;
+  values: Record<string, string>;
+}
+
+export interface Channels {
+  options: { virtualHands: boolean };
+  rig: Rig;
+  /** Seven numbers a joint: world position, then local rotation. */
+  pose: { rig: number; joints: number[] };
+  hands: Hand[];
+  /** The character's joint, the hand (1 left, 2 right) and that hand's joint. */
+  strings: [number, number, number][];
+  /** The centre of mass, then the support polygon. */
+  balance: Vec[];
+  controls: Controls;
+  calibration: { step: string; message: string; share: number };
+  nodes: Record<string, NodeStatus>;
+  notice: { text: string };
+}
+
+export interface VirtualHand {
+  side: Side;
+  position: Vec;
+  angles: Vec;
+  flexion: number[];
+}
+
+export type Command =
+  | { type: "next" | "mannequin" }
+  | { type: "camera"; position: Vec; forward: Vec }
+  | { type: "hands"; hands: VirtualHand[] }
+  | { type: "call"; service: string }
+  | { type: "handedness"; left_handed: boolean };
+
+export const SIDES: Side[] = ["left", "right"];
+export const FINGERS = ["thumb", "index", "middle", "ring", "little"];
+export const TIPS = [5, 10, 15, 20, 25];
+export const otherSide = (side: Side): Side => (side === "left" ? "right" : "left");

@@ -1,0 +1,54 @@
+import type { Connection } from "../connection";
+import type { NodeStatus } from "../protocol";
+import { byId, el } from "./dom";
+
+/** The source's state, the graph's rate and latency, and each node's own word. */
+export function bindStatus(connection: Connection): void {
+  const [headline, figures, list] = [el("div"), el("div", "figures"), el("div")];
+  const details = el("details", "", el("summary", "", "Nodes"), list);
+  byId("status").append(el("h2", "", "Source"), headline, figures, details);
+
+  const show = (
+    source: Pick<NodeStatus, "level" | "message">,
+    nodes: Record<string, NodeStatus>,
+  ) => {
+    const solver = nodes.ik_solver?.values ?? {};
+    const drops = Object.values(nodes).reduce(
+      (sum, node) => sum + Number(node.values.drops ?? 0),
+      0,
+    );
+    headline.replaceChildren(line(source.level, source.message));
+    figures.replaceChildren(
+      figure(Number(solver.rate_hz), 0, "Hz"),
+      figure(Number(solver.latency_ms), 1, "ms latency"),
+      figure(drops, 0, "dropped"),
+    );
+    list.replaceChildren(
+      ...Object.keys(nodes)
+        .sort()
+        .map((name) =>
+          el("div", "", line(nodes[name].level, name), el("small", "", nodes[name].message)),
+        ),
+    );
+  };
+  const waiting = { level: 1, message: "Waiting for the graph" };
+  const lost = {
+    level: 2,
+    message: "The graph has stopped. This page reconnects when it is back.",
+  };
+  show(waiting, {});
+  connection.onLink((open) => show(open ? waiting : lost, {}));
+  connection.on("nodes", (nodes) => {
+    const driver = Object.keys(nodes).find((name) => name.endsWith("_driver"));
+    show(nodes[driver ?? "hand_identifier"] ?? waiting, nodes);
+  });
+}
+
+function line(level: number, text: string): HTMLElement {
+  return el("div", `line level-${level}`, el("i", "dot"), text);
+}
+
+function figure(value: number, decimals: number, label: string): HTMLElement {
+  const known = Math.abs(value) < 10_000; // stamps from another clock give no latency
+  return el("div", "", el("b", "", known ? value.toFixed(decimals) : "–"), el("small", "", label));
+}

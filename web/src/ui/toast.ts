@@ -1,0 +1,10 @@
+import { byId } from "./dom";
+
+let timer: number | undefined;
+
+/** Stays for as long as its text takes to read. An empty text hides it. */
+export function toast(text: string): void {
+  const output = Object.assign(byId("toast"), { textContent: text, hidden: !text });
+  clearTimeout(timer);
+  timer = window.setTimeout(() => Object.assign(output, { hidden: true }), 4000 + 60 * text.length);
+}
