@@ -7,6 +7,7 @@ from pathlib import Path
 from hand_puppet_nodes.errors import PuppetError, concerning
 from hand_puppet_nodes.formats.gltf import Gltf, read_gltf, reporting_damage
 from hand_puppet_nodes.formats.gltf_mannequin import mannequin_gltf
+from hand_puppet_nodes.formats.gltf_repairs import repair
 from hand_puppet_nodes.formats.gltf_scene import FROM_GLTF, Scene
 from hand_puppet_nodes.formats.role_map import read_role_map
 from hand_puppet_nodes.rig.bulk import measure_bulk
@@ -41,6 +42,7 @@ def load_character(source: str = MANNEQUIN, role_map: str = "") -> Character:
                     f"'{skeleton.names[roles[role]]}' is under an uneven scale; "
                     "apply the scale and export it again"
                 )
+        repair(gltf)
         to_world = placement(skeleton, scene.skin(FROM_GLTF), roles) @ FROM_GLTF
         skeleton = scene.skeleton(to_world)
         bulk = measure_bulk(skeleton, scene.skin(to_world), roles)

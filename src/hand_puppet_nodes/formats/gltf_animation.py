@@ -7,7 +7,7 @@ from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.animation.clip import Clip, unrolled
 from hand_puppet_nodes.formats.character import Character
-from hand_puppet_nodes.formats.gltf_scene import local_matrix, rotation_of
+from hand_puppet_nodes.formats.gltf_scene import FROM_GLTF, local_matrix, rotation_of
 from hand_puppet_nodes.geometry.compiled import Floats
 
 _STILL = 1e-6
@@ -45,7 +45,7 @@ def _tracks(
     parent_space = np.array(rig.mesh.placement) @ scene.matrices.get(parent_node, np.eye(4))
     parent_turn = rotation_of(parent_space)
     # The rig's joints differ from the file's nodes by a fixed turn on each side.
-    before = parent_turn.inv() if rig.skeleton.parents[joint] < 0 else Rotation.identity()
+    before = (parent_turn if rig.skeleton.parents[joint] < 0 else rotation_of(FROM_GLTF)).inv()
     own = Rotation.from_quat(node.get("rotation", (0, 0, 0, 1)))
     after = Rotation.from_quat(rig.skeleton.rotations[joint]).inv() * parent_turn * own
     turns = before * Rotation.from_quat(poses[:, 3:]) * after

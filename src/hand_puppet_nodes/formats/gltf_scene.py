@@ -41,7 +41,7 @@ class Scene:
                 name += f"_{node}"
             names[name] = None
         parents = [self._joints.get(self.parents[node], -1) for node in self.joint_nodes]
-        rotations = rotation_of(matrices).as_quat()
+        rotations = rotation_of(matrices @ FROM_GLTF.T).as_quat()  # each joint's own axes too
         return Skeleton(tuple(names), np.array(parents), matrices[:, :3, 3], rotations)
 
     def skin(self, to_world: Floats) -> Skin:

@@ -32,9 +32,14 @@ class ParameterFile:
             space, _, name = pattern.rpartition("/")
             if name == "**":
                 space, name = pattern, "*"
-            inside = namespace is None or any(
-                fnmatchcase(f"/{namespace}".rstrip("/"), form)
-                for form in (space, space.replace("/**", ""))
+            # ROS would match a bare name only outside any namespace, which nobody here means.
+            inside = (
+                namespace is None
+                or not space
+                or any(
+                    fnmatchcase(f"/{namespace}".rstrip("/"), form)
+                    for form in (space, space.replace("/**", ""))
+                )
             )
             if inside and fnmatchcase(node, name):
                 found |= {k: v for k, v in values.items() if name == node or k in known}

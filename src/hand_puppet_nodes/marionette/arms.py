@@ -37,4 +37,4 @@ class Arms:
             inmost = 0.09 * size - abs(self._stance.shoulder_offsets[arm][1])
             y = outward * max(outward * y, inmost)
         x += 0.55 * size * (1.0 - smoothstep(math.hypot(y, z), 0.15 * size, 0.92 * size))
-        return (max(x, size * (0.35 - 0.85 * smoothstep(math.hypot(y, z), 0.2 * size, size))), y, z)
+        return (x, y, z)

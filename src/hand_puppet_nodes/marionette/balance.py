@@ -20,7 +20,7 @@ from hand_puppet_nodes.geometry.vectors import ZERO, Vec, add, length, moved, sh
 from hand_puppet_nodes.ik.goals import POSITION, POSITION_WEIGHT, ROTATION, SIDE, Goal, Goals
 from hand_puppet_nodes.ik.limb import EXACT_LEG_REACH
 from hand_puppet_nodes.ik.solver import IkSolver
-from hand_puppet_nodes.marionette.collision import describe_solids, way_out
+from hand_puppet_nodes.marionette.collision import brought_forward, describe_solids, way_out
 from hand_puppet_nodes.marionette.footing import Footing
 from hand_puppet_nodes.marionette.settings import BalanceSettings
 from hand_puppet_nodes.marionette.stance import Stance
@@ -36,7 +36,7 @@ from hand_puppet_nodes.rig.rig import Rig
 _LONGEST_STEP = 0.1  # seconds; a stall must not become a leap
 _DEEPEST_CROUCH = 0.42  # leg lengths
 _PELVIS_SHARE = (0.2, 0.4, 0.3)  # of the trunk's roll, pitch and yaw: people bow from the hips
-_MARGINS = {1: 0.5, 2: 0.8}  # how much of each sole the weight aims for, by feet bearing it
+_MARGINS = {1: 0.45, 2: 0.8}  # how much of each sole the weight aims for, by feet bearing it
 _CORRECTIONS = 4
 _HAND_CLEARANCE = 0.4  # arm lengths from wrist to floor, which leaves room for the fingers
 _HIPS, _CHEST, _HEAD, _FEET, _HANDS = 0, 1, 2, (3, 4), (5, 6)  # rows of the goals sent
@@ -77,6 +77,7 @@ class BalanceController:
         self._chest, self._head = Tracker(ZERO, lag), Tracker(ZERO, lag)
         self._wrists = [Tracker(hanging, lag) for hanging in stance.hanging]
         self._mass = self._placed = self._pelvis.position
+        brought_forward(self._solver.limbs, 0, IDENTITY, 0.0, ZERO)  # compile before a hand comes
         for _ in range(20):  # come to rest before the first frame
             self._move([Goal(joint) for joint in self._joints], 10 * lag)
 
@@ -128,18 +129,18 @@ class BalanceController:
         """Wrists are tracked from their shoulders, so they go along with a balancing body."""
         stance, limbs, world = self._stance, self._solver.limbs, self._solver.solve(table)
         pelvis = wishes[_HIPS].position or stance.pelvis_over(self._footing.grounds)
-        speed = self._settings.hand_speed * stance.arm
+        speed, body = self._settings.hand_speed * stance.arm, quat(world[self._rig.chest, 3:])
         for arm, shoulder in enumerate(self._rig.pair("UpperArm")):
             row, tracker = _HANDS[arm], self._wrists[arm]
             wish, goal = wishes[row].position, stance.hanging[arm]
             if wish:
-                goal = shortened(sub(wish, add(pelvis, stance.shoulder_offsets[arm])), stance.arm)
+                goal = sub(wish, add(pelvis, stance.shoulder_offsets[arm]))
+                goal = brought_forward(limbs, arm, body, stance.past_chest, goal)
             wrist = tracker.follow(goal, self._lag(wish), speed, dt)
-            push = way_out(limbs, arm, self._rig.chest, self._solids, world, wrist)
-            if any(push):
-                tracker.position = shortened(
-                    add(wrist, shortened(push, 2 * speed * dt)), stance.arm
-                )
+            push = way_out(
+                limbs, arm, self._rig.chest, self._solids, world, stance.past_chest, wrist
+            )
+            tracker.position = add(wrist, shortened(push, 2 * speed * dt))
             x, y, z = add(vec(world[shoulder]), tracker.position)
             table[row, POSITION:ROTATION] = x, y, max(z, _HAND_CLEARANCE * stance.arm)
             table[row, POSITION_WEIGHT] = 1.0
@@ -149,7 +150,7 @@ class BalanceController:
         for _ in range(_CORRECTIONS):
             self._placed = vec(table[_HIPS, POSITION:])
             self._mass = vec(self._masses @ self._solver.solve(table))
-            shift = shift_onto(self._stance, self._footing.planted, self._mass, 1.0)
+            shift = shift_onto(self._stance, self._footing.planted, self._mass, 0.92)
             if length(shift) < 1e-4 * self._stance.leg:
                 return
             shift = sub(self._in_reach(moved(self._placed, shift, 1.15), hips), self._placed)

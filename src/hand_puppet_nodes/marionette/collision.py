@@ -3,7 +3,7 @@
 import numpy as np
 
 from hand_puppet_nodes.geometry.compiled import Floats, Record, kernel, portable
-from hand_puppet_nodes.geometry.quaternions import inverse, quat, rotate
+from hand_puppet_nodes.geometry.quaternions import Quat, inverse, quat, rotate
 from hand_puppet_nodes.geometry.vectors import (
     FORWARD,
     ZERO,
@@ -14,6 +14,7 @@ from hand_puppet_nodes.geometry.vectors import (
     lerp,
     scale,
     shortened,
+    smoothstep,
     sub,
     unit,
     vec,
@@ -57,7 +58,28 @@ def describe_solids(rig: Rig) -> Record:
 
 
 @kernel
-def way_out(limbs: Record, arm: int, chest: int, solids: Record, world: Floats, wrist: Vec) -> Vec:
+def brought_forward(limbs: Record, arm: int, body: Quat, past_chest: float, wrist: Vec) -> Vec:
+    """A wrist, from its shoulder, moved forward until it is neither at the shoulder nor on its
+    way across the back. Arms then always cross the body in front, and never catch behind it."""
+    limb = limbs[arm]
+    size = limb["upper_length"] + limb["lower_length"]
+    x, y, z = rotate(inverse(body), shortened(wrist, size))
+    dome = 0.45 - 0.95 * smoothstep(length((0.0, y, z)), 0.15 * size, size)
+    across = smoothstep(-limb["side"] * y, -0.35 * size, 0.1 * size)
+    x = max(x, size * dome, across * past_chest - (1.0 - across) * 0.5 * size)
+    return rotate(body, shortened((x, y, z), size))
+
+
+@kernel
+def way_out(
+    limbs: Record,
+    arm: int,
+    chest: int,
+    solids: Record,
+    world: Floats,
+    past_chest: float,
+    wrist: Vec,
+) -> Vec:
     """How to move `wrist`, given from its shoulder, so that the arm is clear of the solved `world`.
 
     A frame's movement goes in only a little way, so the nearest way out is the way it came,
@@ -65,7 +87,7 @@ def way_out(limbs: Record, arm: int, chest: int, solids: Record, world: Floats, 
     """
     limb = limbs[arm]
     shoulder, body = vec(world[limb["upper"]]), quat(world[chest, 3:])
-    moved_by = ZERO
+    moved_by = sub(brought_forward(limbs, arm, body, past_chest, wrist), wrist)
     for _ in range(_ROUNDS):
         elbow, end, _hinge = bend(limb, rotate(inverse(body), add(wrist, moved_by)))
         push, deepest = ZERO, 0.0

@@ -49,7 +49,7 @@ class Footing:
         goals = [self._attainable(foot, wish, crouch) for foot, wish in enumerate(wishes)]
         if self._swinging is None:
             foot = self._unloading = self._next_foot(goals)
-            if foot is not None and not any(shift_onto(self._stance, self.bearing, mass, 0.9)):
+            if foot is not None and not any(shift_onto(self._stance, self.bearing, mass, 0.85)):
                 self._swinging, self._last, self._unloading = foot, foot, None
                 self._path = Tracker(self.feet[foot], tuning.track_time)
         if self._swinging is not None:

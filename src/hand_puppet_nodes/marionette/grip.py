@@ -4,6 +4,8 @@ from hand_puppet_nodes.geometry.quaternions import Quat, inverse, mirrored, mult
 from hand_puppet_nodes.geometry.vectors import Vec, sub, vec
 from hand_puppet_nodes.hands.frame import INDEX, MIDDLE, PALM, Hand, Side
 
+_ALIKE, _MOST_RESTING = 0.25, 0.6  # flexions
+
 
 class Grip:
     def __init__(self, hand: Hand, mirror: bool) -> None:
@@ -13,7 +15,8 @@ class Grip:
         self._take(hand)
         self._origin, self._origin_rotation = self._position, self._rotation
         # A hand that settled flat must not start with a foot in the air.
-        self.resting_lift = min(max(min(self._flexion.values()), 0.0), 0.6)
+        low, high = sorted(self._flexion.values())
+        self.resting_lift = min(high, low + _ALIKE, _MOST_RESTING) if low > 0 else 0.0
 
     def follow(self, hand: Hand, mirror: bool) -> None:
         self.unseen = 0.0

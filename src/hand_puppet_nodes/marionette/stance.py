@@ -18,6 +18,7 @@ from hand_puppet_nodes.rig.roles import LEG, SIDES
 OUTWARD = (1.0, -1.0)  # y, for the left and the right
 
 _STANDING_REACH = 0.984  # of a leg's length: knees soft, not locked
+_TOE_CLEARANCE = 0.003  # leg lengths; a toe joint on the floor would dip under it between keys
 _STRIDE = 0.6  # leg lengths
 _SIDESTEP = 0.6  # of a stride
 _STAGE_RADIUS = 1.6  # leg lengths
@@ -35,7 +36,9 @@ class Stance:
         self.shoulder_offsets = [sub(at(joint), hips) for joint in rig.pair("UpperArm")]
 
         ankle = at(rig.roles["leftFoot"])
+        lowest = min(at(joint)[2] for joint in rig.skeleton.subtree(rig.roles["leftFoot"]))
         self.ankle_height = min(at(joint)[2] for joint in rig.pair("Foot"))
+        self.ankle_height += max(_TOE_CLEARANCE * self.leg - lowest, 0.0)
         self.sole_ahead = foot.centre[0] - ankle[0]  # from the ankle to the sole's middle
         self.sole_half = foot.half[:2]
         hip_width = self.hip_offsets[0][1] - self.hip_offsets[1][1]
@@ -47,6 +50,9 @@ class Stance:
         self.pelvis_height = self.highest_pelvis(
             self._pelvis_offset, self.hip_offsets, self.home, _STANDING_REACH
         )
+        chest_front = rig.bulk.trunk.centre[0] + rig.bulk.trunk.half[0] + 2 * rig.bulk.arm_radius
+        shoulder = at(rig.roles["leftUpperArm"])
+        self.past_chest = min(chest_front - shoulder[0], 0.7 * self.arm)  # forward, from a shoulder
         # Arms hang just clear of the trunk.
         girth = max(rig.bulk.trunk.half[1], 0.5 * hip_width) + 2.2 * rig.bulk.arm_radius
         flare = max(0.12, (girth - abs(self.shoulder_offsets[0][1])) / self.arm * 1.3)

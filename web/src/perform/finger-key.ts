@@ -32,7 +32,7 @@ export class FingerKey {
   }
 
   update(seconds: number): void {
-    const goal = this.extended ? 0.5 : this.latches ? -0.9 : -0.2;
+    const goal = this.extended ? 0.75 : this.latches ? -0.9 : -0.2;
     this.flexion = Number(MathUtils.damp(this.flexion, goal, SPEED, seconds).toFixed(3));
     setPressed(this.element, this.extended);
   }

@@ -1,5 +1,6 @@
 import * as THREE from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
+import { RoomEnvironment } from "three/addons/environments/RoomEnvironment.js";
 import { floor, NIGHT } from "./floor";
 
 /** Every character is shown this tall, so that one set of lights and cameras suits them all. */
@@ -23,6 +24,13 @@ export class Stage {
     this.renderer.shadowMap.enabled = true;
     this.renderer.toneMapping = THREE.NeutralToneMapping;
     this.scene.background = new THREE.Color(NIGHT);
+    // Metal needs something to reflect, or it shows black.
+    const baker = new THREE.PMREMGenerator(this.renderer);
+    this.scene.environment = baker.fromScene(new RoomEnvironment(), 0, 0.1, 100, {
+      size: 64,
+    }).texture;
+    this.scene.environmentIntensity = 0.3;
+    this.scene.environmentRotation.x = Math.PI / 2;
     this.scene.add(this.world, floor(), this.lights);
 
     this.camera.up.set(0, 0, 1);
@@ -80,7 +88,7 @@ function lights(): THREE.Group {
   Object.assign(key.shadow.camera, { left: -2.3, right: 2.3, top: 2.6, bottom: -2, far: 12 });
   const rim = new THREE.DirectionalLight(0x9db8ff, 1.7);
   rim.position.set(-3, 3.5, 1.6);
-  const sky = new THREE.HemisphereLight(0xdfe3ff, 0x6b5442, 1.15);
+  const sky = new THREE.HemisphereLight(0xdfe3ff, 0x6b5442, 0.6);
   sky.position.set(0.6, 0.2, 1);
   return new THREE.Group().add(key, rim, sky);
 }

@@ -1,0 +1,37 @@
+"""Slips of older exporters that viewers forgive, and that Khronos's validator does not."""
+
+import numpy as np
+
+from hand_puppet_nodes.formats.gltf import VERTICES, Gltf
+
+
+def repair(gltf: Gltf) -> None:
+    """Scale skin weights, normals and rotations to one, as viewers do. Sound ones are untouched."""
+    for node in gltf.tree.get("nodes", []):
+        if abs((size := float(np.linalg.norm(node.get("rotation", [1])))) - 1) > 1e-6:
+            node["rotation"] = [component / size for component in node["rotation"]]
+    for mesh in gltf.tree.get("meshes", []):
+        for primitive in mesh["primitives"]:
+            if "KHR_draco_mesh_compression" not in primitive.get("extensions", {}):
+                _repair_weights(gltf, primitive["attributes"])
+                _repair_normals(gltf, primitive["attributes"])
+
+
+def _repair_weights(gltf: Gltf, attributes: dict[str, int]) -> None:
+    sets = {name: gltf.read(i) for name, i in attributes.items() if name.startswith("WEIGHTS_")}
+    if not sets:
+        return
+    totals = np.hstack(list(sets.values())).sum(axis=1, keepdims=True)
+    counts = np.count_nonzero(np.hstack(list(sets.values())), axis=1, keepdims=True)
+    if totals.all() and (abs(totals - 1) > 2e-7 * counts).any():
+        for name, weights in sets.items():
+            attributes[name] = gltf.add_accessor((weights / totals).astype("<f4"), VERTICES)
+
+
+def _repair_normals(gltf: Gltf, attributes: dict[str, int]) -> None:
+    if "NORMAL" in attributes:
+        normals = gltf.read(attributes["NORMAL"])
+        sizes = np.linalg.norm(normals, axis=1, keepdims=True)
+        if (abs(sizes - 1) > 0.006).any():
+            unit = np.where(sizes > 0, normals / np.maximum(sizes, 1e-30), (0, 1, 0))
+            attributes["NORMAL"] = gltf.add_accessor(unit.astype("<f4"), VERTICES)

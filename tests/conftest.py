@@ -1,0 +1,34 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+from hand_puppet_nodes.formats.character import load_character
+from tests.support.data import HUMANOIDS, character
+from tests.support.graph import Launches
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def private_home(tmp_path, monkeypatch):
+    """No test reads the user's calibration, or leaves anything in their home."""
+    for variable in ("XDG_CONFIG_HOME", "XDG_CACHE_HOME", "ROS_HOME"):
+        monkeypatch.setenv(variable, os.fspath(tmp_path / variable.lower()))
+
+
+@pytest.fixture(scope="session")
+def mannequin():
+    return load_character().rig
+
+
+@pytest.fixture(params=["mannequin", *HUMANOIDS])
+def any_rig(request):
+    return character(request.param).rig
+
+
+@pytest.fixture
+def launch(tmp_path):
+    with Launches(tmp_path) as launches:
+        yield launches

@@ -1,0 +1,273 @@
+"""The real graph in real processes, watched by a plain rclpy node."""
+
+# ruff: noqa: E402
+import json
+import signal
+import time
+from importlib.util import find_spec
+
+import numpy as np
+import psutil
+import pytest
+
+from hand_puppet_nodes.hands.frame import HandFrame
+from tests.support.data import data_file, need
+from tests.support.graph import HANDPUPPET, handpuppet, until
+from tests.support.hands import BENT, FLAT, RAISED, RELAXED, STEP, Script, hand, leap_frame
+from tests.support.leap_service import LeapService
+from tests.support.motion import Player
+from tests.support.rigs import Variant
+
+need(find_spec("rclpy"), "rclpy")
+
+from geometry_msgs.msg import PoseStamped
+from sensor_msgs.msg import PointCloud2
+from std_msgs.msg import String
+from std_srvs.srv import Trigger
+
+from tests.support.probe import LATCHED, hand_cloud, joints, points, stamp
+
+ARRANGEMENTS = pytest.mark.parametrize("flags", [[], ["--isolate"]], ids=["together", "isolated"])
+STAGES = ["hand_identifier", "puppet_mapper", "balance_controller", "ik_solver", "renderer"]
+
+
+def parameters(folder, node, **values):
+    (folder / "p.yaml").write_text(json.dumps({f"/**/{node}": {"ros__parameters": values}}))
+    return f"params_file:={folder / 'p.yaml'}"
+
+
+def send(probe, publisher, frames):
+    """In step with the graph, so that no frame is dropped however busy the machine is."""
+    poses = probe.collect("pose")
+    probe.until(lambda: poses)
+    for frame in frames:
+        publisher.publish(hand_cloud(frame))
+        probe.until(lambda f=frame: any(stamp(pose) == f.stamp for pose in poses[-9:]))
+    return poses
+
+
+@ARRANGEMENTS
+def test_the_live_graph_and_perform_give_the_same_poses(launch, tmp_path, flags):
+    take, hero = (
+        data_file("leap/v1_two_hands_unlabelled.json"),
+        data_file("rigs/quaternius_male.glb"),
+    )
+    assert (
+        handpuppet("perform", take, "--character", hero, "-o", tmp_path / "a.glb").returncode == 0
+    )
+    player, probe = Player((tmp_path / "a.glb").read_bytes()), launch.probe()
+    raw, poses = probe.collect("hands/raw"), probe.collect("pose")
+    once = parameters(tmp_path, "leap_driver", loop=False)
+    launch(f"source:={take}", f"character:={hero}", once, *flags)
+    probe.until(lambda: raw and not raw[-1].width and any(cloud.width for cloud in raw))
+    stamps = [stamp(cloud) for cloud in raw if cloud.width]
+    probe.until(lambda: stamp(poses[-1]) >= stamps[-1])
+
+    during = [pose for pose in poses if stamps[0] <= stamp(pose) <= stamps[-1]]
+    assert [stamp(pose) for pose in during] == stamps
+    assert np.allclose(np.subtract(stamps, stamps[0]) / 1e9, player.times, atol=1e-5)
+    rig, world = probe.latched("rig")(), player.matrices(player.times)
+    offline = np.array(
+        [rig["mesh"]["placement"] @ world[node][:, :, 3].T for node in rig["mesh"]["nodes"]]
+    )
+    live = np.array([joints(pose)[:, :3] for pose in during])
+    assert abs(live - offline[:, :3].transpose(2, 0, 1)).max() < 2e-5
+    assert np.ptp(live, axis=0).max() > 0.3
+    assert set(points(during[0])["rig"]) == {rig["id"]}
+
+
+def test_an_outside_best_effort_driver_is_heard_and_each_message_arrives_once(launch, mannequin):
+    launch("source:=none", "namespace:=stage/left")
+    probe = launch.probe("/stage/left")
+    streams = [probe.collect(topic) for topic in ("hands", "goals/raw", "goals", "balance")]
+    script = Script(mannequin).enter("right").wait(1.1).move("right", 0.3, 0.3, shift=(0, 0, -0.08))
+    poses = send(probe, probe.publisher("hands/raw"), script.frames)
+    probe.spin(0.2)
+    stamps = [frame.stamp for frame in script.frames]
+    for stream in (*streams, poses):
+        assert [stamp(cloud) for cloud in stream if stamp(cloud) in stamps] == stamps
+    last = next(pose for pose in poses if stamp(pose) == stamps[-1])
+    assert np.allclose(joints(last), script.poses[-1], atol=1e-3)
+
+    # The source has now died: poses keep coming, and the puppet stands up again.
+    probe.until(lambda: abs(joints(poses[-1]) - script.poses[0]).max() < 0.002)
+    assert np.median(np.diff([stamp(pose) for pose in poses[-20:]])) < 0.1e9
+
+
+def test_an_outside_publisher_is_heard_between_two_nodes_of_one_process(launch):
+    launch("source:=none")
+    probe = launch.probe()
+    goals, poses, publisher = (
+        probe.collect("goals"),
+        probe.collect("pose"),
+        probe.publisher("goals"),
+    )
+    probe.until(lambda: goals and poses)
+    mine = goals[0]
+    mine.header.stamp.sec, table = 7, points(mine).copy()
+    table["z"][0] = 0.7
+    mine.data = table.tobytes()
+    publisher.publish(mine)
+    answer = probe.until(lambda: [pose for pose in poses if pose.header.stamp.sec == 7])
+    assert joints(answer[0])[0, 2] == pytest.approx(0.7)
+
+
+def test_a_late_viewer_gets_the_rig_and_every_nodes_diagnostics(launch):
+    launch()
+    time.sleep(1)
+    probe = launch.probe()
+    rig, statuses = probe.latched("rig")(), probe.statuses()
+    assert (rig["version"], rig["joints"][0]["role"], rig["joints"][0]["parent"]) == (1, "hips", -1)
+    probe.until(lambda: len(statuses) == 6 and all(s.level == b"\0" for s in statuses.values()))
+    assert statuses.keys() == {f"/puppet/{node}" for node in (*STAGES, "demo_driver")}
+    probe.until(
+        lambda: any(pair.key == "latency_ms" for pair in statuses["/puppet/ik_solver"].values)
+    )
+
+
+def test_settings_the_view_and_the_character_change_live(launch, tmp_path):
+    launch(parameters(tmp_path, "demo_driver", rate=60))
+    probe = launch.probe()
+    controls, rig, poses = probe.latched("controls"), probe.latched("rig"), probe.collect("pose")
+    assert probe.set("puppet_mapper", body_scale=3, left_handed=True).successful
+    probe.until(lambda: controls()["body_hand"] == "left")
+    for refused in (
+        {"body_scale": -1},
+        {"body_scale": 99.0},
+        {"view": "above"},
+        {"left_handed": 3.5},
+    ):
+        result = probe.set("puppet_mapper", **refused)
+        assert not result.successful
+        assert next(iter(refused)) in result.reason
+    assert not probe.set("renderer", port=1).successful
+
+    probe.publisher("view", PoseStamped).publish(PoseStamped())  # looking along +x, from behind
+    probe.until(lambda: controls()["view"] == "back")
+
+    assert "no such file" in probe.set("ik_solver", character="absent.glb").reason
+    giant = Variant().under(scale=(3, 3, 3)).save(tmp_path / "giant.glb")
+    assert probe.set("ik_solver", character=giant).successful
+    probe.until(lambda: rig()["name"] == "giant.glb" and points(poses[-1])["rig"][0] == rig()["id"])
+    assert joints(poses[-1])[0, 2] > 2
+    assert probe.call(Trigger, "puppet_mapper/recentre").success
+
+
+def test_malformed_messages_end_no_node(launch):
+    running, probe = launch("source:=none"), launch.probe()
+    statuses, poses = probe.statuses(), probe.collect("pose")
+    for topic in ("hands/raw", "hands", "goals/raw", "goals", "pose", "balance"):
+        probe.publisher(topic).publish(PointCloud2(height=1, width=3, point_step=4, data=b"123"))
+    probe.publisher("rig", String, LATCHED).publish(String(data="{"))
+
+    def drops(node):
+        status = statuses.get(f"/puppet/{node}")
+        return status and int({pair.key: pair.value for pair in status.values}["drops"])
+
+    probe.until(lambda: all(map(drops, STAGES)))
+    poses.clear()
+    assert np.isfinite(joints(probe.until(lambda: poses)[-1])).all()
+    assert "Traceback" not in running.output
+
+
+def test_a_driver_that_does_not_stamp_still_takes_control(launch):
+    launch("source:=none")
+    probe = launch.probe()
+    hands, publisher = probe.collect("hands"), probe.publisher("hands/raw")
+    probe.node.create_timer(
+        0.02, lambda: publisher.publish(hand_cloud(HandFrame(0, "", (hand("left"),))))
+    )
+    assert probe.until(lambda: hands and hands[-1].width and points(hands[-1])["settled"][0] == 1)
+
+
+def test_guided_calibration_is_saved_and_used(launch, tmp_path):
+    launch(
+        "source:=none",
+        parameters(tmp_path, "hand_identifier", calibration_file=str(tmp_path / "c.json")),
+    )
+    probe = launch.probe()
+    progress, hands, publisher = (
+        probe.latched("calibration"),
+        probe.collect("hands"),
+        probe.publisher("hands/raw"),
+    )
+    assert probe.call(Trigger, "hand_identifier/calibrate").success
+    rises = [RELAXED] * 60 + [FLAT] * 60 + [BENT] * 63 + [FLAT] * 20
+    frames = [
+        HandFrame(5 * (n + 1) * STEP, "", (hand("right", index=r, middle=r),))
+        for n, r in enumerate(rises)
+    ]
+    send(probe, publisher, frames)
+    probe.until(lambda: progress()["step"] == "done")
+    assert json.loads((tmp_path / "c.json").read_text())["version"] == 1
+    (last,) = probe.until(
+        lambda: [points(cloud) for cloud in hands if stamp(cloud) == frames[-1].stamp]
+    )
+    assert last["flexion"][last["joint"] == 10] == pytest.approx(1, abs=0.02)
+
+
+def test_the_leap_socket_performs_the_puppet_and_says_why_it_is_silent(launch, tmp_path, mannequin):
+    script = Script(mannequin).enter("right").wait(1.2).move("right", 0.3, 1, index=RAISED)
+    with LeapService([leap_frame(frame) for frame in script.frames]) as service:
+        running = launch("source:=leap_ws", parameters(tmp_path, "leap_driver", url=service.url))
+        probe = launch.probe()
+        statuses, poses = probe.statuses(), probe.collect("pose")
+        probe.until(lambda: poses and "/puppet/leap_driver" in statuses)
+        probe.until(lambda: statuses["/puppet/leap_driver"].level == b"\2")
+        assert "Nothing answers" in statuses["/puppet/leap_driver"].message
+        service.start()
+        probe.until(lambda: joints(poses[-1])[mannequin.roles["rightFoot"], 2] > 0.3)
+        assert running.stop() == 0
+    assert "Traceback" not in running.output
+
+
+@ARRANGEMENTS
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_ends_everything_cleanly_and_all_was_on_loopback(launch, flags, number):
+    running, probe = launch(*flags), launch.probe()
+    poses = probe.collect("pose")
+    probe.until(lambda: len(poses) > 20)
+    processes = running.processes
+    assert len(processes) == (7 if flags else 1)
+    assert {link.laddr.ip for one in processes for link in one.net_connections()} == {"127.0.0.1"}
+    assert running.stop(number) == 0
+    assert not any(process.is_running() for process in processes)
+    assert "Traceback" not in running.output
+
+
+@pytest.mark.parametrize(
+    ("delay", "flags"), [(0.3, []), (0.8, []), (1.5, []), (2.5, ["--isolate"])]
+)
+def test_ctrl_c_during_start_up_is_clean_too(launch, delay, flags):
+    running = launch.start(HANDPUPPET, "launch", "live", "port:=0", "open_browser:=false", *flags)
+    until(lambda: sum(running.process.cpu_times()[:2]) > 0.25)  # past Python's own start
+    time.sleep(delay)
+    processes = running.processes
+    assert running.stop() == 0
+    assert not any(process.is_running() for process in processes)
+    assert "Traceback" not in running.output
+
+
+def test_nodes_do_not_outlive_a_killed_launcher(launch):
+    running = launch("--isolate")
+    nodes = running.processes[1:]
+    running.process.kill()
+    assert until(
+        lambda: all(not n.is_running() or n.status() == psutil.STATUS_ZOMBIE for n in nodes)
+    )
+
+
+def test_a_node_runs_by_its_own_name_with_ros_arguments(launch):
+    program = HANDPUPPET.with_name("demo_driver")
+    running = launch.start(program, "--ros-args", "-r", "__ns:=/solo", "-p", "rate:=60")
+    probe = launch.probe("/solo")
+    raw = probe.collect("hands/raw")
+    probe.until(lambda: len(raw) > 10)
+    assert np.median(np.diff([stamp(cloud) for cloud in raw])) == pytest.approx(1e9 / 60)
+    assert running.stop(signal.SIGTERM) == 0
+    refused = launch.start(program, "--ros-args", "-p", "rate:=5.0")
+    assert refused.process.wait(60) == 1
+    assert (
+        refused.output
+        == "handpuppet: demo_driver: parameter 'rate' must be a number from 10 to 1000\n"
+    )

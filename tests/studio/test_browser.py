@@ -1,0 +1,152 @@
+"""The page in a real browser, on the real graph."""
+
+import base64
+import io
+import shutil
+
+import numpy as np
+import pytest
+from PIL import Image
+from playwright.sync_api import expect, sync_playwright
+
+from tests.support.data import data_file, need
+from tests.support.rigs import Variant
+
+QUIET = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+]
+DROP = """([name, content]) => {
+  const dataTransfer = new DataTransfer();
+  dataTransfer.items.add(new File([Uint8Array.from(atob(content), (c) => c.charCodeAt(0))], name));
+  window.dispatchEvent(new DragEvent("drop", { dataTransfer }));
+}"""
+
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture
+def page():
+    program = (
+        shutil.which("chromium")
+        or shutil.which("chromium-browser")
+        or shutil.which("google-chrome")
+    )
+    need(program, "Chromium on the PATH")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=program, args=["--enable-unsafe-swiftshader", *QUIET]
+        )
+        page, errors = browser.new_page(viewport={"width": 1000, "height": 620}), []
+        page.set_default_timeout(90_000)
+        page.on("pageerror", lambda error: errors.append(str(error)))
+        page.on(
+            "console",
+            lambda line: errors.append(line.text) if "Content Security" in line.text else None,
+        )
+        yield page
+        browser.close()
+    assert errors == []
+
+
+class Studio:
+    def __init__(self, launch, page, *arguments):
+        from tests.support.probe import joints
+
+        self.running, self.probe, self.page = launch(*arguments), launch.probe(), page
+        self.rig, self._poses, self._joints = (
+            self.probe.latched("rig"),
+            self.probe.collect("pose"),
+            joints,
+        )
+        page.goto(self.running.url)
+        page.wait_for_selector("body[data-character]")
+
+    def at(self, role):
+        roles = [joint["role"] for joint in self.rig()["joints"]]
+        return self._joints(self.probe.until(lambda: self._poses)[-1])[roles.index(role), :3]
+
+    def until(self, condition):
+        return self.probe.until(condition, seconds=60)
+
+    def press(self, name):
+        self.page.get_by_role("button", name=name).click()
+
+    def drag(self, pad, across, down):
+        box = self.page.locator(f"#pad-{pad}").bounding_box()
+        self.page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+        self.page.mouse.down()
+        self.page.mouse.move(box["x"] + across * box["width"], box["y"] + down * box["height"])
+        self.page.mouse.up()
+
+    def top_of_the_wood(self):
+        """The highest row of the screen with the mannequin's colour in it."""
+        shot = self.page.screenshot(clip={"x": 300, "y": 60, "width": 400, "height": 500})
+        red, green, blue = np.array(Image.open(io.BytesIO(shot)).convert("RGB"), int).transpose(
+            2, 0, 1
+        )
+        return np.flatnonzero(
+            ((red > 130) & (red > green + 15) & (green > blue + 20)).sum(axis=1) > 3
+        )[0]
+
+    def drop(self, name, content):
+        self.page.evaluate(DROP, [name, base64.b64encode(content).decode()])
+
+
+def test_the_character_follows_the_virtual_hands(launch, page):
+    studio = Studio(launch, page, "source:=virtual")
+    expect(page.get_by_text("in control")).to_have_count(2)
+    studio.press("Strings")
+    standing, hips = studio.top_of_the_wood(), studio.at("hips")
+
+    studio.drag("body", 0.5, 1)
+    studio.until(lambda: studio.at("hips")[2] < hips[2] - 0.25)
+    studio.until(lambda: studio.top_of_the_wood() > standing + 40)
+    page.locator("#pad-body").dblclick()
+    studio.drag("arms", 0.2, 0)
+    studio.until(lambda: min(studio.at("leftHand")[2], studio.at("rightHand")[2]) > 1.5)
+    page.keyboard.press("1")
+    studio.until(lambda: studio.at("rightHand")[2] < 1 and studio.at("leftHand")[2] > 1.5)
+
+    page.keyboard.down("3")
+    studio.until(lambda: studio.at("rightFoot")[2] > 0.25)
+    studio.press("Back")
+    expect(page.locator("#finger-card")).to_contain_text("from the back")
+    studio.until(lambda: studio.at("leftFoot")[2] > 0.25 and studio.at("rightFoot")[2] < 0.1)
+
+    page.close()
+    studio.until(lambda: studio.at("leftFoot")[2] < 0.1 and studio.at("rightHand")[2] < 1)
+
+
+def test_the_demo_steps_aside_and_the_buttons_reach_their_nodes(launch, page):
+    studio = Studio(launch, page)
+    expect(page.locator("#status")).to_contain_text("Playing the synthetic demo")
+    studio.press("Perform with mouse and keys")
+    expect(page.locator("#status")).to_contain_text("Paused for other hands")
+    studio.press("Left-handed")
+    expect(page.locator("#finger-card h3").first).to_have_text("Left hand")
+    studio.press("Calibrate fingers")
+    expect(page.locator(".prompt")).to_be_visible()
+    expect(page.locator("#toast")).to_contain_text("hardly moved")
+    assert studio.running.stop() == 0
+    expect(page.locator("#status")).to_contain_text("The graph has stopped")
+    assert "Traceback" not in studio.running.output
+
+
+def test_dropping_characters(launch, page):
+    studio, name = Studio(launch, page, "source:=none"), "<img src=x onerror=alert(1)>.glb"
+    studio.drop("fox.glb", data_file("rigs/fox.glb").read_bytes())
+    expect(page.locator("#toast")).to_contain_text(
+        "fox.glb: not a humanoid: missing roles leftUpperArm"
+    )
+    standing = studio.top_of_the_wood()
+    studio.drop(name, Variant().in_centimetres().renamed(lambda _: "<b>").gltf.to_glb())
+    expect(page.locator("body")).to_have_attribute("data-character", name)
+    expect(page.locator("#character-name")).to_have_text(name)
+    studio.until(lambda: abs(studio.top_of_the_wood() - standing) < 4)
+    page.locator("#files").set_input_files(data_file("rigs/cryptovoxels.vrm"))
+    expect(page.locator("body")).to_have_attribute("data-character", "cryptovoxels.vrm")
+    studio.press("Mannequin")
+    expect(page.locator("body")).to_have_attribute("data-character", "mannequin")

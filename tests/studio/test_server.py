@@ -1,0 +1,125 @@
+import asyncio
+import json
+from pathlib import Path
+
+import aiohttp
+import pytest
+
+from hand_puppet_nodes.studio.protocol import VirtualHands
+from hand_puppet_nodes.studio.server import StudioServer
+from tests.support.graph import until
+from tests.support.rigs import Variant
+
+NEXT = '{"type": "next"}'
+
+
+@pytest.fixture
+def studio():
+    commands = []
+    server = StudioServer(0, commands.append)
+    server.commands = commands
+    server.start()
+    yield server
+    server.stop()
+
+
+def with_client(studio, act):
+    async def run():
+        async with aiohttp.ClientSession(studio.url) as client:
+            return await act(client)
+
+    return asyncio.run(run())
+
+
+def fetch(studio, path, method="GET", **options):
+    async def act(client):
+        async with client.request(method, path, **options) as response:
+            return response.status, (await response.read()).decode(errors="replace")
+
+    return with_client(studio, act)
+
+
+def drop(studio, files):
+    form = aiohttp.FormData()
+    for name, content in files.items():
+        form.add_field("file", content, filename=name)
+    return fetch(studio, "/character", "POST", data=form)
+
+
+@pytest.mark.parametrize(
+    "path", ["/", "/static/main.js", "/socket", "/character.glb", "/character"]
+)
+@pytest.mark.parametrize(
+    "headers",
+    [
+        *({"Host": "elsewhere.example"}, {"Host": "localhost.elsewhere.example"}),
+        *(
+            {"Origin": "http://elsewhere.example"},
+            {"Origin": "null"},
+            {"Origin": "http://127.0.0.1:1"},
+        ),
+    ],
+)
+def test_foreign_hosts_and_origins_are_refused(studio, path, headers):
+    assert fetch(studio, path, "POST" if path == "/character" else "GET", headers=headers)[0] == 403
+
+
+def test_its_own_page_is_served_under_any_local_name(studio):
+    status, page = fetch(
+        studio, "/", headers={"Host": "localhost:9", "Origin": "http://localhost:9"}
+    )
+    assert (status, "<title>Hand Puppet" in page) == (200, True)
+
+
+def test_a_slow_tab_gets_only_the_newest_and_only_what_changed(studio):
+    async def act(client):
+        async with client.ws_connect("/socket") as tab:
+            studio.show("controls", "first")
+            await tab.send_str(NEXT)
+            updates = [await tab.receive_json()]
+            for count in range(10_000):
+                studio.show("pose", count)
+            with pytest.raises(TimeoutError):
+                await tab.receive(0.2)
+            for junk in ("{", "[" * 5000, '{"type": "call", "service": "other/service"}', NEXT):
+                await tab.send_str(junk)
+            return [*updates, await tab.receive_json()]
+
+    assert with_client(studio, act) == [{"controls": "first"}, {"pose": 9999}]
+    assert studio.commands == []
+
+
+def test_a_closed_tab_takes_its_virtual_hands_away(studio):
+    hand = {"side": "left", "position": [0, 0, 0.2], "angles": [0, 0, 0], "flexion": [0] * 5}
+
+    async def act(client):
+        async with client.ws_connect("/socket") as tab:
+            await tab.send_str(json.dumps({"type": "hands", "hands": [hand]}))
+
+    with_client(studio, act)
+    until(lambda: len(studio.commands) == 2)
+    assert len(studio.commands[0].hands) == 1
+    assert studio.commands[1] == VirtualHands([])
+
+
+def test_a_dropped_character_comes_with_its_role_map(studio):
+    files = {"hero/é (1).GLB": Variant().gltf.to_glb(), "hero/roles.yaml": b"head: neck"}
+    assert drop(studio, files)[0] == 204
+    (chosen,) = studio.commands
+    assert [Path(path).read_bytes() for path in (chosen.character, chosen.roles)] == [
+        *files.values()
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("notes.txt", "Drop one .glb"),
+        ("cut.glb", "cut.glb: is cut off"),
+        ("../up.glb", "a dropped file has no"),
+    ],
+)
+def test_a_wrong_drop_says_why_and_keeps_nothing(studio, tmp_path, name, message):
+    status, text = drop(studio, {name: b"glTF"})
+    assert (status, text.startswith(message), studio.commands) == (400, True, [])
+    assert not [path for path in tmp_path.rglob("*") if path.is_file()]

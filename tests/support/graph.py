@@ -1,0 +1,111 @@
+"""Real launches, each on a ROS domain of its own, and a plain rclpy node to talk to them."""
+
+import importlib.util
+import itertools
+import os
+import re
+import signal
+import subprocess
+import sys
+import time
+from contextlib import ExitStack
+from pathlib import Path
+
+import psutil
+
+from hand_puppet_nodes.graph.environment import stay_on_loopback
+from tests.support.data import need
+
+HANDPUPPET = Path(sys.executable).with_name("handpuppet")
+PATIENCE = 120  # seconds; the first start compiles
+
+_BEFORE = dict(os.environ)
+stay_on_loopback()
+# The product must get to loopback by itself.
+_OURS = {name for name in os.environ if name not in _BEFORE}
+_DOMAINS = (20 + number % 80 for number in itertools.count(os.getpid()))
+
+
+def handpuppet(*arguments, **options):
+    command = [HANDPUPPET, *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE, **options)
+
+
+def until(condition, between=lambda: time.sleep(0.05), seconds=PATIENCE):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "gave up waiting"
+        between()
+    return result
+
+
+class Launches(ExitStack):
+    def __init__(self, folder):
+        super().__init__()
+        need(importlib.util.find_spec("rclpy"), "rclpy")
+        self.folder, self.domain, self._count = folder, next(_DOMAINS), itertools.count()
+
+    def __call__(self, *arguments, program=HANDPUPPET, **options):
+        """The live graph, once its studio is up."""
+        running = self.start(
+            program, "launch", "live", "port:=0", "open_browser:=false", *arguments, **options
+        )
+        running.url = running.wait_for(r"http://127\.0\.0\.1:\d+")
+        return running
+
+    def start(self, *command, environment=None):
+        variables = {name: value for name, value in os.environ.items() if name not in _OURS}
+        variables |= {"ROS_DOMAIN_ID": str(self.domain), **(environment or {})}
+        log = self.folder / f"launch{next(self._count)}.log"
+        running = Running([str(word) for word in command], variables, log)
+        self.callback(running.kill)
+        return running
+
+    def probe(self, namespace="/puppet"):
+        from tests.support.probe import Probe
+
+        probe = Probe(self.domain, namespace)
+        self.callback(probe.close)
+        return probe
+
+
+class Running:
+    def __init__(self, command, variables, log):
+        self.log = log
+        with log.open("w") as file:
+            self.process = psutil.Popen(
+                command,
+                env=variables,
+                cwd=log.parent,
+                stdout=file,
+                stderr=file,
+                start_new_session=True,
+            )
+
+    @property
+    def output(self):
+        return self.log.read_text()
+
+    @property
+    def processes(self):
+        return [self.process, *self.process.children(recursive=True)]
+
+    def wait_for(self, pattern):
+        def found():
+            alive = self.process.poll() is None
+            match = re.search(pattern, self.output)
+            assert match or alive, self.output
+            return match
+
+        return until(found)[0]
+
+    def stop(self, number=signal.SIGINT):
+        """As a terminal does it: to the whole foreground group."""
+        os.killpg(self.process.pid, number)
+        return self.process.wait(30)
+
+    def kill(self):
+        if self.process.poll() is None:
+            for process in self.processes:
+                process.kill()
+            self.process.wait()
