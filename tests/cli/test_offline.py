@@ -36,7 +36,7 @@ def test_perform_on_whole_frames(take, tmp_path, options, lifted):
     said = report("perform", take, "-o", tmp_path / "out.GLB", "--fps", 30, *options)
     player = Player((tmp_path / "out.GLB").read_bytes())
     assert (said["frames"], said["duration"]) == (61, 2.0)
-    assert np.allclose(player.times, np.arange(61) / 30)
+    assert np.allclose(player.times, np.arange(61) / 30 if lifted else [0, 2])
     heights = {player.tree["nodes"][n]["name"]: m[0, 1, 3] for n, m in player.matrices([2]).items()}
     assert {foot for foot in ("leftFoot", "rightFoot") if heights[foot] > 0.2} == lifted
 
@@ -144,7 +144,8 @@ def test_doctor_tries_the_devices_and_leaves_their_mode_alone(tmp_path, monkeypa
 
 
 def test_without_ros_perform_works_and_launch_says_what_is_missing(take, tmp_path):
-    code = "import sys; sys.modules['rclpy'] = None; import hand_puppet_nodes.cli.main as m; m.handpuppet()"
+    code = "import sys; sys.modules['rclpy'] = None\n"
+    code += "from hand_puppet_nodes.cli.main import handpuppet; handpuppet()"
     results = [
         subprocess.run([sys.executable, "-c", code, *words], capture_output=True, text=True)
         for words in (["perform", take, "-o", tmp_path / "out.glb"], ["launch", "live", "port:=0"])

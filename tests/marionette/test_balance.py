@@ -13,11 +13,15 @@ from tests.support.hands import BENT, FLAT, RAISED, RATE, STEP, Script
 from tests.support.motion import foot_slide, turn_steps
 
 # Segment ends and mass shares after Winter, "Biomechanics and Motor Control of Human Movement".
-SEGMENTS = [("hips", "head", 0.497), ("head", "head", 0.081)] + [
+SEGMENTS = [("head", "head", 0.081)] + [
     (side + start, side + end, share)
     for side in ("left", "right")
     for start, end, share in (
-        *(("UpperArm", "LowerArm", 0.028), ("LowerArm", "Hand", 0.022)),
+        *(
+            ("UpperLeg", "UpperArm", 0.497 / 2),
+            ("UpperArm", "LowerArm", 0.028),
+            ("LowerArm", "Hand", 0.022),
+        ),
         *(("UpperLeg", "LowerLeg", 0.1), ("LowerLeg", "Foot", 0.0465), ("Foot", "Toes", 0.0145)),
     )
 ]
@@ -54,7 +58,7 @@ def test_wild_hands_leave_the_puppet_planted_balanced_and_smooth(any_rig, seed):
     for ankles, centre in zip(poses[::5, list(rig.pair("Foot"))], mass[::5], strict=True):
         planted = ankles[ankles[:, 2] < ankles[:, 2].min() + 1e-4]
         edges = ConvexHull(np.vstack([ankle[:2] + corners for ankle in planted])).equations
-        assert (edges[:, :2] @ centre[:2] + edges[:, 2]).max() < 0.02 * size
+        assert (edges[:, :2] @ centre[:2] + edges[:, 2]).max() < 0.012 * script.at("head", 0)[2]
 
 
 @pytest.mark.parametrize("seed", [1, 2, 3])

@@ -83,7 +83,7 @@ class Studio:
 
     def top_of_the_wood(self):
         """The highest row of the screen with the mannequin's colour in it."""
-        shot = self.page.screenshot(clip={"x": 300, "y": 60, "width": 400, "height": 500})
+        shot = self.page.screenshot(clip={"x": 300, "y": 170, "width": 400, "height": 400})
         red, green, blue = np.array(Image.open(io.BytesIO(shot)).convert("RGB"), int).transpose(
             2, 0, 1
         )

@@ -97,8 +97,9 @@ class Gltf:
 def reporting_damage() -> Iterator[None]:
     """A document that breaks the specification shows up as a failed look-up somewhere."""
     try:
-        yield
-    except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
+        with np.errstate(invalid="raise", over="raise", divide="raise"):
+            yield
+    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
         detail = f"no {error}" if isinstance(error, KeyError) else error
         raise PuppetError(f"is damaged glTF ({detail}); export it again") from error
 

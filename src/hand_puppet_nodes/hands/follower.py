@@ -19,7 +19,6 @@ from hand_puppet_nodes.hands.settings import IdentifierSettings
 _SAME_HAND = 0.12  # metres within which a new track id is the hand that was just lost
 _SPEED_WINDOW = SECOND // 25  # single steps are too noisy where stamps are uneven
 _WITHDRAWAL_HOLD = SECOND // 10  # so that a hand slowing at the edge of view stays discarded
-_FINGER_GRACE = SECOND // 10
 
 # The filtered channels: joints, the palm's quaternion, flexions. A channel's size in metres
 # lets one responsiveness serve them all.
@@ -36,7 +35,6 @@ class Follower:
         self._path: deque[tuple[int, Vec]] = deque(maxlen=256)
         self._withdrawn = -math.inf
         self._rotation: Quat = (0.0, 0.0, 0.0, 0.0)
-        self._flexion, self._finger_times = np.full(5, np.nan), np.full(5, now)
         self._settled = 0.0
         self.configure(settings)
 
@@ -58,8 +56,7 @@ class Follower:
         if sum(map(operator.mul, rotation, self._rotation)) < 0:  # or averaging would cancel them
             rotation = (-rotation[0], -rotation[1], -rotation[2], -rotation[3])
         self._rotation = rotation
-        flexion = self._held(reading.flexion, now)
-        channels = np.concatenate([joints.ravel(), rotation, flexion])
+        channels = np.concatenate([joints.ravel(), rotation, reading.flexion])
         smooth = self._filter.step(channels, (now - self.seen) / SECOND)
         smooth[_ROTATION] = normalised(quat(smooth[_ROTATION]))
         smooth = smooth.astype(np.float32)
@@ -82,13 +79,6 @@ class Follower:
             settled=self._settled,
             withdrawing=self._withdrawing(vec(joints[PALM]), now),
         )
-
-    def _held(self, flexion: Floats, now: int) -> Floats:
-        """Trackers of fingertips alone lose one for a frame or two."""
-        seen = np.isfinite(flexion)
-        self._finger_times[seen] = now
-        np.copyto(self._flexion, flexion, where=seen | (self._finger_times < now - _FINGER_GRACE))
-        return self._flexion
 
     def _withdrawing(self, palm: Vec, now: int) -> bool:
         self._path.append((now, palm))

@@ -1,6 +1,8 @@
 """The stage that makes goals livable: the tracking, relaxing, balancing and self-collision
 avoidance of the paper's section 4.3."""
 
+import math
+
 import numpy as np
 
 from hand_puppet_nodes.geometry.clock import StampClock
@@ -37,6 +39,7 @@ _LONGEST_STEP = 0.1  # seconds; a stall must not become a leap
 _DEEPEST_CROUCH = 0.42  # leg lengths
 _PELVIS_SHARE = (0.2, 0.4, 0.3)  # of the trunk's roll, pitch and yaw: people bow from the hips
 _MARGINS = {1: 0.45, 2: 0.8}  # how much of each sole the weight aims for, by feet bearing it
+_ELBOW_SPEED = 12.0  # radians a second, straightening
 _CORRECTIONS = 4
 _HAND_CLEARANCE = 0.4  # arm lengths from wrist to floor, which leaves room for the fingers
 _HIPS, _CHEST, _HEAD, _FEET, _HANDS = 0, 1, 2, (3, 4), (5, 6)  # rows of the goals sent
@@ -122,6 +125,7 @@ class BalanceController:
         return self._in_reach(self._pelvis.follow(goal, lag, speed, dt), hips)
 
     def _in_reach(self, pelvis: Vec, hips: list[Vec]) -> Vec:
+        pelvis = self._stance.tethered(pelvis, hips, self._footing.feet)
         highest = self._stance.highest_pelvis(pelvis, hips, self._footing.feet, EXACT_LEG_REACH)
         return (pelvis[0], pelvis[1], min(pelvis[2], highest))
 
@@ -136,11 +140,14 @@ class BalanceController:
             if wish:
                 goal = sub(wish, add(pelvis, stance.shoulder_offsets[arm]))
                 goal = brought_forward(limbs, arm, body, stance.past_chest, goal)
+            # Near full reach a small move of the wrist is a large one of the elbow.
+            half_bend = math.acos(min(length(tracker.position) / stance.arm, 1.0))
+            longest = stance.arm * math.cos(max(half_bend - _ELBOW_SPEED * dt / 2, 0.0))
             wrist = tracker.follow(goal, self._lag(wish), speed, dt)
             push = way_out(
                 limbs, arm, self._rig.chest, self._solids, world, stance.past_chest, wrist
             )
-            tracker.position = add(wrist, shortened(push, 2 * speed * dt))
+            tracker.position = shortened(add(wrist, shortened(push, 2 * speed * dt)), longest)
             x, y, z = add(vec(world[shoulder]), tracker.position)
             table[row, POSITION:ROTATION] = x, y, max(z, _HAND_CLEARANCE * stance.arm)
             table[row, POSITION_WEIGHT] = 1.0

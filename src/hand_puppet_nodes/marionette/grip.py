@@ -1,17 +1,21 @@
 """A hand's hold on the puppet: its movement since it settled, in the character's terms."""
 
+import math
+
 from hand_puppet_nodes.geometry.quaternions import Quat, inverse, mirrored, multiply, quat
 from hand_puppet_nodes.geometry.vectors import Vec, sub, vec
 from hand_puppet_nodes.hands.frame import INDEX, MIDDLE, PALM, Hand, Side
 
 _ALIKE, _MOST_RESTING = 0.25, 0.6  # flexions
+_FINGER_GRACE = 0.1  # seconds
 
 
 class Grip:
     def __init__(self, hand: Hand, mirror: bool) -> None:
         self.side = hand.side
-        self.unseen = 0.0
+        self.unseen = 0.0  # seconds since the hand was last followed
         self._mirror = mirror
+        self._flexion, self._lost = {INDEX: -1.0, MIDDLE: -1.0}, {INDEX: 0.0, MIDDLE: 0.0}
         self._take(hand)
         self._origin, self._origin_rotation = self._position, self._rotation
         # A hand that settled flat must not start with a foot in the air.
@@ -19,7 +23,6 @@ class Grip:
         self.resting_lift = min(high, low + _ALIKE, _MOST_RESTING) if low > 0 else 0.0
 
     def follow(self, hand: Hand, mirror: bool) -> None:
-        self.unseen = 0.0
         if mirror != self._mirror:  # move the origin, so that the puppet stays as it is
             x, y, z = self._origin
             self._origin = (x, 2 * self._position[1] - y, z)
@@ -28,6 +31,7 @@ class Grip:
             self._mirror = mirror
         if not hand.withdrawing:
             self._take(hand)
+        self.unseen = 0.0
 
     @property
     def shift(self) -> Vec:
@@ -52,8 +56,13 @@ class Grip:
     def _take(self, hand: Hand) -> None:
         self._position, self._rotation = vec(hand.joints[PALM]), quat(hand.rotation)
         flexion = hand.flexion.tolist()
-        # An unseen finger counts as bent.
-        self._flexion = {f: flexion[f] if flexion[f] >= -1 else -1.0 for f in (INDEX, MIDDLE)}
+        for finger in (INDEX, MIDDLE):
+            if not math.isnan(flexion[finger]):
+                self._flexion[finger], self._lost[finger] = flexion[finger], 0.0
+                continue
+            self._lost[finger] += self.unseen
+            if self._lost[finger] > _FINGER_GRACE:  # trackers of tips alone lose a bent finger
+                self._flexion[finger] = -1.0
 
 
 def limb_fingers(hand: Side, mirror: bool) -> tuple[int, int]:

@@ -7,6 +7,7 @@ from hand_puppet_nodes.geometry.vectors import (
     Vec,
     add,
     lerp,
+    moved,
     scale,
     shortened,
     sub,
@@ -19,6 +20,7 @@ OUTWARD = (1.0, -1.0)  # y, for the left and the right
 
 _STANDING_REACH = 0.984  # of a leg's length: knees soft, not locked
 _TOE_CLEARANCE = 0.003  # leg lengths; a toe joint on the floor would dip under it between keys
+_WIDEST = 0.85  # leg lengths along the floor from a hip to its foot
 _STRIDE = 0.6  # leg lengths
 _SIDESTEP = 0.6  # of a stride
 _STAGE_RADIUS = 1.6  # leg lengths
@@ -77,6 +79,14 @@ class Stance:
         y = OUTWARD[foot] * max(OUTWARD[foot] * y, -min(squeeze, 0.5 * self._half_width))
         x, y, _ = shortened((x, y / _SIDESTEP, 0.0), _STRIDE * self.leg)
         return add(beside, (x, y * _SIDESTEP, 0.0))
+
+    def tethered(self, pelvis: Vec, hips: list[Vec], feet: list[Vec]) -> Vec:
+        """Drawn in until neither leg has to lie flat to reach its foot."""
+        for hip, foot, size in zip(hips, feet, self.leg_lengths, strict=True):
+            x, y = pelvis[0] + hip[0] - foot[0], pelvis[1] + hip[1] - foot[1]
+            if (across := math.hypot(x, y)) > _WIDEST * size:
+                pelvis = moved(pelvis, (x, y, 0.0), _WIDEST * size / across - 1.0)
+        return pelvis
 
     def highest_pelvis(self, pelvis: Vec, hips: list[Vec], feet: list[Vec], reach: float) -> float:
         """The height from which both legs reach their feet at `reach` of their length."""

@@ -20,6 +20,7 @@ from hand_puppet_nodes.ik.solver import IkSolver
 from hand_puppet_nodes.marionette.balance import BalanceController
 from hand_puppet_nodes.marionette.mapper import PuppetMapper
 from hand_puppet_nodes.marionette.settings import BalanceSettings, MapperSettings
+from hand_puppet_nodes.messages.rig import describe, rig_of
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.rig.skeleton import Pose
 from hand_puppet_nodes.settings import Settings
@@ -61,6 +62,7 @@ class Tuning:
 
 class Performer:
     def __init__(self, rig: Rig, tuning: Tuning) -> None:
+        rig = rig_of(describe(rig))  # to the last bit as the nodes receive it
         self.identifier = tuning.new_identifier()
         self.mapper = PuppetMapper(rig, tuning.mapper)
         self.balance = BalanceController(rig, tuning.balance)

@@ -1,0 +1,27 @@
+"""How many times faster than real time each recording is read, performed and exported.
+
+Start-up, which is the imports and loading the character, is not counted.
+"""
+
+import statistics
+import time
+
+from benchmarks.figure import Figure
+from hand_puppet_nodes.formats.gltf_animation import animated_glb
+from hand_puppet_nodes.formats.leap_recording import read_recording
+from hand_puppet_nodes.pipeline.performance import Performer, Tuning
+from tests.support.data import DATA, RECORDINGS, character
+
+ROUNDS = 7
+
+
+def measure():
+    hero, spent = character("quaternius_male.glb"), {name: [] for name in RECORDINGS}
+    for _ in range(ROUNDS):
+        for name in RECORDINGS:
+            performer = Performer(hero.rig, Tuning())
+            began = time.perf_counter()
+            animated_glb(hero, performer.perform(read_recording(DATA / "leap" / name)), name)
+            spent[name].append(time.perf_counter() - began)
+    for name, (_, seconds) in RECORDINGS.items():
+        yield Figure(name, seconds / statistics.median(spent[name]), "times", at_least=20)
