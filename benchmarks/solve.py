@@ -14,9 +14,9 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from benchmarks.figure import Figure
-from hand_puppet_nodes.formats.character import load_character
 from hand_puppet_nodes.ik.goals import Goal, Goals
 from hand_puppet_nodes.ik.solver import IkSolver
+from hand_puppet_nodes.rig.mannequin import bare_mannequin
 from hand_puppet_nodes.rig.roles import FINGER_BONES
 from hand_puppet_nodes.rig.skeleton import Skeleton
 from tests.support.data import ROOT
@@ -49,7 +49,7 @@ def measure():
 
 def body_rig():
     """The mannequin with no fingers, and with one more joint in its spine."""
-    rig = load_character().rig
+    rig = bare_mannequin()
     old = rig.skeleton
     names = [name for name in old.names if not any(finger in name for finger in FINGER_BONES)]
     parents = {name: old.names[old.parents[old.find(name)]] for name in names[1:]}

@@ -34,7 +34,8 @@ def first_bend(name):
 def with_placo():
     import placo
 
-    mass = '<inertial><mass value="1"/><inertia ixx="1" iyy="1" izz="1" ixy="0" ixz="0" iyz="0"/></inertial>'
+    mass = '<inertial><mass value="1"/><inertia ixx="1" iyy="1" izz="1" ixy="0" ixz="0" iyz="0"/>'
+    mass += "</inertial>"
     parts = [f'<link name="hips">{mass}</link>']
     for name, parent, offset in list(zip(names, parents, offsets, strict=True))[1:]:
         above, steps = names[parent], axes(name) or " "
@@ -43,7 +44,8 @@ def with_placo():
             kind = "fixed" if axis == " " else "revolute"
             parts.append(
                 f'<link name="{link}">{mass}</link><joint name="{name}_{axis}" type="{kind}">'
-                f'<parent link="{above}"/><child link="{link}"/><axis xyz="{AXES.get(axis, "1 0 0")}"/>'
+                f'<parent link="{above}"/><child link="{link}"/>'
+                f'<axis xyz="{AXES.get(axis, "1 0 0")}"/>'
                 f'<origin xyz="{offset if axis == steps[0] else "0 0 0"}"/>'
                 '<limit lower="-3" upper="3" effort="1" velocity="99"/></joint>'
             )
@@ -84,7 +86,8 @@ def with_mink():
         hinge = f'<joint name="{name}" axis="{AXES.get(axes(name))}"/>'
         inside = "".join(body(child) for child, up in enumerate(parents) if up == joint)
         freedom = "<freejoint/>" if joint == 0 else kinds.get(axes(name), hinge)
-        return f'<body name="{name}" pos="{offsets[joint]}">{freedom}<geom size="0.01"/>{inside}</body>'
+        inside += f'{freedom}<geom size="0.01"/>'
+        return f'<body name="{name}" pos="{offsets[joint]}">{inside}</body>'
 
     model = mujoco.MjModel.from_xml_string(f"<mujoco><worldbody>{body(0)}</worldbody></mujoco>")
     state = mink.Configuration(model)

@@ -8,7 +8,7 @@ from tests.support.graph import HANDPUPPET
 def refusal(launch, *arguments):
     running = launch.start(HANDPUPPET, "launch", *arguments)
     assert running.process.wait(120) != 0
-    return [line for line in running.output.splitlines() if not line.startswith("Getting ready")]
+    return running.output.splitlines()
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from scipy.spatial import ConvexHull
 
 from hand_puppet_nodes.devices.demo import DURATION, Demo
 from hand_puppet_nodes.hands.frame import HandFrame
-from hand_puppet_nodes.marionette.tracking import Tracker
+from hand_puppet_nodes.marionette.tracking import SPRING, follow, hold
 from hand_puppet_nodes.pipeline.performance import Performer, Tuning
 from tests.support.data import recording
 from tests.support.hands import BENT, FLAT, RAISED, RATE, STEP, Script
@@ -130,11 +130,11 @@ def test_a_late_frame_or_a_long_stall_causes_no_jump(mannequin):
 def test_tracking_keeps_to_its_speed_limit_and_its_pace_at_any_frame_rate():
     ends = []
     for rate in (30, 240):
-        near, far = Tracker((0.0, 0.0, 0.0), 0.1), Tracker((0.0, 0.0, 0.0), 0.1)
-        ends.append(
-            [near.follow((0.05, 0.0, 0.0), 0.1, 2.0, 1 / rate) for _ in range(rate // 10)][-1]
-        )
-        path = [far.follow((9.0, 0.0, 0.0), 0.1, 2.0, 1 / rate)[0] for _ in range(rate)]
+        near, far = np.zeros(2, SPRING)
+        for spring in (near, far):
+            hold(spring, (0.0, 0.0, 0.0), 0.1)
+        ends.append([follow(near, (0.05, 0, 0), 0.1, 2.0, 1 / rate) for _ in range(rate // 10)][-1])
+        path = [follow(far, (9.0, 0.0, 0.0), 0.1, 2.0, 1 / rate)[0] for _ in range(rate)]
         assert 1.5 < np.diff(path).max() * rate <= 2.0 + 1e-9
     assert np.allclose(ends, (0.05 * (1 - 3 * np.exp(-2)), 0, 0))
 

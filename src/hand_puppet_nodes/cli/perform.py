@@ -54,6 +54,7 @@ def perform(
     from hand_puppet_nodes.formats.character import load_character
     from hand_puppet_nodes.formats.gltf_animation import animated_glb
     from hand_puppet_nodes.formats.leap_recording import read_recording
+    from hand_puppet_nodes.geometry.compiled import explaining_delay
     from hand_puppet_nodes.pipeline.performance import Performer, Tuning
 
     tuning = Tuning.read(params_file)
@@ -63,7 +64,8 @@ def perform(
     tuning = replace(tuning, mapper=tuning.mapper.updated(chosen))
     frames = read_recording(hands, mount or tuning.mount)
     loaded = load_character(character, roles)
-    performer = Performer(loaded.rig, tuning)
+    with explaining_delay():
+        performer = Performer(loaded.rig, tuning)
     clip = performer.perform(frames)
     if fps:
         clip = clip.resampled(fps)

@@ -1,7 +1,6 @@
 """The glTF container: any .gltf, .glb or .vrm, held as one document with one buffer."""
 
 import base64
-import copy
 import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -33,7 +32,7 @@ class Gltf:
     buffer: bytearray = field(default_factory=bytearray)
 
     def copy(self) -> "Gltf":
-        return Gltf(copy.deepcopy(self.tree), bytearray(self.buffer))
+        return Gltf(msgspec.json.decode(msgspec.json.encode(self.tree)), bytearray(self.buffer))
 
     def add(self, kind: str, entry: dict[str, Any]) -> int:
         self.tree.setdefault(kind, []).append(entry)

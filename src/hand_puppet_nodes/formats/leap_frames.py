@@ -76,7 +76,7 @@ def _to_hand(hand: LeapHand, fingers: list[LeapFinger], mount: str) -> Hand:
     points[PALM], points[WRIST] = hand.palm_position, hand.wrist
     finger_ids, loose_ids = [0] * 5, []
     for finger in fingers[:MOST_TIPS]:
-        kind = _kind(finger)
+        kind = _implied_kind(finger) if finger.type is None else finger.type
         if kind < 0:
             points.append(finger.tip_position)
             loose_ids.append(finger.id)
@@ -110,9 +110,7 @@ def _to_hand(hand: LeapHand, fingers: list[LeapFinger], mount: str) -> Hand:
     )
 
 
-def _kind(finger: LeapFinger) -> int:
-    if finger.type is not None:
-        return finger.type
+def _implied_kind(finger: LeapFinger) -> int:
     # Skeletal tracking numbers a hand's fingers from ten times its id; older tracking does not.
     place = finger.id - 10 * finger.hand_id
     return place if finger.mcp_position and 0 <= place < 5 else -1

@@ -5,46 +5,69 @@ The packaged ports take seconds for each second of a recording, and cannot bound
 
 import base64
 
+import numpy as np
+from numpy.typing import NDArray
+
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import MEGABYTE
+from hand_puppet_nodes.geometry.compiled import kernel, portable
 
-_REVERSED_BITS = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
 _BYTE, _END = 0, 2  # codes 0 and 1 announce a new letter of 8 or 16 bits
 
 
 def decompress(text: str, limit: int) -> str:
     damaged = PuppetError("is cut off or damaged lz-string text; copy it again")
     try:
-        stream = base64.b64decode("".join(text.split()).rstrip("=") + "A==").translate(
-            _REVERSED_BITS
+        stream = np.frombuffer(
+            base64.b64decode("".join(text.split()).rstrip("=") + "A=="), np.uint8
         )
     except ValueError as error:
         raise damaged from error
-    # Seven bytes hold any code and its letter. The first code is two bits wide.
-    pieces: list[str] = []
-    entries, previous = ["", "", ""], ""
-    place, size, width, end = 0, 0, 2, 8 * len(stream)
-    while True:
-        bits = int.from_bytes(stream[place >> 3 : (place >> 3) + 7], "little") >> (place & 7)
-        code, count = bits & (1 << width) - 1, len(entries)
-        place += width
+    size = _unpack(stream, np.zeros(0, np.uint16), limit)
+    if size > limit:
+        raise PuppetError(f"unpacks to more than the limit of {limit // MEGABYTE} MB")
+    if size < 0:
+        raise damaged
+    letters = np.zeros(size, "<u2")
+    _unpack(stream, letters, limit)
+    return letters.tobytes().decode("utf-16-le", "replace")
+
+
+@kernel
+def _unpack(stream: NDArray[np.uint8], letters: NDArray[np.uint16], limit: int) -> int:
+    """The text's length, or -1 if it is damaged. Given room for them, it fills in `letters`."""
+    entries = [(0, 0), (0, 0), (0, 0)]  # each is a start and a length in the text so far
+    place, size, width, previous = 0, 0, 2, 0
+    while size <= limit:
+        code, place = _bits(stream, place, width), place + width
+        if code == _END:
+            return size
+        if code < 0 or code > len(entries) or (code == len(entries) and not previous):
+            return -1
+        start, length = entries[code] if code < len(entries) else (size - previous, previous + 1)
         if code < _END:
             letter_width = 8 if code == _BYTE else 16
-            entries.append(piece := chr(bits >> width & (1 << letter_width) - 1))
+            start, length = size, 1
+            entries.append((size, 1))
+            if len(letters):
+                letters[size] = _bits(stream, place, letter_width)
             place += letter_width
-        elif code == _END and place < end:
-            return "".join(pieces)
-        elif code < count:
-            piece = entries[code]
-        elif code == count and previous:
-            piece = previous + previous[0]
-        else:
-            raise damaged
-        if place >= end:
-            raise damaged
+        for offset in range(length if len(letters) else 0):
+            letters[size + offset] = letters[start + offset]
         if previous:
-            entries.append(previous + piece[0])
-        pieces.append(previous := piece)
-        width = len(entries).bit_length()
-        if (size := size + len(piece)) > limit:
-            raise PuppetError(f"unpacks to more than the limit of {limit // MEGABYTE} MB")
+            entries.append((size - previous, previous + 1))
+        size, previous = size + length, length
+        while len(entries) >> width:
+            width += 1
+    return size
+
+
+@portable
+def _bits(stream: NDArray[np.uint8], place: int, width: int) -> int:
+    """A number stored lowest bit first, in bytes read from their top; -1 past the end."""
+    if place + width > 8 * len(stream):
+        return -1
+    number = 0
+    for bit in range(width):
+        number |= (int(stream[(place + bit) >> 3]) >> (7 - ((place + bit) & 7)) & 1) << bit
+    return number

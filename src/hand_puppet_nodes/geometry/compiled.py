@@ -1,6 +1,9 @@
 """Typed access to numba."""
 
-from collections.abc import Callable
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar, cast
 
 import numba
@@ -13,6 +16,19 @@ F = TypeVar("F", bound=Callable[..., Any])
 Floats = NDArray[np.floating[Any]]
 Indices = NDArray[np.int64]
 Record = Any  # one element, or an array, of a structured dtype
+
+
+@contextmanager
+def explaining_delay() -> Iterator[None]:
+    """Tell someone at a terminal why the first start is slow."""
+    notice = "Compiling the solver. This takes about 20 seconds, and happens once."
+    timer = threading.Timer(4.0, print, [notice], {"file": sys.stderr})
+    if sys.stderr.isatty():
+        timer.start()
+    try:
+        yield
+    finally:
+        timer.cancel()
 
 
 def kernel(function: F) -> F:

@@ -31,6 +31,11 @@ def quat(row: Floats) -> Quat:
 
 
 @portable
+def put_quat(row: Floats, value: Quat) -> None:
+    row[0], row[1], row[2], row[3] = value
+
+
+@portable
 def normalised(q: Quat) -> Quat:
     size = math.sqrt(q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3])
     return (q[0] / size, q[1] / size, q[2] / size, q[3] / size) if size > 1e-12 else IDENTITY

@@ -22,6 +22,11 @@ def vec(row: Floats) -> Vec:
 
 
 @portable
+def put(row: Floats, value: Vec) -> None:
+    row[0], row[1], row[2] = value
+
+
+@portable
 def add(a: Vec, b: Vec) -> Vec:
     return (a[0] + b[0], a[1] + b[1], a[2] + b[2])
 

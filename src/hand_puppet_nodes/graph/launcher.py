@@ -6,7 +6,6 @@ import json
 import signal
 import subprocess
 import sys
-import threading
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -14,20 +13,20 @@ from pathlib import Path
 from typing import Any
 
 import rclpy
-from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
 
 from hand_puppet_nodes.errors import PuppetError, concerning
 from hand_puppet_nodes.formats.parameters import read_parameters
+from hand_puppet_nodes.geometry.compiled import explaining_delay
 from hand_puppet_nodes.graph.environment import Shutdown
 from hand_puppet_nodes.graph.launch_file import NodeEntry
 from hand_puppet_nodes.graph.node import PuppetNode
+from hand_puppet_nodes.graph.spinner import Spinner
 from hand_puppet_nodes.settings import Rule
 
 NodeType = type[PuppetNode[Any]]
 
 _SIM_TIME = Rule(False, "", None, (), False)
-_SLOW_START = 5.0  # seconds
 _STOP_SECONDS = 5.0
 _PR_SET_PDEATHSIG = 1
 
@@ -76,30 +75,23 @@ def run_together(plans: Sequence[Plan], shutdown: Shutdown, arguments: Sequence[
         except (RuntimeError, ValueError) as error:
             raise PuppetError(f"ROS 2 could not start: {error}") from error
         stack.callback(rclpy.try_shutdown)
-        executor = SingleThreadedExecutor()
-        nodes = _set_up(plans, stack)
+        with explaining_delay():
+            nodes = _set_up(plans, stack)
         shutdown.armed = True
         for node in nodes:
-            executor.add_node(node)
             node.start()
         gc.freeze()  # a full collection over the libraries' objects would stall several frames
-        # A timer of some node ends each wait within a second, and lets a signal be handled.
+        spinner = Spinner(nodes)
         while not shutdown.requested.is_set():
-            executor.spin_once()
+            spinner.turn()
 
 
 def _set_up(plans: Sequence[Plan], stack: ExitStack) -> list[PuppetNode[Any]]:
-    notice = "Getting ready; the first start compiles the solver, and later ones are quick."
-    slow = threading.Timer(_SLOW_START, print, [notice], {"flush": True})
-    slow.start()
     nodes = []
-    try:
-        for one in plans:
-            with concerning(one.kind.NAME):
-                nodes.append(one.kind(one.arguments))
-            stack.callback(nodes[-1].close)
-    finally:
-        slow.cancel()
+    for one in plans:
+        with concerning(one.kind.NAME):
+            nodes.append(one.kind(one.arguments))
+        stack.callback(nodes[-1].close)
     return nodes
 
 

@@ -4,12 +4,11 @@ import statistics
 import time
 from collections import deque
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, TypeVar
 
 from rcl_interfaces.msg import SetParametersResult
-from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
-from rclpy.timer import Timer
 from std_srvs.srv import Trigger
 
 from hand_puppet_nodes.errors import PuppetError, printable
@@ -26,6 +25,13 @@ _MOST_WAITING = 256  # jobs posted by threads; beyond it the oldest are dropped
 _COMPLAINT_SECONDS = 5.0
 
 
+@dataclass(eq=False)
+class _Chore:
+    job: Callable[[], None]
+    period: float
+    due: float
+
+
 class PuppetNode(Node, Generic[S]):  # type: ignore[misc]
     """A subclass fills in the hooks `set_up`, `start`, `apply`, `state` and `stop`."""
 
@@ -37,12 +43,12 @@ class PuppetNode(Node, Generic[S]):  # type: ignore[misc]
         self.settings: S = declare_settings(self, self.DEFAULTS)
         self._inlets: list[Inlet[Any]] = []
         self._jobs: deque[Callable[[], None]] = deque(maxlen=_MOST_WAITING)
-        self._doorbell = self.create_guard_condition(self._run_jobs)
+        self._doorbell = self.create_guard_condition(lambda: None)
         self._delays: deque[int] = deque(maxlen=10_000)
         self._reported, self._drops = time.monotonic(), 0
         self._complaint, self._complained = "", -_COMPLAINT_SECONDS
         self._diagnostics = Outlet(self, DIAGNOSTICS)
-        self._steady = Clock(clock_type=ClockType.STEADY_TIME)
+        self._chores: list[_Chore] = []
         self.every(1.0, self._report)
         self.add_on_set_parameters_callback(self._change_settings)
         self.set_up()
@@ -73,8 +79,10 @@ class PuppetNode(Node, Generic[S]):  # type: ignore[misc]
         self._inlets.append(inlet)
         return inlet
 
-    def every(self, seconds: float, job: Callable[[], None]) -> Timer:
-        return self.create_timer(seconds, job, clock=self._steady)
+    def every(self, seconds: float, job: Callable[[], None]) -> Callable[[], None]:
+        """Repeat `job` in real time, whatever the ROS clock does. Returns a way to cancel it."""
+        self._chores.append(chore := _Chore(job, seconds, time.monotonic() + seconds))
+        return lambda: self._chores.remove(chore)
 
     def verb(self, name: str, act: Callable[[], str]) -> None:
         """A Trigger service under the node's name. `act` says what it did, or raises."""
@@ -89,7 +97,7 @@ class PuppetNode(Node, Generic[S]):  # type: ignore[misc]
         self.create_service(Trigger, f"~/{name}", serve)
 
     def post(self, job: Callable[[], None]) -> None:
-        """Run `job` on the executor's thread. The one method that other threads may call."""
+        """Run `job` on the spinning thread. The one method that other threads may call."""
         self._drops += len(self._jobs) == _MOST_WAITING
         self._jobs.append(job)
         self._doorbell.trigger()
@@ -113,9 +121,16 @@ class PuppetNode(Node, Generic[S]):  # type: ignore[misc]
             inlet.close()
         self.destroy_node()
 
-    def _run_jobs(self) -> None:
+    def next_due(self) -> float:
+        return min([chore.due for chore in self._chores])
+
+    def run_jobs(self) -> None:
         for _ in range(len(self._jobs)):
             self._jobs.popleft()()
+        now = time.monotonic()
+        for chore in [chore for chore in self._chores if chore.due <= now]:
+            chore.due = max(chore.due + chore.period, now + chore.period / 2)
+            chore.job()
 
     def _change_settings(self, parameters: list[Any]) -> SetParametersResult:
         values = {one.name: one.value for one in parameters if one.name in self.settings.rules()}

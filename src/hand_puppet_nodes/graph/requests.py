@@ -1,21 +1,22 @@
 """Asking other nodes for things, without waiting for them."""
 
+import time
 from collections.abc import Callable, Mapping
 from typing import Any
 
 from rcl_interfaces.srv import SetParametersAtomically
-from rclpy.clock import Clock, ClockType
-from rclpy.node import Node
 from rclpy.parameter import Parameter
 from std_srvs.srv import Trigger
 
-_DISCOVERY_TRIES, _DISCOVERY_STEP = 60, 0.05  # seconds
+from hand_puppet_nodes.graph.node import PuppetNode
+
+_PATIENCE, _POLL = 15.0, 0.05  # seconds
 
 
 class Requests:
-    """`failed` is told why whenever one is refused or finds nobody there."""
+    """`failed` is told why whenever one is refused or goes unanswered."""
 
-    def __init__(self, node: Node, failed: Callable[[str], None]) -> None:
+    def __init__(self, node: PuppetNode[Any], failed: Callable[[str], None]) -> None:
         self._node, self._failed = node, failed
         self._clients: dict[str, Any] = {}
 
@@ -36,21 +37,18 @@ class Requests:
     def _send(self, kind: Any, service: str, request: Any, refusal: Callable[[Any], str]) -> None:
         if service not in self._clients:
             self._clients[service] = self._node.create_client(kind, service)
-        client, tries = self._clients[service], iter(range(_DISCOVERY_TRIES))
+        client, deadline = self._clients[service], time.monotonic() + _PATIENCE
+        future: Any = None
 
-        def answered(future: Any) -> None:
-            if reason := refusal(future.result()):
-                self._failed(reason)
+        def follow_up() -> None:
+            nonlocal future
+            if future is None and client.service_is_ready():
+                future = client.call_async(request)
+            answered = future is not None and future.done()
+            if answered or time.monotonic() > deadline:
+                cancel()
+                silence = f"{service.partition('/')[0]} did not answer"
+                if reason := refusal(future.result()) if answered else silence:
+                    self._failed(reason)
 
-        def attempt() -> None:
-            if client.service_is_ready():
-                client.call_async(request).add_done_callback(answered)
-            elif next(tries, None) is None:
-                self._failed(f"{service.partition('/')[0]} is not running")
-            else:
-                return
-            self._node.destroy_timer(timer)
-
-        timer = self._node.create_timer(
-            _DISCOVERY_STEP, attempt, clock=Clock(clock_type=ClockType.STEADY_TIME)
-        )
+        cancel = self._node.every(_POLL, follow_up)

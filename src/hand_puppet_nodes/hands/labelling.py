@@ -11,7 +11,7 @@ from hand_puppet_nodes.hands.frame import TIPS
 from hand_puppet_nodes.hands.model import local_joints
 
 _FLEXIONS = np.array([-1.7, -1.0, -0.6, -0.3, 0.0, 0.5])
-_CENTRES = np.array([local_joints([flexion] * 5)[list(TIPS)] for flexion in _FLEXIONS])
+_CENTRES = np.array([local_joints(np.full(5, flexion))[list(TIPS)] for flexion in _FLEXIONS])
 
 # Fingertips vary most along and through the palm, and the thumb varies every way.
 _RADII = np.array([(0.018, 0.018, 0.022), *[(0.012, 0.010, 0.020)] * 4])

@@ -7,8 +7,8 @@ import numpy as np
 
 from hand_puppet_nodes.geometry.compiled import Floats, kernel
 from hand_puppet_nodes.geometry.quaternions import Quat, quat, rotate
-from hand_puppet_nodes.geometry.vectors import Vec, add, vec
-from hand_puppet_nodes.hands.frame import JOINTS, KNUCKLES, WRIST, Hand, Side
+from hand_puppet_nodes.geometry.vectors import Vec, add, moved, put, vec
+from hand_puppet_nodes.hands.frame import JOINTS, KNUCKLES, THUMB, WRIST, Hand, Side
 
 # A right hand in its palm's frame, thumb to little finger. The thumb starts at its base.
 ROOTS = np.array(
@@ -39,30 +39,36 @@ _SHAPES = np.radians(
 )
 
 
-def local_joints(flexion: Sequence[float]) -> Floats:
+@kernel
+def local_joints(flexion: Floats) -> Floats:
     """(26, 3) joints of a right hand, in its palm's frame."""
-    angles = np.array([np.interp(flexion, _FLEXIONS, column) for column in _SHAPES.T]).T.tolist()
     joints = np.zeros((JOINTS, 3))
-    joints[WRIST] = (-0.06, 0.0, -0.004)
-    for finger, (*bends, swing, drop) in enumerate(angles):
-        heading = _SPREAD[finger]
-        if finger == 0:
-            heading, bends = swing, [drop] * 3
-        else:
-            joints[KNUCKLES[finger] - 1] = (-0.045, 0.55 * ROOTS[finger, 1], 0.0)
-        first = KNUCKLES[finger] - (finger == 0)
-        joints[first], pitch = ROOTS[finger], 0.0
-        for bone, (size, bend) in enumerate(zip(_BONES[finger], bends, strict=True)):
-            pitch += bend
-            flat = size * math.cos(pitch)
-            step = (flat * math.cos(heading), flat * math.sin(heading), -size * math.sin(pitch))
-            joints[first + bone + 1] = joints[first + bone] + step
+    put(joints[WRIST], (-0.06, 0.0, -0.004))
+    for finger in range(5):
+        upper = 1 + int(flexion[finger] > _FLEXIONS[1]) + int(flexion[finger] > _FLEXIONS[2])
+        share = (flexion[finger] - _FLEXIONS[upper - 1]) / (_FLEXIONS[upper] - _FLEXIONS[upper - 1])
+        low, high = _SHAPES[upper - 1], _SHAPES[upper]
+        heading, first = low[3] + share * (high[3] - low[3]), KNUCKLES[finger] - 1
+        if finger != THUMB:
+            put(joints[first], (-0.045, 0.55 * ROOTS[finger, 1], 0.0))
+            heading, first = _SPREAD[finger], first + 1
+        place, pitch = vec(ROOTS[finger]), 0.0
+        put(joints[first], place)
+        for bone in range(3):
+            column = 4 if finger == THUMB else bone
+            pitch += low[column] + share * (high[column] - low[column])
+            flat = math.cos(pitch)
+            along = (flat * math.cos(heading), flat * math.sin(heading), -math.sin(pitch))
+            place = moved(place, along, _BONES[finger, bone])
+            put(joints[first + bone + 1], place)
     return joints
 
 
 def synthetic_hand(side: Side, position: Vec, rotation: Quat, flexion: Sequence[float]) -> Hand:
-    joints = local_joints(flexion) * (1, -1 if side is Side.LEFT else 1, 1)
-    placed = carried(joints.astype(np.float32), np.array((*position, *rotation)))
+    joints = local_joints(np.array(flexion, float)).astype(np.float32)
+    if side is Side.LEFT:
+        joints[:, 1] *= -1
+    placed = carried(joints, np.array((*position, *rotation), float))
     return Hand(int(side), side, placed, np.array(rotation, np.float32))
 
 
@@ -71,6 +77,5 @@ def carried(points: Floats, pose: Floats) -> Floats:
     """Points given in the frame `pose` (x y z qx qy qz qw), in that frame's parent."""
     placed = np.empty_like(points)
     for index in range(len(points)):
-        point = add(vec(pose), rotate(quat(pose[3:]), vec(points[index])))
-        placed[index, 0], placed[index, 1], placed[index, 2] = point
+        put(placed[index], add(vec(pose), rotate(quat(pose[3:]), vec(points[index]))))
     return placed

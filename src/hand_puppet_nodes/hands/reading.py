@@ -7,7 +7,7 @@ import numpy as np
 
 from hand_puppet_nodes.geometry.compiled import Floats, kernel
 from hand_puppet_nodes.geometry.quaternions import IDENTITY, from_axes, inverse, quat, rotate
-from hand_puppet_nodes.geometry.vectors import cross, scale, sub, vec
+from hand_puppet_nodes.geometry.vectors import cross, put, scale, sub, vec
 from hand_puppet_nodes.hands.flexion import flexions
 from hand_puppet_nodes.hands.frame import GRACE, KNUCKLES, PALM, TIPS, WRIST, Hand, Side
 from hand_puppet_nodes.hands.labelling import Labeller, label_greedily
@@ -88,7 +88,7 @@ def _seen_from(joints: Floats, rotation: Floats, mirror: float, points: Floats) 
     local = np.empty(points.shape)
     for index in range(len(points)):
         x, y, z = rotate(inverse(quat(rotation)), sub(vec(points[index]), vec(joints[PALM])))
-        local[index, 0], local[index, 1], local[index, 2] = x, mirror * y, z
+        put(local[index], (x, mirror * y, z))
     return local
 
 

@@ -53,17 +53,3 @@ class Goals:
     def fit(self, rig: Rig) -> bool:
         """Goals for the previous character may still be on their way after a swap."""
         return self.rig in (None, rig.id)
-
-    def by_joint(self) -> dict[int, Goal]:
-        return {
-            int(joint): Goal(
-                int(joint),
-                (x, y, z) if placed > 0 else None,
-                (qx, qy, qz, qw) if turned > 0 else None,
-                int(side),
-                int(hand_joint),
-            )
-            for joint, x, y, z, qx, qy, qz, qw, placed, turned, side, hand_joint in (
-                self.table.tolist()
-            )
-        }

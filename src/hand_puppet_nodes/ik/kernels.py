@@ -5,6 +5,7 @@ Rotations here are turns away from rest, in the world's axes, so that no rig's b
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from hand_puppet_nodes.geometry.quaternions import (
     inverse,
     multiply,
     normalised,
+    put_quat,
     quat,
     rotate,
     slerp,
@@ -27,6 +29,7 @@ from hand_puppet_nodes.geometry.vectors import (
     add,
     clamp,
     lerp,
+    put,
     scale,
     shortened,
     smoothstep,
@@ -45,24 +48,25 @@ _SHRUG = 0.35  # radians that a collarbone rises under an arm held straight up
 _PALM_TURN = 1.2  # radians that a raised forearm twists, to show its palm
 
 
+class Body(NamedTuple):
+    parents: Indices
+    rest: Floats  # (n, 7) world positions and rotations
+    base: Floats  # (n, 4) the turns of parts that have no goal
+    trunk: Indices  # hips, chest and head
+    limbs: Record
+    turns: Floats  # (n, 4), filled by a solve
+    world: Floats  # (n, 7), likewise
+
+
 @kernel
-def solve(
-    parents: Indices,
-    rest: Floats,
-    base: Floats,
-    trunk: Indices,
-    limbs: Record,
-    goals: Floats,
-    turns: Floats,
-    world: Floats,
-) -> None:
-    """Fill `turns` and `world`: the `base` turns, overridden where a part has a goal."""
+def solve(body: Body, goals: Floats) -> None:
+    parents, rest, base, trunk, limbs, turns, world = body
     hips, chest, head = trunk[0], trunk[1], trunk[2]
     for joint in range(len(parents)):
-        _put_turn(turns, joint, quat(base[joint]))
-    place, placed, turn, turned = _goal(goals, hips, rest)
+        put_quat(turns[joint], quat(base[joint]))
+    place, placed, turn, turned = goal_of(goals, hips, rest)
     pelvis = lerp(vec(rest[hips]), place, placed)
-    _put_turn(turns, hips, slerp(quat(turns[hips]), turn, turned))
+    put_quat(turns[hips], slerp(quat(turns[hips]), turn, turned))
     _bend_chain(parents, rest, goals, hips, chest, SPINE_LIMITS, turns)
     _bend_chain(parents, rest, goals, chest, head, NECK_LIMITS, turns)
     for index in range(len(limbs)):
@@ -78,8 +82,10 @@ def solve(
 
 
 @kernel
-def to_pose(parents: Indices, rest: Floats, turns: Floats, world: Floats, pose: Floats) -> None:
-    """Fill `pose` with world positions and rotations in each parent joint's own axes."""
+def solve_pose(body: Body, goals: Floats, pose: Floats) -> None:
+    """Fill `pose` with world positions, and rotations in each parent joint's own axes."""
+    solve(body, goals)
+    parents, rest, turns, world = body.parents, body.rest, body.turns, body.world
     for joint in range(len(parents)):
         rotation = multiply(quat(turns[joint]), quat(rest[joint, 3:]))
         if parents[joint] >= 0:
@@ -88,7 +94,7 @@ def to_pose(parents: Indices, rest: Floats, turns: Floats, world: Floats, pose: 
 
 
 @portable
-def _goal(goals: Floats, joint: int, rest: Floats) -> tuple[Vec, float, Quat, float]:
+def goal_of(goals: Floats, joint: int, rest: Floats) -> tuple[Vec, float, Quat, float]:
     """A joint's wanted position and turn, each followed by its weight."""
     for index in range(len(goals)):
         row = goals[index]
@@ -123,7 +129,7 @@ def _bend_chain(
     parents: Indices, rest: Floats, goals: Floats, root: int, tip: int, limits: Vec, turns: Floats
 ) -> None:
     """Share the turn that `tip` needs evenly among the joints between it and `root`."""
-    _, _, wanted, weight = _goal(goals, tip, rest)
+    _, _, wanted, weight = goal_of(goals, tip, rest)
     if weight <= 0.0:
         return
     x, y, z = to_rotation_vector(multiply(inverse(_turn_of(parents, turns, root)), wanted))
@@ -134,7 +140,7 @@ def _bend_chain(
         count, joint = count + 1, parents[joint]
     share, joint = from_rotation_vector(scale(allowed, 1.0 / count)), tip
     while joint != root:
-        _put_turn(turns, joint, slerp(quat(turns[joint]), share, weight))
+        put_quat(turns[joint], slerp(quat(turns[joint]), share, weight))
         joint = parents[joint]
 
 
@@ -149,7 +155,7 @@ def _reach(
     turns: Floats,
 ) -> None:
     girdle, upper, lower, end = limb["girdle"], limb["upper"], limb["lower"], limb["end"]
-    place, placed, wanted, turned = _goal(goals, end, rest)
+    place, placed, wanted, turned = goal_of(goals, end, rest)
     if placed > 0.0:
         body = _turn_of(parents, turns, parents[girdle if girdle >= 0 else upper])
         target = sub(place, pelvis)
@@ -188,15 +194,10 @@ def _turn_to(parents: Indices, turns: Floats, joint: int, wanted: Quat, weight: 
 
 @portable
 def _blend(turns: Floats, joint: int, turn: Quat, weight: float) -> None:
-    _put_turn(turns, joint, slerp(quat(turns[joint]), turn, weight))
-
-
-@portable
-def _put_turn(turns: Floats, joint: int, turn: Quat) -> None:
-    turns[joint, 0], turns[joint, 1], turns[joint, 2], turns[joint, 3] = turn
+    put_quat(turns[joint], slerp(quat(turns[joint]), turn, weight))
 
 
 @portable
 def _put_pose(poses: Floats, joint: int, position: Vec, turn: Quat) -> None:
-    poses[joint, 0], poses[joint, 1], poses[joint, 2] = position
-    poses[joint, 3], poses[joint, 4], poses[joint, 5], poses[joint, 6] = turn
+    put(poses[joint], position)
+    put_quat(poses[joint, 3:], turn)

@@ -5,8 +5,8 @@ import numpy as np
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.geometry.quaternions import IDENTITY, arc, from_rotation_vector, rotate
 from hand_puppet_nodes.geometry.vectors import DOWN, LEFT, cross, scale, sub, unit
-from hand_puppet_nodes.ik import kernels
 from hand_puppet_nodes.ik.goals import Goals
+from hand_puppet_nodes.ik.kernels import Body, solve_pose
 from hand_puppet_nodes.ik.limb import describe_limbs
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.rig.roles import FINGER_BONES, SIDES
@@ -17,27 +17,20 @@ _RELAXED_CURL = {"Index": 0.16, "Middle": 0.24, "Ring": 0.3, "Little": 0.36}  # 
 
 class IkSolver:
     def __init__(self, rig: Rig) -> None:
-        self._rig = rig
-        skeleton = rig.skeleton
-        self.limbs = describe_limbs(rig)
-        self._rest = np.hstack([skeleton.positions, skeleton.rotations])
-        self._base = _relaxed_fingers(rig)
-        self._trunk = np.array([rig.roles["hips"], rig.chest, rig.roles["head"]], np.int64)
-        self._parents = skeleton.parents.astype(np.int64)
-        self._turns, self._world = np.empty_like(self._base), np.empty_like(self._rest)
+        self._id, self._body = rig.id, describe_body(rig)
         self.step(Goals.of(0, rig.id, []))  # compile now, not on the first frame
 
     def step(self, goals: Goals) -> Pose:
-        self.solve(goals.table)
-        joints = np.empty(self._rest.shape, np.float32)
-        kernels.to_pose(self._parents, self._rest, self._turns, self._world, joints)
-        return Pose(goals.stamp, self._rig.id, joints)
+        joints = np.empty(self._body.rest.shape, np.float32)
+        solve_pose(self._body, goals.table, joints)
+        return Pose(goals.stamp, self._id, joints)
 
-    def solve(self, goals: Floats) -> Floats:
-        """(n, 7) world positions and turns from rest, valid until the next call."""
-        model = (self._parents, self._rest, self._base, self._trunk, self.limbs)
-        kernels.solve(*model, goals, self._turns, self._world)
-        return self._world
+
+def describe_body(rig: Rig) -> Body:
+    rest, base = np.hstack([rig.skeleton.positions, rig.skeleton.rotations]), _relaxed_fingers(rig)
+    trunk = np.array([rig.roles["hips"], rig.chest, rig.roles["head"]], np.int64)
+    parents, rest = rig.skeleton.parents.astype(np.int64), np.ascontiguousarray(rest)
+    return Body(parents, rest, base, trunk, describe_limbs(rig), base.copy(), rest.copy())
 
 
 def _relaxed_fingers(rig: Rig) -> Floats:

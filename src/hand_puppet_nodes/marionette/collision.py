@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hand_puppet_nodes.geometry.compiled import Floats, Record, kernel, portable
+from hand_puppet_nodes.geometry.compiled import Floats, Record, portable
 from hand_puppet_nodes.geometry.quaternions import Quat, inverse, quat, rotate
 from hand_puppet_nodes.geometry.vectors import (
     FORWARD,
@@ -57,11 +57,11 @@ def describe_solids(rig: Rig) -> Record:
     )
 
 
-@kernel
-def brought_forward(limbs: Record, arm: int, body: Quat, past_chest: float, wrist: Vec) -> Vec:
+@portable
+def brought_forward(limb: Record, body: Quat, past_chest: float, wrist: Vec) -> Vec:
     """A wrist, from its shoulder, moved forward until it is neither at the shoulder nor on its
-    way across the back. Arms then always cross the body in front, and never catch behind it."""
-    limb = limbs[arm]
+    way across the back. Arms then cross in front, and never catch behind the `body` (the chest).
+    """
     size = limb["upper_length"] + limb["lower_length"]
     x, y, z = rotate(inverse(body), shortened(wrist, size))
     dome = 0.45 - 0.95 * smoothstep(length((0.0, y, z)), 0.15 * size, size)
@@ -70,24 +70,17 @@ def brought_forward(limbs: Record, arm: int, body: Quat, past_chest: float, wris
     return rotate(body, shortened((x, y, z), size))
 
 
-@kernel
+@portable
 def way_out(
-    limbs: Record,
-    arm: int,
-    chest: int,
-    solids: Record,
-    world: Floats,
-    past_chest: float,
-    wrist: Vec,
+    limb: Record, body: Quat, solids: Record, world: Floats, past_chest: float, wrist: Vec
 ) -> Vec:
     """How to move `wrist`, given from its shoulder, so that the arm is clear of the solved `world`.
 
     A frame's movement goes in only a little way, so the nearest way out is the way it came,
     and a hand drawn across the body slides round it.
     """
-    limb = limbs[arm]
-    shoulder, body = vec(world[limb["upper"]]), quat(world[chest, 3:])
-    moved_by = sub(brought_forward(limbs, arm, body, past_chest, wrist), wrist)
+    shoulder = vec(world[limb["upper"]])
+    moved_by = sub(brought_forward(limb, body, past_chest, wrist), wrist)
     for _ in range(_ROUNDS):
         elbow, end, _hinge = bend(limb, rotate(inverse(body), add(wrist, moved_by)))
         push, deepest = ZERO, 0.0

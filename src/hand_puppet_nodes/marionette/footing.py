@@ -2,11 +2,15 @@
 
 import math
 
-from hand_puppet_nodes.geometry.vectors import Vec, lerp, smoothstep
-from hand_puppet_nodes.marionette.settings import BalanceSettings
-from hand_puppet_nodes.marionette.stance import Stance
+import numpy as np
+
+from hand_puppet_nodes.geometry.compiled import Record, portable
+from hand_puppet_nodes.geometry.vectors import Vec, length, lerp, put, smoothstep, vec
+from hand_puppet_nodes.marionette.stance import Pair, Stance, within_stride
 from hand_puppet_nodes.marionette.support import shift_onto
-from hand_puppet_nodes.marionette.tracking import Tracker
+from hand_puppet_nodes.marionette.tracking import Pace, follow, hold
+
+NEITHER = -1
 
 # In leg lengths.
 _GROUNDED = 0.004  # a goal this low is on the floor
@@ -16,76 +20,95 @@ _CLEARANCE = 0.1
 _PRESS = 0.02  # a landing foot aims this far under the floor, so that it arrives
 _HIGHEST = 0.55
 
+FOOTING = np.dtype(
+    [
+        ("left", np.float64, 3),
+        ("right", np.float64, 3),
+        ("swinging", np.int64),
+        ("unloading", np.int64),  # the foot that swings, or will once its weight is off it
+        ("last", np.int64),
+        ("travelling", np.int64),
+    ]
+)
 
-class Footing:
-    def __init__(self, stance: Stance) -> None:
-        self._stance = stance
-        self.feet = list(stance.home)
-        self._swinging: int | None = None
-        self._unloading: int | None = None  # about to swing, once its weight is off it
-        self._travelling = False
-        self._last = 1
-        self._path = Tracker(self.feet[0], 1.0)
 
-    @property
-    def planted(self) -> list[Vec]:
-        return [place for foot, place in enumerate(self.feet) if foot != self._swinging]
+def footing_at_home(stance: Stance) -> Record:
+    return np.array([(*stance.home, NEITHER, NEITHER, 1, False)], FOOTING)[0]
 
-    @property
-    def bearing(self) -> list[Vec]:
-        """The feet that the weight should go to."""
-        free = (self._swinging, self._unloading)
-        return [place for foot, place in enumerate(self.feet) if foot not in free]
 
-    @property
-    def grounds(self) -> list[Vec]:
-        """Where each foot would be if it came straight down."""
-        return [(x, y, self._stance.ankle_height) for x, y, _ in self.feet]
+@portable
+def feet_of(footing: Record) -> Pair:
+    return vec(footing["left"]), vec(footing["right"])
 
-    def step(
-        self, wishes: list[Vec | None], mass: Vec, crouch: float, tuning: BalanceSettings, dt: float
-    ) -> None:
-        """`mass` is the centre of mass, and `crouch` how far the pelvis is below standing."""
-        goals = [self._attainable(foot, wish, crouch) for foot, wish in enumerate(wishes)]
-        if self._swinging is None:
-            foot = self._unloading = self._next_foot(goals)
-            if foot is not None and not any(shift_onto(self._stance, self.bearing, mass, 0.85)):
-                self._swinging, self._last, self._unloading = foot, foot, None
-                self._path = Tracker(self.feet[foot], tuning.track_time)
-        if self._swinging is not None:
-            self._swing(self._swinging, goals[self._swinging], tuning, dt)
 
-    def _attainable(self, foot: int, wish: Vec | None, crouch: float) -> Vec:
-        stance = self._stance
-        if wish is None:
-            return self.grounds[foot]
-        x, y, floor = stance.within_stride(foot, wish, self.feet[1 - foot])
-        headroom = max(_HIGHEST * stance.leg - crouch, _CLEARANCE * stance.leg)
-        lift = headroom * math.tanh((wish[2] - floor) / headroom)
-        return (x, y, floor + (lift if lift > _GROUNDED * stance.leg else 0.0))
+@portable
+def without(footing: Record, foot: int) -> Pair:
+    """The other foot twice, or both if `foot` is NEITHER."""
+    feet = feet_of(footing)
+    return feet if foot == NEITHER else (feet[1 - foot], feet[1 - foot])
 
-    def _next_foot(self, goals: list[Vec]) -> int | None:
-        order = (1 - self._last, self._last)
-        highest = max(order, key=lambda foot: goals[foot][2])
-        if goals[highest][2] > self._stance.ankle_height:
-            return highest
-        return next((foot for foot in order if self._distance(foot, goals[foot]) > _NEAR), None)
 
-    def _distance(self, foot: int, goal: Vec) -> float:
-        x, y, _ = self.feet[foot]
-        return math.hypot(goal[0] - x, goal[1] - y) / self._stance.leg
+@portable
+def grounds(stance: Stance, footing: Record) -> Pair:
+    """Where each foot would be if it came straight down."""
+    (left, right), floor = feet_of(footing), stance.ankle_height
+    return (left[0], left[1], floor), (right[0], right[1], floor)
 
-    def _swing(self, foot: int, goal: Vec, tuning: BalanceSettings, dt: float) -> None:
-        leg, floor, before = self._stance.leg, self._stance.ankle_height, self.feet[foot]
-        self._travelling = self._distance(foot, goal) > _NEAR * (0.5 if self._travelling else 0.9)
-        height = max(goal[2], floor + _CLEARANCE * leg) if self._travelling else goal[2]
-        landing = height <= floor
-        freedom = smoothstep((before[2] - floor) / leg, _FREE_FROM, _FREE_BY)
-        x, y, _ = lerp(before, goal, freedom)
-        aim = (x, y, floor - _PRESS * leg if landing else height)
-        place = self._path.follow(aim, 1.5 * tuning.track_time, tuning.foot_speed * leg, dt)
-        freedom = smoothstep((min(before[2], place[2]) - floor) / leg, _FREE_FROM, _FREE_BY)
-        x, y, _ = lerp(before, place, freedom)
-        self.feet[foot] = self._path.position = (x, y, max(place[2], floor))
-        if landing and place[2] <= floor:
-            self._swinging = None
+
+@portable
+def attainable(stance: Stance, footing: Record, foot: int, wish: Vec, crouch: float) -> Vec:
+    """`crouch` is how far the pelvis is below standing."""
+    x, y, floor = within_stride(stance, foot, wish, feet_of(footing)[1 - foot])
+    headroom = max(_HIGHEST * stance.leg - crouch, _CLEARANCE * stance.leg)
+    lift = headroom * math.tanh((wish[2] - floor) / headroom)
+    return (x, y, floor + (lift if lift > _GROUNDED * stance.leg else 0.0))
+
+
+@portable
+def step_feet(
+    stance: Stance, footing: Record, path: Record, goals: Pair, mass: Vec, pace: Pace, dt: float
+) -> None:
+    """`path` is the swinging foot's spring, and `mass` the centre of mass."""
+    if footing["swinging"] == NEITHER:
+        foot = footing["unloading"] = _next_foot(stance, footing, goals)
+        if foot == NEITHER or length(shift_onto(stance, without(footing, foot), mass, 0.85)) > 0:
+            return
+        footing["swinging"] = footing["last"] = foot
+        hold(path, feet_of(footing)[foot], pace.track_time)
+    foot, leg, floor = footing["swinging"], stance.leg, stance.ankle_height
+    before, goal = feet_of(footing)[foot], goals[foot]
+    near = _NEAR * leg * (0.5 if footing["travelling"] else 0.9)
+    footing["travelling"] = _apart(before, goal) > near
+    height = max(goal[2], floor + _CLEARANCE * leg) if footing["travelling"] else goal[2]
+    landing = height <= floor
+    x, y, _ = lerp(before, goal, _freedom(stance, before[2]))
+    aim = (x, y, floor - _PRESS * leg if landing else height)
+    place = follow(path, aim, 1.5 * pace.track_time, pace.foot_speed * leg, dt)
+    x, y, _ = lerp(before, place, _freedom(stance, min(before[2], place[2])))
+    put(path["position"], (x, y, max(place[2], floor)))
+    put(footing["right"] if foot else footing["left"], vec(path["position"]))
+    if landing and place[2] <= floor:
+        footing["swinging"] = footing["unloading"] = NEITHER
+
+
+@portable
+def _next_foot(stance: Stance, footing: Record, goals: Pair) -> int:
+    """The one wanted higher, or else one that is out of place, by turns."""
+    last: int = footing["last"]
+    highest = last if goals[last][2] > goals[1 - last][2] else 1 - last
+    if goals[highest][2] > stance.ankle_height:
+        return highest
+    for foot in (1 - last, last):
+        if _apart(feet_of(footing)[foot], goals[foot]) > _NEAR * stance.leg:
+            return foot
+    return NEITHER
+
+
+@portable
+def _apart(a: Vec, b: Vec) -> float:
+    return math.hypot(a[0] - b[0], a[1] - b[1])
+
+
+@portable
+def _freedom(stance: Stance, height: float) -> float:
+    return smoothstep((height - stance.ankle_height) / stance.leg, _FREE_FROM, _FREE_BY)

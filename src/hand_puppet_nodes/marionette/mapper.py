@@ -22,7 +22,7 @@ from hand_puppet_nodes.marionette.arms import Arms
 from hand_puppet_nodes.marionette.grip import Grip, limb_fingers
 from hand_puppet_nodes.marionette.legs import Legs
 from hand_puppet_nodes.marionette.settings import MapperSettings
-from hand_puppet_nodes.marionette.stance import Stance
+from hand_puppet_nodes.marionette.stance import Pair, measure_stance, pelvis_over
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.rig.roles import SIDES
 
@@ -51,7 +51,7 @@ class PuppetMapper:
     _grips: dict[Side, Grip]
 
     def __init__(self, rig: Rig, settings: MapperSettings) -> None:
-        self._rig, self._stance, self._settings = rig, Stance(rig), settings
+        self._rig, self._stance, self._settings = rig, measure_stance(rig), settings
         self._camera_in_front = True
         self._restart()
 
@@ -62,7 +62,7 @@ class PuppetMapper:
 
     def change_rig(self, rig: Rig) -> None:
         """The hands keep their hold, on the new character."""
-        self._rig, self._stance = rig, Stance(rig)
+        self._rig, self._stance = rig, measure_stance(rig)
         self._take_places()
 
     def look(self, view: View) -> None:
@@ -90,7 +90,7 @@ class PuppetMapper:
         body, arms = self._grips.get(self._body_hand), self._grips.get(self._body_hand.other)
         if body is None:
             feet = self._legs.step((0.0, 0.0), self._anchor, 0.0)
-            pelvis = self._stance.pelvis_over(feet)
+            pelvis = self._standing()
             goals = self._foot_goals(feet, None)
         else:
             pelvis = moved(self._anchor, body.shift, self._settings.body_scale * self._stance.leg)
@@ -113,7 +113,11 @@ class PuppetMapper:
 
     def _take_places(self) -> None:
         self._legs, self._arms = Legs(self._stance), Arms(self._stance)
-        self._anchor = self._stance.pelvis_over(self._legs.planted)  # when control began
+        self._anchor = self._standing()  # when control began
+
+    def _standing(self) -> Vec:
+        left, right = self._legs.planted
+        return pelvis_over(self._stance, (left, right))
 
     def _hold(self, frame: HandFrame, dt: float) -> None:
         for grip in self._grips.values():
@@ -126,7 +130,7 @@ class PuppetMapper:
             else:
                 self._grips[hand.side] = Grip(hand, self._mirror)
                 if hand.side is self._body_hand:
-                    self._anchor = self._stance.pelvis_over(self._legs.planted)
+                    self._anchor = self._standing()
         self._grips = {side: grip for side, grip in self._grips.items() if grip.unseen <= GRACE}
 
     def _body_goals(self, grip: Grip, pelvis: Vec) -> list[Goal]:
@@ -154,7 +158,7 @@ class PuppetMapper:
         trunk = (roll, max(pitch, -settings.trunk_pitch / 2), yaw)
         return from_euler(trunk), from_euler(add(trunk, (head[0], head[1], head[2])))
 
-    def _foot_goals(self, feet: list[Vec], grip: Grip | None) -> list[Goal]:
+    def _foot_goals(self, feet: Pair, grip: Grip | None) -> list[Goal]:
         goals = []
         for foot, joint in enumerate(self._rig.pair("Foot")):
             pulled = foot == self._legs.lifted

@@ -1,7 +1,9 @@
-"""How a rig stands at ease, and the distances that follow from its size."""
+"""How a rig stands at ease, and where its size lets its feet and pelvis go."""
 
 import math
+from typing import NamedTuple
 
+from hand_puppet_nodes.geometry.compiled import portable
 from hand_puppet_nodes.geometry.vectors import (
     DOWN,
     Vec,
@@ -14,85 +16,120 @@ from hand_puppet_nodes.geometry.vectors import (
     unit,
 )
 from hand_puppet_nodes.rig.rig import Rig
-from hand_puppet_nodes.rig.roles import LEG, SIDES
+from hand_puppet_nodes.rig.roles import LEG
+
+Pair = tuple[Vec, Vec]  # left, then right
 
 OUTWARD = (1.0, -1.0)  # y, for the left and the right
 
-_STANDING_REACH = 0.984  # of a leg's length: knees soft, not locked
-_TOE_CLEARANCE = 0.003  # leg lengths; a toe joint on the floor would dip under it between keys
-_WIDEST = 0.85  # leg lengths along the floor from a hip to its foot
-_STRIDE = 0.6  # leg lengths
+# In leg lengths.
+_STANDING_REACH = 0.984  # knees soft, not locked
+_TOE_CLEARANCE = 0.003  # a toe joint on the floor would dip under it between keys
+_WIDEST = 0.85  # along the floor from a hip to its foot
+_STRIDE = 0.6
+_STAGE_RADIUS = 1.6
 _SIDESTEP = 0.6  # of a stride
-_STAGE_RADIUS = 1.6  # leg lengths
 
 
-class Stance:
-    """Pairs are left then right. A foot's place is its ankle's, when it stands flat."""
+class Stance(NamedTuple):
+    """A foot's place is its ankle's, when it stands flat."""
 
-    def __init__(self, rig: Rig) -> None:
-        at, foot = rig.skeleton.position, rig.bulk.left_foot
-        self.leg, self.arm = rig.leg_length, rig.arm_length
-        self.leg_lengths = [rig.limb_length(side, LEG) for side in SIDES]
-        hips = at(rig.roles["hips"])
-        self.hip_offsets = [sub(at(joint), hips) for joint in rig.pair("UpperLeg")]
-        self.shoulder_offsets = [sub(at(joint), hips) for joint in rig.pair("UpperArm")]
+    leg: float
+    arm: float
+    leg_lengths: tuple[float, float]
+    hip_offsets: Pair  # from the pelvis
+    shoulder_offsets: Pair
+    hanging: Pair  # wrists at rest, from their shoulders
+    past_chest: float  # how far forward of its shoulder a wrist must be to cross the body
+    home: Pair  # the feet on their mark
+    ankle_height: float
+    sole_ahead: float  # from the ankle to the sole's middle
+    sole_half: tuple[float, float]  # long and wide
+    pelvis_offset: Vec  # along the floor, from between the feet
+    pelvis_height: float
 
-        ankle = at(rig.roles["leftFoot"])
-        lowest = min(at(joint)[2] for joint in rig.skeleton.subtree(rig.roles["leftFoot"]))
-        self.ankle_height = min(at(joint)[2] for joint in rig.pair("Foot"))
-        self.ankle_height += max(_TOE_CLEARANCE * self.leg - lowest, 0.0)
-        self.sole_ahead = foot.centre[0] - ankle[0]  # from the ankle to the sole's middle
-        self.sole_half = foot.half[:2]
-        hip_width = self.hip_offsets[0][1] - self.hip_offsets[1][1]
-        self._half_width = max(0.6 * hip_width, 1.3 * self.sole_half[1])
-        self.home = [(0.0, side * self._half_width, self.ankle_height) for side in OUTWARD]
 
-        between_hips = lerp(self.hip_offsets[0], self.hip_offsets[1], 0.5)
-        self._pelvis_offset = (0.3 * self.sole_ahead - between_hips[0], -between_hips[1], 0.0)
-        self.pelvis_height = self.highest_pelvis(
-            self._pelvis_offset, self.hip_offsets, self.home, _STANDING_REACH
-        )
-        chest_front = rig.bulk.trunk.centre[0] + rig.bulk.trunk.half[0] + 2 * rig.bulk.arm_radius
-        shoulder = at(rig.roles["leftUpperArm"])
-        self.past_chest = min(chest_front - shoulder[0], 0.7 * self.arm)  # forward, from a shoulder
-        # Arms hang just clear of the trunk.
-        girth = max(rig.bulk.trunk.half[1], 0.5 * hip_width) + 2.2 * rig.bulk.arm_radius
-        flare = max(0.12, (girth - abs(self.shoulder_offsets[0][1])) / self.arm * 1.3)
-        self.hanging = [
-            scale(unit((0.1, side * flare, -1.0), DOWN), 0.96 * self.arm) for side in OUTWARD
-        ]
+def measure_stance(rig: Rig) -> Stance:
+    at, bulk, leg, arm = rig.skeleton.position, rig.bulk, rig.leg_length, rig.arm_length
 
-    def pelvis_over(self, feet: list[Vec]) -> Vec:
-        x, y, _ = add(lerp(feet[0], feet[1], 0.5), self._pelvis_offset)
-        return (x, y, self.pelvis_height)
+    def from_pelvis(part: str) -> Pair:
+        left, right = (sub(at(joint), at(rig.roles["hips"])) for joint in rig.pair(part))
+        return left, right
 
-    def foot_under(self, foot: int, pelvis: Vec) -> Vec:
-        """Below its hip, but on the stage."""
-        x, y, _ = sub(pelvis, self._pelvis_offset)
-        return add(shortened((x, y, 0.0), _STAGE_RADIUS * self.leg), self.home[foot])
+    hips, shoulders = from_pelvis("UpperLeg"), from_pelvis("UpperArm")
+    hip_width, between_hips = hips[0][1] - hips[1][1], lerp(*hips, 0.5)
+    lowest = min(at(joint)[2] for joint in rig.skeleton.subtree(rig.roles["leftFoot"]))
+    floor = min(at(joint)[2] for joint in rig.pair("Foot")) + max(_TOE_CLEARANCE * leg - lowest, 0)
+    sole_ahead = bulk.left_foot.centre[0] - at(rig.roles["leftFoot"])[0]
+    apart = max(0.6 * hip_width, 1.3 * bulk.left_foot.half[1])
 
-    def within_stride(self, foot: int, place: Vec, other: Vec) -> Vec:
-        """The nearest place that is neither too far from the other foot nor across it."""
-        beside = (other[0], other[1] + 2 * OUTWARD[foot] * self._half_width, self.ankle_height)
-        x, y, _ = sub(place, beside)
-        squeeze = 2 * (self._half_width - 1.15 * self.sole_half[1])
-        y = OUTWARD[foot] * max(OUTWARD[foot] * y, -min(squeeze, 0.5 * self._half_width))
-        x, y, _ = shortened((x, y / _SIDESTEP, 0.0), _STRIDE * self.leg)
-        return add(beside, (x, y * _SIDESTEP, 0.0))
+    # Arms hang just clear of the trunk.
+    girth = max(bulk.trunk.half[1], 0.5 * hip_width) + 2.2 * bulk.arm_radius
+    flare = max(0.12, 1.3 * (girth - abs(shoulders[0][1])) / arm)
+    x, y, z = scale(unit((0.1, flare, -1.0), DOWN), 0.96 * arm)
+    chest_front = bulk.trunk.centre[0] + bulk.trunk.half[0] + 2 * bulk.arm_radius
 
-    def tethered(self, pelvis: Vec, hips: list[Vec], feet: list[Vec]) -> Vec:
-        """Drawn in until neither leg has to lie flat to reach its foot."""
-        for hip, foot, size in zip(hips, feet, self.leg_lengths, strict=True):
-            x, y = pelvis[0] + hip[0] - foot[0], pelvis[1] + hip[1] - foot[1]
-            if (across := math.hypot(x, y)) > _WIDEST * size:
-                pelvis = moved(pelvis, (x, y, 0.0), _WIDEST * size / across - 1.0)
-        return pelvis
+    stance = Stance(
+        leg=leg,
+        arm=arm,
+        leg_lengths=(rig.limb_length("left", LEG), rig.limb_length("right", LEG)),
+        hip_offsets=hips,
+        shoulder_offsets=shoulders,
+        hanging=((x, y, z), (x, -y, z)),
+        past_chest=min(chest_front - at(rig.roles["leftUpperArm"])[0], 0.7 * arm),
+        home=((0.0, apart, floor), (0.0, -apart, floor)),
+        ankle_height=floor,
+        sole_ahead=sole_ahead,
+        sole_half=bulk.left_foot.half[:2],
+        pelvis_offset=(0.3 * sole_ahead - between_hips[0], -between_hips[1], 0.0),
+        pelvis_height=0.0,
+    )
+    height = highest_pelvis(stance, stance.pelvis_offset, hips, stance.home, _STANDING_REACH)
+    return stance._replace(pelvis_height=height)
 
-    def highest_pelvis(self, pelvis: Vec, hips: list[Vec], feet: list[Vec], reach: float) -> float:
-        """The height from which both legs reach their feet at `reach` of their length."""
-        heights = []
-        for hip, foot, size in zip(hips, feet, self.leg_lengths, strict=True):
-            across = math.hypot(pelvis[0] + hip[0] - foot[0], pelvis[1] + hip[1] - foot[1])
-            drop = math.sqrt(max((reach * size) ** 2 - across**2, (0.3 * size) ** 2))
-            heights.append(foot[2] + drop - hip[2])
-        return min(heights)
+
+@portable
+def pelvis_over(stance: Stance, feet: Pair) -> Vec:
+    x, y, _ = add(lerp(feet[0], feet[1], 0.5), stance.pelvis_offset)
+    return (x, y, stance.pelvis_height)
+
+
+def foot_under(stance: Stance, foot: int, pelvis: Vec) -> Vec:
+    """Below its hip, but on the stage."""
+    x, y, _ = sub(pelvis, stance.pelvis_offset)
+    return add(shortened((x, y, 0.0), _STAGE_RADIUS * stance.leg), stance.home[foot])
+
+
+@portable
+def within_stride(stance: Stance, foot: int, place: Vec, other: Vec) -> Vec:
+    """The nearest place that is neither too far from the other foot nor across it."""
+    apart, outward = stance.home[0][1], OUTWARD[foot]
+    beside = (other[0], other[1] + 2 * outward * apart, stance.ankle_height)
+    x, y, _ = sub(place, beside)
+    squeeze = min(2 * (apart - 1.15 * stance.sole_half[1]), 0.5 * apart)
+    y = outward * max(outward * y, -squeeze)
+    x, y, _ = shortened((x, y / _SIDESTEP, 0.0), _STRIDE * stance.leg)
+    return add(beside, (x, y * _SIDESTEP, 0.0))
+
+
+@portable
+def tethered(stance: Stance, pelvis: Vec, hips: Pair, feet: Pair) -> Vec:
+    """Drawn in until neither leg has to lie flat to reach its foot."""
+    for side in range(2):
+        x, y, _ = sub(add(pelvis, hips[side]), feet[side])
+        across, widest = math.hypot(x, y), _WIDEST * stance.leg_lengths[side]
+        if across > widest:
+            pelvis = moved(pelvis, (x, y, 0.0), widest / across - 1.0)
+    return pelvis
+
+
+@portable
+def highest_pelvis(stance: Stance, pelvis: Vec, hips: Pair, feet: Pair, reach: float) -> float:
+    """The height from which both legs reach their feet at `reach` of their length."""
+    highest = math.inf
+    for side in range(2):
+        x, y, _ = sub(add(pelvis, hips[side]), feet[side])
+        size = stance.leg_lengths[side]
+        drop = math.sqrt(max((reach * size) ** 2 - x * x - y * y, (0.3 * size) ** 2))
+        highest = min(highest, feet[side][2] + drop - hips[side][2])
+    return highest

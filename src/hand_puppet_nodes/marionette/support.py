@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.geometry.compiled import Floats, portable
 from hand_puppet_nodes.geometry.vectors import Vec, clamp
-from hand_puppet_nodes.marionette.stance import Stance
+from hand_puppet_nodes.marionette.stance import Pair, Stance
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.rig.roles import SIDES
 
@@ -37,14 +37,15 @@ def joint_masses(rig: Rig) -> Floats:
     return masses
 
 
-def shift_onto(stance: Stance, feet: list[Vec], point: Vec, margin: float) -> Vec:
+@portable
+def shift_onto(stance: Stance, feet: Pair, point: Vec, margin: float) -> Vec:
     """How far `point` must move to be over `feet`, each sole shrunk to `margin` of its size.
 
     Soles count as their inscribed ellipses. The region is then a capsule inside the support
     polygon, whose nearest point is simple to find and never jumps.
     """
     long, wide = stance.sole_half
-    first, last = feet[0], feet[-1]
+    first, last = feet
     x, y = (point[0] - first[0] - stance.sole_ahead) / long, (point[1] - first[1]) / wide
     dx, dy = (last[0] - first[0]) / long, (last[1] - first[1]) / wide
     along = clamp((x * dx + y * dy) / (dx * dx + dy * dy + 1e-12), 0.0, 1.0)
@@ -53,10 +54,10 @@ def shift_onto(stance: Stance, feet: list[Vec], point: Vec, margin: float) -> Ve
     return (-excess * x * long, -excess * y * wide, 0.0)
 
 
-def support_polygon(stance: Stance, feet: list[Vec]) -> list[Vec]:
+def support_polygon(stance: Stance, feet: Pair) -> list[Vec]:
     """The convex hull of the planted soles, anticlockwise."""
     long, wide = stance.sole_half
-    back, front = sorted((feet[0], feet[-1]))
+    back, front = sorted(feet)
     right, left = sorted((back, front), key=lambda foot: foot[1])
     edges = [(front, 1, -1), (front, 1, 1), (left, 1, 1), (left, -1, 1)]
     edges += [(back, -1, 1), (back, -1, -1), (right, -1, -1), (right, 1, -1)]

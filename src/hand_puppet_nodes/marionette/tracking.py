@@ -1,38 +1,58 @@
 """Following a goal smoothly, under a speed limit."""
 
 import math
+from typing import NamedTuple
 
-from hand_puppet_nodes.geometry.compiled import kernel
-from hand_puppet_nodes.geometry.vectors import ZERO, Vec, add, moved, scale, shortened, sub
+import numpy as np
+
+from hand_puppet_nodes.geometry.compiled import Record, portable
+from hand_puppet_nodes.geometry.vectors import (
+    ZERO,
+    Vec,
+    add,
+    moved,
+    put,
+    scale,
+    shortened,
+    sub,
+    vec,
+)
 
 _STIFFENING = 0.12  # seconds over which a part goes from slack to taut
 
-
-class Tracker:
-    """A critically damped spring, stepped exactly, so that the frame rate does not change it."""
-
-    def __init__(self, position: Vec, lag: float) -> None:
-        self.position, self._velocity, self._rate = position, ZERO, 2.0 / lag
-
-    def follow(self, goal: Vec, lag: float, top_speed: float, dt: float) -> Vec:
-        rate = 2.0 / lag
-        if rate > self._rate:
-            rate += (self._rate - rate) * math.exp(-dt / _STIFFENING)
-        self._rate = rate
-        self.position, self._velocity = _spring(
-            self.position, self._velocity, goal, rate, top_speed, dt
-        )
-        return self.position
+# Critically damped and stepped exactly, so that the frame rate does not change its pace.
+SPRING = np.dtype([("position", np.float64, 3), ("velocity", np.float64, 3), ("rate", np.float64)])
 
 
-@kernel
-def _spring(
-    position: Vec, velocity: Vec, goal: Vec, rate: float, top_speed: float, dt: float
-) -> tuple[Vec, Vec]:
+class Pace(NamedTuple):
+    """The balance controller's settings, in a form that kernels take."""
+
+    track_time: float
+    relax_time: float
+    pelvis_speed: float
+    foot_speed: float
+    hand_speed: float
+    turn_speed: float
+
+
+@portable
+def hold(spring: Record, position: Vec, lag: float) -> None:
+    put(spring["position"], position)
+    put(spring["velocity"], ZERO)
+    spring["rate"] = 2.0 / lag
+
+
+@portable
+def follow(spring: Record, goal: Vec, lag: float, top_speed: float, dt: float) -> Vec:
+    rate, position, velocity = 2.0 / lag, vec(spring["position"]), vec(spring["velocity"])
+    if rate > spring["rate"]:
+        rate += (spring["rate"] - rate) * math.exp(-dt / _STIFFENING)
     # A spring closes a steady gap at half its rate, so bounding the gap bounds the speed
     # without a jolt.
     gap = shortened(sub(position, goal), 2.0 * top_speed / rate)
-    drift = moved(velocity, gap, rate)
-    decay = math.exp(-rate * dt)
+    drift, decay = moved(velocity, gap, rate), math.exp(-rate * dt)
     step = shortened(sub(scale(moved(gap, drift, dt), decay), gap), top_speed * dt)
-    return add(position, step), scale(moved(velocity, drift, -rate * dt), decay)
+    put(spring["position"], add(position, step))
+    put(spring["velocity"], scale(moved(velocity, drift, -rate * dt), decay))
+    spring["rate"] = rate
+    return add(position, step)

@@ -6,6 +6,7 @@ from hand_puppet_nodes.marionette.balance import BalanceController
 from hand_puppet_nodes.marionette.settings import BalanceSettings
 from hand_puppet_nodes.messages.diagnostics import Level
 from hand_puppet_nodes.messages.topics import BALANCE, GOALS, RAW_GOALS, RIG
+from hand_puppet_nodes.rig.mannequin import bare_mannequin
 from hand_puppet_nodes.rig.rig import Rig
 
 
@@ -13,6 +14,7 @@ class BalanceControllerNode(PuppetNode[BalanceSettings]):
     NAME, DEFAULTS = "balance_controller", BalanceSettings()
 
     def set_up(self) -> None:
+        BalanceController(bare_mannequin(), self.settings)  # compile before frames flow
         self._stage: BalanceController | None = None
         self._goals, self._balance = self.outlet(GOALS), self.outlet(BALANCE)
         self.listen(RIG, self._take_rig)

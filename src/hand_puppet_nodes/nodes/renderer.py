@@ -1,6 +1,7 @@
 """The studio: the graph's state to the page, and the page's hands and wishes to the graph."""
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
@@ -42,8 +43,7 @@ class RendererNode(PuppetNode[RendererSettings]):
         self._statuses: dict[str, tuple[float, Status]] = {}
         self._hands, self._view = self.outlet(topics.RAW_HANDS), self.outlet(topics.VIEW)
         self._virtual: tuple[Hand, ...] = ()
-        self._virtual_timer = self.every(1 / _VIRTUAL_RATE, self._send_virtual_hands)
-        self._virtual_timer.cancel()
+        self._stop_virtual: Callable[[], None] | None = None
         self.listen(topics.RIG, lambda rig: show("rig", describe(rig)))
         self.listen(topics.POSE, self._show_pose)
         self.listen(topics.HANDS, partial(show, "hands"))
@@ -92,8 +92,8 @@ class RendererNode(PuppetNode[RendererSettings]):
                     )
                     for h in hands
                 )
-                if self._virtual_timer.is_canceled():
-                    self._virtual_timer.reset()
+                if self._stop_virtual is None:
+                    self._stop_virtual = self.every(1 / _VIRTUAL_RATE, self._send_virtual_hands)
             case protocol.Call(service):
                 self._requests.trigger(service)
             case protocol.SetHandedness(left_handed):
@@ -104,5 +104,6 @@ class RendererNode(PuppetNode[RendererSettings]):
     def _send_virtual_hands(self) -> None:
         """At a steady rate, however slowly the page draws."""
         self._hands.send(HandFrame(self.now(), "virtual", self._virtual))
-        if not self._virtual:
-            self._virtual_timer.cancel()
+        if self._stop_virtual and not self._virtual:
+            self._stop_virtual()
+            self._stop_virtual = None

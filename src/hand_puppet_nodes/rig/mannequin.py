@@ -6,9 +6,12 @@ import numpy as np
 
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.geometry.vectors import Vec
+from hand_puppet_nodes.rig.bulk import measure_bulk
 from hand_puppet_nodes.rig.lathe import Surface, ball, turned
+from hand_puppet_nodes.rig.rig import MeshSource, Rig
 from hand_puppet_nodes.rig.roles import FINGER_BONES
 from hand_puppet_nodes.rig.skeleton import Skeleton
+from hand_puppet_nodes.rig.skin import Skin
 
 # Linear RGB, laid over the wood grain, and roughness.
 FINISHES = {
@@ -68,6 +71,14 @@ def mannequin_skeleton() -> Skeleton:
         np.array([position for _, position in joints.values()], float),
         np.tile([0.0, 0.0, 0.0, 1.0], (len(names), 1)),
     )
+
+
+def bare_mannequin() -> Rig:
+    """Its rig with no mesh, which takes no time to make."""
+    skeleton = mannequin_skeleton()
+    roles = {name: joint for joint, name in enumerate(skeleton.names)}
+    bulk = measure_bulk(skeleton, Skin(np.zeros((0, 3)), np.zeros(0, np.int64)), roles)
+    return Rig(0, "mannequin", skeleton, roles, bulk, MeshSource("mannequin", [], []))
 
 
 def mannequin_pieces() -> list[Piece]:

@@ -137,7 +137,8 @@ class StudioServer:
                     await tab.send_frame(msgspec.json.encode(changed), WSMsgType.TEXT)
                 except ConnectionError:
                     return
-            await asyncio.sleep(_POLL_SECONDS)
+            else:
+                await asyncio.sleep(_POLL_SECONDS)
 
     async def _send_character(self, request: web.Request) -> web.Response:
         rig = self._channels.get("rig")

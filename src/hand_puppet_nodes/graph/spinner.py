@@ -1,0 +1,77 @@
+"""The loop of a process: rclpy's executor for services, with a short cut for all that is frequent.
+
+The executor spends a millisecond gathering its entities, twice for every callback, which at
+120 Hz is more than all the stages together. So this waits by itself, as rclpy's own
+`wait_for_message` does, and takes messages directly.
+"""
+
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+from rclpy.exceptions import InvalidHandle
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.impl.implementation_singleton import rclpy_implementation
+
+from hand_puppet_nodes.geometry.clock import SECOND
+from hand_puppet_nodes.graph.node import PuppetNode
+
+_SERVICE_PERIOD = 0.05  # seconds between looks at the services, of which each node has seven
+
+
+class Spinner:
+    def __init__(self, nodes: Sequence[PuppetNode[Any]]) -> None:
+        self._nodes, self._executor = nodes, SingleThreadedExecutor()
+        self._services_due = 0.0
+        for node in nodes:
+            self._executor.add_node(node)
+
+    def turn(self) -> None:
+        """Returns within the service period, so that Python can handle a signal."""
+        subscriptions, guards = self._all("subscriptions"), self._all("guards")
+        due = min(self._services_due, *(node.next_due() for node in self._nodes))
+        waited = self._wait(due - time.monotonic(), subscriptions, guards)
+        ready = waited.get_ready_entities("subscription")
+        for subscription in [one for one in subscriptions if ready and one.handle.pointer in ready]:
+            taken = None
+            with suppress(InvalidHandle), subscription.handle:  # a callback may have closed it
+                taken = subscription.handle.take_message(subscription.msg_type, False)
+            if taken:
+                subscription.callback(taken[0])
+        for node in self._nodes:
+            node.run_jobs()
+        if time.monotonic() >= self._services_due:
+            self._serve()
+
+    def _serve(self) -> None:
+        waited = self._wait(0.0, clients=self._all("clients"), services=self._all("services"))
+        if waited.get_ready_entities("service") or waited.get_ready_entities("client"):
+            self._executor.spin_once(timeout_sec=0)
+        else:
+            self._services_due = time.monotonic() + _SERVICE_PERIOD
+
+    def _all(self, kind: str) -> list[Any]:
+        return [entity for node in self._nodes for entity in getattr(node, kind)]
+
+    def _wait(
+        self,
+        seconds: float,
+        subscriptions: Sequence[Any] = (),
+        guards: Sequence[Any] = (),
+        clients: Sequence[Any] = (),
+        services: Sequence[Any] = (),
+    ) -> Any:
+        sizes = (len(subscriptions), len(guards), 0, len(clients), len(services), 0)
+        waiting = rclpy_implementation.WaitSet(*sizes, self._executor.context.handle)
+        waiting.clear_entities()
+        for add, group in (
+            (waiting.add_subscription, subscriptions),
+            (waiting.add_guard_condition, guards),
+            (waiting.add_client, clients),
+            (waiting.add_service, services),
+        ):
+            for entity in group:
+                add(entity.handle)
+        waiting.wait(max(round(seconds * SECOND), 0))
+        return waiting
