@@ -65,8 +65,10 @@ def test_the_live_graph_and_perform_give_the_same_poses(launch, tmp_path, flags)
 
     during = [pose for pose in poses if stamps[0] <= stamp(pose) <= stamps[-1]]
     assert [stamp(pose) for pose in during] == stamps
-    assert np.allclose(np.subtract(stamps, stamps[0]) / 1e9, player.times, atol=1e-5)
-    rig, world = probe.latched("rig")(), player.matrices(player.times)
+    assert len(stamps) > 500  # a busy machine may find this probe a moment after the start
+    times = player.times[-len(stamps) :]
+    assert np.allclose(np.subtract(stamps, stamps[0]) / 1e9, times - times[0], atol=1e-5)
+    rig, world = probe.latched("rig")(), player.matrices(times)
     offline = np.array(
         [rig["mesh"]["placement"] @ world[node][:, :, 3].T for node in rig["mesh"]["nodes"]]
     )

@@ -8,6 +8,7 @@ from hand_puppet_nodes.geometry.vectors import (
     DOWN,
     Vec,
     add,
+    clamp,
     lerp,
     moved,
     scale,
@@ -26,7 +27,7 @@ OUTWARD = (1.0, -1.0)  # y, for the left and the right
 _STANDING_REACH = 0.984  # knees soft, not locked
 _TOE_CLEARANCE = 0.003  # a toe joint on the floor would dip under it between keys
 _WIDEST = 0.85  # along the floor from a hip to its foot
-_STRIDE = 0.6
+_SHUFFLE, _STRIDE = 0.15, 0.6
 _STAGE_RADIUS = 1.6
 _SIDESTEP = 0.6  # of a stride
 
@@ -42,6 +43,7 @@ class Stance(NamedTuple):
     hanging: Pair  # wrists at rest, from their shoulders
     past_chest: float  # how far forward of its shoulder a wrist must be to cross the body
     home: Pair  # the feet on their mark
+    stride: float
     ankle_height: float
     sole_ahead: float  # from the ankle to the sole's middle
     sole_half: tuple[float, float]  # long and wide
@@ -78,6 +80,8 @@ def measure_stance(rig: Rig) -> Stance:
         hanging=((x, y, z), (x, -y, z)),
         past_chest=min(chest_front - at(rig.roles["leftUpperArm"])[0], 0.7 * arm),
         home=((0.0, apart, floor), (0.0, -apart, floor)),
+        # Short legs under a wide body use up most of their reach in standing on one foot.
+        stride=clamp(_WIDEST * leg - 2 * apart + hip_width / 2, _SHUFFLE * leg, _STRIDE * leg),
         ankle_height=floor,
         sole_ahead=sole_ahead,
         sole_half=bulk.left_foot.half[:2],
@@ -108,7 +112,7 @@ def within_stride(stance: Stance, foot: int, place: Vec, other: Vec) -> Vec:
     x, y, _ = sub(place, beside)
     squeeze = min(2 * (apart - 1.15 * stance.sole_half[1]), 0.5 * apart)
     y = outward * max(outward * y, -squeeze)
-    x, y, _ = shortened((x, y / _SIDESTEP, 0.0), _STRIDE * stance.leg)
+    x, y, _ = shortened((x, y / _SIDESTEP, 0.0), stance.stride)
     return add(beside, (x, y * _SIDESTEP, 0.0))
 
 

@@ -6,7 +6,7 @@ import { BENT, COLOURS } from "./colours";
 import { HandModel } from "./hand-model";
 
 const USUAL_PLACE = new THREE.Vector3(0, 0, 0.95); // over a sensor on the desk
-const TRAVEL = new THREE.Vector3(0.3, 0.75, 0.27); // how far the drawn hands may go from it
+const TRAVEL = new THREE.Vector3(0.3, 0.75, 0.2); // how far the drawn hands may go from it
 const MOST_STRINGS = 8;
 
 /** The performer's hands over the puppet, their strings, and the points that they control. */
@@ -18,7 +18,7 @@ export class Puppeteer extends THREE.Group {
 
   constructor(private readonly character: Character) {
     super();
-    this.bridge.position.z = SHOWN_HEIGHT + 0.46;
+    this.bridge.position.z = SHOWN_HEIGHT + 0.42;
     this.bridge.rotation.order = "ZYX";
     this.bridge.rotation.y = -0.7; // tipped towards the viewer, who would see them edge-on
     this.add(this.bridge.add(this.hands.left, this.hands.right), ...this.strings);
