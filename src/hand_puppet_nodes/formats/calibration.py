@@ -39,9 +39,9 @@ def read_calibration(path: Path) -> Calibration:
     with concerning(path):
         try:
             text = read_bytes(path, MEGABYTE).decode("utf-8-sig")
-            if (version := msgspec.json.decode(text, type=_Versioned).version) != VERSION:
+            if (version := msgspec.json.decode(text, type=_Versioned, strict=False).version) != VERSION:
                 raise PuppetError(f"is a version {version} calibration; upgrade Hand Puppet")
-            hands = msgspec.json.decode(text, type=_File).hands
+            hands = msgspec.json.decode(text, type=_File, strict=False).hands
         except (ValueError, RecursionError) as error:
             raise PuppetError(f"is not a calibration ({error}); {cure}") from error
         calibration = {}

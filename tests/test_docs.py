@@ -1,0 +1,45 @@
+"""The manual against the code."""
+
+import re
+
+import pytest
+
+from hand_puppet_nodes import __version__
+from hand_puppet_nodes.formats.parameters import NODE_NAMES
+from hand_puppet_nodes.messages import topics
+from hand_puppet_nodes.nodes import find_node
+from tests.support.data import ROOT
+
+REFERENCE = (ROOT / "docs/reference.md").read_text()
+
+
+@pytest.mark.parametrize("node", NODE_NAMES)
+def test_the_reference_has_every_parameter_as_declared(node):
+    pytest.importorskip("rclpy")
+    section = REFERENCE.split(f"### `{node}`")[1].split("\n#")[0]
+    rows = {row[1]: row[0] for row in re.finditer(r"^\| `(\w+)`.*", section, re.MULTILINE)}
+    rules = find_node(node).DEFAULTS.rules()
+    assert rows.keys() == rules.keys()
+    for name, rule in rules.items():
+        assert rule.description in rows[name]
+        assert ("†" in rows[name]) == rule.fixed
+        if rule.default != "" and not isinstance(rule.default, tuple):
+            assert f"`{str(rule.default).lower()}`" in rows[name]
+
+
+def test_the_reference_has_every_topic():
+    for topic in vars(topics).values():
+        if isinstance(topic, topics.Topic):
+            assert f"| `{topic.name}` | `{topic.ros_type.replace('/msg/', '/')}`" in REFERENCE
+
+
+def test_links_lead_somewhere():
+    for page in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")):
+        for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text()):
+            assert (page.parent / target).exists(), f"{page.name}: {target}"
+
+
+def test_the_package_files_agree_on_the_version_and_the_nodes():
+    setup = (ROOT / "setup.py").read_text()
+    assert f"<version>{__version__}</version>" in (ROOT / "package.xml").read_text()
+    assert all(f'"{word}"' in setup for word in (__version__, *NODE_NAMES))
