@@ -22,6 +22,13 @@ def user_folder(variable: str, default: str) -> Path:
     return Path(os.environ.get(variable) or Path.home() / default) / "hand_puppet"
 
 
+def user_path(text: str, purpose: str) -> Path:
+    """A path from a launch argument or a parameter, where no shell has expanded its `~`."""
+    if not text:
+        raise PuppetError(f"the {purpose} is empty; give a file's path")
+    return Path(os.path.expanduser(text))  # noqa: PTH111 (pathlib's raises for an unknown user)
+
+
 def read_bytes(path: Path, limit: int) -> bytes:
     try:
         if not path.is_file():

@@ -20,6 +20,8 @@ def refusal(launch, *arguments):
         ("source:=cut.json", "cut.json: is not a whole Leap recording"),
         ("character:=cut.json", "cut.json: is not a whole glTF"),
         ("character:=it's: [absent] é.glb", "it's: [absent] é.glb: no such file"),
+        ("character:=~nobody_at_all/a.glb", "a.glb: no such file"),
+        ("params_file:=", "the parameter file is empty"),
         ("port:=high", "parameter 'port' must be a whole number from 0 to 65535, not 'high'"),
         ("use_sim_time:=perhaps", "parameter 'use_sim_time' must be true or false"),
         (

@@ -53,6 +53,7 @@ def test_limbs_point_the_same_way_whatever_the_rest_pose_facing_and_scale(
 ):
     variant = Variant().under(degrees, scale, (1, 2, 3))
     variant.posed(leftUpperArm=(0, 0, -45), rightUpperArm=(0, 0, 45), rightLowerArm=(0, 20, 0))
+    variant.rebound()
     for node in variant.nodes.values():  # some exporters write matrices
         if "translation" in node:
             node["matrix"] = local_matrix(node).T.ravel().tolist()
@@ -76,6 +77,30 @@ def test_limbs_point_the_same_way_whatever_the_rest_pose_facing_and_scale(
         directions.append(bones / np.linalg.norm(bones, axis=-1, keepdims=True))
     assert np.degrees(np.linalg.norm(np.subtract(*directions), axis=-1)).max() < 1
     assert validator_errors(glb) == []
+
+
+def test_a_character_saved_in_mid_stride_stands_as_it_was_modelled(tmp_path, frames):
+    striding = Variant().posed(
+        rightUpperLeg=(20, 0, 0), rightLowerLeg=(45, 0, 0), spine=(0, 15, 10)
+    )
+    clips = [exported(one.load(tmp_path), frames)[0] for one in (Variant(), striding)]
+    assert np.allclose(clips[0].joints, clips[1].joints, atol=1e-4)
+
+
+def test_a_foot_modelled_on_tiptoe_stays_above_the_floor(tmp_path, frames):
+    character = (
+        Variant().posed(rightFoot=(40, 0, 0), rightLowerLeg=(50, 0, 0)).rebound().load(tmp_path)
+    )
+    assert exported(character, frames)[0].joints[..., 2].min() > 0
+
+
+def test_a_root_on_the_floor_that_carries_legs_and_spine_does_not_tip_the_body(tmp_path, frames):
+    variant = Variant()
+    for child in variant.nodes["hips"]["children"]:
+        variant.gltf.tree["nodes"][child]["translation"][1] += 0.95
+    variant.nodes["hips"]["translation"] = [0, 0, 0]
+    character = variant.rebound().load(tmp_path)
+    assert np.ptp(exported(character, frames)[0].joints[:, 0, 3:], axis=0).max() < 1e-6
 
 
 def test_alternating_signs_change_neither_resampling_nor_the_export(tmp_path, frames):

@@ -110,9 +110,31 @@ def test_a_pause_becomes_frames_with_no_hands(tmp_path):
     assert np.diff([frame.stamp for frame in frames]).max() < 0.03e9
 
 
-def test_a_clock_that_restarts_or_repeats_keeps_the_usual_pace(tmp_path):
-    frames = read(tmp_path, at(50, 50.01, 50.02, 1, 1.01, 1.01))
-    assert [frame.stamp for frame in frames] == [n * 10**7 for n in range(6)]
+@pytest.mark.parametrize(
+    ("seconds", "hundredths"),
+    [
+        ((50, 50.01, 50.02, 1, 1.01), [0, 1, 2, 3, 4]),
+        ((1, 1, 1.01, 1.01, 1.02, 1.02), [0, 1, 2]),
+        ((1, 1.02, 1.01, 1.03), [0, 2, 3]),
+        ((9000, 9000.01, 0, 9000.03), [0, 1, 3]),
+        ((1, 1.01, 9000, 1.03), [0, 1, 3]),
+    ],
+    ids=["restart", "repeats", "swap", "stray early", "stray late"],
+)
+def test_a_faulty_clock_does_not_stretch_the_take(tmp_path, seconds, hundredths):
+    assert [frame.stamp for frame in read(tmp_path, at(*seconds))] == [
+        n * 10**7 for n in hundredths
+    ]
+
+
+@pytest.mark.parametrize("dump", [json.dumps, lambda log: "\r\n\r\n".join(map(json.dumps, log))])
+def test_a_log_of_the_socket_with_its_greeting_and_events(tmp_path, dump):
+    log = [
+        {"serviceVersion": "2.3", "version": 6},
+        {"event": {"type": "deviceEvent"}},
+        *at(3, 3.01),
+    ]
+    assert [len(frame.hands) for frame in read(tmp_path, dump(log).encode())] == [1, 1]
 
 
 @pytest.mark.parametrize(
@@ -125,16 +147,17 @@ def test_a_clock_that_restarts_or_repeats_keeps_the_usual_pace(tmp_path):
         (json.dumps(at(0)).encode("utf-16"), "not UTF-8"),
         (b'{"a":' + b"[" * 100_000, "not a whole Leap recording"),
         ({"asset": {"version": "2.0"}}, "holds no frames"),
-        ([{"hands": []}], r"missing required field `timestamp` - at `\$\[0\]`"),
+        ([{"hands": []}], r"a frame has no `timestamp` - at `\$\[0\]`"),
         (
             [{"timestamp": 0, "hands": [HAND | {"palmPosition": [1, None, 3]}]}],
             r"hands\[0\].palmPosition\[1\]",
         ),
         ([{"timestamp": 0, "hands": [HAND] * 17}], "length <= 16"),
         ({"frames": [["timestamp", {"hands": [["id"]]}], [0, 7]]}, "do not fit its key template"),
+        (at(2, 2), "timestamps never advance"),
         (at(0, 4000), "longer than the limit of 60 minutes"),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_a_wrong_file_is_named_with_its_fault(tmp_path, content, message):
     with pytest.raises(PuppetError, match=rf"take\.json: .*{message}"):

@@ -42,9 +42,19 @@ def test_a_hand_keeps_its_first_side_when_it_crosses_the_sensor():
 
 def test_a_guessed_side_is_corrected_when_the_other_hand_comes():
     middle, outer = sideless(hand("right", (0, 0.17, 0))), sideless(hand("left", (0, 0.1, 0)))
-    seen = identify([[middle]] * 10 + [[middle, outer]] * 30)
+    seen = identify([[middle]] * 10 + [[middle, outer]] * 60)
     assert seen[0]["left"].id == seen[-1]["right"].id == middle.id
     assert seen[-1]["left"].id == outer.id
+
+
+@pytest.mark.parametrize(("lateral", "frames"), [(0.05, 10), (0.0, 100)])
+def test_a_ghost_changes_neither_a_doubtful_guess_in_passing_nor_a_sure_one_ever(lateral, frames):
+    real, ghost = (
+        sideless(hand("right", (0, lateral, 0))),
+        sideless(hand("right", (0, -0.25, 0), track=7)),
+    )
+    seen = identify([[real]] * 120 + [[real, ghost]] * frames + [[real]] * 50)
+    assert all(frame["right"].id == real.id for frame in seen)
 
 
 def test_the_unlabelled_real_take_has_a_right_and_a_left_hand():

@@ -100,6 +100,7 @@ def test_no_joint_pops_on_millimetre_steps(mannequin, end, top, offsets, most):
     solver, origin = IkSolver(mannequin), mannequin.skeleton.positions[mannequin.roles[top]]
     poses = [solve(solver, Goal(mannequin.roles[end], tuple(origin + step))) for step in offsets]
     assert turn_steps(poses).max() < most
+    assert abs(np.diff(poses, axis=0)[..., 3:]).max() < 0.1  # nor does a quaternion change sign
 
 
 @given(st.tuples(*[st.floats(-2, 2)] * 3), st.tuples(*[st.floats(-3, 3)] * 3))

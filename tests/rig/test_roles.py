@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.formats.character import load_character
 from hand_puppet_nodes.rig.roles import REQUIRED
 from tests.support.data import character
 from tests.support.rigs import Variant
@@ -47,7 +48,7 @@ CONVENTIONS = {
     "daz": ("{}ShldrBend {}ForearmBend {}Hand {}ThighBend {}Shin {}Foot", "l", "r"),
     "smpl": ("{}_shoulder {}_elbow {}_wrist {}_hip {}_knee {}_ankle", "left", "right"),
     "biped": (
-        "Bip {}_UpperArm Bip {}_Forearm Bip {}_Hand Bip {}_Thigh Bip {}_Calf Bip {}_Foot",
+        "Bip1_{}_UpperArm Bip1_{}_Forearm Bip1_{}_Hand Bip1_{}_Thigh Bip1_{}_Calf Bip1_{}_Foot",
         "L",
         "R",
     ),
@@ -119,7 +120,7 @@ def test_naming_conventions_are_read_without_help_from_the_shape(tmp_path, conve
 def test_roles_whatever_the_facing_scale_and_rest_pose(tmp_path, named, degrees, arms):
     variant = Variant().under(degrees, (100, 100, 100), (3, 4, 5))
     variant.posed(leftUpperArm=(0, 0, arms), rightUpperArm=(0, 0, -arms))
-    variant.renamed(lambda name: name if named else "")
+    variant.rebound().renamed(lambda name: name if named else "")
     assert required(variant.roles_found(tmp_path)) == THEMSELVES
 
 
@@ -193,3 +194,35 @@ def test_a_wrong_role_map_says_why(tmp_path, text, message):
     (tmp_path / "roles.yaml").write_text(text)
     with pytest.raises(PuppetError, match=message):
         Variant().load(tmp_path, str(tmp_path / "roles.yaml"))
+
+
+@pytest.mark.parametrize(
+    "name", ["kenney_zombie.glb", "quaternius_male.glb", "cryptovoxels.vrm", "mixamo.glb"]
+)
+def test_the_real_rigs_keep_their_roles_with_their_names_stripped(tmp_path, name):
+    gltf, named = character(name).gltf.copy(), character(name).rig
+    gltf.tree.pop("extensions", None)
+    for node in gltf.tree["nodes"]:
+        node.pop("name", None)
+    (tmp_path / "bare.glb").write_bytes(gltf.to_glb())
+    assert required(load_character(str(tmp_path / "bare.glb")).rig.roles) == required(named.roles)
+
+
+def test_wings_are_not_arms(tmp_path):
+    variant = Variant().renamed(lambda name: "")
+    for side in (1, -1):
+        parent = variant.nodes["chest"]
+        for _ in range(4):
+            joint = variant.gltf.add("nodes", {"translation": [0.4 * side, 0.05, -0.1]})
+            parent.setdefault("children", []).append(joint)
+            parent = variant.gltf.tree["nodes"][joint]
+        variant.gltf.tree["skins"].append({"joints": [joint]})
+    assert required(variant.roles_found(tmp_path)) == THEMSELVES
+
+
+def test_a_foot_below_an_ankle_is_the_toes(tmp_path):
+    variant = Variant().renamed(
+        lambda name: name.replace("Foot", "_ankle").replace("Toes", "_foot")
+    )
+    found = variant.roles_found(tmp_path)
+    assert (found["leftFoot"], found["leftToes"]) == ("leftFoot", "leftToes")

@@ -5,6 +5,7 @@ from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.formats.character import load_character
 from hand_puppet_nodes.formats.gltf_mannequin import mannequin_gltf
+from tests.support.motion import Player
 
 
 class Variant:
@@ -25,6 +26,20 @@ class Variant:
         for name, angles in degrees.items():
             turn = Rotation.from_euler("xyz", angles, degrees=True)
             self.nodes[name]["rotation"] = turn.as_quat().tolist()
+        return self
+
+    def rebound(self):
+        """Modelled in its present pose."""
+        gltf, skin = self.gltf, self.gltf.tree["skins"][0]
+        world = Player(gltf.to_glb()).matrices([0])
+        world = np.array([world[joint][0] for joint in skin["joints"]])
+        moves = world @ gltf.read(skin["inverseBindMatrices"]).reshape(-1, 4, 4).transpose(0, 2, 1)
+        for attributes in (one["attributes"] for one in gltf.tree["meshes"][0]["primitives"]):
+            points = np.insert(gltf.read(attributes["POSITION"]), 3, 1, axis=1)
+            moved = moves[gltf.read(attributes["JOINTS_0"])[:, 0].astype(int)] @ points[..., None]
+            attributes["POSITION"] = gltf.add_accessor(moved[:, :3, 0].astype("<f4"))
+        binds = np.linalg.inv(world).transpose(0, 2, 1).round(9)
+        skin["inverseBindMatrices"] = gltf.add_accessor(binds.astype("<f4"))
         return self
 
     def in_centimetres(self):

@@ -8,7 +8,7 @@ from typing import Literal
 import msgspec
 
 from hand_puppet_nodes.errors import PuppetError, concerning
-from hand_puppet_nodes.files import MEGABYTE, read_bytes, user_folder, write_atomically
+from hand_puppet_nodes.files import MEGABYTE, read_bytes, user_folder, user_path, write_atomically
 from hand_puppet_nodes.hands.flexion import DEFAULT_RANGES, Calibration, FourPoints
 from hand_puppet_nodes.hands.frame import FINGERS, Side
 
@@ -28,7 +28,7 @@ class _File(_Versioned):
 
 def calibration_path(chosen: str) -> Path:
     default = user_folder("XDG_CONFIG_HOME", ".config") / "calibration.json"
-    return Path(chosen).expanduser() if chosen else default
+    return user_path(chosen, "calibration_file") if chosen else default
 
 
 def read_calibration(path: Path) -> Calibration:
@@ -39,7 +39,9 @@ def read_calibration(path: Path) -> Calibration:
     with concerning(path):
         try:
             text = read_bytes(path, MEGABYTE).decode("utf-8-sig")
-            if (version := msgspec.json.decode(text, type=_Versioned, strict=False).version) != VERSION:
+            if (
+                version := msgspec.json.decode(text, type=_Versioned, strict=False).version
+            ) != VERSION:
                 raise PuppetError(f"is a version {version} calibration; upgrade Hand Puppet")
             hands = msgspec.json.decode(text, type=_File, strict=False).hands
         except (ValueError, RecursionError) as error:

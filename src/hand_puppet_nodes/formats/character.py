@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hand_puppet_nodes.errors import PuppetError, concerning
+from hand_puppet_nodes.files import user_path
 from hand_puppet_nodes.formats.gltf import Gltf, read_gltf, reporting_damage
+from hand_puppet_nodes.formats.gltf_bind_pose import restore_bind_pose
 from hand_puppet_nodes.formats.gltf_mannequin import mannequin_gltf
 from hand_puppet_nodes.formats.gltf_repairs import repair
 from hand_puppet_nodes.formats.gltf_scene import FROM_GLTF, Scene
@@ -26,8 +28,16 @@ class Character:
 
 
 def read_model(source: str) -> Gltf:
-    with concerning(source):
-        return mannequin_gltf() if source == MANNEQUIN else read_gltf(Path(source).expanduser())
+    """In its bind pose, and with its exporter's slips repaired."""
+    if source == MANNEQUIN:
+        return mannequin_gltf()
+    path = user_path(source, "character")
+    with concerning(source), reporting_damage():
+        gltf = read_gltf(path)
+        Scene(gltf)  # refuses a tree past the limits before any work is done on it
+        repair(gltf)
+        restore_bind_pose(gltf)
+        return gltf
 
 
 def load_character(source: str = MANNEQUIN, role_map: str = "") -> Character:
@@ -35,21 +45,25 @@ def load_character(source: str = MANNEQUIN, role_map: str = "") -> Character:
     scene, roles = survey(source, gltf, role_map)
     with concerning(source), reporting_damage():
         skeleton = scene.skeleton(FROM_GLTF)
-        require_humanoid(skeleton, roles)
-        for role in REQUIRED:
-            if scene.stretched(roles[role]):
-                raise PuppetError(
-                    f"'{skeleton.names[roles[role]]}' is under an uneven scale; "
-                    "apply the scale and export it again"
-                )
-        repair(gltf)
+        require_performable(scene, roles)
         to_world = placement(skeleton, scene.skin(FROM_GLTF), roles) @ FROM_GLTF
         skeleton = scene.skeleton(to_world)
         bulk = measure_bulk(skeleton, scene.skin(to_world), roles)
-    path = source if source == MANNEQUIN else str(Path(source).expanduser().resolve())
+    path = source if source == MANNEQUIN else str(user_path(source, "character").resolve())
     identity = zlib.crc32(repr((gltf.tree, roles)).encode(), zlib.crc32(gltf.buffer))
     mesh = MeshSource(path, scene.joint_nodes, to_world.tolist())
     return Character(gltf, scene, Rig(identity, Path(source).name, skeleton, roles, bulk, mesh))
+
+
+def require_performable(scene: Scene, roles: Roles) -> None:
+    skeleton = scene.skeleton(FROM_GLTF)
+    require_humanoid(skeleton, roles)
+    for role in REQUIRED:
+        if scene.stretched(roles[role]):
+            name = skeleton.names[roles[role]]
+            raise PuppetError(
+                f"'{name}' is under an uneven scale; apply the scale and export again"
+            )
 
 
 def survey(source: str, gltf: Gltf, role_map: str) -> tuple[Scene, Roles]:
@@ -58,6 +72,6 @@ def survey(source: str, gltf: Gltf, role_map: str) -> tuple[Scene, Roles]:
         scene = Scene(gltf)
         skeleton, skin = scene.skeleton(FROM_GLTF), scene.skin(FROM_GLTF)
         declared = scene.declared_roles()
-    mapped = read_role_map(Path(role_map).expanduser(), skeleton) if role_map else {}
+    mapped = read_role_map(user_path(role_map, "roles"), skeleton) if role_map else {}
     given = {role: j for role, j in declared.items() if j not in mapped.values()} | mapped
     return scene, find_roles(skeleton, skin, given)

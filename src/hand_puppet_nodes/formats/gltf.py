@@ -107,6 +107,8 @@ def read_gltf(path: Path) -> Gltf:
     text, embedded = _split(read_bytes(path, LARGEST_FILE))
     try:
         tree = msgspec.json.decode(text.decode("utf-8-sig"))
+    except UnicodeDecodeError as error:
+        raise PuppetError("is not a glTF, GLB or VRM character; export it as GLB") from error
     except (ValueError, RecursionError) as error:
         raise PuppetError(f"is not a whole glTF, GLB or VRM file ({error})") from error
     if not isinstance(tree, dict) or "asset" not in tree:

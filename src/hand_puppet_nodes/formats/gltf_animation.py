@@ -8,7 +8,7 @@ import numpy as np
 from hand_puppet_nodes.animation.clip import Clip, unrolled
 from hand_puppet_nodes.formats.character import Character
 from hand_puppet_nodes.formats.gltf import Gltf
-from hand_puppet_nodes.formats.gltf_scene import FROM_GLTF, local_matrix, rotation_of
+from hand_puppet_nodes.formats.gltf_scene import FROM_GLTF, decompose, rotation_of
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.geometry.quaternions import IDENTITY, inverse, multiply, normalised, quat
 
@@ -26,7 +26,7 @@ def animated_glb(character: Character, clip: Clip, name: str) -> bytes:
     samplers: list[dict[str, Any]] = []
     channels = []
     for joint in rig.skeleton.subtree(rig.roles["hips"]):
-        _decompose(gltf.tree["nodes"][rig.mesh.nodes[joint]])
+        decompose(gltf.tree["nodes"][rig.mesh.nodes[joint]])
     for node, path, values in _tracks(character, gltf, clip.joints[kept]):
         keys = every_frame
         if abs(values - values[0]).max() < _STILL:
@@ -56,14 +56,3 @@ def _tracks(character: Character, gltf: Gltf, poses: Floats) -> Iterator[tuple[i
         after = multiply(inverse(quat(rig.skeleton.rotations[joint])), multiply(space, own))
         both = [multiply(before, multiply(basis, after)) for basis in _BASIS]
         yield node, "rotation", unrolled(poses[:, joint, 3:] @ np.array(both))
-
-
-def _decompose(node: dict[str, Any]) -> None:
-    """An animated node may not have a matrix."""
-    if "matrix" in node:
-        matrix = local_matrix(node)
-        turn = rotation_of(matrix)
-        del node["matrix"]
-        node["translation"] = matrix[:3, 3].tolist()
-        node["rotation"] = turn.as_quat().tolist()
-        node["scale"] = np.diag(turn.as_matrix().T @ matrix[:3, :3]).tolist()

@@ -157,3 +157,14 @@ def rotation_of(matrices: Floats) -> Rotation:
     left, _, right = np.linalg.svd(matrices[..., :3, :3])
     turn = left @ right
     return Rotation.from_matrix(turn * np.sign(np.linalg.det(turn))[..., None, None])
+
+
+def decompose(node: dict[str, Any]) -> None:
+    """A matrix to translation, rotation and scale, which an animated node must have."""
+    if "matrix" in node:
+        matrix = local_matrix(node)
+        turn = rotation_of(matrix)
+        del node["matrix"]
+        node["translation"] = matrix[:3, 3].tolist()
+        node["rotation"] = turn.as_quat().tolist()
+        node["scale"] = np.diag(turn.as_matrix().T @ matrix[:3, :3]).tolist()

@@ -57,9 +57,13 @@ class LeapHand(msgspec.Struct, rename="camel", gc=False):
     pinch_strength: float | None = None
 
 
+Timestamp = Annotated[float, msgspec.Meta(gt=-1e18, lt=1e18)]  # microseconds
+Hands = Annotated[list[LeapHand], msgspec.Meta(max_length=MOST_HANDS)]
+
+
 class LeapFrame(msgspec.Struct, gc=False):
-    timestamp: Annotated[float, msgspec.Meta(gt=-1e18, lt=1e18)]  # microseconds
-    hands: Annotated[list[LeapHand], msgspec.Meta(max_length=MOST_HANDS)]
+    timestamp: Timestamp
+    hands: Hands
     pointables: Annotated[list[LeapFinger], msgspec.Meta(max_length=MOST_HANDS * MOST_TIPS)] = []
 
 

@@ -2,9 +2,11 @@
 
 import gzip
 import io
+import math
 import re
 import statistics
 import zlib
+from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -14,7 +16,7 @@ import msgspec
 from hand_puppet_nodes.errors import PuppetError, concerning
 from hand_puppet_nodes.files import MEGABYTE, read_bytes
 from hand_puppet_nodes.formats import lz_string
-from hand_puppet_nodes.formats.leap_frames import LeapFrame, to_hand_frame
+from hand_puppet_nodes.formats.leap_frames import Hands, LeapFrame, Timestamp, to_hand_frame
 from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.hands.frame import HandFrame
 
@@ -22,8 +24,22 @@ LARGEST_FILE = 1024 * MEGABYTE  # unpacked
 LONGEST = 3600 * SECOND
 IDLE_STEP = SECOND // 60
 
-_LONGEST_GAP = SECOND // 5
+_LONGEST_GAP, _RESTART = SECOND // 5, SECOND // 2
 _LZ_STRING = re.compile(r"\s*N[A-Za-z0-9+/=\s]{16}")  # how `{` and `[` both begin
+_ONE_PER_LINE = re.compile(r"\s*\{[^\n]{1,60000}\}\s*\n\s*\{")
+
+
+class _Logged(LeapFrame, gc=False):
+    """A log of the WebSocket also has its greeting and its device events."""
+
+    timestamp: Timestamp = math.nan
+    hands: Hands = []  # noqa: RUF012 (msgspec copies it)
+    version: int | None = None
+    event: Any = None
+
+    def __post_init__(self) -> None:
+        if math.isnan(self.timestamp) and self.version is None and self.event is None:
+            raise ValueError("a frame has no `timestamp`")
 
 
 class _Wrapped(msgspec.Struct):
@@ -37,19 +53,34 @@ def read_recording(path: Path, mount: str = "desktop") -> list[HandFrame]:
         frames = _leap_frames(_text(read_bytes(path, LARGEST_FILE)))
         if not frames:
             raise PuppetError("holds no frames; expected a Leap recording")
-        steps = [round(1000 * (b.timestamp - a.timestamp)) for a, b in pairwise(frames)]
-        usual = int(statistics.median([step for step in steps if step > 0] or [IDLE_STEP]))
-        steps = [step if step > 0 else usual for step in steps]  # the service's clock restarted
-        if sum(steps) > LONGEST:
+        timed = _timed(frames)
+        if len(timed) == 1 < len(frames):
+            raise PuppetError("its timestamps never advance; they must be in microseconds")
+        if timed[-1][0] > LONGEST:
             raise PuppetError(f"lasts longer than the limit of {LONGEST // SECOND // 60} minutes")
-    recording = [to_hand_frame(frames[0], 0, mount)]
-    for frame, step in zip(frames[1:], steps, strict=True):
-        last = recording[-1]
-        if step > _LONGEST_GAP:
-            idle = range(last.stamp + IDLE_STEP, last.stamp + step - IDLE_STEP // 2, IDLE_STEP)
-            recording += [HandFrame(stamp, last.frame_id) for stamp in idle]
-        recording.append(to_hand_frame(frame, last.stamp + step, mount))
+    recording: list[HandFrame] = []
+    for stamp, frame in timed:
+        if recording and stamp - (last := recording[-1]).stamp > _LONGEST_GAP:
+            idle = range(last.stamp + IDLE_STEP, stamp - IDLE_STEP // 2, IDLE_STEP)
+            recording += [HandFrame(time, last.frame_id) for time in idle]
+        recording.append(to_hand_frame(frame, stamp, mount))
     return recording
+
+
+def _timed(frames: Sequence[LeapFrame]) -> list[tuple[int, LeapFrame]]:
+    """Repeated, late and wildly stamped frames are dropped, and a restarted clock is joined on."""
+    times = [round(1000 * frame.timestamp) for frame in frames]
+    usual = int(statistics.median([b - a for a, b in pairwise(times) if b > a] or [IDLE_STEP]))
+    timed, latest = [(0, frames[0])], times[0]
+    for time, following, frame in zip(times[1:], [*times[2:], None], frames[1:], strict=False):
+        step = time - latest
+        stray = (
+            abs(step) > _RESTART and following is not None and abs(following - latest) < _RESTART
+        )
+        if not stray and not -_RESTART <= step <= 0:
+            timed.append((timed[-1][0] + (step if step > 0 else usual), frame))
+            latest = time
+    return timed
 
 
 def _text(content: bytes) -> str:
@@ -67,11 +98,15 @@ def _text(content: bytes) -> str:
     return lz_string.decompress(text, LARGEST_FILE) if _LZ_STRING.match(text) else text
 
 
-def _leap_frames(text: str) -> list[LeapFrame]:
+def _leap_frames(text: str) -> Sequence[LeapFrame]:
+    document: list[_Logged] | _Wrapped
     try:
-        document = msgspec.json.decode(text, type=list[LeapFrame] | _Wrapped, strict=False)
+        if _ONE_PER_LINE.match(text):
+            document = msgspec.json.Decoder(_Logged, strict=False).decode_lines(text)
+        else:
+            document = msgspec.json.decode(text, type=list[_Logged] | _Wrapped, strict=False)
         if not isinstance(document, _Wrapped):
-            return list(document)
+            return [entry for entry in document if not math.isnan(entry.timestamp)]
         if document.data or isinstance(document.frames, int):
             return document.data
         rows: list[Any] = document.frames

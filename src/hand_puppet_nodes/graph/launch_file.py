@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from hand_puppet_nodes.errors import PuppetError, concerning, listing
-from hand_puppet_nodes.files import SHARE, read_yaml
+from hand_puppet_nodes.files import SHARE, read_yaml, user_path
 from hand_puppet_nodes.graph.substitutions import PACKAGE, Substitutions, truth
 
 _SUFFIX = ".launch.yaml"
@@ -120,7 +120,7 @@ class _Reader:
     def _parameter(self, entry: dict[str, Any]) -> Path | tuple[str, object]:
         _require_known(entry.keys(), ("name", "value", "type", "from"))
         if "from" in entry:
-            return Path(self._expand(entry["from"])).expanduser()
+            return user_path(self._expand(entry["from"]), "parameter file")
         value = entry["value"]  # its type is the setting's own, whatever `type` says
         expanded = (
             list(map(self._expand, value)) if isinstance(value, list) else self._expand(value)

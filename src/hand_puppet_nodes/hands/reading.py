@@ -13,6 +13,7 @@ from hand_puppet_nodes.hands.frame import GRACE, KNUCKLES, PALM, TIPS, WRIST, Ha
 from hand_puppet_nodes.hands.labelling import Labeller, label_greedily
 
 _CENTRE_BAND = 0.02  # metres; a lone hand this near the middle is taken for the right
+_DOUBTFUL_BAND = 0.1  # metres; within it, a first guess may turn out wrong
 
 Ranges = dict[Side, Floats]  # (5, 4): each finger's four points
 
@@ -27,6 +28,8 @@ class Reading:
 @dataclass
 class _Track:
     side: Side
+    doubtful: bool = False
+    age: float = 0.0
     unseen: float = 0.0
     labeller: Labeller = field(default_factory=Labeller)
 
@@ -55,27 +58,30 @@ class HandReader:
 
     def _follow(self, hands: tuple[Hand, ...], dt: float) -> None:
         for track in self._tracks.values():
-            track.unseen += dt
+            track.unseen, track.age = track.unseen + dt, track.age + dt
         for hand in hands:
             if hand.id not in self._tracks:
-                side = hand.side or self._guess_side(hand, hands)
-                self._tracks[hand.id] = _Track(side)
+                self._tracks[hand.id] = _first_sight(hand, hands)
             self._tracks[hand.id].unseen = 0.0
         self._tracks = {key: t for key, t in self._tracks.items() if t.unseen <= GRACE}
+        if len(self._tracks) == 2:
+            old, new = self._tracks.values()
+            # A doubtful guess yields to a second hand, once that has stayed too long for a ghost.
+            if old.doubtful and old.side is new.side and new.age > GRACE and not new.unseen:
+                old.side, old.doubtful = new.side.other, False
 
-    def _guess_side(self, hand: Hand, hands: tuple[Hand, ...]) -> Side:
-        """By where it first appears: beside the one other hand, or else beside the sensor."""
-        lateral = hand.joints[PALM, 1]
-        others = [other for other in hands if other.id != hand.id]
-        if len(others) != 1:
-            return Side.LEFT if lateral > _CENTRE_BAND else Side.RIGHT
-        other = others[0]
-        if other.side is not Side.UNKNOWN:
-            return other.side.other
-        side = Side.LEFT if lateral > other.joints[PALM, 1] else Side.RIGHT
-        if other.id in self._tracks:
-            self._tracks[other.id].side = side.other
-        return side
+
+def _first_sight(hand: Hand, hands: tuple[Hand, ...]) -> _Track:
+    """With no side given, by where it is: beside the one other hand, or else beside the sensor."""
+    lateral, others = hand.joints[PALM, 1], [other for other in hands if other.id != hand.id]
+    if hand.side:
+        return _Track(hand.side)
+    if len(others) != 1:
+        side = Side.LEFT if lateral > _CENTRE_BAND else Side.RIGHT
+        return _Track(side, doubtful=abs(lateral) < _DOUBTFUL_BAND)
+    if others[0].side:
+        return _Track(others[0].side.other)
+    return _Track(Side.LEFT if lateral > others[0].joints[PALM, 1] else Side.RIGHT)
 
 
 def _in_palm_frame(hand: Hand, points: Floats) -> Floats:

@@ -87,7 +87,9 @@ def solve_pose(body: Body, goals: Floats, pose: Floats) -> None:
     solve(body, goals)
     parents, rest, turns, world = body.parents, body.rest, body.turns, body.world
     for joint in range(len(parents)):
-        rotation = multiply(quat(turns[joint]), quat(rest[joint, 3:]))
+        x, y, z, w = quat(turns[joint])
+        turn = (x, y, z, w) if w >= 0.0 else (-x, -y, -z, -w)  # so that signs do not flicker
+        rotation = multiply(turn, quat(rest[joint, 3:]))
         if parents[joint] >= 0:
             rotation = multiply(inverse(quat(rest[parents[joint], 3:])), rotation)
         _put_pose(pose, joint, vec(world[joint]), rotation)

@@ -43,7 +43,8 @@ def describe_solids(rig: Rig) -> Record:
     x, y, _ = bulk.trunk.centre
     depth, width = bulk.trunk.half[0] + skin, bulk.trunk.half[1] + skin
     shoulder = at(rig.roles["leftUpperArm"])[2]
-    waist = (at(hips)[2] + shoulder) / 2
+    seat = at(rig.roles["leftUpperLeg"])[2]
+    waist = (seat + shoulder) / 2
     cap = min(depth, width, shoulder - waist)
 
     def trunk(joint: int, low: float, high: float) -> tuple[object, ...]:
@@ -51,7 +52,7 @@ def describe_solids(rig: Rig) -> Record:
         return (joint, centre, (depth, width, cap), max(high - low, 0.0) / 2)
 
     skull = (head, sub(bulk.head.centre, at(head)), add(bulk.head.half, (skin, skin, skin)), 0.0)
-    thighs = at(hips)[2] - 0.2 * rig.leg_length
+    thighs = seat - 0.15 * rig.leg_length
     return np.array(
         [trunk(hips, thighs, waist), trunk(rig.chest, waist, shoulder - cap / 2), skull], _SOLID
     )

@@ -73,7 +73,7 @@ def control(puppet: Puppet, wishes: Floats, pace: Pace, dt: float) -> None:
     stance, sent = puppet.stance, puppet.sent
     roll, pitch, yaw = _turn(puppet, wishes, CHEST, pace, dt)
     _turn(puppet, wishes, HEAD, pace, dt)
-    share = _PELVIS_SHARE
+    share = _PELVIS_SHARE if stance.pelvis_turns else ZERO
     turn = from_rotation_vector((roll * share[0], pitch * share[1], yaw * share[2]))
     _send_turn(puppet, HIPS, turn)
     hips = (rotate(turn, stance.hip_offsets[0]), rotate(turn, stance.hip_offsets[1]))

@@ -49,6 +49,7 @@ class Stance(NamedTuple):
     sole_half: tuple[float, float]  # long and wide
     pelvis_offset: Vec  # along the floor, from between the feet
     pelvis_height: float
+    pelvis_turns: bool  # not if the joint that carries legs and spine is a root on the floor
 
 
 def measure_stance(rig: Rig) -> Stance:
@@ -60,8 +61,10 @@ def measure_stance(rig: Rig) -> Stance:
 
     hips, shoulders = from_pelvis("UpperLeg"), from_pelvis("UpperArm")
     hip_width, between_hips = hips[0][1] - hips[1][1], lerp(*hips, 0.5)
-    lowest = min(at(joint)[2] for joint in rig.skeleton.subtree(rig.roles["leftFoot"]))
-    floor = min(at(joint)[2] for joint in rig.pair("Foot")) + max(_TOE_CLEARANCE * leg - lowest, 0)
+    drops = [
+        at(ankle)[2] - at(j)[2] for ankle in rig.pair("Foot") for j in rig.skeleton.subtree(ankle)
+    ]
+    floor = max(min(at(ankle)[2] for ankle in rig.pair("Foot")), max(drops) + _TOE_CLEARANCE * leg)
     sole_ahead = bulk.left_foot.centre[0] - at(rig.roles["leftFoot"])[0]
     apart = max(0.6 * hip_width, 1.3 * bulk.left_foot.half[1])
 
@@ -87,6 +90,7 @@ def measure_stance(rig: Rig) -> Stance:
         sole_half=bulk.left_foot.half[:2],
         pelvis_offset=(0.3 * sole_ahead - between_hips[0], -between_hips[1], 0.0),
         pelvis_height=0.0,
+        pelvis_turns=abs(between_hips[2]) < 0.5 * leg,
     )
     height = highest_pelvis(stance, stance.pelvis_offset, hips, stance.home, _STANDING_REACH)
     return stance._replace(pelvis_height=height)

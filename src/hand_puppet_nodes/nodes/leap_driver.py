@@ -1,13 +1,13 @@
 """Hands from a Leap: its bindings, its WebSocket, or a recording."""
 
 from functools import partial
-from pathlib import Path
 
 from hand_puppet_nodes.devices.leap_bindings import stream_bindings
 from hand_puppet_nodes.devices.leap_socket import stream_socket
 from hand_puppet_nodes.devices.playback import play_recording
 from hand_puppet_nodes.devices.settings import LeapSettings
 from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.files import user_path
 from hand_puppet_nodes.formats.leap_recording import read_recording
 from hand_puppet_nodes.graph.driver import DriverNode
 
@@ -22,7 +22,7 @@ class LeapDriverNode(DriverNode[LeapSettings]):
         elif settings.source == "leap_ws":
             self.drive(partial(stream_socket, url=settings.url, mount=settings.mount), False)
         else:
-            path = Path(settings.source).expanduser()
+            path = user_path(settings.source, "source")
             if not path.suffix and not path.is_file():
                 raise PuppetError(
                     f"no source '{settings.source}'; "

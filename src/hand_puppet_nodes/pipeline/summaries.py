@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 
 from hand_puppet_nodes.errors import PuppetError
-from hand_puppet_nodes.formats.character import MANNEQUIN, read_model, survey
+from hand_puppet_nodes.formats.character import MANNEQUIN, read_model, require_performable, survey
 from hand_puppet_nodes.formats.gltf_scene import FROM_GLTF
 from hand_puppet_nodes.formats.leap_recording import read_recording
 from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.hands.frame import TIPS
-from hand_puppet_nodes.rig.roles import REQUIRED, misfit
+from hand_puppet_nodes.rig.roles import REQUIRED
 
 _CHARACTERS, _RECORDINGS = (".glb", ".gltf", ".vrm"), (".json", ".lz", ".gz", ".txt")
 
@@ -33,10 +33,14 @@ def _character(source: str, role_map: str) -> dict[str, object]:
     scene, roles = survey(source, gltf, role_map)
     skeleton = scene.skeleton(FROM_GLTF)
     missing = [role for role in REQUIRED if role not in roles]
-    problem = None if missing else misfit(skeleton, roles)
+    problem = None
+    try:
+        require_performable(scene, roles)
+    except PuppetError as error:
+        problem = str(error)
     return {
         "kind": "character",
-        "humanoid": not (missing or problem),
+        "humanoid": problem is None,
         "missing_roles": missing,
         "problem": problem,
         "joints": len(skeleton.names),

@@ -28,7 +28,7 @@ def find_roles(skeleton: Skeleton, skin: Skin, given: Roles) -> Roles:
     by_name = _unmirrored(skeleton, skin, named.extremities())
     roles = named.limbs(by_name | given)
     if not {"head", *_LIMB_ROLES} <= roles.keys():
-        roles = _filled(roles, roles_by_shape(skeleton, skin, deforming))
+        roles = _filled(roles, roles_by_shape(skeleton, skin, deforming, roles.get("leftHand")))
     if {"head", *_LIMB_ROLES} <= roles.keys():
         roles = _filled(roles, _trunk(skeleton, roles) | named.details(roles))
         if _on_all_fours(skeleton, roles):
@@ -38,11 +38,13 @@ def find_roles(skeleton: Skeleton, skin: Skin, given: Roles) -> Roles:
 
 
 def require_humanoid(skeleton: Skeleton, roles: Roles) -> None:
-    cure = "name the joints in a role map if it is one"
     if missing := [role for role in REQUIRED if role not in roles]:
+        cure = "name the joints in a role map if it is one"
+        if {"head", *_LIMB_ROLES} <= roles.keys():
+            cure = "parent its limbs and head to one spine, and export it again"
         raise PuppetError(f"not a humanoid: missing roles {listing(missing)}; {cure}")
     if reason := misfit(skeleton, roles):
-        raise PuppetError(f"not a humanoid: {reason}; {cure}")
+        raise PuppetError(f"not a humanoid: {reason}; correct the role map or the bone's parent")
 
 
 def placement(skeleton: Skeleton, skin: Skin, roles: Roles) -> Floats:

@@ -1,6 +1,7 @@
 """Roles read from joint names."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -47,8 +48,9 @@ class NamedJoints:
         everything = list(self._names)
         found = {"head": self._first("Head", "", everything)}
         for side in SIDES:
-            for part in ("Hand", "Foot"):
-                found[side + part] = self._first(part, side, everything)
+            found[side + "Hand"] = self._first("Hand", side, everything)
+            # Where a rig has both an ankle and a foot, the foot is its ball.
+            found[side + "Foot"] = min(self._called("Foot", side, everything), default=None)
         return _present(found)
 
     def limbs(self, roles: Roles) -> Roles:
@@ -84,12 +86,14 @@ class NamedJoints:
         return [member for member in self._skeleton.subtree(joint)[1:] if member in self._names]
 
     def _first(self, part: str, side: str, joints: list[int]) -> int | None:
+        return next(self._called(part, side, joints), None)
+
+    def _called(self, part: str, side: str, joints: list[int]) -> Iterator[int]:
         for word in _vocabulary()["parts"][part]:
             for joint in joints:
                 name = self._names[joint]
                 if name.side == side and "".join(name.words) == word:
-                    return joint
-        return None
+                    yield joint
 
 
 def _present(found: dict[str, int | None]) -> Roles:

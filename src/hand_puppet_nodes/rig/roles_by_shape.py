@@ -22,9 +22,15 @@ class _Pair:
     length: float
 
 
-def roles_by_shape(skeleton: Skeleton, skin: Skin, deforming: set[int]) -> Roles:
-    """Legs are the pair of chains that ends lowest, and arms the longest pair above them."""
-    pairs = _pairs(skeleton, deforming)
+def roles_by_shape(skeleton: Skeleton, skin: Skin, deforming: set[int], hand: int | None) -> Roles:
+    """Legs are the pair of chains that ends lowest. Arms are a pair above them: the one with
+    a `hand` known by name, or else with fingers, or else the longest."""
+
+    def likeness_to_arms(pair: _Pair) -> tuple[bool, bool, float]:
+        fingers = any(len(skeleton.children[joint]) > 1 for joint in pair.chains[0][2:])
+        return any(hand in chain for chain in pair.chains), fingers, pair.length
+
+    pairs = sorted(_pairs(skeleton, deforming), key=likeness_to_arms, reverse=True)
     # Upright first; then the other ways that exporters leave a character lying.
     for up in np.array([[0, 0, 1], [1, 0, 0], [-1, 0, 0], [0, 1, 0], [0, -1, 0], [0, 0, -1.0]]):
         roles = _standing(skeleton, skin, pairs, up)
@@ -65,7 +71,7 @@ def _standing(skeleton: Skeleton, skin: Skin, pairs: list[_Pair], up: Floats) ->
         return {}
     legs = min(hanging, key=end_height)
     crown = [pair for pair in pairs if heights[pair.fork] > heights[legs.fork] + 0.2 * legs.length]
-    for arms in sorted(crown, key=lambda pair: -pair.length):
+    for arms in crown:
         necks = set(skeleton.children[arms.fork]) - {chain[0] for chain in arms.chains}
         necks = {neck for neck in necks if heights[neck] > heights[arms.fork]}
         if necks:
@@ -80,7 +86,10 @@ def _head(skeleton: Skeleton, skin: Skin, neck: int) -> int:
     line = [neck]
     while len(line) < 3 and len(skeleton.children[line[-1]]) == 1:
         line += skeleton.children[line[-1]]
-    carried = [len(skin.points_of([joint])) for joint in line]
+    if len(line) == 3 and not skeleton.children[line[-1]]:
+        line.pop()  # it marks the top of the head
+    parts = [*([joint] for joint in line[:-1]), skeleton.subtree(line[-1])]
+    carried = [len(skin.points_of(joints)) for joints in parts]
     return line[int(np.argmax(carried))] if any(carried) else line[:2][-1]
 
 
