@@ -3,6 +3,7 @@
 Start-up, which is the imports and loading the character, is not counted.
 """
 
+import gc
 import statistics
 import time
 
@@ -17,6 +18,8 @@ ROUNDS = 7
 
 def measure():
     hero, spent = character("quaternius_male.glb"), {name: [] for name in RECORDINGS}
+    Performer(hero.rig, Tuning())
+    gc.freeze()  # as the command does
     for _ in range(ROUNDS):
         for name in RECORDINGS:
             performer = Performer(hero.rig, Tuning())

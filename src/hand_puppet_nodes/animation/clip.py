@@ -28,10 +28,3 @@ class Clip:
         joints = first + (second - first) * (place - before)[:, None, None].astype(first.dtype)
         joints[..., 3:] /= np.linalg.norm(joints[..., 3:], axis=-1, keepdims=True)
         return Clip(times, joints)
-
-
-def unrolled(rotations: Floats) -> Floats:
-    """(frames, 4) quaternions with signs chosen so that neighbours take the short way."""
-    flips = (rotations[1:] * rotations[:-1]).sum(axis=1) < 0
-    signs = np.cumprod(np.concatenate([[1.0], np.where(flips, -1.0, 1.0)]))
-    return np.asarray(rotations * signs[:, None])

@@ -16,7 +16,7 @@ from hand_puppet_nodes.graph.environment import network_overrides, require_ros
 if TYPE_CHECKING:
     from hand_puppet_nodes.devices.link import Source
 
-_PATIENCE = 5.0  # seconds for a device to say how it is
+_PATIENCE = 20.0  # seconds for a device to say how it is
 _NEEDED = ("ros", "page", "calibration")  # the rest are worth knowing, but not faults
 
 

@@ -1,5 +1,6 @@
 """`handpuppet perform`."""
 
+import gc
 import sys
 from dataclasses import replace
 from enum import StrEnum
@@ -62,6 +63,7 @@ def perform(
         {"left_handed": "true"} if left_handed else {}
     )
     tuning = replace(tuning, mapper=tuning.mapper.updated(chosen))
+    gc.freeze()  # or reading would set off collections over all that was imported
     frames = read_recording(hands, mount or tuning.mount)
     loaded = load_character(character, roles)
     with explaining_delay():

@@ -6,7 +6,13 @@ from typing import Any
 
 from hand_puppet_nodes.devices.link import RETRY_SECONDS, Link
 from hand_puppet_nodes.errors import PuppetError
-from hand_puppet_nodes.formats.leap_frames import LeapFinger, LeapFrame, LeapHand, to_hand_frame
+from hand_puppet_nodes.formats.leap_frames import (
+    LeapFinger,
+    LeapFrame,
+    LeapHand,
+    to_hand_frame,
+    warm_up,
+)
 from hand_puppet_nodes.geometry.vectors import Vec
 
 _MODES = {"desktop": "Desktop", "headset": "HMD", "screentop": "ScreenTop"}
@@ -37,6 +43,7 @@ def import_leap() -> Any:
 
 def stream_bindings(link: Link, mount: str | None) -> None:
     """With no `mount`, the service's tracking mode is left as it is."""
+    warm_up()
     while True:
         try:
             _connect(link, import_leap(), mount)

@@ -7,7 +7,7 @@ import aiohttp
 import msgspec
 
 from hand_puppet_nodes.devices.link import RETRY_SECONDS, Link
-from hand_puppet_nodes.formats.leap_frames import LeapFrame, to_hand_frame
+from hand_puppet_nodes.formats.leap_frames import LeapFrame, to_hand_frame, warm_up
 from hand_puppet_nodes.geometry.clock import SECOND
 
 _SILENCE = 2.0  # seconds
@@ -37,6 +37,8 @@ class _Notice(msgspec.Struct):
 
 def stream_socket(link: Link, url: str, mount: str | None) -> None:
     """With no `mount`, the service's tracking mode is left as it is."""
+
+    warm_up()
 
     async def until_stopped() -> None:
         task = asyncio.create_task(_keep_connected(link, url, mount))

@@ -22,6 +22,8 @@ VERTICES, INDICES = 34962, 34963
 
 _COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
+_COMPONENT_CODES = {np.dtype(kind): code for code, kind in _COMPONENTS.items()}
+_TYPE_NAMES = {width: name for name, width in _WIDTHS.items()}
 _IMAGE_TYPES = {b"\x89PN": "image/png", b"\xff\xd8\xff": "image/jpeg", b"RIF": "image/webp"}
 _UNREAD = {"EXT_meshopt_compression", "KHR_meshopt_compression", "KHR_texture_basisu"}
 
@@ -53,12 +55,12 @@ class Gltf:
         rows = values.reshape(len(values), -1)
         accessor = {
             "bufferView": self.add_view(rows.tobytes(), target),
-            "componentType": next(c for c, kind in _COMPONENTS.items() if rows.dtype == kind),
-            "type": next(name for name, width in _WIDTHS.items() if width == rows.shape[1]),
+            "componentType": _COMPONENT_CODES[rows.dtype],
+            "type": _TYPE_NAMES[rows.shape[1]],
             "count": len(rows),
-            "min": rows.min(axis=0).tolist(),
-            "max": rows.max(axis=0).tolist(),
         }
+        if accessor["type"] in ("SCALAR", "VEC3"):  # times and positions must have bounds
+            accessor |= {"min": rows.min(axis=0).tolist(), "max": rows.max(axis=0).tolist()}
         return self.add("accessors", accessor)
 
     def read(self, index: int) -> NDArray[np.float64]:

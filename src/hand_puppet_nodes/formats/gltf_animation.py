@@ -4,16 +4,16 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
-from hand_puppet_nodes.animation.clip import Clip, unrolled
+from hand_puppet_nodes.animation.clip import Clip
 from hand_puppet_nodes.formats.character import Character
 from hand_puppet_nodes.formats.gltf import Gltf
 from hand_puppet_nodes.formats.gltf_scene import FROM_GLTF, decompose, rotation_of
-from hand_puppet_nodes.geometry.compiled import Floats
-from hand_puppet_nodes.geometry.quaternions import IDENTITY, inverse, multiply, normalised, quat
+from hand_puppet_nodes.geometry.compiled import Floats, kernel
+from hand_puppet_nodes.geometry.quaternions import IDENTITY, multiply, normalised, put_quat, quat
 
 _STILL = 1e-6
-_BASIS = [quat(row) for row in np.eye(4)]
 
 
 def animated_glb(character: Character, clip: Clip, name: str) -> bytes:
@@ -46,13 +46,28 @@ def _tracks(character: Character, gltf: Gltf, poses: Floats) -> Iterator[tuple[i
     places = np.insert(poses[:, joints[0], :3], 3, 1.0, axis=1) @ np.linalg.inv(spaces[0]).T
     yield nodes[0], "translation", places[:, :3]
 
-    axes = quat(rotation_of(FROM_GLTF).as_quat())
-    for joint, node, space in zip(
-        joints, nodes, map(quat, rotation_of(spaces).as_quat()), strict=True
-    ):
-        # The rig's joints differ from the file's nodes by a fixed turn on each side.
-        own = normalised(tuple(gltf.tree["nodes"][node].get("rotation", IDENTITY)))
-        before = inverse(space if rig.skeleton.parents[joint] < 0 else axes)
-        after = multiply(inverse(quat(rig.skeleton.rotations[joint])), multiply(space, own))
-        both = [multiply(before, multiply(basis, after)) for basis in _BASIS]
-        yield node, "rotation", unrolled(poses[:, joint, 3:] @ np.array(both))
+    # The rig's joints differ from the file's nodes by a fixed turn on each side.
+    parents = rotation_of(spaces)
+    own = Rotation.from_quat([gltf.tree["nodes"][node].get("rotation", IDENTITY) for node in nodes])
+    afters = (Rotation.from_quat(rig.skeleton.rotations[joints]).inv() * parents * own).as_quat()
+    befores = np.tile(rotation_of(FROM_GLTF).inv().as_quat(), (len(joints), 1))
+    if rig.skeleton.parents[joints[0]] < 0:
+        befores[0] = parents.inv().as_quat()[0]
+    turns = _between(befores, np.ascontiguousarray(poses[:, joints, 3:], np.float32), afters)
+    for node, track in zip(nodes, turns, strict=True):
+        yield node, "rotation", track
+
+
+@kernel
+def _between(befores: Floats, turns: Floats, afters: Floats) -> Floats:
+    """(joints, frames, 4) products, with signs chosen so that neighbours take the short way."""
+    tracks = np.empty((turns.shape[1], turns.shape[0], 4), np.float32)
+    for joint in range(len(tracks)):
+        last = IDENTITY
+        for frame in range(len(turns)):
+            turn = multiply(quat(turns[frame, joint]), quat(afters[joint]))
+            x, y, z, w = normalised(multiply(quat(befores[joint]), turn))
+            agrees = x * last[0] + y * last[1] + z * last[2] + w * last[3] >= 0
+            last = (x, y, z, w) if agrees else (-x, -y, -z, -w)
+            put_quat(tracks[joint, frame], last)
+    return tracks

@@ -7,8 +7,9 @@ from typing import Annotated
 import msgspec
 import numpy as np
 
-from hand_puppet_nodes.geometry.quaternions import from_axes
-from hand_puppet_nodes.geometry.vectors import Vec, scale
+from hand_puppet_nodes.geometry.compiled import Floats, kernel
+from hand_puppet_nodes.geometry.quaternions import from_axes, put_quat
+from hand_puppet_nodes.geometry.vectors import Vec, put, scale, vec
 from hand_puppet_nodes.hands.frame import (
     FARTHEST,
     JOINTS,
@@ -20,7 +21,6 @@ from hand_puppet_nodes.hands.frame import (
     Hand,
     HandFrame,
     Side,
-    unknown,
 )
 
 MOUNTS = ("desktop", "headset", "screentop")
@@ -75,6 +75,11 @@ def to_hand_frame(frame: LeapFrame, stamp: int, mount: str) -> HandFrame:
     return HandFrame(stamp, _FRAME_IDS[mount], hands)
 
 
+def warm_up() -> None:
+    """Compile before a live hand comes."""
+    _to_hand(LeapHand(0, (0.0, 0.0, 0.0)), [], "desktop")
+
+
 def _to_hand(hand: LeapHand, fingers: list[LeapFinger], mount: str) -> Hand:
     points: list[Vec | None] = [None] * JOINTS
     points[PALM], points[WRIST] = hand.palm_position, hand.wrist
@@ -95,12 +100,9 @@ def _to_hand(hand: LeapHand, fingers: list[LeapFinger], mount: str) -> Hand:
         )
         if kind:  # the thumb's metacarpal has no length
             points[tip - 4] = finger.carp_position
+    points += hand.direction, hand.palm_normal
     flat = np.fromiter(chain.from_iterable([point or _NOWHERE for point in points]), float)
-    metres = (flat.reshape(-1, 3) @ _TO_METRES[mount]).astype(np.float32)
-    rotation = unknown(4)
-    if hand.direction and hand.palm_normal:
-        back = scale(_our_axes(hand.palm_normal, mount), -1.0)
-        rotation[:] = from_axes(_our_axes(hand.direction, mount), back)
+    metres, rotation = _converted(flat, mount == "headset")
     return Hand(
         hand.id,
         _SIDES.get((hand.type or "").lower(), Side.UNKNOWN),
@@ -120,8 +122,14 @@ def _implied_kind(finger: LeapFinger) -> int:
     return place if finger.mcp_position and 0 <= place < 5 else -1
 
 
-def _our_axes(v: Vec, mount: str) -> Vec:
-    return (v[1], v[0], -v[2]) if mount == "headset" else (-v[2], -v[0], v[1])
-
-
-_TO_METRES = {m: np.array([_our_axes(axis, m) for axis in np.eye(3) / 1000]) for m in MOUNTS}
+@kernel
+def _converted(flat: Floats, on_headset: bool) -> tuple[Floats, Floats]:
+    """Points in our axes and in metres. The last two are the palm's direction and its normal,
+    and become its rotation."""
+    points, rotation = np.empty((len(flat) // 3, 3), np.float32), np.full(4, np.nan, np.float32)
+    for index in range(len(points)):
+        x, y, z = scale(vec(flat[3 * index :]), 0.001)
+        put(points[index], (y, x, -z) if on_headset else (-z, -x, y))
+    if not np.isnan(points[-1, 0] + points[-2, 0]):
+        put_quat(rotation, from_axes(vec(points[-2]), scale(vec(points[-1]), -1.0)))
+    return points[:-2], rotation

@@ -5,7 +5,7 @@ Rotations here are turns away from rest, in the world's axes, so that no rig's b
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -82,8 +82,12 @@ def solve(body: Body, goals: Floats) -> None:
 
 
 @kernel
-def solve_pose(body: Body, goals: Floats, pose: Floats) -> None:
-    """Fill `pose` with world positions, and rotations in each parent joint's own axes."""
+def solve_pose(fields: Any, goals: Floats, pose: Floats) -> None:
+    """Fill `pose` with world positions, and rotations in each parent joint's own axes.
+
+    `fields` is a Body as a plain tuple, which numba takes in less time than the solve does.
+    """
+    body = Body(*fields)
     solve(body, goals)
     parents, rest, turns, world = body.parents, body.rest, body.turns, body.world
     for joint in range(len(parents)):

@@ -17,11 +17,12 @@ _RELAXED_CURL = {"Index": 0.16, "Middle": 0.24, "Ring": 0.3, "Little": 0.36}  # 
 
 class IkSolver:
     def __init__(self, rig: Rig) -> None:
-        self._id, self._body = rig.id, describe_body(rig)
+        self._id, self._body = rig.id, tuple(describe_body(rig))
+        self._shape = (len(rig.skeleton.names), 7)
         self.step(Goals.of(0, rig.id, []))  # compile now, not on the first frame
 
     def step(self, goals: Goals) -> Pose:
-        joints = np.empty(self._body.rest.shape, np.float32)
+        joints = np.empty(self._shape, np.float32)
         solve_pose(self._body, goals.table, joints)
         return Pose(goals.stamp, self._id, joints)
 

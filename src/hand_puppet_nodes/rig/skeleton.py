@@ -67,7 +67,7 @@ class Skeleton:
         return alike[0]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, slots=True)
 class Pose:
     stamp: int
     rig: int
