@@ -17,11 +17,14 @@ Floats = NDArray[np.floating[Any]]
 Indices = NDArray[np.int64]
 Record = Any  # one element, or an array, of a structured dtype
 
+# Less generated code, which shortens the first start and the memory that it keeps.
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
+
 
 @contextmanager
 def explaining_delay() -> Iterator[None]:
     """Tell someone at a terminal why the first start is slow."""
-    notice = "Compiling the solver. This takes about 20 seconds, and happens once."
+    notice = "Compiling the solver. This takes about half a minute, and happens once."
     timer = threading.Timer(4.0, print, [notice], {"file": sys.stderr})
     if sys.stderr.isatty():
         timer.start()
@@ -33,12 +36,12 @@ def explaining_delay() -> Iterator[None]:
 
 def kernel(function: F) -> F:
     """Compiled at its first call, and cached on disk."""
-    return cast(F, numba.njit(cache=True, error_model="numpy")(function))
+    return cast(F, numba.njit(**_OPTIONS, cache=True)(function))
 
 
 def portable(function: F) -> F:
     """Plain Python when called from Python, machine code when called from a kernel."""
-    return cast(F, register_jitable(function))
+    return cast(F, register_jitable(**_OPTIONS, no_cpython_wrapper=True)(function))
 
 
 def in_kernels(replacement: Callable[..., Any]) -> Callable[[F], F]:

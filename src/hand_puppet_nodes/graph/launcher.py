@@ -78,9 +78,9 @@ def run_together(plans: Sequence[Plan], shutdown: Shutdown, arguments: Sequence[
         with explaining_delay():
             nodes = _set_up(plans, stack)
         shutdown.armed = True
+        gc.freeze()  # a full collection over the libraries' objects would stall several frames
         for node in nodes:
             node.start()
-        gc.freeze()  # a full collection over the libraries' objects would stall several frames
         spinner = Spinner(nodes)
         while not shutdown.requested.is_set():
             spinner.turn()

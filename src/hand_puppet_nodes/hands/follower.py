@@ -1,17 +1,16 @@
 """One of the performer's two hands over time: settled, filtered, and watched for withdrawal."""
 
 import math
-import operator
 from collections import deque
 
 import numpy as np
 
 from hand_puppet_nodes.geometry.clock import SECOND
-from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.geometry.compiled import Floats, kernel
 from hand_puppet_nodes.geometry.filters import MovingAverage, OneEuro
-from hand_puppet_nodes.geometry.quaternions import Quat, multiply, normalised, quat
+from hand_puppet_nodes.geometry.quaternions import multiply, normalised, put_quat, quat
 from hand_puppet_nodes.geometry.vectors import Vec, length, sub, vec
-from hand_puppet_nodes.hands.frame import JOINTS, PALM, Hand
+from hand_puppet_nodes.hands.frame import JOINTS, Hand
 from hand_puppet_nodes.hands.model import carried
 from hand_puppet_nodes.hands.reading import Reading
 from hand_puppet_nodes.hands.settings import IdentifierSettings
@@ -22,7 +21,7 @@ _WITHDRAWAL_HOLD = SECOND // 10  # so that a hand slowing at the edge of view st
 
 # The filtered channels: joints, the palm's quaternion, flexions. A channel's size in metres
 # lets one responsiveness serve them all.
-_ROTATION, _FLEXION = slice(3 * JOINTS, 3 * JOINTS + 4), slice(3 * JOINTS + 4, None)
+_ROTATION, _FLEXION = 3 * JOINTS, 3 * JOINTS + 4  # where each starts
 _SIZES = np.array([1.0] * (3 * JOINTS) + [0.2] * 4 + [0.04] * 5)
 
 
@@ -34,7 +33,7 @@ class Follower:
         self._arrived = now
         self._path: deque[tuple[int, Vec]] = deque(maxlen=256)
         self._withdrawn = -math.inf
-        self._rotation: Quat = (0.0, 0.0, 0.0, 0.0)
+        self._channels: Floats = np.zeros(len(_SIZES))
         self._settled = 0.0
         self.configure(settings)
 
@@ -51,15 +50,9 @@ class Follower:
 
     def step(self, reading: Reading, mount: Floats, now: int) -> Hand:
         hand = reading.hand
-        joints = carried(hand.joints, mount)
-        rotation = multiply(quat(mount[3:]), quat(hand.rotation))
-        if sum(map(operator.mul, rotation, self._rotation)) < 0:  # or averaging would cancel them
-            rotation = (-rotation[0], -rotation[1], -rotation[2], -rotation[3])
-        self._rotation = rotation
-        channels = np.concatenate([joints.ravel(), rotation, reading.flexion])
-        smooth = self._filter.step(channels, (now - self.seen) / SECOND)
-        smooth[_ROTATION] = normalised(quat(smooth[_ROTATION]))
-        smooth = smooth.astype(np.float32)
+        channels = _channels(hand.joints, hand.rotation, reading.flexion, mount, self._channels)
+        self._channels = channels
+        smooth = _finished(self._filter.step(channels, (now - self.seen) / SECOND))
         self.seen = now
 
         waited, delay = (now - self._arrived) / SECOND, self._settings.settle_time
@@ -70,14 +63,14 @@ class Follower:
         return Hand(
             hand.id,
             hand.side,
-            smooth[: 3 * JOINTS].reshape(JOINTS, 3),
-            smooth[_ROTATION],
+            smooth[:_ROTATION].reshape(JOINTS, 3),
+            smooth[_ROTATION:_FLEXION],
             hand.confidence,
             hand.pinch,
             hand.finger_ids,
-            flexion=smooth[_FLEXION],
+            flexion=smooth[_FLEXION:],
             settled=self._settled,
-            withdrawing=self._withdrawing(vec(joints[PALM]), now),
+            withdrawing=self._withdrawing(vec(channels[:3]), now),
         )
 
     def _withdrawing(self, palm: Vec, now: int) -> bool:
@@ -89,3 +82,25 @@ class Follower:
         if speed > self._settings.withdrawal_speed:
             self._withdrawn = now
         return now - self._withdrawn < _WITHDRAWAL_HOLD
+
+
+@kernel
+def _channels(
+    joints: Floats, rotation: Floats, flexion: Floats, mount: Floats, before: Floats
+) -> Floats:
+    channels, placed = np.empty(len(before)), carried(joints, mount).ravel()
+    for index in range(_ROTATION):
+        channels[index] = placed[index]
+    x, y, z, w = multiply(quat(mount[3:]), quat(rotation))
+    a, b, c, d = quat(before[_ROTATION:])
+    agrees = a * x + b * y + c * z + d * w >= 0  # or averaging would cancel them
+    put_quat(channels[_ROTATION:], (x, y, z, w) if agrees else (-x, -y, -z, -w))
+    for finger in range(len(flexion)):
+        channels[_FLEXION + finger] = flexion[finger]
+    return channels
+
+
+@kernel
+def _finished(smooth: Floats) -> Floats:
+    put_quat(smooth[_ROTATION:], normalised(quat(smooth[_ROTATION:])))
+    return smooth.astype(np.float32)

@@ -6,7 +6,7 @@ Both labellers return a finger for each tip, or -1 for a tip left over.
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from hand_puppet_nodes.geometry.compiled import Floats, kernel
+from hand_puppet_nodes.geometry.compiled import Floats, Indices, kernel, portable
 from hand_puppet_nodes.hands.frame import TIPS
 from hand_puppet_nodes.hands.model import local_joints
 
@@ -19,7 +19,7 @@ _RADII = np.array([(0.018, 0.018, 0.022), *[(0.012, 0.010, 0.020)] * 4])
 _RARITY = np.clip(-_FLEXIONS, 0.0, 1.0)[:, None] + (0.0, 0.0, 1.0, 1.0, 0.5)
 _HAND_SIZES = np.array([0.75, 0.87, 1.0, 1.15, 1.32])
 _SIZE_MEMORY, _TIP_MEMORY = 0.97, 0.8  # per frame
-_NO_DOUBT, _MOST_DOUBT = np.zeros(5), 2.0
+_MOST_DOUBT = 2.0  # that one frame passes on to the next
 
 
 def label_greedily(tips: Floats) -> list[int]:
@@ -40,24 +40,37 @@ class Labeller:
 
     def __init__(self) -> None:
         self._size_costs = np.zeros(len(_HAND_SIZES))
-        self._doubts: dict[int, Floats] = {}  # against each finger, by tip
+        self._ids: tuple[int, ...] = ()
+        self._doubts: Floats = np.zeros((0, 5))  # against each finger, for each of those tips
 
     def label(self, tips: Floats, ids: tuple[int, ...]) -> list[int]:
-        costs = _costs(tips)
-        self._size_costs = _SIZE_MEMORY * self._size_costs + costs.min(axis=2).sum(axis=0)
-        now = costs[:, self._size_costs.argmin()]
-        distinct = len(set(ids)) == len(ids)
-        before = np.array([self._doubts.get(tip, _NO_DOUBT) for tip in ids])
-        remembered = now + distinct * _TIP_MEMORY * before
-        doubts = np.minimum(remembered - remembered.min(axis=1, keepdims=True), _MOST_DOUBT)
-        self._doubts = dict(zip(ids, doubts, strict=True))
+        known = self._ids if len(set(ids)) == len(ids) else ()
+        rows = np.array([known.index(tip) if tip in known else -1 for tip in ids])
+        self._ids, self._doubts = ids, _doubts(tips, self._size_costs, self._doubts, rows)
         labels = [-1] * len(tips)
-        for tip, finger in zip(*linear_sum_assignment(remembered), strict=True):
-            labels[tip] = int(finger)
+        chosen_tips, fingers = linear_sum_assignment(self._doubts)
+        for tip, finger in zip(chosen_tips.tolist(), fingers.tolist(), strict=True):
+            labels[tip] = finger
         return labels
 
 
 @kernel
+def _doubts(tips: Floats, size_costs: Floats, before: Floats, rows: Indices) -> Floats:
+    """(tips, fingers) costs at the likeliest hand size. `rows` finds each tip in `before`."""
+    costs = _costs(tips)
+    for size in range(len(size_costs)):
+        size_costs[size] *= _SIZE_MEMORY
+        for tip in range(len(tips)):
+            size_costs[size] += costs[tip, size].min()
+    doubts = costs[:, size_costs.argmin()].copy()
+    for tip, finger in np.ndindex(doubts.shape):
+        if rows[tip] >= 0:
+            doubt = before[rows[tip], finger] - before[rows[tip]].min()
+            doubts[tip, finger] += _TIP_MEMORY * min(doubt, _MOST_DOUBT)
+    return doubts
+
+
+@portable
 def _costs(tips: Floats) -> Floats:
     """(tips, hand sizes, fingers): minus the logarithm of the strongest basis function."""
     costs = np.full((len(tips), len(_HAND_SIZES), 5), np.inf)

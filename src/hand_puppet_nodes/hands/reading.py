@@ -1,7 +1,7 @@
 """Reading one source's hands: the side of each, its fingers' names and their flexion."""
 
 import math
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from hand_puppet_nodes.hands.flexion import flexions
 from hand_puppet_nodes.hands.frame import GRACE, KNUCKLES, PALM, TIPS, WRIST, Hand, Side
 from hand_puppet_nodes.hands.labelling import Labeller, label_greedily
 
+_TIPS, _LEFT = slice(TIPS[0], None, 5), Side.LEFT.value
 _CENTRE_BAND = 0.02  # metres; a lone hand this near the middle is taken for the right
 _DOUBTFUL_BAND = 0.1  # metres; within it, a first guess may turn out wrong
 
@@ -46,13 +47,11 @@ class HandReader:
         for raw in hands:
             track = self._tracks[raw.id]
             hand = raw
-            if hand.side is Side.UNKNOWN:
-                hand = replace(hand, side=track.side)
-            if math.isnan(hand.rotation[0]):
-                hand = replace(hand, rotation=_rotation_from_joints(hand))
-            if hand.loose_ids:
-                hand = _labelled(hand, None if greedy else track.labeller)
-            tips = _in_palm_frame(hand, hand.joints[TIPS[0] :: 5])
+            if not raw.side or raw.loose_ids or math.isnan(raw.rotation[0]):
+                hand = _completed(raw, raw.side or track.side, None if greedy else track.labeller)
+            tips = _in_palm_frame(
+                hand.joints, hand.rotation, hand.side.value, hand.joints[_TIPS].copy()
+            )
             readings.append(Reading(hand, tips, flexions(tips, ranges[hand.side], by_angle)))
         return readings
 
@@ -84,36 +83,32 @@ def _first_sight(hand: Hand, hands: tuple[Hand, ...]) -> _Track:
     return _Track(Side.LEFT if lateral > others[0].joints[PALM, 1] else Side.RIGHT)
 
 
-def _in_palm_frame(hand: Hand, points: Floats) -> Floats:
-    mirror = -1.0 if hand.side is Side.LEFT else 1.0
-    return _seen_from(hand.joints, hand.rotation, mirror, points.copy())
-
-
 @kernel
-def _seen_from(joints: Floats, rotation: Floats, mirror: float, points: Floats) -> Floats:
+def _in_palm_frame(joints: Floats, rotation: Floats, side: int, points: Floats) -> Floats:
     local = np.empty(points.shape)
     for index in range(len(points)):
         x, y, z = rotate(inverse(quat(rotation)), sub(vec(points[index]), vec(joints[PALM])))
-        put(local[index], (x, mirror * y, z))
+        put(local[index], (x, -y if side == _LEFT else y, z))
     return local
 
 
-def _labelled(hand: Hand, labeller: Labeller | None) -> Hand:
-    tips = _in_palm_frame(hand, hand.loose_tips)
-    labels = labeller.label(tips, hand.loose_ids) if labeller else label_greedily(tips)
+def _completed(hand: Hand, side: Side, labeller: Labeller | None) -> Hand:
+    rotation = _rotation_from_joints(hand, side) if math.isnan(hand.rotation[0]) else hand.rotation
     joints, ids = hand.joints.copy(), list(hand.finger_ids)
-    for finger, tip, source_id in zip(labels, hand.loose_tips, hand.loose_ids, strict=True):
-        if finger >= 0 and math.isnan(joints[TIPS[finger], 0]):
-            joints[TIPS[finger]], ids[finger] = tip, source_id
-    no_tips = hand.loose_tips[:0]
-    return replace(hand, joints=joints, finger_ids=tuple(ids), loose_tips=no_tips, loose_ids=())
+    if hand.loose_ids:
+        tips = _in_palm_frame(joints, rotation, side.value, hand.loose_tips.copy())
+        labels = labeller.label(tips, hand.loose_ids) if labeller else label_greedily(tips)
+        for tip, finger in enumerate(labels):
+            if finger >= 0 and math.isnan(joints[TIPS[finger], 0]):
+                joints[TIPS[finger]], ids[finger] = hand.loose_tips[tip], hand.loose_ids[tip]
+    return Hand(hand.id, side, joints, rotation, hand.confidence, hand.pinch, tuple(ids))
 
 
-def _rotation_from_joints(hand: Hand) -> Floats:
+def _rotation_from_joints(hand: Hand, side: Side) -> Floats:
     """From the wrist and knuckles; palm down and pointing away if those are unknown too."""
     wrist, index, middle, little = (
         vec(hand.joints[j]) for j in (WRIST, *KNUCKLES[1:3], KNUCKLES[4])
     )
     along = sub(middle, wrist)
-    back = scale(cross(along, sub(index, little)), -1.0 if hand.side is Side.LEFT else 1.0)
+    back = scale(cross(along, sub(index, little)), -1.0 if side is Side.LEFT else 1.0)
     return np.array(IDENTITY if math.isnan(back[0]) else from_axes(along, back), np.float32)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -34,9 +35,9 @@ class Goal(NamedTuple):
     hand_joint: int = 0
 
     def row(self) -> tuple[float, ...]:
-        weights = (float(self.position is not None), float(self.rotation is not None))
-        pose = (*(self.position or ZERO), *(self.rotation or IDENTITY))
-        return (self.joint, *pose, *weights, self.side, self.hand_joint)
+        joint, position, rotation, side, hand_joint = self
+        weights = (0.0 if position is None else 1.0, 0.0 if rotation is None else 1.0)
+        return (joint, *(position or ZERO), *(rotation or IDENTITY), *weights, side, hand_joint)
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,8 +48,8 @@ class Goals:
 
     @classmethod
     def of(cls, stamp: int, rig: int, goals: Iterable[Goal]) -> Self:
-        rows = [goal.row() for goal in goals]
-        return cls(stamp, rig, np.array(rows, np.float32).reshape(-1, WIDTH))
+        numbers = np.fromiter(chain.from_iterable(map(Goal.row, goals)), np.float32)
+        return cls(stamp, rig, numbers.reshape(-1, WIDTH))
 
     def fit(self, rig: Rig) -> bool:
         """Goals for the previous character may still be on their way after a swap."""

@@ -7,7 +7,7 @@ import numpy as np
 from hand_puppet_nodes.geometry.clock import StampClock
 from hand_puppet_nodes.geometry.quaternions import quat
 from hand_puppet_nodes.geometry.vectors import ZERO
-from hand_puppet_nodes.ik.goals import JOINT, SIDE, Goal, Goals
+from hand_puppet_nodes.ik.goals import Goal, Goals
 from hand_puppet_nodes.ik.solver import describe_body
 from hand_puppet_nodes.marionette.collision import describe_solids
 from hand_puppet_nodes.marionette.footing import footing_at_home, without
@@ -19,7 +19,6 @@ from hand_puppet_nodes.marionette.tracking import SPRING, Pace, hold
 from hand_puppet_nodes.rig.rig import Rig
 
 _LONGEST_STEP = 0.1  # seconds; a stall must not become a leap
-_NO_STRING = [0.0, 0.0]
 
 
 class BalanceController:
@@ -38,10 +37,7 @@ class BalanceController:
             self._restart()
         dt = min(self._clock.advance(goals.stamp), _LONGEST_STEP)
         control(self._puppet, goals.table, self._pace, dt)
-        strings = {row[JOINT]: row[SIDE:] for row in goals.table.tolist()}
-        table = self._puppet.sent.copy()
-        table[:, SIDE:] = [strings.get(joint, _NO_STRING) for joint in self._joints]
-        return Goals(goals.stamp, self._rig.id, table)
+        return Goals(goals.stamp, self._rig.id, self._puppet.sent.copy())
 
     def support(self, stamp: int) -> Support:
         footing = self._puppet.footing

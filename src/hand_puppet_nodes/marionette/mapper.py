@@ -7,7 +7,6 @@ import msgspec
 
 from hand_puppet_nodes.geometry.clock import StampClock
 from hand_puppet_nodes.geometry.quaternions import (
-    IDENTITY,
     Quat,
     from_euler,
     multiply,
@@ -112,6 +111,7 @@ class PuppetMapper:
         self._take_places()
 
     def _take_places(self) -> None:
+        self._rest = [quat(rotation) for rotation in self._rig.skeleton.rotations]
         self._legs, self._arms = Legs(self._stance), Arms(self._stance)
         self._anchor = self._standing()  # when control began
 
@@ -163,7 +163,7 @@ class PuppetMapper:
         for foot, joint in enumerate(self._rig.pair("Foot")):
             pulled = foot == self._legs.lifted
             string = (grip.side, TIPS[grip.fingers[foot]]) if grip and pulled else (0, 0)
-            goals.append(Goal(joint, feet[foot], self._turned(joint, IDENTITY), *string))
+            goals.append(Goal(joint, feet[foot], self._rest[joint], *string))
         return goals
 
     def _arm_goals(self, grip: Grip | None, pelvis: Vec) -> list[Goal]:
@@ -183,4 +183,4 @@ class PuppetMapper:
         ]
 
     def _turned(self, joint: int, turn: Quat) -> Quat:
-        return multiply(turn, quat(self._rig.skeleton.rotations[joint]))
+        return multiply(turn, self._rest[joint])

@@ -25,7 +25,7 @@ from hand_puppet_nodes.geometry.vectors import (
     sub,
     vec,
 )
-from hand_puppet_nodes.ik.goals import JOINT, POSITION, POSITION_WEIGHT, ROTATION
+from hand_puppet_nodes.ik.goals import HAND_JOINT, JOINT, POSITION, POSITION_WEIGHT, ROTATION, SIDE
 from hand_puppet_nodes.ik.kernels import Body, goal_of, solve
 from hand_puppet_nodes.ik.limb import EXACT_LEG_REACH
 from hand_puppet_nodes.marionette.collision import brought_forward, way_out
@@ -92,6 +92,16 @@ def control(puppet: Puppet, wishes: Floats, pace: Pace, dt: float) -> None:
     for side in range(2):
         _place_arm(puppet, wishes, side, pelvis, pace, dt)
     _keep_upright(puppet, hips)
+    _pass_on_strings(wishes, sent)
+
+
+@portable
+def _pass_on_strings(wishes: Floats, sent: Floats) -> None:
+    for row in range(len(sent)):
+        sent[row, SIDE] = sent[row, HAND_JOINT] = 0.0
+        for wish in wishes:
+            if wish[JOINT] == sent[row, JOINT]:
+                sent[row, SIDE], sent[row, HAND_JOINT] = wish[SIDE], wish[HAND_JOINT]
 
 
 @portable
