@@ -1,6 +1,7 @@
 """The manual against the code."""
 
 import re
+from importlib.util import find_spec
 
 import pytest
 
@@ -8,14 +9,14 @@ from hand_puppet_nodes import __version__
 from hand_puppet_nodes.formats.parameters import NODE_NAMES
 from hand_puppet_nodes.messages import topics
 from hand_puppet_nodes.nodes import find_node
-from tests.support.data import ROOT
+from tests.support.data import ROOT, need
 
 REFERENCE = (ROOT / "docs/reference.md").read_text()
 
 
 @pytest.mark.parametrize("node", NODE_NAMES)
 def test_the_reference_has_every_parameter_as_declared(node):
-    pytest.importorskip("rclpy")
+    need(find_spec("rclpy"), "rclpy")
     section = REFERENCE.split(f"### `{node}`")[1].split("\n#")[0]
     rows = {row[1]: row[0] for row in re.finditer(r"^\| `(\w+)`.*", section, re.MULTILINE)}
     rules = find_node(node).DEFAULTS.rules()

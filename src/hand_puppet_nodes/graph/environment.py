@@ -3,7 +3,6 @@
 import importlib.util
 import os
 import signal
-import threading
 from importlib.metadata import distributions
 from types import FrameType
 
@@ -49,12 +48,12 @@ class Shutdown:
     """Ctrl-C and SIGTERM. Until `armed`, nothing needs tidying, so they end the process at once."""
 
     def __init__(self) -> None:
-        self.armed = False
-        self.requested = threading.Event()
+        # Plain flags: a handler that took a lock could wait on the code it interrupted.
+        self.armed = self.requested = False
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, self._handle)
 
     def _handle(self, number: int, frame: FrameType | None) -> None:
         if not self.armed:
             os._exit(0)  # an exception raised here could surface inside an import or a compile
-        self.requested.set()
+        self.requested = True

@@ -6,6 +6,7 @@ import json
 import signal
 import subprocess
 import sys
+import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -82,7 +83,7 @@ def run_together(plans: Sequence[Plan], shutdown: Shutdown, arguments: Sequence[
         for node in nodes:
             node.start()
         spinner = Spinner(nodes)
-        while not shutdown.requested.is_set():
+        while not shutdown.requested:
             spinner.turn()
 
 
@@ -109,7 +110,8 @@ def run_isolated(plans: Sequence[Plan], shutdown: Shutdown, command: Sequence[st
                 preexec_fn=_end_with_parent if sys.platform == "linux" else None,
             )
             children[child] = one.kind.NAME
-        while not shutdown.requested.wait(0.1):
+        while not shutdown.requested:
+            time.sleep(0.1)
             for child, name in children.items():
                 if child.poll() is not None:
                     if child.returncode < 0:
