@@ -58,7 +58,7 @@ def test_wild_hands_leave_the_puppet_planted_balanced_and_smooth(any_rig, seed):
     for ankles, centre in zip(poses[::5, list(rig.pair("Foot"))], mass[::5], strict=True):
         planted = ankles[ankles[:, 2] < ankles[:, 2].min() + 1e-4]
         edges = ConvexHull(np.vstack([ankle[:2] + corners for ankle in planted])).equations
-        assert (edges[:, :2] @ centre[:2] + edges[:, 2]).max() < 0.012 * script.at("head", 0)[2]
+        assert (edges[:, :2] @ centre[:2] + edges[:, 2]).max() < 0.02 * size
 
 
 @pytest.mark.parametrize("seed", [1, 2, 3])

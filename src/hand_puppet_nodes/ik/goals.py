@@ -13,15 +13,9 @@ from hand_puppet_nodes.geometry.vectors import ZERO, Vec
 from hand_puppet_nodes.rig.rig import Rig
 
 # The columns of a table of goals.
-JOINT, POSITION, ROTATION, POSITION_WEIGHT, ROTATION_WEIGHT, SIDE, HAND_JOINT = (
-    0,
-    1,
-    4,
-    8,
-    9,
-    10,
-    11,
-)
+JOINT, POSITION, ROTATION = 0, 1, 4
+POSITION_WEIGHT, ROTATION_WEIGHT = 8, 9
+SIDE, HAND_JOINT = 10, 11
 WIDTH = 12
 
 
