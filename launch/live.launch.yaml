@@ -5,6 +5,10 @@ launch:
       default: demo
       description: demo, virtual, leap, leap_ws, none, or the path of a Leap recording
   - arg:
+      name: driver
+      default: ""
+      description: A program that publishes hands/raw, to run in place of the source
+  - arg:
       name: character
       default: mannequin
       description: A humanoid glTF, GLB or VRM file, or mannequin
@@ -33,9 +37,12 @@ launch:
       default: "true"
       description: Open the studio in a browser
 
-  - let: {name: is_demo, value: "$(equals '$(var source)' demo)"}
-  - let: {name: is_virtual, value: "$(equals '$(var source)' virtual)"}
-  - let: {name: is_none, value: "$(equals '$(var source)' none)"}
+  - let: {name: hands_from, value: $(var source)}
+  - let: {name: has_driver, value: "$(not-equals '$(var driver)' '')"}
+  - let: {name: hands_from, value: none, if: $(var has_driver)}
+  - let: {name: is_demo, value: "$(equals '$(var hands_from)' demo)"}
+  - let: {name: is_virtual, value: "$(equals '$(var hands_from)' virtual)"}
+  - let: {name: is_none, value: "$(equals '$(var hands_from)' none)"}
 
   - node:
       pkg: hand_puppet_nodes
@@ -56,6 +63,13 @@ launch:
         - *time
         - {name: source, value: $(var source), type: str}
         - {name: wait_for_pose, value: true}
+  - node:
+      exec: $(var driver)
+      name: hand_driver
+      namespace: $(var namespace)
+      output: screen
+      if: $(var has_driver)
+      param: [*time]
   - node:
       pkg: hand_puppet_nodes
       exec: renderer

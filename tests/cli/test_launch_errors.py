@@ -14,7 +14,7 @@ def refusal(launch, *arguments):
 @pytest.mark.parametrize(
     ("argument", "message"),
     [
-        ("sorce:=demo", "no argument 'sorce'; there are source, character"),
+        ("sorce:=demo", "no argument 'sorce'; there are source, driver"),
         ("source=demo", "write name:=value"),
         ("source:=dmeo", "no source 'dmeo'; give demo, virtual"),
         ("source:=cut.json", "cut.json: is not a whole Leap recording"),
