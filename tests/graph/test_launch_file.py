@@ -7,6 +7,7 @@ from hand_puppet_nodes.graph.environment import stay_on_loopback
 from hand_puppet_nodes.graph.launch_file import find_launch_file, read_launch_file
 
 STAGES = {"hand_identifier", "puppet_mapper", "balance_controller", "ik_solver", "renderer"}
+DRIVERS = {"demo_driver", "leap_driver", "hand_driver"}
 NODE = "- node: {pkg: hand_puppet_nodes, exec: renderer, %s}"
 
 
@@ -22,7 +23,13 @@ def live(**arguments):
     ],
 )
 def test_the_source_chooses_the_driver(source, drivers):
-    assert live(source=source).keys() == STAGES | drivers
+    assert live(source=source).keys() & (STAGES | DRIVERS) == STAGES | drivers
+
+
+def test_an_outside_driver_replaces_the_source():
+    nodes = live(source="leap", driver="glove")
+    assert nodes.keys() & DRIVERS == {"hand_driver"}
+    assert [node.executable for node in nodes.values() if node.outside] == ["glove"]
 
 
 @pytest.mark.parametrize("path", ["Ann's take (2).json", "$(env HOME) \\ é.json", "007"])
@@ -56,10 +63,51 @@ def test_the_subset(tmp_path, monkeypatch):
     assert node.parameters == [tmp_path / "p.yaml", ("port", "9")]
 
 
+def test_an_included_file_shares_the_variables(tmp_path):
+    (tmp_path / "parts").mkdir()
+    (tmp_path / "parts/one.yaml").write_text(
+        """launch:
+        - arg: {name: who, default: nobody}
+        - arg: {name: tool, default: pen}
+        - let: {name: last, value: $(var who)}
+        - node: {exec: $(dirname)/$(var tool), name: same, namespace: $(var who)}
+        """
+    )
+    (tmp_path / "my.yaml").write_text(
+        """launch:
+        - include: {file: $(dirname)/parts/one.yaml, arg: [{name: who, value: ann}]}
+        - include: {file: absent.yaml, unless: "true"}
+        - include: {file: $(dirname)/parts/one.yaml, arg: [{name: who, value: $(var last)2}]}
+        - node: {exec: $(dirname)/$(var who)}
+        """
+    )
+    nodes = read_launch_file(tmp_path / "my.yaml", {"tool": "brush"})
+    assert [(node.executable, node.full_name) for node in nodes] == [
+        (f"{tmp_path}/parts/brush", "/ann/same"),
+        (f"{tmp_path}/parts/brush", "/ann2/same"),
+        (f"{tmp_path}/ann2", f"{tmp_path}/ann2"),
+    ]
+    with pytest.raises(PuppetError, match=r"no argument 'tol'; there are who, tool$"):
+        read_launch_file(tmp_path / "my.yaml", {"tol": "brush"})
+
+
+def test_includes_that_multiply_are_bounded(tmp_path):
+    for level in range(30):
+        include = f"- include: {{file: $(dirname)/{level + 1}.yaml}}\n"
+        (tmp_path / f"{level}.yaml").write_text(f"launch:\n{include * 2}")
+    (tmp_path / "30.yaml").write_text("launch: []")
+    with pytest.raises(PuppetError, match="at most 64 files"):
+        read_launch_file(tmp_path / "0.yaml", {})
+
+
 @pytest.mark.parametrize(
     ("action", "message"),
     [
-        ("- include: {file: other.yaml}", "action 1: 'include' needs the real `ros2 launch`"),
+        ("- group: []", "action 1: 'group' needs the real `ros2 launch`"),
+        ("- include: {file: absent.yaml}", "action 1: absent.yaml: no such file"),
+        ("- include: {file: other.launch.py}", "other.launch.py: needs the real"),
+        ("- include: {file: $(dirname)/my.yaml}", "action 1: my.yaml: includes itself"),
+        ("- include: {file: a.yaml, arg: [{name: who}]}", "'value' is missing"),
         (NODE % "respawn: true", "'respawn' needs the real"),
         (NODE % "if: $(eval 1)", r"\$\(eval\) needs the real"),
         (NODE % "if: maybe", "'maybe' is not true or false"),
@@ -68,7 +116,7 @@ def test_the_subset(tmp_path, monkeypatch):
         (NODE % "namespace: my puppet", "'my puppet' is not a ROS name"),
         (NODE % "param: 3", "not laid out as"),
         ("- node: {pkg: rviz2, exec: rviz2}", "the package 'rviz2' needs the real"),
-        ("- node: {exec: renderer}", "'pkg' is missing"),
+        ("- node: {pkg: hand_puppet_nodes}", "'exec' is missing"),
         ("- arg: {name: who}", "'who' is required; add who:=VALUE"),
         ("- arg: {name: who, default: cy, choice: [{value: ann}]}", "must be one of ann"),
         ("", "must hold `launch:`"),

@@ -26,26 +26,27 @@ def launch(
     )
 
     entries = read_launch_file(find_launch_file(name), parse_arguments(arguments or []))
-    shutdown = _prepare()
+    shutdown = prepare_ros()
     from hand_puppet_nodes.graph.launcher import plan, run_isolated, run_together
     from hand_puppet_nodes.nodes import find_node
 
     plans = plan(entries, find_node)
     if isolate:
-        command = [sys.executable, "-P", "-m", "hand_puppet_nodes.cli.main"]
-        raise typer.Exit(run_isolated(plans, shutdown, command))
-    run_together(plans, shutdown)
+        run_isolated(plans, shutdown, [sys.executable, "-P", "-m", "hand_puppet_nodes.cli.main"])
+    else:
+        run_together(plans, shutdown)
 
 
 def run_node(executable: str, arguments: list[str]) -> None:
-    shutdown = _prepare()
+    shutdown = prepare_ros()
     from hand_puppet_nodes.graph.launcher import Plan, run_together
     from hand_puppet_nodes.nodes import find_node
 
     run_together([Plan(find_node(executable), [])], shutdown, arguments)
 
 
-def _prepare() -> Shutdown:
+def prepare_ros() -> Shutdown:
+    """Call before anything imports rclpy."""
     shutdown = Shutdown()
     require_ros()
     stay_on_loopback()

@@ -3,6 +3,7 @@
 import importlib.util
 import os
 import signal
+import sys
 from importlib.metadata import distributions
 from types import FrameType
 
@@ -15,6 +16,8 @@ _OWN_NETWORK = (
     "CYCLONEDDS_URI",
 )
 _PROFILE = str(SHARE / "config" / "loopback_dds.xml")
+_RESPAWNED = "HAND_PUPPET_RESPAWNED"
+_WHEELS_PREPARED = "_ROS_WHEELS_BOOTSTRAP_COMPLETE"
 
 
 def network_overrides() -> list[str]:
@@ -42,6 +45,21 @@ def require_ros() -> None:
             "ROS 2's rclpy is not installed: it comes with Hand Puppet on x86-64 Linux, and "
             "elsewhere needs a sourced ROS 2 install; perform, identify and inspect work without it"
         )
+
+
+def respawned() -> bool:
+    """Whether this process replaces one that ended during the same launch."""
+    return os.environ.get(_RESPAWNED) == "1"
+
+
+def child_environment(again: bool) -> dict[str, str]:
+    variables = {**os.environ, _RESPAWNED: str(int(again))}
+    # The ROS wheels put their libraries on the path, where a program may need those of its own ROS.
+    if variables.pop(_WHEELS_PREPARED, None):
+        ours = (f"{sys.prefix}/lib", f"{os.path.realpath(sys.prefix)}/lib")
+        folders = variables.get("LD_LIBRARY_PATH", "").split(":")
+        variables["LD_LIBRARY_PATH"] = ":".join(f for f in folders if not f.startswith(ours))
+    return variables
 
 
 class Shutdown:

@@ -1,9 +1,11 @@
 """A subset of ROS 2's YAML launch format. Anything outside it is refused by name."""
 
+import json
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from hand_puppet_nodes.errors import PuppetError, concerning, listing
@@ -15,18 +17,27 @@ _CONDITIONS = ("if", "unless")
 _KEYS = {
     "arg": ("name", "default", "description", "choice"),
     "let": ("name", "value", *_CONDITIONS),
+    "include": ("file", "arg", *_CONDITIONS),
     "node": ("pkg", "exec", "name", "namespace", "output", "param", "remap", *_CONDITIONS),
 }
 _ROS_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,99}")
+_MOST_FILES = 64
+
+Parameter = Path | tuple[str, object]  # a file, or a name and its value
 
 
 @dataclass(frozen=True)
 class NodeEntry:
     executable: str
-    name: str
+    name: str  # empty if an outside program keeps its own
     namespace: str  # with no leading slash
-    parameters: list[Path | tuple[str, object]]  # files and single values; later ones win
+    parameters: list[Parameter]  # later ones win
     remaps: list[tuple[str, str]]
+    outside: bool = False  # a program that is not one of our nodes
+
+    @property
+    def full_name(self) -> str:
+        return str(PurePosixPath("/", self.namespace, self.name)) if self.name else self.executable
 
 
 def find_launch_file(name: str) -> Path:
@@ -46,36 +57,49 @@ def parse_arguments(words: list[str]) -> dict[str, str]:
 
 
 def read_launch_file(path: Path, arguments: Mapping[str, str]) -> list[NodeEntry]:
+    reader = _Reader(arguments)
+    reader.read_file(path)
     with concerning(path.name):
-        if path.suffix.lower() in (".py", ".xml"):
-            raise PuppetError("needs the real `ros2 launch`; this reads YAML launch files")
-        document = read_yaml(path)
-        if not isinstance(document, dict) or not isinstance(document.get("launch"), list):
-            raise PuppetError("must hold `launch:` and a list of actions")
-        reader = _Reader(path, arguments)
-        for number, action in enumerate(document["launch"], 1):
-            with concerning(f"action {number}"):
-                try:
-                    reader.read(action)
-                except KeyError as error:
-                    raise PuppetError(f"{error} is missing") from error
-                except (AttributeError, TypeError, ValueError) as error:
-                    raise PuppetError("is not laid out as an arg, a let or a node") from error
         if unknown := [name for name in arguments if name not in reader.declared]:
             raise PuppetError(f"no argument '{unknown[0]}'; there are {listing(reader.declared)}")
         if not reader.nodes:
             raise PuppetError("starts no node")
-        return reader.nodes
+    return reader.nodes
 
 
 class _Reader:
-    def __init__(self, path: Path, arguments: Mapping[str, str]) -> None:
+    """As in ROS 2, a file and those that it includes have one set of variables between them."""
+
+    def __init__(self, arguments: Mapping[str, str]) -> None:
         self.nodes: list[NodeEntry] = []
         self.declared: list[str] = []
         self._variables = dict(arguments)
-        self._expand = Substitutions(self._variables, path.resolve().parent).expand
+        self._open: list[Path] = []  # each includes the next
+        self._files_read = 0
 
-    def read(self, action: dict[str, Any]) -> None:
+    def read_file(self, path: Path) -> None:
+        with concerning(path.name):
+            actions = _actions(path)
+            if path.resolve() in self._open:
+                raise PuppetError("includes itself")
+            self._files_read += 1
+            if self._files_read > _MOST_FILES:
+                raise PuppetError(f"a launch may read at most {_MOST_FILES} files")
+            self._open.append(path.resolve())
+            for number, action in enumerate(actions, 1):
+                with concerning(f"action {number}"):
+                    try:
+                        self._read(action)
+                    except KeyError as error:
+                        raise PuppetError(f"{error} is missing") from error
+                    except (AttributeError, TypeError, ValueError) as error:
+                        raise PuppetError(f"is not laid out as one of {listing(_KEYS)}") from error
+            self._open.pop()
+
+    def _expand(self, text: str) -> str:
+        return Substitutions(self._variables, self._open[-1].parent).expand(text)
+
+    def _read(self, action: dict[str, Any]) -> None:
         ((kind, entry),) = action.items()
         _require_known([kind], _KEYS)
         _require_known(entry.keys(), _KEYS[kind])
@@ -87,12 +111,15 @@ class _Reader:
             self._declare(entry)
         elif kind == "let":
             self._variables[entry["name"]] = self._expand(entry["value"])
+        elif kind == "include":
+            self._include(entry)
         else:
             self.nodes.append(self._node(entry))
 
     def _declare(self, entry: dict[str, Any]) -> None:
         name = entry["name"]
-        self.declared.append(name)
+        if name not in self.declared:
+            self.declared.append(name)
         if name not in self._variables:
             if "default" not in entry:
                 raise PuppetError(f"the argument '{name}' is required; add {name}:=VALUE")
@@ -101,31 +128,57 @@ class _Reader:
         if choices and self._variables[name] not in choices:
             raise PuppetError(f"the argument '{name}' must be one of {listing(choices)}")
 
+    def _include(self, entry: dict[str, Any]) -> None:
+        path = user_path(self._expand(entry["file"]), "included file")
+        for argument in entry.get("arg", []):
+            _require_known(argument.keys(), ("name", "value"))
+            self._variables[self._expand(argument["name"])] = self._expand(argument["value"])
+        self.read_file(path)
+
     def _node(self, entry: dict[str, Any]) -> NodeEntry:
-        if (package := self._expand(entry["pkg"])) != PACKAGE:
+        outside = "pkg" not in entry
+        if not outside and (package := self._expand(entry["pkg"])) != PACKAGE:
             raise PuppetError(f"the package '{package}' needs the real `ros2 launch`")
         executable = self._expand(entry["exec"])
-        name = self._expand(entry.get("name", "")) or executable
+        name = self._expand(entry.get("name", "")) or ("" if outside else executable)
         namespace = self._expand(entry.get("namespace", "")).strip("/")
         remaps = [(self._expand(r["from"]), self._expand(r["to"])) for r in entry.get("remap", [])]
         topics = [topic.removeprefix("~").lstrip("/") for pair in remaps for topic in pair]
-        for label in (name, *filter(None, [namespace]), *topics):
+        for label in (*filter(None, [name, namespace]), *topics):
             if not all(map(_ROS_NAME.fullmatch, [label] if label is name else label.split("/"))):
                 raise PuppetError(
                     f"'{label}' is not a ROS name; use a letter, then letters, digits or _"
                 )
-        parameters = [self._parameter(parameter) for parameter in entry.get("param", [])]
-        return NodeEntry(executable, name, namespace, parameters, remaps)
+        parameters = [self._parameter(parameter, outside) for parameter in entry.get("param", [])]
+        return NodeEntry(executable, name, namespace, parameters, remaps, outside)
 
-    def _parameter(self, entry: dict[str, Any]) -> Path | tuple[str, object]:
+    def _parameter(self, entry: dict[str, Any], outside: bool) -> Parameter:
         _require_known(entry.keys(), ("name", "value", "type", "from"))
         if "from" in entry:
             return user_path(self._expand(entry["from"]), "parameter file")
-        value = entry["value"]  # its type is the setting's own, whatever `type` says
-        expanded = (
-            list(map(self._expand, value)) if isinstance(value, list) else self._expand(value)
-        )
-        return self._expand(entry["name"]), expanded
+        # Our nodes take text, and give it their setting's own type whatever `type` says.
+        kind = entry.get("type", "").removeprefix("list_of_") if outside else "str"
+        name, value = self._expand(entry["name"]), entry["value"]
+        if isinstance(value, list):
+            return name, [_typed(self._expand(item), kind) for item in value]
+        return name, _typed(self._expand(value), kind)
+
+
+def _actions(path: Path) -> list[Any]:
+    if path.suffix.lower() in (".py", ".xml"):
+        raise PuppetError("needs the real `ros2 launch`; this reads YAML launch files")
+    document = read_yaml(path)
+    if not isinstance(document, dict) or not isinstance(document.get("launch"), list):
+        raise PuppetError("must hold `launch:` and a list of actions")
+    return list(document["launch"])
+
+
+def _typed(text: str, kind: str) -> object:
+    """A number or a truth where it reads as one."""
+    with suppress(ValueError, OverflowError, RecursionError):
+        if kind != "str" and isinstance(value := json.loads(text.lower()), int | float):
+            return float(value) if kind == "float" else value
+    return text
 
 
 def _require_known(keys: Any, known: Any) -> None:

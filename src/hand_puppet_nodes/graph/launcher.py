@@ -1,14 +1,12 @@
 """Running nodes: together in this process, or each in its own."""
 
-import ctypes
 import gc
 import json
-import signal
-import subprocess
+import shutil
 import sys
 import time
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -17,31 +15,36 @@ import rclpy
 from rclpy.signals import SignalHandlerOptions
 
 from hand_puppet_nodes.errors import PuppetError, concerning
+from hand_puppet_nodes.files import user_path
 from hand_puppet_nodes.formats.parameters import read_parameters
 from hand_puppet_nodes.geometry.compiled import explaining_delay
 from hand_puppet_nodes.graph.environment import Shutdown
-from hand_puppet_nodes.graph.launch_file import NodeEntry
+from hand_puppet_nodes.graph.launch_file import NodeEntry, Parameter
 from hand_puppet_nodes.graph.node import PuppetNode
 from hand_puppet_nodes.graph.spinner import Spinner
+from hand_puppet_nodes.graph.supervisor import Program, RefusalError, Supervisor
 from hand_puppet_nodes.settings import Rule
 
 NodeType = type[PuppetNode[Any]]
 
 _SIM_TIME = Rule(False, "", None, (), False)
-_STOP_SECONDS = 5.0
-_PR_SET_PDEATHSIG = 1
+_WATCH_SECONDS = 0.05
 
 
 @dataclass(frozen=True)
 class Plan:
     kind: NodeType
     arguments: list[str]  # as ROS 2 takes them on a command line
+    name: str = ""  # with its namespace
 
 
-def plan(entries: Sequence[NodeEntry], find: Callable[[str], NodeType]) -> list[Plan]:
+def plan(entries: Sequence[NodeEntry], find: Callable[[str], NodeType]) -> list[Plan | Program]:
     """Every parameter is checked here, before any node starts."""
     names = [entry.name for entry in entries]
-    return [_plan(entry, find(entry.executable), names) for entry in entries]
+    return [
+        _program(entry) if entry.outside else _plan(entry, find(entry.executable), names)
+        for entry in entries
+    ]
 
 
 def _plan(entry: NodeEntry, kind: NodeType, names: list[str]) -> Plan:
@@ -59,77 +62,91 @@ def _plan(entry: NodeEntry, kind: NodeType, names: list[str]) -> Plan:
                 )
             settings = defaults.updated(given)
         values |= {name: getattr(settings, name) for name in given}
-    remaps = [("__node", entry.name), ("__ns", f"/{entry.namespace}"), *entry.remaps]
+    return Plan(kind, _ros_arguments(entry, list(values.items())), entry.full_name)
+
+
+def _program(entry: NodeEntry) -> Program:
+    for source in entry.parameters:
+        if isinstance(source, Path) and not source.is_file():
+            raise PuppetError(f"{source}: no such file")
+    path = user_path(entry.executable, "program")
+    if path.suffix == ".py" and path.is_file():
+        command = [sys.executable, str(path.absolute())]
+    elif found := shutil.which(path.absolute()) or shutil.which(entry.executable):
+        command = [str(found)]
+    elif path.is_file():
+        raise PuppetError(f"{path}: is not executable; run chmod +x on it")
+    else:
+        raise PuppetError(f"{path}: no such program; give its path, or put it on the PATH")
+    return Program(entry.full_name, [*command, *_ros_arguments(entry, entry.parameters)])
+
+
+def _ros_arguments(entry: NodeEntry, parameters: Sequence[Parameter]) -> list[str]:
     arguments = ["--ros-args"]
-    for name, target in remaps:
-        arguments += ["-r", f"{name}:={target}"]
-    for name, value in values.items():
-        if value != ():  # ROS has no empty list; the default then stands
-            arguments += ["-p", f"{name}:={json.dumps(value, ensure_ascii=False)}"]
-    return Plan(kind, arguments)
+    for name, target in [("__node", entry.name), ("__ns", f"/{entry.namespace}"), *entry.remaps]:
+        if target:
+            arguments += ["-r", f"{name}:={target}"]
+    for source in parameters:
+        if isinstance(source, Path):
+            arguments += ["--params-file", str(source)]
+        elif source[1] not in ((), []):  # ROS has no empty list; the default then stands
+            arguments += ["-p", f"{source[0]}:={json.dumps(source[1], ensure_ascii=False)}"]
+    return arguments
 
 
-def run_together(plans: Sequence[Plan], shutdown: Shutdown, arguments: Sequence[str] = ()) -> None:
+def run_together(
+    plans: Sequence[Plan | Program], shutdown: Shutdown, arguments: Sequence[str] = ()
+) -> None:
+    """Our nodes in this process, and any outside programs as its children."""
+    if not any(isinstance(one, Plan) for one in plans):  # there is nothing to spin
+        run_isolated(plans, shutdown, ())
+        return
     with ExitStack() as stack:
         try:
-            rclpy.init(args=list(arguments), signal_handler_options=SignalHandlerOptions.NO)
-        except (RuntimeError, ValueError) as error:
-            raise PuppetError(f"ROS 2 could not start: {error}") from error
-        stack.callback(rclpy.try_shutdown)
-        with explaining_delay():
-            nodes = _set_up(plans, stack)
-        shutdown.armed = True
-        gc.freeze()  # a full collection over the libraries' objects would stall several frames
-        for node in nodes:
-            node.start()
+            nodes = _start([p for p in plans if isinstance(p, Plan)], shutdown, arguments, stack)
+        except PuppetError as error:
+            raise RefusalError(error) from error
+        supervisor = Supervisor([p for p in plans if isinstance(p, Program)])
+        stack.callback(supervisor.close)
         spinner = Spinner(nodes)
         while not shutdown.requested:
+            supervisor.watch()
             spinner.turn()
 
 
-def _set_up(plans: Sequence[Plan], stack: ExitStack) -> list[PuppetNode[Any]]:
+def _start(
+    plans: Sequence[Plan], shutdown: Shutdown, arguments: Sequence[str], stack: ExitStack
+) -> list[PuppetNode[Any]]:
+    try:
+        rclpy.init(args=list(arguments), signal_handler_options=SignalHandlerOptions.NO)
+    except (RuntimeError, ValueError) as error:
+        raise PuppetError(f"ROS 2 could not start: {error}") from error
+    stack.callback(rclpy.try_shutdown)
     nodes = []
-    for one in plans:
-        with concerning(one.kind.NAME):
-            nodes.append(one.kind(one.arguments))
-        stack.callback(nodes[-1].close)
+    with explaining_delay():
+        for one in plans:
+            with concerning(one.kind.NAME):
+                nodes.append(one.kind(one.arguments))
+            stack.callback(nodes[-1].close)
+    shutdown.armed = True
+    gc.freeze()  # a full collection over the libraries' objects would stall several frames
+    for node in nodes:
+        node.start()
     return nodes
 
 
-def run_isolated(plans: Sequence[Plan], shutdown: Shutdown, command: Sequence[str]) -> int:
-    """Until a signal comes or any node ends. `command` runs the node named after it."""
+def run_isolated(
+    plans: Sequence[Plan | Program], shutdown: Shutdown, command: Sequence[str]
+) -> None:
+    """Every node as a child. `command` runs the one of ours that is named after it."""
+    programs = [
+        Program(one.name, [*command, one.kind.NAME, *one.arguments])
+        if isinstance(one, Plan)
+        else one
+        for one in plans
+    ]
     shutdown.armed = True
-    with ExitStack() as stack:
-        children: dict[subprocess.Popen[bytes], str] = {}
-        stack.callback(_stop, children)
-        for one in plans:
-            child = subprocess.Popen(
-                [*command, one.kind.NAME, *one.arguments],
-                stdin=subprocess.DEVNULL,
-                start_new_session=True,  # Ctrl-C comes to the launcher alone
-                preexec_fn=_end_with_parent if sys.platform == "linux" else None,
-            )
-            children[child] = one.kind.NAME
+    with closing(Supervisor(programs)) as supervisor:
         while not shutdown.requested:
-            time.sleep(0.1)
-            for child, name in children.items():
-                if child.poll() is not None:
-                    if child.returncode < 0:
-                        raise PuppetError(f"{name} was killed by signal {-child.returncode}")
-                    return child.returncode  # it has said why
-    return 0
-
-
-def _end_with_parent() -> None:
-    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGTERM)
-
-
-def _stop(children: dict[subprocess.Popen[bytes], str]) -> None:
-    for child in children:
-        child.terminate()
-    for child in children:
-        try:
-            child.wait(_STOP_SECONDS)
-        except subprocess.TimeoutExpired:
-            child.kill()
-            child.wait()
+            supervisor.watch()
+            time.sleep(_WATCH_SECONDS)
