@@ -1,0 +1,190 @@
+"""Nodes and outside programs as processes: killed, crashing, and started in any order."""
+
+import itertools
+import json
+import random
+import re
+import signal
+import time
+from contextlib import suppress
+
+import numpy as np
+import psutil
+import pytest
+
+from hand_puppet_nodes.graph.launch_file import find_launch_file, read_launch_file
+from tests.support.graph import HANDPUPPET, until
+from tests.support.rigs import Variant
+
+ARRANGEMENTS = pytest.mark.parametrize("flags", [[], ["--isolate"]], ids=["together", "isolated"])
+WITNESS = """
+import json, os, sys, time
+print(json.dumps([time.monotonic(), os.getpid(), sys.argv[1:], dict(os.environ)]), flush=True)
+"""
+
+
+def children(running):
+    """A launch's child processes, by node name."""
+    found = {}
+    for child in running.process.children():
+        with suppress(psutil.NoSuchProcess, TypeError):  # one that is ending or not yet begun
+            found[re.search(r"__node:=(\w+)", " ".join(child.cmdline()))[1]] = child
+    return found
+
+
+def await_motion(probe):
+    """Until a hand is in control and a pose shows it, which a puppet that relaxes does not."""
+    from tests.support.probe import joints, points, stamp
+
+    began, subscriptions = time.time_ns(), set(probe.node.subscriptions)
+    hands, poses = probe.collect("hands"), probe.collect("pose")
+
+    def moving():
+        held = {stamp(c) for c in hands[-30:] if c.width and points(c)["settled"].min() == 1}
+        places = [joints(p) for p in poses[-30:] if stamp(p) in held and stamp(p) > began]
+        return len(places) > 5 and np.ptp(places, axis=0).max() > 1e-4
+
+    probe.until(moving)
+    for subscription in set(probe.node.subscriptions) - subscriptions:
+        probe.node.destroy_subscription(subscription)
+
+
+def await_return(probe, name):
+    """Call once the old process has gone: until the node reports again and the puppet moves."""
+    statuses = probe.statuses()
+    probe.until(lambda: f"/puppet/{name}" in statuses)
+    await_motion(probe)
+
+
+def launch_file(folder, *nodes):
+    (folder / "my.yaml").write_text(json.dumps({"launch": [{"node": node} for node in nodes]}))
+    return folder / "my.yaml"
+
+
+def lives(running):
+    """What the witness said at each of its starts."""
+    return [json.loads(line) for line in re.findall(r"^\[\d.*\}\]$", running.output, re.MULTILINE)]
+
+
+def ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def test_each_node_comes_back_alone_and_the_puppet_resumes(launch):
+    running, probe = launch("--isolate"), launch.probe()
+    await_motion(probe)
+    names = list(children(running))
+    assert {"demo_driver", "ik_solver", "renderer"} < set(names)
+    for name, number in zip(names, itertools.cycle([signal.SIGKILL, signal.SIGTERM])):
+        others = children(running)
+        victim = others.pop(name)
+        assert victim.environ()["HAND_PUPPET_RESPAWNED"] == "0"
+        victim.send_signal(number)
+        until(lambda victim=victim: not victim.is_running())
+        await_return(probe, name)
+        after = children(running)
+        assert after.pop(name).environ()["HAND_PUPPET_RESPAWNED"] == "1"
+        assert after == others
+    told = re.findall(r"^handpuppet: /puppet/(\w+) .*; starting it again$", running.output, re.M)
+    assert told == names
+    assert running.stop() == 0
+    assert "Traceback" not in running.output
+
+
+@pytest.mark.parametrize("order", ["reversed", "shuffled"])
+def test_nodes_may_start_in_any_order(launch, order):
+    names = [entry.name for entry in read_launch_file(find_launch_file("live"), {})][::-1]
+    if order == "shuffled":
+        random.Random(1).shuffle(names)
+    probe = launch.probe()
+    for name in names:
+        own = {"renderer": ["-p", "port:=0"], "demo_driver": ["-p", "wait_for_pose:=true"]}
+        program = HANDPUPPET.with_name(name)
+        launch.start(program, "--ros-args", "-r", "__ns:=/puppet", *own.get(name, []))
+        probe.until(lambda name=name: name in probe.node.get_node_names())
+    await_motion(probe)
+
+
+def test_a_node_that_refuses_only_a_later_start_is_tried_again(launch, tmp_path):
+    hero = Variant().save(tmp_path / "hero.glb")
+    solver = {"pkg": "hand_puppet_nodes", "exec": "ik_solver", "namespace": "puppet"}
+    solver["param"] = [{"name": "character", "value": hero}]
+    running = launch.start(HANDPUPPET, "launch", launch_file(tmp_path, solver), "--isolate")
+    launch.probe().latched("rig")
+    (tmp_path / "hero.glb").unlink()
+    children(running)["ik_solver"].kill()
+    running.wait_for(r"hero.glb: no such file\n.*starting it again in 0.5 s")
+    assert running.stop() == 0
+
+
+def test_a_crash_loop_slows_down(launch, tmp_path):
+    (tmp_path / "crash.py").write_text(f"{WITNESS}sys.exit(3)")
+    running = launch.start(HANDPUPPET, "launch", launch_file(tmp_path, {"exec": "crash.py"}))
+    running.wait_for("crash.py ended with status 3; starting it again in 2 s")
+    starts = [life[0] for life in lives(running)]
+    assert starts[2] - starts[1] > 0.5
+    assert starts[3] - starts[2] > 1.0
+    assert running.stop() == 0
+
+
+@ARRANGEMENTS
+def test_an_outside_program_is_a_child_like_any_node(launch, tmp_path, flags):
+    (tmp_path / "my glove.py").write_text(f"{WITNESS}time.sleep(300)")
+    (tmp_path / "p.yaml").write_text("{}")
+    glove = {
+        **{"exec": "my glove.py", "name": "glove", "namespace": "stage"},
+        "remap": [{"from": "a", "to": "b"}],
+        "param": [
+            {"from": "p.yaml"},
+            {"name": "lit", "value": "True"},
+            {"name": "pin", "value": "12", "type": "str"},
+            {"name": "gains", "value": [1, 2], "type": "list_of_float"},
+            {"name": "label", "value": "a: b"},
+        ],
+    }
+    file = launch_file(tmp_path, glove, {"pkg": "hand_puppet_nodes", "exec": "hand_identifier"})
+    running = launch.start(HANDPUPPET, "launch", file, *flags)
+    ((_, pid, arguments, variables),) = until(lambda: lives(running))
+    assert " ".join(arguments) == (
+        "--ros-args -r __node:=glove -r __ns:=/stage -r a:=b --params-file p.yaml "
+        '-p lit:=true -p pin:="12" -p gains:=[1.0, 2.0] -p label:="a: b"'
+    )
+    assert variables["FASTDDS_DEFAULT_PROFILES_FILE"].endswith("loopback_dds.xml")
+
+    psutil.Process(pid).kill()
+    again = psutil.Process(until(lambda: lives(running)[1:])[0][1])
+    assert "/stage/glove was killed by signal 9; starting it again\n" in running.output
+    running.process.kill()
+    assert until(lambda: ended(again))
+
+
+def test_what_a_wrapper_script_started_ends_with_the_launch(launch, tmp_path):
+    (script := tmp_path / "wrapper").write_text(
+        '#!/bin/sh\nsleep 300 &\necho "[$LD_LIBRARY_PATH] started $!."\nwait\n'
+    )
+    script.chmod(0o755)
+    running = launch.start(HANDPUPPET, "launch", launch_file(tmp_path, {"exec": "./wrapper"}))
+    sleeper = psutil.Process(int(running.wait_for(r"(?<=started )\d+(?=\.)")))
+    assert "ros_rclpy.libs" not in running.output  # it may have another ROS
+    assert running.stop() == 0
+    assert until(lambda: ended(sleeper))
+
+
+@pytest.mark.parametrize(
+    ("program", "message"),
+    [
+        ("absent.py", "absent.py: no such program"),
+        ("my.yaml", "my.yaml: is not executable"),
+        ("./text", "(Exec format error); check its #! line"),
+    ],
+)
+def test_a_program_that_cannot_run_gets_one_line(launch, tmp_path, program, message):
+    (tmp_path / "text").write_text("words")
+    (tmp_path / "text").chmod(0o755)
+    running = launch.start(HANDPUPPET, "launch", launch_file(tmp_path, {"exec": program}))
+    assert running.process.wait(120) == 1
+    (line,) = running.output.splitlines()
+    assert message in line
