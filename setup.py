@@ -15,7 +15,7 @@ ROOT = Path(__file__).resolve().parent
 SHARED_FOLDERS = ("launch", "config")
 NODES = (
     *("demo_driver", "leap_driver", "hand_identifier", "puppet_mapper", "balance_controller"),
-    *("ik_solver", "renderer"),
+    *("ik_solver", "renderer", "keyframe_recorder", "bag_recorder", "bag_player"),
 )
 HAS_ROS_WHEELS = (
     "sys_platform == 'linux' and platform_machine == 'x86_64' and python_version < '3.14'"
@@ -73,6 +73,7 @@ setup(
     # constraints.txt has the exact versions that are tested.
     install_requires=[
         "aiohttp>=3.11,<4",
+        "lz4>=4",
         "msgspec>=0.19,<1",
         "numba>=0.61,<1",
         "numpy>=2,<3",
@@ -81,6 +82,7 @@ setup(
         "rosbags>=0.11.9,<0.12",
         "scipy>=1.14,<2",
         "typer>=0.29,<1",
+        "zstandard>=0.23",
         f"ros-rclpy[fastrtps]==9.1.2; {HAS_ROS_WHEELS}",
         f"ros-common-interfaces==5.5.1; {HAS_ROS_WHEELS}",
     ],

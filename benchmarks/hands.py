@@ -8,7 +8,7 @@ import numpy as np
 from benchmarks.figure import Figure
 from hand_puppet_nodes.hands.frame import HandFrame
 from hand_puppet_nodes.pipeline.fingertips import fingertips
-from hand_puppet_nodes.pipeline.performance import Tuning
+from hand_puppet_nodes.pipeline.tuning import Tuning
 from tests.support.data import LABELLED, recording, service_frames
 from tests.support.hands import hand
 from tests.support.labels import share_right

@@ -5,13 +5,14 @@
     mount: desktop
     loop: true
 
-/**/hand_identifier:
-  ros__parameters:
-    filter: one_euro
-    settle_time: 1.0
-
-/**/puppet_mapper:
-  ros__parameters:
-    left_handed: false
-    body_scale: 2.4
-    arm_scale: 9.0
+# A setting that is given wins over the one in a project or a bag, so these are left as comments.
+#/**/hand_identifier:
+#  ros__parameters:
+#    filter: one_euro
+#    settle_time: 1.0
+#
+#/**/puppet_mapper:
+#  ros__parameters:
+#    left_handed: false
+#    body_scale: 2.4
+#    arm_scale: 9.0

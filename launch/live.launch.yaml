@@ -1,21 +1,33 @@
-# The live marionette: a source of hands, the four stages, and the studio.
+# The live marionette: a source of hands, the four stages, the recorder and the studio.
 launch:
   - arg:
       name: source
       default: demo
-      description: demo, virtual, leap, leap_ws, none, or the path of a Leap recording
+      description: demo, virtual, leap, leap_ws, none, or the path of a Leap recording or a bag
   - arg:
       name: driver
       default: ""
       description: A program that publishes hands/raw, to run in place of the source
   - arg:
       name: character
-      default: mannequin
-      description: A humanoid glTF, GLB or VRM file, or mannequin
+      default: ""
+      description: A humanoid glTF, GLB or VRM file, or mannequin; else the project's or the bag's
   - arg:
       name: roles
       default: ""
       description: A YAML map that overrides the character's roles
+  - arg:
+      name: project
+      default: ""
+      description: The project file, which is made if need be; else one in the user's data folder
+  - arg:
+      name: record
+      default: ""
+      description: A new folder in which to record a bag
+  - arg:
+      name: storage
+      default: mcap
+      description: The bag's kind of file, mcap or sqlite3
   - arg:
       name: namespace
       default: puppet
@@ -28,6 +40,10 @@ launch:
       name: use_sim_time
       default: "false"
       description: Take time from /clock
+  - arg:
+      name: studio
+      default: "true"
+      description: Serve a studio; one is enough for every puppet
   - arg:
       name: port
       default: "8765"
@@ -75,6 +91,7 @@ launch:
       exec: renderer
       namespace: $(var namespace)
       output: screen
+      if: $(var studio)
       param:
         - *file
         - *time
@@ -105,3 +122,23 @@ launch:
       exec: hand_identifier
       namespace: $(var namespace)
       param: [*file, *time]
+  - node:
+      pkg: hand_puppet_nodes
+      exec: keyframe_recorder
+      namespace: $(var namespace)
+      output: screen
+      param:
+        - *file
+        - *time
+        - {name: project, value: $(var project), type: str}
+  # Last, so that a launch that is refused leaves no bag behind.
+  - node:
+      pkg: hand_puppet_nodes
+      exec: bag_recorder
+      namespace: $(var namespace)
+      output: screen
+      unless: $(equals '$(var record)' '')
+      param:
+        - *file
+        - {name: path, value: $(var record), type: str}
+        - {name: storage, value: $(var storage), type: str}

@@ -14,7 +14,7 @@ settings.load_profile("quick")
 @pytest.fixture(autouse=True)
 def private_home(tmp_path, monkeypatch):
     """No test reads the user's calibration, or leaves anything in their home."""
-    for variable in ("XDG_CONFIG_HOME", "XDG_CACHE_HOME", "ROS_HOME"):
+    for variable in ("XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME", "ROS_HOME"):
         monkeypatch.setenv(variable, os.fspath(tmp_path / variable.lower()))
 
 

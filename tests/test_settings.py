@@ -5,7 +5,7 @@ from hand_puppet_nodes.files import SHARE, write_atomically
 from hand_puppet_nodes.formats.parameters import read_parameters
 from hand_puppet_nodes.hands.settings import IdentifierSettings
 from hand_puppet_nodes.marionette.settings import MapperSettings
-from hand_puppet_nodes.pipeline.performance import Tuning
+from hand_puppet_nodes.pipeline.tuning import Tuning
 
 
 @pytest.mark.parametrize("value", [2, 2.0, "2", " 2.0 ", "2e0"])

@@ -1,6 +1,7 @@
 """Bounded reads, atomic writes, and where the product's own files are."""
 
 import os
+import re
 import secrets
 from collections.abc import Hashable
 from pathlib import Path
@@ -27,6 +28,28 @@ def user_path(text: str, purpose: str) -> Path:
     if not text:
         raise PuppetError(f"the {purpose} is empty; give a file's path")
     return Path(os.path.expanduser(text))  # noqa: PTH111 (pathlib's raises for an unknown user)
+
+
+def file_name(text: str) -> str:
+    """Users' text as one harmless name on any system."""
+    plain = re.sub(r"[^\w .()+,=-]", "_", text)
+    return plain.encode()[-200:].decode(errors="ignore").strip(" .") or "_"
+
+
+def check_output(output: Path, suffix: str, *inputs: Path) -> None:
+    if output.suffix.lower() != suffix:
+        raise PuppetError(f"{output}: this writes {suffix} files; end the name with that")
+    if not output.parent.is_dir():
+        raise PuppetError(f"{output}: the folder {output.parent} does not exist")
+    if output.resolve() in [path.resolve() for path in inputs]:
+        raise PuppetError(f"{output}: is also an input; choose another name")
+
+
+def make_folder(path: Path) -> None:
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise PuppetError(f"{path}: cannot be made: {error.strerror}") from error
 
 
 def read_bytes(path: Path, limit: int) -> bytes:

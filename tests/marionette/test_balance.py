@@ -7,7 +7,8 @@ from scipy.spatial import ConvexHull
 from hand_puppet_nodes.devices.demo import DURATION, Demo
 from hand_puppet_nodes.hands.frame import HandFrame
 from hand_puppet_nodes.marionette.tracking import SPRING, follow, hold
-from hand_puppet_nodes.pipeline.performance import Performer, Tuning
+from hand_puppet_nodes.pipeline.performance import Performer
+from hand_puppet_nodes.pipeline.tuning import Tuning
 from tests.support.data import recording
 from tests.support.hands import BENT, FLAT, RAISED, RATE, STEP, Script
 from tests.support.motion import foot_slide, turn_steps

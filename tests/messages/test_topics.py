@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.hands.frame import HandFrame
 from hand_puppet_nodes.messages import topics
-from hand_puppet_nodes.pipeline.performance import Performer, Tuning
+from hand_puppet_nodes.pipeline.performance import Performer
+from hand_puppet_nodes.pipeline.tuning import Tuning
 from tests.support.data import recording
 from tests.support.hands import hand
 

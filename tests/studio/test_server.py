@@ -6,7 +6,7 @@ import aiohttp
 import pytest
 
 from hand_puppet_nodes.studio.protocol import VirtualHands
-from hand_puppet_nodes.studio.server import StudioServer
+from hand_puppet_nodes.studio.server import Puppet, StudioServer
 from tests.support.graph import until
 from tests.support.rigs import Variant
 
@@ -16,8 +16,8 @@ NEXT = '{"type": "next"}'
 @pytest.fixture
 def studio():
     commands = []
-    server = StudioServer(0, commands.append)
-    server.commands = commands
+    server = StudioServer(0, "/puppet", puppet := Puppet(commands.append))
+    server.commands, server.show = commands, puppet.show
     server.start()
     yield server
     server.stop()
@@ -85,7 +85,8 @@ def test_a_slow_tab_gets_only_the_newest_and_only_what_changed(studio):
                 await tab.send_str(junk)
             return [*updates, await tab.receive_json()]
 
-    assert with_client(studio, act) == [{"controls": "first"}, {"pose": 9999}]
+    puppets = {"own": "/puppet", "all": ["/puppet"]}
+    assert with_client(studio, act) == [{"puppets": puppets, "controls": "first"}, {"pose": 9999}]
     assert studio.commands == []
 
 

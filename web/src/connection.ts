@@ -2,15 +2,25 @@ import type { Channels, Command } from "./protocol";
 
 const RETRY_MS = 700;
 
-/** The link to the graph. It keeps each channel's newest value, and reconnects by itself. */
+/** The link to one puppet's graph. It keeps each channel's newest value, and reconnects by itself. */
 export class Connection {
   readonly latest: Partial<Channels> = {};
   private socket?: WebSocket;
   private awaitingUpdate = false;
   private readonly events = new EventTarget();
+  private closed = false;
+
+  /** `puppet` is a namespace, or empty for the studio's own. */
+  constructor(private readonly puppet: string) {}
+
+  /** The address of a route, for this puppet. */
+  route(path: string, query: Record<string, string> = {}): string {
+    return `${path}?${new URLSearchParams({ puppet: this.puppet, ...query })}`;
+  }
 
   connect(): void {
-    const socket = new WebSocket(`ws://${location.host}/socket`);
+    if (this.closed) return;
+    const socket = new WebSocket(`ws://${location.host}${this.route("/socket")}`);
     this.socket = socket;
     socket.onopen = () => {
       this.awaitingUpdate = false;
@@ -26,6 +36,11 @@ export class Connection {
       this.events.dispatchEvent(new Event("link"));
       setTimeout(() => this.connect(), RETRY_MS);
     };
+  }
+
+  close(): void {
+    this.closed = true;
+    this.socket?.close();
   }
 
   get open(): boolean {

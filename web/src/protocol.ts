@@ -32,7 +32,41 @@ export interface NodeStatus {
   values: Record<string, string>;
 }
 
+export interface Take {
+  id: number;
+  name: string;
+  rig: number;
+  character: string;
+  /** Stamps, in nanoseconds. */
+  start: number;
+  end: number;
+  trim: [number, number] | null;
+  state: "whole" | "recovered";
+}
+
+export interface Transport {
+  state: "idle" | "counting" | "recording" | "playing" | "paused";
+  take: number | null;
+  seconds: number;
+  count_in: number;
+  automatic: boolean;
+  problem: string;
+}
+
+export interface Job {
+  id: string;
+  title: string;
+  state: "running" | "done" | "failed";
+  share: number;
+  message: string;
+  output: string;
+}
+
 export interface Channels {
+  puppets: { own: string; all: string[] };
+  project: { path: string; takes: Take[]; undo: string };
+  transport: Transport;
+  jobs: { jobs: Job[] };
   options: { virtualHands: boolean };
   rig: Rig;
   /** Seven numbers a joint: world position, then local rotation. */
@@ -55,11 +89,26 @@ export interface VirtualHand {
   flexion: number[];
 }
 
+export type TakeVerb = "play" | "rename" | "trim" | "delete" | "export" | "solve";
+export interface TakeArguments {
+  take: number;
+  name?: string;
+  start?: number;
+  end?: number;
+  at?: number;
+  fps?: number;
+  paused?: boolean;
+  loop?: boolean;
+}
+
 export type Command =
   | { type: "next" | "mannequin" }
   | { type: "camera"; position: Vec; forward: Vec }
   | { type: "hands"; hands: VirtualHand[] }
   | { type: "call"; service: string }
+  | { type: "gamepad"; axes: number[]; buttons: number[] }
+  | { type: "take"; verb: TakeVerb; arguments: TakeArguments }
+  | { type: "recording"; settings: { count_in?: number; automatic?: boolean } }
   | { type: "handedness"; left_handed: boolean };
 
 export const SIDES: Side[] = ["left", "right"];

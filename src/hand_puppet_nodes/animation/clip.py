@@ -1,16 +1,45 @@
 """A pose for each of a run of times."""
 
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 
 import numpy as np
 
+from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.geometry.clock import LONGEST, RESTART, SECOND
 from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.rig.skeleton import Pose
+
+Progress = Callable[[float], None]  # is told the share that is done
+
+_JOIN = SECOND // 60
 
 
 @dataclass(frozen=True, eq=False)
 class Clip:
     times: Floats  # (frames,), seconds, rising from 0
     joints: Floats  # (frames, n, 7): world x y z, local qx qy qz qw
+
+    @classmethod
+    def of(cls, poses: Iterable[Pose]) -> "Clip":
+        """Where their clock restarts, it goes on a frame later. A late pose is left out."""
+        times: list[int] = []
+        joints, latest = [], 0
+        for pose in poses:
+            step = pose.stamp - latest
+            if times and -RESTART <= step <= 0:
+                continue
+            times.append(times[-1] + (step if 0 < step <= LONGEST else _JOIN) if times else 0)
+            joints.append(pose.joints)
+            latest = pose.stamp
+            if times[-1] > LONGEST + SECOND:
+                raise PuppetError(
+                    f"lasts longer than the limit of {LONGEST // SECOND // 60} minutes"
+                )
+        if not joints:
+            raise PuppetError("holds no frames")
+        return cls(np.array(times) / SECOND, np.array(joints))
 
     @property
     def duration(self) -> float:
@@ -28,3 +57,13 @@ class Clip:
         joints = first + (second - first) * (place - before)[:, None, None].astype(first.dtype)
         joints[..., 3:] /= np.linalg.norm(joints[..., 3:], axis=-1, keepdims=True)
         return Clip(times, joints)
+
+
+def within(
+    poses: Iterable[Pose], span: tuple[int, int], progress: Progress = lambda share: None
+) -> Iterator[Pose]:
+    first, last = span
+    for pose in takewhile(lambda pose: pose.stamp <= last, poses):
+        if pose.stamp >= first:
+            progress((pose.stamp - first) / max(last - first, 1))
+            yield pose

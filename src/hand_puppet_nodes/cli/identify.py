@@ -10,7 +10,6 @@ from hand_puppet_nodes.cli.options import (
     MountOption,
     ParamsFile,
     Recording,
-    check_output,
     print_report,
 )
 
@@ -23,11 +22,12 @@ def identify(
     as_json: AsJson = False,
 ) -> None:
     """Name each fingertip of a hand recording, and give its flexion."""
+    from hand_puppet_nodes.files import check_output, write_atomically
+
     check_output(output, ".csv", hands)
-    from hand_puppet_nodes.files import write_atomically
     from hand_puppet_nodes.formats.leap_recording import read_recording
     from hand_puppet_nodes.pipeline.fingertips import fingertip_csv, fingertips
-    from hand_puppet_nodes.pipeline.performance import Tuning
+    from hand_puppet_nodes.pipeline.tuning import Tuning
 
     tuning = Tuning.read(params_file)
     frames = read_recording(hands, mount or tuning.mount)

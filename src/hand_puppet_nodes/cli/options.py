@@ -1,6 +1,7 @@
 """Options and output that several commands share."""
 
 import json
+import re
 from collections.abc import Mapping
 from enum import StrEnum
 from pathlib import Path
@@ -11,6 +12,18 @@ import typer
 from hand_puppet_nodes.errors import PuppetError, printable
 
 
+def _fps(fps: float | None) -> float | None:
+    if fps is not None and not 1 <= fps <= 1000:
+        raise PuppetError(f"--fps must be from 1 to 1000, not {fps:g}")
+    return fps
+
+
+def _namespace(name: str) -> str:
+    if not re.fullmatch(r"(/?[A-Za-z_][A-Za-z0-9_]{0,99}(/[A-Za-z_][A-Za-z0-9_]*)*)?/?", name):
+        raise PuppetError(f"'{name}' is not a ROS name; use a letter, then letters, digits or _")
+    return name
+
+
 class Mount(StrEnum):
     desktop = "desktop"
     headset = "headset"
@@ -18,6 +31,13 @@ class Mount(StrEnum):
 
 
 Recording = Annotated[Path, typer.Argument(metavar="HANDS", help="A Leap recording.")]
+Animated = Annotated[Path, typer.Option("--output", "-o", help="The animated character: a .glb.")]
+Namespace = Annotated[str, typer.Option(callback=_namespace, help="The puppet's namespace.")]
+WhichTake = Annotated[str, typer.Option(help="A project's take, by id or name; else the newest.")]
+Fps = Annotated[
+    float | None,
+    typer.Option(callback=_fps, help="Put keys on this rate's frames, not the recording's."),
+]
 MountOption = Annotated[
     Mount | None,
     typer.Option(case_sensitive=False, help="How the Leap was placed; desktop unless told."),
@@ -27,15 +47,6 @@ ParamsFile = Annotated[
     Path | None, typer.Option(help="A ROS 2 parameter file, as the live graph takes.")
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the report as JSON.")]
-
-
-def check_output(output: Path, suffix: str, *inputs: Path) -> None:
-    if output.suffix.lower() != suffix:
-        raise PuppetError(f"{output}: this command writes {suffix} files; end the name with that")
-    if not output.parent.is_dir():
-        raise PuppetError(f"{output}: the folder {output.parent} does not exist")
-    if output.resolve() in [path.resolve() for path in inputs]:
-        raise PuppetError(f"{output}: is also an input; choose another name")
 
 
 def print_report(report: Mapping[str, object], as_json: bool) -> None:
@@ -48,7 +59,7 @@ def print_report(report: Mapping[str, object], as_json: bool) -> None:
 def _print_table(report: Mapping[str, object], indent: str) -> None:
     width = max(map(len, report), default=0) + 1
     for key, value in report.items():
-        label = indent + (key if indent else key.replace("_", " ")) + ":"
+        label = indent + (printable(key) if indent else key.replace("_", " ")) + ":"
         if isinstance(value, Mapping):
             print(label)
             _print_table(value, indent + "  ")

@@ -2,7 +2,6 @@
 
 import gc
 import sys
-from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -10,15 +9,17 @@ from typing import Annotated
 import typer
 
 from hand_puppet_nodes.cli.options import (
+    Animated,
     AsJson,
+    Fps,
     MountOption,
+    Namespace,
     ParamsFile,
-    Recording,
     RoleMap,
-    check_output,
+    WhichTake,
     print_report,
 )
-from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.errors import concerning, printable
 
 
 class ViewSide(StrEnum):
@@ -27,15 +28,13 @@ class ViewSide(StrEnum):
 
 
 def perform(
-    hands: Recording,
-    output: Annotated[Path, typer.Option("--output", "-o", help="The animated character: a .glb.")],
+    hands: Annotated[Path, typer.Argument(help="A Leap recording, a bag or a project.")],
+    output: Animated,
     character: Annotated[
-        str, typer.Option(metavar="FILE", help="A humanoid glTF, GLB or VRM.")
-    ] = "mannequin",
+        str, typer.Option(metavar="FILE", help="A humanoid glTF, GLB or VRM, or mannequin.")
+    ] = "",
     roles: RoleMap = "",
-    fps: Annotated[
-        float | None, typer.Option(help="Put keys on this rate's frames, not the recording's.")
-    ] = None,
+    fps: Fps = None,
     view: Annotated[
         ViewSide | None,
         typer.Option(case_sensitive=False, help="Where it was watched from; front unless told."),
@@ -45,33 +44,38 @@ def perform(
     ] = False,
     mount: MountOption = None,
     params_file: ParamsFile = None,
+    take: WhichTake = "",
+    namespace: Namespace = "",
     as_json: AsJson = False,
 ) -> None:
-    """Turn a hand recording into an animated character."""
-    check_output(output, ".glb", hands, Path(character))
-    if fps is not None and not 1 <= fps <= 1000:
-        raise PuppetError(f"--fps must be from 1 to 1000, not {fps:g}")
-    from hand_puppet_nodes.files import write_atomically
-    from hand_puppet_nodes.formats.character import load_character
-    from hand_puppet_nodes.formats.gltf_animation import animated_glb
-    from hand_puppet_nodes.formats.leap_recording import read_recording
-    from hand_puppet_nodes.geometry.compiled import explaining_delay
-    from hand_puppet_nodes.pipeline.performance import Performer, Tuning
+    """Turn recorded hands into an animated character."""
+    from hand_puppet_nodes.files import check_output, write_atomically
 
-    tuning = Tuning.read(params_file)
+    check_output(output, ".glb", hands, Path(character))
+    from hand_puppet_nodes.formats.character import MANNEQUIN, load_character
+    from hand_puppet_nodes.formats.gltf_animation import animated_glb
+    from hand_puppet_nodes.geometry.compiled import explaining_delay
+    from hand_puppet_nodes.pipeline.performance import Performer
+    from hand_puppet_nodes.pipeline.recordings import open_recorded
+    from hand_puppet_nodes.pipeline.tuning import Tuning
+
     chosen = ({"view": view.value} if view else {}) | (
         {"left_handed": "true"} if left_handed else {}
     )
-    tuning = replace(tuning, mapper=tuning.mapper.updated(chosen))
+    tuning = Tuning.read(params_file).choosing(chosen)
     gc.freeze()  # or reading would set off collections over all that was imported
-    frames = read_recording(hands, mount or tuning.mount)
-    loaded = load_character(character, roles)
+    recorded = open_recorded(hands, mount or tuning.mount, take, namespace)
+    own = not (character or roles)
+    loaded = recorded.character() if own else load_character(character or MANNEQUIN, roles)
     with explaining_delay():
         performer = Performer(loaded.rig, tuning)
-    clip = performer.perform(frames)
+    with concerning(hands):
+        clip = performer.perform(recorded.inputs, recorded.span)
     if fps:
         clip = clip.resampled(fps)
-    write_atomically(output, animated_glb(loaded, clip, hands.name.partition(".")[0]))
+    write_atomically(output, animated_glb(loaded, clip, recorded.name))
+    for damage in recorded.damage:
+        print(printable(f"{damage}; what is intact was used."), file=sys.stderr)
     if not performer.controlled_frames:
         delay = tuning.identifier.settle_time
         print(f"No hand stayed the {delay:g} s that it takes to gain control.", file=sys.stderr)
@@ -80,6 +84,6 @@ def perform(
         "character": loaded.rig.name,
         "frames": len(clip.times),
         "duration": round(clip.duration, 3),
-        "share_controlled": round(performer.controlled_frames / len(frames), 3),
+        "share_controlled": round(performer.controlled_frames / max(performer.frames, 1), 3),
     }
     print_report(report, as_json)

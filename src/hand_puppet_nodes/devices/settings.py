@@ -13,7 +13,9 @@ DEFAULT_URL = "ws://127.0.0.1:6437/v6.json"
 @dataclass(frozen=True)
 class LeapSettings(Settings):
     source: str = setting(
-        "leap", "leap for the bindings, leap_ws for the WebSocket, or a recording.", fixed=True
+        "leap",
+        "leap for the bindings, leap_ws for the WebSocket, a recording or a bag.",
+        fixed=True,
     )
     url: str = setting(DEFAULT_URL, "The WebSocket's address.", fixed=True)
     mount: str = setting("desktop", "How the Leap is placed.", among=MOUNTS, fixed=True)

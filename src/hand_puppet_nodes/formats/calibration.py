@@ -8,7 +8,14 @@ from typing import Literal
 import msgspec
 
 from hand_puppet_nodes.errors import PuppetError, concerning
-from hand_puppet_nodes.files import MEGABYTE, read_bytes, user_folder, user_path, write_atomically
+from hand_puppet_nodes.files import (
+    MEGABYTE,
+    make_folder,
+    read_bytes,
+    user_folder,
+    user_path,
+    write_atomically,
+)
 from hand_puppet_nodes.hands.flexion import DEFAULT_RANGES, Calibration, FourPoints
 from hand_puppet_nodes.hands.frame import FINGERS, Side
 
@@ -65,9 +72,6 @@ def write_calibration(path: Path, calibration: Calibration) -> None:
         }
         for side, measures in calibration.items()
     }
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise PuppetError(f"{path}: cannot be written: {error.strerror}") from error
+    make_folder(path.parent)
     text = msgspec.json.format(msgspec.json.encode({"version": VERSION, "hands": hands}))
     write_atomically(path, text + b"\n")

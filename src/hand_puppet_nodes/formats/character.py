@@ -16,8 +16,17 @@ from hand_puppet_nodes.rig.bulk import measure_bulk
 from hand_puppet_nodes.rig.humanoid import find_roles, placement, require_humanoid
 from hand_puppet_nodes.rig.rig import MeshSource, Rig
 from hand_puppet_nodes.rig.roles import REQUIRED, Roles
+from hand_puppet_nodes.settings import Settings, setting
 
 MANNEQUIN = "mannequin"
+
+
+@dataclass(frozen=True)
+class CharacterSettings(Settings):
+    character: str = setting(
+        "", "A glTF, GLB or VRM file, or mannequin; if empty, the project's or the bag's."
+    )
+    roles: str = setting("", "A YAML map of `role: joint name` that overrides the roles found.")
 
 
 @dataclass(frozen=True)
@@ -50,7 +59,9 @@ def load_character(source: str = MANNEQUIN, role_map: str = "") -> Character:
         skeleton = scene.skeleton(to_world)
         bulk = measure_bulk(skeleton, scene.skin(to_world), roles)
     path = source if source == MANNEQUIN else str(user_path(source, "character").resolve())
-    identity = zlib.crc32(repr((gltf.tree, roles)).encode(), zlib.crc32(gltf.buffer))
+    identity = zlib.crc32(
+        repr((gltf.tree, sorted(roles.items()))).encode(), zlib.crc32(gltf.buffer)
+    )
     mesh = MeshSource(path, scene.joint_nodes, to_world.tolist())
     return Character(gltf, scene, Rig(identity, Path(source).name, skeleton, roles, bulk, mesh))
 

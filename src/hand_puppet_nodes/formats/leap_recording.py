@@ -17,11 +17,10 @@ from hand_puppet_nodes.errors import PuppetError, concerning
 from hand_puppet_nodes.files import MEGABYTE, read_bytes
 from hand_puppet_nodes.formats import lz_string
 from hand_puppet_nodes.formats.leap_frames import Hands, LeapFrame, Timestamp, to_hand_frame
-from hand_puppet_nodes.geometry.clock import SECOND
+from hand_puppet_nodes.geometry.clock import LONGEST, SECOND
 from hand_puppet_nodes.hands.frame import HandFrame
 
 LARGEST_FILE = 1024 * MEGABYTE  # unpacked
-LONGEST = 3600 * SECOND
 IDLE_STEP = SECOND // 60
 
 _LONGEST_GAP, _RESTART = SECOND // 5, SECOND // 2

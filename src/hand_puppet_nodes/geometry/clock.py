@@ -1,7 +1,8 @@
 """Time as the stages see it: taken from stamps, which may be uneven or run backwards."""
 
 SECOND = 1_000_000_000  # stamps are whole nanoseconds
-_RESTART = SECOND // 2
+LONGEST = 3600 * SECOND  # of a recording or a take
+RESTART = SECOND // 2
 
 
 class StampClock:
@@ -11,7 +12,7 @@ class StampClock:
 
     def restarts_at(self, stamp: int) -> bool:
         """A long step back is a new run, such as a looping bag. A short one is a late frame."""
-        return self._latest is not None and stamp < self._latest - _RESTART
+        return self._latest is not None and stamp < self._latest - RESTART
 
     def advance(self, stamp: int) -> float:
         """Seconds since the latest stamp, never negative."""

@@ -3,12 +3,14 @@
 import statistics
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, TypeVar
 
 from rcl_interfaces.msg import SetParametersResult
+from rcl_interfaces.srv import SetParametersAtomically
 from rclpy.node import Node
+from rclpy.parameter import parameter_value_to_python
 from std_srvs.srv import Trigger
 
 from hand_puppet_nodes.errors import PuppetError, printable
@@ -20,6 +22,7 @@ from hand_puppet_nodes.settings import Settings
 
 S = TypeVar("S", bound=Settings)
 T = TypeVar("T")
+A = TypeVar("A", bound=Settings)
 
 _MOST_WAITING = 256  # jobs posted by threads; beyond it the oldest are dropped
 _COMPLAINT_SECONDS = 5.0
@@ -62,6 +65,11 @@ class PuppetNode(Node, Generic[S]):  # type: ignore[misc]
     def apply(self, settings: S) -> None:
         """Take changed settings, or refuse them with a PuppetError."""
 
+    def change(self, values: Mapping[str, object]) -> None:
+        """Parameters are being set."""
+        self.apply(settings := self.settings.updated(values))
+        self.settings = settings
+
     def state(self) -> tuple[Level, str]:
         return Level.OK, "Running"
 
@@ -84,6 +92,13 @@ class PuppetNode(Node, Generic[S]):  # type: ignore[misc]
         self._chores.append(chore := _Chore(job, seconds, time.monotonic() + seconds))
         return lambda: self._chores.remove(chore)
 
+    def after(self, seconds: float, job: Callable[[], None]) -> None:
+        def once() -> None:
+            cancel()
+            job()
+
+        cancel = self.every(seconds, once)
+
     def verb(self, name: str, act: Callable[[], str]) -> None:
         """A Trigger service under the node's name. `act` says what it did, or raises."""
 
@@ -95,6 +110,21 @@ class PuppetNode(Node, Generic[S]):  # type: ignore[misc]
             return response
 
         self.create_service(Trigger, f"~/{name}", serve)
+
+    def verb_with(self, name: str, defaults: A, act: Callable[[A], str]) -> None:
+        """The same with named arguments, which are checked as settings are."""
+
+        def serve(request: Any, response: Any) -> Any:
+            # As text, so that a take may be given as 3 or "3", and be named 007.
+            given = {p.name: str(parameter_value_to_python(p.value)) for p in request.parameters}
+            try:
+                response.result.reason = act(defaults.updated(given))
+                response.result.successful = True
+            except PuppetError as error:
+                response.result.reason = str(error)
+            return response
+
+        self.create_service(SetParametersAtomically, f"~/{name}", serve)
 
     def post(self, job: Callable[[], None]) -> None:
         """Run `job` on the spinning thread. The one method that other threads may call."""
@@ -135,12 +165,10 @@ class PuppetNode(Node, Generic[S]):  # type: ignore[misc]
     def _change_settings(self, parameters: list[Any]) -> SetParametersResult:
         values = {one.name: one.value for one in parameters if one.name in self.settings.rules()}
         try:
-            settings = self.settings.updated(values)
             if values:
-                self.apply(settings)
+                self.change(values)
         except PuppetError as error:
             return SetParametersResult(successful=False, reason=str(error))
-        self.settings = settings
         return SetParametersResult(successful=True)
 
     def _report(self) -> None:

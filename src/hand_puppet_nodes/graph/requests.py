@@ -16,8 +16,10 @@ _PATIENCE, _POLL = 15.0, 0.05  # seconds
 class Requests:
     """`failed` is told why whenever one is refused or goes unanswered."""
 
-    def __init__(self, node: PuppetNode[Any], failed: Callable[[str], None]) -> None:
-        self._node, self._failed = node, failed
+    def __init__(
+        self, node: PuppetNode[Any], failed: Callable[[str], None], prefix: str = ""
+    ) -> None:
+        self._node, self._failed, self._prefix = node, failed, prefix
         self._clients: dict[str, Any] = {}
 
     def trigger(self, service: str) -> None:
@@ -27,16 +29,19 @@ class Requests:
         self._send(Trigger, service, Trigger.Request(), refusal)
 
     def set_parameters(self, node: str, values: Mapping[str, object]) -> None:
+        self.call(f"{node}/set_parameters_atomically", values)
+
+    def call(self, service: str, values: Mapping[str, object]) -> None:
         def refusal(reply: SetParametersAtomically.Response) -> str:
             return "" if reply.result.successful else str(reply.result.reason)
 
         parameters = [Parameter(name, value=v).to_parameter_msg() for name, v in values.items()]
         request = SetParametersAtomically.Request(parameters=parameters)
-        self._send(SetParametersAtomically, f"{node}/set_parameters_atomically", request, refusal)
+        self._send(SetParametersAtomically, service, request, refusal)
 
     def _send(self, kind: Any, service: str, request: Any, refusal: Callable[[Any], str]) -> None:
         if service not in self._clients:
-            self._clients[service] = self._node.create_client(kind, service)
+            self._clients[service] = self._node.create_client(kind, self._prefix + service)
         client, deadline = self._clients[service], time.monotonic() + _PATIENCE
         future: Any = None
 
@@ -52,3 +57,4 @@ class Requests:
                     self._failed(reason)
 
         cancel = self._node.every(_POLL, follow_up)
+        follow_up()

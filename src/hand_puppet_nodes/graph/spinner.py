@@ -13,11 +13,12 @@ from typing import Any
 from rclpy.exceptions import InvalidHandle
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.impl.implementation_singleton import rclpy_implementation
+from rclpy.qos import DurabilityPolicy
 
 from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.graph.node import PuppetNode
 
-_SERVICE_PERIOD = 0.05  # seconds between looks at the services, of which each node has seven
+_SERVICE_PERIOD = 0.05  # seconds between looks at the services and the latched topics
 
 
 class Spinner:
@@ -29,27 +30,23 @@ class Spinner:
 
     def turn(self) -> None:
         """Returns within the service period, so that Python can handle a signal."""
-        subscriptions, guards = self._all("subscriptions"), self._all("guards")
+        streams = [one for one in self._all("subscriptions") if not _latched(one)]
         due = min(self._services_due, *(node.next_due() for node in self._nodes))
-        waited = self._wait(due - time.monotonic(), subscriptions, guards)
-        ready = waited.get_ready_entities("subscription")
-        for subscription in [one for one in subscriptions if ready and one.handle.pointer in ready]:
-            taken = None
-            with suppress(InvalidHandle), subscription.handle:  # a callback may have closed it
-                taken = subscription.handle.take_message(subscription.msg_type, False)
-            if taken:
-                subscription.callback(taken[0])
+        _take(self._wait(due - time.monotonic(), streams, self._all("guards")), streams)
         for node in self._nodes:
             node.run_jobs()
         if time.monotonic() >= self._services_due:
             self._serve()
 
     def _serve(self) -> None:
-        waited = self._wait(0.0, clients=self._all("clients"), services=self._all("services"))
-        if waited.get_ready_entities("service") or waited.get_ready_entities("client"):
-            self._executor.spin_once(timeout_sec=0)
-        else:
-            self._services_due = time.monotonic() + _SERVICE_PERIOD
+        states = [one for one in self._all("subscriptions") if _latched(one)]
+        waited = self._wait(0.0, states, (), self._all("clients"), self._all("services"))
+        asked = waited.get_ready_entities("service") or waited.get_ready_entities("client")
+        if not _take(waited, states):
+            if asked:
+                self._executor.spin_once(timeout_sec=0)
+            else:
+                self._services_due = time.monotonic() + _SERVICE_PERIOD
 
     def _all(self, kind: str) -> list[Any]:
         return [entity for node in self._nodes for entity in getattr(node, kind)]
@@ -75,3 +72,19 @@ class Spinner:
                 add(entity.handle)
         waiting.wait(max(round(seconds * SECOND), 0))
         return waiting
+
+
+def _latched(subscription: Any) -> bool:
+    return subscription.qos_profile.durability is DurabilityPolicy.TRANSIENT_LOCAL
+
+
+def _take(waited: Any, subscriptions: Sequence[Any]) -> bool:
+    """One message for each subscription that has any."""
+    ready = waited.get_ready_entities("subscription")
+    for subscription in [one for one in subscriptions if ready and one.handle.pointer in ready]:
+        taken = None
+        with suppress(InvalidHandle), subscription.handle:  # a callback may have closed it
+            taken = subscription.handle.take_message(subscription.msg_type, subscription.raw)
+        if taken:
+            subscription.callback(taken[0])
+    return bool(ready)

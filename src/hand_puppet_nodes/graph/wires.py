@@ -5,14 +5,18 @@ when someone outside subscribes. The copy that DDS then brings back is recognise
 """
 
 import importlib
+import re
 from collections import defaultdict, deque
 from collections.abc import Callable
 from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from rclpy.event_handler import PublisherEventCallbacks, SubscriptionEventCallbacks
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.type_support import check_is_valid_msg_type
 
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.messages.fields import Message, stamp_of
@@ -21,10 +25,10 @@ from hand_puppet_nodes.messages.topics import Delivery, Topic
 T = TypeVar("T")
 
 _DEPTH = 64
-_STATE = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-# Sending reliably and listening best-effort matches every other publisher and subscriber.
-_SENDING = QoSProfile(depth=_DEPTH)
-_LISTENING = QoSProfile(depth=_DEPTH, reliability=ReliabilityPolicy.BEST_EFFORT)
+_LATCHED = {
+    Delivery.STATE: QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL),
+    Delivery.LOG: QoSProfile(depth=_DEPTH, durability=DurabilityPolicy.TRANSIENT_LOCAL),
+}
 
 _local_inlets: dict[str, list["Inlet[Any]"]] = defaultdict(list)  # by full topic name
 
@@ -33,6 +37,47 @@ _local_inlets: dict[str, list["Inlet[Any]"]] = defaultdict(list)  # by full topi
 def ros_type(name: str) -> Any:
     module, _, kind = name.replace("/", ".").rpartition(".")
     return getattr(importlib.import_module(module), kind)
+
+
+def installed(name: str) -> bool:
+    """Whether this is a message type that can be sent here."""
+    if not re.fullmatch(r"[a-z]\w*/(msg|srv|action)/\w+", name):
+        return False
+    package, folder, _ = name.split("/")
+    try:
+        # A bag chooses the name, so nothing is imported that is not a package of interfaces.
+        places = getattr(find_spec(package), "submodule_search_locations", None) or ()
+        if not any(Path(place, folder).is_dir() for place in places):
+            return False
+        check_is_valid_msg_type(ros_type(name))
+    except (ImportError, AttributeError, ValueError, RuntimeError, TypeError):
+        return False
+    return True
+
+
+# Sending reliably and listening best-effort matches every other publisher and subscriber.
+def sending(delivery: Delivery) -> QoSProfile:
+    return _LATCHED.get(delivery) or QoSProfile(depth=_DEPTH)
+
+
+def listening(delivery: Delivery, depth: int = _DEPTH) -> QoSProfile:
+    best_effort = QoSProfile(depth=depth, reliability=ReliabilityPolicy.BEST_EFFORT)
+    return _LATCHED.get(delivery) or best_effort
+
+
+def subscribe(
+    node: Node, kind: str, name: str, receive: Callable[[Any], None], qos: QoSProfile, raw: bool
+) -> Any:
+    # Every event handler makes each turn of the executor slower.
+    quiet = SubscriptionEventCallbacks(use_default_callbacks=False)
+    return node.create_subscription(
+        ros_type(kind), name, receive, qos, event_callbacks=quiet, raw=raw
+    )
+
+
+def advertise(node: Node, kind: str, name: str, qos: QoSProfile) -> Any:
+    quiet = PublisherEventCallbacks(use_default_callbacks=False)
+    return node.create_publisher(ros_type(kind), name, qos, event_callbacks=quiet)
 
 
 def build(kind: str, /, **fields: object) -> Message:
@@ -49,13 +94,8 @@ class Inlet(Generic[T]):
     ) -> None:
         self.receive, self._refuse, self._topic, self._node = receive, refuse, topic, node
         self.echoes: deque[int] = deque(maxlen=4 * _DEPTH)
-        self._subscription = node.create_subscription(
-            ros_type(topic.ros_type),
-            topic.name,
-            self._from_dds,
-            _STATE if topic.delivery is Delivery.STATE else _LISTENING,
-            # Every handler makes each turn of the executor slower.
-            event_callbacks=SubscriptionEventCallbacks(use_default_callbacks=False),
+        self._subscription = subscribe(
+            node, topic.ros_type, topic.name, self._from_dds, listening(topic.delivery), raw=False
         )
         self._name = self._subscription.topic_name
         _local_inlets[self._name] = [*_local_inlets[self._name], self]
@@ -79,13 +119,12 @@ class Inlet(Generic[T]):
 class Outlet(Generic[T]):
     def __init__(self, node: Node, topic: Topic[T]) -> None:
         self._topic = topic
-        self._publisher = node.create_publisher(
-            ros_type(topic.ros_type),
-            topic.name,
-            _STATE if topic.delivery is Delivery.STATE else _SENDING,
-            event_callbacks=PublisherEventCallbacks(use_default_callbacks=False),
-        )
+        self._publisher = advertise(node, topic.ros_type, topic.name, sending(topic.delivery))
         self._name = self._publisher.topic_name
+
+    @property
+    def heard(self) -> bool:
+        return bool(self._publisher.get_subscription_count())
 
     def send(self, value: T) -> None:
         if self._topic.delivery is not Delivery.STREAM:

@@ -24,7 +24,7 @@ class FourPoints(NamedTuple):
 MEASURES = ("angle", "height")
 
 HandRanges = tuple[FourPoints, ...]  # thumb first
-Calibration = Mapping[Side, Mapping[str, HandRanges]]  # by side, then by measure
+Calibration = dict[Side, dict[str, HandRanges]]  # by side, then by measure
 
 DEFAULT_RANGES: Mapping[str, HandRanges] = {
     "angle": (FourPoints(0.15, 0.65, 1.0, 1.35), *[FourPoints(-1.3, -0.66, -0.14, 0.35)] * 4),

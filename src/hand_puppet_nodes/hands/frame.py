@@ -1,6 +1,6 @@
 """Tracked hands, with joints in OpenXR's order."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import IntEnum
 
 import numpy as np
@@ -64,3 +64,13 @@ class HandFrame:
     stamp: int
     frame_id: str
     hands: tuple[Hand, ...] = ()
+
+
+class Stamper:
+    """Stamps on arrival for a source that leaves them at 0. A single 0 may be a real time."""
+
+    _unstamped = False
+
+    def stamped(self, frame: HandFrame, now: int) -> HandFrame:
+        again, self._unstamped = self._unstamped and not frame.stamp, not frame.stamp
+        return replace(frame, stamp=now) if again else frame

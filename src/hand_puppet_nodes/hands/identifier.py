@@ -15,6 +15,7 @@ from hand_puppet_nodes.hands.model import carried, synthetic_hand
 from hand_puppet_nodes.hands.mounts import DESK, parse_mounts
 from hand_puppet_nodes.hands.reading import HandReader, Reading
 from hand_puppet_nodes.hands.settings import IdentifierSettings
+from hand_puppet_nodes.hands.silence import Silence
 
 _GRACE = round(GRACE * SECOND)
 _LOYALTY = 0.15  # metres nearer the sensor that a rival must be to displace a followed hand
@@ -28,12 +29,16 @@ class _Source:
 
 
 class HandIdentifier:
+    tips: dict[Side, Floats]  # in each palm's frame, for calibration
+
     def __init__(self, settings: IdentifierSettings, calibration: Calibration) -> None:
-        self._restart()
+        self.calibrating = False  # meanwhile no hand takes control
+        self._silence = Silence()
+        self.restart()
         self.configure(IdentifierSettings(), {})
         hand = synthetic_hand(Side.RIGHT, ZERO, IDENTITY, [0.0] * 5)
         self.step(HandFrame(0, "", (replace(hand, loose_tips=hand.joints[:1], loose_ids=(0,)),)))
-        self._restart()  # that frame was only to compile the kernels
+        self.restart()  # that frame was only to compile the kernels
         self.configure(settings, calibration)
 
     def configure(self, settings: IdentifierSettings, calibration: Calibration) -> None:
@@ -47,22 +52,35 @@ class HandIdentifier:
 
     def step(self, frame: HandFrame) -> HandFrame:
         if self._clock.restarts_at(frame.stamp):
-            self._restart()
+            self.restart()
         self.dt = self._clock.advance(frame.stamp)
         self._hear(frame)
-        self.tips: dict[Side, Floats] = {}  # in each palm's frame, for calibration
+        self.tips = {}
         hands = [self._follow(side, frame.frame_id) for side in (Side.LEFT, Side.RIGHT)]
-        return HandFrame(frame.stamp, WORLD, tuple(hand for hand in hands if hand))
+        seen = (replace(h, settled=0.0) if self.calibrating else h for h in hands if h)
+        self._silence.hear(identified := HandFrame(frame.stamp, WORLD, tuple(seen)))
+        return identified
+
+    def bridge(self, stamp: int) -> list[HandFrame]:
+        """The empty frames, if any, that are to be sent on before a frame with this stamp."""
+        return [HandFrame(idle, WORLD) for idle in self._silence.until(stamp)]
+
+    def idle(self, stamp: int) -> list[HandFrame]:
+        """What to send on while the source is silent, given the stamp that it would have now."""
+        self.restart()  # so that a guessed stamp cannot shift the next real frame's time
+        resting = [HandFrame(stamp, WORLD)] if stamp >= self._silence.at_rest else []
+        return self.bridge(stamp) + resting
 
     def readings(self, frame_id: str) -> list[Reading]:
         """Every hand of a source's latest frame, unfiltered, ghosts included."""
         return self._sources[frame_id].readings
 
-    def _restart(self) -> None:
+    def restart(self) -> None:
         self._clock = StampClock()
         self._sources: dict[str, _Source] = {}
         self._followers: dict[Side, Follower] = {}
         self._latest: dict[Side, Hand] = {}
+        self.tips = {}
 
     def _hear(self, frame: HandFrame) -> None:
         now, settings = self._clock.elapsed, self._settings

@@ -27,14 +27,14 @@ class BalanceController:
         trunk = (rig.roles["hips"], rig.chest, rig.roles["head"])
         self._joints = (*trunk, *rig.pair("Foot"), *rig.pair("Hand"))
         self.configure(settings)
-        self._restart()
+        self.restart()
 
     def configure(self, settings: BalanceSettings) -> None:
         self._pace = Pace(**{name: float(value) for name, value in asdict(settings).items()})
 
     def step(self, goals: Goals) -> Goals:
         if self._clock.restarts_at(goals.stamp):
-            self._restart()
+            self.restart()
         dt = min(self._clock.advance(goals.stamp), _LONGEST_STEP)
         control(self._puppet, goals.table, self._pace, dt)
         return Goals(goals.stamp, self._rig.id, self._puppet.sent.copy())
@@ -44,7 +44,7 @@ class BalanceController:
         polygon = support_polygon(self._puppet.stance, without(footing, footing["swinging"]))
         return Support(stamp, np.array([self._puppet.mass, *polygon], np.float32))
 
-    def _restart(self) -> None:
+    def restart(self) -> None:
         rig, stance, lag = self._rig, measure_stance(self._rig), self._pace.relax_time
         pelvis = pelvis_over(stance, stance.home)
         springs = np.zeros(len(self._joints), SPRING)

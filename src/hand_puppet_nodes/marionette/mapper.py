@@ -52,7 +52,7 @@ class PuppetMapper:
     def __init__(self, rig: Rig, settings: MapperSettings) -> None:
         self._rig, self._stance, self._settings = rig, measure_stance(rig), settings
         self._camera_in_front = True
-        self._restart()
+        self.restart()
 
     def configure(self, settings: MapperSettings) -> None:
         if settings.left_handed != self._settings.left_handed:
@@ -84,7 +84,7 @@ class PuppetMapper:
 
     def step(self, frame: HandFrame) -> Goals:
         if self._clock.restarts_at(frame.stamp):
-            self._restart()
+            self.restart()
         self._hold(frame, self._clock.advance(frame.stamp))
         body, arms = self._grips.get(self._body_hand), self._grips.get(self._body_hand.other)
         if body is None:
@@ -105,7 +105,7 @@ class PuppetMapper:
     def _body_hand(self) -> Side:
         return Side.LEFT if self._settings.left_handed else Side.RIGHT
 
-    def _restart(self) -> None:
+    def restart(self) -> None:
         self._clock = StampClock()
         self._grips = {}
         self._take_places()

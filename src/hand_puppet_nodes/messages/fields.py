@@ -26,6 +26,11 @@ def header(build: Build, stamp: int, frame_id: str) -> Message:
     return build("std_msgs/msg/Header", stamp=time, frame_id=frame_id)
 
 
+def vector(build: Build, kind: str, parts: Iterable[float]) -> Message:
+    """A geometry_msgs Point, Vector3 or Quaternion."""
+    return build(f"geometry_msgs/msg/{kind}", **dict(zip("xyzw", map(float, parts), strict=False)))
+
+
 def stamp_of(message: Message) -> int:
     return int(message.header.stamp.sec * SECOND + message.header.stamp.nanosec)
 

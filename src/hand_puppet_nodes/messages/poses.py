@@ -21,6 +21,7 @@ from hand_puppet_nodes.messages.fields import (
     cloud,
     header,
     stamp_of,
+    vector,
 )
 from hand_puppet_nodes.rig.skeleton import Pose
 
@@ -75,10 +76,8 @@ def decode_support(message: Message) -> Support:
 def encode_view(view: View, build: Build) -> Message:
     pose = build(
         "geometry_msgs/msg/Pose",
-        position=build("geometry_msgs/msg/Point", **dict(zip("xyz", view.position, strict=True))),
-        orientation=build(
-            "geometry_msgs/msg/Quaternion", **dict(zip("xyzw", view.rotation, strict=True))
-        ),
+        position=vector(build, "Point", view.position),
+        orientation=vector(build, "Quaternion", view.rotation),
     )
     return build(
         "geometry_msgs/msg/PoseStamped", header=header(build, view.stamp, WORLD), pose=pose

@@ -4,19 +4,22 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import partial
-from typing import Generic, TypeVar
+from typing import Any, Generic, NoReturn, TypeVar
 
 import msgspec
 
+from hand_puppet_nodes.animation.cues import Cue
+from hand_puppet_nodes.animation.takes import Jobs, Overview, Transport
 from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.hands.calibration import Progress
 from hand_puppet_nodes.hands.frame import HandFrame
 from hand_puppet_nodes.ik.goals import Goals
 from hand_puppet_nodes.marionette.mapper import Controls, View
 from hand_puppet_nodes.marionette.support import Support
-from hand_puppet_nodes.messages import diagnostics, hands, poses, rig
+from hand_puppet_nodes.messages import diagnostics, hands, joy, poses, rig, skeleton
 from hand_puppet_nodes.messages.diagnostics import Diagnostics
-from hand_puppet_nodes.messages.fields import Build, Message
+from hand_puppet_nodes.messages.fields import Build, Message, header
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.rig.skeleton import Pose
 
@@ -29,6 +32,7 @@ class Delivery(Enum):
     STREAM = auto()  # a cloud per frame: subscribed best-effort, handed over within a process
     EVENTS = auto()  # subscribed best-effort
     STATE = auto()  # reliable, and kept for those who join late
+    LOG = auto()  # the same, where each message counts and not only the newest
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,15 +63,29 @@ def _goals(name: str) -> Topic[Goals]:
     return Topic(name, _CLOUD, Delivery.STREAM, poses.encode_goals, poses.decode_goals)
 
 
-def _state(name: str, kind: type[T]) -> Topic[T]:
-    return Topic(name, _STRING, Delivery.STATE, _to_json, partial(_from_json, kind))
+def _pose(name: str) -> Topic[Pose]:
+    return Topic(name, _CLOUD, Delivery.STREAM, poses.encode_pose, poses.decode_pose)
+
+
+def _state(name: str, kind: type[T], delivery: Delivery = Delivery.STATE) -> Topic[T]:
+    return Topic(name, _STRING, delivery, _to_json, partial(_from_json, kind))
+
+
+def _for_viewers(
+    name: str, ros_type: str, encode: Callable[[skeleton.PosedRig, Build], Message]
+) -> Topic[skeleton.PosedRig]:
+    def refuse(message: Message) -> NoReturn:
+        raise PuppetError(f"{name} is only for other programs to read")
+
+    return Topic(name, ros_type, Delivery.EVENTS, encode, refuse)
 
 
 RAW_HANDS = _hands("hands/raw", hands.RAW)
 HANDS = _hands("hands", hands.IDENTIFIED)
 RAW_GOALS = _goals("goals/raw")
 GOALS = _goals("goals")
-POSE = Topic[Pose]("pose", _CLOUD, Delivery.STREAM, poses.encode_pose, poses.decode_pose)
+POSE = _pose("pose")
+TIMELINE_POSE = _pose("timeline/pose")
 BALANCE = Topic[Support](
     "balance", _CLOUD, Delivery.STREAM, poses.encode_support, poses.decode_support
 )
@@ -83,6 +101,21 @@ RIG = Topic[Rig](
 )
 CONTROLS = _state("controls", Controls)
 CALIBRATION = _state("calibration", Progress)
+JOY = Topic[joy.Joy]("joy", "sensor_msgs/msg/Joy", Delivery.EVENTS, joy.encode, joy.decode)
+SETTINGS = _state("settings", Cue, Delivery.LOG)
+CUES = _state("cues", Cue, Delivery.LOG)
+PROJECT = _state("project", Overview)
+TRANSPORT = _state("transport", Transport)
+JOBS = _state("jobs", Jobs)
+SKELETON = _for_viewers("skeleton", "visualization_msgs/msg/MarkerArray", skeleton.encode_markers)
+TF = _for_viewers("/tf", "tf2_msgs/msg/TFMessage", skeleton.encode_transforms)
+CLOCK = Topic[int](
+    "/clock",
+    "rosgraph_msgs/msg/Clock",
+    Delivery.EVENTS,
+    lambda stamp, build: build("rosgraph_msgs/msg/Clock", clock=header(build, stamp, "").stamp),
+    lambda message: int(message.clock.sec * SECOND + message.clock.nanosec),
+)
 DIAGNOSTICS = Topic[Diagnostics](
     "/diagnostics",
     "diagnostic_msgs/msg/DiagnosticArray",
@@ -90,3 +123,7 @@ DIAGNOSTICS = Topic[Diagnostics](
     diagnostics.encode,
     diagnostics.decode,
 )
+
+ALL: list[Topic[Any]] = [value for value in vars().values() if isinstance(value, Topic)]
+# What a replay plays. The graph makes all else from these, and from the `cues` that SETTINGS gives.
+INPUTS = (RAW_HANDS, VIEW, TIMELINE_POSE)

@@ -1,6 +1,7 @@
 """goals/raw to goals."""
 
-from hand_puppet_nodes.graph.node import PuppetNode
+from hand_puppet_nodes.animation.cues import Action
+from hand_puppet_nodes.graph.stage import StageNode
 from hand_puppet_nodes.ik.goals import Goals
 from hand_puppet_nodes.marionette.balance import BalanceController
 from hand_puppet_nodes.marionette.settings import BalanceSettings
@@ -10,10 +11,11 @@ from hand_puppet_nodes.rig.mannequin import bare_mannequin
 from hand_puppet_nodes.rig.rig import Rig
 
 
-class BalanceControllerNode(PuppetNode[BalanceSettings]):
+class BalanceControllerNode(StageNode[BalanceSettings]):
     NAME, DEFAULTS = "balance_controller", BalanceSettings()
 
     def set_up(self) -> None:
+        super().set_up()
         BalanceController(bare_mannequin(), self.settings)  # compile before frames flow
         self._stage: BalanceController | None = None
         self._goals, self._balance = self.outlet(GOALS), self.outlet(BALANCE)
@@ -24,13 +26,18 @@ class BalanceControllerNode(PuppetNode[BalanceSettings]):
         if self._stage:
             self._stage.configure(settings)
 
+    def act(self, action: Action) -> None:
+        if self._stage and action == "restart":
+            self._stage.restart()
+
     def state(self) -> tuple[Level, str]:
         return (Level.OK, "Balancing") if self._stage else (Level.WARN, "Waiting for the rig")
 
     def _take_rig(self, rig: Rig) -> None:
-        self._stage, self._rig = BalanceController(rig, self.settings), rig
+        self._stage, self._rig = BalanceController(rig, self.prompter.settings), rig
 
     def _step(self, raw: Goals) -> None:
+        self.reach(raw.stamp)
         if self._stage and raw.fit(self._rig):
             goals = self._stage.step(raw)
             self.count_frame(goals.stamp)

@@ -3,13 +3,14 @@
 import time
 from dataclasses import dataclass
 
+from hand_puppet_nodes.animation.cues import Cue
 from hand_puppet_nodes.devices.demo import FRAME_ID, Demo
 from hand_puppet_nodes.devices.link import Link, play, ticks
 from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.graph.driver import DriverNode
 from hand_puppet_nodes.hands.frame import HandFrame
 from hand_puppet_nodes.messages.diagnostics import Level
-from hand_puppet_nodes.messages.topics import RAW_HANDS
+from hand_puppet_nodes.messages.topics import CUES, RAW_HANDS
 from hand_puppet_nodes.settings import Settings, setting
 
 _COURTESY = 3.0  # seconds after other hands leave
@@ -27,8 +28,9 @@ class DemoDriverNode(DriverNode[DemoSettings]):
     def set_up(self) -> None:
         self._demo, self._opening = Demo(), 0
         self._demo.frame(0.0, 0)  # compile before the first frame is due
-        self._quiet_until = 0.0
+        self._quiet_until, self._rewinding = 0.0, False
         self.listen(RAW_HANDS, self._notice)
+        self.listen(CUES, self._rewind)
         self.drive(self._perform, self.settings.wait_for_pose)
 
     def state(self) -> tuple[Level, str]:
@@ -45,11 +47,14 @@ class DemoDriverNode(DriverNode[DemoSettings]):
         if frame.hands and frame.frame_id != FRAME_ID:
             self._quiet_until = time.monotonic() + _COURTESY
 
+    def _rewind(self, cue: Cue) -> None:
+        self._rewinding |= cue.action == "restart"
+
     def _perform(self, link: Link) -> None:
         link.report(True, "Playing the synthetic demo")
         play(link, map(self._frame, ticks(self.settings.rate)))
 
     def _frame(self, stamp: int) -> HandFrame:
-        if self._paused():
-            self._opening = stamp  # it resumes from the top, where its hands settle
+        if self._paused() or self._rewinding:  # it resumes from the top, where its hands settle
+            self._opening, self._rewinding = stamp, False
         return self._demo.frame((stamp - self._opening) / SECOND, stamp)

@@ -1,46 +1,56 @@
 """hands/raw to hands, with guided calibration and a watchdog for a source that died."""
 
-import time
-from dataclasses import replace
+from typing import Any
 
+from hand_puppet_nodes.animation.cues import Action, Fingers
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.calibration import (
     calibration_path,
     read_calibration,
     write_calibration,
 )
-from hand_puppet_nodes.graph.node import PuppetNode
+from hand_puppet_nodes.geometry.clock import SECOND
+from hand_puppet_nodes.graph.stage import StageNode
 from hand_puppet_nodes.hands.calibration import CalibrationSession, Progress
-from hand_puppet_nodes.hands.frame import GRACE, HandFrame
+from hand_puppet_nodes.hands.frame import GRACE, HandFrame, Stamper
 from hand_puppet_nodes.hands.identifier import HandIdentifier
 from hand_puppet_nodes.hands.settings import IdentifierSettings
+from hand_puppet_nodes.hands.silence import IDLE_RATE
 from hand_puppet_nodes.messages.diagnostics import Level
 from hand_puppet_nodes.messages.topics import CALIBRATION, HANDS, RAW_HANDS
 
-_WATCHDOG_RATE = 30
 
-
-class HandIdentifierNode(PuppetNode[IdentifierSettings]):
+class HandIdentifierNode(StageNode[IdentifierSettings]):
     NAME, DEFAULTS = "hand_identifier", IdentifierSettings()
 
     def set_up(self) -> None:
+        super().set_up()
         self._stage = HandIdentifier(self.settings, {})
+        self._session: CalibrationSession | None = None
         self.apply(self.settings)
         self._hands, self._calibration = self.outlet(HANDS), self.outlet(CALIBRATION)
-        self._session: CalibrationSession | None = None
         self._progress: Progress | None = None
         self._show(Progress("idle"))
         self._heard: tuple[int, int] | None = None  # the latest stamp, and when it came
-        self._silent_ticks, self._seen = 0, ""
+        self._silent_ticks, self._seen, self._stamper = 0, "", Stamper()
         self.listen(RAW_HANDS, self._receive)
-        self.every(1 / _WATCHDOG_RATE, self._watch)
+        self.every(1 / IDLE_RATE, self._watch)
         self.verb("calibrate", self._begin_calibration)
         self.verb("cancel_calibration", self._cancel_calibration)
 
     def apply(self, settings: IdentifierSettings) -> None:
-        self._stage.configure(
-            settings, read_calibration(calibration_path(settings.calibration_file))
+        self._fingers = self.prompter.fingers or Fingers(
+            read_calibration(calibration_path(settings.calibration_file)), bool(self._session)
         )
+        self._stage.configure(settings, self._fingers.calibration)
+        self._stage.calibrating = self._fingers.calibrating
+
+    def act(self, action: Action) -> None:
+        if action == "restart":
+            self._stage.restart()
+
+    def describe(self, settings: dict[str, Any], chosen: dict[str, Any]) -> dict[str, Any]:
+        return super().describe(settings, chosen) | {"fingers": self._fingers}
 
     def state(self) -> tuple[Level, str]:
         return (
@@ -49,52 +59,65 @@ class HandIdentifierNode(PuppetNode[IdentifierSettings]):
 
     @property
     def _silent(self) -> bool:
-        return self._silent_ticks > GRACE * _WATCHDOG_RATE
+        return self._silent_ticks > GRACE * IDLE_RATE
 
-    def _receive(self, frame: HandFrame) -> None:
-        unstamped = frame.stamp == 0 and self._heard is not None and self._heard[0] == 0
-        self._heard, self._silent_ticks = (frame.stamp, time.monotonic_ns()), 0
-        self._step(replace(frame, stamp=self.now()) if unstamped else frame)
+    def _receive(self, raw: HandFrame) -> None:
+        self._heard, self._silent_ticks = (raw.stamp, self.now()), 0
+        raw = self._stamper.stamped(raw, self._heard[1])
+        for frame in self._stage.bridge(raw.stamp):
+            self._send(frame)
+        self.reach(raw.stamp)
+        frame = self._stage.step(raw)
+        self._calibrate(self._stage.dt)
+        self._send(frame)
 
     def _watch(self) -> None:
-        # Ticks, not seconds, so that a stall of this whole process is not taken for silence.
+        # Ticks, so that a stall of this whole process is not taken for silence; and the ROS
+        # clock, so that a slowed or paused bag is not either.
         self._silent_ticks += 1
-        if self._silent:
-            stamp, when = self._heard or (0, 0)
-            stamp = stamp + time.monotonic_ns() - when if stamp else self.now()
-            self._step(HandFrame(stamp, self.NAME))
+        now, (stamp, when) = self.now(), self._heard or (0, 0)
+        if self._silent and not (self._heard and 0 <= now - when < GRACE * SECOND):
+            for frame in self._stage.idle(stamp + now - when if stamp and now > when else now):
+                self.reach(frame.stamp)
+                self._calibrate(1 / IDLE_RATE)
+                self._send(frame)
 
-    def _step(self, raw: HandFrame) -> None:
-        frame = self._stage.step(raw)
-        if self._session:
-            self._calibrate(self._session)
-            frame = replace(frame, hands=tuple(replace(hand, settled=0.0) for hand in frame.hands))
+    def _send(self, frame: HandFrame) -> None:
         self._seen = ("No hands in view", "One hand", "Two hands")[len(frame.hands)]
         self.count_frame(frame.stamp)
         self._hands.send(frame)
 
     def _begin_calibration(self) -> str:
-        self._session = CalibrationSession()
+        self._use(CalibrationSession())
         return "Calibrating: follow the prompts on the calibration topic, or in the studio"
 
     def _cancel_calibration(self) -> str:
-        self._session = None
+        self._use(None)
         self._show(Progress("idle"))
         return "Not calibrating"
 
-    def _calibrate(self, session: CalibrationSession) -> None:
-        session.observe(self._stage.tips, self._stage.dt)
+    def _use(self, session: CalibrationSession | None) -> None:
+        self._session, self._stage.calibrating = session, bool(session)
+        self._fingers = Fingers(self._fingers.calibration, bool(session))
+        self.announce()
+
+    def _calibrate(self, dt: float) -> None:
+        if (session := self._session) is None:
+            return
+        session.observe(self._stage.tips, dt)
         if not session.finished:
             self._show(session.progress())
             return
-        self._session, path = None, calibration_path(self.settings.calibration_file)
+        path = calibration_path(self.settings.calibration_file)
         try:
             write_calibration(path, {**read_calibration(path), **session.result()})
-            self.apply(self.settings)
+            self.prompter.fingers = None
+            self.apply(self.prompter.settings)
         except PuppetError as error:
             self._show(Progress("failed", str(error)))
         else:
             self._show(Progress("done", f"Saved to {path}", 1.0))
+        self._use(None)
 
     def _show(self, progress: Progress) -> None:
         if progress != self._progress:

@@ -1,39 +1,75 @@
 """goals to pose. It owns the character, and publishes its rig."""
 
-from dataclasses import dataclass
+import time
+from typing import Any
 
-from hand_puppet_nodes.formats.character import MANNEQUIN, load_character
-from hand_puppet_nodes.graph.node import PuppetNode
+from hand_puppet_nodes.files import user_path
+from hand_puppet_nodes.formats.character import MANNEQUIN, CharacterSettings, load_character
+from hand_puppet_nodes.graph.stage import StageNode
+from hand_puppet_nodes.graph.wires import installed
 from hand_puppet_nodes.ik.goals import Goals
 from hand_puppet_nodes.ik.solver import IkSolver
 from hand_puppet_nodes.messages.diagnostics import Level
-from hand_puppet_nodes.messages.topics import GOALS, POSE, RIG
-from hand_puppet_nodes.settings import Settings, setting
+from hand_puppet_nodes.messages.skeleton import PosedRig
+from hand_puppet_nodes.messages.topics import GOALS, POSE, RIG, SKELETON, TF, TIMELINE_POSE
+from hand_puppet_nodes.rig.skeleton import Pose
+
+_VIEWERS_RATE = 30
+_TIMELINE_PATIENCE = 1.0  # seconds, in case its sender died
 
 
-@dataclass(frozen=True)
-class SolverSettings(Settings):
-    character: str = setting(MANNEQUIN, "A glTF, GLB or VRM file, or mannequin.")
-    roles: str = setting("", "A YAML map of `role: joint name` that overrides the roles found.")
-
-
-class IkSolverNode(PuppetNode[SolverSettings]):
-    NAME, DEFAULTS = "ik_solver", SolverSettings()
+class IkSolverNode(StageNode[CharacterSettings]):
+    NAME, DEFAULTS = "ik_solver", CharacterSettings()
 
     def set_up(self) -> None:
+        super().set_up()
         self._pose, self._description = self.outlet(POSE), self.outlet(RIG)
-        self.apply(self.settings)
+        self._viewers = [self.outlet(one) for one in (SKELETON, TF) if installed(one.ros_type)]
+        self._unshown: Pose | None = None
+        self._timeline_until = 0.0
+        self._load(self.settings)
         self.listen(GOALS, self._step)
+        self.listen(TIMELINE_POSE, self._follow_timeline)
+        self.every(1 / _VIEWERS_RATE, self._show_viewers)
 
-    def apply(self, settings: SolverSettings) -> None:
-        self._rig = load_character(settings.character, settings.roles).rig
-        self._stage = IkSolver(self._rig)
-        self._description.send(self._rig)
+    def apply(self, settings: CharacterSettings) -> None:
+        # Setting the parameter again loads a file that was edited; a looping bag must not.
+        if settings != self._loaded or not self.prompter.recorded:
+            self._load(settings)
+
+    def describe(self, settings: dict[str, Any], chosen: dict[str, Any]) -> dict[str, Any]:
+        return super().describe(self._files, self._files if "character" in chosen else {})
 
     def state(self) -> tuple[Level, str]:
         return Level.OK, f"Posing {self._rig.name}"
 
+    def _load(self, settings: CharacterSettings) -> None:
+        self._rig = load_character(settings.character or MANNEQUIN, settings.roles).rig
+        self._stage, self._loaded, self._unshown = IkSolver(self._rig), settings, None
+        roles = settings.roles and str(user_path(settings.roles, "roles").resolve())
+        self._files = {"character": self._rig.mesh.path, "roles": roles}
+        self._description.send(self._rig)
+
     def _step(self, goals: Goals) -> None:
-        if goals.fit(self._rig):
-            self._pose.send(self._stage.step(goals))
-            self.count_frame(goals.stamp)
+        self.reach(goals.stamp)
+        if goals.fit(self._rig) and time.monotonic() > self._timeline_until:
+            self._send(self._stage.step(goals))
+
+    def _follow_timeline(self, pose: Pose) -> None:
+        """An empty pose hands the character back to the goals."""
+        fits = (pose.rig, len(pose.joints)) == (self._rig.id, len(self._rig.skeleton.names))
+        self._timeline_until = time.monotonic() + _TIMELINE_PATIENCE if fits else 0.0
+        if fits:
+            self._send(pose)
+
+    def _send(self, pose: Pose) -> None:
+        self._pose.send(pose)
+        self.count_frame(pose.stamp)
+        self._unshown = pose
+
+    def _show_viewers(self) -> None:
+        if pose := self._unshown:
+            self._unshown = None
+            for viewer in self._viewers:
+                if viewer.heard:
+                    viewer.send(PosedRig(self.get_namespace().strip("/"), self._rig, pose))

@@ -1,7 +1,10 @@
-"""Hands from a Leap: its bindings, its WebSocket, or a recording."""
+"""Hands from a Leap: its bindings, its WebSocket, a recording or a bag."""
 
 from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
 
+from hand_puppet_nodes.bags.bag import is_bag
 from hand_puppet_nodes.devices.leap_bindings import stream_bindings
 from hand_puppet_nodes.devices.leap_socket import stream_socket
 from hand_puppet_nodes.devices.playback import play_recording
@@ -10,6 +13,10 @@ from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import user_path
 from hand_puppet_nodes.formats.leap_recording import read_recording
 from hand_puppet_nodes.graph.driver import DriverNode
+from hand_puppet_nodes.messages.diagnostics import Level
+
+if TYPE_CHECKING:
+    from hand_puppet_nodes.graph.bag_playback import BagPlayback
 
 
 class LeapDriverNode(DriverNode[LeapSettings]):
@@ -17,17 +24,40 @@ class LeapDriverNode(DriverNode[LeapSettings]):
 
     def set_up(self) -> None:
         settings = self.settings
+        self._bag: BagPlayback | None = None
         if settings.source == "leap":
             self.drive(partial(stream_bindings, mount=settings.mount), False)
         elif settings.source == "leap_ws":
             self.drive(partial(stream_socket, url=settings.url, mount=settings.mount), False)
+        elif is_bag(path := user_path(settings.source, "source")):
+            self._play_bag(path)
         else:
-            path = user_path(settings.source, "source")
             if not path.suffix and not path.is_file():
                 raise PuppetError(
                     f"no source '{settings.source}'; "
-                    "give demo, virtual, leap, leap_ws, none or the path of a Leap recording"
+                    "give demo, virtual, leap, leap_ws, none or the path of a Leap recording or bag"
                 )
             frames = read_recording(path, settings.mount)
             source = partial(play_recording, name=path.name, frames=frames, loop=settings.loop)
             self.drive(source, settings.wait_for_pose)
+
+    def start(self) -> None:
+        if self._bag is None:
+            super().start()
+
+    def state(self) -> tuple[Level, str]:
+        return self._bag.state if self._bag else super().state()
+
+    def stop(self) -> None:
+        if self._bag is None:
+            super().stop()
+
+    def _play_bag(self, path: Path) -> None:
+        """Here, because a launch file cannot tell a bag's path from a recording's."""
+        from hand_puppet_nodes.graph.bag_playback import BagPlayback
+
+        clock = self.get_parameter("use_sim_time").value
+        self._bag = BagPlayback(self, path, "", as_input=True, clock=clock)
+        self._bag.pace.loop = self.settings.loop
+        if not self._bag.programme.performances:
+            raise PuppetError(f"{path}: has no hands; play it with `handpuppet bag play`")

@@ -1,7 +1,10 @@
 """hands to goals/raw."""
 
+from typing import Any
+
+from hand_puppet_nodes.animation.cues import Action
 from hand_puppet_nodes.errors import PuppetError
-from hand_puppet_nodes.graph.node import PuppetNode
+from hand_puppet_nodes.graph.stage import StageNode
 from hand_puppet_nodes.hands.frame import HandFrame
 from hand_puppet_nodes.marionette.mapper import Controls, PuppetMapper, View
 from hand_puppet_nodes.marionette.settings import MapperSettings
@@ -10,10 +13,11 @@ from hand_puppet_nodes.messages.topics import CONTROLS, HANDS, RAW_GOALS, RIG, V
 from hand_puppet_nodes.rig.rig import Rig
 
 
-class PuppetMapperNode(PuppetNode[MapperSettings]):
+class PuppetMapperNode(StageNode[MapperSettings]):
     NAME, DEFAULTS = "puppet_mapper", MapperSettings()
 
     def set_up(self) -> None:
+        super().set_up()
         self._stage: PuppetMapper | None = None
         self._shown: Controls | None = None
         self._goals, self._controls = self.outlet(RAW_GOALS), self.outlet(CONTROLS)
@@ -27,6 +31,15 @@ class PuppetMapperNode(PuppetNode[MapperSettings]):
             self._stage.configure(settings)
             self._show_controls(self._stage)
 
+    def act(self, action: Action) -> None:
+        if self._stage and action:
+            (self._stage.restart if action == "restart" else self._stage.recentre)()
+
+    def describe(self, settings: dict[str, Any], chosen: dict[str, Any]) -> dict[str, Any]:
+        # The side, not "camera", so that watching a replay from elsewhere leaves it as it was.
+        side = {"view": self._shown.view} if self._shown else {}
+        return super().describe(settings | side, chosen)
+
     def state(self) -> tuple[Level, str]:
         if self._shown is None:
             return Level.WARN, "Waiting for the rig"
@@ -36,15 +49,19 @@ class PuppetMapperNode(PuppetNode[MapperSettings]):
         if self._stage:
             self._stage.change_rig(rig)
         else:
-            self._stage = PuppetMapper(rig, self.settings)
+            self._stage = PuppetMapper(rig, self.prompter.settings)
             self._show_controls(self._stage)
+            self.announce()
 
     def _look(self, view: View) -> None:
         if self._stage:
             self._stage.look(view)
-            self._show_controls(self._stage)
+            if self._stage.controls() != self._shown:
+                self._show_controls(self._stage)
+                self.announce()
 
     def _step(self, frame: HandFrame) -> None:
+        self.reach(frame.stamp)
         if self._stage:
             goals = self._stage.step(frame)
             self.count_frame(goals.stamp)
@@ -54,6 +71,7 @@ class PuppetMapperNode(PuppetNode[MapperSettings]):
         if self._stage is None:
             raise PuppetError("there is no rig yet")
         self._stage.recentre()
+        self.announce("recentre")
         return "Returning to the mark"
 
     def _show_controls(self, stage: PuppetMapper) -> None:

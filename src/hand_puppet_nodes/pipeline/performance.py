@@ -1,63 +1,23 @@
-"""Hands to a clip, through the same stages as the live graph."""
+"""Hands to poses, through the same stages as the live graph."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Self, TypeVar
+from collections.abc import Iterable, Iterator
+from typing import Any
 
-import numpy as np
-
-from hand_puppet_nodes.animation.clip import Clip
-from hand_puppet_nodes.devices.settings import LeapSettings
-from hand_puppet_nodes.errors import concerning
-from hand_puppet_nodes.formats.calibration import calibration_path, read_calibration
-from hand_puppet_nodes.formats.parameters import read_parameters
-from hand_puppet_nodes.geometry.clock import SECOND
+from hand_puppet_nodes.animation.clip import Clip, within
+from hand_puppet_nodes.animation.cues import Cue, Fingers, Prompter
 from hand_puppet_nodes.hands.frame import HandFrame
 from hand_puppet_nodes.hands.identifier import HandIdentifier
 from hand_puppet_nodes.hands.settings import IdentifierSettings
 from hand_puppet_nodes.ik.solver import IkSolver
 from hand_puppet_nodes.marionette.balance import BalanceController
-from hand_puppet_nodes.marionette.mapper import PuppetMapper
-from hand_puppet_nodes.marionette.settings import BalanceSettings, MapperSettings
+from hand_puppet_nodes.marionette.mapper import PuppetMapper, View
+from hand_puppet_nodes.marionette.settings import MapperSettings
 from hand_puppet_nodes.messages.rig import describe, rig_of
+from hand_puppet_nodes.pipeline.tuning import Tuning
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.rig.skeleton import Pose
-from hand_puppet_nodes.settings import Settings
 
-S = TypeVar("S", bound=Settings)
-
-
-@dataclass(frozen=True)
-class Tuning:
-    identifier: IdentifierSettings = field(default_factory=IdentifierSettings)
-    mapper: MapperSettings = field(default_factory=MapperSettings)
-    balance: BalanceSettings = field(default_factory=BalanceSettings)
-    mount: str = "desktop"
-
-    @classmethod
-    def read(cls, path: Path | None) -> Self:
-        """From the parameter file that the live graph takes."""
-        if path is None:
-            return cls()
-        file = read_parameters(path)
-
-        def section(node: str, defaults: S) -> S:
-            values = file.values(node, defaults.rules())
-            values.pop("use_sim_time", None)
-            with concerning(f"{path}: {node}"):
-                return defaults.updated(values)
-
-        return cls(
-            section("hand_identifier", IdentifierSettings()),
-            section("puppet_mapper", MapperSettings()),
-            section("balance_controller", BalanceSettings()),
-            section("leap_driver", LeapSettings()).mount,
-        )
-
-    def new_identifier(self) -> HandIdentifier:
-        calibration = read_calibration(calibration_path(self.identifier.calibration_file))
-        return HandIdentifier(self.identifier, calibration)
+Input = HandFrame | View | Cue
 
 
 class Performer:
@@ -67,13 +27,61 @@ class Performer:
         self.mapper = PuppetMapper(rig, tuning.mapper)
         self.balance = BalanceController(rig, tuning.balance)
         self.solver = IkSolver(rig)
-        self.controlled_frames = 0
+        self.frames = self.controlled_frames = 0
+        self._own_fingers = Fingers(tuning.calibration())
+        self._prompters: list[Prompter[Any]] = [
+            Prompter(node, own, tuning.chosen) for node, own in tuning.by_node().items()
+        ]
 
     def step(self, frame: HandFrame) -> Pose:
+        self._reach(frame.stamp)
         hands = self.identifier.step(frame)
+        self.frames += 1
         self.controlled_frames += any(hand.settled >= 1.0 for hand in hands.hands)
+        return self._pose(hands)
+
+    def perform(self, inputs: Iterable[Input], span: tuple[int, int] | None = None) -> Clip:
+        return Clip.of(within(self.poses(inputs, span[1]), span) if span else self.poses(inputs))
+
+    def poses(self, inputs: Iterable[Input], until: int = 0) -> Iterator[Pose]:
+        """As the graph would publish them; after the last frame, relaxing `until` this stamp."""
+        for item in inputs:
+            if isinstance(item, HandFrame):
+                yield from self._bridge(item.stamp)
+                yield self.step(item)
+            elif isinstance(item, View):
+                self.mapper.look(item)
+            else:
+                for prompter in self._prompters:
+                    prompter.receive(item)
+        yield from self._bridge(until + 1)
+
+    def _bridge(self, stamp: int) -> Iterator[Pose]:
+        for idle in self.identifier.bridge(stamp):
+            self._reach(idle.stamp)
+            yield self._pose(idle)
+
+    def _pose(self, hands: HandFrame) -> Pose:
         return self.solver.step(self.balance.step(self.mapper.step(hands)))
 
-    def perform(self, frames: Sequence[HandFrame]) -> Clip:
-        times = np.array([frame.stamp - frames[0].stamp for frame in frames]) / SECOND
-        return Clip(times, np.array([self.step(frame).joints for frame in frames]))
+    def _reach(self, stamp: int) -> None:
+        for prompter in self._prompters:
+            for cue in prompter.due(stamp):
+                self._follow(prompter, cue)
+
+    def _follow(self, prompter: Prompter[Any], cue: Cue) -> None:
+        prompter.recall(cue)
+        stage: HandIdentifier | PuppetMapper | BalanceController
+        match prompter.settings:
+            case IdentifierSettings() as settings:
+                fingers, stage = prompter.fingers or self._own_fingers, self.identifier
+                stage.configure(settings, fingers.calibration)
+                stage.calibrating = fingers.calibrating
+            case MapperSettings() as settings:
+                (stage := self.mapper).configure(settings)
+                if cue.action == "recentre":
+                    stage.recentre()
+            case settings:
+                (stage := self.balance).configure(settings)
+        if cue.action == "restart":
+            stage.restart()

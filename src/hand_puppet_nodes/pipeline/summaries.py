@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from hand_puppet_nodes.bags.bag import is_bag
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.character import MANNEQUIN, read_model, require_performable, survey
 from hand_puppet_nodes.formats.gltf_scene import FROM_GLTF
@@ -12,19 +13,24 @@ from hand_puppet_nodes.formats.leap_recording import read_recording
 from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.hands.frame import TIPS
 from hand_puppet_nodes.rig.roles import REQUIRED
+from hand_puppet_nodes.takes.store import VERSION, Store, is_project
 
 _CHARACTERS, _RECORDINGS = (".glb", ".gltf", ".vrm"), (".json", ".lz", ".gz", ".txt")
 
 
 def summarise(source: str, role_map: str) -> dict[str, object]:
     suffix = Path(source).suffix.lower()
+    if suffix == ".puppet" or is_project(Path(source)):
+        return _project(Store(Path(source)))
     if source == MANNEQUIN or suffix in _CHARACTERS:
         return _character(source, role_map)
+    if is_bag(Path(source)):
+        return _bag(Path(source))
     if suffix in _RECORDINGS:
         return _recording(Path(source))
     raise PuppetError(
-        f"{source}: is not a character ({', '.join(_CHARACTERS)}) "
-        f"or a Leap recording ({', '.join(_RECORDINGS)})"
+        f"{source}: is not a character ({', '.join(_CHARACTERS)}), "
+        f"a Leap recording ({', '.join(_RECORDINGS)}), a bag or a project"
     )
 
 
@@ -47,6 +53,40 @@ def _character(source: str, role_map: str) -> dict[str, object]:
         "roles": {role: skeleton.names[joint] for role, joint in roles.items()},
         "unmatched_joints": [n for j, n in enumerate(skeleton.names) if j not in roles.values()],
     }
+
+
+def _bag(path: Path) -> dict[str, object]:
+    from hand_puppet_nodes.bags.reader import open_bag  # slow to import, and seldom needed
+
+    bag = open_bag(path)
+    counts = bag.tally.by_topic()
+    return {
+        "kind": "bag",
+        "storage": bag.storage,
+        "messages": bag.tally.total,
+        "duration": round((bag.tally.end - bag.tally.start) / SECOND, 3),
+        "damage": bag.damage,
+        "topics": {
+            one.topic: {"type": one.ros_type, "messages": counts[one.topic], "latched": one.latched}
+            for one in sorted(bag.channels, key=lambda one: one.topic)
+        },
+    }
+
+
+def _project(store: Store) -> dict[str, object]:
+    takes = {
+        str(take.id): {
+            "name": take.name,
+            "character": take.character,
+            "created": take.created,
+            "duration": round(take.duration, 3),
+            "trim": take.trim and list(take.trim),
+            "recovered": take.state == "recovered",
+        }
+        for take in store.takes()
+    }
+    settings = store.catalogue().settings
+    return {"kind": "project", "version": VERSION, "settings": settings, "takes": takes}
 
 
 def _recording(path: Path) -> dict[str, object]:

@@ -15,7 +15,7 @@ from hand_puppet_nodes.rig.skeleton import Pose
 
 _Number = Annotated[float, msgspec.Meta(ge=-1e7, le=1e7)]
 _Small = Annotated[float, msgspec.Meta(ge=-4, le=4)]
-_Flexion = Annotated[float, msgspec.Meta(ge=-1, le=1)]
+_Unit = Annotated[float, msgspec.Meta(ge=-1, le=1)]
 
 
 class Next(msgspec.Struct, tag="next"):
@@ -31,7 +31,7 @@ class VirtualHand(msgspec.Struct):
     side: Literal["left", "right"]
     position: tuple[_Small, _Small, _Small]  # from a sensor on the desk
     angles: tuple[_Small, _Small, _Small]  # roll, pitch, yaw
-    flexion: tuple[_Flexion, _Flexion, _Flexion, _Flexion, _Flexion]
+    flexion: tuple[_Unit, _Unit, _Unit, _Unit, _Unit]
 
 
 class VirtualHands(msgspec.Struct, tag="hands"):
@@ -40,8 +40,45 @@ class VirtualHands(msgspec.Struct, tag="hands"):
 
 class Call(msgspec.Struct, tag="call"):
     service: Literal[
-        "hand_identifier/calibrate", "hand_identifier/cancel_calibration", "puppet_mapper/recentre"
+        "hand_identifier/calibrate",
+        "hand_identifier/cancel_calibration",
+        "puppet_mapper/recentre",
+        "keyframe_recorder/record",
+        "keyframe_recorder/stop",
+        "keyframe_recorder/undo",
     ]
+
+
+class Gamepad(msgspec.Struct, tag="gamepad"):
+    axes: Annotated[list[_Unit], msgspec.Meta(max_length=16)]
+    buttons: Annotated[list[Annotated[int, msgspec.Meta(ge=0, le=1)]], msgspec.Meta(max_length=64)]
+
+
+class TakeArguments(msgspec.Struct, omit_defaults=True):
+    """Those of the recorder's services, but for a path, which the page may not name."""
+
+    take: Annotated[int, msgspec.Meta(ge=1, lt=2**31)]
+    name: str | None = None
+    start: _Number | None = None
+    end: _Number | None = None
+    at: _Number | None = None
+    fps: _Number | None = None
+    paused: bool | None = None
+    loop: bool | None = None
+
+
+class UseTake(msgspec.Struct, tag="take"):
+    verb: Literal["play", "rename", "trim", "delete", "export", "solve"]
+    arguments: TakeArguments
+
+
+class Recording(msgspec.Struct, omit_defaults=True):
+    count_in: _Number | None = None
+    automatic: bool | None = None
+
+
+class SetRecording(msgspec.Struct, tag="recording"):
+    settings: Recording
 
 
 class SetHandedness(msgspec.Struct, tag="handedness"):
@@ -59,8 +96,9 @@ class UseCharacter(msgspec.Struct):
     roles: str
 
 
-PageMessage = Next | Camera | VirtualHands | Call | SetHandedness | UseMannequin
-Command = Camera | VirtualHands | Call | SetHandedness | UseCharacter
+_Passed = Camera | VirtualHands | Gamepad | Call | UseTake | SetRecording | SetHandedness
+PageMessage = Next | UseMannequin | _Passed
+Command = UseCharacter | _Passed
 
 
 def wire_form(value: object) -> Any:

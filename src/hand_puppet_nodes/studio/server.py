@@ -12,6 +12,7 @@ import msgspec
 from aiohttp import WSMsgType, web
 from aiohttp.typedefs import Handler
 
+from hand_puppet_nodes.animation.takes import Jobs
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.character import MANNEQUIN, read_model
 from hand_puppet_nodes.messages.rig import Description
@@ -54,22 +55,37 @@ def require_page() -> None:
         raise PuppetError("the studio's page is not built; install Hand Puppet again")
 
 
-class StudioServer:
-    """`obey` is called on the server's thread; `show` may be called from any."""
+class Puppet:
+    """What tabs see of one namespace. `obey` is called on the server's thread."""
 
-    def __init__(self, port: int, obey: Callable[[Command], None]) -> None:
+    def __init__(self, obey: Callable[[Command], None]) -> None:
+        self.obey = obey
+        self.channels: dict[str, object] = {}
+        self.puppeteer: web.WebSocketResponse | None = None  # the tab with the virtual hands
+
+    def show(self, channel: str, value: object) -> None:
+        """From any thread. `value` must not change afterwards."""
+        self.channels[channel] = value
+
+
+class StudioServer:
+    """Every route is about the puppet that `?puppet=` names, or else the home one."""
+
+    def __init__(self, port: int, home: str, puppet: Puppet) -> None:
         require_page()
-        self._socket, self._obey = bind(port), obey
+        self._socket, self._home = bind(port), home
+        self._puppets: dict[str, Puppet] = {}
+        self.cast({home: puppet})
         self.url = f"http://{HOST}:{self._socket.getsockname()[1]}"
         self.tabs: set[web.WebSocketResponse] = set()
-        self._channels: dict[str, object] = {}
-        self._puppeteer: web.WebSocketResponse | None = None  # the tab with the virtual hands
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=lambda: asyncio.run(self._serve()), daemon=True)
 
-    def show(self, channel: str, value: object) -> None:
-        """`value` must not change afterwards."""
-        self._channels[channel] = value
+    def cast(self, puppets: dict[str, Puppet]) -> None:
+        if puppets != self._puppets:
+            self._puppets = puppets
+            for name, puppet in puppets.items():
+                puppet.show("puppets", {"own": name, "all": sorted(puppets)})
 
     def start(self) -> None:
         self._thread.start()
@@ -86,6 +102,7 @@ class StudioServer:
         app.router.add_get("/socket", self._talk)
         app.router.add_get("/character.glb", self._send_character)
         app.router.add_post("/character", self._take_character)
+        app.router.add_get("/export", self._send_export)
         app.router.add_static("/static", STATIC)
         runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.1)
         await runner.setup()
@@ -95,53 +112,38 @@ class StudioServer:
         await runner.cleanup()
 
     async def _talk(self, request: web.Request) -> web.WebSocketResponse:
+        puppet = self._puppet(request)
         # No heartbeat: on loopback, a tab that ends always closes its socket.
         tab = web.WebSocketResponse(max_msg_size=_LARGEST_MESSAGE, compress=False, timeout=0.1)
         await tab.prepare(request)
         wanted = asyncio.Event()
-        feeding = asyncio.create_task(self._feed(tab, wanted))
+        feeding = asyncio.create_task(_feed(tab, puppet, wanted))
         self.tabs.add(tab)
         try:
             async for message in tab:
                 if message.type is WSMsgType.TEXT:
-                    self._hear(tab, message.data, wanted)
+                    _hear(tab, puppet, message.data, wanted)
         finally:
             feeding.cancel()
             self.tabs.discard(tab)
-            if tab is self._puppeteer:
-                self._obey(VirtualHands([]))
+            if tab is puppet.puppeteer:
+                puppet.obey(VirtualHands([]))
         return tab
 
-    def _hear(self, tab: web.WebSocketResponse, text: str, wanted: asyncio.Event) -> None:
-        try:
-            message = _PAGE_MESSAGES.decode(text)
-        except (ValueError, RecursionError):
-            return
-        if isinstance(message, Next):
-            wanted.set()
-        elif isinstance(message, UseMannequin):
-            self._obey(UseCharacter(MANNEQUIN, ""))
-        else:
-            if isinstance(message, VirtualHands):
-                self._puppeteer = tab
-            self._obey(message)
+    def _puppet(self, request: web.Request) -> Puppet:
+        if puppet := self._puppets.get(request.query.get("puppet") or self._home):
+            return puppet
+        raise web.HTTPNotFound(text="There is no such puppet")
 
-    async def _feed(self, tab: web.WebSocketResponse, wanted: asyncio.Event) -> None:
-        sent: dict[str, object] = {}
-        while await wanted.wait():
-            newest = self._channels.copy()
-            if changed := {k: wire_form(v) for k, v in newest.items() if sent.get(k) is not v}:
-                wanted.clear()
-                sent = newest
-                try:
-                    await tab.send_frame(msgspec.json.encode(changed), WSMsgType.TEXT)
-                except ConnectionError:
-                    return
-            else:
-                await asyncio.sleep(_POLL_SECONDS)
+    async def _send_export(self, request: web.Request) -> web.FileResponse:
+        jobs = self._puppet(request).channels.get("jobs")
+        for job in jobs.jobs if isinstance(jobs, Jobs) else ():
+            if (job.id, job.state, job.output[-4:]) == (request.query.get("job"), "done", ".glb"):
+                return web.FileResponse(job.output, headers={"Content-Type": "model/gltf-binary"})
+        raise web.HTTPNotFound(text="There is no such export")
 
     async def _send_character(self, request: web.Request) -> web.Response:
-        rig = self._channels.get("rig")
+        rig = self._puppet(request).channels.get("rig")
         if not isinstance(rig, Description):
             raise web.HTTPNotFound(text="There is no character yet")
         try:
@@ -154,10 +156,40 @@ class StudioServer:
         try:
             if request.content_type != "multipart/form-data":
                 raise PuppetError("Send the character as multipart/form-data")
-            self._obey(await receive_character(await request.multipart()))
+            self._puppet(request).obey(await receive_character(await request.multipart()))
         except (PuppetError, ValueError) as error:
             raise web.HTTPBadRequest(text=str(error)) from error
         return web.Response(status=204)
+
+
+def _hear(tab: web.WebSocketResponse, puppet: Puppet, text: str, wanted: asyncio.Event) -> None:
+    try:
+        message = _PAGE_MESSAGES.decode(text)
+    except (ValueError, RecursionError):
+        return
+    if isinstance(message, Next):
+        wanted.set()
+    elif isinstance(message, UseMannequin):
+        puppet.obey(UseCharacter(MANNEQUIN, ""))
+    else:
+        if isinstance(message, VirtualHands):
+            puppet.puppeteer = tab
+        puppet.obey(message)
+
+
+async def _feed(tab: web.WebSocketResponse, puppet: Puppet, wanted: asyncio.Event) -> None:
+    sent: dict[str, object] = {}
+    while await wanted.wait():
+        newest = puppet.channels.copy()
+        if changed := {k: wire_form(v) for k, v in newest.items() if sent.get(k) is not v}:
+            wanted.clear()
+            sent = newest
+            try:
+                await tab.send_frame(msgspec.json.encode(changed), WSMsgType.TEXT)
+            except ConnectionError:
+                return
+        else:
+            await asyncio.sleep(_POLL_SECONDS)
 
 
 async def _index(request: web.Request) -> web.FileResponse:

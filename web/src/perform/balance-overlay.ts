@@ -26,6 +26,7 @@ export class BalanceOverlay extends THREE.Group {
   }
 
   show([mass, ...polygon]: Vec[], scale: number): void {
+    for (const part of this.children) part.visible = polygon.length > 0;
     if (!polygon.length) return;
     for (let corner = 0; corner < MOST_CORNERS; corner++) {
       const [x, y] = polygon[Math.min(corner, polygon.length - 1)];

@@ -4,11 +4,11 @@ import { button, el, setPressed } from "../ui/dom";
 import { BalanceOverlay } from "./balance-overlay";
 import { calibrationPrompt } from "./calibration-prompt";
 import { fingerCard } from "./finger-card";
-import { Puppeteer } from "./puppeteer";
+import { liveParts, Puppeteer } from "./puppeteer";
 import { VirtualHands } from "./virtual-hands";
 
 /** Performing the character live, as a marionette. */
-export function performMode({ connection, stage, character }: Studio): Mode {
+export function performMode({ connection, character }: Studio): Mode {
   const puppeteer = new Puppeteer(character);
   const balance = new BalanceOverlay();
   const virtual = new VirtualHands(connection);
@@ -28,6 +28,12 @@ export function performMode({ connection, stage, character }: Studio): Mode {
     connection.send({ type: "handedness", left_handed: !isLeftHanded() }),
   );
   connection.on("controls", () => setPressed(leftHanded, isLeftHanded()));
+
+  let state = "idle";
+  connection.on("transport", (transport) => {
+    if (transport.state === "counting" && state !== "counting") virtual.recentre();
+    state = transport.state;
+  });
 
   const recentre = () => {
     virtual.recentre();
@@ -49,8 +55,10 @@ export function performMode({ connection, stage, character }: Studio): Mode {
     dock: [virtual.element, calibrationPrompt(connection)],
     overlay: new Group().add(puppeteer, balance),
     update(seconds) {
-      puppeteer.update(connection.latest, seconds);
-      balance.show(connection.latest.balance ?? [], stage.world.scale.x);
+      const live = liveParts(connection.latest);
+      puppeteer.update(live, seconds);
+      balance.position.copy(character.object.position);
+      balance.show(live.balance ?? [], character.object.scale.x);
     },
   };
 }

@@ -9,6 +9,11 @@ const USUAL_PLACE = new THREE.Vector3(0, 0, 0.95); // over a sensor on the desk
 const TRAVEL = new THREE.Vector3(0.3, 0.75, 0.2); // how far the drawn hands may go from it
 const MOST_STRINGS = 8;
 
+/** While a take plays, the live hands are not what moves the character. */
+export function liveParts(channels: Partial<Channels>): Partial<Channels> {
+  return ["playing", "paused"].includes(channels.transport?.state ?? "") ? {} : channels;
+}
+
 /** The performer's hands over the puppet, their strings, and the points that they control. */
 export class Puppeteer extends THREE.Group {
   private readonly bridge = new THREE.Group();
@@ -25,6 +30,7 @@ export class Puppeteer extends THREE.Group {
   }
 
   update({ hands = [], strings = [], controls }: Partial<Channels>, seconds: number): void {
+    this.bridge.position.y = this.character.object.position.y;
     // The hands point away from the viewer, as the viewer's own do.
     this.bridge.rotation.z = controls?.view === "back" ? 0 : Math.PI;
     for (const side of SIDES) {

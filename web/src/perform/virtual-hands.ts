@@ -1,7 +1,7 @@
 import { Vector3 } from "three";
 import type { Connection } from "../connection";
 import { otherSide, SIDES, type Side, type VirtualHand } from "../protocol";
-import { el } from "../ui/dom";
+import { el, isTyping } from "../ui/dom";
 import { FingerKey } from "./finger-key";
 import { Pad } from "./pad";
 
@@ -79,8 +79,8 @@ export class VirtualHands {
   }
 
   private onKey(event: KeyboardEvent, down: boolean): void {
-    if (event.repeat || (down && (!this.active || event.ctrlKey || event.metaKey || event.altKey)))
-      return;
+    const elsewhere = event.ctrlKey || event.metaKey || event.altKey || isTyping(event);
+    if (event.repeat || (down && (!this.active || elsewhere))) return;
     this.held[down ? "add" : "delete"](event.code);
     this.fingers.find(({ digit }) => event.code === `Digit${digit}`)?.press(down);
   }

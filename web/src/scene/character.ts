@@ -2,6 +2,7 @@ import * as THREE from "three";
 import { DRACOLoader } from "three/addons/loaders/DRACOLoader.js";
 import { type GLTF, GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 import type { Channels, Rig } from "../protocol";
+import { SHOWN_HEIGHT } from "./stage";
 
 const ONE = new THREE.Vector3(1, 1, 1);
 const loader = new GLTFLoader().setDRACOLoader(new DRACOLoader().setDecoderPath("/static/draco/"));
@@ -17,19 +18,18 @@ interface Joint {
   tie: THREE.Vector3;
 }
 
-/** The skinned model, moved by poses of its rig. */
+/** The skinned model, moved by poses of its rig. `object` holds the graph's world, in its units. */
 export class Character {
   readonly object = new THREE.Group();
-  height = 1;
   rig?: Rig;
   private joints: Joint[] = [];
   private loading?: Rig;
 
   /** False if it is shown already, or another was asked for in the meantime. */
-  async load(rig: Rig): Promise<boolean> {
+  async load(rig: Rig, address: string): Promise<boolean> {
     if (rig.id === this.loading?.id) return false;
     this.loading = rig;
-    const response = await fetch("/character.glb");
+    const response = await fetch(address);
     if (!response.ok) throw new Error(await response.text());
     const gltf = await loader.parseAsync(await response.arrayBuffer(), "");
     if (this.loading !== rig) return false;
@@ -42,11 +42,16 @@ export class Character {
       mesh.frustumCulled = false; // its bounds are those of the rest pose
     }
     this.joints = restingJoints(rig, gltf);
-    this.height = rig.bulk.head.centre[2] + rig.bulk.head.half[2];
+    const height = rig.bulk.head.centre[2] + rig.bulk.head.half[2];
     this.rig = rig;
     dispose(this.object);
     this.object.clear().add(model);
+    this.object.scale.setScalar(SHOWN_HEIGHT / height);
     return true;
+  }
+
+  dispose(): void {
+    dispose(this.object);
   }
 
   show(pose?: Channels["pose"]): void {

@@ -6,18 +6,17 @@ import { floor, NIGHT } from "./floor";
 /** Every character is shown this tall, so that one set of lights and cameras suits them all. */
 export const SHOWN_HEIGHT = 1.75;
 
-const TARGET = new THREE.Vector3(0, 0, 1.22);
-const DISTANCE = 5.6;
+const TARGET = new THREE.Vector3(0, 0, 1.12);
+const DISTANCE = 6;
 const ELEVATION = 0.12;
 
 export class Stage {
   readonly scene = new THREE.Scene();
-  /** The graph's world, in the character's own units. */
-  readonly world = new THREE.Group();
   readonly camera = new THREE.PerspectiveCamera(30, 1, 0.1, 80);
   readonly controls: OrbitControls;
   private readonly renderer: THREE.WebGLRenderer;
   private readonly lights = lights();
+  private distance = DISTANCE;
 
   constructor(canvas: HTMLCanvasElement) {
     this.renderer = new THREE.WebGLRenderer({ canvas, antialias: true });
@@ -31,7 +30,7 @@ export class Stage {
     }).texture;
     this.scene.environmentIntensity = 0.3;
     this.scene.environmentRotation.x = Math.PI / 2;
-    this.scene.add(this.world, floor(), this.lights);
+    this.scene.add(floor(), this.lights);
 
     this.camera.up.set(0, 0, 1);
     this.controls = new OrbitControls(this.camera, canvas);
@@ -42,8 +41,12 @@ export class Stage {
     new ResizeObserver(() => this.resize(canvas)).observe(canvas);
   }
 
-  fit(height: number): void {
-    this.world.scale.setScalar(SHOWN_HEIGHT / height);
+  /** Steps back far enough to see this many metres more of the stage's width. */
+  widen(metres: number): void {
+    const distance = DISTANCE + 0.55 * metres;
+    if (distance === this.distance) return;
+    this.distance = distance;
+    this.lookFrom(this.azimuth);
   }
 
   /** Radians round from the character's front, towards its left. */
@@ -55,7 +58,7 @@ export class Stage {
   lookFrom(azimuth: number): void {
     this.controls.target.copy(TARGET);
     this.camera.position.set(Math.cos(azimuth), Math.sin(azimuth), ELEVATION);
-    this.camera.position.setLength(DISTANCE).add(TARGET);
+    this.camera.position.setLength(this.distance).add(TARGET);
     this.controls.update();
   }
 

@@ -11,7 +11,10 @@ export function bindCharacterPicker(connection: Connection): void {
   byId("open").onclick = () => input.click();
   byId("mannequin").onclick = () => connection.send({ type: "mannequin" });
   input.onchange = () => {
-    upload([...(input.files ?? [])].map((file) => [file.name, file]));
+    upload(
+      connection,
+      [...(input.files ?? [])].map((file) => [file.name, file]),
+    );
     input.value = "";
   };
   window.ondragover = (event) => {
@@ -23,7 +26,7 @@ export function bindCharacterPicker(connection: Connection): void {
     event.preventDefault();
     veil.hidden = true;
     const found = await Promise.all([...(event.dataTransfer?.items ?? [])].map(filesOfItem));
-    upload(found.flat());
+    upload(connection, found.flat());
   };
   connection.on("rig", (rig) => {
     byId("character-name").textContent = rig.name;
@@ -31,13 +34,13 @@ export function bindCharacterPicker(connection: Connection): void {
   });
 }
 
-async function upload(files: Named[]): Promise<void> {
+async function upload(connection: Connection, files: Named[]): Promise<void> {
   if (!files.length) return;
   const body = new FormData();
   for (const [path, file] of files) body.append("file", file, encodeURIComponent(path));
   toast("Opening…");
   try {
-    toast(await (await fetch("/character", { method: "POST", body })).text());
+    toast(await (await fetch(connection.route("/character"), { method: "POST", body })).text());
   } catch {
     toast("The files could not be sent. Is the graph still running?");
   }

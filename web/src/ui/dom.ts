@@ -17,6 +17,28 @@ export function button(label: string, press: () => void, title = ""): HTMLButton
   return Object.assign(el("button", "", label), { onclick: press, title });
 }
 
+const ICONS = {
+  play: "M5 3v10l8-5z",
+  pause: "M4 3h3v10H4zm5 0h3v10H9z",
+  close: "m4 3-1 1 4 4-4 4 1 1 4-4 4 4 1-1-4-4 4-4-1-1-4 4z",
+};
+
+export function iconButton(icon: keyof typeof ICONS, name: string, press: () => void) {
+  const element = Object.assign(button("", press), { className: "icon" });
+  setIcon(element, icon, name);
+  return element;
+}
+
+export function setIcon(element: HTMLElement, icon: keyof typeof ICONS, name: string): void {
+  element.ariaLabel = element.title = name;
+  element.style.setProperty("--icon", `path("${ICONS[icon]}")`);
+}
+
+/** Keys that go to a field are not shortcuts. */
+export function isTyping({ target }: KeyboardEvent): boolean {
+  return target instanceof HTMLInputElement && target.type === "text";
+}
+
 export function setPressed(element: HTMLElement, pressed: boolean): void {
   element.ariaPressed = String(pressed);
 }

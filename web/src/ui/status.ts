@@ -39,8 +39,10 @@ export function bindStatus(connection: Connection): void {
   show(waiting, {});
   connection.onLink((open) => show(open ? waiting : lost, {}));
   connection.on("nodes", (nodes) => {
-    const driver = Object.keys(nodes).find((name) => name.endsWith("_driver"));
-    show(nodes[driver ?? "hand_identifier"] ?? waiting, nodes);
+    const driver = Object.keys(nodes).find((name) => /_(driver|player)$/.test(name));
+    // A bag that cannot be written must not go unseen.
+    const failed = nodes.bag_recorder?.level === 2 ? "bag_recorder" : undefined;
+    show(nodes[failed ?? driver ?? "hand_identifier"] ?? waiting, nodes);
   });
 }
 

@@ -1,12 +1,11 @@
 import { Vector3 } from "three";
-import type { Connection } from "../connection";
-import type { Stage } from "../scene/stage";
+import type { Studio } from "../mode";
 import { button, byId, setPressed } from "./dom";
 
 const VIEWS = { Front: 0, Side: Math.PI / 2, Back: Math.PI };
 
 /** The camera's presets. Every move of the camera is told to the graph, whose mapping follows. */
-export function bindViews(connection: Connection, stage: Stage): void {
+export function bindViews({ connection, stage, character }: Studio): void {
   const presets = Object.entries(VIEWS).map(([name, azimuth]) => ({
     azimuth,
     element: button(name, () => stage.lookFrom(azimuth)),
@@ -19,7 +18,7 @@ export function bindViews(connection: Connection, stage: Stage): void {
     }
     connection.send({
       type: "camera",
-      position: stage.camera.position.clone().divide(stage.world.scale).toArray(),
+      position: character.object.worldToLocal(stage.camera.position.clone()).toArray(),
       forward: stage.camera.getWorldDirection(new Vector3()).toArray(),
     });
   };

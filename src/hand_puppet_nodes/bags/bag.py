@@ -1,0 +1,79 @@
+"""What a bag holds, however it was read."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from rosbags.interfaces import Qos, QosDurability
+
+METADATA = "metadata.yaml"
+SUFFIXES = {".mcap": "mcap", ".db3": "sqlite3"}
+
+
+@dataclass(frozen=True, eq=False)
+class Channel:
+    topic: str
+    ros_type: str
+    definition: str = ""  # with its dependencies', as rosbag2 joins them
+    digest: str = ""  # RIHS01
+    qos: tuple[Qos, ...] = ()  # that its publishers offered
+
+    @property
+    def latched(self) -> bool:
+        return any(offer.durability is QosDurability.TRANSIENT_LOCAL for offer in self.qos)
+
+
+class Entry(NamedTuple):
+    time: int  # when it was recorded
+    channel: Channel
+    data: bytes  # CDR
+
+
+@dataclass
+class Tally:
+    counts: Counter[Channel] = field(default_factory=Counter)
+    start: int = 0
+    end: int = 0
+
+    def add(self, entry: Entry) -> None:
+        self.start = min(self.start, entry.time) if self.total else entry.time
+        self.end = max(self.end, entry.time)
+        self.counts[entry.channel] += 1
+
+    @property
+    def total(self) -> int:
+        return self.counts.total()
+
+    def by_topic(self) -> Counter[str]:
+        topics: Counter[str] = Counter()
+        for channel, count in self.counts.items():
+            topics[channel.topic] += count
+        return topics
+
+
+@dataclass(frozen=True)
+class Bag:
+    path: Path
+    storage: str
+    tally: Tally
+    read: Callable[[Collection[Channel]], Iterator[Entry]]  # any number of times, side by side
+    damage: list[str] = field(default_factory=list)
+
+    @property
+    def channels(self) -> list[Channel]:
+        return list(self.tally.counts)
+
+    def on(self, topic: str, ros_type: str) -> list[Channel]:
+        return [one for one in self.channels if (one.topic, one.ros_type) == (topic, ros_type)]
+
+
+def topic_list(text: str) -> list[str]:
+    """With commas or spaces between, in brackets or not."""
+    return re.findall(r"[^\s,;\[\]'\"]+", text)
+
+
+def is_bag(path: Path) -> bool:
+    return path.is_dir() or path.suffix.lower() in SUFFIXES or path.name == METADATA

@@ -1,0 +1,103 @@
+"""A bag as a performance to give again: what to send, and when."""
+
+import heapq
+import struct
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import suppress
+from operator import itemgetter
+
+import msgspec
+
+from hand_puppet_nodes.animation.cues import AT_ONCE, Cue
+from hand_puppet_nodes.bags.bag import Bag, Channel, Entry
+from hand_puppet_nodes.bags.reader import decoded
+from hand_puppet_nodes.errors import PuppetError, listing
+from hand_puppet_nodes.geometry.clock import SECOND
+from hand_puppet_nodes.hands.frame import HandFrame, Stamper
+from hand_puppet_nodes.marionette.mapper import View
+from hand_puppet_nodes.messages.topics import RAW_HANDS, SETTINGS, VIEW
+
+_JITTER = SECOND // 10
+
+
+def puppets(bag: Bag) -> list[str]:
+    """The namespaces that have hands, each with a slash at both ends."""
+    hands = [one.topic for one in bag.channels if one.ros_type == RAW_HANDS.ros_type]
+    named = [topic for topic in hands if topic.endswith(f"/{RAW_HANDS.name}")]
+    return sorted({topic.removesuffix(RAW_HANDS.name) for topic in named})
+
+
+class Performance:
+    """One puppet's inputs. Of several, `namespace` says whose."""
+
+    def __init__(self, bag: Bag, namespace: str = "") -> None:
+        found, wanted = puppets(bag), f"/{namespace.strip('/')}/".replace("//", "/")
+        if not found:
+            raise PuppetError(
+                f"has no {RAW_HANDS.name}; its topics are {listing(bag.tally.by_topic())}"
+            )
+        if len(found) > 1 and wanted not in found:
+            raise PuppetError(f"has several puppets; give the namespace of one: {listing(found)}")
+        self.bag, self.prefix = bag, wanted if wanted in found else found[0]
+        self.hands = bag.on(self.prefix + RAW_HANDS.name, RAW_HANDS.ros_type)
+        first = next(bag.read(self.hands), None)
+        self.began = first.time if first else bag.tally.end
+        self.opening: list[Cue] = []  # how things stood before the first frame
+        self.changes: list[tuple[int, Cue]] = []  # and when each later cue was recorded
+        self._sort_cues(_stamp(first) if first else 0)
+
+    def inputs(self) -> Iterator[HandFrame | View | Cue]:
+        """For the offline commands. A malformed message is passed over, as the graph does."""
+        yield from self.opening
+        views = self.bag.on(self.prefix + VIEW.name, VIEW.ros_type)
+        stamper = Stamper()
+        for _, item in heapq.merge(
+            self.cues(SECOND // 4), timed(self.bag, views, self.hands), key=itemgetter(0)
+        ):
+            if isinstance(item, Cue):
+                yield item
+                continue
+            with suppress(PuppetError):
+                if item.channel in views:
+                    yield decoded(VIEW, item.data)
+                    continue
+                yield stamper.stamped(decoded(RAW_HANDS, item.data), item.time)
+
+    def cues(self, lead: int) -> list[tuple[int, Cue | Entry]]:
+        """Early, to be in place when their frame comes, but not before its run has begun."""
+        return [(max(time - lead, self.began + _JITTER), cue) for time, cue in self.changes]
+
+    def _sort_cues(self, first_stamp: int) -> None:
+        opening: dict[str, Cue] = {}
+        for entry in self.bag.read(self.bag.on(self.prefix + SETTINGS.name, SETTINGS.ros_type)):
+            with suppress(PuppetError):
+                cue = decoded(SETTINGS, entry.data)
+                if entry.time < self.began or cue.after < first_stamp or cue.node not in opening:
+                    opening[cue.node] = msgspec.structs.replace(cue, after=AT_ONCE, action="")
+                else:
+                    self.changes.append((entry.time, cue))
+        self.opening = list(opening.values())
+
+
+def timed(
+    bag: Bag, others: Collection[Channel], hands: Collection[Channel]
+) -> Iterator[tuple[int, Cue | Entry]]:
+    streams = [_unstalled(bag.read([channel])) for channel in hands]
+    rest = ((entry.time, entry) for entry in bag.read(others))
+    return heapq.merge(rest, *streams, key=itemgetter(0))
+
+
+def _unstalled(entries: Iterable[Entry]) -> Iterator[tuple[int, Entry]]:
+    """Frames that the recorder took late are sent on time, or the gap would pass for silence."""
+    time = stamp = 0
+    for entry in entries:
+        step, stamp = (now := _stamp(entry)) - stamp, now
+        time = min(entry.time, time + step + _JITTER) if time and step > 0 else entry.time
+        yield time, entry
+
+
+def _stamp(entry: Entry) -> int:
+    """From the header at the front of the CDR, without decoding the rest."""
+    order = "<" if entry.data[1:2] == b"\1" else ">"
+    seconds, nanoseconds = struct.unpack(f"{order}iI", entry.data[4:12].ljust(8, b"\0"))
+    return int(seconds * SECOND + nanoseconds)

@@ -1,0 +1,113 @@
+"""An MCAP file read record by record, as far as it goes."""
+
+import struct
+import zlib
+from collections.abc import Iterator
+from io import BytesIO
+from pathlib import Path
+from typing import BinaryIO
+
+import lz4.frame
+import zstandard
+from rosbags.rosbag2 import ReaderError
+from rosbags.rosbag2.metadata import parse_qos
+
+from hand_puppet_nodes.bags.bag import Channel, Entry
+from hand_puppet_nodes.files import MEGABYTE
+
+MAGIC = b"\x89MCAP0\r\n"
+FOOTER, DATA_END = 0x02, 0x0F
+_SCHEMA, _CHANNEL, _MESSAGE, _CHUNK = 0x03, 0x04, 0x05, 0x06
+_LARGEST_RECORD = 256 * MEGABYTE
+_MALFORMED = (struct.error, ValueError, LookupError, TypeError, ReaderError)
+
+
+def scan_mcap(path: Path, losses: list[str]) -> Iterator[Channel | Entry]:
+    with path.open("rb") as file:
+        if file.read(len(MAGIC)) != MAGIC:
+            losses.append(f"{path.name} does not begin as an MCAP file does")
+            return
+        decoder, offset, ended = _Decoder(), file.tell(), False
+        for kind, body, whole in _records(file):
+            if ended := kind == FOOTER and whole:
+                break
+            try:
+                if kind == _CHUNK:
+                    for inner, record, intact in _records(_unpacked(body, whole)):
+                        yield from decoder.decode(inner, record) if intact else ()
+                elif whole:
+                    yield from decoder.decode(kind, body)
+            except (*_MALFORMED, RuntimeError, zstandard.ZstdError):
+                if whole:
+                    losses.append(f"{path.name}: {len(body):,} bytes at {offset:,} are corrupt")
+            offset = file.tell()
+    if decoder.orphans:
+        losses.append(f"{path.name}: {decoder.orphans:,} messages have lost their topic")
+    if not ended:
+        losses.append(f"{path.name} is cut off at byte {offset:,}")
+
+
+def _records(stream: BinaryIO) -> Iterator[tuple[int, bytes, bool]]:
+    """Each one's kind, its body, and whether all of that is there."""
+    while len(head := stream.read(9)) == 9:
+        kind, size = struct.unpack("<BQ", head)
+        if not kind or size > _LARGEST_RECORD:  # a power cut leaves zeros or rubbish
+            return
+        body = stream.read(size)
+        yield kind, body, len(body) == size
+
+
+def _unpacked(chunk: bytes, whole: bool) -> BytesIO:
+    stream = BytesIO(chunk)
+    _, _, size, checksum = _numbers(stream, "<QQQI")
+    compression, size = _text(stream), min(size, _LARGEST_RECORD)
+    records = stream.read(min(*_numbers(stream, "<Q"), _LARGEST_RECORD))
+    if compression == "zstd":
+        records = zstandard.ZstdDecompressor().stream_reader(records).read(size)
+    elif compression == "lz4":
+        records = lz4.frame.LZ4FrameDecompressor().decompress(records, size)
+    if compression not in ("", "zstd", "lz4") or (
+        whole and checksum not in (0, zlib.crc32(records))
+    ):
+        raise ValueError
+    return BytesIO(records)
+
+
+class _Decoder:
+    def __init__(self) -> None:
+        self._schemas: dict[int, tuple[str, str]] = {}
+        self._channels: dict[int, Channel] = {}
+        self.orphans = 0
+
+    def decode(self, kind: int, body: bytes) -> Iterator[Channel | Entry]:
+        stream = BytesIO(body)
+        if kind == _MESSAGE:
+            channel, _, time, _ = _numbers(stream, "<HIQQ")
+            if channel in self._channels and time < 2**63:
+                yield Entry(time, self._channels[channel], stream.read())
+            else:
+                self.orphans += 1
+        elif kind == _SCHEMA:
+            (number,) = _numbers(stream, "<H")
+            name, _, definition = _text(stream), _text(stream), _text(stream)
+            self._schemas[number] = name, definition
+        elif kind == _CHANNEL:
+            number, schema = _numbers(stream, "<HH")
+            topic, encoding, notes = _text(stream), _text(stream), {}
+            stream.seek(4, 1)  # the size of the notes, which fill the rest
+            while stream.tell() < len(body):
+                key = _text(stream)
+                notes[key] = _text(stream)
+            if encoding == "cdr" and number not in self._channels:
+                qos = tuple(parse_qos(notes.get("offered_qos_profiles", "")))
+                digest = notes.get("topic_type_hash", "")
+                self._channels[number] = Channel(topic, *self._schemas[schema], digest, qos)
+                yield self._channels[number]
+
+
+def _numbers(stream: BytesIO, layout: str) -> tuple[int, ...]:
+    return struct.unpack(layout, stream.read(struct.calcsize(layout)))
+
+
+def _text(stream: BytesIO) -> str:
+    return stream.read(*_numbers(stream, "<I")).decode()

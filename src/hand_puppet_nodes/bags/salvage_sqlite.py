@@ -1,0 +1,61 @@
+"""A bag's SQLite file read row by row, as far as it goes."""
+
+import os
+import shutil
+import sqlite3
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+
+from rosbags.rosbag2 import ReaderError
+from rosbags.rosbag2.metadata import parse_qos
+
+from hand_puppet_nodes.bags.bag import Channel, Entry
+
+_HEADER = b"SQLite format 3\0"
+
+
+def scan_sqlite(path: Path, losses: list[str]) -> Iterator[Channel | Entry]:
+    with path.open("rb") as file:
+        header = file.read(18)
+    if not header.startswith(_HEADER):
+        losses.append(f"{path.name} does not begin as an SQLite file does")
+        return
+    # On a copy, since opening it finishes or takes back the write that was under way.
+    with tempfile.TemporaryDirectory() as scratch:
+        copy = Path(scratch) / "bag"
+        for side in ("", "-journal", "-wal"):
+            if Path(f"{path}{side}").exists():
+                shutil.copyfile(f"{path}{side}", f"{copy}{side}")
+        size, page = copy.stat().st_size, max(int.from_bytes(header[16:]), 512)
+        os.truncate(copy, size - size % page)  # a page's rows are at its end
+        try:
+            with closing(sqlite3.connect(copy)) as database:
+                yield from _rows(database)
+        except (sqlite3.Error, ValueError, LookupError, TypeError, ReaderError):
+            losses.append(f"{path.name} is cut off or corrupt")
+
+
+def _rows(database: sqlite3.Connection) -> Iterator[Channel | Entry]:
+    database.execute("PRAGMA writable_schema = ON")  # reads on in a file that is too short
+    database.row_factory = sqlite3.Row
+    definitions = {}
+    if database.execute("PRAGMA table_info(message_definitions)").fetchall():
+        query = "SELECT topic_type, encoded_message_definition FROM message_definitions"
+        definitions = dict(map(tuple, database.execute(query)))
+    channels = {}
+    for row in map(dict, database.execute("SELECT * FROM topics")):
+        channels[row["id"]] = Channel(
+            row["name"],
+            row["type"],
+            definitions.get(row["type"], ""),
+            row.get("type_description_hash", ""),
+            tuple(parse_qos(row.get("offered_qos_profiles", ""))),
+        )
+        yield channels[row["id"]]
+    # One row a query: a cursor reads ahead, and would lose the last good row to the damage.
+    query, latest = "SELECT id, timestamp, topic_id, data FROM messages WHERE id > ? LIMIT 1", -1
+    while found := database.execute(query, [latest]).fetchone():
+        latest, time, topic, data = found
+        yield Entry(int(time), channels[topic], bytes(memoryview(data)))

@@ -1,0 +1,81 @@
+"""rosbags' two storage writers, made to leave a whole, readable file at every `sync`."""
+
+import os
+import sqlite3
+import struct
+from io import BytesIO
+from pathlib import Path
+from typing import Any, cast
+
+from rosbags.rosbag2.enums import CompressionMode
+from rosbags.rosbag2.storage_mcap import McapWriter
+from rosbags.rosbag2.storage_sqlite3 import Sqlite3Writer
+
+from hand_puppet_nodes.bags.salvage_mcap import DATA_END, FOOTER, MAGIC
+
+# MCAP allows a file with no summary, so this ends one validly. The next write goes over it.
+_ENDING = struct.pack("<BQI", DATA_END, 4, 0) + struct.pack("<BQQQI", FOOTER, 20, 0, 0, 0) + MAGIC
+
+
+class _Unwritten(BytesIO):
+    """What is to follow the bytes that are on disk already."""
+
+    def __init__(self, offset: int) -> None:
+        super().__init__()
+        self.offset = offset
+
+    def tell(self) -> int:
+        return self.offset + super().tell()
+
+    def close(self) -> None:
+        pass
+
+
+class McapStorage(McapWriter):
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder, CompressionMode.NONE)
+        self.bio.close()
+        self._continue()
+
+    def sync(self) -> None:
+        if self.chunk.bio.tell():
+            self.close_chunk()
+        self._append(_ENDING)
+
+    def close(self, version: int, metadata: str) -> None:
+        super().close(version, metadata)
+        self._append(b"")
+
+    def _continue(self, offset: int | None = None) -> None:
+        self._unwritten = _Unwritten(offset or self.path.stat().st_size)
+        self.bio = cast(Any, self._unwritten)
+
+    def _append(self, ending: bytes) -> None:
+        try:
+            self._put(self._unwritten.getvalue() + ending)
+        except OSError:
+            self._put(_ENDING)  # needs no new space: it was there before
+            raise
+        self._continue(self._unwritten.tell())
+
+    def _put(self, content: bytes) -> None:
+        with self.path.open("r+b") as file:
+            file.seek(self._unwritten.offset)
+            file.write(content)
+            file.truncate()
+            os.fsync(file.fileno())
+
+
+class SqliteStorage(Sqlite3Writer):
+    def __init__(self, folder: Path) -> None:
+        # Not the base's, which reads the path as a URI and ties the file to one thread.
+        self.path = folder / f"{folder.name}.db3"
+        self.conn = sqlite3.connect(self.path, check_same_thread=False)
+        # The wait for the disk comes after a commit, so a kill seldom finds one under way.
+        self.conn.executescript(f"PRAGMA synchronous = OFF; {self.SQLITE_SCHEMA}")
+        self.cursor = self.conn.cursor()
+
+    def sync(self) -> None:
+        self.conn.commit()
+        with self.path.open("r+b") as file:
+            os.fsync(file.fileno())

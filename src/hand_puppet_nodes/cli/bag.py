@@ -1,0 +1,84 @@
+"""`handpuppet bag record`, `play` and `repair`."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hand_puppet_nodes.cli.launch import prepare_ros
+from hand_puppet_nodes.cli.options import AsJson, Namespace, print_report
+
+bag = typer.Typer(help="Record, play and repair rosbag2 bags.", rich_markup_mode=None)
+
+Bag = Annotated[Path, typer.Argument(metavar="BAG", help="A rosbag2 folder, a .mcap or a .db3.")]
+Output = Annotated[Path, typer.Option("--output", "-o", help="The bag's folder, which is made.")]
+
+
+class Storage(StrEnum):
+    mcap = "mcap"
+    sqlite3 = "sqlite3"
+
+
+@bag.command()
+def record(
+    output: Output,
+    topics: Annotated[
+        list[str] | None, typer.Argument(help="The puppet's inputs and poses, unless given.")
+    ] = None,
+    everything: Annotated[bool, typer.Option("--all", "-a", help="Every topic.")] = False,
+    storage: Annotated[
+        Storage, typer.Option("--storage", "-s", case_sensitive=False)
+    ] = Storage.mcap,
+    namespace: Namespace = "puppet",
+) -> None:
+    """Record the running graph, until Ctrl-C."""
+    names = "all" if everything else ",".join(topics or [])
+    _run(
+        "bag_recorder",
+        namespace,
+        path=str(output),
+        storage=storage.value,
+        topics=names,
+        exit_on_error=True,
+    )
+
+
+@bag.command()
+def play(
+    path: Bag,
+    rate: Annotated[float, typer.Option("--rate", "-r", help="Times as fast as recorded.")] = 1.0,
+    loop: Annotated[bool, typer.Option("--loop", "-l", help="Again and again.")] = False,
+    topics: Annotated[
+        list[str] | None, typer.Option(help="The only topics to play, with commas between.")
+    ] = None,
+    clock: Annotated[bool, typer.Option("--clock", help="Publish its time on /clock.")] = False,
+) -> None:
+    """Publish a bag's messages. A running graph gets only its inputs."""
+    _run(
+        "bag_player",
+        "",
+        bag=str(path),
+        rate=rate,
+        loop=loop,
+        topics=",".join(topics or []),
+        clock=clock,
+    )
+
+
+@bag.command()
+def repair(path: Bag, output: Output, as_json: AsJson = False) -> None:
+    """Copy what is intact of a cut-off bag into a new one, and say what was lost."""
+    from hand_puppet_nodes.bags.repair import repair as repaired
+
+    print_report(repaired(path, output), as_json)
+
+
+def _run(node: str, namespace: str, **parameters: object) -> None:
+    shutdown = prepare_ros()
+    from hand_puppet_nodes.graph.launch_file import NodeEntry
+    from hand_puppet_nodes.graph.launcher import plan, run_together
+    from hand_puppet_nodes.nodes import find_node
+
+    entry = NodeEntry(node, node, namespace.strip("/"), [*parameters.items()], [])
+    run_together(plan([entry], find_node), shutdown)

@@ -1,0 +1,169 @@
+"""Publishing a bag's messages as they fall due."""
+
+import heapq
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from operator import itemgetter
+from pathlib import Path
+from typing import Any
+
+from rclpy.exceptions import InvalidTopicNameException
+from rclpy.serialization import deserialize_message
+
+from hand_puppet_nodes.animation.cues import AT_ONCE, EVERY_STAGE, Cue
+from hand_puppet_nodes.bags.bag import Channel, Entry
+from hand_puppet_nodes.bags.programme import Programme
+from hand_puppet_nodes.bags.reader import open_bag
+from hand_puppet_nodes.bags.replay import timed
+from hand_puppet_nodes.errors import PuppetError, concerning, printable
+from hand_puppet_nodes.geometry.clock import SECOND
+from hand_puppet_nodes.graph.node import PuppetNode
+from hand_puppet_nodes.graph.wires import advertise, installed, ros_type, sending
+from hand_puppet_nodes.messages.diagnostics import Level
+from hand_puppet_nodes.messages.topics import CLOCK, CUES, POSE, Delivery
+
+_DISCOVERY = 1.0  # seconds for other nodes to be found, and to find new publishers
+_CUE_LEAD = SECOND // 4
+_TICK = 0.02  # seconds, at most, between steps of /clock
+
+
+@dataclass
+class Pace:
+    rate: float = 1.0
+    loop: bool = False
+    paused: bool = False
+
+
+class BagPlayback:
+    """`as_input` feeds the graph in the node's namespace; otherwise names stay as recorded."""
+
+    def __init__(
+        self, node: PuppetNode[Any], path: Path, topics: str, as_input: bool, clock: bool
+    ) -> None:
+        self._node, self._bag = node, open_bag(path)
+        with concerning(path):
+            self.programme = Programme(
+                self._bag, topics, node.get_namespace() if as_input else None
+            )
+        self.pace, self.state = Pace(), (Level.OK, f"Opening {path.name}")
+        self.on_end: Callable[[PuppetError | None], None] = lambda error: None
+        self._clock = node.outlet(CLOCK) if clock else None
+        self._publishers: dict[Channel, Any] = {}
+        self._cues: dict[str, Any] = {}
+        self._unchecked: set[Channel] = set()
+        self._clocked = 0.0
+        for damage in self._bag.damage:
+            self._warn(f"{damage}; playing what is intact")
+        if as_input:  # a pose shows that the whole graph is up to hear the first frame
+            self._waiting = node.listen(POSE, lambda _: self._begin_once())
+        else:
+            node.after(_DISCOVERY, self._begin)
+
+    def release(self) -> None:
+        """The stages go back to their own settings."""
+        for cues in self._cues.values():
+            cues.send(Cue(EVERY_STAGE, settings={}))
+
+    def _begin_once(self) -> None:
+        self._waiting.close()
+        self._begin()
+
+    def _begin(self) -> None:
+        programme = self.programme
+        names = programme.names(lambda topic: bool(self._node.count_publishers(topic)))
+        for channel, name in names.items():
+            if not (self._clock and name == CLOCK.name):
+                self._advertise(channel, name)
+        self._unchecked = set(self._publishers)
+        for performance in programme.performances:
+            if any(channel in self._publishers for channel in performance.hands):
+                name = programme.renamed(performance.prefix + CUES.name)
+                self._cues[performance.prefix] = self._node.outlet(replace(CUES, name=name))
+        self._tell(Level.OK, f"Playing {self._bag.path.name}")
+        self._rewind()
+        self._step()
+
+    def _advertise(self, channel: Channel, name: str) -> None:
+        if not installed(channel.ros_type):
+            self._warn(f"Skipped {channel.topic}: its type {channel.ros_type} is not installed")
+            return
+        qos = sending(Delivery.LOG if channel.latched else Delivery.STREAM)
+        try:
+            self._publishers[channel] = advertise(self._node, channel.ros_type, name, qos)
+        except (InvalidTopicNameException, RuntimeError, ValueError):
+            self._warn(f"Skipped {channel.topic}: it cannot be published under that name here")
+
+    def _rewind(self) -> None:
+        hands, streams = [], []
+        for performance in self.programme.performances:
+            if cues := self._cues.get(performance.prefix):
+                for cue in (*performance.opening, Cue(EVERY_STAGE, AT_ONCE, "restart")):
+                    cues.send(cue)
+                early = performance.cues(round(_CUE_LEAD * max(self.pace.rate, 1)))
+                streams.append([(due, (cues, cue)) for due, cue in early])
+                hands += performance.hands
+        others = [channel for channel in self._publishers if channel not in hands]
+        self._events: Iterator[tuple[int, Any]] = heapq.merge(
+            *streams, timed(self._bag, others, hands), key=itemgetter(0)
+        )
+        self._next: tuple[int, Any] | None = None
+        self._position = self._bag.tally.start - round(_DISCOVERY * SECOND * self.pace.rate)
+        self._stepped, self._ended = time.monotonic(), False
+
+    def _step(self) -> None:
+        """One message a turn, so that nodes in this process keep up at any rate."""
+        rate, before, self._stepped = self.pace.rate, self._stepped, time.monotonic()
+        if not self.pace.paused:  # and a stall must not become a burst
+            self._position += round(min(self._stepped - before, 0.1) * rate * SECOND)
+        try:
+            wait = self._play_next()
+        except PuppetError as error:
+            wait = _TICK
+            self._end(PuppetError(f"{self._bag.path}: {error}"))
+        if self._clock and self._stepped - self._clocked >= _TICK / 2:
+            self._clock.send(max(min(self._position, self._next[0] if self._next else 2**62), 0))
+            self._clocked = self._stepped
+        self._node.after(min(wait, _TICK), self._step)
+
+    def _play_next(self) -> float:
+        """Seconds until there is more to do."""
+        if self._ended or self.pace.paused:
+            return _TICK
+        if self._next and self._next[0] <= self._position:
+            self._publish(self._next[1])
+            self._next = None
+        self._next = self._next or next(self._events, None)
+        if self._next:
+            return max(self._next[0] - self._position, 0) / SECOND / self.pace.rate
+        if self._position > self._bag.tally.end + _CUE_LEAD * self.pace.rate:  # all has arrived
+            self._rewind() if self.pace.loop else self._end(None)
+        return _TICK
+
+    def _publish(self, event: Entry | tuple[Any, Cue]) -> None:
+        if not isinstance(event, Entry):
+            event[0].send(event[1])
+            return
+        if (channel := event.channel) in self._unchecked:
+            self._unchecked.remove(channel)
+            try:
+                deserialize_message(event.data, ros_type(channel.ros_type))
+            except (RuntimeError, ValueError):
+                self._node.destroy_publisher(self._publishers.pop(channel))
+                self._warn(f"Skipped {channel.topic}: it does not fit the {channel.ros_type} here")
+        if publisher := self._publishers.get(channel):
+            publisher.publish(event.data)
+
+    def _end(self, error: PuppetError | None) -> None:
+        self._ended = True
+        self.on_end(error)
+        self._tell(
+            *((Level.ERROR, str(error)) if error else (Level.OK, f"Finished {self._bag.path.name}"))
+        )
+
+    def _tell(self, level: Level, message: str) -> None:
+        self.state = level, printable(message)
+        self._node.get_logger().info(self.state[1])
+
+    def _warn(self, message: str) -> None:
+        self._node.get_logger().warning(printable(message))

@@ -1,0 +1,88 @@
+"""The base of a node whose stage shapes the pose: it tells of its changes, and follows cues."""
+
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import Any, TypeVar
+
+from rclpy.parameter import Parameter
+
+from hand_puppet_nodes.animation.cues import AT_ONCE, Action, Cue, Prompter
+from hand_puppet_nodes.animation.takes import Overview
+from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.graph.node import PuppetNode
+from hand_puppet_nodes.messages.topics import CUES, PROJECT, SETTINGS
+from hand_puppet_nodes.settings import Settings
+
+S = TypeVar("S", bound=Settings)
+
+
+class StageNode(PuppetNode[S]):
+    """A subclass calls `reach` before each frame, and `announce` when it changes by itself."""
+
+    def set_up(self) -> None:
+        self.prompter = Prompter(self.NAME, self.settings, self._parameter_overrides)
+        self._stamp = AT_ONCE
+        self._announcements = self.outlet(SETTINGS)
+        self._reopened = False
+        self.listen(CUES, self._receive_cue)
+        self.listen(PROJECT, self._reopen)
+
+    def start(self) -> None:
+        self.announce()
+
+    def act(self, action: Action) -> None:
+        """Restart or recentre, if that means anything to this stage."""
+
+    def describe(self, settings: dict[str, Any], chosen: dict[str, Any]) -> dict[str, Any]:
+        """The fields of the cue that would bring another run to this state."""
+        return {"settings": settings, "chosen": chosen}
+
+    def reach(self, stamp: int) -> None:
+        for cue in self.prompter.due(stamp):
+            self._follow(cue)
+        self._stamp = stamp
+
+    def announce(self, action: Action = "") -> None:
+        chosen = {name: getattr(self.prompter.own, name) for name in sorted(self.prompter.chosen)}
+        fields = self.describe(asdict(self.prompter.settings), chosen)
+        self._announcements.send(Cue(self.NAME, self._stamp, action, **fields))
+
+    def change(self, values: Mapping[str, object]) -> None:
+        prompter, own = self.prompter, self.settings.updated(values)
+        self.apply(prompter.settings.updated(values))
+        self.settings = prompter.own = own
+        prompter.chosen |= values.keys()
+        prompter.recorded = {n: v for n, v in prompter.recorded.items() if n not in values}
+        self.announce()
+
+    def _receive_cue(self, cue: Cue) -> None:
+        self.prompter.receive(cue)
+        for due in self.prompter.due(AT_ONCE):
+            self._follow(due)
+
+    def _follow(self, cue: Cue) -> None:
+        if cue.settings is not None:
+            self._reopened, before = True, self.prompter.recorded
+            try:
+                self.prompter.recall(cue)
+                self.apply(self.prompter.settings)
+            except PuppetError as error:
+                self.prompter.recorded = before
+                self.complain(f"The recorded settings cannot be used: {error}")
+        self.act(cue.action)
+        self.announce(cue.action)
+
+    def _reopen(self, project: Overview) -> None:
+        """Once, on starting: also how a node that was killed gets its settings back."""
+        stored = {} if self._reopened else project.settings.get(self.NAME, {})
+        self._reopened, chosen = True, set(self.prompter.chosen)
+        if values := self.prompter.unchosen(stored):
+            try:
+                checked = self.settings.updated(values)
+                parameters = [Parameter(name, value=getattr(checked, name)) for name in values]
+                refusal = self.set_parameters_atomically(parameters).reason
+            except PuppetError as error:
+                refusal = str(error)
+            self.prompter.chosen = chosen
+            if refusal:
+                self.complain(f"The project's settings cannot be used: {refusal}")

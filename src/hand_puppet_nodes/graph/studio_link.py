@@ -1,0 +1,110 @@
+"""One puppet's graph to the studio, and the page's hands and wishes to that graph."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any, TypeVar
+
+import msgspec
+
+from hand_puppet_nodes.geometry.quaternions import from_axes, from_euler
+from hand_puppet_nodes.geometry.vectors import UP
+from hand_puppet_nodes.graph.node import PuppetNode
+from hand_puppet_nodes.graph.requests import Requests
+from hand_puppet_nodes.hands.frame import Hand, HandFrame, Side
+from hand_puppet_nodes.hands.model import synthetic_hand
+from hand_puppet_nodes.marionette.mapper import View
+from hand_puppet_nodes.messages import topics
+from hand_puppet_nodes.messages.diagnostics import Diagnostics, Level, Status
+from hand_puppet_nodes.messages.joy import Joy
+from hand_puppet_nodes.messages.rig import describe
+from hand_puppet_nodes.rig.skeleton import Pose
+from hand_puppet_nodes.studio import protocol
+from hand_puppet_nodes.studio.server import Puppet
+
+T = TypeVar("T")
+
+_VIRTUAL_RATE = 60
+_STALE_SECONDS = 3.0
+_SHOWN = {
+    "hands": topics.HANDS,
+    "strings": topics.GOALS,
+    "balance": topics.BALANCE,
+    "controls": topics.CONTROLS,
+    "calibration": topics.CALIBRATION,
+    "project": topics.PROJECT,
+    "transport": topics.TRANSPORT,
+    "jobs": topics.JOBS,
+}
+
+
+class StudioLink:
+    def __init__(self, node: PuppetNode[Any], namespace: str) -> None:
+        self._node, self._prefix = node, namespace.rstrip("/") + "/"
+        self.puppet = Puppet(lambda command: node.post(partial(self._obey, command)))
+        show = self.puppet.show
+        self._requests = Requests(node, lambda text: show("notice", {"text": text}), self._prefix)
+        self._statuses: dict[str, tuple[float, Status]] = {}
+        self._hands = node.outlet(self._its(topics.RAW_HANDS))
+        self._view = node.outlet(self._its(topics.VIEW))
+        self._joy = node.outlet(self._its(topics.JOY))
+        self._virtual: tuple[Hand, ...] = ()
+        self._stop_virtual: Callable[[], None] | None = None
+        node.listen(self._its(topics.RIG), lambda rig: show("rig", describe(rig)))
+        node.listen(self._its(topics.POSE), self._show_pose)
+        shown: dict[str, Any] = _SHOWN
+        for channel, topic in shown.items():
+            node.listen(self._its(topic), partial(show, channel))
+
+    def show_diagnostics(self, diagnostics: Diagnostics) -> None:
+        now = time.monotonic()
+        for status in diagnostics.statuses:
+            if "/" not in (name := status.name.removeprefix(self._prefix)) and name != status.name:
+                self._statuses[name] = (now, status)
+        stale = Status("", Level.STALE, "Not responding")
+        shown = {
+            n: s if now - t < _STALE_SECONDS else stale for n, (t, s) in self._statuses.items()
+        }
+        self.puppet.show("nodes", shown)
+
+    def _its(self, topic: topics.Topic[T]) -> topics.Topic[T]:
+        return replace(topic, name=self._prefix + topic.name)
+
+    def _show_pose(self, pose: Pose) -> None:
+        self.puppet.show("pose", pose)
+        self._node.count_frame(pose.stamp)
+
+    def _obey(self, command: protocol.Command) -> None:
+        requests = self._requests
+        match command:
+            case protocol.Camera(position, forward):
+                self._view.send(View(self._node.now(), position, from_axes(forward, UP)))
+            case protocol.VirtualHands(hands):
+                self._virtual = tuple(
+                    synthetic_hand(
+                        Side[h.side.upper()], h.position, from_euler(h.angles), h.flexion
+                    )
+                    for h in hands
+                )
+                if self._stop_virtual is None:
+                    self._stop_virtual = self._node.every(1 / _VIRTUAL_RATE, self._send_virtual)
+            case protocol.Gamepad(axes, buttons):
+                self._joy.send(Joy(self._node.now(), axes, buttons))
+            case protocol.Call(service):
+                requests.trigger(service)
+            case protocol.UseTake(verb, arguments):
+                requests.call(f"keyframe_recorder/{verb}", msgspec.to_builtins(arguments))
+            case protocol.SetRecording(settings):
+                requests.set_parameters("keyframe_recorder", msgspec.to_builtins(settings))
+            case protocol.SetHandedness(left_handed):
+                requests.set_parameters("puppet_mapper", {"left_handed": left_handed})
+            case protocol.UseCharacter(character, roles):
+                requests.set_parameters("ik_solver", {"character": character, "roles": roles})
+
+    def _send_virtual(self) -> None:
+        """At a steady rate, however slowly the page draws."""
+        self._hands.send(HandFrame(self._node.now(), "virtual", self._virtual))
+        if self._stop_virtual and not self._virtual:
+            self._stop_virtual()
+            self._stop_virtual = None

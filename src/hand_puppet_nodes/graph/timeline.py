@@ -1,0 +1,59 @@
+"""Playing a take on the character, through `timeline/pose`."""
+
+import time
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.geometry.clock import SECOND
+from hand_puppet_nodes.graph.node import PuppetNode
+from hand_puppet_nodes.messages.topics import TIMELINE_POSE
+from hand_puppet_nodes.rig.skeleton import Pose
+from hand_puppet_nodes.takes.playback import Playback
+
+_RATE = 60
+_LONGEST_STEP = 0.1  # seconds, so that a stall skips none of it
+
+
+class Timeline:
+    def __init__(self, node: PuppetNode[Any]) -> None:
+        self._node, self._poses = node, node.outlet(TIMELINE_POSE)
+        self._cancel: Callable[[], None] = lambda: None
+        self._heard = (0, 0)
+        self.playback: Playback | None = None
+
+    def keep_time(self, stamp: int) -> None:
+        """Its poses are stamped on the clock of the hands, whichever that is."""
+        self._heard = (stamp, time.monotonic_ns())
+
+    def play(self, playback: Playback) -> None:
+        if self.playback is None:
+            self._cancel = self._node.every(1 / _RATE, self._step)
+        self.playback, self._stepped = playback, time.monotonic_ns()
+
+    def stop(self) -> None:
+        if self.playback:
+            self._cancel()
+            self._poses.send(
+                Pose(self._stamp(), self.playback.take.rig, np.empty((0, 7), np.float32))
+            )
+            self.playback = None
+
+    def _step(self) -> None:
+        if (playback := self.playback) is None:
+            return
+        before, self._stepped = self._stepped, time.monotonic_ns()
+        try:
+            if pose := playback.step(min((self._stepped - before) / SECOND, _LONGEST_STEP)):
+                self._poses.send(Pose(self._stamp(), pose.rig, pose.joints))
+        except PuppetError as error:
+            self._node.complain(str(error))
+            playback.finished = True
+        if playback.finished:
+            self.stop()
+
+    def _stamp(self) -> int:
+        stamp, when = self._heard
+        return stamp + time.monotonic_ns() - when if stamp else self._node.now()

@@ -1,0 +1,31 @@
+"""The empty frames that stand in for a silent source, so that the puppet relaxes.
+
+Their stamps follow from the frames before them, so they are the same live, replayed and offline.
+"""
+
+from hand_puppet_nodes.geometry.clock import SECOND, StampClock
+from hand_puppet_nodes.hands.frame import GRACE, HandFrame
+
+IDLE_RATE = 30
+_STEP = SECOND // IDLE_RATE
+_RELAXING = 10 * SECOND  # after a hand lets go; from then on no frame changes the pose
+
+
+class Silence:
+    def __init__(self) -> None:
+        self._clock = StampClock()
+        self._next = self.at_rest = 0
+
+    def hear(self, frame: HandFrame) -> None:
+        if self._clock.restarts_at(frame.stamp):
+            self._clock, self.at_rest = StampClock(), 0
+        self._clock.advance(frame.stamp)
+        self._next = frame.stamp + round(GRACE * SECOND) + _STEP
+        if any(hand.settled >= 1.0 for hand in frame.hands):
+            self.at_rest = frame.stamp + _RELAXING
+
+    def until(self, stamp: int) -> range:
+        """The stamps that are due before this one, and have not been given yet."""
+        stamps = range(self._next, min(stamp, self.at_rest), _STEP)
+        self._next += len(stamps) * _STEP
+        return stamps

@@ -1,0 +1,47 @@
+"""Plays a bag."""
+
+from dataclasses import dataclass
+
+from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.files import user_path
+from hand_puppet_nodes.graph.bag_playback import BagPlayback, Pace
+from hand_puppet_nodes.graph.node import PuppetNode
+from hand_puppet_nodes.messages.diagnostics import Level
+from hand_puppet_nodes.settings import Settings, setting
+
+
+@dataclass(frozen=True)
+class PlayerSettings(Settings):
+    bag: str = setting("", "A rosbag2 folder, or its .mcap or .db3 file.", fixed=True)
+    rate: float = setting(1.0, "How many times as fast as it was recorded.", within=(0.01, 1000))
+    loop: bool = setting(False, "Play it again and again.")
+    paused: bool = setting(False, "Hold where it is.")
+    topics: str = setting("", "The only topics to play, with commas between.", fixed=True)
+    clock: bool = setting(False, "Publish the bag's time on /clock.", fixed=True)
+    as_input: bool = setting(
+        False, "Feed the graph in this namespace, and stay when the bag ends.", fixed=True
+    )
+
+
+class BagPlayerNode(PuppetNode[PlayerSettings]):
+    NAME, DEFAULTS = "bag_player", PlayerSettings()
+
+    def set_up(self) -> None:
+        settings, path = self.settings, user_path(self.settings.bag, "bag")
+        self._playback = BagPlayback(self, path, settings.topics, settings.as_input, settings.clock)
+        if not settings.as_input:
+            self._playback.on_end = _exit
+        self.apply(settings)
+
+    def apply(self, settings: PlayerSettings) -> None:
+        self._playback.pace = Pace(settings.rate, settings.loop, settings.paused)
+
+    def state(self) -> tuple[Level, str]:
+        return (Level.OK, "Paused") if self.settings.paused else self._playback.state
+
+    def stop(self) -> None:
+        self._playback.release()
+
+
+def _exit(error: PuppetError | None) -> None:
+    raise error or SystemExit(0)

@@ -1,0 +1,60 @@
+"""A project's takes, exported and solved again."""
+
+from collections.abc import Iterator
+from itertools import chain, islice
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from hand_puppet_nodes.animation.clip import Clip, Progress, within
+from hand_puppet_nodes.animation.takes import Take
+from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.files import write_atomically
+from hand_puppet_nodes.formats.character import Character
+from hand_puppet_nodes.formats.gltf_animation import animated_glb
+from hand_puppet_nodes.pipeline.performance import Input, Performer
+from hand_puppet_nodes.pipeline.tuning import Tuning
+from hand_puppet_nodes.rig.skeleton import Pose
+from hand_puppet_nodes.takes.cast import keep_character, stored_character
+from hand_puppet_nodes.takes.store import Store, chunks_of
+from hand_puppet_nodes.takes.tracks import CUES, HANDS, MOST_ROWS, POSES
+
+
+def take_inputs(store: Store, take: Take) -> Iterator[Input]:
+    return chain(store.read(take.id, CUES), store.read(take.hands, HANDS))
+
+
+def export_take(
+    store: Store, take: Take, output: Path, fps: float, progress: Progress = lambda share: None
+) -> Clip:
+    """Its trimmed part as it was posed, on its own character. An `fps` of 0 keeps every frame."""
+    character = stored_character(store, take.rig)
+    clip = Clip.of(within(store.read(take.id, POSES), take.span, progress))
+    if clip.joints.shape[1] != len(character.rig.skeleton.names):
+        raise PuppetError(f"{take.name}: its poses do not fit its character")
+    clip = clip.resampled(fps) if fps else clip
+    write_atomically(output, animated_glb(character, clip, take.name))
+    return clip
+
+
+def solve_take(
+    store: Store, take: Take, number: int, character: Character, tuning: Tuning, progress: Progress
+) -> Take:
+    """A new take of the same hands. It is for the project's owner to list it."""
+    rig, performer = character.rig, Performer(character.rig, tuning)
+    keep_character(store, rig)
+    solved = performer.poses(take_inputs(store, take), take.end)
+    poses, count = within(solved, (take.start, take.end), progress), 0
+    while part := list(islice(poses, MOST_ROWS)):
+        store.save(chunks_of(number, POSES, part))
+        count, last = count + len(part), part[-1]
+    if not count:
+        raise PuppetError(f"{take.name} has no hands in it")
+    if last.stamp < take.end:  # at rest by then
+        store.save(chunks_of(number, POSES, [Pose(take.end, rig.id, last.joints)]))
+    cues = [
+        replace(cue, settings=tuning.over(cue.node, cue.settings))
+        for cue in store.read(take.id, CUES)
+    ]
+    store.save(chunks_of(number, CUES, cues))
+    return replace(take, id=number, rig=rig.id, character=rig.name, state="whole")

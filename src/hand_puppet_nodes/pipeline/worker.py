@@ -1,0 +1,50 @@
+"""One long job, in a process of its own: its order comes on standard input, as JSON."""
+
+import os
+import sys
+from pathlib import Path
+
+import msgspec
+
+from hand_puppet_nodes.animation.clip import Progress
+from hand_puppet_nodes.animation.takes import Take
+from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.formats.character import load_character
+from hand_puppet_nodes.pipeline.takes import export_take, solve_take
+from hand_puppet_nodes.pipeline.tuning import Tuning
+from hand_puppet_nodes.takes.jobs import Export, Order, Report
+from hand_puppet_nodes.takes.store import Store
+
+
+def carry_out(order: Order, progress: Progress) -> Take | None:
+    store = Store(Path(order.project))
+    if isinstance(order, Export):
+        export_take(store, order.take, Path(order.output), order.fps, progress)
+        return None
+    character = load_character(order.character, order.roles)
+    tuning = Tuning().choosing(order.settings)
+    return solve_take(store, order.take, order.id, character, tuning, progress)
+
+
+def main() -> None:
+    os.nice(10)  # the show comes first
+    told = 0.0
+
+    def tell(report: Report) -> None:
+        print(msgspec.json.encode(report).decode(), flush=True)
+
+    def progress(share: float) -> None:
+        nonlocal told
+        if share > told + 0.02:
+            tell(Report(told := share))
+
+    try:
+        take = carry_out(msgspec.json.decode(sys.stdin.buffer.read(), type=Order), progress)
+    except PuppetError as error:
+        tell(Report(told, problem=str(error)))
+    else:
+        tell(Report(1.0, done=True, take=take))
+
+
+if __name__ == "__main__":
+    main()

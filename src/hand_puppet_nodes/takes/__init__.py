@@ -1,0 +1,1 @@
+"""The project file, and recording and playing its takes."""

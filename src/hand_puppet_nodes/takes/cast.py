@@ -1,0 +1,72 @@
+"""The characters in a project. It keeps each one whole, so that it outlives their files."""
+
+from pathlib import Path
+
+import msgspec
+
+from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.files import file_name, make_folder, user_folder, write_atomically
+from hand_puppet_nodes.formats.character import MANNEQUIN, Character, read_model
+from hand_puppet_nodes.formats.gltf_scene import Scene
+from hand_puppet_nodes.messages.rig import Description, describe, rig_of
+from hand_puppet_nodes.rig.rig import Rig
+from hand_puppet_nodes.takes.store import Store
+
+
+def keep_character(store: Store, rig: Rig) -> None:
+    source = rig.mesh.path
+    known = store.query("SELECT source FROM characters WHERE id = ? AND length(glb)", rig.id)
+    if known == [(source,)]:
+        return
+    try:
+        glb = b"" if known else read_model(source).to_glb()
+    except PuppetError:  # on another host, or gone already; its takes can still be solved again
+        glb = b""
+    description = msgspec.json.encode(describe(rig)).decode()
+    with store.transaction("saved") as database:
+        if not known:
+            row = (rig.id, description, glb)
+            database.execute("INSERT OR REPLACE INTO characters VALUES (?, NULL, ?, ?)", row)
+        database.execute("UPDATE characters SET source = NULL WHERE source = ?", [source])
+        database.execute("UPDATE characters SET source = ? WHERE id = ?", [source, rig.id])
+
+
+def stored_character(store: Store, rig_id: int) -> Character:
+    """With the very rig that its takes were posed on."""
+    rig, path = _unpacked(store, rig_id)
+    gltf = read_model(str(path))
+    return Character(gltf, Scene(gltf), rig)
+
+
+def stored_settings(store: Store, rig_id: int) -> dict[str, str]:
+    """What brings a stored character on stage."""
+    rig, path = _unpacked(store, rig_id)
+    if rig.mesh.path == MANNEQUIN:
+        return {"character": MANNEQUIN, "roles": ""}
+    names = {role: rig.skeleton.names[joint] for role, joint in rig.roles.items()}
+    write_atomically(roles := path.with_name(f"{path.name}.yaml"), msgspec.yaml.encode(names))
+    return {"character": str(path), "roles": str(roles)}
+
+
+def reachable(store: Store, settings: dict[str, str]) -> dict[str, str]:
+    """The user's own files while they exist, and the project's copy once they do not."""
+    source = settings.get("character", MANNEQUIN)
+    if source == MANNEQUIN or all(Path(name).is_file() for name in settings.values() if name):
+        return settings
+    found = store.query("SELECT id FROM characters WHERE source = ?", source)
+    return stored_settings(store, found[0][0]) if found else settings
+
+
+def _unpacked(store: Store, rig_id: int) -> tuple[Rig, Path]:
+    found = store.query("SELECT rig, glb FROM characters WHERE id = ? AND length(glb)", rig_id)
+    if not found:
+        raise PuppetError("the take's character was not stored; solve it again with another")
+    try:
+        rig = rig_of(msgspec.json.decode(found[0][0], type=Description))
+    except ValueError as error:
+        raise PuppetError(f"{store.path}: a stored character is damaged ({error})") from error
+    path = user_folder("XDG_CACHE_HOME", ".cache") / "stored" / str(rig_id) / file_name(rig.name)
+    if not path.is_file():
+        make_folder(path.parent)
+        write_atomically(path, found[0][1])
+    return rig, path

@@ -1,0 +1,139 @@
+"""Long jobs on a project, one after another. Each has a process, or it would hold up the graph."""
+
+import secrets
+import subprocess
+import sys
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from itertools import count
+from pathlib import Path
+from typing import IO, Any, cast
+
+import msgspec
+from msgspec.structs import replace
+
+from hand_puppet_nodes.animation.cues import Cue
+from hand_puppet_nodes.animation.takes import Job, Take
+from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.files import check_output, file_name, user_path
+from hand_puppet_nodes.takes.project import LONGEST_NAME, Project
+
+_WORKER = (sys.executable, "-P", "-m", "hand_puppet_nodes.pipeline.worker")
+_MOST_JOBS = 50  # waiting; and that many that have ended are still listed
+
+
+class Export(msgspec.Struct, tag=True):
+    project: str
+    take: Take
+    output: str
+    fps: float
+
+
+class Solve(msgspec.Struct, tag=True):
+    project: str
+    take: Take
+    id: int
+    character: str
+    roles: str
+    settings: dict[str, Any]
+
+
+Order = Export | Solve
+
+
+class Report(msgspec.Struct):
+    share: float
+    done: bool = False
+    problem: str = ""
+    take: Take | None = None
+
+
+class Workshop:
+    """Its thread only notes how jobs stand, and `collect` takes the news over from it."""
+
+    def __init__(self, project: Project) -> None:
+        self._project, self._pool = project, ThreadPoolExecutor(1)
+        self._jobs: dict[str, Job] = {}
+        self._reports: dict[str, Report] = {}
+        self._process: subprocess.Popen[bytes] | None = None
+        self._closing = False
+
+    def export(self, take: Take, path: str, fps: float) -> Job:
+        """Beside the project unless a path is given, and then never over another file."""
+        project = self._project.store.path.resolve()
+        if 0 < fps < 1:
+            raise PuppetError("parameter 'fps' must be 0, or from 1 to 1000")
+        if path:
+            check_output(output := user_path(path, "path").resolve(), ".glb", project)
+        else:
+            stem, taken = file_name(take.name), [job.output for job in self._jobs.values()]
+            paths = (project.with_name(f"{stem}{f' ({n})' * (n > 1)}.glb") for n in count(1))
+            output = next(one for one in paths if not one.exists() and str(one) not in taken)
+        return self._start(f"Exporting {take.name}", Export(str(project), take, str(output), fps))
+
+    def solve(self, take: Take, stages: Mapping[str, Cue]) -> Job:
+        """With the graph's character and settings of now, from the side that it was watched."""
+        values = {n: v for cue in stages.values() for n, v in (cue.settings or {}).items()}
+        chosen = {n: v for cue in stages.values() for n, v in cue.chosen.items()}
+        if "character" not in values:
+            raise PuppetError("there is no character yet")
+        files = values.pop("character"), values.pop("roles", "")
+        values.pop("calibration_file", None)
+        if chosen.get("view", "camera") == "camera":
+            values.pop("view", None)
+        order = Solve(str(self._project.store.path), take, self._project.new_id(), *files, values)
+        return self._start(f"Solving {take.name} again", order)
+
+    def collect(self) -> list[Job]:
+        for key in [*self._reports]:
+            report, job = self._reports.pop(key), self._jobs[key]
+            if report.done:
+                message = self._list(report.take) if report.take else f"Exported {job.output}"
+                job = replace(job, state="done", message=message)
+            elif report.problem:
+                job = replace(job, state="failed", message=report.problem, output="")
+            self._jobs[key] = replace(job, share=report.share)
+        for key in [key for key, job in self._jobs.items() if job.state != "running"][:-_MOST_JOBS]:
+            del self._jobs[key]
+        return [*self._jobs.values()]
+
+    def close(self) -> None:
+        self._closing = True
+        if self._process:
+            self._process.kill()
+        self._pool.shutdown(cancel_futures=True)
+        self.collect()
+
+    def _start(self, title: str, order: Order) -> Job:
+        if sum(job.state == "running" for job in self._jobs.values()) >= _MOST_JOBS:
+            raise PuppetError(f"{_MOST_JOBS} jobs are waiting; let some finish first")
+        job = Job(secrets.token_hex(4), title, output=getattr(order, "output", ""))
+        self._jobs[job.id] = job
+        self._pool.submit(self._run, job.id, order)
+        return job
+
+    def _list(self, solved: Take) -> str:
+        name = f"{solved.name} on {Path(solved.character).stem}"[:LONGEST_NAME]
+        self._project.put(replace(solved, name=name))
+        return f"Solved {name}"
+
+    def _run(self, key: str, order: Order) -> None:
+        try:
+            self._project.require_saved(order.take)
+            self._follow(key, order)
+        except (PuppetError, OSError, ValueError) as error:
+            self._reports[key] = Report(0.0, problem=str(error))
+
+    def _follow(self, key: str, order: Order) -> None:
+        pipe = subprocess.PIPE
+        with subprocess.Popen(_WORKER, stdin=pipe, stdout=pipe, start_new_session=True) as process:
+            self._process = process
+            if self._closing:
+                process.kill()
+            with cast(IO[bytes], process.stdin) as orders:
+                orders.write(msgspec.json.encode(order))
+            for line in process.stdout or ():
+                self._reports[key] = report = msgspec.json.decode(line, type=Report)
+                if report.done or report.problem:
+                    return
+        raise PuppetError(f"its worker ended early, with status {process.returncode}")

@@ -1,0 +1,31 @@
+"""One recorder to a project. The system lets go of the lock however its holder ends."""
+
+import fcntl
+from contextlib import ExitStack, suppress
+from itertools import count
+from pathlib import Path
+
+from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.files import make_folder, user_folder
+
+
+def claim(path: Path, held: ExitStack) -> bool:
+    # Beside the project: on some file systems, a lock on the file itself would shut SQLite out.
+    lock = path.resolve().with_name(f".{path.resolve().name}.lock")
+    with suppress(PuppetError, OSError):  # then nobody can save here, as the first save will say
+        make_folder(lock.parent)
+        file = held.enter_context(lock.open("a"))
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return False
+        held.callback(lock.unlink, missing_ok=True)
+    return True
+
+
+def claim_default(namespace: str, held: ExitStack) -> Path:
+    """The namespace's own project; or another, while a second launch has that open."""
+    folder = user_folder("XDG_DATA_HOME", ".local/share")
+    name = namespace.strip("/").replace("/", ".") or "puppet"
+    paths = (folder / f"{name}{f'-{n}' if n > 1 else ''}.puppet" for n in count(1))
+    return next(path for path in paths if claim(path, held))

@@ -1,0 +1,141 @@
+"""An open project: its takes, their edits and undo, and saving all that as it changes."""
+
+from collections import defaultdict, deque
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+from msgspec.structs import replace
+
+from hand_puppet_nodes.animation.takes import Overview, Take, find_take
+from hand_puppet_nodes.errors import PuppetError, printable
+from hand_puppet_nodes.files import MEGABYTE
+from hand_puppet_nodes.rig.rig import Rig
+from hand_puppet_nodes.saving import Saver
+from hand_puppet_nodes.takes.cast import keep_character, reachable
+from hand_puppet_nodes.takes.store import Catalogue, Chunk, Store, chunks_of
+from hand_puppet_nodes.takes.tracks import Track
+
+T = TypeVar("T")
+
+MOST_TAKES, LONGEST_NAME = 2000, 200
+_MOST_UNSAVED = 128 * MEGABYTE  # held for a disk that is full, in the hope of space
+
+
+class Project:
+    """Edits are made in memory, at once. A thread saves them, and keeps trying if it cannot."""
+
+    def __init__(self, path: Path, with_settings: bool = True) -> None:
+        self.store = Store(path)
+        self._exists = path.exists() and not (path.is_file() and path.stat().st_size == 0)
+        self._saved = self.catalogue = self.store.catalogue() if self._exists else Catalogue()
+        settings = dict(self.catalogue.settings) if with_settings else {}
+        if "ik_solver" in settings:
+            with suppress(PuppetError, TypeError):  # ik_solver will say that it is missing
+                settings["ik_solver"] = reachable(self.store, settings["ik_solver"])
+        self.catalogue = replace(self.catalogue, settings=settings)
+        self._values: deque[tuple[int, Track[Any], Any]] = deque()
+        self._rigs: deque[Rig] = deque()
+        self._unsaved: list[Chunk] = []
+        self.saver = Saver(self._save)
+
+    @property
+    def takes(self) -> list[Take]:
+        return [take for take in self.catalogue.takes if take.state in ("whole", "recovered")]
+
+    @property
+    def overflowing(self) -> bool:
+        return sum(len(chunk.data) for chunk in self._unsaved) > _MOST_UNSAVED
+
+    def overview(self) -> Overview:
+        undo = self.catalogue.history[-1][0] if self.catalogue.history else ""
+        return Overview(str(self.store.path.resolve()), self.takes, self.catalogue.settings, undo)
+
+    def find(self, wanted: str) -> Take:
+        return find_take(self.takes, wanted)
+
+    def new_id(self) -> int:
+        if len(self.takes) >= MOST_TAKES:
+            raise PuppetError(f"a project holds at most {MOST_TAKES:,} takes; start another")
+        self.catalogue = replace(self.catalogue, next_id=self.catalogue.next_id + 1)
+        return self.catalogue.next_id - 1
+
+    def append(self, take: int, track: Track[T], value: T) -> None:
+        self._values.append((take, track, value))
+
+    def keep_character(self, rig: Rig) -> None:
+        self._rigs.append(rig)
+
+    def keep_settings(self, node: str, values: Mapping[str, Any]) -> None:
+        settings = self.catalogue.settings
+        if (merged := {**settings.get(node, {}), **values}) != settings.get(node, {}):
+            self.catalogue = replace(self.catalogue, settings={**settings, node: merged})
+
+    def put(self, take: Take) -> None:
+        others = [other for other in self.catalogue.takes if other.id != take.id]
+        self.catalogue = replace(self.catalogue, takes=sorted([*others, take], key=lambda t: t.id))
+
+    def rename(self, take: Take, name: str) -> str:
+        if not 0 < len(name := printable(name).strip()) <= LONGEST_NAME:
+            raise PuppetError(f"a take's name must have 1 to {LONGEST_NAME} characters")
+        return self._edit(f"Renamed {take.name} to {name}", take, name=name)
+
+    def trim(self, take: Take, start: float, end: float) -> str:
+        end = min(end, take.duration)
+        if start >= end:
+            raise PuppetError(
+                f"start must come before end, within the take's {take.duration:.2f} s"
+            )
+        trim = None if (start, end) == (0, take.duration) else (start, end)
+        return self._edit(f"Trimmed {take.name} to {start:.2f}-{end:.2f} s", take, trim=trim)
+
+    def delete(self, take: Take) -> str:
+        return self._edit(f"Deleted {take.name}", take, state="deleted")
+
+    def undo(self) -> str:
+        if not self.catalogue.history:
+            raise PuppetError("there is nothing to undo")
+        *history, (edit, take) = self.catalogue.history
+        self.put(take)
+        self.catalogue = replace(self.catalogue, history=history)
+        return f"Undone: {edit}"
+
+    def require_saved(self, take: Take) -> None:
+        """Waits for the disk, so it is for a worker to call."""
+        self.saver.save_now()
+        if any(chunk.take in (take.id, take.hands) for chunk in self._unsaved):
+            raise PuppetError(self.saver.problem)
+
+    def close(self) -> None:
+        """Undo ends here, and deleted takes give their space back."""
+        self.catalogue = replace(self.catalogue, takes=self.takes, history=[])
+        self.saver.stop()
+        if self.saver.problem:
+            raise PuppetError(self.saver.problem)
+        character = self.catalogue.settings.get("ik_solver", {}).get("character", "mannequin")
+        self.store.purge(self.takes, character)
+
+    def _edit(self, description: str, take: Take, **changes: Any) -> str:
+        history = [*self.catalogue.history[-MOST_TAKES:], (description, take)]
+        self.catalogue = replace(self.catalogue, history=history)
+        self.put(replace(take, **changes))
+        return description
+
+    def _save(self) -> None:
+        catalogue = self.catalogue  # first, so that it never lists more than the chunks hold
+        tracks = defaultdict(list)
+        for _ in range(len(self._values)):
+            take, track, value = self._values.popleft()
+            tracks[take, track].append(value)
+        for (take, track), values in tracks.items():
+            self._unsaved += chunks_of(take, track, values)
+        if not self._exists:
+            self.store.create()
+            self._exists = True
+        if self._unsaved or catalogue is not self._saved:
+            self.store.save(self._unsaved, catalogue)
+            self._unsaved, self._saved = [], catalogue
+        while self._rigs:
+            keep_character(self.store, self._rigs[0])
+            self._rigs.popleft()

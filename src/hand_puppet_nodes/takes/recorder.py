@@ -1,0 +1,171 @@
+"""Recording takes. Like a stage, it knows time only from the stamps of what it hears."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime
+
+from msgspec.structs import replace
+
+from hand_puppet_nodes.animation.cues import AT_ONCE, EVERY_STAGE, Cue
+from hand_puppet_nodes.animation.takes import Take
+from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.geometry.clock import LONGEST, RESTART, SECOND
+from hand_puppet_nodes.hands.frame import HandFrame
+from hand_puppet_nodes.rig.rig import Rig
+from hand_puppet_nodes.rig.skeleton import Pose
+from hand_puppet_nodes.settings import Settings, setting
+from hand_puppet_nodes.takes.project import Project
+from hand_puppet_nodes.takes.tracks import CUES, HANDS, POSES
+
+_WARNING = SECOND // 5  # that the stages get of a restart, so that all make it at one frame
+_LEAP = 60 * SECOND  # forward; beyond it, the source's clock is another
+
+
+@dataclass(frozen=True)
+class RecorderSettings(Settings):
+    project: str = setting(
+        "", "The project file; empty for one in the user's data folder.", fixed=True
+    )
+    count_in: float = setting(3.0, "Seconds from asking to record to the take.", within=(0, 60))
+    automatic: bool = setting(False, "Record whenever hands are in view.")
+    leave_time: float = setting(
+        1.0, "Seconds with no hands that end an automatic take.", within=(0.25, 60)
+    )
+    from_mark: bool = setting(
+        True, "Begin each take from rest on the mark, so that it solves again exactly."
+    )
+    record_button: int = setting(
+        6, "The button on `joy` that starts and stops a take; 6 is Start.", within=(-1, 63)
+    )
+
+
+@dataclass
+class Attempt:
+    """A take from its lead-in on, which is where its raw hands begin."""
+
+    id: int
+    mark: int  # the lead-in begins after this stamp
+    start: int | None  # None to begin when a hand takes control
+    automatic: bool
+    take: Take | None = None  # once it has begun
+    end: int = 0
+    performed: bool = False  # whether any hand has been in it
+
+
+class Recorder:
+    def __init__(
+        self, project: Project, settings: RecorderSettings, send: Callable[[Cue], None]
+    ) -> None:
+        self.project, self.settings, self._send = project, settings, send
+        self.attempt: Attempt | None = None
+        self.rig: Rig | None = None
+        self.stages: dict[str, Cue] = {}  # how each stands now
+        self.latest = 0
+        self._heard = {HANDS.name: 0, POSES.name: 0}
+        self._behind = ""  # the track that is still on the clock from before a jump
+        self._hands_seen, self._held_back = 0, False
+
+    def record(self) -> None:
+        if self.attempt:
+            raise PuppetError("a take is being recorded already; stop it first")
+        self._open(self.settings.count_in, automatic=False)
+
+    def stop(self) -> Take | None:
+        """The take, unless it had not begun."""
+        self._held_back |= bool(self.attempt)  # the next automatic one waits for new hands
+        return self._close()
+
+    def hear_rig(self, rig: Rig) -> None:
+        self.project.keep_character(rig)
+        before, self.rig = self.rig, rig
+        if before and before.id != rig.id and self.attempt and self.attempt.take:
+            self._go_on()
+
+    def hear_cue(self, cue: Cue) -> None:
+        self.stages[cue.node] = cue
+        self.project.keep_settings(cue.node, cue.chosen)
+        if self.attempt:
+            self.project.append(self.attempt.id, CUES, cue)
+
+    def hear_raw(self, frame: HandFrame) -> None:
+        timely = self._in_time(HANDS.name, frame.stamp)
+        if timely and (attempt := self.attempt) and frame.stamp > attempt.mark:
+            self.project.append(attempt.id, HANDS, frame)
+            attempt.performed |= bool(frame.hands)
+
+    def hear_hands(self, frame: HandFrame, may_begin: bool = True) -> None:
+        attempt, stamp = self.attempt, frame.stamp
+        if frame.hands or stamp < self._hands_seen - RESTART:
+            self._hands_seen = stamp
+        gone = stamp - self._hands_seen > self.settings.leave_time * SECOND
+        self._held_back &= not gone
+        if attempt is None:
+            self._set_clock(stamp, behind="")
+            self._held_back |= bool(frame.hands) and not may_begin
+            if self.settings.automatic and frame.hands and not self._held_back and self.rig:
+                self._open(None, automatic=True)
+        elif attempt.automatic and gone:
+            self._close()
+        elif attempt.start is None and stamp > attempt.mark:
+            attempt.start = stamp if any(hand.settled >= 1.0 for hand in frame.hands) else None
+
+    def hear_pose(self, pose: Pose) -> None:
+        if not (self._in_time(POSES.name, pose.stamp) and (attempt := self.attempt) and self.rig):
+            return
+        if attempt.start is None or pose.stamp < attempt.start or pose.stamp <= attempt.end:
+            return
+        if pose.rig == self.rig.id:
+            attempt.take = attempt.take or self._begin(attempt.id, self.rig, pose.stamp)
+            attempt.end = pose.stamp
+            self.project.append(attempt.id, POSES, pose)
+            if pose.stamp - attempt.take.start >= LONGEST:
+                self._go_on()
+
+    def _open(self, count_in: float | None, automatic: bool, restart: bool = True) -> None:
+        if self.rig is None:
+            raise PuppetError("there is no character yet")
+        if restart and self.project.saver.problem:
+            raise PuppetError(self.project.saver.problem)
+        restart &= self.settings.from_mark
+        mark = self.latest + _WARNING if restart else self.latest - 1
+        start = None if count_in is None else max(self.latest + round(count_in * SECOND), mark + 1)
+        self.attempt = Attempt(self.project.new_id(), mark, start, automatic)
+        for cue in self.stages.values():
+            self.project.append(self.attempt.id, CUES, replace(cue, after=AT_ONCE, action=""))
+        if restart:
+            self._send(Cue(EVERY_STAGE, mark, "restart"))
+
+    def _begin(self, number: int, rig: Rig, stamp: int) -> Take:
+        created = datetime.now().astimezone().isoformat(timespec="seconds")
+        take = Take(number, f"Take {number}", created, rig.id, rig.name, number, stamp, stamp)
+        self.project.put(replace(take, state="recording"))
+        return take
+
+    def _close(self, keep: bool = True) -> Take | None:
+        attempt, self.attempt = self.attempt, None
+        if attempt is None or attempt.take is None:
+            return None
+        keep &= attempt.end > attempt.take.start
+        take = replace(attempt.take, end=attempt.end, state="whole" if keep else "deleted")
+        self.project.put(take)
+        return take if keep else None
+
+    def _go_on(self) -> None:
+        """In a new take, since one take has one character, one clock and a limit."""
+        if attempt := self.attempt:
+            self._close(keep=attempt.performed)
+            self._open(None if attempt.start is None else 0.0, attempt.automatic, restart=False)
+
+    def _set_clock(self, stamp: int, behind: str) -> None:
+        self.latest, self._heard, self._behind = stamp, dict.fromkeys(self._heard, stamp), behind
+
+    def _in_time(self, track: str, stamp: int) -> bool:
+        """Follows a source whose clock jumps, such as a looping bag."""
+        if self.attempt is None or (track == self._behind and abs(stamp - self.latest) > RESTART):
+            return False
+        self._behind = "" if track == self._behind else self._behind
+        if not self._heard[track] - RESTART < stamp < self.latest + _LEAP:
+            self._set_clock(stamp, behind=next(other for other in self._heard if other != track))
+            self._go_on()
+        self.latest, self._heard[track] = max(self.latest, stamp), stamp
+        return True

@@ -1,0 +1,143 @@
+"""The project file: one SQLite database, so that every save is whole or not at all."""
+
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+import msgspec
+
+from hand_puppet_nodes.animation.takes import NodeSettings, Take
+from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.files import write_atomically
+from hand_puppet_nodes.takes.tracks import MOST_ROWS, POSES, Track
+
+T = TypeVar("T")
+
+VERSION = 1
+_SIGNATURE, _SIGNATURE_AT = b"HPUP", 68  # SQLite's application id
+_SCHEMA = f"""
+PRAGMA auto_vacuum = INCREMENTAL;
+PRAGMA application_id = {int.from_bytes(_SIGNATURE)};
+PRAGMA user_version = {VERSION};
+CREATE TABLE catalogue (json TEXT NOT NULL);
+INSERT INTO catalogue VALUES ('{{}}');
+CREATE TABLE characters (id INTEGER PRIMARY KEY, source TEXT, rig TEXT NOT NULL, glb BLOB NOT NULL);
+CREATE TABLE chunks (take INTEGER, track TEXT, last INTEGER, data BLOB NOT NULL);
+CREATE INDEX chunks_in_order ON chunks (take, track, last);
+"""
+
+
+class Catalogue(msgspec.Struct, frozen=True):
+    takes: list[Take] = []
+    settings: NodeSettings = {}
+    history: list[tuple[str, Take]] = []  # each edit, and the take as it was before
+    next_id: int = 1
+
+
+class Chunk(NamedTuple):
+    take: int
+    track: str
+    last: int  # its latest stamp
+    data: bytes
+
+
+def chunks_of(take: int, track: Track[T], values: Sequence[T]) -> list[Chunk]:
+    parts = [values[first : first + MOST_ROWS] for first in range(0, len(values), MOST_ROWS)]
+    return [Chunk(take, track.name, max(map(track.stamp, p)), track.pack(p)) for p in parts]
+
+
+def is_project(path: Path) -> bool:
+    try:
+        with path.open("rb") as file:
+            return file.read(_SIGNATURE_AT + len(_SIGNATURE))[_SIGNATURE_AT:] == _SIGNATURE
+    except OSError:
+        return False
+
+
+class Store:
+    """Each call is one short transaction, so any thread or process may make it."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def create(self) -> None:
+        with closing(sqlite3.connect(":memory:")) as database:
+            database.executescript(_SCHEMA)
+            write_atomically(self.path.resolve(), database.serialize())
+
+    def catalogue(self) -> Catalogue:
+        """A take that a crash cut short ends at its last pose."""
+        if not is_project(self.path):
+            found = "is not a Hand Puppet project" if self.path.exists() else "no such project"
+            raise PuppetError(f"{self.path}: {found}")
+        with self.transaction("read") as database:
+            if (version := database.execute("PRAGMA user_version").fetchone()[0]) != VERSION:
+                raise PuppetError(
+                    f"{self.path}: is a version {version} project; upgrade Hand Puppet"
+                )
+            (text,) = database.execute("SELECT json FROM catalogue").fetchone()
+            catalogue = msgspec.json.decode(text, type=Catalogue)
+            takes = [_recovered(database, take) for take in catalogue.takes]
+        return msgspec.structs.replace(catalogue, takes=[take for take in takes if take])
+
+    def takes(self) -> list[Take]:
+        return [take for take in self.catalogue().takes if take.state != "deleted"]
+
+    def save(self, chunks: Iterable[Chunk], catalogue: Catalogue | None = None) -> None:
+        with self.transaction("saved") as database:
+            database.executemany("INSERT INTO chunks VALUES (?, ?, ?, ?)", chunks)
+            if catalogue:
+                text = msgspec.json.encode(catalogue).decode()
+                database.execute("UPDATE catalogue SET json = ?", [text])
+
+    def read(self, take: int, track: Track[T]) -> Iterator[T]:
+        """In the order in which they were recorded."""
+        query = "SELECT rowid FROM chunks WHERE take = ? AND track = ? ORDER BY rowid"
+        for (row,) in self.query(query, take, track.name):
+            for (data,) in self.query("SELECT data FROM chunks WHERE rowid = ?", row):
+                yield from track.unpack(data)
+
+    def read_at(self, take: int, track: Track[T], stamp: int) -> list[T]:
+        """The chunk that reaches this stamp; nothing if there is none."""
+        query = "SELECT data FROM chunks WHERE take = ? AND track = ? AND last >= ? ORDER BY last"
+        rows = self.query(f"{query} LIMIT 1", take, track.name, stamp)
+        return track.unpack(rows[0][0]) if rows else []
+
+    def purge(self, takes: Sequence[Take], character: str) -> None:
+        """Gives back the space of all but these takes, and the character of this source."""
+        hands, ids, rigs = (
+            ",".join(str(getattr(take, key)) for take in takes) for key in ("hands", "id", "rig")
+        )
+        with self.transaction("saved") as database:
+            database.execute(
+                f"DELETE FROM chunks WHERE take NOT IN ({ids})"
+                f" AND (track != 'hands' OR take NOT IN ({hands}))"
+            )
+            unused = f"DELETE FROM characters WHERE id NOT IN ({rigs}) AND source IS NOT ?"
+            database.execute(unused, [character])
+            database.executescript("PRAGMA incremental_vacuum")
+
+    def query(self, query: str, *values: object) -> list[Any]:
+        with self.transaction("read") as database:
+            return database.execute(query, values).fetchall()
+
+    @contextmanager
+    def transaction(self, verb: str) -> Iterator[sqlite3.Connection]:
+        address = f"{self.path.resolve().as_uri()}?mode=rw"
+        try:
+            with closing(sqlite3.connect(address, uri=True)) as database, database:
+                yield database
+        except (sqlite3.Error, ValueError, TypeError, OverflowError) as error:
+            raise PuppetError(f"{self.path}: cannot be {verb}: {error}") from error
+
+
+def _recovered(database: sqlite3.Connection, take: Take) -> Take | None:
+    if take.state != "recording":
+        return take
+    query = "SELECT max(last) FROM chunks WHERE take = ? AND track IN (?, 'hands')"
+    (end,) = database.execute(query, [take.id, POSES.name]).fetchone()
+    if end is None or end <= take.start:
+        return None
+    return msgspec.structs.replace(take, end=end, state="recovered")

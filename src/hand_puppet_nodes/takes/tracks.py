@@ -1,0 +1,90 @@
+"""A take's three tracks, as chunks: zlib round a MessagePack list, with little-endian floats."""
+
+import zlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any, Generic, TypeVar
+
+import msgspec
+import numpy as np
+
+from hand_puppet_nodes.animation.cues import Cue, Stamp
+from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.files import MEGABYTE
+from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.hands.frame import JOINTS, Hand, HandFrame, Side
+from hand_puppet_nodes.rig.skeleton import Pose
+
+T = TypeVar("T")
+
+MOST_ROWS = 256  # in a chunk
+_LARGEST_CHUNK = 64 * MEGABYTE
+
+_FingerIds = Annotated[tuple[int, ...], msgspec.Meta(min_length=5, max_length=5)]
+_HandRow = tuple[int, Side, bytes, bytes, float, float, _FingerIds, bytes, tuple[int, ...]]
+
+
+@dataclass(frozen=True, eq=False)
+class Track(Generic[T]):
+    name: str
+    row_type: Any
+    to_row: Callable[[T], object]
+    from_row: Callable[[Any], T]
+    stamp: Callable[[T], int]
+
+    def pack(self, values: Sequence[T]) -> bytes:
+        return zlib.compress(msgspec.msgpack.encode([*map(self.to_row, values)]), 1)
+
+    def unpack(self, chunk: bytes) -> list[T]:
+        try:
+            packed = zlib.decompressobj().decompress(chunk, _LARGEST_CHUNK)
+            return [*map(self.from_row, msgspec.msgpack.decode(packed, type=self.row_type))]
+        except (zlib.error, ValueError, TypeError, RecursionError) as error:
+            raise PuppetError(f"a take's {self.name} are damaged ({error})") from error
+
+
+def _bytes(values: Floats) -> bytes:
+    return values.astype("<f4", copy=False).tobytes()
+
+
+def _floats(content: bytes, *shape: int) -> Floats:
+    return np.frombuffer(content, "<f4").astype(np.float32).reshape(shape)
+
+
+def _frame_row(frame: HandFrame) -> object:
+    hands = [
+        (
+            *(hand.id, hand.side, _bytes(hand.joints), _bytes(hand.rotation)),
+            *(float(hand.confidence), float(hand.pinch), hand.finger_ids),
+            *(_bytes(hand.loose_tips), hand.loose_ids),
+        )
+        for hand in frame.hands
+    ]
+    return frame.stamp, frame.frame_id, hands
+
+
+def _hand(row: _HandRow) -> Hand:
+    track, side, joints, rotation, confidence, pinch, finger_ids, tips, tip_ids = row
+    places, turn, loose = (
+        _floats(joints, JOINTS, 3),
+        _floats(rotation, 4),
+        _floats(tips, len(tip_ids), 3),
+    )
+    return Hand(track, side, places, turn, confidence, pinch, finger_ids, loose, tip_ids)
+
+
+HANDS = Track[HandFrame](
+    "hands",
+    list[tuple[Stamp, str, list[_HandRow]]],
+    _frame_row,
+    lambda row: HandFrame(row[0], row[1], tuple(map(_hand, row[2]))),
+    lambda frame: frame.stamp,
+)
+POSES = Track[Pose](
+    "poses",
+    list[tuple[Stamp, int, bytes]],
+    lambda pose: (pose.stamp, pose.rig, _bytes(pose.joints)),
+    lambda row: Pose(row[0], row[1], _floats(row[2], -1, 7)),
+    lambda pose: pose.stamp,
+)
+CUES = Track[Cue]("cues", list[Cue], lambda cue: cue, lambda cue: cue, lambda cue: cue.after)

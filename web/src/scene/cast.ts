@@ -1,0 +1,84 @@
+import { Connection } from "../connection";
+import type { Studio } from "../mode";
+import { liveParts, Puppeteer } from "../perform/puppeteer";
+import type { Channels, Rig } from "../protocol";
+import { button, byId, setPressed } from "../ui/dom";
+import { toast } from "../ui/toast";
+import { Character } from "./character";
+
+const SPACING = 1.45;
+
+/** Keeps a character in the model of its graph's rig. */
+export function dress(character: Character, connection: Connection, shown: (rig: Rig) => void) {
+  connection.on("rig", async (rig) => {
+    try {
+      if (await character.load(rig, connection.route("/character.glb"))) shown(rig);
+    } catch (error) {
+      toast(`${rig.name} cannot be shown: ${error instanceof Error ? error.message : error}`);
+    }
+  });
+}
+
+interface Guest {
+  connection: Connection;
+  character: Character;
+  puppeteer: Puppeteer;
+}
+
+/** The puppets of other namespaces, in a row with the one that this tab works. */
+export class Cast {
+  private readonly guests = new Map<string, Guest>();
+
+  constructor(private readonly studio: Studio) {
+    studio.connection.on("puppets", (puppets) => this.arrange(puppets));
+  }
+
+  update(seconds: number): void {
+    for (const { connection, character, puppeteer } of this.guests.values()) {
+      connection.requestUpdate();
+      character.show(connection.latest.pose);
+      puppeteer.update(liveParts(connection.latest), seconds);
+    }
+  }
+
+  private arrange({ own, all }: Channels["puppets"]): void {
+    for (const name of this.guests.keys()) if (!all.includes(name)) this.dismiss(name);
+    all.forEach((name, place) => {
+      const { character } =
+        name === own ? this.studio : (this.guests.get(name) ?? this.invite(name));
+      character.object.position.y = (place - (all.length - 1) / 2) * SPACING;
+    });
+    this.studio.stage.widen((all.length - 1) * SPACING);
+    const choices = all.map((name) => {
+      const choose = () => location.assign(`?${new URLSearchParams({ puppet: name })}`);
+      const choice = button(name.slice(1) || name, choose, "Work this puppet from this tab");
+      setPressed(choice, name === own);
+      return choice;
+    });
+    byId("puppets").replaceChildren(...(all.length > 1 ? choices : []));
+  }
+
+  private invite(name: string): Guest {
+    const [connection, character] = [new Connection(name), new Character()];
+    const guest = { connection, character, puppeteer: new Puppeteer(character) };
+    dress(character, connection, () => this.count());
+    connection.connect();
+    this.studio.stage.scene.add(character.object, guest.puppeteer);
+    this.guests.set(name, guest);
+    return guest;
+  }
+
+  private dismiss(name: string): void {
+    const { connection, character, puppeteer } = this.guests.get(name) as Guest;
+    connection.close();
+    character.dispose();
+    this.studio.stage.scene.remove(character.object, puppeteer);
+    this.guests.delete(name);
+    this.count();
+  }
+
+  private count(): void {
+    const shown = [...this.guests.values()].map(({ character }) => character.rig?.name ?? "");
+    document.body.dataset.guests = shown.join();
+  }
+}

@@ -1,0 +1,134 @@
+import type { Connection } from "../connection";
+import type { Job, Take } from "../protocol";
+import { button, byId, el, iconButton, setIcon } from "../ui/dom";
+import { toast } from "../ui/toast";
+import { Remote, span, timecode } from "./remote";
+
+/** The project's takes, newest first. The selected one shows what can be done with it. */
+export function bindTakeList(connection: Connection): void {
+  const remote = new Remote(connection);
+  const [list, work, foot] = [el("ol"), el("div", "jobs"), el("small", "foot")];
+  const undo = button("Undo", () => remote.press("undo"));
+  const empty = el("small", "", "Press ", el("kbd", "", "R"), " to record a take.");
+  byId("takes").append(el("h2", "", "Takes", undo), empty, list, work, foot);
+  const rows = new Map<number, Row>();
+  const downloads = new Downloads(connection);
+  let selected = 0;
+
+  const show = () => {
+    const { project, transport } = connection.latest;
+    byId("takes").hidden = !project;
+    if (!project) return;
+    for (const [id, row] of rows) {
+      if (project.takes.some((take) => take.id === id)) continue;
+      row.element.remove();
+      rows.delete(id);
+    }
+    let below: Element | null = null;
+    for (const take of project.takes) {
+      let row = rows.get(take.id);
+      if (!row) {
+        row = new Row(take, remote, () => downloads.expect());
+        row.element.addEventListener("focusin", () => select(take.id));
+        row.element.addEventListener("pointerup", () => select(take.id));
+        rows.set(take.id, row);
+        list.insertBefore(row.element, below);
+        selected = take.id;
+      }
+      below = row.element;
+      row.show(take, transport?.take === take.id ? transport.state : "idle");
+    }
+    select(selected);
+    empty.hidden = rows.size > 0;
+    Object.assign(undo, { disabled: !project.undo, title: project.undo });
+    foot.title = project.path;
+    foot.textContent = transport?.problem || `Saved in ${project.path.split("/").at(-1)}`;
+    foot.classList.toggle("problem", Boolean(transport?.problem));
+  };
+  const select = (id: number) => {
+    selected = id;
+    for (const [key, row] of rows) row.element.ariaCurrent = String(key === id);
+  };
+  show();
+  connection.on("project", show);
+  connection.on("transport", show);
+  connection.on("jobs", ({ jobs }) => {
+    const running = jobs.filter((job) => job.state === "running");
+    work.replaceChildren(
+      ...running.map(({ title, share }) =>
+        el("small", "", title, Object.assign(el("progress"), share ? { value: share } : {})),
+      ),
+    );
+    downloads.notice(jobs);
+  });
+}
+
+class Row {
+  private readonly play = iconButton("play", "", () => this.remote.toggle(this.take));
+  private readonly name = Object.assign(el("input"), { ariaLabel: "Take name", maxLength: 200 });
+  private readonly detail = el("small");
+  readonly element = el("li", "", this.play, el("div", "", this.name, this.detail));
+
+  constructor(
+    private take: Take,
+    private readonly remote: Remote,
+    exporting: () => void,
+  ) {
+    this.name.onchange = () => remote.use("rename", this.take, { name: this.name.value });
+    this.name.onkeydown = ({ key }) => {
+      if (key === "Escape") this.name.value = this.take.name;
+      if (key === "Escape" || key === "Enter") this.name.blur();
+    };
+    const exportIt = () => {
+      exporting();
+      remote.use("export", this.take);
+    };
+    const again = "A new take of the same hands, with the present character and settings";
+    this.element.append(
+      el(
+        "div",
+        "group actions",
+        button("Export", exportIt, "Its trimmed part, as a GLB"),
+        button("Solve again", () => remote.use("solve", this.take), again),
+        button("Delete", () => remote.use("delete", this.take)),
+      ),
+    );
+  }
+
+  show(take: Take, state: string): void {
+    const [start, end] = span(take);
+    const notes = [take.trim && "trimmed", take.state === "recovered" && "recovered"];
+    this.take = take;
+    if (document.activeElement !== this.name) this.name.value = take.name;
+    this.detail.textContent = [timecode(end - start), ...notes, take.character]
+      .filter(Boolean)
+      .join(" · ");
+    const playing = state === "playing";
+    setIcon(this.play, playing ? "pause" : "play", `${playing ? "Pause" : "Play"} ${take.name}`);
+    this.element.classList.toggle("open", state !== "idle");
+  }
+}
+
+/** Tells how each job ended, and fetches the exports that this tab asked for. */
+class Downloads {
+  private ended?: Set<string>;
+  private expected = 0;
+
+  constructor(private readonly connection: Connection) {}
+
+  expect(): void {
+    this.expected++;
+  }
+
+  notice(jobs: Job[]): void {
+    const ended = jobs.filter((job) => job.state !== "running");
+    for (const job of ended.filter(({ id }) => this.ended && !this.ended.has(id))) {
+      toast(job.message);
+      if (!job.output || !this.expected) continue;
+      this.expected--;
+      const href = this.connection.route("/export", { job: job.id });
+      Object.assign(el("a"), { href, download: job.output.split("/").at(-1) }).click();
+    }
+    this.ended = new Set(ended.map(({ id }) => id));
+  }
+}

@@ -1,0 +1,36 @@
+import type { Connection } from "../connection";
+import type { Take, TakeArguments, TakeVerb } from "../protocol";
+
+export const duration = (take: Take): number => (take.end - take.start) / 1e9;
+export const span = (take: Take): [number, number] => take.trim ?? [0, duration(take)];
+
+export function timecode(seconds: number): string {
+  const tenths = Math.floor(seconds * 10 + 1e-6);
+  return `${Math.floor(tenths / 600)}:${((tenths % 600) / 10).toFixed(1).padStart(4, "0")}`;
+}
+
+/** The recorder's services. */
+export class Remote {
+  constructor(private readonly connection: Connection) {}
+
+  press(verb: "record" | "stop" | "undo"): void {
+    this.connection.send({ type: "call", service: `keyframe_recorder/${verb}` });
+  }
+
+  use(verb: TakeVerb, take: Take, rest: Omit<TakeArguments, "take"> = {}): void {
+    this.connection.send({ type: "take", verb, arguments: { take: take.id, ...rest } });
+  }
+
+  /** The take that is on the stage, playing or paused. */
+  get open(): Take | undefined {
+    const { transport, project } = this.connection.latest;
+    return project?.takes.find((take) => take.id === transport?.take);
+  }
+
+  /** Plays a take over and over, or pauses it if it is playing. */
+  toggle(take: Take): void {
+    const { state, seconds = 0 } = this.connection.latest.transport ?? {};
+    const place = take === this.open ? { at: seconds, paused: state === "playing" } : {};
+    this.use("play", take, { loop: true, ...place });
+  }
+}
