@@ -5,7 +5,7 @@ import time
 from pathlib import Path
 
 from benchmarks.figure import Figure
-from tests.graph.test_isolate import await_motion, await_return, children
+from tests.graph.test_isolate import await_motion, children
 from tests.support.graph import Launches
 
 ROUNDS = 3
@@ -21,7 +21,7 @@ def measure():
                 began = time.monotonic()
                 process.kill()
                 process.wait()
-                await_return(probe, name)
+                await_motion(probe, name)
                 seconds.setdefault(name, []).append(time.monotonic() - began)
     for name, times in seconds.items():
         yield Figure(f"{name}, the slowest of {ROUNDS}", max(times), "s", at_most=5)

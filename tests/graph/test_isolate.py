@@ -32,28 +32,23 @@ def children(running):
     return found
 
 
-def await_motion(probe):
-    """Until a hand is in control and a pose shows it, which a puppet that relaxes does not."""
-    from tests.support.probe import joints, points, stamp
+def await_motion(probe, *nodes):
+    """Until `nodes` report and hands move the puppet; a puppet that merely relaxes will not do."""
+    from tests.support.probe import BEST_EFFORT, joints, points, stamp
 
-    began, subscriptions = time.time_ns(), set(probe.node.subscriptions)
-    hands, poses = probe.collect("hands"), probe.collect("pose")
+    began, before = time.time_ns(), set(probe.node.subscriptions)
+    hands, poses = (probe.collect(topic, qos=BEST_EFFORT) for topic in ("hands", "pose"))
+    statuses = probe.statuses()
 
     def moving():
-        held = {stamp(c) for c in hands[-30:] if c.width and points(c)["settled"].min() == 1}
-        places = [joints(p) for p in poses[-30:] if stamp(p) in held and stamp(p) > began]
+        probe.spin(0.05)
+        held = {stamp(c) for c in hands[-20:] if c.width and points(c)["settled"].min() == 1}
+        places = [joints(p) for p in poses[-20:] if stamp(p) in held and stamp(p) > began]
         return len(places) > 5 and np.ptp(places, axis=0).max() > 1e-4
 
-    probe.until(moving)
-    for subscription in set(probe.node.subscriptions) - subscriptions:
+    probe.until(lambda: all(f"/puppet/{node}" in statuses for node in nodes) and moving())
+    for subscription in set(probe.node.subscriptions) - before:
         probe.node.destroy_subscription(subscription)
-
-
-def await_return(probe, name):
-    """Call once the old process has gone: until the node reports again and the puppet moves."""
-    statuses = probe.statuses()
-    probe.until(lambda: f"/puppet/{name}" in statuses)
-    await_motion(probe)
 
 
 def launch_file(folder, *nodes):
@@ -73,8 +68,9 @@ def ended(process):
         return True
 
 
-def test_each_node_comes_back_alone_and_the_puppet_resumes(launch):
-    running, probe = launch("--isolate"), launch.probe()
+def test_each_node_comes_back_alone_and_the_puppet_resumes(launch, tmp_path):
+    (tmp_path / "light.yaml").write_text("/**/demo_driver: {ros__parameters: {rate: 30}}")
+    running, probe = launch("--isolate", "params_file:=light.yaml"), launch.probe()
     await_motion(probe)
     names = list(children(running))
     assert {"demo_driver", "ik_solver", "renderer"} < set(names)
@@ -84,7 +80,7 @@ def test_each_node_comes_back_alone_and_the_puppet_resumes(launch):
         assert victim.environ()["HAND_PUPPET_RESPAWNED"] == "0"
         victim.send_signal(number)
         until(lambda victim=victim: not victim.is_running())
-        await_return(probe, name)
+        await_motion(probe, name)
         after = children(running)
         assert after.pop(name).environ()["HAND_PUPPET_RESPAWNED"] == "1"
         assert after == others
@@ -94,18 +90,19 @@ def test_each_node_comes_back_alone_and_the_puppet_resumes(launch):
     assert "Traceback" not in running.output
 
 
-@pytest.mark.parametrize("order", ["reversed", "shuffled"])
-def test_nodes_may_start_in_any_order(launch, order):
-    names = [entry.name for entry in read_launch_file(find_launch_file("live"), {})][::-1]
-    if order == "shuffled":
-        random.Random(1).shuffle(names)
-    probe = launch.probe()
-    for name in names:
-        own = {"renderer": ["-p", "port:=0"], "demo_driver": ["-p", "wait_for_pose:=true"]}
-        program = HANDPUPPET.with_name(name)
-        launch.start(program, "--ros-args", "-r", "__ns:=/puppet", *own.get(name, []))
-        probe.until(lambda name=name: name in probe.node.get_node_names())
-    await_motion(probe)
+def test_nodes_may_start_in_any_order(launch):
+    names = [entry.name for entry in read_launch_file(find_launch_file("live"), {})]
+    orders = {"/reversed": names[::-1], "/shuffled": random.Random(1).sample(names, len(names))}
+    own = {"renderer": "-p port:=0", "demo_driver": "-p wait_for_pose:=true -p rate:=30"}
+    probes = [launch.probe(namespace) for namespace in orders]
+    for turn in zip(*orders.values(), strict=True):
+        due = set(zip(turn, orders, strict=True))
+        for name, namespace in due:
+            arguments = f"--ros-args -r __ns:={namespace} {own.get(name, '')}"
+            launch.start(HANDPUPPET.with_name(name), *arguments.split())
+        until(lambda due=due: due <= set(probes[0].node.get_node_names_and_namespaces()))
+    for probe in probes:
+        await_motion(probe)
 
 
 def test_a_node_that_refuses_only_a_later_start_is_tried_again(launch, tmp_path):
