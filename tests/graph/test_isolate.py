@@ -117,6 +117,16 @@ def test_a_node_that_refuses_only_a_later_start_is_tried_again(launch, tmp_path)
     assert running.stop() == 0
 
 
+def test_a_repeated_ctrl_c_is_still_a_clean_end(launch):
+    running, probe = launch.start(HANDPUPPET.with_name("puppet_mapper")), launch.probe()
+    statuses = probe.statuses()
+    probe.until(lambda: statuses)
+    while running.process.poll() is None:
+        running.process.send_signal(signal.SIGINT)
+        time.sleep(0.005)
+    assert (running.process.returncode, running.output) == (0, "")
+
+
 def test_a_crash_loop_slows_down(launch, tmp_path):
     (tmp_path / "crash.py").write_text(f"{WITNESS}sys.exit(3)")
     running = launch.start(HANDPUPPET, "launch", launch_file(tmp_path, {"exec": "crash.py"}))

@@ -1,5 +1,6 @@
 """What a process settles before it imports ROS."""
 
+import atexit
 import importlib.util
 import os
 import signal
@@ -70,6 +71,8 @@ class Shutdown:
         self.armed = self.requested = False
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, self._handle)
+            # Python drops its handlers as it exits, and `ros2 launch` may repeat a Ctrl-C.
+            atexit.register(signal.signal, number, signal.SIG_IGN)
 
     def _handle(self, number: int, frame: FrameType | None) -> None:
         if not self.armed:
