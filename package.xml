@@ -15,10 +15,13 @@
   <exec_depend>launch_yaml</exec_depend>
   <exec_depend>rcl_interfaces</exec_depend>
   <exec_depend>rclpy</exec_depend>
+  <exec_depend>ros2launch</exec_depend>
+  <exec_depend>rosgraph_msgs</exec_depend>
   <exec_depend>sensor_msgs</exec_depend>
   <exec_depend>std_msgs</exec_depend>
   <exec_depend>std_srvs</exec_depend>
-  <!-- The Python libraries are listed in setup.py. -->
+  <exec_depend>visualization_msgs</exec_depend>
+  <!-- tf2_msgs is used if it is installed. The Python libraries are listed in setup.py. -->
 
   <export>
     <build_type>ament_python</build_type>

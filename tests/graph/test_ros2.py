@@ -1,0 +1,99 @@
+"""ROS 2's own tools on a copy of the package, wherever `colcon` and `ros2` are on the PATH."""
+
+import os
+import shutil
+import signal
+import subprocess
+from urllib.request import ProxyHandler, build_opener
+
+import pytest
+import yaml
+
+from tests.graph.test_isolate import await_motion
+from tests.support.data import ROOT
+from tests.support.graph import PATIENCE
+
+PACKAGE = "hand_puppet_nodes"
+LIVE = ("launch", PACKAGE, "live.launch.yaml", "port:=0", "open_browser:=false")
+SOURCES = ("package.xml", "setup.py", "setup.cfg", "pyproject.toml", "MANIFEST.in")
+FOLDERS = ("config", "launch", "resource", "src", "web")
+
+pytestmark = pytest.mark.skipif(
+    not (shutil.which("colcon") and shutil.which("ros2")), reason="needs colcon and ros2"
+)
+
+
+@pytest.fixture(scope="module", params=[[], ["--symlink-install"]], ids=["copied", "linked"])
+def workspace(request, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("workspace")
+    built = shutil.ignore_patterns("__pycache__", "*.egg-info", "node_modules", "static")
+    for name in FOLDERS:
+        shutil.copytree(ROOT / name, folder / "src/puppet" / name, ignore=built)
+    for name in SOURCES:
+        shutil.copy(ROOT / name, folder / "src/puppet")
+    build = subprocess.run(["colcon", "build", *request.param], cwd=folder, capture_output=True)
+    assert build.returncode == 0, (build.stdout + build.stderr).decode()
+    return folder
+
+
+@pytest.fixture
+def ros2(workspace, launch):
+    """Starts `ros2` in the sourced workspace, on loopback as the manual says to."""
+    sourced = ("bash", "-c", 'source "$0" && exec ros2 "$@"', workspace / "install/setup.bash")
+    variables = os.environ | {"ROS_DOMAIN_ID": str(launch.domain)}
+    return lambda *words: launch.start(*sourced, *words, environment=variables)
+
+
+def answer(running):
+    assert running.process.wait(PATIENCE) == 0, running.output
+    return running.output
+
+
+def test_ros2_launch_runs_the_graph_and_the_other_tools_reach_it(ros2, launch):
+    running, probe = ros2(*LIVE), launch.probe()
+    url = running.wait_for(r"http://127\.0\.0\.1:\d+")
+    assert b"WebGLRenderer" in build_opener(ProxyHandler({})).open(f"{url}/static/main.js").read()
+    await_motion(probe)
+    direct = ("--no-daemon", "--spin-time", "3")  # a daemon would outlive the test
+
+    info = answer(ros2("node", "info", *direct, "/puppet/ik_solver"))
+    assert "/puppet/pose: sensor_msgs/msg/PointCloud2" in info
+
+    controls, mapper = probe.latched("controls"), "/puppet/puppet_mapper"
+    assert "successful" in answer(ros2("param", "set", *direct, mapper, "left_handed", "true"))
+    probe.until(lambda: controls()["body_hand"] == "left")
+    assert "successful" in answer(ros2("param", "set", *direct, mapper, "body_scale", "3"))
+    assert "front, back" in answer(ros2("param", "set", *direct, mapper, "view", "above"))
+
+    nodes = running.processes[1:]
+    assert running.stop() == 0
+    assert not any(node.is_running() for node in nodes)
+    assert running.output.count("finished cleanly") == len(nodes), running.output
+
+
+def test_ros2_launch_takes_an_outside_driver(ros2, launch):
+    running, probe = ros2(*LIVE, f"driver:={ROOT / 'examples/glove_driver.py'}"), launch.probe()
+    running.wait_for("The studio is at")
+    await_motion(probe)
+    assert {"hand_driver", "demo_driver"} & {*probe.node.get_node_names()} == {"hand_driver"}
+    running.process.send_signal(signal.SIGINT)  # with no terminal, it passes this on itself
+    assert running.process.wait(PATIENCE) == 0
+    assert "ERROR" not in running.output
+
+
+def test_ros2_run_starts_a_node_and_the_command(ros2, launch):
+    running = ros2("run", PACKAGE, "demo_driver", "--ros-args", "-r", "__ns:=/puppet")
+    probe = launch.probe()
+    raw = probe.collect("hands/raw")
+    probe.until(lambda: raw)
+    assert running.stop() == 0
+    assert "perform" in answer(ros2("run", PACKAGE, "handpuppet", "--help"))
+
+
+@pytest.mark.parametrize("name", sorted(path.name for path in ROOT.glob("launch/*.launch.yaml")))
+def test_ros2_launch_reads_every_launch_file(ros2, name):
+    shown = answer(ros2("launch", "--show-args", PACKAGE, name))
+    actions = yaml.safe_load((ROOT / "launch" / name).read_text())["launch"]
+    assert shown.startswith(("Arguments", "No arguments"))
+    for action in actions:
+        assert "arg" not in action or f"'{action['arg']['name']}':" in shown
