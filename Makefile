@@ -4,10 +4,13 @@ export PATH := $(abspath $(BIN)):$(PATH)
 # The ROS wheels mark a process as prepared; one of another environment must prepare itself.
 unexport _ROS_WHEELS_BOOTSTRAP_COMPLETE
 
+JAZZY := .venv/jazzy
+SITE = $$($(1)/bin/python -c 'import site; print(site.getsitepackages()[0])')
+
 PAGE := $(shell find web -type f -not -path 'web/node_modules/*')
 COMPILED := $(shell grep -rl --include='*.py' 'geometry.compiled' src)
 
-.PHONY: run test lint bench
+.PHONY: run test test-jazzy lint bench
 
 # make run ARGS="source:=virtual character:=hero.glb"
 run: .venv/installed .venv/compiled
@@ -15,6 +18,9 @@ run: .venv/installed .venv/compiled
 
 test: .venv/dev .venv/compiled
 	$(BIN)/pytest $(ARGS)
+
+test-jazzy: $(JAZZY)/installed .venv/compiled
+	$(JAZZY)/bin/python -m pytest -o testpaths=tests/graph $(ARGS)
 
 lint: .venv/dev
 	$(BIN)/ruff check .
@@ -41,6 +47,17 @@ $(BIN)/python:
 # numba's cache does not notice a change in a function that a kernel calls from another file.
 .venv/compiled: $(COMPILED) | $(BIN)/python
 	@find src -name '*.nb[ci]' -delete
+	@touch $@
+
+# Jazzy's wheels in front of the main environment, whose other packages and programs it borrows.
+$(JAZZY)/installed: setup.py constraints.txt | .venv/dev
+	$(PYTHON) -m venv --clear --without-pip $(JAZZY)
+	grep -v '^ros-' constraints.txt > $(JAZZY)/constraints.txt
+	$(BIN)/pip --python $(JAZZY) install --quiet -c $(JAZZY)/constraints.txt \
+		'ros-rclpy[fastrtps]==7.1.6' ros-common-interfaces==5.3.6
+	printf '%s\n' "$(CURDIR)/src" "$(call SITE,.venv)" > "$(call SITE,$(JAZZY))/borrowed.pth"
+	cp $$(grep -ls hand_puppet_nodes.cli.main $(BIN)/*) $(JAZZY)/bin
+	sed -i '1,2s|/$(BIN)/python|/$(JAZZY)/bin/python|' $$(grep -ls hand_puppet_nodes $(JAZZY)/bin/*)
 	@touch $@
 
 .venv/peers/installed: benchmarks/peers.txt | $(BIN)/python
