@@ -9,6 +9,7 @@ from pathlib import Path
 
 from setuptools import find_packages, setup
 from setuptools.command.build_py import build_py
+from setuptools.command.develop import develop
 
 NAME = "hand_puppet_nodes"
 ROOT = Path(__file__).resolve().parent
@@ -34,19 +35,31 @@ def npm(*arguments: str, cwd: Path) -> None:
         sys.exit("Building the studio's page needs npm; install Node.js 20 or later.")
 
 
+def build_page(package: Path) -> None:
+    with tempfile.TemporaryDirectory() as scratch:  # leaves a developer's node_modules alone
+        web = Path(scratch) / "web"
+        shutil.copytree(ROOT / "web", web, ignore=shutil.ignore_patterns("node_modules"))
+        npm("ci", "--omit=dev", cwd=web)
+        npm("run", "build", "--", str(package / "studio" / "static"), cwd=web)
+
+
 class BuildWithPage(build_py):
     def run(self) -> None:
         super().run()
         in_place = getattr(self, "editable_mode", False)
         package = (ROOT / "src" if in_place else Path(self.build_lib).resolve()) / NAME
-        with tempfile.TemporaryDirectory() as scratch:  # leaves a developer's node_modules alone
-            web = Path(scratch) / "web"
-            shutil.copytree(ROOT / "web", web, ignore=shutil.ignore_patterns("node_modules"))
-            npm("ci", "--omit=dev", cwd=web)
-            npm("run", "build", "--", str(package / "studio" / "static"), cwd=web)
+        build_page(package)
         if not in_place:
             for folder in SHARED_FOLDERS:
                 shutil.copytree(ROOT / folder, package / "share" / folder, dirs_exist_ok=True)
+
+
+class DevelopWithPage(develop):
+    """What `colcon build --symlink-install` runs in place of build_py."""
+
+    def run(self) -> None:
+        super().run()
+        build_page(ROOT / "src" / NAME)
 
 
 setup(
@@ -99,5 +112,5 @@ setup(
             *(f"{node} = {NAME}.cli.main:node" for node in NODES),
         ],
     },
-    cmdclass={"build_py": BuildWithPage},
+    cmdclass={"build_py": BuildWithPage, "develop": DevelopWithPage},
 )
