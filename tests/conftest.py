@@ -1,10 +1,12 @@
 import os
+import subprocess
 
 import pytest
 from hypothesis import settings
 
 from hand_puppet_nodes.formats.character import load_character
-from tests.support.data import HUMANOIDS, character
+from tests.support.data import HUMANOIDS, character, need
+from tests.support.disk import SmallDisk
 from tests.support.graph import Launches
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -26,6 +28,16 @@ def mannequin():
 @pytest.fixture(params=["mannequin", *HUMANOIDS])
 def any_rig(request):
     return character(request.param).rig
+
+
+@pytest.fixture
+def disk(tmp_path):
+    """A real file system that a test can fill."""
+    (folder := tmp_path / "disk").mkdir()
+    mount = ["mount", "-t", "tmpfs", "-o", "size=64m", "tmpfs", folder]
+    need(os.geteuid() == 0 and subprocess.run(mount).returncode == 0, "the right to mount a tmpfs")
+    yield SmallDisk(folder)
+    subprocess.run(["umount", "--lazy", folder], check=True)
 
 
 @pytest.fixture

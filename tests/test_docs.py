@@ -29,9 +29,9 @@ def test_the_reference_has_every_parameter_as_declared(node):
 
 
 def test_the_reference_has_every_topic():
-    for topic in vars(topics).values():
-        if isinstance(topic, topics.Topic):
-            assert f"| `{topic.name}` | `{topic.ros_type.replace('/msg/', '/')}`" in REFERENCE
+    assert len(topics.ALL) > 10
+    for topic in topics.ALL:
+        assert f"| `{topic.name}` | `{topic.ros_type.replace('/msg/', '/')}`" in REFERENCE
 
 
 def test_links_lead_somewhere():

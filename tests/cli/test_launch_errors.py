@@ -28,6 +28,9 @@ def refusal(launch, *arguments):
             "params_file:=bad.yaml",
             "bad.yaml: puppet_mapper: parameter 'arm_scale' must be a number",
         ),
+        ("project:=cut.json", "cut.json: is not a Hand Puppet project"),
+        ("record:=cut.json", "cut.json: exists already"),
+        ("source:=cut.mcap", "cut.mcap: no such bag"),
         ("--isolated", "No such option"),
     ],
 )
@@ -40,7 +43,7 @@ def test_a_bad_argument_gets_one_line(launch, tmp_path, argument, message):
 
 def test_an_unknown_launch_file_lists_the_known(launch):
     (line,) = refusal(launch, "lvie")
-    assert line.endswith("one of live")
+    assert line.endswith("one of duet, live, replay")
 
 
 @pytest.mark.parametrize("flags", [[], ["--isolate"]])

@@ -12,7 +12,7 @@ import pytest
 
 from hand_puppet_nodes.hands.frame import HandFrame
 from tests.support.data import data_file, need
-from tests.support.graph import HANDPUPPET, handpuppet, until
+from tests.support.graph import HANDPUPPET, handpuppet, parameters, until
 from tests.support.hands import BENT, FLAT, RAISED, RELAXED, STEP, Script, hand, leap_frame
 from tests.support.leap_service import LeapService
 from tests.support.motion import Player
@@ -28,12 +28,14 @@ from std_srvs.srv import Trigger
 from tests.support.probe import LATCHED, hand_cloud, joints, points, stamp
 
 ARRANGEMENTS = pytest.mark.parametrize("flags", [[], ["--isolate"]], ids=["together", "isolated"])
-STAGES = ["hand_identifier", "puppet_mapper", "balance_controller", "ik_solver", "renderer"]
-
-
-def parameters(folder, node, **values):
-    (folder / "p.yaml").write_text(json.dumps({f"/**/{node}": {"ros__parameters": values}}))
-    return f"params_file:={folder / 'p.yaml'}"
+STAGES = [
+    "hand_identifier",
+    "puppet_mapper",
+    "balance_controller",
+    "ik_solver",
+    "renderer",
+    "keyframe_recorder",
+]
 
 
 def send(probe, publisher, frames):
@@ -120,7 +122,7 @@ def test_a_late_viewer_gets_the_rig_and_every_nodes_diagnostics(launch):
     probe = launch.probe()
     rig, statuses = probe.latched("rig")(), probe.statuses()
     assert (rig["version"], rig["joints"][0]["role"], rig["joints"][0]["parent"]) == (1, "hips", -1)
-    probe.until(lambda: len(statuses) == 6 and all(s.level == b"\0" for s in statuses.values()))
+    probe.until(lambda: len(statuses) == 7 and all(s.level == b"\0" for s in statuses.values()))
     assert statuses.keys() == {f"/puppet/{node}" for node in (*STAGES, "demo_driver")}
     probe.until(
         lambda: any(pair.key == "latency_ms" for pair in statuses["/puppet/ik_solver"].values)
@@ -230,7 +232,7 @@ def test_a_signal_ends_everything_cleanly_and_all_was_on_loopback(launch, flags,
     poses = probe.collect("pose")
     probe.until(lambda: len(poses) > 20)
     processes = running.processes
-    assert len(processes) == (7 if flags else 1)
+    assert len(processes) == (8 if flags else 1)
     assert {link.laddr.ip for one in processes for link in one.net_connections()} == {"127.0.0.1"}
     assert running.stop(number) == 0
     assert not any(process.is_running() for process in processes)

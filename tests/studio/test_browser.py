@@ -10,6 +10,7 @@ from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support.data import data_file, need
+from tests.support.motion import Player
 from tests.support.rigs import Variant
 
 QUIET = [
@@ -23,6 +24,10 @@ DROP = """([name, content]) => {
   dataTransfer.items.add(new File([Uint8Array.from(atob(content), (c) => c.charCodeAt(0))], name));
   window.dispatchEvent(new DragEvent("drop", { dataTransfer }));
 }"""
+GAMEPAD = """
+window.pad = { connected: true, axes: [], buttons: Array.from({ length: 17 }, () => ({})) };
+navigator.getGamepads = () => [null, pad];
+"""
 
 expect.set_options(timeout=60_000)
 
@@ -150,3 +155,65 @@ def test_dropping_characters(launch, page):
     expect(page.locator("body")).to_have_attribute("data-character", "cryptovoxels.vrm")
     studio.press("Mannequin")
     expect(page.locator("body")).to_have_attribute("data-character", "mannequin")
+
+
+def test_takes_from_the_keyboard_a_gamepad_and_the_list(launch, page):
+    page.add_init_script(GAMEPAD)
+    studio, name = Studio(launch, page, "source:=virtual"), "<img src=x onerror=alert(1)> wrap"
+    transport, project = map(studio.probe.latched, ("transport", "project"))
+    page.get_by_label("Count-in").select_option("1")
+    studio.until(lambda: transport()["count_in"] == 1)
+    page.keyboard.press("r")
+    studio.until(lambda: transport()["state"] == "recording" and transport()["seconds"] > 1)
+    standing = studio.at("hips")[2]
+    studio.drag("body", 0.5, 1)
+    studio.until(lambda: studio.at("hips")[2] < standing - 0.25)
+    page.evaluate("pad.buttons[9].pressed = true")
+    page.get_by_label("Take name").fill(name[:-4])
+    page.keyboard.type("wrap\n")  # not as shortcuts
+    studio.until(lambda: [take["name"] for take in project()["takes"]] == [name])
+    assert transport()["state"] == "idle"
+
+    studio.press("Delete")
+    expect(page.locator("#takes li")).to_have_count(0)
+    page.keyboard.press("Control+z")
+    studio.press(f"Play {name}")
+    expect(page.locator(".trim")).to_be_visible()
+    box = page.locator(".trim").bounding_box()
+    page.mouse.move(box["x"] + box["width"] - 5, box["y"] + 15)
+    page.mouse.down()
+    page.mouse.move(box["x"] + 14, box["y"] + 15)
+    page.mouse.up()
+    studio.until(lambda: transport()["state"] == "paused" and project()["takes"][0]["trim"])
+    studio.until(lambda: studio.at("hips")[2] > standing - 0.01)  # though the hands are still low
+    with page.expect_download() as download:
+        studio.press("Export")
+    times = Player(download.value.path().read_bytes()).times
+    assert times[-1] == pytest.approx(project()["takes"][0]["trim"][1], abs=0.1)
+    page.keyboard.press("Escape")
+    studio.until(lambda: studio.at("hips")[2] < standing - 0.25)
+    studio.press("Hands-free")
+    studio.until(lambda: transport()["automatic"])
+
+
+def test_two_puppets_with_two_performers_share_a_studio(launch, page):
+    hero = data_file("rigs/kenney_zombie.glb")
+    running = launch("left_source:=none", f"right_character:={hero}", name="duet")
+    left, right = (launch.probe(side) for side in ("/left", "/right"))
+    page.goto(running.url)
+    expect(page.locator("body")).to_have_attribute("data-guests", "kenney_zombie.glb")
+    expect(page.locator("body")).to_have_attribute("data-character", "mannequin")
+
+    def half(x):
+        return page.screenshot(clip={"x": x, "y": 180, "width": 190, "height": 340})
+
+    still, moving = half(290), half(520)
+    left.until(lambda: half(520) != moving)
+    assert half(290) == still
+
+    page.locator("#puppets").get_by_role("button", name="right").click()
+    expect(page.locator("body")).to_have_attribute("data-guests", "mannequin")
+    page.get_by_role("button", name="Left-handed").click()
+    controls = right.latched("controls")
+    right.until(lambda: controls()["body_hand"] == "left")
+    assert left.latched("controls")()["body_hand"] == "right"

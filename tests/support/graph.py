@@ -2,6 +2,7 @@
 
 import importlib.util
 import itertools
+import json
 import os
 import re
 import signal
@@ -31,6 +32,11 @@ def handpuppet(*arguments, **options):
     return subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE, **options)
 
 
+def parameters(folder, node, **values):
+    (folder / "p.yaml").write_text(json.dumps({f"/**/{node}": {"ros__parameters": values}}))
+    return f"params_file:={folder / 'p.yaml'}"
+
+
 def until(condition, between=lambda: time.sleep(0.05), seconds=PATIENCE):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
@@ -45,13 +51,18 @@ class Launches(ExitStack):
         need(importlib.util.find_spec("rclpy"), "rclpy")
         self.folder, self.domain, self._count = folder, next(_DOMAINS), itertools.count()
 
-    def __call__(self, *arguments, program=HANDPUPPET, **options):
-        """The live graph, once its studio is up."""
+    def __call__(self, *arguments, name="live", program=HANDPUPPET, **options):
+        """A graph, once its studio is up."""
         running = self.start(
-            program, "launch", "live", "port:=0", "open_browser:=false", *arguments, **options
+            program, "launch", name, "port:=0", "open_browser:=false", *arguments, **options
         )
         running.url = running.wait_for(r"http://127\.0\.0\.1:\d+")
         return running
+
+    def command(self, *arguments):
+        """One that talks to the graph and ends: its status, and all that it printed."""
+        running = self.start(HANDPUPPET, *arguments)
+        return running.process.wait(PATIENCE), running.output
 
     def start(self, *command, environment=None):
         variables = {name: value for name, value in os.environ.items() if name not in _OURS}

@@ -77,6 +77,7 @@ class Probe:
         self.node = rclpy.create_node("probe", namespace=namespace, context=self._context)
         self._executor = SingleThreadedExecutor(context=self._context)
         self._executor.add_node(self.node)
+        self._clients = {}
 
     def close(self):
         self._executor.shutdown()
@@ -119,16 +120,18 @@ class Probe:
         return publisher
 
     def call(self, kind, service, request=None):
-        client = self.node.create_client(kind, service)
-        self.until(client.service_is_ready)
-        self.spin(0.2)
-        future = client.call_async(request or kind.Request())
+        if service not in self._clients:
+            self._clients[service] = self.node.create_client(kind, service)
+            self.until(self._clients[service].service_is_ready)
+            self.spin(0.2)
+        future = self._clients[service].call_async(request or kind.Request())
         self.until(future.done)
         return future.result()
 
-    def set(self, node, **values):
+    def ask(self, service, **values):
         parameters = [Parameter(name, value=v).to_parameter_msg() for name, v in values.items()]
         request = SetParametersAtomically.Request(parameters=parameters)
-        return self.call(
-            SetParametersAtomically, f"{node}/set_parameters_atomically", request
-        ).result
+        return self.call(SetParametersAtomically, service, request).result
+
+    def set(self, node, **values):
+        return self.ask(f"{node}/set_parameters_atomically", **values)

@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
+import zstandard
 from rosbags.rosbag2 import Reader
 from rosbags.typesys import Stores, get_typestore
 
@@ -46,10 +47,15 @@ def decoded(topic: Topic[T], data: bytes) -> T:
 
 def _whole(path: Path, files: list[Path]) -> Bag:
     with _reading("cannot be read"), Reader(path) as reader:
-        custom = reader.storage.metadata.custom or {}
-        channels = [_channel(connection) for connection in reader.connections]
-        counts = Counter({c: x.msgcount for c, x in zip(channels, reader.connections, strict=True)})
-        times = (reader.start_time, reader.end_time - 1) if reader.message_count else ()
+        custom, parts = reader.storage.metadata.custom or {}, _parts(reader)
+        channels = {(x.topic, x.msgtype): _channel(x) for x in reader.connections}
+        tally = Tally(Counter(dict.fromkeys(channels.values(), 0)))
+        for connection in (connection for part in parts for connection in part.connections):
+            key = connection.topic, connection.msgtype
+            tally.counts[channels.setdefault(key, _channel(connection))] += connection.msgcount
+        if spans := [part.metadata for part in parts if part.metadata.message_count]:
+            tally.start = min(span.start_time for span in spans)
+            tally.end = max(span.end_time for span in spans) - 1
     if custom.get(FORMAT_KEY, FORMAT) != FORMAT:
         raise PuppetError(f"is a version {custom[FORMAT_KEY]} bag; upgrade Hand Puppet")
 
@@ -60,15 +66,21 @@ def _whole(path: Path, files: list[Path]) -> Bag:
             _reading("is damaged; recover it with `handpuppet bag repair`"),
             Reader(path) as reader,
         ):
-            pairs = [
-                (x, c) for x, c in zip(reader.connections, channels, strict=False) if c in wanted
-            ]
-            by_id = {connection.id: channel for connection, channel in pairs}
-            for connection, time, data in reader.messages([x for x, _ in pairs]):
-                yield Entry(time, by_id[connection.id], bytes(data))
+            unpack = zstandard.decompress if reader.compression_mode == "message" else bytes
+            for part in _parts(reader):
+                chosen = [
+                    x for x in part.connections if channels.get((x.topic, x.msgtype)) in wanted
+                ]
+                for x, time, data in part.messages(chosen) if chosen else ():
+                    yield Entry(time, channels[x.topic, x.msgtype], unpack(data))
 
     storage = SUFFIXES[Path(files[0].name.lower().removesuffix(".zstd")).suffix]
-    return Bag(path, storage, Tally(counts, *times), read)
+    return Bag(path, storage, tally, read)
+
+
+def _parts(reader: Reader) -> list[Any]:
+    """Its files. Read through the folder, a topic is empty if the two disagree on its QoS."""
+    return getattr(reader.storage, "storages", [reader.storage])
 
 
 def _channel(connection: Any) -> Channel:

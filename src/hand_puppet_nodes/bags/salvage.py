@@ -33,9 +33,7 @@ def salvage(path: Path) -> Bag:
     channels: dict[tuple[object, ...], Channel] = {}  # the same one in every file, on every pass
     tally = Tally()
     damage: list[str] = []
-    compressed = PuppetError(
-        "is compressed by rosbag2 and damaged; unpack it with `ros2 bag convert`"
-    )
+    compressed = PuppetError("is compressed by rosbag2, and such a bag cannot be repaired")
     if not files:
         raise compressed
 

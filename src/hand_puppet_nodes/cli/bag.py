@@ -1,4 +1,4 @@
-"""`handpuppet bag record`, `play` and `repair`."""
+"""`handpuppet bag record`, `play`, `repair` and `check`."""
 
 from enum import StrEnum
 from pathlib import Path
@@ -7,9 +7,10 @@ from typing import Annotated
 import typer
 
 from hand_puppet_nodes.cli.launch import prepare_ros
-from hand_puppet_nodes.cli.options import AsJson, Namespace, print_report
+from hand_puppet_nodes.cli.options import AsJson, Namespace, ParamsFile, RoleMap, print_report
+from hand_puppet_nodes.errors import PuppetError, concerning
 
-bag = typer.Typer(help="Record, play and repair rosbag2 bags.", rich_markup_mode=None)
+bag = typer.Typer(help="Record, play, repair and check rosbag2 bags.", rich_markup_mode=None)
 
 Bag = Annotated[Path, typer.Argument(metavar="BAG", help="A rosbag2 folder, a .mcap or a .db3.")]
 Output = Annotated[Path, typer.Option("--output", "-o", help="The bag's folder, which is made.")]
@@ -72,6 +73,34 @@ def repair(path: Bag, output: Output, as_json: AsJson = False) -> None:
     from hand_puppet_nodes.bags.repair import repair as repaired
 
     print_report(repaired(path, output), as_json)
+
+
+@bag.command()
+def check(
+    path: Bag,
+    tolerance: Annotated[float, typer.Option(min=0, metavar="MM", help="For any joint.")] = 0.1,
+    character: Annotated[str, typer.Option(metavar="FILE", help="If its own has moved.")] = "",
+    roles: RoleMap = "",
+    params_file: ParamsFile = None,
+    namespace: Namespace = "",
+    as_json: AsJson = False,
+) -> None:
+    """Solve a bag's inputs again, and fail if they no longer give its poses."""
+    from hand_puppet_nodes.pipeline.recordings import cast, open_performance, performed_on
+    from hand_puppet_nodes.pipeline.regression import compare
+    from hand_puppet_nodes.pipeline.tuning import Tuning
+
+    performance, tuning = open_performance(path, namespace), Tuning.read(params_file)
+    rig = cast(character, roles, lambda: performed_on(performance)).rig
+    with concerning(path):
+        worst = compare(performance, rig, tuning)
+        report = {"frames_compared": worst.compared, "largest_mm": round(worst.millimetres, 4)}
+        print_report(report, as_json)
+        if not worst.millimetres <= tolerance:
+            raise PuppetError(
+                f"{worst.joint} is {worst.millimetres:.2f} mm from where it was recorded, "
+                f"{worst.seconds:.2f} s in"
+            )
 
 
 def _run(node: str, namespace: str, **parameters: object) -> None:

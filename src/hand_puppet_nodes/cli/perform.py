@@ -52,11 +52,10 @@ def perform(
     from hand_puppet_nodes.files import check_output, write_atomically
 
     check_output(output, ".glb", hands, Path(character))
-    from hand_puppet_nodes.formats.character import MANNEQUIN, load_character
     from hand_puppet_nodes.formats.gltf_animation import animated_glb
     from hand_puppet_nodes.geometry.compiled import explaining_delay
     from hand_puppet_nodes.pipeline.performance import Performer
-    from hand_puppet_nodes.pipeline.recordings import open_recorded
+    from hand_puppet_nodes.pipeline.recordings import cast, open_recorded
     from hand_puppet_nodes.pipeline.tuning import Tuning
 
     chosen = ({"view": view.value} if view else {}) | (
@@ -65,8 +64,7 @@ def perform(
     tuning = Tuning.read(params_file).choosing(chosen)
     gc.freeze()  # or reading would set off collections over all that was imported
     recorded = open_recorded(hands, mount or tuning.mount, take, namespace)
-    own = not (character or roles)
-    loaded = recorded.character() if own else load_character(character or MANNEQUIN, roles)
+    loaded = cast(character, roles, recorded.character)
     with explaining_delay():
         performer = Performer(loaded.rig, tuning)
     with concerning(hands):

@@ -4,11 +4,10 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from hand_puppet_nodes.geometry.quaternions import IDENTITY
-from hand_puppet_nodes.geometry.vectors import ZERO
+from hand_puppet_nodes.geometry.quaternions import IDENTITY, Quat, inverse, multiply, quat, rotate
+from hand_puppet_nodes.geometry.vectors import ZERO, sub, vec
 from hand_puppet_nodes.hands.frame import WORLD
 from hand_puppet_nodes.messages.fields import Build, Message, header, vector
-from hand_puppet_nodes.messages.rig import describe
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.rig.skeleton import Pose
 
@@ -56,19 +55,23 @@ def encode_markers(posed: PosedRig, build: Build) -> Message:
 
 
 def encode_transforms(posed: PosedRig, build: Build) -> Message:
+    rows, frames = posed.pose.joints.tolist(), _frames(posed.rig, posed.namespace)
+    turns: list[Quat] = []  # in the world
     transforms = []
-    for (parent, frame, offset), row in zip(
-        _frames(posed.rig, posed.namespace), posed.pose.joints.tolist(), strict=True
-    ):
+    for row, frame, parent in zip(rows, frames, posed.rig.skeleton.parents.tolist(), strict=False):
+        origin, above = (rows[parent], turns[parent]) if parent >= 0 else (ZERO, IDENTITY)
+        turns.append(multiply(above, quat(row[3:])))
         transform = build(
             "geometry_msgs/msg/Transform",
-            translation=vector(build, "Vector3", offset or row[:3]),
+            translation=vector(
+                build, "Vector3", rotate(inverse(above), sub(vec(row), vec(origin)))
+            ),
             rotation=vector(build, "Quaternion", row[3:]),
         )
         transforms.append(
             build(
                 "geometry_msgs/msg/TransformStamped",
-                header=header(build, posed.pose.stamp, parent),
+                header=header(build, posed.pose.stamp, frames[parent]),
                 child_frame_id=frame,
                 transform=transform,
             )
@@ -77,13 +80,10 @@ def encode_transforms(posed: PosedRig, build: Build) -> Message:
 
 
 @lru_cache(maxsize=4)
-def _frames(rig: Rig, namespace: str) -> list[tuple[str, str, tuple[float, ...]]]:
-    """Each joint's parent frame, its own, and its offset, which is empty for a root."""
+def _frames(rig: Rig, namespace: str) -> list[str]:
+    """Each joint's, and last the world's, where a parent of -1 finds it."""
     names: list[str] = []
     for index, name in enumerate(rig.skeleton.names):
         frame = "/".join(filter(None, [namespace, re.sub(r"\W", "_", name)]))
         names.append(f"{frame}_{index}" if frame in (*names, WORLD) else frame)
-    return [
-        (WORLD, name, ()) if joint.parent < 0 else (names[joint.parent], name, joint.translation)
-        for name, joint in zip(names, describe(rig).joints, strict=True)
-    ]
+    return [*names, WORLD]

@@ -1,9 +1,10 @@
 """Recorded hands, from a Leap recording, a bag or a project's take."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from hand_puppet_nodes.animation.takes import find_take
 from hand_puppet_nodes.bags.bag import is_bag
@@ -15,6 +16,9 @@ from hand_puppet_nodes.pipeline.takes import take_inputs
 from hand_puppet_nodes.takes.cast import stored_character
 from hand_puppet_nodes.takes.store import Store, is_project
 
+if TYPE_CHECKING:
+    from hand_puppet_nodes.bags.replay import Performance
+
 
 @dataclass(frozen=True)
 class Recorded:
@@ -22,7 +26,7 @@ class Recorded:
     inputs: Iterable[Input]
     character: Callable[[], Character] = load_character  # that it was performed on
     span: tuple[int, int] | None = None  # the stamps that are wanted of it
-    damage: tuple[str, ...] = ()
+    damage: Sequence[str] = ()
 
 
 def open_recorded(path: Path, mount: str, take: str = "", namespace: str = "") -> Recorded:
@@ -34,25 +38,28 @@ def open_recorded(path: Path, mount: str, take: str = "", namespace: str = "") -
         return Recorded(chosen.name, take_inputs(store, chosen), character, chosen.span)
     if take:
         raise PuppetError(f"{path}: is not a project, so it has no takes")
-    if is_bag(path):
-        return _from_bag(path, namespace)
-    return Recorded(path.name.partition(".")[0], read_recording(path, mount))
+    if not is_bag(path):
+        return Recorded(path.name.partition(".")[0], read_recording(path, mount))
+    performance = open_performance(path, namespace)
+    name, damage = performance.bag.path.resolve().name.partition(".")[0], performance.bag.damage
+    return Recorded(name, performance.inputs(), partial(performed_on, performance), None, damage)
 
 
-def _from_bag(path: Path, namespace: str) -> Recorded:
+def open_performance(path: Path, namespace: str) -> "Performance":
     from hand_puppet_nodes.bags.reader import open_bag  # slow to import, and seldom needed
     from hand_puppet_nodes.bags.replay import Performance
 
     bag = open_bag(path)
     with concerning(path):
-        performance = Performance(bag, namespace)
+        return Performance(bag, namespace)
+
+
+def performed_on(performance: "Performance") -> Character:
     files = next((cue.settings for cue in performance.opening if cue.node == "ik_solver"), {}) or {}
+    with concerning(f"{performance.bag.path}: give --character, as its own cannot be used"):
+        return load_character(str(files.get("character") or MANNEQUIN), str(files.get("roles", "")))
 
-    def character() -> Character:
-        with concerning(f"{path}: give --character, as its own cannot be used"):
-            return load_character(
-                str(files.get("character") or MANNEQUIN), str(files.get("roles", ""))
-            )
 
-    name = bag.path.resolve().name.partition(".")[0]
-    return Recorded(name, performance.inputs(), character, damage=tuple(bag.damage))
+def cast(character: str, roles: str, recorded: Callable[[], Character]) -> Character:
+    """The one that is asked for, or else the recording's own."""
+    return load_character(character or MANNEQUIN, roles) if character or roles else recorded()

@@ -1,0 +1,55 @@
+from dataclasses import asdict, replace
+
+import numpy as np
+
+from hand_puppet_nodes.animation.cues import Cue
+from hand_puppet_nodes.pipeline.performance import Performer
+from hand_puppet_nodes.pipeline.tuning import Tuning
+from hand_puppet_nodes.takes.project import Project
+from hand_puppet_nodes.takes.recorder import Recorder, RecorderSettings
+from hand_puppet_nodes.takes.tracks import POSES
+
+
+class Session:
+    """A recorder beside the stages, as in the graph, with no ROS and no clock."""
+
+    def __init__(self, path, rig, **settings):
+        self.project, self.performer = Project(path), Performer(rig, Tuning())
+        self.recorder = Recorder(self.project, RecorderSettings().updated(settings), self.cue)
+        self.recorder.hear_rig(rig)
+        self.poses, self.stamp = {}, 10**18
+        for node, own in Tuning().by_node().items():
+            self.recorder.hear_cue(Cue(node, settings=asdict(own)))
+        step = self.performer.identifier.step
+        self.performer.identifier.step = lambda raw: self._hear(step(raw))
+
+    def cue(self, cue):
+        assert not [*self.performer.poses([cue])]
+
+    def change(self, node, **values):
+        cue = Cue(node, self.stamp, settings=self.recorder.stages[node].settings | values)
+        self.cue(cue)
+        self.recorder.hear_cue(cue)
+
+    def perform(self, frames, gap=10**7):
+        offset = self.stamp + gap - frames[0].stamp
+        for frame in frames:
+            self.stamp = frame.stamp + offset
+            self.recorder.hear_raw(frame := replace(frame, stamp=self.stamp))
+            for pose in self.performer.poses([frame]):
+                self.recorder.hear_pose(pose)
+                self.poses[pose.stamp] = pose.joints
+
+    def stored(self, take):
+        self.project.saver.save_now()
+        return {pose.stamp: pose.joints for pose in self.project.store.read(take.id, POSES)}
+
+    def _hear(self, hands):
+        self.recorder.hear_hands(hands)
+        return hands
+
+
+def farthest(poses, others):
+    """Metres, over all the stamps of `poses`, which `others` must have."""
+    assert len(poses) > 20
+    return max(np.abs(joints - others[stamp])[:, :3].max() for stamp, joints in poses.items())
