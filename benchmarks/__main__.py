@@ -7,11 +7,12 @@ import tempfile
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
-BENCHMARKS = ("latency", "solve", "perform", "hands")
+BENCHMARKS = ("latency", "recording", "recovery", "solve", "perform", "hands")  # endurance if named
 
 missed = False
 with tempfile.TemporaryDirectory() as folder:
-    os.environ["XDG_CONFIG_HOME"] = folder  # no calibration but the default
+    for variable in ("XDG_CONFIG_HOME", "XDG_DATA_HOME"):  # not the user's calibration or takes
+        os.environ[variable] = folder
     for name in sys.argv[1:] or BENCHMARKS:
         print(f"\n{name}")
         for figure in importlib.import_module(f"benchmarks.{name}").measure():

@@ -27,9 +27,7 @@ def measure():
     for _ in range(ROUNDS):
         with tempfile.TemporaryDirectory() as folder, Launches(Path(folder)) as launch:
             running = launch(f"character:={DATA / 'rigs/quaternius_male.glb'}")
-            threading.Thread(
-                target=lambda url=running.url: asyncio.run(tab(url)), daemon=True
-            ).start()
+            open_tab(running.url)
             graph.append(watch(launch.probe(), running.process))
         with tempfile.TemporaryDirectory() as folder, Launches(Path(folder)) as launch:
             running = launch.start(sys.executable, ROOT / "benchmarks/relay.py")
@@ -62,6 +60,10 @@ def watch(probe, process):
         "cores": (sum(process.cpu_times()[:2]) - used) / (time.monotonic() - began),
         "memory": process.memory_info().rss / 1e6,
     }
+
+
+def open_tab(url):
+    threading.Thread(target=lambda: asyncio.run(tab(url)), daemon=True).start()
 
 
 async def tab(url):

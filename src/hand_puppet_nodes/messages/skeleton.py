@@ -55,17 +55,15 @@ def encode_markers(posed: PosedRig, build: Build) -> Message:
 
 
 def encode_transforms(posed: PosedRig, build: Build) -> Message:
-    rows, frames = posed.pose.joints.tolist(), _frames(posed.rig, posed.namespace)
+    rows, frames = posed.pose.joints, _frames(posed.rig, posed.namespace)
     turns: list[Quat] = []  # in the world
     transforms = []
     for row, frame, parent in zip(rows, frames, posed.rig.skeleton.parents.tolist(), strict=False):
-        origin, above = (rows[parent], turns[parent]) if parent >= 0 else (ZERO, IDENTITY)
+        origin, above = (vec(rows[parent]), turns[parent]) if parent >= 0 else (ZERO, IDENTITY)
         turns.append(multiply(above, quat(row[3:])))
         transform = build(
             "geometry_msgs/msg/Transform",
-            translation=vector(
-                build, "Vector3", rotate(inverse(above), sub(vec(row), vec(origin)))
-            ),
+            translation=vector(build, "Vector3", rotate(inverse(above), sub(vec(row), origin))),
             rotation=vector(build, "Quaternion", row[3:]),
         )
         transforms.append(
