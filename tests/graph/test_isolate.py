@@ -5,8 +5,8 @@ import json
 import random
 import re
 import signal
+import sys
 import time
-from contextlib import suppress
 
 import numpy as np
 import psutil
@@ -24,12 +24,9 @@ print(json.dumps([time.monotonic(), os.getpid(), sys.argv[1:], dict(os.environ)]
 
 
 def children(running):
-    """A launch's child processes, by node name."""
-    found = {}
-    for child in running.process.children():
-        with suppress(psutil.NoSuchProcess, TypeError):  # one that is ending or not yet begun
-            found[re.search(r"__node:=(\w+)", " ".join(child.cmdline()))[1]] = child
-    return found
+    """The nodes of an isolated launch, by the names that `ps` shows."""
+    titles = {child: child.cmdline() for child in running.process.children()}
+    return {words[0]: child for child, words in titles.items() if words}
 
 
 def await_motion(probe, *nodes):
@@ -77,12 +74,11 @@ def test_each_node_comes_back_alone_and_the_puppet_resumes(launch, tmp_path):
     for name, number in zip(names, itertools.cycle([signal.SIGKILL, signal.SIGTERM])):
         others = children(running)
         victim = others.pop(name)
-        assert victim.environ()["HAND_PUPPET_RESPAWNED"] == "0"
         victim.send_signal(number)
         until(lambda victim=victim: not victim.is_running())
         await_motion(probe, name)
         after = children(running)
-        assert after.pop(name).environ()["HAND_PUPPET_RESPAWNED"] == "1"
+        assert after.pop(name) != victim
         assert after == others
     told = re.findall(r"^handpuppet: /puppet/(\w+) .*; starting it again$", running.output, re.M)
     assert told == names
@@ -115,6 +111,26 @@ def test_a_node_that_refuses_only_a_later_start_is_tried_again(launch, tmp_path)
     children(running)["ik_solver"].kill()
     running.wait_for(r"hero.glb: no such file\n.*starting it again in 0.5 s")
     assert running.stop() == 0
+
+
+def test_a_node_that_crashes_is_told_that_it_was_started_again(launch):
+    script = """if True:
+        from hand_puppet_nodes.graph.environment import respawned
+        from hand_puppet_nodes.graph.supervisor import Program, Supervisor
+        import time
+
+        def run():
+            print("respawned" if respawned() else 1 / 0, flush=True)
+            time.sleep(300)
+
+        supervisor = Supervisor([Program("/faulty", ["faulty"], run)])
+        while True:
+            supervisor.watch()
+            time.sleep(0.02)
+    """
+    launch.start(sys.executable, "-c", script).wait_for(
+        "ZeroDivisionError.*\n.*/faulty ended with status 1; starting it again\nrespawned"
+    )
 
 
 def test_a_repeated_ctrl_c_is_still_a_clean_end(launch):
@@ -163,6 +179,7 @@ def test_an_outside_program_is_a_child_like_any_node(launch, tmp_path, flags):
 
     psutil.Process(pid).kill()
     again = psutil.Process(until(lambda: lives(running)[1:])[0][1])
+    assert [life[3]["HAND_PUPPET_RESPAWNED"] for life in lives(running)] == ["0", "1"]
     assert "/stage/glove was killed by signal 9; starting it again\n" in running.output
     running.process.kill()
     assert until(lambda: ended(again))

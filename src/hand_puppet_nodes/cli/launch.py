@@ -1,6 +1,5 @@
 """`handpuppet launch`."""
 
-import sys
 from typing import Annotated
 
 import typer
@@ -30,11 +29,8 @@ def launch(
     from hand_puppet_nodes.graph.launcher import plan, run_isolated, run_together
     from hand_puppet_nodes.nodes import find_node
 
-    plans = plan(entries, find_node)
-    if isolate:
-        run_isolated(plans, shutdown, [sys.executable, "-P", "-m", "hand_puppet_nodes.cli.main"])
-    else:
-        run_together(plans, shutdown)
+    run = run_isolated if isolate else run_together
+    run(plan(entries, find_node), shutdown)
 
 
 def run_node(executable: str, arguments: list[str]) -> None:

@@ -44,20 +44,3 @@ def _plain_endings() -> Iterator[None]:
         sys.exit(f"handpuppet: {error}")
     except KeyboardInterrupt:
         sys.exit(130)
-
-
-def _supervised_node() -> None:
-    """One node of `launch --isolate`, named by the first argument."""
-    with _plain_endings():
-        from hand_puppet_nodes.cli.launch import run_node
-        from hand_puppet_nodes.graph.supervisor import REFUSED, RefusalError
-
-        try:
-            run_node(sys.argv[1], sys.argv[1:])
-        except RefusalError as error:  # a crash has status 1 too, and the launcher must know which
-            print(f"handpuppet: {error}", file=sys.stderr)
-            sys.exit(REFUSED)
-
-
-if __name__ == "__main__":
-    _supervised_node()

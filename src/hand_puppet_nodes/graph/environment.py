@@ -53,7 +53,11 @@ def respawned() -> bool:
     return os.environ.get(_RESPAWNED) == "1"
 
 
-def child_environment(again: bool) -> dict[str, str]:
+def mark_respawned(again: bool) -> None:
+    os.environ[_RESPAWNED] = str(int(again))
+
+
+def outside_environment(again: bool) -> dict[str, str]:
     variables = {**os.environ, _RESPAWNED: str(int(again))}
     # The ROS wheels put their libraries on the path, where a program may need those of its own ROS.
     if variables.pop(_WHEELS_PREPARED, None):

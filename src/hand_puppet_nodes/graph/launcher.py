@@ -8,9 +8,11 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import rclpy
 from rclpy.signals import SignalHandlerOptions
 
@@ -23,6 +25,7 @@ from hand_puppet_nodes.graph.launch_file import NodeEntry, Parameter
 from hand_puppet_nodes.graph.node import PuppetNode
 from hand_puppet_nodes.graph.spinner import Spinner
 from hand_puppet_nodes.graph.supervisor import Program, RefusalError, Supervisor
+from hand_puppet_nodes.hands.model import local_joints
 from hand_puppet_nodes.settings import Rule
 
 NodeType = type[PuppetNode[Any]]
@@ -99,7 +102,7 @@ def run_together(
 ) -> None:
     """Our nodes in this process, and any outside programs as its children."""
     if not any(isinstance(one, Plan) for one in plans):  # there is nothing to spin
-        run_isolated(plans, shutdown, ())
+        run_isolated(plans, shutdown)
         return
     with ExitStack() as stack:
         try:
@@ -135,18 +138,25 @@ def _start(
     return nodes
 
 
-def run_isolated(
-    plans: Sequence[Plan | Program], shutdown: Shutdown, command: Sequence[str]
-) -> None:
-    """Every node as a child. `command` runs the one of ours that is named after it."""
+def run_isolated(plans: Sequence[Plan | Program], shutdown: Shutdown) -> None:
+    """Every node as a child. Ours are forked, so this process must never start ROS or a thread."""
     programs = [
-        Program(one.name, [*command, one.kind.NAME, *one.arguments])
+        Program(one.name, [one.kind.NAME, one.name], partial(_run_alone, one, shutdown))
         if isinstance(one, Plan)
         else one
         for one in plans
     ]
+    if any(program.run for program in programs):
+        local_joints(np.zeros(5))  # numba loads most of itself at the first call of any kernel
+    gc.freeze()  # or each child's collector would copy the pages that they share
     shutdown.armed = True
     with closing(Supervisor(programs)) as supervisor:
         while not shutdown.requested:
             supervisor.watch()
             time.sleep(_WATCH_SECONDS)
+
+
+def _run_alone(one: Plan, shutdown: Shutdown) -> None:
+    shutdown.armed = False
+    if not shutdown.requested:
+        run_together([one], shutdown)

@@ -6,16 +6,18 @@ import signal
 import subprocess
 import sys
 import time
+import traceback
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
+from typing import NoReturn
 
 from hand_puppet_nodes.errors import PuppetError
-from hand_puppet_nodes.graph.environment import child_environment
+from hand_puppet_nodes.graph.environment import mark_respawned, outside_environment
 
-REFUSED = 78  # the status of a node that said why it cannot start; EX_CONFIG in sysexits.h
-
+_REFUSED = 78  # the status of a node that said why it cannot start; EX_CONFIG in sysexits.h
 _PAUSES = (0.0, 0.5, 1.0, 2.0, 4.0, 8.0, 15.0, 30.0)  # seconds before each restart in a row
 _STEADY_SECONDS = 10.0  # a life this long ends the row
 _STOP_SECONDS = 5.0
@@ -26,6 +28,7 @@ _PR_SET_PDEATHSIG = 1
 class Program:
     name: str  # as the user is told of it
     command: list[str]
+    run: Callable[[], None] | None = None  # done in a fork, for which `command` is only a title
 
 
 class RefusalError(PuppetError):
@@ -49,22 +52,23 @@ class Supervisor:
             _signal_group(process, signal.SIGTERM)
         deadline = time.monotonic() + _STOP_SECONDS
         for process in running:
-            with suppress(subprocess.TimeoutExpired):
-                process.wait(deadline - time.monotonic())
+            while process.poll() is None:
+                if time.monotonic() > deadline:
+                    _signal_group(process, signal.SIGKILL)
+                time.sleep(0.01)
             _signal_group(process, signal.SIGKILL)
-            process.wait()
 
 
 class _Child:
     def __init__(self, program: Program) -> None:
-        self.process: subprocess.Popen[bytes] | None = None
+        self.process: _Fork | subprocess.Popen[bytes] | None = None
         self._program, self._due, self._restarts = program, time.monotonic(), 0
 
     def watch(self) -> None:
         if self.process and (status := self.process.poll()) is not None:
             _signal_group(self.process, signal.SIGKILL)  # what it left behind may hold its device
             self.process = None
-            if status == REFUSED and not self._restarts:
+            if status == _REFUSED and self._program.run and not self._restarts:
                 sys.exit(1)
             self._ended(
                 f"was killed by signal {-status}" if status < 0 else f"ended with status {status}"
@@ -73,10 +77,13 @@ class _Child:
             self._start()
 
     def _start(self) -> None:
+        if self._program.run:
+            self.process = _Fork(self._program.run, self._program.command, self._restarts > 0)
+            return
         try:
             self.process = subprocess.Popen(
                 self._program.command,
-                env=child_environment(again=self._restarts > 0),
+                env=outside_environment(again=self._restarts > 0),
                 stdin=subprocess.DEVNULL,
                 start_new_session=True,  # Ctrl-C comes to the launcher alone
                 preexec_fn=_ending_with_parent(),
@@ -96,13 +103,64 @@ class _Child:
         print(f"handpuppet: {self._program.name} {how}; starting it again{when}", file=sys.stderr)
 
 
+class _Fork:
+    """A copy of this process, which is spared the seconds that importing the libraries takes."""
+
+    def __init__(self, run: Callable[[], None], title: list[str], again: bool) -> None:
+        self._status: int | None = None
+        sys.stdout.flush()
+        self.pid = os.fork()
+        if not self.pid:
+            _live(run, title, again)
+
+    def poll(self) -> int | None:
+        if self._status is None:
+            ended, status = os.waitpid(self.pid, os.WNOHANG)
+            self._status = os.waitstatus_to_exitcode(status) if ended else None
+        return self._status
+
+
+def _live(run: Callable[[], None], title: list[str], again: bool) -> NoReturn:
+    status = 1
+    try:
+        os.setsid()
+        if end_with_parent := _ending_with_parent():
+            end_with_parent()
+        _retitle(title)
+        mark_respawned(again)
+        run()
+        status = 0
+    except PuppetError as error:
+        print(f"handpuppet: {error}", file=sys.stderr)
+        status = _REFUSED if isinstance(error, RefusalError) else 1
+    except BaseException:
+        traceback.print_exc()
+    finally:
+        with suppress(OSError):
+            sys.stdout.flush()
+        os._exit(status)  # the frames below are the launcher's, and must not unwind here
+
+
+def _retitle(words: list[str]) -> None:
+    """What `ps` shows, in place of the launcher's own command and no longer than it."""
+    with suppress(OSError):  # only Linux has these files
+        Path("/proc/self/comm").write_text(words[0])
+        fields = Path("/proc/self/stat").read_text().rpartition(")")[2].split()
+        start, end = map(int, fields[45:47])  # arg_start and arg_end in proc(5)
+        title = "\0".join(words).encode()[: end - start - 1]
+        ctypes.memmove(start, title.ljust(end - start, b"\0"), end - start)
+
+
 def _ending_with_parent() -> Callable[[], object] | None:
-    """Looked up before the fork, after which another thread's lock may be held for ever."""
+    """Where there are threads, call this before a fork: the lookup takes a lock."""
     if sys.platform != "linux":
         return None
     return partial(ctypes.CDLL(None).prctl, _PR_SET_PDEATHSIG, int(signal.SIGTERM))
 
 
-def _signal_group(process: subprocess.Popen[bytes], number: int) -> None:
-    with suppress(ProcessLookupError):
+def _signal_group(process: _Fork | subprocess.Popen[bytes], number: int) -> None:
+    try:
         os.killpg(process.pid, number)
+    except ProcessLookupError:
+        if process.poll() is None:  # it has yet to make its group
+            os.kill(process.pid, number)
