@@ -43,7 +43,8 @@ def await_motion(probe, *nodes):
         places = [joints(p) for p in poses[-20:] if stamp(p) in held and stamp(p) > began]
         return len(places) > 5 and np.ptp(places, axis=0).max() > 1e-4
 
-    probe.until(lambda: all(f"/puppet/{node}" in statuses for node in nodes) and moving())
+    awaited = {f"{probe.node.get_namespace()}/{node}" for node in nodes}
+    probe.until(lambda: awaited <= statuses.keys() and moving())
     for subscription in set(probe.node.subscriptions) - before:
         probe.node.destroy_subscription(subscription)
 
@@ -98,7 +99,7 @@ def test_nodes_may_start_in_any_order(launch):
             launch.start(HANDPUPPET.with_name(name), *arguments.split())
         until(lambda due=due: due <= set(probes[0].node.get_node_names_and_namespaces()))
     for probe in probes:
-        await_motion(probe)
+        await_motion(probe, *names)
 
 
 def test_a_node_that_refuses_only_a_later_start_is_tried_again(launch, tmp_path):

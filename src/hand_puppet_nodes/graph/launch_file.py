@@ -41,7 +41,8 @@ class NodeEntry:
 
 
 def find_launch_file(name: str) -> Path:
-    shipped = {path.name.removesuffix(_SUFFIX): path for path in (SHARE / "launch").iterdir()}
+    files = sorted((SHARE / "launch").glob(f"*{_SUFFIX}"))
+    shipped = {path.name.removesuffix(_SUFFIX): path for path in files}
     if Path(name).is_file():
         return Path(name)
     if name.removesuffix(_SUFFIX) not in shipped:
