@@ -6,6 +6,8 @@ launch:
   - arg: {name: right_character, default: "", description: "As character"}
   - arg: {name: left_project, default: "", description: "As project"}
   - arg: {name: right_project, default: "", description: "As project"}
+  - arg: {name: left_record, default: "", description: "As record"}
+  - arg: {name: right_record, default: "", description: "As record"}
 
   - include:
       file: $(find-pkg-share hand_puppet_nodes)/launch/live.launch.yaml
@@ -14,6 +16,7 @@ launch:
         - {name: source, value: $(var left_source)}
         - {name: character, value: $(var left_character)}
         - {name: project, value: $(var left_project)}
+        - {name: record, value: $(var left_record)}
   - include:
       file: $(find-pkg-share hand_puppet_nodes)/launch/live.launch.yaml
       arg:
@@ -21,4 +24,5 @@ launch:
         - {name: source, value: $(var right_source)}
         - {name: character, value: $(var right_character)}
         - {name: project, value: $(var right_project)}
+        - {name: record, value: $(var right_record)}
         - {name: studio, value: "false"}

@@ -54,7 +54,8 @@ launch:
       description: Open the studio in a browser
 
   - let: {name: hands_from, value: $(var source)}
-  - let: {name: has_driver, value: "$(not-equals '$(var driver)' '')"}
+  # With an x in front, because to ROS's launch '' equals no variable.
+  - let: {name: has_driver, value: "$(not-equals 'x$(var driver)' x)"}
   - let: {name: hands_from, value: none, if: $(var has_driver)}
   - let: {name: is_demo, value: "$(equals '$(var hands_from)' demo)"}
   - let: {name: is_virtual, value: "$(equals '$(var hands_from)' virtual)"}
@@ -137,7 +138,7 @@ launch:
       exec: bag_recorder
       namespace: $(var namespace)
       output: screen
-      unless: $(equals '$(var record)' '')
+      unless: $(equals 'x$(var record)' x)
       param:
         - *file
         - {name: path, value: $(var record), type: str}

@@ -23,6 +23,8 @@ class Saver:
                 self._save()
             except PuppetError as error:
                 self.problem = str(error)
+            except Exception as error:  # a fault of ours must not end saving without a word
+                self.problem = f"Saving failed: {error!r}"
             else:
                 self.problem = ""
 

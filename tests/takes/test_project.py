@@ -5,6 +5,7 @@ from contextlib import ExitStack, closing
 import numpy as np
 import pytest
 
+from hand_puppet_nodes.animation.cues import Cue
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import file_name
 from hand_puppet_nodes.formats.character import load_character
@@ -62,6 +63,19 @@ def test_every_edit_can_be_undone_even_after_a_crash(tmp_path, mannequin, frames
     project.close()
     assert (tmp_path / "a").stat().st_size < size - 20_000
     assert Store(tmp_path / "a").takes() == [second]
+
+
+def test_odd_stamps_and_cues_cannot_spoil_the_file(tmp_path, mannequin, frames):
+    live = Session(tmp_path / "a", mannequin, count_in=0)
+    live.stamp = -(2**31) * 10**9
+    live.perform(frames[:1])
+    live.recorder.record()
+    live.recorder.hear_cue(Cue("other", 2**62, settings={"vast": 10**30}))
+    live.perform(frames)
+    take = live.recorder.stop()
+    live.project.close()
+    assert Store(tmp_path / "a").takes() == [take]
+    assert len([*take_inputs(live.project.store, take)]) == 4 + 210
 
 
 def test_a_take_under_way_is_recovered(tmp_path, mannequin, frames):

@@ -17,7 +17,7 @@ from hand_puppet_nodes.settings import Settings
 S = TypeVar("S", bound=Settings)
 
 Action = Literal["", "restart", "recentre"]
-Stamp = Annotated[int, msgspec.Meta(ge=0)]
+Stamp = Annotated[int, msgspec.Meta(ge=-(2**62), le=2**62)]  # all that a ROS header can hold
 EVERY_STAGE, AT_ONCE = "", 0
 
 _Ranges = Annotated[tuple[FourPoints, ...], msgspec.Meta(min_length=5, max_length=5)]

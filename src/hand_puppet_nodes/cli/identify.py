@@ -8,8 +8,10 @@ import typer
 from hand_puppet_nodes.cli.options import (
     AsJson,
     MountOption,
+    Namespace,
     ParamsFile,
     Recording,
+    WhichTake,
     print_report,
 )
 
@@ -19,18 +21,22 @@ def identify(
     output: Annotated[Path, typer.Option("--output", "-o", help="The table: a .csv.")],
     mount: MountOption = None,
     params_file: ParamsFile = None,
+    take: WhichTake = "",
+    namespace: Namespace = "",
     as_json: AsJson = False,
 ) -> None:
     """Name each fingertip of a hand recording, and give its flexion."""
     from hand_puppet_nodes.files import check_output, write_atomically
 
     check_output(output, ".csv", hands)
-    from hand_puppet_nodes.formats.leap_recording import read_recording
+    from hand_puppet_nodes.hands.frame import HandFrame
     from hand_puppet_nodes.pipeline.fingertips import fingertip_csv, fingertips
+    from hand_puppet_nodes.pipeline.recordings import open_recorded
     from hand_puppet_nodes.pipeline.tuning import Tuning
 
     tuning = Tuning.read(params_file)
-    frames = read_recording(hands, mount or tuning.mount)
+    inputs = open_recorded(hands, mount or tuning.mount, take, namespace).inputs
+    frames = [item for item in inputs if isinstance(item, HandFrame)]
     rows = list(fingertips(frames, tuning.new_identifier()))
     write_atomically(output, fingertip_csv(rows))
     print_report({"output": str(output), "frames": len(frames), "rows": len(rows)}, as_json)

@@ -15,6 +15,7 @@ from hand_puppet_nodes.cli.options import (
     MountOption,
     Namespace,
     ParamsFile,
+    Recording,
     RoleMap,
     WhichTake,
     print_report,
@@ -28,7 +29,7 @@ class ViewSide(StrEnum):
 
 
 def perform(
-    hands: Annotated[Path, typer.Argument(help="A Leap recording, a bag or a project.")],
+    hands: Recording,
     output: Animated,
     character: Annotated[
         str, typer.Option(metavar="FILE", help="A humanoid glTF, GLB or VRM, or mannequin.")

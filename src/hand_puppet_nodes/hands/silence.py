@@ -9,16 +9,17 @@ from hand_puppet_nodes.hands.frame import GRACE, HandFrame
 IDLE_RATE = 30
 _STEP = SECOND // IDLE_RATE
 _RELAXING = 10 * SECOND  # after a hand lets go; from then on no frame changes the pose
+_ALWAYS = -(2**63)  # before any stamp
 
 
 class Silence:
     def __init__(self) -> None:
         self._clock = StampClock()
-        self._next = self.at_rest = 0
+        self._next = self.at_rest = _ALWAYS
 
     def hear(self, frame: HandFrame) -> None:
         if self._clock.restarts_at(frame.stamp):
-            self._clock, self.at_rest = StampClock(), 0
+            self._clock, self.at_rest = StampClock(), _ALWAYS
         self._clock.advance(frame.stamp)
         self._next = frame.stamp + round(GRACE * SECOND) + _STEP
         if any(hand.settled >= 1.0 for hand in frame.hands):

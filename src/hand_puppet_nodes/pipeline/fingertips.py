@@ -3,7 +3,7 @@
 import csv
 import io
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from hand_puppet_nodes.geometry.clock import SECOND
@@ -20,16 +20,17 @@ class Fingertip(NamedTuple):
     flexion: float
 
 
-def fingertips(frames: Iterable[HandFrame], identifier: HandIdentifier) -> Iterator[Fingertip]:
+def fingertips(frames: Sequence[HandFrame], identifier: HandIdentifier) -> Iterator[Fingertip]:
     """Unfiltered, and for every hand that the source reports."""
     for frame in frames:
         identifier.step(frame)
+        time = (frame.stamp - frames[0].stamp) / SECOND
         for reading in identifier.readings(frame.frame_id):
             hand, side = reading.hand, reading.hand.side.name.lower()
             fingers = zip(hand.finger_ids, FINGERS, reading.flexion.tolist(), strict=True)
             for finger_id, name, flexion in fingers:
                 if not math.isnan(flexion):
-                    yield Fingertip(frame.stamp / SECOND, hand.id, side, finger_id, name, flexion)
+                    yield Fingertip(time, hand.id, side, finger_id, name, flexion)
 
 
 def fingertip_csv(rows: Iterable[Fingertip]) -> bytes:

@@ -43,7 +43,7 @@ class Performer:
     def perform(self, inputs: Iterable[Input], span: tuple[int, int] | None = None) -> Clip:
         return Clip.of(within(self.poses(inputs, span[1]), span) if span else self.poses(inputs))
 
-    def poses(self, inputs: Iterable[Input], until: int = 0) -> Iterator[Pose]:
+    def poses(self, inputs: Iterable[Input], until: int | None = None) -> Iterator[Pose]:
         """As the graph would publish them; after the last frame, relaxing `until` this stamp."""
         for item in inputs:
             if isinstance(item, HandFrame):
@@ -54,7 +54,8 @@ class Performer:
             else:
                 for prompter in self._prompters:
                     prompter.receive(item)
-        yield from self._bridge(until + 1)
+        if until is not None:
+            yield from self._bridge(until + 1)
 
     def _bridge(self, stamp: int) -> Iterator[Pose]:
         for idle in self.identifier.bridge(stamp):

@@ -27,7 +27,7 @@ def carry_out(order: Order, progress: Progress) -> Take | None:
 
 
 def main() -> None:
-    os.nice(10)  # the show comes first
+    os.nice(5)  # the show comes first
     told = 0.0
 
     def tell(report: Report) -> None:

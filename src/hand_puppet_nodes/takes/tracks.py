@@ -87,4 +87,10 @@ POSES = Track[Pose](
     lambda row: Pose(row[0], row[1], _floats(row[2], -1, 7)),
     lambda pose: pose.stamp,
 )
-CUES = Track[Cue]("cues", list[Cue], lambda cue: cue, lambda cue: cue, lambda cue: cue.after)
+CUES = Track[Cue](  # each as its JSON on the `settings` topic
+    "cues",
+    list[bytes],
+    msgspec.json.encode,
+    lambda row: msgspec.json.decode(row, type=Cue),
+    lambda cue: cue.after,
+)
