@@ -17,7 +17,7 @@ run: .venv/installed .venv/compiled
 	@exec $(BIN)/handpuppet launch live $(ARGS)
 
 test: .venv/dev .venv/compiled
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest -n 2 --dist loadgroup $(ARGS)
 
 test-jazzy: $(JAZZY)/installed .venv/compiled
 	$(JAZZY)/bin/python -m pytest -o testpaths=tests/graph $(ARGS)

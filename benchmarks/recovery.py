@@ -5,8 +5,7 @@ import time
 from pathlib import Path
 
 from benchmarks.figure import Figure
-from tests.graph.test_isolate import await_motion, children
-from tests.support.graph import Launches
+from tests.support.graph import Launches, await_motion, children
 
 ROUNDS = 3
 

@@ -13,6 +13,22 @@ settings.register_profile("quick", derandomize=True, deadline=None, max_examples
 settings.load_profile("quick")
 
 
+def _is_live(test):
+    return "launch" in test.fixturenames and "programs" not in test.fixturenames
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Two lanes: the tests that run in real time, one by one, and all the others."""
+    for test in items:
+        test.add_marker(pytest.mark.xdist_group("live" if _is_live(test) else "rest"))
+
+
+def pytest_runtest_setup(item):
+    if "PYTEST_XDIST_WORKER" in os.environ and not _is_live(item):
+        os.setpriority(os.PRIO_PROCESS, 0, 19)  # that lane gets only what the live one leaves
+
+
 @pytest.fixture(autouse=True)
 def private_home(tmp_path, monkeypatch):
     """No test reads the user's calibration, or leaves anything in their home."""

@@ -52,6 +52,14 @@ def test_perform_gives_the_same_from_a_bag_as_from_its_leap_recording(tmp_path):
     assert max(abs(ours[node] - theirs[node]).max() for node in ours) < 1e-5
 
 
+def test_identify_takes_a_bag_too(tmp_path):
+    frames = [replace(frame, stamp=frame.stamp + 10**18) for frame in recording("pinch.json")]
+    bag = write_hands(tmp_path / "bag", frames)
+    for source, output in ((bag, "a.csv"), (data_file("leap/pinch.json"), "b.csv")):
+        assert handpuppet("identify", source, "-o", tmp_path / output).returncode == 0
+    assert (tmp_path / "a.csv").read_text() == (tmp_path / "b.csv").read_text()
+
+
 def test_the_puppet_relaxes_through_a_gap_and_a_looped_recording_goes_on(mannequin, crouch):
     later = [replace(frame, stamp=frame.stamp + 6 * 10**9) for frame in crouch.frames]
     clip = Performer(mannequin, Tuning()).perform([*crouch.frames, *later, *crouch.frames])
@@ -63,9 +71,11 @@ def test_the_puppet_relaxes_through_a_gap_and_a_looped_recording_goes_on(mannequ
     assert hips[0] - hips[-1] > 0.1
 
 
-def test_two_clocks_at_once_do_not_set_off_a_flood_of_idle_frames(mannequin, crouch):
+@pytest.mark.parametrize("offset", [0, -(10**13)])
+def test_two_clocks_at_once_do_not_set_off_a_flood_of_idle_frames(mannequin, crouch, offset):
+    early = [replace(frame, stamp=frame.stamp + offset) for frame in crouch.frames]
     later = [replace(frame, stamp=frame.stamp + 100 * 10**9) for frame in crouch.frames]
-    mixed = [frame for pair in zip(crouch.frames, later, strict=True) for frame in pair]
+    mixed = [frame for pair in zip(early, later, strict=True) for frame in pair]
     assert len([*Performer(mannequin, Tuning()).poses([*later, *mixed])]) == 3 * len(later)
 
 

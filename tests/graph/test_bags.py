@@ -174,7 +174,7 @@ def test_any_topic_is_recorded_with_its_definition_and_qos_and_a_late_viewer_get
     (own,) = probe.node.get_publishers_info_by_topic("/odd")
     assert stored["/odd"].digest == str(own.topic_type_hash)
 
-    launch.domain += 100
+    launch.move_on()
     player = launch.start(HANDPUPPET, "bag", "play", "bag", "--loop")
     first = launch.probe()
     first.until(first.collect("rig", String, LATCHED).__len__)

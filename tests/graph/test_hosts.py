@@ -10,9 +10,8 @@ from contextlib import closing
 
 import pytest
 
-from tests.graph.test_isolate import await_motion
 from tests.support.data import ROOT, need
-from tests.support.graph import HANDPUPPET, until
+from tests.support.graph import HANDPUPPET, await_motion, until
 
 DRIVER = (sys.executable, ROOT / "examples/glove_driver.py", "--ros-args", "-r", "__ns:=/puppet")
 GRAPH = (HANDPUPPET, "launch", "live", "source:=none", "port:=0", "open_browser:=false")

@@ -8,12 +8,11 @@ import signal
 import sys
 import time
 
-import numpy as np
 import psutil
 import pytest
 
 from hand_puppet_nodes.graph.launch_file import find_launch_file, read_launch_file
-from tests.support.graph import HANDPUPPET, until
+from tests.support.graph import HANDPUPPET, await_motion, children, until
 from tests.support.rigs import Variant
 
 ARRANGEMENTS = pytest.mark.parametrize("flags", [[], ["--isolate"]], ids=["together", "isolated"])
@@ -21,32 +20,6 @@ WITNESS = """
 import json, os, sys, time
 print(json.dumps([time.monotonic(), os.getpid(), sys.argv[1:], dict(os.environ)]), flush=True)
 """
-
-
-def children(running):
-    """The nodes of an isolated launch, by the names that `ps` shows."""
-    titles = {child: child.cmdline() for child in running.process.children()}
-    return {words[0]: child for child, words in titles.items() if words}
-
-
-def await_motion(probe, *nodes):
-    """Until `nodes` report and hands move the puppet; a puppet that merely relaxes will not do."""
-    from tests.support.probe import BEST_EFFORT, joints, points, stamp
-
-    began, before = time.time_ns(), set(probe.node.subscriptions)
-    hands, poses = (probe.collect(topic, qos=BEST_EFFORT) for topic in ("hands", "pose"))
-    statuses = probe.statuses()
-
-    def moving():
-        probe.spin(0.05)
-        held = {stamp(c) for c in hands[-20:] if c.width and points(c)["settled"].min() == 1}
-        places = [joints(p) for p in poses[-20:] if stamp(p) in held and stamp(p) > began]
-        return len(places) > 5 and np.ptp(places, axis=0).max() > 1e-4
-
-    awaited = {f"{probe.node.get_namespace()}/{node}" for node in nodes}
-    probe.until(lambda: awaited <= statuses.keys() and moving())
-    for subscription in set(probe.node.subscriptions) - before:
-        probe.node.destroy_subscription(subscription)
 
 
 def launch_file(folder, *nodes):
@@ -71,6 +44,9 @@ def test_each_node_comes_back_alone_and_the_puppet_resumes(launch, tmp_path):
     running, probe = launch("--isolate", "params_file:=light.yaml"), launch.probe()
     await_motion(probe)
     names = list(children(running))
+    project = probe.latched("project")
+    assert probe.set("puppet_mapper", left_handed=True).successful
+    probe.until(lambda: project()["settings"])
     assert {"demo_driver", "ik_solver", "renderer"} < set(names)
     for name, number in zip(names, itertools.cycle([signal.SIGKILL, signal.SIGTERM])):
         others = children(running)
@@ -83,6 +59,7 @@ def test_each_node_comes_back_alone_and_the_puppet_resumes(launch, tmp_path):
         assert after == others
     told = re.findall(r"^handpuppet: /puppet/(\w+) .*; starting it again$", running.output, re.M)
     assert told == names
+    assert probe.latched("controls")()["body_hand"] == "left"
     assert running.stop() == 0
     assert "Traceback" not in running.output
 

@@ -9,9 +9,8 @@ from urllib.request import ProxyHandler, build_opener
 import pytest
 import yaml
 
-from tests.graph.test_isolate import await_motion
 from tests.support.data import ROOT
-from tests.support.graph import PATIENCE
+from tests.support.graph import PATIENCE, await_motion
 
 PACKAGE = "hand_puppet_nodes"
 LIVE = ("launch", PACKAGE, "live.launch.yaml", "port:=0", "open_browser:=false")

@@ -136,7 +136,7 @@ def test_a_kill_costs_less_than_a_second_and_the_project_reopens(launch, tmp_pat
     if storage == "mcap":
         assert stamp(read_mcap(tmp_path / "bag")["/puppet/pose"][-1][1]) > last - 10**9
 
-    launch.domain += 100
+    launch.move_on()
     again = Recorder(launch, f"project:={path}")
     assert [take["state"] for take in again.project()["takes"]] == ["recovered"]
     rig, controls = map(again.probe.latched, ("rig", "controls"))

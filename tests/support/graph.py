@@ -12,6 +12,7 @@ import time
 from contextlib import ExitStack
 from pathlib import Path
 
+import numpy as np
 import psutil
 
 from hand_puppet_nodes.graph.environment import stay_on_loopback
@@ -24,7 +25,8 @@ _BEFORE = dict(os.environ)
 stay_on_loopback()
 # The product must get to loopback by itself.
 _OURS = {name for name in os.environ if name not in _BEFORE}
-_DOMAINS = (20 + number % 80 for number in itertools.count(os.getpid()))
+_HALF = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0")[2:]) % 2
+_DOMAINS = (20 + 40 * _HALF + number % 40 for number in itertools.count(os.getpid()))
 
 
 def handpuppet(*arguments, **options):
@@ -45,6 +47,32 @@ def until(condition, between=lambda: time.sleep(0.05), seconds=PATIENCE):
     return result
 
 
+def children(running):
+    """The nodes of an isolated launch, by the names that `ps` shows."""
+    titles = {child: child.cmdline() for child in running.process.children()}
+    return {words[0]: child for child, words in titles.items() if words}
+
+
+def await_motion(probe, *nodes):
+    """Until `nodes` report and hands move the puppet; a puppet that merely relaxes will not do."""
+    from tests.support.probe import BEST_EFFORT, joints, points, stamp
+
+    began, before = time.time_ns(), set(probe.node.subscriptions)
+    hands, poses = (probe.collect(topic, qos=BEST_EFFORT) for topic in ("hands", "pose"))
+    statuses = probe.statuses()
+
+    def moving():
+        probe.spin(0.05)
+        held = {stamp(c) for c in hands[-20:] if c.width and points(c)["settled"].min() == 1}
+        places = [joints(p) for p in poses[-20:] if stamp(p) in held and stamp(p) > began]
+        return len(places) > 5 and np.ptp(places, axis=0).max() > 1e-4
+
+    awaited = {f"{probe.node.get_namespace()}/{node}" for node in nodes}
+    probe.until(lambda: awaited <= statuses.keys() and moving())
+    for subscription in set(probe.node.subscriptions) - before:
+        probe.node.destroy_subscription(subscription)
+
+
 class Launches(ExitStack):
     def __init__(self, folder):
         super().__init__()
@@ -58,6 +86,10 @@ class Launches(ExitStack):
         )
         running.url = running.wait_for(r"http://127\.0\.0\.1:\d+")
         return running
+
+    def move_on(self):
+        """To a domain with no trace of what ran before."""
+        self.domain = next(_DOMAINS)
 
     def command(self, *arguments):
         """One that talks to the graph and ends: its status, and all that it printed."""

@@ -82,8 +82,14 @@ class PuppetNode(Node, Generic[S]):  # type: ignore[misc]
     def outlet(self, topic: Topic[T]) -> Outlet[T]:
         return Outlet(self, topic)
 
-    def listen(self, topic: Topic[T], receive: Callable[[T], None]) -> Inlet[T]:
-        inlet = Inlet(self, topic, receive, self.drop)
+    def listen(
+        self,
+        topic: Topic[T],
+        receive: Callable[[T], None],
+        wanted: Callable[[], object] = lambda: True,
+    ) -> Inlet[T]:
+        """While it is not `wanted`, a message from another process is not even decoded."""
+        inlet = Inlet(self, topic, receive, self.drop, wanted)
         self._inlets.append(inlet)
         return inlet
 

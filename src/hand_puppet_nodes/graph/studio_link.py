@@ -27,10 +27,12 @@ T = TypeVar("T")
 
 _VIRTUAL_RATE = 60
 _STALE_SECONDS = 3.0
-_SHOWN = {
+_STREAMS: dict[str, Any] = {
     "hands": topics.HANDS,
     "strings": topics.GOALS,
     "balance": topics.BALANCE,
+}
+_STATES: dict[str, Any] = {
     "controls": topics.CONTROLS,
     "calibration": topics.CALIBRATION,
     "project": topics.PROJECT,
@@ -53,8 +55,9 @@ class StudioLink:
         self._stop_virtual: Callable[[], None] | None = None
         node.listen(self._its(topics.RIG), lambda rig: show("rig", describe(rig)))
         node.listen(self._its(topics.POSE), self._show_pose)
-        shown: dict[str, Any] = _SHOWN
-        for channel, topic in shown.items():
+        for channel, topic in _STREAMS.items():
+            node.listen(self._its(topic), partial(show, channel), lambda: self.puppet.tabs)
+        for channel, topic in _STATES.items():
             node.listen(self._its(topic), partial(show, channel))
 
     def show_diagnostics(self, diagnostics: Diagnostics) -> None:

@@ -91,7 +91,9 @@ class Inlet(Generic[T]):
         topic: Topic[T],
         receive: Callable[[T], None],
         refuse: Callable[[str], None],
+        wanted: Callable[[], object],
     ) -> None:
+        self._wanted = wanted
         self.receive, self._refuse, self._topic, self._node = receive, refuse, topic, node
         self.echoes: deque[int] = deque(maxlen=4 * _DEPTH)
         self._subscription = subscribe(
@@ -107,6 +109,8 @@ class Inlet(Generic[T]):
     def _from_dds(self, message: Message) -> None:
         if self.echoes and (mark := _fingerprint(message)) in self.echoes:
             self.echoes.remove(mark)
+            return
+        if not self._wanted():
             return
         try:
             value = self._topic.decode(message)

@@ -42,9 +42,9 @@ class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
         self._pressed, self._problem, self._stamper = False, "", Stamper()
         self._hear(topics.RIG, recorder.hear_rig)
         self._hear(topics.SETTINGS, recorder.hear_cue)
-        self._hear(topics.RAW_HANDS, self._hear_raw)
+        self._hear(topics.RAW_HANDS, self._hear_raw, lambda: recorder.attempt)
         self._hear(topics.HANDS, self._hear_hands)
-        self._hear(topics.POSE, recorder.hear_pose)
+        self._hear(topics.POSE, recorder.hear_pose, lambda: recorder.attempt)
         self._hear(topics.JOY, self._hear_joy)
         self.every(1 / _REPORT_RATE, self._report_state)
         self.verb("record", self._record)
@@ -89,14 +89,19 @@ class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
             self._held.close()
             raise
 
-    def _hear(self, topic: topics.Topic[T], receive: Callable[[T], None]) -> None:
+    def _hear(
+        self,
+        topic: topics.Topic[T],
+        receive: Callable[[T], None],
+        wanted: Callable[[], object] = lambda: True,
+    ) -> None:
         def hear(value: T) -> None:
             try:
                 receive(value)
             except PuppetError as error:
                 self.complain(f"Not recording: {error}")
 
-        self.listen(topic, hear)
+        self.listen(topic, hear, wanted)
 
     def _hear_raw(self, frame: HandFrame) -> None:
         self._recorder.hear_raw(self._stamper.stamped(frame, self.now()))

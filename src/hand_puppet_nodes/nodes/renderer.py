@@ -40,7 +40,8 @@ class RendererNode(PuppetNode[RendererSettings]):
             open_in_browser(self._studio.url)
 
     def state(self) -> tuple[Level, str]:
-        return Level.OK, f"Serving {self._studio.url}; open tabs: {len(self._studio.tabs)}"
+        tabs = len(self._links[self._home].puppet.tabs)
+        return Level.OK, f"Serving {self._studio.url}; open tabs: {tabs}"
 
     def stop(self) -> None:
         self._studio.stop()

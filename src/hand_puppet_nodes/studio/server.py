@@ -61,6 +61,7 @@ class Puppet:
     def __init__(self, obey: Callable[[Command], None]) -> None:
         self.obey = obey
         self.channels: dict[str, object] = {}
+        self.tabs: set[web.WebSocketResponse] = set()
         self.puppeteer: web.WebSocketResponse | None = None  # the tab with the virtual hands
 
     def show(self, channel: str, value: object) -> None:
@@ -77,7 +78,6 @@ class StudioServer:
         self._puppets: dict[str, Puppet] = {}
         self.cast({home: puppet})
         self.url = f"http://{HOST}:{self._socket.getsockname()[1]}"
-        self.tabs: set[web.WebSocketResponse] = set()
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=lambda: asyncio.run(self._serve()), daemon=True)
 
@@ -118,14 +118,14 @@ class StudioServer:
         await tab.prepare(request)
         wanted = asyncio.Event()
         feeding = asyncio.create_task(_feed(tab, puppet, wanted))
-        self.tabs.add(tab)
+        puppet.tabs.add(tab)
         try:
             async for message in tab:
                 if message.type is WSMsgType.TEXT:
                     _hear(tab, puppet, message.data, wanted)
         finally:
             feeding.cancel()
-            self.tabs.discard(tab)
+            puppet.tabs.discard(tab)
             if tab is puppet.puppeteer:
                 puppet.obey(VirtualHands([]))
         return tab

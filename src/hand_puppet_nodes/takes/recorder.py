@@ -46,9 +46,9 @@ class Attempt:
     id: int
     mark: int  # the lead-in begins after this stamp
     start: int | None  # None to begin when a hand takes control
+    end: int
     automatic: bool
     take: Take | None = None  # once it has begun
-    end: int = 0
     performed: bool = False  # whether any hand has been in it
 
 
@@ -129,7 +129,7 @@ class Recorder:
         restart &= self.settings.from_mark
         mark = self.latest + _WARNING if restart else self.latest - 1
         start = None if count_in is None else max(self.latest + round(count_in * SECOND), mark + 1)
-        self.attempt = Attempt(self.project.new_id(), mark, start, automatic)
+        self.attempt = Attempt(self.project.new_id(), mark, start, mark, automatic)
         for cue in self.stages.values():
             self.project.append(self.attempt.id, CUES, replace(cue, after=AT_ONCE, action=""))
         if restart:
