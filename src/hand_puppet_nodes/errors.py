@@ -22,9 +22,21 @@ def listing(names: Iterable[object], most: int = 80) -> str:
 
 
 @contextmanager
+def plainly() -> Iterator[None]:
+    """Whatever the system refuses of a user's path is theirs to cure, and no fault of ours."""
+    try:
+        yield
+    except OSError as error:
+        if error.filename is None:
+            raise
+        raise PuppetError(f"{error.filename}: {error.strerror}") from error
+
+
+@contextmanager
 def concerning(place: object) -> Iterator[None]:
     """Put a file or node name in front of any error raised inside."""
     try:
-        yield
+        with plainly():
+            yield
     except PuppetError as error:
         raise PuppetError(f"{place}: {error}") from error

@@ -38,7 +38,7 @@ def file_name(text: str) -> str:
 
 def check_output(output: Path, suffix: str, *inputs: Path) -> None:
     if output.suffix.lower() != suffix:
-        raise PuppetError(f"{output}: this writes {suffix} files; end the name with that")
+        raise PuppetError(f"{output}: this command writes {suffix} files; end the name with that")
     if not output.parent.is_dir():
         raise PuppetError(f"{output}: the folder {output.parent} does not exist")
     if output.resolve() in [path.resolve() for path in inputs]:

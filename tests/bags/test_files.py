@@ -195,6 +195,13 @@ def test_a_corrupt_chunk_costs_only_its_own_messages(tmp_path, compression):
     assert "corrupt" in report["damage"][0]
 
 
+def test_corruption_of_our_own_bag_shows(tmp_path):
+    written(tmp_path / "bag", "mcap")
+    content = (file := storage_file(tmp_path / "bag")).read_bytes()
+    file.write_bytes(content.replace(b"555 xxx", b"555 xyx"))
+    assert repair(tmp_path / "bag", tmp_path / "new")["lost"] == "100 messages"
+
+
 def test_a_real_bag_cut_inside_a_compressed_chunk(tmp_path):
     whole = data_file("bags/nav2_turtlebot.mcap")
     cut(shutil.copyfile(whole, tmp_path / "cut.mcap"), 0.6)

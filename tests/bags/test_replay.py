@@ -11,8 +11,11 @@ from hand_puppet_nodes.bags.programme import Programme
 from hand_puppet_nodes.bags.reader import open_bag
 from hand_puppet_nodes.bags.replay import Performance, timed
 from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.ik.solver import IkSolver
 from hand_puppet_nodes.pipeline.performance import Performer
+from hand_puppet_nodes.pipeline.regression import compare
 from hand_puppet_nodes.pipeline.tuning import Tuning
+from hand_puppet_nodes.rig.skeleton import Pose
 from tests.support.bags import write_hands
 from tests.support.data import ROOT, data_file, recording
 from tests.support.graph import handpuppet, parameters
@@ -39,6 +42,18 @@ def test_a_check_fails_and_says_where_when_the_poses_differ(tmp_path):
     other = parameters(tmp_path, "balance_controller", track_time=0.061).partition(":=")[2]
     result = handpuppet("bag", "check", BAGS[0], "--params-file", other)
     assert (result.returncode, "mm from where it was recorded" in result.stderr) == (1, True)
+
+
+def test_a_pose_that_is_not_a_number_fails_a_check(mannequin, monkeypatch):
+    nan = np.full((len(mannequin.skeleton.names), 7), np.nan)
+    monkeypatch.setattr(IkSolver, "step", lambda _, goals: Pose(goals.stamp, 0, nan))
+    assert compare(Performance(open_bag(BAGS[0])), mannequin, Tuning()).millimetres == np.inf
+
+
+@pytest.mark.parametrize("command", ["perform x -o {}/a.glb", "inspect {}", "bag repair x -o {}"])
+def test_a_path_that_the_system_refuses_gets_one_line(command):
+    (line,) = handpuppet(*command.format("long" * 100).split()).stderr.splitlines()
+    assert line.endswith("File name too long")
 
 
 def test_perform_gives_the_same_from_a_bag_as_from_its_leap_recording(tmp_path):

@@ -111,7 +111,7 @@ def test_a_bones_name_stays_text_in_a_terminal(tmp_path):
     [
         ("perform cut.json -o out.glb", "cut.json: is not a whole Leap recording"),
         ("perform absent.json -o out.glb", "absent.json: no such file"),
-        ("perform . -o out.glb", "is a folder"),
+        ("perform . -o out.glb", "is not a bag; give a rosbag2 folder"),
         ("perform take.json --character take.json -o out.glb", "take.json: is not a glTF"),
         ("perform take.json -o out.bvh", "out.bvh: this command writes .glb"),
         ("perform take.json -o absent/out.glb", "the folder absent does not exist"),

@@ -40,11 +40,13 @@ def ended(process):
 
 
 def test_each_node_comes_back_alone_and_the_puppet_resumes(launch, tmp_path):
+    from std_msgs.msg import String
+
     (tmp_path / "light.yaml").write_text("/**/demo_driver: {ros__parameters: {rate: 30}}")
     running, probe = launch("--isolate", "params_file:=light.yaml"), launch.probe()
     await_motion(probe)
     names = list(children(running))
-    project = probe.latched("project")
+    project, cues = probe.latched("project"), probe.collect("settings", String, 64)
     assert probe.set("puppet_mapper", left_handed=True).successful
     probe.until(lambda: project()["settings"])
     assert {"demo_driver", "ik_solver", "renderer"} < set(names)
@@ -60,6 +62,8 @@ def test_each_node_comes_back_alone_and_the_puppet_resumes(launch, tmp_path):
     told = re.findall(r"^handpuppet: /puppet/(\w+) .*; starting it again$", running.output, re.M)
     assert told == names
     assert probe.latched("controls")()["body_hand"] == "left"
+    stamps = [json.loads(cue.data)["after"] for cue in cues]
+    assert (len(stamps) > 4, min(stamps) > 0) == (True, True)  # none passes for a new beginning
     assert running.stop() == 0
     assert "Traceback" not in running.output
 

@@ -102,12 +102,14 @@ def test_recording_playing_editing_solving_and_exporting(launch, tmp_path):
     held = next(joints for time, joints in take.items() if time >= min(take) + 10**9)
     probe.until(lambda: np.array_equal(joints(poses[-1]), held))
     assert recorder.ask("play", take=1).successful
+    assert recorder.project()["settings"]["ik_solver"]["character"].endswith("cesium_man.glb")
     recorder.reach("playing", 1.2)
     recorder.reach("idle")
     probe.until(lambda: not any(np.array_equal(joints(poses[-1]), j) for j in take.values()))
 
     status, output = launch.command("call", "keyframe_recorder/trim", "start=soon")
     assert (status, output.count("\n"), "'start' must be a number" in output) == (1, 1, True)
+    assert "too long" in recorder.ask("export", path=f"/{'long' * 100}/a.glb").reason
     assert "keyframe_recorder/undo" in launch.command("call", "undo", "--timeout", 2)[1]
     assert (
         "is open in another launch"

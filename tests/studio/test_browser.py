@@ -44,7 +44,9 @@ def page():
         browser = playwright.chromium.launch(
             executable_path=program, args=["--enable-unsafe-swiftshader", *QUIET]
         )
-        page, errors = browser.new_page(viewport={"width": 1000, "height": 620}), []
+        # It is drawn without a graphics card, so every pixel costs.
+        size = {"width": 1000, "height": 620}
+        page, errors = browser.new_page(viewport=size, device_scale_factor=0.5), []
         page.set_default_timeout(90_000)
         page.on("pageerror", lambda error: errors.append(str(error)))
         page.on(
@@ -88,7 +90,9 @@ class Studio:
 
     def top_of_the_wood(self):
         """The highest row of the screen with the mannequin's colour in it."""
-        shot = self.page.screenshot(clip={"x": 300, "y": 170, "width": 400, "height": 400})
+        shot = self.page.screenshot(
+            scale="css", clip={"x": 300, "y": 170, "width": 400, "height": 400}
+        )
         red, green, blue = np.array(Image.open(io.BytesIO(shot)).convert("RGB"), int).transpose(
             2, 0, 1
         )

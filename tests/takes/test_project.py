@@ -1,6 +1,8 @@
 import shutil
 import sqlite3
 from contextlib import ExitStack, closing
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,6 +12,7 @@ from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import file_name
 from hand_puppet_nodes.formats.character import load_character
 from hand_puppet_nodes.pipeline.takes import export_take, take_inputs
+from hand_puppet_nodes.takes.cast import stored_settings
 from hand_puppet_nodes.takes.lock import claim, claim_default
 from hand_puppet_nodes.takes.playback import Playback
 from hand_puppet_nodes.takes.project import Project
@@ -107,6 +110,29 @@ def test_a_full_disk_loses_nothing_once_there_is_room(disk, tmp_path, mannequin,
     live.project.close()
 
 
+@pytest.mark.parametrize("mishap", ["full", "moved"])
+def test_what_cannot_be_saved_at_the_end_is_rescued(disk, tmp_path, mannequin, frames, mishap):
+    live = recorded(disk.folder / "a", mannequin, frames)
+    disk.fill() if mishap == "full" else (disk.folder / "a").rename(disk.folder / "b")
+    live.recorder.record()
+    live.perform(frames)
+    take = live.recorder.stop()
+    with pytest.raises(PuppetError, match=r"what was unsaved is in .*a-rescued-") as refusal:
+        live.project.close()
+    store = Store(Path(str(refusal.value).split()[-1]))
+    assert len(store.takes()) == 1 + (mishap == "full")
+    assert export_take(store, take, tmp_path / "a.glb", 0).duration == take.duration
+
+
+def test_another_releases_mannequin_is_played_from_its_copy(tmp_path, mannequin):
+    project = Project(tmp_path / "a")
+    for rig in (mannequin, replace(mannequin, id=5)):
+        project.keep_character(rig)
+    project.saver.stop()
+    assert stored_settings(project.store, mannequin.id)["character"] == "mannequin"
+    assert Path(stored_settings(project.store, 5)["character"]).is_file()
+
+
 @pytest.mark.parametrize("name", HUMANOIDS)
 def test_the_character_outlives_its_file(tmp_path, name):
     hero = shutil.copytree(data_file("rigs"), tmp_path / "rigs") / name
@@ -114,13 +140,15 @@ def test_the_character_outlives_its_file(tmp_path, name):
     project.keep_character(rig)
     project.keep_settings("ik_solver", {"character": str(hero), "roles": ""})
     project.close()
-    for gone in (False, True):
-        (project := Project(tmp_path / "a")).close()
+    for gone in (False, True, True):
+        project = Project(tmp_path / "a")
         settings = project.overview().settings["ik_solver"]
         assert (settings["character"] != str(hero)) == gone
-        again = load_character(settings["character"], settings["roles"]).rig
+        project.keep_character(again := load_character(*settings.values()).rig)
+        project.close()
         assert (again.id, again.name, again.roles) == (rig.id, rig.name, rig.roles)
         hero.unlink(missing_ok=True)
+    assert project.store.catalogue().settings["ik_solver"]["character"] == str(hero)
 
 
 def test_playback_keeps_to_the_trim_and_scrubs_outside_it(tmp_path, mannequin, frames):

@@ -98,6 +98,17 @@ def test_takes_start_and_stop_as_hands_enter_and_leave(session, sway):
     assert live.recorder.attempt.take
 
 
+def test_the_count_in_outlasts_a_jump_of_the_clock(session, sway):
+    live = session(count_in=4)
+    live.perform(NOTHING)
+    live.recorder.record()
+    live.perform(NOTHING)
+    live.perform(sway, gap=-(10**12))
+    take = live.recorder.stop()
+    assert take.duration == pytest.approx(1, abs=0.03)
+    assert farthest(live.stored(take), solved(live, take)) < 1e-6
+
+
 def test_a_cancelled_count_in_leaves_nothing(session, sway):
     live = session(count_in=5)
     live.perform(NOTHING)
@@ -122,10 +133,7 @@ def test_recording_goes_on_in_a_new_take(session, sway, monkeypatch, event):
         live.performer.solver.step = lambda goals: recorder.Pose(goals.stamp, rig.id, np.eye(7))
     live.perform(sway[:200], gap={"loop": -3 * 10**9, "leap": 10**15}.get(event, 10**7))
     live.recorder.stop()
-    assert [take.duration for take in live.project.takes] == pytest.approx(
-        [2.8, 2.0], abs=0.3 + 10 * (event == "leap")
-    )
-    assert live.project.takes[1].duration == pytest.approx(2.0, abs=0.05)
+    assert [take.duration for take in live.project.takes] == pytest.approx([2.8, 2.0], abs=0.05)
 
 
 def test_a_trimmed_take_exports_and_performs_from_the_project_alone(session, tmp_path):

@@ -3,6 +3,7 @@
 import os
 import sqlite3
 import struct
+import zlib
 from io import BytesIO
 from pathlib import Path
 from typing import Any, cast
@@ -15,6 +16,7 @@ from hand_puppet_nodes.bags.salvage_mcap import DATA_END, FOOTER, MAGIC
 
 # MCAP allows a file with no summary, so this ends one validly. The next write goes over it.
 _ENDING = struct.pack("<BQI", DATA_END, 4, 0) + struct.pack("<BQQQI", FOOTER, 20, 0, 0, 0) + MAGIC
+_CHECKSUM_AT = 33  # in a chunk's record
 
 
 class _Unwritten(BytesIO):
@@ -41,6 +43,14 @@ class McapStorage(McapWriter):
         if self.chunk.bio.tell():
             self.close_chunk()
         self._append(_ENDING)
+
+    def close_chunk(self) -> None:
+        """With the checksum that rosbags leaves out, so that corruption shows."""
+        place = self.bio.tell() - self._unwritten.offset + _CHECKSUM_AT
+        checksum = zlib.crc32(self.chunk.bio.getvalue())
+        super().close_chunk()
+        with self._unwritten.getbuffer() as unwritten:
+            struct.pack_into("<I", unwritten, place, checksum)
 
     def close(self, version: int, metadata: str) -> None:
         super().close(version, metadata)

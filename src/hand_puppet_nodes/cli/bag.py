@@ -96,7 +96,7 @@ def check(
         worst = compare(performance, rig, tuning)
         report = {"frames_compared": worst.compared, "largest_mm": round(worst.millimetres, 4)}
         print_report(report, as_json)
-        if not worst.millimetres <= tolerance:
+        if worst.millimetres > tolerance:
             raise PuppetError(
                 f"{worst.joint} is {worst.millimetres:.2f} mm from where it was recorded, "
                 f"{worst.seconds:.2f} s in"

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from hand_puppet_nodes.errors import PuppetError, printable
+from hand_puppet_nodes.errors import PuppetError, plainly, printable
 
 
 def handpuppet() -> None:
@@ -39,7 +39,8 @@ def _plain_endings() -> Iterator[None]:
     # Nothing here gains from a pool of BLAS threads, and its idle spinning costs a core.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
-        yield
+        with plainly():
+            yield
     except PuppetError as error:
         sys.exit(f"handpuppet: {error}")
     except KeyboardInterrupt:

@@ -13,7 +13,7 @@ from rclpy.node import Node
 from rclpy.parameter import parameter_value_to_python
 from std_srvs.srv import Trigger
 
-from hand_puppet_nodes.errors import PuppetError, printable
+from hand_puppet_nodes.errors import PuppetError, plainly, printable
 from hand_puppet_nodes.graph.parameters import declare_settings
 from hand_puppet_nodes.graph.wires import Inlet, Outlet
 from hand_puppet_nodes.messages.diagnostics import Diagnostics, Level, Status
@@ -110,7 +110,8 @@ class PuppetNode(Node, Generic[S]):  # type: ignore[misc]
 
         def serve(request: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
             try:
-                response.success, response.message = True, act()
+                with plainly():
+                    response.success, response.message = True, act()
             except PuppetError as error:
                 response.success, response.message = False, str(error)
             return response
@@ -124,7 +125,8 @@ class PuppetNode(Node, Generic[S]):  # type: ignore[misc]
             # As text, so that a take may be given as 3 or "3", and be named 007.
             given = {p.name: str(parameter_value_to_python(p.value)) for p in request.parameters}
             try:
-                response.result.reason = act(defaults.updated(given))
+                with plainly():
+                    response.result.reason = act(defaults.updated(given))
                 response.result.successful = True
             except PuppetError as error:
                 response.result.reason = str(error)
@@ -172,7 +174,8 @@ class PuppetNode(Node, Generic[S]):  # type: ignore[misc]
         values = {one.name: one.value for one in parameters if one.name in self.settings.rules()}
         try:
             if values:
-                self.change(values)
+                with plainly():
+                    self.change(values)
         except PuppetError as error:
             return SetParametersResult(successful=False, reason=str(error))
         return SetParametersResult(successful=True)

@@ -21,14 +21,11 @@ class StageNode(PuppetNode[S]):
 
     def set_up(self) -> None:
         self.prompter = Prompter(self.NAME, self.settings, self._parameter_overrides)
-        self._stamp = AT_ONCE
+        self._stamp: int | None = None  # of the latest frame
         self._announcements = self.outlet(SETTINGS)
-        self._reopened = False
+        self._reopened = self._reopening = False
         self.listen(CUES, self._receive_cue)
         self.listen(PROJECT, self._reopen)
-
-    def start(self) -> None:
-        self.announce()
 
     def act(self, action: Action) -> None:
         """Restart or recentre, if that means anything to this stage."""
@@ -38,11 +35,16 @@ class StageNode(PuppetNode[S]):
         return {"settings": settings, "chosen": chosen}
 
     def reach(self, stamp: int) -> None:
+        if self._stamp is None:  # which may be in the middle of a recording, if it was killed
+            self._stamp = max(stamp - 1, AT_ONCE)
+            self.announce("restart")
         for cue in self.prompter.due(stamp):
             self._follow(cue)
         self._stamp = stamp
 
     def announce(self, action: Action = "") -> None:
+        if self._stamp is None:
+            return
         chosen = {name: getattr(self.prompter.own, name) for name in sorted(self.prompter.chosen)}
         fields = self.describe(asdict(self.prompter.settings), chosen)
         self._announcements.send(Cue(self.NAME, self._stamp, action, **fields))
@@ -51,7 +53,7 @@ class StageNode(PuppetNode[S]):
         prompter, own = self.prompter, self.settings.updated(values)
         self.apply(prompter.settings.updated(values))
         self.settings = prompter.own = own
-        prompter.chosen |= values.keys()
+        prompter.chosen |= set() if self._reopening else values.keys()
         prompter.recorded = {n: v for n, v in prompter.recorded.items() if n not in values}
         self.announce()
 
@@ -75,14 +77,15 @@ class StageNode(PuppetNode[S]):
     def _reopen(self, project: Overview) -> None:
         """Once, on starting: also how a node that was killed gets its settings back."""
         stored = {} if self._reopened else project.settings.get(self.NAME, {})
-        self._reopened, chosen = True, set(self.prompter.chosen)
+        self._reopened = True
         if values := self.prompter.unchosen(stored):
+            self._reopening = True
             try:
                 checked = self.settings.updated(values)
                 parameters = [Parameter(name, value=getattr(checked, name)) for name in values]
                 refusal = self.set_parameters_atomically(parameters).reason
             except PuppetError as error:
                 refusal = str(error)
-            self.prompter.chosen = chosen
+            self._reopening = False
             if refusal:
                 self.complain(f"The project's settings cannot be used: {refusal}")

@@ -68,7 +68,7 @@ class HandIdentifier:
     def idle(self, stamp: int) -> list[HandFrame]:
         """What to send on while the source is silent, given the stamp that it would have now."""
         self.restart()  # so that a guessed stamp cannot shift the next real frame's time
-        resting = [HandFrame(stamp, WORLD)] if stamp >= self._silence.at_rest else []
+        resting = [HandFrame(stamp, WORLD)] if self._silence.at_rest(stamp) else []
         return self.bridge(stamp) + resting
 
     def readings(self, frame_id: str) -> list[Reading]:

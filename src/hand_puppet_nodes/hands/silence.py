@@ -15,18 +15,21 @@ _ALWAYS = -(2**63)  # before any stamp
 class Silence:
     def __init__(self) -> None:
         self._clock = StampClock()
-        self._next = self.at_rest = _ALWAYS
+        self._next = self._at_rest = _ALWAYS
 
     def hear(self, frame: HandFrame) -> None:
         if self._clock.restarts_at(frame.stamp):
-            self._clock, self.at_rest = StampClock(), _ALWAYS
+            self._clock, self._at_rest = StampClock(), _ALWAYS
         self._clock.advance(frame.stamp)
         self._next = frame.stamp + round(GRACE * SECOND) + _STEP
         if any(hand.settled >= 1.0 for hand in frame.hands):
-            self.at_rest = frame.stamp + _RELAXING
+            self._at_rest = frame.stamp + _RELAXING
+
+    def at_rest(self, stamp: int) -> bool:
+        return stamp >= self._at_rest or self._clock.restarts_at(stamp)
 
     def until(self, stamp: int) -> range:
         """The stamps that are due before this one, and have not been given yet."""
-        stamps = range(self._next, min(stamp, self.at_rest), _STEP)
+        stamps = range(self._next, min(stamp, self._at_rest), _STEP)
         self._next += len(stamps) * _STEP
         return stamps

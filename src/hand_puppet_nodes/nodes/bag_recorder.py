@@ -51,18 +51,20 @@ class BagRecorderNode(PuppetNode[BagSettings]):
         self.get_logger().info(printable(f"Recording to {self._writer.path}"))
 
     def state(self) -> tuple[Level, str]:
-        if self._problem:
-            return Level.ERROR, self._problem
+        if problem := self._problem or self._saver.problem:
+            return Level.ERROR, problem
         return Level.OK, printable(f"Recording to {self._writer.path}")
 
     def stop(self) -> None:
+        known = self._problem
         self._saver.stop()
-        if self._problem:
-            return
         try:
-            self._writer.close()
+            if not self._problem:
+                self._writer.close()
         except PuppetError as error:
-            self.get_logger().error(str(error))
+            self._problem = str(error)
+        if self._problem != known:
+            self._give_up()
 
     def _keep(self, channel: Channel, data: bytes) -> None:
         if len(self._waiting) >= _MOST_WAITING:

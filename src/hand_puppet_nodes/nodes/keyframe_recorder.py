@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import ExitStack
+from dataclasses import replace
 from typing import Any, TypeVar
 
 from hand_puppet_nodes.animation.takes import Jobs, Transport
@@ -11,7 +12,7 @@ from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.graph.node import PuppetNode
 from hand_puppet_nodes.graph.requests import Requests
 from hand_puppet_nodes.graph.timeline import Timeline
-from hand_puppet_nodes.hands.frame import HandFrame, Stamper
+from hand_puppet_nodes.hands.frame import HandFrame
 from hand_puppet_nodes.messages import topics
 from hand_puppet_nodes.messages.diagnostics import Level
 from hand_puppet_nodes.messages.joy import Joy
@@ -39,7 +40,7 @@ class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
         self._requests = Requests(self, self.complain)
         self._outlets = [self.outlet(t) for t in (topics.PROJECT, topics.TRANSPORT, topics.JOBS)]
         self._reports: list[Any] = [None] * len(self._outlets)
-        self._pressed, self._problem, self._stamper = False, "", Stamper()
+        self._pressed, self._problem = False, ""
         self._hear(topics.RIG, recorder.hear_rig)
         self._hear(topics.SETTINGS, recorder.hear_cue)
         self._hear(topics.RAW_HANDS, self._hear_raw, lambda: recorder.attempt)
@@ -104,7 +105,7 @@ class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
         self.listen(topic, hear, wanted)
 
     def _hear_raw(self, frame: HandFrame) -> None:
-        self._recorder.hear_raw(self._stamper.stamped(frame, self.now()))
+        self._recorder.hear_raw(frame if frame.stamp else replace(frame, stamp=self.now()))
 
     def _hear_hands(self, frame: HandFrame) -> None:
         self.count_frame(frame.stamp)
@@ -135,9 +136,8 @@ class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
             self._timeline.playback,
         )
         if (rig is None or rig.id != take.rig) and (shown is None or shown.take.rig != take.rig):
-            self._requests.set_parameters(
-                "ik_solver", stored_settings(self._project.store, take.rig)
-            )
+            self._recorder.borrowed = stored_settings(self._project.store, take.rig)
+            self._requests.set_parameters("ik_solver", self._recorder.borrowed)
         self._timeline.play(Playback(self._project.store, take, wish.at, wish.paused, wish.loop))
         return f"Playing {take.name}"
 

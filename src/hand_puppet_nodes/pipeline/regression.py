@@ -38,6 +38,7 @@ def compare(performance: Performance, rig: Rig, tuning: Tuning) -> Difference:
         first = pose.stamp if first is None else first
         if places := recorded.get(pose.stamp):
             distances = 1000 * np.linalg.norm(pose.joints[:, :3] - places.popleft(), axis=1)
+            distances[np.isnan(distances)] = np.inf
             worst.compared += 1
             if distances.max() > worst.millimetres:
                 joint, seconds = (

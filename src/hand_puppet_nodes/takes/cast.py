@@ -1,12 +1,13 @@
 """The characters in a project. It keeps each one whole, so that it outlives their files."""
 
+from functools import cache
 from pathlib import Path
 
 import msgspec
 
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import file_name, make_folder, user_folder, write_atomically
-from hand_puppet_nodes.formats.character import MANNEQUIN, Character, read_model
+from hand_puppet_nodes.formats.character import MANNEQUIN, Character, load_character, read_model
 from hand_puppet_nodes.formats.gltf_scene import Scene
 from hand_puppet_nodes.messages.rig import Description, describe, rig_of
 from hand_puppet_nodes.rig.rig import Rig
@@ -16,7 +17,8 @@ from hand_puppet_nodes.takes.store import Store
 def keep_character(store: Store, rig: Rig) -> None:
     source = rig.mesh.path
     known = store.query("SELECT source FROM characters WHERE id = ? AND length(glb)", rig.id)
-    if known == [(source,)]:
+    # The project's own copy must not take the place of the user's file.
+    if known == [(source,)] or (known and Path(source).is_relative_to(_copies())):
         return
     try:
         glb = b"" if known else read_model(source).to_glb()
@@ -41,7 +43,7 @@ def stored_character(store: Store, rig_id: int) -> Character:
 def stored_settings(store: Store, rig_id: int) -> dict[str, str]:
     """What brings a stored character on stage."""
     rig, path = _unpacked(store, rig_id)
-    if rig.mesh.path == MANNEQUIN:
+    if rig.mesh.path == MANNEQUIN and rig_id == _mannequin_id():
         return {"character": MANNEQUIN, "roles": ""}
     names = {role: rig.skeleton.names[joint] for role, joint in rig.roles.items()}
     write_atomically(roles := path.with_name(f"{path.name}.yaml"), msgspec.yaml.encode(names))
@@ -57,6 +59,16 @@ def reachable(store: Store, settings: dict[str, str]) -> dict[str, str]:
     return stored_settings(store, found[0][0]) if found else settings
 
 
+@cache
+def _mannequin_id() -> int:
+    """Another release's mannequin is another character."""
+    return load_character().rig.id
+
+
+def _copies() -> Path:
+    return (user_folder("XDG_CACHE_HOME", ".cache") / "stored").resolve()
+
+
 def _unpacked(store: Store, rig_id: int) -> tuple[Rig, Path]:
     found = store.query("SELECT rig, glb FROM characters WHERE id = ? AND length(glb)", rig_id)
     if not found:
@@ -65,7 +77,7 @@ def _unpacked(store: Store, rig_id: int) -> tuple[Rig, Path]:
         rig = rig_of(msgspec.json.decode(found[0][0], type=Description))
     except ValueError as error:
         raise PuppetError(f"{store.path}: a stored character is damaged ({error})") from error
-    path = user_folder("XDG_CACHE_HOME", ".cache") / "stored" / str(rig_id) / file_name(rig.name)
+    path = _copies() / str(rig_id) / file_name(rig.name)
     if not path.is_file():
         make_folder(path.parent)
         write_atomically(path, found[0][1])

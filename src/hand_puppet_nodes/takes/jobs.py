@@ -74,7 +74,7 @@ class Workshop:
     def solve(self, take: Take, stages: Mapping[str, Cue]) -> Job:
         """With the graph's character and settings of now, from the side that it was watched."""
         values = {n: v for cue in stages.values() for n, v in (cue.settings or {}).items()}
-        chosen = {n: v for cue in stages.values() for n, v in cue.chosen.items()}
+        chosen = self._project.catalogue.settings.get("puppet_mapper", {})
         if "character" not in values:
             raise PuppetError("there is no character yet")
         files = values.pop("character"), values.pop("roles", "")

@@ -1,5 +1,8 @@
 """An open project: its takes, their edits and undo, and saving all that as it changes."""
 
+import shutil
+import tempfile
+import time
 from collections import defaultdict, deque
 from collections.abc import Mapping
 from contextlib import suppress
@@ -10,11 +13,11 @@ from msgspec.structs import replace
 
 from hand_puppet_nodes.animation.takes import Overview, Take, find_take
 from hand_puppet_nodes.errors import PuppetError, printable
-from hand_puppet_nodes.files import MEGABYTE
+from hand_puppet_nodes.files import MEGABYTE, make_folder, user_folder
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.saving import Saver
 from hand_puppet_nodes.takes.cast import keep_character, reachable
-from hand_puppet_nodes.takes.store import Catalogue, Chunk, Store, chunks_of
+from hand_puppet_nodes.takes.store import Catalogue, Chunk, Store, chunks_of, is_project
 from hand_puppet_nodes.takes.tracks import Track
 
 T = TypeVar("T")
@@ -30,11 +33,13 @@ class Project:
         self.store = Store(path)
         self._exists = path.exists() and not (path.is_file() and path.stat().st_size == 0)
         self._saved = self.catalogue = self.store.catalogue() if self._exists else Catalogue()
-        settings = dict(self.catalogue.settings) if with_settings else {}
-        if "ik_solver" in settings:
-            with suppress(PuppetError, TypeError):  # ik_solver will say that it is missing
-                settings["ik_solver"] = reachable(self.store, settings["ik_solver"])
-        self.catalogue = replace(self.catalogue, settings=settings)
+        if not with_settings:
+            self.catalogue = replace(self.catalogue, settings={})
+        self._chosen_files = self._stand_in = self.catalogue.settings.get("ik_solver")
+        if self._chosen_files:
+            with suppress(PuppetError, TypeError, OSError):  # ik_solver will say what is wrong
+                self._stand_in = reachable(self.store, self._chosen_files)
+        self._on_stage: Rig | None = None
         self._values: deque[tuple[int, Track[Any], Any]] = deque()
         self._rigs: deque[Rig] = deque()
         self._unsaved: list[Chunk] = []
@@ -50,7 +55,10 @@ class Project:
 
     def overview(self) -> Overview:
         undo = self.catalogue.history[-1][0] if self.catalogue.history else ""
-        return Overview(str(self.store.path.resolve()), self.takes, self.catalogue.settings, undo)
+        settings = self.catalogue.settings
+        if self._stand_in and settings["ik_solver"] == self._chosen_files:
+            settings = {**settings, "ik_solver": self._stand_in}
+        return Overview(str(self.store.path.resolve()), self.takes, settings, undo)
 
     def find(self, wanted: str) -> Take:
         return find_take(self.takes, wanted)
@@ -66,6 +74,7 @@ class Project:
 
     def keep_character(self, rig: Rig) -> None:
         self._rigs.append(rig)
+        self._on_stage = rig
 
     def keep_settings(self, node: str, values: Mapping[str, Any]) -> None:
         settings = self.catalogue.settings
@@ -82,7 +91,7 @@ class Project:
         return self._edit(f"Renamed {take.name} to {name}", take, name=name)
 
     def trim(self, take: Take, start: float, end: float) -> str:
-        end = min(end, take.duration)
+        end = take.duration if end > take.duration - 0.001 else end
         if start >= end:
             raise PuppetError(
                 f"start must come before end, within the take's {take.duration:.2f} s"
@@ -112,9 +121,31 @@ class Project:
         self.catalogue = replace(self.catalogue, takes=self.takes, history=[])
         self.saver.stop()
         if self.saver.problem:
-            raise PuppetError(self.saver.problem)
+            raise PuppetError(self.saver.problem + (self._rescue() if self._unsaved else ""))
         character = self.catalogue.settings.get("ik_solver", {}).get("character", "mannequin")
         self.store.purge(self.takes, character)
+
+    def _rescue(self) -> str:
+        """What could not be saved goes to a copy of the project, wherever there is room."""
+        name = f"{self.store.path.stem}-rescued-{time.strftime('%Y%m%d-%H%M%S')}.puppet"
+        for folder in (user_folder("XDG_DATA_HOME", ".local/share"), Path(tempfile.gettempdir())):
+            copy, takes = Store(folder / name), self.takes
+            try:
+                make_folder(folder)
+                if is_project(self.store.path):
+                    shutil.copyfile(self.store.path, copy.path)
+                else:  # it was moved away, with all that had been saved
+                    takes = [t for t in takes if any(c.take == t.id for c in self._unsaved)]
+                    copy.create()
+                copy.save(self._unsaved, replace(self.catalogue, takes=takes))
+                if self._on_stage:
+                    keep_character(copy, self._on_stage)
+            except (PuppetError, OSError):
+                with suppress(OSError):
+                    copy.path.unlink()
+            else:
+                return f"; what was unsaved is in {copy.path}"
+        return "; what was unsaved is lost"
 
     def _edit(self, description: str, take: Take, **changes: Any) -> str:
         history = [*self.catalogue.history[-MOST_TAKES:], (description, take)]

@@ -60,6 +60,7 @@ class Recorder:
         self.attempt: Attempt | None = None
         self.rig: Rig | None = None
         self.stages: dict[str, Cue] = {}  # how each stands now
+        self.borrowed: dict[str, str] = {}  # the character of a take that was played: no choice
         self.latest = 0
         self._heard = {HANDS.name: 0, POSES.name: 0}
         self._behind = ""  # the track that is still on the clock from before a jump
@@ -83,7 +84,9 @@ class Recorder:
 
     def hear_cue(self, cue: Cue) -> None:
         self.stages[cue.node] = cue
-        self.project.keep_settings(cue.node, cue.chosen)
+        if cue.chosen != self.borrowed:
+            self.project.keep_settings(cue.node, cue.chosen)
+            self.borrowed = {} if "character" in cue.chosen else self.borrowed
         if self.attempt:
             self.project.append(self.attempt.id, CUES, cue)
 
@@ -150,11 +153,16 @@ class Recorder:
         self.project.put(take)
         return take if keep else None
 
-    def _go_on(self) -> None:
+    def _go_on(self, jump: int = 0) -> None:
         """In a new take, since one take has one character, one clock and a limit."""
         if attempt := self.attempt:
             self._close(keep=attempt.performed)
-            self._open(None if attempt.start is None else 0.0, attempt.automatic, restart=False)
+            left = (
+                None
+                if attempt.start is None
+                else max(attempt.start + jump - self.latest, 0) / SECOND
+            )
+            self._open(left, attempt.automatic, restart=attempt.take is None)
 
     def _set_clock(self, stamp: int, behind: str) -> None:
         self.latest, self._heard, self._behind = stamp, dict.fromkeys(self._heard, stamp), behind
@@ -165,7 +173,8 @@ class Recorder:
             return False
         self._behind = "" if track == self._behind else self._behind
         if not self._heard[track] - RESTART < stamp < self.latest + _LEAP:
+            jump = stamp - self.latest
             self._set_clock(stamp, behind=next(other for other in self._heard if other != track))
-            self._go_on()
+            self._go_on(jump)
         self.latest, self._heard[track] = max(self.latest, stamp), stamp
         return True

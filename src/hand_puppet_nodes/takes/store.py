@@ -68,7 +68,7 @@ class Store:
             write_atomically(self.path.resolve(), database.serialize())
 
     def catalogue(self) -> Catalogue:
-        """A take that a crash cut short ends at its last pose."""
+        """A take that a crash cut short ends with the last that was saved of it."""
         if not is_project(self.path):
             found = "is not a Hand Puppet project" if self.path.exists() else "no such project"
             raise PuppetError(f"{self.path}: {found}")

@@ -124,8 +124,9 @@ class Downloads {
     const ended = jobs.filter((job) => job.state !== "running");
     for (const job of ended.filter(({ id }) => this.ended && !this.ended.has(id))) {
       toast(job.message);
-      if (!job.output || !this.expected) continue;
+      if (!job.title.startsWith("Exporting") || !this.expected) continue;
       this.expected--;
+      if (!job.output) continue;
       const href = this.connection.route("/export", { job: job.id });
       Object.assign(el("a"), { href, download: job.output.split("/").at(-1) }).click();
     }
