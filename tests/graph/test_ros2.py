@@ -80,6 +80,24 @@ def test_ros2_launch_takes_an_outside_driver(ros2, launch):
     assert "ERROR" not in running.output
 
 
+def test_ros2_launch_replays_and_records_a_bag(ros2, launch, tmp_path):
+    arguments = (f"bag:={ROOT / 'tests/recordings/demo'}", "record:=again", "project:=shot.puppet")
+    running = ros2("launch", PACKAGE, "replay.launch.yaml", *LIVE[3:], *arguments)
+    running.wait_for("Finished demo")
+    running.process.send_signal(signal.SIGINT)
+    assert running.process.wait(PATIENCE) == 0
+    assert "ERROR" not in running.output
+    assert "largest mm" in answer(ros2("run", PACKAGE, "handpuppet", "bag", "check", "again"))
+    assert (tmp_path / "shot.puppet").is_file()
+
+
+def test_ros2_launch_runs_two_puppets(ros2, launch):
+    running = ros2("launch", PACKAGE, "duet.launch.yaml", *LIVE[3:])
+    await_motion(launch.probe("/right"), "keyframe_recorder")
+    assert launch.probe("/left").latched("rig")()["name"] == "mannequin"
+    assert running.output.count("[renderer-") == running.output.count("[renderer-1]") > 0
+
+
 def test_ros2_run_starts_a_node_and_the_command(ros2, launch):
     running = ros2("run", PACKAGE, "demo_driver", "--ros-args", "-r", "__ns:=/puppet")
     probe = launch.probe()
