@@ -14,7 +14,7 @@ settings.load_profile("quick")
 
 
 def _is_live(test):
-    return "launch" in test.fixturenames and "programs" not in test.fixturenames
+    return "launch" in test.fixturenames and test.path.parent.name in ("graph", "studio")
 
 
 @pytest.hookimpl(tryfirst=True)

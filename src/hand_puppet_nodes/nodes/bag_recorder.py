@@ -8,7 +8,7 @@ from itertools import count
 
 from hand_puppet_nodes.bags.bag import Channel, Entry, topic_list
 from hand_puppet_nodes.bags.writer import BagWriter
-from hand_puppet_nodes.errors import PuppetError, printable
+from hand_puppet_nodes.errors import PuppetError, listing, printable
 from hand_puppet_nodes.files import user_path
 from hand_puppet_nodes.graph.bag_taps import Taps
 from hand_puppet_nodes.graph.environment import respawned
@@ -61,6 +61,8 @@ class BagRecorderNode(PuppetNode[BagSettings]):
         try:
             if not self._problem:
                 self._writer.close()
+                counts = (f"{topic} {n:,}" for topic, n in self._writer.tally.by_topic().items())
+                self.get_logger().info(f"Messages recorded: {listing(counts) or 'none'}")
         except PuppetError as error:
             self._problem = str(error)
         if self._problem != known:

@@ -94,7 +94,6 @@ class Recorder:
         timely = self._in_time(HANDS.name, frame.stamp)
         if timely and (attempt := self.attempt) and frame.stamp > attempt.mark:
             self.project.append(attempt.id, HANDS, frame)
-            attempt.performed |= bool(frame.hands)
 
     def hear_hands(self, frame: HandFrame, may_begin: bool = True) -> None:
         attempt, stamp = self.attempt, frame.stamp
@@ -102,6 +101,8 @@ class Recorder:
             self._hands_seen = stamp
         gone = stamp - self._hands_seen > self.settings.leave_time * SECOND
         self._held_back &= not gone
+        if attempt:
+            attempt.performed |= bool(frame.hands)
         if attempt is None:
             self._set_clock(stamp, behind="")
             self._held_back |= bool(frame.hands) and not may_begin
