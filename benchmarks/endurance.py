@@ -16,12 +16,14 @@ def measure():
         for _ in range(MINUTES):
             time.sleep(59)
             probe.spin(1)
-            memory.append(running.process.memory_info().rss / 1e6)
+            # Without its libraries' pages, which the system may take back and so hide a leak.
+            held = running.process.memory_info()
+            memory.append((held.rss - held.shared) / 1e6)
         store = Store(folder / "shot.puppet")
         stamps = [pose.stamp for pose in store.read(1, POSES)]
         sizes = [path.stat().st_size / 1e6 for path in (store.path, folder / "bag/bag.mcap")]
-    yield Figure("memory after 2 minutes", memory[1], "MB")
-    yield Figure(f"memory after {MINUTES} minutes", memory[-1], "MB")
+    yield Figure("private memory after 2 minutes", memory[1], "MB")
+    yield Figure(f"private memory after {MINUTES} minutes", memory[-1], "MB")
     yield Figure("highest, over that after 2 minutes", max(memory) / memory[1], at_most=1.05)
     missing = round((stamps[-1] - stamps[0]) * RATE / 1e9) + 1 - len(stamps)
     yield Figure(f"poses missing of {len(stamps)}", missing, at_most=0)

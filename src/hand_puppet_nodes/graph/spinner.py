@@ -25,28 +25,37 @@ class Spinner:
     def __init__(self, nodes: Sequence[PuppetNode[Any]]) -> None:
         self._nodes, self._executor = nodes, SingleThreadedExecutor()
         self._services_due = 0.0
+        self._subscriptions: list[Any] = []
+        self._streams: list[Any] = []
+        self._states: list[Any] = []
         for node in nodes:
             self._executor.add_node(node)
 
     def turn(self) -> None:
         """Returns within the service period, so that Python can handle a signal."""
-        streams = [one for one in self._all("subscriptions") if not _latched(one)]
+        self._sort_subscriptions()
         due = min(self._services_due, *(node.next_due() for node in self._nodes))
-        _take(self._wait(due - time.monotonic(), streams, self._all("guards")), streams)
+        _take(self._wait(due - time.monotonic(), self._streams, self._all("guards")), self._streams)
         for node in self._nodes:
             node.run_jobs()
         if time.monotonic() >= self._services_due:
             self._serve()
 
     def _serve(self) -> None:
-        states = [one for one in self._all("subscriptions") if _latched(one)]
-        waited = self._wait(0.0, states, (), self._all("clients"), self._all("services"))
+        self._sort_subscriptions()
+        waited = self._wait(0.0, self._states, (), self._all("clients"), self._all("services"))
         asked = waited.get_ready_entities("service") or waited.get_ready_entities("client")
-        if not _take(waited, states):
+        if not _take(waited, self._states):
             if asked:
                 self._executor.spin_once(timeout_sec=0)
             else:
                 self._services_due = time.monotonic() + _SERVICE_PERIOD
+
+    def _sort_subscriptions(self) -> None:
+        if (subscriptions := self._all("subscriptions")) != self._subscriptions:
+            self._subscriptions = subscriptions
+            self._states = [one for one in subscriptions if _latched(one)]
+            self._streams = [one for one in subscriptions if not _latched(one)]
 
     def _all(self, kind: str) -> list[Any]:
         return [entity for node in self._nodes for entity in getattr(node, kind)]
