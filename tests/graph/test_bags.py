@@ -3,6 +3,8 @@
 # ruff: noqa: E402
 import json
 import signal
+import time
+from dataclasses import replace
 from importlib.util import find_spec
 
 import numpy as np
@@ -12,6 +14,7 @@ from rosbags.rosbag2 import Reader
 from tests.support.bags import TYPES, read_mcap
 from tests.support.data import ROOT, data_file, need
 from tests.support.graph import HANDPUPPET, handpuppet, parameters
+from tests.support.hands import Script
 from tests.support.takes import farthest
 
 need(find_spec("rclpy"), "rclpy")
@@ -26,7 +29,7 @@ from std_srvs.srv import Trigger
 
 from hand_puppet_nodes.graph.bag_taps import _defined
 from hand_puppet_nodes.graph.wires import installed
-from tests.support.probe import BEST_EFFORT, LATCHED, joints, points, stamp
+from tests.support.probe import BEST_EFFORT, LATCHED, hand_cloud, joints, points, stamp
 
 KEPT = ROOT / "tests/recordings/demo"
 
@@ -120,6 +123,22 @@ def test_a_replay_gives_the_live_poses_with_every_change_and_again_on_a_second_l
     seconds = np.array([tick.clock.sec + tick.clock.nanosec / 1e9 for tick in clock])
     assert abs(seconds - min(live) / 1e9).max() < 60
     assert (np.diff(seconds) < 0).sum() in (1, 2)  # as each loop ends
+
+
+def test_the_poses_through_a_sources_silence_are_the_same_offline(launch, tmp_path, mannequin):
+    running, probe = launch("source:=none", "record:=bag"), launch.probe()
+    poses, publisher = probe.collect("pose"), probe.publisher("hands/raw")
+    crouch = Script(mannequin).enter("right").wait(1.1).move("right", 0.3, 0.1, shift=(0, 0, -0.08))
+    for _ in range(2):
+        for frame in crouch.frames[::5]:
+            probe.spin(0.05)
+            publisher.publish(hand_cloud(replace(frame, stamp=time.time_ns())))
+        probe.spin(0.8)
+    assert running.stop() == 0
+    assert np.ptp([joints(pose) for pose in poses], axis=0).max() > 0.1
+    result = handpuppet("bag", "check", tmp_path / "bag", "--json")
+    assert result.returncode == 0, result.stderr
+    assert json.loads(result.stdout)["frames_compared"] > 2 * len(crouch.frames[::5]) + 10
 
 
 def test_a_bag_as_the_source_and_on_another_character(launch):
