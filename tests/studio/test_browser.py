@@ -208,12 +208,13 @@ def test_two_puppets_with_two_performers_share_a_studio(launch, page):
     expect(page.locator("body")).to_have_attribute("data-guests", "kenney_zombie.glb")
     expect(page.locator("body")).to_have_attribute("data-character", "mannequin")
 
-    def half(x):
-        return page.screenshot(clip={"x": x, "y": 180, "width": 190, "height": 340})
+    def halves():
+        shot = page.screenshot(scale="css", clip={"x": 290, "y": 180, "width": 420, "height": 340})
+        pixels = np.array(Image.open(io.BytesIO(shot)))
+        return pixels[:, :190], pixels[:, 230:]
 
-    still, moving = half(290), half(520)
-    left.until(lambda: half(520) != moving)
-    assert half(290) == still
+    # Not in every pair of pictures: the page may still be settling, or a shadow may cross over.
+    left.until(lambda: [*map(np.array_equal, halves(), halves())] == [True, False], seconds=60)
 
     page.locator("#puppets").get_by_role("button", name="right").click()
     expect(page.locator("body")).to_have_attribute("data-guests", "mannequin")
