@@ -1,0 +1,69 @@
+"""An FBX scene's base colours and their textures as glTF's."""
+
+import io
+from pathlib import Path, PureWindowsPath
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.files import read_bytes
+from hand_puppet_nodes.formats.fbx.transforms import finite
+from hand_puppet_nodes.formats.gltf import LARGEST_FILE, Gltf
+
+
+class Materials:
+    def __init__(self, gltf: Gltf, folder: Path) -> None:
+        self._gltf, self._folder = gltf, folder
+        self._materials: dict[tuple[int, bool], int] = {}
+        self._textures: dict[bytes, int] = {}
+
+    def add(self, material: Any, has_uvs: bool) -> int:
+        key = material.typed_id, has_uvs
+        if key not in self._materials:
+            base = material.pbr.base_color
+            shading: dict[str, Any] = {"metallicFactor": 0.0, "roughnessFactor": 0.8}
+            texture = self._texture(base.texture) if base.texture and has_uvs else None
+            if texture is not None:  # in FBX it takes the colour's place
+                shading["baseColorTexture"] = {"index": texture}
+            elif base.has_value:
+                colour = np.clip(finite(base.value_vec4[:3]), 0, 1)
+                shading["baseColorFactor"] = [*colour.tolist(), 1.0]
+            entry = {"name": material.name, "pbrMetallicRoughness": shading}
+            self._materials[key] = self._gltf.add("materials", entry)
+        return self._materials[key]
+
+    def _texture(self, texture: Any) -> int | None:
+        """A picture that is missing or unreadable costs the character only its looks."""
+        for file in texture.file_textures:
+            try:
+                content = file.content or self._beside(file.relative_filename or file.filename)
+                if content not in self._textures:
+                    picture, kind = _for_browsers(content)
+                    image = {"bufferView": self._gltf.add_view(picture), "mimeType": kind}
+                    source = self._gltf.add("images", image)
+                    self._textures[content] = self._gltf.add("textures", {"source": source})
+                return self._textures[content]
+            except (OSError, ValueError, PuppetError, Image.DecompressionBombError):
+                continue
+        return None
+
+    def _beside(self, name: str) -> bytes:
+        """The path is from the artist's machine, so only its end may hold here."""
+        parts = PureWindowsPath(name).parts
+        for start in range(len(parts)):
+            path = self._folder.joinpath(*parts[start:]).resolve()
+            if path.is_relative_to(self._folder) and path.is_file():
+                return read_bytes(path, LARGEST_FILE)
+        raise FileNotFoundError(name)
+
+
+def _for_browsers(content: bytes) -> tuple[bytes, str]:
+    picture = Image.open(io.BytesIO(content))
+    picture.load()
+    if picture.format in ("PNG", "JPEG"):
+        return content, Image.MIME[picture.format]
+    png = io.BytesIO()
+    picture.convert("RGBA").save(png, "PNG")
+    return png.getvalue(), "image/png"

@@ -1,0 +1,79 @@
+"""Each take of an FBX scene that moves something, sampled on every frame."""
+
+from typing import Any
+
+import numpy as np
+import ufbx
+
+from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.formats.fbx.from_nodes import Tree, poses_of
+from hand_puppet_nodes.formats.fbx.transforms import PATHS, TURN, Floats
+from hand_puppet_nodes.formats.gltf import Gltf
+
+MOST_POSES = 10_000_000  # frames times nodes, over all takes
+
+_POSES_AT_ONCE = 200_000
+_STILL = 1e-9
+
+
+def add_takes(gltf: Gltf, tree: Tree, scene: Any) -> None:
+    fps = round(scene.settings.frames_per_second, 4)  # ufbx has 29.97 in single precision
+    takes = [(take, *_span(take)) for take in scene.anim_stacks if _keyed(tree, take)]
+    if takes and not fps > 0:
+        raise PuppetError(f"has a frame rate of {fps:g}; set one and export it again")
+    counts = [round((end - start) * fps) + 1 for _, start, end in takes]
+    if sum(counts) * len(tree.nodes) > MOST_POSES:
+        raise PuppetError(
+            f"{sum(counts):,} frames of {len(tree.nodes)} nodes are over the limit of "
+            f"{MOST_POSES:,} in all; export fewer takes, or shorter ones"
+        )
+    for (take, start, _), count in zip(takes, counts, strict=True):
+        times = np.arange(count) / fps
+        batches = np.array_split(start + times, count * len(tree.nodes) // _POSES_AT_ONCE + 1)
+        poses = np.concatenate([_sampled(tree, take, batch) for batch in batches], axis=1)
+        _unroll(poses[..., TURN], tree.rest[:, None, TURN])
+        if np.ptp(poses, axis=1).max() > _STILL:
+            tracks = _tracks(gltf, tree.rest, times, poses)
+            gltf.add("animations", {"name": take.name, "extras": {"fps": fps}} | tracks)
+
+
+def _keyed(tree: Tree, take: Any) -> set[int]:
+    return {tree.number(prop.element) for layer in take.layers for prop in layer.anim_props} - {-1}
+
+
+def _span(take: Any) -> tuple[float, float]:
+    """As the take states it; or, if it states none, from its first key to its last."""
+    if take.time_end > take.time_begin:
+        return take.time_begin, take.time_end
+    curves = [c for layer in take.layers for value in layer.anim_values for c in value.curves if c]
+    ends = [time for curve in curves for time in (curve.min_time, curve.max_time)]
+    return min(ends, default=0.0), max(ends, default=0.0)
+
+
+def _sampled(tree: Tree, take: Any, times: Floats) -> Floats:
+    """(nodes, frames, 10)"""
+    poses = np.repeat(tree.defaults[:, None], len(times), axis=1)
+    anim, moments = take.anim, times.tolist()
+    for number in _keyed(tree, take):
+        node = tree.nodes[number]
+        poses[number] = poses_of([ufbx.evaluate_transform(anim, node, at) for at in moments])
+    return tree.inheriting(poses)
+
+
+def _unroll(turns: Floats, rest: Floats) -> None:
+    """Choose signs so that each key is near the one before it, and the first is near rest."""
+    opposed = (turns * np.concatenate([rest, turns[:, :-1]], axis=1)).sum(axis=2) < 0
+    turns[np.logical_xor.accumulate(opposed, axis=1)] *= -1
+
+
+def _tracks(gltf: Gltf, rest: Floats, times: Floats, poses: Floats) -> dict[str, Any]:
+    keys = gltf.add_accessor(times.astype("<f4"))
+    samplers: list[dict[str, Any]] = []
+    channels = []
+    for node, track in enumerate(poses):
+        for path, part in PATHS.items():
+            if abs(track[:, part] - rest[node, part]).max() > _STILL:
+                channels.append({"sampler": len(samplers), "target": {"node": node, "path": path}})
+                values = gltf.add_accessor(track[:, part].astype("<f4"))
+                samplers.append({"input": keys, "output": values, "interpolation": "LINEAR"})
+    return {"samplers": samplers, "channels": channels}
