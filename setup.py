@@ -91,7 +91,7 @@ setup(
         "msgspec>=0.19,<1",
         "numba>=0.61,<1",
         "numpy>=2,<3",
-        "pillow>=10",
+        "pillow>=10.1",
         "pyyaml>=6,<7",
         "rosbags>=0.11.9,<0.12",
         "scipy>=1.14,<2",

@@ -8,11 +8,11 @@ import statistics
 import time
 
 from benchmarks.figure import Figure
-from hand_puppet_nodes.formats.gltf_animation import animated_glb
 from hand_puppet_nodes.formats.leap_recording import read_recording
 from hand_puppet_nodes.pipeline.performance import Performer
 from hand_puppet_nodes.pipeline.tuning import Tuning
 from tests.support.data import DATA, RECORDINGS, character
+from tests.support.motion import animated_glb
 
 ROUNDS = 7
 

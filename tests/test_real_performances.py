@@ -4,11 +4,10 @@ import numpy as np
 import pytest
 
 from hand_puppet_nodes.formats.character import read_model
-from hand_puppet_nodes.formats.gltf_animation import animated_glb
 from hand_puppet_nodes.pipeline.performance import Performer
 from hand_puppet_nodes.pipeline.tuning import Tuning
 from tests.support.data import HUMANOIDS, RECORDINGS, character, recording
-from tests.support.motion import Player, foot_slide, turn_steps, validator_errors
+from tests.support.motion import Player, animated_glb, foot_slide, turn_steps, validator_errors
 
 CHARACTERS = pytest.mark.parametrize("name", ["mannequin", *HUMANOIDS])
 

@@ -3,15 +3,17 @@
 import os
 import re
 import secrets
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from pathlib import Path
 from typing import Any
 
 import yaml
 
-from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.errors import PuppetError, listing
 
 MEGABYTE = 2**20
+EXPORT_SUFFIXES = (".glb", ".gltf", ".bvh", ".fbx")
+CLIP_SUFFIXES = (*EXPORT_SUFFIXES, ".vrm")
 
 _PACKAGE = Path(__file__).parent
 # A wheel carries launch/ and config/ inside the package; a checkout has them at its root.
@@ -36,9 +38,10 @@ def file_name(text: str) -> str:
     return plain.encode()[-200:].decode(errors="ignore").strip(" .") or "_"
 
 
-def check_output(output: Path, suffix: str, *inputs: Path) -> None:
-    if output.suffix.lower() != suffix:
-        raise PuppetError(f"{output}: this command writes {suffix} files; end the name with that")
+def check_output(output: Path, suffixes: Sequence[str], *inputs: Path) -> None:
+    if output.suffix.lower() not in suffixes:
+        kinds = listing(suffixes)
+        raise PuppetError(f"{output}: this command writes {kinds} files; end the name with that")
     if not output.parent.is_dir():
         raise PuppetError(f"{output}: the folder {output.parent} does not exist")
     if output.resolve() in [path.resolve() for path in inputs]:
@@ -61,6 +64,13 @@ def read_bytes(path: Path, limit: int) -> bytes:
         return path.read_bytes()
     except OSError as error:
         raise PuppetError(f"cannot be read: {error.strerror}") from error
+
+
+def read_text(path: Path, limit: int) -> str:
+    try:
+        return read_bytes(path, limit).decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise PuppetError(f"is not UTF-8 text at byte {error.start}; save it as UTF-8") from error
 
 
 def write_atomically(path: Path, content: bytes) -> None:

@@ -11,12 +11,11 @@ from hand_puppet_nodes.animation.clip import Clip
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.character import load_character
 from hand_puppet_nodes.formats.gltf import Gltf, read_gltf
-from hand_puppet_nodes.formats.gltf_animation import animated_glb
 from hand_puppet_nodes.formats.gltf_scene import local_matrix
 from hand_puppet_nodes.pipeline.performance import Performer
 from hand_puppet_nodes.pipeline.tuning import Tuning
 from tests.support.hands import RAISED, Script
-from tests.support.motion import Player, validator_errors
+from tests.support.motion import Player, animated_glb, validator_errors
 from tests.support.rigs import Variant
 
 

@@ -8,7 +8,15 @@ import subprocess
 import numpy as np
 from scipy.spatial.transform import Rotation, Slerp
 
+from hand_puppet_nodes.animation.keys.curves import Curves
+from hand_puppet_nodes.formats.exports import encoded
+from hand_puppet_nodes.formats.rig_motion import footage_of
 from tests.support.data import ROOT, need
+
+
+def animated_glb(character, clip, name):
+    footage = footage_of(character, clip, name)
+    return encoded(footage, Curves.on_every_frame(footage.motion), ".glb", 0.0, 1.0)
 
 
 def foot_slide(paths, ankle_heights, contact):

@@ -45,19 +45,6 @@ class Clip:
     def duration(self) -> float:
         return float(self.times[-1])
 
-    def resampled(self, fps: float) -> "Clip":
-        """On the whole frames of a rate, as long as before to within half a frame."""
-        times = np.arange(round(self.duration * fps) + 1) / fps
-        place = np.interp(times, self.times, np.arange(len(self.times)))
-        before = place.astype(int)
-        first = self.joints[before]
-        second = self.joints[np.minimum(before + 1, len(self.times) - 1)]
-        opposed = (first[..., 3:] * second[..., 3:]).sum(axis=-1) < 0
-        second[opposed, 3:] *= -1
-        joints = first + (second - first) * (place - before)[:, None, None].astype(first.dtype)
-        joints[..., 3:] /= np.linalg.norm(joints[..., 3:], axis=-1, keepdims=True)
-        return Clip(times, joints)
-
 
 def within(
     poses: Iterable[Pose], span: tuple[int, int], progress: Progress = lambda share: None

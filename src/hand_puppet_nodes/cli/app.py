@@ -7,15 +7,18 @@ import typer
 from hand_puppet_nodes import __version__
 from hand_puppet_nodes.cli.bag import bag
 from hand_puppet_nodes.cli.call import call
+from hand_puppet_nodes.cli.convert import convert
 from hand_puppet_nodes.cli.doctor import doctor
 from hand_puppet_nodes.cli.export import export
 from hand_puppet_nodes.cli.identify import identify
 from hand_puppet_nodes.cli.inspect import inspect
+from hand_puppet_nodes.cli.keys import keys
 from hand_puppet_nodes.cli.launch import launch
 from hand_puppet_nodes.cli.perform import perform
+from hand_puppet_nodes.cli.retarget import retarget
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-for command in (launch, call, perform, export, identify, inspect, doctor):
+for command in (launch, call, perform, export, convert, retarget, keys, identify, inspect, doctor):
     app.command()(command)
 app.add_typer(bag, name="bag")
 

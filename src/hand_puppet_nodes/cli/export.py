@@ -18,11 +18,11 @@ def export(
     """Export a take as it was performed, and as it is trimmed."""
     from hand_puppet_nodes.animation.takes import find_take
     from hand_puppet_nodes.errors import concerning
-    from hand_puppet_nodes.files import check_output
+    from hand_puppet_nodes.files import EXPORT_SUFFIXES, check_output
     from hand_puppet_nodes.pipeline.takes import export_take
     from hand_puppet_nodes.takes.store import Store
 
-    check_output(output, ".glb", project)
+    check_output(output, EXPORT_SUFFIXES, project)
     takes = (store := Store(project)).takes()
     with concerning(project):
         chosen = find_take(takes, take)

@@ -28,7 +28,7 @@ def identify(
     """Name each fingertip of a hand recording, and give its flexion."""
     from hand_puppet_nodes.files import check_output, write_atomically
 
-    check_output(output, ".csv", hands)
+    check_output(output, [".csv"], hands)
     from hand_puppet_nodes.hands.frame import HandFrame
     from hand_puppet_nodes.pipeline.fingertips import fingertip_csv, fingertips
     from hand_puppet_nodes.pipeline.recordings import open_recorded

@@ -33,7 +33,9 @@ class Mount(StrEnum):
 Recording = Annotated[
     Path, typer.Argument(metavar="HANDS", help="A Leap recording, a bag or a project.")
 ]
-Animated = Annotated[Path, typer.Option("--output", "-o", help="The animated character: a .glb.")]
+Animated = Annotated[
+    Path, typer.Option("--output", "-o", help="The animated character: .glb, .gltf, .bvh or .fbx.")
+]
 Namespace = Annotated[str, typer.Option(callback=_namespace, help="The puppet's namespace.")]
 WhichTake = Annotated[str, typer.Option(help="A project's take, by id or name; else the newest.")]
 Fps = Annotated[

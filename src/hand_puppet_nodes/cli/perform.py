@@ -32,7 +32,7 @@ def perform(
     hands: Recording,
     output: Animated,
     character: Annotated[
-        str, typer.Option(metavar="FILE", help="A humanoid glTF, GLB or VRM, or mannequin.")
+        str, typer.Option(metavar="FILE", help="A humanoid glTF, VRM, FBX or BVH, or mannequin.")
     ] = "",
     roles: RoleMap = "",
     fps: Fps = None,
@@ -50,10 +50,11 @@ def perform(
     as_json: AsJson = False,
 ) -> None:
     """Turn recorded hands into an animated character."""
-    from hand_puppet_nodes.files import check_output, write_atomically
+    from hand_puppet_nodes.files import EXPORT_SUFFIXES, check_output
 
-    check_output(output, ".glb", hands, Path(character))
-    from hand_puppet_nodes.formats.gltf_animation import animated_glb
+    check_output(output, EXPORT_SUFFIXES, hands, Path(character))
+    from hand_puppet_nodes.formats.exports import export
+    from hand_puppet_nodes.formats.rig_motion import footage_of
     from hand_puppet_nodes.geometry.compiled import explaining_delay
     from hand_puppet_nodes.pipeline.performance import Performer
     from hand_puppet_nodes.pipeline.recordings import cast, open_recorded
@@ -70,9 +71,7 @@ def perform(
         performer = Performer(loaded.rig, tuning)
     with concerning(hands):
         clip = performer.perform(recorded.inputs, recorded.span)
-    if fps:
-        clip = clip.resampled(fps)
-    write_atomically(output, animated_glb(loaded, clip, recorded.name))
+    motion = export(footage_of(loaded, clip, recorded.name), output, fps or 0.0)
     for damage in recorded.damage:
         print(printable(f"{damage}; what is intact was used."), file=sys.stderr)
     if not performer.controlled_frames:
@@ -81,8 +80,8 @@ def perform(
     report = {
         "output": str(output),
         "character": loaded.rig.name,
-        "frames": len(clip.times),
-        "duration": round(clip.duration, 3),
+        "frames": len(motion.times),
+        "duration": round(motion.duration, 3),
         "share_controlled": round(performer.controlled_frames / max(performer.frames, 1), 3),
     }
     print_report(report, as_json)

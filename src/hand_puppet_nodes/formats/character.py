@@ -1,21 +1,24 @@
-"""Characters: a glTF, GLB or VRM file, or the mannequin, with the rig found in it."""
+"""Characters: a glTF, VRM, FBX or BVH file, or the mannequin, with the rig found in it."""
 
 import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
 from hand_puppet_nodes.errors import PuppetError, concerning
 from hand_puppet_nodes.files import user_path
-from hand_puppet_nodes.formats.gltf import Gltf, read_gltf, reporting_damage
+from hand_puppet_nodes.formats.clips import read_scene, standing_skeleton
+from hand_puppet_nodes.formats.gltf import Gltf, reporting_damage
 from hand_puppet_nodes.formats.gltf_bind_pose import restore_bind_pose
 from hand_puppet_nodes.formats.gltf_mannequin import mannequin_gltf
-from hand_puppet_nodes.formats.gltf_repairs import repair
 from hand_puppet_nodes.formats.gltf_scene import FROM_GLTF, Scene
 from hand_puppet_nodes.formats.role_map import read_role_map
 from hand_puppet_nodes.rig.bulk import measure_bulk
 from hand_puppet_nodes.rig.humanoid import find_roles, placement, require_humanoid
 from hand_puppet_nodes.rig.rig import MeshSource, Rig
 from hand_puppet_nodes.rig.roles import REQUIRED, Roles
+from hand_puppet_nodes.rig.skin import Skin
 from hand_puppet_nodes.settings import Settings, setting
 
 MANNEQUIN = "mannequin"
@@ -35,16 +38,20 @@ class Character:
     scene: Scene
     rig: Rig
 
+    @property
+    def skin(self) -> Skin:
+        return self.scene.skin(np.array(self.rig.mesh.placement))
+
 
 def read_model(source: str) -> Gltf:
     """In its bind pose, and with its exporter's slips repaired."""
     if source == MANNEQUIN:
         return mannequin_gltf()
     path = user_path(source, "character")
+    if path.suffix.lower() == ".bvh":
+        return standing_skeleton(path)
     with concerning(source), reporting_damage():
-        gltf = read_gltf(path)
-        Scene(gltf)  # refuses a tree past the limits before any work is done on it
-        repair(gltf)
+        gltf = read_scene(path, with_clips=False)
         restore_bind_pose(gltf)
         return gltf
 

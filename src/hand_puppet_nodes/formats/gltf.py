@@ -85,6 +85,11 @@ class Gltf:
         strides = (view.get("byteStride") or width * kind.itemsize, kind.itemsize)
         return np.ndarray((count, width), kind, self.buffer, offset, strides)
 
+    def to_text(self) -> bytes:
+        uri = f"data:application/octet-stream;base64,{base64.b64encode(self.buffer).decode()}"
+        buffers = {"buffers": [{"byteLength": len(self.buffer), "uri": uri}]} if self.buffer else {}
+        return msgspec.json.encode(self.tree | buffers)
+
     def to_glb(self) -> bytes:
         buffers = {"buffers": [{"byteLength": len(self.buffer)}]} if self.buffer else {}
         text = msgspec.json.encode(self.tree | buffers)

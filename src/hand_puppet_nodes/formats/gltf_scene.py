@@ -31,18 +31,14 @@ class Scene:
         self._walk()
         self.joint_nodes = self._joint_nodes()
         self._joints = {node: joint for joint, node in enumerate(self.joint_nodes)}
+        self.names = self._unique_names()
 
     def skeleton(self, to_world: Floats) -> Skeleton:
         matrices = to_world @ np.array([self.matrices[node] for node in self.joint_nodes])
-        names: dict[str, None] = {}
-        for node in self.joint_nodes:
-            name = str(self._nodes[node].get("name") or f"joint_{node}")
-            while name in names:
-                name += f"_{node}"
-            names[name] = None
+        names = tuple(self.names[node] for node in self.joint_nodes)
         parents = [self._joints.get(self.parents[node], -1) for node in self.joint_nodes]
         rotations = rotation_of(matrices @ FROM_GLTF.T).as_quat()  # each joint's own axes too
-        return Skeleton(tuple(names), np.array(parents), matrices[:, :3, 3], rotations)
+        return Skeleton(names, np.array(parents), matrices[:, :3, 3], rotations)
 
     def skin(self, to_world: Floats) -> Skin:
         """Skinned meshes; or, for a character of rigid pieces, the pieces."""
@@ -92,6 +88,16 @@ class Scene:
             waiting += [(child, node, depth + 1) for child in reversed(below)]
         if len(self.matrices) < len(self._nodes):
             raise ValueError("its nodes form a loop")
+
+    def _unique_names(self) -> dict[int, str]:
+        """Joints have first call on theirs."""
+        nodes: dict[str, int] = {}
+        for node in dict.fromkeys([*self.joint_nodes, *self.matrices]):
+            name = str(self._nodes[node].get("name") or f"joint_{node}")
+            while name in nodes:
+                name += f"_{node}"
+            nodes[name] = node
+        return {node: name for name, node in nodes.items()}
 
     def _joint_nodes(self) -> list[int]:
         skins = self._gltf.tree.get("skins", [])

@@ -38,10 +38,15 @@ def bases(x_axes: Floats, z_hints: Floats) -> Rotation:
     return Rotation.from_matrix(np.stack(np.broadcast_arrays(x, y, np.cross(x, y)), axis=-1))
 
 
+def blend(starts: Rotation, ends: Rotation, shares: Floats | float) -> Rotation:
+    return starts * Rotation.from_rotvec((starts.inv() * ends).as_rotvec() * shares)
+
+
 def twists(turns: Rotation, axis: Floats) -> Floats:
-    """How far each turns about a unit axis, in radians, without jumps."""
-    quaternions = np.atleast_2d(turns.as_quat(canonical=True))
-    return np.unwrap(2 * np.arctan2(quaternions[:, :3] @ axis, quaternions[:, 3]))
+    """How far each turns about a unit axis, in radians."""
+    quaternions = turns.as_quat(canonical=True)
+    angles: Floats = 2 * np.arctan2(quaternions[:, :3] @ axis, quaternions[:, 3])
+    return angles
 
 
 def unroll(quaternions: Floats) -> None:

@@ -55,19 +55,21 @@ def describe_limbs(rig: Rig) -> Record:
     return np.array([_describe(rig, side, parts) for parts in (ARM, LEG) for side in SIDES], LIMB)
 
 
+def rest_hinge(upper: Vec, lower: Vec, is_arm: bool) -> Vec:
+    """Elbows fold forward and knees back, unless the bones' directions plainly show otherwise."""
+    fold = rotate(arc(DOWN, upper), scale(FORWARD, 1.0 if is_arm else -1.0))
+    if dot(upper, lower) < math.cos(math.radians(35)) and dot(fold, lower) > 0:
+        fold = lower
+    return cross(upper, fold)
+
+
 def _describe(rig: Rig, side: str, parts: tuple[str, str, str]) -> tuple[object, ...]:
     joints = [rig.roles[side + part] for part in parts]
     top, middle, end = map(rig.skeleton.position, joints)
     upper, lower = unit(sub(middle, top), DOWN), unit(sub(end, middle), DOWN)
     a, b = length(sub(middle, top)), length(sub(end, middle))
     is_arm, outward = parts == ARM, 1.0 if side == "left" else -1.0
-
-    # Elbows fold forward and knees back, unless the rest pose plainly shows another hinge.
-    fold = rotate(arc(DOWN, upper), scale(FORWARD, 1.0 if is_arm else -1.0))
-    if dot(upper, lower) < math.cos(math.radians(35)) and dot(fold, lower) > 0:
-        fold = lower
-    hinge = cross(upper, fold)
-
+    hinge = rest_hinge(upper, lower, is_arm)
     centre = unit((0.9, 0.45 * outward, 0.0) if is_arm else (0.5, 0.0, -1.0), FORWARD)
     hanging_pole = unit((-1.0, 0.1 * outward, 0.0) if is_arm else (1.0, 0.1 * outward, 0.0), DOWN)
     return (

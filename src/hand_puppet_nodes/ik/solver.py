@@ -28,13 +28,13 @@ class IkSolver:
 
 
 def describe_body(rig: Rig) -> Body:
-    rest, base = np.hstack([rig.skeleton.positions, rig.skeleton.rotations]), _relaxed_fingers(rig)
+    rest, base = np.hstack([rig.skeleton.positions, rig.skeleton.rotations]), relaxed_fingers(rig)
     trunk = np.array([rig.roles["hips"], rig.chest, rig.roles["head"]], np.int64)
     parents, rest = rig.skeleton.parents.astype(np.int64), np.ascontiguousarray(rest)
     return Body(parents, rest, base, trunk, describe_limbs(rig), base.copy(), rest.copy())
 
 
-def _relaxed_fingers(rig: Rig) -> Floats:
+def relaxed_fingers(rig: Rig) -> Floats:
     """Rigs are modelled with flat hands, which look stiff in motion."""
     turns = np.tile(IDENTITY, (len(rig.skeleton.names), 1))
     at = rig.skeleton.position

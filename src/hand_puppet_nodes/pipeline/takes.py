@@ -7,11 +7,13 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from hand_puppet_nodes.animation.clip import Clip, Progress, within
+from hand_puppet_nodes.animation.motion import Motion
 from hand_puppet_nodes.animation.takes import Take
 from hand_puppet_nodes.errors import PuppetError
-from hand_puppet_nodes.files import write_atomically
 from hand_puppet_nodes.formats.character import Character
-from hand_puppet_nodes.formats.gltf_animation import animated_glb
+from hand_puppet_nodes.formats.exports import export
+from hand_puppet_nodes.formats.footage import Footage
+from hand_puppet_nodes.formats.rig_motion import footage_of
 from hand_puppet_nodes.pipeline.performance import Input, Performer
 from hand_puppet_nodes.pipeline.tuning import Tuning
 from hand_puppet_nodes.rig.skeleton import Pose
@@ -24,17 +26,21 @@ def take_inputs(store: Store, take: Take) -> Iterator[Input]:
     return chain(store.read(take.id, CUES), store.read(take.hands, HANDS))
 
 
-def export_take(
-    store: Store, take: Take, output: Path, fps: float, progress: Progress = lambda share: None
-) -> Clip:
-    """Its trimmed part as it was posed, on its own character. An `fps` of 0 keeps every frame."""
+def take_footage(
+    store: Store, take: Take, progress: Progress = lambda share: None
+) -> tuple[Character, Footage]:
+    """Its trimmed part as it was posed, on its own character."""
     character = stored_character(store, take.rig)
     clip = Clip.of(within(store.read(take.id, POSES), take.span, progress))
     if clip.joints.shape[1] != len(character.rig.skeleton.names):
         raise PuppetError(f"{take.name}: its poses do not fit its character")
-    clip = clip.resampled(fps) if fps else clip
-    write_atomically(output, animated_glb(character, clip, take.name))
-    return clip
+    return character, footage_of(character, clip, take.name)
+
+
+def export_take(
+    store: Store, take: Take, output: Path, fps: float, progress: Progress = lambda share: None
+) -> Motion:
+    return export(take_footage(store, take, progress)[1], output, fps)
 
 
 def solve_take(

@@ -14,3 +14,6 @@ class Skin:
 
     def points_of(self, joints: list[int]) -> Floats:
         return self.points[np.isin(self.joints, joints)]
+
+
+NO_SKIN = Skin(np.zeros((0, 3)), np.zeros(0, np.int64))

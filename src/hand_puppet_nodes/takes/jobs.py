@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from hand_puppet_nodes.animation.cues import Cue
 from hand_puppet_nodes.animation.takes import Job, Take
 from hand_puppet_nodes.errors import PuppetError
-from hand_puppet_nodes.files import check_output, file_name, user_path
+from hand_puppet_nodes.files import EXPORT_SUFFIXES, check_output, file_name, user_path
 from hand_puppet_nodes.takes.project import LONGEST_NAME, Project
 
 _WORKER = (sys.executable, "-P", "-m", "hand_puppet_nodes.pipeline.worker")
@@ -64,7 +64,7 @@ class Workshop:
         if 0 < fps < 1:
             raise PuppetError("parameter 'fps' must be 0, or from 1 to 1000")
         if path:
-            check_output(output := user_path(path, "path").resolve(), ".glb", project)
+            check_output(output := user_path(path, "path").resolve(), EXPORT_SUFFIXES, project)
         else:
             stem, taken = file_name(take.name), [job.output for job in self._jobs.values()]
             paths = (project.with_name(f"{stem}{f' ({n})' * (n > 1)}.glb") for n in count(1))

@@ -1,0 +1,102 @@
+"""The humanoid in a motion: where its parts are, and how each has turned from standing."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from hand_puppet_nodes.animation.motion import Motion
+from hand_puppet_nodes.animation.standing import skeleton_in
+from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.geometry.signals import slopes, smoothed
+from hand_puppet_nodes.rig.humanoid import placement
+from hand_puppet_nodes.rig.roles import LEG, SIDES, Roles
+from hand_puppet_nodes.rig.skeleton import Skeleton
+from hand_puppet_nodes.rig.skin import NO_SKIN
+
+# The parts that can rest on the ground, and each joint's height when it does, in leg lengths.
+_LIMB_PARTS = {"Foot": 0.1, "Toes": 0.03, "LowerLeg": 0.07, "Hand": 0.05, "LowerArm": 0.05}
+_RESTING = {side + part: height for side in SIDES for part, height in _LIMB_PARTS.items()}
+_RESTING |= {"hips": 0.14, "head": 0.12}
+PARTS = tuple(_RESTING)
+FOOT_PARTS = tuple(side + part for side in SIDES for part in ("Foot", "Toes"))
+
+_BALL = np.array(
+    [0.16, 0.0, -0.07]
+)  # from the ankle, in leg lengths, for a foot with no joint there
+_NOISE = 0.02  # seconds
+
+
+@dataclass(frozen=True, eq=False)
+class Actor:
+    motion: Motion
+    roles: Roles
+    standing: Skeleton  # facing +x
+    carried: Floats  # (frames, 3), added to every position
+
+    @classmethod
+    def of(cls, motion: Motion, roles: Roles, standing_pose: Floats) -> "Actor":
+        """With its floor at z = 0, wherever the file has it."""
+        skeleton = skeleton_in(motion, standing_pose)
+        matrix = placement(skeleton, NO_SKIN, roles)
+        turns = Rotation.from_matrix(matrix[:3, :3]) * Rotation.from_quat(skeleton.rotations)
+        places = skeleton.positions @ matrix[:3, :3].T + matrix[:3, 3]
+        standing = replace(skeleton, positions=places, rotations=turns.as_quat())
+        actor = cls(motion, roles, standing, np.zeros((len(motion.times), 3)))
+        return actor.moved(np.array([0, 0, -np.percentile(actor.lowest, 10)]))
+
+    def moved(self, by: Floats) -> "Actor":
+        return replace(self, carried=self.carried + by)
+
+    @cached_property
+    def leg(self) -> float:
+        hip, knee, ankle = (self.roles["left" + part] for part in LEG)
+        return self.standing.distance(hip, knee) + self.standing.distance(knee, ankle)
+
+    @cached_property
+    def pelvis(self) -> Floats:
+        """Between the hip joints, which is the same place on any skeleton."""
+        return (self.at("leftUpperLeg") + self.at("rightUpperLeg")) / 2
+
+    @cached_property
+    def lowest(self) -> Floats:
+        lowest: Floats = np.min([self.clearance(part) for part in PARTS], axis=0)
+        return lowest
+
+    def turn(self, joint: int) -> Rotation:
+        now = Rotation.from_quat(self.motion.world[:, joint, 3:])
+        return now * Rotation.from_quat(self.standing.rotations[joint]).inv()
+
+    def joint(self, part: str) -> int | None:
+        """A foot's end site stands in for its toes."""
+        if part in self.roles or not part.endswith("Toes"):
+            return self.roles.get(part)
+        ankle = self.roles[part.replace("Toes", "Foot")]
+        ahead = [
+            j
+            for j in self.standing.children[ankle]
+            if self.standing.distance(j, ankle) > 0.05 * self.leg
+        ]
+        return ahead[0] if ahead else None
+
+    def ball(self, side: str) -> Floats:
+        """From the ankle, when it stands."""
+        joint, at = self.joint(side + "Toes"), self.standing.positions
+        return self.leg * _BALL if joint is None else at[joint] - at[self.roles[side + "Foot"]]
+
+    def at(self, part: str) -> Floats:
+        if (joint := self.joint(part)) is not None:
+            return self.motion.world[:, joint, :3] + self.carried
+        side = part.removesuffix("Toes")
+        return self.at(side + "Foot") + self.turn(self.roles[side + "Foot"]).apply(self.ball(side))
+
+    def clearance(self, part: str) -> Floats:
+        """How far it is from resting on the floor."""
+        if part.endswith("Foot"):
+            rise = -self.ball(part.removesuffix("Foot"))[2]
+            return self.at(part)[:, 2] - _RESTING["leftToes"] * self.leg - max(rise, 0.0)
+        return (self.pelvis if part == "hips" else self.at(part))[:, 2] - _RESTING[part] * self.leg
+
+    def velocity(self, places: Floats) -> Floats:
+        return slopes(smoothed(places, _NOISE * self.motion.rate), self.motion.times)

@@ -1,0 +1,1 @@
+"""From a key on every frame to a few whole poses."""

@@ -1,0 +1,1 @@
+"""One humanoid's motion on another's body."""

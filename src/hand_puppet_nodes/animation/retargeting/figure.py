@@ -1,0 +1,69 @@
+"""A character over a whole clip, while it is being posed."""
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from hand_puppet_nodes.animation.clip import Clip
+from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.geometry.turns import units
+from hand_puppet_nodes.rig.rig import Rig
+from hand_puppet_nodes.rig.roles import SIDES
+from hand_puppet_nodes.rig.skin import Skin
+
+# A joint's surface is stood for by its farthest vertex in each of these directions.
+_DIRECTIONS = units(np.array([one for one in np.ndindex(5, 5, 5) if {0, 4} & set(one)]) - 2.0)
+
+
+class Figure:
+    """Turns are away from rest, in the world's axes. A joint that has none follows its parent."""
+
+    def __init__(self, rig: Rig, skin: Skin, frames: int) -> None:
+        self.rig, self.rest, self._hips = rig, rig.skeleton.positions, rig.roles["hips"]
+        self.turns: dict[int, Rotation] = {}
+        self.hips = np.zeros((frames, 3))
+        self.joints = rig.skeleton.subtree(self._hips)
+        self._surfaces = {joint: self._surface(skin, joint) for joint in self.joints}
+
+    def turn(self, joint: int) -> Rotation:
+        turned = (one for one in self.rig.skeleton.lineage(joint)[::-1] if one in self.turns)
+        return next((self.turns[one] for one in turned), Rotation.identity(len(self.hips)))
+
+    def at(self, joint: int) -> Floats:
+        places, start = self.hips.copy(), self._hips
+        for link in self.rig.skeleton.chain(self._hips, joint):
+            if link in self.turns or link == joint:
+                places += self.turn(start).apply(self.rest[link] - self.rest[start])
+                start = link
+        return places
+
+    def lowest(self, joints: list[int]) -> Floats:
+        """The height of the lowest point of these joints' surfaces."""
+        lowest = np.full(len(self.hips), np.inf)
+        for joint in joints:
+            if len(points := self._surfaces[joint]):
+                depths = self.turn(joint).as_matrix()[:, 2] @ points.T
+                lowest = np.minimum(lowest, self.at(joint)[:, 2] + depths.min(axis=1))
+        return lowest
+
+    def clip(self, times: Floats) -> Clip:
+        skeleton, joints = self.rig.skeleton, np.empty((len(times), len(self.rest), 7), np.float32)
+        rests = Rotation.from_quat(skeleton.rotations)
+        for joint, parent in enumerate(skeleton.parents):
+            turn = self.turn(joint) * rests[joint]
+            if parent >= 0:
+                turn = (self.turn(parent) * rests[parent]).inv() * turn
+            joints[:, joint, :3] = self.at(joint) if joint in self._surfaces else self.rest[joint]
+            joints[:, joint, 3:] = turn.as_quat()
+        return Clip(times, joints)
+
+    def _surface(self, skin: Skin, joint: int) -> Floats:
+        """From the joint. The joint itself counts, unless it is a root that rests on the floor."""
+        points, rig = skin.points_of([joint]) - self.rest[joint], self.rig
+        if len(points):
+            points = points[np.unique((points @ _DIRECTIONS.T).argmax(axis=0))]
+        feet = [rig.skeleton.subtree(rig.roles[side + "Foot"]) for side in SIDES]
+        for foot in feet:
+            if joint in foot and not len(skin.points_of(foot)):
+                points = np.array([[0, 0, -self.rest[joint, 2]]])
+        on_floor = self.rest[joint, 2] < 0.3 * rig.leg_length and joint not in feet[0] + feet[1]
+        return points if on_floor else np.vstack([points, np.zeros(3)])

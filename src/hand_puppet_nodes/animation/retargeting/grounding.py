@@ -1,0 +1,128 @@
+"""Putting a matched figure on the floor: its hips go where its contacts need them."""
+
+import numpy as np
+
+from hand_puppet_nodes.animation.actor import Actor
+from hand_puppet_nodes.animation.clip import Clip
+from hand_puppet_nodes.animation.contacts import Contacts
+from hand_puppet_nodes.animation.retargeting.feet import rolling, settle_foot
+from hand_puppet_nodes.animation.retargeting.figure import Figure
+from hand_puppet_nodes.animation.retargeting.limbs import Limb
+from hand_puppet_nodes.animation.retargeting.matching import match, share_twists
+from hand_puppet_nodes.animation.retargeting.travel import Hold, travel
+from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.geometry.signals import Flags, bridged, envelope, smoothed
+from hand_puppet_nodes.rig.rig import Rig
+from hand_puppet_nodes.rig.roles import ARM, LEG, SIDES
+from hand_puppet_nodes.rig.skin import Skin
+
+_UP = np.eye(3)[2]
+_FADE, _EASE = 0.2, 0.12  # seconds: for a limb to return to its angles, and to get out of the way
+_STEP_OVER = 0.03  # leg lengths by which a swinging foot clears the floor, if the actor's does
+# How much each contact counts in placing the hips. A hand can reach; a knee cannot.
+_WEIGHTS = {"Foot": 1.0, "Hand": 0.2, "LowerLeg": 3.0, "LowerArm": 0.2, "hips": 3.0, "head": 0.2}
+_MARGIN = 2e-5  # metres above the floor, which rounding must not cross
+
+
+def retarget(actor: Actor, contacts: Contacts, rig: Rig, skin: Skin) -> Clip:
+    figure = Figure(rig, skin, len(actor.motion.times))
+    match(actor, figure)
+    share_twists(figure)
+    for side in SIDES:
+        settle_foot(actor, figure, contacts, side)
+    _Grounding(actor, figure, contacts).settle()
+    return figure.clip(actor.motion.times)
+
+
+class _Grounding:
+    def __init__(self, actor: Actor, figure: Figure, contacts: Contacts) -> None:
+        self._actor, self._figure, self._contacts = actor, figure, contacts
+        self._rate, self._scale = actor.motion.rate, figure.rig.leg_length / actor.leg
+        self._limbs = {
+            side + parts[-1]: Limb(figure, [side + part for part in parts])
+            for side in SIDES
+            for parts in (LEG, ARM)
+        }
+
+    def settle(self) -> None:
+        figure, ease = self._figure, _EASE * self._rate
+        self._follow_actor()
+        holds = {part: self._hold(part) for part in self._contacts if not part.endswith("Toes")}
+        holds = {part: hold for part, hold in holds.items() if hold.flags.any()}
+        shift, left_over = travel([*holds.values()], len(figure.hips), self._rate)
+        figure.hips += shift
+        plants: dict[str, Floats] = {}
+        for part, rest in zip(holds, left_over, strict=True):
+            if part in self._limbs:
+                plants[part] = figure.at(self._limbs[part].end)
+                plants[part][holds[part].flags] += rest
+        figure.hips[:, 2] -= envelope(self._overreach(plants), ease)
+
+        # Hands and feet get out of the floor's way. For anything else, the whole body must.
+        loose = {joint for limb in self._limbs.values() for joint in limb.extremity}
+        for _ in range(4):
+            for part in self._limbs:
+                self._place_end(part, plants.get(part))
+            sunk = np.maximum(
+                _MARGIN - figure.lowest([j for j in figure.joints if j not in loose]), 0
+            )
+            if not sunk.any():
+                break
+            figure.hips[:, 2] += envelope(1.1 * sunk, ease)
+        else:
+            for part in self._limbs:
+                self._place_end(part, plants.get(part))
+        figure.hips[:, 2] += np.maximum(_MARGIN - figure.lowest(figure.joints), 0)
+
+    def _follow_actor(self) -> None:
+        """To scale, and as far off the ground as the actor is, which keeps its flights."""
+        figure, actor = self._figure, self._actor
+        pelvis = np.mean([figure.at(joint) for joint in figure.rig.pair("UpperLeg")], axis=0)
+        figure.hips = self._scale * actor.pelvis - pelvis
+        arms = {j for top in figure.rig.pair("UpperArm") for j in figure.rig.skeleton.subtree(top)}
+        on_hands = self._contacts["leftHand"] | self._contacts["rightHand"]
+        lowest = figure.lowest([joint for joint in figure.joints if joint not in arms])
+        lowest = np.where(on_hands, np.minimum(lowest, figure.lowest([*arms])), lowest)
+        gap = self._scale * np.maximum(actor.lowest, 0) - lowest
+        figure.hips[:, 2] += smoothed(gap, 0.05 * self._rate)
+
+    def _resting(self, part: str) -> Flags:
+        return self._contacts[part] | self._contacts[part.replace("Foot", "Toes")]
+
+    def _hold(self, part: str) -> Hold:
+        figure, roles = self._figure, self._figure.rig.roles
+        kind = part.removeprefix("left").removeprefix("right")
+        joint, flags = roles[part], self._resting(part)
+        errors = -figure.at(joint)
+        if flags.any():
+            near = self._limbs[part].extremity if part in self._limbs else [joint]
+            errors[:, 2] = np.nan_to_num(-figure.lowest(near), neginf=0.0)
+        if kind == "Foot":
+            errors[:, :2] += rolling(figure, self._contacts, part.removesuffix(kind))
+        return Hold(flags, errors, _WEIGHTS[kind])
+
+    def _overreach(self, plants: dict[str, Floats]) -> Floats:
+        """How far the hips must come down for the legs to reach their planted feet."""
+        drop = np.zeros(len(self._figure.hips))
+        for part, targets in plants.items():
+            if (limb := self._limbs[part]).is_leg:
+                x, y, z = (self._figure.at(limb.top) - targets).T
+                highest = np.sqrt(np.maximum(limb.longest**2 - x * x - y * y, 0))
+                drop = np.maximum(drop, (z - highest) * self._resting(part))
+        return drop
+
+    def _place_end(self, part: str, plants: Floats | None) -> None:
+        figure, limb, resting = self._figure, self._limbs[part], self._resting(part)
+        targets, fade = figure.at(limb.top) + limb.span, _FADE * self._rate
+        if plants is not None:
+            targets += bridged(plants - targets, resting, fade)
+        free = 1 - np.minimum(bridged(np.ones((len(resting), 1)), resting, fade / 2)[:, 0], 1)
+        bottom = targets[:, 2] + figure.lowest(limb.extremity) - figure.at(limb.end)[:, 2]
+        wanted = np.zeros(len(resting))
+        if limb.is_leg:
+            theirs = np.minimum(
+                *(self._actor.clearance(p) for p in (part, part.replace("Foot", "Toes")))
+            )
+            wanted = np.clip(self._scale * theirs, 0, _STEP_OVER * figure.rig.leg_length)
+        lift = free * envelope(np.maximum(free * wanted - bottom, 0), _EASE * self._rate / 2)
+        limb.reach(targets + np.outer(np.maximum(lift, 2 * _MARGIN - bottom), _UP))

@@ -1,0 +1,58 @@
+"""The path of the hips that best lets every contact stay where it is."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.linalg import spsolve
+
+from hand_puppet_nodes.geometry.compiled import Floats, Indices
+from hand_puppet_nodes.geometry.signals import Flags
+
+_CUTOFF = 5.0  # hertz, above which the path is the actor's and the limbs take up the difference
+_MEMORY = 1e-5  # the weight of the actor's own place, against drift
+
+
+@dataclass(frozen=True, eq=False)
+class Hold:
+    """A joint that rests on the ground at times."""
+
+    flags: Flags
+    errors: Floats  # (frames, 3): what would put it on the floor, and keep it still if added to it
+    weight: float
+
+    @property
+    def stances(self) -> Indices:
+        """Which of its contacts each of its resting frames belongs to."""
+        return np.cumsum(np.diff(self.flags, prepend=False) & self.flags)[self.flags] - 1
+
+
+def travel(holds: list[Hold], frames: int, rate: float) -> tuple[Floats, list[Floats]]:
+    """What to add to the hips, and then to each hold on its resting frames.
+
+    Least squares, in which where each contact is made on the floor is an unknown too.
+    """
+    if not holds or frames < 3:
+        return np.zeros((frames, 3)), [np.zeros((int(hold.flags.sum()), 3)) for hold in holds]
+    each = sparse.identity(frames, format="csr")
+    bends = sparse.diags([1.0, -2.0, 1.0], [0, 1, 2], (frames - 2, frames))
+    steps = sparse.diags([-1.0, 1.0], [0, 1], (frames - 1, frames))
+    stiffness = rate / (2 * np.pi * _CUTOFF)
+    smoothness = stiffness**4 * bends.T @ bends + 0.1 * stiffness**2 * steps.T @ steps
+    moments = sparse.vstack([each[hold.flags] for hold in holds])
+    spots = sparse.block_diag(
+        [sparse.identity(h.stances[-1] + 1, format="csr")[h.stances] for h in holds]
+    )
+    weights = sparse.diags(np.concatenate([np.full(h.flags.sum(), h.weight) for h in holds]))
+    errors = np.vstack([hold.errors[hold.flags] for hold in holds])
+
+    normal = moments.T @ weights @ moments + smoothness + 100 * _MEMORY * each
+    rise = spsolve(normal.tocsc(), moments.T @ weights @ errors[:, 2])
+    both = sparse.hstack([moments, -spots])
+    prior = sparse.block_diag(
+        [smoothness + _MEMORY * each, sparse.csr_matrix((spots.shape[1],) * 2)]
+    )
+    along = spsolve((both.T @ weights @ both + prior).tocsc(), both.T @ weights @ errors[:, :2])
+    left_over = errors - np.column_stack([both @ along, moments @ rise])
+    ends = np.cumsum([hold.flags.sum() for hold in holds])[:-1]
+    return np.column_stack([along[:frames], rise]), np.split(left_over, ends)

@@ -1,0 +1,165 @@
+"""What `convert`, `retarget` and `keys` share: their options, and working through a folder."""
+
+import sys
+from collections import Counter
+from collections.abc import Callable
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from hand_puppet_nodes.cli.options import print_report
+from hand_puppet_nodes.errors import PuppetError, listing, printable
+from hand_puppet_nodes.files import CLIP_SUFFIXES, EXPORT_SUFFIXES, check_output, make_folder
+
+if TYPE_CHECKING:
+    from hand_puppet_nodes.formats.clips import Reading
+
+Report = dict[str, object]
+
+_MOST_FILES = 100_000
+
+
+class Format(StrEnum):
+    glb = "glb"
+    gltf = "gltf"
+    bvh = "bvh"
+    fbx = "fbx"
+
+
+class BvhUnit(StrEnum):
+    m = "m"
+    cm = "cm"
+
+
+class Root(StrEnum):
+    auto = "auto"
+    clip = "clip"
+    contacts = "contacts"
+
+
+Source = Annotated[
+    Path, typer.Argument(metavar="CLIP", help="A BVH, glTF, FBX or project, or a folder of clips.")
+]
+Output = Annotated[
+    Path,
+    typer.Option("--output", "-o", help="A .glb, .gltf, .bvh or .fbx; for a folder, a folder."),
+]
+To = Annotated[
+    Format | None,
+    typer.Option(case_sensitive=False, help="The format for a folder; glb unless told."),
+]
+WhichClip = Annotated[
+    str,
+    typer.Option(
+        "--clip",
+        "--take",
+        help="By name or number; a file's first, or a project's newest, unless told.",
+    ),
+]
+Units = Annotated[
+    str, typer.Option(metavar="m|cm|mm|dm|in|ft|cmu", help="The file's, if not as inferred.")
+]
+Up = Annotated[
+    str, typer.Option(metavar="[-]x|y|z", help="The file's upward axis, if not as inferred.")
+]
+TPose = Annotated[
+    str,
+    typer.Option(
+        metavar="drop|keep", help="Take the first frame as a calibration pose, or as motion."
+    ),
+]
+ClipRoles = Annotated[str, typer.Option(metavar="YAML", help="A role map for the clip's skeleton.")]
+BvhUnits = Annotated[BvhUnit, typer.Option(case_sensitive=False, help="Of a BVH that is written.")]
+ContactsFile = Annotated[
+    Path | None, typer.Option(metavar="YAML", help="Contacts in place of those detected.")
+]
+SaveContacts = Annotated[
+    Path | None, typer.Option(metavar="YAML", help="Write the contacts that were used, to edit.")
+]
+RootOption = Annotated[
+    Root,
+    typer.Option(
+        case_sensitive=False, help="Where the body's path comes from; its contacts if it has none."
+    ),
+]
+
+
+def reading_of(clip: str, units: str, up: str, t_pose: str, clip_roles: str) -> "Reading":
+    from hand_puppet_nodes.formats.clips import Reading
+
+    up = up.removeprefix("+")
+    return Reading().updated(
+        {"clip": clip, "units": units, "up": up, "t_pose": t_pose, "clip_roles": clip_roles}
+    )
+
+
+def run_on(
+    source: Path,
+    output: Path,
+    to: Format | None,
+    work: Callable[[Path, Path], Report],
+    as_json: bool,
+    *inputs: Path,
+) -> None:
+    """In a folder, a clip that fails does not stop the others."""
+    from hand_puppet_nodes.geometry.compiled import explaining_delay
+
+    if not source.is_dir():
+        if to and output.suffix.lower() != f".{to}":
+            raise PuppetError(f"{output}: --to is for a folder; a file's name gives its format")
+        check_output(output, EXPORT_SUFFIXES, source, *inputs)
+        with explaining_delay():
+            print_report({"output": str(output)} | work(source, output), as_json)
+        return
+    pairs, done, failed = _pairs(source, output, f".{to or Format.glb}"), [], {}
+    for number, (one, written) in enumerate(pairs, 1):
+        print(printable(f"[{number}/{len(pairs)}] {one}"), file=sys.stderr, flush=True)
+        try:
+            make_folder(written.parent)
+            check_output(written, EXPORT_SUFFIXES, one, *inputs)
+            done.append({"input": str(one), "output": str(written)} | work(one, written))
+        except PuppetError as error:
+            failed[str(one)] = str(error)
+            print(f"handpuppet: {error}", file=sys.stderr)
+    reports = {str(report.pop("input")): report for report in done}
+    print_report({"written": len(done), "clips": reports, "failed": failed or None}, as_json)
+    if failed:
+        raise PuppetError(f"{len(failed)} of {len(pairs)} clips failed; the others are in {output}")
+
+
+def _pairs(source: Path, output: Path, suffix: str) -> list[tuple[Path, Path]]:
+    if output.is_file() or (output.suffix.lower() in EXPORT_SUFFIXES and not output.is_dir()):
+        raise PuppetError(
+            f"{output}: a folder's clips go to a folder; choose their format with --to"
+        )
+    if source.resolve().is_relative_to(output.resolve()):
+        raise PuppetError(f"{output}: holds the clips themselves; choose another folder")
+    clips = []
+    for path in source.rglob("*"):
+        hidden = any(part.startswith(".") for part in path.relative_to(source).parts)
+        earlier = path.resolve().is_relative_to(output.resolve())
+        if path.suffix.lower() in CLIP_SUFFIXES and path.is_file() and not (hidden or earlier):
+            clips.append(path.relative_to(source))
+        if len(clips) > _MOST_FILES:
+            raise PuppetError(f"{source}: holds over {_MOST_FILES:,} clips; do a part at a time")
+    if not clips:
+        raise PuppetError(f"{source}: holds no clips ({listing(CLIP_SUFFIXES)})")
+    stems = Counter(str(clip.with_suffix("")).casefold() for clip in clips)
+    return [
+        (
+            source / clip,
+            output
+            / f"{clip if stems[str(clip.with_suffix('')).casefold()] > 1 else clip.with_suffix('')}{suffix}",
+        )
+        for clip in sorted(clips)
+    ]
+
+
+def check_extra(path: Path | None, suffixes: tuple[str, ...], source: Path, *inputs: str) -> None:
+    """A file that is written beside one clip's output."""
+    if path and source.is_dir():
+        raise PuppetError(f"{path}: can hold only one clip's result; leave it out for a folder")
+    if path:
+        check_output(path, suffixes, source, *map(Path, inputs))

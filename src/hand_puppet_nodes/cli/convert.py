@@ -1,0 +1,38 @@
+"""`handpuppet convert`."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from hand_puppet_nodes.cli import clip_options as shared
+from hand_puppet_nodes.cli.options import AsJson, Fps
+
+
+def convert(
+    source: shared.Source,
+    output: shared.Output,
+    to: shared.To = None,
+    clip: shared.WhichClip = "",
+    units: shared.Units = "auto",
+    up: shared.Up = "auto",
+    t_pose: shared.TPose = "auto",
+    fps: Fps = None,
+    bvh_units: shared.BvhUnits = shared.BvhUnit.m,
+    as_json: AsJson = False,
+) -> None:
+    """Convert a clip or a character to another format, with every frame."""
+    from hand_puppet_nodes.errors import concerning
+    from hand_puppet_nodes.formats.exports import export
+    from hand_puppet_nodes.formats.units import UNITS
+    from hand_puppet_nodes.pipeline.clips import describe, open_clip
+
+    reading = shared.reading_of(clip, units, up, t_pose, "")
+
+    def work(one: Path, written: Path) -> shared.Report:
+        opened = open_clip(one, reading)
+        footage = opened.footage
+        if dropped := opened.calibrated and reading.t_pose == "drop":
+            footage = replace(footage, motion=footage.motion.after_first_frame())
+        with concerning(one):
+            return describe(opened, export(footage, written, fps or 0.0, UNITS[bvh_units]), dropped)
+
+    shared.run_on(source, output, to, work, as_json)

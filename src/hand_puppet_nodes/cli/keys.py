@@ -1,0 +1,102 @@
+"""`handpuppet keys`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hand_puppet_nodes.cli import clip_options as shared
+from hand_puppet_nodes.cli.options import AsJson, Fps, RoleMap
+from hand_puppet_nodes.errors import PuppetError, concerning
+
+
+def keys(
+    source: shared.Source,
+    output: shared.Output,
+    tolerance: Annotated[
+        float | None,
+        typer.Option(metavar="MM", help="How far any joint may stray; 10 unless told."),
+    ] = None,
+    count: Annotated[
+        int | None, typer.Option(min=2, help="So many keys, whatever the error.")
+    ] = None,
+    method: Annotated[
+        str,
+        typer.Option(
+            metavar="optimal|mutual-information|line-of-action", help="How to choose them."
+        ),
+    ] = "optimal",
+    curves: Annotated[
+        str,
+        typer.Option(
+            metavar="cubic|linear", help="Between keys. Blender plays only linear ones exactly."
+        ),
+    ] = "cubic",
+    window: Annotated[
+        float | None, typer.Option(help="Seconds that localise the other methods; 1 unless told.")
+    ] = None,
+    levels: Annotated[
+        int | None, typer.Option(help="Of mutual information's histograms; 256 unless told.")
+    ] = None,
+    spacing: Annotated[
+        float | None,
+        typer.Option(help="The least seconds between the other methods' peaks; 0.2 unless told."),
+    ] = None,
+    picture: Annotated[
+        Path | None, typer.Option(metavar="PNG", help="Draw the key poses over their curve.")
+    ] = None,
+    character: Annotated[
+        str, typer.Option(metavar="FILE", help="Retarget it to this character first.")
+    ] = "",
+    roles: RoleMap = "",
+    contacts: shared.ContactsFile = None,
+    save_contacts: shared.SaveContacts = None,
+    root: shared.RootOption = shared.Root.auto,
+    to: shared.To = None,
+    clip: shared.WhichClip = "",
+    units: shared.Units = "auto",
+    up: shared.Up = "auto",
+    t_pose: shared.TPose = "auto",
+    clip_roles: shared.ClipRoles = "",
+    fps: Fps = None,
+    bvh_units: shared.BvhUnits = shared.BvhUnit.m,
+    as_json: AsJson = False,
+) -> None:
+    """Reduce a clip or a take to a few whole-pose keys."""
+    from hand_puppet_nodes.animation.keys.extraction import Keying
+    from hand_puppet_nodes.files import write_atomically
+    from hand_puppet_nodes.formats.character import load_character
+    from hand_puppet_nodes.formats.contact_file import read_contacts, write_contacts
+    from hand_puppet_nodes.formats.units import UNITS
+    from hand_puppet_nodes.pipeline.clips import open_clip, parts_by_name
+    from hand_puppet_nodes.pipeline.key_picture import key_picture
+    from hand_puppet_nodes.pipeline.reduction import reduce
+    from hand_puppet_nodes.pipeline.staging import stage
+
+    if tolerance is not None and count is not None:
+        raise PuppetError("give --tolerance or --count, not both")
+    if (roles or root != shared.Root.auto) and not character:
+        raise PuppetError("--roles and --root need a --character, which may be the clip itself")
+    shared.check_extra(save_contacts, (".yaml", ".yml"), source, roles, clip_roles)
+    shared.check_extra(picture, (".png",), source)
+    wishes = {"tolerance": tolerance, "count": count, "method": method, "curves": curves}
+    wishes |= {"window": window, "levels": levels, "spacing": spacing}
+    keying = Keying().updated({name: value for name, value in wishes.items() if value is not None})
+    reading = shared.reading_of(clip, units, up, t_pose, clip_roles)
+    loaded = load_character(character, roles) if character else None
+
+    def work(one: Path, written: Path) -> shared.Report:
+        opened = open_clip(one, reading)
+        spans = read_contacts(contacts, parts_by_name(opened)) if contacts else {}
+        with concerning(one):
+            staged = stage(opened, loaded, spans, root)
+            reduction = reduce(staged, keying, written.suffix.lower(), fps or 0.0)
+            content, report = reduction.encoded(UNITS[bvh_units]), reduction.report()
+        if picture:
+            write_atomically(picture, key_picture(reduction))
+        if save_contacts:
+            write_contacts(save_contacts, staged.spans)
+        write_atomically(written, content)
+        return report if as_json else report | {"key_times": None}
+
+    shared.run_on(source, output, to, work, as_json, Path(character))

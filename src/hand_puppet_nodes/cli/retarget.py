@@ -1,0 +1,60 @@
+"""`handpuppet retarget`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hand_puppet_nodes.cli import clip_options as shared
+from hand_puppet_nodes.cli.options import AsJson, Fps, RoleMap
+
+
+def retarget(
+    source: shared.Source,
+    output: shared.Output,
+    character: Annotated[
+        str, typer.Option(metavar="FILE", help="A humanoid glTF, VRM, FBX or BVH, or mannequin.")
+    ] = "mannequin",
+    roles: RoleMap = "",
+    contacts: shared.ContactsFile = None,
+    save_contacts: shared.SaveContacts = None,
+    root: shared.RootOption = shared.Root.auto,
+    to: shared.To = None,
+    clip: shared.WhichClip = "",
+    units: shared.Units = "auto",
+    up: shared.Up = "auto",
+    t_pose: shared.TPose = "auto",
+    clip_roles: shared.ClipRoles = "",
+    fps: Fps = None,
+    bvh_units: shared.BvhUnits = shared.BvhUnit.m,
+    as_json: AsJson = False,
+) -> None:
+    """Put a clip on another character, with its feet planted."""
+    from hand_puppet_nodes.errors import concerning
+    from hand_puppet_nodes.formats.character import load_character
+    from hand_puppet_nodes.formats.contact_file import read_contacts, write_contacts
+    from hand_puppet_nodes.formats.exports import export, on_frames
+    from hand_puppet_nodes.formats.units import UNITS
+    from hand_puppet_nodes.pipeline.clips import open_clip, parts_by_name
+    from hand_puppet_nodes.pipeline.staging import stage
+
+    shared.check_extra(save_contacts, (".yaml", ".yml"), source, roles, clip_roles)
+    reading = shared.reading_of(clip, units, up, t_pose, clip_roles)
+    loaded = load_character(character, roles)
+
+    def work(one: Path, written: Path) -> shared.Report:
+        opened = open_clip(one, reading)
+        spans = read_contacts(contacts, parts_by_name(opened)) if contacts else {}
+        with concerning(one):
+            staged = stage(opened, loaded, spans, root)
+            framed = staged.on(on_frames(staged.footage.motion, written.suffix.lower(), fps or 0.0))
+            motion = export(framed.footage, written, fps or 0.0, UNITS[bvh_units])
+        if save_contacts:
+            write_contacts(save_contacts, staged.spans)
+        slides = {
+            "foot_slide_before_mm": staged.source_slide,
+            "foot_slide_after_mm": framed.slide(motion),
+        }
+        return framed.report | slides
+
+    shared.run_on(source, output, to, work, as_json, Path(character))

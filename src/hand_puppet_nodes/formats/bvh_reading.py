@@ -1,0 +1,201 @@
+"""BVH as any program saves it, in the file's own units and axes."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from hand_puppet_nodes.animation.motion import (
+    END_SITE,
+    JOINT,
+    LONGEST_CLIP,
+    SHIFT,
+    SIZE,
+    TURN,
+    UNMOVED,
+    Motion,
+    require_room,
+)
+from hand_puppet_nodes.errors import PuppetError, concerning
+from hand_puppet_nodes.files import read_text
+from hand_puppet_nodes.formats.gltf import LARGEST_FILE
+from hand_puppet_nodes.formats.gltf_scene import DEEPEST, FROM_GLTF
+from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.geometry.turns import unroll
+from hand_puppet_nodes.rig.skeleton import MOST_JOINTS
+
+Line = tuple[int, str]  # its number and its text
+
+_STATEMENT = re.compile(r"(root|joint|end\s*site|offset|channels)(?:\s+(.*))?", re.IGNORECASE)
+_HEADING = re.compile(r"(frames|frame\s*time)\s*:?\s*(\S+)", re.IGNORECASE)
+_CHANNEL = re.compile(r"[xyz](position|rotation|scale)")
+_FUSED = re.compile(r"(?<=[\d.])(?=-[\d.])")
+_LARGEST_NUMBER = 1e8
+
+
+@dataclass
+class _Joint:
+    name: str
+    parent: int
+    kind: int
+    offset: Floats | None = None
+    channels: list[str] = field(default_factory=list)
+
+
+def read_bvh(path: Path, notes: list[str]) -> Motion:
+    """What was amiss, but could be read all the same, is added to `notes`."""
+    numbered = enumerate(map(str.strip, read_text(path, LARGEST_FILE).splitlines()), 1)
+    lines = ((number, text) for number, text in numbered if text and not text.startswith("#"))
+    if not any(text.upper() == "HIERARCHY" for _, text in lines):
+        raise PuppetError("is not a BVH file: it has no HIERARCHY line")
+    joints, rows = _hierarchy(lines), list(lines)
+    headings = {
+        heading[1][-1].lower(): (number, heading[2])
+        for number, text in rows[:2]
+        if (heading := _HEADING.fullmatch(text))
+    }
+    rows = rows[len(headings) :]
+    require_room(len(rows), len(joints))
+    values = _table(rows, sum(len(joint.channels) for joint in joints), notes)
+    if (stated := headings.get("s", (0, ""))[1]).lstrip("0") != str(len(values)).lstrip("0"):
+        notes.append(f"It states {stated or 'no'} frames but holds {len(values)}, which are used")
+    rest = np.array([[*_offset(joint), *UNMOVED[3:]] for joint in joints])
+    return Motion(
+        _unique_names(joints),
+        np.array([joint.parent for joint in joints]),
+        np.array([joint.kind for joint in joints]),
+        FROM_GLTF,
+        rest,
+        _times(headings.get("e"), len(values)),
+        _poses(joints, rest, values) if len(values) else rest[None].astype(np.float32),
+    )
+
+
+def _hierarchy(lines: Iterator[Line]) -> list[_Joint]:
+    joints: list[_Joint] = []
+    nesting: list[int] = []
+    for number, text in lines:
+        with concerning(f"line {number}"):
+            if text.upper().rstrip(":") == "MOTION":
+                if nesting or not joints:
+                    raise PuppetError("MOTION comes before the skeleton is whole; check its braces")
+                return joints
+            for part in filter(None, map(str.strip, re.split("([{}])", text))):
+                _obey(part, joints, nesting)
+    raise PuppetError("ends before its MOTION line; copy or export it again")
+
+
+def _obey(text: str, joints: list[_Joint], nesting: list[int]) -> None:
+    statement = _STATEMENT.fullmatch(text)
+    word, rest = (statement[1].lower(), statement[2] or "") if statement else (text, "")
+    if word == "root" or (statement and nesting and word.startswith(("joint", "end"))):
+        if len(joints) >= MOST_JOINTS or len(nesting) >= DEEPEST:
+            raise PuppetError(f"over the limit of {MOST_JOINTS:,} joints, nested {DEEPEST} deep")
+        parent = nesting[-1] if nesting else -1
+        if word.startswith("end"):
+            joints.append(_Joint(f"{joints[parent].name}_End", parent, END_SITE))
+        else:
+            joints.append(_Joint(rest or f"joint_{len(joints)}", parent, JOINT))
+    elif word == "{" and joints and joints[-1].offset is None and len(joints) - 1 not in nesting:
+        nesting.append(len(joints) - 1)
+    elif word == "}" and nesting:
+        nesting.pop()
+    elif word == "offset" and nesting and nesting[-1] == len(joints) - 1:
+        joints[-1].offset = _numbers(rest, 3)
+    elif word == "channels" and nesting and nesting[-1] == len(joints) - 1:
+        count, *channels = re.split(r"[\s,;]+", rest.lower().rstrip(",;"))
+        if count != str(len(set(channels))) or not all(map(_CHANNEL.fullmatch, channels)):
+            raise PuppetError("CHANNELS must have a count, then that many names such as Xrotation")
+        joints[-1].channels = list(dict.fromkeys(channels))
+    else:
+        raise PuppetError(f"'{text[:40]}' does not belong here; check the braces and the spelling")
+
+
+def _offset(joint: _Joint) -> Floats:
+    if joint.offset is None:
+        raise PuppetError(f"'{joint.name}' has no OFFSET")
+    return joint.offset
+
+
+def _unique_names(joints: list[_Joint]) -> tuple[str, ...]:
+    """A joint keeps its name before an end site does."""
+    names, taken = [joint.name for joint in joints], set()
+    for index in sorted(range(len(joints)), key=lambda index: joints[index].kind):
+        while names[index] in taken:
+            names[index] += f"_{index}"
+        taken.add(names[index])
+    return tuple(names)
+
+
+def _numbers(text: str, count: int) -> Floats:
+    """Commas are decimal points where the spaces alone make the right count."""
+    spaced = _FUSED.sub(" ", text).replace(";", " ")
+    words = spaced.split()
+    if len(words) == count and not any(word.endswith(",") for word in words):
+        words = [word.replace(",", ".") for word in words]
+    else:
+        words = spaced.replace(",", " ").split()
+    if len(words) != count:
+        raise PuppetError(f"has {len(words)} numbers where {count} belong; correct or delete it")
+    try:
+        numbers = np.array(words, float)
+    except ValueError as error:
+        raise PuppetError(f"{error}; correct it") from error
+    if not (abs(numbers) < _LARGEST_NUMBER).all():
+        raise PuppetError(f"holds {words[np.argmin(abs(numbers) < _LARGEST_NUMBER)]}; correct it")
+    return numbers
+
+
+def _table(rows: list[Line], width: int, notes: list[str]) -> Floats:
+    if len(rows) > 1 and 0 < len(rows[-1][1].split()) < min(len(rows[-2][1].split()), width):
+        try:
+            _numbers(rows[-1][1], width)
+        except PuppetError:
+            notes.append(f"Line {rows.pop()[0]} is cut off, and is left out")
+    try:  # a clean table, at several times the speed
+        values = np.loadtxt((text for _, text in rows), ndmin=2) if rows else np.zeros((0, width))
+        if values.shape[1] == width and (abs(values) < _LARGEST_NUMBER).all():
+            return values
+    except ValueError:
+        pass
+    values = np.empty((len(rows), width))
+    for row, (number, text) in zip(values, rows, strict=True):
+        with concerning(f"line {number}"):
+            row[:] = _numbers(text, width)
+    if fused := [number for number, text in rows if _FUSED.search(text)]:
+        notes.append(f"Numbers that run together, first on line {fused[0]}, were split")
+    return values
+
+
+def _times(frame_time: Line | None, frames: int) -> Floats:
+    if frames < 2:
+        return np.zeros(1)
+    if frame_time is None:
+        raise PuppetError("has no Frame Time; add one after Frames, such as `Frame Time: 0.033333`")
+    with concerning(f"line {frame_time[0]}"):
+        (step,) = _numbers(frame_time[1], 1)
+        if not 1e-4 <= step <= LONGEST_CLIP / (frames - 1):
+            raise PuppetError(
+                f"Frame Time must be seconds: at least 0.0001, and {LONGEST_CLIP:,} in all at most"
+            )
+    return np.arange(frames) * float(step)
+
+
+def _poses(joints: list[_Joint], rest: Floats, values: Floats) -> Floats:
+    poses, columns = np.tile(rest.astype(np.float32), (len(values), 1, 1)), iter(values.T)
+    for joint, pose in zip(joints, poses.transpose(1, 0, 2), strict=True):
+        tracks = {channel: next(columns) for channel in joint.channels}
+        for kind, part in (("position", SHIFT), ("scale", SIZE)):
+            given = {"xyz".index(c[0]): track for c, track in tracks.items() if c[1:] == kind}
+            # These replace the offset; but some programs fill a child's with zeros, to mean none.
+            if (joint.parent < 0 and part is SHIFT) or any(map(np.any, given.values())):
+                for axis, track in given.items():
+                    pose[:, part.start + axis] = track
+        if angles := {c[0].upper(): track for c, track in tracks.items() if c[1:] == "rotation"}:
+            table = np.column_stack([*angles.values()])
+            pose[:, TURN] = Rotation.from_euler("".join(angles), table, degrees=True).as_quat()
+            unroll(pose[:, TURN])
+    return poses

@@ -1,0 +1,224 @@
+"""Any BVH, glTF or FBX file, opened as a clip: in metres, the right way up, with its roles."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from hand_puppet_nodes.animation.motion import SHIFT, SIZE
+from hand_puppet_nodes.animation.standing import (
+    mean_pose,
+    opens_with_calibration,
+    skeleton_in,
+    standing_pose,
+    stands,
+    stature,
+    upward,
+)
+from hand_puppet_nodes.errors import PuppetError, concerning, listing
+from hand_puppet_nodes.files import CLIP_SUFFIXES, user_path
+from hand_puppet_nodes.formats.bvh_reading import read_bvh
+from hand_puppet_nodes.formats.footage import Footage
+from hand_puppet_nodes.formats.gltf import Gltf, read_gltf, reporting_damage
+from hand_puppet_nodes.formats.gltf_bind_pose import restore_bind_pose
+from hand_puppet_nodes.formats.gltf_repairs import repair
+from hand_puppet_nodes.formats.gltf_sampling import at_rest, sampled
+from hand_puppet_nodes.formats.gltf_scene import FROM_GLTF, Scene
+from hand_puppet_nodes.formats.gltf_skeleton import skeleton_gltf
+from hand_puppet_nodes.formats.role_map import read_role_map
+from hand_puppet_nodes.formats.units import (
+    AXES,
+    UNITS,
+    axis_name,
+    likeliest_unit,
+    meant_unit,
+    unit_name,
+    upright,
+)
+from hand_puppet_nodes.rig.humanoid import find_roles, require_humanoid
+from hand_puppet_nodes.rig.roles import Roles
+from hand_puppet_nodes.rig.skin import Skin
+from hand_puppet_nodes.settings import Settings, setting
+
+_AS_GLTF = {"unit_metres": 1.0, "up": "y"}
+_LIKELY_HEIGHTS = (0.1, 15.0)  # metres
+
+
+@dataclass(frozen=True)
+class Reading(Settings):
+    clip: str = setting("", "Which of a file's clips, by name or number; the first unless told.")
+    units: str = setting("auto", "The unit of the file's lengths.", among=("auto", *UNITS))
+    up: str = setting("auto", "The file's upward axis.", among=("auto", *AXES))
+    t_pose: str = setting(
+        "auto",
+        "Whether the first frame is a calibration pose to drop, or motion to keep.",
+        among=("auto", "drop", "keep"),
+    )
+    clip_roles: str = setting("", "A YAML map of `role: joint name` for the clip's skeleton.")
+
+
+@dataclass(frozen=True, eq=False)
+class Opened:
+    footage: Footage  # with every frame
+    clips: list[str]  # all that the file has
+    roles: Roles  # of the motion's nodes; none unless it is a humanoid
+    problem: str  # why it is not one
+    calibrated: bool  # whether its first frame is a calibration pose
+    units: str  # the file's, and how that is known
+    up: str
+    notes: list[str]
+
+
+def open_footage(path: Path, reading: Reading) -> Opened:
+    notes: list[str] = []
+    is_bvh = path.suffix.lower() == ".bvh"
+    with concerning(path):
+        footage, clips = (_from_bvh if is_bvh else _from_scene)(path, reading.clip, notes)
+    roles, problem = _roles(footage, reading.clip_roles)
+    height = stature(footage.motion, roles)
+
+    # A glTF, and an FBX as it is read, are in metres with y up already, by their own word.
+    stated = footage.gltf.tree["asset"]["extras"]["fbx"] if _is_fbx(path) else _AS_GLTF
+    unit, axis = stated["unit_metres"], stated["up"]
+    source = "assumed" if is_bvh else "as the file states"
+    units, up = f"{unit_name(unit)} ({source})", f"{axis} ({source})"
+    if reading.units != "auto":
+        unit, units = UNITS[reading.units], f"{reading.units} (as told)"
+    elif is_bvh:
+        unit, units = UNITS[likeliest_unit(height)], f"{likeliest_unit(height)} (from its size)"
+    elif roles and (meant := meant_unit(height / unit, unit)):
+        unit, units = UNITS[meant], f"{meant} (from its size; the file states {unit_name(unit)})"
+    if reading.up != "auto":
+        axis, up = reading.up, f"{reading.up} (as told)"
+    elif roles:
+        seen = upright(axis).inv().apply(upward(footage.motion, roles) @ FROM_GLTF[:3, :3])
+        if is_bvh or axis_name(seen) != axis:
+            axis, up = axis_name(seen), f"{axis_name(seen)} (from its posture)"
+    scale, turn = unit / stated["unit_metres"], upright(axis) * upright(stated["up"]).inv()
+    if roles and not _LIKELY_HEIGHTS[0] < height * scale < _LIKELY_HEIGHTS[1]:
+        notes.append(f"It is {height * scale:.3g} m tall; if that is wrong, give its units")
+    if is_bvh:
+        footage = _baked(footage, scale, turn)
+    elif scale != 1 or axis != stated["up"]:
+        footage, roles = _hung(footage, scale, turn), {role: j + 1 for role, j in roles.items()}
+    motion = footage.motion
+    calibrated = {"keep": False, "drop": len(motion.times) > 1}.get(reading.t_pose)
+    if calibrated is None:
+        calibrated = opens_with_calibration(motion, roles)
+    return Opened(footage, clips, roles, problem, calibrated, units, up, notes)
+
+
+def read_scene(path: Path, with_clips: bool) -> Gltf:
+    """A glTF or an FBX, with its exporter's slips repaired."""
+    if _is_fbx(path):
+        from hand_puppet_nodes.formats.fbx.reading import read_fbx  # seldom needed
+
+        gltf = read_fbx(path, with_clips)
+    else:
+        gltf = read_gltf(path)
+    Scene(gltf)  # refuses a tree past the limits before any work is done on it
+    repair(gltf)
+    return gltf
+
+
+def standing_skeleton(path: Path) -> Gltf:
+    """A BVH as a character. Its zero pose need not be one that anyone could stand in."""
+    opened = open_footage(path, Reading())
+    motion = opened.footage.motion
+    pose = standing_pose(motion, opened.roles, opened.calibrated) if opened.roles else motion.rest
+    return skeleton_gltf(replace(motion, rest=pose))
+
+
+def _is_fbx(path: Path) -> bool:
+    return path.suffix.lower() == ".fbx"
+
+
+def _from_bvh(path: Path, wanted: str, notes: list[str]) -> tuple[Footage, list[str]]:
+    motion = read_bvh(path, notes)
+    _chosen([path.stem], wanted)
+    nodes = [*range(len(motion.names))]
+    return Footage(path.stem, skeleton_gltf(motion), nodes, motion), [path.stem]
+
+
+def _from_scene(path: Path, wanted: str, notes: list[str]) -> tuple[Footage, list[str]]:
+    if path.suffix.lower() not in CLIP_SUFFIXES:
+        raise PuppetError(f"is not a clip; its name must end in one of {listing(CLIP_SUFFIXES)}")
+    with reporting_damage():
+        gltf = read_scene(path, with_clips=True)
+        animations = gltf.tree.get("animations", [])
+        clips = [str(one.get("name") or f"Clip {n}") for n, one in enumerate(animations, 1)]
+        if not (clips or wanted):
+            return at_rest(gltf, Scene(gltf)), []
+        chosen = _chosen(clips, wanted)
+        if len(clips) > 1 and not wanted:
+            notes.append(f"It has {len(clips)} clips, and the first is used: {listing(clips, 8)}")
+        footage = sampled(gltf, animations[chosen], clips[chosen], notes)
+        restore_bind_pose(gltf)  # only now: nodes that a clip leaves alone stay as they were saved
+        rest = at_rest(gltf, Scene(gltf), frozenset(footage.nodes)).motion.rest
+    return replace(footage, motion=replace(footage.motion, rest=rest)), clips
+
+
+def _chosen(clips: list[str], wanted: str) -> int:
+    numbers, folded = range(1, len(clips) + 1), [name.casefold() for name in clips]
+    for names, name in (
+        (clips, wanted),
+        ([*map(str, numbers)], wanted or "1"),
+        (folded, wanted.strip().casefold()),
+    ):
+        if name in names:
+            return names.index(name)
+    choices = listing(f"{number} ({name})" for number, name in enumerate(clips, 1))
+    raise PuppetError(f"has no clip '{wanted}'; there are {choices or 'none'}")
+
+
+def _roles(footage: Footage, role_map: str) -> tuple[Roles, str]:
+    """Looked for at rest, and in the mean pose if the rest pose is not a standing one."""
+    motion, places = footage.motion, {node: place for place, node in enumerate(footage.nodes)}
+    with reporting_damage():
+        scene = Scene(footage.gltf)
+        skin, declared = scene.skin(FROM_GLTF), scene.declared_roles()
+    joints = np.array([places[node] for node in scene.joint_nodes])
+    skin, rest = Skin(skin.points, joints[skin.joints]), skeleton_in(motion, motion.rest)
+    mapped = read_role_map(user_path(role_map, "roles"), rest) if role_map else {}
+    given = {
+        role: int(joints[j]) for role, j in declared.items() if joints[j] not in mapped.values()
+    }
+    found, problem = {}, ""
+    for skeleton, carried in ((rest, skin), (skeleton_in(motion, mean_pose(motion)), None)):
+        # Vertices at their joints tell which joints carry the mesh, and nothing of the rest pose.
+        carried = carried or Skin(skeleton.positions[skin.joints], skin.joints)
+        try:
+            require_humanoid(skeleton, roles := find_roles(skeleton, carried, given | mapped))
+        except PuppetError as error:
+            problem = problem or str(error)
+        else:
+            found = roles
+            if stands(skeleton, roles):
+                break
+    return found, "" if found else problem
+
+
+def _baked(footage: Footage, scale: float, turn: Rotation) -> Footage:
+    """Into a bare skeleton's own numbers."""
+    motion, matrix = footage.motion, turn.as_matrix().round()
+    for values in (motion.rest, motion.poses):
+        for track in np.moveaxis(values, -2, 0):
+            track[..., SHIFT] = track[..., SHIFT] @ (scale * matrix.T)
+            track[..., 3:6] = track[..., 3:6] @ matrix.T
+            track[..., SIZE] = track[..., SIZE] @ abs(matrix.T)
+    return replace(footage, gltf=skeleton_gltf(motion), motion=replace(motion))
+
+
+def _hung(footage: Footage, scale: float, turn: Rotation) -> Footage:
+    """From a new root, which leaves its meshes and their binding as they are."""
+    gltf, motion = footage.gltf, footage.motion
+    roots = [node for node, parent in Scene(gltf).parents.items() if parent < 0]
+    transform = {"rotation": turn.as_quat().tolist(), "scale": [scale] * 3}
+    root = gltf.add("nodes", {"name": "Placement", "children": roots} | transform)
+    gltf.tree |= {"scene": 0, "scenes": [{"nodes": [root]}]}
+    still = at_rest(gltf, Scene(gltf), frozenset(footage.nodes))
+    poses = np.insert(motion.poses, 0, still.motion.poses[0, 0], axis=1)
+    return replace(
+        still, name=footage.name, motion=replace(still.motion, times=motion.times, poses=poses)
+    )

@@ -1,0 +1,57 @@
+"""Footage to a file, in the format that its name ends with."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from hand_puppet_nodes.animation.keys.curves import Curves
+from hand_puppet_nodes.animation.motion import Motion
+from hand_puppet_nodes.files import write_atomically
+from hand_puppet_nodes.formats.bvh_writing import bvh_bytes
+from hand_puppet_nodes.formats.footage import Footage
+from hand_puppet_nodes.formats.gltf_animation import animated_gltf
+
+_SAME_RATE = 1e-4  # as a share; files round their frame times
+
+
+def on_frames(motion: Motion, suffix: str, fps: float) -> Motion:
+    """On the whole frames of `fps`; or if that is 0, on its own, where the format can have them."""
+    if not fps and suffix == ".fbx":
+        fps = _nominal_rate(motion)
+    if not fps and suffix == ".bvh" and not motion.is_even:
+        fps = _nominal_rate(motion)
+    if not fps:
+        return motion
+    if motion.is_even and abs(motion.rate / fps - 1) < _SAME_RATE:
+        return replace(motion, times=np.arange(len(motion.times)) / fps)
+    return motion.at(motion.whole_frames(fps))
+
+
+def encoded(footage: Footage, curves: Curves, suffix: str, fps: float, bvh_unit: float) -> bytes:
+    """Its keys are on the frames of `fps`, or if that is 0, on its motion's own."""
+    motion = footage.motion
+    fps = fps or (motion.rate if motion.is_even else 0.0)
+    if suffix == ".bvh":
+        baked = curves.played(motion) if len(curves.frames) < len(motion.times) else motion
+        return bvh_bytes(baked, bvh_unit)
+    if suffix == ".fbx":
+        from hand_puppet_nodes.formats.fbx.writing import fbx_bytes  # seldom needed
+
+        return fbx_bytes(footage, curves.frames, round(fps, 6))
+    gltf = animated_gltf(footage, curves, fps)
+    return gltf.to_text() if suffix == ".gltf" else gltf.to_glb()
+
+
+def export(footage: Footage, output: Path, fps: float = 0.0, bvh_unit: float = 1.0) -> Motion:
+    """With a key on every frame, which it returns."""
+    suffix = output.suffix.lower()
+    motion = on_frames(footage.motion, suffix, fps)
+    framed, curves = replace(footage, motion=motion), Curves.on_every_frame(motion)
+    write_atomically(output, encoded(framed, curves, suffix, fps, bvh_unit))
+    return motion
+
+
+def _nominal_rate(motion: Motion) -> float:
+    whole = max(round(motion.rate), 1)
+    return whole if not motion.is_even or abs(motion.rate / whole - 1) < _SAME_RATE else motion.rate

@@ -1,0 +1,141 @@
+"""A glTF's animation, played frame by frame."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from hand_puppet_nodes.animation.keys.curves import hermite
+from hand_puppet_nodes.animation.motion import (
+    END_SITE,
+    FRAME,
+    JOINT,
+    LONGEST_CLIP,
+    SHIFT,
+    SIZE,
+    TURN,
+    UNMOVED,
+    Motion,
+    between_keys,
+    require_room,
+)
+from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.formats.footage import Footage
+from hand_puppet_nodes.formats.gltf import Gltf
+from hand_puppet_nodes.formats.gltf_scene import FROM_GLTF, Scene, decompose
+from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.geometry.turns import units, unroll
+from hand_puppet_nodes.rig.skeleton import MOST_JOINTS
+
+PATHS = {"translation": SHIFT, "rotation": TURN, "scale": SIZE}
+
+_USUAL_RATES = (30, 24, 25, 60, 50, 48, 120, 100, 90, 240)
+_FEWEST_FRAMES = 8  # evenly spaced keys that are taken for the frames themselves
+
+
+def at_rest(gltf: Gltf, scene: Scene, animated: frozenset[int] = frozenset()) -> Footage:
+    """Its joints, any other nodes that are to move, and all that those hang from."""
+    joints, wanted = set(scene.joint_nodes), set()
+    for node in joints | animated:
+        while node >= 0 and node not in wanted:
+            wanted.add(node)
+            node = scene.parents[node]
+    if len(wanted) > 2 * MOST_JOINTS:
+        raise PuppetError(f"moves more than {2 * MOST_JOINTS:,} nodes")
+    nodes = [node for node in scene.matrices if node in wanted]
+    places, entries = {node: place for place, node in enumerate(nodes)}, gltf.tree["nodes"]
+    rest = np.array([_transform(entries[node]) for node in nodes])
+    motion = Motion(
+        tuple(scene.names[node] for node in nodes),
+        np.array([places.get(scene.parents[node], -1) for node in nodes]),
+        np.array([_kind(entries[node]) if node in joints else FRAME for node in nodes]),
+        FROM_GLTF,
+        rest,
+        np.zeros(1),
+        rest[None].astype(np.float32),
+    )
+    return Footage("", gltf, nodes, motion)
+
+
+def sampled(gltf: Gltf, animation: dict[str, Any], name: str, notes: list[str]) -> Footage:
+    """From its first key on, at the rate that it was made at."""
+    tracks = {
+        (channel["target"]["node"], channel["target"]["path"]): animation["samplers"][
+            channel["sampler"]
+        ]
+        for channel in animation["channels"]
+        if "node" in channel["target"] and channel["target"]["path"] in PATHS
+    }
+    if len(tracks) < len(animation["channels"]):
+        notes.append("Its morph targets and other properties are not animated; only its nodes are")
+    still = at_rest(gltf, Scene(gltf), frozenset(node for node, _ in tracks))
+    keys = {index: _key_times(gltf, index) for index in {one["input"] for one in tracks.values()}}
+    curved = any(one.get("interpolation") == "CUBICSPLINE" for one in tracks.values())
+    every_key = np.unique(np.concatenate([*keys.values()] or [[0.0]]))
+    times = _frames(every_key, _extra(animation, "fps"), curved)
+    require_room(len(times), len(still.nodes))
+    poses = np.tile(still.motion.poses, (len(times), 1, 1))
+    for (node, path), sampler in tracks.items():
+        track = poses[:, still.nodes.index(node), PATHS[path]]
+        values, method = gltf.read(sampler["output"]), sampler.get("interpolation", "LINEAR")
+        track[:] = _played(keys[sampler["input"]], values, method, times)
+    unroll(poses[..., TURN])
+    return replace(
+        still, name=name, motion=replace(still.motion, times=times - times[0], poses=poses)
+    )
+
+
+def _transform(node: dict[str, Any]) -> list[float]:
+    decompose(node := dict(node))
+    return [x for path, part in PATHS.items() for x in node.get(path, UNMOVED[part])]
+
+
+def _kind(node: dict[str, Any]) -> int:
+    return END_SITE if _extra(node, "endSite") and not node.get("children") else JOINT
+
+
+def _extra(entry: dict[str, Any], name: str) -> Any:
+    return extras.get(name) if isinstance(extras := entry.get("extras"), dict) else None
+
+
+def _key_times(gltf: Gltf, accessor: int) -> Floats:
+    times = gltf.read(accessor)[:, 0]
+    if not (np.diff(times) >= 0).all():
+        raise ValueError("an animation's times do not rise")
+    if not times[-1] - times[0] <= LONGEST_CLIP:
+        raise PuppetError(f"lasts longer than the limit of {LONGEST_CLIP // 60} minutes")
+    return times
+
+
+def _frames(keys: Floats, stated: object, curved: bool) -> Floats:
+    """The whole frames of a rate that has all the keys, or else the keys with any gaps filled."""
+    since, span = keys - keys[0], float(keys[-1] - keys[0])
+    if not span:
+        return keys
+    if span > LONGEST_CLIP:
+        raise PuppetError(f"lasts longer than the limit of {LONGEST_CLIP // 60} minutes")
+    rates = [stated] if isinstance(stated, int | float) and 0 < stated <= 10_000 else []
+    rates += [(len(keys) - 1) / span] if len(keys) >= _FEWEST_FRAMES and not curved else []
+    for rate in (*rates, *_USUAL_RATES):
+        if abs(since * rate - np.round(since * rate)).max() < 0.02 and span * rate > 0.5:
+            frames = np.linspace(keys[0], keys[-1], round(span * rate) + 1)
+            return keys if len(frames) == len(keys) else frames
+    steps = np.r_[0, np.cumsum(np.maximum(np.round(np.diff(keys) * _USUAL_RATES[0]), 1))]
+    filled: Floats = np.interp(np.arange(steps[-1] + 1), steps, keys)
+    return filled
+
+
+def _played(keys: Floats, values: Floats, method: str, times: Floats) -> Floats:
+    if len(values) != len(keys) * (3 if method == "CUBICSPLINE" else 1):
+        raise ValueError("an animation's values do not match its times")
+    if not (abs(values) < 1e9).all():
+        raise ValueError("an animation holds an impossible value")
+    if method == "STEP":
+        played = values[np.maximum(np.searchsorted(keys, times + 1e-5, "right") - 1, 0)]
+    elif method == "CUBICSPLINE":
+        played = hermite(keys, values[1::3], values[::3], values[2::3], times)
+    else:
+        played = between_keys(keys, values, times)
+    if played.shape[1] == 4 and not played.any(axis=1).all():
+        raise ValueError("an animation holds a rotation of length 0")
+    return units(played) if played.shape[1] == 4 else played

@@ -1,0 +1,87 @@
+"""A clip on a character, or on its own skeleton, with its contacts."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from hand_puppet_nodes.animation.actor import Actor
+from hand_puppet_nodes.animation.contacts import (
+    Contacts,
+    Spans,
+    detect,
+    foot_slide,
+    in_seconds,
+    overridden,
+)
+from hand_puppet_nodes.animation.motion import Motion
+from hand_puppet_nodes.animation.retargeting.grounding import retarget
+from hand_puppet_nodes.animation.root import lacks_position, recovered, walk_steps
+from hand_puppet_nodes.animation.standing import standing_pose
+from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.formats.character import Character
+from hand_puppet_nodes.formats.clips import Opened
+from hand_puppet_nodes.formats.footage import Footage
+from hand_puppet_nodes.formats.rig_motion import footage_of, roles_in
+from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.pipeline.clips import describe, timing
+from hand_puppet_nodes.rig.roles import Roles
+
+
+@dataclass(frozen=True, eq=False)
+class Staged:
+    footage: Footage  # with no calibration frame
+    report: dict[str, object]
+    standing: Floats  # a pose
+    roles: Roles = field(default_factory=dict)  # none unless it is a humanoid
+    contacts: Contacts = field(default_factory=dict)
+    source_slide: float | None = None  # in millimetres, before it was retargeted
+
+    @property
+    def spans(self) -> Spans:
+        return in_seconds(self.contacts, self.footage.motion.times)
+
+    def actor(self, motion: Motion) -> Actor:
+        """In its own motion, or in another of the same nodes."""
+        return Actor.of(motion, self.roles, self.standing)
+
+    def slide(self, motion: Motion) -> float:
+        return _millimetres(foot_slide(self.actor(motion), self.contacts))
+
+    def on(self, motion: Motion) -> "Staged":
+        """Resampled. A part rests only where it did on the frames on either side."""
+        before = self.footage.motion.times
+        times = before if len(motion.times) == len(before) else motion.times
+        contacts = {
+            part: np.interp(times, before, on) > 0.999 for part, on in self.contacts.items()
+        }
+        footage, report = replace(self.footage, motion=motion), self.report | timing(motion)
+        return replace(self, footage=footage, contacts=contacts, report=report)
+
+
+def stage(opened: Opened, character: Character | None, spans: Spans, root: str = "auto") -> Staged:
+    """`spans` override the contacts. `root` is `clip`, `contacts`, or `auto` for whichever it has."""
+    footage, roles = opened.footage, opened.roles
+    if not footage.name:
+        raise PuppetError("holds no animation; give it as the character, with a clip to put on it")
+    motion = footage.motion.after_first_frame() if opened.calibrated else footage.motion
+    own, report = replace(footage, motion=motion), describe(opened, motion, dropped=True)
+    if not roles:
+        if character or spans:
+            raise PuppetError(opened.problem)
+        return Staged(own, report, motion.rest)
+    standing = standing_pose(footage.motion, roles, opened.calibrated)
+    actor = Actor.of(motion, roles, standing)
+    if character and (root == "contacts" or (root == "auto" and lacks_position(actor))):
+        actor = recovered(actor, overridden({}, spans, motion.times))
+        report |= {"root": "from the contacts", "walk_steps": len(walk_steps(actor))}
+    contacts = overridden(detect(actor), spans, motion.times)
+    if character is None:
+        return Staged(own, report, standing, roles, contacts)
+    clip = retarget(actor, contacts, character.rig, character.skin)
+    footage, slide = footage_of(character, clip, footage.name), foot_slide(actor, contacts)
+    report["character"], roles = character.rig.name, roles_in(character, footage)
+    return Staged(footage, report, footage.motion.rest, roles, contacts, _millimetres(slide))
+
+
+def _millimetres(metres: float) -> float:
+    return round(1000 * metres, 2)
