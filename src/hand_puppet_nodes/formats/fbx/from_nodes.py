@@ -10,6 +10,7 @@ from hand_puppet_nodes.formats.fbx.transforms import (
     PATHS,
     SHIFT,
     SIZE,
+    TURN,
     Floats,
     composed,
     decomposed,
@@ -37,6 +38,7 @@ class Tree:
         self.joints = sorted({self.number(bone) for bone in bones})
         self.defaults = poses_of([node.local_transform for node in self.nodes])
         self.rest = self._bind_pose(scene)
+        self.rest[:, TURN] = self.rest[:, TURN].clip(-1, 1)  # glTF allows no rounding past that
         self.rest_world = self._world(self.rest)
 
     def number(self, element: Any) -> int:

@@ -1,0 +1,88 @@
+"""A footage's nodes as FBX will have them: in centimetres, with no scale that can be avoided."""
+
+from typing import Any
+
+import numpy as np
+
+from hand_puppet_nodes.animation.motion import FRAME, UNMOVED
+from hand_puppet_nodes.errors import printable
+from hand_puppet_nodes.formats.fbx.transforms import PATHS, SHIFT, SIZE, Floats, composed
+from hand_puppet_nodes.formats.footage import Footage
+from hand_puppet_nodes.formats.gltf_scene import Scene, decompose
+
+CENTIMETRES = 100.0  # in a metre
+
+
+class Layout:
+    def __init__(self, footage: Footage) -> None:
+        self.nodes: list[dict[str, Any]] = [dict(node) for node in footage.gltf.tree["nodes"]]
+        self.parents = Scene(footage.gltf).parents  # parents first
+        self.limbs = self._limbs(footage)
+        self._part_meshes()
+        self.names = self._names(dict(zip(footage.nodes, footage.motion.names, strict=True)))
+        given = dict(zip(footage.nodes, footage.motion.rest, strict=True))
+        # Centimetres in a unit of each node's space. Blender's bones cannot be scaled at rest.
+        self.units = {-1: CENTIMETRES}
+        self.rest: dict[int, Floats] = {}
+        self.world: dict[int, Floats] = {-1: np.eye(4)}
+        for node, parent in self.parents.items():
+            pose = given[node] if node in given else _pose_of(self.nodes[node])
+            if self.is_skinned(node):
+                pose, parent = np.array(UNMOVED), -1
+                self.parents[node] = parent
+            self.units[node] = self.units[parent] * (float(np.median(abs(pose[SIZE]))) or 1)
+            self.rest[node] = self.converted(node, pose)
+            self.world[node] = self.world[parent] @ composed(self.rest[node])
+
+    def converted(self, node: int, poses: Floats) -> Floats:
+        poses, above = poses.astype(float), self.units[self.parents[node]]
+        poses[..., SHIFT] *= above
+        poses[..., SIZE] *= above / self.units[node]
+        return poses
+
+    def is_skinned(self, node: int) -> bool:
+        return {"mesh", "skin"} <= self.nodes[node].keys()
+
+    def armature(self, node: int) -> int:
+        while node in self.limbs:
+            node = self.parents[node]
+        return node
+
+    def _limbs(self, footage: Footage) -> set[int]:
+        kinds = zip(footage.nodes, footage.motion.kinds, strict=True)
+        joints = {node for node, kind in kinds if kind != FRAME}
+        joints |= {node for skin in footage.gltf.tree.get("skins", []) for node in skin["joints"]}
+        bearing = set(joints)
+        for node in reversed(self.parents):
+            if node in bearing:
+                bearing.add(self.parents[node])
+        # Blender loses a skin whose armature has anything but bones on the way to a bone.
+        armatures, limbs = {self.parents[joint] for joint in joints} - {-1}, set(joints)
+        for node, parent in self.parents.items():
+            if node in bearing and (parent in limbs or parent in armatures):
+                limbs.add(node)
+        return limbs
+
+    def _part_meshes(self) -> None:
+        """A limb cannot be a mesh too, and a skinned mesh must leave its place in the tree."""
+        for number, node in enumerate(list(self.nodes)):
+            needed = number in self.limbs or (self.is_skinned(number) and node.get("children"))
+            if "mesh" in node and needed:
+                mesh = {key: node.pop(key) for key in ("mesh", "skin") if key in node}
+                self.parents[len(self.nodes)] = number
+                self.nodes.append(mesh | {"name": f"{node.get('name', '')}_mesh"})
+
+    def _names(self, given: dict[int, str]) -> dict[int, str]:
+        """Unique, with the first choice going to the limbs."""
+        taken: dict[str, int] = {}
+        for node in sorted(self.parents, key=lambda node: node not in self.limbs):
+            name = printable(str(given.get(node) or self.nodes[node].get("name") or f"node_{node}"))
+            while name in taken:
+                name += f"_{node}"
+            taken[name] = node
+        return {node: name for name, node in taken.items()}
+
+
+def _pose_of(node: dict[str, Any]) -> Floats:
+    decompose(node)
+    return np.concatenate([node.get(path, UNMOVED[part]) for path, part in PATHS.items()])

@@ -1,0 +1,69 @@
+"""A glTF's base colours and their textures as FBX's."""
+
+import io
+import zlib
+
+import numpy as np
+from PIL import Image
+
+from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.formats.fbx.records import fields, properties
+from hand_puppet_nodes.formats.fbx.to_document import Document, Id
+from hand_puppet_nodes.formats.gltf import Gltf
+
+_GAMMA = 2.2
+
+
+def add_materials(document: Document, gltf: Gltf, numbers: set[int]) -> dict[int, Id]:
+    """By their numbers in the glTF, where -1 is its default."""
+    materials: dict[int, Id] = {}
+    textures: dict[tuple[int, tuple[float, ...]], Id] = {}
+    for number in sorted(numbers):
+        material = gltf.tree["materials"][number] if number >= 0 else {}
+        shading = material.get("pbrMetallicRoughness", {})
+        colour = tuple(map(float, shading.get("baseColorFactor", (1, 1, 1))[:3]))
+        looks = properties(
+            ("DiffuseColor", "Color", *colour),
+            ("DiffuseFactor", "Number", 1.0),
+            ("AmbientColor", "Color", 0.0, 0.0, 0.0),
+        )
+        name = str(material.get("name") or f"material_{number + 1}")
+        about = fields(Version=102, ShadingModel="lambert", MultiLayer=0)
+        materials[number] = document.add("Material", name, "", *about, looks)
+        if "baseColorTexture" in shading:
+            texture = gltf.tree["textures"][shading["baseColorTexture"]["index"]]
+            image = texture.get("extensions", {}).get("EXT_texture_webp", texture)["source"]
+            if (image, colour) not in textures:
+                textures[image, colour] = _add_texture(document, *_tinted(gltf, image, colour))
+            document.connect(textures[image, colour], materials[number], "DiffuseColor")
+    return materials
+
+
+def _tinted(gltf: Gltf, image: int, colour: tuple[float, ...]) -> tuple[bytes, str]:
+    """A file and its suffix. glTF multiplies a texture by the colour, and FBX does not."""
+    view = gltf.tree["bufferViews"][gltf.tree["images"][image]["bufferView"]]
+    content = bytes(gltf.buffer[view["byteOffset"] : view["byteOffset"] + view["byteLength"]])
+    try:
+        picture = Image.open(io.BytesIO(content))
+        if min(colour) == 1 and picture.format in ("PNG", "JPEG"):
+            return content, picture.format.lower()
+        levels = np.outer(np.clip(colour, 0, 1) ** (1 / _GAMMA), np.arange(256))
+        png = io.BytesIO()
+        picture.convert("RGB").point(levels.round().astype(int).ravel().tolist()).save(png, "PNG")
+    except (OSError, Image.DecompressionBombError) as error:
+        raise PuppetError(f"the character's image {image} cannot be read; replace it") from error
+    return png.getvalue(), "png"
+
+
+def _add_texture(document: Document, content: bytes, suffix: str) -> Id:
+    name = f"texture_{zlib.crc32(content):08x}"  # importers unpack many files into one folder
+    file = f"{name}.{suffix}"
+    stored = fields(UseMipMap=0, Filename=file, RelativeFilename=file, Content=content)
+    path = properties(("Path", "path", file))
+    video = document.add("Video", name, "Clip", *fields(Type="Clip"), path, *stored)
+    about = fields(Type="TextureVideoClip", Version=202, TextureName=f"{name}\0\1Texture")
+    use = properties(("UVSet", "text", "map1"), ("UseMaterial", "bool", 1))
+    source = fields(Media=f"{name}\0\1Video", FileName=file, RelativeFilename=file)
+    texture = document.add("Texture", name, "", *about, use, *source)
+    document.connect(video, texture)
+    return texture

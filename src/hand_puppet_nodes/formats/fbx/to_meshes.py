@@ -1,0 +1,108 @@
+"""A glTF's meshes as FBX's geometry."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.formats.fbx.records import Record, fields
+from hand_puppet_nodes.formats.fbx.to_document import Document, Id
+from hand_puppet_nodes.formats.fbx.transforms import Floats, moved, turned_normals, wound
+from hand_puppet_nodes.formats.gltf import Gltf
+
+_TRIANGLES, _STRIP, _FAN = 4, 5, 6
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    """All of a mesh's primitives in one."""
+
+    points: Floats
+    normals: Floats | None
+    uvs: Floats
+    triangles: NDArray[np.int64]
+    finishes: NDArray[np.int64]  # each triangle's glTF material, or -1
+    pulls: Floats  # rows of a point, a place in the skin's joints, and a weight
+
+
+def surface_of(gltf: Gltf, mesh: int) -> Surface:
+    points, uvs, pulls = [np.zeros((0, 3))], [np.zeros((0, 2))], [np.zeros((0, 3))]
+    normals, triangles, finishes = [], [np.zeros((0, 3), np.int64)], []
+    for primitive in gltf.tree["meshes"][mesh]["primitives"]:
+        if "KHR_draco_mesh_compression" in primitive.get("extensions", {}):
+            raise PuppetError("a Draco mesh cannot go into FBX; export the character without Draco")
+        attributes, start = primitive["attributes"], sum(map(len, points))
+        if primitive.get("mode", _TRIANGLES) < _TRIANGLES or "POSITION" not in attributes:
+            continue
+        points.append(gltf.read(attributes["POSITION"]))
+        normals.append(gltf.read(attributes["NORMAL"]) if "NORMAL" in attributes else None)
+        uvs.append(_uvs(gltf, primitive, len(points[-1])))
+        triangles.append(start + _triangles(gltf, primitive, len(points[-1])))
+        finishes += [primitive.get("material", -1)] * len(triangles[-1])
+        for name in (name for name in attributes if name.startswith("WEIGHTS_")):
+            weights = gltf.read(attributes[name])
+            slots = gltf.read(attributes[name.replace("WEIGHTS", "JOINTS")])
+            used = weights.nonzero()
+            pulls.append(np.column_stack([start + used[0], slots[used], weights[used]]))
+    known = [block for block in normals if block is not None]
+    return Surface(
+        np.vstack(points),
+        np.vstack(known) if known and len(known) == len(normals) else None,
+        np.vstack(uvs),
+        np.vstack(triangles),
+        np.array(finishes, np.int64),
+        np.vstack(pulls),
+    )
+
+
+def add_geometry(document: Document, name: str, surface: Surface, space: Floats) -> Id:
+    """Its materials are to be connected in the order of their numbers in the glTF."""
+    triangles = wound(surface.triangles, space).astype(np.int32)
+    closed = np.column_stack([triangles[:, :2], ~triangles[:, 2]])  # how a face's end is marked
+    slots = np.unique(surface.finishes, return_inverse=True)[1].astype(np.int32)
+    layers = [
+        _layer("UV", "ByPolygonVertex", "IndexToDirect", UV=surface.uvs, UVIndex=triangles),
+        _layer("Material", "ByPolygon", "IndexToDirect", Materials=slots),
+    ]
+    if surface.normals is not None:
+        normals = turned_normals(surface.normals, space)
+        layers.insert(0, _layer("Normal", "ByVertice", "Direct", Normals=normals))
+    uses = [Record("LayerElement", (), fields(Type=layer.name, TypedIndex=0)) for layer in layers]
+    shape = fields(
+        Vertices=moved(surface.points, space), PolygonVertexIndex=closed, GeometryVersion=124
+    )
+    index = Record("Layer", (0,), fields(Version=100) + uses)
+    return document.add("Geometry", name, "Mesh", *shape, *layers, index)
+
+
+def _layer(kind: str, mapping: str, reference: str, **arrays: NDArray[Any]) -> Record:
+    name = "map1" if kind == "UV" else ""
+    layout = fields(MappingInformationType=mapping, ReferenceInformationType=reference, **arrays)
+    return Record(f"LayerElement{kind}", (0,), fields(Version=101, Name=name) + layout)
+
+
+def _triangles(gltf: Gltf, primitive: dict[str, Any], count: int) -> NDArray[np.int64]:
+    order = np.arange(count)
+    if "indices" in primitive:
+        order = order[gltf.read(primitive["indices"])[:, 0].astype(np.int64)]
+    steps = np.arange(len(order) - 2)
+    if primitive.get("mode") == _STRIP:
+        return order[np.column_stack([steps, steps + 1 + steps % 2, steps + 2 - steps % 2])]
+    if primitive.get("mode") == _FAN:
+        return order[np.column_stack([0 * steps, steps + 1, steps + 2])]
+    return order.reshape(-1, 3)
+
+
+def _uvs(gltf: Gltf, primitive: dict[str, Any], count: int) -> NDArray[np.float64]:
+    """Those of the base colour's texture, counted from the bottom."""
+    material = gltf.tree["materials"][primitive["material"]] if "material" in primitive else {}
+    use = material.get("pbrMetallicRoughness", {}).get("baseColorTexture", {})
+    use = use | use.get("extensions", {}).get("KHR_texture_transform", {})
+    accessor = primitive["attributes"].get(f"TEXCOORD_{use.get('texCoord', 0)}")
+    given = np.zeros((count, 2)) if accessor is None else gltf.read(accessor)
+    cosine, sine = np.cos(use.get("rotation", 0)), np.sin(use.get("rotation", 0))
+    turned = given * use.get("scale", 1) @ [[cosine, -sine], [sine, cosine]]
+    uvs: NDArray[np.float64] = (turned + use.get("offset", 0)) * (1, -1) + (0, 1)
+    return uvs

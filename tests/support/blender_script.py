@@ -1,0 +1,69 @@
+"""Runs inside Blender, for blender.py."""
+
+import json
+import math
+import sys
+from pathlib import Path
+
+import bpy
+import numpy as np
+
+np.bool = bool  # Blender 3.4's glTF importer uses a name that later versions of numpy dropped
+
+
+def load(path):
+    """Returns the frames that the importer made of a second."""
+    bpy.ops.wm.read_homefile(use_empty=True)
+    render = bpy.context.scene.render
+    if path.endswith(".fbx"):
+        bpy.ops.import_scene.fbx(filepath=path, use_custom_props=False)  # it trips over some
+        return render.fps  # keys are placed by the rate rounded, so 30 for 29.97
+    if path.endswith(".bvh"):
+        bpy.ops.import_anim.bvh(filepath=path, update_scene_fps=True)
+    else:
+        bpy.ops.import_scene.gltf(filepath=path)
+    return render.fps / render.fps_base
+
+
+def y_up(points):
+    return np.array(points)[..., [0, 2, 1]] * (1, 1, -1)
+
+
+def skinned_bounds():
+    clouds = []
+    for thing in bpy.context.scene.objects:
+        if any(modifier.type == "ARMATURE" for modifier in thing.modifiers):
+            vertices = thing.evaluated_get(bpy.context.evaluated_depsgraph_get()).data.vertices
+            points, world = np.empty(3 * len(vertices), np.float32), np.array(thing.matrix_world)
+            vertices.foreach_get("co", points)
+            clouds.append(y_up(points.reshape(-1, 3) @ world[:3, :3].T + world[:3, 3]))
+    points = np.vstack(clouds or [[math.nan] * 3])
+    return [points.min(axis=0).tolist(), points.max(axis=0).tolist()]
+
+
+def look(path, times):
+    rate, scene = load(path), bpy.context.scene
+    actions = [o.animation_data.action for o in scene.objects if o.animation_data]
+    curves = [curve for action in actions if action for curve in action.fcurves]
+    ends = [frame for curve in curves for frame in curve.range()] or [0]
+    heads, bounds = {}, []
+    for time in times:
+        whole, part = divmod(min(ends) + time * rate, 1)
+        scene.frame_set(int(whole), subframe=part)
+        for armature in (thing for thing in scene.objects if thing.type == "ARMATURE"):
+            for bone in armature.pose.bones:
+                head = y_up(armature.matrix_world @ bone.head)
+                heads.setdefault(bone.name, []).append(head.tolist())
+        bounds.append(skinned_bounds())
+    return {
+        "heads": heads,
+        "duration": (max(ends) - min(ends)) / rate,
+        "rate": scene.render.fps / scene.render.fps_base,
+        "bounds": bounds,
+        "pictures": sum(image.size[0] > 1 for image in bpy.data.images),
+    }
+
+
+if __name__ == "__main__":
+    request = json.load(sys.stdin)
+    Path(request["answer"]).write_text(json.dumps([look(*job) for job in request["jobs"]]))
