@@ -175,7 +175,7 @@ def test_a_real_file_becomes_a_valid_gltf_of_what_it_lists(name):
     assert gltf.tree["asset"]["extras"] == {"fbx": {"unit_metres": unit, "up": "y"}}
     assert len({joint for skin in gltf.tree["skins"] for joint in skin["joints"]}) == bones
     assert len(np.unique(cloud(Scene(gltf)), axis=0)) == vertices
-    if name == "pab_character.fbx":  # its take moves nothing
+    if name in ("pab_character.fbx", "maya_human_ik_ascii.fbx"):  # their takes move nothing
         assert "animations" not in gltf.tree
     else:
         assert [animation["extras"] for animation in gltf.tree["animations"]] == [{"fps": fps}]
@@ -191,7 +191,7 @@ def test_a_real_file_moves_as_it_does_in_blender(name, blender):
         places = heads(scene)
         size = max(1, np.ptp([*places.values()], axis=0).max())  # Blender has single precision
         theirs = {bone: path[step] for bone, path in seen.heads.items()}
-        assert len(theirs) >= FILES[name][0]
+        assert len(theirs) >= FILES[name][0] - 1  # a root may become the armature
         assert farthest(theirs, places) < CLOSE * size
         if FILES[name][1]:
             assert abs(bounds(scene) - seen.bounds[step]).max() < CLOSE * size
@@ -246,7 +246,7 @@ def test_between_keys_the_euler_angles_go_in_straight_lines(name, exports):
         pose[node, TURN] = (Rotation.from_quat(motion.rest[node, TURN]) * turn).as_quat()
         orders.add(order)
     got = heads(played(read_once(path), frame))
-    assert len(orders) >= 4
+    assert len(orders) >= 3
     assert farthest(heads(posed(footage, pose)), got) < CLOSE
     assert farthest(heads(posed(footage, motion.poses[frame])), got) > 100 * CLOSE
 

@@ -1,14 +1,14 @@
 """Rotations by the thousand: one for each frame of a clip."""
 
 import warnings
-from itertools import permutations
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.geometry.compiled import Floats
 
-_ORDERS = tuple("".join(axes) for axes in permutations("xyz"))
+# Each axis in the middle once. In FBX, Maya and Blender cannot be made to agree on yzx and zxy.
+_ORDERS = ("xyz", "xzy", "yxz")
 _CLEAR_OF_LOCK = np.radians(60)
 
 
