@@ -302,6 +302,14 @@ def test_a_joint_may_ignore_its_parents_scale(tmp_path):
     assert [place[1] for place in ignoring.values()] == pytest.approx([0.5, 2, 2.5])
 
 
+def test_a_pose_that_is_held_is_a_clip(tmp_path):
+    footage = flailing(chain("a", "b", "c"), 30)
+    footage.motion.poses[:] = footage.motion.poses[-1]
+    gltf = reread(fbx_bytes(footage, KEYS, 30), tmp_path)
+    assert len(key_times(gltf)) == FRAMES
+    assert farthest(heads(posed(footage, footage.motion.poses[0])), heads(played(gltf, 9))) < CLOSE
+
+
 def test_a_concave_face_is_covered_exactly():
     comb = [(0, 0), (5, 0), (5, 3), (4, 3), (4, 1), (3, 1), (3, 3), (2, 3), (2, 1), (0, 1)]
     for start in range(len(comb)):

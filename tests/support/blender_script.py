@@ -7,8 +7,11 @@ from pathlib import Path
 
 import bpy
 import numpy as np
+from io_anim_bvh import import_bvh
 
-np.bool = bool  # Blender 3.4's glTF importer uses a name that later versions of numpy dropped
+# Blender 3.4's importers use a name that numpy has dropped, and a file mode that Python has.
+np.bool = bool
+import_bvh.open = lambda path, _: Path(path).open()  # noqa: SIM115
 
 
 def load(path):

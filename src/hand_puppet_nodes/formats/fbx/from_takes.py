@@ -7,7 +7,7 @@ import ufbx
 
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.fbx.from_nodes import Tree, poses_of
-from hand_puppet_nodes.formats.fbx.transforms import PATHS, TURN, Floats
+from hand_puppet_nodes.formats.fbx.transforms import PATHS, TURN, Floats, composed
 from hand_puppet_nodes.formats.gltf import Gltf
 
 MOST_POSES = 10_000_000  # frames times nodes, over all takes
@@ -32,7 +32,7 @@ def add_takes(gltf: Gltf, tree: Tree, scene: Any) -> None:
         batches = np.array_split(start + times, count * len(tree.nodes) // _POSES_AT_ONCE + 1)
         poses = np.concatenate([_sampled(tree, take, batch) for batch in batches], axis=1)
         _unroll(poses[..., TURN], tree.rest[:, None, TURN])
-        if np.ptp(poses, axis=1).max() > _STILL:
+        if np.ptp(poses, axis=1).max() > _STILL or _is_new(tree, poses[:, 0]):
             tracks = _tracks(gltf, tree.rest, times, poses)
             gltf.add("animations", {"name": take.name, "extras": {"fps": fps}} | tracks)
 
@@ -58,6 +58,12 @@ def _sampled(tree: Tree, take: Any, times: Floats) -> Floats:
         node = tree.nodes[number]
         poses[number] = poses_of([ufbx.evaluate_transform(anim, node, at) for at in moments])
     return tree.inheriting(poses)
+
+
+def _is_new(tree: Tree, pose: Floats) -> bool:
+    """A take that holds still is a clip too, unless the scene was saved or bound in its pose."""
+    known = (tree.rest, tree.inheriting(tree.defaults))
+    return not any(np.allclose(composed(pose), composed(other), atol=1e-4) for other in known)
 
 
 def _unroll(turns: Floats, rest: Floats) -> None:
