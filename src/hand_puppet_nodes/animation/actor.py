@@ -44,7 +44,17 @@ class Actor:
         places = skeleton.positions @ matrix[:3, :3].T + matrix[:3, 3]
         standing = replace(skeleton, positions=places, rotations=turns.as_quat())
         actor = cls(motion, roles, standing, np.zeros((len(motion.times), 3)))
-        return actor.moved(np.array([0, 0, -np.percentile(actor.lowest, 10)]))
+        return actor.moved(np.array([0, 0, -actor._floor()]))
+
+    def _floor(self) -> float:
+        """Where it stands, if it ever does, since a body that lies down is tracked badly."""
+        feet = np.min([self.clearance(part) for part in FOOT_PARTS], axis=0)
+        speeds = [np.linalg.norm(self.velocity(self.at(part)), axis=1) for part in FOOT_PARTS]
+        stands = (np.min(speeds, axis=0) < 0.3 * self.leg) & (
+            self.pelvis[:, 2] > feet + 0.6 * self.leg
+        )
+        enough = stands.sum() > max(0.15 * len(feet), 0.3 * self.motion.rate)
+        return float(np.percentile(feet[stands], 30) if enough else np.percentile(self.lowest, 10))
 
     def moved(self, by: Floats) -> "Actor":
         return replace(self, carried=self.carried + by)

@@ -16,6 +16,7 @@ _NEAR_FOR_FEET, _NEAR = 0.1, 0.06
 _SLOW = 0.35
 _PACE = 0.15  # of the body's own speed, since a runner's foot is never as still as a walker's
 _FARTHEST = 0.07  # that a part moves during one contact
+_LIFTED = 0.02  # above its usual height in a contact, at which that has not begun or is over
 _SHORTEST_GAP, _SHORTEST = 0.06, 0.05
 
 
@@ -35,7 +36,9 @@ def detect(actor: Actor) -> Contacts:
             if run.stop - run.start < max(_SHORTEST * rate, 2):
                 continue
             if np.linalg.norm(np.ptp(places[run], axis=0)) < _FARTHEST * leg:
-                flags[run] = True
+                heights = places[run, 2]
+                lower = np.flatnonzero(heights < np.percentile(heights, 30) + _LIFTED * leg)
+                flags[run][lower[0] : lower[-1] + 1] = True
             else:  # it creeps: only its slower stretches are contacts
                 slower = runs(haste[run] < 0.8 * haste[run].max())
                 waiting += [slice(run.start + one.start, run.start + one.stop) for one in slower]

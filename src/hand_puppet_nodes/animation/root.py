@@ -1,14 +1,17 @@
 """The path of a body whose suit knows only its joints' angles."""
 
+from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
+from scipy.integrate import cumulative_trapezoid
+from scipy.linalg import solveh_banded
 from scipy.signal import find_peaks
 
 from hand_puppet_nodes.animation.actor import PARTS, Actor
 from hand_puppet_nodes.animation.contacts import Contacts
 from hand_puppet_nodes.geometry.compiled import Floats
-from hand_puppet_nodes.geometry.signals import Flags, runs, smoothed
+from hand_puppet_nodes.geometry.signals import Flags, runs, slopes, smoothed, tidied
 from hand_puppet_nodes.geometry.turns import dots
 from hand_puppet_nodes.geometry.vectors import FORWARD, LEFT, UP
 from hand_puppet_nodes.rig.roles import SIDES
@@ -16,8 +19,11 @@ from hand_puppet_nodes.rig.roles import SIDES
 _GRAVITY = 9.81
 _SWING = np.radians(12)  # the least that a thigh swings in a step
 _STEP_SECONDS = (0.2, 1.5)
-_SHORTEST_FLIGHT = 0.08
-_SHARED = 0.015  # leg lengths: parts this near the lowest bear some of the weight
+_SHORTEST_FLIGHT, _BOTH_DOWN = 0.06, 0.1  # seconds
+_LONGEST_FLIGHT = 1.2
+_RUNNING = 2.2  # leg lengths a second
+_CUTOFF = 3.0  # hertz, above which a body does not change its speed
+_SHARED = 0.025  # leg lengths: parts this near the lowest bear some of the weight
 _HEAVY_PARTS = (
     "hips",
     "hips",
@@ -32,7 +38,7 @@ _HEAVY_PARTS = (
 
 def lacks_position(actor: Actor) -> bool:
     """Its hips never move, not even up and down."""
-    return bool(np.ptp(actor.at("hips"), axis=0).max() < 1e-4 * actor.leg)
+    return bool(np.ptp(actor.at("hips"), axis=0).max() < 1e-4 * actor.leg) and len(actor.pelvis) > 2
 
 
 def walk_steps(actor: Actor) -> list[tuple[str, slice]]:
@@ -57,43 +63,83 @@ def recovered(actor: Actor, given: Contacts) -> Actor:
     """
     times, rate = actor.motion.times, actor.motion.rate
     actor = actor.moved(actor.at("hips")[0] - actor.at("hips"))
-    heights = np.array([actor.clearance(part) for part in PARTS])
     centre = np.mean([actor.at(part) for part in _HEAVY_PARTS], axis=0)
     grounded = smoothed(centre[:, 2] - actor.lowest, 0.012 * rate)
-    flown, airborne = _falling_freely(grounded, times)
+    held = np.any([np.zeros(len(times), bool), *given.values()], axis=0)
+    airborne = _leaps(grounded, times) & ~held
 
-    forward = actor.turn(actor.roles["hips"]).apply(FORWARD)
-    for (side, step), other in ((step, SIDES[step[0] == "left"]) for step in walk_steps(actor)):
-        # The shin swings on after the thigh has stopped.
-        reach = dots(actor.at(side + "Foot") - actor.pelvis, forward)[step, 0]
-        strike = step.start + int(np.argmax(reach[: len(reach) // 2 + 1]))
-        if not airborne[step].any():
-            for swinging, frames in (
-                (side, slice(step.start, strike)),
-                (other, slice(strike, step.stop)),
-            ):
-                for part in ("Foot", "Toes"):
-                    heights[PARTS.index(swinging + part), frames] += actor.leg
+    clearances = np.array([actor.clearance(part) for part in PARTS]) / actor.leg
+    for side, swing in _swings(actor):
+        for part in ("Foot", "Toes") * (not airborne[swing].any()):
+            clearances[PARTS.index(side + part), swing] += 1
     for part, flags in given.items():
-        heights[PARTS.index(part)] += np.where(flags, -2, 2) * actor.leg
-        airborne &= ~flags
-    shares = np.exp((heights.min(axis=0) - heights) / (_SHARED * actor.leg))
-    pushes = np.array([actor.velocity(centre - actor.at(part))[:, :2] for part in PARTS])
-    velocity = (shares[..., None] * pushes).sum(axis=0) / shares.sum(axis=0)[:, None]
-    for flight in runs(airborne):
-        velocity[flight] = velocity[max(flight.start - round(0.03 * rate) - 1, 0)]
-    travel = np.cumsum(smoothed(velocity, 0.02 * rate) * np.diff(times, prepend=0)[:, None], axis=0)
-    rise = np.where(airborne, flown, grounded) - centre[:, 2]
-    return actor.moved(np.column_stack([travel - (centre - centre[0])[:, :2], rise]))
+        clearances[PARTS.index(part)] += np.where(flags, -2, 2)
+    shares = np.exp((clearances.min(axis=0) - clearances) / _SHARED) * ~airborne
+    load = np.clip(
+        1 + slopes(slopes(smoothed(grounded, 0.04 * rate), times), times) / _GRAVITY, 0.1, 3
+    )
+    pushes = (
+        np.array([actor.velocity(centre - actor.at(part))[:, :2] for part in PARTS]) / actor.leg
+    )
+    velocity, trust = _steadiest(pushes, shares, load**4, airborne, rate)
+
+    # A runner's flights are too low to tell by their fall, but no foot is still during them.
+    running = (np.linalg.norm(velocity, axis=1) > _RUNNING) & (trust < 0.2) & ~held
+    heights = grounded.copy()
+    for flight in runs(airborne | tidied(running, 0, _SHORTEST_FLIGHT * rate)):
+        frames = slice(max(flight.start - 1, 0), flight.stop + 1)
+        since = times[frames] - times[frames.start]
+        line = np.interp(since, since[[0, -1]], grounded[frames][[0, -1]])
+        if since[-1] < _LONGEST_FLIGHT:
+            heights[frames] = np.maximum(
+                line + _GRAVITY / 2 * since * (since[-1] - since), grounded[frames]
+            )
+    travel = actor.leg * cumulative_trapezoid(velocity, times, axis=0, initial=0)
+    return actor.moved(
+        np.column_stack([travel - (centre - centre[0])[:, :2], heights - centre[:, 2]])
+    )
 
 
-def _falling_freely(grounded: Floats, times: Floats) -> tuple[Floats, Flags]:
-    """A body leaves the ground when staying on it would take more than gravity."""
-    heights, steps = grounded.tolist(), np.diff(times).tolist()
-    for frame, (before, after) in enumerate(pairwise(steps), 2):
-        speed = (heights[frame - 1] - heights[frame - 2]) / before - _GRAVITY * (before + after) / 2
-        heights[frame] = max(heights[frame], heights[frame - 1] + speed * after)
-    airborne = np.array(heights) > grounded + 1e-9
-    for flight in runs(airborne):
-        airborne[flight] = times[flight.stop - 1] - times[flight.start - 1] >= _SHORTEST_FLIGHT
-    return np.array(heights), airborne
+def _swings(actor: Actor) -> Iterator[tuple[str, slice]]:
+    """When a walk's legs bear no weight. A shin swings on after its thigh has stopped."""
+    forward = actor.turn(actor.roles["hips"]).apply(FORWARD)
+    reaches = {side: dots(actor.at(side + "Foot") - actor.pelvis, forward)[:, 0] for side in SIDES}
+    for side, step in walk_steps(actor):
+        strike = step.start + int(
+            np.argmax(reaches[side][step.start : (step.start + step.stop) // 2 + 1])
+        )
+        yield side, slice(step.start, strike)
+        yield (
+            SIDES[side == "left"],
+            slice(strike + round(_BOTH_DOWN * actor.motion.rate), step.stop),
+        )
+
+
+def _leaps(grounded: Floats, times: Floats) -> Flags:
+    """From when staying down would take more than gravity, until the legs give as they land."""
+    speeds, airborne = slopes(grounded, times), np.zeros(len(times), bool)
+    for start in find_peaks(speeds, height=_GRAVITY * _SHORTEST_FLIGHT / 2)[0]:
+        usual = 2 * speeds[start] / _GRAVITY
+        frames = slice(start + 1, np.searchsorted(times, times[start] + 2.5 * usual) + 1)
+        since = times[frames] - times[start]
+        thrown = grounded[start] + speeds[start] * since - _GRAVITY / 2 * since**2
+        if not airborne[start] and (thrown > grounded[frames] + 1e-3).any():
+            impacts = -speeds[frames] * np.exp(-((np.log(since / usual) / 0.7) ** 2))
+            airborne[start + 1 : start + 1 + np.argmax(impacts)] = (
+                impacts.max() > 0.2 * speeds[start]
+            )
+    return airborne
+
+
+def _steadiest(
+    pushes: Floats, shares: Floats, load: Floats, airborne: Flags, rate: float
+) -> tuple[Floats, Floats]:
+    """A smooth velocity through those that the low parts imply, and how well the best agrees."""
+    links = (rate / (2 * np.pi * _CUTOFF)) ** 2 * np.where(airborne[1:], 30.0, 1.0)
+    weights = shares * load / load.max() / 10
+    for doubt in (1.0, 0.5, 0.25, 0.25, 0.25, 0.25):  # leg lengths a second
+        diagonal = weights.sum(axis=0) + 1e-6 + np.r_[0, links] + np.r_[links, 0]
+        bands = np.array([np.r_[0, -links], diagonal])
+        velocity = solveh_banded(bands, (weights[..., None] * pushes).sum(axis=0))
+        weights = shares / (1 + ((pushes - velocity) ** 2).sum(axis=2) / doubt**2) ** 2
+    return velocity, weights.max(axis=0)

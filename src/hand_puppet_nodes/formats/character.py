@@ -40,7 +40,9 @@ class Character:
 
     @property
     def skin(self) -> Skin:
-        return self.scene.skin(np.array(self.rig.mesh.placement))
+        """With any helmet or hat, but no other prop."""
+        head = self.rig.skeleton.subtree(self.rig.roles["head"])
+        return self.scene.skin(np.array(self.rig.mesh.placement), head)
 
 
 def read_model(source: str) -> Gltf:

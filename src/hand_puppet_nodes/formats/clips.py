@@ -179,7 +179,7 @@ def _roles(footage: Footage, role_map: str) -> tuple[Roles, str]:
         scene = Scene(footage.gltf)
         skin, declared = scene.skin(FROM_GLTF), scene.declared_roles()
     joints = np.array([places[node] for node in scene.joint_nodes])
-    skin, rest = Skin(skin.points, joints[skin.joints]), skeleton_in(motion, motion.rest)
+    skin, rest = Skin.rigid(skin.points, joints[skin.joints]), skeleton_in(motion, motion.rest)
     mapped = read_role_map(user_path(role_map, "roles"), rest) if role_map else {}
     given = {
         role: int(joints[j]) for role, j in declared.items() if joints[j] not in mapped.values()
@@ -187,7 +187,7 @@ def _roles(footage: Footage, role_map: str) -> tuple[Roles, str]:
     found, problem = {}, ""
     for skeleton, carried in ((rest, skin), (skeleton_in(motion, mean_pose(motion)), None)):
         # Vertices at their joints tell which joints carry the mesh, and nothing of the rest pose.
-        carried = carried or Skin(skeleton.positions[skin.joints], skin.joints)
+        carried = carried or Skin.rigid(skeleton.positions[skin.joints], skin.joints)
         try:
             require_humanoid(skeleton, roles := find_roles(skeleton, carried, given | mapped))
         except PuppetError as error:

@@ -1,5 +1,6 @@
 """A glTF's node tree, read as a skeleton and a skin in the project's axes."""
 
+from collections.abc import Container
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from hand_puppet_nodes.formats.gltf import Gltf
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.rig.roles import ROLES, Roles
 from hand_puppet_nodes.rig.skeleton import MOST_JOINTS, Skeleton
-from hand_puppet_nodes.rig.skin import Skin
+from hand_puppet_nodes.rig.skin import NO_SKIN, Skin
 
 MOST_NODES = 50_000
 DEEPEST = 256
@@ -40,21 +41,20 @@ class Scene:
         rotations = rotation_of(matrices @ FROM_GLTF.T).as_quat()  # each joint's own axes too
         return Skeleton(names, np.array(parents), matrices[:, :3, 3], rotations)
 
-    def skin(self, to_world: Floats) -> Skin:
-        """Skinned meshes; or, for a character of rigid pieces, the pieces."""
-        points, joints = [np.zeros((0, 3))], [np.zeros(0, np.int64)]
+    def skin(self, to_world: Floats, wearers: Container[int] = ()) -> Skin:
+        """Skinned meshes, and the rigid pieces on some joints; or all of those, with no skin."""
+        pieces = []
         for index in self.matrices:
             node = self._nodes[index]
-            if "mesh" not in node or ("skin" not in node and self._gltf.tree.get("skins")):
+            is_prop = "skin" not in node and self._gltf.tree.get("skins")
+            if "mesh" not in node or (is_prop and self._carrier(index) not in wearers):
                 continue
             for primitive in self._gltf.tree["meshes"][node["mesh"]]["primitives"]:
                 attributes = primitive["attributes"]
                 compressed = "KHR_draco_mesh_compression" in primitive.get("extensions", {})
                 if "POSITION" in attributes and not compressed:
-                    placed, carriers = self._vertices(index, attributes)
-                    points.append((placed @ to_world.T)[:, :3])
-                    joints.append(carriers)
-        skin = Skin(np.vstack(points), np.concatenate(joints))
+                    pieces.append(self._piece(index, attributes, to_world))
+        skin = Skin.joined(pieces)
         if not np.isfinite(skin.points).all():
             raise ValueError("a vertex is not a number")
         return skin
@@ -124,15 +124,20 @@ class Scene:
             nodes.setdefault(role.replace(part, _VRM_0_THUMBS.get(part, part)), bone.get("node"))
         return {role: n for role, n in nodes.items() if role in ROLES and n in self.matrices}
 
-    def _vertices(self, node: int, attributes: dict[str, int]) -> tuple[Floats, Any]:
-        """Homogeneous vertices in the file's space, and the joint that moves each most."""
+    def _carrier(self, node: int) -> int:
+        while node >= 0 and node not in self._joints:
+            node = self.parents[node]
+        return self._joints.get(node, -1)
+
+    def _piece(self, node: int, attributes: dict[str, int], to_world: Floats) -> Skin:
         positions = self._gltf.read(attributes["POSITION"])
         sample = slice(None, None, len(positions) // _MOST_SAMPLES + 1)
         vertices = np.insert(positions[sample], 3, 1.0, axis=1)
         if "skin" not in self._nodes[node]:
-            return vertices @ self.matrices[node].T, np.full(len(vertices), self._joints[node])
+            points = vertices @ (to_world @ self.matrices[node]).T
+            return Skin.rigid(points[:, :3], np.full(len(points), self._carrier(node)))
         if "JOINTS_0" not in attributes:
-            return vertices[:0], np.zeros(0, np.int64)
+            return NO_SKIN
         skin = self._gltf.tree["skins"][self._nodes[node]["skin"]]
         matrices = np.array([self.matrices[joint] for joint in skin["joints"]])
         if "inverseBindMatrices" in skin:
@@ -142,10 +147,9 @@ class Scene:
         slots = self._gltf.read(attributes["JOINTS_0"])[sample].astype(int) * (weights > 0)
         weights /= np.maximum(weights.sum(axis=1, keepdims=True), 1e-9)
         placed = np.einsum("vk,vkij,vj->vi", weights, matrices[slots], vertices, optimize=True)
-        strongest = slots[np.arange(len(slots)), weights.argmax(axis=1)]
-        joints = np.array([self._joints[joint] for joint in skin["joints"]])[strongest]
+        carriers = np.array([self._joints[joint] for joint in skin["joints"]])[slots]
         weighted = weights.any(axis=1)
-        return placed[weighted], joints[weighted]
+        return Skin((placed @ to_world.T)[weighted, :3], carriers[weighted], weights[weighted])
 
 
 def local_matrix(node: dict[str, Any]) -> Floats:

@@ -77,7 +77,7 @@ def bare_mannequin() -> Rig:
     """Its rig with no mesh, which takes no time to make."""
     skeleton = mannequin_skeleton()
     roles = {name: joint for joint, name in enumerate(skeleton.names)}
-    bulk = measure_bulk(skeleton, Skin(np.zeros((0, 3)), np.zeros(0, np.int64)), roles)
+    bulk = measure_bulk(skeleton, Skin.rigid(np.zeros((0, 3)), np.zeros(0, np.int64)), roles)
     return Rig(0, "mannequin", skeleton, roles, bulk, MeshSource("mannequin", [], []))
 
 

@@ -1,6 +1,7 @@
 """A character's surface at rest, as far as measuring it needs."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -10,10 +11,29 @@ from hand_puppet_nodes.geometry.compiled import Floats, Indices
 @dataclass(frozen=True, eq=False)
 class Skin:
     points: Floats  # (v, 3), world
-    joints: Indices  # (v,), the joint that moves each point most
+    carriers: Indices  # (v, 4), the joints that move each point
+    weights: Floats  # (v, 4)
+
+    @classmethod
+    def rigid(cls, points: Floats, joints: Indices) -> "Skin":
+        return cls(
+            points,
+            np.outer(joints, np.ones(4, np.int64)),
+            np.tile([1.0, 0, 0, 0], (len(joints), 1)),
+        )
+
+    @classmethod
+    def joined(cls, skins: list["Skin"]) -> "Skin":
+        parts = [(skin.points, skin.carriers, skin.weights) for skin in (NO_SKIN, *skins)]
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+    @cached_property
+    def joints(self) -> Indices:
+        """(v,), the joint that moves each point most."""
+        return self.carriers[np.arange(len(self.points)), self.weights.argmax(axis=1)]
 
     def points_of(self, joints: list[int]) -> Floats:
         return self.points[np.isin(self.joints, joints)]
 
 
-NO_SKIN = Skin(np.zeros((0, 3)), np.zeros(0, np.int64))
+NO_SKIN = Skin.rigid(np.zeros((0, 3)), np.zeros(0, np.int64))

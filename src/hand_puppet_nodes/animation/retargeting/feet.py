@@ -8,45 +8,82 @@ from hand_puppet_nodes.animation.contacts import Contacts
 from hand_puppet_nodes.animation.retargeting.figure import Figure
 from hand_puppet_nodes.animation.retargeting.matching import ball_of
 from hand_puppet_nodes.geometry.compiled import Floats
-from hand_puppet_nodes.geometry.signals import bridged, runs
+from hand_puppet_nodes.geometry.signals import bridged, envelope, runs
 from hand_puppet_nodes.geometry.turns import arcs, blend, units
 
 _UP = np.eye(3)[2]
-_FADE = 0.2  # seconds over which a correction eases away
+_FADE, _EASE = 0.2, 0.08  # seconds, over which a correction goes, and a long foot's tilt changes
 _FLAT_ENOUGH, _MISCALIBRATED, _TOES_BEND = np.radians([18, 35, 75])
+_DAMPINGS = np.linspace(0, 0.8, 5)  # shares of its tilt that a foot may give up
+_GRAZE = 0.005  # leg lengths into the floor that are left to the leg
 
 
 def settle_foot(actor: Actor, figure: Figure, contacts: Contacts, side: str) -> None:
-    roles, fade = figure.rig.roles, _FADE * actor.motion.rate
-    ankle, toes = roles[side + "Foot"], roles.get(side + "Toes")
-    heel, ball, captured = contacts[side + "Foot"], contacts[side + "Toes"], figure.turns[ankle]
-    down = np.minimum(bridged(np.ones((len(heel), 1)), heel | ball, fade), 1)
+    foot = _Foot(actor, figure, contacts, side)
+    turn = foot.calibrated()
+    turn = blend(turn, _levelled(turn), foot.damping(turn)[:, None])
+    foot.put(foot.held(turn))
 
-    # A capture's idea of a flat foot is often some degrees out.
-    tilts = arcs(_UP, captured.inv().apply(_UP))
-    steady = heel & ball & (tilts.magnitude() < _MISCALIBRATED)
-    bias = np.median(tilts.as_rotvec()[steady], axis=0) if steady.any() else np.zeros(3)
-    turn = captured * Rotation.from_rotvec(bias)
 
-    # A cartoon's long foot bends less, or it would jack its leg up.
-    theirs, ours = (np.linalg.norm(one[:2]) for one in (actor.ball(side), ball_of(figure, side)))
-    damping = np.clip(1 - theirs * figure.rig.leg_length / (max(ours, 1e-9) * actor.leg), 0, 0.6)
-    turn = blend(turn, _levelled(turn), damping * down)
+class _Foot:
+    def __init__(self, actor: Actor, figure: Figure, contacts: Contacts, side: str) -> None:
+        self._actor, self._figure, self._side = actor, figure, side
+        self._ankle, self._toes = (
+            figure.rig.roles[side + "Foot"],
+            figure.rig.roles.get(side + "Toes"),
+        )
+        self._heel, self._ball = contacts[side + "Foot"], contacts[side + "Toes"]
+        self._flat, self._fade = self._heel & self._ball, _FADE * actor.motion.rate
+        self._captured = figure.turns[self._ankle]
+        down = bridged(np.ones((len(self._heel), 1)), self._heel | self._ball, self._fade)
+        curl = self._captured.inv() * figure.turn(self._ankle if self._toes is None else self._toes)
+        self._curl = Rotation.from_rotvec(curl.as_rotvec() * np.maximum(1 - down, 0))
 
-    mending = np.zeros((len(heel), 3))
-    for run in runs(heel & ball):
-        held = turn[run].mean()
-        held = _levelled(held) if held.apply(_UP)[2] > np.cos(_FLAT_ENOUGH) else held
-        mending[run] = (held * turn[run].inv()).as_rotvec()
-    figure.turns[ankle] = turn = Rotation.from_rotvec(bridged(mending, heel & ball, fade)) * turn
+    def calibrated(self) -> Rotation:
+        """A capture's idea of a flat foot is often some degrees out."""
+        tilts = arcs(_UP, self._captured.inv().apply(_UP))
+        steady = self._flat & (tilts.magnitude() < _MISCALIBRATED)
+        bias = np.median(tilts.as_rotvec()[steady], axis=0) if steady.any() else np.zeros(3)
+        return self._captured * Rotation.from_rotvec(bias)
 
-    if toes is not None:  # they stay on the floor as the heel rises
-        ahead = units(ball_of(figure, side) * (1, 1, 0))
-        sole = turn.inv().apply(_UP)
-        pitch = np.clip(np.arctan2(-sole @ ahead, sole[:, 2]), 0, _TOES_BEND)[:, None]
-        bend = Rotation.from_rotvec(np.cross(ahead, _UP) * bridged(pitch, ball, fade))
-        own = (captured.inv() * figure.turns.get(toes, captured)).as_rotvec()
-        figure.turns[toes] = turn * bend * Rotation.from_rotvec(own * (1 - down))
+    def damping(self, turn: Rotation) -> Floats:
+        """A long foot tilts only as far as the actor's ankle leaves it room, to scale."""
+        figure, leg = self._figure, self._figure.rig.leg_length
+        rise, frames = self._actor.clearance(self._side + "Foot"), np.arange(len(self._flat))
+        if self._flat.any():
+            levels = [(run.start, run.stop - 1, np.median(rise[run])) for run in runs(self._flat)]
+            rise = rise - np.interp(
+                frames, np.array(levels)[:, :2].ravel(), np.repeat(np.array(levels)[:, 2], 2)
+            )
+        room = figure.rest[self._ankle, 2] + (np.maximum(rise, 0) / self._actor.leg + _GRAZE) * leg
+        joints, excesses = figure.rig.skeleton.subtree(self._ankle), []
+        for share in _DAMPINGS:
+            self.put(blend(turn, _levelled(turn), share))
+            excesses.append(figure.at(self._ankle)[:, 2] - figure.lowest(joints) - room)
+        over = np.minimum.accumulate(excesses)
+        needed = np.clip(over[:-1] / np.maximum(over[:-1] - over[1:], 1e-3 * leg), 0, 1).sum(axis=0)
+        return envelope(needed * _DAMPINGS[1], _EASE * self._actor.motion.rate)
+
+    def held(self, turn: Rotation) -> Rotation:
+        """Still while both heel and ball are down, and flat if it nearly is."""
+        mending = np.zeros((len(self._flat), 3))
+        for run in runs(self._flat):
+            held = turn[run].mean()
+            held = _levelled(held) if held.apply(_UP)[2] > np.cos(_FLAT_ENOUGH) else held
+            mending[run] = (held * turn[run].inv()).as_rotvec()
+        return Rotation.from_rotvec(bridged(mending, self._flat, self._fade)) * turn
+
+    def put(self, turn: Rotation) -> None:
+        """Its toes stay on the floor as the heel rises."""
+        self._figure.turns[self._ankle] = turn
+        if self._toes is not None:
+            ahead, sole = (
+                units(ball_of(self._figure, self._side) * (1, 1, 0)),
+                turn.inv().apply(_UP),
+            )
+            pitch = np.clip(np.arctan2(-sole @ ahead, sole[:, 2]), 0, _TOES_BEND)[:, None]
+            bend = np.cross(ahead, _UP) * bridged(pitch, self._ball, self._fade)
+            self._figure.turns[self._toes] = turn * Rotation.from_rotvec(bend) * self._curl
 
 
 def rolling(figure: Figure, contacts: Contacts, side: str) -> Floats:

@@ -7,7 +7,6 @@ from hand_puppet_nodes.animation.clip import Clip
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.geometry.turns import units
 from hand_puppet_nodes.rig.rig import Rig
-from hand_puppet_nodes.rig.roles import SIDES
 from hand_puppet_nodes.rig.skin import Skin
 
 # A joint's surface is stood for by its farthest vertex in each of these directions.
@@ -38,11 +37,17 @@ class Figure:
 
     def lowest(self, joints: list[int]) -> Floats:
         """The height of the lowest point of these joints' surfaces."""
-        lowest = np.full(len(self.hips), np.inf)
+        lowest, placed = np.full(len(self.hips), np.inf), {}
         for joint in joints:
-            if len(points := self._surfaces[joint]):
-                depths = self.turn(joint).as_matrix()[:, 2] @ points.T
-                lowest = np.minimum(lowest, self.at(joint)[:, 2] + depths.min(axis=1))
+            heights = np.zeros((len(lowest), 1))
+            for carrier, shares in self._surfaces[joint].items():
+                if carrier not in placed:
+                    placed[carrier] = np.column_stack(
+                        [self.turn(carrier).as_matrix()[:, 2], self.at(carrier)[:, 2]]
+                    )
+                heights = heights + placed[carrier] @ shares.T
+            if self._surfaces[joint]:
+                lowest = np.minimum(lowest, heights.min(axis=1))
         return lowest
 
     def clip(self, times: Floats) -> Clip:
@@ -56,14 +61,22 @@ class Figure:
             joints[:, joint, 3:] = turn.as_quat()
         return Clip(times, joints)
 
-    def _surface(self, skin: Skin, joint: int) -> Floats:
-        """From the joint. The joint itself counts, unless it is a root that rests on the floor."""
-        points, rig = skin.points_of([joint]) - self.rest[joint], self.rig
-        if len(points):
-            points = points[np.unique((points @ _DIRECTIONS.T).argmax(axis=0))]
-        feet = [rig.skeleton.subtree(rig.roles[side + "Foot"]) for side in SIDES]
-        for foot in feet:
-            if joint in foot and not len(skin.points_of(foot)):
-                points = np.array([[0, 0, -self.rest[joint, 2]]])
-        on_floor = self.rest[joint, 2] < 0.3 * rig.leg_length and joint not in feet[0] + feet[1]
-        return points if on_floor else np.vstack([points, np.zeros(3)])
+    def _surface(self, skin: Skin, joint: int) -> dict[int, Floats]:
+        """For each joint that moves them, a few points as weighted homogeneous offsets from it."""
+        rig, pieces = self.rig, []
+        if len(own := np.flatnonzero(skin.joints == joint)):
+            outer = own[np.unique((skin.points[own] @ _DIRECTIONS.T).argmax(axis=0))]
+            pieces.append(Skin(skin.points[outer], skin.carriers[outer], skin.weights[outer]))
+        feet = (rig.skeleton.subtree(ankle) for ankle in rig.pair("Foot"))
+        foot = next((foot for foot in feet if joint in foot), [])
+        if foot and not len(skin.points_of(foot)):
+            pieces.append(Skin.rigid(self.rest[[joint]] * (1, 1, 0), np.array([joint])))
+        if foot or self.rest[joint, 2] > 0.3 * rig.leg_length:  # not a root that rests on the floor
+            pieces.append(Skin.rigid(self.rest[[joint]], np.array([joint])))
+        surface = Skin.joined(pieces)
+        carriers = np.where(np.isin(surface.carriers, self.joints), surface.carriers, joint)
+        return {
+            carrier: np.insert(surface.points - self.rest[carrier], 3, 1, axis=1)
+            * (surface.weights * (carriers == carrier)).sum(axis=1, keepdims=True)
+            for carrier in np.unique(carriers[surface.weights > 0]).tolist()
+        }

@@ -12,15 +12,18 @@ from hand_puppet_nodes.animation.retargeting.matching import match, share_twists
 from hand_puppet_nodes.animation.retargeting.travel import Hold, travel
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.geometry.signals import Flags, bridged, envelope, smoothed
+from hand_puppet_nodes.geometry.turns import units
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.rig.roles import ARM, LEG, SIDES
 from hand_puppet_nodes.rig.skin import Skin
 
 _UP = np.eye(3)[2]
-_FADE, _EASE = 0.2, 0.12  # seconds: for a limb to return to its angles, and to get out of the way
-_STEP_OVER = 0.03  # leg lengths by which a swinging foot clears the floor, if the actor's does
+_FADE, _EASE = 0.15, 0.12  # seconds: for a limb to return to its angles, and to get out of the way
+_STEP_OVER = 0.01  # leg lengths by which a swinging foot clears the floor, if the actor's does
 # How much each contact counts in placing the hips. A hand can reach; a knee cannot.
 _WEIGHTS = {"Foot": 1.0, "Hand": 0.2, "LowerLeg": 3.0, "LowerArm": 0.2, "hips": 3.0, "head": 0.2}
+_DEEPEST_DROP = 0.2  # leg lengths
+_ROUNDS = 3  # of lifting and reaching, each of which disturbs the other a little
 _MARGIN = 2e-5  # metres above the floor, which rounding must not cross
 
 
@@ -56,20 +59,18 @@ class _Grounding:
             if part in self._limbs:
                 plants[part] = figure.at(self._limbs[part].end)
                 plants[part][holds[part].flags] += rest
-        figure.hips[:, 2] -= envelope(self._overreach(plants), ease)
+        legs = {part: spots for part, spots in plants.items() if self._limbs[part].is_leg}
+        drops = [self._overreach(part, spots) for part, spots in legs.items()]
+        figure.hips[:, 2] -= envelope(np.max([np.zeros(len(figure.hips)), *drops], axis=0), ease)
 
         # Hands and feet get out of the floor's way. For anything else, the whole body must.
         loose = {joint for limb in self._limbs.values() for joint in limb.extremity}
-        for _ in range(4):
-            for part in self._limbs:
-                self._place_end(part, plants.get(part))
-            sunk = np.maximum(
-                _MARGIN - figure.lowest([j for j in figure.joints if j not in loose]), 0
-            )
-            if not sunk.any():
-                break
-            figure.hips[:, 2] += envelope(1.1 * sunk, ease)
-        else:
+        trunk = [joint for joint in figure.joints if joint not in loose]
+        for _ in range(_ROUNDS):
+            sunk = np.maximum(_MARGIN - figure.lowest(trunk), 0)
+            figure.hips[:, 2] += envelope(1.05 * sunk, ease)
+            for part, spots in legs.items():
+                self._draw_near(part, spots)
             for part in self._limbs:
                 self._place_end(part, plants.get(part))
         figure.hips[:, 2] += np.maximum(_MARGIN - figure.lowest(figure.joints), 0)
@@ -101,20 +102,30 @@ class _Grounding:
             errors[:, :2] += rolling(figure, self._contacts, part.removesuffix(kind))
         return Hold(flags, errors, _WEIGHTS[kind])
 
-    def _overreach(self, plants: dict[str, Floats]) -> Floats:
-        """How far the hips must come down for the legs to reach their planted feet."""
-        drop = np.zeros(len(self._figure.hips))
-        for part, targets in plants.items():
-            if (limb := self._limbs[part]).is_leg:
-                x, y, z = (self._figure.at(limb.top) - targets).T
-                highest = np.sqrt(np.maximum(limb.longest**2 - x * x - y * y, 0))
-                drop = np.maximum(drop, (z - highest) * self._resting(part))
-        return drop
+    def _overreach(self, part: str, spots: Floats) -> Floats:
+        """How far the hips must come down for a leg to reach its planted foot."""
+        limb = self._limbs[part]
+        x, y, z = (self._figure.at(limb.top) - spots).T
+        highest = np.sqrt(np.maximum(limb.easy(_FADE * self._rate) ** 2 - x * x - y * y, 0))
+        return np.clip(z - highest, 0, _DEEPEST_DROP * self._figure.rig.leg_length) * self._resting(
+            part
+        )
+
+    def _draw_near(self, part: str, spots: Floats) -> None:
+        """No drop helps a leg that lies along the floor."""
+        limb = self._limbs[part]
+        toward = (spots - self._figure.at(limb.top))[:, :2]
+        excess = np.maximum(
+            np.linalg.norm(toward, axis=1) - 0.99 * limb.longest, 0
+        ) * self._resting(part)
+        self._figure.hips[:, :2] += units(toward) * envelope(excess, _EASE * self._rate)[:, None]
 
     def _place_end(self, part: str, plants: Floats | None) -> None:
         figure, limb, resting = self._figure, self._limbs[part], self._resting(part)
         targets, fade = figure.at(limb.top) + limb.span, _FADE * self._rate
         if plants is not None:
+            if limb.is_leg:  # a foot that cannot reach the floor hangs, and does not slide
+                plants = np.column_stack([plants[:, :2], limb.above(plants)])
             targets += bridged(plants - targets, resting, fade)
         free = 1 - np.minimum(bridged(np.ones((len(resting), 1)), resting, fade / 2)[:, 0], 1)
         bottom = targets[:, 2] + figure.lowest(limb.extremity) - figure.at(limb.end)[:, 2]

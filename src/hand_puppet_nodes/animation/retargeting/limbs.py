@@ -4,6 +4,7 @@ import numpy as np
 
 from hand_puppet_nodes.animation.retargeting.figure import Figure
 from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.geometry.signals import envelope
 from hand_puppet_nodes.geometry.turns import arcs, dots, units
 from hand_puppet_nodes.geometry.vectors import vec
 from hand_puppet_nodes.ik.limb import rest_hinge
@@ -27,16 +28,30 @@ class Limb:
         )
         hinge = rest_hinge(vec(units(bones[0])), vec(units(bones[1])), not self.is_leg)
         self._hinge = self._turns[0].apply(hinge)
+        self._shortest = np.ptp(self._lengths) + 0.02 * self._lengths[1]
         self.span = self._upper + self._lower
         self.longest = np.maximum(
             np.linalg.norm(self.span, axis=1), _STRAIGHTEST * self._lengths.sum()
         )
 
+    def easy(self, frames: float) -> Floats:
+        """The longest that it should be made: straight only where it stays so for that long."""
+        return np.maximum(-envelope(-self.longest, frames), _STRAIGHTEST * self._lengths.sum())
+
+    def above(self, spots: Floats) -> Floats:
+        """The heights nearest to theirs at which it can be right over these spots."""
+        tops = self._figure.at(self.top)
+        across = ((spots - tops)[:, :2] ** 2).sum(axis=1)
+        near, far = (
+            np.sqrt(np.maximum(reach**2 - across, 0)) for reach in (self._shortest, self.longest)
+        )
+        drop = tops[:, 2] - spots[:, 2]
+        heights: Floats = tops[:, 2] - np.copysign(np.clip(abs(drop), near, far), drop)
+        return heights
+
     def reach(self, targets: Floats) -> None:
         (a, b), wanted = self._lengths, targets - self._figure.at(self.top)
-        reach = np.clip(np.linalg.norm(wanted, axis=1), abs(a - b) + 0.02 * b, self.longest)[
-            :, None
-        ]
+        reach = np.clip(np.linalg.norm(wanted, axis=1), self._shortest, self.longest)[:, None]
         along = (a * a - b * b + reach * reach) / (2 * reach)
         out, line = np.sqrt(np.maximum(a * a - along * along, 0)), units(self.span)
         # Any further bend goes the way that the hinge allows, which a straight limb does not show.

@@ -9,13 +9,15 @@ from hand_puppet_nodes.animation.actor import Actor
 from hand_puppet_nodes.animation.retargeting.figure import Figure
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.geometry.turns import arcs, bases, blend, twists, units
-from hand_puppet_nodes.geometry.vectors import vec
+from hand_puppet_nodes.geometry.vectors import LEFT, vec
 from hand_puppet_nodes.ik.limb import rest_hinge
 from hand_puppet_nodes.ik.solver import relaxed_fingers
 from hand_puppet_nodes.rig.roles import ARM, FINGER_BONES, LEG, SIDES, Roles
 from hand_puppet_nodes.rig.skeleton import Skeleton
 
 _FLAT = np.array([1.0, 1.0, 0.0])
+_WIDE = 1.3  # times as wide as the actor's, for their legs, from which hips count as wide
+_SWAY = 0.4  # the sine of a roll beyond which it is no mere sway
 _DOUBT = 0.05  # how much the usual hinge counts, against the sine of the mean bend that is seen
 
 
@@ -66,7 +68,19 @@ def _match_trunk(actor: Actor, figure: Figure) -> None:
             place = float(np.interp(station, stations, np.arange(len(stations))))
             below, above = their_line[int(place)], their_line[int(np.ceil(place))]
             figure.turns[joint] = blend(actor.turn(below), actor.turn(above), place % 1)
-    figure.turns[pelvis] = actor.turn(their_pelvis)
+    figure.turns[pelvis] = _rolled_less(actor, figure, actor.turn(their_pelvis))
+
+
+def _rolled_less(actor: Actor, figure: Figure, pelvis: Rotation) -> Rotation:
+    """Wide hips on short legs sway less, or they would drive the swinging foot into the floor."""
+    theirs = (
+        actor.standing.distance(*(actor.roles[side + "UpperLeg"] for side in SIDES)) / actor.leg
+    )
+    ours = figure.rig.skeleton.distance(*figure.rig.pair("UpperLeg")) / figure.rig.leg_length
+    left = pelvis.apply(LEFT)
+    upright = np.exp(-((left[:, 2:] / _SWAY) ** 2))
+    share = max(1 - _WIDE * theirs / ours, 0) * upright
+    return Rotation.from_rotvec(arcs(left, left * _FLAT).as_rotvec() * share) * pelvis
 
 
 def _trunk(skeleton: Skeleton, roles: Roles) -> tuple[int, list[int], list[int]]:
