@@ -94,7 +94,7 @@ setup(
         "pillow>=10.1",
         "pyyaml>=6,<7",
         "rosbags>=0.11.9,<0.12",
-        "scipy>=1.14,<2",
+        "scipy>=1.17,<2",
         "typer>=0.29,<1",
         "zstandard>=0.23",
         f"ros-rclpy[fastrtps]==9.1.2; {HAS_ROS_WHEELS}",

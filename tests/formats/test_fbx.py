@@ -175,12 +175,9 @@ def test_a_real_file_becomes_a_valid_gltf_of_what_it_lists(name):
     assert gltf.tree["asset"]["extras"] == {"fbx": {"unit_metres": unit, "up": "y"}}
     assert len({joint for skin in gltf.tree["skins"] for joint in skin["joints"]}) == bones
     assert len(np.unique(cloud(Scene(gltf)), axis=0)) == vertices
-    if name in ("pab_character.fbx", "maya_human_ik_ascii.fbx"):  # their takes move nothing
-        assert "animations" not in gltf.tree
-    else:
-        assert [animation["extras"] for animation in gltf.tree["animations"]] == [{"fps": fps}]
-        assert key_times(gltf)[-1] == pytest.approx(seconds, abs=0.051)
-        assert np.diff(key_times(gltf)) == pytest.approx(1 / fps, abs=1e-6)
+    assert [animation["extras"] for animation in gltf.tree["animations"]] == [{"fps": fps}]
+    assert key_times(gltf)[-1] == pytest.approx(seconds, abs=0.051)
+    assert np.diff(key_times(gltf)) == pytest.approx(1 / fps, abs=1e-6)
 
 
 @pytest.mark.parametrize("name", BINARY)
@@ -204,7 +201,8 @@ def test_a_skeleton_under_a_scaled_group_has_its_real_size():
 
 
 def test_a_character_is_the_same_every_time_and_needs_no_clips():
-    assert read_fbx(data_file("fbx/pab_character.fbx"), False) == shared("pab_character.fbx")
+    path = data_file("fbx/pab_character.fbx")
+    assert read_fbx(path, False) == read_fbx(path, False)
     assert "animations" not in read_fbx(data_file("fbx/pab_walk.fbx"), False).tree
 
 

@@ -10,8 +10,10 @@ from scipy.spatial.transform import Rotation
 from hand_puppet_nodes.animation.clip import Clip
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.character import load_character
+from hand_puppet_nodes.formats.exports import on_frames
 from hand_puppet_nodes.formats.gltf import Gltf, read_gltf
 from hand_puppet_nodes.formats.gltf_scene import local_matrix
+from hand_puppet_nodes.formats.rig_motion import footage_of
 from hand_puppet_nodes.pipeline.performance import Performer
 from hand_puppet_nodes.pipeline.tuning import Tuning
 from tests.support.hands import RAISED, Script
@@ -109,22 +111,12 @@ def test_alternating_signs_change_neither_resampling_nor_the_export(tmp_path, fr
     flipped = Clip(clip.times, clip.joints.copy())
     flipped.joints[1::2, :, 3:] *= -1
     turns = [
-        Rotation.from_quat(one.resampled(24).joints[..., 3:].reshape(-1, 4))
-        for one in (clip, flipped)
+        Rotation.from_quat(on_frames(motion, ".glb", 24).poses[..., 3:7].reshape(-1, 4))
+        for motion in (footage_of(character, one, "take").motion for one in (clip, flipped))
     ]
     assert (turns[0] * turns[1].inv()).magnitude().max() < 1e-5
     for (_, path), (_, keys) in Player(animated_glb(character, flipped, "take")).tracks.items():
         assert path != "rotation" or ((keys[1:] * keys[:-1]).sum(axis=1) > 0).all()
-
-
-def test_uneven_stamps_are_resampled_by_time():
-    times = np.cumsum([0, *np.random.default_rng(0).uniform(0.002, 0.016, 220)])
-    times *= 2 / times[-1]
-    joints = np.zeros((len(times), 1, 7))
-    joints[:, 0, 0], joints[:, 0, 6] = 3 * times, 1
-    clip = Clip(times, joints).resampled(30)
-    assert np.allclose(clip.times, np.arange(61) / 30)
-    assert np.allclose(clip.joints[:, 0, 0], 3 * clip.times)
 
 
 def test_a_single_frame_exports(tmp_path, frames):

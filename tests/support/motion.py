@@ -39,12 +39,15 @@ class Player:
     def __init__(self, glb):
         size = struct.unpack_from("<I", glb, 12)[0]
         self.tree, self.buffer = json.loads(glb[20 : 20 + size]), glb[28 + size :]
-        self.tracks = {}
+        self.tracks, self._tangents = {}, {}
         for animation in self.tree.get("animations", [])[:1]:
             for channel in animation["channels"]:
                 sampler, target = animation["samplers"][channel["sampler"]], channel["target"]
-                track = (self.read(sampler["input"])[:, 0], self.read(sampler["output"]))
-                self.tracks[target["node"], target["path"]] = track
+                keys, values = self.read(sampler["input"])[:, 0], self.read(sampler["output"])
+                if sampler.get("interpolation") == "CUBICSPLINE":
+                    self._tangents[target["node"], target["path"]] = values[::3], values[2::3]
+                    values = values[1::3]
+                self.tracks[target["node"], target["path"]] = keys, values
         self.times = max((times for times, _ in self.tracks.values()), key=len, default=[0.0])
 
     def read(self, index):
@@ -66,6 +69,14 @@ class Player:
             waiting += [(child, world[node]) for child in nodes[node].get("children", [])]
         return world
 
+    def paths(self, times):
+        """Each named node's (frames, 3) world positions."""
+        nodes = self.tree["nodes"]
+        return {
+            nodes[n].get("name") or f"joint_{n}": m[:, :3, 3]
+            for n, m in self.matrices(times).items()
+        }
+
     def skinned_vertices(self, time):
         world = self.matrices([time])
         node = next(node for node in self.tree["nodes"] if "skin" in node)
@@ -81,16 +92,29 @@ class Player:
         node, local = self.tree["nodes"][index], np.tile(np.eye(4), (len(times), 1, 1))
         if "matrix" in node:
             return local @ np.reshape(node["matrix"], (4, 4)).T
-        turn = Rotation.from_quat(node.get("rotation", (0, 0, 0, 1)))
-        if (index, "rotation") in self.tracks:
-            keys, values = self.tracks[index, "rotation"]
-            turn = Slerp(keys, Rotation.from_quat(values))(np.clip(times, keys[0], keys[-1]))
-        local[:, :3, :3] = turn.as_matrix() * node.get("scale", (1, 1, 1))
-        local[:, :3, 3] = node.get("translation", (0, 0, 0))
-        if (index, "translation") in self.tracks:
-            keys, values = self.tracks[index, "translation"]
-            local[:, :3, 3] = np.array([np.interp(times, keys, axis) for axis in values.T]).T
+        turn = Rotation.from_quat(self._value(index, "rotation", (0, 0, 0, 1), times))
+        local[:, :3, :3] = turn.as_matrix() * self._value(index, "scale", (1, 1, 1), times)[:, None]
+        local[:, :3, 3] = self._value(index, "translation", (0, 0, 0), times)
         return local
+
+    def _value(self, node, path, default, times):
+        rest = [0.0], np.array([self.tree["nodes"][node].get(path, default)], float)
+        keys, values = self.tracks.get((node, path), rest)
+        times = np.clip(times, keys[0], keys[-1])
+        if len(keys) == 1:
+            return np.tile(values, (len(times), 1))
+        if (node, path) in self._tangents:
+            into, out_of = self._tangents[node, path]
+            k = np.minimum(np.searchsorted(keys, times, "right"), len(keys) - 1) - 1
+            span = (keys[k + 1] - keys[k])[:, None]
+            t = (times - keys[k])[:, None] / span
+            start = (2 * t**3 - 3 * t**2 + 1) * values[k] + span * (t**3 - 2 * t**2 + t) * out_of[k]
+            return (
+                start + (3 * t**2 - 2 * t**3) * values[k + 1] + span * (t**3 - t**2) * into[k + 1]
+            )
+        if path == "rotation":
+            return Slerp(keys, Rotation.from_quat(values))(times).as_quat()
+        return np.array([np.interp(times, keys, axis) for axis in values.T]).T
 
 
 _VALIDATE = """

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -93,7 +94,9 @@ class Actor:
     def ball(self, side: str) -> Floats:
         """From the ankle, when it stands."""
         joint, at = self.joint(side + "Toes"), self.standing.positions
-        return self.leg * _BALL if joint is None else at[joint] - at[self.roles[side + "Foot"]]
+        return cast(
+            Floats, self.leg * _BALL if joint is None else at[joint] - at[self.roles[side + "Foot"]]
+        )
 
     def at(self, part: str) -> Floats:
         if (joint := self.joint(part)) is not None:

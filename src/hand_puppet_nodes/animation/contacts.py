@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from hand_puppet_nodes.animation.actor import FOOT_PARTS, PARTS, Actor
-from hand_puppet_nodes.geometry.compiled import Floats
-from hand_puppet_nodes.geometry.signals import Flags, runs, tidied
+from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.geometry.compiled import Flags, Floats
+from hand_puppet_nodes.geometry.signals import runs, tidied
 
 Contacts = dict[str, Flags]  # for each part, on each frame
 Spans = Mapping[str, Sequence[tuple[float, float]]]  # for some parts, in seconds
@@ -50,9 +51,14 @@ def overridden(contacts: Contacts, spans: Spans, times: Floats) -> Contacts:
     """A part that is given replaces what was detected. A foot stands for its toes too."""
     toes = {part.replace("Foot", "Toes"): spans[part] for part in spans if part.endswith("Foot")}
     contacts = dict(contacts)
-    for part, given in (toes | dict(spans)).items():
+    for part, given in (dict(spans) | toes | dict(spans)).items():
         contacts[part] = np.zeros(len(times), bool)
         for start, end in given:
+            if start > times[-1] + 0.5:
+                raise PuppetError(
+                    f"{part} is to rest from {start:g} s, after the clip's end at {times[-1]:.2f} s;"
+                    " give seconds, not frames"
+                )
             contacts[part][slice(*np.searchsorted(times, [start - 6e-4, end + 6e-4]))] = True
     return contacts
 

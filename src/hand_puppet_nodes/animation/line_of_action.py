@@ -1,4 +1,6 @@
-"""A pose as an animator sketches it: a Bézier curve from the head to each foot, and one through the arms."""
+"""A pose as an animator sketches it: Bézier curves from head to feet, and through the arms."""
+
+from typing import cast
 
 import numpy as np
 from scipy.ndimage import uniform_filter1d
@@ -44,4 +46,4 @@ def boldness(places: Floats, weights: Floats, rate: float, window: float) -> Flo
     shapes = (controls - controls.mean(axis=(1, 2), keepdims=True)).reshape(len(places), -1)
     shapes = smoothed(shapes, max(0.02 * rate, 0.3))
     usual = uniform_filter1d(shapes, max(round(window * rate), 1) | 1, axis=0, mode="reflect")
-    return np.sqrt(((shapes - usual) ** 2).sum(axis=1) / weights[..., 0].size)  # type: ignore[no-any-return]
+    return cast(Floats, np.sqrt(((shapes - usual) ** 2).sum(axis=1) / weights[..., 0].size))

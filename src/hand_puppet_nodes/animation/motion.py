@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.errors import PuppetError
-from hand_puppet_nodes.geometry.compiled import Floats, Indices, kernel, portable
+from hand_puppet_nodes.geometry.compiled import Flags, Floats, Indices, kernel, portable
 from hand_puppet_nodes.geometry.quaternions import from_axes, normalised, put_quat, rotate
 from hand_puppet_nodes.geometry.turns import smoothest_euler_angles, units, unroll
 from hand_puppet_nodes.geometry.vectors import FORWARD, LEFT, UP, Vec, add, cross, dot, scale
@@ -52,12 +53,12 @@ class Motion:
         return self.placed(self.poses)
 
     @cached_property
-    def moving(self) -> np.ndarray[tuple[int, int], np.dtype[np.bool_]]:
+    def moving(self) -> Flags:
         """(n, 10): whether each column changes. A node's shift, turn or size does so as one."""
         spans = np.ptp(self.poses, axis=0) > STILL * np.maximum(abs(self.poses[0]), 1)
         for part in (SHIFT, TURN, SIZE):
             spans[:, part] = spans[:, part].any(axis=1, keepdims=True)
-        return spans
+        return cast(Flags, spans)
 
     def placed(self, poses: Floats) -> Floats:
         world = np.empty((*poses.shape[:2], 7), np.float32)
@@ -65,7 +66,7 @@ class Motion:
         return world
 
     def euler_angles(self, node: int) -> tuple[str, Floats]:
-        """Its turn away from rest: an order of fixed axes, and (frames, 3) radians in that order."""
+        """Its turn away from rest: an order of fixed axes, and (frames, 3) radians about them."""
         rest, turns = map(Rotation.from_quat, (self.rest[node, TURN], self.poses[:, node, TURN]))
         return smoothest_euler_angles(rest.inv() * turns)
 
@@ -107,7 +108,7 @@ def between_keys(keys: Floats, values: Floats, times: Floats) -> Floats:
     before, after, share = spans_of(keys, times)
     first, second = values[before].astype(float), values[after].astype(float)
     if values.shape[1] != 4:
-        return first + (second - first) * share
+        return cast(Floats, first + (second - first) * share)
     first, second = units(first), units(second)
     cosine = (first * second).sum(axis=1, keepdims=True)
     angle = np.maximum(np.arccos(np.minimum(abs(cosine), 1)), 1e-6)
@@ -125,8 +126,8 @@ def place(parents: Indices, space: Floats, pose: Floats, matrices: Floats) -> No
         parent = parents[node]
         x, y, z = _row(matrices, parent, 0), _row(matrices, parent, 1), _row(matrices, parent, 2)
         turn = normalised((pose[node, 3], pose[node, 4], pose[node, 5], pose[node, 6]))
-        for row, axis in enumerate((FORWARD, LEFT, UP)):
-            own = scale(rotate(turn, axis), pose[node, 7 + row])
+        for row, direction in enumerate((FORWARD, LEFT, UP)):
+            own = scale(rotate(turn, direction), pose[node, 7 + row])
             _put_row(matrices, node, row, _mixed(x, y, z, own))
         shift = _mixed(x, y, z, (pose[node, 0], pose[node, 1], pose[node, 2]))
         _put_row(matrices, node, 3, add(_row(matrices, parent, 3), shift))

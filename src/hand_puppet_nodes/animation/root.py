@@ -10,8 +10,8 @@ from scipy.signal import find_peaks
 
 from hand_puppet_nodes.animation.actor import PARTS, Actor
 from hand_puppet_nodes.animation.contacts import Contacts
-from hand_puppet_nodes.geometry.compiled import Floats
-from hand_puppet_nodes.geometry.signals import Flags, runs, slopes, smoothed, tidied
+from hand_puppet_nodes.geometry.compiled import Flags, Floats
+from hand_puppet_nodes.geometry.signals import runs, slopes, smoothed, tidied
 from hand_puppet_nodes.geometry.turns import dots
 from hand_puppet_nodes.geometry.vectors import FORWARD, LEFT, UP
 from hand_puppet_nodes.rig.roles import SIDES
@@ -42,7 +42,7 @@ def lacks_position(actor: Actor) -> bool:
 
 
 def walk_steps(actor: Actor) -> list[tuple[str, slice]]:
-    """Each leg bears the weight from when its thigh stops swinging forward until the other's does."""
+    """Each leg bears the weight from the end of its thigh's forward swing to the other's."""
     rate, peaks = actor.motion.rate, []
     forward = np.cross(actor.turn(actor.roles["hips"]).apply(LEFT), UP)
     for side in SIDES:

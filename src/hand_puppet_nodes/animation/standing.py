@@ -1,6 +1,7 @@
 """The pose that a humanoid's motion is measured from, and what size and way up it is."""
 
 from itertools import pairwise
+from typing import cast
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -30,7 +31,7 @@ def mean_pose(motion: Motion) -> Floats:
     poses = some_poses(motion).astype(float)
     pose, turns = poses.mean(axis=0), poses[..., TURN]
     pose[:, TURN] = np.linalg.eigh(np.einsum("fni,fnj->nij", turns, turns))[1][..., -1]
-    return pose
+    return cast(Floats, pose)
 
 
 def stands(skeleton: Skeleton, roles: Roles) -> bool:
@@ -125,7 +126,7 @@ def upward(motion: Motion, roles: Roles) -> Floats:
     axis = nearest_axis((places[:, roles["head"]] - places[:, feet].mean(axis=1)).mean(axis=0))
     rest = skeleton_in(motion, motion.rest)
     if axis @ usual:
-        return usual
+        return cast(Floats, usual)
     body = places[:, list(roles.values())]
     floors = [np.median(abs((body @ one).min(axis=1))) for one in (axis, usual)]
     rests_so = (

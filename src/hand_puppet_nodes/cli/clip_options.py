@@ -147,14 +147,13 @@ def _pairs(source: Path, output: Path, suffix: str) -> list[tuple[Path, Path]]:
     if not clips:
         raise PuppetError(f"{source}: holds no clips ({listing(CLIP_SUFFIXES)})")
     stems = Counter(str(clip.with_suffix("")).casefold() for clip in clips)
-    return [
-        (
-            source / clip,
-            output
-            / f"{clip if stems[str(clip.with_suffix('')).casefold()] > 1 else clip.with_suffix('')}{suffix}",
-        )
-        for clip in sorted(clips)
-    ]
+
+    def written(clip: Path) -> Path:
+        """Clips that differ only in their format keep it in their names."""
+        stem = str(clip.with_suffix(""))
+        return output / f"{clip if stems[stem.casefold()] > 1 else stem}{suffix}"
+
+    return [(source / clip, written(clip)) for clip in sorted(clips)]
 
 
 def check_extra(path: Path | None, suffixes: tuple[str, ...], source: Path, *inputs: str) -> None:

@@ -30,10 +30,8 @@ from hand_puppet_nodes.formats.role_map import read_role_map
 from hand_puppet_nodes.formats.units import (
     AXES,
     UNITS,
-    axis_name,
-    likeliest_unit,
-    meant_unit,
-    unit_name,
+    choose_unit,
+    choose_up,
     upright,
 )
 from hand_puppet_nodes.rig.humanoid import find_roles, require_humanoid
@@ -41,7 +39,6 @@ from hand_puppet_nodes.rig.roles import Roles
 from hand_puppet_nodes.rig.skin import Skin
 from hand_puppet_nodes.settings import Settings, setting
 
-_AS_GLTF = {"unit_metres": 1.0, "up": "y"}
 _LIKELY_HEIGHTS = (0.1, 15.0)  # metres
 
 
@@ -76,31 +73,20 @@ def open_footage(path: Path, reading: Reading) -> Opened:
     with concerning(path):
         footage, clips = (_from_bvh if is_bvh else _from_scene)(path, reading.clip, notes)
     roles, problem = _roles(footage, reading.clip_roles)
-    height = stature(footage.motion, roles)
 
     # A glTF, and an FBX as it is read, are in metres with y up already, by their own word.
-    stated = footage.gltf.tree["asset"]["extras"]["fbx"] if _is_fbx(path) else _AS_GLTF
-    unit, axis = stated["unit_metres"], stated["up"]
-    source = "assumed" if is_bvh else "as the file states"
-    units, up = f"{unit_name(unit)} ({source})", f"{axis} ({source})"
-    if reading.units != "auto":
-        unit, units = UNITS[reading.units], f"{reading.units} (as told)"
-    elif is_bvh:
-        unit, units = UNITS[likeliest_unit(height)], f"{likeliest_unit(height)} (from its size)"
-    elif roles and (meant := meant_unit(height / unit, unit)):
-        unit, units = UNITS[meant], f"{meant} (from its size; the file states {unit_name(unit)})"
-    if reading.up != "auto":
-        axis, up = reading.up, f"{reading.up} (as told)"
-    elif roles:
-        seen = upright(axis).inv().apply(upward(footage.motion, roles) @ FROM_GLTF[:3, :3])
-        if is_bvh or axis_name(seen) != axis:
-            axis, up = axis_name(seen), f"{axis_name(seen)} (from its posture)"
-    scale, turn = unit / stated["unit_metres"], upright(axis) * upright(stated["up"]).inv()
+    stated = footage.gltf.tree["asset"]["extras"]["fbx"] if _is_fbx(path) else {}
+    own_unit, own_up = stated.get("unit_metres", 1.0), stated.get("up", "y")
+    height = stature(footage.motion, roles)
+    unit, units = choose_unit(reading.units, None if is_bvh else own_unit, height, bool(roles))
+    seen = upward(footage.motion, roles) @ FROM_GLTF[:3, :3] if roles else None
+    axis, up = choose_up(reading.up, None if is_bvh else own_up, seen)
+    scale, turn = unit / own_unit, upright(axis) * upright(own_up).inv()
     if roles and not _LIKELY_HEIGHTS[0] < height * scale < _LIKELY_HEIGHTS[1]:
         notes.append(f"It is {height * scale:.3g} m tall; if that is wrong, give its units")
     if is_bvh:
         footage = _baked(footage, scale, turn)
-    elif scale != 1 or axis != stated["up"]:
+    elif (unit, axis) != (own_unit, own_up):
         footage, roles = _hung(footage, scale, turn), {role: j + 1 for role, j in roles.items()}
     motion = footage.motion
     calibrated = {"keep": False, "drop": len(motion.times) > 1}.get(reading.t_pose)

@@ -71,7 +71,7 @@ def sampled(gltf: Gltf, animation: dict[str, Any], name: str, notes: list[str]) 
     still = at_rest(gltf, Scene(gltf), frozenset(node for node, _ in tracks))
     keys = {index: _key_times(gltf, index) for index in {one["input"] for one in tracks.values()}}
     curved = any(one.get("interpolation") == "CUBICSPLINE" for one in tracks.values())
-    every_key = np.unique(np.concatenate([*keys.values()] or [[0.0]]))
+    every_key = np.unique(np.concatenate([*keys.values()] or [np.zeros(1)]))
     times = _frames(every_key, _extra(animation, "fps"), curved)
     require_room(len(times), len(still.nodes))
     poses = np.tile(still.motion.poses, (len(times), 1, 1))

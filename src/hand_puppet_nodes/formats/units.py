@@ -28,39 +28,50 @@ _UPRIGHTS = {
 }
 AXES = tuple(_UPRIGHTS)
 
-_USUAL_HEIGHT = 1.65
+_USUAL_HEIGHT, _HUMAN_HEIGHTS = 1.65, (1.2, 2.3)
+_SLIPS = (0.01, 100, 0.001, 1000)  # by which exporters misstate a unit
 # How much nearer that height a rarer unit must come, as a logarithm.
 _DOUBTS = {"m": 0.0, "cm": 0.0, "mm": 0.0, "in": 0.2, "cmu": 0.2, "dm": 0.35}
 
 
-def likeliest_unit(height: float) -> str:
-    """The one in which a skeleton of this many is most nearly a person's size."""
-    misfits = (
-        {unit: abs(math.log(height * UNITS[unit] / _USUAL_HEIGHT)) for unit in _DOUBTS}
-        if height > 0
-        else {"m": 0.0}
-    )
-    return min(misfits, key=lambda unit: misfits[unit] + _DOUBTS[unit])
+def choose_unit(
+    told: str, stated: float | None, height: float, is_humanoid: bool
+) -> tuple[float, str]:
+    """In metres, and in words. `height` is in metres if the file states a unit, else in its own."""
+    if told != "auto":
+        return UNITS[told], f"{told} (as told)"
+    if stated is None:
+        misfits = {
+            name: abs(math.log(max(height, 1e-9) * UNITS[name] / _USUAL_HEIGHT)) + doubt
+            for name, doubt in _DOUBTS.items()
+        }
+        name = min(misfits, key=misfits.__getitem__)
+        return UNITS[name], f"{name} (from its size)"
+    for slip in _SLIPS if is_humanoid else ():
+        if _HUMAN_HEIGHTS[0] < height * slip < _HUMAN_HEIGHTS[1]:
+            return (
+                stated * slip,
+                f"{_name(stated * slip)} (from its size; the file states {_name(stated)})",
+            )
+    return stated, f"{_name(stated)} (as the file states)"
 
 
-def meant_unit(height: float, stated: float) -> str:
-    """The metric unit that a humanoid was made in, if the stated one is out by a hundred or more."""
-    for unit in ("m", "cm", "mm"):
-        if abs(math.log10(UNITS[unit] / stated)) > 1.9 and 1.2 < height * UNITS[unit] < 2.3:
-            return unit
-    return ""
-
-
-def unit_name(metres: float) -> str:
-    return next(
-        (name for name, size in UNITS.items() if math.isclose(size, metres, rel_tol=1e-4)),
-        f"{metres:g} m",
-    )
+def choose_up(told: str, stated: str | None, seen: Floats | None) -> tuple[str, str]:
+    """An axis, and it in words. `seen` is how a humanoid stands, once the stated axis is y."""
+    if told != "auto":
+        return told, f"{told} (as told)"
+    if seen is not None:
+        direction = upright(stated or "y").inv().apply(seen)
+        axis = max(AXES, key=lambda axis: float(upright(axis).apply(direction)[1]))
+        if axis != stated:
+            return axis, f"{axis} (from its posture)"
+    return (stated, f"{stated} (as the file states)") if stated else ("y", "y (assumed)")
 
 
 def upright(axis: str) -> Rotation:
     return Rotation.from_rotvec(np.array(_UPRIGHTS[axis]) * math.pi / 2)
 
 
-def axis_name(direction: Floats) -> str:
-    return max(AXES, key=lambda axis: float(upright(axis).apply(direction)[1]))
+def _name(metres: float) -> str:
+    names = (name for name, size in UNITS.items() if math.isclose(size, metres, rel_tol=1e-4))
+    return next(names, f"{metres:g} m")

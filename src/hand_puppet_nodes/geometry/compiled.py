@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 F = TypeVar("F", bound=Callable[..., Any])
 
 Floats = NDArray[np.floating[Any]]
+Flags = NDArray[np.bool_]
 Indices = NDArray[np.int64]
 Record = Any  # one element, or an array, of a structured dtype
 

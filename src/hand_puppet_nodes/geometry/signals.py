@@ -1,12 +1,9 @@
 """Whole recorded signals, along their first axis. Widths are in frames."""
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import ndimage
 
-from hand_puppet_nodes.geometry.compiled import Floats
-
-Flags = NDArray[np.bool_]
+from hand_puppet_nodes.geometry.compiled import Flags, Floats
 
 
 def runs(flags: Flags) -> list[slice]:

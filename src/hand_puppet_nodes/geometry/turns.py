@@ -1,6 +1,7 @@
 """Rotations by the thousand: one for each frame of a clip."""
 
 import warnings
+from typing import cast
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -62,7 +63,7 @@ def euler_angles(turns: Rotation, order: str) -> Floats:
     twins = angles * (1, -1, 1) + np.pi  # the same rotations
     kept, swapped = (1 - np.cos(one[1:] - angles[:-1]) for one in (angles, twins))
     use_twin = np.logical_xor.accumulate(np.r_[False, swapped.sum(axis=1) < kept.sum(axis=1)])
-    return np.unwrap(np.where(use_twin[:, None], twins, angles), axis=0)
+    return cast(Floats, np.unwrap(np.where(use_twin[:, None], twins, angles), axis=0))
 
 
 def smoothest_euler_angles(turns: Rotation) -> tuple[str, Floats]:

@@ -20,22 +20,23 @@ _ACROSS, _MOST_ROWS = 12, 8
 _NIGHT, _TEXT, _MUTED, _LINE, _ACCENT = "#121118", "#efe9df", "#a59d90", "#34323c", "#f0b45f"
 _SIDES = {"left": "#58a6ff", "right": "#ff6257"}
 _GUIDES = {
-    "optimal": "The curve is the worst joint's error; the bars are the left and right foot's contacts.",
+    "optimal": "The curve is the worst joint's error.",
     "mutual-information": "The curve is the localised mutual information; keys are at its minima.",
-    "line-of-action": "The curve is how far the line of action is from its mean; keys are at its maxima.",
+    "line-of-action": "The curve is the line of action's boldness; keys are at its maxima.",
 }
 
 
 def key_picture(reduction: Reduction) -> bytes:
     """A PNG, of the first 96 keys if there are more."""
-    keys, report = reduction.curves.frames, reduction.report()
+    keys, name = reduction.curves.frames, reduction.staged.footage.name[:80]
     shown = keys[: _ACROSS * _MOST_ROWS]
     rows = np.array_split(shown, -(-len(shown) // _ACROSS))
     sheet = _Sheet(reduction, shown, _HEADING + len(rows) * _ROW)
-    title = f"{reduction.staged.footage.name[:80]}: {len(keys)} keys, worst error {report['worst_error_mm']:.1f} mm"
+    title = f"{name}: {len(keys)} keys, worst error {1000 * reduction.errors.max():.1f} mm"
     title += f" (the first {len(shown)} are shown)" * (len(shown) < len(keys))
     sheet.text((_MARGIN, 34), printable(title), 22, _TEXT, "lm")
-    sheet.text((_MARGIN, 62), _GUIDES[reduction.keying.method], 14, _MUTED, "lm")
+    bars = " The bars are the left and right foot's contacts." * bool(reduction.staged.contacts)
+    sheet.text((_MARGIN, 62), _GUIDES[reduction.keying.method] + bars, 14, _MUTED, "lm")
     ends = [row[0] for row in rows[1:]] + [shown[-1]]
     for number, (row, end) in enumerate(zip(rows, ends, strict=True)):
         sheet.row(row, int(end), _HEADING + number * _ROW)
@@ -94,11 +95,12 @@ class _Sheet:
         flat = motion.world[frame, :, :3] @ self._view
         centre = (flat[self._joints, 0].min() + flat[self._joints, 0].max()) / 2
         points = (middle, floor) + (flat - (centre, self._floor)) * (self._scale, -self._scale)
-        skeleton, colours = skeleton_in(motion, motion.poses[frame]), {}
+        skeleton = skeleton_in(motion, motion.poses[frame])
+        colours: dict[int, str] = {}
         for side in SIDES if roles else ():
             for top in (roles[side + "UpperArm"], roles[side + "UpperLeg"]):
                 colours |= dict.fromkeys(skeleton.subtree(top)[1:], _SIDES[side])
-        for joint in skeleton.subtree(roles["hips"])[1:] if roles else self._joints:
+        for joint in skeleton.subtree(roles["hips"])[1:] if roles else self._joints.tolist():
             if joint in self._joints and motion.parents[joint] in self._joints:
                 self._line(points[[motion.parents[joint], joint]], colours.get(joint, _TEXT), 2.5)
         if roles:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 
@@ -35,7 +36,7 @@ class Reduction:
     def errors(self) -> Floats:
         """(frames, nodes), in metres."""
         offsets = self.played.world[..., :3] - self.staged.footage.motion.world[..., :3]
-        return np.sqrt(np.einsum("fnx,fnx->fn", offsets, offsets))  # type: ignore[no-any-return]
+        return cast(Floats, np.sqrt(np.einsum("fnx,fnx->fn", offsets, offsets)))
 
     def encoded(self, bvh_unit: float = 1.0) -> bytes:
         return encoded(self.staged.footage, self.curves, self.suffix, self.fps, bvh_unit)
@@ -59,9 +60,7 @@ class Reduction:
             report["foot_slide_before_mm"] = staged.slide(motion)
             report["foot_slide_after_mm"] = staged.slide(self.played)
         if worst > keying.tolerance and not keying.count:
-            report["warning"] = (
-                f"Between frames at {self.fps:g} fps the clip strays past the tolerance; raise the rate"
-            )
+            report["warning"] = f"{self.fps:g} fps is too few to hold the tolerance between frames"
         return staged.report | report
 
 

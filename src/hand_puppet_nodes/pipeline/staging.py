@@ -59,7 +59,7 @@ class Staged:
 
 
 def stage(opened: Opened, character: Character | None, spans: Spans, root: str = "auto") -> Staged:
-    """`spans` override the contacts. `root` is `clip`, `contacts`, or `auto` for whichever it has."""
+    """`spans` override the contacts. `root` is `clip`, `contacts`, or `auto`."""
     footage, roles = opened.footage, opened.roles
     if not footage.name:
         raise PuppetError("holds no animation; give it as the character, with a clip to put on it")

@@ -11,7 +11,7 @@ from hand_puppet_nodes.rig.lathe import Surface, ball, turned
 from hand_puppet_nodes.rig.rig import MeshSource, Rig
 from hand_puppet_nodes.rig.roles import FINGER_BONES
 from hand_puppet_nodes.rig.skeleton import Skeleton
-from hand_puppet_nodes.rig.skin import Skin
+from hand_puppet_nodes.rig.skin import NO_SKIN
 
 # Linear RGB, laid over the wood grain, and roughness.
 FINISHES = {
@@ -77,7 +77,7 @@ def bare_mannequin() -> Rig:
     """Its rig with no mesh, which takes no time to make."""
     skeleton = mannequin_skeleton()
     roles = {name: joint for joint, name in enumerate(skeleton.names)}
-    bulk = measure_bulk(skeleton, Skin.rigid(np.zeros((0, 3)), np.zeros(0, np.int64)), roles)
+    bulk = measure_bulk(skeleton, NO_SKIN, roles)
     return Rig(0, "mannequin", skeleton, roles, bulk, MeshSource("mannequin", [], []))
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 
@@ -30,7 +31,9 @@ class Skin:
     @cached_property
     def joints(self) -> Indices:
         """(v,), the joint that moves each point most."""
-        return self.carriers[np.arange(len(self.points)), self.weights.argmax(axis=1)]
+        return cast(
+            Indices, self.carriers[np.arange(len(self.points)), self.weights.argmax(axis=1)]
+        )
 
     def points_of(self, joints: list[int]) -> Floats:
         return self.points[np.isin(self.joints, joints)]

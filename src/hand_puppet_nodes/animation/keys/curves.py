@@ -33,16 +33,19 @@ class Curves:
             motion, times=key_times(motion)[self.frames], poses=motion.poses[self.frames]
         )
         poses = motion.poses.copy() if self.slopes is not None else keys.at(motion.times).poses
-        for node in np.flatnonzero(motion.moving.any(axis=1)):
+        for node in np.flatnonzero(motion.moving.any(axis=1)).tolist():
             if self.slopes is not None:
                 for part in (SHIFT, TURN, SIZE):
-                    values, slopes = keys.poses[:, node, part], self.slopes[:, :, node, part]
-                    poses[:, node, part] = hermite(keys.times, values, *slopes, motion.times)
+                    values, (into, out_of) = (
+                        keys.poses[:, node, part],
+                        self.slopes[:, :, node, part],
+                    )
+                    poses[:, node, part] = hermite(keys.times, values, into, out_of, motion.times)
                 poses[:, node, TURN] = units(poses[:, node, TURN])
             elif self.shape is Shape.EULER:
                 order, angles = motion.euler_angles(node)
                 lines = [np.interp(motion.times, keys.times, one[self.frames]) for one in angles.T]
-                turns = Rotation.from_euler(order, np.column_stack(lines))  # type: ignore[call-overload]
+                turns = Rotation.from_euler(order, np.column_stack(lines))
                 poses[:, node, TURN] = (
                     Rotation.from_quat(motion.rest[node, TURN]) * turns
                 ).as_quat()

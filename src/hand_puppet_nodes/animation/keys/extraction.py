@@ -13,8 +13,7 @@ from hand_puppet_nodes.animation.line_of_action import boldness, control_weights
 from hand_puppet_nodes.animation.motion import FRAME
 from hand_puppet_nodes.animation.standing import skeleton_in
 from hand_puppet_nodes.errors import PuppetError
-from hand_puppet_nodes.geometry.compiled import Floats, Indices
-from hand_puppet_nodes.geometry.signals import Flags
+from hand_puppet_nodes.geometry.compiled import Flags, Floats, Indices
 from hand_puppet_nodes.rig.roles import Roles
 from hand_puppet_nodes.settings import Settings, setting
 

@@ -9,8 +9,8 @@ from hand_puppet_nodes.animation.keys.curves import Curves, Shape, key_times
 from hand_puppet_nodes.animation.keys.fitting import Limits, Problem, bends_between, misfit
 from hand_puppet_nodes.animation.motion import FRAME, TURN, Motion
 from hand_puppet_nodes.animation.standing import stature
-from hand_puppet_nodes.geometry.compiled import Floats, Indices
-from hand_puppet_nodes.geometry.signals import Flags, runs
+from hand_puppet_nodes.geometry.compiled import Flags, Floats, Indices
+from hand_puppet_nodes.geometry.signals import runs
 
 _ROUNDING = 0.998  # of the tolerance, the rest being for the file's float32
 _LEVER, _LAST_LEVER = 0.02, 0.06  # of the body's size; the second where no joint hangs from it
@@ -23,7 +23,7 @@ class Fitter:
         """`planted` says when each of some nodes rests on the floor."""
         self.motion, self._shape = motion, shape
         turning = np.flatnonzero(motion.moving[:, TURN.start])
-        eulers = [motion.euler_angles(node) for node in turning if shape is Shape.EULER]
+        eulers = [motion.euler_angles(node) for node in turning.tolist() if shape is Shape.EULER]
         boxes = np.empty((len(motion.times), len(planted), 2, 3), np.float32)
         for index, (node, flags) in enumerate(planted.items()):
             boxes[:, index] = _boxes(motion.world[:, node, :3], flags, motion.times)

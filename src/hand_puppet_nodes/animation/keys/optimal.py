@@ -98,7 +98,7 @@ def _link(
     links: Indices,
     given_up: Indices,
 ) -> None:
-    """For each end, the cheapest key before it that it can follow. Only that one is played whole."""
+    """For each end, the cheapest key before it that it can follow. Only that is played whole."""
     tried = np.full(len(frames), -1)
     for end in ends:
         while totals[end] == np.inf:

@@ -6,8 +6,8 @@ import numpy as np
 from scipy.ndimage import uniform_filter1d
 from scipy.signal import find_peaks
 
-from hand_puppet_nodes.geometry.compiled import Floats, Indices
-from hand_puppet_nodes.geometry.signals import Flags, runs, slopes, smoothed
+from hand_puppet_nodes.geometry.compiled import Flags, Floats, Indices
+from hand_puppet_nodes.geometry.signals import runs, slopes, smoothed
 
 
 def mutual_information(places: Floats, levels: int) -> Floats:
@@ -39,11 +39,11 @@ def salience(places: Floats, times: Floats, contacts: Iterable[Flags]) -> Floats
         velocity = slopes(path.astype(float), times)
         speed += np.linalg.norm(velocity, axis=1)
         change += np.linalg.norm(slopes(velocity, times), axis=1)
-    speed = smoothed(speed, max(0.02 * rate, 0.3))
-    slowest, found = find_peaks(-speed, prominence=0, wlen=max(2 * rate, 3))
-    scores[slowest] = found["prominences"] / (found["prominences"] + abs(speed[slowest]) + 1e-9)
-    kinks, found = find_peaks(localised(change, rate / 2), height=3)
-    scores[kinks] = np.maximum(scores[kinks], 1 - 3 / found["peak_heights"])
+    pace = smoothed(speed, max(0.02 * rate, 0.3))
+    slowest, dips = find_peaks(-pace, prominence=0, wlen=max(round(2 * rate), 3))
+    scores[slowest] = dips["prominences"] / (dips["prominences"] + abs(pace[slowest]) + 1e-9)
+    kinks, peaks = find_peaks(localised(change, rate / 2), height=3)
+    scores[kinks] = np.maximum(scores[kinks], 1 - 3 / peaks["peak_heights"])
     for run in (run for flags in contacts for run in runs(flags)):
         scores[[run.start, run.stop - 1]] = 1.0
     return scores
@@ -54,4 +54,4 @@ def _entropy(bins: Indices) -> Floats:
     ordered, width = np.sort(bins, axis=1), bins.shape[1]
     starts = np.flatnonzero(np.diff(ordered, axis=1, prepend=-1))
     shares = np.diff(starts, append=ordered.size) / width
-    return np.bincount(starts // width, -shares * np.log(shares), len(bins))
+    return np.bincount(starts // width, -shares * np.log(shares), len(bins)).astype(float)

@@ -1,5 +1,7 @@
 """Putting a matched figure on the floor: its hips go where its contacts need them."""
 
+from typing import cast
+
 import numpy as np
 
 from hand_puppet_nodes.animation.actor import Actor
@@ -10,8 +12,8 @@ from hand_puppet_nodes.animation.retargeting.figure import Figure
 from hand_puppet_nodes.animation.retargeting.limbs import Limb
 from hand_puppet_nodes.animation.retargeting.matching import match, share_twists
 from hand_puppet_nodes.animation.retargeting.travel import Hold, travel
-from hand_puppet_nodes.geometry.compiled import Floats
-from hand_puppet_nodes.geometry.signals import Flags, bridged, envelope, smoothed
+from hand_puppet_nodes.geometry.compiled import Flags, Floats
+from hand_puppet_nodes.geometry.signals import bridged, envelope, smoothed
 from hand_puppet_nodes.geometry.turns import units
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.rig.roles import ARM, LEG, SIDES
@@ -107,8 +109,10 @@ class _Grounding:
         limb = self._limbs[part]
         x, y, z = (self._figure.at(limb.top) - spots).T
         highest = np.sqrt(np.maximum(limb.easy(_FADE * self._rate) ** 2 - x * x - y * y, 0))
-        return np.clip(z - highest, 0, _DEEPEST_DROP * self._figure.rig.leg_length) * self._resting(
-            part
+        return cast(
+            Floats,
+            np.clip(z - highest, 0, _DEEPEST_DROP * self._figure.rig.leg_length)
+            * self._resting(part),
         )
 
     def _draw_near(self, part: str, spots: Floats) -> None:

@@ -1,5 +1,7 @@
 """Moving a hand or a foot a little from where its limb's angles put it."""
 
+from typing import cast
+
 import numpy as np
 
 from hand_puppet_nodes.animation.retargeting.figure import Figure
@@ -36,7 +38,9 @@ class Limb:
 
     def easy(self, frames: float) -> Floats:
         """The longest that it should be made: straight only where it stays so for that long."""
-        return np.maximum(-envelope(-self.longest, frames), _STRAIGHTEST * self._lengths.sum())
+        return cast(
+            Floats, np.maximum(-envelope(-self.longest, frames), _STRAIGHTEST * self._lengths.sum())
+        )
 
     def above(self, spots: Floats) -> Floats:
         """The heights nearest to theirs at which it can be right over these spots."""

@@ -1,6 +1,7 @@
 """Turning a figure's joints as an actor's turn, whatever pose each of them rests in."""
 
 from itertools import pairwise
+from typing import cast
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -35,10 +36,10 @@ def match(actor: Actor, figure: Figure) -> None:
 
 
 def ball_of(figure: Figure, side: str) -> Floats:
-    """From the ankle to what the foot rolls over: its toes' joint, or else the front of its sole."""
+    """From the ankle to what the foot rolls over: its toes' joint, or the front of its sole."""
     rig, ankle = figure.rig, figure.rest[figure.rig.roles[side + "Foot"]]
     if side + "Toes" in rig.roles:
-        return figure.rest[rig.roles[side + "Toes"]] - ankle  # type: ignore[no-any-return]
+        return cast(Floats, figure.rest[rig.roles[side + "Toes"]] - ankle)
     sole = rig.bulk.left_foot
     return np.array([sole.centre[0] + 0.8 * sole.half[0] - ankle[0], 0, -ankle[2]])
 
@@ -84,7 +85,7 @@ def _rolled_less(actor: Actor, figure: Figure, pelvis: Rotation) -> Rotation:
 
 
 def _trunk(skeleton: Skeleton, roles: Roles) -> tuple[int, list[int], list[int]]:
-    """What carries the legs; the joints from the hips to what carries the arms; and on to the head."""
+    """The legs' fork; the joints from the hips to the arms' fork; and those on to the head."""
     hips, head = roles["hips"], roles["head"]
     pelvis = skeleton.fork(*(roles[side + "UpperLeg"] for side in SIDES))
     top = skeleton.fork(*(roles[side + "UpperArm"] for side in SIDES), head)
@@ -94,7 +95,7 @@ def _trunk(skeleton: Skeleton, roles: Roles) -> tuple[int, list[int], list[int]]
 
 def _stations(skeleton: Skeleton, line: list[int]) -> Floats:
     lengths = np.cumsum([0, *(skeleton.distance(a, b) + 1e-6 for a, b in pairwise(line))])
-    return lengths / max(lengths[-1], 1e-6)  # type: ignore[no-any-return]
+    return cast(Floats, lengths / max(lengths[-1], 1e-6))
 
 
 def _match_limb(actor: Actor, figure: Figure, roles: list[str]) -> None:
@@ -113,7 +114,7 @@ def _match_limb(actor: Actor, figure: Figure, roles: list[str]) -> None:
 
 
 def _folded(upper: Rotation, bones: Floats, hinge: Floats, wanted: Floats) -> Rotation:
-    """About the hinge first, since the shortest arc is unsteady for a limb that is folded double."""
+    """About the hinge first, since the shortest arc is unsteady for a limb folded double."""
     aim = upper.inv().apply(wanted)
     angles = np.arctan2(np.cross(bones[1], aim) @ hinge, aim @ bones[1])
     hinged = upper * Rotation.from_rotvec(np.outer(angles, hinge))
@@ -157,4 +158,4 @@ def _palm(skeleton: Skeleton, roles: Roles, side: str, knuckles: list[str]) -> R
 
 def _bone(skeleton: Skeleton, joint: int) -> Floats:
     end = next(iter(skeleton.children[joint]), joint)
-    return (skeleton.positions[end] - skeleton.positions[joint]).round(6)  # type: ignore[no-any-return]
+    return cast(Floats, (skeleton.positions[end] - skeleton.positions[joint]).round(6))

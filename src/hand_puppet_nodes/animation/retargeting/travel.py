@@ -1,16 +1,16 @@
 """The path of the hips that best lets every contact stay where it is."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.linalg import spsolve
+from scipy.sparse.linalg import splu
 
-from hand_puppet_nodes.geometry.compiled import Floats, Indices
-from hand_puppet_nodes.geometry.signals import Flags
+from hand_puppet_nodes.geometry.compiled import Flags, Floats, Indices
 
 _CUTOFF = 5.0  # hertz, above which the path is the actor's and the limbs take up the difference
-_MEMORY = 1e-5  # the weight of the actor's own place, against drift
+_MEMORY, _LEVEL = 1e-5, 1e-3  # the weights of the actor's own place and height, against drift
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,13 +46,15 @@ def travel(holds: list[Hold], frames: int, rate: float) -> tuple[Floats, list[Fl
     weights = sparse.diags(np.concatenate([np.full(h.flags.sum(), h.weight) for h in holds]))
     errors = np.vstack([hold.errors[hold.flags] for hold in holds])
 
-    normal = moments.T @ weights @ moments + smoothness + 100 * _MEMORY * each
-    rise = spsolve(normal.tocsc(), moments.T @ weights @ errors[:, 2])
-    both = sparse.hstack([moments, -spots])
+    normal = moments.T @ weights @ moments + smoothness + _LEVEL * each
+    rise = splu(normal.tocsc()).solve(moments.T @ weights @ errors[:, 2])
+    both: Any = sparse.hstack([moments, -spots])
     prior = sparse.block_diag(
         [smoothness + _MEMORY * each, sparse.csr_matrix((spots.shape[1],) * 2)]
     )
-    along = spsolve((both.T @ weights @ both + prior).tocsc(), both.T @ weights @ errors[:, :2])
+    # In this order the factors stay sparse, however long a contact is.
+    factors = splu((both.T @ weights @ both + prior).tocsc(), "MMD_AT_PLUS_A", diag_pivot_thresh=0)
+    along = factors.solve(both.T @ weights @ errors[:, :2])
     left_over = errors - np.column_stack([both @ along, moments @ rise])
     ends = np.cumsum([hold.flags.sum() for hold in holds])[:-1]
     return np.column_stack([along[:frames], rise]), np.split(left_over, ends)

@@ -1,4 +1,4 @@
-"""Each take of an FBX scene that moves something, sampled on every frame."""
+"""The takes of an FBX scene, sampled on every frame; those that move come first."""
 
 from typing import Any
 
@@ -7,7 +7,7 @@ import ufbx
 
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.fbx.from_nodes import Tree, poses_of
-from hand_puppet_nodes.formats.fbx.transforms import PATHS, TURN, Floats, composed
+from hand_puppet_nodes.formats.fbx.transforms import PATHS, TURN, Floats
 from hand_puppet_nodes.formats.gltf import Gltf
 
 MOST_POSES = 10_000_000  # frames times nodes, over all takes
@@ -18,7 +18,9 @@ _STILL = 1e-9
 
 def add_takes(gltf: Gltf, tree: Tree, scene: Any) -> None:
     fps = round(scene.settings.frames_per_second, 4)  # ufbx has 29.97 in single precision
-    takes = [(take, *_span(take)) for take in scene.anim_stacks if _keyed(tree, take)]
+    every_take = [(take, *_span(take)) for take in scene.anim_stacks]
+    # Exporters add an empty take, which counts only where it is all there is.
+    takes = [one for one in every_take if _keyed(tree, one[0])] or every_take[:1]
     if takes and not fps > 0:
         raise PuppetError(f"has a frame rate of {fps:g}; set one and export it again")
     counts = [round((end - start) * fps) + 1 for _, start, end in takes]
@@ -27,14 +29,18 @@ def add_takes(gltf: Gltf, tree: Tree, scene: Any) -> None:
             f"{sum(counts):,} frames of {len(tree.nodes)} nodes are over the limit of "
             f"{MOST_POSES:,} in all; export fewer takes, or shorter ones"
         )
+    moving: list[dict[str, Any]] = []
+    held: list[dict[str, Any]] = []
     for (take, start, _), count in zip(takes, counts, strict=True):
         times = np.arange(count) / fps
         batches = np.array_split(start + times, count * len(tree.nodes) // _POSES_AT_ONCE + 1)
         poses = np.concatenate([_sampled(tree, take, batch) for batch in batches], axis=1)
         _unroll(poses[..., TURN], tree.rest[:, None, TURN])
-        if np.ptp(poses, axis=1).max() > _STILL or _is_new(tree, poses[:, 0]):
-            tracks = _tracks(gltf, tree.rest, times, poses)
-            gltf.add("animations", {"name": take.name, "extras": {"fps": fps}} | tracks)
+        tracks = _tracks(gltf, tree.rest, times, poses)
+        clip = {"name": take.name, "extras": {"fps": fps}} | tracks
+        (moving if np.ptp(poses, axis=1).max() > _STILL else held).append(clip)
+    if moving or held:
+        gltf.tree["animations"] = moving + held
 
 
 def _keyed(tree: Tree, take: Any) -> set[int]:
@@ -60,12 +66,6 @@ def _sampled(tree: Tree, take: Any, times: Floats) -> Floats:
     return tree.inheriting(poses)
 
 
-def _is_new(tree: Tree, pose: Floats) -> bool:
-    """A take that holds still is a clip too, unless the scene was saved or bound in its pose."""
-    known = (tree.rest, tree.inheriting(tree.defaults))
-    return not any(np.allclose(composed(pose), composed(other), atol=1e-4) for other in known)
-
-
 def _unroll(turns: Floats, rest: Floats) -> None:
     """Choose signs so that each key is near the one before it, and the first is near rest."""
     opposed = (turns * np.concatenate([rest, turns[:, :-1]], axis=1)).sum(axis=2) < 0
@@ -75,10 +75,11 @@ def _unroll(turns: Floats, rest: Floats) -> None:
 def _tracks(gltf: Gltf, rest: Floats, times: Floats, poses: Floats) -> dict[str, Any]:
     keys = gltf.add_accessor(times.astype("<f4"))
     samplers: list[dict[str, Any]] = []
-    channels = []
+    channels: list[dict[str, Any]] = []
     for node, track in enumerate(poses):
         for path, part in PATHS.items():
-            if abs(track[:, part] - rest[node, part]).max() > _STILL:
+            # An animation must have a channel.
+            if abs(track[:, part] - rest[node, part]).max() > _STILL or not channels:
                 channels.append({"sampler": len(samplers), "target": {"node": node, "path": path}})
                 values = gltf.add_accessor(track[:, part].astype("<f4"))
                 samplers.append({"input": keys, "output": values, "interpolation": "LINEAR"})
