@@ -7,7 +7,8 @@ import tempfile
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
-BENCHMARKS = ("latency", "recording", "recovery", "solve", "perform", "hands")  # endurance if named
+# And "endurance", if it is named.
+BENCHMARKS = ("latency", "recording", "recovery", "solve", "perform", "hands", "keys")
 
 missed = False
 with tempfile.TemporaryDirectory() as folder:

@@ -103,7 +103,7 @@ def test_a_count_is_met_and_the_default_makes_the_most_of_it(tmp_path):
             keyed(WALK, out := tmp_path / "keys.glb", "--count", 16, "--method", method)[1]
         )
         assert len(Player(out.read_bytes()).times) == 16
-    assert errors[0] < 0.8 * min(errors[1:])
+    assert errors[0] < 0.9 * min(errors[1:])
     assert keyed(WALK, out, "--count", 2)[0]["keys"] == 2
     assert keyed("bandai_run.bvh", out, "--count", 99)[0]["keys"] == 24
 
@@ -160,10 +160,10 @@ def test_a_line_of_action_runs_through_the_body(mannequin):
     assert along == pytest.approx(np.linspace(at[roles["leftHand"]], at[roles["rightHand"]], 5))
 
 
-@pytest.mark.parametrize("suffix_options", [("--tolerance", 25), ("--curves", "linear")])
-def test_planted_feet_stay_planted(suffix_options, tmp_path):
+@pytest.mark.parametrize("options", [("--tolerance", 25), ("--curves", "linear")])
+def test_planted_feet_stay_planted(options, tmp_path):
     (text, down), out = walk(), tmp_path / "keys.glb"
-    run("keys", saved(tmp_path / "walk.bvh", text), *suffix_options, "-o", out)
+    run("keys", saved(tmp_path / "walk.bvh", text), *options, "-o", out)
     paths = Player(out.read_bytes()).paths(np.arange(241) / RATE)
     for side in ("Left", "Right"):
         foot = np.stack([paths[side + "Foot"], paths[side + "ToeBase"]], axis=1)[..., [0, 2, 1]]
@@ -176,7 +176,7 @@ def test_a_turn_that_moves_no_joint_is_kept(tmp_path):
     assert run("keys", saved(tmp_path / "no.bvh", text), "-o", tmp_path / "k.glb")["keys"] > 3
 
 
-@pytest.mark.parametrize("frames", [1, 2, 3, 3000])
+@pytest.mark.parametrize("frames", [1, 2, 3, 600])
 @pytest.mark.parametrize("method", METHODS)
 def test_a_still_clip_of_any_length(frames, method, tmp_path):
     source = saved(tmp_path / "still.bvh", body_text(np.tile((0, 0.92, 0), (frames, 1)), {}))

@@ -67,7 +67,7 @@ class Bvh:
         return places
 
     def greedy_linear_keys(self, tolerance, first):
-        """How many are left by splitting each span at its worst frame, until all are close enough."""
+        """How many are left by splitting each span at its worst frame, until all fit."""
         count, waiting = 2, [(first, len(self.times) - 1)]
         while waiting:
             a, b = waiting.pop()
@@ -128,7 +128,7 @@ THIGH, ANKLE, RATE = 0.42, 0.08, 60
 
 
 def body_text(hips, angles):
-    """A T-posed body in metres. `angles` gives some joints' (frames, 3) degrees about z, x and y."""
+    """T-posed, in metres. `angles` gives some joints' (frames, 3) degrees about z, x and y."""
     joints = [(0, "Hips", (0, 0, 0), f"{XYZ} {ZXY}")]
     for side, x in (("Left", 1), ("Right", -1)):
         offsets = ((0.09 * x, 0, 0), (0, -THIGH, 0), (0, -THIGH, 0), (0, -0.055, 0.13))

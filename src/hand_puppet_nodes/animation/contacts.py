@@ -56,8 +56,8 @@ def overridden(contacts: Contacts, spans: Spans, times: Floats) -> Contacts:
         for start, end in given:
             if start > times[-1] + 0.5:
                 raise PuppetError(
-                    f"{part} is to rest from {start:g} s, after the clip's end at {times[-1]:.2f} s;"
-                    " give seconds, not frames"
+                    f"{part} is to rest from {start:g} s, after the clip's end at "
+                    f"{times[-1]:.2f} s; give seconds, not frames"
                 )
             contacts[part][slice(*np.searchsorted(times, [start - 6e-4, end + 6e-4]))] = True
     return contacts

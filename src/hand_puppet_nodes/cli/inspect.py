@@ -8,11 +8,11 @@ from hand_puppet_nodes.cli.options import AsJson, RoleMap, print_report
 
 
 def inspect(
-    file: Annotated[str, typer.Argument(help="A character, a Leap recording, a bag or a project.")],
+    file: Annotated[str, typer.Argument(help="A character, clip, Leap recording, bag or project.")],
     roles: RoleMap = "",
     as_json: AsJson = False,
 ) -> None:
-    """Say what a file holds: roles, hands, topics or takes."""
+    """Say what a file holds: roles, clips, hands, topics or takes."""
     from hand_puppet_nodes.pipeline.summaries import summarise
 
     print_report(summarise(file, roles), as_json)

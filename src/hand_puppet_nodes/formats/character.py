@@ -13,7 +13,7 @@ from hand_puppet_nodes.formats.gltf import Gltf, reporting_damage
 from hand_puppet_nodes.formats.gltf_bind_pose import restore_bind_pose
 from hand_puppet_nodes.formats.gltf_mannequin import mannequin_gltf
 from hand_puppet_nodes.formats.gltf_scene import FROM_GLTF, Scene
-from hand_puppet_nodes.formats.role_map import read_role_map
+from hand_puppet_nodes.formats.role_map import given_roles
 from hand_puppet_nodes.rig.bulk import measure_bulk
 from hand_puppet_nodes.rig.humanoid import find_roles, placement, require_humanoid
 from hand_puppet_nodes.rig.rig import MeshSource, Rig
@@ -92,6 +92,4 @@ def survey(source: str, gltf: Gltf, role_map: str) -> tuple[Scene, Roles]:
         scene = Scene(gltf)
         skeleton, skin = scene.skeleton(FROM_GLTF), scene.skin(FROM_GLTF)
         declared = scene.declared_roles()
-    mapped = read_role_map(user_path(role_map, "roles"), skeleton) if role_map else {}
-    given = {role: j for role, j in declared.items() if j not in mapped.values()} | mapped
-    return scene, find_roles(skeleton, skin, given)
+    return scene, find_roles(skeleton, skin, given_roles(declared, role_map, skeleton))

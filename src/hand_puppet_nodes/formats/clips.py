@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from hand_puppet_nodes.animation.motion import SHIFT, SIZE
+from hand_puppet_nodes.animation.motion import FRAME, SHIFT, SIZE
 from hand_puppet_nodes.animation.standing import (
     mean_pose,
     opens_with_calibration,
@@ -17,7 +17,7 @@ from hand_puppet_nodes.animation.standing import (
     upward,
 )
 from hand_puppet_nodes.errors import PuppetError, concerning, listing
-from hand_puppet_nodes.files import CLIP_SUFFIXES, user_path
+from hand_puppet_nodes.files import CLIP_SUFFIXES
 from hand_puppet_nodes.formats.bvh_reading import read_bvh
 from hand_puppet_nodes.formats.footage import Footage
 from hand_puppet_nodes.formats.gltf import Gltf, read_gltf, reporting_damage
@@ -26,7 +26,7 @@ from hand_puppet_nodes.formats.gltf_repairs import repair
 from hand_puppet_nodes.formats.gltf_sampling import at_rest, sampled
 from hand_puppet_nodes.formats.gltf_scene import FROM_GLTF, Scene
 from hand_puppet_nodes.formats.gltf_skeleton import skeleton_gltf
-from hand_puppet_nodes.formats.role_map import read_role_map
+from hand_puppet_nodes.formats.role_map import given_roles
 from hand_puppet_nodes.formats.units import (
     AXES,
     UNITS,
@@ -160,26 +160,23 @@ def _chosen(clips: list[str], wanted: str) -> int:
 
 def _roles(footage: Footage, role_map: str) -> tuple[Roles, str]:
     """Looked for at rest, and in the mean pose if the rest pose is not a standing one."""
-    motion, places = footage.motion, {node: place for place, node in enumerate(footage.nodes)}
+    motion = footage.motion
     with reporting_damage():
         scene = Scene(footage.gltf)
-        skin, declared = scene.skin(FROM_GLTF), scene.declared_roles()
-    joints = np.array([places[node] for node in scene.joint_nodes])
-    skin, rest = Skin.rigid(skin.points, joints[skin.joints]), skeleton_in(motion, motion.rest)
-    mapped = read_role_map(user_path(role_map, "roles"), rest) if role_map else {}
-    given = {
-        role: int(joints[j]) for role, j in declared.items() if joints[j] not in mapped.values()
-    }
+        rest, skin = scene.skeleton(FROM_GLTF), scene.skin(FROM_GLTF)
+        given = given_roles(scene.declared_roles(), role_map, rest)
+    joints = np.flatnonzero(motion.kinds != FRAME)
+    mean = replace(rest, positions=skeleton_in(motion, mean_pose(motion)).positions[joints])
+    # Vertices at their joints tell which joints carry the mesh, and nothing of the rest pose.
+    carriers = Skin.rigid(mean.positions[skin.joints], skin.joints)
     found, problem = {}, ""
-    for skeleton, carried in ((rest, skin), (skeleton_in(motion, mean_pose(motion)), None)):
-        # Vertices at their joints tell which joints carry the mesh, and nothing of the rest pose.
-        carried = carried or Skin.rigid(skeleton.positions[skin.joints], skin.joints)
+    for skeleton, carried in ((rest, skin), (mean, carriers)):
         try:
-            require_humanoid(skeleton, roles := find_roles(skeleton, carried, given | mapped))
+            require_humanoid(skeleton, roles := find_roles(skeleton, carried, given))
         except PuppetError as error:
             problem = problem or str(error)
         else:
-            found = roles
+            found = {role: int(joints[joint]) for role, joint in roles.items()}
             if stands(skeleton, roles):
                 break
     return found, "" if found else problem

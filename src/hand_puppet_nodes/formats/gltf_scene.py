@@ -157,8 +157,8 @@ def local_matrix(node: dict[str, Any]) -> Floats:
         return np.array(node["matrix"], float).reshape(4, 4).T
     matrix = np.eye(4)
     turn = Rotation.from_quat(node.get("rotation", (0, 0, 0, 1))).as_matrix()
-    matrix[:3, :3] = turn * node.get("scale", (1, 1, 1))
-    matrix[:3, 3] = node.get("translation", (0, 0, 0))
+    matrix[:3, :3] = turn * np.reshape(node.get("scale", (1, 1, 1)), 3)
+    matrix[:3, 3] = np.reshape(node.get("translation", (0, 0, 0)), 3)
     return matrix
 
 

@@ -4,11 +4,19 @@ import re
 from pathlib import Path
 
 from hand_puppet_nodes.errors import PuppetError, concerning, listing
-from hand_puppet_nodes.files import read_yaml
+from hand_puppet_nodes.files import read_yaml, user_path
 from hand_puppet_nodes.rig.roles import ROLES, Roles
 from hand_puppet_nodes.rig.skeleton import Skeleton
 
 _BY_SPELLING = {role.lower(): role for role in ROLES}
+
+
+def given_roles(declared: Roles, role_map: str, skeleton: Skeleton) -> Roles:
+    """Those of a role map, if one is named, over those that a file declares."""
+    mapped = read_role_map(user_path(role_map, "roles"), skeleton) if role_map else {}
+    return {
+        role: joint for role, joint in declared.items() if joint not in mapped.values()
+    } | mapped
 
 
 def read_role_map(path: Path, skeleton: Skeleton) -> Roles:

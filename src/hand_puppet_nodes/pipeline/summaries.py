@@ -7,29 +7,34 @@ import numpy as np
 
 from hand_puppet_nodes.bags.bag import is_bag
 from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.files import CLIP_SUFFIXES
 from hand_puppet_nodes.formats.character import MANNEQUIN, read_model, require_performable, survey
+from hand_puppet_nodes.formats.clips import Reading, open_footage
 from hand_puppet_nodes.formats.gltf_scene import FROM_GLTF
 from hand_puppet_nodes.formats.leap_recording import read_recording
 from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.hands.frame import TIPS
+from hand_puppet_nodes.pipeline.clips import describe
 from hand_puppet_nodes.rig.roles import REQUIRED
 from hand_puppet_nodes.takes.store import VERSION, Store, is_project
 
-_CHARACTERS, _RECORDINGS = (".glb", ".gltf", ".vrm"), (".json", ".lz", ".gz", ".txt")
+_RECORDINGS = (".json", ".lz", ".gz", ".txt")
 
 
 def summarise(source: str, role_map: str) -> dict[str, object]:
     suffix = Path(source).suffix.lower()
     if suffix == ".puppet" or is_project(Path(source)):
         return _project(Store(Path(source)))
-    if source == MANNEQUIN or suffix in _CHARACTERS:
+    if source == MANNEQUIN:
         return _character(source, role_map)
+    if suffix in CLIP_SUFFIXES:
+        return _character(source, role_map) | _clips(Path(source), role_map)
     if is_bag(Path(source)):
         return _bag(Path(source))
     if suffix in _RECORDINGS:
         return _recording(Path(source))
     raise PuppetError(
-        f"{source}: is not a character ({', '.join(_CHARACTERS)}), "
+        f"{source}: is not a character or a clip ({', '.join(CLIP_SUFFIXES)}), "
         f"a Leap recording ({', '.join(_RECORDINGS)}), a bag or a project"
     )
 
@@ -53,6 +58,13 @@ def _character(source: str, role_map: str) -> dict[str, object]:
         "roles": {role: skeleton.names[joint] for role, joint in roles.items()},
         "unmatched_joints": [n for j, n in enumerate(skeleton.names) if j not in roles.values()],
     }
+
+
+def _clips(path: Path, role_map: str) -> dict[str, object]:
+    """All their names, and the first one's figures."""
+    opened = open_footage(path, Reading(clip_roles=role_map))
+    figures = describe(opened, opened.footage.motion, dropped=False)
+    return {"clips": opened.clips} | (figures if opened.clips else {})
 
 
 def _bag(path: Path) -> dict[str, object]:

@@ -30,7 +30,7 @@ def find_roles(skeleton: Skeleton, skin: Skin, given: Roles) -> Roles:
     if not {"head", *_LIMB_ROLES} <= roles.keys():
         roles = _filled(roles, roles_by_shape(skeleton, skin, deforming, roles.get("leftHand")))
     if {"head", *_LIMB_ROLES} <= roles.keys():
-        roles = _filled(roles, _trunk(skeleton, roles) | named.details(roles))
+        roles = _filled(roles, _trunk(skeleton, skin, roles) | named.details(roles))
         if _on_all_fours(skeleton, roles):
             forelegs = {side + part for side in SIDES for part in ARM} - given.keys()
             roles = {role: joint for role, joint in roles.items() if role not in forelegs}
@@ -79,7 +79,7 @@ def _filled(roles: Roles, extra: Roles) -> Roles:
     return {role: joint for role, joint in extra.items() if joint not in taken} | roles
 
 
-def _trunk(skeleton: Skeleton, roles: Roles) -> Roles:
+def _trunk(skeleton: Skeleton, skin: Skin, roles: Roles) -> Roles:
     arms = [roles[side + "UpperArm"] for side in SIDES]
     hips = roles.get("hips", skeleton.fork(*arms, *(roles[side + "UpperLeg"] for side in SIDES)))
     top = skeleton.fork(*arms, roles["head"])
@@ -88,6 +88,10 @@ def _trunk(skeleton: Skeleton, roles: Roles) -> Roles:
     spine = skeleton.chain(hips, top)
     if len(spine) > 3:
         spine = [spine[0], spine[len(spine) // 2], spine[-1]]
+    if "hips" not in roles:  # a Biped's legs hang from its spine, above the pelvis that is skinned
+        leg = skeleton.distance(roles["leftUpperLeg"], roles["leftFoot"])
+        near = (j for j in skeleton.lineage(hips) if skeleton.distance(j, hips) < 0.3 * leg)
+        hips = next((joint for joint in near if joint in skin.joints), hips)
     found = {"hips": hips, **dict(zip(("spine", "chest", "upperChest"), spine, strict=False))}
     links = {"neck": roles["head"], "leftShoulder": arms[0], "rightShoulder": arms[1]}
     for role, end in links.items():

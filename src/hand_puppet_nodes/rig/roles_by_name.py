@@ -11,6 +11,7 @@ from hand_puppet_nodes.rig.roles import ARM, FINGER_BONES, LEG, SIDES, Roles
 from hand_puppet_nodes.rig.skeleton import Skeleton
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_GLUED = re.compile("^(left|right)")  # as in Lefthand
 
 
 @cache
@@ -28,6 +29,7 @@ class _Name:
 def _parse(name: str) -> _Name:
     known = _vocabulary()
     words = [word.lower() for word in _WORD.findall(re.split("[:|]", name)[-1])]
+    words = [part for word in words for part in _GLUED.sub(r"\1 ", word).split()]
     side = next((side for side in SIDES if set(words) & set(known[side])), "")
     dropped = {*known["left"], *known["right"], *known["filler"]}
     kept = tuple(word for word in words if word not in dropped)
@@ -77,8 +79,7 @@ class NamedJoints:
             found[side + "Toes"] = next(iter(self._below(roles[side + "Foot"])), None)
             hand = self._below(roles[side + "Hand"])
             for finger, bones in FINGER_BONES.items():
-                words = set(_vocabulary()["fingers"][finger])
-                joints = [joint for joint in hand if words & set(self._names[joint].words)]
+                joints = [joint for joint in hand if _finger(self._names[joint]) == finger]
                 found.update(zip((side + finger + bone for bone in bones), joints, strict=False))
         return _present(found)
 
@@ -94,6 +95,12 @@ class NamedJoints:
                 name = self._names[joint]
                 if name.side == side and "".join(name.words) == word:
                     yield joint
+
+
+def _finger(name: _Name) -> str:
+    """The last that it names, so that a RingPinky is a little finger."""
+    fingers = _vocabulary()["fingers"]
+    return ["", *(one for word in name.words for one in fingers if word in fingers[one])][-1]
 
 
 def _present(found: dict[str, int | None]) -> Roles:

@@ -61,10 +61,22 @@ class Figure:
             joints[:, joint, 3:] = turn.as_quat()
         return Clip(times, joints)
 
+    def _hem(self, joint: int) -> float:
+        """What hangs lower than this from it, such as a robe or a tail, must not prop it up."""
+        skeleton, roles = self.rig.skeleton, self.rig.roles
+        line = set(skeleton.lineage(joint))
+        if line & {*self.rig.pair("Foot"), *self.rig.pair("UpperArm"), roles["head"]}:
+            return -np.inf
+        if line & set(self.rig.pair("UpperLeg")):
+            return float(self.rest[roles["leftFoot"], 2])
+        return float(self.rest[roles["leftUpperLeg"], 2] - 0.25 * self.rig.leg_length)
+
     def _surface(self, skin: Skin, joint: int) -> dict[int, Floats]:
         """For each joint that moves them, a few points as weighted homogeneous offsets from it."""
         rig, pieces = self.rig, []
-        if len(own := np.flatnonzero(skin.joints == joint)):
+        if len(
+            own := np.flatnonzero((skin.joints == joint) & (skin.points[:, 2] > self._hem(joint)))
+        ):
             outer = own[np.unique((skin.points[own] @ _DIRECTIONS.T).argmax(axis=0))]
             pieces.append(Skin(skin.points[outer], skin.carriers[outer], skin.weights[outer]))
         feet = (rig.skeleton.subtree(ankle) for ankle in rig.pair("Foot"))

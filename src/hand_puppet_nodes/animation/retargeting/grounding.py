@@ -24,7 +24,7 @@ _FADE, _EASE = 0.15, 0.12  # seconds: for a limb to return to its angles, and to
 _STEP_OVER = 0.01  # leg lengths by which a swinging foot clears the floor, if the actor's does
 # How much each contact counts in placing the hips. A hand can reach; a knee cannot.
 _WEIGHTS = {"Foot": 1.0, "Hand": 0.2, "LowerLeg": 3.0, "LowerArm": 0.2, "hips": 3.0, "head": 0.2}
-_DEEPEST_DROP = 0.2  # leg lengths
+_ALOFT, _DEEPEST_DROP = 0.04, 0.2  # leg lengths
 _ROUNDS = 3  # of lifting and reaching, each of which disturbs the other a little
 _MARGIN = 2e-5  # metres above the floor, which rounding must not cross
 
@@ -87,7 +87,11 @@ class _Grounding:
         lowest = figure.lowest([joint for joint in figure.joints if joint not in arms])
         lowest = np.where(on_hands, np.minimum(lowest, figure.lowest([*arms])), lowest)
         gap = self._scale * np.maximum(actor.lowest, 0) - lowest
-        figure.hips[:, 2] += smoothed(gap, 0.05 * self._rate)
+        # In the air it is the hips that must keep their arc, whatever the feet do.
+        low = np.flatnonzero(actor.lowest < actor.lowest.min().clip(0) + _ALOFT * actor.leg)
+        figure.hips[:, 2] += smoothed(
+            np.interp(np.arange(len(gap)), low, gap[low]), 0.05 * self._rate
+        )
 
     def _resting(self, part: str) -> Flags:
         return self._contacts[part] | self._contacts[part.replace("Foot", "Toes")]

@@ -30,11 +30,10 @@ class Limb:
         )
         hinge = rest_hinge(vec(units(bones[0])), vec(units(bones[1])), not self.is_leg)
         self._hinge = self._turns[0].apply(hinge)
-        self._shortest = np.ptp(self._lengths) + 0.02 * self._lengths[1]
         self.span = self._upper + self._lower
-        self.longest = np.maximum(
-            np.linalg.norm(self.span, axis=1), _STRAIGHTEST * self._lengths.sum()
-        )
+        reach = np.linalg.norm(self.span, axis=1)
+        self._shortest = np.minimum(reach, np.ptp(self._lengths) + 0.02 * self._lengths[1])
+        self.longest = np.maximum(reach, _STRAIGHTEST * self._lengths.sum())
 
     def easy(self, frames: float) -> Floats:
         """The longest that it should be made: straight only where it stays so for that long."""

@@ -23,10 +23,13 @@ _DOUBT = 0.05  # how much the usual hinge counts, against the sine of the mean b
 
 
 def match(actor: Actor, figure: Figure) -> None:
-    _match_trunk(actor, figure)
+    facing = arcs(
+        _across(figure.rig.skeleton, figure.rig.roles), _across(actor.standing, actor.roles)
+    )
+    _match_trunk(actor, figure, facing)
     for side in SIDES:
         for role in (side + "Shoulder", side + "Eye", "jaw"):
-            _follow(actor, figure, role, Rotation.identity())
+            _follow(actor, figure, role, facing)
         _match_limb(actor, figure, [side + part for part in ARM])
         _match_limb(actor, figure, [side + part for part in LEG])
         _match_hand(actor, figure, side)
@@ -59,7 +62,14 @@ def _follow(actor: Actor, figure: Figure, role: str, fit: Rotation) -> None:
         figure.turns[figure.rig.roles[role]] = actor.turn(actor.roles[role]) * fit
 
 
-def _match_trunk(actor: Actor, figure: Figure) -> None:
+def _across(skeleton: Skeleton, roles: Roles) -> Floats:
+    left, right = (
+        skeleton.positions[[roles[side + ARM[0]], roles[side + LEG[0]]]] for side in SIDES
+    )
+    return cast(Floats, (left - right).sum(axis=0) * _FLAT)
+
+
+def _match_trunk(actor: Actor, figure: Figure, facing: Rotation) -> None:
     """Each joint turns as the actor's spine does at the same share of its length."""
     pairs = ((actor.standing, actor.roles), (figure.rig.skeleton, figure.rig.roles))
     (their_pelvis, *theirs), (pelvis, *ours) = (_trunk(*pair) for pair in pairs)
@@ -68,8 +78,8 @@ def _match_trunk(actor: Actor, figure: Figure) -> None:
         for joint, station in zip(line, _stations(figure.rig.skeleton, line), strict=True):
             place = float(np.interp(station, stations, np.arange(len(stations))))
             below, above = their_line[int(place)], their_line[int(np.ceil(place))]
-            figure.turns[joint] = blend(actor.turn(below), actor.turn(above), place % 1)
-    figure.turns[pelvis] = _rolled_less(actor, figure, actor.turn(their_pelvis))
+            figure.turns[joint] = blend(actor.turn(below), actor.turn(above), place % 1) * facing
+    figure.turns[pelvis] = _rolled_less(actor, figure, actor.turn(their_pelvis)) * facing
 
 
 def _rolled_less(actor: Actor, figure: Figure, pelvis: Rotation) -> Rotation:

@@ -1,0 +1,102 @@
+"""Key extraction: against greedy splitting and Blender's Decimate, and as a clip grows.
+
+A time is that of `handpuppet keys`, from reading the BVH to writing the GLB, without the imports.
+"""
+
+import os
+import shutil
+import statistics
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+from benchmarks.figure import Figure
+from tests.support.bvh import CLIPS, real
+from tests.support.commands import run
+from tests.support.data import DATA
+from tests.support.graph import HANDPUPPET
+
+WALK, ROUNDS = DATA / "bvh/cmu_12_01_walk.bvh", 3
+
+
+def timed(clip, output):
+    began = time.perf_counter()
+    run("keys", clip, "-o", output)
+    return time.perf_counter() - began
+
+
+def lengthened(minutes, path):
+    """The dance, forwards and backwards."""
+    head, rows = (DATA / "bvh/cmu_05_20_dance.bvh").read_text().split("Frame Time:")
+    step, _, *rows = rows.splitlines()
+    cycle = rows + rows[-2:0:-1]
+    rows = [cycle[frame % len(cycle)] for frame in range(minutes * 7200)]
+    path.write_text(f"{head.replace('1096', str(len(rows)))}Frame Time:{step}\n" + "\n".join(rows))
+    return path
+
+
+def against_blender(output):
+    command = [
+        shutil.which("blender"),
+        "-b",
+        "--factory-startup",
+        "-P",
+        Path(__file__).with_name("decimate.py"),
+    ]
+    pipe, ours, theirs = subprocess.PIPE, [], []
+    with subprocess.Popen(
+        command, stdin=pipe, stdout=pipe, text=True, env={"PATH": os.defpath}
+    ) as blender:
+        for _ in range(ROUNDS):
+            print(WALK, file=blender.stdin, flush=True)
+            theirs.append(
+                next(
+                    float(line.split()[1]) for line in blender.stdout if line.startswith("seconds")
+                )
+            )
+            ours.append(timed(WALK, output))
+        blender.communicate()
+    return statistics.median(ours), statistics.median(theirs)
+
+
+def measure():
+    with tempfile.TemporaryDirectory() as name:
+        folder, output = Path(name), Path(name) / "keys.glb"
+        for clip in (clip for clip in CLIPS if clip.startswith("cmu")):
+            greedy = real(clip).greedy_linear_keys(0.01, first=1)
+            keys = run("keys", DATA / "bvh" / clip, "-o", output)["keys"]
+            yield Figure(
+                f"{clip}: {keys} keys of greedy's {greedy}", 100 * keys / greedy, "%", at_most=35
+            )
+            for method in ("mutual-information", "line-of-action"):
+                options = ("--count", keys, "--method", method, "-o", output)
+                error = run("keys", DATA / "bvh" / clip, *options)["worst_error_mm"]
+                yield Figure(f"  the worst error of so many by {method}", error, "mm")
+
+        ours, theirs = against_blender(output)
+        yield Figure(
+            f"Blender's {theirs:.2f} s over our {ours:.2f} s", theirs / ours, "times", at_least=10
+        )
+
+        clips = [lengthened(minutes, folder / f"{minutes}.bvh") for minutes in (1, 10)]
+        rounds = [[timed(clip, output) for clip in clips] for _ in range(ROUNDS)]
+        short, long = map(statistics.median, zip(*rounds, strict=True))
+        yield Figure(
+            f"10 minutes' {long:.1f} s over 1 minute's {short:.2f} s",
+            long / short,
+            "times",
+            at_most=12,
+        )
+        child = subprocess.Popen(
+            [HANDPUPPET, "keys", clips[1], "-o", output], stdout=subprocess.DEVNULL
+        )
+        peak = 0
+        while child.poll() is None:
+            status = Path(f"/proc/{child.pid}/status").read_text()
+            peak = max(
+                peak, *(int(line.split()[1]) for line in status.splitlines() if "VmHWM" in line), 0
+            )
+            time.sleep(0.02)
+        assert child.returncode == 0
+        yield Figure("the command's peak memory on 10 minutes", peak / 1024, "MB", at_most=1000)
