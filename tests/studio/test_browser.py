@@ -222,3 +222,43 @@ def test_two_puppets_with_two_performers_share_a_studio(launch, page):
     controls = right.latched("controls")
     right.until(lambda: controls()["body_hand"] == "left")
     assert left.latched("controls")()["body_hand"] == "right"
+
+
+def test_a_dropped_clip_is_reduced_edited_and_exported(launch, page):
+    studio, name = Studio(launch, page, "source:=none"), "<img src=x onerror=alert(1)>.bvh"
+    clip, transport = map(studio.probe.latched, ("clip", "transport"))
+    studio.drop(name, data_file("bvh/cmu_12_01_walk.bvh").read_bytes())
+    expect(page.locator("#source")).to_contain_text(f"{name}4.3 s at 120 fps")
+    expect(page.locator("#source")).to_contain_text("Calibration T-pose dropped")
+    page.get_by_label("Tolerance").fill("1.7")
+    studio.until(lambda: (clip()["result"] or {}).get("report", {}).get("tolerance_mm") == 50)
+    result = clip()["result"]
+    expect(page.locator(".headline b")).to_have_text(f"{result['report']['keys']} keys")
+
+    box = page.locator("[data-part=leftFoot]").bounding_box()
+
+    def drag(start, end):
+        for seconds, act in ((start, page.mouse.down), (end, page.mouse.up)):
+            page.mouse.move(box["x"] + box["width"] * seconds / result["duration"], box["y"] + 5)
+            act()
+
+    start, end = result["contacts"]["leftFoot"][1]
+    drag(end - 0.015, end - 0.25)
+    studio.until(lambda: clip()["result"]["contacts"] != result["contacts"])
+    edited = clip()["result"]["contacts"]
+    assert edited["leftFoot"][1] == pytest.approx([start, end - 0.25], abs=0.02)
+    assert edited["leftToes"] == result["contacts"]["leftToes"]
+    studio.drop("contacts.yaml", b"leftHand: [[1, 2]]")
+    expect(page.locator("[data-part=leftHand] .contact")).to_have_count(1)
+    studio.drop("cut.bvh", b"HIERARCHY")
+    expect(page.locator("#toast")).to_contain_text("cut.bvh: ")
+    studio.until(lambda: clip()["problem"] and clip()["result"]["contacts"]["leftHand"])
+
+    keys = clip()["result"]["report"]["key_times"]
+    page.get_by_role("button", name="Previous key").dispatch_event("click")
+    studio.until(lambda: transport()["state"] == "paused" and transport()["seconds"] in keys)
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Export GLB").dispatch_event("click")
+    assert Player(download.value.path().read_bytes()).times == pytest.approx(keys, abs=1e-3)
+    page.get_by_label("Close the clip").dispatch_event("click")
+    expect(page.locator("#transport")).to_be_visible()

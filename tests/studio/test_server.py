@@ -3,10 +3,13 @@ import json
 from pathlib import Path
 
 import aiohttp
+import msgspec
 import pytest
 
-from hand_puppet_nodes.studio.protocol import VirtualHands
+from hand_puppet_nodes.formats.gltf import read_gltf
+from hand_puppet_nodes.studio.protocol import UseCharacter, VirtualHands
 from hand_puppet_nodes.studio.server import Puppet, StudioServer
+from tests.support.data import data_file
 from tests.support.graph import until
 from tests.support.rigs import Variant
 
@@ -39,11 +42,11 @@ def fetch(studio, path, method="GET", **options):
     return with_client(studio, act)
 
 
-def drop(studio, files):
+def drop(studio, files, route="/character"):
     form = aiohttp.FormData()
     for name, content in files.items():
         form.add_field("file", content, filename=name)
-    return fetch(studio, "/character", "POST", data=form)
+    return fetch(studio, route, "POST", data=form)
 
 
 @pytest.mark.parametrize(
@@ -124,3 +127,41 @@ def test_a_wrong_drop_says_why_and_keeps_nothing(studio, tmp_path, name, message
     status, text = drop(studio, {name: b"glTF"})
     assert (status, text.startswith(message), studio.commands) == (400, True, [])
     assert not [path for path in tmp_path.rglob("*") if path.is_file()]
+
+
+def test_a_drop_is_told_by_what_is_in_it(studio):
+    bvh, model = data_file("bvh/mixamo.bvh").read_bytes(), data_file("rigs/cesium_man.glb")
+    (bare := read_gltf(model)).tree.pop("meshes")
+    for node in bare.tree["nodes"]:
+        node.pop("mesh", None)
+    contacts, roles = {"c.yaml": b"leftFoot: [[0, 1]]"}, {"r.yml": b"head: Neck"}
+
+    def meaning(files, route="/drop"):
+        assert drop(studio, files, route) == (204, "")
+        if isinstance(command := studio.commands.pop(), UseCharacter):
+            return Path(command.character).name
+        assert all(Path(path).is_file() for path in command.arguments.values())
+        return command.verb, {name: Path(path).name for name, path in command.arguments.items()}
+
+    assert meaning({"a.glb": model.read_bytes()}) == "a.glb"
+    assert meaning({"a.glb": model.read_bytes()}, "/clip") == ("open_clip", {"path": "a.glb"})
+    assert meaning({"a.glb": bare.to_glb()}) == ("open_clip", {"path": "a.glb"})
+    assert meaning({"a.bvh": bvh}, "/character") == "a.bvh"
+    everything = {"path": "a.BVH", "contacts_file": "c.yaml", "clip_roles": "r.yml"}
+    assert meaning({"a.BVH": bvh} | contacts | roles) == ("open_clip", everything)
+    assert meaning(contacts) == ("adjust_clip", {"contacts_file": "c.yaml"})
+    for files in ({"a.bvh": bvh, "b.bvh": bvh}, {"notes.txt": b""}):
+        status, text = drop(studio, files, "/drop")
+        assert (status, text.startswith("Drop one"), studio.commands) == (400, True, [])
+
+
+def test_the_page_cannot_name_a_path(studio):
+    wish = {"path": "a.bvh", "contacts_file": "c.yaml", "clip_roles": "r.yaml", "tolerance": 5}
+
+    async def act(client):
+        async with client.ws_connect("/socket") as tab:
+            await tab.send_json({"type": "clip", "verb": "open_clip", "arguments": wish})
+
+    with_client(studio, act)
+    (command,) = until(lambda: studio.commands)
+    assert msgspec.to_builtins(command.arguments) == {"tolerance": 5}

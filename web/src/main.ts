@@ -1,13 +1,17 @@
+import { clipMode } from "./clip/mode";
+import { ClipRemote } from "./clip/remote";
 import { Connection } from "./connection";
 import { pollGamepad } from "./gamepad";
+import { Modes } from "./mode";
 import { performMode } from "./perform/mode";
 import { Cast, dress } from "./scene/cast";
 import { Character } from "./scene/character";
 import { Stage } from "./scene/stage";
 import { bindTakeList } from "./takes/list";
 import { bindTransport } from "./takes/transport";
-import { bindCharacterPicker } from "./ui/character-picker";
 import { byId } from "./ui/dom";
+import { Downloads } from "./ui/downloads";
+import { bindFilePicker } from "./ui/file-picker";
 import { bindStatus } from "./ui/status";
 import { toast } from "./ui/toast";
 import { bindViews } from "./ui/views";
@@ -16,16 +20,18 @@ const connection = new Connection(new URLSearchParams(location.search).get("pupp
 const stage = new Stage(byId<HTMLCanvasElement>("stage"));
 const character = new Character();
 const studio = { connection, stage, character };
-const mode = performMode(studio);
+const downloads = new Downloads(connection);
+const clip = new ClipRemote(connection, downloads);
+const [performing, reducing] = [performMode(studio), clipMode(studio, clip)];
+const modes = new Modes(stage, performing);
 const cast = new Cast(studio);
 
-stage.scene.add(character.object, mode.overlay);
-byId("tools").append(...mode.tools);
-byId("dock").append(...mode.dock);
+stage.scene.add(character.object);
+clip.onChange(() => modes.use(clip.open ? reducing : performing));
 bindStatus(connection);
 bindViews(studio);
-bindCharacterPicker(connection);
-bindTakeList(connection);
+bindFilePicker(connection);
+bindTakeList(connection, downloads);
 bindTransport(connection);
 pollGamepad(connection);
 
@@ -38,6 +44,6 @@ connection.connect();
 stage.animate((seconds) => {
   connection.requestUpdate();
   character.show(connection.latest.pose);
-  mode.update(seconds);
+  modes.present.update(seconds);
   cast.update(seconds);
 });

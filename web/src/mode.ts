@@ -2,6 +2,7 @@ import type { Object3D } from "three";
 import type { Connection } from "./connection";
 import type { Character } from "./scene/character";
 import type { Stage } from "./scene/stage";
+import { byId } from "./ui/dom";
 
 /** What every mode shares: one connection, one stage and one character. */
 export interface Studio {
@@ -12,8 +13,44 @@ export interface Studio {
 
 /** A way of working in the studio. It brings its own panels and its own marks on the stage. */
 export interface Mode {
+  name: string;
   tools: HTMLElement[];
   dock: HTMLElement[];
+  /** Across the bottom. The stage and the panels make room for it. */
+  footer?: HTMLElement;
   overlay: Object3D;
   update(seconds: number): void;
+  leave?(): void;
+}
+
+/** Shows one mode at a time. */
+export class Modes {
+  constructor(
+    private readonly stage: Stage,
+    public present: Mode,
+  ) {
+    this.enter();
+    const footer = byId("footer");
+    new ResizeObserver(() => {
+      document.body.style.setProperty("--footer", `${footer.offsetHeight}px`);
+      stage.makeRoom(footer.offsetHeight);
+    }).observe(footer);
+  }
+
+  use(mode: Mode): void {
+    if (mode === this.present) return;
+    this.present.overlay.removeFromParent();
+    this.present.leave?.();
+    this.present = mode;
+    this.enter();
+  }
+
+  private enter(): void {
+    const { name, tools, dock, footer, overlay } = this.present;
+    document.body.dataset.mode = name;
+    byId("tools").replaceChildren(...tools);
+    byId("dock").replaceChildren(...dock);
+    byId("footer").replaceChildren(footer ?? "");
+    this.stage.scene.add(overlay);
+  }
 }

@@ -1,4 +1,6 @@
 // The other half of hand_puppet_nodes/studio/protocol.py. Axes: x forward, y left, z up.
+import type { ClipCommand, OpenClip } from "./clip/protocol";
+
 export type Side = "left" | "right";
 export type Vec = [number, number, number];
 export type Quat = [number, number, number, number];
@@ -9,6 +11,12 @@ export interface Rig {
   mesh: { path: string; nodes: number[]; placement: number[][] };
   bulk: { head: { centre: Vec; half: Vec } };
   joints: { name: string; parent: number; role: string | null; translation: Vec; rotation: Quat }[];
+}
+
+export interface Pose {
+  rig: number;
+  /** Seven numbers a joint: world position, then local rotation. */
+  joints: number[];
 }
 
 export interface Hand {
@@ -67,10 +75,11 @@ export interface Channels {
   project: { path: string; takes: Take[]; undo: string };
   transport: Transport;
   jobs: { jobs: Job[] };
+  clip: OpenClip;
   options: { virtualHands: boolean };
   rig: Rig;
-  /** Seven numbers a joint: world position, then local rotation. */
-  pose: { rig: number; joints: number[] };
+  /** While a clip plays, with that moment as it was before it was reduced. */
+  pose: Pose & { original?: Pose };
   hands: Hand[];
   /** The character's joint, the hand (1 left, 2 right) and that hand's joint. */
   strings: [number, number, number][];
@@ -108,6 +117,7 @@ export type Command =
   | { type: "call"; service: string }
   | { type: "gamepad"; axes: number[]; buttons: number[] }
   | { type: "take"; verb: TakeVerb; arguments: TakeArguments }
+  | ({ type: "clip" } & ClipCommand)
   | { type: "recording"; settings: { count_in?: number; automatic?: boolean } }
   | { type: "handedness"; left_handed: boolean };
 

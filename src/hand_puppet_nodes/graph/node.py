@@ -118,7 +118,7 @@ class PuppetNode(Node, Generic[S]):  # type: ignore[misc]
 
         self.create_service(Trigger, f"~/{name}", serve)
 
-    def verb_with(self, name: str, defaults: A, act: Callable[[A], str]) -> None:
+    def verb_with(self, name: str, defaults: A | Callable[[], A], act: Callable[[A], str]) -> None:
         """The same with named arguments, which are checked as settings are."""
 
         def serve(request: Any, response: Any) -> Any:
@@ -126,7 +126,8 @@ class PuppetNode(Node, Generic[S]):  # type: ignore[misc]
             given = {p.name: str(parameter_value_to_python(p.value)) for p in request.parameters}
             try:
                 with plainly():
-                    response.result.reason = act(defaults.updated(given))
+                    present = defaults() if callable(defaults) else defaults
+                    response.result.reason = act(present.updated(given))
                 response.result.successful = True
             except PuppetError as error:
                 response.result.reason = str(error)

@@ -1,6 +1,7 @@
 """One puppet's graph to the studio, and the page's hands and wishes to that graph."""
 
 import time
+from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -27,6 +28,7 @@ T = TypeVar("T")
 
 _VIRTUAL_RATE = 60
 _STALE_SECONDS = 3.0
+_ORIGINALS = 8  # kept for their poses, which come by way of ik_solver
 _STREAMS: dict[str, Any] = {
     "hands": topics.HANDS,
     "strings": topics.GOALS,
@@ -38,6 +40,7 @@ _STATES: dict[str, Any] = {
     "project": topics.PROJECT,
     "transport": topics.TRANSPORT,
     "jobs": topics.JOBS,
+    "clip": topics.CLIP,
 }
 
 
@@ -54,6 +57,8 @@ class StudioLink:
         self._virtual: tuple[Hand, ...] = ()
         self._stop_virtual: Callable[[], None] | None = None
         node.listen(self._its(topics.RIG), lambda rig: show("rig", describe(rig)))
+        self._originals: deque[Pose] = deque(maxlen=_ORIGINALS)
+        node.listen(self._its(topics.ORIGINAL_POSE), self._originals.append)
         node.listen(self._its(topics.POSE), self._show_pose)
         for channel, topic in _STREAMS.items():
             node.listen(self._its(topic), partial(show, channel), lambda: self.puppet.tabs)
@@ -75,8 +80,15 @@ class StudioLink:
         return replace(topic, name=self._prefix + topic.name)
 
     def _show_pose(self, pose: Pose) -> None:
-        self.puppet.show("pose", pose)
+        self.puppet.show("pose", self._compared(pose) if self._originals else pose)
         self._node.count_frame(pose.stamp)
+
+    def _compared(self, pose: Pose) -> Pose | protocol.Compared:
+        for original in self._originals:
+            if original.stamp == pose.stamp:
+                return protocol.Compared(pose, original)
+        self._originals.clear()  # the clip has left the stage
+        return pose
 
     def _obey(self, command: protocol.Command) -> None:
         requests = self._requests
@@ -96,8 +108,9 @@ class StudioLink:
                 self._joy.send(Joy(self._node.now(), axes, buttons))
             case protocol.Call(service):
                 requests.trigger(service)
-            case protocol.UseTake(verb, arguments):
-                requests.call(f"keyframe_recorder/{verb}", msgspec.to_builtins(arguments))
+            case protocol.UseTake() | protocol.UseClip() | protocol.UseClipFiles():
+                arguments = msgspec.to_builtins(command.arguments)
+                requests.call(f"keyframe_recorder/{command.verb}", arguments)
             case protocol.SetRecording(settings):
                 requests.set_parameters("keyframe_recorder", msgspec.to_builtins(settings))
             case protocol.SetHandedness(left_handed):

@@ -1,4 +1,4 @@
-"""Playing a take on the character, through `timeline/pose`."""
+"""Playing a take or a clip on the character, through `timeline/pose`."""
 
 import time
 from collections.abc import Callable
@@ -9,8 +9,9 @@ import numpy as np
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.graph.node import PuppetNode
-from hand_puppet_nodes.messages.topics import TIMELINE_POSE
+from hand_puppet_nodes.messages.topics import ORIGINAL_POSE, TIMELINE_POSE
 from hand_puppet_nodes.rig.skeleton import Pose
+from hand_puppet_nodes.takes.clip_playback import ClipPlayback
 from hand_puppet_nodes.takes.playback import Playback
 
 _RATE = 60
@@ -20,15 +21,16 @@ _LONGEST_STEP = 0.1  # seconds, so that a stall skips none of it
 class Timeline:
     def __init__(self, node: PuppetNode[Any]) -> None:
         self._node, self._poses = node, node.outlet(TIMELINE_POSE)
+        self._originals = node.outlet(ORIGINAL_POSE)
         self._cancel: Callable[[], None] = lambda: None
         self._heard = (0, 0)
-        self.playback: Playback | None = None
+        self.playback: Playback | ClipPlayback | None = None
 
     def keep_time(self, stamp: int) -> None:
         """Its poses are stamped on the clock of the hands, whichever that is."""
         self._heard = (stamp, time.monotonic_ns())
 
-    def play(self, playback: Playback) -> None:
+    def play(self, playback: Playback | ClipPlayback) -> None:
         if self.playback is None:
             self._cancel = self._node.every(1 / _RATE, self._step)
         self.playback, self._stepped = playback, time.monotonic_ns()
@@ -36,9 +38,7 @@ class Timeline:
     def stop(self) -> None:
         if self.playback:
             self._cancel()
-            self._poses.send(
-                Pose(self._stamp(), self.playback.take.rig, np.empty((0, 7), np.float32))
-            )
+            self._poses.send(Pose(self._stamp(), self.playback.rig, np.empty((0, 7), np.float32)))
             self.playback = None
 
     def _step(self) -> None:
@@ -47,7 +47,10 @@ class Timeline:
         before, self._stepped = self._stepped, time.monotonic_ns()
         try:
             if pose := playback.step(min((self._stepped - before) / SECOND, _LONGEST_STEP)):
-                self._poses.send(Pose(self._stamp(), pose.rig, pose.joints))
+                stamp = self._stamp()
+                if isinstance(playback, ClipPlayback):  # first, to be there when its pose is
+                    self._originals.send(Pose(stamp, pose.rig, playback.original()))
+                self._poses.send(Pose(stamp, pose.rig, pose.joints))
         except PuppetError as error:
             self._node.complain(str(error))
             playback.finished = True

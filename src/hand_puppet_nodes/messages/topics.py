@@ -9,6 +9,7 @@ from typing import Any, Generic, NoReturn, TypeVar
 import msgspec
 
 from hand_puppet_nodes.animation.cues import Cue
+from hand_puppet_nodes.animation.open_clip import OpenClip
 from hand_puppet_nodes.animation.takes import Jobs, Overview, Transport
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.clock import SECOND
@@ -86,6 +87,7 @@ RAW_GOALS = _goals("goals/raw")
 GOALS = _goals("goals")
 POSE = _pose("pose")
 TIMELINE_POSE = _pose("timeline/pose")
+ORIGINAL_POSE = _pose("timeline/original")
 BALANCE = Topic[Support](
     "balance", _CLOUD, Delivery.STREAM, poses.encode_support, poses.decode_support
 )
@@ -107,6 +109,7 @@ CUES = _state("cues", Cue, Delivery.LOG)
 PROJECT = _state("project", Overview)
 TRANSPORT = _state("transport", Transport)
 JOBS = _state("jobs", Jobs)
+CLIP = _state("clip", OpenClip)
 SKELETON = _for_viewers("skeleton", "visualization_msgs/msg/MarkerArray", skeleton.encode_markers)
 TF = _for_viewers("/tf", "tf2_msgs/msg/TFMessage", skeleton.encode_transforms)
 CLOCK = Topic[int](

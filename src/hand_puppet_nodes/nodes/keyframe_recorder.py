@@ -1,4 +1,4 @@
-"""Takes: it alone owns the project, and records, plays, edits and exports what is in it."""
+"""It alone owns the project and the open clip, and records, plays, edits and exports them."""
 
 from collections.abc import Callable
 from contextlib import ExitStack
@@ -9,6 +9,7 @@ from hand_puppet_nodes.animation.takes import Jobs, Transport
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import user_path
 from hand_puppet_nodes.geometry.clock import SECOND
+from hand_puppet_nodes.graph.clip_services import ClipServices
 from hand_puppet_nodes.graph.node import PuppetNode
 from hand_puppet_nodes.graph.requests import Requests
 from hand_puppet_nodes.graph.timeline import Timeline
@@ -16,6 +17,7 @@ from hand_puppet_nodes.hands.frame import HandFrame
 from hand_puppet_nodes.messages import topics
 from hand_puppet_nodes.messages.diagnostics import Level
 from hand_puppet_nodes.messages.joy import Joy
+from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.takes.cast import stored_settings
 from hand_puppet_nodes.takes.jobs import Workshop
 from hand_puppet_nodes.takes.lock import claim, claim_default
@@ -37,11 +39,12 @@ class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
         self._project = project = self._open_project()
         self._recorder = recorder = Recorder(project, self.settings, self.outlet(topics.CUES).send)
         self._timeline, self._workshop = Timeline(self), Workshop(project)
+        self._clip = ClipServices(self, recorder, self._workshop, self._timeline)
         self._requests = Requests(self, self.complain)
         self._outlets = [self.outlet(t) for t in (topics.PROJECT, topics.TRANSPORT, topics.JOBS)]
         self._reports: list[Any] = [None] * len(self._outlets)
         self._pressed, self._problem = False, ""
-        self._hear(topics.RIG, recorder.hear_rig)
+        self._hear(topics.RIG, self._hear_rig)
         self._hear(topics.SETTINGS, recorder.hear_cue)
         self._hear(topics.RAW_HANDS, self._hear_raw, lambda: recorder.attempt)
         self._hear(topics.HANDS, self._hear_hands)
@@ -72,6 +75,7 @@ class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
     def stop(self) -> None:
         with self._held:
             self._recorder.stop()
+            self._clip.desk.stop()
             self._workshop.close()
             try:
                 self._project.close()
@@ -104,13 +108,18 @@ class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
 
         self.listen(topic, hear, wanted)
 
+    def _hear_rig(self, rig: Rig) -> None:
+        self._clip.desk.hear_rig(rig)
+        self._recorder.hear_rig(rig)
+
     def _hear_raw(self, frame: HandFrame) -> None:
         self._recorder.hear_raw(frame if frame.stamp else replace(frame, stamp=self.now()))
 
     def _hear_hands(self, frame: HandFrame) -> None:
         self.count_frame(frame.stamp)
         self._timeline.keep_time(frame.stamp)
-        self._recorder.hear_hands(frame, may_begin=self._timeline.playback is None)
+        in_use = self._timeline.playback or self._clip.desk.is_open
+        self._recorder.hear_hands(frame, may_begin=not in_use)
 
     def _hear_joy(self, joy: Joy) -> None:
         before, self._pressed = self._pressed, joy.pressed(self.settings.record_button)
@@ -119,23 +128,26 @@ class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
 
     def _record(self) -> str:
         self._recorder.record()
-        self._timeline.stop()
+        self._clear_stage()
         return f"Recording in {self.settings.count_in:g} s"
 
-    def _stop(self) -> str:
+    def _clear_stage(self) -> None:
+        self._clip.desk.close()
         self._timeline.stop()
+
+    def _stop(self) -> str:
+        self._clear_stage()
         take = self._recorder.stop()
         return f"Recorded {take.name}: {take.duration:.2f} s" if take else "Stopped"
 
     def _play(self, wish: Play) -> str:
         if self._recorder.attempt:
             raise PuppetError("a take is being recorded; stop it first")
-        take, rig, shown = (
-            self._project.find(wish.take),
-            self._recorder.rig,
-            self._timeline.playback,
-        )
-        if (rig is None or rig.id != take.rig) and (shown is None or shown.take.rig != take.rig):
+        take = self._project.find(wish.take)
+        if self._clip.desk.is_open:
+            self._clear_stage()
+        rig, shown = self._recorder.rig, self._timeline.playback
+        if (rig is None or rig.id != take.rig) and (shown is None or shown.rig != take.rig):
             self._recorder.borrowed = stored_settings(self._project.store, take.rig)
             self._requests.set_parameters("ik_solver", self._recorder.borrowed)
         self._timeline.play(Playback(self._project.store, take, wish.at, wish.paused, wish.loop))
@@ -159,11 +171,13 @@ class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
             left = max((attempt.start or 0) - self._recorder.latest, 0) / SECOND
             return Transport("counting", attempt.id, left, *rest)
         if playback:
-            number, paused = playback.take.id, playback.paused
-            return Transport("paused" if paused else "playing", number, playback.seconds, *rest)
+            number = playback.take.id if isinstance(playback, Playback) else None
+            seconds = playback.seconds
+            return Transport("paused" if playback.paused else "playing", number, seconds, *rest)
         return Transport("idle", None, 0.0, *rest)
 
     def _report_state(self) -> None:
+        self._clip.follow()
         project, playback = self._project, self._timeline.playback
         if project.saver.problem != self._problem:
             self._problem = project.saver.problem
@@ -171,7 +185,7 @@ class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
                 self.get_logger().error(f"{self._problem}; what is unsaved is held until it can be")
         if self._problem and project.overflowing:
             self._recorder.stop()
-        if playback:  # it may have been trimmed or deleted meanwhile
+        if isinstance(playback, Playback):  # it may have been trimmed or deleted meanwhile
             playback.take = next(
                 (t for t in project.takes if t.id == playback.take.id), playback.take
             )

@@ -4,6 +4,7 @@ The page asks for the `next` update each time it draws, and gets only the channe
 each at its newest. A slow or hidden tab therefore costs nothing and queues nothing.
 """
 
+from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -72,6 +73,31 @@ class UseTake(msgspec.Struct, tag="take"):
     arguments: TakeArguments
 
 
+class ClipArguments(msgspec.Struct, omit_defaults=True):
+    """Likewise, with none that is a path."""
+
+    take: Annotated[int, msgspec.Meta(ge=1, lt=2**31)] | None = None
+    clip: str | None = None
+    units: str | None = None
+    up: str | None = None
+    t_pose: str | None = None
+    root: str | None = None
+    contacts: str | None = None
+    tolerance: _Number | None = None
+    method: str | None = None
+    curves: str | None = None
+    format: str | None = None
+    fps: _Number | None = None
+    at: _Number | None = None
+    paused: bool | None = None
+    kind: str | None = None
+
+
+class UseClip(msgspec.Struct, tag="clip"):
+    verb: Literal["open_clip", "adjust_clip", "play_clip", "export_clip"]
+    arguments: ClipArguments
+
+
 class Recording(msgspec.Struct, omit_defaults=True):
     count_in: _Number | None = None
     automatic: bool | None = None
@@ -96,9 +122,25 @@ class UseCharacter(msgspec.Struct):
     roles: str
 
 
-_Passed = Camera | VirtualHands | Gamepad | Call | UseTake | SetRecording | SetHandedness
+class UseClipFiles(msgspec.Struct):
+    """Likewise."""
+
+    verb: Literal["open_clip", "adjust_clip"]
+    arguments: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Compared:
+    """A clip's pose with its original, as one value so that the page shows them in step."""
+
+    pose: Pose
+    original: Pose
+
+
+_Passed = Camera | VirtualHands | Gamepad | Call | UseTake | UseClip | SetRecording | SetHandedness
+Upload = UseCharacter | UseClipFiles
 PageMessage = Next | UseMannequin | _Passed
-Command = UseCharacter | _Passed
+Command = Upload | _Passed
 
 
 def wire_form(value: object) -> Any:
@@ -106,6 +148,8 @@ def wire_form(value: object) -> Any:
     match value:
         case Pose():
             return {"rig": value.rig, "joints": value.joints.ravel().tolist()}
+        case Compared():
+            return wire_form(value.pose) | {"original": wire_form(value.original)}
         case Support():
             return value.points.tolist()
         case Goals():

@@ -6,6 +6,7 @@ import re
 import socket
 import threading
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import msgspec
@@ -14,6 +15,7 @@ from aiohttp.typedefs import Handler
 
 from hand_puppet_nodes.animation.takes import Jobs
 from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.files import MEGABYTE
 from hand_puppet_nodes.formats.character import MANNEQUIN, read_model
 from hand_puppet_nodes.messages.rig import Description
 from hand_puppet_nodes.studio.protocol import (
@@ -25,7 +27,8 @@ from hand_puppet_nodes.studio.protocol import (
     VirtualHands,
     wire_form,
 )
-from hand_puppet_nodes.studio.uploads import receive_character
+from hand_puppet_nodes.studio.uploads import Kind, receive
+from hand_puppet_nodes.takes.clip_verbs import OUTPUT_SUFFIXES
 
 STATIC = Path(__file__).parent / "static"
 HOST = "127.0.0.1"
@@ -36,7 +39,7 @@ _POLICY = (
     "script-src 'self' 'wasm-unsafe-eval'; worker-src blob:; frame-ancestors 'none'"
 )
 _POLL_SECONDS = 1 / 120
-_LARGEST_MESSAGE = 64 * 1024
+_LARGEST_MESSAGE = MEGABYTE  # a long clip's contacts
 _PAGE_MESSAGES = msgspec.json.Decoder(PageMessage)
 
 
@@ -101,7 +104,9 @@ class StudioServer:
         app.router.add_get("/", _index)
         app.router.add_get("/socket", self._talk)
         app.router.add_get("/character.glb", self._send_character)
-        app.router.add_post("/character", self._take_character)
+        app.router.add_post("/character", partial(self._take_files, "characters"))
+        app.router.add_post("/clip", partial(self._take_files, "clips"))
+        app.router.add_post("/drop", partial(self._take_files, None))
         app.router.add_get("/export", self._send_export)
         app.router.add_static("/static", STATIC)
         runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.1)
@@ -138,8 +143,10 @@ class StudioServer:
     async def _send_export(self, request: web.Request) -> web.FileResponse:
         jobs = self._puppet(request).channels.get("jobs")
         for job in jobs.jobs if isinstance(jobs, Jobs) else ():
-            if (job.id, job.state, job.output[-4:]) == (request.query.get("job"), "done", ".glb"):
-                return web.FileResponse(job.output, headers={"Content-Type": "model/gltf-binary"})
+            is_export = job.state == "done" and job.output.endswith(OUTPUT_SUFFIXES)
+            if is_export and job.id == request.query.get("job"):
+                headers = {"Content-Type": "application/octet-stream"}
+                return web.FileResponse(job.output, headers=headers)
         raise web.HTTPNotFound(text="There is no such export")
 
     async def _send_character(self, request: web.Request) -> web.Response:
@@ -152,11 +159,11 @@ class StudioServer:
             raise web.HTTPNotFound(text=str(error)) from error
         return web.Response(body=model, content_type="model/gltf-binary")
 
-    async def _take_character(self, request: web.Request) -> web.Response:
+    async def _take_files(self, kind: Kind | None, request: web.Request) -> web.Response:
         try:
             if request.content_type != "multipart/form-data":
-                raise PuppetError("Send the character as multipart/form-data")
-            self._puppet(request).obey(await receive_character(await request.multipart()))
+                raise PuppetError("Send the files as multipart/form-data")
+            self._puppet(request).obey(await receive(await request.multipart(), kind))
         except (PuppetError, ValueError) as error:
             raise web.HTTPBadRequest(text=str(error)) from error
         return web.Response(status=204)

@@ -1,40 +1,50 @@
-"""Characters dropped on the page: kept in the user's cache, and checked before they are used."""
+"""Files dropped on the page: kept in the user's cache, and told apart."""
 
 import asyncio
 import shutil
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Literal
 from urllib.parse import unquote
 
 from aiohttp import BodyPartReader, MultipartReader
 
-from hand_puppet_nodes.errors import PuppetError
-from hand_puppet_nodes.files import MEGABYTE, user_folder
+from hand_puppet_nodes.errors import PuppetError, concerning
+from hand_puppet_nodes.files import CLIP_SUFFIXES, MEGABYTE, read_yaml, user_folder
 from hand_puppet_nodes.formats.character import load_character
-from hand_puppet_nodes.formats.gltf import LARGEST_FILE
-from hand_puppet_nodes.studio.protocol import UseCharacter
+from hand_puppet_nodes.formats.clips import read_scene
+from hand_puppet_nodes.formats.gltf import LARGEST_FILE, reporting_damage
+from hand_puppet_nodes.studio.protocol import Upload, UseCharacter, UseClipFiles
+
+Kind = Literal["characters", "clips", "contacts"]
 
 MOST_FILES = 200
-_KEPT = 20  # the newest drops; a running graph reads its character from here
-_MODELS, _MAPS = (".glb", ".gltf", ".vrm"), (".yaml", ".yml")
+_KEPT = 20  # the newest drops of each kind; a running graph reads its character and clip from here
+_YAML = (".yaml", ".yml")
 
 
-async def receive_character(parts: MultipartReader) -> UseCharacter:
-    """One model, with any files that it refers to and a role map."""
-    store = user_folder("XDG_CACHE_HOME", ".cache") / "characters"
+async def receive(parts: MultipartReader, kind: Kind | None) -> Upload:
+    """One model with any files that it refers to, or contacts. With no `kind`, the files tell."""
+    cache = user_folder("XDG_CACHE_HOME", ".cache")
     try:
-        store.mkdir(parents=True, exist_ok=True)
-        folder = Path(tempfile.mkdtemp(dir=store))
+        cache.mkdir(parents=True, exist_ok=True)
+        folder = Path(tempfile.mkdtemp(dir=cache))
         try:
             await _save(parts, folder)
-            chosen = await asyncio.to_thread(_checked, folder)
-        except BaseException:
+            kind = kind or await asyncio.to_thread(_kind_of, folder)
+            (store := cache / kind).mkdir(exist_ok=True)
+            folder = folder.rename(store / folder.name)
+            chosen = await asyncio.to_thread(_character if kind == "characters" else _clip, folder)
+        except BaseException as error:
             shutil.rmtree(folder, ignore_errors=True)
+            if isinstance(error, PuppetError):
+                raise PuppetError(str(error).replace(f"{folder}/", "")) from error
             raise
         for old in sorted(store.iterdir(), key=lambda path: -path.stat().st_mtime)[_KEPT:]:
             shutil.rmtree(old, ignore_errors=True)
     except OSError as error:
-        raise PuppetError(f"the files cannot be kept in {store}: {error.strerror}") from error
+        raise PuppetError(f"the files cannot be kept in {cache}: {error.strerror}") from error
     return chosen
 
 
@@ -58,16 +68,52 @@ async def _save(parts: MultipartReader, folder: Path) -> None:
     raise PuppetError(f"drop at most {MOST_FILES} files")
 
 
-def _checked(folder: Path) -> UseCharacter:
-    models, maps = (
-        [str(path) for path in folder.rglob("*") if path.suffix.lower() in suffixes]
-        for suffixes in (_MODELS, _MAPS)
-    )
+def _found(folder: Path, suffixes: Sequence[str]) -> list[Path]:
+    return [path for path in folder.rglob("*") if path.suffix.lower() in suffixes]
+
+
+def _kind_of(folder: Path) -> Kind:
+    if not (models := _found(folder, CLIP_SUFFIXES)):
+        return "contacts"
+    return "clips" if len(models) == 1 and _is_clip(models[0]) else "characters"
+
+
+def _is_clip(path: Path) -> bool:
+    """It has no mesh, and has animation; an FBX's is too costly to look for here."""
+    if (suffix := path.suffix.lower()) == ".bvh":
+        return True
+    with concerning(path), reporting_damage():
+        tree = read_scene(path, with_clips=False).tree
+        return not tree.get("meshes") and (suffix == ".fbx" or bool(tree.get("animations")))
+
+
+def _character(folder: Path) -> Upload:
+    models, maps = _found(folder, CLIP_SUFFIXES), _found(folder, _YAML)
     if len(models) != 1 or len(maps) > 1:
-        raise PuppetError("Drop one .glb, .gltf or .vrm character, with a role map if it needs one")
-    chosen = UseCharacter(models[0], maps[0] if maps else "")
-    try:
-        load_character(chosen.character, chosen.roles)
-    except PuppetError as error:
-        raise PuppetError(str(error).replace(f"{folder}/", "")) from error
+        raise PuppetError(
+            "Drop one .glb, .gltf, .vrm, .fbx or .bvh at a time, with a role map if it needs one"
+        )
+    chosen = UseCharacter(str(models[0]), str(maps[0]) if maps else "")
+    load_character(chosen.character, chosen.roles)
     return chosen
+
+
+def _clip(folder: Path) -> Upload:
+    """A clip with its contacts and its role map, if it has them; or contacts for the open one."""
+    models, texts = _found(folder, CLIP_SUFFIXES), _found(folder, _YAML)
+    files = {
+        "clip_roles" if models and _is_role_map(one) else "contacts_file": one for one in texts
+    }
+    if len(models) > 1 or len(files) < len(texts) or not (models or texts):
+        raise PuppetError(
+            "Drop one .glb, .gltf, .vrm, .fbx or .bvh at a time, or a clip's contacts as .yaml"
+        )
+    files |= {"path": models[0]} if models else {}
+    arguments = {name: str(path) for name, path in files.items()}
+    return UseClipFiles("open_clip" if models else "adjust_clip", arguments)
+
+
+def _is_role_map(path: Path) -> bool:
+    with concerning(path):
+        entries = read_yaml(path)
+    return isinstance(entries, dict) and not any(isinstance(one, list) for one in entries.values())

@@ -3,8 +3,9 @@
 import secrets
 import subprocess
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import IO, Any, cast
@@ -46,6 +47,7 @@ class Report(msgspec.Struct):
     done: bool = False
     problem: str = ""
     take: Take | None = None
+    summary: str = ""  # of what was exported
 
 
 class Workshop:
@@ -59,16 +61,14 @@ class Workshop:
         self._closing = False
 
     def export(self, take: Take, path: str, fps: float) -> Job:
-        """Beside the project unless a path is given, and then never over another file."""
+        """Beside the project unless a path is given."""
         project = self._project.store.path.resolve()
         if 0 < fps < 1:
             raise PuppetError("parameter 'fps' must be 0, or from 1 to 1000")
         if path:
             check_output(output := user_path(path, "path").resolve(), EXPORT_SUFFIXES, project)
         else:
-            stem, taken = file_name(take.name), [job.output for job in self._jobs.values()]
-            paths = (project.with_name(f"{stem}{f' ({n})' * (n > 1)}.glb") for n in count(1))
-            output = next(one for one in paths if not one.exists() and str(one) not in taken)
+            output = self.free_path(take.name, ".glb")
         return self._start(f"Exporting {take.name}", Export(str(project), take, str(output), fps))
 
     def solve(self, take: Take, stages: Mapping[str, Cue]) -> Job:
@@ -84,11 +84,27 @@ class Workshop:
         order = Solve(str(self._project.store.path), take, self._project.new_id(), *files, values)
         return self._start(f"Solving {take.name} again", order)
 
+    def free_path(self, name: str, suffix: str) -> Path:
+        """Beside the project, and never over another file."""
+        project, stem = self._project.store.path.resolve(), file_name(name)
+        taken = [job.output for job in self._jobs.values()]
+        paths = (project.with_name(f"{stem}{f' ({n})' * (n > 1)}{suffix}") for n in count(1))
+        return next(one for one in paths if not one.exists() and str(one) not in taken)
+
+    def listed(self, title: str, output: str) -> tuple[Job, Callable[[Report], None]]:
+        """A new job, and a way for whichever thread does it to say how it stands."""
+        if sum(job.state == "running" for job in self._jobs.values()) >= _MOST_JOBS:
+            raise PuppetError(f"{_MOST_JOBS} jobs are waiting; let some finish first")
+        job = Job(secrets.token_hex(4), title, output=output)
+        self._jobs[job.id] = job
+        return job, partial(self._reports.__setitem__, job.id)
+
     def collect(self) -> list[Job]:
         for key in [*self._reports]:
             report, job = self._reports.pop(key), self._jobs[key]
             if report.done:
-                message = self._list(report.take) if report.take else f"Exported {job.output}"
+                exported = ": ".join(filter(None, (f"Exported {job.output}", report.summary)))
+                message = self._list(report.take) if report.take else exported
                 job = replace(job, state="done", message=message)
             elif report.problem:
                 job = replace(job, state="failed", message=report.problem, output="")
@@ -105,11 +121,8 @@ class Workshop:
         self.collect()
 
     def _start(self, title: str, order: Order) -> Job:
-        if sum(job.state == "running" for job in self._jobs.values()) >= _MOST_JOBS:
-            raise PuppetError(f"{_MOST_JOBS} jobs are waiting; let some finish first")
-        job = Job(secrets.token_hex(4), title, output=getattr(order, "output", ""))
-        self._jobs[job.id] = job
-        self._pool.submit(self._run, job.id, order)
+        job, tell = self.listed(title, getattr(order, "output", ""))
+        self._pool.submit(self._run, order, tell)
         return job
 
     def _list(self, solved: Take) -> str:
@@ -117,14 +130,14 @@ class Workshop:
         self._project.put(replace(solved, name=name))
         return f"Solved {name}"
 
-    def _run(self, key: str, order: Order) -> None:
+    def _run(self, order: Order, tell: Callable[[Report], None]) -> None:
         try:
             self._project.require_saved(order.take)
-            self._follow(key, order)
+            self._follow(order, tell)
         except (PuppetError, OSError, ValueError) as error:
-            self._reports[key] = Report(0.0, problem=str(error))
+            tell(Report(0.0, problem=str(error)))
 
-    def _follow(self, key: str, order: Order) -> None:
+    def _follow(self, order: Order, tell: Callable[[Report], None]) -> None:
         pipe = subprocess.PIPE
         with subprocess.Popen(_WORKER, stdin=pipe, stdout=pipe, start_new_session=True) as process:
             self._process = process
@@ -133,7 +146,7 @@ class Workshop:
             with cast(IO[bytes], process.stdin) as orders:
                 orders.write(msgspec.json.encode(order))
             for line in process.stdout or ():
-                self._reports[key] = report = msgspec.json.decode(line, type=Report)
+                tell(report := msgspec.json.decode(line, type=Report))
                 if report.done or report.problem:
                     return
         raise PuppetError(f"its worker ended early, with status {process.returncode}")

@@ -17,6 +17,10 @@ class Playback:
         self.finished = False
 
     @property
+    def rig(self) -> int:
+        return self.take.rig
+
+    @property
     def seconds(self) -> float:
         return (self._stamp - self.take.start) / SECOND
 

@@ -33,5 +33,5 @@ class Trim(Which):
 
 @dataclass(frozen=True)
 class ExportTo(Which):
-    path: str = setting("", "A .glb file; one beside the project if left out.")
+    path: str = setting("", "A .glb, .gltf, .bvh or .fbx; a .glb beside the project if left out.")
     fps: float = setting(0.0, "Keys on this rate's frames; 0 for each pose.", within=(0, 1000))

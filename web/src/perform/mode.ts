@@ -1,6 +1,6 @@
 import { Group } from "three";
 import type { Mode, Studio } from "../mode";
-import { button, el, setPressed } from "../ui/dom";
+import { button, el, setPressed, toggle } from "../ui/dom";
 import { BalanceOverlay } from "./balance-overlay";
 import { calibrationPrompt } from "./calibration-prompt";
 import { fingerCard } from "./finger-card";
@@ -51,6 +51,7 @@ export function performMode({ connection, character }: Studio): Mode {
     button("Calibrate fingers", () => call("hand_identifier/calibrate")),
   );
   return {
+    name: "perform",
     tools: [fingerCard(connection), buttons],
     dock: [virtual.element, calibrationPrompt(connection)],
     overlay: new Group().add(puppeteer, balance),
@@ -61,13 +62,4 @@ export function performMode({ connection, character }: Studio): Mode {
       balance.show(live.balance ?? [], character.object.scale.x);
     },
   };
-}
-
-function toggle(label: string, overlay: Group): HTMLElement {
-  const element = button(label, () => {
-    overlay.visible = !overlay.visible;
-    setPressed(element, overlay.visible);
-  });
-  setPressed(element, overlay.visible);
-  return element;
 }

@@ -10,13 +10,15 @@ const SPACING = 1.45;
 
 /** Keeps a character in the model of its graph's rig. */
 export function dress(character: Character, connection: Connection, shown: (rig: Rig) => void) {
-  connection.on("rig", async (rig) => {
+  const load = async (rig: Rig) => {
     try {
       if (await character.load(rig, connection.route("/character.glb"))) shown(rig);
     } catch (error) {
       toast(`${rig.name} cannot be shown: ${error instanceof Error ? error.message : error}`);
     }
-  });
+  };
+  connection.on("rig", load);
+  if (connection.latest.rig) load(connection.latest.rig);
 }
 
 interface Guest {

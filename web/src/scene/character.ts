@@ -1,7 +1,8 @@
 import * as THREE from "three";
 import { DRACOLoader } from "three/addons/loaders/DRACOLoader.js";
 import { type GLTF, GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
-import type { Channels, Rig } from "../protocol";
+import type { Pose, Rig } from "../protocol";
+import { bone } from "./bones";
 import { SHOWN_HEIGHT } from "./stage";
 
 const ONE = new THREE.Vector3(1, 1, 1);
@@ -25,6 +26,9 @@ export class Character {
   private joints: Joint[] = [];
   private loading?: Rig;
 
+  /** With a `paint`, it has that in place of its own materials, and casts no shadow. */
+  constructor(private readonly paint?: THREE.Material) {}
+
   /** False if it is shown already, or another was asked for in the meantime. */
   async load(rig: Rig, address: string): Promise<boolean> {
     if (rig.id === this.loading?.id) return false;
@@ -37,12 +41,14 @@ export class Character {
     const model = new THREE.Group().add(gltf.scene);
     model.applyMatrix4(new THREE.Matrix4().fromArray(rig.mesh.placement.flat()).transpose());
     model.updateMatrixWorld(true);
-    for (const mesh of meshesOf(model)) {
-      mesh.castShadow = mesh.receiveShadow = true;
-      mesh.frustumCulled = false; // its bounds are those of the rest pose
-    }
     this.joints = restingJoints(rig, gltf);
     const height = rig.bulk.head.centre[2] + rig.bulk.head.half[2];
+    if (!meshesOf(model).length) addBones(rig, this.joints, height);
+    for (const mesh of meshesOf(model)) {
+      mesh.castShadow = mesh.receiveShadow = !this.paint;
+      mesh.material = this.paint ?? mesh.material;
+      mesh.frustumCulled = false; // its bounds are those of the rest pose
+    }
     this.rig = rig;
     dispose(this.object);
     this.object.clear().add(model);
@@ -54,7 +60,7 @@ export class Character {
     dispose(this.object);
   }
 
-  show(pose?: Channels["pose"]): void {
+  show(pose?: Pose): void {
     if (!pose || pose.rig !== this.rig?.id) return;
     this.object.updateWorldMatrix(true, false);
     this.joints.forEach(({ parent, position, rotation, node, offset }, index) => {
@@ -66,6 +72,12 @@ export class Character {
       node.matrixWorld.compose(position, rotation, ONE).multiply(offset);
       node.matrixWorld.premultiply(this.object.matrixWorld);
     });
+  }
+
+  /** Where a joint is, on the stage. */
+  place(index: number): THREE.Vector3 | undefined {
+    const joint = this.joints[index];
+    return joint && this.object.localToWorld(joint.position.clone());
   }
 
   /** Where a joint's string is tied, on the stage. */
@@ -97,6 +109,17 @@ function restingJoints(rig: Rig, gltf: GLTF): Joint[] {
     joints.push({ parent, position, rotation, node, offset, tie });
   });
   return joints;
+}
+
+/** From the hips down, since what lies above them stays behind when the character travels. */
+function addBones(rig: Rig, joints: Joint[], height: number): void {
+  const body = new Set([rig.joints.findIndex(({ role }) => role === "hips")]);
+  joints.forEach(({ parent, position }, index) => {
+    if (!body.has(parent)) return;
+    body.add(index);
+    const from = joints[parent];
+    if (!position.equals(from.position)) from.node?.attach(bone(from.position, position, height));
+  });
 }
 
 function meshesOf(root: THREE.Object3D): THREE.Mesh[] {

@@ -4,32 +4,68 @@ export const NIGHT = 0x121118;
 
 const RADIUS = 3.2;
 const PIXELS = 1024;
+const SQUARE = 0.5; // metres
 
 /** A pool of light that fades into the dark, with a ring every half metre. */
 export function floor(): THREE.Mesh {
-  const canvas = Object.assign(document.createElement("canvas"), { width: PIXELS, height: PIXELS });
-  const brush = canvas.getContext("2d") as CanvasRenderingContext2D;
-  const middle = PIXELS / 2;
+  const map = painted(PIXELS, (brush) => {
+    const middle = PIXELS / 2;
+    fade(brush, (strength) => `rgb(104 94 92 / ${strength})`);
+    brush.lineWidth = 1.5;
+    for (let metres = 0.5; metres < 2.2; metres += 0.5) {
+      brush.strokeStyle = `rgb(255 240 220 / ${0.15 - 0.06 * metres})`;
+      brush.beginPath();
+      brush.arc(middle, middle, (metres / RADIUS) * middle, 0, 2 * Math.PI);
+      brush.stroke();
+    }
+  });
+  return disc({ map });
+}
+
+/** The same pool for a character that travels. Its squares stay put, so that travel shows. */
+export class TravellingFloor extends THREE.Group {
+  private readonly squares = painted(128, (brush) => {
+    brush.fillStyle = "rgb(104 94 92)";
+    brush.fillRect(0, 0, 128, 128);
+    brush.strokeStyle = "rgb(255 240 220 / 0.2)";
+    brush.lineWidth = 2;
+    brush.strokeRect(0, 0, 128, 128);
+  });
+
+  constructor() {
+    super();
+    const alphaMap = painted(256, (brush) => fade(brush, (one) => `hsl(0 0% ${100 * one}%)`));
+    alphaMap.colorSpace = THREE.NoColorSpace;
+    this.squares.wrapS = this.squares.wrapT = THREE.RepeatWrapping;
+    this.squares.repeat.setScalar((2 * RADIUS) / SQUARE);
+    this.add(disc({ map: this.squares, alphaMap }));
+  }
+
+  centreOn({ x, y }: THREE.Vector3): void {
+    this.position.set(x, y, 0);
+    this.squares.offset.set(x - RADIUS, y - RADIUS).divideScalar(SQUARE);
+  }
+}
+
+function painted(pixels: number, paint: (brush: CanvasRenderingContext2D) => void): THREE.Texture {
+  const canvas = Object.assign(document.createElement("canvas"), { width: pixels, height: pixels });
+  paint(canvas.getContext("2d") as CanvasRenderingContext2D);
+  const texture = new THREE.CanvasTexture(canvas);
+  return Object.assign(texture, { colorSpace: THREE.SRGBColorSpace, anisotropy: 4 });
+}
+
+function fade(brush: CanvasRenderingContext2D, colour: (strength: number) => string): void {
+  const middle = brush.canvas.width / 2;
   const pool = brush.createRadialGradient(middle, middle, 0, middle, middle, middle);
   for (let step = 0; step <= 16; step++) {
-    const strength = (1 - THREE.MathUtils.smoothstep(step / 16, 0.1, 1)) ** 2;
-    pool.addColorStop(step / 16, `rgb(104 94 92 / ${strength})`);
+    pool.addColorStop(step / 16, colour((1 - THREE.MathUtils.smoothstep(step / 16, 0.1, 1)) ** 2));
   }
   brush.fillStyle = pool;
-  brush.fillRect(0, 0, PIXELS, PIXELS);
-  brush.lineWidth = 1.5;
-  for (let metres = 0.5; metres < 2.2; metres += 0.5) {
-    brush.strokeStyle = `rgb(255 240 220 / ${0.15 - 0.06 * metres})`;
-    brush.beginPath();
-    brush.arc(middle, middle, (metres / RADIUS) * middle, 0, 2 * Math.PI);
-    brush.stroke();
-  }
-  const map = new THREE.CanvasTexture(canvas);
-  map.colorSpace = THREE.SRGBColorSpace;
-  map.anisotropy = 4;
-  const material = new THREE.MeshLambertMaterial({ map, transparent: true, depthWrite: false });
+  brush.fillRect(0, 0, 2 * middle, 2 * middle);
+}
+
+function disc(maps: THREE.MeshLambertMaterialParameters): THREE.Mesh {
+  const material = new THREE.MeshLambertMaterial({ ...maps, transparent: true, depthWrite: false });
   const mesh = new THREE.Mesh(new THREE.CircleGeometry(RADIUS, 48), material);
-  mesh.receiveShadow = true;
-  mesh.renderOrder = -1;
-  return mesh;
+  return Object.assign(mesh, { receiveShadow: true, renderOrder: -1 });
 }

@@ -1,7 +1,7 @@
 import * as THREE from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
 import { RoomEnvironment } from "three/addons/environments/RoomEnvironment.js";
-import { floor, NIGHT } from "./floor";
+import { floor, NIGHT, TravellingFloor } from "./floor";
 
 /** Every character is shown this tall, so that one set of lights and cameras suits them all. */
 export const SHOWN_HEIGHT = 1.75;
@@ -9,6 +9,9 @@ export const SHOWN_HEIGHT = 1.75;
 const TARGET = new THREE.Vector3(0, 0, 1.12);
 const DISTANCE = 6;
 const ELEVATION = 0.12;
+const LAG = 0.3; // seconds by which the view trails a character that travels
+const LEASH = 0.45; // and the most metres
+const HEADROOM = 1.15; // how high its hips go before the view rises
 
 export class Stage {
   readonly scene = new THREE.Scene();
@@ -16,7 +19,10 @@ export class Stage {
   readonly controls: OrbitControls;
   private readonly renderer: THREE.WebGLRenderer;
   private readonly lights = lights();
+  private readonly floors = { home: floor(), travelling: new TravellingFloor() };
+  private readonly focus = new THREE.Vector3();
   private distance = DISTANCE;
+  private covered = 0;
 
   constructor(canvas: HTMLCanvasElement) {
     this.renderer = new THREE.WebGLRenderer({ canvas, antialias: true });
@@ -30,7 +36,8 @@ export class Stage {
     }).texture;
     this.scene.environmentIntensity = 0.3;
     this.scene.environmentRotation.x = Math.PI / 2;
-    this.scene.add(floor(), this.lights);
+    this.floors.travelling.visible = false;
+    this.scene.add(...Object.values(this.floors), this.lights);
 
     this.camera.up.set(0, 0, 1);
     this.controls = new OrbitControls(this.camera, canvas);
@@ -38,7 +45,7 @@ export class Stage {
     this.controls.minDistance = 1;
     this.controls.maxDistance = 14;
     this.lookFrom(0.3);
-    new ResizeObserver(() => this.resize(canvas)).observe(canvas);
+    new ResizeObserver(() => this.resize()).observe(canvas);
   }
 
   /** Steps back far enough to see this many metres more of the stage's width. */
@@ -56,10 +63,31 @@ export class Stage {
   }
 
   lookFrom(azimuth: number): void {
-    this.controls.target.copy(TARGET);
+    this.controls.target.copy(TARGET).add(this.focus);
     this.camera.position.set(Math.cos(azimuth), Math.sin(azimuth), ELEVATION);
-    this.camera.position.setLength(this.distance).add(TARGET);
+    this.camera.position.setLength(this.distance).add(this.controls.target);
     this.controls.update();
+  }
+
+  /** The camera, the light and the floor keep up with these hips. */
+  follow(hips: THREE.Vector3, seconds: number): void {
+    const goal = hips.clone().setZ(Math.max(hips.z - HEADROOM, 0));
+    const behind = this.focus
+      .clone()
+      .sub(goal)
+      .multiplyScalar(Math.exp(-seconds / LAG));
+    this.moveFocus(goal.add(behind.clampLength(0, LEASH)), true);
+  }
+
+  goHome(): void {
+    this.moveFocus(new THREE.Vector3(), false);
+    this.controls.update();
+  }
+
+  /** Frames the character above so many pixels at the bottom. */
+  makeRoom(pixels: number): void {
+    this.covered = pixels;
+    this.resize();
   }
 
   animate(update: (seconds: number) => void): void {
@@ -73,11 +101,23 @@ export class Stage {
     });
   }
 
-  private resize({ clientWidth, clientHeight }: HTMLCanvasElement): void {
+  private moveFocus(focus: THREE.Vector3, travelling: boolean): void {
+    const shift = focus.clone().sub(this.focus);
+    for (const point of [this.focus, this.camera.position, this.controls.target]) point.add(shift);
+    this.lights.position.copy(focus);
+    this.floors.travelling.centreOn(focus);
+    this.floors.travelling.visible = travelling;
+    this.floors.home.visible = !travelling;
+  }
+
+  private resize(): void {
+    const { clientWidth, clientHeight } = this.renderer.domElement;
+    const share = Math.min(this.covered / clientHeight, 0.4);
     this.renderer.setPixelRatio(Math.min(devicePixelRatio, 2));
     this.renderer.setSize(clientWidth, clientHeight, false);
-    this.camera.aspect = clientWidth / clientHeight;
-    this.camera.updateProjectionMatrix();
+    this.camera.zoom = 1 - share / 2;
+    const lift = 0.68 * share * clientHeight;
+    this.camera.setViewOffset(clientWidth, clientHeight, 0, lift, clientWidth, clientHeight);
   }
 }
 
@@ -92,6 +132,6 @@ function lights(): THREE.Group {
   const rim = new THREE.DirectionalLight(0x9db8ff, 1.7);
   rim.position.set(-3, 3.5, 1.6);
   const sky = new THREE.HemisphereLight(0xdfe3ff, 0x6b5442, 0.6);
-  sky.position.set(0.6, 0.2, 1);
-  return new THREE.Group().add(key, rim, sky);
+  sky.position.set(600, 200, 1000); // it shines towards the origin, however far the lights travel
+  return new THREE.Group().add(key, key.target, rim, rim.target, sky);
 }

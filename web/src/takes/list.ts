@@ -1,18 +1,17 @@
 import type { Connection } from "../connection";
-import type { Job, Take } from "../protocol";
+import type { Take } from "../protocol";
 import { button, byId, el, iconButton, setIcon } from "../ui/dom";
-import { toast } from "../ui/toast";
+import type { Downloads } from "../ui/downloads";
 import { Remote, span, timecode } from "./remote";
 
 /** The project's takes, newest first. The selected one shows what can be done with it. */
-export function bindTakeList(connection: Connection): void {
+export function bindTakeList(connection: Connection, downloads: Downloads): void {
   const remote = new Remote(connection);
   const [list, work, foot] = [el("ol"), el("div", "jobs"), el("small", "foot")];
   const undo = button("Undo", () => remote.press("undo"));
   const empty = el("small", "", "Press ", el("kbd", "", "R"), " to record a take.");
   byId("takes").append(el("h2", "", "Takes", undo), empty, list, work, foot);
   const rows = new Map<number, Row>();
-  const downloads = new Downloads(connection);
   let selected = 0;
 
   const show = () => {
@@ -59,7 +58,6 @@ export function bindTakeList(connection: Connection): void {
         el("small", "", title, Object.assign(el("progress"), share ? { value: share } : {})),
       ),
     );
-    downloads.notice(jobs);
   });
 }
 
@@ -88,6 +86,7 @@ class Row {
       el(
         "div",
         "group actions",
+        button("Keys", () => remote.reduce(this.take), "Reduce it to a few keys"),
         button("Export", exportIt, "Its trimmed part, as a GLB"),
         button("Solve again", () => remote.use("solve", this.take), again),
         button("Delete", () => remote.use("delete", this.take)),
@@ -106,30 +105,5 @@ class Row {
     const playing = state === "playing";
     setIcon(this.play, playing ? "pause" : "play", `${playing ? "Pause" : "Play"} ${take.name}`);
     this.element.classList.toggle("open", state !== "idle");
-  }
-}
-
-/** Tells how each job ended, and fetches the exports that this tab asked for. */
-class Downloads {
-  private ended?: Set<string>;
-  private expected = 0;
-
-  constructor(private readonly connection: Connection) {}
-
-  expect(): void {
-    this.expected++;
-  }
-
-  notice(jobs: Job[]): void {
-    const ended = jobs.filter((job) => job.state !== "running");
-    for (const job of ended.filter(({ id }) => this.ended && !this.ended.has(id))) {
-      toast(job.message);
-      if (!job.title.startsWith("Exporting") || !this.expected) continue;
-      this.expected--;
-      if (!job.output) continue;
-      const href = this.connection.route("/export", { job: job.id });
-      Object.assign(el("a"), { href, download: job.output.split("/").at(-1) }).click();
-    }
-    this.ended = new Set(ended.map(({ id }) => id));
   }
 }

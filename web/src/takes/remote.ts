@@ -21,6 +21,11 @@ export class Remote {
     this.connection.send({ type: "take", verb, arguments: { take: take.id, ...rest } });
   }
 
+  /** Opens it as a clip. */
+  reduce(take: Take): void {
+    this.connection.send({ type: "clip", verb: "open_clip", arguments: { take: take.id } });
+  }
+
   /** The take that is on the stage, playing or paused. */
   get open(): Take | undefined {
     const { transport, project } = this.connection.latest;

@@ -67,7 +67,8 @@ export function bindTransport(connection: Connection): void {
   });
 
   window.addEventListener("keydown", (event) => {
-    if (event.repeat || event.altKey || isTyping(event)) return;
+    const inOtherMode = document.body.dataset.mode !== "perform";
+    if (inOtherMode || event.repeat || event.altKey || isTyping(event)) return;
     const onControl = event.target instanceof Element && event.target.matches(":focus-visible");
     const plain = {
       r: toggleRecording,

@@ -20,6 +20,8 @@ export function button(label: string, press: () => void, title = ""): HTMLButton
 const ICONS = {
   play: "M5 3v10l8-5z",
   pause: "M4 3h3v10H4zm5 0h3v10H9z",
+  previous: "M3 3h2v4.5L13 3v10L5 8.5V13H3z",
+  next: "M13 3h-2v4.5L3 3v10l8-4.5V13h2z",
   close: "m4 3-1 1 4 4-4 4 1 1 4-4 4 4 1-1-4-4 4-4-1-1-4 4z",
 };
 
@@ -41,6 +43,15 @@ export function isTyping({ target }: KeyboardEvent): boolean {
 
 export function setPressed(element: HTMLElement, pressed: boolean): void {
   element.ariaPressed = String(pressed);
+}
+
+export function toggle(label: string, overlay: { visible: boolean }): HTMLElement {
+  const element = button(label, () => {
+    overlay.visible = !overlay.visible;
+    setPressed(element, overlay.visible);
+  });
+  setPressed(element, overlay.visible);
+  return element;
 }
 
 export const capitalised = (text: string): string => text[0].toUpperCase() + text.slice(1);

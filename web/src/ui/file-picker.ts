@@ -2,21 +2,16 @@ import type { Connection } from "../connection";
 import { byId } from "./dom";
 import { toast } from "./toast";
 
+const OPENING = "Opening…";
+
 type Named = [path: string, file: File];
 
-/** Opening a character: by the button, or by dropping its files or its folder on the page. */
-export function bindCharacterPicker(connection: Connection): void {
-  const input = byId<HTMLInputElement>("files");
+/** Opening a character or a clip: by its button, or by dropping files or a folder on the page. */
+export function bindFilePicker(connection: Connection): void {
   const veil = byId("drop");
-  byId("open").onclick = () => input.click();
+  bindButton(connection, "open", "files", "/character");
+  bindButton(connection, "open-clip", "clip-files", "/clip");
   byId("mannequin").onclick = () => connection.send({ type: "mannequin" });
-  input.onchange = () => {
-    upload(
-      connection,
-      [...(input.files ?? [])].map((file) => [file.name, file]),
-    );
-    input.value = "";
-  };
   window.ondragover = (event) => {
     event.preventDefault();
     veil.hidden = false;
@@ -26,7 +21,7 @@ export function bindCharacterPicker(connection: Connection): void {
     event.preventDefault();
     veil.hidden = true;
     const found = await Promise.all([...(event.dataTransfer?.items ?? [])].map(filesOfItem));
-    upload(connection, found.flat());
+    upload(connection.route("/drop"), found.flat());
   };
   connection.on("rig", (rig) => {
     byId("character-name").textContent = rig.name;
@@ -34,13 +29,25 @@ export function bindCharacterPicker(connection: Connection): void {
   });
 }
 
-async function upload(connection: Connection, files: Named[]): Promise<void> {
+function bindButton(connection: Connection, button: string, field: string, route: string): void {
+  const input = byId<HTMLInputElement>(field);
+  byId(button).onclick = () => input.click();
+  input.onchange = () => {
+    const files = [...(input.files ?? [])].map((file): Named => [file.name, file]);
+    upload(connection.route(route), files);
+    input.value = "";
+  };
+}
+
+async function upload(address: string, files: Named[]): Promise<void> {
   if (!files.length) return;
   const body = new FormData();
   for (const [path, file] of files) body.append("file", file, encodeURIComponent(path));
-  toast("Opening…");
+  toast(OPENING);
   try {
-    toast(await (await fetch(connection.route("/character"), { method: "POST", body })).text());
+    const refusal = await (await fetch(address, { method: "POST", body })).text();
+    // The graph may have had its own say by now.
+    if (refusal || byId("toast").textContent === OPENING) toast(refusal);
   } catch {
     toast("The files could not be sent. Is the graph still running?");
   }

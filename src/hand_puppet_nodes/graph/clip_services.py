@@ -1,0 +1,49 @@
+"""The recorder's open clip in the graph: its services, its state and its place on the timeline."""
+
+from typing import Any
+
+from hand_puppet_nodes.animation.open_clip import OpenClip
+from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.graph.node import PuppetNode
+from hand_puppet_nodes.graph.timeline import Timeline
+from hand_puppet_nodes.messages.topics import CLIP
+from hand_puppet_nodes.takes.clip_desk import ClipDesk
+from hand_puppet_nodes.takes.clip_playback import ClipPlayback
+from hand_puppet_nodes.takes.clip_verbs import ExportClip, Open, PlayClip
+from hand_puppet_nodes.takes.jobs import Workshop
+from hand_puppet_nodes.takes.recorder import Recorder
+
+
+class ClipServices:
+    def __init__(
+        self, node: PuppetNode[Any], recorder: Recorder, workshop: Workshop, timeline: Timeline
+    ) -> None:
+        self._recorder, self._timeline = recorder, timeline
+        self.desk = desk = ClipDesk(recorder.project, workshop, lambda: node.post(self.follow))
+        self._outlet = node.outlet(CLIP)
+        self._reported: OpenClip | None = None
+        node.verb_with("open_clip", Open(), self._open)
+        node.verb_with("adjust_clip", lambda: desk.choices, desk.adjust)
+        node.verb_with("play_clip", PlayClip(), desk.play)
+        node.verb_with("export_clip", ExportClip(), self._export)
+
+    def follow(self) -> None:
+        """Puts the newest result on the stage, and says how the clip stands."""
+        self.desk.collect()
+        if playback := self.desk.playback:
+            if playback is not self._timeline.playback:
+                self._timeline.play(playback)
+        elif isinstance(self._timeline.playback, ClipPlayback):
+            self._timeline.stop()
+        if (state := self.desk.state()) != self._reported:
+            self._outlet.send(state)
+            self._reported = state
+
+    def _open(self, wish: Open) -> str:
+        if self._recorder.attempt:
+            raise PuppetError("a take is being recorded; stop it first")
+        return self.desk.open(wish)
+
+    def _export(self, wish: ExportClip) -> str:
+        job = self.desk.export(wish)
+        return f"Exporting to {job.output} as job {job.id}"

@@ -1,0 +1,80 @@
+"""The process that holds the open clip. It ends when its input does, even in mid-work."""
+
+import os
+import queue
+import sys
+import threading
+from collections.abc import Iterable
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.pipeline.clip_bench import ClipBench
+from hand_puppet_nodes.takes.clip_orders import GIVE_UP, Order, Reply
+
+
+class _UnwantedError(Exception):
+    pass
+
+
+def main() -> None:
+    os.nice(5)  # the show comes first
+    orders: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+    bench, unwanted = ClipBench(), threading.Event()
+    threading.Thread(target=_listen, args=(orders, unwanted), daemon=True).start()
+
+    def progress(share: float) -> None:
+        if unwanted.is_set():
+            raise _UnwantedError
+        _tell(Reply(round(share, 2)))
+
+    while True:
+        order = msgspec.json.decode(orders.get(), type=Order)
+        try:
+            if order.output:
+                _tell(
+                    Reply(done=True, summary=bench.write(order.wish, Path(order.output), progress))
+                )
+            else:
+                shown, arrays = bench.show(order.wish, progress)
+                _tell(Reply(done=True, shown=shown), arrays)
+        except _UnwantedError:
+            _tell(Reply(done=True))
+        except PuppetError as error:
+            _tell(Reply(done=True, problem=_without_folders(str(error), order)))
+
+
+def _listen(orders: queue.SimpleQueue[bytes], unwanted: threading.Event) -> None:
+    # Not sys.stdin, whose lock this thread would hold while Python shuts down after a fault.
+    for line in os.fdopen(os.dup(0), "rb"):
+        if line == GIVE_UP:
+            unwanted.set()
+        else:
+            unwanted.clear()
+            orders.put(line)
+    os._exit(0)
+
+
+def _tell(reply: Reply, arrays: Iterable[Floats] = ()) -> None:
+    try:
+        sys.stdout.buffer.write(msgspec.json.encode(reply) + b"\n")
+        for array in arrays:
+            sys.stdout.buffer.write(np.ascontiguousarray(array).data)
+        sys.stdout.buffer.flush()
+    except BrokenPipeError:
+        os._exit(0)
+
+
+def _without_folders(problem: str, order: Order) -> str:
+    """A dropped file is in the cache, which its owner does not know it by."""
+    choices = order.wish.choices
+    for path in filter(None, (order.wish.source.path, choices.contacts_file, choices.clip_roles)):
+        problem = problem.replace(path, Path(path).name)
+    return problem
+
+
+if __name__ == "__main__":
+    main()

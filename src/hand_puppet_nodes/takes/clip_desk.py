@@ -1,0 +1,225 @@
+"""The open clip: what is wished of it, and what is shown while its worker catches up."""
+
+import dataclasses
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from hand_puppet_nodes.animation.open_clip import ClipResult, OpenClip
+from hand_puppet_nodes.animation.takes import Job
+from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.files import check_output, user_path
+from hand_puppet_nodes.messages.rig import Description, describe
+from hand_puppet_nodes.rig.rig import Rig
+from hand_puppet_nodes.takes.clip_orders import Order, Reply, Source, Wish
+from hand_puppet_nodes.takes.clip_playback import ClipPlayback, Reels
+from hand_puppet_nodes.takes.clip_verbs import (
+    CONTACTS,
+    OUTPUT_SUFFIXES,
+    PICTURE,
+    Choices,
+    ExportClip,
+    Open,
+    PlayClip,
+)
+from hand_puppet_nodes.takes.clip_worker import ClipWorker
+from hand_puppet_nodes.takes.jobs import Report, Workshop
+from hand_puppet_nodes.takes.project import Project
+
+# Seconds. Work on an outdated wish goes on this long, so that a moving slider still gets answers.
+_PATIENCE = 1.0
+
+
+class ClipDesk:
+    """The newest wish wins, and one that fails leaves the clip as it was."""
+
+    def __init__(self, project: Project, workshop: Workshop, wake: Callable[[], None]) -> None:
+        """`wake` is called from another thread when there is something to `collect`."""
+        self._project, self._workshop, self._wake = project, workshop, wake
+        self._worker, self._pool = ClipWorker(), ThreadPoolExecutor(1)
+        self._rig: Description | None = None
+        self._wanted: Wish | None = None
+        self._shown: tuple[Wish, ClipResult] | None = None
+        self._asked = self._answered = 0
+        self._work: tuple[int, Wish, Future[tuple[Reply, Reels | None]]] | None = None
+        self._last_export: Future[None] | None = None
+        self._share, self._problem, self._stopping = 0.0, "", False
+        self.playback: ClipPlayback | None = None
+
+    @property
+    def is_open(self) -> bool:
+        return self._wanted is not None
+
+    @property
+    def choices(self) -> Choices:
+        return self._wish().choices
+
+    def state(self) -> OpenClip:
+        if (wish := self._wanted) is None:
+            return OpenClip(revision=self._answered, problem=self._problem)
+        shown, result = self._shown or (wish, None)
+        working = self._answered < self._asked
+        return OpenClip(
+            "working" if working else "ready",
+            self._answered,
+            self._share if working else 1.0,
+            self._problem,
+            shown.source.take.id if shown.source.take else None,
+            dataclasses.asdict(wish.choices),
+            result,
+        )
+
+    def hear_rig(self, rig: Rig) -> None:
+        self._rig = describe(rig)
+        if self._wanted and self._wanted.rig.id != rig.id:
+            self._want(replace(self._wanted, rig=self._rig))
+
+    def open(self, wish: Open) -> str:
+        if self._rig is None:
+            raise PuppetError("there is no character yet")
+        if wish.path and wish.take:
+            raise PuppetError("give a path or a take, not both")
+        if wish.path:
+            if not (path := user_path(wish.path, "path").absolute()).is_file():
+                raise PuppetError(f"{path}: no such file")
+            source = Source(str(path), path.name, None, self._asked)
+        else:
+            take = self._project.find(wish.take)
+            source = Source(str(self._project.store.path), take.name, take, self._asked)
+        self._want(Wish(source, wish.choices(), self._rig))
+        return f"Opening {source.name} as revision {self._asked}"
+
+    def adjust(self, choices: Choices) -> str:
+        wish = self._wish()
+        if choices.clip != wish.choices.clip and choices.contacts == wish.choices.contacts:
+            choices = dataclasses.replace(choices, contacts="{}")  # they were another clip's
+        self._want(replace(wish, choices=choices))
+        return f"Adjusting {wish.source.name} as revision {self._asked}"
+
+    def play(self, wish: PlayClip) -> str:
+        name = self._wish().source.name
+        if self.playback is None:
+            raise PuppetError(f"{name} is still being opened")
+        self.playback.paused = wish.paused
+        if wish.at >= 0:
+            self.playback.seek(wish.at)
+        return f"{'Holding' if wish.paused else 'Playing'} {name}"
+
+    def export(self, to: ExportClip) -> Job:
+        wish = self._wish()
+        source, project = wish.source, self._project.store.path
+        if to.path:
+            output = user_path(to.path, "path").resolve()
+            inputs = map(Path, (source.path, wish.rig.mesh.path))
+            check_output(output, OUTPUT_SUFFIXES, project, *inputs)
+        else:
+            stem = source.name if source.take else Path(source.name).stem
+            suffix = {"picture": PICTURE, "contacts": CONTACTS}.get(to.kind)
+            name = " ".join(filter(None, (stem, wish.choices.clip, to.kind)))
+            output = self._workshop.free_path(name, suffix or f".{wish.choices.format}")
+        job, tell = self._workshop.listed(f"Exporting {source.name}", str(output))
+        self._last_export = self._pool.submit(self._write, Order(wish, str(output)), tell)
+        return job
+
+    def collect(self) -> None:
+        """Takes over what the worker has finished, and gives it the newest wish."""
+        if self._work and self._work[2].done():
+            (number, wish, work), self._work = self._work, None
+            self._take_over(number, wish, *work.result())
+        if self._wanted and self._work is None and self._answered < self._asked:
+            self._share = 0.0
+            work = self._pool.submit(self._show, self._asked, self._wanted)
+            self._work = self._asked, self._wanted, work
+            work.add_done_callback(lambda _: self._wake())
+
+    def close(self, problem: str = "") -> None:
+        """Exports that were asked for are finished first."""
+        if self._wanted is None:
+            return
+        self._wanted = self._shown = self._work = self.playback = None
+        self._answered, self._problem = self._asked, problem
+        if self._last_export is None or self._last_export.done():
+            self._worker.interrupt()
+        self._pool.submit(self._worker.end)
+
+    def stop(self) -> None:
+        self._stopping, self._wake = True, lambda: None
+        self._worker.interrupt()
+        self._pool.shutdown(cancel_futures=True)
+        self._worker.end()
+
+    def _wish(self) -> Wish:
+        if self._wanted is None:
+            raise PuppetError("no clip is open; open one first")
+        return self._wanted
+
+    def _want(self, wish: Wish) -> None:
+        self._wanted, self._asked = wish, self._asked + 1
+        self.collect()
+
+    def _take_over(self, number: int, wish: Wish, reply: Reply, reels: Reels | None) -> None:
+        wanted = self._wish()
+        if reply.shown and reels:
+            # A contacts file is read once, and from then on its contacts are edited like any.
+            read = partial(dataclasses.replace, contacts=reply.shown.contacts, contacts_file="")
+            if _contacts_of(wanted) == _contacts_of(wish):
+                self._wanted = replace(wanted, choices=read(wanted.choices))
+            before, held = self._shown, self.playback
+            same = held and before and _clip_of(before[0]) == _clip_of(wish)
+            place = (held.seconds, held.paused) if held and same else ()
+            self.playback = ClipPlayback(reels, *place)
+            self._shown = replace(wish, choices=read(wish.choices)), reply.shown.result
+            self._answered, self._problem = number, ""
+        elif reply.problem and number == self._asked:
+            self._fall_back(wish, reply.problem)
+
+    def _fall_back(self, failed: Wish, problem: str) -> None:
+        """To what is shown, unless that was made for another character."""
+        if self._shown and self._shown[0].rig.id == failed.rig.id:
+            self._wanted, self._answered, self._problem = self._shown[0], self._asked, problem
+        else:
+            self.close(problem)
+
+    def _show(self, number: int, wish: Wish) -> tuple[Reply, Reels | None]:
+        began = time.monotonic()
+
+        def go_on(share: float) -> bool:
+            self._share = share
+            if number <= self._answered:  # it was closed while this waited for its turn
+                self._worker.interrupt()
+            return number == self._asked or time.monotonic() < began + _PATIENCE
+
+        return self._ask(Order(wish), go_on), self._worker.reels
+
+    def _write(self, order: Order, tell: Callable[[Report], None]) -> None:
+        def go_on(share: float) -> bool:
+            tell(Report(share))
+            return True
+
+        reply = self._ask(order, go_on)
+        tell(Report(reply.share, not reply.problem, reply.problem, summary=reply.summary))
+
+    def _ask(self, order: Order, go_on: Callable[[float], bool]) -> Reply:
+        def unless_stopping(share: float) -> bool:
+            if self._stopping:
+                self._worker.interrupt()
+            return go_on(share)
+
+        try:
+            if take := order.wish.source.take:
+                self._project.require_saved(take)
+            return self._worker.ask(order, unless_stopping)
+        except PuppetError as error:
+            return Reply(0.0, done=True, problem=str(error))
+
+
+def _contacts_of(wish: Wish) -> tuple[str, str]:
+    return wish.choices.contacts, wish.choices.contacts_file
+
+
+def _clip_of(wish: Wish) -> tuple[Source, str]:
+    return wish.source, wish.choices.clip

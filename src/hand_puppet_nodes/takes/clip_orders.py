@@ -1,0 +1,48 @@
+"""What the recorder and the open clip's worker say to each other, a line of JSON at a time.
+
+Every order holds the whole wish, so a worker that has died can be replaced by a new one.
+"""
+
+import msgspec
+
+from hand_puppet_nodes.animation.open_clip import ClipResult
+from hand_puppet_nodes.animation.takes import Take
+from hand_puppet_nodes.messages.rig import Description
+from hand_puppet_nodes.takes.clip_verbs import Choices
+
+GIVE_UP = b"\n"  # sent during an order whose result is no longer wanted
+
+
+class Source(msgspec.Struct, frozen=True):
+    path: str
+    name: str
+    take: Take | None  # if `path` is the recorder's own project
+    opening: int  # differs each time that it is opened, so that an edited file is read again
+
+
+class Wish(msgspec.Struct, frozen=True):
+    source: Source
+    choices: Choices
+    rig: Description
+
+
+class Order(msgspec.Struct):
+    wish: Wish
+    output: str = ""  # a file to write; without one, the clip is to be shown
+
+
+class Shown(msgspec.Struct):
+    """Bytes follow: its times, the keys' poses, and the original's if they are new."""
+
+    result: ClipResult
+    contacts: str  # those that override, as `Choices` has them
+    frames: int
+    with_original: bool
+
+
+class Reply(msgspec.Struct):
+    share: float = 1.0
+    done: bool = False
+    problem: str = ""
+    summary: str = ""  # of what was written
+    shown: Shown | None = None

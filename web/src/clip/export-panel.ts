@@ -1,0 +1,41 @@
+import { button, el } from "../ui/dom";
+import { Choice, type Options } from "./choice";
+import type { ClipRemote } from "./remote";
+
+const RATES: Options = [24, 25, 30, 50, 60, 120].map((fps) => [fps, `${fps} fps`]);
+const HINTS: Record<string, string> = {
+  cubic: "Blender ignores cubic curves' tangents. Choose linear for it.",
+  linear: "More keys than cubic, but Blender plays them exactly.",
+  bvh: "BVH has no keys, so the curves are written on every frame.",
+  fbx: "FBX's curves are linear.",
+};
+
+/** These choices change the keys too, so the stage always plays what would be exported. */
+export function exportPanel(remote: ClipRemote): HTMLElement {
+  const [format, fps, curves] = [
+    new Choice(remote, "format", "Format", [
+      ["glb", "GLB"],
+      ["bvh", "BVH"],
+      ["fbx", "FBX"],
+    ]),
+    new Choice(remote, "fps", "Frame rate", [[0, "The clip's own"], ...RATES]),
+    new Choice(remote, "curves", "Curves", [
+      ["cubic", "Cubic"],
+      ["linear", "Linear"],
+    ]),
+  ].map(({ element }) => element);
+  const hint = el("small", "hint");
+  const keys = Object.assign(
+    button("", () => remote.export("keys")),
+    { className: "primary" },
+  );
+  const picture = button("Picture", () => remote.export("picture"), "The key poses, as a PNG");
+  remote.onSettings((settings) => {
+    keys.textContent = `Export ${settings.format.toUpperCase()}`;
+    keys.disabled = picture.disabled = !remote.result;
+    curves.hidden = settings.format === "fbx";
+    hint.textContent = HINTS[settings.format] ?? HINTS[settings.curves];
+  });
+  const actions = el("div", "group fill", keys, picture);
+  return el("section", "panel", el("h2", "", "Export"), format, fps, curves, hint, actions);
+}

@@ -1,0 +1,68 @@
+import { button, el } from "../ui/dom";
+import { Choice } from "./choice";
+import type { ClipReport } from "./protocol";
+import type { ClipRemote } from "./remote";
+
+const millimetres = (value: number) => value.toFixed(value < 100 ? 1 : 0);
+
+/** The tolerance, the method, and the report of what they give. */
+export function keysPanel(remote: ClipRemote, seek: (seconds: number) => void): HTMLElement {
+  const [count, frames, report] = [el("b"), el("span"), el("div", "report")];
+  const progress = el("progress");
+  const method = new Choice(remote, "method", "Method", [
+    ["optimal", "Fewest keys"],
+    ["mutual-information", "Mutual information"],
+    ["line-of-action", "Line of action"],
+  ]);
+  const headline = el("div", "headline", count, frames);
+  const panel = el("section", "panel", progress, headline, slider(remote), method.element, report);
+  panel.id = "keys";
+  remote.onChange(() => {
+    const share = remote.progress;
+    panel.ariaBusy = String(share !== undefined);
+    if (share) progress.value = share;
+    else progress.removeAttribute("value");
+    if (remote.result) return;
+    count.textContent = "Opening…";
+    frames.textContent = "";
+    report.replaceChildren();
+  });
+  remote.onResult((result) => {
+    count.textContent = `${result.report.keys.toLocaleString("en")} keys`;
+    frames.textContent = `from ${result.report.frames.toLocaleString("en")} frames`;
+    report.replaceChildren(...rows(result.report, seek));
+  });
+  return panel;
+}
+
+function slider(remote: ClipRemote): HTMLElement {
+  const range = { type: "range", min: 0, max: 2, step: 0.01, ariaLabel: "Tolerance" };
+  const [input, value] = [Object.assign(el("input"), range), el("b")];
+  const tolerance = () => Number((10 ** input.valueAsNumber).toPrecision(2));
+  input.oninput = () => remote.adjust({ tolerance: tolerance() });
+  remote.onSettings((settings) => {
+    if (settings.tolerance !== tolerance()) input.valueAsNumber = Math.log10(settings.tolerance);
+    value.textContent = input.ariaValueText = `${settings.tolerance} mm`;
+    input.style.setProperty("--share", String(input.valueAsNumber / range.max));
+  });
+  const ends = el("small", "", el("span", "", "Closer"), el("span", "", "Fewer keys"));
+  return el("div", "tolerance", el("div", "", "Tolerance", value), input, ends);
+}
+
+function rows(report: ClipReport, seek: (seconds: number) => void): HTMLElement[] {
+  const row = (label: string, value: Node | string, title = "") =>
+    Object.assign(el("div", "row", el("span", "", label), value), { title });
+  const { foot_slide_before_mm: before, foot_slide_after_mm: after, worst_time } = report;
+  const worst = button("", () => seek(worst_time), `Go to ${report.worst_joint}'s worst moment`);
+  worst.className = "link";
+  worst.append(el("span", "", report.worst_joint), `, ${worst_time.toFixed(2)} s`);
+  const shown = [
+    row("Worst error", `${millimetres(report.worst_error_mm)} mm`),
+    row("Where", worst),
+  ];
+  if (before !== undefined && after !== undefined) {
+    const slide = `${millimetres(before)} → ${millimetres(after)} mm`;
+    shown.push(row("Foot slide", slide, "With every frame, and with the keys alone"));
+  }
+  return report.warning ? [...shown, el("p", "note", report.warning)] : shown;
+}
