@@ -150,6 +150,12 @@ def test_fbx_and_bvh_are_characters(name, tmp_path):
     assert validator_errors(out.read_bytes()) == []
 
 
+def test_inspect_gives_a_clips_figures():
+    report = run("inspect", data_file("bvh/mixed_orders_z_up.bvh"))
+    assert (report["frames"], report["units"][:2], report["up"][0]) == (75, "in", "z")
+    assert report["roles"]["leftHand"] == "LeftHand"
+
+
 def test_a_gltf_in_the_wrong_units_and_axes_is_stood_up(tmp_path):
     giant = Variant().under((90, 0, 0), (100, 100, 100)).save(tmp_path / "giant.glb")
     report = run("convert", giant, "-o", out := tmp_path / "out.glb")

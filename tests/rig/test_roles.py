@@ -4,7 +4,7 @@ import pytest
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.character import load_character
 from hand_puppet_nodes.rig.roles import REQUIRED
-from tests.support.data import character
+from tests.support.data import character, data_file
 from tests.support.rigs import Variant
 
 PARTS = ("UpperArm", "LowerArm", "Hand", "UpperLeg", "LowerLeg", "Foot")
@@ -52,6 +52,7 @@ CONVENTIONS = {
         "L",
         "R",
     ),
+    "glued": ("{}arm {}forearm {}hand {}upleg {}leg {}foot", "Left", "right"),
     "shouting": (
         "{}_UPPERARM {}_LOWERARM {}_HAND {}_UPPERLEG {}_LOWERLEG {}_FOOT",
         "LEFT",
@@ -86,6 +87,12 @@ def test_every_rig_stands_on_the_floor_facing_forward(any_rig):
     assert at["leftToes"][0] > at["leftFoot"][0]
     assert at["leftHand"][1] > 0 > at["rightHand"][1]
     assert 0 <= at["leftToes"][2] < 0.08 * any_rig.leg_length
+
+
+def test_a_biped_has_its_skinned_pelvis_for_hips_and_a_finger_has_one_role():
+    rig = load_character(str(data_file("fbx/pab_character.fbx"))).rig
+    names = [rig.skeleton.names[rig.roles[role]] for role in ("hips", "leftLittleProximal")]
+    assert names == ["Pelvis", "LeftHandRingPinky1"]
 
 
 def test_a_quadruped_is_refused_with_its_missing_roles():

@@ -92,6 +92,8 @@ def keys(
             staged = stage(opened, loaded, spans, root)
             reduction = reduce(staged, keying, written.suffix.lower(), fps or 0.0)
             content, report = reduction.encoded(UNITS[bvh_units]), reduction.report()
+        if reduction.curves.slopes is not None and written.suffix.lower() != ".bvh":
+            report["advice"] = "Blender ignores a glTF's tangents; for it, add --curves linear"
         if picture:
             write_atomically(picture, key_picture(reduction))
         if save_contacts:
