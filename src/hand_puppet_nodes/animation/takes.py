@@ -50,12 +50,21 @@ def find_take(takes: list[Take], wanted: str) -> Take:
     )
 
 
+class KeyMark(msgspec.Struct, frozen=True):
+    frame: int
+    time: float
+    interpolation: str  # from it to the next
+    whole: bool  # or else it holds only some joints
+
+
 class Overview(msgspec.Struct, frozen=True):
     path: str
     takes: list[Take]
     settings: NodeSettings
     undo: str  # what `undo` would take back
     version: Literal[1] = 1
+    redo: str = ""
+    keys: list[KeyMark] = []
 
 
 class Transport(msgspec.Struct, frozen=True):

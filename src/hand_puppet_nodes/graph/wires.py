@@ -61,6 +61,8 @@ def sending(delivery: Delivery) -> QoSProfile:
 
 
 def listening(delivery: Delivery, depth: int = _DEPTH) -> QoSProfile:
+    if delivery is Delivery.COMMANDS:
+        return QoSProfile(depth=depth)
     best_effort = QoSProfile(depth=depth, reliability=ReliabilityPolicy.BEST_EFFORT)
     return _LATCHED.get(delivery) or best_effort
 

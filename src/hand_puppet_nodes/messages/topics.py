@@ -18,9 +18,11 @@ from hand_puppet_nodes.hands.frame import HandFrame
 from hand_puppet_nodes.ik.goals import Goals
 from hand_puppet_nodes.marionette.mapper import Controls, View
 from hand_puppet_nodes.marionette.support import Support
-from hand_puppet_nodes.messages import diagnostics, hands, joy, poses, rig, skeleton
+from hand_puppet_nodes.messages import diagnostics, grabs, hands, joy, poses, rig, skeleton
 from hand_puppet_nodes.messages.diagnostics import Diagnostics
 from hand_puppet_nodes.messages.fields import Build, Message, header
+from hand_puppet_nodes.posing.grab import Grab
+from hand_puppet_nodes.posing.state import Guides, TimelineState
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.rig.skeleton import Pose
 
@@ -32,6 +34,7 @@ _CLOUD, _STRING = "sensor_msgs/msg/PointCloud2", "std_msgs/msg/String"
 class Delivery(Enum):
     STREAM = auto()  # a cloud per frame: subscribed best-effort, handed over within a process
     EVENTS = auto()  # subscribed best-effort
+    COMMANDS = auto()  # reliable at both ends
     STATE = auto()  # reliable, and kept for those who join late
     LOG = auto()  # the same, where each message counts and not only the newest
 
@@ -110,6 +113,9 @@ PROJECT = _state("project", Overview)
 TRANSPORT = _state("transport", Transport)
 JOBS = _state("jobs", Jobs)
 CLIP = _state("clip", OpenClip)
+TIMELINE = _state("timeline", TimelineState)
+GUIDES = _state("timeline/guides", Guides)
+GRABS = Topic[Grab]("grabs", grabs.FEEDBACK, Delivery.COMMANDS, grabs.encode, grabs.decode)
 SKELETON = _for_viewers("skeleton", "visualization_msgs/msg/MarkerArray", skeleton.encode_markers)
 TF = _for_viewers("/tf", "tf2_msgs/msg/TFMessage", skeleton.encode_transforms)
 CLOCK = Topic[int](

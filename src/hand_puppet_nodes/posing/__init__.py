@@ -1,0 +1,1 @@
+"""Posing by hand, and the timeline of keys that it makes."""

@@ -1,0 +1,49 @@
+"""What the timeline says of itself. Joints are counted in the order of the rig that is named."""
+
+from typing import Literal
+
+import msgspec
+
+from hand_puppet_nodes.geometry.vectors import Vec
+
+
+class Held(msgspec.Struct, frozen=True):
+    client: str
+    joint: int
+
+
+class TimelineState(msgspec.Struct, frozen=True):
+    mode: Literal["perform", "pose"]
+    on_stage: bool  # posing, with no take or clip being shown
+    rig: int | None
+    fps: float
+    length: int  # its last frame
+    frame: int  # the cursor
+    playing: bool
+    loop: bool
+    floor_lock: bool
+    key_selected: bool
+    selected: list[int]
+    pinned: list[int]
+    held: list[Held]
+    copied: bool  # whether there is a pose to paste
+    version: Literal[1] = 1
+
+
+class Onion(msgspec.Struct, frozen=True):
+    frame: int
+    joints: list[float]  # seven a joint, as in `pose`
+
+
+class Trail(msgspec.Struct, frozen=True):
+    joint: int
+    frames: list[int]
+    points: list[Vec]
+
+
+class Guides(msgspec.Struct, frozen=True):
+    rig: int | None
+    before: list[Onion]  # the nearest keys on either side of the cursor, nearest first
+    after: list[Onion]
+    paths: list[Trail]  # of the selected joints
+    version: Literal[1] = 1
