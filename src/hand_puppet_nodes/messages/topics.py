@@ -22,6 +22,7 @@ from hand_puppet_nodes.messages import diagnostics, grabs, hands, joy, poses, ri
 from hand_puppet_nodes.messages.diagnostics import Diagnostics
 from hand_puppet_nodes.messages.fields import Build, Message, header
 from hand_puppet_nodes.posing.grab import Grab
+from hand_puppet_nodes.posing.pointers import Pointers
 from hand_puppet_nodes.posing.state import Guides, TimelineState
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.rig.skeleton import Pose
@@ -116,6 +117,7 @@ CLIP = _state("clip", OpenClip)
 TIMELINE = _state("timeline", TimelineState)
 GUIDES = _state("timeline/guides", Guides)
 GRABS = Topic[Grab]("grabs", grabs.FEEDBACK, Delivery.COMMANDS, grabs.encode, grabs.decode)
+POINTERS = _state("pointers", Pointers, Delivery.EVENTS)
 SKELETON = _for_viewers("skeleton", "visualization_msgs/msg/MarkerArray", skeleton.encode_markers)
 TF = _for_viewers("/tf", "tf2_msgs/msg/TFMessage", skeleton.encode_transforms)
 CLOCK = Topic[int](
