@@ -21,7 +21,7 @@ export function exportPanel(remote: ClipRemote): HTMLElement {
     new Choice(remote, "fps", "Frame rate", [[0, "The clip's own"], ...RATES]),
     new Choice(remote, "curves", "Curves", [
       ["cubic", "Cubic"],
-      ["linear", "Linear"],
+      ["linear", "Linear, for Blender"],
     ]),
   ].map(({ element }) => element);
   const hint = el("small", "hint");
