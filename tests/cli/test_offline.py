@@ -113,7 +113,7 @@ def test_a_bones_name_stays_text_in_a_terminal(tmp_path):
         ("perform absent.json -o out.glb", "absent.json: no such file"),
         ("perform . -o out.glb", "is not a bag; give a rosbag2 folder"),
         ("perform take.json --character take.json -o out.glb", "take.json: is not a glTF"),
-        ("perform take.json -o out.bvh", "out.bvh: this command writes .glb"),
+        ("perform take.json -o out.obj", "out.obj: this command writes .glb"),
         ("perform take.json -o absent/out.glb", "the folder absent does not exist"),
         ("perform take.json --character out.glb -o out.glb", "is also an input"),
         ("perform take.json -o out.glb --fps nan", "--fps must be from 1 to 1000"),

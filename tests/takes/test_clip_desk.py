@@ -27,8 +27,13 @@ from tests.support.takes import Session
 
 class Desk(ClipDesk):
     def __init__(self, project):
-        self.project, self.workshop = project, Workshop(project)
+        self.timelines = []
+        self.project, self.workshop = project, Workshop(project, self.receive)
         super().__init__(project, self.workshop, lambda: None)
+
+    def receive(self, timeline):
+        self.timelines.append(timeline)
+        return "Received"
 
     def settled(self):
         until(lambda: self.collect() or self.state().state != "working")

@@ -178,11 +178,11 @@ def test_what_is_not_ours_to_open_is_left_as_it_is(tmp_path, mannequin, frames):
     recorded(tmp_path / "newer", mannequin, frames).project.close()
     whole = (tmp_path / "newer").read_bytes()
     with closing(sqlite3.connect(tmp_path / "newer")) as database:
-        database.execute("PRAGMA user_version = 2")
+        database.execute("PRAGMA user_version = 3")
     (tmp_path / "notes").write_text("Dear diary")
     (tmp_path / "cut").write_bytes(whole[: len(whole) // 2])
     for name, message in [
-        ("newer", "version 2 project; upgrade"),
+        ("newer", "version 3 project; upgrade"),
         ("notes", "is not a"),
         ("cut", "cannot be read"),
     ]:

@@ -75,6 +75,12 @@ def load_character(source: str = MANNEQUIN, role_map: str = "") -> Character:
     return Character(gltf, scene, Rig(identity, Path(source).name, skeleton, roles, bulk, mesh))
 
 
+def dressed(rig: Rig) -> Character:
+    """With this very rig, whichever role map made it."""
+    gltf = read_model(rig.mesh.path)
+    return Character(gltf, Scene(gltf), rig)
+
+
 def require_performable(scene: Scene, roles: Roles) -> None:
     skeleton = scene.skeleton(FROM_GLTF)
     require_humanoid(skeleton, roles)

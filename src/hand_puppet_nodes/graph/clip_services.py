@@ -1,11 +1,11 @@
-"""The recorder's open clip in the graph: its services, its state and its place on the timeline."""
+"""The recorder's open clip in the graph: its services, its state and its place on the stage."""
 
 from typing import Any
 
 from hand_puppet_nodes.animation.open_clip import OpenClip
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.graph.node import PuppetNode
-from hand_puppet_nodes.graph.timeline import Timeline
+from hand_puppet_nodes.graph.projector import Projector
 from hand_puppet_nodes.messages.topics import CLIP
 from hand_puppet_nodes.takes.clip_desk import ClipDesk
 from hand_puppet_nodes.takes.clip_playback import ClipPlayback
@@ -16,9 +16,9 @@ from hand_puppet_nodes.takes.recorder import Recorder
 
 class ClipServices:
     def __init__(
-        self, node: PuppetNode[Any], recorder: Recorder, workshop: Workshop, timeline: Timeline
+        self, node: PuppetNode[Any], recorder: Recorder, workshop: Workshop, projector: Projector
     ) -> None:
-        self._recorder, self._timeline = recorder, timeline
+        self._recorder, self._projector = recorder, projector
         self.desk = desk = ClipDesk(recorder.project, workshop, lambda: node.post(self.follow))
         self._outlet = node.outlet(CLIP)
         self._reported: OpenClip | None = None
@@ -31,10 +31,10 @@ class ClipServices:
         """Puts the newest result on the stage, and says how the clip stands."""
         self.desk.collect()
         if playback := self.desk.playback:
-            if playback is not self._timeline.playback:
-                self._timeline.play(playback)
-        elif isinstance(self._timeline.playback, ClipPlayback):
-            self._timeline.stop()
+            if playback is not self._projector.playback:
+                self._projector.play(playback)
+        elif isinstance(self._projector.playback, ClipPlayback):
+            self._projector.stop()
         if (state := self.desk.state()) != self._reported:
             self._outlet.send(state)
             self._reported = state

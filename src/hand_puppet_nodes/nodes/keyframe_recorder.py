@@ -1,9 +1,11 @@
-"""It alone owns the project and the open clip, and records, plays, edits and exports them."""
+"""It alone owns the project, with its takes and timeline, and the open clip."""
 
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any, TypeVar
+
+from rclpy.parameter import Parameter
 
 from hand_puppet_nodes.animation.takes import Jobs, Transport
 from hand_puppet_nodes.errors import PuppetError
@@ -11,19 +13,23 @@ from hand_puppet_nodes.files import user_path
 from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.graph.clip_services import ClipServices
 from hand_puppet_nodes.graph.node import PuppetNode
+from hand_puppet_nodes.graph.projector import Projector
 from hand_puppet_nodes.graph.requests import Requests
-from hand_puppet_nodes.graph.timeline import Timeline
+from hand_puppet_nodes.graph.timeline_services import TimelineServices
 from hand_puppet_nodes.hands.frame import HandFrame
 from hand_puppet_nodes.messages import topics
 from hand_puppet_nodes.messages.diagnostics import Level
 from hand_puppet_nodes.messages.joy import Joy
+from hand_puppet_nodes.posing.timeline import Timeline
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.takes.cast import stored_settings
 from hand_puppet_nodes.takes.jobs import Workshop
 from hand_puppet_nodes.takes.lock import claim, claim_default
 from hand_puppet_nodes.takes.playback import Playback
+from hand_puppet_nodes.takes.posing_desk import PosingDesk
 from hand_puppet_nodes.takes.project import Project
 from hand_puppet_nodes.takes.recorder import Recorder, RecorderSettings
+from hand_puppet_nodes.takes.timeline_verbs import ExportTimeline, Load
 from hand_puppet_nodes.takes.verbs import ExportTo, Play, Rename, Trim, Which
 
 T = TypeVar("T")
@@ -38,8 +44,10 @@ class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
         self._held = ExitStack()
         self._project = project = self._open_project()
         self._recorder = recorder = Recorder(project, self.settings, self.outlet(topics.CUES).send)
-        self._timeline, self._workshop = Timeline(self), Workshop(project)
-        self._clip = ClipServices(self, recorder, self._workshop, self._timeline)
+        self._projector, self._workshop = Projector(self), Workshop(project, self._take_timeline)
+        self._clip = ClipServices(self, recorder, self._workshop, self._projector)
+        self._desk = PosingDesk(project, self.settings)
+        self._posing = TimelineServices(self, self._desk)
         self._requests = Requests(self, self.complain)
         self._outlets = [self.outlet(t) for t in (topics.PROJECT, topics.TRANSPORT, topics.JOBS)]
         self._reports: list[Any] = [None] * len(self._outlets)
@@ -53,7 +61,10 @@ class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
         self.every(1 / _REPORT_RATE, self._report_state)
         self.verb("record", self._record)
         self.verb("stop", self._stop)
-        self.verb("undo", project.undo)
+        self.verb("undo", lambda: self._after_settling(project.undo))
+        self.verb("redo", lambda: self._after_settling(project.redo))
+        self.verb_with("timeline/load", Load(), self._load)
+        self.verb_with("timeline/export", ExportTimeline(), self._export_timeline)
         self.verb_with("play", Play(), self._play)
         self.verb_with("rename", Rename(), lambda a: project.rename(project.find(a.take), a.name))
         self.verb_with("trim", Trim(), lambda a: project.trim(project.find(a.take), a.start, a.end))
@@ -62,7 +73,10 @@ class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
         self.verb_with("solve", Which(), self._solve)
 
     def apply(self, settings: RecorderSettings) -> None:
-        self._recorder.settings = settings
+        if settings.mode == "pose" and self._recorder.attempt:
+            raise PuppetError("a take is being recorded; stop it first")
+        self._recorder.settings = self._desk.settings = settings
+        self._give_stage()
 
     def state(self) -> tuple[Level, str]:
         if self._problem:
@@ -75,6 +89,7 @@ class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
     def stop(self) -> None:
         with self._held:
             self._recorder.stop()
+            self._desk.settle()
             self._clip.desk.stop()
             self._workshop.close()
             try:
@@ -85,7 +100,8 @@ class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
     def _open_project(self) -> Project:
         if not self.settings.project:
             # Its takes are kept, but a plain launch begins the same way every time.
-            return Project(claim_default(self.get_namespace(), self._held), with_settings=False)
+            path = claim_default(self.get_namespace(), self._held)
+            return Project(path, with_settings=False, posing=self.settings.mode == "pose")
         if not claim(path := user_path(self.settings.project, "project"), self._held):
             raise PuppetError(f"{path}: is open in another launch; close that, or choose another")
         try:
@@ -110,6 +126,7 @@ class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
 
     def _hear_rig(self, rig: Rig) -> None:
         self._clip.desk.hear_rig(rig)
+        self._desk.hear_rig(rig)
         self._recorder.hear_rig(rig)
 
     def _hear_raw(self, frame: HandFrame) -> None:
@@ -117,13 +134,13 @@ class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
 
     def _hear_hands(self, frame: HandFrame) -> None:
         self.count_frame(frame.stamp)
-        self._timeline.keep_time(frame.stamp)
-        in_use = self._timeline.playback or self._clip.desk.is_open
+        self._projector.keep_time(frame.stamp)
+        in_use = self._projector.playback or self._clip.desk.is_open
         self._recorder.hear_hands(frame, may_begin=not in_use)
 
     def _hear_joy(self, joy: Joy) -> None:
         before, self._pressed = self._pressed, joy.pressed(self.settings.record_button)
-        if self._pressed and not before:
+        if self._pressed and not before and self.settings.mode == "perform":
             (self._stop if self._recorder.attempt else self._record)()
 
     def _record(self) -> str:
@@ -133,7 +150,44 @@ class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
 
     def _clear_stage(self) -> None:
         self._clip.desk.close()
-        self._timeline.stop()
+        if not self._desk.wanted:
+            self._projector.stop()
+        self._give_stage(now=True)
+
+    def _give_stage(self, now: bool = False) -> None:
+        """To the keys while posing, unless a take or a clip has borrowed it."""
+        desk, shown = self._desk, self._projector.playback
+        if desk.wanted and (now or shown is None) and not self._clip.desk.is_open:
+            self._projector.play(desk)
+        elif shown is desk and not desk.wanted:
+            self._projector.stop()
+        if desk.on_stage and self._projector.playback is not desk:
+            desk.settle()
+        desk.on_stage = self._projector.playback is desk
+        self._posing.follow()
+
+    def _after_settling(self, step: Callable[[], str]) -> str:
+        self._desk.settle()
+        return step()
+
+    def _load(self, wish: Load) -> str:
+        if 0 < wish.fps < 1:
+            raise PuppetError("parameter 'fps' must be 0, or from 1 to 1000")
+        job = self._clip.desk.make_timeline(wish.fps or self._desk.state().fps)
+        return f"{job.title} as job {job.id}"
+
+    def _take_timeline(self, timeline: Timeline) -> str:
+        self._desk.settle()
+        self._project.set_timeline(
+            done := f"Put {len(timeline.keys)} keys on the timeline", timeline
+        )
+        if self.set_parameters_atomically([Parameter("mode", value="pose")]).successful:
+            self._clear_stage()
+        return done
+
+    def _export_timeline(self, wish: ExportTimeline) -> str:
+        job = self._workshop.export_keys(self._desk.timeline(), wish.path, f".{wish.format}")
+        return f"Exporting to {job.output} as job {job.id}"
 
     def _stop(self) -> str:
         self._clear_stage()
@@ -146,11 +200,11 @@ class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
         take = self._project.find(wish.take)
         if self._clip.desk.is_open:
             self._clear_stage()
-        rig, shown = self._recorder.rig, self._timeline.playback
+        rig, shown = self._recorder.rig, self._projector.playback
         if (rig is None or rig.id != take.rig) and (shown is None or shown.rig != take.rig):
             self._recorder.borrowed = stored_settings(self._project.store, take.rig)
             self._requests.set_parameters("ik_solver", self._recorder.borrowed)
-        self._timeline.play(Playback(self._project.store, take, wish.at, wish.paused, wish.loop))
+        self._projector.play(Playback(self._project.store, take, wish.at, wish.paused, wish.loop))
         return f"Playing {take.name}"
 
     def _export(self, wish: ExportTo) -> str:
@@ -162,7 +216,11 @@ class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
         return f"{job.title} as job {job.id}"
 
     def _transport(self) -> Transport:
-        attempt, playback, settings = self._recorder.attempt, self._timeline.playback, self.settings
+        attempt, playback, settings = (
+            self._recorder.attempt,
+            self._projector.playback,
+            self.settings,
+        )
         rest = (settings.count_in, settings.automatic, self._problem)
         if attempt and attempt.take:
             seconds = (attempt.end - attempt.take.start) / SECOND
@@ -170,7 +228,7 @@ class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
         if attempt:
             left = max((attempt.start or 0) - self._recorder.latest, 0) / SECOND
             return Transport("counting", attempt.id, left, *rest)
-        if playback:
+        if playback and not isinstance(playback, PosingDesk):
             number = playback.take.id if isinstance(playback, Playback) else None
             seconds = playback.seconds
             return Transport("paused" if playback.paused else "playing", number, seconds, *rest)
@@ -178,7 +236,8 @@ class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
 
     def _report_state(self) -> None:
         self._clip.follow()
-        project, playback = self._project, self._timeline.playback
+        self._give_stage()
+        project, playback = self._project, self._projector.playback
         if project.saver.problem != self._problem:
             self._problem = project.saver.problem
             if self._problem:
@@ -190,7 +249,7 @@ class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
                 (t for t in project.takes if t.id == playback.take.id), playback.take
             )
             if playback.take not in project.takes:
-                self._timeline.stop()
+                self._projector.stop()
         jobs = Jobs(self._workshop.collect())
         reports = [project.overview(), self._transport(), jobs]
         for outlet, report, before in zip(self._outlets, reports, self._reports, strict=True):

@@ -14,19 +14,20 @@ from hand_puppet_nodes.animation.line_of_action import control_weights
 from hand_puppet_nodes.animation.open_clip import ClipResult
 from hand_puppet_nodes.errors import concerning
 from hand_puppet_nodes.files import user_path, write_atomically
-from hand_puppet_nodes.formats.character import Character, read_model
+from hand_puppet_nodes.formats.character import Character, dressed
 from hand_puppet_nodes.formats.clips import Opened
 from hand_puppet_nodes.formats.contact_file import parse_contacts, read_contacts, write_contacts
-from hand_puppet_nodes.formats.gltf_scene import Scene
 from hand_puppet_nodes.formats.rig_motion import clip_of
 from hand_puppet_nodes.geometry.compiled import Floats
-from hand_puppet_nodes.messages.rig import Description, rig_of
+from hand_puppet_nodes.messages.rig import rig_of
 from hand_puppet_nodes.pipeline.clips import open_clip, parts_by_name
 from hand_puppet_nodes.pipeline.key_picture import key_picture
 from hand_puppet_nodes.pipeline.reduction import Reduction, reduce
 from hand_puppet_nodes.pipeline.staging import Staged, stage
+from hand_puppet_nodes.pipeline.timelines import keyed_timeline
 from hand_puppet_nodes.takes.clip_orders import Shown, Wish
 from hand_puppet_nodes.takes.clip_verbs import CONTACTS, PICTURE
+from hand_puppet_nodes.takes.timeline_record import pack
 
 T = TypeVar("T")
 
@@ -77,6 +78,11 @@ class ClipBench:
         write_atomically(output, content)
         return f"{report['keys']} keys, worst error {report['worst_error_mm']} mm"
 
+    def timeline(self, wish: Wish, fps: float, progress: Progress) -> bytes:
+        character, _, staged, _ = self._staged(wish)
+        with concerning(wish.source.name):
+            return pack(keyed_timeline(character, staged, _keying(wish), fps, progress))
+
     def _staged(self, wish: Wish) -> tuple[Character, Opened, Staged, str]:
         """Nothing is kept unless every step succeeds, so a bad file displaces nothing."""
         source, choices, steps = wish.source, wish.choices, dict(self._steps)
@@ -88,7 +94,7 @@ class ClipBench:
 
         reading = choices.reading()
         reading = replace(reading, clip=str(source.take.id)) if source.take else reading
-        character = step("character", wish.rig.id, lambda: _character(wish.rig))
+        character = step("character", wish.rig.id, lambda: dressed(rig_of(wish.rig)))
         opened = step("opened", (source, reading), lambda: open_clip(Path(source.path), reading))
         if choices.contacts_file:
             path = user_path(choices.contacts_file, "contacts file")
@@ -105,17 +111,14 @@ class ClipBench:
         return character, opened, staged, contacts
 
 
-def _character(description: Description) -> Character:
-    """With the very rig that is on the stage, whichever role map made it."""
-    gltf = read_model(description.mesh.path)
-    return Character(gltf, Scene(gltf), rig_of(description))
-
-
 def _reduced(staged: Staged, wish: Wish, suffix: str, progress: Progress) -> Reduction:
-    choices = wish.choices
-    keying = Keying(tolerance=choices.tolerance, method=choices.method, curves=choices.curves)
     with concerning(wish.source.name):
-        return reduce(staged, keying, suffix, choices.fps, progress)
+        return reduce(staged, _keying(wish), suffix, wish.choices.fps, progress)
+
+
+def _keying(wish: Wish) -> Keying:
+    choices = wish.choices
+    return Keying(tolerance=choices.tolerance, method=choices.method, curves=choices.curves)
 
 
 def _curve(reduction: Reduction) -> list[float]:

@@ -34,7 +34,13 @@ def main() -> None:
     while True:
         order = msgspec.json.decode(orders.get(), type=Order)
         try:
-            if order.output:
+            if order.timeline_fps:
+                _tell(
+                    Reply(
+                        done=True, timeline=bench.timeline(order.wish, order.timeline_fps, progress)
+                    )
+                )
+            elif order.output:
                 _tell(
                     Reply(done=True, summary=bench.write(order.wish, Path(order.output), progress))
                 )

@@ -12,12 +12,21 @@ from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.character import load_character
 from hand_puppet_nodes.pipeline.takes import export_take, solve_take
 from hand_puppet_nodes.pipeline.tuning import Tuning
-from hand_puppet_nodes.takes.jobs import Export, Order, Report
+from hand_puppet_nodes.takes.cast import stored_character
+from hand_puppet_nodes.takes.jobs import Export, ExportKeys, Order, Report
 from hand_puppet_nodes.takes.store import Store
+from hand_puppet_nodes.takes.timeline_record import unpack
 
 
 def carry_out(order: Order, progress: Progress) -> Take | None:
     store = Store(Path(order.project))
+    if isinstance(order, ExportKeys):
+        from hand_puppet_nodes.pipeline.timelines import export_timeline  # slow to import
+
+        timeline = unpack(order.timeline)
+        character = stored_character(store, timeline.rig.id)
+        export_timeline(character, timeline, Path(order.output), progress)
+        return None
     if isinstance(order, Export):
         export_take(store, order.take, Path(order.output), order.fps, progress)
         return None

@@ -125,6 +125,12 @@ class ClipDesk:
         self._last_export = self._pool.submit(self._write, Order(wish, str(output)), tell)
         return job
 
+    def make_timeline(self, fps: float) -> Job:
+        wish = self._wish()
+        job, tell = self._workshop.listed(f"Putting {wish.source.name} on the timeline", "")
+        self._last_export = self._pool.submit(self._write, Order(wish, "", fps), tell)
+        return job
+
     def collect(self) -> None:
         """Takes over what the worker has finished, and gives it the newest wish."""
         if self._work and self._work[2].done():
@@ -201,7 +207,11 @@ class ClipDesk:
             return True
 
         reply = self._ask(order, go_on)
-        tell(Report(reply.share, not reply.problem, reply.problem, summary=reply.summary))
+        tell(
+            Report(
+                reply.share, not reply.problem, reply.problem, None, reply.summary, reply.timeline
+            )
+        )
 
     def _ask(self, order: Order, go_on: Callable[[float], bool]) -> Reply:
         def unless_stopping(share: float) -> bool:

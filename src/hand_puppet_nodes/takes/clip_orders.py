@@ -29,6 +29,7 @@ class Wish(msgspec.Struct, frozen=True):
 class Order(msgspec.Struct):
     wish: Wish
     output: str = ""  # a file to write; without one, the clip is to be shown
+    timeline_fps: float = 0.0  # or else made into a timeline at this rate
 
 
 class Shown(msgspec.Struct):
@@ -46,3 +47,4 @@ class Reply(msgspec.Struct):
     problem: str = ""
     summary: str = ""  # of what was written
     shown: Shown | None = None
+    timeline: bytes = b""

@@ -17,7 +17,9 @@ from hand_puppet_nodes.animation.cues import Cue
 from hand_puppet_nodes.animation.takes import Job, Take
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import EXPORT_SUFFIXES, check_output, file_name, user_path
+from hand_puppet_nodes.posing.timeline import Timeline
 from hand_puppet_nodes.takes.project import LONGEST_NAME, Project
+from hand_puppet_nodes.takes.timeline_record import pack, unpack
 
 _WORKER = (sys.executable, "-P", "-m", "hand_puppet_nodes.pipeline.worker")
 _MOST_JOBS = 50  # waiting; and that many that have ended are still listed
@@ -39,7 +41,13 @@ class Solve(msgspec.Struct, tag=True):
     settings: dict[str, Any]
 
 
-Order = Export | Solve
+class ExportKeys(msgspec.Struct, tag=True):
+    project: str
+    timeline: bytes
+    output: str
+
+
+Order = Export | Solve | ExportKeys
 
 
 class Report(msgspec.Struct):
@@ -48,12 +56,15 @@ class Report(msgspec.Struct):
     problem: str = ""
     take: Take | None = None
     summary: str = ""  # of what was exported
+    timeline: bytes = b""  # that was made
 
 
 class Workshop:
     """Its thread only notes how jobs stand, and `collect` takes the news over from it."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, receive: Callable[[Timeline], str]) -> None:
+        """`receive` is given each timeline that a job makes, and says what it did with it."""
+        self._receive = receive
         self._project, self._pool = project, ThreadPoolExecutor(1)
         self._jobs: dict[str, Job] = {}
         self._reports: dict[str, Report] = {}
@@ -61,15 +72,21 @@ class Workshop:
         self._closing = False
 
     def export(self, take: Take, path: str, fps: float) -> Job:
-        """Beside the project unless a path is given."""
-        project = self._project.store.path.resolve()
         if 0 < fps < 1:
             raise PuppetError("parameter 'fps' must be 0, or from 1 to 1000")
-        if path:
-            check_output(output := user_path(path, "path").resolve(), EXPORT_SUFFIXES, project)
-        else:
-            output = self.free_path(take.name, ".glb")
-        return self._start(f"Exporting {take.name}", Export(str(project), take, str(output), fps))
+        output = self._output(path, take.name, ".glb")
+        order = Export(str(self._project.store.path), take, output, fps)
+        return self._start(f"Exporting {take.name}", order)
+
+    def export_keys(self, timeline: Timeline, path: str, suffix: str) -> Job:
+        project = self._project.store.path
+        output = self._output(
+            path, f"{project.stem} timeline", suffix, Path(timeline.rig.mesh.path)
+        )
+        self._project.keep_character(timeline.rig)
+        return self._start(
+            "Exporting the timeline", ExportKeys(str(project), pack(timeline), output)
+        )
 
     def solve(self, take: Take, stages: Mapping[str, Cue]) -> Job:
         """With the graph's character and settings of now, from the side that it was watched."""
@@ -105,6 +122,7 @@ class Workshop:
             if report.done:
                 exported = ": ".join(filter(None, (f"Exported {job.output}", report.summary)))
                 message = self._list(report.take) if report.take else exported
+                message = self._receive(unpack(report.timeline)) if report.timeline else message
                 job = replace(job, state="done", message=message)
             elif report.problem:
                 job = replace(job, state="failed", message=report.problem, output="")
@@ -120,6 +138,14 @@ class Workshop:
         self._pool.shutdown(cancel_futures=True)
         self.collect()
 
+    def _output(self, path: str, name: str, suffix: str, *inputs: Path) -> str:
+        """Beside the project unless a path is given."""
+        if not path:
+            return str(self.free_path(name, suffix))
+        output = user_path(path, "path").resolve()
+        check_output(output, EXPORT_SUFFIXES, self._project.store.path, *inputs)
+        return str(output)
+
     def _start(self, title: str, order: Order) -> Job:
         job, tell = self.listed(title, getattr(order, "output", ""))
         self._pool.submit(self._run, order, tell)
@@ -132,7 +158,10 @@ class Workshop:
 
     def _run(self, order: Order, tell: Callable[[Report], None]) -> None:
         try:
-            self._project.require_saved(order.take)
+            if isinstance(order, ExportKeys):
+                self._project.saver.save_now()
+            else:
+                self._project.require_saved(order.take)
             self._follow(order, tell)
         except (PuppetError, OSError, ValueError) as error:
             tell(Report(0.0, problem=str(error)))

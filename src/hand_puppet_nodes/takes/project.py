@@ -1,4 +1,4 @@
-"""An open project: its takes, their edits and undo, and saving all that as it changes."""
+"""An open project: its takes and its timeline, their undo, and saving all that as it changes."""
 
 import shutil
 import tempfile
@@ -11,9 +11,10 @@ from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
-from hand_puppet_nodes.animation.takes import Overview, Take, find_take
+from hand_puppet_nodes.animation.takes import KeyMark, Overview, Take, find_take
 from hand_puppet_nodes.errors import PuppetError, printable
 from hand_puppet_nodes.files import MEGABYTE, make_folder, user_folder
+from hand_puppet_nodes.posing.timeline import EASED, Timeline
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.saving import Saver
 from hand_puppet_nodes.takes.cast import keep_character, reachable
@@ -21,6 +22,7 @@ from hand_puppet_nodes.takes.store import Catalogue, Chunk, Store, chunks_of, is
 from hand_puppet_nodes.takes.tracks import Track
 
 T = TypeVar("T")
+_Step = tuple[str, Take | Timeline | None]  # an edit, and what to put back
 
 MOST_TAKES, LONGEST_NAME = 2000, 200
 _MOST_UNSAVED = 128 * MEGABYTE  # held for a disk that is full, in the hope of space
@@ -29,12 +31,17 @@ _MOST_UNSAVED = 128 * MEGABYTE  # held for a disk that is full, in the hope of s
 class Project:
     """Edits are made in memory, at once. A thread saves them, and keeps trying if it cannot."""
 
-    def __init__(self, path: Path, with_settings: bool = True) -> None:
+    def __init__(self, path: Path, with_settings: bool = True, posing: bool = False) -> None:
+        """Without its settings, it still brings back the character that was being posed."""
         self.store = Store(path)
         self._exists = path.exists() and not (path.is_file() and path.stat().st_size == 0)
         self._saved = self.catalogue = self.store.catalogue() if self._exists else Catalogue()
         if not with_settings:
-            self.catalogue = replace(self.catalogue, settings={})
+            posed = self.catalogue.posed_on if posing else {}
+            self.catalogue = replace(self.catalogue, settings={"ik_solver": posed} if posed else {})
+        self._saved_timeline = self.timeline = self.store.timeline() if self._exists else None
+        self._done: list[_Step] = [*self.catalogue.history]
+        self._undone: list[_Step] = []
         self._chosen_files = self._stand_in = self.catalogue.settings.get("ik_solver")
         if self._chosen_files:
             with suppress(PuppetError, TypeError, OSError):  # ik_solver will say what is wrong
@@ -54,11 +61,14 @@ class Project:
         return sum(len(chunk.data) for chunk in self._unsaved) > _MOST_UNSAVED
 
     def overview(self) -> Overview:
-        undo = self.catalogue.history[-1][0] if self.catalogue.history else ""
+        keys = self.timeline.marks if self.timeline else [KeyMark(0, 0.0, EASED, True)]
+        undo, redo = (steps[-1][0] if steps else "" for steps in (self._done, self._undone))
         settings = self.catalogue.settings
         if self._stand_in and settings["ik_solver"] == self._chosen_files:
             settings = {**settings, "ik_solver": self._stand_in}
-        return Overview(str(self.store.path.resolve()), self.takes, settings, undo)
+        return Overview(
+            str(self.store.path.resolve()), self.takes, settings, undo, redo=redo, keys=keys
+        )
 
     def find(self, wanted: str) -> Take:
         return find_take(self.takes, wanted)
@@ -102,13 +112,22 @@ class Project:
     def delete(self, take: Take) -> str:
         return self._edit(f"Deleted {take.name}", take, state="deleted")
 
+    def set_timeline(self, description: str, timeline: Timeline) -> None:
+        self._remember((description, self.timeline))
+        self.timeline, files = timeline, self.catalogue.settings.get("ik_solver", {})
+        files = {
+            "character": timeline.rig.mesh.path,
+            "roles": files.get("roles", "")
+            if files.get("character") == timeline.rig.mesh.path
+            else "",
+        }
+        self.catalogue = replace(self.catalogue, posed_on=files)
+
     def undo(self) -> str:
-        if not self.catalogue.history:
-            raise PuppetError("there is nothing to undo")
-        *history, (edit, take) = self.catalogue.history
-        self.put(take)
-        self.catalogue = replace(self.catalogue, history=history)
-        return f"Undone: {edit}"
+        return f"Undone: {self._step(self._done, self._undone, 'undo')}"
+
+    def redo(self) -> str:
+        return f"Redone: {self._step(self._undone, self._done, 'redo')}"
 
     def require_saved(self, take: Take) -> None:
         """Waits for the disk, so it is for a worker to call."""
@@ -121,9 +140,10 @@ class Project:
         self.catalogue = replace(self.catalogue, takes=self.takes, history=[])
         self.saver.stop()
         if self.saver.problem:
-            raise PuppetError(self.saver.problem + (self._rescue() if self._unsaved else ""))
+            unsaved = self._unsaved or self.timeline is not self._saved_timeline
+            raise PuppetError(self.saver.problem + (self._rescue() if unsaved else ""))
         character = self.catalogue.settings.get("ik_solver", {}).get("character", "mannequin")
-        self.store.purge(self.takes, character)
+        self.store.purge(self.takes, character, self.timeline.rig.id if self.timeline else None)
 
     def _rescue(self) -> str:
         """What could not be saved goes to a copy of the project, wherever there is room."""
@@ -138,6 +158,7 @@ class Project:
                     takes = [t for t in takes if any(c.take == t.id for c in self._unsaved)]
                     copy.create()
                 copy.save(self._unsaved, replace(self.catalogue, takes=takes))
+                copy.save_timeline(self.timeline)
                 if self._on_stage:
                     keep_character(copy, self._on_stage)
             except (PuppetError, OSError):
@@ -148,10 +169,33 @@ class Project:
         return "; what was unsaved is lost"
 
     def _edit(self, description: str, take: Take, **changes: Any) -> str:
-        history = [*self.catalogue.history[-MOST_TAKES:], (description, take)]
-        self.catalogue = replace(self.catalogue, history=history)
+        self._remember((description, take))
         self.put(replace(take, **changes))
         return description
+
+    def _remember(self, step: _Step) -> None:
+        self._done, self._undone = [*self._done[-MOST_TAKES:], step], []
+        self._keep_history()
+
+    def _step(self, source: list[_Step], target: list[_Step], verb: str) -> str:
+        if not source:
+            raise PuppetError(f"there is nothing to {verb}")
+        edit, state = source.pop()
+        if isinstance(state, Take):
+            target.append(
+                (edit, next((t for t in self.catalogue.takes if t.id == state.id), state))
+            )
+            self.put(state)
+        else:
+            target.append((edit, self.timeline))
+            self.timeline = state
+        self._keep_history()
+        return edit
+
+    def _keep_history(self) -> None:
+        """A take's edits can be undone after a crash too, or a deleted one would be lost."""
+        history = [(edit, state) for edit, state in self._done if isinstance(state, Take)]
+        self.catalogue = replace(self.catalogue, history=history)
 
     def _save(self) -> None:
         catalogue = self.catalogue  # first, so that it never lists more than the chunks hold
@@ -167,6 +211,9 @@ class Project:
         if self._unsaved or catalogue is not self._saved:
             self.store.save(self._unsaved, catalogue)
             self._unsaved, self._saved = [], catalogue
+        if (timeline := self.timeline) is not self._saved_timeline:
+            self.store.save_timeline(timeline)
+            self._saved_timeline = timeline
         while self._rigs:
             keep_character(self.store, self._rigs[0])
             self._rigs.popleft()

@@ -26,6 +26,14 @@ class RecorderSettings(Settings):
     project: str = setting(
         "", "The project file; empty for one in the user's data folder.", fixed=True
     )
+    mode: str = setting(
+        "perform",
+        "Whether hands perform the character, or it is posed on the timeline.",
+        among=("perform", "pose"),
+    )
+    floor_lock: bool = setting(True, "In posing, what touches the floor stays where it is.")
+    key_selected: bool = setting(False, "Key only the selected parts, and what a grab changes.")
+    loop: bool = setting(True, "The timeline plays until it is paused.")
     count_in: float = setting(3.0, "Seconds from asking to record to the take.", within=(0, 60))
     automatic: bool = setting(False, "Record whenever hands are in view.")
     leave_time: float = setting(
@@ -69,6 +77,8 @@ class Recorder:
     def record(self) -> None:
         if self.attempt:
             raise PuppetError("a take is being recorded already; stop it first")
+        if self.settings.mode == "pose":
+            raise PuppetError("the studio is posing; set the parameter 'mode' to perform first")
         self._open(self.settings.count_in, automatic=False)
 
     def stop(self) -> Take | None:

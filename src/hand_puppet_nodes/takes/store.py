@@ -9,14 +9,17 @@ from typing import Any, NamedTuple, TypeVar
 import msgspec
 
 from hand_puppet_nodes.animation.takes import NodeSettings, Take
-from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.errors import PuppetError, concerning
 from hand_puppet_nodes.files import write_atomically
+from hand_puppet_nodes.posing.timeline import Timeline
+from hand_puppet_nodes.takes.timeline_record import pack, unpack
 from hand_puppet_nodes.takes.tracks import MOST_ROWS, POSES, Track
 
 T = TypeVar("T")
 
-VERSION = 1
+VERSION = 2
 _SIGNATURE, _SIGNATURE_AT = b"HPUP", 68  # SQLite's application id
+_TIMELINE = "CREATE TABLE IF NOT EXISTS timeline (id INTEGER PRIMARY KEY, data BLOB NOT NULL)"
 _SCHEMA = f"""
 PRAGMA auto_vacuum = INCREMENTAL;
 PRAGMA application_id = {int.from_bytes(_SIGNATURE)};
@@ -26,6 +29,7 @@ INSERT INTO catalogue VALUES ('{{}}');
 CREATE TABLE characters (id INTEGER PRIMARY KEY, source TEXT, rig TEXT NOT NULL, glb BLOB NOT NULL);
 CREATE TABLE chunks (take INTEGER, track TEXT, last INTEGER, data BLOB NOT NULL);
 CREATE INDEX chunks_in_order ON chunks (take, track, last);
+{_TIMELINE};
 """
 
 
@@ -34,6 +38,7 @@ class Catalogue(msgspec.Struct, frozen=True):
     settings: NodeSettings = {}
     history: list[tuple[str, Take]] = []  # each edit, and the take as it was before
     next_id: int = 1
+    posed_on: dict[str, str] = {}  # the timeline's character and role map
 
 
 class Chunk(NamedTuple):
@@ -73,7 +78,7 @@ class Store:
             found = "is not a Hand Puppet project" if self.path.exists() else "no such project"
             raise PuppetError(f"{self.path}: {found}")
         with self.transaction("read") as database:
-            if (version := database.execute("PRAGMA user_version").fetchone()[0]) != VERSION:
+            if (version := database.execute("PRAGMA user_version").fetchone()[0]) > VERSION:
                 raise PuppetError(
                     f"{self.path}: is a version {version} project; upgrade Hand Puppet"
                 )
@@ -92,6 +97,26 @@ class Store:
                 text = msgspec.json.encode(catalogue).decode()
                 database.execute("UPDATE catalogue SET json = ?", [text])
 
+    def timeline(self) -> Timeline | None:
+        """Version 1 had none."""
+        if not self.query("SELECT 1 FROM sqlite_master WHERE name = 'timeline'"):
+            return None
+        rows = self.query("SELECT data FROM timeline")
+        with concerning(self.path):
+            return unpack(rows[0][0]) if rows else None
+
+    def save_timeline(self, timeline: Timeline | None) -> None:
+        rows = [[pack(timeline)]] if timeline else []
+        with self.transaction("saved") as database:
+            database.execute("BEGIN")
+            for statement in (
+                _TIMELINE,
+                f"PRAGMA user_version = {VERSION}",
+                "DELETE FROM timeline",
+            ):
+                database.execute(statement)
+            database.executemany("INSERT INTO timeline VALUES (1, ?)", rows)
+
     def read(self, take: int, track: Track[T]) -> Iterator[T]:
         """In the order in which they were recorded."""
         query = "SELECT rowid FROM chunks WHERE take = ? AND track = ? ORDER BY rowid"
@@ -105,8 +130,8 @@ class Store:
         rows = self.query(f"{query} LIMIT 1", take, track.name, stamp)
         return track.unpack(rows[0][0]) if rows else []
 
-    def purge(self, takes: Sequence[Take], character: str) -> None:
-        """Gives back the space of all but these takes, and the character of this source."""
+    def purge(self, takes: Sequence[Take], character: str, posed: int | None) -> None:
+        """Gives back the space of all but these takes, and the characters of this source and id."""
         hands, ids, rigs = (
             ",".join(str(getattr(take, key)) for take in takes) for key in ("hands", "id", "rig")
         )
@@ -115,8 +140,8 @@ class Store:
                 f"DELETE FROM chunks WHERE take NOT IN ({ids})"
                 f" AND (track != 'hands' OR take NOT IN ({hands}))"
             )
-            unused = f"DELETE FROM characters WHERE id NOT IN ({rigs}) AND source IS NOT ?"
-            database.execute(unused, [character])
+            unused = f"id NOT IN ({rigs}) AND source IS NOT ? AND id IS NOT ?"
+            database.execute(f"DELETE FROM characters WHERE {unused}", [character, posed])
             database.executescript("PRAGMA incremental_vacuum")
 
     def query(self, query: str, *values: object) -> list[Any]:

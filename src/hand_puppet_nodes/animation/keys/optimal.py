@@ -46,6 +46,16 @@ def fewest(
     return frames[path[::-1]]
 
 
+def around(fitter: Fitter, keys: list[int], tolerance: float) -> Indices:
+    """These keys, with the fewest others between them that hold the tolerance."""
+    salience, spans = np.zeros(len(fitter.motion.times)), pairwise(sorted(set(keys)))
+    found = [
+        fewest(fitter, np.arange(a, b + 1), salience, tolerance, lambda share: None)
+        for a, b in spans
+    ]
+    return np.unique(np.concatenate(found))
+
+
 def best(
     fitter: Fitter, allowed: Indices, salience: Floats, count: int, progress: Progress
 ) -> Indices:

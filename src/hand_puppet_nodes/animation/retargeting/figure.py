@@ -5,12 +5,9 @@ from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.animation.clip import Clip
 from hand_puppet_nodes.geometry.compiled import Floats
-from hand_puppet_nodes.geometry.turns import units
+from hand_puppet_nodes.rig.outline import outline
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.rig.skin import Skin
-
-# A joint's surface is stood for by its farthest vertex in each of these directions.
-_DIRECTIONS = units(np.array([one for one in np.ndindex(5, 5, 5) if {0, 4} & set(one)]) - 2.0)
 
 
 class Figure:
@@ -21,7 +18,8 @@ class Figure:
         self.turns: dict[int, Rotation] = {}
         self.hips = np.zeros((frames, 3))
         self.joints = rig.skeleton.subtree(self._hips)
-        self._surfaces = {joint: self._surface(skin, joint) for joint in self.joints}
+        surface = outline(rig, skin)
+        self._surfaces = {joint: self._surface(surface, joint) for joint in self.joints}
 
     def turn(self, joint: int) -> Rotation:
         turned = (one for one in self.rig.skeleton.lineage(joint)[::-1] if one in self.turns)
@@ -61,34 +59,12 @@ class Figure:
             joints[:, joint, 3:] = turn.as_quat()
         return Clip(times, joints)
 
-    def _hem(self, joint: int) -> float:
-        """What hangs lower than this from it, such as a robe or a tail, must not prop it up."""
-        skeleton, roles = self.rig.skeleton, self.rig.roles
-        line = set(skeleton.lineage(joint))
-        if line & {*self.rig.pair("Foot"), *self.rig.pair("UpperArm"), roles["head"]}:
-            return -np.inf
-        if line & set(self.rig.pair("UpperLeg")):
-            return float(self.rest[roles["leftFoot"], 2])
-        return float(self.rest[roles["leftUpperLeg"], 2] - 0.25 * self.rig.leg_length)
-
     def _surface(self, skin: Skin, joint: int) -> dict[int, Floats]:
-        """For each joint that moves them, a few points as weighted homogeneous offsets from it."""
-        rig, pieces = self.rig, []
-        if len(
-            own := np.flatnonzero((skin.joints == joint) & (skin.points[:, 2] > self._hem(joint)))
-        ):
-            outer = own[np.unique((skin.points[own] @ _DIRECTIONS.T).argmax(axis=0))]
-            pieces.append(Skin(skin.points[outer], skin.carriers[outer], skin.weights[outer]))
-        feet = (rig.skeleton.subtree(ankle) for ankle in rig.pair("Foot"))
-        foot = next((foot for foot in feet if joint in foot), [])
-        if foot and not len(skin.points_of(foot)):
-            pieces.append(Skin.rigid(self.rest[[joint]] * (1, 1, 0), np.array([joint])))
-        if foot or self.rest[joint, 2] > 0.3 * rig.leg_length:  # not a root that rests on the floor
-            pieces.append(Skin.rigid(self.rest[[joint]], np.array([joint])))
-        surface = Skin.joined(pieces)
-        carriers = np.where(np.isin(surface.carriers, self.joints), surface.carriers, joint)
+        """For each joint that moves them, its points as weighted homogeneous offsets from that."""
+        own = skin.joints == joint
+        points, carriers, weights = skin.points[own], skin.carriers[own], skin.weights[own]
         return {
-            carrier: np.insert(surface.points - self.rest[carrier], 3, 1, axis=1)
-            * (surface.weights * (carriers == carrier)).sum(axis=1, keepdims=True)
-            for carrier in np.unique(carriers[surface.weights > 0]).tolist()
+            carrier: np.insert(points - self.rest[carrier], 3, 1, axis=1)
+            * (weights * (carriers == carrier)).sum(axis=1, keepdims=True)
+            for carrier in np.unique(carriers[weights > 0]).tolist()
         }

@@ -1,4 +1,4 @@
-"""Playing a take or a clip on the character, through `timeline/pose`."""
+"""Playing a take, a clip or the keys on the character, through `timeline/pose`."""
 
 import time
 from collections.abc import Callable
@@ -13,24 +13,25 @@ from hand_puppet_nodes.messages.topics import ORIGINAL_POSE, TIMELINE_POSE
 from hand_puppet_nodes.rig.skeleton import Pose
 from hand_puppet_nodes.takes.clip_playback import ClipPlayback
 from hand_puppet_nodes.takes.playback import Playback
+from hand_puppet_nodes.takes.posing_desk import PosingDesk
 
 _RATE = 60
 _LONGEST_STEP = 0.1  # seconds, so that a stall skips none of it
 
 
-class Timeline:
+class Projector:
     def __init__(self, node: PuppetNode[Any]) -> None:
         self._node, self._poses = node, node.outlet(TIMELINE_POSE)
         self._originals = node.outlet(ORIGINAL_POSE)
         self._cancel: Callable[[], None] = lambda: None
         self._heard = (0, 0)
-        self.playback: Playback | ClipPlayback | None = None
+        self.playback: Playback | ClipPlayback | PosingDesk | None = None
 
     def keep_time(self, stamp: int) -> None:
         """Its poses are stamped on the clock of the hands, whichever that is."""
         self._heard = (stamp, time.monotonic_ns())
 
-    def play(self, playback: Playback | ClipPlayback) -> None:
+    def play(self, playback: Playback | ClipPlayback | PosingDesk) -> None:
         if self.playback is None:
             self._cancel = self._node.every(1 / _RATE, self._step)
         self.playback, self._stepped = playback, time.monotonic_ns()

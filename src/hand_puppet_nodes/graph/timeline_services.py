@@ -1,0 +1,128 @@
+"""The recorder's timeline in the graph: its grabs, its services and what it says of itself."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.graph.node import PuppetNode
+from hand_puppet_nodes.messages.topics import GRABS, GUIDES, TIMELINE
+from hand_puppet_nodes.posing.editor import Editor
+from hand_puppet_nodes.posing.grab import Grab
+from hand_puppet_nodes.posing.state import TimelineState
+from hand_puppet_nodes.posing.timeline import Timeline
+from hand_puppet_nodes.settings import Settings
+from hand_puppet_nodes.takes import timeline_verbs as verbs
+from hand_puppet_nodes.takes.posing_desk import PosingDesk
+
+A = TypeVar("A", bound=Settings)
+
+_REPORT_RATE = 30
+
+
+class TimelineServices:
+    def __init__(self, node: PuppetNode[Any], desk: PosingDesk) -> None:
+        self._node, self._desk = node, desk
+        self._state, self._guides = node.outlet(TIMELINE), node.outlet(GUIDES)
+        self._reported: TimelineState | None = None
+        self._stop_reporting: Callable[[], None] | None = None
+        node.listen(GRABS, self._hear)
+        self._verb("play", Editor.play)
+        self._verb("pause", lambda editor: editor.seek(editor.frame))
+        self._verb("next_key", lambda editor: editor.jump(forward=True))
+        self._verb("previous_key", lambda editor: editor.jump(forward=False))
+        self._verb("copy", Editor.copy)
+        self._verb(
+            "clear",
+            lambda e: e.edit(
+                "Cleared the timeline",
+                lambda t: replace(Timeline.new(t.rig), fps=t.fps, length=t.length),
+            ),
+        )
+        self._with("seek", verbs.Seek(), lambda e, a: e.seek(a.frame_at(e.timeline.fps)))
+        self._with("select", verbs.Parts(), _select)
+        self._with("key", verbs.Parts(), lambda e, a: e.key(_joints(e, a)))
+        self._with("pin", verbs.Pin(), lambda e, a: e.pin(_joints(e, a), a.pinned))
+        self._with("reset", verbs.Parts(), lambda e, a: e.reset(_joints(e, a)))
+        self._with("mirror", verbs.Parts(), lambda e, a: e.mirror(_joints(e, a)))
+        self._with("paste", verbs.Paste(), lambda e, a: e.paste(_joints(e, a), a.flipped))
+        self._edit(
+            "delete_keys", verbs.Keys(), "Deleted keys", lambda t, a, at: t.deleted(a.listed(at))
+        )
+        self._edit(
+            "move_keys",
+            verbs.Move(),
+            "Moved keys",
+            lambda t, a, at: t.moved(a.listed(at), a.by, a.copy),
+        )
+        self._edit(
+            "interpolate",
+            verbs.Interpolate(),
+            "Changed the interpolation",
+            lambda t, a, at: t.interpolated(a.listed(at), a.kind),
+        )
+        self._edit(
+            "length",
+            verbs.Length(),
+            "Changed the length",
+            lambda t, a, _: t.lasting(a.seconds, a.stretch),
+        )
+        self._with("rate", verbs.Rate(), _change_rate)
+
+    def follow(self) -> None:
+        """Reports at the rate of a moving cursor while posing, and otherwise only when asked."""
+        if self._desk.on_stage and self._stop_reporting is None:
+            self._stop_reporting = self._node.every(1 / _REPORT_RATE, self._report)
+        elif not self._desk.on_stage and self._stop_reporting:
+            self._stop_reporting()
+            self._stop_reporting = None
+        self._report()
+
+    def _report(self) -> None:
+        if (state := self._desk.state()) != self._reported:
+            self._state.send(state)
+            self._reported = state
+        if guides := self._desk.guides():
+            self._guides.send(guides)
+
+    def _hear(self, grab: Grab) -> None:
+        try:
+            if self._desk.on_stage:
+                self._desk.editor().hear(grab)
+        except PuppetError as error:
+            self._node.drop(f"Ignored a grab: {error}")
+
+    def _verb(self, name: str, act: Callable[[Editor], str]) -> None:
+        self._node.verb(f"timeline/{name}", lambda: act(self._desk.editor()))
+
+    def _with(self, name: str, defaults: A, act: Callable[[Editor, A], str]) -> None:
+        self._node.verb_with(
+            f"timeline/{name}", defaults, lambda wish: act(self._desk.editor(), wish)
+        )
+
+    def _edit(
+        self,
+        name: str,
+        defaults: A,
+        description: str,
+        change: Callable[[Timeline, A, int], Timeline],
+    ) -> None:
+        self._with(
+            name, defaults, lambda e, wish: e.edit(description, lambda t: change(t, wish, e.frame))
+        )
+
+
+def _joints(editor: Editor, wish: verbs.Parts) -> list[int]:
+    return editor.body.anatomy.find_all(wish.parts)
+
+
+def _select(editor: Editor, wish: verbs.Parts) -> str:
+    editor.selected = _joints(editor, wish)
+    return f"Selected parts: {len(editor.selected)}"
+
+
+def _change_rate(editor: Editor, wish: verbs.Rate) -> str:
+    seconds = editor.frame / editor.timeline.fps
+    description = editor.edit(f"Changed to {wish.fps:g} fps", lambda one: one.at_rate(wish.fps))
+    editor.seek(round(seconds * wish.fps))
+    return description

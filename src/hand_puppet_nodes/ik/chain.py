@@ -1,0 +1,96 @@
+"""Philip Taylor's non-iterative, closed-form solver for a chain of any length.
+
+Each bone keeps its share of the angle that it could make with the line to the target, which keeps
+the chain's shape. Beyond the original: that range has a least angle too, so that a target inside
+an uneven chain's reach is met, and a straight chain bends about a hinge that it is given.
+"""
+
+import math
+
+import numpy as np
+
+from hand_puppet_nodes.geometry.compiled import Floats, kernel, portable
+from hand_puppet_nodes.geometry.quaternions import (
+    IDENTITY,
+    arc,
+    multiply,
+    normalised,
+    put_quat,
+    rotate,
+)
+from hand_puppet_nodes.geometry.vectors import (
+    FORWARD,
+    Vec,
+    add,
+    clamp,
+    cross,
+    dot,
+    length,
+    moved,
+    perpendicular,
+    scale,
+    smoothstep,
+    sub,
+    unit,
+    vec,
+)
+
+_ARCHED = 0.75  # the share with which a straight chain bends into an even arch
+_NEARLY_STRAIGHT = 0.15  # the sine of an angle that is too small to tell which way it bends
+
+
+@kernel
+def solve_chain(points: Floats, target: Vec, hinge: Vec) -> Floats:
+    """(bones, 4): how each bone turns in the world, for (bones + 1, 3) points from root to tip."""
+    count = len(points) - 1
+    turns, sizes = np.empty((count, 4)), np.empty(count)
+    for index in range(count):
+        sizes[index] = length(sub(vec(points[index + 1]), vec(points[index])))
+    root, turn = vec(points[0]), IDENTITY
+    for index in range(count):
+        bone = sub(vec(points[index + 1]), vec(points[index]))
+        span, goal = rotate(turn, sub(vec(points[count]), vec(points[index]))), sub(target, root)
+        line = unit(goal, unit(span, FORWARD))
+        turn = multiply(arc(unit(span, line), line), turn)
+        if index < count - 1 and sizes[index] > 0.0:
+            rest, longest = 0.0, 0.0
+            for later in range(index + 1, count):
+                rest, longest = rest + sizes[later], max(longest, sizes[later])
+            reaches = (max(2.0 * longest - rest, 0.0), rest)
+            now = unit(rotate(turn, bone), line)
+            angle = _kept_angle(now, line, sizes[index], reaches, length(span), length(goal))
+            turn = multiply(arc(now, _swung(now, line, angle, rotate(turn, hinge))), turn)
+        turn = normalised(turn)
+        put_quat(turns[index], turn)
+        root = add(root, rotate(turn, bone))
+    return turns
+
+
+@portable
+def _kept_angle(
+    bone: Vec, line: Vec, size: float, reaches: tuple[float, float], before: float, after: float
+) -> float:
+    """`reaches` are the least and the most of the chain beyond it; the others, its whole span."""
+    angle = math.atan2(length(cross(bone, line)), dot(bone, line))
+    least, most = _corner(size, before, reaches[0]), _corner(size, before, reaches[1])
+    share = clamp((angle - least + 1e-7 * _ARCHED) / (most - least + 1e-7), 0.0, 1.0)
+    least, most = _corner(size, after, reaches[0]), _corner(size, after, reaches[1])
+    return least + share * (most - least)
+
+
+@portable
+def _corner(a: float, b: float, opposite: float) -> float:
+    """A triangle's angle between two sides; 0 or pi if it cannot close."""
+    return 2.0 * math.atan2(
+        math.sqrt(max(opposite**2 - (a - b) ** 2, 0.0)),
+        math.sqrt(max((a + b) ** 2 - opposite**2, 0.0)),
+    )
+
+
+@portable
+def _swung(bone: Vec, line: Vec, angle: float, hinge: Vec) -> Vec:
+    side = moved(bone, line, -dot(bone, line))
+    doubt = 1.0 - smoothstep(length(side), 0.0, _NEARLY_STRAIGHT)
+    further = max(math.sin(min(angle, math.pi / 2)) - length(side), 0.0) * (dot(bone, line) > 0.0)
+    side = moved(side, unit(cross(line, hinge), side), (2.0 * further + 1e-8) * doubt)
+    return moved(scale(line, math.cos(angle)), perpendicular(line, side), math.sin(angle))

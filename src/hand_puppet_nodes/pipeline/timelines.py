@@ -1,0 +1,63 @@
+"""A timeline to a file, and a clip to a timeline."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from hand_puppet_nodes.animation.clip import Clip, Progress
+from hand_puppet_nodes.animation.keys.curves import Shape
+from hand_puppet_nodes.animation.keys.extraction import Keying
+from hand_puppet_nodes.animation.keys.fitter import Fitter
+from hand_puppet_nodes.animation.keys.optimal import around
+from hand_puppet_nodes.animation.motion import require_room
+from hand_puppet_nodes.files import write_atomically
+from hand_puppet_nodes.formats.character import Character
+from hand_puppet_nodes.formats.exports import encoded
+from hand_puppet_nodes.formats.rig_motion import clip_of, footage_of
+from hand_puppet_nodes.pipeline.reduction import reduce
+from hand_puppet_nodes.pipeline.staging import Staged
+from hand_puppet_nodes.posing.body import Body
+from hand_puppet_nodes.posing.motions import motion_of, postures_of, timeline_of
+from hand_puppet_nodes.posing.player import Player
+from hand_puppet_nodes.posing.timeline import Timeline
+
+_TOLERANCE = 0.0005  # metres
+
+
+def export_timeline(
+    character: Character, timeline: Timeline, output: Path, progress: Progress = lambda share: None
+) -> int:
+    """Its own keys, and as many more as make straight lines play as it does. Returns how many."""
+    body, suffix = Body(character.rig, character.skin), output.suffix.lower()
+    player, frames = Player(timeline, body), np.arange(timeline.length + 1)
+    require_room(len(frames), len(character.rig.skeleton.names))
+    poses = []
+    for frame in frames.tolist():
+        progress(0.9 * frame / len(frames))
+        poses.append(body.pose(player.posture(frame)))
+    footage = footage_of(character, Clip(frames / timeline.fps, np.array(poses)), output.stem)
+    fitter = Fitter(footage.motion, Shape.EULER if suffix == ".fbx" else Shape.LINEAR, {})
+    keys = (
+        frames
+        if suffix == ".bvh"
+        else around(fitter, [*player.frames, timeline.length], _TOLERANCE)
+    )
+    write_atomically(output, encoded(footage, fitter.curves(keys), suffix, timeline.fps, 1.0))
+    return len(keys)
+
+
+def keyed_timeline(
+    character: Character, staged: Staged, keying: Keying, fps: float, progress: Progress
+) -> Timeline:
+    """From a clip that is on this character."""
+    rig, clip = character.rig, clip_of(character, staged.footage.motion)
+    motion = motion_of(rig, clip.times, postures_of(rig, clip))
+    staged = replace(
+        staged,
+        footage=replace(staged.footage, motion=motion),
+        roles=rig.roles,
+        standing=motion.rest,
+    )
+    reduction = reduce(staged, keying, ".glb", fps, progress)
+    return timeline_of(rig, reduction.staged.footage.motion, reduction.curves, fps)

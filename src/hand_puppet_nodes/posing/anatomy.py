@@ -1,0 +1,118 @@
+"""Which bones move for each joint that is held, and which joints make a part."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.geometry.compiled import Indices
+from hand_puppet_nodes.geometry.vectors import DOWN, LEFT, Vec, sub, unit
+from hand_puppet_nodes.ik.limb import rest_hinge
+from hand_puppet_nodes.rig.rig import Rig
+from hand_puppet_nodes.rig.roles import ARM, LEG, SIDES
+
+_MOST_BONES = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Limb:
+    top: int
+    middle: int
+    end: int
+    extremity: list[int]  # the hand or the foot, with all its joints
+    toes: int | None
+    is_leg: bool
+    hinge: Vec
+
+
+class Anatomy:
+    def __init__(self, rig: Rig) -> None:
+        self.rig, self.hips, self._skeleton = rig, rig.roles["hips"], rig.skeleton
+        self.joints = rig.skeleton.subtree(self.hips)
+        self.limbs = [self._limb(side, parts) for parts in (LEG, ARM) for side in SIDES]
+        self.ends = {limb.end: limb for limb in self.limbs}
+        self._roles = {role.lower(): joint for role, joint in rig.roles.items()}
+        # A chain starts below one of these.
+        tops = (int(self._skeleton.parents[limb.top]) for limb in self.limbs)
+        self._anchors = {self.hips, rig.chest, rig.roles["head"], *tops, *self.ends}
+
+    def find(self, name: str) -> int:
+        """By role, by name, or as #12."""
+        if re.fullmatch(r"#\d{1,4}", name) and name not in self._skeleton.names:
+            joint = int(name[1:])
+        elif (role := re.sub(r"[\s_-]", "", name.lower())) in self._roles and (
+            name in self.rig.roles or name not in self._skeleton.names
+        ):
+            joint = self._roles[role]
+        else:
+            joint = self._skeleton.find(name)
+        if joint not in self.joints:
+            raise PuppetError(f"'{name}' does not hang from the hips, so it cannot be posed")
+        return joint
+
+    def find_all(self, names: str) -> list[int]:
+        """With commas between."""
+        return [
+            *dict.fromkeys(self.find(name.strip()) for name in names.split(",") if name.strip())
+        ]
+
+    def chain(self, joint: int, with_own: bool) -> list[int]:
+        """The bones that carry a joint, or a spot on its own bone. None if only the hips can."""
+        line = self._skeleton.chain(self.hips, joint)
+        inside = {j for one in self.limbs for j in self._skeleton.chain(one.top, one.end)[:-1]}
+        twists = inside - {limb.middle for limb in self.limbs}
+        bones: list[int] = []
+        for link in (line if with_own else line[:-1])[::-1]:
+            if link in self._anchors and bones and link != joint:
+                break
+            if link not in twists:
+                bones.append(link)
+        return bones[:_MOST_BONES][::-1]
+
+    def hinge(self, bone: int) -> Vec:
+        """About which a straight chain from it bends. A spine slouches."""
+        return next((limb.hinge for limb in self.limbs if limb.top == bone), LEFT)
+
+    def limb_of(self, joint: int) -> Limb | None:
+        line = self._skeleton.lineage(joint)
+        return next((limb for limb in self.limbs if limb.top in line), None)
+
+    def part(self, joints: list[int]) -> list[int]:
+        """Those joints, the bones that carry them, and what hangs from them, up to a limb."""
+        members, starts = set(), {limb.top for limb in self.limbs} | {self.rig.roles["head"]}
+        for joint in joints:
+            below = [joint]
+            for one in below if joint != self.hips else ():
+                below += [child for child in self._skeleton.children[one] if child not in starts]
+            members |= {*below, *self.chain(joint, with_own=False)}
+        return sorted(members)
+
+    @cached_property
+    def twins(self) -> Indices:
+        """Each joint's mirror image: by role, or else its parent's twin's child in that place."""
+        at, roles, twins = (
+            self._skeleton.positions,
+            self.rig.roles,
+            np.arange(len(self._skeleton.names)),
+        )
+        by_role = {
+            roles[role]: roles.get("right" + role[4:]) for role in roles if role.startswith("left")
+        }
+        by_role |= {twin: joint for joint, twin in by_role.items() if twin is not None}
+        for joint in self.joints[1:]:
+            parent = self._skeleton.parents[joint]
+            image = at[twins[parent]] + (at[joint] - at[parent]) * (1, -1, 1)
+            others = [joint] * (twins[parent] == parent) + self._skeleton.children[twins[parent]]
+            nearest = min(others, key=lambda j: np.linalg.norm(at[j] - image), default=joint)
+            twins[joint] = twin if (twin := by_role.get(joint)) is not None else nearest
+        return np.where(twins[twins] == np.arange(len(twins)), twins, np.arange(len(twins)))
+
+    def _limb(self, side: str, parts: tuple[str, str, str]) -> Limb:
+        top, middle, end = (self.rig.roles[side + part] for part in parts)
+        at, is_leg = self._skeleton.position, parts == LEG
+        upper, lower = unit(sub(at(middle), at(top)), DOWN), unit(sub(at(end), at(middle)), DOWN)
+        toes = self.rig.roles.get(side + "Toes") if is_leg else None
+        hinge = rest_hinge(upper, lower, not is_leg)
+        return Limb(top, middle, end, self._skeleton.subtree(end), toes, is_leg, hinge)

@@ -1,0 +1,218 @@
+"""The animator's desk: a cursor, a selection, and every edit that makes a key."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.geometry.compiled import Flags, Floats
+from hand_puppet_nodes.posing import floor
+from hand_puppet_nodes.posing.body import Body, at_rest
+from hand_puppet_nodes.posing.gesture import Gesture
+from hand_puppet_nodes.posing.grab import CANCEL, Event, Grab
+from hand_puppet_nodes.posing.guides import Guide
+from hand_puppet_nodes.posing.player import Player
+from hand_puppet_nodes.posing.timeline import FITTED, Key, Timeline
+
+_MOST_HOLDS = 16
+_UNCHANGED = 1e-5
+
+
+class Editor:
+    def __init__(
+        self, body: Body, timeline: Timeline, keep: Callable[[str, Timeline], None]
+    ) -> None:
+        """`keep` is given each edit's description and result."""
+        self.body, self._keep = body, keep
+        self.floor_lock, self.key_selected, self.loop, self.playing = True, False, True, False
+        self.selected: list[int] = []
+        self.gesture: Gesture | None = None
+        self.copied: Floats | None = None
+        self._cursor = 0.0
+        self.show(timeline)
+
+    @property
+    def frame(self) -> int:
+        return round(self._cursor)
+
+    def show(self, timeline: Timeline) -> None:
+        """One that is no new edit. What is being held is let go, and not keyed."""
+        self.timeline, self.player, self.gesture = timeline, Player(timeline, self.body), None
+        self.guide, self._cursor = Guide(self.player, self.body), min(self._cursor, timeline.length)
+        self._still: tuple[float, Floats] | None = None
+
+    def posture(self) -> Floats:
+        if self.gesture:
+            return self.gesture.posture
+        if self._still is None or self._still[0] != self._cursor:
+            self._still = self._cursor, self.player.posture(self._cursor)
+        return self._still[1]
+
+    def advance(self, seconds: float) -> None:
+        if self.playing:
+            self._cursor += seconds * self.timeline.fps
+            if self._cursor >= (length := self.timeline.length):
+                self._cursor, self.playing = (
+                    (self._cursor % length, True) if self.loop else (length, False)
+                )
+
+    def seek(self, frame: int) -> str:
+        self.settle()
+        self._cursor = min(max(frame, 0), self.timeline.length)
+        return f"At frame {self.frame}"
+
+    def jump(self, forward: bool) -> str:
+        self.settle()
+        frames = self.player.frames
+        place = bisect_right(frames, self.frame) if forward else bisect_left(frames, self.frame) - 1
+        if not 0 <= place < len(frames):
+            raise PuppetError(f"there is no {'later' if forward else 'earlier'} key")
+        return self.seek(frames[place])
+
+    def play(self) -> str:
+        self.seek(0 if self.frame >= self.timeline.length else self.frame)
+        self.playing = True
+        return "Playing"
+
+    def settle(self) -> None:
+        """Pauses on a whole frame, and keys whatever is being held."""
+        self.playing, self._cursor, gesture, self.gesture = False, self.frame, self.gesture, None
+        if gesture and (changed := _changed(gesture.began, gesture.posture)).any():
+            rows = self._rows(self.selected) | changed if self.key_selected else self._rows([])
+            self._key(f"Posed frame {self.frame}", gesture.posture, rows)
+
+    def hear(self, grab: Grab) -> None:
+        """What it asks for is solved by `solve`, so that a burst of them costs one solve."""
+        holding = self.gesture is not None and grab.client in self.gesture.holds
+        if grab.event is Event.DOWN:
+            joint = self.body.anatomy.find(grab.part)
+            if holding:
+                self._let_go(grab.client)
+            if self.gesture is None:
+                self.settle()
+                self.selected = self.selected if joint in self.selected else []
+            gesture = self.gesture or Gesture(
+                self.body, self.posture(), self.timeline.pins, self.floor_lock
+            )
+            if len(gesture.holds) >= _MOST_HOLDS:
+                raise PuppetError(f"{_MOST_HOLDS} parts are held already")
+            self.solve()
+            gesture.press(joint, grab)
+            self.gesture, self.selected = gesture, [*dict.fromkeys([*self.selected, joint])]
+        elif self.gesture and holding:
+            if grab.event is Event.UP and grab.control == CANCEL:
+                self.gesture = None
+                return
+            self.gesture.move(grab)
+            if grab.event is Event.UP:
+                self._let_go(grab.client)
+
+    def solve(self) -> None:
+        if self.gesture:
+            self.gesture.solve()
+
+    def edit(self, description: str, change: Callable[[Timeline], Timeline]) -> str:
+        playing = self.playing
+        self.settle()
+        self.playing = playing
+        self._commit(description, change(self.timeline))
+        return description
+
+    def key(self, joints: list[int]) -> str:
+        self.settle()
+        return self._key(f"Keyed frame {self.frame}", self.posture(), self._chosen(joints))
+
+    def pin(self, joints: list[int], pinned: bool) -> str:
+        if not (chosen := frozenset(joints or self.selected)):
+            raise PuppetError("select a part first, or name one")
+        pins = self.timeline.pins | chosen if pinned else self.timeline.pins - chosen
+        return self.edit("Pinned" if pinned else "Unpinned", lambda one: replace(one, pins=pins))
+
+    def reset(self, joints: list[int]) -> str:
+        return self._take(
+            f"Reset at frame {self.frame}",
+            at_rest(self.body.rig),
+            self._rows(joints or self.selected),
+        )
+
+    def mirror(self, joints: list[int]) -> str:
+        self.settle()
+        rows = self._rows(joints)
+        rows[:-1] |= rows[self.body.anatomy.twins]
+        return self._take(f"Mirrored frame {self.frame}", self._mirrored(self.posture()), rows)
+
+    def copy(self) -> str:
+        self.settle()
+        self.copied = self.posture()
+        return f"Copied the pose at frame {self.frame}"
+
+    def paste(self, joints: list[int], flipped: bool) -> str:
+        if self.copied is None:
+            raise PuppetError("no pose has been copied")
+        posture = self._mirrored(self.copied) if flipped else self.copied
+        return self._take(f"Pasted at frame {self.frame}", posture, self._chosen(joints))
+
+    def _let_go(self, client: str) -> None:
+        if self.gesture:
+            self.gesture.solve()
+            self.gesture.release(client)
+            if not self.gesture.holds:
+                self.settle()
+
+    def _rows(self, joints: list[int]) -> Flags:
+        """Of these joints' parts; or with none, all."""
+        rows = np.full(len(self.body.rig.skeleton.names) + 1, not joints)
+        rows[self.body.anatomy.part(joints)] = True
+        rows[-1] = rows[self.body.anatomy.hips]
+        return rows
+
+    def _chosen(self, joints: list[int]) -> Flags:
+        return self._rows(joints or (self.selected if self.key_selected else []))
+
+    def _mirrored(self, posture: Floats) -> Floats:
+        """About its feet, so that it stays where it stands."""
+        feet = self.body.placed(posture)[[*self.body.rig.pair("Foot")], 1]
+        image = np.vstack([posture[self.body.anatomy.twins] * (-1, 1, -1, 1), posture[-1]])
+        image[-1, 1] = feet.sum() - posture[-1, 1]
+        return image
+
+    def _take(self, description: str, other: Floats, rows: Flags) -> str:
+        self.settle()
+        before = self.posture()
+        posture = floor.grounded(self.body, np.where(rows[:, None], other, before))
+        return self._key(
+            description, posture, rows | _changed(before, posture) | (not self.key_selected)
+        )
+
+    def _key(self, description: str, posture: Floats, rows: Flags) -> str:
+        frames, frame = self.player.frames, self.frame
+        before = self.timeline.keys[bisect_right(frames, frame) - 1]
+        if before.frame == frame:
+            # A fitted key's slopes go with the signs of its turns.
+            signs = np.where((posture * before.posture).sum(axis=1) < 0, -1, 1)
+            signs[-1] = 1
+            key = replace(before, posture=posture * signs[:, None], rows=rows | before.rows)
+        elif before.interpolation == FITTED:
+            early, late = (self.player.blended(frame + step) for step in (-0.01, 0.01))
+            slopes = (
+                (late - early) / 0.02 * np.where((posture * late).sum(axis=1) < 0, -1, 1)[:, None]
+            )
+            slopes[-1] = (late - early)[-1] / 0.02
+            key = Key(frame, posture, rows, FITTED, np.array([slopes, slopes]))
+        else:
+            key = Key(frame, posture, rows, before.interpolation)
+        self._commit(description, self.timeline.with_keys([key]))
+        return description
+
+    def _commit(self, description: str, timeline: Timeline) -> None:
+        self._keep(description, timeline)
+        self.show(timeline)
+
+
+def _changed(before: Floats, after: Floats) -> Flags:
+    same, opposite = (abs(after - sign * before).max(axis=1) for sign in (1, -1))
+    changed: Flags = np.minimum(same, opposite) > _UNCHANGED
+    changed[-1] = same[-1] > _UNCHANGED
+    return changed

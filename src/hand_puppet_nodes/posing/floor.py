@@ -1,0 +1,81 @@
+"""The floor. A hand or a foot gives way to it, and any other part holds the whole body up."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.geometry.quaternions import arc, multiply, quat, rotate, slerp
+from hand_puppet_nodes.geometry.vectors import DOWN, LEFT, UP, moved, scale, sub, unit, vec
+from hand_puppet_nodes.posing.anatomy import Limb
+from hand_puppet_nodes.posing.body import Body
+
+SUNK = 2e-4  # metres that count as under it
+TOUCHING = 0.015  # leg lengths above it
+
+_HAND = 0.4  # arm lengths into the floor by which a hand has turned to lie flat
+
+
+def bottom(body: Body, posture: Floats, limb: Limb) -> float:
+    return float(body.heights(posture)[limb.extremity].min())
+
+
+def touches(body: Body, posture: Floats, limb: Limb) -> bool:
+    return bottom(body, posture, limb) < TOUCHING * body.rig.leg_length
+
+
+def raise_end(body: Body, posture: Floats, limb: Limb) -> bool:
+    """Whether it had to."""
+    if (depth := -bottom(body, posture, limb)) <= SUNK:
+        return False
+    if not limb.is_leg:
+        _lay_palm(body, posture, limb, depth)
+    for _ in range(3):  # its skin follows the bone above it too
+        if (depth := -bottom(body, posture, limb)) > SUNK / 2:
+            end = body.placed(posture)[limb.end]
+            body.put(posture, limb, moved(vec(end), UP, depth), quat(end[3:]))
+    return True
+
+
+def lowest_clear(attempt: Callable[[float], Floats], depth_of: Callable[[Floats], float]) -> Floats:
+    """The posture for the least lift that leaves nothing under the floor."""
+    posture, low = attempt(0.0), 0.0
+    if (high := depth_of(posture)) <= SUNK:
+        return posture
+    for _ in range(20):
+        if depth_of(posture := attempt(high)) <= SUNK:
+            break
+        low, high = high, 2 * high
+    while high - low > SUNK and depth_of(posture) < -SUNK:
+        middle = (low + high) / 2
+        if depth_of(trial := attempt(middle)) <= SUNK:
+            high, posture = middle, trial
+        else:
+            low = middle
+    return posture
+
+
+def grounded(
+    body: Body, posture: Floats, plant: Callable[[Floats], None] = lambda _: None
+) -> Floats:
+    """A copy with nothing under the floor. `plant` puts limbs where they are to stay."""
+
+    def attempt(lift: float) -> Floats:
+        lifted = posture.astype(float)
+        lifted[-1, 2] += lift
+        plant(lifted)
+        heights = body.heights(lifted)
+        for limb in body.anatomy.limbs:
+            if heights[limb.extremity].min() < -SUNK:
+                raise_end(body, lifted, limb)
+        return lifted
+
+    return lowest_clear(attempt, lambda one: -float(np.min(body.heights(one))))
+
+
+def _lay_palm(body: Body, posture: Floats, limb: Limb, depth: float) -> None:
+    at, turn = body.rig.skeleton.position, quat(body.placed(posture)[limb.end, 3:])
+    forearm, outward = unit(sub(at(limb.end), at(limb.middle)), DOWN), at(limb.top)[1] > 0
+    palm = rotate(turn, rotate(arc(scale(LEFT, 1.0 if outward else -1.0), forearm), DOWN))
+    share = min(2 * depth / (_HAND * body.rig.arm_length), 1.0)
+    body.face(posture, limb.end, slerp(turn, multiply(arc(palm, DOWN), turn), share))

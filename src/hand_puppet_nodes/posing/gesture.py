@@ -1,0 +1,203 @@
+"""All that is held at one time, from the first grab to the last release.
+
+Each answer is solved afresh from the posture at which the holds last changed, so a part that is
+dragged away and back again leaves no trace.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.geometry.quaternions import (
+    IDENTITY,
+    Quat,
+    inverse,
+    multiply,
+    normalised,
+    quat,
+    rotate,
+)
+from hand_puppet_nodes.geometry.vectors import (
+    DOWN,
+    UP,
+    ZERO,
+    Vec,
+    dot,
+    length,
+    moved,
+    scale,
+    sub,
+    unit,
+    vec,
+)
+from hand_puppet_nodes.posing import floor
+from hand_puppet_nodes.posing.anatomy import Limb
+from hand_puppet_nodes.posing.body import Body
+from hand_puppet_nodes.posing.grab import ROTATE, Grab
+
+_YIELDS = 12  # times that the hips may move towards a pin that is out of reach
+
+
+@dataclass
+class _Hold:
+    joint: int
+    spot: Vec | None  # from the joint, at rest
+    first: Grab
+    latest: Grab
+
+    @property
+    def turn(self) -> Quat:
+        return normalised(multiply(self.latest.rotation, inverse(self.first.rotation)))
+
+    @property
+    def target(self) -> Vec:
+        return self.latest.point if self.spot and self.latest.point else self.latest.position
+
+
+class Gesture:
+    def __init__(self, body: Body, posture: Floats, pins: frozenset[int], lock: bool) -> None:
+        self._body, self._anatomy, self._pins, self._lock = body, body.anatomy, pins, lock
+        self.began, self.posture = posture, posture
+        self.holds: dict[str, _Hold] = {}
+        self._landed: dict[Limb, Floats] = {}
+        self._pressing: list[Limb] = []
+        self._start_over()
+
+    def press(self, joint: int, grab: Grab) -> None:
+        self._start_over()
+        spot, at = None, self._world[joint]
+        if grab.point and joint != self._anatomy.hips and joint not in self._anatomy.ends:
+            spot = rotate(inverse(quat(at[3:])), sub(grab.point, vec(at)))
+        self.holds[grab.client] = _Hold(
+            joint, spot if spot and length(spot) > 1e-4 else None, grab, grab
+        )
+
+    def move(self, grab: Grab) -> None:
+        self.holds[grab.client].latest = grab
+
+    def release(self, client: str) -> None:
+        del self.holds[client]
+        self._start_over()
+
+    def solve(self) -> Floats:
+        body = self._body
+        self.posture = floor.lowest_clear(
+            self._attempt, lambda one: -float(np.min(body.heights(one)))
+        )
+        if self._lock:  # what has come down on the floor stays where it first touched
+            world = body.placed(self.posture)
+            self._landed = {
+                limb: self._landed.get(limb, world[limb.end]) for limb in self._pressing
+            }
+        return self.posture
+
+    def _start_over(self) -> None:
+        self._base, self._world = self.posture, self._body.placed(self.posture)
+        limbs = self._anatomy.limbs
+        self._standing = [limb for limb in limbs if floor.touches(self._body, self._base, limb)]
+        self._landed.clear()
+        for hold in self.holds.values():
+            hold.first = hold.latest
+
+    def _attempt(self, lift: float) -> Floats:
+        held = {hold.joint: hold for hold in self.holds.values()}
+        pins, shift = self._pins - held.keys(), np.array([0.0, 0.0, lift])
+        for _ in range(_YIELDS):
+            posture, misses = self._base.astype(float), [ZERO]
+            for hold in held.values():
+                self._move_hips(posture, hold)
+            posture[-1, :3] += shift
+            for joint in sorted({*held, *pins}):
+                if joint in held:
+                    self._follow(posture, held[joint], pins)
+                else:
+                    misses.append(self._keep(posture, joint, pins))
+            if length(worst := max(misses, key=length)) < floor.SUNK / 4 or lift:
+                break
+            shift += worst
+        busy = {self._anatomy.limb_of(joint) for joint in (*held, *pins)}
+        self._pressing = [
+            limb for limb in self._anatomy.limbs if self._meet_floor(posture, limb, limb in busy)
+        ]
+        return posture
+
+    def _bones(self, joint: int, with_own: bool, pins: frozenset[int]) -> list[int]:
+        """A chain starts no higher than a pin."""
+        bones = self._anatomy.chain(joint, with_own)
+        return bones[max((at for at, bone in enumerate(bones) if bone in pins), default=0) :]
+
+    def _move_hips(self, posture: Floats, hold: _Hold) -> None:
+        joint, rotates = hold.joint, hold.latest.control == ROTATE
+        if rotates or self._anatomy.chain(joint, hold.spot is not None):
+            if joint == self._anatomy.hips:
+                self._body.face(posture, joint, multiply(hold.turn, quat(self._world[joint, 3:])))
+            return
+        hips = self._anatomy.hips
+        self._body.face(posture, hips, multiply(hold.turn, quat(self._world[hips, 3:])))
+        posture[-1, :3] += np.subtract(hold.target, self._body.placed(posture)[joint, :3])
+
+    def _follow(self, posture: Floats, hold: _Hold, pins: frozenset[int]) -> None:
+        body, joint = self._body, hold.joint
+        if hold.latest.control == ROTATE:
+            if joint != self._anatomy.hips:
+                body.face(
+                    posture, joint, multiply(hold.turn, quat(body.placed(posture)[joint, 3:]))
+                )
+            return
+        if not (bones := self._bones(joint, hold.spot is not None, pins)):
+            return
+        root = body.placed(posture)[bones[0]]
+        twist = _twist(hold.turn, unit(sub(hold.target, vec(root)), DOWN))
+        body.face(posture, bones[0], multiply(twist, quat(root[3:])))
+
+        def attempt(lift: float) -> Floats:
+            reaching = posture.copy()
+            body.reach(reaching, bones, joint, moved(hold.target, UP, lift), hold.spot or ZERO)
+            return reaching
+
+        if limb := self._anatomy.ends.get(joint):
+            posture[:] = attempt(0.0)
+            # A foot stays as level as it was, and a hand goes with its forearm.
+            carried = multiply(inverse(twist), quat(body.placed(posture)[joint, 3:]))
+            body.face(
+                posture,
+                joint,
+                multiply(hold.turn, quat(self._world[joint, 3:]) if limb.is_leg else carried),
+            )
+        else:
+            own = [one for one in self._anatomy.part([joint]) if one not in bones[:1]] or [joint]
+            own = [
+                one for one in own if not any(one in limb.extremity for limb in self._anatomy.limbs)
+            ]
+            posture[:] = floor.lowest_clear(
+                attempt, lambda one: -float(body.heights(one)[own].min(initial=1))
+            )
+
+    def _keep(self, posture: Floats, joint: int, pins: frozenset[int]) -> Vec:
+        place = self._world[joint]
+        miss = self._body.reach(posture, self._bones(joint, False, pins), joint, vec(place))
+        if joint in self._anatomy.ends or joint == self._body.rig.roles["head"]:
+            self._body.face(posture, joint, quat(place[3:]))
+        return miss
+
+    def _meet_floor(self, posture: Floats, limb: Limb, busy: bool) -> bool:
+        """Whether the floor has stopped a limb that was free of it."""
+        body = self._body
+        if limb in self._standing and not busy:
+            before, now = self._world[limb.end], body.placed(posture)[limb.end]
+            place, turn = vec(before), quat(before[3:])
+            if not self._lock:
+                place = (float(now[0]), float(now[1]), place[2])
+                turn = multiply(_twist(multiply(quat(now[3:]), inverse(turn)), UP), turn)
+            body.put(posture, limb, place, turn)
+        elif limb in self._landed and not busy and floor.bottom(body, posture, limb) < -floor.SUNK:
+            body.put(posture, limb, vec(self._landed[limb]), quat(self._landed[limb][3:]))
+            floor.raise_end(body, posture, limb)
+            return True
+        return floor.raise_end(body, posture, limb)
+
+
+def _twist(turn: Quat, axis: Vec) -> Quat:
+    x, y, z = scale(axis, dot(turn[:3], axis))
+    return normalised((x, y, z, turn[3])) if abs(turn[3]) + length((x, y, z)) > 1e-9 else IDENTITY

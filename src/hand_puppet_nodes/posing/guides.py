@@ -1,0 +1,65 @@
+"""Onion skins and motion paths, made a little at a time so that they hold nothing up."""
+
+from bisect import bisect_left, bisect_right
+
+from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.geometry.vectors import vec
+from hand_puppet_nodes.posing.body import Body
+from hand_puppet_nodes.posing.player import Player
+from hand_puppet_nodes.posing.state import Guides, Onion, Trail
+
+_ONIONS, _MOST_PATHS = 2, 4
+_STRETCH = 5  # seconds; a path covers the one that the cursor is in, and one on either side
+_MOST_POINTS = 240
+_AT_A_TIME = 16
+
+
+class Guide:
+    def __init__(self, player: Player, body: Body) -> None:
+        self._player, self._body = player, body
+        self._places: dict[int, Floats] = {}
+        self._shown: object = None
+
+    def news(self, frame: int, selected: list[int]) -> Guides | None:
+        """Nothing if they are as before, or are not ready yet."""
+        keys, timeline = self._player.frames, self._player.timeline
+        first, last = bisect_left(keys, frame), bisect_right(keys, frame)
+        size, joints = round(_STRETCH * timeline.fps), selected[-_MOST_PATHS:]
+        start, end = (
+            max(frame // size - 1, 0) * size,
+            min((frame // size + 2) * size, timeline.length),
+        )
+        start = start if timeline.length > 3 * size else 0
+        if (subject := (first, last, start, joints)) == self._shown:
+            return None
+        end = end if timeline.length > 3 * size else timeline.length
+        step = (end - start) // _MOST_POINTS + 1
+        frames = sorted(
+            {
+                *range(start, end, step),
+                end,
+                *keys[bisect_left(keys, start) : bisect_right(keys, end)],
+            }
+        )
+        missing = [one for one in frames if one not in self._places] if joints else []
+        for one in missing[:_AT_A_TIME]:
+            self._places[one] = self._body.placed(self._player.posture(one))[:, :3].round(4)
+        if len(missing) > _AT_A_TIME:
+            return None
+        self._shown, self._places = (
+            subject,
+            {one: self._places[one] for one in frames if one in self._places},
+        )
+        return Guides(
+            timeline.rig.id,
+            [*map(self._onion, keys[max(first - _ONIONS, 0) : first][::-1])],
+            [*map(self._onion, keys[last : last + _ONIONS])],
+            [
+                Trail(joint, frames, [vec(self._places[one][joint]) for one in frames])
+                for joint in joints
+            ],
+        )
+
+    def _onion(self, frame: int) -> Onion:
+        pose = self._body.pose(self._player.posture(frame))
+        return Onion(frame, pose.astype(float).round(4).ravel().tolist())

@@ -1,0 +1,65 @@
+"""A posture's arithmetic.
+
+A posture is (n + 1, 4): each joint's turn away from rest, in the world's axes at rest, and then
+the place of the hips. So no rig's bone axes matter, and left and right are plain mirror images.
+"""
+
+import numpy as np
+
+from hand_puppet_nodes.geometry.compiled import Floats, Indices, kernel
+from hand_puppet_nodes.geometry.quaternions import (
+    IDENTITY,
+    inverse,
+    multiply,
+    normalised,
+    put_quat,
+    quat,
+    rotate,
+)
+from hand_puppet_nodes.geometry.vectors import add, put, sub, vec
+
+
+@kernel
+def placed(parents: Indices, rest: Floats, hips: int, posture: Floats) -> Floats:
+    """(n, 7): each joint's position, and its whole turn away from rest."""
+    world = np.empty((len(parents), 7))
+    for joint in range(len(parents)):
+        parent, position, turn = parents[joint], vec(rest[joint]), quat(posture[joint])
+        if parent >= 0:
+            above = quat(world[parent, 3:])
+            position = add(vec(world[parent]), rotate(above, sub(position, vec(rest[parent]))))
+            turn = multiply(above, turn)
+        put(world[joint], vec(posture[-1]) if joint == hips else position)
+        put_quat(world[joint, 3:], normalised(turn))
+    return world
+
+
+@kernel
+def as_pose(parents: Indices, rotations: Floats, world: Floats) -> Floats:
+    """(n, 7) float32, with rotations in each parent joint's own axes."""
+    pose = np.empty(world.shape, np.float32)
+    for joint in range(len(parents)):
+        parent, above = parents[joint], IDENTITY
+        if parent >= 0:
+            above = multiply(quat(world[parent, 3:]), quat(rotations[parent]))
+        own = multiply(quat(world[joint, 3:]), quat(rotations[joint]))
+        put(pose[joint], vec(world[joint]))
+        put_quat(pose[joint, 3:], multiply(inverse(above), own))
+    return pose
+
+
+@kernel
+def lowest(
+    rest: Floats, world: Floats, points: Floats, carriers: Indices, weights: Floats, owners: Indices
+) -> Floats:
+    """(n,): the height of each joint's lowest point."""
+    heights = np.full(len(world), np.inf)
+    for index in range(len(points)):
+        height = 0.0
+        for slot in range(carriers.shape[1]):
+            if weights[index, slot] > 0.0:
+                joint = carriers[index, slot]
+                offset = rotate(quat(world[joint, 3:]), sub(vec(points[index]), vec(rest[joint])))
+                height += weights[index, slot] * (world[joint, 2] + offset[2])
+        heights[owners[index]] = min(heights[owners[index]], height)
+    return heights

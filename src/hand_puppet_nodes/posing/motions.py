@@ -1,0 +1,113 @@
+"""Between postures and whole motions: for another character, and for keys from a clip."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from hand_puppet_nodes.animation.actor import Actor
+from hand_puppet_nodes.animation.clip import Clip
+from hand_puppet_nodes.animation.keys.curves import Curves
+from hand_puppet_nodes.animation.motion import JOINT, SHIFT, TURN, UNMOVED, Motion
+from hand_puppet_nodes.animation.retargeting.figure import Figure
+from hand_puppet_nodes.animation.retargeting.matching import match, share_twists
+from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.geometry.quaternions import quat
+from hand_puppet_nodes.geometry.turns import unroll
+from hand_puppet_nodes.geometry.vectors import vec
+from hand_puppet_nodes.posing import floor
+from hand_puppet_nodes.posing.body import Body
+from hand_puppet_nodes.posing.player import Player
+from hand_puppet_nodes.posing.timeline import FITTED, LINEAR, Key, Timeline
+from hand_puppet_nodes.rig.rig import Rig
+from hand_puppet_nodes.rig.skin import NO_SKIN
+
+
+def postures_of(rig: Rig, clip: Clip) -> Floats:
+    rests, hips = Rotation.from_quat(rig.skeleton.rotations), rig.roles["hips"]
+    postures = np.zeros((len(clip.times), len(rests) + 1, 4), np.float32)
+    for joint, parent in enumerate(rig.skeleton.parents):
+        turn = Rotation.from_quat(clip.joints[:, joint, 3:]) * rests[joint].inv()
+        postures[:, joint] = (rests[parent] * turn if parent >= 0 else turn).as_quat()
+    postures[:, -1, :3] = clip.joints[:, hips, :3]
+    return postures
+
+
+def motion_of(rig: Rig, times: Floats, postures: Floats) -> Motion:
+    """Whose nodes have no rotation at rest, so that their values are the postures' own."""
+    skeleton, hips = rig.skeleton, rig.roles["hips"]
+    origins = np.vstack([skeleton.positions, np.zeros(3)])[skeleton.parents]
+    rest = np.tile(UNMOVED, (len(origins), 1))
+    rest[:, SHIFT] = skeleton.positions - origins
+    poses = np.tile(rest.astype(np.float32), (len(times), 1, 1))
+    poses[..., TURN], poses[:, hips, SHIFT] = postures[:, :-1], postures[:, -1, :3] - origins[hips]
+    unroll(poses[..., TURN])
+    return Motion(
+        skeleton.names, skeleton.parents, np.full(len(rest), JOINT), np.eye(4), rest, times, poses
+    )
+
+
+def timeline_of(rig: Rig, motion: Motion, curves: Curves, fps: float) -> Timeline:
+    """From keys on a motion that `motion_of` gave."""
+    hips, keys = rig.roles["hips"], []
+
+    def rows(values: Floats) -> Floats:
+        return np.vstack([values[:, TURN], np.append(values[hips, SHIFT], 0)])
+
+    for place, frame in enumerate(curves.frames):
+        posture = rows(motion.poses[frame])
+        posture[-1, :3] = motion.world[frame, hips, :3]
+        key = Key(round(motion.times[frame] * fps), posture, np.ones(len(posture), bool), LINEAR)
+        if curves.slopes is not None:
+            slopes = np.array([rows(side[place]) for side in curves.slopes]) / fps
+            key = replace(key, interpolation=FITTED, slopes=slopes)
+        keys.append(key)
+    return Timeline(rig, tuple(keys), fps, max(keys[-1].frame, 1))
+
+
+def refitted(timeline: Timeline, body: Body) -> Timeline:
+    """Its keys on another character, as high off the floor as they were, to scale."""
+    old, new, was = timeline.rig, body.rig, Body(timeline.rig, NO_SKIN)
+    player, scale = Player(timeline, was), new.leg_length / old.leg_length
+    postures = np.array([player.posture(key.frame) for key in timeline.keys])
+    motion = motion_of(old, np.array(player.frames) / timeline.fps, postures)
+    actor = Actor(
+        motion,
+        old.roles,
+        replace(old.skeleton, rotations=motion.rest[:, TURN]),
+        np.zeros((len(postures), 3)),
+    )
+    figure = Figure(new, body.skin, len(postures))
+    match(actor, figure)
+    share_twists(figure)
+    figure.hips = scale * actor.pelvis - np.mean(
+        [figure.at(j) for j in new.pair("UpperLeg")], axis=0
+    )
+    twins = {joint: old.roles[role] for role, joint in new.roles.items() if role in old.roles}
+    sources = [
+        next((twins[j] for j in new.skeleton.lineage(joint)[::-1] if j in twins), -1)
+        for joint in range(len(new.skeleton.names))
+    ]
+    keys: list[Key] = []
+    spots: dict[int, tuple[Floats, Floats]] = {}  # each planted foot's place, before and now
+    for key, before, posture in zip(
+        timeline.keys,
+        postures,
+        postures_of(new, figure.clip(motion.times)).astype(float),
+        strict=True,
+    ):
+        posture[-1, 2] += (
+            scale * max(float(was.heights(before).min()), 0) - body.heights(posture).min()
+        )
+        for theirs, limb in zip(was.anatomy.limbs[:2], body.anatomy.limbs[:2], strict=True):
+            place, end = was.placed(before)[theirs.end], body.placed(posture)[limb.end]
+            if floor.touches(was, before, theirs):
+                end[2] -= floor.bottom(body, posture, limb)
+                if limb.end in spots and np.allclose(spots[limb.end][0], place, atol=2e-3):
+                    end = spots[limb.end][1]
+                spots[limb.end] = place, end
+                body.put(posture, limb, vec(end), quat(end[3:]))
+        kind = LINEAR if key.interpolation == FITTED else key.interpolation
+        keys.append(Key(key.frame, floor.grounded(body, posture), key.rows[[*sources, -1]], kind))
+    pins = frozenset(joint for joint, twin in twins.items() if twin in timeline.pins)
+    return Timeline(new, tuple(keys), timeline.fps, timeline.length, pins)

@@ -1,0 +1,133 @@
+"""A timeline's posture at any moment, at a cost that does not grow with its keys."""
+
+from bisect import bisect_right
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import cast
+
+import numpy as np
+
+from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.geometry.quaternions import quat, rotate, slerp
+from hand_puppet_nodes.geometry.vectors import add, lerp, sub, vec
+from hand_puppet_nodes.posing import floor
+from hand_puppet_nodes.posing.anatomy import Limb
+from hand_puppet_nodes.posing.body import Body
+from hand_puppet_nodes.posing.timeline import EASED, FITTED, INTERPOLATIONS, STEPPED, Timeline
+
+_SAME_PLACE, _LIFTED = 0.008, 0.025  # leg lengths
+_STEPPED, _EASED, _FITTED = map(INTERPOLATIONS.index, (STEPPED, EASED, FITTED))
+
+
+@dataclass(frozen=True, eq=False)
+class _Plant:
+    """A hand or a foot that two keys have in the same place."""
+
+    pivot: int  # the joint that stays: its own, or the toes'
+    worlds: tuple[Floats, Floats]
+
+
+class Player:
+    """Each joint goes from the last key that has it to the next."""
+
+    def __init__(self, timeline: Timeline, body: Body) -> None:
+        self.timeline, self._body, keys = timeline, body, timeline.keys
+        self.frames = [key.frame for key in keys]
+        self._at, self._postures = (
+            np.array(self.frames, float),
+            np.array([key.posture for key in keys]),
+        )
+        self._kinds = np.array([INTERPOLATIONS.index(key.interpolation) for key in keys])
+        level = np.zeros((2, *keys[0].posture.shape), np.float32)
+        self._slopes = np.array([level if key.slopes is None else key.slopes for key in keys])
+        rows, places = np.array([key.rows for key in keys]), np.arange(len(keys))[:, None]
+        self._before = np.maximum.accumulate(np.where(rows, places, 0))
+        later = np.minimum.accumulate(np.where(rows, places, len(keys))[::-1])[::-1]
+        later = np.vstack([later[1:], np.full(rows.shape[1], len(keys))])
+        self._after = np.where(later < len(keys), later, self._before)
+        self._plant = lru_cache(64)(self._find_plant)
+
+    def posture(self, frame: float) -> Floats:
+        """Between keys, planted limbs stay and the floor holds."""
+        place = bisect_right(self.frames, frame) - 1
+        if self.frames[place] == frame and (self._before[place] == place).all():
+            return cast(Floats, self._postures[place].astype(float))
+        shares, spans = self._shares(place, frame), []
+        for limb in self._body.anatomy.limbs:
+            first, last = int(self._before[place, limb.top]), int(self._after[place, limb.top])
+            if plant := self._plant(limb, first, last):
+                spans.append((limb, plant, float(shares[limb.top])))
+
+        def keep_planted(posture: Floats) -> None:
+            for span in spans:
+                self._keep(posture, *span)
+
+        return floor.grounded(self._body, self.blended(frame), keep_planted)
+
+    def blended(self, frame: float) -> Floats:
+        """By the curves alone."""
+        place = bisect_right(self.frames, frame) - 1
+        before, after, rows = (
+            self._before[place],
+            self._after[place],
+            np.arange(self._before.shape[1]),
+        )
+        start, end = (self._postures[keys, rows].astype(float) for keys in (before, after))
+        cosines = (start * end).sum(axis=1)
+        signs = np.where(cosines < 0, -1.0, 1.0)
+        angles = np.maximum(np.arccos(np.minimum(abs(cosines), 1)), 1e-6)
+        signs[-1], angles[-1] = 1.0, 1e-6  # the hips' place goes straight
+        shares, fitted = self._shares(place, frame), self._kinds[before] == _FITTED
+        early, late = (np.sin(share * angles) / np.sin(angles) for share in (1 - shares, shares))
+        rise, bend = (
+            shares**2 * (3 - 2 * shares),
+            shares * (1 - shares) * (self._at[after] - self._at[before]),
+        )
+        early, late, bend = (
+            np.where(fitted, 1 - rise, early),
+            np.where(fitted, rise, late),
+            bend * fitted,
+        )
+        posture: Floats = (
+            early[:, None] * start
+            + (late * signs)[:, None] * end
+            + (bend * (1 - shares))[:, None] * self._slopes[before, 1, rows]
+            - (bend * shares * signs)[:, None] * self._slopes[after, 0, rows]
+        )
+        posture[:-1] /= np.linalg.norm(posture[:-1], axis=1, keepdims=True)
+        return posture
+
+    def _shares(self, place: int, frame: float) -> Floats:
+        before, after = self._before[place], self._after[place]
+        shares = (frame - self._at[before]) / np.maximum(self._at[after] - self._at[before], 1)
+        shares *= (after > before) & (self._kinds[before] != _STEPPED)
+        return cast(
+            Floats, np.where(self._kinds[before] == _EASED, shares**2 * (3 - 2 * shares), shares)
+        )
+
+    def _find_plant(self, limb: Limb, first: int, last: int) -> _Plant | None:
+        body, leg = self._body, self._body.rig.leg_length
+        frames = self.frames[first], self.frames[last]
+        start, end = (body.placed(self.blended(frame)) for frame in frames)
+        if first == last:  # past its last key, it stays only if it stands
+            stands = floor.touches(body, self.blended(frames[0]), limb)
+            return _Plant(limb.end, (start, end)) if stands else None
+        moves = np.linalg.norm(end[:, :3] - start[:, :3], axis=1)
+        pivot = (
+            limb.toes if limb.toes is not None and moves[limb.toes] < moves[limb.end] else limb.end
+        )
+        if moves[pivot] > _SAME_PLACE * leg:
+            return None
+        if self._kinds[first] == _FITTED:  # its curves may hold a whole step on the spot
+            midway = body.placed(self.blended(sum(frames) / 2))
+            if midway[pivot, 2] > start[pivot, 2] + _LIFTED * leg or not limb.is_leg:
+                return None
+        return _Plant(pivot, (start, end))
+
+    def _keep(self, posture: Floats, limb: Limb, plant: _Plant, share: float) -> None:
+        (start, end), at = plant.worlds, self._body.rig.skeleton.position
+        turn = slerp(quat(start[limb.end, 3:]), quat(end[limb.end, 3:]), share)
+        place = lerp(vec(start[plant.pivot]), vec(end[plant.pivot]), share)
+        self._body.put(
+            posture, limb, add(place, rotate(turn, sub(at(limb.end), at(plant.pivot)))), turn
+        )

@@ -1,0 +1,126 @@
+"""Keys on whole frames. A timeline never changes: each edit makes a new one, which undo keeps."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from hand_puppet_nodes.animation.takes import KeyMark
+from hand_puppet_nodes.errors import PuppetError, listing
+from hand_puppet_nodes.geometry.clock import LONGEST, SECOND
+from hand_puppet_nodes.geometry.compiled import Flags, Floats
+from hand_puppet_nodes.posing.body import at_rest
+from hand_puppet_nodes.rig.rig import Rig
+
+STEPPED, LINEAR, EASED, FITTED = INTERPOLATIONS = ("stepped", "linear", "eased", "fitted")
+MOST_KEYS, LONGEST_SECONDS = 10_000, LONGEST // SECOND
+
+
+@dataclass(frozen=True, eq=False)
+class Key:
+    frame: int
+    posture: Floats
+    rows: Flags  # of the posture, that it keys
+    interpolation: str = EASED  # from it to the next
+    slopes: Floats | None = None  # (2, n + 1, 4) a frame, into and out of it, for fitted curves
+
+
+@dataclass(frozen=True, eq=False)
+class Timeline:
+    rig: Rig
+    keys: tuple[Key, ...]  # in order; the first is whole, and at 0
+    fps: float = 24.0
+    length: int = 120  # its last frame
+    pins: frozenset[int] = frozenset()
+
+    def __post_init__(self) -> None:
+        if len(self.keys) > MOST_KEYS:
+            raise PuppetError(f"a timeline holds at most {MOST_KEYS:,} keys")
+        if self.length > round(LONGEST_SECONDS * self.fps):
+            raise PuppetError(f"a timeline lasts at most {LONGEST_SECONDS // 60} minutes")
+
+    @classmethod
+    def new(cls, rig: Rig) -> "Timeline":
+        posture = at_rest(rig)
+        return cls(rig, (Key(0, posture, np.ones(len(posture), bool)),))
+
+    @cached_property
+    def by_frame(self) -> dict[int, Key]:
+        return {key.frame: key for key in self.keys}
+
+    @cached_property
+    def marks(self) -> list[KeyMark]:
+        return [
+            KeyMark(
+                key.frame, round(key.frame / self.fps, 6), key.interpolation, bool(key.rows.all())
+            )
+            for key in self.keys
+        ]
+
+    def with_keys(self, keys: Iterable[Key], without: Iterable[int] = ()) -> "Timeline":
+        """Each replaces any that is on its frame."""
+        gone = set(without)
+        merged = {key.frame: key for key in self.keys if key.frame not in gone}
+        merged |= {key.frame: key for key in keys}
+        ordered = tuple(merged[frame] for frame in sorted(merged))
+        return replace(self, keys=ordered, length=max(self.length, ordered[-1].frame))
+
+    def deleted(self, frames: list[int]) -> "Timeline":
+        if self.keys[0] in self._found(frames):
+            raise PuppetError("the key at 0 cannot be deleted; reset its pose instead")
+        return self.with_keys((), frames)
+
+    def moved(self, frames: list[int], by: int, copy: bool) -> "Timeline":
+        keys = self._found(frames)
+        if 0 in frames and not copy:
+            raise PuppetError("the key at 0 cannot be moved; copy it instead")
+        if min(frames) + by < 0:
+            raise PuppetError("that would put a key before the start")
+        arrivals = [replace(key, frame=key.frame + by) for key in keys]
+        arrivals = [_over(self.by_frame[0], key) if key.frame == 0 else key for key in arrivals]
+        return self.with_keys(arrivals, () if copy else frames)
+
+    def interpolated(self, frames: list[int], kind: str) -> "Timeline":
+        return self.with_keys(replace(key, interpolation=kind) for key in self._found(frames))
+
+    def lasting(self, seconds: float, stretch: bool) -> "Timeline":
+        length, last = max(round(seconds * self.fps), 1), self.keys[-1].frame
+        if stretch:
+            return replace(self, keys=self._scaled(length / self.length), length=length)
+        if length < last:
+            raise PuppetError(
+                f"there is a key at {last / self.fps:.2f} s; delete it, or stretch the keys"
+            )
+        return replace(self, length=length)
+
+    def at_rate(self, fps: float) -> "Timeline":
+        factor = fps / self.fps
+        length = min(max(round(self.length * factor), 1), round(LONGEST_SECONDS * fps))
+        keys = self._scaled(factor)
+        return replace(self, keys=keys, fps=fps, length=max(length, keys[-1].frame))
+
+    def _found(self, frames: list[int]) -> list[Key]:
+        if missing := [frame for frame in frames if frame not in self.by_frame]:
+            raise PuppetError(f"there is no key at frame {listing(missing, 8)}")
+        return [self.by_frame[frame] for frame in dict.fromkeys(frames)]
+
+    def _scaled(self, factor: float) -> tuple[Key, ...]:
+        frames = [round(key.frame * factor) for key in self.keys]
+        if merged := [
+            key.frame
+            for key, a, b in zip(self.keys[1:], frames, frames[1:], strict=False)
+            if a == b
+        ]:
+            raise PuppetError(
+                f"the key at frame {merged[0]} would land on the one before it; move or delete it"
+            )
+        return tuple(
+            replace(key, frame=frame, slopes=None if key.slopes is None else key.slopes / factor)
+            for key, frame in zip(self.keys, frames, strict=True)
+        )
+
+
+def _over(below: Key, key: Key) -> Key:
+    posture = np.where(key.rows[:, None], key.posture, below.posture)
+    return replace(key, posture=posture, rows=key.rows | below.rows)

@@ -1,0 +1,39 @@
+"""The few points of a character that can touch a floor."""
+
+import numpy as np
+
+from hand_puppet_nodes.geometry.turns import units
+from hand_puppet_nodes.rig.rig import Rig
+from hand_puppet_nodes.rig.skin import Skin
+
+# A joint's surface is stood for by its farthest vertex in each of these directions.
+_DIRECTIONS = units(np.array([one for one in np.ndindex(5, 5, 5) if {0, 4} & set(one)]) - 2.0)
+
+
+def outline(rig: Rig, skin: Skin) -> Skin:
+    """Of the joints from the hips down, and moved by them alone."""
+    rest, joints, pieces = rig.skeleton.positions, rig.skeleton.subtree(rig.roles["hips"]), []
+    feet = [rig.skeleton.subtree(ankle) for ankle in rig.pair("Foot")]
+    for joint in joints:
+        if len(
+            own := np.flatnonzero((skin.joints == joint) & (skin.points[:, 2] > _hem(rig, joint)))
+        ):
+            outer = own[np.unique((skin.points[own] @ _DIRECTIONS.T).argmax(axis=0))]
+            carriers = np.where(np.isin(skin.carriers[outer], joints), skin.carriers[outer], joint)
+            pieces.append(Skin(skin.points[outer], carriers, skin.weights[outer]))
+        foot = next((foot for foot in feet if joint in foot), [])
+        if foot and not len(skin.points_of(foot)):
+            pieces.append(Skin.rigid(rest[[joint]] * (1, 1, 0), np.array([joint])))
+        if foot or rest[joint, 2] > 0.3 * rig.leg_length:  # not a root that rests on the floor
+            pieces.append(Skin.rigid(rest[[joint]], np.array([joint])))
+    return Skin.joined(pieces)
+
+
+def _hem(rig: Rig, joint: int) -> float:
+    """What hangs lower than this from it, such as a robe or a tail, must not prop it up."""
+    line, heights = set(rig.skeleton.lineage(joint)), rig.skeleton.positions[:, 2]
+    if line & {*rig.pair("Foot"), *rig.pair("UpperArm"), rig.roles["head"]}:
+        return -np.inf
+    if line & set(rig.pair("UpperLeg")):
+        return float(heights[rig.roles["leftFoot"]])
+    return float(heights[rig.roles["leftUpperLeg"]] - 0.25 * rig.leg_length)
