@@ -13,9 +13,12 @@ from PIL import Image
 
 from hand_puppet_nodes.animation.keys.extraction import Keying
 from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.messages.rig import describe
 from hand_puppet_nodes.takes.clip_desk import ClipDesk
+from hand_puppet_nodes.takes.clip_orders import Order, Reply, Source, Wish
 from hand_puppet_nodes.takes.clip_playback import ClipPlayback, Reel, Reels
 from hand_puppet_nodes.takes.clip_verbs import Choices, ExportClip, Open, PlayClip
+from hand_puppet_nodes.takes.clip_worker import ClipWorker
 from hand_puppet_nodes.takes.jobs import Workshop
 from hand_puppet_nodes.takes.project import Project
 from tests.support.data import character, data_file
@@ -182,6 +185,16 @@ def test_a_dead_worker_is_replaced_and_closing_ends_it_after_its_exports(desk, w
     assert desk.finished(job).state == "done"
     assert Image.open(job.output).format == "PNG"
     until(lambda: not workers())
+
+
+def test_a_worker_gives_up_what_is_not_wanted_and_goes_on(walk, mannequin):
+    order = Order(Wish(Source(str(walk), "walk", None, 0), Choices(), describe(mannequin)))
+    worker = ClipWorker()
+    try:
+        assert worker.ask(order, lambda share: False) == Reply(done=True)
+        assert worker.ask(order, lambda share: True).shown.frames == len(worker.reels.times) == 523
+    finally:
+        worker.end()
 
 
 def test_what_can_be_refused_at_once_is(tmp_path, mannequin):
