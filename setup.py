@@ -16,7 +16,7 @@ ROOT = Path(__file__).resolve().parent
 SHARED_FOLDERS = ("launch", "config")
 NODES = (
     *("demo_driver", "leap_driver", "hand_identifier", "puppet_mapper", "balance_controller"),
-    *("ik_solver", "renderer", "keyframe_recorder", "bag_recorder", "bag_player"),
+    *("grabber", "ik_solver", "renderer", "keyframe_recorder", "bag_recorder", "bag_player"),
 )
 UFBX = "ufbx==0.0.5"  # exactly, as the reader makes up for a fault in it
 HAS_ROS_WHEELS = (

@@ -1,9 +1,13 @@
-# The live marionette: a source of hands, the four stages, the recorder and the studio.
+# The whole graph: a source of hands, the four stages, the grabber, the recorder and the studio.
 launch:
   - arg:
       name: source
       default: demo
       description: demo, virtual, leap, leap_ws, none, or the path of a Leap recording or a bag
+  - arg:
+      name: mode
+      default: ""
+      description: What the studio starts in, perform or pose; else as in params_file, or perform
   - arg:
       name: driver
       default: ""
@@ -56,6 +60,7 @@ launch:
   - let: {name: hands_from, value: $(var source)}
   # With an x in front, because to ROS's launch '' equals no variable.
   - let: {name: has_driver, value: "$(not-equals 'x$(var driver)' x)"}
+  - let: {name: has_mode, value: "$(not-equals 'x$(var mode)' x)"}
   - let: {name: hands_from, value: none, if: $(var has_driver)}
   - let: {name: is_demo, value: "$(equals '$(var hands_from)' demo)"}
   - let: {name: is_virtual, value: "$(equals '$(var hands_from)' virtual)"}
@@ -120,18 +125,36 @@ launch:
       param: [*file, *time]
   - node:
       pkg: hand_puppet_nodes
+      exec: grabber
+      namespace: $(var namespace)
+      param: [*file, *time]
+  - node:
+      pkg: hand_puppet_nodes
       exec: hand_identifier
       namespace: $(var namespace)
       param: [*file, *time]
+  # One of these two, so that a mode that is not given leaves that of params_file standing.
   - node:
       pkg: hand_puppet_nodes
       exec: keyframe_recorder
       namespace: $(var namespace)
       output: screen
+      unless: $(var has_mode)
       param:
         - *file
         - *time
-        - {name: project, value: $(var project), type: str}
+        - &project {name: project, value: $(var project), type: str}
+  - node:
+      pkg: hand_puppet_nodes
+      exec: keyframe_recorder
+      namespace: $(var namespace)
+      output: screen
+      if: $(var has_mode)
+      param:
+        - *file
+        - *time
+        - *project
+        - {name: mode, value: $(var mode), type: str}
   # Last, so that a launch that is refused leaves no bag behind.
   - node:
       pkg: hand_puppet_nodes

@@ -32,6 +32,7 @@ STAGES = [
     "hand_identifier",
     "puppet_mapper",
     "balance_controller",
+    "grabber",
     "ik_solver",
     "renderer",
     "keyframe_recorder",
@@ -122,7 +123,7 @@ def test_a_late_viewer_gets_the_rig_and_every_nodes_diagnostics(launch):
     probe = launch.probe()
     rig, statuses = probe.latched("rig")(), probe.statuses()
     assert (rig["version"], rig["joints"][0]["role"], rig["joints"][0]["parent"]) == (1, "hips", -1)
-    probe.until(lambda: len(statuses) == 7 and all(s.level == b"\0" for s in statuses.values()))
+    probe.until(lambda: len(statuses) == 8 and all(s.level == b"\0" for s in statuses.values()))
     assert statuses.keys() == {f"/puppet/{node}" for node in (*STAGES, "demo_driver")}
     probe.until(
         lambda: any(pair.key == "latency_ms" for pair in statuses["/puppet/ik_solver"].values)
@@ -232,7 +233,7 @@ def test_a_signal_ends_everything_cleanly_and_all_was_on_loopback(launch, flags,
     poses = probe.collect("pose")
     probe.until(lambda: len(poses) > 20)
     processes = running.processes
-    assert len(processes) == (8 if flags else 1)
+    assert len(processes) == (len(STAGES) + 2 if flags else 1)
     assert {link.laddr.ip for one in processes for link in one.net_connections()} == {"127.0.0.1"}
     assert running.stop(number) == 0
     assert not any(process.is_running() for process in processes)

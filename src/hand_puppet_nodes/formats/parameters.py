@@ -14,7 +14,7 @@ _DEEPEST = 8
 
 NODE_NAMES = (
     *("demo_driver", "leap_driver", "hand_identifier", "puppet_mapper", "balance_controller"),
-    *("ik_solver", "renderer", "keyframe_recorder", "bag_recorder", "bag_player"),
+    *("grabber", "ik_solver", "renderer", "keyframe_recorder", "bag_recorder", "bag_player"),
 )
 
 

@@ -48,7 +48,7 @@ class Follower:
     def could_be(self, palm: Vec) -> bool:
         return length(sub(palm, self._path[-1][1])) < _SAME_HAND
 
-    def step(self, reading: Reading, mount: Floats, now: int) -> Hand:
+    def step(self, reading: Reading, mount: Floats, centre: Floats, now: int) -> Hand:
         hand = reading.hand
         channels = _channels(hand.joints, hand.rotation, reading.flexion, mount, self._channels)
         self._channels = channels
@@ -71,6 +71,7 @@ class Follower:
             flexion=smooth[_FLEXION:],
             settled=self._settled,
             withdrawing=self._withdrawing(vec(channels[:3]), now),
+            centre=centre,
         )
 
     def _withdrawing(self, palm: Vec, now: int) -> bool:

@@ -37,7 +37,7 @@ def unknown(*shape: int) -> Floats:
     return np.full(shape, np.nan, np.float32)
 
 
-_NO_TIPS, _NO_FLEXION = unknown(0, 3), unknown(5)
+_NO_TIPS, _NO_FLEXION, _NO_CENTRE = unknown(0, 3), unknown(5), unknown(3)
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -57,6 +57,8 @@ class Hand:
     flexion: Floats = field(default_factory=lambda: _NO_FLEXION)  # (5,): -1 bent to 1 extended
     settled: float = 1.0  # rises from 0 to 1 over the settling delay
     withdrawing: bool = False
+    # (3,): the middle of a fixed sensor's view. NaN for a hand that can go anywhere in the world.
+    centre: Floats = field(default_factory=lambda: _NO_CENTRE)
 
 
 @dataclass(frozen=True, eq=False, slots=True)

@@ -12,7 +12,7 @@ from hand_puppet_nodes.hands.flexion import DEFAULT_RANGES, Calibration
 from hand_puppet_nodes.hands.follower import Follower
 from hand_puppet_nodes.hands.frame import GRACE, PALM, WORLD, Hand, HandFrame, Side
 from hand_puppet_nodes.hands.model import carried, synthetic_hand
-from hand_puppet_nodes.hands.mounts import DESK, parse_mounts
+from hand_puppet_nodes.hands.mounts import DESK, centre_of, parse_mounts
 from hand_puppet_nodes.hands.reading import HandReader, Reading
 from hand_puppet_nodes.hands.settings import IdentifierSettings
 from hand_puppet_nodes.hands.silence import Silence
@@ -43,6 +43,7 @@ class HandIdentifier:
 
     def configure(self, settings: IdentifierSettings, calibration: Calibration) -> None:
         self._settings, self._mounts = settings, parse_mounts(settings.mounts)
+        self._centres = {name: centre_of(name, mount) for name, mount in self._mounts.items()}
         self._ranges = {
             side: np.array(calibration.get(side, DEFAULT_RANGES)[settings.flexion_measure])
             for side in Side
@@ -101,7 +102,8 @@ class HandIdentifier:
         if not candidates:
             return None
         name, reading = candidates[0] if len(candidates) == 1 else min(candidates, key=self._doubt)
-        key, mount = (name, reading.hand.id), self._mount(name)
+        sensor = name if name in self._mounts else DESK
+        key, mount = (name, reading.hand.id), self._mounts[sensor]
         follower = self._followers.get(side)
         if follower and follower.key != key:
             palm = vec(carried(reading.hand.joints, mount)[PALM])
@@ -116,7 +118,9 @@ class HandIdentifier:
         if follower is None:
             follower = self._followers[side] = Follower(key, self._clock.elapsed, self._settings)
         self.tips[side] = reading.tips
-        self._latest[side] = follower.step(reading, mount, self._clock.elapsed)
+        self._latest[side] = follower.step(
+            reading, mount, self._centres[sensor], self._clock.elapsed
+        )
         return self._latest[side]
 
     def _doubt(self, candidate: tuple[str, Reading]) -> float:
@@ -126,6 +130,3 @@ class HandIdentifier:
         followed = follower is not None and follower.key == (name, hand.id)
         distance = 0.0 if name == WORLD else length(vec(hand.joints[PALM]))
         return distance + 0.1 * (1.0 - float(np.float32(hand.confidence))) - _LOYALTY * followed
-
-    def _mount(self, frame_id: str) -> Floats:
-        return self._mounts.get(frame_id, self._mounts[DESK])

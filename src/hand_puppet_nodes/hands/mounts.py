@@ -7,15 +7,17 @@ import numpy as np
 
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.compiled import Floats
-from hand_puppet_nodes.geometry.quaternions import from_euler
-from hand_puppet_nodes.hands.frame import FARTHEST, WORLD
+from hand_puppet_nodes.geometry.quaternions import from_euler, quat, rotate
+from hand_puppet_nodes.geometry.vectors import add, vec
+from hand_puppet_nodes.hands.frame import FARTHEST, WORLD, unknown
 
-DESK = "desk"
+DESK, HEAD = "desk", "head"
 DEFAULT_MOUNTS = (
     f"{DESK} 0 0 0.75 0 0 0",
-    "head -0.4 0 1.2 0 0 0",
+    f"{HEAD} -0.4 0 1.2 0 0 0",
     "screen 0.2 0 1.3 3.1416 0.5236 0",
 )
+_CENTRE = (0.0, 0.0, 0.25)  # of what a sensor sees well
 
 
 def parse_mounts(entries: Iterable[str]) -> dict[str, Floats]:
@@ -33,3 +35,10 @@ def parse_mounts(entries: Iterable[str]) -> dict[str, Floats]:
             ) from error
         mounts[name] = np.array((x, y, z, *from_euler((roll, pitch, yaw))))
     return mounts
+
+
+def centre_of(name: str, mount: Floats) -> Floats:
+    """The middle of a sensor's view; NaN for hands that go wherever the performer does."""
+    if name in (WORLD, HEAD):
+        return unknown(3)
+    return np.array(add(vec(mount), rotate(quat(mount[3:]), _CENTRE)), np.float32)

@@ -26,9 +26,11 @@ _FIELDS = [
     *((name, "<f4") for name in (*POSE_FIELDS, "confidence", "pinch")),
     *(("hand", "<u4"), ("source_id", "<u4"), ("side", "u1"), ("joint", "u1")),
 ]
+_CENTRE = ("centre_x", "centre_y", "centre_z")
 RAW = np.dtype(_FIELDS, align=True)
 IDENTIFIED = np.dtype(
-    [*_FIELDS, ("withdrawing", "u1"), ("flexion", "<f4"), ("settled", "<f4")], align=True
+    [*_FIELDS, ("withdrawing", "u1"), *((n, "<f4") for n in ("flexion", "settled", *_CENTRE))],
+    align=True,
 )
 
 _TIPS = list(TIPS)
@@ -56,6 +58,7 @@ def _points(hand: Hand, layout: Record) -> Record:
     if "flexion" in layout.names:
         points["flexion"] = np.append(hand.flexion, np.nan)[_FINGER_OF[known]]
         points["settled"], points["withdrawing"] = hand.settled, hand.withdrawing
+        points["centre_x"], points["centre_y"], points["centre_z"] = hand.centre
     return points
 
 
@@ -63,7 +66,7 @@ def decode(message: Message) -> HandFrame:
     points = Points(message, ("x", "y", "z", "joint"))
     poses = points.columns(POSE_FIELDS)
     labels = points.columns(("hand", "side", "joint", "withdrawing"), 0.0)
-    extras = points.columns(("confidence", "pinch", "settled", "flexion", "source_id"))
+    extras = points.columns(("confidence", "pinch", "settled", "flexion", "source_id", *_CENTRE))
     usable = (abs(poses[:, :3]) < FARTHEST).all(axis=1) & (labels >= 0).all(axis=1)
     usable &= (labels < 2**32).all(axis=1)
     poses, labels, extras = poses[usable], labels[usable].astype(int), extras[usable]
@@ -78,7 +81,7 @@ def decode(message: Message) -> HandFrame:
 def _hand(poses: Floats, labels: Record, extras: Floats) -> Hand | None:
     joint = labels[:, 2]
     named, loose = joint < JOINTS, np.flatnonzero(joint == UNLABELLED)[:MOST_TIPS]
-    table = np.full((JOINTS, 12), np.nan)
+    table = np.full((JOINTS, poses.shape[1] + extras.shape[1]), np.nan)
     table[joint[named]] = np.hstack([poses, extras])[named]
     joints = table[:, :3].astype(np.float32)
     if np.isnan(joints[PALM, 0]):  # camera trackers have no palm point
@@ -86,6 +89,7 @@ def _hand(poses: Floats, labels: Record, extras: Floats) -> Hand | None:
     if np.isnan(joints[PALM, 0]):
         return None
     confidence, pinch, settled = np.clip(extras[joint.argmin(), :3], 0.0, 1.0).tolist()
+    centre = extras[0, 5:]
     return Hand(
         int(labels[0, 0]),
         Side(labels[0, 1] if labels[0, 1] <= Side.RIGHT else 0),
@@ -99,6 +103,7 @@ def _hand(poses: Floats, labels: Record, extras: Floats) -> Hand | None:
         np.clip(table[_TIPS, 10], -1.0, 1.0).astype(np.float32),
         1.0 if np.isnan(settled) else settled,
         bool(labels[0, 3]),
+        centre.astype(np.float32) if (abs(centre) < FARTHEST).all() else unknown(3),
     )
 
 

@@ -1,0 +1,1 @@
+"""Tracked hands that take hold of the character."""
