@@ -1,4 +1,4 @@
-"""A gamepad's state, in the order of ROS's `game_controller_node`."""
+"""A gamepad in the order of ROS's `game_controller_node`, or a controller in WebXR's."""
 
 from dataclasses import dataclass
 

@@ -14,11 +14,12 @@ from hand_puppet_nodes.animation.takes import Jobs, Overview, Transport
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.hands.calibration import Progress
-from hand_puppet_nodes.hands.frame import HandFrame
+from hand_puppet_nodes.hands.frame import HandFrame, Side
+from hand_puppet_nodes.hands.room import Infrared, Navigation, Room, Tracked
 from hand_puppet_nodes.ik.goals import Goals
 from hand_puppet_nodes.marionette.mapper import Controls, View
 from hand_puppet_nodes.marionette.support import Support
-from hand_puppet_nodes.messages import diagnostics, grabs, hands, joy, poses, rig, skeleton
+from hand_puppet_nodes.messages import diagnostics, grabs, hands, joy, poses, rig, room, skeleton
 from hand_puppet_nodes.messages.diagnostics import Diagnostics
 from hand_puppet_nodes.messages.fields import Build, Message, header
 from hand_puppet_nodes.posing.grab import Grab
@@ -33,7 +34,7 @@ _CLOUD, _STRING = "sensor_msgs/msg/PointCloud2", "std_msgs/msg/String"
 
 
 class Delivery(Enum):
-    STREAM = auto()  # a cloud per frame: subscribed best-effort, handed over within a process
+    STREAM = auto()  # bulk data, per frame: subscribed best-effort, handed over within a process
     EVENTS = auto()  # subscribed best-effort
     COMMANDS = auto()  # reliable at both ends
     STATE = auto()  # reliable, and kept for those who join late
@@ -72,6 +73,14 @@ def _pose(name: str) -> Topic[Pose]:
     return Topic(name, _CLOUD, Delivery.STREAM, poses.encode_pose, poses.decode_pose)
 
 
+def _tracked(name: str) -> Topic[Tracked]:
+    return Topic(name, room.POSE, Delivery.EVENTS, room.encode_tracked, room.decode_tracked)
+
+
+def _joy(name: str) -> Topic[joy.Joy]:
+    return Topic(name, "sensor_msgs/msg/Joy", Delivery.EVENTS, joy.encode, joy.decode)
+
+
 def _state(name: str, kind: type[T], delivery: Delivery = Delivery.STATE) -> Topic[T]:
     return Topic(name, _STRING, delivery, _to_json, partial(_from_json, kind))
 
@@ -107,7 +116,18 @@ RIG = Topic[Rig](
 )
 CONTROLS = _state("controls", Controls)
 CALIBRATION = _state("calibration", Progress)
-JOY = Topic[joy.Joy]("joy", "sensor_msgs/msg/Joy", Delivery.EVENTS, joy.encode, joy.decode)
+JOY = _joy("joy")
+HEAD = _tracked("head")
+LEFT_POSE, RIGHT_POSE = _tracked("controllers/left/pose"), _tracked("controllers/right/pose")
+LEFT_JOY, RIGHT_JOY = _joy("controllers/left/joy"), _joy("controllers/right/joy")
+CONTROLLERS = {Side.LEFT: (LEFT_POSE, LEFT_JOY), Side.RIGHT: (RIGHT_POSE, RIGHT_JOY)}
+ROOM = _state("room", Room)
+NAVIGATION = Topic[Navigation](
+    "navigation", room.TWIST, Delivery.EVENTS, room.encode_navigation, room.decode_navigation
+)
+INFRARED = Topic[Infrared](
+    "infrared", room.IMAGE, Delivery.STREAM, room.encode_infrared, room.decode_infrared
+)
 SETTINGS = _state("settings", Cue, Delivery.LOG)
 CUES = _state("cues", Cue, Delivery.LOG)
 PROJECT = _state("project", Overview)
