@@ -1,107 +1,21 @@
 """The page in a real browser, on the real graph."""
 
-import base64
 import io
-import shutil
 
 import numpy as np
 import pytest
 from PIL import Image
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from tests.support.data import data_file, need
+from tests.support.browser import Studio
+from tests.support.data import data_file
 from tests.support.motion import Player
 from tests.support.rigs import Variant
 
-QUIET = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--disable-quic",
-]
-DROP = """([name, content]) => {
-  const dataTransfer = new DataTransfer();
-  dataTransfer.items.add(new File([Uint8Array.from(atob(content), (c) => c.charCodeAt(0))], name));
-  window.dispatchEvent(new DragEvent("drop", { dataTransfer }));
-}"""
 GAMEPAD = """
 window.pad = { connected: true, axes: [], buttons: Array.from({ length: 17 }, () => ({})) };
 navigator.getGamepads = () => [null, pad];
 """
-
-expect.set_options(timeout=60_000)
-
-
-@pytest.fixture
-def page():
-    program = (
-        shutil.which("chromium")
-        or shutil.which("chromium-browser")
-        or shutil.which("google-chrome")
-    )
-    need(program, "Chromium on the PATH")
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=program, args=["--enable-unsafe-swiftshader", *QUIET]
-        )
-        # It is drawn without a graphics card, so every pixel costs.
-        size = {"width": 1000, "height": 620}
-        page, errors = browser.new_page(viewport=size, device_scale_factor=0.5), []
-        page.set_default_timeout(90_000)
-        page.on("pageerror", lambda error: errors.append(str(error)))
-        page.on(
-            "console",
-            lambda line: errors.append(line.text) if "Content Security" in line.text else None,
-        )
-        yield page
-        browser.close()
-    assert errors == []
-
-
-class Studio:
-    def __init__(self, launch, page, *arguments):
-        from tests.support.probe import joints
-
-        self.running, self.probe, self.page = launch(*arguments), launch.probe(), page
-        self.rig, self._poses, self._joints = (
-            self.probe.latched("rig"),
-            self.probe.collect("pose"),
-            joints,
-        )
-        page.goto(self.running.url)
-        page.wait_for_selector("body[data-character]")
-
-    def at(self, role):
-        roles = [joint["role"] for joint in self.rig()["joints"]]
-        return self._joints(self.probe.until(lambda: self._poses)[-1])[roles.index(role), :3]
-
-    def until(self, condition):
-        return self.probe.until(condition, seconds=60)
-
-    def press(self, name):
-        self.page.get_by_role("button", name=name).click()
-
-    def drag(self, pad, across, down):
-        box = self.page.locator(f"#pad-{pad}").bounding_box()
-        self.page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
-        self.page.mouse.down()
-        self.page.mouse.move(box["x"] + across * box["width"], box["y"] + down * box["height"])
-        self.page.mouse.up()
-
-    def top_of_the_wood(self):
-        """The highest row of the screen with the mannequin's colour in it."""
-        shot = self.page.screenshot(
-            scale="css", clip={"x": 300, "y": 170, "width": 400, "height": 400}
-        )
-        red, green, blue = np.array(Image.open(io.BytesIO(shot)).convert("RGB"), int).transpose(
-            2, 0, 1
-        )
-        return np.flatnonzero(
-            ((red > 130) & (red > green + 15) & (green > blue + 20)).sum(axis=1) > 3
-        )[0]
-
-    def drop(self, name, content):
-        self.page.evaluate(DROP, [name, base64.b64encode(content).decode()])
 
 
 def test_the_character_follows_the_virtual_hands(launch, page):

@@ -75,6 +75,8 @@ def test_its_own_page_is_served_under_any_local_name(studio):
 
 
 def test_a_slow_tab_gets_only_the_newest_and_only_what_changed(studio):
+    studio.show("notice", "from before it opened")
+
     async def act(client):
         async with client.ws_connect("/socket") as tab:
             studio.show("controls", "first")
@@ -165,3 +167,40 @@ def test_the_page_cannot_name_a_path(studio):
     with_client(studio, act)
     (command,) = until(lambda: studio.commands)
     assert msgspec.to_builtins(command.arguments) == {"tolerance": 5}
+
+
+def test_a_closed_tab_lets_go_of_what_it_held_where_it_held_it(studio):
+    def grab(client, event, height):
+        place = {"position": [0, 0, height], "rotation": [0, 0, 0, 1]}
+        return {"type": "grab", "client": client, "event": event, "joint": 3, **place}
+
+    async def act(client):
+        async with client.ws_connect("/socket") as other:
+            await other.send_json(grab("a", "down", 9))
+            await asyncio.to_thread(until, lambda: studio.commands)
+            async with client.ws_connect("/socket") as tab:
+                await tab.send_json(grab("a", "up", 0))  # not the other tab's
+                for step in (("a", "down", 1), ("b", "down", 2), ("a", "move", 3), ("b", "up", 4)):
+                    await tab.send_json(grab(*step))
+            await asyncio.to_thread(until, lambda: len(studio.commands) == 6)
+            return [*studio.commands]
+
+    other, *own = with_client(studio, act)
+    assert [(hold.client[-1], hold.event, hold.position[2]) for hold in own[-2:]] == [
+        ("b", "up", 4),
+        ("a", "up", 3),
+    ]
+    assert other.client not in {hold.client for hold in own}
+
+
+def test_the_page_cannot_name_a_path_for_the_timeline(studio):
+    wish = {"path": "a.glb", "format": "bvh", "parts": [1, 2], "frames": [0, 12]}
+
+    async def act(client):
+        async with client.ws_connect("/socket") as tab:
+            await tab.send_json({"type": "timeline", "verb": "export", "arguments": wish})
+
+    with_client(studio, act)
+    (command,) = until(lambda: studio.commands)
+    given = {"format": "bvh", "parts": "#1,#2", "frames": "0,12"}
+    assert command.arguments.as_parameters() == given

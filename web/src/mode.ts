@@ -20,6 +20,7 @@ export interface Mode {
   footer?: HTMLElement;
   overlay: Object3D;
   update(seconds: number): void;
+  enter?(): void;
   leave?(): void;
 }
 
@@ -52,5 +53,6 @@ export class Modes {
     byId("dock").replaceChildren(...dock);
     byId("footer").replaceChildren(footer ?? "");
     this.stage.scene.add(overlay);
+    this.present.enter?.();
   }
 }

@@ -1,5 +1,6 @@
 // The other half of hand_puppet_nodes/studio/protocol.py. Axes: x forward, y left, z up.
 import type { ClipCommand, OpenClip } from "./clip/protocol";
+import type { KeyMark, PosingChannels, PosingCommand } from "./posing/protocol";
 
 export type Side = "left" | "right";
 export type Vec = [number, number, number];
@@ -70,9 +71,9 @@ export interface Job {
   output: string;
 }
 
-export interface Channels {
+export interface Channels extends PosingChannels {
   puppets: { own: string; all: string[] };
-  project: { path: string; takes: Take[]; undo: string };
+  project: { path: string; takes: Take[]; undo: string; redo: string; keys: KeyMark[] };
   transport: Transport;
   jobs: { jobs: Job[] };
   clip: OpenClip;
@@ -118,6 +119,7 @@ export type Command =
   | { type: "gamepad"; axes: number[]; buttons: number[] }
   | { type: "take"; verb: TakeVerb; arguments: TakeArguments }
   | ({ type: "clip" } & ClipCommand)
+  | PosingCommand
   | { type: "recording"; settings: { count_in?: number; automatic?: boolean } }
   | { type: "handedness"; left_handed: boolean };
 

@@ -12,6 +12,7 @@ import msgspec
 from hand_puppet_nodes.geometry.quaternions import from_axes, from_euler
 from hand_puppet_nodes.geometry.vectors import UP
 from hand_puppet_nodes.graph.node import PuppetNode
+from hand_puppet_nodes.graph.posing_link import PosingLink
 from hand_puppet_nodes.graph.requests import Requests
 from hand_puppet_nodes.hands.frame import Hand, HandFrame, Side
 from hand_puppet_nodes.hands.model import synthetic_hand
@@ -22,6 +23,7 @@ from hand_puppet_nodes.messages.joy import Joy
 from hand_puppet_nodes.messages.rig import describe
 from hand_puppet_nodes.rig.skeleton import Pose
 from hand_puppet_nodes.studio import protocol
+from hand_puppet_nodes.studio.posing_protocol import PosingCommand
 from hand_puppet_nodes.studio.server import Puppet
 
 T = TypeVar("T")
@@ -41,6 +43,9 @@ _STATES: dict[str, Any] = {
     "transport": topics.TRANSPORT,
     "jobs": topics.JOBS,
     "clip": topics.CLIP,
+    "timeline": topics.TIMELINE,
+    "guides": topics.GUIDES,
+    "pointers": topics.POINTERS,
 }
 
 
@@ -49,7 +54,8 @@ class StudioLink:
         self._node, self._prefix = node, namespace.rstrip("/") + "/"
         self.puppet = Puppet(lambda command: node.post(partial(self._obey, command)))
         show = self.puppet.show
-        self._requests = Requests(node, lambda text: show("notice", {"text": text}), self._prefix)
+        self._requests = Requests(node, self._tell, self._prefix)
+        self._posing = PosingLink(node, self._prefix, self._tell)
         self._statuses: dict[str, tuple[float, Status]] = {}
         self._hands = node.outlet(self._its(topics.RAW_HANDS))
         self._view = node.outlet(self._its(topics.VIEW))
@@ -75,6 +81,9 @@ class StudioLink:
             n: s if now - t < _STALE_SECONDS else stale for n, (t, s) in self._statuses.items()
         }
         self.puppet.show("nodes", shown)
+
+    def _tell(self, text: str) -> None:
+        self.puppet.show("notice", {"text": text})
 
     def _its(self, topic: topics.Topic[T]) -> topics.Topic[T]:
         return replace(topic, name=self._prefix + topic.name)
@@ -117,6 +126,8 @@ class StudioLink:
                 requests.set_parameters("puppet_mapper", {"left_handed": left_handed})
             case protocol.UseCharacter(character, roles):
                 requests.set_parameters("ik_solver", {"character": character, "roles": roles})
+            case _ if isinstance(command, PosingCommand):
+                self._posing.obey(command)
 
     def _send_virtual(self) -> None:
         """At a steady rate, however slowly the page draws."""

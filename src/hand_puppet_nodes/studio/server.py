@@ -18,6 +18,7 @@ from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import MEGABYTE
 from hand_puppet_nodes.formats.character import MANNEQUIN, read_model
 from hand_puppet_nodes.messages.rig import Description
+from hand_puppet_nodes.studio.posing_protocol import Hold, TabHolds
 from hand_puppet_nodes.studio.protocol import (
     Command,
     Next,
@@ -121,16 +122,18 @@ class StudioServer:
         # No heartbeat: on loopback, a tab that ends always closes its socket.
         tab = web.WebSocketResponse(max_msg_size=_LARGEST_MESSAGE, compress=False, timeout=0.1)
         await tab.prepare(request)
-        wanted = asyncio.Event()
+        wanted, holds = asyncio.Event(), TabHolds()
         feeding = asyncio.create_task(_feed(tab, puppet, wanted))
         puppet.tabs.add(tab)
         try:
             async for message in tab:
                 if message.type is WSMsgType.TEXT:
-                    _hear(tab, puppet, message.data, wanted)
+                    _hear(tab, puppet, message.data, wanted, holds)
         finally:
             feeding.cancel()
             puppet.tabs.discard(tab)
+            for release in holds.releases():
+                puppet.obey(release)
             if tab is puppet.puppeteer:
                 puppet.obey(VirtualHands([]))
         return tab
@@ -169,7 +172,9 @@ class StudioServer:
         return web.Response(status=204)
 
 
-def _hear(tab: web.WebSocketResponse, puppet: Puppet, text: str, wanted: asyncio.Event) -> None:
+def _hear(
+    tab: web.WebSocketResponse, puppet: Puppet, text: str, wanted: asyncio.Event, holds: TabHolds
+) -> None:
     try:
         message = _PAGE_MESSAGES.decode(text)
     except (ValueError, RecursionError):
@@ -178,6 +183,9 @@ def _hear(tab: web.WebSocketResponse, puppet: Puppet, text: str, wanted: asyncio
         wanted.set()
     elif isinstance(message, UseMannequin):
         puppet.obey(UseCharacter(MANNEQUIN, ""))
+    elif isinstance(message, Hold):
+        if hold := holds.admit(message):
+            puppet.obey(hold)
     else:
         if isinstance(message, VirtualHands):
             puppet.puppeteer = tab
@@ -185,7 +193,7 @@ def _hear(tab: web.WebSocketResponse, puppet: Puppet, text: str, wanted: asyncio
 
 
 async def _feed(tab: web.WebSocketResponse, puppet: Puppet, wanted: asyncio.Event) -> None:
-    sent: dict[str, object] = {}
+    sent = {"notice": puppet.channels.get("notice")}  # that was for the tabs of its time
     while await wanted.wait():
         newest = puppet.channels.copy()
         if changed := {k: wire_form(v) for k, v in newest.items() if sent.get(k) is not v}:

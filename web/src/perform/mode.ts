@@ -16,8 +16,10 @@ export function performMode({ connection, character }: Studio): Mode {
 
   const takeOver = button("", () => useVirtualHands(!virtual.active));
   takeOver.className = "primary";
-  const useVirtualHands = (active: boolean) => {
-    virtual.setActive(active);
+  let [wanted, present] = [false, false];
+  const useVirtualHands = (active: boolean, here = present) => {
+    [wanted, present] = [active, here];
+    virtual.setActive(active && here);
     takeOver.textContent = active ? "Put the virtual hands away" : "Perform with mouse and keys";
   };
   useVirtualHands(false);
@@ -61,5 +63,7 @@ export function performMode({ connection, character }: Studio): Mode {
       balance.position.copy(character.object.position);
       balance.show(live.balance ?? [], character.object.scale.x);
     },
+    enter: () => useVirtualHands(wanted, true),
+    leave: () => useVirtualHands(wanted, false),
   };
 }

@@ -6,6 +6,7 @@ import { FingerKey } from "./finger-key";
 import { Pad } from "./pad";
 
 const SEND_MS = 16;
+const NO_HANDS = "[]";
 const ARROWS = ["ArrowLeft", "ArrowRight", "ArrowDown", "ArrowUp"];
 const codes = (letters: string) => [...letters].map((letter) => `Key${letter}`);
 
@@ -24,7 +25,7 @@ export class VirtualHands {
   private readonly held = new Set<string>();
   private readonly keys = el("div", "keys");
   private timer?: number;
-  private sent = "";
+  private sent = NO_HANDS;
 
   constructor(private readonly connection: Connection) {
     this.keys.append(...this.fingers.map(({ element }) => element));
@@ -43,7 +44,7 @@ export class VirtualHands {
     window.addEventListener("keydown", (event) => this.onKey(event, true));
     window.addEventListener("keyup", (event) => this.onKey(event, false));
     window.addEventListener("blur", () => this.releaseKeys());
-    connection.onLink(() => Object.assign(this, { sent: "" }));
+    connection.onLink(() => Object.assign(this, { sent: NO_HANDS }));
     connection.on("controls", (controls) => {
       const body = controls.body_hand;
       this.body.element.className = this.head.element.className = body;
@@ -63,6 +64,7 @@ export class VirtualHands {
     this.element.hidden = !active;
     clearInterval(this.timer);
     this.recentre();
+    this.releaseKeys();
     // On a timer of its own, so that a slowly drawn stage does not make the hands jerk.
     let before = performance.now();
     const tick = () => {

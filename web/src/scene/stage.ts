@@ -23,8 +23,9 @@ export class Stage {
   private readonly focus = new THREE.Vector3();
   private distance = DISTANCE;
   private covered = 0;
+  private closeness = 1;
 
-  constructor(canvas: HTMLCanvasElement) {
+  constructor(readonly canvas: HTMLCanvasElement) {
     this.renderer = new THREE.WebGLRenderer({ canvas, antialias: true });
     this.renderer.shadowMap.enabled = true;
     this.renderer.toneMapping = THREE.NeutralToneMapping;
@@ -62,9 +63,10 @@ export class Stage {
     return Math.atan2(y, x);
   }
 
-  lookFrom(azimuth: number): void {
+  /** `rise` is how high the camera is for each metre that it is away. */
+  lookFrom(azimuth: number, rise = ELEVATION): void {
     this.controls.target.copy(TARGET).add(this.focus);
-    this.camera.position.set(Math.cos(azimuth), Math.sin(azimuth), ELEVATION);
+    this.camera.position.set(Math.cos(azimuth), Math.sin(azimuth), rise);
     this.camera.position.setLength(this.distance).add(this.controls.target);
     this.controls.update();
   }
@@ -87,6 +89,12 @@ export class Stage {
   /** Frames the character above so many pixels at the bottom. */
   makeRoom(pixels: number): void {
     this.covered = pixels;
+    this.resize();
+  }
+
+  /** Shows the character so many times larger. */
+  magnify(factor: number): void {
+    this.closeness = factor;
     this.resize();
   }
 
@@ -115,7 +123,7 @@ export class Stage {
     const share = Math.min(this.covered / clientHeight, 0.4);
     this.renderer.setPixelRatio(Math.min(devicePixelRatio, 2));
     this.renderer.setSize(clientWidth, clientHeight, false);
-    this.camera.zoom = 1 - share / 2;
+    this.camera.zoom = this.closeness * (1 - share / 2);
     const lift = 0.68 * share * clientHeight;
     this.camera.setViewOffset(clientWidth, clientHeight, 0, lift, clientWidth, clientHeight);
   }
