@@ -8,7 +8,7 @@ import tempfile
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 # And "endurance", if it is named.
-BENCHMARKS = ("latency", "recording", "recovery", "solve", "perform", "hands", "keys")
+BENCHMARKS = ("latency", "recording", "recovery", "solve", "perform", "hands", "keys", "posing")
 
 missed = False
 with tempfile.TemporaryDirectory() as folder:

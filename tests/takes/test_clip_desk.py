@@ -25,6 +25,7 @@ from tests.support.data import character, data_file
 from tests.support.graph import until
 from tests.support.hands import Script
 from tests.support.motion import Player
+from tests.support.posing import Animator
 from tests.support.takes import Session
 
 
@@ -228,3 +229,23 @@ def test_playing_goes_between_frames_by_the_short_way_and_loops():
     halfway = [1, 0, 0, 0, 0, 0.1**0.5, 0.9**0.5]
     assert playback.step(0.5).joints[0] == pytest.approx(halfway)
     assert [playback.step(0.5).joints[0, 0] for _ in range(2)] == [2, 0]
+
+
+@pytest.mark.parametrize("curves", ["cubic", "linear"])
+def test_its_keys_go_on_the_timeline_and_play_there_within_the_tolerance(desk, walk, curves):
+    desk.opened(walk, tolerance=10, curves=curves)
+    assert desk.finished(desk.make_timeline(30)).message == "Received"
+    animator = Animator(timeline=(timeline := desk.timelines[-1]))
+    assert (timeline.fps, timeline.length) == (30, pytest.approx(130, abs=1))
+    assert len(timeline.keys) < (45 if curves == "cubic" else 100)
+
+    def played():
+        return np.array([animator.body.placed(animator.player.posture(f)) for f in range(130)])
+
+    before, original = played()[..., :3], desk.places(np.arange(130) / 30)[1]
+    assert np.linalg.norm(before - original, axis=2).max() < 0.013
+    frames = animator.player.frames
+    animator.seek(frames[10])
+    animator.drag("leftHand", (0, 0.1, 0.2))
+    changed = np.flatnonzero(abs(played()[..., :3] - before).max(axis=(1, 2)) > 1e-4)
+    assert (changed[0], changed[-1]) == (frames[9] + 1, frames[11] - 1)

@@ -12,18 +12,28 @@ def export(
     project: Annotated[Path, typer.Argument(help="A project file.")],
     output: Animated,
     take: WhichTake = "",
+    timeline: Annotated[
+        bool, typer.Option("--timeline", help="The posed keys; the default if it has no takes.")
+    ] = False,
     fps: Fps = None,
     as_json: AsJson = False,
 ) -> None:
-    """Export a take as it was performed, and as it is trimmed."""
+    """Export a take as it was performed, and as it is trimmed; or the timeline."""
     from hand_puppet_nodes.animation.takes import find_take
-    from hand_puppet_nodes.errors import concerning
+    from hand_puppet_nodes.errors import PuppetError, concerning
     from hand_puppet_nodes.files import EXPORT_SUFFIXES, check_output
     from hand_puppet_nodes.pipeline.takes import export_take
     from hand_puppet_nodes.takes.store import Store
 
     check_output(output, EXPORT_SUFFIXES, project)
     takes = (store := Store(project)).takes()
+    if timeline or not (takes or take or store.timeline() is None):
+        from hand_puppet_nodes.pipeline.timelines import export_stored
+
+        if take or fps:
+            raise PuppetError(f"{project}: --take and --fps are for takes; a timeline has its rate")
+        print_report(export_stored(store, output), as_json)
+        return
     with concerning(project):
         chosen = find_take(takes, take)
     clip = export_take(store, chosen, output, fps or 0.0)

@@ -16,7 +16,7 @@ from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.hands.frame import TIPS
 from hand_puppet_nodes.pipeline.clips import describe
 from hand_puppet_nodes.rig.roles import REQUIRED
-from hand_puppet_nodes.takes.store import VERSION, Store, is_project
+from hand_puppet_nodes.takes.store import Store, is_project
 
 _RECORDINGS = (".json", ".lz", ".gz", ".txt")
 
@@ -98,7 +98,15 @@ def _project(store: Store) -> dict[str, object]:
         for take in store.takes()
     }
     settings = store.catalogue().settings
-    return {"kind": "project", "version": VERSION, "settings": settings, "takes": takes}
+    summary = {"kind": "project", "version": store.version(), "settings": settings, "takes": takes}
+    if timeline := store.timeline():
+        summary["timeline"] = {
+            "character": timeline.rig.name,
+            "fps": timeline.fps,
+            "duration": round(timeline.length / timeline.fps, 3),
+            "keys": len(timeline.keys),
+        }
+    return summary
 
 
 def _recording(path: Path) -> dict[str, object]:

@@ -11,6 +11,7 @@ from hand_puppet_nodes.animation.keys.extraction import Keying
 from hand_puppet_nodes.animation.keys.fitter import Fitter
 from hand_puppet_nodes.animation.keys.optimal import around
 from hand_puppet_nodes.animation.motion import require_room
+from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import write_atomically
 from hand_puppet_nodes.formats.character import Character
 from hand_puppet_nodes.formats.exports import encoded
@@ -21,6 +22,8 @@ from hand_puppet_nodes.posing.body import Body
 from hand_puppet_nodes.posing.motions import motion_of, postures_of, timeline_of
 from hand_puppet_nodes.posing.player import Player
 from hand_puppet_nodes.posing.timeline import Timeline
+from hand_puppet_nodes.takes.cast import stored_character
+from hand_puppet_nodes.takes.store import Store
 
 _TOLERANCE = 0.0005  # metres
 
@@ -45,6 +48,14 @@ def export_timeline(
     )
     write_atomically(output, encoded(footage, fitter.curves(keys), suffix, timeline.fps, 1.0))
     return len(keys)
+
+
+def export_stored(store: Store, output: Path) -> dict[str, object]:
+    if (timeline := store.timeline()) is None:
+        raise PuppetError(f"{store.path}: nothing has been posed on its timeline")
+    keys = export_timeline(stored_character(store, timeline.rig.id), timeline, output)
+    report = {"output": str(output), "character": timeline.rig.name, "keys": keys}
+    return report | {"duration": round(timeline.length / timeline.fps, 3)}
 
 
 def keyed_timeline(

@@ -104,7 +104,8 @@ class Anatomy:
         for joint in self.joints[1:]:
             parent = self._skeleton.parents[joint]
             image = at[twins[parent]] + (at[joint] - at[parent]) * (1, -1, 1)
-            others = [joint] * (twins[parent] == parent) + self._skeleton.children[twins[parent]]
+            itself = [joint] if twins[parent] == parent else []  # first, so that it wins a tie
+            others = itself + self._skeleton.children[twins[parent]]
             nearest = min(others, key=lambda j: np.linalg.norm(at[j] - image), default=joint)
             twins[joint] = twin if (twin := by_role.get(joint)) is not None else nearest
         return np.where(twins[twins] == np.arange(len(twins)), twins, np.arange(len(twins)))

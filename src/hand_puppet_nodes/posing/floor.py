@@ -13,7 +13,8 @@ from hand_puppet_nodes.posing.body import Body
 SUNK = 2e-4  # metres that count as under it
 TOUCHING = 0.015  # leg lengths above it
 
-_HAND = 0.4  # arm lengths into the floor by which a hand has turned to lie flat
+_HAND = 0.2  # arm lengths into the floor by which a hand has turned to lie flat
+_HALVINGS = 10
 
 
 def bottom(body: Body, posture: Floats, limb: Limb) -> float:
@@ -46,7 +47,7 @@ def lowest_clear(attempt: Callable[[float], Floats], depth_of: Callable[[Floats]
         if depth_of(posture := attempt(high)) <= SUNK:
             break
         low, high = high, 2 * high
-    while high - low > SUNK and depth_of(posture) < -SUNK:
+    while high - low > SUNK:
         middle = (low + high) / 2
         if depth_of(trial := attempt(middle)) <= SUNK:
             high, posture = middle, trial
@@ -77,5 +78,11 @@ def _lay_palm(body: Body, posture: Floats, limb: Limb, depth: float) -> None:
     at, turn = body.rig.skeleton.position, quat(body.placed(posture)[limb.end, 3:])
     forearm, outward = unit(sub(at(limb.end), at(limb.middle)), DOWN), at(limb.top)[1] > 0
     palm = rotate(turn, rotate(arc(scale(LEFT, 1.0 if outward else -1.0), forearm), DOWN))
-    share = min(2 * depth / (_HAND * body.rig.arm_length), 1.0)
-    body.face(posture, limb.end, slerp(turn, multiply(arc(palm, DOWN), turn), share))
+    flat, low = multiply(arc(palm, DOWN), turn), 0.0
+    share = high = min(depth / (_HAND * body.rig.arm_length), 1.0)
+    for _ in range(_HALVINGS):  # no further than lets it clear the floor
+        body.face(posture, limb.end, slerp(turn, flat, share))
+        low, high = (share, high) if bottom(body, posture, limb) < 0 else (low, share)
+        if low == high:
+            return
+        share = (low + high) / 2

@@ -15,7 +15,7 @@ from hand_puppet_nodes.posing.anatomy import Limb
 from hand_puppet_nodes.posing.body import Body
 from hand_puppet_nodes.posing.timeline import EASED, FITTED, INTERPOLATIONS, STEPPED, Timeline
 
-_SAME_PLACE, _LIFTED = 0.008, 0.025  # leg lengths
+_SAME_PLACE, _ASTRAY, _LIFTED = 0.008, 0.01, 0.025  # leg lengths
 _STEPPED, _EASED, _FITTED = map(INTERPOLATIONS.index, (STEPPED, EASED, FITTED))
 
 
@@ -62,7 +62,11 @@ class Player:
             for span in spans:
                 self._keep(posture, *span)
 
-        return floor.grounded(self._body, self.blended(frame), keep_planted)
+        posture = self.blended(frame)
+        if self._kinds[place] == _FITTED:  # to lift a foot by so little would snap a straight knee
+            depth = -self._body.heights(posture).min()
+            posture[-1, 2] += np.clip(depth, 0, _SAME_PLACE * self._body.rig.leg_length)
+        return floor.grounded(self._body, posture, keep_planted)
 
     def blended(self, frame: float) -> Floats:
         """By the curves alone."""
@@ -109,8 +113,8 @@ class Player:
         body, leg = self._body, self._body.rig.leg_length
         frames = self.frames[first], self.frames[last]
         start, end = (body.placed(self.blended(frame)) for frame in frames)
+        stands = floor.touches(body, self.blended(frames[0]), limb)
         if first == last:  # past its last key, it stays only if it stands
-            stands = floor.touches(body, self.blended(frames[0]), limb)
             return _Plant(limb.end, (start, end)) if stands else None
         moves = np.linalg.norm(end[:, :3] - start[:, :3], axis=1)
         pivot = (
@@ -118,9 +122,11 @@ class Player:
         )
         if moves[pivot] > _SAME_PLACE * leg:
             return None
-        if self._kinds[first] == _FITTED:  # its curves may hold a whole step on the spot
-            midway = body.placed(self.blended(sum(frames) / 2))
-            if midway[pivot, 2] > start[pivot, 2] + _LIFTED * leg or not limb.is_leg:
+        if self._kinds[first] == _FITTED:
+            # Its curves keep it planted until a key is edited, or hold a step on the spot.
+            stray = (body.placed(self.blended(sum(frames) / 2)) - (start + end) / 2)[pivot, :3]
+            strays = np.linalg.norm(stray) > _ASTRAY * leg
+            if not (limb.is_leg and stands and strays and stray[2] < _LIFTED * leg):
                 return None
         return _Plant(pivot, (start, end))
 

@@ -72,7 +72,7 @@ def _copies() -> Path:
 def _unpacked(store: Store, rig_id: int) -> tuple[Rig, Path]:
     found = store.query("SELECT rig, glb FROM characters WHERE id = ? AND length(glb)", rig_id)
     if not found:
-        raise PuppetError("the take's character was not stored; solve it again with another")
+        raise PuppetError("its character was not stored; solve or pose it again on another")
     try:
         rig = rig_of(msgspec.json.decode(found[0][0], type=Description))
     except ValueError as error:

@@ -77,11 +77,9 @@ class Store:
         if not is_project(self.path):
             found = "is not a Hand Puppet project" if self.path.exists() else "no such project"
             raise PuppetError(f"{self.path}: {found}")
+        if (version := self.version()) > VERSION:
+            raise PuppetError(f"{self.path}: is a version {version} project; upgrade Hand Puppet")
         with self.transaction("read") as database:
-            if (version := database.execute("PRAGMA user_version").fetchone()[0]) > VERSION:
-                raise PuppetError(
-                    f"{self.path}: is a version {version} project; upgrade Hand Puppet"
-                )
             (text,) = database.execute("SELECT json FROM catalogue").fetchone()
             catalogue = msgspec.json.decode(text, type=Catalogue)
             takes = [_recovered(database, take) for take in catalogue.takes]
@@ -96,6 +94,10 @@ class Store:
             if catalogue:
                 text = msgspec.json.encode(catalogue).decode()
                 database.execute("UPDATE catalogue SET json = ?", [text])
+
+    def version(self) -> int:
+        """A project of version 1 stays so until it is given a timeline."""
+        return int(self.query("PRAGMA user_version")[0][0])
 
     def timeline(self) -> Timeline | None:
         """Version 1 had none."""
