@@ -94,7 +94,10 @@ def test_every_action_is_a_service(launch, tmp_path):
     press("timeline/clear")
     ask("seek", frame=7)
     ask("key")
-    await_keys(0, 7)
+    ask("seek", frame=9)
+    ask("drag", part="hips", z=-0.2)
+    await_at("leftHand", np.add(rest, (0, 0, -0.2)))
+    await_keys(0, 7, 9)
 
     assert probe.set("keyframe_recorder", mode="perform").successful
     probe.until(lambda: not timeline()["on_stage"])

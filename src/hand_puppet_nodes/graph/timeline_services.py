@@ -5,10 +5,12 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.geometry.quaternions import IDENTITY, from_euler
+from hand_puppet_nodes.geometry.vectors import add, vec
 from hand_puppet_nodes.graph.node import PuppetNode
 from hand_puppet_nodes.messages.topics import GRABS, GUIDES, TIMELINE
 from hand_puppet_nodes.posing.editor import Editor
-from hand_puppet_nodes.posing.grab import Grab
+from hand_puppet_nodes.posing.grab import ROTATE, Event, Grab
 from hand_puppet_nodes.posing.state import TimelineState
 from hand_puppet_nodes.posing.timeline import Timeline
 from hand_puppet_nodes.settings import Settings
@@ -41,6 +43,7 @@ class TimelineServices:
         )
         self._with("seek", verbs.Seek(), lambda e, a: e.seek(a.frame_at(e.timeline.fps)))
         self._with("select", verbs.Parts(), _select)
+        self._with("drag", verbs.Drag(), _drag)
         self._with("key", verbs.Parts(), lambda e, a: e.key(_joints(e, a)))
         self._with("pin", verbs.Pin(), lambda e, a: e.pin(_joints(e, a), a.pinned))
         self._with("reset", verbs.Parts(), lambda e, a: e.reset(_joints(e, a)))
@@ -119,6 +122,16 @@ def _joints(editor: Editor, wish: verbs.Parts) -> list[int]:
 def _select(editor: Editor, wish: verbs.Parts) -> str:
     editor.selected = _joints(editor, wish)
     return f"Selected parts: {len(editor.selected)}"
+
+
+def _drag(editor: Editor, wish: verbs.Drag) -> str:
+    joint, control = editor.body.anatomy.find(wish.part), ROTATE * wish.alone
+    editor.settle()
+    place = vec(editor.body.placed(editor.posture())[joint])
+    goal, turn = add(place, (wish.x, wish.y, wish.z)), from_euler((wish.roll, wish.pitch, wish.yaw))
+    editor.hear(Grab(0, "service", Event.DOWN, wish.part, place, IDENTITY, None, control))
+    editor.hear(Grab(0, "service", Event.UP, wish.part, goal, turn, None, control))
+    return f"Posed frame {editor.frame}"
 
 
 def _change_rate(editor: Editor, wish: verbs.Rate) -> str:

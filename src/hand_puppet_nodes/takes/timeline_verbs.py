@@ -9,6 +9,7 @@ from hand_puppet_nodes.settings import Settings, setting
 from hand_puppet_nodes.takes.clip_verbs import FORMATS
 
 _MOST_FRAMES = 1000 * LONGEST_SECONDS
+_FAR, _ROUND = (-1000, 1000), (-6.3, 6.3)
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,18 @@ class Seek(Settings):
 @dataclass(frozen=True)
 class Parts(Settings):
     parts: str = setting("", "Roles or joints' names, with commas between.")
+
+
+@dataclass(frozen=True)
+class Drag(Settings):
+    part: str = setting("hips", "A role or a joint's name.")
+    x: float = setting(0.0, "Metres forward.", within=_FAR)
+    y: float = setting(0.0, "Metres to the left.", within=_FAR)
+    z: float = setting(0.0, "Metres up.", within=_FAR)
+    roll: float = setting(0.0, "Radians about x.", within=_ROUND)
+    pitch: float = setting(0.0, "Radians about y.", within=_ROUND)
+    yaw: float = setting(0.0, "Radians about z.", within=_ROUND)
+    alone: bool = setting(False, "Turn this joint, and solve no chain.")
 
 
 @dataclass(frozen=True)
