@@ -1,0 +1,1 @@
+"""Hands from a few optical markers."""
