@@ -20,7 +20,7 @@ ROOTS = np.array(
         (0.012, -0.033, -0.002),
     ]
 )
-_BONES = np.array(
+BONES = np.array(
     [
         (0.044, 0.031, 0.022),
         (0.039, 0.022, 0.016),
@@ -59,7 +59,7 @@ def local_joints(flexion: Floats) -> Floats:
             pitch += low[column] + share * (high[column] - low[column])
             flat = math.cos(pitch)
             along = (flat * math.cos(heading), flat * math.sin(heading), -math.sin(pitch))
-            place = moved(place, along, _BONES[finger, bone])
+            place = moved(place, along, BONES[finger, bone])
             put(joints[first + bone + 1], place)
     return joints
 
