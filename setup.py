@@ -87,6 +87,7 @@ setup(
     # constraints.txt has the exact versions that are tested.
     install_requires=[
         "aiohttp>=3.11,<4",
+        "c3d>=0.6,<0.7",
         "lz4>=4",
         "msgspec>=0.19,<1",
         "numba>=0.61,<1",

@@ -8,11 +8,14 @@ from hand_puppet_nodes.cli.options import AsJson, RoleMap, print_report
 
 
 def inspect(
-    file: Annotated[str, typer.Argument(help="A character, clip, Leap recording, bag or project.")],
+    file: Annotated[
+        str, typer.Argument(help="A character, clip, marker file, Leap recording, bag or project.")
+    ],
     roles: RoleMap = "",
+    rate: Annotated[float, typer.Option(help="Of a marker table with no time column.")] = 0.0,
     as_json: AsJson = False,
 ) -> None:
-    """Say what a file holds: roles, clips, hands, topics or takes."""
+    """Say what a file holds: roles, clips, markers, hands, topics or takes."""
     from hand_puppet_nodes.pipeline.summaries import summarise
 
-    print_report(summarise(file, roles), as_json)
+    print_report(summarise(file, roles, rate), as_json)

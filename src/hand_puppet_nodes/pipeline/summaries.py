@@ -12,6 +12,8 @@ from hand_puppet_nodes.formats.character import MANNEQUIN, read_model, require_p
 from hand_puppet_nodes.formats.clips import Reading, open_footage
 from hand_puppet_nodes.formats.gltf_scene import FROM_GLTF
 from hand_puppet_nodes.formats.leap_recording import read_recording
+from hand_puppet_nodes.formats.marker_map import actors
+from hand_puppet_nodes.formats.markers.reading import MARKER_SUFFIXES, survey_markers
 from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.hands.frame import TIPS
 from hand_puppet_nodes.pipeline.clips import describe
@@ -21,7 +23,7 @@ from hand_puppet_nodes.takes.store import Store, is_project
 _RECORDINGS = (".json", ".lz", ".gz", ".txt")
 
 
-def summarise(source: str, role_map: str) -> dict[str, object]:
+def summarise(source: str, role_map: str, rate: float = 0.0) -> dict[str, object]:
     suffix = Path(source).suffix.lower()
     if suffix == ".puppet" or is_project(Path(source)):
         return _project(Store(Path(source)))
@@ -29,12 +31,15 @@ def summarise(source: str, role_map: str) -> dict[str, object]:
         return _character(source, role_map)
     if suffix in CLIP_SUFFIXES:
         return _character(source, role_map) | _clips(Path(source), role_map)
+    if suffix in MARKER_SUFFIXES:
+        return _markers(Path(source), rate)
     if is_bag(Path(source)):
         return _bag(Path(source))
     if suffix in _RECORDINGS:
         return _recording(Path(source))
     raise PuppetError(
         f"{source}: is not a character or a clip ({', '.join(CLIP_SUFFIXES)}), "
+        f"a marker file ({', '.join(MARKER_SUFFIXES)}), "
         f"a Leap recording ({', '.join(_RECORDINGS)}), a bag or a project"
     )
 
@@ -65,6 +70,26 @@ def _clips(path: Path, role_map: str) -> dict[str, object]:
     opened = open_footage(path, Reading(clip_roles=role_map))
     figures = describe(opened, opened.footage.motion, dropped=False)
     return {"clips": opened.clips} | (figures if opened.clips else {})
+
+
+def _markers(path: Path, rate: float) -> dict[str, object]:
+    take, unit = survey_markers(path, rate)
+    hidden = np.isnan(take.points[..., 0]).mean(axis=0)
+    untimed = [] if take.rate else ["it has no time column, so it needs --rate"]
+    return {
+        "kind": "markers",
+        "frames": len(take.points),
+        "rate": round(take.rate, 3) or None,
+        "duration": round(len(take.points) / take.rate, 3) if take.rate else None,
+        "units": unit,
+        "actors": actors(take.names),
+        "notes": [*take.notes, *untimed],
+        "markers": list(take.names),
+        "percent_hidden": {
+            name: round(100 * float(share), 2)
+            for name, share in zip(take.names, hidden, strict=True)
+        },
+    }
 
 
 def _bag(path: Path) -> dict[str, object]:

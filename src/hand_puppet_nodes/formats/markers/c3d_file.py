@@ -1,0 +1,61 @@
+"""C3D files, of any processor's numbers."""
+
+import io
+import warnings
+from itertools import count, takewhile
+from typing import Any
+
+import c3d
+import numpy as np
+
+from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.formats.markers.capture import Capture, check_size
+
+_SIGNATURE = b"\x50"  # the second byte
+# Vicon stores these as points too.
+_MODEL_OUTPUTS = ("ANGLES", "FORCES", "MOMENTS", "POWERS", "SCALARS")
+
+
+def read_c3d(content: bytes) -> Capture:
+    if content[1:2] != _SIGNATURE:
+        raise PuppetError("is not a C3D file; export it again")
+    try:
+        with warnings.catch_warnings(action="ignore"):  # of optional parameters, mostly
+            return _capture(c3d.Reader(io.BytesIO(content)))
+    except PuppetError:
+        raise
+    except Exception as error:  # the library has no error of its own
+        raise PuppetError(f"is a damaged C3D file ({error}); export it again") from error
+
+
+def _capture(reader: Any) -> Capture:
+    markers, promised = int(reader.point_used), int(reader.last_frame) - int(reader.first_frame) + 1
+    if not markers:
+        raise PuppetError("holds no markers; export it with its 3D points")
+    check_size(promised, markers)
+    rows = [points[:, :4] for _, points, _ in reader.read_frames(analog_transform=False)]
+    samples = np.array(rows, float).reshape(-1, markers, 4)
+    points = np.where(samples[..., 3:] < 0, np.nan, samples[..., :3])  # by the residual
+
+    labels = [*_texts(reader, "LABELS"), *[""] * markers][:markers]
+    outputs = {name for kind in _MODEL_OUTPUTS for name in _texts(reader, kind) if name}
+    kept = [index for index, label in enumerate(labels) if label not in outputs]
+    unit = reader.get("POINT:UNITS")
+    cut = f"the file is cut short: it holds {len(rows)} of its {promised} frames"
+    return Capture(
+        labels=tuple(labels[index] for index in kept),
+        points=points[:, kept],
+        unit=_trimmed(unit.string_value) if unit else "",
+        rate=float(str(np.float32(reader.point_rate))),  # 59.94, not 59.939998
+        notes=(cut,) if len(rows) < promised else (),
+    )
+
+
+def _texts(reader: Any, name: str) -> list[str]:
+    """A list of more than 255 goes on in NAME2, NAME3 and so on."""
+    parts = (reader.get(f"POINT:{name}{part if part > 1 else ''}") for part in count(1))
+    return [_trimmed(text) for part in takewhile(bool, parts) for text in part.string_array.flat]
+
+
+def _trimmed(text: str) -> str:
+    return str(text).replace("\0", " ").strip()
