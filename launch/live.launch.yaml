@@ -13,6 +13,10 @@ launch:
       default: ""
       description: A program that publishes hands/raw, to run in place of the source
   - arg:
+      name: openvr
+      default: "false"
+      description: Read a headset and its controllers from SteamVR, whenever that runs
+  - arg:
       name: character
       default: ""
       description: A humanoid glTF, GLB or VRM file, or mannequin; else the project's or the bag's
@@ -85,6 +89,12 @@ launch:
         - *time
         - {name: source, value: $(var source), type: str}
         - {name: wait_for_pose, value: true}
+  - node:
+      pkg: hand_puppet_nodes
+      exec: hmd_driver
+      namespace: $(var namespace)
+      if: $(var openvr)
+      param: [*file, *time]
   - node:
       exec: $(var driver)
       name: hand_driver

@@ -12,14 +12,14 @@ import pytest
 
 from hand_puppet_nodes.devices.leap_bindings import import_leap, stream_bindings
 from hand_puppet_nodes.devices.leap_socket import stream_socket
-from hand_puppet_nodes.devices.link import Link
+from hand_puppet_nodes.devices.link import Link, Viewer
 from hand_puppet_nodes.devices.playback import play_recording
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.hands.frame import HandFrame
 from tests.support.data import recording, service_frames
 from tests.support.graph import until
 from tests.support.hands import hand
-from tests.support.leap_module import EventType, TrackingMode, leap_module
+from tests.support.leap_module import EventType, TrackingMode, cffi_module, leap_module
 from tests.support.leap_service import LeapService
 
 TAKE = "orion_three_hands.json"
@@ -137,6 +137,23 @@ def test_the_bindings_survive_unknown_events_and_a_restart_of_the_service(monkey
     assert 19.9e6 < min(ages) < 1e9
     assert leap.modes == [TrackingMode.ScreenTop] * 2
     assert not leap.open_connections
+
+
+def test_the_camera_is_asked_for_images_only_while_they_are_wanted(monkeypatch):
+    left, right, images = [b"\1\2\3", b"\4\5\6"], [b"abc", b"def"], []
+    leap = leap_module([EventType.Connection, service_frames(TAKE)[0]], (left, right))
+    monkeypatch.setitem(sys.modules, "leap", leap)
+    monkeypatch.setitem(sys.modules, "leapc_cffi", cffi_module())
+    viewer = Viewer(images.append)
+    with running(partial(stream_bindings, mount="headset", viewer=viewer)) as heard:
+        until(lambda: heard.frames)
+        assert not leap.policy
+        viewer.wanted.set()
+        until(lambda: len(images) > 2, seconds=9)  # less than the bindings' own wait for an answer
+        viewer.wanted.clear()
+        until(lambda: not leap.policy)
+    assert all(image.pixels.tolist() == [[1, 2, 3], [4, 5, 6]] for image in images)
+    assert np.diff([image.stamp for image in images]).min() > 0.03e9
 
 
 @pytest.mark.parametrize(

@@ -26,6 +26,20 @@ def test_the_source_chooses_the_driver(source, drivers):
     assert live(source=source).keys() & (STAGES | DRIVERS) == STAGES | drivers
 
 
+@pytest.mark.parametrize(
+    ("name", "arguments", "mode"),
+    [
+        *(("live", {}, None), ("replay", {}, None), ("live", {"mode": "pose"}, "pose")),
+        *(("posing", {}, "pose"), ("vr", {}, "pose"), ("vr", {"mode": "perform"}, "perform")),
+    ],
+)
+def test_a_mode_wins_over_the_parameter_file_only_if_it_is_asked_for(name, arguments, mode):
+    nodes = read_launch_file(find_launch_file(name), arguments)
+    (recorder,) = [node for node in nodes if node.name == "keyframe_recorder"]
+    assert dict(recorder.parameters[1:]).get("mode") == mode
+    assert ("hmd_driver" in [node.name for node in nodes]) == (name == "vr")
+
+
 def test_an_outside_driver_replaces_the_source():
     nodes = live(source="leap", driver="glove")
     assert nodes.keys() & DRIVERS == {"hand_driver"}

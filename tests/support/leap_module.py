@@ -1,12 +1,16 @@
 """A stand-in for Ultraleap's `leap` bindings, with their names, errors and reused memory."""
 
+import ctypes
 import enum
 import time
 from collections import deque
 from types import ModuleType
 from types import SimpleNamespace as Fields
 
-EventType = enum.Enum("EventType", "Connection ConnectionLost Device DeviceLost Tracking Policy")
+EventType = enum.Enum(
+    "EventType", "Connection ConnectionLost Device DeviceLost Tracking Policy Image"
+)
+PolicyFlag = enum.Enum("PolicyFlag", {"Images": 2})
 TrackingMode = enum.Enum("TrackingMode", "Desktop HMD ScreenTop Unknown", start=0)
 HandType = enum.Enum("HandType", "Left Right", start=0)
 
@@ -27,10 +31,30 @@ def now():
     return time.monotonic_ns() // 1000 - 777_000_000  # the library's clock is its own
 
 
-def leap_module(events):
-    """`events` are event types, exceptions, and frames with full bones as the service has them."""
+def cffi_module():
+    module = ModuleType("leapc_cffi")
+    module.ffi = Fields(buffer=lambda at, size: (ctypes.c_char * size).from_address(at))
+    return module
+
+
+def leap_module(events, pictures=None):
+    """`events` are event types, exceptions, and frames with full bones as the service has them.
+
+    `pictures` are the two cameras' rows of bytes, which follow for as long as they are asked for.
+    """
     module, waiting, lent = ModuleType("leap"), deque(events), []
     module.modes, module.open_connections = [], set()
+    module.policy, module.enums = set(), Fields(PolicyFlag=PolicyFlag)
+    memory = ctypes.create_string_buffer(4096)
+
+    def images():
+        content = b"".join(row for picture in pictures for row in picture)
+        memory.raw = bytes(16) + content
+        shape = Fields(height=len(pictures[0]), width=len(pictures[0][0]), bpp=1)
+        return [
+            Fields(c_data=Fields(properties=shape, data=ctypes.addressof(memory), offset=16 + at))
+            for at in (0, len(content) // 2)
+        ]
 
     def vector(values):
         lent.append(Fields(**dict(zip("xyz", values, strict=True))))
@@ -55,6 +79,14 @@ def leap_module(events):
         )
 
     class Connection:
+        def __init__(self, *, response_timeout=10):
+            self._response_timeout = response_timeout
+
+        def set_policy_flags(self, flags_to_set=None, flags_to_clear=None):
+            module.policy = module.policy - {*(flags_to_clear or ())} | {*(flags_to_set or ())}
+            time.sleep(self._response_timeout)  # nothing polls meanwhile
+            raise LeapTimeoutError
+
         def connect(self, *, auto_poll=True, timeout=10):
             assert not auto_poll, "poll() is refused beside the polling thread"
             if self in module.open_connections:
@@ -70,6 +102,10 @@ def leap_module(events):
         def poll(self, timeout=None):
             while lent:
                 vars(lent.pop()).update(x=9e9, y=9e9, z=9e9)
+            ctypes.memset(memory, 0, len(memory))
+            if not waiting and pictures and PolicyFlag.Images in module.policy:
+                time.sleep(0.005)
+                return Fields(type=EventType.Image, image=images())
             if not waiting:
                 time.sleep(timeout)
                 raise LeapTimeoutError

@@ -14,8 +14,9 @@ from hand_puppet_nodes.bags.reader import decoded
 from hand_puppet_nodes.errors import PuppetError, listing
 from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.hands.frame import HandFrame, Stamper
+from hand_puppet_nodes.hands.wearing import Wearer
 from hand_puppet_nodes.marionette.mapper import View
-from hand_puppet_nodes.messages.topics import RAW_HANDS, SETTINGS, VIEW
+from hand_puppet_nodes.messages.topics import HEAD, RAW_HANDS, SETTINGS, VIEW
 
 _JITTER = SECOND // 10
 
@@ -50,9 +51,10 @@ class Performance:
         """For the offline commands. A malformed message is passed over, as the graph does."""
         yield from self.opening
         views = self.bag.on(self.prefix + VIEW.name, VIEW.ros_type)
-        stamper = Stamper()
+        heads = self.bag.on(self.prefix + HEAD.name, HEAD.ros_type)
+        stamper, wearer = Stamper(), Wearer()
         for _, item in heapq.merge(
-            self.cues(SECOND // 4), timed(self.bag, views, self.hands), key=itemgetter(0)
+            self.cues(SECOND // 4), timed(self.bag, [*views, *heads], self.hands), key=itemgetter(0)
         ):
             if isinstance(item, Cue):
                 yield item
@@ -61,7 +63,11 @@ class Performance:
                 if item.channel in views:
                     yield decoded(VIEW, item.data)
                     continue
-                yield stamper.stamped(decoded(RAW_HANDS, item.data), item.time)
+                if item.channel in heads:
+                    frames = wearer.hear_head(decoded(HEAD, item.data))
+                else:
+                    frames = wearer.hear_hands(decoded(RAW_HANDS, item.data))
+                yield from (stamper.stamped(frame, item.time) for frame in frames)
 
     def cues(self, lead: int) -> list[tuple[int, Cue | Entry]]:
         """Early, to be in place when their frame comes, but not before its run has begun."""

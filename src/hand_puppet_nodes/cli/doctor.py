@@ -30,6 +30,7 @@ def doctor(
     """Check the installation, and say why a device is silent."""
     from hand_puppet_nodes.devices.leap_bindings import stream_bindings
     from hand_puppet_nodes.devices.leap_socket import stream_socket
+    from hand_puppet_nodes.devices.openvr_stream import stream_openvr
     from hand_puppet_nodes.devices.settings import check_url
 
     check_url(leap_url)
@@ -41,6 +42,7 @@ def doctor(
         "calibration": _calibration,
         "leap": partial(_device, partial(stream_bindings, mount=None)),
         "leap_ws": partial(_device, partial(stream_socket, url=leap_url, mount=None)),
+        "openvr": partial(_device, stream_openvr),
     }
     report = {}
     for name, check in checks.items():

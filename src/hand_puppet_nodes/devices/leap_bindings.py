@@ -2,9 +2,12 @@
 
 import importlib
 import time
+from contextlib import suppress
 from typing import Any
 
-from hand_puppet_nodes.devices.link import RETRY_SECONDS, Link
+import numpy as np
+
+from hand_puppet_nodes.devices.link import RETRY_SECONDS, Link, Viewer
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.leap_frames import (
     LeapFinger,
@@ -13,10 +16,13 @@ from hand_puppet_nodes.formats.leap_frames import (
     to_hand_frame,
     warm_up,
 )
+from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.geometry.vectors import Vec
+from hand_puppet_nodes.hands.room import Infrared
 
 _MODES = {"desktop": "Desktop", "headset": "HMD", "screentop": "ScreenTop"}
 _POLL_SECONDS, _SILENCE = 0.1, 2.0
+_IMAGE_PERIOD = SECOND // 32
 _NO_SERVICE = "Ultraleap's tracking service is not running; start it"
 _NO_CAMERA = "The service is running, but no frames come; check that the camera is plugged in"
 
@@ -41,38 +47,43 @@ def import_leap() -> Any:
     return leap
 
 
-def stream_bindings(link: Link, mount: str | None) -> None:
+def stream_bindings(link: Link, mount: str | None, viewer: Viewer | None = None) -> None:
     """With no `mount`, the service's tracking mode is left as it is."""
     warm_up()
     while True:
         try:
-            _connect(link, import_leap(), mount)
+            _connect(link, import_leap(), mount, viewer)
         except PuppetError as error:
             link.report(False, str(error))
         if link.stopping.wait(RETRY_SECONDS):
             return
 
 
-def _connect(link: Link, leap: Any, mount: str | None) -> None:
+def _connect(link: Link, leap: Any, mount: str | None, viewer: Viewer | None) -> None:
     try:
-        connection = leap.Connection()
+        connection = leap.Connection(response_timeout=0)  # only `poll` could hear a response
         try:
             # The bindings' own polling thread dies on an event type that they do not know.
             connection.connect(auto_poll=False)
-            _poll(link, leap, connection, mount)
+            _poll(link, leap, connection, mount, viewer)
         finally:
             connection.disconnect()
     except leap.LeapError as error:
         raise PuppetError(f"{_NO_SERVICE} ({type(error).__name__})") from error
 
 
-def _poll(link: Link, leap: Any, connection: Any, mount: str | None) -> None:
+def _poll(link: Link, leap: Any, connection: Any, mount: str | None, viewer: Viewer | None) -> None:
     connected, heard = False, time.monotonic()
+    filming, shown = False, 0
     while not link.stopping.is_set():
         if time.monotonic() - heard > _SILENCE:
             if not connected:
                 raise PuppetError(_NO_SERVICE)
             link.report(False, _NO_CAMERA)
+        if connected and viewer and filming != viewer.wanted.is_set():
+            filming, images = not filming, [leap.enums.PolicyFlag.Images]
+            with suppress(leap.LeapError):  # the request is sent, and its wait times out
+                connection.set_policy_flags(images if filming else [], [] if filming else images)
         try:
             event = connection.poll(_POLL_SECONDS)
         except (leap.LeapError, KeyError, ValueError):
@@ -83,6 +94,10 @@ def _poll(link: Link, leap: Any, connection: Any, mount: str | None) -> None:
             stamp = time.monotonic_ns() - 1000 * (leap.get_now() - event.timestamp)
             link.send(to_hand_frame(_copied(event), stamp, mount or "desktop"))
             link.report(True, "Tracking")
+        elif viewer and filming and event.type == leap.EventType.Image:
+            if (now := time.monotonic_ns()) - shown >= _IMAGE_PERIOD:
+                shown = now
+                _show(viewer, event.image[0].c_data, now)
         elif event.type in (leap.EventType.Connection, leap.EventType.Device):
             connected = True
             if mount:
@@ -116,6 +131,14 @@ def _copied(event: Any) -> LeapFrame:
             finger = LeapFinger(digit.finger_id, hand.id, tip, kind, False, carp, mcp, pip, dip)
             frame.pointables.append(finger)
     return frame
+
+
+def _show(viewer: Viewer, image: Any, stamp: int) -> None:
+    """A copy, for the same reason. The bindings give an image only as the library's structure."""
+    ffi, shape = importlib.import_module("leapc_cffi").ffi, image.properties
+    if image.data and shape.bpp == 1 and (size := shape.height * shape.width):
+        pixels = np.frombuffer(ffi.buffer(image.data, image.offset + size), np.uint8)
+        viewer.show(Infrared(stamp, pixels[image.offset :].reshape(shape.height, -1).copy()))
 
 
 def _point(vector: Any) -> Vec:

@@ -8,6 +8,7 @@ from itertools import count
 
 from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.hands.frame import HandFrame
+from hand_puppet_nodes.hands.room import Infrared
 
 RETRY_SECONDS = 1.0
 
@@ -17,6 +18,14 @@ class Link:
     send: Callable[[HandFrame], None]  # stamped by time.monotonic_ns()
     report: Callable[[bool, str], None]  # whether it is working, and what to tell the user
     stopping: threading.Event = field(default_factory=threading.Event)
+
+
+@dataclass(frozen=True)
+class Viewer:
+    """Of a camera's images, which the device is asked for only while they are wanted."""
+
+    show: Callable[[Infrared], None]
+    wanted: threading.Event = field(default_factory=threading.Event)
 
 
 Source = Callable[[Link], None]  # runs until the link is stopping

@@ -1,4 +1,4 @@
-"""The Leap driver's settings."""
+"""The drivers' settings."""
 
 from dataclasses import dataclass
 from urllib.parse import urlsplit
@@ -19,6 +19,9 @@ class LeapSettings(Settings):
     )
     url: str = setting(DEFAULT_URL, "The WebSocket's address.", fixed=True)
     mount: str = setting("desktop", "How the Leap is placed.", among=MOUNTS, fixed=True)
+    infrared: bool = setting(
+        False, "Publish the bindings' camera image while anyone subscribes.", fixed=True
+    )
     loop: bool = setting(True, "Play a recording again and again.", fixed=True)
     wait_for_pose: bool = setting(
         False, "Begin a recording once the graph publishes a pose.", fixed=True
@@ -26,6 +29,12 @@ class LeapSettings(Settings):
 
     def __post_init__(self) -> None:
         check_url(self.url)
+
+
+@dataclass(frozen=True)
+class HmdSettings(Settings):
+    rate: float = setting(90.0, "Readings a second.", within=(10, 250), fixed=True)
+    hands: bool = setting(True, "Publish the hands of controllers that track fingers.")
 
 
 def check_url(url: str) -> None:

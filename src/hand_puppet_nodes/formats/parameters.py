@@ -13,8 +13,9 @@ _MARKER = "ros__parameters"
 _DEEPEST = 8
 
 NODE_NAMES = (
-    *("demo_driver", "leap_driver", "hand_identifier", "puppet_mapper", "balance_controller"),
-    *("grabber", "ik_solver", "renderer", "keyframe_recorder", "bag_recorder", "bag_player"),
+    *("demo_driver", "leap_driver", "hmd_driver", "hand_identifier", "puppet_mapper", "grabber"),
+    *("balance_controller", "ik_solver", "renderer", "keyframe_recorder"),
+    *("bag_recorder", "bag_player"),
 )
 
 

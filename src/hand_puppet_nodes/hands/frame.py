@@ -6,6 +6,8 @@ from enum import IntEnum
 import numpy as np
 
 from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.geometry.quaternions import Quat
+from hand_puppet_nodes.geometry.vectors import Vec
 
 PALM, WRIST = 0, 1
 KNUCKLES = (3, 7, 12, 17, 22)
@@ -19,8 +21,10 @@ THUMB, INDEX, MIDDLE = 0, 1, 2
 MOST_HANDS = 16  # in one frame
 MOST_TIPS = 16  # unlabelled, on one hand
 FARTHEST = 1000.0  # metres; a coordinate beyond it is garbage
-WORLD = "world"
+WORLD, HEAD = "world", "head"
 GRACE = 0.25  # seconds for which a lost hand may be a dropout and not an exit
+
+Place = tuple[Vec, Quat]
 
 
 class Side(IntEnum):
@@ -66,6 +70,7 @@ class HandFrame:
     stamp: int
     frame_id: str
     hands: tuple[Hand, ...] = ()
+    head: Place | None = None  # in the room at this stamp, if it is tracked; not in the message
 
 
 class Stamper:

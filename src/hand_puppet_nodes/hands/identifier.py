@@ -10,9 +10,9 @@ from hand_puppet_nodes.geometry.quaternions import IDENTITY
 from hand_puppet_nodes.geometry.vectors import ZERO, length, vec
 from hand_puppet_nodes.hands.flexion import DEFAULT_RANGES, Calibration
 from hand_puppet_nodes.hands.follower import Follower
-from hand_puppet_nodes.hands.frame import GRACE, PALM, WORLD, Hand, HandFrame, Side
+from hand_puppet_nodes.hands.frame import GRACE, HEAD, PALM, WORLD, Hand, HandFrame, Place, Side
 from hand_puppet_nodes.hands.model import carried, synthetic_hand
-from hand_puppet_nodes.hands.mounts import DESK, centre_of, parse_mounts
+from hand_puppet_nodes.hands.mounts import DESK, centre_of, parse_head_mount, parse_mounts, worn
 from hand_puppet_nodes.hands.reading import HandReader, Reading
 from hand_puppet_nodes.hands.settings import IdentifierSettings
 from hand_puppet_nodes.hands.silence import Silence
@@ -26,6 +26,7 @@ class _Source:
     heard: int
     reader: HandReader = field(default_factory=HandReader)
     readings: list[Reading] = field(default_factory=list)
+    head: Place | None = None
 
 
 class HandIdentifier:
@@ -43,6 +44,7 @@ class HandIdentifier:
 
     def configure(self, settings: IdentifierSettings, calibration: Calibration) -> None:
         self._settings, self._mounts = settings, parse_mounts(settings.mounts)
+        self._head_mount = parse_head_mount(settings.head_mount)
         self._centres = {name: centre_of(name, mount) for name, mount in self._mounts.items()}
         self._ranges = {
             side: np.array(calibration.get(side, DEFAULT_RANGES)[settings.flexion_measure])
@@ -90,7 +92,7 @@ class HandIdentifier:
         source = self._sources.get(frame.frame_id) or _Source(now)
         method = (settings.labelling == "greedy", settings.flexion_measure == "angle", self._ranges)
         source.readings = source.reader.read(frame.hands, (now - source.heard) / SECOND, *method)
-        source.heard, self._sources[frame.frame_id] = now, source
+        source.heard, source.head, self._sources[frame.frame_id] = now, frame.head, source
 
     def _follow(self, side: Side, fresh_source: str) -> Hand | None:
         candidates = [
@@ -102,8 +104,7 @@ class HandIdentifier:
         if not candidates:
             return None
         name, reading = candidates[0] if len(candidates) == 1 else min(candidates, key=self._doubt)
-        sensor = name if name in self._mounts else DESK
-        key, mount = (name, reading.hand.id), self._mounts[sensor]
+        key, (mount, centre) = (name, reading.hand.id), self._mount(name)
         follower = self._followers.get(side)
         if follower and follower.key != key:
             palm = vec(carried(reading.hand.joints, mount)[PALM])
@@ -118,10 +119,15 @@ class HandIdentifier:
         if follower is None:
             follower = self._followers[side] = Follower(key, self._clock.elapsed, self._settings)
         self.tips[side] = reading.tips
-        self._latest[side] = follower.step(
-            reading, mount, self._centres[sensor], self._clock.elapsed
-        )
+        self._latest[side] = follower.step(reading, mount, centre, self._clock.elapsed)
         return self._latest[side]
+
+    def _mount(self, name: str) -> tuple[Floats, Floats]:
+        """And the middle of its view."""
+        if name == HEAD and (head := self._sources[name].head):
+            return worn(head, self._head_mount), self._centres[WORLD]
+        sensor = name if name in self._mounts else DESK
+        return self._mounts[sensor], self._centres[sensor]
 
     def _doubt(self, candidate: tuple[str, Reading]) -> float:
         """Ghosts are reflections and background objects: farther off than the real hand."""

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from hand_puppet_nodes.hands.flexion import MEASURES
-from hand_puppet_nodes.hands.mounts import DEFAULT_MOUNTS, parse_mounts
+from hand_puppet_nodes.hands.mounts import DEFAULT_MOUNTS, parse_head_mount, parse_mounts
 from hand_puppet_nodes.settings import Settings, setting
 
 
@@ -38,9 +38,14 @@ class IdentifierSettings(Settings):
     mounts: tuple[str, ...] = setting(
         DEFAULT_MOUNTS, "Sensors in the world: `frame_id x y z roll pitch yaw`, metres and radians."
     )
+    head_mount: str = setting(
+        "0.08 0 0 0 0 0",
+        "A sensor on a tracked head, from between the eyes: `x y z roll pitch yaw`.",
+    )
     calibration_file: str = setting(
         "", "Where finger calibration is kept; empty for the user's configuration folder."
     )
 
     def __post_init__(self) -> None:
         parse_mounts(self.mounts)
+        parse_head_mount(self.head_mount)

@@ -1,23 +1,34 @@
-"""hands to grabs, while posing."""
+"""hands, controllers and the gamepad to grabs, while posing; the gamepad also moves the view."""
 
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
+from dataclasses import replace
+from functools import partial
 
 from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.files import user_path
+from hand_puppet_nodes.formats.gamepad_file import read_bindings
 from hand_puppet_nodes.graph.node import PuppetNode
+from hand_puppet_nodes.graph.requests import Requests
 from hand_puppet_nodes.hands.frame import HandFrame, Side
+from hand_puppet_nodes.hands.room import Navigation, Room, Tracked
 from hand_puppet_nodes.marionette.mapper import View
+from hand_puppet_nodes.messages import topics
 from hand_puppet_nodes.messages.diagnostics import Level
 from hand_puppet_nodes.messages.joy import Joy
-from hand_puppet_nodes.messages.topics import GRABS, HANDS, JOY, POINTERS, POSE, RIG, TIMELINE, VIEW
+from hand_puppet_nodes.posing.gamepad.pad import Pad
+from hand_puppet_nodes.posing.gamepad.remote import Call, Remote
+from hand_puppet_nodes.posing.gamepad.steering import CLIENT, Steering, navigation
 from hand_puppet_nodes.posing.grab import Grab
 from hand_puppet_nodes.posing.grabbing.grabber import Grabber
+from hand_puppet_nodes.posing.grabbing.holder import CLIENTS
 from hand_puppet_nodes.posing.grabbing.settings import GrabberSettings
 from hand_puppet_nodes.posing.state import TimelineState
 from hand_puppet_nodes.rig.rig import Rig
-from hand_puppet_nodes.rig.skeleton import Pose
 
-_POINTERS_RATE = 30
+_TICK = 1 / 30  # counted, not timed, so that a stall of this whole process is not taken for silence
+_TRIGGER, _SQUEEZE = 0, 1
+_TIP_ACTIONS = {"grab_left": Side.LEFT, "grab_right": Side.RIGHT, "grab": Side.UNKNOWN}
 
 
 class GrabberNode(PuppetNode[GrabberSettings]):
@@ -25,79 +36,149 @@ class GrabberNode(PuppetNode[GrabberSettings]):
 
     def set_up(self) -> None:
         self._stage: Grabber | None = None
+        self._posing: Grabber | None = None  # the stage, while the timeline has the character
+        self._while_posing = ExitStack()
         self._view: View | None = None
-        self._stop_showing: Callable[[], None] | None = None
+        self._room = Room()
         self._shown = False  # whether the last pointers had any hand
-        self._buttons: set[Side] = set()
-        self._grabs, self._pointers = self.outlet(GRABS), self.outlet(POINTERS)
-        self.listen(RIG, self._take_rig)
-        self.listen(TIMELINE, self._follow_timeline)
-        self.listen(VIEW, self._look)
-        self.listen(JOY, self._hear_buttons)
-        self.listen(POSE, self._see, lambda: self._posing)
-        self.listen(HANDS, self._step, lambda: self._posing)
+        self._pad, self._steering = Pad(read_bindings()), Steering()
+        self._remote: Remote | None = None
+        self._stop_pad: Callable[[], None] | None = None
+        self._held: set[str] = set()
+        self._moving = Navigation()
+        self.apply(self.settings)
+        self._requests = Requests(self, self.complain)
+        self._grabs, self._pointers = self.outlet(topics.GRABS), self.outlet(topics.POINTERS)
+        self._navigation = self.outlet(topics.NAVIGATION)
+        self.listen(topics.RIG, self._take_rig)
+        self.listen(topics.TIMELINE, self._follow_timeline)
+        self.listen(topics.VIEW, self._look)
+        self.listen(topics.ROOM, self._move_room)
+        self.listen(topics.JOY, self._hear_pad)
         self.verb("press", self._press)
         self.verb("release", self._release)
 
     def apply(self, settings: GrabberSettings) -> None:
+        path = user_path(settings.gamepad_file, "file") if settings.gamepad_file else None
+        if path or self.settings.gamepad_file:
+            self._pad.bindings = read_bindings(path)
         if self._stage:
             self._send(self._stage.configure(settings))
 
     def state(self) -> tuple[Level, str]:
         if self._stage is None:
             return Level.WARN, "Waiting for the rig"
-        return Level.OK, "Hands can grab" if self._posing else "Not posing"
+        return Level.OK, "Ready to grab" if self._posing else "Not posing"
 
     def stop(self) -> None:
-        if self._stage:
-            self._send(self._stage.restart())
-            self._show()
-
-    @property
-    def _posing(self) -> Grabber | None:
-        return self._stage if self._stop_showing else None
+        if stage := self._posing:
+            self._posing = None
+            self._while_posing.close()
+            self._send(stage.restart() + self._steering.drop())
+            self._watch(stage)
 
     def _take_rig(self, rig: Rig) -> None:
         if self._stage:
-            self._send(self._stage.change_rig(rig))
+            self._send(self._stage.change_rig(rig) + self._steering.drop())
         else:
             self._stage = Grabber(rig, self.settings)
+            self._catch_up()
 
     def _follow_timeline(self, timeline: TimelineState) -> None:
-        if timeline.on_stage and not self._stop_showing:
-            self._stop_showing = self.every(1 / _POINTERS_RATE, self._show)
-        elif self._stop_showing and not timeline.on_stage:
-            self._stop_showing()
-            self._stop_showing = None
-            self.stop()
+        if self._remote is None:
+            self._remote = Remote(timeline)
+            if {held.client for held in timeline.held} & {CLIENT, *CLIENTS.values()}:
+                self._call([Call("timeline/pause")])  # keys what was held when this node was killed
+        self._remote.state = timeline
+        self._catch_up()
 
     def _look(self, view: View) -> None:
         self._view = view
+        self._catch_up()
 
-    def _see(self, pose: Pose) -> None:
-        if stage := self._posing:
-            stage.see(pose)
+    def _move_room(self, room: Room) -> None:
+        self._room = room
+        self._catch_up()
 
-    def _step(self, frame: HandFrame) -> None:
-        if stage := self._posing:
-            if self._view:
-                stage.camera = self._view.rotation
-            self._send(stage.step(frame))
-            self.count_frame(frame.stamp)
+    def _catch_up(self) -> None:
+        if (stage := self._stage) is None:
+            return
+        stage.scene.room = self._room
+        if self._view:
+            stage.scene.camera = self._view.rotation
+        if not (self._remote and self._remote.state.on_stage):
+            self.stop()
+        elif self._posing is None:
+            self._begin_posing(stage)
 
-    def _hear_buttons(self, joy: Joy) -> None:
-        numbers = {
-            Side.LEFT: self.settings.left_button,
-            Side.RIGHT: self.settings.right_button,
-            Side.UNKNOWN: self.settings.either_button,
-        }
-        before, self._buttons = self._buttons, {s for s, n in numbers.items() if joy.pressed(n)}
-        if stage := self._posing:
-            for button in before - self._buttons:
-                self._send(stage.release(button))
-            for button in sorted(self._buttons - before, reverse=True):  # either hand's comes last
-                with suppress(PuppetError):  # there was nothing to grab
-                    self._send(stage.press(button))
+    def _begin_posing(self, stage: Grabber) -> None:
+        """Only now does it subscribe to any stream, so that it costs a performance nothing."""
+        self._posing, stage.scene.pose, stack = stage, None, self._while_posing
+        stack.callback(self.every(_TICK, partial(self._watch, stage)))
+        stack.callback(self.listen(topics.POSE, stage.scene.see).close)
+        stack.callback(self.listen(topics.HANDS, partial(self._step, stage)).close)
+        for side, (poses, joys) in topics.CONTROLLERS.items():
+            stack.callback(self.listen(poses, partial(self._move_controller, stage, side)).close)
+            stack.callback(self.listen(joys, partial(self._hear_controller, stage, side)).close)
+
+    def _step(self, stage: Grabber, frame: HandFrame) -> None:
+        self._send(stage.step(frame))
+        self.count_frame(frame.stamp)
+
+    def _move_controller(self, stage: Grabber, side: Side, tip: Tracked) -> None:
+        self._send(
+            stage.move_controller(side, tip if tip.stamp else replace(tip, stamp=self.now()))
+        )
+
+    def _hear_controller(self, stage: Grabber, side: Side, joy: Joy) -> None:
+        squeezed = self.settings.squeeze and joy.pressed(_SQUEEZE)
+        self._send(stage.pull_trigger(side, joy.pressed(_TRIGGER) or squeezed))
+
+    def _watch(self, stage: Grabber) -> None:
+        self._send(stage.watch(_TICK))
+        pointers = stage.pointers()
+        if pointers.hands or self._shown:
+            self._pointers.send(pointers)
+        self._shown = bool(pointers.hands)
+
+    def _hear_pad(self, joy: Joy) -> None:
+        pressed = self._pad.hear(joy.axes, joy.buttons)
+        self._release_tips()
+        if "recentre" in pressed:
+            self._recentre()
+        if (stage := self._posing) and self._remote:
+            for action in pressed:
+                self._call(self._remote.press(action, stage.scene.rig))
+                if action in _TIP_ACTIONS:
+                    with suppress(PuppetError):  # there was nothing to grab
+                        self._send(stage.press(_TIP_ACTIONS[action]))
+        if not self._pad.at_rest and self._stop_pad is None:
+            self._stop_pad = self.every(_TICK, self._follow_pad)
+
+    def _follow_pad(self) -> None:
+        (pad := self._pad).watch(_TICK)
+        self._release_tips()
+        before, self._moving = self._moving, navigation(pad)
+        if {before, self._moving} != {Navigation()}:
+            self._navigation.send(self._moving)
+        if (stage := self._posing) and (remote := self._remote):
+            joint = remote.joint(stage.scene.rig)
+            self._send(self._steering.step(pad, stage.scene, joint, self.now(), _TICK))
+            self._call(remote.scrub(pad.amount("scrub_on", "scrub_back"), _TICK))
+        if pad.at_rest and self._stop_pad:
+            self._stop_pad()
+            self._stop_pad = None
+
+    def _recentre(self) -> None:
+        for name in ("renderer", "hmd_driver"):
+            if (name, self.get_namespace()) in self.get_node_names_and_namespaces():
+                self._requests.trigger(f"{name}/recentre")
+
+    def _release_tips(self) -> None:
+        before, self._held = self._held, self._pad.held
+        if self._posing:
+            for action in (before - self._held) & _TIP_ACTIONS.keys():
+                self._send(self._posing.release(_TIP_ACTIONS[action]))
 
     def _press(self) -> str:
         if (stage := self._posing) is None:
@@ -113,9 +194,9 @@ class GrabberNode(PuppetNode[GrabberSettings]):
         for grab in grabs:
             self._grabs.send(grab)
 
-    def _show(self) -> None:
-        if self._stage:
-            pointers = self._stage.pointers()
-            if pointers.hands or self._shown:
-                self._pointers.send(pointers)
-            self._shown = bool(pointers.hands)
+    def _call(self, calls: list[Call]) -> None:
+        for service, arguments in calls:
+            if arguments is None:
+                self._requests.trigger(f"keyframe_recorder/{service}")
+            else:
+                self._requests.call(f"keyframe_recorder/{service}", arguments)

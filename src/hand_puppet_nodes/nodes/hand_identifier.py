@@ -10,6 +10,7 @@ from hand_puppet_nodes.formats.calibration import (
     write_calibration,
 )
 from hand_puppet_nodes.geometry.clock import SECOND
+from hand_puppet_nodes.graph.raw_hands import listen_to_raw_hands
 from hand_puppet_nodes.graph.stage import StageNode
 from hand_puppet_nodes.hands.calibration import CalibrationSession, Progress
 from hand_puppet_nodes.hands.frame import GRACE, HandFrame, Stamper
@@ -17,7 +18,7 @@ from hand_puppet_nodes.hands.identifier import HandIdentifier
 from hand_puppet_nodes.hands.settings import IdentifierSettings
 from hand_puppet_nodes.hands.silence import IDLE_RATE
 from hand_puppet_nodes.messages.diagnostics import Level
-from hand_puppet_nodes.messages.topics import CALIBRATION, HANDS, RAW_HANDS
+from hand_puppet_nodes.messages.topics import CALIBRATION, HANDS
 
 
 class HandIdentifierNode(StageNode[IdentifierSettings]):
@@ -33,7 +34,7 @@ class HandIdentifierNode(StageNode[IdentifierSettings]):
         self._show(Progress("idle"))
         self._heard: tuple[int, int] | None = None  # the latest stamp, and when it came
         self._silent_ticks, self._seen, self._stamper = 0, "", Stamper()
-        self.listen(RAW_HANDS, self._receive)
+        listen_to_raw_hands(self, self._receive)
         self.every(1 / IDLE_RATE, self._watch)
         self.verb("calibrate", self._begin_calibration)
         self.verb("cancel_calibration", self._cancel_calibration)

@@ -1,5 +1,7 @@
 """Hands from a Leap: its bindings, its WebSocket, a recording or a bag."""
 
+import time
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -7,13 +9,16 @@ from typing import TYPE_CHECKING
 from hand_puppet_nodes.bags.bag import is_bag
 from hand_puppet_nodes.devices.leap_bindings import stream_bindings
 from hand_puppet_nodes.devices.leap_socket import stream_socket
+from hand_puppet_nodes.devices.link import Viewer
 from hand_puppet_nodes.devices.playback import play_recording
 from hand_puppet_nodes.devices.settings import LeapSettings
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import user_path
 from hand_puppet_nodes.formats.leap_recording import read_recording
 from hand_puppet_nodes.graph.driver import DriverNode
+from hand_puppet_nodes.hands.room import Infrared
 from hand_puppet_nodes.messages.diagnostics import Level
+from hand_puppet_nodes.messages.topics import INFRARED
 
 if TYPE_CHECKING:
     from hand_puppet_nodes.graph.bag_playback import BagPlayback
@@ -26,7 +31,8 @@ class LeapDriverNode(DriverNode[LeapSettings]):
         settings = self.settings
         self._bag: BagPlayback | None = None
         if settings.source == "leap":
-            self.drive(partial(stream_bindings, mount=settings.mount), False)
+            viewer = self._film() if settings.infrared else None
+            self.drive(partial(stream_bindings, mount=settings.mount, viewer=viewer), False)
         elif settings.source == "leap_ws":
             self.drive(partial(stream_socket, url=settings.url, mount=settings.mount), False)
         elif is_bag(path := user_path(settings.source, "source")):
@@ -51,6 +57,19 @@ class LeapDriverNode(DriverNode[LeapSettings]):
     def stop(self) -> None:
         if self._bag is None:
             super().stop()
+
+    def _film(self) -> Viewer:
+        def send(image: Infrared) -> None:
+            images.send(
+                replace(image, stamp=max(self.now() - time.monotonic_ns() + image.stamp, 0))
+            )
+
+        images, viewer = (
+            self.outlet(INFRARED),
+            Viewer(lambda image: self.post(partial(send, image))),
+        )
+        self.every(0.25, lambda: viewer.wanted.set() if images.heard else viewer.wanted.clear())
+        return viewer
 
     def _play_bag(self, path: Path) -> None:
         """Here, because a launch file cannot tell a bag's path from a recording's."""

@@ -12,7 +12,7 @@ from hand_puppet_nodes.animation.cues import Cue, Stamp
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import MEGABYTE
 from hand_puppet_nodes.geometry.compiled import Floats
-from hand_puppet_nodes.hands.frame import JOINTS, Hand, HandFrame, Side
+from hand_puppet_nodes.hands.frame import JOINTS, Hand, HandFrame, Place, Side
 from hand_puppet_nodes.rig.skeleton import Pose
 
 T = TypeVar("T")
@@ -22,6 +22,13 @@ _LARGEST_CHUNK = 64 * MEGABYTE
 
 _FingerIds = Annotated[tuple[int, ...], msgspec.Meta(min_length=5, max_length=5)]
 _HandRow = tuple[int, Side, bytes, bytes, float, float, _FingerIds, bytes, tuple[int, ...]]
+
+
+class _FrameRow(msgspec.Struct, array_like=True):
+    stamp: Stamp
+    frame_id: str
+    hands: list[_HandRow]
+    head: Place | None = None  # only in the rows that have one
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +67,7 @@ def _frame_row(frame: HandFrame) -> object:
         )
         for hand in frame.hands
     ]
-    return frame.stamp, frame.frame_id, hands
+    return frame.stamp, frame.frame_id, hands, *([frame.head] if frame.head else [])
 
 
 def _hand(row: _HandRow) -> Hand:
@@ -75,9 +82,9 @@ def _hand(row: _HandRow) -> Hand:
 
 HANDS = Track[HandFrame](
     "hands",
-    list[tuple[Stamp, str, list[_HandRow]]],
+    list[_FrameRow],
     _frame_row,
-    lambda row: HandFrame(row[0], row[1], tuple(map(_hand, row[2]))),
+    lambda row: HandFrame(row.stamp, row.frame_id, tuple(map(_hand, row.hands)), row.head),
     lambda frame: frame.stamp,
 )
 POSES = Track[Pose](

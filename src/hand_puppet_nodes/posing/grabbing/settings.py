@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.settings import Settings, setting
 
-_BUTTONS = (-1, 63)
-
 
 @dataclass(frozen=True)
 class GrabberSettings(Settings):
@@ -18,27 +16,24 @@ class GrabberSettings(Settings):
         0.05, "Metres between them over which it lets go.", within=(0.001, 0.2)
     )
     dropout_time: float = setting(
-        1.5, "Seconds for which a hand that is lost keeps its hold.", within=(0, 60)
+        1.5, "Seconds for which a lost hand or controller keeps its hold.", within=(0, 60)
     )
     span: float = setting(
         0.35, "Metres over a fixed sensor that cover the character's height.", within=(0.05, 5)
     )
     radius: float = setting(
-        0.08, "Metres from a part's surface within which a life-size hand grabs it.", within=(0, 10)
+        0.08,
+        "The room's metres from a part within which a life-size hand grabs it.",
+        within=(0, 10),
     )
     digits: bool = setting(False, "Fingers and toes are parts of their own.")
     hips_turn_scale: float = setting(
         2.5, "Turn of the hips per turn of the hand, past its first 30 degrees.", within=(1, 10)
     )
-    left_button: int = setting(
-        9, "The button on `joy` for the left index tip; 9 is the left shoulder.", within=_BUTTONS
+    squeeze: bool = setting(
+        False, "A controller's squeeze grabs as its trigger does; in WebXR it holds the world."
     )
-    right_button: int = setting(
-        10, "The same for the right; 10 is the right shoulder.", within=_BUTTONS
-    )
-    either_button: int = setting(
-        0, "The same for whichever hand is in view; 0 is A.", within=_BUTTONS
-    )
+    gamepad_file: str = setting("", "A YAML file of gamepad bindings, over the usual ones.")
 
     def __post_init__(self) -> None:
         if self.release_gap <= self.close_gap:

@@ -1,0 +1,148 @@
+"""One connection to SteamVR, read into the room's axes."""
+
+import math
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from hand_puppet_nodes.devices.openvr_actions import (
+    ACTION_SET,
+    AXES,
+    BUTTONS,
+    action,
+    write_manifest,
+)
+from hand_puppet_nodes.geometry.quaternions import from_axes
+from hand_puppet_nodes.geometry.vectors import Vec
+from hand_puppet_nodes.hands.frame import (
+    FARTHEST,
+    JOINTS,
+    KNUCKLES,
+    MIDDLE,
+    PALM,
+    WORLD,
+    Hand,
+    HandFrame,
+    Place,
+    Side,
+    unknown,
+)
+from hand_puppet_nodes.hands.model import carried
+
+_SIDES = (Side.LEFT, Side.RIGHT)  # whose values are OpenVR's controller roles too
+_BONES = 31
+_CONFIDENCES = {1: 0.6, 2: 1.0}  # by skeletal tracking level; 0 is animated from the buttons
+_LEGACY_BITS = (33, 2, None, 32, 7, 1)  # of BUTTONS; its one axis counts as a stick
+_TROUBLES = {100: "calibrating", 101: "calibrating", 201: "out of range", 300: "rotation only"}
+_GOOD = "tracked"
+
+
+@dataclass(frozen=True)
+class Controller:
+    tip: Place | None  # None while it is out of sight
+    axes: list[float]  # in WebXR's xr-standard layout, as are the buttons
+    buttons: list[int]
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class VrFrame(HandFrame):
+    controllers: dict[Side, Controller] = field(default_factory=dict)  # those that are switched on
+
+
+class Session:
+    def __init__(self, openvr: Any, system: Any) -> None:
+        self._vr, self._system, self._input = openvr, system, openvr.VRInput()
+        self._input.setActionManifestPath(str(write_manifest()))
+        self._sets = (openvr.VRActiveActionSet_t * 1)()
+        self._sets[0].ulActionSet = self._input.getActionSetHandle(ACTION_SET)
+        self._actions = {
+            (side, name): self._input.getActionHandle(action(side.name.lower(), name))
+            for side in _SIDES
+            for name in ("tip", "hand", *BUTTONS, *AXES)
+        }
+        self._poses = (openvr.TrackedDevicePose_t * openvr.k_unMaxTrackedDeviceCount)()
+        self._bones, self._event = (openvr.VRBoneTransform_t * _BONES)(), openvr.VREvent_t()
+
+    def is_quitting(self) -> bool:
+        while self._system.pollNextEvent(self._event):
+            if self._event.eventType == self._vr.VREvent_Quit:
+                self._system.acknowledgeQuit_Exiting()
+                return True
+        return False
+
+    def read(self, stamp: int) -> tuple[VrFrame, str]:
+        """With the quality of each device's tracking, in words."""
+        standing, poses = self._vr.TrackingUniverseStanding, self._poses
+        self._system.getDeviceToAbsoluteTrackingPose(standing, 0.0, poses)
+        self._input.updateActionState(self._sets)
+        words, controllers, hands = [f"Headset {_quality(poses[0])}"], {}, []
+        for side in _SIDES:
+            index = self._system.getTrackedDeviceIndexForControllerRole(side.value)
+            if index < len(poses) and poses[index].bDeviceIsConnected:
+                controllers[side] = self._controller(side, index)
+                words.append(f"{side.name.lower()} controller {_quality(poses[index])}")
+            if hand := self._hand(side):
+                hands.append(hand)
+        return VrFrame(stamp, WORLD, tuple(hands), _place(poses[0]), controllers), "; ".join(words)
+
+    def _pose(self, side: Side, name: str) -> Any:
+        handle, standing = self._actions[side, name], self._vr.TrackingUniverseStanding
+        return self._input.getPoseActionDataRelativeToNow(handle, standing, 0.0, 0)
+
+    def _controller(self, side: Side, index: int) -> Controller:
+        tip = self._pose(side, "tip")
+        place = _place(tip.pose if tip.bActive else self._poses[index])
+        buttons = [self._input.getDigitalActionData(self._actions[side, n], 0) for n in BUTTONS]
+        if any(button.bActive for button in buttons):
+            sticks = [self._input.getAnalogActionData(self._actions[side, n], 0) for n in AXES]
+            axes = [value for stick in sticks for value in (stick.x, -stick.y)]
+            return Controller(place, axes, [int(button.bState) for button in buttons])
+        # A kind of controller that has no bindings.
+        _, state = self._system.getControllerState(index)
+        pressed = [0 if bit is None else state.ulButtonPressed >> bit & 1 for bit in _LEGACY_BITS]
+        return Controller(place, [0.0, 0.0, state.rAxis[0].x, -state.rAxis[0].y], pressed)
+
+    def _hand(self, side: Side) -> Hand | None:
+        handle = self._actions[side, "hand"]
+        if not self._input.getSkeletalActionData(handle).bActive:
+            return None
+        try:
+            confidence = _CONFIDENCES.get(self._input.getSkeletalTrackingLevel(handle).value)
+            if not (confidence and (root := _place(self._pose(side, "hand").pose))):
+                return None
+            space = self._vr.VRSkeletalTransformSpace_Model
+            freely = self._vr.VRSkeletalMotionRange_WithoutController
+            self._input.getSkeletalBoneData(handle, space, freely, self._bones)
+        except self._vr.error_code.InputError:  # it has no data yet, or has just gone
+            return None
+        # From the wrist on, its bones are in OpenXR's order.
+        joints = np.array(
+            [_ours(*bone.position.v[:3]) for bone in self._bones[:JOINTS]], np.float32
+        )
+        joints[PALM] = joints[KNUCKLES[MIDDLE] - 1 : KNUCKLES[MIDDLE] + 1].mean(axis=0)
+        if not (abs(joints) < FARTHEST).all():
+            return None
+        placed = carried(joints, np.array((*root[0], *root[1])))
+        return Hand(side.value, side, placed, unknown(4), confidence)
+
+
+def _ours(right: float, up: float, back: float) -> Vec:
+    return (-back, -right, up)
+
+
+def _quality(pose: Any) -> str:
+    if not pose.bDeviceIsConnected:
+        return "not connected"
+    return _TROUBLES.get(pose.eTrackingResult, _GOOD if pose.bPoseIsValid else "not tracked")
+
+
+def _place(pose: Any) -> Place | None:
+    """None unless all is well: otherwise the position is a guess, which would drag what is held."""
+    if _quality(pose) != _GOOD:
+        return None
+    rows = [row[:] for row in pose.mDeviceToAbsoluteTracking.m]
+    _, up, (x, y, z), position = (_ours(*column) for column in zip(*rows, strict=True))
+    if not math.hypot(*position, *up, x, y, z) < FARTHEST:
+        return None
+    return position, from_axes((-x, -y, -z), up)

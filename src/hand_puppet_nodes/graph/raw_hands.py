@@ -1,0 +1,23 @@
+"""Hearing `hands/raw`, with the head's pose on the frames of a sensor that is worn there."""
+
+from collections.abc import Callable
+from typing import Any
+
+from hand_puppet_nodes.graph.node import PuppetNode
+from hand_puppet_nodes.hands.frame import HandFrame
+from hand_puppet_nodes.hands.wearing import Wearer
+from hand_puppet_nodes.messages.topics import HEAD, RAW_HANDS
+
+
+def listen_to_raw_hands(
+    node: PuppetNode[Any],
+    receive: Callable[[HandFrame], None],
+    wanted: Callable[[], object] = lambda: True,
+) -> None:
+    def pass_on(frames: list[HandFrame]) -> None:
+        for frame in frames:
+            receive(frame)
+
+    wearer = Wearer()
+    node.listen(HEAD, lambda head: pass_on(wearer.hear_head(head)))
+    node.listen(RAW_HANDS, lambda frame: pass_on(wearer.hear_hands(frame)), wanted)

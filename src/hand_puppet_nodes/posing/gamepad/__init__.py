@@ -1,0 +1,1 @@
+"""A gamepad that moves the view, the chosen part and the timeline."""

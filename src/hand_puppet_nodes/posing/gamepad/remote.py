@@ -1,0 +1,95 @@
+"""A gamepad's actions as calls to the recorder's services."""
+
+import math
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from hand_puppet_nodes.geometry.vectors import clamp
+from hand_puppet_nodes.posing.state import TimelineState
+from hand_puppet_nodes.rig.rig import Rig
+
+_PLAIN = {
+    **{name: f"timeline/{name}" for name in ("previous_key", "next_key")},
+    **{name: name for name in ("undo", "redo")},
+}
+_PARTS = (  # round the body
+    *("hips", "chest", "head", "leftLowerArm", "leftHand", "leftLowerLeg", "leftFoot"),
+    *("rightFoot", "rightLowerLeg", "rightHand", "rightLowerArm"),
+)
+_SCRUB_SPEED = 2.0  # times real time, or the whole timeline in `_CROSSING` if that is faster
+_CROSSING = 5.0  # seconds
+
+
+class Call(NamedTuple):
+    service: str
+    arguments: Mapping[str, object] | None = None  # None for a Trigger
+
+
+class Remote:
+    """Its `state` runs ahead of the recorder's word, so that quick presses add up."""
+
+    def __init__(self, state: TimelineState) -> None:
+        self.state = state
+        self._cursor: float | None = None  # while scrubbing
+
+    def joint(self, rig: Rig) -> int:
+        """The one that the sticks move."""
+        selected = self.state.selected if self.state.rig == rig.id else []
+        return selected[-1] if selected else rig.roles["hips"]
+
+    def press(self, action: str, rig: Rig) -> list[Call]:
+        state, step = self.state, -1 if action.startswith(("previous", "shorter")) else 1
+        match action:
+            case "previous_frame" | "next_frame":
+                return self._seek(state.frame + step)
+            case "previous_part" | "next_part":
+                return self._choose(rig, step)
+            case "longer" | "shorter":
+                seconds = state.length / state.fps + step
+                return [Call("timeline/length", {"seconds": seconds, "stretch": True})] * (
+                    seconds > 0
+                )
+            case "play":
+                self.state = replace(state, playing=not state.playing)
+                return [Call("timeline/pause" if state.playing else "timeline/play")]
+            case "floor_lock":
+                self.state = replace(state, floor_lock=not state.floor_lock)
+                return [Call("set_parameters_atomically", {"floor_lock": not state.floor_lock})]
+            case "pin":
+                joint = self.joint(rig)
+                return [
+                    Call(
+                        "timeline/pin", {"parts": f"#{joint}", "pinned": joint not in state.pinned}
+                    )
+                ]
+            case "key":
+                return [Call("timeline/key", {})]
+            case "delete_key":
+                return [Call("timeline/delete_keys", {})]
+        return [Call(_PLAIN[action])] if action in _PLAIN else []
+
+    def scrub(self, amount: float, dt: float) -> list[Call]:
+        """The first touch steps one frame, and a light push creeps."""
+        state = self.state
+        if not amount:
+            self._cursor = None
+            return []
+        speed = max(_SCRUB_SPEED * state.fps, state.length / _CROSSING)
+        before = state.frame if self._cursor is None else self._cursor
+        step = math.copysign(1.0, amount) if self._cursor is None else amount**3 * speed * dt
+        self._cursor = clamp(before + step, 0, state.length)
+        return self._seek(round(self._cursor)) if round(self._cursor) != round(before) else []
+
+    def _seek(self, frame: int) -> list[Call]:
+        self.state = replace(self.state, frame=min(max(frame, 0), self.state.length), playing=False)
+        return [Call("timeline/seek", {"frame": self.state.frame})]
+
+    def _choose(self, rig: Rig, step: int) -> list[Call]:
+        joints = [rig.chest if part == "chest" else rig.roles[part] for part in _PARTS]
+        joints, now = [*dict.fromkeys(joints)], self.joint(rig)
+        known = self.state.selected and now in joints
+        joint = joints[(joints.index(now) + step) % len(joints) if known else 0]
+        self.state = replace(self.state, selected=[joint])
+        return [Call("timeline/select", {"parts": f"#{joint}"})]
