@@ -1,7 +1,8 @@
-import { Group, MeshLambertMaterial, Vector3 } from "three";
+import { Group, Vector3 } from "three";
 import type { Studio } from "../mode";
 import { dress } from "../scene/cast";
 import { Character } from "../scene/character";
+import { mist } from "../scene/mist";
 
 const APART = 1; // metres
 
@@ -25,24 +26,11 @@ export class Ghost extends Group {
     if (!this.visible) return;
     const { connection, character } = this.studio;
     if (!this.double) {
-      this.double = new Character(mist());
+      this.double = new Character(mist(0x4f9be8, 0x1c4f8a, 0.6));
       this.add(this.double.object);
       dress(this.double, connection, () => {});
     }
     this.position.addVectors(character.object.position, this.apart);
     this.double.show(connection.latest.pose?.original);
   }
-}
-
-/** Pushed back a little, so that where the two agree the character alone is seen. */
-function mist(): MeshLambertMaterial {
-  return new MeshLambertMaterial({
-    color: 0x4f9be8,
-    emissive: 0x1c4f8a,
-    transparent: true,
-    opacity: 0.6,
-    polygonOffset: true,
-    polygonOffsetFactor: 1,
-    polygonOffsetUnits: 4,
-  });
 }

@@ -15,11 +15,14 @@ export function keysPanel(remote: ClipRemote, seek: (seconds: number) => void): 
     ["line-of-action", "Line of action"],
   ]);
   const headline = el("div", "headline", count, frames);
-  const panel = el("section", "panel", progress, headline, slider(remote), method.element, report);
+  const edit = button("Edit keys", () => remote.editKeys(), "They replace the timeline's keys");
+  const rest = [method.element, report, el("div", "group fill", edit)];
+  const panel = el("section", "panel", progress, headline, slider(remote), ...rest);
   panel.id = "keys";
   remote.onChange(() => {
     const share = remote.progress;
     panel.ariaBusy = String(share !== undefined);
+    edit.disabled = !remote.result;
     if (share) progress.value = share;
     else progress.removeAttribute("value");
     if (remote.result) return;

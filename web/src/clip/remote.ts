@@ -90,6 +90,11 @@ export class ClipRemote {
     this.connection.send({ type: "clip", verb: "export_clip", arguments: { kind } });
   }
 
+  /** Puts its keys on the timeline, which then takes the stage. */
+  editKeys(): void {
+    this.connection.send({ type: "timeline", verb: "load", arguments: { fps: this.settings.fps } });
+  }
+
   close(): void {
     this.connection.send({ type: "call", service: "keyframe_recorder/stop" });
   }

@@ -12,6 +12,7 @@ interface Joint {
   parent: number;
   position: THREE.Vector3;
   rotation: THREE.Quaternion;
+  rest: { position: THREE.Vector3; rotation: THREE.Quaternion };
   node?: THREE.Object3D;
   /** From the rig's joint to the file's node, which keeps its own scale. */
   offset: THREE.Matrix4;
@@ -23,7 +24,8 @@ interface Joint {
 export class Character {
   readonly object = new THREE.Group();
   rig?: Rig;
-  private joints: Joint[] = [];
+  /** As last shown, in the rig's world. */
+  joints: readonly Joint[] = [];
   private loading?: Rig;
 
   /** With a `paint`, it has that in place of its own materials, and casts no shadow. */
@@ -106,13 +108,14 @@ function restingJoints(rig: Rig, gltf: GLTF): Joint[] {
     const crown = new THREE.Vector3(centre[0], centre[1], centre[2] + half[2]);
     const tie = role === "head" ? crown.applyMatrix4(offset) : new THREE.Vector3();
     if (node) offset.multiply(node.matrixWorld);
-    joints.push({ parent, position, rotation, node, offset, tie });
+    const rest = { position: position.clone(), rotation: rotation.clone() };
+    joints.push({ parent, position, rotation, rest, node, offset, tie });
   });
   return joints;
 }
 
 /** From the hips down, since what lies above them stays behind when the character travels. */
-function addBones(rig: Rig, joints: Joint[], height: number): void {
+function addBones(rig: Rig, joints: readonly Joint[], height: number): void {
   const body = new Set([rig.joints.findIndex(({ role }) => role === "hips")]);
   joints.forEach(({ parent, position }, index) => {
     if (!body.has(parent)) return;
@@ -122,7 +125,7 @@ function addBones(rig: Rig, joints: Joint[], height: number): void {
   });
 }
 
-function meshesOf(root: THREE.Object3D): THREE.Mesh[] {
+export function meshesOf(root: THREE.Object3D): THREE.Mesh[] {
   return root.getObjectsByProperty("isMesh", true) as THREE.Mesh[];
 }
 

@@ -1,4 +1,4 @@
-import { el } from "../ui/dom";
+import { el, svg } from "../ui/dom";
 import type { Timeline } from "./timeline";
 
 export interface Curve {
@@ -49,10 +49,4 @@ export class KeyLane {
     this.paths.stems.setAttribute("d", places.map((x) => `M${x} ${KEYS}V${BOTTOM}`).join(""));
     this.paths.marks.setAttribute("d", places.map((x) => `M${x} ${KEYS}v.001`).join(""));
   }
-}
-
-function svg(tag: "svg" | "path", className: string): SVGElement {
-  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  element.setAttribute("class", className);
-  return element;
 }

@@ -23,12 +23,30 @@ const ICONS = {
   previous: "M3 3h2v4.5L13 3v10L5 8.5V13H3z",
   next: "M13 3h-2v4.5L3 3v10l8-4.5V13h2z",
   close: "m4 3-1 1 4 4-4 4 1 1 4-4 4 4 1-1-4-4 4-4-1-1-4 4z",
+  loop: "M2 8V4h9V1.5L14.5 4.75 11 8V5.5H3.5V8zm12 0v4H5v2.5L1.5 11.25 5 8v2.5h7.5V8z",
+  undo: "M6 2 1.5 6 6 10V7h4a2.5 2.5 0 0 1 0 5H7v2h3a4.5 4.5 0 0 0 0-9H6z",
+  redo: "m10 2 4.5 4L10 10V7H6a2.5 2.5 0 0 0 0 5h3v2H6a4.5 4.5 0 0 1 0-9h4z",
+  move: "M8 0 5 3.5h2.2v3.7H3.5V5L0 8l3.5 3V8.8h3.7v3.7H5L8 16l3-3.5H8.8V8.8h3.7V11L16 8l-3.5-3v2.2H8.8V3.5H11z",
+  turn: "M8 2a6 6 0 1 0 5.8 7.5h-1.9A4.2 4.2 0 1 1 11 5L9 7h5.5V1.5l-2.2 2.2A6 6 0 0 0 8 2z",
+  pin: "M4.5 1h7v1.5h-1v4L13 9v1.5H8.7V14L8 16l-.7-2v-3.5H3V9l2.5-2.5v-4h-1z",
 };
 
 export function iconButton(icon: keyof typeof ICONS, name: string, press: () => void) {
   const element = Object.assign(button("", press), { className: "icon" });
   setIcon(element, icon, name);
   return element;
+}
+
+/** As `el`, for a drawing. */
+export function svg(tag: "svg" | "path", className = ""): SVGElement {
+  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  element.setAttribute("class", className);
+  return element;
+}
+
+/** A label, and what it names. */
+export function row(label: string, ...controls: Node[]): HTMLElement {
+  return el("div", "row", el("span", "", label), ...controls);
 }
 
 export function setIcon(element: HTMLElement, icon: keyof typeof ICONS, name: string): void {

@@ -1,0 +1,171 @@
+import { Plane, Quaternion, type Vector2, Vector3 } from "three";
+import type { Quat } from "../protocol";
+import type { Figure, Spot } from "./figure";
+import { AXES } from "./parts";
+import type { Grab } from "./protocol";
+import type { TimelineRemote } from "./remote";
+
+const FARTHEST = 20; // metres, for a ray that runs nearly along its plane
+const LEVEL = 0.5; // below this rise of the view, parts move in an upright plane
+const EDGE_ON = 0.35; // a ring that faces the viewer less than this is pushed, not circled
+const RADIANS_A_PIXEL = 0.012;
+
+/** Joints that a pointer has hold of, from its press to its release. */
+export abstract class Drag {
+  /** Of the world: the axis that it is held to. */
+  axis?: number;
+  /** On the stage. */
+  readonly origin: Vector3;
+  protected readonly shift = new Vector3();
+  protected readonly turn = new Quaternion();
+  /** The two other axes, in place of that one. */
+  protected across = false;
+  protected pixel: Vector2;
+  private readonly starts: Vector3[];
+  private begun = false;
+
+  constructor(
+    protected readonly figure: Figure,
+    private readonly remote: TimelineRemote,
+    private readonly client: string,
+    readonly joints: number[],
+    readonly from: Vector2,
+    private readonly spot?: Spot,
+  ) {
+    this.starts = joints.map((joint) => figure.place(joint));
+    this.origin = spot?.point ?? this.starts[this.starts.length - 1];
+    this.pixel = from;
+  }
+
+  /** A press that goes nowhere is a click, and the graph never hears of it. */
+  get moved(): boolean {
+    return this.begun;
+  }
+
+  abstract get words(): string;
+
+  moveTo(pixel: Vector2): void {
+    if (!this.begun) this.send("down");
+    this.begun = true;
+    this.follow(pixel);
+    this.pixel = pixel;
+    this.send("move");
+  }
+
+  /** The same axis again frees it. */
+  holdTo(axis: number, across: boolean): void {
+    this.axis = axis === this.axis && across === this.across ? undefined : axis;
+    this.across = across;
+    this.moveTo(this.pixel);
+  }
+
+  roll(_notches: number, _twisting: boolean): void {}
+
+  end(keep: boolean): void {
+    if (this.begun) this.send("up", keep ? this.control : "cancel");
+  }
+
+  protected abstract readonly control: Grab["control"];
+
+  protected abstract follow(pixel: Vector2): void;
+
+  private send(event: Grab["event"], control = this.control): void {
+    const inRig = (place: Vector3) =>
+      this.figure.character.object.worldToLocal(place.clone().add(this.shift)).toArray();
+    this.joints.forEach((joint, at) => {
+      this.remote.grab({
+        client: `${this.client}-${at}`,
+        event,
+        joint,
+        position: inRig(this.starts[at]),
+        rotation: this.turn.toArray() as Quat,
+        point: this.spot && inRig(this.spot.point),
+        control,
+      });
+    });
+  }
+}
+
+/** Carries parts across the view, and their chains follow. */
+export class Move extends Drag {
+  protected readonly control = "";
+  private depth = 0;
+  private twist = 0;
+
+  get words(): string {
+    const metres = this.shift.length() / this.figure.character.object.scale.x;
+    const along =
+      this.axis === undefined ? "" : ` ${this.across ? "across" : "along"} ${"XYZ"[this.axis]}`;
+    return `${(100 * metres).toFixed(0)} cm${along}${this.twist ? `, ${degrees(this.twist)}` : ""}`;
+  }
+
+  override roll(notches: number, twisting: boolean): void {
+    if (twisting) this.twist += (notches * Math.PI) / 18;
+    else this.depth += 0.04 * notches;
+    this.moveTo(this.pixel);
+  }
+
+  protected follow(pixel: Vector2): void {
+    const facing = this.figure.lens.towardsViewer(this.origin);
+    const axis = this.axis === undefined ? undefined : AXES[this.axis];
+    if (axis && !this.across) {
+      this.slide(pixel, facing.projectOnPlane(axis).normalize(), 0).projectOnVector(axis);
+    } else if (axis) this.slide(pixel, axis, 0);
+    else
+      this.slide(
+        pixel,
+        Math.abs(facing.z) < LEVEL ? facing.setZ(0).normalize() : facing,
+        this.depth,
+      );
+    this.turn.setFromAxisAngle(this.reach(), this.twist);
+  }
+
+  /** Keeps under the pointer, in the plane that lies `depth` nearer than where it began. */
+  private slide(pixel: Vector2, normal: Vector3, depth: number): Vector3 {
+    const plane = new Plane().setFromNormalAndCoplanarPoint(normal, this.origin);
+    const start = this.figure.lens.ray(this.from).ray.intersectPlane(plane, new Vector3());
+    plane.constant -= depth;
+    const end = this.figure.lens.ray(pixel).ray.intersectPlane(plane, new Vector3());
+    return start && end ? this.shift.subVectors(end, start).clampLength(0, FARTHEST) : this.shift;
+  }
+
+  /** About which it twists. */
+  private reach(): Vector3 {
+    const [{ figure }, joint] = [this, this.joints[this.joints.length - 1]];
+    if (!figure.parts || joint === figure.parts.hips) return AXES[2];
+    const line = this.origin
+      .clone()
+      .add(this.shift)
+      .sub(figure.place(figure.parts.root(joint)));
+    return line.lengthSq() ? line.normalize() : AXES[2];
+  }
+}
+
+/** Turns joints by themselves: about a ring's axis, or else about the line of sight. */
+export class Turn extends Drag {
+  ring?: Vector3;
+  protected readonly control = "rotate";
+  private swept = 0;
+  private angle = 0;
+
+  get words(): string {
+    return degrees(this.angle) + (this.axis === undefined ? "" : ` about ${"XYZ"[this.axis]}`);
+  }
+
+  protected follow(pixel: Vector2): void {
+    const { lens } = this.figure;
+    const [centre, facing] = [lens.pixel(this.origin), lens.towardsViewer(this.origin)];
+    const [before, now] = [this.pixel, pixel].map((one) => one.clone().sub(centre));
+    this.swept -= Math.atan2(before.cross(now), before.dot(now));
+    const axis = this.axis === undefined ? (this.ring ?? facing) : AXES[this.axis];
+    if (Math.abs(axis.dot(facing)) > EDGE_ON) this.angle = this.swept * Math.sign(axis.dot(facing));
+    else {
+      const nearSide = lens.pixel(axis.clone().cross(facing).setLength(0.1).add(this.origin));
+      const way = nearSide.sub(centre).normalize();
+      this.angle = RADIANS_A_PIXEL * way.dot(pixel.clone().sub(this.from));
+    }
+    this.turn.setFromAxisAngle(axis, this.angle);
+  }
+}
+
+const degrees = (radians: number) => `${Math.round((180 * radians) / Math.PI)}°`;

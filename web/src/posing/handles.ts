@@ -1,0 +1,127 @@
+import { type Vector2, Vector3 } from "three";
+import { el, iconButton, setIcon, svg } from "../ui/dom";
+import type { Drag } from "./drag";
+import type { Figure } from "./figure";
+import { AXES } from "./parts";
+
+const RADIUS = 58; // of the rings, in pixels
+const HOLE = 0.5; // their middle is left clear, for dragging the part itself
+const REACH = 8; // pixels from a ring
+const BELT = 0.52; // the radius of the hips' control, in metres as shown
+const STEPS = 96;
+
+type Stroke = (Vector2 | undefined)[];
+
+/** What is drawn flat over the stage: the rotation rings, the hips' control, pins and a label. */
+export class Handles {
+  readonly element = el("div", "handles");
+  readonly moveHips = iconButton("move", "Drag to move the hips", () => {});
+  readonly turnHips = iconButton("turn", "Drag to turn the hips", () => {});
+  private readonly belt = svg("path", "belt");
+  private readonly guide = svg("path");
+  private readonly rings = AXES.map((_, axis) => svg("path", `ring axis-${axis}`));
+  private readonly pins = el("div");
+  private readonly label = el("output", "label");
+  private strokes: Stroke[] = [];
+
+  constructor(private readonly figure: Figure) {
+    const picture = svg("svg");
+    picture.append(this.belt, this.guide, ...this.rings);
+    this.moveHips.tabIndex = this.turnHips.tabIndex = -1;
+    this.element.append(picture, this.pins, this.moveHips, this.turnHips, this.label);
+  }
+
+  /** The axis of the ring that is there. */
+  ringAt(pixel: Vector2): number | undefined {
+    const gaps = this.strokes.map((stroke) =>
+      Math.min(...stroke.map((point) => point?.distanceTo(pixel) ?? Infinity)),
+    );
+    const least = Math.min(...gaps);
+    return least < REACH ? gaps.indexOf(least) : undefined;
+  }
+
+  showRings(joint: number | undefined, lit?: number): void {
+    const { lens, parts } = this.figure;
+    this.strokes = [];
+    if (joint !== undefined && parts?.all.has(joint)) {
+      const centre = this.figure.place(joint);
+      const [middle, radius] = [lens.pixel(centre), RADIUS / lens.pixelsPerMetre(centre)];
+      const facing = lens.towardsViewer(centre);
+      this.strokes = parts.axes(joint).map((axis) =>
+        circle(axis).map((spoke) => {
+          const point = lens.pixel(centre.clone().addScaledVector(spoke, radius));
+          const clear = spoke.dot(facing) > -0.5 && point.distanceTo(middle) > HOLE * RADIUS;
+          return clear ? point : undefined;
+        }),
+      );
+    }
+    this.rings.forEach((ring, axis) => {
+      draw(ring, this.strokes[axis] ?? []);
+      ring.classList.toggle("lit", axis === lit);
+    });
+  }
+
+  showHips(shown: boolean): void {
+    const { lens, parts } = this.figure;
+    const centre = shown && parts ? this.figure.place(parts.hips) : undefined;
+    this.moveHips.hidden = this.turnHips.hidden = !centre;
+    if (!centre) {
+      draw(this.belt, []);
+      return;
+    }
+    const at = (spoke: Vector3) => lens.pixel(centre.clone().addScaledVector(spoke, BELT));
+    const facing = lens.towardsViewer(centre).setZ(0);
+    draw(
+      this.belt,
+      circle(AXES[2]).map((spoke) => (spoke.dot(facing) > -0.05 ? at(spoke) : undefined)),
+    );
+    put(this.moveHips, at(lens.right.negate()));
+    put(this.turnHips, at(lens.right));
+  }
+
+  showPins(joints: number[]): void {
+    while (this.pins.children.length > joints.length) this.pins.lastChild?.remove();
+    while (this.pins.children.length < joints.length) this.pins.append(el("i", "pin"));
+    joints.forEach((joint, at) => {
+      const pin = this.pins.children[at] as HTMLElement;
+      setIcon(pin, "pin", `${this.figure.parts?.name(joint)} is pinned`);
+      put(pin, this.figure.lens.pixel(this.figure.place(joint)));
+    });
+  }
+
+  /** The axis that a drag is held to. */
+  showGuide(drag?: Drag): void {
+    const axis = drag?.axis;
+    const along = (metres: number) =>
+      drag && axis !== undefined
+        ? this.figure.lens.pixel(drag.origin.clone().addScaledVector(AXES[axis], metres))
+        : undefined;
+    this.guide.setAttribute("class", `guide axis-${axis}`);
+    draw(this.guide, [along(-0.9), along(0.9)]);
+  }
+
+  showLabel(text: string, pixel?: Vector2): void {
+    this.label.hidden = !text || !pixel;
+    if (this.label.textContent !== text) this.label.textContent = text;
+    if (pixel) put(this.label, pixel);
+  }
+}
+
+function circle(axis: Vector3): Vector3[] {
+  const first = new Vector3().crossVectors(axis, AXES[Math.abs(axis.x) < 0.5 ? 0 : 1]);
+  if (first.lengthSq() < 0.01) first.crossVectors(axis, AXES[2]);
+  first.normalize();
+  const spoke = (step: number) => first.clone().applyAxisAngle(axis, (2 * Math.PI * step) / STEPS);
+  return Array.from({ length: STEPS + 1 }, (_, step) => spoke(step));
+}
+
+function draw(path: SVGElement, stroke: Stroke): void {
+  const steps = stroke.map((point, at) =>
+    point ? `${stroke[at - 1] ? "L" : "M"}${point.x.toFixed(1)} ${point.y.toFixed(1)}` : "",
+  );
+  if (path.getAttribute("d") !== steps.join("")) path.setAttribute("d", steps.join(""));
+}
+
+function put(element: HTMLElement, { x, y }: Vector2): void {
+  element.style.transform = `translate(${x.toFixed(1)}px, ${y.toFixed(1)}px)`;
+}

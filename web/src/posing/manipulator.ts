@@ -1,0 +1,179 @@
+import { Color, type Vector2 } from "three";
+import { COLOURS } from "../perform/colours";
+import { type Drag, Move, Turn } from "./drag";
+import type { Figure, Spot } from "./figure";
+import { Handles } from "./handles";
+import { pixelOf } from "./lens";
+import { AXES } from "./parts";
+import type { Pointer } from "./protocol";
+import type { TimelineRemote } from "./remote";
+
+const SLACK = 4; // pixels that a click may wander
+const MOST_AT_ONCE = 16;
+const BY_KEY = -2; // in place of a pointer's id, for a drag that G or R began
+const HOVERED = new Color(0.4, 0.4, 0.4);
+const SELECTED = new Color(0.75, 0.3, 0.02);
+
+/** Posing with a mouse, a pen or fingers. Each pointer is a grab of its own. */
+export class Manipulator {
+  readonly handles: Handles;
+  private readonly drags = new Map<number, Drag>();
+  private pixel?: Vector2;
+  private overStage = false;
+  private emptyPress?: Vector2;
+  private ring?: number;
+
+  constructor(
+    private readonly canvas: HTMLCanvasElement,
+    private readonly figure: Figure,
+    private readonly remote: TimelineRemote,
+  ) {
+    this.handles = new Handles(figure);
+  }
+
+  /** The newest one that is under way. */
+  get drag(): Drag | undefined {
+    return [...this.drags].findLast(([id, drag]) => drag.moved || id === BY_KEY)?.[1];
+  }
+
+  get busy(): boolean {
+    return this.drags.size > 0;
+  }
+
+  /** Before the camera's controls do, so that a press on the character does not orbit. */
+  listen(signal: AbortSignal): void {
+    const first = { capture: true, passive: false, signal };
+    addEventListener("pointerdown", (event) => this.press(event), first);
+    addEventListener("pointermove", (event) => this.move(event), first);
+    addEventListener("pointerup", (event) => this.release(event), first);
+    addEventListener("pointercancel", ({ pointerId }) => this.end(pointerId, true), first);
+    addEventListener("wheel", (event) => this.roll(event), first);
+    signal.addEventListener("abort", () => {
+      this.endAll(true);
+      this.figure.tint(new Map());
+      this.canvas.style.cursor = "";
+    });
+  }
+
+  /** The selected parts follow the pointer until a click. False if none is selected. */
+  begin(Kind: typeof Move | typeof Turn): boolean {
+    const joints = this.remote.state.selected.slice(-MOST_AT_ONCE);
+    if (!joints.length) return false;
+    const from = this.pixel ?? this.figure.lens.pixel(this.figure.place(joints[0]));
+    this.drags.set(BY_KEY, new Kind(this.figure, this.remote, "pointer", joints, from));
+    return true;
+  }
+
+  /** Every key goes here while something is held. */
+  hearKey({ key, shiftKey }: KeyboardEvent): void {
+    const axis = ["x", "y", "z"].indexOf(key.toLowerCase());
+    if (key === "Escape" || key === "Enter") this.endAll(key === "Enter");
+    else if (axis >= 0) for (const drag of this.drags.values()) drag.holdTo(axis, shiftKey);
+  }
+
+  endAll(keep: boolean): void {
+    for (const id of this.drags.keys()) this.end(id, keep);
+  }
+
+  update(hands: Pointer[]): void {
+    const { selected, pinned, playing } = this.remote.state;
+    const { drag, handles, pixel, figure } = this;
+    const pointing = this.overStage && !this.busy && !playing ? pixel : undefined;
+    if (!this.busy) this.ring = pointing && handles.ringAt(pointing);
+    const hovered =
+      pointing && this.ring === undefined ? figure.spotAt(pointing)?.joint : undefined;
+
+    const tints = new Map(selected.map((joint) => [joint, SELECTED]));
+    if (hovered !== undefined && !tints.has(hovered)) tints.set(hovered, HOVERED);
+    for (const { joint, side, holding } of hands) {
+      if (joint !== null)
+        tints.set(joint, COLOURS[side].clone().multiplyScalar(holding ? 0.7 : 0.4));
+    }
+    figure.tint(tints);
+    const calm = !playing && !hands.some(({ holding }) => holding);
+    handles.showRings(calm && !(drag instanceof Move) ? selected.at(-1) : undefined, this.ring);
+    handles.showHips(calm && (!drag || drag.joints[0] === figure.parts?.hips));
+    handles.showPins(pinned);
+    handles.showGuide(drag);
+    const name = hovered === undefined ? "" : figure.parts?.name(hovered);
+    handles.showLabel(drag?.words ?? name ?? "", pixel);
+    const grabbable = hovered !== undefined || this.ring !== undefined;
+    this.canvas.style.cursor = drag ? "grabbing" : grabbable ? "grab" : "";
+  }
+
+  private press(event: PointerEvent): void {
+    this.pixel = pixelOf(event);
+    if (this.drags.has(BY_KEY)) this.end(BY_KEY, event.button === 0);
+    else {
+      const drag = event.button === 0 ? this.dragFrom(event) : undefined;
+      if (!drag) {
+        const onStage = event.target === this.canvas && event.button === 0;
+        this.emptyPress = onStage ? this.pixel : undefined;
+        return;
+      }
+      this.drags.set(event.pointerId, drag);
+      this.canvas.setPointerCapture(event.pointerId);
+    }
+    this.emptyPress = undefined;
+    event.stopPropagation();
+  }
+
+  private dragFrom(event: PointerEvent): Drag | undefined {
+    const [{ figure, remote, handles }, { parts }] = [this, this.figure];
+    const [pixel, client] = [pixelOf(event), `pointer${event.pointerId}`];
+    const move = (joint: number, spot?: Spot) =>
+      new Move(figure, remote, client, [joint], pixel, spot);
+    const turn = (joint: number, ring = AXES[2]) =>
+      Object.assign(new Turn(figure, remote, client, [joint], pixel), { ring });
+    if (!parts) return undefined;
+    if (event.target === handles.moveHips) return move(parts.hips);
+    if (event.target === handles.turnHips) return turn(parts.hips);
+    if (event.target !== this.canvas) return undefined;
+    const active = remote.state.selected.at(-1);
+    this.ring = event.shiftKey ? undefined : handles.ringAt(pixel);
+    if (this.ring !== undefined && active !== undefined)
+      return turn(active, parts.axes(active)[this.ring]);
+    const spot = figure.spotAt(pixel);
+    return spot && move(spot.joint, spot);
+  }
+
+  private move(event: PointerEvent): void {
+    this.pixel = pixelOf(event);
+    this.overStage =
+      event.target === this.canvas && !event.buttons && event.pointerType !== "touch";
+    const drag = this.drags.get(event.pointerId) ?? this.drags.get(BY_KEY);
+    if (!drag) return;
+    // A second button makes no pointerdown.
+    if (event.buttons & 2) this.endAll(false);
+    else if (drag.moved || this.pixel.distanceTo(drag.from) > SLACK) drag.moveTo(this.pixel);
+  }
+
+  private release(event: PointerEvent): void {
+    const [drag, { selected }] = [this.drags.get(event.pointerId), this.remote.state];
+    if (drag && !drag.moved) {
+      // A ring may lie over the part that was meant.
+      const under = this.ring === undefined ? undefined : this.figure.spotAt(drag.from);
+      const joint = under?.joint ?? drag.joints[0];
+      const others = event.shiftKey ? selected.filter((one) => one !== joint) : [];
+      this.remote.select(event.shiftKey && selected.includes(joint) ? others : [...others, joint]);
+    } else if (this.emptyPress && this.emptyPress.distanceTo(pixelOf(event)) <= SLACK) {
+      if (!event.shiftKey && selected.length) this.remote.select([]);
+    }
+    this.emptyPress = undefined;
+    this.end(event.pointerId, true);
+  }
+
+  private roll(event: WheelEvent): void {
+    if (!this.busy) return;
+    event.preventDefault();
+    event.stopPropagation();
+    // Shift turns a wheel sideways in some browsers, and some count in lines.
+    const pixels = (event.deltaY || event.deltaX) * (event.deltaMode ? 33 : 1);
+    for (const drag of this.drags.values()) drag.roll(pixels / 100, event.shiftKey);
+  }
+
+  private end(id: number, keep: boolean): void {
+    this.drags.get(id)?.end(keep);
+    this.drags.delete(id);
+  }
+}

@@ -1,0 +1,59 @@
+import * as THREE from "three";
+import type { Connection } from "../connection";
+import type { Character } from "../scene/character";
+import { placeWith } from "./placement";
+import type { Guides } from "./protocol";
+
+const BALL = new THREE.IcosahedronGeometry(1, 1);
+const RADII = { frame: 0.0045, key: 0.014 }; // as shown
+const OVER = { transparent: true, depthTest: false, toneMapped: false };
+const LINE = new THREE.LineBasicMaterial({ ...OVER, color: 0xffffff, opacity: 0.45 });
+const PAINTS = {
+  frame: new THREE.MeshBasicMaterial({ ...OVER, color: 0xffffff, opacity: 0.8 }),
+  key: new THREE.MeshBasicMaterial({ ...OVER, color: 0xf0b45f }),
+};
+
+/** Where the selected joints go. The beads are frames, so their spacing shows the speed. */
+export class MotionPaths extends THREE.Group {
+  private shown: unknown[] = [];
+
+  constructor(
+    private readonly connection: Connection,
+    private readonly character: Character,
+  ) {
+    super();
+  }
+
+  update(): void {
+    const { guides, project } = this.connection.latest;
+    const subject = [guides, project, this.character.rig];
+    placeWith(this.character, this);
+    if (!this.visible || subject.every((one, at) => one === this.shown[at])) return;
+    this.shown = subject;
+    for (const child of this.children) {
+      if (child instanceof THREE.InstancedMesh) child.dispose();
+      if (child instanceof THREE.Line) child.geometry.dispose();
+    }
+    this.clear();
+    if (!guides || guides.rig !== this.character.rig?.id) return;
+    const keys = new Set(project?.keys.map(({ frame }) => frame));
+    for (const path of guides.paths) this.draw(path, keys);
+  }
+
+  private draw({ frames, points }: Guides["paths"][number], keys: Set<number>): void {
+    const places = points.map((point) => new THREE.Vector3(...point));
+    if (places.every((place) => place.distanceTo(places[0]) * this.scale.x < RADII.key)) return;
+    const line = new THREE.Line(new THREE.BufferGeometry().setFromPoints(places), LINE);
+    const keyed = places.filter((_, at) => keys.has(frames[at]));
+    const parts = [line, this.beads(places, "frame"), this.beads(keyed, "key")];
+    this.add(...parts.map((part, at) => Object.assign(part, { renderOrder: 2 + at })));
+  }
+
+  private beads(places: THREE.Vector3[], kind: keyof typeof RADII): THREE.InstancedMesh {
+    const beads = new THREE.InstancedMesh(BALL, PAINTS[kind], places.length);
+    const radius = RADII[kind] / this.scale.x;
+    const matrix = new THREE.Matrix4().makeScale(radius, radius, radius);
+    for (const [at, place] of places.entries()) beads.setMatrixAt(at, matrix.setPosition(place));
+    return beads;
+  }
+}

@@ -1,0 +1,47 @@
+import { Group } from "three";
+import type { Connection } from "../connection";
+import { dress } from "../scene/cast";
+import { Character } from "../scene/character";
+import { mist } from "../scene/mist";
+import { placeWith } from "./placement";
+
+const PAINTS = { before: [0x56d18b, 0x1d6b42], after: [0xb48cff, 0x503696] };
+const OPACITIES = [0.34, 0.15];
+
+/** The nearest keys as ghosts: green before the cursor, and violet after it. */
+export class OnionSkins extends Group {
+  /** How many on each side, from 0 to 2. */
+  depth = 1;
+  private readonly ghosts = { before: [] as Character[], after: [] as Character[] };
+
+  constructor(
+    private readonly connection: Connection,
+    private readonly character: Character,
+  ) {
+    super();
+  }
+
+  update(): void {
+    const { guides, timeline } = this.connection.latest;
+    const current = this.visible && !timeline?.playing && guides?.rig === this.character.rig?.id;
+    for (const side of ["before", "after"] as const) {
+      const keys = current ? (guides?.[side].slice(0, this.depth) ?? []) : [];
+      const ghosts = this.ghosts[side];
+      while (ghosts.length < keys.length) ghosts.push(this.ghost(side, ghosts.length));
+      ghosts.forEach((ghost, place) => {
+        ghost.object.visible = place < keys.length && ghost.rig?.id === guides?.rig;
+        if (!ghost.object.visible || !ghost.rig) return;
+        placeWith(this.character, ghost.object);
+        ghost.show({ rig: ghost.rig.id, joints: keys[place].joints });
+      });
+    }
+  }
+
+  private ghost(side: keyof typeof PAINTS, place: number): Character {
+    const [colour, glow] = PAINTS[side];
+    const ghost = new Character(mist(colour, glow, OPACITIES[place]));
+    dress(ghost, this.connection, () => {});
+    this.add(ghost.object);
+    return ghost;
+  }
+}

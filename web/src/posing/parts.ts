@@ -1,0 +1,77 @@
+import { Quaternion, Vector3 } from "three";
+import type { Rig } from "../protocol";
+import type { Character } from "../scene/character";
+import { capitalised } from "../ui/dom";
+
+const MAIN = /^(hips|spine|chest|upperChest|neck|head)$|(Shoulder|Arm|Hand|Leg|Foot)$/;
+const NEXT: Record<string, string> = {
+  UpperArm: "LowerArm",
+  LowerArm: "Hand",
+  UpperLeg: "LowerLeg",
+  LowerLeg: "Foot",
+};
+export const AXES = [new Vector3(1, 0, 0), new Vector3(0, 1, 0), new Vector3(0, 0, 1)];
+
+/** A character's joints, as the parts that an animator knows. */
+export class Parts {
+  readonly hips: number;
+  /** Those that hang from the hips, and so can be posed. */
+  readonly all = new Set<number>();
+
+  constructor(
+    readonly rig: Rig,
+    private readonly character: Character,
+  ) {
+    this.hips = this.find("hips");
+    this.all.add(this.hips);
+    rig.joints.forEach(({ parent }, joint) => {
+      if (this.all.has(parent)) this.all.add(joint);
+    });
+  }
+
+  isMain(joint: number): boolean {
+    return MAIN.test(this.role(joint));
+  }
+
+  /** The hand of a finger, the head of a lock of hair. */
+  main(joint: number): number {
+    const { parent } = this.rig.joints[joint];
+    return this.isMain(joint) || parent < 0 ? joint : this.main(parent);
+  }
+
+  name(joint: number): string {
+    const words = this.role(joint).replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`);
+    return words ? capitalised(words) : (this.rig.joints[joint]?.name ?? "");
+  }
+
+  /** From where the chain that carries it starts. */
+  root(joint: number): number {
+    const [, side, kind] = this.role(joint).match(/^(left|right)(.*)/) ?? [];
+    if (/Arm|Hand/.test(kind)) return this.find(`${side}UpperArm`);
+    if (/Leg|Foot/.test(kind)) return this.find(`${side}UpperLeg`);
+    return joint === this.hips ? joint : this.rig.joints[joint].parent;
+  }
+
+  /** Three axes that turn with it. At rest they are the world's, but for one along a limb's bone. */
+  axes(joint: number): Vector3[] {
+    const { rest, rotation } = this.character.joints[joint];
+    const turn = rotation.clone().multiply(rest.rotation.clone().invert());
+    const [, side, kind] = this.role(joint).match(/^(left|right)(.*)/) ?? [];
+    const next = this.character.joints[this.find(side + NEXT[kind])];
+    if (next) {
+      const along = next.rest.position.clone().sub(rest.position).normalize();
+      const [nearest] = AXES.toSorted((a, b) => Math.abs(b.dot(along)) - Math.abs(a.dot(along)));
+      along.multiplyScalar(Math.sign(nearest.dot(along)));
+      turn.multiply(new Quaternion().setFromUnitVectors(nearest, along));
+    }
+    return AXES.map((axis) => axis.clone().applyQuaternion(turn).normalize());
+  }
+
+  private role(joint: number): string {
+    return this.rig.joints[joint]?.role ?? "";
+  }
+
+  private find(role: string): number {
+    return this.rig.joints.findIndex((joint) => joint.role === role);
+  }
+}

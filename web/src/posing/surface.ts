@@ -1,0 +1,115 @@
+import * as THREE from "three";
+import { type Character, meshesOf } from "../scene/character";
+
+const EITHER_SIDE = new THREE.MeshBasicMaterial({ side: THREE.DoubleSide });
+
+interface Piece {
+  joint: number;
+  shape: THREE.Mesh;
+}
+
+/**
+ * A character's surface, by joint: which is under a ray, and a tint for each.
+ * Rays meet rigid pieces that move with the bones, since skinning every triangle would take frames.
+ */
+export class Surface {
+  private readonly pieces: Piece[] = [];
+  private readonly tints: { joints: Int32Array; colours: THREE.BufferAttribute }[] = [];
+  private shown = "";
+
+  constructor(character: Character) {
+    const nodes = new Map(character.joints.map(({ node }, joint) => [node, joint]));
+    const jointOf = (node: THREE.Object3D | null): number =>
+      node ? (nodes.get(node) ?? jointOf(node.parent)) : -1;
+    const seen = new Set<THREE.BufferGeometry>();
+    for (const mesh of meshesOf(character.object)) {
+      if (seen.has(mesh.geometry)) mesh.geometry = mesh.geometry.clone();
+      seen.add(mesh.geometry);
+      const skin = mesh instanceof THREE.SkinnedMesh ? mesh : undefined;
+      const carriers = skin?.skeleton.bones ?? [mesh];
+      const joints = carriers.map(jointOf);
+      const slots = heaviest(mesh.geometry, skin !== undefined);
+      for (const [slot, corners] of triangles(mesh.geometry, slots)) {
+        const geometry = new THREE.BufferGeometry();
+        geometry.setAttribute("position", new THREE.Float32BufferAttribute(corners, 3));
+        if (skin)
+          geometry.applyMatrix4(skin.bindMatrix).applyMatrix4(skin.skeleton.boneInverses[slot]);
+        const shape = new THREE.Mesh(geometry, EITHER_SIDE);
+        shape.matrixWorld = carriers[slot].matrixWorld;
+        this.pieces.push({ joint: joints[slot], shape });
+      }
+      const colours = new THREE.BufferAttribute(new Float32Array(3 * slots.length), 3);
+      mesh.geometry.setAttribute("tint", colours);
+      this.tints.push({ joints: slots.map((slot) => joints[slot]), colours });
+      for (const material of [mesh.material].flat()) acceptTint(material);
+    }
+  }
+
+  /** The nearest of these joints' surfaces along the ray. */
+  hit(
+    ray: THREE.Raycaster,
+    among: Set<number>,
+  ): { joint: number; point: THREE.Vector3 } | undefined {
+    return this.pieces
+      .filter(({ joint }) => among.has(joint))
+      .flatMap(({ joint, shape }) => ray.intersectObject(shape).map((hit) => ({ ...hit, joint })))
+      .sort((a, b) => a.distance - b.distance)[0];
+  }
+
+  /** By joint. The brighter a colour is, the more of it shows. */
+  tint(colours: (THREE.Color | undefined)[]): void {
+    const wanted = colours.map((colour) => colour?.getHex()).join();
+    if (wanted === this.shown) return;
+    this.shown = wanted;
+    for (const { joints, colours: attribute } of this.tints) {
+      attribute.array.fill(0);
+      joints.forEach((joint, vertex) => {
+        colours[joint]?.toArray(attribute.array, 3 * vertex);
+      });
+      attribute.needsUpdate = true;
+    }
+  }
+}
+
+/** For each vertex, the bone of its skin that moves it most. */
+function heaviest({ attributes }: THREE.BufferGeometry, skinned: boolean): Int32Array {
+  const { position, skinIndex, skinWeight } = attributes;
+  return Int32Array.from({ length: position.count }, (_, vertex) => {
+    if (!skinned || !skinWeight) return 0;
+    const weights = [0, 1, 2, 3].map((place) => skinWeight.getComponent(vertex, place));
+    return skinIndex.getComponent(vertex, weights.indexOf(Math.max(...weights)));
+  });
+}
+
+/** Their corners' coordinates, by the bone that most of the corners have. */
+function triangles({ index, attributes }: THREE.BufferGeometry, slots: Int32Array) {
+  const groups = new Map<number, number[]>();
+  const { position } = attributes;
+  for (let first = 0; first + 2 < (index ?? position).count; first += 3) {
+    const corners = [first, first + 1, first + 2].map((one) => index?.getX(one) ?? one);
+    const [a, b, c] = corners.map((corner) => slots[corner]);
+    const slot = b === c ? b : a;
+    if (!groups.has(slot)) groups.set(slot, []);
+    for (const corner of corners) {
+      groups.get(slot)?.push(position.getX(corner), position.getY(corner), position.getZ(corner));
+    }
+  }
+  return groups;
+}
+
+function acceptTint(material: THREE.Material): void {
+  material.onBeforeCompile = (shader) => {
+    shader.vertexShader = shader.vertexShader.replace(
+      "void main() {",
+      "attribute vec3 tint; varying vec3 vTint; void main() { vTint = tint;",
+    );
+    shader.fragmentShader = `varying vec3 vTint;\n${shader.fragmentShader}`.replace(
+      "#include <opaque_fragment>",
+      `float strength = max(vTint.r, max(vTint.g, vTint.b));
+      float shade = 0.35 + 0.8 * min(dot(outgoingLight, vec3(0.5)), 1.0);
+      outgoingLight = outgoingLight * (1.0 - strength) + vTint * shade;
+      #include <opaque_fragment>`,
+    );
+  };
+  material.needsUpdate = true;
+}

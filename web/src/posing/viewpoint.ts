@@ -1,0 +1,60 @@
+import { MOUSE, Vector3 } from "three";
+import type { Stage } from "../scene/stage";
+import type { Figure } from "./figure";
+
+const CLOSER = 1.12;
+const ROAM = 0.6; // metres that the hips may go before the view follows
+const SECONDS_A_TURN = 14;
+
+/** The camera while posing. It keeps still unless the character leaves, so that travel shows. */
+export class Viewpoint {
+  turntable = false;
+  private readonly focus = new Vector3();
+
+  constructor(
+    private readonly stage: Stage,
+    private readonly figure: Figure,
+  ) {}
+
+  enter(): void {
+    this.stage.magnify(CLOSER);
+    this.stage.controls.mouseButtons.MIDDLE = MOUSE.ROTATE; // as in Blender
+  }
+
+  leave(): void {
+    this.stage.magnify(1);
+    this.stage.controls.mouseButtons.MIDDLE = MOUSE.DOLLY;
+    this.stage.goHome();
+  }
+
+  update(seconds: number): void {
+    const hips = this.hips();
+    this.focus.sub(hips).setZ(0).clampLength(0, ROAM).add(hips);
+    this.stage.follow(this.focus, seconds);
+    if (this.turntable) this.orbit((2 * Math.PI * Math.min(seconds, 0.1)) / SECONDS_A_TURN);
+  }
+
+  orbit(radians: number): void {
+    const { camera, controls } = this.stage;
+    camera.position.sub(controls.target).applyAxisAngle(camera.up, radians).add(controls.target);
+    controls.update();
+  }
+
+  lookFrom(azimuth = this.stage.azimuth, rise?: number): void {
+    this.focus.copy(this.hips());
+    this.stage.lookFrom(azimuth, rise);
+  }
+
+  /** Moves in close, and orbits about it from then on. */
+  closeOn(joint: number): void {
+    const [{ camera, controls }, place] = [this.stage, this.figure.place(joint)];
+    camera.position.sub(controls.target).setLength(2).add(place);
+    controls.target.copy(place);
+    controls.update();
+  }
+
+  private hips(): Vector3 {
+    const { parts, character } = this.figure;
+    return parts ? this.figure.place(parts.hips).sub(character.object.position) : new Vector3();
+  }
+}
