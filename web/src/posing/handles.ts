@@ -20,13 +20,14 @@ export class Handles {
   private readonly belt = svg("path", "belt");
   private readonly guide = svg("path");
   private readonly rings = AXES.map((_, axis) => svg("path", `ring axis-${axis}`));
+  private readonly outlines = AXES.map((_, axis) => svg("path", `outline axis-${axis}`));
   private readonly pins = el("div");
   private readonly label = el("output", "label");
   private strokes: Stroke[] = [];
 
   constructor(private readonly figure: Figure) {
     const picture = svg("svg");
-    picture.append(this.belt, this.guide, ...this.rings);
+    picture.append(this.belt, this.guide, ...this.outlines, ...this.rings);
     this.moveHips.tabIndex = this.turnHips.tabIndex = -1;
     this.element.append(picture, this.pins, this.moveHips, this.turnHips, this.label);
   }
@@ -42,22 +43,22 @@ export class Handles {
 
   showRings(joint: number | undefined, lit?: number): void {
     const { lens, parts } = this.figure;
-    this.strokes = [];
-    if (joint !== undefined && parts?.all.has(joint)) {
-      const centre = this.figure.place(joint);
-      const [middle, radius] = [lens.pixel(centre), RADIUS / lens.pixelsPerMetre(centre)];
-      const facing = lens.towardsViewer(centre);
-      this.strokes = parts.axes(joint).map((axis) =>
-        circle(axis).map((spoke) => {
-          const point = lens.pixel(centre.clone().addScaledVector(spoke, radius));
-          const clear = spoke.dot(facing) > -0.5 && point.distanceTo(middle) > HOLE * RADIUS;
-          return clear ? point : undefined;
-        }),
+    const axes = joint !== undefined && parts?.all.has(joint) ? parts.axes(joint) : [];
+    const centre = this.figure.place(joint ?? 0);
+    const [middle, radius] = [lens.pixel(centre), RADIUS / lens.pixelsPerMetre(centre)];
+    const facing = lens.towardsViewer(centre);
+    this.strokes = this.rings.map((ring, axis) => {
+      const spokes = axes[axis] ? circle(axes[axis]) : [];
+      const points = spokes.map((one) => lens.pixel(centre.clone().addScaledVector(one, radius)));
+      const stroke = points.map((point, at) =>
+        spokes[at].dot(facing) > -0.5 && point.distanceTo(middle) > HOLE * RADIUS
+          ? point
+          : undefined,
       );
-    }
-    this.rings.forEach((ring, axis) => {
-      draw(ring, this.strokes[axis] ?? []);
+      draw(this.outlines[axis], points);
+      draw(ring, stroke);
       ring.classList.toggle("lit", axis === lit);
+      return stroke;
     });
   }
 

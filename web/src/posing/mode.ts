@@ -77,7 +77,7 @@ export function posingMode({ connection, stage, character }: Studio, remote: Tim
         drag: manipulator.drag,
         keys,
         frame,
-        edited: keys > 0,
+        edited: remote.history.undo !== "",
         played,
       });
     },

@@ -23,7 +23,7 @@ export function shotPanel(remote: TimelineRemote): HTMLElement {
   const stretch = tabSwitch(
     wish,
     "stretch",
-    "Stretch keys",
+    "Stretch",
     "A new length moves the keys in proportion",
   );
   const rate = Object.assign(el("select"), { ariaLabel: "Frame rate" });

@@ -1,0 +1,80 @@
+"""The posing page, worked with a mouse and a keyboard."""
+
+import time
+
+import numpy as np
+from playwright.sync_api import expect
+
+from tests.support.browser import Studio
+
+SHOWN_HEIGHT, HIPS_CONTROL = 1.75, 1.04  # metres on the stage
+MARGIN, RULER, LANE = 16, 10, 44  # pixels on the sheet
+DRAWN = "async () => { for (const _ of [1, 2, 3]) await new Promise(requestAnimationFrame); }"
+
+
+class Animator(Studio):
+    def __init__(self, launch, page, *arguments):
+        super().__init__(launch, page, *arguments, name="posing")
+        self.timeline, self.project = map(self.probe.latched, ("timeline", "project"))
+        self.face_the_front()
+
+    def face_the_front(self):
+        expect(self.page.locator("body")).to_have_attribute("data-mode", "pose")
+        self.page.keyboard.press("1")
+
+    def frames(self):
+        return [key["frame"] for key in self.project()["keys"]]
+
+    def joint(self, role):
+        return [joint["role"] for joint in self.rig()["joints"]].index(role)
+
+    def settled(self):
+        """Once the pose of now has been heard here, and drawn there."""
+        from tests.support.probe import stamp
+
+        now = time.time_ns()
+        self.until(lambda: sum(stamp(pose) > now for pose in self._poses[-3:]) == 3)
+        self.page.evaluate(DRAWN)
+
+    def middle(self, label):
+        box = self.page.get_by_label(label).bounding_box()
+        return np.array([box["x"] + box["width"] / 2, box["y"] + box["height"] / 2])
+
+    def pixels(self, *roles):
+        """Of these joints, from the front: the hips lie between the ends of their control."""
+        self.settled()
+        left, right = (self.middle(f"Drag to {verb} the hips") for verb in ("move", "turn"))
+        head = self.rig()["bulk"]["head"]
+        shown = SHOWN_HEIGHT / (head["centre"][2] + head["half"][2])
+        self.metre = shown * (right - left)[0] / HIPS_CONTROL
+        offsets = [(self.at(role) - self.at("hips"))[1:] * (1, -1) for role in roles]
+        return [(left + right) / 2 + self.metre * offset for offset in offsets]
+
+    def hold(self, start, end):
+        self.page.mouse.move(*start)
+        self.page.mouse.down()
+        self.page.mouse.move(*end, steps=2)
+
+    def pull(self, start, end):
+        self.hold(start, end)
+        self.page.mouse.up()
+
+    def carry(self, role, left, up):
+        """By metres, and without letting go."""
+        (start,) = self.pixels(role)
+        start = self.middle("Drag to move the hips") if role == "hips" else start
+        self.hold(start, start + self.metre * np.array([left, -up]))
+        self.until(lambda: [one["joint"] for one in self.timeline()["held"]] == [self.joint(role)])
+
+    def let_go(self):
+        self.page.mouse.up()
+        self.until(lambda: not self.timeline()["held"])
+
+    def on_sheet(self, frame, down=LANE):
+        box = self.page.locator(".sheet").bounding_box()
+        share = frame / self.timeline()["length"]
+        return box["x"] + MARGIN + share * (box["width"] - 2 * MARGIN), box["y"] + down
+
+    def go_to(self, frame):
+        self.page.mouse.click(*self.on_sheet(frame, RULER))
+        self.until(lambda: self.timeline()["frame"] == frame)
