@@ -76,8 +76,6 @@ export class KeySelection {
 
   private catchUp(): void {
     this.keys = this.heard = this.remote.keys;
-    // A new timeline is in no project until it is edited.
-    if (!this.keys.length) this.keys = [{ frame: 0, time: 0, interpolation: "eased", whole: true }];
     this.choose(this.keys.map(({ frame }) => frame).filter((frame) => this.frames.has(frame)));
   }
 }

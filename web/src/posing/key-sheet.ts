@@ -65,7 +65,7 @@ export class KeySheet {
   }
 
   update(): void {
-    if (!this.stale) return;
+    if (!this.stale || !this.selection.keys.length) return;
     this.stale = false;
     const { element, view, selection, shift, box } = this;
     const { frame, length, fps } = this.remote.state;

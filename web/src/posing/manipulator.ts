@@ -47,6 +47,7 @@ export class Manipulator {
     addEventListener("pointermove", (event) => this.move(event), first);
     addEventListener("pointerup", (event) => this.release(event), first);
     addEventListener("pointercancel", ({ pointerId }) => this.end(pointerId, true), first);
+    addEventListener("pointerout", () => Object.assign(this, { overStage: false }), first);
     addEventListener("wheel", (event) => this.roll(event), first);
     signal.addEventListener("abort", () => {
       this.endAll(true);
