@@ -1,0 +1,78 @@
+"""Bare hands as a skinned glTF: jointed like an artist's model, to fit whatever bones they have."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+
+from hand_puppet_nodes.animation.motion import Motion
+from hand_puppet_nodes.animation.standing import skeleton_in
+from hand_puppet_nodes.formats.gltf import INDICES, VERTICES, Gltf
+from hand_puppet_nodes.formats.gltf_skeleton import skeleton_gltf
+from hand_puppet_nodes.geometry.vectors import lerp, vec
+from hand_puppet_nodes.rig.lathe import Surface, ball, turned
+from hand_puppet_nodes.rig.mannequin import FINISHES
+from hand_puppet_nodes.rig.skeleton import Skeleton
+
+_Piece = tuple[int, str, Surface]  # its joint and its finish
+
+_GIRTHS = (1.25, 1.0, 1.0, 0.95, 0.86)  # thumb first
+_RADIUS = 0.105  # of the middle finger's length
+_TAPER = 0.9  # from one joint to the next
+
+
+def hands_gltf(motion: Motion) -> Gltf:
+    """Each root of `motion` is a wrist with five fingers, the thumb first."""
+    gltf, skeleton = skeleton_gltf(motion), skeleton_in(motion, motion.rest)
+    wrists = np.flatnonzero(motion.parents < 0).tolist()
+    pieces = [piece for wrist in wrists for piece in _pieces(skeleton, wrist)]
+    primitives = [
+        _primitive(gltf, finish, [piece for piece in pieces if piece[1] == finish], motion)
+        for finish in ("maple", "walnut")
+    ]
+    mesh = gltf.add("meshes", {"name": "Hands", "primitives": primitives})
+    node = gltf.add("nodes", {"name": "Hands", "mesh": mesh, "skin": 0})
+    gltf.tree["scenes"][0]["nodes"].append(node)
+    return gltf
+
+
+def _pieces(skeleton: Skeleton, wrist: int) -> Iterator[_Piece]:
+    at, fingers = skeleton.position, [skeleton.subtree(j) for j in skeleton.children[wrist]]
+    unit = _RADIUS * skeleton.distance(fingers[2][0], fingers[2][-1])
+    knuckles = vec(skeleton.positions[[finger[0] for finger in fingers[1:]]].mean(axis=0))
+    breadth = (skeleton.distance(fingers[1][0], fingers[4][0]) / 2 + unit) / (1.35 * unit)
+    palm = tuple(unit * share for share in (1.05, 1.35, 1.4, 1.25))
+    yield wrist, "walnut", ball(at(wrist), 1.9 * unit)
+    yield wrist, "maple", turned(lerp(at(wrist), knuckles, 0.06), knuckles, palm, breadth, 0.16)
+    for girth, joints in zip(_GIRTHS, fingers, strict=True):
+        radius = unit * girth
+        root = lerp(at(wrist), at(joints[0]), 0.3)
+        yield wrist, "maple", turned(root, at(joints[0]), (radius, radius), 1, 0.15, 14)
+        for joint, end in pairwise(joints):
+            yield joint, "walnut", ball(at(joint), 0.92 * radius, 1, 12)
+            radii = (radius, radius, _TAPER * radius)
+            if skeleton.distance(joint, end) > 1e-6:
+                yield joint, "maple", turned(at(joint), at(end), radii, 1, 0.25, 14)
+            radius *= _TAPER
+
+
+def _primitive(gltf: Gltf, finish: str, pieces: list[_Piece], motion: Motion) -> dict[str, object]:
+    axes, surfaces = motion.space[:3, :3], [surface for _, _, surface in pieces]
+    points = [surface.grid.reshape(-1, 3) for surface in surfaces]
+    counts = [len(block) for block in points]
+    joints = np.repeat([joint for joint, _, _ in pieces], counts)
+    attributes = {
+        "POSITION": (np.vstack(points) @ axes).astype("<f4"),
+        "NORMAL": (np.vstack([surface.normals() for surface in surfaces]) @ axes).astype("<f4"),
+        "JOINTS_0": np.outer(joints, (1, 0, 0, 0)).astype("u1"),
+        "WEIGHTS_0": np.tile((1, 0, 0, 0), (len(joints), 1)).astype("<f4"),
+    }
+    starts = np.cumsum([0, *counts[:-1]])
+    triangles = np.vstack([s.triangles() + at for s, at in zip(surfaces, starts, strict=True)])
+    colour, roughness = FINISHES[finish]
+    shading = {"baseColorFactor": [*colour, 1], "metallicFactor": 0, "roughnessFactor": roughness}
+    return {
+        "attributes": {name: gltf.add_accessor(v, VERTICES) for name, v in attributes.items()},
+        "indices": gltf.add_accessor(triangles.ravel().astype("<u4"), INDICES),
+        "material": gltf.add("materials", {"name": finish, "pbrMetallicRoughness": shading}),
+    }

@@ -1,0 +1,95 @@
+"""Captured hands to an animated file: by themselves, on a character, or over a body's clip."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from hand_puppet_nodes.animation.bare_hands import bare_hands
+from hand_puppet_nodes.animation.clip import Clip
+from hand_puppet_nodes.animation.finger_track import Track, tracks_of, with_fingers
+from hand_puppet_nodes.animation.motion import require_room
+from hand_puppet_nodes.errors import PuppetError, concerning
+from hand_puppet_nodes.formats.character import Character
+from hand_puppet_nodes.formats.clips import Reading
+from hand_puppet_nodes.formats.exports import export, on_frames
+from hand_puppet_nodes.formats.footage import Footage
+from hand_puppet_nodes.formats.gltf_hands import hands_gltf
+from hand_puppet_nodes.formats.gltf_scene import FROM_GLTF
+from hand_puppet_nodes.formats.rig_motion import footage_of, roles_in
+from hand_puppet_nodes.geometry.clock import SECOND
+from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.hands.frame import WORLD, HandFrame
+from hand_puppet_nodes.pipeline.clips import open_clip, timing
+from hand_puppet_nodes.pipeline.performance import Performer
+from hand_puppet_nodes.pipeline.staging import Staged, stage
+from hand_puppet_nodes.pipeline.tuning import Tuning
+
+_NAME = "Fingers"
+
+
+def export_hands(
+    frames: Sequence[HandFrame],
+    output: Path,
+    character: Character | None,
+    body: Path | None,
+    offset: float,
+    fps: float,
+) -> dict[str, object]:
+    """`frames` are stamped from 0, which is `offset` seconds into `body`. Returns a report."""
+    if not (tracks := tracks_of(frames)):
+        raise PuppetError("no frame has a left or a right hand in it")
+    times = np.array([frame.stamp for frame in frames]) / SECOND
+    report: dict[str, object] = {"output": str(output), "hands": [t.side for t in tracks]}
+    if body:
+        opened = open_clip(body, Reading())
+        with concerning(body):
+            staged = stage(opened, character, {})
+            if not staged.roles:
+                raise PuppetError(opened.problem)
+            notes = [*opened.notes, *_overhang(staged, tracks, offset)]
+    elif character:
+        staged, offset, notes = _at_ease(character, times), 0.0, []
+    else:
+        motion = bare_hands(tracks, times, FROM_GLTF)
+        footage = Footage(_NAME, hands_gltf(motion), [*range(len(motion.names))], motion)
+        return report | timing(export(footage, output, fps))
+
+    motion, moved = on_frames(staged.footage.motion, output.suffix.lower(), fps), {}
+    for track in tracks:
+        motion, moved[track.side] = with_fingers(
+            motion, staged.roles, staged.standing, track, offset
+        )
+    notes += [f"Its {side} hand has no finger joints" for side in moved if not moved[side]]
+    if not character and not any(moved.values()):
+        raise PuppetError(f"{body}: has no finger joints; give a --character that has some")
+    motion = export(replace(staged.footage, motion=motion), output, fps)
+    report |= {"character": character.rig.name} if character else {}
+    return report | timing(motion) | {"finger_joints": sum(moved.values()), "notes": notes}
+
+
+def _at_ease(character: Character, times: Floats) -> Staged:
+    pose = Performer(character.rig, Tuning()).step(HandFrame(0, WORLD)).joints
+    footage = footage_of(character, Clip(times[:1], pose[None]), _NAME)
+    require_room(len(times), len(footage.nodes))
+    poses = np.repeat(footage.motion.poses, len(times), axis=0)
+    footage = replace(footage, motion=replace(footage.motion, times=times, poses=poses))
+    return Staged(footage, {}, footage.motion.rest, roles_in(character, footage))
+
+
+def _overhang(staged: Staged, tracks: list[Track], offset: float) -> list[str]:
+    """The result is as long as the body's clip."""
+    duration = staged.footage.motion.duration
+    start = offset + min(track.times[0] for track in tracks)
+    end = offset + max(track.times[-1] for track in tracks)
+    if not math.isfinite(offset) or start > duration or end < 0:
+        raise PuppetError(
+            f"lasts {duration:.2f} s, and the fingers would run from {start:.2f} to {end:.2f} s; "
+            "change --offset"
+        )
+    cuts = {"before the clip starts": -start, "after the clip ends": end - duration}
+    return [
+        f"{cut:.2f} s of fingers {when} are left out" for when, cut in cuts.items() if cut > 0.01
+    ]
