@@ -18,6 +18,7 @@ NODES = (
     *("demo_driver", "leap_driver", "hmd_driver", "hand_identifier", "puppet_mapper", "grabber"),
     *("balance_controller", "ik_solver", "renderer", "keyframe_recorder"),
     *("bag_recorder", "bag_player"),
+    *("marker_player", "finger_solver"),
 )
 UFBX = "ufbx==0.0.5"  # exactly, as the reader makes up for a fault in it
 OPENVR = "openvr>=2.12,<3"

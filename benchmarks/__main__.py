@@ -8,7 +8,17 @@ import tempfile
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 # And "endurance", if it is named.
-BENCHMARKS = ("latency", "recording", "recovery", "solve", "perform", "hands", "keys", "posing")
+BENCHMARKS = (
+    "latency",
+    "recording",
+    "recovery",
+    "solve",
+    "perform",
+    "hands",
+    "keys",
+    "posing",
+    "fingers",
+)
 
 missed = False
 with tempfile.TemporaryDirectory() as folder:

@@ -1,6 +1,9 @@
 import os
 import subprocess
 
+# As the commands do, and before numpy is imported. Its threads only fight the other lane.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 import pytest
 from hypothesis import settings
 

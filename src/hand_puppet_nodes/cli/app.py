@@ -10,6 +10,7 @@ from hand_puppet_nodes.cli.call import call
 from hand_puppet_nodes.cli.convert import convert
 from hand_puppet_nodes.cli.doctor import doctor
 from hand_puppet_nodes.cli.export import export
+from hand_puppet_nodes.cli.fingers import fingers
 from hand_puppet_nodes.cli.identify import identify
 from hand_puppet_nodes.cli.inspect import inspect
 from hand_puppet_nodes.cli.keys import keys
@@ -18,7 +19,19 @@ from hand_puppet_nodes.cli.perform import perform
 from hand_puppet_nodes.cli.retarget import retarget
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-for command in (launch, call, perform, export, convert, retarget, keys, identify, inspect, doctor):
+for command in (
+    launch,
+    call,
+    perform,
+    export,
+    convert,
+    retarget,
+    keys,
+    fingers,
+    identify,
+    inspect,
+    doctor,
+):
     app.command()(command)
 app.add_typer(bag, name="bag")
 

@@ -1,10 +1,11 @@
 """A take of optical markers, and which of them are on each hand."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
-from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.geometry.compiled import Floats, Indices
 from hand_puppet_nodes.hands.frame import FINGERS, Side
 
 PLACES = ("base", "proximal", "middle", "tip")
@@ -30,3 +31,22 @@ class HandMap:
     side: Side
     roles: dict[str, int]  # some of ROLES, in that order
     back: tuple[int, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class MarkerFrame:
+    stamp: int
+    indices: Indices  # into the names, of those that are seen
+    points: Floats  # (k, 3), in the world
+
+    def all(self, count: int) -> Floats:
+        """(count, 3), with NaN for those that are not seen."""
+        points, named = np.full((count, 3), np.nan), self.indices < count
+        points[self.indices[named]] = self.points[named]
+        return points
+
+
+@dataclass(frozen=True)
+class MarkerNames:
+    names: tuple[str, ...]
+    version: Literal[1] = 1

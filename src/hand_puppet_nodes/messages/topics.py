@@ -12,6 +12,7 @@ from hand_puppet_nodes.animation.cues import Cue
 from hand_puppet_nodes.animation.open_clip import OpenClip
 from hand_puppet_nodes.animation.takes import Jobs, Overview, Transport
 from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.fingers.markers import MarkerFrame, MarkerNames
 from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.hands.calibration import Progress
 from hand_puppet_nodes.hands.frame import HandFrame, Side
@@ -19,7 +20,17 @@ from hand_puppet_nodes.hands.room import Infrared, Navigation, Room, Tracked
 from hand_puppet_nodes.ik.goals import Goals
 from hand_puppet_nodes.marionette.mapper import Controls, View
 from hand_puppet_nodes.marionette.support import Support
-from hand_puppet_nodes.messages import diagnostics, grabs, hands, joy, poses, rig, room, skeleton
+from hand_puppet_nodes.messages import (
+    diagnostics,
+    grabs,
+    hands,
+    joy,
+    markers,
+    poses,
+    rig,
+    room,
+    skeleton,
+)
 from hand_puppet_nodes.messages.diagnostics import Diagnostics
 from hand_puppet_nodes.messages.fields import Build, Message, header
 from hand_puppet_nodes.posing.grab import Grab
@@ -96,6 +107,8 @@ def _for_viewers(
 
 RAW_HANDS = _hands("hands/raw", hands.RAW)
 HANDS = _hands("hands", hands.IDENTIFIED)
+MARKERS = Topic[MarkerFrame]("markers", _CLOUD, Delivery.STREAM, markers.encode, markers.decode)
+MARKER_NAMES = _state("markers/names", MarkerNames)
 RAW_GOALS = _goals("goals/raw")
 GOALS = _goals("goals")
 POSE = _pose("pose")

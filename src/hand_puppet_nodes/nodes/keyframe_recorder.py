@@ -14,6 +14,7 @@ from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.graph.clip_services import ClipServices
 from hand_puppet_nodes.graph.node import PuppetNode
 from hand_puppet_nodes.graph.projector import Projector
+from hand_puppet_nodes.graph.raw_hands import listen_to_raw_hands
 from hand_puppet_nodes.graph.requests import Requests
 from hand_puppet_nodes.graph.timeline_services import TimelineServices
 from hand_puppet_nodes.hands.frame import HandFrame
@@ -52,12 +53,12 @@ class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
         self._outlets = [self.outlet(t) for t in (topics.PROJECT, topics.TRANSPORT, topics.JOBS)]
         self._reports: list[Any] = [None] * len(self._outlets)
         self._pressed, self._problem = False, ""
-        self._hear(topics.RIG, self._hear_rig)
-        self._hear(topics.SETTINGS, recorder.hear_cue)
-        self._hear(topics.RAW_HANDS, self._hear_raw, lambda: recorder.attempt)
-        self._hear(topics.HANDS, self._hear_hands)
-        self._hear(topics.POSE, recorder.hear_pose, lambda: recorder.attempt)
-        self._hear(topics.JOY, self._hear_joy)
+        self.listen(topics.RIG, self._guarded(self._hear_rig))
+        self.listen(topics.SETTINGS, self._guarded(recorder.hear_cue))
+        listen_to_raw_hands(self, self._guarded(self._hear_raw), lambda: recorder.attempt)
+        self.listen(topics.HANDS, self._guarded(self._hear_hands))
+        self.listen(topics.POSE, self._guarded(recorder.hear_pose), lambda: recorder.attempt)
+        self.listen(topics.JOY, self._guarded(self._hear_joy))
         self.every(1 / _REPORT_RATE, self._report_state)
         self.verb("record", self._record)
         self.verb("stop", self._stop)
@@ -110,19 +111,14 @@ class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
             self._held.close()
             raise
 
-    def _hear(
-        self,
-        topic: topics.Topic[T],
-        receive: Callable[[T], None],
-        wanted: Callable[[], object] = lambda: True,
-    ) -> None:
+    def _guarded(self, receive: Callable[[T], None]) -> Callable[[T], None]:
         def hear(value: T) -> None:
             try:
                 receive(value)
             except PuppetError as error:
                 self.complain(f"Not recording: {error}")
 
-        self.listen(topic, hear, wanted)
+        return hear
 
     def _hear_rig(self, rig: Rig) -> None:
         self._clip.desk.hear_rig(rig)

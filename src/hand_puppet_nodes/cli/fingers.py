@@ -1,0 +1,76 @@
+"""`handpuppet fingers`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hand_puppet_nodes.cli.options import AsJson, Fps, RoleMap, print_report
+from hand_puppet_nodes.errors import PuppetError
+
+
+def fingers(
+    markers: Annotated[Path, typer.Argument(help="A C3D, TRC, TSV or CSV file.")],
+    marker_map: Annotated[
+        Path, typer.Option("--map", metavar="YAML", help="`role: marker name`, under each side.")
+    ],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", help="A .glb, .gltf, .bvh, .fbx or .csv.")
+    ],
+    marker_set: Annotated[
+        str,
+        typer.Option("--set", help="16F-4T, 8F-4T, 6F-4T, 6F-2T, 4F-4T, 4F-2T or static."),
+    ] = "6F-2T",
+    solver: Annotated[str, typer.Option(metavar="fitted|paper", help="Whose method.")] = "fitted",
+    compare: Annotated[bool, typer.Option("--compare", help="Report on every set.")] = False,
+    calibration: Annotated[
+        Path | None, typer.Option(metavar="MARKERS", help="A range-of-motion take of the hand.")
+    ] = None,
+    actor: Annotated[str, typer.Option(help="Whose markers, where several have the names.")] = "",
+    rate: Annotated[float, typer.Option(help="Frames a second, if the file does not say.")] = 0.0,
+    units: Annotated[str, typer.Option(metavar="m|cm|mm|in", help="The file's unit.")] = "auto",
+    up: Annotated[str, typer.Option(metavar="x|y|z", help="The file's upward axis.")] = "auto",
+    cutoff: Annotated[float, typer.Option(help="The filter's hertz; 0 for none.")] = 20.0,
+    gap: Annotated[float, typer.Option(help="The longest gap to fill, in seconds.")] = 0.1,
+    pose_at: Annotated[
+        float, typer.Option(show_default=False, help="The second that `static` holds.")
+    ] = -1.0,
+    character: Annotated[
+        str, typer.Option(metavar="FILE", help="Put the fingers on this, or on mannequin.")
+    ] = "",
+    roles: RoleMap = "",
+    body: Annotated[
+        Path | None, typer.Option(metavar="CLIP", help="Merge the fingers onto this clip.")
+    ] = None,
+    offset: Annotated[float, typer.Option(help="Seconds into the clip that they start.")] = 0.0,
+    fps: Fps = None,
+    as_json: AsJson = False,
+) -> None:
+    """Solve fingers from a few optical markers."""
+    from hand_puppet_nodes.files import EXPORT_SUFFIXES, check_output, write_atomically
+    from hand_puppet_nodes.fingers.settings import MarkerReading, Reconstructing
+    from hand_puppet_nodes.geometry.compiled import explaining_delay
+    from hand_puppet_nodes.pipeline.fingers import Files, SolvedTake
+
+    inputs = filter(None, (markers, calibration, body, character and Path(character)))
+    check_output(output, (*EXPORT_SUFFIXES, ".csv"), *map(Path, inputs))
+    as_table = output.suffix.lower() == ".csv"
+    if as_table and (character or body or fps):
+        raise PuppetError(f"{output}: --character, --body and --fps are for animations, not tables")
+    if (roles and not character) or (offset and not body):
+        raise PuppetError("--roles needs a --character, and --offset a --body")
+    reading = MarkerReading().updated({"rate": rate, "units": units, "up": up})
+    wishes = {"set": marker_set, "solver": solver, "cutoff": cutoff, "gap": gap, "pose_at": pose_at}
+    with explaining_delay():
+        files = Files(markers, marker_map, actor, calibration)
+        take = SolvedTake(files, reading, Reconstructing().updated(wishes))
+    report = {"output": str(output)} | take.report(compare)
+    if as_table:
+        write_atomically(output, take.table())
+    else:
+        from hand_puppet_nodes.formats.character import load_character
+        from hand_puppet_nodes.pipeline.finger_clips import export_hands
+
+        loaded = load_character(character, roles) if character else None
+        report["animation"] = export_hands(take.frames(), output, loaded, body, offset, fps or 0.0)
+    print_report(report, as_json)

@@ -1,0 +1,48 @@
+"""Markers without their short gaps and their noise."""
+
+import math
+
+import numpy as np
+from scipy import signal
+
+from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.geometry.signals import tidied
+
+
+class LowPass:
+    """The same filter, forwards only and for uneven frames. A marker starts afresh after a gap."""
+
+    def __init__(self, count: int, cutoff: float) -> None:
+        self._cutoff, self._state = cutoff, np.full((2, count, 3), np.nan)
+
+    def step(self, points: Floats, dt: float) -> Floats:
+        if not _filters(self._cutoff, 1 / dt):
+            self._state[:] = np.nan
+            return points
+        # Two integrators in a loop, whose state keeps its meaning when dt changes.
+        gain = math.tan(math.pi * self._cutoff * dt)
+        band, low = np.where(np.isnan(self._state), [0 * points, points], self._state)
+        high = (points - low - (math.sqrt(2) + gain) * band) / (1 + gain * (math.sqrt(2) + gain))
+        middle = band + gain * high
+        result: Floats = low + gain * middle
+        self._state = np.array([middle + gain * high, result + gain * middle])
+        return result
+
+
+def _filters(cutoff: float, rate: float) -> bool:
+    """At a low rate there is nothing so fast to take out."""
+    return 0 < cutoff < 0.45 * rate
+
+
+def cleaned(points: Floats, rate: float, cutoff: float, longest_gap: float) -> Floats:
+    """(frames, markers, 3), through a Butterworth filter both ways, so that nothing lags."""
+    result, frames = np.full(points.shape, np.nan), np.arange(len(points))
+    sections = signal.butter(2, cutoff, fs=rate, output="sos") if _filters(cutoff, rate) else None
+    for marker, seen in enumerate(np.isfinite(points[..., 0]).T):
+        if seen.any():
+            path = np.array([np.interp(frames, frames[seen], a) for a in points[seen, marker].T])
+            if sections is not None:
+                path = signal.sosfiltfilt(sections, path, padlen=min(len(frames) - 1, 12))
+            kept = tidied(seen, longest_gap * rate + 1, 1)
+            result[kept, marker] = path.T[kept]
+    return result

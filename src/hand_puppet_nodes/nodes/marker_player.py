@@ -1,0 +1,59 @@
+"""A file of optical markers, played as a capture system would stream it."""
+
+import time
+from dataclasses import dataclass
+
+import numpy as np
+
+from hand_puppet_nodes.files import user_path
+from hand_puppet_nodes.fingers.markers import MarkerFrame, MarkerNames
+from hand_puppet_nodes.fingers.settings import MarkerReading
+from hand_puppet_nodes.formats.marker_world import to_world
+from hand_puppet_nodes.formats.markers import read_markers
+from hand_puppet_nodes.geometry.clock import SECOND
+from hand_puppet_nodes.graph.node import PuppetNode
+from hand_puppet_nodes.messages.diagnostics import Level
+from hand_puppet_nodes.messages.topics import MARKER_NAMES, MARKERS
+from hand_puppet_nodes.settings import setting
+
+_FASTEST = 120  # frames a second; a faster take is thinned
+
+
+@dataclass(frozen=True)
+class PlayerSettings(MarkerReading):
+    path: str = setting("", "A C3D, TRC, TSV or CSV file.", fixed=True)
+    loop: bool = setting(True, "Play it again and again.")
+
+
+class MarkerPlayerNode(PuppetNode[PlayerSettings]):
+    NAME, DEFAULTS = "marker_player", PlayerSettings()
+
+    def set_up(self) -> None:
+        settings = self.settings
+        self._path = path = user_path(settings.path, "markers")
+        self._take = read_markers(path, settings.rate, settings.units)
+        self._upright, self._markers = to_world(path, settings.up), self.outlet(MARKERS)
+        self._began, self._sent = time.monotonic(), -1
+        for note in self._take.notes:
+            self.get_logger().info(f"{path.name}: {note}")
+        self.outlet(MARKER_NAMES).send(MarkerNames(self._take.names))
+        self.every(1 / min(self._take.rate, _FASTEST), self._play)
+
+    def start(self) -> None:
+        self._began = time.monotonic()
+
+    def state(self) -> tuple[Level, str]:
+        return Level.OK, f"{'Played' if self._ended(self._sent) else 'Playing'} {self._path.name}"
+
+    def _ended(self, frame: int) -> bool:
+        return not self.settings.loop and frame >= len(self._take.points)
+
+    def _play(self) -> None:
+        due = (time.monotonic() - self._began) * self._take.rate
+        before, self._sent = self._sent, int(due)
+        if self._sent > before and not self._ended(self._sent):
+            points = self._take.points[self._sent % len(self._take.points)] @ self._upright.T
+            seen = np.flatnonzero(np.isfinite(points[:, 0]))
+            stamp = max(self.now() - round(SECOND * (due % 1) / self._take.rate), 0)
+            self._markers.send(MarkerFrame(stamp, seen, points[seen].astype(np.float32)))
+            self.count_frame(stamp)
