@@ -9,8 +9,10 @@ from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.animation.motion import Motion
 from hand_puppet_nodes.animation.standing import skeleton_in
-from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.geometry.compiled import Flags, Floats
 from hand_puppet_nodes.geometry.signals import slopes, smoothed
+from hand_puppet_nodes.geometry.turns import units
+from hand_puppet_nodes.geometry.vectors import UP
 from hand_puppet_nodes.rig.humanoid import placement
 from hand_puppet_nodes.rig.roles import LEG, SIDES, Roles
 from hand_puppet_nodes.rig.skeleton import Skeleton
@@ -26,6 +28,8 @@ FOOT_PARTS = tuple(side + part for side in SIDES for part in ("Foot", "Toes"))
 _BALL = np.array(
     [0.16, 0.0, -0.07]
 )  # from the ankle, in leg lengths, for a foot with no joint there
+_STEP, _HIGHEST_SEAT = 0.12, 1.0  # leg lengths: the least rise of a stair; feet over the floor
+_LEVEL = np.cos(np.radians(35))
 _NOISE = 0.02  # seconds
 
 
@@ -48,14 +52,37 @@ class Actor:
         return actor.moved(np.array([0, 0, -actor._floor()]))
 
     def _floor(self) -> float:
-        """Where it stands, if it ever does, since a body that lies down is tracked badly."""
-        feet = np.min([self.clearance(part) for part in FOOT_PARTS], axis=0)
+        """Where it stands; or the file's own, if it only sits, lies or hovers over that."""
+        leg, rate, lowest = self.leg, self.motion.rate, self.lowest
+        feet = np.minimum(self.sole("left"), self.sole("right"))
         speeds = [np.linalg.norm(self.velocity(self.at(part)), axis=1) for part in FOOT_PARTS]
-        stands = (np.min(speeds, axis=0) < 0.3 * self.leg) & (
-            self.pelvis[:, 2] > feet + 0.6 * self.leg
-        )
-        enough = stands.sum() > max(0.15 * len(feet), 0.3 * self.motion.rate)
-        return float(np.percentile(feet[stands], 30) if enough else np.percentile(self.lowest, 10))
+        trunk = units(self.at("head") - self.pelvis)
+        upright = (self.pelvis[:, 2] > feet + 0.6 * leg) & (trunk[:, 2] > 0.5)
+        flat = self.is_level("left") | self.is_level("right")
+        soles = np.sort(feet[upright & flat & (np.min(speeds, axis=0) < 0.3 * leg)])
+        if stands := len(soles) > max(0.15 * len(feet), 0.3 * rate):
+            bottom_step = soles[soles < soles[int(0.2 * rate)] + _STEP * leg]
+            seen = float(np.percentile(bottom_step, 30))
+        else:
+            seen = float(np.percentile(lowest, 10))
+
+        # The file's floor is kept where the one seen is at least this many leg lengths over it.
+        own = self._resting_floor()
+        if own is None:
+            own, least = 0.0, _STEP if upright.mean() < 0.5 and not stands else np.inf
+        elif not stands:
+            least = -0.3
+        elif abs(lowest[0] - own) < 0.01 * leg:
+            least = -0.16
+        else:
+            least = 0.06 if lowest.min() > own - 0.03 * leg else np.inf
+        return own if least < (seen - own) / leg < _HIGHEST_SEAT else seen
+
+    def _resting_floor(self) -> float | None:
+        """Where its rest pose stands, if that is on the file's floor, as a model's is."""
+        at_rest = replace(self.motion, times=np.zeros(1), poses=self.motion.rest[None])
+        floor = float(replace(self, motion=at_rest, carried=np.zeros((1, 3))).lowest[0])
+        return floor if abs(floor) < _STEP * self.leg else None
 
     def moved(self, by: Floats) -> "Actor":
         return replace(self, carried=self.carried + by)
@@ -110,6 +137,14 @@ class Actor:
             rise = -self.ball(part.removesuffix("Foot"))[2]
             return self.at(part)[:, 2] - _RESTING["leftToes"] * self.leg - max(rise, 0.0)
         return (self.pelvis if part == "hips" else self.at(part))[:, 2] - _RESTING[part] * self.leg
+
+    def sole(self, side: str) -> Floats:
+        """The clearance of a foot's heel or its toes, whichever is lower."""
+        return np.minimum(self.clearance(side + "Foot"), self.clearance(side + "Toes"))
+
+    def is_level(self, side: str) -> Flags:
+        """Whether that sole faces down."""
+        return cast(Flags, self.turn(self.roles[side + "Foot"]).apply(UP)[:, 2] > _LEVEL)
 
     def velocity(self, places: Floats) -> Floats:
         return slopes(smoothed(places, _NOISE * self.motion.rate), self.motion.times)

@@ -1,6 +1,7 @@
 """Which parts of a body rest on the ground, and when."""
 
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 
 import numpy as np
 
@@ -8,6 +9,7 @@ from hand_puppet_nodes.animation.actor import FOOT_PARTS, PARTS, Actor
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.compiled import Flags, Floats
 from hand_puppet_nodes.geometry.signals import runs, tidied
+from hand_puppet_nodes.rig.roles import SIDES
 
 Contacts = dict[str, Flags]  # for each part, on each frame
 Spans = Mapping[str, Sequence[tuple[float, float]]]  # for some parts, in seconds
@@ -19,32 +21,80 @@ _PACE = 0.15  # of the body's own speed, since a runner's foot is never as still
 _FARTHEST = 0.07  # that a part moves during one contact
 _LIFTED = 0.02  # above its usual height in a contact, at which that has not begun or is over
 _SHORTEST_GAP, _SHORTEST = 0.06, 0.05
+_SHUFFLE = 0.2  # the longest gap through which a part that has not lifted is held
+_STAND = 0.2  # for which a foot must be still, to be standing on something above the floor
 
 
 def detect(actor: Actor) -> Contacts:
-    """A part rests while it is both low and slow."""
+    """A part rests while it is both low and slow. A foot may be on a stair or a platform."""
     rate, leg = actor.motion.rate, actor.leg
     pace = np.linalg.norm(actor.velocity(actor.pelvis)[:, :2], axis=1)
+    hastes = {
+        part: np.linalg.norm(actor.velocity(actor.at(part)), axis=1) / (_SLOW * leg + _PACE * pace)
+        for part in PARTS
+    }
+    ground = {}
+    for side in SIDES:
+        treads = _treads(actor, side, np.minimum(hastes[side + "Foot"], hastes[side + "Toes"]))
+        ground |= {side + "Foot": treads, side + "Toes": treads}
     contacts = {}
-    for part in PARTS:
-        places = actor.at(part)
-        haste = np.linalg.norm(actor.velocity(places), axis=1) / (_SLOW * leg + _PACE * pace)
-        low = actor.clearance(part) < (_NEAR_FOR_FEET if part in FOOT_PARTS else _NEAR) * leg
-        flags = np.zeros_like(low)
-        waiting = runs(tidied(low & (haste < 1), _SHORTEST_GAP * rate, 0))
-        while waiting:
-            run = waiting.pop()
-            if run.stop - run.start < max(_SHORTEST * rate, 2):
-                continue
-            if np.linalg.norm(np.ptp(places[run], axis=0)) < _FARTHEST * leg:
-                heights = places[run, 2]
-                lower = np.flatnonzero(heights < np.percentile(heights, 30) + _LIFTED * leg)
-                flags[run][lower[0] : lower[-1] + 1] = True
-            else:  # it creeps: only its slower stretches are contacts
-                slower = runs(haste[run] < 0.8 * haste[run].max())
-                waiting += [slice(run.start + one.start, run.start + one.stop) for one in slower]
-        contacts[part] = flags
+    for part, haste in hastes.items():
+        near = (_NEAR_FOR_FEET if part in FOOT_PARTS else _NEAR) * leg
+        low, places = actor.clearance(part) - ground.get(part, 0) < near, actor.at(part)
+        flags = tidied(low & (haste < 1), _SHORTEST_GAP * rate, 0)
+        contacts[part] = _joined(_steadiest(flags, places / leg, haste, rate), places / leg, rate)
     return contacts
+
+
+def supports(actor: Actor, side: str, resting: Flags) -> Floats:
+    """On each frame, the height of what a resting foot stands on; 0 for the floor."""
+    sole, heights = actor.sole(side), np.zeros(len(resting))
+    for run in runs(resting):
+        height = np.percentile(sole[run], 30)
+        heights[run] = height * (height > _NEAR_FOR_FEET * actor.leg)
+    return heights
+
+
+def _treads(actor: Actor, side: str, haste: Floats) -> Floats:
+    """The heights at which a foot keeps still with its sole down, under the body."""
+    under = actor.sole(side) < actor.pelvis[:, 2] - 0.4 * actor.leg
+    standing = actor.is_level(side) & under & (haste < 1)
+    for run in runs(standing):
+        standing[run] = (haste[run] < 0.5).sum() > _STAND * actor.motion.rate
+    return supports(actor, side, standing)
+
+
+def _steadiest(slow: Flags, places: Floats, haste: Floats, rate: float) -> Flags:
+    flags, waiting = np.zeros_like(slow), runs(slow)
+    while waiting:
+        run = waiting.pop()
+        if run.stop - run.start < max(_SHORTEST * rate, 2):
+            continue
+        if np.linalg.norm(np.ptp(places[run], axis=0)) < _FARTHEST:
+            heights = places[run, 2]
+            lower = np.flatnonzero(heights < np.percentile(heights, 30) + _LIFTED)
+            flags[run][lower[0] : lower[-1] + 1] = True
+        else:  # it creeps: only its slower stretches are contacts
+            slower = runs(haste[run] < 0.8 * haste[run].max())
+            waiting += [slice(run.start + one.start, run.start + one.stop) for one in slower]
+    return flags
+
+
+def _joined(flags: Flags, places: Floats, rate: float) -> Flags:
+    """Held on either side of a short gap, a part would have to make up all its creep in that."""
+    flags, start = flags.copy(), None
+    for before, after in pairwise(runs(flags)):
+        start = before.start if start is None else start
+        gap = slice(before.stop - 1, after.start + 1)
+        is_shuffle = (
+            after.start - before.stop < _SHUFFLE * rate and np.ptp(places[gap, 2]) < _LIFTED
+        )
+        creep = np.linalg.norm(np.ptp(places[start : after.stop], axis=0))
+        if is_shuffle and creep < 2 * _FARTHEST:
+            flags[gap] = True
+        else:
+            start = None
+    return flags
 
 
 def overridden(contacts: Contacts, spans: Spans, times: Floats) -> Contacts:

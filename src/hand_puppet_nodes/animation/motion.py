@@ -84,6 +84,15 @@ class Motion:
         unroll(poses[..., TURN])
         return replace(self, times=times - times[0], poses=poses)
 
+    def unhidden(self) -> "Motion":
+        """At its resting size wherever a node is scaled to nothing, which is how a clip hides it."""
+        hidden = (abs(self.poses[..., SIZE]) < 1e-3 * abs(self.rest[:, SIZE])).any(axis=(0, 2))
+        if not hidden.any():
+            return self
+        poses = self.poses.copy()
+        poses[:, hidden, SIZE] = self.rest[hidden, SIZE]
+        return replace(self, poses=poses)
+
     def after_first_frame(self) -> "Motion":
         return replace(self, times=self.times[1:] - self.times[1], poses=self.poses[1:])
 

@@ -24,6 +24,7 @@ _LONGEST_FLIGHT = 1.2
 _RUNNING = 2.2  # leg lengths a second
 _CUTOFF = 3.0  # hertz, above which a body does not change its speed
 _SHARED = 0.025  # leg lengths: parts this near the lowest bear some of the weight
+_LEAST_BOB, _ON_THE_SPOT, _ALOFT = 0.01, 0.5, 0.08  # leg lengths
 _HEAVY_PARTS = (
     "hips",
     "hips",
@@ -37,8 +38,9 @@ _HEAVY_PARTS = (
 
 
 def lacks_position(actor: Actor) -> bool:
-    """Its hips never move, not even up and down."""
-    return bool(np.ptp(actor.at("hips"), axis=0).max() < 1e-4 * actor.leg) and len(actor.pelvis) > 2
+    """Its hips never move, not even up and down, and it is not seated over the floor."""
+    is_fixed = np.ptp(actor.at("hips"), axis=0).max() < 1e-4 * actor.leg
+    return bool(is_fixed and actor.lowest.min() < _ALOFT * actor.leg and len(actor.pelvis) > 2)
 
 
 def walk_steps(actor: Actor) -> list[tuple[str, slice]]:
@@ -60,16 +62,22 @@ def recovered(actor: Actor, given: Contacts) -> Actor:
     """Whatever bears its weight stands still on the floor; when nothing can, it falls freely.
 
     That is a part in `given`; or else the leg that a walk is on; or else the lowest part.
+    A cycle on the spot that rises and falls keeps its own heights, and so its own flights.
     """
+    if len(actor.motion.times) < 3:
+        return actor
     times, rate = actor.motion.times, actor.motion.rate
-    actor = actor.moved(actor.at("hips")[0] - actor.at("hips"))
+    *sways, bob = np.ptp(actor.at("hips"), axis=0) / actor.leg
+    bobs = bob > _LEAST_BOB and max(sways) < _ON_THE_SPOT
+    actor = actor.moved((actor.at("hips")[0] - actor.at("hips")) * (1, 1, not bobs))
     centre = np.mean([actor.at(part) for part in _HEAVY_PARTS], axis=0)
-    grounded = smoothed(centre[:, 2] - actor.lowest, 0.012 * rate)
+    grounded = smoothed(centre[:, 2] - actor.lowest * (not bobs), 0.012 * rate)
     held = np.any([np.zeros(len(times), bool), *given.values()], axis=0)
-    airborne = _leaps(grounded, times) & ~held
+    aloft = actor.lowest > actor.lowest.min().clip(0) + _ALOFT * actor.leg
+    airborne = (aloft if bobs else _leaps(grounded, times)) & ~held
 
     clearances = np.array([actor.clearance(part) for part in PARTS]) / actor.leg
-    for side, swing in _swings(actor):
+    for side, swing in () if bobs else _swings(actor):
         for part in ("Foot", "Toes") * (not airborne[swing].any()):
             clearances[PARTS.index(side + part), swing] += 1
     for part, flags in given.items():
@@ -85,8 +93,18 @@ def recovered(actor: Actor, given: Contacts) -> Actor:
 
     # A runner's flights are too low to tell by their fall, but no foot is still during them.
     running = (np.linalg.norm(velocity, axis=1) > _RUNNING) & (trust < 0.2) & ~held
+    flying = airborne | tidied(running, 0, _SHORTEST_FLIGHT * rate)
+    heights = centre[:, 2] if bobs else _thrown(grounded, flying, times)
+    travel = actor.leg * cumulative_trapezoid(velocity, times, axis=0, initial=0)
+    return actor.moved(
+        np.column_stack([travel - (centre - centre[0])[:, :2], heights - centre[:, 2]])
+    )
+
+
+def _thrown(grounded: Floats, flying: Flags, times: Floats) -> Floats:
+    """The heights, with a parabola over each flight."""
     heights = grounded.copy()
-    for flight in runs(airborne | tidied(running, 0, _SHORTEST_FLIGHT * rate)):
+    for flight in runs(flying):
         frames = slice(max(flight.start - 1, 0), flight.stop + 1)
         since = times[frames] - times[frames.start]
         line = np.interp(since, since[[0, -1]], grounded[frames][[0, -1]])
@@ -94,10 +112,7 @@ def recovered(actor: Actor, given: Contacts) -> Actor:
             heights[frames] = np.maximum(
                 line + _GRAVITY / 2 * since * (since[-1] - since), grounded[frames]
             )
-    travel = actor.leg * cumulative_trapezoid(velocity, times, axis=0, initial=0)
-    return actor.moved(
-        np.column_stack([travel - (centre - centre[0])[:, :2], heights - centre[:, 2]])
-    )
+    return heights
 
 
 def _swings(actor: Actor) -> Iterator[tuple[str, slice]]:

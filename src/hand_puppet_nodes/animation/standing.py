@@ -14,6 +14,7 @@ from hand_puppet_nodes.rig.skeleton import Skeleton
 
 _UPRIGHT = np.cos(np.radians(25))
 _LOPSIDED = 0.12  # of a leg's length, between a joint and its twin's mirror image
+_ON_THE_FLOOR = 0.1  # of its height, from the floor to the lowest joint of one who lies
 _SAMPLES = 400  # frames, for anything that is averaged over a clip
 _GAP = 6  # times the usual step, from a calibration pose to the motion
 
@@ -119,18 +120,22 @@ def stature(motion: Motion, roles: Roles) -> float:
     return 1.17 * sum(skeleton.distance(a, b) for a, b in pairwise(line))
 
 
-def upward(motion: Motion, roles: Roles) -> Floats:
-    """The world's axis that is up for it. Someone who lies down is told by where the floor is."""
+def upward(motion: Motion, roles: Roles, is_stated: bool) -> Floats:
+    """The world's axis that is up for it: the usual one, unless it clearly stands along another."""
     feet, usual = [roles[side + "Foot"] for side in SIDES], np.eye(3)[2]
-    places = motion.placed(some_poses(motion))[..., :3]
-    axis = nearest_axis((places[:, roles["head"]] - places[:, feet].mean(axis=1)).mean(axis=0))
-    rest = skeleton_in(motion, motion.rest)
-    if axis @ usual:
+    rest, places = skeleton_in(motion, motion.rest), motion.placed(some_poses(motion))[..., :3]
+    rises = places[:, roles["head"]] - places[:, feet].mean(axis=1)
+    opening, mostly = nearest_axis(rises[0]), nearest_axis(rises.mean(axis=0))
+    resting = nearest_axis(rest.positions[roles["head"]] - rest.positions[feet].mean(axis=0))
+    resting *= is_stated or stands(rest, roles)  # a BVH's zero pose may be any tangle
+    if opening @ resting > 0:
+        return opening
+    if mostly @ usual or (is_stated and resting @ usual > 0):
         return cast(Floats, usual)
-    body = places[:, list(roles.values())]
-    floors = [np.median(abs((body @ one).min(axis=1))) for one in (axis, usual)]
-    rests_so = (
-        stands(rest, roles)
-        and nearest_axis(rest.positions[roles["head"]] - rest.positions[feet[0]]) @ axis > 0
-    )
-    return axis if rests_so or floors[0] < floors[1] else usual
+    if mostly @ resting > 0:
+        return mostly
+    # It lies down, or its root turns it to another axis. That is told by where the floor is.
+    heights = [places[:, list(roles.values())] @ axis for axis in (mostly, usual)]
+    other, own = (np.median(abs(one.min(axis=1))) for one in heights)
+    lies = np.median(heights[1]) > 0 and own < _ON_THE_FLOOR * np.linalg.norm(rises[0])
+    return cast(Floats, usual if opening @ usual > 0 or lies or own <= other else mostly)

@@ -33,6 +33,8 @@ def convert(
         if dropped := opened.calibrated and reading.t_pose == "drop":
             footage = replace(footage, motion=footage.motion.after_first_frame())
         with concerning(one):
-            return describe(opened, export(footage, written, fps or 0.0, UNITS[bvh_units]), dropped)
+            kept = opened.calibrated and not dropped
+            motion = export(footage, written, fps or 0.0, UNITS[bvh_units], kept)
+        return describe(opened, motion, dropped)
 
     shared.run_on(source, output, to, work, as_json)

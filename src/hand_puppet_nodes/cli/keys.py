@@ -70,7 +70,7 @@ def keys(
     from hand_puppet_nodes.formats.units import UNITS
     from hand_puppet_nodes.pipeline.clips import open_clip, parts_by_name
     from hand_puppet_nodes.pipeline.key_picture import key_picture
-    from hand_puppet_nodes.pipeline.reduction import reduce
+    from hand_puppet_nodes.pipeline.reduction import BLENDER_STRAYS, reduce
     from hand_puppet_nodes.pipeline.staging import stage
 
     if tolerance is not None and count is not None:
@@ -92,8 +92,8 @@ def keys(
             staged = stage(opened, loaded, spans, root)
             reduction = reduce(staged, keying, written.suffix.lower(), fps or 0.0)
             content, report = reduction.encoded(UNITS[bvh_units]), reduction.report()
-        if reduction.curves.slopes is not None and written.suffix.lower() != ".bvh":
-            report["advice"] = "Blender ignores a glTF's tangents; for it, add --curves linear"
+        if reduction.strays_in_blender:
+            report["advice"] = f"{BLENDER_STRAYS}; for it, add --curves linear, or write an FBX"
         if picture:
             write_atomically(picture, key_picture(reduction))
         if save_contacts:

@@ -44,6 +44,8 @@ class _Writer:
         offset = (self._places(self._rest, node) - self._places(self._rest, parent))[0]
         back = self._turns(parent).inv()
         shifts = back.apply(self._places(motion.world, node) - self._places(motion.world, parent))
+        if depth and abs(shifts).max() < _RIGID:  # channels of nothing but 0 are read as padding
+            offset = np.zeros(3)
         slides = depth == 0 or abs(shifts - offset).max() > _RIGID
         placing = f"{indent}\tOFFSET " + " ".join(f"{x:.7f}" for x in offset / self._unit + 0.0)
         if node >= 0 and motion.kinds[node] == END_SITE and not slides:

@@ -8,7 +8,7 @@ import numpy as np
 
 from hand_puppet_nodes.errors import PuppetError, concerning
 from hand_puppet_nodes.files import user_path
-from hand_puppet_nodes.formats.clips import read_scene, standing_skeleton
+from hand_puppet_nodes.formats.clips import LIKELY_HEIGHTS, mend_size, read_scene, standing_skeleton
 from hand_puppet_nodes.formats.gltf import Gltf, reporting_damage
 from hand_puppet_nodes.formats.gltf_bind_pose import restore_bind_pose
 from hand_puppet_nodes.formats.gltf_mannequin import mannequin_gltf
@@ -44,6 +44,19 @@ class Character:
         head = self.rig.skeleton.subtree(self.rig.roles["head"])
         return self.scene.skin(np.array(self.rig.mesh.placement), head)
 
+    @property
+    def notes(self) -> list[str]:
+        """On its size, where that is in doubt."""
+        height = float(np.ptp(self.rig.skeleton.positions[[*self.rig.roles.values()], 2]))
+        if self.rig.name.lower().endswith(".fbx"):
+            words = self.gltf.tree["asset"]["extras"]["fbx"].get("read_as")
+            if words:
+                return [f"The character's units are taken as {words}"]
+        if LIKELY_HEIGHTS[0] < height < LIKELY_HEIGHTS[1]:
+            return []
+        cure = "`handpuppet convert` it first, with its --units"
+        return [f"The character is {height:.3g} m tall, and stays so; if that is wrong, {cure}"]
+
 
 def read_model(source: str) -> Gltf:
     """In its bind pose, and with its exporter's slips repaired."""
@@ -55,6 +68,8 @@ def read_model(source: str) -> Gltf:
     with concerning(source), reporting_damage():
         gltf = read_scene(path, with_clips=False)
         restore_bind_pose(gltf)
+        if path.suffix.lower() == ".fbx":
+            mend_size(gltf)
         return gltf
 
 

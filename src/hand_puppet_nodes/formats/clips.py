@@ -39,7 +39,7 @@ from hand_puppet_nodes.rig.roles import Roles
 from hand_puppet_nodes.rig.skin import Skin
 from hand_puppet_nodes.settings import Settings, setting
 
-_LIKELY_HEIGHTS = (0.1, 15.0)  # metres
+LIKELY_HEIGHTS = (0.1, 15.0)  # metres
 
 
 @dataclass(frozen=True)
@@ -79,10 +79,10 @@ def open_footage(path: Path, reading: Reading) -> Opened:
     own_unit, own_up = stated.get("unit_metres", 1.0), stated.get("up", "y")
     height = stature(footage.motion, roles)
     unit, units = choose_unit(reading.units, None if is_bvh else own_unit, height, bool(roles))
-    seen = upward(footage.motion, roles) @ FROM_GLTF[:3, :3] if roles else None
+    seen = upward(footage.motion, roles, not is_bvh) @ FROM_GLTF[:3, :3] if roles else None
     axis, up = choose_up(reading.up, None if is_bvh else own_up, seen)
     scale, turn = unit / own_unit, upright(axis) * upright(own_up).inv()
-    if roles and not _LIKELY_HEIGHTS[0] < height * scale < _LIKELY_HEIGHTS[1]:
+    if roles and not LIKELY_HEIGHTS[0] < height * scale < LIKELY_HEIGHTS[1]:
         notes.append(f"It is {height * scale:.3g} m tall; if that is wrong, give its units")
     if is_bvh:
         footage = _baked(footage, scale, turn)
@@ -106,6 +106,16 @@ def read_scene(path: Path, with_clips: bool) -> Gltf:
     Scene(gltf)  # refuses a tree past the limits before any work is done on it
     repair(gltf)
     return gltf
+
+
+def mend_size(gltf: Gltf) -> None:
+    """An FBX character whose file misstates its units is brought to life size, and says so."""
+    footage, stated = at_rest(gltf, Scene(gltf)), gltf.tree["asset"]["extras"]["fbx"]
+    roles, own = _roles(footage, "")[0], stated["unit_metres"]
+    unit, words = choose_unit("auto", own, stature(footage.motion, roles), bool(roles))
+    if unit != own:
+        _hung(footage, unit / own, Rotation.identity())
+        stated["read_as"] = words
 
 
 def standing_skeleton(path: Path) -> Gltf:
@@ -202,6 +212,5 @@ def _hung(footage: Footage, scale: float, turn: Rotation) -> Footage:
     gltf.tree |= {"scene": 0, "scenes": [{"nodes": [root]}]}
     still = at_rest(gltf, Scene(gltf), frozenset(footage.nodes))
     poses = np.insert(motion.poses, 0, still.motion.poses[0, 0], axis=1)
-    return replace(
-        still, name=footage.name, motion=replace(still.motion, times=motion.times, poses=poses)
-    )
+    motion = replace(still.motion, times=motion.times, poses=poses)
+    return replace(footage, nodes=still.nodes, motion=motion)

@@ -15,8 +15,11 @@ from hand_puppet_nodes.formats.gltf_animation import animated_gltf
 _SAME_RATE = 1e-4  # as a share; files round their frame times
 
 
-def on_frames(motion: Motion, suffix: str, fps: float) -> Motion:
-    """On the whole frames of `fps`; or if that is 0, on its own, where the format can have them."""
+def on_frames(motion: Motion, suffix: str, fps: float, calibrated: bool = False) -> Motion:
+    """On the whole frames of `fps`; or if that is 0, on its own, where the format can have them.
+
+    If its frames are those already, it shares its poses. A calibration frame is never blended.
+    """
     if not fps and suffix == ".fbx":
         fps = _nominal_rate(motion)
     if not fps and suffix == ".bvh" and not motion.is_even:
@@ -25,7 +28,9 @@ def on_frames(motion: Motion, suffix: str, fps: float) -> Motion:
         return motion
     if motion.is_even and abs(motion.rate / fps - 1) < _SAME_RATE:
         return replace(motion, times=np.arange(len(motion.times)) / fps)
-    return motion.at(motion.whole_frames(fps))
+    times = motion.whole_frames(fps)
+    moments = np.where(times > 0, np.maximum(times, motion.times[1]), 0) if calibrated else times
+    return replace(motion.at(moments), times=times)
 
 
 def encoded(footage: Footage, curves: Curves, suffix: str, fps: float, bvh_unit: float) -> bytes:
@@ -34,7 +39,7 @@ def encoded(footage: Footage, curves: Curves, suffix: str, fps: float, bvh_unit:
     fps = fps or (motion.rate if motion.is_even else 0.0)
     if suffix == ".bvh":
         baked = curves.played(motion) if len(curves.frames) < len(motion.times) else motion
-        return bvh_bytes(baked, bvh_unit)
+        return bvh_bytes(on_frames(baked, suffix, fps), bvh_unit)
     if suffix == ".fbx":
         from hand_puppet_nodes.formats.fbx.writing import fbx_bytes  # seldom needed
 
@@ -43,10 +48,16 @@ def encoded(footage: Footage, curves: Curves, suffix: str, fps: float, bvh_unit:
     return gltf.to_text() if suffix == ".gltf" else gltf.to_glb()
 
 
-def export(footage: Footage, output: Path, fps: float = 0.0, bvh_unit: float = 1.0) -> Motion:
+def export(
+    footage: Footage,
+    output: Path,
+    fps: float = 0.0,
+    bvh_unit: float = 1.0,
+    calibrated: bool = False,
+) -> Motion:
     """With a key on every frame, which it returns."""
     suffix = output.suffix.lower()
-    motion = on_frames(footage.motion, suffix, fps)
+    motion = on_frames(footage.motion, suffix, fps, calibrated)
     framed, curves = replace(footage, motion=motion), Curves.on_every_frame(motion)
     write_atomically(output, encoded(framed, curves, suffix, fps, bvh_unit))
     return motion

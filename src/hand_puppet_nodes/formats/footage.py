@@ -12,3 +12,4 @@ class Footage:
     gltf: Gltf  # at rest, in metres with y up; its own animations count for nothing
     nodes: list[int]  # the glTF node of each of the motion's
     motion: Motion
+    stepped: frozenset[tuple[int, str]] = frozenset()  # glTF nodes' paths that jump at each key

@@ -38,6 +38,8 @@ def animated_gltf(footage: Footage, curves: Curves, fps: float) -> Gltf:
             into, out_of = curves.slopes[:, :, place, part][:, kept]
             values = np.stack([into, values, out_of], axis=1).reshape(-1, values.shape[1])
             sampler["interpolation"] = "CUBICSPLINE"
+        elif (node, path) in footage.stepped and len(times) == len(motion.times):
+            sampler["interpolation"] = "STEP"
         channels.append({"sampler": len(samplers), "target": {"node": node, "path": path}})
         samplers.append(sampler | {"output": gltf.add_accessor(values.astype("<f4"))})
     animation = {"name": footage.name, "samplers": samplers, "channels": channels}

@@ -13,6 +13,7 @@ from hand_puppet_nodes.animation.motion import (
     LONGEST_CLIP,
     SHIFT,
     SIZE,
+    STILL,
     TURN,
     UNMOVED,
     Motion,
@@ -30,7 +31,8 @@ from hand_puppet_nodes.rig.skeleton import MOST_JOINTS
 PATHS = {"translation": SHIFT, "rotation": TURN, "scale": SIZE}
 
 _USUAL_RATES = (30, 24, 25, 60, 50, 48, 120, 100, 90, 240)
-_FEWEST_FRAMES = 8  # evenly spaced keys that are taken for the frames themselves
+# So many evenly spaced keys, at this rate or more, are taken for the frames themselves.
+_FEWEST_FRAMES, _LOWEST_RATE = 8, 11.9
 
 
 def at_rest(gltf: Gltf, scene: Scene, animated: frozenset[int] = frozenset()) -> Footage:
@@ -74,15 +76,20 @@ def sampled(gltf: Gltf, animation: dict[str, Any], name: str, notes: list[str]) 
     every_key = np.unique(np.concatenate([*keys.values()] or [np.zeros(1)]))
     times = _frames(every_key, _extra(animation, "fps"), curved)
     require_room(len(times), len(still.nodes))
-    poses = np.tile(still.motion.poses, (len(times), 1, 1))
+    poses, stepped = np.tile(still.motion.poses, (len(times), 1, 1)), set()
     for (node, path), sampler in tracks.items():
         track = poses[:, still.nodes.index(node), PATHS[path]]
         values, method = gltf.read(sampler["output"]), sampler.get("interpolation", "LINEAR")
         track[:] = _played(keys[sampler["input"]], values, method, times)
+        if method == "STEP" and np.ptp(track, axis=0).max() > STILL:
+            stepped.add((node, path))
+    if stepped:
+        notes.append(
+            "It moves in steps. Converting to glTF keeps them; otherwise each takes a frame"
+        )
     unroll(poses[..., TURN])
-    return replace(
-        still, name=name, motion=replace(still.motion, times=times - times[0], poses=poses)
-    )
+    motion = replace(still.motion, times=times - times[0], poses=poses)
+    return replace(still, name=name, motion=motion, stepped=frozenset(stepped))
 
 
 def _transform(node: dict[str, Any]) -> list[float]:
@@ -115,7 +122,8 @@ def _frames(keys: Floats, stated: object, curved: bool) -> Floats:
     if span > LONGEST_CLIP:
         raise PuppetError(f"lasts longer than the limit of {LONGEST_CLIP // 60} minutes")
     rates = [stated] if isinstance(stated, int | float) and 0 < stated <= 10_000 else []
-    rates += [(len(keys) - 1) / span] if len(keys) >= _FEWEST_FRAMES and not curved else []
+    own = (len(keys) - 1) / span
+    rates += [own] if len(keys) >= _FEWEST_FRAMES and own >= _LOWEST_RATE and not curved else []
     for rate in (*rates, *_USUAL_RATES):
         if abs(since * rate - np.round(since * rate)).max() < 0.02 and span * rate > 0.5:
             frames = np.linspace(keys[0], keys[-1], round(span * rate) + 1)

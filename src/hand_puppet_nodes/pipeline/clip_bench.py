@@ -22,7 +22,7 @@ from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.messages.rig import rig_of
 from hand_puppet_nodes.pipeline.clips import open_clip, parts_by_name
 from hand_puppet_nodes.pipeline.key_picture import key_picture
-from hand_puppet_nodes.pipeline.reduction import Reduction, reduce
+from hand_puppet_nodes.pipeline.reduction import BLENDER_STRAYS, Reduction, reduce
 from hand_puppet_nodes.pipeline.staging import Staged, stage
 from hand_puppet_nodes.pipeline.timelines import keyed_timeline
 from hand_puppet_nodes.takes.clip_orders import Shown, Wish
@@ -76,7 +76,10 @@ class ClipBench:
                 reduction.report(),
             )
         write_atomically(output, content)
-        return f"{report['keys']} keys, worst error {report['worst_error_mm']} mm"
+        words = f"{report['keys']} keys, worst error {report['worst_error_mm']} mm"
+        if reduction.strays_in_blender and not drawn:
+            words += f". {BLENDER_STRAYS}; for it, choose linear curves or FBX"
+        return words
 
     def timeline(self, wish: Wish, fps: float, progress: Progress) -> bytes:
         character, _, staged, _ = self._staged(wish)

@@ -11,10 +11,14 @@ from hand_puppet_nodes.animation.clip import Progress
 from hand_puppet_nodes.animation.keys.curves import Curves, Shape
 from hand_puppet_nodes.animation.keys.extraction import Keying, extract
 from hand_puppet_nodes.animation.keys.fitter import Fitter
-from hand_puppet_nodes.animation.motion import Motion
+from hand_puppet_nodes.animation.motion import TURN, Motion
 from hand_puppet_nodes.formats.exports import encoded, on_frames
 from hand_puppet_nodes.geometry.compiled import Floats, Indices
+from hand_puppet_nodes.geometry.turns import dots, units
+from hand_puppet_nodes.pipeline.clips import timing
 from hand_puppet_nodes.pipeline.staging import Staged
+
+BLENDER_STRAYS = "Blender ignores a glTF's tangents, so it strays between these keys"
 
 _SAME_TIME = 1e-4  # seconds
 
@@ -37,6 +41,10 @@ class Reduction:
         """(frames, nodes), in metres."""
         offsets = self.played.world[..., :3] - self.staged.footage.motion.world[..., :3]
         return cast(Floats, np.sqrt(np.einsum("fnx,fnx->fn", offsets, offsets)))
+
+    @property
+    def strays_in_blender(self) -> bool:
+        return self.curves.shape is Shape.CUBIC and self.suffix != ".bvh"
 
     def encoded(self, bvh_unit: float = 1.0) -> bytes:
         return encoded(self.staged.footage, self.curves, self.suffix, self.fps, bvh_unit)
@@ -72,18 +80,23 @@ def reduce(
     progress: Progress = lambda share: None,
 ) -> Reduction:
     own = staged.footage.motion
-    framed = on_frames(own, suffix, fps)
-    motion, allowed = framed, np.arange(len(framed.times))
-    if len(framed.times) != len(own.times) and suffix != ".bvh":
-        motion, allowed = _with_both_frames(own, framed)
-        fps = framed.rate
-    staged = replace(staged.on(motion), report=staged.on(framed).report)
+    motion = framed = on_frames(own, suffix, fps)
+    allowed = np.arange(len(framed.times))
+    shape = Shape.EULER if suffix == ".fbx" else Shape[keying.curves.upper()]
+    if framed.poses is not own.poses:
+        fps = fps or framed.rate
+        motion, allowed = _with_both_frames(own, fps)
+        if suffix == ".bvh" and len(allowed) < len(motion.times):
+            shape = Shape.LINEAR  # as it plays between the frames that are baked
+        if motion.duration > own.duration + _SAME_TIME and not keying.count:
+            motion = _ended(motion, own, allowed[-2], shape, keying.tolerance / 1000)
+    whole = replace(motion, times=motion.times[allowed])
+    staged = replace(staged.on(motion), report=staged.report | timing(whole))
     feet = {
         staged.actor(motion).joint(part): staged.contacts[part]
         for part in FOOT_PARTS
         if staged.roles
     }
-    shape = Shape.EULER if suffix == ".fbx" else Shape[keying.curves.upper()]
     fitter = Fitter(
         motion, shape, {node: flags for node, flags in feet.items() if node is not None}
     )
@@ -91,9 +104,26 @@ def reduce(
     return Reduction(staged, keying, suffix, fps, found.curves, found.guide)
 
 
-def _with_both_frames(own: Motion, framed: Motion) -> tuple[Motion, Indices]:
-    """Keys go on the new frames, and the tolerance holds on the old ones too."""
-    nearest = np.round(own.times * framed.rate) / framed.rate
-    between = own.times[(abs(own.times - nearest) > _SAME_TIME) & (own.times < framed.duration)]
-    times = np.union1d(framed.times, between)
-    return own.at(times), np.searchsorted(times, framed.times)
+def _with_both_frames(own: Motion, fps: float) -> tuple[Motion, Indices]:
+    """Keys go on whole frames, to the end or just past it. The tolerance holds on the old too."""
+    whole = np.arange(np.ceil((own.duration - _SAME_TIME) * fps) + 1) / fps
+    between = own.times[abs(own.times - np.round(own.times * fps) / fps) > _SAME_TIME]
+    times = np.union1d(whole, between)
+    return own.at(times), np.searchsorted(times, whole)
+
+
+def _ended(
+    motion: Motion, own: Motion, last_but_one: int, shape: Shape, tolerance: float
+) -> Motion:
+    """A key past the clip's end is its last pose; or, if only that holds, the motion carried on."""
+    times, held = motion.times[last_but_one:], motion.poses[last_but_one:]
+    earlier = own.at(np.array([2 * own.duration - motion.duration])).poses[0]
+    earlier[:, TURN] *= np.sign(dots(earlier[:, TURN], held[-1, :, TURN]))
+    onward = 2 * held[-1] - earlier
+    onward[:, TURN] = units(onward[:, TURN])
+    for ending in (held[-1], onward):
+        tail = replace(motion, times=times - times[0], poses=np.vstack([held[:-1], ending[None]]))
+        if Fitter(tail, shape, {}).misfit(tolerance, 0, len(times) - 1) <= 1:
+            motion.poses[-1] = ending
+            break
+    return replace(motion)

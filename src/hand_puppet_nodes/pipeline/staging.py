@@ -50,7 +50,7 @@ class Staged:
     def on(self, motion: Motion) -> "Staged":
         """Resampled. A part rests only where it did on the frames on either side."""
         before = self.footage.motion.times
-        times = before if len(motion.times) == len(before) else motion.times
+        times = before if motion.poses is self.footage.motion.poses else motion.times  # retimed
         contacts = {
             part: np.interp(times, before, on) > 0.999 for part, on in self.contacts.items()
         }
@@ -70,7 +70,7 @@ def stage(opened: Opened, character: Character | None, spans: Spans, root: str =
             raise PuppetError(opened.problem)
         return Staged(own, report, motion.rest)
     standing = standing_pose(footage.motion, roles, opened.calibrated)
-    actor = Actor.of(motion, roles, standing)
+    actor = Actor.of(motion.unhidden() if character else motion, roles, standing)
     if character and (root == "contacts" or (root == "auto" and lacks_position(actor))):
         actor = recovered(actor, overridden({}, spans, motion.times))
         report |= {"root": "from the contacts", "walk_steps": len(walk_steps(actor))}
@@ -80,6 +80,7 @@ def stage(opened: Opened, character: Character | None, spans: Spans, root: str =
     clip = retarget(actor, contacts, character.rig, character.skin)
     footage, slide = footage_of(character, clip, footage.name), foot_slide(actor, contacts)
     report["character"], roles = character.rig.name, roles_in(character, footage)
+    report["notes"] = opened.notes + character.notes
     return Staged(footage, report, footage.motion.rest, roles, contacts, _millimetres(slide))
 
 

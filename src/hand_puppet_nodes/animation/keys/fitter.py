@@ -1,6 +1,7 @@
 """A motion made ready for its keys to be chosen."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -21,7 +22,7 @@ _STANDING_STILL = 0.002  # metres a second
 class Fitter:
     def __init__(self, motion: Motion, shape: Shape, planted: Mapping[int, Flags]) -> None:
         """`planted` says when each of some nodes rests on the floor."""
-        self.motion, self._shape = motion, shape
+        self.motion, self._shape, self._planted = motion, shape, planted
         turning = np.flatnonzero(motion.moving[:, TURN.start])
         eulers = [motion.euler_angles(node) for node in turning.tolist() if shape is Shape.EULER]
         boxes = np.empty((len(motion.times), len(planted), 2, 3), np.float32)
@@ -45,6 +46,10 @@ class Fitter:
             np.array([*planted], np.int64),
             boxes,
         )
+
+    def only(self, frames: Indices) -> "Fitter":
+        some = replace(self.motion, times=self.motion.times[frames], poses=self.motion.poses[frames])
+        return Fitter(some, self._shape, {node: on[frames] for node, on in self._planted.items()})
 
     def misfit(self, tolerance: float, first: int, last: int, enough: float = np.inf) -> float:
         return misfit(self.problem, limits(tolerance), first, last, enough)

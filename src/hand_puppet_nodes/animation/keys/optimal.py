@@ -12,6 +12,7 @@ from hand_puppet_nodes.geometry.compiled import Floats, Indices, kernel
 
 _FAVOUR = 0.2  # of a key's cost, let off for the most telling frames
 _CANDIDATES = 24  # in a greedy span, at most; this keeps the time in step with the clip's length
+_FRAMES_A_KEY, _FEWEST_FRAMES = 40, 1000  # that a count is chosen from, as long spans are slow
 _HOPELESS = 1.6  # times the limit: a span that strays so far does not fit when it is longer
 
 
@@ -60,6 +61,11 @@ def best(
     fitter: Fitter, allowed: Indices, salience: Floats, count: int, progress: Progress
 ) -> Indices:
     """So many keys, with the smallest tolerance that they can hold."""
+    if len(allowed) > (enough := max(_FRAMES_A_KEY * count, _FEWEST_FRAMES)):
+        some = np.linspace(0, len(allowed) - 1, enough).round().astype(np.int64)
+        favour = np.maximum.reduceat(salience[allowed], some)
+        found = best(fitter.only(allowed[some]), np.arange(enough), favour, count, progress)
+        return allowed[some[found]]
     low, high = 1e-5, 100.0
     while high > 1.05 * low:  # roughly, by the quick method
         middle = (low * high) ** 0.5

@@ -40,7 +40,8 @@ def salience(places: Floats, times: Floats, contacts: Iterable[Flags]) -> Floats
         speed += np.linalg.norm(velocity, axis=1)
         change += np.linalg.norm(slopes(velocity, times), axis=1)
     pace = smoothed(speed, max(0.02 * rate, 0.3))
-    slowest, dips = find_peaks(-pace, prominence=0, wlen=max(round(2 * rate), 3))
+    window = max(round(2 * rate), 3)  # a hold that is longer has no depth within it
+    slowest, dips = find_peaks(-pace, prominence=0, wlen=window, plateau_size=(1, window - 2))
     scores[slowest] = dips["prominences"] / (dips["prominences"] + abs(pace[slowest]) + 1e-9)
     kinks, peaks = find_peaks(localised(change, rate / 2), height=3)
     scores[kinks] = np.maximum(scores[kinks], 1 - 3 / peaks["peak_heights"])

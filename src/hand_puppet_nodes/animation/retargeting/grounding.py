@@ -6,7 +6,7 @@ import numpy as np
 
 from hand_puppet_nodes.animation.actor import Actor
 from hand_puppet_nodes.animation.clip import Clip
-from hand_puppet_nodes.animation.contacts import Contacts
+from hand_puppet_nodes.animation.contacts import Contacts, supports
 from hand_puppet_nodes.animation.retargeting.feet import rolling, settle_foot
 from hand_puppet_nodes.animation.retargeting.figure import Figure
 from hand_puppet_nodes.animation.retargeting.limbs import Limb
@@ -88,7 +88,9 @@ class _Grounding:
         lowest = np.where(on_hands, np.minimum(lowest, figure.lowest([*arms])), lowest)
         gap = self._scale * np.maximum(actor.lowest, 0) - lowest
         # In the air it is the hips that must keep their arc, whatever the feet do.
-        low = np.flatnonzero(actor.lowest < actor.lowest.min().clip(0) + _ALOFT * actor.leg)
+        raised = [supports(actor, side, self._resting(side + "Foot")) > 0 for side in SIDES]
+        grounded = actor.lowest < actor.lowest.min().clip(0) + _ALOFT * actor.leg
+        low = np.flatnonzero(np.any([grounded, *raised], axis=0))
         figure.hips[:, 2] += smoothed(
             np.interp(np.arange(len(gap)), low, gap[low]), 0.05 * self._rate
         )
@@ -105,7 +107,9 @@ class _Grounding:
             near = self._limbs[part].extremity if part in self._limbs else [joint]
             errors[:, 2] = np.nan_to_num(-figure.lowest(near), neginf=0.0)
         if kind == "Foot":
-            errors[:, :2] += rolling(figure, self._contacts, part.removesuffix(kind))
+            side = part.removesuffix(kind)
+            errors[:, :2] += rolling(figure, self._contacts, side)
+            errors[:, 2] += self._scale * supports(self._actor, side, flags)
         return Hold(flags, errors, _WEIGHTS[kind])
 
     def _overreach(self, part: str, spots: Floats) -> Floats:
@@ -139,9 +143,7 @@ class _Grounding:
         bottom = targets[:, 2] + figure.lowest(limb.extremity) - figure.at(limb.end)[:, 2]
         wanted = np.zeros(len(resting))
         if limb.is_leg:
-            theirs = np.minimum(
-                *(self._actor.clearance(p) for p in (part, part.replace("Foot", "Toes")))
-            )
+            theirs = self._actor.sole(part.removesuffix("Foot"))
             wanted = np.clip(self._scale * theirs, 0, _STEP_OVER * figure.rig.leg_length)
         lift = free * envelope(np.maximum(free * wanted - bottom, 0), _EASE * self._rate / 2)
         limb.reach(targets + np.outer(np.maximum(lift, 2 * _MARGIN - bottom), _UP))

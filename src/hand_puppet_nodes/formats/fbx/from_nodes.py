@@ -23,7 +23,8 @@ MOST_NODES = 50_000
 
 
 class Tree:
-    def __init__(self, scene: Any) -> None:
+    def __init__(self, scene: Any, as_bound: bool) -> None:
+        """It rests as it was bound, or else as it was saved."""
         if len(scene.nodes) > MOST_NODES:
             raise PuppetError(f"has more than {MOST_NODES:,} nodes")
         if len(scene.nodes) < 2:
@@ -37,7 +38,7 @@ class Tree:
         self.parents = [self.number(node.parent) for node in self.nodes]
         self.joints = sorted({self.number(bone) for bone in bones})
         self.defaults = poses_of([node.local_transform for node in self.nodes])
-        self.rest = self._bind_pose(scene)
+        self.rest = self._bind_pose(scene) if as_bound else self.inheriting(self.defaults)
         self.rest[:, TURN] = self.rest[:, TURN].clip(-1, 1)  # glTF allows no rounding past that
         self.rest_world = self._world(self.rest)
 
