@@ -21,7 +21,7 @@ _PACE = 0.15  # of the body's own speed, since a runner's foot is never as still
 _FARTHEST = 0.07  # that a part moves during one contact
 _LIFTED = 0.02  # above its usual height in a contact, at which that has not begun or is over
 _SHORTEST_GAP, _SHORTEST = 0.06, 0.05
-_SHUFFLE = 0.2  # the longest gap through which a part that has not lifted is held
+_SHUFFLE = 0.14  # a gap too short to ease over, through which a part that stays down is held
 _STAND = 0.2  # for which a foot must be still, to be standing on something above the floor
 
 
