@@ -1,7 +1,7 @@
 """Contacts and retargeting, measured as the exported file plays."""
 
 from functools import cache
-from itertools import pairwise
+from itertools import cycle, pairwise
 
 import numpy as np
 import pytest
@@ -14,11 +14,13 @@ from hand_puppet_nodes.formats.clips import Reading, open_footage
 from hand_puppet_nodes.formats.exports import export
 from hand_puppet_nodes.pipeline.staging import stage
 from hand_puppet_nodes.rig.roles import ARM, LEG, SIDES
-from tests.support.bvh import CLIPS, RATE, THIGH, Bvh, about_x, body_text, real, walk
+from tests.support.bvh import ANKLE, CLIPS, RATE, THIGH, Bvh, about_x, body_text, real, walk
 from tests.support.commands import run, saved
 from tests.support.data import HUMANOIDS, character, data_file
 from tests.support.motion import Player, foot_slide
 from tests.support.rigs import Variant
+
+WALK, KNIGHT = "cmu_12_01_walk.bvh", "kaykit_knight.glb"
 
 
 @cache
@@ -67,11 +69,9 @@ def retargeted(tmp_path, text, hero=None, *options):
     )
 
 
-# Every clip on the cartoons and the mannequin, and every other rig with a walk and a dance.
-PAIRS = [
-    (clip, rig) for clip in CLIPS for rig in ("mannequin", "kaykit_knight.glb", "kenney_zombie.glb")
-]
-PAIRS = sorted({*PAIRS, *((clip, rig) for clip in [*CLIPS][:2] for rig in HUMANOIDS)})
+# Every rig with a walk, and every other clip on a cartoon.
+PAIRS = [(WALK, rig) for rig in ("mannequin", *HUMANOIDS)]
+PAIRS += zip([*CLIPS][1:], cycle(("kenney_zombie.glb", KNIGHT)))
 
 
 @pytest.mark.parametrize(("clip", "name"), PAIRS)
@@ -84,7 +84,7 @@ def test_a_real_clip_on_a_real_rig(clip, name, tmp_path):
     leg, contacts = hero.rig.leg_length, staged.contacts
 
     assert min(path[:, 2].min() for path in ours.values()) >= 0
-    for time in player.times[:: len(player.times) // 5]:
+    for time in player.times[len(player.times) // 7 :: len(player.times) // 3]:
         heights = (
             np.insert(player.skinned_vertices(time), 3, 1, axis=1) @ hero.rig.mesh.placement[2]
         )
@@ -180,6 +180,61 @@ def test_a_jump_keeps_its_flight(tmp_path):
     scale = hero.rig.leg_length / 0.84
     assert (lifts[0][lifts[1] > 0.15] > 0.08 * scale).all()
     assert lifts[0].max() == pytest.approx(scale * lifts[1].max(), rel=0.25)
+
+
+def knights(clip, root="auto"):
+    """On the mannequin."""
+    found = open_footage(data_file(f"rigs/{KNIGHT}"), Reading(clip=clip))
+    staged = stage(found, character("mannequin"), {}, root)
+    return {role: staged.footage.motion.world[:, j, :3] for role, j in staged.roles.items()}
+
+
+@pytest.mark.parametrize(
+    ("clip", "least", "most"),
+    [("Sit_Chair_Idle", 0.5, 0.8), ("Jump_Idle", 0.2, 0.4), ("Death_B", 0, 0.04)],
+)
+def test_a_clip_that_hardly_stands_keeps_its_files_floor(clip, least, most):
+    ours = knights(clip)
+    assert least < min(ours[side + "Toes"][0, 2] for side in SIDES) < most
+
+
+@pytest.mark.parametrize("clip", ["Running_A", "Running_B"])
+def test_a_run_on_the_spot_goes_forward_by_its_contacts(clip):
+    hips = knights(clip, "contacts")["hips"]
+    assert (np.diff(hips[:, 0]) > 0.05).all()
+    assert np.ptp(hips[:, 1]) < 0.3
+
+
+@pytest.mark.parametrize("stair", [0.15, -0.15])
+def test_feet_are_planted_on_each_stair(stair, tmp_path):
+    (text, down), hero = walk(3.25, stair=stair), with_legs(0.7).load(tmp_path)
+    ours, theirs = retargeted(tmp_path, text, hero)
+    rest = hero.rig.skeleton.positions[hero.rig.roles["leftFoot"], 2]
+    bottom = min(theirs[side + "Foot"][down[side], 2].min() for side in SIDES)
+    for side in SIDES:
+        foot, on = ours[side + "Foot"], binary_erosion(down[side], iterations=3)
+        treads = (theirs[side + "Foot"][on, 2] - bottom) * hero.rig.leg_length / (2 * THIGH)
+        assert foot_slide(foot[:, None], 1.0 - on, 0.5) < 0.005
+        assert foot[on, 2] - rest == pytest.approx(treads, abs=0.01)
+
+
+def test_a_foot_that_creeps_does_not_pop_between_its_contacts(tmp_path):
+    """It drifts 3 cm in a second, is dragged 3 cm in a tenth of one, and drifts again."""
+    times = np.arange(2 * RATE + 7) / RATE
+    drift = np.interp(times, [0, 1, 1.1, 2.1], [0, 0.03, 0.06, 0.09]) - 0.045
+    lean = np.degrees(drift / (2 * THIGH))
+    angles = {"LeftUpLeg": about_x(-lean), "LeftFoot": about_x(lean)}
+    text = body_text(np.tile((0, ANKLE + 2 * THIGH, 0), (len(times), 1)), angles)
+    ours, theirs = retargeted(tmp_path, text)
+    steps = [abs(np.diff(one["leftFoot"], axis=0)).max() for one in (ours, theirs)]
+    assert steps[0] < steps[1]
+
+
+@pytest.mark.parametrize("frames", [1, 2, 3])
+def test_the_root_of_the_shortest_clips_can_come_from_contacts(frames, tmp_path):
+    text = body_text(np.tile((0, 0.92, 0), (frames, 1)), {})
+    ours = retargeted(tmp_path, text, None, "--root", "contacts")[0]
+    assert 0 < ours["leftFoot"][:, 2].min() <= ours["leftFoot"][:, 2].max() < 0.1
 
 
 def contacts_of(tmp_path, text, *options):

@@ -6,8 +6,9 @@ import sys
 import numpy as np
 import pytest
 
+from tests.support import graph
+from tests.support.commands import handpuppet
 from tests.support.data import data_file, service_frames
-from tests.support.graph import handpuppet
 from tests.support.hands import RAISED, Script, leap_frame
 from tests.support.leap_service import LeapService
 from tests.support.motion import Player
@@ -22,8 +23,8 @@ def take(tmp_path, mannequin):
     return tmp_path / "take.json"
 
 
-def report(*arguments):
-    result = handpuppet(*arguments, "--json")
+def report(*arguments, program=handpuppet):
+    result = program(*arguments, "--json")
     assert result.returncode == 0, result.stderr
     return json.loads(result.stdout)
 
@@ -123,9 +124,12 @@ def test_a_bones_name_stays_text_in_a_terminal(tmp_path):
         ("doctor --leap-url nowhere", "must be like ws://"),
     ],
 )
-def test_bad_input_gets_one_line_and_leaves_no_output(take, tmp_path, arguments, message):
+def test_bad_input_gets_one_line_and_leaves_no_output(
+    take, tmp_path, arguments, message, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
     (tmp_path / "cut.json").write_text(take.read_text()[:999])
-    result = handpuppet(*arguments.split(), cwd=tmp_path)
+    result = handpuppet(*arguments.split())
     (line,) = result.stderr.splitlines()
     assert result.returncode != 0
     assert message in line
@@ -136,7 +140,7 @@ def test_doctor_tries_the_devices_and_leaves_their_mode_alone(tmp_path, monkeypa
     (tmp_path / "leap.py").write_text("")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=":")
     with LeapService([{"timestamp": 1, "hands": []}]) as service:
-        silent = report("doctor", "--leap-url", service.url, "--port", 0)
+        silent = report("doctor", "--leap-url", service.url, "--port", 0, program=graph.handpuppet)
         service.start()
         working = report("doctor", "--leap-url", service.url, "--port", service.port)
     assert "Nothing answers" in silent["leap_ws"]["message"]

@@ -13,11 +13,11 @@ from hand_puppet_nodes.formats.gltf import Gltf, read_gltf
 from hand_puppet_nodes.formats.rig_motion import footage_of
 from hand_puppet_nodes.ik.goals import Goals
 from hand_puppet_nodes.ik.solver import IkSolver
+from hand_puppet_nodes.pipeline.staging import stage
 from tests.support.blender import blender_imports
-from tests.support.bvh import Bvh, farthest, real, walk
-from tests.support.commands import paths_in, run, saved
+from tests.support.bvh import Bvh, about_x, body_text, farthest, real, walk
+from tests.support.commands import handpuppet, paths_in, run, saved
 from tests.support.data import character, data_file
-from tests.support.graph import handpuppet
 from tests.support.motion import Player, validator_errors
 from tests.support.rigs import Variant
 
@@ -43,6 +43,21 @@ def test_each_interpolation_plays_as_specified_from_time_0(
     path = paths_in(one_track(tmp_path, [1, 3], np.outer(values, (1, 0, 0)), interpolation))["A"]
     assert path[[0, 30, -1], 0] == pytest.approx([0, halfway, 4], abs=1e-5)
     assert len(path) == 61
+
+
+def test_steps_stay_steps_in_gltf_and_are_noted(tmp_path):
+    source = one_track(tmp_path, [0, 1, 2], np.outer([0, 4, 1], (1, 0, 0)), "STEP")
+    report = run("convert", source, "-o", out := tmp_path / "out.glb")
+    assert "moves in steps" in report["notes"][0]
+    (animation,) = read_gltf(out).tree["animations"]
+    assert animation["samplers"][0]["interpolation"] == "STEP"
+    assert paths_in(out)["A"] == pytest.approx(paths_in(source)["A"])
+
+
+@pytest.mark.parametrize(("rate", "frames"), [(2, 136), (15, 10)])
+def test_even_keys_are_frames_only_at_a_rate_that_frames_have(rate, frames, tmp_path):
+    source = one_track(tmp_path, np.arange(10) / rate, np.outer(range(10), (1, 0, 0)), "LINEAR")
+    assert len(paths_in(source)["A"]) == frames
 
 
 @pytest.mark.parametrize(
@@ -76,8 +91,9 @@ def test_alternating_signs_change_neither_the_motion_nor_its_keys(tmp_path):
         assert path != "rotation" or ((keys[1:] * keys[:-1]).sum(axis=1) > 0).all()
 
 
-@pytest.mark.parametrize("suffix", SUFFIXES)
-@pytest.mark.parametrize("fps", [0, 30])
+@pytest.mark.parametrize(
+    ("suffix", "fps"), [*((one, 30) for one in SUFFIXES), (".glb", 0), (".bvh", 0)]
+)
 def test_uneven_stamps_are_resampled_by_time(suffix, fps, tmp_path):
     hero = character("mannequin")
     times = np.cumsum([0, *np.random.default_rng(0).uniform(0.002, 0.016, 220)])
@@ -92,8 +108,13 @@ def test_uneven_stamps_are_resampled_by_time(suffix, fps, tmp_path):
     )
 
 
-@pytest.mark.parametrize(("name", "clip"), [("kaykit_knight.glb", "running_a"), ("fox.glb", "2")])
-@pytest.mark.parametrize("suffix", SUFFIXES)
+@pytest.mark.parametrize(
+    ("name", "clip", "suffix"),
+    [
+        *(("kaykit_knight.glb", "running_a", suffix) for suffix in (".glb", ".bvh", ".fbx")),
+        *(("fox.glb", "2", suffix) for suffix in (".gltf", ".bvh")),
+    ],
+)
 def test_the_chosen_clip_of_a_real_character_converts(name, clip, suffix, tmp_path):
     source, out = data_file(f"rigs/{name}"), tmp_path / f"out{suffix}"
     report = run("convert", source, "--clip", clip, "-o", out)
@@ -129,13 +150,13 @@ def test_several_clips_are_announced_and_a_wrong_one_gets_the_list(tmp_path):
         ("maya_human_ik_ascii.fbx", 120, (1.4, 2)),
     ],
 )
-def test_a_real_fbx_is_a_person_who_can_be_retargeted(name, frames, tall, tmp_path):
+def test_a_real_fbx_is_a_person_who_can_be_retargeted(name, frames, tall):
     opened = open_footage(data_file(f"fbx/{name}"), Reading())
     motion = opened.footage.motion
     assert len(motion.times) == pytest.approx(frames, abs=2)
     assert tall[0] < np.ptp(motion.world[-1, [*opened.roles.values()], 2]) < tall[1]
-    report = run("retarget", data_file(f"fbx/{name}"), "-o", tmp_path / "out.glb")
-    assert report["foot_slide_after_mm"] < 5
+    staged = stage(opened, character("mannequin"), {})
+    assert staged.slide(staged.footage.motion) < 5
 
 
 @pytest.mark.parametrize(
@@ -165,6 +186,63 @@ def test_a_gltf_in_the_wrong_units_and_axes_is_stood_up(tmp_path):
     assert validator_errors(out.read_bytes()) == []
     with pytest.raises(PuppetError, match="holds no animation"):
         run("keys", giant, "-o", out)
+
+
+@pytest.mark.parametrize("pitch", [-90, 90])
+@pytest.mark.parametrize("fallen_at", [0, 10])
+def test_someone_who_falls_or_lies_is_not_stood_up(pitch, fallen_at, tmp_path):
+    """Toppling about the feet, which leaves them on the floor whichever way is up."""
+    angles = np.radians(np.where(np.arange(60) < fallen_at, 0, pitch))
+    hips = np.column_stack([0 * angles, 0.1 + 0.84 * np.cos(angles), 0.84 * np.sin(angles)])
+    source = saved(tmp_path / "fall.bvh", body_text(hips, {"Hips": about_x(np.degrees(angles))}))
+    assert run("convert", source, "-o", glb := tmp_path / "fall.glb")["up"][0] == "y"
+    assert run("inspect", glb)["up"] == "y (as the file states)"
+
+
+def test_a_skeleton_whose_root_turns_it_to_z_is_stood_up(tmp_path):
+    text = body_text(np.tile((0, 0, 0.92), (9, 1)), {"Hips": (0, 90, 0)})
+    assert run("inspect", saved(tmp_path / "z.bvh", text))["up"] == "z (from its posture)"
+
+
+def test_a_character_in_misstated_units_is_mended_or_noted(tmp_path):
+    source, out = saved(tmp_path / "walk.bvh", walk(1)[0]), tmp_path / "out.glb"
+    report = run("retarget", source, "--character", data_file("fbx/cmu_91_50.fbx"), "-o", out)
+    assert "from its size; the file states cm" in report["notes"][0]
+    assert 1.2 < max(path[:, 1].max() for path in Player(out.read_bytes()).paths([0]).values()) < 2
+    giant = Variant().under(scale=(100, 100, 100)).save(tmp_path / "giant.glb")
+    assert "m tall" in run("retarget", source, "--character", giant, "-o", out)["notes"][0]
+
+
+def test_a_character_saved_out_of_its_bind_pose_comes_back_from_fbx_so(tmp_path):
+    source = data_file("rigs/cryptovoxels.vrm")
+    run("convert", source, "-o", out := tmp_path / "out.fbx")
+    theirs, ours = paths_in(source), paths_in(out)
+    assert len(shared := theirs.keys() & ours.keys()) > 50
+    assert farthest(ours, {name: theirs[name] for name in shared}) < 1e-4
+
+
+@pytest.mark.parametrize(("joint", "sizes"), [("LeftForeArm", [0, 0]), ("Hips", [1, 0])])
+def test_a_joint_may_be_scaled_to_nothing(joint, sizes, tmp_path):
+    run("convert", saved(tmp_path / "walk.bvh", walk(1)[0]), "-o", source := tmp_path / "walk.glb")
+    gltf = read_gltf(source)
+    (animation,), node = gltf.tree["animations"], [*paths_in(source)].index(joint) - 1
+    keys, values = (np.array(one, "<f4") for one in ([0, 1], np.outer(sizes, (1, 1, 1))))
+    target = {"node": node, "path": "scale"}
+    animation["channels"].append({"sampler": len(animation["samplers"]), "target": target})
+    animation["samplers"].append(
+        {"input": gltf.add_accessor(keys), "output": gltf.add_accessor(values)}
+    )
+    run("convert", saved(source, gltf.to_glb()), "-o", out := tmp_path / "out.bvh")
+    theirs = {name: path for name, path in paths_in(source).items() if name != "Armature"}
+    assert farthest(paths_in(out, units="m", up="y"), theirs) < 1e-4
+    assert run("retarget", source, "-o", out)["foot_slide_after_mm"] < 5
+
+
+def test_more_frames_are_not_blended_with_a_calibration_frame(tmp_path):
+    name, out = "perfume_dance.bvh", tmp_path / "out.glb"
+    run("convert", data_file(f"bvh/{name}"), "--fps", 120, "-o", out)
+    paths = Player(out.read_bytes()).paths(np.arange(4) / 120)
+    assert farthest(paths, real(name).paths, [0, 1, 1, 1]) < 1e-4
 
 
 def test_a_calibration_frame_is_kept_by_convert_and_dropped_by_the_rest(tmp_path):

@@ -202,8 +202,9 @@ def test_a_skeleton_under_a_scaled_group_has_its_real_size():
 
 def test_a_character_is_the_same_every_time_and_needs_no_clips():
     path = data_file("fbx/pab_character.fbx")
-    assert read_fbx(path, False) == read_fbx(path, False)
-    assert "animations" not in read_fbx(data_file("fbx/pab_walk.fbx"), False).tree
+    gltf = read_fbx(path, False)
+    assert gltf == read_fbx(path, False)
+    assert "animations" in shared(path.name).tree.keys() - gltf.tree.keys()
 
 
 @pytest.mark.parametrize("name", EXPORTS)

@@ -154,18 +154,23 @@ def about_x(degrees):
     return np.outer(degrees, (0, 1, 0))
 
 
-def walk(seconds=4, in_place=False):
-    """Along z at 0.8 m/s. Returns its text and, for each side, exactly when that foot is down."""
+def walk(seconds=4, in_place=False, stair=0.0):
+    """Along z at 0.8 m/s, rising by `stair` at each step.
+
+    Returns its text and, for each side, exactly when that foot is down.
+    """
     times = np.arange(seconds * RATE + 1) / RATE
     hips = np.column_stack(
         [0 * times, 0.86 + 0.01 * np.cos(4 * np.pi * (times - 0.3)), 0.8 * times]
     )
+    hips[:, 1] += 2 * stair * (times - 0.3) - 0.6 * abs(stair)
     angles, down = {}, {}
     for side, lag, x in (("Left", 0, 1), ("Right", 0.5, -1)):
         stride, phase = np.divmod(times + lag, 1)
         swing = np.clip((phase - 0.6) / 0.4, 0, 1)
-        ahead = 0.8 * (stride - lag + 0.3 + swing**2 * (3 - 2 * swing)) - hips[:, 2]
-        below = hips[:, 1] - ANKLE - 0.1 * np.sin(np.pi * swing)
+        strides = stride - lag + swing**2 * (3 - 2 * swing)
+        ahead = 0.8 * (strides + 0.3) - hips[:, 2]
+        below = hips[:, 1] - ANKLE - 0.1 * np.sin(np.pi * swing) - 2 * stair * strides
         bend = np.degrees(np.arccos(np.hypot(ahead, below) / (2 * THIGH)))
         thigh = -np.degrees(np.arctan2(ahead, below)) - bend
         legs = {"UpLeg": thigh, "Leg": 2 * bend, "Foot": -thigh - 2 * bend}

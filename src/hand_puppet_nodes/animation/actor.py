@@ -61,7 +61,7 @@ class Actor:
         flat = self.is_level("left") | self.is_level("right")
         soles = np.sort(feet[upright & flat & (np.min(speeds, axis=0) < 0.3 * leg)])
         if stands := len(soles) > max(0.15 * len(feet), 0.3 * rate):
-            bottom_step = soles[soles < soles[int(0.2 * rate)] + _STEP * leg]
+            bottom_step = soles[soles < soles[int(0.05 * rate)] + _STEP * leg]
             seen = float(np.percentile(bottom_step, 30))
         else:
             seen = float(np.percentile(lowest, 10))

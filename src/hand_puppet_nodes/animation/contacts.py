@@ -33,7 +33,7 @@ def detect(actor: Actor) -> Contacts:
         part: np.linalg.norm(actor.velocity(actor.at(part)), axis=1) / (_SLOW * leg + _PACE * pace)
         for part in PARTS
     }
-    ground = {}
+    ground: dict[str, Floats] = {}
     for side in SIDES:
         treads = _treads(actor, side, np.minimum(hastes[side + "Foot"], hastes[side + "Toes"]))
         ground |= {side + "Foot": treads, side + "Toes": treads}

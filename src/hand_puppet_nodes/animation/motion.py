@@ -85,7 +85,7 @@ class Motion:
         return replace(self, times=times - times[0], poses=poses)
 
     def unhidden(self) -> "Motion":
-        """At its resting size wherever a node is scaled to nothing, which is how a clip hides it."""
+        """At its resting size, for each node that is hidden by being scaled to nothing."""
         hidden = (abs(self.poses[..., SIZE]) < 1e-3 * abs(self.rest[:, SIZE])).any(axis=(0, 2))
         if not hidden.any():
             return self

@@ -14,7 +14,7 @@ from hand_puppet_nodes.rig.skeleton import Skeleton
 
 _UPRIGHT = np.cos(np.radians(25))
 _LOPSIDED = 0.12  # of a leg's length, between a joint and its twin's mirror image
-_ON_THE_FLOOR = 0.1  # of its height, from the floor to the lowest joint of one who lies
+_ON_THE_FLOOR, _LYING = 0.1, 0.03  # of its height: a lying body's lowest joint, and its usual one
 _SAMPLES = 400  # frames, for anything that is averaged over a clip
 _GAP = 6  # times the usual step, from a calibration pose to the motion
 
@@ -137,5 +137,6 @@ def upward(motion: Motion, roles: Roles, is_stated: bool) -> Floats:
     # It lies down, or its root turns it to another axis. That is told by where the floor is.
     heights = [places[:, list(roles.values())] @ axis for axis in (mostly, usual)]
     other, own = (np.median(abs(one.min(axis=1))) for one in heights)
-    lies = np.median(heights[1]) > 0 and own < _ON_THE_FLOOR * np.linalg.norm(rises[0])
+    size = np.linalg.norm(rises[0])
+    lies = np.median(heights[1]) > _LYING * size and own < _ON_THE_FLOOR * size
     return cast(Floats, usual if opening @ usual > 0 or lies or own <= other else mostly)

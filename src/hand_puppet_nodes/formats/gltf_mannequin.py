@@ -1,6 +1,8 @@
 """The mannequin as a skinned glTF, so that it is loaded and exported like any character."""
 
 import io
+from copy import deepcopy
+from functools import cache
 
 import numpy as np
 from PIL import Image
@@ -19,6 +21,11 @@ _AXES = FROM_GLTF[:3, :3]  # a row vector times this is in glTF's axes
 
 
 def mannequin_gltf() -> Gltf:
+    return deepcopy(_built())
+
+
+@cache
+def _built() -> Gltf:
     gltf = Gltf({"asset": {"version": "2.0", "generator": "Hand Puppet"}, "scene": 0})
     skeleton = mannequin_skeleton()
     positions = skeleton.positions @ _AXES

@@ -48,7 +48,9 @@ class Fitter:
         )
 
     def only(self, frames: Indices) -> "Fitter":
-        some = replace(self.motion, times=self.motion.times[frames], poses=self.motion.poses[frames])
+        some = replace(
+            self.motion, times=self.motion.times[frames], poses=self.motion.poses[frames]
+        )
         return Fitter(some, self._shape, {node: on[frames] for node, on in self._planted.items()})
 
     def misfit(self, tolerance: float, first: int, last: int, enough: float = np.inf) -> float:

@@ -1,5 +1,7 @@
 """A character over a whole clip, while it is being posed."""
 
+from functools import cache
+
 import numpy as np
 from scipy.spatial.transform import Rotation
 
@@ -17,13 +19,14 @@ class Figure:
         self.rig, self.rest, self._hips = rig, rig.skeleton.positions, rig.roles["hips"]
         self.turns: dict[int, Rotation] = {}
         self.hips = np.zeros((frames, 3))
+        self._unturned = Rotation.identity(frames)
         self.joints = rig.skeleton.subtree(self._hips)
         surface = outline(rig, skin)
         self._surfaces = {joint: self._surface(surface, joint) for joint in self.joints}
 
     def turn(self, joint: int) -> Rotation:
         turned = (one for one in self.rig.skeleton.lineage(joint)[::-1] if one in self.turns)
-        return next((self.turns[one] for one in turned), Rotation.identity(len(self.hips)))
+        return next((self.turns[one] for one in turned), self._unturned)
 
     def at(self, joint: int) -> Floats:
         places, start = self.hips.copy(), self._hips
@@ -35,17 +38,25 @@ class Figure:
 
     def lowest(self, joints: list[int]) -> Floats:
         """The height of the lowest point of these joints' surfaces."""
-        lowest, placed = np.full(len(self.hips), np.inf), {}
+        lowest = np.full(len(self.hips), np.inf)
+
+        @cache
+        def placed(joint: int) -> Floats:
+            """The last row of its matrix, which gives heights."""
+            if joint != self._hips and joint in self._surfaces:
+                parent = int(self.rig.skeleton.parents[joint])
+                height = placed(parent) @ np.append(self.rest[joint] - self.rest[parent], 1)
+            else:
+                height = self.at(joint)[:, 2]
+            return np.column_stack([self.turn(joint).as_matrix()[:, 2], height])
+
         for joint in joints:
             heights = np.zeros((len(lowest), 1))
             for carrier, shares in self._surfaces[joint].items():
-                if carrier not in placed:
-                    placed[carrier] = np.column_stack(
-                        [self.turn(carrier).as_matrix()[:, 2], self.at(carrier)[:, 2]]
-                    )
-                heights = heights + placed[carrier] @ shares.T
+                heights = heights + placed(carrier) @ shares.T
             if self._surfaces[joint]:
                 lowest = np.minimum(lowest, heights.min(axis=1))
+        placed.cache_clear()
         return lowest
 
     def clip(self, times: Floats) -> Clip:

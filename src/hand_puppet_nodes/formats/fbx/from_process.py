@@ -43,7 +43,10 @@ def converted(scene: Any, folder: Path, with_clips: bool) -> Gltf:
     up = ("x", "-x", "y", "-y", "z", "-z", "y")[scene.settings.axes.up]
     declared = {"unit_metres": float(f"{scene.settings.unit_meters:.6g}"), "up": up}
     asset = {"version": "2.0", "generator": "Hand Puppet", "extras": {"fbx": declared}}
-    gltf, tree = Gltf({"asset": asset}), Tree(scene, as_bound=not with_clips or len(scene.anim_stacks) > 0)
+    gltf, tree = (
+        Gltf({"asset": asset}),
+        Tree(scene, as_bound=not with_clips or len(scene.anim_stacks) > 0),
+    )
     tree.add_to(gltf)
     if with_clips:
         add_takes(gltf, tree, scene)

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.spatial.transform import Rotation
 
 # As the rest of the project has them, but without numba, which the reader would wait for.
 Floats = NDArray[np.floating[Any]]
@@ -26,7 +25,7 @@ def from_columns(columns: Any) -> Floats:
 
 def composed(poses: Floats) -> Floats:
     matrices = np.zeros((*poses.shape[:-1], 4, 4))
-    turns = Rotation.from_quat(poses[..., TURN]).as_matrix()
+    turns = _matrices(poses[..., TURN])
     matrices[..., :3, :3] = turns * poses[..., None, SIZE]
     matrices[..., :3, 3], matrices[..., 3, 3] = poses[..., SHIFT], 1
     return matrices
@@ -39,7 +38,7 @@ def decomposed(matrices: Floats, like: Floats) -> Floats:
     turns = left @ right
     turns *= np.sign(np.linalg.det(turns))[..., None, None]
     sizes = (turns * matrices[..., :3, :3]).sum(axis=-2)
-    return np.concatenate([matrices[..., :3, 3], Rotation.from_matrix(turns).as_quat(), sizes], -1)
+    return np.concatenate([matrices[..., :3, 3], _quaternions(turns), sizes], -1)
 
 
 def moved(points: Floats, matrix: Floats) -> Floats:
@@ -55,3 +54,22 @@ def turned_normals(normals: Floats, matrix: Floats) -> Floats:
 def wound(triangles: NDArray[np.int64], matrix: Floats) -> NDArray[np.int64]:
     """Still facing outwards after their points have gone through a matrix, which may mirror."""
     return triangles[:, ::-1] if np.linalg.det(matrix) < 0 else triangles
+
+
+# These two spare the reader's process scipy, which takes longer to import than most files to read.
+def _matrices(quaternions: Floats) -> Floats:
+    unit = quaternions / np.linalg.norm(quaternions, axis=-1, keepdims=True)
+    crossing = np.cross(np.eye(3), unit[..., None, :3])
+    matrices: Floats = np.eye(3) + 2 * (unit[..., 3:, None] * crossing + crossing @ crossing)
+    return matrices
+
+
+def _quaternions(matrices: Floats) -> Floats:
+    """The nearest, as the main eigenvector of the matrix that a rotation makes 4 q q' - 1."""
+    trace = np.trace(matrices, axis1=-2, axis2=-1)
+    lower = np.zeros((*trace.shape, 4, 4))
+    lower[..., :3, :3] = matrices + matrices.swapaxes(-1, -2) - trace[..., None, None] * np.eye(3)
+    lower[..., 3, :3] = matrices[..., [2, 0, 1], [1, 2, 0]] - matrices[..., [1, 2, 0], [2, 0, 1]]
+    lower[..., 3, 3] = trace
+    main: Floats = np.linalg.eigh(lower)[1][..., -1]
+    return main * np.where(main[..., 3:] < 0, -1, 1)
