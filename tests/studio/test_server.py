@@ -7,7 +7,8 @@ import msgspec
 import pytest
 
 from hand_puppet_nodes.formats.gltf import read_gltf
-from hand_puppet_nodes.studio.protocol import UseCharacter, VirtualHands
+from hand_puppet_nodes.studio.headset_protocol import Headset, Place, Wearer
+from hand_puppet_nodes.studio.protocol import Gamepad, UseCharacter, VirtualHands
 from hand_puppet_nodes.studio.server import Puppet, StudioServer
 from tests.support.data import data_file
 from tests.support.graph import until
@@ -204,3 +205,30 @@ def test_the_page_cannot_name_a_path_for_the_timeline(studio):
     (command,) = until(lambda: studio.commands)
     given = {"format": "bvh", "parts": "#1,#2", "frames": "0,12"}
     assert command.arguments.as_parameters() == given
+
+
+def test_one_headset_works_the_puppet_and_a_closed_tab_leaves_nothing_held(studio):
+    def headset(height):
+        return {"type": "headset", "head": {"position": [0, 0, height], "rotation": [0, 0, 0, 1]}}
+
+    async def act(client):
+        async with client.ws_connect("/socket") as first:
+            await first.send_json({"type": "gamepad", "axes": [1], "buttons": [1]})
+            await first.send_json(headset(1.6))
+            await first.send_json(headset(1e9))
+            await first.send_str(NEXT)
+            await first.receive()
+            async with client.ws_connect("/socket") as second:
+                await second.send_json({"type": "headset"})
+
+    with_client(studio, act)
+    until(lambda: len(studio.commands) == 4)
+    assert studio.commands[1].head.position == (0, 0, 1.6)
+    assert studio.commands[2:] == [Gamepad([], []), Headset()]
+
+
+def test_a_second_headset_takes_over_only_from_a_silent_one():
+    wearer, worn = Wearer(), Headset(Place((0, 0, 1.6), (0, 0, 0, 1)))
+    turns = [("a", 0.0), ("b", 0.5), ("a", 0.9), ("b", 1.5), ("b", 2.0), ("a", 2.1)]
+    admitted = [wearer.admits(tab, worn, now) for tab, now in turns]
+    assert admitted == [True, False, True, False, True, False]

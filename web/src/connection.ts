@@ -20,7 +20,9 @@ export class Connection {
 
   connect(): void {
     if (this.closed) return;
-    const socket = new WebSocket(`ws://${location.host}${this.route("/socket")}`);
+    const socket = new WebSocket(
+      `${location.origin.replace("http", "ws")}${this.route("/socket")}`,
+    );
     this.socket = socket;
     socket.onopen = () => {
       this.awaitingUpdate = false;

@@ -18,6 +18,7 @@ import { bindFilePicker } from "./ui/file-picker";
 import { bindStatus } from "./ui/status";
 import { toast } from "./ui/toast";
 import { bindViews } from "./ui/views";
+import { bindVr } from "./xr/vr";
 
 const connection = new Connection(new URLSearchParams(location.search).get("puppet") ?? "");
 const stage = new Stage(byId<HTMLCanvasElement>("stage"));
@@ -30,6 +31,7 @@ const [performing, reducing] = [performMode(studio), clipMode(studio, clip)];
 const posing = posingMode(studio, timeline);
 const modes = new Modes(stage, performing);
 const cast = new Cast(studio);
+const updateVr = bindVr(studio, timeline, posing);
 
 stage.scene.add(character.object);
 const chooseMode = () => modes.use(clip.open ? reducing : timeline.posing ? posing : performing);
@@ -50,9 +52,10 @@ dress(character, connection, (rig) => {
 });
 connection.connect();
 
-stage.animate((seconds) => {
+stage.animate((seconds, frame) => {
   connection.requestUpdate();
   character.show(connection.latest.pose);
   modes.present.update(seconds);
   cast.update(seconds);
+  updateVr(seconds, frame);
 });

@@ -1,6 +1,7 @@
 // The other half of hand_puppet_nodes/studio/protocol.py. Axes: x forward, y left, z up.
 import type { ClipCommand, OpenClip } from "./clip/protocol";
 import type { KeyMark, PosingChannels, PosingCommand } from "./posing/protocol";
+import type { HeadsetCommand, RoomChannels } from "./xr/protocol";
 
 export type Side = "left" | "right";
 export type Vec = [number, number, number];
@@ -71,7 +72,7 @@ export interface Job {
   output: string;
 }
 
-export interface Channels extends PosingChannels {
+export interface Channels extends PosingChannels, RoomChannels {
   puppets: { own: string; all: string[] };
   project: { path: string; takes: Take[]; undo: string; redo: string; keys: KeyMark[] };
   transport: Transport;
@@ -120,6 +121,7 @@ export type Command =
   | { type: "take"; verb: TakeVerb; arguments: TakeArguments }
   | ({ type: "clip" } & ClipCommand)
   | PosingCommand
+  | HeadsetCommand
   | { type: "recording"; settings: { count_in?: number; automatic?: boolean } }
   | { type: "handedness"; left_handed: boolean };
 

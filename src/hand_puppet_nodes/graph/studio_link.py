@@ -11,6 +11,7 @@ import msgspec
 
 from hand_puppet_nodes.geometry.quaternions import from_axes, from_euler
 from hand_puppet_nodes.geometry.vectors import UP
+from hand_puppet_nodes.graph.headset_link import HeadsetLink
 from hand_puppet_nodes.graph.node import PuppetNode
 from hand_puppet_nodes.graph.posing_link import PosingLink
 from hand_puppet_nodes.graph.requests import Requests
@@ -23,6 +24,7 @@ from hand_puppet_nodes.messages.joy import Joy
 from hand_puppet_nodes.messages.rig import describe
 from hand_puppet_nodes.rig.skeleton import Pose
 from hand_puppet_nodes.studio import protocol
+from hand_puppet_nodes.studio.headset_protocol import Headset
 from hand_puppet_nodes.studio.posing_protocol import PosingCommand
 from hand_puppet_nodes.studio.server import Puppet
 
@@ -58,7 +60,7 @@ class StudioLink:
         self._posing = PosingLink(node, self._prefix, self._tell)
         self._statuses: dict[str, tuple[float, Status]] = {}
         self._hands = node.outlet(self._its(topics.RAW_HANDS))
-        self._view = node.outlet(self._its(topics.VIEW))
+        self._headset = HeadsetLink(node, self._prefix, self.puppet, self._hands.send)
         self._joy = node.outlet(self._its(topics.JOY))
         self._virtual: tuple[Hand, ...] = ()
         self._stop_virtual: Callable[[], None] | None = None
@@ -82,6 +84,9 @@ class StudioLink:
         }
         self.puppet.show("nodes", shown)
 
+    def close(self) -> None:
+        self._headset.close()
+
     def _tell(self, text: str) -> None:
         self.puppet.show("notice", {"text": text})
 
@@ -103,7 +108,9 @@ class StudioLink:
         requests = self._requests
         match command:
             case protocol.Camera(position, forward):
-                self._view.send(View(self._node.now(), position, from_axes(forward, UP)))
+                self._headset.look(View(self._node.now(), position, from_axes(forward, UP)))
+            case Headset():
+                self._headset.hear(command)
             case protocol.VirtualHands(hands):
                 self._virtual = tuple(
                     synthetic_hand(

@@ -8,6 +8,7 @@ from hand_puppet_nodes.graph.studio_link import StudioLink
 from hand_puppet_nodes.messages.diagnostics import Diagnostics, Level
 from hand_puppet_nodes.messages.topics import DIAGNOSTICS, RIG
 from hand_puppet_nodes.settings import Settings, setting
+from hand_puppet_nodes.studio.access import Access, LocalAccess, NetworkAccess
 from hand_puppet_nodes.studio.browser import open_in_browser
 from hand_puppet_nodes.studio.server import StudioServer
 
@@ -20,6 +21,15 @@ class RendererSettings(Settings):
     open_browser: bool = setting(False, "Open the studio when it starts.", fixed=True)
     virtual_hands: bool = setting(False, "The page starts with its virtual hands on.", fixed=True)
     other_puppets: bool = setting(True, "Show the puppets of other namespaces too.")
+    network: str = setting(
+        "",
+        "Serve a headset on the network, with HTTPS and a token: "
+        "an address of this machine, or `0.0.0.0` for all.",
+        fixed=True,
+    )
+    certificate: str = setting(
+        "", "A PEM file with the key and certificate for `network`; empty to make one.", fixed=True
+    )
 
 
 class RendererNode(PuppetNode[RendererSettings]):
@@ -29,15 +39,24 @@ class RendererNode(PuppetNode[RendererSettings]):
         self._home = self.get_namespace()
         self._links = {self._home: (link := StudioLink(self, self._home))}
         link.puppet.show("options", {"virtualHands": self.settings.virtual_hands})
-        self._studio = StudioServer(self.settings.port, self._home, link.puppet)
+        network, certificate = self.settings.network, self.settings.certificate
+        self._access: Access = NetworkAccess(network, certificate) if network else LocalAccess()
+        self._studio = StudioServer(self.settings.port, self._home, link.puppet, self._access)
         self.listen(DIAGNOSTICS, self._show_diagnostics)
         self.every(1.0, self._find_puppets)
+        self._recentrings = 0
+        link.puppet.show("recentrings", 0)
+        self.verb("recentre", self._recentre)
 
     def start(self) -> None:
         self._studio.start()
-        print(f"The studio is at {self._studio.url}", flush=True)
+        # The token goes to the terminal alone: logs and diagnostics reach other people, and bags.
+        invitation = self._studio.url + self._access.query
+        print(f"The studio is at {invitation}", flush=True)
+        if isinstance(self._access, NetworkAccess):
+            print(f"Its certificate's SHA-256 is {self._access.fingerprint}", flush=True)
         if self.settings.open_browser and not respawned():  # the open tab reconnects
-            open_in_browser(self._studio.url)
+            open_in_browser(invitation)
 
     def state(self) -> tuple[Level, str]:
         tabs = len(self._links[self._home].puppet.tabs)
@@ -45,6 +64,13 @@ class RendererNode(PuppetNode[RendererSettings]):
 
     def stop(self) -> None:
         self._studio.stop()
+        for link in self._links.values():
+            link.close()
+
+    def _recentre(self) -> str:
+        self._recentrings += 1
+        self._links[self._home].puppet.show("recentrings", self._recentrings)
+        return "Put the view back in front of the character"
 
     def _show_diagnostics(self, diagnostics: Diagnostics) -> None:
         for link in self._links.values():

@@ -13,6 +13,7 @@ from hand_puppet_nodes.hands.frame import HandFrame
 from hand_puppet_nodes.ik.goals import SIDE, Goals
 from hand_puppet_nodes.marionette.support import Support
 from hand_puppet_nodes.rig.skeleton import Pose
+from hand_puppet_nodes.studio.headset_protocol import Headset
 from hand_puppet_nodes.studio.posing_protocol import PosingCommand
 
 _Number = Annotated[float, msgspec.Meta(ge=-1e7, le=1e7)]
@@ -140,8 +141,8 @@ class Compared:
 
 _Passed = Camera | VirtualHands | Gamepad | Call | UseTake | UseClip | SetRecording | SetHandedness
 Upload = UseCharacter | UseClipFiles
-PageMessage = Next | UseMannequin | PosingCommand | _Passed
-Command = Upload | PosingCommand | _Passed
+PageMessage = Next | UseMannequin | Headset | PosingCommand | _Passed
+Command = Upload | Headset | PosingCommand | _Passed
 
 
 def wire_form(value: object) -> Any:

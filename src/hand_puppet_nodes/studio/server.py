@@ -1,10 +1,12 @@
-"""The studio's web server, on a thread of its own and on loopback alone."""
+"""The studio's web server, on a thread of its own."""
 
 import asyncio
+import errno
+import io
 import os
-import re
 import socket
 import threading
+import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -12,15 +14,20 @@ from pathlib import Path
 import msgspec
 from aiohttp import WSMsgType, web
 from aiohttp.typedefs import Handler
+from PIL import Image
 
 from hand_puppet_nodes.animation.takes import Jobs
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import MEGABYTE
 from hand_puppet_nodes.formats.character import MANNEQUIN, read_model
+from hand_puppet_nodes.hands.room import Infrared
 from hand_puppet_nodes.messages.rig import Description
+from hand_puppet_nodes.studio.access import Access, LocalAccess
+from hand_puppet_nodes.studio.headset_protocol import Headset, Wearer
 from hand_puppet_nodes.studio.posing_protocol import Hold, TabHolds
 from hand_puppet_nodes.studio.protocol import (
     Command,
+    Gamepad,
     Next,
     PageMessage,
     UseCharacter,
@@ -32,22 +39,24 @@ from hand_puppet_nodes.studio.uploads import Kind, receive
 from hand_puppet_nodes.takes.clip_verbs import OUTPUT_SUFFIXES
 
 STATIC = Path(__file__).parent / "static"
-HOST = "127.0.0.1"
 
-_LOCAL_HOST = re.compile(r"(localhost|127\.0\.0\.1|\[::1\])(:\d+)?", re.IGNORECASE)
 _POLICY = (
     "default-src 'self'; img-src 'self' blob: data:; connect-src 'self' blob: data:; "
     "script-src 'self' 'wasm-unsafe-eval'; worker-src blob:; frame-ancestors 'none'"
 )
 _POLL_SECONDS = 1 / 120
 _LARGEST_MESSAGE = MEGABYTE  # a long clip's contacts
+_LARGEST_INFRARED = (640, 640)
+_HEARTBEAT_SECONDS = 30.0
 _PAGE_MESSAGES = msgspec.json.Decoder(PageMessage)
 
 
-def bind(port: int) -> socket.socket:
+def bind(port: int, address: str = LocalAccess.address) -> socket.socket:
     try:
-        return socket.create_server((HOST, port))
+        return socket.create_server((address, port))
     except OSError as error:
+        if error.errno == errno.EADDRNOTAVAIL:
+            raise PuppetError(f"{address} is not an address of this machine") from error
         reason = os.strerror(error.errno or 0).lower()
         raise PuppetError(
             f"port {port} cannot be used ({reason}); free it, or give another as port:=N"
@@ -67,6 +76,9 @@ class Puppet:
         self.channels: dict[str, object] = {}
         self.tabs: set[web.WebSocketResponse] = set()
         self.puppeteer: web.WebSocketResponse | None = None  # the tab with the virtual hands
+        self.player: web.WebSocketResponse | None = None  # and the one with the gamepad
+        self.wearer = Wearer()
+        self.infrared: Infrared | None = None
 
     def show(self, channel: str, value: object) -> None:
         """From any thread. `value` must not change afterwards."""
@@ -76,12 +88,13 @@ class Puppet:
 class StudioServer:
     """Every route is about the puppet that `?puppet=` names, or else the home one."""
 
-    def __init__(self, port: int, home: str, puppet: Puppet) -> None:
+    def __init__(self, port: int, home: str, puppet: Puppet, access: Access | None = None) -> None:
         require_page()
-        self._socket, self._home = bind(port), home
+        self._access = access = access or LocalAccess()
+        self._socket, self._home = bind(port, access.address), home
         self._puppets: dict[str, Puppet] = {}
         self.cast({home: puppet})
-        self.url = f"http://{HOST}:{self._socket.getsockname()[1]}"
+        self.url = f"{access.scheme}://{access.name}:{self._socket.getsockname()[1]}"
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=lambda: asyncio.run(self._serve()), daemon=True)
 
@@ -101,7 +114,8 @@ class StudioServer:
         self._socket.close()
 
     async def _serve(self) -> None:
-        app = web.Application(middlewares=[_local_only])
+        app = web.Application(middlewares=[self._guard])
+        app.on_response_prepare.append(_add_policies)
         app.router.add_get("/", _index)
         app.router.add_get("/socket", self._talk)
         app.router.add_get("/character.glb", self._send_character)
@@ -109,18 +123,27 @@ class StudioServer:
         app.router.add_post("/clip", partial(self._take_files, "clips"))
         app.router.add_post("/drop", partial(self._take_files, None))
         app.router.add_get("/export", self._send_export)
+        app.router.add_get("/infrared.jpg", self._send_infrared)
         app.router.add_static("/static", STATIC)
         runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.1)
         await runner.setup()
-        await web.SockSite(runner, self._socket).start()
+        await web.SockSite(runner, self._socket, ssl_context=self._access.tls).start()
         while not self._stopping.is_set():
             await asyncio.sleep(0.1)
         await runner.cleanup()
 
+    @web.middleware
+    async def _guard(self, request: web.Request, handler: Handler) -> web.StreamResponse:
+        self._access.check(request)
+        return await handler(request)
+
     async def _talk(self, request: web.Request) -> web.WebSocketResponse:
         puppet = self._puppet(request)
-        # No heartbeat: on loopback, a tab that ends always closes its socket.
-        tab = web.WebSocketResponse(max_msg_size=_LARGEST_MESSAGE, compress=False, timeout=0.1)
+        # On loopback, a tab that ends always closes its socket. Over a network it may just vanish.
+        heartbeat = _HEARTBEAT_SECONDS if self._access.tls else None
+        tab = web.WebSocketResponse(
+            max_msg_size=_LARGEST_MESSAGE, compress=False, timeout=0.1, heartbeat=heartbeat
+        )
         await tab.prepare(request)
         wanted, holds = asyncio.Event(), TabHolds()
         feeding = asyncio.create_task(_feed(tab, puppet, wanted))
@@ -136,6 +159,10 @@ class StudioServer:
                 puppet.obey(release)
             if tab is puppet.puppeteer:
                 puppet.obey(VirtualHands([]))
+            if tab is puppet.player:
+                puppet.obey(Gamepad([], []))
+            if puppet.wearer.admits(tab, Headset(), time.monotonic()):
+                puppet.obey(Headset())
         return tab
 
     def _puppet(self, request: web.Request) -> Puppet:
@@ -162,6 +189,12 @@ class StudioServer:
             raise web.HTTPNotFound(text=str(error)) from error
         return web.Response(body=model, content_type="model/gltf-binary")
 
+    async def _send_infrared(self, request: web.Request) -> web.Response:
+        if (infrared := self._puppet(request).infrared) is None:
+            return web.Response(status=204)
+        picture = await asyncio.to_thread(_jpeg, infrared)
+        return web.Response(body=picture, content_type="image/jpeg")
+
     async def _take_files(self, kind: Kind | None, request: web.Request) -> web.Response:
         try:
             if request.content_type != "multipart/form-data":
@@ -186,9 +219,14 @@ def _hear(
     elif isinstance(message, Hold):
         if hold := holds.admit(message):
             puppet.obey(hold)
+    elif isinstance(message, Headset):
+        if puppet.wearer.admits(tab, message, time.monotonic()):
+            puppet.obey(message)
     else:
         if isinstance(message, VirtualHands):
             puppet.puppeteer = tab
+        elif isinstance(message, Gamepad):
+            puppet.player = tab
         puppet.obey(message)
 
 
@@ -211,17 +249,15 @@ async def _index(request: web.Request) -> web.FileResponse:
     return web.FileResponse(STATIC / "index.html")
 
 
-@web.middleware
-async def _local_only(request: web.Request, handler: Handler) -> web.StreamResponse:
-    """Another site must not reach the studio, from its own origin or by rebinding its name."""
-    host = request.headers.get("Host", "")
-    own_origin = f"http://{host}"
-    if not _LOCAL_HOST.fullmatch(host) or request.headers.get("Origin", own_origin) != own_origin:
-        raise web.HTTPForbidden(text="The studio answers only its own page, on localhost")
-    response = await handler(request)
-    if not response.prepared:
-        response.headers["Content-Security-Policy"] = _POLICY
-        response.headers["Cross-Origin-Resource-Policy"] = "same-origin"
-        response.headers["X-Content-Type-Options"] = "nosniff"
-        response.headers["Cache-Control"] = "no-cache"
-    return response
+def _jpeg(infrared: Infrared) -> bytes:
+    picture, file = Image.fromarray(infrared.pixels), io.BytesIO()
+    picture.thumbnail(_LARGEST_INFRARED)
+    picture.save(file, "JPEG")
+    return file.getvalue()
+
+
+async def _add_policies(request: web.Request, response: web.StreamResponse) -> None:
+    response.headers["Content-Security-Policy"] = _POLICY
+    response.headers["Cross-Origin-Resource-Policy"] = "same-origin"
+    response.headers["X-Content-Type-Options"] = "nosniff"
+    response.headers["Cache-Control"] = "no-cache"

@@ -13,6 +13,12 @@ const LAG = 0.3; // seconds by which the view trails a character that travels
 const LEASH = 0.45; // and the most metres
 const HEADROOM = 1.15; // how high its hips go before the view rises
 
+/** Someone who stands on the stage, in a headset. */
+export interface Visitor {
+  camera: THREE.PerspectiveCamera;
+  azimuth: number;
+}
+
 export class Stage {
   readonly scene = new THREE.Scene();
   readonly camera = new THREE.PerspectiveCamera(30, 1, 0.1, 80);
@@ -20,10 +26,12 @@ export class Stage {
   private readonly renderer: THREE.WebGLRenderer;
   private readonly lights = lights();
   private readonly floors = { home: floor(), travelling: new TravellingFloor() };
+  private readonly ground = new THREE.Group().add(...Object.values(this.floors));
   private readonly focus = new THREE.Vector3();
   private distance = DISTANCE;
   private covered = 0;
   private closeness = 1;
+  private visitor?: Visitor;
 
   constructor(readonly canvas: HTMLCanvasElement) {
     this.renderer = new THREE.WebGLRenderer({ canvas, antialias: true });
@@ -38,7 +46,7 @@ export class Stage {
     this.scene.environmentIntensity = 0.3;
     this.scene.environmentRotation.x = Math.PI / 2;
     this.floors.travelling.visible = false;
-    this.scene.add(...Object.values(this.floors), this.lights);
+    this.scene.add(this.ground, this.lights);
 
     this.camera.up.set(0, 0, 1);
     this.controls = new OrbitControls(this.camera, canvas);
@@ -98,14 +106,30 @@ export class Stage {
     this.resize();
   }
 
-  animate(update: (seconds: number) => void): void {
+  /** Draws for a headset, which brings a floor of its own, until its session ends. */
+  async present(session: XRSession, visitor: Visitor): Promise<XRReferenceSpace> {
+    const { xr } = this.renderer;
+    xr.enabled = true;
+    xr.setFoveation(0); // it would blur the labels of a menu that is glanced at
+    await xr.setSession(session);
+    this.visitor = visitor;
+    session.addEventListener("end", () => {
+      this.visitor = undefined;
+      this.resize();
+    });
+    return xr.getReferenceSpace() as XRReferenceSpace;
+  }
+
+  animate(update: (seconds: number, frame?: XRFrame) => void): void {
     let before = performance.now();
-    this.renderer.setAnimationLoop(() => {
+    this.renderer.setAnimationLoop((_, frame) => {
       const now = performance.now();
-      update((now - before) / 1000);
+      update((now - before) / 1000, frame);
       before = now;
-      this.lights.rotation.z = this.azimuth; // the side that is watched is the side that is lit
-      this.renderer.render(this.scene, this.camera);
+      const { camera, azimuth } = this.visitor ?? this;
+      this.ground.visible = !this.visitor;
+      this.lights.rotation.z = azimuth; // the side that is watched is the side that is lit
+      this.renderer.render(this.scene, camera);
     });
   }
 
@@ -119,6 +143,7 @@ export class Stage {
   }
 
   private resize(): void {
+    if (this.renderer.xr.isPresenting) return;
     const { clientWidth, clientHeight } = this.renderer.domElement;
     const share = Math.min(this.covered / clientHeight, 0.4);
     this.renderer.setPixelRatio(Math.min(devicePixelRatio, 2));

@@ -1,0 +1,55 @@
+import { Group, type Object3D } from "three";
+import type { Studio } from "../mode";
+import { OnionSkins } from "../posing/onion-skins";
+import { placeWith } from "../posing/placement";
+import { PointerModel, Pointers } from "../posing/pointers";
+import { SIDES } from "../protocol";
+import type { Action } from "./poke-button";
+
+const MARKER = 0.014; // real metres
+
+/** The desktop's onion skins and grab markers, borrowed for as long as the headset is on. */
+export class Aids extends Group {
+  private readonly markers = SIDES.map((side) => new PointerModel(side));
+  private readonly onions: OnionSkins;
+  private readonly pointers: Pointers;
+  private deskDepth = 0;
+
+  constructor(
+    private readonly studio: Studio,
+    { children }: Object3D,
+  ) {
+    super();
+    this.onions = children.find((one) => one instanceof OnionSkins) as OnionSkins;
+    this.pointers = children.find((one) => one instanceof Pointers) as Pointers;
+    this.add(...this.markers);
+  }
+
+  get onionSkin(): Action {
+    const { onions } = this;
+    const act = () => Object.assign(onions, { depth: onions.depth ? 0 : this.deskDepth || 1 });
+    return { label: "Onion skin", icon: "onion", act, on: onions.depth > 0 };
+  }
+
+  borrow(): void {
+    this.deskDepth = this.onions.depth;
+    this.pointers.visible = false;
+  }
+
+  giveBack(): void {
+    this.onions.depth = this.deskDepth;
+    this.pointers.visible = true;
+  }
+
+  /** The graph's copy of a hand lags, so it is drawn only where a fixed sensor has enlarged it. */
+  update(roomScale: number): void {
+    const enlarged = this.studio.connection.latest.sensor?.place;
+    placeWith(this.studio.character, this);
+    for (const marker of this.markers) {
+      const hand = this.pointers.hands.find(({ side }) => side === marker.side);
+      marker.visible = !!hand && (!!enlarged || hand.spot !== null);
+      const radius = (MARKER * roomScale) / this.scale.x;
+      if (hand) marker.show(enlarged ? hand : { ...hand, joints: [] }, radius);
+    }
+  }
+}

@@ -1,0 +1,50 @@
+import * as THREE from "three";
+import type { Connection } from "../connection";
+import type { Stage } from "../scene/stage";
+import type { Navigation, Place } from "./protocol";
+import { headingOf, positionOf, type Room, UP } from "./room";
+
+const LAPSE_MS = 300;
+const [WALK, TURN] = [0.5, 1.2]; // real metres and radians a second
+const [DOLLY, PAN, ORBIT] = [0.9, 1.5, 1.6];
+
+/** A function that gives the wish on `navigation`, once for each frame, until it lapses. */
+export function navigationOf(connection: Connection): () => Navigation | undefined {
+  let [heard, fresh] = [0, false];
+  connection.on("navigation", () => {
+    [heard, fresh] = [performance.now(), true];
+  });
+  return () => {
+    const alive = fresh || performance.now() - heard < LAPSE_MS; // a frame may take longer
+    fresh = false;
+    return (alive && connection.latest.navigation) || undefined;
+  };
+}
+
+/** Level with the floor, wherever the head looks. */
+export function walk(room: Room, head: Place, wish: Navigation, seconds: number): void {
+  const eyes = positionOf(head);
+  const step = new THREE.Vector3(...wish.linear).applyAxisAngle(UP, headingOf(head));
+  if (step.lengthSq() === 0 && wish.angular[2] === 0) return;
+  room.carry(
+    step.multiplyScalar(WALK * seconds).add(eyes),
+    eyes,
+    -TURN * wish.angular[2] * seconds,
+  );
+}
+
+/** The desktop's camera turns about what it looks at, so that the character stays in view. */
+export function orbit({ camera, controls }: Stage, wish: Navigation, seconds: number): void {
+  const [[forward, left, up], [, down, turn]] = [wish.linear, wish.angular];
+  if (!(forward || left || up || down || turn)) return;
+  const offset = camera.position.clone().sub(controls.target);
+  const leftward = offset.clone().cross(UP).normalize();
+  const polar = offset.angleTo(UP);
+  const tilt = THREE.MathUtils.clamp(polar - ORBIT * down * seconds, 0.05, controls.maxPolarAngle);
+  offset.applyAxisAngle(leftward, polar - tilt).applyAxisAngle(UP, ORBIT * turn * seconds);
+  controls.target.addScaledVector(leftward, PAN * left * seconds).z += PAN * up * seconds;
+  camera.position
+    .copy(controls.target)
+    .addScaledVector(offset, Math.exp(-DOLLY * forward * seconds));
+  controls.update();
+}

@@ -1,0 +1,48 @@
+import * as THREE from "three";
+import { RoundedBoxGeometry } from "three/addons/geometries/RoundedBoxGeometry.js";
+import type { Channels } from "../protocol";
+import { ACCENT } from "./face";
+import { positionOf, rotationOf, UP } from "./room";
+
+const [SIGHT, SPREAD] = [0.45, 0.17];
+
+/** The animator's headset, for whoever watches. It keeps one size, however large they have grown. */
+export class HeadMarker extends THREE.Group {
+  constructor() {
+    super();
+    this.name = "Animator";
+    const paint = new THREE.MeshStandardMaterial({ color: 0xd9d6e2, roughness: 0.5 });
+    const visor = new THREE.Mesh(new RoundedBoxGeometry(0.08, 0.18, 0.095, 3, 0.028), paint);
+    const strap = new THREE.Mesh(new THREE.TorusGeometry(0.078, 0.009, 8, 32), paint);
+    strap.position.x = -0.075;
+    const corners = [
+      [1, 1],
+      [1, -1],
+      [-1, -1],
+      [-1, 1],
+    ].map(([y, z]) => new THREE.Vector3(SIGHT, y * SPREAD, 0.7 * z * SPREAD));
+    const ends = corners.flatMap((one, at) => [
+      new THREE.Vector3(),
+      one,
+      one,
+      corners[(at + 1) % 4],
+    ]);
+    const sight = new THREE.LineSegments(
+      new THREE.BufferGeometry().setFromPoints(ends),
+      new THREE.LineBasicMaterial({ color: ACCENT, transparent: true, opacity: 0.6 }),
+    );
+    this.add(visor, strap, sight);
+  }
+
+  /** `world` holds the rig's. */
+  show({ head, room }: Partial<Channels>, world: THREE.Object3D): void {
+    this.visible = !!head;
+    if (!head) return;
+    const turn = new THREE.Quaternion().setFromAxisAngle(UP, room?.heading ?? 0);
+    const offset = positionOf(head)
+      .applyQuaternion(turn)
+      .multiplyScalar(room?.scale ?? 1);
+    world.localToWorld(this.position.fromArray(room?.position ?? [0, 0, 0]).add(offset));
+    this.quaternion.multiplyQuaternions(turn, rotationOf(head));
+  }
+}

@@ -1,0 +1,59 @@
+import { Vector3 } from "three";
+import { type Channels, type Side, TIPS, type Vec } from "../protocol";
+import { type Body, type Controller, SQUEEZE, TRIGGER } from "./protocol";
+import { positionOf } from "./room";
+
+const [CLOSE_GAP, RELEASE_GAP] = [0.03, 0.05]; // metres between the tips, as the grabber starts
+
+/** A hand or a controller, as the menu and the world feel it. Places are in the room. */
+export interface Reach {
+  side: Side;
+  /** What pokes. */
+  tip: Vector3;
+  /** What takes hold. */
+  grip: Vector3;
+  closed: boolean;
+  /** It has a part of the character, and so nothing else answers to it. */
+  posing: boolean;
+  /** It is closed, and the graph has found no part there. */
+  empty: boolean;
+  squeezing: boolean;
+  joints?: (Vector3 | undefined)[];
+  controller?: Controller;
+}
+
+/** The headset's own, and for a side that it does not track, that of any other sensor. */
+export function reaches(body: Body, channels: Partial<Channels>, before: Reach[]): Reach[] {
+  const hands = [...body.hands, ...((channels.sensor && channels.hands) || [])];
+  return (["left", "right"] as const).flatMap((side) => {
+    const was = before.find((one) => one.side === side);
+    const controller = body.controllers.find((one) => one.side === side);
+    const hand = hands.find((one) => one.side === side);
+    const felt = controller ? ofController(controller) : hand && ofHand(hand.joints, was?.closed);
+    if (!felt) return [];
+    const pointer = channels.pointers?.hands.find((one) => one.side === side);
+    const { held = [], on_stage = false } = channels.timeline ?? {};
+    const posing = held.some(({ client }) => client === side);
+    const missed = on_stage && pointer?.closed === 1 && pointer.joint === null;
+    return { side, posing, empty: felt.closed && !posing && (missed || !!was?.empty), ...felt };
+  });
+}
+
+function ofController(controller: Controller) {
+  const [tip, { buttons }] = [positionOf(controller), controller];
+  return { tip, grip: tip, closed: !!buttons[TRIGGER], squeezing: !!buttons[SQUEEZE], controller };
+}
+
+function ofHand(given: (Vec | null[])[], wasClosed = false) {
+  const joints = given.map((one) => (one[0] === null ? undefined : new Vector3(...(one as Vec))));
+  const [thumb, index] = TIPS.map((tip) => joints[tip]);
+  if (!index) return undefined;
+  const closed = !!thumb && thumb.distanceTo(index) < (wasClosed ? RELEASE_GAP : CLOSE_GAP);
+  return {
+    tip: index,
+    grip: index.clone().lerp(thumb ?? index, 0.5),
+    closed,
+    squeezing: false,
+    joints,
+  };
+}

@@ -1,0 +1,188 @@
+import * as THREE from "three";
+import type { TimelineRemote } from "../posing/remote";
+import { ACCENT, type Brush, dot, Face, MUTED, slab, TEXT, write } from "./face";
+import { type Control, TOP } from "./poke";
+
+// Metres. The three lanes are given by their middles' heights.
+export const WIDTH = 0.404;
+const SPAN = 0.376; // from the first frame to the last
+const [KEYS, TRACK, TAPE, LANE] = [0.031, 0.003, -0.029, 0.029];
+const TAPE_STEP = 0.014; // a frame
+const TREMBLE = 0.005; // a finger that has moved less has only tapped
+const KEY_GRASP = 0.012;
+const COARSE = 0.002; // a frame; with less, a finger cannot find one unaided
+const STICKY = 0.7; // frames that a finger must be off one before it is on the next
+const KEY_COLOUR = "#6cb2ff";
+const WELL = "#111015";
+
+/** The timeline: keys to drag, a track to poke or scrub, and a tape that goes frame by frame. */
+export class Slider extends THREE.Group {
+  readonly controls: Control[];
+  private readonly ruler = new Face(WIDTH, 2 * LANE);
+  private readonly tape = new Face(WIDTH, LANE);
+  private readonly cursor = knob(new THREE.BoxGeometry(0.005, 0.03, TOP), ACCENT);
+  private readonly carried = knob(new THREE.SphereGeometry(0.008, 16, 10), KEY_COLOUR);
+  /** The key that is being dragged. */
+  moving?: { from: number; to: number };
+
+  constructor(
+    private readonly remote: TimelineRemote,
+    private readonly tick: () => void,
+  ) {
+    super();
+    Object.assign(this.ruler, { name: "Track" }).position.set(0, (KEYS + TRACK) / 2, 0.001);
+    Object.assign(this.tape, { name: "Tape" }).position.set(0, TAPE, 0.001);
+    this.add(this.ruler, this.tape, this.cursor, this.carried);
+    this.controls = [this.keyLane(), this.track(), this.fineTape()];
+  }
+
+  show(): void {
+    const { state, keys } = this.remote;
+    this.cursor.position.set(this.xOf(state.frame), TRACK, TOP / 2);
+    this.carried.visible = this.moving !== undefined;
+    this.carried.position.set(this.xOf(this.moving?.to ?? 0), KEYS, 0.008);
+    const middle = this.moving?.to ?? state.frame;
+    this.ruler.paint([keys, state.length, state.fps], (brush) => this.paintRuler(brush));
+    this.tape.paint([keys, state.length, middle], (brush) => this.paintTape(brush, middle));
+  }
+
+  private get step(): number {
+    return SPAN / this.remote.state.length;
+  }
+
+  private xOf(frame: number): number {
+    return frame * this.step - SPAN / 2;
+  }
+
+  private keyNear(x: number, within: number): number | undefined {
+    const away = (frame: number) => Math.abs(this.xOf(frame) - x);
+    const near = this.remote.keys.map((key) => key.frame).filter((frame) => away(frame) < within);
+    return near.sort((a, b) => away(a) - away(b))[0];
+  }
+
+  private keyLane(): Control {
+    return this.lane(KEYS, (x) => {
+      const from = this.keyNear(x, KEY_GRASP);
+      const cursor = this.remote.state.frame;
+      if (from === undefined) return undefined;
+      const tap = () => this.remote.seek(from);
+      if (from === 0) return { from, step: Infinity, move() {}, tap };
+      return {
+        from,
+        step: this.step,
+        tap,
+        move: (frame) => {
+          // On a long timeline, the cursor is set with the tape and the key is dropped on it.
+          const drawn = this.step < COARSE && Math.abs(frame - cursor) * this.step < TREMBLE;
+          this.moving = { from, to: Math.max(drawn ? cursor : frame, 1) };
+        },
+        end: (lifted) => {
+          const to = this.moving?.to ?? from;
+          this.moving = undefined;
+          if (!lifted || to === from) return;
+          this.remote.use("move_keys", { frames: [from], by: to - from });
+          this.remote.seek(to);
+        },
+      };
+    });
+  }
+
+  private track(): Control {
+    return this.lane(TRACK, (x) => {
+      const from = this.keyNear(x, TREMBLE) ?? Math.round((x + SPAN / 2) / this.step);
+      const move = (frame: number) => this.remote.seek(frame);
+      return { from, step: this.step, move, begin: () => move(from) };
+    });
+  }
+
+  private fineTape(): Control {
+    return this.lane(TAPE, (x) => {
+      const from = this.remote.state.frame;
+      const move = (frame: number) => this.remote.seek(frame);
+      return { from, step: -TAPE_STEP, move, tap: () => move(from + x / TAPE_STEP) };
+    });
+  }
+
+  /** A strip along which a finger counts whole frames from where it came down. */
+  private lane(y: number, strokeAt: (x: number) => Stroke | undefined): Control {
+    let held: (Stroke & { x: number; frame: number; dragged: boolean }) | undefined;
+    return {
+      covers: (point) =>
+        !held &&
+        Math.abs(point.x) < WIDTH / 2 &&
+        Math.abs(point.y - this.position.y - y) < LANE / 2 &&
+        strokeAt(point.x) !== undefined,
+      press: ({ x }) => {
+        const stroke = strokeAt(x);
+        held = stroke && { ...stroke, x, frame: stroke.from, dragged: false };
+        held?.begin?.();
+      },
+      drag: ({ x }) => {
+        if (!held || (!held.dragged && Math.abs(x - held.x) < TREMBLE)) return;
+        held.dragged = true;
+        const wish = held.from + (x - held.x) / held.step;
+        const within = THREE.MathUtils.clamp(wish, 0, this.remote.state.length);
+        if (Math.abs(within - held.frame) < STICKY) return;
+        held.frame = Math.round(within);
+        held.move(held.frame);
+        this.tick();
+      },
+      release: (lifted) => {
+        if (lifted && !held?.dragged) held?.tap?.();
+        held?.end?.(lifted);
+        held = undefined;
+      },
+    };
+  }
+
+  private paintRuler(brush: Brush): void {
+    const { length, fps } = this.remote.state;
+    const at = (frame: number) => 1000 * this.xOf(frame);
+    slab(brush, [-500 * WIDTH, -29, 1000 * WIDTH, 57], WELL);
+    slab(brush, [-500 * SPAN - 2, 1, 1000 * SPAN + 4, 7], "#4a4855");
+    const every =
+      [1, 2, 5, 10, 30, 60, 120, 300, 600].find((one) => length / fps / one <= 9) ?? 1800;
+    for (let seconds = 0; seconds * fps <= length + 0.5; seconds += every) {
+      slab(brush, [at(seconds * fps) - 0.5, 8, 1, 5], MUTED);
+      write(brush, `${seconds} s`, [at(seconds * fps), 20.5], 10.5, MUTED);
+    }
+    for (const { frame } of this.remote.keys) {
+      slab(brush, [at(frame) - 0.5, -14, 1, 15], KEY_COLOUR);
+      dot(brush, [at(frame), -14], 7, WELL);
+      dot(brush, [at(frame), -14], 6, KEY_COLOUR);
+    }
+  }
+
+  private paintTape(brush: Brush, middle: number): void {
+    const either = Math.floor((SPAN / TAPE_STEP) * 0.5);
+    const keyed = new Set(this.remote.keys.map((key) => key.frame));
+    const last = Math.min(middle + either, this.remote.state.length);
+    const every = last < 1000 ? 2 : 4;
+    slab(brush, [-500 * WIDTH, -14, 1000 * WIDTH, 28], WELL);
+    slab(brush, [-11, -14, 22, 28], "#5a4222");
+    write(brush, "‹", [-500 * WIDTH + 7, -1], 18, MUTED);
+    write(brush, "›", [500 * WIDTH - 7, -1], 18, MUTED);
+    for (let frame = Math.max(middle - either, 0); frame <= last; frame++) {
+      const [x, colour] = [1000 * TAPE_STEP * (frame - middle), frame === middle ? TEXT : MUTED];
+      if (keyed.has(frame)) dot(brush, [x, -7], 3.5, KEY_COLOUR);
+      else slab(brush, [x - 0.5, -11, 1, 7], colour);
+      if ((frame - middle) % every === 0) write(brush, String(frame), [x, 6], 10.5, colour);
+    }
+  }
+}
+
+/** What a finger that came down on a lane does. */
+interface Stroke {
+  from: number;
+  /** Metres for each frame. */
+  step: number;
+  move(frame: number): void;
+  begin?(): void;
+  tap?(): void;
+  end?(lifted: boolean): void;
+}
+
+function knob(shape: THREE.BufferGeometry, color: string): THREE.Mesh {
+  const paint = new THREE.MeshLambertMaterial({ color, emissive: color, emissiveIntensity: 0.45 });
+  return new THREE.Mesh(shape, paint);
+}

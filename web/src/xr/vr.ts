@@ -1,0 +1,72 @@
+import type { Mode, Studio } from "../mode";
+import type { TimelineRemote } from "../posing/remote";
+import { button, byId, setPressed } from "../ui/dom";
+import { toast } from "../ui/toast";
+import { navigationOf, orbit } from "./navigation";
+import { HeadMarker } from "./onlooker";
+import { Workshop } from "./workshop";
+
+const FEATURES = { requiredFeatures: ["local-floor"], optionalFeatures: ["hand-tracking"] };
+const LONGEST_STEP = 0.3; // seconds; a stall must not throw the viewer across the stage
+
+/** The way into VR, and what a desktop sees of it. Call the result for each frame. */
+export function bindVr(studio: Studio, remote: TimelineRemote, posing: Mode) {
+  const { connection, stage, character } = studio;
+  const [marker, navigation] = [new HeadMarker(), navigationOf(connection)];
+  let workshop: Workshop | undefined; // made when it is first needed
+  let session: XRSession | undefined;
+  stage.scene.add(marker);
+
+  const enter = async () => {
+    const obstacle = await whyNot();
+    if (obstacle) return toast(obstacle);
+    try {
+      door.disabled = true;
+      const started = await (navigator.xr as XRSystem).requestSession("immersive-vr", FEATURES);
+      started.addEventListener("end", () => show(undefined));
+      show(started);
+      workshop ??= new Workshop(studio, remote, posing.overlay);
+      await workshop.open(started);
+    } catch (error) {
+      session?.end();
+      toast(`The headset did not start: ${error instanceof Error ? error.message : error}`);
+    }
+    door.disabled = false;
+  };
+  const door = button("", () => (session ? session.end() : enter()));
+  const show = (present: XRSession | undefined) => {
+    session = present;
+    door.textContent = session ? "Leave VR" : "Enter VR";
+    setPressed(door, !!session);
+  };
+  show(undefined);
+  byId("views").append(door);
+
+  let recentrings = Infinity;
+  connection.on("recentrings", (count) => {
+    if (count > recentrings && session) workshop?.recentre();
+    else if (count > recentrings && !connection.latest.worn) stage.lookFrom(0);
+    recentrings = count;
+  });
+
+  return (elapsed: number, frame?: XRFrame): void => {
+    const [wish, seconds] = [navigation(), Math.min(elapsed, LONGEST_STEP)];
+    marker.show(session ? {} : connection.latest, character.object);
+    if (frame) workshop?.update(frame, seconds, wish);
+    else if (wish && !connection.latest.worn) orbit(stage, wish, seconds);
+  };
+}
+
+async function whyNot(): Promise<string> {
+  if (!isSecureContext)
+    return "VR needs a secure address: open the studio on localhost, or by HTTPS.";
+  if (!navigator.xr) {
+    return "This browser has no WebXR. Use a headset's own browser, or Chrome or Edge on Windows.";
+  }
+  if (await navigator.xr.isSessionSupported("immersive-vr").catch(() => false)) return "";
+  const port = location.port || "80";
+  return (
+    "No headset was found. Start SteamVR or your headset's link, and try again. For a standalone " +
+    `one on USB, run "adb reverse tcp:${port} tcp:${port}" and open localhost:${port} in it.`
+  );
+}
