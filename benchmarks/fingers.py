@@ -58,4 +58,4 @@ def timed(source):
 def misses(take, solver):
     """Each marker's median, over the frames in which its finger's tip shows."""
     apart = 1000 * np.linalg.norm(take.solved(DEFAULT, solver).markers - take.captured, axis=3)
-    return np.ma.median(np.ma.masked_invalid(apart + 0 * apart[..., 3:]), axis=0)
+    return np.ma.median(np.ma.masked_invalid(apart + 0 * apart[..., 3:]), axis=0).filled(np.nan)

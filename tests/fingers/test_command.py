@@ -3,10 +3,12 @@ import json
 import numpy as np
 import pytest
 
+from hand_puppet_nodes.cli.app import app
 from hand_puppet_nodes.errors import PuppetError
 from tests.support.commands import run, saved
 from tests.support.data import data_file
-from tests.support.markers import GLOVE, GUITAR, marked
+from tests.support.markers import GLOVE, GUITAR, marked, real_take
+from tests.support.motion import Player
 
 
 def mapped(folder, **sides):
@@ -48,6 +50,17 @@ def test_two_hands_of_one_actor_among_several(tmp_path):
     table = np.loadtxt(tmp_path / "out.csv", delimiter=",", skiprows=1)[:, 1:].reshape(60, 2, 20, 3)
     assert table[:, 0] == pytest.approx(table[:, 1] * (1, -1, 1), abs=1e-5)
     assert np.median(np.linalg.norm(table[:, 1] - right[:, :20], axis=2)) < 0.002
+
+
+def test_an_animated_hand_has_its_tips_under_the_markers(tmp_path, capsys):
+    source, output = data_file("markers/glove_qualisys.tsv"), tmp_path / "hand.glb"
+    words = ("fingers", source, *mapped(tmp_path, right=GLOVE), "--fps", 10, "-o", output)
+    app(args=[*map(str, words)], standalone_mode=False)
+    assert "tips_mm:" in capsys.readouterr().out
+    (take, hand), paths = real_take("glove"), Player(output.read_bytes()).paths(np.arange(600) / 10)
+    apart = paths["rightIndexDistal"][:, [2, 0, 1]] - take.points[::10, hand.roles["index_tip"]]
+    distances = np.linalg.norm(apart, axis=1)
+    assert (np.nanmedian(distances) < 0.03, np.nanstd(distances) < 0.001) == (True, True)
 
 
 @pytest.mark.parametrize(

@@ -67,6 +67,6 @@ def _print_table(report: Mapping[str, object], indent: str) -> None:
         if isinstance(value, Mapping):
             print(label)
             _print_table(value, indent + "  ")
-        elif value not in ([], None):
+        elif value is not None and not (isinstance(value, list) and not value):
             text = ", ".join(map(str, value)) if isinstance(value, list) else str(value)
             print(f"{label:{len(indent) + width}} {printable(text)}")

@@ -9,11 +9,13 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.fingers.anatomy import LEAST, MOST, USUAL, Habit
-from hand_puppet_nodes.fingers.cluster import into, locate, out_of
+from hand_puppet_nodes.fingers.cluster import into, locate
 from hand_puppet_nodes.fingers.fitting import NOISE, fit_frames
 from hand_puppet_nodes.fingers.shape import Shape, posed
 from hand_puppet_nodes.fingers.tracking import with_neighbours
 from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.geometry.quaternions import from_rotation_vector, multiply, rotate
+from hand_puppet_nodes.geometry.vectors import FORWARD, LEFT, UP, vec
 from hand_puppet_nodes.hands.model import BONES, ROOTS
 
 # The numbers: the palm's turn and place, the size and the markers' height, then each finger's.
@@ -21,7 +23,7 @@ _SHARED, _OWN = 8, 22
 _COUNT = _SHARED + 5 * _OWN
 _AXES = Rotation.from_euler(
     "ZYX", [(35, 28, -65), (5, 0, 0), (0, 0, 0), (-5, 0, 0), (-12, 0, 0)], degrees=True
-)
+).as_quat()
 _PAD = (0.0, 0.0, 0.004)  # of flesh beyond the last bone
 _ALONG = np.array([(0.0, 0.6, 0.6, 0.75), (0.12, 0.3, 0.3, 0.2)])  # share of the bone, give or take
 _BACK = np.array([(-0.02, 0.0, 0.018), (0.025, 0.015, 0.008)])  # the cluster's middle, likewise
@@ -48,7 +50,7 @@ def calibrate(cluster: Floats, markers: Floats) -> Calibration:
     """From (frames, 5, 4, 3) markers in the cluster's frame."""
     samples = markers[_varied(markers)]
     fits = [_Fit(cluster, samples[:12], curl) for curl in (-0.8, 0.4, 1.6)]
-    fit = min((one.improved(4) for one in fits), key=lambda one: one.cost)
+    fit = min((one.improved(3) for one in fits), key=lambda one: one.cost)
     fit = fit.on(samples).improved(20)
     shape, size = _shape(fit.numbers)
     cluster = fit.in_palm(cluster[None], fit.numbers)[0]
@@ -75,12 +77,14 @@ def _shape(numbers: Floats) -> tuple[Shape, float]:
     own, size = numbers[_SHARED:].reshape(5, _OWN), float(np.exp(0.1 * numbers[6]))
     looser = np.array([3.0, 1, 1, 1, 1])[:, None]  # thumbs differ most
     roots = size * ROOTS + 0.0025 * looser * own[:, :3]
-    axes = _AXES * Rotation.from_rotvec(0.07 * looser * own[:, 3:6])
+    # In plain floats, which for so few are ten times as fast as scipy's rotations.
+    tilts = map(from_rotation_vector, (0.07 * looser * own[:, 3:6]).tolist())
+    axes = np.array([*map(multiply, _AXES.tolist(), tilts)])
     lengths = size * (BONES + _PAD) * np.exp(0.04 * own[:, 6:7] + 0.05 * own[:, 7:10])
     places, bones = own[:, 10:].reshape(5, 4, 3), lengths[:, [0, 0, 1, 2]]
     offsets = 0.002 * places + (0, 0, 0.009 + 0.005 * numbers[7])
     offsets[..., 0] = bones * (_ALONG[0] + _ALONG[1] * places[..., 0])
-    return Shape(roots, axes.as_quat(), lengths, offsets), size
+    return Shape(roots, axes, lengths, offsets), size
 
 
 class _Fit:
@@ -104,9 +108,10 @@ class _Fit:
         return self
 
     def in_palm(self, points: Floats, numbers: Floats) -> Floats:
-        turn = Rotation.from_rotvec(numbers[:3]).as_matrix()
-        flat = into(points.reshape(1, -1, 3), *self._palm)
-        return out_of(flat, turn[None], 0.1 * numbers[None, 3:6]).reshape(points.shape)
+        turn = from_rotation_vector(vec(numbers))
+        rows = np.array([rotate(turn, axis) for axis in (FORWARD, LEFT, UP)])
+        flat = into(points.reshape(1, -1, 3), *self._palm) @ rows + 0.1 * numbers[3:6]
+        return np.reshape(flat, points.shape)
 
     def improved(self, rounds: int) -> "_Fit":
         damping = 1.0
@@ -150,7 +155,8 @@ class _Fit:
         return angles, float(self._weight**2 * cost + (self._doubts(numbers) ** 2).sum())
 
     def _misses(self, numbers: Floats, angles: Floats) -> Floats:
-        misses = posed(_shape(numbers)[0], angles).markers - self.in_palm(self._samples, numbers)
+        misses = posed(_shape(numbers)[0], angles).markers
+        misses -= self.in_palm(self._samples, numbers)
         misses[np.isnan(misses)] = 0.0
         return misses
 
@@ -169,7 +175,7 @@ class _Fit:
 
         def slopes(others: list[Floats]) -> Floats:
             changes = [(trust * (other - misses)).reshape(count, 5, 12) for other in others]
-            return np.stack(changes, axis=3) / tiny
+            return np.asarray(np.stack(changes, axis=3) / tiny)
 
         # No finger's own numbers move another finger, so all five are nudged at once.
         columns = np.array(
