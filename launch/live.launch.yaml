@@ -57,6 +57,14 @@ launch:
       default: "8765"
       description: The studio's port on 127.0.0.1
   - arg:
+      name: network
+      default: ""
+      description: An address of this machine, or 0.0.0.0, to serve a headset with HTTPS and a token
+  - arg:
+      name: certificate
+      default: ""
+      description: A PEM file with the key and certificate for network, if params_file names none
+  - arg:
       name: open_browser
       default: "true"
       description: Open the studio in a browser
@@ -65,6 +73,7 @@ launch:
   # With an x in front, because to ROS's launch '' equals no variable.
   - let: {name: has_driver, value: "$(not-equals 'x$(var driver)' x)"}
   - let: {name: has_mode, value: "$(not-equals 'x$(var mode)' x)"}
+  - let: {name: has_network, value: "$(not-equals 'x$(var network)' x)"}
   - let: {name: hands_from, value: none, if: $(var has_driver)}
   - let: {name: is_demo, value: "$(equals '$(var hands_from)' demo)"}
   - let: {name: is_virtual, value: "$(equals '$(var hands_from)' virtual)"}
@@ -102,18 +111,34 @@ launch:
       output: screen
       if: $(var has_driver)
       param: [*time]
+  # One of these two, so that a network that is not given leaves that of params_file standing.
   - node:
       pkg: hand_puppet_nodes
       exec: renderer
       namespace: $(var namespace)
       output: screen
-      if: $(var studio)
+      if: $(and $(var studio) $(not $(var has_network)))
       param:
+        - &certificate {name: certificate, value: $(var certificate), type: str}
         - *file
         - *time
-        - {name: port, value: $(var port)}
-        - {name: open_browser, value: $(var open_browser)}
-        - {name: virtual_hands, value: $(var is_virtual)}
+        - &port {name: port, value: $(var port)}
+        - &browser {name: open_browser, value: $(var open_browser)}
+        - &virtual {name: virtual_hands, value: $(var is_virtual)}
+  - node:
+      pkg: hand_puppet_nodes
+      exec: renderer
+      namespace: $(var namespace)
+      output: screen
+      if: $(and $(var studio) $(var has_network))
+      param:
+        - *certificate
+        - *file
+        - *time
+        - *port
+        - *browser
+        - *virtual
+        - {name: network, value: $(var network), type: str}
   - node:
       pkg: hand_puppet_nodes
       exec: ik_solver
@@ -143,7 +168,7 @@ launch:
       exec: hand_identifier
       namespace: $(var namespace)
       param: [*file, *time]
-  # One of these two, so that a mode that is not given leaves that of params_file standing.
+  # One of these two, in the same way, for the mode.
   - node:
       pkg: hand_puppet_nodes
       exec: keyframe_recorder

@@ -20,7 +20,7 @@ from tests.support.joy import joy
 need(find_spec("rclpy"), "rclpy")
 
 from geometry_msgs.msg import Point, PoseStamped, Twist
-from sensor_msgs.msg import Joy, PointCloud2
+from sensor_msgs.msg import Image, Joy, PointCloud2
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
@@ -34,6 +34,13 @@ def tracked(place, when=0):
     message.header.stamp.sec, message.header.stamp.nanosec = divmod(when, 10**9)
     message.pose.position = Point(**dict(zip("xyz", map(float, place), strict=True)))
     return message
+
+
+def stand_in(launch, module, parameter):
+    """A driver's own node, with that module's device behind it."""
+    paths = os.pathsep.join([str(ROOT), *filter(None, [os.environ.get("PYTHONPATH")])])
+    command = (sys.executable, "-m", f"tests.support.{module}", "--ros-args", "-r", "__ns:=/puppet")
+    return launch.start(*command, "-p", parameter, environment={"PYTHONPATH": paths})
 
 
 class Animator:
@@ -162,9 +169,7 @@ def test_every_device_makes_keys_and_none_leaves_a_part_held(launch, tmp_path, m
 
 def test_steamvr_feeds_the_graph_and_stands_by_for_the_page(launch):
     need(find_spec("openvr"), "openvr")
-    paths = os.pathsep.join([str(ROOT), *filter(None, [os.environ.get("PYTHONPATH")])])
-    command = (sys.executable, "-m", "tests.support.steamvr", "--ros-args", "-r", "__ns:=/puppet")
-    driver = launch.start(*command, "-p", "rate:=30", environment={"PYTHONPATH": paths})
+    driver = stand_in(launch, "steamvr", "rate:=30")
     launch("source:=none")
     probe = launch.probe()
     statuses, hands = probe.statuses(), probe.collect("hands", qos=BEST_EFFORT)
@@ -209,3 +214,12 @@ def test_steamvr_feeds_the_graph_and_stands_by_for_the_page(launch):
                 == {"rig", *s}
             )
         )
+
+
+def test_the_leaps_image_reaches_a_subscriber(launch):
+    driver, probe = stand_in(launch, "leap_module", "infrared:=true"), launch.probe()
+    images = probe.collect("infrared", Image, BEST_EFFORT)
+    image = probe.until(lambda: images)[0]
+    assert (image.encoding, image.width, bytes(image.data)) == ("mono8", 4, b"left")
+    assert abs(stamp(image) - time.time_ns()) < 60e9
+    assert driver.stop() == 0

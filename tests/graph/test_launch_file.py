@@ -40,6 +40,18 @@ def test_a_mode_wins_over_the_parameter_file_only_if_it_is_asked_for(name, argum
     assert ("hmd_driver" in [node.name for node in nodes]) == (name == "vr")
 
 
+def test_the_network_is_passed_on_only_if_it_is_asked_for():
+    def given(**arguments):
+        nodes = read_launch_file(find_launch_file("vr"), arguments)
+        found = [node.parameters for node in nodes if node.name == "renderer"]
+        return [dict(one for one in listed if isinstance(one, tuple)) for listed in found]
+
+    assert ["network" in values for values in given()] == [False]
+    (values,) = given(network="127.0.0.1", certificate="my.pem")
+    assert (values["network"], values["certificate"]) == ("127.0.0.1", "my.pem")
+    assert given(network="127.0.0.1", studio="false") == []
+
+
 def test_an_outside_driver_replaces_the_source():
     nodes = live(source="leap", driver="glove")
     assert nodes.keys() & DRIVERS == {"hand_driver"}

@@ -2,6 +2,7 @@
 
 import ctypes
 import enum
+import sys
 import time
 from collections import deque
 from types import ModuleType
@@ -120,3 +121,12 @@ def leap_module(events, pictures=None):
     exported = (Connection, EventType, TrackingMode, HandType, LeapError)
     vars(module).update({item.__name__: item for item in exported}, get_now=now)
     return module
+
+
+if __name__ == "__main__":  # `leap_driver`, with a camera
+    from hand_puppet_nodes.cli.main import node
+
+    leap = leap_module([EventType.Connection], ([b"left"], [b"not!"]))
+    sys.modules.update(leap=leap, leapc_cffi=cffi_module())
+    sys.argv[0] = "leap_driver"
+    sys.exit(node())
