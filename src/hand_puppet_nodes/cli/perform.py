@@ -43,6 +43,9 @@ def perform(
     left_handed: Annotated[
         bool, typer.Option("--left-handed", help="The left hand holds the body.")
     ] = False,
+    fingers: Annotated[
+        bool, typer.Option("--fingers", help="The character's fingers follow the hands too.")
+    ] = False,
     mount: MountOption = None,
     params_file: ParamsFile = None,
     take: WhichTake = "",
@@ -60,9 +63,8 @@ def perform(
     from hand_puppet_nodes.pipeline.recordings import cast, open_recorded
     from hand_puppet_nodes.pipeline.tuning import Tuning
 
-    chosen = ({"view": view.value} if view else {}) | (
-        {"left_handed": "true"} if left_handed else {}
-    )
+    wishes = {"view": view and view.value, "left_handed": left_handed, "fingers": fingers}
+    chosen = {name: value for name, value in wishes.items() if value}
     tuning = Tuning.read(params_file).choosing(chosen)
     gc.freeze()  # or reading would set off collections over all that was imported
     recorded = open_recorded(hands, mount or tuning.mount, take, namespace)

@@ -8,11 +8,13 @@ from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.quaternions import IDENTITY, from_euler
 from hand_puppet_nodes.geometry.vectors import add, vec
 from hand_puppet_nodes.graph.node import PuppetNode
+from hand_puppet_nodes.hands.frame import HandFrame
 from hand_puppet_nodes.messages.topics import GRABS, GUIDES, TIMELINE
 from hand_puppet_nodes.posing.editor import Editor
 from hand_puppet_nodes.posing.grab import ROTATE, Event, Grab
 from hand_puppet_nodes.posing.state import TimelineState
 from hand_puppet_nodes.posing.timeline import Timeline
+from hand_puppet_nodes.rig.roles import SIDES
 from hand_puppet_nodes.settings import Settings
 from hand_puppet_nodes.takes import timeline_verbs as verbs
 from hand_puppet_nodes.takes.posing_desk import PosingDesk
@@ -49,6 +51,7 @@ class TimelineServices:
         self._with("reset", verbs.Parts(), lambda e, a: e.reset(_joints(e, a)))
         self._with("mirror", verbs.Parts(), lambda e, a: e.mirror(_joints(e, a)))
         self._with("paste", verbs.Paste(), lambda e, a: e.paste(_joints(e, a), a.flipped))
+        self._with("fingers", verbs.Fingers(), self._key_fingers)
         self._edit(
             "delete_keys", verbs.Keys(), "Deleted keys", lambda t, a, at: t.deleted(a.listed(at))
         )
@@ -79,9 +82,19 @@ class TimelineServices:
         elif not self._desk.on_stage and self._stop_reporting:
             self._stop_reporting()
             self._stop_reporting = None
+            self._desk.hand_keys.forget()
         self._report()
 
+    def hear_hands(self, frame: HandFrame) -> None:
+        if self._desk.on_stage:
+            self._desk.hand_keys.hear(frame)
+
     def _report(self) -> None:
+        try:
+            if self._desk.on_stage and self._desk.hand_keys.counting:
+                self._desk.hand_keys.key_if_due(self._desk.editor())
+        except PuppetError as error:
+            self._node.complain(f"The fingers were not keyed: {error}")
         if (state := self._desk.state()) != self._reported:
             self._state.send(state)
             self._reported = state
@@ -89,11 +102,21 @@ class TimelineServices:
             self._guides.send(guides)
 
     def _hear(self, grab: Grab) -> None:
+        if grab.event is Event.DOWN and grab.client in SIDES and self._desk.hand_keys.counting:
+            return  # a pinch is then a shape to key
         try:
             if self._desk.on_stage:
                 self._desk.editor().hear(grab)
         except PuppetError as error:
             self._node.drop(f"Ignored a grab: {error}")
+
+    def _key_fingers(self, editor: Editor, wish: verbs.Fingers) -> str:
+        keys = self._desk.hand_keys
+        if wish.cancel:
+            return keys.cancel()
+        if not self._desk.on_stage:
+            raise PuppetError("a take or a clip is being shown; stop it first")
+        return keys.begin(editor, wish.side, wish.delay)
 
     def _verb(self, name: str, act: Callable[[Editor], str]) -> None:
         self._node.verb(f"timeline/{name}", lambda: act(self._desk.editor()))

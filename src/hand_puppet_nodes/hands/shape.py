@@ -30,6 +30,7 @@ _CURLS = np.array([(0.6, 0.55, 0.6), (0.55, 0.71, 0.47)])
 _DOUBTFUL = 0.7  # the sine of an angle from such a slip
 _COUPLING = 0.66  # the last joint's usual bend, per radian of the one before
 _FASTEST = 16.0  # radians a second, about as fast as a finger can snap
+_PINCH_RATE = 8.0  # a second
 _RELAXED, _BENT = 0.0, -1.0  # flexions
 
 
@@ -46,10 +47,9 @@ def in_palm_frame(hand: Hand) -> Floats:
 @kernel
 def approach(shape: Floats, wanted: Floats, dt: float) -> None:
     """Move `shape` there, but no faster than fingers can, so that a tracker's jump is no pop."""
-    most = _FASTEST * dt
     for finger in range(5):
         for column in range(PINCH + 1):
-            now = shape[finger, column]
+            now, most = shape[finger, column], dt * (_FASTEST if column < PINCH else _PINCH_RATE)
             shape[finger, column] = clamp(wanted[finger, column], now - most, now + most)
 
 

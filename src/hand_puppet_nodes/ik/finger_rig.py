@@ -73,10 +73,6 @@ def measure_fingers(skeleton: Skeleton, roles: Roles, side: str) -> FingerRig:
     return FingerRig(joints, counts, knuckles, lengths, rest, stand_ins, np.array(palm), handedness)
 
 
-def finger_joints(roles: Roles) -> list[int]:
-    return [joint for role, joint in roles.items() if any(name in role for name in FINGER_BONES)]
-
-
 def _chain(skeleton: Skeleton, roles: Roles, side: str, finger: str) -> list[int]:
     """A finger's joints, each hanging from the one before."""
     chain = [roles[side + "Hand"]]

@@ -5,6 +5,7 @@ import numpy as np
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.geometry.quaternions import IDENTITY, arc, from_rotation_vector, rotate
 from hand_puppet_nodes.geometry.vectors import DOWN, LEFT, cross, scale, sub, unit
+from hand_puppet_nodes.ik.finger_goals import finger_flags, turn_fingers
 from hand_puppet_nodes.ik.goals import Goals
 from hand_puppet_nodes.ik.kernels import Body, solve_pose
 from hand_puppet_nodes.ik.limb import describe_limbs
@@ -17,12 +18,15 @@ _RELAXED_CURL = {"Index": 0.16, "Middle": 0.24, "Ring": 0.3, "Little": 0.36}  # 
 
 class IkSolver:
     def __init__(self, rig: Rig) -> None:
-        self._id, self._body = rig.id, tuple(describe_body(rig))
+        body = describe_body(rig)
+        self._id, self._body = rig.id, tuple(body)
+        self._fingers = (finger_flags(rig), body.rest, body.base.copy(), body.base)
         self._shape = (len(rig.skeleton.names), 7)
         self.step(Goals.of(0, rig.id, []))  # compile now, not on the first frame
 
     def step(self, goals: Goals) -> Pose:
         joints = np.empty(self._shape, np.float32)
+        turn_fingers(goals.table, *self._fingers)
         solve_pose(self._body, goals.table, joints)
         return Pose(goals.stamp, self._id, joints)
 

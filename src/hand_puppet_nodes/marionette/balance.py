@@ -7,6 +7,7 @@ import numpy as np
 from hand_puppet_nodes.geometry.clock import StampClock
 from hand_puppet_nodes.geometry.quaternions import quat
 from hand_puppet_nodes.geometry.vectors import ZERO
+from hand_puppet_nodes.ik.finger_goals import finger_flags, with_finger_goals
 from hand_puppet_nodes.ik.goals import Goal, Goals
 from hand_puppet_nodes.ik.solver import describe_body
 from hand_puppet_nodes.marionette.collision import describe_solids
@@ -23,11 +24,12 @@ _LONGEST_STEP = 0.1  # seconds; a stall must not become a leap
 
 class BalanceController:
     def __init__(self, rig: Rig, settings: BalanceSettings) -> None:
-        self._rig = rig
+        self._rig, self._fingers = rig, finger_flags(rig)
         trunk = (rig.roles["hips"], rig.chest, rig.roles["head"])
         self._joints = (*trunk, *rig.pair("Foot"), *rig.pair("Hand"))
         self.configure(settings)
         self.restart()
+        with_finger_goals(self._puppet.sent, self._puppet.sent, self._fingers)  # compile now
 
     def configure(self, settings: BalanceSettings) -> None:
         self._pace = Pace(**{name: float(value) for name, value in asdict(settings).items()})
@@ -37,7 +39,8 @@ class BalanceController:
             self.restart()
         dt = min(self._clock.advance(goals.stamp), _LONGEST_STEP)
         control(self._puppet, goals.table, self._pace, dt)
-        return Goals(goals.stamp, self._rig.id, self._puppet.sent.copy())
+        table = with_finger_goals(self._puppet.sent, goals.table, self._fingers)
+        return Goals(goals.stamp, self._rig.id, table)
 
     def support(self, stamp: int) -> Support:
         footing = self._puppet.footing

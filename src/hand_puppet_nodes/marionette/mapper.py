@@ -18,6 +18,7 @@ from hand_puppet_nodes.geometry.vectors import FORWARD, Vec, add, clamp, moved, 
 from hand_puppet_nodes.hands.frame import FINGERS, GRACE, TIPS, HandFrame, Side
 from hand_puppet_nodes.ik.goals import Goal, Goals
 from hand_puppet_nodes.marionette.arms import Arms
+from hand_puppet_nodes.marionette.fingers import FingerControl
 from hand_puppet_nodes.marionette.grip import Grip, limb_fingers
 from hand_puppet_nodes.marionette.legs import Legs
 from hand_puppet_nodes.marionette.settings import MapperSettings
@@ -43,11 +44,14 @@ class Controls(msgspec.Struct, frozen=True):
     view: str  # "front" or "back"
     body_hand: str
     fingers: dict[str, str]  # leftFoot, rightFoot, leftHand and rightHand, to a finger
+    move_fingers: bool = False
+    move_body: bool = True
     version: int = 1
 
 
 class PuppetMapper:
     _grips: dict[Side, Grip]
+    _fingers: FingerControl
 
     def __init__(self, rig: Rig, settings: MapperSettings) -> None:
         self._rig, self._stance, self._settings = rig, measure_stance(rig), settings
@@ -55,13 +59,14 @@ class PuppetMapper:
         self.restart()
 
     def configure(self, settings: MapperSettings) -> None:
-        if settings.left_handed != self._settings.left_handed:
+        if settings.left_handed != self._settings.left_handed or not settings.move_body:
             self._grips = {}
         self._settings = settings
 
     def change_rig(self, rig: Rig) -> None:
         """The hands keep their hold, on the new character."""
         self._rig, self._stance = rig, measure_stance(rig)
+        self._fingers = FingerControl(rig, self._fingers.following)
         self._take_places()
 
     def look(self, view: View) -> None:
@@ -80,21 +85,27 @@ class PuppetMapper:
             for part, hand in (("Foot", self._body_hand), ("Hand", self._body_hand.other))
             for side, finger in zip(SIDES, limb_fingers(hand, self._mirror), strict=True)
         }
-        return Controls("front" if self._mirror else "back", self._body_hand.name.lower(), fingers)
+        view, settings = "front" if self._mirror else "back", self._settings
+        return Controls(
+            view, self._body_hand.name.lower(), fingers, settings.fingers, settings.move_body
+        )
 
     def step(self, frame: HandFrame) -> Goals:
         if self._clock.restarts_at(frame.stamp):
             self.restart()
-        self._hold(frame, self._clock.advance(frame.stamp))
+        settings, dt = self._settings, self._clock.advance(frame.stamp)
+        if settings.move_body:
+            self._hold(frame, dt)
         body, arms = self._grips.get(self._body_hand), self._grips.get(self._body_hand.other)
         if body is None:
             feet = self._legs.step((0.0, 0.0), self._anchor, 0.0)
             pelvis = self._standing()
             goals = self._foot_goals(feet, None)
         else:
-            pelvis = moved(self._anchor, body.shift, self._settings.body_scale * self._stance.leg)
+            pelvis = moved(self._anchor, body.shift, settings.body_scale * self._stance.leg)
             goals = self._body_goals(body, pelvis)
-        return Goals.of(frame.stamp, self._rig.id, goals + self._arm_goals(arms, pelvis))
+        table = Goals.of(frame.stamp, self._rig.id, goals + self._arm_goals(arms, pelvis))
+        return self._fingers.step(table, frame.hands if settings.fingers else (), self._mirror, dt)
 
     @property
     def _mirror(self) -> bool:
@@ -107,7 +118,7 @@ class PuppetMapper:
 
     def restart(self) -> None:
         self._clock = StampClock()
-        self._grips = {}
+        self._grips, self._fingers = {}, FingerControl(self._rig, {})
         self._take_places()
 
     def _take_places(self) -> None:

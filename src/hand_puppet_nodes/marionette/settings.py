@@ -11,6 +11,8 @@ class MapperSettings(Settings):
     view: str = setting(
         "camera", "Which side the character is watched from.", among=("camera", "front", "back")
     )
+    fingers: bool = setting(False, "The character's fingers follow the performer's.")
+    move_body: bool = setting(True, "The hands work the body; if not, it is left standing.")
     body_scale: float = setting(
         2.4, "Leg lengths that the pelvis moves per metre of the hand.", within=(0, 50)
     )

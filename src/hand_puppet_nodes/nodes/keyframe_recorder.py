@@ -131,6 +131,7 @@ class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
     def _hear_hands(self, frame: HandFrame) -> None:
         self.count_frame(frame.stamp)
         self._projector.keep_time(frame.stamp)
+        self._posing.hear_hands(frame)
         in_use = self._projector.playback or self._clip.desk.is_open
         self._recorder.hear_hands(frame, may_begin=not in_use)
 

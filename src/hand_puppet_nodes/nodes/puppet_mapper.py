@@ -6,6 +6,7 @@ from hand_puppet_nodes.animation.cues import Action
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.graph.stage import StageNode
 from hand_puppet_nodes.hands.frame import HandFrame
+from hand_puppet_nodes.marionette.fingers import warm_up
 from hand_puppet_nodes.marionette.mapper import Controls, PuppetMapper, View
 from hand_puppet_nodes.marionette.settings import MapperSettings
 from hand_puppet_nodes.messages.diagnostics import Level
@@ -18,6 +19,7 @@ class PuppetMapperNode(StageNode[MapperSettings]):
 
     def set_up(self) -> None:
         super().set_up()
+        warm_up()
         self._stage: PuppetMapper | None = None
         self._shown: Controls | None = None
         self._goals, self._controls = self.outlet(RAW_GOALS), self.outlet(CONTROLS)

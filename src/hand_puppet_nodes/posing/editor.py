@@ -154,6 +154,18 @@ class Editor:
         posture = self._mirrored(self.copied) if flipped else self.copied
         return self._take(f"Pasted at frame {self.frame}", posture, self._chosen(joints))
 
+    def turned(self, turns: dict[int, Floats]) -> Floats:
+        """The posture with these joints' own turns, and nothing keyed."""
+        posture = self.posture().copy()
+        for joint, turn in turns.items():
+            posture[joint] = turn
+        return posture
+
+    def turn(self, description: str, turns: dict[int, Floats]) -> str:
+        self.settle()
+        posture = self.turned(turns)
+        return self._take(description, posture, np.isin(np.arange(len(posture)), [*turns]))
+
     def _let_go(self, client: str) -> None:
         if self.gesture:
             self.gesture.solve()

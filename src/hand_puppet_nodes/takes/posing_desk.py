@@ -4,6 +4,7 @@ from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.character import dressed
 from hand_puppet_nodes.posing.body import Body
 from hand_puppet_nodes.posing.editor import Editor
+from hand_puppet_nodes.posing.hand_keys import CLIENT, HandKeys
 from hand_puppet_nodes.posing.state import Guides, Held, TimelineState
 from hand_puppet_nodes.posing.timeline import Timeline
 from hand_puppet_nodes.rig.rig import Rig
@@ -25,6 +26,7 @@ class PosingDesk:
         self._stored: Timeline | None = None  # what the editor's was made from
         self._sent: tuple[object, float] = (None, 0.0)
         self.on_stage, self.finished = False, False
+        self.hand_keys = HandKeys()
 
     @property
     def wanted(self) -> bool:
@@ -39,6 +41,7 @@ class PosingDesk:
         self._rig = rig
 
     def settle(self) -> None:
+        self.hand_keys.cancel()
         if self._editor:
             self._editor.settle()
 
@@ -56,7 +59,7 @@ class PosingDesk:
         editor, (before, waited) = self._up_to_date(), self._sent
         editor.advance(dt)
         editor.solve()
-        if (posture := editor.posture()) is before and waited + dt < _IDLE_PERIOD:
+        if (posture := self.hand_keys.step(editor, dt)) is before and waited + dt < _IDLE_PERIOD:
             self._sent = before, waited + dt
             return None
         self._sent = posture, 0.0
@@ -74,6 +77,9 @@ class PosingDesk:
         settings, editor = self.settings, self._up_to_date() if self.wanted else None
         timeline = editor.timeline if editor else self._project.timeline
         holds = editor.gesture.holds if editor and editor.gesture else {}
+        hands = (
+            [editor.body.rig.roles[s + "Hand"] for s in self.hand_keys.counting] if editor else []
+        )
         return TimelineState(
             "pose" if settings.mode == "pose" else "perform",
             self.on_stage,
@@ -87,7 +93,8 @@ class PosingDesk:
             settings.key_selected,
             editor.selected if editor else [],
             sorted(editor.timeline.pins) if editor else [],
-            [Held(client, hold.joint) for client, hold in holds.items()],
+            [Held(client, hold.joint) for client, hold in holds.items()]
+            + [Held(CLIENT, joint) for joint in hands],
             bool(editor and editor.copied is not None),
         )
 

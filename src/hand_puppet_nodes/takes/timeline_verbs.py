@@ -51,6 +51,17 @@ class Paste(Parts):
 
 
 @dataclass(frozen=True)
+class Fingers(Settings):
+    side: str = setting(
+        "auto",
+        "The character's hand; auto is that of the selection, or else of each hand in view.",
+        among=("auto", "left", "right", "both"),
+    )
+    delay: float = setting(0.0, "Seconds for which the shape is shown first.", within=(0, 60))
+    cancel: bool = setting(False, "End that countdown, and key nothing.")
+
+
+@dataclass(frozen=True)
 class Keys(Settings):
     frames: str = setting("", "The keys' frames, with commas between; the cursor's if left out.")
 

@@ -1,0 +1,63 @@
+"""Goals for finger joints. Whoever sends one cannot know how the hand will be turned, so its
+rotation is the one that the joint would have in the world if its parent were at rest."""
+
+import numpy as np
+
+from hand_puppet_nodes.geometry.compiled import Flags, Floats, Indices, kernel, portable
+from hand_puppet_nodes.geometry.quaternions import (
+    inverse,
+    multiply,
+    normalised,
+    put_quat,
+    quat,
+    slerp,
+)
+from hand_puppet_nodes.geometry.vectors import clamp
+from hand_puppet_nodes.ik.goals import JOINT, ROTATION, ROTATION_WEIGHT, WIDTH
+from hand_puppet_nodes.rig.rig import Rig
+from hand_puppet_nodes.rig.roles import FINGER_BONES
+
+
+def finger_flags(rig: Rig) -> Flags:
+    """Whether each joint is a finger's."""
+    joints = [joint for role, joint in rig.roles.items() if any(f in role for f in FINGER_BONES)]
+    return np.isin(np.arange(len(rig.skeleton.names)), joints)
+
+
+@kernel
+def goals_of_turns(joints: Indices, turns: Floats, rotations: Floats, weight: float) -> Floats:
+    """`rotations` are the whole skeleton's, at rest."""
+    table = np.zeros((len(joints), WIDTH), np.float32)
+    for row, joint in enumerate(joints):
+        table[row, JOINT], table[row, ROTATION_WEIGHT] = joint, weight
+        put_quat(table[row, ROTATION:], multiply(quat(turns[row]), quat(rotations[joint])))
+    return table
+
+
+@kernel
+def with_finger_goals(table: Floats, others: Floats, flags: Flags) -> Floats:
+    """A copy of `table`, followed by those of `others` that are for fingers."""
+    joined, count = np.empty((len(table) + len(others), WIDTH), np.float32), 0
+    for index in range(len(joined)):
+        row = table[index] if index < len(table) else others[index - len(table)]
+        if index < len(table) or _is_finger(row, flags):
+            for column in range(WIDTH):
+                joined[count, column] = row[column]
+            count += 1
+    return joined[:count]
+
+
+@kernel
+def turn_fingers(table: Floats, flags: Flags, rest: Floats, relaxed: Floats, turns: Floats) -> None:
+    for joint in range(len(turns)):
+        put_quat(turns[joint], quat(relaxed[joint]))
+    for row in table:
+        if _is_finger(row, flags):
+            joint, weight = int(row[JOINT]), clamp(np.float64(row[ROTATION_WEIGHT]), 0.0, 1.0)
+            turn = multiply(normalised(quat(row[ROTATION:])), inverse(quat(rest[joint, 3:])))
+            put_quat(turns[joint], slerp(quat(relaxed[joint]), turn, weight))
+
+
+@portable
+def _is_finger(row: Floats, flags: Flags) -> bool:
+    return bool(0 <= row[JOINT] < len(flags) and flags[int(row[JOINT])])

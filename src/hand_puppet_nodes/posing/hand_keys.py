@@ -1,0 +1,97 @@
+"""Keying the character's fingers from the shape of a tracked hand."""
+
+from dataclasses import dataclass
+
+from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.geometry.clock import SECOND
+from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.hands.frame import GRACE, Hand, HandFrame
+from hand_puppet_nodes.hands.shape import shape_of
+from hand_puppet_nodes.ik.fingers import FingerSolver
+from hand_puppet_nodes.posing.editor import Editor
+from hand_puppet_nodes.rig.roles import SIDES
+
+CLIENT = "fingers"  # who holds the character's hands during a countdown
+
+
+@dataclass
+class _Countdown:
+    solvers: dict[str, FingerSolver]
+    named: bool  # whether the sides were asked for, so that either hand will do for them
+    seconds: float
+    waited: float = 0.0
+
+
+class HandKeys:
+    def __init__(self) -> None:
+        self._seen: dict[str, tuple[int, Hand]] = {}
+        self._countdown: _Countdown | None = None
+
+    @property
+    def counting(self) -> list[str]:
+        """The sides that are about to be keyed."""
+        return [*self._countdown.solvers] if self._countdown else []
+
+    def hear(self, frame: HandFrame) -> None:
+        seen = self._seen | {h.side.name.lower(): (frame.stamp, h) for h in frame.hands if h.side}
+        self._seen = {
+            s: one for s, one in seen.items() if abs(frame.stamp - one[0]) < GRACE * SECOND
+        }
+
+    def begin(self, editor: Editor, side: str, delay: float) -> str:
+        """`side` is the character's: left, right, both, or auto for that of the selection."""
+        editor.settle()
+        named = _selected(editor) if side == "auto" else SIDES if side == "both" else (side,)
+        rig = editor.body.rig
+        solvers = {one: FingerSolver(rig.skeleton, rig.roles, one) for one in named or SIDES}
+        if not (solvers := {one: solver for one, solver in solvers.items() if len(solver.joints)}):
+            raise PuppetError(f"{rig.name} has no finger joints to key; name them in a role map")
+        countdown = _Countdown(solvers, bool(named), delay)
+        if delay:
+            self._countdown = countdown
+            return f"Keying the fingers once a hand has been in view for {delay:g} s"
+        if not (turns := self._turns(countdown)):
+            raise PuppetError("no hand is in view; show one, or give a delay")
+        return self._key(editor, turns)
+
+    def cancel(self) -> str:
+        self._countdown = None
+        return "The fingers are left as they were"
+
+    def forget(self) -> None:
+        """When hands are no longer heard, or the character is another."""
+        self._seen, self._countdown = {}, None
+
+    def step(self, editor: Editor, dt: float) -> Floats:
+        """The posture to show, which during a countdown has the fingers as they would be keyed."""
+        if not (countdown := self._countdown):
+            return editor.posture()
+        turns = self._turns(countdown)
+        countdown.waited = countdown.waited + dt if turns else 0.0
+        return editor.turned(turns)
+
+    def key_if_due(self, editor: Editor) -> None:
+        """Not while a part is held, which that would let go."""
+        countdown = self._countdown
+        due = countdown and countdown.waited >= countdown.seconds and not editor.gesture
+        if countdown and due and (turns := self._turns(countdown)):
+            self._key(editor, turns)
+
+    def _key(self, editor: Editor, turns: dict[int, Floats]) -> str:
+        self.cancel()
+        return editor.turn(f"Shaped the fingers at frame {editor.frame}", turns)
+
+    def _turns(self, countdown: _Countdown) -> dict[int, Floats]:
+        turns: dict[int, Floats] = {}
+        stand_in = next(iter(self._seen.values()), None) if countdown.named else None
+        for side, solver in countdown.solvers.items():
+            if seen := self._seen.get(side, stand_in):
+                turns.update(zip(solver.joints, solver.turns(shape_of(seen[1])), strict=True))
+        return turns
+
+
+def _selected(editor: Editor) -> tuple[str, ...]:
+    """The sides whose arm, hand or fingers are selected."""
+    anatomy, roles = editor.body.anatomy, editor.body.rig.roles
+    ends = {limb.end for joint in editor.selected if (limb := anatomy.limb_of(joint))}
+    return tuple(side for side in SIDES if roles[side + "Hand"] in ends)
