@@ -3,7 +3,9 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 from urllib.request import ProxyHandler, build_opener
+from zipfile import ZipFile
 
 import pytest
 
@@ -26,29 +28,20 @@ def run(*command, cwd):
     assert result.returncode == 0, result.stdout + result.stderr
 
 
-@pytest.fixture(scope="module")
-def programs(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("elsewhere")
-    run(sys.executable, "-m", "venv", "venv", cwd=folder)
-    return folder / "venv/bin"
-
-
-@pytest.mark.parametrize("origin", ["wheel", "git"])
-def test_an_installed_copy_runs_the_graph_and_the_studio(programs, launch, tmp_path, origin):
-    package = f"git+{ROOT.as_uri()}"
-    if origin == "wheel":  # by way of the source archive, so that both are whole
-        run(sys.executable, "-m", "build", "--outdir", tmp_path, ROOT, cwd=tmp_path)
-        (package,) = tmp_path.glob(f"hand_puppet_nodes-{__version__}-*.whl")
-    run(programs / "pip", "uninstall", "-y", "hand_puppet_nodes", cwd=tmp_path)
-    run(
-        programs / "pip",
-        "install",
-        "--no-compile",
-        "-c",
-        ROOT / "constraints.txt",
-        package,
-        cwd=tmp_path,
-    )
+def test_a_wheel_and_a_git_url_install_alike_and_run_the_graph_and_the_studio(launch, tmp_path):
+    run(sys.executable, "-m", "venv", "--without-pip", "venv", cwd=tmp_path)
+    programs = tmp_path / "venv/bin"
+    # By way of the source archive, so that both are whole.
+    run(sys.executable, "-m", "build", "--outdir", tmp_path, ROOT, cwd=tmp_path)
+    (wheel,) = tmp_path.glob(f"hand_puppet_nodes-{__version__}-*.whl")
+    pip = (sys.executable, "-m", "pip", "--python", programs / "python", "install", "--no-compile")
+    run(*pip, "-c", ROOT / "constraints.txt", f"git+{ROOT.as_uri()}", cwd=tmp_path)
+    (package,) = (tmp_path / "venv").glob("lib/*/site-packages/hand_puppet_nodes")
+    installed = {path.relative_to(package.parent) for path in package.rglob("*") if path.is_file()}
+    with ZipFile(wheel) as archive:
+        packed = {Path(name) for name in archive.namelist() if name.startswith(package.name + "/")}
+    assert installed == packed
+    run(*pip, "--force-reinstall", "--no-deps", wheel, cwd=tmp_path)
 
     running, probe = launch(program=programs / "handpuppet", environment=FRESH), launch.probe()
     poses = probe.collect("pose")

@@ -8,6 +8,7 @@ from hand_puppet_nodes import __version__
 from hand_puppet_nodes.cli.bag import bag
 from hand_puppet_nodes.cli.call import call
 from hand_puppet_nodes.cli.convert import convert
+from hand_puppet_nodes.cli.deform import deform
 from hand_puppet_nodes.cli.doctor import doctor
 from hand_puppet_nodes.cli.export import export
 from hand_puppet_nodes.cli.fingers import fingers
@@ -19,19 +20,8 @@ from hand_puppet_nodes.cli.perform import perform
 from hand_puppet_nodes.cli.retarget import retarget
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-for command in (
-    launch,
-    call,
-    perform,
-    export,
-    convert,
-    retarget,
-    keys,
-    fingers,
-    identify,
-    inspect,
-    doctor,
-):
+_CLIPS = (convert, retarget, keys)
+for command in (launch, call, perform, export, *_CLIPS, fingers, deform, identify, inspect, doctor):
     app.command()(command)
 app.add_typer(bag, name="bag")
 

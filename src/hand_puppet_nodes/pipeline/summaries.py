@@ -14,6 +14,7 @@ from hand_puppet_nodes.formats.gltf_scene import FROM_GLTF
 from hand_puppet_nodes.formats.leap_recording import read_recording
 from hand_puppet_nodes.formats.marker_map import actors
 from hand_puppet_nodes.formats.markers.reading import MARKER_SUFFIXES, survey_markers
+from hand_puppet_nodes.formats.meshes import MESH_SUFFIXES, read_mesh
 from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.hands.frame import TIPS
 from hand_puppet_nodes.pipeline.clips import describe
@@ -33,12 +34,15 @@ def summarise(source: str, role_map: str, rate: float = 0.0) -> dict[str, object
         return _character(source, role_map) | _clips(Path(source), role_map)
     if suffix in MARKER_SUFFIXES:
         return _markers(Path(source), rate)
+    if suffix in MESH_SUFFIXES:
+        return _mesh(Path(source))
     if is_bag(Path(source)):
         return _bag(Path(source))
     if suffix in _RECORDINGS:
         return _recording(Path(source))
     raise PuppetError(
         f"{source}: is not a character or a clip ({', '.join(CLIP_SUFFIXES)}), "
+        f"a mesh ({', '.join(MESH_SUFFIXES)}), "
         f"a marker file ({', '.join(MARKER_SUFFIXES)}), "
         f"a Leap recording ({', '.join(_RECORDINGS)}), a bag or a project"
     )
@@ -132,6 +136,13 @@ def _project(store: Store) -> dict[str, object]:
             "keys": len(timeline.keys),
         }
     return summary
+
+
+def _mesh(path: Path) -> dict[str, object]:
+    mesh = read_mesh(path)
+    low, high = (bound(mesh.vertices, axis=0).tolist() for bound in (np.min, np.max))
+    summary = {"kind": "mesh", "vertices": len(mesh.vertices), "faces": len(mesh.sizes)}
+    return summary | {"textured": mesh.uvs is not None, "from": low, "to": high}
 
 
 def _recording(path: Path) -> dict[str, object]:

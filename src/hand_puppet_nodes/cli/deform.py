@@ -1,0 +1,42 @@
+"""`handpuppet deform`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hand_puppet_nodes.cli.options import AsJson, print_report
+from hand_puppet_nodes.errors import concerning
+
+
+def deform(
+    mesh: Annotated[Path, typer.Argument(help="An OBJ, OFF, PLY, STL or GLB file.")],
+    handles: Annotated[
+        Path, typer.Option(metavar="JSON", help="Which vertices stay, and which move how.")
+    ],
+    output: Annotated[Path, typer.Option("--output", "-o", help="In any of those formats.")],
+    iterations: Annotated[
+        int, typer.Option(min=0, max=1_000_000, help="At most; it stops once it has settled.")
+    ] = 2000,
+    as_json: AsJson = False,
+) -> None:
+    """Bend a mesh by its handles, as rigidly as possible."""
+    from hand_puppet_nodes.deform.deformer import Deformer
+    from hand_puppet_nodes.deform.surface import Surface
+    from hand_puppet_nodes.files import check_output, write_atomically
+    from hand_puppet_nodes.formats.handles_file import read_handles
+    from hand_puppet_nodes.formats.meshes import MESH_SUFFIXES, read_mesh, reshaped
+
+    check_output(output, MESH_SUFFIXES, mesh)
+    rest = read_mesh(mesh)
+    selection, transforms = read_handles(handles, len(rest.vertices))
+    with concerning(handles):
+        deformer = Deformer(Surface(rest.vertices, rest.triangles), selection)
+    deformer.move(transforms)
+    taken, energy = deformer.arap.converge(iterations) if deformer.arap else (0, 0.0)
+    with concerning(mesh):
+        content = reshaped(rest, *deformer.shape(), output.suffix.lower())
+    write_atomically(output, content)
+    report = {"output": str(output), "vertices": len(rest.vertices), "faces": len(rest.sizes)}
+    report |= {"free_vertices": deformer.free, "iterations": taken, "settled": taken < iterations}
+    print_report(report | {"energy": float(f"{energy:.6g}")}, as_json)

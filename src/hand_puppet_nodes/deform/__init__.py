@@ -1,0 +1,1 @@
+"""Bending a mesh that has no rig."""

@@ -1,0 +1,36 @@
+"""Static meshes. One that is written in its own format keeps all but its shape."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from hand_puppet_nodes.errors import PuppetError, concerning, listing
+from hand_puppet_nodes.formats.meshes import glb, obj, off, ply, stl
+from hand_puppet_nodes.formats.meshes.mesh import Mesh
+from hand_puppet_nodes.geometry.compiled import Floats
+
+_FORMATS: dict[str, tuple[Callable[[Path], Mesh], Callable[[Mesh], bytes]]] = {
+    ".obj": (obj.read, obj.write),
+    ".off": (off.read, off.write),
+    ".ply": (ply.read, ply.write),
+    ".stl": (stl.read, stl.write),
+    ".glb": (glb.read, glb.write),
+}
+MESH_SUFFIXES = tuple(_FORMATS)
+
+
+def read_mesh(path: Path) -> Mesh:
+    with concerning(path):
+        if (suffix := path.suffix.lower()) not in _FORMATS:
+            raise PuppetError(f"is not a mesh ({listing(MESH_SUFFIXES)})")
+        try:
+            return replace(_FORMATS[suffix][0](path).checked(), suffix=suffix)
+        except (ValueError, LookupError, OverflowError) as error:
+            raise PuppetError(f"is cut off or damaged ({error}); export it again") from error
+
+
+def reshaped(mesh: Mesh, vertices: Floats, turns: Floats, suffix: str) -> bytes:
+    """`turns` (vertices, 3, 3) are for its normals."""
+    if suffix == mesh.suffix and mesh.rewrite:
+        return mesh.rewrite(vertices, turns)
+    return _FORMATS[suffix][1](replace(mesh, vertices=vertices))

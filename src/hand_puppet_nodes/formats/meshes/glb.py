@@ -1,0 +1,127 @@
+"""A GLB's meshes as one, placed as its nodes place them."""
+
+import copy
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.formats.gltf import INDICES, VERTICES, Gltf, read_gltf, reporting_damage
+from hand_puppet_nodes.formats.gltf_scene import Scene
+from hand_puppet_nodes.formats.meshes.mesh import Mesh, require_room, turned
+from hand_puppet_nodes.geometry.compiled import Floats, Indices
+
+_TRIANGLES, _STRIP, _FAN = 4, 5, 6
+
+
+@dataclass(frozen=True, eq=False)
+class _Part:
+    """Those primitives of one node that share their vertices."""
+
+    primitives: list[dict[str, Any]]
+    matrix: Floats
+    span: slice
+
+
+def read(path: Path) -> Mesh:
+    gltf, vertices, triangles, uvs = read_gltf(path), [np.empty((0, 3))], [], []
+    with reporting_damage():
+        for part in (parts := [*_parts(gltf)]):
+            local = gltf.read(part.primitives[0]["attributes"]["POSITION"])
+            vertices.append(local @ part.matrix[:3, :3].T + part.matrix[:3, 3])
+            for primitive in part.primitives:
+                own = _triangles(gltf, primitive, len(local))
+                triangles.append(own + part.span.start)
+                mapped = primitive["attributes"].get("TEXCOORD_0")
+                unmapped = np.zeros((len(own), 2))
+                uvs.append(unmapped if mapped is None else _upside_down(gltf.read(mapped))[own])
+
+    def rewrite(places: Floats, turns: Floats) -> bytes:
+        with reporting_damage():
+            for part in parts:
+                _reshape(gltf, part, places[part.span], turns[part.span])
+        return gltf.to_glb()
+
+    corners = np.concatenate([np.empty(0, np.int64), *triangles])
+    mapped_uvs = np.vstack(uvs) if any(one.any() for one in uvs) else None
+    return Mesh(np.vstack(vertices), np.full(len(corners) // 3, 3), corners, mapped_uvs, rewrite)
+
+
+def write(mesh: Mesh) -> bytes:
+    """A vertex on a seam of its texture gets copies, after all the others."""
+    sources, corners, triangles = np.arange(len(mesh.vertices)), mesh.corners.copy(), mesh.triangles
+    sides, normals = np.diff(mesh.vertices[triangles], axis=1), np.zeros_like(mesh.vertices)
+    np.add.at(normals, triangles, np.cross(sides[:, 0], sides[:, 1])[:, None])
+    normals[~normals.any(axis=1)] = (0, 1, 0)
+    columns = {}
+    if mesh.uvs is not None:
+        own = np.zeros((len(sources), 2))
+        own[corners] = mesh.uvs
+        apart = (own[corners] != mesh.uvs).any(axis=1)
+        copies, copy_of = np.unique(
+            np.column_stack([corners, mesh.uvs])[apart], False, True, axis=0
+        )
+        corners[apart] = len(sources) + copy_of
+        sources = np.concatenate([sources, copies[:, 0].astype(int)])
+        columns["TEXCOORD_0"] = _upside_down(np.vstack([own, copies[:, 1:]]))
+    columns |= {"POSITION": mesh.vertices[sources], "NORMAL": turned(np.eye(3), normals)[sources]}
+    gltf = Gltf({"asset": {"version": "2.0", "generator": "Hand Puppet"}, "scene": 0})
+    attributes = {name: _stored(gltf, values) for name, values in columns.items()}
+    indices = gltf.add_accessor(corners[mesh.fans].astype("<u4").ravel(), INDICES)
+    shape = gltf.add("meshes", {"primitives": [{"attributes": attributes, "indices": indices}]})
+    gltf.add("scenes", {"nodes": [gltf.add("nodes", {"mesh": shape})]})
+    return gltf.to_glb()
+
+
+def _parts(gltf: Gltf) -> Iterator[_Part]:
+    """In the order of its meshes. One that several nodes show is copied for each."""
+    if "KHR_draco_mesh_compression" in gltf.tree.get("extensionsUsed", []):
+        raise PuppetError("is compressed with Draco; export it again without that")
+    matrices, nodes, start, before = Scene(gltf).matrices, gltf.tree.get("nodes", []), 0, None
+    for shape, index in sorted((node["mesh"], n) for n, node in enumerate(nodes) if "mesh" in node):
+        if shape == before:
+            nodes[index]["mesh"] = gltf.add("meshes", copy.deepcopy(gltf.tree["meshes"][shape]))
+        shared: dict[int, list[dict[str, Any]]] = {}
+        for primitive in gltf.tree["meshes"][nodes[index]["mesh"]]["primitives"]:
+            shared.setdefault(primitive["attributes"]["POSITION"], []).append(primitive)
+        matrix, before = np.eye(4) if "skin" in nodes[index] else matrices[index], shape
+        for accessor, primitives in shared.items():
+            require_room(end := start + gltf.tree["accessors"][accessor]["count"])
+            yield _Part(primitives, matrix, slice(start, end))
+            start = end
+
+
+def _triangles(gltf: Gltf, primitive: dict[str, Any], count: int) -> Indices:
+    """End to end."""
+    given = gltf.read(primitive["indices"]) if "indices" in primitive else np.arange(count)
+    indices, mode = given.astype(np.int64).ravel(), primitive.get("mode", _TRIANGLES)
+    if (indices >= count).any():
+        raise PuppetError(f"a face names a vertex that is not among its mesh's {count}")
+    if mode == _TRIANGLES:
+        return indices[: len(indices) // 3 * 3]
+    at = np.arange(len(indices) - 2 if mode in (_STRIP, _FAN) else 0)
+    order = (at, at + 1 + at % 2, at + 2 - at % 2) if mode == _STRIP else (at + 1, at + 2, 0 * at)
+    return np.ravel(indices[np.column_stack(order)])
+
+
+def _reshape(gltf: Gltf, part: _Part, places: Floats, turns: Floats) -> None:
+    linear, inward = part.matrix[:3, :3], np.linalg.pinv(part.matrix[:3, :3])
+    position = _stored(gltf, (places - part.matrix[:3, 3]) @ inward.T)
+    for attributes in (primitive["attributes"] for primitive in part.primitives):
+        attributes["POSITION"] = position
+        for name, back, out in (("NORMAL", linear.T, inward.T), ("TANGENT", inward, linear)):
+            if name in attributes:
+                values = gltf.read(attributes[name])
+                values[:, :3] = turned(back @ turns @ out, values[:, :3])
+                attributes[name] = _stored(gltf, values)
+
+
+def _upside_down(uvs: Floats) -> Floats:
+    return np.column_stack([uvs[:, 0], 1 - uvs[:, 1]])
+
+
+def _stored(gltf: Gltf, values: Floats) -> int:
+    return gltf.add_accessor(np.ascontiguousarray(values, "<f4"), VERTICES)
