@@ -54,6 +54,16 @@ def test_a_jump_of_the_tracker_or_of_the_view_is_no_pop(mannequin):
     assert turn_steps(poses[:, finger_flags(mannequin)]).max() < 30
 
 
+def test_a_lost_fingertip_is_held_for_a_moment_and_then_bends(mannequin):
+    tips = xr_hand("flat", Side.RIGHT)
+    tips.joints[np.arange(26) % 5 > 0] = np.nan
+    lost = replace(tips, joints=np.where(np.arange(26)[:, None] == 15, np.nan, tips.joints))
+    frames = framed([tips] * 30 + [lost] * 5 + [tips] * 5 + [lost] * 30)
+    reaches = reach(mannequin, perform(mannequin, frames, fingers=True, view="back"), "right")
+    assert np.ptp(reaches[25:45]) < 1e-4
+    assert reaches[-1] < reaches[25] - 0.015
+
+
 @pytest.mark.parametrize("name", ["mixamo.glb", "kenney_zombie.glb", "kaykit_knight.glb"])
 @pytest.mark.parametrize("take", ["grab.json", "v1_two_hands_unlabelled.json"])
 def test_fingers_and_body_are_independent(name, take):

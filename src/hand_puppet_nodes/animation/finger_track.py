@@ -12,7 +12,7 @@ from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.geometry.turns import blend, unroll
 from hand_puppet_nodes.hands.frame import GRACE, Hand, HandFrame, Side
-from hand_puppet_nodes.hands.shape import approach, shape_of
+from hand_puppet_nodes.hands.shape import SteadyShape
 from hand_puppet_nodes.ik.fingers import SHAPE, FingerSolver
 from hand_puppet_nodes.rig.roles import Roles
 
@@ -29,13 +29,11 @@ class Track:
 
     def shapes(self, times: Floats) -> Floats:
         """Gaps are bridged, and the ends are held."""
-        seen = [shape_of(self.hands[0])]
-        for hand, dt in zip(self.hands[1:], np.diff(self.times), strict=True):
-            seen.append(seen[-1].copy())
-            approach(seen[-1], shape_of(hand), dt)
-        return between_keys(self.times, np.reshape(seen, (len(seen), -1)), times).reshape(
-            -1, *SHAPE
-        )
+        steady, steps = SteadyShape(self.hands[0]), np.diff(self.times, prepend=self.times[0])
+        seen = [
+            steady.follow(hand, dt).flatten() for hand, dt in zip(self.hands, steps, strict=True)
+        ]
+        return between_keys(self.times, np.array(seen), times).reshape(-1, *SHAPE)
 
     def presence(self, times: Floats) -> Floats:
         """1 where it is seen or a mere dropout, and fading to 0 outside."""

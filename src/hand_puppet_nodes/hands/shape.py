@@ -31,6 +31,7 @@ _DOUBTFUL = 0.7  # the sine of an angle from such a slip
 _COUPLING = 0.66  # the last joint's usual bend, per radian of the one before
 _FASTEST = 16.0  # radians a second, about as fast as a finger can snap
 _PINCH_RATE = 8.0  # a second
+_FLICKER = 0.12  # seconds
 _RELAXED, _BENT = 0.0, -1.0  # flexions
 
 
@@ -44,13 +45,28 @@ def in_palm_frame(hand: Hand) -> Floats:
     return _in_palm_frame(hand.joints, hand.rotation, -1.0 if hand.side is Side.LEFT else 1.0)
 
 
+class SteadyShape:
+    """It changes no faster than fingers can, and holds a finger that is lost for a moment."""
+
+    def __init__(self, hand: Hand) -> None:
+        self.shape, self._lost = shape_of(hand), np.full(5, math.inf)
+
+    def follow(self, hand: Hand, dt: float) -> Floats:
+        _approach(self.shape, shape_of(hand), self._lost, hand.joints, dt)
+        return self.shape
+
+
 @kernel
-def approach(shape: Floats, wanted: Floats, dt: float) -> None:
-    """Move `shape` there, but no faster than fingers can, so that a tracker's jump is no pop."""
+def _approach(shape: Floats, wanted: Floats, lost: Floats, joints: Floats, dt: float) -> None:
     for finger in range(5):
+        lost[finger] = lost[finger] + dt if math.isnan(joints[TIPS[finger], 0]) else 0.0
         for column in range(PINCH + 1):
             now, most = shape[finger, column], dt * (_FASTEST if column < PINCH else _PINCH_RATE)
-            shape[finger, column] = clamp(wanted[finger, column], now - most, now + most)
+            held = 0.0 < lost[finger] < _FLICKER or (
+                column == PINCH and 0.0 < lost[THUMB] < _FLICKER
+            )
+            if not held:
+                shape[finger, column] = clamp(wanted[finger, column], now - most, now + most)
 
 
 @kernel

@@ -5,12 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
-from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.geometry.quaternions import IDENTITY
 from hand_puppet_nodes.geometry.vectors import ZERO, smoothstep
 from hand_puppet_nodes.hands.frame import GRACE, Hand, Side
 from hand_puppet_nodes.hands.model import synthetic_hand
-from hand_puppet_nodes.hands.shape import approach, shape_of
+from hand_puppet_nodes.hands.shape import SteadyShape
 from hand_puppet_nodes.ik.finger_goals import goals_of_turns
 from hand_puppet_nodes.ik.fingers import FingerSolver
 from hand_puppet_nodes.ik.goals import Goals
@@ -25,7 +24,7 @@ _TAKE_UP, _RELAX = 0.25, 0.6  # seconds
 class Following:
     """One of the character's hands."""
 
-    shape: Floats
+    steady: SteadyShape
     share: float = 0.0  # of the way from relaxed
     unseen: float = 0.0  # seconds
 
@@ -45,7 +44,7 @@ class FingerControl:
         for side in SIDES:
             if own := self._follow(side, seen.get(side), dt):
                 solver, weight = self._solvers[side], smoothstep(own.share, 0.0, 1.0)
-                turns, rotations = solver.turns(own.shape), self._rig.skeleton.rotations
+                turns, rotations = solver.turns(own.steady.shape), self._rig.skeleton.rotations
                 tables.append(goals_of_turns(solver.joints, turns, rotations, weight))
         return replace(goals, table=np.concatenate(tables))
 
@@ -56,9 +55,8 @@ class FingerControl:
     def _follow(self, side: str, hand: Hand | None, dt: float) -> Following | None:
         own = self.following.get(side)
         if hand and hand.settled >= 1.0:
-            shape = shape_of(hand)
-            own = self.following.setdefault(side, Following(shape))
-            approach(own.shape, shape, dt)
+            own = self.following[side] = own or Following(SteadyShape(hand))
+            own.steady.follow(hand, dt)
             own.share, own.unseen = min(own.share + dt / _TAKE_UP, 1.0), 0.0
         elif own:
             own.unseen += dt
