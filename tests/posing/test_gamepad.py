@@ -139,6 +139,8 @@ def test_the_sticks_move_and_turn_a_part_as_the_viewer_sees_it(mannequin, pad):
     pad.watch(0.6)
     bench.obey(steering.step(pad, scene, 0, 0, TICK))
     assert (len(bench.edits), bench.editor.gesture) == (3, None)
+    push(1, "head", rt=-1, right_x=1)  # it was only late, and the trigger is still down
+    assert bench.editor.gesture
 
 
 def test_a_users_file_changes_only_what_it_names(tmp_path):

@@ -20,6 +20,10 @@ class Pad:
     def held(self) -> set[str]:
         return {action for action in self._down.values() if action}
 
+    def holds(self, action: str) -> bool:
+        """Even if its press was forgotten in a silence."""
+        return action in self.held or action in self._amounts
+
     def amount(self, positive: str, negative: str) -> float:
         return self._amounts.get(positive, 0.0) - self._amounts.get(negative, 0.0)
 

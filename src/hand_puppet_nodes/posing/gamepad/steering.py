@@ -47,7 +47,7 @@ class Steering:
         self._joint = 0
 
     def step(self, pad: Pad, scene: Scene, joint: int, stamp: int, dt: float) -> list[Grab]:
-        if "hold_part" not in pad.held or scene.pose is None:
+        if not pad.holds("hold_part") or scene.pose is None:
             return self.drop()
         push, spin = _wishes(pad, scene)
         if push == spin == ZERO:
