@@ -127,10 +127,11 @@ def test_as_many_frames_at_another_rate_are_not_the_same_frames(tmp_path):
     assert error - 0.05 < report["worst_error_mm"] <= 10
 
 
-def test_a_long_hold_between_two_moves_warns_of_nothing(tmp_path):
-    rise = np.interp(np.arange(6 * RATE), [0, 30, 330, 360], [0, 60, 60, 0])
-    text = body_text(np.tile((0, 0.92, 0), (len(rise), 1)), {"Spine": about_x(rise)})
-    assert run("keys", saved(tmp_path / "hold.bvh", text), "-o", tmp_path / "k.glb")["keys"] == 4
+@pytest.mark.filterwarnings("error")
+def test_a_long_hold_between_two_moves_warns_of_nothing():
+    times = np.arange(6 * 64) / 64
+    places = np.interp(times, [0, 0.5, 5.5, 6], [0, 1, 1, 0])[:, None, None] * np.ones(3)
+    assert not scores.salience(places, times, [])[64:320].any()
 
 
 def test_a_count_is_chosen_among_some_of_a_long_clips_frames(tmp_path):

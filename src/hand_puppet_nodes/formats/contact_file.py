@@ -33,7 +33,8 @@ def parse_contacts(entries: object, joints: Mapping[str, str]) -> Spans:
     for key, given in entries.items():
         if key.lower() == "version":
             if str(given) != "1":
-                raise PuppetError("is not a version 1 contacts file; upgrade Hand Puppet")
+                cure = "upgrade Hand Puppet" if str(given).isdigit() else "write `version: 1`"
+                raise PuppetError(f"is not a version 1 contacts file; {cure}")
             continue
         if (part := known.get(_spelling(key))) is None:
             raise PuppetError(f"'{key}' is not a part that can rest; there are {listing(PARTS)}")
