@@ -14,7 +14,7 @@ from hand_puppet_nodes.formats.clips import Reading, open_footage
 from hand_puppet_nodes.formats.exports import export
 from hand_puppet_nodes.pipeline.staging import stage
 from hand_puppet_nodes.rig.roles import ARM, LEG, SIDES
-from tests.support.bvh import ANKLE, CLIPS, RATE, THIGH, Bvh, about_x, body_text, real, walk
+from tests.support.bvh import CLIPS, RATE, THIGH, Bvh, about_x, body_text, real, walk
 from tests.support.commands import run, saved
 from tests.support.data import HUMANOIDS, character, data_file
 from tests.support.motion import Player, foot_slide
