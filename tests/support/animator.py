@@ -1,22 +1,37 @@
 """The posing page, worked with a mouse and a keyboard."""
 
+import io
 import time
 
 import numpy as np
+from PIL import Image
 from playwright.sync_api import expect
+from scipy.spatial.transform import Rotation
 
 from tests.support.browser import Studio
 
 SHOWN_HEIGHT, HIPS_CONTROL = 1.75, 1.04  # metres on the stage
 MARGIN, RULER, LANE = 16, 10, 44  # pixels on the sheet
 DRAWN = "async () => { for (const _ of [1, 2, 3]) await new Promise(requestAnimationFrame); }"
+# With no graphics card a frame takes most of a second, and every move of the mouse waits for one.
+UNDRAWN = """
+for (const name of ["drawElements", "drawArrays", "drawElementsInstanced", "clear"]) {
+  const draw = WebGL2RenderingContext.prototype[name];
+  WebGL2RenderingContext.prototype[name] = function (...given) {
+    if (window.drawing) draw.apply(this, given);
+  };
+}"""
 
 
 class Animator(Studio):
     def __init__(self, launch, page, *arguments):
+        page.add_init_script(UNDRAWN)
         super().__init__(launch, page, *arguments, name="posing")
         self.timeline, self.project = map(self.probe.latched, ("timeline", "project"))
         self.face_the_front()
+
+    def turn(self, role):
+        return Rotation.from_quat(self._joints(self._poses[-1])[self.joint(role), 3:])
 
     def face_the_front(self):
         expect(self.page.locator("body")).to_have_attribute("data-mode", "pose")
@@ -36,6 +51,21 @@ class Animator(Studio):
         self.until(lambda: sum(stamp(pose) > now for pose in self._poses[-3:]) == 3)
         self.page.evaluate(DRAWN)
 
+    def picture(self):
+        """Of the stage's middle, as red, green and blue. Nothing is drawn at other times."""
+        self.page.evaluate("drawing = true")
+        self.settled()
+        clip = {"x": 300, "y": 110, "width": 400, "height": 340}
+        shot = self.page.screenshot(scale="css", clip=clip)
+        self.page.evaluate("drawing = false")
+        return np.array(Image.open(io.BytesIO(shot)).convert("RGB"), int).transpose(2, 0, 1)
+
+    def reaches(self, role, place, within=0.02):
+        self.until(lambda: np.linalg.norm(self.at(role) - place) < within)
+
+    def held(self):
+        return {one["joint"] for one in self.timeline()["held"]}
+
     def middle(self, label):
         box = self.page.get_by_label(label).bounding_box()
         return np.array([box["x"] + box["width"] / 2, box["y"] + box["height"] / 2])
@@ -47,8 +77,13 @@ class Animator(Studio):
         head = self.rig()["bulk"]["head"]
         shown = SHOWN_HEIGHT / (head["centre"][2] + head["half"][2])
         self.metre = shown * (right - left)[0] / HIPS_CONTROL
-        offsets = [(self.at(role) - self.at("hips"))[1:] * (1, -1) for role in roles]
+        offsets = [(self._aim(role) - self.at("hips"))[1:] * (1, -1) for role in roles]
         return [(left + right) / 2 + self.metre * offset for offset in offsets]
+
+    def _aim(self, role):
+        """A wrist is as much the forearm as the hand."""
+        place = self.at(role)
+        return place + 0.25 * (place - self.at(role.replace("Hand", "LowerArm")))
 
     def hold(self, start, end):
         self.page.mouse.move(*start)
@@ -64,11 +99,11 @@ class Animator(Studio):
         (start,) = self.pixels(role)
         start = self.middle("Drag to move the hips") if role == "hips" else start
         self.hold(start, start + self.metre * np.array([left, -up]))
-        self.until(lambda: [one["joint"] for one in self.timeline()["held"]] == [self.joint(role)])
+        self.until(lambda: self.held() == {self.joint(role)})
 
     def let_go(self):
         self.page.mouse.up()
-        self.until(lambda: not self.timeline()["held"])
+        self.until(lambda: not self.held())
 
     def on_sheet(self, frame, down=LANE):
         box = self.page.locator(".sheet").bounding_box()

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import re
 import shutil
 
 import numpy as np
@@ -17,6 +18,7 @@ QUIET = [
     "--disable-sync",
     "--disable-quic",
 ]
+FAULTS = "Content Security|Shader Error"
 DROP = """([name, content]) => {
   const dataTransfer = new DataTransfer();
   dataTransfer.items.add(new File([Uint8Array.from(atob(content), (c) => c.charCodeAt(0))], name));
@@ -45,7 +47,7 @@ def browser_page():
         page.on("pageerror", lambda error: errors.append(str(error)))
         page.on(
             "console",
-            lambda line: errors.append(line.text) if "Content Security" in line.text else None,
+            lambda line: errors.append(line.text) if re.search(FAULTS, line.text) else None,
         )
         yield page
         browser.close()
