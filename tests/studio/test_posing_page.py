@@ -165,9 +165,6 @@ def drag_turn_and_cancel(animator, page):
     keyboard.press("Alt+g")
     animator.reaches("hips", hips, 1e-3)
 
-    animator.go_to(0)
-    animator.until(lambda: violet(*animator.picture()).sum() > 200)  # the next key's onion skin
-
 
 def violet(red, green, blue):
     return (blue > red + 15) & (red > green + 8) & (blue > 80)
@@ -176,6 +173,7 @@ def violet(red, green, blue):
 def grab_with_two_touches_and_a_tracked_hand(animator, page):
     from tests.support.probe import hand_cloud
 
+    animator.go_to(0)
     roles, screen = ("leftHand", "rightHand"), page.context.new_cdp_session(page)
     starts, rest = animator.pixels(*roles), [*map(animator.at, roles)]
     for kind, share in (("touchStart", 0), ("touchMove", 0.3), ("touchEnd", None)):
@@ -201,6 +199,7 @@ def grab_with_two_touches_and_a_tracked_hand(animator, page):
 
 
 def edit_whole_poses(animator, page):
+    animator.until(lambda: violet(*animator.picture()).sum() > 50)  # the next key's onion skin
     keyboard, timeline = page.keyboard, animator.timeline
     left, right = animator.pixels("leftFoot", "rightFoot")
     page.mouse.click(*np.add(left, (0, 8)))
@@ -287,11 +286,13 @@ def send_faster_than_the_graph_answers(animator, page):
 
 def keep_a_hostile_name_as_text(animator, page):
     variant = Variant()
-    variant.nodes["head"].setdefault("children", []).append(
-        variant.gltf.add("nodes", {"name": HOSTILE, "translation": [0, 0.3, 0]})
-    )
-    variant.gltf.tree["skins"][0].pop("skeleton", None)
-    animator.drop("horned.glb", variant.gltf.to_glb())
+    gltf, skin = variant.gltf, variant.gltf.tree["skins"][0]
+    horn = gltf.add("nodes", {"name": HOSTILE, "translation": [0, 0.3, 0]})
+    variant.nodes["chest"]["children"].append(horn)
+    binds = gltf.read(skin["inverseBindMatrices"]).reshape(-1, 4, 4)
+    skin["joints"].append(horn)
+    skin["inverseBindMatrices"] = gltf.add_accessor(np.vstack([binds, binds[:1]]).astype("<f4"))
+    animator.drop("horned.glb", gltf.to_glb())
     page.get_by_label("Selected part").select_option(label=HOSTILE)
     page.keyboard.press("p")
     expect(page.get_by_label(f"{HOSTILE} is pinned")).to_be_visible()

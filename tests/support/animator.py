@@ -1,7 +1,9 @@
 """The posing page, worked with a mouse and a keyboard."""
 
+import base64
 import io
 import time
+from contextlib import suppress
 
 import numpy as np
 from PIL import Image
@@ -20,6 +22,12 @@ for (const name of ["drawElements", "drawArrays", "drawElementsInstanced", "clea
   WebGL2RenderingContext.prototype[name] = function (...given) {
     if (window.drawing) draw.apply(this, given);
   };
+}"""
+ONE_FRAME = """async () => {
+  window.drawing = true;
+  await new Promise(requestAnimationFrame);
+  window.drawing = false;
+  return document.getElementById("stage").toDataURL();
 }"""
 
 
@@ -52,16 +60,14 @@ class Animator(Studio):
         self.page.evaluate(DRAWN)
 
     def picture(self):
-        """Of the stage's middle, as red, green and blue. Nothing is drawn at other times."""
-        self.page.evaluate("drawing = true")
-        self.settled()
-        clip = {"x": 300, "y": 110, "width": 400, "height": 340}
-        shot = self.page.screenshot(scale="css", clip=clip)
-        self.page.evaluate("drawing = false")
+        """Of the stage, as red, green and blue. Nothing is drawn at other times."""
+        shot = base64.b64decode(self.page.evaluate(ONE_FRAME).partition(",")[2])
         return np.array(Image.open(io.BytesIO(shot)).convert("RGB"), int).transpose(2, 0, 1)
 
     def reaches(self, role, place, within=0.02):
-        self.until(lambda: np.linalg.norm(self.at(role) - place) < within)
+        with suppress(AssertionError):  # the next line says more
+            self.until(lambda: np.linalg.norm(self.at(role) - place) < within)
+        assert np.linalg.norm(self.at(role) - place) < within, (role, self.at(role), place)
 
     def held(self):
         return {one["joint"] for one in self.timeline()["held"]}

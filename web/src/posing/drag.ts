@@ -106,7 +106,7 @@ export class Move extends Drag {
   }
 
   protected follow(pixel: Vector2): void {
-    const facing = this.figure.lens.towardsViewer(this.origin);
+    const facing = this.figure.lens.outwards;
     const axis = this.axis === undefined ? undefined : AXES[this.axis];
     if (axis && !this.across) {
       this.slide(pixel, facing.projectOnPlane(axis).normalize(), 0).projectOnVector(axis);

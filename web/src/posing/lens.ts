@@ -27,6 +27,11 @@ export class Lens {
     return new Vector3().setFromMatrixColumn(this.camera.matrixWorld, 0);
   }
 
+  /** Out of the screen. */
+  get outwards(): Vector3 {
+    return new Vector3().setFromMatrixColumn(this.camera.matrixWorld, 2);
+  }
+
   pixelsPerMetre(place: Vector3): number {
     return this.pixel(this.right.add(place)).distanceTo(this.pixel(place));
   }

@@ -59,7 +59,7 @@ export class Manipulator {
   /** The selected parts follow the pointer until a click. False if none is selected. */
   begin(Kind: typeof Move | typeof Turn): boolean {
     const joints = this.remote.state.selected.slice(-MOST_AT_ONCE);
-    if (!joints.length) return false;
+    if (!joints.length || !this.current) return false;
     const from = this.pixel ?? this.figure.lens.pixel(this.figure.place(joints[0]));
     this.drags.set(BY_KEY, new Kind(this.figure, this.remote, "pointer", joints, from));
     return true;
@@ -102,6 +102,11 @@ export class Manipulator {
     this.canvas.style.cursor = drag ? "grabbing" : grabbable ? "grab" : "";
   }
 
+  /** While another character loads, the one on show has joints that the graph no longer means. */
+  private get current(): boolean {
+    return this.remote.state.rig === this.figure.character.rig?.id;
+  }
+
   private press(event: PointerEvent): void {
     this.pixel = pixelOf(event);
     if (this.drags.has(BY_KEY)) this.end(BY_KEY, event.button === 0);
@@ -126,7 +131,7 @@ export class Manipulator {
       new Move(figure, remote, client, [joint], pixel, spot);
     const turn = (joint: number, ring = AXES[2]) =>
       Object.assign(new Turn(figure, remote, client, [joint], pixel), { ring });
-    if (!parts) return undefined;
+    if (!parts || !this.current) return undefined;
     if (event.target === handles.moveHips) return move(parts.hips);
     if (event.target === handles.turnHips) return turn(parts.hips);
     if (event.target !== this.canvas) return undefined;
