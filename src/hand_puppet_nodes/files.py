@@ -111,7 +111,9 @@ def read_yaml(path: Path) -> Any:
         return yaml.load(read_bytes(path, MEGABYTE), _TextLoader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise PuppetError(f"line {line}: not valid YAML: {error.problem}") from error
+        unseen = error.problem_mark and "\N{NO-BREAK SPACE}" in (error.problem_mark.buffer or "")
+        cause = "; it has no-break spaces, so retype those" if unseen else ""
+        raise PuppetError(f"line {line}: not valid YAML: {error.problem}{cause}") from error
     except yaml.YAMLError as error:
         raise PuppetError("is not a YAML file; save it as UTF-8 text") from error
     except RecursionError as error:
