@@ -6,7 +6,7 @@ import pytest
 from hand_puppet_nodes.cli.app import app
 from hand_puppet_nodes.errors import PuppetError
 from tests.support.commands import run, saved
-from tests.support.data import data_file
+from tests.support.data import DATA, data_file
 from tests.support.markers import GLOVE, GUITAR, marked, real_take
 from tests.support.motion import Player
 
@@ -71,6 +71,7 @@ def test_an_animated_hand_has_its_tips_under_the_markers(tmp_path, capsys):
         ({"back": ["hand_top", "right_elbow", "back_top"]}, (), "m apart; check the map"),
         ({}, ("--set", "5F-2T"), "one of 16f-4t"),
         ({}, ("--units", "m"), "--units"),
+        ({}, ("--calibration", DATA / "markers/Gait.c3d"), "Gait.c3d: .*there is no marker"),
         ({}, ("--fps", 30), "for animations"),
     ],
 )

@@ -149,6 +149,37 @@ def test_knuckles_can_stand_for_the_back_and_a_hidden_back_is_bridged():
         assert fastest(solved.joints[:, CHAINS]) < 5
 
 
+@pytest.mark.parametrize(
+    ("hidden", "swapped"),
+    [
+        ([np.s_[:, 20]], ()),
+        ([np.s_[:, 20:22]], ()),
+        ([np.s_[:45, 20], np.s_[45:, 21]], ()),
+        ([], (20, 22)),
+    ],
+)
+def test_back_markers_that_are_never_seen_together_or_are_swapped(hidden, swapped):
+    take, hand, truth = marked("grab.json")
+    points, sound = take.points[::4].copy(), np.r_[:35, 60:90]
+    for where in hidden:
+        points[where] = np.nan
+    points[40:55, [*swapped]] = points[40:55, [*swapped[::-1]]]
+    one = Reconstruction((replace(take, points=points, rate=30), hand), None, Reconstructing())
+    apart = one.solved("16f-4t", "fitted").joints[sound][:, CHAINS] - truth[::4][sound]
+    assert np.linalg.norm(apart, axis=3).mean() < 0.005
+    live = FingerSolver(24, [(hand, one.calibration)], Solving())
+    (first,) = live.step(MarkerFrame(0, np.arange(24), take.points[0])).hands
+    assert np.linalg.norm(first.joints[CHAINS] - truth[0], axis=2).mean() < 0.01
+
+
+def test_the_papers_solver_uses_tips_that_are_all_mostly_hidden():
+    take, hand, _ = marked("grab.json")
+    points = take.points.copy()
+    points[:230, 3:20:4] = np.nan
+    one = Reconstruction((replace(take, points=points), hand), None, Reconstructing())
+    assert np.nanmedian(misses(one, one.solved("6f-2t", "paper"))[..., 3]) < 1
+
+
 def test_the_wrong_side_is_doubted():
     take, hand = real_take("guitar")
     assert (
@@ -157,15 +188,18 @@ def test_the_wrong_side_is_doubted():
     )
 
 
-def test_short_gaps_are_filled_and_both_filters_are_butterworth():
+def test_short_gaps_and_spikes_are_filled_and_both_filters_are_butterworth():
     times = np.arange(240)[:, None, None] / 120
     slow, fast = (np.sin(2 * np.pi * hertz * times) * np.ones((1, 1, 3)) for hertz in (1, 50))
     points = slow.copy()
     points[50:55], points[100:150] = np.nan, np.nan
+    points[20:22] += 1
     result = cleaned(points, 120, 20, 0.1)
     assert np.flatnonzero(np.isnan(result[:, 0, 0])).tolist() == [*range(100, 150)]
     assert np.nanmax(abs(result - slow)) < 0.02
-    assert abs(cleaned(slow + fast, 120, 20, 0.1) - slow)[20:-20].max() < 0.01
+    assert abs(cleaned((slow + fast) / 200, 120, 20, 0.1) * 200 - slow)[20:-20].max() < 0.01
+    taps = 0.3 * abs(np.sin(4 * np.pi * times)) * np.ones((1, 1, 3))
+    assert (cleaned(taps, 120, 0, 0.1) == taps).all()
     live = LowPass(1, 20)
     expected = signal.lfilter(*signal.butter(2, 20, fs=120), slow + fast, axis=0)
     assert [live.step(frame, 1 / 120) for frame in slow + fast] == pytest.approx(expected)

@@ -42,14 +42,14 @@ class Calibration:
     shape: Shape
     habit: Habit
     size: float  # of the average hand's
-    cluster: Floats  # (markers, 3), in the palm's frame
+    cluster: Floats  # (markers, 3), in the palm's frame; NaN for those that it does without
     misfit: float  # the less, the better the hand explains the take
 
 
 def calibrate(cluster: Floats, markers: Floats) -> Calibration:
     """From (frames, 5, 4, 3) markers in the cluster's frame."""
-    samples = markers[_varied(markers)]
-    fits = [_Fit(cluster, samples[:12], curl) for curl in (-0.8, 0.4, 1.6)]
+    samples, known = markers[_varied(markers)], cluster[np.isfinite(cluster[:, 0])]
+    fits = [_Fit(known, samples[:12], curl) for curl in (-0.8, 0.4, 1.6)]
     fit = min((one.improved(3) for one in fits), key=lambda one: one.cost)
     fit = fit.on(samples).improved(20)
     shape, size = _shape(fit.numbers)
@@ -118,9 +118,8 @@ class _Fit:
         for _ in range(rounds):
             matrix, gradient, before = *self._normal_equations(), self.cost
             for _ in range(6):
-                numbers = self.numbers - np.linalg.solve(
-                    matrix + damping * np.eye(_COUNT), gradient
-                )
+                step = np.linalg.solve(matrix + damping * np.eye(_COUNT), gradient)
+                numbers = self.numbers - step
                 angles, cost = self._settled(numbers, self._angles)
                 damping *= 0.3 if cost < self.cost else 8
                 if cost < self.cost:
@@ -178,9 +177,8 @@ class _Fit:
             return np.asarray(np.stack(changes, axis=3) / tiny)
 
         # No finger's own numbers move another finger, so all five are nudged at once.
-        columns = np.array(
-            [[*range(_SHARED), *range(s, s + _OWN)] for s in range(_SHARED, _COUNT, _OWN)]
-        )
+        starts = range(_SHARED, _COUNT, _OWN)
+        columns = np.array([[*range(_SHARED), *range(start, start + _OWN)] for start in starts])
         nudges = [tiny * np.isin(np.arange(_COUNT), column) for column in columns.T]
         by_number = slopes([self._misses(numbers + nudge, angles) for nudge in nudges])
         by_angle = slopes([self._misses(numbers, angles + nudge) for nudge in tiny * np.eye(5)])
@@ -192,9 +190,8 @@ class _Fit:
 
         doubts = self._doubts(numbers)
         by_doubt = np.eye(len(doubts), _COUNT, _COUNT - len(doubts))
-        by_doubt[:, :6] = (
-            np.array([self._doubts(numbers + n) - doubts for n in nudges[:6]]).T / tiny
-        )
+        nudged = np.array([self._doubts(numbers + nudge) for nudge in nudges[:6]])
+        by_doubt[:, :6] = (nudged - doubts).T / tiny
         matrix, gradient = by_doubt.T @ by_doubt, by_doubt.T @ doubts
         for column, block, pull in zip(columns, blocks, pulls, strict=True):
             matrix[np.ix_(column, column)] += self._weight**2 * block

@@ -1,12 +1,14 @@
-"""Markers without their short gaps and their noise."""
+"""Markers without their short gaps, their spikes and their noise."""
 
 import math
 
 import numpy as np
-from scipy import signal
+from scipy import ndimage, signal
 
-from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.geometry.compiled import Flags, Floats
 from hand_puppet_nodes.geometry.signals import tidied
+
+_SPIKE, _BRIEF = 0.01, 0.02  # so many metres off its path for so few seconds, it was mislabelled
 
 
 class LowPass:
@@ -34,11 +36,21 @@ def _filters(cutoff: float, rate: float) -> bool:
     return 0 < cutoff < 0.45 * rate
 
 
+def _steady(path: Floats, rate: float) -> Flags:
+    size = 2 * int(_BRIEF * rate) + 1
+    usual = np.array([ndimage.median_filter(axis, size, mode="nearest") for axis in path.T]).T
+    steps = np.linalg.norm(np.diff(usual, axis=0, prepend=usual[:1]), axis=1)
+    leeway = _SPIKE + 2 * ndimage.maximum_filter(steps, size + 2)  # for the point of a quick tap
+    return np.asarray(np.linalg.norm(path - usual, axis=1) < leeway)
+
+
 def cleaned(points: Floats, rate: float, cutoff: float, longest_gap: float) -> Floats:
     """(frames, markers, 3), through a Butterworth filter both ways, so that nothing lags."""
     result, frames = np.full(points.shape, np.nan), np.arange(len(points))
     sections = signal.butter(2, cutoff, fs=rate, output="sos") if _filters(cutoff, rate) else None
     for marker, seen in enumerate(np.isfinite(points[..., 0]).T):
+        if seen.any():
+            seen[seen] = _steady(points[seen, marker], rate)
         if seen.any():
             path = np.array([np.interp(frames, frames[seen], a) for a in points[seen, marker].T])
             if sections is not None:

@@ -2,22 +2,34 @@
 
 import numpy as np
 
-from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.geometry.compiled import Floats, Indices
 
 
 def cluster_of(points: Floats) -> Floats:
-    """(markers, 3) about their middle, from (frames, markers, 3) in which all are seen."""
-    cluster: Floats = points[len(points) // 2]
+    """(markers, 3) about their middle; NaN for one that is never seen with three of the others."""
+    counts = np.isfinite(points[..., 0]).sum(axis=1)
+    fullest = points[counts == counts.max()]
+    spans = np.nan_to_num(np.linalg.norm(fullest[:, None] - fullest[:, :, None], axis=3))
+    # The most ordinary frame, and so not one whose labels are swapped.
+    cluster: Floats = fullest[abs(spans - np.median(spans, axis=0)).sum(axis=(1, 2)).argmin()]
     for _ in range(2):
-        cluster = np.median(into(points, *locate(cluster - cluster.mean(axis=0), points)), axis=0)
+        told = points[sightings(cluster, points) >= 3]
+        local = into(told, *locate(cluster - np.nanmean(cluster, axis=0), told))
+        cluster, known = np.full(cluster.shape, np.nan), np.isfinite(local).any(axis=(0, 2))
+        cluster[known] = np.nanmedian(local[:, known], axis=0)
     return cluster
+
+
+def sightings(cluster: Floats, points: Floats) -> Indices:
+    """How many of its markers each frame shows."""
+    return np.asarray(np.isfinite(points[..., 0] + cluster[:, 0]).sum(axis=1))
 
 
 def locate(cluster: Floats, points: Floats, hint: Floats | None = None) -> tuple[Floats, Floats]:
     """Its (frames, 3, 3) turns and (frames, 3) places. `hint` is for under three markers."""
-    seen = np.isfinite(points[..., :1])
+    seen = np.isfinite(points[..., :1] + cluster[:, :1])
     shares = seen / np.maximum(seen.sum(axis=1, keepdims=True), 1)
-    points = np.where(seen, points, 0.0)
+    points, cluster = np.where(seen, points, 0.0), np.nan_to_num(cluster)
     there, here = (shares * points).sum(axis=1), (shares * cluster).sum(axis=1)
     spread = (shares * (points - there[:, None])).mT @ (cluster - here[:, None])
     left, _, right = np.linalg.svd(spread if hint is None else spread + 1e-9 * hint)

@@ -18,14 +18,17 @@ def solve_as_published(
     roots = posed(calibrated, USUAL.mean[None]).markers[0, :, BASE]
     shape = Shape(roots, calibrated.axes, calibrated.lengths.copy(), np.zeros((5, 4, 3)))
     (chains, measured), angles = (_chains(shape, one, used) for one in (markers, reference)), []
-    for finger, seen in enumerate(np.isfinite(measured[..., 0]).mean(axis=0) > 0.5):
+    seen = np.isfinite(measured[..., 0])
+    tips = seen[..., TIP].mean(axis=0)
+    for finger in range(5):
         chain, lengths = chains[:, finger], shape.lengths[finger]
-        if seen.all():
-            lengths[:] = np.nanmedian(
-                np.linalg.norm(np.diff(measured[:, finger], axis=1), axis=2), 0
-            )
+        if (whole := seen[:, finger].all(axis=1)).mean() > 0.5:
+            bones = np.diff(measured[whole, finger], axis=1)
+            lengths[:] = np.median(np.linalg.norm(bones, axis=2), axis=0)
             angles.append(_without_gaps(_forward(chain)))
-        elif seen[TIP]:
+        elif tips[finger] > (
+            0.5 * tips[1:].max() if finger else 0
+        ):  # else its neighbours do better
             reach = np.nanmax(np.linalg.norm(measured[:, finger, TIP], axis=1))
             lengths *= reach / lengths.sum()
             angles.append(_without_gaps(_inverse(chain[:, TIP], lengths, COUPLING * (finger > 0))))

@@ -1,5 +1,7 @@
 """A whole take of one hand, by any set and either solver."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from hand_puppet_nodes.fingers.cleaning import cleaned
@@ -25,10 +27,11 @@ class Reconstruction:
         self.captured = (raw.markers * MIRRORS[self.side]).reshape(-1, 5, 4, 3)
         other = self._cleaned(reference) if reference else hand
         self.calibration = other.calibrated()
-        self._palm = hand.palm(self.calibration.cluster)
-        self._markers = self._reference = hand.in_palm(self._palm)
+        cluster = self.calibration.cluster
+        self._palm = hand.palm(cluster)
+        self._markers = self._reference = hand.in_palm(cluster, self._palm)
         if reference:
-            self._reference = other.in_palm(other.palm(self.calibration.cluster))
+            self._reference = other.in_palm(cluster, other.palm(cluster))
 
     def solved(self, name: str, solver: str) -> Solved:
         used, shape = SETS[FULL if name == STATIC else name], self.calibration.shape
@@ -54,7 +57,7 @@ class Reconstruction:
             cleaned(points, take.rate, settings.cutoff, settings.gap)
             for points in (hand.rigid, hand.markers)
         )
-        return MarkedHand(hand.name, rigid, markers)
+        return replace(hand, rigid=rigid, markers=markers)
 
     def _still_frame(self, angles: Floats) -> int:
         if self._settings.pose_at >= 0:

@@ -6,7 +6,7 @@ import numpy as np
 
 from hand_puppet_nodes.fingers.calibration import Calibration
 from hand_puppet_nodes.fingers.cleaning import LowPass
-from hand_puppet_nodes.fingers.cluster import locate
+from hand_puppet_nodes.fingers.cluster import locate, sightings
 from hand_puppet_nodes.fingers.marked_hand import MarkedHand
 from hand_puppet_nodes.fingers.markers import HandMap, MarkerFrame
 from hand_puppet_nodes.fingers.sets import SETS
@@ -54,10 +54,10 @@ class _Follower:
 
     def step(self, points: Floats, dt: float) -> Hand | None:
         hand, known = MarkedHand.of(points, self._map), self._calibration
-        seen = np.isfinite(hand.rigid[..., 0]).sum()
+        seen = sightings(known.cluster, hand.rigid)[0]
         self._guessing = 0.0 if seen >= 3 else self._guessing + dt
         if not seen or self._guessing > GRACE:
             return None
         palm = locate(known.cluster, hand.rigid, self._turn)
-        self._turn, fingers = palm[0], self.tracker.follow(hand.in_palm(palm), dt)
+        self._turn, fingers = palm[0], self.tracker.follow(hand.in_palm(known.cluster, palm), dt)
         return Solved(self._map.side, known.shape, known.size, *fingers, palm).hands(np.eye(3))[0]

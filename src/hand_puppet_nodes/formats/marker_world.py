@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
+from hand_puppet_nodes.errors import concerning
 from hand_puppet_nodes.fingers.reconstruction import Source
 from hand_puppet_nodes.fingers.settings import MarkerReading
 from hand_puppet_nodes.formats.marker_map import read_marker_map
@@ -26,4 +27,5 @@ def read_reference(
     if path is None:
         return {}
     take = read_markers(path, reading.rate, reading.units)
-    return {hand.side: (take, hand) for hand in read_marker_map(marker_map, take.names, actor)}
+    with concerning(path):
+        return {hand.side: (take, hand) for hand in read_marker_map(marker_map, take.names, actor)}

@@ -85,9 +85,8 @@ class FingerSolverNode(PuppetNode[SolverSettings]):
     def _listen_anew(self) -> str:
         if not self._maps:
             raise PuppetError(self._state[1])
-        advice = (
-            f"Calibrating for {self.settings.calibration_time:g} s: bend and spread each finger"
-        )
+        seconds = self.settings.calibration_time
+        advice = f"Calibrating for {seconds:g} s: bend and spread each finger"
         self._heard, self._state = [], (Level.WARN, advice)
         return advice
 
@@ -118,9 +117,8 @@ class FingerSolverNode(PuppetNode[SolverSettings]):
                     FingerSolver(count, hands, self.settings).warm_up()
                 self.post(partial(self._use, maps, hands))
             except PuppetError as error:
-                self.post(
-                    partial(self._fail, f"{error}; call finger_solver/calibrate to try again")
-                )
+                problem = f"{error}; call finger_solver/calibrate to try again"
+                self.post(partial(self._fail, problem))
 
         threading.Thread(target=work, daemon=True).start()
 
