@@ -11,19 +11,15 @@ from hand_puppet_nodes.animation.takes import Jobs, Transport
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import user_path
 from hand_puppet_nodes.geometry.clock import SECOND
-from hand_puppet_nodes.graph.clip_services import ClipServices
 from hand_puppet_nodes.graph.node import PuppetNode
-from hand_puppet_nodes.graph.projector import Projector
 from hand_puppet_nodes.graph.raw_hands import listen_to_raw_hands
-from hand_puppet_nodes.graph.requests import Requests
-from hand_puppet_nodes.graph.timeline_services import TimelineServices
+from hand_puppet_nodes.graph.screening import Screening
 from hand_puppet_nodes.hands.frame import HandFrame
 from hand_puppet_nodes.messages import topics
 from hand_puppet_nodes.messages.diagnostics import Level
 from hand_puppet_nodes.messages.joy import Joy
 from hand_puppet_nodes.posing.timeline import Timeline
 from hand_puppet_nodes.rig.rig import Rig
-from hand_puppet_nodes.takes.cast import stored_settings
 from hand_puppet_nodes.takes.jobs import Workshop
 from hand_puppet_nodes.takes.lock import claim, claim_default
 from hand_puppet_nodes.takes.playback import Playback
@@ -45,11 +41,9 @@ class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
         self._held = ExitStack()
         self._project = project = self._open_project()
         self._recorder = recorder = Recorder(project, self.settings, self.outlet(topics.CUES).send)
-        self._projector, self._workshop = Projector(self), Workshop(project, self._take_timeline)
-        self._clip = ClipServices(self, recorder, self._workshop, self._projector)
-        self._desk = PosingDesk(project, self.settings)
-        self._posing = TimelineServices(self, self._desk)
-        self._requests = Requests(self, self.complain)
+        self._workshop = Workshop(project, self._take_timeline)
+        self._screening = Screening(self, project, recorder, self._workshop)
+        self._desk = self._screening.keys
         self._outlets = [self.outlet(t) for t in (topics.PROJECT, topics.TRANSPORT, topics.JOBS)]
         self._reports: list[Any] = [None] * len(self._outlets)
         self._pressed, self._problem = False, ""
@@ -66,7 +60,7 @@ class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
         self.verb("redo", lambda: self._after_settling(project.redo))
         self.verb_with("timeline/load", Load(), self._load)
         self.verb_with("timeline/export", ExportTimeline(), self._export_timeline)
-        self.verb_with("play", Play(), self._play)
+        self.verb_with("play", Play(), self._screening.play)
         self.verb_with("rename", Rename(), lambda a: project.rename(project.find(a.take), a.name))
         self.verb_with("trim", Trim(), lambda a: project.trim(project.find(a.take), a.start, a.end))
         self.verb_with("delete", Which(), lambda a: project.delete(project.find(a.take)))
@@ -77,21 +71,18 @@ class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
         if settings.mode == "pose" and self._recorder.attempt:
             raise PuppetError("a take is being recorded; stop it first")
         self._recorder.settings = self._desk.settings = settings
-        self._give_stage()
+        self._screening.give_stage()
 
     def state(self) -> tuple[Level, str]:
         if self._problem:
             return Level.ERROR, self._problem
-        return (
-            Level.OK,
-            f"{self._transport().state.capitalize()}; takes: {len(self._project.takes)}",
-        )
+        doing = self._transport().state.capitalize()
+        return Level.OK, f"{doing}; takes: {len(self._project.takes)}"
 
     def stop(self) -> None:
         with self._held:
             self._recorder.stop()
-            self._desk.settle()
-            self._clip.desk.stop()
+            self._screening.stop()
             self._workshop.close()
             try:
                 self._project.close()
@@ -121,8 +112,7 @@ class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
         return hear
 
     def _hear_rig(self, rig: Rig) -> None:
-        self._clip.desk.hear_rig(rig)
-        self._desk.hear_rig(rig)
+        self._screening.hear_rig(rig)
         self._recorder.hear_rig(rig)
 
     def _hear_raw(self, frame: HandFrame) -> None:
@@ -130,10 +120,8 @@ class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
 
     def _hear_hands(self, frame: HandFrame) -> None:
         self.count_frame(frame.stamp)
-        self._projector.keep_time(frame.stamp)
-        self._posing.hear_hands(frame)
-        in_use = self._projector.playback or self._clip.desk.is_open
-        self._recorder.hear_hands(frame, may_begin=not in_use)
+        self._screening.hear_hands(frame)
+        self._recorder.hear_hands(frame, may_begin=not self._screening.in_use)
 
     def _hear_joy(self, joy: Joy) -> None:
         before, self._pressed = self._pressed, joy.pressed(self.settings.record_button)
@@ -142,26 +130,8 @@ class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
 
     def _record(self) -> str:
         self._recorder.record()
-        self._clear_stage()
+        self._screening.clear()
         return f"Recording in {self.settings.count_in:g} s"
-
-    def _clear_stage(self) -> None:
-        self._clip.desk.close()
-        if not self._desk.wanted:
-            self._projector.stop()
-        self._give_stage(now=True)
-
-    def _give_stage(self, now: bool = False) -> None:
-        """To the keys while posing, unless a take or a clip has borrowed it."""
-        desk, shown = self._desk, self._projector.playback
-        if desk.wanted and (now or shown is None) and not self._clip.desk.is_open:
-            self._projector.play(desk)
-        elif shown is desk and not desk.wanted:
-            self._projector.stop()
-        if desk.on_stage and self._projector.playback is not desk:
-            desk.settle()
-        desk.on_stage = self._projector.playback is desk
-        self._posing.follow()
 
     def _after_settling(self, step: Callable[[], str]) -> str:
         self._desk.settle()
@@ -170,16 +140,15 @@ class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
     def _load(self, wish: Load) -> str:
         if 0 < wish.fps < 1:
             raise PuppetError("parameter 'fps' must be 0, or from 1 to 1000")
-        job = self._clip.desk.make_timeline(wish.fps or self._desk.state().fps)
+        job = self._screening.clip.desk.make_timeline(wish.fps or self._desk.state().fps)
         return f"{job.title} as job {job.id}"
 
     def _take_timeline(self, timeline: Timeline) -> str:
         self._desk.settle()
-        self._project.set_timeline(
-            done := f"Put {len(timeline.keys)} keys on the timeline", timeline
-        )
+        done = f"Put {len(timeline.keys)} keys on the timeline"
+        self._project.set_timeline(done, timeline)
         if self.set_parameters_atomically([Parameter("mode", value="pose")]).successful:
-            self._clear_stage()
+            self._screening.clear()
         return done
 
     def _export_timeline(self, wish: ExportTimeline) -> str:
@@ -187,22 +156,9 @@ class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
         return f"Exporting to {job.output} as job {job.id}"
 
     def _stop(self) -> str:
-        self._clear_stage()
+        self._screening.clear()
         take = self._recorder.stop()
         return f"Recorded {take.name}: {take.duration:.2f} s" if take else "Stopped"
-
-    def _play(self, wish: Play) -> str:
-        if self._recorder.attempt:
-            raise PuppetError("a take is being recorded; stop it first")
-        take = self._project.find(wish.take)
-        if self._clip.desk.is_open:
-            self._clear_stage()
-        rig, shown = self._recorder.rig, self._projector.playback
-        if (rig is None or rig.id != take.rig) and (shown is None or shown.rig != take.rig):
-            self._recorder.borrowed = stored_settings(self._project.store, take.rig)
-            self._requests.set_parameters("ik_solver", self._recorder.borrowed)
-        self._projector.play(Playback(self._project.store, take, wish.at, wish.paused, wish.loop))
-        return f"Playing {take.name}"
 
     def _export(self, wish: ExportTo) -> str:
         job = self._workshop.export(self._project.find(wish.take), wish.path, wish.fps)
@@ -213,12 +169,8 @@ class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
         return f"{job.title} as job {job.id}"
 
     def _transport(self) -> Transport:
-        attempt, playback, settings = (
-            self._recorder.attempt,
-            self._projector.playback,
-            self.settings,
-        )
-        rest = (settings.count_in, settings.automatic, self._problem)
+        attempt, playback = self._recorder.attempt, self._screening.projector.playback
+        rest = (self.settings.count_in, self.settings.automatic, self._problem)
         if attempt and attempt.take:
             seconds = (attempt.end - attempt.take.start) / SECOND
             return Transport("recording", attempt.id, seconds, *rest)
@@ -232,21 +184,14 @@ class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
         return Transport("idle", None, 0.0, *rest)
 
     def _report_state(self) -> None:
-        self._clip.follow()
-        self._give_stage()
-        project, playback = self._project, self._projector.playback
+        self._screening.follow()
+        project = self._project
         if project.saver.problem != self._problem:
             self._problem = project.saver.problem
             if self._problem:
                 self.get_logger().error(f"{self._problem}; what is unsaved is held until it can be")
         if self._problem and project.overflowing:
             self._recorder.stop()
-        if isinstance(playback, Playback):  # it may have been trimmed or deleted meanwhile
-            playback.take = next(
-                (t for t in project.takes if t.id == playback.take.id), playback.take
-            )
-            if playback.take not in project.takes:
-                self._projector.stop()
         jobs = Jobs(self._workshop.collect())
         reports = [project.overview(), self._transport(), jobs]
         for outlet, report, before in zip(self._outlets, reports, self._reports, strict=True):

@@ -1,0 +1,87 @@
+"""What the character shows in place of the performer: a take, a clip or the keys."""
+
+from typing import Any
+
+from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.graph.clip_services import ClipServices
+from hand_puppet_nodes.graph.node import PuppetNode
+from hand_puppet_nodes.graph.projector import Projector
+from hand_puppet_nodes.graph.requests import Requests
+from hand_puppet_nodes.graph.timeline_services import TimelineServices
+from hand_puppet_nodes.hands.frame import HandFrame
+from hand_puppet_nodes.rig.rig import Rig
+from hand_puppet_nodes.takes.cast import stored_settings
+from hand_puppet_nodes.takes.jobs import Workshop
+from hand_puppet_nodes.takes.playback import Playback
+from hand_puppet_nodes.takes.posing_desk import PosingDesk
+from hand_puppet_nodes.takes.project import Project
+from hand_puppet_nodes.takes.recorder import Recorder
+from hand_puppet_nodes.takes.verbs import Play
+
+
+class Screening:
+    def __init__(
+        self, node: PuppetNode[Any], project: Project, recorder: Recorder, workshop: Workshop
+    ) -> None:
+        self._project, self._recorder = project, recorder
+        self.projector, self.keys = Projector(node), PosingDesk(project, recorder.settings)
+        self.clip = ClipServices(node, recorder, workshop, self.projector)
+        self._posing = TimelineServices(node, self.keys)
+        self._requests = Requests(node, node.complain)
+
+    @property
+    def in_use(self) -> bool:
+        return self.projector.playback is not None or self.clip.desk.is_open
+
+    def hear_rig(self, rig: Rig) -> None:
+        self.clip.desk.hear_rig(rig)
+        self.keys.hear_rig(rig)
+
+    def hear_hands(self, frame: HandFrame) -> None:
+        self.projector.keep_time(frame.stamp)
+        self._posing.hear_hands(frame)
+
+    def play(self, wish: Play) -> str:
+        if self._recorder.attempt:
+            raise PuppetError("a take is being recorded; stop it first")
+        take, store = self._project.find(wish.take), self._project.store
+        if self.clip.desk.is_open:
+            self.clear()
+        rig, shown = self._recorder.rig, self.projector.playback
+        if (rig is None or rig.id != take.rig) and (shown is None or shown.rig != take.rig):
+            self._recorder.borrowed = stored_settings(store, take.rig)
+            self._requests.set_parameters("ik_solver", self._recorder.borrowed)
+        self.projector.play(Playback(store, take, wish.at, wish.paused, wish.loop))
+        return f"Playing {take.name}"
+
+    def clear(self) -> None:
+        self.clip.desk.close()
+        if not self.keys.wanted:
+            self.projector.stop()
+        self.give_stage(now=True)
+
+    def give_stage(self, now: bool = False) -> None:
+        """To the keys while posing, unless a take or a clip has borrowed it."""
+        keys, shown = self.keys, self.projector.playback
+        if keys.wanted and (now or shown is None) and not self.clip.desk.is_open:
+            self.projector.play(keys)
+        elif shown is keys and not keys.wanted:
+            self.projector.stop()
+        if keys.on_stage and self.projector.playback is not keys:
+            keys.settle()
+        keys.on_stage = self.projector.playback is keys
+        self._posing.follow()
+
+    def follow(self) -> None:
+        """The take that is playing may have been trimmed or deleted meanwhile."""
+        self.clip.follow()
+        self.give_stage()
+        if isinstance(playback := self.projector.playback, Playback):
+            if take := next((t for t in self._project.takes if t.id == playback.take.id), None):
+                playback.take = take
+            else:
+                self.projector.stop()
+
+    def stop(self) -> None:
+        self.keys.settle()
+        self.clip.desk.stop()
