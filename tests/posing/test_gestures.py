@@ -105,6 +105,37 @@ def test_knees_bend_forward_and_locked_feet_stay_as_the_hips_come_down(name):
     assert np.linalg.norm(np.diff(knees, axis=0), axis=2).max() < 0.08
 
 
+@pytest.mark.parametrize(
+    ("part", "by", "lock", "lifted"),
+    [
+        ("hips", (0, 0, -1.2), True, 0),
+        ("hips", (0, 0, -1.2), False, 0),
+        ("hips", (0, 0, -1.5), True, 0.3),
+        ("leftFoot", (0, 0, 1.8), True, 0),
+        ("leftHand", (0, -1.3, 0), True, 0),
+    ],
+)
+def test_a_limb_whose_top_and_end_are_dragged_through_each_other_never_flips(
+    part, by, lock, lifted
+):
+    animator = Animator()
+    animator.floor_lock = lock
+    animator.drag("hips", (0, 0, lifted))
+    turns = np.array(animator.drag(part, by, steps=80))[:, :-1]
+    assert abs((turns[1:] * turns[:-1]).sum(axis=2)).min() > np.cos(np.radians(30) / 2)
+
+
+def test_a_shin_taken_by_its_skin_bends_the_knee_forward_and_a_finger_curls():
+    animator = Animator()
+    animator.drag("leftLowerLeg", (0, 0, 0.15), spot=(0.05, 0, -0.25))
+    assert animator.at("leftLowerLeg")[0] > animator.at("leftUpperLeg")[0] + 0.15
+    animator = Animator("mixamo.glb")
+    knuckle = animator.at("leftIndexIntermediate")
+    animator.drag("leftIndexDistal", (0, -0.015, 0))
+    ahead, _, up = animator.at("leftIndexIntermediate") - knuckle
+    assert up > 5 * abs(ahead)
+
+
 def test_unlocked_feet_slide_and_a_locked_foot_moves_when_it_is_grabbed():
     animator = Animator()
     start = animator.at("leftFoot")

@@ -67,6 +67,20 @@ def test_a_key_of_the_selected_parts_leaves_the_others_moving():
     assert [animator.at("leftHand", frame) for frame in range(41)] == pytest.approx(path)
 
 
+@pytest.mark.parametrize(
+    ("part", "by", "turn", "control"),
+    [("hips", (0.3, 0, 0), (0, 0, 0), ""), ("spine", (0, 0, 0), (0, 40, 0), ROTATE)],
+)
+def test_a_partial_key_between_two_alike_plays_as_it_was_held(part, by, turn, control):
+    animator = Animator()
+    animator.seek(40)
+    animator.key([])
+    animator.key_selected, animator.floor_lock = True, False
+    animator.seek(20)
+    held = animator.drag(part, by, turn, control=control)[-1]
+    assert animator.posture() == pytest.approx(held, abs=1e-4)
+
+
 def test_playing_loops_or_stops_and_the_keys_can_be_stepped_through():
     animator = Animator().crouch_and_wave()
     animator.play()
@@ -131,7 +145,7 @@ def test_onion_skins_and_paths_show_the_keys_round_the_cursor():
 @pytest.mark.parametrize("name", ["mixamo.glb", "kenney_zombie.glb"])
 def test_keys_carry_over_to_another_character(name):
     first = Animator().crouch_and_wave()
-    second = Animator(name, refitted(first.timeline, body_of(name)))
+    second = Animator(name, refitted(first.timeline, first.body, body_of(name)))
     assert second.player.frames == first.player.frames
     for frame in first.player.frames:
         a, b = (
@@ -140,3 +154,5 @@ def test_keys_carry_over_to_another_character(name):
         assert a @ b / np.linalg.norm(a) / np.linalg.norm(b) > np.cos(np.radians(2))
         assert second.at("leftFoot", frame) == pytest.approx(second.at("leftFoot", 0), abs=1e-3)
     assert second.at("hips", 24)[2] < second.at("hips", 0)[2] - 0.2
+    kneeling = refitted(Animator().kneel().timeline, first.body, second.body)
+    assert Animator(name, kneeling).lowest() == pytest.approx(0, abs=1e-3)

@@ -41,11 +41,8 @@ def export_timeline(
         poses.append(body.pose(player.posture(frame)))
     footage = footage_of(character, Clip(frames / timeline.fps, np.array(poses)), output.stem)
     fitter = Fitter(footage.motion, Shape.EULER if suffix == ".fbx" else Shape.LINEAR, {})
-    keys = (
-        frames
-        if suffix == ".bvh"
-        else around(fitter, [*player.frames, timeline.length], _TOLERANCE)
-    )
+    own = [*player.frames, timeline.length]
+    keys = frames if suffix == ".bvh" else around(fitter, own, _TOLERANCE)
     write_atomically(output, encoded(footage, fitter.curves(keys), suffix, timeline.fps, 1.0))
     return len(keys)
 
@@ -64,11 +61,7 @@ def keyed_timeline(
     """From a clip that is on this character."""
     rig, clip = character.rig, clip_of(character, staged.footage.motion)
     motion = motion_of(rig, clip.times, postures_of(rig, clip))
-    staged = replace(
-        staged,
-        footage=replace(staged.footage, motion=motion),
-        roles=rig.roles,
-        standing=motion.rest,
-    )
+    footage = replace(staged.footage, motion=motion)
+    staged = replace(staged, footage=footage, roles=rig.roles, standing=motion.rest)
     reduction = reduce(staged, keying, ".glb", fps, progress)
     return timeline_of(rig, reduction.staged.footage.motion, reduction.curves, fps)

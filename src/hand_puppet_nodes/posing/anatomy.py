@@ -8,7 +8,17 @@ import numpy as np
 
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.compiled import Indices
-from hand_puppet_nodes.geometry.vectors import DOWN, LEFT, Vec, sub, unit
+from hand_puppet_nodes.geometry.quaternions import arc, rotate
+from hand_puppet_nodes.geometry.vectors import (
+    DOWN,
+    LEFT,
+    Vec,
+    cross,
+    length,
+    sub,
+    unit,
+    vec,
+)
 from hand_puppet_nodes.ik.limb import rest_hinge
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.rig.roles import ARM, LEG, SIDES
@@ -25,6 +35,8 @@ class Limb:
     toes: int | None
     is_leg: bool
     hinge: Vec
+    front: Vec  # the way by which it goes round its top, at rest
+    underside: Vec  # where its palm or its sole faces, at rest
 
 
 class Anatomy:
@@ -33,10 +45,12 @@ class Anatomy:
         self.joints = rig.skeleton.subtree(self.hips)
         self.limbs = [self._limb(side, parts) for parts in (LEG, ARM) for side in SIDES]
         self.ends = {limb.end: limb for limb in self.limbs}
+        self.tops = {limb.top: limb for limb in self.limbs}
+        self._owners = {j: limb for limb in self.limbs for j in rig.skeleton.subtree(limb.top)}
         self._roles = {role.lower(): joint for role, joint in rig.roles.items()}
         # A chain starts below one of these.
-        tops = (int(self._skeleton.parents[limb.top]) for limb in self.limbs)
-        self._anchors = {self.hips, rig.chest, rig.roles["head"], *tops, *self.ends}
+        mounts = (int(self._skeleton.parents[top]) for top in self.tops)
+        self._anchors = {self.hips, rig.chest, rig.roles["head"], *mounts, *self.ends}
 
     def find(self, name: str) -> int:
         """By role, by name, or as #12."""
@@ -54,9 +68,8 @@ class Anatomy:
 
     def find_all(self, names: str) -> list[int]:
         """With commas between."""
-        return [
-            *dict.fromkeys(self.find(name.strip()) for name in names.split(",") if name.strip())
-        ]
+        listed = filter(None, map(str.strip, names.split(",")))
+        return [*dict.fromkeys(map(self.find, listed))]
 
     def chain(self, joint: int, with_own: bool) -> list[int]:
         """The bones that carry a joint, or a spot on its own bone. None if only the hips can."""
@@ -71,17 +84,25 @@ class Anatomy:
                 bones.append(link)
         return bones[:_MOST_BONES][::-1]
 
+    def along(self, bone: int) -> Vec:
+        """Its direction at rest. One with no child goes on as its parent came."""
+        at, children = self._skeleton.positions, self._skeleton.children[bone]
+        came = unit(vec(at[bone] - at[self._skeleton.parents[bone]]), DOWN)
+        farthest = max((vec(at[child] - at[bone]) for child in children), key=length, default=came)
+        return unit(farthest, came)
+
     def hinge(self, bone: int) -> Vec:
-        """About which a straight chain from it bends. A spine slouches."""
-        return next((limb.hinge for limb in self.limbs if limb.top == bone), LEFT)
+        """About which a straight chain from it bends. A finger curls, and a spine slouches."""
+        if (limb := self.limb_of(bone)) is None:
+            return LEFT
+        return cross(self.along(bone), limb.underside) if bone in limb.extremity else limb.hinge
 
     def limb_of(self, joint: int) -> Limb | None:
-        line = self._skeleton.lineage(joint)
-        return next((limb for limb in self.limbs if limb.top in line), None)
+        return self._owners.get(joint)
 
     def part(self, joints: list[int]) -> list[int]:
         """Those joints, the bones that carry them, and what hangs from them, up to a limb."""
-        members, starts = set(), {limb.top for limb in self.limbs} | {self.rig.roles["head"]}
+        members, starts = set(), {*self.tops, self.rig.roles["head"]}
         for joint in joints:
             below = [joint]
             for one in below if joint != self.hips else ():
@@ -92,14 +113,10 @@ class Anatomy:
     @cached_property
     def twins(self) -> Indices:
         """Each joint's mirror image: by role, or else its parent's twin's child in that place."""
-        at, roles, twins = (
-            self._skeleton.positions,
-            self.rig.roles,
-            np.arange(len(self._skeleton.names)),
-        )
-        by_role = {
-            roles[role]: roles.get("right" + role[4:]) for role in roles if role.startswith("left")
-        }
+        at, roles = self._skeleton.positions, self.rig.roles
+        unpaired, lefts = np.arange(len(at)), [role for role in roles if role.startswith("left")]
+        twins = unpaired.copy()
+        by_role = {roles[role]: roles.get(role.replace("left", "right")) for role in lefts}
         by_role |= {twin: joint for joint, twin in by_role.items() if twin is not None}
         for joint in self.joints[1:]:
             parent = self._skeleton.parents[joint]
@@ -108,12 +125,15 @@ class Anatomy:
             others = itself + self._skeleton.children[twins[parent]]
             nearest = min(others, key=lambda j: np.linalg.norm(at[j] - image), default=joint)
             twins[joint] = twin if (twin := by_role.get(joint)) is not None else nearest
-        return np.where(twins[twins] == np.arange(len(twins)), twins, np.arange(len(twins)))
+        return np.where(twins[twins] == unpaired, twins, unpaired)
 
     def _limb(self, side: str, parts: tuple[str, str, str]) -> Limb:
         top, middle, end = (self.rig.roles[side + part] for part in parts)
         at, is_leg = self._skeleton.position, parts == LEG
         upper, lower = unit(sub(at(middle), at(top)), DOWN), unit(sub(at(end), at(middle)), DOWN)
         toes = self.rig.roles.get(side + "Toes") if is_leg else None
-        hinge = rest_hinge(upper, lower, not is_leg)
-        return Limb(top, middle, end, self._skeleton.subtree(end), toes, is_leg, hinge)
+        hinge, extremity = rest_hinge(upper, lower, not is_leg), self._skeleton.subtree(end)
+        outward = 1.0 if side == "left" else -1.0
+        front = (0.96, 0.28 * outward, 0.0)
+        underside = DOWN if is_leg else rotate(arc((0.0, outward, 0.0), lower), DOWN)
+        return Limb(top, middle, end, extremity, toes, is_leg, hinge, front, underside)

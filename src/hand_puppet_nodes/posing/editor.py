@@ -79,7 +79,7 @@ class Editor:
     def settle(self) -> None:
         """Pauses on a whole frame, and keys whatever is being held."""
         self.playing, self._cursor, gesture, self.gesture = False, self.frame, self.gesture, None
-        if gesture and (changed := _changed(gesture.began, gesture.posture)).any():
+        if gesture and (changed := self._changed(gesture.began, gesture.posture)).any():
             rows = self._rows(self.selected) | changed if self.key_selected else self._rows([])
             self._key(f"Posed frame {self.frame}", gesture.posture, rows)
 
@@ -195,7 +195,7 @@ class Editor:
         before = self.posture()
         posture = floor.grounded(self.body, np.where(rows[:, None], other, before))
         return self._key(
-            description, posture, rows | _changed(before, posture) | (not self.key_selected)
+            description, posture, rows | self._changed(before, posture) | (not self.key_selected)
         )
 
     def _key(self, description: str, posture: Floats, rows: Flags) -> str:
@@ -222,9 +222,10 @@ class Editor:
         self._keep(description, timeline)
         self.show(timeline)
 
-
-def _changed(before: Floats, after: Floats) -> Flags:
-    same, opposite = (abs(after - sign * before).max(axis=1) for sign in (1, -1))
-    changed: Flags = np.minimum(same, opposite) > _UNCHANGED
-    changed[-1] = same[-1] > _UNCHANGED
-    return changed
+    def _changed(self, before: Floats, after: Floats) -> Flags:
+        """With any limb that has left its place on the floor, where playing would keep it."""
+        same, opposite = (abs(after - sign * before).max(axis=1) for sign in (1, -1))
+        changed: Flags = np.minimum(same, opposite) > _UNCHANGED
+        changed[-1] = same[-1] > _UNCHANGED
+        changed[floor.uprooted(self.body, before, after)] = True
+        return changed

@@ -1,14 +1,15 @@
 """The floor. A hand or a foot gives way to it, and any other part holds the whole body up."""
 
+import math
 from collections.abc import Callable
 
 import numpy as np
 
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.geometry.quaternions import arc, multiply, quat, rotate, slerp
-from hand_puppet_nodes.geometry.vectors import DOWN, LEFT, UP, moved, scale, sub, unit, vec
+from hand_puppet_nodes.geometry.vectors import DOWN, UP, Vec, moved, sub, vec
 from hand_puppet_nodes.posing.anatomy import Limb
-from hand_puppet_nodes.posing.body import Body
+from hand_puppet_nodes.posing.body import Body, folded_reach
 
 SUNK = 2e-4  # metres that count as under it
 TOUCHING = 0.015  # leg lengths above it
@@ -18,11 +19,21 @@ _HALVINGS = 10
 
 
 def bottom(body: Body, posture: Floats, limb: Limb) -> float:
-    return float(body.heights(posture)[limb.extremity].min())
+    return body.lowest(posture, limb.extremity)
 
 
 def touches(body: Body, posture: Floats, limb: Limb) -> bool:
     return bottom(body, posture, limb) < TOUCHING * body.rig.leg_length
+
+
+def uprooted(body: Body, before: Floats, after: Floats) -> list[int]:
+    """The joints of each limb that was on the floor, and whose end has moved or turned since."""
+    start, end = body.placed(before), body.placed(after)
+    shifts = np.linalg.norm(end[:, :3] - start[:, :3], axis=1)
+    alike = abs((start[:, 3:] * end[:, 3:]).sum(axis=1))
+    stirred = (shifts > SUNK) | (alike < 1 - 1e-8)
+    limbs = [one for one in body.anatomy.limbs if stirred[one.end] and touches(body, before, one)]
+    return [joint for limb in limbs for joint in (limb.top, limb.middle, limb.end)]
 
 
 def raise_end(body: Body, posture: Floats, limb: Limb) -> bool:
@@ -36,6 +47,13 @@ def raise_end(body: Body, posture: Floats, limb: Limb) -> bool:
             end = body.placed(posture)[limb.end]
             body.put(posture, limb, moved(vec(end), UP, depth), quat(end[3:]))
     return True
+
+
+def overfolded(world: Floats, leg: Limb, ankle: Vec) -> float:
+    """How far its hip must rise to sit on a heel that is on the floor, and not pass through it."""
+    x, y, z = sub(vec(world[leg.top]), ankle)
+    room = folded_reach(world, leg) ** 2 - x * x - y * y
+    return math.sqrt(room) - z if room > 0 else 0.0
 
 
 def lowest_clear(attempt: Callable[[float], Floats], depth_of: Callable[[Floats], float]) -> Floats:
@@ -71,14 +89,12 @@ def grounded(
                 raise_end(body, lifted, limb)
         return lifted
 
-    return lowest_clear(attempt, lambda one: -float(np.min(body.heights(one))))
+    return lowest_clear(attempt, lambda one: -body.lowest(one))
 
 
 def _lay_palm(body: Body, posture: Floats, limb: Limb, depth: float) -> None:
-    at, turn = body.rig.skeleton.position, quat(body.placed(posture)[limb.end, 3:])
-    forearm, outward = unit(sub(at(limb.end), at(limb.middle)), DOWN), at(limb.top)[1] > 0
-    palm = rotate(turn, rotate(arc(scale(LEFT, 1.0 if outward else -1.0), forearm), DOWN))
-    flat, low = multiply(arc(palm, DOWN), turn), 0.0
+    turn = body.facing(posture, limb.end)
+    flat, low = multiply(arc(rotate(turn, limb.underside), DOWN), turn), 0.0
     share = high = min(depth / (_HAND * body.rig.arm_length), 1.0)
     for _ in range(_HALVINGS):  # no further than lets it clear the floor
         body.face(posture, limb.end, slerp(turn, flat, share))

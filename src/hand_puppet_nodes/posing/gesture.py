@@ -23,6 +23,7 @@ from hand_puppet_nodes.geometry.vectors import (
     UP,
     ZERO,
     Vec,
+    add,
     dot,
     length,
     moved,
@@ -43,6 +44,7 @@ _YIELDS = 12  # times that the hips may move towards a pin that is out of reach
 class _Hold:
     joint: int
     spot: Vec | None  # from the joint, at rest
+    aside: Vec  # from where it was taken to that spot, in the world
     first: Grab
     latest: Grab
 
@@ -52,7 +54,8 @@ class _Hold:
 
     @property
     def target(self) -> Vec:
-        return self.latest.point if self.spot and self.latest.point else self.latest.position
+        point = self.spot and self.latest.point
+        return add(point, self.aside) if point else self.latest.position
 
 
 class Gesture:
@@ -62,16 +65,21 @@ class Gesture:
         self.holds: dict[str, _Hold] = {}
         self._landed: dict[Limb, Floats] = {}
         self._pressing: list[Limb] = []
+        self._overfolded = 0.0
         self._start_over()
 
     def press(self, joint: int, grab: Grab) -> None:
         self._start_over()
-        spot, at = None, self._world[joint]
+        spot, aside = ZERO, ZERO
         if grab.point and joint != self._anatomy.hips and joint not in self._anatomy.ends:
-            spot = rotate(inverse(quat(at[3:])), sub(grab.point, vec(at)))
-        self.holds[grab.client] = _Hold(
-            joint, spot if spot and length(spot) > 1e-4 else None, grab, grab
-        )
+            place, facing = vec(self._world[joint]), quat(self._world[joint, 3:])
+            spot = skin = rotate(inverse(facing), sub(grab.point, place))
+            if self._anatomy.limb_of(joint):  # by its bone, or its shin would bend a knee backwards
+                bone = self._anatomy.along(joint)
+                spot = scale(bone, max(dot(skin, bone), 0.0))
+            aside = rotate(facing, sub(spot, skin))
+        on_bone = spot if length(spot) > 1e-4 else None
+        self.holds[grab.client] = _Hold(joint, on_bone, aside, grab, grab)
 
     def move(self, grab: Grab) -> None:
         self.holds[grab.client].latest = grab
@@ -81,15 +89,10 @@ class Gesture:
         self._start_over()
 
     def solve(self) -> Floats:
-        body = self._body
-        self.posture = floor.lowest_clear(
-            self._attempt, lambda one: -float(np.min(body.heights(one)))
-        )
+        self.posture = floor.lowest_clear(self._attempt, self._depth)
         if self._lock:  # what has come down on the floor stays where it first touched
-            world = body.placed(self.posture)
-            self._landed = {
-                limb: self._landed.get(limb, world[limb.end]) for limb in self._pressing
-            }
+            world, landed = self._body.placed(self.posture), self._landed
+            self._landed = {limb: landed.get(limb, world[limb.end]) for limb in self._pressing}
         return self.posture
 
     def _start_over(self) -> None:
@@ -99,6 +102,9 @@ class Gesture:
         self._landed.clear()
         for hold in self.holds.values():
             hold.first = hold.latest
+
+    def _depth(self, attempt: Floats) -> float:
+        return max(-self._body.lowest(attempt), self._overfolded)
 
     def _attempt(self, lift: float) -> Floats:
         held = {hold.joint: hold for hold in self.holds.values()}
@@ -117,9 +123,8 @@ class Gesture:
                 break
             shift += worst
         busy = {self._anatomy.limb_of(joint) for joint in (*held, *pins)}
-        self._pressing = [
-            limb for limb in self._anatomy.limbs if self._meet_floor(posture, limb, limb in busy)
-        ]
+        self._overfolded, limbs = 0.0, self._anatomy.limbs
+        self._pressing = [limb for limb in limbs if self._meet_floor(posture, limb, limb in busy)]
         return posture
 
     def _bones(self, joint: int, with_own: bool, pins: frozenset[int]) -> list[int]:
@@ -141,9 +146,7 @@ class Gesture:
         body, joint = self._body, hold.joint
         if hold.latest.control == ROTATE:
             if joint != self._anatomy.hips:
-                body.face(
-                    posture, joint, multiply(hold.turn, quat(body.placed(posture)[joint, 3:]))
-                )
+                body.face(posture, joint, multiply(hold.turn, body.facing(posture, joint)))
             return
         if not (bones := self._bones(joint, hold.spot is not None, pins)):
             return
@@ -159,20 +162,14 @@ class Gesture:
         if limb := self._anatomy.ends.get(joint):
             posture[:] = attempt(0.0)
             # A foot stays as level as it was, and a hand goes with its forearm.
-            carried = multiply(inverse(twist), quat(body.placed(posture)[joint, 3:]))
-            body.face(
-                posture,
-                joint,
-                multiply(hold.turn, quat(self._world[joint, 3:]) if limb.is_leg else carried),
-            )
+            carried = multiply(inverse(twist), body.facing(posture, joint))
+            unturned = quat(self._world[joint, 3:]) if limb.is_leg else carried
+            body.face(posture, joint, multiply(hold.turn, unturned))
         else:
-            own = [one for one in self._anatomy.part([joint]) if one not in bones[:1]] or [joint]
-            own = [
-                one for one in own if not any(one in limb.extremity for limb in self._anatomy.limbs)
-            ]
-            posture[:] = floor.lowest_clear(
-                attempt, lambda one: -float(body.heights(one)[own].min(initial=1))
-            )
+            moving = [one for one in self._anatomy.part([joint]) if one != bones[0]] or [joint]
+            yielding = {one for limb in self._anatomy.limbs for one in limb.extremity}
+            firm = [one for one in moving if one not in yielding]
+            posture[:] = floor.lowest_clear(attempt, lambda one: -body.lowest(one, firm))
 
     def _keep(self, posture: Floats, joint: int, pins: frozenset[int]) -> Vec:
         place = self._world[joint]
@@ -183,19 +180,30 @@ class Gesture:
 
     def _meet_floor(self, posture: Floats, limb: Limb, busy: bool) -> bool:
         """Whether the floor has stopped a limb that was free of it."""
-        body = self._body
-        if limb in self._standing and not busy:
-            before, now = self._world[limb.end], body.placed(posture)[limb.end]
+        body, world = self._body, self._body.placed(posture)
+        before, now = self._world[limb.end], world[limb.end]
+        if busy:
+            return floor.raise_end(body, posture, limb)
+        if limb in self._standing:
             place, turn = vec(before), quat(before[3:])
             if not self._lock:
                 place = (float(now[0]), float(now[1]), place[2])
                 turn = multiply(_twist(multiply(quat(now[3:]), inverse(turn)), UP), turn)
-            body.put(posture, limb, place, turn)
-        elif limb in self._landed and not busy and floor.bottom(body, posture, limb) < -floor.SUNK:
-            body.put(posture, limb, vec(self._landed[limb]), quat(self._landed[limb][3:]))
-            floor.raise_end(body, posture, limb)
-            return True
-        return floor.raise_end(body, posture, limb)
+            self._stand(posture, world, limb, place, turn)
+            return floor.raise_end(body, posture, limb)
+        if (depth := -floor.bottom(body, posture, limb)) <= floor.SUNK:
+            return False
+        if (landed := self._landed.get(limb)) is not None:
+            self._stand(posture, world, limb, vec(landed), quat(landed[3:]))
+        elif limb.is_leg:
+            self._stand(posture, world, limb, moved(vec(now), UP, depth), quat(now[3:]))
+        floor.raise_end(body, posture, limb)
+        return True
+
+    def _stand(self, posture: Floats, world: Floats, limb: Limb, place: Vec, turn: Quat) -> None:
+        self._body.put(posture, limb, place, turn)
+        if limb.is_leg:
+            self._overfolded = max(self._overfolded, floor.overfolded(world, limb, place))
 
 
 def _twist(turn: Quat, axis: Vec) -> Quat:

@@ -24,41 +24,30 @@ class Guide:
         """Nothing if they are as before, or are not ready yet."""
         keys, timeline = self._player.frames, self._player.timeline
         first, last = bisect_left(keys, frame), bisect_right(keys, frame)
-        size, joints = round(_STRETCH * timeline.fps), selected[-_MOST_PATHS:]
-        start, end = (
-            max(frame // size - 1, 0) * size,
-            min((frame // size + 2) * size, timeline.length),
-        )
-        start = start if timeline.length > 3 * size else 0
+        (start, end), joints = self._stretch(frame), selected[-_MOST_PATHS:]
         if (subject := (first, last, start, joints)) == self._shown:
             return None
-        end = end if timeline.length > 3 * size else timeline.length
-        step = (end - start) // _MOST_POINTS + 1
-        frames = sorted(
-            {
-                *range(start, end, step),
-                end,
-                *keys[bisect_left(keys, start) : bisect_right(keys, end)],
-            }
-        )
+        evenly = range(start, end, (end - start) // _MOST_POINTS + 1)
+        keyed = keys[bisect_left(keys, start) : bisect_right(keys, end)]
+        frames = sorted({*evenly, *keyed, end})
         missing = [one for one in frames if one not in self._places] if joints else []
         for one in missing[:_AT_A_TIME]:
             self._places[one] = self._body.placed(self._player.posture(one))[:, :3].round(4)
         if len(missing) > _AT_A_TIME:
             return None
-        self._shown, self._places = (
-            subject,
-            {one: self._places[one] for one in frames if one in self._places},
-        )
+        self._shown = subject
+        self._places = places = {one: self._places[one] for one in frames if one in self._places}
+        earlier, later = keys[max(first - _ONIONS, 0) : first][::-1], keys[last : last + _ONIONS]
+        paths = [Trail(j, frames, [vec(places[one][j]) for one in frames]) for j in joints]
         return Guides(
-            timeline.rig.id,
-            [*map(self._onion, keys[max(first - _ONIONS, 0) : first][::-1])],
-            [*map(self._onion, keys[last : last + _ONIONS])],
-            [
-                Trail(joint, frames, [vec(self._places[one][joint]) for one in frames])
-                for joint in joints
-            ],
+            timeline.rig.id, [*map(self._onion, earlier)], [*map(self._onion, later)], paths
         )
+
+    def _stretch(self, frame: int) -> tuple[int, int]:
+        timeline = self._player.timeline
+        if timeline.length <= 3 * (size := round(_STRETCH * timeline.fps)):
+            return 0, timeline.length
+        return max(frame // size - 1, 0) * size, min((frame // size + 2) * size, timeline.length)
 
     def _onion(self, frame: int) -> Onion:
         pose = self._body.pose(self._player.posture(frame))

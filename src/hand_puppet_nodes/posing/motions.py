@@ -20,7 +20,6 @@ from hand_puppet_nodes.posing.body import Body
 from hand_puppet_nodes.posing.player import Player
 from hand_puppet_nodes.posing.timeline import FITTED, LINEAR, Key, Timeline
 from hand_puppet_nodes.rig.rig import Rig
-from hand_puppet_nodes.rig.skin import NO_SKIN
 
 
 def postures_of(rig: Rig, clip: Clip) -> Floats:
@@ -42,9 +41,8 @@ def motion_of(rig: Rig, times: Floats, postures: Floats) -> Motion:
     poses = np.tile(rest.astype(np.float32), (len(times), 1, 1))
     poses[..., TURN], poses[:, hips, SHIFT] = postures[:, :-1], postures[:, -1, :3] - origins[hips]
     unroll(poses[..., TURN])
-    return Motion(
-        skeleton.names, skeleton.parents, np.full(len(rest), JOINT), np.eye(4), rest, times, poses
-    )
+    kinds = np.full(len(rest), JOINT)
+    return Motion(skeleton.names, skeleton.parents, kinds, np.eye(4), rest, times, poses)
 
 
 def timeline_of(rig: Rig, motion: Motion, curves: Curves, fps: float) -> Timeline:
@@ -65,24 +63,12 @@ def timeline_of(rig: Rig, motion: Motion, curves: Curves, fps: float) -> Timelin
     return Timeline(rig, tuple(keys), fps, max(keys[-1].frame, 1))
 
 
-def refitted(timeline: Timeline, body: Body) -> Timeline:
+def refitted(timeline: Timeline, was: Body, body: Body) -> Timeline:
     """Its keys on another character, as high off the floor as they were, to scale."""
-    old, new, was = timeline.rig, body.rig, Body(timeline.rig, NO_SKIN)
+    old, new = was.rig, body.rig
     player, scale = Player(timeline, was), new.leg_length / old.leg_length
-    postures = np.array([player.posture(key.frame) for key in timeline.keys])
-    motion = motion_of(old, np.array(player.frames) / timeline.fps, postures)
-    actor = Actor(
-        motion,
-        old.roles,
-        replace(old.skeleton, rotations=motion.rest[:, TURN]),
-        np.zeros((len(postures), 3)),
-    )
-    figure = Figure(new, body.skin, len(postures))
-    match(actor, figure)
-    share_twists(figure)
-    figure.hips = scale * actor.pelvis - np.mean(
-        [figure.at(j) for j in new.pair("UpperLeg")], axis=0
-    )
+    befores = np.array([player.posture(frame) for frame in player.frames])
+    afters = _matched(old, body, np.array(player.frames) / timeline.fps, befores)
     twins = {joint: old.roles[role] for role, joint in new.roles.items() if role in old.roles}
     sources = [
         next((twins[j] for j in new.skeleton.lineage(joint)[::-1] if j in twins), -1)
@@ -90,15 +76,8 @@ def refitted(timeline: Timeline, body: Body) -> Timeline:
     ]
     keys: list[Key] = []
     spots: dict[int, tuple[Floats, Floats]] = {}  # each planted foot's place, before and now
-    for key, before, posture in zip(
-        timeline.keys,
-        postures,
-        postures_of(new, figure.clip(motion.times)).astype(float),
-        strict=True,
-    ):
-        posture[-1, 2] += (
-            scale * max(float(was.heights(before).min()), 0) - body.heights(posture).min()
-        )
+    for key, before, posture in zip(timeline.keys, befores, afters, strict=True):
+        posture[-1, 2] += scale * max(was.lowest(before), 0) - body.lowest(posture)
         for theirs, limb in zip(was.anatomy.limbs[:2], body.anatomy.limbs[:2], strict=True):
             place, end = was.placed(before)[theirs.end], body.placed(posture)[limb.end]
             if floor.touches(was, before, theirs):
@@ -111,3 +90,16 @@ def refitted(timeline: Timeline, body: Body) -> Timeline:
         keys.append(Key(key.frame, floor.grounded(body, posture), key.rows[[*sources, -1]], kind))
     pins = frozenset(joint for joint, twin in twins.items() if twin in timeline.pins)
     return Timeline(new, tuple(keys), timeline.fps, timeline.length, pins)
+
+
+def _matched(old: Rig, body: Body, times: Floats, postures: Floats) -> Floats:
+    """Postures whose bones point as the old rig's did."""
+    new, motion = body.rig, motion_of(old, times, postures)
+    skeleton = replace(old.skeleton, rotations=motion.rest[:, TURN])
+    actor = Actor(motion, old.roles, skeleton, np.zeros((len(times), 3)))
+    figure = Figure(new, body.skin, len(times))
+    match(actor, figure)
+    share_twists(figure)
+    pelvis = np.mean([figure.at(joint) for joint in new.pair("UpperLeg")], axis=0)
+    figure.hips = new.leg_length / old.leg_length * actor.pelvis - pelvis
+    return postures_of(new, figure.clip(times)).astype(float)

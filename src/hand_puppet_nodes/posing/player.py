@@ -25,6 +25,7 @@ class _Plant:
 
     pivot: int  # the joint that stays: its own, or the toes'
     worlds: tuple[Floats, Floats]
+    stands: bool
 
 
 class Player:
@@ -33,10 +34,8 @@ class Player:
     def __init__(self, timeline: Timeline, body: Body) -> None:
         self.timeline, self._body, keys = timeline, body, timeline.keys
         self.frames = [key.frame for key in keys]
-        self._at, self._postures = (
-            np.array(self.frames, float),
-            np.array([key.posture for key in keys]),
-        )
+        self._at = np.array(self.frames, float)
+        self._postures = np.array([key.posture for key in keys])
         self._kinds = np.array([INTERPOLATIONS.index(key.interpolation) for key in keys])
         level = np.zeros((2, *keys[0].posture.shape), np.float32)
         self._slopes = np.array([level if key.slopes is None else key.slopes for key in keys])
@@ -45,6 +44,8 @@ class Player:
         later = np.minimum.accumulate(np.where(rows, places, len(keys))[::-1])[::-1]
         later = np.vstack([later[1:], np.full(rows.shape[1], len(keys))])
         self._after = np.where(later < len(keys), later, self._before)
+        lineage = body.rig.skeleton.lineage
+        self._carriers = {limb: [*lineage(limb.end), -1] for limb in body.anatomy.limbs}
         self._plant = lru_cache(64)(self._find_plant)
 
     def posture(self, frame: float) -> Floats:
@@ -55,7 +56,8 @@ class Player:
         shares, spans = self._shares(place, frame), []
         for limb in self._body.anatomy.limbs:
             first, last = int(self._before[place, limb.top]), int(self._after[place, limb.top])
-            if plant := self._plant(limb, first, last):
+            plant = self._plant(limb, first, last)
+            if plant and (plant.stands or not self._is_carried(limb, first, last)):
                 spans.append((limb, plant, float(shares[limb.top])))
 
         def keep_planted(posture: Floats) -> None:
@@ -64,18 +66,15 @@ class Player:
 
         posture = self.blended(frame)
         if self._kinds[place] == _FITTED:  # to lift a foot by so little would snap a straight knee
-            depth = -self._body.heights(posture).min()
+            depth = -self._body.lowest(posture)
             posture[-1, 2] += np.clip(depth, 0, _SAME_PLACE * self._body.rig.leg_length)
         return floor.grounded(self._body, posture, keep_planted)
 
     def blended(self, frame: float) -> Floats:
         """By the curves alone."""
         place = bisect_right(self.frames, frame) - 1
-        before, after, rows = (
-            self._before[place],
-            self._after[place],
-            np.arange(self._before.shape[1]),
-        )
+        before, after = self._before[place], self._after[place]
+        rows = np.arange(len(before))
         start, end = (self._postures[keys, rows].astype(float) for keys in (before, after))
         cosines = (start * end).sum(axis=1)
         signs = np.where(cosines < 0, -1.0, 1.0)
@@ -83,15 +82,9 @@ class Player:
         signs[-1], angles[-1] = 1.0, 1e-6  # the hips' place goes straight
         shares, fitted = self._shares(place, frame), self._kinds[before] == _FITTED
         early, late = (np.sin(share * angles) / np.sin(angles) for share in (1 - shares, shares))
-        rise, bend = (
-            shares**2 * (3 - 2 * shares),
-            shares * (1 - shares) * (self._at[after] - self._at[before]),
-        )
-        early, late, bend = (
-            np.where(fitted, 1 - rise, early),
-            np.where(fitted, rise, late),
-            bend * fitted,
-        )
+        rise, spans = _eased(shares), self._at[after] - self._at[before]
+        early, late = np.where(fitted, 1 - rise, early), np.where(fitted, rise, late)
+        bend = fitted * shares * (1 - shares) * spans
         posture: Floats = (
             early[:, None] * start
             + (late * signs)[:, None] * end
@@ -105,9 +98,11 @@ class Player:
         before, after = self._before[place], self._after[place]
         shares = (frame - self._at[before]) / np.maximum(self._at[after] - self._at[before], 1)
         shares *= (after > before) & (self._kinds[before] != _STEPPED)
-        return cast(
-            Floats, np.where(self._kinds[before] == _EASED, shares**2 * (3 - 2 * shares), shares)
-        )
+        return np.where(self._kinds[before] == _EASED, _eased(shares), shares)
+
+    def _is_carried(self, limb: Limb, first: int, last: int) -> bool:
+        """Whether a key between these two moves what the limb hangs from."""
+        return bool((self._before[last - 1, self._carriers[limb]] > first).any())
 
     def _find_plant(self, limb: Limb, first: int, last: int) -> _Plant | None:
         body, leg = self._body, self._body.rig.leg_length
@@ -115,11 +110,10 @@ class Player:
         start, end = (body.placed(self.blended(frame)) for frame in frames)
         stands = floor.touches(body, self.blended(frames[0]), limb)
         if first == last:  # past its last key, it stays only if it stands
-            return _Plant(limb.end, (start, end)) if stands else None
+            return _Plant(limb.end, (start, end), stands) if stands else None
         moves = np.linalg.norm(end[:, :3] - start[:, :3], axis=1)
-        pivot = (
-            limb.toes if limb.toes is not None and moves[limb.toes] < moves[limb.end] else limb.end
-        )
+        toes = limb.end if limb.toes is None else limb.toes
+        pivot = toes if moves[toes] < moves[limb.end] else limb.end
         if moves[pivot] > _SAME_PLACE * leg:
             return None
         if self._kinds[first] == _FITTED:
@@ -128,12 +122,15 @@ class Player:
             strays = np.linalg.norm(stray) > _ASTRAY * leg
             if not (limb.is_leg and stands and strays and stray[2] < _LIFTED * leg):
                 return None
-        return _Plant(pivot, (start, end))
+        return _Plant(pivot, (start, end), stands)
 
     def _keep(self, posture: Floats, limb: Limb, plant: _Plant, share: float) -> None:
         (start, end), at = plant.worlds, self._body.rig.skeleton.position
         turn = slerp(quat(start[limb.end, 3:]), quat(end[limb.end, 3:]), share)
         place = lerp(vec(start[plant.pivot]), vec(end[plant.pivot]), share)
-        self._body.put(
-            posture, limb, add(place, rotate(turn, sub(at(limb.end), at(plant.pivot)))), turn
-        )
+        to_end = rotate(turn, sub(at(limb.end), at(plant.pivot)))
+        self._body.put(posture, limb, add(place, to_end), turn)
+
+
+def _eased(shares: Floats) -> Floats:
+    return shares**2 * (3 - 2 * shares)

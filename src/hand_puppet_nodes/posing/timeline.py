@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -24,6 +25,10 @@ class Key:
     rows: Flags  # of the posture, that it keys
     interpolation: str = EASED  # from it to the next
     slopes: Floats | None = None  # (2, n + 1, 4) a frame, into and out of it, for fitted curves
+
+    def mark(self, fps: float) -> KeyMark:
+        seconds, is_whole = round(self.frame / fps, 6), bool(self.rows.all())
+        return KeyMark(self.frame, seconds, self.interpolation, is_whole)
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,12 +56,7 @@ class Timeline:
 
     @cached_property
     def marks(self) -> list[KeyMark]:
-        return [
-            KeyMark(
-                key.frame, round(key.frame / self.fps, 6), key.interpolation, bool(key.rows.all())
-            )
-            for key in self.keys
-        ]
+        return [key.mark(self.fps) for key in self.keys]
 
     def with_keys(self, keys: Iterable[Key], without: Iterable[int] = ()) -> "Timeline":
         """Each replaces any that is on its frame."""
@@ -107,14 +107,12 @@ class Timeline:
 
     def _scaled(self, factor: float) -> tuple[Key, ...]:
         frames = [round(key.frame * factor) for key in self.keys]
-        if merged := [
-            key.frame
-            for key, a, b in zip(self.keys[1:], frames, frames[1:], strict=False)
-            if a == b
-        ]:
-            raise PuppetError(
-                f"the key at frame {merged[0]} would land on the one before it; move or delete it"
-            )
+        for key, (before, frame) in zip(self.keys[1:], pairwise(frames), strict=True):
+            if frame == before:
+                raise PuppetError(
+                    f"the key at frame {key.frame} would land on the one before it;"
+                    " move or delete it"
+                )
         return tuple(
             replace(key, frame=frame, slopes=None if key.slopes is None else key.slopes / factor)
             for key, frame in zip(self.keys, frames, strict=True)

@@ -133,4 +133,4 @@ def _fitted(timeline: Timeline | None, body: Body) -> Timeline:
         return timeline or Timeline.new(body.rig)
     from hand_puppet_nodes.posing.motions import refitted  # slow to import, and seldom needed
 
-    return refitted(timeline, body)
+    return refitted(timeline, Body(timeline.rig, _skin(timeline.rig)), body)

@@ -114,14 +114,10 @@ class Project:
 
     def set_timeline(self, description: str, timeline: Timeline) -> None:
         self._remember((description, self.timeline))
-        self.timeline, files = timeline, self.catalogue.settings.get("ik_solver", {})
-        files = {
-            "character": timeline.rig.mesh.path,
-            "roles": files.get("roles", "")
-            if files.get("character") == timeline.rig.mesh.path
-            else "",
-        }
-        self.catalogue = replace(self.catalogue, posed_on=files)
+        self.timeline, character = timeline, timeline.rig.mesh.path
+        files = self.catalogue.settings.get("ik_solver", {})
+        roles = files.get("roles", "") if files.get("character") == character else ""
+        self.catalogue = replace(self.catalogue, posed_on={"character": character, "roles": roles})
 
     def undo(self) -> str:
         return f"Undone: {self._step(self._done, self._undone, 'undo')}"
@@ -182,9 +178,8 @@ class Project:
             raise PuppetError(f"there is nothing to {verb}")
         edit, state = source.pop()
         if isinstance(state, Take):
-            target.append(
-                (edit, next((t for t in self.catalogue.takes if t.id == state.id), state))
-            )
+            present = next((take for take in self.catalogue.takes if take.id == state.id), state)
+            target.append((edit, present))
             self.put(state)
         else:
             target.append((edit, self.timeline))

@@ -111,12 +111,9 @@ class Store:
         rows = [[pack(timeline)]] if timeline else []
         with self.transaction("saved") as database:
             database.execute("BEGIN")
-            for statement in (
-                _TIMELINE,
-                f"PRAGMA user_version = {VERSION}",
-                "DELETE FROM timeline",
-            ):
-                database.execute(statement)
+            database.execute(_TIMELINE)
+            database.execute(f"PRAGMA user_version = {VERSION}")
+            database.execute("DELETE FROM timeline")
             database.executemany("INSERT INTO timeline VALUES (1, ?)", rows)
 
     def read(self, take: int, track: Track[T]) -> Iterator[T]:

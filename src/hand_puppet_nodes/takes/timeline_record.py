@@ -42,16 +42,7 @@ def unpack(content: bytes) -> Timeline:
             zlib.decompressobj().decompress(content, _LARGEST), type=_Record
         )
         size = len(record.rig.joints) + 1
-        keys = tuple(
-            Key(
-                frame,
-                _floats(posture, size, 4),
-                np.frombuffer(rows, bool).reshape(size),
-                kind,
-                _floats(slopes, 2, size, 4) if slopes else None,
-            )
-            for frame, posture, rows, kind, slopes in record.keys
-        )
+        keys = tuple(_key(stored, size) for stored in record.keys)
         frames = [key.frame for key in keys]
         if frames != sorted({0, *frames}) or frames[0] or not keys[0].rows.all():
             raise ValueError("its keys are out of order")
@@ -59,6 +50,13 @@ def unpack(content: bytes) -> Timeline:
         raise PuppetError(f"its timeline is damaged ({error})") from error
     pins = frozenset(record.pins) & frozenset(range(size - 1))
     return Timeline(rig_of(record.rig), keys, record.fps, record.length, pins)
+
+
+def _key(stored: _Key, size: int) -> Key:
+    frame, posture, rows, kind, slopes = stored
+    keyed = np.frombuffer(rows, bool).reshape(size)
+    tangents = _floats(slopes, 2, size, 4) if slopes else None
+    return Key(frame, _floats(posture, size, 4), keyed, kind, tangents)
 
 
 def _bytes(values: Floats | None) -> bytes:
