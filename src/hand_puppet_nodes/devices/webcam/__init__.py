@@ -1,0 +1,1 @@
+"""Hands from a camera or a video, by MediaPipe."""

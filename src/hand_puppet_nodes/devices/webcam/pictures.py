@@ -1,0 +1,100 @@
+"""Pictures from a camera or a video, through OpenCV. Only the detector's process imports this."""
+
+import math
+import threading
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import cv2
+
+from hand_puppet_nodes.devices.webcam.sightings import Order
+from hand_puppet_nodes.errors import PuppetError
+
+Picture = tuple[int, Any]  # its stamp, and its pixels in blue, green and red
+
+_SECOND = 10**9
+_USUAL_RATE = 30.0
+_PATIENCE = 10.0  # seconds for a camera's next picture
+
+
+def pictures(order: Order) -> Iterator[Picture]:
+    if not order.is_video:
+        return newest(_camera(order.camera))
+    return newest(_played(order)) if order.live else _video(Path(order.camera))
+
+
+def newest(source: Iterator[Picture]) -> Iterator[Picture]:
+    """Reads on a thread, and drops what a slow detector has no time for."""
+    waiting: list[Picture] = []
+    ending: list[Exception | None] = []
+    changed = threading.Condition()
+
+    def read() -> None:
+        failure = None
+        try:
+            for picture in source:
+                with changed:
+                    waiting[:] = [picture]
+                    changed.notify()
+        except Exception as error:
+            failure = error
+        with changed:
+            ending.append(failure)
+            changed.notify()
+
+    threading.Thread(target=read, daemon=True).start()
+    while True:
+        with changed:
+            if not changed.wait_for(lambda: waiting or ending, _PATIENCE):
+                raise TimeoutError("the camera has stopped giving pictures")
+            picture = waiting.pop() if waiting else None
+        if picture is None:
+            break
+        yield picture
+    if ending[0]:
+        raise ending[0]
+
+
+def _camera(name: str) -> Iterator[Picture]:
+    capture = cv2.VideoCapture(int(name)) if name.isdecimal() else cv2.VideoCapture(name)
+    try:
+        while (read := capture.read())[0]:
+            yield time.monotonic_ns(), read[1]
+    finally:
+        capture.release()
+    raise PuppetError(
+        f"Camera {name} gives no picture; plug it in, close other programs that use it, "
+        "or choose another with camera:=N"
+    )
+
+
+def _video(path: Path) -> Iterator[Picture]:
+    capture, stamp = cv2.VideoCapture(str(path)), -1
+    rate = capture.get(cv2.CAP_PROP_FPS)
+    step = round(_SECOND / (rate if 1 <= rate <= 1000 else _USUAL_RATE))
+    try:
+        while (read := capture.read())[0]:
+            stated = capture.get(cv2.CAP_PROP_POS_MSEC) * 1e6  # phones vary their rate
+            stamp = round(stated) if stamp < stated < math.inf else stamp + step
+            yield stamp, read[1]
+    finally:
+        capture.release()
+    if stamp < 0:
+        raise PuppetError(f"{path}: is not a video that can be read; save it as H.264 in an .mp4")
+
+
+def _played(order: Order) -> Iterator[Picture]:
+    """In real time, and stamped by the clock."""
+    while True:
+        start = None
+        for stamp, pixels in _video(Path(order.camera)):
+            now = time.monotonic_ns()
+            if start is None or now - start - stamp > _SECOND:  # or the machine cannot keep up
+                start = now - stamp
+            start -= max(start + stamp - now - _SECOND, 0)  # nor is a pause waited out
+            time.sleep(max(start + stamp - now, 0) / _SECOND)
+            yield start + stamp, pixels
+        if not order.loop:
+            return

@@ -1,0 +1,55 @@
+"""Runs the detector in a process of its own: it is slow, native, and wants the network."""
+
+import select
+import subprocess
+import sys
+import threading
+from collections.abc import Generator
+from contextlib import suppress
+from functools import cache
+
+import msgspec
+
+from hand_puppet_nodes.devices.webcam.sightings import Order, Sighting, Trouble
+
+_DECODER = msgspec.json.Decoder(Sighting | Trouble)
+_GLANCE = 0.1  # seconds between looks at whether to stop
+
+
+@cache
+def offline_prefix() -> tuple[str, ...]:
+    """What runs a command with no network, where the system allows that."""
+    for prefix in (("unshare", "--net"), ("unshare", "--user", "--net")):
+        with suppress(OSError):
+            if not subprocess.run([*prefix, "true"], capture_output=True).returncode:
+                return prefix
+    return ()
+
+
+def answers(order: Order, stopping: threading.Event) -> Generator[Sighting | Trouble]:
+    """Until the detector ends, or `stopping` is set."""
+    module = f"{__package__}.detector"
+    with subprocess.Popen(
+        [*offline_prefix(), sys.executable, "-P", "-m", module, msgspec.json.encode(order)],
+        bufsize=0,
+        stdin=subprocess.PIPE,  # which closes however this process ends, and so ends that one
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        start_new_session=True,  # a terminal's Ctrl-C is ours to handle
+    ) as process:
+        try:
+            assert process.stdout
+            rest = b""
+            while not stopping.is_set():
+                if not select.select([process.stdout], [], [], _GLANCE)[0]:
+                    continue
+                if not (chunk := process.stdout.read(2**16)):
+                    if code := process.wait():
+                        yield Trouble(f"The detector crashed (exit code {code})")
+                    return
+                *lines, rest = (rest + chunk).split(b"\n")
+                for line in lines:
+                    with suppress(msgspec.ValidationError):  # a landmark that is not a number
+                        yield _DECODER.decode(line)
+        finally:
+            process.kill()

@@ -1,0 +1,54 @@
+"""MediaPipe's 21 landmarks as a hand of ours."""
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.hands.frame import KNUCKLES, PALM, TIPS, WRIST, Hand, Side
+from hand_puppet_nodes.hands.model import local_joints
+
+PALM_LANDMARKS = [0, 5, 9, 13, 17]  # the wrist and the fingers' knuckles
+# Each landmark's joint, and the landmark at the other end of its bone.
+JOINT_OF = [WRIST, *(joint for tip in TIPS for joint in range(tip - 3, tip + 1))]
+_PARENTS = [0 if landmark % 4 == 1 else landmark - 1 for landmark in range(1, 21)]
+_METACARPALS = [knuckle - 1 for knuckle in KNUCKLES[1:]]
+
+_AVERAGE = local_joints(np.zeros(5))
+_LEAST_SIZE = 20  # pixels, of all bones together
+
+
+def bone_total(landmarks: Floats) -> float:
+    return float(np.linalg.norm(landmarks[1:] - landmarks[_PARENTS], axis=1).sum())
+
+
+AVERAGE_TOTAL = bone_total(_AVERAGE[JOINT_OF])
+
+
+def at_unit_range(pixels: Floats, picture: tuple[int, int], focal: float) -> Floats | None:
+    """From the camera, in our axes, were the palm 1 away. None if they cannot be a hand."""
+    if not _LEAST_SIZE < bone_total(pixels) < np.inf:
+        return None
+    right, down = (pixels[:, :2] - np.array(picture) / 2).T
+    rays = np.stack([np.full(len(pixels), -focal), right, -down], axis=1)
+    lengths = np.linalg.norm(rays, axis=1)
+    beyond = (pixels[:, 2] - pixels[PALM_LANDMARKS, 2].mean()) / lengths
+    return np.asarray(rays * ((1 + beyond) / lengths)[:, None])
+
+
+def to_hand(track: int, side: Side, landmarks: Floats, confidence: float) -> Hand:
+    """The palm and metacarpals are the average hand's, laid on the wrist and the knuckles."""
+    average = _AVERAGE * (1, -1 if side is Side.LEFT else 1, 1)
+    ours, seen = average[JOINT_OF][PALM_LANDMARKS], landmarks[PALM_LANDMARKS]
+    turn = Rotation.from_matrix(best_turn(ours - ours.mean(axis=0), seen - seen.mean(axis=0)))
+    joints = np.empty(average.shape, np.float32)
+    unseen = [PALM, *_METACARPALS]
+    joints[unseen] = turn.apply(average[unseen] - ours.mean(axis=0)) + seen.mean(axis=0)
+    joints[JOINT_OF] = landmarks
+    return Hand(track, side, joints, turn.as_quat().astype(np.float32), confidence)
+
+
+def best_turn(points: Floats, onto: Floats) -> Floats:
+    """Kabsch's rotation matrix, between centred points."""
+    left, _, right = np.linalg.svd(onto.T @ points)
+    left[:, 2] *= np.sign(np.linalg.det(left @ right))
+    return np.asarray(left @ right)
