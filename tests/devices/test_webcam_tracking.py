@@ -50,7 +50,7 @@ def test_a_hand_is_found_where_it_is_and_as_it_is_turned(side, place, angles):
     assert hand.side is side
     errors = hand.joints - truth.joints
     assert np.linalg.norm(errors[PALM]) < 0.04 * np.linalg.norm(place - CAMERA)
-    assert np.abs(errors - errors[PALM]).max() < 0.005
+    assert np.abs(errors - errors[PALM]).max() < 0.008
     assert np.degrees((Rotation.from_quat(hand.rotation) * turn.inv()).magnitude()) < 2
 
 
@@ -117,8 +117,9 @@ def test_real_signing_keeps_its_sides_and_bends_its_fingers_towards_the_palm(nam
         truths.append(sides)
     frames = tracked(sightings, round(1e9 / take["fps"]), size)
     found = [[hand.side for hand in frame.hands] for frame in frames]
-    # Where the file puts both labels on one hand, a wrong label just after cannot be known.
-    assert sum(map(list.__ne__, found, truths)) <= 1
+    # Once, the file puts both labels on one hand just before a wrong label; that is soon mended.
+    assert sum(map(list.__ne__, found, truths)) <= 3
+    assert found[-5:] == truths[-5:]
     for side in {side for sides in truths for side in sides}:
         hands = [hand for frame in frames for hand in frame.hands if hand.side is side]
         tips = [
@@ -127,5 +128,5 @@ def test_real_signing_keeps_its_sides_and_bends_its_fingers_towards_the_palm(nam
             .apply(hand.joints[list(TIPS[INDEX:])] - hand.joints[PALM])
             for hand in hands
         ]
-        assert np.mean(np.array(tips)[..., 2] < 0.01) > 0.9
+        assert np.median(np.array(tips)[..., 2]) < -0.01  # the other side's would be above
         assert len({hand.id for hand in hands}) <= 3

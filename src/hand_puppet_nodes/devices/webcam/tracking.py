@@ -22,7 +22,10 @@ FRAME_ID = "webcam"
 
 _ABOVE_ORIGIN = 0.25  # metres, as the middle of a desk sensor's view is
 _REACH, _SPEED = 0.1, 3.0  # metres, and metres a second, by which a hand moves between pictures
-_MEMORY = 1.0  # seconds over which a hand's side is voted on
+# Seconds over which a hand's side is voted on. Two hands that are called a left and a right are
+# seldom both wrong, and are more likely to have been mixed up as they crossed.
+_MEMORY, _MEMORY_OF_A_PAIR = 0.5, 0.1
+_BY_PLACE = 0.3  # votes for each radian between two hands
 _SIDE_COST = 0.03  # metres that agreeing on the side is worth, where two hands are close
 
 
@@ -31,7 +34,8 @@ class _Track:
     id: int
     direction: Floats
     seen: int
-    rightness: float
+    rightness: float = 0.0
+    votes: int = 0
     range: float = 0.0
     depth: Depth = field(default_factory=Depth)
 
@@ -54,10 +58,14 @@ class Tracker:
             if (points := at_unit_range(np.array(hand.points), picture, focal)) is not None
         ]
         tracks = self._follow(now, [(vote, p[PALM_LANDMARKS].mean(axis=0)) for vote, p in found])
-        shapes = []
+        shapes, is_pair = [], len(found) == 2 and found[0][0] * found[1][0] < 0
+        memory = _MEMORY_OF_A_PAIR if is_pair else _MEMORY
         for track, (vote, points) in zip(tracks, found, strict=True):
             dt, track.seen = (now - track.seen) / SECOND, now
-            track.rightness = track.rightness * math.exp(-dt / _MEMORY) + vote
+            track.votes += 1
+            track.rightness += (vote - track.rightness) * max(
+                -math.expm1(-dt / memory), 1 / track.votes
+            )
             track.direction = points[PALM_LANDMARKS].mean(axis=0)
             shape, track.range = track.depth.step(points - track.direction, dt)
             shapes.append(shape + self._camera + track.range * track.direction)
@@ -85,7 +93,7 @@ class Tracker:
         }
         for hand, (_, place) in enumerate(found):
             if hand not in matched:
-                matched[hand] = _Track(next(self._ids), place, now, 0.0)
+                matched[hand] = _Track(next(self._ids), place, now)
                 self._tracks.append(matched[hand])
         return [matched[hand] for hand in range(len(found))]
 
@@ -94,5 +102,6 @@ class Tracker:
         other = next((t for t in self._tracks if t is not track and t.seen == track.seen), None)
         if other is None:
             return Side.RIGHT if track.rightness >= 0 else Side.LEFT
-        lean = track.rightness - other.rightness + other.direction[1] - track.direction[1]
+        leftward = track.direction[1] - other.direction[1]  # decides between equal votes
+        lean = track.rightness - other.rightness - _BY_PLACE * leftward
         return Side.RIGHT if lean > 0 else Side.LEFT
