@@ -3,7 +3,19 @@ launch:
   - arg:
       name: source
       default: demo
-      description: demo, virtual, leap, leap_ws, none, or the path of a Leap recording or a bag
+      description: demo, virtual, leap, leap_ws, webcam, none, or a Leap recording, a bag or a video
+  - arg:
+      name: accept_mediapipe_metrics
+      default: "false"
+      description: For a webcam or a video, agree that MediaPipe may send usage metrics to Google
+  - arg:
+      name: camera
+      default: "0"
+      description: The webcam's number or device, or a video in its place
+  - arg:
+      name: hand_model
+      default: ""
+      description: MediaPipe's hand_landmarker.task; else the one in the user's data folder
   - arg:
       name: mode
       default: ""
@@ -77,6 +89,7 @@ launch:
   - let: {name: hands_from, value: none, if: $(var has_driver)}
   - let: {name: is_demo, value: "$(equals '$(var hands_from)' demo)"}
   - let: {name: is_virtual, value: "$(equals '$(var hands_from)' virtual)"}
+  - let: {name: is_webcam, value: "$(equals '$(var hands_from)' webcam)"}
   - let: {name: is_none, value: "$(equals '$(var hands_from)' none)"}
 
   - node:
@@ -92,11 +105,27 @@ launch:
       pkg: hand_puppet_nodes
       exec: leap_driver
       namespace: $(var namespace)
-      unless: $(or $(var is_demo) $(or $(var is_virtual) $(var is_none)))
+      unless: $(or $(or $(var is_demo) $(var is_webcam)) $(or $(var is_virtual) $(var is_none)))
       param:
+        # Before the file, so that their defaults do not undo what it says.
+        - &accept {name: accept_mediapipe_metrics, value: $(var accept_mediapipe_metrics)}
+        - &model {name: hand_model, value: $(var hand_model), type: str}
         - *file
         - *time
         - {name: source, value: $(var source), type: str}
+        - {name: wait_for_pose, value: true}
+  - node:
+      pkg: hand_puppet_nodes
+      exec: webcam_driver
+      namespace: $(var namespace)
+      output: screen
+      if: $(var is_webcam)
+      param:
+        - *accept
+        - *model
+        - {name: camera, value: $(var camera), type: str}
+        - *file
+        - *time
         - {name: wait_for_pose, value: true}
   - node:
       pkg: hand_puppet_nodes

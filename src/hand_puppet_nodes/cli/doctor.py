@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from hand_puppet_nodes.cli.options import AsJson
+from hand_puppet_nodes.cli.video_options import HandModel
 from hand_puppet_nodes.errors import PuppetError, listing, printable
 from hand_puppet_nodes.graph.environment import network_overrides, require_ros
 
@@ -25,6 +26,8 @@ def doctor(
     leap_url: Annotated[
         str, typer.Option(help="The Leap WebSocket's address.")
     ] = "ws://127.0.0.1:6437/v6.json",
+    camera: Annotated[str, typer.Option(help="The webcam's number or device.")] = "0",
+    hand_model: HandModel = "",
     as_json: AsJson = False,
 ) -> None:
     """Check the installation, and say why a device is silent."""
@@ -32,8 +35,11 @@ def doctor(
     from hand_puppet_nodes.devices.leap_socket import stream_socket
     from hand_puppet_nodes.devices.openvr_stream import stream_openvr
     from hand_puppet_nodes.devices.settings import check_url
+    from hand_puppet_nodes.devices.webcam.settings import WebcamSettings
+    from hand_puppet_nodes.devices.webcam.source import try_webcam
 
     check_url(leap_url)
+    webcam = WebcamSettings(camera=camera, hand_model=hand_model)
     checks: dict[str, Callable[[], str]] = {
         "ros": _ros,
         "network": _network,
@@ -43,6 +49,7 @@ def doctor(
         "leap": partial(_device, partial(stream_bindings, mount=None)),
         "leap_ws": partial(_device, partial(stream_socket, url=leap_url, mount=None)),
         "openvr": partial(_device, stream_openvr),
+        "webcam": partial(_device, partial(try_webcam, settings=webcam)),
     }
     report = {}
     for name, check in checks.items():

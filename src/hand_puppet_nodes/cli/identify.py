@@ -14,6 +14,7 @@ from hand_puppet_nodes.cli.options import (
     WhichTake,
     print_report,
 )
+from hand_puppet_nodes.cli.video_options import AcceptMetrics, HandModel, video_settings
 
 
 def identify(
@@ -23,6 +24,8 @@ def identify(
     params_file: ParamsFile = None,
     take: WhichTake = "",
     namespace: Namespace = "",
+    accept_metrics: AcceptMetrics = False,
+    hand_model: HandModel = "",
     as_json: AsJson = False,
 ) -> None:
     """Name each fingertip of a hand recording, and give its flexion."""
@@ -35,7 +38,8 @@ def identify(
     from hand_puppet_nodes.pipeline.tuning import Tuning
 
     tuning = Tuning.read(params_file)
-    inputs = open_recorded(hands, mount or tuning.mount, take, namespace).inputs
+    video = video_settings(params_file, accept_metrics, hand_model)
+    inputs = open_recorded(hands, mount or tuning.mount, take, namespace, video).inputs
     frames = [item for item in inputs if isinstance(item, HandFrame)]
     rows = list(fingertips(frames, tuning.new_identifier()))
     write_atomically(output, fingertip_csv(rows))

@@ -31,7 +31,7 @@ class Mount(StrEnum):
 
 
 Recording = Annotated[
-    Path, typer.Argument(metavar="HANDS", help="A Leap recording, a bag or a project.")
+    Path, typer.Argument(metavar="HANDS", help="A Leap recording, a bag, a project or a video.")
 ]
 Animated = Annotated[
     Path, typer.Option("--output", "-o", help="The animated character: .glb, .gltf, .bvh or .fbx.")

@@ -20,6 +20,7 @@ from hand_puppet_nodes.cli.options import (
     WhichTake,
     print_report,
 )
+from hand_puppet_nodes.cli.video_options import AcceptMetrics, HandModel, video_settings
 from hand_puppet_nodes.errors import concerning, printable
 
 
@@ -50,6 +51,8 @@ def perform(
     params_file: ParamsFile = None,
     take: WhichTake = "",
     namespace: Namespace = "",
+    accept_metrics: AcceptMetrics = False,
+    hand_model: HandModel = "",
     as_json: AsJson = False,
 ) -> None:
     """Turn recorded hands into an animated character."""
@@ -67,7 +70,8 @@ def perform(
     chosen = {name: value for name, value in wishes.items() if value}
     tuning = Tuning.read(params_file).choosing(chosen)
     gc.freeze()  # or reading would set off collections over all that was imported
-    recorded = open_recorded(hands, mount or tuning.mount, take, namespace)
+    video = video_settings(params_file, accept_metrics, hand_model)
+    recorded = open_recorded(hands, mount or tuning.mount, take, namespace, video)
     loaded = cast(character, roles, recorded.character)
     with explaining_delay():
         performer = Performer(loaded.rig, tuning)

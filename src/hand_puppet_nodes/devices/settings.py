@@ -14,7 +14,7 @@ DEFAULT_URL = "ws://127.0.0.1:6437/v6.json"
 class LeapSettings(Settings):
     source: str = setting(
         "leap",
-        "leap for the bindings, leap_ws for the WebSocket, a recording or a bag.",
+        "leap for the bindings, leap_ws for the WebSocket, a recording, a bag or a video.",
         fixed=True,
     )
     url: str = setting(DEFAULT_URL, "The WebSocket's address.", fixed=True)
@@ -26,6 +26,8 @@ class LeapSettings(Settings):
     wait_for_pose: bool = setting(
         False, "Begin a recording once the graph publishes a pose.", fixed=True
     )
+    accept_mediapipe_metrics: bool = setting(False, "For a video, as in webcam_driver.", fixed=True)
+    hand_model: str = setting("", "For a video, as in webcam_driver.", fixed=True)
 
     def __post_init__(self) -> None:
         check_url(self.url)

@@ -1,4 +1,4 @@
-"""Hands from a Leap: its bindings, its WebSocket, a recording or a bag."""
+"""Hands from a Leap: its bindings, its WebSocket, a recording or a bag. It plays a video too."""
 
 import time
 from dataclasses import replace
@@ -12,6 +12,7 @@ from hand_puppet_nodes.devices.leap_socket import stream_socket
 from hand_puppet_nodes.devices.link import Viewer
 from hand_puppet_nodes.devices.playback import play_recording
 from hand_puppet_nodes.devices.settings import LeapSettings
+from hand_puppet_nodes.devices.webcam.settings import WebcamSettings, is_video
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import user_path
 from hand_puppet_nodes.formats.leap_recording import read_recording
@@ -37,11 +38,14 @@ class LeapDriverNode(DriverNode[LeapSettings]):
             self.drive(partial(stream_socket, url=settings.url, mount=settings.mount), False)
         elif is_bag(path := user_path(settings.source, "source")):
             self._play_bag(path)
+        elif is_video(path) and path.is_file():
+            self._play_video(path)
         else:
             if not path.suffix and not path.is_file():
                 raise PuppetError(
                     f"no source '{settings.source}'; "
-                    "give demo, virtual, leap, leap_ws, none or the path of a Leap recording or bag"
+                    "give demo, virtual, leap, leap_ws, webcam, none, "
+                    "or the path of a Leap recording, a bag or a video"
                 )
             frames = read_recording(path, settings.mount)
             source = partial(play_recording, name=path.name, frames=frames, loop=settings.loop)
@@ -70,6 +74,16 @@ class LeapDriverNode(DriverNode[LeapSettings]):
         )
         self.every(0.25, lambda: viewer.wanted.set() if images.heard else viewer.wanted.clear())
         return viewer
+
+    def _play_video(self, path: Path) -> None:
+        """Here, because a launch file cannot tell a video's path from a recording's."""
+        from hand_puppet_nodes.devices.webcam.source import stream_webcam  # slow to import
+
+        own = self.settings
+        video = WebcamSettings(
+            own.accept_mediapipe_metrics, str(path), own.hand_model, loop=own.loop
+        )
+        self.drive(partial(stream_webcam, settings=video), own.wait_for_pose)
 
     def _play_bag(self, path: Path) -> None:
         """Here, because a launch file cannot tell a bag's path from a recording's."""

@@ -1,13 +1,14 @@
-"""Recorded hands, from a Leap recording, a bag or a project's take."""
+"""Recorded hands, from a Leap recording, a bag, a project's take or a video."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from hand_puppet_nodes.animation.takes import find_take
 from hand_puppet_nodes.bags.bag import is_bag
+from hand_puppet_nodes.devices.webcam.settings import WebcamSettings, is_video
 from hand_puppet_nodes.errors import PuppetError, concerning
 from hand_puppet_nodes.formats.character import MANNEQUIN, Character, load_character
 from hand_puppet_nodes.formats.leap_recording import read_recording
@@ -29,7 +30,9 @@ class Recorded:
     damage: Sequence[str] = ()
 
 
-def open_recorded(path: Path, mount: str, take: str = "", namespace: str = "") -> Recorded:
+def open_recorded(
+    path: Path, mount: str, take: str = "", namespace: str = "", video: WebcamSettings | None = None
+) -> Recorded:
     if is_project(path):
         takes = (store := Store(path)).takes()
         with concerning(path):
@@ -38,6 +41,10 @@ def open_recorded(path: Path, mount: str, take: str = "", namespace: str = "") -
         return Recorded(chosen.name, take_inputs(store, chosen), character, chosen.span)
     if take:
         raise PuppetError(f"{path}: is not a project, so it has no takes")
+    if is_video(path):
+        from hand_puppet_nodes.devices.webcam.source import read_video  # slow to import
+
+        return Recorded(path.stem, read_video(replace(video or WebcamSettings(), camera=str(path))))
     if not is_bag(path):
         return Recorded(path.name.partition(".")[0], read_recording(path, mount))
     performance = open_performance(path, namespace)
