@@ -21,6 +21,8 @@ from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.character import load_character
 from hand_puppet_nodes.hands.frame import PALM, TIPS, Side
 from hand_puppet_nodes.pipeline.finger_clips import export_hands
+from hand_puppet_nodes.pipeline.performance import Performer
+from hand_puppet_nodes.pipeline.tuning import Tuning
 from hand_puppet_nodes.posing.grabbing.pinch import Pinch
 from hand_puppet_nodes.posing.grabbing.settings import GrabberSettings
 from tests.support.commands import paths_in, run, saved
@@ -75,6 +77,17 @@ def test_the_character_bends_the_finger_that_the_video_bends(tmp_path, frames):
     reach = np.linalg.norm(ends - wrist, axis=2)
     bent = (reach / reach[:, :1] < 0.85)[:, [SHOWN.index(n) for n in (62, 114, 164, 214, 264)]]
     assert bent.T.tolist() == [*np.eye(4, dtype=bool).tolist(), [True] * 4]  # then a fist
+
+
+def test_a_finger_straightened_from_a_fist_lifts_a_foot(frames, mannequin):
+    fist, index_alone_bent = (frames[SHOWN.index(number)].hands for number in (264, 62))
+    performer, feet = Performer(mannequin, Tuning()), list(mannequin.pair("Foot"))
+    heights = [
+        performer.step(replace(frames[0], stamp=n * 10**9 // 30, hands=hands)).joints[feet, 2]
+        for n, hands in enumerate([fist] * 45 + [index_alone_bent] * 45)
+    ]
+    assert np.allclose(heights[44], heights[0], atol=0.001)
+    assert (heights[-1] - heights[0] > 0.2).tolist() == [True, False]
 
 
 def test_the_real_video_gives_the_reference_hand_and_its_pinch(frames):

@@ -30,6 +30,11 @@ DEFAULT_RANGES: Mapping[str, HandRanges] = {
     "angle": (FourPoints(0.15, 0.65, 1.0, 1.35), *[FourPoints(-1.3, -0.66, -0.14, 0.35)] * 4),
     "height": (FourPoints(-0.05, -0.04, -0.025, 0.0), *[FourPoints(-0.06, -0.04, -0.01, 0.03)] * 4),
 }
+# A camera sees no finger rise past the palm's plane, so there a straight one counts as raised.
+CAMERA_RANGES: Mapping[str, HandRanges] = {
+    "angle": (DEFAULT_RANGES["angle"][THUMB], *[FourPoints(-1.4, -0.9, -0.5, 0.15)] * 4),
+    "height": (DEFAULT_RANGES["height"][THUMB], *[FourPoints(-0.06, -0.05, -0.035, 0.015)] * 4),
+}
 
 
 @portable

@@ -8,7 +8,7 @@ from hand_puppet_nodes.geometry.clock import SECOND, StampClock
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.geometry.quaternions import IDENTITY
 from hand_puppet_nodes.geometry.vectors import ZERO, length, vec
-from hand_puppet_nodes.hands.flexion import DEFAULT_RANGES, Calibration
+from hand_puppet_nodes.hands.flexion import CAMERA_RANGES, DEFAULT_RANGES, Calibration
 from hand_puppet_nodes.hands.follower import Follower
 from hand_puppet_nodes.hands.frame import GRACE, HEAD, PALM, WORLD, Hand, HandFrame, Place, Side
 from hand_puppet_nodes.hands.model import carried, synthetic_hand
@@ -46,10 +46,13 @@ class HandIdentifier:
         self._settings, self._mounts = settings, parse_mounts(settings.mounts)
         self._head_mount = parse_head_mount(settings.head_mount)
         self._centres = {name: centre_of(name, mount) for name, mount in self._mounts.items()}
-        self._ranges = {
-            side: np.array(calibration.get(side, DEFAULT_RANGES)[settings.flexion_measure])
-            for side in Side
-        }
+        self._ranges, self._camera_ranges = (
+            {
+                side: np.array(calibration.get(side, usual)[settings.flexion_measure])
+                for side in Side
+            }
+            for usual in (DEFAULT_RANGES, CAMERA_RANGES)
+        )
         for follower in self._followers.values():
             follower.configure(settings)
 
@@ -90,7 +93,8 @@ class HandIdentifier:
         self._sources = {n: s for n, s in self._sources.items() if now - s.heard <= _GRACE}
         self._followers = {s: f for s, f in self._followers.items() if now - f.seen <= _GRACE}
         source = self._sources.get(frame.frame_id) or _Source(now)
-        method = (settings.labelling == "greedy", settings.flexion_measure == "angle", self._ranges)
+        ranges = self._camera_ranges if frame.frame_id == "webcam" else self._ranges
+        method = (settings.labelling == "greedy", settings.flexion_measure == "angle", ranges)
         source.readings = source.reader.read(frame.hands, (now - source.heard) / SECOND, *method)
         source.heard, source.head, self._sources[frame.frame_id] = now, frame.head, source
 
