@@ -34,25 +34,36 @@ OscillatorNode.prototype.start = function () {
   start.call(this);
 };
 
-const point = (place) => scenes[0].position.clone().fromArray(place);
+const point = (at) => scenes[0].position.clone().fromArray(at);
 const room = () => named("Menu").parent;
-const fromStage = (place) => room().children[0].worldToLocal(place).toArray();
+const fromStage = (at) => room().tracking.worldToLocal(at).toArray();
 const input = (side) => (device.primaryInputMode === "hand" ? device.hands : device.controllers)[side];
 
-/** From where the emulator has a hand, to the middle of these fingers' tips in that pose. */
-function offset(side, pose, fingers) {
-  if (device.primaryInputMode !== "hand") return [0, 0, 0];
-  const { jointTransforms } = device.hands[side][IWER.P_HAND_INPUT].poses[pose];
-  const mean = (at) =>
-    fingers.reduce((sum, name) => sum + jointTransforms[`${name}-tip`].offsetMatrix[at], 0) /
-    fingers.length;
-  return [(side === "left" ? 1 : -1) * mean(12), mean(13), mean(14)];
+const [TIP, GRIP] = [["index-finger"], ["thumb", "index-finger"]];
+const pinches = { left: 0, right: 0 };
+
+/** From where the emulator has a hand, to the middle of these fingers' tips. */
+function offset(side, fingers) {
+  const sum = point([0, 0, 0]);
+  if (device.primaryInputMode !== "hand") return sum;
+  const { poses } = device.hands[side][IWER.P_HAND_INPUT];
+  for (const name of fingers) {
+    const [open, shut] = [poses.default, poses.pinch].map((pose) =>
+      point([...pose.jointTransforms[`${name}-tip`].offsetMatrix].slice(12)),
+    );
+    sum.add(open.lerp(shut, pinches[side]));
+  }
+  return sum.setX(side === "left" ? sum.x : -sum.x).divideScalar(fingers.length);
+}
+
+function place(side, at, fingers) {
+  input(side).position.set(...at.sub(offset(side, fingers)));
 }
 
 window.wearer = {
   /** Places are in the headset's own space: right, up and back. */
-  on: (name, place) => fromStage(named(name).localToWorld(point(place))),
-  inRig: (place, scale) => fromStage(point(place).multiplyScalar(scale)),
+  on: (name, at) => fromStage(named(name).localToWorld(point(at))),
+  inRig: (at, scale) => fromStage(point(at).multiplyScalar(scale)),
   /** Until the page has had a frame with whatever was changed. */
   frame: () => new Promise((drawn) => device.activeSession.requestAnimationFrame(() => drawn())),
   /** Both eyes' view, as a PNG's address. */
@@ -67,24 +78,24 @@ window.wearer = {
     device.quaternion.set(cy * sx, sy * cx, -sy * sx, cy * cx);
     return this.frame();
   },
-  put(places, pinching) {
-    for (const [side, place] of Object.entries(places)) {
-      const own = pinching
-        ? offset(side, "pinch", ["thumb", "index-finger"])
-        : offset(side, "default", ["index-finger"]);
-      input(side).position.set(...place.map((part, axis) => part - own[axis]));
-    }
+  put(places, gripping) {
+    for (const [side, at] of Object.entries(places)) place(side, point(at), gripping ? GRIP : TIP);
     return this.frame();
   },
+  /** A hand pinches, about the point between its tips. */
   press(sides, button, value) {
     for (const side of sides) {
-      if (device.primaryInputMode === "hand") input(side).updatePinchValue(value);
-      else input(side).updateButtonValue(button, value);
+      if (device.primaryInputMode === "hand") {
+        const grip = offset(side, GRIP).add(input(side).position);
+        pinches[side] = value;
+        input(side).updatePinchValue(value);
+        place(side, grip, GRIP);
+      } else input(side).updateButtonValue(button, value);
     }
     return this.frame();
   },
   /** A fingertip along a path in a thing's own frame, one place for each frame drawn. */
   async trace(side, name, path) {
-    for (const place of path.map((one) => this.on(name, one))) await this.put({ [side]: place });
+    for (const at of path.map((one) => this.on(name, one))) await this.put({ [side]: at });
   },
 };

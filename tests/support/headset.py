@@ -97,7 +97,6 @@ class Headset(Studio):
         for side, wrist in wrists.items():  # a little towards the fingers, clear of the forearm
             places[side] += (self.seen(f"{wrist}MiddleProximal") - places[side]) * 0.8
         self.grips(**places)
-        self.do("press", [*wrists], "trigger", 0.5 if self._has_hands else 0)
         for side, wrist in wrists.items():
             pointer = f"told.pointers?.hands.find((one) => one.side === '{side}')"
             self.wait(f"{pointer}?.joint === {self.roles.index(f'{wrist}Hand')}")
@@ -125,7 +124,3 @@ class Headset(Studio):
         places = along or [(0, 0)]
         path = [(*places[0], ABOVE), *((*one, PUSHED) for one in places), (*places[-1], ABOVE)]
         self.do("trace", side, name, path)
-
-    @property
-    def _has_hands(self):
-        return self.read("device.primaryInputMode") == "hand"
