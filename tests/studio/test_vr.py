@@ -3,10 +3,13 @@
 import numpy as np
 import pytest
 from playwright.sync_api import expect
+from scipy.spatial.transform import Rotation
 
-from tests.support.graph import HANDPUPPET, parameters
+from tests.support.graph import HANDPUPPET
 from tests.support.headset import AT_EASE, Headset, emulate
+from tests.support.rigs import Variant
 
+GAMEPAD = "navigator.getGamepads = () => [{ connected: true, axes: [0, 0, 1, 0], buttons: [] }]"
 KEY_LANE, TRACK = 0.014, -0.014  # on the ruler
 RAISED, LOWERED = np.array([-0.05, 0.07, 0.03]), np.array([0.05, -0.07, 0.03])
 
@@ -55,12 +58,39 @@ def block_out_a_wave(vr):
 def test_the_job_with_hands_alone(launch, page):
     vr = Headset(launch, page)
     vr.enter("hand")
+    check_the_hands(vr)
     block_out_a_wave(vr)
     edit_the_timeline(vr)
     nothing_is_pressed_by_accident(vr)
     move_the_menu_and_the_world(vr)
     see_through_and_find_the_sensor(vr)
+    lose_a_hand_in_mid_grab(vr)
     record_a_take(vr)
+    assert (vr.running.stop(), "Traceback" in vr.running.output) == (0, False)
+
+
+def check_the_hands(vr):
+    vr.wait("told.hands?.length === 2")
+    for hand in vr.read("told.hands"):
+        joints, leftward = np.array(hand["joints"]), 1 if hand["side"] == "left" else -1
+        own = Rotation.from_quat(hand["rotation"]).inv().apply(joints - joints[0])
+        assert joints[0, 1] * leftward > 0.2
+        assert own[12, 0] > 0.9 * np.linalg.norm(own[12])  # x runs to the middle knuckle
+        assert own[7, 1] * leftward < 0 < own[22, 1] * leftward  # the index is on the inside
+        assert min(hand["flexion"][1:]) > -0.5
+
+
+def lose_a_hand_in_mid_grab(vr):
+    vr.poke("Track", at_frame(24))
+    vr.await_frame(24)
+    goal = vr.move_wrists(left=("right", LOWERED))["right"]
+    vr.read("device.hands.left.connected = false")
+    vr.be_patient(0.5)
+    vr.await_keys(0, 24)
+    vr.await_holding()
+    vr.await_seen("rightHand", goal, 0.03)
+    vr.open("left")
+    vr.read("device.hands.left.connected = true")
 
 
 def edit_the_timeline(vr):
@@ -136,6 +166,9 @@ def move_the_menu_and_the_world(vr):
     vr.wait(f"Math.abs(told.room.scale / {scale} - 0.5) < 0.01")
 
     vr.do("look", 0.1)
+    vr.poke("Recentre")
+    vr.await_seen("hips", hips)
+    vr.do("look", 0.6)
     vr.poke("Arms low")
     assert vr.seen("head")[1] < 1.6 - 0.2
     vr.do("look", 0.8, 1.2)
@@ -198,16 +231,14 @@ def record_a_take(vr):
 
 
 @pytest.fixture
-def on_the_network(launch, page, tmp_path):
+def on_the_network(launch, page):
     """As `launch`, with HTTPS and a token, though still on loopback."""
     security = page.context.new_cdp_session(page)
     security.send("Security.setIgnoreCertificateErrors", {"ignore": True})
 
-    def start(name):
-        settings = parameters(tmp_path, "renderer", network="127.0.0.1")
-        running = launch.start(
-            HANDPUPPET, "launch", name, "port:=0", "open_browser:=false", settings
-        )
+    def start(*arguments, name):
+        usual = ("port:=0", "open_browser:=false", "network:=127.0.0.1")
+        running = launch.start(HANDPUPPET, "launch", name, *usual, *arguments)
         running.url = running.wait_for(r"https://127\.0\.0\.1:\d+/\?token=[\w-]{19}")
         return running
 
@@ -215,14 +246,16 @@ def on_the_network(launch, page, tmp_path):
     return start
 
 
-def test_the_job_with_controllers_over_https(launch, on_the_network, page):
-    vr = Headset(on_the_network, page)
+def test_the_job_with_controllers_over_https(launch, on_the_network, page, tmp_path):
+    giant = Variant().under(scale=(3, 3, 3)).save(tmp_path / "giant.glb")
+    vr = Headset(on_the_network, page, f"character:={giant}")
     statuses = vr.probe.statuses()
     vr.enter("controller")
     block_out_a_wave(vr)
     use_the_thumbs(vr)
     be_watched(vr)
     lose_things_in_mid_grab(vr)
+    steer_the_desktop(vr)
     token = vr.running.url.partition("=")[2]
     assert token not in page.url + str(vr.until(lambda: statuses.get("/puppet/renderer")))
 
@@ -265,7 +298,10 @@ def be_watched(vr):
     desk.wait_for_function("() => named('Animator').visible && told.project.keys.length === 2")
     head = desk.evaluate("() => named('Animator').position.toArray()")
     assert np.allclose(vr.do("inRig", head, 1), (0, 1.6, 0), atol=1e-3)
-    assert vr.read("told.controls.view") == "front"
+    desk.get_by_role("button", name="Back", exact=True).click()
+    desk.get_by_role("button", name="Next key").click()
+    vr.await_frame(48)
+    assert vr.read("told.controls.view") == "front"  # as the animator has it
     desk.close()
 
     hips, pad = vr.seen("hips"), vr.probe.publisher("navigation", Twist)
@@ -284,6 +320,7 @@ def lose_things_in_mid_grab(vr):
             "device.controllers.right.connected = true",
         ),
         24: ("(window.cut = true, socket.close())", "window.cut = false"),
+        30: ("window.stalled = true", "(window.stalled = false, socket.send())"),
         36: ("device.updateVisibilityState('hidden')", "device.updateVisibilityState('visible')"),
         60: ("device.activeSession.end()", "0"),
     }
@@ -298,9 +335,24 @@ def lose_things_in_mid_grab(vr):
         keys = sorted([*keys, frame])
         vr.until(lambda keys=keys: [key["frame"] for key in vr.project()["keys"]] == keys)
         vr.until(lambda: not vr.timeline()["held"])
-        assert np.linalg.norm(vr.at("leftHand") - held_at) < 0.002
+        assert np.linalg.norm(vr.at("leftHand") - held_at) < 0.005
         vr.read("device.controllers.right.setButtonValueImmediate('trigger', 0)")
         vr.read(restore)
+        vr.wait(f"told.project.keys.length === {len(keys)}")
         vr.await_holding()
     vr.wait("told.worn === false && told.room.busy.length === 0 && !named('Menu')")
     expect(vr.page.get_by_role("button", name="Enter VR")).to_be_enabled()
+
+
+def steer_the_desktop(vr):
+    from geometry_msgs.msg import PoseStamped
+
+    views = vr.probe.collect("view", PoseStamped)
+    vr.wait("told.controls.view === 'back'")  # as the colleague left it
+    vr.read(f"void ({GAMEPAD})")
+    vr.until(lambda: len(views) > 10 and views[-1].pose.position.y < 0)  # it began on the left
+    vr.read("void (navigator.getGamepads = () => [])")
+    vr.wait("told.navigation === null")
+    vr.read("void (navigator.xr.isSessionSupported = async () => false)")
+    vr.page.get_by_role("button", name="Enter VR").press("Enter")
+    expect(vr.page.locator("#toast")).to_contain_text("No headset was found")

@@ -19,11 +19,18 @@ window.named = (name) => scenes[0].getObjectByName(name);
 
 // What the page has been told, and a way to cut it off.
 window.told = {};
+const backlog = [];
 window.WebSocket = class extends WebSocket {
   constructor(address) {
     super(window.cut ? address.replace("/socket", "/nowhere") : address);
     this.addEventListener("message", ({ data }) => Object.assign(told, JSON.parse(data)));
     window.socket = this;
+  }
+
+  /** While the network is `stalled`, everything waits. */
+  send(text) {
+    if (text) backlog.push(text);
+    while (!window.stalled && backlog.length) super.send(backlog.shift());
   }
 };
 

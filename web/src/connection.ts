@@ -1,12 +1,14 @@
 import type { Channels, Command } from "./protocol";
 
 const RETRY_MS = 700;
+const STALL_MS = 2000;
 
 /** The link to one puppet's graph. It keeps each channel's newest value, and reconnects by itself. */
 export class Connection {
   readonly latest: Partial<Channels> = {};
   private socket?: WebSocket;
   private awaitingUpdate = false;
+  private askedAt = 0;
   private readonly events = new EventTarget();
   private closed = false;
 
@@ -49,6 +51,11 @@ export class Connection {
     return this.socket?.readyState === WebSocket.OPEN;
   }
 
+  /** A network that fails leaves the socket open, and whatever is sent arrives late. */
+  get answering(): boolean {
+    return this.open && !(this.awaitingUpdate && performance.now() - this.askedAt > STALL_MS);
+  }
+
   on<K extends keyof Channels>(channel: K, handle: (value: Channels[K]) => void): void {
     this.events.addEventListener(channel, () => handle(this.latest[channel] as Channels[K]));
   }
@@ -64,7 +71,7 @@ export class Connection {
   /** Call once for each frame drawn: the server sends nothing unasked. */
   requestUpdate(): void {
     if (this.awaitingUpdate) return;
-    this.awaitingUpdate = true;
+    [this.awaitingUpdate, this.askedAt] = [true, performance.now()];
     this.send({ type: "next" });
   }
 }

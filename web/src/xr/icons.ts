@@ -22,6 +22,7 @@ export const ICONS = {
   centre: "M12 8a4 4 0 1 1-8 0 4 4 0 0 1 8 0M8 1v4M8 11v4M1 8h4M11 8h4",
   mark: "M8 1.5V10M5 7l3 3 3-3M2 13.5h12",
   clock: `${RING}M8 4.5V8l2.5 1.5`,
+  hand: "M5 9V3m2.7 4V1.5M10.3 7V2.5M13 4.5V10a4.5 4.5 0 0 1-8 2.8L2 8.5",
   swap: "M2 5h12l-3-3M14 11H2l3 3",
   close: "m3.5 3.5 9 9m0-9-9 9",
   leave: "M7 2.5H2.5v11H7M6.5 8h8M11.5 5l3 3-3 3",

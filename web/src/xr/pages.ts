@@ -76,14 +76,18 @@ export function performingPage(
   controllers: boolean,
 ): Content {
   const recorder = new Remote(connection);
-  const { transport, project, controls, clip } = connection.latest;
+  const { transport, project, controls, clip, calibration } = connection.latest;
   const { state = "idle", seconds = 0, automatic = false } = transport ?? {};
   const recording = state === "counting" || state === "recording";
   const showing = !!recorder.open || (clip?.state ?? "closed") !== "closed";
   const take = recorder.open ?? project?.takes.at(-1);
+  const calibrating = /^(relaxed|extended|bent)$/.test(calibration?.step ?? "");
+  const call = (service: string) => () => connection.send({ type: "call", service });
   const leftHanded = controls?.body_hand === "left";
   const banners = {
-    idle: { text: showing ? "A clip is open" : "Live", colour: MUTED },
+    idle: calibrating
+      ? { text: `Calibrating: fingers ${calibration?.step}`, colour: ACCENT }
+      : { text: showing ? "A clip is open" : "Live", colour: MUTED },
     counting: { text: `Starting in ${Math.ceil(seconds)}`, colour: ACCENT },
     recording: { text: `Recording  ${timecode(seconds)}`, colour: COLOURS.right.getStyle() },
   };
@@ -92,10 +96,11 @@ export function performingPage(
     remote.set({ mode: "pose" });
   };
   const [body, arms] = leftHanded ? ["left", "right"] : ["right", "left"];
+  const advice = controllers
+    ? "Put the controllers down: the marionette is worked with your fingers."
+    : `Your ${body} hand moves the body and legs, and your ${arms} hand the arms.`;
   return {
-    hint: controllers
-      ? "Put the controllers down: the marionette is worked with your fingers."
-      : `Your ${body} hand moves the body and legs, and your ${arms} hand the arms.`,
+    hint: (calibrating && calibration?.message) || advice,
     banner: banners[state as keyof typeof banners] ?? {
       text: `${take?.name ?? "Clip"}  ${timecode(seconds)}`,
       colour: TEXT,
@@ -122,7 +127,7 @@ export function performingPage(
       {
         label: "To the mark",
         icon: "mark",
-        act: () => connection.send({ type: "call", service: "puppet_mapper/recentre" }),
+        act: call("puppet_mapper/recentre"),
       },
       {
         label: "Hands-free",
@@ -137,7 +142,13 @@ export function performingPage(
         on: leftHanded,
       },
       { label: "Pose", icon: "figure", act: pose, disabled: recording },
-      undefined,
+      {
+        label: "Calibrate",
+        icon: "hand",
+        act: call(`hand_identifier/${calibrating ? "cancel_calibration" : "calibrate"}`),
+        on: calibrating,
+        disabled: recording,
+      },
     ],
   };
 }

@@ -72,9 +72,7 @@ export class Workshop extends THREE.Group {
     room.camera.add(this.seeThrough);
     room.add(this.floor, this.menu, this.coverage, this.limbs.left, this.limbs.right);
     this.add(room, turntable, this.aids);
-    studio.connection.on("notice", ({ text }) => {
-      this.notice = { text, until: performance.now() + NOTICE_MS };
-    });
+    studio.connection.on("notice", ({ text }) => this.tell(text));
   }
 
   async open(session: XRSession): Promise<void> {
@@ -82,6 +80,8 @@ export class Workshop extends THREE.Group {
     session.addEventListener("visibilitychange", () => this.letGo());
     session.addEventListener("end", () => this.close());
     this.feedback.session = session;
+    if (this.studio.connection.latest.worn)
+      this.tell("Another headset has the character: you watch.");
     this.aids.borrow();
     this.recentre();
     this.space = await this.studio.stage.present(session, this.room);
@@ -117,6 +117,7 @@ export class Workshop extends THREE.Group {
     this.controllers = body.controllers;
     this.show(body.head);
 
+    if (!connection.answering) return; // old movements must not be played out when it is back
     const busy = SIDES.filter((side) => [...this.menu.busy, ...this.grips.busy].includes(side));
     connection.send({
       type: "headset",
@@ -196,11 +197,15 @@ export class Workshop extends THREE.Group {
     };
   }
 
+  private tell(text: string): void {
+    this.notice = { text, until: performance.now() + NOTICE_MS };
+  }
+
   /** The page's own notices cannot be seen from in here. */
   private news(): string {
     const { connection } = this.studio;
     const straying = SIDES.find((side) => this.coverage.alarm[side] > 0.5);
-    if (!connection.open) return "The connection is lost. Your work is kept. Trying again…";
+    if (!connection.answering) return "The connection is lost. Your work is kept. Trying again…";
     if (this.recentreAt !== undefined) return "Look straight ahead…";
     if (performance.now() < this.notice.until) return this.notice.text;
     if (straying) return `Your ${straying} hand is near the edge of what the camera sees.`;
