@@ -303,6 +303,10 @@ def be_watched(vr):
     vr.await_frame(48)
     assert vr.read("told.controls.view") == "front"  # as the animator has it
     desk.close()
+    vr.read("device.updateVisibilityState('hidden')")
+    vr.wait("told.controls.view === 'back'")
+    vr.read("device.updateVisibilityState('visible')")
+    vr.wait("told.controls.view === 'front'")
 
     hips, pad = vr.seen("hips"), vr.probe.publisher("navigation", Twist)
     vr.until(
@@ -348,7 +352,6 @@ def steer_the_desktop(vr):
     from geometry_msgs.msg import PoseStamped
 
     views = vr.probe.collect("view", PoseStamped)
-    vr.wait("told.controls.view === 'back'")  # as the colleague left it
     vr.read(f"void ({GAMEPAD})")
     vr.until(lambda: len(views) > 10 and views[-1].pose.position.y < 0)  # it began on the left
     vr.read("void (navigator.getGamepads = () => [])")
