@@ -5,9 +5,7 @@ from collections.abc import Callable
 from hand_puppet_nodes.bags.bag import Bag, Channel, topic_list
 from hand_puppet_nodes.bags.replay import Performance, puppets
 from hand_puppet_nodes.errors import PuppetError, listing
-from hand_puppet_nodes.messages.topics import ALL, CUES, HEAD, INPUTS, POSE
-
-PLAYED = (*INPUTS, HEAD)  # which carries a sensor that is worn there
+from hand_puppet_nodes.messages.topics import ALL, CUES, INPUTS, POSE
 
 
 class Programme:
@@ -36,7 +34,7 @@ class Programme:
             topic.name if topic.name.startswith("/") else prefix + topic.name
             for prefix in running
             for topic in ALL
-            if topic not in PLAYED
+            if topic not in INPUTS
         }
         return {
             channel: self.renamed(channel.topic)

@@ -170,4 +170,4 @@ DIAGNOSTICS = Topic[Diagnostics](
 
 ALL: list[Topic[Any]] = [value for value in vars().values() if isinstance(value, Topic)]
 # What a replay plays. The graph makes all else from these, and from the `cues` that SETTINGS gives.
-INPUTS = (RAW_HANDS, VIEW, TIMELINE_POSE)
+INPUTS = (RAW_HANDS, VIEW, TIMELINE_POSE, HEAD)

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from itertools import count
 
 from hand_puppet_nodes.bags.bag import Channel, Entry, topic_list
-from hand_puppet_nodes.bags.programme import PLAYED
 from hand_puppet_nodes.bags.writer import BagWriter
 from hand_puppet_nodes.errors import PuppetError, listing, printable
 from hand_puppet_nodes.files import user_path
@@ -19,7 +18,7 @@ from hand_puppet_nodes.messages.diagnostics import Level
 from hand_puppet_nodes.saving import Saver
 from hand_puppet_nodes.settings import Settings, setting
 
-_USUAL = (*PLAYED, topics.SETTINGS, topics.JOY, topics.RIG, topics.POSE, topics.DIAGNOSTICS)
+_USUAL = (*topics.INPUTS, topics.SETTINGS, topics.JOY, topics.RIG, topics.POSE, topics.DIAGNOSTICS)
 _MOST_WAITING = 100_000  # messages, for a disk that has stalled
 
 
