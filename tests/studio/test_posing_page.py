@@ -242,8 +242,8 @@ def edit_keys(animator, page):
     animator.pull(at(30), at(100))
     keyboard.up("Alt")
     expect_keys(0, 12, 30, 60, 82, 100)
-    animator.press("Stepped")
-    kinds = [*["eased"] * 4, "stepped", "stepped"]
+    keyboard.type("tt")
+    kinds = [*["eased"] * 4, "linear", "linear"]
     animator.until(lambda: [key["interpolation"] for key in animator.project()["keys"]] == kinds)
     keyboard.press("x")
     expect_keys(0, 12, 30, 60)

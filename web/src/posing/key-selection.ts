@@ -1,7 +1,7 @@
 import type { Interpolation, KeyMark } from "./protocol";
 import type { TimelineRemote } from "./remote";
 
-const ECHO_MS = 2500; // the longest that a move is shown without the graph's word
+const ECHO_MS = 2500; // the longest that an edit is shown without the graph's word
 
 export interface Shift {
   by: number;
@@ -53,9 +53,7 @@ export class KeySelection {
     if (!shift.by || !frames.length) return;
     this.remote.use("move_keys", { frames, ...shift });
     ({ keys: this.keys, chosen: this.frames } = this.shifted(shift));
-    clearTimeout(this.forgetting);
-    this.forgetting = window.setTimeout(() => this.catchUp(), ECHO_MS);
-    this.changed();
+    this.runAhead();
   }
 
   duplicateAtCursor(): void {
@@ -71,7 +69,18 @@ export class KeySelection {
   }
 
   interpolate(kind: Interpolation): void {
-    this.remote.use("interpolate", { frames: this.targets.map(({ frame }) => frame), kind });
+    const frames = new Set(this.targets.map(({ frame }) => frame));
+    this.remote.use("interpolate", { frames: [...frames], kind });
+    this.keys = this.keys.map((key) =>
+      frames.has(key.frame) ? { ...key, interpolation: kind } : key,
+    );
+    this.runAhead();
+  }
+
+  private runAhead(): void {
+    clearTimeout(this.forgetting);
+    this.forgetting = window.setTimeout(() => this.catchUp(), ECHO_MS);
+    this.changed();
   }
 
   private catchUp(): void {

@@ -33,8 +33,10 @@ export function shortcuts(
   const step = (frames: number) => () => remote.seek(remote.state.frame + frames);
   const look = (azimuth: number, rise?: number) => () => viewpoint.lookFrom(azimuth, rise);
   const nextKind = () => {
-    const present = selection.targets[0]?.interpolation;
-    const at = (INTERPOLATIONS as string[]).indexOf(present);
+    // A key too new to have been heard of is like the one before it.
+    const key =
+      selection.targets[0] ?? selection.keys.findLast(({ frame }) => frame < remote.state.frame);
+    const at = (INTERPOLATIONS as string[]).indexOf(key?.interpolation);
     selection.interpolate(INTERPOLATIONS[(at + 1) % INTERPOLATIONS.length]);
   };
   const closeIn = () => {
