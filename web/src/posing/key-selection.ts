@@ -20,7 +20,11 @@ export class KeySelection {
     private readonly remote: TimelineRemote,
     private readonly changed: () => void,
   ) {
-    remote.onChange(() => remote.keys !== this.heard && this.catchUp());
+    remote.onChange(() => {
+      if (remote.keys !== this.heard) this.catchUp();
+      // After a grab, the next edit is meant for the key that it makes.
+      if (remote.state.held.length && this.frames.size) this.choose([]);
+    });
   }
 
   /** What an edit acts on: the selection, or else the key at the cursor. */

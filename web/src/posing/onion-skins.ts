@@ -1,4 +1,4 @@
-import { Group } from "three";
+import { Group, type Material } from "three";
 import type { Connection } from "../connection";
 import { dress } from "../scene/cast";
 import { Character } from "../scene/character";
@@ -39,9 +39,23 @@ export class OnionSkins extends Group {
 
   private ghost(side: keyof typeof PAINTS, place: number): Character {
     const [colour, glow] = PAINTS[side];
-    const ghost = new Character(mist(colour, glow, OPACITIES[place]));
+    const ghost = new Character(keptBehind(mist(colour, glow, OPACITIES[place])));
     dress(ghost, this.connection, () => {});
     this.add(ghost.object);
     return ghost;
   }
+}
+
+/** Drawn as if farther off, so that it never smears the character. Two eyes would see the trick. */
+function keptBehind(paint: Material): Material {
+  const farther = { value: 1 };
+  paint.onBeforeRender = ({ xr }) => Object.assign(farther, { value: xr.isPresenting ? 1 : 1.4 });
+  paint.onBeforeCompile = (shader) => {
+    shader.uniforms.farther = farther;
+    shader.vertexShader = `uniform float farther;\n${shader.vertexShader}`.replace(
+      "#include <project_vertex>",
+      "$&\ngl_Position = projectionMatrix * vec4(farther * mvPosition.xyz, 1.0);",
+    );
+  };
+  return paint;
 }
