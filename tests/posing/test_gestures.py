@@ -76,6 +76,25 @@ def test_several_grabs_make_one_key_and_one_step_of_undo():
     assert (animator.player.frames, len(animator.edits)) == ([0, 10], 1)
 
 
+def test_letting_go_of_one_part_does_not_move_another_that_fell_short():
+    animator = Animator()
+    moves = {"hips": (0, 0, -0.5), "leftLowerLeg": (0, 0.1, -0.3)}
+    for part in moves:
+        animator.take(part)
+    held = [animator.carry(*move) for move in moves.items()][-1]
+    for move in moves.items():
+        animator.let_go(*move)
+    assert animator.posture() == near(held)
+
+
+def test_the_spine_bends_smoothly_against_a_pinned_head():
+    animator = Animator("mixamo.glb")
+    animator.pin(animator.joints("head"), True)
+    postures = animator.drag("spine", (-0.1, -0.1, 0), spot=(0.03, 0, 0.08), steps=20)
+    places = np.array([animator.body.placed(one)[:, :3] for one in postures]) / animator.leg
+    assert np.linalg.norm(np.diff(places, axis=0), axis=2).max() < 0.05
+
+
 def test_a_click_or_a_cancelled_drag_makes_no_key():
     animator = Animator()
     animator.seek(10)
@@ -134,6 +153,14 @@ def test_a_shin_taken_by_its_skin_bends_the_knee_forward_and_a_finger_curls():
     animator.drag("leftIndexDistal", (0, -0.015, 0))
     ahead, _, up = animator.at("leftIndexIntermediate") - knuckle
     assert up > 5 * abs(ahead)
+
+
+@pytest.mark.parametrize("part", ["leftUpperArm", "leftLowerArm", "spine"])
+def test_a_part_taken_just_beside_its_joint_is_not_whipped_round(part):
+    animator = Animator()
+    hand = animator.at("leftHand")
+    animator.drag(part, (0.02, -0.02, 0), spot=(0, 0.02, 0.02))
+    assert 0.01 < np.linalg.norm(animator.at("leftHand") - hand) < 0.15
 
 
 def test_unlocked_feet_slide_and_a_locked_foot_moves_when_it_is_grabbed():

@@ -4,9 +4,13 @@ import numpy as np
 
 from hand_puppet_nodes.geometry.compiled import Floats, Indices
 
+_MOST_FRAMES = 500
+
 
 def cluster_of(points: Floats) -> Floats:
     """(markers, 3) about their middle; NaN for one that is never seen with three of the others."""
+    points = points[np.isfinite(points[..., 0]).sum(axis=1) >= 3]
+    points = points[:: len(points) // _MOST_FRAMES + 1]
     counts = np.isfinite(points[..., 0]).sum(axis=1)
     fullest = points[counts == counts.max()]
     spans = np.nan_to_num(np.linalg.norm(fullest[:, None] - fullest[:, :, None], axis=3))

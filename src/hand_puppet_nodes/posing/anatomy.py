@@ -12,9 +12,13 @@ from hand_puppet_nodes.geometry.quaternions import arc, rotate
 from hand_puppet_nodes.geometry.vectors import (
     DOWN,
     LEFT,
+    ZERO,
     Vec,
     cross,
+    dot,
     length,
+    moved,
+    scale,
     sub,
     unit,
     vec,
@@ -24,6 +28,7 @@ from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.rig.roles import ARM, LEG, SIDES
 
 _MOST_BONES = 8
+_AT_THE_JOINT, _LEAST_LEVER = 0.3, 0.5  # shares of a bone
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,18 +89,35 @@ class Anatomy:
                 bones.append(link)
         return bones[:_MOST_BONES][::-1]
 
-    def along(self, bone: int) -> Vec:
-        """Its direction at rest. One with no child goes on as its parent came."""
-        at, children = self._skeleton.positions, self._skeleton.children[bone]
-        came = unit(vec(at[bone] - at[self._skeleton.parents[bone]]), DOWN)
-        farthest = max((vec(at[child] - at[bone]) for child in children), key=length, default=came)
-        return unit(farthest, came)
+    def bone(self, joint: int) -> Vec:
+        """From it to its farthest child, at rest. One with no child goes on as its parent came."""
+        at, children = self._skeleton.positions, self._skeleton.children[joint]
+        came = vec(at[joint] - at[self._skeleton.parents[joint]])
+        return max((vec(at[child] - at[joint]) for child in children), key=length, default=came)
+
+    def handle(self, joint: int, skin: Vec) -> Vec:
+        """By what spot a part is moved when it is taken there; both are from its joint, at rest.
+
+        A limb's is on its bone, or a shin would bend its knee backwards. None is just beside the
+        joint, where the least move would whip the part round.
+        """
+        if limb := self.limb_of(joint):
+            bone = self.bone(joint)
+            share = dot(skin, bone) / max(dot(bone, bone), 1e-12)
+            is_joint = share < _AT_THE_JOINT and joint != limb.top
+            return ZERO if is_joint else scale(bone, max(share, _LEAST_LEVER))
+        head, at = self.rig.roles["head"], self._skeleton.position
+        if self._skeleton.parents[joint] != self.hips or joint not in self._skeleton.lineage(head):
+            return skin
+        trunk = sub(at(head), at(joint))
+        share = dot(skin, trunk) / max(dot(trunk, trunk), 1e-12)
+        return moved(skin, trunk, max(_LEAST_LEVER - share, 0.0))
 
     def hinge(self, bone: int) -> Vec:
         """About which a straight chain from it bends. A finger curls, and a spine slouches."""
         if (limb := self.limb_of(bone)) is None:
             return LEFT
-        return cross(self.along(bone), limb.underside) if bone in limb.extremity else limb.hinge
+        return cross(self.bone(bone), limb.underside) if bone in limb.extremity else limb.hinge
 
     def limb_of(self, joint: int) -> Limb | None:
         return self._owners.get(joint)

@@ -44,7 +44,7 @@ _YIELDS = 12  # times that the hips may move towards a pin that is out of reach
 class _Hold:
     joint: int
     spot: Vec | None  # from the joint, at rest
-    aside: Vec  # from where it was taken to that spot, in the world
+    aside: Vec  # from the grab to where it wants the spot or the joint, in the world
     first: Grab
     latest: Grab
 
@@ -54,8 +54,7 @@ class _Hold:
 
     @property
     def target(self) -> Vec:
-        point = self.spot and self.latest.point
-        return add(point, self.aside) if point else self.latest.position
+        return add((self.spot and self.latest.point) or self.latest.position, self.aside)
 
 
 class Gesture:
@@ -73,13 +72,11 @@ class Gesture:
         spot, aside = ZERO, ZERO
         if grab.point and joint != self._anatomy.hips and joint not in self._anatomy.ends:
             place, facing = vec(self._world[joint]), quat(self._world[joint, 3:])
-            spot = skin = rotate(inverse(facing), sub(grab.point, place))
-            if self._anatomy.limb_of(joint):  # by its bone, or its shin would bend a knee backwards
-                bone = self._anatomy.along(joint)
-                spot = scale(bone, max(dot(skin, bone), 0.0))
+            skin = rotate(inverse(facing), sub(grab.point, place))
+            spot = self._anatomy.handle(joint, skin)
             aside = rotate(facing, sub(spot, skin))
         on_bone = spot if length(spot) > 1e-4 else None
-        self.holds[grab.client] = _Hold(joint, on_bone, aside, grab, grab)
+        self.holds[grab.client] = _Hold(joint, on_bone, aside if on_bone else ZERO, grab, grab)
 
     def move(self, grab: Grab) -> None:
         self.holds[grab.client].latest = grab
@@ -100,8 +97,10 @@ class Gesture:
         limbs = self._anatomy.limbs
         self._standing = [limb for limb in limbs if floor.touches(self._body, self._base, limb)]
         self._landed.clear()
-        for hold in self.holds.values():
-            hold.first = hold.latest
+        for hold in self.holds.values():  # one that fell short goes on from where it got to
+            at = self._world[hold.joint]
+            reached = add(vec(at), rotate(quat(at[3:]), hold.spot or ZERO))
+            hold.first, hold.aside = hold.latest, add(hold.aside, sub(reached, hold.target))
 
     def _depth(self, attempt: Floats) -> float:
         return max(-self._body.lowest(attempt), self._overfolded)
@@ -116,7 +115,7 @@ class Gesture:
             posture[-1, :3] += shift
             for joint in sorted({*held, *pins}):
                 if joint in held:
-                    self._follow(posture, held[joint], pins)
+                    self._follow(posture, held[joint], pins, vec(shift))
                 else:
                     misses.append(self._keep(posture, joint, pins))
             if length(worst := max(misses, key=length)) < floor.SUNK / 4 or lift:
@@ -142,7 +141,7 @@ class Gesture:
         self._body.face(posture, hips, multiply(hold.turn, quat(self._world[hips, 3:])))
         posture[-1, :3] += np.subtract(hold.target, self._body.placed(posture)[joint, :3])
 
-    def _follow(self, posture: Floats, hold: _Hold, pins: frozenset[int]) -> None:
+    def _follow(self, posture: Floats, hold: _Hold, pins: frozenset[int], shift: Vec) -> None:
         body, joint = self._body, hold.joint
         if hold.latest.control == ROTATE:
             if joint != self._anatomy.hips:
@@ -151,12 +150,14 @@ class Gesture:
         if not (bones := self._bones(joint, hold.spot is not None, pins)):
             return
         root = body.placed(posture)[bones[0]]
-        twist = _twist(hold.turn, unit(sub(hold.target, vec(root)), DOWN))
+        # The trunk yields with the hips, or each would chase the other away from a pin.
+        target = hold.target if self._anatomy.limb_of(joint) else add(hold.target, shift)
+        twist = _twist(hold.turn, unit(sub(target, vec(root)), DOWN))
         body.face(posture, bones[0], multiply(twist, quat(root[3:])))
 
         def attempt(lift: float) -> Floats:
             reaching = posture.copy()
-            body.reach(reaching, bones, joint, moved(hold.target, UP, lift), hold.spot or ZERO)
+            body.reach(reaching, bones, joint, moved(target, UP, lift), hold.spot or ZERO)
             return reaching
 
         if limb := self._anatomy.ends.get(joint):
