@@ -34,6 +34,8 @@ export interface Controls {
   view: "front" | "back";
   body_hand: Side;
   fingers: Record<`${Side}${"Foot" | "Hand"}`, "index" | "middle">;
+  move_fingers: boolean;
+  move_body: boolean;
 }
 
 export interface NodeStatus {
@@ -123,6 +125,7 @@ export type Command =
   | PosingCommand
   | HeadsetCommand
   | { type: "recording"; settings: { count_in?: number; automatic?: boolean } }
+  | { type: "fingers"; fingers: boolean; move_body: boolean }
   | { type: "handedness"; left_handed: boolean };
 
 export const SIDES: Side[] = ["left", "right"];

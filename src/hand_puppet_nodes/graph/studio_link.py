@@ -131,6 +131,8 @@ class StudioLink:
                 requests.set_parameters("keyframe_recorder", msgspec.to_builtins(settings))
             case protocol.SetHandedness(left_handed):
                 requests.set_parameters("puppet_mapper", {"left_handed": left_handed})
+            case protocol.SetFingers():
+                requests.set_parameters("puppet_mapper", msgspec.structs.asdict(command))
             case protocol.UseCharacter(character, roles):
                 requests.set_parameters("ik_solver", {"character": character, "roles": roles})
             case _ if isinstance(command, PosingCommand):

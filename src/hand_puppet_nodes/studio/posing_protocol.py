@@ -39,6 +39,8 @@ class TimelineArguments(msgspec.Struct, omit_defaults=True):
     by: _Frames | None = None
     seconds: float | None = None
     fps: float | None = None
+    delay: float | None = None
+    cancel: bool | None = None
     copy: bool | None = None
     stretch: bool | None = None
     pinned: bool | None = None
@@ -73,6 +75,7 @@ class UseTimeline(msgspec.Struct, tag="timeline"):
         "reset",
         "mirror",
         "paste",
+        "fingers",
         "load",
         "export",
     ]

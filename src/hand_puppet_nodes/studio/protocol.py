@@ -113,6 +113,11 @@ class SetHandedness(msgspec.Struct, tag="handedness"):
     left_handed: bool
 
 
+class SetFingers(msgspec.Struct, tag="fingers"):
+    fingers: bool
+    move_body: bool
+
+
 class UseMannequin(msgspec.Struct, tag="mannequin"):
     pass
 
@@ -139,7 +144,8 @@ class Compared:
     original: Pose
 
 
-_Passed = Camera | VirtualHands | Gamepad | Call | UseTake | UseClip | SetRecording | SetHandedness
+_Mapping = SetHandedness | SetFingers
+_Passed = Camera | VirtualHands | Gamepad | Call | UseTake | UseClip | SetRecording | _Mapping
 Upload = UseCharacter | UseClipFiles
 PageMessage = Next | UseMannequin | Headset | PosingCommand | _Passed
 Command = Upload | Headset | PosingCommand | _Passed

@@ -4,6 +4,7 @@ import { button, el, setPressed, toggle } from "../ui/dom";
 import { BalanceOverlay } from "./balance-overlay";
 import { calibrationPrompt } from "./calibration-prompt";
 import { fingerCard } from "./finger-card";
+import { fingerSwitch } from "./finger-switch";
 import { liveParts, Puppeteer } from "./puppeteer";
 import { VirtualHands } from "./virtual-hands";
 
@@ -54,7 +55,7 @@ export function performMode({ connection, character }: Studio): Mode {
   );
   return {
     name: "perform",
-    tools: [fingerCard(connection), buttons],
+    tools: [fingerCard(connection), fingerSwitch(connection), buttons],
     dock: [virtual.element, calibrationPrompt(connection)],
     overlay: new Group().add(puppeteer, balance),
     update(seconds) {

@@ -1,6 +1,7 @@
 import { Group } from "three";
 import type { Mode, Studio } from "../mode";
 import { Figure } from "./figure";
+import { FingerKeys } from "./finger-keys";
 import { Coach, helpPanel } from "./help";
 import { KeySheet } from "./key-sheet";
 import { Lens } from "./lens";
@@ -26,6 +27,8 @@ export function posingMode({ connection, stage, character }: Studio, remote: Tim
   const pointers = new Pointers(connection, character);
   const [part, coach] = [new PartPanel(remote, figure), new Coach()];
   const groups = shortcuts(remote, manipulator, sheet, viewpoint);
+  const fingers = new FingerKeys(connection, remote);
+  groups.Keys.push(...fingers.shortcuts);
   const help = helpPanel(groups);
   const table: Shortcut[] = [...Object.values(groups).flat(), [["?"], "Shortcuts", help.open]];
 
@@ -46,6 +49,7 @@ export function posingMode({ connection, stage, character }: Studio, remote: Tim
     tools: [
       part.element,
       posePanel(remote),
+      fingers.element,
       viewPanel(onions, paths, viewpoint, new GrabSounds(remote)),
     ],
     dock: [shotPanel(remote), exportPanel(connection, remote), help.element],
@@ -69,6 +73,7 @@ export function posingMode({ connection, stage, character }: Studio, remote: Tim
       const { held, playing, frame } = remote.state;
       if (!manipulator.busy && !held.length) viewpoint.update(seconds);
       for (const one of [onions, paths, pointers, part, sheet]) one.update();
+      fingers.update(seconds);
       manipulator.update(pointers.hands);
       played ||= playing;
       const keys = remote.keys.length;

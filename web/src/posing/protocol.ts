@@ -81,6 +81,7 @@ export interface Verbs {
   reset: { parts?: number[] };
   mirror: { parts?: number[] };
   paste: { parts?: number[]; flipped?: boolean };
+  fingers: { delay?: number; cancel?: boolean };
   delete_keys: { frames?: number[] };
   move_keys: { frames: number[]; by: number; copy?: boolean };
   interpolate: { frames?: number[]; kind: Interpolation };
