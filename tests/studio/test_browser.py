@@ -50,6 +50,8 @@ def test_the_demo_steps_aside_and_the_buttons_reach_their_nodes(launch, page):
     expect(page.locator("#status")).to_contain_text("Paused for other hands")
     studio.press("Left-handed")
     expect(page.locator("#finger-card h3").first).to_have_text("Left hand")
+    studio.press("Follow")
+    expect(page.get_by_role("button", name="Follow")).to_have_attribute("aria-pressed", "true")
     studio.press("Calibrate fingers")
     expect(page.locator(".prompt")).to_be_visible()
     expect(page.locator("#toast")).to_contain_text("hardly moved")
