@@ -36,13 +36,7 @@ class TimelineServices:
         self._verb("next_key", lambda editor: editor.jump(forward=True))
         self._verb("previous_key", lambda editor: editor.jump(forward=False))
         self._verb("copy", Editor.copy)
-        self._verb(
-            "clear",
-            lambda e: e.edit(
-                "Cleared the timeline",
-                lambda t: replace(Timeline.new(t.rig), fps=t.fps, length=t.length),
-            ),
-        )
+        self._verb("clear", _clear)
         self._with("seek", verbs.Seek(), lambda e, a: e.seek(a.frame_at(e.timeline.fps)))
         self._with("select", verbs.Parts(), _select)
         self._with("drag", verbs.Drag(), _drag)
@@ -52,27 +46,10 @@ class TimelineServices:
         self._with("mirror", verbs.Parts(), lambda e, a: e.mirror(_joints(e, a)))
         self._with("paste", verbs.Paste(), lambda e, a: e.paste(_joints(e, a), a.flipped))
         self._with("fingers", verbs.Fingers(), self._key_fingers)
-        self._edit(
-            "delete_keys", verbs.Keys(), "Deleted keys", lambda t, a, at: t.deleted(a.listed(at))
-        )
-        self._edit(
-            "move_keys",
-            verbs.Move(),
-            "Moved keys",
-            lambda t, a, at: t.moved(a.listed(at), a.by, a.copy),
-        )
-        self._edit(
-            "interpolate",
-            verbs.Interpolate(),
-            "Changed the interpolation",
-            lambda t, a, at: t.interpolated(a.listed(at), a.kind),
-        )
-        self._edit(
-            "length",
-            verbs.Length(),
-            "Changed the length",
-            lambda t, a, _: t.lasting(a.seconds, a.stretch),
-        )
+        self._with("delete_keys", verbs.Keys(), _delete_keys)
+        self._with("move_keys", verbs.Move(), _move_keys)
+        self._with("interpolate", verbs.Interpolate(), _interpolate)
+        self._with("length", verbs.Length(), _change_length)
         self._with("rate", verbs.Rate(), _change_rate)
 
     def follow(self) -> None:
@@ -126,17 +103,6 @@ class TimelineServices:
             f"timeline/{name}", defaults, lambda wish: act(self._desk.editor(), wish)
         )
 
-    def _edit(
-        self,
-        name: str,
-        defaults: A,
-        description: str,
-        change: Callable[[Timeline, A, int], Timeline],
-    ) -> None:
-        self._with(
-            name, defaults, lambda e, wish: e.edit(description, lambda t: change(t, wish, e.frame))
-        )
-
 
 def _joints(editor: Editor, wish: verbs.Parts) -> list[int]:
     return editor.body.anatomy.find_all(wish.parts)
@@ -155,6 +121,31 @@ def _drag(editor: Editor, wish: verbs.Drag) -> str:
     editor.hear(Grab(0, "service", Event.DOWN, wish.part, place, IDENTITY, None, control))
     editor.hear(Grab(0, "service", Event.UP, wish.part, goal, turn, None, control))
     return f"Posed frame {editor.frame}"
+
+
+def _clear(editor: Editor) -> str:
+    first = Timeline.new(editor.body.rig).keys
+    return editor.edit(
+        "Cleared the timeline", lambda one: replace(one, keys=first, pins=frozenset())
+    )
+
+
+def _delete_keys(editor: Editor, wish: verbs.Keys) -> str:
+    return editor.edit("Deleted keys", lambda one: one.deleted(wish.listed(editor.frame)))
+
+
+def _move_keys(editor: Editor, wish: verbs.Move) -> str:
+    frames, done = wish.listed(editor.frame), "Duplicated keys" if wish.copy else "Moved keys"
+    return editor.edit(done, lambda one: one.moved(frames, wish.by, wish.copy))
+
+
+def _interpolate(editor: Editor, wish: verbs.Interpolate) -> str:
+    frames = wish.listed(editor.frame)
+    return editor.edit("Changed the interpolation", lambda one: one.interpolated(frames, wish.kind))
+
+
+def _change_length(editor: Editor, wish: verbs.Length) -> str:
+    return editor.edit("Changed the length", lambda one: one.lasting(wish.seconds, wish.stretch))
 
 
 def _change_rate(editor: Editor, wish: verbs.Rate) -> str:
