@@ -170,8 +170,8 @@ def test_a_version_1_project_opens_whole(tmp_path):
     assert (take.name, take.trim) == ("Crouch", (0.5, 2.0))
     assert store.catalogue().settings["puppet_mapper"] == {"body_scale": 3.0}
     assert sum(bool(getattr(item, "hands", ())) for item in take_inputs(store, take)) > 60
-    clip = export_take(store, take, tmp_path / "a.glb", 30)
-    assert (len(clip.times), np.ptp(clip.joints[..., 2], axis=0).max() > 0.1) == (45, True)
+    motion = export_take(store, take, tmp_path / "a.glb", 30)
+    assert (len(motion.times), np.ptp(motion.world[..., 2], axis=0).max() > 0.1) == (45, True)
 
 
 def test_what_is_not_ours_to_open_is_left_as_it_is(tmp_path, mannequin, frames):
