@@ -1,13 +1,11 @@
 """The page in a real browser, on the real graph."""
 
-import io
 
 import numpy as np
 import pytest
-from PIL import Image
 from playwright.sync_api import expect
 
-from tests.support.browser import Studio
+from tests.support.browser import UNDRAWN, Studio, photograph
 from tests.support.data import data_file
 from tests.support.motion import Player
 from tests.support.rigs import Variant
@@ -120,13 +118,13 @@ def test_two_puppets_with_two_performers_share_a_studio(launch, page):
     hero = data_file("rigs/kenney_zombie.glb")
     running = launch("left_source:=none", f"right_character:={hero}", name="duet")
     left, right = (launch.probe(side) for side in ("/left", "/right"))
+    page.add_init_script(UNDRAWN)
     page.goto(running.url)
     expect(page.locator("body")).to_have_attribute("data-guests", "kenney_zombie.glb")
     expect(page.locator("body")).to_have_attribute("data-character", "mannequin")
 
     def halves():
-        shot = page.screenshot(scale="css", clip={"x": 290, "y": 180, "width": 420, "height": 340})
-        pixels = np.array(Image.open(io.BytesIO(shot)))
+        pixels = photograph(page, 290, 180, 420, 340)
         return pixels[:, :190], pixels[:, 230:]
 
     # Not in every pair of pictures: the page may still be settling, or a shadow may cross over.

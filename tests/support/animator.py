@@ -10,19 +10,10 @@ from PIL import Image
 from playwright.sync_api import expect
 from scipy.spatial.transform import Rotation
 
-from tests.support.browser import Studio
+from tests.support.browser import DRAWN, Studio
 
 SHOWN_HEIGHT, HIPS_CONTROL = 1.75, 1.04  # metres on the stage
 MARGIN, RULER, LANE = 16, 10, 44  # pixels on the sheet
-DRAWN = "async () => { for (const _ of [1, 2, 3]) await new Promise(requestAnimationFrame); }"
-# With no graphics card a frame takes most of a second, and every move of the mouse waits for one.
-UNDRAWN = """
-for (const name of ["drawElements", "drawArrays", "drawElementsInstanced", "clear"]) {
-  const draw = WebGL2RenderingContext.prototype[name];
-  WebGL2RenderingContext.prototype[name] = function (...given) {
-    if (window.drawing) draw.apply(this, given);
-  };
-}"""
 ONE_FRAME = """async () => {
   window.drawing = true;
   await new Promise(requestAnimationFrame);
@@ -33,7 +24,6 @@ ONE_FRAME = """async () => {
 
 class Animator(Studio):
     def __init__(self, launch, page, *arguments):
-        page.add_init_script(UNDRAWN)
         super().__init__(launch, page, *arguments, name="posing")
         self.timeline, self.project = map(self.probe.latched, ("timeline", "project"))
         self.face_the_front()

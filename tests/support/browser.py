@@ -24,6 +24,15 @@ DROP = """([name, content]) => {
   dataTransfer.items.add(new File([Uint8Array.from(atob(content), (c) => c.charCodeAt(0))], name));
   window.dispatchEvent(new DragEvent("drop", { dataTransfer }));
 }"""
+DRAWN = "async () => { for (const _ of [1, 2, 3]) await new Promise(requestAnimationFrame); }"
+# With no graphics card a frame takes most of a second, and every move of the mouse waits for one.
+UNDRAWN = """
+for (const name of ["drawElements", "drawArrays", "drawElementsInstanced", "clear"]) {
+  const draw = WebGL2RenderingContext.prototype[name];
+  WebGL2RenderingContext.prototype[name] = function (...given) {
+    if (window.drawing) draw.apply(this, given);
+  };
+}"""
 
 expect.set_options(timeout=60_000)
 
@@ -54,6 +63,14 @@ def browser_page():
     assert errors == []
 
 
+def photograph(page, x, y, width, height):
+    """The stage is drawn only for as long as this takes."""
+    page.evaluate("() => { window.drawing = true; return new Promise(requestAnimationFrame); }")
+    shot = page.screenshot(scale="css", clip={"x": x, "y": y, "width": width, "height": height})
+    page.evaluate("window.drawing = false")
+    return np.array(Image.open(io.BytesIO(shot)).convert("RGB"), int)
+
+
 class Studio:
     def __init__(self, launch, page, *arguments, **options):
         from tests.support.probe import joints
@@ -64,6 +81,7 @@ class Studio:
             self.probe.collect("pose"),
             joints,
         )
+        page.add_init_script(UNDRAWN)
         page.goto(self.running.url)
         page.wait_for_selector("body[data-character]")
 
@@ -86,12 +104,7 @@ class Studio:
 
     def top_of_the_wood(self):
         """The highest row of the screen with the mannequin's colour in it."""
-        shot = self.page.screenshot(
-            scale="css", clip={"x": 300, "y": 170, "width": 400, "height": 400}
-        )
-        red, green, blue = np.array(Image.open(io.BytesIO(shot)).convert("RGB"), int).transpose(
-            2, 0, 1
-        )
+        red, green, blue = photograph(self.page, 300, 170, 400, 400).transpose(2, 0, 1)
         return np.flatnonzero(
             ((red > 130) & (red > green + 15) & (green > blue + 20)).sum(axis=1) > 3
         )[0]
