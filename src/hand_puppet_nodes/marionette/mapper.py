@@ -47,6 +47,7 @@ class Controls(msgspec.Struct, frozen=True):
     move_fingers: bool = False
     move_body: bool = True
     version: int = 1
+    scheme: str = "marionette"
 
 
 class PuppetMapper:
@@ -86,9 +87,8 @@ class PuppetMapper:
             for side, finger in zip(SIDES, limb_fingers(hand, self._mirror), strict=True)
         }
         view, settings = "front" if self._mirror else "back", self._settings
-        return Controls(
-            view, self._body_hand.name.lower(), fingers, settings.fingers, settings.move_body
-        )
+        hand, moved = self._body_hand.name.lower(), (settings.fingers, settings.move_body)
+        return Controls(view, hand, fingers, *moved, scheme=settings.scheme)
 
     def step(self, frame: HandFrame) -> Goals:
         if self._clock.restarts_at(frame.stamp):
