@@ -1,6 +1,5 @@
 """The page in a real browser, on the real graph."""
 
-
 import numpy as np
 import pytest
 from playwright.sync_api import expect
