@@ -18,22 +18,31 @@ from hand_puppet_nodes.pipeline.performance import Input, Performer
 from hand_puppet_nodes.pipeline.tuning import Tuning
 from hand_puppet_nodes.rig.skeleton import Pose
 from hand_puppet_nodes.takes.cast import keep_character, stored_character
+from hand_puppet_nodes.takes.derived import require_hands
 from hand_puppet_nodes.takes.store import Store, chunks_of
 from hand_puppet_nodes.takes.tracks import CUES, HANDS, MOST_ROWS, POSES
 
 
 def take_inputs(store: Store, take: Take) -> Iterator[Input]:
+    require_hands(take)
     return chain(store.read(take.id, CUES), store.read(take.hands, HANDS))
 
 
-def take_footage(
+def take_clip(
     store: Store, take: Take, progress: Progress = lambda share: None
-) -> tuple[Character, Footage]:
+) -> tuple[Character, Clip]:
     """Its trimmed part as it was posed, on its own character."""
     character = stored_character(store, take.rig)
     clip = Clip.of(within(store.read(take.id, POSES), take.span, progress))
     if clip.joints.shape[1] != len(character.rig.skeleton.names):
         raise PuppetError(f"{take.name}: its poses do not fit its character")
+    return character, clip
+
+
+def take_footage(
+    store: Store, take: Take, progress: Progress = lambda share: None
+) -> tuple[Character, Footage]:
+    character, clip = take_clip(store, take, progress)
     return character, footage_of(character, clip, take.name)
 
 

@@ -18,6 +18,7 @@ from hand_puppet_nodes.animation.takes import Job, Take
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import EXPORT_SUFFIXES, check_output, file_name, user_path
 from hand_puppet_nodes.posing.timeline import Timeline
+from hand_puppet_nodes.takes.derived import NO_HANDS, require_hands
 from hand_puppet_nodes.takes.project import LONGEST_NAME, Project
 from hand_puppet_nodes.takes.timeline_record import pack, unpack
 
@@ -90,6 +91,7 @@ class Workshop:
 
     def solve(self, take: Take, stages: Mapping[str, Cue]) -> Job:
         """With the graph's character and settings of now, from the side that it was watched."""
+        require_hands(take)
         values = {n: v for cue in stages.values() for n, v in (cue.settings or {}).items()}
         chosen = self._project.catalogue.settings.get("puppet_mapper", {})
         if "character" not in values:
@@ -152,6 +154,9 @@ class Workshop:
         return job
 
     def _list(self, solved: Take) -> str:
+        if solved.hands == NO_HANDS:
+            self._project.put(solved)
+            return f"Made {solved.name}"
         name = f"{solved.name} on {Path(solved.character).stem}"[:LONGEST_NAME]
         self._project.put(replace(solved, name=name))
         return f"Solved {name}"
