@@ -7,7 +7,9 @@ from hand_puppet_nodes.settings import Settings, setting
 
 @dataclass(frozen=True)
 class MapperSettings(Settings):
-    scheme: str = setting("marionette", "How the hands work the character.", among=("marionette",))
+    scheme: str = setting(
+        "marionette", "How the hands work the character.", among=("marionette", "walk", "arms")
+    )
     left_handed: bool = setting(False, "The left hand holds the body and the right the arms.")
     view: str = setting(
         "camera", "Which side the character is watched from.", among=("camera", "front", "back")
