@@ -24,6 +24,7 @@ from hand_puppet_nodes.messages import (
     diagnostics,
     grabs,
     hands,
+    imu,
     joy,
     markers,
     poses,
@@ -134,6 +135,11 @@ HEAD = _tracked("head")
 LEFT_POSE, RIGHT_POSE = _tracked("controllers/left/pose"), _tracked("controllers/right/pose")
 LEFT_JOY, RIGHT_JOY = _joy("controllers/left/joy"), _joy("controllers/right/joy")
 CONTROLLERS = {Side.LEFT: (LEFT_POSE, LEFT_JOY), Side.RIGHT: (RIGHT_POSE, RIGHT_JOY)}
+WIIMOTE_IMU = Topic("wiimote/imu", imu.IMU, Delivery.STREAM, imu.encode, imu.decode)
+WIIMOTE_JOY, WIIMOTE_HANDLE = _joy("wiimote/joy"), _tracked("handles/wiimote")
+WIIMOTE_FEEDBACK = Topic(
+    "wiimote/set_feedback", imu.FEEDBACK, Delivery.EVENTS, imu.encode_feedback, imu.decode_feedback
+)
 ROOM = _state("room", Room)
 NAVIGATION = Topic[Navigation](
     "navigation", room.TWIST, Delivery.EVENTS, room.encode_navigation, room.decode_navigation
