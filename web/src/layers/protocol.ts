@@ -1,0 +1,32 @@
+// The other half of hand_puppet_nodes/studio/layers_protocol.py.
+
+/** Its times are frames of the stack. */
+export interface Layer {
+  id: number;
+  name: string;
+  parts: string[];
+  first: number;
+  last: number;
+  fade_in: number;
+  fade_out: number;
+  weight: number;
+  muted: boolean;
+  base: boolean;
+}
+
+export interface Stack {
+  rig: number | null;
+  /** From the bottom up. */
+  layers: Layer[];
+  fps: number;
+}
+
+export interface Layering {
+  /** Seconds. It runs during a count-in too, and may then be negative. */
+  playhead: number;
+  offered: string[];
+  armed: string[];
+  punch: [number, number] | null;
+  fade: number;
+  loading: boolean;
+}
