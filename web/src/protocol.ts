@@ -1,5 +1,6 @@
 // The other half of hand_puppet_nodes/studio/protocol.py. Axes: x forward, y left, z up.
 import type { ClipCommand, OpenClip } from "./clip/protocol";
+import type { Layering, Stack } from "./layers/protocol";
 import type { KeyMark, PosingChannels, PosingCommand } from "./posing/protocol";
 import type { HeadsetCommand, RoomChannels } from "./xr/protocol";
 
@@ -63,6 +64,8 @@ export interface Transport {
   count_in: number;
   automatic: boolean;
   problem: string;
+  speed: number;
+  layering: Layering | null;
 }
 
 export interface Job {
@@ -76,7 +79,14 @@ export interface Job {
 
 export interface Channels extends PosingChannels, RoomChannels {
   puppets: { own: string; all: string[] };
-  project: { path: string; takes: Take[]; undo: string; redo: string; keys: KeyMark[] };
+  project: {
+    path: string;
+    takes: Take[];
+    undo: string;
+    redo: string;
+    keys: KeyMark[];
+    stack: Stack;
+  };
   transport: Transport;
   jobs: { jobs: Job[] };
   clip: OpenClip;

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 
 from hand_puppet_nodes.animation.cues import Stamp
+from hand_puppet_nodes.animation.layers.stack import Layering, Stack
 from hand_puppet_nodes.errors import PuppetError, listing
 from hand_puppet_nodes.geometry.clock import LONGEST, SECOND
 
@@ -65,6 +66,7 @@ class Overview(msgspec.Struct, frozen=True):
     version: Literal[1] = 1
     redo: str = ""
     keys: list[KeyMark] = []
+    stack: Stack = Stack()
 
 
 class Transport(msgspec.Struct, frozen=True):
@@ -75,6 +77,8 @@ class Transport(msgspec.Struct, frozen=True):
     automatic: bool
     problem: str
     version: Literal[1] = 1
+    speed: float = 1.0  # of what plays, in its seconds to one of the clock's
+    layering: Layering | None = None
 
 
 class Job(msgspec.Struct, frozen=True):
