@@ -18,7 +18,7 @@ NODES = (
     *("demo_driver", "leap_driver", "hmd_driver", "hand_identifier", "puppet_mapper", "grabber"),
     *("balance_controller", "ik_solver", "renderer", "keyframe_recorder"),
     *("bag_recorder", "bag_player", "webcam_driver"),
-    *("marker_player", "finger_solver"),
+    *("marker_player", "finger_solver", "vmc_sender"),
 )
 MEDIAPIPE = "mediapipe>=1.5,<2"
 UFBX = "ufbx==0.0.5"  # exactly, as the reader makes up for a fault in it
@@ -97,6 +97,7 @@ setup(
         "numba>=0.61,<1",
         "numpy>=2,<3",
         "pillow>=10.1",
+        "python-osc>=1.9.1,<2",
         "pyyaml>=6,<7",
         "rosbags>=0.11.9,<0.12",
         "scipy>=1.17,<2",

@@ -49,6 +49,10 @@ launch:
       default: mcap
       description: The bag's kind of file, mcap or sqlite3
   - arg:
+      name: vmc
+      default: ""
+      description: Stream the pose over VMC to this host:port, such as 127.0.0.1:39539
+  - arg:
       name: namespace
       default: puppet
       description: The namespace of every node and topic
@@ -219,6 +223,15 @@ launch:
         - *time
         - *project
         - {name: mode, value: $(var mode), type: str}
+  - node:
+      pkg: hand_puppet_nodes
+      exec: vmc_sender
+      namespace: $(var namespace)
+      unless: $(equals 'x$(var vmc)' x)
+      param:
+        - *file
+        - *time
+        - {name: target, value: $(var vmc), type: str}
   # Last, so that a launch that is refused leaves no bag behind.
   - node:
       pkg: hand_puppet_nodes

@@ -1,7 +1,9 @@
 # ruff: noqa: E402
+import socket
 from importlib.util import find_spec
 
 import numpy as np
+import pytest
 from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.messages.skeleton import PosedRig
@@ -10,6 +12,7 @@ from hand_puppet_nodes.rig.skeleton import Pose
 from tests.support.bags import TYPES, build
 from tests.support.data import need
 from tests.support.hands import RAISED, Script
+from tests.support.vmc import rebuild, sent_bones
 
 need(find_spec("rclpy"), "rclpy")
 
@@ -44,8 +47,16 @@ def test_transforms_chain_to_the_pose(any_rig):
     assert abs(places(again) - pose[:, :3]).max() < 1e-5 * any_rig.leg_length
 
 
-def test_a_subscriber_gets_the_skeleton_as_markers_and_on_tf_where_that_is_installed(launch):
-    launch()
+@pytest.fixture
+def receiver():
+    with socket.socket(type=socket.SOCK_DGRAM) as listening:
+        listening.bind(("127.0.0.1", 0))
+        listening.settimeout(10)
+        yield listening
+
+
+def test_viewers_get_the_skeleton_as_markers_on_tf_where_installed_and_over_vmc(launch, receiver):
+    launch(f"vmc:=localhost:{receiver.getsockname()[1]}")
     probe = launch.probe()
     poses, rig = probe.collect("pose"), probe.latched("rig")()
     probe.until(lambda: poses)
@@ -69,3 +80,12 @@ def test_a_subscriber_gets_the_skeleton_as_markers_and_on_tf_where_that_is_insta
         assert abs(places(tree) - joints(pose)[:, :3]).max() < 1e-5
     else:
         assert probe.node.count_publishers("/tf") == 0
+
+    roles = [joint["role"] for joint in rig["joints"]]
+
+    def streamed_as_published():
+        right, up, forward = rebuild(sent_bones(receiver.recv(65536)))["LeftIndexDistal"]
+        tips = np.array([joints(p)[roles.index("leftIndexDistal"), :3] for p in poses])
+        return abs(tips - (forward, -right, up)).max(axis=1).min() < 1e-5
+
+    probe.until(streamed_as_published)

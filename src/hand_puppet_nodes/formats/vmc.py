@@ -1,0 +1,170 @@
+"""A pose as a bundle of the Virtual Motion Capture protocol, in Unity's left-handed axes."""
+
+import socket
+from itertools import pairwise
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+import numpy as np
+from pythonosc.osc_bundle_builder import IMMEDIATELY, OscBundleBuilder
+from pythonosc.osc_message_builder import build_msg
+from scipy.spatial.transform import Rotation
+
+from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.formats.character import dressed
+from hand_puppet_nodes.formats.gltf_scene import rotation_of
+from hand_puppet_nodes.geometry.compiled import Floats, Indices, kernel
+from hand_puppet_nodes.geometry.quaternions import (
+    IDENTITY,
+    inverse,
+    multiply,
+    put_quat,
+    quat,
+    rotate,
+)
+from hand_puppet_nodes.geometry.turns import arcs
+from hand_puppet_nodes.geometry.vectors import DOWN, LEFT, ZERO, dot, sub, vec
+from hand_puppet_nodes.rig.rig import Rig
+from hand_puppet_nodes.rig.roles import ARM, LEG, SIDES
+from hand_puppet_nodes.rig.skeleton import Pose
+
+HOST, PORT = "127.0.0.1", 39539
+
+_WORLD_TO_UNITY = np.array([[0, -1, 0], [0, 0, 1], [1, 0, 0.0]])
+_GLTF_TO_UNITY, _VRM_0_TO_UNITY = np.diag([-1, 1, 1.0]), np.diag([1, 1, -1.0])
+_THUMBS = {"ThumbMetacarpal": "ThumbProximal", "ThumbProximal": "ThumbIntermediate"}
+_STILL = (*ZERO, *IDENTITY)
+
+
+class _Avatar(NamedTuple):
+    """The receiver's bones, as they lie in the world when the rig is at rest."""
+
+    axes: Rotation  # of each bone
+    sockets: Floats  # (bones, 4, 4), the space that each is placed in
+    to_unity: Floats
+
+
+class VmcEncoder:
+    """Joints between two humanoid bones have no name in VMC, so the lower bone moves for them."""
+
+    def __init__(self, rig: Rig, normalised: bool) -> None:
+        skeleton, bones = rig.skeleton, np.array([*rig.roles.values()])
+        above = [[j for j in skeleton.lineage(bone)[:-1] if j in bones] for bone in bones]
+        carriers = np.array([line[-1] if line else -1 for line in above])
+        avatar = _in_t_pose(rig, bones, carriers) if normalised else _as_modelled(rig, bones)
+        turns = Rotation.from_quat(np.vstack([skeleton.rotations, IDENTITY]))
+        places = np.vstack([skeleton.positions, ZERO])
+        rests = _matrices(turns[carriers], places[carriers])
+        to_sockets = np.linalg.inv(avatar.sockets) @ rests
+        self._links = (
+            skeleton.parents.astype(np.int64),
+            bones,
+            carriers,
+            rotation_of(to_sockets).as_quat(),
+            (turns[bones].inv() * avatar.axes).as_quat(),
+            avatar.to_unity @ to_sockets[:, :3],
+            -avatar.to_unity,  # a mirror reverses the sense of a turn
+        )
+        self._template, self._time_slot, self._slots = _template([*rig.roles])
+        self.encode(Pose(0, rig.id, np.zeros((len(skeleton.names), 7), np.float32)), 0.0)
+
+    def encode(self, pose: Pose, seconds: float) -> bytes:
+        numbers = np.empty(self._slots.shape, np.float32)
+        _measure_bones(pose.joints, numbers, *self._links)
+        self._template[self._slots], self._template[self._time_slot] = numbers, seconds
+        return self._template.tobytes()
+
+
+def find_address(target: str) -> tuple[str, int]:
+    text = {"true": ""}.get(target.strip().lower(), target.strip())
+    try:
+        parts = urlsplit(f"//:{text}" if text.isdigit() else f"//{text}")
+        if parts.path or parts.port == 0:
+            raise ValueError
+        return socket.gethostbyname(parts.hostname or HOST), parts.port or PORT
+    except (ValueError, OSError) as error:
+        raise PuppetError(
+            f"vmc: '{target}' is no address; give a host and a port, such as {HOST}:{PORT}"
+        ) from error
+
+
+def bone_name(role: str) -> str:
+    side = next((side for side in SIDES if role.startswith(side)), "")
+    part = role.removeprefix(side)
+    name = side + _THUMBS.get(part, part)
+    return name[0].upper() + name[1:]
+
+
+def _template(roles: list[str]) -> tuple[Floats, int, Indices]:
+    """The bundle, and where its numbers go: building it anew would take a millisecond a frame."""
+    messages = [
+        build_msg("/VMC/Ext/OK", 1),
+        build_msg("/VMC/Ext/T", 0.0),
+        build_msg("/VMC/Ext/Root/Pos", ["root", *_STILL]),
+        *(build_msg("/VMC/Ext/Bone/Pos", [bone_name(role), *_STILL]) for role in roles),
+    ]
+    bundle = OscBundleBuilder(IMMEDIATELY)
+    for message in messages:
+        bundle.add_content(message)
+    words = np.frombuffer(bytearray(bundle.build().dgram), ">f4")
+    ends = np.cumsum([1 + message.size // 4 for message in messages])
+    ends += len(words) - ends[-1]
+    return words, ends[1] - 1, ends[3:, None] + np.arange(-len(_STILL), 0)
+
+
+def _as_modelled(rig: Rig, bones: Indices) -> _Avatar:
+    character, placement = dressed(rig), np.array(rig.mesh.placement)
+    scene, nodes = character.scene, [rig.mesh.nodes[bone] for bone in bones]
+    own, parents = (
+        placement @ np.array([scene.matrices.get(node, np.eye(4)) for node in these])
+        for these in (nodes, map(scene.parents.__getitem__, nodes))
+    )
+    is_vrm_0 = "VRM" in character.gltf.tree.get("extensions", {})
+    return _Avatar(rotation_of(own), parents, _VRM_0_TO_UNITY if is_vrm_0 else _GLTF_TO_UNITY)
+
+
+def _in_t_pose(rig: Rig, bones: Indices, carriers: Indices) -> _Avatar:
+    """Every bone has the world's axes once the arms are level and the legs straight."""
+    skeleton = rig.skeleton
+    axes = np.tile(IDENTITY, (len(skeleton.names) + 1, 1))
+    for side, outward in zip(SIDES, (np.array(LEFT), -np.array(LEFT)), strict=True):
+        for limb, direction in ((ARM, outward), (LEG, np.array(DOWN))):
+            for joint, end in pairwise(rig.roles[side + part] for part in limb):
+                bone = skeleton.positions[end] - skeleton.positions[joint]
+                axes[skeleton.subtree(joint)] = arcs(direction, bone).as_quat()
+        axes[skeleton.subtree(rig.roles[side + "Foot"])] = IDENTITY
+    places = np.vstack([skeleton.positions, ZERO])
+    sockets = _matrices(Rotation.from_quat(axes[carriers]), places[carriers])
+    return _Avatar(Rotation.from_quat(axes[bones]), sockets, _WORLD_TO_UNITY)
+
+
+def _matrices(turns: Rotation, places: Floats) -> Floats:
+    matrices = np.tile(np.eye(4), (len(places), 1, 1))
+    matrices[:, :3, :3], matrices[:, :3, 3] = turns.as_matrix(), places
+    return matrices
+
+
+@kernel
+def _measure_bones(
+    pose: Floats,
+    numbers: Floats,
+    parents: Indices,
+    bones: Indices,
+    carriers: Indices,
+    before: Floats,
+    after: Floats,
+    shifts: Floats,
+    mirror: Floats,
+) -> None:
+    world = np.empty((len(parents) + 1, 4))
+    put_quat(world[-1], IDENTITY)
+    for joint in range(len(parents)):
+        put_quat(world[joint], multiply(quat(world[parents[joint]]), quat(pose[joint, 3:])))
+    for row in range(len(bones)):
+        bone, carrier = bones[row], carriers[row]
+        undo, origin = inverse(quat(world[carrier])), vec(pose[carrier]) if carrier >= 0 else ZERO
+        offset, turn = rotate(undo, sub(vec(pose[bone]), origin)), multiply(undo, quat(world[bone]))
+        x, y, z, numbers[row, 6] = multiply(quat(before[row]), multiply(turn, quat(after[row])))
+        for axis in range(3):
+            numbers[row, axis] = dot(vec(shifts[row, axis]), offset) + shifts[row, axis, 3]
+            numbers[row, 3 + axis] = dot(vec(mirror[axis]), (x, y, z))

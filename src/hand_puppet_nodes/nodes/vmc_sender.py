@@ -1,0 +1,76 @@
+"""pose to a VTuber tool or an engine, over VMC."""
+
+import socket
+import time
+from dataclasses import dataclass
+
+from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.formats.vmc import HOST, PORT, VmcEncoder, find_address
+from hand_puppet_nodes.graph.node import PuppetNode
+from hand_puppet_nodes.messages.diagnostics import Level
+from hand_puppet_nodes.messages.topics import POSE, RIG
+from hand_puppet_nodes.rig.rig import Rig
+from hand_puppet_nodes.rig.roles import REQUIRED
+from hand_puppet_nodes.rig.skeleton import Pose
+from hand_puppet_nodes.settings import Settings, setting
+
+
+@dataclass(frozen=True)
+class VmcSettings(Settings):
+    target: str = setting(f"{HOST}:{PORT}", "The receiver, as `host:port` or either.", fixed=True)
+    bones: str = setting(
+        "auto",
+        "The model's own axes, or normalised to a T-pose; auto is own for a VRM alone.",
+        among=("auto", "own", "normalised"),
+    )
+
+
+class VmcSenderNode(PuppetNode[VmcSettings]):
+    NAME, DEFAULTS = "vmc_sender", VmcSettings()
+
+    def set_up(self) -> None:
+        self._address = find_address(self.settings.target)
+        self._socket = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
+        self._socket.setblocking(False)
+        self._rig: Rig | None = None
+        self._encoder: VmcEncoder | None = None
+        self._problem, self._began = "Waiting for the rig", time.monotonic()
+        self.listen(RIG, self._take_rig)
+        self.listen(POSE, self._send)
+
+    def apply(self, settings: VmcSettings) -> None:
+        if self._rig:
+            self._encoder = _encoder(self._rig, settings.bones)
+
+    def state(self) -> tuple[Level, str]:
+        if self._encoder is None:
+            return Level.WARN, self._problem
+        return Level.OK, "Sending to {}:{}".format(*self._address)
+
+    def stop(self) -> None:
+        self._socket.close()
+
+    def _take_rig(self, rig: Rig) -> None:
+        self._rig, self._encoder = rig, None
+        try:
+            self.apply(self.settings)
+        except PuppetError as error:
+            self._problem = f"Not sending: {error}"
+
+    def _send(self, pose: Pose) -> None:
+        rig = self._rig
+        if self._encoder and rig and (pose.rig, len(pose.joints)) == (rig.id, len(rig.mesh.nodes)):
+            bundle = self._encoder.encode(pose, time.monotonic() - self._began)
+            try:
+                self._socket.sendto(bundle, self._address)
+            except OSError as error:
+                self.drop(f"Cannot send: {error.strerror}")
+            else:
+                self.count_frame(pose.stamp)
+
+
+def _encoder(rig: Rig, bones: str) -> VmcEncoder:
+    if not rig.roles.keys() >= {*REQUIRED}:
+        raise PuppetError(f"VMC is for humanoids, and {rig.name} is not one")
+    is_own = bones == "own" or (bones == "auto" and rig.name.lower().endswith(".vrm"))
+    return VmcEncoder(rig, normalised=not is_own)
