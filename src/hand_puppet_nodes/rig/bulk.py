@@ -1,4 +1,4 @@
-"""How much room a humanoid takes, which its joints alone do not tell."""
+"""How much room a character takes, which its joints alone do not tell."""
 
 import msgspec
 import numpy as np
@@ -10,6 +10,7 @@ from hand_puppet_nodes.rig.skeleton import Skeleton
 from hand_puppet_nodes.rig.skin import Skin
 
 _FEWEST_POINTS = 8
+_DIRECTIONS = np.array([one for one in np.ndindex(3, 3, 3) if one != (1, 1, 1)]) - 1.0
 
 
 class Box(msgspec.Struct, frozen=True):
@@ -28,6 +29,7 @@ class Bulk(msgspec.Struct, frozen=True):
     head: Box
     left_foot: Box
     arm_radius: float
+    hull: list[tuple[int, Vec]] = []  # each joint's outermost points
 
 
 def measure_bulk(skeleton: Skeleton, skin: Skin, roles: Roles) -> Bulk:
@@ -56,7 +58,31 @@ def measure_bulk(skeleton: Skeleton, skin: Skin, roles: Roles) -> Bulk:
             Box(vec(ankle + np.array([0.07 * leg, 0, 0])), (0.14 * leg, 0.055 * leg, 0.05 * leg)),
         ),
         _arm_radius(skeleton, skin, roles),
+        _hull(skin, skeleton.subtree(roles["hips"])),
     )
+
+
+def measure_creature(skeleton: Skeleton, skin: Skin, roles: Roles) -> Bulk:
+    """Its `trunk` is the whole of it."""
+    body = skeleton.subtree(roles["hips"])
+    points = np.vstack([skeleton.positions[body], skin.points_of(body)])
+    low, high = points.min(axis=0), points.max(axis=0)
+    size = float((high - low).max()) or 1.0  # a lone joint has none
+    whole = Box(vec((low + high) / 2), vec(np.maximum((high - low) / 2, 0.01 * size)))
+    if len(points) == 1:
+        whole = Box(whole.centre, (size / 2,) * 3)
+    head, small = roles.get("head", roles["hips"]), (0.05 * size,) * 3
+    skull = _box(skin.points_of(skeleton.subtree(head)), Box(skeleton.position(head), small))
+    return Bulk(whole, skull, Box(vec(low), small), 0.04 * size, _hull(skin, body))
+
+
+def _hull(skin: Skin, joints: list[int]) -> list[tuple[int, Vec]]:
+    hull = []
+    for joint in joints:
+        if len(points := skin.points[skin.joints == joint]):
+            outer = points[np.unique((points @ _DIRECTIONS.T).argmax(axis=0))]
+            hull += [(joint, vec(point)) for point in outer.round(5)]
+    return hull
 
 
 def _box(points: Floats, typical: Box) -> Box:

@@ -13,7 +13,7 @@ _DIRECTIONS = units(np.array([one for one in np.ndindex(5, 5, 5) if {0, 4} & set
 def outline(rig: Rig, skin: Skin) -> Skin:
     """Of the joints from the hips down, and moved by them alone."""
     rest, joints, pieces = rig.skeleton.positions, rig.skeleton.subtree(rig.roles["hips"]), []
-    feet = [rig.skeleton.subtree(ankle) for ankle in rig.pair("Foot")]
+    feet = [rig.skeleton.subtree(leg.paw) for leg in rig.build.legs]
     for joint in joints:
         if len(
             own := np.flatnonzero((skin.joints == joint) & (skin.points[:, 2] > _hem(rig, joint)))
@@ -24,13 +24,16 @@ def outline(rig: Rig, skin: Skin) -> Skin:
         foot = next((foot for foot in feet if joint in foot), [])
         if foot and not len(skin.points_of(foot)):
             pieces.append(Skin.rigid(rest[[joint]] * (1, 1, 0), np.array([joint])))
-        if foot or rest[joint, 2] > 0.3 * rig.leg_length:  # not a root that rests on the floor
+        is_root = rig.is_humanoid and rest[joint, 2] <= 0.3 * rig.leg_length  # it is on the floor
+        if foot or not is_root:
             pieces.append(Skin.rigid(rest[[joint]], np.array([joint])))
     return Skin.joined(pieces)
 
 
 def _hem(rig: Rig, joint: int) -> float:
     """What hangs lower than this from it, such as a robe or a tail, must not prop it up."""
+    if not rig.is_humanoid:
+        return -np.inf
     line, heights = set(rig.skeleton.lineage(joint)), rig.skeleton.positions[:, 2]
     if line & {*rig.pair("Foot"), *rig.pair("UpperArm"), rig.roles["head"]}:
         return -np.inf

@@ -5,9 +5,14 @@ from functools import cached_property
 
 import msgspec
 
+from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.rig.build import Build, build_of
 from hand_puppet_nodes.rig.bulk import Bulk
 from hand_puppet_nodes.rig.roles import ARM, LEG, SIDES, Roles
 from hand_puppet_nodes.rig.skeleton import Skeleton
+
+
+_LONG = 1.4  # times half its length
 
 
 class MeshSource(msgspec.Struct, frozen=True):
@@ -18,7 +23,7 @@ class MeshSource(msgspec.Struct, frozen=True):
 
 @dataclass(frozen=True, eq=False)
 class Rig:
-    """A humanoid that stands on the origin and faces +x."""
+    """It stands on the origin and faces +x. Of the roles, only `hips` is sure unless it is a humanoid."""
 
     id: int
     name: str
@@ -26,6 +31,33 @@ class Rig:
     roles: Roles
     bulk: Bulk
     mesh: MeshSource
+    problem: str = ""  # why it is not a humanoid
+
+    @property
+    def is_humanoid(self) -> bool:
+        return not self.problem
+
+    def require_humanoid(self, purpose: str) -> None:
+        if self.problem:
+            raise PuppetError(f"{purpose} needs a humanoid, and {self.name} is {self.problem}")
+
+    @cached_property
+    def build(self) -> Build:
+        return build_of(self.skeleton, self.roles)
+
+    @cached_property
+    def parts(self) -> dict[str, int]:
+        """Its roles, and what its shape tells: `chest`, `tail`, `leftForepaw` and so on."""
+        whole = {"head": self.roles["hips"], "chest": self.chest}
+        return whole | self.build.parts | self.roles
+
+    @cached_property
+    def stature(self) -> float:
+        """Its height; or for a long body, the height that takes as much room."""
+        if self.is_humanoid:
+            return self.bulk.head.centre[2] + self.bulk.head.half[2]
+        whole = self.bulk.trunk
+        return max(whole.centre[2] + whole.half[2], _LONG * max(whole.half[:2]))
 
     def pair(self, part: str) -> tuple[int, int]:
         """The left and the right joint of a part such as "Hand"."""
@@ -34,6 +66,8 @@ class Rig:
     @cached_property
     def chest(self) -> int:
         """The top of the spine, which carries the arms and the head."""
+        if not self.is_humanoid:
+            return self.build.chest
         fork = self.skeleton.fork(*self.pair("UpperArm"), self.roles["head"])
         return self.roles["spine"] if fork is None else fork
 
@@ -50,4 +84,6 @@ class Rig:
         return self.skeleton.distance(upper, lower) + self.skeleton.distance(lower, end)
 
     def _shorter(self, parts: tuple[str, str, str]) -> float:
+        if not self.is_humanoid:
+            return min((leg.length for leg in self.build.legs), default=self.stature / 2)
         return min(self.limb_length(side, parts) for side in SIDES)
