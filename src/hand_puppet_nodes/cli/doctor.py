@@ -37,6 +37,9 @@ def doctor(
     from hand_puppet_nodes.devices.settings import check_url
     from hand_puppet_nodes.devices.webcam.settings import WebcamSettings
     from hand_puppet_nodes.devices.webcam.source import try_webcam
+    from hand_puppet_nodes.devices.wiimote.port import Port
+    from hand_puppet_nodes.devices.wiimote.settings import WiimoteSettings
+    from hand_puppet_nodes.devices.wiimote.stream import check_permission, stream_wiimote
 
     check_url(leap_url)
     webcam = WebcamSettings(camera=camera, hand_model=hand_model)
@@ -50,6 +53,10 @@ def doctor(
         "leap_ws": partial(_device, partial(stream_socket, url=leap_url, mount=None)),
         "openvr": partial(_device, stream_openvr),
         "webcam": partial(_device, partial(try_webcam, settings=webcam)),
+        "wiimote": partial(
+            _device, partial(stream_wiimote, port=Port(), settings=WiimoteSettings())
+        ),
+        "wiimote_udev": check_permission,
     }
     report = {}
     for name, check in checks.items():

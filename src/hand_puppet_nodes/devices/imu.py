@@ -5,8 +5,6 @@ from enum import IntEnum
 
 from hand_puppet_nodes.geometry.vectors import Vec
 
-GRAVITY = 9.80665
-
 
 @dataclass(frozen=True)
 class Imu:
@@ -14,7 +12,7 @@ class Imu:
 
     stamp: int
     spin: Vec  # radians a second
-    acceleration: Vec  # `GRAVITY` upward at rest; zero if it is not measured
+    acceleration: Vec  # 1 g upward at rest; zero if it is not measured
 
 
 class Output(IntEnum):

@@ -29,3 +29,4 @@ CLUTCH, RECENTRE = Button.B, Button.HOME  # the tracker's, with the D-pad, plus 
 KEY, NEXT, UNDO = Button.A, Button.ONE, Button.TWO  # left to whoever follows the handle
 
 STROKE_GAP = 0.25  # seconds
+GRAVITY = 9.80665

@@ -1,0 +1,1 @@
+"""A handle that an inertial sensor turns, and buttons move."""

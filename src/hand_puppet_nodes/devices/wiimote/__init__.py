@@ -1,0 +1,1 @@
+"""A Wii Remote with a MotionPlus, over HID or from a log."""

@@ -1,0 +1,149 @@
+"""Logs of an inertial sensor: a MotionPlus's as a table, or HDF5 laid out as BROAD's are."""
+
+import csv
+import io
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from hand_puppet_nodes.errors import PuppetError, concerning
+from hand_puppet_nodes.files import MEGABYTE, read_bytes, read_text
+from hand_puppet_nodes.formats.markers.headings import plain
+from hand_puppet_nodes.formats.markers.numbers import decimal_mark, is_caption, numbers
+from hand_puppet_nodes.formats.markers.timing import in_seconds
+from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.hands.wiimote import GRAVITY
+
+_MOST_BYTES, _MOST_ROWS = 128 * MEGABYTE, 1_000_000
+_LARGEST, _LONGEST = 1000.0, 3600.0  # of a reading in SI units; seconds
+_HEAD = 100  # lines, within which the headings must come
+_SPEEDS, _ACCELERATIONS = ("speedroll", "speedpitch", "speedyaw"), ("accx", "accy", "accz")
+_TIME = re.compile(r"time(?:stamp)?(s|secs?|seconds|ms|milliseconds|us|ns|)")
+_UNIT = re.compile(r"[(\[].*?[)\]]")
+
+
+@dataclass(frozen=True, eq=False)
+class ImuLog:
+    """In the sensor's axes: x forward, y left, z up."""
+
+    times: Floats  # (n,) seconds from 0
+    spins: Floats  # (n, 3) radians a second
+    accelerations: Floats  # (n, 3); zero if they were not logged
+    notes: tuple[str, ...] = ()
+
+
+def read_imu_log(path: Path, rate: float = 100.0, remote: int = 1) -> ImuLog:
+    with concerning(path):
+        if path.suffix.lower() in (".h5", ".hdf5"):
+            return _complete(_from_hdf5(read_bytes(path, _MOST_BYTES), rate))
+        return _complete(_from_table(read_text(path, _MOST_BYTES).splitlines(), rate, remote))
+
+
+def _complete(log: ImuLog) -> ImuLog:
+    values = np.column_stack([log.spins, log.accelerations])
+    whole = np.isfinite(values).all(axis=1) & np.isfinite(log.times)
+    if not whole.any():
+        raise PuppetError("has no complete row of readings")
+    if abs(values[whole]).max() > _LARGEST:
+        raise PuppetError("has a reading that no hand could cause; check its units and decimals")
+    times = log.times[whole] - log.times[whole][0]
+    if (backward := np.flatnonzero(np.diff(times) < 0)).size:
+        raise PuppetError(f"its time runs backwards after {times[backward[0]]:g} s; sort or cut it")
+    if times[-1] > _LONGEST:
+        raise PuppetError(f"is longer than the limit of {_LONGEST / 60:g} minutes")
+    notes = log.notes + (f"incomplete rows left out: {(~whole).sum()}",) * (not whole.all())
+    return ImuLog(times, log.spins[whole], log.accelerations[whole], notes)
+
+
+def _from_hdf5(content: bytes, rate: float) -> ImuLog:
+    try:
+        import h5py
+    except ImportError as error:
+        raise PuppetError("HDF5 needs the h5py package; pip install h5py") from error
+    try:
+        with h5py.File(io.BytesIO(content)) as file:
+            tables = file["imu_gyr"], file["imu_acc"]
+            _check_size(count := len(tables[0]))
+            rate = float(np.asarray(file.attrs.get("sampling_rate", rate)).item())
+            if {table.shape for table in tables} != {(count, 3)} or not 0 < rate < np.inf:
+                raise ValueError
+            spins, accelerations = (np.asarray(table, float) for table in tables)
+    except (OSError, KeyError, ValueError, TypeError, AttributeError) as error:
+        raise PuppetError(
+            "is not HDF5 with a `sampling_rate`, and three columns in `imu_gyr` and in `imu_acc`"
+        ) from error
+    return ImuLog(np.arange(count) / rate, spins, accelerations)
+
+
+def _from_table(lines: list[str], rate: float, remote: int) -> ImuLog:
+    _check_size(len(lines))
+    start, separator, headings = _find_headings(lines)
+    speeds, accelerations = (_columns(headings, kind, remote) for kind in (_SPEEDS, _ACCELERATIONS))
+    if not speeds:
+        raise PuppetError(f"has no speeds for remote {remote}, such as `Speed Yaw #WM{remote}`")
+    clocks = {n: time[1] for n, one in enumerate(headings) if (time := _TIME.fullmatch(plain(one)))}
+    columns = [*speeds, *accelerations, *clocks]
+    values = _values(lines, start, separator, len(headings), columns)
+
+    # A speed is logged as the fall of the count. The remote's own axes are left, back and up.
+    spins = np.radians(values[:, :3]) * (1, -1, -1)
+    pulls = values[:, [4, 3, 5]] * (-1, 1, 1) if accelerations else np.zeros_like(spins)
+    times, notes = np.arange(len(values)) / rate, (f"it has no times, so it plays at {rate:g} Hz",)
+    if not clocks:
+        return ImuLog(times, spins, GRAVITY * pulls, notes)
+    timed = np.isfinite(logged := values[:, -len(clocks)])
+    logged[timed], inferred = in_seconds(logged[timed], next(iter(clocks.values())))
+    return ImuLog(logged, spins, GRAVITY * pulls, inferred)
+
+
+def _find_headings(lines: list[str]) -> tuple[int, str, list[str]]:
+    for number, line in enumerate(lines[:_HEAD], 1):
+        for separator in ";,\t|":
+            headings = _cells(line, separator)
+            if any(_columns(headings, _SPEEDS, remote) for remote in (1, 2)):
+                return number, separator, headings
+    raise PuppetError(
+        f"has no headings `Speed Yaw`, `Speed Pitch` and `Speed Roll` in its first {_HEAD} lines"
+    )
+
+
+def _columns(headings: list[str], names: tuple[str, ...], remote: int) -> list[int]:
+    """All of them, or none."""
+    found = [plain(_UNIT.sub("", heading)) for heading in headings]
+    for suffix in (f"wm{remote}", *[""] * (remote == 1)):
+        if all(name + suffix in found for name in names):
+            return [found.index(name + suffix) for name in names]
+    return []
+
+
+def _values(lines: list[str], start: int, separator: str, width: int, columns: list[int]) -> Floats:
+    def wanted(row: list[str]) -> list[str]:
+        return [row[column] if column < len(row) else "" for column in columns]
+
+    sample = (wanted(_cells(line, separator)) for line in lines[start:][:_HEAD])
+    mark, values = decimal_mark(cell.strip() for row in sample for cell in row), []
+    for number, line in enumerate(lines[start:], start + 1):
+        row = _cells(line, separator)
+        if not "".join(row).strip() or is_caption(wanted(row)) or line == lines[start - 1]:
+            continue
+        with concerning(f"line {number}"):
+            if "".join(row[width:]).strip():
+                raise PuppetError(
+                    "has more cells than headings; with decimal commas, separate them by semicolons"
+                )
+            values.append(numbers(wanted(row), mark))
+    return np.array(values).reshape(-1, len(columns))
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    try:
+        return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+    except csv.Error:  # one huge cell
+        return [line]
+
+
+def _check_size(rows: int) -> None:
+    if rows > _MOST_ROWS:
+        raise PuppetError(f"has more than the limit of {_MOST_ROWS:,} rows")

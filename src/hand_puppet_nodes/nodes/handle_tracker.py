@@ -1,0 +1,60 @@
+"""wiimote/imu and wiimote/joy to handles/wiimote."""
+
+import math
+import time
+from dataclasses import replace
+
+from hand_puppet_nodes.devices.handle.settings import HandleSettings
+from hand_puppet_nodes.devices.handle.tracker import HandleTracker
+from hand_puppet_nodes.devices.imu import Imu
+from hand_puppet_nodes.graph.node import PuppetNode
+from hand_puppet_nodes.hands.wiimote import Button
+from hand_puppet_nodes.marionette.mapper import View
+from hand_puppet_nodes.messages import topics
+from hand_puppet_nodes.messages.diagnostics import Level
+from hand_puppet_nodes.messages.joy import Joy
+
+_SILENCE = 2.0  # seconds
+
+
+class HandleTrackerNode(PuppetNode[HandleSettings]):
+    NAME, DEFAULTS = "handle_tracker", HandleSettings()
+
+    def set_up(self) -> None:
+        self._stage, self._heard = HandleTracker(self.settings), -math.inf
+        self._handle = self.outlet(topics.WIIMOTE_HANDLE)
+        self.listen(topics.WIIMOTE_JOY, self._press)
+        self.listen(topics.WIIMOTE_IMU, self._step)
+        self.listen(topics.VIEW, self._look)
+        self.verb("recentre", self._recentre)
+        self.verb("calibrate", self._calibrate)
+
+    def apply(self, settings: HandleSettings) -> None:
+        self._stage.configure(settings)
+
+    def state(self) -> tuple[Level, str]:
+        if time.monotonic() - self._heard > _SILENCE:
+            return Level.WARN, "Waiting for wiimote/imu"
+        if not self._stage.bias.known:
+            return Level.WARN, "Lay the remote down for three seconds, or the handle will drift"
+        return Level.OK, "Tracking"
+
+    def _step(self, imu: Imu) -> None:
+        self._heard, imu = time.monotonic(), imu if imu.stamp else replace(imu, stamp=self.now())
+        if handle := self._stage.step(imu):
+            self._handle.send(handle)
+        self.count_frame(imu.stamp)
+
+    def _press(self, joy: Joy) -> None:
+        self._stage.press(frozenset(filter(joy.pressed, Button)))
+
+    def _look(self, view: View) -> None:
+        self._stage.camera = view.rotation
+
+    def _recentre(self) -> str:
+        self._stage.recentre()
+        return "Where the remote points is now into the screen"
+
+    def _calibrate(self) -> str:
+        self._stage.bias.forget()
+        return "Lay the remote down for three seconds"

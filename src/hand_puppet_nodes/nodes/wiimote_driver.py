@@ -1,0 +1,61 @@
+"""A Wiimote's motion and buttons, from the device or a log."""
+
+from dataclasses import replace
+from functools import partial
+
+from hand_puppet_nodes.devices.imu import Feedback, Imu
+from hand_puppet_nodes.devices.link import Source
+from hand_puppet_nodes.devices.wiimote.playback import play_log
+from hand_puppet_nodes.devices.wiimote.port import Port
+from hand_puppet_nodes.devices.wiimote.settings import WiimoteSettings
+from hand_puppet_nodes.devices.wiimote.stream import stream_wiimote
+from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.files import user_path
+from hand_puppet_nodes.formats.imu_log import read_imu_log
+from hand_puppet_nodes.geometry.clock import SECOND
+from hand_puppet_nodes.graph.driver import DriverNode
+from hand_puppet_nodes.hands.wiimote import Button
+from hand_puppet_nodes.messages import topics
+from hand_puppet_nodes.messages.joy import Joy
+
+_REPEAT = SECOND // 10  # for buttons that have not changed
+
+
+class WiimoteDriverNode(DriverNode[WiimoteSettings]):
+    NAME, DEFAULTS = "wiimote_driver", WiimoteSettings()
+
+    def set_up(self) -> None:
+        self._imu, self._joy = self.outlet(topics.WIIMOTE_IMU), self.outlet(topics.WIIMOTE_JOY)
+        self._port = Port(lambda imu: self.post(partial(self._send_imu, imu)), self._pressed)
+        self._buttons: frozenset[Button] = frozenset()
+        self._repeat_at = 0
+        self.listen(topics.WIIMOTE_FEEDBACK, self._feed_back)
+        self.every(0.25, lambda: self._port.heard.set() if self._imu.heard else None)
+        self.run(self._source(self.settings))
+
+    def _source(self, settings: WiimoteSettings) -> Source:
+        if not settings.log:
+            return partial(stream_wiimote, port=self._port, settings=settings)
+        log = read_imu_log(path := user_path(settings.log, "log"), settings.rate, settings.remote)
+        for note in log.notes:
+            self.get_logger().info(f"{path.name}: {note}")
+        return partial(play_log, port=self._port, name=path.name, log=log, loop=settings.loop)
+
+    def _pressed(self, stamp: int, buttons: frozenset[Button]) -> None:
+        """On the source's thread."""
+        if buttons != self._buttons or stamp >= self._repeat_at:
+            self._buttons, self._repeat_at = buttons, stamp + _REPEAT
+            self.post(partial(self._send_joy, stamp, buttons))
+
+    def _send_joy(self, stamp: int, buttons: frozenset[Button]) -> None:
+        self._joy.send(Joy(self.ros_stamp(stamp), [], [int(one in buttons) for one in Button]))
+
+    def _send_imu(self, imu: Imu) -> None:
+        self._imu.send(imu := replace(imu, stamp=self.ros_stamp(imu.stamp)))
+        self.count_frame(imu.stamp)
+
+    def _feed_back(self, feedback: Feedback) -> None:
+        try:
+            self._port.set(feedback)
+        except PuppetError as error:
+            self.drop(str(error))
