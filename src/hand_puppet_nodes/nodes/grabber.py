@@ -1,4 +1,4 @@
-"""hands, controllers and the gamepad to grabs, while posing; the gamepad also moves the view."""
+"""hands, controllers, a Wiimote and the gamepad to grabs, while posing; the last moves the view."""
 
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
@@ -12,10 +12,12 @@ from hand_puppet_nodes.graph.node import PuppetNode
 from hand_puppet_nodes.graph.requests import Requests
 from hand_puppet_nodes.hands.frame import HandFrame, Side
 from hand_puppet_nodes.hands.room import Navigation, Room, Tracked
+from hand_puppet_nodes.hands.wiimote import Button
 from hand_puppet_nodes.marionette.mapper import View
 from hand_puppet_nodes.messages import topics
 from hand_puppet_nodes.messages.diagnostics import Level
 from hand_puppet_nodes.messages.joy import Joy
+from hand_puppet_nodes.posing.anatomy import Anatomy
 from hand_puppet_nodes.posing.gamepad.pad import Pad
 from hand_puppet_nodes.posing.gamepad.remote import Call, Remote
 from hand_puppet_nodes.posing.gamepad.steering import CLIENT, Steering, navigation
@@ -23,6 +25,7 @@ from hand_puppet_nodes.posing.grab import Grab
 from hand_puppet_nodes.posing.grabbing.grabber import Grabber
 from hand_puppet_nodes.posing.grabbing.holder import CLIENTS
 from hand_puppet_nodes.posing.grabbing.settings import GrabberSettings
+from hand_puppet_nodes.posing.grabbing.strokes import WIIMOTE, Strokes
 from hand_puppet_nodes.posing.state import TimelineState
 from hand_puppet_nodes.rig.rig import Rig
 
@@ -41,7 +44,7 @@ class GrabberNode(PuppetNode[GrabberSettings]):
         self._view: View | None = None
         self._room = Room()
         self._shown = False  # whether the last pointers had any hand
-        self._pad, self._steering = Pad(read_bindings()), Steering()
+        self._pad, self._steering, self._strokes = Pad(read_bindings()), Steering(), Strokes()
         self._remote: Remote | None = None
         self._stop_pad: Callable[[], None] | None = None
         self._held: set[str] = set()
@@ -59,6 +62,8 @@ class GrabberNode(PuppetNode[GrabberSettings]):
         self.verb("release", self._release)
 
     def apply(self, settings: GrabberSettings) -> None:
+        if self._stage and settings.handle_joint not in ("", self.settings.handle_joint):
+            Anatomy(self._stage.scene.rig).find(settings.handle_joint)
         path = user_path(settings.gamepad_file, "file") if settings.gamepad_file else None
         if path or self.settings.gamepad_file:
             self._pad.bindings = read_bindings(path)
@@ -74,12 +79,12 @@ class GrabberNode(PuppetNode[GrabberSettings]):
         if stage := self._posing:
             self._posing = None
             self._while_posing.close()
-            self._send(stage.restart() + self._steering.drop())
+            self._send(stage.restart() + self._steering.drop() + self._strokes.drop())
             self._watch(stage)
 
     def _take_rig(self, rig: Rig) -> None:
         if self._stage:
-            self._send(self._stage.change_rig(rig) + self._steering.drop())
+            self._send(self._stage.change_rig(rig) + self._steering.drop() + self._strokes.drop())
         else:
             self._stage = Grabber(rig, self.settings)
             self._catch_up()
@@ -87,9 +92,10 @@ class GrabberNode(PuppetNode[GrabberSettings]):
     def _follow_timeline(self, timeline: TimelineState) -> None:
         if self._remote is None:
             self._remote = Remote(timeline)
-            if {held.client for held in timeline.held} & {CLIENT, *CLIENTS.values()}:
+            if {held.client for held in timeline.held} & {CLIENT, WIIMOTE, *CLIENTS.values()}:
                 self._call([Call("timeline/pause")])  # keys what was held when this node was killed
         self._remote.state = timeline
+        self._send(self._strokes.follow(timeline))
         self._catch_up()
 
     def _look(self, view: View) -> None:
@@ -117,6 +123,8 @@ class GrabberNode(PuppetNode[GrabberSettings]):
         stack.callback(self.every(_TICK, partial(self._watch, stage)))
         stack.callback(self.listen(topics.POSE, stage.scene.see).close)
         stack.callback(self.listen(topics.HANDS, partial(self._step, stage)).close)
+        stack.callback(self.listen(topics.WIIMOTE_HANDLE, partial(self._move_handle, stage)).close)
+        stack.callback(self.listen(topics.WIIMOTE_JOY, partial(self._hear_wiimote, stage)).close)
         for side, (poses, joys) in topics.CONTROLLERS.items():
             stack.callback(self.listen(poses, partial(self._move_controller, stage, side)).close)
             stack.callback(self.listen(joys, partial(self._hear_controller, stage, side)).close)
@@ -134,8 +142,19 @@ class GrabberNode(PuppetNode[GrabberSettings]):
         squeezed = self.settings.squeeze and joy.pressed(_SQUEEZE)
         self._send(stage.pull_trigger(side, joy.pressed(_TRIGGER) or squeezed))
 
+    def _move_handle(self, stage: Grabber, handle: Tracked) -> None:
+        try:
+            self._send(self._strokes.step(handle, stage.scene))
+        except PuppetError as error:  # this character has no such joint
+            self.complain(f"handle_joint: {error}")
+
+    def _hear_wiimote(self, stage: Grabber, joy: Joy) -> None:
+        grabs, calls = self._strokes.press(frozenset(filter(joy.pressed, Button)), stage.scene)
+        self._send(grabs)
+        self._call(calls)
+
     def _watch(self, stage: Grabber) -> None:
-        self._send(stage.watch(_TICK))
+        self._send(stage.watch(_TICK) + self._strokes.watch(_TICK))
         pointers = stage.pointers()
         if pointers.hands or self._shown:
             self._pointers.send(pointers)
@@ -170,7 +189,7 @@ class GrabberNode(PuppetNode[GrabberSettings]):
             self._stop_pad = None
 
     def _recentre(self) -> None:
-        for name in ("renderer", "hmd_driver"):
+        for name in ("renderer", "hmd_driver", "handle_tracker"):
             if (name, self.get_namespace()) in self.get_node_names_and_namespaces():
                 self._requests.trigger(f"{name}/recentre")
 

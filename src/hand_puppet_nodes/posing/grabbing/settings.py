@@ -34,6 +34,7 @@ class GrabberSettings(Settings):
         False, "A controller's squeeze grabs as its trigger does; in WebXR it holds the world."
     )
     gamepad_file: str = setting("", "A YAML file of gamepad bindings, over the usual ones.")
+    handle_joint: str = setting("", "What a Wiimote turns; if empty, the selected joint.")
 
     def __post_init__(self) -> None:
         if self.release_gap <= self.close_gap:

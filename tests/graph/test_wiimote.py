@@ -1,0 +1,75 @@
+"""From HID reports to a key on the timeline, in the real graph."""
+
+# ruff: noqa: E402
+import os
+import sys
+from importlib.util import find_spec
+
+import numpy as np
+import pytest
+from scipy.spatial.transform import Rotation
+
+from tests.support.data import ROOT, data_file, need
+from tests.support.graph import parameters
+
+need(find_spec("rclpy"), "rclpy")
+
+from geometry_msgs.msg import PoseStamped
+from sensor_msgs.msg import Imu, Joy, JoyFeedback
+
+from tests.support.probe import BEST_EFFORT, joints, stamp
+
+
+def test_a_log_and_then_a_remote_pose_the_character(launch, mannequin, tmp_path):
+    lines = data_file("imu/wiimote_yaw.csv").read_text().splitlines()
+    (log := tmp_path / "a turn.csv").write_text("\n".join(lines[:250]))
+    once = parameters(tmp_path, "wiimote_driver", loop=False)
+    probe = launch.probe()
+    handles = probe.collect("handles/wiimote", PoseStamped, BEST_EFFORT)
+    launch(f"wiimote:={log}", once, name="posing")
+    poses, project = probe.collect("pose", qos=BEST_EFFORT), probe.latched("project")
+    statuses, roles = probe.statuses(), mannequin.roles
+
+    def driver_says():
+        return getattr(statuses.get("/puppet/wiimote_driver"), "message", "")
+
+    def heading():
+        return Rotation.from_quat(joints(poses[-1])[roles["hips"], 3:]).as_rotvec(True)[2]
+
+    timeline = probe.latched("timeline")
+    probe.until(lambda: driver_says() == "Finished a turn.csv" and poses and project()["undo"])
+    probe.until(lambda: not timeline()["held"])
+    speeds = np.loadtxt(lines[1:250], delimiter=",", usecols=3)
+    probe.until(
+        lambda: heading() == pytest.approx(-(speeds - speeds[:50].mean()).sum() / 100, abs=3)
+    )
+
+    assert probe.ask("keyframe_recorder/timeline/select", parts="leftHand").successful
+    assert "no joint" in probe.set("grabber", handle_joint="wing").reason
+    paths = os.pathsep.join([str(ROOT), *filter(None, [os.environ.get("PYTHONPATH")])])
+    command = (sys.executable, "-m", "tests.support.wiimote", "--ros-args", "-r", "__ns:=/puppet")
+    launch.start(*command, "-r", "__node:=remote", environment={"PYTHONPATH": paths})
+    readings = probe.collect("wiimote/imu", Imu, BEST_EFFORT)
+    buttons = probe.collect("wiimote/joy", Joy, BEST_EFFORT)
+    probe.until(lambda: len(readings) > 350 and statuses["/puppet/handle_tracker"].level == b"\0")
+    assert readings[-1].linear_acceleration.z == pytest.approx(9.80665)
+    assert readings[-1].orientation_covariance[0] == -1
+
+    def light(number, intensity, condition):
+        def done():
+            feedback.publish(JoyFeedback(type=JoyFeedback.TYPE_LED, id=number, intensity=intensity))
+            return condition()
+
+        probe.until(done)
+
+    def height():
+        return joints(poses[-1])[roles["leftHand"], 2]
+
+    feedback, low = probe.publisher("wiimote/set_feedback", JoyFeedback), height()
+    handles.clear()
+    light(1, 1.0, lambda: height() > low + 0.1)
+    assert [*buttons[-1].buttons] == [0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0]
+    light(1, 0.0, lambda: not timeline()["held"])
+    assert height() > low + 0.1
+    assert {stamp(handle) for handle in handles} & {stamp(imu) for imu in readings}
+    light(2, 1.0, lambda: height() == pytest.approx(low, abs=1e-4))
