@@ -18,6 +18,7 @@ BENCHMARKS = (
     "keys",
     "posing",
     "fingers",
+    "orientation",
 )
 
 missed = False

@@ -29,6 +29,10 @@ launch:
       default: "false"
       description: Read a headset and its controllers from SteamVR, whenever that runs
   - arg:
+      name: wiimote
+      default: "false"
+      description: true for a Wiimote with a MotionPlus, or a log of one to play
+  - arg:
       name: character
       default: ""
       description: A humanoid glTF, GLB or VRM file, or mannequin; else the project's or the bag's
@@ -95,6 +99,11 @@ launch:
   - let: {name: is_virtual, value: "$(equals '$(var hands_from)' virtual)"}
   - let: {name: is_webcam, value: "$(equals '$(var hands_from)' webcam)"}
   - let: {name: is_none, value: "$(equals '$(var hands_from)' none)"}
+  - let: {name: remote, value: $(var wiimote)}
+  - let: {name: remote, value: "false", if: "$(equals 'x$(var wiimote)' x)"}
+  - let: {name: has_wiimote, value: "$(not-equals '$(var remote)' false)"}
+  - let: {name: wiimote_log, value: $(var wiimote)}
+  - let: {name: wiimote_log, value: "", if: "$(equals '$(var remote)' true)"}
 
   - node:
       pkg: hand_puppet_nodes
@@ -136,6 +145,21 @@ launch:
       exec: hmd_driver
       namespace: $(var namespace)
       if: $(var openvr)
+      param: [*file, *time]
+  - node:
+      pkg: hand_puppet_nodes
+      exec: wiimote_driver
+      namespace: $(var namespace)
+      if: $(var has_wiimote)
+      param:
+        - *file
+        - *time
+        - {name: log, value: $(var wiimote_log), type: str}
+  - node:
+      pkg: hand_puppet_nodes
+      exec: handle_tracker
+      namespace: $(var namespace)
+      if: $(var has_wiimote)
       param: [*file, *time]
   - node:
       exec: $(var driver)

@@ -24,6 +24,10 @@ class DriverNode(PuppetNode[S]):
     def drive(self, source: Source, after_first_pose: bool) -> None:
         """Call from `set_up`. A pose shows that the whole graph is up to hear the first frame."""
         self._hands = self.outlet(RAW_HANDS)
+        self.run(source, after_first_pose)
+
+    def run(self, source: Source, after_first_pose: bool = False) -> None:
+        """The same for a source of something other than hands, which it posts itself."""
         self._working, self._message = True, "Starting"
         self._offset = 0
         self._link = Link(lambda frame: self.post(partial(self._send, frame)), self._told)
@@ -46,6 +50,13 @@ class DriverNode(PuppetNode[S]):
         self.count_frame(frame.stamp)
         self._hands.send(frame)
 
+    def ros_stamp(self, monotonic: int) -> int:
+        """One offset for as long as it holds, so that frames keep their exact spacing."""
+        before, now, after = time.monotonic_ns(), self.now(), time.monotonic_ns()
+        if not before - _CLOCK_SLIP < now - self._offset < after + _CLOCK_SLIP:
+            self._offset = now - after
+        return max(monotonic + self._offset, 0)
+
     def _begin(self) -> None:
         if self._waiting:
             self._waiting.close()
@@ -53,11 +64,7 @@ class DriverNode(PuppetNode[S]):
             self._thread.start()
 
     def _send(self, frame: HandFrame) -> None:
-        # One offset for as long as it holds, so that frames keep their exact spacing.
-        before, now, after = time.monotonic_ns(), self.now(), time.monotonic_ns()
-        if not before - _CLOCK_SLIP < now - self._offset < after + _CLOCK_SLIP:
-            self._offset = now - after
-        self.publish_hands(replace(frame, stamp=max(frame.stamp + self._offset, 0)))
+        self.publish_hands(replace(frame, stamp=self.ros_stamp(frame.stamp)))
 
     def _told(self, working: bool, message: str) -> None:
         if (working, message := printable(message)) != (self._working, self._message):

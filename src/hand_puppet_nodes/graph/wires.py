@@ -147,5 +147,5 @@ class Outlet(Generic[T]):
             self._publisher.publish(message)
 
 
-def _fingerprint(cloud: Message) -> int:
-    return hash((stamp_of(cloud), cloud.header.frame_id, bytes(cloud.data)))
+def _fingerprint(message: Message) -> int:
+    return hash((stamp_of(message), message.header.frame_id, bytes(getattr(message, "data", b""))))

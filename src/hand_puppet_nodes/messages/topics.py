@@ -89,8 +89,8 @@ def _tracked(name: str) -> Topic[Tracked]:
     return Topic(name, room.POSE, Delivery.EVENTS, room.encode_tracked, room.decode_tracked)
 
 
-def _joy(name: str) -> Topic[joy.Joy]:
-    return Topic(name, "sensor_msgs/msg/Joy", Delivery.EVENTS, joy.encode, joy.decode)
+def _joy(name: str, delivery: Delivery = Delivery.EVENTS) -> Topic[joy.Joy]:
+    return Topic(name, "sensor_msgs/msg/Joy", delivery, joy.encode, joy.decode)
 
 
 def _state(name: str, kind: type[T], delivery: Delivery = Delivery.STATE) -> Topic[T]:
@@ -136,7 +136,8 @@ LEFT_POSE, RIGHT_POSE = _tracked("controllers/left/pose"), _tracked("controllers
 LEFT_JOY, RIGHT_JOY = _joy("controllers/left/joy"), _joy("controllers/right/joy")
 CONTROLLERS = {Side.LEFT: (LEFT_POSE, LEFT_JOY), Side.RIGHT: (RIGHT_POSE, RIGHT_JOY)}
 WIIMOTE_IMU = Topic("wiimote/imu", imu.IMU, Delivery.STREAM, imu.encode, imu.decode)
-WIIMOTE_JOY, WIIMOTE_HANDLE = _joy("wiimote/joy"), _tracked("handles/wiimote")
+WIIMOTE_JOY = _joy("wiimote/joy", Delivery.STREAM)  # so that it keeps in step with the motion
+WIIMOTE_HANDLE = _tracked("handles/wiimote")
 WIIMOTE_FEEDBACK = Topic(
     "wiimote/set_feedback", imu.FEEDBACK, Delivery.EVENTS, imu.encode_feedback, imu.decode_feedback
 )
