@@ -36,11 +36,11 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/installed: setup.py constraints.txt $(PAGE) | $(BIN)/python
-	$(BIN)/pip install --quiet -c constraints.txt -e .
+	$(BIN)/pip install --quiet --no-compile -c constraints.txt -e .
 	@touch $@
 
 .venv/dev: setup.py constraints.txt $(PAGE) | $(BIN)/python
-	$(BIN)/pip install --quiet -c constraints.txt -e '.[dev]'
+	$(BIN)/pip install --quiet --no-compile -c constraints.txt -e '.[dev]'
 	cd web && npm ci
 	@touch $@ .venv/installed
 
@@ -53,7 +53,7 @@ $(BIN)/python:
 $(JAZZY)/installed: setup.py constraints.txt | .venv/dev
 	$(PYTHON) -m venv --clear --without-pip $(JAZZY)
 	grep -v '^ros-' constraints.txt > $(JAZZY)/constraints.txt
-	$(BIN)/pip --python $(JAZZY) install --quiet -c $(JAZZY)/constraints.txt \
+	$(BIN)/pip --python $(JAZZY) install --quiet --no-compile -c $(JAZZY)/constraints.txt \
 		'ros-rclpy[fastrtps]==7.1.6' ros-common-interfaces==5.3.6
 	printf '%s\n' "$(CURDIR)/src" "$(call SITE,.venv)" > "$(call SITE,$(JAZZY))/borrowed.pth"
 	cp $$(grep -ls hand_puppet_nodes.cli.main $(BIN)/*) $(JAZZY)/bin

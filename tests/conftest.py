@@ -1,3 +1,4 @@
+import gc
 import os
 import subprocess
 
@@ -14,6 +15,7 @@ from tests.support.graph import Launches
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")
+gc.set_threshold(50_000)  # as the commands do
 
 
 def _is_live(test):

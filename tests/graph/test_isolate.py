@@ -40,13 +40,15 @@ def ended(process):
 
 
 def test_each_node_comes_back_alone_and_the_puppet_resumes(launch, tmp_path):
+    from rclpy.qos import DurabilityPolicy, QoSProfile
     from std_msgs.msg import String
 
     (tmp_path / "light.yaml").write_text("/**/demo_driver: {ros__parameters: {rate: 30}}")
     running, probe = launch("--isolate", "params_file:=light.yaml"), launch.probe()
     await_motion(probe)
     names = list(children(running))
-    project, cues = probe.latched("project"), probe.collect("settings", String, 64)
+    kept = QoSProfile(depth=64, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+    project, cues = probe.latched("project"), probe.collect("settings", String, kept)
     assert probe.set("puppet_mapper", left_handed=True).successful
     probe.until(lambda: project()["settings"])
     assert {"demo_driver", "ik_solver", "renderer"} < set(names)
@@ -62,8 +64,8 @@ def test_each_node_comes_back_alone_and_the_puppet_resumes(launch, tmp_path):
     told = re.findall(r"^handpuppet: /puppet/(\w+) .*; starting it again$", running.output, re.M)
     assert told == names
     assert probe.latched("controls")()["body_hand"] == "left"
-    stamps = [json.loads(cue.data)["after"] for cue in cues]
-    assert (len(stamps) > 4, min(stamps) > 0) == (True, True)  # none passes for a new beginning
+    probe.until(lambda: len(cues) > 4)
+    assert min(json.loads(cue.data)["after"] for cue in cues) > 0  # none passes for a new beginning
     assert running.stop() == 0
     assert "Traceback" not in running.output
 

@@ -1,5 +1,6 @@
 """The programs' entry points. An error that users can cure is one line and exit status 1."""
 
+import gc
 import os
 import sys
 from collections.abc import Iterator
@@ -38,6 +39,7 @@ def node() -> None:
 def _plain_endings() -> Iterator[None]:
     # Nothing here gains from a pool of BLAS threads, and its idle spinning costs a core.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(50_000)  # collecting among the libraries' objects took a sixth of a start
     try:
         with plainly():
             yield
