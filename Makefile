@@ -3,6 +3,8 @@ BIN := .venv/bin
 export PATH := $(abspath $(BIN)):$(PATH)
 # The ROS wheels mark a process as prepared; one of another environment must prepare itself.
 unexport _ROS_WHEELS_BOOTSTRAP_COMPLETE
+# Containers often set it, and every start would then compile the whole package again.
+unexport PYTHONDONTWRITEBYTECODE
 
 JAZZY := .venv/jazzy
 SITE = $$($(1)/bin/python -c 'import site; print(site.getsitepackages()[0])')
@@ -36,11 +38,11 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/installed: setup.py constraints.txt $(PAGE) | $(BIN)/python
-	$(BIN)/pip install --quiet --no-compile -c constraints.txt -e .
+	$(BIN)/pip install --quiet -c constraints.txt -e .
 	@touch $@
 
 .venv/dev: setup.py constraints.txt $(PAGE) | $(BIN)/python
-	$(BIN)/pip install --quiet --no-compile -c constraints.txt -e '.[dev]'
+	$(BIN)/pip install --quiet -c constraints.txt -e '.[dev]'
 	cd web && npm ci
 	@touch $@ .venv/installed
 
