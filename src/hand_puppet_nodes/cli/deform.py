@@ -33,7 +33,7 @@ def deform(
     with concerning(handles):
         deformer = Deformer(Surface(rest.vertices, rest.triangles), selection)
     deformer.move(transforms)
-    taken, energy = deformer.arap.converge(iterations) if deformer.arap else (0, 0.0)
+    taken, energy = deformer.converge(iterations)
     with concerning(mesh):
         content = reshaped(rest, *deformer.shape(), output.suffix.lower())
     write_atomically(output, content)

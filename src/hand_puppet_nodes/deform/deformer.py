@@ -36,37 +36,51 @@ class Deformer:
             weights = weights * stiffness[surface.triangles].mean(axis=1, keepdims=True)
         free = anchored & (owners == _FREE)
         self.arap = Arap(surface.points, surface.triangles, weights, free) if free.any() else None
-        self._carriers = _carriers(surface, np.flatnonzero(anchored))
         self.free, self._started = int(free.sum()), False
         self._transforms = np.tile(np.eye(4), (len(selection.handles) + 2, 1, 1))
-        self._held = surface.points
+        self._held, self._gripped = surface.points.copy(), np.flatnonzero(owners > _FIXED)
+        self._present = np.unique(owners[owners != _FREE])
+        # Each vertex goes with a point: a rider with its mount, a welded vertex with its twin.
+        self._at = _carriers(surface, np.flatnonzero(anchored))[surface.point_of]
+        self._offsets = surface.vertices - surface.points[self._at]
+        self._apart = np.flatnonzero(self._offsets.any(axis=1))
 
-    def move(self, transforms: Sequence[Floats]) -> None:
+    def move(self, transforms: Sequence[Floats], afresh: bool = False) -> None:
         """A 4x4 for each handle, from the rest pose. The first call makes the Laplacian guess."""
         self._transforms[:-2] = transforms
-        own = self._transforms[self._owners]
-        self._held = _turned(self._surface.points, own[:, :3, :3]) + own[:, :3, 3]
+        own, rest = self._transforms[self._owners[self._gripped]], self._surface.points
+        self._held[self._gripped] = _turned(rest[self._gripped], own[:, :3, :3]) + own[:, :3, 3]
         if self.arap:
             self.arap.hold(self._held)
-            if not self._started:
-                turns = self._transforms[np.unique(self._owners[self._owners != _FREE]), :3, :3]
+            if afresh or not self._started:
+                turns = self._transforms[self._present, :3, :3]
                 self.arap.guess(_nearest(turns[0] if np.allclose(turns, turns[0]) else np.eye(3)))
         self._started = True
 
+    def converge(self, most: int) -> tuple[int, float]:
+        return self.arap.converge(most) if self.arap else (0, 0.0)
+
+    def places(self) -> Floats:
+        points, apart = self._held.copy(), self._apart
+        if self.arap:
+            points[self.arap.order[: self.free]] = self.arap.points[: self.free]
+        places = points[self._at]
+        if len(apart):
+            places[apart] += _turned(self._offsets[apart], self._turns(self._at[apart]))
+        return places
+
     def shape(self) -> tuple[Floats, Floats]:
         """Each vertex's place, and the 3x3 by which it has turned."""
-        surface, points, turns = (
-            self._surface,
-            self._held.copy(),
-            self._transforms[self._owners, :3, :3],
-        )
+        return self.places(), self._turns(self._at)
+
+    def _turns(self, points: Indices) -> Floats:
+        turns = self._transforms[self._owners[points], :3, :3]
         if self.arap:
-            movers = self.arap.order[: self.free]
-            points[movers] = self.arap.points[: self.free]
-            turns[movers] = Rotation.from_quat(self.arap.turns[: self.free]).as_matrix()
-        # Each goes with a point: a rider with its mount, a welded vertex with its twin.
-        at = self._carriers[surface.point_of]
-        return points[at] + _turned(surface.vertices - surface.points[at], turns[at]), turns[at]
+            rows = np.full(len(self._owners), -1)
+            rows[self.arap.order[: self.free]] = np.arange(self.free)
+            if (free := rows[points] >= 0).any():
+                turns[free] = Rotation.from_quat(self.arap.turns[rows[points[free]]]).as_matrix()
+        return turns
 
 
 def _turned(vectors: Floats, matrices: Floats) -> Floats:

@@ -80,6 +80,16 @@ def substitute(starts: Places, rows: Places, lower: Floats, diagonal: Floats, x:
         put(x[column], (a, b, c))
 
 
+@kernel
+def add_normals(triangles: Places, points: Floats, normals: Floats) -> None:
+    """Each triangle's, by its area, to those of its corners."""
+    for index in range(len(triangles)):
+        a, b, c = triangles[index, 0], triangles[index, 1], triangles[index, 2]
+        normal = cross(sub(vec(points[b]), vec(points[a])), sub(vec(points[c]), vec(points[a])))
+        for corner in (a, b, c):
+            put(normals[corner], add(vec(normals[corner]), normal))
+
+
 @portable
 def _matrix(turn: Quat) -> Matrix:
     x, y, z, w = turn

@@ -5,9 +5,10 @@ import type { TimelineRemote } from "./remote";
 const MODES = [
   ["perform", "Perform", "Move the character live, and record takes"],
   ["pose", "Pose", "Pose the character on a timeline of keys"],
+  ["deform", "Deform", "Bend a mesh that has no rig"],
 ] as const;
 
-/** The header's choice between performing and posing. It puts away a take or a clip. */
+/** The header's choice of mode. It puts away a take or a clip. */
 export function bindModeSwitch(connection: Connection, remote: TimelineRemote): void {
   for (const [mode, label, title] of MODES) {
     const choose = () => {

@@ -6,11 +6,12 @@ const OPENING = "Opening…";
 
 type Named = [path: string, file: File];
 
-/** Opening a character or a clip: by its button, or by dropping files or a folder on the page. */
+/** Opening a character, a clip or a mesh: by its button, or by dropping files or a folder on the page. */
 export function bindFilePicker(connection: Connection): void {
   const veil = byId("drop");
   bindButton(connection, "open", "files", "/character");
   bindButton(connection, "open-clip", "clip-files", "/clip");
+  bindButton(connection, "open-mesh", "mesh-files", "/mesh");
   byId("mannequin").onclick = () => connection.send({ type: "mannequin" });
   window.ondragover = (event) => {
     event.preventDefault();
@@ -21,7 +22,11 @@ export function bindFilePicker(connection: Connection): void {
     event.preventDefault();
     veil.hidden = true;
     const found = await Promise.all([...(event.dataTransfer?.items ?? [])].map(filesOfItem));
-    upload(connection.route("/drop"), found.flat());
+    // A GLB could be anything, but among meshes it is one.
+    const files = found.flat();
+    const isMesh =
+      document.body.dataset.mode === "deform" && files.some(([name]) => /\.glb$/i.test(name));
+    upload(connection.route(isMesh ? "/mesh" : "/drop"), files);
   };
   connection.on("rig", (rig) => {
     byId("character-name").textContent = rig.name;

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
+from hand_puppet_nodes.deform.sculpture import MESH_SUFFIXES as MESH_SUFFIXES
 from hand_puppet_nodes.errors import PuppetError, concerning, listing
 from hand_puppet_nodes.formats.meshes import glb, obj, off, ply, stl
 from hand_puppet_nodes.formats.meshes.mesh import Mesh
@@ -16,7 +17,6 @@ _FORMATS: dict[str, tuple[Callable[[Path], Mesh], Callable[[Mesh], bytes]]] = {
     ".stl": (stl.read, stl.write),
     ".glb": (glb.read, glb.write),
 }
-MESH_SUFFIXES = tuple(_FORMATS)
 
 
 def read_mesh(path: Path) -> Mesh:

@@ -18,9 +18,10 @@ _TRIANGLES, _STRIP, _FAN = 4, 5, 6
 
 
 @dataclass(frozen=True, eq=False)
-class _Part:
+class Part:
     """Those primitives of one node that share their vertices."""
 
+    node: int
     primitives: list[dict[str, Any]]
     matrix: Floats
     span: slice
@@ -29,7 +30,7 @@ class _Part:
 def read(path: Path) -> Mesh:
     gltf, vertices, triangles, uvs = read_gltf(path), [np.empty((0, 3))], [], []
     with reporting_damage():
-        for part in (parts := [*_parts(gltf)]):
+        for part in (parts := [*parts_of(gltf)]):
             local = gltf.read(part.primitives[0]["attributes"]["POSITION"])
             vertices.append(local @ part.matrix[:3, :3].T + part.matrix[:3, 3])
             for primitive in part.primitives:
@@ -42,7 +43,7 @@ def read(path: Path) -> Mesh:
     def rewrite(places: Floats, turns: Floats) -> bytes:
         with reporting_damage():
             for part in parts:
-                _reshape(gltf, part, places[part.span], turns[part.span])
+                _reshape(gltf, part, places, turns)
         return gltf.to_glb()
 
     corners = np.concatenate([np.empty(0, np.int64), *triangles])
@@ -51,7 +52,11 @@ def read(path: Path) -> Mesh:
 
 
 def write(mesh: Mesh) -> bytes:
-    """A vertex on a seam of its texture gets copies, after all the others."""
+    return document(mesh)[0].to_glb()
+
+
+def document(mesh: Mesh) -> tuple[Gltf, Indices]:
+    """A vertex on a seam of its texture gets copies, after all the others. Says whose each is."""
     sources, corners, triangles = np.arange(len(mesh.vertices)), mesh.corners.copy(), mesh.triangles
     sides, normals = np.diff(mesh.vertices[triangles], axis=1), np.zeros_like(mesh.vertices)
     np.add.at(normals, triangles, np.cross(sides[:, 0], sides[:, 1])[:, None])
@@ -69,14 +74,14 @@ def write(mesh: Mesh) -> bytes:
         columns["TEXCOORD_0"] = _upside_down(np.vstack([own, copies[:, 1:]]))
     columns |= {"POSITION": mesh.vertices[sources], "NORMAL": turned(np.eye(3), normals)[sources]}
     gltf = Gltf({"asset": {"version": "2.0", "generator": "Hand Puppet"}, "scene": 0})
-    attributes = {name: _stored(gltf, values) for name, values in columns.items()}
+    attributes = {name: stored(gltf, values) for name, values in columns.items()}
     indices = gltf.add_accessor(corners[mesh.fans].astype("<u4").ravel(), INDICES)
     shape = gltf.add("meshes", {"primitives": [{"attributes": attributes, "indices": indices}]})
     gltf.add("scenes", {"nodes": [gltf.add("nodes", {"mesh": shape})]})
-    return gltf.to_glb()
+    return gltf, sources
 
 
-def _parts(gltf: Gltf) -> Iterator[_Part]:
+def parts_of(gltf: Gltf) -> Iterator[Part]:
     """In the order of its meshes. One that several nodes show is copied for each."""
     if "KHR_draco_mesh_compression" in gltf.tree.get("extensionsUsed", []):
         raise PuppetError("is compressed with Draco; export it again without that")
@@ -90,7 +95,7 @@ def _parts(gltf: Gltf) -> Iterator[_Part]:
         matrix, before = np.eye(4) if "skin" in nodes[index] else matrices[index], shape
         for accessor, primitives in shared.items():
             require_room(end := start + gltf.tree["accessors"][accessor]["count"])
-            yield _Part(primitives, matrix, slice(start, end))
+            yield Part(index, primitives, matrix, slice(start, end))
             start = end
 
 
@@ -107,21 +112,30 @@ def _triangles(gltf: Gltf, primitive: dict[str, Any], count: int) -> Indices:
     return np.ravel(indices[np.column_stack(order)])
 
 
-def _reshape(gltf: Gltf, part: _Part, places: Floats, turns: Floats) -> None:
+def bent(gltf: Gltf, part: Part, places: Floats, turns: Floats) -> Iterator[dict[str, Floats]]:
+    """For each primitive, those of its attributes that change, in its node's own space."""
     linear, inward = part.matrix[:3, :3], np.linalg.pinv(part.matrix[:3, :3])
-    position = _stored(gltf, (places - part.matrix[:3, 3]) @ inward.T)
+    position = (places[part.span] - part.matrix[:3, 3]) @ inward.T
     for attributes in (primitive["attributes"] for primitive in part.primitives):
-        attributes["POSITION"] = position
+        columns = {"POSITION": position}
         for name, back, out in (("NORMAL", linear.T, inward.T), ("TANGENT", inward, linear)):
             if name in attributes:
-                values = gltf.read(attributes[name])
-                values[:, :3] = turned(back @ turns @ out, values[:, :3])
-                attributes[name] = _stored(gltf, values)
+                columns[name] = values = gltf.read(attributes[name])
+                values[:, :3] = turned(back @ turns[part.span] @ out, values[:, :3])
+        yield columns
+
+
+def _reshape(gltf: Gltf, part: Part, places: Floats, turns: Floats) -> None:
+    changes = [*bent(gltf, part, places, turns)]
+    position = stored(gltf, changes[0]["POSITION"])
+    for primitive, columns in zip(part.primitives, changes, strict=True):
+        for name, values in columns.items():
+            primitive["attributes"][name] = position if name == "POSITION" else stored(gltf, values)
 
 
 def _upside_down(uvs: Floats) -> Floats:
     return np.column_stack([uvs[:, 0], 1 - uvs[:, 1]])
 
 
-def _stored(gltf: Gltf, values: Floats) -> int:
+def stored(gltf: Gltf, values: Floats) -> int:
     return gltf.add_accessor(np.ascontiguousarray(values, "<f4"), VERTICES)

@@ -1,0 +1,108 @@
+"""Where handles are, and their way from one key to the next. All is in the file's own axes."""
+
+import math
+from dataclasses import dataclass
+
+import msgspec
+import numpy as np
+
+from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.geometry.quaternions import (
+    IDENTITY,
+    Quat,
+    from_rotation_vector,
+    inverse,
+    multiply,
+    rotate,
+)
+from hand_puppet_nodes.geometry.vectors import (
+    UP,
+    ZERO,
+    Vec,
+    add,
+    cross,
+    dot,
+    length,
+    lerp,
+    perpendicular,
+    scale,
+    sub,
+    unit,
+    vec,
+)
+
+
+class Grip(msgspec.Struct, frozen=True):
+    """A handle's move from rest. The sign of `turn` tells three quarters from a quarter back."""
+
+    turn: Quat = IDENTITY
+    shift: Vec = ZERO
+
+    @classmethod
+    def taking(cls, point: Vec, to: Vec, turn: Quat) -> "Grip":
+        return cls(turn, sub(to, rotate(turn, point)))
+
+    def carry(self, point: Vec) -> Vec:
+        return add(rotate(self.turn, point), self.shift)
+
+    @property
+    def matrix(self) -> Floats:
+        matrix = np.eye(4)
+        matrix[:3] = np.transpose([*(rotate(self.turn, vec(a)) for a in np.eye(3)), self.shift])
+        return matrix
+
+
+REST = Grip()
+Grips = dict[int, Grip]  # by the handle's number
+
+
+@dataclass(frozen=True)
+class Pivots:
+    """At rest: each handle's centre, and the fixed place from which it swings, if any is fixed."""
+
+    centres: dict[int, Vec]
+    roots: dict[int, Vec]
+
+    def whole(self, grips: Grips) -> Grips:
+        return {handle: grips.get(handle, REST) for handle in self.centres}
+
+    def between(self, start: Grips, end: Grips, share: float) -> Grips:
+        """Handles swing about their roots, since a straight line would squash what they hold."""
+        start, end = self.whole(start), self.whole(end)
+        if not 0 < share < 1 or start == end:
+            return end if share >= 1 else start
+        places = [{n: one[n].carry(at) for n, at in self.centres.items()} for one in (start, end)]
+        middles = [vec(np.mean([*one.values()], axis=0)) for one in places]
+        grips = {}
+        for handle, centre in self.centres.items():
+            roots = [self.roots.get(handle, middle) for middle in middles]
+            before, after = (sub(at[handle], root) for at, root in zip(places, roots, strict=True))
+            axis, angle = turning(start[handle], end[handle])
+            place = add(lerp(roots[0], roots[1], share), _swung(before, after, axis, share))
+            turn = multiply(from_rotation_vector(scale(axis, share * angle)), start[handle].turn)
+            still = start[handle] == end[handle]
+            grips[handle] = start[handle] if still else Grip.taking(centre, place, turn)
+        return grips
+
+    def widest_turn(self, start: Grips, end: Grips) -> float:
+        pairs = zip(self.whole(start).values(), self.whole(end).values(), strict=True)
+        return max((turning(*pair)[1] for pair in pairs), default=0.0)
+
+
+def turning(start: Grip, end: Grip) -> tuple[Vec, float]:
+    """The axis, and an angle of up to a whole turn."""
+    x, y, z, w = multiply(end.turn, inverse(start.turn))
+    return unit((x, y, z), UP), 2 * math.atan2(length((x, y, z)), w)
+
+
+def _swung(before: Vec, after: Vec, hint: Vec, share: float) -> Vec:
+    """`hint` is the axis for half a turn, which could go any way round."""
+    near, far = length(before), length(after)
+    if min(near, far) <= 1e-6 * max(near, far):
+        return lerp(before, after, share)
+    start, end = scale(before, 1 / near), scale(after, 1 / far)
+    normal = cross(start, end)
+    axis = unit(normal, UP) if length(normal) > 1e-5 else perpendicular(start, hint)
+    angle = math.atan2(length(normal), dot(start, end))
+    way = rotate(from_rotation_vector(scale(axis, share * angle)), start)
+    return scale(way, near + share * (far - near))

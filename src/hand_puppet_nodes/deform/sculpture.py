@@ -1,0 +1,79 @@
+"""A mesh with what is painted on it and its keys, as the project keeps it."""
+
+from bisect import bisect_right
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec.structs import replace
+
+from hand_puppet_nodes.deform.grips import Grips, Pivots
+from hand_puppet_nodes.geometry.vectors import smoothstep
+
+FPS = 24
+LONGEST, MOST_KEYS = 120, 500  # seconds
+MESH_SUFFIXES = (".obj", ".off", ".ply", ".stl", ".glb")
+
+Digest = Annotated[str, msgspec.Meta(pattern=r"^[0-9a-f]{16}\Z")]
+Up = Literal["x", "y", "z", "-x", "-y", "-z"]
+
+
+class MeshFile(msgspec.Struct, frozen=True):
+    name: str  # with no suffix
+    suffix: Annotated[str, msgspec.Meta(pattern=r"^\.[a-z]{3}\Z")]
+    digest: Digest
+
+
+class Key(msgspec.Struct, frozen=True):
+    frame: Annotated[int, msgspec.Meta(ge=0, le=LONGEST * FPS)]
+    grips: Grips  # it lacks a handle that was painted since, until that is fitted to its shape
+
+
+class Sculpture(msgspec.Struct, frozen=True):
+    mesh: MeshFile
+    up: Up = "y"
+    marks: bytes = b""
+    keys: Annotated[tuple[Key, ...], msgspec.Meta(min_length=1)] = (Key(0, {}),)
+    length: Annotated[int, msgspec.Meta(ge=1, le=LONGEST * FPS)] = 4 * FPS  # its last frame
+    eased: bool = True
+    target: Grips | None = None
+    version: Literal[1] = 1
+
+    def at(self, frame: float, pivots: Pivots) -> Grips:
+        following = max(bisect_right(self.keys, frame, key=lambda key: key.frame), 1)
+        before, after = self.keys[following - 1], self.keys[min(following, len(self.keys) - 1)]
+        share = (frame - before.frame) / max(after.frame - before.frame, 1)
+        share = smoothstep(share, 0.0, 1.0) if self.eased else share
+        return pivots.between(before.grips, after.grips, share)
+
+    def keyed(self, frame: int, grips: Grips) -> "Sculpture":
+        keys = sorted([*self.unkeyed(frame).keys, Key(frame, grips)], key=lambda key: key.frame)
+        return replace(self, keys=tuple(keys), length=max(self.length, frame))
+
+    def unkeyed(self, frame: int) -> "Sculpture":
+        return replace(self, keys=tuple(key for key in self.keys if key.frame != frame))
+
+    def forgetting(self, handles: set[int]) -> "Sculpture":
+        def rest(grips: Grips) -> Grips:
+            return {handle: grip for handle, grip in grips.items() if handle not in handles}
+
+        keys = tuple(Key(key.frame, rest(key.grips)) for key in self.keys)
+        return replace(self, keys=keys, target=self.target and rest(self.target))
+
+
+class Edit(msgspec.Struct, frozen=True):
+    """From the deformer, for the recorder to keep."""
+
+    id: str
+    description: str
+    sculpture: Sculpture
+    version: Literal[1] = 1
+
+
+class Kept(msgspec.Struct, frozen=True):
+    """From the recorder."""
+
+    sculpture: Sculpture | None
+    edit: str  # the last that it has heard
+    deforming: bool
+    project: str
+    version: Literal[1] = 1

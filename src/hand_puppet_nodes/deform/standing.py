@@ -1,0 +1,48 @@
+"""A mesh in any units and axes, stood on the stage."""
+
+import numpy as np
+
+from hand_puppet_nodes.deform.sculpture import Up
+from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.geometry.quaternions import from_axes, inverse, rotate
+from hand_puppet_nodes.geometry.vectors import Vec, vec
+from hand_puppet_nodes.posing.grabbing.placement import Placement
+
+HEIGHT, _WIDTH = 1.75, 2.4  # the most metres that it takes up
+
+# Which way it faces, and which is up.
+_AXES: dict[str, tuple[Vec, Vec]] = {
+    "x": ((0, 0, 1), (1, 0, 0)),
+    "y": ((0, 0, 1), (0, 1, 0)),
+    "z": ((0, -1, 0), (0, 0, 1)),
+    "-x": ((0, 0, 1), (-1, 0, 0)),
+    "-y": ((0, 0, -1), (0, -1, 0)),
+    "-z": ((0, 1, 0), (0, 0, -1)),
+}
+UPS = tuple(_AXES)
+
+
+def likely_up(vertices: Floats, suffix: str) -> Up:
+    """The format's custom, unless the mesh stands on the other floor."""
+    _, on_y, on_z = abs(vertices.min(axis=0)) < 0.005 * np.ptp(vertices, axis=0)
+    if suffix == ".glb" or on_y == on_z:
+        return "z" if suffix == ".stl" else "y"
+    return "y" if on_y else "z"
+
+
+def standing(bounds: Floats, up: str) -> Placement:
+    """From the file to the stage. `bounds` are the lowest and the highest corner."""
+    turn = inverse(from_axes(*_AXES[up]))
+    depth, width, height = map(abs, rotate(turn, vec(bounds[1] - bounds[0])))
+    size = 1 / (max(height / HEIGHT, max(depth, width) / _WIDTH) or 1.0)
+    return Placement(vec(bounds.mean(axis=0)), (0.0, 0.0, size * height / 2), turn, size)
+
+
+def undone(placement: Placement) -> Placement:
+    return Placement(
+        placement.target, placement.origin, inverse(placement.rotation), 1 / placement.scale
+    )
+
+
+def bounds_of(vertices: Floats) -> Floats:
+    return np.array([(column.min(), column.max()) for column in vertices.T]).T

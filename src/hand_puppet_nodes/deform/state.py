@@ -1,0 +1,85 @@
+"""What the deformer is told, and what it says of itself. Places are on the stage."""
+
+from typing import Annotated, Literal
+
+import msgspec
+
+from hand_puppet_nodes.deform.sculpture import Digest
+from hand_puppet_nodes.geometry.quaternions import Quat
+from hand_puppet_nodes.geometry.vectors import Vec
+from hand_puppet_nodes.posing.pointers import Pointer
+
+_Number = Annotated[float, msgspec.Meta(ge=-100, le=100)]
+
+
+class Verb(msgspec.Struct, frozen=True, tag="deform"):
+    """A service's name and arguments."""
+
+    verb: str
+    arguments: dict[str, str | bool | int | float] = {}
+
+
+class HandleHold(msgspec.Struct, frozen=True, tag="handle"):
+    client: Annotated[str, msgspec.Meta(max_length=32)]
+    event: Literal["move", "up", "cancel"]
+    handle: int
+    position: tuple[_Number, _Number, _Number]
+    rotation: tuple[_Number, _Number, _Number, _Number]
+
+
+class Command(msgspec.Struct, frozen=True):
+    """One topic has them all, which keeps them in order."""
+
+    wish: Verb | HandleHold
+    version: Literal[1] = 1
+
+
+class Handle(msgspec.Struct, frozen=True):
+    number: int
+    position: Vec
+    rotation: Quat
+    held: bool
+
+
+class Shown(msgspec.Struct, frozen=True):
+    """The shape that is in the solver's folder."""
+
+    folder: Digest
+    mesh: Digest
+    vertices: int
+    free: int
+    shape: int  # counts up
+    target: int  # the count at which the target's shape was last made; 0 with none
+    miss: float  # metres from the target, at the vertex that is farthest
+    settled: bool
+
+
+class Trial(msgspec.Struct, frozen=True):
+    """An attempt to reach the target."""
+
+    close: bool = False
+    seconds: float = 0.0  # from the first move until it was first close
+    reached: bool = False
+
+
+class Export(msgspec.Struct, frozen=True):
+    id: str
+    output: str
+    state: Literal["running", "done", "failed"] = "running"
+    share: float = 0.0
+    message: str = ""
+
+
+class DeformState(msgspec.Struct, frozen=True):
+    shown: Shown | None = None
+    doing: str = ""  # something slow
+    handles: list[Handle] = []
+    active: int = 1
+    seconds: float = 0.0
+    playing: bool = False
+    trial: Trial | None = None
+    export: Export | None = None
+    hands: list[Pointer] = []
+    problem: str = ""
+    problems: int = 0  # counts up, so that the same one is told again
+    version: Literal[1] = 1

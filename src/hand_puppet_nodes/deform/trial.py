@@ -1,0 +1,23 @@
+"""The paper's timed task: bend the mesh until it lies on a target."""
+
+from hand_puppet_nodes.deform.editor import MeshEditor
+from hand_puppet_nodes.deform.grips import Grips
+from hand_puppet_nodes.deform.state import Trial
+
+
+class TrialClock:
+    """It runs from the first move off rest until the mesh is first close. Rest winds it back."""
+
+    def __init__(self) -> None:
+        self.trial, self._seconds = Trial(), 0.0
+        self._target: Grips | None = None
+
+    def step(self, editor: MeshEditor, seconds: float, close: bool | None) -> None:
+        """`close` is None while that is not known."""
+        before, self._target = self._target, editor.sculpture.target
+        if self._target is None or before != self._target or editor.grips() == editor.at_rest():
+            self.trial, self._seconds = Trial(), 0.0
+            return
+        close = self.trial.close if close is None else close
+        self._seconds += 0.0 if self.trial.reached else seconds
+        self.trial = Trial(close, round(self._seconds, 1), self.trial.reached or close)

@@ -1,0 +1,176 @@
+"""The edits that a service or the studio can ask for, and their arguments."""
+
+import base64
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from msgspec.structs import replace
+
+from hand_puppet_nodes.deform.editor import MeshEditor
+from hand_puppet_nodes.deform.marks import LAYERS, MOST_HANDLES
+from hand_puppet_nodes.deform.sculpture import FPS, LONGEST, Key
+from hand_puppet_nodes.deform.standing import UPS
+from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.geometry.compiled import Flags, Floats
+from hand_puppet_nodes.geometry.quaternions import from_euler
+from hand_puppet_nodes.settings import Settings, setting
+
+_METRES, _RADIANS, _SECONDS = (-100, 100), (-6.2, 6.2), (0, LONGEST)
+_MOST_RANGES = 20_000
+
+
+@dataclass(frozen=True)
+class Which(Settings):
+    handle: int = setting(0, "Its number; 0 for the active one.", within=(0, MOST_HANDLES))
+
+
+@dataclass(frozen=True)
+class Paint(Which):
+    layer: str = setting("handle", "What is painted.", among=LAYERS)
+    vertices: str = setting("", "Numbers and ranges, such as 0-99,120; or all.")
+    box: str = setting("", "Two corners, as six numbers, round vertices as the file has them.")
+    mask: str = setting("", "A bit for each vertex, lowest first, in base 64.")
+    stiffness: float = setting(100.0, "Where the rest have 1.", within=(0.001, 1000))
+    erase: bool = setting(False, "Take that layer off them.")
+
+
+@dataclass(frozen=True)
+class Drag(Which):
+    x: float = setting(0.0, "Metres on the stage, towards the front.", within=_METRES)
+    y: float = setting(0.0, "To its left.", within=_METRES)
+    z: float = setting(0.0, "Up.", within=_METRES)
+    roll: float = setting(0.0, "Radians about its centre.", within=_RADIANS)
+    pitch: float = setting(0.0, "The same.", within=_RADIANS)
+    yaw: float = setting(0.0, "The same.", within=_RADIANS)
+
+
+@dataclass(frozen=True)
+class Time(Settings):
+    seconds: float = setting(0.0, "From the start.", within=_SECONDS)
+
+
+@dataclass(frozen=True)
+class MoveKey(Time):
+    to: float = setting(0.0, "Seconds; it replaces a key that is there.", within=_SECONDS)
+
+
+@dataclass(frozen=True)
+class Adjust(Settings):
+    up: str = setting("same", "The file's upward axis.", among=("same", *UPS))
+    length: float = setting(0.0, "The timeline's seconds; 0 for the same.", within=_SECONDS)
+    curves: str = setting("same", "Between keys.", among=("same", "eased", "linear"))
+
+
+def _paint(editor: MeshEditor, wish: Paint) -> str:
+    value = wish.stiffness if wish.layer == "stiffness" else wish.handle or editor.active
+    return editor.paint(_chosen(editor.vertices, wish), wish.layer, value, wish.erase)
+
+
+def _chosen(places: Floats, wish: Paint) -> Flags:
+    chosen = np.full(count := len(places), everything := wish.vertices.strip().lower() == "all")
+    if len(ranges := [] if everything else wish.vertices.replace(",", " ").split()) > _MOST_RANGES:
+        raise PuppetError(f"give at most {_MOST_RANGES:,} numbers and ranges, or else a mask")
+    for text in ranges:
+        match = re.fullmatch(r"(\d{1,9})(?:-(\d{1,9}))?", text)
+        if not match or not int(match[1]) <= (last := int(match[2] or match[1])) < count:
+            raise PuppetError(f"'{text}' is not among the mesh's vertices, 0-{count - 1}")
+        chosen[int(match[1]) : last + 1] = True
+    try:
+        if wish.box:
+            corners = np.array(wish.box.replace(",", " ").split(), float).reshape(2, 3)
+            chosen |= ((places >= corners.min(axis=0)) & (places <= corners.max(axis=0))).all(1)
+        if wish.mask:
+            bits = np.frombuffer(base64.b64decode(wish.mask), np.uint8).reshape((count + 7) // 8)
+            chosen |= np.unpackbits(bits, count=count, bitorder="little").astype(bool)
+    except ValueError as error:
+        raise PuppetError("a box is six numbers, and a mask a bit for each vertex") from error
+    return chosen
+
+
+def _select(editor: MeshEditor, wish: Which) -> str:
+    editor.active = wish.handle or editor.active
+    return f"Handle {editor.active} is active"
+
+
+def _drag(editor: MeshEditor, wish: Drag) -> str:
+    turn = from_euler((wish.roll, wish.pitch, wish.yaw))
+    editor.nudge("service", wish.handle, (wish.x, wish.y, wish.z), turn)
+    editor.settle()
+    return f"Moved handle {editor.active} at {editor.frame / FPS:.2f} s"
+
+
+def _play(editor: MeshEditor) -> str:
+    editor.playing = True
+    return "Playing"
+
+
+def _key_at(editor: MeshEditor, frame: int) -> Key:
+    if not frame:
+        raise PuppetError("the key at 0 stays; reset it, or bend it")
+    if key := next((key for key in editor.sculpture.keys if key.frame == frame), None):
+        return key
+    raise PuppetError(f"there is no key at {frame / FPS:.2f} s")
+
+
+def _delete_key(editor: MeshEditor) -> str:
+    return editor.edit(
+        "Deleted a key", editor.sculpture.unkeyed(_key_at(editor, editor.frame).frame)
+    )
+
+
+def _move_key(editor: MeshEditor, wish: MoveKey) -> str:
+    key, frame = _key_at(editor, round(wish.seconds * FPS)), round(wish.to * FPS)
+    done = editor.edit("Moved a key", editor.sculpture.unkeyed(key.frame).keyed(frame, key.grips))
+    editor.seek(frame)
+    return done
+
+
+def _adjust(editor: MeshEditor, wish: Adjust) -> str:
+    present, changes = editor.sculpture, dict[str, Any]()
+    if wish.length:
+        changes["length"] = max(round(wish.length * FPS), 1)
+        if changes["length"] < (last := present.keys[-1].frame):
+            raise PuppetError(f"there is a key at {last / FPS:.2f} s; move or delete it first")
+    changes |= {} if wish.up == "same" else {"up": wish.up}
+    changes |= {} if wish.curves == "same" else {"eased": wish.curves == "eased"}
+    return editor.edit("Changed the mesh's settings", replace(present, **changes))
+
+
+def _clear(editor: MeshEditor) -> str:
+    bare = replace(editor.sculpture, marks=b"", keys=(Key(0, {}),), target=None)
+    return editor.edit("Cleared the paint and the keys", bare)
+
+
+def _set_target(editor: MeshEditor) -> str:
+    if (grips := editor.grips()) == editor.at_rest():
+        raise PuppetError("the mesh is at rest; bend it into the shape to aim for")
+    editor.seek(editor.frame)
+    aimed = replace(editor.sculpture.keyed(editor.frame, editor.at_rest()), target=grips)
+    return editor.edit("Made this shape the target", aimed)
+
+
+def _clear_target(editor: MeshEditor) -> str:
+    return editor.edit("Removed the target", replace(editor.sculpture, target=None))
+
+
+PLAIN: dict[str, Callable[[MeshEditor], str]] = {
+    "play": _play,
+    "pause": lambda editor: editor.seek(editor.frame),
+    "key": lambda editor: editor.key("Keyed the shape", editor.grips()),
+    "delete_key": _delete_key,
+    "reset": lambda editor: editor.key("Put the mesh at rest", editor.at_rest()),
+    "clear": _clear,
+    "set_target": _set_target,
+    "clear_target": _clear_target,
+}
+WITH_ARGUMENTS: dict[str, tuple[Settings, Callable[[MeshEditor, Any], str]]] = {
+    "paint": (Paint(), _paint),
+    "select": (Which(), _select),
+    "drag": (Drag(), _drag),
+    "seek": (Time(), lambda editor, wish: editor.seek(wish.seconds * FPS)),
+    "move_key": (MoveKey(), _move_key),
+    "adjust": (Adjust(), _adjust),
+}

@@ -1,0 +1,31 @@
+"""The recorder's part in deforming: it keeps each edit, and says what the project now holds."""
+
+from typing import Any
+
+from hand_puppet_nodes.deform.sculpture import Edit, Kept
+from hand_puppet_nodes.graph.node import PuppetNode
+from hand_puppet_nodes.messages.topics import DEFORM_EDITS, SCULPTURE
+from hand_puppet_nodes.takes.project import Project
+
+_REPORT_RATE = 10
+
+
+class SculptureKeeper:
+    def __init__(self, node: PuppetNode[Any], project: Project) -> None:
+        self._node, self._project, self._outlet = node, project, node.outlet(SCULPTURE)
+        self._edit, self._path = "", str(project.store.path.resolve())
+        self._reported: Kept | None = None
+        node.listen(DEFORM_EDITS, self._keep)
+        node.every(1 / _REPORT_RATE, self._report)
+
+    def _keep(self, edit: Edit) -> None:
+        self._edit = edit.id
+        self._project.set_sculpture(edit.description, edit.sculpture)
+        self._report()
+
+    def _report(self) -> None:
+        deforming = self._node.settings.mode == "deform"
+        kept = Kept(self._project.sculpture, self._edit, deforming, self._path)
+        if kept != self._reported:
+            self._outlet.send(kept)
+            self._reported = kept

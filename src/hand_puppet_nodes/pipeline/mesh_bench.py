@@ -1,0 +1,143 @@
+"""The open mesh in its worker. Each shape is left in a file, as the page draws it."""
+
+import os
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from hand_puppet_nodes.deform import kernels
+from hand_puppet_nodes.deform.bender import STILL, Bender
+from hand_puppet_nodes.deform.creature import creature
+from hand_puppet_nodes.deform.grips import Grip, Grips
+from hand_puppet_nodes.deform.marks import Marks
+from hand_puppet_nodes.deform.sculpture import Sculpture
+from hand_puppet_nodes.deform.standing import bounds_of, likely_up, standing
+from hand_puppet_nodes.deform.state import Shown
+from hand_puppet_nodes.deform.surface import Surface
+from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.formats.gltf import read_gltf
+from hand_puppet_nodes.formats.meshes import obj, read_mesh
+from hand_puppet_nodes.formats.meshes.mesh import Mesh
+from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.takes.mesh_worker import Reply, Show
+from hand_puppet_nodes.takes.sculpture_record import (
+    keep_mesh,
+    mesh_path,
+    solver_file,
+    solver_folder,
+)
+
+_WORK = 60_000  # vertices times iterations between two shapes, while a handle moves
+_MOST_ROUNDS = 100  # of refining, once none does
+_DRAWN = np.dtype([("place", "<f4", 3), ("normal", "<f4", 3)])
+
+
+class MeshBench:
+    def __init__(self, folder: str, tell: Callable[[Reply], None]) -> None:
+        self._folder, self._tell = folder, tell
+        self._digest, self._count = "", 0
+
+    def open(self, text: str) -> Reply:
+        if not text:
+            vertices, quads, marks = creature()
+            mesh = Mesh.of(vertices, quads.tolist())
+            sculpture = Sculpture(keep_mesh("creature", ".obj", obj.write(mesh)), "y", marks.pack())
+        else:
+            self._doing(f"Reading {(path := Path(text)).name}")
+            try:
+                mesh = read_mesh(path)
+            except PuppetError as error:  # a dropped file is in the cache, which means nothing
+                raise PuppetError(str(error).replace(text, path.name)) from error
+            whole = read_gltf(path).to_glb() if mesh.suffix == ".glb" else path.read_bytes()
+            file = keep_mesh(path.stem, mesh.suffix, whole)
+            sculpture = Sculpture(file, likely_up(mesh.vertices, mesh.suffix))
+        self._take(sculpture.mesh.digest, mesh)
+        return Reply(sculpture=sculpture)
+
+    def show(self, order: Show) -> Reply:
+        if (sculpture := order.sculpture).mesh.digest != self._digest:
+            self._doing(f"Reading {sculpture.mesh.name}")
+            self._take(sculpture.mesh.digest, read_mesh(mesh_path(sculpture.mesh, order.project)))
+        if order.grips is None:
+            return Reply()
+        bender = self._factored(sculpture.marks)
+        if (completed := bender.completed(sculpture)) != sculpture:
+            return Reply(sculpture=completed)
+        self._count += 1
+        self._aim(bender, sculpture)
+        settled = self._refine(bender, order.grips)
+        staged = self._staged(self._places, sculpture.up)
+        self._write("shape", self._drawn(staged), self._count)
+        misses = [0.0] if self._target is None else np.linalg.norm(staged - self._target, axis=1)
+        counts = (len(staged), bender.free, self._count, self._target_count)
+        return Reply(
+            shown=Shown(self._folder, self._digest, *counts, float(np.max(misses)), settled)
+        )
+
+    def _take(self, digest: str, mesh: Mesh) -> None:
+        if digest == self._digest:
+            return
+        self._surface = surface = Surface(mesh.vertices, mesh.triangles)
+        self._digest, self._bounds = digest, bounds_of(mesh.vertices)
+        self._triangles = surface.triangles.astype(np.uint32)
+        self._bender: tuple[bytes, Bender] | None = None
+        self._places, self._rounds = mesh.vertices, 0
+        self._grips: Grips | None = None
+        self._aimed: object = None
+        self._target: Floats | None = None
+        self._target_count = 0
+        for old in solver_folder(self._folder).iterdir():
+            old.unlink()
+        self._write("rest", mesh.vertices.astype(float).tobytes())
+        self._write("triangles", mesh.triangles.astype("<u4").tobytes())
+
+    def _factored(self, packed: bytes) -> Bender:
+        if self._bender is None or self._bender[0] != packed:
+            self._bender, self._grips = None, None  # the old factors make room first
+            self._doing(f"Factoring {(count := len(self._surface.vertices)):,} vertices")
+            self._bender = packed, Bender(self._surface, Marks.unpack(packed, count))
+        return self._bender[1]
+
+    def _aim(self, bender: Bender, sculpture: Sculpture) -> None:
+        if (aim := (sculpture.target, sculpture.marks, sculpture.up)) != self._aimed:
+            self._aimed, self._target, self._target_count = aim, None, 0
+            if sculpture.target is not None:
+                self._doing("Shaping the target")
+                self._target = self._staged(bender.settle(sculpture.target), sculpture.up)
+                self._target_count, self._grips = self._count, None
+                self._write("target", self._target.astype("<f4").tobytes())
+
+    def _refine(self, bender: Bender, grips: Grips) -> bool:
+        """Whether it has settled."""
+        self._rounds, self._grips = self._rounds + 1 if grips == self._grips else 0, grips
+        iterations = min(max(_WORK // max(bender.free, 1), 2), 10) * (4 if self._rounds else 1)
+        settled = bender.follow(grips, iterations)
+        before, self._places = self._places, bender.places()
+        if settled or not self._rounds:
+            return settled
+        still = abs(self._places - before).max() < STILL * self._surface.diagonal
+        return bool(still) or self._rounds >= _MOST_ROUNDS
+
+    def _staged(self, places: Floats, up: str) -> Floats:
+        stage = standing(self._bounds, up)
+        linear = stage.scale * Grip(stage.rotation).matrix[:3, :3]
+        return np.asarray((places - stage.origin) @ linear.T + stage.target)
+
+    def _drawn(self, places: Floats) -> bytes:
+        """Normals are of the welded surface, so that no seam shows."""
+        point_of, drawn = self._surface.point_of, np.empty(len(places), _DRAWN)
+        points, normals = np.zeros((2, *self._surface.points.shape))
+        points[point_of] = places
+        kernels.add_normals(self._triangles, points, normals)
+        drawn["place"], drawn["normal"] = places, normals[point_of]
+        return drawn.tobytes()
+
+    def _write(self, part: str, content: bytes, count: int = 0) -> None:
+        """In place, since a file that is made anew each time would be sent to the disk."""
+        path = solver_file(self._folder, self._digest, part, count)
+        with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600), "wb") as file:
+            file.write(content)
+
+    def _doing(self, what: str) -> None:
+        self._tell(Reply(done=False, doing=what))

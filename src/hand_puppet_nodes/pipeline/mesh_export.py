@@ -1,0 +1,78 @@
+"""A sculpture as a mesh, or as a GLB that plays its keys, in its file's own units and axes."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+
+from hand_puppet_nodes.deform.bender import Bender
+from hand_puppet_nodes.deform.marks import Marks
+from hand_puppet_nodes.deform.sculpture import FPS, Sculpture
+from hand_puppet_nodes.deform.surface import Surface
+from hand_puppet_nodes.files import write_atomically
+from hand_puppet_nodes.formats.meshes import read_mesh, reshaped
+from hand_puppet_nodes.formats.meshes.morphs import Moment, morphing
+from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.takes.mesh_worker import Reply, Write
+from hand_puppet_nodes.takes.sculpture_record import mesh_path
+
+TOLERANCE = 0.002  # of the mesh's diagonal, by which a fade between two shapes may stray
+_FINEST = math.radians(4)  # of a handle's turn, between two shapes that are solved
+_MOST_SKIPPED = 24  # shapes that are held in memory
+
+
+def export_sculpture(order: Write, tell: Callable[[Reply], None]) -> Reply:
+    mesh = read_mesh(source := mesh_path(order.sculpture.mesh, order.project))
+    surface, output = Surface(mesh.vertices, mesh.triangles), Path(order.output)
+    bender = Bender(surface, Marks.unpack(order.sculpture.marks, len(mesh.vertices)))
+    sculpture = bender.completed(order.sculpture)
+    if order.frame is not None:
+        bender.settle(sculpture.at(order.frame, bender.pivots))
+        write_atomically(output, reshaped(mesh, *bender.shape(), output.suffix.lower()))
+        return Reply(summary=f"{len(mesh.vertices):,} vertices")
+    moments = _solved(bender, sculpture, lambda share: tell(Reply(done=False, share=share)))
+    keys = {key.frame / FPS for key in sculpture.keys}
+    needed = _needed(moments, keys, TOLERANCE * surface.diagonal)
+    write_atomically(output, morphing(mesh, source, needed))
+    return Reply(summary=f"{len(keys)} keys in {sculpture.length / FPS:.2f} s")
+
+
+def _solved(
+    bender: Bender, sculpture: Sculpture, progress: Callable[[float], None]
+) -> Iterator[Moment]:
+    """On every frame in which something moves, and between frames where it turns fast."""
+    frames = [0.0]
+    for start, end in pairwise(sculpture.keys):
+        for frame in range(start.frame, end.frame) if start.grips != end.grips else ():
+            ends = (sculpture.at(one, bender.pivots) for one in (frame, frame + 1))
+            steps = max(math.ceil(bender.pivots.widest_turn(*ends) / _FINEST), 1)
+            frames += [frame + step / steps for step in range(1, steps + 1)]
+        frames.append(end.frame)
+    for number, moment in enumerate(frames := sorted({*frames, sculpture.length})):
+        bender.settle(sculpture.at(moment, bender.pivots))
+        progress(round(number / len(frames), 2))
+        yield moment / FPS, *bender.shape()
+
+
+def _needed(moments: Iterable[Moment], keys: set[float], tolerance: float) -> Iterator[Moment]:
+    """A morph goes in straight lines, which shrink what turns; so these keep it near its arcs."""
+    run: list[tuple[float, Floats]] = []  # from the last that was needed
+    previous: Moment | None = None
+    for moment in moments:
+        run.append(moment[:2])
+        if previous and (
+            previous[0] in keys or len(run) > _MOST_SKIPPED or _stray(run) > tolerance
+        ):
+            yield previous
+            run = run[-2:]
+        previous = moment
+    if previous:
+        yield previous
+
+
+def _stray(run: list[tuple[float, Floats]]) -> float:
+    (start, first), (end, last) = run[0], run[-1]
+    misses = (first + (time - start) / (end - start) * (last - first) - at for time, at in run)
+    return max(float(np.linalg.norm(miss, axis=1).max()) for miss in misses)

@@ -1,0 +1,106 @@
+"""The process that solves a mesh, as the deformer sees it."""
+
+import secrets
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
+from typing import IO, cast
+
+import msgspec
+
+from hand_puppet_nodes.deform.grips import Grips
+from hand_puppet_nodes.deform.sculpture import Sculpture
+from hand_puppet_nodes.deform.state import Shown
+from hand_puppet_nodes.takes.sculpture_record import solver_folder
+
+_COMMAND = (sys.executable, "-P", "-m", "hand_puppet_nodes.pipeline.mesh_worker")
+
+Post = Callable[[Callable[[], None]], None]
+
+
+class Open(msgspec.Struct, tag=True):
+    path: str  # empty for the creature
+
+
+class Show(msgspec.Struct, tag=True):
+    project: str
+    sculpture: Sculpture
+    grips: Grips | None  # None only to read the mesh
+
+
+class Write(msgspec.Struct, tag=True):
+    project: str
+    sculpture: Sculpture
+    frame: float | None  # None for the animation
+    output: str
+
+
+Order = Open | Show | Write
+
+
+class Reply(msgspec.Struct, omit_defaults=True):
+    done: bool = True
+    doing: str = ""
+    share: float = 0.0
+    problem: str = ""
+    sculpture: Sculpture | None = None  # that was opened; or the order's, with its keys completed
+    shown: Shown | None = None
+    summary: str = ""
+
+
+class MeshWorker:
+    """It starts when it is first asked. Replies come by `post`, so nobody waits for them."""
+
+    def __init__(self, post: Post) -> None:
+        self.folder, self.busy = secrets.token_hex(8), False
+        self._post, self._pool = post, ThreadPoolExecutor(1)
+        self._process: subprocess.Popen[bytes] | None = None
+        self._closing = False
+
+    def ask(self, order: Order, hear: Callable[[Reply], None]) -> None:
+        def pass_on(reply: Reply) -> None:
+            self.busy = not reply.done
+            if not self._closing:
+                hear(reply)
+
+        self.busy = True
+        self._pool.submit(self._exchange, order, lambda reply: self._post(partial(pass_on, reply)))
+
+    def close(self) -> None:
+        self._closing = True
+        if process := self._process:
+            process.kill()
+        self._pool.submit(self._end)
+        self._pool.shutdown(wait=False)
+
+    def _exchange(self, order: Order, tell: Callable[[Reply], None]) -> None:
+        try:
+            if self._process is None or self._process.poll() is not None:
+                self._end()
+                command, pipe = (*_COMMAND, self.folder), subprocess.PIPE
+                self._process = subprocess.Popen(
+                    command, stdin=pipe, stdout=pipe, start_new_session=True
+                )
+            orders, replies = (
+                cast(IO[bytes], end) for end in (self._process.stdin, self._process.stdout)
+            )
+            orders.write(msgspec.json.encode(order) + b"\n")
+            orders.flush()
+            reply = Reply(done=False)
+            while not (reply.done or self._closing):
+                tell(reply := msgspec.json.decode(replies.readline(), type=Reply))
+        except (OSError, ValueError):
+            self._end()
+            if not self._closing:
+                tell(Reply(problem="the mesh's solver ended early, perhaps short of memory"))
+
+    def _end(self) -> None:
+        process, self._process = self._process, None
+        if process:
+            with suppress(BrokenPipeError), process:
+                process.kill()
+            shutil.rmtree(solver_folder(self.folder), ignore_errors=True)

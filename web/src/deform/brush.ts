@@ -1,0 +1,135 @@
+import { Box2, Matrix4, Vector2, Vector3 } from "three";
+import { Lens, pixelOf } from "../posing/lens";
+import type { Stage } from "../scene/stage";
+import { el } from "../ui/dom";
+import type { MeshModel } from "./model";
+import { type Dab, packMask, painted } from "./paint";
+import type { Layer } from "./protocol";
+import type { MeshRemote } from "./remote";
+
+export type Tool = "move" | "brush" | "box";
+
+const DEPTH = 2.5; // how far behind the nearest vertex the brush reaches, in its radii
+
+interface Stroke {
+  dab: Dab;
+  chosen: Uint8Array;
+  /** Each vertex's pixel and its distance. */
+  seen: Float32Array;
+  start: Vector2;
+  last: Vector2;
+}
+
+/** Painting on the mesh. The brush takes what is in front, and the box all that is behind it too. */
+export class Brush {
+  tool: Tool = "move";
+  layer: Layer = "handle";
+  erase = false;
+  radius = 26; // pixels
+  stiffness = 100;
+  readonly outline = el("i", "brush");
+  private stroke?: Stroke;
+  private dirty = false;
+
+  constructor(
+    private readonly stage: Stage,
+    private readonly model: MeshModel,
+    private readonly remote: MeshRemote,
+  ) {}
+
+  listen(signal: AbortSignal): void {
+    // Before the camera's controls hear of it.
+    addEventListener("pointerdown", (event) => this.begin(event), { signal, capture: true });
+    addEventListener("pointermove", (event) => this.move(event), { signal });
+    addEventListener("pointerup", () => this.end(true), { signal });
+    addEventListener("pointercancel", () => this.end(false), { signal });
+    this.outline.hidden = true;
+  }
+
+  update(): void {
+    const { stroke, model } = this;
+    if (stroke && this.dirty) model.showMarks(painted(model.marks, stroke.chosen, stroke.dab));
+    this.dirty = false;
+  }
+
+  end(keep: boolean): void {
+    const { stroke, model } = this;
+    if (!stroke) return;
+    this.stroke = undefined;
+    this.outline.hidden = true;
+    if (keep && stroke.chosen.includes(1) && stroke.chosen.length === model.count) {
+      model.marks = painted(model.marks, stroke.chosen, stroke.dab);
+      this.remote.use("paint", { ...stroke.dab, mask: packMask(stroke.chosen) });
+    }
+    model.showMarks(model.marks);
+  }
+
+  private begin(event: PointerEvent): void {
+    const { stage, model, layer, stiffness } = this;
+    if (this.tool === "move" || event.button || event.target !== stage.canvas || !model.visible)
+      return;
+    const [start, handle] = [pixelOf(event), this.remote.state.active];
+    const dab = { layer, stiffness, handle, erase: this.erase !== event.shiftKey };
+    const chosen = new Uint8Array(model.count);
+    const stroke = { dab, chosen, seen: this.projected(), start, last: start };
+    if (this.tool === "brush" && !this.daub(stroke, start)) return; // off the mesh, it orbits
+    [this.stroke, this.dirty] = [stroke, true];
+    event.stopPropagation();
+  }
+
+  private move(event: PointerEvent): void {
+    const [{ stroke }, pixel] = [this, pixelOf(event)];
+    const boxing = this.tool === "box" && stroke !== undefined;
+    const area = boxing
+      ? new Box2().setFromPoints([stroke.start, pixel])
+      : new Box2(pixel.clone(), pixel.clone()).expandByScalar(this.radius);
+    const { x, y } = area.getSize(new Vector2());
+    this.outline.hidden = !boxing && (this.tool !== "brush" || event.target !== this.stage.canvas);
+    this.outline.classList.toggle("box", boxing);
+    const [left, top, width, height] = [area.min.x, area.min.y, x, y].map((one) => `${one}px`);
+    Object.assign(this.outline.style, { left, top, width, height });
+    if (!stroke) return;
+    if (boxing) {
+      const point = new Vector2();
+      for (let vertex = 0; vertex < stroke.chosen.length; vertex++) {
+        stroke.chosen[vertex] = +area.containsPoint(point.fromArray(stroke.seen, 3 * vertex));
+      }
+    } else {
+      const steps = Math.ceil((2 * pixel.distanceTo(stroke.last)) / this.radius);
+      for (let step = 1; step <= steps; step++) {
+        this.daub(stroke, stroke.last.clone().lerp(pixel, step / steps));
+      }
+    }
+    [stroke.last, this.dirty] = [pixel, true];
+  }
+
+  /** Whether it met the mesh. */
+  private daub({ seen, chosen }: Stroke, { x, y }: Vector2): boolean {
+    const under: number[] = [];
+    let nearest = 0;
+    for (let vertex = 0, at = 0; vertex < chosen.length; vertex++, at += 3) {
+      if (!((seen[at] - x) ** 2 + (seen[at + 1] - y) ** 2 < this.radius ** 2)) continue;
+      if (!under.length || seen[at + 2] < seen[3 * nearest + 2]) nearest = vertex;
+      under.push(vertex);
+    }
+    const place = new Vector3().fromArray(this.model.shape, 6 * nearest);
+    const reach = (DEPTH * this.radius) / new Lens(this.stage).pixelsPerMetre(place);
+    for (const vertex of under) {
+      if (seen[3 * vertex + 2] < seen[3 * nearest + 2] + reach) chosen[vertex] = 1;
+    }
+    return under.length > 0;
+  }
+
+  private projected(): Float32Array {
+    const [{ camera }, { shape, count }] = [this.stage, this.model];
+    const [seen, place] = [new Float32Array(3 * count), new Vector3()];
+    const toView = new Matrix4().copy(camera.matrixWorld).invert();
+    for (let vertex = 0; vertex < count; vertex++) {
+      const distance = -place.fromArray(shape, 6 * vertex).applyMatrix4(toView).z;
+      const { x, y } = place.applyMatrix4(camera.projectionMatrix);
+      place.set(((1 + x) * innerWidth) / 2, ((1 - y) * innerHeight) / 2, distance);
+      (distance > camera.near ? place : place.setScalar(Number.NaN)).toArray(seen, 3 * vertex);
+    }
+    return seen;
+  }
+}

@@ -1,0 +1,71 @@
+import { Timeline } from "../timeline/timeline";
+import { button, capitalised, el, iconButton, setPressed } from "../ui/dom";
+import { FPS } from "./protocol";
+import type { MeshRemote } from "./remote";
+
+/** The timeline, with a mark for each key that can be dragged along it. */
+export function meshTimeline(remote: MeshRemote): Timeline {
+  const [timeline, lane] = [new Timeline(remote), el("div", "shape-lane")];
+  timeline.addLane(el("div", "shape-lane", "Shapes"), lane);
+  timeline.scrubOn(lane);
+
+  const length = Object.assign(el("input", "number"), { ariaLabel: "Length in seconds" });
+  length.onchange = () => {
+    remote.use("adjust", { length: length.value.replace(",", ".") });
+    length.blur();
+  };
+  const remove = button("Delete", () => remote.use("delete_key"), "The key at the cursor (X)");
+  const curves = ["linear", "eased"].map((kind) =>
+    button(capitalised(kind), () => remote.use("adjust", { curves: kind }), "Between all keys"),
+  );
+  const history = (["undo", "redo"] as const).map((verb) => ({
+    verb,
+    element: iconButton(verb, capitalised(verb), () => remote.use(verb)),
+  }));
+  timeline.tools.append(
+    el("label", "group", el("small", "", "Length"), length, el("small", "", "s")),
+    button("Add key", () => remote.use("key"), "Key the shape as it is at the cursor (I)"),
+    remove,
+    el("div", "segments", ...curves),
+    ...history.map(({ element }) => element),
+  );
+
+  let frames: number[] = [];
+  remote.connection.on("sculpture", ({ sculpture }) => {
+    frames = sculpture?.keys.map(({ frame }) => frame) ?? [];
+    const times = frames.map((frame) => frame / FPS);
+    timeline.show((sculpture?.length ?? FPS) / FPS, times);
+    lane.replaceChildren(...times.map((seconds) => keyMark(timeline, remote, seconds)));
+  });
+  remote.onChange(() => {
+    const [{ sculpture, playing }, frame] = [remote, Math.round(remote.seconds * FPS)];
+    if (document.activeElement !== length) length.value = String(+timeline.duration.toFixed(2));
+    remove.disabled = playing || !frame || !frames.includes(frame);
+    for (const [at, one] of curves.entries()) setPressed(one, sculpture?.eased === Boolean(at));
+    for (const { verb, element } of history) {
+      const step = remote.connection.latest.project?.[verb];
+      Object.assign(element, { disabled: !step, title: `${capitalised(verb)}: ${step}` });
+    }
+  });
+  return timeline;
+}
+
+function keyMark(timeline: Timeline, remote: MeshRemote, seconds: number): HTMLElement {
+  const mark = el("i", "key");
+  let [to, pressedAt] = [seconds, 0];
+  mark.style.left = timeline.percent(seconds);
+  mark.onpointerdown = (event) => {
+    event.stopPropagation();
+    pressedAt = event.clientX;
+    remote.seek(seconds);
+    if (seconds) mark.setPointerCapture(event.pointerId);
+  };
+  mark.onpointermove = (event) => {
+    if (!mark.hasPointerCapture(event.pointerId)) return;
+    const still = Math.abs(event.clientX - pressedAt) < 4;
+    to = still ? seconds : Math.max(Math.round(timeline.secondsAt(event) * FPS), 1) / FPS;
+    mark.style.left = timeline.percent(to);
+  };
+  mark.onpointerup = () => to !== seconds && remote.use("move_key", { seconds, to });
+  return mark;
+}

@@ -1,0 +1,109 @@
+import { Color, Group, MOUSE } from "three";
+import type { Mode, Studio } from "../mode";
+import { Lens } from "../posing/lens";
+import { PointerModel } from "../posing/pointers";
+import { SIDES } from "../protocol";
+import { NIGHT } from "../scene/floor";
+import { el } from "../ui/dom";
+import { Brush } from "./brush";
+import { Gizmo } from "./gizmo";
+import { meshTimeline } from "./keys";
+import { MeshModel } from "./model";
+import { FIXED } from "./paint";
+import { MeshRemote } from "./remote";
+import { exportPanel, meshPanel, targetPanel } from "./side-panels";
+import { toolPanels } from "./tool-panels";
+
+const [FAR, CLOSE] = [new Color(NIGHT), new Color(0x14452c)];
+const MARKER = 0.06; // a hand's, in metres
+const THREE_QUARTERS = 0.75; // radians round from the front
+
+/** Bending a mesh that has no rig. */
+export function deformMode({ connection, stage, character }: Studio): Mode {
+  const remote = new MeshRemote(connection);
+  const [model, gizmo] = [new MeshModel(remote), new Gizmo(new Lens(stage), remote)];
+  const brush = new Brush(stage, model, remote);
+  const [panels, timeline] = [toolPanels(brush, remote), meshTimeline(remote)];
+  const [hands, coach] = [SIDES.map((side) => new PointerModel(side)), el("div", "coach quiet")];
+  const [sky, buttons] = [stage.scene.background as Color, { ...stage.controls.mouseButtons }];
+  const marks = [gizmo.element, brush.outline, coach];
+
+  const cancel = () => {
+    gizmo.end("cancel");
+    brush.end(false);
+  };
+  const shortcuts: Record<string, () => void> = {
+    v: () => Object.assign(brush, { tool: "move" }),
+    b: () => Object.assign(brush, { tool: "brush" }),
+    m: () => Object.assign(brush, { tool: "box" }),
+    i: () => remote.use("key"),
+    x: () => remote.use("delete_key"),
+    escape: cancel,
+    "ctrl+z": () => remote.use("undo"),
+    "ctrl+y": () => remote.use("redo"),
+    "ctrl+shift+z": () => remote.use("redo"),
+  };
+  const hearKey = (event: KeyboardEvent) => {
+    const { key, target, ctrlKey, metaKey, shiftKey } = event;
+    const held = `${ctrlKey || metaKey ? "ctrl+" : ""}${shiftKey ? "shift+" : ""}`;
+    const act = shortcuts[held + key.toLowerCase()];
+    if (!act || (target instanceof Element && target.closest("input, select"))) return;
+    event.preventDefault();
+    if (!gizmo.drag || act === cancel) act();
+  };
+  const advice = (): string => {
+    const { handles, active, trial, playing, shown, doing } = remote.state;
+    if (!shown) return doing && `${doing}…`;
+    if (playing || gizmo.drag) return "";
+    if (brush.tool !== "move") return "Shift erases. The right button orbits. Choose Move to bend.";
+    if (!handles.length) return "Paint what stays Fixed, and then a Handle to move.";
+    if (!handles.some(({ number }) => number === active)) return `Paint handle ${active}.`;
+    if (trial) return trial.reached ? "" : "Bend the mesh onto the yellow dots.";
+    if (handles.length < 2 && !model.marks.subarray(0, model.count).includes(FIXED)) {
+      return "Paint a part Fixed, or the whole mesh will follow.";
+    }
+    const alone = remote.sculpture?.keys.length === 1;
+    return alone
+      ? "Drag a knob or a ring. To animate, move along the timeline and drag again."
+      : "";
+  };
+
+  let visit = new AbortController();
+  return {
+    name: "deform",
+    tools: panels.elements,
+    dock: [meshPanel(remote), targetPanel(remote), exportPanel(remote)],
+    footer: timeline.element,
+    overlay: new Group().add(model, ...hands),
+    enter() {
+      visit = new AbortController();
+      addEventListener("keydown", hearKey, { signal: visit.signal });
+      for (const one of [brush, gizmo]) one.listen(visit.signal);
+      stage.canvas.after(...marks);
+      stage.lookFrom(THREE_QUARTERS);
+      character.object.visible = false;
+    },
+    leave() {
+      cancel();
+      visit.abort();
+      for (const one of marks) one.remove();
+      Object.assign(stage.controls.mouseButtons, buttons);
+      sky.copy(FAR);
+      character.object.visible = true;
+    },
+    update(seconds) {
+      const { state } = remote;
+      const painting = brush.tool !== "move";
+      Object.assign(stage.controls.mouseButtons, buttons, painting && { RIGHT: MOUSE.ROTATE });
+      sky.lerp(state.trial?.close ? CLOSE : FAR, Math.min(10 * seconds, 1));
+      for (const one of [model, brush, panels, timeline]) one.update();
+      gizmo.update(!painting);
+      for (const hand of hands) {
+        const pointer = state.hands.find(({ side }) => side === hand.side);
+        hand.visible = pointer !== undefined;
+        if (pointer) hand.show(pointer, MARKER);
+      }
+      if (coach.textContent !== advice()) coach.textContent = advice();
+    },
+  };
+}

@@ -1,0 +1,108 @@
+import * as THREE from "three";
+import { toast } from "../ui/toast";
+import { colourIn, unpackMarks } from "./paint";
+import type { Shown } from "./protocol";
+import type { MeshRemote } from "./remote";
+
+const MOST_DOTS = 6000;
+
+/** The mesh and its target's dots. It fetches a shape only when there is a newer one. */
+export class MeshModel extends THREE.Group {
+  /** Six numbers a vertex: its place, then its normal. */
+  shape = new Float32Array();
+  marks: Int8Array = new Int8Array();
+  private readonly surface = new THREE.Mesh(
+    new THREE.BufferGeometry(),
+    new THREE.MeshStandardMaterial({ vertexColors: true, roughness: 0.6, side: THREE.DoubleSide }),
+  );
+  private readonly dots = new THREE.Points(
+    new THREE.BufferGeometry(),
+    new THREE.PointsMaterial({ color: 0xffe14d, size: 0.035, toneMapped: false }),
+  );
+  private buffer?: THREE.InterleavedBuffer;
+  private had?: Shown;
+  private packed?: string;
+  private busy = false;
+
+  constructor(private readonly remote: MeshRemote) {
+    super();
+    this.surface.castShadow = true;
+    this.surface.frustumCulled = this.dots.frustumCulled = false;
+    this.add(this.surface, this.dots);
+  }
+
+  get count(): number {
+    return this.shape.length / 6;
+  }
+
+  async update(): Promise<void> {
+    const { shown } = this.remote.state;
+    this.visible = shown !== null && shown.mesh === this.had?.mesh;
+    if (!shown || this.busy) return;
+    this.busy = true;
+    try {
+      await this.catchUp(shown);
+    } catch (error) {
+      if (this.remote.state.shown?.mesh === shown.mesh) toast(`The mesh is not shown: ${error}`);
+      await new Promise((done) => setTimeout(done, 1000));
+    }
+    this.busy = false;
+  }
+
+  showMarks(marks: Int8Array): void {
+    const colours = this.surface.geometry.getAttribute("color");
+    if (marks.length !== 3 * this.count) return;
+    colourIn(marks, colours.array as Float32Array);
+    colours.needsUpdate = true;
+  }
+
+  private async catchUp(shown: Shown): Promise<void> {
+    const same = this.had?.mesh === shown.mesh && this.had.folder === shown.folder;
+    const had = same ? this.had : undefined;
+    if (!had) this.begin(shown.vertices, new Uint32Array(await this.part("triangles", shown)));
+    if (had?.shape !== shown.shape) {
+      this.shape.set(new Float32Array(await this.part("shape", shown)));
+      if (this.buffer) this.buffer.needsUpdate = true;
+    }
+    this.dots.visible = shown.target > 0;
+    if (shown.target && had?.target !== shown.target) {
+      this.showTarget(new Float32Array(await this.part("target", shown)));
+    }
+    const { sculpture } = this.remote;
+    if (sculpture?.mesh.digest === shown.mesh && sculpture.marks !== this.packed) {
+      this.packed = sculpture.marks;
+      this.marks = await unpackMarks(sculpture.marks, shown.vertices);
+      this.showMarks(this.marks);
+    }
+    this.had = shown;
+    document.body.dataset.mesh = sculpture?.mesh.digest === shown.mesh ? sculpture.mesh.name : "";
+  }
+
+  private begin(count: number, triangles: Uint32Array): void {
+    [this.shape, this.marks] = [new Float32Array(6 * count), new Int8Array(3 * count)];
+    this.buffer = new THREE.InterleavedBuffer(this.shape, 6).setUsage(THREE.DynamicDrawUsage);
+    this.had = this.packed = undefined;
+    this.surface.geometry.dispose();
+    this.surface.geometry = new THREE.BufferGeometry()
+      .setIndex(new THREE.BufferAttribute(triangles, 1))
+      .setAttribute("position", new THREE.InterleavedBufferAttribute(this.buffer, 3, 0))
+      .setAttribute("normal", new THREE.InterleavedBufferAttribute(this.buffer, 3, 3))
+      .setAttribute("color", new THREE.BufferAttribute(new Float32Array(3 * count), 3));
+    this.showMarks(this.marks);
+  }
+
+  private showTarget(places: Float32Array): void {
+    const stride = Math.ceil(this.count / MOST_DOTS);
+    const few = places.filter((_, at) => Math.floor(at / 3) % stride === 0);
+    this.dots.geometry.dispose();
+    this.dots.geometry = new THREE.BufferGeometry();
+    this.dots.geometry.setAttribute("position", new THREE.BufferAttribute(few, 3));
+  }
+
+  private async part(name: string, { mesh }: Shown): Promise<ArrayBuffer> {
+    const address = this.remote.connection.route(`/mesh/${name}`, { mesh });
+    const reply = await fetch(address, { cache: "no-store" });
+    if (!reply.ok) throw await reply.text();
+    return reply.arrayBuffer();
+  }
+}

@@ -1,0 +1,73 @@
+import { Color } from "three";
+import type { Layer } from "./protocol";
+
+export const FIXED = -1;
+export const LAYER_COLOURS = { fixed: "#5b7fc7", region: "#e6d9c3", stiffness: "#8a5a3c" };
+const HANDLES = [
+  "#f0a03f",
+  "#ff6257",
+  "#56d18b",
+  "#c58af9",
+  "#4fd0dd",
+  "#f78fc2",
+  "#b9d94a",
+  "#fff",
+];
+const [CLAY, OUTSIDE, HARD, SOFT] = ["#cdbfa9", "#55515c", "#6b3f24", "#f3b9b2"].map(
+  (one) => new Color(one),
+);
+const STEPS = 10; // of stiffness, to a factor of ten
+
+export const handleColour = (handle: number): string => HANDLES[handle - 1];
+
+export interface Dab {
+  layer: Layer;
+  handle: number;
+  stiffness: number;
+  erase: boolean;
+}
+
+/** The graph's three rows of marks, or none if they are another mesh's. */
+export async function unpackMarks(packed: string, count: number): Promise<Int8Array> {
+  const bytes = Uint8Array.from(atob(packed), (letter) => letter.charCodeAt(0));
+  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
+  const marks = new Int8Array(packed ? await new Response(stream).arrayBuffer() : []);
+  return marks.length === 3 * count ? marks : new Int8Array(3 * count);
+}
+
+export function packMask(chosen: Uint8Array): string {
+  const bits = new Uint8Array(Math.ceil(chosen.length / 8));
+  chosen.forEach((on, vertex) => {
+    bits[vertex >> 3] |= on << (vertex & 7);
+  });
+  return btoa(Array.from(bits, (byte) => String.fromCharCode(byte)).join(""));
+}
+
+/** As the graph will do it. */
+export function painted(marks: Int8Array, chosen: Uint8Array, dab: Dab): Int8Array {
+  const [row, mark] = {
+    fixed: [0, FIXED],
+    handle: [0, dab.handle],
+    region: [1, 1],
+    stiffness: [2, Math.round(STEPS * Math.log10(dab.stiffness))],
+  }[dab.layer];
+  const result = marks.slice();
+  chosen.forEach((on, vertex) => {
+    if (on) result[row * chosen.length + vertex] = dab.erase ? 0 : mark;
+  });
+  return result;
+}
+
+export function colourIn(marks: Int8Array, colours: Float32Array): void {
+  const count = marks.length / 3;
+  const hasRegion = marks.subarray(count, 2 * count).includes(1);
+  const owners = [LAYER_COLOURS.fixed, "#000", ...HANDLES].map((one) => new Color(one));
+  const mixed = new Color();
+  for (let vertex = 0; vertex < count; vertex++) {
+    const [owner, stiffness] = [marks[vertex], marks[2 * count + vertex]];
+    const share = stiffness && 0.35 + Math.abs(stiffness) / (5 * STEPS);
+    let colour = mixed.lerpColors(CLAY, stiffness > 0 ? HARD : SOFT, share);
+    if (hasRegion && !marks[count + vertex]) colour = OUTSIDE;
+    (owner ? owners[owner - FIXED] : colour).toArray(colours, 3 * vertex);
+  }
+}

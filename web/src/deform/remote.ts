@@ -1,0 +1,89 @@
+import type { Connection } from "../connection";
+import type { Playhead } from "../timeline/timeline";
+import { el } from "../ui/dom";
+import { toast } from "../ui/toast";
+import { type Arguments, type DeformState, FPS, type Sculpture } from "./protocol";
+
+const AT_FIRST: DeformState = {
+  shown: null,
+  doing: "",
+  handles: [],
+  active: 1,
+  seconds: 0,
+  playing: false,
+  trial: null,
+  export: null,
+  hands: [],
+  problem: "",
+  problems: 0,
+};
+
+/** The deformer's state and verbs, which reach it in the order they are called. */
+export class MeshRemote implements Playhead {
+  private told?: DeformState;
+  private downloading = false;
+
+  constructor(readonly connection: Connection) {
+    connection.on("deform", (state) => this.tell(state));
+    connection.onLink(() => {
+      this.told = undefined;
+    });
+  }
+
+  get state(): DeformState {
+    return this.connection.latest.deform ?? AT_FIRST;
+  }
+
+  get sculpture(): Sculpture | undefined {
+    return this.connection.latest.sculpture?.sculpture ?? undefined;
+  }
+
+  get seconds(): number {
+    return this.state.seconds;
+  }
+
+  get playing(): boolean {
+    return this.state.playing;
+  }
+
+  onChange(handle: () => void): void {
+    for (const channel of ["deform", "sculpture", "project", "transport"] as const) {
+      this.connection.on(channel, handle);
+    }
+  }
+
+  use(verb: string, given: Arguments = {}): void {
+    this.connection.send({ type: "deform", verb, arguments: given });
+  }
+
+  seek(seconds: number): void {
+    this.use("seek", { seconds: Math.round(seconds * FPS) / FPS });
+  }
+
+  toggle(): void {
+    this.use(this.playing ? "pause" : "play");
+  }
+
+  /** The browser downloads it when it is ready. */
+  export(given: Arguments): void {
+    this.downloading = true;
+    this.use("export", given);
+  }
+
+  private tell(state: DeformState): void {
+    const [before, job] = [this.told, state.export];
+    this.told = state;
+    // What went wrong before this tab opened is news only if it left no mesh.
+    if (state.problem && (before ? before.problems !== state.problems : !state.shown)) {
+      toast(state.problem);
+    }
+    const known = !before || (before.export?.id === job?.id && before.export?.state !== "running");
+    if (!job || job.state === "running" || known) return;
+    toast(job.message);
+    if (this.downloading && job.state === "done") {
+      const href = this.connection.route("/mesh/export", { job: job.id });
+      Object.assign(el("a"), { href, download: job.output.split("/").at(-1) }).click();
+    }
+    this.downloading = false;
+  }
+}

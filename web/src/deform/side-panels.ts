@@ -1,0 +1,85 @@
+import { button, el, row } from "../ui/dom";
+import type { MeshRemote } from "./remote";
+
+const UPS = ["x", "y", "z", "-x", "-y", "-z"];
+const FORMATS = ["own", "obj", "off", "ply", "stl", "glb"];
+
+function choice(label: string, options: [value: string, text: string][]): HTMLSelectElement {
+  const select = Object.assign(el("select"), { ariaLabel: label });
+  select.append(...options.map(([value, text]) => new Option(text, value)));
+  select.addEventListener("change", () => select.blur());
+  return select;
+}
+
+export function meshPanel(remote: MeshRemote): HTMLElement {
+  const [name, figures, progress] = [el("h3"), el("small"), el("progress")];
+  const up = choice(
+    "Up in the file",
+    UPS.map((axis) => [axis, axis.toUpperCase().replace("-", "−")]),
+  );
+  up.onchange = () => remote.use("adjust", { up: up.value });
+  remote.onChange(() => {
+    const [{ sculpture }, { shown, doing }] = [remote, remote.state];
+    const [all, free] = [shown?.vertices, shown?.free].map((one) => one?.toLocaleString("en"));
+    name.textContent = sculpture ? sculpture.mesh.name + sculpture.mesh.suffix : "None yet";
+    figures.textContent = doing ? `${doing}…` : shown ? `${all} vertices, ${free} free` : "";
+    progress.style.visibility = doing ? "" : "hidden";
+    if (document.activeElement !== up) up.value = sculpture?.up ?? "y";
+  });
+  const sample = button("Creature", () => remote.use("open"), "Something to try. It can be undone");
+  const parts = [name, figures, progress, row("Up axis", up)];
+  return el("section", "panel mesh", el("h2", "", "Mesh", sample), ...parts);
+}
+
+/** The paper's task: a shape to aim for, and how long that took. */
+export function targetPanel(remote: MeshRemote): HTMLElement {
+  const [clock, word] = [el("b"), el("small")];
+  const remove = button("Remove", () => remote.use("clear_target"));
+  const set = button(
+    "Use this shape",
+    () => remote.use("set_target"),
+    "It stays as yellow dots, and the mesh goes back to rest",
+  );
+  const again = button("Again", () => remote.use("reset"), "From rest, with the clock at nought");
+  const score = el("div", "score", clock, word, again);
+  remote.onChange(() => {
+    const { trial, shown } = remote.state;
+    remove.hidden = score.hidden = !trial;
+    set.hidden = Boolean(trial);
+    clock.textContent = `${trial?.seconds.toFixed(1)} s`;
+    word.textContent = trial?.reached
+      ? "Reached"
+      : `${Math.round(100 * (shown?.miss ?? 0))} cm off`;
+    score.classList.toggle("reached", Boolean(trial?.reached));
+  });
+  return el("section", "panel", el("h2", "", "Target", remove), el("div", "even", set), score);
+}
+
+export function exportPanel(remote: MeshRemote): HTMLElement {
+  const format = choice(
+    "Format",
+    FORMATS.map((one) => [one, one === "own" ? "As opened" : one.toUpperCase()]),
+  );
+  const shape = button("Export shape", () => remote.export({ format: format.value }));
+  const animation = Object.assign(
+    button(
+      "Export animation",
+      () => remote.export({ animation: true }),
+      "A GLB that plays the keys",
+    ),
+    { className: "primary" },
+  );
+  const note = el("small", "hint");
+  remote.onChange(() => {
+    const [{ project, transport }, job] = [remote.connection.latest, remote.state.export];
+    const running = job?.state === "running";
+    const saved = `Every edit is saved in ${project?.path.split("/").at(-1)}`;
+    shape.disabled = running || !remote.state.shown;
+    animation.disabled = shape.disabled || (remote.sculpture?.keys.length ?? 0) < 2;
+    note.textContent =
+      transport?.problem || (running ? `Exporting… ${Math.round(100 * job.share)}%` : saved);
+    note.classList.toggle("problem", Boolean(transport?.problem));
+  });
+  const parts = [el("div", "even", format, shape), el("div", "group fill", animation), note];
+  return el("section", "panel", el("h2", "", "Export"), ...parts);
+}

@@ -1,0 +1,109 @@
+import { button, el, row, setPressed } from "../ui/dom";
+import type { Brush, Tool } from "./brush";
+import { handleColour, LAYER_COLOURS } from "./paint";
+import { type Layer, MOST_HANDLES } from "./protocol";
+import type { MeshRemote } from "./remote";
+
+const TOOLS: [Tool, string, string][] = [
+  ["move", "Move", "Drag a handle's knob to move it, and a ring to turn it (V)"],
+  ["brush", "Brush", "Paint what is in front (B)"],
+  ["box", "Box", "Paint all that is in a box, front and back (M)"],
+];
+const LAYERS: [Layer, string, string][] = [
+  ["fixed", "Fixed", "Stays at rest"],
+  ["handle", "Handle", "Moves as one piece, with the active handle"],
+  ["region", "Region", "Once any is painted, only that bends, which is quicker"],
+  ["stiffness", "Stiffness", "Bends less than the rest, or more"],
+];
+
+/** The tool, what it paints, and the handles. Call `update` for each frame. */
+export function toolPanels(brush: Brush, remote: MeshRemote) {
+  const paintWith = (layer: Layer) =>
+    Object.assign(brush, { layer, tool: brush.tool === "move" ? "brush" : brush.tool });
+  const tools = TOOLS.map(([tool, label, title]) =>
+    button(label, () => Object.assign(brush, { tool }), title),
+  );
+  const layers = LAYERS.map(([layer, label, title]) => {
+    const choice = button(label, () => paintWith(layer), title);
+    choice.prepend(el("i", "dot"));
+    if (layer !== "handle") choice.style.setProperty("--side", LAYER_COLOURS[layer]);
+    return choice;
+  });
+  const erase = button("Erase", () => (brush.erase = !brush.erase), "Or hold Shift as you paint");
+  const wipe = button(
+    "Erase all",
+    () => remote.use("paint", { layer: brush.layer, vertices: "all", erase: true }),
+    "Take this paint off the whole mesh; fixed and handles go together",
+  );
+  const size = slider("Brush size", [6, 120, 1], brush.radius, (radius) => (brush.radius = radius));
+  const stiffness = slider("Stiffness", [-2, 3, 0.5], Math.log10(brush.stiffness), (power) => {
+    brush.stiffness = 10 ** power;
+    paintWith("stiffness");
+  });
+  const stiffnessRow = row("", stiffness);
+
+  const chips = Array.from({ length: MOST_HANDLES }, (_, at) => {
+    const chip = button(String(at + 1), () => remote.use("select", { handle: at + 1 }));
+    chip.style.setProperty("--side", handleColour(at + 1));
+    return Object.assign(chip, { ariaLabel: `Handle ${at + 1}` });
+  });
+  const spare = () => chips.findIndex((_, at) => !has(at + 1)) + 1;
+  const has = (handle: number) => remote.state.handles.some(({ number }) => number === handle);
+  const add = button("New", () => {
+    remote.use("select", { handle: spare() });
+    paintWith("handle").erase = false;
+  });
+  add.title = "Paint another handle";
+
+  const elements = [
+    el(
+      "section",
+      "panel",
+      el("h2", "", "Tool"),
+      el("div", "segments", ...tools),
+      el("div", "paints", ...layers),
+      row("Brush size", size),
+      stiffnessRow,
+      el("div", "even", erase, wipe),
+    ),
+    el(
+      "section",
+      "panel",
+      el("h2", "", "Handles", add),
+      el("div", "chips", ...chips),
+      el(
+        "div",
+        "even",
+        button("Rest shape", () => remote.use("reset"), "Put every handle back, at the cursor"),
+        button("Start over", () => remote.use("clear"), "Remove paint and keys. It can be undone"),
+      ),
+    ),
+  ];
+  const update = () => {
+    const { active } = remote.state;
+    for (const [at, [tool]] of TOOLS.entries()) setPressed(tools[at], brush.tool === tool);
+    for (const [at, [layer]] of LAYERS.entries()) {
+      setPressed(layers[at], brush.layer === layer && brush.tool !== "move");
+    }
+    layers[1].style.setProperty("--side", handleColour(active));
+    setPressed(erase, brush.erase);
+    const label = `Stiffness ×${Number(brush.stiffness.toPrecision(1))}`;
+    if (stiffnessRow.children[0].textContent !== label)
+      stiffnessRow.children[0].textContent = label;
+    chips.forEach((chip, at) => {
+      chip.hidden = !has(at + 1) && active !== at + 1;
+      setPressed(chip, active === at + 1);
+    });
+    add.disabled = !spare();
+  };
+  return { elements, update };
+}
+
+function slider(name: string, range: number[], value: number, choose: (value: number) => void) {
+  const [min, max, step] = range.map(String);
+  const input = Object.assign(el("input"), { type: "range", min, max, step, ariaLabel: name });
+  input.valueAsNumber = value;
+  input.oninput = () => choose(input.valueAsNumber);
+  input.onchange = () => input.blur();
+  return input;
+}
