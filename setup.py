@@ -18,7 +18,7 @@ NODES = (
     *("demo_driver", "leap_driver", "hmd_driver", "hand_identifier", "puppet_mapper", "grabber"),
     *("balance_controller", "ik_solver", "renderer", "keyframe_recorder"),
     *("bag_recorder", "bag_player", "webcam_driver"),
-    *("wiimote_driver", "handle_tracker"),
+    *("wiimote_driver", "handle_tracker", "mesh_deformer"),
     *("marker_player", "finger_solver", "vmc_sender"),
 )
 MEDIAPIPE = "mediapipe>=1.5,<2"

@@ -19,7 +19,7 @@ launch:
   - arg:
       name: mode
       default: ""
-      description: What the studio starts in, perform or pose; else as in params_file, or perform
+      description: What the studio starts in, perform, pose or deform; else as in params_file, or perform
   - arg:
       name: driver
       default: ""
@@ -40,6 +40,10 @@ launch:
       name: roles
       default: ""
       description: A YAML map that overrides the character's roles
+  - arg:
+      name: mesh
+      default: ""
+      description: An OBJ, OFF, PLY, STL or GLB file to bend; else the project's
   - arg:
       name: project
       default: ""
@@ -225,6 +229,15 @@ launch:
       exec: hand_identifier
       namespace: $(var namespace)
       param: [*file, *time]
+  - node:
+      pkg: hand_puppet_nodes
+      exec: mesh_deformer
+      namespace: $(var namespace)
+      output: screen
+      param:
+        - *file
+        - *time
+        - {name: mesh, value: $(var mesh), type: str}
   # One of these two, in the same way, for the mode.
   - node:
       pkg: hand_puppet_nodes

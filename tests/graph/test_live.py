@@ -33,6 +33,7 @@ STAGES = [
     "puppet_mapper",
     "balance_controller",
     "grabber",
+    "mesh_deformer",
     "ik_solver",
     "renderer",
     "keyframe_recorder",

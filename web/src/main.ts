@@ -1,6 +1,7 @@
 import { clipMode } from "./clip/mode";
 import { ClipRemote } from "./clip/remote";
 import { Connection } from "./connection";
+import { deformMode } from "./deform/mode";
 import { pollGamepad } from "./gamepad";
 import { Modes } from "./mode";
 import { performMode } from "./perform/mode";
@@ -29,12 +30,16 @@ const clip = new ClipRemote(connection, downloads);
 const timeline = new TimelineRemote(connection, downloads);
 const [performing, reducing] = [performMode(studio), clipMode(studio, clip)];
 const posing = posingMode(studio, timeline);
+const deforming = deformMode(studio);
 const modes = new Modes(stage, performing);
 const cast = new Cast(studio);
 const updateVr = bindVr(studio, timeline, posing);
 
 stage.scene.add(character.object);
-const chooseMode = () => modes.use(clip.open ? reducing : timeline.posing ? posing : performing);
+const chooseMode = () => {
+  const working = timeline.state.mode === "deform" ? deforming : performing;
+  modes.use(clip.open ? reducing : timeline.posing ? posing : working);
+};
 clip.onChange(chooseMode);
 timeline.onChange(chooseMode);
 connection.on("transport", chooseMode);

@@ -1,5 +1,6 @@
 // The other half of hand_puppet_nodes/studio/protocol.py. Axes: x forward, y left, z up.
 import type { ClipCommand, OpenClip } from "./clip/protocol";
+import type { DeformChannels, DeformCommand } from "./deform/protocol";
 import type { Layering, Stack } from "./layers/protocol";
 import type { KeyMark, PosingChannels, PosingCommand } from "./posing/protocol";
 import type { HeadsetCommand, RoomChannels } from "./xr/protocol";
@@ -77,7 +78,7 @@ export interface Job {
   output: string;
 }
 
-export interface Channels extends PosingChannels, RoomChannels {
+export interface Channels extends DeformChannels, PosingChannels, RoomChannels {
   puppets: { own: string; all: string[] };
   project: {
     path: string;
@@ -133,6 +134,7 @@ export type Command =
   | { type: "take"; verb: TakeVerb; arguments: TakeArguments }
   | ({ type: "clip" } & ClipCommand)
   | PosingCommand
+  | DeformCommand
   | HeadsetCommand
   | { type: "recording"; settings: { count_in?: number; automatic?: boolean } }
   | { type: "fingers"; fingers: boolean; move_body: boolean }

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
+from hand_puppet_nodes.deform.state import HandleHold, Verb
 from hand_puppet_nodes.geometry.quaternions import from_axes, from_euler
 from hand_puppet_nodes.geometry.vectors import UP
 from hand_puppet_nodes.graph.headset_link import HeadsetLink
@@ -24,6 +25,7 @@ from hand_puppet_nodes.messages.joy import Joy
 from hand_puppet_nodes.messages.rig import describe
 from hand_puppet_nodes.rig.skeleton import Pose
 from hand_puppet_nodes.studio import protocol
+from hand_puppet_nodes.studio.deform_routes import UseMesh, for_deformer
 from hand_puppet_nodes.studio.headset_protocol import Headset
 from hand_puppet_nodes.studio.posing_protocol import PosingCommand
 from hand_puppet_nodes.studio.server import Puppet
@@ -48,6 +50,8 @@ _STATES: dict[str, Any] = {
     "timeline": topics.TIMELINE,
     "guides": topics.GUIDES,
     "pointers": topics.POINTERS,
+    "deform": topics.DEFORM,
+    "sculpture": topics.SCULPTURE,
 }
 
 
@@ -62,6 +66,7 @@ class StudioLink:
         self._hands = node.outlet(self._its(topics.RAW_HANDS))
         self._headset = HeadsetLink(node, self._prefix, self.puppet, self._hands.send)
         self._joy = node.outlet(self._its(topics.JOY))
+        self._deformer = node.outlet(self._its(topics.DEFORM_COMMANDS))
         self._virtual: tuple[Hand, ...] = ()
         self._stop_virtual: Callable[[], None] | None = None
         node.listen(self._its(topics.RIG), lambda rig: show("rig", describe(rig)))
@@ -135,6 +140,8 @@ class StudioLink:
                 requests.set_parameters("puppet_mapper", msgspec.structs.asdict(command))
             case protocol.UseCharacter(character, roles):
                 requests.set_parameters("ik_solver", {"character": character, "roles": roles})
+            case UseMesh() | HandleHold() | Verb():
+                self._deformer.send(for_deformer(command))
             case _ if isinstance(command, PosingCommand):
                 self._posing.obey(command)
 

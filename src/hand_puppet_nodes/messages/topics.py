@@ -11,6 +11,8 @@ import msgspec
 from hand_puppet_nodes.animation.cues import Cue
 from hand_puppet_nodes.animation.open_clip import OpenClip
 from hand_puppet_nodes.animation.takes import Jobs, Overview, Transport
+from hand_puppet_nodes.deform.sculpture import Edit, Kept
+from hand_puppet_nodes.deform.state import Command, DeformState
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.fingers.markers import MarkerFrame, MarkerNames
 from hand_puppet_nodes.geometry.clock import SECOND
@@ -158,6 +160,10 @@ TIMELINE = _state("timeline", TimelineState)
 GUIDES = _state("timeline/guides", Guides)
 GRABS = Topic[Grab]("grabs", grabs.FEEDBACK, Delivery.COMMANDS, grabs.encode, grabs.decode)
 POINTERS = _state("pointers", Pointers, Delivery.EVENTS)
+DEFORM = _state("deform", DeformState, Delivery.EVENTS)
+DEFORM_COMMANDS = _state("deform/commands", Command, Delivery.COMMANDS)
+DEFORM_EDITS = _state("deform/edits", Edit, Delivery.COMMANDS)
+SCULPTURE = _state("deform/sculpture", Kept)
 SKELETON = _for_viewers("skeleton", "visualization_msgs/msg/MarkerArray", skeleton.encode_markers)
 TF = _for_viewers("/tf", "tf2_msgs/msg/TFMessage", skeleton.encode_transforms)
 CLOCK = Topic[int](

@@ -14,6 +14,7 @@ from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.graph.node import PuppetNode
 from hand_puppet_nodes.graph.raw_hands import listen_to_raw_hands
 from hand_puppet_nodes.graph.screening import Screening
+from hand_puppet_nodes.graph.sculpture_keeper import SculptureKeeper
 from hand_puppet_nodes.hands.frame import HandFrame
 from hand_puppet_nodes.messages import topics
 from hand_puppet_nodes.messages.diagnostics import Level
@@ -44,6 +45,7 @@ class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
         self._workshop = Workshop(project, self._take_timeline)
         self._screening = Screening(self, project, recorder, self._workshop)
         self._desk = self._screening.keys
+        SculptureKeeper(self, project)
         self._outlets = [self.outlet(t) for t in (topics.PROJECT, topics.TRANSPORT, topics.JOBS)]
         self._reports: list[Any] = [None] * len(self._outlets)
         self._pressed, self._problem = False, ""
@@ -68,7 +70,7 @@ class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
         self.verb_with("solve", Which(), self._solve)
 
     def apply(self, settings: RecorderSettings) -> None:
-        if settings.mode == "pose" and self._recorder.attempt:
+        if settings.mode != "perform" and self._recorder.attempt:
             raise PuppetError("a take is being recorded; stop it first")
         self._recorder.settings = self._desk.settings = settings
         self._screening.give_stage()
@@ -121,7 +123,8 @@ class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
     def _hear_hands(self, frame: HandFrame) -> None:
         self.count_frame(frame.stamp)
         self._screening.hear_hands(frame)
-        self._recorder.hear_hands(frame, may_begin=not self._screening.in_use)
+        may_begin = self.settings.mode != "deform" and not self._screening.in_use
+        self._recorder.hear_hands(frame, may_begin=may_begin)
 
     def _hear_joy(self, joy: Joy) -> None:
         before, self._pressed = self._pressed, joy.pressed(self.settings.record_button)

@@ -6,6 +6,8 @@ import msgspec
 
 from hand_puppet_nodes.geometry.vectors import Vec
 
+Mode = Literal["perform", "pose", "deform"]
+
 
 class Held(msgspec.Struct, frozen=True):
     client: str
@@ -13,7 +15,7 @@ class Held(msgspec.Struct, frozen=True):
 
 
 class TimelineState(msgspec.Struct, frozen=True):
-    mode: Literal["perform", "pose"]
+    mode: Mode
     on_stage: bool  # posing, with no take or clip being shown
     rig: int | None
     fps: float

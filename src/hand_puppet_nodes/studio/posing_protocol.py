@@ -83,7 +83,7 @@ class UseTimeline(msgspec.Struct, tag="timeline"):
 
 
 class Posing(msgspec.Struct, omit_defaults=True):
-    mode: Literal["perform", "pose"] | None = None
+    mode: Literal["perform", "pose", "deform"] | None = None
     floor_lock: bool | None = None
     key_selected: bool | None = None
     loop: bool | None = None

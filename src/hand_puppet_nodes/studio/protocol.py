@@ -9,10 +9,12 @@ from typing import Annotated, Any, Literal
 
 import msgspec
 
+from hand_puppet_nodes.deform.state import Verb
 from hand_puppet_nodes.hands.frame import HandFrame
 from hand_puppet_nodes.ik.goals import SIDE, Goals
 from hand_puppet_nodes.marionette.support import Support
 from hand_puppet_nodes.rig.skeleton import Pose
+from hand_puppet_nodes.studio.deform_routes import MeshCommand
 from hand_puppet_nodes.studio.headset_protocol import Headset
 from hand_puppet_nodes.studio.posing_protocol import PosingCommand
 
@@ -146,9 +148,9 @@ class Compared:
 
 _Mapping = SetHandedness | SetFingers
 _Passed = Camera | VirtualHands | Gamepad | Call | UseTake | UseClip | SetRecording | _Mapping
-Upload = UseCharacter | UseClipFiles
-PageMessage = Next | UseMannequin | Headset | PosingCommand | _Passed
-Command = Upload | Headset | PosingCommand | _Passed
+Upload = UseCharacter | UseClipFiles | Verb
+PageMessage = Next | UseMannequin | Headset | MeshCommand | PosingCommand | _Passed
+Command = Upload | Headset | MeshCommand | PosingCommand | _Passed
 
 
 def wire_form(value: object) -> Any:

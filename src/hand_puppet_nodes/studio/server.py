@@ -23,6 +23,7 @@ from hand_puppet_nodes.formats.character import MANNEQUIN, read_model
 from hand_puppet_nodes.hands.room import Infrared
 from hand_puppet_nodes.messages.rig import Description
 from hand_puppet_nodes.studio.access import Access, LocalAccess
+from hand_puppet_nodes.studio.deform_routes import send_mesh_part
 from hand_puppet_nodes.studio.headset_protocol import Headset, Wearer
 from hand_puppet_nodes.studio.posing_protocol import Hold, TabHolds
 from hand_puppet_nodes.studio.protocol import (
@@ -121,6 +122,8 @@ class StudioServer:
         app.router.add_get("/character.glb", self._send_character)
         app.router.add_post("/character", partial(self._take_files, "characters"))
         app.router.add_post("/clip", partial(self._take_files, "clips"))
+        app.router.add_post("/mesh", partial(self._take_files, "meshes"))
+        app.router.add_get("/mesh/{part:triangles|shape|target|export}", self._send_mesh)
         app.router.add_post("/drop", partial(self._take_files, None))
         app.router.add_get("/export", self._send_export)
         app.router.add_get("/infrared.jpg", self._send_infrared)
@@ -178,6 +181,9 @@ class StudioServer:
                 headers = {"Content-Type": "application/octet-stream"}
                 return web.FileResponse(job.output, headers=headers)
         raise web.HTTPNotFound(text="There is no such export")
+
+    async def _send_mesh(self, request: web.Request) -> web.StreamResponse:
+        return await send_mesh_part(self._puppet(request).channels.get("deform"), request)
 
     async def _send_character(self, request: web.Request) -> web.Response:
         rig = self._puppet(request).channels.get("rig")

@@ -10,14 +10,16 @@ from urllib.parse import unquote
 
 from aiohttp import BodyPartReader, MultipartReader
 
+from hand_puppet_nodes.deform.sculpture import MESH_SUFFIXES
 from hand_puppet_nodes.errors import PuppetError, concerning
 from hand_puppet_nodes.files import CLIP_SUFFIXES, MEGABYTE, read_yaml, user_folder
 from hand_puppet_nodes.formats.character import load_character
 from hand_puppet_nodes.formats.clips import read_scene
 from hand_puppet_nodes.formats.gltf import LARGEST_FILE, reporting_damage
+from hand_puppet_nodes.studio.deform_routes import dropped_mesh
 from hand_puppet_nodes.studio.protocol import Upload, UseCharacter, UseClipFiles
 
-Kind = Literal["characters", "clips", "contacts"]
+Kind = Literal["characters", "clips", "contacts", "meshes"]
 
 MOST_FILES = 200
 _KEPT = 20  # the newest drops of each kind; a running graph reads its character and clip from here
@@ -35,7 +37,8 @@ async def receive(parts: MultipartReader, kind: Kind | None) -> Upload:
             kind = kind or await asyncio.to_thread(_kind_of, folder)
             (store := cache / kind).mkdir(exist_ok=True)
             folder = folder.rename(store / folder.name)
-            chosen = await asyncio.to_thread(_character if kind == "characters" else _clip, folder)
+            choose = {"characters": _character, "meshes": dropped_mesh}.get(kind, _clip)
+            chosen = await asyncio.to_thread(choose, folder)
         except BaseException as error:
             shutil.rmtree(folder, ignore_errors=True)
             if isinstance(error, PuppetError):
@@ -74,7 +77,7 @@ def _found(folder: Path, suffixes: Sequence[str]) -> list[Path]:
 
 def _kind_of(folder: Path) -> Kind:
     if not (models := _found(folder, CLIP_SUFFIXES)):
-        return "contacts"
+        return "meshes" if _found(folder, MESH_SUFFIXES) else "contacts"
     return "clips" if len(models) == 1 and _is_clip(models[0]) else "characters"
 
 

@@ -1,11 +1,13 @@
 """The project's timeline, on whichever character is on the stage."""
 
+from typing import cast
+
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.character import dressed
 from hand_puppet_nodes.posing.body import Body
 from hand_puppet_nodes.posing.editor import Editor
 from hand_puppet_nodes.posing.hand_keys import CLIENT, HandKeys
-from hand_puppet_nodes.posing.state import Guides, Held, TimelineState
+from hand_puppet_nodes.posing.state import Guides, Held, Mode, TimelineState
 from hand_puppet_nodes.posing.timeline import Timeline
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.rig.skeleton import Pose
@@ -47,7 +49,9 @@ class PosingDesk:
 
     def editor(self) -> Editor:
         if self.settings.mode != "pose":
-            raise PuppetError("the studio is performing; set the parameter 'mode' to pose first")
+            raise PuppetError(
+                f"the studio is {self.settings.mode}ing; set the parameter 'mode' to pose first"
+            )
         return self._up_to_date()
 
     def timeline(self) -> Timeline:
@@ -81,7 +85,7 @@ class PosingDesk:
             [editor.body.rig.roles[s + "Hand"] for s in self.hand_keys.counting] if editor else []
         )
         return TimelineState(
-            "pose" if settings.mode == "pose" else "perform",
+            cast(Mode, settings.mode),
             self.on_stage,
             editor.body.rig.id if editor else None,
             timeline.fps if timeline else Timeline.fps,

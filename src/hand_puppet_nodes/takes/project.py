@@ -12,17 +12,19 @@ from typing import Any, TypeVar
 from msgspec.structs import replace
 
 from hand_puppet_nodes.animation.takes import KeyMark, Overview, Take, find_take
+from hand_puppet_nodes.deform.sculpture import Sculpture
 from hand_puppet_nodes.errors import PuppetError, printable
 from hand_puppet_nodes.files import MEGABYTE, make_folder, user_folder
 from hand_puppet_nodes.posing.timeline import EASED, Timeline
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.saving import Saver
 from hand_puppet_nodes.takes.cast import keep_character, reachable
+from hand_puppet_nodes.takes.sculpture_record import load_sculpture, save_sculpture
 from hand_puppet_nodes.takes.store import Catalogue, Chunk, Store, chunks_of, is_project
 from hand_puppet_nodes.takes.tracks import Track
 
 T = TypeVar("T")
-_Step = tuple[str, Take | Timeline | None]  # an edit, and what to put back
+_Step = tuple[str, Take | Timeline | Sculpture | None]  # an edit, and what to put back
 
 MOST_TAKES, LONGEST_NAME = 2000, 200
 _MOST_UNSAVED = 128 * MEGABYTE  # held for a disk that is full, in the hope of space
@@ -40,6 +42,8 @@ class Project:
             posed = self.catalogue.posed_on if posing else {}
             self.catalogue = replace(self.catalogue, settings={"ik_solver": posed} if posed else {})
         self._saved_timeline = self.timeline = self.store.timeline() if self._exists else None
+        self.sculpture = load_sculpture(self.store) if self._exists else None
+        self._saved_sculpture = self.sculpture
         self._done: list[_Step] = [*self.catalogue.history]
         self._undone: list[_Step] = []
         self._chosen_files = self._stand_in = self.catalogue.settings.get("ik_solver")
@@ -119,6 +123,11 @@ class Project:
         roles = files.get("roles", "") if files.get("character") == character else ""
         self.catalogue = replace(self.catalogue, posed_on={"character": character, "roles": roles})
 
+    def set_sculpture(self, description: str, sculpture: Sculpture) -> None:
+        if self.sculpture:
+            self._remember((description, self.sculpture))
+        self.sculpture = sculpture
+
     def undo(self) -> str:
         return f"Undone: {self._step(self._done, self._undone, 'undo')}"
 
@@ -137,6 +146,7 @@ class Project:
         self.saver.stop()
         if self.saver.problem:
             unsaved = self._unsaved or self.timeline is not self._saved_timeline
+            unsaved = unsaved or self.sculpture is not self._saved_sculpture
             raise PuppetError(self.saver.problem + (self._rescue() if unsaved else ""))
         character = self.catalogue.settings.get("ik_solver", {}).get("character", "mannequin")
         self.store.purge(self.takes, character, self.timeline.rig.id if self.timeline else None)
@@ -155,6 +165,7 @@ class Project:
                     copy.create()
                 copy.save(self._unsaved, replace(self.catalogue, takes=takes))
                 copy.save_timeline(self.timeline)
+                save_sculpture(copy, self.sculpture)
                 if self._on_stage:
                     keep_character(copy, self._on_stage)
             except (PuppetError, OSError):
@@ -181,6 +192,9 @@ class Project:
             present = next((take for take in self.catalogue.takes if take.id == state.id), state)
             target.append((edit, present))
             self.put(state)
+        elif isinstance(state, Sculpture):
+            target.append((edit, self.sculpture))
+            self.sculpture = state
         else:
             target.append((edit, self.timeline))
             self.timeline = state
@@ -212,3 +226,6 @@ class Project:
         while self._rigs:
             keep_character(self.store, self._rigs[0])
             self._rigs.popleft()
+        if (sculpture := self.sculpture) is not self._saved_sculpture:
+            save_sculpture(self.store, sculpture)
+            self._saved_sculpture = sculpture

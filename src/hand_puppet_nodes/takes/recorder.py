@@ -28,8 +28,8 @@ class RecorderSettings(Settings):
     )
     mode: str = setting(
         "perform",
-        "Whether hands perform the character, or it is posed on the timeline.",
-        among=("perform", "pose"),
+        "Whether hands perform the character, it is posed on the timeline, or a mesh is bent.",
+        among=("perform", "pose", "deform"),
     )
     floor_lock: bool = setting(True, "In posing, what touches the floor stays where it is.")
     key_selected: bool = setting(False, "Key only the selected parts, and what a grab changes.")
@@ -77,8 +77,9 @@ class Recorder:
     def record(self) -> None:
         if self.attempt:
             raise PuppetError("a take is being recorded already; stop it first")
-        if self.settings.mode == "pose":
-            raise PuppetError("the studio is posing; set the parameter 'mode' to perform first")
+        if self.settings.mode != "perform":
+            doing = "posing" if self.settings.mode == "pose" else "deforming"
+            raise PuppetError(f"the studio is {doing}; set the parameter 'mode' to perform first")
         self._open(self.settings.count_in, automatic=False)
 
     def stop(self) -> Take | None:

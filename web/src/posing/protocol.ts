@@ -15,7 +15,7 @@ export interface KeyMark {
 }
 
 export interface PosingSettings {
-  mode: "perform" | "pose";
+  mode: "perform" | "pose" | "deform";
   floor_lock: boolean;
   key_selected: boolean;
   loop: boolean;
