@@ -95,9 +95,15 @@ def test_a_biped_has_its_skinned_pelvis_for_hips_and_a_finger_has_one_role():
     assert names == ["Pelvis", "LeftHandRingPinky1"]
 
 
-def test_a_quadruped_is_refused_with_its_missing_roles():
-    with pytest.raises(PuppetError, match=r"fox.glb: not a humanoid: missing roles leftUpperArm, "):
-        character("fox.glb")
+def test_a_humanoid_that_lacks_an_arm_loads_and_is_told_so(tmp_path):
+    variant = Variant()
+    for name in [name for name in variant.nodes if name.startswith("left")]:
+        if "Leg" not in name and "Foot" not in name and "Toes" not in name:
+            variant.nodes[name] |= {"name": "stump", "translation": [0.001, 0, 0]}
+    rig = variant.load(tmp_path).rig
+    assert rig.nearly_humanoid
+    with pytest.raises(PuppetError, match=r"walking needs a humanoid, .* missing roles .*leftHand"):
+        rig.require_humanoid("walking")
 
 
 @pytest.mark.parametrize(

@@ -14,10 +14,12 @@ from hand_puppet_nodes.formats.gltf_bind_pose import restore_bind_pose
 from hand_puppet_nodes.formats.gltf_mannequin import mannequin_gltf
 from hand_puppet_nodes.formats.gltf_scene import FROM_GLTF, Scene
 from hand_puppet_nodes.formats.role_map import given_roles
-from hand_puppet_nodes.rig.bulk import measure_bulk
+from hand_puppet_nodes.rig.bulk import measure_bulk, measure_creature
+from hand_puppet_nodes.rig.creature import CREATURE_ROLES, stand_creature
 from hand_puppet_nodes.rig.humanoid import find_roles, placement, require_humanoid
-from hand_puppet_nodes.rig.rig import MeshSource, Rig
-from hand_puppet_nodes.rig.roles import REQUIRED, Roles
+from hand_puppet_nodes.rig.rig import NOT_HUMANOID, MeshSource, Rig
+from hand_puppet_nodes.rig.roles import ARM, LEG, REQUIRED, Roles
+from hand_puppet_nodes.rig.skeleton import Skeleton
 from hand_puppet_nodes.rig.skin import Skin
 from hand_puppet_nodes.settings import Settings, setting
 
@@ -41,7 +43,7 @@ class Character:
     @property
     def skin(self) -> Skin:
         """With any helmet or hat, but no other prop."""
-        head = self.rig.skeleton.subtree(self.rig.roles["head"])
+        head = self.rig.skeleton.subtree(self.rig.parts["head"])
         return self.scene.skin(np.array(self.rig.mesh.placement), head)
 
     @property
@@ -52,6 +54,7 @@ class Character:
             words = self.gltf.tree["asset"]["extras"]["fbx"].get("read_as")
             if words:
                 return [f"The character's units are taken as {words}"]
+        height = height if self.rig.is_humanoid else self.rig.stature
         if LIKELY_HEIGHTS[0] < height < LIKELY_HEIGHTS[1]:
             return []
         cure = "`handpuppet convert` it first, with its --units"
@@ -76,18 +79,27 @@ def read_model(source: str) -> Gltf:
 def load_character(source: str = MANNEQUIN, role_map: str = "") -> Character:
     gltf = read_model(source)
     scene, roles = survey(source, gltf, role_map)
+    skeleton = scene.skeleton(FROM_GLTF)
+    given = given_roles({}, role_map, skeleton)
     with concerning(source), reporting_damage():
-        skeleton = scene.skeleton(FROM_GLTF)
-        require_performable(scene, roles)
-        to_world = placement(skeleton, scene.skin(FROM_GLTF), roles) @ FROM_GLTF
-        skeleton = scene.skeleton(to_world)
-        bulk = measure_bulk(skeleton, scene.skin(to_world), roles)
+        # A role map that names a limb says that it is meant as a humanoid.
+        problem = "" if given.keys() - {*CREATURE_ROLES} else _problem(skeleton, roles)
+        if problem:
+            roles, stood = stand_creature(skeleton, scene.skin(FROM_GLTF), given)
+            _require_even(scene, [roles["hips"]])
+        else:
+            require_performable(scene, roles)
+            stood = placement(skeleton, scene.skin(FROM_GLTF), roles)
+        skeleton = scene.skeleton(to_world := stood @ FROM_GLTF)
+        measure = measure_creature if problem else measure_bulk
+        bulk = measure(skeleton, scene.skin(to_world), roles)
     path = source if source == MANNEQUIN else str(user_path(source, "character").resolve())
     identity = zlib.crc32(
         repr((gltf.tree, sorted(roles.items()))).encode(), zlib.crc32(gltf.buffer)
     )
     mesh = MeshSource(path, scene.joint_nodes, to_world.tolist())
-    return Character(gltf, scene, Rig(identity, Path(source).name, skeleton, roles, bulk, mesh))
+    rig = Rig(identity, Path(source).name, skeleton, roles, bulk, mesh, problem)
+    return Character(gltf, scene, rig)
 
 
 def dressed(rig: Rig) -> Character:
@@ -97,11 +109,24 @@ def dressed(rig: Rig) -> Character:
 
 
 def require_performable(scene: Scene, roles: Roles) -> None:
-    skeleton = scene.skeleton(FROM_GLTF)
-    require_humanoid(skeleton, roles)
-    for role in REQUIRED:
-        if scene.stretched(roles[role]):
-            name = skeleton.names[roles[role]]
+    require_humanoid(scene.skeleton(FROM_GLTF), roles)
+    _require_even(scene, [roles[role] for role in REQUIRED])
+
+
+def _problem(skeleton: Skeleton, roles: Roles) -> str:
+    """Why it is no humanoid; in full, if it has enough of one's limbs to be meant as one."""
+    try:
+        require_humanoid(skeleton, roles)
+    except PuppetError as error:
+        limbs = [sum(role.endswith(parts) for role in roles) for parts in (ARM, LEG)]
+        return str(error) if limbs[0] >= len(ARM) or min(limbs) else NOT_HUMANOID
+    return ""
+
+
+def _require_even(scene: Scene, joints: list[int]) -> None:
+    for joint in joints:
+        if scene.stretched(joint):
+            name = scene.names[scene.joint_nodes[joint]]
             raise PuppetError(
                 f"'{name}' is under an uneven scale; apply the scale and export again"
             )

@@ -13,7 +13,7 @@ from hand_puppet_nodes.geometry.quaternions import (
     slerp,
 )
 from hand_puppet_nodes.geometry.vectors import clamp
-from hand_puppet_nodes.ik.goals import JOINT, ROTATION, ROTATION_WEIGHT, WIDTH
+from hand_puppet_nodes.ik.goals import BONES, JOINT, ROTATION, ROTATION_WEIGHT, WIDTH
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.rig.roles import FINGER_BONES
 
@@ -36,11 +36,11 @@ def goals_of_turns(joints: Indices, turns: Floats, rotations: Floats, weight: fl
 
 @kernel
 def with_finger_goals(table: Floats, others: Floats, flags: Flags) -> Floats:
-    """A copy of `table`, followed by those of `others` that are for fingers."""
+    """A copy of `table`, followed by those of `others` that are for fingers or are changes."""
     joined, count = np.empty((len(table) + len(others), WIDTH), np.float32), 0
     for index in range(len(joined)):
         row = table[index] if index < len(table) else others[index - len(table)]
-        if index < len(table) or _is_finger(row, flags):
+        if index < len(table) or row[BONES] or _is_finger(row, flags):
             for column in range(WIDTH):
                 joined[count, column] = row[column]
             count += 1
@@ -48,14 +48,19 @@ def with_finger_goals(table: Floats, others: Floats, flags: Flags) -> Floats:
 
 
 @kernel
-def turn_fingers(table: Floats, flags: Flags, rest: Floats, relaxed: Floats, turns: Floats) -> None:
+def turn_fingers(table: Floats, flags: Flags, rest: Floats, relaxed: Floats, turns: Floats) -> bool:
+    """Whether any goal is a change, which comes later."""
+    changes = False
     for joint in range(len(turns)):
         put_quat(turns[joint], quat(relaxed[joint]))
     for row in table:
-        if _is_finger(row, flags):
+        if row[BONES]:
+            changes = True
+        elif _is_finger(row, flags):
             joint, weight = int(row[JOINT]), clamp(np.float64(row[ROTATION_WEIGHT]), 0.0, 1.0)
             turn = multiply(normalised(quat(row[ROTATION:])), inverse(quat(rest[joint, 3:])))
             put_quat(turns[joint], slerp(quat(relaxed[joint]), turn, weight))
+    return changes
 
 
 @portable

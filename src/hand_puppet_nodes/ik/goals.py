@@ -16,7 +16,8 @@ from hand_puppet_nodes.rig.rig import Rig
 JOINT, POSITION, ROTATION = 0, 1, 4
 POSITION_WEIGHT, ROTATION_WEIGHT = 8, 9
 SIDE, HAND_JOINT = 10, 11
-WIDTH = 12
+BONES = 12  # from 1, the goal is a change that so many bones make: see pulls.py
+WIDTH = 13
 
 
 class Goal(NamedTuple):
@@ -27,11 +28,13 @@ class Goal(NamedTuple):
     rotation: Quat | None = None
     side: int = 0
     hand_joint: int = 0
+    bones: int = 0
 
     def row(self) -> tuple[float, ...]:
-        joint, position, rotation, side, hand_joint = self
+        joint, position, rotation, side, hand_joint, bones = self
         weights = (0.0 if position is None else 1.0, 0.0 if rotation is None else 1.0)
-        return (joint, *(position or ZERO), *(rotation or IDENTITY), *weights, side, hand_joint)
+        pose = (*(position or ZERO), *(rotation or IDENTITY))
+        return (joint, *pose, *weights, side, hand_joint, bones)
 
 
 @dataclass(frozen=True, eq=False)

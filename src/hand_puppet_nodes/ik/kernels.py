@@ -37,7 +37,14 @@ from hand_puppet_nodes.geometry.vectors import (
     unit,
     vec,
 )
-from hand_puppet_nodes.ik.goals import JOINT, POSITION, POSITION_WEIGHT, ROTATION, ROTATION_WEIGHT
+from hand_puppet_nodes.ik.goals import (
+    BONES,
+    JOINT,
+    POSITION,
+    POSITION_WEIGHT,
+    ROTATION,
+    ROTATION_WEIGHT,
+)
 from hand_puppet_nodes.ik.limb import bend, bone_turn
 
 # Roll, pitch and yaw, in radians.
@@ -71,6 +78,13 @@ def solve(body: Body, goals: Floats) -> None:
     _bend_chain(parents, rest, goals, chest, head, NECK_LIMITS, turns)
     for index in range(len(limbs)):
         _reach(parents, rest, goals, limbs[index], hips, pelvis, turns)
+    place_joints(parents, rest, turns, hips, pelvis, world)
+
+
+@portable
+def place_joints(
+    parents: Indices, rest: Floats, turns: Floats, hips: int, pelvis: Vec, world: Floats
+) -> None:
     for joint in range(len(parents)):
         parent = parents[joint]
         position, turn = vec(rest[joint]), quat(turns[joint])
@@ -89,7 +103,11 @@ def solve_pose(fields: Any, goals: Floats, pose: Floats) -> None:
     """
     body = Body(*fields)
     solve(body, goals)
-    parents, rest, turns, world = body.parents, body.rest, body.turns, body.world
+    as_pose(body.parents, body.rest, body.turns, body.world, pose)
+
+
+@portable
+def as_pose(parents: Indices, rest: Floats, turns: Floats, world: Floats, pose: Floats) -> None:
     for joint in range(len(parents)):
         x, y, z, w = quat(turns[joint])
         turn = (x, y, z, w) if w >= 0.0 else (-x, -y, -z, -w)  # so that signs do not flicker
@@ -104,7 +122,7 @@ def goal_of(goals: Floats, joint: int, rest: Floats) -> tuple[Vec, float, Quat, 
     """A joint's wanted position and turn, each followed by its weight."""
     for index in range(len(goals)):
         row = goals[index]
-        if row[JOINT] == joint:
+        if row[JOINT] == joint and not row[BONES]:
             turn = multiply(normalised(quat(row[ROTATION:])), inverse(quat(rest[joint, 3:])))
             placed = clamp(np.float64(row[POSITION_WEIGHT]), 0.0, 1.0)
             turned = clamp(np.float64(row[ROTATION_WEIGHT]), 0.0, 1.0)
@@ -136,7 +154,7 @@ def _bend_chain(
 ) -> None:
     """Share the turn that `tip` needs evenly among the joints between it and `root`."""
     _, _, wanted, weight = goal_of(goals, tip, rest)
-    if weight <= 0.0:
+    if weight <= 0.0 or tip == root:
         return
     x, y, z = to_rotation_vector(multiply(inverse(_turn_of(parents, turns, root)), wanted))
     roll, pitch, yaw = limits

@@ -51,8 +51,9 @@ LIMB = np.dtype(
 
 
 def describe_limbs(rig: Rig) -> Record:
-    """Left arm, right arm, left leg, right leg."""
-    return np.array([_describe(rig, side, parts) for parts in (ARM, LEG) for side in SIDES], LIMB)
+    """Left arm, right arm, left leg, right leg; or none, unless it is a humanoid."""
+    kinds = (ARM, LEG) if rig.is_humanoid else ()
+    return np.array([_describe(rig, side, parts) for parts in kinds for side in SIDES], LIMB)
 
 
 def rest_hinge(upper: Vec, lower: Vec, is_arm: bool) -> Vec:

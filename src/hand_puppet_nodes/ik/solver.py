@@ -1,14 +1,18 @@
 """The stage that turns goals into a pose. It keeps nothing from one frame to the next."""
 
+from functools import cached_property
+
 import numpy as np
 
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.geometry.quaternions import IDENTITY, arc, from_rotation_vector, rotate
 from hand_puppet_nodes.geometry.vectors import DOWN, LEFT, cross, scale, sub, unit
+from hand_puppet_nodes.ik.figure import describe_figure
 from hand_puppet_nodes.ik.finger_goals import finger_flags, turn_fingers
 from hand_puppet_nodes.ik.goals import Goals
 from hand_puppet_nodes.ik.kernels import Body, solve_pose
 from hand_puppet_nodes.ik.limb import describe_limbs
+from hand_puppet_nodes.ik.pulls import pull
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.rig.roles import FINGER_BONES, SIDES
 from hand_puppet_nodes.rig.skeleton import Pose
@@ -19,21 +23,31 @@ _RELAXED_CURL = {"Index": 0.16, "Middle": 0.24, "Ring": 0.3, "Little": 0.36}  # 
 class IkSolver:
     def __init__(self, rig: Rig) -> None:
         body = describe_body(rig)
-        self._id, self._body = rig.id, tuple(body)
+        self._rig, self._id, self._body = rig, rig.id, tuple(body)
+        self._solved = body.turns, body.world
         self._fingers = (finger_flags(rig), body.rest, body.base.copy(), body.base)
         self._shape = (len(rig.skeleton.names), 7)
         self.step(Goals.of(0, rig.id, []))  # compile now, not on the first frame
 
     def step(self, goals: Goals) -> Pose:
         joints = np.empty(self._shape, np.float32)
-        turn_fingers(goals.table, *self._fingers)
+        changes = turn_fingers(goals.table, *self._fingers)
         solve_pose(self._body, goals.table, joints)
+        if changes:
+            pull(self._figure, goals.table, *self._solved, joints)
         return Pose(goals.stamp, self._id, joints)
+
+    @cached_property
+    def _figure(self) -> tuple[object, ...]:
+        return tuple(describe_figure(self._rig))
 
 
 def describe_body(rig: Rig) -> Body:
     rest, base = np.hstack([rig.skeleton.positions, rig.skeleton.rotations]), relaxed_fingers(rig)
-    trunk = np.array([rig.roles["hips"], rig.chest, rig.roles["head"]], np.int64)
+    hips, head = rig.roles["hips"], rig.parts["head"]
+    # On a creature, the head need not hang from the chest.
+    chest = rig.chest if rig.chest in rig.skeleton.lineage(head) else hips
+    trunk = np.array([hips, chest, head], np.int64)
     parents, rest = rig.skeleton.parents.astype(np.int64), np.ascontiguousarray(rest)
     return Body(parents, rest, base, trunk, describe_limbs(rig), base.copy(), rest.copy())
 
@@ -41,6 +55,8 @@ def describe_body(rig: Rig) -> Body:
 def relaxed_fingers(rig: Rig) -> Floats:
     """Rigs are modelled with flat hands, which look stiff in motion."""
     turns = np.tile(IDENTITY, (len(rig.skeleton.names), 1))
+    if not rig.is_humanoid:
+        return turns
     at = rig.skeleton.position
     for side, outward in zip(SIDES, (LEFT, scale(LEFT, -1.0)), strict=True):
         forearm = unit(sub(at(rig.roles[side + "Hand"]), at(rig.roles[side + "LowerArm"])), DOWN)

@@ -1,37 +1,53 @@
 """hands to goals/raw."""
 
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from hand_puppet_nodes.animation.cues import Action
 from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.graph.device_relay import DeviceRelay
 from hand_puppet_nodes.graph.stage import StageNode
 from hand_puppet_nodes.hands.frame import HandFrame
 from hand_puppet_nodes.marionette.fingers import warm_up
-from hand_puppet_nodes.marionette.mapper import Controls, PuppetMapper, View
-from hand_puppet_nodes.marionette.settings import MapperSettings
+from hand_puppet_nodes.marionette.mapper import Controls, View
 from hand_puppet_nodes.messages.diagnostics import Level
-from hand_puppet_nodes.messages.topics import CONTROLS, HANDS, RAW_GOALS, RIG, VIEW
+from hand_puppet_nodes.messages.topics import CONTROLS, HANDS, RAW_GOALS, RIG, SCHEME, VIEW
 from hand_puppet_nodes.rig.rig import Rig
+from hand_puppet_nodes.strings.mapper import SchemeMapper
+from hand_puppet_nodes.strings.scheme import SchemeSettings, SchemeState
+from hand_puppet_nodes.strings.scheme_file import as_setting, read_scheme
 
 
-class PuppetMapperNode(StageNode[MapperSettings]):
-    NAME, DEFAULTS = "puppet_mapper", MapperSettings()
+class PuppetMapperNode(StageNode[SchemeSettings]):
+    NAME, DEFAULTS = "puppet_mapper", SchemeSettings()
 
     def set_up(self) -> None:
+        self.settings = replace(self.settings, scheme=as_setting(read_scheme(self.settings.scheme)))
         super().set_up()
         warm_up()
-        self._stage: PuppetMapper | None = None
+        self._stage: SchemeMapper | None = None
         self._shown: Controls | None = None
+        self._scheme: SchemeState | None = None
+        self._schemes, self._devices = self.outlet(SCHEME), DeviceRelay(self, self._hear_device)
         self._goals, self._controls = self.outlet(RAW_GOALS), self.outlet(CONTROLS)
         self.listen(RIG, self._take_rig)
         self.listen(VIEW, self._look)
         self.listen(HANDS, self._step)
         self.verb("recentre", self._recentre)
 
-    def apply(self, settings: MapperSettings) -> None:
+    def change(self, values: Mapping[str, object]) -> None:
+        """A file is read now, and its content is the setting, which cues and the project keep."""
+        if isinstance(given := values.get("scheme"), str):
+            values = {**values, "scheme": as_setting(read_scheme(given))}
+        super().change(values)
+
+    def apply(self, settings: SchemeSettings) -> None:
         if self._stage:
             self._stage.configure(settings)
-            self._show_controls(self._stage)
+            self._show_scheme(self._stage)
+        else:
+            read_scheme(settings.scheme)  # so that it is refused now
 
     def act(self, action: Action) -> None:
         if self._stage and action:
@@ -45,14 +61,17 @@ class PuppetMapperNode(StageNode[MapperSettings]):
     def state(self) -> tuple[Level, str]:
         if self._shown is None:
             return Level.WARN, "Waiting for the rig"
+        if self._scheme and self._scheme.note:
+            return Level.WARN, self._scheme.note
         return Level.OK, f"Mapping for the {self._shown.view} view"
 
     def _take_rig(self, rig: Rig) -> None:
         if self._stage:
             self._stage.change_rig(rig)
+            self._show_scheme(self._stage)
         else:
-            self._stage = PuppetMapper(rig, self.prompter.settings)
-            self._show_controls(self._stage)
+            self._stage = SchemeMapper(rig, self.prompter.settings)
+            self._show_scheme(self._stage)
             self.announce()
 
     def _look(self, view: View) -> None:
@@ -69,6 +88,10 @@ class PuppetMapperNode(StageNode[MapperSettings]):
             self.count_frame(goals.stamp)
             self._goals.send(goals)
 
+    def _hear_device(self, frame: HandFrame) -> None:
+        if self._stage:
+            self._stage.hear(frame)
+
     def _recentre(self) -> str:
         if self._stage is None:
             raise PuppetError("there is no rig yet")
@@ -76,7 +99,14 @@ class PuppetMapperNode(StageNode[MapperSettings]):
         self.announce("recentre")
         return "Returning to the mark"
 
-    def _show_controls(self, stage: PuppetMapper) -> None:
+    def _show_scheme(self, stage: SchemeMapper) -> None:
+        self._devices.want(stage.devices)
+        self._show_controls(stage)
+        if (scheme := stage.state()) != self._scheme:
+            self._scheme = scheme
+            self._schemes.send(scheme)
+
+    def _show_controls(self, stage: SchemeMapper) -> None:
         if (controls := stage.controls()) != self._shown:
             self._shown = controls
             self._controls.send(controls)

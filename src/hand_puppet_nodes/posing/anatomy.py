@@ -11,6 +11,7 @@ from hand_puppet_nodes.geometry.compiled import Indices
 from hand_puppet_nodes.geometry.quaternions import arc, rotate
 from hand_puppet_nodes.geometry.vectors import (
     DOWN,
+    FORWARD,
     LEFT,
     ZERO,
     Vec,
@@ -23,7 +24,9 @@ from hand_puppet_nodes.geometry.vectors import (
     unit,
     vec,
 )
+from hand_puppet_nodes.ik.figure import leg_hinge
 from hand_puppet_nodes.ik.limb import rest_hinge
+from hand_puppet_nodes.rig.build import Leg
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.rig.roles import ARM, LEG, SIDES
 
@@ -33,8 +36,7 @@ _AT_THE_JOINT, _LEAST_LEVER = 0.3, 0.5  # shares of a bone
 
 @dataclass(frozen=True, eq=False)
 class Limb:
-    top: int
-    middle: int
+    bones: list[int]  # that bend it
     end: int
     extremity: list[int]  # the hand or the foot, with all its joints
     toes: int | None
@@ -43,19 +45,32 @@ class Limb:
     front: Vec  # the way by which it goes round its top, at rest
     underside: Vec  # where its palm or its sole faces, at rest
 
+    @property
+    def top(self) -> int:
+        return self.bones[0]
+
+    @property
+    def middle(self) -> int:
+        return self.bones[1]
+
 
 class Anatomy:
     def __init__(self, rig: Rig) -> None:
         self.rig, self.hips, self._skeleton = rig, rig.roles["hips"], rig.skeleton
         self.joints = rig.skeleton.subtree(self.hips)
-        self.limbs = [self._limb(side, parts) for parts in (LEG, ARM) for side in SIDES]
+        self.head = rig.parts["head"]
+        if rig.is_humanoid:
+            self.limbs = [self._limb(side, parts) for parts in (LEG, ARM) for side in SIDES]
+        else:
+            jointed = (leg for leg in rig.build.legs if leg.bones[1:] and leg.sole == ZERO)
+            self.limbs = [*map(self._leg, jointed)]
         self.ends = {limb.end: limb for limb in self.limbs}
         self.tops = {limb.top: limb for limb in self.limbs}
         self._owners = {j: limb for limb in self.limbs for j in rig.skeleton.subtree(limb.top)}
-        self._roles = {role.lower(): joint for role, joint in rig.roles.items()}
+        self._roles = {role.lower(): joint for role, joint in rig.parts.items()}
         # A chain starts below one of these.
         mounts = (int(self._skeleton.parents[top]) for top in self.tops)
-        self._anchors = {self.hips, rig.chest, rig.roles["head"], *mounts, *self.ends}
+        self._anchors = {self.hips, rig.chest, self.head, *mounts, *self.ends}
 
     def find(self, name: str) -> int:
         """By role, by name, or as #12."""
@@ -80,7 +95,7 @@ class Anatomy:
         """The bones that carry a joint, or a spot on its own bone. None if only the hips can."""
         line = self._skeleton.chain(self.hips, joint)
         inside = {j for one in self.limbs for j in self._skeleton.chain(one.top, one.end)[:-1]}
-        twists = inside - {limb.middle for limb in self.limbs}
+        twists = inside.difference(*(limb.bones for limb in self.limbs))
         bones: list[int] = []
         for link in (line if with_own else line[:-1])[::-1]:
             if link in self._anchors and bones and link != joint:
@@ -106,8 +121,11 @@ class Anatomy:
             share = dot(skin, bone) / max(dot(bone, bone), 1e-12)
             is_joint = share < _AT_THE_JOINT and joint != limb.top
             return ZERO if is_joint else scale(bone, max(share, _LEAST_LEVER))
-        head, at = self.rig.roles["head"], self._skeleton.position
-        if self._skeleton.parents[joint] != self.hips or joint not in self._skeleton.lineage(head):
+        head, at = self.head, self._skeleton.position
+        is_spine = self._skeleton.parents[joint] == self.hips and joint in self._skeleton.lineage(
+            head
+        )
+        if not is_spine or joint == head:
             return skin
         trunk = sub(at(head), at(joint))
         share = dot(skin, trunk) / max(dot(trunk, trunk), 1e-12)
@@ -124,7 +142,7 @@ class Anatomy:
 
     def part(self, joints: list[int]) -> list[int]:
         """Those joints, the bones that carry them, and what hangs from them, up to a limb."""
-        members, starts = set(), {*self.tops, self.rig.roles["head"]}
+        members, starts = set(), {*self.tops, self.head}
         for joint in joints:
             below = [joint]
             for one in below if joint != self.hips else ():
@@ -158,4 +176,8 @@ class Anatomy:
         outward = 1.0 if side == "left" else -1.0
         front = (0.96, 0.28 * outward, 0.0)
         underside = DOWN if is_leg else rotate(arc((0.0, outward, 0.0), lower), DOWN)
-        return Limb(top, middle, end, extremity, toes, is_leg, hinge, front, underside)
+        return Limb([top, middle], end, extremity, toes, is_leg, hinge, front, underside)
+
+    def _leg(self, leg: Leg) -> Limb:
+        paw, hinge = self._skeleton.subtree(leg.paw), leg_hinge(self.rig, leg)
+        return Limb(leg.bones, leg.paw, paw, None, True, hinge, FORWARD, DOWN)

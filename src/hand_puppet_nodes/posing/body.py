@@ -101,7 +101,7 @@ class Body:
         return sub(target, reached)
 
     def put(self, posture: Floats, limb: Limb, place: Vec, turn: Quat) -> None:
-        self.reach(posture, [limb.top, limb.middle], limb.end, place)
+        self.reach(posture, limb.bones, limb.end, place)
         self.face(posture, limb.end, turn)
 
 

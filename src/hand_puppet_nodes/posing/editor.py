@@ -185,9 +185,10 @@ class Editor:
 
     def _mirrored(self, posture: Floats) -> Floats:
         """About its feet, so that it stays where it stands."""
-        feet = self.body.placed(posture)[[*self.body.rig.pair("Foot")], 1]
+        paws = [leg.paw for leg in self.body.rig.build.legs] or [self.body.anatomy.hips]
+        middle = self.body.placed(posture)[paws, 1].mean()
         image = np.vstack([posture[self.body.anatomy.twins] * (-1, 1, -1, 1), posture[-1]])
-        image[-1, 1] = feet.sum() - posture[-1, 1]
+        image[-1, 1] = 2 * middle - posture[-1, 1]
         return image
 
     def _take(self, description: str, other: Floats, rows: Flags) -> str:

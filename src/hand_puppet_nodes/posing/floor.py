@@ -33,7 +33,7 @@ def uprooted(body: Body, before: Floats, after: Floats) -> list[int]:
     alike = abs((start[:, 3:] * end[:, 3:]).sum(axis=1))
     stirred = (shifts > SUNK) | (alike < 1 - 1e-8)
     limbs = [one for one in body.anatomy.limbs if stirred[one.end] and touches(body, before, one)]
-    return [joint for limb in limbs for joint in (limb.top, limb.middle, limb.end)]
+    return [joint for limb in limbs for joint in (*limb.bones, limb.end)]
 
 
 def raise_end(body: Body, posture: Floats, limb: Limb) -> bool:

@@ -175,7 +175,7 @@ class Gesture:
     def _keep(self, posture: Floats, joint: int, pins: frozenset[int]) -> Vec:
         place = self._world[joint]
         miss = self._body.reach(posture, self._bones(joint, False, pins), joint, vec(place))
-        if joint in self._anatomy.ends or joint == self._body.rig.roles["head"]:
+        if joint in self._anatomy.ends or joint == self._anatomy.head:
             self._body.face(posture, joint, quat(place[3:]))
         return miss
 

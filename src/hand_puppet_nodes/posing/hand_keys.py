@@ -43,6 +43,7 @@ class HandKeys:
         editor.settle()
         named = _selected(editor) if side == "auto" else SIDES if side == "both" else (side,)
         rig = editor.body.rig
+        rig.require_humanoid("keying fingers")
         solvers = {one: FingerSolver(rig.skeleton, rig.roles, one) for one in named or SIDES}
         if not (solvers := {one: solver for one, solver in solvers.items() if len(solver.joints)}):
             raise PuppetError(f"{rig.name} has no finger joints to key; name them in a role map")
@@ -94,4 +95,4 @@ def _selected(editor: Editor) -> tuple[str, ...]:
     """The sides whose arm, hand or fingers are selected."""
     anatomy, roles = editor.body.anatomy, editor.body.rig.roles
     ends = {limb.end for joint in editor.selected if (limb := anatomy.limb_of(joint))}
-    return tuple(side for side in SIDES if roles[side + "Hand"] in ends)
+    return tuple(side for side in SIDES if roles.get(side + "Hand") in ends)

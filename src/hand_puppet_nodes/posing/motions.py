@@ -16,7 +16,7 @@ from hand_puppet_nodes.geometry.quaternions import quat
 from hand_puppet_nodes.geometry.turns import unroll
 from hand_puppet_nodes.geometry.vectors import vec
 from hand_puppet_nodes.posing import floor
-from hand_puppet_nodes.posing.body import Body
+from hand_puppet_nodes.posing.body import Body, at_rest
 from hand_puppet_nodes.posing.player import Player
 from hand_puppet_nodes.posing.timeline import FITTED, LINEAR, Key, Timeline
 from hand_puppet_nodes.rig.rig import Rig
@@ -66,6 +66,8 @@ def timeline_of(rig: Rig, motion: Motion, curves: Curves, fps: float) -> Timelin
 def refitted(timeline: Timeline, was: Body, body: Body) -> Timeline:
     """Its keys on another character, as high off the floor as they were, to scale."""
     old, new = was.rig, body.rig
+    if not (old.is_humanoid and new.is_humanoid):
+        return _by_name(timeline, was, body)
     player, scale = Player(timeline, was), new.leg_length / old.leg_length
     befores = np.array([player.posture(frame) for frame in player.frames])
     afters = _matched(old, body, np.array(player.frames) / timeline.fps, befores)
@@ -90,6 +92,27 @@ def refitted(timeline: Timeline, was: Body, body: Body) -> Timeline:
         keys.append(Key(key.frame, floor.grounded(body, posture), key.rows[[*sources, -1]], kind))
     pins = frozenset(joint for joint, twin in twins.items() if twin in timeline.pins)
     return Timeline(new, tuple(keys), timeline.fps, timeline.length, pins)
+
+
+def _by_name(timeline: Timeline, was: Body, body: Body) -> Timeline:
+    """With no roles to go by, joints of the same name keep their turns, and others rest."""
+    old, new = was.rig, body.rig
+    places = {old.skeleton.names[joint]: joint for joint in was.anatomy.joints}
+    twins = {
+        j: places[name] for j in body.anatomy.joints if (name := new.skeleton.names[j]) in places
+    }
+    if 2 * len(twins) <= len(body.anatomy.joints):
+        return replace(Timeline.new(new), fps=timeline.fps, length=timeline.length)
+    player, keys = Player(timeline, was), []
+    for key in timeline.keys:
+        before, posture = player.posture(key.frame), at_rest(new)
+        posture[[*twins]] = before[[*twins.values()]]
+        posture[-1] += (before[-1] - at_rest(old)[-1]) * new.stature / old.stature
+        kind = LINEAR if key.interpolation == FITTED else key.interpolation
+        keys.append(
+            Key(key.frame, floor.grounded(body, posture), np.ones(len(posture), bool), kind)
+        )
+    return Timeline(new, tuple(keys), timeline.fps, timeline.length)
 
 
 def _matched(old: Rig, body: Body, times: Floats, postures: Floats) -> Floats:

@@ -37,7 +37,7 @@ def stand_creature(skeleton: Skeleton, skin: Skin, given: Roles) -> tuple[Roles,
     roles = {"hips": hips}
     if (head := _head(stood, skin, hips) if head is None else head) != hips:
         roles["head"] = head
-    jaw = given.get("jaw", named.extremities().get("jaw", _jaw(stood, hips, head)))
+    jaw = given.get("jaw") or named.jaw(head) or _jaw(stood, hips, head)
     if jaw is not None and jaw in body and jaw not in roles.values():
         roles["jaw"] = jaw
     return roles, matrix
@@ -60,14 +60,14 @@ def _hips(skeleton: Skeleton, skin: Skin) -> int:
 
 
 def _forward(skeleton: Skeleton, hips: int, head: int | None) -> Floats:
-    """Along its plane of symmetry: towards its head, or else its limbs, or else as the file has it."""
+    """In its plane of symmetry: towards its head, or else its limbs, or as the file has it."""
     from scipy.spatial import KDTree  # seldom needed
 
     points = skeleton.positions[skeleton.subtree(hips)] - skeleton.positions[hips]
     slight, joints = _SLIGHT * np.ptp(points, axis=0).max(), KDTree(points)
     axes = [*np.eye(2), *np.linalg.eigh(points[:, :2].T @ points[:, :2])[1].T]
     lefts = [np.array([-y, x, 0.0]) for x, y in axes]
-    misses = [joints.query(points - 2 * np.outer(points @ one, one))[0].mean() for one in lefts]
+    misses = [np.mean(joints.query(points - 2 * np.outer(points @ one, one))[0]) for one in lefts]
     best = next(at for at, miss in enumerate(misses) if miss <= min(misses) + slight / 3)
     forward: Floats = axes[best] * (-1.0 if axes[best][0] < 0 else 1.0)
     limbs = points[abs(points @ lefts[best]) > slight / 2]

@@ -11,7 +11,7 @@ from hand_puppet_nodes.rig.bulk import Bulk
 from hand_puppet_nodes.rig.roles import ARM, LEG, SIDES, Roles
 from hand_puppet_nodes.rig.skeleton import Skeleton
 
-
+NOT_HUMANOID = "not a humanoid; name the joints in a role map if it is one"
 _LONG = 1.4  # times half its length
 
 
@@ -23,7 +23,7 @@ class MeshSource(msgspec.Struct, frozen=True):
 
 @dataclass(frozen=True, eq=False)
 class Rig:
-    """It stands on the origin and faces +x. Of the roles, only `hips` is sure unless it is a humanoid."""
+    """It stands on the origin and faces +x. Unless it is a humanoid, its one sure role is hips."""
 
     id: int
     name: str
@@ -36,6 +36,11 @@ class Rig:
     @property
     def is_humanoid(self) -> bool:
         return not self.problem
+
+    @property
+    def nearly_humanoid(self) -> bool:
+        """Whether it seems meant as one, and its `problem` says what it lacks."""
+        return self.problem not in ("", NOT_HUMANOID)
 
     def require_humanoid(self, purpose: str) -> None:
         if self.problem:

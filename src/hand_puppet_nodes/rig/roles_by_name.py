@@ -55,6 +55,9 @@ class NamedJoints:
             found[side + "Foot"] = min(self._called("Foot", side, everything), default=None)
         return _present(found)
 
+    def jaw(self, head: int) -> int | None:
+        return self._first("Jaw", "", self._below(head))
+
     def limbs(self, roles: Roles) -> Roles:
         """The two bones above each hand and foot: by name, or else the next that is no helper."""
         found = dict(roles)
@@ -73,7 +76,7 @@ class NamedJoints:
     def details(self, roles: Roles) -> Roles:
         """Jaw, eyes, toes and fingers."""
         face = self._below(roles["head"])
-        found = {"jaw": self._first("Jaw", "", face)}
+        found = {"jaw": self.jaw(roles["head"])}
         for side in SIDES:
             found[side + "Eye"] = self._first("Eye", side, face)
             found[side + "Toes"] = next(iter(self._below(roles[side + "Foot"])), None)

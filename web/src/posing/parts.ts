@@ -29,8 +29,9 @@ export class Parts {
     });
   }
 
+  /** Every joint of a creature is. */
   isMain(joint: number): boolean {
-    return MAIN.test(this.role(joint));
+    return this.rig.problem ? this.all.has(joint) : MAIN.test(this.role(joint));
   }
 
   /** The hand of a finger, the head of a lock of hair. */

@@ -44,7 +44,7 @@ export class Character {
     model.applyMatrix4(new THREE.Matrix4().fromArray(rig.mesh.placement.flat()).transpose());
     model.updateMatrixWorld(true);
     this.joints = restingJoints(rig, gltf);
-    const height = rig.bulk.head.centre[2] + rig.bulk.head.half[2];
+    const height = statureOf(rig);
     if (!meshesOf(model).length) addBones(rig, this.joints, height);
     for (const mesh of meshesOf(model)) {
       mesh.castShadow = mesh.receiveShadow = !this.paint;
@@ -91,6 +91,12 @@ export class Character {
   }
 }
 
+/** Its height; or for a long body, the height that takes as much room. As `Rig.stature`. */
+function statureOf({ bulk, problem }: Rig): number {
+  const { centre, half } = problem ? bulk.trunk : bulk.head;
+  return Math.max(centre[2] + half[2], problem ? 1.4 * Math.max(half[0], half[1]) : 0);
+}
+
 function restingJoints(rig: Rig, gltf: GLTF): Joint[] {
   const nodes = new Map<number | undefined, THREE.Object3D>();
   gltf.scene.traverse((object) => nodes.set(gltf.parser.associations.get(object)?.nodes, object));
@@ -123,6 +129,9 @@ function addBones(rig: Rig, joints: readonly Joint[], height: number): void {
     const from = joints[parent];
     if (!position.equals(from.position)) from.node?.attach(bone(from.position, position, height));
   });
+  if (body.size > 1) return;
+  const { node, position } = joints[[...body][0]];
+  node?.attach(bone(position, position.clone().setZ(position.z + height / 2), height));
 }
 
 export function meshesOf(root: THREE.Object3D): THREE.Mesh[] {

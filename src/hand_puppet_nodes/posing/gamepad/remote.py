@@ -87,7 +87,10 @@ class Remote:
         return [Call("timeline/seek", {"frame": self.state.frame})]
 
     def _choose(self, rig: Rig, step: int) -> list[Call]:
-        joints = [rig.chest if part == "chest" else rig.roles[part] for part in _PARTS]
+        if rig.is_humanoid:
+            joints = [rig.chest if part == "chest" else rig.roles[part] for part in _PARTS]
+        else:
+            joints = sorted(rig.skeleton.subtree(rig.roles["hips"]))
         joints, now = [*dict.fromkeys(joints)], self.joint(rig)
         known = self.state.selected and now in joints
         joint = joints[(joints.index(now) + step) % len(joints) if known else 0]

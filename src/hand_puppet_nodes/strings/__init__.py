@@ -1,0 +1,1 @@
+"""Ties from hands and devices to the joints of any skeleton, and the schemes that list them."""
