@@ -35,7 +35,7 @@ launch:
   - arg:
       name: character
       default: ""
-      description: A humanoid glTF, GLB or VRM file, or mannequin; else the project's or the bag's
+      description: A glTF, GLB or VRM file, or mannequin; else the project's or the bag's
   - arg:
       name: roles
       default: ""
@@ -44,6 +44,10 @@ launch:
       name: mesh
       default: ""
       description: An OBJ, OFF, PLY, STL or GLB file to bend; else the project's
+  - arg:
+      name: scheme
+      default: ""
+      description: marionette, walk, arms, quadruped, sock or a scheme file; else the project's
   - arg:
       name: project
       default: ""
@@ -97,6 +101,7 @@ launch:
   # With an x in front, because to ROS's launch '' equals no variable.
   - let: {name: has_driver, value: "$(not-equals 'x$(var driver)' x)"}
   - let: {name: has_mode, value: "$(not-equals 'x$(var mode)' x)"}
+  - let: {name: has_scheme, value: "$(not-equals 'x$(var scheme)' x)"}
   - let: {name: has_network, value: "$(not-equals 'x$(var network)' x)"}
   - let: {name: hands_from, value: none, if: $(var has_driver)}
   - let: {name: is_demo, value: "$(equals '$(var hands_from)' demo)"}
@@ -218,7 +223,14 @@ launch:
       pkg: hand_puppet_nodes
       exec: puppet_mapper
       namespace: $(var namespace)
+      unless: $(var has_scheme)
       param: [*file, *time]
+  - node:
+      pkg: hand_puppet_nodes
+      exec: puppet_mapper
+      namespace: $(var namespace)
+      if: $(var has_scheme)
+      param: [*file, *time, {name: scheme, value: $(var scheme), type: str}]
   - node:
       pkg: hand_puppet_nodes
       exec: grabber

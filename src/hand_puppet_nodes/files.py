@@ -106,9 +106,13 @@ class _TextLoader(_UniqueKeys, yaml.BaseLoader):
 
 
 def read_yaml(path: Path) -> Any:
+    return parse_yaml(read_bytes(path, MEGABYTE))
+
+
+def parse_yaml(content: bytes) -> Any:
     """Every scalar stays text, so that a bone called `no` or `007` keeps its name."""
     try:
-        return yaml.load(read_bytes(path, MEGABYTE), _TextLoader)
+        return yaml.load(content, _TextLoader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         unseen = error.problem_mark and "\N{NO-BREAK SPACE}" in (error.problem_mark.buffer or "")

@@ -212,17 +212,13 @@ def chain(length):
         (lambda v: v.gltf.tree.update(nodes=[{}] * 60_000), "more than 50,000 nodes"),
         (lambda v: v.gltf.tree.update(nodes=[], skins=[]), "has no skeleton"),
         (
-            lambda v: v.gltf.tree.update(nodes=[{"name": "Cube"}], skins=[]),
-            "missing roles hips, spine, head",
-        ),
-        (
             lambda v: v.gltf.tree.update(extensionsRequired=["EXT_meshopt_compression"]),
             "without that compression",
         ),
         (lambda v: v.gltf.tree["asset"].update(version="1.0"), "not glTF 2.0"),
         (lambda v: v.under(scale=(1, 1.5, 1)), "uneven scale; apply the scale"),
     ],
-    ids=range(11),
+    ids=range(10),
 )
 def test_a_wrong_character_is_named_with_its_fault(tmp_path, spoil, message):
     variant = Variant()

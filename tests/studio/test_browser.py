@@ -59,10 +59,8 @@ def test_the_demo_steps_aside_and_the_buttons_reach_their_nodes(launch, page):
 
 def test_dropping_characters(launch, page):
     studio, name = Studio(launch, page, "source:=none"), "<img src=x onerror=alert(1)>.glb"
-    studio.drop("fox.glb", data_file("rigs/fox.glb").read_bytes())
-    expect(page.locator("#toast")).to_contain_text(
-        "fox.glb: not a humanoid: missing roles leftUpperArm"
-    )
+    studio.drop("fox.glb", data_file("rigs/fox.glb").read_bytes()[:2000])
+    expect(page.locator("#toast")).to_contain_text("fox.glb: ")
     standing = studio.top_of_the_wood()
     studio.drop(name, Variant().in_centimetres().renamed(lambda _: "<b>").gltf.to_glb())
     expect(page.locator("body")).to_have_attribute("data-character", name)

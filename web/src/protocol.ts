@@ -13,7 +13,9 @@ export interface Rig {
   id: number;
   name: string;
   mesh: { path: string; nodes: number[]; placement: number[][] };
-  bulk: { head: { centre: Vec; half: Vec } };
+  bulk: Record<"head" | "trunk", { centre: Vec; half: Vec }>;
+  /** Why it is not a humanoid. */
+  problem: string;
   joints: { name: string; parent: number; role: string | null; translation: Vec; rotation: Quat }[];
 }
 

@@ -33,9 +33,13 @@ def perform(
     hands: Recording,
     output: Animated,
     character: Annotated[
-        str, typer.Option(metavar="FILE", help="A humanoid glTF, VRM, FBX or BVH, or mannequin.")
+        str, typer.Option(metavar="FILE", help="A glTF, VRM, FBX or BVH, or mannequin.")
     ] = "",
     roles: RoleMap = "",
+    scheme: Annotated[
+        str,
+        typer.Option(metavar="NAME|FILE", help="How the hands work it; as recorded unless told."),
+    ] = "",
     fps: Fps = None,
     view: Annotated[
         ViewSide | None,
@@ -67,7 +71,7 @@ def perform(
     from hand_puppet_nodes.pipeline.tuning import Tuning
 
     wishes = {"view": view and view.value, "left_handed": left_handed, "fingers": fingers}
-    chosen = {name: value for name, value in wishes.items() if value}
+    chosen = {name: value for name, value in (wishes | {"scheme": scheme}).items() if value}
     tuning = Tuning.read(params_file).choosing(chosen)
     gc.freeze()  # or reading would set off collections over all that was imported
     video = video_settings(params_file, accept_metrics, hand_model)
@@ -75,11 +79,14 @@ def perform(
     loaded = cast(character, roles, recorded.character)
     with explaining_delay():
         performer = Performer(loaded.rig, tuning)
+    performer.mapper.require_fit(chosen=bool(scheme))
     with concerning(hands):
         clip = performer.perform(recorded.inputs, recorded.span)
     motion = export(footage_of(loaded, clip, recorded.name), output, fps or 0.0)
     for damage in recorded.damage:
         print(printable(f"{damage}; what is intact was used."), file=sys.stderr)
+    if note := performer.mapper.note():
+        print(note, file=sys.stderr)
     if not performer.controlled_frames:
         delay = tuning.identifier.settle_time
         print(f"No hand stayed the {delay:g} s that it takes to gain control.", file=sys.stderr)

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from hand_puppet_nodes.deform.state import HandleHold, Verb
+from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.quaternions import from_axes, from_euler
 from hand_puppet_nodes.geometry.vectors import UP
 from hand_puppet_nodes.graph.headset_link import HeadsetLink
@@ -28,6 +29,7 @@ from hand_puppet_nodes.studio import protocol
 from hand_puppet_nodes.studio.deform_routes import UseMesh, for_deformer
 from hand_puppet_nodes.studio.headset_protocol import Headset
 from hand_puppet_nodes.studio.posing_protocol import PosingCommand
+from hand_puppet_nodes.studio.scheme_protocol import UseScheme
 from hand_puppet_nodes.studio.server import Puppet
 
 T = TypeVar("T")
@@ -42,6 +44,7 @@ _STREAMS: dict[str, Any] = {
 }
 _STATES: dict[str, Any] = {
     "controls": topics.CONTROLS,
+    "scheme": topics.SCHEME,
     "calibration": topics.CALIBRATION,
     "project": topics.PROJECT,
     "transport": topics.TRANSPORT,
@@ -138,6 +141,11 @@ class StudioLink:
                 requests.set_parameters("puppet_mapper", {"left_handed": left_handed})
             case protocol.SetFingers():
                 requests.set_parameters("puppet_mapper", msgspec.structs.asdict(command))
+            case UseScheme():
+                try:
+                    requests.set_parameters("puppet_mapper", {"scheme": command.setting()})
+                except PuppetError as error:
+                    self._tell(str(error))
             case protocol.UseCharacter(character, roles):
                 requests.set_parameters("ik_solver", {"character": character, "roles": roles})
             case UseMesh() | HandleHold() | Verb():

@@ -11,6 +11,7 @@ from hand_puppet_nodes.geometry.vectors import ZERO, length, vec
 from hand_puppet_nodes.hands.flexion import CAMERA_RANGES, DEFAULT_RANGES, Calibration
 from hand_puppet_nodes.hands.follower import Follower
 from hand_puppet_nodes.hands.frame import GRACE, HEAD, PALM, WORLD, Hand, HandFrame, Place, Side
+from hand_puppet_nodes.hands.held import DEVICES
 from hand_puppet_nodes.hands.model import carried, synthetic_hand
 from hand_puppet_nodes.hands.mounts import DESK, centre_of, parse_head_mount, parse_mounts, worn
 from hand_puppet_nodes.hands.reading import HandReader, Reading
@@ -60,11 +61,12 @@ class HandIdentifier:
         if self._clock.restarts_at(frame.stamp):
             self.restart()
         self.dt = self._clock.advance(frame.stamp)
-        self._hear(frame)
+        is_device = frame.frame_id in DEVICES
+        self._hear(replace(frame, hands=()) if is_device else frame)
         self.tips = {}
         hands = [self._follow(side, frame.frame_id) for side in (Side.LEFT, Side.RIGHT)]
         seen = (replace(h, settled=0.0) if self.calibrating else h for h in hands if h)
-        self._silence.hear(identified := HandFrame(frame.stamp, WORLD, tuple(seen)))
+        self._silence.hear(identified := HandFrame(frame.stamp, WORLD, tuple(seen)), is_device)
         return identified
 
     def bridge(self, stamp: int) -> list[HandFrame]:

@@ -17,12 +17,12 @@ class Silence:
         self._clock = StampClock()
         self._next = self._at_rest = _ALWAYS
 
-    def hear(self, frame: HandFrame) -> None:
+    def hear(self, frame: HandFrame, held: bool = False) -> None:
         if self._clock.restarts_at(frame.stamp):
             self._clock, self._at_rest = StampClock(), _ALWAYS
         self._clock.advance(frame.stamp)
         self._next = frame.stamp + round(GRACE * SECOND) + _STEP
-        if any(hand.settled >= 1.0 for hand in frame.hands):
+        if held or any(hand.settled >= 1.0 for hand in frame.hands):
             self._at_rest = frame.stamp + _RELAXING
 
     def at_rest(self, stamp: int) -> bool:

@@ -25,7 +25,7 @@ from hand_puppet_nodes.messages.fields import (
 )
 from hand_puppet_nodes.rig.skeleton import Pose
 
-_WEIGHTS, _STRING = ("position_weight", "rotation_weight"), ("side", "hand_joint")
+_WEIGHTS, _STRING = ("position_weight", "rotation_weight"), ("side", "hand_joint", "bones")
 _GOAL = np.dtype(
     [
         ("joint", "<u4"),

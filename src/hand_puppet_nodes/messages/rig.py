@@ -17,6 +17,7 @@ from hand_puppet_nodes.geometry.quaternions import (
 )
 from hand_puppet_nodes.geometry.vectors import ZERO, Vec, add, sub
 from hand_puppet_nodes.rig.bulk import Bulk
+from hand_puppet_nodes.rig.creature import CREATURE_ROLES
 from hand_puppet_nodes.rig.humanoid import require_humanoid
 from hand_puppet_nodes.rig.rig import MeshSource, Rig
 from hand_puppet_nodes.rig.skeleton import MOST_JOINTS, Skeleton
@@ -37,6 +38,7 @@ class Description(msgspec.Struct):
     mesh: MeshSource
     bulk: Bulk
     joints: Annotated[list[Joint], msgspec.Meta(min_length=1, max_length=MOST_JOINTS)]
+    problem: str = ""  # why it is not a humanoid
 
 
 def describe(rig: Rig) -> Description:
@@ -48,7 +50,7 @@ def describe(rig: Rig) -> Description:
         translation = rotate(undo, sub(skeleton.position(joint), origin))
         rotation = multiply(undo, quat(skeleton.rotations[joint]))
         joints.append(Joint(skeleton.names[joint], parent, roles.get(joint), translation, rotation))
-    return Description(1, rig.id, rig.name, rig.mesh, rig.bulk, joints)
+    return Description(1, rig.id, rig.name, rig.mesh, rig.bulk, joints, rig.problem)
 
 
 def rig_of(description: Description) -> Rig:
@@ -68,7 +70,11 @@ def rig_of(description: Description) -> Rig:
         np.array(rotations),
     )
     roles = {joint.role: index for index, joint in enumerate(description.joints) if joint.role}
-    require_humanoid(skeleton, roles)
-    return Rig(
-        description.id, description.name, skeleton, roles, description.bulk, description.mesh
-    )
+    if not description.problem:
+        require_humanoid(skeleton, roles)
+    elif "hips" not in roles or not roles.keys() <= {*CREATURE_ROLES}:
+        raise PuppetError("a rig that is no humanoid has hips, and may have a head and a jaw")
+    bulk, mesh = description.bulk, description.mesh
+    if not all(0 <= joint < len(positions) for joint, _ in bulk.hull):
+        raise PuppetError("a point of the hull has no joint")
+    return Rig(description.id, description.name, skeleton, roles, bulk, mesh, description.problem)

@@ -41,6 +41,7 @@ from hand_puppet_nodes.posing.pointers import Pointers
 from hand_puppet_nodes.posing.state import Guides, TimelineState
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.rig.skeleton import Pose
+from hand_puppet_nodes.strings.scheme import SchemeState
 
 T = TypeVar("T")
 
@@ -131,6 +132,7 @@ RIG = Topic[Rig](
     lambda message: rig.rig_of(_from_json(rig.Description, message)),
 )
 CONTROLS = _state("controls", Controls)
+SCHEME = _state("scheme", SchemeState)
 CALIBRATION = _state("calibration", Progress)
 JOY = _joy("joy")
 HEAD = _tracked("head")

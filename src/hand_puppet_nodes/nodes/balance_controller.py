@@ -9,6 +9,7 @@ from hand_puppet_nodes.messages.diagnostics import Level
 from hand_puppet_nodes.messages.topics import BALANCE, GOALS, RAW_GOALS, RIG
 from hand_puppet_nodes.rig.mannequin import bare_mannequin
 from hand_puppet_nodes.rig.rig import Rig
+from hand_puppet_nodes.strings.carrying import Balancer, balancer
 
 
 class BalanceControllerNode(StageNode[BalanceSettings]):
@@ -17,7 +18,7 @@ class BalanceControllerNode(StageNode[BalanceSettings]):
     def set_up(self) -> None:
         super().set_up()
         BalanceController(bare_mannequin(), self.settings)  # compile before frames flow
-        self._stage: BalanceController | None = None
+        self._stage: Balancer | None = None
         self._goals, self._balance = self.outlet(GOALS), self.outlet(BALANCE)
         self.listen(RIG, self._take_rig)
         self.listen(RAW_GOALS, self._step)
@@ -34,7 +35,7 @@ class BalanceControllerNode(StageNode[BalanceSettings]):
         return (Level.OK, "Balancing") if self._stage else (Level.WARN, "Waiting for the rig")
 
     def _take_rig(self, rig: Rig) -> None:
-        self._stage, self._rig = BalanceController(rig, self.prompter.settings), rig
+        self._stage, self._rig = balancer(rig, self.prompter.settings), rig
 
     def _step(self, raw: Goals) -> None:
         self.reach(raw.stamp)

@@ -53,7 +53,7 @@ class ClipBench:
             reduction.report(),
             _curve(reduction),
             {part: list(spans) for part, spans in staged.spans.items()},
-            control_weights(rig.skeleton, rig.roles).round(4).tolist(),
+            control_weights(rig.skeleton, rig.roles).round(4).tolist() if rig.is_humanoid else [],
         )
         original = self._steps["staged"][0], choices.format, choices.fps
         is_new = original != self._original

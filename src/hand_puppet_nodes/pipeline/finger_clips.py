@@ -71,6 +71,7 @@ def export_hands(
 
 
 def _at_ease(character: Character, times: Floats) -> Staged:
+    character.rig.require_humanoid("moving fingers")
     pose = Performer(character.rig, Tuning()).step(HandFrame(0, WORLD)).joints
     footage = footage_of(character, Clip(times[:1], pose[None]), _NAME)
     require_room(len(times), len(footage.nodes))

@@ -6,16 +6,18 @@ from typing import Any
 from hand_puppet_nodes.animation.clip import Clip, within
 from hand_puppet_nodes.animation.cues import Cue, Fingers, Prompter
 from hand_puppet_nodes.hands.frame import HandFrame
+from hand_puppet_nodes.hands.held import DEVICES
 from hand_puppet_nodes.hands.identifier import HandIdentifier
 from hand_puppet_nodes.hands.settings import IdentifierSettings
 from hand_puppet_nodes.ik.solver import IkSolver
-from hand_puppet_nodes.marionette.balance import BalanceController
-from hand_puppet_nodes.marionette.mapper import PuppetMapper, View
+from hand_puppet_nodes.marionette.mapper import View
 from hand_puppet_nodes.marionette.settings import MapperSettings
 from hand_puppet_nodes.messages.rig import describe, rig_of
 from hand_puppet_nodes.pipeline.tuning import Tuning
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.rig.skeleton import Pose
+from hand_puppet_nodes.strings.carrying import Balancer, balancer
+from hand_puppet_nodes.strings.mapper import SchemeMapper
 
 Input = HandFrame | View | Cue
 
@@ -24,8 +26,8 @@ class Performer:
     def __init__(self, rig: Rig, tuning: Tuning) -> None:
         rig = rig_of(describe(rig))  # to the last bit as the nodes receive it
         self.identifier = tuning.new_identifier()
-        self.mapper = PuppetMapper(rig, tuning.mapper)
-        self.balance = BalanceController(rig, tuning.balance)
+        self.mapper = SchemeMapper(rig, tuning.mapper)
+        self.balance = balancer(rig, tuning.balance)
         self.solver = IkSolver(rig)
         self.frames = self.controlled_frames = 0
         self._own_fingers = Fingers(tuning.calibration())
@@ -36,9 +38,12 @@ class Performer:
     def step(self, frame: HandFrame) -> Pose:
         self._reach(frame.stamp)
         hands = self.identifier.step(frame)
+        is_device, pose = frame.frame_id in DEVICES, self._pose(hands)
+        if is_device:
+            self.mapper.hear(frame)
         self.frames += 1
-        self.controlled_frames += any(hand.settled >= 1.0 for hand in hands.hands)
-        return self._pose(hands)
+        self.controlled_frames += is_device or any(hand.settled >= 1.0 for hand in hands.hands)
+        return pose
 
     def perform(self, inputs: Iterable[Input], span: tuple[int, int] | None = None) -> Clip:
         return Clip.of(within(self.poses(inputs, span[1]), span) if span else self.poses(inputs))
@@ -72,7 +77,7 @@ class Performer:
 
     def _follow(self, prompter: Prompter[Any], cue: Cue) -> None:
         prompter.recall(cue)
-        stage: HandIdentifier | PuppetMapper | BalanceController
+        stage: HandIdentifier | SchemeMapper | Balancer
         match prompter.settings:
             case IdentifierSettings() as settings:
                 fingers, stage = prompter.fingers or self._own_fingers, self.identifier

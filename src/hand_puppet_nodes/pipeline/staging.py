@@ -21,6 +21,7 @@ from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.character import Character
 from hand_puppet_nodes.formats.clips import Opened
 from hand_puppet_nodes.formats.footage import Footage
+from hand_puppet_nodes.formats.gltf_sampling import at_rest
 from hand_puppet_nodes.formats.rig_motion import footage_of, roles_in
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.pipeline.clips import describe, timing
@@ -65,6 +66,10 @@ def stage(opened: Opened, character: Character | None, spans: Spans, root: str =
         raise PuppetError("holds no animation; give it as the character, with a clip to put on it")
     motion = footage.motion.after_first_frame() if opened.calibrated else footage.motion
     own, report = replace(footage, motion=motion), describe(opened, motion, dropped=True)
+    if character and not character.rig.is_humanoid:
+        if not roles and _is_own(motion, character):
+            return Staged(own, report, motion.rest)
+        character.rig.require_humanoid("retargeting")
     if not roles:
         if character or spans:
             raise PuppetError(opened.problem)
@@ -82,6 +87,11 @@ def stage(opened: Opened, character: Character | None, spans: Spans, root: str =
     report["character"], roles = character.rig.name, roles_in(character, footage)
     report["notes"] = opened.notes + character.notes
     return Staged(footage, report, footage.motion.rest, roles, contacts, _millimetres(slide))
+
+
+def _is_own(motion: Motion, character: Character) -> bool:
+    """Whether it is a clip of this very skeleton, which needs no retargeting."""
+    return motion.names == at_rest(character.gltf, character.scene).motion.names
 
 
 def _millimetres(metres: float) -> float:

@@ -62,6 +62,7 @@ def keyed_timeline(
     rig, clip = character.rig, clip_of(character, staged.footage.motion)
     motion = motion_of(rig, clip.times, postures_of(rig, clip))
     footage = replace(staged.footage, motion=motion)
-    staged = replace(staged, footage=footage, roles=rig.roles, standing=motion.rest)
+    roles = rig.roles if rig.is_humanoid else {}
+    staged = replace(staged, footage=footage, roles=roles, standing=motion.rest)
     reduction = reduce(staged, keying, ".glb", fps, progress)
     return timeline_of(rig, reduction.staged.footage.motion, reduction.curves, fps)

@@ -14,6 +14,7 @@ from hand_puppet_nodes.hands.identifier import HandIdentifier
 from hand_puppet_nodes.hands.settings import IdentifierSettings
 from hand_puppet_nodes.marionette.settings import BalanceSettings, MapperSettings
 from hand_puppet_nodes.settings import Settings
+from hand_puppet_nodes.strings.scheme import SchemeSettings
 
 S = TypeVar("S", bound=Settings)
 
@@ -21,7 +22,7 @@ S = TypeVar("S", bound=Settings)
 @dataclass(frozen=True)
 class Tuning:
     identifier: IdentifierSettings = field(default_factory=IdentifierSettings)
-    mapper: MapperSettings = field(default_factory=MapperSettings)
+    mapper: MapperSettings = field(default_factory=SchemeSettings)
     balance: BalanceSettings = field(default_factory=BalanceSettings)
     mount: str = "desktop"
     chosen: frozenset[str] = frozenset()  # the settings that win over a recording's own

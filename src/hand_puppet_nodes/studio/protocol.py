@@ -11,12 +11,13 @@ import msgspec
 
 from hand_puppet_nodes.deform.state import Verb
 from hand_puppet_nodes.hands.frame import HandFrame
-from hand_puppet_nodes.ik.goals import SIDE, Goals
+from hand_puppet_nodes.ik.goals import BONES, SIDE, Goals
 from hand_puppet_nodes.marionette.support import Support
 from hand_puppet_nodes.rig.skeleton import Pose
 from hand_puppet_nodes.studio.deform_routes import MeshCommand
 from hand_puppet_nodes.studio.headset_protocol import Headset
 from hand_puppet_nodes.studio.posing_protocol import PosingCommand
+from hand_puppet_nodes.studio.scheme_protocol import UseScheme
 
 _Number = Annotated[float, msgspec.Meta(ge=-1e7, le=1e7)]
 _Small = Annotated[float, msgspec.Meta(ge=-4, le=4)]
@@ -146,7 +147,7 @@ class Compared:
     original: Pose
 
 
-_Mapping = SetHandedness | SetFingers
+_Mapping = SetHandedness | SetFingers | UseScheme
 _Passed = Camera | VirtualHands | Gamepad | Call | UseTake | UseClip | SetRecording | _Mapping
 Upload = UseCharacter | UseClipFiles | Verb
 PageMessage = Next | UseMannequin | Headset | MeshCommand | PosingCommand | _Passed
@@ -164,7 +165,7 @@ def wire_form(value: object) -> Any:
             return value.points.tolist()
         case Goals():
             strings = value.table[value.table[:, SIDE] > 0]
-            return [[int(row[0]), *map(int, row[SIDE:])] for row in strings.tolist()]
+            return [[int(row[0]), *map(int, row[SIDE:BONES])] for row in strings.tolist()]
         case HandFrame():
             return [
                 {

@@ -32,7 +32,10 @@ class Parts:
     def __init__(self, rig: Rig, digits: bool) -> None:
         skeleton = self._skeleton = rig.skeleton
         self._roles = {joint: role for role, joint in rig.roles.items()}
-        capsules = [*_trunk(rig), *_limbs(rig, digits), *_appendages(rig)]
+        if rig.is_humanoid:
+            capsules = [*_trunk(rig), *_limbs(rig, digits), *_appendages(rig)]
+        else:
+            capsules = [*_bones(rig)]
         self._joints = [joint for joint, _, _ in capsules]
         self._radii = np.array([max(radius, 1e-6) for _, _, radius in capsules])
         self._bones = [
@@ -83,6 +86,14 @@ def _between(rig: Rig, roles: list[str], radius: float) -> Iterator[_Capsule]:
     at = rig.skeleton.position
     for joint, following in pairwise(rig.roles[role] for role in roles if role in rig.roles):
         yield joint, lerp(at(joint), at(following), _SHORT), radius
+
+
+def _bones(rig: Rig) -> Iterator[_Capsule]:
+    """Every joint of a creature is a part."""
+    at, children = rig.skeleton.position, rig.skeleton.children
+    for joint in rig.skeleton.subtree(rig.roles["hips"]):
+        for child in children[joint] or [joint]:
+            yield joint, lerp(at(joint), at(child), _SHORT), rig.bulk.arm_radius
 
 
 def _trunk(rig: Rig) -> Iterator[_Capsule]:

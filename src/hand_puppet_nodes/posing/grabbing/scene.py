@@ -29,7 +29,7 @@ class Scene:
 
     def change_rig(self, rig: Rig) -> None:
         self.rig, self.parts = rig, Parts(rig, self.settings.digits)
-        self.height = rig.bulk.head.centre[2] + rig.bulk.head.half[2]
+        self.height = rig.stature
         self.pose: Pose | None = None
 
     def see(self, pose: Pose) -> None:
