@@ -1,9 +1,12 @@
-"""What the character shows in place of the performer: a take, a clip or the keys."""
+"""What the character shows in place of the performer: a take, a clip, the keys or layers."""
 
 from typing import Any
 
+from hand_puppet_nodes.animation.layers.stack import Layer
+from hand_puppet_nodes.animation.takes import Take
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.graph.clip_services import ClipServices
+from hand_puppet_nodes.graph.layer_services import LayerServices
 from hand_puppet_nodes.graph.node import PuppetNode
 from hand_puppet_nodes.graph.projector import Projector
 from hand_puppet_nodes.graph.requests import Requests
@@ -26,26 +29,53 @@ class Screening:
         self._project, self._recorder = project, recorder
         self.projector, self.keys = Projector(node), PosingDesk(project, recorder.settings)
         self.clip = ClipServices(node, recorder, workshop, self.projector)
+        self.layers = LayerServices(node, recorder, workshop, self.clip.desk, self.clear)
         self._posing = TimelineServices(node, self.keys)
         self._requests = Requests(node, node.complain)
 
     @property
     def in_use(self) -> bool:
-        return self.projector.playback is not None or self.clip.desk.is_open
+        return self._is_projecting or self.layers.desk.is_open
+
+    @property
+    def recording(self) -> bool:
+        return bool(self._recorder.attempt or self.layers.desk.recording)
 
     def hear_rig(self, rig: Rig) -> None:
         self.clip.desk.hear_rig(rig)
         self.keys.hear_rig(rig)
+        self.layers.desk.hear_rig(rig)
 
     def hear_hands(self, frame: HandFrame) -> None:
         self.projector.keep_time(frame.stamp)
         self._posing.hear_hands(frame)
+        self.layers.desk.hear_stamp(frame.stamp)
+
+    def record(self) -> str:
+        """A layer while they have the stage, and otherwise a take."""
+        if self.layers.desk.is_open:
+            self.layers.record()
+        else:
+            self._recorder.record()
+            self.clear()
+        return f"Recording in {self._recorder.settings.count_in:g} s"
+
+    def cut(self) -> str:
+        """Ends a layer that is being recorded; or else a take, and whatever plays."""
+        made: Layer | Take | None
+        if self.layers.desk.recording:
+            made = self.layers.desk.stop()
+        else:
+            self.clear()
+            made = self._recorder.stop()
+        return f"Recorded {made.name}: {made.duration:.2f} s" if made else "Stopped"
 
     def play(self, wish: Play) -> str:
         if self._recorder.attempt:
             raise PuppetError("a take is being recorded; stop it first")
+        self.layers.desk.require_rest()
         take, store = self._project.find(wish.take), self._project.store
-        if self.clip.desk.is_open:
+        if self.clip.desk.is_open or self.layers.desk.is_open:
             self.clear()
         rig, shown = self._recorder.rig, self.projector.playback
         if (rig is None or rig.id != take.rig) and (shown is None or shown.rig != take.rig):
@@ -56,6 +86,7 @@ class Screening:
 
     def clear(self) -> None:
         self.clip.desk.close()
+        self.layers.desk.close()
         if not self.keys.wanted:
             self.projector.stop()
         self.give_stage(now=True)
@@ -76,6 +107,9 @@ class Screening:
         """The take that is playing may have been trimmed or deleted meanwhile."""
         self.clip.follow()
         self.give_stage()
+        if self._is_projecting and self.layers.desk.is_open:
+            self.layers.desk.close()
+        self.layers.follow()
         if isinstance(playback := self.projector.playback, Playback):
             if take := next((t for t in self._project.takes if t.id == playback.take.id), None):
                 playback.take = take
@@ -85,3 +119,9 @@ class Screening:
     def stop(self) -> None:
         self.keys.settle()
         self.clip.desk.stop()
+        self.layers.desk.stop()
+        self.layers.desk.shelf.close()
+
+    @property
+    def _is_projecting(self) -> bool:
+        return self.projector.playback is not None or self.clip.desk.is_open

@@ -17,7 +17,7 @@ from hand_puppet_nodes.settings import Settings, setting
 from hand_puppet_nodes.takes.project import Project
 from hand_puppet_nodes.takes.tracks import CUES, HANDS, POSES
 
-_WARNING = SECOND // 5  # that the stages get of a restart, so that all make it at one frame
+WARNING = SECOND // 5  # that the stages get of a restart, so that all make it at one frame
 _LEAP = 60 * SECOND  # forward; beyond it, the source's clock is another
 
 
@@ -87,6 +87,9 @@ class Recorder:
         self._held_back |= bool(self.attempt)  # the next automatic one waits for new hands
         return self._close()
 
+    def restart_stages(self, after: int) -> None:
+        self._send(Cue(EVERY_STAGE, after, "restart"))
+
     def hear_rig(self, rig: Rig) -> None:
         self.project.keep_character(rig)
         before, self.rig = self.rig, rig
@@ -142,13 +145,13 @@ class Recorder:
         if restart and self.project.saver.problem:
             raise PuppetError(self.project.saver.problem)
         restart &= self.settings.from_mark
-        mark = self.latest + _WARNING if restart else self.latest - 1
+        mark = self.latest + WARNING if restart else self.latest - 1
         start = None if count_in is None else max(self.latest + round(count_in * SECOND), mark + 1)
         self.attempt = Attempt(self.project.new_id(), mark, start, mark, automatic)
         for cue in self.stages.values():
             self.project.append(self.attempt.id, CUES, replace(cue, after=AT_ONCE, action=""))
         if restart:
-            self._send(Cue(EVERY_STAGE, mark, "restart"))
+            self.restart_stages(mark)
 
     def _begin(self, number: int, rig: Rig, stamp: int) -> Take:
         created = datetime.now().astimezone().isoformat(timespec="seconds")

@@ -29,6 +29,10 @@ class Layer(msgspec.Struct, frozen=True):
     base: bool = False  # a copy of a take or a clip
 
     @property
+    def duration(self) -> float:
+        return (self.last - self.first) / FPS
+
+    @property
     def rows(self) -> int:
         return (self.last - self.first + 1) * len(self.joints)
 

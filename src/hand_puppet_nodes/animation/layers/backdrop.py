@@ -1,0 +1,62 @@
+"""The stage that puts the armed parts of a live pose over the playback of the layers.
+
+The playback comes as backdrops, each sent a little before its stamp. So no frame waits for one,
+and a recording of them gives the same poses again.
+"""
+
+from collections import deque
+from dataclasses import dataclass
+
+import numpy as np
+
+from hand_puppet_nodes.animation.layers.blending import LIVE, armature_of, compose
+from hand_puppet_nodes.geometry.clock import SECOND
+from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.rig.rig import Rig
+from hand_puppet_nodes.rig.skeleton import Pose
+
+WIDTH = LIVE + 1
+_PATIENCE = SECOND  # in case their sender died
+_MOST_WAITING = 1024
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Backdrop:
+    """With no rows, it hands the whole character back."""
+
+    stamp: int
+    rig: int
+    table: Floats  # (n + 1, WIDTH) float32: a pose, and then the mark that the live root stands on
+
+
+class Compositor:
+    def __init__(self, rig: Rig) -> None:
+        self._id, self._armature = rig.id, armature_of(rig)
+        self._waiting: deque[Backdrop] = deque(maxlen=_MOST_WAITING)
+        self._rows = len(rig.skeleton.names) + 1
+        table, pose = np.ones((self._rows, WIDTH), "f"), np.ones((self._rows - 1, LIVE), "f")
+        compose(self._armature, table, table, 0.0, pose)  # compile now, not on the first frame
+
+    def hear(self, backdrop: Backdrop) -> None:
+        """It replaces any that were sent for its stamp or later."""
+        while self._waiting and self._waiting[-1].stamp >= backdrop.stamp:
+            self._waiting.pop()
+        self._waiting.append(backdrop)
+
+    def step(self, live: Pose) -> Pose:
+        """`live` itself, if there is no backdrop."""
+        waiting, stamp = self._waiting, live.stamp
+        while len(waiting) > 1 and waiting[1].stamp <= stamp:
+            waiting.popleft()
+        if not waiting or not 0 <= stamp - (before := waiting[0]).stamp < _PATIENCE:
+            return live
+        if not self._fits(before):
+            return live
+        after = waiting[1] if len(waiting) > 1 and self._fits(waiting[1]) else before
+        share = 0.0 if after is before else (stamp - before.stamp) / (after.stamp - before.stamp)
+        joints = live.joints.copy()
+        compose(self._armature, before.table, after.table, share, joints)
+        return Pose(stamp, live.rig, joints)
+
+    def _fits(self, backdrop: Backdrop) -> bool:
+        return backdrop.rig == self._id and len(backdrop.table) == self._rows

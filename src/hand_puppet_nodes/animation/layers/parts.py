@@ -1,0 +1,92 @@
+"""The parts of a character that can be armed, as the joints that each one holds."""
+
+import re
+
+from hand_puppet_nodes.errors import PuppetError, listing
+from hand_puppet_nodes.rig.rig import Rig
+from hand_puppet_nodes.rig.roles import SIDES
+
+BODY, ROOT = "body", "root"
+FINGERS = ("leftFingers", "rightFingers")
+_PAIRS = {"arms": ("leftArm", "rightArm"), "fingers": FINGERS}
+_MOST_BRANCHES = 7
+
+
+def root_of(rig: Rig) -> int:
+    """The one joint that travels."""
+    return rig.roles["hips"]
+
+
+class Parts:
+    def __init__(self, rig: Rig) -> None:
+        self._rig, self._skeleton, root = rig, rig.skeleton, root_of(rig)
+        self._moving = rig.skeleton.subtree(root)
+        own = self._of_a_humanoid() if rig.is_humanoid else {}
+        self._groups = {**own, ROOT: [root], BODY: self._moving}
+        self.offered = [*own] or [ROOT, *self._branches()]
+
+    def choose(self, names: str) -> dict[str, list[int]]:
+        """Parts, or else roles or joints with what hangs from them, with commas between."""
+        chosen: dict[str, list[int]] = {}
+        groups = {name.lower(): name for name in self._groups}
+        for name in filter(None, map(str.strip, names.split(","))):
+            key = _plain(name)
+            pair = [one for one in _PAIRS.get(key, ()) if one in self._groups]
+            if found := pair or ([groups[key]] if key in groups else []):
+                chosen |= {group: self._groups[group] for group in found}
+            else:
+                joint = self._joint(name)
+                chosen[self._name(joint)] = self._skeleton.subtree(joint)
+        return chosen
+
+    def _name(self, joint: int) -> str:
+        """One that `choose` takes for this joint again."""
+        name = self._skeleton.names[joint]
+        taken = _plain(name) in map(str.lower, (*self._groups, *_PAIRS))
+        return f"#{joint}" if taken or "," in name or name != name.strip() else name
+
+    def _joint(self, name: str) -> int:
+        names, roles = self._skeleton.names, {r.lower(): j for r, j in self._rig.parts.items()}
+        if name in names:
+            joint = names.index(name)
+        elif re.fullmatch(r"#\d{1,4}", name):
+            joint = int(name[1:])
+        elif _plain(name) in roles:
+            joint = roles[_plain(name)]
+        else:
+            try:
+                joint = self._skeleton.find(name)
+            except PuppetError:
+                known = f"the parts are {listing(self._groups)}, and the joints {listing(names)}"
+                raise PuppetError(f"there is no part or joint '{name}'; {known}") from None
+        if joint not in self._moving:
+            raise PuppetError(f"'{name}' does not hang from the root, so it cannot be performed")
+        return joint
+
+    def _of_a_humanoid(self) -> dict[str, list[int]]:
+        """Each joint goes with the nearest of these above it, so a tail goes with the legs."""
+        roles, chest, skeleton = self._rig.roles, self._rig.chest, self._skeleton
+        tops = {roles["hips"]: "legs", roles["spine"]: "trunk"}
+        for side in SIDES:
+            tops[roles.get(side + "Shoulder", roles[side + "UpperArm"])] = side + "Arm"
+        neck = skeleton.chain(chest, roles["head"]) or [roles["head"]]
+        tops[neck[0]] = "head"
+        for side, fingers in zip(SIDES, FINGERS, strict=True):
+            if any(re.match(f"{side}(Thumb|Index|Middle|Ring|Little)", role) for role in roles):
+                tops |= dict.fromkeys(skeleton.children[roles[side + "Hand"]], fingers)
+        groups: dict[str, list[int]] = {name: [] for name in tops.values()}
+        for joint in self._moving:
+            top = next(one for one in reversed(skeleton.lineage(joint)) if one in tops)
+            groups[tops[top]].append(joint)
+        return groups
+
+    def _branches(self) -> list[str]:
+        """A creature's limbs, neck and tail begin where its tree forks."""
+        children = self._skeleton.children
+        forks = [children[joint] for joint in self._moving if len(children[joint]) > 1]
+        branches = [joint for fork in forks or [children[self._moving[0]]] for joint in fork]
+        return [self._name(joint) for joint in branches[:_MOST_BRANCHES]]
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[\s_-]", "", name.lower())

@@ -1,0 +1,154 @@
+"""The recorder's layers in the graph: their services, and their place on the stage."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, TypeVar
+
+from msgspec.structs import replace
+
+from hand_puppet_nodes.animation.layers.parts import FINGERS
+from hand_puppet_nodes.animation.takes import Transport
+from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.geometry.clock import SECOND
+from hand_puppet_nodes.graph.node import PuppetNode
+from hand_puppet_nodes.graph.requests import Requests
+from hand_puppet_nodes.messages.topics import BACKDROP, LIVE_POSE
+from hand_puppet_nodes.takes import layer_edits as edits
+from hand_puppet_nodes.takes import layer_verbs as verbs
+from hand_puppet_nodes.takes.cast import stored_settings
+from hand_puppet_nodes.takes.clip_desk import ClipDesk
+from hand_puppet_nodes.takes.jobs import Report, Workshop
+from hand_puppet_nodes.takes.layer_base import Copy, Source
+from hand_puppet_nodes.takes.layer_desk import LayerDesk
+from hand_puppet_nodes.takes.recorder import WARNING, Recorder
+
+A = TypeVar("A")
+
+
+class LayerServices:
+    def __init__(
+        self,
+        node: PuppetNode[Any],
+        recorder: Recorder,
+        workshop: Workshop,
+        clip: ClipDesk,
+        clear_stage: Callable[[], None],
+    ) -> None:
+        self._recorder, self._workshop, self._clip = recorder, workshop, clip
+        self._project = project = recorder.project
+        self._clear_stage, self._requests = clear_stage, Requests(node, self._fail)
+        self.desk = desk = LayerDesk(project, node.outlet(BACKDROP).send, self._fail)
+        self._copy: Copy | None = None
+        self._sent_for: int | None = None  # the character that is on its way
+        node.listen(LIVE_POSE, desk.hear_live, lambda: desk.recording)
+        node.verb("layers/open", self._open)
+        node.verb("layers/clear", lambda: self._at_rest(edits.clear)(project))
+        node.verb("layers/flatten", self._flatten)
+        node.verb_with("layers/arm", verbs.Arm(), self._on_stage(self._arm))
+        node.verb_with(
+            "layers/punch", lambda: verbs.Punch(fade=desk.fade), self._on_stage(desk.punch)
+        )
+        node.verb_with("layers/play", self._as_it_plays, self._on_stage(desk.play))
+        node.verb_with("layers/base", verbs.Base(), self._at_rest(self._base))
+        node.verb_with(
+            "layers/adjust", verbs.Adjust(), self._at_rest(partial(edits.adjust, project))
+        )
+        node.verb_with(
+            "layers/delete", verbs.WhichLayer(), self._at_rest(partial(edits.delete, project))
+        )
+        node.verb_with("layers/export", verbs.ExportLayers(), self._export)
+
+    def record(self) -> None:
+        """The puppet goes back to its mark only if that is where the layer takes its root from."""
+        desk, recorder = self.desk, self._recorder
+        if self._copy:
+            raise PuppetError("the base is still being read; try again in a moment")
+        restart = desk.moves_root and recorder.settings.from_mark
+        desk.record(max(recorder.settings.count_in, WARNING / SECOND * restart))
+        if restart:
+            recorder.restart_stages(desk.latest + WARNING)
+
+    def transport(self, idle: Transport) -> Transport:
+        desk, layering = self.desk, self.desk.state()
+        layering = replace(layering, loading=layering.loading or self._copy is not None)
+        state, seconds = "paused" if desk.run.paused else "playing", layering.playhead
+        if desk.recording:
+            left = (desk.recording.begins - desk.latest) / SECOND
+            state, seconds = ("counting", left) if left > 0 else ("recording", seconds)
+        return replace(idle, state=state, seconds=seconds, speed=desk.run.speed, layering=layering)
+
+    def follow(self) -> None:
+        desk, rig = self.desk, self._project.stack.rig
+        try:
+            if (copy := self._copy) and copy.work.done():
+                self._copy = None
+                copy.put_under()
+            elif not desk.is_open or desk.fits:
+                self._sent_for = None
+            elif rig is not None and rig != self._sent_for:
+                self._sent_for = rig
+                self._recorder.borrowed = stored_settings(self._project.store, rig)
+                self._requests.set_parameters("ik_solver", self._recorder.borrowed)
+        except PuppetError as error:
+            self._fail(str(error))
+        desk.follow()
+
+    def _fail(self, problem: str) -> None:
+        """As a job that failed, which the studio shows."""
+        self._workshop.listed("Reading the layers", "")[1](Report(0.0, problem=problem))
+
+    def _on_stage(self, act: Callable[[A], str]) -> Callable[[A], str]:
+        def opened(wish: A) -> str:
+            self._open()
+            return act(wish)
+
+        return opened
+
+    def _at_rest(self, act: Callable[[A], str]) -> Callable[[A], str]:
+        def checked(wish: A) -> str:
+            self.desk.require_rest()
+            return act(wish)
+
+        return checked
+
+    def _as_it_plays(self) -> verbs.PlayLayers:
+        return verbs.PlayLayers(speed=self.desk.run.speed)
+
+    def _open(self) -> str:
+        if self._recorder.attempt:
+            raise PuppetError("a take is being recorded; stop it first")
+        if self._recorder.settings.mode == "pose":
+            raise PuppetError("the studio is posing; set the parameter 'mode' to perform first")
+        if not self.desk.is_open:
+            self._clear_stage()
+            self.desk.open()
+        return "The layers have the stage"
+
+    def _arm(self, wish: verbs.Arm) -> str:
+        done, mapper = self.desk.arm(wish), self._recorder.stages.get("puppet_mapper")
+        following = mapper and mapper.settings and mapper.settings.get("fingers")
+        if self.desk.armed.keys() & {*FINGERS} and not following:
+            self._requests.set_parameters("puppet_mapper", {"fingers": True})
+        return done
+
+    def _base(self, wish: verbs.Base) -> str:
+        if wish.take or not self._clip.is_open:
+            source = Source.of_take(self._project, self._project.find(wish.take))
+        elif (result := self._clip.state().result) and self._clip.playback:
+            source = Source.of_clip(result.name, result.duration, self._clip.playback)
+        else:
+            raise PuppetError("the clip is still being opened")
+        source.check(self._project.stack)
+        self._open()
+        self._copy = Copy(self._project, self.desk.shelf, source)
+        return f"Putting {source.name} under the layers"
+
+    def _flatten(self) -> str:
+        self.desk.require_rest()
+        job = self._workshop.flatten(None, 0.0)
+        return f"{job.title} as job {job.id}"
+
+    def _export(self, wish: verbs.ExportLayers) -> str:
+        self.desk.require_rest()
+        job = self._workshop.flatten(wish.path, wish.fps)
+        return f"Exporting to {job.output} as job {job.id}"

@@ -1,0 +1,38 @@
+"""A project's layers as one motion: a take, or a file."""
+
+from pathlib import Path
+
+import numpy as np
+
+from hand_puppet_nodes.animation.clip import Clip, Progress
+from hand_puppet_nodes.animation.layers.mix import Mix, standing
+from hand_puppet_nodes.animation.layers.stack import FPS, Stack
+from hand_puppet_nodes.animation.takes import Take
+from hand_puppet_nodes.formats.character import Character
+from hand_puppet_nodes.formats.exports import export
+from hand_puppet_nodes.formats.rig_motion import footage_of
+from hand_puppet_nodes.takes.cast import stored_character
+from hand_puppet_nodes.takes.derived import write_take
+from hand_puppet_nodes.takes.jobs import Flatten
+from hand_puppet_nodes.takes.layer_shelf import read_track
+from hand_puppet_nodes.takes.store import Store
+
+
+def stack_clip(store: Store, stack: Stack, progress: Progress) -> tuple[Character, Clip]:
+    character = stored_character(store, stack.rig or 0)
+    rig = character.rig
+    tracks = {layer.id: read_track(store, layer, rig) for layer in stack.layers}
+    mix = Mix(rig, standing(rig), stack, tracks)
+    joints = np.empty((mix.last + 1, len(rig.skeleton.names), 7), np.float32)
+    for frame in range(len(joints)):
+        joints[frame] = mix.at(frame)
+        progress(frame / len(joints))
+    return character, Clip(np.arange(len(joints)) / FPS, joints)
+
+
+def flatten(store: Store, order: Flatten, progress: Progress) -> Take | None:
+    character, clip = stack_clip(store, order.stack, progress)
+    if not order.output:
+        return write_take(store, order.id, f"Take {order.id}, flattened", character.rig, clip)
+    export(footage_of(character, clip, "Layers"), Path(order.output), order.fps)
+    return None
