@@ -117,8 +117,8 @@ class LayerServices:
     def _open(self) -> str:
         if self._recorder.attempt:
             raise PuppetError("a take is being recorded; stop it first")
-        if self._recorder.settings.mode == "pose":
-            raise PuppetError("the studio is posing; set the parameter 'mode' to perform first")
+        if self._recorder.settings.mode != "perform":
+            raise PuppetError("layers are performed; set the parameter 'mode' to perform first")
         if not self.desk.is_open:
             self._clear_stage()
             self.desk.open()

@@ -107,7 +107,8 @@ class Screening:
         """The take that is playing may have been trimmed or deleted meanwhile."""
         self.clip.follow()
         self.give_stage()
-        if self._is_projecting and self.layers.desk.is_open:
+        taken = self._is_projecting or self._recorder.settings.mode != "perform"
+        if taken and self.layers.desk.is_open:
             self.layers.desk.close()
         self.layers.follow()
         if isinstance(playback := self.projector.playback, Playback):

@@ -1,0 +1,24 @@
+"""A bag's backdrops, sent ahead of the hands that need them, however late they were recorded."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from hand_puppet_nodes.bags.bag import Entry
+from hand_puppet_nodes.geometry.clock import RESTART, SECOND
+
+_LEAD = SECOND // 4
+_HORIZON = SECOND * 6 // 10  # beyond all that was sent before a change replaced it
+
+
+def with_backdrops(
+    frames: Iterable[tuple[int, Entry]], backdrops: Iterable[Entry], stamp: Callable[[Entry], int]
+) -> Iterator[tuple[int, Entry]]:
+    waiting = iter(backdrops)
+    one = next(waiting, None)
+    for time, frame in frames:
+        while one and (one.time <= time or -RESTART < stamp(one) - stamp(frame) < _HORIZON):
+            yield min(one.time - _LEAD, time), one
+            one = next(waiting, None)
+        yield time, frame
+    while one:
+        yield one.time - _LEAD, one
+        one = next(waiting, None)
