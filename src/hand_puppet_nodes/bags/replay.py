@@ -9,6 +9,8 @@ from operator import itemgetter
 import msgspec
 
 from hand_puppet_nodes.animation.cues import AT_ONCE, Cue
+from hand_puppet_nodes.animation.layers.backdrop import Backdrop
+from hand_puppet_nodes.bags.backdrops import with_backdrops
 from hand_puppet_nodes.bags.bag import Bag, Channel, Entry
 from hand_puppet_nodes.bags.reader import decoded
 from hand_puppet_nodes.errors import PuppetError, listing
@@ -16,7 +18,7 @@ from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.hands.frame import HandFrame, Stamper
 from hand_puppet_nodes.hands.wearing import Wearer
 from hand_puppet_nodes.marionette.mapper import View
-from hand_puppet_nodes.messages.topics import HEAD, RAW_HANDS, SETTINGS, VIEW
+from hand_puppet_nodes.messages.topics import BACKDROP, HEAD, RAW_HANDS, SETTINGS, VIEW
 
 _JITTER = SECOND // 10
 
@@ -47,14 +49,16 @@ class Performance:
         self.changes: list[tuple[int, Cue]] = []  # and when each later cue was recorded
         self._sort_cues(_stamp(first) if first else 0)
 
-    def inputs(self) -> Iterator[HandFrame | View | Cue]:
+    def inputs(self) -> Iterator[HandFrame | View | Cue | Backdrop]:
         """For the offline commands. A malformed message is passed over, as the graph does."""
         yield from self.opening
         views = self.bag.on(self.prefix + VIEW.name, VIEW.ros_type)
         heads = self.bag.on(self.prefix + HEAD.name, HEAD.ros_type)
+        backdrops = self.bag.on(self.prefix + BACKDROP.name, BACKDROP.ros_type)
+        others = [*views, *heads, *backdrops]
         stamper, wearer = Stamper(), Wearer()
         for _, item in heapq.merge(
-            self.cues(SECOND // 4), timed(self.bag, [*views, *heads], self.hands), key=itemgetter(0)
+            self.cues(SECOND // 4), timed(self.bag, others, self.hands), key=itemgetter(0)
         ):
             if isinstance(item, Cue):
                 yield item
@@ -62,6 +66,9 @@ class Performance:
             with suppress(PuppetError):
                 if item.channel in views:
                     yield decoded(VIEW, item.data)
+                    continue
+                if item.channel in backdrops:
+                    yield decoded(BACKDROP, item.data)
                     continue
                 if item.channel in heads:
                     frames = wearer.hear_head(decoded(HEAD, item.data))
@@ -89,8 +96,10 @@ def timed(
     bag: Bag, others: Collection[Channel], hands: Collection[Channel]
 ) -> Iterator[tuple[int, Cue | Entry]]:
     streams = [_unstalled(bag.read([channel])) for channel in hands]
-    rest = ((entry.time, entry) for entry in bag.read(others))
-    return heapq.merge(rest, *streams, key=itemgetter(0))
+    early = [channel for channel in others if channel.topic.endswith(f"/{BACKDROP.name}")]
+    frames = with_backdrops(heapq.merge(*streams, key=itemgetter(0)), bag.read(early), _stamp)
+    rest = ((entry.time, entry) for entry in bag.read([c for c in others if c not in early]))
+    return heapq.merge(rest, frames, key=itemgetter(0))
 
 
 def _unstalled(entries: Iterable[Entry]) -> Iterator[tuple[int, Entry]]:

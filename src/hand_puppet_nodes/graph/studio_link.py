@@ -28,6 +28,7 @@ from hand_puppet_nodes.rig.skeleton import Pose
 from hand_puppet_nodes.studio import protocol
 from hand_puppet_nodes.studio.deform_routes import UseMesh, for_deformer
 from hand_puppet_nodes.studio.headset_protocol import Headset
+from hand_puppet_nodes.studio.layers_protocol import UseLayers
 from hand_puppet_nodes.studio.posing_protocol import PosingCommand
 from hand_puppet_nodes.studio.scheme_protocol import UseScheme
 from hand_puppet_nodes.studio.server import Puppet
@@ -132,7 +133,7 @@ class StudioLink:
                 self._joy.send(Joy(self._node.now(), axes, buttons))
             case protocol.Call(service):
                 requests.trigger(service)
-            case protocol.UseTake() | protocol.UseClip() | protocol.UseClipFiles():
+            case protocol.UseTake() | protocol.UseClip() | protocol.UseClipFiles() | UseLayers():
                 arguments = msgspec.to_builtins(command.arguments)
                 requests.call(f"keyframe_recorder/{command.verb}", arguments)
             case protocol.SetRecording(settings):

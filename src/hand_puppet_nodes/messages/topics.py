@@ -9,6 +9,7 @@ from typing import Any, Generic, NoReturn, TypeVar
 import msgspec
 
 from hand_puppet_nodes.animation.cues import Cue
+from hand_puppet_nodes.animation.layers.backdrop import Backdrop
 from hand_puppet_nodes.animation.open_clip import OpenClip
 from hand_puppet_nodes.animation.takes import Jobs, Overview, Transport
 from hand_puppet_nodes.deform.sculpture import Edit, Kept
@@ -23,6 +24,7 @@ from hand_puppet_nodes.ik.goals import Goals
 from hand_puppet_nodes.marionette.mapper import Controls, View
 from hand_puppet_nodes.marionette.support import Support
 from hand_puppet_nodes.messages import (
+    backdrop,
     diagnostics,
     grabs,
     hands,
@@ -118,6 +120,10 @@ GOALS = _goals("goals")
 POSE = _pose("pose")
 TIMELINE_POSE = _pose("timeline/pose")
 ORIGINAL_POSE = _pose("timeline/original")
+LIVE_POSE = _pose("layers/live")
+BACKDROP = Topic[Backdrop](
+    "layers/backdrop", _CLOUD, Delivery.STREAM, backdrop.encode, backdrop.decode
+)
 BALANCE = Topic[Support](
     "balance", _CLOUD, Delivery.STREAM, poses.encode_support, poses.decode_support
 )
@@ -185,4 +191,4 @@ DIAGNOSTICS = Topic[Diagnostics](
 
 ALL: list[Topic[Any]] = [value for value in vars().values() if isinstance(value, Topic)]
 # What a replay plays. The graph makes all else from these, and from the `cues` that SETTINGS gives.
-INPUTS = (RAW_HANDS, VIEW, TIMELINE_POSE, HEAD)
+INPUTS = (RAW_HANDS, VIEW, TIMELINE_POSE, BACKDROP, HEAD)

@@ -3,6 +3,7 @@
 import time
 from typing import Any
 
+from hand_puppet_nodes.animation.layers.backdrop import Compositor
 from hand_puppet_nodes.files import user_path
 from hand_puppet_nodes.formats.character import MANNEQUIN, CharacterSettings, load_character
 from hand_puppet_nodes.graph.stage import StageNode
@@ -11,7 +12,16 @@ from hand_puppet_nodes.ik.goals import Goals
 from hand_puppet_nodes.ik.solver import IkSolver
 from hand_puppet_nodes.messages.diagnostics import Level
 from hand_puppet_nodes.messages.skeleton import PosedRig
-from hand_puppet_nodes.messages.topics import GOALS, POSE, RIG, SKELETON, TF, TIMELINE_POSE
+from hand_puppet_nodes.messages.topics import (
+    BACKDROP,
+    GOALS,
+    LIVE_POSE,
+    POSE,
+    RIG,
+    SKELETON,
+    TF,
+    TIMELINE_POSE,
+)
 from hand_puppet_nodes.rig.skeleton import Pose
 
 _VIEWERS_RATE = 30
@@ -24,12 +34,14 @@ class IkSolverNode(StageNode[CharacterSettings]):
     def set_up(self) -> None:
         super().set_up()
         self._pose, self._description = self.outlet(POSE), self.outlet(RIG)
+        self._live = self.outlet(LIVE_POSE)
         self._viewers = [self.outlet(one) for one in (SKELETON, TF) if installed(one.ros_type)]
         self._unshown: Pose | None = None
         self._timeline_until = 0.0
         self._load(self.settings)
         self.listen(GOALS, self._step)
         self.listen(TIMELINE_POSE, self._follow_timeline)
+        self.listen(BACKDROP, lambda backdrop: self._layers.hear(backdrop))
         self.every(1 / _VIEWERS_RATE, self._show_viewers)
 
     def apply(self, settings: CharacterSettings) -> None:
@@ -46,6 +58,7 @@ class IkSolverNode(StageNode[CharacterSettings]):
     def _load(self, settings: CharacterSettings) -> None:
         self._rig = load_character(settings.character or MANNEQUIN, settings.roles).rig
         self._stage, self._loaded, self._unshown = IkSolver(self._rig), settings, None
+        self._layers = Compositor(self._rig)
         roles = settings.roles and str(user_path(settings.roles, "roles").resolve())
         self._files = {"character": self._rig.mesh.path, "roles": roles}
         self._description.send(self._rig)
@@ -53,7 +66,10 @@ class IkSolverNode(StageNode[CharacterSettings]):
     def _step(self, goals: Goals) -> None:
         self.reach(goals.stamp)
         if goals.fit(self._rig) and time.monotonic() > self._timeline_until:
-            self._send(self._stage.step(goals))
+            live = self._stage.step(goals)
+            self._send(pose := self._layers.step(live))
+            if pose is not live:
+                self._live.send(live)
 
     def _follow_timeline(self, pose: Pose) -> None:
         """An empty pose hands the character back to the goals."""

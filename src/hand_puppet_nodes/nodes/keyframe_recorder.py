@@ -56,8 +56,8 @@ class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
         self.listen(topics.POSE, self._guarded(recorder.hear_pose), lambda: recorder.attempt)
         self.listen(topics.JOY, self._guarded(self._hear_joy))
         self.every(1 / _REPORT_RATE, self._report_state)
-        self.verb("record", self._record)
-        self.verb("stop", self._stop)
+        self.verb("record", self._screening.record)
+        self.verb("stop", self._screening.cut)
         self.verb("undo", lambda: self._after_settling(project.undo))
         self.verb("redo", lambda: self._after_settling(project.redo))
         self.verb_with("timeline/load", Load(), self._load)
@@ -70,7 +70,7 @@ class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
         self.verb_with("solve", Which(), self._solve)
 
     def apply(self, settings: RecorderSettings) -> None:
-        if settings.mode != "perform" and self._recorder.attempt:
+        if settings.mode != "perform" and self._screening.recording:
             raise PuppetError("a take is being recorded; stop it first")
         self._recorder.settings = self._desk.settings = settings
         self._screening.give_stage()
@@ -129,12 +129,7 @@ class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
     def _hear_joy(self, joy: Joy) -> None:
         before, self._pressed = self._pressed, joy.pressed(self.settings.record_button)
         if self._pressed and not before and self.settings.mode == "perform":
-            (self._stop if self._recorder.attempt else self._record)()
-
-    def _record(self) -> str:
-        self._recorder.record()
-        self._screening.clear()
-        return f"Recording in {self.settings.count_in:g} s"
+            (self._screening.cut if self._screening.recording else self._screening.record)()
 
     def _after_settling(self, step: Callable[[], str]) -> str:
         self._desk.settle()
@@ -158,11 +153,6 @@ class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
         job = self._workshop.export_keys(self._desk.timeline(), wish.path, f".{wish.format}")
         return f"Exporting to {job.output} as job {job.id}"
 
-    def _stop(self) -> str:
-        self._screening.clear()
-        take = self._recorder.stop()
-        return f"Recorded {take.name}: {take.duration:.2f} s" if take else "Stopped"
-
     def _export(self, wish: ExportTo) -> str:
         job = self._workshop.export(self._project.find(wish.take), wish.path, wish.fps)
         return f"Exporting to {job.output} as job {job.id}"
@@ -184,7 +174,8 @@ class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
             number = playback.take.id if isinstance(playback, Playback) else None
             seconds = playback.seconds
             return Transport("paused" if playback.paused else "playing", number, seconds, *rest)
-        return Transport("idle", None, 0.0, *rest)
+        idle, layers = Transport("idle", None, 0.0, *rest), self._screening.layers
+        return layers.transport(idle) if layers.desk.is_open else idle
 
     def _report_state(self) -> None:
         self._screening.follow()

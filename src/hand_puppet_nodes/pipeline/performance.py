@@ -5,6 +5,7 @@ from typing import Any
 
 from hand_puppet_nodes.animation.clip import Clip, within
 from hand_puppet_nodes.animation.cues import Cue, Fingers, Prompter
+from hand_puppet_nodes.animation.layers.backdrop import Backdrop, Compositor
 from hand_puppet_nodes.hands.frame import HandFrame
 from hand_puppet_nodes.hands.held import DEVICES
 from hand_puppet_nodes.hands.identifier import HandIdentifier
@@ -19,7 +20,7 @@ from hand_puppet_nodes.rig.skeleton import Pose
 from hand_puppet_nodes.strings.carrying import Balancer, balancer
 from hand_puppet_nodes.strings.mapper import SchemeMapper
 
-Input = HandFrame | View | Cue
+Input = HandFrame | View | Cue | Backdrop
 
 
 class Performer:
@@ -29,6 +30,7 @@ class Performer:
         self.mapper = SchemeMapper(rig, tuning.mapper)
         self.balance = balancer(rig, tuning.balance)
         self.solver = IkSolver(rig)
+        self.layers = Compositor(rig)
         self.frames = self.controlled_frames = 0
         self._own_fingers = Fingers(tuning.calibration())
         self._prompters: list[Prompter[Any]] = [
@@ -56,6 +58,8 @@ class Performer:
                 yield self.step(item)
             elif isinstance(item, View):
                 self.mapper.look(item)
+            elif isinstance(item, Backdrop):
+                self.layers.hear(item)
             else:
                 for prompter in self._prompters:
                     prompter.receive(item)
@@ -68,7 +72,7 @@ class Performer:
             yield self._pose(idle)
 
     def _pose(self, hands: HandFrame) -> Pose:
-        return self.solver.step(self.balance.step(self.mapper.step(hands)))
+        return self.layers.step(self.solver.step(self.balance.step(self.mapper.step(hands))))
 
     def _reach(self, stamp: int) -> None:
         for prompter in self._prompters:

@@ -10,10 +10,11 @@ from hand_puppet_nodes.animation.clip import Progress
 from hand_puppet_nodes.animation.takes import Take
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.character import load_character
+from hand_puppet_nodes.pipeline.layers import flatten
 from hand_puppet_nodes.pipeline.takes import export_take, solve_take
 from hand_puppet_nodes.pipeline.tuning import Tuning
 from hand_puppet_nodes.takes.cast import stored_character
-from hand_puppet_nodes.takes.jobs import Export, ExportKeys, Order, Report
+from hand_puppet_nodes.takes.jobs import Export, ExportKeys, Flatten, Order, Report
 from hand_puppet_nodes.takes.store import Store
 from hand_puppet_nodes.takes.timeline_record import unpack
 
@@ -27,6 +28,8 @@ def carry_out(order: Order, progress: Progress) -> Take | None:
         character = stored_character(store, timeline.rig.id)
         export_timeline(character, timeline, Path(order.output), progress)
         return None
+    if isinstance(order, Flatten):
+        return flatten(store, order, progress)
     if isinstance(order, Export):
         export_take(store, order.take, Path(order.output), order.fps, progress)
         return None

@@ -16,6 +16,7 @@ from hand_puppet_nodes.marionette.support import Support
 from hand_puppet_nodes.rig.skeleton import Pose
 from hand_puppet_nodes.studio.deform_routes import MeshCommand
 from hand_puppet_nodes.studio.headset_protocol import Headset
+from hand_puppet_nodes.studio.layers_protocol import UseLayers
 from hand_puppet_nodes.studio.posing_protocol import PosingCommand
 from hand_puppet_nodes.studio.scheme_protocol import UseScheme
 
@@ -52,6 +53,10 @@ class Call(msgspec.Struct, tag="call"):
         "keyframe_recorder/record",
         "keyframe_recorder/stop",
         "keyframe_recorder/undo",
+        "keyframe_recorder/redo",
+        "keyframe_recorder/layers/open",
+        "keyframe_recorder/layers/clear",
+        "keyframe_recorder/layers/flatten",
     ]
 
 
@@ -148,7 +153,8 @@ class Compared:
 
 
 _Mapping = SetHandedness | SetFingers | UseScheme
-_Passed = Camera | VirtualHands | Gamepad | Call | UseTake | UseClip | SetRecording | _Mapping
+_Use = UseTake | UseClip | UseLayers
+_Passed = Camera | VirtualHands | Gamepad | Call | _Use | SetRecording | _Mapping
 Upload = UseCharacter | UseClipFiles | Verb
 PageMessage = Next | UseMannequin | Headset | MeshCommand | PosingCommand | _Passed
 Command = Upload | Headset | MeshCommand | PosingCommand | _Passed

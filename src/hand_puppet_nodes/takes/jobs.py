@@ -14,6 +14,7 @@ import msgspec
 from msgspec.structs import replace
 
 from hand_puppet_nodes.animation.cues import Cue
+from hand_puppet_nodes.animation.layers.stack import Stack
 from hand_puppet_nodes.animation.takes import Job, Take
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import EXPORT_SUFFIXES, check_output, file_name, user_path
@@ -48,7 +49,15 @@ class ExportKeys(msgspec.Struct, tag=True):
     output: str
 
 
-Order = Export | Solve | ExportKeys
+class Flatten(msgspec.Struct, tag=True):
+    project: str
+    stack: Stack
+    id: int  # of the take to make, if there is no output
+    output: str
+    fps: float
+
+
+Order = Export | Solve | ExportKeys | Flatten
 
 
 class Report(msgspec.Struct):
@@ -102,6 +111,18 @@ class Workshop:
             values.pop("view", None)
         order = Solve(str(self._project.store.path), take, self._project.new_id(), *files, values)
         return self._start(f"Solving {take.name} again", order)
+
+    def flatten(self, path: str | None, fps: float) -> Job:
+        """The layers, to a file; or with None, to a take."""
+        project, file = self._project, self._project.store.path
+        project.stack.find("")
+        if 0 < fps < 1:
+            raise PuppetError("parameter 'fps' must be 0, or from 1 to 1000")
+        if project.saver.problem:
+            raise PuppetError(project.saver.problem)
+        output = "" if path is None else self._output(path, f"{file.stem} layers", ".glb")
+        order = Flatten(str(file), project.stack, 0 if output else project.new_id(), output, fps)
+        return self._start(f"{'Exporting' if output else 'Flattening'} the layers", order)
 
     def free_path(self, name: str, suffix: str) -> Path:
         """Beside the project, and never over another file."""
@@ -163,7 +184,7 @@ class Workshop:
 
     def _run(self, order: Order, tell: Callable[[Report], None]) -> None:
         try:
-            if isinstance(order, ExportKeys):
+            if isinstance(order, ExportKeys | Flatten):
                 self._project.saver.save_now()
             else:
                 self._project.require_saved(order.take)

@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
+from hand_puppet_nodes.animation.layers.stack import Stack
 from hand_puppet_nodes.animation.takes import KeyMark, Overview, Take, find_take
 from hand_puppet_nodes.deform.sculpture import Sculpture
 from hand_puppet_nodes.errors import PuppetError, printable
@@ -24,7 +25,7 @@ from hand_puppet_nodes.takes.store import Catalogue, Chunk, Store, chunks_of, is
 from hand_puppet_nodes.takes.tracks import Track
 
 T = TypeVar("T")
-_Step = tuple[str, Take | Timeline | Sculpture | None]  # an edit, and what to put back
+_Step = tuple[str, Take | Stack | Timeline | Sculpture | None]  # an edit, and what to put back
 
 MOST_TAKES, LONGEST_NAME = 2000, 200
 _MOST_UNSAVED = 128 * MEGABYTE  # held for a disk that is full, in the hope of space
@@ -61,6 +62,10 @@ class Project:
         return [take for take in self.catalogue.takes if take.state in ("whole", "recovered")]
 
     @property
+    def stack(self) -> Stack:
+        return self.catalogue.stack
+
+    @property
     def overflowing(self) -> bool:
         return sum(len(chunk.data) for chunk in self._unsaved) > _MOST_UNSAVED
 
@@ -71,7 +76,13 @@ class Project:
         if self._stand_in and settings["ik_solver"] == self._chosen_files:
             settings = {**settings, "ik_solver": self._stand_in}
         return Overview(
-            str(self.store.path.resolve()), self.takes, settings, undo, redo=redo, keys=keys
+            str(self.store.path.resolve()),
+            self.takes,
+            settings,
+            undo,
+            redo=redo,
+            keys=keys,
+            stack=self.stack,
         )
 
     def find(self, wanted: str) -> Take:
@@ -127,6 +138,12 @@ class Project:
         if self.sculpture:
             self._remember((description, self.sculpture))
         self.sculpture = sculpture
+
+    def set_stack(self, description: str, stack: Stack, amend: bool = False) -> None:
+        """To `amend` is to go on with the last edit, if that was the same."""
+        if not (amend and self._done and self._done[-1][0] == description and not self._undone):
+            self._remember((description, self.stack))
+        self.catalogue = replace(self.catalogue, stack=stack)
 
     def undo(self) -> str:
         return f"Undone: {self._step(self._done, self._undone, 'undo')}"
@@ -195,6 +212,9 @@ class Project:
         elif isinstance(state, Sculpture):
             target.append((edit, self.sculpture))
             self.sculpture = state
+        elif isinstance(state, Stack):
+            target.append((edit, self.stack))
+            self.catalogue = replace(self.catalogue, stack=state)
         else:
             target.append((edit, self.timeline))
             self.timeline = state

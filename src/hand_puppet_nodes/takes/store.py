@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 
+from hand_puppet_nodes.animation.layers.stack import Stack
 from hand_puppet_nodes.animation.takes import NodeSettings, Take
 from hand_puppet_nodes.errors import PuppetError, concerning
 from hand_puppet_nodes.files import write_atomically
@@ -39,6 +40,7 @@ class Catalogue(msgspec.Struct, frozen=True):
     history: list[tuple[str, Take]] = []  # each edit, and the take as it was before
     next_id: int = 1
     posed_on: dict[str, str] = {}  # the timeline's character and role map
+    stack: Stack = Stack()
 
 
 class Chunk(NamedTuple):
@@ -94,9 +96,11 @@ class Store:
             if catalogue:
                 text = msgspec.json.encode(catalogue).decode()
                 database.execute("UPDATE catalogue SET json = ?", [text])
+                if catalogue.stack.layers:  # or an older release would drop them
+                    database.execute(f"PRAGMA user_version = {VERSION}")
 
     def version(self) -> int:
-        """A project of version 1 stays so until it is given a timeline."""
+        """A project of version 1 stays so until it is given a timeline or layers."""
         return int(self.query("PRAGMA user_version")[0][0])
 
     def timeline(self) -> Timeline | None:
@@ -130,17 +134,21 @@ class Store:
         return track.unpack(rows[0][0]) if rows else []
 
     def purge(self, takes: Sequence[Take], character: str, posed: int | None) -> None:
-        """Gives back the space of all but these takes, and the characters of this source and id."""
+        """Gives back the space of all but these takes, the layers, and the characters named."""
         hands, ids, rigs = (
             ",".join(str(getattr(take, key)) for take in takes) for key in ("hands", "id", "rig")
         )
+        stack = self.catalogue().stack
+        layers = ",".join(str(layer.id) for layer in stack.layers)
         with self.transaction("saved") as database:
             database.execute(
-                f"DELETE FROM chunks WHERE take NOT IN ({ids})"
+                f"DELETE FROM chunks WHERE take NOT IN ({ids}) AND take NOT IN ({layers})"
                 f" AND (track != 'hands' OR take NOT IN ({hands}))"
             )
-            unused = f"id NOT IN ({rigs}) AND source IS NOT ? AND id IS NOT ?"
-            database.execute(f"DELETE FROM characters WHERE {unused}", [character, posed])
+            unused = f"id NOT IN ({rigs}) AND source IS NOT ? AND id IS NOT ? AND id IS NOT ?"
+            database.execute(
+                f"DELETE FROM characters WHERE {unused}", [character, posed, stack.rig]
+            )
             database.executescript("PRAGMA incremental_vacuum")
 
     def query(self, query: str, *values: object) -> list[Any]:
