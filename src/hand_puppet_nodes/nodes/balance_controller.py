@@ -3,27 +3,25 @@
 from hand_puppet_nodes.animation.cues import Action
 from hand_puppet_nodes.graph.stage import StageNode
 from hand_puppet_nodes.ik.goals import Goals
-from hand_puppet_nodes.marionette.balance import BalanceController
-from hand_puppet_nodes.marionette.settings import BalanceSettings
 from hand_puppet_nodes.messages.diagnostics import Level
 from hand_puppet_nodes.messages.topics import BALANCE, GOALS, RAW_GOALS, RIG
 from hand_puppet_nodes.rig.mannequin import bare_mannequin
 from hand_puppet_nodes.rig.rig import Rig
-from hand_puppet_nodes.strings.carrying import Balancer, balancer
+from hand_puppet_nodes.strings.lively import LivelyBalancer, LivelySettings
 
 
-class BalanceControllerNode(StageNode[BalanceSettings]):
-    NAME, DEFAULTS = "balance_controller", BalanceSettings()
+class BalanceControllerNode(StageNode[LivelySettings]):
+    NAME, DEFAULTS = "balance_controller", LivelySettings()
 
     def set_up(self) -> None:
         super().set_up()
-        BalanceController(bare_mannequin(), self.settings)  # compile before frames flow
-        self._stage: Balancer | None = None
+        LivelyBalancer(bare_mannequin(), self.settings)  # compile before frames flow
+        self._stage: LivelyBalancer | None = None
         self._goals, self._balance = self.outlet(GOALS), self.outlet(BALANCE)
         self.listen(RIG, self._take_rig)
         self.listen(RAW_GOALS, self._step)
 
-    def apply(self, settings: BalanceSettings) -> None:
+    def apply(self, settings: LivelySettings) -> None:
         if self._stage:
             self._stage.configure(settings)
 
@@ -35,7 +33,7 @@ class BalanceControllerNode(StageNode[BalanceSettings]):
         return (Level.OK, "Balancing") if self._stage else (Level.WARN, "Waiting for the rig")
 
     def _take_rig(self, rig: Rig) -> None:
-        self._stage, self._rig = balancer(rig, self.prompter.settings), rig
+        self._stage, self._rig = LivelyBalancer(rig, self.prompter.settings), rig
 
     def _step(self, raw: Goals) -> None:
         self.reach(raw.stamp)

@@ -10,7 +10,6 @@ from hand_puppet_nodes.graph.node import PuppetNode
 from hand_puppet_nodes.messages.diagnostics import Level
 from hand_puppet_nodes.messages.topics import POSE, RIG
 from hand_puppet_nodes.rig.rig import Rig
-from hand_puppet_nodes.rig.roles import REQUIRED
 from hand_puppet_nodes.rig.skeleton import Pose
 from hand_puppet_nodes.settings import Settings, setting
 
@@ -70,7 +69,6 @@ class VmcSenderNode(PuppetNode[VmcSettings]):
 
 
 def _encoder(rig: Rig, bones: str) -> VmcEncoder:
-    if not rig.roles.keys() >= {*REQUIRED}:
-        raise PuppetError(f"VMC is for humanoids, and {rig.name} is not one")
+    rig.require_humanoid("VMC")
     is_own = bones == "own" or (bones == "auto" and rig.name.lower().endswith(".vrm"))
     return VmcEncoder(rig, normalised=not is_own)

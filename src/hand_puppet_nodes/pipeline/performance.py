@@ -17,7 +17,7 @@ from hand_puppet_nodes.messages.rig import describe, rig_of
 from hand_puppet_nodes.pipeline.tuning import Tuning
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.rig.skeleton import Pose
-from hand_puppet_nodes.strings.carrying import Balancer, balancer
+from hand_puppet_nodes.strings.lively import LivelyBalancer
 from hand_puppet_nodes.strings.mapper import SchemeMapper
 
 Input = HandFrame | View | Cue | Backdrop
@@ -28,7 +28,7 @@ class Performer:
         rig = rig_of(describe(rig))  # to the last bit as the nodes receive it
         self.identifier = tuning.new_identifier()
         self.mapper = SchemeMapper(rig, tuning.mapper)
-        self.balance = balancer(rig, tuning.balance)
+        self.balance = LivelyBalancer(rig, tuning.balance)
         self.solver = IkSolver(rig)
         self.layers = Compositor(rig)
         self.frames = self.controlled_frames = 0
@@ -81,7 +81,7 @@ class Performer:
 
     def _follow(self, prompter: Prompter[Any], cue: Cue) -> None:
         prompter.recall(cue)
-        stage: HandIdentifier | SchemeMapper | Balancer
+        stage: HandIdentifier | SchemeMapper | LivelyBalancer
         match prompter.settings:
             case IdentifierSettings() as settings:
                 fingers, stage = prompter.fingers or self._own_fingers, self.identifier

@@ -12,8 +12,9 @@ from hand_puppet_nodes.formats.parameters import read_parameters
 from hand_puppet_nodes.hands.flexion import Calibration
 from hand_puppet_nodes.hands.identifier import HandIdentifier
 from hand_puppet_nodes.hands.settings import IdentifierSettings
-from hand_puppet_nodes.marionette.settings import BalanceSettings, MapperSettings
+from hand_puppet_nodes.marionette.settings import MapperSettings
 from hand_puppet_nodes.settings import Settings
+from hand_puppet_nodes.strings.lively import LivelySettings
 from hand_puppet_nodes.strings.scheme import SchemeSettings
 
 S = TypeVar("S", bound=Settings)
@@ -23,7 +24,7 @@ S = TypeVar("S", bound=Settings)
 class Tuning:
     identifier: IdentifierSettings = field(default_factory=IdentifierSettings)
     mapper: MapperSettings = field(default_factory=SchemeSettings)
-    balance: BalanceSettings = field(default_factory=BalanceSettings)
+    balance: LivelySettings = field(default_factory=LivelySettings)
     mount: str = "desktop"
     chosen: frozenset[str] = frozenset()  # the settings that win over a recording's own
 

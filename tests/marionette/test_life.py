@@ -1,0 +1,71 @@
+import numpy as np
+import pytest
+
+from hand_puppet_nodes.geometry.clock import SECOND
+from hand_puppet_nodes.ik.goals import Goal, Goals
+from hand_puppet_nodes.ik.solver import IkSolver
+from hand_puppet_nodes.marionette.life import Life
+from hand_puppet_nodes.strings.lively import LivelySettings
+from tests.support.data import character
+from tests.support.hands import Script
+
+
+def carried(rig, rate=120, amount=1.0):
+    """How far life moves each joint, in statures, as the body slides left in 0.5 s and stops."""
+    life, solver, hips = Life(rig), IkSolver(rig), rig.roles["hips"]
+    moves = []
+    for frame in range(4 * rate):
+        share = (1 - np.cos(np.pi * min(2 * frame / rate, 1))) / 2
+        place = rig.skeleton.positions[hips] + (0, 0.2 * rig.stature * share, 0)
+        goals = Goals.of(frame * SECOND // rate, rig.id, [Goal(hips, tuple(place))])
+        plain, lively = (solver.step(one).joints for one in (goals, life.step(goals, amount, 0)))
+        moves.append((lively - plain)[:, :3] / rig.stature)
+    return np.array(moves)
+
+
+def test_a_tail_trails_swings_past_and_settles_whatever_the_frame_rate():
+    fox = character("fox.glb").rig
+    moves, tail = carried(fox), fox.parts["tail"]
+    across = moves[:, tail, 1]
+    assert across[:30].min() < -0.01 < 0.01 < across[45:120].max()
+    assert abs(across[-30:]).max() < 0.001
+    body = [joint for joint in range(moves.shape[1]) if "Tail" not in fox.skeleton.names[joint]]
+    assert abs(moves[:, body]).max() < 1e-4
+    assert abs(carried(fox, rate=60)[:, tail, 1] - across[::2]).max() < 0.2 * abs(across).max()
+    assert not carried(fox, amount=0).any()
+
+
+def lively(rig, **amounts):
+    script = Script(rig)
+    script.performer.balance.configure(LivelySettings(**amounts))
+    return script
+
+
+@pytest.mark.parametrize("name", ["mannequin", "kaykit_knight.glb"])
+def test_a_loose_arm_swings_on_but_never_inwards_and_the_feet_stay(name):
+    rig = character(name).rig
+    plain, swung = (
+        np.array(
+            lively(rig, follow_through=amount)
+            .enter("right")
+            .wait(1.1)
+            .move("right", 0.3, 0.2, shift=(0, 0.05, 0))
+            .move("right", 0.3, 0.7, shift=(0, -0.05, 0))
+            .poses
+        )
+        for amount in (0, 1)
+    )
+    moves = (swung - plain)[..., :3] / rig.arm_length
+    outwards = moves[:, rig.pair("Hand"), 1] * (1, -1)
+    assert (outwards.max(axis=0) > 0.02).all()
+    assert outwards.min() > -0.005
+    assert abs(moves[:, rig.pair("Foot")]).max() < 1e-3
+
+
+def test_an_idle_body_breathes_and_a_held_one_does_not(mannequin):
+    script, shoulder = lively(mannequin, breathing=1), mannequin.roles["leftUpperArm"]
+    idle = np.array(script.wait(4.3).poses)
+    held = np.array(script.enter("right").wait(5).poses[-120:])
+    assert 0.002 < np.ptp(idle[:, shoulder, 2]) < 0.015
+    assert np.ptp(idle[:, mannequin.pair("Foot"), :3], axis=0).max() < 1e-4
+    assert np.ptp(held[:, shoulder, :3], axis=0).max() < 2e-4
