@@ -41,7 +41,7 @@ def test_the_second_remote_of_a_real_log():
 @pytest.mark.parametrize(
     "text",
     [
-        CLEAN,
+        CLEAN + "Total,0.2,0.4,1.8,-88.5,-2.5,3.5",
         CLEAN.replace(",", ";").replace(".", ",").replace("\n", "\r\n"),
         "\ufeffTake 3\n\n" + CLEAN.replace(",", "\t").upper().replace("\n", "\n\t\t\n"),
         CLEAN.replace("Time", "Time (ms)").replace("Yaw", "Yaw [deg/s]") + "120,0.1,0.2,0.9,-",

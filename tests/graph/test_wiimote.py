@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
+from hand_puppet_nodes.graph.launch_file import find_launch_file, read_launch_file
 from tests.support.data import ROOT, data_file, need
 from tests.support.graph import parameters
 
@@ -20,9 +21,19 @@ from sensor_msgs.msg import Imu, Joy, JoyFeedback
 from tests.support.probe import BEST_EFFORT, joints, stamp
 
 
+@pytest.mark.parametrize(
+    ("given", "log"),
+    [("", None), ("false", None), ("True", ""), ("it's a log.csv", "it's a log.csv")],
+)
+def test_the_launch_argument(given, log):
+    nodes = {n.name: n for n in read_launch_file(find_launch_file("live"), {"wiimote": given})}
+    assert ("handle_tracker" in nodes) == ("wiimote_driver" in nodes) == (log is not None)
+    assert log is None or ("log", log) in nodes["wiimote_driver"].parameters
+
+
 def test_a_log_and_then_a_remote_pose_the_character(launch, mannequin, tmp_path):
     lines = data_file("imu/wiimote_yaw.csv").read_text().splitlines()
-    (log := tmp_path / "a turn.csv").write_text("\n".join(lines[:250]))
+    (log := tmp_path / "a turn.csv").write_text("\n".join(lines[:230]))
     once = parameters(tmp_path, "wiimote_driver", loop=False)
     probe = launch.probe()
     handles = probe.collect("handles/wiimote", PoseStamped, BEST_EFFORT)
@@ -39,7 +50,7 @@ def test_a_log_and_then_a_remote_pose_the_character(launch, mannequin, tmp_path)
     timeline = probe.latched("timeline")
     probe.until(lambda: driver_says() == "Finished a turn.csv" and poses and project()["undo"])
     probe.until(lambda: not timeline()["held"])
-    speeds = np.loadtxt(lines[1:250], delimiter=",", usecols=3)
+    speeds = np.loadtxt(lines[1:230], delimiter=",", usecols=3)
     probe.until(
         lambda: heading() == pytest.approx(-(speeds - speeds[:50].mean()).sum() / 100, abs=3)
     )

@@ -21,6 +21,7 @@ _LARGEST, _LONGEST = 1000.0, 3600.0  # of a reading in SI units; seconds
 _HEAD = 100  # lines, within which the headings must come
 _SPEEDS, _ACCELERATIONS = ("speedroll", "speedpitch", "speedyaw"), ("accx", "accy", "accz")
 _TIME = re.compile(r"time(?:stamp)?(s|secs?|seconds|ms|milliseconds|us|ns|)")
+_SUMMARY = re.compile(r"total|sum|mean|average")
 _UNIT = re.compile(r"[(\[].*?[)\]]")
 
 
@@ -126,7 +127,9 @@ def _values(lines: list[str], start: int, separator: str, width: int, columns: l
     mark, values = decimal_mark(cell.strip() for row in sample for cell in row), []
     for number, line in enumerate(lines[start:], start + 1):
         row = _cells(line, separator)
-        if not "".join(row).strip() or is_caption(wanted(row)) or line == lines[start - 1]:
+        if not "".join(row).strip() or line == lines[start - 1]:
+            continue
+        if is_caption(wanted(row)) or _SUMMARY.match(plain(row[0])):
             continue
         with concerning(f"line {number}"):
             if "".join(row[width:]).strip():

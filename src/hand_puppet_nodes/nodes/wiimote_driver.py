@@ -31,7 +31,7 @@ class WiimoteDriverNode(DriverNode[WiimoteSettings]):
         self._repeat_at = 0
         self.listen(topics.WIIMOTE_FEEDBACK, self._feed_back)
         self.every(0.25, lambda: self._port.heard.set() if self._imu.heard else None)
-        self.run(self._source(self.settings))
+        self.run(self._source(self.settings), self.settings.wait_for_pose)
 
     def _source(self, settings: WiimoteSettings) -> Source:
         if not settings.log:

@@ -21,3 +21,4 @@ class WiimoteSettings(Settings):
         100.0, "Rows a second, for a log that has no times.", within=(10, 2000), fixed=True
     )
     loop: bool = setting(True, "Play a log again and again.", fixed=True)
+    wait_for_pose: bool = setting(False, "Begin once the graph publishes a pose.", fixed=True)
