@@ -164,6 +164,7 @@ launch:
         - *file
         - *time
         - {name: log, value: $(var wiimote_log), type: str}
+        - {name: wait_for_pose, value: true}
   - node:
       pkg: hand_puppet_nodes
       exec: handle_tracker
