@@ -14,7 +14,7 @@ from hand_puppet_nodes.pipeline.layers import flatten
 from hand_puppet_nodes.pipeline.takes import export_take, solve_take
 from hand_puppet_nodes.pipeline.tuning import Tuning
 from hand_puppet_nodes.takes.cast import stored_character
-from hand_puppet_nodes.takes.jobs import Export, ExportKeys, Flatten, Order, Report
+from hand_puppet_nodes.takes.jobs import Derive, Export, ExportKeys, Flatten, Order, Report
 from hand_puppet_nodes.takes.store import Store
 from hand_puppet_nodes.takes.timeline_record import unpack
 
@@ -30,6 +30,10 @@ def carry_out(order: Order, progress: Progress) -> Take | None:
         return None
     if isinstance(order, Flatten):
         return flatten(store, order, progress)
+    if isinstance(order, Derive):
+        from hand_puppet_nodes.pipeline.seams import derive_take  # likewise
+
+        return derive_take(store, order, progress)
     if isinstance(order, Export):
         export_take(store, order.take, Path(order.output), order.fps, progress)
         return None

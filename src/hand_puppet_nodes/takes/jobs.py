@@ -18,12 +18,15 @@ from hand_puppet_nodes.animation.layers.stack import Stack
 from hand_puppet_nodes.animation.takes import Job, Take
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import EXPORT_SUFFIXES, check_output, file_name, user_path
+from hand_puppet_nodes.geometry.clock import LONGEST, SECOND
 from hand_puppet_nodes.posing.timeline import Timeline
 from hand_puppet_nodes.takes.derived import NO_HANDS, require_hands
 from hand_puppet_nodes.takes.project import LONGEST_NAME, Project
 from hand_puppet_nodes.takes.timeline_record import pack, unpack
+from hand_puppet_nodes.takes.verbs import Cycle, Cycling, Join, Seam
 
 _WORKER = (sys.executable, "-P", "-m", "hand_puppet_nodes.pipeline.worker")
+_MOST_JOINED = 50
 _MOST_JOBS = 50  # waiting; and that many that have ended are still listed
 
 
@@ -57,7 +60,18 @@ class Flatten(msgspec.Struct, tag=True):
     fps: float
 
 
-Order = Export | Solve | ExportKeys | Flatten
+class Derive(msgspec.Struct, tag=True):
+    """Takes joined at such seams, or else one closed into a cycle."""
+
+    project: str
+    takes: list[Take]
+    id: int
+    name: str
+    seam: Seam
+    cycling: Cycling | None
+
+
+Order = Export | Solve | ExportKeys | Flatten | Derive
 
 
 class Report(msgspec.Struct):
@@ -124,6 +138,28 @@ class Workshop:
         order = Flatten(str(file), project.stack, 0 if output else project.new_id(), output, fps)
         return self._start(f"{'Exporting' if output else 'Flattening'} the layers", order)
 
+    def join(self, wish: Join) -> Job:
+        project, names = self._project, [name for name in wish.takes.split(",") if name.strip()]
+        takes = [*map(project.find, names)] if names else project.takes[-2:]
+        if not 2 <= len(takes) <= _MOST_JOINED:
+            raise PuppetError(f"give 2 to {_MOST_JOINED} takes to join, with commas between")
+        if other := next((take for take in takes if take.rig != takes[0].rig), None):
+            raise PuppetError(
+                f"{takes[0].name} is on {takes[0].character} and {other.name} on another "
+                f"character, {other.character}; solve one again on the other's first"
+            )
+        if sum(last - first for first, last in (take.span for take in takes)) > LONGEST:
+            raise PuppetError(f"together they are over {LONGEST // SECOND // 60} minutes long")
+        name = " + ".join(take.name for take in takes)
+        order = Derive(str(project.store.path), takes, project.new_id(), name, wish, None)
+        return self._start(f"Joining {name}", order)
+
+    def cycle(self, wish: Cycle) -> Job:
+        project, take = self._project, self._project.find(wish.take)
+        name = f"{take.name} cycle{' in place' * wish.in_place}"
+        order = Derive(str(project.store.path), [take], project.new_id(), name, wish, wish)
+        return self._start(f"Closing {take.name} into a cycle", order)
+
     def free_path(self, name: str, suffix: str) -> Path:
         """Beside the project, and never over another file."""
         project, stem = self._project.store.path.resolve(), file_name(name)
@@ -187,7 +223,8 @@ class Workshop:
             if isinstance(order, ExportKeys | Flatten):
                 self._project.saver.save_now()
             else:
-                self._project.require_saved(order.take)
+                for take in order.takes if isinstance(order, Derive) else [order.take]:
+                    self._project.require_saved(take)
             self._follow(order, tell)
         except (PuppetError, OSError, ValueError) as error:
             tell(Report(0.0, problem=str(error)))

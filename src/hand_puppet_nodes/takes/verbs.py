@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from hand_puppet_nodes.geometry.clock import LONGEST, SECOND
 from hand_puppet_nodes.settings import Settings, setting
 
+SHORTEST_PART = 0.3  # seconds of a motion that is joined or closed
 _LONGEST = 2 * LONGEST / SECOND
 
 
@@ -35,3 +36,27 @@ class Trim(Which):
 class ExportTo(Which):
     path: str = setting("", "A .glb, .gltf, .bvh or .fbx; a .glb beside the project if left out.")
     fps: float = setting(0.0, "Keys on this rate's frames; 0 for each pose.", within=(0, 1000))
+
+
+@dataclass(frozen=True)
+class Seam(Settings):
+    blend: float = setting(0.5, "Seconds over which poses are blended.", within=(0.05, 5))
+    find: bool = setting(False, "Cut where the poses are most alike.")
+
+
+@dataclass(frozen=True)
+class Cycling(Seam):
+    in_place: bool = setting(False, "Take its travel out.")
+    shortest: float = setting(
+        0.5, "Seconds that a loop which is found must last.", within=(SHORTEST_PART, _LONGEST)
+    )
+
+
+@dataclass(frozen=True)
+class Join(Seam):
+    takes: str = setting("", "Ids or names, with commas between; the newest two if left out.")
+
+
+@dataclass(frozen=True)
+class Cycle(Which, Cycling):
+    pass

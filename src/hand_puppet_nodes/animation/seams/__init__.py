@@ -1,0 +1,1 @@
+"""Joining motions end to end, and closing one into a cycle."""

@@ -1,0 +1,131 @@
+"""Getting each foot across a seam. It makes up the difference only while it is off the floor."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from hand_puppet_nodes.animation.seams.body import Body, about_vertical
+from hand_puppet_nodes.animation.seams.spreading import spliced, spread, steps_across
+from hand_puppet_nodes.geometry.compiled import Flags, Floats
+from hand_puppet_nodes.geometry.turns import unroll
+
+# Seconds: a step that is added, the least time aloft that will do, and how far off that may be.
+_STEP, _ALOFT, _NEARBY = 0.34, 0.18, 0.7
+# Leg lengths that a planted foot may be out of place: for as long as need be, and for a moment.
+_SLIGHT, _MODEST = 0.05, 0.2
+_LIFTS = (0.04, 0.1)  # of an added step, in leg lengths
+
+
+@dataclass(frozen=True, eq=False)
+class Footwork:
+    places: Floats
+    turns: Rotation
+    down: Flags  # (frames, 2)
+    tilting: Flags  # the steps from frame to frame in which it may change its tilt
+
+
+class Crossing:
+    """One foot, at the seam of two bodies that are in place."""
+
+    def __init__(self, before: Body, after: Body, number: int, cyclic: bool) -> None:
+        self._leg, self._rate, self._size = before.legs[number], before.rate, before.size
+        self._feet = [self._leg.foot(body.motion) for body in (before, after)]
+        self._seam, self._cyclic = before.last, cyclic
+        self._turn = after.heading(0, before, before.last, self._leg.end)
+        flags = [body.down[:, number] for body in (before, after)]
+        self._down = spliced(*flags)
+        self._held = np.concatenate([one[1:] & one[:-1] for one in flags])
+        self._since = (np.arange(len(self._held)) + 0.5 - self._seam) / self._rate
+        jumps = self._leg.paths(after.motion)[0] - self._leg.paths(before.motion)[-1]
+        self._gap = float(np.linalg.norm(jumps[:, :2], axis=1).max()) / self._size
+        self._aloft = ~self._held.any(axis=1)
+        self._swings = self._usable_swings()
+
+    @property
+    def must_step(self) -> bool:
+        return self._swings is None
+
+    @property
+    def lateness(self) -> float:
+        """Negative if it is aloft as the first body ends, and positive as the second begins."""
+        return float(np.sign(self._since[self._touching(self._aloft)].sum()))
+
+    def carried(self, blend: Flags, stepping_at: float) -> Footwork:
+        """`stepping_at` is the middle of any added step, in half steps from the seam."""
+        share = np.clip((self._since - stepping_at * _STEP / 2) / _STEP + 0.5, 0, 1)
+        step = (share > 0) & (share < 1) & self.must_step
+        held = self._held & ~step[:, None]
+        swing = self._touching(~held.any(axis=1))
+        free = swing if self._swings is None else self._swings
+        tilting = self._touching(~held.all(axis=1)) & (blend | swing)
+        tilting = tilting if tilting.any() else blend
+        turns = self._turns(free, tilting)
+
+        # While only its ball is down, its ankle must make up for the turn that it was given.
+        (ends, _), (starts, _) = self._feet
+        levers = steps_across(*(own.apply(self._leg.ball) for _, own in self._feet))
+        levers -= np.diff(turns.apply(self._leg.ball), axis=0)
+        steps = steps_across(ends, starts) + levers * (~held[:, :1] & held[:, 1:])
+        places = spread(ends[:, :2], starts[:, :2], free, self._rate, steps[:, :2])
+
+        soles = [(at[:, 2] + self._leg.sole(own))[:, None] for at, own in self._feet]
+        heights = spread(*soles, swing if swing.any() else blend, self._rate)[:, 0]
+        heights = np.maximum(heights, np.minimum(spliced(*soles)[:, 0], self._floor(soles)))
+        down = self._down.copy()
+        if step.any():
+            frames = np.flatnonzero(step)[1:]
+            arc = np.sin(np.linspace(0, np.pi, len(frames) + 2)[1:-1]) ** 2
+            heights[frames] += arc * np.clip(self._gap / 3, *_LIFTS) * self._size
+            down[frames] = False
+        heights -= self._leg.sole(turns)
+        return Footwork(np.column_stack([places, heights]), turns, down, tilting)
+
+    def _usable_swings(self) -> Flags | None:
+        """None if it needs a step of its own."""
+        enough, away = _ALOFT * self._rate, abs(self._since)
+        nearby = self._aloft & (away < _NEARBY)
+        if self._gap < _MODEST and nearby.sum() >= enough:
+            return nearby
+        if (touching := self._touching(self._aloft)).sum() >= enough * max(2 * self._gap, 1):
+            return touching
+        if self._gap >= _SLIGHT:
+            return None
+        later = self._aloft & (self._cyclic | (self._since > -_NEARBY))
+        if later.sum() >= enough:
+            return later & (away <= np.sort(away[later])[: round(2 * enough)][-1])
+        # It never lifts. In a cycle its creep is undone; otherwise it just stays where it was.
+        return np.full(len(away), self._cyclic)
+
+    def _touching(self, flags: Flags) -> Flags:
+        """The run of them that meets the seam."""
+        earlier, later = flags[: self._seam][::-1], flags[self._seam :]
+        run = np.r_[np.logical_and.accumulate(earlier)[::-1], np.logical_and.accumulate(later)]
+        nearby: Flags = run & (abs(self._since) < _NEARBY)
+        return nearby
+
+    def _turns(self, free: Flags, tilting: Flags) -> Rotation:
+        """About the vertical first, since that part may last through a contact."""
+        (ends, turns), (starts, later) = self._feet
+        jump = np.zeros((len(ends), 1)), np.full((len(starts), 1), self._turn)
+        angles = spread(*jump, free, self._rate)[:, 0]
+        turns = about_vertical(angles[: self._seam + 1]) * turns
+        later = about_vertical(angles[self._seam :] - self._turn) * later
+        unroll(both := np.vstack([turns.as_quat(), later.as_quat()]))
+        return Rotation.from_quat(spread(*np.split(both, [len(ends)]), tilting, self._rate))
+
+    def _floor(self, soles: list[Floats]) -> float:
+        """As low as it is known to go about the seam."""
+        return float(spliced(*soles)[1:][abs(self._since) < _NEARBY].min())
+
+
+def crossings(before: Body, after: Body, blend: Flags, cyclic: bool) -> list[Footwork]:
+    """Feet that must step take turns, one before the seam and the next after it."""
+    feet = [Crossing(before, after, number, cyclic) for number in range(len(before.legs))]
+    moments = [foot.lateness for foot in feet]
+    for number, foot in enumerate(feet):
+        if foot.must_step and not moments[number]:
+            others = sum(moments)
+            waiting = any(later.must_step for later in feet[number + 1 :])
+            moments[number] = -float(np.sign(others)) if others else -float(waiting)
+    return [foot.carried(blend, moment) for foot, moment in zip(feet, moments, strict=True)]

@@ -1,0 +1,41 @@
+"""Taking the jump and the kink out of a signal at a seam, as gently as can be."""
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.linalg import splu
+
+from hand_puppet_nodes.geometry.compiled import Flags, Floats
+
+_TAUT = 0.08  # seconds in which a kink is made up; any longer and joints would overshoot
+
+
+def spliced(before: Floats, after: Floats) -> Floats:
+    """The last of one and the first of the other are the same moment."""
+    return np.concatenate([before[:-1], after])
+
+
+def steps_across(before: Floats, after: Floats) -> Floats:
+    """From each frame to the next, with the jump left out."""
+    return np.concatenate([np.diff(before, axis=0), np.diff(after, axis=0)])
+
+
+def spread(
+    before: Floats, after: Floats, free: Flags, rate: float, steps: Floats | None = None
+) -> Floats:
+    """Two (frames, k) signals as one, from the start of the first to the end of the second.
+
+    Only its `free` steps differ from theirs, or from `steps`, with the least added acceleration.
+    With none free, it carries on from where the first ended, and so ends elsewhere.
+    """
+    before, after, seam = before.astype(float), after.astype(float), len(before) - 1
+    steps = steps_across(before, after) if steps is None else steps.copy()
+    if count := int(free.sum()):
+        size = len(steps)
+        changes = sparse.diags([1.0, -1.0], [0, -1], (size + 1, size), format="csc")[:, free]
+        stiffness = changes.T @ changes + sparse.identity(count) / (_TAUT * rate) ** 2
+        solve = splu(stiffness.tocsc()).solve
+        kink = np.outer(changes[[seam]].toarray(), steps[seam - 1] - steps[seam])
+        easing, shares = solve(kink), solve(np.ones(count))
+        gap = after[-1] - before[0] - steps.sum(axis=0) - easing.sum(axis=0)
+        steps[free] += easing + np.outer(shares / shares.sum(), gap)
+    return np.vstack([before[:1], before[0] + np.cumsum(steps, axis=0)])

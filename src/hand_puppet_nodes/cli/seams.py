@@ -1,0 +1,135 @@
+"""`handpuppet join` and `handpuppet cycle`."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from hand_puppet_nodes.cli import clip_options as shared
+from hand_puppet_nodes.cli.options import Animated, AsJson, Fps, RoleMap, print_report
+from hand_puppet_nodes.errors import PuppetError, concerning
+from hand_puppet_nodes.files import EXPORT_SUFFIXES, check_output
+
+if TYPE_CHECKING:
+    from hand_puppet_nodes.formats.clips import Reading
+    from hand_puppet_nodes.pipeline.seams import Sewn
+    from hand_puppet_nodes.pipeline.staging import Staged
+
+Blend = Annotated[float, typer.Option(metavar="SECONDS", help="Over which poses are blended.")]
+Find = Annotated[bool, typer.Option("--find", help="Cut where the poses are most alike.")]
+Onto = Annotated[
+    str, typer.Option(metavar="FILE", help="A character, or mannequin; else the clip's skeleton.")
+]
+
+
+def join(
+    sources: Annotated[
+        list[Path], typer.Argument(metavar="CLIP...", help="BVH, glTF or FBX files, or projects.")
+    ],
+    output: Animated,
+    clips: Annotated[
+        str,
+        typer.Option(
+            "--clip", "--take", help="For each file, or several of one, with commas between."
+        ),
+    ] = "",
+    blend: Blend = 0.5,
+    find: Find = False,
+    character: Onto = "",
+    roles: RoleMap = "",
+    units: shared.Units = "auto",
+    up: shared.Up = "auto",
+    t_pose: shared.TPose = "auto",
+    clip_roles: shared.ClipRoles = "",
+    fps: Fps = None,
+    bvh_units: shared.BvhUnits = shared.BvhUnit.m,
+    as_json: AsJson = False,
+) -> None:
+    """Join clips end to end, each carrying on from where the last ended."""
+    from hand_puppet_nodes.pipeline import seams
+    from hand_puppet_nodes.takes.verbs import Seam
+
+    names = [name.strip() for name in clips.split(",")]
+    sources = sources * len(names) if len(sources) == 1 else sources
+    names = names * len(sources) if len(names) == 1 else names
+    if len(sources) < 2 or len(names) != len(sources):
+        raise PuppetError("give two files or more, and with --clip a name for each or one for all")
+    seam = Seam().updated({"blend": blend, "find": find})
+    readings = [shared.reading_of(name, units, up, t_pose, clip_roles) for name in names]
+
+    def sew() -> "Sewn":
+        return seams.join(_parts(sources, readings, character, roles), seam)
+
+    _write(sew, output, [*sources, Path(character)], fps, bvh_units, as_json)
+
+
+def cycle(
+    source: Annotated[Path, typer.Argument(metavar="CLIP", help="A BVH, glTF, FBX or project.")],
+    output: Animated,
+    clip: shared.WhichClip = "",
+    blend: Blend = 0.5,
+    find: Find = False,
+    shortest: Annotated[
+        float, typer.Option(metavar="SECONDS", help="That a loop which is found must last.")
+    ] = 0.5,
+    in_place: Annotated[bool, typer.Option("--in-place", help="Take its travel out.")] = False,
+    character: Onto = "",
+    roles: RoleMap = "",
+    units: shared.Units = "auto",
+    up: shared.Up = "auto",
+    t_pose: shared.TPose = "auto",
+    clip_roles: shared.ClipRoles = "",
+    fps: Fps = None,
+    bvh_units: shared.BvhUnits = shared.BvhUnit.m,
+    as_json: AsJson = False,
+) -> None:
+    """Close a clip into a seamless cycle."""
+    from hand_puppet_nodes.pipeline import seams
+    from hand_puppet_nodes.takes.verbs import Cycling
+
+    wishes = {"blend": blend, "find": find, "shortest": shortest, "in_place": in_place}
+    cycling = Cycling().updated(wishes)
+    reading = shared.reading_of(clip, units, up, t_pose, clip_roles)
+
+    def sew() -> "Sewn":
+        return seams.cycle(*_parts([source], [reading], character, roles)[0], cycling, fps or 0.0)
+
+    _write(sew, output, [source, Path(character)], fps, bvh_units, as_json)
+
+
+def _parts(
+    sources: list[Path], readings: list["Reading"], character: str, roles: str
+) -> list[tuple[str, "Staged"]]:
+    from hand_puppet_nodes.formats.character import MANNEQUIN, load_character
+    from hand_puppet_nodes.pipeline.clips import open_clip
+    from hand_puppet_nodes.pipeline.staging import stage
+
+    loaded = load_character(character or MANNEQUIN, roles) if character or roles else None
+    parts = []
+    for source, reading in zip(sources, readings, strict=True):
+        opened = open_clip(source, reading)
+        with concerning(source):
+            name = f"{source} ({reading.clip})" if reading.clip else str(source)
+            parts.append((name, stage(opened, loaded, {})))
+    return parts
+
+
+def _write(
+    sew: Callable[[], "Sewn"],
+    output: Path,
+    inputs: list[Path],
+    fps: float | None,
+    bvh_units: shared.BvhUnit,
+    as_json: bool,
+) -> None:
+    from hand_puppet_nodes.formats.exports import export
+    from hand_puppet_nodes.formats.units import UNITS
+    from hand_puppet_nodes.geometry.compiled import explaining_delay
+    from hand_puppet_nodes.pipeline.clips import timing
+
+    check_output(output, EXPORT_SUFFIXES, *inputs)
+    with explaining_delay():
+        sewn = sew()
+        motion = export(sewn.footage, output, fps or 0.0, UNITS[bvh_units])
+    print_report({"output": str(output)} | timing(motion) | sewn.report, as_json)

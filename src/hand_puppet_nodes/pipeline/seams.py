@@ -1,0 +1,109 @@
+"""Clips or takes joined end to end, or closed into a cycle."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from hand_puppet_nodes.animation.clip import Progress
+from hand_puppet_nodes.animation.motion import SHIFT, Motion
+from hand_puppet_nodes.animation.seams.body import Body
+from hand_puppet_nodes.animation.seams.cuts import best_cut, best_loop
+from hand_puppet_nodes.animation.seams.stitching import cycled, in_place, joined
+from hand_puppet_nodes.animation.takes import Take
+from hand_puppet_nodes.errors import PuppetError, concerning
+from hand_puppet_nodes.formats.footage import Footage
+from hand_puppet_nodes.formats.rig_motion import clip_of, roles_in
+from hand_puppet_nodes.pipeline.staging import Staged
+from hand_puppet_nodes.pipeline.takes import take_footage
+from hand_puppet_nodes.takes.derived import write_take
+from hand_puppet_nodes.takes.jobs import Derive
+from hand_puppet_nodes.takes.store import Store
+from hand_puppet_nodes.takes.verbs import SHORTEST_PART, Cycling, Seam
+
+_SLOWEST = 24  # frames a second, below which a seam has too few to blend in
+
+
+@dataclass(frozen=True, eq=False)
+class Sewn:
+    footage: Footage
+    report: dict[str, object]
+
+
+def join(
+    parts: Sequence[tuple[str, Staged]], seam: Seam, progress: Progress = lambda share: None
+) -> Sewn:
+    """Each part has the name by which to complain of it."""
+    (first, model), rate = parts[0], max(_rate(staged.footage.motion) for _, staged in parts)
+    for name, staged in parts[1:]:
+        if not _is_same_skeleton(model.footage.motion, staged.footage.motion):
+            raise PuppetError(
+                f"{first} and {name} have different skeletons; give a --character to put both on"
+            )
+    bodies = [_body(name, staged, rate) for name, staged in parts]
+    whole, seams = bodies[0], []
+    for number, body in enumerate(bodies[1:], 1):
+        progress(number / len(bodies))
+        last, start = best_cut(whole, body) if seam.find else (whole.last, 0)
+        whole = joined(whole.part(0, last), body.part(start, body.last), seam.blend)
+        seams.append(round(last / rate, 3))
+    return _sewn(model, whole, {"seams": seams})
+
+
+def cycle(name: str, staged: Staged, cycling: Cycling, fps: float = 0.0) -> Sewn:
+    """With `fps`, it is stretched by under half a frame to a whole number of them."""
+    body = _body(name, staged, _rate(staged.footage.motion))
+    first, last = best_loop(body, cycling.shortest) if cycling.find else (0, body.last)
+    ring, move = cycled(body := body.part(first, last), cycling.blend)
+    start, end = ring.motion.world[[0, -1], ring.hips, :2]
+    report = {
+        "from": round(first / body.rate, 3),
+        "to": round(last / body.rate, 3),
+        "travel_m": round(float(np.linalg.norm(end - start)), 3),
+        "turn_degrees": round(float(np.degrees(move.turn)), 1),
+    }
+    ring = in_place(ring, move) if cycling.in_place else ring
+    if fps:
+        duration = max(round(ring.motion.duration * fps), 1) / fps
+        ring = ring.with_poses(ring.motion.poses, ring.down, ring.last / duration)
+    return _sewn(staged, ring, report)
+
+
+def derive_take(store: Store, order: Derive, progress: Progress) -> Take:
+    parts = []
+    for take in order.takes:
+        character, footage = take_footage(store, take)
+        staged = Staged(footage, {}, footage.motion.rest, roles_in(character, footage))
+        parts.append((take.name, staged))
+    sewn = cycle(*parts[0], order.cycling) if order.cycling else join(parts, order.seam, progress)
+    clip = clip_of(character, sewn.footage.motion)
+    return write_take(store, order.id, order.name, character.rig, clip)
+
+
+def _rate(motion: Motion) -> float:
+    rate = motion.rate if motion.is_even else round(motion.rate)
+    return rate * float(np.ceil(_SLOWEST / max(rate, 1e-3) - 1e-3))
+
+
+def _body(name: str, staged: Staged, rate: float) -> Body:
+    motion = staged.footage.motion
+    with concerning(name):
+        if motion.duration < SHORTEST_PART:
+            raise PuppetError(f"lasts {motion.duration:.2f} s, and a seam needs {SHORTEST_PART} s")
+        times = motion.whole_frames(rate)
+        even = replace(motion.at(times * motion.duration / times[-1]), times=times)
+        return Body.of(even, staged.roles, staged.standing)
+
+
+def _is_same_skeleton(one: Motion, other: Motion) -> bool:
+    if one.names != other.names or not np.array_equal(one.parents, other.parents):
+        return False
+    fixed = ~(one.moving | other.moving)[:, SHIFT]
+    bones = [motion.poses[0, :, SHIFT][fixed] for motion in (one, other)]
+    near = 1e-3 * abs(bones[0]).max(initial=0)
+    return np.allclose(one.space, other.space) and np.allclose(*bones, atol=near)
+
+
+def _sewn(model: Staged, body: Body, report: dict[str, object]) -> Sewn:
+    slide = {"added_foot_slide_mm": round(1000 * body.slid, 2)}
+    return Sewn(replace(model.footage, motion=body.motion), report | slide)
