@@ -79,7 +79,7 @@ class Report(msgspec.Struct):
     done: bool = False
     problem: str = ""
     take: Take | None = None
-    summary: str = ""  # of what was exported
+    summary: str = ""  # of what was exported, or else done
     timeline: bytes = b""  # that was made
 
 
@@ -179,7 +179,8 @@ class Workshop:
         for key in [*self._reports]:
             report, job = self._reports.pop(key), self._jobs[key]
             if report.done:
-                exported = ": ".join(filter(None, (f"Exported {job.output}", report.summary)))
+                wrote = f"Exported {job.output}" if job.title.startswith("Exporting") else ""
+                exported = ": ".join(filter(None, (wrote, report.summary)))
                 message = self._list(report.take) if report.take else exported
                 message = self._receive(unpack(report.timeline)) if report.timeline else message
                 job = replace(job, state="done", message=message)

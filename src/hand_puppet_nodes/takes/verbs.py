@@ -60,3 +60,21 @@ class Join(Seam):
 @dataclass(frozen=True)
 class Cycle(Which, Cycling):
     pass
+
+
+@dataclass(frozen=True)
+class Mixing(Settings):
+    offset: float = setting(
+        0.0, "Seconds into the shot at which it begins.", within=(-_LONGEST, _LONGEST)
+    )
+    volume: float = setting(1.0, "1 is as it was recorded.", within=(0, 2))
+
+
+@dataclass(frozen=True)
+class OpenAudio(Mixing):
+    path: str = setting("", "A WAV, MP3, Ogg, FLAC or M4A file.")
+
+
+@dataclass(frozen=True)
+class Sample(Settings):
+    fps: float = setting(30.0, "Poses a second.", within=(1, 120))

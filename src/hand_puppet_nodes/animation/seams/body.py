@@ -7,13 +7,15 @@ from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.animation.actor import Actor
 from hand_puppet_nodes.animation.contacts import detect
-from hand_puppet_nodes.animation.motion import JOINT, SHIFT, TURN, Motion, place
-from hand_puppet_nodes.animation.seams.legs import Leg, found_legs, leg_of, resting
+from hand_puppet_nodes.animation.motion import SHIFT, TURN, Motion, place
+from hand_puppet_nodes.animation.seams.legs import Leg, creature_legs, leg_of, resting
 from hand_puppet_nodes.animation.standing import skeleton_in
 from hand_puppet_nodes.geometry.compiled import Flags, Floats
 from hand_puppet_nodes.geometry.turns import twists
 from hand_puppet_nodes.geometry.vectors import UP
+from hand_puppet_nodes.rig.creature import stand_creature
 from hand_puppet_nodes.rig.roles import LEG, REQUIRED, SIDES, Roles
+from hand_puppet_nodes.rig.skin import NO_SKIN
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ class Body:
 
     @classmethod
     def of(cls, motion: Motion, roles: Roles, standing: Floats) -> "Body":
-        """Anything but a humanoid has for legs the chains that reach the floor at rest."""
+        """`roles` may be a creature's, or none."""
         if set(REQUIRED) <= roles.keys():
             actor = Actor.of(motion, roles, standing)
             legs = [
@@ -53,10 +55,12 @@ class Body:
             down = np.array([[contacts[s + "Foot"], contacts[s + "Toes"]] for s in SIDES])
             floor = -float(actor.carried[0, 2])
             return cls(motion, roles["hips"], legs, down.transpose(2, 0, 1), actor.leg, floor)
-        skeleton, joints = skeleton_in(motion, standing), np.flatnonzero(motion.kinds == JOINT)
-        forks = [joint for joint in joints.tolist() if len(skeleton.children[joint]) > 1]
-        hips = roles.get("hips", [*forks, *joints.tolist(), 0][0])
-        legs, places = found_legs(skeleton, hips), skeleton.positions[skeleton.subtree(hips)]
+        skeleton = skeleton_in(motion, standing)
+        roles, matrix = stand_creature(skeleton, NO_SKIN, roles)
+        turns = Rotation.from_matrix(matrix[:3, :3]) * Rotation.from_quat(skeleton.rotations)
+        places = skeleton.positions @ matrix[:3, :3].T + matrix[:3, 3]
+        legs = creature_legs(replace(skeleton, positions=places, rotations=turns.as_quat()), roles)
+        places = places[skeleton.subtree(hips := roles["hips"])]
         size = max([leg.length for leg in legs] or [np.ptp(places, axis=0).max() / 2, 1e-3])
         down = np.zeros((len(motion.times), len(legs), 2), bool)
         for number, leg in enumerate(legs):

@@ -11,10 +11,11 @@ from hand_puppet_nodes.geometry.signals import slopes, smoothed, tidied
 from hand_puppet_nodes.geometry.turns import arcs, dots, units
 from hand_puppet_nodes.geometry.vectors import vec
 from hand_puppet_nodes.ik.limb import rest_hinge
+from hand_puppet_nodes.rig.build import build_of
+from hand_puppet_nodes.rig.roles import Roles
 from hand_puppet_nodes.rig.skeleton import Skeleton
 
 _STRAIGHTEST = 0.995  # beyond it, a knee pops
-_LOW, _TALL = 0.12, 0.2  # shares of a skeleton's height: where a leg ends, and its least drop
 _NEAR, _SLOW = 0.08, 0.35  # in leg lengths, and seconds: a foot that rests
 _NOISE, _SHORTEST = 0.02, 0.05  # seconds
 
@@ -86,29 +87,15 @@ def leg_of(standing: Skeleton, joints: list[int], ball: Floats) -> Leg:
     )
 
 
-def found_legs(standing: Skeleton, hips: int) -> list[Leg]:
-    """Each chain that comes down to the floor from where it leaves the others."""
-    joints, at = standing.subtree(hips), standing.positions
-    floor, height = at[joints, 2].min(), np.ptp(at[joints, 2])
-    legs: dict[int, Leg] = {}
-    for tip in [j for j in joints if not standing.children[j] and at[j, 2] < floor + _LOW * height]:
-        chain = standing.chain(hips, tip)
-        # Toes fork too, but only near the floor.
-        forks = [
-            place + 1
-            for place, joint in enumerate(chain)
-            if len(standing.children[joint]) > 1 and at[joint, 2] > floor + 2 * _LOW * height
-        ]
-        chain = chain[max(forks, default=0) :]
-        bones = np.linalg.norm(np.diff(at[chain], axis=0), axis=1)
-        if len(bones) < 2:
-            continue
-        first = int(np.argmax(bones[1:] * bones[:-1]))
-        top, middle, end = chain[first : first + 3]
-        drop, ball = at[top] - at[tip], at[chain[min(first + 3, len(bones))]] - at[end]
-        if drop[2] > max(_TALL * height, np.linalg.norm(drop[:2])):  # a tail trails
-            legs.setdefault(chain[0], leg_of(standing, [top, middle, end], ball))
-    return [*legs.values()]
+def creature_legs(standing: Skeleton, roles: Roles) -> list[Leg]:
+    """Each bends at its longest two bones, and whatever is below them is its foot."""
+    legs, at = [], standing.positions
+    for leg in build_of(standing, roles).legs:
+        chain = [*dict.fromkeys([*leg.bones, leg.paw])]
+        if len(bones := np.linalg.norm(np.diff(at[chain], axis=0), axis=1)) >= 2:
+            joints = chain[int(np.argmax(bones[1:] * bones[:-1])) :][:3]
+            legs.append(leg_of(standing, joints, at[leg.paw] + leg.sole - at[joints[2]]))
+    return legs
 
 
 def resting(motion: Motion, leg: Leg) -> Flags:

@@ -1,0 +1,83 @@
+"""The routes that carry a shot's audio to and from the page, and its poses for a video."""
+
+import asyncio
+import shutil
+import tempfile
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Protocol
+
+from aiohttp import web
+
+from hand_puppet_nodes.animation.takes import Jobs, Overview
+from hand_puppet_nodes.errors import PuppetError, concerning
+from hand_puppet_nodes.files import MEGABYTE, file_name, make_folder, user_folder
+from hand_puppet_nodes.formats.audio import LARGEST_AUDIO, read_audio
+from hand_puppet_nodes.studio.shot_protocol import UseAudioFile
+from hand_puppet_nodes.takes.sampling import SAMPLES
+from hand_puppet_nodes.takes.soundtrack import stored_sound
+from hand_puppet_nodes.takes.store import Store
+
+_KEPT = 3  # uploads, which are needed only until the project has its copy
+_BYTES = "application/octet-stream"
+
+
+class _Puppet(Protocol):
+    @property
+    def channels(self) -> Mapping[str, object]: ...
+
+    @property
+    def obey(self) -> Callable[[UseAudioFile], None]: ...
+
+
+def shot_routes(puppet_of: Callable[[web.Request], _Puppet]) -> web.RouteTableDef:
+    routes = web.RouteTableDef()
+
+    @routes.get("/audio")
+    async def send_audio(request: web.Request) -> web.Response:
+        if not isinstance(project := puppet_of(request).channels.get("project"), Overview):
+            raise web.HTTPNotFound(text="There is no project")
+        try:
+            content = await asyncio.to_thread(stored_sound, Store(Path(project.path)))
+        except PuppetError as error:
+            raise web.HTTPNotFound(text=str(error)) from error
+        if not content:
+            raise web.HTTPNotFound(text="There is no audio")
+        return web.Response(body=content, content_type=_BYTES)
+
+    @routes.post("/audio")
+    async def take_audio(request: web.Request) -> web.Response:
+        puppet = puppet_of(request)
+        try:
+            puppet.obey(UseAudioFile({"path": str(await _receive(request))}))
+        except PuppetError as error:
+            raise web.HTTPBadRequest(text=str(error)) from error
+        return web.Response(status=204)
+
+    @routes.get("/poses")
+    async def send_poses(request: web.Request) -> web.FileResponse:
+        jobs = puppet_of(request).channels.get("jobs")
+        for job in jobs.jobs if isinstance(jobs, Jobs) else ():
+            ready = job.state == "done" and job.output.endswith(SAMPLES)
+            if ready and job.id == request.query.get("job"):
+                return web.FileResponse(job.output, headers={"Content-Type": _BYTES})
+        raise web.HTTPNotFound(text="There are no such poses")
+
+    return routes
+
+
+async def _receive(request: web.Request) -> Path:
+    name = file_name(request.query.get("name", "audio"))
+    with concerning(name):
+        make_folder(store := user_folder("XDG_CACHE_HOME", ".cache") / "audio")
+        for old in sorted(store.iterdir(), key=lambda path: -path.stat().st_mtime)[_KEPT - 1 :]:
+            shutil.rmtree(old, ignore_errors=True)
+        path = Path(tempfile.mkdtemp(dir=store)) / name
+        try:
+            with path.open("wb") as file:
+                while file.tell() <= LARGEST_AUDIO and (part := await request.content.read(MEGABYTE)):
+                    file.write(part)
+        except OSError as error:
+            raise PuppetError(f"cannot be kept in {store}: {error.strerror}") from error
+        await asyncio.to_thread(read_audio, path)
+    return path

@@ -1,0 +1,108 @@
+"""The project's audio track. It keeps the file whole, so that it outlives the original."""
+
+import zlib
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from hand_puppet_nodes.animation.audio import Audio
+from hand_puppet_nodes.animation.takes import Job
+from hand_puppet_nodes.errors import PuppetError, concerning, printable
+from hand_puppet_nodes.files import user_path
+from hand_puppet_nodes.formats.audio import read_audio
+from hand_puppet_nodes.takes.jobs import Report, Workshop
+from hand_puppet_nodes.takes.project import Project
+from hand_puppet_nodes.takes.store import Store, is_project
+from hand_puppet_nodes.takes.verbs import Mixing, OpenAudio
+
+# In two rows, so that a new volume does not write the file again.
+_TABLE = "CREATE TABLE IF NOT EXISTS audio (part TEXT PRIMARY KEY, data BLOB NOT NULL)"
+
+
+class Soundtrack:
+    """A thread makes each change in its turn, and `audio` is what has been saved."""
+
+    def __init__(self, project: Project, workshop: Workshop, complain: Callable[[str], None]) -> None:
+        """`complain` is called on that thread, with why a change could not be saved."""
+        self._project, self._store, self._workshop = project, project.store, workshop
+        self._pool, self._complain = ThreadPoolExecutor(1), complain
+        self._opening: Future[None] | None = None
+        self.audio = _stored_audio(project.store)
+        self.mixing = Mixing(self.audio.offset, self.audio.volume)  # as last asked for
+
+    def open(self, wish: OpenAudio) -> Job:
+        if not (path := user_path(wish.path, "path").absolute()).is_file():
+            raise PuppetError(f"{path}: no such file")
+        job, tell = self._workshop.listed(f"Opening {printable(path.name)}", "")
+        self._opening = self._pool.submit(self._open, path, wish, tell)
+        return job
+
+    def adjust(self, mixing: Mixing) -> str:
+        self._require_track()
+        self.mixing = mixing
+        self._pool.submit(self._change, mixing)
+        return f"The audio begins at {mixing.offset:g} s, with volume {mixing.volume:g}"
+
+    def remove(self) -> str:
+        self._require_track()
+        self._pool.submit(self._change, None)
+        return "Removed the audio"
+
+    def close(self) -> None:
+        self._pool.shutdown()
+
+    def _require_track(self) -> None:
+        if not (self.audio.name or (self._opening and not self._opening.done())):
+            raise PuppetError("there is no audio; open a file first")
+
+    def _open(self, path: Path, wish: Mixing, tell: Callable[[Report], None]) -> None:
+        try:
+            with concerning(path):
+                content = read_audio(path)
+            self._project.saver.save_now()  # which makes a new project's file
+            name = printable(path.name)
+            self._save(Audio(name, zlib.crc32(content), wish.offset, wish.volume), content)
+            self.mixing = Mixing(wish.offset, wish.volume)
+            tell(Report(1.0, done=True, summary=f"The audio is {name}"))
+        except PuppetError as error:
+            tell(Report(0.0, problem=str(error)))
+
+    def _change(self, mixing: Mixing | None) -> None:
+        try:
+            if mixing and self.audio.name:
+                self._save(replace(self.audio, offset=mixing.offset, volume=mixing.volume))
+            else:
+                self._save(Audio(), b"")
+        except PuppetError as error:
+            self._complain(f"The audio was not changed: {error}")
+
+    def _save(self, audio: Audio, content: bytes | None = None) -> None:
+        rows = {"track": msgspec.json.encode(audio), "file": content}
+        with self._store.transaction("saved") as database:
+            database.execute("BEGIN")
+            database.execute(_TABLE)
+            changed = [row for row in rows.items() if row[1] is not None]
+            database.executemany("INSERT OR REPLACE INTO audio VALUES (?, ?)", changed)
+        self.audio = audio
+
+
+def stored_sound(store: Store) -> bytes:
+    """The audio file; empty if there is none."""
+    return _part(store, "file")
+
+
+def _stored_audio(store: Store) -> Audio:
+    try:
+        return msgspec.json.decode(_part(store, "track") or b"{}", type=Audio)
+    except ValueError:  # the takes matter more than a track that is damaged
+        return Audio()
+
+
+def _part(store: Store, part: str) -> bytes:
+    if not (is_project(store.path) and store.query("PRAGMA table_info(audio)")):
+        return b""
+    rows = store.query("SELECT CAST(data AS BLOB) FROM audio WHERE part = ?", part)
+    return bytes(rows[0][0]) if rows else b""

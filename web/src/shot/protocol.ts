@@ -1,0 +1,22 @@
+// The other half of hand_puppet_nodes/studio/shot_protocol.py.
+
+export interface AudioTrack {
+  /** Empty if the project has none. */
+  name: string;
+  id: number;
+  /** Seconds into the shot at which it begins. */
+  offset: number;
+  volume: number;
+}
+
+export interface Seam {
+  blend: number;
+  find: boolean;
+}
+
+export type ShotCommand = { type: "shot" } & (
+  | { verb: "join"; arguments: Seam & { takes: string } }
+  | { verb: "cycle"; arguments: Seam & { take: number; in_place: boolean; shortest: number } }
+  | { verb: "adjust_audio"; arguments: { offset?: number; volume?: number } }
+  | { verb: "sample"; arguments: { fps: number } }
+);
