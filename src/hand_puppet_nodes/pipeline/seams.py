@@ -56,7 +56,7 @@ def cycle(name: str, staged: Staged, cycling: Cycling, fps: float = 0.0) -> Sewn
     first, last = best_loop(body, cycling.shortest) if cycling.find else (0, body.last)
     ring, move = cycled(body := body.part(first, last), cycling.blend)
     start, end = ring.motion.world[[0, -1], ring.hips, :2]
-    report = {
+    report: dict[str, object] = {
         "from": round(first / body.rate, 3),
         "to": round(last / body.rate, 3),
         "travel_m": round(float(np.linalg.norm(end - start)), 3),
@@ -101,7 +101,7 @@ def _is_same_skeleton(one: Motion, other: Motion) -> bool:
     fixed = ~(one.moving | other.moving)[:, SHIFT]
     bones = [motion.poses[0, :, SHIFT][fixed] for motion in (one, other)]
     near = 1e-3 * abs(bones[0]).max(initial=0)
-    return np.allclose(one.space, other.space) and np.allclose(*bones, atol=near)
+    return np.allclose(one.space, other.space) and np.allclose(bones[0], bones[1], atol=near)
 
 
 def _sewn(model: Staged, body: Body, report: dict[str, object]) -> Sewn:

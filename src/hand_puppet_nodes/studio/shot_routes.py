@@ -75,8 +75,10 @@ async def _receive(request: web.Request) -> Path:
         path = Path(tempfile.mkdtemp(dir=store)) / name
         try:
             with path.open("wb") as file:
-                while file.tell() <= LARGEST_AUDIO and (part := await request.content.read(MEGABYTE)):
+                async for part in request.content.iter_chunked(MEGABYTE):
                     file.write(part)
+                    if file.tell() > LARGEST_AUDIO:
+                        break
         except OSError as error:
             raise PuppetError(f"cannot be kept in {store}: {error.strerror}") from error
         await asyncio.to_thread(read_audio, path)

@@ -2,27 +2,26 @@
 
 import tempfile
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from copy import copy
 from dataclasses import dataclass
 from itertools import pairwise
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 
 from hand_puppet_nodes.animation.takes import Job, Take
+from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.clock import SECOND
+from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.geometry.turns import dots, units
-from hand_puppet_nodes.posing.body import Body
 from hand_puppet_nodes.posing.player import Player
 from hand_puppet_nodes.rig.skeleton import Pose
 from hand_puppet_nodes.takes.clip_playback import ClipPlayback
+from hand_puppet_nodes.takes.jobs import Report, Workshop
 from hand_puppet_nodes.takes.posing_desk import PosingDesk
 from hand_puppet_nodes.takes.project import Project
 from hand_puppet_nodes.takes.tracks import POSES
-from hand_puppet_nodes.errors import PuppetError
-from hand_puppet_nodes.geometry.compiled import Floats
-from hand_puppet_nodes.takes.jobs import Report, Workshop
 
 SAMPLES = ".poses"  # little-endian float32: frames, then joints, then the seven numbers of `pose`
 LONGEST_VIDEO = 600  # seconds
@@ -69,8 +68,8 @@ def clip_show(playback: ClipPlayback) -> Show:
 
 
 def timeline_show(desk: PosingDesk) -> Show:
-    timeline, shown = desk.timeline(), desk.editor().body
-    player = Player(timeline, body := Body(shown.rig, shown.skin))
+    timeline, body = desk.timeline(), desk.editor().body
+    player = Player(timeline, body)
     duration, fps = timeline.length / timeline.fps, timeline.fps
     return Show("the timeline", duration, lambda at: body.pose(player.posture(round(at * fps, 6))))
 

@@ -25,7 +25,9 @@ _TABLE = "CREATE TABLE IF NOT EXISTS audio (part TEXT PRIMARY KEY, data BLOB NOT
 class Soundtrack:
     """A thread makes each change in its turn, and `audio` is what has been saved."""
 
-    def __init__(self, project: Project, workshop: Workshop, complain: Callable[[str], None]) -> None:
+    def __init__(
+        self, project: Project, workshop: Workshop, complain: Callable[[str], None]
+    ) -> None:
         """`complain` is called on that thread, with why a change could not be saved."""
         self._project, self._store, self._workshop = project, project.store, workshop
         self._pool, self._complain = ThreadPoolExecutor(1), complain

@@ -1,3 +1,4 @@
+import { audioUnderKeys } from "../shot/key-lane";
 import { button, capitalised, el, iconButton, setIcon, setPressed } from "../ui/dom";
 import { graphSwitch, numberField } from "./controls";
 import type { KeySheet } from "./key-sheet";
@@ -86,7 +87,7 @@ export function timelinePanel(remote: TimelineRemote, sheet: KeySheet): HTMLElem
       ...history.map(({ element }) => element),
     ),
   );
-  return el("section", "panel timeline", bar, sheet.element);
+  return el("section", "panel timeline", bar, sheet.element, audioUnderKeys(remote, sheet.view));
 }
 
 function whereabouts({ selection: { keys, frames }, shift }: KeySheet, cursor: number): string {

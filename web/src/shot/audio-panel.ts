@@ -42,7 +42,11 @@ export function audioPanel(connection: Connection, speaker: Speaker): HTMLElemen
     row("Begins at", el("div", "group", offset, el("small", "", "s"))),
     row("Volume", volume),
   );
-  const absent = el("small", "", "Perform and key to dialogue or music: WAV, MP3, Ogg, FLAC or M4A.");
+  const absent = el(
+    "small",
+    "",
+    "Perform and key to dialogue or music: WAV, MP3, Ogg, FLAC or M4A.",
+  );
   const open = button("Open audio…", () => files.click());
   const tools = [mute, button("Remove", remove, "From the project. It cannot be undone")];
   const actions = el("div", "group fill", open, ...tools);

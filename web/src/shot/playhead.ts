@@ -78,6 +78,8 @@ export class ShotPlayhead {
     const { speed, loops } = this.report;
     const [first, last] = this.report.span;
     const place = (speed * (time - Math.min(...this.origins.map((one) => one.origin)))) / 1000;
-    return loops && place > last && last > first ? first + ((place - first) % (last - first)) : place;
+    return loops && place > last && last > first
+      ? first + ((place - first) % (last - first))
+      : place;
   }
 }

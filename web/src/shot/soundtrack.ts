@@ -56,7 +56,7 @@ class Soundtrack {
     return context.startRendering();
   }
 
-  private get duration(): number {
+  get duration(): number {
     return this.buffer?.duration ?? 0;
   }
 

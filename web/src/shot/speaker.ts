@@ -43,7 +43,8 @@ export class Speaker {
   private keepUp(): void {
     if (!soundtrack.buffer && !this.output) return;
     this.output ??= loudspeaker();
-    const [{ playhead, output }, { id, offset, volume }] = [this, soundtrack.track];
+    const output = this.output;
+    const [{ playhead }, { id, offset, volume }] = [this, soundtrack.track];
     const context = output.context as AudioContext;
     const gain = this.muted ? 0 : volume;
     if (output.gain.value !== Math.fround(gain)) output.gain.value = gain;

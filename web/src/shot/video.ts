@@ -76,7 +76,11 @@ function subjectOf(connection: Connection): Subject | undefined {
   const { timeline, clip, project } = connection.latest;
   if (timeline?.on_stage) {
     const stem = project?.path.replace(/^.*\/|\.[^./]*$/g, "");
-    return { name: `${stem} timeline`, rig: timeline.rig, span: [0, timeline.length / timeline.fps] };
+    return {
+      name: `${stem} timeline`,
+      rig: timeline.rig,
+      span: [0, timeline.length / timeline.fps],
+    };
   }
   if (clip?.result) {
     const { name, rig, duration } = clip.result;

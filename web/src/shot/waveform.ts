@@ -7,7 +7,7 @@ const painters: (() => void)[] = [];
  * The audio between two of the shot's seconds, which `shown` gives for so many pixels' width.
  * It takes its size and its colour from its style, and no room unless the project has audio.
  */
-export function waveform(shown: (width: number) => [number, number]): HTMLCanvasElement {
+export function waveform(shown: (width: number) => number[]): HTMLCanvasElement {
   const canvas = Object.assign(el("canvas", "waveform"), { ariaLabel: "The audio's waveform" });
   let [width, height, painted] = [0, 0, ""];
   new ResizeObserver(() => {

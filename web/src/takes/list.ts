@@ -1,11 +1,16 @@
 import type { Connection } from "../connection";
 import type { Take } from "../protocol";
+import { askToCycle, askToJoin } from "../shot/seam-dialogs";
 import { button, byId, el, iconButton, setIcon } from "../ui/dom";
 import type { Downloads } from "../ui/downloads";
 import { Remote, span, timecode } from "./remote";
 
 /** The project's takes, newest first. The selected one shows what can be done with it. */
-export function bindTakeList(connection: Connection, downloads: Downloads): void {
+export function bindTakeList(
+  connection: Connection,
+  downloads: Downloads,
+  askForVideo: () => void,
+): void {
   const remote = new Remote(connection);
   const [list, work, foot] = [el("ol"), el("div", "jobs"), el("small", "foot")];
   const undo = button("Undo", () => remote.press("undo"));
@@ -27,7 +32,7 @@ export function bindTakeList(connection: Connection, downloads: Downloads): void
     for (const take of project.takes) {
       let row = rows.get(take.id);
       if (!row) {
-        row = new Row(take, remote, () => downloads.expect());
+        row = new Row(take, remote, () => downloads.expect(), askForVideo);
         row.element.addEventListener("focusin", () => select(take.id));
         row.element.addEventListener("pointerup", () => select(take.id));
         rows.set(take.id, row);
@@ -64,6 +69,7 @@ export function bindTakeList(connection: Connection, downloads: Downloads): void
 class Row {
   private readonly play = iconButton("play", "", () => this.remote.toggle(this.take));
   private readonly name = Object.assign(el("input"), { ariaLabel: "Take name", maxLength: 200 });
+  private readonly solve = button("Solve again", () => this.remote.use("solve", this.take));
   private readonly detail = el("small");
   readonly element = el("li", "", this.play, el("div", "", this.name, this.detail));
 
@@ -71,6 +77,7 @@ class Row {
     private take: Take,
     private readonly remote: Remote,
     exporting: () => void,
+    askForVideo: () => void,
   ) {
     this.name.onchange = () => remote.use("rename", this.take, { name: this.name.value });
     this.name.onkeydown = ({ key }) => {
@@ -81,15 +88,26 @@ class Row {
       exporting();
       remote.use("export", this.take);
     };
-    const again = "A new take of the same hands, with the present character and settings";
+    const film = () => {
+      if (remote.open?.id !== this.take.id) remote.toggle(this.take);
+      askForVideo();
+    };
+    const { connection } = remote;
     this.element.append(
       el(
         "div",
         "group actions",
         button("Keys", () => remote.reduce(this.take), "Reduce it to a few keys"),
         button("Export", exportIt, "Its trimmed part, as a GLB"),
-        button("Solve again", () => remote.use("solve", this.take), again),
+        this.solve,
         button("Delete", () => remote.use("delete", this.take)),
+      ),
+      el(
+        "div",
+        "group actions",
+        button("Join…", () => askToJoin(connection, this.take), "To another, end to end"),
+        button("Cycle…", () => askToCycle(connection, this.take), "Make it loop with no seam"),
+        button("Video…", film, "Save it as the camera sees it"),
       ),
     );
   }
@@ -102,6 +120,10 @@ class Row {
     this.detail.textContent = [timecode(end - start), ...notes, take.character]
       .filter(Boolean)
       .join(" · ");
+    this.solve.ariaDisabled = String(!take.hands);
+    this.solve.title = take.hands
+      ? "A new take of the same hands, with the present character and settings"
+      : "It was made from other takes, so it has no hands to solve again";
     const playing = state === "playing";
     setIcon(this.play, playing ? "pause" : "play", `${playing ? "Pause" : "Play"} ${take.name}`);
     this.element.classList.toggle("open", state !== "idle");

@@ -11,7 +11,7 @@ export function timecode(seconds: number): string {
 
 /** The recorder's services. */
 export class Remote {
-  constructor(private readonly connection: Connection) {}
+  constructor(readonly connection: Connection) {}
 
   press(verb: "record" | "stop" | "undo"): void {
     this.connection.send({ type: "call", service: `keyframe_recorder/${verb}` });

@@ -1,15 +1,22 @@
 import type { Take } from "../protocol";
+import { waveform } from "../shot/waveform";
 import { el } from "../ui/dom";
 import { duration, type Remote, span } from "./remote";
 
 const SHORTEST = 0.1; // seconds
 const SEEK_MS = 70;
+const THUMB = 10; // pixels, as in the style sheet
 
 /** A take's whole length: drag in it to scrub, and drag its two ends to trim. */
 export class TrimBar {
   private readonly playhead = this.slider("Place in the take", "playhead");
   private readonly ends = [this.slider("Trim start", "end"), this.slider("Trim end", "end")];
-  readonly element = el("div", "trim", el("i"), this.playhead, ...this.ends);
+  private readonly sound = waveform((width) => {
+    const whole = Number(this.playhead.max);
+    const margin = (whole * THUMB) / 2 / (width - THUMB);
+    return [-margin, whole + margin];
+  });
+  readonly element = el("div", "trim", this.sound, el("i"), this.playhead, ...this.ends);
   private take?: Take;
   private dragging = false;
   private seeking?: number;

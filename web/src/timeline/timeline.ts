@@ -1,9 +1,12 @@
 import { MathUtils } from "three";
+import { waveform } from "../shot/waveform";
 import { el, iconButton, setIcon } from "../ui/dom";
 
 export interface Playhead {
   readonly seconds: number;
   readonly playing: boolean;
+  /** The second of the shot at which its own time begins. */
+  readonly origin?: number;
   /** Pauses there. */
   seek(seconds: number): void;
   toggle(): void;
@@ -45,6 +48,7 @@ export class Timeline {
     );
     this.element = el("section", "panel timeline", bar, el("div", "lanes", this.names, this.view));
     this.scrubOn(this.ruler);
+    this.addAudio();
     this.view.onscroll = () => this.rule();
     this.view.addEventListener("wheel", (event) => this.magnify(event), { passive: false });
     new ResizeObserver(() => this.rule()).observe(this.view);
@@ -97,6 +101,19 @@ export class Timeline {
     if (playing && this.zoom > 1) this.reveal(seconds);
   }
 
+  /** Only the part that is in view. */
+  private addAudio(): void {
+    const sound = waveform((width) => {
+      const { scrollLeft } = this.view;
+      const perPixel = this.duration / (width * this.zoom);
+      sound.style.left = `${scrollLeft}px`;
+      return [0, width].map((x) => (this.playhead.origin ?? 0) + (scrollLeft + x) * perPixel);
+    });
+    const lane = el("div", "audio-lane", sound);
+    this.scrubOn(lane);
+    this.addLane(el("div", "audio-lane", "Audio"), lane);
+  }
+
   private step(direction: 1 | -1): void {
     const { seconds } = this.playhead;
     const keys = direction > 0 ? this.keys : this.keys.toReversed();
@@ -125,6 +142,7 @@ export class Timeline {
   private setZoom(zoom: number): void {
     this.zoom = zoom;
     this.tracks.style.width = `${100 * zoom}%`;
+    this.tracks.style.setProperty("--zoom", String(zoom));
   }
 
   /** Only the part that is in view. */

@@ -1,8 +1,10 @@
 """A motion with what a seam must know of it: its hips, its legs, and when they are planted."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.animation.actor import Actor
@@ -17,6 +19,8 @@ from hand_puppet_nodes.rig.creature import stand_creature
 from hand_puppet_nodes.rig.roles import LEG, REQUIRED, SIDES, Roles
 from hand_puppet_nodes.rig.skin import NO_SKIN
 
+_Plane = NDArray[np.complexfloating[Any, Any]]  # points on the floor
+
 
 @dataclass(frozen=True)
 class Move:
@@ -27,9 +31,6 @@ class Move:
 
     def undone(self) -> "Move":
         return Move(-self.turn, -self.shift * np.exp(-1j * self.turn))
-
-    def of(self, points: Floats) -> Floats:
-        return as_points(as_complex(points) * np.exp(1j * self.turn) + self.shift)
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,7 +91,7 @@ class Body:
         )
 
     def moved(
-        self, turns: Floats | float, shifts: Floats | complex, rise: Floats | float
+        self, turns: Floats | float, shifts: _Plane | complex, rise: Floats | float
     ) -> "Body":
         """Each is for every frame or for all, and is as a `Move` has it."""
         motion, poses, root = self.motion, self.motion.poses.copy(), self._root()
@@ -118,10 +119,10 @@ def about_vertical(angles: Floats | float) -> Rotation:
     return Rotation.from_rotvec(np.multiply.outer(angles, UP))
 
 
-def as_complex(points: Floats) -> Floats:
-    numbers: Floats = points[..., 0] + 1j * points[..., 1].astype(float)
+def as_complex(points: Floats) -> _Plane:
+    numbers: _Plane = points[..., 0] + 1j * points[..., 1].astype(float)
     return numbers
 
 
-def as_points(numbers: Floats) -> Floats:
+def as_points(numbers: _Plane) -> Floats:
     return np.stack([numbers.real, numbers.imag], axis=-1)

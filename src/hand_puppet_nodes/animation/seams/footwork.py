@@ -39,7 +39,7 @@ class Crossing:
         self._since = (np.arange(len(self._held)) + 0.5 - self._seam) / self._rate
         jumps = self._leg.paths(after.motion)[0] - self._leg.paths(before.motion)[-1]
         self._gap = float(np.linalg.norm(jumps[:, :2], axis=1).max()) / self._size
-        self._aloft = ~self._held.any(axis=1)
+        self._aloft = ~(self._held[:, 0] | self._held[:, 1])
         self._swings = self._usable_swings()
 
     @property
@@ -55,23 +55,24 @@ class Crossing:
         """`stepping_at` is the middle of any added step, in half steps from the seam."""
         share = np.clip((self._since - stepping_at * _STEP / 2) / _STEP + 0.5, 0, 1)
         step = (share > 0) & (share < 1) & self.must_step
-        held = self._held & ~step[:, None]
-        swing = self._touching(~held.any(axis=1))
+        heel, ball = self._held.T & ~step
+        swing = self._touching(~(heel | ball))
         free = swing if self._swings is None else self._swings
-        tilting = self._touching(~held.all(axis=1)) & (blend | swing)
+        tilting = self._touching(~(heel & ball)) & (blend | swing)
         tilting = tilting if tilting.any() else blend
         turns = self._turns(free, tilting)
 
         # While only its ball is down, its ankle must make up for the turn that it was given.
         (ends, _), (starts, _) = self._feet
-        levers = steps_across(*(own.apply(self._leg.ball) for _, own in self._feet))
+        levers = steps_across(*(turn.apply(self._leg.ball) for _, turn in self._feet))
         levers -= np.diff(turns.apply(self._leg.ball), axis=0)
-        steps = steps_across(ends, starts) + levers * (~held[:, :1] & held[:, 1:])
+        steps = steps_across(ends, starts) + levers * (ball & ~heel)[:, None]
         places = spread(ends[:, :2], starts[:, :2], free, self._rate, steps[:, :2])
 
-        soles = [(at[:, 2] + self._leg.sole(own))[:, None] for at, own in self._feet]
-        heights = spread(*soles, swing if swing.any() else blend, self._rate)[:, 0]
-        heights = np.maximum(heights, np.minimum(spliced(*soles)[:, 0], self._floor(soles)))
+        soles = [(at[:, 2] + self._leg.sole(turn))[:, None] for at, turn in self._feet]
+        own = spliced(*soles)[:, 0]
+        heights = spread(soles[0], soles[1], swing if swing.any() else blend, self._rate)[:, 0]
+        heights = np.maximum(heights, np.minimum(own, own[1:][abs(self._since) < _NEARBY].min()))
         down = self._down.copy()
         if step.any():
             frames = np.flatnonzero(step)[1:]
@@ -84,16 +85,17 @@ class Crossing:
     def _usable_swings(self) -> Flags | None:
         """None if it needs a step of its own."""
         enough, away = _ALOFT * self._rate, abs(self._since)
-        nearby = self._aloft & (away < _NEARBY)
+        nearby: Flags = self._aloft & (away < _NEARBY)
         if self._gap < _MODEST and nearby.sum() >= enough:
             return nearby
         if (touching := self._touching(self._aloft)).sum() >= enough * max(2 * self._gap, 1):
             return touching
         if self._gap >= _SLIGHT:
             return None
-        later = self._aloft & (self._cyclic | (self._since > -_NEARBY))
+        later: Flags = self._aloft & (self._cyclic | (self._since > -_NEARBY))
         if later.sum() >= enough:
-            return later & (away <= np.sort(away[later])[: round(2 * enough)][-1])
+            later &= away <= np.sort(away[later])[: round(2 * enough)][-1]
+            return later
         # It never lifts. In a cycle its creep is undone; otherwise it just stays where it was.
         return np.full(len(away), self._cyclic)
 
@@ -112,11 +114,7 @@ class Crossing:
         turns = about_vertical(angles[: self._seam + 1]) * turns
         later = about_vertical(angles[self._seam :] - self._turn) * later
         unroll(both := np.vstack([turns.as_quat(), later.as_quat()]))
-        return Rotation.from_quat(spread(*np.split(both, [len(ends)]), tilting, self._rate))
-
-    def _floor(self, soles: list[Floats]) -> float:
-        """As low as it is known to go about the seam."""
-        return float(spliced(*soles)[1:][abs(self._since) < _NEARBY].min())
+        return Rotation.from_quat(spread(both[: len(ends)], both[len(ends) :], tilting, self._rate))
 
 
 def crossings(before: Body, after: Body, blend: Flags, cyclic: bool) -> list[Footwork]:

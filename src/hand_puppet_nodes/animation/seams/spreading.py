@@ -1,15 +1,20 @@
 """Taking the jump and the kink out of a signal at a seam, as gently as can be."""
 
+from typing import TypeVar
+
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.linalg import splu
 
 from hand_puppet_nodes.geometry.compiled import Flags, Floats
 
+T = TypeVar("T", bound=np.generic)
+
 _TAUT = 0.08  # seconds in which a kink is made up; any longer and joints would overshoot
 
 
-def spliced(before: Floats, after: Floats) -> Floats:
+def spliced(before: NDArray[T], after: NDArray[T]) -> NDArray[T]:
     """The last of one and the first of the other are the same moment."""
     return np.concatenate([before[:-1], after])
 
