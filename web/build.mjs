@@ -16,4 +16,6 @@ await build({
 for (const file of ["draco_decoder.wasm", "draco_wasm_wrapper.js"]) {
   cpSync(`node_modules/three/examples/jsm/libs/draco/gltf/${file}`, `${outdir}/draco/${file}`);
 }
-cpSync("node_modules/three/LICENSE", `${outdir}/three.LICENSE`);
+for (const name of ["three", "mediabunny"]) {
+  cpSync(`node_modules/${name}/LICENSE`, `${outdir}/${name}.LICENSE`);
+}

@@ -11,6 +11,7 @@ import { bindModeSwitch } from "./posing/switch";
 import { Cast, dress } from "./scene/cast";
 import { Character } from "./scene/character";
 import { Stage } from "./scene/stage";
+import { bindShot } from "./shot/shot";
 import { bindTakeList } from "./takes/list";
 import { bindTransport } from "./takes/transport";
 import { byId } from "./ui/dom";
@@ -47,7 +48,8 @@ bindModeSwitch(connection, timeline);
 bindStatus(connection);
 bindViews(studio);
 bindFilePicker(connection);
-bindTakeList(connection, downloads);
+const shot = bindShot(studio, modes);
+bindTakeList(connection, downloads, shot.askForVideo);
 bindTransport(connection);
 pollGamepad(connection);
 
@@ -62,5 +64,6 @@ stage.animate((seconds, frame) => {
   character.show(connection.latest.pose);
   modes.present.update(seconds);
   cast.update(seconds);
+  shot.update();
   updateVr(seconds, frame);
 });

@@ -3,6 +3,7 @@ import type { ClipCommand, OpenClip } from "./clip/protocol";
 import type { DeformChannels, DeformCommand } from "./deform/protocol";
 import type { Layering, Stack } from "./layers/protocol";
 import type { KeyMark, PosingChannels, PosingCommand } from "./posing/protocol";
+import type { AudioTrack, ShotCommand } from "./shot/protocol";
 import type { HeadsetCommand, RoomChannels } from "./xr/protocol";
 
 export type Side = "left" | "right";
@@ -53,6 +54,8 @@ export interface Take {
   name: string;
   rig: number;
   character: string;
+  /** 0 if it was made from other takes. */
+  hands: number;
   /** Stamps, in nanoseconds. */
   start: number;
   end: number;
@@ -93,6 +96,7 @@ export interface Channels extends DeformChannels, PosingChannels, RoomChannels {
   transport: Transport;
   jobs: { jobs: Job[] };
   clip: OpenClip;
+  audio: AudioTrack;
   options: { virtualHands: boolean };
   rig: Rig;
   /** While a clip plays, with that moment as it was before it was reduced. */
@@ -137,6 +141,7 @@ export type Command =
   | ({ type: "clip" } & ClipCommand)
   | PosingCommand
   | DeformCommand
+  | ShotCommand
   | HeadsetCommand
   | { type: "recording"; settings: { count_in?: number; automatic?: boolean } }
   | { type: "fingers"; fingers: boolean; move_body: boolean }

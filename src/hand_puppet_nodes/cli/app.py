@@ -18,9 +18,10 @@ from hand_puppet_nodes.cli.keys import keys
 from hand_puppet_nodes.cli.launch import launch
 from hand_puppet_nodes.cli.perform import perform
 from hand_puppet_nodes.cli.retarget import retarget
+from hand_puppet_nodes.cli.seams import cycle, join
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-_CLIPS = (convert, retarget, keys)
+_CLIPS = (convert, retarget, keys, join, cycle)
 for command in (launch, call, perform, export, *_CLIPS, fingers, deform, identify, inspect, doctor):
     app.command()(command)
 app.add_typer(bag, name="bag")

@@ -32,6 +32,7 @@ from hand_puppet_nodes.studio.layers_protocol import UseLayers
 from hand_puppet_nodes.studio.posing_protocol import PosingCommand
 from hand_puppet_nodes.studio.scheme_protocol import UseScheme
 from hand_puppet_nodes.studio.server import Puppet
+from hand_puppet_nodes.studio.shot_protocol import UseAudioFile, UseShot
 
 T = TypeVar("T")
 
@@ -50,6 +51,7 @@ _STATES: dict[str, Any] = {
     "project": topics.PROJECT,
     "transport": topics.TRANSPORT,
     "jobs": topics.JOBS,
+    "audio": topics.AUDIO,
     "clip": topics.CLIP,
     "timeline": topics.TIMELINE,
     "guides": topics.GUIDES,
@@ -136,6 +138,8 @@ class StudioLink:
             case protocol.UseTake() | protocol.UseClip() | protocol.UseClipFiles() | UseLayers():
                 arguments = msgspec.to_builtins(command.arguments)
                 requests.call(f"keyframe_recorder/{command.verb}", arguments)
+            case UseShot(verb=verb, arguments=given) | UseAudioFile(verb=verb, arguments=given):
+                requests.call(f"keyframe_recorder/{verb}", msgspec.to_builtins(given))
             case protocol.SetRecording(settings):
                 requests.set_parameters("keyframe_recorder", msgspec.to_builtins(settings))
             case protocol.SetHandedness(left_handed):

@@ -8,6 +8,7 @@ from typing import Any, Generic, NoReturn, TypeVar
 
 import msgspec
 
+from hand_puppet_nodes.animation.audio import Audio
 from hand_puppet_nodes.animation.cues import Cue
 from hand_puppet_nodes.animation.layers.backdrop import Backdrop
 from hand_puppet_nodes.animation.open_clip import OpenClip
@@ -163,6 +164,7 @@ CUES = _state("cues", Cue, Delivery.LOG)
 PROJECT = _state("project", Overview)
 TRANSPORT = _state("transport", Transport)
 JOBS = _state("jobs", Jobs)
+AUDIO = _state("audio", Audio)
 CLIP = _state("clip", OpenClip)
 TIMELINE = _state("timeline", TimelineState)
 GUIDES = _state("timeline/guides", Guides)

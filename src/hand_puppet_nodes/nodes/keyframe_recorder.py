@@ -15,6 +15,7 @@ from hand_puppet_nodes.graph.node import PuppetNode
 from hand_puppet_nodes.graph.raw_hands import listen_to_raw_hands
 from hand_puppet_nodes.graph.screening import Screening
 from hand_puppet_nodes.graph.sculpture_keeper import SculptureKeeper
+from hand_puppet_nodes.graph.shot_services import ShotServices
 from hand_puppet_nodes.hands.frame import HandFrame
 from hand_puppet_nodes.messages import topics
 from hand_puppet_nodes.messages.diagnostics import Level
@@ -46,6 +47,7 @@ class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
         self._screening = Screening(self, project, recorder, self._workshop)
         self._desk = self._screening.keys
         SculptureKeeper(self, project)
+        self._shot = ShotServices(self, project, self._workshop, self._screening)
         self._outlets = [self.outlet(t) for t in (topics.PROJECT, topics.TRANSPORT, topics.JOBS)]
         self._reports: list[Any] = [None] * len(self._outlets)
         self._pressed, self._problem = False, ""
@@ -85,6 +87,7 @@ class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
         with self._held:
             self._recorder.stop()
             self._screening.stop()
+            self._shot.stop()
             self._workshop.close()
             try:
                 self._project.close()

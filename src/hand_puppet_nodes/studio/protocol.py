@@ -19,6 +19,7 @@ from hand_puppet_nodes.studio.headset_protocol import Headset
 from hand_puppet_nodes.studio.layers_protocol import UseLayers
 from hand_puppet_nodes.studio.posing_protocol import PosingCommand
 from hand_puppet_nodes.studio.scheme_protocol import UseScheme
+from hand_puppet_nodes.studio.shot_protocol import UseAudioFile, UseShot
 
 _Number = Annotated[float, msgspec.Meta(ge=-1e7, le=1e7)]
 _Small = Annotated[float, msgspec.Meta(ge=-4, le=4)]
@@ -57,6 +58,7 @@ class Call(msgspec.Struct, tag="call"):
         "keyframe_recorder/layers/open",
         "keyframe_recorder/layers/clear",
         "keyframe_recorder/layers/flatten",
+        "keyframe_recorder/remove_audio",
     ]
 
 
@@ -153,11 +155,11 @@ class Compared:
 
 
 _Mapping = SetHandedness | SetFingers | UseScheme
-_Use = UseTake | UseClip | UseLayers
+_Use = UseTake | UseClip | UseLayers | UseShot
 _Passed = Camera | VirtualHands | Gamepad | Call | _Use | SetRecording | _Mapping
 Upload = UseCharacter | UseClipFiles | Verb
 PageMessage = Next | UseMannequin | Headset | MeshCommand | PosingCommand | _Passed
-Command = Upload | Headset | MeshCommand | PosingCommand | _Passed
+Command = Upload | UseAudioFile | Headset | MeshCommand | PosingCommand | _Passed
 
 
 def wire_form(value: object) -> Any:

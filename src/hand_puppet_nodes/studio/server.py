@@ -36,6 +36,7 @@ from hand_puppet_nodes.studio.protocol import (
     VirtualHands,
     wire_form,
 )
+from hand_puppet_nodes.studio.shot_routes import shot_routes
 from hand_puppet_nodes.studio.uploads import Kind, receive
 from hand_puppet_nodes.takes.clip_verbs import OUTPUT_SUFFIXES
 
@@ -127,6 +128,7 @@ class StudioServer:
         app.router.add_post("/drop", partial(self._take_files, None))
         app.router.add_get("/export", self._send_export)
         app.router.add_get("/infrared.jpg", self._send_infrared)
+        app.router.add_routes(shot_routes(self._puppet))
         app.router.add_static("/static", STATIC)
         runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.1)
         await runner.setup()

@@ -25,6 +25,12 @@ export class ClipPlayhead implements Playhead {
     return !this.seeking && this.connection.latest.transport?.state === "playing";
   }
 
+  /** A take's clip is its trimmed part. */
+  get origin(): number {
+    const { project, clip } = this.connection.latest;
+    return project?.takes.find(({ id }) => id === clip?.take)?.trim?.[0] ?? 0;
+  }
+
   get seconds(): number {
     if (this.seeking) return this.sought.at;
     const since = Math.min((performance.now() - this.heard) / 1000, LONGEST_GUESS);

@@ -19,7 +19,7 @@ export class KeySheet {
   /** Called when the selection, or a move that is under way, changes. */
   onChange = () => {};
   shift?: Shift;
-  private readonly view = new FrameView();
+  readonly view = new FrameView();
   private gesture?: Gesture;
   private box?: [number, number];
   private pointerX?: number;

@@ -32,6 +32,8 @@ export class Stage {
   private covered = 0;
   private closeness = 1;
   private visitor?: Visitor;
+  private step: (seconds: number, frame?: XRFrame) => void = () => {};
+  private filming = false;
 
   constructor(readonly canvas: HTMLCanvasElement) {
     this.renderer = new THREE.WebGLRenderer({ canvas, antialias: true });
@@ -122,15 +124,36 @@ export class Stage {
 
   animate(update: (seconds: number, frame?: XRFrame) => void): void {
     let before = performance.now();
-    this.renderer.setAnimationLoop((_, frame) => {
-      const now = performance.now();
-      update((now - before) / 1000, frame);
-      before = now;
+    this.step = (seconds, frame) => {
+      update(seconds, frame);
       const { camera, azimuth } = this.visitor ?? this;
       this.ground.visible = !this.visitor;
       this.lights.rotation.z = azimuth; // the side that is watched is the side that is lit
       this.renderer.render(this.scene, camera);
+    };
+    this.renderer.setAnimationLoop((_, frame) => {
+      const now = performance.now();
+      if (!this.filming) this.step((now - before) / 1000, frame);
+      before = now;
     });
+  }
+
+  /** Until `shoot` is done, the canvas has this size, and time passes only as that steps it. */
+  async film<T>(
+    width: number,
+    height: number,
+    shoot: (step: (seconds: number) => void) => Promise<T>,
+  ): Promise<T> {
+    this.filming = true;
+    this.renderer.setDrawingBufferSize(width, height, 1);
+    this.camera.zoom = this.closeness;
+    this.camera.setViewOffset(width, height, 0, 0, width, height);
+    try {
+      return await shoot(this.step);
+    } finally {
+      this.filming = false;
+      this.resize();
+    }
   }
 
   private moveFocus(focus: THREE.Vector3, travelling: boolean): void {
@@ -143,7 +166,7 @@ export class Stage {
   }
 
   private resize(): void {
-    if (this.renderer.xr.isPresenting) return;
+    if (this.renderer.xr.isPresenting || this.filming) return;
     const { clientWidth, clientHeight } = this.renderer.domElement;
     const share = Math.min(this.covered / clientHeight, 0.4);
     this.renderer.setPixelRatio(Math.min(devicePixelRatio, 2));
