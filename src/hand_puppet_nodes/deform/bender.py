@@ -19,7 +19,7 @@ _STRIDE = math.radians(
     25
 )  # the most that a handle turns at once, lest the mesh twist the wrong way
 _ON_THE_WAY = 4  # iterations for each stride
-_ROUND, _MOST_ROUNDS = 20, 40
+_ROUND, _MOST_ROUNDS = 12, 60
 STILL = 2e-5  # of the mesh's diagonal, by which a settled shape changes in a round
 
 
@@ -63,12 +63,12 @@ class Bender:
             deformer.move(self.transforms(grips))
         return deformer.converge(iterations)[0] < iterations
 
-    def settle(self, grips: Grips) -> Floats:
+    def settle(self, grips: Grips, still: float = STILL) -> Floats:
         """Each vertex's place."""
         before = self.surface.vertices
         for _ in range(_MOST_ROUNDS):
             settled, places = self.follow(grips, _ROUND), self.places()
-            if settled or abs(places - before).max() < STILL * self.surface.diagonal:
+            if settled or abs(places - before).max() < still * self.surface.diagonal:
                 break
             before = places
         return places

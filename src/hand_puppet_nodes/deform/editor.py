@@ -129,6 +129,7 @@ class MeshEditor:
         if any(held == handle and other != client for other, held in self.holders.items()):
             raise PuppetError(f"handle {handle} is held already")
         self.cursor, self.playing, back = self.frame, False, undone(self.placement)
-        self.holders[client] = self.active = handle
+        self.active = self.active if client in self.holders else handle
+        self.holders[client] = handle
         centre = self.pivots.centres[handle]
         self._held[handle] = Grip.taking(centre, back.point(position), back.turn(turn))

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import Annotated
 
 import msgspec
 import numpy as np
@@ -31,12 +32,15 @@ from hand_puppet_nodes.geometry.vectors import (
     vec,
 )
 
+_Unit = Annotated[float, msgspec.Meta(ge=-1.001, le=1.001)]
+_Length = Annotated[float, msgspec.Meta(ge=-1e18, le=1e18)]
+
 
 class Grip(msgspec.Struct, frozen=True):
     """A handle's move from rest. The sign of `turn` tells three quarters from a quarter back."""
 
-    turn: Quat = IDENTITY
-    shift: Vec = ZERO
+    turn: tuple[_Unit, _Unit, _Unit, _Unit] = IDENTITY
+    shift: tuple[_Length, _Length, _Length] = ZERO
 
     @classmethod
     def taking(cls, point: Vec, to: Vec, turn: Quat) -> "Grip":

@@ -17,6 +17,7 @@ FIXED = -1  # an owner; 0 is free, and handles count from 1
 LAYERS = ("fixed", "handle", "region", "stiffness")
 
 _STEPS = 10  # of stiffness, to a factor of ten
+_LEAST, _MOST = np.array([(FIXED, 0, -30), (MOST_HANDLES, 1, 30)], np.int8)[..., None]
 _SAMPLE, _NEAREST = 4000, 20  # a root is the middle of the nearest twentieth of so many vertices
 
 
@@ -27,10 +28,11 @@ class Marks:
     @classmethod
     def unpack(cls, packed: bytes, count: int) -> "Marks":
         try:
-            rows = zlib.decompressobj().decompress(packed, 3 * count + 1) or bytes(3 * count)
-            return cls(np.frombuffer(rows, np.int8).reshape(3, count))
+            content = zlib.decompressobj().decompress(packed, 3 * count + 1) or bytes(3 * count)
+            rows = np.frombuffer(content, np.int8).reshape(3, count)
         except (zlib.error, ValueError) as error:
-            raise PuppetError("what is painted does not fit the mesh; open it again") from error
+            raise PuppetError("what is painted does not fit the mesh; open another") from error
+        return cls(rows.clip(_LEAST, _MOST))
 
     def pack(self) -> bytes:
         return zlib.compress(self.rows.tobytes(), 1) if self.rows.any() else b""

@@ -38,6 +38,11 @@ class Sculpture(msgspec.Struct, frozen=True):
     target: Grips | None = None
     version: Literal[1] = 1
 
+    def __post_init__(self) -> None:
+        frames = [key.frame for key in self.keys]
+        if frames != sorted({*frames}):
+            raise ValueError("its keys are not in order")
+
     def at(self, frame: float, pivots: Pivots) -> Grips:
         following = max(bisect_right(self.keys, frame, key=lambda key: key.frame), 1)
         before, after = self.keys[following - 1], self.keys[min(following, len(self.keys) - 1)]

@@ -9,6 +9,7 @@ from hand_puppet_nodes.geometry.vectors import Vec, vec
 from hand_puppet_nodes.posing.grabbing.placement import Placement
 
 HEIGHT, _WIDTH = 1.75, 2.4  # the most metres that it takes up
+_SOLE, _LEAN = 0.05, 0.15  # of its height, and of its length
 
 # Which way it faces, and which is up.
 _AXES: dict[str, tuple[Vec, Vec]] = {
@@ -23,11 +24,23 @@ UPS = tuple(_AXES)
 
 
 def likely_up(vertices: Floats, suffix: str) -> Up:
-    """The format's custom, unless the mesh stands on the other floor."""
+    """The format's custom, unless the mesh is at 0 on the other floor, or can stand only there."""
+    if suffix == ".glb":
+        return "y"
     _, on_y, on_z = abs(vertices.min(axis=0)) < 0.005 * np.ptp(vertices, axis=0)
-    if suffix == ".glb" or on_y == on_z:
+    if on_y == on_z:
+        on_y, on_z = (_stands(vertices, axis) for axis in (1, 2))
+    if on_y == on_z:
         return "z" if suffix == ".stl" else "y"
     return "y" if on_y else "z"
+
+
+def _stands(vertices: Floats, axis: int) -> bool:
+    """Whether its middle is roughly over what touches the floor."""
+    heights, plan = vertices[:, axis], np.delete(vertices, axis, axis=1)
+    feet, middle = plan[heights <= heights.min() + _SOLE * np.ptp(heights)], plan.mean(axis=0)
+    overhang = np.maximum(feet.min(axis=0) - middle, middle - feet.max(axis=0))
+    return bool(overhang.max() <= _LEAN * np.ptp(plan, axis=0).max())
 
 
 def standing(bounds: Floats, up: str) -> Placement:

@@ -19,7 +19,7 @@ from hand_puppet_nodes.geometry.quaternions import from_euler
 from hand_puppet_nodes.settings import Settings, setting
 
 _METRES, _RADIANS, _SECONDS = (-100, 100), (-6.2, 6.2), (0, LONGEST)
-_MOST_RANGES = 20_000
+_MOST_RANGES = 5000
 
 
 @dataclass(frozen=True)
@@ -69,19 +69,29 @@ def _paint(editor: MeshEditor, wish: Paint) -> str:
     return editor.paint(_chosen(editor.vertices, wish), wish.layer, value, wish.erase)
 
 
-def _chosen(places: Floats, wish: Paint) -> Flags:
-    chosen = np.full(count := len(places), everything := wish.vertices.strip().lower() == "all")
-    if len(ranges := [] if everything else wish.vertices.replace(",", " ").split()) > _MOST_RANGES:
+def _listed(text: str, count: int) -> Flags:
+    if text.strip().lower() == "all":
+        return np.ones(count, bool)
+    if len(words := text.replace(",", " ").split(maxsplit=_MOST_RANGES)) > _MOST_RANGES:
         raise PuppetError(f"give at most {_MOST_RANGES:,} numbers and ranges, or else a mask")
-    for text in ranges:
-        match = re.fullmatch(r"(\d{1,9})(?:-(\d{1,9}))?", text)
+    chosen, ranges, done = np.zeros(count, bool), [], 0
+    for word in words:
+        match = re.fullmatch(r"(\d{1,9})(?:-(\d{1,9}))?", word)
         if not match or not int(match[1]) <= (last := int(match[2] or match[1])) < count:
-            raise PuppetError(f"'{text}' is not among the mesh's vertices, 0-{count - 1}")
-        chosen[int(match[1]) : last + 1] = True
+            raise PuppetError(f"'{word[:40]}' is not among the mesh's vertices, 0-{count - 1}")
+        ranges.append((int(match[1]), last + 1))
+    for start, end in sorted(ranges):  # each vertex once, however they overlap
+        chosen[max(start, done) : end], done = True, max(end, done)
+    return chosen
+
+
+def _chosen(places: Floats, wish: Paint) -> Flags:
+    chosen = _listed(wish.vertices, count := len(places))
     try:
         if wish.box:
             corners = np.array(wish.box.replace(",", " ").split(), float).reshape(2, 3)
-            chosen |= ((places >= corners.min(axis=0)) & (places <= corners.max(axis=0))).all(1)
+            spans = zip(places.T, np.sort(corners.T), strict=True)
+            chosen |= np.all([(along >= low) & (along <= high) for along, (low, high) in spans], 0)
         if wish.mask:
             bits = np.frombuffer(base64.b64decode(wish.mask), np.uint8).reshape((count + 7) // 8)
             chosen |= np.unpackbits(bits, count=count, bitorder="little").astype(bool)
@@ -90,7 +100,7 @@ def _chosen(places: Floats, wish: Paint) -> Flags:
     return chosen
 
 
-def _select(editor: MeshEditor, wish: Which) -> str:
+def select(editor: MeshEditor, wish: Which) -> str:
     editor.active = wish.handle or editor.active
     return f"Handle {editor.active} is active"
 
@@ -168,7 +178,7 @@ PLAIN: dict[str, Callable[[MeshEditor], str]] = {
 }
 WITH_ARGUMENTS: dict[str, tuple[Settings, Callable[[MeshEditor, Any], str]]] = {
     "paint": (Paint(), _paint),
-    "select": (Which(), _select),
+    "select": (Which(), select),
     "drag": (Drag(), _drag),
     "seek": (Time(), lambda editor, wish: editor.seek(wish.seconds * FPS)),
     "move_key": (MoveKey(), _move_key),

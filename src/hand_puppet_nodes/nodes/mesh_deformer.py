@@ -151,7 +151,7 @@ class MeshDeformerNode(PuppetNode[DeformerSettings]):
 
     def _refuse(self, problem: str) -> None:
         self._problem, self._problems = problem, self._problems + 1
-        self.get_logger().warning(problem)
+        self.complain(problem)
 
     def _obey(self, command: Command) -> None:
         try:
@@ -162,8 +162,12 @@ class MeshDeformerNode(PuppetNode[DeformerSettings]):
                     self._hold(command.wish)
         except PuppetError as error:
             self._refuse(str(error))
+        else:
+            self._problem = ""
 
     def _do(self, wish: Verb) -> None:
+        if any("\0" in value for value in wish.arguments.values() if isinstance(value, str)):
+            raise PuppetError("an argument has a null character")
         if wish.verb in ("undo", "redo"):
             self._step_history(wish.verb)
         elif wish.verb in verbs.PLAIN:
@@ -192,7 +196,9 @@ class MeshDeformerNode(PuppetNode[DeformerSettings]):
         self._requests.trigger(f"keyframe_recorder/{verb}")
 
     def _edit(self, act: Callable[..., str], *wish: Settings) -> str:
-        (editor := self._desk.require_editor()).settle()
+        editor = self._desk.require_editor()
+        if act is not verbs.select:  # so that the mouse can join in with hands that hold
+            editor.settle()
         return act(editor, *wish)
 
     def _open(self, text: str) -> str:

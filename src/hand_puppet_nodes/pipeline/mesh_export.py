@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from hand_puppet_nodes.deform.bender import Bender
+from hand_puppet_nodes.deform.bender import STILL, Bender
 from hand_puppet_nodes.deform.marks import Marks
 from hand_puppet_nodes.deform.sculpture import FPS, Sculpture
 from hand_puppet_nodes.deform.surface import Surface
@@ -19,6 +19,7 @@ from hand_puppet_nodes.takes.mesh_worker import Reply, Write
 from hand_puppet_nodes.takes.sculpture_record import mesh_path
 
 TOLERANCE = 0.002  # of the mesh's diagonal, by which a fade between two shapes may stray
+_PASSING = TOLERANCE / 4  # how well a shape between keys must have settled
 _FINEST = math.radians(4)  # of a handle's turn, between two shapes that are solved
 _MOST_SKIPPED = 24  # shapes that are held in memory
 
@@ -43,7 +44,7 @@ def _solved(
     bender: Bender, sculpture: Sculpture, progress: Callable[[float], None]
 ) -> Iterator[Moment]:
     """On every frame in which something moves, and between frames where it turns fast."""
-    frames = [0.0]
+    frames, keys = [0.0], {key.frame for key in sculpture.keys}
     for start, end in pairwise(sculpture.keys):
         for frame in range(start.frame, end.frame) if start.grips != end.grips else ():
             ends = (sculpture.at(one, bender.pivots) for one in (frame, frame + 1))
@@ -51,7 +52,7 @@ def _solved(
             frames += [frame + step / steps for step in range(1, steps + 1)]
         frames.append(end.frame)
     for number, moment in enumerate(frames := sorted({*frames, sculpture.length})):
-        bender.settle(sculpture.at(moment, bender.pivots))
+        bender.settle(sculpture.at(moment, bender.pivots), STILL if moment in keys else _PASSING)
         progress(round(number / len(frames), 2))
         yield moment / FPS, *bender.shape()
 

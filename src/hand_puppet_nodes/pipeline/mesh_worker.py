@@ -21,12 +21,12 @@ def main() -> None:
     try:
         with suppress(BrokenPipeError):
             for line in sys.stdin.buffer:
-                _tell(_carried_out(bench, msgspec.json.decode(line, type=Order)))
+                _tell(carried_out(bench, msgspec.json.decode(line, type=Order)))
     finally:
         shutil.rmtree(solver_folder(folder), ignore_errors=True)
 
 
-def _carried_out(bench: MeshBench, order: Order) -> Reply:
+def carried_out(bench: MeshBench, order: Order) -> Reply:
     try:
         with plainly():
             if isinstance(order, Open):

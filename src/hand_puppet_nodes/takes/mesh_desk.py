@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 
 import numpy as np
@@ -9,9 +10,9 @@ from msgspec.structs import replace
 
 from hand_puppet_nodes.deform.editor import MeshEditor
 from hand_puppet_nodes.deform.sculpture import FPS, Edit, Kept, Sculpture
-from hand_puppet_nodes.deform.state import DeformState, Handle, Shown, Trial
+from hand_puppet_nodes.deform.state import DeformState, Handle, Shown
 from hand_puppet_nodes.deform.trial import TrialClock
-from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.errors import PuppetError, plainly
 from hand_puppet_nodes.takes.mesh_worker import MeshWorker, Open, Post, Reply, Show
 from hand_puppet_nodes.takes.sculpture_record import solver_file
 
@@ -31,6 +32,7 @@ class MeshDesk:
         self._to_open: Open | None = None
         self._asked: Show | None = None
         self._shown: Shown | None = None
+        self._shown_of: Sculpture | None = None
         self._met = False  # whether that order needs no more work
 
     @property
@@ -49,7 +51,8 @@ class MeshDesk:
     def hear(self, kept: Kept) -> None:
         self.kept = kept
         if self.editor and not kept.deforming:
-            self.editor.seek(self.editor.frame)
+            with suppress(PuppetError):  # there was no room for the key of what was held
+                self.editor.seek(self.editor.frame)
         # An echo of an older edit is passed over; after the newest, a change is an undo or a redo.
         current = kept.edit in ("", self._edit) or not self._edit
         if current and kept.sculpture and kept.sculpture != self._agreed:
@@ -62,15 +65,14 @@ class MeshDesk:
         if not (self.kept and self.kept.deforming):
             raise PuppetError("no mesh is on the stage; open one, or set 'mode' to deform")
         if self.editor is None or self._to_open:
-            raise PuppetError("the mesh is still being read; try again in a moment")
+            raise PuppetError("no mesh has been read yet; wait for it, or open another")
         return self.editor
 
     def step(self, seconds: float, close: float) -> None:
         if editor := self.editor:
             editor.advance(seconds)
-            current = self._shown and self._asked and self._asked.sculpture is editor.sculpture
-            miss = self._shown.miss if self._shown and self._shown.target and current else None
-            self.clock.step(editor, seconds, None if miss is None else miss <= close)
+            shown = self._shown if self._shown_of is editor.sculpture else None
+            self.clock.step(editor, seconds, shown.miss <= close if shown else None)
         self._ask()
 
     def state(self) -> DeformState:
@@ -78,7 +80,7 @@ class MeshDesk:
             return DeformState(doing=self._doing)
         held = editor.holders.values()
         handles = [Handle(n, *place, n in held) for n, place in editor.handles().items()]
-        trial: Trial | None = None if editor.sculpture.target is None else self.clock.trial
+        trial = None if editor.sculpture.target is None else self.clock.trial
         settled = self._met and self._asked == self._order()
         shown = self._shown and replace(self._shown, settled=settled)
         timing = (editor.cursor / FPS, editor.playing)
@@ -90,9 +92,9 @@ class MeshDesk:
     def _adopt(self, sculpture: Sculpture) -> None:
         self._agreed = sculpture
         if self.editor and self.editor.sculpture.mesh.digest == sculpture.mesh.digest:
-            self.editor.show(sculpture)
-        else:
-            self.editor = self._shown = self._asked = None
+            with suppress(PuppetError):  # or else making a new editor will say what is wrong
+                return self.editor.show(sculpture)
+        self.editor = self._shown = self._asked = None
 
     def _keep(self, description: str, sculpture: Sculpture) -> None:
         self._agreed, self._edit = sculpture, secrets.token_hex(4)
@@ -136,8 +138,9 @@ class MeshDesk:
         if self._met or not self._agreed or self._agreed.mesh.digest != mesh.digest:
             return
         if editor is None:
-            rest = np.fromfile(solver_file(self._worker.folder, mesh.digest, "rest"))
             try:
+                with plainly():
+                    rest = np.fromfile(solver_file(self._worker.folder, mesh.digest, "rest"))
                 self.editor = MeshEditor(self._agreed, rest.reshape(-1, 3), self._keep)
             except PuppetError as error:
                 self._met = True
@@ -145,7 +148,8 @@ class MeshDesk:
         elif reply.sculpture and editor.sculpture is order.sculpture:
             editor.show(reply.sculpture)
         elif reply.shown:
-            self._shown, self._met = reply.shown, reply.shown.settled
+            self._shown, self._shown_of = reply.shown, order.sculpture
+            self._met = reply.shown.settled
         self._ask()
 
     def _goes_on(self, reply: Reply) -> bool:

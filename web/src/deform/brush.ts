@@ -58,7 +58,7 @@ export class Brush {
     this.stroke = undefined;
     this.outline.hidden = true;
     if (keep && stroke.chosen.includes(1) && stroke.chosen.length === model.count) {
-      model.marks = painted(model.marks, stroke.chosen, stroke.dab);
+      model.assume(painted(model.marks, stroke.chosen, stroke.dab));
       this.remote.use("paint", { ...stroke.dab, mask: packMask(stroke.chosen) });
     }
     model.showMarks(model.marks);

@@ -22,6 +22,7 @@ export class MeshModel extends THREE.Group {
   private buffer?: THREE.InterleavedBuffer;
   private had?: Shown;
   private packed?: string;
+  private assumed = false;
   private busy = false;
 
   constructor(private readonly remote: MeshRemote) {
@@ -29,6 +30,9 @@ export class MeshModel extends THREE.Group {
     this.surface.castShadow = true;
     this.surface.frustumCulled = this.dots.frustumCulled = false;
     this.add(this.surface, this.dots);
+    remote.connection.on("sculpture", () => {
+      if (this.assumed) [this.packed, this.assumed] = [undefined, false];
+    });
   }
 
   get count(): number {
@@ -47,6 +51,11 @@ export class MeshModel extends THREE.Group {
       await new Promise((done) => setTimeout(done, 1000));
     }
     this.busy = false;
+  }
+
+  /** Until the graph has had its say. */
+  assume(marks: Int8Array): void {
+    [this.marks, this.assumed] = [marks, true];
   }
 
   showMarks(marks: Int8Array): void {

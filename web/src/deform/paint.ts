@@ -13,7 +13,7 @@ const HANDLES = [
   "#b9d94a",
   "#fff",
 ];
-const [CLAY, OUTSIDE, HARD, SOFT] = ["#cdbfa9", "#55515c", "#6b3f24", "#f3b9b2"].map(
+const [CLAY, OUTSIDE, HARD, SOFT] = ["#cdbfa9", "#55515c", "#7d5236", "#f3b9b2"].map(
   (one) => new Color(one),
 );
 const STEPS = 10; // of stiffness, to a factor of ten

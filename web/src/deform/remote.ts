@@ -73,10 +73,7 @@ export class MeshRemote implements Playhead {
   private tell(state: DeformState): void {
     const [before, job] = [this.told, state.export];
     this.told = state;
-    // What went wrong before this tab opened is news only if it left no mesh.
-    if (state.problem && (before ? before.problems !== state.problems : !state.shown)) {
-      toast(state.problem);
-    }
+    if (state.problem && before?.problems !== state.problems) toast(state.problem);
     const known = !before || (before.export?.id === job?.id && before.export?.state !== "running");
     if (!job || job.state === "running" || known) return;
     toast(job.message);

@@ -1,0 +1,151 @@
+import math
+import shutil
+
+import numpy as np
+import pytest
+from msgspec.structs import replace
+
+from hand_puppet_nodes.formats.meshes import obj, read_mesh
+from hand_puppet_nodes.geometry.quaternions import IDENTITY
+from hand_puppet_nodes.pipeline.mesh_export import export_sculpture
+from hand_puppet_nodes.takes.mesh_worker import Write
+from tests.support.commands import saved
+from tests.support.data import data_file
+from tests.support.meshes import bar, ends
+from tests.support.motion import Player, validator_errors
+from tests.support.sculpting import Workbench, do, morphed
+
+BAR = bar(24)  # three long, so 1.75 m on the stage
+
+
+@pytest.fixture
+def bench(tmp_path, monkeypatch):
+    bench = Workbench(tmp_path / "p.puppet", monkeypatch)
+    bench.open(saved(tmp_path / "bar.obj", obj.write(BAR)))
+    yield bench.do("paint", layer="fixed", vertices="0-3").do("paint", vertices="92-95")
+    bench.project.close()
+
+
+def export(bench, name, frame=None):
+    project, sculpture = bench.project.store.path, bench.desk.editor.sculpture
+    export_sculpture(Write(str(project), sculpture, frame, str(project.with_name(name))), id)
+    return project.with_name(name)
+
+
+def test_a_slow_solver_gets_only_the_newest_place_and_factors_once(bench):
+    editor, orders, rest = bench.desk.editor, bench.solver.orders, bench.places()
+    orders.clear()
+    bench.solver.doing.clear()
+    for step in range(1, 31):
+        editor.hold("mouse", 1, (step / 100, 0, 1.75), IDENTITY)
+        bench.desk.step(0.01, 0.06)
+    assert len(orders) == 1
+    assert not bench.desk.state().shown.settled
+    bench.settle()
+    assert {round(one.grips[1].shift[1] * -1.75 / 3, 6) for one in orders} == {0.01, 0.3}
+    assert bench.places()[92:] == pytest.approx(rest[92:] + np.array([0.3, 0, 0]), abs=1e-6)
+    assert (bench.solver.doing, bench.desk.state().shown.settled) == ([], True)
+
+
+def test_undo_goes_back_through_paint_and_another_mesh(bench):
+    rest = bench.places()
+    bent = bench.do("drag", x=0.5, z=-0.3).places()
+    bench.do("paint", layer="region", vertices="48-95")
+    assert bench.desk.state().shown.free == 44
+    assert bench.places()[:48] == pytest.approx(rest[:48])
+    assert bench.open().desk.state().shown.vertices > 1000
+    for _ in range(2):
+        bench.project.undo()
+    assert bench.settle().places() == pytest.approx(bent, abs=0.01)
+    assert bench.project.undo() == "Undone: Moved handle 1"
+    assert bench.settle().places() == pytest.approx(rest, abs=1e-6)
+    bench.project.redo()
+    assert bench.settle().places() == pytest.approx(bent, abs=0.01)
+
+
+def test_a_late_echo_does_not_take_back_a_newer_edit(bench):
+    stale = bench.do("drag", x=0.1).settle().desk.kept
+    do(bench.desk.editor, "drag", x=0.1)
+    bench.desk.hear(stale)
+    assert bench.desk.state().handles[0].position == pytest.approx((0.2, 0, 1.75))
+
+
+def test_a_new_handle_begins_where_each_key_has_it(bench):
+    rest = bench.places()
+    bent = bench.do("seek", seconds=1).do("drag", x=0.9, z=-0.6, pitch=1.4).places()
+    bench.do("seek", seconds=0).do("paint", handle=2, vertices="44-51")
+    assert bench.places() == pytest.approx(rest, abs=1e-6)
+    assert bench.do("seek", seconds=1).places() == pytest.approx(bent, abs=0.03)
+
+
+def test_three_quarters_of_a_twist_is_not_a_quarter_back(bench):
+    corners = bench.do("drag", yaw=1.5 * math.pi).places()[::4]
+    angles = np.unwrap(np.arctan2(corners[:, 1], corners[:, 0]))
+    assert angles[-1] - angles[0] == pytest.approx(1.5 * math.pi, abs=1e-4)
+
+
+def test_the_clock_runs_from_the_first_move_until_the_target_is_close(bench):
+    def trial():
+        now = bench.desk.state().trial
+        return now.close, now.seconds, now.reached
+
+    bench.do("drag", x=0.6, z=-0.2).do("set_target").settle(5.0)
+    assert bench.desk.state().shown.miss == pytest.approx(math.hypot(0.6, 0.2), abs=0.05)
+    assert trial() == (False, 0.0, False)
+    bench.do("drag", x=0.5, z=-0.2).settle(2.0)
+    assert trial() == (False, 2.0, False)
+    bench.do("drag", x=0.08).settle(9.0)
+    assert trial() == (True, 2.0, True)
+    bench.do("reset")
+    assert trial() == (False, 0.0, False)
+
+
+def test_the_project_opens_with_its_mesh_gone(bench, tmp_path, monkeypatch):
+    bench.do("paint", layer="stiffness", vertices="0-47").do("seek", seconds=2)
+    bent = bench.do("drag", x=0.7, z=-0.3).places()
+    bench.project.close()
+    (tmp_path / "bar.obj").unlink()
+    shutil.rmtree(tmp_path / "xdg_cache_home")
+    again = Workbench(tmp_path / "p.puppet", monkeypatch).settle()
+    assert again.do("seek", seconds=2).places() == pytest.approx(bent, abs=0.01)
+    again.project.close()
+
+
+def test_what_cannot_be_opened_loses_nothing(bench, tmp_path):
+    before = bench.do("drag", x=0.4).project.sculpture
+    bench.open(saved(tmp_path / "cut.off", "OFF\n4 1 0\n0 0 0\n"))
+    assert bench.problems == ["cut.off: is cut off: it has 1 of 5 vertices and faces"]
+    assert bench.open(tmp_path / "bar.obj").desk.editor.sculpture == before
+    bench.project.set_sculpture("Damaged", replace(before, marks=b"not deflated"))
+    assert "does not fit the mesh" in bench.settle().problems[-1]
+    bench.project.undo()
+    assert bench.settle().desk.editor.sculpture == before
+
+
+def test_exports_are_in_the_files_units_and_a_turn_does_not_shrink(bench):
+    # Half a turn about its foot in a quarter of a second, as one rigid piece.
+    bench.do("paint", layer="fixed", vertices="all", erase=True).do("paint", vertices="0-3")
+    bench.do("seek", seconds=0.25).do("drag", pitch=math.pi)
+    turned = BAR.vertices * (1, -1, -1)
+    shape = read_mesh(export(bench, "shape.obj", frame=6))
+    assert shape.vertices == pytest.approx(turned, abs=1e-6)
+    assert shape.corners.tolist() == BAR.corners.tolist()
+    glb = export(bench, "keys.glb").read_bytes()
+    assert validator_errors(glb) == []
+    assert morphed(glb, 0) == pytest.approx(BAR.vertices, abs=1e-5)
+    assert morphed(glb, 3) == pytest.approx(turned, abs=1e-5)
+    lengths = [np.linalg.norm(morphed(glb, time)[-1]) for time in np.linspace(0, 0.25, 41)]
+    assert lengths == pytest.approx([np.linalg.norm(BAR.vertices[-1])] * 41, rel=0.0025)
+
+
+def test_an_animated_glb_keeps_its_materials(bench):
+    source = data_file("rigs/fox.glb")
+    rest = bench.open(source).desk.editor.vertices
+    for layer, end in zip(("fixed", "handle"), ends(rest), strict=True):
+        bench.do("paint", layer=layer, vertices=",".join(map(str, end)))
+    bench.do("seek", seconds=0.2).do("drag", z=0.3)
+    glb = export(bench, "fox.glb").read_bytes()
+    assert validator_errors(glb) == []
+    assert Player(glb).tree["materials"] == Player(source.read_bytes()).tree["materials"]
+    shape = read_mesh(export(bench, "fox.off", frame=24)).vertices
+    assert abs(morphed(glb, 1) - shape).max() < 0.05 * abs(shape - rest).max()
