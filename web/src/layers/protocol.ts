@@ -30,3 +30,27 @@ export interface Layering {
   fade: number;
   loading: boolean;
 }
+
+export type LayerVerb = "arm" | "punch" | "play" | "base" | "adjust" | "delete" | "export";
+
+export interface LayerArguments {
+  parts?: string;
+  start?: number;
+  end?: number;
+  fade?: number;
+  at?: number;
+  paused?: boolean;
+  speed?: number;
+  take?: number;
+  layer?: number;
+  name?: string;
+  mute?: boolean;
+  weight?: number;
+  place?: number;
+}
+
+export interface LayersCommand {
+  type: "layers";
+  verb: `layers/${LayerVerb}`;
+  arguments: LayerArguments;
+}

@@ -1,5 +1,7 @@
 import type { Connection } from "../connection";
+import { LayersRemote } from "../layers/remote";
 import type { Transport } from "../protocol";
+import { Chooser } from "../ui/chooser";
 import { button, byId, el, iconButton, isTyping, setIcon, setPressed } from "../ui/dom";
 import { toast } from "../ui/toast";
 import { Remote, timecode } from "./remote";
@@ -10,20 +12,11 @@ const COUNT_INS = [0, 1, 2, 3, 5, 10];
 /** The bar under the stage: recording, and playing and trimming the open take. */
 export function bindTransport(connection: Connection): void {
   const remote = new Remote(connection);
-  const isRecording = () => /counting|recording/.test(connection.latest.transport?.state ?? "");
-  const toggleRecording = () => remote.press(isRecording() ? "stop" : "record");
   const togglePlaying = () => {
     const take = remote.open ?? connection.latest.project?.takes.at(-1);
-    if (take && !isRecording()) remote.toggle(take);
+    if (take && !isRecording(connection)) remote.toggle(take);
   };
 
-  const label = el("span");
-  const record = button("", toggleRecording, "R, or Start on a gamepad");
-  record.className = "record";
-  record.append(el("i", "dot"), label);
-  const countIn = el("select");
-  countIn.onchange = () =>
-    connection.send({ type: "recording", settings: { count_in: Number(countIn.value) } });
   const automatic = button(
     "Hands-free",
     () => {
@@ -32,13 +25,18 @@ export function bindTransport(connection: Connection): void {
     },
     "Record whenever hands are in view",
   );
-  const options = el("div", "group", el("label", "group", "Count-in", countIn), automatic);
+  const layers = button(
+    "Layers",
+    () => new LayersRemote(connection).press("layers/open"),
+    "Perform some parts over the playback of the rest",
+  );
+  const options = el("div", "group", countIn(connection), automatic, layers);
   const play = iconButton("play", "Play", togglePlaying);
   const bar = new TrimBar(remote);
   const close = iconButton("close", "Back to live", () => remote.press("stop"));
   const player = el("div", "group player", play, bar.element, close);
   const clock = el("time");
-  byId("transport").append(record, clock, options, player);
+  byId("transport").append(recordButton(connection), clock, options, player);
 
   const show = () => {
     const { transport } = connection.latest;
@@ -46,7 +44,7 @@ export function bindTransport(connection: Connection): void {
     if (!transport) return;
     const { state, seconds } = transport;
     document.body.dataset.transport = state;
-    label.textContent = { counting: "Cancel", recording: "Stop" }[state as string] ?? "Record";
+    layers.disabled = isRecording(connection);
     clock.textContent = timecode(state === "counting" ? 0 : seconds);
     options.hidden = remote.open !== undefined;
     player.hidden = !options.hidden;
@@ -54,7 +52,6 @@ export function bindTransport(connection: Connection): void {
     if (state === "playing") setIcon(play, "pause", "Pause");
     else setIcon(play, "play", "Play");
     setPressed(automatic, transport.automatic);
-    showChoices(countIn, transport.count_in);
     showCount(transport);
   };
   show();
@@ -70,10 +67,11 @@ export function bindTransport(connection: Connection): void {
     const inOtherMode = document.body.dataset.mode !== "perform";
     if (inOtherMode || event.repeat || event.altKey || isTyping(event)) return;
     const onControl = event.target instanceof Element && event.target.matches(":focus-visible");
+    const layering = connection.latest.transport?.layering; // whose timeline takes Space
     const plain = {
-      r: toggleRecording,
-      " ": onControl ? undefined : togglePlaying,
-      escape: remote.open && (() => remote.press("stop")),
+      r: () => toggleRecording(connection),
+      " ": onControl || layering ? undefined : togglePlaying,
+      escape: remote.open || layering ? () => remote.press("stop") : undefined,
     };
     const withControl = { z: event.shiftKey ? undefined : () => remote.press("undo") };
     const keys: Record<string, (() => void) | undefined> =
@@ -88,12 +86,29 @@ export function bindTransport(connection: Connection): void {
   });
 }
 
-function showChoices(select: HTMLSelectElement, seconds: number): void {
-  if (select.dataset.shown === String(seconds)) return;
-  const values = [...new Set([...COUNT_INS, seconds])].sort((a, b) => a - b);
-  select.replaceChildren(...values.map((value) => new Option(`${value} s`, String(value))));
-  select.value = select.dataset.shown = String(seconds);
+export function recordButton(connection: Connection): HTMLElement {
+  const label = el("span", "", "Record");
+  const record = button("", () => toggleRecording(connection), "R, or Start on a gamepad");
+  record.className = "record";
+  record.append(el("i", "dot"), label);
+  connection.on("transport", ({ state }) => {
+    label.textContent = { counting: "Cancel", recording: "Stop" }[state as string] ?? "Record";
+  });
+  return record;
 }
+
+export function countIn(connection: Connection): HTMLElement {
+  const chooser = new Chooser("Count-in", COUNT_INS, " s", (count_in) =>
+    connection.send({ type: "recording", settings: { count_in } }),
+  );
+  connection.on("transport", ({ count_in }) => chooser.show(count_in));
+  return chooser.element;
+}
+
+const isRecording = ({ latest }: Connection) =>
+  /counting|recording/.test(latest.transport?.state ?? "");
+const toggleRecording = (connection: Connection) =>
+  new Remote(connection).press(isRecording(connection) ? "stop" : "record");
 
 function showCount({ state, seconds }: Transport): void {
   const number = state === "counting" ? Math.ceil(seconds) : 0;

@@ -1,0 +1,90 @@
+import type { Timeline } from "../timeline/timeline";
+import { button, el, iconButton, setPressed } from "../ui/dom";
+import { throttled } from "../ui/throttled";
+import { colourOf, titleOf } from "./parts";
+import type { Layer, LayerArguments } from "./protocol";
+import type { LayersRemote } from "./remote";
+
+/** A lane for each layer, with the one that wins at the top. */
+export function bindLanes(remote: LayersRemote, timeline: Timeline): void {
+  const [names, tracks] = [el("div"), el("div")];
+  const lanes = new Map<number, Lane>();
+  timeline.addLane(names, tracks);
+  timeline.scrubOn(tracks);
+  let order = "";
+  remote.onChange(() => {
+    const { layers } = remote.stack;
+    for (const id of lanes.keys()) if (!layers.some((one) => one.id === id)) lanes.delete(id);
+    const shown = layers.map((layer, place) => {
+      const lane = lanes.get(layer.id) ?? new Lane(layer, remote, timeline);
+      lanes.set(layer.id, lane);
+      lane.show(layer, place);
+      return lane;
+    });
+    names.inert = remote.recording;
+    if (order === layers.map(({ id }) => id).join()) return;
+    order = layers.map(({ id }) => id).join();
+    names.replaceChildren(...shown.toReversed().map(({ head }) => head));
+    tracks.replaceChildren(...shown.toReversed().map(({ track }) => track));
+  });
+}
+
+class Lane {
+  private readonly name = Object.assign(el("input"), { ariaLabel: "Layer name", maxLength: 200 });
+  private readonly weight = Object.assign(el("input"), { type: "range", max: "1", step: "0.05" });
+  private readonly mute = button("M", () => this.adjust({ mute: !this.layer.muted }), "Mute");
+  private readonly raise = button("", () => this.adjust({ place: this.place + 1 }), "Raise");
+  private readonly lower = button("", () => this.adjust({ place: this.place - 1 }), "Lower");
+  private readonly envelope = el("i");
+  private readonly label = el("span");
+  private readonly bar = el("div", "span", this.envelope, this.label);
+  readonly track = el("div", "layer-lane", this.bar);
+  readonly head: HTMLElement;
+  private place = 0;
+
+  constructor(
+    private layer: Layer,
+    private readonly remote: LayersRemote,
+    private readonly timeline: Timeline,
+  ) {
+    const remove = iconButton("close", "Delete", () => remote.use("delete", { layer: layer.id }));
+    const order = el("div", "order", this.raise, this.lower);
+    this.head = el("div", "layer-lane", order, this.name, this.weight, this.mute, remove);
+    [this.mute.ariaLabel, this.weight.ariaLabel] = ["Mute", "Weight"];
+    this.name.onchange = () => this.adjust({ name: this.name.value });
+    this.name.onkeydown = ({ key }) => {
+      if (key === "Escape") this.name.value = this.layer.name;
+      if (key === "Escape" || key === "Enter") this.name.blur();
+    };
+    this.weight.oninput = throttled(() => this.adjust({ weight: this.weight.valueAsNumber }));
+    this.weight.onpointerup = () => this.weight.blur(); // or the arrows, a virtual hand's, would move it
+  }
+
+  show(layer: Layer, place: number): void {
+    const { fps, layers } = this.remote.stack;
+    const { first, last, weight, muted } = layer;
+    if (document.activeElement !== this.name) this.name.value = layer.name;
+    const settled = layer !== this.layer && !this.weight.matches(":active");
+    if (settled || !this.weight.title) this.weight.valueAsNumber = weight;
+    [this.layer, this.place] = [layer, place];
+    const percent = `${Math.round(100 * weight)}%`;
+    this.weight.title = `Weight ${percent}`;
+    [this.raise.disabled, this.lower.disabled] = [place === layers.length - 1, place === 0];
+    setPressed(this.mute, muted);
+    for (const part of [this.head, this.track]) {
+      part.style.setProperty("--side", colourOf(layer.parts));
+      part.classList.toggle("muted", muted);
+    }
+    this.bar.style.left = this.timeline.percent(first / fps);
+    this.bar.style.width = this.timeline.percent((last - first) / fps);
+    const [rise, fall] = [layer.fade_in, layer.fade_out].map((n) => (100 * n) / (last - first));
+    const top = `${100 - 100 * weight}%`;
+    this.envelope.style.clipPath = `polygon(0 100%, ${rise}% ${top}, ${100 - fall}% ${top}, 100% 100%)`;
+    const parts = layer.base ? "Base" : layer.parts.map(titleOf).join(", ");
+    this.label.textContent = weight < 1 ? `${parts} · ${percent}` : parts;
+  }
+
+  private adjust(changes: LayerArguments): void {
+    this.remote.use("adjust", { layer: this.layer.id, ...changes });
+  }
+}

@@ -1,0 +1,121 @@
+import type { Mode, Studio } from "../mode";
+import { countIn, recordButton } from "../takes/transport";
+import { Timeline } from "../timeline/timeline";
+import { Chooser } from "../ui/chooser";
+import { button, el, iconButton } from "../ui/dom";
+import type { Downloads } from "../ui/downloads";
+import { bindLanes } from "./lanes";
+import { armingRow } from "./parts";
+import { LayersPlayhead } from "./playhead";
+import type { Layering } from "./protocol";
+import { PunchLane } from "./punch-lane";
+import { LayersRemote } from "./remote";
+
+const GROWTH = 10; // seconds by which the ruler grows while the first layer is recorded
+
+/** Performing, with the layers across the bottom. */
+export function layersMode({ connection }: Studio, performing: Mode, downloads: Downloads): Mode {
+  const remote = new LayersRemote(connection);
+  const playhead = new LayersPlayhead(remote);
+  const timeline = new Timeline(playhead);
+  const [arming, advice] = [armingRow(remote), el("p", "advice")];
+  const { element, tools } = timeline;
+  element.id = "layers";
+  tools.parentElement?.prepend(recordButton(connection));
+  tools.before(countIn(connection), ...pace(remote, playhead));
+  tools.parentElement?.after(arming);
+  arming.append(baseChooser(remote));
+  tools.append(...results(remote, downloads));
+  element.append(advice);
+
+  let openEnded = false;
+  remote.onChange((layering) => {
+    const { length, recording } = remote;
+    openEnded = recording ? openEnded : !length;
+    const duration = openEnded ? GROWTH * Math.floor(length / GROWTH + 1.1) : length;
+    if (duration !== timeline.duration) timeline.show(duration, []);
+    arming.inert = recording;
+    advice.textContent = adviceFor(layering, remote);
+    advice.hidden = !advice.textContent;
+  });
+  new PunchLane(remote, timeline);
+  bindLanes(remote, timeline);
+  connection.on("transport", ({ layering }) =>
+    document.body.toggleAttribute("data-layering", Boolean(layering)),
+  );
+  return {
+    ...performing,
+    footer: element,
+    update(seconds) {
+      performing.update(seconds);
+      timeline.update();
+    },
+  };
+}
+
+function adviceFor({ armed, loading }: Layering, { length, recording }: LayersRemote): string {
+  if (length || recording || loading) return "";
+  return armed.length
+    ? "Record, perform, and stop. This first layer sets the length."
+    : "Arm the parts to perform first, such as the legs. Or choose a take to perform over.";
+}
+
+function pace(remote: LayersRemote, playhead: LayersPlayhead): HTMLElement[] {
+  const speed = new Chooser("Speed", [0.25, 0.5, 0.75, 1], "×", (value) =>
+    remote.use("play", { speed: value, paused: !playhead.playing }),
+  );
+  const fade = new Chooser("Fade", [0, 0.1, 0.25, 0.5, 1], " s", (value) => {
+    const [start, end] = remote.connection.latest.transport?.layering?.punch ?? [];
+    remote.use("punch", { start, end, fade: value });
+  });
+  speed.element.title = "Play and record in slow motion";
+  fade.element.title = "The time over which each edge of a new layer is blended";
+  remote.onChange((layering) => {
+    speed.show(remote.connection.latest.transport?.speed ?? 1);
+    fade.show(layering.fade);
+    speed.element.inert = fade.element.inert = remote.recording;
+  });
+  return [speed.element, fade.element];
+}
+
+function baseChooser(remote: LayersRemote): HTMLElement {
+  const takes = Object.assign(el("select", "base"), { ariaLabel: "Perform over a take" });
+  takes.onchange = () => {
+    remote.use("base", { take: Number(takes.value) });
+    takes.selectedIndex = 0;
+    takes.blur();
+  };
+  let shown: string | undefined;
+  remote.connection.on("project", (project) => {
+    const options = project.takes.toReversed().map(({ id, name }) => [name, String(id)]);
+    if (shown === String(options)) return;
+    shown = String(options);
+    takes.disabled = !options.length;
+    takes.replaceChildren(...[["Perform over…", ""], ...options].map((one) => new Option(...one)));
+  });
+  return takes;
+}
+
+function results(remote: LayersRemote, downloads: Downloads): HTMLElement[] {
+  const undo = iconButton("undo", "Undo", () => remote.press("undo"));
+  const redo = iconButton("redo", "Redo", () => remote.press("redo"));
+  const exportThem = () => {
+    downloads.expect();
+    remote.use("export");
+  };
+  const ofAll = [
+    button("Clear", () => remote.press("layers/clear"), "Delete all layers"),
+    button("Flatten", () => remote.press("layers/flatten"), "Make a take of them"),
+    Object.assign(button("Export", exportThem, "As a GLB"), { className: "primary" }),
+  ];
+  const close = iconButton("close", "Back to live", () => remote.press("stop"));
+  remote.onChange(() => {
+    const { recording, length } = remote;
+    const project = remote.connection.latest.project;
+    Object.assign(undo, { disabled: recording || !project?.undo, title: project?.undo });
+    Object.assign(redo, { disabled: recording || !project?.redo, title: project?.redo });
+    for (const one of ofAll) one.disabled = recording || !length;
+    close.disabled = recording;
+  });
+  return [undo, redo, ...ofAll, close];
+}

@@ -1,0 +1,82 @@
+import { button, capitalised, el, setPressed } from "../ui/dom";
+import type { LayersRemote } from "./remote";
+
+const ECHO_MS = 3000; // the longest that a choice is shown without the graph's word
+const COLOURS: Record<string, string> = {
+  legs: "var(--good)",
+  root: "var(--good)",
+  trunk: "#e58fc2",
+  head: "#b69cff",
+  body: "var(--muted)",
+};
+
+/** That of the first, or a side's own if all are on it. */
+export function colourOf(parts: string[]): string {
+  const side = ["left", "right"].find((one) => parts.every((part) => part.startsWith(one)));
+  return COLOURS[parts[0]] ?? `var(--${side ?? "accent"})`;
+}
+
+export function titleOf(part: string): string {
+  const sided = /^(left|right)(Arm|Fingers)$/.exec(part);
+  if (sided) return `${capitalised(sided[1])} ${sided[2].toLowerCase()}`;
+  return part in COLOURS ? capitalised(part) : part;
+}
+
+/** A switch for each part, and a list of the joints, any of which can be armed too. */
+export function armingRow(remote: LayersRemote): HTMLElement {
+  const [switches, joints] = [el("div", "group parts"), el("select")];
+  const { connection } = remote;
+  let unechoed: { parts: string[]; when: number } | undefined;
+  let shown = "";
+
+  const armed = () => unechoed?.parts ?? connection.latest.transport?.layering?.armed ?? [];
+  const arm = (parts: string[]) => {
+    remote.use("arm", { parts: parts.join(",") });
+    unechoed = { parts, when: performance.now() };
+    show();
+  };
+  const flip = (part: string) =>
+    arm(armed().includes(part) ? armed().filter((one) => one !== part) : inOrder(part));
+  const offered = () => connection.latest.transport?.layering?.offered ?? [];
+  const inOrder = (added: string) =>
+    [...new Set([...offered(), ...armed(), added])].filter(
+      (part) => part === added || armed().includes(part),
+    );
+  const show = () => {
+    const parts = [...new Set([...offered(), ...armed()])];
+    if (shown !== parts.join()) {
+      shown = parts.join();
+      switches.replaceChildren(
+        ...parts.map((part) => {
+          const one = button(titleOf(part), () => flip(part));
+          one.style.setProperty("--side", colourOf([part]));
+          one.prepend(el("i", "dot"));
+          return one;
+        }),
+      );
+    }
+    for (const [at, one] of [...switches.children].entries()) {
+      setPressed(one as HTMLElement, armed().includes(parts[at]));
+    }
+  };
+  remote.onChange((layering) => {
+    const waited = performance.now() - (unechoed?.when ?? 0) > ECHO_MS;
+    if (waited || layering.armed.join() === unechoed?.parts.join()) unechoed = undefined;
+    show();
+  });
+
+  joints.ariaLabel = "Arm a joint";
+  joints.title = "A joint, with all that hangs from it";
+  joints.onchange = () => {
+    remote.use("arm", { parts: [...armed(), joints.value].join(",") });
+    [unechoed, joints.selectedIndex] = [undefined, 0];
+    joints.blur();
+  };
+  connection.on("rig", (rig) => {
+    const hips = rig.joints.findIndex(({ role }) => role === "hips");
+    const moves = (at: number): boolean => at === hips || (at >= 0 && moves(rig.joints[at].parent));
+    const options = rig.joints.map(({ name }, at) => new Option(name, `#${at}`));
+    joints.replaceChildren(new Option("Joint…", ""), ...options.filter((_, at) => moves(at)));
+  });
+  return el("div", "group arming", el("h2", "", "Arm"), switches, joints);
+}
