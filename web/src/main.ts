@@ -3,6 +3,7 @@ import { ClipRemote } from "./clip/remote";
 import { Connection } from "./connection";
 import { deformMode } from "./deform/mode";
 import { pollGamepad } from "./gamepad";
+import { layersMode } from "./layers/mode";
 import { Modes } from "./mode";
 import { performMode } from "./perform/mode";
 import { posingMode } from "./posing/mode";
@@ -32,13 +33,15 @@ const timeline = new TimelineRemote(connection, downloads);
 const [performing, reducing] = [performMode(studio), clipMode(studio, clip)];
 const posing = posingMode(studio, timeline);
 const deforming = deformMode(studio);
+const layering = layersMode(studio, performing, downloads);
 const modes = new Modes(stage, performing);
 const cast = new Cast(studio);
 const updateVr = bindVr(studio, timeline, posing);
 
 stage.scene.add(character.object);
 const chooseMode = () => {
-  const working = timeline.state.mode === "deform" ? deforming : performing;
+  const live = connection.latest.transport?.layering ? layering : performing;
+  const working = timeline.state.mode === "deform" ? deforming : live;
   modes.use(clip.open ? reducing : timeline.posing ? posing : working);
 };
 clip.onChange(chooseMode);

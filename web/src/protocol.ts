@@ -1,7 +1,7 @@
 // The other half of hand_puppet_nodes/studio/protocol.py. Axes: x forward, y left, z up.
 import type { ClipCommand, OpenClip } from "./clip/protocol";
 import type { DeformChannels, DeformCommand } from "./deform/protocol";
-import type { Layering, Stack } from "./layers/protocol";
+import type { Layering, LayersCommand, Stack } from "./layers/protocol";
 import type { KeyMark, PosingChannels, PosingCommand } from "./posing/protocol";
 import type { AudioTrack, ShotCommand } from "./shot/protocol";
 import type { HeadsetCommand, RoomChannels } from "./xr/protocol";
@@ -139,6 +139,7 @@ export type Command =
   | { type: "gamepad"; axes: number[]; buttons: number[] }
   | { type: "take"; verb: TakeVerb; arguments: TakeArguments }
   | ({ type: "clip" } & ClipCommand)
+  | LayersCommand
   | PosingCommand
   | DeformCommand
   | ShotCommand

@@ -16,13 +16,14 @@ export function keysPanel(remote: ClipRemote, seek: (seconds: number) => void): 
   ]);
   const headline = el("div", "headline", count, frames);
   const edit = button("Edit keys", () => remote.editKeys(), "They replace the timeline's keys");
-  const rest = [method.element, report, el("div", "group fill", edit)];
+  const over = button("Perform over it", () => remote.performOver(), "As the base of the layers");
+  const rest = [method.element, report, el("div", "group fill", edit, over)];
   const panel = el("section", "panel", progress, headline, slider(remote), ...rest);
   panel.id = "keys";
   remote.onChange(() => {
     const share = remote.progress;
     panel.ariaBusy = String(share !== undefined);
-    edit.disabled = !remote.result;
+    edit.disabled = over.disabled = !remote.result;
     if (share) progress.value = share;
     else progress.removeAttribute("value");
     if (remote.result) return;

@@ -95,6 +95,10 @@ export class ClipRemote {
     this.connection.send({ type: "timeline", verb: "load", arguments: { fps: this.settings.fps } });
   }
 
+  performOver(): void {
+    this.connection.send({ type: "layers", verb: "layers/base", arguments: {} });
+  }
+
   close(): void {
     this.connection.send({ type: "call", service: "keyframe_recorder/stop" });
   }

@@ -11,6 +11,7 @@ const MOST_STRINGS = 8;
 
 /** While a take plays, the live hands are not what moves the character. */
 export function liveParts(channels: Partial<Channels>): Partial<Channels> {
+  if (channels.transport?.layering?.armed.length) return { ...channels, balance: [] };
   return ["playing", "paused"].includes(channels.transport?.state ?? "") ? {} : channels;
 }
 

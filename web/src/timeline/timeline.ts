@@ -118,6 +118,7 @@ export class Timeline {
     const { seconds } = this.playhead;
     const keys = direction > 0 ? this.keys : this.keys.toReversed();
     const key = keys.find((one) => (one - seconds) * direction > SAME_TIME) ?? keys[0];
+    if (key === undefined) return;
     this.playhead.seek(key);
     this.reveal(key);
   }
