@@ -30,11 +30,15 @@ class Arms:
         }
 
     def _comfortable(self, arm: int, wrist: Vec) -> Vec:
-        """A straight lift would pass through the shoulder, so the path bows out in front of it."""
         x, y, z = wrist
         size, outward = self._stance.arm, OUTWARD[arm]
         if len(self.held) == 2:  # hands meet in the middle, and do not pass through each other
             inmost = 0.09 * size - abs(self._stance.shoulder_offsets[arm][1])
             y = outward * max(outward * y, inmost)
-        x += 0.55 * size * (1.0 - smoothstep(math.hypot(y, z), 0.15 * size, 0.92 * size))
-        return (x, y, z)
+        return bowed(self._stance, (x, y, z))
+
+
+def bowed(stance: Stance, wrist: Vec) -> Vec:
+    """A straight lift would pass through the shoulder, so the path bows out in front of it."""
+    (x, y, z), size = wrist, stance.arm
+    return (x + 0.55 * size * (1.0 - smoothstep(math.hypot(y, z), 0.15 * size, 0.92 * size)), y, z)

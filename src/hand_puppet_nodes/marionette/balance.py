@@ -5,21 +5,22 @@ from dataclasses import asdict
 import numpy as np
 
 from hand_puppet_nodes.geometry.clock import StampClock
-from hand_puppet_nodes.geometry.quaternions import quat
+from hand_puppet_nodes.geometry.quaternions import IDENTITY, quat
 from hand_puppet_nodes.geometry.vectors import ZERO
 from hand_puppet_nodes.ik.finger_goals import finger_flags, with_finger_goals
 from hand_puppet_nodes.ik.goals import Goal, Goals
 from hand_puppet_nodes.ik.solver import describe_body
 from hand_puppet_nodes.marionette.collision import describe_solids
 from hand_puppet_nodes.marionette.footing import footing_at_home, without
-from hand_puppet_nodes.marionette.motion_control import HANDS, Puppet, control
+from hand_puppet_nodes.marionette.motion_control import control
+from hand_puppet_nodes.marionette.puppet import HANDS, TOES, Puppet
 from hand_puppet_nodes.marionette.settings import BalanceSettings
 from hand_puppet_nodes.marionette.stance import measure_stance, pelvis_over
 from hand_puppet_nodes.marionette.support import Support, joint_masses, support_polygon
-from hand_puppet_nodes.marionette.tracking import SPRING, Pace, hold
+from hand_puppet_nodes.marionette.tracking import LONGEST_STEP, SPRING, Pace, hold
+from hand_puppet_nodes.marionette.walking.gait import gait_at_rest
+from hand_puppet_nodes.marionette.walking.mark import on_mark
 from hand_puppet_nodes.rig.rig import Rig
-
-_LONGEST_STEP = 0.1  # seconds; a stall must not become a leap
 
 
 class BalanceController:
@@ -30,22 +31,25 @@ class BalanceController:
         self.configure(settings)
         self.restart()
         with_finger_goals(self._puppet.sent, self._puppet.sent, self._fingers)  # compile now
+        self.support(0)
 
     def configure(self, settings: BalanceSettings) -> None:
         self._pace = Pace(**{name: float(value) for name, value in asdict(settings).items()})
+        self._speeds = tuple(self._pace)
 
     def step(self, goals: Goals) -> Goals:
         if self._clock.restarts_at(goals.stamp):
             self.restart()
-        dt = min(self._clock.advance(goals.stamp), _LONGEST_STEP)
-        control(self._puppet, goals.table, self._pace, dt)
-        table = with_finger_goals(self._puppet.sent, goals.table, self._fingers)
+        dt = min(self._clock.advance(goals.stamp), LONGEST_STEP)
+        walking = control(self._fields, goals.table, self._speeds, dt)
+        own = self._puppet.placed if walking else self._standing
+        table = with_finger_goals(own, goals.table, self._fingers)
         return Goals(goals.stamp, self._rig.id, table)
 
     def support(self, stamp: int) -> Support:
         footing = self._puppet.footing
         polygon = support_polygon(self._puppet.stance, without(footing, footing["swinging"]))
-        return Support(stamp, np.array([self._puppet.mass, *polygon], np.float32))
+        return Support(stamp, on_mark(self._mark, np.array([self._puppet.mass, *polygon])))
 
     def restart(self) -> None:
         rig, stance, lag = self._rig, measure_stance(self._rig), self._pace.relax_time
@@ -56,8 +60,16 @@ class BalanceController:
         places = (pelvis, None, None, *stance.home, None, None)
         rests = [quat(rig.skeleton.rotations[joint]) for joint in self._joints[:HANDS]]
         sent = Goals.of(0, rig.id, map(Goal, self._joints, places, (*rests, None, None))).table
+        gait = gait_at_rest(rig, stance)
+        toes = [Goal(joint, None, IDENTITY) for joint in (rig.pair("Toes") if gait["toes"] else ())]
+        placed = np.vstack([sent, Goals.of(0, rig.id, toes).table])
         fixed = (stance, describe_body(rig), describe_solids(rig), joint_masses(rig))
-        self._puppet = Puppet(*fixed, springs, footing_at_home(stance), np.array(pelvis), sent)
+        self._puppet = Puppet(
+            *fixed, springs, footing_at_home(stance), gait, np.array(pelvis), sent, placed
+        )
+        self._fields = (tuple(stance), tuple(self._puppet.body), self._puppet[2:])
+        self._standing, self._mark = placed[:TOES], gait["mark"]["position"]
         self._clock = StampClock()
         for _ in range(20):  # come to rest before the first frame
-            control(self._puppet, sent[:0], self._pace, 10 * lag)
+            control(self._fields, sent[:0], self._speeds, 10 * lag)
+        gait["placed"] = False

@@ -14,10 +14,12 @@ class Grip:
     def __init__(self, hand: Hand, mirror: bool) -> None:
         self.side = hand.side
         self.unseen = 0.0  # seconds since the hand was last followed
+        self.withdrawing = False
         self._mirror = mirror
         self._flexion, self._lost = {INDEX: -1.0, MIDDLE: -1.0}, {INDEX: 0.0, MIDDLE: 0.0}
         self._take(hand)
         self._origin, self._origin_rotation = self._position, self._rotation
+        self._centre = self._position
         # A hand that settled flat must not start with a foot in the air.
         low, high = sorted(self._flexion.values())
         self.resting_lift = min(high, low + _ALIKE, _MOST_RESTING) if low > 0 else 0.0
@@ -29,6 +31,7 @@ class Grip:
             turn = multiply(self._rotation, inverse(self._origin_rotation))
             self._origin_rotation = multiply(inverse(mirrored(turn)), self._rotation)
             self._mirror = mirror
+        self.withdrawing = hand.withdrawing
         if not hand.withdrawing:
             self._take(hand)
         self.unseen = 0.0
@@ -37,6 +40,11 @@ class Grip:
     def shift(self) -> Vec:
         x, y, z = sub(self._position, self._origin)
         return (x, -y if self._mirror else y, z)
+
+    @property
+    def offset(self) -> Vec:
+        """From where it settled, in the performer's own terms."""
+        return sub(self._position, self._centre)
 
     @property
     def turn(self) -> Quat:

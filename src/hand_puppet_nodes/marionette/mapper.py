@@ -1,4 +1,4 @@
-"""The stage from identified hands to goals: the paper's sections 3.3 and 4.2."""
+"""The stage from identified hands to goals, by one of the schemes."""
 
 import math
 from dataclasses import dataclass
@@ -6,27 +6,24 @@ from dataclasses import dataclass
 import msgspec
 
 from hand_puppet_nodes.geometry.clock import StampClock
-from hand_puppet_nodes.geometry.quaternions import (
-    Quat,
-    from_euler,
-    multiply,
-    quat,
-    rotate,
-    to_euler,
-)
-from hand_puppet_nodes.geometry.vectors import FORWARD, Vec, add, clamp, moved, scale
-from hand_puppet_nodes.hands.frame import FINGERS, GRACE, TIPS, HandFrame, Side
-from hand_puppet_nodes.ik.goals import Goal, Goals
-from hand_puppet_nodes.marionette.arms import Arms
+from hand_puppet_nodes.geometry.quaternions import Quat, rotate
+from hand_puppet_nodes.geometry.vectors import FORWARD, ZERO, Vec, lerp
+from hand_puppet_nodes.hands.frame import FINGERS, GRACE, HandFrame, Side
+from hand_puppet_nodes.ik.goals import Goals
 from hand_puppet_nodes.marionette.fingers import FingerControl
 from hand_puppet_nodes.marionette.grip import Grip, limb_fingers
-from hand_puppet_nodes.marionette.legs import Legs
+from hand_puppet_nodes.marionette.schemes import FreeArms, Hold, Marionette, Scheme, Walk
 from hand_puppet_nodes.marionette.settings import MapperSettings
-from hand_puppet_nodes.marionette.stance import Pair, measure_stance, pelvis_over
+from hand_puppet_nodes.marionette.stance import measure_stance
+from hand_puppet_nodes.marionette.steering import Route
+from hand_puppet_nodes.marionette.tracking import LONGEST_STEP
+from hand_puppet_nodes.marionette.walking.gait import measure_build
+from hand_puppet_nodes.marionette.walking.mark import STANDS_AT, WALKS_TO, mark_goal, out_of, turned
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.rig.roles import SIDES
 
 _SIDE_VIEW = math.sin(math.radians(20))  # within this of side-on, the mapping holds
+_SCHEMES = {"walk": Walk, "arms": FreeArms}
 
 
 @dataclass(frozen=True)
@@ -48,6 +45,8 @@ class Controls(msgspec.Struct, frozen=True):
     move_body: bool = True
     version: int = 1
     scheme: str = "marionette"
+    pace: float = 0.0
+    turn: float = 0.0
 
 
 class PuppetMapper:
@@ -60,24 +59,32 @@ class PuppetMapper:
         self.restart()
 
     def configure(self, settings: MapperSettings) -> None:
-        if settings.left_handed != self._settings.left_handed or not settings.move_body:
+        before, self._settings = self._settings, settings
+        if settings.left_handed != before.left_handed or not settings.move_body:
             self._grips = {}
-        self._settings = settings
+        if settings.scheme != before.scheme:
+            self._grips = {}
+            self._mark_the_feet()
+            self._take_places()
 
     def change_rig(self, rig: Rig) -> None:
-        """The hands keep their hold, on the new character."""
+        """The hands keep their hold, on the new character, which starts at the origin."""
         self._rig, self._stance = rig, measure_stance(rig)
         self._fingers = FingerControl(rig, self._fingers.following)
+        self._route = Route(measure_build(rig, self._stance))
         self._take_places()
 
     def look(self, view: View) -> None:
-        x, y, _ = rotate(view.rotation, FORWARD)
+        x, y, _ = turned(rotate(view.rotation, FORWARD), -self._route.place[2])
         if abs(x) > _SIDE_VIEW * math.hypot(x, y) + 1e-6:
             self._camera_in_front = x < 0
 
     def recentre(self) -> None:
-        """Send the puppet back to its mark; the hands' present places become their origins."""
+        """Send the puppet back to the origin; the hands' present places become their origins."""
         self._grips = {}
+        if self._route.place != ZERO:
+            self._mark_the_feet()
+            self._route.homing = True
         self._take_places()
 
     def controls(self) -> Controls:
@@ -88,24 +95,31 @@ class PuppetMapper:
         }
         view, settings = "front" if self._mirror else "back", self._settings
         hand, moved = self._body_hand.name.lower(), (settings.fingers, settings.move_body)
-        return Controls(view, hand, fingers, *moved, scheme=settings.scheme)
+        return Controls(
+            view,
+            hand,
+            fingers,
+            *moved,
+            scheme=settings.scheme,
+            pace=settings.pace,
+            turn=settings.turn,
+        )
 
     def step(self, frame: HandFrame) -> Goals:
         if self._clock.restarts_at(frame.stamp):
             self.restart()
-        settings, dt = self._settings, self._clock.advance(frame.stamp)
+        settings, dt, mirror = self._settings, self._clock.advance(frame.stamp), self._mirror
         if settings.move_body:
             self._hold(frame, dt)
-        body, arms = self._grips.get(self._body_hand), self._grips.get(self._body_hand.other)
-        if body is None:
-            feet = self._legs.step((0.0, 0.0), self._anchor, 0.0)
-            pelvis = self._standing()
-            goals = self._foot_goals(feet, None)
-        else:
-            pelvis = moved(self._anchor, body.shift, settings.body_scale * self._stance.leg)
-            goals = self._body_goals(body, pelvis)
-        table = Goals.of(frame.stamp, self._rig.id, goals + self._arm_goals(arms, pelvis))
-        return self._fingers.step(table, frame.hands if settings.fingers else (), self._mirror, dt)
+        body, other = self._grips.get(self._body_hand), self._grips.get(self._body_hand.other)
+        scheme, route = self._scheme, self._route
+        goals = scheme.step(Hold(body, other, mirror, settings, min(dt, LONGEST_STEP)))
+        if scheme.walks or route.moving:
+            goals.append(mark_goal(WALKS_TO, route.place, scheme.hops))
+        elif route.place != ZERO:
+            goals.append(mark_goal(STANDS_AT, route.place))
+        hands = frame.hands if settings.fingers or settings.scheme == "arms" else ()
+        return self._fingers.step(Goals.of(frame.stamp, self._rig.id, goals), hands, mirror, dt)
 
     @property
     def _mirror(self) -> bool:
@@ -119,16 +133,17 @@ class PuppetMapper:
     def restart(self) -> None:
         self._clock = StampClock()
         self._grips, self._fingers = {}, FingerControl(self._rig, {})
+        self._route = Route(measure_build(self._rig, self._stance))
         self._take_places()
 
     def _take_places(self) -> None:
-        self._rest = [quat(rotation) for rotation in self._rig.skeleton.rotations]
-        self._legs, self._arms = Legs(self._stance), Arms(self._stance)
-        self._anchor = self._standing()  # when control began
+        scheme = _SCHEMES.get(self._settings.scheme, Marionette)
+        self._scheme: Scheme = scheme(self._rig, self._stance, self._route)
 
-    def _standing(self) -> Vec:
-        left, right = self._legs.planted
-        return pelvis_over(self._stance, (left, right))
+    def _mark_the_feet(self) -> None:
+        """The mark goes to between the feet, wherever they have stepped."""
+        x, y, _ = lerp(*self._scheme.feet, 0.5)
+        self._route.place = out_of(self._route.place, (x, y, 0.0))
 
     def _hold(self, frame: HandFrame, dt: float) -> None:
         for grip in self._grips.values():
@@ -140,58 +155,4 @@ class PuppetMapper:
                 self._grips[hand.side].follow(hand, self._mirror)
             else:
                 self._grips[hand.side] = Grip(hand, self._mirror)
-                if hand.side is self._body_hand:
-                    self._anchor = self._standing()
         self._grips = {side: grip for side, grip in self._grips.items() if grip.unseen <= GRACE}
-
-    def _body_goals(self, grip: Grip, pelvis: Vec) -> list[Goal]:
-        rig, settings = self._rig, self._settings
-        trunk, head = self._shared_turn(scale(to_euler(grip.turn), settings.turn_scale))
-        left, right = ((f - grip.resting_lift) / (1 - grip.resting_lift) for f in grip.flexions)
-        feet = self._legs.step((left, right), pelvis, settings.foot_lift * self._stance.leg)
-        return [
-            Goal(rig.roles["hips"], pelvis, side=grip.side),
-            Goal(rig.chest, None, self._turned(rig.chest, trunk), grip.side),
-            Goal(rig.roles["head"], None, self._turned(rig.roles["head"], head), grip.side),
-            *self._foot_goals(feet, grip),
-        ]
-
-    def _shared_turn(self, angles: Vec) -> tuple[Quat, Quat]:
-        """The head takes each angle up to its limit, and the trunk takes what is left."""
-        settings = self._settings
-        head_limits = (settings.head_roll, settings.head_pitch, settings.head_yaw)
-        trunk_limits = (settings.trunk_roll, settings.trunk_pitch, settings.trunk_yaw)
-        head = [clamp(a, -most, most) for a, most in zip(angles, head_limits, strict=True)]
-        roll, pitch, yaw = (
-            clamp(angle - taken, -most, most)
-            for angle, taken, most in zip(angles, head, trunk_limits, strict=True)
-        )
-        trunk = (roll, max(pitch, -settings.trunk_pitch / 2), yaw)
-        return from_euler(trunk), from_euler(add(trunk, (head[0], head[1], head[2])))
-
-    def _foot_goals(self, feet: Pair, grip: Grip | None) -> list[Goal]:
-        goals = []
-        for foot, joint in enumerate(self._rig.pair("Foot")):
-            pulled = foot == self._legs.lifted
-            string = (grip.side, TIPS[grip.fingers[foot]]) if grip and pulled else (0, 0)
-            goals.append(Goal(joint, feet[foot], self._rest[joint], *string))
-        return goals
-
-    def _arm_goals(self, grip: Grip | None, pelvis: Vec) -> list[Goal]:
-        if grip is None:
-            self._arms.held = []
-            return []
-        shift = scale(grip.shift, self._settings.arm_scale * self._stance.arm)
-        return [
-            Goal(
-                self._rig.pair("Hand")[arm],
-                add(add(pelvis, self._stance.shoulder_offsets[arm]), wrist),
-                None,
-                grip.side,
-                TIPS[grip.fingers[arm]],
-            )
-            for arm, wrist in self._arms.step(grip.flexions, grip.fingers, shift).items()
-        ]
-
-    def _turned(self, joint: int, turn: Quat) -> Quat:
-        return multiply(turn, self._rest[joint])

@@ -1,15 +1,13 @@
 """One frame of the paper's section 4.3: tracking, relaxing, balancing and avoiding the body."""
 
 import math
-from typing import NamedTuple
+from typing import Any
 
 from hand_puppet_nodes.geometry.compiled import Floats, Record, kernel, portable
 from hand_puppet_nodes.geometry.quaternions import (
     IDENTITY,
-    Quat,
     from_rotation_vector,
     multiply,
-    put_quat,
     quat,
     rotate,
     to_rotation_vector,
@@ -25,7 +23,14 @@ from hand_puppet_nodes.geometry.vectors import (
     sub,
     vec,
 )
-from hand_puppet_nodes.ik.goals import HAND_JOINT, JOINT, POSITION, POSITION_WEIGHT, ROTATION, SIDE
+from hand_puppet_nodes.ik.goals import (
+    HAND_JOINT,
+    JOINT,
+    POSITION,
+    POSITION_WEIGHT,
+    ROTATION_WEIGHT,
+    SIDE,
+)
 from hand_puppet_nodes.ik.kernels import Body, goal_of, solve
 from hand_puppet_nodes.ik.limb import EXACT_LEG_REACH
 from hand_puppet_nodes.marionette.collision import brought_forward, way_out
@@ -37,12 +42,22 @@ from hand_puppet_nodes.marionette.footing import (
     step_feet,
     without,
 )
+from hand_puppet_nodes.marionette.puppet import (
+    CHEST,
+    FEET,
+    HANDS,
+    HEAD,
+    HIPS,
+    Puppet,
+    send_turn,
+    wish_for,
+)
 from hand_puppet_nodes.marionette.stance import Pair, Stance, highest_pelvis, pelvis_over, tethered
 from hand_puppet_nodes.marionette.support import shift_onto
 from hand_puppet_nodes.marionette.tracking import Pace, follow
-
-# Rows of the goals sent, and of the springs. The left of a pair is followed by the right.
-HIPS, CHEST, HEAD, FEET, HANDS = 0, 1, 2, 3, 5
+from hand_puppet_nodes.marionette.walking.carriage import swung, trunk_turns
+from hand_puppet_nodes.marionette.walking.control import carry, place_feet, walking_pelvis
+from hand_puppet_nodes.marionette.walking.travel import travel
 
 _DEEPEST_CROUCH = 0.42  # leg lengths
 _PELVIS_SHARE = (0.2, 0.4, 0.3)  # of the trunk's roll, pitch and yaw: people bow from the hips
@@ -54,45 +69,47 @@ _HAND_CLEARANCE = 0.4  # arm lengths from wrist to floor, which leaves room for 
 _CORRECTIONS = 4
 
 
-class Puppet(NamedTuple):
-    """What does not change from frame to frame, and then what does."""
-
-    stance: Stance
-    body: Body
-    solids: Record
-    masses: Floats
-    springs: Record
-    footing: Record
-    mass: Floats  # the centre of mass
-    sent: Floats  # the table of goals
-
-
 @kernel
-def control(puppet: Puppet, wishes: Floats, pace: Pace, dt: float) -> None:
-    """Move `puppet.sent` on by `dt` towards `wishes`. A part with no wish relaxes."""
-    stance, sent = puppet.stance, puppet.sent
-    roll, pitch, yaw = _turn(puppet, wishes, CHEST, pace, dt)
-    _turn(puppet, wishes, HEAD, pace, dt)
-    share = _PELVIS_SHARE if stance.pelvis_turns else ZERO
-    turn = from_rotation_vector((roll * share[0], pitch * share[1], yaw * share[2]))
-    _send_turn(puppet, HIPS, turn)
-    hips = (rotate(turn, stance.hip_offsets[0]), rotate(turn, stance.hip_offsets[1]))
+def control(fields: Any, wishes: Floats, speeds: Any, dt: float) -> bool:
+    """Move the puppet on by `dt` towards `wishes`, and say whether it is walking.
 
-    goals = (_foot_goal(puppet, wishes, 0), _foot_goal(puppet, wishes, 1))
-    step_feet(stance, puppet.footing, puppet.springs[FEET], goals, vec(puppet.mass), pace, dt)
-    for side in range(2):
-        put(sent[FEET + side, POSITION:], feet_of(puppet.footing)[side])
-        sent[HANDS + side, POSITION_WEIGHT] = 0.0
-
-    pelvis, held = _wish(puppet, wishes, HIPS)
+    A part with no wish relaxes. `fields` is a Puppet, and `speeds` a Pace, as plain tuples,
+    which numba takes in far less time.
+    """
+    puppet, pace = Puppet(Stance(*fields[0]), Body(*fields[1]), *fields[2]), Pace(*speeds)
+    stance, sent, gait, rest = puppet.stance, puppet.sent, puppet.gait, puppet.body.rest
+    lifts = (_lift(puppet, wishes, 0), _lift(puppet, wishes, 1))
+    travel(gait, stance, puppet.footing, puppet.springs[HIPS], wishes, lifts, dt)
+    walking: bool = gait["walking"]
+    hips = _turn_trunk(puppet, wishes, pace, dt)
+    pelvis, held = wish_for(puppet, wishes, HIPS)
+    if walking:
+        height = pelvis[2] if held else stance.pelvis_height
+        ankles = place_feet(gait, stance, puppet.footing, sent[FEET:], rest)
+        prints, spring = feet_of(puppet.footing), puppet.springs[HIPS]
+        place = walking_pelvis(gait, stance, spring, height, hips, prints, ankles, pace, dt)
+        put(sent[HIPS, POSITION:], place)
+    else:
+        goals = (_foot_goal(puppet, wishes, 0), _foot_goal(puppet, wishes, 1))
+        step_feet(stance, puppet.footing, puppet.springs[FEET], goals, vec(puppet.mass), pace, dt)
+        for side in range(2):
+            put(sent[FEET + side, POSITION:], feet_of(puppet.footing)[side])
+            send_turn(sent, rest, FEET + side, IDENTITY)
     if not held:
         pelvis = pelvis_over(stance, grounds(stance, puppet.footing))
-    _carry_pelvis(puppet, pelvis, pace.track_time if held else pace.relax_time, hips, pace, dt)
+    if not walking:
+        _carry_pelvis(puppet, pelvis, pace.track_time if held else pace.relax_time, hips, pace, dt)
+    for side in range(2):
+        sent[HANDS + side, POSITION_WEIGHT] = sent[HANDS + side, ROTATION_WEIGHT] = 0.0
     solve(puppet.body, sent)
     for side in range(2):
         _place_arm(puppet, wishes, side, pelvis, pace, dt)
     _keep_upright(puppet, hips)
+    for side in range(2):
+        _turn_wrist(puppet, wishes, side, pace, dt)
     _pass_on_strings(wishes, sent)
+    carry(gait, sent, puppet.placed, rest)
+    return walking
 
 
 @portable
@@ -105,29 +122,50 @@ def _pass_on_strings(wishes: Floats, sent: Floats) -> None:
 
 
 @portable
-def _wish(puppet: Puppet, wishes: Floats, row: int) -> tuple[Vec, bool]:
-    place, weight, _, _ = goal_of(wishes, int(puppet.sent[row, JOINT]), puppet.body.rest)
-    return place, weight > 0.0
+def _turn_trunk(puppet: Puppet, wishes: Floats, pace: Pace, dt: float) -> Pair:
+    """Returns the hip joints, from the pelvis."""
+    stance, sent, rest = puppet.stance, puppet.sent, puppet.body.rest
+    chest = _turn(puppet.springs[CHEST], wishes, int(sent[CHEST, JOINT]), rest, pace, dt)
+    head = _turn(puppet.springs[HEAD], wishes, int(sent[HEAD, JOINT]), rest, pace, dt)
+    pelvis = (chest[0] * _PELVIS_SHARE[0], chest[1] * _PELVIS_SHARE[1], chest[2] * _PELVIS_SHARE[2])
+    if puppet.gait["walking"]:
+        crouch = stance.pelvis_height - puppet.springs[HIPS]["position"][2]
+        turns = trunk_turns(puppet.gait, stance, crouch / stance.leg)
+        pelvis, chest, head = add(pelvis, turns[0]), add(chest, turns[1]), add(head, turns[2])
+    turn = from_rotation_vector(pelvis if stance.pelvis_turns else ZERO)
+    for row, own in enumerate((turn, from_rotation_vector(chest), from_rotation_vector(head))):
+        send_turn(sent, rest, row, own)
+    return rotate(turn, stance.hip_offsets[0]), rotate(turn, stance.hip_offsets[1])
 
 
 @portable
-def _turn(puppet: Puppet, wishes: Floats, row: int, pace: Pace, dt: float) -> Vec:
-    _, _, wish, weight = goal_of(wishes, int(puppet.sent[row, JOINT]), puppet.body.rest)
+def _turn(spring: Record, wishes: Floats, joint: int, rest: Floats, pace: Pace, dt: float) -> Vec:
+    _, _, wish, weight = goal_of(wishes, joint, rest)
     goal, lag = (wish, pace.track_time) if weight > 0.0 else (IDENTITY, pace.relax_time)
-    turn = follow(puppet.springs[row], to_rotation_vector(goal), lag, pace.turn_speed, dt)
-    _send_turn(puppet, row, from_rotation_vector(turn))
-    return turn
+    return follow(spring, to_rotation_vector(goal), lag, pace.turn_speed, dt)
 
 
 @portable
-def _send_turn(puppet: Puppet, row: int, turn: Quat) -> None:
-    rest = quat(puppet.body.rest[int(puppet.sent[row, JOINT]), 3:])
-    put_quat(puppet.sent[row, ROTATION:], multiply(turn, rest))
+def _turn_wrist(puppet: Puppet, wishes: Floats, side: int, pace: Pace, dt: float) -> None:
+    """Its wish is as if the arm were at rest, and is added to how the solved arm holds it."""
+    sent, rest, joint = puppet.sent, puppet.body.rest, int(puppet.sent[HANDS + side, JOINT])
+    turn = _turn(puppet.gait["wrists"][side], wishes, joint, rest, pace, dt)
+    if length(turn) > 1e-4:
+        usual = quat(puppet.body.world[joint, 3:])
+        send_turn(sent, rest, HANDS + side, multiply(usual, from_rotation_vector(turn)))
+        sent[HANDS + side, ROTATION_WEIGHT] = 1.0
+
+
+@portable
+def _lift(puppet: Puppet, wishes: Floats, side: int) -> float:
+    wish, held = wish_for(puppet, wishes, FEET + side)
+    lift = wish[2] - puppet.stance.ankle_height
+    return (lift if lift > 1e-3 * puppet.stance.leg else 0.0) if held else -1.0
 
 
 @portable
 def _foot_goal(puppet: Puppet, wishes: Floats, side: int) -> Vec:
-    wish, held = _wish(puppet, wishes, FEET + side)
+    wish, held = wish_for(puppet, wishes, FEET + side)
     if not held:
         return grounds(puppet.stance, puppet.footing)[side]
     crouch = puppet.stance.pelvis_height - vec(puppet.sent[HIPS, POSITION:])[2]
@@ -164,7 +202,7 @@ def _place_arm(
     """A wrist is tracked from its shoulder, so that it goes along with a balancing body."""
     stance, world, limb = puppet.stance, puppet.body.world, puppet.body.limbs[side]
     spring, chest = puppet.springs[HANDS + side], quat(world[puppet.body.trunk[CHEST], 3:])
-    wish, held = _wish(puppet, wishes, HANDS + side)
+    wish, held = wish_for(puppet, wishes, HANDS + side)
     goal, lag, speed = stance.hanging[side], pace.relax_time, pace.hand_speed * stance.arm
     if held:
         goal = sub(wish, add(pelvis, stance.shoulder_offsets[side]))
@@ -176,6 +214,10 @@ def _place_arm(
     push = way_out(limb, chest, puppet.solids, world, stance.past_chest, wrist)
     wrist = shortened(add(wrist, shortened(push, 2 * speed * dt)), longest)
     put(spring["position"], wrist)
+    free = puppet.gait["arms_free"]
+    free[side] += (float(not held) - free[side]) * (1.0 - math.exp(-dt / pace.relax_time))
+    if puppet.gait["walking"]:
+        wrist = swung(puppet.gait, side, wrist)
     x, y, z = add(vec(world[limb["upper"]]), wrist)
     put(puppet.sent[HANDS + side, POSITION:], (x, y, max(z, _HAND_CLEARANCE * stance.arm)))
     puppet.sent[HANDS + side, POSITION_WEIGHT] = 1.0
@@ -193,7 +235,7 @@ def _keep_upright(puppet: Puppet, hips: Pair) -> None:
             mass = moved(mass, vec(puppet.body.world[joint]), puppet.masses[joint])
         put(puppet.mass, mass)
         shift, pelvis = shift_onto(stance, planted, mass, _EDGE), vec(sent[HIPS, POSITION:])
-        if length(shift) < 1e-4 * stance.leg:
+        if length(shift) < 1e-4 * stance.leg or puppet.gait["walking"]:  # a walk is a fall
             return
         x, y, z = sub(_in_reach(puppet, moved(pelvis, shift, 1.15), hips), pelvis)
         for row in (HIPS, HANDS, HANDS + 1):

@@ -16,6 +16,14 @@ class MapperSettings(Settings):
     )
     fingers: bool = setting(False, "The character's fingers follow the performer's.")
     move_body: bool = setting(True, "The hands work the body; if not, it is left standing.")
+    pace: float = setting(
+        0.0,
+        "In the arms scheme, the share of top speed at which it walks.",
+        within=(-1, 1),
+    )
+    turn: float = setting(
+        0.0, "And the share of its top rate at which it turns to its left.", within=(-1, 1)
+    )
     body_scale: float = setting(
         2.4, "Leg lengths that the pelvis moves per metre of the hand.", within=(0, 50)
     )

@@ -18,6 +18,8 @@ from hand_puppet_nodes.geometry.vectors import (
     vec,
 )
 
+LONGEST_STEP = 0.1  # seconds; a stall must not become a leap
+
 _STIFFENING = 0.12  # seconds over which a part goes from slack to taut
 
 # Critically damped and stepped exactly, so that the frame rate does not change its pace.

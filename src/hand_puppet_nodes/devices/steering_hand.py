@@ -1,0 +1,48 @@
+"""A synthetic hand that steers the `walk` scheme."""
+
+import math
+
+from hand_puppet_nodes.geometry.quaternions import IDENTITY
+from hand_puppet_nodes.geometry.vectors import smoothstep
+from hand_puppet_nodes.hands.frame import Hand, HandFrame, Side
+from hand_puppet_nodes.hands.model import synthetic_hand
+from hand_puppet_nodes.marionette.stance import measure_stance
+from hand_puppet_nodes.marionette.steering import DEAD_ZONE, FULL_TRAVEL
+from hand_puppet_nodes.marionette.walking.gait import measure_build
+from hand_puppet_nodes.rig.rig import Rig
+
+FRAME_ID = "steering"
+
+_SETTLING, _EASE, _STOPPING = 1.5, 1.2, 3.5  # seconds
+
+
+def steering_hand(
+    pace: float, turn: float, height: float = 0.0, index: float = -0.2, middle: float = -0.2
+) -> Hand:
+    """The right hand that asks for these shares of the top speed and of the top rate of turning,
+    if it settled where both are 0. `height` is in metres."""
+
+    def offset(share: float) -> float:
+        edge = DEAD_ZONE * math.copysign(min(abs(share) / 0.02, 1.0), share)
+        return edge + share * (FULL_TRAVEL - DEAD_ZONE)
+
+    position = (offset(pace), offset(turn) - 0.12, 0.18 + height)
+    return synthetic_hand(Side.RIGHT, position, IDENTITY, (0.0, index, middle, -0.3, -0.3))
+
+
+class FigureOfEight:
+    """It settles, walks a loop to the left and one to the right, `length` in all, and stops."""
+
+    def __init__(self, rig: Rig, length: float = 10.0) -> None:
+        build, radius = measure_build(rig, measure_stance(rig)), length / (2 * math.tau)
+        speed = min(0.9 * build.top_speed, 0.95 * build.top_turn * radius)
+        self._pace, self._turn = speed / build.top_speed, speed / radius / build.top_turn
+        self._loop = length / 2 / speed
+        self.duration = _SETTLING + 2 * self._loop + _STOPPING
+
+    def frame(self, seconds: float, stamp: int) -> HandFrame:
+        start, middle, end = (
+            smoothstep(seconds - _SETTLING - loops * self._loop, 0.0, _EASE) for loops in range(3)
+        )
+        hand = steering_hand(self._pace * (start - end), self._turn * (start - 2 * middle + end))
+        return HandFrame(stamp, FRAME_ID, (hand,))

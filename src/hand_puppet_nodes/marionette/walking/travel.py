@@ -1,0 +1,96 @@
+"""The mark's own movement, and handing the feet over between standing and walking."""
+
+import math
+
+from hand_puppet_nodes.geometry.compiled import Floats, Record, portable
+from hand_puppet_nodes.geometry.vectors import (
+    ZERO,
+    Vec,
+    clamp,
+    lerp,
+    put,
+    smoothstep,
+    sub,
+    vec,
+)
+from hand_puppet_nodes.marionette.footing import NEITHER, feet_of
+from hand_puppet_nodes.marionette.stance import Stance
+from hand_puppet_nodes.marionette.tracking import follow, hold
+from hand_puppet_nodes.marionette.walking.carriage import hop_height
+from hand_puppet_nodes.marionette.walking.gait import BACKWARDS
+from hand_puppet_nodes.marionette.walking.mark import Place, into, out_of, wished_mark
+from hand_puppet_nodes.marionette.walking.steps import Lifts, step
+
+_LAG = 0.08  # seconds
+_CATCH_UP = 1.15  # times the top speeds, for a mark that has got ahead
+_SIDEWAYS = 0.16  # of the top speed
+_HOP_TIME = 2.0  # steps
+_THERE = 1e-4  # leg lengths and radians
+
+
+@portable
+def travel(
+    gait: Record,
+    stance: Stance,
+    footing: Record,
+    pelvis: Record,
+    wishes: Floats,
+    lifts: Lifts,
+    dt: float,
+) -> None:
+    """Walk towards the wished mark, or stand on it. `pelvis` is that part's spring."""
+    goal, walks, hops = wished_mark(wishes)
+    if not gait["placed"]:  # a stage that starts late joins the puppet where it is
+        hold(gait["mark"], goal, _LAG)
+        gait["placed"] = True
+    if not gait["walking"]:
+        if footing["swinging"] != NEITHER or (not walks and _is_at(gait, stance, goal)):
+            return
+        _set_off(gait, stance, footing, pelvis)
+
+    before = vec(gait["mark"]["position"])
+    (x, y, turn), most = into(before, goal), _CATCH_UP * (_LAG + dt / 2.0)
+    far, wide = most * gait["top_speed"], most * gait["top_turn"]
+    x, y = clamp(x, -BACKWARDS * far, far), clamp(y, -_SIDEWAYS * far, _SIDEWAYS * far)
+    after = follow(gait["mark"], out_of(before, (x, y, clamp(turn, -wide, wide))), _LAG, 1e9, dt)
+    aloft = _hop(gait, hops, before, after, dt)
+    step(gait, stance, lifts if walks else (-1.0, -1.0), aloft, dt)
+
+    at_rest = not gait["stepping"] and gait["hop"] == 0.0 and gait["mood"]["position"][0] < 1e-3
+    gait["walking"] = walks or not (at_rest and _is_at(gait, stance, goal))
+
+
+@portable
+def _is_at(gait: Record, stance: Stance, goal: Place) -> bool:
+    x, y, turn = into(vec(gait["mark"]["position"]), goal)
+    return math.hypot(x, y) < _THERE * stance.leg and abs(turn) < _THERE
+
+
+@portable
+def _set_off(gait: Record, stance: Stance, footing: Record, pelvis: Record) -> None:
+    """The mark moves to between the feet, wherever they have stepped."""
+    mark, feet = vec(gait["mark"]["position"]), feet_of(footing)
+    for side in range(2):
+        put(gait["feet"][side], out_of(mark, (feet[side][0], feet[side][1], 0.0)))
+    x, y, _ = lerp(feet[0], feet[1], 0.5)
+    shift: Vec = (x, y, 0.0)
+    hold(gait["mark"], out_of(mark, shift), _LAG)
+    hold(gait["mood"], ZERO, _LAG)
+    hold(gait["sag"], ZERO, _LAG)
+    put(pelvis["position"], sub(vec(pelvis["position"]), shift))
+    gait["walking"], footing["unloading"] = True, NEITHER
+
+
+@portable
+def _hop(gait: Record, asked: bool, before: Place, after: Place, dt: float) -> float:
+    """How far it is off the floor, from 0 to 1. By so much the feet go along with the mark."""
+    if gait["hop"] > 0.0 or (asked and not gait["hop_asked"]):
+        gait["hop"] += dt / (_HOP_TIME * gait["step_time"])
+        gait["hop"] *= gait["hop"] < 1.0
+    gait["hop_asked"] = asked
+    aloft = smoothstep(hop_height(gait), 0.04, 0.1)
+    if aloft > 0.0:
+        moved = lerp(before, after, aloft)
+        for row in range(len(gait["feet"])):
+            put(gait["feet"][row], out_of(moved, into(before, vec(gait["feet"][row]))))
+    return aloft
