@@ -214,10 +214,8 @@ def _place_arm(
     push = way_out(limb, chest, puppet.solids, world, stance.past_chest, wrist)
     wrist = shortened(add(wrist, shortened(push, 2 * speed * dt)), longest)
     put(spring["position"], wrist)
-    free = puppet.gait["arms_free"]
-    free[side] += (float(not held) - free[side]) * (1.0 - math.exp(-dt / pace.relax_time))
     if puppet.gait["walking"]:
-        wrist = swung(puppet.gait, side, wrist)
+        wrist = swung(puppet.gait, stance, side, wrist)
     x, y, z = add(vec(world[limb["upper"]]), wrist)
     put(puppet.sent[HANDS + side, POSITION:], (x, y, max(z, _HAND_CLEARANCE * stance.arm)))
     puppet.sent[HANDS + side, POSITION_WEIGHT] = 1.0

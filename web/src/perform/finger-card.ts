@@ -2,17 +2,30 @@ import type { Connection } from "../connection";
 import { type Controls, FINGERS, type Hand, otherSide, SIDES, type Side } from "../protocol";
 import { capitalised, el } from "../ui/dom";
 import { fingerColour } from "./colours";
+import { paceSliders } from "./pace-sliders";
+
+const TITLES: Record<string, string> = { marionette: "Strings", walk: "Walking", arms: "Two arms" };
 
 /** Which finger does what from this side of the character, with each one's flexion. */
 export function fingerCard(connection: Connection): HTMLElement {
   const card = el("section", "panel");
   card.id = "finger-card";
   let sections: ReturnType<typeof handSection>[] = [];
+  const pace = paceSliders(connection);
+  const details = el("div");
+  card.append(details, pace);
   connection.on("controls", (controls) => {
+    card.hidden = !(controls.scheme in TITLES);
+    pace.hidden = controls.scheme !== "arms";
     const body = controls.body_hand;
     sections = [handSection(body, controls), handSection(otherSide(body), controls)];
-    const title = el("h2", "", "Strings", el("span", "", `from the ${controls.view}`));
-    card.replaceChildren(title, ...sections.map(({ element }) => element));
+    const title = el(
+      "h2",
+      "",
+      TITLES[controls.scheme] ?? "",
+      el("span", "", `from the ${controls.view}`),
+    );
+    details.replaceChildren(title, ...sections.map(({ element }) => element));
   });
   connection.on("hands", (hands) => {
     for (const { side, show } of sections) show(hands.find((hand) => hand.side === side));
@@ -23,25 +36,22 @@ export function fingerCard(connection: Connection): HTMLElement {
 function handSection(side: Side, controls: Controls) {
   const holdsBody = side === controls.body_hand;
   const state = el("small");
-  const palmJobs = holdsBody
-    ? [
-        ["Move", "Pelvis"],
-        ["Turn", "Head, then trunk"],
-      ]
-    : [["Move", "The arms that are held"]];
-  const fingers = SIDES.map((limb) => {
-    const finger = controls.fingers[`${limb}${holdsBody ? "Foot" : "Hand"}`];
-    const bar = el("i");
-    const job = `${capitalised(limb)} ${holdsBody ? "leg" : "arm"}`;
-    const row = el(
-      "div",
-      "job",
-      el("span", "", capitalised(finger)),
-      el("span", "", job),
-      el("span", "gauge", bar),
-    );
-    return { index: FINGERS.indexOf(finger), bar, row };
-  }).sort((a, b) => a.index - b.index);
+  const palmJobs = palmJobsOf(side, controls);
+  const fingers = (controls.scheme === "arms" ? [] : SIDES)
+    .map((limb) => {
+      const finger = controls.fingers[`${limb}${holdsBody ? "Foot" : "Hand"}`];
+      const bar = el("i");
+      const job = `${capitalised(limb)} ${holdsBody ? "leg" : "arm"}`;
+      const row = el(
+        "div",
+        "job",
+        el("span", "", capitalised(finger)),
+        el("span", "", job),
+        el("span", "gauge", bar),
+      );
+      return { index: FINGERS.indexOf(finger), bar, row };
+    })
+    .sort((a, b) => a.index - b.index);
   const element = el(
     "div",
     `hand ${side}`,
@@ -59,6 +69,27 @@ function handSection(side: Side, controls: Controls) {
   };
   show();
   return { side, element, show };
+}
+
+function palmJobsOf(side: Side, { scheme, view, body_hand }: Controls): string[][] {
+  if (scheme === "arms") {
+    return [
+      ["Move", `${capitalised(view === "front" ? otherSide(side) : side)} arm; far, the body`],
+      ["Turn", "Its wrist, with the fingers"],
+    ];
+  }
+  if (side !== body_hand) return [["Move", "The arms that are held"]];
+  if (scheme === "walk") {
+    return [
+      ["Hold out", "Walk; aside, turn"],
+      ["Lower", "Crouch; flick up to hop"],
+      ["Turn", "Head, then trunk"],
+    ];
+  }
+  return [
+    ["Move", "Pelvis"],
+    ["Turn", "Head, then trunk"],
+  ];
 }
 
 function stateOf(hand?: Hand): string {

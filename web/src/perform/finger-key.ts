@@ -1,15 +1,15 @@
 import { MathUtils } from "three";
 import type { Side } from "../protocol";
-import { capitalised, el, setPressed } from "../ui/dom";
+import { el, setPressed } from "../ui/dom";
 
 const SPEED = 14; // per second
 
-/** A virtual finger. A leg's is extended while its key is held, and an arm's key latches. */
+/** A virtual finger. A leg's is extended while its key is held, and the others' keys latch. */
 export class FingerKey {
   readonly element = el("button");
   flexion = -0.2;
   private extended: boolean;
-  private readonly latches: boolean;
+  private latches: boolean;
 
   constructor(
     readonly part: "Hand" | "Foot",
@@ -21,9 +21,9 @@ export class FingerKey {
     this.element.onpointerup = this.element.onpointerleave = () => this.press(false);
   }
 
-  describe(limb: Side, hand: Side): void {
+  describe(label: string, hand: Side, latches: boolean): void {
+    if (latches !== this.latches) this.extended = this.latches = latches;
     this.element.className = hand;
-    const label = `${capitalised(limb)} ${this.part === "Foot" ? "leg" : "arm"}`;
     this.element.replaceChildren(label, el("kbd", "", this.digit));
   }
 

@@ -2,23 +2,27 @@ import { MathUtils, Vector3 } from "three";
 import { el } from "../ui/dom";
 
 const KEY_SPEED = 1.6; // pad half-widths a second
+const SPRUNG_SPEED = 5;
 
 /** Three axes from -1 to 1: x and y by dragging or by keys, and z by the wheel or by keys. */
 export class Pad {
   readonly value = new Vector3();
   readonly element: HTMLElement;
   private readonly knob = el("i");
+  private readonly label = new Text();
+  private home = new Vector3();
+  private sprung = false;
+  private dragged = false;
 
   /** `keys` are key codes, in pairs of less and more, for x, y and z. */
   constructor(
     label: string,
     hint: string,
     private readonly keys: string[],
-    private readonly home = new Vector3(),
   ) {
     const surface = el("div", "pad", this.knob);
     surface.id = `pad-${label.toLowerCase()}`;
-    this.element = el("div", "", el("div", "line", label, el("small", "", hint)), surface);
+    this.element = el("div", "", el("div", "line", this.label, el("small", "", hint)), surface);
     const drag = ({ clientX, clientY, pointerId }: PointerEvent) => {
       if (!surface.hasPointerCapture(pointerId)) return;
       const { left, top, width, height } = surface.getBoundingClientRect();
@@ -30,11 +34,20 @@ export class Pad {
       surface.setPointerCapture(event.pointerId);
       drag(event);
     };
+    surface.ongotpointercapture = () => Object.assign(this, { dragged: true });
+    surface.onlostpointercapture = () => Object.assign(this, { dragged: false });
     surface.onwheel = (event) => {
       event.preventDefault();
       this.value.z -= MathUtils.clamp(event.deltaY / 600, -0.2, 0.2);
     };
     surface.ondblclick = () => this.reset();
+  }
+
+  /** `height` is where it rests. If it is `sprung`, x and y go back there when they are let go. */
+  assign(label: string, height = 0, sprung = false): void {
+    this.label.data = label;
+    if (height === this.home.y && sprung === this.sprung) return;
+    [this.home, this.sprung] = [new Vector3(0, height, 0), sprung];
     this.reset();
   }
 
@@ -49,7 +62,13 @@ export class Pad {
 
   update(held: Set<string>, seconds: number): void {
     const [x, y, z] = [0, 2, 4].map((i) => +held.has(this.keys[i + 1]) - +held.has(this.keys[i]));
-    this.value.addScaledVector(new Vector3(x, y, z), KEY_SPEED * seconds).clampScalar(-1, 1);
+    const step = new Vector3(x, y, z).multiplyScalar(KEY_SPEED * seconds);
+    if (this.sprung && !this.dragged) {
+      const most = SPRUNG_SPEED * seconds;
+      step.x = MathUtils.clamp(x - this.value.x, -most, most);
+      step.y = MathUtils.clamp(y - this.value.y, -most, most);
+    }
+    this.value.add(step).clampScalar(-1, 1);
     this.knob.style.left = `${50 + 44 * this.value.x}%`;
     this.knob.style.top = `${50 - 44 * this.value.y}%`;
     this.knob.style.scale = `${1 - 0.4 * this.value.z}`;

@@ -3,10 +3,12 @@ import { type Channels, FINGERS, type Hand, otherSide, SIDES, type Side } from "
 import type { Character } from "../scene/character";
 import { SHOWN_HEIGHT } from "../scene/stage";
 import { BENT, COLOURS } from "./colours";
+import { whereabouts, wrapped } from "./escort";
 import { HandModel } from "./hand-model";
 
 const USUAL_PLACE = new THREE.Vector3(0, 0, 0.95); // over a sensor on the desk
 const TRAVEL = new THREE.Vector3(0.3, 0.75, 0.2); // how far the drawn hands may go from it
+const LAG = 0.15; // seconds by which they trail a puppet that travels
 const MOST_STRINGS = 8;
 
 /** While a take plays, the live hands are not what moves the character. */
@@ -25,15 +27,17 @@ export class Puppeteer extends THREE.Group {
   constructor(private readonly character: Character) {
     super();
     this.bridge.position.z = SHOWN_HEIGHT + 0.42;
-    this.bridge.rotation.order = "ZYX";
-    this.bridge.rotation.y = -0.7; // tipped towards the viewer, who would see them edge-on
+    this.bridge.rotation.set(0, -0.7, Math.PI, "ZYX"); // tipped towards the viewer, who would see them edge-on
     this.add(this.bridge.add(this.hands.left, this.hands.right), ...this.strings);
   }
 
   update({ hands = [], strings = [], controls }: Partial<Channels>, seconds: number): void {
-    this.bridge.position.y = this.character.object.position.y;
+    const { place, heading } = whereabouts(this.character);
+    const { position, rotation } = this.bridge;
+    const share = 1 - Math.exp(-seconds / LAG);
+    position.lerp(place.add(this.character.object.position).setZ(position.z), share);
     // The hands point away from the viewer, as the viewer's own do.
-    this.bridge.rotation.z = controls?.view === "back" ? 0 : Math.PI;
+    rotation.z += share * wrapped(heading + (controls?.view === "back" ? 0 : Math.PI) - rotation.z);
     for (const side of SIDES) {
       const hand = hands.find((one) => one.side === side);
       this.hands[side].visible = hand !== undefined;
@@ -48,8 +52,9 @@ export class Puppeteer extends THREE.Group {
         continue;
       spare.pop()?.show(end, COLOURS[side], this.hands[side].anchor(handJoint));
     }
+    const strung = controls?.scheme === "marionette" ? controls.fingers : undefined;
     // Green marks a limb whose finger is seen, but is not pulling.
-    for (const [role, finger] of Object.entries(controls?.fingers ?? {})) {
+    for (const [role, finger] of Object.entries(strung ?? {})) {
       const body = controls?.body_hand as Side;
       const hand = hands.find(
         (one) => one.side === (role.endsWith("Foot") ? body : otherSide(body)),

@@ -1,20 +1,30 @@
 import { Vector3 } from "three";
 import type { Connection } from "../connection";
-import { otherSide, SIDES, type Side, type VirtualHand } from "../protocol";
-import { el, isTyping } from "../ui/dom";
+import {
+  type Controls,
+  otherSide,
+  SIDES,
+  type Side,
+  type Vec,
+  type VirtualHand,
+} from "../protocol";
+import { capitalised, el, isTyping } from "../ui/dom";
 import { FingerKey } from "./finger-key";
 import { Pad } from "./pad";
 
 const SEND_MS = 16;
 const NO_HANDS = "[]";
+const HINT = "Scroll a pad for depth or tilt. Double-click resets it.";
+const FLICK = 0.25; // seconds for which the hand is thrown up
+const FREE_REACH = new Vector3(0.17, 0.125, 0.17); // metres, far enough to draw a step
 const ARROWS = ["ArrowLeft", "ArrowRight", "ArrowDown", "ArrowUp"];
 const codes = (letters: string) => [...letters].map((letter) => `Key${letter}`);
 
 /** Two hands worked by mouse and keyboard. They enter the graph as any tracker's do. */
 export class VirtualHands {
   readonly element: HTMLElement;
-  private readonly arms = new Pad("Arms", "IJKL", codes("JLKIUO"), new Vector3(0, -0.7, 0));
-  private readonly body = new Pad("Body", "WASD", codes("ADSWQE"), new Vector3(0, 0.6, 0));
+  private readonly arms = new Pad("Arms", "IJKL", codes("JLKIUO"));
+  private readonly body = new Pad("Body", "WASD", codes("ADSWQE"));
   private readonly head = new Pad("Head", "arrows", [...ARROWS, "Comma", "Period"]);
   private readonly fingers = [
     new FingerKey("Hand", "middle", "1"),
@@ -24,12 +34,15 @@ export class VirtualHands {
   ];
   private readonly held = new Set<string>();
   private readonly keys = el("div", "keys");
+  private readonly hint = el("small");
+  private readonly hop = el("button", "", "Hop ", el("kbd", "", "H"));
+  private scheme = "";
+  private sinceFlick = FLICK;
   private timer?: number;
   private sent = NO_HANDS;
 
   constructor(private readonly connection: Connection) {
     this.keys.append(...this.fingers.map(({ element }) => element));
-    const hint = el("small", "", "Scroll a pad for depth or tilt. Double-click resets it.");
     const pads = el(
       "div",
       "pads",
@@ -37,7 +50,7 @@ export class VirtualHands {
       this.body.element,
       this.keys,
       this.head.element,
-      hint,
+      el("div", "line", this.hint, this.hop),
     );
     this.element = el("section", "panel", el("h2", "", "Virtual hands"), pads);
     this.element.hidden = true;
@@ -45,15 +58,9 @@ export class VirtualHands {
     window.addEventListener("keyup", (event) => this.onKey(event, false));
     window.addEventListener("blur", () => this.releaseKeys());
     connection.onLink(() => Object.assign(this, { sent: NO_HANDS }));
-    connection.on("controls", (controls) => {
-      const body = controls.body_hand;
-      this.body.element.className = this.head.element.className = body;
-      this.arms.element.className = otherSide(body);
-      for (const key of this.fingers) {
-        const limb = SIDES.find((side) => controls.fingers[`${side}${key.part}`] === key.finger);
-        key.describe(limb as Side, key.part === "Foot" ? body : otherSide(body));
-      }
-    });
+    this.hop.onpointerdown = () => this.flick();
+    this.assign();
+    connection.on("controls", (controls) => this.assign(controls));
   }
 
   get active(): boolean {
@@ -84,6 +91,7 @@ export class VirtualHands {
     const elsewhere = event.ctrlKey || event.metaKey || event.altKey || isTyping(event);
     if (event.repeat || (down && (!this.active || elsewhere))) return;
     this.held[down ? "add" : "delete"](event.code);
+    if (down && event.code === "KeyH") this.flick();
     this.fingers.find(({ digit }) => event.code === `Digit${digit}`)?.press(down);
   }
 
@@ -97,14 +105,50 @@ export class VirtualHands {
     for (const key of this.fingers) key.update(seconds);
     const bodySide = this.connection.latest.controls?.body_hand ?? "right";
     const [reach, sway, look] = [this.arms.shift, this.body.shift, this.head.shift];
+    const angles: Vec = [0.55 * look.z, -0.95 * look.y, -0.95 * look.x];
+    this.sinceFlick += seconds;
+    if (this.scheme === "arms") {
+      this.send([
+        this.hand(bodySide, "Foot", sway.multiply(FREE_REACH), angles),
+        this.hand(otherSide(bodySide), "Hand", reach.multiply(FREE_REACH), [
+          -angles[0],
+          angles[1],
+          -angles[2],
+        ]),
+      ]);
+      return;
+    }
+    if (this.scheme === "walk") sway.set(sway.x, this.sinceFlick < FLICK ? 0.7 : sway.z, sway.y);
     this.send([
-      this.hand(bodySide, "Foot", sway.multiply(new Vector3(0.1, 0.1, 0.12)), [
-        0.55 * look.z,
-        -0.95 * look.y,
-        -0.95 * look.x,
-      ]),
+      this.hand(bodySide, "Foot", sway.multiply(new Vector3(0.1, 0.1, 0.12)), angles),
       this.hand(otherSide(bodySide), "Hand", reach.multiplyScalar(0.115), [0, 0, 0]),
     ]);
+  }
+
+  /** Gives each pad and key its job in the present scheme. */
+  private assign(controls?: Controls): void {
+    const body = controls?.body_hand ?? "right";
+    this.scheme = controls?.scheme ?? "marionette";
+    const [free, walks] = [this.scheme === "arms", this.scheme === "walk"];
+    this.body.element.className = this.head.element.className = body;
+    this.arms.element.className = otherSide(body);
+    this.arms.assign(free ? capitalised(otherSide(body)) : "Arms", -0.7);
+    if (free) this.body.assign(capitalised(body), -0.7);
+    else this.body.assign(walks ? "Steer" : "Body", walks ? 0 : 0.6, walks);
+    this.head.assign(free ? "Wrists" : "Head");
+    this.hop.hidden = !walks;
+    this.hint.textContent = walks ? "Q E or scrolling crouches." : HINT;
+    for (const key of this.fingers) {
+      const hand = key.part === "Foot" ? body : otherSide(body);
+      const limb = SIDES.find((side) => controls?.fingers[`${side}${key.part}`] === key.finger);
+      const job = `${capitalised(limb ?? hand)} ${key.part === "Foot" ? "leg" : "arm"}`;
+      const shape = key.finger === "index" ? "Index" : "Fingers";
+      key.describe(free ? shape : job, hand, free || key.part === "Hand");
+    }
+  }
+
+  private flick(): void {
+    this.sinceFlick = 0;
   }
 
   private hand(
@@ -118,6 +162,11 @@ export class VirtualHands {
     const gain = seen?.settled === 1 ? 1 : 0;
     const flexion = (finger: string) =>
       this.fingers.find((key) => key.part === part && key.finger === finger)?.flexion ?? 0;
+    // In the arms scheme the fingers are the character's, and an open hand is not bent back.
+    const [index, middle] = [flexion("index"), flexion("middle")].map((one) =>
+      this.scheme === "arms" ? Number((0.75 * one - 0.3).toFixed(3)) : one,
+    );
+    const [thumb, others] = this.scheme === "arms" ? [middle, middle] : [0, -0.4];
     return {
       side,
       position: [
@@ -126,7 +175,7 @@ export class VirtualHands {
         0.18 + gain * shift.y,
       ],
       angles: gain ? angles : [0, 0, 0],
-      flexion: [0, flexion("index"), flexion("middle"), -0.4, -0.4],
+      flexion: [thumb, index, middle, others, others],
     };
   }
 

@@ -23,11 +23,15 @@ export class Stage {
   readonly scene = new THREE.Scene();
   readonly camera = new THREE.PerspectiveCamera(30, 1, 0.1, 80);
   readonly controls: OrbitControls;
+  /** Whether the camera goes along with a puppet that is performed. */
+  following = true;
   private readonly renderer: THREE.WebGLRenderer;
   private readonly lights = lights();
   private readonly floors = { home: floor(), travelling: new TravellingFloor() };
   private readonly ground = new THREE.Group().add(...Object.values(this.floors));
   private readonly focus = new THREE.Vector3();
+  private readonly watched = new THREE.Vector3(); // the focus, unless the camera has stayed behind
+  private stripped = false;
   private distance = DISTANCE;
   private covered = 0;
   private closeness = 1;
@@ -36,7 +40,7 @@ export class Stage {
   private filming = false;
 
   constructor(readonly canvas: HTMLCanvasElement) {
-    this.renderer = new THREE.WebGLRenderer({ canvas, antialias: true });
+    this.renderer = new THREE.WebGLRenderer({ canvas, antialias: true, alpha: true });
     this.renderer.shadowMap.enabled = true;
     this.renderer.toneMapping = THREE.NeutralToneMapping;
     this.scene.background = new THREE.Color(NIGHT);
@@ -75,25 +79,32 @@ export class Stage {
 
   /** `rise` is how high the camera is for each metre that it is away. */
   lookFrom(azimuth: number, rise = ELEVATION): void {
-    this.controls.target.copy(TARGET).add(this.focus);
+    this.controls.target.copy(TARGET).add(this.watched);
     this.camera.position.set(Math.cos(azimuth), Math.sin(azimuth), rise);
     this.camera.position.setLength(this.distance).add(this.controls.target);
     this.controls.update();
   }
 
-  /** The camera, the light and the floor keep up with these hips. */
-  follow(hips: THREE.Vector3, seconds: number): void {
+  /** The light and the floor keep up with these hips, and so may the camera. */
+  follow(hips: THREE.Vector3, seconds: number, withCamera = true): void {
+    const kept = Math.exp(-seconds / LAG);
+    const astray = this.watched.clone().sub(this.focus).multiplyScalar(kept);
     const goal = hips.clone().setZ(Math.max(hips.z - HEADROOM, 0));
-    const behind = this.focus
-      .clone()
-      .sub(goal)
-      .multiplyScalar(Math.exp(-seconds / LAG));
+    const behind = this.focus.clone().sub(goal).multiplyScalar(kept);
     this.moveFocus(goal.add(behind.clampLength(0, LEASH)), true);
+    if (withCamera) this.watch(astray.add(this.focus));
   }
 
   goHome(): void {
     this.moveFocus(new THREE.Vector3(), false);
+    this.watch(this.focus);
     this.controls.update();
+  }
+
+  /** Leaves only the characters, over nothing. */
+  strip(): void {
+    this.scene.background = null;
+    this.stripped = true;
   }
 
   /** Frames the character above so many pixels at the bottom. */
@@ -127,7 +138,7 @@ export class Stage {
     this.step = (seconds, frame) => {
       update(seconds, frame);
       const { camera, azimuth } = this.visitor ?? this;
-      this.ground.visible = !this.visitor;
+      this.ground.visible = !(this.visitor || this.stripped);
       this.lights.rotation.z = azimuth; // the side that is watched is the side that is lit
       this.renderer.render(this.scene, camera);
     };
@@ -156,9 +167,14 @@ export class Stage {
     }
   }
 
+  private watch(place: THREE.Vector3): void {
+    const shift = place.clone().sub(this.watched);
+    for (const point of [this.watched, this.camera.position, this.controls.target])
+      point.add(shift);
+  }
+
   private moveFocus(focus: THREE.Vector3, travelling: boolean): void {
-    const shift = focus.clone().sub(this.focus);
-    for (const point of [this.focus, this.camera.position, this.controls.target]) point.add(shift);
+    this.focus.copy(focus);
     this.lights.position.copy(focus);
     this.floors.travelling.centreOn(focus);
     this.floors.travelling.visible = travelling;

@@ -4,7 +4,7 @@ import math
 
 from hand_puppet_nodes.geometry.compiled import Record, portable
 from hand_puppet_nodes.geometry.quaternions import Quat, from_rotation_vector, multiply
-from hand_puppet_nodes.geometry.vectors import Vec, add, clamp, smoothstep, vec
+from hand_puppet_nodes.geometry.vectors import Vec, add, clamp, length, smoothstep, sub, vec
 from hand_puppet_nodes.ik.limb import EXACT_LEG_REACH
 from hand_puppet_nodes.marionette.stance import Pair, Stance, highest_pelvis
 from hand_puppet_nodes.marionette.tracking import follow
@@ -116,12 +116,14 @@ def carried_pelvis(
 
 
 @portable
-def swung(gait: Record, side: int, wrist: Vec) -> Vec:
-    """A hanging wrist, from its shoulder, against its own leg. The elbow bends on the way up."""
+def swung(gait: Record, stance: Stance, side: int, wrist: Vec) -> Vec:
+    """A wrist, from its shoulder, swung against its own leg as far as it hangs. The elbow bends
+    on the way up."""
+    free = 1.0 - smoothstep(length(sub(wrist, stance.hanging[side])) / stance.arm, 0.1, 0.6)
     stride, hop = stride_of(gait), hop_height(gait)
     swing = stride * _ARM_SWING * shape(cycle.ARM, own_share(gait, side)) + _ARM_AHEAD * abs(stride)
-    angle = gait["arms_free"][side] * (swing + 3.0 * hop)
-    size = 1.0 + 0.02 * gait["arms_free"][side] * abs(stride) - 0.14 * smoothstep(angle, -0.2, 1.0)
+    angle = free * (swing + 3.0 * hop)
+    size = 1.0 + 0.02 * free * abs(stride) - 0.14 * smoothstep(angle, -0.2, 1.0)
     size += 0.14 * smoothstep(0.0, -0.2, 1.0)
     x, z, y = turned((wrist[0], wrist[2], wrist[1]), angle)
     return (size * x, y, size * z)

@@ -52,7 +52,6 @@ GAIT = np.dtype(
         ("hop", np.float64),  # the share of a hop that is done, or 0
         ("sag", SPRING),  # how far straight legs have lately held the pelvis down
         ("toe_bends", np.float64, 2),
-        ("arms_free", np.float64, 2),
         ("wrists", SPRING, 2),
     ],
     align=True,

@@ -57,8 +57,8 @@ def step(gait: Record, stance: Stance, lifts: Lifts, aloft: float, dt: float) ->
         gait["phase"], gait["advance"] = min(gait["phase"] - 1.0, 0.2), 0.0
         gait["foot"], gait["stepping"] = 1 - foot, False
         _begin(gait, stance, lifts, effort)
-    held = float(gait["held"] and gait["stepping"])
-    mood = (float(gait["stepping"]), held * lifts[foot], held)
+    held = 1.0 if gait["held"] and gait["stepping"] else 0.0
+    mood = (1.0 if gait["stepping"] else 0.0, held * lifts[foot], held)
     follow(gait["mood"], mood, 0.13, 100.0, dt)
 
 
