@@ -12,6 +12,7 @@ from hand_puppet_nodes.cli.options import (
     Animated,
     AsJson,
     Fps,
+    InPlace,
     MountOption,
     Namespace,
     ParamsFile,
@@ -41,6 +42,7 @@ def perform(
         typer.Option(metavar="NAME|FILE", help="How the hands work it; as recorded unless told."),
     ] = "",
     fps: Fps = None,
+    in_place: InPlace = False,
     view: Annotated[
         ViewSide | None,
         typer.Option(case_sensitive=False, help="Where it was watched from; front unless told."),
@@ -82,6 +84,10 @@ def perform(
     performer.mapper.require_fit(chosen=bool(scheme))
     with concerning(hands):
         clip = performer.perform(recorded.inputs, recorded.span)
+    if in_place:
+        from hand_puppet_nodes.animation.in_place import without_travel
+
+        clip = without_travel(loaded.rig, clip)
     motion = export(footage_of(loaded, clip, recorded.name), output, fps or 0.0)
     for damage in recorded.damage:
         print(printable(f"{damage}; what is intact was used."), file=sys.stderr)
