@@ -41,6 +41,9 @@ export interface Controls {
   fingers: Record<`${Side}${"Foot" | "Hand"}`, "index" | "middle">;
   move_fingers: boolean;
   move_body: boolean;
+  scheme: string;
+  pace: number;
+  turn: number;
 }
 
 export interface NodeStatus {
@@ -129,6 +132,7 @@ export interface TakeArguments {
   fps?: number;
   paused?: boolean;
   loop?: boolean;
+  in_place?: boolean;
 }
 
 export type Command =
@@ -146,6 +150,7 @@ export type Command =
   | HeadsetCommand
   | { type: "recording"; settings: { count_in?: number; automatic?: boolean } }
   | { type: "fingers"; fingers: boolean; move_body: boolean }
+  | { type: "pace"; pace: number; turn: number }
   | { type: "handedness"; left_handed: boolean };
 
 export const SIDES: Side[] = ["left", "right"];

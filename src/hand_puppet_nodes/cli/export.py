@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from hand_puppet_nodes.cli.options import Animated, AsJson, Fps, WhichTake, print_report
+from hand_puppet_nodes.cli.options import Animated, AsJson, Fps, InPlace, WhichTake, print_report
 
 
 def export(
@@ -16,6 +16,7 @@ def export(
         bool, typer.Option("--timeline", help="The posed keys; the default if it has no takes.")
     ] = False,
     fps: Fps = None,
+    in_place: InPlace = False,
     as_json: AsJson = False,
 ) -> None:
     """Export a take as it was performed, and as it is trimmed; or the timeline."""
@@ -32,10 +33,12 @@ def export(
 
         if take or fps:
             raise PuppetError(f"{project}: --take and --fps are for takes; a timeline has its rate")
+        if in_place:
+            raise PuppetError(f"{project}: --in-place is for takes")
         print_report(export_stored(store, output), as_json)
         return
     with concerning(project):
         chosen = find_take(takes, take)
-    clip = export_take(store, chosen, output, fps or 0.0)
+    clip = export_take(store, chosen, output, fps or 0.0, in_place=in_place)
     report = {"output": str(output), "take": chosen.name, "character": chosen.character}
     print_report(report | {"frames": len(clip.times), "duration": round(clip.duration, 3)}, as_json)

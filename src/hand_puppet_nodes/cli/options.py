@@ -38,6 +38,9 @@ Animated = Annotated[
 ]
 Namespace = Annotated[str, typer.Option(callback=_namespace, help="The puppet's namespace.")]
 WhichTake = Annotated[str, typer.Option(help="A project's take, by id or name; else the newest.")]
+InPlace = Annotated[
+    bool, typer.Option("--in-place", help="Leave out the travel and the turning of a walk.")
+]
 Fps = Annotated[
     float | None,
     typer.Option(callback=_fps, help="Put keys on this rate's frames, not the recording's."),

@@ -144,7 +144,7 @@ class StudioLink:
                 requests.set_parameters("keyframe_recorder", msgspec.to_builtins(settings))
             case protocol.SetHandedness(left_handed):
                 requests.set_parameters("puppet_mapper", {"left_handed": left_handed})
-            case protocol.SetFingers():
+            case protocol.SetFingers() | protocol.SetPace():
                 requests.set_parameters("puppet_mapper", msgspec.structs.asdict(command))
             case UseScheme():
                 try:

@@ -25,7 +25,9 @@ class IkSolver:
         body = describe_body(rig)
         self._rig, self._id, self._body = rig, rig.id, tuple(body)
         self._solved = body.turns, body.world
-        self._fingers = (finger_flags(rig), body.rest, body.base.copy(), body.base)
+        digits = finger_flags(rig)  # toes take the same kind of goal
+        digits[[joint for role, joint in rig.roles.items() if role.endswith("Toes")]] = True
+        self._fingers = (digits, body.rest, body.base.copy(), body.base)
         self._shape = (len(rig.skeleton.names), 7)
         self.step(Goals.of(0, rig.id, []))  # compile now, not on the first frame
 

@@ -157,7 +157,8 @@ class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
         return f"Exporting to {job.output} as job {job.id}"
 
     def _export(self, wish: ExportTo) -> str:
-        job = self._workshop.export(self._project.find(wish.take), wish.path, wish.fps)
+        take = self._project.find(wish.take)
+        job = self._workshop.export(take, wish.path, wish.fps, wish.in_place)
         return f"Exporting to {job.output} as job {job.id}"
 
     def _solve(self, wish: Which) -> str:

@@ -7,6 +7,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from hand_puppet_nodes.animation.clip import Clip, Progress, within
+from hand_puppet_nodes.animation.in_place import without_travel
 from hand_puppet_nodes.animation.motion import Motion
 from hand_puppet_nodes.animation.takes import Take
 from hand_puppet_nodes.errors import PuppetError
@@ -47,9 +48,16 @@ def take_footage(
 
 
 def export_take(
-    store: Store, take: Take, output: Path, fps: float, progress: Progress = lambda share: None
+    store: Store,
+    take: Take,
+    output: Path,
+    fps: float,
+    progress: Progress = lambda share: None,
+    in_place: bool = False,
 ) -> Motion:
-    return export(take_footage(store, take, progress)[1], output, fps)
+    character, clip = take_clip(store, take, progress)
+    clip = without_travel(character.rig, clip) if in_place else clip
+    return export(footage_of(character, clip, take.name), output, fps)
 
 
 def solve_take(

@@ -35,7 +35,7 @@ def carry_out(order: Order, progress: Progress) -> Take | None:
 
         return derive_take(store, order, progress)
     if isinstance(order, Export):
-        export_take(store, order.take, Path(order.output), order.fps, progress)
+        export_take(store, order.take, Path(order.output), order.fps, progress, order.in_place)
         return None
     character = load_character(order.character, order.roles)
     tuning = Tuning().choosing(order.settings)

@@ -78,6 +78,7 @@ class TakeArguments(msgspec.Struct, omit_defaults=True):
     fps: _Number | None = None
     paused: bool | None = None
     loop: bool | None = None
+    in_place: bool | None = None
 
 
 class UseTake(msgspec.Struct, tag="take"):
@@ -128,6 +129,11 @@ class SetFingers(msgspec.Struct, tag="fingers"):
     move_body: bool
 
 
+class SetPace(msgspec.Struct, tag="pace"):
+    pace: _Unit
+    turn: _Unit
+
+
 class UseMannequin(msgspec.Struct, tag="mannequin"):
     pass
 
@@ -154,7 +160,7 @@ class Compared:
     original: Pose
 
 
-_Mapping = SetHandedness | SetFingers | UseScheme
+_Mapping = SetHandedness | SetFingers | SetPace | UseScheme
 _Use = UseTake | UseClip | UseLayers | UseShot
 _Passed = Camera | VirtualHands | Gamepad | Call | _Use | SetRecording | _Mapping
 Upload = UseCharacter | UseClipFiles | Verb

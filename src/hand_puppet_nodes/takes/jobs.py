@@ -35,6 +35,7 @@ class Export(msgspec.Struct, tag=True):
     take: Take
     output: str
     fps: float
+    in_place: bool = False
 
 
 class Solve(msgspec.Struct, tag=True):
@@ -95,11 +96,11 @@ class Workshop:
         self._process: subprocess.Popen[bytes] | None = None
         self._closing = False
 
-    def export(self, take: Take, path: str, fps: float) -> Job:
+    def export(self, take: Take, path: str, fps: float, in_place: bool = False) -> Job:
         if 0 < fps < 1:
             raise PuppetError("parameter 'fps' must be 0, or from 1 to 1000")
         output = self._output(path, take.name, ".glb")
-        order = Export(str(self._project.store.path), take, output, fps)
+        order = Export(str(self._project.store.path), take, output, fps, in_place)
         return self._start(f"Exporting {take.name}", order)
 
     def export_keys(self, timeline: Timeline, path: str, suffix: str) -> Job:

@@ -36,6 +36,7 @@ class Trim(Which):
 class ExportTo(Which):
     path: str = setting("", "A .glb, .gltf, .bvh or .fbx; a .glb beside the project if left out.")
     fps: float = setting(0.0, "Keys on this rate's frames; 0 for each pose.", within=(0, 1000))
+    in_place: bool = setting(False, "Leave out the travel and the turning of a walk.")
 
 
 @dataclass(frozen=True)

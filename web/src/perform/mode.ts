@@ -3,14 +3,16 @@ import type { Mode, Studio } from "../mode";
 import { button, el, setPressed, toggle } from "../ui/dom";
 import { BalanceOverlay } from "./balance-overlay";
 import { calibrationPrompt } from "./calibration-prompt";
+import { Escort } from "./escort";
 import { fingerCard } from "./finger-card";
 import { fingerSwitch } from "./finger-switch";
 import { liveParts, Puppeteer } from "./puppeteer";
 import { VirtualHands } from "./virtual-hands";
 
 /** Performing the character live, as a marionette. */
-export function performMode({ connection, character }: Studio): Mode {
+export function performMode({ connection, character, stage }: Studio): Mode {
   const puppeteer = new Puppeteer(character);
+  const escort = new Escort(stage, character);
   const balance = new BalanceOverlay();
   const virtual = new VirtualHands(connection);
   const call = (service: string) => connection.send({ type: "call", service });
@@ -60,11 +62,15 @@ export function performMode({ connection, character }: Studio): Mode {
     overlay: new Group().add(puppeteer, balance),
     update(seconds) {
       const live = liveParts(connection.latest);
+      escort.update(live.controls, seconds);
       puppeteer.update(live, seconds);
       balance.position.copy(character.object.position);
       balance.show(live.balance ?? [], character.object.scale.x);
     },
     enter: () => useVirtualHands(wanted, true),
-    leave: () => useVirtualHands(wanted, false),
+    leave() {
+      useVirtualHands(wanted, false);
+      escort.stop();
+    },
   };
 }

@@ -84,9 +84,9 @@ class Row {
       if (key === "Escape") this.name.value = this.take.name;
       if (key === "Escape" || key === "Enter") this.name.blur();
     };
-    const exportIt = () => {
+    const exportIt = (in_place: boolean) => () => {
       exporting();
-      remote.use("export", this.take);
+      remote.use("export", this.take, { in_place });
     };
     const film = () => {
       if (remote.open?.id !== this.take.id) remote.toggle(this.take);
@@ -98,7 +98,7 @@ class Row {
         "div",
         "group actions",
         button("Keys", () => remote.reduce(this.take), "Reduce it to a few keys"),
-        button("Export", exportIt, "Its trimmed part, as a GLB"),
+        button("Export", exportIt(false), "Its trimmed part, as a GLB"),
         this.solve,
         button("Delete", () => remote.use("delete", this.take)),
       ),
@@ -107,6 +107,7 @@ class Row {
         "group actions",
         button("Join…", () => askToJoin(connection, this.take), "To another, end to end"),
         button("Cycle…", () => askToCycle(connection, this.take), "Make it loop with no seam"),
+        button("In place", exportIt(true), "Export it without the travel of a walk"),
         button("Video…", film, "Save it as the camera sees it"),
       ),
     );
