@@ -23,7 +23,8 @@ class Booth:
     def __init__(self, path, rig, **settings):
         self.rig, self.project = rig, Project(path)
         self.performer, self.problems = Performer(rig, Tuning().choosing(settings)), []
-        self.desk = LayerDesk(self.project, self.performer.layers.hear, self.problems.append)
+        self.log = []  # what a bag would get: frames, poses and backdrops
+        self.desk = LayerDesk(self.project, self._hear, self.problems.append)
         self.seen = []  # while recording: seconds into the layers, and the pose
         self.stamp, self._compose = 10**18, self.performer.layers.step
         self.performer.layers.step = self._step
@@ -36,7 +37,8 @@ class Booth:
         offset = self.stamp + 10**7 - frames[0].stamp
         for frame in frames:
             self.stamp = frame.stamp + offset
-            *_, self.pose = self.performer.poses([replace(frame, stamp=self.stamp)])
+            self.log.append(frame := replace(frame, stamp=self.stamp))
+            *_, self.pose = self.performer.poses([frame])
 
     def wait(self, seconds):
         self.perform([HandFrame(step * 10**7, "") for step in range(round(100 * seconds))])
@@ -73,12 +75,17 @@ class Booth:
         self.desk.shelf.close()
         self.project.saver.stop()
 
+    def _hear(self, backdrop):
+        self.log.append(backdrop)
+        self.performer.layers.hear(backdrop)
+
     def _step(self, live):
         pose, desk = self._compose(live), self.desk
         if desk.recording and live.stamp >= desk.recording.begins:
             run = desk.run
             seconds = run.first / FPS + run.speed * (live.stamp - run.began) / 1e9
             self.seen.append((seconds, pose.joints))
+        self.log.append(pose)
         if pose is not live:
             desk.hear_live(live)
         desk.hear_stamp(live.stamp)

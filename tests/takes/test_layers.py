@@ -8,19 +8,29 @@ from functools import cache
 import msgspec
 import numpy as np
 import pytest
+from rosbags.rosbag2 import StoragePlugin, Writer
 from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.animation.clip import Clip
+from hand_puppet_nodes.animation.layers.backdrop import Backdrop
 from hand_puppet_nodes.animation.layers.parts import Parts
 from hand_puppet_nodes.animation.layers.stack import FPS, MOST_LAYERS, Layer, Stack
+from hand_puppet_nodes.bags.reader import open_bag
+from hand_puppet_nodes.bags.replay import Performance
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.clips import Reading
 from hand_puppet_nodes.formats.rig_motion import clip_of
+from hand_puppet_nodes.hands.frame import HandFrame
+from hand_puppet_nodes.messages.topics import BACKDROP, POSE, RAW_HANDS
 from hand_puppet_nodes.pipeline.clips import open_clip
+from hand_puppet_nodes.pipeline.regression import compare
 from hand_puppet_nodes.pipeline.staging import stage
+from hand_puppet_nodes.pipeline.tuning import Tuning
+from hand_puppet_nodes.rig.skeleton import Pose
 from hand_puppet_nodes.takes import layer_edits as edits
 from hand_puppet_nodes.takes.layer_verbs import Adjust, Arm, PlayLayers, Punch, WhichLayer
 from hand_puppet_nodes.takes.store import Store
+from tests.support.bags import TYPES, build
 from tests.support.data import character, data_file, recording
 from tests.support.hands import RAISED, Script
 from tests.support.layers import Booth, places_in
@@ -100,13 +110,15 @@ def test_a_punch_changes_only_its_parts_and_range_and_exports_as_it_was_seen(
     outside = np.r_[: FPS + 1, 3 * FPS : len(before)]
     assert np.array_equal(after[outside], before[outside])
     change = degrees(after, before).max(axis=1)
-    assert change.max() > 30 and max(change[FPS + 1], change[3 * FPS - 1]) < 0.5
+    assert change.max() > 30
+    assert max(change[FPS + 1], change[3 * FPS - 1]) < 0.5
     times, seen = map(np.array, zip(*live.seen, strict=True))
     assert len(times) > 100 / speed
     mesh = msgspec.to_builtins(live.rig.mesh)
     played = places_in(live.exported(tmp_path / "out.glb"), mesh, times)
     strays = np.linalg.norm(played - seen[..., :3], axis=2).max(axis=1)
-    assert np.median(strays) < 0.0002 and strays.max() < 0.003  # what lay between its frames
+    assert np.median(strays) < 0.0002
+    assert strays.max() < 0.003
 
 
 def test_legs_that_are_punched_in_stand_where_the_walk_has_come_to(booth, mannequin):
@@ -118,20 +130,24 @@ def test_legs_that_are_punched_in_stand_where_the_walk_has_come_to(booth, manneq
     live.desk.record(0.0)
     live.wait(1.2)
     after = live.flat()[-1, hips]
-    assert np.hypot(*before[:2]) > 1 and np.abs(after - before)[:2].max() < 0.002
+    assert np.hypot(*before[:2]) > 1
+    assert np.abs(after - before)[:2].max() < 0.002
     was, now = Rotation.from_quat([before[3:], after[3:]]).as_euler("ZYX", degrees=True)[:, 0]
-    assert abs(was) > 20 and abs(now - was) < 2
+    assert abs(was) > 20
+    assert abs(now - was) < 2
 
 
 def test_the_first_layer_sets_the_length_and_one_stopped_early_fades_out_afterwards(booth, wave):
     live = booth()
     legs = live.record("legs", wave)
-    assert abs(legs.duration - 2) < 0.1 and live.desk.armed == {}
+    assert abs(legs.duration - 2) < 0.1
+    assert live.desk.armed == {}
     arms = live.record("arms", wave[:100])
     seconds, pose = live.seen[-1]
     assert abs(arms.duration - seconds - 0.25) < 0.01
     assert degrees(live.flat()[int(seconds * FPS)], pose).max() < 0.5
-    assert live.record("arms", wave * 2).name == "Arms 2" and live.project.stack.last == legs.last
+    assert live.record("arms", wave * 2).name == "Arms 2"
+    assert live.project.stack.last == legs.last
 
 
 def test_weight_mute_order_name_and_deletion_are_heard_and_undone(booth, wave):
@@ -159,8 +175,10 @@ def test_weight_mute_order_name_and_deletion_are_heard_and_undone(booth, wave):
         "Undone: Renamed Arms 2 to Spare; Muted Spare",
         "Undone: Moved Arms 2",
     ]
-    assert project.stack == stack and np.array_equal(live.flat(), both)
-    assert project.undo() == "Undone: Recorded Arms 2" and project.stack.layers == [low]
+    assert project.stack == stack
+    assert np.array_equal(live.flat(), both)
+    assert project.undo() == "Undone: Recorded Arms 2"
+    assert project.stack.layers == [low]
 
 
 def test_a_crash_keeps_the_layer_and_closing_keeps_only_those_listed(booth, wave, tmp_path):
@@ -197,7 +215,8 @@ def test_a_jump_of_the_clock_or_an_undo_ends_the_layer_and_closing_frees_the_pup
     live.perform(wave[:100])
     live.stamp -= 10**10
     live.wait(0.2)
-    assert not live.desk.recording and 0.9 < live.project.stack.last / FPS < 1
+    assert not live.desk.recording
+    assert 0.9 < live.project.stack.last / FPS < 1
     live.desk.arm(Arm("arms"))
     live.desk.record(0.0)
     live.perform(wave[:60])
@@ -213,6 +232,44 @@ def test_a_jump_of_the_clock_or_an_undo_ends_the_layer_and_closing_frees_the_pup
     live.desk.close()
     live.perform(wave[-10:])
     assert live.pose.joints[hand, 2] > hanging + 0.1
+
+
+def test_a_creature_is_layered_by_its_joints(booth, wave):
+    live = booth(rig := character("fox.glb").rig)
+    live.record("body", wave)
+    before, tail = live.flat(), rig.skeleton.find("b_Tail01_012")
+    assert "b_Tail01_012" in live.desk.state().offered
+    layer = live.record("head", wave[100:])
+    after = live.flat()
+    assert tail not in layer.joints
+    assert degrees(after, before).max() > 5
+    assert np.array_equal(others(layer, after), others(layer, before))
+
+
+def test_a_bag_gives_the_same_poses_though_its_backdrops_were_recorded_late(
+    booth, wave, mannequin, tmp_path
+):
+    live = booth()
+    live.record("legs,head", wave[:120])
+    live.desk.play(PlayLayers(0.3, speed=0.25))
+    live.record("arms", wave[120:])
+    live.desk.close()
+    live.perform(wave[:30])
+    topics, time = {HandFrame: RAW_HANDS, Pose: POSE, Backdrop: BACKDROP}, 0
+    with Writer(tmp_path / "bag", version=9, storage_plugin=StoragePlugin.MCAP) as writer:
+        ends = {
+            kind: writer.add_connection(f"/puppet/{topic.name}", topic.ros_type, typestore=TYPES)
+            for kind, topic in topics.items()
+        }
+        for value in live.log:
+            kind, topic = type(value), topics[type(value)]
+            time = value.stamp if kind is HandFrame else time + 1
+            data = TYPES.serialize_cdr(topic.encode(value, build), topic.ros_type)
+            writer.write(ends[kind], time + 2 * 10**9 * (kind is Backdrop), data)
+    tuning = Tuning().choosing({"settle_time": 0.1})
+    difference = compare(Performance(open_bag(tmp_path / "bag")), mannequin, tuning)
+    assert difference.compared > 200
+    assert difference.millimetres == 0
 
 
 def test_what_cannot_be_recorded_is_refused(booth):

@@ -85,7 +85,7 @@ class LayerServices:
                 copy.put_under()
             elif not desk.is_open or desk.fits:
                 self._sent_for = None
-            elif rig is not None and rig != self._sent_for:
+            elif rig is not None and rig != self._sent_for and not copy:
                 self._sent_for = rig
                 self._recorder.borrowed = stored_settings(self._project.store, rig)
                 self._requests.set_parameters("ik_solver", self._recorder.borrowed)

@@ -7,7 +7,9 @@ import numpy as np
 from hand_puppet_nodes.animation.clip import Clip, Progress
 from hand_puppet_nodes.animation.layers.mix import Mix, standing
 from hand_puppet_nodes.animation.layers.stack import FPS, Stack
+from hand_puppet_nodes.animation.motion import Motion
 from hand_puppet_nodes.animation.takes import Take
+from hand_puppet_nodes.errors import concerning
 from hand_puppet_nodes.formats.character import Character
 from hand_puppet_nodes.formats.exports import export
 from hand_puppet_nodes.formats.rig_motion import footage_of
@@ -21,7 +23,7 @@ from hand_puppet_nodes.takes.store import Store
 def stack_clip(store: Store, stack: Stack, progress: Progress) -> tuple[Character, Clip]:
     character = stored_character(store, stack.rig or 0)
     rig = character.rig
-    tracks = {layer.id: read_track(store, layer, rig) for layer in stack.layers}
+    tracks = {layer.id: read_track(store, layer) for layer in stack.layers}
     mix = Mix(rig, standing(rig), stack, tracks)
     joints = np.empty((mix.last + 1, len(rig.skeleton.names), 7), np.float32)
     for frame in range(len(joints)):
@@ -30,9 +32,24 @@ def stack_clip(store: Store, stack: Stack, progress: Progress) -> tuple[Characte
     return character, Clip(np.arange(len(joints)) / FPS, joints)
 
 
+def export_stack(
+    store: Store, stack: Stack, output: Path, fps: float, progress: Progress = lambda share: None
+) -> Motion:
+    return export(footage_of(*stack_clip(store, stack, progress), "Layers"), output, fps)
+
+
 def flatten(store: Store, order: Flatten, progress: Progress) -> Take | None:
+    if order.output:
+        export_stack(store, order.stack, Path(order.output), order.fps, progress)
+        return None
     character, clip = stack_clip(store, order.stack, progress)
-    if not order.output:
-        return write_take(store, order.id, f"Take {order.id}, flattened", character.rig, clip)
-    export(footage_of(character, clip, "Layers"), Path(order.output), order.fps)
-    return None
+    return write_take(store, order.id, f"Take {order.id}, flattened", character.rig, clip)
+
+
+def export_stored_stack(store: Store, output: Path, fps: float) -> dict[str, object]:
+    stack = store.catalogue().stack
+    with concerning(store.path):
+        stack.require_layers()
+    motion = export_stack(store, stack, output, fps)
+    report = {"output": str(output), "layers": len(stack.layers), "frames": len(motion.times)}
+    return report | {"duration": round(motion.duration, 3)}

@@ -48,6 +48,11 @@ class LayerDesk:
         return bool(self._character and self._project.stack.rig in (None, self._character[0].id))
 
     @property
+    def mix(self) -> Mix | None:
+        """Of the layers as they are, once they have been read."""
+        return self._plan.mix if self._plan and self._ready else None
+
+    @property
     def moves_root(self) -> bool:
         return bool(self._plan and root_of(self._plan.mix.rig) in self._plan.layer.joints)
 
@@ -174,7 +179,7 @@ class LayerDesk:
         return bool(self.recording) or self._plan.mix.stack is self._project.stack
 
     def _replan(self, mix: Mix | None = None) -> None:
-        if not (mix := mix or (self._plan.mix if self._ready and self._plan else None)):
+        if not (mix := mix or self.mix):
             return
         if self._punch and self._punch[1] > mix.last:
             self._punch = None

@@ -42,6 +42,6 @@ def delete(project: Project, wish: WhichLayer) -> str:
 
 
 def clear(project: Project) -> str:
-    project.stack.find("")
+    project.stack.require_layers()
     project.set_stack(said := "Deleted all layers", replace(project.stack, rig=None, layers=[]))
     return said

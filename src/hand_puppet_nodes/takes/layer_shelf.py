@@ -8,7 +8,6 @@ import numpy as np
 from hand_puppet_nodes.animation.layers.blending import carry
 from hand_puppet_nodes.animation.layers.mix import Mix, between, stamp_of, standing
 from hand_puppet_nodes.animation.layers.stack import Layer, Stack
-from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.rig.skeleton import Pose
@@ -17,12 +16,10 @@ from hand_puppet_nodes.takes.store import Store
 from hand_puppet_nodes.takes.tracks import POSES
 
 
-def read_track(store: Store, layer: Layer, rig: Rig) -> Floats:
+def read_track(store: Store, layer: Layer) -> Floats:
+    """Empty, if its rows do not fit together."""
     rows = [pose.joints for pose in store.read(layer.id, POSES)]
-    fits = {len(row) for row in rows} == {len(layer.joints)}
-    if not (fits and layer.joints and max(layer.joints) < len(rig.skeleton.names)):
-        raise PuppetError(f"{layer.name}: its poses are damaged; delete that layer")
-    return np.array(rows)
+    return np.array(rows if len({row.shape for row in rows}) == 1 else [], np.float32)
 
 
 class Shelf:
@@ -37,7 +34,7 @@ class Shelf:
             self._rest = rig.id, self._pool.submit(_warmed_up, rig)
         for layer in stack.layers:
             if layer.id not in self._tracks:
-                self._tracks[layer.id] = self._pool.submit(self._read, layer, rig)
+                self._tracks[layer.id] = self._pool.submit(self._read, layer)
         rest, tracks = self._rest[1], {one.id: self._tracks[one.id] for one in stack.layers}
         if not all(work.done() for work in (rest, *tracks.values())):
             return None
@@ -58,9 +55,9 @@ class Shelf:
     def close(self) -> None:
         self._pool.shutdown(cancel_futures=True)
 
-    def _read(self, layer: Layer, rig: Rig) -> Floats:
+    def _read(self, layer: Layer) -> Floats:
         self._project.saver.save_now()
-        return read_track(self._project.store, layer, rig)
+        return read_track(self._project.store, layer)
 
     def _write(self, number: int, rig: int, rows: Iterable[Floats]) -> Floats:
         self._project.saver.save_now()

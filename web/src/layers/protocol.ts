@@ -54,3 +54,7 @@ export interface LayersCommand {
   verb: `layers/${LayerVerb}`;
   arguments: LayerArguments;
 }
+
+/** Whether recording sends the puppet back to its mark: for a layer, only if the root is armed. */
+export const startsOnMark = (layering: Layering | null): boolean =>
+  layering?.armed.some((part) => /^(legs|root|body)$/.test(part)) ?? true;

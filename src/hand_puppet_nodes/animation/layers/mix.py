@@ -8,16 +8,17 @@ import numpy as np
 from hand_puppet_nodes.animation.layers.blending import armature_of, lay, place_joints
 from hand_puppet_nodes.animation.layers.parts import root_of
 from hand_puppet_nodes.animation.layers.stack import FPS, Stack
+from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.geometry.quaternions import from_euler, inverse, multiply, quat, rotate
 from hand_puppet_nodes.geometry.vectors import sub
 from hand_puppet_nodes.ik.goals import Goals
 from hand_puppet_nodes.ik.solver import IkSolver
-from hand_puppet_nodes.marionette.balance import BalanceController
 from hand_puppet_nodes.marionette.settings import BalanceSettings
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.rig.skeleton import Pose
+from hand_puppet_nodes.strings.carrying import balancer
 
 Tracks = Mapping[int, Floats]  # by layer: (frames, its joints, 7) float32, from its first frame
 
@@ -28,15 +29,18 @@ def stamp_of(frame: int) -> int:
 
 def standing(rig: Rig) -> Floats:
     """As the puppet does with no hands on it. It lies under every layer."""
-    goals = BalanceController(rig, BalanceSettings()).step(Goals.of(0, rig.id, []))
+    goals = balancer(rig, BalanceSettings()).step(Goals.of(0, rig.id, []))
     return IkSolver(rig).step(goals).joints
 
 
 class Mix:
     def __init__(self, rig: Rig, rest: Floats, stack: Stack, tracks: Tracks) -> None:
         self.rig, self.stack, self.armature, self._rest = rig, stack, armature_of(rig), rest
-        self._layers = [(one, np.array(one.joints), tracks[one.id]) for one in stack.layers]
+        self._layers = [(one, np.array(one.joints, int), tracks[one.id]) for one in stack.layers]
         self.last = stack.last
+        for layer, joints, track in self._layers:
+            if track.shape[1:] != (len(joints), 7) or not 0 <= joints.max(initial=-1) < len(rest):
+                raise PuppetError(f"{layer.name}: its poses are damaged; delete that layer")
 
     def at(self, frame: int) -> Floats:
         """A layer whose track is shorter than itself holds its last pose."""
@@ -71,6 +75,8 @@ def resampled(poses: Iterable[Pose], stamps: Iterable[int]) -> Iterator[Floats]:
 
 
 def between(before: Pose, after: Pose, stamp: int) -> Floats:
+    if before.joints.shape != after.joints.shape:
+        raise PuppetError("its poses are damaged")
     joints, span = before.joints.copy(), after.stamp - before.stamp
     share = (stamp - before.stamp) / span if span > 0 else 1.0
     lay(joints, np.arange(len(joints)), after.joints, share)

@@ -53,10 +53,13 @@ class Stack(msgspec.Struct, frozen=True):
     def last(self) -> int:
         return max((layer.last for layer in self.layers), default=0)
 
-    def find(self, wanted: str) -> Layer:
-        """By id or name; the top one if none is given."""
+    def require_layers(self) -> None:
         if not self.layers:
             raise PuppetError("there are no layers yet; arm a part and record one")
+
+    def find(self, wanted: str) -> Layer:
+        """By id or name; the top one if none is given."""
+        self.require_layers()
         if not (key := wanted.strip().casefold()):
             return self.layers[-1]
         found = [one for one in self.layers if str(one.id) == key]
