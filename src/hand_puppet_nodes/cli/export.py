@@ -15,11 +15,12 @@ def export(
     timeline: Annotated[
         bool, typer.Option("--timeline", help="The posed keys; the default if it has no takes.")
     ] = False,
+    layers: Annotated[bool, typer.Option("--layers", help="The layers, flattened.")] = False,
     fps: Fps = None,
     in_place: InPlace = False,
     as_json: AsJson = False,
 ) -> None:
-    """Export a take as it was performed, and as it is trimmed; or the timeline."""
+    """Export a take as it was performed, and as it is trimmed; or the timeline or the layers."""
     from hand_puppet_nodes.animation.takes import find_take
     from hand_puppet_nodes.errors import PuppetError, concerning
     from hand_puppet_nodes.files import EXPORT_SUFFIXES, check_output
@@ -28,6 +29,13 @@ def export(
 
     check_output(output, EXPORT_SUFFIXES, project)
     takes = (store := Store(project)).takes()
+    if layers:
+        from hand_puppet_nodes.pipeline.layers import export_stored_stack
+
+        if take or timeline:
+            raise PuppetError(f"{project}: give one of --layers, --take and --timeline")
+        print_report(export_stored_stack(store, output, fps or 0.0), as_json)
+        return
     if timeline or not (takes or take or store.timeline() is None):
         from hand_puppet_nodes.pipeline.timelines import export_stored
 

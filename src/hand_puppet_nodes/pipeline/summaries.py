@@ -128,6 +128,8 @@ def _project(store: Store) -> dict[str, object]:
     }
     settings = store.catalogue().settings
     summary = {"kind": "project", "version": store.version(), "settings": settings, "takes": takes}
+    if layers := store.catalogue().stack.layers:
+        summary["layers"] = [layer.name for layer in layers]
     if timeline := store.timeline():
         summary["timeline"] = {
             "character": timeline.rig.name,

@@ -130,7 +130,7 @@ class Workshop:
     def flatten(self, path: str | None, fps: float) -> Job:
         """The layers, to a file; or with None, to a take."""
         project, file = self._project, self._project.store.path
-        project.stack.find("")
+        project.stack.require_layers()
         if 0 < fps < 1:
             raise PuppetError("parameter 'fps' must be 0, or from 1 to 1000")
         if project.saver.problem:

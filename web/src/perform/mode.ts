@@ -1,4 +1,5 @@
 import { Group } from "three";
+import { startsOnMark } from "../layers/protocol";
 import type { Mode, Studio } from "../mode";
 import { button, el, setPressed, toggle } from "../ui/dom";
 import { BalanceOverlay } from "./balance-overlay";
@@ -36,7 +37,8 @@ export function performMode({ connection, character, stage }: Studio): Mode {
 
   let state = "idle";
   connection.on("transport", (transport) => {
-    if (transport.state === "counting" && state !== "counting") virtual.recentre();
+    const begins = transport.state === "counting" && state !== "counting";
+    if (begins && startsOnMark(transport.layering)) virtual.recentre();
     state = transport.state;
   });
 

@@ -1,4 +1,5 @@
 import type { Connection } from "../connection";
+import { LayersRemote } from "../layers/remote";
 import type { Modes, Studio } from "../mode";
 import type { Job } from "../protocol";
 import { Remote, span, timecode } from "../takes/remote";
@@ -87,6 +88,10 @@ function subjectOf(connection: Connection): Subject | undefined {
     const take = project?.takes.find(({ id }) => id === clip.take);
     const first = take ? span(take)[0] : 0;
     return { name: take ? name : name.replace(/\.\w+$/, ""), rig, span: [first, first + duration] };
+  }
+  const { stack, length, recording } = new LayersRemote(connection);
+  if (connection.latest.transport?.layering && length && !recording) {
+    return { name: "Layers", rig: stack.rig, span: [0, length] };
   }
   const take = new Remote(connection).open;
   const shown = /playing|paused/.test(connection.latest.transport?.state ?? "");
