@@ -90,6 +90,7 @@ export interface Channels extends DeformChannels, PosingChannels, RoomChannels {
   puppets: { own: string; all: string[] };
   project: {
     path: string;
+    settings: Record<string, Record<string, unknown> | undefined>;
     takes: Take[];
     undo: string;
     redo: string;
@@ -151,6 +152,7 @@ export type Command =
   | { type: "recording"; settings: { count_in?: number; automatic?: boolean } }
   | { type: "fingers"; fingers: boolean; move_body: boolean }
   | { type: "pace"; pace: number; turn: number }
+  | { type: "life"; on: boolean }
   | { type: "handedness"; left_handed: boolean };
 
 export const SIDES: Side[] = ["left", "right"];

@@ -151,6 +151,9 @@ class StudioLink:
                     requests.set_parameters("puppet_mapper", {"scheme": command.setting()})
                 except PuppetError as error:
                     self._tell(str(error))
+            case protocol.SetLife(on):
+                amounts = dict.fromkeys(("follow_through", "breathing"), float(on))
+                requests.set_parameters("balance_controller", amounts)
             case protocol.UseCharacter(character, roles):
                 requests.set_parameters("ik_solver", {"character": character, "roles": roles})
             case UseMesh() | HandleHold() | Verb():

@@ -134,6 +134,10 @@ class SetPace(msgspec.Struct, tag="pace"):
     turn: _Unit
 
 
+class SetLife(msgspec.Struct, tag="life"):
+    on: bool
+
+
 class UseMannequin(msgspec.Struct, tag="mannequin"):
     pass
 
@@ -160,7 +164,7 @@ class Compared:
     original: Pose
 
 
-_Mapping = SetHandedness | SetFingers | SetPace | UseScheme
+_Mapping = SetHandedness | SetFingers | SetPace | SetLife | UseScheme
 _Use = UseTake | UseClip | UseLayers | UseShot
 _Passed = Camera | VirtualHands | Gamepad | Call | _Use | SetRecording | _Mapping
 Upload = UseCharacter | UseClipFiles | Verb

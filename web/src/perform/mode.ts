@@ -7,6 +7,7 @@ import { calibrationPrompt } from "./calibration-prompt";
 import { Escort } from "./escort";
 import { fingerCard } from "./finger-card";
 import { fingerSwitch } from "./finger-switch";
+import { lifeSwitch } from "./life-switch";
 import { liveParts, Puppeteer } from "./puppeteer";
 import { VirtualHands } from "./virtual-hands";
 
@@ -53,6 +54,7 @@ export function performMode({ connection, character, stage }: Studio): Mode {
     takeOver,
     toggle("Strings", puppeteer),
     toggle("Balance", balance),
+    lifeSwitch(connection),
     leftHanded,
     button("Recentre", recentre, "Step back to the mark"),
     button("Calibrate fingers", () => call("hand_identifier/calibrate")),
