@@ -5,7 +5,10 @@ import { build } from "esbuild";
 const outdir = process.argv[2] ?? "../src/hand_puppet_nodes/studio/static";
 rmSync(outdir, { recursive: true, force: true });
 await build({
-  entryPoints: ["src/main.ts", "src/style.css", "src/index.html", "src/icon.svg"],
+  entryPoints: [
+    ...["src/main.ts", "src/style.css", "src/index.html", "src/icon.svg"],
+    ...["src/stream.ts", "src/stream.css", "src/stream.html"],
+  ],
   loader: { ".html": "copy", ".svg": "copy" },
   bundle: true,
   minify: true,

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.spatial import ConvexHull
 
-from hand_puppet_nodes.devices.demo import DURATION, Demo
+from hand_puppet_nodes.devices.demo import Demo
 from hand_puppet_nodes.hands.frame import HandFrame
 from hand_puppet_nodes.marionette.tracking import SPRING, follow, hold
 from hand_puppet_nodes.pipeline.performance import Performer
@@ -143,7 +143,7 @@ def test_tracking_keeps_to_its_speed_limit_and_its_pace_at_any_frame_rate():
 def test_the_demo_does_all_it_promises_and_ends_where_it_began(mannequin):
     demo, script = Demo(), Script(mannequin)
     yaws = []
-    for frame in range(round(DURATION * RATE)):
+    for frame in range(round(Demo().duration * RATE)):
         script.poses.append(script.performer.step(demo.frame(frame / RATE, frame * STEP)).joints)
         yaws += [script.turn(mannequin.roles["head"])[2]] if frame % 20 == 0 else []
     raised = [

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from hand_puppet_nodes.devices.demo import DURATION, Demo
+from hand_puppet_nodes.devices.demo import Demo
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.hands.frame import HandFrame, Side
 from hand_puppet_nodes.hands.room import Room, Tracked
@@ -59,7 +59,7 @@ def test_a_flickering_pinch_is_no_stream_of_grabs(bench):
 
 def test_the_demo_and_hands_that_do_not_pinch_grab_nothing(bench):
     demo = Demo()
-    for seconds in np.arange(0, DURATION, 0.05):
+    for seconds in np.arange(0, Demo().duration, 0.05):
         bench.feed(demo.frame(seconds, round(seconds * 1e9)))
     for number, shape in enumerate(np.repeat([*CURLED, "relax"], 30), 3000):
         hand = xr_hand(shape, "right", bench.at("chest") - (0.1, 0, 0))

@@ -3,31 +3,39 @@
 import time
 from dataclasses import dataclass
 
-from hand_puppet_nodes.animation.cues import Cue
+from hand_puppet_nodes.animation.cues import AT_ONCE, Action, Cue
 from hand_puppet_nodes.devices.demo import FRAME_ID, Demo
+from hand_puppet_nodes.devices.demo_acts import ACTS
 from hand_puppet_nodes.devices.link import Link, play, ticks
 from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.graph.driver import DriverNode
 from hand_puppet_nodes.hands.frame import HandFrame
 from hand_puppet_nodes.messages.diagnostics import Level
-from hand_puppet_nodes.messages.topics import CUES, RAW_HANDS
+from hand_puppet_nodes.messages.topics import CUES, RAW_HANDS, SCHEME
 from hand_puppet_nodes.settings import Settings, setting
+from hand_puppet_nodes.strings.scheme import SchemeState
 
 _COURTESY = 3.0  # seconds after other hands leave
+_FIRST, *_LATER = ACTS
 
 
 @dataclass(frozen=True)
 class DemoSettings(Settings):
     rate: float = setting(120.0, "Frames a second.", within=(10, 1000), fixed=True)
     wait_for_pose: bool = setting(False, "Begin once the graph publishes a pose.", fixed=True)
+    tour: bool = setting(True, "Go on to walking and two arms, unless a scheme has been chosen.")
 
 
 class DemoDriverNode(DriverNode[DemoSettings]):
     NAME, DEFAULTS = "demo_driver", DemoSettings()
 
     def set_up(self) -> None:
-        self._demo, self._opening = Demo(), 0
+        self._acts = {scheme: Demo(scheme) for scheme in ACTS}
+        self._demo, self._opening = self._acts[_FIRST], 0
         self._demo.frame(0.0, 0)  # compile before the first frame is due
+        self._cues, self._touring, self._may_tour = self.outlet(CUES), False, False
+        self._ahead: list[str] = []
+        self.listen(SCHEME, self._suit)
         self._quiet_until, self._rewinding = 0.0, False
         self.listen(RAW_HANDS, self._notice)
         self.listen(CUES, self._rewind)
@@ -46,6 +54,29 @@ class DemoDriverNode(DriverNode[DemoSettings]):
     def _notice(self, frame: HandFrame) -> None:
         if frame.hands and frame.frame_id != FRAME_ID:
             self._quiet_until = time.monotonic() + _COURTESY
+            if self._touring:
+                self._suggest(None)
+
+    def _suit(self, state: SchemeState) -> None:
+        scheme = state.scheme
+        demo = self._acts.get(scheme.base or scheme.name, self._acts[_FIRST])
+        self._may_tour = scheme.name == _FIRST and not scheme.ties
+        if demo is not self._demo:
+            self._demo, self._rewinding = demo, True
+
+    def _end_act(self) -> None:
+        if not self._touring and self._may_tour and self.settings.tour:
+            self._ahead = [*_LATER]
+        if self._ahead and self.settings.tour:
+            self._suggest(self._ahead.pop(0))
+        elif self._touring:
+            self._suggest(None)
+
+    def _suggest(self, scheme: str | None) -> None:
+        """A cue, which gives way to whatever the user has chosen."""
+        action: Action = "" if self._demo is self._acts[_FIRST] else "recentre"
+        self._touring, self._ahead = bool(scheme), self._ahead if scheme else []
+        self._cues.send(Cue("puppet_mapper", AT_ONCE, action, {"scheme": scheme} if scheme else {}))
 
     def _rewind(self, cue: Cue) -> None:
         self._rewinding |= cue.action == "restart"
@@ -57,4 +88,7 @@ class DemoDriverNode(DriverNode[DemoSettings]):
     def _frame(self, stamp: int) -> HandFrame:
         if self._paused() or self._rewinding:  # it resumes from the top, where its hands settle
             self._opening, self._rewinding = stamp, False
+        elif stamp - self._opening > self._demo.duration * SECOND:
+            self._opening = stamp
+            self.post(self._end_act)
         return self._demo.frame((stamp - self._opening) / SECOND, stamp)

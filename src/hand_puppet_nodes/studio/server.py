@@ -118,7 +118,8 @@ class StudioServer:
     async def _serve(self) -> None:
         app = web.Application(middlewares=[self._guard])
         app.on_response_prepare.append(_add_policies)
-        app.router.add_get("/", _index)
+        app.router.add_get("/", partial(_send_page, "index.html"))
+        app.router.add_get("/stage", partial(_send_page, "stream.html"))
         app.router.add_get("/socket", self._talk)
         app.router.add_get("/character.glb", self._send_character)
         app.router.add_post("/character", partial(self._take_files, "characters"))
@@ -253,8 +254,8 @@ async def _feed(tab: web.WebSocketResponse, puppet: Puppet, wanted: asyncio.Even
             await asyncio.sleep(_POLL_SECONDS)
 
 
-async def _index(request: web.Request) -> web.FileResponse:
-    return web.FileResponse(STATIC / "index.html")
+async def _send_page(name: str, request: web.Request) -> web.FileResponse:
+    return web.FileResponse(STATIC / name)
 
 
 def _jpeg(infrared: Infrared) -> bytes:
