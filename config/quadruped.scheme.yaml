@@ -3,9 +3,11 @@
 version: 1
 ties:
   - {source: right palm, input: move, joint: hips, gain: 1.1, limits: [-40, 30], lag: 0.14}
-  - {source: right palm, input: turn, joint: head, gain: 1, limits: [-55, 55], bones: 2}
+  - {source: right palm, input: pitch, joint: head, gain: 0.7, limits: [-35, 12]}
+  - {source: right palm, input: roll, joint: head, gain: 1.1, limits: [-45, 45]}
+  - {source: right palm, input: yaw, joint: head, gain: 1.2, limits: [-65, 65]}
   - {source: right palm, input: yaw, joint: chest, gain: 0.4, limits: [-22, 22], lag: 0.2, optional: true}
-  - {source: right palm, input: pitch, joint: hips, gain: 0.5, limits: [-24, 20], lag: 0.22}
+  - {source: right palm, input: pitch, joint: hips, gain: 0.55, limits: [-30, 17], lag: 0.22}
   - {source: right palm, input: roll, joint: hips, gain: 0.3, limits: [-12, 12], lag: 0.2}
 
   - {source: right index, input: lift, joint: rightForepaw, gain: 2, limits: [0, 45], optional: true}

@@ -59,7 +59,10 @@ def creature_file(folder, shape, heading=0.0, scale=1.0):
         node = {"name": name, "translation": (at[name] - at.get(parent, 0)).tolist()}
         gltf.add("nodes", node | ({"children": children} if children else {}))
         ends = np.array([at[name], at[names[children[0]]] if children else at[name]])
-        points.append(ends[np.repeat([0, 1], 4)] + 0.03 * scale * _CORNERS)
+        points.append(
+            ends[np.repeat([0, 1], 4)]
+            + scale * np.repeat([0.03, 0.015 if children else 0.03], 4)[:, None] * _CORNERS
+        )
     quads = np.concatenate([np.add(_FACES, 8 * joint) for joint in range(len(names))])
     binds = np.tile(np.eye(4), (len(names), 1, 1))
     binds[:, 3, :3] = -np.array([*at.values()])

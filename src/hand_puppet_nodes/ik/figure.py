@@ -5,11 +5,16 @@ from typing import NamedTuple
 import numpy as np
 
 from hand_puppet_nodes.geometry.compiled import Flags, Floats, Indices
+from hand_puppet_nodes.geometry.turns import units
 from hand_puppet_nodes.geometry.vectors import DOWN, LEFT, ZERO, Vec, scale, sub, unit, vec
 from hand_puppet_nodes.ik.limb import rest_hinge
 from hand_puppet_nodes.rig.build import Leg
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.rig.roles import ARM, SIDES
+
+_AROUND = units(np.array([one for one in np.ndindex(3, 3, 3) if one != (1, 1, 1)]) - 1.0)
+_BALL = 0.3  # of its reach: a joint this near the middle of its points is inside a ball
+_ANKLE = 0.12  # leg lengths from a paw, within which raising the body would not clear the floor
 
 
 class Figure(NamedTuple):
@@ -18,11 +23,15 @@ class Figure(NamedTuple):
     hips: int
     head: int
     stature: float
+    is_posed: bool  # or else it is pulled from its rest pose, whose legs may be locked straight
     legs: Indices  # (k, 2): the paw, and how many bones bend for it
     leg_lengths: Floats
+    arms: Indices  # (k, 2): the upper arm and the hand
     tips: Floats  # (n, 3): by where a joint is pulled; zero for its own place
-    hinges: Floats  # (n, 3): about which a straight chain from it bends
+    hinges: Floats  # (n, 3): about which a limb from it folds; zero for any other chain
+    lifts: Floats  # (n, 3): about which it turns to rise from the floor
     loose: Flags  # it gives way to the floor; any other holds the body up
+    paws: Flags
     hull: Floats  # (m, 3), from its joint
     starts: Indices  # (n + 1,): each joint's rows of `hull`
 
@@ -30,17 +39,19 @@ class Figure(NamedTuple):
 def describe_figure(rig: Rig) -> Figure:
     skeleton, legs, hips = rig.skeleton, rig.build.legs, rig.roles["hips"]
     at, body, hulls = skeleton.positions, skeleton.subtree(hips), _hulls(rig)
-    tips, hinges = np.zeros((len(at), 3)), np.tile(LEFT, (len(at), 1))
+    tips, hinges = np.zeros((len(at), 3)), np.zeros((len(at), 3))
     for joint in body[1:]:
         if begins_branch(rig, joint):
             tips[joint] = max(hulls[joint], key=np.linalg.norm)
     for leg in legs:
         tips[leg.paw], hinges[leg.bones[0]] = leg.sole, leg_hinge(rig, leg)
-    for side in SIDES if rig.is_humanoid else ():
-        top, elbow, wrist = (skeleton.position(rig.roles[side + part]) for part in ARM)
+    arms = [[rig.roles[side + part] for part in ARM] for side in SIDES if rig.is_humanoid]
+    for arm in arms:
+        top, elbow, wrist = map(skeleton.position, arm)
         upper, lower = unit(sub(elbow, top), DOWN), unit(sub(wrist, elbow), DOWN)
-        hinges[rig.roles[side + ARM[0]]] = rest_hinge(upper, lower, is_arm=True)
+        hinges[arm[0]] = rest_hinge(upper, lower, is_arm=True)
     firm = {hips}.union(*(skeleton.lineage(leg.paw) + skeleton.subtree(leg.paw) for leg in legs))
+    loose = _thicken(rig, hulls, set(body) - firm)
     counts = [len(skeleton.chain(leg.bones[0], leg.paw)) + (leg.sole != ZERO) for leg in legs]
     return Figure(
         skeleton.parents.astype(np.int64),
@@ -48,11 +59,15 @@ def describe_figure(rig: Rig) -> Figure:
         hips,
         rig.parts["head"],
         float(rig.stature),
+        rig.is_humanoid,
         np.array([[leg.paw for leg in legs], counts], np.int64).T.copy(),
         np.array([leg.length for leg in legs], float),
+        np.array([arm[::2] for arm in arms], np.int64).reshape(-1, 2),
         tips,
         hinges,
-        np.isin(np.arange(len(at)), [*set(body) - firm]),
+        np.array([*map(_lift, hulls)]),
+        np.isin(np.arange(len(at)), loose),
+        np.isin(np.arange(len(at)), [leg.paw for leg in legs]),
         np.array([point for hull in hulls for point in hull], float).reshape(-1, 3),
         np.cumsum([0, *map(len, hulls)], dtype=np.int64),
     )
@@ -70,8 +85,14 @@ def leg_hinge(rig: Rig, leg: Leg) -> Vec:
     return scale(LEFT, -1.0 if leg.paw in paws else 1.0)
 
 
+def _lift(hull: list[Vec]) -> Vec:
+    """What hangs straight down goes backwards."""
+    x, y, z = np.mean(hull or [ZERO], axis=0).tolist()
+    return unit((y, 0.1 * abs(z) - x, 0.0), LEFT)
+
+
 def _hulls(rig: Rig) -> list[list[Vec]]:
-    """Each joint's outermost points and its children, from it; and itself, if it has none."""
+    """Each joint's outermost points and its children, from it. A paw has its toes' too."""
     skeleton, at = rig.skeleton, rig.skeleton.positions
     hulls: list[list[Vec]] = [[] for _ in at]
     for joint, point in rig.bulk.hull:
@@ -79,4 +100,30 @@ def _hulls(rig: Rig) -> list[list[Vec]]:
     for joint in skeleton.subtree(rig.roles["hips"]):
         hulls[joint] += [vec(at[child] - at[joint]) for child in skeleton.children[joint]]
         hulls[joint] = hulls[joint] or [ZERO]
+    for leg in rig.build.legs:
+        sole = at[leg.paw] + leg.sole
+        for bone in set(skeleton.chain(leg.bones[0], leg.paw)) - {leg.paw} | {leg.bones[0]}:
+            far = [
+                p for p in hulls[bone] if np.linalg.norm(at[bone] + p - sole) > _ANKLE * leg.length
+            ]
+            hulls[bone] = far or [ZERO]
+        for toe in skeleton.subtree(leg.paw)[1:]:
+            hulls[leg.paw] += [vec(at[toe] + point - at[leg.paw]) for point in hulls[toe]]
+            hulls[toe] = []
     return hulls
+
+
+def _thicken(rig: Rig, hulls: list[list[Vec]], free: set[int]) -> list[int]:
+    """A joint's turn cannot raise what lies round it, so that goes in its parent's hull.
+
+    Returns those of the `free` joints whose turn can raise anything.
+    """
+    skeleton, at, loose = rig.skeleton, rig.skeleton.positions, []
+    for joint in sorted(free):
+        sizes = np.linalg.norm(hulls[joint] or [ZERO], axis=1)
+        is_ball = np.linalg.norm(np.mean(hulls[joint] or [ZERO], axis=0)) <= _BALL * sizes.max()
+        girth = sizes.max() if is_ball else min(sizes.min(), at[joint, 2])
+        if (parent := int(skeleton.parents[joint])) in free:
+            hulls[parent] += map(vec, at[joint] - at[parent] + girth * _AROUND)
+        loose += [] if is_ball else [joint]
+    return loose

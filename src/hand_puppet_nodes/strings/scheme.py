@@ -33,7 +33,7 @@ class SchemeSettings(MapperSettings):
     )
 
 
-class Tie(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+class Tie(msgspec.Struct, frozen=True):
     source: str
     input: str
     joint: Annotated[str, msgspec.Meta(min_length=1, max_length=500)]
@@ -61,7 +61,7 @@ class Tie(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults
         return self.source if is_device else self.source.partition(" ")[0]
 
 
-class Scheme(msgspec.Struct, frozen=True, omit_defaults=True):
+class Scheme(msgspec.Struct, frozen=True):
     version: Literal[1]
     name: str
     base: str = ""  # the built-in scheme that works a humanoid under the ties
@@ -77,4 +77,5 @@ class SchemeState(msgspec.Struct, frozen=True):
     choices: dict[str, bool]  # the named schemes, and whether each suits it
     note: str
     rig: int
+    bases: tuple[str, ...] = BUILT_IN
     version: Literal[1] = 1

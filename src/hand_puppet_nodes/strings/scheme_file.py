@@ -52,9 +52,14 @@ def as_setting(scheme: Scheme) -> str:
 
 
 def as_text(scheme: Scheme) -> str:
-    fields = msgspec.json.decode(msgspec.json.encode(scheme))
-    fields.setdefault("ties", [])
+    fields = {"version": 1} | _stated(scheme) | {"ties": [*map(_stated, scheme.ties)]}
     return yaml.safe_dump(fields, sort_keys=False, default_flow_style=None, allow_unicode=True)
+
+
+def _stated(value: msgspec.Struct) -> dict[str, object]:
+    """Its fields that are not at their defaults."""
+    fields = ((one, getattr(value, one.name)) for one in msgspec.structs.fields(value))
+    return {one.name: given for one, given in fields if given != one.default}
 
 
 def _scheme(document: object, name: str) -> Scheme:

@@ -6,6 +6,9 @@ import { Surface } from "./surface";
 
 const NEAR_ENOUGH = 14; // pixels from a bone, for a ray that meets no surface
 
+// A mesh has one set of tints, so all who point at a character share its surface.
+const surfaces = new WeakMap<object, Surface>();
+
 export interface Spot {
   joint: number;
   /** On the stage. */
@@ -26,7 +29,9 @@ export class Figure {
   get parts(): Parts | undefined {
     const { rig } = this.character;
     if (rig && rig !== this.model?.parts.rig) {
-      this.model = { parts: new Parts(rig, this.character), surface: new Surface(this.character) };
+      const surface = surfaces.get(rig) ?? new Surface(this.character);
+      surfaces.set(rig, surface);
+      this.model = { parts: new Parts(rig, this.character), surface };
     }
     return this.model?.parts;
   }

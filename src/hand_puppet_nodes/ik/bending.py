@@ -1,0 +1,68 @@
+"""Bending a spine, a neck or a tail towards a target, by damped least squares.
+
+Every joint takes a part, so it curves. A closed form would buckle such a nearly straight chain to
+shorten it, and flip as it straightened; this falls short instead.
+"""
+
+import numpy as np
+
+from hand_puppet_nodes.geometry.compiled import Floats, portable
+from hand_puppet_nodes.geometry.quaternions import (
+    IDENTITY,
+    from_rotation_vector,
+    multiply,
+    put_quat,
+    quat,
+    rotate,
+)
+from hand_puppet_nodes.geometry.vectors import (
+    Vec,
+    add,
+    cross,
+    dot,
+    length,
+    moved,
+    put,
+    scale,
+    shortened,
+    sub,
+    vec,
+)
+
+_ROUNDS = 8
+_DAMPING, _STRIDE = 0.2, 0.25  # of its length
+
+
+@portable
+def bend_chain(points: Floats, target: Vec) -> Floats:
+    """(bones, 4): how each bone turns in the world. `points`, from root to tip, are moved."""
+    count, size = len(points) - 1, 1e-9
+    turns = np.empty((count, 4))
+    for index in range(count):
+        put_quat(turns[index], IDENTITY)
+        size += length(sub(vec(points[index + 1]), vec(points[index])))
+    target = add(vec(points[0]), shortened(sub(target, vec(points[0])), size))
+    for _ in range(_ROUNDS):
+        tip = vec(points[count])
+        force = _force(points, shortened(sub(target, tip), _STRIDE * size), (_DAMPING * size) ** 2)
+        turn, was = IDENTITY, vec(points[0])
+        for index in range(count):
+            turn = multiply(turn, from_rotation_vector(cross(sub(tip, was), force)))
+            put_quat(turns[index], multiply(turn, quat(turns[index])))
+            bone, was = sub(vec(points[index + 1]), was), vec(points[index + 1])
+            put(points[index + 1], add(vec(points[index]), rotate(turn, bone)))
+    return turns
+
+
+@portable
+def _force(points: Floats, miss: Vec, damping: float) -> Vec:
+    """Solves (J J' + damping) force = miss, by Cramer's rule."""
+    x, y, z = (damping, 0.0, 0.0), (0.0, damping, 0.0), (0.0, 0.0, damping)
+    for point in points:
+        arm = sub(vec(points[-1]), vec(point))
+        square = dot(arm, arm)
+        x = moved(add(x, (square, 0.0, 0.0)), arm, -arm[0])
+        y = moved(add(y, (0.0, square, 0.0)), arm, -arm[1])
+        z = moved(add(z, (0.0, 0.0, square)), arm, -arm[2])
+    solved = (dot(miss, cross(y, z)), dot(miss, cross(z, x)), dot(miss, cross(x, y)))
+    return scale(solved, 1.0 / dot(x, cross(y, z)))

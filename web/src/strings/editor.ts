@@ -1,0 +1,119 @@
+import type { Connection } from "../connection";
+import { button, capitalised, el, iconButton, row, setPressed } from "../ui/dom";
+import { menu, type Option } from "./fields";
+import { type Tie, USUAL_TIE } from "./protocol";
+import type { SchemeRemote } from "./remote";
+import { tieForm } from "./tie-form";
+import { jointWords, sideOf } from "./words";
+
+const MOST_TIES = 64;
+
+/** A scheme's ties, each of which is at work as soon as it is changed. */
+export class SchemeEditor {
+  readonly element: HTMLElement;
+  private chosen = 0;
+  private readonly name = Object.assign(el("input"), { type: "text", ariaLabel: "Name" });
+  private readonly base = menu("Base", (base) => this.remote.edit({ base }));
+  private readonly list = el("div", "ties");
+  private readonly form = tieForm((change) => this.remote.editTie(this.chosen, change));
+  private readonly add = button("Add a tie", () => this.addTie({}));
+  private readonly hint = el("small", "hint");
+  private listed = "";
+
+  constructor(
+    private readonly connection: Connection,
+    private readonly remote: SchemeRemote,
+    close: () => void,
+  ) {
+    const file = Object.assign(el("input"), { type: "file", accept: ".yaml,.yml", hidden: true });
+    file.onchange = () => {
+      if (file.files?.[0]) remote.open(file.files[0]);
+      file.value = "";
+    };
+    this.name.maxLength = 60;
+    this.name.onchange = () => remote.edit({ name: this.name.value.trim() || remote.scheme.name });
+    this.element = el(
+      "section",
+      "panel",
+      el("h2", "", "Ties", iconButton("close", "Close the editor", close)),
+      row("Name", this.name),
+      row("Base", this.base.element),
+      this.list,
+      this.form.element,
+      this.hint,
+      el(
+        "div",
+        "even",
+        this.add,
+        button("Open…", () => file.click(), "Open a scheme file"),
+        button("Save", () => remote.save(), "Download it as a scheme file"),
+        file,
+      ),
+    );
+    this.element.id = "scheme-editor";
+    remote.onChange(() => this.show());
+    connection.on("rig", () => this.show());
+  }
+
+  get tie(): Tie | undefined {
+    return this.remote.scheme.ties[this.chosen];
+  }
+
+  /** Ties the chosen string there, or a new one if there is none. */
+  pick(joint: string): void {
+    if (this.tie) this.remote.editTie(this.chosen, { joint, optional: false });
+    else this.addTie({ joint });
+  }
+
+  private addTie(fields: Partial<Tie>): void {
+    const { ties, base } = this.remote.scheme;
+    const isFree = !base && !ties.some(({ source }) => source === USUAL_TIE.source);
+    const tie = { ...USUAL_TIE, source: isFree ? USUAL_TIE.source : "left palm", ...fields };
+    this.chosen = ties.length;
+    this.remote.edit({ ties: [...ties, tie] });
+    this.list.lastElementChild?.scrollIntoView({ block: "nearest" });
+  }
+
+  private show(): void {
+    const [{ scheme, state }, { rig }] = [this.remote, this.connection.latest];
+    this.chosen = Math.max(Math.min(this.chosen, scheme.ties.length - 1), 0);
+    if (document.activeElement !== this.name) this.name.value = scheme.name;
+    const bases = state?.bases.map((one): Option => [one, capitalised(one), !state.choices[one]]);
+    this.base.show([["", "None: ties alone"], ...(bases ?? [])], scheme.base);
+    const lines = scheme.ties.map((tie) => [
+      tie.source,
+      tie.input,
+      tie.joint,
+      this.remote.jointOf(tie),
+    ]);
+    const listed = JSON.stringify([lines, this.chosen, rig?.id]);
+    if (listed !== this.listed) this.list.replaceChildren(...scheme.ties.map(this.line));
+    this.listed = listed;
+    this.add.disabled = scheme.ties.length >= MOST_TIES;
+    this.form.element.hidden = !this.tie;
+    if (this.tie) this.form.show(this.tie, this.remote.jointOf(this.tie), rig);
+    this.hint.textContent = `Click the character to ${this.tie ? "move this tie" : "tie a string"} there.`;
+  }
+
+  private readonly line = (tie: Tie, index: number): HTMLElement => {
+    const choose = button("", () => {
+      this.chosen = index;
+      this.show();
+    });
+    choose.append(
+      el("i", "dot"),
+      el("span", "", capitalised(tie.source), el("small", "", ` ${tie.input}`)),
+      el("span", "", jointWords(tie.joint, this.connection.latest.rig)),
+    );
+    setPressed(choose, index === this.chosen);
+    const cut = iconButton("close", "Cut this tie", () =>
+      this.remote.edit({ ties: this.remote.scheme.ties.toSpliced(index, 1) }),
+    );
+    return el(
+      "div",
+      `tie ${sideOf(tie)}${this.remote.jointOf(tie) < 0 ? " loose" : ""}`,
+      choose,
+      cut,
+    );
+  };
+}

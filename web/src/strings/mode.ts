@@ -1,0 +1,55 @@
+import type { Mode, Studio } from "../mode";
+import { button, capitalised, el, row } from "../ui/dom";
+import { toast } from "../ui/toast";
+import { tieCard } from "./card";
+import { SchemeEditor } from "./editor";
+import { menu, type Option } from "./fields";
+import { JointPicker } from "./joint-picker";
+import { SchemeRemote } from "./remote";
+
+const OWN = "*"; // which no named scheme is called
+
+/** The perform mode, with a row that picks its scheme, and an editor that opens from there. */
+export function withSchemes(mode: Mode, studio: Studio): Mode {
+  const { connection } = studio;
+  const remote = new SchemeRemote(connection);
+  const editor = new SchemeEditor(connection, remote, () => setEditing(false));
+  const picker = new JointPicker(studio, (joint) => editor.pick(joint));
+  const setEditing = (editing: boolean) => {
+    editor.element.hidden = !editing;
+    picker[editing ? "start" : "stop"]();
+  };
+  setEditing(false);
+
+  const choice = menu("Scheme", (name) =>
+    name === OWN ? remote.edit({ ...remote.own }) : remote.choose(name),
+  );
+  remote.onChange(() => {
+    const { state, scheme, own } = remote;
+    const options = Object.entries(state?.choices ?? {}).map(
+      ([name, suits]): Option => [name, capitalised(name) + (suits ? "" : " (humanoids)"), !suits],
+    );
+    choice.show(own ? [...options, [OWN, own.name]] : options, remote.isOwn ? OWN : scheme.name);
+  });
+  let noted = "";
+  connection.on("scheme", ({ note }) => {
+    if (note && note !== noted) toast(note);
+    noted = note;
+  });
+  const edit = button("Edit", () => setEditing(true), "Tie fingers and devices to joints");
+  const panel = el("section", "panel", row("Scheme", choice.element, edit));
+  panel.id = "scheme-picker";
+
+  return {
+    ...mode,
+    tools: [editor.element, panel, tieCard(connection, remote), ...mode.tools],
+    update(seconds) {
+      mode.update(seconds);
+      if (!editor.element.hidden) picker.update(editor.tie ? remote.jointOf(editor.tie) : -1);
+    },
+    leave() {
+      setEditing(false);
+      mode.leave?.();
+    },
+  };
+}

@@ -1,0 +1,68 @@
+import type { Rig } from "../protocol";
+import { capitalised, el, row } from "../ui/dom";
+import { menu, type Option, slider } from "./fields";
+import { inputsOf, MOVES, outputsOf, sources, type Tie } from "./protocol";
+import { INPUTS, jointWords, OUTPUTS } from "./words";
+
+/** Everything about one tie. */
+export function tieForm(edit: (change: Partial<Tie>) => void) {
+  let limits = [0, 0];
+  const source = menu("Source", (source) => edit({ source }));
+  const input = menu("Follow", (input) => edit({ input }));
+  const joint = menu("Joint", (joint) => edit({ joint, optional: false }));
+  const output = menu("Effect", (output) => edit({ output }));
+  const gain = slider("Gain", [-4, 4, 0.05], "Below 0 it is reversed", (gain) => edit({ gain }));
+  const low = slider("Least", [-180, 0, 1], "Its limit one way", (value) =>
+    edit({ limits: [value, limits[1]] }),
+  );
+  const high = slider("Most", [0, 180, 1], "Its limit the other way", (value) =>
+    edit({ limits: [limits[0], value] }),
+  );
+  const bones = slider("Bones", [0, 16, 1], "How many bend for it", (bones) => edit({ bones }));
+  const lag = slider("Lag", [0.01, 0.6, 0.01], "How far it trails", (lag) => edit({ lag }));
+  const element = el(
+    "div",
+    "tie-form",
+    ...[source, input, joint, output].map((one) => row(one.element.ariaLabel ?? "", one.element)),
+    ...[gain, low, high, bones, lag].map((one) => one.element),
+  );
+  const show = (tie: Tie, at: number, rig?: Rig) => {
+    const worded =
+      (words: Record<string, string>) =>
+      (one: string): Option => [one, words[one]];
+    const joints = jointOptions(rig);
+    const listed = rig?.joints[at];
+    const value = listed ? (listed.role ?? listed.name) : tie.joint;
+    if (!listed) joints.unshift([value, `${jointWords(value)} (it has none)`]);
+    const unit = MOVES.includes(tie.output) ? "%" : "°";
+    limits = tie.limits;
+    source.show(
+      sources().map((one) => [one, capitalised(one)]),
+      tie.source,
+    );
+    input.show(inputsOf(tie.source).map(worded(INPUTS)), tie.input);
+    joint.show(joints, value);
+    output.show(outputsOf(tie.input).map(worded(OUTPUTS)), tie.output);
+    gain.show(tie.gain, `${tie.gain}×`);
+    low.show(limits[0], limits[0] + unit);
+    high.show(limits[1], limits[1] + unit);
+    bones.show(tie.bones, `${tie.bones || "Branch"}`);
+    lag.show(tie.lag, `${tie.lag} s`);
+  };
+  return { element, show };
+}
+
+/** Those that hang from the hips, set in at each fork. */
+function jointOptions(rig?: Rig): Option[] {
+  const [joints, depths, options] = [rig?.joints ?? [], new Map<number, number>(), [] as Option[]];
+  const children = new Map<number, number>();
+  for (const { parent } of joints) children.set(parent, (children.get(parent) ?? 0) + 1);
+  joints.forEach(({ name, role, parent }, joint) => {
+    const above = depths.get(parent);
+    if (above === undefined && role !== "hips") return;
+    const depth = above === undefined ? 0 : above + Number(children.get(parent) !== 1);
+    depths.set(joint, depth);
+    options.push([role ?? name, "\u2003".repeat(depth) + jointWords(role ?? name, rig)]);
+  });
+  return options;
+}

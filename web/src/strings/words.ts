@@ -1,0 +1,37 @@
+import type { Rig } from "../protocol";
+import { capitalised } from "../ui/dom";
+import type { Tie } from "./protocol";
+
+export const INPUTS: Record<string, string> = {
+  move: "Its movement",
+  forward: "Moving forward",
+  left: "Moving left",
+  up: "Moving up",
+  turn: "Its turn",
+  roll: "Rolling",
+  pitch: "Pitching",
+  yaw: "Yawing",
+  flexion: "Its flexion",
+  lift: "Raising it",
+  gap: "Its gap to the thumb",
+};
+
+export const OUTPUTS: Record<string, string> = {
+  move: "Pull it the same way",
+  forward: "Pull it forward",
+  left: "Pull it left",
+  up: "Pull it up",
+  turn: "Turn it the same way",
+  roll: "Roll it",
+  pitch: "Pitch it",
+  yaw: "Yaw it",
+};
+
+/** A role or a part in words. A joint's own name stays as it is. */
+export function jointWords(name: string, rig?: Rig): string {
+  const isName = rig?.joints.some((joint) => joint.name === name && joint.role !== name);
+  return isName ? name : capitalised(name.replace(/[A-Z]/g, (one) => ` ${one.toLowerCase()}`));
+}
+
+/** The class that gives it its hand's colour. */
+export const sideOf = ({ source }: Tie): string => source.split(" ")[0];
