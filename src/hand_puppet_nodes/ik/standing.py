@@ -52,7 +52,7 @@ def meet_floor(
 ) -> None:
     """`before` and `unturned` are `world` and `turns` as they were with no pulls."""
     parents, hips, legs, free = figure.parents, figure.hips, figure.legs, turns.copy()
-    sunk = min(_lowest(figure, before)[2], 0.0)  # as much is not the pulls' doing
+    sunk = figure.is_posed * min(_lowest(figure, before)[2], 0.0)  # not the pulls' doing
     pelvis = moved(vec(world[hips]), UP, -_overreach(figure, before, world, shifts)[0])
     for _ in range(_ROUNDS):
         for joint in range(len(turns)):
