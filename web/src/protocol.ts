@@ -4,6 +4,7 @@ import type { DeformChannels, DeformCommand } from "./deform/protocol";
 import type { Layering, LayersCommand, Stack } from "./layers/protocol";
 import type { KeyMark, PosingChannels, PosingCommand } from "./posing/protocol";
 import type { AudioTrack, ShotCommand } from "./shot/protocol";
+import type { SchemeCommand, SchemeState } from "./strings/protocol";
 import type { HeadsetCommand, RoomChannels } from "./xr/protocol";
 
 export type Side = "left" | "right";
@@ -111,6 +112,7 @@ export interface Channels extends DeformChannels, PosingChannels, RoomChannels {
   /** The centre of mass, then the support polygon. */
   balance: Vec[];
   controls: Controls;
+  scheme: SchemeState;
   calibration: { step: string; message: string; share: number };
   nodes: Record<string, NodeStatus>;
   notice: { text: string };
@@ -146,6 +148,7 @@ export type Command =
   | ({ type: "clip" } & ClipCommand)
   | LayersCommand
   | PosingCommand
+  | SchemeCommand
   | DeformCommand
   | ShotCommand
   | HeadsetCommand
