@@ -22,7 +22,7 @@ def measure():
     mesh = split(real_mesh("armadillo.off"))
     with tempfile.TemporaryDirectory() as folder, Launches(Path(folder)) as launch:
         (path := Path(folder, "heavy.off")).write_bytes(off.write(mesh))
-        launch(f"project:={folder}/p.puppet", environment={"XDG_CACHE_HOME": folder})
+        running = launch(f"project:={folder}/p.puppet", environment={"XDG_CACHE_HOME": folder})
         probe, times = launch.probe(), []
         states = probe.collect("deform", String, 1)
         probe.node.create_subscription(
@@ -57,6 +57,7 @@ def measure():
         before = shown()["shape"]
         probe.spin(SECONDS)
         shapes = (shown()["shape"] - before) / SECONDS
+        running.stop()
     yield Figure(f"{len(mesh.vertices):,} vertices: shapes", shapes, "Hz")
     yield Figure(f"poses at {busy:.1f} Hz, over those with no mesh", busy / idle, at_least=0.95)
     yield Figure("the longest wait for a pose", busy_gap, "ms")

@@ -158,3 +158,9 @@ def test_a_file_that_is_cut_off_is_refused(suffix, tmp_path):
     for size in range(0, len(whole) - 20, 97):
         with pytest.raises(PuppetError, match=f"cut{suffix}"):
             read_mesh(saved(tmp_path / f"cut{suffix}", whole[:size]))
+
+
+def test_a_ply_whose_faces_are_misnamed_says_so(tmp_path):
+    content = reshaped(BAR, BAR.vertices, None, ".ply").replace(b"vertex_indices", b"corners")
+    with pytest.raises(PuppetError, match="its faces have no vertex_indices, only: corners"):
+        read_mesh(saved(tmp_path / "m.ply", content))

@@ -1,4 +1,5 @@
 import math
+import queue
 import shutil
 
 import numpy as np
@@ -8,7 +9,7 @@ from msgspec.structs import replace
 from hand_puppet_nodes.formats.meshes import obj, read_mesh
 from hand_puppet_nodes.geometry.quaternions import IDENTITY
 from hand_puppet_nodes.pipeline.mesh_export import export_sculpture
-from hand_puppet_nodes.takes.mesh_worker import Write
+from hand_puppet_nodes.takes.mesh_worker import MeshWorker, Open, Write, solver_folder
 from tests.support.commands import saved
 from tests.support.data import data_file
 from tests.support.meshes import bar, ends
@@ -149,3 +150,14 @@ def test_an_animated_glb_keeps_its_materials(bench):
     assert Player(glb).tree["materials"] == Player(source.read_bytes()).tree["materials"]
     shape = read_mesh(export(bench, "fox.off", frame=24)).vertices
     assert abs(morphed(glb, 1) - shape).max() < 0.05 * abs(shape - rest).max()
+
+
+def test_closing_the_solver_leaves_no_files():
+    jobs, replies = queue.SimpleQueue(), []
+    worker = MeshWorker(jobs.put)
+    worker.ask(Open(""), replies.append)
+    jobs.get(timeout=200)()
+    assert replies[0].sculpture.mesh.name == "creature"
+    assert len([*solver_folder(worker.folder).iterdir()]) == 2
+    worker.close()
+    assert not solver_folder(worker.folder).exists()

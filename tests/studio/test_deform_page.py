@@ -23,6 +23,9 @@ def test_a_dropped_mesh_is_painted_bent_keyed_and_exported(launch, page, tmp_pat
         handles = json.loads(states[-1].data)["handles"] if states else []
         return np.array(handles[0]["position"] if handles else [np.nan] * 3)
 
+    def turn():
+        return json.loads(states[-1].data)["handles"][0]["rotation"]
+
     def stroke(*points):
         page.mouse.move(*points[0])
         page.mouse.down()
@@ -58,6 +61,19 @@ def test_a_dropped_mesh_is_painted_bent_keyed_and_exported(launch, page, tmp_pat
     studio.until(lambda: handle()[2] < dragged[2] - 0.099 and '"held":true' not in states[-1].data)
     page.keyboard.press("Control+z")
     studio.until(lambda: np.allclose(handle(), dragged))
+
+    # From the top of the rings to the left, seen from between x and y, is about x or y.
+    knob = page.locator(".knob").first.bounding_box()
+    x, y = knob["x"] + 13, knob["y"] + 13
+    stroke((x, y - 58), (x - 20, y - 54))
+    studio.until(lambda: '"held":true' not in states[-1].data and turn()[3] < 0.999)
+    assert turn()[0] + turn()[1] > 0.1
+    studio.press("Undo", exact=True)
+    studio.until(lambda: turn()[3] > 0.999999)
+
+    key = page.locator(".shape-lane .key").last.bounding_box()
+    stroke((key["x"] + 9, key["y"] + 9), (key["x"] + 300, key["y"] + 9))
+    studio.until(lambda: json.loads(states[-1].data)["seconds"] > 1.5)
 
     with page.expect_download() as download:
         studio.press("Export animation")

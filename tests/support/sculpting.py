@@ -8,8 +8,8 @@ from hand_puppet_nodes.deform.sculpture import Edit, Kept
 from hand_puppet_nodes.pipeline.mesh_bench import MeshBench
 from hand_puppet_nodes.pipeline.mesh_worker import carried_out
 from hand_puppet_nodes.takes import mesh_desk
+from hand_puppet_nodes.takes.mesh_worker import solver_file, solver_folder
 from hand_puppet_nodes.takes.project import Project
-from hand_puppet_nodes.takes.sculpture_record import solver_file, solver_folder
 from tests.support.motion import Player
 
 

@@ -11,7 +11,7 @@ _CELL, _BLEND = 0.036, 0.026
 
 # Each limb is a row of balls, as x, y, z and radius, that are joined up.
 _SPINE = (
-    *((0, 0.62, -1.32, 0.03), (0, 0.54, -1.05, 0.06), (0, 0.56, -0.75, 0.11)),
+    *((0, 0.62, -1.32, 0.04), (0, 0.54, -1.05, 0.06), (0, 0.56, -0.75, 0.11)),
     *((0, 0.64, -0.42, 0.22), (0, 0.68, -0.1, 0.3), (0, 0.72, 0.18, 0.26)),
     *((0, 0.92, 0.46, 0.13), (0, 1.2, 0.6, 0.09), (0, 1.48, 0.64, 0.075)),
     *((0, 1.62, 0.7, 0.115), (0, 1.59, 0.88, 0.075)),
@@ -57,5 +57,9 @@ def _net(grid: Floats, field: Floats) -> tuple[Floats, Indices]:
         ring = np.argwhere(cut)[:, None] - np.array([0 * one, one, one + other, other])
         cells.append(np.where((field[cut] < 0)[:, None, None], ring, ring[:, ::-1]))
     corners = np.unique(np.vstack(cells).reshape(-1, 3), axis=0, return_inverse=True)[1].ravel()
-    sums = [np.bincount(corners, np.repeat(column, 4)) for column in np.vstack(cuts).T]
-    return np.column_stack(sums) / np.bincount(corners)[:, None], corners.reshape(-1, 4)
+    quads, middles = corners.reshape(-1, 4), np.vstack(cuts)
+    for _ in range(2):  # the second time evens out slivers
+        sums = [np.bincount(corners, np.repeat(column, 4)) for column in middles.T]
+        vertices = np.column_stack(sums) / np.bincount(corners)[:, None]
+        middles = vertices[quads].mean(axis=1)
+    return vertices, quads

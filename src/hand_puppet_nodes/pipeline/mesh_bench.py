@@ -20,13 +20,8 @@ from hand_puppet_nodes.formats.gltf import read_gltf
 from hand_puppet_nodes.formats.meshes import obj, read_mesh
 from hand_puppet_nodes.formats.meshes.mesh import Mesh
 from hand_puppet_nodes.geometry.compiled import Floats
-from hand_puppet_nodes.takes.mesh_worker import Reply, Show
-from hand_puppet_nodes.takes.sculpture_record import (
-    keep_mesh,
-    mesh_path,
-    solver_file,
-    solver_folder,
-)
+from hand_puppet_nodes.takes.mesh_worker import Reply, Show, solver_file, solver_folder
+from hand_puppet_nodes.takes.sculpture_record import keep_mesh, mesh_path
 
 _WORK = 60_000  # vertices times iterations between two shapes, while a handle moves
 _MOST_ROUNDS = 100  # of refining, once none does

@@ -10,8 +10,7 @@ import msgspec
 from hand_puppet_nodes.errors import PuppetError, plainly
 from hand_puppet_nodes.pipeline.mesh_bench import MeshBench
 from hand_puppet_nodes.pipeline.mesh_export import export_sculpture
-from hand_puppet_nodes.takes.mesh_worker import Open, Order, Reply, Show
-from hand_puppet_nodes.takes.sculpture_record import solver_folder
+from hand_puppet_nodes.takes.mesh_worker import Open, Order, Reply, Show, solver_folder
 
 
 def main() -> None:

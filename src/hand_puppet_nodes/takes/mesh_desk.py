@@ -13,8 +13,7 @@ from hand_puppet_nodes.deform.sculpture import FPS, Edit, Kept, Sculpture
 from hand_puppet_nodes.deform.state import DeformState, Handle, Shown
 from hand_puppet_nodes.deform.trial import TrialClock
 from hand_puppet_nodes.errors import PuppetError, plainly
-from hand_puppet_nodes.takes.mesh_worker import MeshWorker, Open, Post, Reply, Show
-from hand_puppet_nodes.takes.sculpture_record import solver_file
+from hand_puppet_nodes.takes.mesh_worker import MeshWorker, Open, Post, Reply, Show, solver_file
 
 
 class MeshDesk:
@@ -93,7 +92,8 @@ class MeshDesk:
         self._agreed = sculpture
         if self.editor and self.editor.sculpture.mesh.digest == sculpture.mesh.digest:
             with suppress(PuppetError):  # or else making a new editor will say what is wrong
-                return self.editor.show(sculpture)
+                self.editor.show(sculpture)
+                return
         self.editor = self._shown = self._asked = None
 
     def _keep(self, description: str, sculpture: Sculpture) -> None:

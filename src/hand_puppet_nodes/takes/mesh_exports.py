@@ -51,10 +51,10 @@ class MeshExports:
         self._worker.ask(Write(project, sculpture, frame, str(output)), self._hear)
         return f"Exporting to {output}"
 
-    def close(self) -> None:
+    def close(self, wait: bool = True) -> None:
         worker, self._worker = self._worker, None
         if worker:
-            worker.close()
+            worker.close(wait)
 
     def _hear(self, reply: Reply) -> None:
         if job := self.latest:
@@ -63,4 +63,4 @@ class MeshExports:
                 message = reply.problem or f"Exported {job.output}: {reply.summary}"
                 state = "failed" if reply.problem else "done"
                 self.latest = replace(job, state=state, share=1.0, message=message)
-                self.close()
+                self.close(wait=False)

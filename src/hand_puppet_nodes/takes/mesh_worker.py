@@ -4,10 +4,12 @@ import secrets
 import shutil
 import subprocess
 import sys
+import tempfile
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from typing import IO, cast
 
 import msgspec
@@ -15,7 +17,6 @@ import msgspec
 from hand_puppet_nodes.deform.grips import Grips
 from hand_puppet_nodes.deform.sculpture import Sculpture
 from hand_puppet_nodes.deform.state import Shown
-from hand_puppet_nodes.takes.sculpture_record import solver_folder
 
 _COMMAND = (sys.executable, "-P", "-m", "hand_puppet_nodes.pipeline.mesh_worker")
 
@@ -52,6 +53,16 @@ class Reply(msgspec.Struct, omit_defaults=True):
     summary: str = ""
 
 
+def solver_folder(token: str) -> Path:
+    """Shapes reach the studio through files, since a heavy one would hold up every other topic."""
+    return Path(tempfile.gettempdir()) / f"hand_puppet_{token}"
+
+
+def solver_file(token: str, digest: str, part: str, count: int = 0) -> Path:
+    """A few take turns, so that none is written while it is read."""
+    return solver_folder(token) / f"{digest}.{part}{count % 4}"
+
+
 class MeshWorker:
     """It starts when it is first asked. Replies come by `post`, so nobody waits for them."""
 
@@ -70,12 +81,12 @@ class MeshWorker:
         self.busy = True
         self._pool.submit(self._exchange, order, lambda reply: self._post(partial(pass_on, reply)))
 
-    def close(self) -> None:
+    def close(self, wait: bool = True) -> None:
         self._closing = True
         if process := self._process:
             process.kill()
         self._pool.submit(self._end)
-        self._pool.shutdown(wait=False)
+        self._pool.shutdown(wait=wait)
 
     def _exchange(self, order: Order, tell: Callable[[Reply], None]) -> None:
         try:

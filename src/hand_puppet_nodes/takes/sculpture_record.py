@@ -1,7 +1,6 @@
-"""A sculpture in the project, and the files by which its mesh passes between processes."""
+"""A sculpture in the project, and its mesh in the cache, where processes share it."""
 
 import hashlib
-import tempfile
 from pathlib import Path
 
 import msgspec
@@ -63,13 +62,3 @@ def mesh_path(mesh: MeshFile, project: str) -> Path:
 
 def _cached(mesh: MeshFile) -> Path:
     return user_folder("XDG_CACHE_HOME", ".cache") / "sculptures" / (mesh.digest + mesh.suffix)
-
-
-def solver_folder(token: str) -> Path:
-    """Shapes reach the studio through files, since a heavy one would hold up every other topic."""
-    return Path(tempfile.gettempdir()) / f"hand_puppet_{token}"
-
-
-def solver_file(token: str, digest: str, part: str, count: int = 0) -> Path:
-    """A few take turns, so that none is written while it is read."""
-    return solver_folder(token) / f"{digest}.{part}{count % 4}"

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.errors import PuppetError, listing
 from hand_puppet_nodes.files import read_bytes
 from hand_puppet_nodes.formats.meshes.mesh import (
     LARGEST_FILE,
@@ -51,6 +51,8 @@ def read(path: Path) -> Mesh:
         ]
     points, faces = elements["vertex"], elements.get("face", _Element(0))
     name = "vertex_index" if "vertex_index" in faces.codes else "vertex_indices"
+    if faces.count and name not in faces.codes:
+        raise PuppetError(f"its faces have no {name}, only: {listing(faces.codes)}")
     mesh = Mesh.of(points.table(*"xyz"), (map(int, row[name]) for row in faces.rows)).checked()
     uvs = next((points.table(*uv)[mesh.corners] for uv in _UVS if {*uv} <= {*points.codes}), None)
     if "texcoord" in faces.codes:
