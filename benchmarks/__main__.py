@@ -18,6 +18,8 @@ BENCHMARKS = (
     "keys",
     "posing",
     "fingers",
+    "deform",
+    "heavy_mesh",
     "orientation",
 )
 
