@@ -19,7 +19,7 @@ from hand_puppet_nodes.strings.scheme import MOVES, TURNS, Tie
 _REACH = 0.25  # leg lengths that a joint moves for each unit of its source
 _SLACK, _STIFFENING = 0.3, 0.15  # seconds: the lag with no hand, and the time to lose it
 _SOFT = 0.75  # the share of a limit from which it is eased into
-_STILL = 1e-5
+_STILL, _TAUT = 1e-5, 0.01
 
 
 @dataclass
@@ -91,7 +91,11 @@ class Rigging:
             if string.cut and length(string.value) + length(string.speed) < _STILL:
                 del self._strings[key]
             # A joint shows one string, from the first hand that pulls it.
-            shown = hold and joint not in drawn and (tie.input != "lift" or hold.read(tie))
+            shown = (
+                hold
+                and joint not in drawn
+                and (tie.input != "lift" or length(string.value) > _TAUT)
+            )
             end = _end(tie, hold) if hold and shown else (0, 0)
             drawn |= {joint} if end[0] else set()
             shift = scale(string.value, self._rig.leg_length)

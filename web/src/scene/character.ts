@@ -112,7 +112,7 @@ function restingJoints(rig: Rig, gltf: GLTF): Joint[] {
     const offset = new THREE.Matrix4().compose(position, rotation, ONE).invert();
     const { centre, half } = rig.bulk.head;
     const crown = new THREE.Vector3(centre[0], centre[1], centre[2] + half[2]);
-    const tie = role === "head" ? crown.applyMatrix4(offset) : new THREE.Vector3();
+    const tie = role === "head" && !rig.problem ? crown.applyMatrix4(offset) : new THREE.Vector3();
     if (node) offset.multiply(node.matrixWorld);
     const rest = { position: position.clone(), rotation: rotation.clone() };
     joints.push({ parent, position, rotation, rest, node, offset, tie });
