@@ -16,8 +16,8 @@ ties:
   - {source: left index, input: lift, joint: leftHindpaw, gain: 1.8, limits: [0, 35], optional: true}
 
   # A forepaw reaches out as it rises, and the weight goes onto the other.
-  - {source: right index, input: lift, joint: rightForepaw, output: forward, gain: 1.1, lag: 0.12, optional: true}
-  - {source: right middle, input: lift, joint: leftForepaw, output: forward, gain: 1.1, lag: 0.12, optional: true}
+  - {source: right index, input: lift, joint: rightForepaw, output: forward, gain: 1.1, limits: [0, 30], optional: true}
+  - {source: right middle, input: lift, joint: leftForepaw, output: forward, gain: 1.1, limits: [0, 30], optional: true}
   - {source: right index, input: lift, joint: chest, output: yaw, gain: 0.12, lag: 0.16, optional: true}
   - {source: right middle, input: lift, joint: chest, output: yaw, gain: -0.12, lag: 0.16, optional: true}
 

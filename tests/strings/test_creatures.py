@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from hand_puppet_nodes.devices.demo import Demo
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.character import load_character
 from hand_puppet_nodes.messages.rig import describe, rig_of
@@ -11,6 +12,7 @@ from tests.support.commands import paths_in, run
 from tests.support.creatures import creature, creature_file, surface
 from tests.support.data import character, data_file
 from tests.support.posing import Animator, body_of
+from tests.support.takes import Session
 
 PAWS = ("leftForepaw", "rightForepaw", "leftHindpaw", "rightHindpaw")
 
@@ -100,3 +102,17 @@ def test_a_hand_finds_the_part_of_a_creature_that_it_is_at():
         Pose(0, rig.id, rest), rig.skeleton.position(tail), (0, 0, 0)
     )
     assert spot.joint == tail
+
+
+def test_a_take_of_a_creature_reduces_to_keys_but_is_not_retargeted(tmp_path):
+    session = Session(path := tmp_path / "fox.puppet", character("fox.glb").rig, count_in=0)
+    demo = Demo()
+    session.perform([demo.frame(0, 0)])
+    session.recorder.record()
+    session.perform([demo.frame(step / 30, step * 10**9 // 30) for step in range(90)])
+    session.recorder.stop()
+    session.project.close()
+    report = run("keys", path, "-o", tmp_path / "keys.glb")
+    assert (2 < report["keys"] < 30, report["worst_error_mm"] <= 10) == (True, True)
+    with pytest.raises(PuppetError, match="not a humanoid"):
+        run("retarget", path, "-o", tmp_path / "out.glb")

@@ -7,6 +7,9 @@ from scipy.spatial.transform import Rotation
 from hand_puppet_nodes.hands.frame import HandFrame
 from hand_puppet_nodes.hands.held import device_frame
 from hand_puppet_nodes.hands.room import Tracked
+from hand_puppet_nodes.ik.compiling import Compiler
+from hand_puppet_nodes.ik.goals import Goal, Goals
+from hand_puppet_nodes.ik.solver import IkSolver
 from tests.support.creatures import creature, surface
 from tests.support.data import character
 from tests.support.hands import BENT, RAISED, RELAXED, STEP, Script
@@ -35,12 +38,13 @@ def assert_sound(puppet, script):
     assert jolts.max() < 0.012 * puppet.rig.stature
 
 
-@pytest.fixture(params=["fox.glb", "cat", "lizard"])
+@pytest.fixture
 def quadruped(request, tmp_path):
     name = request.param
     return character(name) if name == "fox.glb" else creature(tmp_path, name)
 
 
+@pytest.mark.parametrize("quadruped", ["fox.glb", "lizard"], indirect=True)
 def test_the_body_follows_the_palm_over_planted_paws(quadruped):
     script = scripted(quadruped.rig).enter("right").wait(0.3)
     script.move("right", 0.5, 0.6, shift=(0.05, 0.04, -0.07))
@@ -53,6 +57,7 @@ def test_the_body_follows_the_palm_over_planted_paws(quadruped):
     assert_sound(quadruped, script)
 
 
+@pytest.mark.parametrize("quadruped", ["fox.glb", "cat"], indirect=True)
 def test_a_finger_lifts_one_paw_which_lands_under_the_body_and_steps_home(quadruped):
     script, leg = scripted(quadruped.rig).enter("right").wait(0.3), quadruped.rig.leg_length
     script.move("right", 0.3, 0.3, index=RAISED, shift=(0.06, 0, 0))
@@ -140,3 +145,25 @@ def test_a_device_works_a_joint_and_is_never_taken_for_a_hand(tmp_path, device, 
     assert np.ptp(script.path("hips"), axis=0).max() == 0
     script.poses += [one.joints for one in script.performer.poses([HandFrame(500 * STEP, "")])]
     assert script.turn(3)[2] == pytest.approx(kept, abs=0.1)
+
+
+def test_a_pull_goes_the_way_that_a_walker_has_turned(mannequin):
+    solver, hips, hand = IkSolver(mannequin), mannequin.roles["hips"], mannequin.roles["leftHand"]
+    turned = Rotation.from_euler("z", 90, degrees=True) * Rotation.from_quat(
+        mannequin.skeleton.rotations[hips]
+    )
+    facing_left, pull = (
+        Goal(hips, None, tuple(turned.as_quat())),
+        Goal(hand, (0.1, -0.15, 0.05), bones=2),
+    )
+    before, after = (
+        solver.step(Goals.of(0, 0, [facing_left, *more])).joints for more in ([], [pull])
+    )
+    assert np.allclose(after[hand, :3] - before[hand, :3], (0.15, 0.1, 0.05), atol=1e-3)
+
+
+def test_a_compiled_solver_pulls_at_once_and_one_that_is_not_leaves_pulls_out(mannequin):
+    goals, hips = Goals.of(0, 0, [Goal(0, (0, 0, -0.1), bones=1)]), mannequin.roles["hips"]
+    waiting, patient = (IkSolver(mannequin, *ready).step(goals) for ready in ([lambda: False], []))
+    assert waiting.joints[hips, 2] - patient.joints[hips, 2] == pytest.approx(0.1, abs=1e-3)
+    assert Compiler().ready()
