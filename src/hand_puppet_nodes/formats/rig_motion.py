@@ -42,8 +42,10 @@ def footage_of(character: Character, clip: Clip, name: str) -> Footage:
 
 
 def roles_in(character: Character, footage: Footage) -> Roles:
+    """None unless it is a humanoid."""
     rig = character.rig
-    return {role: footage.nodes.index(rig.mesh.nodes[joint]) for role, joint in rig.roles.items()}
+    roles = rig.roles if rig.is_humanoid else {}
+    return {role: footage.nodes.index(rig.mesh.nodes[joint]) for role, joint in roles.items()}
 
 
 def clip_of(character: Character, motion: Motion) -> Clip:

@@ -8,6 +8,7 @@ from hand_puppet_nodes.files import user_path
 from hand_puppet_nodes.formats.character import MANNEQUIN, CharacterSettings, load_character
 from hand_puppet_nodes.graph.stage import StageNode
 from hand_puppet_nodes.graph.wires import installed
+from hand_puppet_nodes.ik.compiling import Compiler
 from hand_puppet_nodes.ik.goals import Goals
 from hand_puppet_nodes.ik.solver import IkSolver
 from hand_puppet_nodes.messages.diagnostics import Level
@@ -38,6 +39,7 @@ class IkSolverNode(StageNode[CharacterSettings]):
         self._viewers = [self.outlet(one) for one in (SKELETON, TF) if installed(one.ros_type)]
         self._unshown: Pose | None = None
         self._timeline_until = 0.0
+        self._compiler = Compiler()
         self._load(self.settings)
         self.listen(GOALS, self._step)
         self.listen(TIMELINE_POSE, self._follow_timeline)
@@ -53,11 +55,20 @@ class IkSolverNode(StageNode[CharacterSettings]):
         return super().describe(self._files, self._files if "character" in chosen else {})
 
     def state(self) -> tuple[Level, str]:
+        if self._compiler.busy:
+            return Level.WARN, "Compiling the solver for ties, which happens once"
         return Level.OK, f"Posing {self._rig.name}"
+
+    def stop(self) -> None:
+        self._compiler.stop()
 
     def _load(self, settings: CharacterSettings) -> None:
         self._rig = load_character(settings.character or MANNEQUIN, settings.roles).rig
-        self._stage, self._loaded, self._unshown = IkSolver(self._rig), settings, None
+        self._stage, self._loaded, self._unshown = (
+            IkSolver(self._rig, self._compiler.ready),
+            settings,
+            None,
+        )
         self._layers = Compositor(self._rig)
         roles = settings.roles and str(user_path(settings.roles, "roles").resolve())
         self._files = {"character": self._rig.mesh.path, "roles": roles}

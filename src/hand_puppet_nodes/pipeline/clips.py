@@ -19,7 +19,8 @@ def open_clip(path: Path, reading: Reading) -> Opened:
     with concerning(path):
         character, footage = take_footage(store, find_take(takes, reading.clip))
     roles, names = roles_in(character, footage), [take.name for take in takes]
-    return Opened(footage, names, roles, "", False, "m (a take)", "y (a take)", [])
+    problem = character.rig.problem
+    return Opened(footage, names, roles, problem, False, "m (a take)", "y (a take)", [])
 
 
 def parts_by_name(opened: Opened) -> dict[str, str]:
