@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from hand_puppet_nodes.formats.bounds import split_lines
 from hand_puppet_nodes.animation.motion import (
     END_SITE,
     JOINT,
@@ -30,7 +32,7 @@ from hand_puppet_nodes.rig.skeleton import MOST_JOINTS
 Line = tuple[int, str]  # its number and its text
 
 _STATEMENT = re.compile(r"(root|joint|end\s*site|offset|channels)(?:\s+(.*))?", re.IGNORECASE)
-_HEADING = re.compile(r"(frames|frame\s*time)\s*:?\s*(\S+)", re.IGNORECASE)
+_HEADING = re.compile(r"(frames|frame\s*time)\s*+:?\s*(\S+)", re.IGNORECASE)
 _CHANNEL = re.compile(r"[xyz](position|rotation|scale)")
 _FUSED = re.compile(r"(?<=[\d.])(?=-[\d.])")
 _LARGEST_NUMBER = 1e8
@@ -47,7 +49,7 @@ class _Joint:
 
 def read_bvh(path: Path, notes: list[str]) -> Motion:
     """What was amiss, but could be read all the same, is added to `notes`."""
-    numbered = enumerate(map(str.strip, read_text(path, LARGEST_FILE).splitlines()), 1)
+    numbered = enumerate(map(str.strip, split_lines(read_text(path, LARGEST_FILE))), 1)
     lines = ((number, text) for number, text in numbered if text and not text.startswith("#"))
     if not any(text.upper() == "HIERARCHY" for _, text in lines):
         raise PuppetError("is not a BVH file: it has no HIERARCHY line")
@@ -155,12 +157,11 @@ def _table(rows: list[Line], width: int, notes: list[str]) -> Floats:
             _numbers(rows[-1][1], width)
         except PuppetError:
             notes.append(f"Line {rows.pop()[0]} is cut off, and is left out")
-    try:  # a clean table, at several times the speed
-        values = np.loadtxt((text for _, text in rows), ndmin=2) if rows else np.zeros((0, width))
-        if values.shape[1] == width and (abs(values) < _LARGEST_NUMBER).all():
-            return values
-    except ValueError:
-        pass
+    if rows and len(rows[0][1].split()) == width:  # a clean table, at several times the speed
+        with suppress(ValueError):
+            values = np.loadtxt((text for _, text in rows), ndmin=2)
+            if (abs(values) < _LARGEST_NUMBER).all():
+                return values
     values = np.empty((len(rows), width))
     for row, (number, text) in zip(values, rows, strict=True):
         with concerning(f"line {number}"):

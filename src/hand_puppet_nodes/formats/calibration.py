@@ -11,7 +11,7 @@ from hand_puppet_nodes.errors import PuppetError, concerning
 from hand_puppet_nodes.files import (
     MEGABYTE,
     make_folder,
-    read_bytes,
+    read_text,
     user_folder,
     user_path,
     write_atomically,
@@ -45,10 +45,9 @@ def read_calibration(path: Path) -> Calibration:
     cure = "delete it and calibrate again"
     with concerning(path):
         try:
-            text = read_bytes(path, MEGABYTE).decode("utf-8-sig")
-            if (
-                version := msgspec.json.decode(text, type=_Versioned, strict=False).version
-            ) != VERSION:
+            text = read_text(path, MEGABYTE)
+            version = msgspec.json.decode(text, type=_Versioned, strict=False).version
+            if version != VERSION:
                 raise PuppetError(f"is a version {version} calibration; upgrade Hand Puppet")
             hands = msgspec.json.decode(text, type=_File, strict=False).hands
         except (ValueError, RecursionError) as error:
@@ -58,7 +57,7 @@ def read_calibration(path: Path) -> Calibration:
             ranges = {name: list(usual) for name, usual in DEFAULT_RANGES.items()}
             for name, fingers in measures.items():
                 for finger, points in fingers.items():
-                    if not all(a < b < math.inf for a, b in pairwise(points)):
+                    if not all(-math.inf < a < b < math.inf for a, b in pairwise(points)):
                         raise PuppetError(f"the {side} {finger}'s four points must rise; {cure}")
                     ranges[name][FINGERS.index(finger)] = points
             calibration[Side[side.upper()]] = {name: tuple(five) for name, five in ranges.items()}

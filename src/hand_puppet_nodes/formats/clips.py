@@ -6,7 +6,9 @@ from pathlib import Path
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from hand_puppet_nodes.animation.motion import FRAME, SHIFT, SIZE
+from hand_puppet_nodes.rig.skeleton import Skeleton
+from hand_puppet_nodes.formats.gltf_schema import check_animations
+from hand_puppet_nodes.animation.motion import FRAME, SHIFT, SIZE, Motion
 from hand_puppet_nodes.animation.standing import (
     mean_pose,
     opens_with_calibration,
@@ -72,7 +74,11 @@ def open_footage(path: Path, reading: Reading) -> Opened:
     is_bvh = path.suffix.lower() == ".bvh"
     with concerning(path):
         footage, clips = (_from_bvh if is_bvh else _from_scene)(path, reading.clip, notes)
-    roles, problem = _roles(footage, reading.clip_roles)
+        with reporting_damage():
+            scene = Scene(footage.gltf)
+            skin, declared = scene.skin(FROM_GLTF), scene.declared_roles()
+    rest = scene.skeleton(FROM_GLTF)
+    roles, problem = _roles(footage.motion, rest, skin, given_roles(declared, reading.clip_roles, rest))
 
     # A glTF, and an FBX as it is read, are in metres with y up already, by their own word.
     stated = footage.gltf.tree["asset"]["extras"]["fbx"] if _is_fbx(path) else {}
@@ -110,8 +116,9 @@ def read_scene(path: Path, with_clips: bool) -> Gltf:
 
 def mend_size(gltf: Gltf) -> None:
     """An FBX character whose file misstates its units is brought to life size, and says so."""
-    footage, stated = at_rest(gltf, Scene(gltf)), gltf.tree["asset"]["extras"]["fbx"]
-    roles, own = _roles(footage, "")[0], stated["unit_metres"]
+    footage, stated = at_rest(gltf, scene := Scene(gltf)), gltf.tree["asset"]["extras"]["fbx"]
+    roles, _ = _roles(footage.motion, scene.skeleton(FROM_GLTF), scene.skin(FROM_GLTF), {})
+    own = stated["unit_metres"]
     unit, words = choose_unit("auto", own, stature(footage.motion, roles), bool(roles))
     if unit != own:
         _hung(footage, unit / own, Rotation.identity())
@@ -142,6 +149,7 @@ def _from_scene(path: Path, wanted: str, notes: list[str]) -> tuple[Footage, lis
         raise PuppetError(f"is not a clip; its name must end in one of {listing(CLIP_SUFFIXES)}")
     with reporting_damage():
         gltf = read_scene(path, with_clips=True)
+        check_animations(gltf.tree)
         animations = gltf.tree.get("animations", [])
         clips = [str(one.get("name") or f"Clip {n}") for n, one in enumerate(animations, 1)]
         if not (clips or wanted):
@@ -168,13 +176,8 @@ def _chosen(clips: list[str], wanted: str) -> int:
     raise PuppetError(f"has no clip '{wanted}'; there are {choices or 'none'}")
 
 
-def _roles(footage: Footage, role_map: str) -> tuple[Roles, str]:
+def _roles(motion: Motion, rest: Skeleton, skin: Skin, given: Roles) -> tuple[Roles, str]:
     """Looked for at rest, and in the mean pose if the rest pose is not a standing one."""
-    motion = footage.motion
-    with reporting_damage():
-        scene = Scene(footage.gltf)
-        rest, skin = scene.skeleton(FROM_GLTF), scene.skin(FROM_GLTF)
-        given = given_roles(scene.declared_roles(), role_map, rest)
     joints = np.flatnonzero(motion.kinds != FRAME)
     mean = replace(rest, positions=skeleton_in(motion, mean_pose(motion)).positions[joints])
     # Vertices at their joints tell which joints carry the mesh, and nothing of the rest pose.

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote
+from urllib.parse import unquote, unquote_to_bytes
 
 import msgspec
 import numpy as np
@@ -15,9 +15,14 @@ from numpy.typing import NDArray
 
 from hand_puppet_nodes.errors import PuppetError, concerning
 from hand_puppet_nodes.files import MEGABYTE, read_bytes
+from hand_puppet_nodes.formats.bounds import path_inside
+from hand_puppet_nodes.formats.gltf_schema import check_heading, check_model
 
 LARGEST_FILE = 512 * MEGABYTE
+MOST_NODES = 50_000
 MOST_ELEMENTS = 10_000_000  # in one accessor
+_MOST_VALUES, _DEEPEST = 10_000_000, 64  # of its JSON
+_MOST_UNSTORED = 100_000  # elements that an accessor may have beyond the bytes of its file
 VERTICES, INDICES = 34962, 34963
 
 _COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
@@ -25,7 +30,8 @@ _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 _COMPONENT_CODES = {np.dtype(kind): code for code, kind in _COMPONENTS.items()}
 _TYPE_NAMES = {width: name for name, width in _WIDTHS.items()}
 _IMAGE_TYPES = {b"\x89PN": "image/png", b"\xff\xd8\xff": "image/jpeg", b"RIF": "image/webp"}
-_UNREAD = {"EXT_meshopt_compression", "KHR_meshopt_compression", "KHR_texture_basisu"}
+_MESHOPT = {"EXT_meshopt_compression", "KHR_meshopt_compression"}
+_UNREAD = {*_MESHOPT, "KHR_texture_basisu"}
 
 
 @dataclass
@@ -69,21 +75,28 @@ class Gltf:
         count, width = accessor["count"], _WIDTHS[accessor["type"]]
         if count > MOST_ELEMENTS:
             raise PuppetError(f"accessor {index} has over {MOST_ELEMENTS:,} elements")
+        if not 0 < count <= len(self.buffer) + _MOST_UNSTORED:
+            raise ValueError(f"accessor {index} cannot have {count:,} elements")
         kind = np.dtype(_COMPONENTS[accessor["componentType"]])
-        values = np.zeros((count, width))
-        if "bufferView" in accessor:
-            values[:] = self._rows(accessor, count, width, kind)
+        stored = self._rows(accessor, count, width, kind) if "bufferView" in accessor else None
+        values = np.zeros((count, width)) if stored is None else stored.astype(float)
         if sparse := accessor.get("sparse"):
             index_kind = np.dtype(_COMPONENTS[sparse["indices"]["componentType"]])
             places = self._rows(sparse["indices"], sparse["count"], 1, index_kind)[:, 0]
+            if (places >= count).any():
+                raise ValueError(f"accessor {index} replaces an element that it lacks")
             values[places] = self._rows(sparse["values"], sparse["count"], width, kind)
-        return values / np.iinfo(kind).max if accessor.get("normalized") else values
+        if accessor.get("normalized") and kind.kind != "f":
+            return np.maximum(values / np.iinfo(kind).max, -1)
+        return values
 
     def _rows(self, place: dict[str, Any], count: int, width: int, kind: np.dtype[Any]) -> Any:
-        view = self.tree["bufferViews"][place["bufferView"]]
-        offset = view["byteOffset"] + place.get("byteOffset", 0)
-        strides = (view.get("byteStride") or width * kind.itemsize, kind.itemsize)
-        return np.ndarray((count, width), kind, self.buffer, offset, strides)
+        view, size = self.tree["bufferViews"][place["bufferView"]], width * kind.itemsize
+        offset, stride = place.get("byteOffset", 0), view.get("byteStride") or size
+        if stride < size or offset + (count - 1) * stride + size > view["byteLength"]:
+            raise ValueError(f"an accessor does not fit buffer view {place['bufferView']}")
+        start = view["byteOffset"] + offset
+        return np.ndarray((count, width), kind, self.buffer, start, (stride, kind.itemsize))
 
     def to_text(self) -> bytes:
         uri = f"data:application/octet-stream;base64,{base64.b64encode(self.buffer).decode()}"
@@ -101,17 +114,20 @@ class Gltf:
 
 @contextmanager
 def reporting_damage() -> Iterator[None]:
-    """A document that breaks the specification shows up as a failed look-up somewhere."""
+    """A slip that no check names still shows up as a failed look-up somewhere."""
     try:
         with np.errstate(invalid="raise", over="raise", divide="raise"):
             yield
     except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
         detail = f"no {error}" if isinstance(error, KeyError) else error
+        detail = "a number is out of range" if isinstance(error, FloatingPointError) else detail
         raise PuppetError(f"is damaged glTF ({detail}); export it again") from error
 
 
 def read_gltf(path: Path) -> Gltf:
     text, embedded = _split(read_bytes(path, LARGEST_FILE))
+    if sum(map(text.count, (b",", b"[", b"{"))) > _MOST_VALUES:
+        raise PuppetError(f"has more than the limit of {_MOST_VALUES:,} values in its JSON")
     try:
         tree = msgspec.json.decode(text.decode("utf-8-sig"))
     except UnicodeDecodeError as error:
@@ -120,51 +136,75 @@ def read_gltf(path: Path) -> Gltf:
         raise PuppetError(f"is not a whole glTF, GLB or VRM file ({error})") from error
     if not isinstance(tree, dict) or "asset" not in tree:
         raise PuppetError("is not a glTF, GLB or VRM character")
+    _require_shallow(tree)
     with reporting_damage():
-        if not tree["asset"]["version"].startswith("2"):
+        check_heading(tree)
+        version, least = tree["asset"]["version"], tree["asset"].get("minVersion", "2.0")
+        if version.partition(".")[0] != "2" or least > "2.0":
             raise PuppetError("is not glTF 2.0; export it again as glTF 2.0")
         if unread := _UNREAD.intersection(tree.get("extensionsRequired", [])):
             raise PuppetError(f"needs {min(unread)}; export it again without that compression")
+        check_model(tree)
         return _gathered(tree, embedded, path.parent)
 
 
 def _split(content: bytes) -> tuple[bytes, bytes]:
     if not content.startswith(b"glTF"):
         return content, b""
-    if len(content) < 20 or len(content) < struct.unpack_from("<I", content, 8)[0]:
+    version, size, text_size = struct.unpack("<4xIII", content[:16].ljust(16, b"\0"))
+    if len(content) < max(size, end := 20 + text_size):
         raise PuppetError(f"is cut off at byte {len(content)}; copy or export it again")
-    end = 20 + struct.unpack_from("<I", content, 12)[0]
-    return content[20:end], content[end + 8 :]
+    if version != 2:
+        raise PuppetError("is not glTF 2.0; export it again as glTF 2.0")
+    length, kind = struct.unpack("<I4s", content[end : end + 8].ljust(8))
+    return content[20:end], content[end + 8 : end + 8 + length] if kind == b"BIN\0" else b""
+
+
+def _require_shallow(tree: dict[str, Any]) -> None:
+    """What could only just be decoded could not be copied or written."""
+    level: list[Any] = [tree]
+    for _ in range(_DEEPEST):
+        holders = (one.values() if isinstance(one, dict) else one for one in level)
+        level = [item for items in holders for item in items if isinstance(item, dict | list)]
+    if level:
+        raise PuppetError(f"its JSON is nested more than {_DEEPEST} deep")
 
 
 def _gathered(tree: dict[str, Any], embedded: bytes, folder: Path) -> Gltf:
-    gltf = Gltf(tree)
-    spans = []
+    gltf, spans = Gltf(tree), []
     for number, buffer in enumerate(tree.pop("buffers", [])):
-        content = _fetch(buffer["uri"], folder) if "uri" in buffer else embedded
+        room = LARGEST_FILE - len(gltf.buffer)
+        content = _fetch(buffer["uri"], folder, room) if "uri" in buffer else embedded
         if len(content) < buffer["byteLength"]:
             raise PuppetError(f"buffer {number} is cut off; copy or export it again")
         spans.append((gltf.append(content[: buffer["byteLength"]]), buffer["byteLength"]))
+        embedded = embedded if "uri" in buffer else b""  # it is one buffer's alone
     for view in tree.get("bufferViews", []):
         start, size = spans[view["buffer"]]
-        if not 0 <= view.get("byteOffset", 0) <= size - view["byteLength"]:
+        if view.get("byteOffset", 0) + view["byteLength"] > size:
             raise ValueError("a buffer view lies outside its buffer")
         view.update(buffer=0, byteOffset=start + view.get("byteOffset", 0))
+        for name in _MESHOPT:  # an optional second copy, in a buffer that is now elsewhere
+            view.get("extensions", {}).pop(name, None)
     for image in tree.get("images", []):
         if "uri" in image:
-            content = _fetch(image.pop("uri"), folder)
+            content = _fetch(image.pop("uri"), folder, LARGEST_FILE - len(gltf.buffer))
             image["mimeType"] = _IMAGE_TYPES.get(content[:3], image.get("mimeType", "image/png"))
             image["bufferView"] = gltf.add_view(content)
     return gltf
 
 
-def _fetch(uri: str, folder: Path) -> bytes:
-    if uri.startswith("data:"):
-        return base64.b64decode(uri.partition(",")[2])
-    path = (folder / unquote(uri).replace("\\", "/")).resolve()
+def _fetch(uri: str, folder: Path, room: int) -> bytes:
+    if (uri := uri.strip())[:5].lower() == "data:":
+        heading, _, data = uri.partition(",")
+        content = unquote_to_bytes(data)
+        return base64.b64decode(content) if heading.lower().endswith("base64") else content
     with concerning(f"its file '{uri}'"):
-        if "://" in uri or not path.is_relative_to(folder.resolve()):
+        path = path_inside(folder, unquote(uri).replace("\\", "/"))
+        if "://" in uri or not path:
             raise PuppetError("is outside the character's folder; move it in, or export a GLB")
+        if path.is_file() and path.stat().st_size > room:
+            raise PuppetError(f"takes it past the limit of {LARGEST_FILE // MEGABYTE} MB in all")
         return read_bytes(path, LARGEST_FILE)
 
 

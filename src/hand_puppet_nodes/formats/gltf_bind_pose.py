@@ -3,7 +3,7 @@
 import numpy as np
 
 from hand_puppet_nodes.formats.gltf import Gltf
-from hand_puppet_nodes.formats.gltf_scene import decompose, local_matrix, rotation_of
+from hand_puppet_nodes.formats.gltf_scene import decompose, inverse_binds, local_matrix, rotation_of
 from hand_puppet_nodes.geometry.compiled import Floats
 
 _NOTICEABLE = 0.02  # radians
@@ -32,5 +32,4 @@ def _inverse_binds(gltf: Gltf) -> dict[int, Floats]:
     if not skins:
         return {}
     skin = max(skins, key=lambda skin: len(skin["joints"]))
-    matrices = gltf.read(skin["inverseBindMatrices"]).reshape(-1, 4, 4).transpose(0, 2, 1)
-    return dict(zip(skin["joints"], matrices, strict=False))
+    return dict(zip(skin["joints"], inverse_binds(gltf, skin), strict=True))

@@ -3,6 +3,7 @@
 import numpy as np
 
 from hand_puppet_nodes.formats.gltf import VERTICES, Gltf
+from hand_puppet_nodes.formats.gltf_schema import ATTRIBUTES
 
 
 def repair(gltf: Gltf) -> None:
@@ -18,7 +19,7 @@ def repair(gltf: Gltf) -> None:
 
 
 def _repair_weights(gltf: Gltf, attributes: dict[str, int]) -> None:
-    sets = {name: gltf.read(i) for name, i in attributes.items() if name.startswith("WEIGHTS_")}
+    sets = {n: gltf.read(attributes[n]) for n in attributes if n in ATTRIBUTES and "WEIGHTS" in n}
     if not sets:
         return
     totals = np.hstack(list(sets.values())).sum(axis=1, keepdims=True)
@@ -30,7 +31,7 @@ def _repair_weights(gltf: Gltf, attributes: dict[str, int]) -> None:
 
 def _repair_normals(gltf: Gltf, attributes: dict[str, int]) -> None:
     if "NORMAL" in attributes:
-        normals = gltf.read(attributes["NORMAL"])
+        normals = np.nan_to_num(gltf.read(attributes["NORMAL"]), posinf=0, neginf=0)
         sizes = np.linalg.norm(normals, axis=1, keepdims=True)
         if (abs(sizes - 1) > 0.006).any():
             unit = np.where(sizes > 0, normals / np.maximum(sizes, 1e-30), (0, 1, 0))

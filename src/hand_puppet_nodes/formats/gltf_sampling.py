@@ -11,6 +11,7 @@ from hand_puppet_nodes.animation.motion import (
     FRAME,
     JOINT,
     LONGEST_CLIP,
+    MOST_POSES,
     SHIFT,
     SIZE,
     STILL,
@@ -30,6 +31,7 @@ from hand_puppet_nodes.rig.skeleton import MOST_JOINTS
 
 PATHS = {"translation": SHIFT, "rotation": TURN, "scale": SIZE}
 
+_MOST_KEYS = len(PATHS) * MOST_POSES
 _USUAL_RATES = (30, 24, 25, 60, 50, 48, 120, 100, 90, 240)
 # So many evenly spaced keys, at this rate or more, are taken for the frames themselves.
 _FEWEST_FRAMES, _LOWEST_RATE = 8, 11.9
@@ -61,25 +63,28 @@ def at_rest(gltf: Gltf, scene: Scene, animated: frozenset[int] = frozenset()) ->
 
 def sampled(gltf: Gltf, animation: dict[str, Any], name: str, notes: list[str]) -> Footage:
     """From its first key on, at the rate that it was made at."""
-    tracks = {
-        (channel["target"]["node"], channel["target"]["path"]): animation["samplers"][
-            channel["sampler"]
-        ]
-        for channel in animation["channels"]
-        if "node" in channel["target"] and channel["target"]["path"] in PATHS
-    }
+    samplers, tracks = animation["samplers"], {}
+    for channel in animation["channels"]:
+        if channel["sampler"] >= len(samplers):
+            raise ValueError("an animation lacks the sampler of a channel")
+        if "node" in (target := channel["target"]) and target["path"] in PATHS:
+            tracks[target["node"], target["path"]] = samplers[channel["sampler"]]
     if len(tracks) < len(animation["channels"]):
         notes.append("Its morph targets and other properties are not animated; only its nodes are")
     still = at_rest(gltf, Scene(gltf), frozenset(node for node, _ in tracks))
+    if sum(gltf.tree["accessors"][one["input"]]["count"] for one in tracks.values()) > _MOST_KEYS:
+        raise PuppetError(f"has more than the limit of {_MOST_KEYS:,} keys in one clip")
     keys = {index: _key_times(gltf, index) for index in {one["input"] for one in tracks.values()}}
     curved = any(one.get("interpolation") == "CUBICSPLINE" for one in tracks.values())
     every_key = np.unique(np.concatenate([*keys.values()] or [np.zeros(1)]))
-    times = _frames(every_key, _extra(animation, "fps"), curved)
+    times = _frames(every_key, _extra(animation, "fps"), curved, len(still.nodes))
     require_room(len(times), len(still.nodes))
     poses, stepped = np.tile(still.motion.poses, (len(times), 1, 1)), set()
     for (node, path), sampler in tracks.items():
         track = poses[:, still.nodes.index(node), PATHS[path]]
         values, method = gltf.read(sampler["output"]), sampler.get("interpolation", "LINEAR")
+        if values.shape[1] != track.shape[1]:
+            raise ValueError(f"an animation gives {values.shape[1]} numbers for a {path}")
         track[:] = _played(keys[sampler["input"]], values, method, times)
         if method == "STEP" and np.ptp(track, axis=0).max() > STILL:
             stepped.add((node, path))
@@ -107,14 +112,12 @@ def _extra(entry: dict[str, Any], name: str) -> Any:
 
 def _key_times(gltf: Gltf, accessor: int) -> Floats:
     times = gltf.read(accessor)[:, 0]
-    if not (np.diff(times) >= 0).all():
+    if not (np.isfinite(times).all() and (np.diff(times) >= 0).all()):
         raise ValueError("an animation's times do not rise")
-    if not times[-1] - times[0] <= LONGEST_CLIP:
-        raise PuppetError(f"lasts longer than the limit of {LONGEST_CLIP // 60} minutes")
     return times
 
 
-def _frames(keys: Floats, stated: object, curved: bool) -> Floats:
+def _frames(keys: Floats, stated: object, curved: bool, nodes: int) -> Floats:
     """The whole frames of a rate that has all the keys, or else the keys with any gaps filled."""
     since, span = keys - keys[0], float(keys[-1] - keys[0])
     if not span:
@@ -126,7 +129,8 @@ def _frames(keys: Floats, stated: object, curved: bool) -> Floats:
     rates += [own] if len(keys) >= _FEWEST_FRAMES and own >= _LOWEST_RATE and not curved else []
     for rate in (*rates, *_USUAL_RATES):
         if abs(since * rate - np.round(since * rate)).max() < 0.02 and span * rate > 0.5:
-            frames = np.linspace(keys[0], keys[-1], round(span * rate) + 1)
+            require_room(count := round(span * rate) + 1, nodes)
+            frames = np.linspace(keys[0], keys[-1], count)
             return keys if len(frames) == len(keys) else frames
     steps = np.r_[0, np.cumsum(np.maximum(np.round(np.diff(keys) * _USUAL_RATES[0]), 1))]
     filled: Floats = np.interp(np.arange(steps[-1] + 1), steps, keys)

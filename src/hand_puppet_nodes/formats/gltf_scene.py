@@ -1,5 +1,6 @@
 """A glTF's node tree, read as a skeleton and a skin in the project's axes."""
 
+from collections import Counter
 from collections.abc import Container
 from typing import Any
 
@@ -7,16 +8,18 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.errors import PuppetError
-from hand_puppet_nodes.formats.gltf import Gltf
+from hand_puppet_nodes.formats.gltf import MOST_NODES, Gltf
+from hand_puppet_nodes.formats.gltf_schema import ATTRIBUTES
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.rig.roles import ROLES, Roles
 from hand_puppet_nodes.rig.skeleton import MOST_JOINTS, Skeleton
 from hand_puppet_nodes.rig.skin import NO_SKIN, Skin
 
-MOST_NODES = 50_000
 DEEPEST = 256
 FROM_GLTF = np.array([[0, 0, 1, 0], [1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 0, 1.0]])
 
+# Over all of its meshes, and again for each further node that shows one.
+_MOST_PRIMITIVES, _MOST_VERTICES = 100_000, 30_000_000
 _MOST_SAMPLES = 20_000  # vertices measured per primitive
 _VRM_0_THUMBS = {"ThumbProximal": "ThumbMetacarpal", "ThumbIntermediate": "ThumbProximal"}
 
@@ -27,6 +30,7 @@ class Scene:
         self._nodes: list[dict[str, Any]] = gltf.tree.get("nodes", [])
         if len(self._nodes) > MOST_NODES:
             raise PuppetError(f"has more than {MOST_NODES:,} nodes")
+        self._require_room()
         self.parents: dict[int, int] = {}
         self.matrices: dict[int, Floats] = {}  # each node's world transform, parents first
         self._walk()
@@ -70,12 +74,30 @@ class Scene:
         scales = np.linalg.svd(self.matrices[parent][:3, :3], compute_uv=False)
         return bool(scales[-1] <= 0.99 * scales[0])
 
+    def _require_room(self) -> None:
+        """A small file may use one large accessor any number of times."""
+        tree, primitives, vertices = self._gltf.tree, 0, 0
+        shown = Counter(node.get("mesh") for node in self._nodes)
+        for number, mesh in enumerate(tree.get("meshes", [])):
+            for primitive in mesh["primitives"]:
+                read = [at for name, at in primitive["attributes"].items() if name in ATTRIBUTES]
+                if len(counts := {tree["accessors"][at]["count"] for at in read}) > 1:
+                    raise ValueError(f"the attributes of mesh {number} differ in length")
+                if "indices" in primitive:  # a closed surface has six for each vertex
+                    counts.add(tree["accessors"][primitive["indices"]]["count"] // 6)
+                primitives += shown[number] or 1
+                vertices += max(counts, default=0) * (shown[number] or 1)
+        if primitives > _MOST_PRIMITIVES or vertices > _MOST_VERTICES:
+            raise PuppetError(
+                f"shows more than {_MOST_VERTICES:,} vertices or {_MOST_PRIMITIVES:,} primitives"
+            )
+
     def _walk(self) -> None:
         children = {child for node in self._nodes for child in node.get("children", [])}
         waiting = [(n, -1, 1) for n in reversed(range(len(self._nodes))) if n not in children]
         while waiting:
             node, parent, depth = waiting.pop()
-            if node in self.parents or node < 0:
+            if node in self.parents:
                 raise ValueError(f"node {node} has no single parent")
             if depth > DEEPEST:
                 raise PuppetError(f"its nodes are nested more than {DEEPEST} deep")
@@ -117,12 +139,13 @@ class Scene:
     def _vrm_nodes(self) -> dict[str, int]:
         extensions = self._gltf.tree.get("extensions", {})
         bones = extensions.get("VRMC_vrm", {}).get("humanoid", {}).get("humanBones", {})
-        nodes = {role: bone["node"] for role, bone in bones.items()}
+        nodes = {role: bone.get("node") for role, bone in bones.items()}
         for bone in extensions.get("VRM", {}).get("humanoid", {}).get("humanBones", []):
             role = bone["bone"]
             part = role.removeprefix("left").removeprefix("right")
             nodes.setdefault(role.replace(part, _VRM_0_THUMBS.get(part, part)), bone.get("node"))
-        return {role: n for role, n in nodes.items() if role in ROLES and n in self.matrices}
+        every = range(len(self._nodes))
+        return {role: int(n) for role, n in nodes.items() if role in ROLES and n in every}
 
     def _carrier(self, node: int) -> int:
         while node >= 0 and node not in self._joints:
@@ -136,15 +159,15 @@ class Scene:
         if "skin" not in self._nodes[node]:
             points = vertices @ (to_world @ self.matrices[node]).T
             return Skin.rigid(points[:, :3], np.full(len(points), self._carrier(node)))
-        if "JOINTS_0" not in attributes:
+        if not {"JOINTS_0", "WEIGHTS_0"} <= attributes.keys():
             return NO_SKIN
         skin = self._gltf.tree["skins"][self._nodes[node]["skin"]]
         matrices = np.array([self.matrices[joint] for joint in skin["joints"]])
-        if "inverseBindMatrices" in skin:
-            binds = self._gltf.read(skin["inverseBindMatrices"])[: len(matrices)]
-            matrices = matrices @ binds.reshape(-1, 4, 4).transpose(0, 2, 1)
+        matrices = matrices @ inverse_binds(self._gltf, skin)
         weights = self._gltf.read(attributes["WEIGHTS_0"])[sample]
         slots = self._gltf.read(attributes["JOINTS_0"])[sample].astype(int) * (weights > 0)
+        if not ((slots >= 0) & (slots < len(matrices))).all():
+            raise ValueError(f"a vertex of node {node} follows a joint that its skin lacks")
         weights /= np.maximum(weights.sum(axis=1, keepdims=True), 1e-9)
         placed = np.einsum("vk,vkij,vj->vi", weights, matrices[slots], vertices, optimize=True)
         carriers = np.array([self._joints[joint] for joint in skin["joints"]])[slots]
@@ -152,11 +175,24 @@ class Scene:
         return Skin((placed @ to_world.T)[weighted, :3], carriers[weighted], weights[weighted])
 
 
+def inverse_binds(gltf: Gltf, skin: dict[str, Any]) -> Floats:
+    """(joints, 4, 4)"""
+    count = len(skin["joints"])
+    if "inverseBindMatrices" not in skin:
+        return np.tile(np.eye(4), (count, 1, 1))
+    binds = gltf.read(skin["inverseBindMatrices"])[:count]
+    if len(binds) < count or not np.isfinite(binds).all():
+        raise ValueError("a joint of a skin has no bind matrix")
+    return binds.reshape(-1, 4, 4).transpose(0, 2, 1)
+
+
 def local_matrix(node: dict[str, Any]) -> Floats:
     if "matrix" in node:
         return np.array(node["matrix"], float).reshape(4, 4).T
     matrix = np.eye(4)
-    turn = Rotation.from_quat(node.get("rotation", (0, 0, 0, 1))).as_matrix()
+    if np.linalg.norm(rotation := node.get("rotation", (0, 0, 0, 1))) < 1e-15:
+        raise ValueError("a node has a rotation of length 0")
+    turn = Rotation.from_quat(rotation).as_matrix()
     matrix[:3, :3] = turn * np.reshape(node.get("scale", (1, 1, 1)), 3)
     matrix[:3, 3] = np.reshape(node.get("translation", (0, 0, 0)), 3)
     return matrix

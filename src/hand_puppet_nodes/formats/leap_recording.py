@@ -21,11 +21,12 @@ from hand_puppet_nodes.geometry.clock import LONGEST, SECOND
 from hand_puppet_nodes.hands.frame import HandFrame
 
 LARGEST_FILE = 1024 * MEGABYTE  # unpacked
+_DENSEST, _SMALL = 100, 32 * MEGABYTE  # no real recording packs so well, unless it is this small
 IDLE_STEP = SECOND // 60
 
 _LONGEST_GAP, _RESTART = SECOND // 5, SECOND // 2
 _LZ_STRING = re.compile(r"\s*N[A-Za-z0-9+/=\s]{16}")  # how `{` and `[` both begin
-_ONE_PER_LINE = re.compile(r"\s*\{[^\n]{1,60000}\}\s*\n\s*\{")
+_ONE_PER_LINE = re.compile(r"\s*\{[^\n]{1,60000}\}[^\S\n]*+\n\s*+\{")
 
 
 class _Logged(LeapFrame, gc=False):
@@ -83,18 +84,19 @@ def _timed(frames: Sequence[LeapFrame]) -> list[tuple[int, LeapFrame]]:
 
 
 def _text(content: bytes) -> str:
+    limit = min(max(_DENSEST * len(content), _SMALL), LARGEST_FILE)
     if content.startswith(b"\x1f\x8b"):
         try:
-            content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(LARGEST_FILE + 1)
+            content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(limit + 1)
         except (OSError, EOFError, zlib.error) as error:
             raise PuppetError("is a cut-off or damaged gzip file; copy it again") from error
-        if len(content) > LARGEST_FILE:
-            raise PuppetError(f"unpacks to more than the limit of {LARGEST_FILE // MEGABYTE} MB")
+        if len(content) > limit:
+            raise PuppetError(f"unpacks to more than the limit of {limit // MEGABYTE} MB")
     try:
         text = content.decode("utf-8-sig")
     except UnicodeDecodeError as error:
         raise PuppetError("is not UTF-8 text; expected a Leap recording in JSON") from error
-    return lz_string.decompress(text, LARGEST_FILE) if _LZ_STRING.match(text) else text
+    return lz_string.decompress(text, limit) if _LZ_STRING.match(text) else text
 
 
 def _leap_frames(text: str) -> Sequence[LeapFrame]:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
+from hand_puppet_nodes.formats.bounds import PICTURES, path_inside
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import read_bytes
 from hand_puppet_nodes.formats.fbx.transforms import finite
@@ -45,7 +46,7 @@ class Materials:
                     source = self._gltf.add("images", image)
                     self._textures[content] = self._gltf.add("textures", {"source": source})
                 return self._textures[content]
-            except (OSError, ValueError, PuppetError, Image.DecompressionBombError):
+            except (OSError, ValueError, SyntaxError, PuppetError, Image.DecompressionBombError):
                 continue
         return None
 
@@ -53,14 +54,14 @@ class Materials:
         """The path is from the artist's machine, so only its end may hold here."""
         parts = PureWindowsPath(name).parts
         for start in range(len(parts)):
-            path = self._folder.joinpath(*parts[start:]).resolve()
-            if path.is_relative_to(self._folder) and path.is_file():
+            path = path_inside(self._folder, "/".join(parts[start:]))
+            if path and path.is_file():
                 return read_bytes(path, LARGEST_FILE)
         raise FileNotFoundError(name)
 
 
 def _for_browsers(content: bytes) -> tuple[bytes, str]:
-    picture = Image.open(io.BytesIO(content))
+    picture = Image.open(io.BytesIO(content), formats=PICTURES)
     picture.load()
     if picture.format in ("PNG", "JPEG"):
         return content, Image.MIME[picture.format]

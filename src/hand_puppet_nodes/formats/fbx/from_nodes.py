@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import ufbx
 
+from hand_puppet_nodes.formats.gltf import MOST_NODES
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.fbx.transforms import (
     PATHS,
@@ -19,7 +20,6 @@ from hand_puppet_nodes.formats.fbx.transforms import (
 )
 from hand_puppet_nodes.formats.gltf import Gltf
 
-MOST_NODES = 50_000
 
 
 class Tree:

@@ -3,6 +3,7 @@
 import ctypes
 import os
 import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,9 @@ from hand_puppet_nodes.formats.fbx.from_meshes import add_meshes
 from hand_puppet_nodes.formats.fbx.from_nodes import Tree
 from hand_puppet_nodes.formats.fbx.from_takes import add_takes
 from hand_puppet_nodes.formats.gltf import Gltf
+
+
+_MOST_MEMORY = 8 * 2**30  # since its arrays are packed, and may unpack to any size
 
 
 def load(content: bytes) -> Any:
@@ -56,11 +60,18 @@ def converted(scene: Any, folder: Path, with_clips: bool) -> Gltf:
 
 def main() -> None:
     answer: Gltf | str
+    if sys.platform == "linux":
+        import resource
+
+        with suppress(ValueError):  # it has less already
+            resource.setrlimit(resource.RLIMIT_DATA, (_MOST_MEMORY, _MOST_MEMORY))
     try:
         with np.errstate(invalid="raise", over="raise", divide="raise"):
             answer = converted(load(sys.stdin.buffer.read()), Path(sys.argv[1]), bool(sys.argv[2:]))
     except PuppetError as error:
         answer = str(error)
+    except MemoryError:
+        answer = "needs too much memory to read; export less of it, or export it as GLB"
     except (LookupError, ValueError, ArithmeticError) as error:
         answer = f"is damaged FBX ({error}); export it again"
     sys.stdout.buffer.write(msgspec.msgpack.encode(answer))

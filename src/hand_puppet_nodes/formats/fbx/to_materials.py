@@ -6,6 +6,7 @@ import zlib
 import numpy as np
 from PIL import Image
 
+from hand_puppet_nodes.formats.bounds import PICTURES
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.fbx.records import fields, properties
 from hand_puppet_nodes.formats.fbx.to_document import Document, Id
@@ -30,7 +31,7 @@ def add_materials(document: Document, gltf: Gltf, numbers: set[int]) -> dict[int
         name = str(material.get("name") or f"material_{number + 1}")
         about = fields(Version=102, ShadingModel="lambert", MultiLayer=0)
         materials[number] = document.add("Material", name, "", *about, looks)
-        if "baseColorTexture" in shading:
+        if "index" in shading.get("baseColorTexture", {}):
             texture = gltf.tree["textures"][shading["baseColorTexture"]["index"]]
             image = texture.get("extensions", {}).get("EXT_texture_webp", texture)["source"]
             if (image, colour) not in textures:
@@ -44,13 +45,13 @@ def _tinted(gltf: Gltf, image: int, colour: tuple[float, ...]) -> tuple[bytes, s
     view = gltf.tree["bufferViews"][gltf.tree["images"][image]["bufferView"]]
     content = bytes(gltf.buffer[view["byteOffset"] : view["byteOffset"] + view["byteLength"]])
     try:
-        picture = Image.open(io.BytesIO(content))
+        picture = Image.open(io.BytesIO(content), formats=PICTURES)
         if min(colour) == 1 and picture.format in ("PNG", "JPEG"):
             return content, picture.format.lower()
         levels = np.outer(np.clip(colour, 0, 1) ** (1 / _GAMMA), np.arange(256))
         png = io.BytesIO()
         picture.convert("RGB").point(levels.round().astype(int).ravel().tolist()).save(png, "PNG")
-    except (OSError, Image.DecompressionBombError) as error:
+    except (OSError, SyntaxError, Image.DecompressionBombError) as error:
         raise PuppetError(f"the character's image {image} cannot be read; replace it") from error
     return png.getvalue(), "png"
 

@@ -1,6 +1,7 @@
 """C3D files, of any processor's numbers."""
 
 import io
+import struct
 import warnings
 from itertools import count, takewhile
 from typing import Any
@@ -12,20 +13,44 @@ from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.markers.capture import Capture, check_size
 
 _SIGNATURE = b"\x50"  # the second byte
+_BLOCK, _PROCESSORS = 512, (b"T", b"U", b"V")  # Intel, DEC and MIPS
 # Vicon stores these as points too.
 _MODEL_OUTPUTS = ("ANGLES", "FORCES", "MOMENTS", "POWERS", "SCALARS")
+
+
+class _Points(c3d.Reader):  # type: ignore[misc]
+    """The header gives a frame's size, so the analog samples are passed over as one channel.
+
+    The library would have their rate be an exact multiple of the frames', which 59.94 has none of.
+    """
+
+    analog_used = 1
+
+    @property
+    def analog_per_frame(self) -> int:
+        return int(self.header.analog_count)
+
+    def get_analog_transform(self) -> tuple[int, int]:
+        return 1, 0
+
+    def _check_metadata(self) -> None:
+        if self.point_used != self.header.point_count:
+            raise ValueError("its header and its parameters count different numbers of markers")
 
 
 def read_c3d(content: bytes) -> Capture:
     if content[1:2] != _SIGNATURE:
         raise PuppetError("is not a C3D file; export it again")
+    if content[_BLOCK * (content[0] - 1) + 3 :][:1] not in _PROCESSORS:
+        raise PuppetError("is a damaged C3D file (it has no parameters); export it again")
     try:
         with warnings.catch_warnings(action="ignore"):  # of optional parameters, mostly
-            return _capture(c3d.Reader(io.BytesIO(content)))
+            return _capture(_Points(io.BytesIO(content)))
     except PuppetError:
         raise
     except Exception as error:  # the library has no error of its own
-        raise PuppetError(f"is a damaged C3D file ({error}); export it again") from error
+        cause = "its parameters are cut off" if isinstance(error, struct.error) else error
+        raise PuppetError(f"is a damaged C3D file ({cause}); export it again") from error
 
 
 def _capture(reader: Any) -> Capture:

@@ -107,7 +107,7 @@ def _headings(
         if column not in used
     }
     first = columns[0][0]
-    beside = re.search(rf"{_UNIT}$", row[first], re.I)
+    beside = re.search(rf"{_UNIT}$", row[first][:_LONGEST_HEADING], re.I)
     unit = (beside["unit"] or beside["suffix"] or "") if beside else ""
     below = rows[index + 1] if rows[index + 1 :] else []
     if is_caption(below):

@@ -1,5 +1,6 @@
 """Numbers as spreadsheets write them: either decimal mark, and thousands in groups."""
 
+import csv
 import math
 import re
 from collections import Counter
@@ -9,6 +10,13 @@ from hand_puppet_nodes.errors import PuppetError
 
 _MISSING = {"", "-", "--", "na", "n/a", "#n/a", "null", "none", "-nan(ind)", "1.#qnan", "-1.#ind"}
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,'’\s])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d*)?")  # noqa: RUF001
+
+
+def cells_of(line: str, separator: str) -> list[str]:
+    try:
+        return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+    except csv.Error:  # one huge cell, as under the wrong separator
+        return [line]
 
 
 def decimal_mark(cells: Iterable[str]) -> str:

@@ -1,7 +1,5 @@
 """TRC, TSV and CSV: a row for each frame, and three columns for each marker."""
 
-import csv
-import math
 import re
 from array import array
 from collections.abc import Iterator
@@ -10,17 +8,18 @@ from itertools import islice
 
 import numpy as np
 
-from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.formats.bounds import split_lines
+from hand_puppet_nodes.errors import PuppetError, concerning
 from hand_puppet_nodes.formats.markers.capture import Capture, check_size
 from hand_puppet_nodes.formats.markers.headings import Headings, Row, find_headings, plain
-from hand_puppet_nodes.formats.markers.numbers import decimal_mark, numbers
+from hand_puppet_nodes.formats.markers.numbers import cells_of, decimal_mark, numbers
 from hand_puppet_nodes.formats.markers.scale import known_unit
 from hand_puppet_nodes.formats.markers.timing import in_seconds
 from hand_puppet_nodes.geometry.compiled import Floats
 
 _SEPARATORS = "\t;,| "
 _HEAD = 100  # rows, within which the headings must come
-_LONGEST_LINE = 2**20
+_LATEST = 1e20  # nanoseconds since 1970 are well short of it
 _TRAJECTORIES = re.compile(r'"?trajectories"?[\s,;|"]*$', re.I)
 _RATE_KEYS = ("exportframerate", "datarate", "frequency", "framerate", "rate", "fps")
 _UNIT_KEYS = ("lengthunits", "units", "unit")
@@ -30,9 +29,7 @@ _STAMP = re.compile(r"timestamp(s|ms|us|ns|)")
 
 
 def read_table(text: str) -> Capture:
-    lines = text.splitlines()
-    if any(len(line) > _LONGEST_LINE for line in lines):
-        raise PuppetError(f"has a line longer than the limit of {_LONGEST_LINE} characters")
+    lines = split_lines(text)
     # Vicon puts other tables before and after that of the markers.
     section = next((n for n, line in enumerate(lines) if _TRAJECTORIES.match(line)), None)
     start = section or 0
@@ -82,10 +79,7 @@ def _capture(head: list[Row], headings: Headings, body: Iterator[tuple[int, Row]
 def _rows(lines: list[str], start: int, separator: str) -> Iterator[tuple[int, Row]]:
     """Those that hold something, with their lines' numbers. A stray quote spoils only its line."""
     for number, line in enumerate(islice(lines, start, None), start + 1):
-        try:
-            row = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-        except csv.Error:  # one huge cell, as under the wrong separator
-            row = [line]
+        row = cells_of(line, separator)
         if any(map(str.strip, row)):
             yield number, row
 
@@ -123,17 +117,15 @@ def _values(
     for count, (number, row) in enumerate(body, 1):
         check_size(count, len(headings.labels))
         row += [""] * (headings.width - len(row))
-        try:
+        with concerning(f"line {number}"):
             if any(map(str.strip, row[headings.width :])):
                 raise PuppetError(
                     f"has {len(_trimmed(row))} cells under {headings.width} headings; "
                     "with decimal commas, separate the cells by semicolons or tabs"
                 )
             found = numbers([row[column] for column in columns], mark)
-            if not all(map(math.isfinite, found[len(found) - len(clocks) :])):
+            if not all(abs(clock) < _LATEST for clock in found[len(found) - len(clocks) :]):
                 raise PuppetError("has no frame number or time; give it, or delete the row")
-        except PuppetError as error:
-            raise PuppetError(f"line {number}: {error}") from error
         values.extend(found)
     return np.frombuffer(values).reshape(-1, len(columns))
 

@@ -30,6 +30,7 @@ def on_even_frames(capture: Capture) -> Capture:
     if len(capture.points) < 2:
         return capture
     times, frames = capture.times, capture.frames
+    times = None if times is None else times.round(12)  # or a step may be too small to divide by
     if times is not None and not times.any():  # a column that was never filled in
         times = None
     if times is None:

@@ -1,0 +1,31 @@
+"""What keeps a file from costing far more than its size, or from naming files that are not its."""
+
+import os
+from pathlib import Path
+
+from hand_puppet_nodes.errors import PuppetError
+
+MOST_LINES, LONGEST_LINE = 5_000_000, 2**20
+# Of a picture in a character. Pillow has many more, and hands one of them to another program.
+PICTURES = ("PNG", "JPEG", "WEBP", "BMP", "TIFF", "GIF", "DDS", "PSD", "TGA")
+
+
+def split_lines(text: str, most: int = MOST_LINES) -> list[str]:
+    """At any system's line ends, which are counted before they take room."""
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if text.count("\n") > most:
+        raise PuppetError(f"has more than the limit of {most:,} lines")
+    if max(map(len, lines := text.split("\n"))) > LONGEST_LINE:
+        raise PuppetError(f"has a line longer than the limit of {LONGEST_LINE:,} characters")
+    return lines
+
+
+def path_inside(folder: Path, name: str) -> Path | None:
+    """None if the name, or a link on its way, leads out of the folder."""
+    folder = folder.resolve()
+    path = Path(os.path.normpath(folder / name))
+    # First by its spelling, since merely to look up \\host\share reaches that host.
+    if "\0" in name or not path.is_relative_to(folder):
+        return None
+    path = Path(os.path.realpath(path))  # pathlib's raises for a loop of links
+    return path if path.is_relative_to(folder) else None
