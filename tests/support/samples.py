@@ -125,7 +125,8 @@ def _meshes(_):
     corners = ("0 0 0", "1 0 0", "0 1 0")
     fields = "".join(f"property float {name}\n" for name in ("x", "y", "z", "nx", "ny", "nz"))
     texts = {
-        "mesh.obj": "".join(f"v {at}\n" for at in corners) + "vt 0 1\nvn 0 0 1\nf 1/1/1 2/1/1 -1//1",
+        "mesh.obj": "".join(f"v {at}\n" for at in corners)
+        + "vt 0 1\nvn 0 0 1\nf 1/1/1 2/1/1 -1//1",
         "mesh.off": "STNOFF\n3 1 0\n" + "".join(f"{at} 0 0 1 0 1\n" for at in corners) + "3 0 1 2",
         "text.stl": "solid\nfacet\n" + "".join(f"vertex {at}\n" for at in corners) + "endsolid\n",
         "binary.ply": f"ply\nformat binary_big_endian 1.0\nelement vertex 3\n{fields}"
@@ -149,7 +150,10 @@ def _tables(_):
     trc = "PathFileType,4\nDataRate,Units\n100,mm\nFrame#,Time,A,,,B\n,,X1,Y1,Z1,X2,Y2,Z2\n"
     headings = "n,Time,Speed Yaw,Speed Pitch,Speed Roll,Acc X,Acc Y,Acc Z\n"
     yield "markers.trc", Sample((trc + rows).replace(",", "\t").encode(), TEXT, markers)
-    yield "markers.csv", Sample(f"frame,time,a x,a y,a z,b x,b y,b z\n{rows}".encode(), TEXT, markers)
+    yield (
+        "markers.csv",
+        Sample(f"frame,time,a x,a y,a z,b x,b y,b z\n{rows}".encode(), TEXT, markers),
+    )
     yield "wiimote.csv", Sample((headings + rows).encode(), TEXT, log)
     writer, file = c3d.Writer(point_rate=100), io.BytesIO()
     writer.add_frames([(np.eye(2, 5, dtype="f4") * 30, np.zeros((0, 0)))] * 5)
@@ -206,7 +210,10 @@ def _settings(_):
     fingers = {"version": 1, "hands": {"left": {"angle": {"index": [0.1, 0.2, 0.5, 0.9]}}}}
     documents = {
         "sock.yaml": (shipped("config/sock.scheme.yaml"), scheme),
-        "gamepad.yaml": (b"dead_zone: 0.2\ncontrols: {p: button 3}\nactions: {undo: [p]}", opened(read_bindings)),
+        "gamepad.yaml": (
+            b"dead_zone: 0.2\ncontrols: {p: button 3}\nactions: {undo: [p]}",
+            opened(read_bindings),
+        ),
         "parameters.yaml": (shipped("config/paper.yaml"), opened(Tuning.read)),
         "a.launch.yaml": (_LAUNCH, opened(lambda path: read_launch_file(path, {}))),
         "contacts.yaml": (b"version: 1\nleftFoot: [[0, 0.5], [1, 2]]\nrightKnee: []", contacts),
@@ -219,7 +226,10 @@ def _settings(_):
     for name, (content, read) in documents.items():
         yield name, Sample(content, YAML, read)
     yield "calibration.json", Sample(json.dumps(fingers).encode(), JSON, calibration)
-    yield "handles.json", Sample(json.dumps(handles).encode(), JSON, lambda p: read_handles(p, 3)[1])
+    yield (
+        "handles.json",
+        Sample(json.dumps(handles).encode(), JSON, lambda p: read_handles(p, 3)[1]),
+    )
 
 
 _LAUNCH = b"""launch:

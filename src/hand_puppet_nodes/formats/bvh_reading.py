@@ -9,7 +9,6 @@ from pathlib import Path
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from hand_puppet_nodes.formats.bounds import split_lines
 from hand_puppet_nodes.animation.motion import (
     END_SITE,
     JOINT,
@@ -23,8 +22,10 @@ from hand_puppet_nodes.animation.motion import (
 )
 from hand_puppet_nodes.errors import PuppetError, concerning
 from hand_puppet_nodes.files import read_text
+from hand_puppet_nodes.formats.bounds import split_lines
 from hand_puppet_nodes.formats.gltf import LARGEST_FILE
 from hand_puppet_nodes.formats.gltf_scene import DEEPEST, FROM_GLTF
+from hand_puppet_nodes.formats.names import unique_names
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.geometry.turns import unroll
 from hand_puppet_nodes.rig.skeleton import MOST_JOINTS
@@ -124,12 +125,9 @@ def _offset(joint: _Joint) -> Floats:
 
 def _unique_names(joints: list[_Joint]) -> tuple[str, ...]:
     """A joint keeps its name before an end site does."""
-    names, taken = [joint.name for joint in joints], set()
-    for index in sorted(range(len(joints)), key=lambda index: joints[index].kind):
-        while names[index] in taken:
-            names[index] += f"_{index}"
-        taken.add(names[index])
-    return tuple(names)
+    order = sorted(range(len(joints)), key=lambda index: joints[index].kind)
+    names = unique_names((index, joints[index].name) for index in order)
+    return tuple(names[index] for index in range(len(joints)))
 
 
 def _numbers(text: str, count: int) -> Floats:

@@ -6,8 +6,6 @@ from pathlib import Path
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from hand_puppet_nodes.rig.skeleton import Skeleton
-from hand_puppet_nodes.formats.gltf_schema import check_animations
 from hand_puppet_nodes.animation.motion import FRAME, SHIFT, SIZE, Motion
 from hand_puppet_nodes.animation.standing import (
     mean_pose,
@@ -27,6 +25,7 @@ from hand_puppet_nodes.formats.gltf_bind_pose import restore_bind_pose
 from hand_puppet_nodes.formats.gltf_repairs import repair
 from hand_puppet_nodes.formats.gltf_sampling import at_rest, sampled
 from hand_puppet_nodes.formats.gltf_scene import FROM_GLTF, Scene
+from hand_puppet_nodes.formats.gltf_schema import check_animations
 from hand_puppet_nodes.formats.gltf_skeleton import skeleton_gltf
 from hand_puppet_nodes.formats.role_map import given_roles
 from hand_puppet_nodes.formats.units import (
@@ -38,6 +37,7 @@ from hand_puppet_nodes.formats.units import (
 )
 from hand_puppet_nodes.rig.humanoid import find_roles, require_humanoid
 from hand_puppet_nodes.rig.roles import Roles
+from hand_puppet_nodes.rig.skeleton import Skeleton
 from hand_puppet_nodes.rig.skin import Skin
 from hand_puppet_nodes.settings import Settings, setting
 
@@ -78,7 +78,9 @@ def open_footage(path: Path, reading: Reading) -> Opened:
             scene = Scene(footage.gltf)
             skin, declared = scene.skin(FROM_GLTF), scene.declared_roles()
     rest = scene.skeleton(FROM_GLTF)
-    roles, problem = _roles(footage.motion, rest, skin, given_roles(declared, reading.clip_roles, rest))
+    roles, problem = _roles(
+        footage.motion, rest, skin, given_roles(declared, reading.clip_roles, rest)
+    )
 
     # A glTF, and an FBX as it is read, are in metres with y up already, by their own word.
     stated = footage.gltf.tree["asset"]["extras"]["fbx"] if _is_fbx(path) else {}

@@ -1,29 +1,27 @@
-"""The glTF container: any .gltf, .glb or .vrm, held as one document with one buffer."""
+"""A glTF in memory: one document with one buffer."""
 
 import base64
-import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote, unquote_to_bytes
 
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from hand_puppet_nodes.errors import PuppetError, concerning
-from hand_puppet_nodes.files import MEGABYTE, read_bytes
-from hand_puppet_nodes.formats.bounds import path_inside
+from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.files import MEGABYTE
+from hand_puppet_nodes.formats.gltf_container import LARGEST_FILE as LARGEST_FILE
+from hand_puppet_nodes.formats.gltf_container import as_glb, fetch, read_document
 from hand_puppet_nodes.formats.gltf_schema import check_heading, check_model
 
-LARGEST_FILE = 512 * MEGABYTE
 MOST_NODES = 50_000
 MOST_ELEMENTS = 10_000_000  # in one accessor
-_MOST_VALUES, _DEEPEST = 10_000_000, 64  # of its JSON
 _MOST_UNSTORED = 100_000  # elements that an accessor may have beyond the bytes of its file
 VERTICES, INDICES = 34962, 34963
+TRIANGLES, _STRIP, _FAN = 4, 5, 6
 
 _COMPONENTS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
 _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
@@ -90,6 +88,18 @@ class Gltf:
             return np.maximum(values / np.iinfo(kind).max, -1)
         return values
 
+    def triangles(self, primitive: dict[str, Any], count: int) -> NDArray[np.int64]:
+        """(n, 3) of its `count` vertices; none for points or lines."""
+        given = self.read(primitive["indices"]) if "indices" in primitive else np.arange(count)
+        if not ((given >= 0) & (given < count)).all():
+            raise ValueError(f"a face names a vertex that is not among its mesh's {count}")
+        order, mode = given.astype(np.int64).ravel(), primitive.get("mode", TRIANGLES)
+        if mode == TRIANGLES:
+            return order[: len(order) // 3 * 3].reshape(-1, 3)
+        at = np.arange(len(order) - 2 if mode in (_STRIP, _FAN) else 0)
+        strip, fan = (at, at + 1 + at % 2, at + 2 - at % 2), (at + 1, at + 2, 0 * at)
+        return np.asarray(order[np.column_stack(strip if mode == _STRIP else fan)])
+
     def _rows(self, place: dict[str, Any], count: int, width: int, kind: np.dtype[Any]) -> Any:
         view, size = self.tree["bufferViews"][place["bufferView"]], width * kind.itemsize
         offset, stride = place.get("byteOffset", 0), view.get("byteStride") or size
@@ -105,11 +115,7 @@ class Gltf:
 
     def to_glb(self) -> bytes:
         buffers = {"buffers": [{"byteLength": len(self.buffer)}]} if self.buffer else {}
-        text = msgspec.json.encode(self.tree | buffers)
-        body = _chunk(b"JSON", text, b" ")
-        if self.buffer:
-            body += _chunk(b"BIN\0", bytes(self.buffer), b"\0")
-        return struct.pack("<4sII", b"glTF", 2, 12 + len(body)) + body
+        return as_glb(msgspec.json.encode(self.tree | buffers), bytes(self.buffer))
 
 
 @contextmanager
@@ -125,18 +131,7 @@ def reporting_damage() -> Iterator[None]:
 
 
 def read_gltf(path: Path) -> Gltf:
-    text, embedded = _split(read_bytes(path, LARGEST_FILE))
-    if sum(map(text.count, (b",", b"[", b"{"))) > _MOST_VALUES:
-        raise PuppetError(f"has more than the limit of {_MOST_VALUES:,} values in its JSON")
-    try:
-        tree = msgspec.json.decode(text.decode("utf-8-sig"))
-    except UnicodeDecodeError as error:
-        raise PuppetError("is not a glTF, GLB or VRM character; export it as GLB") from error
-    except (ValueError, RecursionError) as error:
-        raise PuppetError(f"is not a whole glTF, GLB or VRM file ({error})") from error
-    if not isinstance(tree, dict) or "asset" not in tree:
-        raise PuppetError("is not a glTF, GLB or VRM character")
-    _require_shallow(tree)
+    tree, embedded = read_document(path)
     with reporting_damage():
         check_heading(tree)
         version, least = tree["asset"]["version"], tree["asset"].get("minVersion", "2.0")
@@ -144,37 +139,17 @@ def read_gltf(path: Path) -> Gltf:
             raise PuppetError("is not glTF 2.0; export it again as glTF 2.0")
         if unread := _UNREAD.intersection(tree.get("extensionsRequired", [])):
             raise PuppetError(f"needs {min(unread)}; export it again without that compression")
+        if isinstance(nodes := tree.get("nodes"), list) and len(nodes) > MOST_NODES:
+            raise PuppetError(f"has more than {MOST_NODES:,} nodes")
         check_model(tree)
         return _gathered(tree, embedded, path.parent)
-
-
-def _split(content: bytes) -> tuple[bytes, bytes]:
-    if not content.startswith(b"glTF"):
-        return content, b""
-    version, size, text_size = struct.unpack("<4xIII", content[:16].ljust(16, b"\0"))
-    if len(content) < max(size, end := 20 + text_size):
-        raise PuppetError(f"is cut off at byte {len(content)}; copy or export it again")
-    if version != 2:
-        raise PuppetError("is not glTF 2.0; export it again as glTF 2.0")
-    length, kind = struct.unpack("<I4s", content[end : end + 8].ljust(8))
-    return content[20:end], content[end + 8 : end + 8 + length] if kind == b"BIN\0" else b""
-
-
-def _require_shallow(tree: dict[str, Any]) -> None:
-    """What could only just be decoded could not be copied or written."""
-    level: list[Any] = [tree]
-    for _ in range(_DEEPEST):
-        holders = (one.values() if isinstance(one, dict) else one for one in level)
-        level = [item for items in holders for item in items if isinstance(item, dict | list)]
-    if level:
-        raise PuppetError(f"its JSON is nested more than {_DEEPEST} deep")
 
 
 def _gathered(tree: dict[str, Any], embedded: bytes, folder: Path) -> Gltf:
     gltf, spans = Gltf(tree), []
     for number, buffer in enumerate(tree.pop("buffers", [])):
         room = LARGEST_FILE - len(gltf.buffer)
-        content = _fetch(buffer["uri"], folder, room) if "uri" in buffer else embedded
+        content = fetch(buffer["uri"], folder, room) if "uri" in buffer else embedded
         if len(content) < buffer["byteLength"]:
             raise PuppetError(f"buffer {number} is cut off; copy or export it again")
         spans.append((gltf.append(content[: buffer["byteLength"]]), buffer["byteLength"]))
@@ -188,26 +163,7 @@ def _gathered(tree: dict[str, Any], embedded: bytes, folder: Path) -> Gltf:
             view.get("extensions", {}).pop(name, None)
     for image in tree.get("images", []):
         if "uri" in image:
-            content = _fetch(image.pop("uri"), folder, LARGEST_FILE - len(gltf.buffer))
+            content = fetch(image.pop("uri"), folder, LARGEST_FILE - len(gltf.buffer))
             image["mimeType"] = _IMAGE_TYPES.get(content[:3], image.get("mimeType", "image/png"))
             image["bufferView"] = gltf.add_view(content)
     return gltf
-
-
-def _fetch(uri: str, folder: Path, room: int) -> bytes:
-    if (uri := uri.strip())[:5].lower() == "data:":
-        heading, _, data = uri.partition(",")
-        content = unquote_to_bytes(data)
-        return base64.b64decode(content) if heading.lower().endswith("base64") else content
-    with concerning(f"its file '{uri}'"):
-        path = path_inside(folder, unquote(uri).replace("\\", "/"))
-        if "://" in uri or not path:
-            raise PuppetError("is outside the character's folder; move it in, or export a GLB")
-        if path.is_file() and path.stat().st_size > room:
-            raise PuppetError(f"takes it past the limit of {LARGEST_FILE // MEGABYTE} MB in all")
-        return read_bytes(path, LARGEST_FILE)
-
-
-def _chunk(kind: bytes, content: bytes, padding: bytes) -> bytes:
-    content += padding * (-len(content) % 4)
-    return struct.pack("<I4s", len(content), kind) + content

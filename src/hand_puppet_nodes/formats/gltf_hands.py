@@ -7,11 +7,11 @@ import numpy as np
 
 from hand_puppet_nodes.animation.motion import Motion
 from hand_puppet_nodes.animation.standing import skeleton_in
-from hand_puppet_nodes.formats.gltf import INDICES, VERTICES, Gltf
+from hand_puppet_nodes.formats.gltf import Gltf
+from hand_puppet_nodes.formats.gltf_pieces import wooden_primitive
 from hand_puppet_nodes.formats.gltf_skeleton import skeleton_gltf
 from hand_puppet_nodes.geometry.vectors import lerp, vec
 from hand_puppet_nodes.rig.lathe import Surface, ball, turned
-from hand_puppet_nodes.rig.mannequin import FINISHES
 from hand_puppet_nodes.rig.skeleton import Skeleton
 
 _Piece = tuple[int, str, Surface]  # its joint and its finish
@@ -26,8 +26,9 @@ def hands_gltf(motion: Motion) -> Gltf:
     gltf, skeleton = skeleton_gltf(motion), skeleton_in(motion, motion.rest)
     wrists = np.flatnonzero(motion.parents < 0).tolist()
     pieces = [piece for wrist in wrists for piece in _pieces(skeleton, wrist)]
+    axes = motion.space[:3, :3]
     primitives = [
-        _primitive(gltf, finish, [piece for piece in pieces if piece[1] == finish], motion)
+        wooden_primitive(gltf, finish, [(j, s) for j, own, s in pieces if own == finish], axes)
         for finish in ("maple", "walnut")
     ]
     mesh = gltf.add("meshes", {"name": "Hands", "primitives": primitives})
@@ -54,25 +55,3 @@ def _pieces(skeleton: Skeleton, wrist: int) -> Iterator[_Piece]:
             if skeleton.distance(joint, end) > 1e-6:
                 yield joint, "maple", turned(at(joint), at(end), radii, 1, 0.25, 14)
             radius *= _TAPER
-
-
-def _primitive(gltf: Gltf, finish: str, pieces: list[_Piece], motion: Motion) -> dict[str, object]:
-    axes, surfaces = motion.space[:3, :3], [surface for _, _, surface in pieces]
-    points = [surface.grid.reshape(-1, 3) for surface in surfaces]
-    counts = [len(block) for block in points]
-    joints = np.repeat([joint for joint, _, _ in pieces], counts)
-    attributes = {
-        "POSITION": (np.vstack(points) @ axes).astype("<f4"),
-        "NORMAL": (np.vstack([surface.normals() for surface in surfaces]) @ axes).astype("<f4"),
-        "JOINTS_0": np.outer(joints, (1, 0, 0, 0)).astype("u1"),
-        "WEIGHTS_0": np.tile((1, 0, 0, 0), (len(joints), 1)).astype("<f4"),
-    }
-    starts = np.cumsum([0, *counts[:-1]])
-    triangles = np.vstack([s.triangles() + at for s, at in zip(surfaces, starts, strict=True)])
-    colour, roughness = FINISHES[finish]
-    shading = {"baseColorFactor": [*colour, 1], "metallicFactor": 0, "roughnessFactor": roughness}
-    return {
-        "attributes": {name: gltf.add_accessor(v, VERTICES) for name, v in attributes.items()},
-        "indices": gltf.add_accessor(triangles.ravel().astype("<u4"), INDICES),
-        "material": gltf.add("materials", {"name": finish, "pbrMetallicRoughness": shading}),
-    }

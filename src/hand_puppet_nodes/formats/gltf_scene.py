@@ -8,8 +8,9 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.errors import PuppetError
-from hand_puppet_nodes.formats.gltf import MOST_NODES, Gltf
+from hand_puppet_nodes.formats.gltf import Gltf
 from hand_puppet_nodes.formats.gltf_schema import ATTRIBUTES
+from hand_puppet_nodes.formats.names import unique_names
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.rig.roles import ROLES, Roles
 from hand_puppet_nodes.rig.skeleton import MOST_JOINTS, Skeleton
@@ -28,8 +29,6 @@ class Scene:
     def __init__(self, gltf: Gltf) -> None:
         self._gltf = gltf
         self._nodes: list[dict[str, Any]] = gltf.tree.get("nodes", [])
-        if len(self._nodes) > MOST_NODES:
-            raise PuppetError(f"has more than {MOST_NODES:,} nodes")
         self._require_room()
         self.parents: dict[int, int] = {}
         self.matrices: dict[int, Floats] = {}  # each node's world transform, parents first
@@ -113,13 +112,8 @@ class Scene:
 
     def _unique_names(self) -> dict[int, str]:
         """Joints have first call on theirs."""
-        nodes: dict[str, int] = {}
-        for node in dict.fromkeys([*self.joint_nodes, *self.matrices]):
-            name = str(self._nodes[node].get("name") or f"joint_{node}")
-            while name in nodes:
-                name += f"_{node}"
-            nodes[name] = node
-        return {node: name for name, node in nodes.items()}
+        order = dict.fromkeys([*self.joint_nodes, *self.matrices])
+        return unique_names((n, str(self._nodes[n].get("name") or f"joint_{n}")) for n in order)
 
     def _joint_nodes(self) -> list[int]:
         skins = self._gltf.tree.get("skins", [])

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from hand_puppet_nodes.formats.bounds import PICTURES, path_inside
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import read_bytes
+from hand_puppet_nodes.formats.bounds import PICTURES, path_inside
 from hand_puppet_nodes.formats.fbx.transforms import finite
 from hand_puppet_nodes.formats.gltf import LARGEST_FILE, Gltf
 

@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 import ufbx
 
-from hand_puppet_nodes.formats.gltf import MOST_NODES
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.fbx.transforms import (
     PATHS,
@@ -18,8 +17,7 @@ from hand_puppet_nodes.formats.fbx.transforms import (
     finite,
     from_columns,
 )
-from hand_puppet_nodes.formats.gltf import Gltf
-
+from hand_puppet_nodes.formats.gltf import MOST_NODES, Gltf
 
 
 class Tree:

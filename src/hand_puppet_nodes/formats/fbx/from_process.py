@@ -18,7 +18,6 @@ from hand_puppet_nodes.formats.fbx.from_nodes import Tree
 from hand_puppet_nodes.formats.fbx.from_takes import add_takes
 from hand_puppet_nodes.formats.gltf import Gltf
 
-
 _MOST_MEMORY = 8 * 2**30  # since its arrays are packed, and may unpack to any size
 
 

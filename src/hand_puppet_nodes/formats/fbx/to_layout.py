@@ -9,6 +9,7 @@ from hand_puppet_nodes.errors import printable
 from hand_puppet_nodes.formats.fbx.transforms import PATHS, SHIFT, SIZE, Floats, composed
 from hand_puppet_nodes.formats.footage import Footage
 from hand_puppet_nodes.formats.gltf_scene import Scene, decompose
+from hand_puppet_nodes.formats.names import unique_names
 
 CENTIMETRES = 100.0  # in a metre
 
@@ -74,13 +75,13 @@ class Layout:
 
     def _names(self, given: dict[int, str]) -> dict[int, str]:
         """Unique, with the first choice going to the limbs."""
-        taken: dict[str, int] = {}
-        for node in sorted(self.parents, key=lambda node: node not in self.limbs):
-            name = printable(str(given.get(node) or self.nodes[node].get("name") or f"node_{node}"))
-            while name in taken:
-                name += f"_{node}"
-            taken[name] = node
-        return {node: name for name, node in taken.items()}
+        return unique_names(
+            (
+                node,
+                printable(str(given.get(node) or self.nodes[node].get("name") or f"node_{node}")),
+            )
+            for node in sorted(self.parents, key=lambda node: node not in self.limbs)
+        )
 
 
 def _pose_of(node: dict[str, Any]) -> Floats:

@@ -6,8 +6,8 @@ import zlib
 import numpy as np
 from PIL import Image
 
-from hand_puppet_nodes.formats.bounds import PICTURES
 from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.formats.bounds import PICTURES
 from hand_puppet_nodes.formats.fbx.records import fields, properties
 from hand_puppet_nodes.formats.fbx.to_document import Document, Id
 from hand_puppet_nodes.formats.gltf import Gltf

@@ -10,9 +10,7 @@ from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.fbx.records import Record, fields
 from hand_puppet_nodes.formats.fbx.to_document import Document, Id
 from hand_puppet_nodes.formats.fbx.transforms import Floats, moved, turned_normals, wound
-from hand_puppet_nodes.formats.gltf import Gltf
-
-_TRIANGLES, _STRIP, _FAN = 4, 5, 6
+from hand_puppet_nodes.formats.gltf import TRIANGLES, Gltf
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,12 +32,12 @@ def surface_of(gltf: Gltf, mesh: int) -> Surface:
         if "KHR_draco_mesh_compression" in primitive.get("extensions", {}):
             raise PuppetError("a Draco mesh cannot go into FBX; export the character without Draco")
         attributes, start = primitive["attributes"], sum(map(len, points))
-        if primitive.get("mode", _TRIANGLES) < _TRIANGLES or "POSITION" not in attributes:
+        if primitive.get("mode", TRIANGLES) < TRIANGLES or "POSITION" not in attributes:
             continue
         points.append(gltf.read(attributes["POSITION"]))
         normals.append(gltf.read(attributes["NORMAL"]) if "NORMAL" in attributes else None)
         uvs.append(_uvs(gltf, primitive, len(points[-1])))
-        triangles.append(start + _triangles(gltf, primitive, len(points[-1])))
+        triangles.append(start + gltf.triangles(primitive, len(points[-1])))
         finishes += [primitive.get("material", -1)] * len(triangles[-1])
         for name in (name for name in attributes if name.startswith("WEIGHTS_")):
             weights = gltf.read(attributes[name])
@@ -81,18 +79,6 @@ def _layer(kind: str, mapping: str, reference: str, **arrays: NDArray[Any]) -> R
     name = "map1" if kind == "UV" else ""
     layout = fields(MappingInformationType=mapping, ReferenceInformationType=reference, **arrays)
     return Record(f"LayerElement{kind}", (0,), fields(Version=101, Name=name) + layout)
-
-
-def _triangles(gltf: Gltf, primitive: dict[str, Any], count: int) -> NDArray[np.int64]:
-    order = np.arange(count)
-    if "indices" in primitive:
-        order = order[gltf.read(primitive["indices"])[:, 0].astype(np.int64)]
-    steps = np.arange(len(order) - 2)
-    if primitive.get("mode") == _STRIP:
-        return order[np.column_stack([steps, steps + 1 + steps % 2, steps + 2 - steps % 2])]
-    if primitive.get("mode") == _FAN:
-        return order[np.column_stack([0 * steps, steps + 1, steps + 2])]
-    return order.reshape(-1, 3)
 
 
 def _uvs(gltf: Gltf, primitive: dict[str, Any], count: int) -> NDArray[np.float64]:

@@ -10,6 +10,7 @@ from hand_puppet_nodes.formats.fbx.to_layout import Layout
 from hand_puppet_nodes.formats.fbx.to_meshes import Surface
 from hand_puppet_nodes.formats.fbx.transforms import Floats, composed
 from hand_puppet_nodes.formats.gltf import Gltf
+from hand_puppet_nodes.formats.gltf_scene import inverse_binds
 
 _NUDGE = 0.0005  # centimetres
 
@@ -71,9 +72,7 @@ class Binding:
 
     def _bind(self, gltf: Gltf, node: int, skin: dict[str, Any]) -> None:
         """Only to joints that carry weight, as the others may have any bind matrix at all."""
-        joints, inverses = skin["joints"], np.tile(np.eye(4), (len(skin["joints"]), 1, 1))
-        if "inverseBindMatrices" in skin:
-            inverses = gltf.read(skin["inverseBindMatrices"]).reshape(-1, 4, 4).transpose(0, 2, 1)
+        joints, inverses = skin["joints"], inverse_binds(gltf, skin)
         slots = np.unique(self._surfaces[node].pulls[:, 1]).astype(int).tolist()
         to_joint = {s: _scaling(self._layout.units[joints[s]]) @ inverses[s] for s in slots}
         order = {joint: place for place, joint in enumerate(self._layout.parents)}

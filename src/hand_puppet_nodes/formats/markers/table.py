@@ -8,8 +8,8 @@ from itertools import islice
 
 import numpy as np
 
-from hand_puppet_nodes.formats.bounds import split_lines
 from hand_puppet_nodes.errors import PuppetError, concerning
+from hand_puppet_nodes.formats.bounds import split_lines
 from hand_puppet_nodes.formats.markers.capture import Capture, check_size
 from hand_puppet_nodes.formats.markers.headings import Headings, Row, find_headings, plain
 from hand_puppet_nodes.formats.markers.numbers import cells_of, decimal_mark, numbers
