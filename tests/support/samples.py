@@ -40,6 +40,7 @@ from hand_puppet_nodes.strings.scheme_file import read_scheme
 from hand_puppet_nodes.takes.store import Store
 from tests.support.bags import write_hands
 from tests.support.bvh import about_x, body_text
+from tests.support.commands import saved
 from tests.support.data import ROOT, character
 from tests.support.meshes import bar
 from tests.support.mutation import in_bytes, in_database, in_glb, in_json, in_words, in_yaml
@@ -54,6 +55,7 @@ class Sample:
     content: bytes
     damages: tuple
     read: Callable[[Path], list]  # gives those of its numbers that must be finite
+    rounds: int = 25  # of damage, in a quick test
 
 
 def samples(folder):
@@ -102,10 +104,12 @@ def _clips(folder):
         loaded = load_character(str(path))
         return [loaded.rig.skeleton.positions, loaded.rig.skeleton.rotations, loaded.skin.points]
 
-    gltf = body_gltf(folder)
-    yield "clip.bvh", Sample(_body_text().encode(), TEXT, as_clip)
-    yield "character.bvh", Sample(_body_text().encode(), TEXT, as_character)
-    yield "clip.glb", Sample(gltf.to_glb(), GLB, as_clip)
+    gltf, fbx = body_gltf(folder), folder / "body.fbx"
+    yield "clip.bvh", Sample(_body_text().encode(), TEXT, as_clip, 10)
+    yield "character.bvh", Sample(_body_text().encode(), TEXT, as_character, 10)
+    yield "clip.glb", Sample(gltf.to_glb(), GLB, as_clip, 15)
+    export(open_footage(saved(folder / "body.glb", gltf.to_glb()), Reading()).footage, fbx)
+    yield "clip.fbx", Sample(fbx.read_bytes(), (in_bytes,), as_clip, 2)
     yield "character.vrm", Sample(gltf.to_glb(), GLB, as_character)
     yield "character.gltf", Sample(gltf.to_text(), JSON, as_character)
 
@@ -150,10 +154,8 @@ def _tables(_):
     trc = "PathFileType,4\nDataRate,Units\n100,mm\nFrame#,Time,A,,,B\n,,X1,Y1,Z1,X2,Y2,Z2\n"
     headings = "n,Time,Speed Yaw,Speed Pitch,Speed Roll,Acc X,Acc Y,Acc Z\n"
     yield "markers.trc", Sample((trc + rows).replace(",", "\t").encode(), TEXT, markers)
-    yield (
-        "markers.csv",
-        Sample(f"frame,time,a x,a y,a z,b x,b y,b z\n{rows}".encode(), TEXT, markers),
-    )
+    table = f"frame,time,a x,a y,a z,b x,b y,b z\n{rows}"
+    yield "markers.csv", Sample(table.encode(), TEXT, markers)
     yield "wiimote.csv", Sample((headings + rows).encode(), TEXT, log)
     writer, file = c3d.Writer(point_rate=100), io.BytesIO()
     writer.add_frames([(np.eye(2, 5, dtype="f4") * 30, np.zeros((0, 0)))] * 5)
@@ -189,8 +191,12 @@ def _recordings(_):
 
 
 def _settings(_):
-    def opened(read):
-        return lambda path: [] if read(path) else []
+    def opened(read, *arguments):
+        def numbers(path):
+            read(path, *arguments)
+            return []
+
+        return numbers
 
     def scheme(path):
         return [[tie.gain, tie.lag, *(tie.limits or ())] for tie in read_scheme(str(path)).ties]
@@ -215,12 +221,12 @@ def _settings(_):
             opened(read_bindings),
         ),
         "parameters.yaml": (shipped("config/paper.yaml"), opened(Tuning.read)),
-        "a.launch.yaml": (_LAUNCH, opened(lambda path: read_launch_file(path, {}))),
+        "a.launch.yaml": (_LAUNCH, opened(read_launch_file, {})),
         "contacts.yaml": (b"version: 1\nleftFoot: [[0, 0.5], [1, 2]]\nrightKnee: []", contacts),
-        "roles.yaml": (b"version: 1\nhead: neck", opened(lambda at: read_role_map(at, skeleton))),
+        "roles.yaml": (b"version: 1\nhead: neck", opened(read_role_map, skeleton)),
         "map.yaml": (
             b"version: 1\nleft:\n  index_tip: A\n  back: [B, C]",
-            opened(lambda path: read_marker_map(path, "ABC")),
+            opened(read_marker_map, "ABC"),
         ),
     }
     for name, (content, read) in documents.items():
@@ -262,7 +268,7 @@ def _stores(folder):
             return [frame.stamp for frame in Performance(opened).inputs()]
 
     for name in ("version_1.puppet", "version_2.puppet"):
-        yield name, Sample((ROOT / "tests/recordings" / name).read_bytes(), DATABASE, project)
+        yield name, Sample((ROOT / "tests/recordings" / name).read_bytes(), DATABASE, project, 15)
     (folder / "hands.json").write_text(json.dumps(_leap_frames()))
     whole = open_bag(write_hands(folder / "mcap", read_recording(folder / "hands.json")))
     writer = BagWriter(folder / "sqlite", "sqlite3")
@@ -272,4 +278,4 @@ def _stores(folder):
     metadata = (folder / "mcap/metadata.yaml").read_bytes()
     yield "bag.mcap", Sample((folder / "mcap/mcap.mcap").read_bytes(), (in_bytes,), bag)
     yield "bag.db3", Sample((folder / "sqlite/sqlite.db3").read_bytes(), DATABASE, bag)
-    yield "mcap/metadata.yaml", Sample(metadata, YAML, lambda path: bag(path.parent))
+    yield "mcap/metadata.yaml", Sample(metadata, YAML, lambda path: bag(path.parent), 10)

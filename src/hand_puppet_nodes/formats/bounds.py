@@ -1,6 +1,7 @@
 """What keeps a file from costing far more than its size, or from naming files that are not its."""
 
 import os
+import sqlite3
 from pathlib import Path
 
 from hand_puppet_nodes.errors import PuppetError
@@ -18,6 +19,13 @@ def split_lines(text: str, most: int = MOST_LINES) -> list[str]:
     if max(map(len, lines := text.split("\n"))) > LONGEST_LINE:
         raise PuppetError(f"has a line longer than the limit of {LONGEST_LINE:,} characters")
     return lines
+
+
+def require_tables(database: sqlite3.Connection) -> None:
+    """A view or a trigger is a program, which need never end."""
+    query = "SELECT 1 FROM sqlite_master WHERE lower(type) IN ('view', 'trigger')"
+    if database.execute(query).fetchone():
+        raise sqlite3.DatabaseError("it has views or triggers, and only tables are read")
 
 
 def path_inside(folder: Path, name: str) -> Path | None:

@@ -33,7 +33,7 @@ from hand_puppet_nodes.rig.skeleton import MOST_JOINTS
 Line = tuple[int, str]  # its number and its text
 
 _STATEMENT = re.compile(r"(root|joint|end\s*site|offset|channels)(?:\s+(.*))?", re.IGNORECASE)
-_HEADING = re.compile(r"(frames|frame\s*time)\s*+:?\s*(\S+)", re.IGNORECASE)
+_HEADING = re.compile(r"(frames|frame\s*time)\s*:?\s*(.*)", re.IGNORECASE)
 _CHANNEL = re.compile(r"[xyz](position|rotation|scale)")
 _FUSED = re.compile(r"(?<=[\d.])(?=-[\d.])")
 _LARGEST_NUMBER = 1e8
@@ -143,7 +143,8 @@ def _numbers(text: str, count: int) -> Floats:
     try:
         numbers = np.array(words, float)
     except ValueError as error:
-        raise PuppetError(f"{error}; correct it") from error
+        word = str(error).partition(": ")[2]
+        raise PuppetError(f"{word} is not a number; correct it") from error
     if not (abs(numbers) < _LARGEST_NUMBER).all():
         raise PuppetError(f"holds {words[np.argmin(abs(numbers) < _LARGEST_NUMBER)]}; correct it")
     return numbers

@@ -78,10 +78,8 @@ def open_footage(path: Path, reading: Reading) -> Opened:
             scene = Scene(footage.gltf)
             skin, declared = scene.skin(FROM_GLTF), scene.declared_roles()
     rest = scene.skeleton(FROM_GLTF)
-    roles, problem = _roles(
-        footage.motion, rest, skin, given_roles(declared, reading.clip_roles, rest)
-    )
-
+    given = given_roles(declared, reading.clip_roles, rest)
+    roles, problem = _roles(footage.motion, rest, skin, given)
     # A glTF, and an FBX as it is read, are in metres with y up already, by their own word.
     stated = footage.gltf.tree["asset"]["extras"]["fbx"] if _is_fbx(path) else {}
     own_unit, own_up = stated.get("unit_metres", 1.0), stated.get("up", "y")

@@ -6,7 +6,6 @@ from typing import Annotated, Any, Literal
 import msgspec
 
 _Whole = Annotated[int, msgspec.Meta(ge=0, lt=2**53)]
-_Number = Annotated[float, msgspec.Meta(gt=-1e30, lt=1e30)]
 _Component = Literal[5120, 5121, 5122, 5123, 5125, 5126]
 
 
@@ -17,7 +16,7 @@ class _Index:
 
 
 def _numbers(count: int) -> Any:
-    return Annotated[list[_Number], msgspec.Meta(min_length=count, max_length=count)]
+    return Annotated[list[float], msgspec.Meta(min_length=count, max_length=count)]
 
 
 # A dictionary is an object, in which `!` marks what is required, and a list is a list of its item.
@@ -65,7 +64,7 @@ _MODEL = {
     "materials": [
         {
             "pbrMetallicRoughness": {
-                "baseColorFactor": Annotated[list[_Number], msgspec.Meta(min_length=3)],
+                "baseColorFactor": Annotated[list[float], msgspec.Meta(min_length=3)],
                 "baseColorTexture": {"index": _Index("textures")},
             }
         }
@@ -86,7 +85,7 @@ _MODEL = {
     "scenes": [{"nodes": [_NODE]}],
     "extensionsUsed": [str],
     "extensions": {
-        "VRM": {"humanoid": {"humanBones": [{"bone!": str, "node": _NODE}]}},
+        "VRM": {"humanoid": {"humanBones": [{"bone!": str}]}},
         "VRMC_vrm": {"humanoid": {"humanBones": dict[str, dict[str, Any]]}},
     },
 }

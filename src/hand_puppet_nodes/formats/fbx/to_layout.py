@@ -75,13 +75,9 @@ class Layout:
 
     def _names(self, given: dict[int, str]) -> dict[int, str]:
         """Unique, with the first choice going to the limbs."""
-        return unique_names(
-            (
-                node,
-                printable(str(given.get(node) or self.nodes[node].get("name") or f"node_{node}")),
-            )
-            for node in sorted(self.parents, key=lambda node: node not in self.limbs)
-        )
+        order = sorted(self.parents, key=lambda node: node not in self.limbs)
+        names = (given.get(n) or self.nodes[n].get("name") or f"node_{n}" for n in order)
+        return unique_names(zip(order, map(printable, map(str, names)), strict=True))
 
 
 def _pose_of(node: dict[str, Any]) -> Floats:
