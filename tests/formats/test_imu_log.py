@@ -65,7 +65,7 @@ def test_a_table_as_users_save_it(tmp_path, text):
         (CLEAN.replace(".", ","), "line 2: has more cells than headings"),
         (CLEAN.replace("110", "90"), "time runs backwards"),
         (CLEAN.replace("-90.0", "1e9"), "no hand could cause"),
-        ("\n" * 1_000_001, "limit of 1,000,000 rows"),
+        ("\n" * 1_000_001, "limit of 1,000,000 lines"),
     ],
     ids=range(7),
 )
