@@ -1,5 +1,6 @@
 """The one kind of error that users are shown."""
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
@@ -8,8 +9,8 @@ class PuppetError(Exception):
     """Bad input or a missing resource. The message names the place and the cure."""
 
     def __str__(self) -> str:
-        # Users' text may hold line breaks or terminal escapes.
-        return printable(super().__str__())
+        # Users' text may hold line breaks, terminal escapes, or a whole file as one word.
+        return printable(re.sub(r"(\S{400})\S+", r"\1...", super().__str__()))
 
 
 def printable(text: str) -> str:

@@ -15,6 +15,8 @@ MEGABYTE = 2**20
 EXPORT_SUFFIXES = (".glb", ".gltf", ".bvh", ".fbx")
 CLIP_SUFFIXES = (*EXPORT_SUFFIXES, ".vrm")
 
+_DEEPEST_YAML = 32
+_BAD_ESCAPE = "has a \\ escape that is no letter; put that text in single quotes"
 _PACKAGE = Path(__file__).parent
 # A wheel carries launch/ and config/ inside the package; a checkout has them at its root.
 SHARE = _PACKAGE / "share" if (_PACKAGE / "share").is_dir() else _PACKAGE.resolve().parents[1]
@@ -112,7 +114,7 @@ def read_yaml(path: Path) -> Any:
 def parse_yaml(content: bytes) -> Any:
     """Every scalar stays text, so that a bone called `no` or `007` keeps its name."""
     try:
-        return yaml.load(content, _TextLoader)
+        return _bounded(yaml.load(content, _TextLoader))
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         unseen = error.problem_mark and "\N{NO-BREAK SPACE}" in (error.problem_mark.buffer or "")
@@ -120,5 +122,23 @@ def parse_yaml(content: bytes) -> Any:
         raise PuppetError(f"line {line}: not valid YAML: {error.problem}{cause}") from error
     except yaml.YAMLError as error:
         raise PuppetError("is not a YAML file; save it as UTF-8 text") from error
+    except (ValueError, OverflowError) as error:
+        raise PuppetError(_BAD_ESCAPE) from error
     except RecursionError as error:
         raise PuppetError("is nested too deeply") from error
+
+
+def _bounded(document: Any) -> Any:
+    """With its aliases spelt out, a small file may be of any size or depth."""
+    level, room = [document or ""], 4 * MEGABYTE
+    for _ in range(_DEEPEST_YAML):
+        if (room := room - sum(map(len, level))) < 0:
+            raise PuppetError("its aliases make it larger than the limit of 4 MB")
+        if re.search("[\0\ud800-\udfff]", "".join(one for one in level if isinstance(one, str))):
+            raise PuppetError(_BAD_ESCAPE)
+        holders = [one for one in level if not isinstance(one, str)]
+        level = [item for one in holders for item in one]
+        level += [item for one in holders if isinstance(one, dict) for item in one.values()]
+    if level:
+        raise PuppetError("is nested too deeply")
+    return document

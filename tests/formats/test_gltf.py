@@ -210,7 +210,7 @@ def chain(length):
         (lambda v: v.gltf.tree["bufferViews"][0].update(byteLength=10**9), "outside its buffer"),
         (lambda v: v.gltf.tree.update(nodes=chain(300)), "nested more than 256 deep"),
         (lambda v: v.gltf.tree.update(nodes=[{}] * 60_000), "more than 50,000 nodes"),
-        (lambda v: v.gltf.tree.update(nodes=[], skins=[]), "has no skeleton"),
+        (lambda v: v.gltf.tree.update(nodes=[], skins=[], scenes=[]), "has no skeleton"),
         (
             lambda v: v.gltf.tree.update(extensionsRequired=["EXT_meshopt_compression"]),
             "without that compression",

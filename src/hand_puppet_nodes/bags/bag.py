@@ -21,6 +21,10 @@ class Channel:
     digest: str = ""  # RIHS01
     qos: tuple[Qos, ...] = ()  # that its publishers offered
 
+    def __post_init__(self) -> None:
+        if {*map(type, (self.topic, self.ros_type, self.definition, self.digest))} != {str}:
+            raise TypeError("a topic's name or type is not text")  # SQLite takes any value anywhere
+
     @property
     def latched(self) -> bool:
         return any(offer.durability is QosDurability.TRANSIENT_LOCAL for offer in self.qos)

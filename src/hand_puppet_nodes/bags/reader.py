@@ -7,11 +7,11 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
-import zstandard
 from rosbags.rosbag2 import Reader
 from rosbags.typesys import Stores, get_typestore
 
 from hand_puppet_nodes.bags.bag import METADATA, SUFFIXES, Bag, Channel, Entry, Tally
+from hand_puppet_nodes.bags.bounds import require_bounded, unpack_message
 from hand_puppet_nodes.bags.salvage import salvage, storage_files
 from hand_puppet_nodes.errors import PuppetError, concerning
 from hand_puppet_nodes.messages.topics import Topic
@@ -36,6 +36,8 @@ def open_bag(path: Path) -> Bag:
         try:
             return _whole(path, files)
         except _UnreadableError:
+            if all(file.suffix.lower() == ".zstd" for file in files):  # there is no salvaging it
+                raise
             return salvage(path)
 
 
@@ -46,8 +48,10 @@ def decoded(topic: Topic[T], data: bytes) -> T:
 
 
 def _whole(path: Path, files: list[Path]) -> Bag:
+    with _reading("cannot be read"):
+        require_bounded(path, files)
     with _reading("cannot be read"), Reader(path) as reader:
-        custom, parts = reader.storage.metadata.custom or {}, _parts(reader)
+        custom, parts = dict(reader.storage.metadata.custom or {}), _parts(reader)
         channels = {(x.topic, x.msgtype): _channel(x) for x in reader.connections}
         tally = Tally(Counter(dict.fromkeys(channels.values(), 0)))
         for connection in (connection for part in parts for connection in part.connections):
@@ -63,16 +67,16 @@ def _whole(path: Path, files: list[Path]) -> Bag:
         if not wanted:
             return
         with (
-            _reading("is damaged; recover it with `handpuppet bag repair`"),
+            _reading(f"{path.name} is damaged; recover it with `handpuppet bag repair`"),
             Reader(path) as reader,
         ):
-            unpack = zstandard.decompress if reader.compression_mode == "message" else bytes
+            unpack = unpack_message if reader.compression_mode == "message" else bytes
             for part in _parts(reader):
                 chosen = [
                     x for x in part.connections if channels.get((x.topic, x.msgtype)) in wanted
                 ]
                 for x, time, data in part.messages(chosen) if chosen else ():
-                    yield Entry(time, channels[x.topic, x.msgtype], unpack(data))
+                    yield Entry(int(time), channels[x.topic, x.msgtype], unpack(data))
 
     storage = SUFFIXES[Path(files[0].name.lower().removesuffix(".zstd")).suffix]
     return Bag(path, storage, tally, read)

@@ -7,10 +7,11 @@ from pathlib import Path
 import msgspec
 
 from hand_puppet_nodes.bags.bag import METADATA, Bag
+from hand_puppet_nodes.bags.bounds import read_metadata
 from hand_puppet_nodes.bags.salvage import salvage
 from hand_puppet_nodes.bags.writer import BagWriter, require_new
 from hand_puppet_nodes.errors import PuppetError, concerning
-from hand_puppet_nodes.files import MEGABYTE, read_bytes
+from hand_puppet_nodes.files import MEGABYTE
 from hand_puppet_nodes.geometry.clock import SECOND
 
 _HELD = 16 * MEGABYTE  # in memory between writes
@@ -53,7 +54,7 @@ def _copy(bag: Bag, path: Path) -> None:
 def _losses(bag: Bag) -> dict[str, object]:
     """Counted against the bag's own metadata, if that survived."""
     try:
-        metadata = msgspec.yaml.decode(read_bytes(bag.path / METADATA, 16 * MEGABYTE))
+        metadata = msgspec.yaml.decode(read_metadata(bag.path))
         promised = metadata["rosbag2_bagfile_information"]
         counts: Counter[str] = Counter()
         for topic in promised["topics_with_message_count"]:

@@ -7,18 +7,16 @@ from io import BytesIO
 from pathlib import Path
 from typing import BinaryIO
 
-import lz4.frame
 import zstandard
 from rosbags.rosbag2 import ReaderError
 from rosbags.rosbag2.metadata import parse_qos
 
 from hand_puppet_nodes.bags.bag import Channel, Entry
-from hand_puppet_nodes.files import MEGABYTE
+from hand_puppet_nodes.bags.bounds import LARGEST_RECORD, unpack
 
 MAGIC = b"\x89MCAP0\r\n"
 FOOTER, DATA_END = 0x02, 0x0F
 _SCHEMA, _CHANNEL, _MESSAGE, _CHUNK = 0x03, 0x04, 0x05, 0x06
-_LARGEST_RECORD = 256 * MEGABYTE
 _MALFORMED = (struct.error, ValueError, LookupError, TypeError, ReaderError)
 
 
@@ -51,7 +49,7 @@ def _records(stream: BinaryIO) -> Iterator[tuple[int, bytes, bool]]:
     """Each one's kind, its body, and whether all of that is there."""
     while len(head := stream.read(9)) == 9:
         kind, size = struct.unpack("<BQ", head)
-        if not kind or size > _LARGEST_RECORD:  # a power cut leaves zeros or rubbish
+        if not kind or size > LARGEST_RECORD:  # a power cut leaves zeros or rubbish
             return
         body = stream.read(size)
         yield kind, body, len(body) == size
@@ -60,12 +58,9 @@ def _records(stream: BinaryIO) -> Iterator[tuple[int, bytes, bool]]:
 def _unpacked(chunk: bytes, whole: bool) -> BytesIO:
     stream = BytesIO(chunk)
     _, _, size, checksum = _numbers(stream, "<QQQI")
-    compression, size = _text(stream), min(size, _LARGEST_RECORD)
-    records = stream.read(min(*_numbers(stream, "<Q"), _LARGEST_RECORD))
-    if compression == "zstd":
-        records = zstandard.ZstdDecompressor().stream_reader(records).read(size)
-    elif compression == "lz4":
-        records = lz4.frame.LZ4FrameDecompressor().decompress(records, size)
+    compression = _text(stream)
+    records = stream.read(min(*_numbers(stream, "<Q"), LARGEST_RECORD))
+    records = unpack(compression, records, size) if compression else records
     if compression not in ("", "zstd", "lz4") or (
         whole and checksum not in (0, zlib.crc32(records))
     ):

@@ -12,6 +12,7 @@ from rosbags.rosbag2 import ReaderError
 from rosbags.rosbag2.metadata import parse_qos
 
 from hand_puppet_nodes.bags.bag import Channel, Entry
+from hand_puppet_nodes.formats.bounds import require_tables
 
 _HEADER = b"SQLite format 3\0"
 
@@ -39,6 +40,7 @@ def scan_sqlite(path: Path, losses: list[str]) -> Iterator[Channel | Entry]:
 
 def _rows(database: sqlite3.Connection) -> Iterator[Channel | Entry]:
     database.execute("PRAGMA writable_schema = ON")  # reads on in a file that is too short
+    require_tables(database)
     database.row_factory = sqlite3.Row
     definitions = {}
     if database.execute("PRAGMA table_info(message_definitions)").fetchall():

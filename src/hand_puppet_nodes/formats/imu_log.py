@@ -1,6 +1,5 @@
 """Logs of an inertial sensor: a MotionPlus's as a table, or HDF5 laid out as BROAD's are."""
 
-import csv
 import io
 import re
 from dataclasses import dataclass
@@ -10,8 +9,9 @@ import numpy as np
 
 from hand_puppet_nodes.errors import PuppetError, concerning
 from hand_puppet_nodes.files import MEGABYTE, read_bytes, read_text
+from hand_puppet_nodes.formats.bounds import split_lines
 from hand_puppet_nodes.formats.markers.headings import plain
-from hand_puppet_nodes.formats.markers.numbers import decimal_mark, is_caption, numbers
+from hand_puppet_nodes.formats.markers.numbers import cells_of, decimal_mark, is_caption, numbers
 from hand_puppet_nodes.formats.markers.timing import in_seconds
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.hands.wiimote import GRAVITY
@@ -22,7 +22,7 @@ _HEAD = 100  # lines, within which the headings must come
 _SPEEDS, _ACCELERATIONS = ("speedroll", "speedpitch", "speedyaw"), ("accx", "accy", "accz")
 _TIME = re.compile(r"time(?:stamp)?(s|secs?|seconds|ms|milliseconds|us|ns|)")
 _SUMMARY = re.compile(r"total|sum|mean|average")
-_UNIT = re.compile(r"[(\[].*?[)\]]")
+_UNIT = re.compile(r"[(\[][^()\[\]]*[)\]]")
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +39,8 @@ def read_imu_log(path: Path, rate: float = 100.0, remote: int = 1) -> ImuLog:
     with concerning(path):
         if path.suffix.lower() in (".h5", ".hdf5"):
             return _complete(_from_hdf5(read_bytes(path, _MOST_BYTES), rate))
-        return _complete(_from_table(read_text(path, _MOST_BYTES).splitlines(), rate, remote))
+        lines = split_lines(read_text(path, _MOST_BYTES), _MOST_ROWS)
+        return _complete(_from_table(lines, rate, remote))
 
 
 def _complete(log: ImuLog) -> ImuLog:
@@ -79,7 +80,6 @@ def _from_hdf5(content: bytes, rate: float) -> ImuLog:
 
 
 def _from_table(lines: list[str], rate: float, remote: int) -> ImuLog:
-    _check_size(len(lines))
     start, separator, headings = _find_headings(lines)
     speeds, accelerations = (_columns(headings, kind, remote) for kind in (_SPEEDS, _ACCELERATIONS))
     if not speeds:
@@ -102,7 +102,7 @@ def _from_table(lines: list[str], rate: float, remote: int) -> ImuLog:
 def _find_headings(lines: list[str]) -> tuple[int, str, list[str]]:
     for number, line in enumerate(lines[:_HEAD], 1):
         for separator in ";,\t|":
-            headings = _cells(line, separator)
+            headings = cells_of(line, separator)
             if any(_columns(headings, _SPEEDS, remote) for remote in (1, 2)):
                 return number, separator, headings
     raise PuppetError(
@@ -123,10 +123,10 @@ def _values(lines: list[str], start: int, separator: str, width: int, columns: l
     def wanted(row: list[str]) -> list[str]:
         return [row[column] if column < len(row) else "" for column in columns]
 
-    sample = (wanted(_cells(line, separator)) for line in lines[start:][:_HEAD])
+    sample = (wanted(cells_of(line, separator)) for line in lines[start:][:_HEAD])
     mark, values = decimal_mark(cell.strip() for row in sample for cell in row), []
     for number, line in enumerate(lines[start:], start + 1):
-        row = _cells(line, separator)
+        row = cells_of(line, separator)
         if not "".join(row).strip() or line == lines[start - 1]:
             continue
         if is_caption(wanted(row)) or _SUMMARY.match(plain(row[0])):
@@ -138,13 +138,6 @@ def _values(lines: list[str], start: int, separator: str, width: int, columns: l
                 )
             values.append(numbers(wanted(row), mark))
     return np.array(values).reshape(-1, len(columns))
-
-
-def _cells(line: str, separator: str) -> list[str]:
-    try:
-        return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-    except csv.Error:  # one huge cell
-        return [line]
 
 
 def _check_size(rows: int) -> None:

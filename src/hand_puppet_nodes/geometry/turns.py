@@ -34,7 +34,7 @@ def arcs(starts: Floats, ends: Floats) -> Rotation:
 
 def bases(x_axes: Floats, z_hints: Floats) -> Rotation:
     """The rotations whose x is given, and whose z is as near its hint as it can be."""
-    x = units(x_axes)
+    x = units(np.where(x_axes.any(axis=-1, keepdims=True), x_axes, (1.0, 0.0, 0.0)))
     y = units(np.cross(z_hints + 1e-9 * np.array([0.6, 0.1, 0.8]), x))
     return Rotation.from_matrix(np.stack(np.broadcast_arrays(x, y, np.cross(x, y)), axis=-1))
 

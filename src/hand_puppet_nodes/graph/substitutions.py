@@ -12,7 +12,7 @@ PACKAGE = "hand_puppet_nodes"
 
 _TOKEN = re.compile(r"\$\(|\\.|\s+|.", re.DOTALL)
 _TRUTHS = {"true": True, "1": True, "false": False, "0": False}
-_DEEPEST = 32
+_DEEPEST, _LONGEST = 32, 100_000
 
 
 def truth(text: str) -> bool:
@@ -39,6 +39,7 @@ class Substitutions:
     def expand(self, text: str) -> str:
         """What a substitution gives is never expanded again."""
         calls, quotes = [[""]], [""]  # the words of each open substitution, and its open quote
+        room = _LONGEST
         for token in _TOKEN.findall(text):
             words, inside = calls[-1], len(calls) > 1
             if token == "$(":
@@ -50,6 +51,8 @@ class Substitutions:
                 quotes.pop()
                 result = self._call(*calls.pop())
                 calls[-1][-1] += result
+                if (room := room - len(result)) < 0:  # a variable may be doubled again and again
+                    raise PuppetError(f"substitutions give more than {_LONGEST:,} characters")
             elif inside and not quotes[-1] and token.isspace():
                 words.append("")
             else:

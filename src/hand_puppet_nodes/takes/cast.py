@@ -5,9 +5,10 @@ from pathlib import Path
 
 import msgspec
 
-from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.errors import PuppetError, concerning
 from hand_puppet_nodes.files import file_name, make_folder, user_folder, write_atomically
 from hand_puppet_nodes.formats.character import MANNEQUIN, Character, load_character, read_model
+from hand_puppet_nodes.formats.gltf import reporting_damage
 from hand_puppet_nodes.formats.gltf_scene import Scene
 from hand_puppet_nodes.messages.rig import Description, describe, rig_of
 from hand_puppet_nodes.rig.rig import Rig
@@ -37,7 +38,10 @@ def stored_character(store: Store, rig_id: int) -> Character:
     """With the very rig that its takes were posed on."""
     rig, path = _unpacked(store, rig_id)
     gltf = read_model(str(path))
-    return Character(gltf, Scene(gltf), rig)
+    with concerning(store.path), reporting_damage():
+        if (scene := Scene(gltf)).joint_nodes != rig.mesh.nodes:
+            raise PuppetError("a stored character does not fit its rig")
+    return Character(gltf, scene, rig)
 
 
 def stored_settings(store: Store, rig_id: int) -> dict[str, str]:
@@ -70,14 +74,18 @@ def _copies() -> Path:
 
 
 def _unpacked(store: Store, rig_id: int) -> tuple[Rig, Path]:
-    found = store.query("SELECT rig, glb FROM characters WHERE id = ? AND length(glb)", rig_id)
+    found = store.query(
+        "SELECT rig, CAST(glb AS BLOB) FROM characters WHERE id = ? AND length(glb)", rig_id
+    )
     if not found:
         raise PuppetError("its character was not stored; solve or pose it again on another")
     try:
         rig = rig_of(msgspec.json.decode(found[0][0], type=Description))
-    except ValueError as error:
+    except (ValueError, TypeError) as error:
         raise PuppetError(f"{store.path}: a stored character is damaged ({error})") from error
     path = _copies() / str(rig_id) / file_name(rig.name)
+    if path.suffix.lower() in (".bvh", ".fbx"):  # a GLB is stored, and its name picks its reader
+        path = path.with_suffix(".glb")
     if not path.is_file():
         make_folder(path.parent)
         write_atomically(path, found[0][1])

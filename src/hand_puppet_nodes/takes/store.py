@@ -12,6 +12,7 @@ from hand_puppet_nodes.animation.layers.stack import Stack
 from hand_puppet_nodes.animation.takes import NodeSettings, Take
 from hand_puppet_nodes.errors import PuppetError, concerning
 from hand_puppet_nodes.files import write_atomically
+from hand_puppet_nodes.formats.bounds import require_tables
 from hand_puppet_nodes.posing.timeline import Timeline
 from hand_puppet_nodes.takes.timeline_record import pack, unpack
 from hand_puppet_nodes.takes.tracks import MOST_ROWS, POSES, Track
@@ -82,6 +83,7 @@ class Store:
         if (version := self.version()) > VERSION:
             raise PuppetError(f"{self.path}: is a version {version} project; upgrade Hand Puppet")
         with self.transaction("read") as database:
+            require_tables(database)
             (text,) = database.execute("SELECT json FROM catalogue").fetchone()
             catalogue = msgspec.json.decode(text, type=Catalogue)
             takes = [_recovered(database, take) for take in catalogue.takes]

@@ -58,6 +58,12 @@ def _floats(content: bytes, *shape: int) -> Floats:
     return np.frombuffer(content, "<f4").astype(np.float32).reshape(shape)
 
 
+def _finite(joints: Floats) -> Floats:
+    if not (abs(joints) < 1e9).all():
+        raise ValueError("a value is not a number")
+    return joints
+
+
 def _frame_row(frame: HandFrame) -> object:
     hands = [
         (
@@ -91,7 +97,7 @@ POSES = Track[Pose](
     "poses",
     list[tuple[Stamp, int, bytes]],
     lambda pose: (pose.stamp, pose.rig, _bytes(pose.joints)),
-    lambda row: Pose(row[0], row[1], _floats(row[2], -1, 7)),
+    lambda row: Pose(row[0], row[1], _finite(_floats(row[2], -1, 7))),
     lambda pose: pose.stamp,
 )
 CUES = Track[Cue](  # each as its JSON on the `settings` topic

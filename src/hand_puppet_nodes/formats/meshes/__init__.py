@@ -1,5 +1,6 @@
 """Static meshes. One that is written in its own format keeps all but its shape."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -26,7 +27,9 @@ def read_mesh(path: Path) -> Mesh:
         try:
             return replace(_FORMATS[suffix][0](path).checked(), suffix=suffix)
         except (ValueError, LookupError, OverflowError) as error:
-            raise PuppetError(f"is cut off or damaged ({error}); export it again") from error
+            word = re.search("(?:to float|base 10): b?(.*)", str(error))
+            cause = f"{word[1]} stands where a number belongs" if word else error
+            raise PuppetError(f"is cut off or damaged ({cause}); export it again") from error
 
 
 def reshaped(mesh: Mesh, vertices: Floats, turns: Floats, suffix: str) -> bytes:

@@ -14,8 +14,6 @@ from hand_puppet_nodes.formats.gltf_scene import Scene
 from hand_puppet_nodes.formats.meshes.mesh import Mesh, require_room, turned
 from hand_puppet_nodes.geometry.compiled import Floats, Indices
 
-_TRIANGLES, _STRIP, _FAN = 4, 5, 6
-
 
 @dataclass(frozen=True, eq=False)
 class Part:
@@ -34,7 +32,7 @@ def read(path: Path) -> Mesh:
             local = gltf.read(part.primitives[0]["attributes"]["POSITION"])
             vertices.append(local @ part.matrix[:3, :3].T + part.matrix[:3, 3])
             for primitive in part.primitives:
-                own = _triangles(gltf, primitive, len(local))
+                own = gltf.triangles(primitive, len(local)).ravel()
                 triangles.append(own + part.span.start)
                 mapped = primitive["attributes"].get("TEXCOORD_0")
                 unmapped = np.zeros((len(own), 2))
@@ -91,25 +89,13 @@ def parts_of(gltf: Gltf) -> Iterator[Part]:
             nodes[index]["mesh"] = gltf.add("meshes", copy.deepcopy(gltf.tree["meshes"][shape]))
         shared: dict[int, list[dict[str, Any]]] = {}
         for primitive in gltf.tree["meshes"][nodes[index]["mesh"]]["primitives"]:
-            shared.setdefault(primitive["attributes"]["POSITION"], []).append(primitive)
+            if "POSITION" in primitive["attributes"]:  # or else it is not shown
+                shared.setdefault(primitive["attributes"]["POSITION"], []).append(primitive)
         matrix, before = np.eye(4) if "skin" in nodes[index] else matrices[index], shape
         for accessor, primitives in shared.items():
             require_room(end := start + gltf.tree["accessors"][accessor]["count"])
             yield Part(index, primitives, matrix, slice(start, end))
             start = end
-
-
-def _triangles(gltf: Gltf, primitive: dict[str, Any], count: int) -> Indices:
-    """End to end."""
-    given = gltf.read(primitive["indices"]) if "indices" in primitive else np.arange(count)
-    indices, mode = given.astype(np.int64).ravel(), primitive.get("mode", _TRIANGLES)
-    if (indices >= count).any():
-        raise PuppetError(f"a face names a vertex that is not among its mesh's {count}")
-    if mode == _TRIANGLES:
-        return indices[: len(indices) // 3 * 3]
-    at = np.arange(len(indices) - 2 if mode in (_STRIP, _FAN) else 0)
-    order = (at, at + 1 + at % 2, at + 2 - at % 2) if mode == _STRIP else (at + 1, at + 2, 0 * at)
-    return np.ravel(indices[np.column_stack(order)])
 
 
 def bent(gltf: Gltf, part: Part, places: Floats, turns: Floats) -> Iterator[dict[str, Floats]]:

@@ -1,6 +1,5 @@
 """What every mesh format has in common."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,9 +8,11 @@ import numpy as np
 
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import MEGABYTE, read_bytes
+from hand_puppet_nodes.formats.bounds import split_lines
 from hand_puppet_nodes.geometry.compiled import Floats, Indices
 
 LARGEST_FILE, MOST_VERTICES = 512 * MEGABYTE, 3_000_000
+_MOST_FACES, _MOST_LINES = 3 * MOST_VERTICES, 7 * MOST_VERTICES
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +51,7 @@ class Mesh:
         return (" ".join(words[a:b]) for a, b in zip([0, *ends], ends, strict=False))
 
     def checked(self) -> "Mesh":
-        require_room(count := len(self.vertices))
+        require_room(count := len(self.vertices), len(self.sizes))
         if not (self.sizes >= 3).any():
             raise PuppetError("has no faces")
         if len(wrong := np.flatnonzero((self.corners < 0) | (self.corners >= count))):
@@ -58,18 +59,20 @@ class Mesh:
             raise PuppetError(f"face {face}, from 0, names a vertex that is not among its {count}")
         if len(wrong := np.flatnonzero(~(abs(self.vertices) < 1e12).all(axis=1))):
             raise PuppetError(f"vertex {wrong[0]}, from 0, is not a finite place")
+        if self.uvs is not None and not (abs(self.uvs) < 1e12).all():
+            raise PuppetError("a texture coordinate is not a finite number")
         return self
 
 
-def require_room(count: int) -> None:
-    if count > MOST_VERTICES:
-        raise PuppetError(f"has more than {MOST_VERTICES:,} vertices")
+def require_room(vertices: int, faces: int = 0) -> None:
+    if vertices > MOST_VERTICES or faces > _MOST_FACES:
+        raise PuppetError(f"has more than {MOST_VERTICES:,} vertices or {_MOST_FACES:,} faces")
 
 
 def lines_of(path: Path) -> list[str]:
     """Names and comments are in whichever encoding, and pass through unread."""
     text = read_bytes(path, LARGEST_FILE).decode("utf-8-sig", "surrogateescape")
-    return re.split(r"\r\n?|\n", text)
+    return split_lines(text, _MOST_LINES)
 
 
 def as_file(lines: Iterable[str]) -> bytes:
@@ -82,5 +85,6 @@ def spelt(rows: Floats) -> list[str]:
 
 def turned(turns: Floats, vectors: Floats) -> Floats:
     """As directions, of length 1."""
+    vectors = np.where(abs(vectors) < 1e100, vectors, 0)  # exporters give a lone vertex NaN
     result = (turns @ vectors[..., None])[..., 0]
     return np.asarray(result / np.maximum(np.linalg.norm(result, axis=1, keepdims=True), 1e-30))

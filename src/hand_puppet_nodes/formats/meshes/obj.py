@@ -6,17 +6,22 @@ from pathlib import Path
 import numpy as np
 
 from hand_puppet_nodes.errors import PuppetError
-from hand_puppet_nodes.formats.meshes.mesh import Mesh, as_file, lines_of, spelt, turned
+from hand_puppet_nodes.formats.meshes.mesh import (
+    Mesh,
+    as_file,
+    lines_of,
+    require_room,
+    spelt,
+    turned,
+)
 from hand_puppet_nodes.geometry.compiled import Floats
 
 _WIDTHS = {"v": 3, "vt": 2, "vn": 3}
 
 
 def read(path: Path) -> Mesh:
-    lines = lines_of(path)
-    for number in reversed(range(len(lines) - 1)):
-        if lines[number].endswith("\\"):  # it goes on in the next
-            lines[number : number + 2] = f"{lines[number][:-1]} {lines[number + 1]}", ""
+    lines = _joined(lines_of(path))
+    require_room(*(sum(line.startswith(kind) for line in lines) for kind in ("v ", "f ")))
     values: dict[str, list[list[float]]] = {kind: [] for kind in _WIDTHS}
     places: dict[str, list[int]] = {kind: [] for kind in (*_WIDTHS, "f")}
     faces = []
@@ -32,6 +37,9 @@ def read(path: Path) -> Mesh:
             raise PuppetError(f"line {number + 1}: '{kind}' lacks its numbers") from error
         places.get(kind, []).append(number)
     corners = np.array([corner for face in faces for corner in face], np.int64).reshape(-1, 3)
+    for column, kind in ((1, "vt"), (2, "vn")):
+        if not ((corners[:, column] >= -1) & (corners[:, column] < len(values[kind]))).all():
+            raise PuppetError(f"a face names a '{kind}' that is not among its {len(values[kind])}")
     uvs = np.array([*values["vt"], (0, 0)])[corners[:, 1]] if (corners[:, 1] >= 0).any() else None
     mesh = Mesh.of(values["v"], ([corner[0] for corner in face] for face in faces), uvs)
     normals = np.array([*values["vn"], (0, 0, 1)])[corners[:, 2]]
@@ -63,6 +71,18 @@ def write(mesh: Mesh) -> bytes:
         lines += [f"vt {uv}" for uv in spelt(uvs)]
         words = [f"{vertex}/{uv + 1}" for vertex, uv in zip(words, own.tolist(), strict=True)]
     return as_file([*lines, *(f"f {face}" for face in mesh.by_face(words))])
+
+
+def _joined(lines: list[str]) -> list[str]:
+    """One that ends with a backslash goes on in the next."""
+    begun: list[str] = []
+    for number, line in enumerate(lines):
+        if line.endswith("\\"):
+            lines[number] = ""
+            begun.append(line[:-1])
+        elif begun:
+            lines[number], lines[number - len(begun)], begun = "", " ".join([*begun, line]), []
+    return lines
 
 
 def _corner(word: str, counts: list[int]) -> list[int]:

@@ -42,7 +42,10 @@ def read(path: Path) -> Mesh:
     if not (end := re.search(rb"(?i)end_header[ \t]*(\r\n|\r|\n)", content[:100_000])):
         raise PuppetError("has no PLY header")
     order, elements = _declared(header := content[: end.end()])
-    require_room(elements["vertex"].count)
+    if "vertex" not in elements or not {*"xyz"} <= {*elements["vertex"].codes}:
+        raise PuppetError("its header has no `element vertex` with x, y and z")
+    others = sum(element.count for name, element in elements.items() if name != "vertex")
+    require_room(elements["vertex"].count, others)
     body = _Body(content[end.end() :], order)
     for element in elements.values():
         element.rows = [
@@ -73,7 +76,8 @@ def read(path: Path) -> Mesh:
 def write(mesh: Mesh) -> bytes:
     header = ["ply", "format ascii 1.0", f"element vertex {len(mesh.vertices)}"]
     header += [f"property double {axis}" for axis in "xyz"]
-    declared = [f"element face {len(mesh.sizes)}", "property list uchar int vertex_indices"]
+    listed = f"property list {'uchar' if 2 * mesh.sizes.max() < 256 else 'int'}"
+    declared = [f"element face {len(mesh.sizes)}", f"{listed} int vertex_indices"]
     sizes, table = mesh.sizes.tolist(), mesh.vertices
     faces = [
         f"{n} {face}" for n, face in zip(sizes, mesh.by_face(mesh.corners.tolist()), strict=True)
@@ -87,7 +91,7 @@ def write(mesh: Mesh) -> bytes:
                 np.hstack([table, own]),
             )
         else:  # it has seams, so they go on the faces, as MeshLab has them
-            declared.append("property list uchar float texcoord")
+            declared.append(f"{listed} float texcoord")
             rows = zip(faces, sizes, mesh.by_face(spelt(mesh.uvs)), strict=True)
             faces = [f"{face} {2 * size} {uvs}" for face, size, uvs in rows]
     return as_file([*header, *declared, "end_header", *spelt(table), *faces])
@@ -97,12 +101,16 @@ def _declared(header: bytes) -> tuple[str, dict[str, _Element]]:
     order, element, elements = "", _Element(0), {}
     for line in header.lower().splitlines():
         match line.decode("latin-1").split():
-            case ["format", name, *_]:
+            case ["format", name, *_] if name in _ORDERS:
                 order = _ORDERS[name]
-            case ["element", name, count]:
+            case ["element", name, count] if count.isdecimal():
                 element = elements[name] = _Element(int(count))
-            case ["property", *kinds, name]:
-                element.codes[name] = "".join(_CODES[kind] for kind in kinds if kind != "list")
+            case ["property", kind, name] if kind in _CODES:
+                element.codes[name] = _CODES[kind]
+            case ["property", "list", length, kind, name] if {length, kind} <= {*_CODES}:
+                element.codes[name] = _CODES[length] + _CODES[kind]
+            case ["format" | "element" | "property", *_] as words:
+                raise PuppetError(f"its header's '{' '.join(words)[:60]}' is not PLY; correct it")
     return order, elements
 
 

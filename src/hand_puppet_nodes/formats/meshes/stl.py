@@ -7,7 +7,7 @@ import numpy as np
 
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import read_bytes
-from hand_puppet_nodes.formats.meshes.mesh import LARGEST_FILE, Mesh, turned
+from hand_puppet_nodes.formats.meshes.mesh import LARGEST_FILE, Mesh, require_room, turned
 
 _HEADER = 80
 _VERTEX = re.compile(rb"(?i)[\r\n][ \t]*vertex\s+(\S+)\s+(\S+)\s+(\S+)")
@@ -18,9 +18,13 @@ def read(path: Path) -> Mesh:
     content = read_bytes(path, LARGEST_FILE)
     count = int.from_bytes(content[_HEADER : _HEADER + 4], "little")
     if count and len(content) >= _HEADER + 4 + count * _FACET.itemsize:
-        places = np.frombuffer(content, _FACET, count, _HEADER + 4)["corners"].astype(float)
+        require_room(3 * count)
+        with np.errstate(invalid="ignore"):  # a NaN is refused by its place
+            places = np.frombuffer(content, _FACET, count, _HEADER + 4)["corners"].astype(float)
     elif b"endsolid" in content[-1000:].lower():
-        places = np.array(_VERTEX.findall(content), float)
+        require_room(content.lower().count(b"vertex"))
+        if len(places := np.array(_VERTEX.findall(content), float)) % 3:
+            raise PuppetError("has a facet with other than three vertices")
     else:
         raise PuppetError("is cut off, or is not STL")
     vertices = places.reshape(-1, 3, 3).reshape(-1, 3)
