@@ -8,6 +8,7 @@ const RADIUS = 58; // of the rings, in pixels
 const HOLE = 0.5; // their middle is left clear, for dragging the part itself
 const REACH = 8; // pixels from a ring
 const BELT = 0.52; // the radius of the hips' control, in metres as shown
+const WIDE_BELT = 1.3; // for a creature, whose body may be long
 const STEPS = 96;
 
 type Stroke = (Vector2 | undefined)[];
@@ -70,7 +71,8 @@ export class Handles {
       draw(this.belt, []);
       return;
     }
-    const at = (spoke: Vector3) => lens.pixel(centre.clone().addScaledVector(spoke, BELT));
+    const radius = parts?.rig.problem ? WIDE_BELT : BELT;
+    const at = (spoke: Vector3) => lens.pixel(centre.clone().addScaledVector(spoke, radius));
     const facing = lens.towardsViewer(centre).setZ(0);
     draw(
       this.belt,
