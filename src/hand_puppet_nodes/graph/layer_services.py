@@ -40,6 +40,7 @@ class LayerServices:
         self.desk = desk = LayerDesk(project, node.outlet(BACKDROP).send, self._fail)
         self._copy: Copy | None = None
         self._sent_for: int | None = None  # the character that is on its way
+        self._to_arm: verbs.Arm | None = None  # when it has come
         node.listen(LIVE_POSE, desk.hear_live, lambda: desk.recording)
         node.verb("layers/open", self._open)
         node.verb("layers/clear", lambda: self._at_rest(edits.clear)(project))
@@ -84,7 +85,9 @@ class LayerServices:
                 self._copy = None
                 copy.put_under()
             elif not desk.is_open or desk.fits:
-                self._sent_for = None
+                wish, self._to_arm, self._sent_for = self._to_arm, None, None
+                if wish and desk.is_open:
+                    self._arm(wish)
             elif rig is not None and rig != self._sent_for and not copy:
                 self._sent_for = rig
                 self._recorder.borrowed = stored_settings(self._project.store, rig)
@@ -125,6 +128,9 @@ class LayerServices:
         return "The layers have the stage"
 
     def _arm(self, wish: verbs.Arm) -> str:
+        self._to_arm = None if self.desk.fits else wish
+        if self._to_arm:
+            return "Arming as soon as the layers' character is on the stage"
         done, mapper = self.desk.arm(wish), self._recorder.stages.get("puppet_mapper")
         following = mapper and mapper.settings and mapper.settings.get("fingers")
         if self.desk.armed.keys() & {*FINGERS} and not following:

@@ -8,7 +8,6 @@ from msgspec.structs import replace
 from hand_puppet_nodes.animation.layers.backdrop import WIDTH
 from hand_puppet_nodes.animation.layers.blending import LIVE, carry
 from hand_puppet_nodes.animation.layers.mix import Mix, between, stamp_of
-from hand_puppet_nodes.animation.layers.parts import root_of
 from hand_puppet_nodes.animation.layers.run import Run
 from hand_puppet_nodes.animation.layers.stack import FPS, LAST_FRAME, Layer
 from hand_puppet_nodes.geometry.compiled import Floats
@@ -67,7 +66,7 @@ class Recording:
             return
         while not self.finished and (stamp := self._stamp(self._next)) <= live.stamp:
             joints = between(before, live, stamp)
-            carry(plan.mix.armature, plan.mark, joints[root_of(plan.mix.rig)])
+            carry(plan.mix.armature, plan.mark, joints)
             row = Pose(stamp_of(self._next), live.rig, joints[plan.joints])
             self._project.append(self._planned.id, POSES, row)
             self.rows.append(row.joints)

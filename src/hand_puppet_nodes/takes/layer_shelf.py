@@ -71,5 +71,5 @@ def _warmed_up(rig: Rig) -> Floats:
     """The pose under all layers, having compiled what playing and recording them calls."""
     rest = standing(rig)
     mix, pose = Mix(rig, rest, Stack(), {}), Pose(0, rig.id, rest)
-    carry(mix.armature, mix.mark_at(0), between(pose, pose, 0)[0])
+    carry(mix.armature, mix.mark_at(0), between(pose, pose, 0))
     return rest

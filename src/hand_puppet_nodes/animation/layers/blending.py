@@ -12,84 +12,96 @@ from hand_puppet_nodes.animation.layers.parts import root_of
 from hand_puppet_nodes.geometry.compiled import Floats, Indices, kernel, portable
 from hand_puppet_nodes.geometry.quaternions import (
     IDENTITY,
+    Quat,
     inverse,
     multiply,
-    put_quat,
     quat,
     rotate,
     slerp,
 )
-from hand_puppet_nodes.geometry.vectors import add, lerp, put, sub, vec
+from hand_puppet_nodes.geometry.vectors import ZERO, Vec, add, lerp, sub, vec
 from hand_puppet_nodes.rig.rig import Rig
 
 LIVE = 7  # a backdrop's column for the share of each joint that is the performer's
 
+_Row = tuple[Vec, Quat]
 # Parents; each bone in its parent's axes; the root, and its parent's rotation; room to work in.
-Armature = tuple[Indices, Floats, int, Floats, Floats]
+Armature = tuple[Indices, Floats, int, Quat, Floats]
 
 
 def armature_of(rig: Rig) -> Armature:
     skeleton, root = rig.skeleton, root_of(rig)
-    bones, above = np.array(skeleton.positions, float), np.array(IDENTITY)
+    turns = [*map(quat, skeleton.rotations), IDENTITY]
+    places = [*map(vec, skeleton.positions), ZERO]
+    rest = np.zeros((len(skeleton.names), 7))
     for joint, parent in enumerate(skeleton.parents):
-        if parent >= 0:
-            bone = sub(skeleton.position(joint), skeleton.position(parent))
-            bones[joint] = rotate(inverse(quat(skeleton.rotations[parent])), bone)
-    if (parent := skeleton.parents[root]) >= 0:
-        above[:] = skeleton.rotations[parent]
-    return skeleton.parents.astype(np.int64), bones, root, above, np.empty((len(bones), 7))
+        rest[joint, :3] = rotate(inverse(turns[parent]), sub(places[joint], places[parent]))
+    above = turns[skeleton.parents[root]]
+    return skeleton.parents.astype(np.int64), rest, root, above, np.empty_like(rest)
 
 
 @kernel
 def lay(pose: Floats, joints: Indices, rows: Floats, share: float) -> None:
     """Takes these joints so far towards their rows."""
     for index in range(len(joints)):
-        _towards(pose[joints[index]], rows[index], share)
+        _put(pose, joints[index], _towards(_row(pose, joints[index]), _row(rows, index), share))
 
 
 @kernel
 def place_joints(armature: Any, pose: Floats) -> None:
-    parents, bones, root, _, world = armature
+    parents, rest, root, _, world = armature
     for joint in range(len(parents)):
-        parent, position, turn = parents[joint], vec(bones[joint]), quat(pose[joint, 3:])
-        if parent >= 0:
-            above = quat(world[parent, 3:])
-            position, turn = add(vec(world[parent]), rotate(above, position)), multiply(above, turn)
-        if joint == root:
-            position = vec(pose[joint])
-        put(pose[joint], position)
-        put(world[joint], position)
-        put_quat(world[joint, 3:], turn)
+        (own, local), place = _row(pose, joint), _row(rest, joint)[0]
+        turn = local
+        if parents[joint] >= 0:
+            origin, above = _row(world, parents[joint])
+            place, turn = add(origin, rotate(above, place)), multiply(above, local)
+        place = own if joint == root else place
+        _put(pose, joint, (place, local))
+        _put(world, joint, (place, turn))
 
 
 @kernel
-def carry(armature: Any, mark: Floats, row: Floats) -> None:
-    """Takes the root's row from the puppet's own mark to this one."""
-    above, turn = quat(armature[3]), quat(mark[3:])
-    put(row, add(vec(mark), rotate(turn, vec(row))))
-    put_quat(row[3:], multiply(multiply(inverse(above), multiply(turn, above)), quat(row[3:])))
+def carry(armature: Any, mark: Floats, pose: Floats) -> None:
+    """Takes the root from the puppet's own mark to this one."""
+    _, _, root, above, _ = armature
+    (place, local), heading = _row(pose, root), quat(mark[3:])
+    turn = multiply(inverse(above), multiply(heading, above))
+    _put(pose, root, (add(vec(mark), rotate(heading, place)), multiply(turn, local)))
 
 
 @kernel
 def compose(armature: Any, before: Floats, after: Floats, share: float, pose: Floats) -> None:
     """Puts what lies between two backdrops under a live pose, in place."""
-    under = armature[4]
-    carry(armature, before[len(pose)], pose[armature[2]])
+    carry(armature, before[len(pose)], pose)
     for joint in range(len(pose)):
-        _towards(under[joint], before[joint], 1.0)
-        _towards(under[joint], after[joint], share)
         live = before[joint, LIVE] + share * (after[joint, LIVE] - before[joint, LIVE])
-        _towards(under[joint], pose[joint], live)
-        _towards(pose[joint], under[joint], 1.0)
+        if live < 1.0:
+            under = _towards(_row(before, joint), _row(after, joint), share)
+            _put(pose, joint, _towards(under, _row(pose, joint), live))
     place_joints(armature, pose)
 
 
 @portable
-def _towards(row: Floats, other: Floats, share: float) -> None:
-    """To the last bit, at either end."""
+def _towards(start: _Row, end: _Row, share: float) -> _Row:
+    """To the last bit, at either end and where they are the same."""
     if share >= 1.0:
-        put(row, vec(other))
-        put_quat(row[3:], quat(other[3:]))
-    elif share > 0.0:
-        put(row, lerp(vec(row), vec(other), share))
-        put_quat(row[3:], slerp(quat(row[3:]), quat(other[3:]), share))
+        return end
+    if share <= 0.0:
+        return start
+    turn = start[1] if start[1] == end[1] else slerp(start[1], end[1], share)
+    return lerp(start[0], end[0], share), turn
+
+
+# By index, since numba counts a reference for each slice, which takes longer than the sums do.
+@portable
+def _row(table: Floats, at: int) -> _Row:
+    f = np.float64
+    place = f(table[at, 0]), f(table[at, 1]), f(table[at, 2])
+    return place, (f(table[at, 3]), f(table[at, 4]), f(table[at, 5]), f(table[at, 6]))
+
+
+@portable
+def _put(table: Floats, at: int, row: _Row) -> None:
+    table[at, 0], table[at, 1], table[at, 2] = row[0]
+    table[at, 3], table[at, 4], table[at, 5], table[at, 6] = row[1]

@@ -53,7 +53,7 @@ class Mix:
 
     def mark_at(self, frame: int) -> Floats:
         """The place on the floor, and the heading, to which the character has come by then."""
-        root, above = root_of(self.rig), quat(self.armature[3])
+        root, above = root_of(self.rig), self.armature[3]
         now, home = self.at(frame)[root], self._rest[root]
         turn = multiply(multiply(above, quat(now[3:])), inverse(multiply(above, quat(home[3:]))))
         heading = from_euler((0.0, 0.0, 2 * math.atan2(turn[2], turn[3])))
