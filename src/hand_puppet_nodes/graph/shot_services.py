@@ -5,7 +5,6 @@ from functools import partial
 from typing import Any
 
 from hand_puppet_nodes.animation.audio import Audio
-from hand_puppet_nodes.animation.layers.stack import FPS
 from hand_puppet_nodes.animation.takes import Job
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.graph.node import PuppetNode
@@ -16,7 +15,13 @@ from hand_puppet_nodes.takes.jobs import Workshop
 from hand_puppet_nodes.takes.playback import Playback
 from hand_puppet_nodes.takes.posing_desk import PosingDesk
 from hand_puppet_nodes.takes.project import Project
-from hand_puppet_nodes.takes.sampling import Sampler, Show, clip_show, take_show, timeline_show
+from hand_puppet_nodes.takes.sampling import (
+    Sampler,
+    clip_show,
+    layers_show,
+    take_show,
+    timeline_show,
+)
 from hand_puppet_nodes.takes.soundtrack import Soundtrack
 from hand_puppet_nodes.takes.verbs import Cycle, Join, OpenAudio, Sample
 
@@ -54,11 +59,9 @@ class ShotServices:
             case PosingDesk() as desk:
                 show = timeline_show(desk)
             case _ if (mix := self._screening.layers.desk.mix) and mix.last:
-                show = Show("the layers", mix.last / FPS, lambda at: mix.at(round(at * FPS)))
+                show = layers_show(mix)
             case _:
-                raise PuppetError(
-                    "play a take, open a clip or pose the timeline first"
-                )
+                raise PuppetError("play a take, a clip or the layers, or pose the timeline, first")
         return self._sampler.sample(show, wish.fps)
 
     def _report(self) -> None:

@@ -1,22 +1,21 @@
 """What is on the stage, as a pose for each frame of a video."""
 
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from copy import copy
 from dataclasses import dataclass
-from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 
+from hand_puppet_nodes.animation.layers.mix import Mix, resampled
+from hand_puppet_nodes.animation.layers.stack import FPS
 from hand_puppet_nodes.animation.takes import Job, Take
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.geometry.compiled import Floats
-from hand_puppet_nodes.geometry.turns import dots, units
 from hand_puppet_nodes.posing.player import Player
-from hand_puppet_nodes.rig.skeleton import Pose
 from hand_puppet_nodes.takes.clip_playback import ClipPlayback
 from hand_puppet_nodes.takes.jobs import Report, Workshop
 from hand_puppet_nodes.takes.posing_desk import PosingDesk
@@ -31,55 +30,45 @@ LONGEST_VIDEO = 600  # seconds
 class Show:
     name: str
     duration: float
-    pose_at: Callable[[float], Floats]  # for another thread to call, with times that rise
+    poses: Callable[[list[float]], Iterable[Floats]]  # at rising times; for another thread to call
 
 
 def take_show(project: Project, take: Take) -> Show:
     """Between its poses, or a video would judder where its rate is not the hands'."""
+    first, last = take.span
 
-    def pairs() -> Iterator[tuple[Pose, Pose]]:
+    def poses(times: list[float]) -> Iterable[Floats]:
         project.require_saved(take)
-        yield from pairwise(project.store.read(take.id, POSES))
+        stamps = (first + round(seconds * SECOND) for seconds in times)
+        return resampled(project.store.read(take.id, POSES), stamps)
 
-    (first, last), coming, present = take.span, pairs(), list[Pose]()
-
-    def pose_at(seconds: float) -> Floats:
-        stamp = first + round(seconds * SECOND)
-        while not (present and stamp <= present[1].stamp) and (pair := next(coming, None)):
-            present[:] = pair
-        if not present:
-            raise PuppetError(f"{take.name} has no poses")
-        before, after = present
-        share = (stamp - before.stamp) / max(after.stamp - before.stamp, 1)
-        return _between(before.joints, after.joints, min(max(share, 0), 1))
-
-    return Show(take.name, (last - first) / SECOND, pose_at)
+    return Show(take.name, (last - first) / SECOND, poses)
 
 
 def clip_show(playback: ClipPlayback) -> Show:
     own = copy(playback)
     own.seek(np.inf)
 
-    def pose_at(seconds: float) -> Floats:
-        own.seek(seconds)
-        return own.step(0.0).joints
+    def poses(times: list[float]) -> Iterable[Floats]:
+        for seconds in times:
+            own.seek(seconds)
+            yield own.step(0.0).joints
 
-    return Show("the clip", own.seconds, pose_at)
+    return Show("the clip", own.seconds, poses)
 
 
 def timeline_show(desk: PosingDesk) -> Show:
     timeline, body = desk.timeline(), desk.editor().body
-    player = Player(timeline, body)
-    duration, fps = timeline.length / timeline.fps, timeline.fps
-    return Show("the timeline", duration, lambda at: body.pose(player.posture(round(at * fps, 6))))
+
+    def poses(times: list[float]) -> Iterable[Floats]:
+        player = Player(timeline, body)
+        return (body.pose(player.posture(round(at * timeline.fps, 6))) for at in times)
+
+    return Show("the timeline", timeline.length / timeline.fps, poses)
 
 
-def _between(before: Floats, after: Floats, share: float) -> Floats:
-    after = after.copy()
-    after[dots(before[:, 3:], after[:, 3:])[:, 0] < 0, 3:] *= -1
-    joints: Floats = before + (after - before) * share
-    joints[:, 3:] = units(joints[:, 3:])
-    return joints
+def layers_show(mix: Mix) -> Show:
+    return Show("the layers", mix.last / FPS, lambda times: (mix.at(round(t * FPS)) for t in times))
 
 
 class Sampler:
@@ -120,10 +109,10 @@ class Sampler:
             for older in output.parent.iterdir():
                 older.unlink()
             with output.open("wb") as file:
-                for frame, seconds in enumerate(times.tolist()):
+                for frame, joints in enumerate(show.poses(times.tolist())):
                     if number != self._asked:
                         raise PuppetError("another video was asked for meanwhile")
-                    file.write(show.pose_at(seconds).astype("<f4").tobytes())
+                    file.write(joints.astype("<f4").tobytes())
                     tell(Report(frame / len(times)))
             tell(Report(1.0, done=True))
         except (PuppetError, OSError) as error:

@@ -1,3 +1,4 @@
+import type { Stack } from "../layers/protocol";
 import type { Channels } from "../protocol";
 import { span } from "../takes/remote";
 
@@ -15,6 +16,9 @@ export interface Report {
   span: [number, number];
   loops: boolean;
 }
+
+export const lengthOf = ({ layers, fps }: Stack): number =>
+  Math.max(0, ...layers.map(({ last }) => last / fps));
 
 export function reportOf(latest: Partial<Channels>): Report | undefined {
   const { transport, timeline, project, clip } = latest;
@@ -35,8 +39,7 @@ export function reportOf(latest: Partial<Channels>): Report | undefined {
     return { of: `new ${of}`, seconds: place, speed, span: [0, Infinity], loops: false };
   }
   if (layering) {
-    const { layers = [], fps = 1 } = project?.stack ?? {};
-    const whole = Math.max(0, ...layers.map(({ last }) => last / fps));
+    const whole = project && lengthOf(project.stack);
     if (!whole) return undefined;
     return { of: `layers ${of}`, seconds, speed, span: [0, whole], loops: true };
   }

@@ -14,7 +14,7 @@ export function askToJoin(connection: Connection, take: Take): void {
   const blend = blendChoice();
   const find = choice("Cut", [
     [false, "As they are trimmed"],
-    [true, "Where they are most alike"],
+    [true, "Where most alike"],
   ]);
   const join = () => {
     const takes = [first.value(), then.value()].join();

@@ -19,8 +19,8 @@ export function bindShot(studio: Studio, modes: Modes) {
   const audio = tool("open-audio", "Audio", NOTE, () => {});
   audio.popoverTargetElement = panel;
   const video = tool("save-video", "Save a video", CAMERA, () => askForVideo(studio, modes));
-  byId("views").before(panel);
-  byId("open-clip").parentElement?.append(audio, video);
+  const tools = Object.assign(el("nav", "", audio, video, panel), { id: "shot" });
+  byId("side").before(tools);
 
   const coming = waveform(() => {
     const place = speaker.playhead.at(performance.now());

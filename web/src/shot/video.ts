@@ -1,5 +1,4 @@
 import type { Connection } from "../connection";
-import { LayersRemote } from "../layers/remote";
 import type { Modes, Studio } from "../mode";
 import type { Job } from "../protocol";
 import { Remote, span, timecode } from "../takes/remote";
@@ -7,6 +6,7 @@ import { el } from "../ui/dom";
 import { toast } from "../ui/toast";
 import { ask, choice, hint, primary } from "./dialog";
 import { encoded } from "./encoder";
+import { lengthOf } from "./playhead";
 import { soundtrack } from "./soundtrack";
 
 const RATES = [12, 24, 25, 30, 50, 60];
@@ -62,7 +62,7 @@ export function askForVideo(studio: Studio, modes: Modes): void {
     save.disabled = !subject;
     about.textContent = subject
       ? `${subject.name}, ${timecode(last - first)}, as the camera sees it${sound}.`
-      : "Play a take, open a clip or pose the timeline first.";
+      : "Play a take, a clip or the layers, or pose the timeline, first.";
   };
   describe();
   const watching = setInterval(describe, POLL_MS);
@@ -74,9 +74,9 @@ export function askForVideo(studio: Studio, modes: Modes): void {
 }
 
 function subjectOf(connection: Connection): Subject | undefined {
-  const { timeline, clip, project } = connection.latest;
+  const { timeline, clip, project, transport } = connection.latest;
+  const stem = project?.path.replace(/^.*\/|\.[^./]*$/g, "");
   if (timeline?.on_stage) {
-    const stem = project?.path.replace(/^.*\/|\.[^./]*$/g, "");
     return {
       name: `${stem} timeline`,
       rig: timeline.rig,
@@ -89,13 +89,11 @@ function subjectOf(connection: Connection): Subject | undefined {
     const first = take ? span(take)[0] : 0;
     return { name: take ? name : name.replace(/\.\w+$/, ""), rig, span: [first, first + duration] };
   }
-  const { stack, length, recording } = new LayersRemote(connection);
-  if (connection.latest.transport?.layering && length && !recording) {
-    return { name: "Layers", rig: stack.rig, span: [0, length] };
-  }
+  if (!/playing|paused/.test(transport?.state ?? "")) return undefined;
+  if (transport?.layering && project?.stack.layers.length)
+    return { name: `${stem} layers`, rig: project.stack.rig, span: [0, lengthOf(project.stack)] };
   const take = new Remote(connection).open;
-  const shown = /playing|paused/.test(connection.latest.transport?.state ?? "");
-  return take && shown ? { name: take.name, rig: take.rig, span: span(take) } : undefined;
+  return take ? { name: take.name, rig: take.rig, span: span(take) } : undefined;
 }
 
 async function film(

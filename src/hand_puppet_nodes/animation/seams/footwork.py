@@ -5,13 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from hand_puppet_nodes.animation.seams.body import Body, about_vertical
+from hand_puppet_nodes.animation.seams.body import Body, about_vertical, as_complex, as_points
 from hand_puppet_nodes.animation.seams.spreading import spliced, spread, steps_across
 from hand_puppet_nodes.geometry.compiled import Flags, Floats
 from hand_puppet_nodes.geometry.turns import unroll
 
 # Seconds: a step that is added, the least time aloft that will do, and how far off that may be.
 _STEP, _ALOFT, _NEARBY = 0.34, 0.18, 0.7
+_BRIEF = 0.1  # and too little time to change anything in, without a jolt
 # Leg lengths that a planted foot may be out of place: for as long as need be, and for a moment.
 _SLIGHT, _MODEST = 0.05, 0.2
 _LIFTS = (0.04, 0.1)  # of an added step, in leg lengths
@@ -22,7 +23,7 @@ class Footwork:
     places: Floats
     turns: Rotation
     down: Flags  # (frames, 2)
-    tilting: Flags  # the steps from frame to frame in which it may change its tilt
+    curling: Flags  # the steps from frame to frame in which its toes are blended
 
 
 class Crossing:
@@ -37,8 +38,9 @@ class Crossing:
         self._down = spliced(*flags)
         self._held = np.concatenate([one[1:] & one[:-1] for one in flags])
         self._since = (np.arange(len(self._held)) + 0.5 - self._seam) / self._rate
-        jumps = self._leg.paths(after.motion)[0] - self._leg.paths(before.motion)[-1]
-        self._gap = float(np.linalg.norm(jumps[:, :2], axis=1).max()) / self._size
+        ends, starts = (self._leg.paths(body.motion)[..., :2] for body in (before, after))
+        self._steps = as_complex(steps_across(ends, starts))
+        self._gap = float(np.linalg.norm(starts[0] - ends[-1], axis=1).max()) / self._size
         self._aloft = ~(self._held[:, 0] | self._held[:, 1])
         self._swings = self._usable_swings()
 
@@ -59,19 +61,22 @@ class Crossing:
         swing = self._touching(~(heel | ball))
         free = swing if self._swings is None else self._swings
         tilting = self._touching(~(heel & ball)) & (blend | swing)
-        tilting = tilting if tilting.any() else blend
-        turns = self._turns(free, tilting)
+        tilts = tilting.sum() >= _BRIEF * self._rate  # or else it lies as it lay until it lifts
+        angles, turns = self._turns(free, tilting if tilts else tilting | free)
 
-        # While only its ball is down, its ankle must make up for the turn that it was given.
+        # What is planted moves as it did, but turned; and the ankle follows a ball that is alone.
+        ankles, balls = self._steps.T * np.where(heel | ball, np.exp(1j * angles), 1)
+        balls -= np.diff(as_complex(turns.apply(self._leg.ball)))
+        steps = as_points(np.where(ball & ~heel, balls, ankles))
         (ends, _), (starts, _) = self._feet
-        levers = steps_across(*(turn.apply(self._leg.ball) for _, turn in self._feet))
-        levers -= np.diff(turns.apply(self._leg.ball), axis=0)
-        steps = steps_across(ends, starts) + levers * (ball & ~heel)[:, None]
-        places = spread(ends[:, :2], starts[:, :2], free, self._rate, steps[:, :2])
+        places = spread(ends[:, :2], starts[:, :2], free, self._rate, steps)
 
         soles = [(at[:, 2] + self._leg.sole(turn))[:, None] for at, turn in self._feet]
         own = spliced(*soles)[:, 0]
-        heights = spread(soles[0], soles[1], swing if swing.any() else blend, self._rate)[:, 0]
+        rising = (
+            swing if swing.sum() >= _ALOFT * self._rate else swing | (abs(self._since) < _BRIEF)
+        )
+        heights = spread(soles[0], soles[1], rising if swing.any() else blend, self._rate)[:, 0]
         heights = np.maximum(heights, np.minimum(own, own[1:][abs(self._since) < _NEARBY].min()))
         down = self._down.copy()
         if step.any():
@@ -80,7 +85,8 @@ class Crossing:
             heights[frames] += arc * np.clip(self._gap / 3, *_LIFTS) * self._size
             down[frames] = False
         heights -= self._leg.sole(turns)
-        return Footwork(np.column_stack([places, heights]), turns, down, tilting)
+        curling = tilting if tilts else blend
+        return Footwork(np.column_stack([places, heights]), turns, down, curling)
 
     def _usable_swings(self) -> Flags | None:
         """None if it needs a step of its own."""
@@ -96,8 +102,10 @@ class Crossing:
         if later.sum() >= enough:
             later &= away <= np.sort(away[later])[: round(2 * enough)][-1]
             return later
-        # It never lifts. In a cycle its creep is undone; otherwise it just stays where it was.
-        return np.full(len(away), self._cyclic)
+        # It never lifts, so it stays where it was; or in a cycle, its creep is undone as it comes.
+        creep = abs(self._steps).max(axis=1)
+        creeping: Flags = creep >= creep.mean()
+        return creeping & self._cyclic
 
     def _touching(self, flags: Flags) -> Flags:
         """The run of them that meets the seam."""
@@ -106,15 +114,16 @@ class Crossing:
         nearby: Flags = run & (abs(self._since) < _NEARBY)
         return nearby
 
-    def _turns(self, free: Flags, tilting: Flags) -> Rotation:
-        """About the vertical first, since that part may last through a contact."""
+    def _turns(self, free: Flags, tilting: Flags) -> tuple[Floats, Rotation]:
+        """First what is added about the vertical at each step, which may outlast a contact."""
         (ends, turns), (starts, later) = self._feet
         jump = np.zeros((len(ends), 1)), np.full((len(starts), 1), self._turn)
         angles = spread(*jump, free, self._rate)[:, 0]
         turns = about_vertical(angles[: self._seam + 1]) * turns
         later = about_vertical(angles[self._seam :] - self._turn) * later
         unroll(both := np.vstack([turns.as_quat(), later.as_quat()]))
-        return Rotation.from_quat(spread(both[: len(ends)], both[len(ends) :], tilting, self._rate))
+        whole = spread(both[: len(ends)], both[len(ends) :], tilting, self._rate)
+        return angles[1:] - self._turn * (self._since > 0), Rotation.from_quat(whole)
 
 
 def crossings(before: Body, after: Body, blend: Flags, cyclic: bool) -> list[Footwork]:

@@ -16,6 +16,7 @@ from hand_puppet_nodes.rig.roles import Roles
 from hand_puppet_nodes.rig.skeleton import Skeleton
 
 _STRAIGHTEST = 0.995  # beyond it, a knee pops
+_LOCKED = 0.15  # leg lengths by which a knee may be out of line, and yet be near straight
 _NEAR, _SLOW = 0.08, 0.35  # in leg lengths, and seconds: a foot that rests
 _NOISE, _SHORTEST = 0.02, 0.05  # seconds
 
@@ -62,8 +63,14 @@ class Leg:
         out, bulge = np.sqrt(np.maximum(a * a - along * along, 0)), upper - line * dots(upper, line)
         # Any further bend goes the way that the hinge allows, which a straight leg does not show.
         further = np.maximum(out - np.sqrt(dots(bulge, bulge)), 1e-9)
-        pole = units(bulge + 2 * further * units(np.cross(line, worlds[0].apply(self.hinge))))
-        knee, swing = line * along + pole * out, arcs(line, places - top)
+        ahead = units(np.cross(line, worlds[0].apply(self.hinge)))
+        pole = bulge + 2 * further * ahead
+        # A knee that is locked backwards must pass through straight, though its foot then lags.
+        locked = (dots(bulge, ahead) < 0) & (out < _LOCKED * self.length) & (along > a / 2)
+        out = np.where(locked, np.minimum(out, np.sqrt(dots(pole, pole))), out)
+        thigh, shin = (np.sqrt(np.maximum(bone * bone - out * out, 0)) for bone in (a, b))
+        along, reach = np.where(locked, thigh, along), np.where(locked, thigh + shin, reach)
+        knee, swing = line * along + units(pole) * out, arcs(line, places - top)
         changes = [swing * arcs(upper, knee), swing * arcs(lower, line * reach - knee)]
         carried = Rotation.identity(len(poses))
         for joint, world, change in zip(

@@ -84,7 +84,7 @@ def _stitched(before: Body, after: Body, seconds: float, cyclic: bool) -> Body:
     _blend(ends, starts, blend, before.rate, [*range(poses.shape[1])], poses)
     for number, (leg, foot) in enumerate(zip(before.legs, feet, strict=True)):
         down[:, number] = foot.down
-        _blend(ends, starts, foot.tilting, before.rate, leg.toes, poses)
+        _blend(ends, starts, foot.curling, before.rate, leg.toes, poses)
     body = before.with_poses(poses, down)
     body = body.moved(0.0, 0j, -_drop(body, feet, cyclic))
     poses = body.motion.poses.copy()
