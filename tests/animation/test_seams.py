@@ -36,7 +36,7 @@ def jolts(tracks, rate=RATE):
 def stepped_aside(tmp_path_factory, mannequin):
     """A performance that ends somewhere else, crouching, with its feet in another stance."""
     script = Script(mannequin).enter("right").wait(1.2)
-    script.move("right", shift=(0.1, 0.12, -0.04), rest=1.0)
+    script.move("right", shift=(0.2, 0.2, -0.04), rest=1.2)
     joints = np.array(script.poses[100:])
     clip = Clip(np.arange(len(joints)) / RATE, joints)
     path = tmp_path_factory.mktemp("seams") / "aside.glb"
@@ -54,8 +54,8 @@ def test_a_join_carries_on_and_steps_into_the_next_stance(stepped_aside, tmp_pat
     assert both["leftHand"][early] == pytest.approx(own["leftHand"][early], abs=1e-4)
 
     way = own["hips"][-1] - own["hips"][0]
-    assert np.linalg.norm(way[::2]) > 0.15
-    assert (both["hips"][-1] - both["hips"][0])[::2] == pytest.approx(2 * way[::2], abs=0.1)
+    assert np.linalg.norm(way[::2]) > 0.25
+    assert (both["hips"][-1] - both["hips"][0])[::2] == pytest.approx(2 * way[::2], abs=0.15)
     for foot in FEET:
         assert slide(both[foot]) < slide(own[foot]) + 0.002
         assert both[foot][:, 1].min() > own[foot][:, 1].min() - 0.001

@@ -81,10 +81,10 @@ class Leg:
             carried = change
 
 
-def leg_of(standing: Skeleton, joints: list[int], ball: Floats) -> Leg:
+def leg_of(standing: Skeleton, joints: list[int], ball: Floats, is_arm: bool = False) -> Leg:
     top, middle, end = joints
     bones, turns = np.diff(standing.positions[joints], axis=0), standing.rotations
-    hinge = rest_hinge(vec(units(bones[0])), vec(units(bones[1])), is_arm=False)
+    hinge = rest_hinge(vec(units(bones[0])), vec(units(bones[1])), is_arm)
     return Leg(
         *(top, middle, end, standing.subtree(end)[1:]),
         float(np.linalg.norm(bones, axis=1).sum()),
@@ -101,7 +101,10 @@ def creature_legs(standing: Skeleton, roles: Roles) -> list[Leg]:
         chain = [*dict.fromkeys([*leg.bones, leg.paw])]
         if len(bones := np.linalg.norm(np.diff(at[chain], axis=0), axis=1)) >= 2:
             joints = chain[int(np.argmax(bones[1:] * bones[:-1])) :][:3]
-            legs.append(leg_of(standing, joints, at[leg.paw] + leg.sole - at[joints[2]]))
+            upper, lower = np.diff(at[joints], axis=0)
+            has_elbow = np.cross(upper, lower)[1] < 0  # it points backwards
+            ball = at[leg.paw] + leg.sole - at[joints[2]]
+            legs.append(leg_of(standing, joints, ball, bool(has_elbow)))
     return legs
 
 
