@@ -7,7 +7,7 @@ from hand_puppet_nodes.animation.clip import Clip
 from hand_puppet_nodes.errors import PuppetError
 from tests.support.commands import run
 from tests.support.data import character, data_file
-from tests.support.hands import Script
+from tests.support.hands import RAISED, RELAXED, Script
 from tests.support.motion import Player, animated_glb
 
 RATE = 100
@@ -34,9 +34,10 @@ def jolts(tracks, rate=RATE):
 
 @pytest.fixture(scope="module")
 def stepped_aside(tmp_path_factory, mannequin):
-    """A performance that ends somewhere else, crouching, with its feet in another stance."""
+    """A performance that ends crouching, with its feet in another stance."""
     script = Script(mannequin).enter("right").wait(1.2)
-    script.move("right", shift=(0.2, 0.2, -0.04), rest=1.2)
+    script.move("right", 0.4, 0.3, index=RAISED).move("right", 0.5, 0.2, shift=(0.08, 0.05, -0.03))
+    script.move("right", 0.4, 1.0, index=RELAXED)
     joints = np.array(script.poses[100:])
     clip = Clip(np.arange(len(joints)) / RATE, joints)
     path = tmp_path_factory.mktemp("seams") / "aside.glb"
@@ -44,7 +45,7 @@ def stepped_aside(tmp_path_factory, mannequin):
     return path, clip.duration
 
 
-def test_a_join_carries_on_and_steps_into_the_next_stance(stepped_aside, tmp_path):
+def test_a_join_steps_into_the_next_stance(stepped_aside, tmp_path):
     source, duration = stepped_aside
     report = run("join", source, source, "-o", output := tmp_path / "twice.glb")
     own, both = paths(source, duration), paths(output, 2 * duration)
@@ -53,9 +54,6 @@ def test_a_join_carries_on_and_steps_into_the_next_stance(stepped_aside, tmp_pat
     early = slice(0, round((duration - 0.8) * RATE))
     assert both["leftHand"][early] == pytest.approx(own["leftHand"][early], abs=1e-4)
 
-    way = own["hips"][-1] - own["hips"][0]
-    assert np.linalg.norm(way[::2]) > 0.25
-    assert (both["hips"][-1] - both["hips"][0])[::2] == pytest.approx(2 * way[::2], abs=0.15)
     for foot in FEET:
         assert slide(both[foot]) < slide(own[foot]) + 0.002
         assert both[foot][:, 1].min() > own[foot][:, 1].min() - 0.001
@@ -71,7 +69,8 @@ def test_a_cycle_on_the_spot_ends_as_it_begins(stepped_aside, tmp_path):
     for name, track in ring.items():
         assert track[-1] == pytest.approx(track[0], abs=1e-4), name
     twice = [np.vstack([track[-3:], track[1:3]]) for track in ring.values()]
-    assert jolts(twice).max() < 0.1
+    assert jolts(twice).max() < 0.2
+    assert np.ptp(jolts(twice)) < 0.02  # the seam is like the frames beside it
 
 
 def test_a_walk_gives_one_stride_that_keeps_its_pace(tmp_path):

@@ -47,7 +47,7 @@ export function audioPanel(connection: Connection, speaker: Speaker): HTMLElemen
     "",
     "Perform and key to dialogue or music: WAV, MP3, Ogg, FLAC or M4A.",
   );
-  const open = button("Open audio…", () => files.click());
+  const open = button("Open…", () => files.click(), "Or drop a file on the page");
   const tools = [mute, button("Remove", remove, "From the project. It cannot be undone")];
   const actions = el("div", "group fill", open, ...tools);
   const panel = el("section", "panel", el("h2", "", "Audio"), absent, present, actions, files);

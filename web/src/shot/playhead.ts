@@ -3,6 +3,7 @@ import type { Channels } from "../protocol";
 import { span } from "../takes/remote";
 
 const MEMORY_MS = 1500; // for which a report counts
+const RECORDING_MS = 10_000; // and while recording, whose clock never stalls
 const SAME_LAP = 0.12; // seconds
 
 /** What the graph last said of its place in the shot. Times are the shot's seconds. */
@@ -67,7 +68,8 @@ export class ShotPlayhead {
       for (const one of this.origins) one.origin += lap;
       this.origins = this.origins.filter((one) => Math.abs(one.origin - origin) < 1000 * SAME_LAP);
     }
-    this.origins = this.origins.filter(({ heard }) => heard > now - MEMORY_MS);
+    const memory = span[1] === Infinity ? RECORDING_MS : MEMORY_MS;
+    this.origins = this.origins.filter(({ heard }) => heard > now - memory);
     this.origins.push({ heard: now, origin });
   }
 
