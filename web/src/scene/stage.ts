@@ -157,7 +157,6 @@ export class Stage {
   ): Promise<T> {
     this.filming = true;
     this.renderer.setDrawingBufferSize(width, height, 1);
-    this.camera.zoom = this.closeness;
     this.camera.setViewOffset(width, height, 0, 0, width, height);
     try {
       return await shoot(this.step);
