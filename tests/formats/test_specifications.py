@@ -22,9 +22,11 @@ from hand_puppet_nodes.formats.fbx.from_materials import Materials
 from hand_puppet_nodes.formats.gltf import Gltf, read_gltf
 from hand_puppet_nodes.formats.markers import read_markers
 from hand_puppet_nodes.formats.meshes import read_mesh
+from hand_puppet_nodes.rig.skeleton import Pose
 from hand_puppet_nodes.takes.cast import keep_character, stored_character
 from hand_puppet_nodes.takes.store import Store
-from tests.support.bvh import walk
+from hand_puppet_nodes.takes.tracks import POSES
+from tests.support.bvh import body_text, walk
 from tests.support.commands import run, saved
 from tests.support.data import ROOT, data_file
 from tests.support.markers import GLOVE
@@ -32,6 +34,7 @@ from tests.support.mutation import glb_of, glb_parts
 from tests.support.samples import body_gltf
 
 TRIANGLE = "v 0 0 0\nv 1 0 0\nv 0 1 0\n"
+PLY = "ply\nelement vertex 1\nproperty int x\nproperty int y\nproperty int z\nend_header\n"
 
 
 @pytest.fixture(scope="module")
@@ -119,6 +122,19 @@ def test_a_c3d_at_a_video_rate_with_analog_channels(tmp_path):
     assert take.points == pytest.approx(points[..., :3] / 1000, abs=1e-4)
 
 
+def test_a_c3d_whose_header_does_not_say_where_its_frames_are(tmp_path):
+    content = (path := data_file("markers/Eb015pi.c3d")).read_bytes()
+    take = read_markers(saved(tmp_path / "a.c3d", content[:16] + bytes(2) + content[18:]))
+    assert np.array_equal(take.points, read_markers(path).points, equal_nan=True)
+
+
+def test_a_trc_that_is_cut_short_says_so(tmp_path):
+    lines = (path := data_file("markers/ballet.trc")).read_text().splitlines()
+    assert "frames that it states" not in str(read_markers(path).notes)
+    cut = saved(tmp_path / "a.trc", "\n".join(lines[:20]))
+    assert "frames that it states" in str(read_markers(cut).notes)
+
+
 def test_an_off_may_leave_out_its_keyword(tmp_path):
     mesh = read_mesh(saved(tmp_path / "a.off", "3 1 0\n0 0 0\n1 0 0\n0 1 0\n3 2 1 0 255 0 0"))
     assert mesh.triangles.tolist() == [[2, 1, 0]]
@@ -131,9 +147,10 @@ def test_an_off_may_leave_out_its_keyword(tmp_path):
         ("a.obj", TRIANGLE + "vt nan 0\nf 1/1 2/1 3/1", "texture coordinate"),
         ("a.off", "OFF 3 1 0\n0 0 0\n1 0 0\n0 1,5 0\n3 0 1 2", "'1,5' stands where a number"),
         ("a.ply", "ply\nelement vertex 1\nproperty half x\nend_header\n", "'property half x'"),
+        ("a.ply", PLY + "0 0 0\n3 0 0 0", "more numbers than its header declares"),
         ("a.stl", "solid\nvertex 0 0 0\nendsolid", "other than three vertices"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_a_slip_in_a_mesh_is_named(tmp_path, name, text, message):
     with pytest.raises(PuppetError, match=f"{name}: .*{message}"):
@@ -184,6 +201,17 @@ def test_a_project_keeps_a_character_that_was_no_gltf(tmp_path):
     keep_character(store, rig)
     path.unlink()
     assert [*stored_character(store, rig.id).scene.names.values()][:2] == ["Hips", "LeftUpLeg"]
+
+
+def test_a_stored_pose_that_is_no_number_is_damage():
+    with pytest.raises(PuppetError, match="poses are damaged"):
+        POSES.unpack(POSES.pack([Pose(0, 1, np.full((2, 7), np.nan))]))
+
+
+def test_a_bvh_too_far_out_to_have_a_direction_still_stands(tmp_path):
+    text = body_text(np.tile((0, 0.92, 0), (3, 1)), {}).replace("OFFSET 0 0 0", "OFFSET 0 9e7 0", 1)
+    rig = load_character(str(saved(tmp_path / "a.bvh", text))).rig
+    assert np.isfinite(rig.skeleton.rotations).all()
 
 
 def test_a_markers_name_never_reaches_a_table(tmp_path):

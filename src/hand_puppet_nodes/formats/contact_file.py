@@ -8,7 +8,7 @@ from pathlib import Path
 from hand_puppet_nodes.animation.actor import PARTS
 from hand_puppet_nodes.animation.contacts import Spans
 from hand_puppet_nodes.errors import PuppetError, concerning, listing
-from hand_puppet_nodes.files import read_yaml, write_atomically
+from hand_puppet_nodes.files import read_yaml, require_version_1, write_atomically
 
 _ALIASES = {"Knee": "LowerLeg", "Elbow": "LowerArm", "Toe": "Toes"}
 _BY_SPELLING = {part.lower(): part for part in PARTS} | {
@@ -32,9 +32,7 @@ def parse_contacts(entries: object, joints: Mapping[str, str]) -> Spans:
     known = {_spelling(name): part for name, part in joints.items()} | _BY_SPELLING
     for key, given in entries.items():
         if key.lower() == "version":
-            if str(given) != "1":
-                cure = "upgrade Hand Puppet" if str(given).isdigit() else "write `version: 1`"
-                raise PuppetError(f"is not a version 1 contacts file; {cure}")
+            require_version_1(given, "contacts file")
             continue
         if (part := known.get(_spelling(key))) is None:
             raise PuppetError(f"'{key}' is not a part that can rest; there are {listing(PARTS)}")

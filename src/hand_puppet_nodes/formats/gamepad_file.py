@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from hand_puppet_nodes.errors import PuppetError, concerning, listing
-from hand_puppet_nodes.files import SHARE, read_yaml
+from hand_puppet_nodes.files import SHARE, read_yaml, require_version_1
 from hand_puppet_nodes.posing.gamepad.bindings import Bindings, Chord, Control
 
 _USUAL = SHARE / "config" / "gamepad.yaml"
@@ -40,8 +40,7 @@ def _read(path: Path) -> dict[str, Any]:
     document = _lowered(read_yaml(path) or {}, "the file")
     if unknown := [name for name in document if name not in _HEADINGS]:
         raise PuppetError(f"no heading '{unknown[0]}'; there are {listing(_HEADINGS)}")
-    if document.get("version", "1") != "1":
-        raise PuppetError(f"is of version {document['version']}; only version 1 can be read")
+    require_version_1(document.get("version", 1), "file of bindings")
     return document
 
 

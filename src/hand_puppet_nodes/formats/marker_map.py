@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from hand_puppet_nodes.errors import PuppetError, concerning, listing
-from hand_puppet_nodes.files import read_yaml
+from hand_puppet_nodes.files import read_yaml, require_version_1
 from hand_puppet_nodes.fingers.markers import ROLES, HandMap
 from hand_puppet_nodes.hands.frame import Side
 
@@ -48,8 +48,7 @@ def _hands(document: object) -> dict[str, object]:
     for key, entries in document.items() if isinstance(document, dict) else ():
         word = key.lower()
         if word == "version":
-            if entries != "1":
-                raise PuppetError("is not a version 1 marker map; upgrade Hand Puppet")
+            require_version_1(entries, "marker map")
         elif word not in _SIDES:
             raise PuppetError(f"'{key}' is not a hand; indent the roles under `left:` or `right:`")
         elif word in hands:

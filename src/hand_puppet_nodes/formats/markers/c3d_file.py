@@ -36,6 +36,12 @@ class _Points(c3d.Reader):  # type: ignore[misc]
     def _check_metadata(self) -> None:
         if self.point_used != self.header.point_count:
             raise ValueError("its header and its parameters count different numbers of markers")
+        channels, start = self.get("ANALOG:USED"), self.get("POINT:DATA_START")
+        samples = int(self.header.analog_per_frame)
+        if channels and int(channels.uint16_value) * samples != self.analog_per_frame:
+            raise ValueError("its header and its parameters count different analog samples")
+        if start and self.header.data_block <= self.header.parameter_block:  # some leave it out
+            self.header.data_block = int(start.uint16_value)
 
 
 def read_c3d(content: bytes) -> Capture:

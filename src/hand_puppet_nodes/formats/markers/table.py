@@ -22,6 +22,7 @@ _HEAD = 100  # rows, within which the headings must come
 _LATEST = 1e20  # nanoseconds since 1970 are well short of it
 _TRAJECTORIES = re.compile(r'"?trajectories"?[\s,;|"]*$', re.I)
 _RATE_KEYS = ("exportframerate", "datarate", "frequency", "framerate", "rate", "fps")
+_COUNT_KEYS = ("numframes", "noofframes")
 _UNIT_KEYS = ("lengthunits", "units", "unit")
 _FRAME = re.compile(r"frames?(no|nr|number|index|id)?")
 _TIME = re.compile(r"(?:time|t)(s|secs?|seconds|ms|milliseconds|us|ns|)")
@@ -63,6 +64,9 @@ def _capture(head: list[Row], headings: Headings, body: Iterator[tuple[int, Row]
     values = _values(body, columns, headings, decimal_mark(sample), clocks)
 
     times, notes = (None, ()) if time is None else in_seconds(values[:, -1], time_unit)
+    promised = next(filter(str.isdecimal, _stated(preamble, _COUNT_KEYS)), "")
+    if len(values) < float(promised or 0):
+        notes += (f"it holds {len(values)} of the {promised} frames that it states",)
     is_qualisys = any(plain(row[0]) == "markernames" for row in preamble)
     units = filter(known_unit, _stated(preamble, _UNIT_KEYS))
     return Capture(
