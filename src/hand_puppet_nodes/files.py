@@ -128,6 +128,12 @@ def parse_yaml(content: bytes) -> Any:
         raise PuppetError("is nested too deeply") from error
 
 
+def require_version_1(given: object, kind: str) -> None:
+    if str(given) not in ("1", "1.0"):
+        cure = "upgrade Hand Puppet" if str(given)[:1].isdigit() else "write `version: 1`"
+        raise PuppetError(f"is not a version 1 {kind}; {cure}")
+
+
 def _bounded(document: Any) -> Any:
     """With its aliases spelt out, a small file may be of any size or depth."""
     level, room = [document or ""], 4 * MEGABYTE

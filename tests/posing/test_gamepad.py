@@ -175,7 +175,7 @@ def test_another_joy_nodes_layout(tmp_path):
         ("undo: a", "no heading 'undo'"),
         ("dead_zone: 1", "from 0 to 0.9"),
         ("dead_zone: nan", "from 0 to 0.9"),
-        ("version: 2", "only version 1"),
+        ("version: 2", "not a version 1"),
         ("[", "line 1: not valid YAML"),
     ],
 )

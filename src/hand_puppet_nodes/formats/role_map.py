@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from hand_puppet_nodes.errors import PuppetError, concerning, listing
-from hand_puppet_nodes.files import read_yaml, user_path
+from hand_puppet_nodes.files import read_yaml, require_version_1, user_path
 from hand_puppet_nodes.rig.roles import ROLES, Roles
 from hand_puppet_nodes.rig.skeleton import Skeleton
 
@@ -27,8 +27,7 @@ def read_role_map(path: Path, skeleton: Skeleton) -> Roles:
         roles: Roles = {}
         for key, name in entries.items():
             if key.lower() == "version":
-                if name != "1":
-                    raise PuppetError("is not a version 1 role map; upgrade Hand Puppet")
+                require_version_1(name, "role map")
                 continue
             role = _BY_SPELLING.get(re.sub(r"[\s_-]", "", key.lower()))
             if role is None:

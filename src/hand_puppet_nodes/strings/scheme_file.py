@@ -8,7 +8,14 @@ import msgspec
 import yaml
 
 from hand_puppet_nodes.errors import PuppetError, concerning, listing, printable
-from hand_puppet_nodes.files import MEGABYTE, SHARE, parse_yaml, read_yaml, user_path
+from hand_puppet_nodes.files import (
+    MEGABYTE,
+    SHARE,
+    parse_yaml,
+    read_yaml,
+    require_version_1,
+    user_path,
+)
 from hand_puppet_nodes.strings.scheme import BUILT_IN, FINGER_INPUTS, MOST_TIES, Scheme, Tie
 
 _FOLDER, _ENDING = SHARE / "config", ".scheme.yaml"
@@ -66,8 +73,7 @@ def _scheme(document: object, name: str) -> Scheme:
     fields = _fields(document, _KEYS, "must hold `version: 1` and a list of `ties`")
     if "version" not in fields:
         raise PuppetError("has no version; begin it with `version: 1`")
-    if fields["version"] not in ("1", "1.0"):
-        raise PuppetError("is not a version 1 scheme; upgrade Hand Puppet")
+    require_version_1(fields["version"], "scheme")
     if (base := _word(fields.get("base", ""))) not in ("", *BUILT_IN):
         raise PuppetError(f"its base must be one of {listing(BUILT_IN)}, not '{base}'")
     if not isinstance(entries := fields.get("ties") or [], list):

@@ -52,6 +52,8 @@ def read(path: Path) -> Mesh:
             {name: body.take(code) for name, code in element.codes.items()}
             for _ in range(element.count if element.codes else 0)
         ]
+    if body.has_more:
+        raise PuppetError("has more numbers than its header declares; correct that")
     points, faces = elements["vertex"], elements.get("face", _Element(0))
     name = "vertex_index" if "vertex_index" in faces.codes else "vertex_indices"
     if faces.count and name not in faces.codes:
@@ -100,7 +102,7 @@ def write(mesh: Mesh) -> bytes:
 def _declared(header: bytes) -> tuple[str, dict[str, _Element]]:
     order, element, elements = "", _Element(0), {}
     for line in header.lower().splitlines():
-        match line.decode("latin-1").split():
+        match line.decode(errors="replace").split():
             case ["format", name, *_] if name in _ORDERS:
                 order = _ORDERS[name]
             case ["element", name, count] if count.isdecimal():
@@ -118,6 +120,10 @@ class _Body:
     def __init__(self, content: bytes, order: str) -> None:
         self._content, self._order, self._at = content, order, 0
         self._words = [] if order else content.split()
+
+    @property
+    def has_more(self) -> bool:
+        return any(word.isdigit() for word in self._words[self._at :])
 
     def take(self, codes: str) -> list[float]:
         count = int(self._numbers(codes[0], 1)[0]) if len(codes) > 1 else 1
