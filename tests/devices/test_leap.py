@@ -28,7 +28,7 @@ EMPTY = {"timestamp": 1, "hands": [], "pointables": []}
 
 class Heard:
     def __init__(self):
-        self.frames, self.words, self.arrivals = [], [], []
+        self.frames, self.words, self.arrivals, self.drops = [], [], [], []
 
     def frame(self, frame):
         self.arrivals.append(time.monotonic_ns())
@@ -41,7 +41,9 @@ class Heard:
 @contextmanager
 def running(source):
     heard = Heard()
-    link = Link(heard.frame, lambda working, words: heard.words.append(words))
+    link = Link(
+        heard.frame, lambda working, words: heard.words.append(words), drop=heard.drops.append
+    )
     thread = threading.Thread(target=source, args=[link])
     thread.start()
     try:
@@ -110,9 +112,10 @@ def test_the_socket_waits_for_the_service_and_reconnects_after_it_restarts():
 @pytest.mark.parametrize(
     ("messages", "reason"),
     [
-        ([], "no frames come"),
+        ([{"event": {"state": {"attached": one}}} for one in (False, True)], "no frames come"),
         ([{"event": {"type": "deviceEvent", "state": {"attached": False}}}], "unplugged"),
         ([{"event": {"type": "deviceEvent", "state": {"streaming": False}}}], "paused"),
+        ([{"event": {"type": "deviceConnect", "state": False}}], "unplugged"),
         (['{"timestamp": 5, "hands": [{"id"'], "unreadable"),
     ],
 )
@@ -128,6 +131,7 @@ def test_the_socket_says_why_it_is_silent(messages, reason):
 def test_the_bindings_survive_unknown_events_and_a_restart_of_the_service(monkeypatch):
     frames, opening = service_frames(TAKE), [EventType.Connection, EventType.Policy]
     events = [*opening, *frames[:5], KeyError("NewDeviceTransform"), *frames[5:10]]
+    events.insert(4, EventType.DroppedFrame)
     leap = leap_module([*events, EventType.ConnectionLost, *opening, *frames[10:15]])
     monkeypatch.setitem(sys.modules, "leap", leap)
     with running(partial(stream_bindings, mount="screentop")) as heard:
@@ -137,6 +141,7 @@ def test_the_bindings_survive_unknown_events_and_a_restart_of_the_service(monkey
     assert 19.9e6 < min(ages) < 1e9
     assert leap.modes == [TrackingMode.ScreenTop] * 2
     assert not leap.open_connections
+    assert heard.drops == [1]
 
 
 def test_the_camera_is_asked_for_images_only_while_they_are_wanted(monkeypatch):
@@ -150,6 +155,8 @@ def test_the_camera_is_asked_for_images_only_while_they_are_wanted(monkeypatch):
         assert not leap.policy
         viewer.wanted.set()
         until(lambda: len(images) > 2, seconds=9)  # less than the bindings' own wait for an answer
+        leap.waiting += [EventType.DeviceLost, EventType.Device]
+        until(lambda: not leap.waiting and leap.policy, seconds=9)
         viewer.wanted.clear()
         until(lambda: not leap.policy)
     assert all(image.pixels.tolist() == [[1, 2, 3], [4, 5, 6]] for image in images)
@@ -171,7 +178,7 @@ def test_the_bindings_say_why_they_are_silent(monkeypatch, events, reason):
     [
         ("raise ModuleNotFoundError(name='leap')", "are not installed"),
         ("raise Exception('Unable to find leapc_cffi dir')", "SDK was not found"),
-        ("import leapc_cffi._leapc_cffi", "not built for this Python"),
+        ("import sys; sys.path.append('SDK'); import leapc_cffi", "not built for this Python"),
         ("integrate = None", "an unrelated library"),
     ],
 )
@@ -182,6 +189,7 @@ def test_each_broken_installation_has_its_own_cure(tmp_path, monkeypatch, code, 
     del sys.modules["leap"]
     with pytest.raises(PuppetError, match=reason):
         import_leap()
+    assert "SDK" not in sys.path
 
 
 def test_playback_keeps_the_spacing_and_then_goes_on_with_no_hands():

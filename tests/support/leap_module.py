@@ -9,7 +9,7 @@ from types import ModuleType
 from types import SimpleNamespace as Fields
 
 EventType = enum.Enum(
-    "EventType", "Connection ConnectionLost Device DeviceLost Tracking Policy Image"
+    "EventType", "Connection ConnectionLost Device DeviceLost Tracking Policy Image DroppedFrame"
 )
 PolicyFlag = enum.Enum("PolicyFlag", {"Images": 2})
 TrackingMode = enum.Enum("TrackingMode", "Desktop HMD ScreenTop Unknown", start=0)
@@ -44,7 +44,7 @@ def leap_module(events, pictures=None):
     `pictures` are the two cameras' rows of bytes, which follow for as long as they are asked for.
     """
     module, waiting, lent = ModuleType("leap"), deque(events), []
-    module.modes, module.open_connections = [], set()
+    module.modes, module.open_connections, module.waiting = [], set(), waiting
     module.policy, module.enums = set(), Fields(PolicyFlag=PolicyFlag)
     memory = ctypes.create_string_buffer(4096)
 
@@ -113,6 +113,8 @@ def leap_module(events, pictures=None):
             event = waiting.popleft()
             if isinstance(event, Exception):
                 raise event
+            if event is EventType.DeviceLost:
+                module.policy = set()
             if isinstance(event, EventType):
                 return Fields(type=event)
             hands = [hand(one, event) for one in event["hands"]]

@@ -1,13 +1,14 @@
 """Ultraleap's `leap` Python bindings."""
 
 import importlib
+import sys
 import time
 from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
-from hand_puppet_nodes.devices.link import RETRY_SECONDS, Link, Viewer
+from hand_puppet_nodes.devices.link import RETRY_SECONDS, Link, Viewer, keep_trying
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.leap_frames import (
     LeapFinger,
@@ -28,10 +29,11 @@ _NO_CAMERA = "The service is running, but no frames come; check that the camera 
 
 
 def import_leap() -> Any:
-    importlib.invalidate_caches()  # it may have been installed since the last try
+    places = sys.path.copy()
     try:
         leap = importlib.import_module("leap")
     except Exception as error:  # with no SDK, the bindings raise a plain Exception
+        sys.path[:] = places  # every try adds the SDK's folder
         if isinstance(error, ModuleNotFoundError) and error.name == "leap":
             reason = "Ultraleap's Python bindings (leapc-python-bindings) are not installed"
         elif isinstance(error, ImportError):
@@ -50,13 +52,7 @@ def import_leap() -> Any:
 def stream_bindings(link: Link, mount: str | None, viewer: Viewer | None = None) -> None:
     """With no `mount`, the service's tracking mode is left as it is."""
     warm_up()
-    while True:
-        try:
-            _connect(link, import_leap(), mount, viewer)
-        except PuppetError as error:
-            link.report(False, str(error))
-        if link.stopping.wait(RETRY_SECONDS):
-            return
+    keep_trying(link, lambda: _connect(link, import_leap(), mount, viewer), RETRY_SECONDS)
 
 
 def _connect(link: Link, leap: Any, mount: str | None, viewer: Viewer | None) -> None:
@@ -74,14 +70,15 @@ def _connect(link: Link, leap: Any, mount: str | None, viewer: Viewer | None) ->
 
 def _poll(link: Link, leap: Any, connection: Any, mount: str | None, viewer: Viewer | None) -> None:
     connected, heard = False, time.monotonic()
-    filming, shown = False, 0
+    filming: bool | None = None
+    shown = 0
     while not link.stopping.is_set():
         if time.monotonic() - heard > _SILENCE:
             if not connected:
                 raise PuppetError(_NO_SERVICE)
             link.report(False, _NO_CAMERA)
         if connected and viewer and filming != viewer.wanted.is_set():
-            filming, images = not filming, [leap.enums.PolicyFlag.Images]
+            filming, images = viewer.wanted.is_set(), [leap.enums.PolicyFlag.Images]
             with suppress(leap.LeapError):  # the request is sent, and its wait times out
                 connection.set_policy_flags(images if filming else [], [] if filming else images)
         try:
@@ -99,9 +96,11 @@ def _poll(link: Link, leap: Any, connection: Any, mount: str | None, viewer: Vie
                 shown = now
                 _show(viewer, event.image[0].c_data, now)
         elif event.type in (leap.EventType.Connection, leap.EventType.Device):
-            connected = True
+            connected, filming = True, None  # a policy is for the camera that was there
             if mount:
                 connection.set_tracking_mode(getattr(leap.TrackingMode, _MODES[mount]))
+        elif event.type == leap.EventType.DroppedFrame:
+            link.drop(1)
         elif event.type == leap.EventType.DeviceLost:
             link.report(False, _NO_CAMERA)
         elif event.type == leap.EventType.ConnectionLost:

@@ -18,6 +18,7 @@ _MODES = {
     "headset": '{"optimizeHMD":true}',
     "screentop": '{"optimizeScreentop":true}',
 }
+_NO_FRAMES = "Connected, but no frames come; check that the Leap is plugged in"
 _FRAMES = msgspec.json.Decoder(LeapFrame, strict=False)
 
 
@@ -27,7 +28,7 @@ class _DeviceState(msgspec.Struct):
 
 
 class _Event(msgspec.Struct):
-    state: _DeviceState | None = None
+    state: _DeviceState | bool | None = None  # `deviceConnect` says only whether it is attached
 
 
 class _Notice(msgspec.Struct):
@@ -37,7 +38,6 @@ class _Notice(msgspec.Struct):
 
 def stream_socket(link: Link, url: str, mount: str | None) -> None:
     """With no `mount`, the service's tracking mode is left as it is."""
-
     warm_up()
 
     async def until_stopped() -> None:
@@ -76,7 +76,7 @@ class _Listener:
     def __init__(self, link: Link, mount: str) -> None:
         self._link, self._mount = link, mount
         self._offset: int | None = None
-        self._why_silent = "Connected, but no frames come; check that the Leap is plugged in"
+        self._why_silent = _NO_FRAMES
 
     async def listen(self, socket: aiohttp.ClientWebSocketResponse) -> None:
         silences = 0
@@ -107,8 +107,11 @@ class _Listener:
             notice = msgspec.json.decode(text, type=_Notice)
         except (ValueError, RecursionError):
             notice = _Notice()
-        if notice.event and (state := notice.event.state):
-            if not (state.attached and state.streaming):
+        if notice.event and (state := notice.event.state) is not None:
+            state = _DeviceState(state) if isinstance(state, bool) else state
+            if state.attached and state.streaming:
+                self._why_silent = _NO_FRAMES
+            else:
                 paused = "Tracking is paused; resume it in the Leap control panel"
                 self._why_silent = paused if state.attached else "The Leap is unplugged"
                 self._link.report(False, self._why_silent)

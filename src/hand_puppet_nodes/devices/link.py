@@ -1,14 +1,20 @@
 """What a source of hands, on its own thread, has of the node that runs it."""
 
+import importlib
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import count
+from typing import TypeVar
 
+from hand_puppet_nodes.devices.imu import Imu
+from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.hands.frame import HandFrame
 from hand_puppet_nodes.hands.room import Infrared
+
+Reading = TypeVar("Reading", HandFrame, Imu, Infrared)
 
 RETRY_SECONDS = 1.0
 
@@ -18,6 +24,7 @@ class Link:
     send: Callable[[HandFrame], None]  # stamped by time.monotonic_ns()
     report: Callable[[bool, str], None]  # whether it is working, and what to tell the user
     stopping: threading.Event = field(default_factory=threading.Event)
+    drop: Callable[[int], None] = lambda count: None  # so many frames never reached the source
 
 
 @dataclass(frozen=True)
@@ -31,16 +38,33 @@ class Viewer:
 Source = Callable[[Link], None]  # runs until the link is stopping
 
 
-def play(link: Link, frames: Iterable[HandFrame]) -> None:
-    """Send frames stamped from 0 as each falls due, keeping their spacing exactly."""
+def keep_trying(link: Link, connect: Callable[[], None], pause: float) -> None:
+    """`connect` runs for as long as the device works, and raises to say why it does not."""
+    while not link.stopping.is_set():
+        importlib.invalidate_caches()  # its package may have been installed since the last try
+        try:
+            connect()
+        except PuppetError as error:
+            if not link.stopping.is_set():
+                link.report(False, str(error))
+        link.stopping.wait(pause)
+
+
+def paced(link: Link, readings: Iterable[Reading]) -> Iterator[Reading]:
+    """Readings stamped from 0, as each falls due, keeping their spacing exactly."""
     start = time.monotonic_ns()
-    for frame in frames:
-        if time.monotonic_ns() - start - frame.stamp > SECOND:  # the machine slept
-            start = time.monotonic_ns() - frame.stamp
-        due = start + frame.stamp
+    for reading in readings:
+        if time.monotonic_ns() - start - reading.stamp > SECOND:  # the machine slept
+            start = time.monotonic_ns() - reading.stamp
+        due = start + reading.stamp
         if link.stopping.wait(max(due - time.monotonic_ns(), 0) / SECOND):
             return
-        link.send(replace(frame, stamp=due))
+        yield replace(reading, stamp=due)
+
+
+def play(link: Link, frames: Iterable[HandFrame]) -> None:
+    for frame in paced(link, frames):
+        link.send(frame)
 
 
 def ticks(rate: float, start: int = 0) -> Iterator[int]:

@@ -2,11 +2,13 @@
 
 import threading
 import time
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
-from hand_puppet_nodes.devices.link import Link, Source
+from hand_puppet_nodes.devices.backlog import Backlog
+from hand_puppet_nodes.devices.link import Link, Reading, Source
 from hand_puppet_nodes.errors import printable
 from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.graph.node import PuppetNode
@@ -21,18 +23,36 @@ _CLOCK_SLIP = SECOND // 20
 
 
 class DriverNode(PuppetNode[S]):
-    def drive(self, source: Source, after_first_pose: bool) -> None:
+    def drive(self, source: Source, after_first_pose: bool, whole: bool = False) -> None:
         """Call from `set_up`. A pose shows that the whole graph is up to hear the first frame."""
         self._hands = self.outlet(RAW_HANDS)
-        self.run(source, after_first_pose)
+        self.run(source, after_first_pose, whole)
 
-    def run(self, source: Source, after_first_pose: bool = False) -> None:
-        """The same for a source of something other than hands, which it posts itself."""
+    def run(self, source: Source, after_first_pose: bool = False, whole: bool = False) -> None:
+        """The same for a source of something other than hands, which has its own `relay`."""
         self._working, self._message = True, "Starting"
         self._offset = 0
-        self._link = Link(lambda frame: self.post(partial(self._send, frame)), self._told)
-        self._thread = threading.Thread(target=source, args=[self._link], daemon=True)
+        self._link = Link(self.relay(self.publish_hands, whole), self._told, drop=self._skip)
+        self._thread = threading.Thread(target=self._read, args=[source], daemon=True)
         self._waiting = self.listen(POSE, lambda _: self._begin()) if after_first_pose else None
+
+    def relay(
+        self, publish: Callable[[Reading], None], whole: bool = False
+    ) -> Callable[[Reading], None]:
+        """From the source's thread and clock to ours. A recording is `whole`: it is not thinned."""
+        backlog = Backlog()
+
+        def send(reading: Reading) -> None:
+            if whole or backlog.admits(reading.stamp):
+                publish(replace(reading, stamp=self.ros_stamp(reading.stamp)))
+            else:
+                self._skip(1)
+
+        def post(reading: Reading) -> None:
+            backlog.newest = reading.stamp
+            self.post(partial(send, reading))
+
+        return post
 
     def start(self) -> None:
         if self._waiting is None:
@@ -63,8 +83,15 @@ class DriverNode(PuppetNode[S]):
             self._waiting = None
             self._thread.start()
 
-    def _send(self, frame: HandFrame) -> None:
-        self.publish_hands(replace(frame, stamp=self.ros_stamp(frame.stamp)))
+    def _read(self, source: Source) -> None:
+        try:
+            source(self._link)
+        except Exception as error:  # a maker's library may raise anything
+            self._told(False, f"The driver has stopped ({error!r}); launch again")
+            raise
+
+    def _skip(self, count: int) -> None:
+        self._drops += count  # with no warning, since nothing is at fault
 
     def _told(self, working: bool, message: str) -> None:
         if (working, message := printable(message)) != (self._working, self._message):

@@ -1,7 +1,5 @@
 """Hands from a Leap: its bindings, its WebSocket, a recording or a bag. It plays a video too."""
 
-import time
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -17,7 +15,6 @@ from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import user_path
 from hand_puppet_nodes.formats.leap_recording import read_recording
 from hand_puppet_nodes.graph.driver import DriverNode
-from hand_puppet_nodes.hands.room import Infrared
 from hand_puppet_nodes.messages.diagnostics import Level
 from hand_puppet_nodes.messages.topics import INFRARED
 
@@ -49,7 +46,7 @@ class LeapDriverNode(DriverNode[LeapSettings]):
                 )
             frames = read_recording(path, settings.mount)
             source = partial(play_recording, name=path.name, frames=frames, loop=settings.loop)
-            self.drive(source, settings.wait_for_pose)
+            self.drive(source, settings.wait_for_pose, whole=True)
 
     def start(self) -> None:
         if self._bag is None:
@@ -63,15 +60,8 @@ class LeapDriverNode(DriverNode[LeapSettings]):
             super().stop()
 
     def _film(self) -> Viewer:
-        def send(image: Infrared) -> None:
-            images.send(
-                replace(image, stamp=max(self.now() - time.monotonic_ns() + image.stamp, 0))
-            )
-
-        images, viewer = (
-            self.outlet(INFRARED),
-            Viewer(lambda image: self.post(partial(send, image))),
-        )
+        images = self.outlet(INFRARED)
+        viewer = Viewer(self.relay(images.send))
         self.every(0.25, lambda: viewer.wanted.set() if images.heard else viewer.wanted.clear())
         return viewer
 

@@ -1,6 +1,5 @@
 """A Wiimote's motion and buttons, from the device or a log."""
 
-from dataclasses import replace
 from functools import partial
 
 from hand_puppet_nodes.devices.imu import Feedback, Imu
@@ -26,7 +25,7 @@ class WiimoteDriverNode(DriverNode[WiimoteSettings]):
 
     def set_up(self) -> None:
         self._imu, self._joy = self.outlet(topics.WIIMOTE_IMU), self.outlet(topics.WIIMOTE_JOY)
-        self._port = Port(lambda imu: self.post(partial(self._send_imu, imu)), self._pressed)
+        self._port = Port(self.relay(self._send_imu, whole=bool(self.settings.log)), self._pressed)
         self._buttons: frozenset[Button] = frozenset()
         self._repeat_at = 0
         self.listen(topics.WIIMOTE_FEEDBACK, self._feed_back)
@@ -51,7 +50,7 @@ class WiimoteDriverNode(DriverNode[WiimoteSettings]):
         self._joy.send(Joy(self.ros_stamp(stamp), [], [int(one in buttons) for one in Button]))
 
     def _send_imu(self, imu: Imu) -> None:
-        self._imu.send(imu := replace(imu, stamp=self.ros_stamp(imu.stamp)))
+        self._imu.send(imu)
         self.count_frame(imu.stamp)
 
     def _feed_back(self, feedback: Feedback) -> None:
