@@ -1,6 +1,7 @@
 """The headset's driver, through the real `openvr` package and a stand-in for SteamVR."""
 
 # ruff: noqa: E402
+import json
 import sys
 from importlib.util import find_spec
 
@@ -59,7 +60,7 @@ def assert_follows(places, device, poses):
     ).magnitude().max() < 1e-5
 
 
-@pytest.mark.parametrize("kind", ["knuckles", "oculus_touch", "one with no bindings"])
+@pytest.mark.parametrize("kind", ["knuckles", "oculus_touch", "a kind that is not listed"])
 def test_the_recording_comes_through_in_the_rooms_axes(steam, kind):
     poses = np.arange(0, 2568, 8)
     runtime = steam(poses, kind)
@@ -72,13 +73,36 @@ def test_the_recording_comes_through_in_the_rooms_axes(steam, kind):
             [p, 0, 0, 0, 0, 0] for p in trigger(name)[poses]
         ]
         assert sum(one.buttons[0] for one in controllers) > 10
-        assert controllers[0].axes == [0, 0, 0.25, -0.5]
+        assert controllers[0].axes == ([0] * 4 if "not listed" in kind else [0, 0, 0.25, -0.5])
     assert 1.5 < frames[0].head[0][2] < 1.7  # standing
     assert not any(frame.hands for frame in frames)  # which would only be guessed from the buttons
     assert {*words} == {
         (True, "Headset tracked; left controller tracked; right controller tracked")
     }
     assert not runtime.open
+
+
+def test_a_controller_with_no_bindings_is_still_followed_and_is_named(steam):
+    runtime = steam([0, 900], controller=None)
+    frames, words = listen(2)
+    assert_follows([frame.controllers[Side.LEFT].tip for frame in frames], "left", [0, 900])
+    assert "left controller tracked, with no buttons" in words[-1][1]
+    assert runtime.starts == 1
+
+
+def test_the_manifests_path_is_plain_and_an_index_grip_is_a_grab(steam, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", f"{tmp_path}/../{tmp_path.name}")
+    steam([0])
+    assert "no buttons" not in listen(1)[1][0][1]
+    (bindings,) = json.loads(next(tmp_path.rglob("knuckles.json")).read_text())["bindings"].values()
+    assert {one["mode"] for one in bindings["sources"] if "grip" in one["path"]} == {"grab"}
+
+
+def test_an_error_newer_than_the_package_is_outlasted(steam):
+    runtime = steam([0])
+    runtime.refusal = 9999
+    _, words = listen(2, lambda _: setattr(runtime, "refusal", 0))
+    assert (words[0], words[1][0]) == ((False, "SteamVR reports error 9999"), True)
 
 
 @pytest.mark.parametrize("shape", CURLED)

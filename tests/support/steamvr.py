@@ -16,10 +16,15 @@ import openvr
 from tests.support.xr import hand_pose, track, trigger
 
 INDICES = {"left": 4, "right": 3}  # base stations come between
+_INPUTS = {"button": {"click", "touch"}, "grab": {"grab"}}  # of each mode of a binding
+_INPUTS |= dict.fromkeys(("trackpad", "joystick"), frozenset({"click", "touch", "position"}))
 
 
 class SteamVr:
-    """It plays `poses` of the recording, one for each reading, and then stays on the last."""
+    """It plays `poses` of the recording, one for each reading, and then stays on the last.
+
+    A `controller` of None takes no bindings. There is no legacy state, which a manifest turns off.
+    """
 
     def __init__(self, poses, controller="knuckles", level=openvr.VRSkeletalTracking_Estimated):
         self.poses, self.controller, self.level = list(poses), controller, level
@@ -73,12 +78,6 @@ class SteamVr:
         side = ("left", "right")[role - 1]
         return openvr.k_unTrackedDeviceIndexInvalid if side in self.absent else INDICES[side]
 
-    def getControllerState(self, index, state, size):
-        side = next(side for side in INDICES if INDICES[side] == index)
-        state[0].ulButtonPressed = int(trigger(side)[self._at]) << openvr.k_EButton_SteamVR_Trigger
-        state[0].rAxis[0].x, state[0].rAxis[0].y = self.stick
-        return True
-
     def pollNextEvent(self, event, size):
         if found := bool(self.events):
             event[0].eventType = self.events.pop(0)
@@ -90,18 +89,23 @@ class SteamVr:
     def setActionManifestPath(self, path):
         manifest = json.loads((path := Path(path.decode())).read_text())
         self._types = {one["name"]: one["type"] for one in manifest["actions"]}
+        kinds = {one["controller_type"] for one in manifest["default_bindings"]}
+        chosen = self.controller if self.controller in {*kinds, None} else "generic"
         for default in manifest["default_bindings"]:
-            if default["controller_type"] == self.controller:
+            if default["controller_type"] == chosen:
                 bindings = json.loads((path.parent / default["binding_url"]).read_text())
                 (ours,) = bindings["bindings"].values()
                 self._bound = {
                     one["output"]: one["path"] for one in ours["poses"] + ours["skeleton"]
                 }
                 for source in ours["sources"]:
-                    self._bound |= {
-                        one["output"]: source["path"] for one in source["inputs"].values()
-                    }
+                    if source["inputs"].keys() <= _INPUTS[source["mode"]]:
+                        self._bound |= {
+                            one["output"]: source["path"] for one in source["inputs"].values()
+                        }
         valid = path.is_absolute() and self._bound.keys() <= self._types.keys()
+        if ".." in path.parts:  # which it takes, and does not load
+            self._bound = {}
         return 0 if valid else _INVALID_PARAM
 
     def getActionHandle(self, name, handle):
@@ -115,7 +119,9 @@ class SteamVr:
         return 0 if count == 1 and sets[0].ulActionSet else _INVALID_HANDLE
 
     def _typed(self, handle, *kinds):
-        return 0 if self._types.get(self._handles[handle]) in kinds else _WRONG_TYPE
+        if self._types.get(self._handles[handle]) not in kinds:
+            return _WRONG_TYPE
+        return 0 if self._bound else _NO_DATA
 
     def getDigitalActionData(self, handle, data, size, device):
         side, path = self._source(handle)
@@ -125,6 +131,7 @@ class SteamVr:
 
     def getAnalogActionData(self, handle, data, size, device):
         if self._source(handle)[1] in ("input/thumbstick", "input/joystick"):
+            data[0].bActive = True
             data[0].x, data[0].y = self.stick
         return self._typed(handle, "vector2")
 

@@ -1,6 +1,7 @@
 """What is asked of SteamVR's input system: a manifest, and bindings for the usual controllers."""
 
 import json
+from collections.abc import Mapping
 from pathlib import Path
 
 from hand_puppet_nodes.files import make_folder, user_folder, write_atomically
@@ -11,15 +12,14 @@ AXES = ("pad", "stick")
 
 _SIDES = ("left", "right")
 _TYPES = {"tip": "pose", **dict.fromkeys(BUTTONS, "boolean"), **dict.fromkeys(AXES, "vector2")}
+_WAND = {"pad": "trackpad", "secondary": "application_menu"}
 # Each controller's own names for its inputs; a pair where the left and the right differ.
-_CONTROLLERS: dict[str, dict[str, str | tuple[str, str]]] = {
+_CONTROLLERS: dict[str, Mapping[str, str | tuple[str, str]]] = {
     "knuckles": {"pad": "trackpad", "stick": "thumbstick", "primary": "a", "secondary": "b"},
     "oculus_touch": {"stick": "joystick", "primary": ("x", "a"), "secondary": ("y", "b")},
-    "vive_controller": {"pad": "trackpad", "secondary": "application_menu"},
-    "holographic_controller": {
-        **{"pad": "trackpad", "stick": "joystick"},
-        "secondary": "application_menu",
-    },
+    "vive_controller": _WAND,
+    "holographic_controller": {**_WAND, "stick": "joystick"},
+    "generic": _WAND,  # which SteamVR falls back on
 }
 _MODES = {"pad": "trackpad", "stick": "joystick"}
 
@@ -29,8 +29,8 @@ def action(side: str, name: str) -> str:
 
 
 def write_manifest() -> Path:
-    """In the user's cache, since SteamVR reads it from a path."""
-    make_folder(folder := user_folder("XDG_CACHE_HOME", ".cache").absolute() / "openvr")
+    """In the user's cache, since SteamVR reads it from a path, and ignores one with `..` in it."""
+    make_folder(folder := user_folder("XDG_CACHE_HOME", ".cache").resolve() / "openvr")
     files = {f"{kind}.json": _bindings(kind) for kind in _CONTROLLERS}
     for name, content in (files | {"actions.json": _manifest()}).items():
         write_atomically(folder / name, json.dumps(content, indent=2).encode())
@@ -59,13 +59,15 @@ def _bindings(kind: str) -> object:
         poses.append({"output": action(side, "tip"), "path": f"{hand}/pose/tip"})
         skeleton.append({"output": action(side, "hand"), "path": f"{hand}/input/skeleton/{side}"})
         for name, own in {"trigger": "trigger", "squeeze": "grip", **_CONTROLLERS[kind]}.items():
-            outputs = (
-                {"position": name, "click": f"{name}_click"} if name in AXES else {"click": name}
-            )
+            mode, outputs = "button", {"click": name}
+            if name in AXES:
+                mode, outputs = _MODES[name], {"position": name, "click": f"{name}_click"}
+            elif (kind, name) == ("knuckles", "squeeze"):  # which senses fingers, and has no switch
+                mode, outputs = "grab", {"grab": name}
             sources.append(
                 {
                     "path": f"{hand}/input/{own if isinstance(own, str) else own[place]}",
-                    "mode": _MODES.get(name, "button"),
+                    "mode": mode,
                     "inputs": {what: {"output": action(side, to)} for what, to in outputs.items()},
                 }
             )

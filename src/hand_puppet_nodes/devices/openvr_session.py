@@ -1,6 +1,7 @@
 """One connection to SteamVR, read into the room's axes."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -33,9 +34,9 @@ from hand_puppet_nodes.hands.model import carried
 _SIDES = (Side.LEFT, Side.RIGHT)  # whose values are OpenVR's controller roles too
 _BONES = 31
 _CONFIDENCES = {1: 0.6, 2: 1.0}  # by skeletal tracking level; 0 is animated from the buttons
-_LEGACY_BITS = (33, 2, None, 32, 7, 1)  # of BUTTONS; its one axis counts as a stick
 _TROUBLES = {100: "calibrating", 101: "calibrating", 201: "out of range", 300: "rotation only"}
 _GOOD = "tracked"
+_UNBOUND = ", with no buttons until they are bound in SteamVR and its dashboard is closed"
 
 
 @dataclass(frozen=True)
@@ -80,36 +81,42 @@ class Session:
         for side in _SIDES:
             index = self._system.getTrackedDeviceIndexForControllerRole(side.value)
             if index < len(poses) and poses[index].bDeviceIsConnected:
-                controllers[side] = self._controller(side, index)
-                words.append(f"{side.name.lower()} controller {_quality(poses[index])}")
+                controllers[side], is_bound = self._controller(side, index)
+                quality = _quality(poses[index]) + ("" if is_bound else _UNBOUND)
+                words.append(f"{side.name.lower()} controller {quality}")
             if hand := self._hand(side):
                 hands.append(hand)
         return VrFrame(stamp, WORLD, tuple(hands), _place(poses[0]), controllers), "; ".join(words)
 
-    def _pose(self, side: Side, name: str) -> Any:
-        handle, standing = self._actions[side, name], self._vr.TrackingUniverseStanding
-        return self._input.getPoseActionDataRelativeToNow(handle, standing, 0.0, 0)
+    def _active(self, read: Callable[..., Any], side: Side, name: str, *arguments: object) -> Any:
+        """An action's data, or None if nothing is bound to it."""
+        try:
+            data = read(self._actions[side, name], *arguments)
+        except self._vr.error_code.InputError_NoData:
+            return None
+        return data if data.bActive else None
 
-    def _controller(self, side: Side, index: int) -> Controller:
-        tip = self._pose(side, "tip")
-        place = _place(tip.pose if tip.bActive else self._poses[index])
-        buttons = [self._input.getDigitalActionData(self._actions[side, n], 0) for n in BUTTONS]
-        if any(button.bActive for button in buttons):
-            sticks = [self._input.getAnalogActionData(self._actions[side, n], 0) for n in AXES]
-            axes = [value for stick in sticks for value in (stick.x, -stick.y)]
-            return Controller(place, axes, [int(button.bState) for button in buttons])
-        # A kind of controller that has no bindings.
-        _, state = self._system.getControllerState(index)
-        pressed = [0 if bit is None else state.ulButtonPressed >> bit & 1 for bit in _LEGACY_BITS]
-        return Controller(place, [0.0, 0.0, state.rAxis[0].x, -state.rAxis[0].y], pressed)
+    def _pose(self, side: Side, name: str) -> Any:
+        standing = self._vr.TrackingUniverseStanding
+        data = self._active(self._input.getPoseActionDataRelativeToNow, side, name, standing, 0, 0)
+        return data and data.pose
+
+    def _controller(self, side: Side, index: int) -> tuple[Controller, bool]:
+        """With whether it has buttons. A manifest switches `getControllerState` off."""
+        place = _place(self._pose(side, "tip") or self._poses[index])
+        buttons = [self._active(self._input.getDigitalActionData, side, n, 0) for n in BUTTONS]
+        sticks = [self._active(self._input.getAnalogActionData, side, n, 0) for n in AXES]
+        axes = [value for one in sticks for value in ((one.x, -one.y) if one else (0.0, 0.0))]
+        pressed = [int(one.bState) if one else 0 for one in buttons]
+        return Controller(place, axes, pressed), any(buttons)
 
     def _hand(self, side: Side) -> Hand | None:
-        handle = self._actions[side, "hand"]
-        if not self._input.getSkeletalActionData(handle).bActive:
+        if not self._active(self._input.getSkeletalActionData, side, "hand"):
             return None
+        handle, pose = self._actions[side, "hand"], self._pose(side, "hand")
         try:
             confidence = _CONFIDENCES.get(self._input.getSkeletalTrackingLevel(handle).value)
-            if not (confidence and (root := _place(self._pose(side, "hand").pose))):
+            if not (confidence and pose and (root := _place(pose))):
                 return None
             space = self._vr.VRSkeletalTransformSpace_Model
             freely = self._vr.VRSkeletalMotionRange_WithoutController

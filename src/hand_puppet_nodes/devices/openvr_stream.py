@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-from hand_puppet_nodes.devices.link import Link
+from hand_puppet_nodes.devices.link import Link, keep_trying
 from hand_puppet_nodes.devices.openvr_session import Session
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.clock import SECOND
@@ -24,17 +24,10 @@ _CURES = {
 
 def stream_openvr(link: Link, rate: float = 90.0) -> None:
     """It sends `VrFrame`s."""
-    while True:
-        try:
-            _connect(link, _import_openvr(), rate)
-        except PuppetError as error:
-            link.report(False, str(error))
-        if link.stopping.wait(RETRY_SECONDS):
-            return
+    keep_trying(link, lambda: _connect(link, _import_openvr(), rate), RETRY_SECONDS)
 
 
 def _import_openvr() -> Any:
-    importlib.invalidate_caches()  # it may have been installed since the last try
     try:
         return importlib.import_module("openvr")
     except ImportError as error:
@@ -63,6 +56,8 @@ def _connect(link: Link, openvr: Any, rate: float) -> None:
     except openvr.OpenVRError as error:  # which has no message but its name
         name = type(error).__name__
         raise PuppetError(_CURES.get(name, f"SteamVR reports {name}")) from error
+    except KeyError as error:  # the package looks each error's number up, and lacks the newest
+        raise PuppetError(f"SteamVR reports error {error}") from error
 
 
 def _poll(link: Link, session: Session, period: int) -> None:
