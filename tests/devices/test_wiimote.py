@@ -57,6 +57,7 @@ def remote(monkeypatch, tmp_path):
     monkeypatch.setattr(stream, "SYSTEM", tmp_path)
     monkeypatch.setattr(stream, "RETRY_SECONDS", 0.02)
     monkeypatch.setattr(session, "PATIENCE", 0.4)
+    monkeypatch.setattr(session, "QUIET", 0.03)
     return remote
 
 
@@ -196,6 +197,23 @@ def test_it_outlasts_another_driver_and_broken_reports(remote, drive):
         driver.until(lambda count=count: remote.activations > count)
         driver.reading()
     assert np.abs([imu.spin for imu in driver.readings[:]]).max() < 0.001
+
+
+def test_the_kernel_finishes_with_the_motion_plus_before_it_is_asked(remote, drive, monkeypatch):
+    monkeypatch.setattr(session, "QUIET", 0.3)
+    writes = [bytes.fromhex(f"1604{one}").ljust(22, b"\0") for one in ("a400f00155", "a600fe0104")]
+    reads = [bytes.fromhex(f"1704{base}00fa0006") for base in ("a6", "a4")]
+    remote.kernel += [writes[0], *reads, writes[1], b"\x15\0"]
+    drive().reading()
+    assert (remote.clashes, remote.activations) == (0, 1)
+
+
+def test_reports_at_ten_times_the_rate_are_not_held_back(remote, drive):
+    remote.period, ages = 0.0008, []
+    driver = drive()
+    driver.port.feel = lambda imu: ages.append(time.monotonic_ns() - imu.stamp)
+    driver.until(lambda: len(ages) > 256)
+    assert np.percentile(ages, 25) < 8e6  # 13 ms, were they to wait for a gap
 
 
 def test_the_kernels_motion_plus_is_held_open(drive, tmp_path):

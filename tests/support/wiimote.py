@@ -47,7 +47,8 @@ class Remote:
         self.active = self.open = self.rumbling = self.low_battery = False
         self.mode = self.leds = self.activations = 0
         self.gyro, self.pull, self.held = gyro_bytes(0, 0, 0), (531, 520, 638), set()
-        self.waiting, self._due = deque(), 0.0
+        self.waiting, self._due, self.period = deque(), 0.0, 0.01
+        self.kernel, self.clashes = deque(), 0  # the requests that Linux's driver has yet to make
 
     def enumerate(self, vendor, product):
         ours = [{"path": b"/dev/hidraw7", "product_id": self.product}] * self.present
@@ -74,6 +75,10 @@ class Remote:
     def write(self, report):
         assert self.open
         assert len(report) == _LENGTHS[report[0]]
+        self.clashes += bool(self.kernel)
+        return self._obey(report)
+
+    def _obey(self, report):
         if not self.present:
             return -1
         self.rumbling, address = bool(report[1] & 1), int.from_bytes(report[2:5])
@@ -95,13 +100,15 @@ class Remote:
         assert milliseconds > 0, "it would block"
         if not self.present:
             raise OSError("read error")
+        if self.kernel and not self.waiting:
+            self._obey(self.kernel.popleft())
         if self.waiting:
             return list(self.waiting.popleft())[:size]
         wait = self._due - time.monotonic() if self.mode == 0x35 else 1
         time.sleep(np.clip(wait, 0, milliseconds / 1000))
         if wait > milliseconds / 1000:
             return []
-        self._due = max(self._due, time.monotonic() - 0.05) + 0.01
+        self._due = max(self._due, time.monotonic() - 0.05) + self.period
         return self._motion()
 
     def _motion(self):
@@ -125,7 +132,8 @@ class Remote:
             self.active = False
         elif self._answers_at(address) and (address, data) == (0xA600FE, b"\x04"):
             self.active, self.activations = True, self.activations + 1
-            if self.announces:
+            if self.announces:  # its pin drops while it starts
+                self._reply(0x20, self.leds << 4, 0, 0, 0xC0)
                 self.send_status()
 
     def _recall(self, registers, address, size):

@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator
 
 from hand_puppet_nodes.devices.imu import Imu
-from hand_puppet_nodes.devices.link import Link
+from hand_puppet_nodes.devices.link import Link, paced
 from hand_puppet_nodes.devices.wiimote.port import Port
 from hand_puppet_nodes.formats.imu_log import ImuLog
 from hand_puppet_nodes.geometry.clock import SECOND
@@ -14,9 +14,9 @@ from hand_puppet_nodes.hands.wiimote import CLUTCH
 PAUSE = 1.0  # seconds before each pass, in which a stroke ends and a tracker starts afresh
 
 
-def readings(log: ImuLog, start: int = 0) -> Iterator[Imu]:
+def readings(log: ImuLog) -> Iterator[Imu]:
     for seconds, spin, acceleration in zip(log.times, log.spins, log.accelerations, strict=True):
-        yield Imu(start + round(seconds * SECOND), vec(spin), vec(acceleration))
+        yield Imu(round(seconds * SECOND), vec(spin), vec(acceleration))
 
 
 def play_log(link: Link, port: Port, name: str, log: ImuLog, loop: bool) -> None:
@@ -24,9 +24,7 @@ def play_log(link: Link, port: Port, name: str, log: ImuLog, loop: bool) -> None
     while not link.stopping.wait(PAUSE):
         if not port.heard.is_set():
             continue
-        for imu in readings(log, time.monotonic_ns()):
-            if link.stopping.wait(max(imu.stamp - time.monotonic_ns(), 0) / SECOND):
-                return
+        for imu in paced(link, readings(log)):
             port.press(imu.stamp, frozenset([CLUTCH]))
             port.feel(imu)
         port.press(time.monotonic_ns(), frozenset())

@@ -21,7 +21,8 @@ _ACTIVE, _INACTIVE = 0xA40000, 0xA60000  # where the MotionPlus answers
 PATIENCE = 2.0  # seconds, for an answer or for data
 _REMINDER = SECOND // 10  # of silence, after which the mode is sent again
 _PERIOD = SECOND // 100  # between reports, at most
-_POLL, _LONGEST_BURST = 20, 64  # milliseconds; reports
+_POLL, _MOST_OVERHEARD = 20, 64  # milliseconds; answers
+QUIET = 0.3  # seconds with no answer to anyone, after which the remote is ours to ask
 
 
 class Session:
@@ -32,6 +33,7 @@ class Session:
     def run(self, model: str, sensitivity: float) -> None:
         """Until the link stops, or the MotionPlus does and must be started again."""
         try:
+            self._await_quiet()
             self._show()
             self._send(_ASK_STATUS, 0)
             battery_is_low = self._answer(lambda report: report[0] == _STATUS)[3] & _LOW_BATTERY
@@ -49,6 +51,13 @@ class Session:
             self._port.press(time.monotonic_ns(), frozenset())
             self._device.write(bytes([_LEDS, self._port.leds << 4]))  # and no rumble
 
+    def _await_quiet(self) -> None:
+        """Linux's driver restarts the MotionPlus as its node is opened. A remote serves one read at
+        a time, and its answers do not say whose they are."""
+        for _ in range(_MOST_OVERHEARD):
+            if not self._await(lambda report: report[0] in (_STATUS, _MEMORY, _DONE), QUIET):
+                return
+
     def _start_motion_plus(self) -> None:
         if self._identifies(_ACTIVE):
             return
@@ -57,7 +66,7 @@ class Session:
         self._write(_INACTIVE + 0xF0, 0x55)
         self._write(_INACTIVE + 0xFE, 0x04)
         # This report sometimes never comes.
-        self._await(lambda report: report[0] == _STATUS and bool(report[3] & _EXTENDED))
+        self._await(lambda report: report[0] == _STATUS and bool(report[3] & _EXTENDED), PATIENCE)
         if not self._identifies(_ACTIVE):
             raise PuppetError("The MotionPlus does not start; push it in firmly")
 
@@ -89,8 +98,9 @@ class Session:
 
     def _burst(self, since: int) -> list[tuple[int, bytes]]:
         """Reports have no time of their own and come in bunches, so they are spread evenly."""
-        reports: list[bytes] = []
-        while len(reports) < _LONGEST_BURST and (report := self._next(1 if reports else _POLL)):
+        reports = [report] if (report := self._next(_POLL)) else []
+        ends = time.monotonic_ns() + _PERIOD  # however fast they come
+        while reports and time.monotonic_ns() < ends and (report := self._next(1)):
             reports.append(report)
         now, count = time.monotonic_ns(), len(reports)
         step = min((now - since) // max(count, 1), _PERIOD)
@@ -125,12 +135,12 @@ class Session:
             raise OSError("write error")
 
     def _answer(self, matches: Callable[[bytes], bool]) -> bytes:
-        if report := self._await(matches):
+        if report := self._await(matches, PATIENCE):
             return report
         raise PuppetError("The Wiimote does not answer; connect it again with its red sync button")
 
-    def _await(self, matches: Callable[[bytes], bool]) -> bytes:
-        deadline = time.monotonic() + PATIENCE
+    def _await(self, matches: Callable[[bytes], bool], seconds: float) -> bytes:
+        deadline = time.monotonic() + seconds
         while time.monotonic() < deadline and not self._link.stopping.is_set():
             if (report := self._next(_POLL)) and matches(report):
                 return report

@@ -8,7 +8,7 @@ from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from typing import Any
 
-from hand_puppet_nodes.devices.link import RETRY_SECONDS, Link
+from hand_puppet_nodes.devices.link import RETRY_SECONDS, Link, keep_trying
 from hand_puppet_nodes.devices.wiimote.port import Port
 from hand_puppet_nodes.devices.wiimote.session import Session
 from hand_puppet_nodes.devices.wiimote.settings import WiimoteSettings
@@ -30,14 +30,7 @@ _PERMIT = (
 
 
 def stream_wiimote(link: Link, port: Port, settings: WiimoteSettings) -> None:
-    while True:
-        try:
-            _connect(link, port, settings)
-        except PuppetError as error:
-            if not link.stopping.is_set():
-                link.report(False, str(error))
-        if link.stopping.wait(RETRY_SECONDS):
-            return
+    keep_trying(link, lambda: _connect(link, port, settings), RETRY_SECONDS)
 
 
 def check_permission() -> str:
@@ -75,7 +68,6 @@ def _connect(link: Link, port: Port, settings: WiimoteSettings) -> None:
 
 
 def _import_hidapi() -> Any:
-    importlib.invalidate_caches()  # it may have been installed since the last try
     try:
         # On Linux, `hid` sees only USB.
         module = importlib.import_module("hidraw" if sys.platform == "linux" else "hid")
