@@ -184,10 +184,10 @@ def test_a_slow_detector_gets_the_newest_picture(accepted):
         filmed.set()
 
     stream = newest(camera())
-    assert next(stream) == (0, None)
+    assert next(stream) == ((0, None), 0)
     taken.set()
     filmed.wait()
-    assert [*stream] == [(99, None)]
+    assert [*stream] == [((99, None), 98)]
 
 
 def test_nothing_is_run_before_the_notice_is_accepted(tmp_path, monkeypatch):

@@ -7,8 +7,9 @@ only while the hand keeps its shape; otherwise it is set aside, and let in slowl
 import math
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
-from hand_puppet_nodes.devices.webcam.shape import AVERAGE_TOTAL, best_turn, bone_total
+from hand_puppet_nodes.devices.webcam.shape import AVERAGE_TOTAL, bone_total
 from hand_puppet_nodes.geometry.compiled import Floats
 
 _RESHAPING = 0.05  # metres a second, of the average landmark, at which half is set aside
@@ -29,7 +30,7 @@ class Depth:
         if self._shape is None:
             self._smooth = measured
         elif dt > 0:
-            change = shape - self._shape @ best_turn(self._shape, shape).T
+            change = shape - Rotation.align_vectors(shape, self._shape)[0].apply(self._shape)
             reshaping = (np.linalg.norm(change, axis=1).mean() / dt / _RESHAPING) ** 2
             aside = self._aside + (measured - self._measured) * reshaping / (1 + reshaping)
             self._aside = np.clip(aside * math.exp(-dt / _LETTING_IN), -_MOST_ASIDE, _MOST_ASIDE)

@@ -55,8 +55,9 @@ def watch(order: Order, tell: Callable[[Sighting | Trouble], None]) -> None:
     find: Find = open_finder(order.model, order.mirrored) if order.model else lambda *_: []
     while True:
         try:
-            for stamp, pixels in pictures(order):
-                tell(Sighting(stamp, pixels.shape[1], pixels.shape[0], find(stamp, pixels)))
+            for (stamp, pixels), skipped in pictures(order):
+                height, width = pixels.shape[:2]
+                tell(Sighting(stamp, width, height, find(stamp, pixels), skipped))
         except PuppetError as error:
             tell(Trouble(str(error)))
         if order.is_video:
@@ -65,7 +66,8 @@ def watch(order: Order, tell: Callable[[Sighting | Trouble], None]) -> None:
 
 
 def main() -> None:
-    os.nice(5)  # the graph comes first
+    if hasattr(os, "nice"):  # Windows has none
+        os.nice(5)  # the graph comes first
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # native code prints there too
 

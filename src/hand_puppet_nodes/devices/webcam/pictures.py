@@ -4,6 +4,7 @@ import math
 import threading
 import time
 from collections.abc import Iterator
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
@@ -11,23 +12,24 @@ import cv2
 
 from hand_puppet_nodes.devices.webcam.sightings import Order
 from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.geometry.clock import SECOND
 
 Picture = tuple[int, Any]  # its stamp, and its pixels in blue, green and red
 
-_SECOND = 10**9
 _USUAL_RATE = 30.0
 _PATIENCE = 10.0  # seconds for a camera's next picture
 
 
-def pictures(order: Order) -> Iterator[Picture]:
+def pictures(order: Order) -> Iterator[tuple[Picture, int]]:
+    """Each with how many were skipped for it."""
     if not order.is_video:
         return newest(_camera(order.camera))
-    return newest(_played(order)) if order.live else _video(Path(order.camera))
+    return newest(_played(order)) if order.live else zip(_video(Path(order.camera)), repeat(0))
 
 
-def newest(source: Iterator[Picture]) -> Iterator[Picture]:
+def newest(source: Iterator[Picture]) -> Iterator[tuple[Picture, int]]:
     """Reads on a thread, and drops what a slow detector has no time for."""
-    waiting: list[Picture] = []
+    waiting: list[tuple[Picture, int]] = []
     ending: list[Exception | None] = []
     changed = threading.Condition()
 
@@ -36,7 +38,7 @@ def newest(source: Iterator[Picture]) -> Iterator[Picture]:
         try:
             for picture in source:
                 with changed:
-                    waiting[:] = [picture]
+                    waiting[:] = [(picture, waiting[0][1] + 1 if waiting else 0)]
                     changed.notify()
         except Exception as error:
             failure = error
@@ -73,7 +75,7 @@ def _camera(name: str) -> Iterator[Picture]:
 def _video(path: Path) -> Iterator[Picture]:
     capture, stamp = cv2.VideoCapture(str(path)), -1
     rate = capture.get(cv2.CAP_PROP_FPS)
-    step = round(_SECOND / (rate if 1 <= rate <= 1000 else _USUAL_RATE))
+    step = round(SECOND / (rate if 1 <= rate <= 1000 else _USUAL_RATE))
     try:
         while (read := capture.read())[0]:
             stated = capture.get(cv2.CAP_PROP_POS_MSEC) * 1e6  # phones vary their rate
@@ -91,10 +93,10 @@ def _played(order: Order) -> Iterator[Picture]:
         start = None
         for stamp, pixels in _video(Path(order.camera)):
             now = time.monotonic_ns()
-            if start is None or now - start - stamp > _SECOND:  # or the machine cannot keep up
+            if start is None or now - start - stamp > SECOND:  # or the machine cannot keep up
                 start = now - stamp
-            start -= max(start + stamp - now - _SECOND, 0)  # nor is a pause waited out
-            time.sleep(max(start + stamp - now, 0) / _SECOND)
+            start -= max(start + stamp - now - SECOND, 0)  # nor is a pause waited out
+            time.sleep(max(start + stamp - now, 0) / SECOND)
             yield start + stamp, pixels
         if not order.loop:
             return

@@ -1,6 +1,5 @@
 """Runs the detector in a process of its own: it is slow, native, and wants the network."""
 
-import select
 import subprocess
 import sys
 import threading
@@ -31,25 +30,24 @@ def answers(order: Order, stopping: threading.Event) -> Generator[Sighting | Tro
     module = f"{__package__}.detector"
     with subprocess.Popen(
         [*offline_prefix(), sys.executable, "-P", "-m", module, msgspec.json.encode(order)],
-        bufsize=0,
         stdin=subprocess.PIPE,  # which closes however this process ends, and so ends that one
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
         start_new_session=True,  # a terminal's Ctrl-C is ours to handle
     ) as process:
+        threading.Thread(target=_end_when_stopping, args=[process, stopping], daemon=True).start()
         try:
-            assert process.stdout
-            rest = b""
-            while not stopping.is_set():
-                if not select.select([process.stdout], [], [], _GLANCE)[0]:
-                    continue
-                if not (chunk := process.stdout.read(2**16)):
-                    if code := process.wait():
-                        yield Trouble(f"The detector crashed (exit code {code})")
-                    return
-                *lines, rest = (rest + chunk).split(b"\n")
-                for line in lines:
-                    with suppress(msgspec.ValidationError):  # a landmark that is not a number
-                        yield _DECODER.decode(line)
+            for line in process.stdout or ():
+                with suppress(msgspec.DecodeError):  # a landmark that is not a number, or a cut
+                    yield _DECODER.decode(line)
+            if (code := process.wait()) and not stopping.is_set():
+                yield Trouble(f"The detector crashed (exit code {code})")
         finally:
             process.kill()
+
+
+def _end_when_stopping(process: subprocess.Popen[bytes], stopping: threading.Event) -> None:
+    while process.poll() is None:
+        if stopping.wait(_GLANCE):
+            process.kill()
+            return

@@ -39,16 +39,9 @@ def to_hand(track: int, side: Side, landmarks: Floats, confidence: float) -> Han
     """The palm and metacarpals are the average hand's, laid on the wrist and the knuckles."""
     average = _AVERAGE * (1, -1 if side is Side.LEFT else 1, 1)
     ours, seen = average[JOINT_OF][PALM_LANDMARKS], landmarks[PALM_LANDMARKS]
-    turn = Rotation.from_matrix(best_turn(ours - ours.mean(axis=0), seen - seen.mean(axis=0)))
+    turn = Rotation.align_vectors(seen - seen.mean(axis=0), ours - ours.mean(axis=0))[0]
     joints = np.empty(average.shape, np.float32)
     unseen = [PALM, *_METACARPALS]
     joints[unseen] = turn.apply(average[unseen] - ours.mean(axis=0)) + seen.mean(axis=0)
     joints[JOINT_OF] = landmarks
     return Hand(track, side, joints, turn.as_quat().astype(np.float32), confidence)
-
-
-def best_turn(points: Floats, onto: Floats) -> Floats:
-    """Kabsch's rotation matrix, between centred points."""
-    left, _, right = np.linalg.svd(onto.T @ points)
-    left[:, 2] *= np.sign(np.linalg.det(left @ right))
-    return np.asarray(left @ right)

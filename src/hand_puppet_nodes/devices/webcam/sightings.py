@@ -23,6 +23,7 @@ class Sighting(msgspec.Struct, frozen=True, tag=True):
     width: int
     height: int
     hands: list[Landmarks]
+    skipped: int = 0  # pictures since the last, for which there was no time
 
 
 class Trouble(msgspec.Struct, frozen=True, tag=True):

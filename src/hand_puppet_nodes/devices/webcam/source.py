@@ -91,6 +91,7 @@ def _relay(link: Link, order: Order, tracker: Tracker) -> bool:
                 link.report(working := False, answer.message)
             else:
                 link.report(working := True, f"{doing}; MediaPipe {network}")
+                link.drop(answer.skipped)
                 link.send(tracker.step(answer))
     return working and not link.stopping.is_set()
 
