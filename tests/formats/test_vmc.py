@@ -67,11 +67,11 @@ def test_a_head_turned_to_its_left_turns_the_negative_way_about_unitys_up(manneq
         for joint in (mannequin.skeleton.parents[head], head)
     )
     joints[head, 3:] = (above.inv() * Rotation.from_euler("z", 0.5) * own).as_quat()
-    bundle = VmcEncoder(mannequin, normalised=True).encode(Pose(0, mannequin.id, joints), 2.5)
-    assert Rotation.from_quat(sent_bones(bundle)["Head"][1]).as_rotvec() == pytest.approx(
+    bundles = VmcEncoder(mannequin, normalised=True).encode(Pose(0, mannequin.id, joints), 2.5)
+    assert Rotation.from_quat(sent_bones(bundles)["Head"][1]).as_rotvec() == pytest.approx(
         [0, -0.5, 0], abs=1e-5
     )
-    assert [*messages(bundle)][:3] == [
+    assert [*messages(bundles[0])][:3] == [
         ("/VMC/Ext/OK", "i", [1]),
         ("/VMC/Ext/T", "f", [2.5]),
         ("/VMC/Ext/Root/Pos", "sfffffff", ["root", 0, 0, 0, 0, 0, 0, 1]),

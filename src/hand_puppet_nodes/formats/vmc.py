@@ -1,4 +1,4 @@
-"""A pose as a bundle of the Virtual Motion Capture protocol, in Unity's left-handed axes."""
+"""A pose as bundles of the Virtual Motion Capture protocol, in Unity's left-handed axes."""
 
 import socket
 from itertools import pairwise
@@ -34,6 +34,8 @@ _WORLD_TO_UNITY = np.array([[0, -1, 0], [0, 0, 1], [1, 0, 0.0]])
 _GLTF_TO_UNITY, _VRM_0_TO_UNITY = np.diag([-1, 1, 1.0]), np.diag([1, 1, -1.0])
 _THUMBS = {"ThumbMetacarpal": "ThumbProximal", "ThumbProximal": "ThumbIntermediate"}
 _STILL = (*ZERO, *IDENTITY)
+_LARGEST_BUNDLE = 1472  # bytes: the protocol allows 1,500, and IP and UDP take the rest of a frame
+_BUNDLE_HEAD, _SIZE_FIELD = 16, 4
 
 
 class _Avatar(NamedTuple):
@@ -65,14 +67,15 @@ class VmcEncoder:
             avatar.to_unity @ to_sockets[:, :3],
             -avatar.to_unity,  # a mirror reverses the sense of a turn
         )
-        self._template, self._time_slot, self._slots = _template([*rig.roles])
+        self._template, self._time_slot, self._slots, self._cuts = _template([*rig.roles])
         self.encode(Pose(0, rig.id, np.zeros((len(skeleton.names), 7), np.float32)), 0.0)
 
-    def encode(self, pose: Pose, seconds: float) -> bytes:
+    def encode(self, pose: Pose, seconds: float) -> list[bytes]:
+        """A datagram each."""
         numbers = np.empty(self._slots.shape, np.float32)
         _measure_bones(pose.joints, numbers, *self._links)
         self._template[self._slots], self._template[self._time_slot] = numbers, seconds
-        return self._template.tobytes()
+        return [self._template[start:end].tobytes() for start, end in pairwise(self._cuts)]
 
 
 def find_address(target: str) -> tuple[str, int]:
@@ -95,21 +98,31 @@ def bone_name(role: str) -> str:
     return name[0].upper() + name[1:]
 
 
-def _template(roles: list[str]) -> tuple[Floats, int, Indices]:
-    """The bundle, and where its numbers go: building it anew would take a millisecond a frame."""
+def _template(roles: list[str]) -> tuple[Floats, int, Indices, list[int]]:
+    """The bundles end to end, where their numbers go, and where they part, in words.
+
+    Building them anew would take a millisecond a frame.
+    """
     messages = [
         build_msg("/VMC/Ext/OK", 1),
         build_msg("/VMC/Ext/T", 0.0),
         build_msg("/VMC/Ext/Root/Pos", ["root", *_STILL]),
         *(build_msg("/VMC/Ext/Bone/Pos", [bone_name(role), *_STILL]) for role in roles),
     ]
-    bundle = OscBundleBuilder(IMMEDIATELY)
+    bundles: list[OscBundleBuilder] = []
+    cuts: list[int] = []
+    ends, size = [], 0
     for message in messages:
-        bundle.add_content(message)
-    words = np.frombuffer(bytearray(bundle.build().dgram), ">f4")
-    ends = np.cumsum([1 + message.size // 4 for message in messages])
-    ends += len(words) - ends[-1]
-    return words, ends[1] - 1, ends[3:, None] + np.arange(-len(_STILL), 0)
+        if not bundles or size + _SIZE_FIELD + message.size > 4 * cuts[-1] + _LARGEST_BUNDLE:
+            bundles.append(OscBundleBuilder(IMMEDIATELY))
+            cuts.append(size // 4)
+            size += _BUNDLE_HEAD
+        bundles[-1].add_content(message)
+        size += _SIZE_FIELD + message.size
+        ends.append(size // 4)
+    words = np.frombuffer(bytearray().join(one.build().dgram for one in bundles), ">f4")
+    slots = np.add.outer(ends[3:], np.arange(-len(_STILL), 0))
+    return words, ends[1] - 1, slots, [*cuts, len(words)]
 
 
 def _as_modelled(rig: Rig, bones: Indices) -> _Avatar:
