@@ -1,4 +1,5 @@
 import type { Connection } from "./connection";
+import { toast } from "./ui/toast";
 
 const POLL_MS = 25;
 const REPEAT_MS = 100; // as ROS's own driver repeats, so that silence can mean that it is gone
@@ -6,12 +7,17 @@ const DEAD_ZONE = 0.05;
 // The browser's standard buttons, in the order of ROS's game_controller_node.
 const BUTTONS = [0, 1, 2, 3, 8, 16, 9, 10, 11, 4, 5, 12, 13, 14, 15];
 const TRIGGERS = [6, 7];
+const UNKNOWN = "The browser does not know this gamepad's layout. Use ROS's game_controller_node.";
 
-/** The first gamepad goes to `joy` while it is in use. In ROS, left and up are positive. */
+/** Any other's axes may mean anything, and may rest at full tilt. */
+const known = (pad: Gamepad) => pad.mapping !== "";
+
+/** The first standard gamepad goes to `joy` while it is in use. In ROS, left and up are positive. */
 export function pollGamepad(connection: Connection): void {
   let [sent, sentAt] = [JSON.stringify(read()), 0];
+  addEventListener("gamepadconnected", ({ gamepad }) => known(gamepad) || toast(UNKNOWN));
   setInterval(() => {
-    const joy = read(navigator.getGamepads?.().find((one) => one?.connected));
+    const joy = read(navigator.getGamepads?.().find((one) => one?.connected && known(one)));
     const [state, now] = [JSON.stringify(joy), performance.now()];
     const inUse = [...joy.axes, ...joy.buttons].some(Boolean);
     if (state === sent && !(inUse && now - sentAt >= REPEAT_MS)) return;
@@ -24,7 +30,8 @@ export function pollGamepad(connection: Connection): void {
 function read(pad?: Gamepad | null): { axes: number[]; buttons: number[] } {
   const sticks = [0, 1, 2, 3].map((axis) => pad?.axes[axis] ?? 0);
   const axes = [...sticks, ...TRIGGERS.map((trigger) => pad?.buttons[trigger]?.value ?? 0)].map(
-    (value) => (Math.abs(value) < DEAD_ZONE ? 0 : -value),
+    (value) =>
+      Math.abs(value) <= DEAD_ZONE ? 0 : (DEAD_ZONE * Math.sign(value) - value) / (1 - DEAD_ZONE),
   );
   return { axes, buttons: BUTTONS.map((number) => Number(pad?.buttons[number]?.pressed ?? false)) };
 }

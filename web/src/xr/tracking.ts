@@ -13,6 +13,7 @@ const JOINTS = [
 ] as XRHandJoint[];
 const METACARPAL = JOINTS.indexOf("middle-finger-metacarpal");
 const TO_XR = FROM_XR.clone().invert();
+const lastSeen = new WeakMap<XRInputSource, DOMPointReadOnly>();
 
 const rounded = (value: number) => Math.round(value * 1e5) / 1e5;
 
@@ -22,7 +23,8 @@ export function track(
   space: XRReferenceSpace,
   origin: THREE.Object3D,
 ): Body | undefined {
-  const placed = ({ transform: { position: p, orientation: q } }: XRPose): Place => {
+  const placed = ({ transform }: XRPose, p = transform.position): Place => {
+    const q = transform.orientation;
     const position = new THREE.Vector3(p.x, p.y, p.z).applyMatrix4(origin.matrix);
     const rotation = new THREE.Quaternion(q.x, q.y, q.z, q.w).premultiply(origin.quaternion);
     return {
@@ -41,10 +43,18 @@ export function track(
       const joint = hand?.get(name);
       return joint && frame.getJointPose?.(joint, space);
     });
-    const held = sources.find((one) => one.gamepad && !one.hand);
+    const held = sources.find(
+      (one) => one.gamepad && !one.hand && one.targetRayMode === "tracked-pointer",
+    );
     const tip = held && frame.getPose(held.targetRaySpace, space);
-    if (tip && held.gamepad) body.controllers.push(controller(side, placed(tip), held.gamepad));
-    else if (joints.every((pose) => !!pose)) body.hands.push(withPalm(side, joints.map(placed)));
+    if (tip && held.gamepad) {
+      // Out of sight its position is a guess, which would drag what it holds.
+      if (!tip.emulatedPosition) lastSeen.set(held, tip.transform.position);
+      body.controllers.push(controller(side, placed(tip, lastSeen.get(held)), held.gamepad));
+    } else if (joints.every((pose) => !!pose)) {
+      const places = joints.map((pose) => placed(pose));
+      body.hands.push(withPalm(side, places));
+    }
   }
   return body;
 }
