@@ -2,17 +2,21 @@
 
 import json
 import shutil
+import sqlite3
+from contextlib import closing
 from dataclasses import replace
 
 import pytest
 import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from mcap.reader import make_reader
 from mcap.writer import CompressionType
 from mcap.writer import Writer as McapWriter
 from rosbags.rosbag2 import CompressionFormat, CompressionMode, Reader, Writer
 
 from hand_puppet_nodes.bags.bag import Channel, Entry, topic_list
+from hand_puppet_nodes.bags.definitions import define
 from hand_puppet_nodes.bags.reader import open_bag
 from hand_puppet_nodes.bags.repair import repair
 from hand_puppet_nodes.bags.writer import BagWriter
@@ -127,6 +131,59 @@ def test_a_bag_that_was_never_closed_opens_as_it_was_last_synced(tmp_path, stora
     assert open_bag(tmp_path / "open").tally.total == len(synced)
     writer.close()
     assert len(contents(tmp_path / "open")) == count
+
+
+def test_an_mcap_with_no_messages_begins_at_zero(tmp_path):
+    (writer := BagWriter(tmp_path / "empty", "mcap")).add(WORDS)
+    writer.close()
+    with storage_file(writer.path).open("rb") as file:
+        summary = make_reader(file).get_summary()
+    assert [one.message_start_time for one in (summary.statistics, *summary.chunk_indexes)] == [
+        0,
+        0,
+    ]
+
+
+@STORAGES
+def test_a_services_events_are_recorded_with_no_definition(tmp_path, storage):
+    kind = "std_srvs/srv/Trigger_Event"
+    channel = Channel("/verb/_service_event", kind, *define(kind, {}.__getitem__))
+    (writer := BagWriter(tmp_path / "bag", storage)).write(word(1)._replace(channel=channel))
+    writer.close()
+    bag = open_bag(writer.path)
+    assert [(e.channel.ros_type, e.data) for e in bag.read(bag.channels)] == [(kind, word(1).data)]
+
+
+def test_topics_that_are_not_ross_are_named_and_the_rest_is_read(tmp_path):
+    with (mixed := tmp_path / "mixed.mcap").open("wb") as file:
+        (writer := McapWriter(file)).start()
+        for topic, encoding, schema in (
+            ("/scene", "protobuf", writer.register_schema("Scene", "protobuf", b"\xff\xfe")),
+            ("/words", "cdr", writer.register_schema(STRING, "ros2msg", b"string data")),
+        ):
+            writer.add_message(writer.register_channel(topic, encoding, schema), 5, word(1).data, 5)
+        writer.finish()
+    (writer := written(tmp_path / "rows", "sqlite3", 1, close=False)).write(
+        word(2)._replace(channel=replace(WORDS, topic="/scene"))
+    )
+    writer.close()
+    with closing(sqlite3.connect(rows := storage_file(writer.path))) as database, database:
+        database.execute("UPDATE topics SET serialization_format = 'protobuf' WHERE id = 2")
+    for bag in map(open_bag, (mixed, rows)):
+        assert [entry.channel.topic for entry in bag.read(bag.channels)] == ["/words"]
+        (damage,) = bag.damage
+        assert "/scene is left out, since it is protobuf" in damage
+
+
+def test_a_channel_with_fields_of_a_later_mcap_is_read(tmp_path):
+    with (path := tmp_path / "later.mcap").open("wb") as file:
+        (writer := McapWriter(file, use_chunking=False)).start()
+        schema = writer.register_schema(STRING, "ros2msg", b"string data")
+        writer.add_message(writer.register_channel("/words", "cdr", schema, {"k": ""}), 5, b"a", 5)
+        writer.finish()
+    notes = b"\1\0\0\0k\0\0\0\0"
+    path.write_bytes(path.read_bytes().replace(b"\x09\0\0\0" + notes, bytes(4) + b"\xff" * 9))
+    assert repair(path, tmp_path / "copy")["topics"] == {"/words": 1}
 
 
 @STORAGES

@@ -12,6 +12,8 @@ _RENAMED = {"boolean": "bool", "octet": "byte", "float": "float32", "double": "f
 
 def define(ros_type: str, fields_of: Callable[[str], Mapping[str, str]]) -> tuple[str, str]:
     """`fields_of` gives a type's `get_fields_and_field_types()`."""
+    if "/msg/" not in ros_type:  # a service's event or an action's feedback has no .msg file
+        return "", ""
     store, wanted = get_typestore(Stores.EMPTY), [ros_type]
     types: dict[str, Any] = {}
     for name in wanted:

@@ -46,6 +46,7 @@ class McapStorage(McapWriter):
 
     def close_chunk(self) -> None:
         """With the checksum that rosbags leaves out, so that corruption shows."""
+        self.chunk.message_start_time = _start(self.chunk)
         place = self.bio.tell() - self._unwritten.offset + _CHECKSUM_AT
         checksum = zlib.crc32(self.chunk.bio.getvalue())
         super().close_chunk()
@@ -53,6 +54,7 @@ class McapStorage(McapWriter):
             struct.pack_into("<I", unwritten, place, checksum)
 
     def close(self, version: int, metadata: str) -> None:
+        self.message_start_time = _start(self)
         super().close(version, metadata)
         self._append(b"")
 
@@ -74,6 +76,11 @@ class McapStorage(McapWriter):
             file.write(content)
             file.truncate()
             os.fsync(file.fileno())
+
+
+def _start(span: Any) -> int:
+    """With no messages it must be 0, where rosbags has the end of time."""
+    return int(min(span.message_start_time, span.message_end_time))
 
 
 class SqliteStorage(Sqlite3Writer):
