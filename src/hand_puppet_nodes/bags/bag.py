@@ -79,5 +79,9 @@ def topic_list(text: str) -> list[str]:
     return re.findall(r"[^\s,;\[\]'\"]+", text)
 
 
+def not_ros(file: Path, topic: str, encoding: str) -> str:
+    return f"{file.name}: {topic} is left out, since it is {encoding} and not ROS's CDR"
+
+
 def is_bag(path: Path) -> bool:
     return path.is_dir() or path.suffix.lower() in SUFFIXES or path.name == METADATA

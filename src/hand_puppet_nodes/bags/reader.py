@@ -52,6 +52,8 @@ def _whole(path: Path, files: list[Path]) -> Bag:
         require_bounded(path, files)
     with _reading("cannot be read"), Reader(path) as reader:
         custom, parts = dict(reader.storage.metadata.custom or {}), _parts(reader)
+        if any(x.ext.serialization_format != "cdr" for part in parts for x in part.connections):
+            raise ValueError("not all of it is ROS's")
         channels = {(x.topic, x.msgtype): _channel(x) for x in reader.connections}
         tally = Tally(Counter(dict.fromkeys(channels.values(), 0)))
         for connection in (connection for part in parts for connection in part.connections):

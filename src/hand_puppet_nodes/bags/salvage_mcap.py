@@ -11,7 +11,7 @@ import zstandard
 from rosbags.rosbag2 import ReaderError
 from rosbags.rosbag2.metadata import parse_qos
 
-from hand_puppet_nodes.bags.bag import Channel, Entry
+from hand_puppet_nodes.bags.bag import Channel, Entry, not_ros
 from hand_puppet_nodes.bags.bounds import LARGEST_RECORD, unpack
 
 MAGIC = b"\x89MCAP0\r\n"
@@ -41,6 +41,8 @@ def scan_mcap(path: Path, losses: list[str]) -> Iterator[Channel | Entry]:
             offset = file.tell()
     if decoder.orphans:
         losses.append(f"{path.name}: {decoder.orphans:,} messages have lost their topic")
+    for topic, encoding in decoder.foreign.values():
+        losses.append(not_ros(path, topic, encoding))
     if not ended:
         losses.append(f"{path.name} is cut off at byte {offset:,}")
 
@@ -72,6 +74,7 @@ class _Decoder:
     def __init__(self) -> None:
         self._schemas: dict[int, tuple[str, str]] = {}
         self._channels: dict[int, Channel] = {}
+        self.foreign: dict[int, tuple[str, str]] = {}
         self.orphans = 0
 
     def decode(self, kind: int, body: bytes) -> Iterator[Channel | Entry]:
@@ -80,20 +83,22 @@ class _Decoder:
             channel, _, time, _ = _numbers(stream, "<HIQQ")
             if channel in self._channels and time < 2**63:
                 yield Entry(time, self._channels[channel], stream.read())
-            else:
+            elif channel not in self.foreign:
                 self.orphans += 1
         elif kind == _SCHEMA:
             (number,) = _numbers(stream, "<H")
-            name, _, definition = _text(stream), _text(stream), _text(stream)
-            self._schemas[number] = name, definition
+            name, encoding = _text(stream), _text(stream)
+            self._schemas[number] = name, _text(stream) if encoding.startswith("ros2") else ""
         elif kind == _CHANNEL:
             number, schema = _numbers(stream, "<HH")
             topic, encoding, notes = _text(stream), _text(stream), {}
-            stream.seek(4, 1)  # the size of the notes, which fill the rest
-            while stream.tell() < len(body):
+            end = _numbers(stream, "<I")[0] + stream.tell()  # a later version may add fields
+            while stream.tell() < end:
                 key = _text(stream)
                 notes[key] = _text(stream)
-            if encoding == "cdr" and number not in self._channels:
+            if encoding != "cdr" or not schema:
+                self.foreign[number] = topic, encoding if schema else "of no type"
+            elif number not in self._channels:
                 qos = tuple(parse_qos(notes.get("offered_qos_profiles", "")))
                 digest = notes.get("topic_type_hash", "")
                 self._channels[number] = Channel(topic, *self._schemas[schema], digest, qos)

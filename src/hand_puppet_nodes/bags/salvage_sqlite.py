@@ -4,14 +4,14 @@ import os
 import shutil
 import sqlite3
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from pathlib import Path
 
 from rosbags.rosbag2 import ReaderError
 from rosbags.rosbag2.metadata import parse_qos
 
-from hand_puppet_nodes.bags.bag import Channel, Entry
+from hand_puppet_nodes.bags.bag import Channel, Entry, not_ros
 from hand_puppet_nodes.formats.bounds import require_tables
 
 _HEADER = b"SQLite format 3\0"
@@ -29,16 +29,19 @@ def scan_sqlite(path: Path, losses: list[str]) -> Iterator[Channel | Entry]:
         for side in ("", "-journal", "-wal"):
             if Path(f"{path}{side}").exists():
                 shutil.copyfile(f"{path}{side}", f"{copy}{side}")
-        size, page = copy.stat().st_size, max(int.from_bytes(header[16:]), 512)
+        size, page = copy.stat().st_size, int.from_bytes(header[16:])
+        page = 65536 if page == 1 else max(page, 512)
         os.truncate(copy, size - size % page)  # a page's rows are at its end
         try:
             with closing(sqlite3.connect(copy)) as database:
-                yield from _rows(database)
+                yield from _rows(database, lambda *topic: losses.append(not_ros(path, *topic)))
         except (sqlite3.Error, ValueError, LookupError, TypeError, ReaderError):
             losses.append(f"{path.name} is cut off or corrupt")
 
 
-def _rows(database: sqlite3.Connection) -> Iterator[Channel | Entry]:
+def _rows(
+    database: sqlite3.Connection, leave_out: Callable[[str, str], None]
+) -> Iterator[Channel | Entry]:
     database.execute("PRAGMA writable_schema = ON")  # reads on in a file that is too short
     require_tables(database)
     database.row_factory = sqlite3.Row
@@ -46,8 +49,12 @@ def _rows(database: sqlite3.Connection) -> Iterator[Channel | Entry]:
     if database.execute("PRAGMA table_info(message_definitions)").fetchall():
         query = "SELECT topic_type, encoded_message_definition FROM message_definitions"
         definitions = dict(map(tuple, database.execute(query)))
-    channels = {}
+    channels, foreign = {}, set()
     for row in map(dict, database.execute("SELECT * FROM topics")):
+        if row["serialization_format"] != "cdr":
+            foreign.add(row["id"])
+            leave_out(row["name"], row["serialization_format"])
+            continue
         channels[row["id"]] = Channel(
             row["name"],
             row["type"],
@@ -60,4 +67,5 @@ def _rows(database: sqlite3.Connection) -> Iterator[Channel | Entry]:
     query, latest = "SELECT id, timestamp, topic_id, data FROM messages WHERE id > ? LIMIT 1", -1
     while found := database.execute(query, [latest]).fetchone():
         latest, time, topic, data = found
-        yield Entry(int(time), channels[topic], bytes(memoryview(data)))
+        if topic not in foreign:
+            yield Entry(int(time), channels[topic], bytes(memoryview(data)))
