@@ -6,6 +6,7 @@ import numpy as np
 from playwright.sync_api import expect
 
 from tests.support.browser import Studio
+from tests.support.data import data_file
 from tests.support.layers import places_in
 from tests.support.motion import turn_steps
 from tests.support.probe import BEST_EFFORT, joints, stamp
@@ -78,4 +79,10 @@ def test_each_layer_leaves_the_other_parts_as_they_were_and_the_export_is_the_pl
     studio.until(lambda: not layers()[2]["muted"])
     page.keyboard.press("Escape")
     expect(panel).to_be_hidden()
+
+    assert probe.set("ik_solver", character=str(data_file("rigs/cesium_man.glb"))).successful
+    studio.until(lambda: studio.rig()["id"] != project()["stack"]["rig"])
+    assert probe.ask("keyframe_recorder/layers/arm", parts="trunk").successful
+    studio.until(lambda: (transport()["layering"] or {}).get("armed") == ["trunk"])
+    assert studio.rig()["name"] == "mannequin"
     assert "Traceback" not in studio.running.output
