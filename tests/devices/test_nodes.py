@@ -1,17 +1,13 @@
-"""Nodes that face a flood or a fault, turned by hand in this process."""
+"""A driver that faces a flood or a fault, turned by hand in this process."""
 
 # ruff: noqa: E402
-import socket
 import threading
 from importlib.util import find_spec
-from types import SimpleNamespace
 
-import numpy as np
 import pytest
 
 from hand_puppet_nodes.hands.frame import HandFrame
 from hand_puppet_nodes.messages.diagnostics import Level
-from hand_puppet_nodes.rig.skeleton import Pose
 from hand_puppet_nodes.settings import Settings
 from tests.support.data import need
 from tests.support.graph import until
@@ -21,7 +17,6 @@ need(find_spec("rclpy"), "rclpy")
 import rclpy
 
 from hand_puppet_nodes.graph.driver import DriverNode
-from hand_puppet_nodes.nodes import vmc_sender
 
 pytestmark = pytest.mark.usefixtures("ros")
 
@@ -73,20 +68,3 @@ def test_a_source_that_dies_is_not_taken_to_be_working(monkeypatch):
     level, message = driven(dying).state()
     assert level is Level.ERROR
     assert "a newer library" in message
-
-
-@pytest.mark.parametrize(("rate", "sent"), [(120, 120), (1200, 153)])
-def test_vmc_keeps_to_its_rate(monkeypatch, mannequin, rate, sent):
-    clock = SimpleNamespace(monotonic=lambda: 0.0)
-    monkeypatch.setattr(vmc_sender, "time", clock)
-    with socket.socket(type=socket.SOCK_DGRAM) as receiver:
-        receiver.bind(("127.0.0.1", 0))
-        target = f"target:=localhost:{receiver.getsockname()[1]}"
-        node = vmc_sender.VmcSenderNode(["--ros-args", "-p", target])
-        node._take_rig(mannequin)
-        pose = Pose(0, mannequin.id, np.zeros((len(mannequin.skeleton.names), 7), np.float32))
-        for number in range(rate):
-            clock.monotonic = lambda number=number: 1 + number / rate
-            node._send(pose)
-        node.close()
-    assert rate - node._drops == pytest.approx(sent, abs=1)

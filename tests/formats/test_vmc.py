@@ -78,6 +78,15 @@ def test_a_head_turned_to_its_left_turns_the_negative_way_about_unitys_up(manneq
     ]
 
 
+def test_for_a_network_the_one_bundle_is_split_within_the_protocols_1500_bytes(mannequin):
+    pose = Pose(0, mannequin.id, np.ones((len(mannequin.skeleton.names), 7), np.float32) / 2)
+    (whole,), parts = (
+        VmcEncoder(mannequin, True, split).encode(pose, 1) for split in (False, True)
+    )
+    assert max(map(len, parts)) + 28 <= 1500 < len(whole)  # with the headers of IP and UDP
+    assert [message for part in parts for message in messages(part)] == [*messages(whole)]
+
+
 def test_thumbs_take_the_older_names():
     roles = ["leftThumbMetacarpal", "leftThumbProximal", "rightThumbDistal", "upperChest"]
     names = ["LeftThumbProximal", "LeftThumbIntermediate", "RightThumbDistal", "UpperChest"]

@@ -2,7 +2,6 @@
 
 import io
 import struct
-from itertools import count, takewhile
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -18,7 +17,6 @@ for side in ("Left", "Right"):
 
 
 def messages(bundle):
-    assert len(bundle) <= 1500
     stream = io.BytesIO(bundle)
 
     def text():
@@ -43,13 +41,6 @@ def sent_bones(bundles):
         for address, tags, values in messages(bundle)
         if (address, tags) == ("/VMC/Ext/Bone/Pos", "sfffffff")
     }
-
-
-def receive_pose(receiver):
-    """The bundles from one that gives the time until the next that does."""
-    heard = (receiver.recv(2048) for _ in count())
-    first = next(bundle for bundle in heard if b"/VMC/Ext/T" in bundle)
-    return [first, *takewhile(lambda bundle: b"/VMC/Ext/T" not in bundle, heard)]
 
 
 def rebuild(bones):

@@ -1,4 +1,4 @@
-"""A pose as bundles of the Virtual Motion Capture protocol, in Unity's left-handed axes."""
+"""A pose in the Virtual Motion Capture protocol, in Unity's left-handed axes."""
 
 import socket
 from itertools import pairwise
@@ -49,7 +49,8 @@ class _Avatar(NamedTuple):
 class VmcEncoder:
     """Joints between two humanoid bones have no name in VMC, so the lower bone moves for them."""
 
-    def __init__(self, rig: Rig, normalised: bool) -> None:
+    def __init__(self, rig: Rig, normalised: bool, split: bool = False) -> None:
+        """A pose is one bundle, unless it is `split` to cross a network with no fragments."""
         skeleton, bones = rig.skeleton, np.array([*rig.roles.values()])
         above = [[j for j in skeleton.lineage(bone)[:-1] if j in bones] for bone in bones]
         carriers = np.array([line[-1] if line else -1 for line in above])
@@ -67,11 +68,10 @@ class VmcEncoder:
             avatar.to_unity @ to_sockets[:, :3],
             -avatar.to_unity,  # a mirror reverses the sense of a turn
         )
-        self._template, self._time_slot, self._slots, self._cuts = _template([*rig.roles])
+        self._template, self._time_slot, self._slots, self._cuts = _template([*rig.roles], split)
         self.encode(Pose(0, rig.id, np.zeros((len(skeleton.names), 7), np.float32)), 0.0)
 
     def encode(self, pose: Pose, seconds: float) -> list[bytes]:
-        """A datagram each."""
         numbers = np.empty(self._slots.shape, np.float32)
         _measure_bones(pose.joints, numbers, *self._links)
         self._template[self._slots], self._template[self._time_slot] = numbers, seconds
@@ -98,7 +98,7 @@ def bone_name(role: str) -> str:
     return name[0].upper() + name[1:]
 
 
-def _template(roles: list[str]) -> tuple[Floats, int, Indices, list[int]]:
+def _template(roles: list[str], split: bool) -> tuple[Floats, int, Indices, list[int]]:
     """The bundles end to end, where their numbers go, and where they part, in words.
 
     Building them anew would take a millisecond a frame.
@@ -113,7 +113,8 @@ def _template(roles: list[str]) -> tuple[Floats, int, Indices, list[int]]:
     cuts: list[int] = []
     ends, size = [], 0
     for message in messages:
-        if not bundles or size + _SIZE_FIELD + message.size > 4 * cuts[-1] + _LARGEST_BUNDLE:
+        grown = size + _SIZE_FIELD + message.size
+        if not bundles or (split and grown > 4 * cuts[-1] + _LARGEST_BUNDLE):
             bundles.append(OscBundleBuilder(IMMEDIATELY))
             cuts.append(size // 4)
             size += _BUNDLE_HEAD

@@ -3,6 +3,7 @@
 import socket
 import time
 from dataclasses import dataclass
+from ipaddress import ip_address
 
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.vmc import HOST, PORT, VmcEncoder, find_address
@@ -13,8 +14,6 @@ from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.rig.skeleton import Pose
 from hand_puppet_nodes.settings import Settings, setting
 
-_BUNCH = 3  # poses that may come early, as they do after a short stall
-
 
 @dataclass(frozen=True)
 class VmcSettings(Settings):
@@ -24,7 +23,6 @@ class VmcSettings(Settings):
         "The model's own axes, or normalised to a T-pose; auto is own for a VRM alone.",
         among=("auto", "own", "normalised"),
     )
-    rate: float = setting(150.0, "Poses a second, at most.", within=(1, 1000))
 
 
 class VmcSenderNode(PuppetNode[VmcSettings]):
@@ -37,13 +35,13 @@ class VmcSenderNode(PuppetNode[VmcSettings]):
         self._rig: Rig | None = None
         self._encoder: VmcEncoder | None = None
         self._problem, self._began = "Waiting for the rig", time.monotonic()
-        self._due = 0.0
         self.listen(RIG, self._take_rig)
         self.listen(POSE, self._send)
 
     def apply(self, settings: VmcSettings) -> None:
         if self._rig:
-            self._encoder = _encoder(self._rig, settings.bones)
+            is_near = ip_address(self._address[0]).is_loopback
+            self._encoder = _encoder(self._rig, settings.bones, split=not is_near)
 
     def state(self) -> tuple[Level, str]:
         if self._encoder is None:
@@ -61,26 +59,18 @@ class VmcSenderNode(PuppetNode[VmcSettings]):
             self._problem = f"Not sending: {error}"
 
     def _send(self, pose: Pose) -> None:
-        rig, now = self._rig, time.monotonic() - self._began
-        if not (self._encoder and rig):
-            return
-        if (pose.rig, len(pose.joints)) != (rig.id, len(rig.mesh.nodes)):
-            return
-        if now < self._due:
-            self._drops += 1  # with no warning, since nothing is at fault
-            return
-        period = 1 / self.settings.rate
-        self._due = max(self._due, now - _BUNCH * period) + period
-        try:
-            for bundle in self._encoder.encode(pose, now):
-                self._socket.sendto(bundle, self._address)
-        except OSError as error:
-            self.drop(f"Cannot send: {error.strerror}")
-        else:
-            self.count_frame(pose.stamp)
+        rig = self._rig
+        if self._encoder and rig and (pose.rig, len(pose.joints)) == (rig.id, len(rig.mesh.nodes)):
+            try:
+                for bundle in self._encoder.encode(pose, time.monotonic() - self._began):
+                    self._socket.sendto(bundle, self._address)
+            except OSError as error:
+                self.drop(f"Cannot send: {error.strerror}")
+            else:
+                self.count_frame(pose.stamp)
 
 
-def _encoder(rig: Rig, bones: str) -> VmcEncoder:
+def _encoder(rig: Rig, bones: str, split: bool) -> VmcEncoder:
     rig.require_humanoid("VMC")
     is_own = bones == "own" or (bones == "auto" and rig.name.lower().endswith(".vrm"))
-    return VmcEncoder(rig, normalised=not is_own)
+    return VmcEncoder(rig, normalised=not is_own, split=split)
