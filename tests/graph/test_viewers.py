@@ -12,7 +12,7 @@ from hand_puppet_nodes.rig.skeleton import Pose
 from tests.support.bags import TYPES, build
 from tests.support.data import need
 from tests.support.hands import RAISED, Script
-from tests.support.vmc import rebuild, receive_pose, sent_bones
+from tests.support.vmc import rebuild, sent_bones
 
 need(find_spec("rclpy"), "rclpy")
 
@@ -84,8 +84,7 @@ def test_viewers_get_the_skeleton_as_markers_on_tf_where_installed_and_over_vmc(
     roles = [joint["role"] for joint in rig["joints"]]
 
     def streamed_as_published():
-        bones = sent_bones(receive_pose(receiver))  # of which a full socket may have lost some
-        right, up, forward = rebuild(bones).get("LeftIndexDistal", (9, 9, 9))
+        right, up, forward = rebuild(sent_bones([receiver.recv(65536)]))["LeftIndexDistal"]
         tips = np.array([joints(p)[roles.index("leftIndexDistal"), :3] for p in poses])
         return abs(tips - (forward, -right, up)).max(axis=1).min() < 1e-5
 
