@@ -19,12 +19,13 @@ from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.graph.node import PuppetNode
 
 _SERVICE_PERIOD = 0.05  # seconds between looks at the services and the latched topics
+_MOST_DEFERRALS = 8  # turns that a request waits for latched messages, which may never end
 
 
 class Spinner:
     def __init__(self, nodes: Sequence[PuppetNode[Any]]) -> None:
         self._nodes, self._executor = nodes, SingleThreadedExecutor()
-        self._services_due = 0.0
+        self._services_due, self._deferrals = 0.0, 0
         self._subscriptions: list[Any] = []
         self._streams: list[Any] = []
         self._states: list[Any] = []
@@ -45,11 +46,12 @@ class Spinner:
         self._sort_subscriptions()
         waited = self._wait(0.0, self._states, (), self._all("clients"), self._all("services"))
         asked = waited.get_ready_entities("service") or waited.get_ready_entities("client")
-        if not _take(waited, self._states):
-            if asked:
-                self._executor.spin_once(timeout_sec=0)
-            else:
-                self._services_due = time.monotonic() + _SERVICE_PERIOD
+        busy = _take(waited, self._states)
+        self._deferrals = self._deferrals + 1 if busy and asked else 0
+        if asked and (not busy or self._deferrals > _MOST_DEFERRALS):
+            self._executor.spin_once(timeout_sec=0)
+        elif not busy:
+            self._services_due = time.monotonic() + _SERVICE_PERIOD
 
     def _sort_subscriptions(self) -> None:
         if (subscriptions := self._all("subscriptions")) != self._subscriptions:
