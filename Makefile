@@ -18,7 +18,7 @@ COMPILED := $(shell grep -rl --include='*.py' 'geometry.compiled' src)
 run: .venv/installed .venv/compiled
 	@exec $(BIN)/handpuppet launch live $(ARGS)
 
-test: .venv/dev .venv/compiled
+test: .venv/warm
 	$(BIN)/pytest -n 2 --dist loadgroup $(ARGS)
 
 test-jazzy: $(JAZZY)/installed .venv/compiled
@@ -49,6 +49,10 @@ $(BIN)/python:
 # numba's cache does not notice a change in a function that a kernel calls from another file.
 .venv/compiled: $(COMPILED) | $(BIN)/python
 	@find src -name '*.nb[ci]' -delete
+	@touch $@
+
+.venv/warm: .venv/dev .venv/compiled
+	$(BIN)/python -m tests.support.warm
 	@touch $@
 
 # Jazzy's wheels in front of the main environment, whose other packages and programs it borrows.
