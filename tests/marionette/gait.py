@@ -17,10 +17,11 @@ def matrices(rig, poses):
 
 
 def soles(character, moves, most=150):
-    """For each foot, (frames, points, 3) of its skin."""
+    """For each foot, (frames, points, 3) of its skin, but for any that is bound to the shin."""
     skin, rig = character.skin, character.rig
     for ankle in rig.pair("Foot"):
-        own = np.flatnonzero(np.isin(skin.joints, rig.skeleton.subtree(ankle)))
+        bound = (np.isin(skin.carriers, rig.skeleton.subtree(ankle)) * skin.weights).sum(axis=1)
+        own = np.flatnonzero(bound > 0.97)
         own = own[skin.points[own, 2] < 0.5 * rig.skeleton.positions[ankle, 2]]
         own = own[:: len(own) // most + 1]
         points, placed = np.insert(skin.points[own], 3, 1, axis=1), 0

@@ -48,13 +48,13 @@ class Reach:
         x, y, z = shortened(pull, _FARTHEST)
         self._place_feet(x, y)
         low = min(z, 0.0)
-        lean = (-_LEAN * y, _LEAN * (max(x, -0.3) - 0.8 * low), math.tanh(twist) * _LEAN)
+        lean = (-_LEAN * y, _LEAN * (max(x, -0.3) - 0.7 * low), math.tanh(twist) * _LEAN)
         glance = (
             0.4 * lean[0],
             0.5 * lean[1] - 0.25 * math.tanh(gaze[2]),
             0.55 * math.tanh(gaze[1]),
         )
-        return Posture(scale((0.5 * x, 0.5 * y, low), stance.arm), lean, glance, self._feet)
+        return Posture(scale((x, y, low), 0.5 * stance.arm), lean, glance, self._feet)
 
     def _place_feet(self, x: float, y: float) -> None:
         """One step out, with the foot on that side, which stays there until the reach ends."""

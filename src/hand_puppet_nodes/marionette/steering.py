@@ -2,15 +2,16 @@
 
 import math
 
-from hand_puppet_nodes.geometry.vectors import ZERO, clamp
+from hand_puppet_nodes.geometry.vectors import ZERO, clamp, shortened
 from hand_puppet_nodes.marionette.grip import Grip
 from hand_puppet_nodes.marionette.walking.gait import BACKWARDS, Build
-from hand_puppet_nodes.marionette.walking.mark import Place, into, out_of, wrapped
+from hand_puppet_nodes.marionette.walking.mark import Place, into, out_of
 
 DEAD_ZONE, FULL_TRAVEL = 0.015, 0.08  # metres of the hand from where it settled
 FLICK_SPEED, FLICK_HEIGHT = 0.45, 0.03
 
 _SPEEDING_UP, _TURNING_UP = 1.6, 0.8  # steps from rest to the top rate
+_SHUFFLE = 0.12  # of the top speed
 _FINGER_LIFTS, _FINGER_LANDS = 0.45, 0.25  # how much more extended it is than the other
 _FINGER_STEP = 0.75  # of the longest
 _FINGERS_REST = 0.9  # seconds
@@ -43,7 +44,7 @@ class Route:
         build, steps = self._build, dt / self._build.step_time
         self.homing = self.homing and not (pace or turn)
         if self.homing:
-            pace, turn = self._homewards()
+            pace, turn = self._homewards(steps)
         elif pace < 0.0:
             pace *= BACKWARDS
         self.pace += clamp(pace - self.pace, -steps / _SPEEDING_UP, steps / _SPEEDING_UP)
@@ -51,18 +52,19 @@ class Route:
         angle, distance = self.turn * build.top_turn * dt, self.pace * build.top_speed * dt
         self.place = out_of(self.place, (distance, distance * angle / 2, angle))
 
-    def _homewards(self) -> tuple[float, float]:
+    def _homewards(self, steps: float) -> tuple[float, float]:
         """Face the origin, walk there and turn to the front. The last of it is a shuffle."""
-        x, y, heading = into(self.place, ZERO)
-        away = math.hypot(x, y) / (self._build.top_speed * self._build.step_time)  # steps
-        if away > 0.4:
-            bearing = wrapped(math.atan2(y, x))
-            pace = min(0.8, 0.4 * away) * max(1.0 - abs(bearing) / 0.9, 0.0)
+        (x, y, heading), size = into(self.place, ZERO), self._build.top_speed * self.step_time
+        away = math.hypot(x, y) / size  # steps
+        if away > 0.3:
+            bearing = math.atan2(y, x)
+            pace = min(0.8, 0.45 * away) * max(1.0 - abs(bearing) / 0.9, 0.0)
             return pace, clamp(2.0 * bearing, -1.0, 1.0)
-        if abs(heading) < 0.15 and abs(self.pace) + abs(self.turn) < 0.5:
+        if away < 0.01 and abs(heading) < 0.02 and abs(self.pace) + abs(self.turn) < 0.4:
             self.place, self.pace, self.turn, self.homing = ZERO, 0.0, 0.0, False
             return 0.0, 0.0
-        return 0.0, clamp(2.0 * heading, -1.0, 1.0)
+        self.place = out_of(self.place, shortened((x, y, 0.0), _SHUFFLE * size * steps))
+        return 0.0, math.copysign(min(math.sqrt(abs(heading) / 0.45), 1.0), heading)
 
 
 class Reins:
@@ -73,8 +75,7 @@ class Reins:
         self.lifted: int | None = None  # the foot whose finger is up
         self.lift = 0.0  # from 0 to 1
         self._last: int | None = None
-        self._owed = 0.0  # longest steps that the fingers have taken and the body has not
-        self._strides = False
+        self._beat = self._since = 0.0  # seconds between the fingers' steps, and since the last
         self._idle, self._hopped = _FINGERS_REST, math.inf  # seconds since
         self._height, self._was_low = grip.shift[2], True
         left, right = grip.flexions
@@ -94,11 +95,11 @@ class Reins:
         self._watch_flick(height, dt)
         pace = 0.0 if self.grip.withdrawing else deflection(ahead)
         if pace:
-            self.lifted, self._owed, self._idle = None, 0.0, _FINGERS_REST
+            self.lifted, self._beat, self._idle = None, 0.0, _FINGERS_REST
             return pace, deflection(left)
-        self._watch_fingers(dt)
-        pace = min(self._owed / 0.8, 1.0) if self._owed > 0.03 else 0.0
-        self._owed -= pace * dt / step_time
+        self._watch_fingers(step_time, dt)
+        if self._since < 1.1 * self._beat:
+            pace = _FINGER_STEP * step_time / self._beat
         return pace, deflection(left)
 
     def _watch_flick(self, height: float, dt: float) -> None:
@@ -109,17 +110,18 @@ class Reins:
             self._hopped, self._was_low = 0.0, False
         self._height = height
 
-    def _watch_fingers(self, dt: float) -> None:
-        """Half of a step is taken as a finger rises, and half as it falls, if they take turns."""
+    def _watch_fingers(self, step_time: float, dt: float) -> None:
+        """Fingers that take turns set the pace by their beat, for as long as they keep it."""
         left, right = self.grip.flexions
         lead = left - right - self._level
         higher = int(lead < 0.0)
-        if self.lifted is not None and (abs(lead) < _FINGER_LANDS or higher != self.lifted):
+        self._since += dt
+        if abs(lead) < _FINGER_LANDS or higher != self.lifted:
             self.lifted = None
-            self._owed += self._strides * _FINGER_STEP / 2
         if self.lifted is None and abs(lead) > _FINGER_LIFTS:
-            self._strides = self.fingers_lead and higher != self._last
-            self._owed = min(self._owed + self._strides * _FINGER_STEP / 2, 1.0)
+            strides = self.fingers_lead and higher != self._last
+            self._beat = clamp(self._since, 0.8 * step_time, 1.5 * step_time) if strides else 0.0
+            self._since = 0.0
             self.lifted = self._last = higher
         self.lift = min(abs(lead) / 2.0, 1.0)
         self._idle = self._idle + dt if self.lifted is None else 0.0

@@ -20,7 +20,7 @@ export function bindViews({ connection, stage, character }: Studio): void {
     setPressed(follow, stage.following);
   };
   const follow = button(
-    "Follow",
+    "Chase",
     toggleFollowing,
     "The camera goes along with a puppet that walks",
   );

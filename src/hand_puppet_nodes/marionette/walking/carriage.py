@@ -41,12 +41,12 @@ def foot_pose(gait: Record, stance: Stance, foot: int) -> tuple[Place, Vec, Quat
     pitch = shape(cycle.PITCH, share)
     pitch *= stride * gait["strike"] if pitch < 0.0 else max(stride, 0.0) * gait["push"]
     pitch += shape(cycle.PEEL, share) * gait["push"] * (alive - abs(stride))
-    hop = hop_height(gait)
-    pitch += (0.6 * gait["push"] - pitch) * 0.8 * smoothstep(hop, 0.0, 0.1)
+    hop = max(hop_height(gait), 0.0)
+    pitch += (0.6 * gait["push"] - pitch) * 0.8 * shape(cycle.TIPTOE, gait["hop"])
 
     swing = smoothstep(share, cycle.TOE_OFF, 0.75) * (1.0 - smoothstep(share, 0.82, 1.0))
-    clear = stance.leg * shape(cycle.CLEARANCE, share) * (1.3 - 0.3 * abs(stride))
-    clear += swing * asked + stance.leg * 1.1 * hop * smoothstep(hop, 0.0, 0.2)
+    clear = stance.leg * shape(cycle.CLEARANCE, share) * min(0.7 + 0.8 * abs(stride), 1.0)
+    clear += swing * asked + stance.leg * 1.2 * hop * hop / (hop + 0.1)
     # It turns about its heel, or about its ball as that turns about the tip, which stays still.
     sole, toe_pitch = gait["soles"][foot], gait["toe_share"] * max(pitch, 0.0)
     ahead, rise = _rolled(-gait["heel"], sole, min(pitch, 0.0))

@@ -6,7 +6,7 @@ from hand_puppet_nodes.geometry.compiled import Floats, portable
 
 TOE_OFF = 0.56  # the share of a stride for which a foot is down
 
-PITCH, PEEL, ADVANCE, CLEARANCE, SWAY, BOB, TWIST, LIST, ARM, HOP = range(10)
+PITCH, PEEL, ADVANCE, CLEARANCE, SWAY, BOB, TWIST, LIST, ARM, HOP, TIPTOE = range(11)
 
 # From one heel strike, at 0, to the same foot's next, at 1. The body's are for the left foot.
 _KEYS: dict[int, dict[float, float]] = {
@@ -22,6 +22,7 @@ _KEYS: dict[int, dict[float, float]] = {
     ARM: {0.23: 0, 0.48: 1, 0.73: 0, 0.98: -1},
     # Through one hop: gather, leave the floor, fly, land and give.
     HOP: {0: 0, 0.14: -0.13, 0.25: 0, 0.33: 0.17, 0.45: 0.27, 0.57: 0.17, 0.65: 0, 0.75: -0.15},
+    TIPTOE: {0: 0, 0.18: 0, 0.31: 1, 0.59: 1, 0.72: 0},
 }
 _SAMPLES = 1000
 

@@ -44,6 +44,7 @@ GAIT = np.dtype(
         ("feet", np.float64, (3, 3)),  # the same, of each ankle as it would stand, and of STOOD
         ("mood", SPRING),  # how far it is walking, has a foot held up, and is on one leg
         *((flag, np.bool_) for flag in ("placed", "walking", "stepping", "held", "hop_asked")),
+        ("squaring", np.bool_),  # its feet must end exactly parallel, as a marionette's are
         ("foot", np.int64),  # the one that steps, or is next
         ("phase", np.float64),  # of its step, from the other's heel strike to its own
         ("cadence", np.float64),  # steps a second

@@ -16,7 +16,7 @@ _SLOWEST = 1.3  # times as long as a step takes at top speed
 _LEAD = 0.46  # steps by which a foot lands ahead of the body
 _TOE_OUT = 0.09  # radians
 _TOE_IN, _SPLAY = 0.12, 1.1  # the most that a foot lands turned towards the other, and away
-_AT_EASE, _STRAINED = 0.02, 0.55  # leg lengths from its place
+_AT_EASE, _BEHIND, _STRAINED = 0.1, 0.42, 0.55  # leg lengths from its place
 _SQUARE = 0.002  # radians
 _HOLD_FROM = 0.5  # the phase at which a foot that is held up begins to wait
 _HURRY = 1.5
@@ -35,8 +35,9 @@ def step(gait: Record, stance: Stance, lifts: Lifts, aloft: float, dt: float) ->
     briskness = min(abs(speed) / gait["top_speed"], 1.0)
     effort = max(briskness, abs(gait["mark"]["velocity"][2]) / gait["top_turn"])
     seconds = gait["step_time"] * (_SLOWEST + (1.0 - _SLOWEST) * min(effort, 1.0))
-    gait["vigour"] = clamp(speed * seconds / (gait["top_speed"] * gait["step_time"]), -1.0, 1.0)
-    if not gait["stepping"] and gait["hop"] == 0.0:
+    vigour = clamp(speed * seconds / (gait["top_speed"] * gait["step_time"]), -1.0, 1.0)
+    gait["vigour"] += (vigour - gait["vigour"]) * (1.0 - math.exp(-dt / 0.08))
+    if not gait["stepping"]:
         _begin(gait, stance, lifts, effort)
     foot, cadence = gait["foot"], gait["stepping"] * (1.0 - aloft) / seconds
     gait["held"] = lifts[foot] > 0.0 and _astray(gait, stance, 1 - foot) < _STRAINED
@@ -82,7 +83,7 @@ def _begin(gait: Record, stance: Stance, lifts: Lifts, effort: float) -> None:
     foot, still = gait["foot"], gait["mood"]["position"][0] < 0.03
     own, other = _astray(gait, stance, foot), _astray(gait, stance, 1 - foot)
     if lifts[foot] >= 0.0:
-        wanted = lifts[foot] > 0.0 or max(own, other) > _STRAINED
+        wanted = lifts[foot] > 0.0 or max(own, other) > _BEHIND
         swap = not wanted and still and lifts[1 - foot] > 0.0
     else:
         wanted = effort > 0.02 or max(own, other) > _AT_EASE
@@ -97,10 +98,11 @@ def _begin(gait: Record, stance: Stance, lifts: Lifts, effort: float) -> None:
 
 @portable
 def _astray(gait: Record, stance: Stance, foot: int) -> float:
-    """Leg lengths from its place in a stance. Any twist at all is more than being at ease."""
+    """Leg lengths from its place in a stance, with something for its twist."""
     x, y, twist = into(vec(gait["mark"]["position"]), vec(gait["feet"][foot]))
     away = math.hypot(x, y - stance.home[foot][1]) / stance.leg
-    return away + (_AT_EASE + 0.5 * abs(twist) if abs(twist) > _SQUARE else 0.0)
+    askew = gait["squaring"] and abs(twist) > _SQUARE
+    return away + 0.4 * abs(twist) + (_AT_EASE if askew else 0.0)
 
 
 @portable

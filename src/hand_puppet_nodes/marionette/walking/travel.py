@@ -54,6 +54,7 @@ def travel(
     x, y = clamp(x, -BACKWARDS * far, far), clamp(y, -_SIDEWAYS * far, _SIDEWAYS * far)
     after = follow(gait["mark"], out_of(before, (x, y, clamp(turn, -wide, wide))), _LAG, 1e9, dt)
     aloft = _hop(gait, hops, before, after, dt)
+    gait["squaring"] = not walks
     step(gait, stance, lifts if walks else (-1.0, -1.0), aloft, dt)
 
     at_rest = not gait["stepping"] and gait["hop"] == 0.0 and gait["mood"]["position"][0] < 1e-3
@@ -88,7 +89,7 @@ def _hop(gait: Record, asked: bool, before: Place, after: Place, dt: float) -> f
         gait["hop"] += dt / (_HOP_TIME * gait["step_time"])
         gait["hop"] *= gait["hop"] < 1.0
     gait["hop_asked"] = asked
-    aloft = smoothstep(hop_height(gait), 0.04, 0.1)
+    aloft = smoothstep(hop_height(gait), 0.08, 0.14)
     if aloft > 0.0:
         moved = lerp(before, after, aloft)
         for row in range(len(gait["feet"])):
