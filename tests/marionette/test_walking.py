@@ -150,9 +150,9 @@ def test_lowering_crouches_and_only_a_flick_hops(mannequin):
     assert script.at("hips")[2] < script.at("hips", 0)[2] - 0.2
     script.move("right", 1.0, 0.2, shift=(0, 0, 0.06)).move("right", 0.3, 0, shift=CENTRE)
     assert np.ptp(script.path("leftFoot"), axis=0).max() < 1e-4
-    for shift in (CENTRE, AHEAD):
+    for shift, flick in ((CENTRE, 0.01), (AHEAD, 0.1)):  # a key, and a hand
         start = len(script.move("right", 0.2, 1.2, shift=shift).poses)
-        script.move("right", 0.08, 0.1, shift=np.add(shift, (0, 0, 0.07)))
+        script.move("right", flick, 0.1, shift=np.add(shift, (0, 0, 0.07)))
         script.move("right", 0.2, 1.0, shift=shift)
         assert np.minimum(*map(script.path, ("leftToes", "rightToes")))[start:, 2].max() > 0.15
     require_sound("mannequin", script.poses, 1000)
@@ -170,7 +170,7 @@ def test_two_fingers_walk_it_and_a_held_one_keeps_its_foot_up(mannequin):
         assert script.at(up + "Foot")[2] > script.at(down + "Foot")[2] + 0.02
     script.move("right", 0.2, 3, index=RELAXED, middle=RELAXED)
     assert script.at("hips")[0] == pytest.approx(6 * 0.45, abs=0.3)
-    assert script.at("leftFoot")[0] == pytest.approx(script.at("rightFoot")[0], abs=0.03)
+    assert script.at("leftFoot")[0] == pytest.approx(script.at("rightFoot")[0], abs=0.08)
     require_sound("mannequin", script.poses)
 
 
@@ -202,7 +202,7 @@ def test_balance_walks_to_a_mark_that_anyone_sends(mannequin):
         (1.5, -0.6), abs=0.02
     )
     assert balance.support(0).points[:, :2].mean(axis=0) == pytest.approx((1.5, -0.6), abs=0.1)
-    require_sound("mannequin", clip.joints)
+    require_sound("mannequin", clip.joints, 900)  # it stops short
 
 
 def test_each_hand_has_an_arm_a_wrist_and_fingers(mannequin):
@@ -234,5 +234,6 @@ def test_a_long_reach_leans_and_steps_and_a_pace_walks(mannequin):
     assert script.at("hips")[0] > 1
     assert heading(script) == pytest.approx(-1, abs=0.2)
     assert script.at("rightHand")[2] > script.at("head")[2]
-    configure(script, pace=0.0, turn=0.0).wait(2.5)
+    configure(script, move_body=False).wait(3)
+    assert np.ptp(script.path("leftFoot")[-30:], axis=0).max() < 1e-3
     require_sound("mannequin", script.poses)

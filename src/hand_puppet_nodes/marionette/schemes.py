@@ -166,7 +166,8 @@ class FreeArms(Scheme):
 
     def step(self, hold: Hold) -> list[Goal]:
         rig, stance, settings = self._rig, self._stance, hold.settings
-        self._route.step(settings.pace, settings.turn, hold.dt)
+        pace, turn = (settings.pace, settings.turn) if settings.move_body else (0.0, 0.0)
+        self._route.step(pace, turn, hold.dt)
         grips = {int((g.side is Side.LEFT) == hold.mirror): g for g in (hold.body, hold.other) if g}
         size = settings.arm_scale * stance.arm
         wrists = {arm: self._reach.wrist(arm, scale(g.shift, size)) for arm, g in grips.items()}
@@ -184,8 +185,8 @@ class FreeArms(Scheme):
         for arm, grip in grips.items():
             joint, palm = rig.pair("Hand")[arm], self._palms[arm]
             wrist = add(add(pelvis, stance.shoulder_offsets[arm]), wrists[arm])
-            turn = self._turned(joint, multiply(palm, multiply(grip.turn, inverse(palm))))
-            goals.append(Goal(joint, wrist, turn, grip.side))
+            twist = self._turned(joint, multiply(palm, multiply(grip.turn, inverse(palm))))
+            goals.append(Goal(joint, wrist, twist, grip.side))
         return goals
 
     def _palm(self, arm: int) -> Quat:

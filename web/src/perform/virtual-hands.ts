@@ -106,6 +106,7 @@ export class VirtualHands {
     const bodySide = this.connection.latest.controls?.body_hand ?? "right";
     const [reach, sway, look] = [this.arms.shift, this.body.shift, this.head.shift];
     const angles: Vec = [0.55 * look.z, -0.95 * look.y, -0.95 * look.x];
+    const thrown = this.sinceFlick < FLICK;
     this.sinceFlick += seconds;
     if (this.scheme === "arms") {
       this.send([
@@ -118,7 +119,7 @@ export class VirtualHands {
       ]);
       return;
     }
-    if (this.scheme === "walk") sway.set(sway.x, this.sinceFlick < FLICK ? 0.7 : sway.z, sway.y);
+    if (this.scheme === "walk") sway.set(sway.x, thrown ? 0.7 : sway.z, sway.y);
     this.send([
       this.hand(bodySide, "Foot", sway.multiply(new Vector3(0.1, 0.1, 0.12)), angles),
       this.hand(otherSide(bodySide), "Hand", reach.multiplyScalar(0.115), [0, 0, 0]),

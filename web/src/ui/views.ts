@@ -19,11 +19,7 @@ export function bindViews({ connection, stage, character }: Studio): void {
     stage.following = !stage.following;
     setPressed(follow, stage.following);
   };
-  const follow = button(
-    "Chase",
-    toggleFollowing,
-    "The camera goes along with a puppet that walks",
-  );
+  const follow = button("Chase", toggleFollowing, "The camera goes along with a puppet that walks");
   follow.id = "follow";
   setPressed(follow, stage.following);
   byId("views").append(follow, ...presets.map(({ element }) => element));

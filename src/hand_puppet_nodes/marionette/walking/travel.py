@@ -23,7 +23,8 @@ from hand_puppet_nodes.marionette.walking.steps import Lifts, step
 
 _LAG = 0.08  # seconds
 _CATCH_UP = 1.15  # times the top speeds, for a mark that has got ahead
-_SIDEWAYS = 0.16  # of the top speed
+_BOOST = 1.0  # top speeds gained in a step
+_SIDEWAYS = 0.18  # of the top speed
 _HOP_TIME = 2.0  # steps
 _THERE = 1e-4  # leg lengths and radians
 
@@ -49,16 +50,31 @@ def travel(
         _set_off(gait, stance, footing, pelvis)
 
     before = vec(gait["mark"]["position"])
-    (x, y, turn), most = into(before, goal), _CATCH_UP * (_LAG + dt / 2.0)
-    far, wide = most * gait["top_speed"], most * gait["top_turn"]
-    x, y = clamp(x, -BACKWARDS * far, far), clamp(y, -_SIDEWAYS * far, _SIDEWAYS * far)
-    after = follow(gait["mark"], out_of(before, (x, y, clamp(turn, -wide, wide))), _LAG, 1e9, dt)
+    after = follow(
+        gait["mark"], out_of(before, _attainable(gait, into(before, goal), dt)), _LAG, 1e9, dt
+    )
     aloft = _hop(gait, hops, before, after, dt)
     gait["squaring"] = not walks
     step(gait, stance, lifts if walks else (-1.0, -1.0), aloft, dt)
 
     at_rest = not gait["stepping"] and gait["hop"] == 0.0 and gait["mood"]["position"][0] < 1e-3
     gait["walking"] = walks or not (at_rest and _is_at(gait, stance, goal))
+
+
+@portable
+def _attainable(gait: Record, gap: Place, dt: float) -> Place:
+    """A spring closes a gap in its lag, so this bounds the mark's speeds, and how they grow."""
+    (x, y, turning), top = vec(gait["mark"]["velocity"]), gait["top_speed"]
+    seconds, gain = _LAG + dt / 2.0, _BOOST * (_LAG / 4.0 + dt) / gait["step_time"]
+    speed = math.hypot(x, y) + gain * top
+    ahead, back = min(speed, _CATCH_UP * top), min(speed, _CATCH_UP * BACKWARDS * top)
+    aside = min(speed, _SIDEWAYS * top)
+    turn = min(abs(turning) + 2.0 * gain * gait["top_turn"], _CATCH_UP * gait["top_turn"])
+    return (
+        clamp(gap[0], -back * seconds, ahead * seconds),
+        clamp(gap[1], -aside * seconds, aside * seconds),
+        clamp(gap[2], -turn * seconds, turn * seconds),
+    )
 
 
 @portable

@@ -1,0 +1,44 @@
+"""Walking with the keys, in a real browser."""
+
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.browser import Studio
+from tests.support.commands import run
+from tests.support.motion import Player
+
+
+def hips_of(glb):
+    player = Player(glb)
+    return player.paths(player.times)["hips"]
+
+
+def test_keys_walk_it_and_the_take_is_the_same_offline_or_in_place(launch, page, tmp_path):
+    studio = Studio(launch, page, "source:=virtual")
+    transport, project, controls = map(studio.probe.latched, ("transport", "project", "controls"))
+    page.get_by_label("Scheme", exact=True).select_option("walk")
+    expect(page.locator("#finger-card")).to_contain_text("flick up to hop")
+    page.get_by_label("Count-in").select_option("1")
+    studio.until(lambda: transport()["count_in"] == 1)
+    page.keyboard.press("r")
+    studio.until(lambda: transport()["state"] == "recording")
+    expect(page.get_by_text("in control")).to_have_count(2)
+    page.keyboard.down("w")
+    studio.until(lambda: studio.at("hips")[0] > 1)
+    page.keyboard.up("w")
+    page.keyboard.press("r")
+
+    studio.until(lambda: project()["takes"] and transport()["state"] == "idle")
+    with page.expect_download() as download:
+        studio.press("In place")
+    assert abs(hips_of(download.value.path().read_bytes())[:, [0, 2]]).max() < 0.15
+    run("export", project()["path"], "-o", live := tmp_path / "live.glb")
+    run("perform", project()["path"], "-o", offline := tmp_path / "offline.glb")
+    travelled = hips_of(live.read_bytes())
+    assert np.ptp(travelled[:, 2]) > 0.9
+    assert hips_of(offline.read_bytes())[-1] == pytest.approx(travelled[-1], abs=1e-4)
+
+    page.get_by_label("Scheme", exact=True).select_option("arms")
+    page.get_by_label("Pace").fill("-1")
+    studio.until(lambda: controls()["pace"] == -1)
