@@ -39,6 +39,14 @@ def test_keys_walk_it_and_the_take_is_the_same_offline_or_in_place(launch, page,
     assert np.ptp(travelled[:, 2]) > 0.9
     assert hips_of(offline.read_bytes())[-1] == pytest.approx(travelled[-1], abs=1e-4)
 
+    # A pad that was off centre when the scheme changed must not become the hand's origin.
+    page.keyboard.down("i")
+    studio.until(lambda: studio.at("leftHand")[2] > 1.5)
+    page.keyboard.up("i")
     page.get_by_label("Scheme", exact=True).select_option("arms")
+    studio.until(lambda: studio.at("leftHand")[2] < 1)
+    expect(page.get_by_text("in control")).to_have_count(2)
+    page.keyboard.down("i")
+    studio.until(lambda: studio.at("rightHand")[2] > 1.5)
     page.get_by_label("Pace").fill("-1")
     studio.until(lambda: controls()["pace"] == -1)

@@ -20,7 +20,7 @@ class Arms:
         """The held arms' wrists, from their shoulders."""
         self.held = [arm for arm in self.held if flexions[arm] > _DROPS]
         # If both come at once the middle finger leads, so that moving the hand out spreads them.
-        for arm in sorted((0, 1), key=lambda arm: fingers[arm] != MIDDLE):
+        for arm in (0, 1) if fingers[0] == MIDDLE else (1, 0):
             if arm not in self.held and flexions[arm] > _TAKES:
                 self.held.append(arm)
         x, y, z = shift

@@ -1,6 +1,7 @@
 """The stage that turns the goals that hands ask for into ones that a body can follow."""
 
 from dataclasses import asdict
+from itertools import chain
 
 import numpy as np
 
@@ -48,8 +49,9 @@ class BalanceController:
 
     def support(self, stamp: int) -> Support:
         footing = self._puppet.footing
-        polygon = support_polygon(self._puppet.stance, without(footing, footing["swinging"]))
-        return Support(stamp, on_mark(self._mark, np.array([self._puppet.mass, *polygon])))
+        polygon = support_polygon(self._puppet.stance, without(footing, int(footing["swinging"])))
+        points = np.fromiter(chain(self._puppet.mass.tolist(), *polygon), float).reshape(-1, 3)
+        return Support(stamp, on_mark(self._mark, points))
 
     def restart(self) -> None:
         rig, stance, lag = self._rig, measure_stance(self._rig), self._pace.relax_time

@@ -11,13 +11,16 @@ _FINGER_GRACE = 0.1  # seconds
 
 
 class Grip:
+    """`fingers` are those for the character's left and right limbs, and `flexions` theirs."""
+
     def __init__(self, hand: Hand, mirror: bool) -> None:
         self.side = hand.side
         self.unseen = 0.0  # seconds since the hand was last followed
         self.withdrawing = False
-        self._mirror = mirror
+        self._mirror, self.fingers = mirror, limb_fingers(hand.side, mirror)
         self._flexion, self._lost = {INDEX: -1.0, MIDDLE: -1.0}, {INDEX: 0.0, MIDDLE: 0.0}
         self._take(hand)
+        self.flexions = self._flexion[self.fingers[0]], self._flexion[self.fingers[1]]
         self._origin, self._origin_rotation = self._position, self._rotation
         self._centre = self._position
         # A hand that settled flat must not start with a foot in the air.
@@ -30,10 +33,11 @@ class Grip:
             self._origin = (x, 2 * self._position[1] - y, z)
             turn = multiply(self._rotation, inverse(self._origin_rotation))
             self._origin_rotation = multiply(inverse(mirrored(turn)), self._rotation)
-            self._mirror = mirror
+            self._mirror, self.fingers = mirror, limb_fingers(self.side, mirror)
         self.withdrawing = hand.withdrawing
         if not hand.withdrawing:
             self._take(hand)
+        self.flexions = self._flexion[self.fingers[0]], self._flexion[self.fingers[1]]
         self.unseen = 0.0
 
     @property
@@ -50,16 +54,6 @@ class Grip:
     def turn(self) -> Quat:
         turn = multiply(self._rotation, inverse(self._origin_rotation))
         return mirrored(turn) if self._mirror else turn
-
-    @property
-    def fingers(self) -> tuple[int, int]:
-        return limb_fingers(self.side, self._mirror)
-
-    @property
-    def flexions(self) -> tuple[float, float]:
-        """Of the fingers for the character's left and right limbs."""
-        left, right = self.fingers
-        return self._flexion[left], self._flexion[right]
 
     def _take(self, hand: Hand) -> None:
         self._position, self._rotation = vec(hand.joints[PALM]), quat(hand.rotation)

@@ -23,6 +23,7 @@ from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.rig.roles import SIDES
 
 _SIDE_VIEW = math.sin(math.radians(20))  # within this of side-on, the mapping holds
+_HANDS = {False: (Side.RIGHT, Side.LEFT), True: (Side.LEFT, Side.RIGHT)}  # the body's is first
 _SCHEMES = {"walk": Walk, "arms": FreeArms}
 
 
@@ -111,7 +112,7 @@ class PuppetMapper:
         settings, dt, mirror = self._settings, self._clock.advance(frame.stamp), self._mirror
         if settings.move_body:
             self._hold(frame, dt)
-        body, other = self._grips.get(self._body_hand), self._grips.get(self._body_hand.other)
+        body, other = map(self._grips.get, _HANDS[settings.left_handed])
         scheme, route = self._scheme, self._route
         goals = scheme.step(Hold(body, other, mirror, settings, min(dt, LONGEST_STEP)))
         if scheme.walks or route.moving:
@@ -128,7 +129,7 @@ class PuppetMapper:
 
     @property
     def _body_hand(self) -> Side:
-        return Side.LEFT if self._settings.left_handed else Side.RIGHT
+        return _HANDS[self._settings.left_handed][0]
 
     def restart(self) -> None:
         self._clock = StampClock()

@@ -47,6 +47,7 @@ class Scheme:
     def __init__(self, rig: Rig, stance: Stance, route: Route) -> None:
         self._rig, self._stance, self._route = rig, stance, route
         self._rest = [quat(rotation) for rotation in rig.skeleton.rotations]
+        self._ankles, self._wrists = rig.pair("Foot"), rig.pair("Hand")
         self._arms, self._standing = Arms(stance), pelvis_over(stance, stance.home)
 
     @property
@@ -68,7 +69,7 @@ class Scheme:
 
     def _foot_goals(self, feet: Pair, lifted: int | None, grip: Grip | None) -> list[Goal]:
         goals = []
-        for foot, joint in enumerate(self._rig.pair("Foot")):
+        for foot, joint in enumerate(self._ankles):
             string = (grip.side, TIPS[grip.fingers[foot]]) if grip and foot == lifted else (0, 0)
             goals.append(Goal(joint, feet[foot], self._rest[joint], *string))
         return goals
@@ -80,7 +81,7 @@ class Scheme:
         shift = scale(grip.shift, settings.arm_scale * self._stance.arm)
         return [
             Goal(
-                self._rig.pair("Hand")[arm],
+                self._wrists[arm],
                 add(add(pelvis, self._stance.shoulder_offsets[arm]), wrist),
                 None,
                 grip.side,
@@ -108,7 +109,9 @@ class Marionette(Scheme):
 
     def step(self, hold: Hold) -> list[Goal]:
         grip, settings, leg = hold.body, hold.settings, self._stance.leg
-        self._route.step(0.0, 0.0, hold.dt)
+        if moving := self._route.moving:  # another scheme's walk, or the way home
+            self._route.step(0.0, 0.0, hold.dt)
+            moving = self._route.moving
         if grip and grip is not self._grip:
             self._grip, self._anchor = grip, pelvis_over(self._stance, self.feet)
         if grip is None:
@@ -116,11 +119,11 @@ class Marionette(Scheme):
             pelvis, goals = pelvis_over(self._stance, self.feet), []
         else:
             pelvis = moved(self._anchor, grip.shift, settings.body_scale * leg)
-            left, right = ((f - grip.resting_lift) / (1 - grip.resting_lift) for f in grip.flexions)
-            lifts = (0.0, 0.0) if self._route.moving else (left, right)
+            (left, right), rest = (0.0, 0.0) if moving else grip.flexions, grip.resting_lift
+            lifts = ((left - rest) / (1 - rest), (right - rest) / (1 - rest))
             feet = self._legs.step(lifts, pelvis, settings.foot_lift * leg)
             goals = self._trunk_goals(grip, pelvis, settings)
-        if not self._route.moving:
+        if not moving:
             goals += self._foot_goals(feet, self._legs.lifted, grip)
         return goals + self._arm_goals(hold.other, pelvis, settings)
 
@@ -183,7 +186,7 @@ class FreeArms(Scheme):
         else:
             goals += self._foot_goals(self._feet, None, None)
         for arm, grip in grips.items():
-            joint, palm = rig.pair("Hand")[arm], self._palms[arm]
+            joint, palm = self._wrists[arm], self._palms[arm]
             wrist = add(add(pelvis, stance.shoulder_offsets[arm]), wrists[arm])
             twist = self._turned(joint, multiply(palm, multiply(grip.turn, inverse(palm))))
             goals.append(Goal(joint, wrist, twist, grip.side))
@@ -199,12 +202,13 @@ class FreeArms(Scheme):
 
 def _shared_turn(angles: Vec, settings: MapperSettings) -> tuple[Quat, Quat]:
     """The head takes each angle up to its limit, and the trunk takes what is left."""
-    head_limits = (settings.head_roll, settings.head_pitch, settings.head_yaw)
-    trunk_limits = (settings.trunk_roll, settings.trunk_pitch, settings.trunk_yaw)
-    head = [clamp(a, -most, most) for a, most in zip(angles, head_limits, strict=True)]
-    roll, pitch, yaw = (
-        clamp(angle - taken, -most, most)
-        for angle, taken, most in zip(angles, head, trunk_limits, strict=True)
-    )
-    trunk = (roll, max(pitch, -settings.trunk_pitch / 2), yaw)
-    return from_euler(trunk), from_euler(add(trunk, (head[0], head[1], head[2])))
+    roll, tilt = _shared(angles[0], settings.head_roll, settings.trunk_roll)
+    pitch, bow = _shared(angles[1], settings.head_pitch, settings.trunk_pitch)
+    yaw, twist = _shared(angles[2], settings.head_yaw, settings.trunk_yaw)
+    bow = max(bow, -settings.trunk_pitch / 2)
+    return from_euler((tilt, bow, twist)), from_euler((tilt + roll, bow + pitch, twist + yaw))
+
+
+def _shared(angle: float, head_limit: float, trunk_limit: float) -> tuple[float, float]:
+    head = clamp(angle, -head_limit, head_limit)
+    return head, clamp(angle - head, -trunk_limit, trunk_limit)

@@ -56,10 +56,15 @@ def shift_onto(stance: Stance, feet: Pair, point: Vec, margin: float) -> Vec:
 
 def support_polygon(stance: Stance, feet: Pair) -> list[Vec]:
     """The convex hull of the planted soles, anticlockwise."""
-    long, wide = stance.sole_half
+    (long, wide), ahead = stance.sole_half, stance.sole_ahead
     back, front = sorted(feet)
-    right, left = sorted((back, front), key=lambda foot: foot[1])
-    edges = [(front, 1, -1), (front, 1, 1), (left, 1, 1), (left, -1, 1)]
-    edges += [(back, -1, 1), (back, -1, -1), (right, -1, -1), (right, 1, -1)]
-    corners = [(f[0] + stance.sole_ahead + x * long, f[1] + y * wide, 0.0) for f, x, y in edges]
+    right, left = (back, front) if back[1] <= front[1] else (front, back)
+    edges = [(front, long, -wide), (front, long, wide), (left, long, wide), (left, -long, wide)]
+    edges += [
+        (back, -long, wide),
+        (back, -long, -wide),
+        (right, -long, -wide),
+        (right, long, -wide),
+    ]
+    corners = [(foot[0] + ahead + x, foot[1] + y, 0.0) for foot, x, y in edges]
     return list(dict.fromkeys(corners))

@@ -2,6 +2,7 @@ import { MathUtils, Vector3 } from "three";
 import type { Controls } from "../protocol";
 import type { Character } from "../scene/character";
 import type { Stage } from "../scene/stage";
+import { button, setPressed } from "../ui/dom";
 
 const AWAY = 0.8; // metres from the origin
 const TAKE_UP = 0.8; // seconds
@@ -30,6 +31,17 @@ export class Escort {
     private readonly stage: Stage,
     private readonly character: Character,
   ) {}
+
+  /** Whether the camera goes along too. */
+  toggle(): HTMLElement {
+    const press = () => {
+      this.stage.following = !this.stage.following;
+      setPressed(element, this.stage.following);
+    };
+    const element = button("Chase", press, "The camera goes along with a puppet that walks");
+    setPressed(element, this.stage.following);
+    return element;
+  }
 
   update(controls: Controls | undefined, seconds: number): void {
     const { place } = whereabouts(this.character);

@@ -74,16 +74,15 @@ function handSection(side: Side, controls: Controls) {
 function palmJobsOf(side: Side, { scheme, view, body_hand }: Controls): string[][] {
   if (scheme === "arms") {
     return [
-      ["Move", `${capitalised(view === "front" ? otherSide(side) : side)} arm; far, the body`],
-      ["Turn", "Its wrist, with the fingers"],
+      ["Move", `${capitalised(view === "front" ? otherSide(side) : side)} arm, then body`],
+      ["Turn", "Its wrist and fingers"],
     ];
   }
   if (side !== body_hand) return [["Move", "The arms that are held"]];
   if (scheme === "walk") {
     return [
-      ["Hold out", "Walk; aside, turn"],
+      ["Push", "Walk; aside to turn"],
       ["Lower", "Crouch; flick up to hop"],
-      ["Turn", "Head, then trunk"],
     ];
   }
   return [

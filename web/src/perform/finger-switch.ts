@@ -15,9 +15,11 @@ export function fingerSwitch(connection: Connection): HTMLElement {
       () => connection.send({ type: "fingers", fingers, move_body }),
       title,
     );
-    connection.on("controls", (now) =>
-      setPressed(choice, now.move_fingers === fingers && now.move_body === move_body),
-    );
+    connection.on("controls", (now) => {
+      const always = now.scheme === "arms";
+      choice.disabled = always && !fingers;
+      setPressed(choice, (now.move_fingers || always) === fingers && now.move_body === move_body);
+    });
     return choice;
   });
   return el("section", "panel", row("Fingers", el("div", "segments", ...buttons)));

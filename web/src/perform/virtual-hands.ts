@@ -16,6 +16,7 @@ const SEND_MS = 16;
 const NO_HANDS = "[]";
 const HINT = "Scroll a pad for depth or tilt. Double-click resets it.";
 const FLICK = 0.25; // seconds for which the hand is thrown up
+const AWAY = 0.6; // seconds, after which a hand that comes back is a new one
 const FREE_REACH = new Vector3(0.17, 0.125, 0.17); // metres, far enough to draw a step
 const ARROWS = ["ArrowLeft", "ArrowRight", "ArrowDown", "ArrowUp"];
 const codes = (letters: string) => [...letters].map((letter) => `Key${letter}`);
@@ -37,6 +38,7 @@ export class VirtualHands {
   private readonly hint = el("small");
   private readonly hop = el("button", "", "Hop ", el("kbd", "", "H"));
   private scheme = "";
+  private away = 0; // seconds
   private sinceFlick = FLICK;
   private timer?: number;
   private sent = NO_HANDS;
@@ -108,6 +110,11 @@ export class VirtualHands {
     const angles: Vec = [0.55 * look.z, -0.95 * look.y, -0.95 * look.x];
     const thrown = this.sinceFlick < FLICK;
     this.sinceFlick += seconds;
+    if (this.away > 0) {
+      this.away -= seconds;
+      this.send([]);
+      return;
+    }
     if (this.scheme === "arms") {
       this.send([
         this.hand(bodySide, "Foot", sway.multiply(FREE_REACH), angles),
@@ -129,7 +136,9 @@ export class VirtualHands {
   /** Gives each pad and key its job in the present scheme. */
   private assign(controls?: Controls): void {
     const body = controls?.body_hand ?? "right";
-    this.scheme = controls?.scheme ?? "marionette";
+    const scheme = controls?.scheme ?? "marionette";
+    if (scheme !== this.scheme) this.settleAgain();
+    this.scheme = scheme;
     const [free, walks] = [this.scheme === "arms", this.scheme === "walk"];
     this.body.element.className = this.head.element.className = body;
     this.arms.element.className = otherSide(body);
@@ -146,6 +155,12 @@ export class VirtualHands {
       const shape = key.finger === "index" ? "Index" : "Fingers";
       key.describe(free ? shape : job, hand, free || key.part === "Hand");
     }
+  }
+
+  /** A new scheme takes the hands' places as their origins, which must be at home. */
+  private settleAgain(): void {
+    if ([this.arms, this.body, this.head].some((pad) => pad.shift.length())) this.away = AWAY;
+    this.recentre();
   }
 
   private flick(): void {

@@ -15,14 +15,7 @@ export function bindViews({ connection, stage, character }: Studio): void {
     azimuth,
     element: button(name, () => stage.lookFrom(heading() + azimuth)),
   }));
-  const toggleFollowing = () => {
-    stage.following = !stage.following;
-    setPressed(follow, stage.following);
-  };
-  const follow = button("Chase", toggleFollowing, "The camera goes along with a puppet that walks");
-  follow.id = "follow";
-  setPressed(follow, stage.following);
-  byId("views").append(follow, ...presets.map(({ element }) => element));
+  byId("views").append(...presets.map(({ element }) => element));
 
   let [announced, checked] = [0, 0];
   const announce = () => {
