@@ -104,7 +104,7 @@ def test_in_place_keeps_the_gait_and_loses_the_travel(name):
 
 
 def test_it_has_the_marks_of_a_walk(mannequin):
-    """The ranges are those of adults, in Perry's "Gait Analysis", and wide."""
+    """The ranges are wide, round what cmu_12_01_walk.bvh does on the mannequin."""
     script = scripted(mannequin).move("right", 0.2, 4.5, shift=AHEAD)
     poses = np.array(script.poses[-212:], float)  # two strides
     at = {role: poses[:, joint, :3] for role, joint in mannequin.roles.items()}
