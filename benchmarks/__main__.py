@@ -14,6 +14,7 @@ BENCHMARKS = (
     "recovery",
     "solve",
     "perform",
+    "walking",
     "hands",
     "keys",
     "posing",

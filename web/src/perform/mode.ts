@@ -56,7 +56,8 @@ export function performMode({ connection, character, stage }: Studio): Mode {
     toggle("Balance", balance),
     lifeSwitch(connection),
     leftHanded,
-    button("Recentre", recentre, "Step back to the mark"),
+    escort.toggle(),
+    button("Recentre", recentre, "Step or walk back to the middle"),
     button("Calibrate fingers", () => call("hand_identifier/calibrate")),
   );
   return {
