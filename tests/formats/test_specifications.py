@@ -6,11 +6,13 @@ import shutil
 import socket
 import struct
 import warnings
+from dataclasses import replace
 from urllib.parse import quote_from_bytes
 
 import c3d
 import numpy as np
 import pytest
+from msgspec import structs
 from PIL import Image
 
 from hand_puppet_nodes.bags.reader import open_bag
@@ -206,6 +208,16 @@ def test_a_project_keeps_a_character_that_was_no_gltf(tmp_path):
 def test_a_stored_pose_that_is_no_number_is_damage():
     with pytest.raises(PuppetError, match="poses are damaged"):
         POSES.unpack(POSES.pack([Pose(0, 1, np.full((2, 7), np.nan))]))
+
+
+@pytest.mark.parametrize(
+    "change", [{"placement": [[1.0]]}, {"placement": [[0.0] * 4] * 4}, {"nodes": [999]}]
+)
+def test_a_stored_rig_must_fit_its_model(tmp_path, mannequin, change):
+    (store := Store(tmp_path / "a.puppet")).create()
+    keep_character(store, replace(mannequin, mesh=structs.replace(mannequin.mesh, **change)))
+    with pytest.raises(PuppetError, match=r"a\.puppet: a stored character does not fit"):
+        stored_character(store, mannequin.id)
 
 
 def test_a_bvh_too_far_out_to_have_a_direction_still_stands(tmp_path):

@@ -1,7 +1,6 @@
 """C3D files, of any processor's numbers."""
 
 import io
-import struct
 import warnings
 from itertools import count, takewhile
 from typing import Any
@@ -35,11 +34,11 @@ class _Points(c3d.Reader):  # type: ignore[misc]
 
     def _check_metadata(self) -> None:
         if self.point_used != self.header.point_count:
-            raise ValueError("its header and its parameters count different numbers of markers")
+            raise _damaged("its header and its parameters count different numbers of markers")
         channels, start = self.get("ANALOG:USED"), self.get("POINT:DATA_START")
         samples = int(self.header.analog_per_frame)
         if channels and int(channels.uint16_value) * samples != self.analog_per_frame:
-            raise ValueError("its header and its parameters count different analog samples")
+            raise _damaged("its header and its parameters count different analog samples")
         if start and self.header.data_block <= self.header.parameter_block:  # some leave it out
             self.header.data_block = int(start.uint16_value)
 
@@ -48,15 +47,18 @@ def read_c3d(content: bytes) -> Capture:
     if content[1:2] != _SIGNATURE:
         raise PuppetError("is not a C3D file; export it again")
     if content[_BLOCK * (content[0] - 1) + 3 :][:1] not in _PROCESSORS:
-        raise PuppetError("is a damaged C3D file (it has no parameters); export it again")
+        raise _damaged("it has no parameters")
     try:
         with warnings.catch_warnings(action="ignore"):  # of optional parameters, mostly
             return _capture(_Points(io.BytesIO(content)))
     except PuppetError:
         raise
     except Exception as error:  # the library has no error of its own
-        cause = "its parameters are cut off" if isinstance(error, struct.error) else error
-        raise PuppetError(f"is a damaged C3D file ({cause}); export it again") from error
+        raise _damaged("its parameters are cut off or garbled") from error
+
+
+def _damaged(cause: str) -> PuppetError:
+    return PuppetError(f"is a damaged C3D file ({cause}); export it again")
 
 
 def _capture(reader: Any) -> Capture:
