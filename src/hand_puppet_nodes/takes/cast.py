@@ -4,6 +4,7 @@ from functools import cache
 from pathlib import Path
 
 import msgspec
+import numpy as np
 
 from hand_puppet_nodes.errors import PuppetError, concerning
 from hand_puppet_nodes.files import file_name, make_folder, user_folder, write_atomically
@@ -39,7 +40,9 @@ def stored_character(store: Store, rig_id: int) -> Character:
     rig, path = _unpacked(store, rig_id)
     gltf = read_model(str(path))
     with concerning(store.path), reporting_damage():
-        if (scene := Scene(gltf)).joint_nodes != rig.mesh.nodes:
+        scene, rows = Scene(gltf), rig.mesh.placement
+        is_placed = [*map(len, rows)] == [4] * 4 and 0 < abs(np.linalg.det(rows)) < 1e30
+        if scene.joint_nodes != rig.mesh.nodes or not is_placed:
             raise PuppetError("a stored character does not fit its rig")
     return Character(gltf, scene, rig)
 

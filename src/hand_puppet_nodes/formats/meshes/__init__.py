@@ -29,6 +29,7 @@ def read_mesh(path: Path) -> Mesh:
         except (ValueError, LookupError, OverflowError) as error:
             word = re.search("(?:to float|base 10): b?(.*)", str(error))
             cause = f"{word[1]} stands where a number belongs" if word else error
+            cause = "a count or an index is too large" if type(error) is OverflowError else cause
             raise PuppetError(f"is cut off or damaged ({cause}); export it again") from error
 
 

@@ -61,8 +61,8 @@ def read(path: Path) -> Mesh:
     mesh = Mesh.of(points.table(*"xyz"), (map(int, row[name]) for row in faces.rows)).checked()
     uvs = next((points.table(*uv)[mesh.corners] for uv in _UVS if {*uv} <= {*points.codes}), None)
     if "texcoord" in faces.codes:
-        uvs = np.reshape([n for row in faces.rows for n in row["texcoord"]], (len(mesh.corners), 2))
-    normals = points.table("nx", "ny", "nz") if "nz" in points.codes else None
+        uvs = np.reshape([n for row in faces.rows for n in _texcoords(row, name)], (-1, 2))
+    normals = points.table("nx", "ny", "nz") if {"nx", "ny", "nz"} <= {*points.codes} else None
 
     def rewrite(vertices: Floats, turns: Floats) -> bytes:
         if any(points.codes[axis] not in "fd" for axis in "xyz"):  # whole numbers would not hold it
@@ -97,6 +97,13 @@ def write(mesh: Mesh) -> bytes:
             rows = zip(faces, sizes, mesh.by_face(spelt(mesh.uvs)), strict=True)
             faces = [f"{face} {2 * size} {uvs}" for face, size, uvs in rows]
     return as_file([*header, *declared, "end_header", *spelt(table), *faces])
+
+
+def _texcoords(face: dict[str, list[float]], corners: str) -> list[float]:
+    """A face with no texture may have none."""
+    if len(face["texcoord"]) not in (0, count := 2 * len(face[corners])):
+        raise PuppetError("a face lacks two texture coordinates for each corner")
+    return face["texcoord"] or [0.0] * count
 
 
 def _declared(header: bytes) -> tuple[str, dict[str, _Element]]:
