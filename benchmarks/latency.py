@@ -1,13 +1,16 @@
 """From the stamp on hands/raw to pose being published, at 120 Hz, beside an empty relay.
 
-The graph plays the demo on a 66-joint rig, with a studio tab drawing 60 times a second.
+The graph plays the demo on a 66-joint rig, with a studio tab drawing 60 times a second. The
+busy graph also walks, plays three layers and sends VMC.
 """
 
 import asyncio
+import socket
 import sys
 import tempfile
 import threading
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import aiohttp
@@ -17,22 +20,33 @@ from sensor_msgs.msg import PointCloud2
 from benchmarks.figure import Figure
 from tests.support.data import DATA, ROOT
 from tests.support.graph import Launches
+from tests.support.layers import play_three_layers
 from tests.support.probe import stamp
 
 ROUNDS, SECONDS, RATE = 3, 10, 120
 
 
 def measure():
-    graph, relay = [], []
+    graph, busy, relay = [], [], []
+    character = f"character:={DATA / 'rigs/quaternius_male.glb'}"
     for _ in range(ROUNDS):
-        with tempfile.TemporaryDirectory() as folder, Launches(Path(folder)) as launch:
-            running = launch(f"character:={DATA / 'rigs/quaternius_male.glb'}")
+        with scratch() as launch:
+            running = launch(character)
             open_tab(running.url)
             graph.append(watch(launch.probe(), running.process))
-        with tempfile.TemporaryDirectory() as folder, Launches(Path(folder)) as launch:
+        with scratch() as launch, socket.socket(type=socket.SOCK_DGRAM) as receiver:
+            receiver.bind(("127.0.0.1", 0))
+            extras = ("scheme:=walk", f"vmc:={receiver.getsockname()[1]}", "project:=shot.puppet")
+            running = launch(character, *extras)
+            open_tab(running.url)
+            play_three_layers(launch.probe())
+            busy.append(watch(launch.probe(), running.process))
+        with scratch() as launch:
             running = launch.start(sys.executable, ROOT / "benchmarks/relay.py")
             relay.append(watch(launch.probe(), running.process))
-    ours, theirs = (np.concatenate([run["delays"] for run in runs]) for runs in (graph, relay))
+    ours, laden, theirs = (
+        np.concatenate([run["delays"] for run in runs]) for runs in (graph, busy, relay)
+    )
     yield Figure("the graph, median", np.median(ours), "ms")
     yield Figure("the graph, 99th percentile", np.percentile(ours, 99), "ms")
     yield Figure("the relay, median", np.median(theirs), "ms")
@@ -40,6 +54,17 @@ def measure():
     yield Figure(f"frames dropped of {len(ours)}", sum(run["dropped"] for run in graph), at_most=0)
     yield Figure("processor", np.mean([run["cores"] for run in graph]), "cores", at_most=0.5)
     yield Figure("memory", max(run["memory"] for run in graph), "MB", at_most=400)
+    yield Figure("the busy graph, median", np.median(laden), "ms")
+    yield Figure("the busy graph, 99th percentile", np.percentile(laden, 99), "ms")
+    yield Figure("busy graph over relay", np.median(laden) / np.median(theirs), at_most=0.5)
+    yield Figure("frames that it dropped", sum(run["dropped"] for run in busy), at_most=0)
+    yield Figure("its processor", np.mean([run["cores"] for run in busy]), "cores")
+
+
+@contextmanager
+def scratch():
+    with tempfile.TemporaryDirectory() as folder, Launches(Path(folder)) as launch:
+        yield launch
 
 
 def watch(probe, process):
@@ -67,11 +92,11 @@ def open_tab(url):
 
 
 async def tab(url):
-    async with aiohttp.ClientSession() as client, client.ws_connect(f"{url}/socket") as socket:
-        await socket.send_str('{"type": "next"}')
-        async for _ in socket:
+    async with aiohttp.ClientSession() as client, client.ws_connect(f"{url}/socket") as link:
+        await link.send_str('{"type": "next"}')
+        async for _ in link:
             await asyncio.sleep(1 / 60)
             try:
-                await socket.send_str('{"type": "next"}')
+                await link.send_str('{"type": "next"}')
             except ConnectionError:
                 return

@@ -20,7 +20,7 @@ from rclpy.type_support import check_is_valid_msg_type
 
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.messages.fields import Message, stamp_of
-from hand_puppet_nodes.messages.topics import Delivery, Topic
+from hand_puppet_nodes.messages.topics import POSE, Delivery, Topic
 
 T = TypeVar("T")
 
@@ -137,8 +137,14 @@ class Outlet(Generic[T]):
             self._publisher.publish(self._topic.encode(value, build))
             return
         inlets = _local_inlets[self._name]
+        if self._topic is POSE:  # the end of the chain, so its recorders and viewers can wait
+            self._publish(value, inlets)
         for inlet in inlets:
             inlet.receive(value)
+        if self._topic is not POSE:
+            self._publish(value, inlets)
+
+    def _publish(self, value: T, inlets: list[Inlet[Any]]) -> None:
         if self._publisher.get_subscription_count() > len(inlets):
             message = self._topic.encode(value, build)
             mark = _fingerprint(message)
