@@ -44,3 +44,11 @@ def test_the_package_files_agree_on_the_version_and_the_nodes():
     setup = (ROOT / "setup.py").read_text()
     assert f"<version>{__version__}</version>" in (ROOT / "package.xml").read_text()
     assert all(f'"{word}"' in setup for word in (__version__, *NODE_NAMES))
+
+
+def test_the_build_for_ros_installs_every_library():
+    required = (ROOT / "setup.py").read_text().split("install_requires")[1].split("extras_")[0]
+    command = (ROOT / "docs/ros2.md").read_text().split("pip install")[1].split("python -m")[0]
+    names = re.findall(r'^ +"([\w-]+)', required, re.MULTILINE)
+    assert len(names) > 10
+    assert [name for name in names if name not in command] == []
