@@ -71,7 +71,7 @@ def measure_build(rig: Rig, stance: Stance) -> Build:
         ahead, below = ball[0] - ankle[0], ankle[2] - ball[2]
         toes = max(tip - ahead, 0.02 * leg)
     # Skin beyond the ball would go under toes that stayed flat, and some balls are set far back.
-    toe_share = clamp((0.62 * tip - ahead) / toes, 0.25, 1.0) if toes else 0.0
+    toe_share = clamp((0.62 * tip - ahead) / toes, 0.32, 1.0) if toes else 0.0
     heel = max(_SOLE_MARGIN * long - stance.sole_ahead, 0.01 * leg)
     track = min(max(1.45 * wide, 0.7 * apart), apart)
     return Build(
