@@ -124,7 +124,7 @@ def test_a_late_viewer_gets_the_rig_and_every_nodes_diagnostics(launch):
     probe = launch.probe()
     rig, statuses = probe.latched("rig")(), probe.statuses()
     assert (rig["version"], rig["joints"][0]["role"], rig["joints"][0]["parent"]) == (1, "hips", -1)
-    probe.until(lambda: len(statuses) == 8 and all(s.level == b"\0" for s in statuses.values()))
+    probe.until(lambda: sum(s.level == b"\0" for s in statuses.values()) > len(STAGES))
     assert statuses.keys() == {f"/puppet/{node}" for node in (*STAGES, "demo_driver")}
     probe.until(
         lambda: any(pair.key == "latency_ms" for pair in statuses["/puppet/ik_solver"].values)
