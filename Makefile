@@ -42,7 +42,7 @@ $(BIN)/python:
 	@touch $@
 
 .venv/dev: setup.py constraints.txt $(PAGE) | $(BIN)/python
-	$(BIN)/pip install --quiet -c constraints.txt -e '.[dev]'
+	$(BIN)/pip install --quiet --no-compile -c constraints.txt -e '.[dev]'
 	cd web && npm ci
 	@touch $@ .venv/installed
 

@@ -154,9 +154,13 @@ def test_every_device_makes_keys_and_none_leaves_a_part_held(launch, tmp_path, m
     assert probe.ask("keyframe_recorder/timeline/select", parts="hips").successful
     hips = animator.at("hips")[2]
     repeat(press(), lambda: animator.timeline()["selected"] == [roles["hips"]])
-    repeat(
-        press(rt=-1, left_y=-0.7), lambda: animator.held() and animator.at("hips")[2] < hips - 0.05
-    )
+
+    def lower_the_hips():
+        """The grabber may hear of the selection later than this did, and take the old one."""
+        wrong = any(one["joint"] != roles["hips"] for one in animator.timeline()["held"])
+        (press() if wrong else press(rt=-1, left_y=-0.7))()
+
+    repeat(lower_the_hips, lambda: animator.held() and animator.at("hips")[2] < hips - 0.05)
     children(running)["grabber"].kill()
     probe.until(lambda: animator.keys() == [0, 12, 24, 60] and not animator.held())
 
