@@ -12,13 +12,16 @@ SITE = $$($(1)/bin/python -c 'import site; print(site.getsitepackages()[0])')
 PAGE := $(shell find web -type f -not -path 'web/node_modules/*')
 COMPILED := $(shell grep -rl --include='*.py' 'geometry.compiled' src)
 
-.PHONY: run test test-jazzy lint bench
+.PHONY: run test test-all test-jazzy lint bench
 
 # make run ARGS="source:=virtual character:=hero.glb"
 run: .venv/installed .venv/compiled
 	@exec $(BIN)/handpuppet launch live $(ARGS)
 
 test: .venv/warm
+	$(BIN)/pytest -n 2 --dist loadgroup --usual $(ARGS)
+
+test-all: .venv/warm
 	$(BIN)/pytest -n 2 --dist loadgroup $(ARGS)
 
 test-jazzy: $(JAZZY)/installed .venv/compiled

@@ -1,6 +1,7 @@
 import gc
 import os
 import subprocess
+from itertools import compress
 
 # As the commands do, and before numpy is imported. Its threads only fight the other lane.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -12,6 +13,7 @@ from hand_puppet_nodes.formats.character import load_character
 from tests.support.data import HUMANOIDS, character, need
 from tests.support.disk import SmallDisk
 from tests.support.graph import Launches
+from tests.support.tiers import is_usual
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")
@@ -22,9 +24,15 @@ def _is_live(test):
     return "launch" in test.fixturenames and test.path.parent.name in ("graph", "studio")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--usual", action="store_true", help="Leave out what support/tiers.py lists.")
+
+
 @pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(config, items):
     """Two lanes: the tests that run in real time, one by one, and all the others."""
+    if config.getoption("usual"):
+        items[:] = [*compress(items, is_usual(items))]
     for test in items:
         test.add_marker(pytest.mark.xdist_group("live" if _is_live(test) else "rest"))
 

@@ -1,6 +1,8 @@
 """Installed outside the checkout, it runs the whole job."""
 
+import filecmp
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -28,21 +30,40 @@ def run(*command, cwd):
     assert result.returncode == 0, result.stdout + result.stderr
 
 
-def test_a_wheel_and_a_git_url_install_alike_and_run_the_graph_and_the_studio(launch, tmp_path):
-    run(sys.executable, "-m", "venv", "--without-pip", "venv", cwd=tmp_path)
-    programs = tmp_path / "venv/bin"
-    # By way of the source archive, so that both are whole.
+def install(source, folder, *options):
+    """Returns the package's folder."""
+    run(sys.executable, "-m", "venv", "--without-pip", "venv", cwd=folder)
+    pip = (sys.executable, "-m", "pip", "--python", folder / "venv/bin/python", "install")
+    run(*pip, "--no-compile", *options, source, cwd=folder)
+    (package,) = (folder / "venv").glob("lib/*/site-packages/hand_puppet_nodes")
+    return package
+
+
+def lend_kernels(package):
+    """Compiling them again would take a minute. numba knows a source by its time and size."""
+    own = ROOT / "src" / package.name
+    for cached in own.rglob("*.nb[ci]"):
+        place = cached.relative_to(own)
+        source = place.parent.with_name(f"{place.name.partition('.')[0]}.py")
+        if (own / source).exists() and filecmp.cmp(own / source, package / source, shallow=False):
+            shutil.copystat(own / source, package / source)
+            (package / place).parent.mkdir(exist_ok=True)
+            shutil.copy(cached, package / place)
+
+
+def test_a_wheel_from_the_source_archive_holds_what_a_git_url_installs(tmp_path):
     run(sys.executable, "-m", "build", "--outdir", tmp_path, ROOT, cwd=tmp_path)
     (wheel,) = tmp_path.glob(f"hand_puppet_nodes-{__version__}-*.whl")
-    pip = (sys.executable, "-m", "pip", "--python", programs / "python", "install", "--no-compile")
-    run(*pip, "-c", ROOT / "constraints.txt", f"git+{ROOT.as_uri()}", cwd=tmp_path)
-    (package,) = (tmp_path / "venv").glob("lib/*/site-packages/hand_puppet_nodes")
+    package = install(f"git+{ROOT.as_uri()}", tmp_path, "--no-deps")
     installed = {path.relative_to(package.parent) for path in package.rglob("*") if path.is_file()}
     with ZipFile(wheel) as archive:
         packed = {Path(name) for name in archive.namelist() if name.startswith(package.name + "/")}
     assert installed == packed
-    run(*pip, "--force-reinstall", "--no-deps", wheel, cwd=tmp_path)
 
+
+def test_an_install_from_a_git_url_runs_the_graph_and_the_studio(launch, tmp_path):
+    lend_kernels(install(f"git+{ROOT.as_uri()}", tmp_path, "-c", ROOT / "constraints.txt"))
+    programs = tmp_path / "venv/bin"
     running, probe = launch(program=programs / "handpuppet", environment=FRESH), launch.probe()
     poses = probe.collect("pose")
     probe.until(lambda: len({bytes(pose.data) for pose in poses}) > 50)

@@ -164,7 +164,8 @@ def test_malformed_messages_end_no_node(launch):
     statuses, poses = probe.statuses(), probe.collect("pose")
     for topic in ("hands/raw", "hands", "goals/raw", "goals", "pose", "balance"):
         probe.publisher(topic).publish(PointCloud2(height=1, width=3, point_step=4, data=b"123"))
-    probe.publisher("rig", String, LATCHED).publish(String(data="{"))
+    for topic in ("rig", "deform/sculpture"):
+        probe.publisher(topic, String, LATCHED).publish(String(data="{"))
 
     def drops(node):
         status = statuses.get(f"/puppet/{node}")

@@ -1,10 +1,14 @@
 import numpy as np
 import pytest
 
+from hand_puppet_nodes.devices.demo import Demo
 from hand_puppet_nodes.geometry.clock import SECOND
+from hand_puppet_nodes.geometry.vectors import ZERO
 from hand_puppet_nodes.ik.goals import Goal, Goals
 from hand_puppet_nodes.ik.solver import IkSolver
 from hand_puppet_nodes.marionette.life import Life
+from hand_puppet_nodes.pipeline.performance import Performer
+from hand_puppet_nodes.pipeline.tuning import Tuning
 from hand_puppet_nodes.strings.lively import LivelySettings
 from tests.support.data import character
 from tests.support.hands import Script
@@ -17,7 +21,8 @@ def carried(rig, rate=120, amount=1.0):
     for frame in range(4 * rate):
         share = (1 - np.cos(np.pi * min(2 * frame / rate, 1))) / 2
         place = rig.skeleton.positions[hips] + (0, 0.2 * rig.stature * share, 0)
-        goals = Goals.of(frame * SECOND // rate, rig.id, [Goal(hips, tuple(place))])
+        tied = Goal(hips, ZERO, bones=1)  # as under any creature's scheme, which softens its knees
+        goals = Goals.of(frame * SECOND // rate, rig.id, [Goal(hips, tuple(place)), tied])
         plain, lively = (solver.step(one).joints for one in (goals, life.step(goals, amount, 0)))
         moves.append((lively - plain)[:, :3] / rig.stature)
     return np.array(moves)
@@ -69,3 +74,18 @@ def test_an_idle_body_breathes_and_a_held_one_does_not(mannequin):
     assert 0.002 < np.ptp(idle[:, shoulder, 2]) < 0.015
     assert np.ptp(idle[:, mannequin.pair("Foot"), :3], axis=0).max() < 1e-4
     assert np.ptp(held[:, shoulder, :3], axis=0).max() < 2e-4
+
+
+def test_the_demos_walk_goes_round_and_life_leaves_its_feet_alone(mannequin):
+    demo = Demo("walk")
+    frames = [demo.frame(step / 30, step * SECOND // 30) for step in range(int(30 * demo.duration))]
+    plain, living = (
+        Performer(mannequin, Tuning().choosing({"scheme": "walk", "follow_through": amount}))
+        .perform(frames)
+        .joints[..., :3]
+        for amount in (0, 1)
+    )
+    away = np.linalg.norm(plain[:, mannequin.roles["hips"], :2], axis=1)
+    assert away[-1] < 1 < 2 < away.max()
+    assert abs(living - plain)[:, [*mannequin.pair("Foot"), *mannequin.pair("Toes")]].max() < 0.002
+    assert abs(living - plain)[:, mannequin.pair("Hand")].max() > 0.02
