@@ -42,6 +42,9 @@ def test_the_character_follows_the_virtual_hands(launch, page):
 
 def test_the_demo_steps_aside_and_the_buttons_reach_their_nodes(launch, page):
     studio = Studio(launch, page)
+    studio.press("Pose", exact=True)
+    expect(page.locator("#status")).to_contain_text("The demo waits for Perform")
+    studio.press("Perform", exact=True)
     expect(page.locator("#status")).to_contain_text("Playing the synthetic demo")
     studio.press("Perform with mouse and keys")
     expect(page.locator("#status")).to_contain_text("Paused for other hands")

@@ -39,9 +39,11 @@ def test_each_layer_leaves_the_other_parts_as_they_were_and_the_export_is_the_pl
             panel.get_by_role("button", name=part).click()
         studio.until(lambda: len((transport()["layering"] or {}).get("armed", ())) == len(parts))
         studio.until(lambda: not transport()["layering"]["loading"])
+        armed = transport()["layering"]["joints"]
         studio.drag(*gesture)
         page.keyboard.press("r")
         studio.until(lambda: len(layers()) > count)
+        assert layers()[-1]["joints"] == armed
         if not count:
             studio.drag("body", 0.8, 0.9)
             studio.until(lambda: layers()[0]["last"] > 1.5 * 120)
@@ -52,6 +54,7 @@ def test_each_layer_leaves_the_other_parts_as_they_were_and_the_export_is_the_pl
     studio.press("Layers")
     motions = [record(["Legs"], ("body", 0.3, 0.5))]
     motions.append(record(["Left arm", "Right arm"], ("arms", 0.2, 0)))
+    assert page.locator("#tools").evaluate("(one) => one.scrollHeight <= one.clientHeight")
     for end, seconds in (("Punch out", "1.2"), ("Punch in", "0.3")):
         panel.get_by_label(end).fill(seconds)
         panel.get_by_label(end).blur()

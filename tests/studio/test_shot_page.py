@@ -96,3 +96,5 @@ def test_a_shot_is_heard_drawn_closed_and_filmed(launch, page, tmp_path, mannequ
     studio.press("Audio", exact=True)
     studio.press("Remove")
     expect(page.locator(".sheet + .audio-lane")).to_be_hidden()
+    studio.press("Put back _b_.wav")
+    studio.until(lambda: (audio()["name"], audio()["offset"]) == ("_b_.wav", 0.25))

@@ -1,5 +1,6 @@
 """A creature in the studio: tied in the editor, performed with a device, and posed."""
 
+import re
 import time
 
 import numpy as np
@@ -73,6 +74,7 @@ def test_tying_the_wiimote_to_a_fox(launch, page, tmp_path):
     studio.press("Close the editor")
     field("Scheme").select_option("quadruped")
     expect(page.locator("#tie-card")).to_contain_text("Left forepaw")
+    expect(page.locator(".pads")).to_contain_text(re.compile("Tail.*Body.*Right hindpaw"))
     field("Scheme").select_option(label="wag")
     studio.until(lambda: scheme()["scheme"]["ties"][0].items() >= tie.items())
 

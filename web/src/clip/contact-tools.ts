@@ -1,3 +1,4 @@
+import type { Connection } from "../connection";
 import { ContactLanes, PARTS, partName } from "../timeline/contact-lanes";
 import type { Timeline } from "../timeline/timeline";
 import { button, el } from "../ui/dom";
@@ -7,7 +8,7 @@ import type { ClipRemote } from "./remote";
 const FEET = ["leftFoot", "leftToes", "rightFoot", "rightToes"];
 
 /** The clip's contacts, as lanes on the timeline, with their buttons. */
-export function bindContacts(remote: ClipRemote, timeline: Timeline): void {
+export function bindContacts(connection: Connection, remote: ClipRemote, timeline: Timeline): void {
   const overrides = (): Contacts => JSON.parse(remote.settings.contacts || "{}");
   const contacts = (): Contacts => ({ ...remote.result?.contacts, ...overrides() });
   const override = (given: Contacts) => remote.adjust({ contacts: JSON.stringify(given) });
@@ -22,7 +23,8 @@ export function bindContacts(remote: ClipRemote, timeline: Timeline): void {
   const reset = button("Reset", () => override({}), "Back to the contacts that were detected");
   const save = button("Save", () => remote.export("contacts"), "As YAML. Drop it here to load it");
   const hint = el("small", "", "Drag to add or change a contact. Double-click removes it.");
-  timeline.tools.append(hint, el("span", "", "Contacts"), add, reset, save);
+  const tools = [hint, el("span", "", "Contacts"), add, reset, save];
+  timeline.tools.append(...tools);
 
   let shown = "";
   const show = () => {
@@ -32,7 +34,10 @@ export function bindContacts(remote: ClipRemote, timeline: Timeline): void {
     }
     const all = contacts();
     for (const part of PARTS) if (all[part]?.length) kept.add(part);
-    const spans = Object.fromEntries([...kept].map((part) => [part, all[part] ?? []]));
+    const isCreature = Boolean(connection.latest.rig?.problem); // which has no contacts
+    for (const tool of tools) tool.hidden = isCreature;
+    const parts = isCreature ? [] : [...kept];
+    const spans = Object.fromEntries(parts.map((part) => [part, all[part] ?? []]));
     reset.disabled = !Object.keys(overrides()).length;
     const showing = JSON.stringify([spans, timeline.duration]);
     if (showing === shown) return;
@@ -50,4 +55,5 @@ export function bindContacts(remote: ClipRemote, timeline: Timeline): void {
     show();
   };
   remote.onChange(show);
+  connection.on("rig", show);
 }

@@ -28,7 +28,7 @@ export function clipMode(studio: Studio, remote: ClipRemote): Mode {
     new LineOfAction(character),
   ];
   const keys = new KeyLane(timeline);
-  bindContacts(remote, timeline);
+  bindContacts(connection, remote, timeline);
   remote.onChange(() => Object.assign(timeline.element, { hidden: !remote.result }));
   remote.onResult(({ duration, report, curve, line_of_action }) => {
     timeline.show(duration, report.key_times);

@@ -29,6 +29,8 @@ export interface Layering {
   punch: [number, number] | null;
   fade: number;
   loading: boolean;
+  /** Those of the armed parts. */
+  joints: number[];
 }
 
 export type LayerVerb = "arm" | "punch" | "play" | "base" | "adjust" | "delete" | "export";

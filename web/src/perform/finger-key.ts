@@ -24,7 +24,8 @@ export class FingerKey {
   describe(label: string, hand: Side, latches: boolean): void {
     if (latches !== this.latches) this.extended = this.latches = latches;
     this.element.className = hand;
-    this.element.replaceChildren(label, el("kbd", "", this.digit));
+    this.element.title = label;
+    this.element.replaceChildren(el("span", "", label), el("kbd", "", this.digit));
   }
 
   press(down: boolean): void {

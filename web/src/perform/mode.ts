@@ -11,6 +11,9 @@ import { lifeSwitch } from "./life-switch";
 import { liveParts, Puppeteer } from "./puppeteer";
 import { VirtualHands } from "./virtual-hands";
 
+/** It gives way when the column is short of room. */
+const aside = (element: HTMLElement) => Object.assign(element, { className: "aside" });
+
 /** Performing the character live, as a marionette. */
 export function performMode({ connection, character, stage }: Studio): Mode {
   const puppeteer = new Puppeteer(character);
@@ -53,12 +56,12 @@ export function performMode({ connection, character, stage }: Studio): Mode {
     "panel buttons",
     takeOver,
     toggle("Strings", puppeteer),
-    toggle("Balance", balance),
+    aside(toggle("Balance", balance)),
     lifeSwitch(connection),
-    leftHanded,
+    aside(leftHanded),
     escort.toggle(),
     button("Recentre", recentre, "Step or walk back to the middle"),
-    button("Calibrate fingers", () => call("hand_identifier/calibrate")),
+    aside(button("Calibrate fingers", () => call("hand_identifier/calibrate"))),
   );
   return {
     name: "perform",

@@ -9,7 +9,7 @@ export class Pad {
   readonly value = new Vector3();
   readonly element: HTMLElement;
   private readonly knob = el("i");
-  private readonly label = new Text();
+  private readonly label = el("span");
   private home = new Vector3();
   private sprung = false;
   private dragged = false;
@@ -45,7 +45,7 @@ export class Pad {
 
   /** `height` is where it rests. If it is `sprung`, x and y go back there when they are let go. */
   assign(label: string, height = 0, sprung = false): void {
-    this.label.data = label;
+    this.label.textContent = label;
     if (height === this.home.y && sprung === this.sprung) return;
     [this.home, this.sprung] = [new Vector3(0, height, 0), sprung];
     this.reset();

@@ -13,7 +13,11 @@ const MOST_STRINGS = 8;
 
 /** While a take plays, the live hands are not what moves the character. */
 export function liveParts(channels: Partial<Channels>): Partial<Channels> {
-  if (channels.transport?.layering?.armed.length) return { ...channels, balance: [] };
+  const armed = channels.transport?.layering?.joints;
+  if (armed?.length) {
+    const strings = channels.strings?.filter(([joint]) => armed.includes(joint));
+    return { ...channels, strings, balance: [] };
+  }
   return ["playing", "paused"].includes(channels.transport?.state ?? "") ? {} : channels;
 }
 
@@ -31,7 +35,8 @@ export class Puppeteer extends THREE.Group {
     this.add(this.bridge.add(this.hands.left, this.hands.right), ...this.strings);
   }
 
-  update({ hands = [], strings = [], controls }: Partial<Channels>, seconds: number): void {
+  update(live: Partial<Channels>, seconds: number): void {
+    const { hands = [], strings = [], controls, transport } = live;
     const { place, heading } = whereabouts(this.character);
     const { position, rotation } = this.bridge;
     const share = 1 - Math.exp(-seconds / LAG);
@@ -60,6 +65,7 @@ export class Puppeteer extends THREE.Group {
         (one) => one.side === (role.endsWith("Foot") ? body : otherSide(body)),
       );
       const joint = rig?.joints.findIndex((one) => one.role === role) ?? -1;
+      if (transport?.layering?.joints.includes(joint) === false) continue;
       const end = this.character.anchor(joint);
       const seen = hand?.settled === 1 && hand.flexion[FINGERS.indexOf(finger)] !== null;
       if (end && seen && !strings.some(([pulled]) => pulled === joint))

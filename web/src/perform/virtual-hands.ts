@@ -1,19 +1,15 @@
 import { Vector3 } from "three";
 import type { Connection } from "../connection";
-import {
-  type Controls,
-  otherSide,
-  SIDES,
-  type Side,
-  type Vec,
-  type VirtualHand,
-} from "../protocol";
+import { otherSide, SIDES, type Side, type Vec, type VirtualHand } from "../protocol";
+import { MOVES, type Tie } from "../strings/protocol";
+import { workedBy } from "../strings/words";
 import { capitalised, el, isTyping } from "../ui/dom";
 import { FingerKey } from "./finger-key";
 import { Pad } from "./pad";
 
 const SEND_MS = 16;
 const NO_HANDS = "[]";
+const TIES = "ties"; // any scheme with no base
 const HINT = "Scroll a pad for depth or tilt. Double-click resets it.";
 const FLICK = 0.25; // seconds for which the hand is thrown up
 const AWAY = 0.6; // seconds, after which a hand that comes back is a new one
@@ -62,7 +58,8 @@ export class VirtualHands {
     connection.onLink(() => Object.assign(this, { sent: NO_HANDS }));
     this.hop.onpointerdown = () => this.flick();
     this.assign();
-    connection.on("controls", (controls) => this.assign(controls));
+    for (const channel of ["controls", "scheme"] as const)
+      connection.on(channel, () => this.assign());
   }
 
   get active(): boolean {
@@ -134,10 +131,11 @@ export class VirtualHands {
   }
 
   /** Gives each pad and key its job in the present scheme. */
-  private assign(controls?: Controls): void {
+  private assign(): void {
+    const { controls, scheme: state } = this.connection.latest;
     const body = controls?.body_hand ?? "right";
-    const scheme = controls?.scheme ?? "marionette";
-    if (scheme !== this.scheme) this.settleAgain();
+    const scheme = state?.scheme.base === "" ? TIES : (state?.scheme.base ?? "marionette");
+    if (scheme !== this.scheme) this.settleAgain(scheme === TIES);
     this.scheme = scheme;
     const [free, walks] = [this.scheme === "arms", this.scheme === "walk"];
     this.body.element.className = this.head.element.className = body;
@@ -153,13 +151,33 @@ export class VirtualHands {
       const limb = SIDES.find((side) => controls?.fingers[`${side}${key.part}`] === key.finger);
       const job = `${capitalised(limb ?? hand)} ${key.part === "Foot" ? "leg" : "arm"}`;
       const shape = key.finger === "index" ? "Index" : "Fingers";
-      key.describe(free ? shape : job, hand, free || key.part === "Hand");
+      key.describe(free ? shape : job, hand, free || (key.part === "Hand" && scheme !== TIES));
+    }
+    if (scheme === TIES) this.nameByTies(body);
+  }
+
+  /** A scheme's right hand is the body's, whichever that is. */
+  private nameByTies(body: Side): void {
+    const { scheme, rig } = this.connection.latest;
+    const name = (wanted: (tie: Tie) => boolean) => workedBy(wanted, scheme, rig);
+    const palm = (side: Side, moves: boolean) =>
+      name(({ source, input }) => source === `${side} palm` && MOVES.includes(input) === moves);
+    this.arms.assign(palm("left", true), -0.7);
+    this.body.assign(palm("right", true), 0.6);
+    this.head.assign(palm("right", false));
+    for (const key of this.fingers) {
+      const [side, hand] = key.part === "Foot" ? ["right", body] : ["left", otherSide(body)];
+      const opens = ({ source, input }: Tie) =>
+        key.finger === "middle" && source === `${side} thumb` && input === "gap";
+      const job = name((tie) => tie.source === `${side} ${key.finger}` || opens(tie));
+      key.describe(job, hand as Side, false);
     }
   }
 
-  /** A new scheme takes the hands' places as their origins, which must be at home. */
-  private settleAgain(): void {
-    if ([this.arms, this.body, this.head].some((pad) => pad.shift.length())) this.away = AWAY;
+  /** A new scheme takes the hands' places as their origins, and ties their fingers' rest too. */
+  private settleAgain(always: boolean): void {
+    const moved = [this.arms, this.body, this.head].some((pad) => pad.shift.length());
+    if (always || moved) this.away = AWAY;
     this.recentre();
   }
 

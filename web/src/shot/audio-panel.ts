@@ -48,11 +48,29 @@ export function audioPanel(connection: Connection, speaker: Speaker): HTMLElemen
     "Perform and key to dialogue or music: WAV, MP3, Ogg, FLAC or M4A.",
   );
   const open = button("Open…", () => files.click(), "Or drop a file on the page");
-  const tools = [mute, button("Remove", remove, "From the project. It cannot be undone")];
+  const tools = [mute, button("Remove", remove, "From the project")];
+  const back = button("", async () => {
+    if (!soundtrack.former) return;
+    const { file, track } = soundtrack.former;
+    await sendAudio(connection, file);
+    adjust({ offset: track.offset, volume: track.volume });
+  });
+  back.className = "back";
   const actions = el("div", "group fill", open, ...tools);
-  const panel = el("section", "panel", el("h2", "", "Audio"), absent, present, actions, files);
+  const panel = el(
+    "section",
+    "panel",
+    el("h2", "", "Audio"),
+    absent,
+    present,
+    actions,
+    back,
+    files,
+  );
   const show = () => {
-    const { track } = soundtrack;
+    const { track, former } = soundtrack;
+    back.hidden = !former || former.track.id === track.id;
+    back.textContent = `Put back ${former?.track.name}`;
     for (const part of [present, ...tools]) part.hidden = !track.name;
     absent.hidden = Boolean(track.name);
     name.textContent = track.name;

@@ -14,10 +14,14 @@ class Soundtrack {
   buffer?: AudioBuffer;
   /** From 0 to 1, which is the loudest. */
   peaks = new Float32Array();
+  /** The one that was last removed or replaced, which this tab can put back. */
+  former?: { file: File; track: AudioTrack };
+  private file?: File;
 
   follow(connection: Connection): void {
     connection.on("audio", async (track) => {
       const isNew = track.id !== this.track.id;
+      if (isNew && this.file) this.former = { file: this.file, track: this.track };
       this.track = track;
       if (!isNew) return;
       this.use(undefined);
@@ -25,8 +29,9 @@ class Soundtrack {
       try {
         const response = await fetch(connection.route("/audio"));
         if (!response.ok) throw new Error(await response.text());
-        const buffer = await decoded(await response.arrayBuffer());
-        if (this.track.id === track.id) this.use(buffer);
+        const file = new File([await response.blob()], track.name);
+        const buffer = await decoded(await file.arrayBuffer());
+        if (this.track.id === track.id) this.use(buffer, file);
       } catch (error) {
         if (this.track.id === track.id) toast(`${track.name}: ${(error as Error).message}`);
       }
@@ -60,8 +65,8 @@ class Soundtrack {
     return this.buffer?.duration ?? 0;
   }
 
-  private use(buffer?: AudioBuffer): void {
-    this.buffer = buffer;
+  private use(buffer?: AudioBuffer, file?: File): void {
+    [this.buffer, this.file] = [buffer, file];
     this.peaks = buffer ? peaksOf(buffer) : new Float32Array();
     document.body.toggleAttribute("data-audio", Boolean(buffer));
   }

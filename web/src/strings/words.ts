@@ -1,6 +1,6 @@
 import type { Rig } from "../protocol";
 import { capitalised } from "../ui/dom";
-import type { Tie } from "./protocol";
+import type { SchemeState, Tie } from "./protocol";
 
 export const INPUTS: Record<string, string> = {
   move: "Its movement",
@@ -31,6 +31,12 @@ export const OUTPUTS: Record<string, string> = {
 export function jointWords(name: string, rig?: Rig): string {
   const isName = rig?.joints.some((joint) => joint.name === name && joint.role !== name);
   return isName ? name : capitalised(name.replace(/[A-Z]/g, (one) => ` ${one.toLowerCase()}`));
+}
+
+/** The joint of the first of these ties that the character has, in words. */
+export function workedBy(wanted: (tie: Tie) => boolean, state?: SchemeState, rig?: Rig): string {
+  const tie = state?.scheme.ties.find((one, at) => state.joints[at] >= 0 && wanted(one));
+  return tie?.joint === "hips" ? "Body" : tie ? jointWords(tie.joint, rig) : "Not tied";
 }
 
 /** The class that gives it its hand's colour. */
