@@ -44,7 +44,8 @@ def require_ros() -> None:
     if importlib.util.find_spec("rclpy") is None:
         raise PuppetError(
             "ROS 2's rclpy is not installed: it comes with Hand Puppet on x86-64 Linux, and "
-            "elsewhere needs a sourced ROS 2 install; perform, identify and inspect work without it"
+            "elsewhere needs a sourced ROS 2 install, or WSL 2 on Windows; "
+            "every command but launch and call works without it"
         )
 
 

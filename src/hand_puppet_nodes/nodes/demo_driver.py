@@ -11,7 +11,8 @@ from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.graph.driver import DriverNode
 from hand_puppet_nodes.hands.frame import HandFrame
 from hand_puppet_nodes.messages.diagnostics import Level
-from hand_puppet_nodes.messages.topics import CUES, RAW_HANDS, SCHEME
+from hand_puppet_nodes.messages.topics import CUES, RAW_HANDS, SCHEME, TIMELINE
+from hand_puppet_nodes.posing.state import TimelineState
 from hand_puppet_nodes.settings import Settings, setting
 from hand_puppet_nodes.strings.scheme import SchemeState
 
@@ -37,11 +38,15 @@ class DemoDriverNode(DriverNode[DemoSettings]):
         self._ahead: list[str] = []
         self.listen(SCHEME, self._suit)
         self._quiet_until, self._rewinding = 0.0, False
+        self._editing = False
+        self.listen(TIMELINE, self._follow_mode)
         self.listen(RAW_HANDS, self._notice)
         self.listen(CUES, self._rewind)
         self.drive(self._perform, self.settings.wait_for_pose)
 
     def state(self) -> tuple[Level, str]:
+        if self._editing:
+            return Level.OK, "The demo waits for Perform"
         return (Level.OK, "Paused for other hands") if self._paused() else super().state()
 
     def publish_hands(self, frame: HandFrame) -> None:
@@ -49,7 +54,11 @@ class DemoDriverNode(DriverNode[DemoSettings]):
             super().publish_hands(frame)
 
     def _paused(self) -> bool:
-        return time.monotonic() < self._quiet_until
+        return self._editing or time.monotonic() < self._quiet_until
+
+    def _follow_mode(self, state: TimelineState) -> None:
+        """Its hands must not take hold of what the user is posing or bending."""
+        self._editing = state.mode != "perform"
 
     def _notice(self, frame: HandFrame) -> None:
         if frame.hands and frame.frame_id != FRAME_ID:

@@ -60,7 +60,8 @@ class LayerDesk:
         punch = self._punch and (self._punch[0] / FPS, self._punch[1] / FPS)
         offered = self._character[1].offered if self._character else []
         playhead = self.run.frame_at(self.latest) / FPS
-        return Layering(playhead, offered, [*self.armed], punch, self.fade, not self._ready)
+        joints = sorted({joint for part in self.armed.values() for joint in part})
+        return Layering(playhead, offered, [*self.armed], punch, self.fade, not self._ready, joints)
 
     def open(self) -> None:
         if self._character is None:

@@ -100,6 +100,7 @@ class Layering(msgspec.Struct, frozen=True):
     punch: tuple[float, float] | None
     fade: float
     loading: bool
+    joints: list[int] = []  # of the armed parts
 
 
 def _eased(frames: int, of: int) -> float:
