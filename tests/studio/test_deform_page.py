@@ -40,6 +40,8 @@ def test_a_dropped_mesh_is_painted_bent_keyed_and_exported(launch, page, tmp_pat
     stroke((400, 70), (600, 200))
     studio.until(lambda: handle()[2] > 1.4)
     rest = handle()
+    # Well ahead of its use: a best-effort subscriber may find it later than it finds them.
+    remote, pose = probe.publisher("handles/wiimote", PoseStamped), PoseStamped()
 
     commands = probe.publisher("deform/commands", String, 10)
     for text in ("{", '{"wish": {"type": "deform", "verb": "paint", "arguments": {"box": 1}}}'):
@@ -55,7 +57,6 @@ def test_a_dropped_mesh_is_painted_bent_keyed_and_exported(launch, page, tmp_pat
     studio.until(lambda: handle()[1] > 0.2 and '"held":true' not in states[-1].data)
     dragged = handle()
 
-    remote, pose = probe.publisher("handles/wiimote", PoseStamped), PoseStamped()
     for pose.pose.position.z in (0.0, -0.1):
         remote.publish(pose)
     studio.until(lambda: handle()[2] < dragged[2] - 0.099 and '"held":true' not in states[-1].data)
