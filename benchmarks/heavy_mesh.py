@@ -12,6 +12,7 @@ from std_srvs.srv import Trigger
 from benchmarks.deform import split
 from benchmarks.figure import Figure
 from hand_puppet_nodes.formats.meshes import off
+from tests.support.data import DATA
 from tests.support.graph import Launches
 from tests.support.meshes import real_mesh
 
@@ -22,7 +23,8 @@ def measure():
     mesh = split(real_mesh("armadillo.off"))
     with tempfile.TemporaryDirectory() as folder, Launches(Path(folder)) as launch:
         (path := Path(folder, "heavy.off")).write_bytes(off.write(mesh))
-        running = launch(f"project:={folder}/p.puppet", environment={"XDG_CACHE_HOME": folder})
+        source = f"source:={DATA / 'leap/two_hands_flapping.json'}"  # the demo rests in this mode
+        running = launch(source, "project:=p.puppet", environment={"XDG_CACHE_HOME": folder})
         probe, times = launch.probe(), []
         states = probe.collect("deform", String, 1)
         probe.node.create_subscription(

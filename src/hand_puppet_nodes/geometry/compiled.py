@@ -25,7 +25,7 @@ _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True}
 @contextmanager
 def explaining_delay() -> Iterator[None]:
     """Tell someone at a terminal why the first start is slow."""
-    notice = "Compiling the solver. This takes about half a minute, and happens once."
+    notice = "Compiling the solver. This takes about a minute, and happens once."
     timer = threading.Timer(4.0, print, [notice], {"file": sys.stderr})
     if sys.stderr.isatty():
         timer.start()

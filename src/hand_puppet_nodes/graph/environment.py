@@ -45,7 +45,7 @@ def require_ros() -> None:
         raise PuppetError(
             "ROS 2's rclpy is not installed: it comes with Hand Puppet on x86-64 Linux, and "
             "elsewhere needs a sourced ROS 2 install, or WSL 2 on Windows; "
-            "every command but launch and call works without it"
+            "perform, keys, export and the other commands on files work without it"
         )
 
 
