@@ -17,9 +17,14 @@ from hand_puppet_nodes.bags.bag import Channel, Entry
 from hand_puppet_nodes.bags.reader import open_bag
 from hand_puppet_nodes.bags.writer import BagWriter
 from hand_puppet_nodes.rig.skeleton import Pose
+from hand_puppet_nodes.takes.jobs import Workshop
 from hand_puppet_nodes.takes.project import Project
+from hand_puppet_nodes.takes.soundtrack import Soundtrack
 from hand_puppet_nodes.takes.store import Store
 from hand_puppet_nodes.takes.tracks import POSES
+from hand_puppet_nodes.takes.verbs import Mixing, OpenAudio
+from tests.support.graph import until
+from tests.support.shots import beeps
 
 KILLS, BATCH = 25, 40
 NOISE = np.random.default_rng(0).random((200, 7), np.float32)
@@ -71,6 +76,21 @@ def test_all_that_was_saved_opens_after_a_kill(tmp_path, kind):
             found = [(entry.time, entry.data) for entry in bag.read(bag.channels)]
         assert len(found) >= saved * BATCH
         assert found == [(stamp + 1, NOISE.tobytes()) for stamp in range(len(found))]
+
+
+def test_a_change_to_the_audio_waits_for_another_save(tmp_path):
+    (tmp_path / "a.wav").write_bytes(beeps(1, [0]))
+    project, problems = Project(tmp_path / "a.puppet"), []
+    sound = Soundtrack(project, Workshop(project, str), problems.append)
+    sound.open(OpenAudio(path=str(tmp_path / "a.wav")))
+    until(lambda: sound.audio.name)
+    with project.store.transaction("saved") as database:
+        database.execute("BEGIN IMMEDIATE")
+        sound.adjust(Mixing(offset=2.0))
+        time.sleep(0.1)
+    sound.close()
+    project.close()
+    assert (sound.audio.offset, problems) == (2.0, [])
 
 
 if __name__ == "__main__":  # a process of its own, since one with threads must not fork

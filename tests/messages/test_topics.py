@@ -1,20 +1,29 @@
 """Values through plain fields and back. The graph's tests do the same over DDS."""
 
+import json
 from dataclasses import fields
 from types import SimpleNamespace
 
+import msgspec
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from hand_puppet_nodes.animation.cues import Cue
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.hands.frame import HandFrame
 from hand_puppet_nodes.messages import topics
+from hand_puppet_nodes.messages.joy import Joy
 from hand_puppet_nodes.pipeline.performance import Performer
 from hand_puppet_nodes.pipeline.tuning import Tuning
+from hand_puppet_nodes.posing.gamepad.remote import Remote
+from hand_puppet_nodes.posing.state import TimelineState
+from hand_puppet_nodes.posing.timeline import Timeline
+from hand_puppet_nodes.rig.skeleton import Pose
 from tests.support.data import recording
 from tests.support.hands import hand
+from tests.support.takes import Session
 
 
 def build(kind, /, **values):
@@ -92,3 +101,55 @@ def test_garbage_in_a_cloud_never_spoils_a_pose(mannequin, changes):
 def test_a_malformed_rig_is_refused(text):
     with pytest.raises(PuppetError):
         topics.RIG.decode(build("", data=text))
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda rig: rig["joints"][3].update(translation=[1e300, 0, 0]), "far too large"),
+        (lambda rig: rig["bulk"].update(hull=[[0, [0, 0, 1e30]]]), "far too large"),
+        (lambda rig: rig["bulk"].update(hull=[[999, [0, 0, 0]]]), "has no joint"),
+        (lambda rig: rig["joints"][-1].update(role="tailToes"), "no role tailToes"),
+        (lambda rig: rig["mesh"]["nodes"].pop(), "a node for each joint"),
+        (lambda rig: rig["mesh"].update(path="a\0"), "needs a file"),
+    ],
+)
+def test_an_impossible_rig_is_refused(mannequin, spoil, message):
+    spoil(rig := json.loads(topics.RIG.encode(mannequin, build).data))
+    with pytest.raises(PuppetError, match=message):
+        topics.RIG.decode(build("", data=json.dumps(rig)))
+
+
+@pytest.mark.parametrize("w", [0.0, 5.0])
+def test_a_pose_that_would_scale_a_joint_is_refused(w):
+    with pytest.raises(PuppetError, match="not of length 1"):
+        through(topics.TIMELINE_POSE, Pose(1, 1, np.float32([[0, 0, 0, 0, 0, 0, w]])))
+
+
+def test_axes_and_stamps_are_brought_within_their_ranges():
+    joy = through(topics.JOY, Joy(2**62, [np.nan, np.inf, -7.0, 0.5], [1]))
+    assert joy == Joy(2**31 * 10**9 - 1, [0.0, 1.0, -1.0, 0.5], [1])
+
+
+def test_an_impossible_timeline_is_refused_or_selects_the_hips(mannequin):
+    state = TimelineState(
+        "pose", True, mannequin.id, 24.0, 9, 0, *[False] * 4, [999], [], [], False
+    )
+    assert Remote(through(topics.TIMELINE, state)).joint(mannequin) == mannequin.roles["hips"]
+    with pytest.raises(PuppetError, match="fps"):
+        through(topics.TIMELINE, msgspec.structs.replace(state, fps=0.0))
+
+
+def test_a_pose_of_the_wrong_size_or_a_wrong_setting_does_not_spoil_a_project(tmp_path, mannequin):
+    session = Session(tmp_path / "a.puppet", mannequin, count_in=0, from_mark=False)
+    frames = [HandFrame(number * 10**7, "") for number in range(5)]
+    session.perform(frames)
+    session.recorder.record()
+    session.perform(frames)
+    session.recorder.hear_pose(Pose(session.stamp + 1, mannequin.id, np.ones((3, 7), np.float32)))
+    session.perform(frames)
+    assert len({joints.shape for joints in session.stored(session.recorder.stop()).values()}) == 1
+    session.recorder.hear_cue(Cue("ik_solver", chosen={"character": "mannequin", "roles": 0}))
+    session.project.set_timeline("", Timeline.new(mannequin))
+    session.project.close()
+    assert len(session.project.store.takes()) == 1

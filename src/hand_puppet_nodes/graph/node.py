@@ -2,6 +2,7 @@
 
 import statistics
 import time
+import traceback
 from collections import deque
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -50,6 +51,7 @@ class PuppetNode(Node, Generic[S]):  # type: ignore[misc]
         self._delays: deque[int] = deque(maxlen=10_000)
         self._reported, self._drops = time.monotonic(), 0
         self._complaint, self._complained = "", -_COMPLAINT_SECONDS
+        self._faults: set[object] = set()
         self._diagnostics = Outlet(self, DIAGNOSTICS)
         self._chores: list[_Chore] = []
         self.every(1.0, self._report)
@@ -89,7 +91,7 @@ class PuppetNode(Node, Generic[S]):  # type: ignore[misc]
         wanted: Callable[[], object] = lambda: True,
     ) -> Inlet[T]:
         """While it is not `wanted`, a message from another process is not even decoded."""
-        inlet = Inlet(self, topic, receive, self.drop, wanted)
+        inlet = Inlet(self, topic, receive, wanted)
         self._inlets.append(inlet)
         return inlet
 
@@ -112,8 +114,8 @@ class PuppetNode(Node, Generic[S]):  # type: ignore[misc]
             try:
                 with plainly():
                     response.success, response.message = True, act()
-            except PuppetError as error:
-                response.success, response.message = False, str(error)
+            except Exception as error:
+                response.success, response.message = False, self._explain(error)
             return response
 
         self.create_service(Trigger, f"~/{name}", serve)
@@ -129,8 +131,8 @@ class PuppetNode(Node, Generic[S]):  # type: ignore[misc]
                     present = defaults() if callable(defaults) else defaults
                     response.result.reason = act(present.updated(given))
                 response.result.successful = True
-            except PuppetError as error:
-                response.result.reason = str(error)
+            except Exception as error:
+                response.result.reason = self._explain(error)
             return response
 
         self.create_service(SetParametersAtomically, f"~/{name}", serve)
@@ -145,9 +147,16 @@ class PuppetNode(Node, Generic[S]):  # type: ignore[misc]
         """For the rate and latency in the diagnostics."""
         self._delays.append(self.now() - stamp)
 
+    def skip(self, count: int) -> None:
+        self._drops += count  # with no warning, since nothing is at fault
+
     def drop(self, reason: str) -> None:
-        self._drops += 1
+        self.skip(1)
         self.complain(reason)
+
+    def survive(self, error: Exception, outcome: str) -> None:
+        """One message or job must not end the graph, and a recording with it."""
+        self.drop(f"{outcome}: {self._explain(error)}")
 
     def complain(self, complaint: str) -> None:
         if time.monotonic() - self._complained > _COMPLAINT_SECONDS:
@@ -165,11 +174,27 @@ class PuppetNode(Node, Generic[S]):  # type: ignore[misc]
 
     def run_jobs(self) -> None:
         for _ in range(len(self._jobs)):
-            self._jobs.popleft()()
+            self._run(self._jobs.popleft())
         now = time.monotonic()
         for chore in [chore for chore in self._chores if chore.due <= now]:
             chore.due = max(chore.due + chore.period, now + chore.period / 2)
-            chore.job()
+            self._run(chore.job)
+
+    def _run(self, job: Callable[[], None]) -> None:
+        try:
+            job()
+        except Exception as error:
+            self.survive(error, "Left a job undone")
+
+    def _explain(self, error: Exception) -> str:
+        """A fault of ours is also logged in full, the first time."""
+        if isinstance(error, PuppetError):
+            return str(error)
+        *_, (frame, line) = traceback.walk_tb(error.__traceback__)
+        if (frame.f_code, line) not in self._faults:
+            self._faults.add((frame.f_code, line))
+            self.get_logger().error("".join(traceback.format_exception(error)))
+        return f"a fault of Hand Puppet's ({type(error).__name__}); its log has the details"
 
     def _change_settings(self, parameters: list[Any]) -> SetParametersResult:
         values = {one.name: one.value for one in parameters if one.name in self.settings.rules()}
@@ -177,8 +202,8 @@ class PuppetNode(Node, Generic[S]):  # type: ignore[misc]
             if values:
                 with plainly():
                     self.change(values)
-        except PuppetError as error:
-            return SetParametersResult(successful=False, reason=str(error))
+        except Exception as error:
+            return SetParametersResult(successful=False, reason=self._explain(error))
         return SetParametersResult(successful=True)
 
     def _report(self) -> None:

@@ -8,17 +8,19 @@ import importlib
 import re
 from collections import defaultdict, deque
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from rclpy.event_handler import PublisherEventCallbacks, SubscriptionEventCallbacks
+from rclpy.exceptions import InvalidHandle
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.type_support import check_is_valid_msg_type
 
-from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.graph.intake import Intake, Taken
 from hand_puppet_nodes.messages.fields import Message, stamp_of
 from hand_puppet_nodes.messages.topics import POSE, Delivery, Topic
 
@@ -68,7 +70,7 @@ def listening(delivery: Delivery, depth: int = _DEPTH) -> QoSProfile:
 
 
 def subscribe(
-    node: Node, kind: str, name: str, receive: Callable[[Any], None], qos: QoSProfile, raw: bool
+    node: Node, kind: str, name: str, receive: Callable[..., None], qos: QoSProfile, raw: bool
 ) -> Any:
     # Every event handler makes each turn of the executor slower.
     quiet = SubscriptionEventCallbacks(use_default_callbacks=False)
@@ -86,40 +88,54 @@ def build(kind: str, /, **fields: object) -> Message:
     return ros_type(kind)(**fields)
 
 
+def take(subscription: Any) -> Taken | None:
+    taken: Taken | None = None
+    with suppress(InvalidHandle), subscription.handle:  # a callback may have closed it
+        taken = subscription.handle.take_message(subscription.msg_type, subscription.raw)
+    return taken
+
+
 class Inlet(Generic[T]):
     def __init__(
         self,
-        node: Node,
+        node: Any,  # a PuppetNode
         topic: Topic[T],
         receive: Callable[[T], None],
-        refuse: Callable[[str], None],
-        wanted: Callable[[], object],
+        wanted: Callable[[], object] = lambda: True,
     ) -> None:
-        self._wanted = wanted
-        self.receive, self._refuse, self._topic, self._node = receive, refuse, topic, node
+        self.receive, self._wanted, self._topic, self._node = receive, wanted, topic, node
         self.echoes: deque[int] = deque(maxlen=4 * _DEPTH)
-        self._subscription = subscribe(
-            node, topic.ros_type, topic.name, self._from_dds, listening(topic.delivery), raw=False
-        )
+        newer = self._take_newer if topic.newest_wins else None
+        intake, qos = Intake(self._from_dds, self._lose, newer), listening(topic.delivery)
+        self._subscription = subscribe(node, topic.ros_type, topic.name, intake, qos, raw=False)
         self._name = self._subscription.topic_name
         _local_inlets[self._name] = [*_local_inlets[self._name], self]
 
     def close(self) -> None:
+        self._wanted = lambda: False  # its intake may have more in hand
         _local_inlets[self._name] = [i for i in _local_inlets[self._name] if i is not self]
         self._node.destroy_subscription(self._subscription)
+
+    def fail(self, error: Exception) -> None:
+        self._node.survive(error, f"Ignored a message on {self._topic.name}")
+
+    def _take_newer(self) -> Taken | None:
+        return take(self._subscription) if self._wanted() else None
 
     def _from_dds(self, message: Message) -> None:
         if self.echoes and (mark := _fingerprint(message)) in self.echoes:
             self.echoes.remove(mark)
-            return
-        if not self._wanted():
-            return
-        try:
-            value = self._topic.decode(message)
-        except PuppetError as error:
-            self._refuse(f"Ignored a message on {self._topic.name}: {error}")
-        else:
-            self.receive(value)
+        elif self._wanted():
+            try:
+                self.receive(self._topic.decode(message))
+            except Exception as error:
+                self.fail(error)
+
+    def _lose(self, message: Message, count: int) -> None:
+        """Neither an echo nor an older state is a loss."""
+        echo = self.echoes and _fingerprint(message) in self.echoes
+        if self._wanted() and not echo and self._topic.delivery is not Delivery.STATE:
+            self._node.skip(count)
 
 
 class Outlet(Generic[T]):
@@ -140,7 +156,10 @@ class Outlet(Generic[T]):
         if self._topic is POSE:  # the end of the chain, so its recorders and viewers can wait
             self._publish(value, inlets)
         for inlet in inlets:
-            inlet.receive(value)
+            try:
+                inlet.receive(value)
+            except Exception as error:
+                inlet.fail(error)
         if self._topic is not POSE:
             self._publish(value, inlets)
 

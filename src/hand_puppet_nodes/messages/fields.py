@@ -16,12 +16,13 @@ Build = Callable[..., Message]  # (type name, **fields) to a message
 MOST_POINTS = 10_000
 POSE_FIELDS = ("x", "y", "z", "qx", "qy", "qz", "qw")
 
+_LATEST = 2**31 * SECOND - 1  # that a header holds; one that is derived from it may be later
 _DATATYPES = {1: "i1", 2: "u1", 3: "i2", 4: "u2", 5: "i4", 6: "u4", 7: "f4", 8: "f8"}
 _CODES = {name: code for code, name in _DATATYPES.items()}
 
 
 def header(build: Build, stamp: int, frame_id: str) -> Message:
-    seconds, nanoseconds = divmod(stamp, SECOND)
+    seconds, nanoseconds = divmod(stamp if stamp < _LATEST else _LATEST, SECOND)
     time = build("builtin_interfaces/msg/Time", sec=seconds, nanosec=nanoseconds)
     return build("std_msgs/msg/Header", stamp=time, frame_id=frame_id)
 

@@ -23,5 +23,5 @@ def encode(joy: Joy, build: Build) -> Message:
 
 
 def decode(message: Message) -> Joy:
-    axes, buttons = np.asarray(message.axes), np.asarray(message.buttons)
+    axes, buttons = np.nan_to_num(message.axes).clip(-1, 1), np.asarray(message.buttons)
     return Joy(stamp_of(message), axes.tolist(), buttons.tolist())

@@ -38,6 +38,7 @@ _GOAL = np.dtype(
 _JOINT = np.dtype([*((name, "<f4") for name in POSE_FIELDS), ("rig", "<u4")])
 _POINT = np.dtype([(name, "<f4") for name in "xyz"])
 _FARTHEST = 1e7  # characters may be modelled in millimetres
+_SLACK = 0.1  # in a quaternion's squared length
 
 
 def encode_goals(goals: Goals, build: Build) -> Message:
@@ -62,7 +63,10 @@ def encode_pose(pose: Pose, build: Build) -> Message:
 
 def decode_pose(message: Message) -> Pose:
     points = Points(message, (*POSE_FIELDS, "rig"))
-    return Pose(stamp_of(message), _rig(points) or 0, _sound(points.columns(POSE_FIELDS)))
+    joints = _sound(points.columns(POSE_FIELDS))
+    if not (abs(np.square(joints[:, 3:]).sum(axis=1) - 1) < _SLACK).all():
+        raise PuppetError("a joint's quaternion is not of length 1")
+    return Pose(stamp_of(message), _rig(points) or 0, joints)
 
 
 def encode_support(support: Support, build: Build) -> Message:

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 import msgspec
 import numpy as np
 
-from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.errors import PuppetError, listing
 from hand_puppet_nodes.geometry.quaternions import (
     IDENTITY,
     Quat,
@@ -20,7 +20,10 @@ from hand_puppet_nodes.rig.bulk import Bulk
 from hand_puppet_nodes.rig.creature import CREATURE_ROLES
 from hand_puppet_nodes.rig.humanoid import require_humanoid
 from hand_puppet_nodes.rig.rig import MeshSource, Rig
+from hand_puppet_nodes.rig.roles import ROLES
 from hand_puppet_nodes.rig.skeleton import MOST_JOINTS, Skeleton
+
+_LARGEST = 1e9  # as in a stored pose
 
 
 class Joint(msgspec.Struct):
@@ -54,6 +57,7 @@ def describe(rig: Rig) -> Description:
 
 
 def rig_of(description: Description) -> Rig:
+    _require_sound(description)
     positions: list[Vec] = []
     rotations: list[Quat] = []
     for index, joint in enumerate(description.joints):
@@ -75,6 +79,22 @@ def rig_of(description: Description) -> Rig:
     elif "hips" not in roles or not roles.keys() <= {*CREATURE_ROLES}:
         raise PuppetError("a rig that is no humanoid has hips, and may have a head and a jaw")
     bulk, mesh = description.bulk, description.mesh
-    if not all(0 <= joint < len(positions) for joint, _ in bulk.hull):
-        raise PuppetError("a point of the hull has no joint")
     return Rig(description.id, description.name, skeleton, roles, bulk, mesh, description.problem)
+
+
+def _require_sound(description: Description) -> None:
+    joints, bulk, mesh = description.joints, description.bulk, description.mesh
+    if not all(0 <= joint < len(joints) for joint, _ in bulk.hull):
+        raise PuppetError("a point of the hull has no joint")
+    if unknown := {joint.role for joint in joints} - {None, *ROLES, *CREATURE_ROLES}:
+        raise PuppetError(f"there is no role {listing(unknown)}")
+    if len(mesh.nodes) not in (0, len(joints)) or "\0" in mesh.path:
+        raise PuppetError("its mesh needs a file, and a node for each joint")
+    boxes = (bulk.trunk, bulk.head, bulk.left_foot)
+    rows = [
+        *((*joint.translation, *joint.rotation) for joint in joints),
+        *((*box.centre, *box.half, bulk.arm_radius) for box in boxes),
+        *(point for _, point in bulk.hull),
+    ]
+    if max(abs(number) for row in rows for number in row) > _LARGEST:
+        raise PuppetError("a number is far too large")

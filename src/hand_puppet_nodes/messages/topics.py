@@ -16,14 +16,13 @@ from hand_puppet_nodes.animation.takes import Jobs, Overview, Transport
 from hand_puppet_nodes.deform.sculpture import Edit, Kept
 from hand_puppet_nodes.deform.state import Command, DeformState
 from hand_puppet_nodes.errors import PuppetError
-from hand_puppet_nodes.fingers.markers import MarkerFrame, MarkerNames
+from hand_puppet_nodes.fingers.markers import MarkerNames
 from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.hands.calibration import Progress
 from hand_puppet_nodes.hands.frame import HandFrame, Side
 from hand_puppet_nodes.hands.room import Infrared, Navigation, Room, Tracked
 from hand_puppet_nodes.ik.goals import Goals
 from hand_puppet_nodes.marionette.mapper import Controls, View
-from hand_puppet_nodes.marionette.support import Support
 from hand_puppet_nodes.messages import (
     backdrop,
     diagnostics,
@@ -66,6 +65,7 @@ class Topic(Generic[T]):
     delivery: Delivery
     encode: Callable[[T, Build], Message]
     decode: Callable[[Message], T]  # raises PuppetError for a malformed message
+    newest_wins: bool = False  # when it is flooded; it has a header
 
 
 def _to_json(value: object, build: Build) -> Message:
@@ -79,20 +79,27 @@ def _from_json(kind: type[T], message: Message) -> T:
         raise PuppetError(str(error)) from error
 
 
+def _frames(
+    name: str, encode: Callable[[T, Build], Message], decode: Callable[[Message], T]
+) -> Topic[T]:
+    return Topic(name, _CLOUD, Delivery.STREAM, encode, decode, newest_wins=True)
+
+
 def _hands(name: str, layout: object) -> Topic[HandFrame]:
-    return Topic(name, _CLOUD, Delivery.STREAM, partial(hands.encode, layout=layout), hands.decode)
+    return _frames(name, partial(hands.encode, layout=layout), hands.decode)
 
 
 def _goals(name: str) -> Topic[Goals]:
-    return Topic(name, _CLOUD, Delivery.STREAM, poses.encode_goals, poses.decode_goals)
+    return _frames(name, poses.encode_goals, poses.decode_goals)
 
 
 def _pose(name: str) -> Topic[Pose]:
-    return Topic(name, _CLOUD, Delivery.STREAM, poses.encode_pose, poses.decode_pose)
+    return _frames(name, poses.encode_pose, poses.decode_pose)
 
 
 def _tracked(name: str) -> Topic[Tracked]:
-    return Topic(name, room.POSE, Delivery.EVENTS, room.encode_tracked, room.decode_tracked)
+    codec = room.encode_tracked, room.decode_tracked
+    return Topic(name, room.POSE, Delivery.EVENTS, *codec, newest_wins=True)
 
 
 def _joy(name: str, delivery: Delivery = Delivery.EVENTS) -> Topic[joy.Joy]:
@@ -114,7 +121,7 @@ def _for_viewers(
 
 RAW_HANDS = _hands("hands/raw", hands.RAW)
 HANDS = _hands("hands", hands.IDENTIFIED)
-MARKERS = Topic[MarkerFrame]("markers", _CLOUD, Delivery.STREAM, markers.encode, markers.decode)
+MARKERS = _frames("markers", markers.encode, markers.decode)
 MARKER_NAMES = _state("markers/names", MarkerNames)
 RAW_GOALS = _goals("goals/raw")
 GOALS = _goals("goals")
@@ -125,9 +132,7 @@ LIVE_POSE = _pose("layers/live")
 BACKDROP = Topic[Backdrop](
     "layers/backdrop", _CLOUD, Delivery.STREAM, backdrop.encode, backdrop.decode
 )
-BALANCE = Topic[Support](
-    "balance", _CLOUD, Delivery.STREAM, poses.encode_support, poses.decode_support
-)
+BALANCE = _frames("balance", poses.encode_support, poses.decode_support)
 VIEW = Topic[View](
     "view", "geometry_msgs/msg/PoseStamped", Delivery.EVENTS, poses.encode_view, poses.decode_view
 )

@@ -1,0 +1,66 @@
+"""A node that meets a fault or an impossible message, turned by hand in this process."""
+
+# ruff: noqa: E402
+from importlib.util import find_spec
+
+import numpy as np
+import pytest
+
+from hand_puppet_nodes.deform.sculpture import Edit, MeshFile, Sculpture
+from hand_puppet_nodes.marionette.support import Support
+from hand_puppet_nodes.messages.topics import BALANCE, DEFORM_EDITS
+from hand_puppet_nodes.takes.project import Project
+from hand_puppet_nodes.takes.recorder import RecorderSettings
+from hand_puppet_nodes.takes.sculpture_record import keep_mesh
+from tests.support.data import need
+from tests.support.graph import until
+
+need(find_spec("rclpy"), "rclpy")
+
+import rclpy
+from std_srvs.srv import Trigger
+
+from hand_puppet_nodes.graph.node import PuppetNode
+from hand_puppet_nodes.graph.sculpture_keeper import SculptureKeeper
+from hand_puppet_nodes.graph.spinner import Spinner
+
+
+class Plain(PuppetNode):
+    NAME, DEFAULTS = "plain", RecorderSettings()
+
+
+@pytest.fixture
+def node():
+    rclpy.init(domain_id=19, signal_handler_options=rclpy.SignalHandlerOptions.NO)
+    yield (node := Plain())
+    node.close()
+    rclpy.shutdown()
+
+
+def test_a_fault_in_a_listener_a_job_or_a_service_costs_only_that(node):
+    heard, outlet = [], node.outlet(BALANCE)
+    node.listen(BALANCE, lambda support: support.points[5])
+    node.listen(BALANCE, heard.append)
+    outlet.send(Support(1, np.zeros((1, 3), np.float32)))
+    node.post(lambda: 1 / 0)
+    node.post(lambda: heard.append("job"))
+    node.run_jobs()
+    assert (len(heard), node._drops) == (2, 2)
+
+    node.verb("ask", lambda: {}["x"])
+    (client := node.create_client(Trigger, "plain/ask")).wait_for_service()
+    until((reply := client.call_async(Trigger.Request())).done, Spinner([node]).turn)
+    assert not reply.result().success
+    assert "KeyError" in reply.result().message
+
+
+def test_an_edit_of_an_unknown_mesh_does_not_stop_the_project_from_saving(node, tmp_path):
+    SculptureKeeper(node, project := Project(tmp_path / "a.puppet"))
+    outlet, turn = node.outlet(DEFORM_EDITS), Spinner([node]).turn
+    until(lambda: outlet.heard)
+    outlet.send(Edit("1", "", Sculpture(MeshFile("a", ".obj", "0" * 16))))
+    until(lambda: node._drops or project.sculpture, turn)
+    assert project.sculpture is None
+    outlet.send(Edit("2", "", Sculpture(keep_mesh("a", ".obj", b"v 0 0 0"))))
+    until(lambda: project.sculpture, turn)
+    project.close()
