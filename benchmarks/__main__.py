@@ -9,6 +9,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 # And "endurance", if it is named.
 BENCHMARKS = (
+    "kills",  # it forks, so it comes before any thread
     "latency",
     "recording",
     "recovery",

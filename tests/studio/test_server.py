@@ -132,6 +132,12 @@ def test_a_wrong_drop_says_why_and_keeps_nothing(studio, tmp_path, name, message
     assert not [path for path in tmp_path.rglob("*") if path.is_file()]
 
 
+def test_a_garbled_form_is_refused(studio):
+    headers = {"Content-Type": "multipart/form-data; boundary=b"}
+    form = b"--b\r\nno header\r\n\r\nx\r\n--b--\r\n"
+    assert fetch(studio, "/drop", "POST", data=form, headers=headers)[0] == 400
+
+
 def test_a_drop_is_told_by_what_is_in_it(studio):
     bvh, model = data_file("bvh/mixamo.bvh").read_bytes(), data_file("rigs/cesium_man.glb")
     (bare := read_gltf(model)).tree.pop("meshes")

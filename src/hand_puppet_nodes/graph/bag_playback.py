@@ -67,7 +67,7 @@ class BagPlayback:
 
     def _begin_once(self) -> None:
         self._waiting.close()
-        self._begin()
+        self._node.post(self._begin)
 
     def _begin(self) -> None:
         programme = self.programme

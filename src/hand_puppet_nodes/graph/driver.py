@@ -32,7 +32,7 @@ class DriverNode(PuppetNode[S]):
         """The same for a source of something other than hands, which has its own `relay`."""
         self._working, self._message = True, "Starting"
         self._offset = 0
-        self._link = Link(self.relay(self.publish_hands, whole), self._told, drop=self._skip)
+        self._link = Link(self.relay(self.publish_hands, whole), self._told, drop=self.skip)
         self._thread = threading.Thread(target=self._read, args=[source], daemon=True)
         self._waiting = self.listen(POSE, lambda _: self._begin()) if after_first_pose else None
 
@@ -46,7 +46,7 @@ class DriverNode(PuppetNode[S]):
             if whole or backlog.admits(reading.stamp):
                 publish(replace(reading, stamp=self.ros_stamp(reading.stamp)))
             else:
-                self._skip(1)
+                self.skip(1)
 
         def post(reading: Reading) -> None:
             backlog.newest = reading.stamp
@@ -89,9 +89,6 @@ class DriverNode(PuppetNode[S]):
         except Exception as error:  # a maker's library may raise anything
             self._told(False, f"The driver has stopped ({error!r}); launch again")
             raise
-
-    def _skip(self, count: int) -> None:
-        self._drops += count  # with no warning, since nothing is at fault
 
     def _told(self, working: bool, message: str) -> None:
         if (working, message := printable(message)) != (self._working, self._message):

@@ -114,7 +114,7 @@ class HeadsetLink:
 
     def _inlet(self, topic: topics.Topic[T], receive: Callable[[T], None]) -> Inlet[T]:
         """One that is ours to close."""
-        return Inlet(self._node, self._its(topic), receive, self._node.drop, lambda: True)
+        return Inlet(self._node, self._its(topic), receive)
 
     def _put_on(self) -> None:
         self._puppet.show("worn", True)

@@ -3,9 +3,11 @@
 from typing import Any
 
 from hand_puppet_nodes.deform.sculpture import Edit, Kept
+from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.graph.node import PuppetNode
 from hand_puppet_nodes.messages.topics import DEFORM_EDITS, SCULPTURE
 from hand_puppet_nodes.takes.project import Project
+from hand_puppet_nodes.takes.sculpture_record import is_cached
 
 _REPORT_RATE = 10
 
@@ -19,6 +21,9 @@ class SculptureKeeper:
         node.every(1 / _REPORT_RATE, self._report)
 
     def _keep(self, edit: Edit) -> None:
+        mesh, kept = edit.sculpture.mesh, self._project.sculpture
+        if not ((kept and kept.mesh.digest == mesh.digest) or is_cached(mesh)):
+            raise PuppetError("its mesh is not on this machine")  # and every save would fail
         self._edit = edit.id
         self._project.set_sculpture(edit.description, edit.sculpture)
         self._report()

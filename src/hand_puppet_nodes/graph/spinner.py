@@ -7,18 +7,19 @@ The executor spends a millisecond gathering its entities, twice for every callba
 
 import time
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import Any
 
-from rclpy.exceptions import InvalidHandle
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.impl.implementation_singleton import rclpy_implementation
 from rclpy.qos import DurabilityPolicy
 
 from hand_puppet_nodes.geometry.clock import SECOND
+from hand_puppet_nodes.graph.intake import Intake, is_late
 from hand_puppet_nodes.graph.node import PuppetNode
+from hand_puppet_nodes.graph.wires import take
 
 _SERVICE_PERIOD = 0.05  # seconds between looks at the services and the latched topics
+_MOST_RECORDED = 16  # messages of one topic in a turn
 _MOST_DEFERRALS = 8  # turns that a request waits for latched messages, which may never end
 
 
@@ -90,12 +91,14 @@ def _latched(subscription: Any) -> bool:
 
 
 def _take(waited: Any, subscriptions: Sequence[Any]) -> bool:
-    """One message for each subscription that has any."""
+    """One message for each subscription that has any; more for a bag's that has fallen behind."""
     ready = waited.get_ready_entities("subscription")
     for subscription in [one for one in subscriptions if ready and one.handle.pointer in ready]:
-        taken = None
-        with suppress(InvalidHandle), subscription.handle:  # a callback may have closed it
-            taken = subscription.handle.take_message(subscription.msg_type, subscription.raw)
-        if taken:
-            subscription.callback(taken[0])
+        for _ in range(_MOST_RECORDED):
+            if not (taken := take(subscription)):
+                break
+            receive = subscription.callback
+            receive(*taken) if isinstance(receive, Intake) else receive(taken[0])
+            if not (subscription.raw and is_late(taken[1])):
+                break
     return bool(ready)

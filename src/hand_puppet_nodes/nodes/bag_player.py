@@ -39,6 +39,9 @@ class BagPlayerNode(PuppetNode[PlayerSettings]):
     def state(self) -> tuple[Level, str]:
         return (Level.OK, "Paused") if self.settings.paused else self._playback.state
 
+    def survive(self, error: Exception, outcome: str) -> None:
+        raise error  # or its command would wait for ever
+
     def stop(self) -> None:
         self._playback.release()
 

@@ -55,6 +55,9 @@ class BagRecorderNode(PuppetNode[BagSettings]):
             return Level.ERROR, problem
         return Level.OK, printable(f"Recording to {self._writer.path}")
 
+    def survive(self, error: Exception, outcome: str) -> None:
+        raise error  # or its command would wait for ever
+
     def stop(self) -> None:
         known = self._problem
         self._saver.stop()

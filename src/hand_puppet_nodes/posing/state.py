@@ -1,12 +1,13 @@
 """What the timeline says of itself. Joints are counted in the order of the rig that is named."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 import msgspec
 
 from hand_puppet_nodes.geometry.vectors import Vec
 
 Mode = Literal["perform", "pose", "deform"]
+_Count = Annotated[int, msgspec.Meta(ge=0, lt=2**31)]
 
 
 class Held(msgspec.Struct, frozen=True):
@@ -18,9 +19,9 @@ class TimelineState(msgspec.Struct, frozen=True):
     mode: Mode
     on_stage: bool  # posing, with no take or clip being shown
     rig: int | None
-    fps: float
-    length: int  # its last frame
-    frame: int  # the cursor
+    fps: Annotated[float, msgspec.Meta(ge=1e-3, le=1e6)]
+    length: _Count  # its last frame
+    frame: _Count  # the cursor
     playing: bool
     loop: bool
     floor_lock: bool

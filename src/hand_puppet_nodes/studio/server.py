@@ -13,6 +13,7 @@ from pathlib import Path
 
 import msgspec
 from aiohttp import WSMsgType, web
+from aiohttp.http import HttpProcessingError
 from aiohttp.typedefs import Handler
 from PIL import Image
 
@@ -209,7 +210,7 @@ class StudioServer:
             if request.content_type != "multipart/form-data":
                 raise PuppetError("Send the files as multipart/form-data")
             self._puppet(request).obey(await receive(await request.multipart(), kind))
-        except (PuppetError, ValueError) as error:
+        except (PuppetError, ValueError, HttpProcessingError) as error:
             raise web.HTTPBadRequest(text=str(error)) from error
         return web.Response(status=204)
 

@@ -131,7 +131,7 @@ class Project:
         self._remember((description, self.timeline))
         self.timeline, character = timeline, timeline.rig.mesh.path
         files = self.catalogue.settings.get("ik_solver", {})
-        roles = files.get("roles", "") if files.get("character") == character else ""
+        roles = str(files.get("roles") or "") if files.get("character") == character else ""
         self.catalogue = replace(self.catalogue, posed_on={"character": character, "roles": roles})
 
     def set_sculpture(self, description: str, sculpture: Sculpture) -> None:

@@ -132,7 +132,7 @@ class Recorder:
             return
         if attempt.start is None or pose.stamp < attempt.start or pose.stamp <= attempt.end:
             return
-        if pose.rig == self.rig.id:
+        if (pose.rig, len(pose.joints)) == (self.rig.id, len(self.rig.skeleton.names)):
             attempt.take = attempt.take or self._begin(attempt.id, self.rig, pose.stamp)
             attempt.end = pose.stamp
             self.project.append(attempt.id, POSES, pose)

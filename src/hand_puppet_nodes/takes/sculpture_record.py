@@ -30,7 +30,7 @@ def save_sculpture(store: Store, sculpture: Sculpture | None) -> None:
         return
     digest, text = sculpture.mesh.digest, msgspec.json.encode(sculpture)
     with store.transaction("saved") as database:
-        for statement in ("BEGIN", *_TABLES, f"PRAGMA user_version = {VERSION}"):
+        for statement in ("BEGIN IMMEDIATE", *_TABLES, f"PRAGMA user_version = {VERSION}"):
             database.execute(statement)
         if not database.execute("SELECT 1 FROM meshes WHERE digest = ?", [digest]).fetchone():
             with concerning("the mesh cannot be saved"):
@@ -48,6 +48,10 @@ def keep_mesh(name: str, suffix: str, content: bytes) -> MeshFile:
     for old in sorted(path.parent.glob("[!.]*"), key=lambda one: -one.stat().st_mtime)[_KEPT:]:
         old.unlink(missing_ok=True)
     return mesh
+
+
+def is_cached(mesh: MeshFile) -> bool:
+    return _cached(mesh).exists()
 
 
 def mesh_path(mesh: MeshFile, project: str) -> Path:

@@ -84,7 +84,7 @@ class Soundtrack:
     def _save(self, audio: Audio, content: bytes | None = None) -> None:
         rows = {"track": msgspec.json.encode(audio), "file": content}
         with self._store.transaction("saved") as database:
-            database.execute("BEGIN")
+            database.execute("BEGIN IMMEDIATE")  # or it would not wait for another save
             database.execute(_TABLE)
             changed = [row for row in rows.items() if row[1] is not None]
             database.executemany("INSERT OR REPLACE INTO audio VALUES (?, ?)", changed)

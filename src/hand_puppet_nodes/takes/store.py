@@ -116,7 +116,7 @@ class Store:
     def save_timeline(self, timeline: Timeline | None) -> None:
         rows = [[pack(timeline)]] if timeline else []
         with self.transaction("saved") as database:
-            database.execute("BEGIN")
+            database.execute("BEGIN IMMEDIATE")
             database.execute(_TIMELINE)
             database.execute(f"PRAGMA user_version = {VERSION}")
             database.execute("DELETE FROM timeline")

@@ -37,7 +37,8 @@ class Remote:
     def joint(self, rig: Rig) -> int:
         """The one that the sticks move."""
         selected = self.state.selected if self.state.rig == rig.id else []
-        return selected[-1] if selected else rig.roles["hips"]
+        known = selected and 0 <= selected[-1] < len(rig.skeleton.names)
+        return selected[-1] if known else rig.roles["hips"]
 
     def press(self, action: str, rig: Rig) -> list[Call]:
         state, step = self.state, -1 if action.startswith(("previous", "shorter")) else 1
