@@ -1,11 +1,9 @@
 import type { Connection } from "../connection";
-import { button, byId, el, row, setPressed } from "../ui/dom";
+import { button, el, row, setPressed } from "../ui/dom";
 import { throttled } from "../ui/throttled";
-import { sendAudio, soundtrack } from "./soundtrack";
+import { SUFFIXES, sendAudio, soundtrack } from "./soundtrack";
 import type { Speaker } from "./speaker";
 import { waveform } from "./waveform";
-
-const SUFFIXES = [".wav", ".mp3", ".ogg", ".oga", ".opus", ".flac", ".m4a"];
 
 /** Opening, placing and removing the audio. It leaves the stage free, so that it can be heard. */
 export function audioPanel(connection: Connection, speaker: Speaker): HTMLElement {
@@ -15,7 +13,6 @@ export function audioPanel(connection: Connection, speaker: Speaker): HTMLElemen
     if (files.files?.[0]) sendAudio(connection, files.files[0]);
     files.value = "";
   };
-  takeDrops(connection);
 
   const adjust = (wish: { offset?: number; volume?: number }) =>
     connection.send({ type: "shot", verb: "adjust_audio", arguments: wish });
@@ -82,18 +79,4 @@ export function audioPanel(connection: Connection, speaker: Speaker): HTMLElemen
   offset.onblur = volume.onblur = show;
   offset.onkeydown = volume.onkeydown = (event) => event.stopPropagation();
   return Object.assign(panel, { id: "audio", popover: "auto" });
-}
-
-/** Before the page takes them for a character or a clip. */
-function takeDrops(connection: Connection): void {
-  const drop = (event: DragEvent) => {
-    const [file, ...others] = event.dataTransfer?.files ?? [];
-    const named = SUFFIXES.some((suffix) => file?.name.toLowerCase().endsWith(suffix));
-    if (others.length || !(named || file?.type.startsWith("audio/"))) return;
-    event.preventDefault();
-    event.stopImmediatePropagation();
-    byId("drop").hidden = true;
-    sendAudio(connection, file);
-  };
-  addEventListener("drop", drop, { capture: true });
 }

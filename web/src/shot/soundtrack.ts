@@ -4,6 +4,7 @@ import type { AudioTrack } from "./protocol";
 
 export const SAMPLE_RATE = 48_000;
 export const PEAKS_A_SECOND = 500;
+export const SUFFIXES = [".wav", ".mp3", ".ogg", ".oga", ".opus", ".flac", ".m4a"];
 
 const LARGEST = 128 * 2 ** 20;
 const NONE: AudioTrack = { name: "", id: 0, offset: 0, volume: 1 };
@@ -73,6 +74,9 @@ class Soundtrack {
 }
 
 export const soundtrack = new Soundtrack();
+
+export const isAudio = ({ name, type }: File): boolean =>
+  type.startsWith("audio/") || SUFFIXES.some((suffix) => name.toLowerCase().endsWith(suffix));
 
 /** It is decoded first, so that a file which cannot be played replaces nothing. */
 export async function sendAudio(connection: Connection, file: File): Promise<void> {

@@ -1,4 +1,5 @@
 import type { Connection } from "../connection";
+import { isAudio, sendAudio } from "../shot/soundtrack";
 import { byId } from "./dom";
 import { toast } from "./toast";
 
@@ -22,8 +23,9 @@ export function bindFilePicker(connection: Connection): void {
     event.preventDefault();
     veil.hidden = true;
     const found = await Promise.all([...(event.dataTransfer?.items ?? [])].map(filesOfItem));
-    // A GLB could be anything, but among meshes it is one.
     const files = found.flat();
+    if (files.length === 1 && isAudio(files[0][1])) return sendAudio(connection, files[0][1]);
+    // A GLB could be anything, but among meshes it is one.
     const isMesh =
       document.body.dataset.mode === "deform" && files.some(([name]) => /\.glb$/i.test(name));
     upload(connection.route(isMesh ? "/mesh" : "/drop"), files);
