@@ -35,7 +35,7 @@ from tests.support.layers import Booth
 from tests.support.shots import add_take, beeps, gliding
 from tests.support.takes import Session
 
-KILLS, AT_ONCE = 100, 4
+KILLS, AT_ONCE = 100, 2
 RATE, LIFE = 100, (1.2, 2.0)  # frames a second; seconds, over the one that may be lost
 SOUND = beeps(5, [1])
 
