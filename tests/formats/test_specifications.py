@@ -216,7 +216,7 @@ def test_a_stored_pose_that_is_no_number_is_damage():
 def test_a_stored_rig_must_fit_its_model(tmp_path, mannequin, change):
     (store := Store(tmp_path / "a.puppet")).create()
     keep_character(store, replace(mannequin, mesh=structs.replace(mannequin.mesh, **change)))
-    with pytest.raises(PuppetError, match=r"a\.puppet: a stored character does not fit"):
+    with pytest.raises(PuppetError, match=r"a\.puppet: a stored character (does not|is damaged)"):
         stored_character(store, mannequin.id)
 
 

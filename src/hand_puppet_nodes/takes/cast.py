@@ -84,7 +84,7 @@ def _unpacked(store: Store, rig_id: int) -> tuple[Rig, Path]:
         raise PuppetError("its character was not stored; solve or pose it again on another")
     try:
         rig = rig_of(msgspec.json.decode(found[0][0], type=Description))
-    except (ValueError, TypeError) as error:
+    except (ValueError, TypeError, PuppetError) as error:
         raise PuppetError(f"{store.path}: a stored character is damaged ({error})") from error
     path = _copies() / str(rig_id) / file_name(rig.name)
     if path.suffix.lower() in (".bvh", ".fbx"):  # a GLB is stored, and its name picks its reader
