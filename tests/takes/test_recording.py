@@ -130,7 +130,8 @@ def test_recording_goes_on_in_a_new_take(session, sway, monkeypatch, event):
     live.perform(sway)
     if event == "character":
         live.recorder.hear_rig(rig := character("mixamo.glb").rig)
-        live.performer.solver.step = lambda goals: recorder.Pose(goals.stamp, rig.id, np.eye(7))
+        joints = np.eye(len(rig.skeleton.names), 7)
+        live.performer.solver.step = lambda goals: recorder.Pose(goals.stamp, rig.id, joints)
     live.perform(sway[:200], gap={"loop": -3 * 10**9, "leap": 10**15}.get(event, 10**7))
     live.recorder.stop()
     assert [take.duration for take in live.project.takes] == pytest.approx([2.8, 2.0], abs=0.05)

@@ -41,7 +41,7 @@ export class PunchLane {
       name.hidden = this.track.hidden = !remote.length;
       name.inert = this.track.inert = remote.recording;
       const now = `${punch} ${remote.length} ${timeline.duration}`;
-      if (now !== heard) this.show(punch);
+      if (now !== heard) this.show(punch, document.activeElement);
       [this.punch, heard] = [punch, now];
     });
     remote.connection.on("notice", () => this.show(this.punch));
@@ -67,11 +67,14 @@ export class PunchLane {
     this.remote.use("punch", { start, end });
   }
 
-  private show(span: Span | null): void {
+  /** What is being `typed` in is left alone, or the echo of one end would wipe the other. */
+  private show(span: Span | null, typed?: Element | null): void {
     [this.range.hidden, this.hint.hidden, this.clear.disabled] = [!span, Boolean(span), !span];
     const [start, end] = span ?? [0, this.remote.length];
     this.range.style.left = this.timeline.percent(start);
     this.range.style.width = this.timeline.percent(end - start);
-    [this.ends[0].value, this.ends[1].value] = [start.toFixed(2), end.toFixed(2)];
+    for (const [at, seconds] of [start, end].entries()) {
+      if (this.ends[at] !== typed) this.ends[at].value = seconds.toFixed(2);
+    }
   }
 }
