@@ -23,6 +23,7 @@ from hand_puppet_nodes.takes.soundtrack import Soundtrack
 from hand_puppet_nodes.takes.store import Store
 from hand_puppet_nodes.takes.tracks import POSES
 from hand_puppet_nodes.takes.verbs import Mixing, OpenAudio
+from tests.support.data import ROOT
 from tests.support.graph import until
 from tests.support.shots import beeps
 
@@ -63,7 +64,8 @@ def kill_often(kind, folder):
 
 @pytest.mark.parametrize("kind", ["project", "mcap", "sqlite3"])
 def test_all_that_was_saved_opens_after_a_kill(tmp_path, kind):
-    batches = subprocess.check_output([sys.executable, __file__, kind, tmp_path]).split()
+    command = [sys.executable, "-m", "tests.test_kills", kind, tmp_path]
+    batches = subprocess.check_output(command, cwd=ROOT).split()
     assert len(batches) == KILLS
     for number, saved in enumerate(map(int, batches)):
         path = tmp_path / str(number)
