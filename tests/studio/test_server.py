@@ -238,3 +238,9 @@ def test_a_second_headset_takes_over_only_from_a_silent_one():
     turns = [("a", 0.0), ("b", 0.5), ("a", 0.9), ("b", 1.5), ("b", 2.0), ("a", 2.1)]
     admitted = [wearer.admits(tab, worn, now) for tab, now in turns]
     assert admitted == [True, False, True, False, True, False]
+
+
+def test_the_stage_for_streaming_is_a_page_with_no_controls(studio):
+    status, page = fetch(studio, "/stage")
+    assert (status, "stream.js" in page, "<button" in page) == (200, True, False)
+    assert fetch(studio, "/static/stream.js")[0] == 200
