@@ -96,7 +96,7 @@ setup(
         "c3d>=0.6,<0.7",
         "lz4>=4",
         "msgspec>=0.19,<1",
-        "numba>=0.61,<1",
+        "numba>=0.61,<0.69",  # geometry/compiled.py reaches into its cache
         "numpy>=2,<3",
         "pillow>=10.1",
         "python-osc>=1.9.1,<2",

@@ -73,11 +73,12 @@ def watch(probe, process):
     def note(pose, info):
         heard.append((stamp(pose), info["source_timestamp"]))
 
-    probe.node.create_subscription(PointCloud2, "pose", note, 1000)
+    subscription = probe.node.create_subscription(PointCloud2, "pose", note, 1000)
     probe.until(lambda: len(heard) > 2 * RATE)
     heard.clear()
     began, used = time.monotonic(), sum(process.cpu_times()[:2])
     probe.spin(SECONDS)
+    probe.node.destroy_subscription(subscription)
     stamps, published = np.transpose(heard)
     return {
         "delays": (published - stamps) / 1e6,

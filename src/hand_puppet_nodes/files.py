@@ -2,7 +2,6 @@
 
 import os
 import re
-import secrets
 from collections.abc import Hashable, Sequence
 from pathlib import Path
 from typing import Any
@@ -76,7 +75,7 @@ def read_text(path: Path, limit: int) -> str:
 
 
 def write_atomically(path: Path, content: bytes) -> None:
-    draft = path.parent / f".{secrets.token_hex(8)}.part"
+    draft = path.parent / f".{os.urandom(8).hex()}.part"
     try:
         with draft.open("xb") as file:
             try:

@@ -8,6 +8,8 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numba.extending import overload, register_jitable
 from numpy.typing import NDArray
 
@@ -35,9 +37,20 @@ def explaining_delay() -> Iterator[None]:
         timer.cancel()
 
 
+class _QuickCache(FunctionCache):  # type: ignore[misc]
+    """numba's own imports all of its compiler and scipy before it loads, which takes a second."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        rtsys.initialize(context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, context)
+
+
 def kernel(function: F) -> F:
     """Compiled at its first call, and cached on disk."""
-    return cast(F, numba.njit(**_OPTIONS, cache=True)(function))
+    compiled: Any = numba.njit(**_OPTIONS)(function)
+    compiled._cache = _QuickCache(function)
+    return cast(F, compiled)
 
 
 def portable(function: F) -> F:

@@ -93,10 +93,4 @@ class DriverNode(PuppetNode[S]):
     def _told(self, working: bool, message: str) -> None:
         if (working, message := printable(message)) != (self._working, self._message):
             self._working, self._message = working, message
-            self.post(partial(self._log, working, message))
-
-    def _log(self, working: bool, message: str) -> None:
-        if working:  # rclpy ties a severity to each line that logs
-            self.get_logger().info(message)
-        else:
-            self.get_logger().warning(message)
+            self.post(partial(self.log, message, Level.OK if working else Level.WARN))

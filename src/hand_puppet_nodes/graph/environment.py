@@ -5,7 +5,6 @@ import importlib.util
 import os
 import signal
 import sys
-from importlib.metadata import distributions
 from types import FrameType
 
 from hand_puppet_nodes.errors import PuppetError
@@ -31,6 +30,8 @@ def network_overrides() -> list[str]:
 def stay_on_loopback() -> None:
     if network_overrides():
         return
+    from importlib.metadata import distributions  # which would slow --help
+
     fast_dds = "fastrtps" in (os.environ.get("RMW_IMPLEMENTATION") or "fastrtps")
     # Fast DDS's own LOCALHOST range still binds every interface, so it gets a profile instead.
     os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "SYSTEM_DEFAULT" if fast_dds else "LOCALHOST"

@@ -10,6 +10,8 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 from rcl_interfaces.msg import SetParametersResult
 from rcl_interfaces.srv import SetParametersAtomically
+from rclpy.impl.implementation_singleton import rclpy_implementation
+from rclpy.logging import LoggingSeverity
 from rclpy.node import Node
 from rclpy.parameter import parameter_value_to_python
 from std_srvs.srv import Trigger
@@ -27,6 +29,11 @@ A = TypeVar("A", bound=Settings)
 
 _MOST_WAITING = 256  # jobs posted by threads; beyond it the oldest are dropped
 _COMPLAINT_SECONDS = 5.0
+_SEVERITIES = {
+    Level.OK: LoggingSeverity.INFO,
+    Level.WARN: LoggingSeverity.WARN,
+    Level.ERROR: LoggingSeverity.ERROR,
+}
 
 
 @dataclass(eq=False)
@@ -161,7 +168,10 @@ class PuppetNode(Node, Generic[S]):  # type: ignore[misc]
     def complain(self, complaint: str) -> None:
         if time.monotonic() - self._complained > _COMPLAINT_SECONDS:
             self._complaint, self._complained = printable(complaint), time.monotonic()
-            self.get_logger().warning(self._complaint)
+            self.log(self._complaint, Level.WARN)
+
+    def log(self, message: str, level: Level = Level.OK) -> None:
+        self._log_verbatim(printable(message), level)
 
     def close(self) -> None:
         self.stop()
@@ -180,6 +190,11 @@ class PuppetNode(Node, Generic[S]):  # type: ignore[misc]
             chore.due = max(chore.due + chore.period, now + chore.period / 2)
             self._run(chore.job)
 
+    def _log_verbatim(self, text: str, level: Level) -> None:
+        # rclpy's logger looks through every module for its caller, which holds up a dozen frames.
+        name = self.get_logger().name
+        rclpy_implementation.rclpy_logging_rcutils_log(_SEVERITIES[level], name, text, "", "", 0)
+
     def _run(self, job: Callable[[], None]) -> None:
         try:
             job()
@@ -193,7 +208,7 @@ class PuppetNode(Node, Generic[S]):  # type: ignore[misc]
         *_, (frame, line) = traceback.walk_tb(error.__traceback__)
         if (frame.f_code, line) not in self._faults:
             self._faults.add((frame.f_code, line))
-            self.get_logger().error("".join(traceback.format_exception(error)))
+            self._log_verbatim("".join(traceback.format_exception(error)), Level.ERROR)
         return f"a fault of Hand Puppet's ({type(error).__name__}); its log has the details"
 
     def _change_settings(self, parameters: list[Any]) -> SetParametersResult:
