@@ -11,3 +11,4 @@ class Audio(msgspec.Struct, frozen=True):
     offset: float = 0.0  # seconds into the shot at which it begins
     volume: float = 1.0
     version: Literal[1] = 1
+    lead: float = 0.0  # seconds into the shot at which what is on the stage starts

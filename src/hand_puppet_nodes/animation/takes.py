@@ -25,6 +25,7 @@ class Take(msgspec.Struct, frozen=True):
     end: Stamp
     trim: tuple[_Seconds, _Seconds] | None = None  # the part that is kept, from `start`
     state: Literal["whole", "recording", "recovered", "deleted"] = "whole"
+    begins: float = 0.0  # seconds into the shot at which it starts
 
     @property
     def duration(self) -> float:

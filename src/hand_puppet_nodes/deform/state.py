@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 import msgspec
 
+from hand_puppet_nodes.animation.takes import Job
 from hand_puppet_nodes.deform.sculpture import Digest
 from hand_puppet_nodes.geometry.quaternions import Quat
 from hand_puppet_nodes.geometry.vectors import Vec
@@ -62,14 +63,6 @@ class Trial(msgspec.Struct, frozen=True):
     reached: bool = False
 
 
-class Export(msgspec.Struct, frozen=True):
-    id: str
-    output: str
-    state: Literal["running", "done", "failed"] = "running"
-    share: float = 0.0
-    message: str = ""
-
-
 class DeformState(msgspec.Struct, frozen=True):
     shown: Shown | None = None
     doing: str = ""  # something slow
@@ -78,7 +71,7 @@ class DeformState(msgspec.Struct, frozen=True):
     seconds: float = 0.0
     playing: bool = False
     trial: Trial | None = None
-    export: Export | None = None
+    export: Job | None = None
     hands: list[Pointer] = []
     problem: str = ""
     problems: int = 0  # counts up, so that the same one is told again

@@ -91,7 +91,7 @@ def refitted(timeline: Timeline, was: Body, body: Body) -> Timeline:
         kind = LINEAR if key.interpolation == FITTED else key.interpolation
         keys.append(Key(key.frame, floor.grounded(body, posture), key.rows[[*sources, -1]], kind))
     pins = frozenset(joint for joint, twin in twins.items() if twin in timeline.pins)
-    return Timeline(new, tuple(keys), timeline.fps, timeline.length, pins)
+    return replace(timeline, rig=new, keys=tuple(keys), pins=pins)
 
 
 def _by_name(timeline: Timeline, was: Body, body: Body) -> Timeline:
@@ -112,7 +112,7 @@ def _by_name(timeline: Timeline, was: Body, body: Body) -> Timeline:
         keys.append(
             Key(key.frame, floor.grounded(body, posture), np.ones(len(posture), bool), kind)
         )
-    return Timeline(new, tuple(keys), timeline.fps, timeline.length)
+    return replace(timeline, rig=new, keys=tuple(keys), pins=frozenset())
 
 
 def _matched(old: Rig, body: Body, times: Floats, postures: Floats) -> Floats:

@@ -38,6 +38,7 @@ class Timeline:
     fps: float = 24.0
     length: int = 120  # its last frame
     pins: frozenset[int] = frozenset()
+    begins: float = 0.0  # seconds into the shot at which it starts
 
     def __post_init__(self) -> None:
         if len(self.keys) > MOST_KEYS:

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from hand_puppet_nodes.animation.takes import Job
 from hand_puppet_nodes.deform.editor import MeshEditor
 from hand_puppet_nodes.deform.sculpture import MESH_SUFFIXES
-from hand_puppet_nodes.deform.state import Export
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import check_output, file_name, user_path
 from hand_puppet_nodes.settings import Settings, setting
@@ -29,7 +29,7 @@ class MeshExports:
     def __init__(self, post: Post) -> None:
         self._post = post
         self._worker: MeshWorker | None = None
-        self.latest: Export | None = None
+        self.latest: Job | None = None
 
     def start(self, editor: MeshEditor, project: str, wish: ExportMesh) -> str:
         if self._worker:
@@ -43,10 +43,8 @@ class MeshExports:
             names = (file_name(mesh.name) + ending.format(f" ({n})" * (n > 1)) for n in count(1))
             output = next(p for p in map(Path(project).with_name, names) if not p.exists())
         check_output(output, (".glb",) if wish.animation else MESH_SUFFIXES, Path(project))
-        self.latest, self._worker = (
-            Export(secrets.token_hex(4), str(output)),
-            MeshWorker(self._post),
-        )
+        self.latest = Job(secrets.token_hex(4), f"Exporting {mesh.name}", output=str(output))
+        self._worker = MeshWorker(self._post)
         frame = None if wish.animation else editor.cursor
         self._worker.ask(Write(project, sculpture, frame, str(output)), self._hear)
         return f"Exporting to {output}"

@@ -31,8 +31,12 @@ class Backdrop:
 
 class Compositor:
     def __init__(self, rig: Rig) -> None:
-        self._id, self._armature = rig.id, armature_of(rig)
         self._waiting: deque[Backdrop] = deque(maxlen=_MOST_WAITING)
+        self.change_rig(rig)
+
+    def change_rig(self, rig: Rig) -> None:
+        """What waits is kept, since a replay sends the next character's backdrops early."""
+        self._id, self._armature = rig.id, armature_of(rig)
         self._rows = len(rig.skeleton.names) + 1
         table, pose = np.ones((self._rows, WIDTH), "f"), np.ones((self._rows - 1, LIVE), "f")
         compose(self._armature, table, table, 0.0, pose)  # compile now, not on the first frame

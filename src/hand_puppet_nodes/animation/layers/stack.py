@@ -48,6 +48,7 @@ class Stack(msgspec.Struct, frozen=True):
     rig: int | None = None
     layers: list[Layer] = []
     fps: int = FPS
+    begins: float = 0.0  # seconds into the shot at which it starts
 
     @property
     def last(self) -> int:
