@@ -1,8 +1,44 @@
 """Hand Puppet: animate a 3D character with your hands.
 
-The public interface is the commands, launch files, topics, services, parameters and file
-formats described in the manual. The Python modules in this package are internal.
+The names in `__all__` are the Python API, which docs/api.md describes. The modules are internal.
 """
 
-__all__ = ["__version__"]
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from hand_puppet_nodes._api.operations import (
+        load_character,
+        perform,
+        read_clip,
+        reduce_to_keys,
+        retarget,
+    )
+    from hand_puppet_nodes._api.values import Character, Clip, Keys
+    from hand_puppet_nodes.errors import PuppetError
+else:
+
+    def __getattr__(name):
+        """Imported on first use, since their libraries take a second to load."""
+        if name not in __all__:
+            raise AttributeError(f"module '{__name__}' has no attribute '{name}'")
+        from hand_puppet_nodes._api import operations  # which has the other names too
+
+        return getattr(operations, name)
+
+    def __dir__():
+        return __all__
+
+
+__all__ = [
+    "Character",
+    "Clip",
+    "Keys",
+    "PuppetError",
+    "__version__",
+    "load_character",
+    "perform",
+    "read_clip",
+    "reduce_to_keys",
+    "retarget",
+]
 __version__ = "0.1.0"

@@ -1,14 +1,16 @@
 import csv
 import json
+import shutil
 import subprocess
 import sys
 
 import numpy as np
 import pytest
 
+from hand_puppet_nodes.cli.call import parse_argument
 from tests.support import graph
 from tests.support.commands import handpuppet
-from tests.support.data import data_file, service_frames
+from tests.support.data import ROOT, data_file, service_frames
 from tests.support.hands import RAISED, Script, leap_frame
 from tests.support.leap_service import LeapService
 from tests.support.motion import Player
@@ -119,6 +121,8 @@ def test_a_bones_name_stays_text_in_a_terminal(tmp_path):
         ("perform take.json --character out.glb -o out.glb", "is also an input"),
         ("perform take.json -o out.glb --fps nan", "--fps must be from 1 to 1000"),
         ("perform take.json", "Missing option '--output'"),
+        ("export old.puppet -o out.glb --layers --in-place", "--in-place is for takes"),
+        ("export old.puppet -o out.glb --timeline --take 1", "give one of --layers, --take"),
         ("identify cut.json -o out.csv", "cut.json: is not a whole Leap recording"),
         ("inspect notes.pdf", "notes.pdf: is not a character"),
         ("doctor --leap-url nowhere", "must be like ws://"),
@@ -129,11 +133,20 @@ def test_bad_input_gets_one_line_and_leaves_no_output(
 ):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "cut.json").write_text(take.read_text()[:999])
+    shutil.copy(ROOT / "tests/recordings/version_1.puppet", "old.puppet")
     result = handpuppet(*arguments.split())
     (line,) = result.stderr.splitlines()
     assert result.returncode != 0
     assert message in line
-    assert {path.name for path in tmp_path.iterdir()} == {"take.json", "cut.json"}
+    assert {path.name for path in tmp_path.iterdir()} == {"take.json", "cut.json", "old.puppet"}
+
+
+def test_call_sends_files_by_their_whole_paths_and_leaves_names_alone(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("path", "clip_roles", "contacts_file", "scheme"):
+        assert parse_argument(f"{name}=a.yaml") == (name, str(tmp_path / "a.yaml"))
+    for word in ("scheme=walk", "character=mannequin", "roles=", "path=~/a.glb", "name=a.yaml"):
+        assert "=".join(parse_argument(word)) == word
 
 
 def test_doctor_tries_the_devices_and_leaves_their_mode_alone(tmp_path, monkeypatch):

@@ -10,7 +10,7 @@ from hand_puppet_nodes.cli.launch import prepare_ros
 from hand_puppet_nodes.cli.options import AsJson, Namespace, print_report
 from hand_puppet_nodes.errors import PuppetError, printable
 
-_FILES = ("path", "character", "roles", "calibration_file")
+_FILES = ("path", "character", "roles", "clip_roles")
 
 
 def call(
@@ -24,19 +24,27 @@ def call(
     as_json: AsJson = False,
 ) -> None:
     """Call a service of the running graph."""
-    values = {}
-    for word in arguments or []:
-        name, equals, value = word.partition("=")
-        if not equals:
-            raise PuppetError(f"'{word}' is not an argument; write name=value")
-        name = name.removesuffix(":")
-        # The node has a working folder of its own.
-        is_file = name in _FILES and value not in ("", "mannequin") and not value.startswith("~")
-        values[name] = str(Path(value).absolute()) if is_file else value
+    values = dict(map(parse_argument, arguments or []))
     prepare_ros()
     signal.signal(signal.SIGINT, signal.default_int_handler)  # an unfinished call is no success
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     from hand_puppet_nodes.graph.caller import call_service
 
     answer = call_service(service, values, namespace, timeout)
-    print_report({"message": answer}, True) if as_json else print(printable(answer))
+    if as_json:
+        print_report({"message": answer}, as_json)
+    else:
+        print(printable(answer))
+
+
+def parse_argument(word: str) -> tuple[str, str]:
+    """A file's path is made absolute, since the node has a working folder of its own."""
+    name, equals, value = word.partition("=")
+    if not equals:
+        raise PuppetError(f"'{word}' is not an argument; write name=value")
+    name = name.removesuffix(":")
+    is_file = name in _FILES or name.endswith("_file")
+    is_file |= name == "scheme" and value.lower().endswith((".yaml", ".yml"))
+    if is_file and value not in ("", "mannequin") and not value.startswith("~"):
+        return name, str(Path(value).absolute())
+    return name, value

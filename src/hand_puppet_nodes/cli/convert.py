@@ -4,7 +4,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from hand_puppet_nodes.cli import clip_options as shared
+from hand_puppet_nodes.cli.batch import Report, run_on
 from hand_puppet_nodes.cli.options import AsJson, Fps
+from hand_puppet_nodes.errors import concerning
 
 
 def convert(
@@ -20,14 +22,13 @@ def convert(
     as_json: AsJson = False,
 ) -> None:
     """Convert a clip or a character to another format, with every frame."""
-    from hand_puppet_nodes.errors import concerning
     from hand_puppet_nodes.formats.exports import export
     from hand_puppet_nodes.formats.units import UNITS
     from hand_puppet_nodes.pipeline.clips import describe, open_clip
 
     reading = shared.reading_of(clip, units, up, t_pose, "")
 
-    def work(one: Path, written: Path) -> shared.Report:
+    def work(one: Path, written: Path) -> Report:
         opened = open_clip(one, reading)
         footage = opened.footage
         if dropped := opened.calibrated and reading.t_pose == "drop":
@@ -37,4 +38,4 @@ def convert(
             motion = export(footage, written, fps or 0.0, UNITS[bvh_units], kept)
         return describe(opened, motion, dropped)
 
-    shared.run_on(source, output, to, work, as_json)
+    run_on(source, output, to, work, as_json)

@@ -7,6 +7,7 @@ import typer
 
 from hand_puppet_nodes.cli.options import AsJson, print_report
 from hand_puppet_nodes.errors import concerning
+from hand_puppet_nodes.files import check_output, write_atomically
 
 
 def deform(
@@ -23,7 +24,6 @@ def deform(
     """Bend a mesh by its handles, as rigidly as possible."""
     from hand_puppet_nodes.deform.deformer import Deformer
     from hand_puppet_nodes.deform.surface import Surface
-    from hand_puppet_nodes.files import check_output, write_atomically
     from hand_puppet_nodes.formats.handles_file import read_handles
     from hand_puppet_nodes.formats.meshes import MESH_SUFFIXES, read_mesh, reshaped
 

@@ -9,8 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hand_puppet_nodes.cli.options import AsJson
-from hand_puppet_nodes.cli.video_options import HandModel
+from hand_puppet_nodes.cli.options import AsJson, HandModel
 from hand_puppet_nodes.errors import PuppetError, listing, printable
 from hand_puppet_nodes.graph.environment import network_overrides, require_ros
 

@@ -6,6 +6,8 @@ from typing import Annotated
 import typer
 
 from hand_puppet_nodes.cli.options import Animated, AsJson, Fps, InPlace, WhichTake, print_report
+from hand_puppet_nodes.errors import PuppetError, concerning
+from hand_puppet_nodes.files import EXPORT_SUFFIXES, check_output
 
 
 def export(
@@ -21,32 +23,32 @@ def export(
     as_json: AsJson = False,
 ) -> None:
     """Export a take as it was performed, and as it is trimmed; or the timeline or the layers."""
-    from hand_puppet_nodes.animation.takes import find_take
-    from hand_puppet_nodes.errors import PuppetError, concerning
-    from hand_puppet_nodes.files import EXPORT_SUFFIXES, check_output
-    from hand_puppet_nodes.pipeline.takes import export_take
+    check_output(output, EXPORT_SUFFIXES, project)
+    if [bool(take), timeline, layers].count(True) > 1:
+        raise PuppetError(f"{project}: give one of --layers, --take and --timeline")
     from hand_puppet_nodes.takes.store import Store
 
-    check_output(output, EXPORT_SUFFIXES, project)
     takes = (store := Store(project)).takes()
+    timeline = timeline or not (layers or take or takes or store.timeline() is None)
+    if in_place and (layers or timeline):
+        raise PuppetError(f"{project}: --in-place is for takes")
+    if fps and timeline:
+        raise PuppetError(f"{project}: --fps is for takes and layers; a timeline has its rate")
     if layers:
         from hand_puppet_nodes.pipeline.layers import export_stored_stack
 
-        if take or timeline:
-            raise PuppetError(f"{project}: give one of --layers, --take and --timeline")
-        print_report(export_stored_stack(store, output, fps or 0.0), as_json)
-        return
-    if timeline or not (takes or take or store.timeline() is None):
+        report = export_stored_stack(store, output, fps or 0.0)
+    elif timeline:
         from hand_puppet_nodes.pipeline.timelines import export_stored
 
-        if take or fps:
-            raise PuppetError(f"{project}: --take and --fps are for takes; a timeline has its rate")
-        if in_place:
-            raise PuppetError(f"{project}: --in-place is for takes")
-        print_report(export_stored(store, output), as_json)
-        return
-    with concerning(project):
-        chosen = find_take(takes, take)
-    clip = export_take(store, chosen, output, fps or 0.0, in_place=in_place)
-    report = {"output": str(output), "take": chosen.name, "character": chosen.character}
-    print_report(report | {"frames": len(clip.times), "duration": round(clip.duration, 3)}, as_json)
+        report = export_stored(store, output)
+    else:
+        from hand_puppet_nodes.animation.takes import find_take
+        from hand_puppet_nodes.pipeline.takes import export_take
+
+        with concerning(project):
+            chosen = find_take(takes, take)
+        motion = export_take(store, chosen, output, fps or 0.0, in_place=in_place)
+        report = {"output": str(output), "take": chosen.name, "character": chosen.character}
+        report |= {"frames": len(motion.times), "duration": round(motion.duration, 3)}
+    print_report(report, as_json)

@@ -7,6 +7,7 @@ import typer
 
 from hand_puppet_nodes.cli.options import AsJson, Fps, RoleMap, print_report
 from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.files import EXPORT_SUFFIXES, check_output, write_atomically
 
 
 def fingers(
@@ -47,7 +48,6 @@ def fingers(
     as_json: AsJson = False,
 ) -> None:
     """Solve fingers from a few optical markers."""
-    from hand_puppet_nodes.files import EXPORT_SUFFIXES, check_output, write_atomically
     from hand_puppet_nodes.fingers.settings import MarkerReading, Reconstructing
     from hand_puppet_nodes.geometry.compiled import explaining_delay
     from hand_puppet_nodes.pipeline.fingers import Files, SolvedTake

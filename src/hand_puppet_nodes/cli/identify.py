@@ -6,7 +6,9 @@ from typing import Annotated
 import typer
 
 from hand_puppet_nodes.cli.options import (
+    AcceptMetrics,
     AsJson,
+    HandModel,
     MountOption,
     Namespace,
     ParamsFile,
@@ -14,7 +16,7 @@ from hand_puppet_nodes.cli.options import (
     WhichTake,
     print_report,
 )
-from hand_puppet_nodes.cli.video_options import AcceptMetrics, HandModel, video_settings
+from hand_puppet_nodes.files import check_output, write_atomically
 
 
 def identify(
@@ -29,12 +31,11 @@ def identify(
     as_json: AsJson = False,
 ) -> None:
     """Name each fingertip of a hand recording, and give its flexion."""
-    from hand_puppet_nodes.files import check_output, write_atomically
-
     check_output(output, [".csv"], hands)
     from hand_puppet_nodes.hands.frame import HandFrame
     from hand_puppet_nodes.pipeline.fingertips import fingertip_csv, fingertips
     from hand_puppet_nodes.pipeline.recordings import open_recorded
+    from hand_puppet_nodes.pipeline.rendition import video_settings
     from hand_puppet_nodes.pipeline.tuning import Tuning
 
     tuning = Tuning.read(params_file)

@@ -6,8 +6,10 @@ from typing import Annotated
 import typer
 
 from hand_puppet_nodes.cli import clip_options as shared
+from hand_puppet_nodes.cli.batch import Report, check_extra, run_on
 from hand_puppet_nodes.cli.options import AsJson, Fps, RoleMap
 from hand_puppet_nodes.errors import PuppetError, concerning
+from hand_puppet_nodes.files import write_atomically
 
 
 def keys(
@@ -64,7 +66,6 @@ def keys(
 ) -> None:
     """Reduce a clip or a take to a few whole-pose keys."""
     from hand_puppet_nodes.animation.keys.extraction import Keying
-    from hand_puppet_nodes.files import write_atomically
     from hand_puppet_nodes.formats.character import load_character
     from hand_puppet_nodes.formats.contact_file import read_contacts, write_contacts
     from hand_puppet_nodes.formats.units import UNITS
@@ -77,15 +78,15 @@ def keys(
         raise PuppetError("give --tolerance or --count, not both")
     if (roles or root != shared.Root.auto) and not character:
         raise PuppetError("--roles and --root need a --character, which may be the clip itself")
-    shared.check_extra(save_contacts, (".yaml", ".yml"), source, roles, clip_roles)
-    shared.check_extra(picture, (".png",), source)
+    check_extra(save_contacts, (".yaml", ".yml"), source, roles, clip_roles)
+    check_extra(picture, (".png",), source)
     wishes = {"tolerance": tolerance, "count": count, "method": method, "curves": curves}
     wishes |= {"window": window, "levels": levels, "spacing": spacing}
     keying = Keying().updated({name: value for name, value in wishes.items() if value is not None})
     reading = shared.reading_of(clip, units, up, t_pose, clip_roles)
     loaded = load_character(character, roles) if character else None
 
-    def work(one: Path, written: Path) -> shared.Report:
+    def work(one: Path, written: Path) -> Report:
         opened = open_clip(one, reading)
         spans = read_contacts(contacts, parts_by_name(opened)) if contacts else {}
         with concerning(one):
@@ -101,4 +102,4 @@ def keys(
         write_atomically(written, content)
         return report if as_json else report | {"key_times": None}
 
-    shared.run_on(source, output, to, work, as_json, Path(character))
+    run_on(source, output, to, work, as_json, Path(character))

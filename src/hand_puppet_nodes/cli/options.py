@@ -53,6 +53,14 @@ RoleMap = Annotated[str, typer.Option(metavar="YAML", help="A map of `role: join
 ParamsFile = Annotated[
     Path | None, typer.Option(help="A ROS 2 parameter file, as the live graph takes.")
 ]
+HandModel = Annotated[str, typer.Option(metavar="FILE", help="MediaPipe's hand_landmarker.task.")]
+AcceptMetrics = Annotated[
+    bool,
+    typer.Option(
+        "--accept-mediapipe-metrics",
+        help="For a video: agree that MediaPipe may send usage metrics to Google.",
+    ),
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the report as JSON.")]
 
 

@@ -9,9 +9,11 @@ from typing import Annotated
 import typer
 
 from hand_puppet_nodes.cli.options import (
+    AcceptMetrics,
     Animated,
     AsJson,
     Fps,
+    HandModel,
     InPlace,
     MountOption,
     Namespace,
@@ -21,8 +23,8 @@ from hand_puppet_nodes.cli.options import (
     WhichTake,
     print_report,
 )
-from hand_puppet_nodes.cli.video_options import AcceptMetrics, HandModel, video_settings
-from hand_puppet_nodes.errors import concerning, printable
+from hand_puppet_nodes.errors import printable
+from hand_puppet_nodes.files import EXPORT_SUFFIXES, check_output
 
 
 class ViewSide(StrEnum):
@@ -62,14 +64,10 @@ def perform(
     as_json: AsJson = False,
 ) -> None:
     """Turn recorded hands into an animated character."""
-    from hand_puppet_nodes.files import EXPORT_SUFFIXES, check_output
-
     check_output(output, EXPORT_SUFFIXES, hands, Path(character))
     from hand_puppet_nodes.formats.exports import export
-    from hand_puppet_nodes.formats.rig_motion import footage_of
-    from hand_puppet_nodes.geometry.compiled import explaining_delay
-    from hand_puppet_nodes.pipeline.performance import Performer
     from hand_puppet_nodes.pipeline.recordings import cast, open_recorded
+    from hand_puppet_nodes.pipeline.rendition import render, video_settings
     from hand_puppet_nodes.pipeline.tuning import Tuning
 
     wishes = {"view": view and view.value, "left_handed": left_handed, "fingers": fingers}
@@ -79,28 +77,15 @@ def perform(
     video = video_settings(params_file, accept_metrics, hand_model)
     recorded = open_recorded(hands, mount or tuning.mount, take, namespace, video)
     loaded = cast(character, roles, recorded.character)
-    with explaining_delay():
-        performer = Performer(loaded.rig, tuning)
-    performer.mapper.require_fit(chosen=bool(scheme))
-    with concerning(hands):
-        clip = performer.perform(recorded.inputs, recorded.span)
-    if in_place:
-        from hand_puppet_nodes.animation.in_place import without_travel
-
-        clip = without_travel(loaded.rig, clip)
-    motion = export(footage_of(loaded, clip, recorded.name), output, fps or 0.0)
-    for damage in recorded.damage:
-        print(printable(f"{damage}; what is intact was used."), file=sys.stderr)
-    if note := performer.mapper.note():
-        print(note, file=sys.stderr)
-    if not performer.controlled_frames:
-        delay = tuning.identifier.settle_time
-        print(f"No hand stayed the {delay:g} s that it takes to gain control.", file=sys.stderr)
+    rendition = render(hands, recorded, loaded, tuning, bool(scheme), in_place)
+    motion = export(rendition.footage, output, fps or 0.0)
+    for note in rendition.notes:
+        print(printable(note), file=sys.stderr)
     report = {
         "output": str(output),
         "character": loaded.rig.name,
         "frames": len(motion.times),
         "duration": round(motion.duration, 3),
-        "share_controlled": round(performer.controlled_frames / max(performer.frames, 1), 3),
+        "share_controlled": round(rendition.share_controlled, 3),
     }
     print_report(report, as_json)

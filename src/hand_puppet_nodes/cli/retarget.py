@@ -6,7 +6,9 @@ from typing import Annotated
 import typer
 
 from hand_puppet_nodes.cli import clip_options as shared
+from hand_puppet_nodes.cli.batch import Report, check_extra, run_on
 from hand_puppet_nodes.cli.options import AsJson, Fps, RoleMap
+from hand_puppet_nodes.errors import concerning
 
 
 def retarget(
@@ -30,7 +32,6 @@ def retarget(
     as_json: AsJson = False,
 ) -> None:
     """Put a clip on another character, with its feet planted."""
-    from hand_puppet_nodes.errors import concerning
     from hand_puppet_nodes.formats.character import load_character
     from hand_puppet_nodes.formats.contact_file import read_contacts, write_contacts
     from hand_puppet_nodes.formats.exports import export, on_frames
@@ -38,11 +39,11 @@ def retarget(
     from hand_puppet_nodes.pipeline.clips import open_clip, parts_by_name
     from hand_puppet_nodes.pipeline.staging import stage
 
-    shared.check_extra(save_contacts, (".yaml", ".yml"), source, roles, clip_roles)
+    check_extra(save_contacts, (".yaml", ".yml"), source, roles, clip_roles)
     reading = shared.reading_of(clip, units, up, t_pose, clip_roles)
     loaded = load_character(character, roles)
 
-    def work(one: Path, written: Path) -> shared.Report:
+    def work(one: Path, written: Path) -> Report:
         opened = open_clip(one, reading)
         spans = read_contacts(contacts, parts_by_name(opened)) if contacts else {}
         with concerning(one):
@@ -57,4 +58,4 @@ def retarget(
         }
         return framed.report | slides
 
-    shared.run_on(source, output, to, work, as_json, Path(character))
+    run_on(source, output, to, work, as_json, Path(character))

@@ -1,0 +1,109 @@
+"""The API's functions. Each takes the steps of the command that it is named after."""
+
+from collections.abc import Iterable, Mapping
+from os import fspath
+from pathlib import Path
+
+from hand_puppet_nodes._api.values import Character, Clip, File, Keys, frame_rate, restaged
+from hand_puppet_nodes.animation.keys.extraction import Keying
+from hand_puppet_nodes.errors import PuppetError, concerning, listing, plainly
+from hand_puppet_nodes.files import EXPORT_SUFFIXES
+from hand_puppet_nodes.formats import character as characters
+from hand_puppet_nodes.formats.clips import Opened, Reading
+from hand_puppet_nodes.formats.contact_file import parse_contacts
+from hand_puppet_nodes.formats.rig_motion import roles_in
+from hand_puppet_nodes.pipeline.clips import open_clip, parts_by_name
+from hand_puppet_nodes.pipeline.recordings import open_recorded
+from hand_puppet_nodes.pipeline.reduction import reduce
+from hand_puppet_nodes.pipeline.rendition import render, video_settings
+from hand_puppet_nodes.pipeline.staging import stage
+from hand_puppet_nodes.pipeline.tuning import Tuning
+
+_ROOTS = ("auto", "clip", "contacts")
+
+
+@plainly()
+def load_character(path: File = "mannequin", *, roles: File = "") -> Character:
+    """From a glTF, GLB, VRM, FBX or BVH file. `roles` is a role map's file."""
+    return Character(characters.load_character(fspath(path), fspath(roles)))
+
+
+@plainly()
+def read_clip(
+    path: File,
+    *,
+    clip: str | int = "",
+    units: str = "auto",
+    up: str = "auto",
+    t_pose: str = "auto",
+    roles: File = "",
+) -> Clip:
+    """From a BVH, glTF, GLB, VRM or FBX file, or a project's take; with no calibration frame."""
+    wishes = {"clip": str(clip), "units": units, "up": up, "t_pose": t_pose}
+    opened = open_clip(Path(path), Reading().updated(wishes | {"clip_roles": fspath(roles)}))
+    with concerning(fspath(path)):
+        return Clip(opened)
+
+
+@plainly()
+def perform(
+    hands: File,
+    character: Character | None = None,
+    *,
+    take: str | int = "",
+    parameters: Mapping[str, object] | None = None,
+    params_file: File | None = None,
+    in_place: bool = False,
+) -> Clip:
+    """A Leap recording, a bag, a project's take or a video, through the live graph's stages."""
+    path, file = Path(hands), Path(params_file) if params_file else None
+    chosen = {
+        name: fspath(value) if isinstance(value, Path) else value
+        for name, value in (parameters or {}).items()
+    }
+    tuning = Tuning.read(file).choosing(chosen)
+    recorded = open_recorded(path, tuning.mount, str(take), video=video_settings(file))
+    loaded = character._loaded if character else recorded.character()
+    rendition = render(path, recorded, loaded, tuning, "scheme" in chosen, in_place)
+    footage, problem = rendition.footage, loaded.rig.problem
+    roles = roles_in(loaded, footage)
+    return Clip(Opened(footage, [footage.name], roles, problem, False, "m", "y", rendition.notes))
+
+
+def retarget(
+    clip: Clip,
+    character: Character,
+    *,
+    contacts: Mapping[str, Iterable[tuple[float, float]]] | None = None,
+    root: str = "auto",
+) -> Clip:
+    """With its feet planted. `contacts` replace those detected, for the parts that they name."""
+    if root not in _ROOTS:
+        raise PuppetError(f"root must be one of {listing(_ROOTS)}, not '{root}'")
+    given = {part: [*map(list, spans)] for part, spans in (contacts or {}).items()}
+    with concerning(clip.name):
+        spans = parse_contacts(given, parts_by_name(clip._opened))
+        staged = stage(clip._opened, character._loaded, spans, root)
+    return restaged(clip, staged, clip.notes + character._loaded.notes)
+
+
+def reduce_to_keys(
+    clip: Clip,
+    *,
+    tolerance_mm: float | None = None,
+    count: int | None = None,
+    method: str = "optimal",
+    curves: str = "cubic",
+    fps: float | None = None,
+    format: str = "glb",
+) -> Keys:
+    """The fewest whole poses that hold the tolerance, 10 mm unless given; or `count` of them."""
+    if tolerance_mm is not None and count is not None:
+        raise PuppetError("give tolerance_mm or count, not both")
+    if (suffix := f".{format.lower()}") not in EXPORT_SUFFIXES:
+        formats = listing(one[1:] for one in EXPORT_SUFFIXES)
+        raise PuppetError(f"format must be one of {formats}, not '{format}'")
+    wishes = {"tolerance": tolerance_mm, "count": count, "method": method, "curves": curves}
+    keying = Keying().updated({name: value for name, value in wishes.items() if value is not None})
+    with concerning(clip.name):
+        return Keys(clip, reduce(clip._staged, keying, suffix, frame_rate(fps)))

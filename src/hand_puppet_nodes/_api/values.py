@@ -1,0 +1,171 @@
+"""What the API's functions take and give: plain names and arrays, over internal values."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+
+from hand_puppet_nodes.animation.motion import FRAME
+from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.files import EXPORT_SUFFIXES, check_output, write_atomically
+from hand_puppet_nodes.formats import character
+from hand_puppet_nodes.formats.clips import Opened
+from hand_puppet_nodes.formats.exports import export
+from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.pipeline.reduction import Reduction
+from hand_puppet_nodes.pipeline.staging import Staged, stage
+
+File = str | PathLike[str]
+
+_GLTF = {".glb", ".gltf"}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Character:
+    """A model and its rig, from `load_character`."""
+
+    _loaded: character.Character
+
+    @property
+    def name(self) -> str:
+        return self._loaded.rig.name
+
+    @property
+    def is_humanoid(self) -> bool:
+        return self._loaded.rig.is_humanoid
+
+    @property
+    def joints(self) -> tuple[str, ...]:
+        return self._loaded.rig.skeleton.names
+
+    @property
+    def roles(self) -> dict[str, str]:
+        """The joint's name for each role."""
+        return {role: self.joints[joint] for role, joint in self._loaded.rig.roles.items()}
+
+    def __repr__(self) -> str:
+        return f"<Character '{self.name}': {len(self.joints)} joints>"
+
+
+class Clip:
+    """A skeleton in motion, with its model; from `read_clip`, `perform` or `retarget`."""
+
+    def __init__(self, opened: Opened, staged: Staged | None = None) -> None:
+        self._opened = opened  # with any calibration frame, which retargeting needs
+        self._staged = staged or stage(opened, None, {})
+        self._motion = self._staged.footage.motion
+        self._nodes: list[int] = np.flatnonzero(self._motion.kinds != FRAME).tolist()
+
+    @property
+    def name(self) -> str:
+        return self._staged.footage.name
+
+    @property
+    def notes(self) -> list[str]:
+        """What the commands would say of it: a file's flaws, or that no hand took control."""
+        return [*self._opened.notes]
+
+    @property
+    def joints(self) -> tuple[str, ...]:
+        return tuple(self._motion.names[node] for node in self._nodes)
+
+    @property
+    def parents(self) -> tuple[int, ...]:
+        """Each joint's parent, as an index that is lower than its own; -1 for a root."""
+        nearest = {-1: -1} | {node: joint for joint, node in enumerate(self._nodes)}
+        above: list[int] = self._motion.parents.tolist()
+        for node, parent in enumerate(above):
+            nearest.setdefault(node, nearest[parent])
+        return tuple(nearest[above[node]] for node in self._nodes)
+
+    @property
+    def roles(self) -> dict[str, str]:
+        """The joint's name for each role; empty unless it is a humanoid."""
+        return {role: self._motion.names[node] for role, node in self._staged.roles.items()}
+
+    @property
+    def contacts(self) -> dict[str, list[tuple[float, float]]]:
+        """The seconds from which and to which each part of a humanoid rests on the floor."""
+        return {part: [*spans] for part, spans in self._staged.spans.items()}
+
+    @cached_property
+    def times(self) -> Floats:
+        """(frames,): seconds, rising from 0."""
+        return _frozen(self._motion.times.copy())
+
+    @cached_property
+    def positions(self) -> Floats:
+        """(frames, joints, 3): metres in the world, with z up."""
+        return _frozen(self._motion.world[:, self._nodes, :3])
+
+    @cached_property
+    def rotations(self) -> Floats:
+        """(frames, joints, 4): x y z w, from each joint's own axes to the world's."""
+        return _frozen(self._motion.world[:, self._nodes, 3:])
+
+    def export(self, path: File, *, fps: float | None = None) -> None:
+        """With a key on every frame, as the .glb, .gltf, .bvh or .fbx that `path` names."""
+        check_output(Path(path), EXPORT_SUFFIXES)
+        export(self._staged.footage, Path(path), frame_rate(fps))
+
+    def __repr__(self) -> str:
+        return f"<Clip '{self.name}': {len(self.times)} frames of {len(self.joints)} joints>"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Keys:
+    """A clip as a few whole poses, from `reduce_to_keys`."""
+
+    _source: Clip
+    _reduction: Reduction
+
+    @cached_property
+    def times(self) -> Floats:
+        """(keys,): seconds."""
+        return _frozen(self._reduction.played.times[self._reduction.curves.frames])
+
+    @cached_property
+    def played(self) -> Clip:
+        """As the exported file plays, on every frame that the tolerance holds for."""
+        staged = self._reduction.staged
+        footage = replace(staged.footage, motion=self._reduction.played)
+        return restaged(self._source, replace(staged, footage=footage), self._source.notes)
+
+    @property
+    def worst_error_mm(self) -> float:
+        return 1000 * float(self._reduction.errors.max())
+
+    def export(self, path: File) -> None:
+        """Only the keys, in the format that they were chosen for."""
+        check_output(output := Path(path), EXPORT_SUFFIXES)
+        own, wanted = self._reduction.suffix, output.suffix.lower()
+        if own != wanted and {own, wanted} != _GLTF:
+            cure = f"reduce the clip with format='{wanted[1:]}'"
+            raise PuppetError(f"{output}: these keys were chosen for {own}; {cure}")
+        write_atomically(output, replace(self._reduction, suffix=wanted).encoded())
+
+    def __repr__(self) -> str:
+        return f"<Keys: {len(self.times)}, within {self.worst_error_mm:.1f} mm>"
+
+
+def frame_rate(fps: float | None) -> float:
+    """0 for a clip's own frames."""
+    if fps is not None and not 1 <= fps <= 1000:
+        raise PuppetError(f"fps must be from 1 to 1000, not {fps:g}")
+    return float(fps or 0)
+
+
+def restaged(source: Clip, staged: Staged, notes: list[str]) -> Clip:
+    """A clip that was made from `source`."""
+    opened = replace(
+        source._opened, footage=staged.footage, roles=staged.roles, calibrated=False, notes=notes
+    )
+    return Clip(opened, staged)
+
+
+def _frozen(array: Floats) -> Floats:
+    """A change to it would reach no export, so it is refused."""
+    array.flags.writeable = False
+    return array

@@ -1,0 +1,84 @@
+"""Running a clip command on one file, or on each of a folder's."""
+
+import sys
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+
+from hand_puppet_nodes.cli.clip_options import Format
+from hand_puppet_nodes.cli.options import print_report
+from hand_puppet_nodes.errors import PuppetError, listing, printable
+from hand_puppet_nodes.files import CLIP_SUFFIXES, EXPORT_SUFFIXES, check_output, make_folder
+
+Report = dict[str, object]
+
+_MOST_FILES = 100_000
+
+
+def run_on(
+    source: Path,
+    output: Path,
+    to: Format | None,
+    work: Callable[[Path, Path], Report],
+    as_json: bool,
+    *inputs: Path,
+) -> None:
+    """In a folder, a clip that fails does not stop the others."""
+    from hand_puppet_nodes.geometry.compiled import explaining_delay
+
+    if not source.is_dir():
+        if to and output.suffix.lower() != f".{to}":
+            raise PuppetError(f"{output}: --to is for a folder; a file's name gives its format")
+        check_output(output, EXPORT_SUFFIXES, source, *inputs)
+        with explaining_delay():
+            print_report({"output": str(output)} | work(source, output), as_json)
+        return
+    pairs, done, failed = _pairs(source, output, f".{to or Format.glb}"), [], {}
+    for number, (one, written) in enumerate(pairs, 1):
+        print(printable(f"[{number}/{len(pairs)}] {one}"), file=sys.stderr, flush=True)
+        try:
+            make_folder(written.parent)
+            check_output(written, EXPORT_SUFFIXES, one, *inputs)
+            done.append({"input": str(one), "output": str(written)} | work(one, written))
+        except PuppetError as error:
+            failed[str(one)] = str(error)
+            print(f"handpuppet: {error}", file=sys.stderr)
+    reports = {str(report.pop("input")): report for report in done}
+    print_report({"written": len(done), "clips": reports, "failed": failed or None}, as_json)
+    if failed:
+        raise PuppetError(f"{len(failed)} of {len(pairs)} clips failed; the others are in {output}")
+
+
+def _pairs(source: Path, output: Path, suffix: str) -> list[tuple[Path, Path]]:
+    if output.is_file() or (output.suffix.lower() in EXPORT_SUFFIXES and not output.is_dir()):
+        raise PuppetError(
+            f"{output}: a folder's clips go to a folder; choose their format with --to"
+        )
+    if source.resolve().is_relative_to(output.resolve()):
+        raise PuppetError(f"{output}: holds the clips themselves; choose another folder")
+    clips = []
+    for path in source.rglob("*"):
+        hidden = any(part.startswith(".") for part in path.relative_to(source).parts)
+        earlier = path.resolve().is_relative_to(output.resolve())
+        if path.suffix.lower() in CLIP_SUFFIXES and path.is_file() and not (hidden or earlier):
+            clips.append(path.relative_to(source))
+        if len(clips) > _MOST_FILES:
+            raise PuppetError(f"{source}: holds over {_MOST_FILES:,} clips; do a part at a time")
+    if not clips:
+        raise PuppetError(f"{source}: holds no clips ({listing(CLIP_SUFFIXES)})")
+    stems = Counter(str(clip.with_suffix("")).casefold() for clip in clips)
+
+    def written(clip: Path) -> Path:
+        """Clips that differ only in their format keep it in their names."""
+        stem = str(clip.with_suffix(""))
+        return output / f"{clip if stems[stem.casefold()] > 1 else stem}{suffix}"
+
+    return [(source / clip, written(clip)) for clip in sorted(clips)]
+
+
+def check_extra(path: Path | None, suffixes: tuple[str, ...], source: Path, *inputs: str) -> None:
+    """A file that is written beside one clip's output."""
+    if path and source.is_dir():
+        raise PuppetError(f"{path}: can hold only one clip's result; leave it out for a folder")
+    if path:
+        check_output(path, suffixes, source, *map(Path, inputs))
