@@ -1,31 +1,64 @@
 """The manual against the code."""
 
+import os
 import re
+import shlex
+from contextlib import closing
 from importlib.util import find_spec
+from unittest import mock
 
 import pytest
+import yaml
+from typer.main import get_command
 
 from hand_puppet_nodes import __version__
+from hand_puppet_nodes.cli.app import app
 from hand_puppet_nodes.formats.parameters import NODE_NAMES
+from hand_puppet_nodes.graph.environment import stay_on_loopback
 from hand_puppet_nodes.messages import topics
 from hand_puppet_nodes.nodes import find_node
+from hand_puppet_nodes.takes.clip_verbs import Choices
 from tests.support.data import ROOT, need
 
-REFERENCE = (ROOT / "docs/reference.md").read_text()
+PACKAGE = ROOT / "src/hand_puppet_nodes"
+PAGES = {page: page.read_text() for page in (ROOT / "README.md", *(ROOT / "docs").glob("*.md"))}
+REFERENCE = PAGES[ROOT / "docs/reference.md"]
+HANDPUPPET = get_command(app)
+
+
+def section(heading):
+    """Of the reference, up to the next heading of any level."""
+    return REFERENCE.split(f"# {heading}\n")[1].split("\n#")[0]
+
+
+def rows(text):
+    """The cells of each row that begins with code."""
+    return [row.split(" | ") for row in re.findall(r"^\| (`.*) \|$", text, re.MULTILINE)]
+
+
+def code(text):
+    return re.findall(r"`([^`]+)`", text)
+
+
+def commands(group=HANDPUPPET, prefix="handpuppet"):
+    for name, command in group.commands.items():
+        if hasattr(command, "commands"):
+            yield from commands(command, f"{prefix} {name}")
+        else:
+            yield f"{prefix} {name}", command
 
 
 @pytest.mark.parametrize("node", NODE_NAMES)
 def test_the_reference_has_every_parameter_as_declared(node):
     need(find_spec("rclpy"), "rclpy")
-    section = REFERENCE.split(f"### `{node}`")[1].split("\n#")[0]
-    rows = {row[1]: row[0] for row in re.finditer(r"^\| `(\w+)`.*", section, re.MULTILINE)}
+    listed = {code(row[0])[0]: " ".join(row) for row in rows(section(f"`{node}`"))}
     rules = find_node(node).DEFAULTS.rules()
-    assert rows.keys() == rules.keys()
+    assert listed.keys() == rules.keys()
     for name, rule in rules.items():
-        assert rule.description in rows[name]
-        assert ("†" in rows[name]) == rule.fixed
+        assert rule.description in listed[name]
+        assert ("†" in listed[name]) == rule.fixed
         if rule.default != "" and not isinstance(rule.default, tuple):
-            assert f"`{str(rule.default).lower()}`" in rows[name]
+            assert f"`{str(rule.default).lower()}`" in listed[name]
 
 
 def test_the_reference_has_every_topic():
@@ -34,10 +67,96 @@ def test_the_reference_has_every_topic():
         assert f"| `{topic.name}` | `{topic.ros_type.replace('/msg/', '/')}`" in REFERENCE
 
 
-def test_links_lead_somewhere():
-    for page in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")):
-        for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text()):
-            assert (page.parent / target).exists(), f"{page.name}: {target}"
+def listed_services():
+    """Each one's arguments."""
+    clip_settings, listed = {code(row[0])[0] for row in rows(section("Clip settings"))}, {}
+    for text in map(section, ("Services", "The layers", "The timeline", "The mesh")):
+        prefix = "".join(re.findall(r"These are under `(.*?)`", text))
+        for row in rows(text.replace("| |", "|  |")):
+            arguments = {*code(row[1])} | (clip_settings if "clip settings" in row[1] else set())
+            listed |= {prefix + name: arguments for name in code(row[0])}
+    return listed
+
+
+def offered_services(name):
+    """As the node is set up. It is never started."""
+    offered = {}
+
+    class Listening(find_node(name)):
+        def verb(self, verb, act):
+            offered[f"{name}/{verb}"] = set()
+
+        def verb_with(self, verb, defaults, act):
+            if verb == "adjust_clip":  # its defaults are those of the open clip, and none is
+                defaults = Choices()
+            offered[f"{name}/{verb}"] = {*(defaults() if callable(defaults) else defaults).rules()}
+
+    with closing(Listening(["--ros-args", "-p", "port:=0", "-p", "map:=hand.yaml"])):
+        return offered
+
+
+def test_the_reference_has_every_service_with_its_arguments():
+    need(find_spec("rclpy"), "rclpy")
+    import rclpy
+
+    servers = [n for n in NODE_NAMES if "self.verb" in (PACKAGE / f"nodes/{n}.py").read_text()]
+    with mock.patch.dict(os.environ):
+        stay_on_loopback()
+        rclpy.init(domain_id=18, signal_handler_options=rclpy.SignalHandlerOptions.NO)
+        try:
+            offered = dict(item for name in servers for item in offered_services(name).items())
+        finally:
+            rclpy.shutdown()
+    assert offered == listed_services()
+
+
+def test_the_reference_has_every_command_option_and_launch_argument():
+    text = section("Commands")
+    assert all(f"| `{name} " in text for name, _ in commands())
+    options = {word for _, one in commands() for option in one.params for word in option.opts}
+    assert {*re.findall(r"--[\w-]*\w", text)} - {"--ros-args"} == {
+        word for word in options if word.startswith("--")
+    }
+    for file in ROOT.glob("launch/*.launch.yaml"):
+        actions = yaml.safe_load(file.read_text())["launch"]
+        names = {action["arg"]["name"] for action in actions if "arg" in action}
+        assert names <= {*code(section("Launch files"))}, file.name
+
+
+def test_every_command_that_is_shown_has_options_that_exist():
+    known, pattern = dict(commands()), r"^(?:\$ )?(handpuppet (?:bag )?\w+)(.*)"
+    shown = [line for text in PAGES.values() for line in re.findall(pattern, text, re.MULTILINE)]
+    assert len(shown) > 50
+    for name, words in shown:
+        known[name].make_context(name, shlex.split(words, comments=True))
+
+
+def test_links_lead_to_a_file_and_a_heading():
+    for page, text in PAGES.items():
+        for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)", text):
+            target = page.parent / (file or page.name)
+            assert target.exists(), f"{page.name}: {file}"
+            headings = re.findall(r"^#+ (.*)", PAGES.get(target, ""), re.MULTILINE)
+            anchors = [re.sub(r"[^\w -]", "", one).lower().replace(" ", "-") for one in headings]
+            assert anchor in ("", *anchors), f"{page.name}: {file}"
+
+
+def test_the_readme_leads_to_every_page():
+    readme = PAGES[ROOT / "README.md"]
+    assert [page.name for page in ROOT.glob("docs/*.md") if f"docs/{page.name}" not in readme] == []
+
+
+def test_the_files_that_are_named_exist_and_each_method_has_code_and_a_test():
+    for page, text in PAGES.items():
+        for path in re.findall(r"`((?:\w+/)+[\w.-]+\.(?:py|ts|yaml|xml|rules))`", text):
+            homes = (ROOT, PACKAGE, ROOT / "tests")
+            assert any((home / path).exists() for home in homes), f"{page.name}: {path}"
+    tables = re.findall(r"\| Code \| Tests \|\n.*\n((?:\|.*\n)+)", PAGES[ROOT / "docs/method.md"])
+    assert len(tables) == 6
+    for row in "".join(tables).splitlines():
+        for home, cell in zip((PACKAGE, ROOT / "tests"), row.split("|")[-3:-1], strict=True):
+            assert code(cell), row
+            assert all((home / path).exists() for path in code(cell)), row
 
 
 def test_the_package_files_agree_on_the_version_and_the_nodes():
