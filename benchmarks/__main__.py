@@ -1,15 +1,21 @@
-"""Every benchmark, or those named, each beside its peer: `make bench ARGS="latency solve"`."""
+"""Every benchmark, or those named, in one table: `make bench ARGS="latency solve"`.
+
+The table has the figures with a peer or a target. All of them go to stderr as they come.
+"""
 
 import importlib
 import os
 import sys
 import tempfile
 
+from benchmarks.figure import Share, table
+
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 # And "endurance", if it is named.
 BENCHMARKS = (
     "kills",  # it forks, so it comes before any thread
+    "startup",
     "latency",
     "recording",
     "recovery",
@@ -25,13 +31,13 @@ BENCHMARKS = (
     "orientation",
 )
 
-missed = False
+rows = []
 with tempfile.TemporaryDirectory() as folder:
     for variable in ("XDG_CONFIG_HOME", "XDG_DATA_HOME"):  # not the user's calibration or takes
         os.environ[variable] = folder
     for name in sys.argv[1:] or BENCHMARKS:
-        print(f"\n{name}")
         for figure in importlib.import_module(f"benchmarks.{name}").measure():
-            print(figure, flush=True)
-            missed |= figure.missed
-sys.exit(missed)
+            print(name, *filter(None, figure.cells()), sep="; ", file=sys.stderr)
+            rows += [(name, figure)] if figure.target or isinstance(figure, Share) else []
+print(table(rows))
+sys.exit(any(figure.missed for _, figure in rows))

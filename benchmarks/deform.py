@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.figure import Figure
+from benchmarks.figure import Figure, Peer, Share, SpeedUp
 from benchmarks.solve import PEERS
 from hand_puppet_nodes.deform.deformer import Deformer, Selection
 from hand_puppet_nodes.deform.surface import Surface
@@ -24,18 +24,12 @@ def measure():
     for name in ("homer.off", "armadillo.off"):
         mesh = real_mesh(name)
         rounds = [(ours(mesh), libigl(mesh, ITERATIONS)[1]) for _ in range(ROUNDS)]
-        (setup, step), (peer_setup, peer_step) = np.median(rounds, axis=0)
-        label = f"{len(mesh.vertices):,} vertices"
-        yield Figure(
-            f"{label}: an iteration of {1e3 * step:.2f} ms, times as fast",
-            peer_step / step,
-            at_least=4,
-        )
-        yield Figure(
-            f"{label}: set-up of {1e3 * setup:.0f} ms, times as fast",
-            peer_setup / setup,
-            at_least=1,
-        )
+        times = 1e3 * np.median(rounds, axis=0).T
+        for job, least, (mine, theirs) in zip(
+            ("set-up", "an iteration"), (1, 4), times, strict=True
+        ):
+            label = f"{len(mesh.vertices):,} vertices: {job}"
+            yield SpeedUp(label, mine, "ms", at_least=least, peer=Peer("libigl", theirs))
     for name in ("homer.off", "armadillo.off"):
         mesh = split(real_mesh(name))
         setup, step = ours(mesh)
@@ -48,7 +42,7 @@ def measure():
         rest, (low, high) = (mesh := real_mesh(name)).vertices, ends(real_mesh(name).vertices)
         results = deformed(mesh, low, (high, turn_about_middle(rest))), libigl(mesh, TO_SETTLE)[0]
         mine, theirs = (energy(rest, mesh.triangles, one) for one in results)
-        yield Figure(f"{name}: energy over libigl's", 100 * (mine / theirs - 1), "%", at_most=1)
+        yield Share(f"{name}: energy", mine, at_most=1.01, peer=Peer("libigl", theirs))
 
 
 def ours(mesh):

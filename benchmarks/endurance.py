@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import numpy as np
 from playwright.sync_api import sync_playwright
 
-from benchmarks.figure import Figure
+from benchmarks.figure import Figure, Peer, Share
 from benchmarks.latency import RATE, watch
 from benchmarks.recording import graph
 from hand_puppet_nodes.takes.store import Store
@@ -33,15 +33,12 @@ def measure():
         sizes = [path.stat().st_size / 1e6 for path in (store.path, folder / "bag/bag.mcap")]
     for name, series, growth in (("the graph", memory, 1.05), ("a tab", pages, 1.2)):
         settled = series[SETTLING - 1 :]
-        yield Figure(f"memory of {name} after {SETTLING} minutes", settled[0], "MB")
-        yield Figure(
-            f"its highest in {MINUTES}, over that", max(settled) / settled[0], at_most=growth
-        )
-    first, last = np.median(delays[:PART]), np.median(delays[-PART:])
-    yield Figure(f"latency in the first {PART} minutes", first, "ms")
-    yield Figure(f"in the last {PART}, over that", last / first, at_most=1.2)
+        peer = Peer(f"after {SETTLING} minutes", settled[0])
+        yield Share(f"most memory of {name}", max(settled), "MB", at_most=growth, peer=peer)
+    first, last = Peer("the first", np.median(delays[:PART])), np.median(delays[-PART:])
+    yield Share(f"latency in the last {PART} minutes", last, "ms", at_most=1.2, peer=first)
     missing = round((stamps[-1] - stamps[0]) * RATE / 1e9) + 1 - len(stamps)
-    yield Figure(f"poses missing of {len(stamps)}", missing, at_most=0)
+    yield Figure(f"poses missing of {len(stamps):,}", missing, at_most=0)
     yield Figure("the project, a minute", sizes[0] / MINUTES, "MB")
     yield Figure("the bag, a minute", sizes[1] / MINUTES, "MB")
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from benchmarks.figure import Figure
+from benchmarks.figure import Figure, Peer, Share, SpeedUp
 from hand_puppet_nodes.fingers.reconstruction import Reconstruction
 from hand_puppet_nodes.fingers.sets import DEFAULT, SETS
 from hand_puppet_nodes.fingers.settings import Reconstructing
@@ -17,10 +17,10 @@ ROUNDS, SOLVERS = 5, ("fitted", "paper")
 def measure():
     take, hand = source = real_take("guitar")
     calibrating, solving = np.median([timed(source) for _ in range(ROUNDS)], axis=0)
-    duration = len(take.points) / take.rate
-    yield Figure("solving at 120 Hz, times real time", duration / solving)
-    whole = duration / (calibrating + solving)
-    yield Figure("with filtering and calibrating", whole, at_least=50)
+    real_time = Peer("real time", len(take.points) / take.rate)
+    yield SpeedUp("solving at 120 Hz", solving, "s", peer=real_time)
+    whole = calibrating + solving
+    yield SpeedUp("with filtering and calibrating", whole, "s", at_least=50, peer=real_time)
 
     first, second = ((replace(take, points=half), hand) for half in np.array_split(take.points, 2))
     for label, one in (
@@ -29,9 +29,8 @@ def measure():
     ):
         ours, papers = (misses(one, solver)[[0, 1, 4], 2] for solver in SOLVERS)
         for finger, a, b in zip(("thumb", "index", "little"), ours, papers, strict=True):
-            yield Figure(
-                f"{label}: unused {finger}_middle ({b:.1f} by the paper)", a, "mm", at_most=0.75 * b
-            )
+            peer = Peer("the paper's", b)
+            yield Share(f"{label}: unused {finger}_middle", a, "mm", at_most=0.75, peer=peer)
     for name in ("guitar", "glove"):
         tips = misses(Reconstruction(real_take(name), None, Reconstructing()), "fitted")[:, 3]
         yield Figure(f"{name}: tips, median of the fingers", np.median(tips), "mm")

@@ -10,7 +10,7 @@ from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
 from benchmarks.deform import split
-from benchmarks.figure import Figure
+from benchmarks.figure import Figure, Peer, Share
 from hand_puppet_nodes.formats.meshes import off
 from tests.support.data import DATA
 from tests.support.graph import Launches
@@ -61,6 +61,5 @@ def measure():
         shapes = (shown()["shape"] - before) / SECONDS
         running.stop()
     yield Figure(f"{len(mesh.vertices):,} vertices: shapes", shapes, "Hz")
-    yield Figure(f"poses at {busy:.1f} Hz, over those with no mesh", busy / idle, at_least=0.95)
-    yield Figure("the longest wait for a pose", busy_gap, "ms")
-    yield Figure("the same with no mesh", idle_gap, "ms")
+    yield Share("poses", busy, "Hz", at_least=0.95, peer=Peer("no mesh", idle))
+    yield Share("the longest wait for a pose", busy_gap, "ms", peer=Peer("no mesh", idle_gap))

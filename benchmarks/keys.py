@@ -11,7 +11,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmarks.figure import Figure
+from benchmarks.figure import Figure, Peer, Share, SpeedUp
 from tests.support.bvh import CLIPS, real
 from tests.support.commands import run
 from tests.support.data import DATA
@@ -66,28 +66,19 @@ def measure():
         for clip in (clip for clip in CLIPS if clip.startswith("cmu")):
             greedy = real(clip).greedy_linear_keys(0.01, first=1)
             keys = run("keys", DATA / "bvh" / clip, "-o", output)["keys"]
-            yield Figure(
-                f"{clip}: {keys} keys of greedy's {greedy}", 100 * keys / greedy, "%", at_most=35
-            )
+            yield Share(clip, keys, "keys", at_most=0.35, peer=Peer("greedy splitting", greedy))
             for method in ("mutual-information", "line-of-action"):
                 options = ("--count", keys, "--method", method, "-o", output)
                 error = run("keys", DATA / "bvh" / clip, *options)["worst_error_mm"]
-                yield Figure(f"  the worst error of so many by {method}", error, "mm")
+                yield Figure(f"the worst error of so many by {method}", error, "mm")
 
         ours, theirs = against_blender(output)
-        yield Figure(
-            f"Blender's {theirs:.2f} s over our {ours:.2f} s", theirs / ours, "times", at_least=10
-        )
+        yield SpeedUp("the walk", ours, "s", at_least=10, peer=Peer("Blender's Decimate", theirs))
 
         clips = [lengthened(minutes, folder / f"{minutes}.bvh") for minutes in (1, 10)]
         rounds = [[timed(clip, output) for clip in clips] for _ in range(ROUNDS)]
         short, long = map(statistics.median, zip(*rounds, strict=True))
-        yield Figure(
-            f"10 minutes' {long:.1f} s over 1 minute's {short:.2f} s",
-            long / short,
-            "times",
-            at_most=12,
-        )
+        yield Share("ten minutes at 120 Hz", long, "s", at_most=12, peer=Peer("one minute", short))
         child = subprocess.Popen(
             [HANDPUPPET, "keys", clips[1], "-o", output], stdout=subprocess.DEVNULL
         )
@@ -99,4 +90,4 @@ def measure():
             )
             time.sleep(0.02)
         assert child.returncode == 0
-        yield Figure("the command's peak memory on 10 minutes", peak / 1024, "MB", at_most=1000)
+        yield Figure("the command's peak memory on those", peak / 1024, "MB", at_most=1000)

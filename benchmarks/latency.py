@@ -17,7 +17,7 @@ import aiohttp
 import numpy as np
 from sensor_msgs.msg import PointCloud2
 
-from benchmarks.figure import Figure
+from benchmarks.figure import Figure, Peer, Share
 from tests.support.data import DATA, ROOT
 from tests.support.graph import Launches
 from tests.support.layers import play_three_layers
@@ -44,21 +44,28 @@ def measure():
         with scratch() as launch:
             running = launch.start(sys.executable, ROOT / "benchmarks/relay.py")
             relay.append(watch(launch.probe(), running.process))
-    ours, laden, theirs = (
-        np.concatenate([run["delays"] for run in runs]) for runs in (graph, busy, relay)
-    )
-    yield Figure("the graph, median", np.median(ours), "ms")
-    yield Figure("the graph, 99th percentile", np.percentile(ours, 99), "ms")
-    yield Figure("the relay, median", np.median(theirs), "ms")
-    yield Figure("graph over relay", np.median(ours) / np.median(theirs), at_most=0.5)
-    yield Figure(f"frames dropped of {len(ours)}", sum(run["dropped"] for run in graph), at_most=0)
-    yield Figure("processor", np.mean([run["cores"] for run in graph]), "cores", at_most=0.5)
-    yield Figure("memory", max(run["memory"] for run in graph), "MB", at_most=400)
-    yield Figure("the busy graph, median", np.median(laden), "ms")
-    yield Figure("the busy graph, 99th percentile", np.percentile(laden, 99), "ms")
-    yield Figure("busy graph over relay", np.median(laden) / np.median(theirs), at_most=0.5)
-    yield Figure("frames that it dropped", sum(run["dropped"] for run in busy), at_most=0)
-    yield Figure("its processor", np.mean([run["cores"] for run in busy]), "cores")
+    theirs = Peer("an empty relay", np.median(delays(relay)))
+    for name, runs in (("the marionette", graph), ("the busy graph", busy)):
+        ours = delays(runs)
+        yield Share(f"{name}: median", np.median(ours), "ms", at_most=0.5, peer=theirs)
+        yield Figure(f"{name}: 99th percentile", np.percentile(ours, 99), "ms")
+        yield Figure(f"{name}: dropped of {len(ours):,}", dropped(runs), at_most=0)
+        peer = Peer(theirs.name, cores(relay))
+        yield Share(f"{name}: processor", cores(runs), "cores", peer=peer)
+    yield Figure("the marionette: processor", cores(graph), "cores", at_most=0.5)
+    yield Figure("the marionette: memory", max(run["memory"] for run in graph), "MB", at_most=400)
+
+
+def delays(runs):
+    return np.concatenate([run["delays"] for run in runs])
+
+
+def dropped(runs):
+    return sum(run["dropped"] for run in runs)
+
+
+def cores(runs):
+    return np.mean([run["cores"] for run in runs])
 
 
 @contextmanager

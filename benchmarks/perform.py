@@ -7,7 +7,7 @@ import gc
 import statistics
 import time
 
-from benchmarks.figure import Figure
+from benchmarks.figure import Figure, Peer, SpeedUp
 from hand_puppet_nodes.formats.leap_recording import read_recording
 from hand_puppet_nodes.pipeline.performance import Performer
 from hand_puppet_nodes.pipeline.tuning import Tuning
@@ -27,5 +27,9 @@ def measure():
             began = time.perf_counter()
             animated_glb(hero, performer.perform(read_recording(DATA / "leap" / name)), name)
             spent[name].append(time.perf_counter() - began)
-    for name, (_, seconds) in RECORDINGS.items():
-        yield Figure(name, seconds / statistics.median(spent[name]), "times", at_least=20)
+    times = {name: (statistics.median(spent[name]), RECORDINGS[name][1]) for name in RECORDINGS}
+    for name, (ours, real) in times.items():
+        yield Figure(name, real / ours, "times real time")
+    ours, real = max(times.values(), key=lambda pair: pair[0] / pair[1])
+    peer = Peer("real time", real)
+    yield SpeedUp(f"the slowest of {len(times)} recordings", ours, "s", at_least=20, peer=peer)

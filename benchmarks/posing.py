@@ -9,7 +9,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from benchmarks.figure import Figure
+from benchmarks.figure import Figure, Peer, Share, SpeedUp
 from benchmarks.solve import PEERS
 from hand_puppet_nodes.ik.chain import solve_chain
 from tests.support.data import ROOT
@@ -31,15 +31,14 @@ def measure():
         results["ikpy"].append(json.loads(answer))
     times = {name: np.median([seconds for seconds, _ in runs]) for name, runs in results.items()}
     for name, runs in results.items():
-        yield Figure(f"{name}, median solve of five bones", 1e6 * times[name], "µs")
         yield Figure(f"{name}, worst miss", 1e3 * max(miss for _, miss in runs), "mm")
-    yield Figure("times as fast as ikpy", times["ikpy"] / times["ours"], at_least=200)
+    peer = Peer("ikpy", 1e6 * times["ikpy"])
+    yield SpeedUp("a chain of five bones", 1e6 * times["ours"], "µs", at_least=200, peer=peer)
 
     editors = [keyed(10), keyed(1000)]
     few, many = np.median([[scrub(editor) for editor in editors] for _ in range(ROUNDS)], axis=0)
-    yield Figure("scrubbing 10 keys, median", 1e6 * few, "µs")
-    yield Figure("scrubbing 1,000 keys, median", 1e6 * many, "µs")
-    yield Figure("ratio", many / few, at_most=1.1)
+    peer = Peer("10 keys", 1e6 * few)
+    yield Share("scrubbing 1,000 keys", 1e6 * many, "µs", at_most=1.1, peer=peer)
 
 
 def ours(targets):

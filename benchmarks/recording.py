@@ -1,23 +1,20 @@
 """What recording a take and a bag at once adds to latency, beside the same graph at rest."""
 
-import tempfile
 from contextlib import contextmanager
-from pathlib import Path
 
 import numpy as np
 from std_srvs.srv import Trigger
 
-from benchmarks.figure import Figure
-from benchmarks.latency import open_tab, watch
+from benchmarks.figure import Figure, Peer, Share
+from benchmarks.latency import cores, delays, dropped, open_tab, scratch, watch
 from tests.support.data import DATA
-from tests.support.graph import Launches
 
 ROUNDS = 4
 
 
 @contextmanager
 def graph(recording):
-    with tempfile.TemporaryDirectory() as folder, Launches(Path(folder)) as launch:
+    with scratch() as launch:
         hero = f"character:={DATA / 'rigs/quaternius_male.glb'}"
         running = launch(hero, "project:=shot.puppet", *["record:=bag"] * recording)
         open_tab(running.url)
@@ -26,7 +23,7 @@ def graph(recording):
         if recording:
             probe.until(lambda: probe.call(Trigger, "keyframe_recorder/record").success)
             probe.until(lambda: transport()["state"] == "recording")
-        yield running, probe, Path(folder)
+        yield running, probe, launch.folder
         assert (transport()["state"] == "recording") == recording
 
 
@@ -35,12 +32,9 @@ def measure():
     for recording in [False, True] * ROUNDS:
         with graph(recording) as (running, probe, _):
             runs[recording].append(watch(probe, running.process))
-    resting, busy = (np.concatenate([run["delays"] for run in runs[key]]) for key in runs)
-    yield Figure("median latency, not recording", np.median(resting), "ms")
-    yield Figure("median latency, recording", np.median(busy), "ms")
-    yield Figure("added", 100 * (np.median(busy) / np.median(resting) - 1), "%", at_most=20)
-    yield Figure("99th percentile, not recording", np.percentile(resting, 99), "ms")
-    yield Figure("99th percentile, recording", np.percentile(busy, 99), "ms")
-    dropped = sum(run["dropped"] for run in runs[True])
-    yield Figure(f"frames dropped of {len(busy)}", dropped, at_most=0)
-    yield Figure("processor, recording", np.mean([run["cores"] for run in runs[True]]), "cores")
+    resting, busy = delays(runs[False]), delays(runs[True])
+    for name, rank, most in (("median", 50, 1.2), ("99th percentile", 99, None)):
+        peer = Peer("not recording", np.percentile(resting, rank))
+        yield Share(f"latency, {name}", np.percentile(busy, rank), "ms", at_most=most, peer=peer)
+    yield Figure(f"dropped of {len(busy):,}", dropped(runs[True]), at_most=0)
+    yield Figure("processor", cores(runs[True]), "cores")

@@ -1,11 +1,10 @@
 """With --isolate: from SIGKILL to one node until it is back and the hands move the puppet again."""
 
-import tempfile
 import time
-from pathlib import Path
 
 from benchmarks.figure import Figure
-from tests.support.graph import Launches, await_motion, children
+from benchmarks.latency import scratch
+from tests.support.graph import await_motion, children
 
 ROUNDS = 3
 
@@ -13,7 +12,7 @@ ROUNDS = 3
 def measure():
     seconds = {}
     for _ in range(ROUNDS):
-        with tempfile.TemporaryDirectory() as folder, Launches(Path(folder)) as launch:
+        with scratch() as launch:
             running, probe = launch("--isolate"), launch.probe()
             await_motion(probe)
             for name, process in children(running).items():
@@ -23,4 +22,5 @@ def measure():
                 await_motion(probe, name)
                 seconds.setdefault(name, []).append(time.monotonic() - began)
     for name, times in seconds.items():
-        yield Figure(f"{name}, the slowest of {ROUNDS}", max(times), "s", at_most=5)
+        yield Figure(f"{name}, the slowest of {ROUNDS}", max(times), "s")
+    yield Figure("the slowest node", max(map(max, seconds.values())), "s", at_most=5)

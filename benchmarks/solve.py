@@ -13,7 +13,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from benchmarks.figure import Figure
+from benchmarks.figure import Figure, Peer, SpeedUp
 from hand_puppet_nodes.ik.goals import Goal, Goals
 from hand_puppet_nodes.ik.solver import IkSolver
 from hand_puppet_nodes.rig.mannequin import bare_mannequin
@@ -41,10 +41,10 @@ def measure():
             results[peer].append(json.loads(answer.splitlines()[-1]))
     times = {name: np.median([seconds for seconds, _ in runs]) for name, runs in results.items()}
     for name, runs in results.items():
-        yield Figure(f"{name}, median solve", 1e6 * times[name], "µs")
         yield Figure(f"{name}, worst miss", 1e3 * max(miss for _, miss in runs), "mm", at_most=1)
-    yield Figure("times as fast as placo", times["placo"] / times["ours"], at_least=5)
-    yield Figure("times as fast as mink", times["mink"] / times["ours"], at_least=10)
+    for name, least in (("placo", 5), ("mink", 10)):
+        peer = Peer(name, 1e6 * times[name])
+        yield SpeedUp("the whole body", 1e6 * times["ours"], "µs", at_least=least, peer=peer)
 
 
 def body_rig():

@@ -2,7 +2,7 @@
 
 import time
 
-from benchmarks.figure import Figure
+from benchmarks.figure import Peer, Share
 from hand_puppet_nodes.devices.demo import Demo
 from hand_puppet_nodes.pipeline.performance import Performer
 from hand_puppet_nodes.pipeline.tuning import Tuning
@@ -31,7 +31,6 @@ def measure():
                     performer.balance.step(performer.mapper.step(frame)).stamp
                 )
             spent[name].append((time.process_time() - began) / len(frames))
-    best = {name: min(times) for name, times in spent.items()}
-    yield Figure("a frame of the marionette", 1e6 * best["marionette"], "µs")
+    best = {name: 1e6 * min(times) for name, times in spent.items()}
     for name, peer in (("walk", "marionette"), ("arms", "marionette with fingers")):
-        yield Figure(f"{name}, over the {peer}", best[name] / best[peer], "times", at_most=1)
+        yield Share(f"a frame of {name}", best[name], "µs", at_most=1, peer=Peer(peer, best[peer]))
