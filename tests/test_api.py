@@ -91,7 +91,7 @@ def test_the_arrays_are_what_the_exported_keys_play(examples):
 
 
 def test_contacts_can_be_edited_and_a_retargeted_clip_goes_on_to_another_character(examples):
-    again = puppet.retarget(examples["on_hero"], puppet.load_character(), contacts={"leftFoot": []})
+    again = puppet.retarget(examples["on_hero"], "mannequin", contacts={"leftFoot": []})
     assert not again.contacts["leftFoot"]
     assert again.contacts["rightFoot"]
     assert again.roles["leftHand"] == "leftHand"
@@ -106,6 +106,7 @@ def test_contacts_can_be_edited_and_a_retargeted_clip_goes_on_to_another_charact
         ("puppet.retarget(walk, hero, contacts={'nose': []})", "'nose' is not a part"),
         ("puppet.reduce_to_keys(walk, count=5, tolerance_mm=5)", "not both"),
         ("puppet.reduce_to_keys(walk, format='obj')", "format must be one of glb"),
+        ("puppet.reduce_to_keys(walk, count=0)", "count must be at least 2"),
         ("keys.export('out.fbx')", "reduce the clip with format='fbx'"),
         ("walk.export('out.glb', fps=0)", "fps must be from 1 to 1000"),
     ],

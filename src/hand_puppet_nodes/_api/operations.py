@@ -48,7 +48,7 @@ def read_clip(
 @plainly()
 def perform(
     hands: File,
-    character: Character | None = None,
+    character: Character | File | None = None,
     *,
     take: str | int = "",
     parameters: Mapping[str, object] | None = None,
@@ -63,7 +63,7 @@ def perform(
     }
     tuning = Tuning.read(file).choosing(chosen)
     recorded = open_recorded(path, tuning.mount, str(take), video=video_settings(file))
-    loaded = character._loaded if character else recorded.character()
+    loaded = _loaded(character) if character else recorded.character()
     rendition = render(path, recorded, loaded, tuning, "scheme" in chosen, in_place)
     footage, problem = rendition.footage, loaded.rig.problem
     roles = roles_in(loaded, footage)
@@ -72,7 +72,7 @@ def perform(
 
 def retarget(
     clip: Clip,
-    character: Character,
+    character: Character | File,
     *,
     contacts: Mapping[str, Iterable[tuple[float, float]]] | None = None,
     root: str = "auto",
@@ -80,11 +80,12 @@ def retarget(
     """With its feet planted. `contacts` replace those detected, for the parts that they name."""
     if root not in _ROOTS:
         raise PuppetError(f"root must be one of {listing(_ROOTS)}, not '{root}'")
+    loaded = _loaded(character)
     given = {part: [*map(list, spans)] for part, spans in (contacts or {}).items()}
     with concerning(clip.name):
         spans = parse_contacts(given, parts_by_name(clip._opened))
-        staged = stage(clip._opened, character._loaded, spans, root)
-    return restaged(clip, staged, clip.notes + character._loaded.notes)
+        staged = stage(clip._opened, loaded, spans, root)
+    return restaged(clip, staged, clip.notes + loaded.notes)
 
 
 def reduce_to_keys(
@@ -100,6 +101,8 @@ def reduce_to_keys(
     """The fewest whole poses that hold the tolerance, 10 mm unless given; or `count` of them."""
     if tolerance_mm is not None and count is not None:
         raise PuppetError("give tolerance_mm or count, not both")
+    if count is not None and count < 2:
+        raise PuppetError("count must be at least 2, for the first and last frames")
     if (suffix := f".{format.lower()}") not in EXPORT_SUFFIXES:
         formats = listing(one[1:] for one in EXPORT_SUFFIXES)
         raise PuppetError(f"format must be one of {formats}, not '{format}'")
@@ -107,3 +110,7 @@ def reduce_to_keys(
     keying = Keying().updated({name: value for name, value in wishes.items() if value is not None})
     with concerning(clip.name):
         return Keys(clip, reduce(clip._staged, keying, suffix, frame_rate(fps)))
+
+
+def _loaded(character: Character | File) -> characters.Character:
+    return (character if isinstance(character, Character) else load_character(character))._loaded
