@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from tests.support.browser import UNDRAWN, Studio, photograph
+from tests.support.browser import Studio, instrument, photograph
 from tests.support.data import data_file
 from tests.support.motion import Player
 from tests.support.rigs import Variant
@@ -78,7 +78,8 @@ def test_dropping_characters(launch, page):
 def test_takes_from_the_keyboard_a_gamepad_and_the_list(launch, page):
     page.add_init_script(GAMEPAD)
     studio, name = Studio(launch, page, "source:=virtual"), "<img src=x onerror=alert(1)> wrap"
-    transport, project = map(studio.probe.latched, ("transport", "project"))
+    transport, project = map(studio.told, ("transport", "project"))
+    expect(page.get_by_text("in control")).to_have_count(2)
     page.get_by_label("Count-in").select_option("1")
     studio.until(lambda: transport()["count_in"] == 1)
     page.keyboard.press("r")
@@ -90,18 +91,16 @@ def test_takes_from_the_keyboard_a_gamepad_and_the_list(launch, page):
     page.get_by_label("Take name").fill(name[:-4])
     page.keyboard.type("wrap\n")  # not as shortcuts
     studio.until(lambda: [take["name"] for take in project()["takes"]] == [name])
-    assert transport()["state"] == "idle"
+    studio.until(lambda: transport()["state"] == "idle")
 
     studio.press("Delete")
     expect(page.locator("#takes li")).to_have_count(0)
     page.keyboard.press("Control+z")
     studio.press(f"Play {name}")
-    expect(page.locator(".trim")).to_be_visible()
-    box = page.locator(".trim").bounding_box()
-    page.mouse.move(box["x"] + box["width"] - 5, box["y"] + 15)
-    page.mouse.down()
-    page.mouse.move(box["x"] + 14, box["y"] + 15)
-    page.mouse.up()
+    left, top, width, _ = studio.box(page.locator(".trim"))
+    (take,) = project()["takes"]
+    half_a_second = (width - 10) * 0.5e9 / (take["end"] - take["start"])
+    studio.pull((left + width - 5, top + 15), (left + 5 + half_a_second, top + 15))
     studio.until(lambda: transport()["state"] == "paused" and project()["takes"][0]["trim"])
     studio.until(lambda: studio.at("hips")[2] > standing - 0.01)  # though the hands are still low
     with page.expect_download() as download:
@@ -118,7 +117,7 @@ def test_two_puppets_with_two_performers_share_a_studio(launch, page):
     hero = data_file("rigs/kenney_zombie.glb")
     running = launch("left_source:=none", f"right_character:={hero}", name="duet")
     left, right = (launch.probe(side) for side in ("/left", "/right"))
-    page.add_init_script(UNDRAWN)
+    instrument(page)
     page.goto(running.url)
     expect(page.locator("body")).to_have_attribute("data-guests", "kenney_zombie.glb")
     expect(page.locator("body")).to_have_attribute("data-character", "mannequin")
@@ -140,7 +139,7 @@ def test_two_puppets_with_two_performers_share_a_studio(launch, page):
 
 def test_a_dropped_clip_is_reduced_edited_and_exported(launch, page):
     studio, name = Studio(launch, page, "source:=none"), "<img src=x onerror=alert(1)>.bvh"
-    clip, transport = map(studio.probe.latched, ("clip", "transport"))
+    clip, transport = map(studio.told, ("clip", "transport"))
     studio.drop(name, data_file("bvh/cmu_12_01_walk.bvh").read_bytes())
     expect(page.locator("#source")).to_contain_text(f"{name}4.3 s at 120 fps")
     expect(page.locator("#source")).to_contain_text("Calibration T-pose dropped")
@@ -149,19 +148,17 @@ def test_a_dropped_clip_is_reduced_edited_and_exported(launch, page):
     result = clip()["result"]
     expect(page.locator(".headline b")).to_have_text(f"{result['report']['keys']} keys")
 
-    box = page.locator("[data-part=leftFoot]").bounding_box()
-
-    def drag(start, end):
-        for seconds, act in ((start, page.mouse.down), (end, page.mouse.up)):
-            page.mouse.move(box["x"] + box["width"] * seconds / result["duration"], box["y"] + 5)
-            act()
-
+    left, top, width, _ = studio.box(page.locator("[data-part=leftFoot]"))
     start, end = result["contacts"]["leftFoot"][1]
-    drag(end - 0.015, end - 0.25)
+    untouched = page.locator("[data-part=leftToes] .contact").first.element_handle()
+    studio.pull(
+        *((left + width * (end - by) / result["duration"], top + 5) for by in (0.015, 0.25))
+    )
     studio.until(lambda: clip()["result"]["contacts"] != result["contacts"])
     edited = clip()["result"]["contacts"]
     assert edited["leftFoot"][1] == pytest.approx([start, end - 0.25], abs=0.02)
     assert edited["leftToes"] == result["contacts"]["leftToes"]
+    assert untouched.evaluate("(one) => one.isConnected")
     studio.drop("contacts.yaml", b"leftHand: [[1, 2]]")
     expect(page.locator("[data-part=leftHand] .contact")).to_have_count(1)
     studio.drop("cut.bvh", b"HIERARCHY")

@@ -1,4 +1,4 @@
-import json
+from contextlib import contextmanager
 
 import numpy as np
 import pytest
@@ -17,28 +17,28 @@ def test_a_dropped_mesh_is_painted_bent_keyed_and_exported(launch, page, tmp_pat
     from std_msgs.msg import String
 
     studio = Studio(launch, page, "source:=none", f"project:={tmp_path / 'p.puppet'}")
-    probe, states = studio.probe, studio.probe.collect("deform", String, 1)
-
-    def handle():
-        handles = json.loads(states[-1].data)["handles"] if states else []
-        return np.array(handles[0]["position"] if handles else [np.nan] * 3)
-
-    def turn():
-        return json.loads(states[-1].data)["handles"][0]["rotation"]
-
-    def stroke(*points):
-        page.mouse.move(*points[0])
-        page.mouse.down()
-        page.mouse.move(*points[1], steps=2)
-        page.mouse.up()
+    probe, knob = studio.probe, page.locator(".knob").first
 
     assert not studio.running.process.children()  # no solver until there is a mesh
     studio.drop("bar.obj", obj.write(BAR))
     page.wait_for_selector("body[data-mode=deform][data-mesh=bar]")
+    state, sculpture = map(studio.told, ("deform", "sculpture"))
+
+    def handle(field="position"):
+        return np.array(state()["handles"][0][field])
+
+    @contextmanager
+    def an_edit():
+        """It is over when the page has heard that it is kept, and that the handle is free."""
+        before = sculpture()
+        yield
+        studio.until(lambda: sculpture() != before and not state()["handles"][0]["held"])
+
     assert probe.ask("mesh_deformer/paint", layer="fixed", vertices="0-3").successful
+    studio.until(lambda: sculpture()["sculpture"]["marks"])
     studio.press("Box")
-    stroke((400, 70), (600, 200))
-    studio.until(lambda: handle()[2] > 1.4)
+    studio.pull((400, 70), (600, 200))
+    studio.until(lambda: state()["handles"] and handle()[2] > 1.4)
     rest = handle()
     # Well ahead of its use: a best-effort subscriber may find it later than it finds them.
     remote, pose = probe.publisher("handles/wiimote", PoseStamped), PoseStamped()
@@ -50,31 +50,34 @@ def test_a_dropped_mesh_is_painted_bent_keyed_and_exported(launch, page, tmp_pat
 
     studio.press("Move", exact=True)
     page.locator(".tracks .shape-lane").click(position={"x": 100, "y": 10})
-    knob = page.locator(".knob").first.bounding_box()
-    x, y = knob["x"] + 13, knob["y"] + 13
-    stroke((x, y), (x + 90, y + 40))
+    with an_edit():
+        studio.pull(start := studio.middle(knob), np.add(start, (90, 40)))
     expect(page.locator(".shape-lane .key")).to_have_count(2)
-    studio.until(lambda: handle()[1] > 0.2 and '"held":true' not in states[-1].data)
+    key = page.locator(".shape-lane .key").last.element_handle()
+    studio.until(lambda: handle()[1] > 0.2 and not handle("held"))
     dragged = handle()
 
-    for pose.pose.position.z in (0.0, -0.1):
-        remote.publish(pose)
-    studio.until(lambda: handle()[2] < dragged[2] - 0.099 and '"held":true' not in states[-1].data)
-    page.keyboard.press("Control+z")
+    with an_edit():
+        for pose.pose.position.z in (0.0, -0.1):
+            remote.publish(pose)
+        studio.until(lambda: handle()[2] < dragged[2] - 0.099)
+    with an_edit():
+        page.keyboard.press("Control+z")
     studio.until(lambda: np.allclose(handle(), dragged))
 
     # From the top of the rings to the left, seen from between x and y, is about x or y.
-    knob = page.locator(".knob").first.bounding_box()
-    x, y = knob["x"] + 13, knob["y"] + 13
-    stroke((x, y - 58), (x - 20, y - 54))
-    studio.until(lambda: '"held":true' not in states[-1].data and turn()[3] < 0.999)
-    assert turn()[0] + turn()[1] > 0.1
-    studio.press("Undo", exact=True)
-    studio.until(lambda: turn()[3] > 0.999999)
+    with an_edit():
+        x, y = studio.middle(knob)
+        studio.pull((x, y - 58), (x - 20, y - 54))
+        studio.until(lambda: sum(handle("rotation")[:2]) > 0.1)
+    with an_edit():
+        studio.press("Undo", exact=True)
+    studio.until(lambda: handle("rotation")[3] > 0.999999)
 
-    key = page.locator(".shape-lane .key").last.bounding_box()
-    stroke((key["x"] + 9, key["y"] + 9), (key["x"] + 300, key["y"] + 9))
-    studio.until(lambda: json.loads(states[-1].data)["seconds"] > 1.5)
+    assert key.evaluate("(one) => one.isConnected")  # a press on it would have lasted
+    with an_edit():
+        studio.pull(start := studio.middle(key), np.add(start, (290, 0)))
+    studio.until(lambda: state()["seconds"] > 1.5)
 
     with page.expect_download() as download:
         studio.press("Export animation")

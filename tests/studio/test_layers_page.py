@@ -19,7 +19,7 @@ def test_each_layer_leaves_the_other_parts_as_they_were_and_the_export_is_the_pl
 ):
     studio = Studio(launch, page, "source:=virtual")
     probe, panel = studio.probe, page.locator("#layers")
-    transport, project = probe.latched("transport"), probe.latched("project")
+    transport, project = map(studio.told, ("transport", "project"))
     poses = probe.collect("pose", qos=BEST_EFFORT)
     assert probe.set("keyframe_recorder", count_in=0.0, from_mark=False).successful
     expect(page.get_by_text("in control")).to_have_count(2)
@@ -47,6 +47,7 @@ def test_each_layer_leaves_the_other_parts_as_they_were_and_the_export_is_the_pl
         if not count:
             studio.drag("body", 0.8, 0.9)
             studio.until(lambda: layers()[0]["last"] > 1.5 * 120)
+            studio.until(lambda: transport()["state"] == "recording")
             page.keyboard.press("r")
         studio.until(lambda: transport()["layering"]["armed"] == [])
         return np.array([played(seconds) for seconds in TIMES])
@@ -54,7 +55,8 @@ def test_each_layer_leaves_the_other_parts_as_they_were_and_the_export_is_the_pl
     studio.press("Layers")
     motions = [record(["Legs"], ("body", 0.3, 0.5))]
     motions.append(record(["Left arm", "Right arm"], ("arms", 0.2, 0)))
-    assert page.locator("#tools").evaluate("(one) => one.scrollHeight <= one.clientHeight")
+    tools = page.locator("#tools")
+    studio.until(lambda: tools.evaluate("(one) => one.scrollHeight <= one.clientHeight"))
     for end, seconds in (("Punch out", "1.2"), ("Punch in", "0.3")):
         panel.get_by_label(end).fill(seconds)
         panel.get_by_label(end).blur()
@@ -87,5 +89,5 @@ def test_each_layer_leaves_the_other_parts_as_they_were_and_the_export_is_the_pl
     studio.until(lambda: studio.rig()["id"] != project()["stack"]["rig"])
     assert probe.ask("keyframe_recorder/layers/arm", parts="trunk").successful
     studio.until(lambda: (transport()["layering"] or {}).get("armed") == ["trunk"])
-    assert studio.rig()["name"] == "mannequin"
+    studio.until(lambda: studio.rig()["name"] == "mannequin")
     assert "Traceback" not in studio.running.output

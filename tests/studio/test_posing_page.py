@@ -16,11 +16,6 @@ from tests.support.rigs import Variant
 
 HOSTILE = "<img src=x onerror=alert(1)>"
 WATCHED = ("hips", "head", "leftHand", "rightHand", "leftFoot", "rightFoot")
-NOTES = """
-window.notes = 0;
-const start = OscillatorNode.prototype.start;
-OscillatorNode.prototype.start = function () { notes++; start.call(this); };
-"""
 BURST = """(commands) => new Promise((done) => {
   const socket = new WebSocket(`ws://${location.host}/socket`);
   socket.onopen = () => {
@@ -90,7 +85,6 @@ def test_an_animator_blocks_a_crouch_and_a_wave_that_outlive_the_page_and_the_gr
 
 
 def test_the_tools_of_the_page(launch, page):
-    page.add_init_script(NOTES)
     animator = Animator(launch, page, "source:=virtual")
     for job in (
         keep_the_modes_apart,
@@ -154,7 +148,7 @@ def drag_turn_and_cancel(animator, page):
     (head,) = animator.pixels("head")
     animator.pull(np.add(head, (41, -41)), np.add(head, (0, -58)))
     animator.until(lambda: abs(animator.turn("head").as_rotvec(True)[0] - 45) < 4)
-    knob = animator.middle("Drag to turn the hips")
+    knob = animator.hips_control("turn")
     animator.pull(knob, np.add(knob, (44, 0)))
     animator.until(lambda: abs(animator.turn("hips").as_rotvec(True)[2] - 30) < 1)
     animator.until(lambda: not animator.held())
@@ -196,7 +190,7 @@ def grab_with_two_touches_and_a_tracked_hand(animator, page):
     for gap, notes in ((OPEN, 0), (SHUT, 1), (OPEN, 2)):
         cloud = hand_cloud(HandFrame(0, "world", (pinching("right", rest[1], gap),)))
         timer = node.create_timer(0.01, lambda cloud=cloud: raw.publish(cloud))
-        animator.probe.spin(0.3)
+        animator.until(lambda: page.evaluate("told.pointers?.hands.length"))
         animator.until(lambda notes=notes: page.evaluate("notes") == notes)
         node.destroy_timer(timer)
 
@@ -296,6 +290,8 @@ def keep_a_hostile_name_as_text(animator, page):
     skin["joints"].append(horn)
     skin["inverseBindMatrices"] = gltf.add_accessor(np.vstack([binds, binds[:1]]).astype("<f4"))
     animator.drop("horned.glb", gltf.to_glb())
+    expect(page.locator("body")).to_have_attribute("data-character", "horned.glb")
+    animator.settled()
     page.get_by_label("Selected part").select_option(label=HOSTILE)
     page.keyboard.press("p")
     expect(page.get_by_label(f"{HOSTILE} is pinned")).to_be_visible()
@@ -328,6 +324,7 @@ def close_the_tab_in_a_drag(animator, page):
     page.keyboard.type("gz")
     page.mouse.move(500, 260)
     animator.until(lambda: animator.held() and animator.at("hips")[2] < height - 0.2)
+    animator.timeline, animator.project = map(animator.probe.latched, ("timeline", "project"))
     page.close()
     animator.until(lambda: not animator.held() and animator.frames() == [0, 20])
     animator.reaches("hips", animator.at("hips") * (1, 1, 0) + (0, 0, height - 0.35), 0.15)

@@ -38,7 +38,7 @@ def test_a_shot_is_heard_drawn_closed_and_filmed(launch, page, tmp_path, mannequ
     project.close()
     page.add_init_script(VOICES)
     studio = Studio(launch, page, "source:=none", f"project:={project.store.path}")
-    audio = studio.probe.latched("audio")
+    audio, transport, timeline = map(studio.told, ("audio", "transport", "timeline"))
 
     def voice(condition):
         new = "() => voices.splice(0)"
@@ -83,12 +83,15 @@ def test_a_shot_is_heard_drawn_closed_and_filmed(launch, page, tmp_path, mannequ
     expect(page.locator("#toast")).to_have_text("Made Take 1 cycle")
     assert "has no hands to solve again" in studio.probe.ask("keyframe_recorder/solve").reason
 
+    assert studio.probe.set("keyframe_recorder", count_in=10.0).successful
     studio.press("Record", exact=True)
     expect(page.locator("#prompter")).to_be_visible()
     assert voice(lambda wait, start, length: wait > 0.5)[1:] == pytest.approx([0, 3])
     page.locator(".record").click()
+    studio.until(lambda: transport()["state"] == "idle")
 
     studio.press("Pose", exact=True)
+    studio.until(lambda: timeline()["on_stage"])
     expect(page.locator(".sheet + .audio-lane")).to_be_visible()
     page.get_by_label("Frame", exact=True).fill("30")
     page.keyboard.press("Enter")

@@ -32,7 +32,7 @@ def test_tying_the_wiimote_to_a_fox(launch, page, tmp_path):
         parameters(tmp_path, "keyframe_recorder", count_in=0.3),
     )
     probe, field = studio.probe, lambda name: page.get_by_label(name, exact=True)
-    scheme, transport = probe.latched("scheme"), probe.latched("transport")
+    scheme, transport = studio.told("scheme"), probe.latched("transport")
     expect(page.locator("#tie-card")).to_contain_text("Tail")
     file.unlink()
 

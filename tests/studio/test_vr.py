@@ -5,6 +5,7 @@ import pytest
 from playwright.sync_api import expect
 from scipy.spatial.transform import Rotation
 
+from tests.support.browser import instrument
 from tests.support.graph import HANDPUPPET
 from tests.support.headset import AT_EASE, Headset, emulate
 from tests.support.rigs import Variant
@@ -291,6 +292,7 @@ def be_watched(vr):
     desk = vr.page.context.browser.new_page(ignore_https_errors=True)
     desk.set_default_timeout(90_000)
     emulate(desk)
+    instrument(desk)
     desk.goto(vr.running.url.partition("?")[0])
     desk.get_by_label("Token").fill(vr.running.url.partition("=")[2])
     desk.get_by_role("button", name="Enter").click()
@@ -333,7 +335,6 @@ def lose_things_in_mid_grab(vr):
         assert vr.probe.ask("keyframe_recorder/timeline/seek", frame=frame).successful
         vr.await_frame(frame)
         vr.move_wrists(right=("left", np.array([-0.015, 0, 0.035 * (-1) ** len(keys)])))
-        vr.seen("leftHand")
         held_at = vr.at("leftHand")
         vr.read(lose)
         keys = sorted([*keys, frame])

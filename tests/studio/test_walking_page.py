@@ -16,7 +16,7 @@ def hips_of(glb):
 
 def test_keys_walk_it_and_the_take_is_the_same_offline_or_in_place(launch, page, tmp_path):
     studio = Studio(launch, page, "source:=virtual")
-    transport, project, controls = map(studio.probe.latched, ("transport", "project", "controls"))
+    transport, project, controls = map(studio.told, ("transport", "project", "controls"))
     page.get_by_label("Scheme", exact=True).select_option("walk")
     expect(page.locator("#finger-card")).to_contain_text("flick up to hop")
     page.get_by_label("Count-in").select_option("1")

@@ -10,7 +10,7 @@ from PIL import Image
 from playwright.sync_api import expect
 from scipy.spatial.transform import Rotation
 
-from tests.support.browser import DRAWN, Studio
+from tests.support.browser import Studio
 
 SHOWN_HEIGHT, HIPS_CONTROL = 1.75, 1.04  # metres on the stage
 MARGIN, RULER, LANE = 16, 10, 44  # pixels on the sheet
@@ -25,7 +25,8 @@ ONE_FRAME = """async () => {
 class Animator(Studio):
     def __init__(self, launch, page, *arguments):
         super().__init__(launch, page, *arguments, name="posing")
-        self.timeline, self.project = map(self.probe.latched, ("timeline", "project"))
+        self.timeline, self.project = map(self.told, ("timeline", "project"))
+        self._shown = self.told("pose")
         self.face_the_front()
 
     def turn(self, role):
@@ -47,7 +48,13 @@ class Animator(Studio):
 
         now = time.time_ns()
         self.until(lambda: sum(stamp(pose) > now for pose in self._poses[-3:]) == 3)
-        self.page.evaluate(DRAWN)
+        self.until(self._page_agrees)
+        self.page.evaluate("drawn()")
+
+    def _page_agrees(self):
+        here, there = self._joints(self._poses[-1]), np.reshape(self._shown()["joints"], (-1, 7))
+        same_rig = self.timeline()["rig"] == self._shown()["rig"] == self.rig()["id"]
+        return same_rig and here.shape == there.shape and abs(here - there)[:, :3].max() < 1e-3
 
     def picture(self):
         """Of the stage, as red, green and blue. Nothing is drawn at other times."""
@@ -62,14 +69,13 @@ class Animator(Studio):
     def held(self):
         return {one["joint"] for one in self.timeline()["held"]}
 
-    def middle(self, label):
-        box = self.page.get_by_label(label).bounding_box()
-        return np.array([box["x"] + box["width"] / 2, box["y"] + box["height"] / 2])
+    def hips_control(self, verb):
+        return self.middle(self.page.get_by_label(f"Drag to {verb} the hips"))
 
     def pixels(self, *roles):
         """Of these joints, from the front: the hips lie between the ends of their control."""
         self.settled()
-        left, right = (self.middle(f"Drag to {verb} the hips") for verb in ("move", "turn"))
+        left, right = map(self.hips_control, ("move", "turn"))
         head = self.rig()["bulk"]["head"]
         shown = SHOWN_HEIGHT / (head["centre"][2] + head["half"][2])
         self.metre = shown * (right - left)[0] / HIPS_CONTROL
@@ -81,19 +87,10 @@ class Animator(Studio):
         place = self.at(role)
         return place + 0.25 * (place - self.at(role.replace("Hand", "LowerArm")))
 
-    def hold(self, start, end):
-        self.page.mouse.move(*start)
-        self.page.mouse.down()
-        self.page.mouse.move(*end, steps=2)
-
-    def pull(self, start, end):
-        self.hold(start, end)
-        self.page.mouse.up()
-
     def carry(self, role, left, up):
         """By metres, and without letting go."""
         (start,) = self.pixels(role)
-        start = self.middle("Drag to move the hips") if role == "hips" else start
+        start = self.hips_control("move") if role == "hips" else start
         self.hold(start, start + self.metre * np.array([left, -up]))
         self.until(lambda: self.held() == {self.joint(role)})
 
@@ -102,9 +99,9 @@ class Animator(Studio):
         self.until(lambda: not self.held())
 
     def on_sheet(self, frame, down=LANE):
-        box = self.page.locator(".sheet").bounding_box()
+        left, top, width, _ = self.box(self.page.locator(".sheet"))
         share = frame / self.timeline()["length"]
-        return box["x"] + MARGIN + share * (box["width"] - 2 * MARGIN), box["y"] + down
+        return left + MARGIN + share * (width - 2 * MARGIN), top + down
 
     def go_to(self, frame):
         self.page.mouse.click(*self.on_sheet(frame, RULER))

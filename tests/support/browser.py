@@ -2,8 +2,10 @@
 
 import base64
 import io
+import json
 import re
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -23,15 +25,6 @@ DROP = """([name, content]) => {
   const dataTransfer = new DataTransfer();
   dataTransfer.items.add(new File([Uint8Array.from(atob(content), (c) => c.charCodeAt(0))], name));
   window.dispatchEvent(new DragEvent("drop", { dataTransfer }));
-}"""
-DRAWN = "async () => { for (const _ of [1, 2, 3]) await new Promise(requestAnimationFrame); }"
-# With no graphics card a frame takes most of a second, and every move of the mouse waits for one.
-UNDRAWN = """
-for (const name of ["drawElements", "drawArrays", "drawElementsInstanced", "clear"]) {
-  const draw = WebGL2RenderingContext.prototype[name];
-  WebGL2RenderingContext.prototype[name] = function (...given) {
-    if (window.drawing) draw.apply(this, given);
-  };
 }"""
 
 expect.set_options(timeout=60_000)
@@ -63,6 +56,10 @@ def browser_page():
     assert errors == []
 
 
+def instrument(page):
+    page.add_init_script(path=Path(__file__).with_suffix(".js"))
+
+
 def photograph(page, x, y, width, height):
     """The stage is drawn only for as long as this takes."""
     page.evaluate("() => { window.drawing = true; return new Promise(requestAnimationFrame); }")
@@ -78,12 +75,40 @@ class Studio:
         self.running, self.probe, self.page = launch(*arguments, **options), launch.probe(), page
         self.rig, self._poses, self._joints = (
             self.probe.latched("rig"),
-            self.probe.collect("pose"),
+            self.probe.collect("pose", qos=1),  # the newest, never a backlog
             joints,
         )
-        page.add_init_script(UNDRAWN)
+        instrument(page)
         page.goto(self.running.url)
         page.wait_for_selector("body[data-character]")
+        page.wait_for_function("() => told.pose && told.project && told.transport && told.jobs")
+
+    def told(self, channel):
+        """A function that gives the page's newest. A probe may hear sooner than the page does."""
+
+        def newest():
+            return json.loads(self.page.evaluate(f"JSON.stringify(told.{channel} ?? null)"))
+
+        self.until(newest)
+        return newest
+
+    def box(self, locator):
+        """Its left, top, width and height, once it is on show and keeps still."""
+        box = self.until(lambda: locator.evaluate("(one) => steadyBox(one)"))
+        return box["x"], box["y"], box["width"], box["height"]
+
+    def middle(self, locator):
+        left, top, width, height = self.box(locator)
+        return np.array([left + width / 2, top + height / 2])
+
+    def hold(self, start, end):
+        self.page.mouse.move(*start)
+        self.page.mouse.down()
+        self.page.mouse.move(*end, steps=2)
+
+    def pull(self, start, end):
+        self.hold(start, end)
+        self.page.mouse.up()
 
     def at(self, role):
         roles = [joint["role"] for joint in self.rig()["joints"]]
@@ -96,11 +121,10 @@ class Studio:
         self.page.get_by_role("button", name=name, exact=exact).click()
 
     def drag(self, pad, across, down):
-        box = self.page.locator(f"#pad-{pad}").bounding_box()
-        self.page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
-        self.page.mouse.down()
-        self.page.mouse.move(box["x"] + across * box["width"], box["y"] + down * box["height"])
-        self.page.mouse.up()
+        left, top, width, height = self.box(self.page.locator(f"#pad-{pad}"))
+        self.pull(
+            (left + width / 2, top + height / 2), (left + across * width, top + down * height)
+        )
 
     def top_of_the_wood(self):
         """The highest row of the screen with the mannequin's colour in it."""

@@ -17,13 +17,11 @@ __THREE_DEVTOOLS__.addEventListener("observe", ({ detail }) => {
 });
 window.named = (name) => scenes[0].getObjectByName(name);
 
-// What the page has been told, and a way to cut it off.
-window.told = {};
+// A way to cut the page off.
 const backlog = [];
 window.WebSocket = class extends WebSocket {
   constructor(address) {
     super(window.cut ? address.replace("/socket", "/nowhere") : address);
-    this.addEventListener("message", ({ data }) => Object.assign(told, JSON.parse(data)));
     window.socket = this;
   }
 
@@ -32,13 +30,6 @@ window.WebSocket = class extends WebSocket {
     if (text) backlog.push(text);
     while (!window.stalled && backlog.length) super.send(backlog.shift());
   }
-};
-
-window.notes = 0;
-const start = OscillatorNode.prototype.start;
-OscillatorNode.prototype.start = function () {
-  notes++;
-  start.call(this);
 };
 
 const point = (at) => scenes[0].position.clone().fromArray(at);

@@ -75,6 +75,9 @@ class Headset(Studio):
     def await_seen(self, role, place, within=0.004):
         self.until(lambda: np.linalg.norm(self.seen(role) - place) < within)
 
+    def await_stillness(self, role):
+        self.until(lambda: np.allclose(self.seen(role), self.seen(role), atol=1e-4))
+
     def picture(self):
         png = base64.b64decode(self.do("picture").partition(",")[2])
         return Image.open(io.BytesIO(png)).convert("RGB")
@@ -111,6 +114,7 @@ class Headset(Studio):
         self.grips(**{side: places[side] + shift for side, (_, shift) in moves.items()})
         for wrist, goal in goals.items():
             self.await_seen(f"{wrist}Hand", goal, 0.03)
+            self.await_stillness(f"{wrist}Hand")
         return goals
 
     def let_go(self):

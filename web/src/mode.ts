@@ -2,6 +2,7 @@ import type { Object3D } from "three";
 import type { Connection } from "./connection";
 import type { Character } from "./scene/character";
 import type { Stage } from "./scene/stage";
+import { arrange } from "./ui/children";
 import { byId } from "./ui/dom";
 
 /** What every mode shares: one connection, one stage and one character. */
@@ -49,9 +50,9 @@ export class Modes {
   private enter(): void {
     const { name, tools, dock, footer, overlay } = this.present;
     document.body.dataset.mode = name;
-    byId("tools").replaceChildren(...tools);
-    byId("dock").replaceChildren(...dock);
-    byId("footer").replaceChildren(footer ?? "");
+    arrange(byId("tools"), tools);
+    arrange(byId("dock"), dock);
+    arrange(byId("footer"), footer ? [footer] : []);
     this.stage.scene.add(overlay);
     this.present.enter?.();
   }

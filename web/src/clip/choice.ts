@@ -1,12 +1,12 @@
-import { el } from "../ui/dom";
+import { Menu, type Option } from "../ui/menu";
 import type { ClipSettings } from "./protocol";
 import type { ClipRemote } from "./remote";
 
-export type Options = [value: string | number, text: string][];
+export type Options = Option<string | number>[];
 
 /** A labelled list that sets one of the clip's settings, and follows it. */
 export class Choice {
-  private readonly select = el("select");
+  private readonly menu: Menu<string | number>;
   readonly element: HTMLElement;
 
   constructor(
@@ -15,12 +15,8 @@ export class Choice {
     label: string,
     private options: Options,
   ) {
-    this.select.ariaLabel = label;
-    this.element = el("label", "row", el("span", "", label), this.select);
-    this.select.onchange = () => {
-      const { value } = this.select;
-      remote.adjust({ [name]: name === "fps" ? Number(value) : value });
-    };
+    this.menu = new Menu(label, (value) => remote.adjust({ [name]: value }));
+    this.element = this.menu.row();
     remote.onSettings(() => this.show());
   }
 
@@ -33,12 +29,6 @@ export class Choice {
   private show(): void {
     const value = this.remote.settings[this.name];
     const known = this.options.some(([one]) => one === value);
-    const options: Options = known ? this.options : [...this.options, [value, String(value)]];
-    const shown = JSON.stringify(options);
-    if (this.select.dataset.shown !== shown) {
-      this.select.replaceChildren(...options.map(([one, text]) => new Option(text, String(one))));
-      this.select.dataset.shown = shown;
-    }
-    this.select.value = String(value);
+    this.menu.show(known ? this.options : [...this.options, [value, String(value)]], value);
   }
 }

@@ -2,6 +2,7 @@ import type { Connection } from "../connection";
 import { ContactLanes, PARTS, partName } from "../timeline/contact-lanes";
 import type { Timeline } from "../timeline/timeline";
 import { button, el } from "../ui/dom";
+import { actionMenu } from "../ui/menu";
 import type { Contacts, Span } from "./protocol";
 import type { ClipRemote } from "./remote";
 
@@ -19,14 +20,16 @@ export function bindContacts(connection: Connection, remote: ClipRemote, timelin
   };
   const lanes = new ContactLanes(timeline, edit);
   const kept = new Set(FEET); // a lane stays when its last contact is removed
-  const add = Object.assign(el("select"), { ariaLabel: "Add a part" });
+  const add = actionMenu("Add a part", "Add a part…", (part: string) => {
+    kept.add(part);
+    show();
+  });
   const reset = button("Reset", () => override({}), "Back to the contacts that were detected");
   const save = button("Save", () => remote.export("contacts"), "As YAML. Drop it here to load it");
   const hint = el("small", "", "Drag to add or change a contact. Double-click removes it.");
-  const tools = [hint, el("span", "", "Contacts"), add, reset, save];
+  const tools = [hint, el("span", "", "Contacts"), add.element, reset, save];
   timeline.tools.append(...tools);
 
-  let shown = "";
   const show = () => {
     if (!remote.result) {
       for (const part of kept) if (!FEET.includes(part)) kept.delete(part);
@@ -39,20 +42,9 @@ export function bindContacts(connection: Connection, remote: ClipRemote, timelin
     const parts = isCreature ? [] : [...kept];
     const spans = Object.fromEntries(parts.map((part) => [part, all[part] ?? []]));
     reset.disabled = !Object.keys(overrides()).length;
-    const showing = JSON.stringify([spans, timeline.duration]);
-    if (showing === shown) return;
-    shown = showing;
     lanes.show(spans);
     const others = PARTS.filter((part) => !kept.has(part));
-    add.replaceChildren(
-      new Option("Add a part…", ""),
-      ...others.map((part) => new Option(partName(part), part)),
-    );
-  };
-  add.onchange = () => {
-    kept.add(add.value);
-    add.blur();
-    show();
+    add.offer(others.map((part) => [part, partName(part)]));
   };
   remote.onChange(show);
   connection.on("rig", show);

@@ -1,3 +1,4 @@
+import { setText } from "../ui/children";
 import { button, el } from "../ui/dom";
 import { Choice, type Options } from "./choice";
 import type { ClipRemote } from "./remote";
@@ -31,7 +32,7 @@ export function exportPanel(remote: ClipRemote): HTMLElement {
   );
   const picture = button("Picture", () => remote.export("picture"), "The key poses, as a PNG");
   remote.onSettings((settings) => {
-    keys.textContent = `Export ${settings.format.toUpperCase()}`;
+    setText(keys, `Export ${settings.format.toUpperCase()}`);
     keys.disabled = picture.disabled = !remote.result;
     curves.hidden = settings.format === "fbx";
     hint.textContent = HINTS[settings.format] ?? HINTS[settings.curves];

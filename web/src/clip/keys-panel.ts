@@ -1,3 +1,4 @@
+import { arrange, showEach } from "../ui/children";
 import { button, el } from "../ui/dom";
 import { Choice } from "./choice";
 import type { ClipReport } from "./protocol";
@@ -29,12 +30,12 @@ export function keysPanel(remote: ClipRemote, seek: (seconds: number) => void): 
     if (remote.result) return;
     count.textContent = "Opening…";
     frames.textContent = "";
-    report.replaceChildren();
+    arrange(report, []);
   });
   remote.onResult((result) => {
     count.textContent = `${result.report.keys.toLocaleString("en")} keys`;
     frames.textContent = `from ${result.report.frames.toLocaleString("en")} frames`;
-    report.replaceChildren(...rows(result.report, seek));
+    showEach(report, [result.report], (one) => el("div", "", ...rows(one, seek)));
   });
   return panel;
 }

@@ -1,3 +1,4 @@
+import { showEach } from "../ui/children";
 import { el, iconButton } from "../ui/dom";
 import { Choice, type Options } from "./choice";
 import type { ClipRemote } from "./remote";
@@ -46,10 +47,14 @@ export function sourcePanel(remote: ClipRemote): HTMLElement {
       report.t_pose && "Calibration T-pose dropped",
       report.root && `Root ${report.root}`,
     ];
-    reading.replaceChildren(...facts.flatMap((fact) => (fact ? [el("small", "", fact)] : [])));
+    showEach(
+      reading,
+      facts.flatMap((fact) => fact || []),
+      (fact) => el("small", "", fact),
+    );
     // The chooser says as much as the note that lists the clips.
     const others = report.notes.filter((note) => !note.startsWith(`It has ${clips.length} clips`));
-    notes.replaceChildren(...others.map((note) => el("p", "note", note)));
+    showEach(notes, others, (note) => el("p", "note", note));
   });
   const panel = el("section", "panel", el("h2", "", "Clip", close), body);
   return Object.assign(panel, { id: "source" });

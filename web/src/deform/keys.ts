@@ -1,4 +1,5 @@
 import { Timeline } from "../timeline/timeline";
+import { showEach } from "../ui/children";
 import { button, capitalised, el, iconButton, setPressed } from "../ui/dom";
 import { FPS } from "./protocol";
 import type { MeshRemote } from "./remote";
@@ -35,7 +36,9 @@ export function meshTimeline(remote: MeshRemote): Timeline {
     frames = sculpture?.keys.map(({ frame }) => frame) ?? [];
     const times = frames.map((frame) => frame / FPS);
     timeline.show((sculpture?.length ?? FPS) / FPS, times);
-    lane.replaceChildren(...times.map((seconds) => keyMark(timeline, remote, seconds)));
+    showEach(lane, times, (seconds) => keyMark(timeline, remote, seconds)).forEach((mark, at) => {
+      if (!mark.matches(":active")) mark.style.left = timeline.percent(times[at]);
+    });
   });
   remote.onChange(() => {
     const [{ sculpture, playing }, frame] = [remote, Math.round(remote.seconds * FPS)];
@@ -53,10 +56,9 @@ export function meshTimeline(remote: MeshRemote): Timeline {
 function keyMark(timeline: Timeline, remote: MeshRemote, seconds: number): HTMLElement {
   const mark = el("i", "key");
   let [to, pressedAt] = [seconds, 0];
-  mark.style.left = timeline.percent(seconds);
   mark.onpointerdown = (event) => {
     event.stopPropagation();
-    pressedAt = event.clientX;
+    [to, pressedAt] = [seconds, event.clientX];
     remote.seek(seconds);
     if (seconds) mark.setPointerCapture(event.pointerId);
   };

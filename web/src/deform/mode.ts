@@ -4,6 +4,7 @@ import { Lens } from "../posing/lens";
 import { PointerModel } from "../posing/pointers";
 import { SIDES } from "../protocol";
 import { NIGHT } from "../scene/floor";
+import { setText } from "../ui/children";
 import { el } from "../ui/dom";
 import { Brush } from "./brush";
 import { Gizmo } from "./gizmo";
@@ -103,7 +104,7 @@ export function deformMode({ connection, stage, character }: Studio): Mode {
         hand.visible = pointer !== undefined;
         if (pointer) hand.show(pointer, MARKER);
       }
-      if (coach.textContent !== advice()) coach.textContent = advice();
+      setText(coach, advice());
     },
   };
 }

@@ -1,33 +1,25 @@
-import { button, el, row } from "../ui/dom";
+import { button, el } from "../ui/dom";
+import { Menu, type Option } from "../ui/menu";
 import type { MeshRemote } from "./remote";
 
-const UPS = ["x", "y", "z", "-x", "-y", "-z"];
+const UPS = ["x", "y", "z", "-x", "-y", "-z"].map(
+  (axis): Option => [axis, axis.toUpperCase().replace("-", "−")],
+);
 const FORMATS = ["own", "obj", "off", "ply", "stl", "glb"];
-
-function choice(label: string, options: [value: string, text: string][]): HTMLSelectElement {
-  const select = Object.assign(el("select"), { ariaLabel: label });
-  select.append(...options.map(([value, text]) => new Option(text, value)));
-  select.addEventListener("change", () => select.blur());
-  return select;
-}
 
 export function meshPanel(remote: MeshRemote): HTMLElement {
   const [name, figures, progress] = [el("h3"), el("small"), el("progress")];
-  const up = choice(
-    "Up in the file",
-    UPS.map((axis) => [axis, axis.toUpperCase().replace("-", "−")]),
-  );
-  up.onchange = () => remote.use("adjust", { up: up.value });
+  const up = new Menu("Up axis", (up) => remote.use("adjust", { up }));
   remote.onChange(() => {
     const [{ sculpture }, { shown, doing }] = [remote, remote.state];
     const [all, free] = [shown?.vertices, shown?.free].map((one) => one?.toLocaleString("en"));
     name.textContent = sculpture ? sculpture.mesh.name + sculpture.mesh.suffix : "None yet";
     figures.textContent = doing ? `${doing}…` : shown ? `${all} vertices, ${free} free` : "";
     progress.style.visibility = doing ? "" : "hidden";
-    if (document.activeElement !== up) up.value = sculpture?.up ?? "y";
+    up.show(UPS, sculpture?.up ?? "y");
   });
   const sample = button("Creature", () => remote.use("open"), "Something to try. It can be undone");
-  const parts = [name, figures, progress, row("Up axis", up)];
+  const parts = [name, figures, progress, up.row()];
   return el("section", "panel mesh", el("h2", "", "Mesh", sample), ...parts);
 }
 
@@ -56,8 +48,7 @@ export function targetPanel(remote: MeshRemote): HTMLElement {
 }
 
 export function exportPanel(remote: MeshRemote): HTMLElement {
-  const format = choice(
-    "Format",
+  const format = new Menu("Format").show(
     FORMATS.map((one) => [one, one === "own" ? "As opened" : one.toUpperCase()]),
   );
   const shape = button("Export shape", () => remote.export({ format: format.value }));
@@ -80,6 +71,10 @@ export function exportPanel(remote: MeshRemote): HTMLElement {
       transport?.problem || (running ? `Exporting… ${Math.round(100 * job.share)}%` : saved);
     note.classList.toggle("problem", Boolean(transport?.problem));
   });
-  const parts = [el("div", "even", format, shape), el("div", "group fill", animation), note];
+  const parts = [
+    el("div", "even", format.element, shape),
+    el("div", "group fill", animation),
+    note,
+  ];
   return el("section", "panel", el("h2", "", "Export"), ...parts);
 }

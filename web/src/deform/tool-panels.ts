@@ -1,3 +1,4 @@
+import { setText } from "../ui/children";
 import { button, el, row, setPressed } from "../ui/dom";
 import type { Brush, Tool } from "./brush";
 import { handleColour, LAYER_COLOURS } from "./paint";
@@ -87,9 +88,7 @@ export function toolPanels(brush: Brush, remote: MeshRemote) {
     }
     layers[1].style.setProperty("--side", handleColour(active));
     setPressed(erase, brush.erase);
-    const label = `Stiffness ×${Number(brush.stiffness.toPrecision(1))}`;
-    if (stiffnessRow.children[0].textContent !== label)
-      stiffnessRow.children[0].textContent = label;
+    setText(stiffnessRow.children[0], `Stiffness ×${Number(brush.stiffness.toPrecision(1))}`);
     chips.forEach((chip, at) => {
       chip.hidden = !has(at + 1) && active !== at + 1;
       setPressed(chip, active === at + 1);

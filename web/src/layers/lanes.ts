@@ -1,4 +1,5 @@
 import type { Timeline } from "../timeline/timeline";
+import { arrange, setText } from "../ui/children";
 import { button, el, iconButton, setPressed } from "../ui/dom";
 import { throttled } from "../ui/throttled";
 import { colourOf, titleOf } from "./parts";
@@ -11,7 +12,6 @@ export function bindLanes(remote: LayersRemote, timeline: Timeline): void {
   const lanes = new Map<number, Lane>();
   timeline.addLane(names, tracks);
   timeline.scrubOn(tracks);
-  let order = "";
   remote.onChange(() => {
     const { layers } = remote.stack;
     for (const id of lanes.keys()) if (!layers.some((one) => one.id === id)) lanes.delete(id);
@@ -22,10 +22,14 @@ export function bindLanes(remote: LayersRemote, timeline: Timeline): void {
       return lane;
     });
     names.inert = remote.recording;
-    if (order === layers.map(({ id }) => id).join()) return;
-    order = layers.map(({ id }) => id).join();
-    names.replaceChildren(...shown.toReversed().map(({ head }) => head));
-    tracks.replaceChildren(...shown.toReversed().map(({ track }) => track));
+    arrange(
+      names,
+      shown.toReversed().map(({ head }) => head),
+    );
+    arrange(
+      tracks,
+      shown.toReversed().map(({ track }) => track),
+    );
   });
 }
 
@@ -81,7 +85,7 @@ class Lane {
     const top = `${100 - 100 * weight}%`;
     this.envelope.style.clipPath = `polygon(0 100%, ${rise}% ${top}, ${100 - fall}% ${top}, 100% 100%)`;
     const parts = layer.base ? "Base" : layer.parts.map(titleOf).join(", ");
-    this.label.textContent = weight < 1 ? `${parts} · ${percent}` : parts;
+    setText(this.label, weight < 1 ? `${parts} · ${percent}` : parts);
   }
 
   private adjust(changes: LayerArguments): void {

@@ -1,9 +1,9 @@
 import type { Mode, Studio } from "../mode";
 import { countIn, recordButton } from "../takes/transport";
 import { Timeline } from "../timeline/timeline";
-import { Chooser } from "../ui/chooser";
 import { button, el, iconButton } from "../ui/dom";
 import type { Downloads } from "../ui/downloads";
+import { actionMenu, numberMenu } from "../ui/menu";
 import { bindLanes } from "./lanes";
 import { armingRow } from "./parts";
 import { LayersPlayhead } from "./playhead";
@@ -61,10 +61,10 @@ function adviceFor({ armed, loading }: Layering, { length, recording }: LayersRe
 }
 
 function pace(remote: LayersRemote, playhead: LayersPlayhead): HTMLElement[] {
-  const speed = new Chooser("Speed", [0.25, 0.5, 0.75, 1], "×", (value) =>
+  const speed = numberMenu("Speed", [0.25, 0.5, 0.75, 1], "×", (value) =>
     remote.use("play", { speed: value, paused: !playhead.playing }),
   );
-  const fade = new Chooser("Fade", [0, 0.1, 0.25, 0.5, 1], " s", (value) => {
+  const fade = numberMenu("Fade", [0, 0.1, 0.25, 0.5, 1], " s", (value) => {
     const [start, end] = remote.connection.latest.transport?.layering?.punch ?? [];
     remote.use("punch", { start, end, fade: value });
   });
@@ -79,21 +79,13 @@ function pace(remote: LayersRemote, playhead: LayersPlayhead): HTMLElement[] {
 }
 
 function baseChooser(remote: LayersRemote): HTMLElement {
-  const takes = Object.assign(el("select", "base"), { ariaLabel: "Perform over a take" });
-  takes.onchange = () => {
-    remote.use("base", { take: Number(takes.value) });
-    takes.selectedIndex = 0;
-    takes.blur();
-  };
-  let shown: string | undefined;
-  remote.connection.on("project", (project) => {
-    const options = project.takes.toReversed().map(({ id, name }) => [name, String(id)]);
-    if (shown === String(options)) return;
-    shown = String(options);
-    takes.disabled = !options.length;
-    takes.replaceChildren(...[["Perform over…", ""], ...options].map((one) => new Option(...one)));
-  });
-  return takes;
+  const takes = actionMenu("Perform over a take", "Perform over…", (take: number) =>
+    remote.use("base", { take }),
+  );
+  remote.connection.on("project", (project) =>
+    takes.offer(project.takes.toReversed().map(({ id, name }) => [id, name])),
+  );
+  return Object.assign(takes.element, { className: "base" });
 }
 
 function results(remote: LayersRemote, downloads: Downloads): HTMLElement[] {

@@ -1,4 +1,6 @@
+import { showEach } from "../ui/children";
 import { button, capitalised, el, setPressed } from "../ui/dom";
+import { actionMenu, type Option } from "../ui/menu";
 import type { LayersRemote } from "./remote";
 
 const ECHO_MS = 3000; // the longest that a choice is shown without the graph's word
@@ -24,10 +26,9 @@ export function titleOf(part: string): string {
 
 /** A switch for each part, and a list of the joints, any of which can be armed too. */
 export function armingRow(remote: LayersRemote): HTMLElement {
-  const [switches, joints] = [el("div", "group parts"), el("select")];
+  const switches = el("div", "group parts");
   const { connection } = remote;
   let unechoed: { parts: string[]; when: number } | undefined;
-  let shown = "";
 
   const armed = () => unechoed?.parts ?? connection.latest.transport?.layering?.armed ?? [];
   const arm = (parts: string[]) => {
@@ -44,20 +45,13 @@ export function armingRow(remote: LayersRemote): HTMLElement {
     );
   const show = () => {
     const parts = [...new Set([...offered(), ...armed()])];
-    if (shown !== parts.join()) {
-      shown = parts.join();
-      switches.replaceChildren(
-        ...parts.map((part) => {
-          const one = button(titleOf(part), () => flip(part));
-          one.style.setProperty("--side", colourOf([part]));
-          one.prepend(el("i", "dot"));
-          return one;
-        }),
-      );
-    }
-    for (const [at, one] of [...switches.children].entries()) {
-      setPressed(one as HTMLElement, armed().includes(parts[at]));
-    }
+    const buttons = showEach(switches, parts, (part) => {
+      const one = button(titleOf(part), () => flip(part));
+      one.style.setProperty("--side", colourOf([part]));
+      one.prepend(el("i", "dot"));
+      return one;
+    });
+    for (const [at, one] of buttons.entries()) setPressed(one, armed().includes(parts[at]));
   };
   remote.onChange((layering) => {
     const waited = performance.now() - (unechoed?.when ?? 0) > ECHO_MS;
@@ -65,18 +59,16 @@ export function armingRow(remote: LayersRemote): HTMLElement {
     show();
   });
 
-  joints.ariaLabel = "Arm a joint";
-  joints.title = "A joint, with all that hangs from it";
-  joints.onchange = () => {
-    remote.use("arm", { parts: [...armed(), joints.value].join(",") });
-    [unechoed, joints.selectedIndex] = [undefined, 0];
-    joints.blur();
-  };
+  const joints = actionMenu("Arm a joint", "Joint…", (joint: string) => {
+    remote.use("arm", { parts: [...armed(), joint].join(",") });
+    unechoed = undefined;
+  });
+  joints.element.title = "A joint, with all that hangs from it";
   connection.on("rig", (rig) => {
     const hips = rig.joints.findIndex(({ role }) => role === "hips");
     const moves = (at: number): boolean => at === hips || (at >= 0 && moves(rig.joints[at].parent));
-    const options = rig.joints.map(({ name }, at) => new Option(name, `#${at}`));
-    joints.replaceChildren(new Option("Joint…", ""), ...options.filter((_, at) => moves(at)));
+    const options = rig.joints.map(({ name }, at): Option => [`#${at}`, name]);
+    joints.offer(options.filter((_, at) => moves(at)));
   });
-  return el("div", "group arming", el("h2", "", "Arm"), switches, joints);
+  return el("div", "group arming", el("h2", "", "Arm"), switches, joints.element);
 }

@@ -1,5 +1,6 @@
 import type { Connection } from "../connection";
 import { type Controls, FINGERS, type Hand, otherSide, SIDES, type Side } from "../protocol";
+import { setText } from "../ui/children";
 import { capitalised, el } from "../ui/dom";
 import { fingerColour } from "./colours";
 import { paceSliders } from "./pace-sliders";
@@ -14,6 +15,10 @@ export function fingerCard(connection: Connection): HTMLElement {
   const pace = paceSliders(connection);
   const details = el("div");
   card.append(details, pace);
+  const showHands = () => {
+    const { hands = [] } = connection.latest;
+    for (const { side, show } of sections) show(hands.find((hand) => hand.side === side));
+  };
   connection.on("controls", (controls) => {
     card.hidden = !(controls.scheme in TITLES);
     pace.hidden = controls.scheme !== "arms";
@@ -26,10 +31,9 @@ export function fingerCard(connection: Connection): HTMLElement {
       el("span", "", `from the ${controls.view}`),
     );
     details.replaceChildren(title, ...sections.map(({ element }) => element));
+    showHands();
   });
-  connection.on("hands", (hands) => {
-    for (const { side, show } of sections) show(hands.find((hand) => hand.side === side));
-  });
+  connection.on("hands", showHands);
   return card;
 }
 
@@ -60,14 +64,13 @@ function handSection(side: Side, controls: Controls) {
     ...fingers.map(({ row }) => row),
   );
   const show = (hand?: Hand) => {
-    state.textContent = stateOf(hand);
+    setText(state, stateOf(hand));
     for (const { index, bar } of fingers) {
       const flexion = hand?.flexion[index] ?? null;
       bar.style.width = flexion === null ? "0" : `${55 + 45 * flexion}%`;
       bar.style.background = fingerColour(side, flexion).getStyle();
     }
   };
-  show();
   return { side, element, show };
 }
 

@@ -1,12 +1,14 @@
 import { MathUtils } from "three";
 import type { Side } from "../protocol";
+import { setText } from "../ui/children";
 import { el, setPressed } from "../ui/dom";
 
 const SPEED = 14; // per second
 
 /** A virtual finger. A leg's is extended while its key is held, and the others' keys latch. */
 export class FingerKey {
-  readonly element = el("button");
+  private readonly label = el("span");
+  readonly element = el("button", "", this.label);
   flexion = -0.2;
   private extended: boolean;
   private latches: boolean;
@@ -16,6 +18,7 @@ export class FingerKey {
     readonly finger: "index" | "middle",
     readonly digit: string,
   ) {
+    this.element.append(el("kbd", "", digit));
     this.extended = this.latches = part === "Hand";
     this.element.onpointerdown = () => this.press(true);
     this.element.onpointerup = this.element.onpointerleave = () => this.press(false);
@@ -25,7 +28,7 @@ export class FingerKey {
     if (latches !== this.latches) this.extended = this.latches = latches;
     this.element.className = hand;
     this.element.title = label;
-    this.element.replaceChildren(el("span", "", label), el("kbd", "", this.digit));
+    setText(this.label, label);
   }
 
   press(down: boolean): void {

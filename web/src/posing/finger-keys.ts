@@ -1,4 +1,5 @@
 import type { Connection } from "../connection";
+import { setText } from "../ui/children";
 import { button, el } from "../ui/dom";
 import type { TimelineRemote } from "./remote";
 import type { Shortcut } from "./shortcuts";
@@ -40,8 +41,7 @@ export class FingerKeys {
   /** As in the graph, the countdown starts again whenever no hand is in view. */
   update(seconds: number): void {
     const running = this.counting && Boolean(this.connection.latest.hands?.length);
-    const text = running ? "Hold the shape…" : "Show a hand to the sensor.";
-    if (this.text.textContent !== text) this.text.textContent = text;
+    setText(this.text, running ? "Hold the shape…" : "Show a hand to the sensor.");
     if (running || this.progress.value)
       this.progress.value = running ? this.progress.value + seconds : 0;
   }

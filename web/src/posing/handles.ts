@@ -1,4 +1,5 @@
 import { type Vector2, Vector3 } from "three";
+import { setText } from "../ui/children";
 import { el, iconButton, setIcon, svg } from "../ui/dom";
 import type { Drag } from "./drag";
 import type { Figure } from "./figure";
@@ -105,7 +106,7 @@ export class Handles {
 
   showLabel(text: string, pixel?: Vector2): void {
     this.label.hidden = !text || !pixel;
-    if (this.label.textContent !== text) this.label.textContent = text;
+    setText(this.label, text);
     if (pixel) put(this.label, pixel);
   }
 }

@@ -1,3 +1,4 @@
+import { setText } from "../ui/children";
 import { button, el, row, setPressed } from "../ui/dom";
 import { graphSwitch, segments, tabSwitch } from "./controls";
 import type { Figure } from "./figure";
@@ -77,7 +78,7 @@ export class PartPanel {
     const { selected } = this.remote.state;
     const summary = selected.length > 1 ? `${selected.length} parts` : "None selected";
     const value = selected.length === 1 ? String(selected[0]) : "";
-    if (this.summary.text !== summary) this.summary.text = summary;
+    setText(this.summary, summary);
     if (this.list.value !== value) this.list.value = value;
   }
 }

@@ -1,5 +1,6 @@
 import type { Connection } from "../connection";
 import { button, el, row } from "../ui/dom";
+import { Menu, numbers } from "../ui/menu";
 import { numberField, segments, tabSwitch } from "./controls";
 import type { Format } from "./protocol";
 import type { TimelineRemote } from "./remote";
@@ -26,27 +27,16 @@ export function shotPanel(remote: TimelineRemote): HTMLElement {
     "Stretch",
     "A new length moves the keys in proportion",
   );
-  const rate = Object.assign(el("select"), { ariaLabel: "Frame rate" });
-  let shown = 0;
-  const show = () => {
-    shown = remote.state.fps;
-    const rates = [...new Set([...RATES, shown])].sort((a, b) => a - b);
-    rate.replaceChildren(...rates.map((one) => new Option(`${one} fps`, String(one))));
-    rate.value = String(shown);
-  };
-  remote.onChange(() => remote.state.fps !== shown && show());
-  rate.onchange = () => {
-    remote.use("rate", { fps: Number(rate.value) });
-    rate.blur();
-    show(); // it may be refused
-  };
+  const rate = new Menu("Frame rate", (fps: number) => remote.use("rate", { fps }));
+  const show = () => rate.show(numbers([...RATES, remote.state.fps], " fps"), remote.state.fps);
+  remote.onChange(show);
   const clear = button("Clear", () => remote.press("clear"), "Remove every key. It can be undone");
   return el(
     "section",
     "panel",
     el("h2", "", "Timeline", clear),
     row("Length", el("div", "group length", length, el("small", "", "s"), stretch)),
-    row("Frame rate", rate),
+    rate.row(),
   );
 }
 

@@ -2,6 +2,7 @@ import { Connection } from "../connection";
 import type { Studio } from "../mode";
 import { liveParts, Puppeteer } from "../perform/puppeteer";
 import type { Channels, Rig } from "../protocol";
+import { showEach } from "../ui/children";
 import { button, byId, setPressed } from "../ui/dom";
 import { toast } from "../ui/toast";
 import { Character } from "./character";
@@ -51,13 +52,12 @@ export class Cast {
       character.object.position.y = (place - (all.length - 1) / 2) * SPACING;
     });
     this.studio.stage.widen((all.length - 1) * SPACING);
-    const choices = all.map((name) => {
+    showEach(byId("puppets"), all.length > 1 ? all : [], (name) => {
       const choose = () => location.assign(`?${new URLSearchParams({ puppet: name })}`);
       const choice = button(name.slice(1) || name, choose, "Work this puppet from this tab");
       setPressed(choice, name === own);
       return choice;
     });
-    byId("puppets").replaceChildren(...(all.length > 1 ? choices : []));
   }
 
   private invite(name: string): Guest {

@@ -1,6 +1,7 @@
 import type { Connection } from "../connection";
+import { showEach } from "../ui/children";
 import { button, capitalised, el, iconButton, row, setPressed } from "../ui/dom";
-import { menu, type Option } from "./fields";
+import { Menu, type Option } from "../ui/menu";
 import { type Tie, USUAL_TIE } from "./protocol";
 import type { SchemeRemote } from "./remote";
 import { tieForm } from "./tie-form";
@@ -8,17 +9,25 @@ import { jointWords, sideOf } from "./words";
 
 const MOST_TIES = 64;
 
+/** A tie as the list shows it. */
+interface Line {
+  index: number;
+  source: string;
+  input: string;
+  joint: string;
+  loose: boolean;
+}
+
 /** A scheme's ties, each of which is at work as soon as it is changed. */
 export class SchemeEditor {
   readonly element: HTMLElement;
   private chosen = 0;
   private readonly name = Object.assign(el("input"), { type: "text", ariaLabel: "Name" });
-  private readonly base = menu("Base", (base) => this.remote.edit({ base }));
+  private readonly base = new Menu("Base", (base) => this.remote.edit({ base }));
   private readonly list = el("div", "ties");
   private readonly form = tieForm((change) => this.remote.editTie(this.chosen, change));
   private readonly add = button("Add a tie", () => this.addTie({}));
   private readonly hint = el("small", "hint");
-  private listed = "";
 
   constructor(
     private readonly connection: Connection,
@@ -37,7 +46,7 @@ export class SchemeEditor {
       "panel",
       el("h2", "", "Ties", iconButton("close", "Close the editor", close)),
       row("Name", this.name),
-      row("Base", this.base.element),
+      this.base.row(),
       this.list,
       this.form.element,
       this.hint,
@@ -80,40 +89,37 @@ export class SchemeEditor {
     if (document.activeElement !== this.name) this.name.value = scheme.name;
     const bases = state?.bases.map((one): Option => [one, capitalised(one), !state.choices[one]]);
     this.base.show([["", "None: ties alone"], ...(bases ?? [])], scheme.base);
-    const lines = scheme.ties.map((tie) => [
-      tie.source,
-      tie.input,
-      tie.joint,
-      this.remote.jointOf(tie),
-    ]);
-    const listed = JSON.stringify([lines, this.chosen, rig?.id]);
-    if (listed !== this.listed) this.list.replaceChildren(...scheme.ties.map(this.line));
-    this.listed = listed;
+    const lines = scheme.ties.map(
+      (tie, index): Line => ({
+        index,
+        source: tie.source,
+        input: tie.input,
+        joint: jointWords(tie.joint, rig),
+        loose: this.remote.jointOf(tie) < 0,
+      }),
+    );
+    showEach(this.list, lines, (line) => this.line(line)).forEach((line, index) => {
+      setPressed(line.children[0], index === this.chosen);
+    });
     this.add.disabled = scheme.ties.length >= MOST_TIES;
     this.form.element.hidden = !this.tie;
     if (this.tie) this.form.show(this.tie, this.remote.jointOf(this.tie), rig);
     this.hint.textContent = `Click the character to ${this.tie ? "move this tie" : "tie a string"} there.`;
   }
 
-  private readonly line = (tie: Tie, index: number): HTMLElement => {
+  private line({ index, source, input, joint, loose }: Line): HTMLElement {
     const choose = button("", () => {
       this.chosen = index;
       this.show();
     });
     choose.append(
       el("i", "dot"),
-      el("span", "", capitalised(tie.source), el("small", "", ` ${tie.input}`)),
-      el("span", "", jointWords(tie.joint, this.connection.latest.rig)),
+      el("span", "", capitalised(source), el("small", "", ` ${input}`)),
+      el("span", "", joint),
     );
-    setPressed(choose, index === this.chosen);
     const cut = iconButton("close", "Cut this tie", () =>
       this.remote.edit({ ties: this.remote.scheme.ties.toSpliced(index, 1) }),
     );
-    return el(
-      "div",
-      `tie ${sideOf(tie)}${this.remote.jointOf(tie) < 0 ? " loose" : ""}`,
-      choose,
-      cut,
-    );
-  };
+    return el("div", `tie ${sideOf(source)}${loose ? " loose" : ""}`, choose, cut);
+  }
 }

@@ -1,9 +1,9 @@
 import type { Mode, Studio } from "../mode";
 import { button, capitalised, el, row } from "../ui/dom";
+import { Menu, type Option } from "../ui/menu";
 import { toast } from "../ui/toast";
 import { tieCard } from "./card";
 import { SchemeEditor } from "./editor";
-import { menu, type Option } from "./fields";
 import { JointPicker } from "./joint-picker";
 import { SchemeRemote } from "./remote";
 
@@ -21,7 +21,7 @@ export function withSchemes(mode: Mode, studio: Studio): Mode {
   };
   setEditing(false);
 
-  const choice = menu("Scheme", (name) =>
+  const choice = new Menu("Scheme", (name) =>
     name === OWN ? remote.edit({ ...remote.own }) : remote.choose(name),
   );
   remote.onChange(() => {

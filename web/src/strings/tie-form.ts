@@ -1,16 +1,17 @@
 import type { Rig } from "../protocol";
-import { capitalised, el, row } from "../ui/dom";
-import { menu, type Option, slider } from "./fields";
+import { capitalised, el } from "../ui/dom";
+import { Menu, type Option } from "../ui/menu";
+import { slider } from "./fields";
 import { inputsOf, MOVES, outputsOf, sources, type Tie } from "./protocol";
 import { INPUTS, jointWords, OUTPUTS } from "./words";
 
 /** Everything about one tie. */
 export function tieForm(edit: (change: Partial<Tie>) => void) {
   let limits = [0, 0];
-  const source = menu("Source", (source) => edit({ source }));
-  const input = menu("Follow", (input) => edit({ input }));
-  const joint = menu("Joint", (joint) => edit({ joint, optional: false }));
-  const output = menu("Effect", (output) => edit({ output }));
+  const source = new Menu("Source", (source) => edit({ source }));
+  const input = new Menu("Follow", (input) => edit({ input }));
+  const joint = new Menu("Joint", (joint) => edit({ joint, optional: false }));
+  const output = new Menu("Effect", (output) => edit({ output }));
   const gain = slider("Gain", [-4, 4, 0.05], "Below 0 it is reversed", (gain) => edit({ gain }));
   const low = slider("Least", [-180, 0, 1], "Its limit one way", (value) =>
     edit({ limits: [value, limits[1]] }),
@@ -23,7 +24,7 @@ export function tieForm(edit: (change: Partial<Tie>) => void) {
   const element = el(
     "div",
     "tie-form",
-    ...[source, input, joint, output].map((one) => row(one.element.ariaLabel ?? "", one.element)),
+    ...[source, input, joint, output].map((one) => one.row()),
     ...[gain, low, high, bones, lag].map((one) => one.element),
   );
   const show = (tie: Tie, at: number, rig?: Rig) => {

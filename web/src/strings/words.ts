@@ -40,4 +40,4 @@ export function workedBy(wanted: (tie: Tie) => boolean, state?: SchemeState, rig
 }
 
 /** The class that gives it its hand's colour. */
-export const sideOf = ({ source }: Tie): string => source.split(" ")[0];
+export const sideOf = (source: string): string => source.split(" ")[0];

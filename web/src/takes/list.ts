@@ -1,6 +1,7 @@
 import type { Connection } from "../connection";
 import type { Take } from "../protocol";
 import { askToCycle, askToJoin } from "../shot/seam-dialogs";
+import { setText, showEach } from "../ui/children";
 import { button, byId, el, iconButton, setIcon } from "../ui/dom";
 import type { Downloads } from "../ui/downloads";
 import { Remote, span, timecode } from "./remote";
@@ -58,10 +59,8 @@ export function bindTakeList(
   connection.on("transport", show);
   connection.on("jobs", ({ jobs }) => {
     const running = jobs.filter((job) => job.state === "running");
-    work.replaceChildren(
-      ...running.map(({ title, share }) =>
-        el("small", "", title, Object.assign(el("progress"), share ? { value: share } : {})),
-      ),
+    showEach(work, running, ({ title, share }) =>
+      el("small", "", title, Object.assign(el("progress"), share ? { value: share } : {})),
     );
   });
 }
@@ -118,9 +117,10 @@ class Row {
     const notes = [take.trim && "trimmed", take.state === "recovered" && "recovered"];
     this.take = take;
     if (document.activeElement !== this.name) this.name.value = take.name;
-    this.detail.textContent = [timecode(end - start), ...notes, take.character]
-      .filter(Boolean)
-      .join(" · ");
+    setText(
+      this.detail,
+      [timecode(end - start), ...notes, take.character].filter(Boolean).join(" · "),
+    );
     this.solve.ariaDisabled = String(!take.hands);
     this.solve.title = take.hands
       ? "A new take of the same hands, with the present character and settings"

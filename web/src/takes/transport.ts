@@ -1,8 +1,9 @@
 import type { Connection } from "../connection";
 import { LayersRemote } from "../layers/remote";
 import type { Transport } from "../protocol";
-import { Chooser } from "../ui/chooser";
+import { setText } from "../ui/children";
 import { button, byId, el, iconButton, isTyping, setIcon, setPressed } from "../ui/dom";
+import { numberMenu } from "../ui/menu";
 import { toast } from "../ui/toast";
 import { Remote, timecode } from "./remote";
 import { TrimBar } from "./trim-bar";
@@ -92,13 +93,13 @@ export function recordButton(connection: Connection): HTMLElement {
   record.className = "record";
   record.append(el("i", "dot"), label);
   connection.on("transport", ({ state }) => {
-    label.textContent = { counting: "Cancel", recording: "Stop" }[state as string] ?? "Record";
+    setText(label, { counting: "Cancel", recording: "Stop" }[state as string] ?? "Record");
   });
   return record;
 }
 
 export function countIn(connection: Connection): HTMLElement {
-  const chooser = new Chooser("Count-in", COUNT_INS, " s", (count_in) =>
+  const chooser = numberMenu("Count-in", COUNT_INS, " s", (count_in) =>
     connection.send({ type: "recording", settings: { count_in } }),
   );
   connection.on("transport", ({ count_in }) => chooser.show(count_in));

@@ -1,6 +1,7 @@
 import { MathUtils } from "three";
 import type { Contacts, Span } from "../clip/protocol";
 import { SIDES } from "../protocol";
+import { showEach } from "../ui/children";
 import { capitalised, el } from "../ui/dom";
 import type { Timeline } from "./timeline";
 
@@ -22,31 +23,42 @@ const DRAG_PIXELS = 3;
 
 export const PARTS = Object.keys(NAMES);
 export const partName = (part: string): string => capitalised(NAMES[part]);
+const kindOf = (part: string) =>
+  `contact-lane ${SIDES.find((side) => part.startsWith(side)) ?? ""}`;
 
 /** A lane for each part, with a bar wherever it rests. Bars are drawn, dragged and removed. */
 export class ContactLanes {
-  private removers: (() => void)[] = [];
+  private readonly names = el("div");
+  private readonly tracks = el("div");
   private dragging = false;
   private contacts: Contacts = {};
 
   constructor(
     private readonly timeline: Timeline,
     private readonly edit: (part: string, spans: Span[]) => void,
-  ) {}
+  ) {
+    timeline.addLane(this.names, this.tracks);
+  }
 
   show(contacts: Contacts): void {
     this.contacts = contacts;
     if (this.dragging) return;
-    for (const remove of this.removers) remove();
-    this.removers = Object.keys(contacts).map((part) => {
-      const kind = `contact-lane ${SIDES.find((side) => part.startsWith(side)) ?? ""}`;
-      const lane = el("div", kind, ...contacts[part].map((span) => this.bar(part, span)));
-      lane.dataset.part = part;
-      lane.onpointerdown = (event) => {
-        if (event.target === lane) this.draw(part, lane, event);
-      };
-      return this.timeline.addLane(el("div", kind, partName(part)), lane);
+    const parts = Object.keys(contacts);
+    showEach(this.names, parts, (part) => el("div", kindOf(part), partName(part)));
+    showEach(this.tracks, parts, (part) => this.lane(part)).forEach((lane, at) => {
+      const [part, spans] = [parts[at], contacts[parts[at]]];
+      const bars = showEach(lane, spans, (span) => this.bar(part, span));
+      for (const [number, bar] of bars.entries()) this.place(bar, spans[number]);
     });
+  }
+
+  private lane(part: string): HTMLElement {
+    const lane = el("div", kindOf(part));
+    lane.dataset.part = part;
+    lane.onpointerdown = (event) => {
+      if (event.target === lane) this.draw(part, lane, event);
+    };
+    return lane;
   }
 
   private bar(part: string, span: Span): HTMLElement {
@@ -69,7 +81,6 @@ export class ContactLanes {
     bar.onkeydown = ({ key }) => {
       if (key === "Delete" || key === "Backspace") remove();
     };
-    this.place(bar, span);
     return bar;
   }
 
@@ -91,7 +102,6 @@ export class ContactLanes {
     if (down.button) return;
     const held = down.currentTarget as HTMLElement;
     let span: Span | undefined;
-    const drawn = this.contacts;
     this.dragging = true;
     held.setPointerCapture(down.pointerId);
     held.onpointermove = (event) => {
@@ -105,8 +115,7 @@ export class ContactLanes {
       held.onpointermove = held.onlostpointercapture = null;
       this.dragging = false;
       if (span) this.edit(part, merged([...others(), span]));
-      else if (bar.hidden) bar.remove();
-      if (this.contacts !== drawn) this.show(this.contacts);
+      this.show(this.contacts);
     };
   }
 

@@ -1,5 +1,6 @@
 import { MathUtils } from "three";
 import { waveform } from "../shot/waveform";
+import { setText, showEach } from "../ui/children";
 import { el, iconButton, setIcon } from "../ui/dom";
 
 export interface Playhead {
@@ -61,14 +62,9 @@ export class Timeline {
     this.rule();
   }
 
-  /** Returns a way to take it out again. */
-  addLane(name: HTMLElement, track: HTMLElement): () => void {
+  addLane(name: HTMLElement, track: HTMLElement): void {
     this.names.append(name);
     this.tracks.append(track);
-    return () => {
-      name.remove();
-      track.remove();
-    };
   }
 
   secondsAt({ clientX }: MouseEvent): number {
@@ -95,8 +91,8 @@ export class Timeline {
     const seconds = Math.min(this.playhead.seconds, this.duration);
     const key = playing ? -1 : this.keys.findIndex((one) => Math.abs(one - seconds) < SAME_TIME);
     this.needle.style.left = this.percent(seconds);
-    this.clock.textContent = `${seconds.toFixed(2)} s`;
-    this.place.textContent = key < 0 ? "" : `Key ${key + 1} of ${this.keys.length}`;
+    setText(this.clock, `${seconds.toFixed(2)} s`);
+    setText(this.place, key < 0 ? "" : `Key ${key + 1} of ${this.keys.length}`);
     setIcon(this.play, playing ? "pause" : "play", playing ? "Pause" : "Play");
     if (playing && this.zoom > 1) this.reveal(seconds);
   }
@@ -153,12 +149,15 @@ export class Timeline {
     const perPixel = this.duration / (clientWidth * this.zoom);
     const step = TICKS.find((one) => one > TICK_PIXELS * perPixel) ?? this.duration;
     const last = Math.min((scrollLeft + clientWidth) * perPixel, this.duration - 30 * perPixel);
-    this.ruler.replaceChildren();
+    const ticks: [text: string, left: string][] = [];
     for (let tick = Math.floor((scrollLeft * perPixel) / step); tick * step <= last; tick++) {
-      const label = el("span", "", `${Number((tick * step).toFixed(1))} s`);
-      label.style.left = this.percent(tick * step);
-      this.ruler.append(label);
+      ticks.push([`${Number((tick * step).toFixed(1))} s`, this.percent(tick * step)]);
     }
+    showEach(this.ruler, ticks, ([text, left]) => {
+      const label = el("span", "", text);
+      label.style.left = left;
+      return label;
+    });
   }
 
   private onKey(event: KeyboardEvent): void {

@@ -59,7 +59,7 @@ export function isTyping({ target }: KeyboardEvent): boolean {
   return target instanceof HTMLInputElement && target.type === "text";
 }
 
-export function setPressed(element: HTMLElement, pressed: boolean): void {
+export function setPressed(element: Element, pressed: boolean): void {
   element.ariaPressed = String(pressed);
 }
 

@@ -1,5 +1,6 @@
 import type { Connection } from "../connection";
 import type { NodeStatus } from "../protocol";
+import { showEach } from "./children";
 import { byId, el } from "./dom";
 
 /** The source's state, the graph's rate and latency, and each node's own word. */
@@ -17,18 +18,20 @@ export function bindStatus(connection: Connection): void {
       (sum, node) => sum + Number(node.values.drops ?? 0),
       0,
     );
-    headline.replaceChildren(line(source.level, source.message));
-    figures.replaceChildren(
-      figure(Number(solver.rate_hz), 0, "Hz"),
-      figure(Number(solver.latency_ms), 1, "ms latency"),
-      figure(drops, 0, "dropped"),
+    showEach(headline, [source.level + source.message], () => line(source.level, source.message));
+    const readings = [
+      [reading(Number(solver.rate_hz), 0), "Hz"],
+      [reading(Number(solver.latency_ms), 1), "ms latency"],
+      [reading(drops, 0), "dropped"],
+    ];
+    showEach(figures, readings, ([value, label]) =>
+      el("div", "", el("b", "", value), el("small", "", label)),
     );
-    list.replaceChildren(
-      ...Object.keys(nodes)
-        .sort()
-        .map((name) =>
-          el("div", "", line(nodes[name].level, name), el("small", "", nodes[name].message)),
-        ),
+    const words = Object.keys(nodes)
+      .sort()
+      .map((name) => [name, nodes[name].level, nodes[name].message] as const);
+    showEach(list, words, ([name, level, message]) =>
+      el("div", "", line(level, name), el("small", "", message)),
     );
   };
   const waiting = { level: 1, message: "Waiting for the graph" };
@@ -50,7 +53,7 @@ function line(level: number, text: string): HTMLElement {
   return el("div", `line level-${level}`, el("i", "dot"), text);
 }
 
-function figure(value: number, decimals: number, label: string): HTMLElement {
+function reading(value: number, decimals: number): string {
   const known = Math.abs(value) < 10_000; // stamps from another clock give no latency
-  return el("div", "", el("b", "", known ? value.toFixed(decimals) : "–"), el("small", "", label));
+  return known ? value.toFixed(decimals) : "–";
 }

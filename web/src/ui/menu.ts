@@ -1,0 +1,81 @@
+import { showEach } from "./children";
+import { el, row } from "./dom";
+
+export type Option<T = string> = [value: T, text: string, disabled?: boolean];
+
+/** A list to choose from. Once used it gives the keys back, which may be working the virtual hands. */
+export class Menu<T = string> {
+  readonly element = el("select");
+  private options: Option<T>[] = [];
+  private shown = "";
+
+  constructor(
+    private readonly label: string,
+    choose: (value: T) => void = () => {},
+  ) {
+    this.element.ariaLabel = label;
+    this.element.onchange = () => {
+      choose(this.value);
+      if (!this.element.closest("dialog")) this.element.blur();
+    };
+  }
+
+  get value(): T {
+    return this.options[this.element.selectedIndex][0];
+  }
+
+  /** The first is chosen if `value` is not among them. */
+  show(options: Option<T>[], value?: T): this {
+    const { element } = this;
+    const showing = JSON.stringify([options, value]);
+    // The highlight of a list that is open must not jump back at each word from the graph.
+    if (showing === this.shown && document.activeElement === element) return this;
+    [this.options, this.shown] = [options, showing];
+    showEach(element, options, ([value, text, disabled = false]) =>
+      Object.assign(new Option(text, String(value)), { disabled }),
+    );
+    const chosen = Math.max(
+      options.findIndex(([one]) => one === value),
+      0,
+    );
+    if (element.selectedIndex !== chosen) element.selectedIndex = chosen;
+    return this;
+  }
+
+  /** With its label beside it. */
+  row(): HTMLElement {
+    return row(this.label, this.element);
+  }
+}
+
+/** A menu of things to do, which goes back to its heading after each. */
+export function actionMenu<T>(label: string, heading: string, act: (value: T) => void) {
+  const menu = new Menu<T | "">(label, (value) => {
+    menu.element.selectedIndex = 0;
+    if (value !== "") act(value);
+  });
+  const offer = (options: Option<T>[]) => {
+    menu.show([["", heading], ...options]);
+    menu.element.disabled = !options.length;
+  };
+  offer([]);
+  return { element: menu.element, offer };
+}
+
+/** In order, and once each. */
+export const numbers = (values: number[], unit: string): Option<number>[] =>
+  [...new Set(values)].sort((a, b) => a - b).map((one) => [one, one + unit]);
+
+/** A few usual numbers to choose from, and any other that the graph turns out to have. */
+export function numberMenu(
+  label: string,
+  usual: number[],
+  unit: string,
+  choose: (value: number) => void,
+) {
+  const menu = new Menu(label, choose);
+  return {
+    element: el("label", "group", label, menu.element),
+    show: (value: number) => menu.show(numbers([...usual, value], unit), value),
+  };
+}
