@@ -68,6 +68,11 @@ export class Connection {
     if (this.open) this.socket?.send(JSON.stringify(command));
   }
 
+  /** A service that takes no arguments. */
+  call(service: string): void {
+    this.send({ type: "call", service });
+  }
+
   /** Call once for each frame drawn: the server sends nothing unasked. */
   requestUpdate(): void {
     if (this.awaitingUpdate) return;

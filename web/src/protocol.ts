@@ -161,4 +161,6 @@ export type Command =
 export const SIDES: Side[] = ["left", "right"];
 export const FINGERS = ["thumb", "index", "middle", "ring", "little"];
 export const TIPS = [5, 10, 15, 20, 25];
+export const hipsOf = (rig?: Rig): number =>
+  rig?.joints.findIndex(({ role }) => role === "hips") ?? -1;
 export const otherSide = (side: Side): Side => (side === "left" ? "right" : "left");

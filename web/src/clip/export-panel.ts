@@ -1,9 +1,10 @@
 import { setText } from "../ui/children";
-import { button, el } from "../ui/dom";
-import { Choice, type Options } from "./choice";
+import { button, el, hint, panel, primary } from "../ui/dom";
+import { numbers } from "../ui/menu";
+import { Choice } from "./choice";
 import type { ClipRemote } from "./remote";
 
-const RATES: Options = [24, 25, 30, 50, 60, 120].map((fps) => [fps, `${fps} fps`]);
+const RATES = numbers([24, 25, 30, 50, 60, 120], " fps");
 const HINTS: Record<string, string> = {
   cubic: "Blender ignores cubic curves' tangents. Choose linear for it.",
   linear: "More keys than cubic, but Blender plays them exactly.",
@@ -25,18 +26,15 @@ export function exportPanel(remote: ClipRemote): HTMLElement {
       ["linear", "Linear, for Blender"],
     ]),
   ].map(({ element }) => element);
-  const hint = el("small", "hint");
-  const keys = Object.assign(
-    button("", () => remote.export("keys")),
-    { className: "primary" },
-  );
+  const advice = hint();
+  const keys = primary("", () => remote.export("keys"));
   const picture = button("Picture", () => remote.export("picture"), "The key poses, as a PNG");
   remote.onSettings((settings) => {
     setText(keys, `Export ${settings.format.toUpperCase()}`);
     keys.disabled = picture.disabled = !remote.result;
     curves.hidden = settings.format === "fbx";
-    hint.textContent = HINTS[settings.format] ?? HINTS[settings.curves];
+    advice.textContent = HINTS[settings.format] ?? HINTS[settings.curves];
   });
   const actions = el("div", "group fill", keys, picture);
-  return el("section", "panel", el("h2", "", "Export"), format, fps, curves, hint, actions);
+  return panel("Export", format, fps, curves, advice, actions);
 }

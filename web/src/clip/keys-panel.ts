@@ -1,5 +1,5 @@
 import { arrange, showEach } from "../ui/children";
-import { button, el } from "../ui/dom";
+import { button, el, row } from "../ui/dom";
 import { Choice } from "./choice";
 import type { ClipReport } from "./protocol";
 import type { ClipRemote } from "./remote";
@@ -19,7 +19,7 @@ export function keysPanel(remote: ClipRemote, seek: (seconds: number) => void): 
   const edit = button("Edit keys", () => remote.editKeys(), "They replace the timeline's keys");
   const over = button("Perform over it", () => remote.performOver(), "As the base of the layers");
   const rest = [method.element, report, el("div", "group fill", edit, over)];
-  const panel = el("section", "panel", progress, headline, slider(remote), ...rest);
+  const panel = el("section", "panel", progress, headline, toleranceSlider(remote), ...rest);
   panel.id = "keys";
   remote.onChange(() => {
     const share = remote.progress;
@@ -40,7 +40,7 @@ export function keysPanel(remote: ClipRemote, seek: (seconds: number) => void): 
   return panel;
 }
 
-function slider(remote: ClipRemote): HTMLElement {
+function toleranceSlider(remote: ClipRemote): HTMLElement {
   const range = { type: "range", min: 0, max: 2, step: 0.01, ariaLabel: "Tolerance" };
   const [input, value] = [Object.assign(el("input"), range), el("b")];
   const tolerance = () => Number((10 ** input.valueAsNumber).toPrecision(2));
@@ -55,8 +55,6 @@ function slider(remote: ClipRemote): HTMLElement {
 }
 
 function rows(report: ClipReport, seek: (seconds: number) => void): HTMLElement[] {
-  const row = (label: string, value: Node | string, title = "") =>
-    Object.assign(el("div", "row", el("span", "", label), value), { title });
   const { foot_slide_before_mm: before, foot_slide_after_mm: after, worst_time } = report;
   const worst = button("", () => seek(worst_time), `Go to ${report.worst_joint}'s worst moment`);
   worst.className = "link";
@@ -67,7 +65,11 @@ function rows(report: ClipReport, seek: (seconds: number) => void): HTMLElement[
   ];
   if (before !== undefined && after !== undefined) {
     const slide = `${millimetres(before)} → ${millimetres(after)} mm`;
-    shown.push(row("Foot slide", slide, "With every frame, and with the keys alone"));
+    shown.push(
+      Object.assign(row("Foot slide", slide), {
+        title: "With every frame, and with the keys alone",
+      }),
+    );
   }
   return report.warning ? [...shown, el("p", "note", report.warning)] : shown;
 }

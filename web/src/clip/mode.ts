@@ -1,5 +1,6 @@
 import { Group } from "three";
 import type { Mode, Studio } from "../mode";
+import { hipsOf } from "../protocol";
 import { KeyLane } from "../timeline/key-lane";
 import { Timeline } from "../timeline/timeline";
 import { comparePanel } from "./compare-panel";
@@ -43,9 +44,7 @@ export function clipMode(studio: Studio, remote: ClipRemote): Mode {
     footer: timeline.element,
     overlay: new Group().add(ghost, line),
     update(seconds) {
-      const hips = character.place(
-        character.rig?.joints.findIndex(({ role }) => role === "hips") ?? -1,
-      );
+      const hips = character.place(hipsOf(character.rig));
       const middle = hips?.sub(character.object.position).addScaledVector(ghost.apart, 0.5);
       if (middle && remote.result) stage.follow(middle, seconds);
       ghost.update();

@@ -100,7 +100,7 @@ export class ClipRemote {
   }
 
   close(): void {
-    this.connection.send({ type: "call", service: "keyframe_recorder/stop" });
+    this.connection.call("keyframe_recorder/stop");
   }
 
   private changed(): void {

@@ -1,5 +1,5 @@
 import { showEach } from "../ui/children";
-import { el, iconButton } from "../ui/dom";
+import { el, iconButton, panel } from "../ui/dom";
 import { Choice, type Options } from "./choice";
 import type { ClipRemote } from "./remote";
 
@@ -56,6 +56,5 @@ export function sourcePanel(remote: ClipRemote): HTMLElement {
     const others = report.notes.filter((note) => !note.startsWith(`It has ${clips.length} clips`));
     showEach(notes, others, (note) => el("p", "note", note));
   });
-  const panel = el("section", "panel", el("h2", "", "Clip", close), body);
-  return Object.assign(panel, { id: "source" });
+  return Object.assign(panel(["Clip", close], body), { id: "source" });
 }

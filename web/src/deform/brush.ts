@@ -1,5 +1,5 @@
 import { Box2, Matrix4, Vector2, Vector3 } from "three";
-import { Lens, pixelOf } from "../posing/lens";
+import { Lens, pixelOf } from "../scene/lens";
 import type { Stage } from "../scene/stage";
 import { el } from "../ui/dom";
 import type { MeshModel } from "./model";

@@ -1,7 +1,7 @@
 import { Plane, Quaternion, type Vector2, Vector3 } from "three";
-import { type Lens, pixelOf } from "../posing/lens";
 import { AXES } from "../posing/parts";
 import type { Quat } from "../protocol";
+import { type Lens, pixelOf } from "../scene/lens";
 import { el, svg } from "../ui/dom";
 import { handleColour } from "./paint";
 import { type Handle, MOST_HANDLES } from "./protocol";

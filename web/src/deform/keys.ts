@@ -1,6 +1,9 @@
+import { historyButtons } from "../takes/history";
 import { Timeline } from "../timeline/timeline";
 import { showEach } from "../ui/children";
-import { button, capitalised, el, iconButton, setPressed } from "../ui/dom";
+import { button, capitalised, el } from "../ui/dom";
+import { numberField } from "../ui/fields";
+import { segments } from "../ui/switches";
 import { FPS } from "./protocol";
 import type { MeshRemote } from "./remote";
 
@@ -10,25 +13,18 @@ export function meshTimeline(remote: MeshRemote): Timeline {
   timeline.addLane(el("div", "shape-lane", "Shapes"), lane);
   timeline.scrubOn(lane);
 
-  const length = Object.assign(el("input", "number"), { ariaLabel: "Length in seconds" });
-  length.onchange = () => {
-    remote.use("adjust", { length: length.value.replace(",", ".") });
-    length.blur();
-  };
+  const length = numberField("Length in seconds", (length) => remote.use("adjust", { length }));
   const remove = button("Delete", () => remote.use("delete_key"), "The key at the cursor (X)");
-  const curves = ["linear", "eased"].map((kind) =>
-    button(capitalised(kind), () => remote.use("adjust", { curves: kind }), "Between all keys"),
+  const curves = segments(
+    ["linear", "eased"].map((kind) => [kind, capitalised(kind), "Between all keys"]),
+    (curves) => remote.use("adjust", { curves }),
   );
-  const history = (["undo", "redo"] as const).map((verb) => ({
-    verb,
-    element: iconButton(verb, capitalised(verb), () => remote.use(verb)),
-  }));
   timeline.tools.append(
-    el("label", "group", el("small", "", "Length"), length, el("small", "", "s")),
+    el("label", "group", el("small", "", "Length"), length.element, el("small", "", "s")),
     button("Add key", () => remote.use("key"), "Key the shape as it is at the cursor (I)"),
     remove,
-    el("div", "segments", ...curves),
-    ...history.map(({ element }) => element),
+    curves.element,
+    ...historyButtons(remote.connection, (verb) => remote.use(verb)),
   );
 
   let frames: number[] = [];
@@ -42,13 +38,9 @@ export function meshTimeline(remote: MeshRemote): Timeline {
   });
   remote.onChange(() => {
     const [{ sculpture, playing }, frame] = [remote, Math.round(remote.seconds * FPS)];
-    if (document.activeElement !== length) length.value = String(+timeline.duration.toFixed(2));
+    length.show(Number(timeline.duration.toFixed(2)));
     remove.disabled = playing || !frame || !frames.includes(frame);
-    for (const [at, one] of curves.entries()) setPressed(one, sculpture?.eased === Boolean(at));
-    for (const { verb, element } of history) {
-      const step = remote.connection.latest.project?.[verb];
-      Object.assign(element, { disabled: !step, title: `${capitalised(verb)}: ${step}` });
-    }
+    curves.show(sculpture && (sculpture.eased ? "eased" : "linear"));
   });
   return timeline;
 }

@@ -1,12 +1,13 @@
 import { Color, Group, MOUSE } from "three";
 import type { Mode, Studio } from "../mode";
-import { Lens } from "../posing/lens";
 import { PointerModel } from "../posing/pointers";
 import { SIDES } from "../protocol";
 import { NIGHT } from "../scene/floor";
+import { Lens } from "../scene/lens";
 import { setText } from "../ui/children";
 import { el } from "../ui/dom";
-import { Brush } from "./brush";
+import { isOnControl, obey, type Shortcut } from "../ui/shortcuts";
+import { Brush, type Tool } from "./brush";
 import { Gizmo } from "./gizmo";
 import { meshTimeline } from "./keys";
 import { MeshModel } from "./model";
@@ -33,25 +34,17 @@ export function deformMode({ connection, stage, character }: Studio): Mode {
     gizmo.end("cancel");
     brush.end(false);
   };
-  const shortcuts: Record<string, () => void> = {
-    v: () => Object.assign(brush, { tool: "move" }),
-    b: () => Object.assign(brush, { tool: "brush" }),
-    m: () => Object.assign(brush, { tool: "box" }),
-    i: () => remote.use("key"),
-    x: () => remote.use("delete_key"),
-    escape: cancel,
-    "ctrl+z": () => remote.use("undo"),
-    "ctrl+y": () => remote.use("redo"),
-    "ctrl+shift+z": () => remote.use("redo"),
-  };
-  const hearKey = (event: KeyboardEvent) => {
-    const { key, target, ctrlKey, metaKey, shiftKey } = event;
-    const held = `${ctrlKey || metaKey ? "ctrl+" : ""}${shiftKey ? "shift+" : ""}`;
-    const act = shortcuts[held + key.toLowerCase()];
-    if (!act || (target instanceof Element && target.closest("input, select"))) return;
-    event.preventDefault();
-    if (!gizmo.drag || act === cancel) act();
-  };
+  const take = (tool: Tool) => () => Object.assign(brush, { tool });
+  const inADrag: Shortcut[] = [[["Escape"], "Cancel", cancel]];
+  const shortcuts: Shortcut[] = [
+    ...inADrag,
+    [["V", "B", "M"], "Move, brush, box", take("move"), take("brush"), take("box")],
+    [["I", "X"], "Add, delete a key", () => remote.use("key"), () => remote.use("delete_key")],
+    [["Ctrl+Z"], "Undo", () => remote.use("undo")],
+    [["Shift+Ctrl+Z", "Ctrl+Y"], "Redo", () => remote.use("redo")],
+  ];
+  const hearKey = (event: KeyboardEvent) =>
+    isOnControl(event) || obey(event, gizmo.drag ? inADrag : shortcuts);
   const advice = (): string => {
     const { handles, active, trial, playing, shown, doing } = remote.state;
     if (!shown) return doing && `${doing}…`;

@@ -1,6 +1,6 @@
 import type { Connection } from "../connection";
-import type { Playhead } from "../timeline/timeline";
-import { el } from "../ui/dom";
+import type { Playhead } from "../timeline/playhead";
+import { download, fileName } from "../ui/downloads";
 import { toast } from "../ui/toast";
 import { type Arguments, type DeformState, FPS, type Sculpture } from "./protocol";
 
@@ -78,8 +78,7 @@ export class MeshRemote implements Playhead {
     if (!job || job.state === "running" || known) return;
     toast(job.message);
     if (this.downloading && job.state === "done") {
-      const href = this.connection.route("/mesh/export", { job: job.id });
-      Object.assign(el("a"), { href, download: job.output.split("/").at(-1) }).click();
+      download(this.connection.route("/mesh/export", { job: job.id }), fileName(job.output));
     }
     this.downloading = false;
   }

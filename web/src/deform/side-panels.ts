@@ -1,4 +1,5 @@
-import { button, el } from "../ui/dom";
+import { showSaving } from "../takes/history";
+import { button, el, hint, panel, primary } from "../ui/dom";
 import { Menu, type Option } from "../ui/menu";
 import type { MeshRemote } from "./remote";
 
@@ -44,7 +45,7 @@ export function targetPanel(remote: MeshRemote): HTMLElement {
       : `${Math.round(100 * (shown?.miss ?? 0))} cm off`;
     score.classList.toggle("reached", Boolean(trial?.reached));
   });
-  return el("section", "panel", el("h2", "", "Target", remove), el("div", "even", set), score);
+  return panel(["Target", remove], el("div", "even", set), score);
 }
 
 export function exportPanel(remote: MeshRemote): HTMLElement {
@@ -52,29 +53,27 @@ export function exportPanel(remote: MeshRemote): HTMLElement {
     FORMATS.map((one) => [one, one === "own" ? "As opened" : one.toUpperCase()]),
   );
   const shape = button("Export shape", () => remote.export({ format: format.value }));
-  const animation = Object.assign(
-    button(
-      "Export animation",
-      () => remote.export({ animation: true }),
-      "A GLB that plays the keys",
-    ),
-    { className: "primary" },
+  const animation = primary(
+    "Export animation",
+    () => remote.export({ animation: true }),
+    "A GLB that plays the keys",
   );
-  const note = el("small", "hint");
+  const note = hint();
   remote.onChange(() => {
-    const [{ project, transport }, job] = [remote.connection.latest, remote.state.export];
+    const job = remote.state.export;
     const running = job?.state === "running";
-    const saved = `Every edit is saved in ${project?.path.split("/").at(-1)}`;
     shape.disabled = running || !remote.state.shown;
     animation.disabled = shape.disabled || (remote.sculpture?.keys.length ?? 0) < 2;
-    note.textContent =
-      transport?.problem || (running ? `Exporting… ${Math.round(100 * job.share)}%` : saved);
-    note.classList.toggle("problem", Boolean(transport?.problem));
+    showSaving(
+      note,
+      remote.connection,
+      running ? `Exporting… ${Math.round(100 * job.share)}%` : "",
+    );
   });
   const parts = [
     el("div", "even", format.element, shape),
     el("div", "group fill", animation),
     note,
   ];
-  return el("section", "panel", el("h2", "", "Export"), ...parts);
+  return panel("Export", ...parts);
 }

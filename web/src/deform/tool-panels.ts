@@ -1,5 +1,7 @@
 import { setText } from "../ui/children";
-import { button, el, row, setPressed } from "../ui/dom";
+import { button, el, panel, row, setPressed } from "../ui/dom";
+import { slider } from "../ui/fields";
+import { segments } from "../ui/switches";
 import type { Brush, Tool } from "./brush";
 import { handleColour, LAYER_COLOURS } from "./paint";
 import { type Layer, MOST_HANDLES } from "./protocol";
@@ -21,9 +23,7 @@ const LAYERS: [Layer, string, string][] = [
 export function toolPanels(brush: Brush, remote: MeshRemote) {
   const paintWith = (layer: Layer) =>
     Object.assign(brush, { layer, tool: brush.tool === "move" ? "brush" : brush.tool });
-  const tools = TOOLS.map(([tool, label, title]) =>
-    button(label, () => Object.assign(brush, { tool }), title),
-  );
+  const tools = segments(TOOLS, (tool) => Object.assign(brush, { tool }));
   const layers = LAYERS.map(([layer, label, title]) => {
     const choice = button(label, () => paintWith(layer), title);
     choice.prepend(el("i", "dot"));
@@ -36,12 +36,14 @@ export function toolPanels(brush: Brush, remote: MeshRemote) {
     () => remote.use("paint", { layer: brush.layer, vertices: "all", erase: true }),
     "Take this paint off the whole mesh; fixed and handles go together",
   );
-  const size = slider("Brush size", [6, 120, 1], brush.radius, (radius) => (brush.radius = radius));
-  const stiffness = slider("Stiffness", [-2, 3, 0.5], Math.log10(brush.stiffness), (power) => {
+  const size = slider("Brush size", [6, 120, 1], (radius) => (brush.radius = radius));
+  const stiffness = slider("Stiffness", [-2, 3, 0.5], (power) => {
     brush.stiffness = 10 ** power;
     paintWith("stiffness");
   });
-  const stiffnessRow = row("", stiffness);
+  size.show(brush.radius);
+  stiffness.show(Math.log10(brush.stiffness));
+  const stiffnessRow = row("", stiffness.element);
 
   const chips = Array.from({ length: MOST_HANDLES }, (_, at) => {
     const chip = button(String(at + 1), () => remote.use("select", { handle: at + 1 }));
@@ -57,20 +59,16 @@ export function toolPanels(brush: Brush, remote: MeshRemote) {
   add.title = "Paint another handle";
 
   const elements = [
-    el(
-      "section",
-      "panel",
-      el("h2", "", "Tool"),
-      el("div", "segments", ...tools),
+    panel(
+      "Tool",
+      tools.element,
       el("div", "paints", ...layers),
-      row("Brush size", size),
+      row("Brush size", size.element),
       stiffnessRow,
       el("div", "even", erase, wipe),
     ),
-    el(
-      "section",
-      "panel",
-      el("h2", "", "Handles", add),
+    panel(
+      ["Handles", add],
       el("div", "chips", ...chips),
       el(
         "div",
@@ -82,7 +80,7 @@ export function toolPanels(brush: Brush, remote: MeshRemote) {
   ];
   const update = () => {
     const { active } = remote.state;
-    for (const [at, [tool]] of TOOLS.entries()) setPressed(tools[at], brush.tool === tool);
+    tools.show(brush.tool);
     for (const [at, [layer]] of LAYERS.entries()) {
       setPressed(layers[at], brush.layer === layer && brush.tool !== "move");
     }
@@ -96,13 +94,4 @@ export function toolPanels(brush: Brush, remote: MeshRemote) {
     add.disabled = !spare();
   };
   return { elements, update };
-}
-
-function slider(name: string, range: number[], value: number, choose: (value: number) => void) {
-  const [min, max, step] = range.map(String);
-  const input = Object.assign(el("input"), { type: "range", min, max, step, ariaLabel: name });
-  input.valueAsNumber = value;
-  input.oninput = () => choose(input.valueAsNumber);
-  input.onchange = () => input.blur();
-  return input;
 }

@@ -1,6 +1,7 @@
 import type { Timeline } from "../timeline/timeline";
 import { arrange, setText } from "../ui/children";
 import { button, el, iconButton, setPressed } from "../ui/dom";
+import { slider, textField } from "../ui/fields";
 import { throttled } from "../ui/throttled";
 import { colourOf, titleOf } from "./parts";
 import type { Layer, LayerArguments } from "./protocol";
@@ -34,8 +35,12 @@ export function bindLanes(remote: LayersRemote, timeline: Timeline): void {
 }
 
 class Lane {
-  private readonly name = Object.assign(el("input"), { ariaLabel: "Layer name", maxLength: 200 });
-  private readonly weight = Object.assign(el("input"), { type: "range", max: "1", step: "0.05" });
+  private readonly name = textField("Layer name", (name) => this.adjust({ name }));
+  private readonly weight = slider(
+    "Weight",
+    [0, 1, 0.05],
+    throttled((): void => this.adjust({ weight: this.weight.element.valueAsNumber })),
+  );
   private readonly mute = button("M", () => this.adjust({ mute: !this.layer.muted }), "Mute");
   private readonly raise = button("", () => this.adjust({ place: this.place + 1 }), "Raise");
   private readonly lower = button("", () => this.adjust({ place: this.place - 1 }), "Lower");
@@ -53,26 +58,27 @@ class Lane {
   ) {
     const remove = iconButton("close", "Delete", () => remote.use("delete", { layer: layer.id }));
     const order = el("div", "order", this.raise, this.lower);
-    this.head = el("div", "layer-lane", order, this.name, this.weight, this.mute, remove);
-    [this.mute.ariaLabel, this.weight.ariaLabel] = ["Mute", "Weight"];
-    this.name.onchange = () => this.adjust({ name: this.name.value });
-    this.name.onkeydown = ({ key }) => {
-      if (key === "Escape") this.name.value = this.layer.name;
-      if (key === "Escape" || key === "Enter") this.name.blur();
-    };
-    this.weight.oninput = throttled(() => this.adjust({ weight: this.weight.valueAsNumber }));
-    this.weight.onpointerup = () => this.weight.blur(); // or the arrows, a virtual hand's, would move it
+    this.head = el(
+      "div",
+      "layer-lane",
+      order,
+      this.name.element,
+      this.weight.element,
+      this.mute,
+      remove,
+    );
+    this.mute.ariaLabel = "Mute";
+    this.weight.show(layer.weight);
   }
 
   show(layer: Layer, place: number): void {
     const { fps, layers } = this.remote.stack;
     const { first, last, weight, muted } = layer;
-    if (document.activeElement !== this.name) this.name.value = layer.name;
-    const settled = layer !== this.layer && !this.weight.matches(":active");
-    if (settled || !this.weight.title) this.weight.valueAsNumber = weight;
+    this.name.show(layer.name);
+    if (layer !== this.layer) this.weight.show(weight);
     [this.layer, this.place] = [layer, place];
     const percent = `${Math.round(100 * weight)}%`;
-    this.weight.title = `Weight ${percent}`;
+    this.weight.element.title = `Weight ${percent}`;
     [this.raise.disabled, this.lower.disabled] = [place === layers.length - 1, place === 0];
     setPressed(this.mute, muted);
     for (const part of [this.head, this.track]) {

@@ -1,7 +1,8 @@
 import type { Mode, Studio } from "../mode";
+import { historyButtons } from "../takes/history";
 import { countIn, recordButton } from "../takes/transport";
 import { Timeline } from "../timeline/timeline";
-import { button, el, iconButton } from "../ui/dom";
+import { button, el, iconButton, primary } from "../ui/dom";
 import type { Downloads } from "../ui/downloads";
 import { actionMenu, numberMenu } from "../ui/menu";
 import { bindLanes } from "./lanes";
@@ -89,8 +90,6 @@ function baseChooser(remote: LayersRemote): HTMLElement {
 }
 
 function results(remote: LayersRemote, downloads: Downloads): HTMLElement[] {
-  const undo = iconButton("undo", "Undo", () => remote.press("undo"));
-  const redo = iconButton("redo", "Redo", () => remote.press("redo"));
   const exportThem = () => {
     downloads.expect();
     remote.use("export");
@@ -98,16 +97,13 @@ function results(remote: LayersRemote, downloads: Downloads): HTMLElement[] {
   const ofAll = [
     button("Clear", () => remote.press("layers/clear"), "Delete all layers"),
     button("Flatten", () => remote.press("layers/flatten"), "Make a take of them"),
-    Object.assign(button("Export", exportThem, "As a GLB"), { className: "primary" }),
+    primary("Export", exportThem, "As a GLB"),
   ];
   const close = iconButton("close", "Back to live", () => remote.press("stop"));
   remote.onChange(() => {
     const { recording, length } = remote;
-    const project = remote.connection.latest.project;
-    Object.assign(undo, { disabled: recording || !project?.undo, title: project?.undo });
-    Object.assign(redo, { disabled: recording || !project?.redo, title: project?.redo });
     for (const one of ofAll) one.disabled = recording || !length;
     close.disabled = recording;
   });
-  return [undo, redo, ...ofAll, close];
+  return [...historyButtons(remote.connection, (verb) => remote.press(verb)), ...ofAll, close];
 }

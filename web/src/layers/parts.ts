@@ -1,3 +1,4 @@
+import { hipsOf } from "../protocol";
 import { showEach } from "../ui/children";
 import { button, capitalised, el, setPressed } from "../ui/dom";
 import { actionMenu, type Option } from "../ui/menu";
@@ -65,7 +66,7 @@ export function armingRow(remote: LayersRemote): HTMLElement {
   });
   joints.element.title = "A joint, with all that hangs from it";
   connection.on("rig", (rig) => {
-    const hips = rig.joints.findIndex(({ role }) => role === "hips");
+    const hips = hipsOf(rig);
     const moves = (at: number): boolean => at === hips || (at >= 0 && moves(rig.joints[at].parent));
     const options = rig.joints.map(({ name }, at): Option => [`#${at}`, name]);
     joints.offer(options.filter((_, at) => moves(at)));

@@ -1,5 +1,12 @@
 import type { Connection } from "../connection";
-import type { LayerArguments, Layering, LayerVerb, Stack } from "./protocol";
+import { isRecording } from "../takes/remote";
+import {
+  type LayerArguments,
+  type Layering,
+  type LayerVerb,
+  lengthOf,
+  type Stack,
+} from "./protocol";
 
 const NO_STACK: Stack = { rig: null, layers: [], fps: 1 };
 
@@ -13,11 +20,11 @@ export class LayersRemote {
 
   /** Seconds. */
   get length(): number {
-    return Math.max(0, ...this.stack.layers.map(({ last }) => last)) / this.stack.fps;
+    return lengthOf(this.stack);
   }
 
   get recording(): boolean {
-    return /counting|recording/.test(this.connection.latest.transport?.state ?? "");
+    return isRecording(this.connection);
   }
 
   /** For changes while the layers have the stage. */
@@ -34,7 +41,7 @@ export class LayersRemote {
     this.connection.send({ type: "layers", verb: `layers/${verb}`, arguments: values });
   }
 
-  press(verb: "layers/open" | "layers/clear" | "layers/flatten" | "undo" | "redo" | "stop"): void {
-    this.connection.send({ type: "call", service: `keyframe_recorder/${verb}` });
+  press(verb: "layers/clear" | "layers/flatten" | "undo" | "redo" | "stop"): void {
+    this.connection.call(`keyframe_recorder/${verb}`);
   }
 }

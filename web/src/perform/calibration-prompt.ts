@@ -6,9 +6,7 @@ const STEPS = ["relaxed", "extended", "bent"];
 
 export function calibrationPrompt(connection: Connection): HTMLElement {
   const [title, text, progress] = [el("h2"), el("p"), el("progress")];
-  const cancel = button("Cancel", () =>
-    connection.send({ type: "call", service: "hand_identifier/cancel_calibration" }),
-  );
+  const cancel = button("Cancel", () => connection.call("hand_identifier/cancel_calibration"));
   const prompt = el("section", "panel prompt", title, text, progress, cancel);
   prompt.hidden = true;
   connection.on("calibration", ({ step, message, share }) => {

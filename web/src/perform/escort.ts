@@ -1,8 +1,7 @@
 import { MathUtils, Vector3 } from "three";
-import type { Controls } from "../protocol";
+import { type Controls, hipsOf } from "../protocol";
 import type { Character } from "../scene/character";
 import type { Stage } from "../scene/stage";
-import { button, setPressed } from "../ui/dom";
 
 const AWAY = 0.8; // metres from the origin
 const TAKE_UP = 0.8; // seconds
@@ -12,7 +11,7 @@ export const wrapped = (angle: number) => Math.atan2(Math.sin(angle), Math.cos(a
 
 /** Where it is on the floor, from its own place on the stage, and which way it faces. */
 export function whereabouts(character: Character): { place: Vector3; heading: number } {
-  const hips = character.joints[character.rig?.joints.findIndex((j) => j.role === "hips") ?? -1];
+  const hips = character.joints[hipsOf(character.rig)];
   if (!hips) return { place: new Vector3(), heading: 0 };
   const turn = hips.rotation.clone().multiply(hips.rest.rotation.clone().invert());
   const { x, y } = new Vector3(0, 1, 0).applyQuaternion(turn); // its left, which a bow leaves level
@@ -31,17 +30,6 @@ export class Escort {
     private readonly stage: Stage,
     private readonly character: Character,
   ) {}
-
-  /** Whether the camera goes along too. */
-  toggle(): HTMLElement {
-    const press = () => {
-      this.stage.following = !this.stage.following;
-      setPressed(element, this.stage.following);
-    };
-    const element = button("Chase", press, "The camera goes along with a puppet that walks");
-    setPressed(element, this.stage.following);
-    return element;
-  }
 
   update(controls: Controls | undefined, seconds: number): void {
     const { place } = whereabouts(this.character);

@@ -1,8 +1,8 @@
 import type { Connection } from "../connection";
 import { type Controls, FINGERS, type Hand, otherSide, SIDES, type Side } from "../protocol";
+import { fingerColour } from "../scene/colours";
 import { setText } from "../ui/children";
 import { capitalised, el } from "../ui/dom";
-import { fingerColour } from "./colours";
 import { paceSliders } from "./pace-sliders";
 
 const TITLES: Record<string, string> = { marionette: "Strings", walk: "Walking", arms: "Two arms" };

@@ -1,26 +1,23 @@
 import type { Connection } from "../connection";
-import { button, el, row, setPressed } from "../ui/dom";
+import { el, row } from "../ui/dom";
+import { type Segment, segments } from "../ui/switches";
 
-const CHOICES = [
-  ["Relaxed", false, true, "Your hands work the body"],
-  ["Follow", true, true, "The character's fingers follow yours too"],
-  ["Only", true, false, "Only the fingers follow, and the body stands"],
-] as const;
+const CHOICES: Segment<string>[] = [
+  ["body", "Relaxed", "Your hands work the body"],
+  ["both", "Follow", "The character's fingers follow yours too"],
+  ["fingers", "Only", "Only the fingers follow, and the body stands"],
+];
 
 /** Whether the character's own fingers follow the performer's. */
 export function fingerSwitch(connection: Connection): HTMLElement {
-  const buttons = CHOICES.map(([label, fingers, move_body, title]) => {
-    const choice = button(
-      label,
-      () => connection.send({ type: "fingers", fingers, move_body }),
-      title,
-    );
-    connection.on("controls", (now) => {
-      const always = now.scheme === "arms";
-      choice.disabled = always && !fingers;
-      setPressed(choice, (now.move_fingers || always) === fingers && now.move_body === move_body);
-    });
-    return choice;
+  const { element, buttons, show } = segments(CHOICES, (moved) =>
+    connection.send({ type: "fingers", fingers: moved !== "body", move_body: moved !== "fingers" }),
+  );
+  connection.on("controls", ({ scheme, move_fingers, move_body }) => {
+    const always = scheme === "arms";
+    buttons[0].disabled = always;
+    if (move_fingers || always) show(move_body ? "both" : "fingers");
+    else show(move_body ? "body" : undefined);
   });
-  return el("section", "panel", row("Fingers", el("div", "segments", ...buttons)));
+  return el("section", "panel", row("Fingers", element));
 }

@@ -1,6 +1,6 @@
 import * as THREE from "three";
 import { type Hand, type Side, TIPS } from "../protocol";
-import { COLOURS, fingerColour } from "./colours";
+import { COLOURS, fingerColour } from "../scene/colours";
 
 const SIZE = 1.8; // times life size
 const FINGER_RADIUS = 0.0075 * SIZE;

@@ -1,7 +1,8 @@
 import { Group } from "three";
 import { startsOnMark } from "../layers/protocol";
 import type { Mode, Studio } from "../mode";
-import { button, el, setPressed, toggle } from "../ui/dom";
+import { button, el, primary, setPressed } from "../ui/dom";
+import { toggle } from "../ui/switches";
 import { BalanceOverlay } from "./balance-overlay";
 import { calibrationPrompt } from "./calibration-prompt";
 import { Escort } from "./escort";
@@ -20,10 +21,8 @@ export function performMode({ connection, character, stage }: Studio): Mode {
   const escort = new Escort(stage, character);
   const balance = new BalanceOverlay();
   const virtual = new VirtualHands(connection);
-  const call = (service: string) => connection.send({ type: "call", service });
 
-  const takeOver = button("", () => useVirtualHands(!virtual.active));
-  takeOver.className = "primary";
+  const takeOver = primary("", () => useVirtualHands(!virtual.active));
   let [wanted, present] = [false, false];
   const useVirtualHands = (active: boolean, here = present) => {
     [wanted, present] = [active, here];
@@ -49,19 +48,19 @@ export function performMode({ connection, character, stage }: Studio): Mode {
   const recentre = () => {
     virtual.recentre();
     // The hands' places become their origins, so virtual ones must be home first.
-    setTimeout(() => call("puppet_mapper/recentre"), virtual.active ? 500 : 0);
+    setTimeout(() => connection.call("puppet_mapper/recentre"), virtual.active ? 500 : 0);
   };
   const buttons = el(
     "section",
     "panel buttons",
     takeOver,
-    toggle("Strings", puppeteer),
-    aside(toggle("Balance", balance)),
+    toggle(puppeteer, "visible", "Strings"),
+    aside(toggle(balance, "visible", "Balance")),
     lifeSwitch(connection),
     aside(leftHanded),
-    escort.toggle(),
+    toggle(stage, "following", "Chase", "The camera goes along with a puppet that walks"),
     button("Recentre", recentre, "Step or walk back to the middle"),
-    aside(button("Calibrate fingers", () => call("hand_identifier/calibrate"))),
+    aside(button("Calibrate fingers", () => connection.call("hand_identifier/calibrate"))),
   );
   return {
     name: "perform",

@@ -1,23 +1,28 @@
 import type { Connection } from "../connection";
 import { el, row } from "../ui/dom";
+import { slider } from "../ui/fields";
 
 /** How the body walks by itself while both hands are on the arms. */
 export function paceSliders(connection: Connection): HTMLElement {
-  const [pace, turn] = ["Pace", "Turn"].map((ariaLabel) => {
-    const slider = Object.assign(el("input"), { type: "range", min: -1, max: 1, step: 0.1 });
-    slider.oninput = () => send();
-    slider.ondblclick = () => {
-      slider.valueAsNumber = 0;
+  const [pace, turn] = ["Pace", "Turn"].map((label) => {
+    const one = slider(label, [-1, 1, 0.1], () => send());
+    one.element.title = "Double-click for none";
+    one.element.ondblclick = () => {
+      one.element.valueAsNumber = 0;
       send();
     };
-    return Object.assign(slider, { ariaLabel, title: "Double-click for none" });
+    return one;
   });
   // A turn to the left is positive, and is to the left on its slider.
   const send = () =>
-    connection.send({ type: "pace", pace: pace.valueAsNumber, turn: 0 - turn.valueAsNumber });
+    connection.send({
+      type: "pace",
+      pace: pace.element.valueAsNumber,
+      turn: 0 - turn.element.valueAsNumber,
+    });
   connection.on("controls", (controls) => {
-    if (!pace.matches(":active")) pace.valueAsNumber = controls.pace;
-    if (!turn.matches(":active")) turn.valueAsNumber = -controls.turn;
+    pace.show(controls.pace);
+    turn.show(-controls.turn);
   });
-  return el("div", "pace", row("Pace", pace), row("Turn", turn));
+  return el("div", "pace", row("Pace", pace.element), row("Turn", turn.element));
 }

@@ -1,5 +1,6 @@
 import { MathUtils, Vector3 } from "three";
 import { el } from "../ui/dom";
+import { onScrub } from "../ui/scrub";
 
 const KEY_SPEED = 1.6; // pad half-widths a second
 const SPRUNG_SPEED = 5;
@@ -23,17 +24,11 @@ export class Pad {
     const surface = el("div", "pad", this.knob);
     surface.id = `pad-${label.toLowerCase()}`;
     this.element = el("div", "", el("div", "line", this.label, el("small", "", hint)), surface);
-    const drag = ({ clientX, clientY, pointerId }: PointerEvent) => {
-      if (!surface.hasPointerCapture(pointerId)) return;
+    onScrub(surface, ({ clientX, clientY }) => {
       const { left, top, width, height } = surface.getBoundingClientRect();
       this.value.x = (2 * (clientX - left)) / width - 1;
       this.value.y = 1 - (2 * (clientY - top)) / height;
-    };
-    surface.onpointermove = drag;
-    surface.onpointerdown = (event) => {
-      surface.setPointerCapture(event.pointerId);
-      drag(event);
-    };
+    });
     surface.ongotpointercapture = () => Object.assign(this, { dragged: true });
     surface.onlostpointercapture = () => Object.assign(this, { dragged: false });
     surface.onwheel = (event) => {

@@ -1,8 +1,8 @@
 import * as THREE from "three";
 import { type Channels, FINGERS, type Hand, otherSide, SIDES, type Side } from "../protocol";
 import type { Character } from "../scene/character";
+import { BENT, COLOURS } from "../scene/colours";
 import { SHOWN_HEIGHT } from "../scene/stage";
-import { BENT, COLOURS } from "./colours";
 import { whereabouts, wrapped } from "./escort";
 import { HandModel } from "./hand-model";
 

@@ -3,7 +3,8 @@ import type { Connection } from "../connection";
 import { otherSide, SIDES, type Side, type Vec, type VirtualHand } from "../protocol";
 import { MOVES, type Tie } from "../strings/protocol";
 import { workedBy } from "../strings/words";
-import { capitalised, el, isTyping } from "../ui/dom";
+import { capitalised, el, panel } from "../ui/dom";
+import { isTyping } from "../ui/shortcuts";
 import { FingerKey } from "./finger-key";
 import { Pad } from "./pad";
 
@@ -50,7 +51,7 @@ export class VirtualHands {
       this.head.element,
       el("div", "line", this.hint, this.hop),
     );
-    this.element = el("section", "panel", el("h2", "", "Virtual hands"), pads);
+    this.element = panel("Virtual hands", pads);
     this.element.hidden = true;
     window.addEventListener("keydown", (event) => this.onKey(event, true));
     window.addEventListener("keyup", (event) => this.onKey(event, false));

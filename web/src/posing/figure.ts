@@ -1,6 +1,6 @@
 import { type Color, Line3, type Vector2, Vector3 } from "three";
 import type { Character } from "../scene/character";
-import type { Lens } from "./lens";
+import type { Lens } from "../scene/lens";
 import { Parts } from "./parts";
 import { Surface } from "./surface";
 

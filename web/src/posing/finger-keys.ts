@@ -1,8 +1,8 @@
 import type { Connection } from "../connection";
 import { setText } from "../ui/children";
-import { button, el } from "../ui/dom";
+import { button, el, panel } from "../ui/dom";
+import type { Shortcut } from "../ui/shortcuts";
 import type { TimelineRemote } from "./remote";
-import type { Shortcut } from "./shortcuts";
 
 const DELAY = 3; // seconds
 
@@ -30,7 +30,7 @@ export class FingerKeys {
     );
     this.prompt = el("div", "", this.text, this.progress, answers);
     const offer = el("div", "even", key);
-    this.element = el("section", "panel", el("h2", "", "Fingers"), offer, this.prompt);
+    this.element = panel("Fingers", offer, this.prompt);
     const show = () => {
       [offer.hidden, this.prompt.hidden] = [this.counting, !this.counting];
     };

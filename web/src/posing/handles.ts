@@ -17,8 +17,8 @@ type Stroke = (Vector2 | undefined)[];
 /** What is drawn flat over the stage: the rotation rings, the hips' control, pins and a label. */
 export class Handles {
   readonly element = el("div", "handles");
-  readonly moveHips = iconButton("move", "Drag to move the hips", () => {});
-  readonly turnHips = iconButton("turn", "Drag to turn the hips", () => {});
+  readonly moveHips = iconButton("move", "Drag to move the hips");
+  readonly turnHips = iconButton("turn", "Drag to turn the hips");
   private readonly belt = svg("path", "belt");
   private readonly guide = svg("path");
   private readonly rings = AXES.map((_, axis) => svg("path", `ring axis-${axis}`));

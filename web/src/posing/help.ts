@@ -1,6 +1,6 @@
 import { button, el, iconButton } from "../ui/dom";
+import type { Shortcut } from "../ui/shortcuts";
 import { type Drag, Move } from "./drag";
-import type { Shortcut } from "./shortcuts";
 
 const kbd = (key: string) => el("kbd", "", key);
 const line = ([keys, does]: Shortcut) =>

@@ -1,9 +1,9 @@
 import { Color, type Vector2 } from "three";
-import { COLOURS } from "../perform/colours";
+import { COLOURS } from "../scene/colours";
+import { pixelOf } from "../scene/lens";
 import { type Drag, Move, Turn } from "./drag";
 import type { Figure, Spot } from "./figure";
 import { Handles } from "./handles";
-import { pixelOf } from "./lens";
 import { AXES } from "./parts";
 import type { Pointer } from "./protocol";
 import type { TimelineRemote } from "./remote";

@@ -1,17 +1,18 @@
 import { Group } from "three";
 import type { Mode, Studio } from "../mode";
+import { Lens } from "../scene/lens";
+import { isOnControl, obey, type Shortcut } from "../ui/shortcuts";
 import { Figure } from "./figure";
 import { FingerKeys } from "./finger-keys";
 import { Coach, helpPanel } from "./help";
 import { KeySheet } from "./key-sheet";
-import { Lens } from "./lens";
 import { Manipulator } from "./manipulator";
 import { MotionPaths } from "./motion-paths";
 import { OnionSkins } from "./onion-skins";
 import { Pointers } from "./pointers";
 import { PartPanel, posePanel, viewPanel } from "./pose-panels";
 import type { TimelineRemote } from "./remote";
-import { obey, type Shortcut, shortcuts } from "./shortcuts";
+import { shortcuts } from "./shortcuts";
 import { exportPanel, shotPanel } from "./shot-panel";
 import { GrabSounds } from "./sounds";
 import { timelinePanel } from "./timeline-panel";
@@ -33,11 +34,10 @@ export function posingMode({ connection, stage, character }: Studio, remote: Tim
   const table: Shortcut[] = [...Object.values(groups).flat(), [["?"], "Shortcuts", help.open]];
 
   const hearKey = (event: KeyboardEvent) => {
-    const { target, key } = event;
+    const { key } = event;
     if (manipulator.busy) manipulator.hearKey(event);
     else if (sheet.busy) /^(Escape|Enter)$/.test(key) && sheet.end(key === "Enter");
-    else if (!(target instanceof Element && target.closest("input, select, dialog")))
-      obey(event, table);
+    else if (!isOnControl(event)) obey(event, table);
   };
   // The graph has let go by now, and keyed what was held.
   connection.onLink(() => manipulator.endAll(true));
@@ -52,7 +52,7 @@ export function posingMode({ connection, stage, character }: Studio, remote: Tim
       fingers.element,
       viewPanel(onions, paths, viewpoint, new GrabSounds(remote)),
     ],
-    dock: [shotPanel(remote), exportPanel(connection, remote), help.element],
+    dock: [shotPanel(remote), exportPanel(remote), help.element],
     footer: timelinePanel(remote, sheet),
     overlay: new Group().add(onions, paths, pointers),
     enter() {

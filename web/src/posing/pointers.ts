@@ -1,8 +1,8 @@
 import * as THREE from "three";
 import type { Connection } from "../connection";
-import { COLOURS } from "../perform/colours";
 import { SIDES, type Side, TIPS } from "../protocol";
 import type { Character } from "../scene/character";
+import { COLOURS } from "../scene/colours";
 import { placeWith } from "./placement";
 import type { Pointer } from "./protocol";
 

@@ -1,7 +1,8 @@
 import { setText } from "../ui/children";
-import { button, el, row, setPressed } from "../ui/dom";
-import { graphSwitch, segments, tabSwitch } from "./controls";
+import { button, el, panel, row, setPressed } from "../ui/dom";
+import { tabSegments, toggle } from "../ui/switches";
 import type { Figure } from "./figure";
+import { graphSwitch } from "./graph-switch";
 import type { MotionPaths } from "./motion-paths";
 import type { OnionSkins } from "./onion-skins";
 import type { Parts } from "./parts";
@@ -45,20 +46,14 @@ export class PartPanel {
       setPressed(pin, allPinned(remote));
       this.show();
     });
-    const small = tabSwitch(
+    const small = toggle(
       figure,
       "smallParts",
       "Fingers",
       "Pick fingers, toes, tails and other small parts one by one",
     );
     const choice = el("div", "group fill", this.list, small);
-    this.element = el(
-      "section",
-      "panel",
-      el("h2", "", "Part"),
-      choice,
-      el("div", "even", ...actions),
-    );
+    this.element = panel("Part", choice, el("div", "even", ...actions));
   }
 
   update(): void {
@@ -102,10 +97,8 @@ export function posePanel(remote: TimelineRemote): HTMLElement {
     () => {},
     "Key only the selected parts, and what a grab changes",
   );
-  return el(
-    "section",
-    "panel",
-    el("h2", "", "Whole pose"),
+  return panel(
+    "Whole pose",
     el(
       "div",
       "even",
@@ -140,13 +133,13 @@ export function viewPanel(
   ];
   const skins = row(
     "Onion skin",
-    segments(depths, onions.depth, (depth) => Object.assign(onions, { depth })),
+    tabSegments(depths, onions.depth, (depth) => Object.assign(onions, { depth })),
   );
   skins.title = "Earlier keys in green, and later ones in violet";
   const switches = [
-    tabSwitch(paths, "visible", "Paths", "Where the selected parts go"),
-    tabSwitch(viewpoint, "turntable", "Turntable", "Turn the stage slowly; the keys do not change"),
-    tabSwitch(sounds, "on", "Sound", "When a tracked hand takes hold or lets go"),
+    toggle(paths, "visible", "Paths", "Where the selected parts go"),
+    toggle(viewpoint, "turntable", "Turntable", "Turn the stage slowly; the keys do not change"),
+    toggle(sounds, "on", "Sound", "When a tracked hand takes hold or lets go"),
   ];
-  return el("section", "panel", el("h2", "", "View"), skins, el("div", "even", ...switches));
+  return panel("View", skins, el("div", "even", ...switches));
 }

@@ -40,7 +40,7 @@ export class TimelineRemote {
   private forgetting?: number;
 
   constructor(
-    private readonly connection: Connection,
+    readonly connection: Connection,
     private readonly downloads: Downloads,
   ) {
     connection.on("timeline", (echo) => {

@@ -1,3 +1,4 @@
+import type { Shortcut } from "../ui/shortcuts";
 import { toast } from "../ui/toast";
 import { Move, Turn } from "./drag";
 import type { KeySheet } from "./key-sheet";
@@ -7,17 +8,6 @@ import type { TimelineRemote } from "./remote";
 import { INTERPOLATIONS } from "./timeline-panel";
 import type { Viewpoint } from "./viewpoint";
 
-/** Its keys, what they do, and an action for each key or one for all. With none it is only listed. */
-export type Shortcut = [keys: string[], does: string, ...actions: (() => void)[]];
-
-const NAMES: Record<string, string> = {
-  " ": "Space",
-  ArrowLeft: "←",
-  ArrowRight: "→",
-  ArrowUp: "↑",
-  ArrowDown: "↓",
-};
-const REPEATING = /^[←→↑↓46]$|Ctrl\+Z/;
 const STEP = Math.PI / 12;
 
 /** Blender's, where it has one. */
@@ -112,27 +102,4 @@ export function shortcuts(
       [["Home"], "Show everything", home],
     ],
   };
-}
-
-export function obey(event: KeyboardEvent, table: Shortcut[]): void {
-  const name = nameOf(event);
-  const found = table.find(([keys, , ...actions]) => actions.length && keys.includes(name));
-  const onControl = event.target instanceof Element && event.target.matches(":focus-visible");
-  if (!found || (name === "Space" && onControl)) return;
-  if (name === "Ctrl+C" && getSelection()?.toString()) return;
-  const [keys, , ...actions] = found;
-  event.preventDefault();
-  if (!event.repeat || REPEATING.test(name)) (actions[keys.indexOf(name)] ?? actions[0])();
-}
-
-function nameOf({ key, code, shiftKey, ctrlKey, metaKey, altKey }: KeyboardEvent): string {
-  // By its place, for a key that Alt, Num Lock or another alphabet has given another meaning.
-  const [, digit] = code.match(/^Numpad(\d)$/) ?? [];
-  const [, letter] = /^[ -~]$/.test(key) ? [] : (code.match(/^Key(.)$/) ?? []);
-  const typed = code === "NumpadDecimal" ? "." : key.length === 1 ? key.toUpperCase() : key;
-  const name = digit ?? letter ?? NAMES[key] ?? typed;
-  const shifted = shiftKey && !/^[\d.?]$/.test(name);
-  return [shifted && "Shift", (ctrlKey || metaKey) && "Ctrl", altKey && "Alt", name]
-    .filter(Boolean)
-    .join("+");
 }

@@ -14,7 +14,7 @@ export function bindModeSwitch(connection: Connection, remote: TimelineRemote): 
     const choose = () => {
       const { transport, clip } = connection.latest;
       if (/playing|paused/.test(transport?.state ?? "") || (clip && clip.state !== "closed")) {
-        connection.send({ type: "call", service: "keyframe_recorder/stop" });
+        connection.call("keyframe_recorder/stop");
       }
       remote.set({ mode });
     };

@@ -1,6 +1,9 @@
-import { audioUnderKeys } from "../shot/key-lane";
-import { button, capitalised, el, iconButton, setIcon, setPressed } from "../ui/dom";
-import { graphSwitch, numberField } from "./controls";
+import { audioUnderKeys } from "../shot/audio-lane";
+import { historyButtons } from "../takes/history";
+import { button, capitalised, el, iconButton, setIcon } from "../ui/dom";
+import { numberField } from "../ui/fields";
+import { segments } from "../ui/switches";
+import { graphSwitch } from "./graph-switch";
 import type { KeySheet } from "./key-sheet";
 import type { Interpolation } from "./protocol";
 import type { TimelineRemote } from "./remote";
@@ -11,12 +14,7 @@ export const INTERPOLATIONS: Interpolation[] = ["stepped", "linear", "eased"];
 export function timelinePanel(remote: TimelineRemote, sheet: KeySheet): HTMLElement {
   const { selection } = sheet;
   const play = iconButton("play", "Play", () => remote.togglePlaying());
-  const frame = numberField(
-    remote,
-    "Frame",
-    () => remote.state.frame,
-    (to) => remote.seek(to),
-  );
+  const frame = numberField("Frame", (to) => remote.seek(to));
   const [clock, place] = [el("time"), el("small")];
   const duplicate = button(
     "Duplicate",
@@ -28,37 +26,27 @@ export function timelinePanel(remote: TimelineRemote, sheet: KeySheet): HTMLElem
     () => selection.delete(),
     "The selected keys, or the one at the cursor (X)",
   );
-  const kinds = INTERPOLATIONS.map((kind) => {
-    const choice = button(
-      capitalised(kind),
-      () => selection.interpolate(kind),
-      "From this key to the next (T)",
-    );
-    choice.prepend(el("i", `shape ${kind}`));
-    return choice;
-  });
-  const history = (["undo", "redo"] as const).map((verb) => ({
-    verb,
-    element: iconButton(verb, capitalised(verb), () => remote.press(verb)),
-  }));
+  const kinds = segments(
+    INTERPOLATIONS.map((kind) => [kind, capitalised(kind), "From this key to the next (T)"]),
+    (kind) => selection.interpolate(kind),
+  );
+  for (const [at, one] of kinds.buttons.entries())
+    one.prepend(el("i", `shape ${INTERPOLATIONS[at]}`));
 
   const show = () => {
     const { playing, frame: cursor, fps } = remote.state;
     const { targets } = selection;
     setIcon(play, playing ? "pause" : "play", playing ? "Pause" : "Play");
+    frame.show(cursor);
     clock.textContent = `${(cursor / fps).toFixed(2)} s`;
     place.textContent = whereabouts(sheet, playing ? -1 : cursor);
     const none = !targets.length || (playing && !selection.frames.size);
     duplicate.disabled = none || targets[0].frame === cursor;
     remove.disabled = none || !selection.movable(false).length;
-    kinds.forEach((choice, at) => {
-      choice.disabled = none;
-      setPressed(choice, !none && targets.every((key) => key.interpolation === INTERPOLATIONS[at]));
-    });
-    for (const { verb, element } of history) {
-      element.disabled = !remote.history[verb];
-      element.title = `${capitalised(verb)}: ${remote.history[verb]}`;
-    }
+    for (const one of kinds.buttons) one.disabled = none;
+    kinds.show(
+      INTERPOLATIONS.find((kind) => !none && targets.every((key) => key.interpolation === kind)),
+    );
   };
   remote.onChange(show);
   sheet.onChange = show;
@@ -69,12 +57,8 @@ export function timelinePanel(remote: TimelineRemote, sheet: KeySheet): HTMLElem
     iconButton("previous", "Previous key", () => remote.press("previous_key")),
     play,
     iconButton("next", "Next key", () => remote.press("next_key")),
-    graphSwitch(
-      remote,
-      "loop",
-      iconButton("loop", "Loop", () => {}),
-    ),
-    el("label", "group frame", el("small", "", "Frame"), frame),
+    graphSwitch(remote, "loop", iconButton("loop", "Loop")),
+    el("label", "group frame", el("small", "", "Frame"), frame.element),
     clock,
     place,
     el(
@@ -83,8 +67,8 @@ export function timelinePanel(remote: TimelineRemote, sheet: KeySheet): HTMLElem
       button("Add key", () => remote.use("key", {}), "Key the pose as it is at the cursor (I)"),
       duplicate,
       remove,
-      el("div", "segments", ...kinds),
-      ...history.map(({ element }) => element),
+      kinds.element,
+      ...historyButtons(remote.connection, (verb) => remote.press(verb)),
     ),
   );
   return el("section", "panel timeline", bar, sheet.element, audioUnderKeys(remote, sheet.view));

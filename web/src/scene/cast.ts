@@ -4,7 +4,7 @@ import { liveParts, Puppeteer } from "../perform/puppeteer";
 import type { Channels, Rig } from "../protocol";
 import { showEach } from "../ui/children";
 import { button, byId, setPressed } from "../ui/dom";
-import { toast } from "../ui/toast";
+import { reasonOf, toast } from "../ui/toast";
 import { Character } from "./character";
 
 const SPACING = 1.45;
@@ -15,7 +15,7 @@ export function dress(character: Character, connection: Connection, shown: (rig:
     try {
       if (await character.load(rig, connection.route("/character.glb"))) shown(rig);
     } catch (error) {
-      toast(`${rig.name} cannot be shown: ${error instanceof Error ? error.message : error}`);
+      toast(`${rig.name} cannot be shown: ${reasonOf(error)}`);
     }
   };
   connection.on("rig", load);

@@ -1,7 +1,7 @@
 import * as THREE from "three";
 import { DRACOLoader } from "three/addons/loaders/DRACOLoader.js";
 import { type GLTF, GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
-import type { Pose, Rig } from "../protocol";
+import { hipsOf, type Pose, type Rig } from "../protocol";
 import { bone } from "./bones";
 import { SHOWN_HEIGHT } from "./stage";
 
@@ -122,7 +122,7 @@ function restingJoints(rig: Rig, gltf: GLTF): Joint[] {
 
 /** From the hips down, since what lies above them stays behind when the character travels. */
 function addBones(rig: Rig, joints: readonly Joint[], height: number): void {
-  const body = new Set([rig.joints.findIndex(({ role }) => role === "hips")]);
+  const body = new Set([hipsOf(rig)]);
   joints.forEach(({ parent, position }, index) => {
     if (!body.has(parent)) return;
     body.add(index);

@@ -1,4 +1,4 @@
-import type { Stack } from "../layers/protocol";
+import { lengthOf } from "../layers/protocol";
 import type { Channels } from "../protocol";
 import { span } from "../takes/remote";
 
@@ -17,9 +17,6 @@ export interface Report {
   span: [number, number];
   loops: boolean;
 }
-
-export const lengthOf = ({ layers, fps }: Stack): number =>
-  Math.max(0, ...layers.map(({ last }) => last / fps));
 
 export function reportOf(latest: Partial<Channels>): Report | undefined {
   const { transport, timeline, project, clip } = latest;

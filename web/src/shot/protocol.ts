@@ -7,6 +7,8 @@ export interface AudioTrack {
   /** Seconds into the shot at which it begins. */
   offset: number;
   volume: number;
+  /** Seconds into the shot at which what is on the stage starts. */
+  lead?: number;
 }
 
 export interface Seam {

@@ -1,57 +1,62 @@
 import type { Connection } from "../connection";
 import type { Take } from "../protocol";
-import { ask, choice, hint, primary } from "./dialog";
+import { hint, primary } from "../ui/dom";
+import { Menu, numbers } from "../ui/menu";
+import { ask } from "./dialog";
 
-const seconds = (values: number[]) => values.map((one): [number, string] => [one, `${one} s`]);
-const blendChoice = () => choice("Blend", seconds([0.1, 0.25, 0.5, 1, 2]), 0.5);
+const blendChoice = () =>
+  new Menu<number>("Blend").show(numbers([0.1, 0.25, 0.5, 1, 2], " s"), 0.5);
 
 export function askToJoin(connection: Connection, take: Take): void {
   const takes = connection.latest.project?.takes ?? [];
   const options = takes.map(({ id, name }): [number, string] => [id, name]);
   const at = takes.findIndex(({ id }) => id === take.id);
   const [before, after] = takes[at + 1] ? [take, takes[at + 1]] : [takes[at - 1] ?? take, take];
-  const [first, then] = [choice("First", options, before.id), choice("Then", options, after.id)];
+  const [first, then] = [
+    new Menu<number>("First").show(options, before.id),
+    new Menu<number>("Then").show(options, after.id),
+  ];
   const blend = blendChoice();
-  const find = choice("Cut", [
+  const find = new Menu<boolean>("Cut").show([
     [false, "As they are trimmed"],
     [true, "Where most alike"],
   ]);
   const join = () => {
-    const takes = [first.value(), then.value()].join();
-    const wish = { takes, blend: blend.value(), find: find.value() };
+    const takes = [first.value, then.value].join();
+    const wish = { takes, blend: blend.value, find: find.value };
     connection.send({ type: "shot", verb: "join", arguments: wish });
     dialog.close();
   };
   const dialog = ask(
     "Join takes",
-    ...[first, then, blend, find].map(({ element }) => element),
+    ...[first, then, blend, find].map((menu) => menu.row()),
     hint("A new take, in which the second carries on from where the first ends."),
     primary("Join", join),
   );
 }
 
 export function askToCycle(connection: Connection, take: Take): void {
-  const find = choice("Loop", [
+  const find = new Menu<boolean>("Loop").show([
     [false, "As it is trimmed"],
     [true, "Find the best part"],
   ]);
-  const shortest = choice("At least", seconds([0.5, 1, 2, 4, 8]));
+  const shortest = new Menu<number>("At least").show(numbers([0.5, 1, 2, 4, 8], " s"));
   const blend = blendChoice();
-  const inPlace = choice("Travel", [
+  const inPlace = new Menu<boolean>("Travel").show([
     [false, "Keep it"],
     [true, "In place"],
   ]);
-  shortest.select.disabled = true;
-  find.select.onchange = () => Object.assign(shortest.select, { disabled: !find.value() });
+  shortest.element.disabled = true;
+  find.element.onchange = () => Object.assign(shortest.element, { disabled: !find.value });
   const close = () => {
-    const seam = { take: take.id, blend: blend.value(), find: find.value() };
-    const wish = { ...seam, in_place: inPlace.value(), shortest: shortest.value() };
+    const seam = { take: take.id, blend: blend.value, find: find.value };
+    const wish = { ...seam, in_place: inPlace.value, shortest: shortest.value };
     connection.send({ type: "shot", verb: "cycle", arguments: wish });
     dialog.close();
   };
   const dialog = ask(
     "Close into a cycle",
-    ...[find, shortest, blend, inPlace].map(({ element }) => element),
+    ...[find, shortest, blend, inPlace].map((menu) => menu.row()),
     hint(`A new take of ${take.name}, which ends as it begins.`),
     primary("Make the cycle", close),
   );

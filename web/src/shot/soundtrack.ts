@@ -1,5 +1,5 @@
 import type { Connection } from "../connection";
-import { toast } from "../ui/toast";
+import { reasonOf, toast } from "../ui/toast";
 import type { AudioTrack } from "./protocol";
 
 export const SAMPLE_RATE = 48_000;
@@ -34,14 +34,14 @@ class Soundtrack {
         const buffer = await decoded(await file.arrayBuffer());
         if (this.track.id === track.id) this.use(buffer, file);
       } catch (error) {
-        if (this.track.id === track.id) toast(`${track.name}: ${(error as Error).message}`);
+        if (this.track.id === track.id) toast(`${track.name}: ${reasonOf(error)}`);
       }
     });
   }
 
   /** Sounds it from `when` on that context's clock, for this part of the shot. */
   voice(into: AudioNode, when: number, [from, to]: [number, number], speed = 1) {
-    const { offset } = this.track;
+    const offset = this.begins;
     const [first, last] = [Math.max(from, offset), Math.min(to, offset + this.duration)];
     if (first >= last) return undefined;
     const voice = new AudioBufferSourceNode(into.context, {
@@ -60,6 +60,11 @@ class Soundtrack {
     gain.connect(context.destination);
     this.voice(gain, 0, [from, from + seconds]);
     return context.startRendering();
+  }
+
+  /** In the time of what is on the stage. */
+  get begins(): number {
+    return this.track.offset - (this.track.lead ?? 0);
   }
 
   get duration(): number {
@@ -88,7 +93,7 @@ export async function sendAudio(connection: Connection, file: File): Promise<voi
     const refusal = await (await fetch(address, { method: "POST", body: file })).text();
     if (refusal) toast(refusal);
   } catch (error) {
-    toast(`${file.name}: ${(error as Error).message}`);
+    toast(`${file.name}: ${reasonOf(error)}`);
   }
 }
 

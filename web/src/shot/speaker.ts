@@ -44,7 +44,7 @@ export class Speaker {
     if (!soundtrack.buffer && !this.output) return;
     this.output ??= loudspeaker();
     const output = this.output;
-    const [{ playhead }, { id, offset, volume }] = [this, soundtrack.track];
+    const [{ playhead }, { id, volume }] = [this, soundtrack.track];
     const context = output.context as AudioContext;
     const gain = this.muted ? 0 : volume;
     if (output.gain.value !== Math.fround(gain)) output.gain.value = gain;
@@ -55,7 +55,7 @@ export class Speaker {
       const { speed, span } = playhead.report;
       const when = context.currentTime + NOTICE;
       const place = playhead.at(heardAt(context, when));
-      const of = [playhead.report.of, id, offset, span].join();
+      const of = [playhead.report.of, id, soundtrack.begins, span].join();
       const astray = Math.abs(when - place / speed - (this.playing?.origin ?? 0)) > TOLERANCE;
       if (astray || of !== this.playing?.of) this.start(output, of, [place, span[1]], speed, when);
     } else if (!this.asked && !navigator.userActivation?.hasBeenActive) {

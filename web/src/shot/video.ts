@@ -1,12 +1,14 @@
 import type { Connection } from "../connection";
+import { lengthOf } from "../layers/protocol";
 import type { Modes, Studio } from "../mode";
 import type { Job } from "../protocol";
-import { Remote, span, timecode } from "../takes/remote";
-import { el } from "../ui/dom";
-import { toast } from "../ui/toast";
-import { ask, choice, hint, primary } from "./dialog";
+import { span, TakesRemote, timecode } from "../takes/remote";
+import { el, hint, primary } from "../ui/dom";
+import { download } from "../ui/downloads";
+import { Menu, numbers } from "../ui/menu";
+import { reasonOf, toast } from "../ui/toast";
+import { ask } from "./dialog";
 import { encoded } from "./encoder";
-import { lengthOf } from "./playhead";
 import { soundtrack } from "./soundtrack";
 
 const RATES = [12, 24, 25, 30, 50, 60];
@@ -32,26 +34,21 @@ export function askForVideo(studio: Studio, modes: Modes): void {
   const { connection } = studio;
   const { timeline } = connection.latest;
   const own = timeline?.on_stage ? Math.min(timeline.fps, 120) : 30;
-  const rates = [...new Set([...RATES, own])].sort((a, b) => a - b);
-  const size = choice("Size", SIZES);
-  const rate = choice(
-    "Frame rate",
-    rates.map((one) => [one, `${one} fps`]),
-    own,
-  );
+  const size = new Menu<[number, number]>("Size").show(SIZES);
+  const rate = new Menu<number>("Frame rate").show(numbers([...RATES, own], " fps"), own);
   const [about, progress] = [hint(""), Object.assign(el("progress"), { hidden: true })];
   const visit = new AbortController();
   const save = primary("Save video", async () => {
     const subject = subjectOf(connection);
     if (!subject) return;
-    save.hidden = size.select.disabled = rate.select.disabled = true;
+    save.hidden = size.element.disabled = rate.element.disabled = true;
     progress.hidden = false;
     const tell = (value: number) => Object.assign(progress, { value });
     try {
-      const wish = { size: size.value(), fps: rate.value() };
+      const wish = { size: size.value, fps: rate.value };
       toast(`Saved ${await film(studio, modes, subject, wish, tell, visit.signal)}`);
     } catch (error) {
-      if (!visit.signal.aborted) toast((error as Error).message);
+      if (!visit.signal.aborted) toast(reasonOf(error));
     }
     dialog.close();
   });
@@ -66,7 +63,7 @@ export function askForVideo(studio: Studio, modes: Modes): void {
   };
   describe();
   const watching = setInterval(describe, POLL_MS);
-  const dialog = ask("Save a video", size.element, rate.element, about, progress, save);
+  const dialog = ask("Save a video", size.row(), rate.row(), about, progress, save);
   dialog.addEventListener("close", () => {
     clearInterval(watching);
     visit.abort();
@@ -92,7 +89,7 @@ function subjectOf(connection: Connection): Subject | undefined {
   if (!/playing|paused/.test(transport?.state ?? "")) return undefined;
   if (transport?.layering && project?.stack.layers.length)
     return { name: `${stem} layers`, rig: project.stack.rig, span: [0, lengthOf(project.stack)] };
-  const take = new Remote(connection).open;
+  const take = new TakesRemote(connection).open;
   return take ? { name: take.name, rig: take.rig, span: span(take) } : undefined;
 }
 
@@ -121,10 +118,8 @@ async function film(
       };
       return encoded({ canvas: stage.canvas, fps, frames, sound, draw }, signal);
     });
-    const [href, download] = [URL.createObjectURL(file), subject.name + suffix];
-    Object.assign(el("a"), { href, download }).click();
-    setTimeout(() => URL.revokeObjectURL(href), 60_000);
-    return download;
+    download(file, subject.name + suffix);
+    return subject.name + suffix;
   } finally {
     overlay.visible = true;
   }

@@ -15,7 +15,7 @@ export function waveform(shown: (width: number) => number[]): HTMLCanvasElement 
   }).observe(canvas);
   painters.push(() => {
     if (!width) return;
-    const [from, to] = shown(width).map((seconds) => seconds - soundtrack.track.offset);
+    const [from, to] = shown(width).map((seconds) => seconds - soundtrack.begins);
     const wanted = [from, to, width, height, soundtrack.track.id].join();
     if (wanted === painted) return;
     painted = wanted;

@@ -1,6 +1,7 @@
 import type { Connection } from "../connection";
 import { showEach } from "../ui/children";
-import { button, capitalised, el, iconButton, row, setPressed } from "../ui/dom";
+import { button, capitalised, el, hint, iconButton, panel, row, setPressed } from "../ui/dom";
+import { fileField, textField } from "../ui/fields";
 import { Menu, type Option } from "../ui/menu";
 import { type Tie, USUAL_TIE } from "./protocol";
 import type { SchemeRemote } from "./remote";
@@ -22,30 +23,25 @@ interface Line {
 export class SchemeEditor {
   readonly element: HTMLElement;
   private chosen = 0;
-  private readonly name = Object.assign(el("input"), { type: "text", ariaLabel: "Name" });
+  private readonly name = textField("Name", (name) =>
+    this.remote.edit({ name: name.trim() || this.remote.scheme.name }),
+  );
   private readonly base = new Menu("Base", (base) => this.remote.edit({ base }));
   private readonly list = el("div", "ties");
   private readonly form = tieForm((change) => this.remote.editTie(this.chosen, change));
   private readonly add = button("Add a tie", () => this.addTie({}));
-  private readonly hint = el("small", "hint");
+  private readonly hint = hint();
 
   constructor(
     private readonly connection: Connection,
     private readonly remote: SchemeRemote,
     close: () => void,
   ) {
-    const file = Object.assign(el("input"), { type: "file", accept: ".yaml,.yml", hidden: true });
-    file.onchange = () => {
-      if (file.files?.[0]) remote.open(file.files[0]);
-      file.value = "";
-    };
-    this.name.maxLength = 60;
-    this.name.onchange = () => remote.edit({ name: this.name.value.trim() || remote.scheme.name });
-    this.element = el(
-      "section",
-      "panel",
-      el("h2", "", "Ties", iconButton("close", "Close the editor", close)),
-      row("Name", this.name),
+    const file = fileField(".yaml,.yml", (chosen) => remote.open(chosen));
+    this.name.element.maxLength = 60;
+    this.element = panel(
+      ["Ties", iconButton("close", "Close the editor", close)],
+      row("Name", this.name.element),
       this.base.row(),
       this.list,
       this.form.element,
@@ -86,7 +82,7 @@ export class SchemeEditor {
   private show(): void {
     const [{ scheme, state }, { rig }] = [this.remote, this.connection.latest];
     this.chosen = Math.max(Math.min(this.chosen, scheme.ties.length - 1), 0);
-    if (document.activeElement !== this.name) this.name.value = scheme.name;
+    this.name.show(scheme.name);
     const bases = state?.bases.map((one): Option => [one, capitalised(one), !state.choices[one]]);
     this.base.show([["", "None: ties alone"], ...(bases ?? [])], scheme.base);
     const lines = scheme.ties.map(

@@ -1,7 +1,7 @@
 import { Color, type Vector2 } from "three";
 import type { Studio } from "../mode";
 import { Figure } from "../posing/figure";
-import { Lens, pixelOf } from "../posing/lens";
+import { Lens, pixelOf } from "../scene/lens";
 import { el } from "../ui/dom";
 
 const CLICK = 4; // pixels; farther, and it was a drag of the view

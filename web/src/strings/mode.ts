@@ -37,12 +37,12 @@ export function withSchemes(mode: Mode, studio: Studio): Mode {
     noted = note;
   });
   const edit = button("Edit", () => setEditing(true), "Tie fingers and devices to joints");
-  const panel = el("section", "panel", row("Scheme", choice.element, edit));
-  panel.id = "scheme-picker";
+  const chooser = el("section", "panel", row("Scheme", choice.element, edit));
+  chooser.id = "scheme-picker";
 
   return {
     ...mode,
-    tools: [editor.element, panel, tieCard(connection, remote), ...mode.tools],
+    tools: [editor.element, chooser, tieCard(connection, remote), ...mode.tools],
     update(seconds) {
       mode.update(seconds);
       if (!editor.element.hidden) picker.update(editor.tie ? remote.jointOf(editor.tie) : -1);

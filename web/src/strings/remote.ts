@@ -1,5 +1,5 @@
 import type { Connection } from "../connection";
-import { el } from "../ui/dom";
+import { download } from "../ui/downloads";
 import { toast } from "../ui/toast";
 import { inputsOf, outputsOf, type Scheme, type Tie } from "./protocol";
 
@@ -81,9 +81,7 @@ export class SchemeRemote {
   }
 
   save(): void {
-    const href = URL.createObjectURL(new Blob([this.state?.text ?? ""], { type: "text/yaml" }));
-    Object.assign(el("a"), { href, download: `${this.scheme.name}.yaml` }).click();
-    URL.revokeObjectURL(href);
+    download(new Blob([this.state?.text ?? ""], { type: "text/yaml" }), `${this.scheme.name}.yaml`);
   }
 
   private stopWaiting(): void {

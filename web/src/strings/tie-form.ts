@@ -1,7 +1,8 @@
 import type { Rig } from "../protocol";
-import { capitalised, el } from "../ui/dom";
+import { setText } from "../ui/children";
+import { capitalised, el, row } from "../ui/dom";
+import { type Range, slider } from "../ui/fields";
 import { Menu, type Option } from "../ui/menu";
-import { slider } from "./fields";
 import { inputsOf, MOVES, outputsOf, sources, type Tie } from "./protocol";
 import { INPUTS, jointWords, OUTPUTS } from "./words";
 
@@ -12,15 +13,15 @@ export function tieForm(edit: (change: Partial<Tie>) => void) {
   const input = new Menu("Follow", (input) => edit({ input }));
   const joint = new Menu("Joint", (joint) => edit({ joint, optional: false }));
   const output = new Menu("Effect", (output) => edit({ output }));
-  const gain = slider("Gain", [-4, 4, 0.05], "Below 0 it is reversed", (gain) => edit({ gain }));
-  const low = slider("Least", [-180, 0, 1], "Its limit one way", (value) =>
+  const gain = dial("Gain", [-4, 4, 0.05], "Below 0 it is reversed", (gain) => edit({ gain }));
+  const low = dial("Least", [-180, 0, 1], "Its limit one way", (value) =>
     edit({ limits: [value, limits[1]] }),
   );
-  const high = slider("Most", [0, 180, 1], "Its limit the other way", (value) =>
+  const high = dial("Most", [0, 180, 1], "Its limit the other way", (value) =>
     edit({ limits: [limits[0], value] }),
   );
-  const bones = slider("Bones", [0, 16, 1], "How many bend for it", (bones) => edit({ bones }));
-  const lag = slider("Lag", [0.01, 0.6, 0.01], "How far it trails", (lag) => edit({ lag }));
+  const bones = dial("Bones", [0, 16, 1], "How many bend for it", (bones) => edit({ bones }));
+  const lag = dial("Lag", [0.01, 0.6, 0.01], "How far it trails", (lag) => edit({ lag }));
   const element = el(
     "div",
     "tie-form",
@@ -51,6 +52,15 @@ export function tieForm(edit: (change: Partial<Tie>) => void) {
     lag.show(tie.lag, `${tie.lag} s`);
   };
   return { element, show };
+}
+
+function dial(label: string, range: Range, title: string, set: (value: number) => void) {
+  const [input, readout] = [slider(label, range, set), el("output")];
+  const show = (value: number, text: string) => {
+    input.show(value);
+    setText(readout, text);
+  };
+  return { element: Object.assign(row(label, input.element, readout), { title }), show };
 }
 
 /** Those that hang from the hips, set in at each fork. */

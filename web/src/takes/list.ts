@@ -4,7 +4,9 @@ import { askToCycle, askToJoin } from "../shot/seam-dialogs";
 import { setText, showEach } from "../ui/children";
 import { button, byId, el, iconButton, setIcon } from "../ui/dom";
 import type { Downloads } from "../ui/downloads";
-import { Remote, span, timecode } from "./remote";
+import { textField } from "../ui/fields";
+import { showSaving } from "./history";
+import { span, TakesRemote, timecode } from "./remote";
 
 /** The project's takes, newest first. The selected one shows what can be done with it. */
 export function bindTakeList(
@@ -12,7 +14,7 @@ export function bindTakeList(
   downloads: Downloads,
   askForVideo: () => void,
 ): void {
-  const remote = new Remote(connection);
+  const remote = new TakesRemote(connection);
   const [list, work, foot] = [el("ol"), el("div", "jobs"), el("small", "foot")];
   const undo = button("Undo", () => remote.press("undo"));
   const empty = el("small", "", "Press ", el("kbd", "", "R"), " to record a take.");
@@ -46,9 +48,7 @@ export function bindTakeList(
     select(selected);
     empty.hidden = rows.size > 0;
     Object.assign(undo, { disabled: !project.undo, title: project.undo });
-    foot.title = project.path;
-    foot.textContent = transport?.problem || `Saved in ${project.path.split("/").at(-1)}`;
-    foot.classList.toggle("problem", Boolean(transport?.problem));
+    showSaving(foot, connection);
   };
   const select = (id: number) => {
     selected = id;
@@ -67,22 +67,19 @@ export function bindTakeList(
 
 class Row {
   private readonly play = iconButton("play", "", () => this.remote.toggle(this.take));
-  private readonly name = Object.assign(el("input"), { ariaLabel: "Take name", maxLength: 200 });
+  private readonly name = textField("Take name", (name) =>
+    this.remote.use("rename", this.take, { name }),
+  );
   private readonly solve = button("Solve again", () => this.remote.use("solve", this.take));
   private readonly detail = el("small");
-  readonly element = el("li", "", this.play, el("div", "", this.name, this.detail));
+  readonly element = el("li", "", this.play, el("div", "", this.name.element, this.detail));
 
   constructor(
     private take: Take,
-    private readonly remote: Remote,
+    private readonly remote: TakesRemote,
     exporting: () => void,
     askForVideo: () => void,
   ) {
-    this.name.onchange = () => remote.use("rename", this.take, { name: this.name.value });
-    this.name.onkeydown = ({ key }) => {
-      if (key === "Escape") this.name.value = this.take.name;
-      if (key === "Escape" || key === "Enter") this.name.blur();
-    };
     const exportIt = (in_place: boolean) => () => {
       exporting();
       remote.use("export", this.take, { in_place });
@@ -116,7 +113,7 @@ class Row {
     const [start, end] = span(take);
     const notes = [take.trim && "trimmed", take.state === "recovered" && "recovered"];
     this.take = take;
-    if (document.activeElement !== this.name) this.name.value = take.name;
+    this.name.show(take.name);
     setText(
       this.detail,
       [timecode(end - start), ...notes, take.character].filter(Boolean).join(" · "),

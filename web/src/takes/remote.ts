@@ -4,17 +4,20 @@ import type { Take, TakeArguments, TakeVerb } from "../protocol";
 export const duration = (take: Take): number => (take.end - take.start) / 1e9;
 export const span = (take: Take): [number, number] => take.trim ?? [0, duration(take)];
 
+export const isRecording = ({ latest }: Connection): boolean =>
+  /counting|recording/.test(latest.transport?.state ?? "");
+
 export function timecode(seconds: number): string {
   const tenths = Math.floor(seconds * 10 + 1e-6);
   return `${Math.floor(tenths / 600)}:${((tenths % 600) / 10).toFixed(1).padStart(4, "0")}`;
 }
 
 /** The recorder's services. */
-export class Remote {
+export class TakesRemote {
   constructor(readonly connection: Connection) {}
 
-  press(verb: "record" | "stop" | "undo"): void {
-    this.connection.send({ type: "call", service: `keyframe_recorder/${verb}` });
+  press(verb: "record" | "stop" | "undo" | "layers/open"): void {
+    this.connection.call(`keyframe_recorder/${verb}`);
   }
 
   use(verb: TakeVerb, take: Take, rest: Omit<TakeArguments, "take"> = {}): void {

@@ -1,18 +1,18 @@
 import type { Connection } from "../connection";
-import { LayersRemote } from "../layers/remote";
 import type { Transport } from "../protocol";
 import { setText } from "../ui/children";
-import { button, byId, el, iconButton, isTyping, setIcon, setPressed } from "../ui/dom";
+import { button, byId, el, iconButton, setIcon, setPressed } from "../ui/dom";
 import { numberMenu } from "../ui/menu";
+import { isTyping, obey, type Shortcut } from "../ui/shortcuts";
 import { toast } from "../ui/toast";
-import { Remote, timecode } from "./remote";
+import { isRecording, TakesRemote, timecode } from "./remote";
 import { TrimBar } from "./trim-bar";
 
 const COUNT_INS = [0, 1, 2, 3, 5, 10];
 
 /** The bar under the stage: recording, and playing and trimming the open take. */
 export function bindTransport(connection: Connection): void {
-  const remote = new Remote(connection);
+  const remote = new TakesRemote(connection);
   const togglePlaying = () => {
     const take = remote.open ?? connection.latest.project?.takes.at(-1);
     if (take && !isRecording(connection)) remote.toggle(take);
@@ -28,7 +28,7 @@ export function bindTransport(connection: Connection): void {
   );
   const layers = button(
     "Layers",
-    () => new LayersRemote(connection).press("layers/open"),
+    () => remote.press("layers/open"),
     "Perform some parts over the playback of the rest",
   );
   const options = el("div", "group", countIn(connection), automatic, layers);
@@ -65,21 +65,16 @@ export function bindTransport(connection: Connection): void {
   });
 
   window.addEventListener("keydown", (event) => {
-    const inOtherMode = document.body.dataset.mode !== "perform";
-    if (inOtherMode || event.repeat || event.altKey || isTyping(event)) return;
-    const onControl = event.target instanceof Element && event.target.matches(":focus-visible");
+    if (document.body.dataset.mode !== "perform" || isTyping(event)) return;
     const layering = connection.latest.transport?.layering; // whose timeline takes Space
-    const plain = {
-      r: () => toggleRecording(connection),
-      " ": onControl || layering ? undefined : togglePlaying,
-      escape: remote.open || layering ? () => remote.press("stop") : undefined,
-    };
-    const withControl = { z: event.shiftKey ? undefined : () => remote.press("undo") };
-    const keys: Record<string, (() => void) | undefined> =
-      event.ctrlKey || event.metaKey ? withControl : plain;
-    const act = keys[event.key.toLowerCase()];
-    if (act) event.preventDefault();
-    act?.();
+    const table: Shortcut[] = [
+      [["R"], "Record, stop", () => toggleRecording(connection)],
+      [["Ctrl+Z"], "Undo", () => remote.press("undo")],
+    ];
+    if (!layering) table.push([["Space"], "Play, pause", togglePlaying]);
+    if (remote.open || layering)
+      table.push([["Escape"], "Back to live", () => remote.press("stop")]);
+    obey(event, table);
   });
   // A clicked button gives up the focus, or Space would press it again.
   window.addEventListener("click", ({ target, detail }) => {
@@ -106,10 +101,8 @@ export function countIn(connection: Connection): HTMLElement {
   return chooser.element;
 }
 
-const isRecording = ({ latest }: Connection) =>
-  /counting|recording/.test(latest.transport?.state ?? "");
 const toggleRecording = (connection: Connection) =>
-  new Remote(connection).press(isRecording(connection) ? "stop" : "record");
+  new TakesRemote(connection).press(isRecording(connection) ? "stop" : "record");
 
 function showCount({ state, seconds }: Transport): void {
   const number = state === "counting" ? Math.ceil(seconds) : 0;

@@ -1,7 +1,7 @@
 import type { Take } from "../protocol";
 import { waveform } from "../shot/waveform";
 import { el } from "../ui/dom";
-import { duration, type Remote, span } from "./remote";
+import { duration, span, type TakesRemote } from "./remote";
 
 const SHORTEST = 0.1; // seconds
 const SEEK_MS = 70;
@@ -21,7 +21,7 @@ export class TrimBar {
   private dragging = false;
   private seeking?: number;
 
-  constructor(private readonly remote: Remote) {}
+  constructor(private readonly remote: TakesRemote) {}
 
   show(take: Take, seconds: number): void {
     this.take = take;

@@ -2,16 +2,8 @@ import { MathUtils } from "three";
 import { waveform } from "../shot/waveform";
 import { setText, showEach } from "../ui/children";
 import { el, iconButton, setIcon } from "../ui/dom";
-
-export interface Playhead {
-  readonly seconds: number;
-  readonly playing: boolean;
-  /** The second of the shot at which its own time begins. */
-  readonly origin?: number;
-  /** Pauses there. */
-  seek(seconds: number): void;
-  toggle(): void;
-}
+import { onScrub } from "../ui/scrub";
+import type { Playhead } from "./playhead";
 
 const SAME_TIME = 0.001; // seconds
 const MOST_PIXELS = 1200; // to a second
@@ -77,13 +69,7 @@ export class Timeline {
   }
 
   scrubOn(track: HTMLElement): void {
-    track.onpointermove = (event) => {
-      if (track.hasPointerCapture(event.pointerId)) this.playhead.seek(this.secondsAt(event));
-    };
-    track.onpointerdown = (event) => {
-      track.setPointerCapture(event.pointerId);
-      this.playhead.seek(this.secondsAt(event));
-    };
+    onScrub(track, (event) => this.playhead.seek(this.secondsAt(event)));
   }
 
   update(): void {

@@ -17,7 +17,20 @@ export function button(label: string, press: () => void, title = ""): HTMLButton
   return Object.assign(el("button", "", label), { onclick: press, title });
 }
 
+export function primary(label: string, press: () => void, title = ""): HTMLButtonElement {
+  return Object.assign(button(label, press, title), { className: "primary" });
+}
+
+export const hint = (text = ""): HTMLElement => el("small", "hint", text);
+
+export function panel(title: string | (Node | string)[], ...parts: Node[]): HTMLElement {
+  return el("section", "panel", el("h2", "", ...[title].flat()), ...parts);
+}
+
 const ICONS = {
+  audio: "M6 2.5 14 1v9.5A2.25 2.25 0 1 1 12.5 8.4V4.3l-5 .95V12A2.25 2.25 0 1 1 6 9.9z",
+  video:
+    "M2 3.5h8a1 1 0 0 1 1 1v2l4-2.5v8l-4-2.5v2a1 1 0 0 1-1 1H2a1 1 0 0 1-1-1v-7a1 1 0 0 1 1-1z",
   play: "M5 3v10l8-5z",
   pause: "M4 3h3v10H4zm5 0h3v10H9z",
   previous: "M3 3h2v4.5L13 3v10L5 8.5V13H3z",
@@ -31,7 +44,7 @@ const ICONS = {
   pin: "M4.5 1h7v1.5h-1v4L13 9v1.5H8.7V14L8 16l-.7-2v-3.5H3V9l2.5-2.5v-4h-1z",
 };
 
-export function iconButton(icon: keyof typeof ICONS, name: string, press: () => void) {
+export function iconButton(icon: keyof typeof ICONS, name: string, press = () => {}) {
   const element = Object.assign(button("", press), { className: "icon" });
   setIcon(element, icon, name);
   return element;
@@ -45,7 +58,7 @@ export function svg(tag: "svg" | "path", className = ""): SVGElement {
 }
 
 /** A label, and what it names. */
-export function row(label: string, ...controls: Node[]): HTMLElement {
+export function row(label: string, ...controls: (Node | string)[]): HTMLElement {
   return el("div", "row", el("span", "", label), ...controls);
 }
 
@@ -54,22 +67,8 @@ export function setIcon(element: HTMLElement, icon: keyof typeof ICONS, name: st
   element.style.setProperty("--icon", `path("${ICONS[icon]}")`);
 }
 
-/** Keys that go to a field are not shortcuts. */
-export function isTyping({ target }: KeyboardEvent): boolean {
-  return target instanceof HTMLInputElement && target.type === "text";
-}
-
 export function setPressed(element: Element, pressed: boolean): void {
   element.ariaPressed = String(pressed);
-}
-
-export function toggle(label: string, overlay: { visible: boolean }): HTMLElement {
-  const element = button(label, () => {
-    overlay.visible = !overlay.visible;
-    setPressed(element, overlay.visible);
-  });
-  setPressed(element, overlay.visible);
-  return element;
 }
 
 export const capitalised = (text: string): string => text[0].toUpperCase() + text.slice(1);

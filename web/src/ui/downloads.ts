@@ -3,6 +3,17 @@ import type { Job } from "../protocol";
 import { el } from "./dom";
 import { toast } from "./toast";
 
+export const fileName = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
+
+const BLOB_MS = 60_000; // for which the browser may take to read one
+
+/** Has the browser save it, under this name. */
+export function download(source: string | Blob, name: string): void {
+  const href = source instanceof Blob ? URL.createObjectURL(source) : source;
+  Object.assign(el("a"), { href, download: name }).click();
+  if (source instanceof Blob) setTimeout(() => URL.revokeObjectURL(href), BLOB_MS);
+}
+
 /** Tells how each job ended, and fetches the exports that this tab asked for. */
 export class Downloads {
   private ended?: Set<string>;
@@ -23,8 +34,7 @@ export class Downloads {
       if (!job.title.startsWith("Exporting") || !this.expected) continue;
       this.expected--;
       if (!job.output) continue;
-      const href = this.connection.route("/export", { job: job.id });
-      Object.assign(el("a"), { href, download: job.output.split("/").at(-1) }).click();
+      download(this.connection.route("/export", { job: job.id }), fileName(job.output));
     }
     this.ended = new Set(ended.map(({ id }) => id));
   }

@@ -2,6 +2,9 @@ import { byId } from "./dom";
 
 let timer: number | undefined;
 
+export const reasonOf = (error: unknown) =>
+  error instanceof Error ? error.message : String(error);
+
 /** Stays for as long as its text takes to read. An empty text hides it. */
 export function toast(text: string): void {
   const output = Object.assign(byId("toast"), { textContent: text, hidden: !text });

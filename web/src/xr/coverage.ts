@@ -1,6 +1,6 @@
 import * as THREE from "three";
-import { COLOURS } from "../perform/colours";
 import { SIDES, type Side } from "../protocol";
+import { COLOURS } from "../scene/colours";
 import { dot, type Face, MUTED, WARNING, write } from "./face";
 import type { Place, RoomChannels } from "./protocol";
 import type { Reach } from "./reach";

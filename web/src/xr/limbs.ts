@@ -1,6 +1,6 @@
 import * as THREE from "three";
-import { COLOURS } from "../perform/colours";
 import { type Side, TIPS } from "../protocol";
+import { COLOURS } from "../scene/colours";
 import { WARNING } from "./face";
 import type { Reach } from "./reach";
 import { rotationOf } from "./room";

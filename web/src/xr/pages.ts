@@ -1,7 +1,7 @@
 import type { Connection } from "../connection";
-import { COLOURS } from "../perform/colours";
 import type { TimelineRemote } from "../posing/remote";
-import { Remote, timecode } from "../takes/remote";
+import { COLOURS } from "../scene/colours";
+import { TakesRemote, timecode } from "../takes/remote";
 import { ACCENT, MUTED, TEXT } from "./face";
 import type { Page } from "./menu";
 import type { Action } from "./poke-button";
@@ -75,7 +75,7 @@ export function performingPage(
   remote: TimelineRemote,
   controllers: boolean,
 ): Content {
-  const recorder = new Remote(connection);
+  const recorder = new TakesRemote(connection);
   const { transport, project, controls, clip, calibration } = connection.latest;
   const { state = "idle", seconds = 0, automatic = false } = transport ?? {};
   const recording = state === "counting" || state === "recording";

@@ -1,7 +1,7 @@
 import type { Mode, Studio } from "../mode";
 import type { TimelineRemote } from "../posing/remote";
 import { button, byId, setPressed } from "../ui/dom";
-import { toast } from "../ui/toast";
+import { reasonOf, toast } from "../ui/toast";
 import { navigationOf, orbit } from "./navigation";
 import { HeadMarker } from "./onlooker";
 import { Workshop } from "./workshop";
@@ -29,7 +29,7 @@ export function bindVr(studio: Studio, remote: TimelineRemote, posing: Mode) {
       await workshop.open(started);
     } catch (error) {
       session?.end();
-      toast(`The headset did not start: ${error instanceof Error ? error.message : error}`);
+      toast(`The headset did not start: ${reasonOf(error)}`);
     }
     door.disabled = false;
   };

@@ -1,6 +1,7 @@
 import type { TimelineRemote } from "../posing/remote";
 import type { FrameView } from "../timeline/frame-view";
 import { el } from "../ui/dom";
+import { onScrub } from "../ui/scrub";
 import { waveform } from "./waveform";
 
 /** The audio under the posing timeline's keys, zoomed as they are. A drag on it scrubs. */
@@ -11,12 +12,6 @@ export function audioUnderKeys(remote: TimelineRemote, view: FrameView): HTMLEle
     return [0, width].map((x) => view.frameAt(x) / remote.state.fps);
   };
   const lane = el("div", "audio-lane", waveform(shown), needle);
-  lane.onpointermove = ({ pointerId, offsetX }) => {
-    if (lane.hasPointerCapture(pointerId)) remote.seek(view.frameAt(offsetX));
-  };
-  lane.onpointerdown = ({ pointerId, offsetX }) => {
-    lane.setPointerCapture(pointerId);
-    remote.seek(view.frameAt(offsetX));
-  };
+  onScrub(lane, ({ offsetX }) => remote.seek(view.frameAt(offsetX)));
   return lane;
 }

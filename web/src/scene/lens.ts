@@ -1,5 +1,5 @@
 import { Raycaster, Vector2, Vector3 } from "three";
-import type { Stage } from "../scene/stage";
+import type { Stage } from "./stage";
 
 export const pixelOf = (event: MouseEvent) => new Vector2(event.clientX, event.clientY);
 

@@ -1,0 +1,52 @@
+import { el } from "./dom";
+
+export type Range = [least: number, most: number, step: number];
+
+/** Once dragged it gives the keys back, since the arrows may be working the virtual hands. */
+export function slider(ariaLabel: string, [min, max, step]: Range, set: (value: number) => void) {
+  const element = Object.assign(el("input"), { type: "range", min, max, step, ariaLabel });
+  element.oninput = () => set(element.valueAsNumber);
+  element.onpointerup = () => element.blur();
+  const show = (value: number) => {
+    if (!element.matches(":active")) element.valueAsNumber = value;
+  };
+  return { element, show };
+}
+
+/** It follows the graph's text, except while it is typed in. Escape takes the typing back. */
+export function textField(ariaLabel: string, write: (text: string) => void) {
+  const element = Object.assign(el("input"), { type: "text", ariaLabel, maxLength: 200 });
+  let known = "";
+  const show = (text: string) => {
+    known = text;
+    if (document.activeElement !== element) element.value = text;
+  };
+  element.onchange = () => element.value !== known && write(element.value);
+  element.onblur = () => show(known);
+  element.onkeydown = ({ key }) => {
+    if (key === "Escape") element.value = known;
+    if (key === "Escape" || key === "Enter") element.blur();
+  };
+  return { element, show };
+}
+
+/** As `textField`. A comma does for the point, and what is not a number is taken back. */
+export function numberField(label: string, write: (value: number) => void) {
+  const { element, show } = textField(label, (text) => {
+    const value = Number(text.replace(",", "."));
+    if (text.trim() && Number.isFinite(value)) write(value);
+  });
+  Object.assign(element, { className: "number", inputMode: "decimal" });
+  element.onfocus = () => element.select();
+  return { element, show: (value: number) => show(String(value)) };
+}
+
+/** Hidden: `click` it from a button. */
+export function fileField(accept: string, open: (file: File) => void): HTMLInputElement {
+  const element = Object.assign(el("input"), { type: "file", accept, hidden: true });
+  element.onchange = () => {
+    if (element.files?.[0]) open(element.files[0]);
+    element.value = "";
+  };
+  return element;
+}
