@@ -13,6 +13,7 @@ from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support.data import need
+from tests.support.graph import PATIENCE
 
 QUIET = [
     "--disable-background-networking",
@@ -27,7 +28,7 @@ DROP = """([name, content]) => {
   window.dispatchEvent(new DragEvent("drop", { dataTransfer }));
 }"""
 
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=1000 * PATIENCE)
 
 
 @pytest.fixture(name="page")
@@ -45,7 +46,7 @@ def browser_page():
         # It is drawn without a graphics card, so every pixel costs.
         size = {"width": 1000, "height": 620}
         page, errors = browser.new_page(viewport=size, device_scale_factor=0.5), []
-        page.set_default_timeout(90_000)
+        page.set_default_timeout(1000 * PATIENCE)
         page.on("pageerror", lambda error: errors.append(str(error)))
         page.on(
             "console",
@@ -115,7 +116,7 @@ class Studio:
         return self._joints(self.probe.until(lambda: self._poses)[-1])[roles.index(role), :3]
 
     def until(self, condition):
-        return self.probe.until(condition, seconds=60)
+        return self.probe.until(condition)
 
     def press(self, name, exact=False):
         self.page.get_by_role("button", name=name, exact=exact).click()
