@@ -24,10 +24,8 @@ def measure():
     for name in ("homer.off", "armadillo.off"):
         mesh = real_mesh(name)
         rounds = [(ours(mesh), libigl(mesh, ITERATIONS)[1]) for _ in range(ROUNDS)]
-        times = 1e3 * np.median(rounds, axis=0).T
-        for job, least, (mine, theirs) in zip(
-            ("set-up", "an iteration"), (1, 4), times, strict=True
-        ):
+        setups, steps = 1e3 * np.median(rounds, axis=0).T
+        for job, least, (mine, theirs) in (("set-up", 1, setups), ("an iteration", 4, steps)):
             label = f"{len(mesh.vertices):,} vertices: {job}"
             yield SpeedUp(label, mine, "ms", at_least=least, peer=Peer("libigl", theirs))
     for name in ("homer.off", "armadillo.off"):

@@ -46,6 +46,9 @@ class IkSolverNode(StageNode[CharacterSettings]):
         self.listen(BACKDROP, lambda backdrop: self._layers.hear(backdrop))
         self.every(1 / _VIEWERS_RATE, self._show_viewers)
 
+    def start(self) -> None:
+        self._compiler.ready()  # on a first start, well before anybody ties a string
+
     def apply(self, settings: CharacterSettings) -> None:
         # Setting the parameter again loads a file that was edited; a looping bag must not.
         if settings != self._loaded or not self.prompter.recorded:
