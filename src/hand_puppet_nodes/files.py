@@ -13,6 +13,7 @@ from hand_puppet_nodes.errors import PuppetError, listing
 MEGABYTE = 2**20
 EXPORT_SUFFIXES = (".glb", ".gltf", ".bvh", ".fbx")
 CLIP_SUFFIXES = (*EXPORT_SUFFIXES, ".vrm")
+OUTPUT_SUFFIXES = (*EXPORT_SUFFIXES, ".png", ".yaml")  # a job also writes pictures and contacts
 
 _DEEPEST_YAML = 32
 _BAD_ESCAPE = "has a \\ escape that is no letter; put that text in single quotes"

@@ -19,7 +19,7 @@ from PIL import Image
 
 from hand_puppet_nodes.animation.takes import Jobs
 from hand_puppet_nodes.errors import PuppetError
-from hand_puppet_nodes.files import MEGABYTE
+from hand_puppet_nodes.files import MEGABYTE, OUTPUT_SUFFIXES
 from hand_puppet_nodes.formats.character import MANNEQUIN, read_model
 from hand_puppet_nodes.hands.room import Infrared
 from hand_puppet_nodes.messages.rig import Description
@@ -39,7 +39,6 @@ from hand_puppet_nodes.studio.protocol import (
 )
 from hand_puppet_nodes.studio.shot_routes import shot_routes
 from hand_puppet_nodes.studio.uploads import Kind, receive
-from hand_puppet_nodes.takes.clip_verbs import OUTPUT_SUFFIXES
 
 STATIC = Path(__file__).parent / "static"
 
