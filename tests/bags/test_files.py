@@ -71,6 +71,11 @@ def cut(file, share):
     file.write_bytes(file.read_bytes()[: round(share * file.stat().st_size)])
 
 
+def channel_notes(folder):
+    with storage_file(folder).open("rb") as file:
+        return next(iter(make_reader(file).get_summary().channels.values())).metadata
+
+
 def fields(tree):
     """Every path of keys in a document."""
     if isinstance(tree, list):
@@ -114,6 +119,10 @@ def test_our_metadata_has_every_field_of_rosbag2s_own(tmp_path, storage):
     theirs = yaml.safe_load(data_file("bags/topics_and_services_mcap/metadata.yaml").read_text())
     ours = yaml.safe_load((tmp_path / "ours/metadata.yaml").read_text())
     assert fields(theirs) <= fields(ours)
+    if storage == "mcap":
+        theirs = channel_notes(data_file("bags/topics_and_services_mcap"))
+        assert (notes := channel_notes(tmp_path / "ours")).keys() == theirs.keys()
+        assert notes["topic_type_hash"] == WORDS.digest
     information = ours["rosbag2_bagfile_information"]
     assert (information["message_count"], information["storage_identifier"]) == (150, storage)
     assert information["duration"] == {"nanoseconds": 149 * 10**7}

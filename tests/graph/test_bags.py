@@ -114,7 +114,7 @@ def test_a_replay_gives_the_live_poses_with_every_change_and_again_on_a_second_l
     probe.until(lambda: ends)
     probe.publisher("view", PoseStamped).publish(PoseStamped())  # a camera must change nothing
     probe.until(lambda: len(ends) == 2)
-    probe.spin(0.1)
+    probe.until(lambda: sum(stamp(pose) == last for pose in poses) >= 2)
     found = passes(poses, live)[:2]
     assert len(found) == 2
     for replayed in found:
@@ -180,12 +180,17 @@ def test_any_topic_is_recorded_with_its_definition_and_qos_and_a_late_viewer_get
     probe.node.create_publisher(String, "rig", LATCHED).publish(String(data="early"))
     recorder = launch.start(HANDPUPPET, "bag", "record", "--all", "-o", "bag")
     publisher = probe.publisher("/odd", ParameterDescriptor, BEST_EFFORT)
-    for _ in range(20):
+
+    def saved():
         publisher.publish(ParameterDescriptor(name="é", read_only=True))
         probe.spin(0.05)
+        listed = (tmp_path / "bag/metadata.yaml").read_text()
+        return "/odd" in listed and "/puppet/rig" in listed
+
+    probe.until(saved)
     assert recorder.stop() == 0
     topics = read_mcap(tmp_path / "bag")
-    assert [(m.name, m.read_only) for _, m in topics["/odd"]] == [("é", True)] * 20
+    assert {(m.name, m.read_only) for _, m in topics["/odd"]} == {("é", True)}
     with Reader(tmp_path / "bag") as reader:
         stored = {c.topic: c for c in reader.connections}
     offers = {t: stored[t].ext.offered_qos_profiles[0] for t in ("/odd", "/puppet/rig")}

@@ -25,7 +25,7 @@ from sensor_msgs.msg import PointCloud2
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
-from tests.support.probe import LATCHED, hand_cloud, joints, points, stamp
+from tests.support.probe import BEST_EFFORT, LATCHED, hand_cloud, joints, points, stamp
 
 ARRANGEMENTS = pytest.mark.parametrize("flags", [[], ["--isolate"]], ids=["together", "isolated"])
 STAGES = [
@@ -40,13 +40,23 @@ STAGES = [
 ]
 
 
+def repeat(probe, publisher, message, condition):
+    """A best-effort message is lost until the other end has found its sender."""
+    probe.until(lambda: publisher.publish(message) or probe.spin(0.02) or condition())
+
+
 def send(probe, publisher, frames):
     """In step with the graph, so that no frame is dropped however busy the machine is."""
     poses = probe.collect("pose")
     probe.until(lambda: poses)
+    # With its clock stopped, a stall of this process is not taken for a silent source.
+    assert probe.set("hand_identifier", use_sim_time=True).successful
+    greeting = HandFrame(time.time_ns() + 10**10, "")
+    repeat(probe, publisher, hand_cloud(greeting), lambda: stamp(poses[-1]) == greeting.stamp)
     for frame in frames:
         publisher.publish(hand_cloud(frame))
         probe.until(lambda f=frame: any(stamp(pose) == f.stamp for pose in poses[-9:]))
+    assert probe.set("hand_identifier", use_sim_time=False).successful
     return poses
 
 
@@ -64,7 +74,8 @@ def test_the_live_graph_and_perform_give_the_same_poses(launch, tmp_path, flags)
     once = parameters(tmp_path, "leap_driver", loop=False)
     launch(f"source:={take}", f"character:={hero}", once, *flags)
     probe.until(lambda: raw and not raw[-1].width and any(cloud.width for cloud in raw))
-    stamps = [stamp(cloud) for cloud in raw if cloud.width]
+    first = stamp(probe.until(lambda: poses)[0])
+    stamps = [stamp(cloud) for cloud in raw if cloud.width and stamp(cloud) >= first]
     probe.until(lambda: stamp(poses[-1]) >= stamps[-1])
 
     during = [pose for pose in poses if stamps[0] <= stamp(pose) <= stamps[-1]]
@@ -87,10 +98,11 @@ def test_an_outside_best_effort_driver_is_heard_and_each_message_arrives_once(la
     probe = launch.probe("/stage/left")
     streams = [probe.collect(topic) for topic in ("hands", "goals/raw", "goals", "balance")]
     script = Script(mannequin).enter("right").wait(1.1).move("right", 0.3, 0.3, shift=(0, 0, -0.08))
+    probe.until(lambda: all(streams))
     poses = send(probe, probe.publisher("hands/raw"), script.frames)
-    probe.spin(0.2)
     stamps = [frame.stamp for frame in script.frames]
     for stream in (*streams, poses):
+        probe.until(lambda clouds=stream: stamps[-1] in map(stamp, clouds))
         assert [stamp(cloud) for cloud in stream if stamp(cloud) in stamps] == stamps
     last = next(pose for pose in poses if stamp(pose) == stamps[-1])
     assert np.allclose(joints(last), script.poses[-1], atol=1e-3)
@@ -100,41 +112,20 @@ def test_an_outside_best_effort_driver_is_heard_and_each_message_arrives_once(la
     assert np.median(np.diff([stamp(pose) for pose in poses[-20:]])) < 0.1e9
 
 
-def test_an_outside_publisher_is_heard_between_two_nodes_of_one_process(launch):
-    launch("source:=none")
+def test_a_late_viewer_gets_the_state_and_settings_the_view_and_the_character_change_live(
+    launch, tmp_path
+):
+    launch(parameters(tmp_path, "demo_driver", rate=60))
     probe = launch.probe()
-    goals, poses, publisher = (
-        probe.collect("goals"),
-        probe.collect("pose"),
-        probe.publisher("goals"),
-    )
-    probe.until(lambda: goals and poses)
-    mine = goals[0]
-    mine.header.stamp.sec, table = 7, points(mine).copy()
-    table["z"][0] = 0.7
-    mine.data = table.tobytes()
-    publisher.publish(mine)
-    answer = probe.until(lambda: [pose for pose in poses if pose.header.stamp.sec == 7])
-    assert joints(answer[0])[0, 2] == pytest.approx(0.7)
-
-
-def test_a_late_viewer_gets_the_rig_and_every_nodes_diagnostics(launch):
-    launch()
-    time.sleep(1)
-    probe = launch.probe()
-    rig, statuses = probe.latched("rig")(), probe.statuses()
-    assert (rig["version"], rig["joints"][0]["role"], rig["joints"][0]["parent"]) == (1, "hips", -1)
-    probe.until(lambda: sum(s.level == b"\0" for s in statuses.values()) > len(STAGES))
+    controls, rig, poses = probe.latched("controls"), probe.latched("rig"), probe.collect("pose")
+    root, statuses = rig()["joints"][0], probe.statuses()
+    assert (rig()["version"], root["role"], root["parent"]) == (1, "hips", -1)
+    probe.until(lambda: poses and sum(s.level == b"\0" for s in statuses.values()) > len(STAGES))
     assert statuses.keys() == {f"/puppet/{node}" for node in (*STAGES, "demo_driver")}
     probe.until(
         lambda: any(pair.key == "latency_ms" for pair in statuses["/puppet/ik_solver"].values)
     )
 
-
-def test_settings_the_view_and_the_character_change_live(launch, tmp_path):
-    launch(parameters(tmp_path, "demo_driver", rate=60))
-    probe = launch.probe()
-    controls, rig, poses = probe.latched("controls"), probe.latched("rig"), probe.collect("pose")
     assert probe.set("puppet_mapper", body_scale=3, left_handed=True).successful
     probe.until(lambda: controls()["body_hand"] == "left")
     for refused in (
@@ -148,8 +139,8 @@ def test_settings_the_view_and_the_character_change_live(launch, tmp_path):
         assert next(iter(refused)) in result.reason
     assert not probe.set("renderer", port=1).successful
 
-    probe.publisher("view", PoseStamped).publish(PoseStamped())  # looking along +x, from behind
-    probe.until(lambda: controls()["view"] == "back")
+    view = probe.node.create_publisher(PoseStamped, "view", BEST_EFFORT)
+    repeat(probe, view, PoseStamped(), lambda: controls()["view"] == "back")  # looking along +x
 
     assert "no such file" in probe.set("ik_solver", character="absent.glb").reason
     giant = Variant().under(scale=(3, 3, 3)).save(tmp_path / "giant.glb")
@@ -159,32 +150,47 @@ def test_settings_the_view_and_the_character_change_live(launch, tmp_path):
     assert probe.call(Trigger, "puppet_mapper/recentre").success
 
 
-def test_malformed_messages_end_no_node(launch):
+def test_malformed_messages_end_no_node_and_outside_senders_are_heard_after_them(launch):
     running, probe = launch("source:=none"), launch.probe()
-    statuses, poses = probe.statuses(), probe.collect("pose")
-    for topic in ("hands/raw", "hands", "goals/raw", "goals", "pose", "balance"):
-        probe.publisher(topic).publish(PointCloud2(height=1, width=3, point_step=4, data=b"123"))
+    statuses = probe.statuses()
+    hands, goals, poses = map(probe.collect, ("hands", "goals", "pose"))
+    probe.until(lambda: hands and goals and poses)
+    streams = {
+        topic: probe.node.create_publisher(PointCloud2, topic, BEST_EFFORT)
+        for topic in ("hands/raw", "hands", "goals/raw", "goals", "pose", "balance")
+    }
     for topic in ("rig", "deform/sculpture"):
-        probe.publisher(topic, String, LATCHED).publish(String(data="{"))
+        probe.node.create_publisher(String, topic, LATCHED).publish(String(data="{"))
 
     def drops(node):
         status = statuses.get(f"/puppet/{node}")
         return status and int({pair.key: pair.value for pair in status.values}["drops"])
 
-    probe.until(lambda: all(map(drops, STAGES)))
-    poses.clear()
-    assert np.isfinite(joints(probe.until(lambda: poses)[-1])).all()
-    assert "Traceback" not in running.output
+    def all_have_dropped():
+        for publisher in streams.values():
+            publisher.publish(PointCloud2(height=1, width=3, point_step=4, data=b"123"))
+        probe.spin(0.1)
+        return all(map(drops, STAGES))
 
+    probe.until(all_have_dropped)
 
-def test_a_driver_that_does_not_stamp_still_takes_control(launch):
-    launch("source:=none")
-    probe = launch.probe()
-    hands, publisher = probe.collect("hands"), probe.publisher("hands/raw")
-    probe.node.create_timer(
-        0.02, lambda: publisher.publish(hand_cloud(HandFrame(0, "", (hand("left"),))))
+    # Between two nodes of one process.
+    mine = goals[0]
+    mine.header.stamp.sec, table = 7, points(mine).copy()
+    table["z"][0] = 0.7
+    mine.data = table.tobytes()
+    repeat(probe, streams["goals"], mine, lambda: stamp(mine) in map(stamp, poses))
+    assert joints(next(p for p in poses if stamp(p) == stamp(mine)))[0, 2] == pytest.approx(0.7)
+
+    unstamped = hand_cloud(HandFrame(0, "", (hand("left"),)))
+    repeat(
+        probe,
+        streams["hands/raw"],
+        unstamped,
+        lambda: hands[-1].width and points(hands[-1])["settled"][0] == 1,
     )
-    assert probe.until(lambda: hands and hands[-1].width and points(hands[-1])["settled"][0] == 1)
+    assert all(np.isfinite(joints(pose)).all() for pose in poses)
+    assert "Traceback" not in running.output
 
 
 def test_guided_calibration_is_saved_and_used(launch, tmp_path):
@@ -204,6 +210,7 @@ def test_guided_calibration_is_saved_and_used(launch, tmp_path):
         HandFrame(5 * (n + 1) * STEP, "", (hand("right", index=r, middle=r),))
         for n, r in enumerate(rises)
     ]
+    probe.until(lambda: hands)
     send(probe, publisher, frames)
     probe.until(lambda: progress()["step"] == "done")
     assert json.loads((tmp_path / "c.json").read_text())["version"] == 1

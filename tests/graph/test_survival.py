@@ -1,6 +1,7 @@
 """A node that meets a fault or an impossible message, turned by hand in this process."""
 
 # ruff: noqa: E402
+from dataclasses import replace
 from importlib.util import find_spec
 
 import numpy as np
@@ -8,7 +9,9 @@ import pytest
 
 from hand_puppet_nodes.deform.sculpture import Edit, MeshFile, Sculpture
 from hand_puppet_nodes.marionette.support import Support
-from hand_puppet_nodes.messages.topics import BALANCE, DEFORM_EDITS
+from hand_puppet_nodes.messages.topics import BALANCE, DEFORM_EDITS, RIG
+from hand_puppet_nodes.studio.posing_protocol import PressTimeline
+from hand_puppet_nodes.studio.protocol import Gamepad
 from hand_puppet_nodes.takes.project import Project
 from hand_puppet_nodes.takes.recorder import RecorderSettings
 from hand_puppet_nodes.takes.sculpture_record import keep_mesh
@@ -21,8 +24,10 @@ import rclpy
 from std_srvs.srv import Trigger
 
 from hand_puppet_nodes.graph.node import PuppetNode
+from hand_puppet_nodes.graph.rig_outlet import RigOutlet
 from hand_puppet_nodes.graph.sculpture_keeper import SculptureKeeper
 from hand_puppet_nodes.graph.spinner import Spinner
+from hand_puppet_nodes.graph.studio_link import StudioLink
 
 
 class Plain(PuppetNode):
@@ -64,3 +69,29 @@ def test_an_edit_of_an_unknown_mesh_does_not_stop_the_project_from_saving(node, 
     outlet.send(Edit("2", "", Sculpture(keep_mesh("a", ".obj", b"v 0 0 0"))))
     until(lambda: project.sculpture, turn)
     project.close()
+
+
+def test_a_flood_from_the_page_does_not_end_its_say_in_posing(node):
+    heard = []
+    node.create_service(
+        Trigger, "keyframe_recorder/undo", lambda _, reply: heard.append(1) or reply
+    )
+    obey = StudioLink(node, "/").puppet.obey
+    obey(PressTimeline("undo"))
+    node.run_jobs()
+    for _ in range(300):
+        obey(Gamepad([], []))
+    obey(PressTimeline("undo"))
+    until(lambda: len(heard) == 2, Spinner([node]).turn)
+    assert node._drops == 45
+
+
+def test_another_senders_rig_is_overruled_and_the_own_one_is_not(node, mannequin):
+    heard, own, turn = [], RigOutlet(node), Spinner([node]).turn
+    node.listen(RIG, lambda rig: heard.append(rig.name))
+    own.send(mannequin)
+    until(lambda: heard, turn)
+    own._insist()
+    assert not node._complaint
+    node.outlet(RIG).send(replace(mannequin, name="other"))
+    until(lambda: heard == ["mannequin", "other", "mannequin"], turn)

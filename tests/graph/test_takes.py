@@ -1,6 +1,7 @@
 """Takes in the real graph: its services, crashes and a full disk."""
 
 # ruff: noqa: E402
+import json
 import random
 import signal
 import time
@@ -22,6 +23,7 @@ from tests.support.takes import farthest
 need(find_spec("rclpy"), "rclpy")
 
 from sensor_msgs.msg import Joy
+from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
 from tests.support.probe import joints, stamp
@@ -71,9 +73,15 @@ def test_recording_playing_editing_solving_and_exporting(launch, tmp_path):
     probe, joy = recorder.probe, recorder.probe.publisher("joy", Joy)
     poses, start = probe.collect("pose"), Joy(buttons=[0] * 6 + [1])
     assert "no takes yet" in recorder.ask("play").reason
-    for message in (Joy(), start, start, Joy(buttons=[1])):  # holding it is one press
-        joy.publish(message)
-    recorder.reach("counting")
+    told = probe.collect("transport", String)  # every report, so that a stall misses no state
+
+    def has_been(state, seconds=0):
+        reports = (json.loads(message.data) for message in told)
+        return any(one["state"] == state and one["seconds"] >= seconds for one in reports)
+
+    # Holding it is one press.
+    probe.until(lambda: joy.publish(start) or probe.spin(0.02) or has_been("counting"))
+    joy.publish(Joy(buttons=[1]))
     recorder.reach("recording", 1)
     assert probe.set("puppet_mapper", body_scale=3).successful
     recorder.reach("recording", 2)
@@ -88,14 +96,17 @@ def test_recording_playing_editing_solving_and_exporting(launch, tmp_path):
     assert recorder.job("export", fps=24)["output"] == str(tmp_path / "new/007.glb")
     assert len(Player((tmp_path / "new/007.glb").read_bytes()).times) == 37
     assert recorder.job("export")["output"] == str(tmp_path / "new/007 (2).glb")
-    take, live = stored(path, 1), {stamp(pose): joints(pose) for pose in poses}
+    take = stored(path, 1)
+    probe.until(lambda: stamp(poses[-1]) >= max(take))
+    live = {stamp(pose): joints(pose) for pose in poses}
     assert farthest(take, live) == 0
 
     assert probe.set("puppet_mapper", body_scale=2.4).successful
+    probe.until(lambda: recorder.project()["settings"]["puppet_mapper"]["body_scale"] == 2.4)
     assert recorder.job("solve")["state"] == "done"
     assert farthest(take, stored(path, 2)) < 1e-4
     assert probe.set("ik_solver", character=str(data_file("rigs/cesium_man.glb"))).successful
-    probe.spin(0.3)
+    probe.until(lambda: "ik_solver" in recorder.project()["settings"])
     assert recorder.job("solve", take=1)["message"] == "Solved 007 on cesium_man"
 
     assert recorder.ask("play", take=1, at=1.0, paused=True).successful  # brings its character back
@@ -103,9 +114,15 @@ def test_recording_playing_editing_solving_and_exporting(launch, tmp_path):
     probe.until(lambda: np.array_equal(joints(poses[-1]), held))
     assert recorder.ask("play", take=1).successful
     assert recorder.project()["settings"]["ik_solver"]["character"].endswith("cesium_man.glb")
-    recorder.reach("playing", 1.2)
+    probe.until(lambda: has_been("playing", 1.2))
     recorder.reach("idle")
     probe.until(lambda: not any(np.array_equal(joints(poses[-1]), j) for j in take.values()))
+
+    audio = probe.latched("audio")
+    assert recorder.ask("layers/base", take=1).successful
+    probe.until(lambda: audio()["lead"] == 0.5)  # where the take was trimmed
+    assert recorder.press("stop").success
+    probe.until(lambda: audio()["lead"] == 0)
 
     status, output = launch.command("call", "keyframe_recorder/trim", "start=soon")
     assert (status, output.count("\n"), "'start' must be a number" in output) == (1, 1, True)
@@ -126,6 +143,7 @@ def test_a_kill_costs_less_than_a_second_and_the_project_reopens(launch, tmp_pat
     assert recorder.probe.set("puppet_mapper", left_handed=True).successful
     recorder.record(1.5)
     poses = recorder.probe.collect("pose")
+    recorder.probe.until(lambda: poses)
     recorder.probe.spin(random.Random(storage).uniform(0.3, 0.6))
     recorder.running.kill()
     recorder.probe.spin(0.1)

@@ -8,7 +8,7 @@ from hand_puppet_nodes.pipeline.layers import flatten, stack_clip
 from hand_puppet_nodes.pipeline.performance import Performer
 from hand_puppet_nodes.pipeline.tuning import Tuning
 from hand_puppet_nodes.takes.derived import write_take
-from hand_puppet_nodes.takes.jobs import Flatten
+from hand_puppet_nodes.takes.job_orders import Flatten
 from hand_puppet_nodes.takes.layer_base import Copy, Source
 from hand_puppet_nodes.takes.layer_desk import LayerDesk
 from hand_puppet_nodes.takes.layer_verbs import Arm

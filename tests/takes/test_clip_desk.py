@@ -6,6 +6,7 @@ import shutil
 from dataclasses import replace
 from pathlib import Path
 
+import msgspec
 import numpy as np
 import psutil
 import pytest
@@ -14,6 +15,7 @@ from PIL import Image
 from hand_puppet_nodes.animation.keys.extraction import Keying
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.messages.rig import describe
+from hand_puppet_nodes.pipeline.timelines import export_timeline
 from hand_puppet_nodes.takes.clip_desk import ClipDesk
 from hand_puppet_nodes.takes.clip_orders import Order, Reply, Source, Wish
 from hand_puppet_nodes.takes.clip_playback import ClipPlayback, Reel, Reels
@@ -21,9 +23,11 @@ from hand_puppet_nodes.takes.clip_verbs import Choices, ExportClip, Open, PlayCl
 from hand_puppet_nodes.takes.clip_worker import ClipWorker
 from hand_puppet_nodes.takes.jobs import Workshop
 from hand_puppet_nodes.takes.project import Project
+from hand_puppet_nodes.takes.timeline_record import pack, unpack
 from tests.support.data import character, data_file
 from tests.support.graph import until
 from tests.support.hands import Script
+from tests.support.layers import places_in
 from tests.support.motion import Player
 from tests.support.posing import Animator
 from tests.support.takes import Session
@@ -232,7 +236,9 @@ def test_playing_goes_between_frames_by_the_short_way_and_loops():
 
 
 @pytest.mark.parametrize("curves", ["cubic", "linear"])
-def test_its_keys_go_on_the_timeline_and_play_there_within_the_tolerance(desk, walk, curves):
+def test_its_keys_go_on_the_timeline_and_play_there_within_the_tolerance(
+    desk, walk, curves, tmp_path
+):
     desk.opened(walk, tolerance=10, curves=curves)
     assert desk.finished(desk.make_timeline(30)).message == "Received"
     animator = Animator(timeline=(timeline := desk.timelines[-1]))
@@ -244,6 +250,13 @@ def test_its_keys_go_on_the_timeline_and_play_there_within_the_tolerance(desk, w
 
     before, original = played()[..., :3], desk.places(np.arange(130) / 30)[1]
     assert np.linalg.norm(before - original, axis=2).max() < 0.013
+    assert unpack(pack(replace(timeline, begins=0.5))).begins == 0.5
+    if curves == "cubic":
+        export_timeline(own := character("mannequin"), timeline, tmp_path / "a.glb", in_place=True)
+        hips = places_in(
+            (tmp_path / "a.glb").read_bytes(), msgspec.to_builtins(own.rig.mesh), [0, 2, 4]
+        )[:, 0, :2]
+        assert abs(hips).max() < 0.3 < np.ptp(before[:, 0, :2], axis=0).max() / 5
     frames = animator.player.frames
     animator.seek(frames[10])
     animator.drag("leftHand", (0, 0.1, 0.2))

@@ -21,13 +21,16 @@ from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.clips import Reading
 from hand_puppet_nodes.formats.rig_motion import clip_of
 from hand_puppet_nodes.hands.frame import HandFrame
-from hand_puppet_nodes.messages.topics import BACKDROP, POSE, RAW_HANDS
+from hand_puppet_nodes.messages.topics import BACKDROP, POSE, RAW_HANDS, RIG
 from hand_puppet_nodes.pipeline.clips import open_clip
+from hand_puppet_nodes.pipeline.layers import export_stored_stack, flatten
 from hand_puppet_nodes.pipeline.regression import compare
 from hand_puppet_nodes.pipeline.staging import stage
 from hand_puppet_nodes.pipeline.tuning import Tuning
 from hand_puppet_nodes.rig.skeleton import Pose
 from hand_puppet_nodes.takes import layer_edits as edits
+from hand_puppet_nodes.takes.job_orders import Flatten
+from hand_puppet_nodes.takes.layer_base import Copy, Source
 from hand_puppet_nodes.takes.layer_verbs import Adjust, Arm, PlayLayers, Punch, WhichLayer
 from hand_puppet_nodes.takes.store import Store
 from tests.support.bags import TYPES, build
@@ -35,6 +38,7 @@ from tests.support.data import character, data_file, recording
 from tests.support.hands import RAISED, Script
 from tests.support.layers import Booth, places_in
 from tests.support.motion import turn_steps
+from tests.support.shots import add_take, gliding
 
 
 @pytest.fixture
@@ -135,6 +139,22 @@ def test_legs_that_are_punched_in_stand_where_the_walk_has_come_to(booth, manneq
     was, now = Rotation.from_quat([before[3:], after[3:]]).as_euler("ZYX", degrees=True)[:, 0]
     assert abs(was) > 20
     assert abs(now - was) < 2
+
+
+def test_a_trimmed_base_keeps_its_place_in_the_audio_and_exports_in_place(
+    booth, mannequin, tmp_path
+):
+    project, hips = (live := booth()).project, mannequin.roles["hips"]
+    project.trim(add_take(project, mannequin, gliding(mannequin, 2, 1.0)), 0.5, 1.5)
+    Copy(project, live.desk.shelf, Source.of_take(project, project.find(""))).put_under()
+    project.saver.save_now()
+    assert flatten(project.store, Flatten("", project.stack, 9, "", 0.0), id).begins == 0.5
+
+    export_stored_stack(project.store, output := tmp_path / "out.glb", 0.0, in_place=True)
+    played = places_in(output.read_bytes(), msgspec.to_builtins(mannequin.mesh), [0, 0.5, 1])
+    assert abs(played[:, hips, :2]).max() < 0.05
+    edits.delete(project, WhichLayer())
+    assert project.stack.begins == 0
 
 
 def test_the_first_layer_sets_the_length_and_one_stopped_early_fades_out_afterwards(booth, wave):
@@ -246,16 +266,23 @@ def test_a_creature_is_layered_by_its_joints(booth, wave):
     assert np.array_equal(others(layer, after), others(layer, before))
 
 
-def test_a_bag_gives_the_same_poses_though_its_backdrops_were_recorded_late(
+def test_a_bag_gives_the_same_poses_though_its_backdrops_were_late_and_its_character_changed(
     booth, wave, mannequin, tmp_path
 ):
     live = booth()
     live.record("legs,head", wave[:120])
     live.desk.play(PlayLayers(0.3, speed=0.25))
     live.record("arms", wave[120:])
+    edits.clear(live.project)
+    live.log.append(other := character("mixamo.glb").rig)
+    live.performer.change_rig(other)
+    live.desk.hear_rig(other)
+    live.settle()
+    live.record("head", wave[:60])
+    live.perform(wave[:30])
     live.desk.close()
     live.perform(wave[:30])
-    topics, time = {HandFrame: RAW_HANDS, Pose: POSE, Backdrop: BACKDROP}, 0
+    topics, time = {HandFrame: RAW_HANDS, Pose: POSE, Backdrop: BACKDROP, type(other): RIG}, 0
     with Writer(tmp_path / "bag", version=9, storage_plugin=StoragePlugin.MCAP) as writer:
         ends = {
             kind: writer.add_connection(f"/puppet/{topic.name}", topic.ros_type, typestore=TYPES)
@@ -268,8 +295,8 @@ def test_a_bag_gives_the_same_poses_though_its_backdrops_were_recorded_late(
             writer.write(ends[kind], time + 2 * 10**9 * (kind is Backdrop), data)
     tuning = Tuning().choosing({"settle_time": 0.1})
     difference = compare(Performance(open_bag(tmp_path / "bag")), mannequin, tuning)
-    assert difference.compared > 200
-    assert difference.millimetres == 0
+    assert difference.compared == sum(isinstance(value, Pose) for value in live.log)
+    assert difference.millimetres < 0.001
 
 
 def test_what_cannot_be_recorded_is_refused(booth):

@@ -10,7 +10,8 @@ from msgspec.structs import replace
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.pipeline.takes import take_clip, take_inputs
 from hand_puppet_nodes.pipeline.worker import carry_out
-from hand_puppet_nodes.takes.jobs import Order, Report, Workshop
+from hand_puppet_nodes.takes.job_orders import Order, Report
+from hand_puppet_nodes.takes.jobs import Workshop
 from hand_puppet_nodes.takes.project import Project
 from hand_puppet_nodes.takes.sampling import Sampler, take_show
 from hand_puppet_nodes.takes.soundtrack import Soundtrack, stored_sound
@@ -94,6 +95,7 @@ def test_trimmed_takes_are_joined_as_a_take_that_has_no_hands(desk, name):
     clip = take_clip(project.store, made := project.takes[-1])[1]
     assert made.duration == pytest.approx(0.6 + second.duration)
     assert clip.joints[:, rig.roles["hips"], 1] == pytest.approx(0.2 + clip.times, abs=1e-3)
+    assert made.begins == 0.2
     for solve in (lambda: desk.workshop.solve(made, {}), lambda: take_inputs(project.store, made)):
         with pytest.raises(PuppetError, match="was made from other takes"):
             solve()

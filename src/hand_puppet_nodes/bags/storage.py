@@ -8,8 +8,9 @@ from io import BytesIO
 from pathlib import Path
 from typing import Any, cast
 
+from rosbags.interfaces import Connection
 from rosbags.rosbag2.enums import CompressionMode
-from rosbags.rosbag2.storage_mcap import McapWriter
+from rosbags.rosbag2.storage_mcap import Channel, McapWriter, write_channel, write_string
 from rosbags.rosbag2.storage_sqlite3 import Sqlite3Writer
 
 from hand_puppet_nodes.bags.salvage_mcap import DATA_END, FOOTER, MAGIC
@@ -38,6 +39,18 @@ class McapStorage(McapWriter):
         super().__init__(folder, CompressionMode.NONE)
         self.bio.close()
         self._continue()
+
+    def add_connection(self, connection: Connection, offered_qos_profiles: str) -> None:
+        """With the type's hash, which rosbag2 keeps on each channel and rosbags leaves out."""
+        notes = BytesIO()
+        write_string(notes, "offered_qos_profiles")
+        write_string(notes, offered_qos_profiles)
+        write_string(notes, "topic_type_hash")
+        write_string(notes, connection.digest)
+        number, kind, topic = connection.id, connection.msgtype, connection.topic
+        self.channels.append(channel := Channel(number, kind, topic, "cdr", notes.getvalue()))
+        self.channel_stats[number] = 0
+        write_channel(self.chunk.bio, channel, self.schemas)
 
     def sync(self) -> None:
         if self.chunk.bio.tell():

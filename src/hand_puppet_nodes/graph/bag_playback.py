@@ -163,7 +163,7 @@ class BagPlayback:
 
     def _tell(self, level: Level, message: str) -> None:
         self.state = level, printable(message)
-        self._node.get_logger().info(self.state[1])
+        self._node.log(self.state[1])
 
     def _warn(self, message: str) -> None:
-        self._node.get_logger().warning(printable(message))
+        self._node.log(message, Level.WARN)

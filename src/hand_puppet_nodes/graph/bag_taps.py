@@ -16,10 +16,11 @@ from rosbags.interfaces import (
 
 from hand_puppet_nodes.bags.bag import Channel
 from hand_puppet_nodes.bags.definitions import define
-from hand_puppet_nodes.errors import PuppetError, printable
+from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.graph.node import PuppetNode
 from hand_puppet_nodes.graph.wires import installed, listening, ros_type, sending, subscribe
+from hand_puppet_nodes.messages.diagnostics import Level
 from hand_puppet_nodes.messages.topics import ALL, SKELETON, Delivery
 
 _DEPTH = 2000  # a stall of many seconds loses nothing
@@ -59,7 +60,7 @@ class Taps:
             if not installed(kinds[0]):
                 self._seen.add(name)
                 skipped = f"Skipped {name}: its type {kinds[0]} is not installed"
-                self._node.get_logger().warning(printable(skipped))
+                self._node.log(skipped, Level.WARN)
                 continue
             reliable = all(offer.reliability is ReliabilityPolicy.RELIABLE for offer in offers)
             latched = all(offer.durability is DurabilityPolicy.TRANSIENT_LOCAL for offer in offers)

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from hand_puppet_nodes.animation.open_clip import OpenClip
-from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.graph.bulletin import Bulletin
+from hand_puppet_nodes.graph.job_words import exporting
 from hand_puppet_nodes.graph.node import PuppetNode
 from hand_puppet_nodes.graph.projector import Projector
 from hand_puppet_nodes.messages.topics import CLIP
@@ -20,12 +20,11 @@ class ClipServices:
     ) -> None:
         self._recorder, self._projector = recorder, projector
         self.desk = desk = ClipDesk(recorder.project, workshop, lambda: node.post(self.follow))
-        self._outlet = node.outlet(CLIP)
-        self._reported: OpenClip | None = None
+        self._state = Bulletin(node, CLIP)
         node.verb_with("open_clip", Open(), self._open)
         node.verb_with("adjust_clip", lambda: desk.choices, desk.adjust)
         node.verb_with("play_clip", PlayClip(), desk.play)
-        node.verb_with("export_clip", ExportClip(), self._export)
+        node.verb_with("export_clip", ExportClip(), lambda wish: exporting(desk.export(wish)))
 
     def follow(self) -> None:
         """Puts the newest result on the stage, and says how the clip stands."""
@@ -35,15 +34,8 @@ class ClipServices:
                 self._projector.play(playback)
         elif isinstance(self._projector.playback, ClipPlayback):
             self._projector.stop()
-        if (state := self.desk.state()) != self._reported:
-            self._outlet.send(state)
-            self._reported = state
+        self._state.show(self.desk.state())
 
     def _open(self, wish: Open) -> str:
-        if self._recorder.attempt:
-            raise PuppetError("a take is being recorded; stop it first")
+        self._recorder.require_rest()
         return self.desk.open(wish)
-
-    def _export(self, wish: ExportClip) -> str:
-        job = self.desk.export(wish)
-        return f"Exporting to {job.output} as job {job.id}"

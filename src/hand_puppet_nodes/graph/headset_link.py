@@ -60,13 +60,11 @@ class HeadsetLink:
         send_hands: Callable[[HandFrame], None],
     ) -> None:
         self._node, self._prefix, self._puppet, self._send_hands = node, prefix, puppet, send_hands
-        self._view, self._head = (
-            node.outlet(self._its(topics.VIEW)),
-            node.outlet(self._its(topics.HEAD)),
-        )
-        self._room = node.outlet(self._its(topics.ROOM))
+        self._view = node.outlet(topics.VIEW.under(prefix))
+        self._head = node.outlet(topics.HEAD.under(prefix))
+        self._room = node.outlet(topics.ROOM.under(prefix))
         self._controllers = {
-            side: (node.outlet(self._its(pose)), node.outlet(self._its(joy)))
+            side: (node.outlet(pose.under(prefix)), node.outlet(joy.under(prefix)))
             for side, (pose, joy) in topics.CONTROLLERS.items()
         }
         self._state, self._heard, self._sent = Headset(), 0.0, 0.0
@@ -78,9 +76,9 @@ class HeadsetLink:
         self._image = _Fleeting(node, partial(setattr, puppet, "infrared"), _SENSOR_LAPSE)
         navigation = self._fleeting("navigation", _NAVIGATION_LAPSE)
         head = self._fleeting("head", _HEAD_LAPSE)
-        node.listen(self._its(topics.NAVIGATION), navigation.show)
-        node.listen(self._its(topics.HEAD), head.show, lambda: puppet.tabs)
-        node.listen(self._its(topics.ROOM), partial(puppet.show, "room"))
+        node.listen(topics.NAVIGATION.under(prefix), navigation.show)
+        node.listen(topics.HEAD.under(prefix), head.show, lambda: puppet.tabs)
+        node.listen(topics.ROOM.under(prefix), partial(puppet.show, "room"))
 
     def look(self, view: View) -> None:
         """A desktop's camera counts only while nobody is in VR: a colleague may be orbiting it."""
@@ -106,15 +104,12 @@ class HeadsetLink:
     def close(self) -> None:
         self.hear(Headset())
 
-    def _its(self, topic: topics.Topic[T]) -> topics.Topic[T]:
-        return replace(topic, name=self._prefix + topic.name)
-
     def _fleeting(self, channel: str, seconds: float) -> _Fleeting:
         return _Fleeting(self._node, partial(self._puppet.show, channel), seconds)
 
     def _inlet(self, topic: topics.Topic[T], receive: Callable[[T], None]) -> Inlet[T]:
         """One that is ours to close."""
-        return Inlet(self._node, self._its(topic), receive)
+        return Inlet(self._node, topic.under(self._prefix), receive)
 
     def _put_on(self) -> None:
         self._puppet.show("worn", True)

@@ -10,17 +10,19 @@ from hand_puppet_nodes.animation.layers.parts import FINGERS
 from hand_puppet_nodes.animation.takes import Transport
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.clock import SECOND
+from hand_puppet_nodes.graph.job_words import exporting, started
 from hand_puppet_nodes.graph.node import PuppetNode
 from hand_puppet_nodes.graph.requests import Requests
 from hand_puppet_nodes.messages.topics import BACKDROP, LIVE_POSE
 from hand_puppet_nodes.takes import layer_edits as edits
 from hand_puppet_nodes.takes import layer_verbs as verbs
-from hand_puppet_nodes.takes.cast import stored_settings
 from hand_puppet_nodes.takes.clip_desk import ClipDesk
-from hand_puppet_nodes.takes.jobs import Report, Workshop
+from hand_puppet_nodes.takes.job_orders import Report
+from hand_puppet_nodes.takes.jobs import Workshop
 from hand_puppet_nodes.takes.layer_base import Copy, Source
 from hand_puppet_nodes.takes.layer_desk import LayerDesk
 from hand_puppet_nodes.takes.recorder import WARNING, Recorder
+from hand_puppet_nodes.takes.verbs import ExportPoses
 
 A = TypeVar("A")
 
@@ -57,7 +59,7 @@ class LayerServices:
         node.verb_with(
             "layers/delete", verbs.WhichLayer(), self._at_rest(partial(edits.delete, project))
         )
-        node.verb_with("layers/export", verbs.ExportLayers(), self._export)
+        node.verb_with("layers/export", ExportPoses(), self._export)
 
     def record(self) -> None:
         """The puppet goes back to its mark only if that is where the layer takes its root from."""
@@ -90,8 +92,7 @@ class LayerServices:
                     self._arm(wish)
             elif rig is not None and rig != self._sent_for and not copy:
                 self._sent_for = rig
-                self._recorder.borrowed = stored_settings(self._project.store, rig)
-                self._requests.set_parameters("ik_solver", self._recorder.borrowed)
+                self._requests.set_parameters("ik_solver", self._recorder.borrow(rig))
         except PuppetError as error:
             self._fail(str(error))
         desk.follow()
@@ -118,8 +119,7 @@ class LayerServices:
         return verbs.PlayLayers(speed=self.desk.run.speed)
 
     def _open(self) -> str:
-        if self._recorder.attempt:
-            raise PuppetError("a take is being recorded; stop it first")
+        self._recorder.require_rest()
         if self._recorder.settings.mode != "perform":
             raise PuppetError("layers are performed; set the parameter 'mode' to perform first")
         if not self.desk.is_open:
@@ -138,10 +138,11 @@ class LayerServices:
         return done
 
     def _base(self, wish: verbs.Base) -> str:
-        if wish.take or not self._clip.is_open:
+        clip = self._clip
+        if wish.take or not clip.is_open:
             source = Source.of_take(self._project, self._project.find(wish.take))
-        elif (result := self._clip.state().result) and self._clip.playback:
-            source = Source.of_clip(result.name, result.duration, self._clip.playback)
+        elif (result := clip.state().result) and clip.playback and clip.source:
+            source = Source.of_clip(result.name, result.duration, clip.playback, clip.source.begins)
         else:
             raise PuppetError("the clip is still being opened")
         source.check(self._project.stack)
@@ -151,10 +152,8 @@ class LayerServices:
 
     def _flatten(self) -> str:
         self.desk.require_rest()
-        job = self._workshop.flatten(None, 0.0)
-        return f"{job.title} as job {job.id}"
+        return started(self._workshop.flatten())
 
-    def _export(self, wish: verbs.ExportLayers) -> str:
+    def _export(self, wish: ExportPoses) -> str:
         self.desk.require_rest()
-        job = self._workshop.flatten(wish.path, wish.fps)
-        return f"Exporting to {job.output} as job {job.id}"
+        return exporting(self._workshop.export_layers(wish))

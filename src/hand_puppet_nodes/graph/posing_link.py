@@ -6,7 +6,6 @@ those. A drag that overtook the seek before it would be keyed on the wrong frame
 
 from collections import deque
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 import msgspec
@@ -25,24 +24,14 @@ from hand_puppet_nodes.studio.posing_protocol import (
 
 _RECORDER = "keyframe_recorder"
 _SEEKS_AT_ONCE = 4  # one service keeps its own order, so scrubbing need not wait for answers
-
-
-class _Answers(Requests):
-    """Tells `ended` of every request, with its refusal or else with nothing."""
-
-    def _send(self, kind: Any, service: str, request: Any, refusal: Callable[[Any], str]) -> None:
-        def answered(reply: Any) -> str:
-            self._failed(refusal(reply))
-            return ""
-
-        super()._send(kind, service, request, answered)
+_MOST_WAITING = 128  # some ten seconds' worth
 
 
 class PosingLink:
     def __init__(self, node: PuppetNode[Any], prefix: str, failed: Callable[[str], None]) -> None:
         self._node, self._failed = node, failed
-        self._grabs = node.outlet(replace(GRABS, name=prefix + GRABS.name))
-        self._requests = _Answers(node, self._ended, prefix)
+        self._grabs = node.outlet(GRABS.under(prefix))
+        self._requests = Requests(node, failed, prefix, self._ended)
         self._waiting: deque[PosingCommand] = deque()
         self._unanswered: list[PosingCommand] = []
         self._due = False
@@ -50,6 +39,9 @@ class PosingLink:
     def obey(self, command: PosingCommand) -> None:
         if self._waiting and _supersedes(command, self._waiting[-1]):
             self._waiting.pop()
+        elif len(self._waiting) >= _MOST_WAITING and not isinstance(command, Hold):
+            self._failed("Too many edits are waiting; try again in a moment")
+            return
         self._waiting.append(command)
         self._go_on()
 
@@ -83,10 +75,8 @@ class PosingLink:
             case SetPosing(settings):
                 self._requests.set_parameters(_RECORDER, msgspec.to_builtins(settings))
 
-    def _ended(self, refusal: str) -> None:
+    def _ended(self) -> None:
         self._unanswered.pop()
-        if refusal:
-            self._failed(refusal)
         self._go_on()
 
 

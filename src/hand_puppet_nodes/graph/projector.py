@@ -1,7 +1,6 @@
 """Playing a take, a clip or the keys on the character, through `timeline/pose`."""
 
 import time
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -9,6 +8,7 @@ import numpy as np
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.graph.node import PuppetNode
+from hand_puppet_nodes.graph.pulse import Pulse
 from hand_puppet_nodes.messages.topics import ORIGINAL_POSE, TIMELINE_POSE
 from hand_puppet_nodes.rig.skeleton import Pose
 from hand_puppet_nodes.takes.clip_playback import ClipPlayback
@@ -23,7 +23,7 @@ class Projector:
     def __init__(self, node: PuppetNode[Any]) -> None:
         self._node, self._poses = node, node.outlet(TIMELINE_POSE)
         self._originals = node.outlet(ORIGINAL_POSE)
-        self._cancel: Callable[[], None] = lambda: None
+        self._stepping = Pulse(node, 1 / _RATE, self._step)
         self._heard = (0, 0)
         self.playback: Playback | ClipPlayback | PosingDesk | None = None
 
@@ -32,13 +32,12 @@ class Projector:
         self._heard = (stamp, time.monotonic_ns())
 
     def play(self, playback: Playback | ClipPlayback | PosingDesk) -> None:
-        if self.playback is None:
-            self._cancel = self._node.every(1 / _RATE, self._step)
+        self._stepping.switch(True)
         self.playback, self._stepped = playback, time.monotonic_ns()
 
     def stop(self) -> None:
         if self.playback:
-            self._cancel()
+            self._stepping.switch(False)
             self._poses.send(Pose(self._stamp(), self.playback.rig, np.empty((0, 7), np.float32)))
             self.playback = None
 

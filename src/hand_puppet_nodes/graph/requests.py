@@ -14,12 +14,16 @@ _PATIENCE, _POLL = 15.0, 0.05  # seconds
 
 
 class Requests:
-    """`failed` is told why whenever one is refused or goes unanswered."""
+    """`failed` is told why whenever one is refused or goes unanswered. Then each has `ended`."""
 
     def __init__(
-        self, node: PuppetNode[Any], failed: Callable[[str], None], prefix: str = ""
+        self,
+        node: PuppetNode[Any],
+        failed: Callable[[str], None],
+        prefix: str = "",
+        ended: Callable[[], None] = lambda: None,
     ) -> None:
-        self._node, self._failed, self._prefix = node, failed, prefix
+        self._node, self._failed, self._prefix, self._ended = node, failed, prefix, ended
         self._clients: dict[str, Any] = {}
 
     def trigger(self, service: str) -> None:
@@ -55,6 +59,9 @@ class Requests:
                 silence = f"{service.partition('/')[0]} did not answer"
                 if reason := refusal(future.result()) if answered else silence:
                     self._failed(reason)
+                if future is not None and not answered:
+                    client.remove_pending_request(future)
+                self._ended()
 
         cancel = self._node.every(_POLL, follow_up)
         follow_up()

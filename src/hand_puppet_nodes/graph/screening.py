@@ -3,8 +3,8 @@
 from typing import Any
 
 from hand_puppet_nodes.animation.layers.stack import Layer
-from hand_puppet_nodes.animation.takes import Take
-from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.animation.takes import Take, Transport
+from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.graph.clip_services import ClipServices
 from hand_puppet_nodes.graph.layer_services import LayerServices
 from hand_puppet_nodes.graph.node import PuppetNode
@@ -13,7 +13,6 @@ from hand_puppet_nodes.graph.requests import Requests
 from hand_puppet_nodes.graph.timeline_services import TimelineServices
 from hand_puppet_nodes.hands.frame import HandFrame
 from hand_puppet_nodes.rig.rig import Rig
-from hand_puppet_nodes.takes.cast import stored_settings
 from hand_puppet_nodes.takes.jobs import Workshop
 from hand_puppet_nodes.takes.playback import Playback
 from hand_puppet_nodes.takes.posing_desk import PosingDesk
@@ -40,6 +39,33 @@ class Screening:
     @property
     def recording(self) -> bool:
         return bool(self._recorder.attempt or self.layers.desk.recording)
+
+    @property
+    def begins(self) -> float:
+        """Seconds into the shot at which what has the stage starts, before any trimming."""
+        if isinstance(playback := self.projector.playback, Playback):
+            return playback.take.begins
+        if source := self.clip.desk.source:
+            return source.take.begins if source.take else 0.0
+        if self.keys.on_stage and self._project.timeline:
+            return self._project.timeline.begins
+        return self._project.stack.begins if self.layers.desk.is_open else 0.0
+
+    def transport(self, problem: str) -> Transport:
+        attempt, playback = self._recorder.attempt, self.projector.playback
+        rest = (self._recorder.settings.count_in, self._recorder.settings.automatic, problem)
+        if attempt and attempt.take:
+            seconds = (attempt.end - attempt.take.start) / SECOND
+            return Transport("recording", attempt.id, seconds, *rest)
+        if attempt:
+            left = max((attempt.start or 0) - self._recorder.latest, 0) / SECOND
+            return Transport("counting", attempt.id, left, *rest)
+        if playback and not isinstance(playback, PosingDesk):
+            number = playback.take.id if isinstance(playback, Playback) else None
+            seconds = playback.seconds
+            return Transport("paused" if playback.paused else "playing", number, seconds, *rest)
+        idle = Transport("idle", None, 0.0, *rest)
+        return self.layers.transport(idle) if self.layers.desk.is_open else idle
 
     def hear_rig(self, rig: Rig) -> None:
         self.clip.desk.hear_rig(rig)
@@ -71,16 +97,14 @@ class Screening:
         return f"Recorded {made.name}: {made.duration:.2f} s" if made else "Stopped"
 
     def play(self, wish: Play) -> str:
-        if self._recorder.attempt:
-            raise PuppetError("a take is being recorded; stop it first")
+        self._recorder.require_rest()
         self.layers.desk.require_rest()
         take, store = self._project.find(wish.take), self._project.store
         if self.clip.desk.is_open or self.layers.desk.is_open:
             self.clear()
         rig, shown = self._recorder.rig, self.projector.playback
         if (rig is None or rig.id != take.rig) and (shown is None or shown.rig != take.rig):
-            self._recorder.borrowed = stored_settings(store, take.rig)
-            self._requests.set_parameters("ik_solver", self._recorder.borrowed)
+            self._requests.set_parameters("ik_solver", self._recorder.borrow(take.rig))
         self.projector.play(Playback(store, take, wish.at, wish.paused, wish.loop))
         return f"Playing {take.name}"
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from hand_puppet_nodes.deform.sculpture import Edit, Kept
 from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.graph.bulletin import Bulletin
 from hand_puppet_nodes.graph.node import PuppetNode
 from hand_puppet_nodes.messages.topics import DEFORM_EDITS, SCULPTURE
 from hand_puppet_nodes.takes.project import Project
@@ -14,9 +15,8 @@ _REPORT_RATE = 10
 
 class SculptureKeeper:
     def __init__(self, node: PuppetNode[Any], project: Project) -> None:
-        self._node, self._project, self._outlet = node, project, node.outlet(SCULPTURE)
+        self._node, self._project, self._kept = node, project, Bulletin(node, SCULPTURE)
         self._edit, self._path = "", str(project.store.path.resolve())
-        self._reported: Kept | None = None
         node.listen(DEFORM_EDITS, self._keep)
         node.every(1 / _REPORT_RATE, self._report)
 
@@ -30,7 +30,4 @@ class SculptureKeeper:
 
     def _report(self) -> None:
         deforming = self._node.settings.mode == "deform"
-        kept = Kept(self._project.sculpture, self._edit, deforming, self._path)
-        if kept != self._reported:
-            self._outlet.send(kept)
-            self._reported = kept
+        self._kept.show(Kept(self._project.sculpture, self._edit, deforming, self._path))

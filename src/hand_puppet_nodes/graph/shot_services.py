@@ -1,12 +1,14 @@
 """The recorder's services for a whole shot: its audio, seams, and the poses for a video."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from hand_puppet_nodes.animation.audio import Audio
+from msgspec.structs import replace
+
 from hand_puppet_nodes.animation.takes import Job
 from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.graph.bulletin import Bulletin
+from hand_puppet_nodes.graph.job_words import started
 from hand_puppet_nodes.graph.node import PuppetNode
 from hand_puppet_nodes.graph.screening import Screening
 from hand_puppet_nodes.messages.topics import AUDIO
@@ -36,15 +38,14 @@ class ShotServices:
         self._sound = sound = Soundtrack(
             project, workshop, lambda text: node.post(partial(node.complain, text))
         )
-        self._outlet = node.outlet(AUDIO)
-        self._reported: Audio | None = None
+        self._audio = Bulletin(node, AUDIO)
         node.every(1 / _REPORT_RATE, self._report)
-        node.verb_with("open_audio", OpenAudio(), _started(sound.open))
+        node.verb_with("open_audio", OpenAudio(), lambda wish: started(sound.open(wish)))
         node.verb_with("adjust_audio", lambda: sound.mixing, sound.adjust)
         node.verb("remove_audio", sound.remove)
-        node.verb_with("join", Join(), _started(workshop.join))
-        node.verb_with("cycle", Cycle(), _started(workshop.cycle))
-        node.verb_with("sample", Sample(), _started(self._sample))
+        node.verb_with("join", Join(), lambda wish: started(workshop.join(wish)))
+        node.verb_with("cycle", Cycle(), lambda wish: started(workshop.cycle(wish)))
+        node.verb_with("sample", Sample(), lambda wish: started(self._sample(wish)))
 
     def stop(self) -> None:
         self._sampler.close()
@@ -65,14 +66,4 @@ class ShotServices:
         return self._sampler.sample(show, wish.fps)
 
     def _report(self) -> None:
-        if (audio := self._sound.audio) is not self._reported:
-            self._outlet.send(audio)
-            self._reported = audio
-
-
-def _started(start: Callable[[Any], Job]) -> Callable[[Any], str]:
-    def answer(wish: Any) -> str:
-        job = start(wish)
-        return f"{job.title} as job {job.id}"
-
-    return answer
+        self._audio.show(replace(self._sound.audio, lead=self._screening.begins))

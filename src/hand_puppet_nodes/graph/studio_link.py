@@ -2,23 +2,22 @@
 
 import time
 from collections import deque
-from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 
 from hand_puppet_nodes.deform.state import HandleHold, Verb
 from hand_puppet_nodes.errors import PuppetError
-from hand_puppet_nodes.geometry.quaternions import from_axes, from_euler
+from hand_puppet_nodes.geometry.quaternions import from_axes
 from hand_puppet_nodes.geometry.vectors import UP
 from hand_puppet_nodes.graph.headset_link import HeadsetLink
+from hand_puppet_nodes.graph.mailbox import Mailbox
 from hand_puppet_nodes.graph.node import PuppetNode
 from hand_puppet_nodes.graph.posing_link import PosingLink
+from hand_puppet_nodes.graph.pulse import Pulse
 from hand_puppet_nodes.graph.requests import Requests
-from hand_puppet_nodes.hands.frame import Hand, HandFrame, Side
-from hand_puppet_nodes.hands.model import synthetic_hand
+from hand_puppet_nodes.hands.frame import Hand, HandFrame
 from hand_puppet_nodes.marionette.mapper import View
 from hand_puppet_nodes.messages import topics
 from hand_puppet_nodes.messages.diagnostics import Diagnostics, Level, Status
@@ -28,13 +27,9 @@ from hand_puppet_nodes.rig.skeleton import Pose
 from hand_puppet_nodes.studio import protocol
 from hand_puppet_nodes.studio.deform_routes import UseMesh, for_deformer
 from hand_puppet_nodes.studio.headset_protocol import Headset
-from hand_puppet_nodes.studio.layers_protocol import UseLayers
 from hand_puppet_nodes.studio.posing_protocol import PosingCommand
 from hand_puppet_nodes.studio.scheme_protocol import UseScheme
 from hand_puppet_nodes.studio.server import Puppet
-from hand_puppet_nodes.studio.shot_protocol import UseAudioFile, UseShot
-
-T = TypeVar("T")
 
 _VIRTUAL_RATE = 60
 _STALE_SECONDS = 3.0
@@ -63,26 +58,27 @@ _STATES: dict[str, Any] = {
 
 class StudioLink:
     def __init__(self, node: PuppetNode[Any], namespace: str) -> None:
-        self._node, self._prefix = node, namespace.rstrip("/") + "/"
-        self.puppet = Puppet(lambda command: node.post(partial(self._obey, command)))
+        self._node = node
+        self._prefix = prefix = namespace.rstrip("/") + "/"
+        self.puppet = Puppet(Mailbox(node, self._obey).put)
         show = self.puppet.show
-        self._requests = Requests(node, self._tell, self._prefix)
-        self._posing = PosingLink(node, self._prefix, self._tell)
+        self._requests = Requests(node, self._tell, prefix)
+        self._posing = PosingLink(node, prefix, self._tell)
         self._statuses: dict[str, tuple[float, Status]] = {}
-        self._hands = node.outlet(self._its(topics.RAW_HANDS))
-        self._headset = HeadsetLink(node, self._prefix, self.puppet, self._hands.send)
-        self._joy = node.outlet(self._its(topics.JOY))
-        self._deformer = node.outlet(self._its(topics.DEFORM_COMMANDS))
+        self._hands = node.outlet(topics.RAW_HANDS.under(prefix))
+        self._headset = HeadsetLink(node, prefix, self.puppet, self._hands.send)
+        self._joy = node.outlet(topics.JOY.under(prefix))
+        self._deformer = node.outlet(topics.DEFORM_COMMANDS.under(prefix))
         self._virtual: tuple[Hand, ...] = ()
-        self._stop_virtual: Callable[[], None] | None = None
-        node.listen(self._its(topics.RIG), lambda rig: show("rig", describe(rig)))
+        self._sending_virtual = Pulse(node, 1 / _VIRTUAL_RATE, self._send_virtual)
+        node.listen(topics.RIG.under(prefix), lambda rig: show("rig", describe(rig)))
         self._originals: deque[Pose] = deque(maxlen=_ORIGINALS)
-        node.listen(self._its(topics.ORIGINAL_POSE), self._originals.append)
-        node.listen(self._its(topics.POSE), self._show_pose)
+        node.listen(topics.ORIGINAL_POSE.under(prefix), self._originals.append)
+        node.listen(topics.POSE.under(prefix), self._show_pose)
         for channel, topic in _STREAMS.items():
-            node.listen(self._its(topic), partial(show, channel), lambda: self.puppet.tabs)
+            node.listen(topic.under(prefix), partial(show, channel), lambda: self.puppet.tabs)
         for channel, topic in _STATES.items():
-            node.listen(self._its(topic), partial(show, channel))
+            node.listen(topic.under(prefix), partial(show, channel))
 
     def show_diagnostics(self, diagnostics: Diagnostics) -> None:
         now = time.monotonic()
@@ -100,9 +96,6 @@ class StudioLink:
 
     def _tell(self, text: str) -> None:
         self.puppet.show("notice", {"text": text})
-
-    def _its(self, topic: topics.Topic[T]) -> topics.Topic[T]:
-        return replace(topic, name=self._prefix + topic.name)
 
     def _show_pose(self, pose: Pose) -> None:
         self.puppet.show("pose", self._compared(pose) if self._originals else pose)
@@ -123,23 +116,15 @@ class StudioLink:
             case Headset():
                 self._headset.hear(command)
             case protocol.VirtualHands(hands):
-                self._virtual = tuple(
-                    synthetic_hand(
-                        Side[h.side.upper()], h.position, from_euler(h.angles), h.flexion
-                    )
-                    for h in hands
-                )
-                if self._stop_virtual is None:
-                    self._stop_virtual = self._node.every(1 / _VIRTUAL_RATE, self._send_virtual)
+                self._virtual = tuple(hand.as_hand() for hand in hands)
+                self._sending_virtual.switch(True)
             case protocol.Gamepad(axes, buttons):
                 self._joy.send(Joy(self._node.now(), axes, buttons))
             case protocol.Call(service):
                 requests.trigger(service)
-            case protocol.UseTake() | protocol.UseClip() | protocol.UseClipFiles() | UseLayers():
+            case _ if isinstance(command, protocol.RecorderCall):
                 arguments = msgspec.to_builtins(command.arguments)
                 requests.call(f"keyframe_recorder/{command.verb}", arguments)
-            case UseShot(verb=verb, arguments=given) | UseAudioFile(verb=verb, arguments=given):
-                requests.call(f"keyframe_recorder/{verb}", msgspec.to_builtins(given))
             case protocol.SetRecording(settings):
                 requests.set_parameters("keyframe_recorder", msgspec.to_builtins(settings))
             case protocol.SetHandedness(left_handed):
@@ -164,6 +149,4 @@ class StudioLink:
     def _send_virtual(self) -> None:
         """At a steady rate, however slowly the page draws."""
         self._hands.send(HandFrame(self._node.now(), "virtual", self._virtual))
-        if self._stop_virtual and not self._virtual:
-            self._stop_virtual()
-            self._stop_virtual = None
+        self._sending_virtual.switch(bool(self._virtual))

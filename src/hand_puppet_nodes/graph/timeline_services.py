@@ -7,12 +7,13 @@ from typing import Any, TypeVar
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.quaternions import IDENTITY, from_euler
 from hand_puppet_nodes.geometry.vectors import add, vec
+from hand_puppet_nodes.graph.bulletin import Bulletin
 from hand_puppet_nodes.graph.node import PuppetNode
+from hand_puppet_nodes.graph.pulse import Pulse
 from hand_puppet_nodes.hands.frame import HandFrame
 from hand_puppet_nodes.messages.topics import GRABS, GUIDES, TIMELINE
 from hand_puppet_nodes.posing.editor import Editor
 from hand_puppet_nodes.posing.grab import ROTATE, Event, Grab
-from hand_puppet_nodes.posing.state import TimelineState
 from hand_puppet_nodes.posing.timeline import Timeline
 from hand_puppet_nodes.rig.roles import SIDES
 from hand_puppet_nodes.settings import Settings
@@ -27,9 +28,8 @@ _REPORT_RATE = 30
 class TimelineServices:
     def __init__(self, node: PuppetNode[Any], desk: PosingDesk) -> None:
         self._node, self._desk = node, desk
-        self._state, self._guides = node.outlet(TIMELINE), node.outlet(GUIDES)
-        self._reported: TimelineState | None = None
-        self._stop_reporting: Callable[[], None] | None = None
+        self._state, self._guides = Bulletin(node, TIMELINE), node.outlet(GUIDES)
+        self._reporting = Pulse(node, 1 / _REPORT_RATE, self._report)
         node.listen(GRABS, self._hear)
         self._verb("play", Editor.play)
         self._verb("pause", lambda editor: editor.seek(editor.frame))
@@ -54,11 +54,8 @@ class TimelineServices:
 
     def follow(self) -> None:
         """Reports at the rate of a moving cursor while posing, and otherwise only when asked."""
-        if self._desk.on_stage and self._stop_reporting is None:
-            self._stop_reporting = self._node.every(1 / _REPORT_RATE, self._report)
-        elif not self._desk.on_stage and self._stop_reporting:
-            self._stop_reporting()
-            self._stop_reporting = None
+        self._reporting.switch(self._desk.on_stage)
+        if not self._desk.on_stage:
             self._desk.hand_keys.forget()
         self._report()
 
@@ -72,9 +69,7 @@ class TimelineServices:
                 self._desk.hand_keys.key_if_due(self._desk.editor())
         except PuppetError as error:
             self._node.complain(f"The fingers were not keyed: {error}")
-        if (state := self._desk.state()) != self._reported:
-            self._state.send(state)
-            self._reported = state
+        self._state.show(self._desk.state())
         if guides := self._desk.guides():
             self._guides.send(guides)
 
@@ -126,7 +121,7 @@ def _drag(editor: Editor, wish: verbs.Drag) -> str:
 def _clear(editor: Editor) -> str:
     first = Timeline.new(editor.body.rig).keys
     return editor.edit(
-        "Cleared the timeline", lambda one: replace(one, keys=first, pins=frozenset())
+        "Cleared the timeline", lambda one: replace(one, keys=first, pins=frozenset(), begins=0.0)
     )
 
 

@@ -32,6 +32,12 @@ def vector(build: Build, kind: str, parts: Iterable[float]) -> Message:
     return build(f"geometry_msgs/msg/{kind}", **dict(zip("xyzw", map(float, parts), strict=False)))
 
 
+def placed(build: Build, position: Iterable[float], rotation: Iterable[float]) -> Message:
+    """A geometry_msgs Pose."""
+    point, turn = vector(build, "Point", position), vector(build, "Quaternion", rotation)
+    return build("geometry_msgs/msg/Pose", position=point, orientation=turn)
+
+
 def stamp_of(message: Message) -> int:
     return int(message.header.stamp.sec * SECOND + message.header.stamp.nanosec)
 

@@ -5,7 +5,7 @@ import math
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.quaternions import normalised
 from hand_puppet_nodes.geometry.vectors import ZERO, Vec
-from hand_puppet_nodes.messages.fields import Build, Message, header, stamp_of, vector
+from hand_puppet_nodes.messages.fields import Build, Message, header, placed, stamp_of, vector
 from hand_puppet_nodes.posing.grab import Event, Grab
 
 FEEDBACK = "visualization_msgs/msg/InteractiveMarkerFeedback"
@@ -14,10 +14,6 @@ _FARTHEST = 1e4  # metres
 
 
 def encode(grab: Grab, build: Build) -> Message:
-    position, orientation = (
-        vector(build, "Point", grab.position),
-        vector(build, "Quaternion", grab.rotation),
-    )
     return build(
         FEEDBACK,
         header=header(build, grab.stamp, "world"),
@@ -25,7 +21,7 @@ def encode(grab: Grab, build: Build) -> Message:
         marker_name=grab.part,
         control_name=grab.control,
         event_type=int(grab.event),
-        pose=build("geometry_msgs/msg/Pose", position=position, orientation=orientation),
+        pose=placed(build, grab.position, grab.rotation),
         menu_entry_id=0,
         mouse_point=vector(build, "Point", grab.point or ZERO),
         mouse_point_valid=grab.point is not None,

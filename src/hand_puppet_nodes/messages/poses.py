@@ -19,9 +19,7 @@ from hand_puppet_nodes.messages.fields import (
     Message,
     Points,
     cloud,
-    header,
     stamp_of,
-    vector,
 )
 from hand_puppet_nodes.rig.skeleton import Pose
 
@@ -75,17 +73,6 @@ def encode_support(support: Support, build: Build) -> Message:
 
 def decode_support(message: Message) -> Support:
     return Support(stamp_of(message), _sound(Points(message, "xyz").columns("xyz")))
-
-
-def encode_view(view: View, build: Build) -> Message:
-    pose = build(
-        "geometry_msgs/msg/Pose",
-        position=vector(build, "Point", view.position),
-        orientation=vector(build, "Quaternion", view.rotation),
-    )
-    return build(
-        "geometry_msgs/msg/PoseStamped", header=header(build, view.stamp, WORLD), pose=pose
-    )
 
 
 def decode_view(message: Message) -> View:

@@ -9,7 +9,8 @@ from hand_puppet_nodes.geometry.quaternions import normalised
 from hand_puppet_nodes.geometry.vectors import Vec, clamp
 from hand_puppet_nodes.hands.frame import FARTHEST, WORLD
 from hand_puppet_nodes.hands.room import Infrared, Navigation, Tracked
-from hand_puppet_nodes.messages.fields import Build, Message, header, stamp_of, vector
+from hand_puppet_nodes.marionette.mapper import View
+from hand_puppet_nodes.messages.fields import Build, Message, header, placed, stamp_of, vector
 
 POSE, TWIST, IMAGE = (
     "geometry_msgs/msg/PoseStamped",
@@ -20,12 +21,8 @@ POSE, TWIST, IMAGE = (
 _MOST_PIXELS = 4096  # along a side
 
 
-def encode_tracked(tracked: Tracked, build: Build) -> Message:
-    pose = build(
-        "geometry_msgs/msg/Pose",
-        position=vector(build, "Point", tracked.position),
-        orientation=vector(build, "Quaternion", tracked.rotation),
-    )
+def encode_tracked(tracked: Tracked | View, build: Build) -> Message:
+    pose = placed(build, tracked.position, tracked.rotation)
     return build(POSE, header=header(build, tracked.stamp, WORLD), pose=pose)
 
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 from hand_puppet_nodes.geometry.quaternions import IDENTITY, Quat, inverse, multiply, quat, rotate
 from hand_puppet_nodes.geometry.vectors import ZERO, sub, vec
 from hand_puppet_nodes.hands.frame import WORLD
-from hand_puppet_nodes.messages.fields import Build, Message, header, vector
+from hand_puppet_nodes.messages.fields import Build, Message, header, placed, vector
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.rig.skeleton import Pose
 
@@ -37,11 +37,7 @@ def encode_markers(posed: PosedRig, build: Build) -> Message:
             ns=posed.namespace,
             id=number,
             type=kind,
-            pose=build(
-                "geometry_msgs/msg/Pose",
-                position=vector(build, "Point", ZERO),
-                orientation=vector(build, "Quaternion", IDENTITY),
-            ),
+            pose=placed(build, ZERO, IDENTITY),
             scale=vector(build, "Vector3", (width,) * 3 if kind == _SPHERE_LIST else (width, 0, 0)),
             color=build("std_msgs/msg/ColorRGBA", **dict(zip("rgba", colour, strict=True))),
             points=corners,

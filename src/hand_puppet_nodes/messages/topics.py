@@ -1,7 +1,7 @@
 """The topic table: each topic's name, ROS type, delivery and Python value."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import partial
 from typing import Any, Generic, NoReturn, TypeVar
@@ -66,6 +66,10 @@ class Topic(Generic[T]):
     encode: Callable[[T, Build], Message]
     decode: Callable[[Message], T]  # raises PuppetError for a malformed message
     newest_wins: bool = False  # when it is flooded; it has a header
+
+    def under(self, prefix: str) -> "Topic[T]":
+        """That of the puppet whose namespace this is, with its last slash."""
+        return replace(self, name=prefix + self.name)
 
 
 def _to_json(value: object, build: Build) -> Message:
@@ -133,9 +137,7 @@ BACKDROP = Topic[Backdrop](
     "layers/backdrop", _CLOUD, Delivery.STREAM, backdrop.encode, backdrop.decode
 )
 BALANCE = _frames("balance", poses.encode_support, poses.decode_support)
-VIEW = Topic[View](
-    "view", "geometry_msgs/msg/PoseStamped", Delivery.EVENTS, poses.encode_view, poses.decode_view
-)
+VIEW = Topic[View]("view", room.POSE, Delivery.EVENTS, room.encode_tracked, poses.decode_view)
 RIG = Topic[Rig](
     "rig",
     _STRING,

@@ -48,7 +48,7 @@ class BagRecorderNode(PuppetNode[BagSettings]):
         self._saver = Saver(self._save)
 
     def start(self) -> None:
-        self.get_logger().info(printable(f"Recording to {self._writer.path}"))
+        self.log(f"Recording to {self._writer.path}")
 
     def state(self) -> tuple[Level, str]:
         if problem := self._problem or self._saver.problem:
@@ -65,7 +65,7 @@ class BagRecorderNode(PuppetNode[BagSettings]):
             if not self._problem:
                 self._writer.close()
                 counts = (f"{topic} {n:,}" for topic, n in self._writer.tally.by_topic().items())
-                self.get_logger().info(f"Messages recorded: {listing(counts) or 'none'}")
+                self.log(f"Messages recorded: {listing(counts) or 'none'}")
         except PuppetError as error:
             self._problem = str(error)
         if self._problem != known:
@@ -93,4 +93,4 @@ class BagRecorderNode(PuppetNode[BagSettings]):
     def _give_up(self) -> None:
         if self.settings.exit_on_error:
             raise PuppetError(self._problem)
-        self.get_logger().error(self._problem)
+        self.log(self._problem, Level.ERROR)

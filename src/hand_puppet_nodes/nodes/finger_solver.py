@@ -129,4 +129,4 @@ class FingerSolverNode(PuppetNode[SolverSettings]):
 
     def _fail(self, problem: str) -> None:
         self._state = Level.ERROR, problem
-        self.get_logger().error(problem)
+        self.log(problem, Level.ERROR)

@@ -1,6 +1,5 @@
 """hands, controllers, a Wiimote and the gamepad to grabs, while posing; the last moves the view."""
 
-from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import partial
@@ -9,6 +8,7 @@ from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import user_path
 from hand_puppet_nodes.formats.gamepad_file import read_bindings
 from hand_puppet_nodes.graph.node import PuppetNode
+from hand_puppet_nodes.graph.pulse import Pulse
 from hand_puppet_nodes.graph.requests import Requests
 from hand_puppet_nodes.hands.frame import HandFrame, Side
 from hand_puppet_nodes.hands.room import Navigation, Room, Tracked
@@ -46,7 +46,7 @@ class GrabberNode(PuppetNode[GrabberSettings]):
         self._shown = False  # whether the last pointers had any hand
         self._pad, self._steering, self._strokes = Pad(read_bindings()), Steering(), Strokes()
         self._remote: Remote | None = None
-        self._stop_pad: Callable[[], None] | None = None
+        self._following_pad = Pulse(self, _TICK, self._follow_pad)
         self._held: set[str] = set()
         self._moving = Navigation()
         self.apply(self.settings)
@@ -171,8 +171,8 @@ class GrabberNode(PuppetNode[GrabberSettings]):
                 if action in _TIP_ACTIONS:
                     with suppress(PuppetError):  # there was nothing to grab
                         self._send(stage.press(_TIP_ACTIONS[action]))
-        if not self._pad.at_rest and self._stop_pad is None:
-            self._stop_pad = self.every(_TICK, self._follow_pad)
+        if not self._pad.at_rest:
+            self._following_pad.switch(True)
 
     def _follow_pad(self) -> None:
         (pad := self._pad).watch(_TICK)
@@ -184,9 +184,7 @@ class GrabberNode(PuppetNode[GrabberSettings]):
             joint = remote.joint(stage.scene.rig)
             self._send(self._steering.step(pad, stage.scene, joint, self.now(), _TICK))
             self._call(remote.scrub(pad.amount("scrub_on", "scrub_back"), _TICK))
-        if pad.at_rest and self._stop_pad:
-            self._stop_pad()
-            self._stop_pad = None
+        self._following_pad.switch(not pad.at_rest)
 
     def _recentre(self) -> None:
         for name in ("renderer", "hmd_driver", "handle_tracker"):

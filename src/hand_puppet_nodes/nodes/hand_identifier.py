@@ -10,6 +10,7 @@ from hand_puppet_nodes.formats.calibration import (
     write_calibration,
 )
 from hand_puppet_nodes.geometry.clock import SECOND
+from hand_puppet_nodes.graph.bulletin import Bulletin
 from hand_puppet_nodes.graph.raw_hands import listen_to_raw_hands
 from hand_puppet_nodes.graph.stage import StageNode
 from hand_puppet_nodes.hands.calibration import CalibrationSession, Progress
@@ -29,9 +30,8 @@ class HandIdentifierNode(StageNode[IdentifierSettings]):
         self._stage = HandIdentifier(self.settings, {})
         self._session: CalibrationSession | None = None
         self.apply(self.settings)
-        self._hands, self._calibration = self.outlet(HANDS), self.outlet(CALIBRATION)
-        self._progress: Progress | None = None
-        self._show(Progress("idle"))
+        self._hands, self._calibration = self.outlet(HANDS), Bulletin(self, CALIBRATION)
+        self._calibration.show(Progress("idle"))
         self._heard: tuple[int, int] | None = None  # the latest stamp, and when it came
         self._silent_ticks, self._seen, self._stamper = 0, "", Stamper()
         listen_to_raw_hands(self, self._receive)
@@ -94,7 +94,7 @@ class HandIdentifierNode(StageNode[IdentifierSettings]):
 
     def _cancel_calibration(self) -> str:
         self._use(None)
-        self._show(Progress("idle"))
+        self._calibration.show(Progress("idle"))
         return "Not calibrating"
 
     def _use(self, session: CalibrationSession | None) -> None:
@@ -107,7 +107,7 @@ class HandIdentifierNode(StageNode[IdentifierSettings]):
             return
         session.observe(self._stage.tips, dt)
         if not session.finished:
-            self._show(session.progress())
+            self._calibration.show(session.progress())
             return
         path = calibration_path(self.settings.calibration_file)
         try:
@@ -115,12 +115,7 @@ class HandIdentifierNode(StageNode[IdentifierSettings]):
             self.prompter.fingers = None
             self.apply(self.prompter.settings)
         except PuppetError as error:
-            self._show(Progress("failed", str(error)))
+            self._calibration.show(Progress("failed", str(error)))
         else:
-            self._show(Progress("done", f"Saved to {path}", 1.0))
+            self._calibration.show(Progress("done", f"Saved to {path}", 1.0))
         self._use(None)
-
-    def _show(self, progress: Progress) -> None:
-        if progress != self._progress:
-            self._progress = progress
-            self._calibration.send(progress)

@@ -35,7 +35,7 @@ class MarkerPlayerNode(PuppetNode[PlayerSettings]):
         self._upright, self._markers = to_world(path, settings.up), self.outlet(MARKERS)
         self._began, self._sent = time.monotonic(), -1
         for note in self._take.notes:
-            self.get_logger().info(f"{path.name}: {note}")
+            self.log(f"{path.name}: {note}")
         self.outlet(MARKER_NAMES).send(MarkerNames(self._take.names))
         self.every(1 / min(self._take.rate, _FASTEST), self._play)
 

@@ -6,16 +6,17 @@ from typing import Any
 
 from hand_puppet_nodes.animation.cues import Action
 from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.graph.bulletin import Bulletin
 from hand_puppet_nodes.graph.device_relay import DeviceRelay
 from hand_puppet_nodes.graph.stage import StageNode
 from hand_puppet_nodes.hands.frame import HandFrame
 from hand_puppet_nodes.marionette.fingers import warm_up
-from hand_puppet_nodes.marionette.mapper import Controls, View
+from hand_puppet_nodes.marionette.mapper import View
 from hand_puppet_nodes.messages.diagnostics import Level
 from hand_puppet_nodes.messages.topics import CONTROLS, HANDS, RAW_GOALS, RIG, SCHEME, VIEW
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.strings.mapper import SchemeMapper
-from hand_puppet_nodes.strings.scheme import SchemeSettings, SchemeState
+from hand_puppet_nodes.strings.scheme import SchemeSettings
 from hand_puppet_nodes.strings.scheme_file import as_setting, read_scheme
 
 
@@ -27,10 +28,8 @@ class PuppetMapperNode(StageNode[SchemeSettings]):
         super().set_up()
         warm_up()
         self._stage: SchemeMapper | None = None
-        self._shown: Controls | None = None
-        self._scheme: SchemeState | None = None
-        self._schemes, self._devices = self.outlet(SCHEME), DeviceRelay(self, self._hear_device)
-        self._goals, self._controls = self.outlet(RAW_GOALS), self.outlet(CONTROLS)
+        self._scheme, self._controls = Bulletin(self, SCHEME), Bulletin(self, CONTROLS)
+        self._goals, self._devices = self.outlet(RAW_GOALS), DeviceRelay(self, self._hear_device)
         self.listen(RIG, self._take_rig)
         self.listen(VIEW, self._look)
         self.listen(HANDS, self._step)
@@ -55,15 +54,15 @@ class PuppetMapperNode(StageNode[SchemeSettings]):
 
     def describe(self, settings: dict[str, Any], chosen: dict[str, Any]) -> dict[str, Any]:
         # The side, not "camera", so that watching a replay from elsewhere leaves it as it was.
-        side = {"view": self._shown.view} if self._shown else {}
+        side = {"view": shown.view} if (shown := self._controls.shown) else {}
         return super().describe(settings | side, chosen)
 
     def state(self) -> tuple[Level, str]:
-        if self._shown is None:
+        if (controls := self._controls.shown) is None:
             return Level.WARN, "Waiting for the rig"
-        if self._scheme and self._scheme.note:
-            return Level.WARN, self._scheme.note
-        return Level.OK, f"Mapping for the {self._shown.view} view"
+        if (scheme := self._scheme.shown) and scheme.note:
+            return Level.WARN, scheme.note
+        return Level.OK, f"Mapping for the {controls.view} view"
 
     def _take_rig(self, rig: Rig) -> None:
         if self._stage:
@@ -77,8 +76,8 @@ class PuppetMapperNode(StageNode[SchemeSettings]):
     def _look(self, view: View) -> None:
         if self._stage:
             self._stage.look(view)
-            if self._stage.controls() != self._shown:
-                self._show_controls(self._stage)
+            if (controls := self._stage.controls()) != self._controls.shown:
+                self._controls.show(controls)
                 self.announce()
 
     def _step(self, frame: HandFrame) -> None:
@@ -101,12 +100,5 @@ class PuppetMapperNode(StageNode[SchemeSettings]):
 
     def _show_scheme(self, stage: SchemeMapper) -> None:
         self._devices.want(stage.devices)
-        self._show_controls(stage)
-        if (scheme := stage.state()) != self._scheme:
-            self._scheme = scheme
-            self._schemes.send(scheme)
-
-    def _show_controls(self, stage: SchemeMapper) -> None:
-        if (controls := stage.controls()) != self._shown:
-            self._shown = controls
-            self._controls.send(controls)
+        self._controls.show(stage.controls())
+        self._scheme.show(stage.state())

@@ -37,7 +37,7 @@ class WiimoteDriverNode(DriverNode[WiimoteSettings]):
             return partial(stream_wiimote, port=self._port, settings=settings)
         log = read_imu_log(path := user_path(settings.log, "log"), settings.rate, settings.remote)
         for note in log.notes:
-            self.get_logger().info(f"{path.name}: {note}")
+            self.log(f"{path.name}: {note}")
         return partial(play_log, port=self._port, name=path.name, log=log, loop=settings.loop)
 
     def _pressed(self, stamp: int, buttons: frozenset[Button]) -> None:

@@ -84,7 +84,8 @@ class ClipBench:
     def timeline(self, wish: Wish, fps: float, progress: Progress) -> bytes:
         character, _, staged, _ = self._staged(wish)
         with concerning(wish.source.name):
-            return pack(keyed_timeline(character, staged, _keying(wish), fps, progress))
+            timeline = keyed_timeline(character, staged, _keying(wish), fps, progress)
+        return pack(replace(timeline, begins=wish.source.begins))
 
     def _staged(self, wish: Wish) -> tuple[Character, Opened, Staged, str]:
         """Nothing is kept unless every step succeeds, so a bad file displaces nothing."""

@@ -2,7 +2,6 @@
 
 import os
 import queue
-import sys
 import threading
 from collections.abc import Iterable
 from pathlib import Path
@@ -14,6 +13,7 @@ from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.pipeline.clip_bench import ClipBench
 from hand_puppet_nodes.takes.clip_orders import GIVE_UP, Order, Reply
+from hand_puppet_nodes.takes.worker_process import answer, give_way
 
 
 class _UnwantedError(Exception):
@@ -21,7 +21,7 @@ class _UnwantedError(Exception):
 
 
 def main() -> None:
-    os.nice(5)  # the show comes first
+    give_way()
     orders: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     bench, unwanted = ClipBench(), threading.Event()
     threading.Thread(target=_listen, args=(orders, unwanted), daemon=True).start()
@@ -35,15 +35,11 @@ def main() -> None:
         order = msgspec.json.decode(orders.get(), type=Order)
         try:
             if order.timeline_fps:
-                _tell(
-                    Reply(
-                        done=True, timeline=bench.timeline(order.wish, order.timeline_fps, progress)
-                    )
-                )
+                timeline = bench.timeline(order.wish, order.timeline_fps, progress)
+                _tell(Reply(done=True, timeline=timeline))
             elif order.output:
-                _tell(
-                    Reply(done=True, summary=bench.write(order.wish, Path(order.output), progress))
-                )
+                summary = bench.write(order.wish, Path(order.output), progress)
+                _tell(Reply(done=True, summary=summary))
             else:
                 shown, arrays = bench.show(order.wish, progress)
                 _tell(Reply(done=True, shown=shown), arrays)
@@ -66,10 +62,7 @@ def _listen(orders: queue.SimpleQueue[bytes], unwanted: threading.Event) -> None
 
 def _tell(reply: Reply, arrays: Iterable[Floats] = ()) -> None:
     try:
-        sys.stdout.buffer.write(msgspec.json.encode(reply) + b"\n")
-        for array in arrays:
-            sys.stdout.buffer.write(np.ascontiguousarray(array).data)
-        sys.stdout.buffer.flush()
+        answer(reply, (np.ascontiguousarray(array).data for array in arrays))
     except BrokenPipeError:
         os._exit(0)
 

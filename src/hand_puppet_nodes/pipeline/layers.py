@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from hand_puppet_nodes.animation.clip import Clip, Progress
+from hand_puppet_nodes.animation.in_place import without_travel
 from hand_puppet_nodes.animation.layers.mix import Mix, standing
 from hand_puppet_nodes.animation.layers.stack import FPS, Stack
 from hand_puppet_nodes.animation.motion import Motion
@@ -15,7 +16,7 @@ from hand_puppet_nodes.formats.exports import export
 from hand_puppet_nodes.formats.rig_motion import footage_of
 from hand_puppet_nodes.takes.cast import stored_character
 from hand_puppet_nodes.takes.derived import write_take
-from hand_puppet_nodes.takes.jobs import Flatten
+from hand_puppet_nodes.takes.job_orders import Flatten
 from hand_puppet_nodes.takes.layer_shelf import read_track
 from hand_puppet_nodes.takes.store import Store
 
@@ -32,24 +33,27 @@ def stack_clip(store: Store, stack: Stack, progress: Progress) -> tuple[Characte
     return character, Clip(np.arange(len(joints)) / FPS, joints)
 
 
-def export_stack(
-    store: Store, stack: Stack, output: Path, fps: float, progress: Progress = lambda share: None
-) -> Motion:
-    return export(footage_of(*stack_clip(store, stack, progress), "Layers"), output, fps)
+def export_stack(store: Store, order: Flatten, progress: Progress = lambda share: None) -> Motion:
+    character, clip = stack_clip(store, order.stack, progress)
+    clip = without_travel(character.rig, clip) if order.in_place else clip
+    return export(footage_of(character, clip, "Layers"), Path(order.output), order.fps)
 
 
 def flatten(store: Store, order: Flatten, progress: Progress) -> Take | None:
     if order.output:
-        export_stack(store, order.stack, Path(order.output), order.fps, progress)
+        export_stack(store, order, progress)
         return None
     character, clip = stack_clip(store, order.stack, progress)
-    return write_take(store, order.id, f"Take {order.id}, flattened", character.rig, clip)
+    name = f"Take {order.id}, flattened"
+    return write_take(store, order.id, name, character.rig, clip, order.stack.begins)
 
 
-def export_stored_stack(store: Store, output: Path, fps: float) -> dict[str, object]:
+def export_stored_stack(
+    store: Store, output: Path, fps: float, in_place: bool = False
+) -> dict[str, object]:
     stack = store.catalogue().stack
     with concerning(store.path):
         stack.require_layers()
-    motion = export_stack(store, stack, output, fps)
+    motion = export_stack(store, Flatten(str(store.path), stack, 0, str(output), fps, in_place))
     report = {"output": str(output), "layers": len(stack.layers), "frames": len(motion.times)}
     return report | {"duration": round(motion.duration, 3)}

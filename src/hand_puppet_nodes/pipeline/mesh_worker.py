@@ -1,6 +1,5 @@
 """The process that solves a mesh. It ends when its input does."""
 
-import os
 import shutil
 import sys
 from contextlib import suppress
@@ -11,16 +10,17 @@ from hand_puppet_nodes.errors import PuppetError, plainly
 from hand_puppet_nodes.pipeline.mesh_bench import MeshBench
 from hand_puppet_nodes.pipeline.mesh_export import export_sculpture
 from hand_puppet_nodes.takes.mesh_worker import Open, Order, Reply, Show, solver_folder
+from hand_puppet_nodes.takes.worker_process import answer, give_way
 
 
 def main() -> None:
-    os.nice(5)  # the show comes first
+    give_way()
     solver_folder(folder := sys.argv[1]).mkdir(0o700)
-    bench = MeshBench(folder, _tell)
+    bench = MeshBench(folder, answer)
     try:
         with suppress(BrokenPipeError):
             for line in sys.stdin.buffer:
-                _tell(carried_out(bench, msgspec.json.decode(line, type=Order)))
+                answer(carried_out(bench, msgspec.json.decode(line, type=Order)))
     finally:
         shutil.rmtree(solver_folder(folder), ignore_errors=True)
 
@@ -30,14 +30,9 @@ def carried_out(bench: MeshBench, order: Order) -> Reply:
         with plainly():
             if isinstance(order, Open):
                 return bench.open(order.path)
-            return bench.show(order) if isinstance(order, Show) else export_sculpture(order, _tell)
+            return bench.show(order) if isinstance(order, Show) else export_sculpture(order, answer)
     except PuppetError as error:
         return Reply(problem=str(error))
-
-
-def _tell(reply: Reply) -> None:
-    with open(1, "wb", closefd=False) as replies:
-        replies.write(msgspec.json.encode(reply) + b"\n")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Hands to poses, through the same stages as the live graph."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from hand_puppet_nodes.animation.clip import Clip, within
@@ -32,10 +32,11 @@ class Performer:
         self.solver = IkSolver(rig)
         self.layers = Compositor(rig)
         self.frames = self.controlled_frames = 0
+        self.before_frame: Callable[[int], None] = lambda stamp: None
         self._own_fingers = Fingers(tuning.calibration())
-        self._prompters: list[Prompter[Any]] = [
-            Prompter(node, own, tuning.chosen) for node, own in tuning.by_node().items()
-        ]
+        self._prompters: dict[str, Prompter[Any]] = {
+            node: Prompter(node, own, tuning.chosen) for node, own in tuning.by_node().items()
+        }
 
     def step(self, frame: HandFrame) -> Pose:
         self._reach(frame.stamp)
@@ -46,6 +47,13 @@ class Performer:
         self.frames += 1
         self.controlled_frames += is_device or any(hand.settled >= 1.0 for hand in hands.hands)
         return pose
+
+    def change_rig(self, rig: Rig) -> None:
+        """As the nodes do when they hear of another character."""
+        self.mapper.change_rig(rig)
+        self.balance = LivelyBalancer(rig, self._prompters["balance_controller"].settings)
+        self.solver = IkSolver(rig)
+        self.layers.change_rig(rig)
 
     def perform(self, inputs: Iterable[Input], span: tuple[int, int] | None = None) -> Clip:
         return Clip.of(within(self.poses(inputs, span[1]), span) if span else self.poses(inputs))
@@ -61,7 +69,7 @@ class Performer:
             elif isinstance(item, Backdrop):
                 self.layers.hear(item)
             else:
-                for prompter in self._prompters:
+                for prompter in self._prompters.values():
                     prompter.receive(item)
         if until is not None:
             yield from self._bridge(until + 1)
@@ -75,7 +83,8 @@ class Performer:
         return self.layers.step(self.solver.step(self.balance.step(self.mapper.step(hands))))
 
     def _reach(self, stamp: int) -> None:
-        for prompter in self._prompters:
+        self.before_frame(stamp)
+        for prompter in self._prompters.values():
             for cue in prompter.due(stamp):
                 self._follow(prompter, cue)
 

@@ -1,8 +1,10 @@
 """A bag as a test: do its inputs still give the poses that it recorded?"""
 
 from collections import defaultdict, deque
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 
@@ -10,11 +12,13 @@ from hand_puppet_nodes.bags.reader import decoded
 from hand_puppet_nodes.bags.replay import Performance
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.clock import SECOND
-from hand_puppet_nodes.geometry.compiled import Floats
-from hand_puppet_nodes.messages.topics import POSE
+from hand_puppet_nodes.messages.topics import POSE, RIG, Topic
 from hand_puppet_nodes.pipeline.performance import Performer
 from hand_puppet_nodes.pipeline.tuning import Tuning
 from hand_puppet_nodes.rig.rig import Rig
+from hand_puppet_nodes.rig.skeleton import Pose
+
+T = TypeVar("T")
 
 
 @dataclass
@@ -26,28 +30,41 @@ class Difference:
 
 
 def compare(performance: Performance, rig: Rig, tuning: Tuning) -> Difference:
-    bag = performance.bag
-    recorded: dict[int, deque[Floats]] = defaultdict(deque)  # a looped source repeats its stamps
-    for entry in bag.read(bag.on(performance.prefix + POSE.name, POSE.ros_type)):
-        with suppress(PuppetError):
-            pose = decoded(POSE, entry.data)
-            if len(pose.joints) == len(rig.skeleton.names):
-                recorded[pose.stamp].append(pose.joints[:, :3].copy())
+    """`rig` is the first character; any later one is the bag's own, from its first pose on."""
+    recorded: dict[int, deque[Pose]] = defaultdict(deque)  # a looped source repeats its stamps
+    for pose in _values(performance, POSE):
+        recorded[pose.stamp].append(pose)
+    cast = {one.id: one for one in _values(performance, RIG)}
+    performer, on_stage, names = Performer(rig, tuning), None, rig.skeleton.names
+
+    def follow_character(stamp: int) -> None:
+        nonlocal on_stage, names
+        if poses := recorded.get(stamp):
+            if on_stage not in (None, poses[0].rig) and (later := cast.get(poses[0].rig)):
+                performer.change_rig(later)
+                names = later.skeleton.names
+            on_stage = poses[0].rig
+
+    performer.before_frame = follow_character
     worst, first = Difference(), None
-    for pose in Performer(rig, tuning).poses(performance.inputs()):
-        first = pose.stamp if first is None else first
-        if places := recorded.get(pose.stamp):
-            distances = 1000 * np.linalg.norm(pose.joints[:, :3] - places.popleft(), axis=1)
+    for pose in performer.poses(performance.inputs()):
+        first, poses = pose.stamp if first is None else first, recorded.get(pose.stamp)
+        if poses and len(joints := poses.popleft().joints) == len(names):
+            distances = 1000 * np.linalg.norm((pose.joints - joints)[:, :3], axis=1)
             distances[np.isnan(distances)] = np.inf
             worst.compared += 1
             if distances.max() > worst.millimetres:
-                joint, seconds = (
-                    rig.skeleton.names[distances.argmax()],
-                    (pose.stamp - first) / SECOND,
-                )
+                joint, seconds = names[distances.argmax()], (pose.stamp - first) / SECOND
                 worst = Difference(worst.compared, float(distances.max()), joint, seconds)
     if not worst.compared:
         raise PuppetError(
             f"has no poses of {rig.name} with the stamps of its hands; record `pose` too"
         )
     return worst
+
+
+def _values(performance: Performance, topic: Topic[T]) -> Iterator[T]:
+    bag = performance.bag
+    for entry in bag.read(bag.on(performance.prefix + topic.name, topic.ros_type)):
+        with suppress(PuppetError):
+            yield decoded(topic, entry.data)

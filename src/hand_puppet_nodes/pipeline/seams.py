@@ -16,8 +16,8 @@ from hand_puppet_nodes.formats.footage import Footage
 from hand_puppet_nodes.formats.rig_motion import clip_of, roles_in
 from hand_puppet_nodes.pipeline.staging import Staged
 from hand_puppet_nodes.pipeline.takes import take_footage
-from hand_puppet_nodes.takes.derived import write_take
-from hand_puppet_nodes.takes.jobs import Derive
+from hand_puppet_nodes.takes.derived import place_in_shot, write_take
+from hand_puppet_nodes.takes.job_orders import Derive
 from hand_puppet_nodes.takes.store import Store
 from hand_puppet_nodes.takes.verbs import SHORTEST_PART, Cycling, Seam
 
@@ -28,6 +28,7 @@ _SLOWEST = 24  # frames a second, below which a seam has too few to blend in
 class Sewn:
     footage: Footage
     report: dict[str, object]
+    skipped: float = 0.0  # seconds at the start of the first part
 
 
 def join(
@@ -66,7 +67,7 @@ def cycle(name: str, staged: Staged, cycling: Cycling, fps: float = 0.0) -> Sewn
     if fps:
         duration = max(round(ring.motion.duration * fps), 1) / fps
         ring = ring.with_poses(ring.motion.poses, ring.down, ring.last / duration)
-    return _sewn(staged, ring, report)
+    return replace(_sewn(staged, ring, report), skipped=first / body.rate)
 
 
 def derive_take(store: Store, order: Derive, progress: Progress) -> Take:
@@ -77,7 +78,8 @@ def derive_take(store: Store, order: Derive, progress: Progress) -> Take:
         parts.append((take.name, staged))
     sewn = cycle(*parts[0], order.cycling) if order.cycling else join(parts, order.seam, progress)
     clip = clip_of(character, sewn.footage.motion)
-    return write_take(store, order.id, order.name, character.rig, clip)
+    begins = place_in_shot(order.takes[0]) + sewn.skipped
+    return write_take(store, order.id, order.name, character.rig, clip, begins)
 
 
 def _rate(motion: Motion) -> float:

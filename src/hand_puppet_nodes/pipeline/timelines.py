@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from hand_puppet_nodes.animation.clip import Clip, Progress
+from hand_puppet_nodes.animation.in_place import without_travel
 from hand_puppet_nodes.animation.keys.curves import Shape
 from hand_puppet_nodes.animation.keys.extraction import Keying
 from hand_puppet_nodes.animation.keys.fitter import Fitter
@@ -29,7 +30,11 @@ _TOLERANCE = 0.0005  # metres
 
 
 def export_timeline(
-    character: Character, timeline: Timeline, output: Path, progress: Progress = lambda share: None
+    character: Character,
+    timeline: Timeline,
+    output: Path,
+    progress: Progress = lambda share: None,
+    in_place: bool = False,
 ) -> int:
     """Its own keys, and as many more as make straight lines play as it does. Returns how many."""
     body, suffix = Body(character.rig, character.skin), output.suffix.lower()
@@ -39,7 +44,9 @@ def export_timeline(
     for frame in frames.tolist():
         progress(0.9 * frame / len(frames))
         poses.append(body.pose(player.posture(frame)))
-    footage = footage_of(character, Clip(frames / timeline.fps, np.array(poses)), output.stem)
+    clip = Clip(frames / timeline.fps, np.array(poses))
+    clip = without_travel(character.rig, clip) if in_place else clip
+    footage = footage_of(character, clip, output.stem)
     fitter = Fitter(footage.motion, Shape.EULER if suffix == ".fbx" else Shape.LINEAR, {})
     own = [*player.frames, timeline.length]
     keys = frames if suffix == ".bvh" else around(fitter, own, _TOLERANCE)
@@ -47,10 +54,11 @@ def export_timeline(
     return len(keys)
 
 
-def export_stored(store: Store, output: Path) -> dict[str, object]:
+def export_stored(store: Store, output: Path, in_place: bool = False) -> dict[str, object]:
     if (timeline := store.timeline()) is None:
         raise PuppetError(f"{store.path}: nothing has been posed on its timeline")
-    keys = export_timeline(stored_character(store, timeline.rig.id), timeline, output)
+    character = stored_character(store, timeline.rig.id)
+    keys = export_timeline(character, timeline, output, in_place=in_place)
     report = {"output": str(output), "character": timeline.rig.name, "keys": keys}
     return report | {"duration": round(timeline.length / timeline.fps, 3)}
 

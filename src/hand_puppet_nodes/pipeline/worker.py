@@ -1,6 +1,5 @@
 """One long job, in a process of its own: its order comes on standard input, as JSON."""
 
-import os
 import sys
 from pathlib import Path
 
@@ -14,9 +13,10 @@ from hand_puppet_nodes.pipeline.layers import flatten
 from hand_puppet_nodes.pipeline.takes import export_take, solve_take
 from hand_puppet_nodes.pipeline.tuning import Tuning
 from hand_puppet_nodes.takes.cast import stored_character
-from hand_puppet_nodes.takes.jobs import Derive, Export, ExportKeys, Flatten, Order, Report
+from hand_puppet_nodes.takes.job_orders import Derive, Export, ExportKeys, Flatten, Order, Report
 from hand_puppet_nodes.takes.store import Store
 from hand_puppet_nodes.takes.timeline_record import unpack
+from hand_puppet_nodes.takes.worker_process import answer, give_way
 
 
 def carry_out(order: Order, progress: Progress) -> Take | None:
@@ -26,7 +26,7 @@ def carry_out(order: Order, progress: Progress) -> Take | None:
 
         timeline = unpack(order.timeline)
         character = stored_character(store, timeline.rig.id)
-        export_timeline(character, timeline, Path(order.output), progress)
+        export_timeline(character, timeline, Path(order.output), progress, order.in_place)
         return None
     if isinstance(order, Flatten):
         return flatten(store, order, progress)
@@ -43,23 +43,20 @@ def carry_out(order: Order, progress: Progress) -> Take | None:
 
 
 def main() -> None:
-    os.nice(5)  # the show comes first
+    give_way()
     told = 0.0
-
-    def tell(report: Report) -> None:
-        print(msgspec.json.encode(report).decode(), flush=True)
 
     def progress(share: float) -> None:
         nonlocal told
         if share > told + 0.02:
-            tell(Report(told := share))
+            answer(Report(told := share))
 
     try:
-        take = carry_out(msgspec.json.decode(sys.stdin.buffer.read(), type=Order), progress)
+        take = carry_out(msgspec.json.decode(sys.stdin.buffer.readline(), type=Order), progress)
     except PuppetError as error:
-        tell(Report(told, problem=str(error)))
+        answer(Report(told, problem=str(error)))
     else:
-        tell(Report(1.0, done=True, take=take))
+        answer(Report(1.0, done=True, take=take))
 
 
 if __name__ == "__main__":

@@ -45,6 +45,7 @@ class TimelineArguments(msgspec.Struct, omit_defaults=True):
     stretch: bool | None = None
     pinned: bool | None = None
     flipped: bool | None = None
+    in_place: bool | None = None
     kind: Literal["stepped", "linear", "eased"] | None = None
     format: Literal["glb", "fbx", "bvh"] | None = None
 

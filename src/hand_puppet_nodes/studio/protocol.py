@@ -10,18 +10,20 @@ from typing import Annotated, Any, Literal
 import msgspec
 
 from hand_puppet_nodes.deform.state import Verb
-from hand_puppet_nodes.hands.frame import HandFrame
+from hand_puppet_nodes.geometry.quaternions import from_euler
+from hand_puppet_nodes.hands.frame import Hand, HandFrame, Side
+from hand_puppet_nodes.hands.model import synthetic_hand
 from hand_puppet_nodes.ik.goals import BONES, SIDE, Goals
 from hand_puppet_nodes.marionette.support import Support
 from hand_puppet_nodes.rig.skeleton import Pose
 from hand_puppet_nodes.studio.deform_routes import MeshCommand
 from hand_puppet_nodes.studio.headset_protocol import Headset
 from hand_puppet_nodes.studio.layers_protocol import UseLayers
+from hand_puppet_nodes.studio.limits import Id, Number
 from hand_puppet_nodes.studio.posing_protocol import PosingCommand
 from hand_puppet_nodes.studio.scheme_protocol import UseScheme
 from hand_puppet_nodes.studio.shot_protocol import UseAudioFile, UseShot
 
-_Number = Annotated[float, msgspec.Meta(ge=-1e7, le=1e7)]
 _Small = Annotated[float, msgspec.Meta(ge=-4, le=4)]
 _Unit = Annotated[float, msgspec.Meta(ge=-1, le=1)]
 
@@ -31,7 +33,7 @@ class Next(msgspec.Struct, tag="next"):
 
 
 class Camera(msgspec.Struct, tag="camera"):
-    position: tuple[_Number, _Number, _Number]
+    position: tuple[Number, Number, Number]
     forward: tuple[_Small, _Small, _Small]
 
 
@@ -40,6 +42,10 @@ class VirtualHand(msgspec.Struct):
     position: tuple[_Small, _Small, _Small]  # from a sensor on the desk
     angles: tuple[_Small, _Small, _Small]  # roll, pitch, yaw
     flexion: tuple[_Unit, _Unit, _Unit, _Unit, _Unit]
+
+    def as_hand(self) -> Hand:
+        side = Side[self.side.upper()]
+        return synthetic_hand(side, self.position, from_euler(self.angles), self.flexion)
 
 
 class VirtualHands(msgspec.Struct, tag="hands"):
@@ -70,12 +76,12 @@ class Gamepad(msgspec.Struct, tag="gamepad"):
 class TakeArguments(msgspec.Struct, omit_defaults=True):
     """Those of the recorder's services, but for a path, which the page may not name."""
 
-    take: Annotated[int, msgspec.Meta(ge=1, lt=2**31)]
+    take: Id
     name: str | None = None
-    start: _Number | None = None
-    end: _Number | None = None
-    at: _Number | None = None
-    fps: _Number | None = None
+    start: Number | None = None
+    end: Number | None = None
+    at: Number | None = None
+    fps: Number | None = None
     paused: bool | None = None
     loop: bool | None = None
     in_place: bool | None = None
@@ -89,19 +95,19 @@ class UseTake(msgspec.Struct, tag="take"):
 class ClipArguments(msgspec.Struct, omit_defaults=True):
     """Likewise, with none that is a path."""
 
-    take: Annotated[int, msgspec.Meta(ge=1, lt=2**31)] | None = None
+    take: Id | None = None
     clip: str | None = None
     units: str | None = None
     up: str | None = None
     t_pose: str | None = None
     root: str | None = None
     contacts: str | None = None
-    tolerance: _Number | None = None
+    tolerance: Number | None = None
     method: str | None = None
     curves: str | None = None
     format: str | None = None
-    fps: _Number | None = None
-    at: _Number | None = None
+    fps: Number | None = None
+    at: Number | None = None
     paused: bool | None = None
     kind: str | None = None
 
@@ -112,7 +118,7 @@ class UseClip(msgspec.Struct, tag="clip"):
 
 
 class Recording(msgspec.Struct, omit_defaults=True):
-    count_in: _Number | None = None
+    count_in: Number | None = None
     automatic: bool | None = None
 
 
@@ -166,10 +172,12 @@ class Compared:
 
 _Mapping = SetHandedness | SetFingers | SetPace | SetLife | UseScheme
 _Use = UseTake | UseClip | UseLayers | UseShot
-_Passed = Camera | VirtualHands | Gamepad | Call | _Use | SetRecording | _Mapping
+_Devices = Camera | VirtualHands | Gamepad | Headset
+_Passed = _Devices | Call | _Use | SetRecording | _Mapping | MeshCommand | PosingCommand
+RecorderCall = _Use | UseClipFiles | UseAudioFile  # a service's name, and its arguments
 Upload = UseCharacter | UseClipFiles | Verb
-PageMessage = Next | UseMannequin | Headset | MeshCommand | PosingCommand | _Passed
-Command = Upload | UseAudioFile | Headset | MeshCommand | PosingCommand | _Passed
+PageMessage = Next | UseMannequin | _Passed
+Command = Upload | UseAudioFile | _Passed
 
 
 def wire_form(value: object) -> Any:

@@ -1,24 +1,24 @@
 """The page's wishes for a shot. web/src/shot/protocol.ts is the other half."""
 
-from typing import Annotated, Literal
+from typing import Literal
 
 import msgspec
 
-_Number = Annotated[float, msgspec.Meta(ge=-1e7, le=1e7)]
+from hand_puppet_nodes.studio.limits import Id, Number
 
 
 class ShotArguments(msgspec.Struct, omit_defaults=True):
     """Those of the recorder's services, with none that is a path."""
 
-    take: Annotated[int, msgspec.Meta(ge=1, lt=2**31)] | None = None
+    take: Id | None = None
     takes: str | None = None
-    blend: _Number | None = None
+    blend: Number | None = None
     find: bool | None = None
     in_place: bool | None = None
-    shortest: _Number | None = None
-    offset: _Number | None = None
-    volume: _Number | None = None
-    fps: _Number | None = None
+    shortest: Number | None = None
+    offset: Number | None = None
+    volume: Number | None = None
+    fps: Number | None = None
 
 
 class UseShot(msgspec.Struct, tag="shot"):

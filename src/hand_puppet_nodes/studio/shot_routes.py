@@ -1,7 +1,6 @@
 """The routes that carry a shot's audio to and from the page, and its poses for a video."""
 
 import asyncio
-import shutil
 import tempfile
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -14,6 +13,7 @@ from hand_puppet_nodes.errors import PuppetError, concerning
 from hand_puppet_nodes.files import MEGABYTE, file_name, make_folder, user_folder
 from hand_puppet_nodes.formats.audio import LARGEST_AUDIO, read_audio
 from hand_puppet_nodes.studio.shot_protocol import UseAudioFile
+from hand_puppet_nodes.studio.uploads import keep_newest
 from hand_puppet_nodes.takes.sampling import SAMPLES
 from hand_puppet_nodes.takes.soundtrack import stored_sound
 from hand_puppet_nodes.takes.store import Store
@@ -70,8 +70,7 @@ async def _receive(request: web.Request) -> Path:
     name = file_name(request.query.get("name", "audio"))
     with concerning(name):
         make_folder(store := user_folder("XDG_CACHE_HOME", ".cache") / "audio")
-        for old in sorted(store.iterdir(), key=lambda path: -path.stat().st_mtime)[_KEPT - 1 :]:
-            shutil.rmtree(old, ignore_errors=True)
+        keep_newest(store, _KEPT - 1)
         path = Path(tempfile.mkdtemp(dir=store)) / name
         try:
             with path.open("wb") as file:

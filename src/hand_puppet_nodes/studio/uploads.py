@@ -44,11 +44,15 @@ async def receive(parts: MultipartReader, kind: Kind | None) -> Upload:
             if isinstance(error, PuppetError):
                 raise PuppetError(str(error).replace(f"{folder}/", "")) from error
             raise
-        for old in sorted(store.iterdir(), key=lambda path: -path.stat().st_mtime)[_KEPT:]:
-            shutil.rmtree(old, ignore_errors=True)
+        keep_newest(store, _KEPT)
     except OSError as error:
         raise PuppetError(f"the files cannot be kept in {cache}: {error.strerror}") from error
     return chosen
+
+
+def keep_newest(store: Path, count: int) -> None:
+    for old in sorted(store.iterdir(), key=lambda path: -path.stat().st_mtime)[count:]:
+        shutil.rmtree(old, ignore_errors=True)
 
 
 async def _save(parts: MultipartReader, folder: Path) -> None:

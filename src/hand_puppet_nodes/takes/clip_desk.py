@@ -27,7 +27,8 @@ from hand_puppet_nodes.takes.clip_verbs import (
     PlayClip,
 )
 from hand_puppet_nodes.takes.clip_worker import ClipWorker
-from hand_puppet_nodes.takes.jobs import Report, Workshop
+from hand_puppet_nodes.takes.job_orders import Report
+from hand_puppet_nodes.takes.jobs import Workshop
 from hand_puppet_nodes.takes.project import Project
 
 # Seconds. Work on an outdated wish goes on this long, so that a moving slider still gets answers.
@@ -57,6 +58,11 @@ class ClipDesk:
     @property
     def choices(self) -> Choices:
         return self._wish().choices
+
+    @property
+    def source(self) -> Source | None:
+        """Of what is shown."""
+        return self._shown[0].source if self._shown else None
 
     def state(self) -> OpenClip:
         if (wish := self._wanted) is None:

@@ -9,6 +9,7 @@ from hand_puppet_nodes.animation.open_clip import ClipResult
 from hand_puppet_nodes.animation.takes import Take
 from hand_puppet_nodes.messages.rig import Description
 from hand_puppet_nodes.takes.clip_verbs import Choices
+from hand_puppet_nodes.takes.derived import place_in_shot
 
 GIVE_UP = b"\n"  # sent during an order whose result is no longer wanted
 
@@ -18,6 +19,11 @@ class Source(msgspec.Struct, frozen=True):
     name: str
     take: Take | None  # if `path` is the recorder's own project
     opening: int  # differs each time that it is opened, so that an edited file is read again
+
+    @property
+    def begins(self) -> float:
+        """Seconds into the shot."""
+        return place_in_shot(self.take) if self.take else 0.0
 
 
 class Wish(msgspec.Struct, frozen=True):

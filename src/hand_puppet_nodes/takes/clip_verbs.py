@@ -10,6 +10,7 @@ from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import EXPORT_SUFFIXES, MEGABYTE
 from hand_puppet_nodes.formats.clips import Reading
 from hand_puppet_nodes.settings import Settings, setting
+from hand_puppet_nodes.takes.verbs import check_fps
 
 FORMATS = tuple(suffix[1:] for suffix in EXPORT_SUFFIXES)
 PICTURE, CONTACTS = ".png", ".yaml"
@@ -38,8 +39,7 @@ class Choices(Reading):
     contacts_file: str = setting("", "A YAML file to read them from.")
 
     def __post_init__(self) -> None:
-        if 0 < self.fps < 1:
-            raise PuppetError("parameter 'fps' must be 0, or from 1 to 1000")
+        check_fps(self.fps)
         if len(self.contacts) > MEGABYTE:
             raise PuppetError("parameter 'contacts' is over the limit of 1 MB")
         self.spans()

@@ -1,26 +1,21 @@
 """The process that holds the open clip, as the recorder sees it."""
 
-import subprocess
-import sys
 from collections.abc import Callable
-from contextlib import suppress
-from typing import IO, cast
+from typing import IO
 
-import msgspec
 import numpy as np
 
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.takes.clip_orders import GIVE_UP, Order, Reply, Shown
 from hand_puppet_nodes.takes.clip_playback import Reel, Reels
-
-_COMMAND = (sys.executable, "-P", "-m", "hand_puppet_nodes.pipeline.clip_worker")
+from hand_puppet_nodes.takes.worker_process import WorkerProcess, line_of
 
 
 class ClipWorker:
     """It starts when it is first asked. One thread uses it, and any may `interrupt` it."""
 
     def __init__(self) -> None:
-        self._process: subprocess.Popen[bytes] | None = None
+        self._process = WorkerProcess("pipeline.clip_worker")
         self.reels: Reels | None = None  # of the last order that was shown
 
     def ask(self, order: Order, go_on: Callable[[float], bool]) -> Reply:
@@ -34,32 +29,22 @@ class ClipWorker:
             raise PuppetError("the clip's worker ended early; try again") from error
 
     def interrupt(self) -> None:
-        if process := self._process:
-            process.kill()
+        self._process.interrupt()
 
     def end(self) -> None:
-        process, self._process, self.reels = self._process, None, None
-        if process:
-            with suppress(BrokenPipeError), process:
-                process.kill()
+        self.reels = None
+        self._process.end()
 
     def _exchange(self, order: Order, go_on: Callable[[float], bool]) -> Reply:
-        if self._process is None or self._process.poll() is not None:
+        if not (process := self._process).running:
             self.end()
-            pipe = subprocess.PIPE
-            self._process = subprocess.Popen(
-                _COMMAND, stdin=pipe, stdout=pipe, start_new_session=True
-            )
-        orders, replies = (
-            cast(IO[bytes], end) for end in (self._process.stdin, self._process.stdout)
-        )
-        reply, words = Reply(0.0), msgspec.json.encode(order) + b"\n"
+            process.start()
+        reply, words = Reply(0.0), line_of(order)
         while not reply.done:
-            orders.write(words if go_on(reply.share) else words + GIVE_UP)
-            orders.flush()
-            reply, words = msgspec.json.decode(replies.readline(), type=Reply), b""
+            process.write(words if go_on(reply.share) else words + GIVE_UP)
+            reply, words = process.read(Reply), b""
         if reply.shown:
-            self._receive(replies, reply.shown, len(order.wish.rig.joints))
+            self._receive(process.replies, reply.shown, len(order.wish.rig.joints))
         return reply
 
     def _receive(self, replies: IO[bytes], shown: Shown, joints: int) -> None:

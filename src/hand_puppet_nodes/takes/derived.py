@@ -17,7 +17,14 @@ from hand_puppet_nodes.takes.tracks import POSES
 NO_HANDS = 0  # as a take's `hands`; no take has this id
 
 
-def write_take(store: Store, number: int, name: str, rig: Rig, clip: Clip) -> Take:
+def place_in_shot(take: Take) -> float:
+    """Seconds at which its trimmed part begins, and so whatever is made from that."""
+    return take.begins + (take.trim[0] if take.trim else 0.0)
+
+
+def write_take(
+    store: Store, number: int, name: str, rig: Rig, clip: Clip, begins: float = 0.0
+) -> Take:
     """Saves its poses under a `Project.new_id`. It is for the project's owner to list it."""
     stamps = (SECOND + np.rint(clip.times * SECOND).astype(np.int64)).tolist()
     if stamps[-1] - stamps[0] > LONGEST:
@@ -26,7 +33,9 @@ def write_take(store: Store, number: int, name: str, rig: Rig, clip: Clip) -> Ta
     store.save(chunks_of(number, POSES, poses))
     created = datetime.now().astimezone().isoformat(timespec="seconds")
     name = name[:LONGEST_NAME]
-    return Take(number, name, created, rig.id, rig.name, NO_HANDS, stamps[0], stamps[-1])
+    return Take(
+        number, name, created, rig.id, rig.name, NO_HANDS, stamps[0], stamps[-1], begins=begins
+    )
 
 
 def require_hands(take: Take) -> None:

@@ -1,87 +1,39 @@
 """Long jobs on a project, one after another. Each has a process, or it would hold up the graph."""
 
 import secrets
-import subprocess
-import sys
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from itertools import count
 from pathlib import Path
-from typing import IO, Any, cast
 
-import msgspec
 from msgspec.structs import replace
 
 from hand_puppet_nodes.animation.cues import Cue
 from hand_puppet_nodes.animation.layers.stack import Stack
 from hand_puppet_nodes.animation.takes import Job, Take
 from hand_puppet_nodes.errors import PuppetError
-from hand_puppet_nodes.files import EXPORT_SUFFIXES, check_output, file_name, user_path
+from hand_puppet_nodes.files import EXPORT_SUFFIXES, check_output, user_path
 from hand_puppet_nodes.geometry.clock import LONGEST, SECOND
 from hand_puppet_nodes.posing.timeline import Timeline
 from hand_puppet_nodes.takes.derived import NO_HANDS, require_hands
+from hand_puppet_nodes.takes.job_orders import (
+    Derive,
+    Export,
+    ExportKeys,
+    Flatten,
+    Order,
+    Report,
+    Solve,
+)
+from hand_puppet_nodes.takes.outputs import beside
 from hand_puppet_nodes.takes.project import LONGEST_NAME, Project
 from hand_puppet_nodes.takes.timeline_record import pack, unpack
-from hand_puppet_nodes.takes.verbs import Cycle, Cycling, Join, Seam
+from hand_puppet_nodes.takes.timeline_verbs import ExportTimeline
+from hand_puppet_nodes.takes.verbs import Cycle, ExportPoses, ExportTo, Join
+from hand_puppet_nodes.takes.worker_process import WorkerProcess, line_of
 
-_WORKER = (sys.executable, "-P", "-m", "hand_puppet_nodes.pipeline.worker")
 _MOST_JOINED = 50
 _MOST_JOBS = 50  # waiting; and that many that have ended are still listed
-
-
-class Export(msgspec.Struct, tag=True):
-    project: str
-    take: Take
-    output: str
-    fps: float
-    in_place: bool = False
-
-
-class Solve(msgspec.Struct, tag=True):
-    project: str
-    take: Take
-    id: int
-    character: str
-    roles: str
-    settings: dict[str, Any]
-
-
-class ExportKeys(msgspec.Struct, tag=True):
-    project: str
-    timeline: bytes
-    output: str
-
-
-class Flatten(msgspec.Struct, tag=True):
-    project: str
-    stack: Stack
-    id: int  # of the take to make, if there is no output
-    output: str
-    fps: float
-
-
-class Derive(msgspec.Struct, tag=True):
-    """Takes joined at such seams, or else one closed into a cycle."""
-
-    project: str
-    takes: list[Take]
-    id: int
-    name: str
-    seam: Seam
-    cycling: Cycling | None
-
-
-Order = Export | Solve | ExportKeys | Flatten | Derive
-
-
-class Report(msgspec.Struct):
-    share: float
-    done: bool = False
-    problem: str = ""
-    take: Take | None = None
-    summary: str = ""  # of what was exported, or else done
-    timeline: bytes = b""  # that was made
 
 
 class Workshop:
@@ -93,25 +45,27 @@ class Workshop:
         self._project, self._pool = project, ThreadPoolExecutor(1)
         self._jobs: dict[str, Job] = {}
         self._reports: dict[str, Report] = {}
-        self._process: subprocess.Popen[bytes] | None = None
+        self._worker = WorkerProcess("pipeline.worker")
         self._closing = False
 
-    def export(self, take: Take, path: str, fps: float, in_place: bool = False) -> Job:
-        if 0 < fps < 1:
-            raise PuppetError("parameter 'fps' must be 0, or from 1 to 1000")
-        output = self._output(path, take.name, ".glb")
-        order = Export(str(self._project.store.path), take, output, fps, in_place)
+    def export(self, wish: ExportTo) -> Job:
+        take = self._project.find(wish.take)
+        output = self._output(wish.path, take.name, ".glb")
+        order = Export(str(self._project.store.path), take, output, wish.fps, wish.in_place)
         return self._start(f"Exporting {take.name}", order)
 
-    def export_keys(self, timeline: Timeline, path: str, suffix: str) -> Job:
-        project = self._project.store.path
-        output = self._output(
-            path, f"{project.stem} timeline", suffix, Path(timeline.rig.mesh.path)
-        )
+    def export_keys(self, timeline: Timeline, wish: ExportTimeline) -> Job:
+        file, character = self._project.store.path, Path(timeline.rig.mesh.path)
+        output = self._output(wish.path, f"{file.stem} timeline", f".{wish.format}", character)
         self._project.keep_character(timeline.rig)
-        return self._start(
-            "Exporting the timeline", ExportKeys(str(project), pack(timeline), output)
-        )
+        order = ExportKeys(str(file), pack(timeline), output, wish.in_place)
+        return self._start("Exporting the timeline", order)
+
+    def export_layers(self, wish: ExportPoses) -> Job:
+        file, stack = self._project.store.path, self._savable_stack()
+        output = self._output(wish.path, f"{file.stem} layers", ".glb")
+        order = Flatten(str(file), stack, 0, output, wish.fps, wish.in_place)
+        return self._start("Exporting the layers", order)
 
     def solve(self, take: Take, stages: Mapping[str, Cue]) -> Job:
         """With the graph's character and settings of now, from the side that it was watched."""
@@ -127,17 +81,10 @@ class Workshop:
         order = Solve(str(self._project.store.path), take, self._project.new_id(), *files, values)
         return self._start(f"Solving {take.name} again", order)
 
-    def flatten(self, path: str | None, fps: float) -> Job:
-        """The layers, to a file; or with None, to a take."""
-        project, file = self._project, self._project.store.path
-        project.stack.require_layers()
-        if 0 < fps < 1:
-            raise PuppetError("parameter 'fps' must be 0, or from 1 to 1000")
-        if project.saver.problem:
-            raise PuppetError(project.saver.problem)
-        output = "" if path is None else self._output(path, f"{file.stem} layers", ".glb")
-        order = Flatten(str(file), project.stack, 0 if output else project.new_id(), output, fps)
-        return self._start(f"{'Exporting' if output else 'Flattening'} the layers", order)
+    def flatten(self) -> Job:
+        project, stack = self._project, self._savable_stack()
+        order = Flatten(str(project.store.path), stack, project.new_id(), "", 0.0)
+        return self._start("Flattening the layers", order)
 
     def join(self, wish: Join) -> Job:
         project, names = self._project, [name for name in wish.takes.split(",") if name.strip()]
@@ -162,11 +109,8 @@ class Workshop:
         return self._start(f"Closing {take.name} into a cycle", order)
 
     def free_path(self, name: str, suffix: str) -> Path:
-        """Beside the project, and never over another file."""
-        project, stem = self._project.store.path.resolve(), file_name(name)
         taken = [job.output for job in self._jobs.values()]
-        paths = (project.with_name(f"{stem}{f' ({n})' * (n > 1)}{suffix}") for n in count(1))
-        return next(one for one in paths if not one.exists() and str(one) not in taken)
+        return beside(self._project.store.path, name, suffix, taken)
 
     def listed(self, title: str, output: str) -> tuple[Job, Callable[[Report], None]]:
         """A new job, and a way for whichever thread does it to say how it stands."""
@@ -194,10 +138,15 @@ class Workshop:
 
     def close(self) -> None:
         self._closing = True
-        if self._process:
-            self._process.kill()
+        self._worker.interrupt()
         self._pool.shutdown(cancel_futures=True)
         self.collect()
+
+    def _savable_stack(self) -> Stack:
+        self._project.stack.require_layers()
+        if self._project.saver.problem:
+            raise PuppetError(self._project.saver.problem)
+        return self._project.stack
 
     def _output(self, path: str, name: str, suffix: str, *inputs: Path) -> str:
         """Beside the project unless a path is given."""
@@ -232,15 +181,13 @@ class Workshop:
             tell(Report(0.0, problem=str(error)))
 
     def _follow(self, order: Order, tell: Callable[[Report], None]) -> None:
-        pipe = subprocess.PIPE
-        with subprocess.Popen(_WORKER, stdin=pipe, stdout=pipe, start_new_session=True) as process:
-            self._process = process
-            if self._closing:
-                process.kill()
-            with cast(IO[bytes], process.stdin) as orders:
-                orders.write(msgspec.json.encode(order))
-            for line in process.stdout or ():
-                tell(report := msgspec.json.decode(line, type=Report))
-                if report.done or report.problem:
-                    return
-        raise PuppetError(f"its worker ended early, with status {process.returncode}")
+        worker, report = self._worker, Report(0.0)
+        worker.start()
+        try:
+            worker.write(line_of(order))
+            while not (report.done or report.problem or self._closing):
+                tell(report := worker.read(Report))
+        except (OSError, ValueError) as error:
+            raise PuppetError("its worker ended early, perhaps short of memory") from error
+        finally:
+            worker.end()

@@ -5,6 +5,8 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 from itertools import chain
 
+from msgspec.structs import replace
+
 from hand_puppet_nodes.animation.layers.mix import resampled, stamp_of
 from hand_puppet_nodes.animation.layers.parts import BODY
 from hand_puppet_nodes.animation.layers.stack import FPS, LAST_FRAME, Layer, Stack
@@ -13,6 +15,7 @@ from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.takes.clip_playback import ClipPlayback
+from hand_puppet_nodes.takes.derived import place_in_shot
 from hand_puppet_nodes.takes.layer_shelf import Shelf
 from hand_puppet_nodes.takes.project import LONGEST_NAME, Project
 from hand_puppet_nodes.takes.tracks import POSES
@@ -24,6 +27,7 @@ class Source:
     rig: int
     last: int  # its last frame
     poses: Iterator[Floats]  # read on the shelf's thread
+    begins: float  # seconds into the shot
 
     @classmethod
     def of_take(cls, project: Project, take: Take) -> "Source":
@@ -31,10 +35,11 @@ class Source:
         start, end = take.span
         last = round((end - start) * FPS / SECOND)
         stamps = (min(start + stamp_of(frame), end) for frame in range(last + 1))
-        return cls(take.name, take.rig, last, resampled(project.store.read(take.id, POSES), stamps))
+        poses = resampled(project.store.read(take.id, POSES), stamps)
+        return cls(take.name, take.rig, last, poses, place_in_shot(take))
 
     @classmethod
-    def of_clip(cls, name: str, duration: float, playback: ClipPlayback) -> "Source":
+    def of_clip(cls, name: str, duration: float, playback: ClipPlayback, begins: float) -> "Source":
         """As it was before it was reduced to keys."""
 
         def at(frame: int) -> Floats:
@@ -42,7 +47,7 @@ class Source:
             return playback.original()
 
         last = round(duration * FPS)
-        return cls(name, playback.rig, last, map(at, range(last + 1)))
+        return cls(name, playback.rig, last, map(at, range(last + 1)), begins)
 
     def check(self, stack: Stack) -> None:
         if not 0 < self.last <= LAST_FRAME:
@@ -67,8 +72,10 @@ class Copy:
         source.check(project.stack)
         name, joints = source.name[:LONGEST_NAME], [*range(track.shape[1])]
         layer = Layer(self._id, name, [BODY], joints, 0, len(track) - 1, base=True)
-        stack = _performed(project.stack).holding(layer, source.rig, 0)
-        project.set_stack(f"Put {name} under the layers", stack)
+        stack = _performed(project.stack)
+        if not stack.layers:  # or else they must stay in step with the audio that they followed
+            stack = replace(stack, begins=source.begins)
+        project.set_stack(f"Put {name} under the layers", stack.holding(layer, source.rig, 0))
 
     def _poses(self, stack: Stack) -> Iterator[Floats]:
         source = self._source

@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from hand_puppet_nodes.animation.layers.stack import Stack
 from hand_puppet_nodes.errors import PuppetError, printable
 from hand_puppet_nodes.takes.layer_verbs import Adjust, WhichLayer
 from hand_puppet_nodes.takes.project import LONGEST_NAME, Project
@@ -37,11 +38,12 @@ def adjust(project: Project, wish: Adjust) -> str:
 
 def delete(project: Project, wish: WhichLayer) -> str:
     layer = project.stack.find(wish.layer)
-    project.set_stack(said := f"Deleted {layer.name}", project.stack.without(layer))
+    rest = project.stack.without(layer)
+    project.set_stack(said := f"Deleted {layer.name}", rest if rest.layers else Stack())
     return said
 
 
 def clear(project: Project) -> str:
     project.stack.require_layers()
-    project.set_stack(said := "Deleted all layers", replace(project.stack, rig=None, layers=[]))
+    project.set_stack(said := "Deleted all layers", Stack())
     return said

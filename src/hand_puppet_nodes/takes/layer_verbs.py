@@ -44,9 +44,3 @@ class Adjust(WhichLayer):
     mute: str = setting("keep", "Whether it is left out.", among=("true", "false", "keep"))
     weight: float = setting(-1.0, "From 0 to 1; -1 to keep it.", within=(-1, 1))
     place: int = setting(-1, "How many lie under it; -1 to keep it.", within=(-1, MOST_LAYERS))
-
-
-@dataclass(frozen=True)
-class ExportLayers(Settings):
-    path: str = setting("", "A .glb, .gltf, .bvh or .fbx; a .glb beside the project if left out.")
-    fps: float = setting(0.0, "Keys on this rate's frames; 0 for each pose.", within=(0, 1000))

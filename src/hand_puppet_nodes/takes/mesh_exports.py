@@ -2,7 +2,6 @@
 
 import secrets
 from dataclasses import dataclass
-from itertools import count
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -11,9 +10,10 @@ from hand_puppet_nodes.animation.takes import Job
 from hand_puppet_nodes.deform.editor import MeshEditor
 from hand_puppet_nodes.deform.sculpture import MESH_SUFFIXES
 from hand_puppet_nodes.errors import PuppetError
-from hand_puppet_nodes.files import check_output, file_name, user_path
+from hand_puppet_nodes.files import check_output, user_path
 from hand_puppet_nodes.settings import Settings, setting
 from hand_puppet_nodes.takes.mesh_worker import MeshWorker, Post, Reply, Write
+from hand_puppet_nodes.takes.outputs import beside
 
 _FORMATS = ("own", *(suffix[1:] for suffix in MESH_SUFFIXES))
 
@@ -39,9 +39,8 @@ class MeshExports:
             output = user_path(wish.path, "path").resolve()
         else:
             suffix = mesh.suffix if wish.format == "own" else f".{wish.format}"
-            ending = " animation{}.glb" if wish.animation else " bent{}" + suffix
-            names = (file_name(mesh.name) + ending.format(f" ({n})" * (n > 1)) for n in count(1))
-            output = next(p for p in map(Path(project).with_name, names) if not p.exists())
+            word, suffix = ("animation", ".glb") if wish.animation else ("bent", suffix)
+            output = beside(Path(project), f"{mesh.name} {word}", suffix)
         check_output(output, (".glb",) if wish.animation else MESH_SUFFIXES, Path(project))
         self.latest = Job(secrets.token_hex(4), f"Exporting {mesh.name}", output=str(output))
         self._worker = MeshWorker(self._post)

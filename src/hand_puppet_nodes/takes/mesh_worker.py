@@ -2,23 +2,18 @@
 
 import secrets
 import shutil
-import subprocess
-import sys
 import tempfile
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import IO, cast
 
 import msgspec
 
 from hand_puppet_nodes.deform.grips import Grips
 from hand_puppet_nodes.deform.sculpture import Sculpture
 from hand_puppet_nodes.deform.state import Shown
-
-_COMMAND = (sys.executable, "-P", "-m", "hand_puppet_nodes.pipeline.mesh_worker")
+from hand_puppet_nodes.takes.worker_process import WorkerProcess, line_of
 
 Post = Callable[[Callable[[], None]], None]
 
@@ -69,7 +64,7 @@ class MeshWorker:
     def __init__(self, post: Post) -> None:
         self.folder, self.busy = secrets.token_hex(8), False
         self._post, self._pool = post, ThreadPoolExecutor(1)
-        self._process: subprocess.Popen[bytes] | None = None
+        self._process = WorkerProcess("pipeline.mesh_worker", self.folder)
         self._closing = False
 
     def ask(self, order: Order, hear: Callable[[Reply], None]) -> None:
@@ -83,35 +78,24 @@ class MeshWorker:
 
     def close(self, wait: bool = True) -> None:
         self._closing = True
-        if process := self._process:
-            process.kill()
+        self._process.interrupt()
         self._pool.submit(self._end)
         self._pool.shutdown(wait=wait)
 
     def _exchange(self, order: Order, tell: Callable[[Reply], None]) -> None:
         try:
-            if self._process is None or self._process.poll() is not None:
+            if not self._process.running:
                 self._end()
-                command, pipe = (*_COMMAND, self.folder), subprocess.PIPE
-                self._process = subprocess.Popen(
-                    command, stdin=pipe, stdout=pipe, start_new_session=True
-                )
-            orders, replies = (
-                cast(IO[bytes], end) for end in (self._process.stdin, self._process.stdout)
-            )
-            orders.write(msgspec.json.encode(order) + b"\n")
-            orders.flush()
+                self._process.start()
+            self._process.write(line_of(order))
             reply = Reply(done=False)
             while not (reply.done or self._closing):
-                tell(reply := msgspec.json.decode(replies.readline(), type=Reply))
+                tell(reply := self._process.read(Reply))
         except (OSError, ValueError):
             self._end()
             if not self._closing:
                 tell(Reply(problem="the mesh's solver ended early, perhaps short of memory"))
 
     def _end(self) -> None:
-        process, self._process = self._process, None
-        if process:
-            with suppress(BrokenPipeError), process:
-                process.kill()
-            shutil.rmtree(solver_folder(self.folder), ignore_errors=True)
+        self._process.end()
+        shutil.rmtree(solver_folder(self.folder), ignore_errors=True)

@@ -14,6 +14,7 @@ from hand_puppet_nodes.hands.frame import HandFrame
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.rig.skeleton import Pose
 from hand_puppet_nodes.settings import Settings, setting
+from hand_puppet_nodes.takes.cast import stored_settings
 from hand_puppet_nodes.takes.project import Project
 from hand_puppet_nodes.takes.tracks import CUES, HANDS, POSES
 
@@ -68,7 +69,7 @@ class Recorder:
         self.attempt: Attempt | None = None
         self.rig: Rig | None = None
         self.stages: dict[str, Cue] = {}  # how each stands now
-        self.borrowed: dict[str, str] = {}  # the character of a take that was played: no choice
+        self._borrowed: dict[str, str] = {}  # the character of a take or the layers
         self.latest = 0
         self._heard = {HANDS.name: 0, POSES.name: 0}
         self._behind = ""  # the track that is still on the clock from before a jump
@@ -87,6 +88,15 @@ class Recorder:
         self._held_back |= bool(self.attempt)  # the next automatic one waits for new hands
         return self._close()
 
+    def require_rest(self) -> None:
+        if self.attempt:
+            raise PuppetError("a take is being recorded; stop it first")
+
+    def borrow(self, rig: int) -> dict[str, str]:
+        """The solver's settings for a stored character, which will not count as the user's."""
+        self._borrowed = stored_settings(self.project.store, rig)
+        return self._borrowed
+
     def restart_stages(self, after: int) -> None:
         self._send(Cue(EVERY_STAGE, after, "restart"))
 
@@ -98,9 +108,9 @@ class Recorder:
 
     def hear_cue(self, cue: Cue) -> None:
         self.stages[cue.node] = cue
-        if cue.chosen != self.borrowed:
+        if cue.chosen != self._borrowed:
             self.project.keep_settings(cue.node, cue.chosen)
-            self.borrowed = {} if "character" in cue.chosen else self.borrowed
+            self._borrowed = {} if "character" in cue.chosen else self._borrowed
         if self.attempt:
             self.project.append(self.attempt.id, CUES, cue)
 

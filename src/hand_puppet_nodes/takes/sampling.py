@@ -17,7 +17,8 @@ from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.posing.player import Player
 from hand_puppet_nodes.takes.clip_playback import ClipPlayback
-from hand_puppet_nodes.takes.jobs import Report, Workshop
+from hand_puppet_nodes.takes.job_orders import Report
+from hand_puppet_nodes.takes.jobs import Workshop
 from hand_puppet_nodes.takes.posing_desk import PosingDesk
 from hand_puppet_nodes.takes.project import Project
 from hand_puppet_nodes.takes.tracks import POSES

@@ -57,10 +57,12 @@ def is_cached(mesh: MeshFile) -> bool:
 def mesh_path(mesh: MeshFile, project: str) -> Path:
     """In the cache, to which the project gives it back if need be."""
     if not (path := _cached(mesh)).exists():
-        rows = Store(Path(project)).query("SELECT file FROM meshes WHERE digest = ?", mesh.digest)
+        query = "SELECT CAST(file AS BLOB) FROM meshes WHERE digest = ?"
+        rows = Store(Path(project)).query(query, mesh.digest)
         if not rows:
             raise PuppetError(f"{mesh.name} is no longer kept; open its file again")
-        keep_mesh(mesh.name, mesh.suffix, rows[0][0])
+        if keep_mesh(mesh.name, mesh.suffix, rows[0][0] or b"").digest != mesh.digest:
+            raise PuppetError(f"{project}: its copy of {mesh.name} is damaged; open its file again")
     return path
 
 

@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -13,7 +14,8 @@ from hand_puppet_nodes.animation.takes import Job
 from hand_puppet_nodes.errors import PuppetError, concerning, printable
 from hand_puppet_nodes.files import user_path
 from hand_puppet_nodes.formats.audio import read_audio
-from hand_puppet_nodes.takes.jobs import Report, Workshop
+from hand_puppet_nodes.takes.job_orders import Report
+from hand_puppet_nodes.takes.jobs import Workshop
 from hand_puppet_nodes.takes.project import Project
 from hand_puppet_nodes.takes.store import Store, is_project
 from hand_puppet_nodes.takes.verbs import Mixing, OpenAudio
@@ -28,11 +30,11 @@ class Soundtrack:
     def __init__(
         self, project: Project, workshop: Workshop, complain: Callable[[str], None]
     ) -> None:
-        """`complain` is called on that thread, with why a change could not be saved."""
+        """`complain` may be called on that thread, with what could not be read or saved."""
         self._project, self._store, self._workshop = project, project.store, workshop
         self._pool, self._complain = ThreadPoolExecutor(1), complain
         self._opening: Future[None] | None = None
-        self.audio = _stored_audio(project.store)
+        self.audio = self._stored()
         self.mixing = Mixing(self.audio.offset, self.audio.volume)  # as last asked for
 
     def open(self, wish: OpenAudio) -> Job:
@@ -55,6 +57,18 @@ class Soundtrack:
 
     def close(self) -> None:
         self._pool.shutdown()
+
+    def _stored(self) -> Audio:
+        try:
+            audio = msgspec.json.decode(_part(self._store, "track") or b"{}", type=Audio)
+            Mixing().updated({"offset": audio.offset, "volume": audio.volume})
+        except (ValueError, RecursionError, PuppetError):  # the takes matter more than this
+            self._complain(f"{self._store.path}: its audio's settings are damaged; set them again")
+            with suppress(PuppetError):
+                if content := stored_sound(self._store):
+                    return Audio("audio", zlib.crc32(content))
+            return Audio()
+        return audio
 
     def _require_track(self) -> None:
         if not (self.audio.name or (self._opening and not self._opening.done())):
@@ -96,15 +110,8 @@ def stored_sound(store: Store) -> bytes:
     return _part(store, "file")
 
 
-def _stored_audio(store: Store) -> Audio:
-    try:
-        return msgspec.json.decode(_part(store, "track") or b"{}", type=Audio)
-    except ValueError:  # the takes matter more than a track that is damaged
-        return Audio()
-
-
 def _part(store: Store, part: str) -> bytes:
     if not (is_project(store.path) and store.query("PRAGMA table_info(audio)")):
         return b""
     rows = store.query("SELECT CAST(data AS BLOB) FROM audio WHERE part = ?", part)
-    return bytes(rows[0][0]) if rows else b""
+    return bytes(rows[0][0] or b"") if rows else b""

@@ -21,6 +21,7 @@ T = TypeVar("T")
 
 VERSION = 2
 _SIGNATURE, _SIGNATURE_AT = b"HPUP", 68  # SQLite's application id
+_LAST_ID = 2**31 - 1
 _TIMELINE = "CREATE TABLE IF NOT EXISTS timeline (id INTEGER PRIMARY KEY, data BLOB NOT NULL)"
 _SCHEMA = f"""
 PRAGMA auto_vacuum = INCREMENTAL;
@@ -87,7 +88,13 @@ class Store:
             (text,) = database.execute("SELECT json FROM catalogue").fetchone()
             catalogue = msgspec.json.decode(text, type=Catalogue)
             takes = [_recovered(database, take) for take in catalogue.takes]
-        return msgspec.structs.replace(catalogue, takes=[take for take in takes if take])
+        # An id that was given out again would add to another's poses.
+        used = [one.id for one in catalogue.takes] + [one.id for one in catalogue.stack.layers]
+        next_id = max(catalogue.next_id, max(used, default=0) + 1)
+        if next_id > _LAST_ID or min(used, default=0) < 0:
+            raise PuppetError(f"{self.path}: cannot be read: an id is out of range")
+        takes = [take for take in takes if take]
+        return msgspec.structs.replace(catalogue, takes=takes, next_id=next_id)
 
     def takes(self) -> list[Take]:
         return [take for take in self.catalogue().takes if take.state != "deleted"]
@@ -141,6 +148,12 @@ class Store:
             ",".join(str(getattr(take, key)) for take in takes) for key in ("hands", "id", "rig")
         )
         stack = self.catalogue().stack
+        if self._lacks(
+            "take FROM chunks", [t.id for t in takes] + [one.id for one in stack.layers]
+        ):
+            return  # its catalogue is damaged, so what seems unused may not be
+        if self._lacks("id FROM characters", [*(take.rig for take in takes), posed, stack.rig]):
+            return
         layers = ",".join(str(layer.id) for layer in stack.layers)
         with self.transaction("saved") as database:
             database.execute(
@@ -165,6 +178,11 @@ class Store:
                 yield database
         except (sqlite3.Error, ValueError, TypeError, OverflowError) as error:
             raise PuppetError(f"{self.path}: cannot be {verb}: {error}") from error
+
+    def _lacks(self, column: str, wanted: Iterable[int | None]) -> bool:
+        return bool(
+            {*wanted} - {None, *(row[0] for row in self.query(f"SELECT DISTINCT {column}"))}
+        )
 
 
 def _recovered(database: sqlite3.Connection, take: Take) -> Take | None:

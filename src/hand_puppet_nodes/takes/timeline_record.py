@@ -24,6 +24,7 @@ class _Record(msgspec.Struct):
     length: Annotated[int, msgspec.Meta(ge=1)]
     pins: list[int]
     keys: Annotated[list[_Key], msgspec.Meta(min_length=1)]
+    begins: Annotated[float, msgspec.Meta(ge=0, le=1e9)] = 0.0
 
 
 def pack(timeline: Timeline) -> bytes:
@@ -32,7 +33,7 @@ def pack(timeline: Timeline) -> bytes:
         for key in timeline.keys
     ]
     record = {"version": 1, "rig": describe(timeline.rig), "fps": timeline.fps, "keys": keys}
-    record |= {"length": timeline.length, "pins": sorted(timeline.pins)}
+    record |= {"length": timeline.length, "pins": sorted(timeline.pins), "begins": timeline.begins}
     return zlib.compress(msgspec.msgpack.encode(record), 1)
 
 
@@ -49,7 +50,7 @@ def unpack(content: bytes) -> Timeline:
     except (zlib.error, ValueError, TypeError, RecursionError) as error:
         raise PuppetError(f"its timeline is damaged ({error})") from error
     pins = frozenset(record.pins) & frozenset(range(size - 1))
-    return Timeline(rig_of(record.rig), keys, record.fps, record.length, pins)
+    return Timeline(rig_of(record.rig), keys, record.fps, record.length, pins, record.begins)
 
 
 def _key(stored: _Key, size: int) -> Key:

@@ -7,6 +7,7 @@ from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.posing.timeline import EASED, LINEAR, LONGEST_SECONDS, STEPPED
 from hand_puppet_nodes.settings import Settings, setting
 from hand_puppet_nodes.takes.clip_verbs import FORMATS
+from hand_puppet_nodes.takes.verbs import Exporting, check_fps
 
 _MOST_FRAMES = 1000 * LONGEST_SECONDS
 _FAR, _ROUND = (-1000, 1000), (-6.3, 6.3)
@@ -98,8 +99,10 @@ class Rate(Settings):
 class Load(Settings):
     fps: float = setting(0.0, "The new timeline's rate; 0 for the present one's.", within=(0, 1000))
 
+    def __post_init__(self) -> None:
+        check_fps(self.fps)
+
 
 @dataclass(frozen=True)
-class ExportTimeline(Settings):
-    path: str = setting("", "A .glb, .gltf, .bvh or .fbx; one beside the project if left out.")
+class ExportTimeline(Exporting):
     format: str = setting("glb", "The format, with no path.", among=FORMATS)

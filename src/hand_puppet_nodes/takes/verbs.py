@@ -2,11 +2,18 @@
 
 from dataclasses import dataclass
 
+from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.clock import LONGEST, SECOND
 from hand_puppet_nodes.settings import Settings, setting
 
 SHORTEST_PART = 0.3  # seconds of a motion that is joined or closed
 _LONGEST = 2 * LONGEST / SECOND
+
+
+def check_fps(fps: float) -> None:
+    """0 stands for a rate that is there already."""
+    if 0 < fps < 1:
+        raise PuppetError("parameter 'fps' must be 0, or from 1 to 1000")
 
 
 @dataclass(frozen=True)
@@ -33,10 +40,22 @@ class Trim(Which):
 
 
 @dataclass(frozen=True)
-class ExportTo(Which):
-    path: str = setting("", "A .glb, .gltf, .bvh or .fbx; a .glb beside the project if left out.")
-    fps: float = setting(0.0, "Keys on this rate's frames; 0 for each pose.", within=(0, 1000))
+class Exporting(Settings):
+    path: str = setting("", "A .glb, .gltf, .bvh or .fbx; one beside the project if left out.")
     in_place: bool = setting(False, "Leave out the travel and the turning of a walk.")
+
+
+@dataclass(frozen=True)
+class ExportPoses(Exporting):
+    fps: float = setting(0.0, "Keys on this rate's frames; 0 for each pose.", within=(0, 1000))
+
+    def __post_init__(self) -> None:
+        check_fps(self.fps)
+
+
+@dataclass(frozen=True)
+class ExportTo(Which, ExportPoses):
+    pass
 
 
 @dataclass(frozen=True)

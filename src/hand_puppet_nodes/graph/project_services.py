@@ -1,0 +1,43 @@
+"""The recorder's services for the project as a whole: its takes, its undo and its jobs."""
+
+from collections.abc import Callable
+from typing import Any
+
+from hand_puppet_nodes.graph.job_words import exporting, started
+from hand_puppet_nodes.graph.node import PuppetNode
+from hand_puppet_nodes.graph.screening import Screening
+from hand_puppet_nodes.takes.jobs import Workshop
+from hand_puppet_nodes.takes.recorder import Recorder
+from hand_puppet_nodes.takes.timeline_verbs import ExportTimeline, Load
+from hand_puppet_nodes.takes.verbs import ExportTo, Play, Rename, Trim, Which
+
+
+def serve_project(
+    node: PuppetNode[Any], recorder: Recorder, workshop: Workshop, screening: Screening
+) -> None:
+    project, find, keys = recorder.project, recorder.project.find, screening.keys
+
+    def after_settling(step: Callable[[], str]) -> str:
+        keys.settle()
+        return step()
+
+    def load(wish: Load) -> str:
+        return started(screening.clip.desk.make_timeline(wish.fps or keys.state().fps))
+
+    def export_keys(wish: ExportTimeline) -> str:
+        return exporting(workshop.export_keys(keys.timeline(), wish))
+
+    node.verb("record", screening.record)
+    node.verb("stop", screening.cut)
+    node.verb("undo", lambda: after_settling(project.undo))
+    node.verb("redo", lambda: after_settling(project.redo))
+    node.verb_with("timeline/load", Load(), load)
+    node.verb_with("timeline/export", ExportTimeline(), export_keys)
+    node.verb_with("play", Play(), screening.play)
+    node.verb_with("rename", Rename(), lambda a: project.rename(find(a.take), a.name))
+    node.verb_with("trim", Trim(), lambda a: project.trim(find(a.take), a.start, a.end))
+    node.verb_with("delete", Which(), lambda a: project.delete(find(a.take)))
+    node.verb_with("export", ExportTo(), lambda a: exporting(workshop.export(a)))
+    node.verb_with(
+        "solve", Which(), lambda a: started(workshop.solve(find(a.take), recorder.stages))
+    )

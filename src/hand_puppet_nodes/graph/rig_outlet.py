@@ -1,0 +1,33 @@
+"""The solver's end of `rig`. Nodes that took another sender's would send goals that fit nothing."""
+
+from typing import Any
+
+from hand_puppet_nodes.graph.node import PuppetNode
+from hand_puppet_nodes.messages.rig import describe, rig_of
+from hand_puppet_nodes.messages.topics import RIG
+from hand_puppet_nodes.rig.rig import Rig
+
+_PERIOD = 1.0  # seconds, so that two solvers in one namespace do not flood it
+
+
+class RigOutlet:
+    def __init__(self, node: PuppetNode[Any]) -> None:
+        self._node, self._outlet = node, node.outlet(RIG)
+        self._own: Rig | None = None
+        self._heard: Rig | None = None
+        node.listen(RIG, self._hear)
+        node.every(_PERIOD, self._insist)
+
+    def send(self, rig: Rig) -> None:
+        self._own, self._heard = rig, None
+        self._outlet.send(rig)
+
+    def _hear(self, rig: Rig) -> None:
+        self._heard = rig
+
+    def _insist(self) -> None:
+        own, heard, self._heard = self._own, self._heard, None
+        # Its own comes back rounded by the journey.
+        if own and heard and describe(heard) != describe(rig_of(describe(own))):
+            self._node.complain("Overruled another's rig; set the parameter 'character' instead")
+            self.send(own)
