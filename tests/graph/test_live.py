@@ -100,7 +100,7 @@ def test_an_outside_best_effort_driver_is_heard_and_each_message_arrives_once(la
     script = Script(mannequin).enter("right").wait(1.1).move("right", 0.3, 0.3, shift=(0, 0, -0.08))
     probe.until(lambda: all(streams))
     poses = send(probe, probe.publisher("hands/raw"), script.frames)
-    stamps = [frame.stamp for frame in script.frames]
+    stamps = [frame.stamp for frame in script.frames if frame.stamp]  # 0 is the stopped clock's too
     for stream in (*streams, poses):
         probe.until(lambda clouds=stream: stamps[-1] in map(stamp, clouds))
         assert [stamp(cloud) for cloud in stream if stamp(cloud) in stamps] == stamps

@@ -14,7 +14,6 @@ from hand_puppet_nodes.deform.sculpture import MESH_SUFFIXES
 from hand_puppet_nodes.errors import PuppetError, concerning
 from hand_puppet_nodes.files import CLIP_SUFFIXES, MEGABYTE, read_yaml, user_folder
 from hand_puppet_nodes.formats.character import load_character
-from hand_puppet_nodes.formats.clips import read_scene
 from hand_puppet_nodes.formats.gltf import LARGEST_FILE, reporting_damage
 from hand_puppet_nodes.studio.deform_routes import dropped_mesh
 from hand_puppet_nodes.studio.protocol import Upload, UseCharacter, UseClipFiles
@@ -87,6 +86,8 @@ def _kind_of(folder: Path) -> Kind:
 
 def _is_clip(path: Path) -> bool:
     """It has no mesh, and has animation; an FBX's is too costly to look for here."""
+    from hand_puppet_nodes.formats.clips import read_scene  # slow to import
+
     if (suffix := path.suffix.lower()) == ".bvh":
         return True
     with concerning(path), reporting_damage():
