@@ -27,8 +27,6 @@ def serve_project(
     def export_keys(wish: ExportTimeline) -> str:
         return exporting(workshop.export_keys(keys.timeline(), wish))
 
-    node.verb("record", screening.record)
-    node.verb("stop", screening.cut)
     node.verb("undo", lambda: after_settling(project.undo))
     node.verb("redo", lambda: after_settling(project.redo))
     node.verb_with("timeline/load", Load(), load)

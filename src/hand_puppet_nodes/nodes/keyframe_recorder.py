@@ -58,6 +58,8 @@ class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
         self.listen(topics.POSE, self._guarded(recorder.hear_pose), lambda: recorder.attempt)
         self.listen(topics.JOY, self._guarded(self._hear_joy))
         self.every(1 / _REPORT_RATE, self._report_state)
+        self.verb("record", self._screening.record)
+        self.verb("stop", self._screening.cut)
         serve_project(self, recorder, self._workshop, self._screening)
 
     def apply(self, settings: RecorderSettings) -> None:
