@@ -4,9 +4,12 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
+from hand_puppet_nodes.animation.actor import FOOT_PARTS, Actor
 from hand_puppet_nodes.animation.clip import Clip
+from hand_puppet_nodes.animation.contacts import detect, foot_slide, in_seconds
 from hand_puppet_nodes.animation.in_place import without_travel
 from hand_puppet_nodes.devices.steering_hand import FigureOfEight
+from hand_puppet_nodes.formats.rig_motion import footage_of, roles_in
 from hand_puppet_nodes.geometry.quaternions import IDENTITY
 from hand_puppet_nodes.hands.frame import PALM, Hand, HandFrame, Side, unknown
 from hand_puppet_nodes.ik.goals import Goals
@@ -237,3 +240,30 @@ def test_a_long_reach_leans_and_steps_and_a_pace_walks(mannequin):
     configure(script, move_body=False).wait(3)
     assert np.ptp(script.path("leftFoot")[-30:], axis=0).max() < 1e-3
     require_sound("mannequin", script.poses)
+
+
+def test_the_report_tells_a_rolling_foot_from_a_sliding_one():
+    hero = character("mannequin")
+    footage = footage_of(hero, figure_of_eight("mannequin"), "walk")
+    actor = Actor.of(footage.motion, roles_in(hero, footage), footage.motion.rest)
+    contacts = detect(actor)
+    assert foot_slide(actor, contacts) < 0.002  # though its ankles roll some 30 mm
+    spans = in_seconds(contacts, footage.motion.times)
+    longest = max(np.diff(spans[part]).max() for part in FOOT_PARTS)
+    dragged = actor.moved(np.outer(footage.motion.times, (0, 0.02, 0)))
+    assert foot_slide(dragged, contacts) == pytest.approx(0.02 * longest, rel=0.1)
+
+
+def test_two_free_arms_slide_past_each_other(mannequin):
+    script = scripted(mannequin, "arms", view="back").enter("left").wait(0.3)
+    script.move("left", 0.3, 0, shift=(0.02, -0.05, 0.08))
+    script.move("right", 0.3, 0, shift=(0.02, 0.05, 0.05))
+    script.move("right", 0.6, 0.2, shift=(0.02, 0.05, 0.11))
+    elbows, wrists = (
+        np.array(script.poses)[:, mannequin.pair(p), :3] for p in ("LowerArm", "Hand")
+    )
+    left, right = np.linspace(elbows, wrists + 0.4 * (wrists - elbows), 20).transpose(2, 1, 0, 3)
+    gap = np.linalg.norm(left[:, :, None] - right[:, None], axis=3).min()
+    assert gap == pytest.approx(2 * mannequin.bulk.arm_radius, rel=0.1)
+    script.move("left", 0.3, 0, shift=(0, 0.03, 0)).move("right", 0.3, 0.5, shift=(0, -0.03, 0))
+    assert script.at("leftHand")[1] > 0.3 > -0.3 > script.at("rightHand")[1]

@@ -1,6 +1,6 @@
 """Which parts of a body rest on the ground, and when."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -9,6 +9,7 @@ from hand_puppet_nodes.animation.actor import FOOT_PARTS, PARTS, Actor
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.compiled import Flags, Floats
 from hand_puppet_nodes.geometry.signals import runs, tidied
+from hand_puppet_nodes.geometry.vectors import UP
 from hand_puppet_nodes.rig.roles import SIDES
 
 Contacts = dict[str, Flags]  # for each part, on each frame
@@ -23,6 +24,9 @@ _LIFTED = 0.02  # above its usual height in a contact, at which that has not beg
 _SHORTEST_GAP, _SHORTEST = 0.06, 0.05
 _SHUFFLE = 0.14  # a gap too short to ease over, through which a part that stays down is held
 _STAND = 0.2  # for which a foot must be still, to be standing on something above the floor
+_TOUCHING = 0.008  # above its usual height, beyond which a sole is landing or leaving, not sliding
+_HOVER = 0.04  # above the ground, beyond which a slow foot is still in the air
+_DEPTHS = np.linspace(0, 1, 21)  # shares of the way from a joint down to the ground
 
 
 def detect(actor: Actor) -> Contacts:
@@ -124,11 +128,24 @@ def in_seconds(contacts: Contacts, times: Floats) -> dict[str, list[tuple[float,
 
 
 def foot_slide(actor: Actor, contacts: Contacts) -> float:
-    """The farthest that an ankle or the ball of a foot moves along the floor in one contact."""
-    paths = {part: actor.at(part) for part in FOOT_PARTS}
-    slides = [
-        np.linalg.norm(paths[part][run, :2] - paths[part][run.start, :2], axis=1).max()
-        for part in FOOT_PARTS
-        for run in runs(contacts[part])
-    ]
-    return float(max(slides, default=0.0))
+    """The farthest that a foot slips along the floor, under its ankle or ball, in one contact."""
+    slips = (slip for part in FOOT_PARTS for slip in _slips(actor, part, contacts[part]))
+    return max(slips, default=0.0)
+
+
+def _slips(actor: Actor, part: str, resting: Flags) -> Iterator[float]:
+    """A joint goes forward as its foot rolls on the heel or the toes, though the sole does not
+    slip. A skeleton does not tell how far under the joint that is, so the steadiest depth counts.
+    """
+    side = part.removesuffix("Foot").removesuffix("Toes")
+    path, sole, ground = actor.at(part), actor.sole(side), supports(actor, side, resting)
+    turns = actor.turn(actor.roles.get(part, actor.roles[side + "Foot"]))
+    for run in runs(resting):
+        heights = sole[run] - ground[run]
+        down = heights < min(np.percentile(heights, 30) + _TOUCHING * actor.leg, _HOVER * actor.leg)
+        if (touching := down[1:] & down[:-1]).any():
+            spins = (turns[run][1:] * turns[run][:-1].inv()).as_rotvec()
+            rolls = np.cross(spins, UP) * (path[run, 2] - ground[run])[1:, None]
+            steps = np.diff(path[run], axis=0) - np.multiply.outer(_DEPTHS, rolls)
+            ways = np.linalg.norm(steps[:, touching, :2].cumsum(axis=1), axis=2)
+            yield float(ways.max(axis=1).min())

@@ -1,4 +1,4 @@
-"""Keeping arms out of the trunk and head, by moving each hand outwards until its arm is clear."""
+"""Keeping arms out of the trunk, the head and each other, by moving each hand until it is clear."""
 
 import numpy as np
 
@@ -6,12 +6,15 @@ from hand_puppet_nodes.geometry.compiled import Floats, Record, portable
 from hand_puppet_nodes.geometry.quaternions import Quat, inverse, quat, rotate
 from hand_puppet_nodes.geometry.vectors import (
     FORWARD,
+    UP,
     ZERO,
     Vec,
     add,
     clamp,
+    dot,
     length,
     lerp,
+    moved,
     scale,
     shortened,
     smoothstep,
@@ -20,10 +23,12 @@ from hand_puppet_nodes.geometry.vectors import (
     vec,
 )
 from hand_puppet_nodes.ik.limb import bend
+from hand_puppet_nodes.marionette.stance import Pair, Stance
 from hand_puppet_nodes.rig.rig import Rig
 
 _ROUNDS = 12
-_FOREARM_POINTS = (0.0, 0.33, 0.67, 1.0, 1.4)  # elbow to wrist, and on to the fingers
+_FINGERS = 1.4  # forearms from the elbow
+_FOREARM_POINTS = (0.0, 0.33, 0.67, 1.0, _FINGERS)
 
 # An upright capsule of elliptical section, as it is at rest, from the joint that carries it.
 _SOLID = np.dtype(
@@ -72,21 +77,32 @@ def brought_forward(limb: Record, body: Quat, past_chest: float, wrist: Vec) -> 
 
 
 @portable
+def forearm(limb: Record, body: Quat, world: Floats, wrist: Vec) -> Pair:
+    """Its elbow and its fingers in the solved `world`, with the wrist here from its shoulder."""
+    shoulder = vec(world[limb["upper"]])
+    elbow, end, _hinge = bend(limb, rotate(inverse(body), wrist))
+    fingers = lerp(elbow, end, _FINGERS)
+    return add(shoulder, rotate(body, elbow)), add(shoulder, rotate(body, fingers))
+
+
+@portable
 def way_out(
-    limb: Record, body: Quat, solids: Record, world: Floats, past_chest: float, wrist: Vec
+    stance: Stance, limb: Record, body: Quat, solids: Record, world: Floats, other: Pair, wrist: Vec
 ) -> Vec:
-    """How to move `wrist`, given from its shoulder, so that the arm is clear of the solved `world`.
+    """How to move `wrist`, given from its shoulder, so that the arm is clear of the solved `world`
+    and of the `other` forearm.
 
     A frame's movement goes in only a little way, so the nearest way out is the way it came,
     and a hand drawn across the body slides round it.
     """
-    shoulder = vec(world[limb["upper"]])
-    moved_by = sub(brought_forward(limb, body, past_chest, wrist), wrist)
+    moved_by = sub(brought_forward(limb, body, stance.past_chest, wrist), wrist)
     for _ in range(_ROUNDS):
-        elbow, end, _hinge = bend(limb, rotate(inverse(body), add(wrist, moved_by)))
-        push, deepest = ZERO, 0.0
+        elbow, fingers = forearm(limb, body, world, add(wrist, moved_by))
+        gap = _gap((elbow, fingers), other)
+        deepest = max(2 * stance.arm_radius - length(gap), 0.0)
+        push = scale(unit(gap, UP), deepest)
         for share in _FOREARM_POINTS:
-            point = add(shoulder, rotate(body, lerp(elbow, end, share)))
+            point = lerp(elbow, fingers, share / _FINGERS)
             for index in range(len(solids)):
                 exit_ = _exit(solids[index], world, point)
                 push, deepest = add(push, exit_), max(deepest, length(exit_))
@@ -94,6 +110,17 @@ def way_out(
             break
         moved_by = add(moved_by, shortened(push, 0.6 * deepest))
     return moved_by
+
+
+@portable
+def _gap(own: Pair, other: Pair) -> Vec:
+    """The shortest way from the other line segment to its own."""
+    a, b, between = sub(own[1], own[0]), sub(other[1], other[0]), sub(own[0], other[0])
+    aa, ab, bb = dot(a, a), dot(a, b), dot(b, b)
+    skew = max(aa * bb - ab * ab, 1e-9 * aa * bb)
+    along = clamp((ab * dot(b, between) - bb * dot(a, between)) / skew, 0.0, 1.0)
+    from_other = moved(between, b, -clamp(dot(b, moved(between, a, along)) / bb, 0.0, 1.0))
+    return moved(from_other, a, clamp(-dot(a, from_other) / aa, 0.0, 1.0))
 
 
 @portable

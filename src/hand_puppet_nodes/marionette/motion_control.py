@@ -33,7 +33,7 @@ from hand_puppet_nodes.ik.goals import (
 )
 from hand_puppet_nodes.ik.kernels import Body, goal_of, solve
 from hand_puppet_nodes.ik.limb import EXACT_LEG_REACH
-from hand_puppet_nodes.marionette.collision import brought_forward, way_out
+from hand_puppet_nodes.marionette.collision import brought_forward, forearm, way_out
 from hand_puppet_nodes.marionette.footing import (
     NEITHER,
     attainable,
@@ -211,7 +211,9 @@ def _place_arm(
     half_bend = math.acos(min(length(vec(spring["position"])) / stance.arm, 1.0))
     longest = stance.arm * math.cos(max(half_bend - _ELBOW_SPEED * dt / 2, 0.0))
     wrist = follow(spring, goal, lag, speed, dt)
-    push = way_out(limb, chest, puppet.solids, world, stance.past_chest, wrist)
+    other_wrist = vec(puppet.springs[HANDS + 1 - side]["position"])
+    other = forearm(puppet.body.limbs[1 - side], chest, world, other_wrist)
+    push = way_out(stance, limb, chest, puppet.solids, world, other, wrist)
     wrist = shortened(add(wrist, shortened(push, 2 * speed * dt)), longest)
     put(spring["position"], wrist)
     if puppet.gait["walking"]:

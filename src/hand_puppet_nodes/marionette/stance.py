@@ -37,6 +37,7 @@ class Stance(NamedTuple):
 
     leg: float
     arm: float
+    arm_radius: float
     leg_lengths: tuple[float, float]
     hip_offsets: Pair  # from the pelvis
     shoulder_offsets: Pair
@@ -77,6 +78,7 @@ def measure_stance(rig: Rig) -> Stance:
     stance = Stance(
         leg=leg,
         arm=arm,
+        arm_radius=bulk.arm_radius,
         leg_lengths=(rig.limb_length("left", LEG), rig.limb_length("right", LEG)),
         hip_offsets=hips,
         shoulder_offsets=shoulders,
