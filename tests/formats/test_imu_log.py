@@ -83,3 +83,25 @@ def test_a_missing_remote_and_other_hdf5_are_refused(tmp_path):
     for name in ("other.h5", "text.hdf5"):
         with pytest.raises(PuppetError, match="three columns in `imu_gyr`"):
             read_imu_log(tmp_path / name)
+
+
+def test_hdf5_that_leads_elsewhere_or_claims_too_much_is_refused(tmp_path):
+    path, rows = tmp_path / "log.h5", np.ones((5, 3))
+    (other := tmp_path / "other.bin").write_bytes(rows.tobytes())
+    for message, options in (
+        ("is a link", None),
+        ("in another file", {"external": [(other, 0, rows.nbytes)]}),
+        ("1,000,000 rows", {"maxshape": (None, 3), "chunks": (10**8, 3)}),
+        ("is not HDF5 with", {"dtype": "S1000"}),
+    ):
+        with h5py.File(path, "w") as file:
+            file["imu_acc"] = rows
+            if options:
+                file.create_dataset("imu_gyr", (5, 3), **{"dtype": float} | options)
+            else:
+                file["imu_gyr"] = h5py.ExternalLink("other.h5", "imu_gyr")
+        with pytest.raises(PuppetError, match=message):
+            read_imu_log(path)
+    path.write_bytes(path.read_bytes().replace(b"HEAP", b"HELP"))
+    with pytest.raises(PuppetError, match="is not HDF5 with"):
+        read_imu_log(path)

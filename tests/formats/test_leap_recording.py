@@ -91,6 +91,7 @@ def test_however_it_was_saved(tmp_path, saved):
 
 def test_lz_string_agrees_with_the_original():
     assert lz_string.decompress(LZ_TEXT, 100) == '{"a":"aaaaaaaaaaaaaaaa ñ ☃"}'
+    assert lz_string.decompress("N4IghiBcCMBMsF8g", 100) == '{"a":122}'  # with no padding
     packed, plain = (data_file(f"leap/pinch_packed.json{end}").read_text() for end in (".lz", ""))
     assert lz_string.decompress(packed, 10**6) == plain
     with pytest.raises(PuppetError, match="unpacks to more than"):

@@ -1,5 +1,6 @@
 """A file that passes a limit, or only claims to, is refused before it has cost much."""
 
+import base64
 import gzip
 import json
 import re
@@ -8,6 +9,7 @@ import sqlite3
 import struct
 import subprocess
 import sys
+import zlib
 from contextlib import closing
 
 import zstandard
@@ -61,6 +63,34 @@ def characters(folder):
         yield f"{name}.glb", gltf.to_glb(), message
 
 
+def endless_lz_string():
+    """Each code repeats all that the last one gave, and a letter more: 5 GB from 260 kB."""
+    codes = [(0, 2), (ord("{"), 8), *((code, code.bit_length()) for code in range(4, 100_000))]
+    bits = "".join(f"{code:0{width}b}"[::-1] for code, width in codes)
+    bits += "0" * (-len(bits) % 24)
+    return base64.b64encode(int(bits, 2).to_bytes(len(bits) // 8))
+
+
+def inflating_fbx(megabytes):
+    """One mesh, whose vertices are that many zeros."""
+    packer, start = zlib.compressobj(), b"Kaydara FBX Binary  \0\x1a\0" + struct.pack("<I", 7400)
+    first, again = (
+        packer.compress(bytes(MEGABYTE)) + packer.flush(zlib.Z_FULL_FLUSH) for _ in "12"
+    )
+    size = megabytes * MEGABYTE
+    packed = first + again * (megabytes - 1) + struct.pack(">2BI", 3, 0, size % 65521 << 16 | 1)
+    names = b"".join(struct.pack("<cI", b"S", len(n)) + n for n in (b"a\0\1Geometry", b"Mesh"))
+    records = [
+        (b"Objects", 0, b""),
+        (b"Geometry", 3, struct.pack("<cq", b"L", 1) + names),
+        (b"Vertices", 1, struct.pack("<c3I", b"d", size // 8, 1, len(packed)) + packed),
+    ]
+    end = len(start) + sum(13 + len(name) + len(row) for name, _, row in records)
+    for name, count, row in records:
+        start += struct.pack("<3IB", end, count, len(row), len(name)) + name + row
+    return start + bytes(200)
+
+
 def texts():
     one = bvh_text([(0, "a", (0, 0, 0), XYZ)], [])
     many = bvh_text([(n > 0, f"a{n}", (0, 0, 0), "") for n in range(2000)], [])
@@ -81,6 +111,8 @@ def texts():
     yield "claims.stl", bytes(80) + b"\xff" * 54, "cut off"
     yield "continued.obj", "word\\\n" * 300_000, "no faces"
     yield "bomb.gz", gzip.compress(b" " * MEGABYTE) * 1000, "unpacks to more than"
+    yield "bomb.lz", endless_lz_string(), "unpacks to more than"
+    yield "bomb.fbx", inflating_fbx(3000), "too much memory"
     yield "deep.json", '{"metadata": ' + "[" * 10**5, "recursion"
     yield "blank.json", "{ }" + "\n" * 10**6 + "x", "not a whole Leap recording"
     yield "aliases.yaml", ALIASES + "leftFoot: *a30", "aliases"

@@ -1,9 +1,11 @@
 """Logs of an inertial sensor: a MotionPlus's as a table, or HDF5 laid out as BROAD's are."""
 
 import io
+import math
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -19,6 +21,7 @@ from hand_puppet_nodes.hands.wiimote import GRAVITY
 _MOST_BYTES, _MOST_ROWS = 128 * MEGABYTE, 1_000_000
 _LARGEST, _LONGEST = 1000.0, 3600.0  # of a reading in SI units; seconds
 _HEAD = 100  # lines, within which the headings must come
+_DAMAGE = (OSError, KeyError, ValueError, TypeError, AttributeError, OverflowError, RuntimeError)
 _SPEEDS, _ACCELERATIONS = ("speedroll", "speedpitch", "speedyaw"), ("accx", "accy", "accz")
 _TIME = re.compile(r"time(?:stamp)?(s|secs?|seconds|ms|milliseconds|us|ns|)")
 _SUMMARY = re.compile(r"total|sum|mean|average")
@@ -66,17 +69,29 @@ def _from_hdf5(content: bytes, rate: float) -> ImuLog:
         raise PuppetError("HDF5 needs the h5py package; pip install h5py") from error
     try:
         with h5py.File(io.BytesIO(content)) as file:
-            tables = file["imu_gyr"], file["imu_acc"]
+            tables = [_own_table(file, name) for name in ("imu_gyr", "imu_acc")]
             _check_size(count := len(tables[0]))
             rate = float(np.asarray(file.attrs.get("sampling_rate", rate)).item())
-            if {table.shape for table in tables} != {(count, 3)} or not 0 < rate < np.inf:
+            if {table.shape for table in tables} != {(count, 3)} or not 1e-3 < rate < np.inf:
                 raise ValueError
             spins, accelerations = (np.asarray(table, float) for table in tables)
-    except (OSError, KeyError, ValueError, TypeError, AttributeError) as error:
+    except _DAMAGE as error:
         raise PuppetError(
             "is not HDF5 with a `sampling_rate`, and three columns in `imu_gyr` and in `imu_acc`"
         ) from error
     return ImuLog(np.arange(count) / rate, spins, accelerations)
+
+
+def _own_table(file: Any, name: str) -> Any:
+    """HDF5 can stand for other files, and keep a few numbers in blocks of gigabytes."""
+    if type(file.get(name, getlink=True)).__name__ in ("SoftLink", "ExternalLink"):
+        raise PuppetError(f"its `{name}` is a link; save the readings there")
+    if (table := file[name]).external or table.is_virtual:
+        raise PuppetError(f"its `{name}` is kept in another file; save the readings in this one")
+    _check_size(math.prod(table.chunks or ()) // 3)
+    if table.dtype.kind not in "fiu":
+        raise TypeError
+    return table
 
 
 def _from_table(lines: list[str], rate: float, remote: int) -> ImuLog:

@@ -17,10 +17,9 @@ _BYTE, _END = 0, 2  # codes 0 and 1 announce a new letter of 8 or 16 bits
 
 def decompress(text: str, limit: int) -> str:
     damaged = PuppetError("is cut off or damaged lz-string text; copy it again")
-    try:
-        stream = np.frombuffer(
-            base64.b64decode("".join(text.split()).rstrip("=") + "A=="), np.uint8
-        )
+    digits = "".join(text.split()).rstrip("=")
+    try:  # it ends on any digit, where Base64 needs whole fours
+        stream = np.frombuffer(base64.b64decode(digits + "A" * (-len(digits) % 4)), np.uint8)
     except ValueError as error:
         raise damaged from error
     size = _unpack(stream, np.zeros(0, np.uint16), limit)

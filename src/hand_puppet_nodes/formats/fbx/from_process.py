@@ -18,7 +18,9 @@ from hand_puppet_nodes.formats.fbx.from_nodes import Tree
 from hand_puppet_nodes.formats.fbx.from_takes import add_takes
 from hand_puppet_nodes.formats.gltf import Gltf
 
-_MOST_MEMORY = 8 * 2**30  # since its arrays are packed, and may unpack to any size
+# Its arrays are packed, and may unpack to any size. A real file's come to far less than this.
+_MOST_MEMORY, _LEAST_MEMORY, _DENSEST = 8 * 2**30, 2**28, 200
+_TOO_LARGE = "needs too much memory to read; export less of it, or export it as GLB"
 
 
 def load(content: bytes) -> Any:
@@ -34,6 +36,8 @@ def load(content: bytes) -> Any:
             clean_skin_weights=True,
             use_blender_pbr_material=True,
         )
+    except ufbx.OutOfMemoryError as error:
+        raise PuppetError(_TOO_LARGE) from error
     except ufbx.UfbxError as error:
         raise PuppetError(f"is not a whole FBX file ({error}); copy or export it again") from error
     # ufbx 0.0.5 hands out elements without counting the reference, and so frees them while in use.
@@ -57,20 +61,30 @@ def converted(scene: Any, folder: Path, with_clips: bool) -> Gltf:
     return gltf
 
 
-def main() -> None:
-    answer: Gltf | str
+def _allow(more: int) -> None:
+    """So many bytes beyond those in use."""
     if sys.platform == "linux":
         import resource
 
-        with suppress(ValueError):  # it has less already
-            resource.setrlimit(resource.RLIMIT_DATA, (_MOST_MEMORY, _MOST_MEMORY))
+        with suppress(ValueError, OSError):  # it has less already
+            used = int(Path("/proc/self/statm").read_text().split()[5]) * resource.getpagesize()
+            ceiling = resource.getrlimit(resource.RLIMIT_DATA)[1]
+            resource.setrlimit(resource.RLIMIT_DATA, (used + min(more, _MOST_MEMORY), ceiling))
+
+
+def main() -> None:
+    answer: Gltf | str
     try:
+        content = sys.stdin.buffer.read()
+        _allow(_LEAST_MEMORY + _DENSEST * len(content))
+        scene = load(content)
+        _allow(_MOST_MEMORY)  # a few keys may stand for many frames
         with np.errstate(invalid="raise", over="raise", divide="raise"):
-            answer = converted(load(sys.stdin.buffer.read()), Path(sys.argv[1]), bool(sys.argv[2:]))
+            answer = converted(scene, Path(sys.argv[1]), bool(sys.argv[2:]))
     except PuppetError as error:
         answer = str(error)
     except MemoryError:
-        answer = "needs too much memory to read; export less of it, or export it as GLB"
+        answer = _TOO_LARGE
     except (LookupError, ValueError, ArithmeticError) as error:
         answer = f"is damaged FBX ({error}); export it again"
     sys.stdout.buffer.write(msgspec.msgpack.encode(answer))
