@@ -8,6 +8,8 @@ from hand_puppet_nodes.messages.rig import describe, rig_of
 from hand_puppet_nodes.posing.grabbing.parts import Parts
 from hand_puppet_nodes.posing.motions import refitted
 from hand_puppet_nodes.rig.skeleton import Pose
+from hand_puppet_nodes.strings.mapper import SchemeMapper
+from hand_puppet_nodes.strings.scheme import SchemeSettings
 from tests.support.commands import paths_in, run
 from tests.support.creatures import creature, creature_file, surface
 from tests.support.data import character, data_file
@@ -116,3 +118,11 @@ def test_a_take_of_a_creature_reduces_to_keys_but_is_not_retargeted(tmp_path):
     assert (2 < report["keys"] < 30, report["worst_error_mm"] <= 10) == (True, True)
     with pytest.raises(PuppetError, match="not a humanoid"):
         run("retarget", path, "-o", tmp_path / "out.glb")
+
+
+def test_a_scheme_chosen_for_a_humanoid_gives_way_in_silence_to_a_creature(mannequin):
+    mapper = SchemeMapper(mannequin, SchemeSettings(scheme="arms"))
+    mapper.change_rig(character("fox.glb").rig)
+    assert (mapper.scheme.name, mapper.note()) == ("quadruped", "")
+    mapper.configure(SchemeSettings(scheme="walk"))
+    assert "needs a humanoid" in mapper.note()

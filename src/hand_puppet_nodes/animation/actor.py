@@ -8,7 +8,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.animation.motion import Motion
-from hand_puppet_nodes.animation.standing import skeleton_in
+from hand_puppet_nodes.animation.standing import placed, skeleton_in
 from hand_puppet_nodes.geometry.compiled import Flags, Floats
 from hand_puppet_nodes.geometry.signals import slopes, smoothed
 from hand_puppet_nodes.geometry.turns import units
@@ -25,9 +25,8 @@ _RESTING |= {"hips": 0.14, "head": 0.12}
 PARTS = tuple(_RESTING)
 FOOT_PARTS = tuple(side + part for side in SIDES for part in ("Foot", "Toes"))
 
-_BALL = np.array(
-    [0.16, 0.0, -0.07]
-)  # from the ankle, in leg lengths, for a foot with no joint there
+# From the ankle, in leg lengths, for a foot with no joint there.
+_BALL = np.array([0.16, 0.0, -0.07])
 _STEP, _HIGHEST_SEAT = 0.12, 1.0  # leg lengths: the least rise of a stair; feet over the floor
 _LEVEL = np.cos(np.radians(35))
 _NOISE = 0.02  # seconds
@@ -44,10 +43,7 @@ class Actor:
     def of(cls, motion: Motion, roles: Roles, standing_pose: Floats) -> "Actor":
         """With its floor at z = 0, wherever the file has it."""
         skeleton = skeleton_in(motion, standing_pose)
-        matrix = placement(skeleton, NO_SKIN, roles)
-        turns = Rotation.from_matrix(matrix[:3, :3]) * Rotation.from_quat(skeleton.rotations)
-        places = skeleton.positions @ matrix[:3, :3].T + matrix[:3, 3]
-        standing = replace(skeleton, positions=places, rotations=turns.as_quat())
+        standing = placed(skeleton, placement(skeleton, NO_SKIN, roles))
         actor = cls(motion, roles, standing, np.zeros((len(motion.times), 3)))
         return actor.moved(np.array([0, 0, -actor._floor()]))
 

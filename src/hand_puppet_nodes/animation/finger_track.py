@@ -10,6 +10,7 @@ from hand_puppet_nodes.animation.motion import TURN, Motion, between_keys, spans
 from hand_puppet_nodes.animation.standing import skeleton_in
 from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.geometry.easing import eased
 from hand_puppet_nodes.geometry.turns import blend, unroll
 from hand_puppet_nodes.hands.frame import GRACE, Hand, HandFrame, Side
 from hand_puppet_nodes.hands.shape import SteadyShape
@@ -40,8 +41,7 @@ class Track:
         before, after, _ = spans_of(self.times, times)
         since, until = times - self.times[before], self.times[after] - times
         bridged = (since >= 0) & (until >= 0) & (since + until <= GRACE)
-        share = np.clip(1 - np.minimum(abs(since), abs(until)) / _FADE, 0, 1)
-        return np.where(bridged, 1.0, share * share * (3 - 2 * share))
+        return np.where(bridged, 1.0, eased(1 - np.minimum(abs(since), abs(until)) / _FADE))
 
 
 def tracks_of(frames: Sequence[HandFrame]) -> list[Track]:

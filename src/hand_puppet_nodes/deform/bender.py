@@ -15,9 +15,8 @@ from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.geometry.quaternions import quat
 from hand_puppet_nodes.geometry.vectors import vec
 
-_STRIDE = math.radians(
-    25
-)  # the most that a handle turns at once, lest the mesh twist the wrong way
+# The most that a handle turns at once, lest the mesh twist the wrong way.
+_STRIDE = math.radians(25)
 _ON_THE_WAY = 4  # iterations for each stride
 _ROUND, _MOST_ROUNDS = 12, 60
 STILL = 2e-5  # of the mesh's diagonal, by which a settled shape changes in a round

@@ -3,10 +3,9 @@
 import math
 
 import numpy as np
-from scipy.interpolate import PchipInterpolator
 
 from hand_puppet_nodes.devices.demo_acts import ACTS
-from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.geometry.easing import through
 from hand_puppet_nodes.geometry.quaternions import from_euler
 from hand_puppet_nodes.hands.frame import HandFrame, Side
 from hand_puppet_nodes.hands.model import synthetic_hand
@@ -20,7 +19,7 @@ class Demo:
         self.duration, *hands = ACTS[scheme]
         times = np.arange(0.0, self.duration + 0.02, 0.01)
         self._table = np.array(
-            [_sampled(hand.get(name, {0: 0, 1: 0}), times) for hand in hands for name in _CHANNELS]
+            [through(hand.get(name, {0: 0, 1: 0}), times) for hand in hands for name in _CHANNELS]
         ).T
 
     def frame(self, seconds: float, stamp: int) -> HandFrame:
@@ -36,9 +35,3 @@ class Demo:
             flexion = (0.0, index, middle, min(middle, 0) - 0.1, min(middle, 0) - 0.05)
             hands.append(synthetic_hand(side, position, from_euler(angles), flexion))
         return HandFrame(stamp, FRAME_ID, tuple(hands))
-
-
-def _sampled(keys: dict[float, float], times: Floats) -> Floats:
-    values = list(keys.values())
-    curve = PchipInterpolator([-1, *keys, times[-1] + 0.99], [values[0], *values, values[-1]])
-    return np.asarray(curve(times))

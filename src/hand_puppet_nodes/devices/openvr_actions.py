@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from hand_puppet_nodes.files import make_folder, user_folder, write_atomically
+from hand_puppet_nodes.rig.roles import SIDES
 
 ACTION_SET = "/actions/puppet"
 BUTTONS = ("trigger", "squeeze", "pad_click", "stick_click", "primary", "secondary")  # as in WebXR
 AXES = ("pad", "stick")
 
-_SIDES = ("left", "right")
 _TYPES = {"tip": "pose", **dict.fromkeys(BUTTONS, "boolean"), **dict.fromkeys(AXES, "vector2")}
 _WAND = {"pad": "trackpad", "secondary": "application_menu"}
 # Each controller's own names for its inputs; a pair where the left and the right differ.
@@ -39,7 +39,7 @@ def write_manifest() -> Path:
 
 def _manifest() -> object:
     actions = []
-    for side in _SIDES:
+    for side in SIDES:
         actions += [{"name": action(side, name), "type": kind} for name, kind in _TYPES.items()]
         skeleton = {"type": "skeleton", "skeleton": f"/skeleton/hand/{side}"}
         actions.append({"name": action(side, "hand"), **skeleton})
@@ -54,7 +54,7 @@ def _manifest() -> object:
 
 def _bindings(kind: str) -> object:
     poses, skeleton, sources = [], [], []
-    for place, side in enumerate(_SIDES):
+    for place, side in enumerate(SIDES):
         hand = f"/user/hand/{side}"
         poses.append({"output": action(side, "tip"), "path": f"{hand}/pose/tip"})
         skeleton.append({"output": action(side, "hand"), "path": f"{hand}/input/skeleton/{side}"})

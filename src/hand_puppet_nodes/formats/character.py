@@ -8,7 +8,6 @@ import numpy as np
 
 from hand_puppet_nodes.errors import PuppetError, concerning
 from hand_puppet_nodes.files import user_path
-from hand_puppet_nodes.formats.clips import LIKELY_HEIGHTS, mend_size, read_scene, standing_skeleton
 from hand_puppet_nodes.formats.gltf import Gltf, reporting_damage
 from hand_puppet_nodes.formats.gltf_bind_pose import restore_bind_pose
 from hand_puppet_nodes.formats.gltf_mannequin import mannequin_gltf
@@ -19,7 +18,7 @@ from hand_puppet_nodes.rig.creature import CREATURE_ROLES, stand_creature
 from hand_puppet_nodes.rig.humanoid import find_roles, placement, require_humanoid
 from hand_puppet_nodes.rig.rig import NOT_HUMANOID, MeshSource, Rig
 from hand_puppet_nodes.rig.roles import ARM, LEG, REQUIRED, Roles
-from hand_puppet_nodes.rig.skeleton import Skeleton
+from hand_puppet_nodes.rig.skeleton import LIKELY_HEIGHTS, Skeleton
 from hand_puppet_nodes.rig.skin import Skin
 from hand_puppet_nodes.settings import Settings, setting
 
@@ -65,14 +64,16 @@ def read_model(source: str) -> Gltf:
     """In its bind pose, and with its exporter's slips repaired."""
     if source == MANNEQUIN:
         return mannequin_gltf()
+    from hand_puppet_nodes.formats import clips  # slow to import, and a launch may not need it
+
     path = user_path(source, "character")
     if path.suffix.lower() == ".bvh":
-        return standing_skeleton(path)
+        return clips.standing_skeleton(path)
     with concerning(source), reporting_damage():
-        gltf = read_scene(path, with_clips=False)
+        gltf = clips.read_scene(path, with_clips=False)
         restore_bind_pose(gltf)
         if path.suffix.lower() == ".fbx":
-            mend_size(gltf)
+            clips.mend_size(gltf)
         return gltf
 
 

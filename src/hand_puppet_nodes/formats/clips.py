@@ -37,11 +37,9 @@ from hand_puppet_nodes.formats.units import (
 )
 from hand_puppet_nodes.rig.humanoid import find_roles, require_humanoid
 from hand_puppet_nodes.rig.roles import Roles
-from hand_puppet_nodes.rig.skeleton import Skeleton
+from hand_puppet_nodes.rig.skeleton import LIKELY_HEIGHTS, Skeleton
 from hand_puppet_nodes.rig.skin import Skin
 from hand_puppet_nodes.settings import Settings, setting
-
-LIKELY_HEIGHTS = (0.1, 15.0)  # metres
 
 
 @dataclass(frozen=True)

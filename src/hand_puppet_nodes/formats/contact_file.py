@@ -1,7 +1,6 @@
 """Contacts as YAML: for each part of the body, the seconds from which and to which it rests."""
 
 import math
-import re
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -9,6 +8,7 @@ from hand_puppet_nodes.animation.actor import PARTS
 from hand_puppet_nodes.animation.contacts import Spans
 from hand_puppet_nodes.errors import PuppetError, concerning, listing
 from hand_puppet_nodes.files import read_yaml, require_version_1, write_atomically
+from hand_puppet_nodes.rig.roles import spelling
 
 _ALIASES = {"Knee": "LowerLeg", "Elbow": "LowerArm", "Toe": "Toes"}
 _BY_SPELLING = {part.lower(): part for part in PARTS} | {
@@ -29,12 +29,12 @@ def parse_contacts(entries: object, joints: Mapping[str, str]) -> Spans:
     if not isinstance(entries, dict):
         raise PuppetError("must hold lines such as `leftFoot: [[0, 0.5], [1.2, 1.8]]`")
     spans: dict[str, list[tuple[float, float]]] = {}
-    known = {_spelling(name): part for name, part in joints.items()} | _BY_SPELLING
+    known = {spelling(name): part for name, part in joints.items()} | _BY_SPELLING
     for key, given in entries.items():
         if key.lower() == "version":
             require_version_1(given, "contacts file")
             continue
-        if (part := known.get(_spelling(key))) is None:
+        if (part := known.get(spelling(key))) is None:
             raise PuppetError(f"'{key}' is not a part that can rest; there are {listing(PARTS)}")
         if part in spans:
             raise PuppetError(f"{part} is given twice; keep one")
@@ -49,10 +49,6 @@ def write_contacts(path: Path, spans: Spans) -> None:
     lines = ["# The seconds from which and to which each part rests.", "version: 1"]
     lines += [f"{part}: {[list(span) for span in spans[part]]}" for part in spans]
     write_atomically(path, "".join(line + "\n" for line in lines).encode())
-
-
-def _spelling(name: str) -> str:
-    return re.sub(r"[\s_-]", "", name.lower())
 
 
 def _span(given: object) -> tuple[float, float]:

@@ -2,19 +2,23 @@
 
 from collections import Counter
 from collections.abc import Container
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.gltf import Gltf
 from hand_puppet_nodes.formats.gltf_schema import ATTRIBUTES
 from hand_puppet_nodes.formats.names import unique_names
 from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.geometry.quaternions import from_axes
+from hand_puppet_nodes.geometry.vectors import vec
 from hand_puppet_nodes.rig.roles import ROLES, Roles
 from hand_puppet_nodes.rig.skeleton import MOST_JOINTS, Skeleton
 from hand_puppet_nodes.rig.skin import NO_SKIN, Skin
+
+if TYPE_CHECKING:  # the mannequin starts a second sooner without it
+    from scipy.spatial.transform import Rotation
 
 DEEPEST = 256
 FROM_GLTF = np.array([[0, 0, 1, 0], [1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 0, 1.0]])
@@ -41,7 +45,8 @@ class Scene:
         matrices = to_world @ np.array([self.matrices[node] for node in self.joint_nodes])
         names = tuple(self.names[node] for node in self.joint_nodes)
         parents = [self._joints.get(self.parents[node], -1) for node in self.joint_nodes]
-        rotations = rotation_of(matrices @ FROM_GLTF.T).as_quat()  # each joint's own axes too
+        turns = _unscaled(matrices @ FROM_GLTF.T)  # each joint's own axes too
+        rotations = np.array([from_axes(vec(turn[:, 0]), vec(turn[:, 2])) for turn in turns])
         return Skeleton(names, np.array(parents), matrices[:, :3, 3], rotations)
 
     def skin(self, to_world: Floats, wearers: Container[int] = ()) -> Skin:
@@ -184,19 +189,28 @@ def local_matrix(node: dict[str, Any]) -> Floats:
     if "matrix" in node:
         return np.array(node["matrix"], float).reshape(4, 4).T
     matrix = np.eye(4)
-    if np.linalg.norm(rotation := node.get("rotation", (0, 0, 0, 1))) < 1e-15:
-        raise ValueError("a node has a rotation of length 0")
-    turn = Rotation.from_quat(rotation).as_matrix()
-    matrix[:3, :3] = turn * np.reshape(node.get("scale", (1, 1, 1)), 3)
+    if "rotation" in node:
+        from scipy.spatial.transform import Rotation
+
+        if np.linalg.norm(node["rotation"]) < 1e-15:
+            raise ValueError("a node has a rotation of length 0")
+        matrix[:3, :3] = Rotation.from_quat(node["rotation"]).as_matrix()
+    matrix[:3, :3] *= np.reshape(node.get("scale", (1, 1, 1)), 3)
     matrix[:3, 3] = np.reshape(node.get("translation", (0, 0, 0)), 3)
     return matrix
 
 
-def rotation_of(matrices: Floats) -> Rotation:
+def rotation_of(matrices: Floats) -> "Rotation":
+    from scipy.spatial.transform import Rotation
+
+    return Rotation.from_matrix(_unscaled(matrices))
+
+
+def _unscaled(matrices: Floats) -> Floats:
     """The rotation in 4x4 transforms, a mirror counting as a scale of -1."""
     left, _, right = np.linalg.svd(matrices[..., :3, :3])
     turn = left @ right
-    return Rotation.from_matrix(turn * np.sign(np.linalg.det(turn))[..., None, None])
+    return np.asarray(turn * np.sign(np.linalg.det(turn))[..., None, None])
 
 
 def decompose(node: dict[str, Any]) -> None:

@@ -1,6 +1,5 @@
 """Marker maps: YAML lines of `role: marker name`, under `left:` or `right:`."""
 
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -8,6 +7,7 @@ from hand_puppet_nodes.errors import PuppetError, concerning, listing
 from hand_puppet_nodes.files import read_yaml, require_version_1
 from hand_puppet_nodes.fingers.markers import ROLES, HandMap
 from hand_puppet_nodes.hands.frame import Side
+from hand_puppet_nodes.rig.roles import spelling
 
 _BACK = "back"
 _SIDES = {"left": Side.LEFT, "right": Side.RIGHT}
@@ -70,7 +70,7 @@ def _entries(side: str, entries: object) -> list[tuple[str, str]]:
         )
     roles: dict[str, list[str]] = {}
     for key, value in entries.items():
-        role = _BY_SPELLING.get(re.sub(r"[\s_-]", "", key.lower()))
+        role = _BY_SPELLING.get(spelling(key))
         if role is None:
             known = listing(_BY_SPELLING.values())
             raise PuppetError(f"{side}: '{key}' is not a role; there are {known}")

@@ -1,11 +1,10 @@
 """Role maps: YAML lines of `role: joint name` that override what was found."""
 
-import re
 from pathlib import Path
 
 from hand_puppet_nodes.errors import PuppetError, concerning, listing
 from hand_puppet_nodes.files import read_yaml, require_version_1, user_path
-from hand_puppet_nodes.rig.roles import ROLES, Roles
+from hand_puppet_nodes.rig.roles import ROLES, Roles, spelling
 from hand_puppet_nodes.rig.skeleton import Skeleton
 
 _BY_SPELLING = {role.lower(): role for role in ROLES}
@@ -29,7 +28,7 @@ def read_role_map(path: Path, skeleton: Skeleton) -> Roles:
             if key.lower() == "version":
                 require_version_1(name, "role map")
                 continue
-            role = _BY_SPELLING.get(re.sub(r"[\s_-]", "", key.lower()))
+            role = _BY_SPELLING.get(spelling(key))
             if role is None:
                 raise PuppetError(f"'{key}' is not a role; there are {listing(ROLES)}")
             if role in roles or not isinstance(name, str):

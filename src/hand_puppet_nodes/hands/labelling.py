@@ -4,7 +4,6 @@ Both labellers return a finger for each tip, or -1 for a tip left over.
 """
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from hand_puppet_nodes.geometry.compiled import Floats, Indices, kernel, portable
 from hand_puppet_nodes.hands.frame import TIPS
@@ -47,11 +46,28 @@ class Labeller:
         known = self._ids if len(set(ids)) == len(ids) else ()
         rows = np.array([known.index(tip) if tip in known else -1 for tip in ids])
         self._ids, self._doubts = ids, _doubts(tips, self._size_costs, self._doubts, rows)
-        labels = [-1] * len(tips)
-        chosen_tips, fingers = linear_sum_assignment(self._doubts)
-        for tip, finger in zip(chosen_tips.tolist(), fingers.tolist(), strict=True):
-            labels[tip] = finger
-        return labels
+        return [*map(int, cheapest_labels(self._doubts))]
+
+
+@kernel
+def cheapest_labels(costs: Floats) -> Indices:
+    """The best assignment for (tips, 5) costs. scipy's would add a second to every launch."""
+    count, sets = len(costs), 1 << 5  # a set of fingers has a bit for each
+    least, last = np.full((count + 1, sets), np.inf), np.full((count, sets), -1)
+    least[0, 0] = 0.0
+    for tip in range(count):
+        for taken in range(sets):
+            best = least[tip, taken] if count > 5 else np.inf  # with this tip left over
+            for finger in range(5):
+                cost = least[tip, taken ^ 1 << finger] + costs[tip, finger]
+                if taken >> finger & 1 and cost < best:
+                    best, last[tip, taken] = cost, finger
+            least[tip + 1, taken] = best
+    labels, taken = np.full(count, -1), sets - 1 if count > 5 else int(least[count].argmin())
+    for tip in range(count - 1, -1, -1):
+        labels[tip] = last[tip, taken]
+        taken ^= 1 << labels[tip] if labels[tip] >= 0 else 0
+    return labels
 
 
 @kernel

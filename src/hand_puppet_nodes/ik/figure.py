@@ -5,14 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from hand_puppet_nodes.geometry.compiled import Flags, Floats, Indices
-from hand_puppet_nodes.geometry.turns import units
 from hand_puppet_nodes.geometry.vectors import DOWN, LEFT, ZERO, Vec, scale, sub, unit, vec
 from hand_puppet_nodes.ik.limb import rest_hinge
 from hand_puppet_nodes.rig.build import Leg
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.rig.roles import ARM, SIDES
+from hand_puppet_nodes.rig.skin import directions
 
-_AROUND = units(np.array([one for one in np.ndindex(3, 3, 3) if one != (1, 1, 1)]) - 1.0)
+_AROUND = directions(1)
 _BALL = 0.3  # of its reach: a joint this near the middle of its points is inside a ball
 _ANKLE = 0.12  # leg lengths from a paw, within which raising the body would not clear the floor
 

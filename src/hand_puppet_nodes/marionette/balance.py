@@ -1,6 +1,5 @@
 """The stage that turns the goals that hands ask for into ones that a body can follow."""
 
-from dataclasses import asdict
 from itertools import chain
 
 import numpy as np
@@ -35,7 +34,7 @@ class BalanceController:
         self.support(0)
 
     def configure(self, settings: BalanceSettings) -> None:
-        self._pace = Pace(**{name: float(value) for name, value in asdict(settings).items()})
+        self._pace = Pace(*(float(getattr(settings, name)) for name in Pace._fields))
         self._speeds = tuple(self._pace)
 
     def step(self, goals: Goals) -> Goals:

@@ -18,13 +18,12 @@ class Grip:
         self.unseen = 0.0  # seconds since the hand was last followed
         self.withdrawing = False
         self._mirror, self.fingers = mirror, limb_fingers(hand.side, mirror)
-        self._flexion, self._lost = {INDEX: -1.0, MIDDLE: -1.0}, {INDEX: 0.0, MIDDLE: 0.0}
+        self.flexion, self._lost = [-1.0] * 5, [0.0] * 5  # of each finger
         self._take(hand)
-        self.flexions = self._flexion[self.fingers[0]], self._flexion[self.fingers[1]]
         self._origin, self._origin_rotation = self._position, self._rotation
         self._centre = self._position
         # A hand that settled flat must not start with a foot in the air.
-        low, high = sorted(self._flexion.values())
+        low, high = sorted(self.flexions)
         self.resting_lift = min(high, low + _ALIKE, _MOST_RESTING) if low > 0 else 0.0
 
     def follow(self, hand: Hand, mirror: bool) -> None:
@@ -37,8 +36,11 @@ class Grip:
         self.withdrawing = hand.withdrawing
         if not hand.withdrawing:
             self._take(hand)
-        self.flexions = self._flexion[self.fingers[0]], self._flexion[self.fingers[1]]
         self.unseen = 0.0
+
+    @property
+    def flexions(self) -> tuple[float, float]:
+        return self.flexion[self.fingers[0]], self.flexion[self.fingers[1]]
 
     @property
     def shift(self) -> Vec:
@@ -57,14 +59,13 @@ class Grip:
 
     def _take(self, hand: Hand) -> None:
         self._position, self._rotation = vec(hand.joints[PALM]), quat(hand.rotation)
-        flexion = hand.flexion.tolist()
-        for finger in (INDEX, MIDDLE):
-            if not math.isnan(flexion[finger]):
-                self._flexion[finger], self._lost[finger] = flexion[finger], 0.0
+        for finger, flexion in enumerate(hand.flexion.tolist()):
+            if not math.isnan(flexion):
+                self.flexion[finger], self._lost[finger] = flexion, 0.0
                 continue
             self._lost[finger] += self.unseen
             if self._lost[finger] > _FINGER_GRACE:  # trackers of tips alone lose a bent finger
-                self._flexion[finger] = -1.0
+                self.flexion[finger] = -1.0
 
 
 def limb_fingers(hand: Side, mirror: bool) -> tuple[int, int]:

@@ -1,6 +1,5 @@
 """Which bones move for each joint that is held, and which joints make a part."""
 
-import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -67,22 +66,12 @@ class Anatomy:
         self.ends = {limb.end: limb for limb in self.limbs}
         self.tops = {limb.top: limb for limb in self.limbs}
         self._owners = {j: limb for limb in self.limbs for j in rig.skeleton.subtree(limb.top)}
-        self._roles = {role.lower(): joint for role, joint in rig.parts.items()}
         # A chain starts below one of these.
         mounts = (int(self._skeleton.parents[top]) for top in self.tops)
         self._anchors = {self.hips, rig.chest, self.head, *mounts, *self.ends}
 
     def find(self, name: str) -> int:
-        """By role, by name, or as #12."""
-        if re.fullmatch(r"#\d{1,4}", name) and name not in self._skeleton.names:
-            joint = int(name[1:])
-        elif (role := re.sub(r"[\s_-]", "", name.lower())) in self._roles and (
-            name in self.rig.roles or name not in self._skeleton.names
-        ):
-            joint = self._roles[role]
-        else:
-            joint = self._skeleton.find(name)
-        if joint not in self.joints:
+        if (joint := self.rig.find(name)) not in self.joints:
             raise PuppetError(f"'{name}' does not hang from the hips, so it cannot be posed")
         return joint
 

@@ -8,6 +8,7 @@ from typing import cast
 import numpy as np
 
 from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.geometry.easing import eased
 from hand_puppet_nodes.geometry.quaternions import quat, rotate, slerp
 from hand_puppet_nodes.geometry.vectors import add, lerp, sub, vec
 from hand_puppet_nodes.posing import floor
@@ -82,7 +83,7 @@ class Player:
         signs[-1], angles[-1] = 1.0, 1e-6  # the hips' place goes straight
         shares, fitted = self._shares(place, frame), self._kinds[before] == _FITTED
         early, late = (np.sin(share * angles) / np.sin(angles) for share in (1 - shares, shares))
-        rise, spans = _eased(shares), self._at[after] - self._at[before]
+        rise, spans = eased(shares), self._at[after] - self._at[before]
         early, late = np.where(fitted, 1 - rise, early), np.where(fitted, rise, late)
         bend = fitted * shares * (1 - shares) * spans
         posture: Floats = (
@@ -98,7 +99,7 @@ class Player:
         before, after = self._before[place], self._after[place]
         shares = (frame - self._at[before]) / np.maximum(self._at[after] - self._at[before], 1)
         shares *= (after > before) & (self._kinds[before] != _STEPPED)
-        return np.where(self._kinds[before] == _EASED, _eased(shares), shares)
+        return np.where(self._kinds[before] == _EASED, eased(shares), shares)
 
     def _is_carried(self, limb: Limb, first: int, last: int) -> bool:
         """Whether a key between these two moves what the limb hangs from."""
@@ -130,7 +131,3 @@ class Player:
         place = lerp(vec(start[plant.pivot]), vec(end[plant.pivot]), share)
         to_end = rotate(turn, sub(at(limb.end), at(plant.pivot)))
         self._body.put(posture, limb, add(place, to_end), turn)
-
-
-def _eased(shares: Floats) -> Floats:
-    return shares**2 * (3 - 2 * shares)

@@ -7,10 +7,10 @@ from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.geometry.vectors import Vec, vec
 from hand_puppet_nodes.rig.roles import SIDES, Roles
 from hand_puppet_nodes.rig.skeleton import Skeleton
-from hand_puppet_nodes.rig.skin import Skin
+from hand_puppet_nodes.rig.skin import Skin, directions
 
 _FEWEST_POINTS = 8
-_DIRECTIONS = np.array([one for one in np.ndindex(3, 3, 3) if one != (1, 1, 1)]) - 1.0
+_DIRECTIONS = directions(1)
 
 
 class Box(msgspec.Struct, frozen=True):

@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from hand_puppet_nodes.geometry.turns import units
 from hand_puppet_nodes.rig.rig import Rig
-from hand_puppet_nodes.rig.skin import Skin
+from hand_puppet_nodes.rig.skin import Skin, directions
 
 # A joint's surface is stood for by its farthest vertex in each of these directions.
-_DIRECTIONS = units(np.array([one for one in np.ndindex(5, 5, 5) if {0, 4} & set(one)]) - 2.0)
+_DIRECTIONS = directions(2)
 
 
 def outline(rig: Rig, skin: Skin) -> Skin:

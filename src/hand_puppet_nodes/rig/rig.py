@@ -1,5 +1,6 @@
 """A character as the graph knows it: no mesh, only what moving it needs."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,7 +9,7 @@ import msgspec
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.rig.build import Build, build_of
 from hand_puppet_nodes.rig.bulk import Bulk
-from hand_puppet_nodes.rig.roles import ARM, LEG, SIDES, Roles
+from hand_puppet_nodes.rig.roles import ARM, LEG, SIDES, Roles, spelling
 from hand_puppet_nodes.rig.skeleton import Skeleton
 
 NOT_HUMANOID = "not a humanoid; name the joints in a role map if it is one"
@@ -55,6 +56,18 @@ class Rig:
         """Its roles, and what its shape tells: `chest`, `tail`, `leftForepaw` and so on."""
         whole = {"head": self.roles["hips"], "chest": self.chest}
         return whole | self.build.parts | self.roles
+
+    def find(self, name: str) -> int:
+        """By role; or else by a joint's own name, as #12, or by a part however it is spelt."""
+        if name in self.roles:
+            return self.roles[name]
+        if name not in self.skeleton.names:
+            if re.fullmatch(r"#\d{1,4}", name):
+                return int(name[1:])
+            for part, joint in self.parts.items():
+                if part.lower() == spelling(name):
+                    return joint
+        return self.skeleton.find(name)
 
     @cached_property
     def stature(self) -> float:

@@ -1,5 +1,6 @@
 """The humanoid roles of VRM 1.0, by which everything else addresses a rig."""
 
+import re
 from itertools import pairwise
 
 from hand_puppet_nodes.rig.skeleton import Skeleton
@@ -49,3 +50,8 @@ def misfit(skeleton: Skeleton, roles: Roles) -> str | None:
             if above.startswith(SIDES) and skeleton.distance(top, bottom) < 1e-6:
                 return f"{above} ('{names[top]}') has no length"
     return None
+
+
+def spelling(name: str) -> str:
+    """The same for `leftHand`, `Left Hand` and `left_hand`."""
+    return re.sub(r"[\s_-]", "", name.lower())

@@ -10,6 +10,7 @@ from hand_puppet_nodes.geometry.compiled import Floats, Indices
 from hand_puppet_nodes.geometry.vectors import Vec, vec
 
 MOST_JOINTS = 2000
+LIKELY_HEIGHTS = (0.1, 15.0)  # metres
 
 
 @dataclass(frozen=True, eq=False)

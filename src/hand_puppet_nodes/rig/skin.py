@@ -40,3 +40,10 @@ class Skin:
 
 
 NO_SKIN = Skin.rigid(np.zeros((0, 3)), np.zeros(0, np.int64))
+
+
+def directions(steps: int) -> Floats:
+    """Unit vectors from a cube's middle to the points of a grid on its faces, `steps` each way."""
+    grid = np.array([*np.ndindex((2 * steps + 1,) * 3)], float) - steps
+    outer = grid[abs(grid).max(axis=1) == steps]
+    return np.asarray(outer / np.sqrt((outer * outer).sum(axis=1, keepdims=True)))

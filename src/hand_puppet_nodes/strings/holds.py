@@ -14,24 +14,20 @@ from hand_puppet_nodes.strings.scheme import MOVES, TURNS, WIIMOTE, Tie
 
 _UNIT = 0.1  # metres of movement that count as a radian of turning does
 _NEIGHBOURS = (THUMB, 2, 1, 4, 3)
-_FINGER_GRACE = 0.1  # seconds
 _MOST_WAITING = 256
 
 
 class Hold:
     def __init__(self, hand: Hand, mirror: bool) -> None:
         self.grip, self._mirror = Grip(hand, mirror), mirror
-        self._flexions, self._lost = [0.0] * 5, [0.0] * 5
-        self._tips, self._shifts = (
-            dict[int, Vec](),
-            [ZERO] * 5,
-        )  # from the palm: at first, and since
+        self._tips: dict[int, Vec] = {}  # from the palm, at first
+        self._shifts = [ZERO] * 5  # and since
         self._gaps, self._least_gaps = [0.0] * 5, [math.inf] * 5
-        self._take_fingers(hand, 0.0)
+        self._take_tips(hand)
 
     def follow(self, hand: Hand, mirror: bool) -> None:
         if not hand.withdrawing:
-            self._take_fingers(hand, self.grip.unseen)
+            self._take_tips(hand)
         self.grip.follow(hand, mirror)
         self._mirror = mirror
 
@@ -50,22 +46,17 @@ class Hold:
         return whole if tie.input == names[0] else whole[names.index(tie.input) - 1]
 
     def _of_finger(self, measure: str, finger: int) -> float:
+        flexion, resting = self.grip.flexion, self.grip.resting_lift
         if measure == "flexion":
-            return self._flexions[finger]
+            return flexion[finger]
         if measure == "gap":
             return self._gaps[finger] / _UNIT
-        resting = self.grip.resting_lift
-        floor = resting if finger == THUMB else max(resting, self._flexions[_NEIGHBOURS[finger]])
-        return max(self._flexions[finger] - floor, 0.0) / (1 - resting)
+        floor = resting if finger == THUMB else max(resting, flexion[_NEIGHBOURS[finger]])
+        return max(flexion[finger] - floor, 0.0) / (1 - resting)
 
-    def _take_fingers(self, hand: Hand, dt: float) -> None:
+    def _take_tips(self, hand: Hand) -> None:
         palm, tips = vec(hand.joints[PALM]), [vec(hand.joints[tip]) for tip in TIPS]
-        for finger, flexion in enumerate(hand.flexion.tolist()):
-            self._lost[finger] = self._lost[finger] + dt if math.isnan(flexion) else 0.0
-            if not math.isnan(flexion):
-                self._flexions[finger] = flexion
-            elif self._lost[finger] > _FINGER_GRACE:  # trackers of tips alone lose a bent finger
-                self._flexions[finger] = -1.0
+        for finger in range(len(FINGERS)):
             if not math.isnan((tip := sub(tips[finger], palm))[0]):
                 self._shifts[finger] = sub(tip, self._tips.setdefault(finger, tip))
             gap = length(sub(tips[finger or MIDDLE], tips[THUMB]))

@@ -27,6 +27,7 @@ class SchemeMapper:
 
     def __init__(self, rig: Rig, settings: MapperSettings) -> None:
         self._rig, self._settings, self._asked = rig, settings, read_scheme(settings.scheme)
+        self._asked_of_rig = rig.id
         self._choose()
         self._base = PuppetMapper(_humanoid(rig), self._base_settings())
         self.restart()
@@ -38,7 +39,7 @@ class SchemeMapper:
 
     def configure(self, settings: MapperSettings) -> None:
         if settings.scheme != self._settings.scheme:
-            self._asked = read_scheme(settings.scheme)
+            self._asked, self._asked_of_rig = read_scheme(settings.scheme), self._rig.id
         if self._rigging.idle:
             self._holds, self._clock = Holds(), StampClock()
         self._settings = settings
@@ -80,9 +81,13 @@ class SchemeMapper:
         return SchemeState(scheme, as_text(scheme), joints, choices, self.note(), rig.id)
 
     def note(self) -> str:
-        """What of the scheme that was asked for cannot be done."""
+        """What of the scheme that was asked for cannot be done.
+
+        A built-in scheme that was chosen for another character gives way in silence.
+        """
+        stands = bool(self._asked.ties) or self._asked_of_rig == self._rig.id
         try:
-            self.require_fit(chosen=self._asked != read_scheme(""))
+            self.require_fit(chosen=stands and self._asked != read_scheme(""))
         except PuppetError as error:
             return str(error)
         return f"{self._rig.name} is {self._rig.problem}" if self._rig.nearly_humanoid else ""

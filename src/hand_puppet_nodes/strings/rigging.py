@@ -1,7 +1,6 @@
 """A scheme's ties on one character: from what hands and devices do, to goals."""
 
 import math
-import re
 from dataclasses import dataclass
 
 from hand_puppet_nodes.errors import PuppetError
@@ -114,14 +113,11 @@ class Rigging:
 
 def find_joint(rig: Rig, name: str) -> int:
     """By role, part or name; -1 if the character has none, or none that its hips carry."""
-    parts = {part.lower(): joint for part, joint in rig.parts.items()}
-    part = re.sub(r"[\s_-]", "", name.lower())
     try:
-        is_part = part in parts and (name in rig.parts or name not in rig.skeleton.names)
-        joint = parts[part] if is_part else rig.skeleton.find(name)
+        joint = rig.parts[name] if name in rig.parts else rig.find(name)
     except PuppetError:
         return -1
-    return joint if rig.roles["hips"] in rig.skeleton.lineage(joint) else -1
+    return joint if joint in rig.skeleton.subtree(rig.roles["hips"]) else -1
 
 
 def _usual_bones(rig: Rig, joint: int, pulled: bool) -> int:

@@ -8,6 +8,7 @@ from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.animation.motion import SHIFT, SIZE, TURN, Motion, spans_of
 from hand_puppet_nodes.geometry.compiled import Floats, Indices
+from hand_puppet_nodes.geometry.easing import eased
 from hand_puppet_nodes.geometry.turns import units, unroll
 
 
@@ -61,7 +62,7 @@ def key_times(motion: Motion) -> Floats:
 def hermite(keys: Floats, values: Floats, into: Floats, out_of: Floats, times: Floats) -> Floats:
     before, after, share = spans_of(keys, times)
     left, span = 1 - share, (keys[after] - keys[before])[:, None]
-    rise = share * share * (3 - 2 * share)
+    rise = eased(share)
     bends = share * left * span * (left * out_of[before] - share * into[after])
     played: Floats = (1 - rise) * values[before] + rise * values[after] + bends
     return played

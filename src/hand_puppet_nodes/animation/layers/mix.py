@@ -15,10 +15,9 @@ from hand_puppet_nodes.geometry.quaternions import from_euler, inverse, multiply
 from hand_puppet_nodes.geometry.vectors import sub
 from hand_puppet_nodes.ik.goals import Goals
 from hand_puppet_nodes.ik.solver import IkSolver
-from hand_puppet_nodes.marionette.settings import BalanceSettings
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.rig.skeleton import Pose
-from hand_puppet_nodes.strings.carrying import balancer
+from hand_puppet_nodes.strings.lively import LivelyBalancer, LivelySettings
 
 Tracks = Mapping[int, Floats]  # by layer: (frames, its joints, 7) float32, from its first frame
 
@@ -29,7 +28,7 @@ def stamp_of(frame: int) -> int:
 
 def standing(rig: Rig) -> Floats:
     """As the puppet does with no hands on it. It lies under every layer."""
-    goals = balancer(rig, BalanceSettings()).step(Goals.of(0, rig.id, []))
+    goals = LivelyBalancer(rig, LivelySettings()).step(Goals.of(0, rig.id, []))
     return IkSolver(rig).step(goals).joints
 
 

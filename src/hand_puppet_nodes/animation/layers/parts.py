@@ -4,7 +4,7 @@ import re
 
 from hand_puppet_nodes.errors import PuppetError, listing
 from hand_puppet_nodes.rig.rig import Rig
-from hand_puppet_nodes.rig.roles import SIDES
+from hand_puppet_nodes.rig.roles import SIDES, spelling
 
 BODY, ROOT = "body", "root"
 FINGERS = ("leftFingers", "rightFingers")
@@ -30,7 +30,7 @@ class Parts:
         chosen: dict[str, list[int]] = {}
         groups = {name.lower(): name for name in self._groups}
         for name in filter(None, map(str.strip, names.split(","))):
-            key = _plain(name)
+            key = spelling(name)
             pair = [one for one in _PAIRS.get(key, ()) if one in self._groups]
             if found := pair or ([groups[key]] if key in groups else []):
                 chosen |= {group: self._groups[group] for group in found}
@@ -42,23 +42,16 @@ class Parts:
     def _name(self, joint: int) -> str:
         """One that `choose` takes for this joint again."""
         name = self._skeleton.names[joint]
-        taken = _plain(name) in map(str.lower, (*self._groups, *_PAIRS))
+        taken = spelling(name) in map(str.lower, (*self._groups, *_PAIRS))
         return f"#{joint}" if taken or "," in name or name != name.strip() else name
 
     def _joint(self, name: str) -> int:
-        names, roles = self._skeleton.names, {r.lower(): j for r, j in self._rig.parts.items()}
-        if name in names:
-            joint = names.index(name)
-        elif re.fullmatch(r"#\d{1,4}", name):
-            joint = int(name[1:])
-        elif _plain(name) in roles:
-            joint = roles[_plain(name)]
-        else:
-            try:
-                joint = self._skeleton.find(name)
-            except PuppetError:
-                known = f"the parts are {listing(self._groups)}, and the joints {listing(names)}"
-                raise PuppetError(f"there is no part or joint '{name}'; {known}") from None
+        names = self._skeleton.names
+        try:
+            joint = names.index(name) if name in names else self._rig.find(name)
+        except PuppetError:
+            known = f"the parts are {listing(self._groups)}, and the joints {listing(names)}"
+            raise PuppetError(f"there is no part or joint '{name}'; {known}") from None
         if joint not in self._moving:
             raise PuppetError(f"'{name}' does not hang from the root, so it cannot be performed")
         return joint
@@ -86,7 +79,3 @@ class Parts:
         forks = [children[joint] for joint in self._moving if len(children[joint]) > 1]
         branches = [joint for fork in forks or [children[self._moving[0]]] for joint in fork]
         return [self._name(joint) for joint in branches[:_MOST_BRANCHES]]
-
-
-def _plain(name: str) -> str:
-    return re.sub(r"[\s_-]", "", name.lower())

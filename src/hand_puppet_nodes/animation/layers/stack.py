@@ -6,6 +6,7 @@ import msgspec
 from msgspec.structs import replace
 
 from hand_puppet_nodes.errors import PuppetError, listing
+from hand_puppet_nodes.geometry.vectors import smoothstep
 
 FPS = 120  # every layer is kept on these frames, at whatever rate or speed it was performed
 LAST_FRAME = 10 * 60 * FPS
@@ -105,5 +106,4 @@ class Layering(msgspec.Struct, frozen=True):
 
 
 def _eased(frames: int, of: int) -> float:
-    share = min(frames / of, 1.0) if of else 1.0
-    return share * share * (3.0 - 2.0 * share)
+    return smoothstep(frames, 0, of) if of else 1.0

@@ -3,6 +3,7 @@
 import numpy as np
 
 from hand_puppet_nodes.geometry.compiled import Floats, portable
+from hand_puppet_nodes.geometry.easing import through
 
 TOE_OFF = 0.56  # the share of a stride for which a foot is down
 
@@ -28,19 +29,10 @@ _SAMPLES = 1000
 
 
 def _sampled(keys: dict[float, float]) -> Floats:
-    """A cubic through repeating keys that never overshoots them, so that a hold is exact."""
+    """One round of keys that repeat."""
     own = dict(keys) | {time - 1: value for time, value in keys.items() if time < 1}
     own |= {time + 1: value for time, value in keys.items() if time + 1 not in own}
-    times, values = np.array(sorted(own.items())).T
-    rises = np.diff(values) / np.diff(times)
-    before, after = np.r_[0, rises], np.r_[rises, 0]
-    slopes = np.maximum(2 * before * after, 0) / np.where(before * after > 0, before + after, 1)
-    at = np.linspace(0, 1, _SAMPLES + 1)
-    key = np.searchsorted(times, at, "right") - 1
-    span = times[key + 1] - times[key]
-    t = (at - times[key]) / span
-    bend = (1 - t) * (slopes[key] - rises[key]) - t * (slopes[key + 1] - rises[key])
-    return np.asarray(values[key] + span * t * (rises[key] + (1 - t) * bend))
+    return through(own, np.linspace(0, 1, _SAMPLES + 1))
 
 
 _CURVES = np.array([_sampled(_KEYS[curve]) for curve in sorted(_KEYS)])
