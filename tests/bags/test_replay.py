@@ -103,6 +103,20 @@ def test_a_stall_of_the_recorder_is_not_replayed_as_silence(tmp_path, crouch):
     assert (len(times), max(b - a for a, b in pairwise(times)) < 0.15e9) == (170, True)
 
 
+def test_a_cue_that_was_recorded_late_is_sent_by_its_frames_stamp():
+    bag = open_bag(ROOT / "tests/recordings/demo")
+
+    def read(wanted):
+        for entry in bag.read(wanted):
+            late = entry.channel.topic.endswith("/settings")
+            yield entry._replace(time=entry.time + late * 10**9)
+
+    prompt, late = Performance(bag), Performance(replace(bag, read=read))
+    assert prompt.changes
+    for (time, _), (again, _) in zip(prompt.changes, late.changes, strict=True):
+        assert abs(again - time) < 0.1e9
+
+
 def test_whose_hands_and_which_topics(tmp_path, crouch):
     topics = ["/a/hands/raw", "/b/c/hands/raw", "/b/c/pose", "/other"]
     bag = open_bag(write_hands(tmp_path / "bag", crouch.frames[:2], topics))

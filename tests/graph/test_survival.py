@@ -15,7 +15,7 @@ from hand_puppet_nodes.studio.protocol import Gamepad
 from hand_puppet_nodes.takes.project import Project
 from hand_puppet_nodes.takes.recorder import RecorderSettings
 from hand_puppet_nodes.takes.sculpture_record import keep_mesh
-from tests.support.data import need
+from tests.support.data import ROOT, need
 from tests.support.graph import until
 
 need(find_spec("rclpy"), "rclpy")
@@ -23,6 +23,7 @@ need(find_spec("rclpy"), "rclpy")
 import rclpy
 from std_srvs.srv import Trigger
 
+from hand_puppet_nodes.graph.bag_playback import BagPlayback
 from hand_puppet_nodes.graph.node import PuppetNode
 from hand_puppet_nodes.graph.rig_outlet import RigOutlet
 from hand_puppet_nodes.graph.sculpture_keeper import SculptureKeeper
@@ -95,3 +96,12 @@ def test_another_senders_rig_is_overruled_and_the_own_one_is_not(node, mannequin
     assert not node._complaint
     node.outlet(RIG).send(replace(mannequin, name="other"))
     until(lambda: heard == ["mannequin", "other", "mannequin"], turn)
+
+
+def test_a_bag_that_has_fallen_behind_does_not_rush_its_frames_past_their_cues(node):
+    playback = BagPlayback(node, ROOT / "tests/recordings/demo", "", as_input=False, clock=False)
+    playback._begin()
+    for _ in range(40):
+        playback._stepped -= 1.0
+        playback._step()
+    assert 0 < playback._position - playback._next[0] < 0.15e9

@@ -21,6 +21,7 @@ from hand_puppet_nodes.marionette.mapper import View
 from hand_puppet_nodes.messages.topics import BACKDROP, HEAD, RAW_HANDS, SETTINGS, VIEW
 
 _JITTER = SECOND // 10
+_STALL = 2 * SECOND  # at most; a cue that seems later than this is from a clock that has jumped
 
 
 def puppets(bag: Bag) -> list[str]:
@@ -46,7 +47,7 @@ class Performance:
         first = next(bag.read(self.hands), None)
         self.began = first.time if first else bag.tally.end
         self.opening: list[Cue] = []  # how things stood before the first frame
-        self.changes: list[tuple[int, Cue]] = []  # and when each later cue was recorded
+        self.changes: list[tuple[int, Cue]] = []  # and when each later cue was made
         self._sort_cues(_stamp(first) if first else 0)
 
     def inputs(self) -> Iterator[HandFrame | View | Cue | Backdrop]:
@@ -88,7 +89,9 @@ class Performance:
                 if entry.time < self.began or cue.after < first_stamp or cue.node not in opening:
                     opening[cue.node] = msgspec.structs.replace(cue, after=AT_ONCE, action="")
                 else:
-                    self.changes.append((entry.time, cue))
+                    held = self.began + cue.after - first_stamp
+                    is_late = 0 < entry.time - held < _STALL
+                    self.changes.append((held if is_late else entry.time, cue))
         self.opening = list(opening.values())
 
 

@@ -25,6 +25,7 @@ from hand_puppet_nodes.messages.topics import CLOCK, CUES, POSE, Delivery
 
 _DISCOVERY = 1.0  # seconds for other nodes to be found, and to find new publishers
 _CUE_LEAD = SECOND // 4
+_SLIP = 0.1  # seconds of a stall that are made up for; less than the lead of a cue
 _TICK = 0.02  # seconds, at most, between steps of /clock
 
 
@@ -114,8 +115,11 @@ class BagPlayback:
     def _step(self) -> None:
         """One message a turn, so that nodes in this process keep up at any rate."""
         rate, before, self._stepped = self.pace.rate, self._stepped, time.monotonic()
-        if not self.pace.paused:  # and a stall must not become a burst
-            self._position += round(min(self._stepped - before, 0.1) * rate * SECOND)
+        if not self.pace.paused:  # in a burst, frames would overtake the cues sent before them
+            most = round(_SLIP * rate * SECOND)
+            self._position += min(round((self._stepped - before) * rate * SECOND), most)
+            if self._next:
+                self._position = min(self._position, self._next[0] + most)
         try:
             wait = self._play_next()
         except PuppetError as error:

@@ -12,14 +12,13 @@ from msgspec.structs import replace
 from hand_puppet_nodes.animation.open_clip import ClipResult, OpenClip
 from hand_puppet_nodes.animation.takes import Job
 from hand_puppet_nodes.errors import PuppetError
-from hand_puppet_nodes.files import check_output, user_path
+from hand_puppet_nodes.files import OUTPUT_SUFFIXES, check_output, user_path
 from hand_puppet_nodes.messages.rig import Description, describe
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.takes.clip_orders import Order, Reply, Source, Wish
 from hand_puppet_nodes.takes.clip_playback import ClipPlayback, Reels
 from hand_puppet_nodes.takes.clip_verbs import (
     CONTACTS,
-    OUTPUT_SUFFIXES,
     PICTURE,
     Choices,
     ExportClip,

@@ -14,7 +14,6 @@ from hand_puppet_nodes.takes.verbs import check_fps
 
 FORMATS = tuple(suffix[1:] for suffix in EXPORT_SUFFIXES)
 PICTURE, CONTACTS = ".png", ".yaml"
-OUTPUT_SUFFIXES = (*EXPORT_SUFFIXES, PICTURE, CONTACTS)
 
 
 @dataclass(frozen=True)
