@@ -6,6 +6,7 @@ from typing import Any
 from hand_puppet_nodes.animation.layers.backdrop import Compositor
 from hand_puppet_nodes.files import user_path
 from hand_puppet_nodes.formats.character import MANNEQUIN, CharacterSettings, load_character
+from hand_puppet_nodes.graph.rig_outlet import RigOutlet
 from hand_puppet_nodes.graph.stage import StageNode
 from hand_puppet_nodes.graph.wires import installed
 from hand_puppet_nodes.ik.compiling import Compiler
@@ -18,11 +19,11 @@ from hand_puppet_nodes.messages.topics import (
     GOALS,
     LIVE_POSE,
     POSE,
-    RIG,
     SKELETON,
     TF,
     TIMELINE_POSE,
 )
+from hand_puppet_nodes.rig.mannequin import bare_mannequin
 from hand_puppet_nodes.rig.skeleton import Pose
 
 _VIEWERS_RATE = 30
@@ -34,16 +35,16 @@ class IkSolverNode(StageNode[CharacterSettings]):
 
     def set_up(self) -> None:
         super().set_up()
-        self._pose, self._description = self.outlet(POSE), self.outlet(RIG)
+        self._pose, self._description = self.outlet(POSE), RigOutlet(self)
         self._live = self.outlet(LIVE_POSE)
         self._viewers = [self.outlet(one) for one in (SKELETON, TF) if installed(one.ros_type)]
         self._unshown: Pose | None = None
         self._timeline_until = 0.0
-        self._compiler = Compiler()
+        self._compiler, self._layers = Compiler(), Compositor(bare_mannequin())
         self._load(self.settings)
         self.listen(GOALS, self._step)
         self.listen(TIMELINE_POSE, self._follow_timeline)
-        self.listen(BACKDROP, lambda backdrop: self._layers.hear(backdrop))
+        self.listen(BACKDROP, self._layers.hear)
         self.every(1 / _VIEWERS_RATE, self._show_viewers)
 
     def start(self) -> None:
@@ -67,12 +68,9 @@ class IkSolverNode(StageNode[CharacterSettings]):
 
     def _load(self, settings: CharacterSettings) -> None:
         self._rig = load_character(settings.character or MANNEQUIN, settings.roles).rig
-        self._stage, self._loaded, self._unshown = (
-            IkSolver(self._rig, self._compiler.ready),
-            settings,
-            None,
-        )
-        self._layers = Compositor(self._rig)
+        self._stage = IkSolver(self._rig, self._compiler.ready)
+        self._loaded, self._unshown = settings, None
+        self._layers.change_rig(self._rig)
         roles = settings.roles and str(user_path(settings.roles, "roles").resolve())
         self._files = {"character": self._rig.mesh.path, "roles": roles}
         self._description.send(self._rig)
