@@ -121,7 +121,7 @@ def test_a_bones_name_stays_text_in_a_terminal(tmp_path):
         ("perform take.json --character out.glb -o out.glb", "is also an input"),
         ("perform take.json -o out.glb --fps nan", "--fps must be from 1 to 1000"),
         ("perform take.json", "Missing option '--output'"),
-        ("export old.puppet -o out.glb --layers --in-place", "--in-place is for takes"),
+        ("export old.puppet -o out.glb --timeline --fps 30", "a timeline has its rate"),
         ("export old.puppet -o out.glb --timeline --take 1", "give one of --layers, --take"),
         ("identify cut.json -o out.csv", "cut.json: is not a whole Leap recording"),
         ("inspect notes.pdf", "notes.pdf: is not a character"),

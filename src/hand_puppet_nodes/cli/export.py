@@ -30,18 +30,16 @@ def export(
 
     takes = (store := Store(project)).takes()
     timeline = timeline or not (layers or take or takes or store.timeline() is None)
-    if in_place and (layers or timeline):
-        raise PuppetError(f"{project}: --in-place is for takes")
     if fps and timeline:
         raise PuppetError(f"{project}: --fps is for takes and layers; a timeline has its rate")
     if layers:
         from hand_puppet_nodes.pipeline.layers import export_stored_stack
 
-        report = export_stored_stack(store, output, fps or 0.0)
+        report = export_stored_stack(store, output, fps or 0.0, in_place)
     elif timeline:
         from hand_puppet_nodes.pipeline.timelines import export_stored
 
-        report = export_stored(store, output)
+        report = export_stored(store, output, in_place)
     else:
         from hand_puppet_nodes.animation.takes import find_take
         from hand_puppet_nodes.pipeline.takes import export_take
