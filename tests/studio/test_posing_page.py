@@ -95,6 +95,7 @@ def test_the_tools_of_the_page(launch, page):
         send_faster_than_the_graph_answers,
         keep_a_hostile_name_as_text,
         edit_the_keys_of_a_clip,
+        export_a_walk_in_place,
         close_the_tab_in_a_drag,
     ):
         job(animator, page)
@@ -310,6 +311,21 @@ def edit_the_keys_of_a_clip(animator, page):
     start = animator.at("hips")
     page.keyboard.press("Shift+ArrowRight")
     animator.until(lambda: np.linalg.norm(animator.at("hips") - start) > 2)
+
+
+def export_a_walk_in_place(animator, page):
+    def travel():
+        with page.expect_download() as download:
+            animator.press("In place")
+        played = Player(download.value.path().read_bytes())
+        return np.ptp(played.paths(played.times)["hips"], axis=0).max()
+
+    assert travel() < 0.5
+    animator.drop("walk.bvh", data_file("bvh/cmu_12_01_walk.bvh").read_bytes())
+    animator.press("Perform over it")
+    assert travel() < 0.5
+    animator.press("Pose", exact=True)
+    animator.face_the_front()
 
 
 def close_the_tab_in_a_drag(animator, page):

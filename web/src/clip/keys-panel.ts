@@ -1,3 +1,4 @@
+import { jointWords } from "../strings/words";
 import { arrange, showEach } from "../ui/children";
 import { button, el, row } from "../ui/dom";
 import { Choice } from "./choice";
@@ -35,7 +36,9 @@ export function keysPanel(remote: ClipRemote, seek: (seconds: number) => void): 
   remote.onResult((result) => {
     count.textContent = `${result.report.keys.toLocaleString("en")} keys`;
     frames.textContent = `from ${result.report.frames.toLocaleString("en")} frames`;
-    showEach(report, [result.report], (one) => el("div", "", ...rows(one, seek)));
+    showEach(report, [result.report], (one) =>
+      el("div", "", ...rows(one, jointWords(one.worst_joint, remote.connection.latest.rig), seek)),
+    );
   });
   return panel;
 }
@@ -54,11 +57,11 @@ function toleranceSlider(remote: ClipRemote): HTMLElement {
   return el("div", "tolerance", el("div", "", "Tolerance", value), input, ends);
 }
 
-function rows(report: ClipReport, seek: (seconds: number) => void): HTMLElement[] {
+function rows(report: ClipReport, joint: string, seek: (seconds: number) => void): HTMLElement[] {
   const { foot_slide_before_mm: before, foot_slide_after_mm: after, worst_time } = report;
-  const worst = button("", () => seek(worst_time), `Go to ${report.worst_joint}'s worst moment`);
+  const worst = button("", () => seek(worst_time), `Go to ${joint}'s worst moment`);
   worst.className = "link";
-  worst.append(el("span", "", report.worst_joint), `, ${worst_time.toFixed(2)} s`);
+  worst.append(el("span", "", joint), `, ${worst_time.toFixed(2)} s`);
   const shown = [
     row("Worst error", `${millimetres(report.worst_error_mm)} mm`),
     row("Where", worst),

@@ -20,7 +20,7 @@ export class ClipRemote {
   });
 
   constructor(
-    private readonly connection: Connection,
+    readonly connection: Connection,
     private readonly downloads: Downloads,
   ) {
     connection.on("clip", ({ revision, problem, result, settings }) => {

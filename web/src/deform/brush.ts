@@ -1,4 +1,4 @@
-import { Box2, Matrix4, Vector2, Vector3 } from "three";
+import { Box2, Vector2, Vector3 } from "three";
 import { Lens, pixelOf } from "../scene/lens";
 import type { Stage } from "../scene/stage";
 import { el } from "../ui/dom";
@@ -120,15 +120,21 @@ export class Brush {
     return under.length > 0;
   }
 
+  /** In plain numbers: a heavy mesh would spend most of its time in vectors' methods. */
   private projected(): Float32Array {
     const [{ camera }, { shape, count }] = [this.stage, this.model];
-    const [seen, place] = [new Float32Array(3 * count), new Vector3()];
-    const toView = new Matrix4().copy(camera.matrixWorld).invert();
+    const seen = new Float32Array(3 * count);
+    const m = camera.matrixWorld.clone().invert().premultiply(camera.projectionMatrix).elements;
+    const [middle, level, near] = [innerWidth / 2, innerHeight / 2, camera.near];
     for (let vertex = 0; vertex < count; vertex++) {
-      const distance = -place.fromArray(shape, 6 * vertex).applyMatrix4(toView).z;
-      const { x, y } = place.applyMatrix4(camera.projectionMatrix);
-      place.set(((1 + x) * innerWidth) / 2, ((1 - y) * innerHeight) / 2, distance);
-      (distance > camera.near ? place : place.setScalar(Number.NaN)).toArray(seen, 3 * vertex);
+      const x = shape[6 * vertex];
+      const y = shape[6 * vertex + 1];
+      const z = shape[6 * vertex + 2];
+      const ahead = m[3] * x + m[7] * y + m[11] * z + m[15];
+      const distance = ahead > near ? ahead : Number.NaN;
+      seen[3 * vertex] = middle * (1 + (m[0] * x + m[4] * y + m[8] * z + m[12]) / distance);
+      seen[3 * vertex + 1] = level * (1 - (m[1] * x + m[5] * y + m[9] * z + m[13]) / distance);
+      seen[3 * vertex + 2] = distance;
     }
     return seen;
   }

@@ -97,6 +97,8 @@ export class MeshModel extends THREE.Group {
       .setAttribute("position", new THREE.InterleavedBufferAttribute(this.buffer, 3, 0))
       .setAttribute("normal", new THREE.InterleavedBufferAttribute(this.buffer, 3, 3))
       .setAttribute("color", new THREE.BufferAttribute(new Float32Array(3 * count), 3));
+    // It is never culled, so three.js need not measure it.
+    this.surface.geometry.boundingSphere = new THREE.Sphere();
     this.showMarks(this.marks);
   }
 

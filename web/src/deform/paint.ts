@@ -37,9 +37,9 @@ export async function unpackMarks(packed: string, count: number): Promise<Int8Ar
 
 export function packMask(chosen: Uint8Array): string {
   const bits = new Uint8Array(Math.ceil(chosen.length / 8));
-  chosen.forEach((on, vertex) => {
-    bits[vertex >> 3] |= on << (vertex & 7);
-  });
+  for (let vertex = 0; vertex < chosen.length; vertex++) {
+    bits[vertex >> 3] |= chosen[vertex] << (vertex & 7);
+  }
   return btoa(Array.from(bits, (byte) => String.fromCharCode(byte)).join(""));
 }
 
@@ -52,9 +52,9 @@ export function painted(marks: Int8Array, chosen: Uint8Array, dab: Dab): Int8Arr
     stiffness: [2, Math.round(STEPS * Math.log10(dab.stiffness))],
   }[dab.layer];
   const result = marks.slice();
-  chosen.forEach((on, vertex) => {
-    if (on) result[row * chosen.length + vertex] = dab.erase ? 0 : mark;
-  });
+  for (let vertex = 0; vertex < chosen.length; vertex++) {
+    if (chosen[vertex]) result[row * chosen.length + vertex] = dab.erase ? 0 : mark;
+  }
   return result;
 }
 
@@ -62,12 +62,17 @@ export function colourIn(marks: Int8Array, colours: Float32Array): void {
   const count = marks.length / 3;
   const hasRegion = marks.subarray(count, 2 * count).includes(1);
   const owners = [LAYER_COLOURS.fixed, "#000", ...HANDLES].map((one) => new Color(one));
-  const mixed = new Color();
-  for (let vertex = 0; vertex < count; vertex++) {
-    const [owner, stiffness] = [marks[vertex], marks[2 * count + vertex]];
+  const byStiffness = Array.from({ length: 256 }, (_, at) => {
+    const stiffness = at - 128;
     const share = stiffness && 0.35 + Math.abs(stiffness) / (5 * STEPS);
-    let colour = mixed.lerpColors(CLAY, stiffness > 0 ? HARD : SOFT, share);
-    if (hasRegion && !marks[count + vertex]) colour = OUTSIDE;
-    (owner ? owners[owner - FIXED] : colour).toArray(colours, 3 * vertex);
+    return CLAY.clone().lerp(stiffness > 0 ? HARD : SOFT, share);
+  });
+  for (let vertex = 0; vertex < count; vertex++) {
+    const free =
+      hasRegion && !marks[count + vertex] ? OUTSIDE : byStiffness[marks[2 * count + vertex] + 128];
+    const { r, g, b } = marks[vertex] ? owners[marks[vertex] - FIXED] : free;
+    colours[3 * vertex] = r;
+    colours[3 * vertex + 1] = g;
+    colours[3 * vertex + 2] = b;
   }
 }

@@ -3,7 +3,7 @@ import { historyButtons } from "../takes/history";
 import { countIn, recordButton } from "../takes/transport";
 import { Timeline } from "../timeline/timeline";
 import { button, el, iconButton, primary } from "../ui/dom";
-import type { Downloads } from "../ui/downloads";
+import { type Downloads, IN_PLACE } from "../ui/downloads";
 import { actionMenu, numberMenu } from "../ui/menu";
 import { bindLanes } from "./lanes";
 import { armingRow } from "./parts";
@@ -12,10 +12,15 @@ import type { Layering } from "./protocol";
 import { PunchLane } from "./punch-lane";
 import { LayersRemote } from "./remote";
 
+const [FARTHER, LIFT] = [0.82, 0.46]; // so that the hands fit between the header and the puppet
 const GROWTH = 10; // seconds by which the ruler grows while the first layer is recorded
 
 /** Performing, with the layers across the bottom. */
-export function layersMode({ connection }: Studio, performing: Mode, downloads: Downloads): Mode {
+export function layersMode(
+  { connection, stage }: Studio,
+  performing: Mode,
+  downloads: Downloads,
+): Mode {
   const remote = new LayersRemote(connection);
   const playhead = new LayersPlayhead(remote);
   const timeline = new Timeline(playhead);
@@ -50,6 +55,14 @@ export function layersMode({ connection }: Studio, performing: Mode, downloads: 
     update(seconds) {
       performing.update(seconds);
       timeline.update();
+    },
+    enter() {
+      performing.enter?.();
+      stage.magnify(FARTHER, LIFT);
+    },
+    leave() {
+      performing.leave?.();
+      stage.magnify(1);
     },
   };
 }
@@ -90,14 +103,15 @@ function baseChooser(remote: LayersRemote): HTMLElement {
 }
 
 function results(remote: LayersRemote, downloads: Downloads): HTMLElement[] {
-  const exportThem = () => {
+  const exportThem = (in_place: boolean) => () => {
     downloads.expect();
-    remote.use("export");
+    remote.use("export", { in_place });
   };
   const ofAll = [
     button("Clear", () => remote.press("layers/clear"), "Delete all layers"),
     button("Flatten", () => remote.press("layers/flatten"), "Make a take of them"),
-    primary("Export", exportThem, "As a GLB"),
+    button("In place", exportThem(true), IN_PLACE),
+    primary("Export", exportThem(false), "As a GLB"),
   ];
   const close = iconButton("close", "Back to live", () => remote.press("stop"));
   remote.onChange(() => {

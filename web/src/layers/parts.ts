@@ -16,13 +16,13 @@ const COLOURS: Record<string, string> = {
 /** That of the first, or a side's own if all are on it. */
 export function colourOf(parts: string[]): string {
   const side = ["left", "right"].find((one) => parts.every((part) => part.startsWith(one)));
-  return COLOURS[parts[0]] ?? `var(--${side ?? "accent"})`;
+  return Object.hasOwn(COLOURS, parts[0]) ? COLOURS[parts[0]] : `var(--${side ?? "accent"})`;
 }
 
 export function titleOf(part: string): string {
   const sided = /^(left|right)(Arm|Fingers)$/.exec(part);
   if (sided) return `${capitalised(sided[1])} ${sided[2].toLowerCase()}`;
-  return part in COLOURS ? capitalised(part) : part;
+  return Object.hasOwn(COLOURS, part) ? capitalised(part) : part;
 }
 
 /** A switch for each part, and a list of the joints, any of which can be armed too. */

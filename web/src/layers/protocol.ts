@@ -49,6 +49,7 @@ export interface LayerArguments {
   mute?: boolean;
   weight?: number;
   place?: number;
+  in_place?: boolean;
 }
 
 export interface LayersCommand {

@@ -5,7 +5,11 @@ import { setText } from "../ui/children";
 import { capitalised, el } from "../ui/dom";
 import { paceSliders } from "./pace-sliders";
 
-const TITLES: Record<string, string> = { marionette: "Strings", walk: "Walking", arms: "Two arms" };
+const TITLES = new Map([
+  ["marionette", "Strings"],
+  ["walk", "Walking"],
+  ["arms", "Two arms"],
+]);
 
 /** Which finger does what from this side of the character, with each one's flexion. */
 export function fingerCard(connection: Connection): HTMLElement {
@@ -20,14 +24,14 @@ export function fingerCard(connection: Connection): HTMLElement {
     for (const { side, show } of sections) show(hands.find((hand) => hand.side === side));
   };
   connection.on("controls", (controls) => {
-    card.hidden = !(controls.scheme in TITLES);
+    card.hidden = !TITLES.has(controls.scheme);
     pace.hidden = controls.scheme !== "arms";
     const body = controls.body_hand;
     sections = [handSection(body, controls), handSection(otherSide(body), controls)];
     const title = el(
       "h2",
       "",
-      TITLES[controls.scheme] ?? "",
+      TITLES.get(controls.scheme) ?? "",
       el("span", "", `from the ${controls.view}`),
     );
     details.replaceChildren(title, ...sections.map(({ element }) => element));

@@ -33,7 +33,7 @@ export class VirtualHands {
   private readonly held = new Set<string>();
   private readonly keys = el("div", "keys");
   private readonly hint = el("small");
-  private readonly hop = el("button", "", "Hop ", el("kbd", "", "H"));
+  private readonly hop = el("button", "hop", "Hop ", el("kbd", "", "H"));
   private scheme = "";
   private away = 0; // seconds
   private sinceFlick = FLICK;

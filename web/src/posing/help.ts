@@ -31,7 +31,7 @@ export interface Progress {
   drag?: Drag;
   keys: number;
   frame: number;
-  /** Whether anything has been edited, or played. */
+  /** Whether a part has been dragged, and whether the keys have been played. */
   edited: boolean;
   played: boolean;
 }

@@ -43,7 +43,7 @@ export function posingMode({ connection, stage, character }: Studio, remote: Tim
   connection.onLink(() => manipulator.endAll(true));
   connection.on("rig", () => manipulator.endAll(true));
 
-  let [visit, played] = [new AbortController(), false];
+  let [visit, edited, played] = [new AbortController(), false, false];
   return {
     name: "pose",
     tools: [
@@ -75,6 +75,7 @@ export function posingMode({ connection, stage, character }: Studio, remote: Tim
       for (const one of [onions, paths, pointers, part, sheet]) one.update();
       fingers.update(seconds);
       manipulator.update(pointers.hands);
+      edited ||= held.length > 0;
       played ||= playing;
       const keys = remote.keys.length;
       coach.show({
@@ -82,7 +83,7 @@ export function posingMode({ connection, stage, character }: Studio, remote: Tim
         drag: manipulator.drag,
         keys,
         frame,
-        edited: remote.history.undo !== "",
+        edited,
         played,
       });
     },

@@ -114,9 +114,9 @@ export class TimelineRemote {
   }
 
   /** The browser downloads it when it is ready. */
-  export(format: Format): void {
+  export(format: Format, in_place = false): void {
     this.downloads.expect();
-    this.use("export", { format });
+    this.use("export", { format, in_place });
   }
 
   private expect(changes: Partial<TimelineState>): void {

@@ -1,5 +1,6 @@
 import { showSaving } from "../takes/history";
 import { button, el, hint, panel, primary, row } from "../ui/dom";
+import { IN_PLACE } from "../ui/downloads";
 import { numberField } from "../ui/fields";
 import { Menu, numbers } from "../ui/menu";
 import { tabSegments, toggle } from "../ui/switches";
@@ -48,6 +49,7 @@ export function exportPanel(remote: TimelineRemote): HTMLElement {
     showSaving(note, connection, job && `${job.title}…`);
   };
   for (const channel of ["project", "transport", "jobs"] as const) connection.on(channel, show);
-  const parts = [row("Format", formats), el("div", "group fill", start), note];
+  const inPlace = button("In place", () => remote.export(format, true), IN_PLACE);
+  const parts = [row("Format", formats), el("div", "group fill", start, inPlace), note];
   return panel("Export", ...parts);
 }

@@ -11,6 +11,7 @@ const DISTANCE = 6;
 const ELEVATION = 0.12;
 const LAG = 0.3; // seconds by which the view trails a character that travels
 const LEASH = 0.45; // and the most metres
+const LIFT = 0.68; // of a footer's height, by which the view is raised over it
 const HEADROOM = 1.15; // how high its hips go before the view rises
 
 /** Someone who stands on the stage, in a headset. */
@@ -35,6 +36,7 @@ export class Stage {
   private distance = DISTANCE;
   private covered = 0;
   private closeness = 1;
+  private lift = LIFT;
   private visitor?: Visitor;
   private step: (seconds: number, frame?: XRFrame) => void = () => {};
   private filming = false;
@@ -114,8 +116,8 @@ export class Stage {
   }
 
   /** Shows the character so many times larger. */
-  magnify(factor: number): void {
-    this.closeness = factor;
+  magnify(factor: number, lift = LIFT): void {
+    [this.closeness, this.lift] = [factor, lift];
     this.resize();
   }
 
@@ -187,7 +189,7 @@ export class Stage {
     this.renderer.setPixelRatio(Math.min(devicePixelRatio, 2));
     this.renderer.setSize(clientWidth, clientHeight, false);
     this.camera.zoom = this.closeness * (1 - share / 2);
-    const lift = 0.68 * share * clientHeight;
+    const lift = this.lift * share * clientHeight;
     this.camera.setViewOffset(clientWidth, clientHeight, 0, lift, clientWidth, clientHeight);
   }
 }

@@ -8,7 +8,7 @@ export interface AudioTrack {
   offset: number;
   volume: number;
   /** Seconds into the shot at which what is on the stage starts. */
-  lead?: number;
+  lead: number;
 }
 
 export interface Seam {

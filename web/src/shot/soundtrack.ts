@@ -7,7 +7,7 @@ export const PEAKS_A_SECOND = 500;
 export const SUFFIXES = [".wav", ".mp3", ".ogg", ".oga", ".opus", ".flac", ".m4a"];
 
 const LARGEST = 128 * 2 ** 20;
-const NONE: AudioTrack = { name: "", id: 0, offset: 0, volume: 1 };
+const NONE: AudioTrack = { name: "", id: 0, offset: 0, volume: 1, lead: 0 };
 
 /** The project's audio, decoded. */
 class Soundtrack {
@@ -64,7 +64,7 @@ class Soundtrack {
 
   /** In the time of what is on the stage. */
   get begins(): number {
-    return this.track.offset - (this.track.lead ?? 0);
+    return this.track.offset - this.track.lead;
   }
 
   get duration(): number {

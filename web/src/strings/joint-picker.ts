@@ -10,7 +10,7 @@ const [CHOSEN, AIMED] = [new Color(0x2f9c6a), new Color(0x777777)];
 /** Pointing at a joint on the character. */
 export class JointPicker {
   private readonly figure: Figure;
-  private readonly label = el("output", "joint-label");
+  private readonly label = el("output", "label");
   private pointer?: Vector2;
   private visit?: AbortController;
 
@@ -55,6 +55,6 @@ export class JointPicker {
     figure.tint(new Map([[aimed, AIMED]]).set(chosen, CHOSEN));
     label.hidden = aimed < 0;
     label.textContent = figure.parts?.name(aimed) ?? "";
-    if (pointer) label.style.translate = `${pointer.x + 14}px ${pointer.y + 14}px`;
+    if (pointer) label.style.translate = `${pointer.x}px ${pointer.y}px`;
   }
 }

@@ -1,7 +1,7 @@
 import type { Mode, Studio } from "../mode";
 import { button, capitalised, el, row } from "../ui/dom";
 import { Menu, type Option } from "../ui/menu";
-import { toast } from "../ui/toast";
+import { toast, withdraw } from "../ui/toast";
 import { tieCard } from "./card";
 import { SchemeEditor } from "./editor";
 import { JointPicker } from "./joint-picker";
@@ -33,7 +33,9 @@ export function withSchemes(mode: Mode, studio: Studio): Mode {
   });
   let noted = "";
   connection.on("scheme", ({ note }) => {
-    if (note && note !== noted) toast(note);
+    if (note === noted) return;
+    if (note) toast(note);
+    else withdraw(noted);
     noted = note;
   });
   const edit = button("Edit", () => setEditing(true), "Tie fingers and devices to joints");

@@ -29,7 +29,7 @@ export class SchemeRemote {
   }
 
   get isOwn(): boolean {
-    return !(this.scheme.name in (this.state?.choices ?? {}));
+    return !this.isShipped(this.scheme);
   }
 
   onChange(listener: () => void): void {
@@ -52,7 +52,7 @@ export class SchemeRemote {
   /** An edit of a shipped scheme makes a new one. */
   edit(change: Partial<Scheme>): void {
     const scheme = { ...this.scheme, ...change };
-    if (scheme.name in (this.state?.choices ?? {})) scheme.name = `my ${scheme.name}`;
+    if (this.isShipped(scheme)) scheme.name = `my ${scheme.name}`;
     this.take(scheme);
     this.sending ??= window.setTimeout(() => {
       this.sending = undefined;
@@ -82,6 +82,10 @@ export class SchemeRemote {
 
   save(): void {
     download(new Blob([this.state?.text ?? ""], { type: "text/yaml" }), `${this.scheme.name}.yaml`);
+  }
+
+  private isShipped({ name }: Scheme): boolean {
+    return Object.hasOwn(this.state?.choices ?? {}, name);
   }
 
   private stopWaiting(): void {

@@ -3,7 +3,7 @@ import type { Take } from "../protocol";
 import { askToCycle, askToJoin } from "../shot/seam-dialogs";
 import { setText, showEach } from "../ui/children";
 import { button, byId, el, iconButton, setIcon } from "../ui/dom";
-import type { Downloads } from "../ui/downloads";
+import { type Downloads, IN_PLACE } from "../ui/downloads";
 import { textField } from "../ui/fields";
 import { showSaving } from "./history";
 import { span, TakesRemote, timecode } from "./remote";
@@ -103,7 +103,7 @@ class Row {
         "group actions",
         button("Join…", () => askToJoin(connection, this.take), "To another, end to end"),
         button("Cycle…", () => askToCycle(connection, this.take), "Make it loop with no seam"),
-        button("In place", exportIt(true), "Export it without the travel of a walk"),
+        button("In place", exportIt(true), IN_PLACE),
         button("Video…", film, "Save it as the camera sees it"),
       ),
     );

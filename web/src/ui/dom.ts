@@ -71,4 +71,4 @@ export function setPressed(element: Element, pressed: boolean): void {
   element.ariaPressed = String(pressed);
 }
 
-export const capitalised = (text: string): string => text[0].toUpperCase() + text.slice(1);
+export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);

@@ -5,6 +5,7 @@ import { toast } from "./toast";
 
 export const fileName = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
 
+export const IN_PLACE = "Export it without the travel of a walk";
 const BLOB_MS = 60_000; // for which the browser may take to read one
 
 /** Has the browser save it, under this name. */

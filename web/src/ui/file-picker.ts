@@ -1,7 +1,7 @@
 import type { Connection } from "../connection";
 import { isAudio, sendAudio } from "../shot/soundtrack";
 import { byId } from "./dom";
-import { toast } from "./toast";
+import { toast, withdraw } from "./toast";
 
 const OPENING = "Opening…";
 
@@ -54,7 +54,8 @@ async function upload(address: string, files: Named[]): Promise<void> {
   try {
     const refusal = await (await fetch(address, { method: "POST", body })).text();
     // The graph may have had its own say by now.
-    if (refusal || byId("toast").textContent === OPENING) toast(refusal);
+    if (refusal) toast(refusal);
+    else withdraw(OPENING);
   } catch {
     toast("The files could not be sent. Is the graph still running?");
   }
