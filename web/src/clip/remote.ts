@@ -13,6 +13,7 @@ export class ClipRemote {
   private unsent: Partial<ClipSettings> = {};
   private unechoed: Partial<ClipSettings> = {};
   private forgetting?: number;
+  private awaitsPerforming = false;
   private revision?: number;
   private readonly send = throttled(() => {
     this.connection.send({ type: "clip", verb: "adjust_clip", arguments: this.unsent });
@@ -31,9 +32,13 @@ export class ClipRemote {
         if ((answered && problem) || echo[name] === this.unechoed[name]) delete this.unechoed[name];
       }
       this.revision = revision;
+      this.awaitsPerforming &&= this.open;
       if (answered || !result || !this.result) this.result = result ?? undefined;
       if (answered && result) this.events.dispatchEvent(new Event("result"));
       this.changed();
+    });
+    connection.on("timeline", ({ mode }) => {
+      if (this.awaitsPerforming && mode === "perform" && this.open) this.performOver();
     });
     connection.onLink(() => {
       delete connection.latest.clip;
@@ -95,8 +100,12 @@ export class ClipRemote {
     this.connection.send({ type: "timeline", verb: "load", arguments: { fps: this.settings.fps } });
   }
 
+  /** The clip may have been opened while posing, and ROS keeps no order between two services. */
   performOver(): void {
-    this.connection.send({ type: "layers", verb: "layers/base", arguments: {} });
+    const { connection } = this;
+    this.awaitsPerforming = (connection.latest.timeline?.mode ?? "perform") !== "perform";
+    if (this.awaitsPerforming) connection.send({ type: "posing", settings: { mode: "perform" } });
+    else connection.send({ type: "layers", verb: "layers/base", arguments: {} });
   }
 
   close(): void {
