@@ -1,7 +1,7 @@
 import pytest
 
 from hand_puppet_nodes.errors import PuppetError
-from hand_puppet_nodes.files import read_yaml
+from hand_puppet_nodes.yaml_files import read_yaml
 
 
 def test_yaml_that_a_no_break_space_has_broken_says_so(tmp_path):

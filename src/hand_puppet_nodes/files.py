@@ -2,11 +2,8 @@
 
 import os
 import re
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
-
-import yaml
 
 from hand_puppet_nodes.errors import PuppetError, listing
 
@@ -15,8 +12,6 @@ EXPORT_SUFFIXES = (".glb", ".gltf", ".bvh", ".fbx")
 CLIP_SUFFIXES = (*EXPORT_SUFFIXES, ".vrm")
 OUTPUT_SUFFIXES = (*EXPORT_SUFFIXES, ".png", ".yaml")  # a job also writes pictures and contacts
 
-_DEEPEST_YAML = 32
-_BAD_ESCAPE = "has a \\ escape that is no letter; put that text in single quotes"
 _PACKAGE = Path(__file__).parent
 # A wheel carries launch/ and config/ inside the package; a checkout has them at its root.
 SHARE = _PACKAGE / "share" if (_PACKAGE / "share").is_dir() else _PACKAGE.resolve().parents[1]
@@ -89,62 +84,3 @@ def write_atomically(path: Path, content: bytes) -> None:
                 draft.unlink(missing_ok=True)
     except OSError as error:
         raise PuppetError(f"{path}: cannot be written: {error.strerror}") from error
-
-
-class _UniqueKeys(yaml.constructor.BaseConstructor):
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
-        seen = set()
-        for key, _ in node.value:
-            if isinstance(key, yaml.ScalarNode):
-                if key.value in seen:
-                    line = key.start_mark.line + 1
-                    raise PuppetError(f"line {line}: '{key.value}' is given twice; keep one")
-                seen.add(key.value)
-        return super().construct_mapping(node, deep)
-
-
-class _TextLoader(_UniqueKeys, yaml.BaseLoader):
-    pass
-
-
-def read_yaml(path: Path) -> Any:
-    return parse_yaml(read_bytes(path, MEGABYTE))
-
-
-def parse_yaml(content: bytes) -> Any:
-    """Every scalar stays text, so that a bone called `no` or `007` keeps its name."""
-    try:
-        return _bounded(yaml.load(content, _TextLoader))
-    except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
-        unseen = error.problem_mark and "\N{NO-BREAK SPACE}" in (error.problem_mark.buffer or "")
-        cause = "; it has no-break spaces, so retype those" if unseen else ""
-        raise PuppetError(f"line {line}: not valid YAML: {error.problem}{cause}") from error
-    except yaml.YAMLError as error:
-        raise PuppetError("is not a YAML file; save it as UTF-8 text") from error
-    except (ValueError, OverflowError) as error:
-        raise PuppetError(_BAD_ESCAPE) from error
-    except RecursionError as error:
-        raise PuppetError("is nested too deeply") from error
-
-
-def require_version_1(given: object, kind: str) -> None:
-    if str(given) not in ("1", "1.0"):
-        cure = "upgrade Hand Puppet" if str(given)[:1].isdigit() else "write `version: 1`"
-        raise PuppetError(f"is not a version 1 {kind}; {cure}")
-
-
-def _bounded(document: Any) -> Any:
-    """With its aliases spelt out, a small file may be of any size or depth."""
-    level, room = [document or ""], 4 * MEGABYTE
-    for _ in range(_DEEPEST_YAML):
-        if (room := room - sum(map(len, level))) < 0:
-            raise PuppetError("its aliases make it larger than the limit of 4 MB")
-        if re.search("[\0\ud800-\udfff]", "".join(one for one in level if isinstance(one, str))):
-            raise PuppetError(_BAD_ESCAPE)
-        holders = [one for one in level if not isinstance(one, str)]
-        level = [item for one in holders for item in one]
-        level += [item for one in holders if isinstance(one, dict) for item in one.values()]
-    if level:
-        raise PuppetError("is nested too deeply")
-    return document

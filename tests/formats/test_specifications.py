@@ -17,7 +17,6 @@ from PIL import Image
 
 from hand_puppet_nodes.bags.reader import open_bag
 from hand_puppet_nodes.errors import PuppetError
-from hand_puppet_nodes.files import parse_yaml
 from hand_puppet_nodes.formats.character import load_character
 from hand_puppet_nodes.formats.clips import Reading, open_footage
 from hand_puppet_nodes.formats.fbx.from_materials import Materials
@@ -28,6 +27,7 @@ from hand_puppet_nodes.rig.skeleton import Pose
 from hand_puppet_nodes.takes.cast import keep_character, stored_character
 from hand_puppet_nodes.takes.store import Store
 from hand_puppet_nodes.takes.tracks import POSES
+from hand_puppet_nodes.yaml_files import parse_yaml
 from tests.support.bvh import body_text, walk
 from tests.support.commands import run, saved
 from tests.support.data import ROOT, data_file

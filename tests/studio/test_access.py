@@ -12,7 +12,8 @@ import pytest
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import user_folder
 from hand_puppet_nodes.studio.access import NetworkAccess
-from hand_puppet_nodes.studio.server import STATIC, Puppet, StudioServer
+from hand_puppet_nodes.studio.server import STATIC, StudioServer
+from hand_puppet_nodes.studio.tabs import Puppet
 
 COOKIE = "__Host-hand-puppet"
 POSTED = ["/character", "/clip", "/drop"]

@@ -9,7 +9,8 @@ import pytest
 from hand_puppet_nodes.formats.gltf import read_gltf
 from hand_puppet_nodes.studio.headset_protocol import Headset, Place, Wearer
 from hand_puppet_nodes.studio.protocol import Gamepad, UseCharacter, VirtualHands
-from hand_puppet_nodes.studio.server import Puppet, StudioServer
+from hand_puppet_nodes.studio.server import StudioServer
+from hand_puppet_nodes.studio.tabs import Puppet
 from tests.support.data import data_file
 from tests.support.graph import until
 from tests.support.rigs import Variant

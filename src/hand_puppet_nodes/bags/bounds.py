@@ -11,8 +11,9 @@ from rosbags.rosbag2.storage_mcap import DECOMPRESSORS
 
 from hand_puppet_nodes.bags.bag import METADATA
 from hand_puppet_nodes.errors import PuppetError, concerning
-from hand_puppet_nodes.files import MEGABYTE, parse_yaml, read_bytes
+from hand_puppet_nodes.files import MEGABYTE, read_bytes
 from hand_puppet_nodes.formats.bounds import require_tables
+from hand_puppet_nodes.yaml_files import parse_yaml
 
 LARGEST_RECORD = 256 * MEGABYTE  # a chunk, or a message
 _LARGEST_METADATA = 16 * MEGABYTE

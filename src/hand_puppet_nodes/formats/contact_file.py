@@ -7,8 +7,9 @@ from pathlib import Path
 from hand_puppet_nodes.animation.actor import PARTS
 from hand_puppet_nodes.animation.contacts import Spans
 from hand_puppet_nodes.errors import PuppetError, concerning, listing
-from hand_puppet_nodes.files import read_yaml, require_version_1, write_atomically
+from hand_puppet_nodes.files import write_atomically
 from hand_puppet_nodes.rig.roles import spelling
+from hand_puppet_nodes.yaml_files import read_yaml, require_version_1
 
 _ALIASES = {"Knee": "LowerLeg", "Elbow": "LowerArm", "Toe": "Toes"}
 _BY_SPELLING = {part.lower(): part for part in PARTS} | {

@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from hand_puppet_nodes.errors import PuppetError, concerning, listing
-from hand_puppet_nodes.files import SHARE, read_yaml, require_version_1
+from hand_puppet_nodes.files import SHARE
 from hand_puppet_nodes.posing.gamepad.bindings import Bindings, Chord, Control
+from hand_puppet_nodes.yaml_files import read_yaml, require_version_1
 
 _USUAL = SHARE / "config" / "gamepad.yaml"
 _HEADINGS = ("version", "dead_zone", "controls", "actions")

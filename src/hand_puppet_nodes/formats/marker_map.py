@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from hand_puppet_nodes.errors import PuppetError, concerning, listing
-from hand_puppet_nodes.files import read_yaml, require_version_1
 from hand_puppet_nodes.fingers.markers import ROLES, HandMap
 from hand_puppet_nodes.hands.frame import Side
 from hand_puppet_nodes.rig.roles import spelling
+from hand_puppet_nodes.yaml_files import read_yaml, require_version_1
 
 _BACK = "back"
 _SIDES = {"left": Side.LEFT, "right": Side.RIGHT}

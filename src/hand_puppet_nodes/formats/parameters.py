@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from hand_puppet_nodes.errors import PuppetError, concerning, listing
-from hand_puppet_nodes.files import read_yaml
+from hand_puppet_nodes.yaml_files import read_yaml
 
 _MARKER = "ros__parameters"
 _DEEPEST = 8

@@ -3,9 +3,10 @@
 from pathlib import Path
 
 from hand_puppet_nodes.errors import PuppetError, concerning, listing
-from hand_puppet_nodes.files import read_yaml, require_version_1, user_path
+from hand_puppet_nodes.files import user_path
 from hand_puppet_nodes.rig.roles import ROLES, Roles, spelling
 from hand_puppet_nodes.rig.skeleton import Skeleton
+from hand_puppet_nodes.yaml_files import read_yaml, require_version_1
 
 _BY_SPELLING = {role.lower(): role for role in ROLES}
 

@@ -21,7 +21,7 @@ from hand_puppet_nodes.marionette.mapper import View
 from hand_puppet_nodes.messages import topics
 from hand_puppet_nodes.messages.joy import Joy
 from hand_puppet_nodes.studio.headset_protocol import Controller, Headset
-from hand_puppet_nodes.studio.server import Puppet
+from hand_puppet_nodes.studio.tabs import Puppet
 
 T = TypeVar("T")
 

@@ -9,8 +9,9 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from hand_puppet_nodes.errors import PuppetError, concerning, listing
-from hand_puppet_nodes.files import SHARE, read_yaml, user_path
+from hand_puppet_nodes.files import SHARE, user_path
 from hand_puppet_nodes.graph.substitutions import PACKAGE, Substitutions, truth
+from hand_puppet_nodes.yaml_files import read_yaml
 
 _SUFFIX = ".launch.yaml"
 _CONDITIONS = ("if", "unless")

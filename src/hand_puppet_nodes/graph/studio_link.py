@@ -29,7 +29,7 @@ from hand_puppet_nodes.studio.deform_routes import UseMesh, for_deformer
 from hand_puppet_nodes.studio.headset_protocol import Headset
 from hand_puppet_nodes.studio.posing_protocol import PosingCommand
 from hand_puppet_nodes.studio.scheme_protocol import UseScheme
-from hand_puppet_nodes.studio.server import Puppet
+from hand_puppet_nodes.studio.tabs import Puppet
 
 _VIRTUAL_RATE = 60
 _STALE_SECONDS = 3.0

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from hand_puppet_nodes.files import SHARE, read_yaml
+from hand_puppet_nodes.files import SHARE
 from hand_puppet_nodes.rig.roles import ARM, FINGER_BONES, LEG, SIDES, Roles
 from hand_puppet_nodes.rig.skeleton import Skeleton
+from hand_puppet_nodes.yaml_files import read_yaml
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _GLUED = re.compile("^(left|right)")  # as in Lefthand

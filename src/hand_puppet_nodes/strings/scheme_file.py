@@ -8,15 +8,9 @@ import msgspec
 import yaml
 
 from hand_puppet_nodes.errors import PuppetError, concerning, listing, printable
-from hand_puppet_nodes.files import (
-    MEGABYTE,
-    SHARE,
-    parse_yaml,
-    read_yaml,
-    require_version_1,
-    user_path,
-)
+from hand_puppet_nodes.files import MEGABYTE, SHARE, user_path
 from hand_puppet_nodes.strings.scheme import BUILT_IN, FINGER_INPUTS, MOST_TIES, Scheme, Tie
+from hand_puppet_nodes.yaml_files import parse_yaml, read_yaml, require_version_1
 
 _FOLDER, _ENDING = SHARE / "config", ".scheme.yaml"
 _KEYS = ("version", "name", "base", "ties")

@@ -6,38 +6,24 @@ import io
 import os
 import socket
 import threading
-import time
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-import msgspec
-from aiohttp import WSMsgType, web
+from aiohttp import web
 from aiohttp.http import HttpProcessingError
 from aiohttp.typedefs import Handler
 from PIL import Image
 
 from hand_puppet_nodes.animation.takes import Jobs
 from hand_puppet_nodes.errors import PuppetError
-from hand_puppet_nodes.files import MEGABYTE, OUTPUT_SUFFIXES
-from hand_puppet_nodes.formats.character import MANNEQUIN, read_model
+from hand_puppet_nodes.files import OUTPUT_SUFFIXES
+from hand_puppet_nodes.formats.character import read_model
 from hand_puppet_nodes.hands.room import Infrared
 from hand_puppet_nodes.messages.rig import Description
 from hand_puppet_nodes.studio.access import Access, LocalAccess
 from hand_puppet_nodes.studio.deform_routes import send_mesh_part
-from hand_puppet_nodes.studio.headset_protocol import Headset, Wearer
-from hand_puppet_nodes.studio.posing_protocol import Hold, TabHolds
-from hand_puppet_nodes.studio.protocol import (
-    Command,
-    Gamepad,
-    Next,
-    PageMessage,
-    UseCharacter,
-    UseMannequin,
-    VirtualHands,
-    wire_form,
-)
 from hand_puppet_nodes.studio.shot_routes import shot_routes
+from hand_puppet_nodes.studio.tabs import Puppet, talk
 from hand_puppet_nodes.studio.uploads import Kind, receive
 
 STATIC = Path(__file__).parent / "static"
@@ -46,11 +32,8 @@ _POLICY = (
     "default-src 'self'; img-src 'self' blob: data:; connect-src 'self' blob: data:; "
     "script-src 'self' 'wasm-unsafe-eval'; worker-src blob:; frame-ancestors 'none'"
 )
-_POLL_SECONDS = 1 / 120
-_LARGEST_MESSAGE = MEGABYTE  # a long clip's contacts
 _LARGEST_INFRARED = (640, 640)
 _HEARTBEAT_SECONDS = 30.0
-_PAGE_MESSAGES = msgspec.json.Decoder(PageMessage)
 
 
 def bind(port: int, address: str = LocalAccess.address) -> socket.socket:
@@ -68,23 +51,6 @@ def bind(port: int, address: str = LocalAccess.address) -> socket.socket:
 def require_page() -> None:
     if not (STATIC / "index.html").is_file():
         raise PuppetError("the studio's page is not built; install Hand Puppet again")
-
-
-class Puppet:
-    """What tabs see of one namespace. `obey` is called on the server's thread."""
-
-    def __init__(self, obey: Callable[[Command], None]) -> None:
-        self.obey = obey
-        self.channels: dict[str, object] = {}
-        self.tabs: set[web.WebSocketResponse] = set()
-        self.puppeteer: web.WebSocketResponse | None = None  # the tab with the virtual hands
-        self.player: web.WebSocketResponse | None = None  # and the one with the gamepad
-        self.wearer = Wearer()
-        self.infrared: Infrared | None = None
-
-    def show(self, channel: str, value: object) -> None:
-        """From any thread. `value` must not change afterwards."""
-        self.channels[channel] = value
 
 
 class StudioServer:
@@ -147,29 +113,7 @@ class StudioServer:
         puppet = self._puppet(request)
         # On loopback, a tab that ends always closes its socket. Over a network it may just vanish.
         heartbeat = _HEARTBEAT_SECONDS if self._access.tls else None
-        tab = web.WebSocketResponse(
-            max_msg_size=_LARGEST_MESSAGE, compress=False, timeout=0.1, heartbeat=heartbeat
-        )
-        await tab.prepare(request)
-        wanted, holds = asyncio.Event(), TabHolds()
-        feeding = asyncio.create_task(_feed(tab, puppet, wanted))
-        puppet.tabs.add(tab)
-        try:
-            async for message in tab:
-                if message.type is WSMsgType.TEXT:
-                    _hear(tab, puppet, message.data, wanted, holds)
-        finally:
-            feeding.cancel()
-            puppet.tabs.discard(tab)
-            for release in holds.releases():
-                puppet.obey(release)
-            if tab is puppet.puppeteer:
-                puppet.obey(VirtualHands([]))
-            if tab is puppet.player:
-                puppet.obey(Gamepad([], []))
-            if puppet.wearer.admits(tab, Headset(), time.monotonic()):
-                puppet.obey(Headset())
-        return tab
+        return await talk(request, puppet, heartbeat)
 
     def _puppet(self, request: web.Request) -> Puppet:
         if puppet := self._puppets.get(request.query.get("puppet") or self._home):
@@ -212,46 +156,6 @@ class StudioServer:
         except (PuppetError, ValueError, HttpProcessingError) as error:
             raise web.HTTPBadRequest(text=str(error)) from error
         return web.Response(status=204)
-
-
-def _hear(
-    tab: web.WebSocketResponse, puppet: Puppet, text: str, wanted: asyncio.Event, holds: TabHolds
-) -> None:
-    try:
-        message = _PAGE_MESSAGES.decode(text)
-    except (ValueError, RecursionError):
-        return
-    if isinstance(message, Next):
-        wanted.set()
-    elif isinstance(message, UseMannequin):
-        puppet.obey(UseCharacter(MANNEQUIN, ""))
-    elif isinstance(message, Hold):
-        if hold := holds.admit(message):
-            puppet.obey(hold)
-    elif isinstance(message, Headset):
-        if puppet.wearer.admits(tab, message, time.monotonic()):
-            puppet.obey(message)
-    else:
-        if isinstance(message, VirtualHands):
-            puppet.puppeteer = tab
-        elif isinstance(message, Gamepad):
-            puppet.player = tab
-        puppet.obey(message)
-
-
-async def _feed(tab: web.WebSocketResponse, puppet: Puppet, wanted: asyncio.Event) -> None:
-    sent = {"notice": puppet.channels.get("notice")}  # that was for the tabs of its time
-    while await wanted.wait():
-        newest = puppet.channels.copy()
-        if changed := {k: wire_form(v) for k, v in newest.items() if sent.get(k) is not v}:
-            wanted.clear()
-            sent = newest
-            try:
-                await tab.send_frame(msgspec.json.encode(changed), WSMsgType.TEXT)
-            except ConnectionError:
-                return
-        else:
-            await asyncio.sleep(_POLL_SECONDS)
 
 
 async def _send_page(name: str, request: web.Request) -> web.FileResponse:

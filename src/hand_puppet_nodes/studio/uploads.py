@@ -12,11 +12,12 @@ from aiohttp import BodyPartReader, MultipartReader
 
 from hand_puppet_nodes.deform.sculpture import MESH_SUFFIXES
 from hand_puppet_nodes.errors import PuppetError, concerning
-from hand_puppet_nodes.files import CLIP_SUFFIXES, MEGABYTE, read_yaml, user_folder
+from hand_puppet_nodes.files import CLIP_SUFFIXES, MEGABYTE, user_folder
 from hand_puppet_nodes.formats.character import load_character
 from hand_puppet_nodes.formats.gltf import LARGEST_FILE, reporting_damage
 from hand_puppet_nodes.studio.deform_routes import dropped_mesh
 from hand_puppet_nodes.studio.protocol import Upload, UseCharacter, UseClipFiles
+from hand_puppet_nodes.yaml_files import read_yaml
 
 Kind = Literal["characters", "clips", "contacts", "meshes"]
 

@@ -7,12 +7,11 @@ import msgspec
 from hand_puppet_nodes.animation.motion import LONGEST_CLIP
 from hand_puppet_nodes.animation.open_clip import SpansByPart
 from hand_puppet_nodes.errors import PuppetError
-from hand_puppet_nodes.files import EXPORT_SUFFIXES, MEGABYTE
+from hand_puppet_nodes.files import MEGABYTE
 from hand_puppet_nodes.formats.clips import Reading
 from hand_puppet_nodes.settings import Settings, setting
-from hand_puppet_nodes.takes.verbs import check_fps
+from hand_puppet_nodes.takes.verbs import FORMATS, check_fps
 
-FORMATS = tuple(suffix[1:] for suffix in EXPORT_SUFFIXES)
 PICTURE, CONTACTS = ".png", ".yaml"
 
 

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.posing.timeline import EASED, LINEAR, LONGEST_SECONDS, STEPPED
 from hand_puppet_nodes.settings import Settings, setting
-from hand_puppet_nodes.takes.clip_verbs import FORMATS
-from hand_puppet_nodes.takes.verbs import Exporting, check_fps
+from hand_puppet_nodes.takes.verbs import FORMATS, Exporting, check_fps
 
 _MOST_FRAMES = 1000 * LONGEST_SECONDS
 _FAR, _ROUND = (-1000, 1000), (-6.3, 6.3)

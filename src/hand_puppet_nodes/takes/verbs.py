@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 
 from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.files import EXPORT_SUFFIXES
 from hand_puppet_nodes.geometry.clock import LONGEST, SECOND
 from hand_puppet_nodes.settings import Settings, setting
 
+FORMATS = tuple(suffix[1:] for suffix in EXPORT_SUFFIXES)
 SHORTEST_PART = 0.3  # seconds of a motion that is joined or closed
 _LONGEST = 2 * LONGEST / SECOND
 
