@@ -12,7 +12,8 @@ from hand_puppet_nodes.animation.keys.fitter import Fitter
 from hand_puppet_nodes.animation.keys.optimal import fewest
 from hand_puppet_nodes.animation.line_of_action import bernstein, control_weights
 from hand_puppet_nodes.errors import PuppetError
-from hand_puppet_nodes.formats.clips import Reading, open_footage
+from hand_puppet_nodes.formats.clip_settings import Reading
+from hand_puppet_nodes.formats.clips import open_footage
 from tests.support.bvh import CLIPS, RATE, Bvh, about_x, body_text, farthest, real, walk
 from tests.support.commands import paths_in, run, saved
 from tests.support.data import ROOT, data_file

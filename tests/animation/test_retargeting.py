@@ -10,7 +10,8 @@ from scipy.ndimage import binary_dilation, binary_erosion
 
 from hand_puppet_nodes.animation.root import recovered, walk_steps
 from hand_puppet_nodes.errors import PuppetError
-from hand_puppet_nodes.formats.clips import Reading, open_footage
+from hand_puppet_nodes.formats.clip_settings import Reading
+from hand_puppet_nodes.formats.clips import open_footage
 from hand_puppet_nodes.formats.exports import export
 from hand_puppet_nodes.pipeline.staging import stage
 from hand_puppet_nodes.rig.roles import ARM, LEG, SIDES

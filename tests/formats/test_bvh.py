@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.errors import PuppetError
-from hand_puppet_nodes.formats.clips import Reading, open_footage
+from hand_puppet_nodes.formats.clip_settings import Reading
+from hand_puppet_nodes.formats.clips import open_footage
 from tests.support.bvh import CLIPS, XYZ, ZXY, Bvh, bvh_text, farthest, real, walk
 from tests.support.commands import run, saved
 from tests.support.data import data_file

@@ -7,7 +7,8 @@ import pytest
 
 from hand_puppet_nodes.animation.clip import Clip
 from hand_puppet_nodes.errors import PuppetError
-from hand_puppet_nodes.formats.clips import Reading, open_footage
+from hand_puppet_nodes.formats.clip_settings import Reading
+from hand_puppet_nodes.formats.clips import open_footage
 from hand_puppet_nodes.formats.exports import export
 from hand_puppet_nodes.formats.gltf import Gltf, read_gltf
 from hand_puppet_nodes.formats.rig_motion import footage_of

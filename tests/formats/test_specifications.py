@@ -18,7 +18,8 @@ from PIL import Image
 from hand_puppet_nodes.bags.reader import open_bag
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.character import load_character
-from hand_puppet_nodes.formats.clips import Reading, open_footage
+from hand_puppet_nodes.formats.clip_settings import Reading
+from hand_puppet_nodes.formats.clips import open_footage
 from hand_puppet_nodes.formats.fbx.from_materials import Materials
 from hand_puppet_nodes.formats.gltf import Gltf, read_gltf
 from hand_puppet_nodes.formats.markers import read_markers

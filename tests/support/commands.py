@@ -11,7 +11,8 @@ from typer.main import get_command
 
 from hand_puppet_nodes.cli import main
 from hand_puppet_nodes.cli.app import app
-from hand_puppet_nodes.formats.clips import Reading, open_footage
+from hand_puppet_nodes.formats.clip_settings import Reading
+from hand_puppet_nodes.formats.clips import open_footage
 
 _COMMAND = get_command(app)  # which a call of the app would build every time
 

@@ -20,7 +20,8 @@ from hand_puppet_nodes.errors import concerning
 from hand_puppet_nodes.files import SHARE
 from hand_puppet_nodes.formats.calibration import read_calibration
 from hand_puppet_nodes.formats.character import load_character
-from hand_puppet_nodes.formats.clips import Reading, open_footage
+from hand_puppet_nodes.formats.clip_settings import Reading
+from hand_puppet_nodes.formats.clips import open_footage
 from hand_puppet_nodes.formats.contact_file import read_contacts
 from hand_puppet_nodes.formats.exports import export
 from hand_puppet_nodes.formats.gamepad_file import read_bindings

@@ -18,7 +18,7 @@ from hand_puppet_nodes.animation.layers.stack import FPS, MOST_LAYERS, Layer, St
 from hand_puppet_nodes.bags.reader import open_bag
 from hand_puppet_nodes.bags.replay import Performance
 from hand_puppet_nodes.errors import PuppetError
-from hand_puppet_nodes.formats.clips import Reading
+from hand_puppet_nodes.formats.clip_settings import Reading
 from hand_puppet_nodes.formats.rig_motion import clip_of
 from hand_puppet_nodes.hands.frame import HandFrame
 from hand_puppet_nodes.messages.topics import BACKDROP, POSE, RAW_HANDS, RIG

@@ -9,7 +9,8 @@ from hand_puppet_nodes.animation.keys.extraction import Keying
 from hand_puppet_nodes.errors import PuppetError, concerning, listing, plainly
 from hand_puppet_nodes.files import EXPORT_SUFFIXES
 from hand_puppet_nodes.formats import character as characters
-from hand_puppet_nodes.formats.clips import Opened, Reading
+from hand_puppet_nodes.formats.clip_settings import Reading
+from hand_puppet_nodes.formats.clips import Opened
 from hand_puppet_nodes.formats.contact_file import parse_contacts
 from hand_puppet_nodes.formats.rig_motion import roles_in
 from hand_puppet_nodes.pipeline.clips import open_clip, parts_by_name

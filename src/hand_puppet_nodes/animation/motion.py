@@ -20,7 +20,6 @@ UNMOVED = (0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0, 1.0, 1.0, 1.0)
 FRAME, JOINT, END_SITE = range(3)
 
 MOST_POSES = 40_000_000  # frames times nodes
-LONGEST_CLIP = 7200  # seconds
 STILL = 1e-6
 
 

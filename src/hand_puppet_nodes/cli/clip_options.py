@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    from hand_puppet_nodes.formats.clips import Reading
+    from hand_puppet_nodes.formats.clip_settings import Reading
 
 
 class Format(StrEnum):
@@ -76,7 +76,7 @@ RootOption = Annotated[
 
 
 def reading_of(clip: str, units: str, up: str, t_pose: str, clip_roles: str) -> "Reading":
-    from hand_puppet_nodes.formats.clips import Reading
+    from hand_puppet_nodes.formats.clip_settings import Reading
 
     up = up.removeprefix("+")
     return Reading().updated(

@@ -22,8 +22,8 @@ def convert(
     as_json: AsJson = False,
 ) -> None:
     """Convert a clip or a character to another format, with every frame."""
+    from hand_puppet_nodes.formats.clip_settings import UNITS
     from hand_puppet_nodes.formats.exports import export
-    from hand_puppet_nodes.formats.units import UNITS
     from hand_puppet_nodes.pipeline.clips import describe, open_clip
 
     reading = shared.reading_of(clip, units, up, t_pose, "")

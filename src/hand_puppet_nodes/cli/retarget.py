@@ -33,9 +33,9 @@ def retarget(
 ) -> None:
     """Put a clip on another character, with its feet planted."""
     from hand_puppet_nodes.formats.character import load_character
+    from hand_puppet_nodes.formats.clip_settings import UNITS
     from hand_puppet_nodes.formats.contact_file import read_contacts, write_contacts
     from hand_puppet_nodes.formats.exports import export, on_frames
-    from hand_puppet_nodes.formats.units import UNITS
     from hand_puppet_nodes.pipeline.clips import open_clip, parts_by_name
     from hand_puppet_nodes.pipeline.staging import stage
 

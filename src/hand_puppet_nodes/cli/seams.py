@@ -12,7 +12,7 @@ from hand_puppet_nodes.errors import PuppetError, concerning
 from hand_puppet_nodes.files import EXPORT_SUFFIXES, check_output
 
 if TYPE_CHECKING:
-    from hand_puppet_nodes.formats.clips import Reading
+    from hand_puppet_nodes.formats.clip_settings import Reading
     from hand_puppet_nodes.pipeline.seams import Sewn
     from hand_puppet_nodes.pipeline.staging import Staged
 
@@ -123,8 +123,8 @@ def _write(
     bvh_units: shared.BvhUnit,
     as_json: bool,
 ) -> None:
+    from hand_puppet_nodes.formats.clip_settings import UNITS
     from hand_puppet_nodes.formats.exports import export
-    from hand_puppet_nodes.formats.units import UNITS
     from hand_puppet_nodes.geometry.compiled import explaining_delay
     from hand_puppet_nodes.pipeline.clips import timing
 

@@ -12,7 +12,6 @@ from scipy.spatial.transform import Rotation
 from hand_puppet_nodes.animation.motion import (
     END_SITE,
     JOINT,
-    LONGEST_CLIP,
     SHIFT,
     SIZE,
     TURN,
@@ -26,6 +25,7 @@ from hand_puppet_nodes.formats.bounds import split_lines
 from hand_puppet_nodes.formats.gltf import LARGEST_FILE
 from hand_puppet_nodes.formats.gltf_scene import DEEPEST, FROM_GLTF
 from hand_puppet_nodes.formats.names import unique_names
+from hand_puppet_nodes.geometry.clock import LONGEST_CLIP
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.geometry.turns import unroll
 from hand_puppet_nodes.rig.skeleton import MOST_JOINTS

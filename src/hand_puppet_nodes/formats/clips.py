@@ -19,6 +19,7 @@ from hand_puppet_nodes.animation.standing import (
 from hand_puppet_nodes.errors import PuppetError, concerning, listing
 from hand_puppet_nodes.files import CLIP_SUFFIXES
 from hand_puppet_nodes.formats.bvh_reading import read_bvh
+from hand_puppet_nodes.formats.clip_settings import Reading
 from hand_puppet_nodes.formats.footage import Footage
 from hand_puppet_nodes.formats.gltf import Gltf, read_gltf, reporting_damage
 from hand_puppet_nodes.formats.gltf_bind_pose import restore_bind_pose
@@ -28,31 +29,11 @@ from hand_puppet_nodes.formats.gltf_scene import FROM_GLTF, Scene
 from hand_puppet_nodes.formats.gltf_schema import check_animations
 from hand_puppet_nodes.formats.gltf_skeleton import skeleton_gltf
 from hand_puppet_nodes.formats.role_map import given_roles
-from hand_puppet_nodes.formats.units import (
-    AXES,
-    UNITS,
-    choose_unit,
-    choose_up,
-    upright,
-)
+from hand_puppet_nodes.formats.units import choose_unit, choose_up, upright
 from hand_puppet_nodes.rig.humanoid import find_roles, require_humanoid
 from hand_puppet_nodes.rig.roles import Roles
 from hand_puppet_nodes.rig.skeleton import LIKELY_HEIGHTS, Skeleton
 from hand_puppet_nodes.rig.skin import Skin
-from hand_puppet_nodes.settings import Settings, setting
-
-
-@dataclass(frozen=True)
-class Reading(Settings):
-    clip: str = setting("", "Which of a file's clips, by name or number; the first unless told.")
-    units: str = setting("auto", "The unit of the file's lengths.", among=("auto", *UNITS))
-    up: str = setting("auto", "The file's upward axis.", among=("auto", *AXES))
-    t_pose: str = setting(
-        "auto",
-        "Whether the first frame is a calibration pose to drop, or motion to keep.",
-        among=("auto", "drop", "keep"),
-    )
-    clip_roles: str = setting("", "A YAML map of `role: joint name` for the clip's skeleton.")
 
 
 @dataclass(frozen=True, eq=False)

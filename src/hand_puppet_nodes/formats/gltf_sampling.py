@@ -10,7 +10,6 @@ from hand_puppet_nodes.animation.motion import (
     END_SITE,
     FRAME,
     JOINT,
-    LONGEST_CLIP,
     MOST_POSES,
     SHIFT,
     SIZE,
@@ -25,6 +24,7 @@ from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.footage import Footage
 from hand_puppet_nodes.formats.gltf import Gltf
 from hand_puppet_nodes.formats.gltf_scene import FROM_GLTF, Scene, decompose
+from hand_puppet_nodes.geometry.clock import LONGEST_CLIP
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.geometry.turns import units, unroll
 from hand_puppet_nodes.rig.skeleton import MOST_JOINTS

@@ -1,32 +1,12 @@
-"""The units and the upward axes that clip files come in."""
+"""Finding which unit and which upward axis a clip file has."""
 
 import math
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from hand_puppet_nodes.formats.clip_settings import AXES, UNITS, UPRIGHTS
 from hand_puppet_nodes.geometry.compiled import Floats
-
-# In metres. Carnegie Mellon's library counts in inches over 0.45.
-UNITS = {
-    "m": 1.0,
-    "cm": 0.01,
-    "mm": 0.001,
-    "dm": 0.1,
-    "in": 0.0254,
-    "ft": 0.3048,
-    "cmu": 0.0254 / 0.45,
-}
-# The rotation vector, in quarter turns, that brings each to y.
-_UPRIGHTS = {
-    "y": (0, 0, 0),
-    "z": (-1, 0, 0),
-    "x": (0, 0, 1),
-    "-y": (0, 0, 2),
-    "-z": (1, 0, 0),
-    "-x": (0, 0, -1),
-}
-AXES = tuple(_UPRIGHTS)
 
 _USUAL_HEIGHT, _HUMAN_HEIGHTS = 1.65, (1.2, 2.3)
 _SLIPS = (0.01, 100, 0.001, 1000)  # by which exporters misstate a unit
@@ -69,7 +49,7 @@ def choose_up(told: str, stated: str | None, seen: Floats | None) -> tuple[str, 
 
 
 def upright(axis: str) -> Rotation:
-    return Rotation.from_rotvec(np.array(_UPRIGHTS[axis]) * math.pi / 2)
+    return Rotation.from_rotvec(np.array(UPRIGHTS[axis]) * math.pi / 2)
 
 
 def _name(metres: float) -> str:

@@ -2,6 +2,7 @@
 
 SECOND = 1_000_000_000  # stamps are whole nanoseconds
 LONGEST = 3600 * SECOND  # of a recording or a take
+LONGEST_CLIP = 7200  # seconds
 RESTART = SECOND // 2
 
 

@@ -63,7 +63,7 @@ def cheapest_labels(costs: Floats) -> Indices:
                 if taken >> finger & 1 and cost < best:
                     best, last[tip, taken] = cost, finger
             least[tip + 1, taken] = best
-    labels, taken = np.full(count, -1), sets - 1 if count > 5 else int(least[count].argmin())
+    labels, taken = np.full(count, -1), sets - 1 if count > 5 else _least(least[count])
     for tip in range(count - 1, -1, -1):
         labels[tip] = last[tip, taken]
         taken ^= 1 << labels[tip] if labels[tip] >= 0 else 0
@@ -77,13 +77,22 @@ def _doubts(tips: Floats, size_costs: Floats, before: Floats, rows: Indices) -> 
     for size in range(len(size_costs)):
         size_costs[size] *= _SIZE_MEMORY
         for tip in range(len(tips)):
-            size_costs[size] += costs[tip, size].min()
-    doubts = costs[:, size_costs.argmin()].copy()
+            size_costs[size] += costs[tip, size, _least(costs[tip, size])]
+    doubts = costs[:, _least(size_costs)].copy()
     for tip, finger in np.ndindex(doubts.shape):
         if rows[tip] >= 0:
-            doubt = before[rows[tip], finger] - before[rows[tip]].min()
+            doubt = before[rows[tip], finger] - before[rows[tip], _least(before[rows[tip]])]
             doubts[tip, finger] += _TIP_MEMORY * min(doubt, _MOST_DOUBT)
     return doubts
+
+
+@portable
+def _least(values: Floats) -> int:
+    """A kernel that used `argmin` or `min` would import scipy as it loads."""
+    found = 0
+    for index in range(len(values)):
+        found = index if values[index] < values[found] else found
+    return found
 
 
 @portable

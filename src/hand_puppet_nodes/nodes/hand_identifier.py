@@ -33,7 +33,8 @@ class HandIdentifierNode(StageNode[IdentifierSettings]):
         self._hands, self._calibration = self.outlet(HANDS), Bulletin(self, CALIBRATION)
         self._calibration.show(Progress("idle"))
         self._heard: tuple[int, int] | None = None  # the latest stamp, and when it came
-        self._silent_ticks, self._seen, self._stamper = 0, "", Stamper()
+        self._silent_ticks = IDLE_RATE  # from the start, since a source may await the first pose
+        self._seen, self._stamper = "", Stamper()
         listen_to_raw_hands(self, self._receive)
         self.every(1 / IDLE_RATE, self._watch)
         self.verb("calibrate", self._begin_calibration)

@@ -6,7 +6,8 @@ from hand_puppet_nodes.animation.actor import PARTS
 from hand_puppet_nodes.animation.motion import Motion
 from hand_puppet_nodes.animation.takes import find_take
 from hand_puppet_nodes.errors import concerning
-from hand_puppet_nodes.formats.clips import Opened, Reading, open_footage
+from hand_puppet_nodes.formats.clip_settings import Reading
+from hand_puppet_nodes.formats.clips import Opened, open_footage
 from hand_puppet_nodes.formats.rig_motion import roles_in
 from hand_puppet_nodes.pipeline.takes import take_footage
 from hand_puppet_nodes.takes.store import Store, is_project

@@ -13,7 +13,7 @@ from hand_puppet_nodes.animation.finger_track import Track, tracks_of, with_fing
 from hand_puppet_nodes.animation.motion import require_room
 from hand_puppet_nodes.errors import PuppetError, concerning
 from hand_puppet_nodes.formats.character import Character
-from hand_puppet_nodes.formats.clips import Reading
+from hand_puppet_nodes.formats.clip_settings import Reading
 from hand_puppet_nodes.formats.exports import export, on_frames
 from hand_puppet_nodes.formats.footage import Footage
 from hand_puppet_nodes.formats.gltf_hands import hands_gltf

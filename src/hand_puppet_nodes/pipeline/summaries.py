@@ -9,7 +9,8 @@ from hand_puppet_nodes.bags.bag import is_bag
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import CLIP_SUFFIXES
 from hand_puppet_nodes.formats.character import MANNEQUIN, read_model, require_performable, survey
-from hand_puppet_nodes.formats.clips import Reading, open_footage
+from hand_puppet_nodes.formats.clip_settings import Reading
+from hand_puppet_nodes.formats.clips import open_footage
 from hand_puppet_nodes.formats.gltf_scene import FROM_GLTF
 from hand_puppet_nodes.formats.leap_recording import read_recording
 from hand_puppet_nodes.formats.marker_map import actors

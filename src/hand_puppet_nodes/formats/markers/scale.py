@@ -6,7 +6,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from hand_puppet_nodes.errors import PuppetError, listing
-from hand_puppet_nodes.formats.units import UNITS
+from hand_puppet_nodes.formats.clip_settings import UNITS
 from hand_puppet_nodes.geometry.compiled import Floats
 
 _SPELLINGS = {

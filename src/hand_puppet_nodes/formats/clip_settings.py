@@ -1,0 +1,39 @@
+"""What a user may say of a clip file. Apart from the readers, which are slow to import."""
+
+from dataclasses import dataclass
+
+from hand_puppet_nodes.settings import Settings, setting
+
+# In metres. Carnegie Mellon's library counts in inches over 0.45.
+UNITS = {
+    "m": 1.0,
+    "cm": 0.01,
+    "mm": 0.001,
+    "dm": 0.1,
+    "in": 0.0254,
+    "ft": 0.3048,
+    "cmu": 0.0254 / 0.45,
+}
+# The rotation vector, in quarter turns, that brings each to y.
+UPRIGHTS = {
+    "y": (0, 0, 0),
+    "z": (-1, 0, 0),
+    "x": (0, 0, 1),
+    "-y": (0, 0, 2),
+    "-z": (1, 0, 0),
+    "-x": (0, 0, -1),
+}
+AXES = tuple(UPRIGHTS)
+
+
+@dataclass(frozen=True)
+class Reading(Settings):
+    clip: str = setting("", "Which of a file's clips, by name or number; the first unless told.")
+    units: str = setting("auto", "The unit of the file's lengths.", among=("auto", *UNITS))
+    up: str = setting("auto", "The file's upward axis.", among=("auto", *AXES))
+    t_pose: str = setting(
+        "auto",
+        "Whether the first frame is a calibration pose to drop, or motion to keep.",
+        among=("auto", "drop", "keep"),
+    )
+    clip_roles: str = setting("", "A YAML map of `role: joint name` for the clip's skeleton.")
