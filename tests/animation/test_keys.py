@@ -60,7 +60,7 @@ def test_the_tolerance_holds_on_every_frame_and_the_report_is_true(name, tmp_pat
     assert player.times == pytest.approx(report["key_times"], abs=1e-4)
     assert name != WALK or validator_errors(out.read_bytes()) == []
     if name.startswith("cmu"):
-        assert report["keys"] <= 0.35 * real(name).greedy_linear_keys(0.01, first=1)
+        assert report["keys"] <= 0.25 * real(name).greedy_linear_keys(0.01, first=1)
 
 
 @pytest.mark.parametrize(

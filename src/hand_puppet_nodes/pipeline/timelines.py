@@ -50,7 +50,8 @@ def export_timeline(
     fitter = Fitter(footage.motion, Shape.EULER if suffix == ".fbx" else Shape.LINEAR, {})
     own = [*player.frames, timeline.length]
     keys = frames if suffix == ".bvh" else around(fitter, own, _TOLERANCE)
-    write_atomically(output, encoded(footage, fitter.curves(keys), suffix, timeline.fps, 1.0))
+    curves = fitter.curves(keys, _TOLERANCE)
+    write_atomically(output, encoded(footage, curves, suffix, timeline.fps, 1.0))
     return len(keys)
 
 

@@ -66,10 +66,10 @@ def extract(
         favour = np.zeros(len(times))
         np.maximum.at(favour, allowed[nearest], guide)
         if count:
-            keys = optimal.best(fitter, allowed, favour, count, progress)
+            keys, tolerance = optimal.best(fitter, allowed, favour, count, progress)
         else:
             keys = optimal.fewest(fitter, allowed, favour, tolerance, progress)
-        return Extracted(fitter.curves(keys), guide)
+        return Extracted(fitter.curves(keys, tolerance), guide)
 
     if keying.method == "mutual-information":
         # Levels are of steps in even times, whatever frames have been added between them.
@@ -95,4 +95,4 @@ def extract(
         keys = ranked.by_count(fitter, allowed, peaks, count)
     else:
         keys = ranked.by_tolerance(fitter, allowed, peaks, tolerance)
-    return Extracted(fitter.curves(keys), guide)
+    return Extracted(fitter.curves(keys, tolerance), guide)

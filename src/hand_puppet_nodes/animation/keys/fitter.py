@@ -7,7 +7,7 @@ from itertools import pairwise
 import numpy as np
 
 from hand_puppet_nodes.animation.keys.curves import Curves, Shape, key_times
-from hand_puppet_nodes.animation.keys.fitting import Limits, Problem, bends_between, misfit
+from hand_puppet_nodes.animation.keys.fitting import Limits, Problem, fit
 from hand_puppet_nodes.animation.motion import FRAME, TURN, Motion
 from hand_puppet_nodes.animation.standing import stature
 from hand_puppet_nodes.geometry.compiled import Flags, Floats, Indices
@@ -54,13 +54,14 @@ class Fitter:
         return Fitter(some, self._shape, {node: on[frames] for node, on in self._planted.items()})
 
     def misfit(self, tolerance: float, first: int, last: int, enough: float = np.inf) -> float:
-        return misfit(self.problem, limits(tolerance), first, last, enough)
+        return fit(self.problem, limits(tolerance), first, last, enough)[0]
 
-    def curves(self, frames: Indices) -> Curves:
+    def curves(self, frames: Indices, tolerance: float) -> Curves:
+        """`tolerance` is the one that the keys were chosen for."""
         if self._shape is not Shape.CUBIC or len(frames) < 2:
             return Curves(frames, Shape.LINEAR if self._shape is Shape.CUBIC else self._shape)
-        problem = self.problem
-        bends = np.array([bends_between(problem, a, b) for a, b in pairwise(frames.tolist())])
+        problem, pairs = self.problem, pairwise(frames.tolist())
+        bends = np.array([fit(problem, limits(tolerance), a, b, 1.0)[1] for a, b in pairs])
         rises = np.diff(problem.values[frames].astype(float), axis=0)
         spans = np.maximum(np.diff(problem.knots[frames]), 1e-9)[:, None]
         into, out_of = (rises - bends[:, 1]) / spans, (rises + bends[:, 0]) / spans

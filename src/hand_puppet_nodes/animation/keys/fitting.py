@@ -14,6 +14,8 @@ from hand_puppet_nodes.geometry.compiled import Floats, Indices, kernel, portabl
 from hand_puppet_nodes.geometry.quaternions import multiply, normalised, put_quat, quat, slerp
 
 _CUBIC, _LINEAR, _EULER = map(int, Shape)
+_NEAR_MISS, _REFITS = 1.4, 5  # times the limit; and how often such a span is fitted again
+_KEPT_WEIGHT = 0.1  # by a frame that a fit happens to pass through
 
 
 class Problem(NamedTuple):
@@ -41,9 +43,38 @@ class Limits(NamedTuple):
 
 
 @kernel
-def misfit(problem: Problem, limits: Limits, first: int, last: int, enough: float) -> float:
-    """The worst error as a share of its limit. It gives up at the first that is over `enough`."""
-    bends, pose = bends_between(problem, first, last), problem.poses[first].astype(np.float64)
+def fit(
+    problem: Problem, limits: Limits, first: int, last: int, enough: float
+) -> tuple[float, Floats]:
+    """The worst error as a share of its limit, and the bends that have it. It may give up at one
+    that is over `enough`. A near miss is fitted again with more weight on the frames that strayed
+    most (Lawson's method), and that fit is taken if it holds."""
+    weights, errors = np.ones(last - first + 1), np.zeros(last - first + 1)
+    near = _NEAR_MISS if problem.shape == _CUBIC else 1.0
+    bends = _bends(problem, first, last, weights)
+    worst = _play_span(problem, limits, first, last, bends, max(enough, near), errors)
+    for _ in range(_REFITS if 1.0 < worst <= near else 0):
+        for frame in range(len(weights)):
+            weights[frame] *= errors[frame] + _KEPT_WEIGHT
+        again = _bends(problem, first, last, weights)
+        error = _play_span(problem, limits, first, last, again, np.inf, errors)
+        if error <= 1.0:
+            return error, again
+    return worst, bends
+
+
+@portable
+def _play_span(
+    problem: Problem,
+    limits: Limits,
+    first: int,
+    last: int,
+    bends: Floats,
+    enough: float,
+    errors: Floats,
+) -> float:
+    """Fills in each frame's error, until one is over `enough`, and returns the worst."""
+    pose = problem.poses[first].astype(np.float64)
     matrices, worst = np.empty((len(pose) + 1, 4, 3)), 0.0
     stride = max((last - first) // 5, 1)  # so that a bad fit is found out soon
     for offset in range(stride, 0, -1):
@@ -53,14 +84,15 @@ def misfit(problem: Problem, limits: Limits, first: int, last: int, enough: floa
                 if as_specified and problem.shape == _CUBIC:
                     break
                 _play(problem, first, last, frame, bends, as_specified, pose)
-                worst = max(worst, _error(problem, limits, frame, pose, matrices))
+                errors[frame - first] = _error(problem, limits, frame, pose, matrices)
+                worst = max(worst, errors[frame - first])
             if worst > enough:
                 return worst
     return worst
 
 
-@kernel
-def bends_between(problem: Problem, first: int, last: int) -> Floats:
+@portable
+def _bends(problem: Problem, first: int, last: int, weights: Floats) -> Floats:
     """(2, c): a and b in `line(s) + s (1 - s) (a (1 - s) + b s)`, by least squares."""
     values, bends = problem.values, np.zeros((2, problem.values.shape[1]))
     if problem.shape != _CUBIC:
@@ -70,7 +102,7 @@ def bends_between(problem: Problem, first: int, last: int) -> Floats:
     for frame in range(first + 1, last):
         share, row = _share(problem, first, last, frame), values[frame]
         # Chebyshev's weight, which brings least squares near to the least worst error.
-        weight = 1.0 / math.sqrt(share * (1.0 - share) + 0.01)
+        weight = weights[frame - first] / math.sqrt(share * (1.0 - share) + 0.01)
         a, b = share * (1.0 - share) ** 2, share * share * (1.0 - share)
         aa, ab, bb = aa + weight * a * a, ab + weight * a * b, bb + weight * b * b
         a, b = a * weight, b * weight

@@ -6,7 +6,7 @@ import numpy as np
 
 from hand_puppet_nodes.animation.clip import Progress
 from hand_puppet_nodes.animation.keys.fitter import Fitter, limits
-from hand_puppet_nodes.animation.keys.fitting import Limits, Problem, misfit
+from hand_puppet_nodes.animation.keys.fitting import Limits, Problem, fit
 from hand_puppet_nodes.animation.keys.ranked import split_worst
 from hand_puppet_nodes.geometry.compiled import Floats, Indices, kernel
 
@@ -59,13 +59,13 @@ def around(fitter: Fitter, keys: list[int], tolerance: float) -> Indices:
 
 def best(
     fitter: Fitter, allowed: Indices, salience: Floats, count: int, progress: Progress
-) -> Indices:
-    """So many keys, with the smallest tolerance that they can hold."""
+) -> tuple[Indices, float]:
+    """So many keys, and the smallest tolerance that they can hold."""
     if len(allowed) > (enough := max(_FRAMES_A_KEY * count, _FEWEST_FRAMES)):
         some = np.linspace(0, len(allowed) - 1, enough).round().astype(np.int64)
         favour = np.maximum.reduceat(salience[allowed], some)
-        found = best(fitter.only(allowed[some]), np.arange(enough), favour, count, progress)
-        return allowed[some[found]]
+        found, held = best(fitter.only(allowed[some]), np.arange(enough), favour, count, progress)
+        return allowed[some[found]], held
     low, high = 1e-5, 100.0
     while high > 1.05 * low:  # roughly, by the quick method
         middle = (low * high) ** 0.5
@@ -77,9 +77,8 @@ def best(
         middle = (low * high) ** 0.5
         found = fewest(fitter, allowed, salience, middle, lambda share: None)
         low, high, keys = (low, middle, found) if len(found) <= count else (middle, high, keys)
-    return split_worst(
-        fitter, allowed, keys if len(keys) <= count else allowed[[0, -1]], high, count
-    )
+    keys = keys if len(keys) <= count else allowed[[0, -1]]
+    return split_worst(fitter, allowed, keys, high, count), high
 
 
 @kernel
@@ -93,7 +92,7 @@ def _greedy(problem: Problem, bounds: Limits, allowed: Indices) -> Indices:
             trial = (fits + fails) // 2
             if fails == len(allowed):
                 trial = min(max(first + stride, 2 * fits - first), fails - 1)
-            if misfit(problem, bounds, allowed[first], allowed[trial], 1.0) <= 1.0:
+            if fit(problem, bounds, allowed[first], allowed[trial], 1.0)[0] <= 1.0:
                 fits = trial
             else:
                 fails = trial
@@ -127,7 +126,7 @@ def _link(
                 break
             tried[start], error = end, 0.0
             if start != fallback[end]:
-                error = misfit(problem, bounds, frames[start], frames[end], 1.0)
+                error = fit(problem, bounds, frames[start], frames[end], 1.0)[0]
             given_up[start] += error > _HOPELESS
             if error <= 1.0:
                 totals[end], links[end] = totals[start] + costs[end], start
