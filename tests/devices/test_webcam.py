@@ -214,6 +214,8 @@ def test_the_doctor_says_what_is_missing_and_never_loads_mediapipe(tmp_path, acc
     assert working
     assert "640 by 360" in message
     assert "to Google" in message
+    monkeypatch.chdir(tmp_path)
+    saved(tmp_path / "99", "a stray file, which a camera's number does not name")
     assert "Camera 99 gives no picture" in verdict(camera="99")[1]
     assert "no such camera" in verdict(camera="videotestsrc ! appsink")[1]
     usual = tmp_path / "xdg_data_home/hand_puppet/hand_landmarker.task"

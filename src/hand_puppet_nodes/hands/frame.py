@@ -21,7 +21,7 @@ THUMB, INDEX, MIDDLE = 0, 1, 2
 MOST_HANDS = 16  # in one frame
 MOST_TIPS = 16  # unlabelled, on one hand
 FARTHEST = 1000.0  # metres; a coordinate beyond it is garbage
-WORLD, HEAD = "world", "head"
+WORLD, HEAD, WEBCAM = "world", "head", "webcam"
 GRACE = 0.25  # seconds for which a lost hand may be a dropout and not an exit
 
 Place = tuple[Vec, Quat]

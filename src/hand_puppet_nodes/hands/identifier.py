@@ -10,7 +10,17 @@ from hand_puppet_nodes.geometry.quaternions import IDENTITY
 from hand_puppet_nodes.geometry.vectors import ZERO, length, vec
 from hand_puppet_nodes.hands.flexion import CAMERA_RANGES, DEFAULT_RANGES, Calibration
 from hand_puppet_nodes.hands.follower import Follower
-from hand_puppet_nodes.hands.frame import GRACE, HEAD, PALM, WORLD, Hand, HandFrame, Place, Side
+from hand_puppet_nodes.hands.frame import (
+    GRACE,
+    HEAD,
+    PALM,
+    WEBCAM,
+    WORLD,
+    Hand,
+    HandFrame,
+    Place,
+    Side,
+)
 from hand_puppet_nodes.hands.held import DEVICES
 from hand_puppet_nodes.hands.model import carried, synthetic_hand
 from hand_puppet_nodes.hands.mounts import DESK, centre_of, parse_head_mount, parse_mounts, worn
@@ -95,7 +105,7 @@ class HandIdentifier:
         self._sources = {n: s for n, s in self._sources.items() if now - s.heard <= _GRACE}
         self._followers = {s: f for s, f in self._followers.items() if now - f.seen <= _GRACE}
         source = self._sources.get(frame.frame_id) or _Source(now)
-        ranges = self._camera_ranges if frame.frame_id == "webcam" else self._ranges
+        ranges = self._camera_ranges if frame.frame_id == WEBCAM else self._ranges
         method = (settings.labelling == "greedy", settings.flexion_measure == "angle", ranges)
         source.readings = source.reader.read(frame.hands, (now - source.heard) / SECOND, *method)
         source.heard, source.head, self._sources[frame.frame_id] = now, frame.head, source

@@ -17,7 +17,7 @@ DEFAULT_MOUNTS = (
     f"{HEAD} -0.4 0 1.2 0 0 0",
     "screen 0.2 0 1.3 3.1416 0.5236 0",
 )
-_CENTRE = (0.0, 0.0, 0.25)  # of what a sensor sees well
+VIEW_CENTRE = (0.0, 0.0, 0.25)  # of what a sensor sees well
 
 
 def parse_mounts(entries: Iterable[str]) -> dict[str, Floats]:
@@ -53,7 +53,7 @@ def centre_of(name: str, mount: Floats) -> Floats:
     """The middle of a sensor's view; NaN for hands that go wherever the performer does."""
     if name in (WORLD, HEAD):
         return unknown(3)
-    return np.array(add(vec(mount), rotate(quat(mount[3:]), _CENTRE)), np.float32)
+    return np.array(add(vec(mount), rotate(quat(mount[3:]), VIEW_CENTRE)), np.float32)
 
 
 def _pose(numbers: list[str]) -> Floats:

@@ -10,11 +10,11 @@ from hand_puppet_nodes.devices.link import RETRY_SECONDS, Link, play, ticks
 from hand_puppet_nodes.devices.webcam.process import answers, offline_prefix
 from hand_puppet_nodes.devices.webcam.settings import WebcamSettings, is_video
 from hand_puppet_nodes.devices.webcam.sightings import Order, Trouble
-from hand_puppet_nodes.devices.webcam.tracking import FRAME_ID, Tracker
+from hand_puppet_nodes.devices.webcam.tracking import Tracker
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import user_folder, user_path
 from hand_puppet_nodes.geometry.clock import SECOND
-from hand_puppet_nodes.hands.frame import HandFrame
+from hand_puppet_nodes.hands.frame import WEBCAM, HandFrame
 
 NOTICE = (
     "MediaPipe, which finds the hands, sends metrics of its use and performance to Google, and has "
@@ -45,7 +45,7 @@ def stream_webcam(link: Link, settings: WebcamSettings) -> None:
             continue
         if _relay(link, order, Tracker(settings.field_of_view, settings.distance)):
             link.report(True, f"Finished {Path(order.camera).name}")
-            play(link, (HandFrame(stamp, FRAME_ID) for stamp in ticks(_IDLE_RATE)))
+            play(link, (HandFrame(stamp, WEBCAM) for stamp in ticks(_IDLE_RATE)))
         link.stopping.wait(_RESTART_SECONDS)
 
 
@@ -108,10 +108,10 @@ def _model(settings: WebcamSettings) -> str:
 
 def _order(settings: WebcamSettings, model: str, live: bool = True) -> Order:
     """A path must exist, since OpenCV would take anything else for an address or a pipeline."""
-    camera = settings.camera
+    camera, is_file = settings.camera, False
     if not (camera.isdecimal() and len(camera) < 4):
         camera = str(user_path(camera, "camera").absolute())
         if not os.path.exists(camera):  # noqa: PTH110
             raise PuppetError(f"{camera}: no such camera or video")
-    is_file = is_video(camera) or Path(camera).is_file()
+        is_file = is_video(camera) or Path(camera).is_file()
     return Order(camera, model, is_file, settings.mirrored, live, settings.loop)

@@ -16,11 +16,9 @@ from hand_puppet_nodes.devices.webcam.shape import PALM_LANDMARKS, at_unit_range
 from hand_puppet_nodes.devices.webcam.sightings import Sighting
 from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.geometry.compiled import Floats
-from hand_puppet_nodes.hands.frame import GRACE, HandFrame, Side
+from hand_puppet_nodes.hands.frame import GRACE, WEBCAM, HandFrame, Side
+from hand_puppet_nodes.hands.mounts import VIEW_CENTRE
 
-FRAME_ID = "webcam"
-
-_ABOVE_ORIGIN = 0.25  # metres, as the middle of a desk sensor's view is
 _REACH, _SPEED = 0.1, 3.0  # metres, and metres a second, by which a hand moves between pictures
 # Seconds over which a hand's side is voted on. Two hands that are called a left and a right are
 # seldom both wrong, and are more likely to have been mixed up as they crossed.
@@ -45,7 +43,7 @@ class Tracker:
 
     def __init__(self, field_of_view: float, distance: float) -> None:
         self._half_view = math.tan(math.radians(field_of_view) / 2)
-        self._camera = np.array([distance, 0.0, _ABOVE_ORIGIN])
+        self._camera = np.add(VIEW_CENTRE, (distance, 0.0, 0.0))
         self._tracks: list[_Track] = []
         self._ids = count(1)
 
@@ -73,7 +71,7 @@ class Tracker:
             to_hand(track.id, self._side(track), shape, confidence=(1 + abs(vote)) / 2)
             for track, shape, (vote, _) in zip(tracks, shapes, found, strict=True)
         )
-        return HandFrame(now, FRAME_ID, tuple(hands))
+        return HandFrame(now, WEBCAM, tuple(hands))
 
     def _follow(self, now: int, found: list[tuple[float, Floats]]) -> list[_Track]:
         """By where the hands are, since their order and their labels both come and go."""
