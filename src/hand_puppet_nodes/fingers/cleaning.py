@@ -12,7 +12,7 @@ _SPIKE, _BRIEF = 0.01, 0.02  # so many metres off its path for so few seconds, i
 
 
 class LowPass:
-    """The same filter, forwards only and for uneven frames. A marker starts afresh after a gap."""
+    """A Butterworth filter, forwards only and for uneven frames. It starts afresh after a gap."""
 
     def __init__(self, count: int, cutoff: float) -> None:
         self._cutoff, self._state = cutoff, np.full((2, count, 3), np.nan)
@@ -44,17 +44,25 @@ def _steady(path: Floats, rate: float) -> Flags:
     return np.asarray(np.linalg.norm(path - usual, axis=1) < leeway)
 
 
+def filled(values: Floats, known: Flags) -> Floats:
+    """(frames, k), going straight from each known frame to the next. NaN if there is none."""
+    if not known.any():
+        return np.full(values.shape, np.nan)
+    frames = np.arange(len(values))
+    return np.column_stack([np.interp(frames, frames[known], one) for one in values[known].T])
+
+
 def cleaned(points: Floats, rate: float, cutoff: float, longest_gap: float) -> Floats:
     """(frames, markers, 3), through a Butterworth filter both ways, so that nothing lags."""
-    result, frames = np.full(points.shape, np.nan), np.arange(len(points))
+    result = np.full(points.shape, np.nan)
     sections = signal.butter(2, cutoff, fs=rate, output="sos") if _filters(cutoff, rate) else None
     for marker, seen in enumerate(np.isfinite(points[..., 0]).T):
         if seen.any():
             seen[seen] = _steady(points[seen, marker], rate)
         if seen.any():
-            path = np.array([np.interp(frames, frames[seen], a) for a in points[seen, marker].T])
+            path = filled(points[:, marker], seen)
             if sections is not None:
-                path = signal.sosfiltfilt(sections, path, padlen=min(len(frames) - 1, 12))
+                path = signal.sosfiltfilt(sections, path, axis=0, padlen=min(len(path) - 1, 12))
             kept = tidied(seen, longest_gap * rate + 1, 1)
-            result[kept, marker] = path.T[kept]
+            result[kept, marker] = path[kept]
     return result

@@ -7,6 +7,7 @@ from scipy.spatial.transform import Rotation, Slerp
 
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.fingers.calibration import Calibration, calibrate
+from hand_puppet_nodes.fingers.cleaning import filled
 from hand_puppet_nodes.fingers.cluster import cluster_of, into, locate, sightings
 from hand_puppet_nodes.fingers.markers import ROLES, HandMap
 from hand_puppet_nodes.fingers.solved import MIRRORS
@@ -62,8 +63,7 @@ class MarkedHand:
                 Rotation.from_matrix(turns[known[[0, *range(len(known)), -1]]]),
             )
             turns[lost], places[lost] = locate(cluster, self.rigid[lost], slerp(lost).as_matrix())
-            for axis in places.T:
-                axis[:] = np.interp(frames, frames[counts > 0], axis[counts > 0])
+            places = filled(places, counts > 0)
         return turns, places
 
     def in_palm(self, cluster: Floats, palm: tuple[Floats, Floats]) -> Floats:

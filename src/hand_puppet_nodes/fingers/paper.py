@@ -4,6 +4,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.fingers.anatomy import BASE, COUPLING, MOST, SECOND, TIP, USUAL
+from hand_puppet_nodes.fingers.cleaning import filled
 from hand_puppet_nodes.fingers.shape import Shape, posed
 from hand_puppet_nodes.fingers.tracking import with_neighbours
 from hand_puppet_nodes.geometry.compiled import Flags, Floats
@@ -20,15 +21,14 @@ def solve_as_published(
     (chains, measured), angles = (_chains(shape, one, used) for one in (markers, reference)), []
     seen = np.isfinite(measured[..., 0])
     tips = seen[..., TIP].mean(axis=0)
+    often = 0.5 * tips[1:].max()  # for a finger whose tip is seen less, its neighbours do better
     for finger in range(5):
         chain, lengths = chains[:, finger], shape.lengths[finger]
         if (whole := seen[:, finger].all(axis=1)).mean() > 0.5:
             bones = np.diff(measured[whole, finger], axis=1)
             lengths[:] = np.median(np.linalg.norm(bones, axis=2), axis=0)
             angles.append(_without_gaps(_forward(chain)))
-        elif tips[finger] > (
-            0.5 * tips[1:].max() if finger else 0
-        ):  # else its neighbours do better
+        elif tips[finger] > (often if finger else 0):
             reach = np.nanmax(np.linalg.norm(measured[:, finger, TIP], axis=1))
             lengths *= reach / lengths.sum()
             angles.append(_without_gaps(_inverse(chain[:, TIP], lengths, COUPLING * (finger > 0))))
@@ -86,10 +86,7 @@ def _forward(chain: Floats) -> Floats:
 
 
 def _without_gaps(angles: Floats) -> Floats:
-    frames, known = np.arange(len(angles)), np.isfinite(angles).all(axis=1)
-    if not known.any():
-        return angles * np.nan
-    return np.array([np.interp(frames, frames[known], one) for one in angles[known].T]).T
+    return filled(angles, np.isfinite(angles.sum(axis=1)))
 
 
 def _with_markers(shape: Shape, angles: Floats, markers: Floats) -> Shape:

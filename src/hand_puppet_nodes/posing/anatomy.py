@@ -111,9 +111,7 @@ class Anatomy:
             is_joint = share < _AT_THE_JOINT and joint != limb.top
             return ZERO if is_joint else scale(bone, max(share, _LEAST_LEVER))
         head, at = self.head, self._skeleton.position
-        is_spine = self._skeleton.parents[joint] == self.hips and joint in self._skeleton.lineage(
-            head
-        )
+        is_spine = joint in self._skeleton.chain(self.hips, head)[:1]
         if not is_spine or joint == head:
             return skin
         trunk = sub(at(head), at(joint))

@@ -54,9 +54,8 @@ class Editor:
         if self.playing:
             self._cursor += seconds * self.timeline.fps
             if self._cursor >= (length := self.timeline.length):
-                self._cursor, self.playing = (
-                    (self._cursor % length, True) if self.loop else (length, False)
-                )
+                self._cursor = self._cursor % length if self.loop else length
+                self.playing = self.loop
 
     def seek(self, frame: int) -> str:
         self.settle()
@@ -78,7 +77,8 @@ class Editor:
 
     def settle(self) -> None:
         """Pauses on a whole frame, and keys whatever is being held."""
-        self.playing, self._cursor, gesture, self.gesture = False, self.frame, self.gesture, None
+        self.playing, self._cursor = False, self.frame
+        gesture, self.gesture = self.gesture, None
         if gesture and (changed := self._changed(gesture.began, gesture.posture)).any():
             rows = self._rows(self.selected) | changed if self.key_selected else self._rows([])
             self._key(f"Posed frame {self.frame}", gesture.posture, rows)
@@ -204,15 +204,11 @@ class Editor:
         before = self.timeline.keys[bisect_right(frames, frame) - 1]
         if before.frame == frame:
             # A fitted key's slopes go with the signs of its turns.
-            signs = np.where((posture * before.posture).sum(axis=1) < 0, -1, 1)
-            signs[-1] = 1
-            key = replace(before, posture=posture * signs[:, None], rows=rows | before.rows)
+            alike = posture * _signs(posture, before.posture)
+            key = replace(before, posture=alike, rows=rows | before.rows)
         elif before.interpolation == FITTED:
             early, late = (self.player.blended(frame + step) for step in (-0.01, 0.01))
-            slopes = (
-                (late - early) / 0.02 * np.where((posture * late).sum(axis=1) < 0, -1, 1)[:, None]
-            )
-            slopes[-1] = (late - early)[-1] / 0.02
+            slopes = (late - early) / 0.02 * _signs(posture, late)
             key = Key(frame, posture, rows, FITTED, np.array([slopes, slopes]))
         else:
             key = Key(frame, posture, rows, before.interpolation)
@@ -230,3 +226,10 @@ class Editor:
         changed[-1] = same[-1] > _UNCHANGED
         changed[floor.uprooted(self.body, before, after)] = True
         return changed
+
+
+def _signs(posture: Floats, other: Floats) -> Floats:
+    """A column that gives each turn the sign of the other's, and leaves the hips' place alone."""
+    signs = np.where((posture * other).sum(axis=1, keepdims=True) < 0, -1.0, 1.0)
+    signs[-1] = 1.0
+    return signs

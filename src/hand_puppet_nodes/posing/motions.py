@@ -10,7 +10,7 @@ from hand_puppet_nodes.animation.clip import Clip
 from hand_puppet_nodes.animation.keys.curves import Curves
 from hand_puppet_nodes.animation.motion import JOINT, SHIFT, TURN, UNMOVED, Motion
 from hand_puppet_nodes.animation.retargeting.figure import Figure
-from hand_puppet_nodes.animation.retargeting.matching import match, share_twists
+from hand_puppet_nodes.animation.retargeting.matching import match
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.geometry.quaternions import quat
 from hand_puppet_nodes.geometry.turns import unroll
@@ -122,7 +122,5 @@ def _matched(old: Rig, body: Body, times: Floats, postures: Floats) -> Floats:
     actor = Actor(motion, old.roles, skeleton, np.zeros((len(times), 3)))
     figure = Figure(new, body.skin, len(times))
     match(actor, figure)
-    share_twists(figure)
-    pelvis = np.mean([figure.at(joint) for joint in new.pair("UpperLeg")], axis=0)
-    figure.hips = new.leg_length / old.leg_length * actor.pelvis - pelvis
+    figure.move_pelvis_to(new.leg_length / old.leg_length * actor.pelvis)
     return postures_of(new, figure.clip(times)).astype(float)

@@ -7,7 +7,7 @@ from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.geometry.vectors import Vec, vec
 from hand_puppet_nodes.rig.roles import SIDES, Roles
 from hand_puppet_nodes.rig.skeleton import Skeleton
-from hand_puppet_nodes.rig.skin import Skin, directions
+from hand_puppet_nodes.rig.skin import Skin, directions, outermost
 
 _FEWEST_POINTS = 8
 _DIRECTIONS = directions(1)
@@ -80,7 +80,7 @@ def _hull(skin: Skin, joints: list[int]) -> list[tuple[int, Vec]]:
     hull = []
     for joint in joints:
         if len(points := skin.points[skin.joints == joint]):
-            outer = points[np.unique((points @ _DIRECTIONS.T).argmax(axis=0))]
+            outer = points[outermost(points, _DIRECTIONS)]
             hull += [(joint, vec(point)) for point in outer.round(5)]
     return hull
 

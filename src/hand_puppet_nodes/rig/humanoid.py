@@ -10,7 +10,7 @@ from hand_puppet_nodes.rig.roles_by_shape import roles_by_shape, toe_direction
 from hand_puppet_nodes.rig.skeleton import Skeleton
 from hand_puppet_nodes.rig.skin import Skin
 
-_LIMB_ROLES = [side + part for side in SIDES for part in ARM + LEG]
+_HEAD_AND_LIMBS = {"head", *(side + part for side in SIDES for part in ARM + LEG)}
 _UPRIGHT = 0.5  # cosine of the widest angle between legs and spine
 
 
@@ -27,9 +27,9 @@ def find_roles(skeleton: Skeleton, skin: Skin, given: Roles) -> Roles:
 
     by_name = _unmirrored(skeleton, skin, named.extremities())
     roles = named.limbs(by_name | given)
-    if not {"head", *_LIMB_ROLES} <= roles.keys():
+    if not roles.keys() >= _HEAD_AND_LIMBS:
         roles = _filled(roles, roles_by_shape(skeleton, skin, deforming, roles.get("leftHand")))
-    if {"head", *_LIMB_ROLES} <= roles.keys():
+    if roles.keys() >= _HEAD_AND_LIMBS:
         roles = _filled(roles, _trunk(skeleton, skin, roles) | named.details(roles))
         if _on_all_fours(skeleton, roles):
             forelegs = {side + part for side in SIDES for part in ARM} - given.keys()
@@ -40,7 +40,7 @@ def find_roles(skeleton: Skeleton, skin: Skin, given: Roles) -> Roles:
 def require_humanoid(skeleton: Skeleton, roles: Roles) -> None:
     if missing := [role for role in REQUIRED if role not in roles]:
         cure = "name the joints in a role map if it is one"
-        if {"head", *_LIMB_ROLES} <= roles.keys():
+        if roles.keys() >= _HEAD_AND_LIMBS:
             cure = "parent its limbs and head to one spine, and export it again"
         raise PuppetError(f"not a humanoid: missing roles {listing(missing)}; {cure}")
     if reason := misfit(skeleton, roles):

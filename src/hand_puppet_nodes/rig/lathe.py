@@ -30,9 +30,8 @@ class Surface:
 
     def texture_coordinates(self) -> Floats:
         rings, sides, _ = self.grid.shape
-        return np.dstack(np.meshgrid(np.linspace(0, 1, sides), np.linspace(0, 1, rings))).reshape(
-            -1, 2
-        )
+        grid = np.meshgrid(np.linspace(0, 1, sides), np.linspace(0, 1, rings))
+        return np.dstack(grid).reshape(-1, 2)
 
     def triangles(self) -> Indices:
         rings, sides, _ = self.grid.shape

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from hand_puppet_nodes.geometry.compiled import Floats
-from hand_puppet_nodes.geometry.vectors import Vec
+from hand_puppet_nodes.geometry.vectors import Vec, moved
 from hand_puppet_nodes.rig.bulk import measure_bulk
 from hand_puppet_nodes.rig.lathe import Surface, ball, turned
 from hand_puppet_nodes.rig.rig import MeshSource, Rig
@@ -59,7 +59,7 @@ def mannequin_skeleton() -> Skeleton:
     for finger, (knuckle, step) in _FINGERS.items():
         parent = "leftHand"
         for count, bone in enumerate(FINGER_BONES[finger]):
-            joints[f"left{finger}{bone}"] = (parent, _along(knuckle, step, count))
+            joints[f"left{finger}{bone}"] = (parent, moved(knuckle, step, count))
             parent = f"left{finger}{bone}"
     for name, (parent, (x, y, z)) in list(joints.items()):
         if name.startswith("left"):
@@ -142,7 +142,7 @@ def _fingers() -> list[Piece]:
     for finger, (knuckle, step) in _FINGERS.items():
         for count, bone in enumerate(FINGER_BONES[finger]):
             radius = (0.0115 if finger == "Thumb" else 0.0098) - 0.0006 * count
-            start, end = _along(knuckle, step, count), _along(knuckle, step, count + 1)
+            start, end = moved(knuckle, step, count), moved(knuckle, step, count + 1)
             phalanx = turned(start, end, (radius, radius, 0.92 * radius), rounding=0.3, sides=10)
             pieces.append(Piece(f"left{finger}{bone}", "maple", phalanx))
             pieces.append(Piece(f"left{finger}{bone}", "walnut", ball(start, 0.85 * radius, 1, 8)))
@@ -166,11 +166,6 @@ def _leg() -> list[Piece]:
         Piece("leftFoot", "maple", heel.planed()),
         Piece("leftToes", "maple", toes.planed()),
     ]
-
-
-def _along(start: Vec, step: Vec, count: int) -> Vec:
-    x, y, z = np.add(start, np.multiply(step, count))
-    return (x, y, z)
 
 
 def _right(name: str) -> str:

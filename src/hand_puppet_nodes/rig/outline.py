@@ -3,7 +3,7 @@
 import numpy as np
 
 from hand_puppet_nodes.rig.rig import Rig
-from hand_puppet_nodes.rig.skin import Skin, directions
+from hand_puppet_nodes.rig.skin import Skin, directions, outermost
 
 # A joint's surface is stood for by its farthest vertex in each of these directions.
 _DIRECTIONS = directions(2)
@@ -14,10 +14,9 @@ def outline(rig: Rig, skin: Skin) -> Skin:
     rest, joints, pieces = rig.skeleton.positions, rig.skeleton.subtree(rig.roles["hips"]), []
     feet = [rig.skeleton.subtree(leg.paw) for leg in rig.build.legs]
     for joint in joints:
-        if len(
-            own := np.flatnonzero((skin.joints == joint) & (skin.points[:, 2] > _hem(rig, joint)))
-        ):
-            outer = own[np.unique((skin.points[own] @ _DIRECTIONS.T).argmax(axis=0))]
+        own = np.flatnonzero((skin.joints == joint) & (skin.points[:, 2] > _hem(rig, joint)))
+        if len(own):
+            outer = own[outermost(skin.points[own], _DIRECTIONS)]
             carriers = np.where(np.isin(skin.carriers[outer], joints), skin.carriers[outer], joint)
             pieces.append(Skin(skin.points[outer], carriers, skin.weights[outer]))
         foot = next((foot for foot in feet if joint in foot), [])

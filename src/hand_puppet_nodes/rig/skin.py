@@ -47,3 +47,8 @@ def directions(steps: int) -> Floats:
     grid = np.array([*np.ndindex((2 * steps + 1,) * 3)], float) - steps
     outer = grid[abs(grid).max(axis=1) == steps]
     return np.asarray(outer / np.sqrt((outer * outer).sum(axis=1, keepdims=True)))
+
+
+def outermost(points: Floats, towards: Floats) -> Indices:
+    """Which points are the farthest in any of these directions."""
+    return np.unique((points @ towards.T).argmax(axis=0))

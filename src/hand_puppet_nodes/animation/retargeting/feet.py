@@ -28,10 +28,8 @@ def settle_foot(actor: Actor, figure: Figure, contacts: Contacts, side: str) -> 
 class _Foot:
     def __init__(self, actor: Actor, figure: Figure, contacts: Contacts, side: str) -> None:
         self._actor, self._figure, self._side = actor, figure, side
-        self._ankle, self._toes = (
-            figure.rig.roles[side + "Foot"],
-            figure.rig.roles.get(side + "Toes"),
-        )
+        self._ankle = figure.rig.roles[side + "Foot"]
+        self._toes = figure.rig.roles.get(side + "Toes")
         self._heel, self._ball = contacts[side + "Foot"], contacts[side + "Toes"]
         self._flat, self._fade = self._heel & self._ball, _FADE * actor.motion.rate
         self._captured = figure.turns[self._ankle]
@@ -77,10 +75,8 @@ class _Foot:
         """Its toes stay on the floor as the heel rises."""
         self._figure.turns[self._ankle] = turn
         if self._toes is not None:
-            ahead, sole = (
-                units(ball_of(self._figure, self._side) * (1, 1, 0)),
-                turn.inv().apply(_UP),
-            )
+            ahead = units(ball_of(self._figure, self._side) * (1, 1, 0))
+            sole = turn.inv().apply(_UP)
             pitch = np.clip(np.arctan2(-sole @ ahead, sole[:, 2]), 0, _TOES_BEND)[:, None]
             bend = np.cross(ahead, _UP) * bridged(pitch, self._ball, self._fade)
             self._figure.turns[self._toes] = turn * Rotation.from_rotvec(bend) * self._curl

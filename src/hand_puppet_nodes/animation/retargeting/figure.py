@@ -36,6 +36,10 @@ class Figure:
                 start = link
         return places
 
+    def move_pelvis_to(self, places: Floats) -> None:
+        """That is midway between the tops of its legs, wherever a rig has its hips."""
+        self.hips += places - np.mean([self.at(top) for top in self.rig.pair("UpperLeg")], axis=0)
+
     def lowest(self, joints: list[int]) -> Floats:
         """The height of the lowest point of these joints' surfaces."""
         lowest = np.full(len(self.hips), np.inf)

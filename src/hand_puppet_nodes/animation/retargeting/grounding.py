@@ -10,7 +10,7 @@ from hand_puppet_nodes.animation.contacts import Contacts, supports
 from hand_puppet_nodes.animation.retargeting.feet import rolling, settle_foot
 from hand_puppet_nodes.animation.retargeting.figure import Figure
 from hand_puppet_nodes.animation.retargeting.limbs import Limb
-from hand_puppet_nodes.animation.retargeting.matching import match, share_twists
+from hand_puppet_nodes.animation.retargeting.matching import match
 from hand_puppet_nodes.animation.retargeting.travel import Hold, travel
 from hand_puppet_nodes.geometry.compiled import Flags, Floats
 from hand_puppet_nodes.geometry.signals import bridged, envelope, smoothed
@@ -32,7 +32,6 @@ _MARGIN = 2e-5  # metres above the floor, which rounding must not cross
 def retarget(actor: Actor, contacts: Contacts, rig: Rig, skin: Skin) -> Clip:
     figure = Figure(rig, skin, len(actor.motion.times))
     match(actor, figure)
-    share_twists(figure)
     for side in SIDES:
         settle_foot(actor, figure, contacts, side)
     _Grounding(actor, figure, contacts).settle()
@@ -80,8 +79,7 @@ class _Grounding:
     def _follow_actor(self) -> None:
         """To scale, and as far off the ground as the actor is, which keeps its flights."""
         figure, actor = self._figure, self._actor
-        pelvis = np.mean([figure.at(joint) for joint in figure.rig.pair("UpperLeg")], axis=0)
-        figure.hips = self._scale * actor.pelvis - pelvis
+        figure.move_pelvis_to(self._scale * actor.pelvis)
         arms = {j for top in figure.rig.pair("UpperArm") for j in figure.rig.skeleton.subtree(top)}
         on_hands = self._contacts["leftHand"] | self._contacts["rightHand"]
         lowest = figure.lowest([joint for joint in figure.joints if joint not in arms])
@@ -117,19 +115,15 @@ class _Grounding:
         limb = self._limbs[part]
         x, y, z = (self._figure.at(limb.top) - spots).T
         highest = np.sqrt(np.maximum(limb.easy(_FADE * self._rate) ** 2 - x * x - y * y, 0))
-        return cast(
-            Floats,
-            np.clip(z - highest, 0, _DEEPEST_DROP * self._figure.rig.leg_length)
-            * self._resting(part),
-        )
+        drop = np.clip(z - highest, 0, _DEEPEST_DROP * self._figure.rig.leg_length)
+        return cast(Floats, drop * self._resting(part))
 
     def _draw_near(self, part: str, spots: Floats) -> None:
         """No drop helps a leg that lies along the floor."""
         limb = self._limbs[part]
         toward = (spots - self._figure.at(limb.top))[:, :2]
-        excess = np.maximum(
-            np.linalg.norm(toward, axis=1) - 0.99 * limb.longest, 0
-        ) * self._resting(part)
+        beyond = np.linalg.norm(toward, axis=1) - 0.99 * limb.longest
+        excess = np.maximum(beyond, 0) * self._resting(part)
         self._figure.hips[:, :2] += units(toward) * envelope(excess, _EASE * self._rate)[:, None]
 
     def _place_end(self, part: str, plants: Floats | None) -> None:

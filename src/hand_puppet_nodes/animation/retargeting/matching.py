@@ -36,6 +36,7 @@ def match(actor: Actor, figure: Figure) -> None:
         splay = arcs(ball_of(figure, side) * _FLAT, actor.ball(side) * _FLAT)
         _follow(actor, figure, side + "Foot", splay)
         _follow(actor, figure, side + "Toes", splay)
+    _share_twists(figure)
 
 
 def ball_of(figure: Figure, side: str) -> Floats:
@@ -47,8 +48,8 @@ def ball_of(figure: Figure, side: str) -> Floats:
     return np.array([sole.centre[0] + 0.8 * sole.half[0] - ankle[0], 0, -ankle[2]])
 
 
-def share_twists(figure: Figure) -> None:
-    """A forearm takes half of its hand's twist, so that neither end of it is wrung."""
+def _share_twists(figure: Figure) -> None:
+    """A forearm takes part of its hand's twist, so that neither end of it is wrung."""
     for elbow, wrist in zip(figure.rig.pair("LowerArm"), figure.rig.pair("Hand"), strict=True):
         axis, forearm = units(figure.rest[wrist] - figure.rest[elbow]), figure.turns[elbow]
         # A glitch may wind a hand right round, which the forearm must not keep.

@@ -1,14 +1,15 @@
 """A gamepad's actions as calls to the recorder's services."""
 
 import math
-from collections.abc import Mapping
-from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from hand_puppet_nodes.geometry.vectors import clamp
+from hand_puppet_nodes.posing.calls import Call, next_joint, select
 from hand_puppet_nodes.posing.state import TimelineState
 from hand_puppet_nodes.rig.rig import Rig
+
+__all__ = ["Call", "Remote"]
 
 _PLAIN = {
     **{name: f"timeline/{name}" for name in ("previous_key", "next_key")},
@@ -20,11 +21,6 @@ _PARTS = (  # round the body
 )
 _SCRUB_SPEED = 2.0  # times real time, or the whole timeline in `_CROSSING` if that is faster
 _CROSSING = 5.0  # seconds
-
-
-class Call(NamedTuple):
-    service: str
-    arguments: Mapping[str, object] | None = None  # None for a Trigger
 
 
 class Remote:
@@ -49,9 +45,8 @@ class Remote:
                 return self._choose(rig, step)
             case "longer" | "shorter":
                 seconds = state.length / state.fps + step
-                return [Call("timeline/length", {"seconds": seconds, "stretch": True})] * (
-                    seconds > 0
-                )
+                stretch = Call("timeline/length", {"seconds": seconds, "stretch": True})
+                return [stretch] if seconds > 0 else []
             case "play":
                 self.state = replace(state, playing=not state.playing)
                 return [Call("timeline/pause" if state.playing else "timeline/play")]
@@ -60,11 +55,8 @@ class Remote:
                 return [Call("set_parameters_atomically", {"floor_lock": not state.floor_lock})]
             case "pin":
                 joint = self.joint(rig)
-                return [
-                    Call(
-                        "timeline/pin", {"parts": f"#{joint}", "pinned": joint not in state.pinned}
-                    )
-                ]
+                pinned = joint not in state.pinned
+                return [Call("timeline/pin", {"parts": f"#{joint}", "pinned": pinned})]
             case "key":
                 return [Call("timeline/key", {})]
             case "delete_key":
@@ -88,12 +80,6 @@ class Remote:
         return [Call("timeline/seek", {"frame": self.state.frame})]
 
     def _choose(self, rig: Rig, step: int) -> list[Call]:
-        if rig.is_humanoid:
-            joints = [rig.chest if part == "chest" else rig.roles[part] for part in _PARTS]
-        else:
-            joints = sorted(rig.skeleton.subtree(rig.roles["hips"]))
-        joints, now = [*dict.fromkeys(joints)], self.joint(rig)
-        known = self.state.selected and now in joints
-        joint = joints[(joints.index(now) + step) % len(joints) if known else 0]
+        joint = next_joint(rig, _PARTS, self.joint(rig) if self.state.selected else None, step)
         self.state = replace(self.state, selected=[joint])
-        return [Call("timeline/select", {"parts": f"#{joint}"})]
+        return [select(joint)]

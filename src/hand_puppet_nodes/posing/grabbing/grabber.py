@@ -46,11 +46,8 @@ class Grabber:
     def step(self, frame: HandFrame) -> list[Grab]:
         grabs = []
         if self._clock.restarts_at(frame.stamp):
-            grabs, self._hands, self._clock = (
-                self._let_go([*self._hands.values()]),
-                {},
-                StampClock(),
-            )
+            grabs = self._let_go([*self._hands.values()])
+            self._hands, self._clock = {}, StampClock()
         dt = self._clock.advance(frame.stamp)
         if not any(one.hold for one in self._holders):
             self.scene.recentre(dt if self._hands else math.inf)

@@ -7,10 +7,11 @@ from hand_puppet_nodes.geometry.vectors import add, length, moved, shortened, su
 from hand_puppet_nodes.hands.room import Tracked
 from hand_puppet_nodes.hands.wiimote import KEY, NEXT, STROKE_GAP, UNDO, Button
 from hand_puppet_nodes.posing.anatomy import Anatomy
-from hand_puppet_nodes.posing.gamepad.remote import Call
+from hand_puppet_nodes.posing.calls import Call, next_joint, select
 from hand_puppet_nodes.posing.grab import ROTATE, Event, Grab
 from hand_puppet_nodes.posing.grabbing.scene import Scene
 from hand_puppet_nodes.posing.state import TimelineState
+from hand_puppet_nodes.rig.roles import ARM, LEG, SIDES
 
 WIIMOTE = "wiimote"
 
@@ -18,8 +19,8 @@ _LIFE_SIZE = 1.7  # metres of the handle's travel that are the character's heigh
 _LEASH = 0.1  # of its height: how far the target may get from a part that cannot follow
 _TOUR = (
     *("hips", "spine", "chest", "head"),
-    *(side + part for side in ("left", "right") for part in ("UpperArm", "LowerArm", "Hand")),
-    *(side + part for side in ("left", "right") for part in ("UpperLeg", "LowerLeg", "Foot")),
+    *(side + part for side in SIDES for part in ARM),
+    *(side + part for side in SIDES for part in LEG),
 )
 
 
@@ -42,10 +43,10 @@ class Strokes:
         if scene.pose is None or self._pause > 0:
             return []
         if self._hold is None:
-            named = scene.settings.handle_joint
-            joint = Anatomy(scene.rig).find(named) if named else self._joint(scene)
+            named, anatomy = scene.settings.handle_joint, Anatomy(scene.rig)
+            joint = anatomy.find(named) if named else self._joint(scene)
             part, place = scene.parts.name(joint), vec(scene.pose.joints[joint])
-            control = "" if part == "hips" or joint in Anatomy(scene.rig).ends else ROTATE
+            control = "" if part == "hips" or joint in anatomy.ends else ROTATE
             grab = Grab(handle.stamp, WIIMOTE, Event.DOWN, part, place, IDENTITY, None, control)
         else:
             joint, grab, before = self._hold
@@ -70,8 +71,9 @@ class Strokes:
         if UNDO in pressed:
             calls.append(Call("undo"))
         if NEXT in pressed:
-            self._selected = [self._next(scene)]
-            calls.append(Call("timeline/select", {"parts": f"#{self._selected[0]}"}))
+            joint = next_joint(scene.rig, _TOUR, self._joint(scene) if self._selected else None)
+            self._selected = [joint]
+            calls.append(select(joint))
         if calls:
             self._pause = STROKE_GAP  # so that no new grab overtakes them
         return self.drop() if calls else [], calls
@@ -86,14 +88,4 @@ class Strokes:
 
     def _joint(self, scene: Scene) -> int:
         known = [joint for joint in self._selected if joint < len(scene.rig.skeleton.names)]
-        return known[-1] if known else _tour(scene)[0]
-
-    def _next(self, scene: Scene) -> int:
-        tour, now = _tour(scene), self._joint(scene)
-        return tour[(tour.index(now) + 1) % len(tour) if self._selected and now in tour else 0]
-
-
-def _tour(scene: Scene) -> list[int]:
-    if not (rig := scene.rig).is_humanoid:
-        return sorted(rig.skeleton.subtree(rig.roles["hips"]))
-    return [*dict.fromkeys(rig.chest if part == "chest" else rig.roles[part] for part in _TOUR)]
+        return known[-1] if known else scene.rig.roles["hips"]

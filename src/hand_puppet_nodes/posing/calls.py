@@ -1,0 +1,24 @@
+"""What a gamepad and a Wiimote both ask of the recorder."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from hand_puppet_nodes.rig.rig import Rig
+
+
+class Call(NamedTuple):
+    service: str
+    arguments: Mapping[str, object] | None = None  # None for a Trigger
+
+
+def select(joint: int) -> Call:
+    return Call("timeline/select", {"parts": f"#{joint}"})
+
+
+def next_joint(rig: Rig, parts: Sequence[str], now: int | None, step: int = 1) -> int:
+    """Round a humanoid's `parts`, or all of a creature. From anywhere else, to the first."""
+    if rig.is_humanoid:
+        tour = [*dict.fromkeys(rig.chest if part == "chest" else rig.roles[part] for part in parts)]
+    else:
+        tour = sorted(rig.skeleton.subtree(rig.roles["hips"]))
+    return tour[(tour.index(now) + step) % len(tour) if now is not None and now in tour else 0]
