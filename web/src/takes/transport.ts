@@ -65,7 +65,8 @@ export function bindTransport(connection: Connection): void {
   });
 
   window.addEventListener("keydown", (event) => {
-    if (document.body.dataset.mode !== "perform" || isTyping(event)) return;
+    // A held Ctrl+Z must not undo edit after edit, since the takes have no Redo.
+    if (document.body.dataset.mode !== "perform" || event.repeat || isTyping(event)) return;
     const layering = connection.latest.transport?.layering; // whose timeline takes Space
     const table: Shortcut[] = [
       [["R"], "Record, stop", () => toggleRecording(connection)],
