@@ -2,6 +2,7 @@ import * as THREE from "three";
 
 // The page's own colours.
 export const [TEXT, MUTED, ACCENT, WARNING] = ["#efe9df", "#b3ab9e", "#f0b45f", "#ffd23f"];
+export const WELL = "#111015"; // what is sunk into the menu
 
 const PIXELS_PER_MM = 3.5;
 

@@ -2,7 +2,7 @@ import * as THREE from "three";
 import { RoundedBoxGeometry } from "three/addons/geometries/RoundedBoxGeometry.js";
 import type { TimelineRemote } from "../posing/remote";
 import { SIDES, type Side } from "../protocol";
-import { ACCENT, Face, MUTED, slab, TEXT, WARNING, write } from "./face";
+import { ACCENT, Face, MUTED, slab, TEXT, WARNING, WELL, write } from "./face";
 import type { Feedback } from "./feedback";
 import type { Handle } from "./grips";
 import { type Control, Poke } from "./poke";
@@ -143,7 +143,7 @@ export class Menu extends THREE.Group implements Handle {
     if (!banner) this.slider.show();
     else {
       this.banner.paint([banner.text, banner.colour], (brush) => {
-        slab(brush, [-500 * SLIDER_WIDTH, -45, 1000 * SLIDER_WIDTH, 90], "#111015");
+        slab(brush, [-500 * SLIDER_WIDTH, -45, 1000 * SLIDER_WIDTH, 90], WELL);
         write(brush, banner.text, [0, 2], 32, banner.colour, 1000 * SLIDER_WIDTH - 24);
       });
     }

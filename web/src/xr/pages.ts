@@ -1,7 +1,7 @@
 import type { Connection } from "../connection";
 import type { TimelineRemote } from "../posing/remote";
 import { COLOURS } from "../scene/colours";
-import { TakesRemote, timecode } from "../takes/remote";
+import { isRecording, TakesRemote, timecode } from "../takes/remote";
 import { ACCENT, MUTED, TEXT } from "./face";
 import type { Page } from "./menu";
 import type { Action } from "./poke-button";
@@ -78,11 +78,10 @@ export function performingPage(
   const recorder = new TakesRemote(connection);
   const { transport, project, controls, clip, calibration } = connection.latest;
   const { state = "idle", seconds = 0, automatic = false } = transport ?? {};
-  const recording = state === "counting" || state === "recording";
+  const recording = isRecording(connection);
   const showing = !!recorder.open || (clip?.state ?? "closed") !== "closed";
   const take = recorder.open ?? project?.takes.at(-1);
   const calibrating = /^(relaxed|extended|bent)$/.test(calibration?.step ?? "");
-  const call = (service: string) => () => connection.send({ type: "call", service });
   const leftHanded = controls?.body_hand === "left";
   const banners = {
     idle: calibrating
@@ -127,7 +126,7 @@ export function performingPage(
       {
         label: "To the mark",
         icon: "mark",
-        act: call("puppet_mapper/recentre"),
+        act: () => connection.call("puppet_mapper/recentre"),
       },
       {
         label: "Hands-free",
@@ -145,7 +144,8 @@ export function performingPage(
       {
         label: "Calibrate",
         icon: "hand",
-        act: call(`hand_identifier/${calibrating ? "cancel_calibration" : "calibrate"}`),
+        act: () =>
+          connection.call(`hand_identifier/${calibrating ? "cancel_calibration" : "calibrate"}`),
         on: calibrating,
         disabled: recording,
       },

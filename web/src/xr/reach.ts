@@ -1,5 +1,5 @@
 import { Vector3 } from "three";
-import { type Channels, type Side, TIPS, type Vec } from "../protocol";
+import { type Channels, SIDES, type Side, TIPS, type Vec } from "../protocol";
 import { type Body, type Controller, SQUEEZE, TRIGGER } from "./protocol";
 import { positionOf } from "./room";
 
@@ -25,7 +25,7 @@ export interface Reach {
 /** The headset's own, and for a side that it does not track, that of any other sensor. */
 export function reaches(body: Body, channels: Partial<Channels>, before: Reach[]): Reach[] {
   const hands = [...body.hands, ...((channels.sensor && channels.hands) || [])];
-  return (["left", "right"] as const).flatMap((side) => {
+  return SIDES.flatMap((side) => {
     const was = before.find((one) => one.side === side);
     const controller = body.controllers.find((one) => one.side === side);
     const hand = hands.find((one) => one.side === side);

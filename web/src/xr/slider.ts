@@ -1,6 +1,6 @@
 import * as THREE from "three";
 import type { TimelineRemote } from "../posing/remote";
-import { ACCENT, type Brush, dot, Face, MUTED, slab, TEXT, write } from "./face";
+import { ACCENT, type Brush, dot, Face, MUTED, slab, TEXT, WELL, write } from "./face";
 import { type Control, TOP } from "./poke";
 
 // Metres. The three lanes are given by their middles' heights.
@@ -13,7 +13,6 @@ const KEY_GRASP = 0.012;
 const COARSE = 0.002; // a frame; with less, a finger cannot find one unaided
 const STICKY = 0.7; // frames that a finger must be off one before it is on the next
 const KEY_COLOUR = "#6cb2ff";
-const WELL = "#111015";
 
 /** The timeline: keys to drag, a track to poke or scrub, and a tape that goes frame by frame. */
 export class Slider extends THREE.Group {

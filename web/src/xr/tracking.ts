@@ -1,5 +1,5 @@
 import * as THREE from "three";
-import type { Quat, Side, Vec } from "../protocol";
+import { type Quat, SIDES, type Side, type Vec } from "../protocol";
 import type { Body, Controller, Place, TrackedHand } from "./protocol";
 import { FROM_XR } from "./room";
 
@@ -36,7 +36,7 @@ export function track(
   if (!viewer || frame.session.visibilityState !== "visible") return undefined;
 
   const body: Body = { head: placed(viewer), hands: [], controllers: [] };
-  for (const side of ["left", "right"] as const) {
+  for (const side of SIDES) {
     const sources = [...frame.session.inputSources].filter((one) => one.handedness === side);
     const { hand } = sources.find((one) => one.hand) ?? {};
     const joints = JOINTS.map((name) => {

@@ -1,7 +1,7 @@
 import * as THREE from "three";
 import type { Studio } from "../mode";
 import type { TimelineRemote } from "../posing/remote";
-import { SIDES } from "../protocol";
+import { hipsOf, SIDES } from "../protocol";
 import { floor } from "../scene/floor";
 import { SHOWN_HEIGHT } from "../scene/stage";
 import { Aids } from "./aids";
@@ -228,8 +228,7 @@ export class Workshop extends THREE.Group {
 
   private hips(): THREE.Vector3 {
     const { character } = this.studio;
-    const hips = character.rig?.joints.findIndex(({ role }) => role === "hips") ?? -1;
-    return character.place(hips) ?? new THREE.Vector3();
+    return character.place(hipsOf(character.rig)) ?? new THREE.Vector3();
   }
 
   /** Whatever the hands have of the menu and the world. */

@@ -1,0 +1,80 @@
+import { type Channels, otherSide, SIDES, type Side } from "../protocol";
+import { MOVES, type Tie } from "../strings/protocol";
+import { workedBy } from "../strings/words";
+import { capitalised, el, panel } from "../ui/dom";
+import { FingerKey } from "./finger-key";
+import { Pad } from "./pad";
+
+export const TIES = "ties"; // any scheme with no base
+
+const HINT = "Scroll a pad for depth or tilt. Double-click resets it.";
+const ARROWS = ["ArrowLeft", "ArrowRight", "ArrowDown", "ArrowUp"];
+const codes = (letters: string) => [...letters].map((letter) => `Key${letter}`);
+
+/** The pads and keys that work the virtual hands, each named for what it does. */
+export class HandsPanel {
+  readonly arms = new Pad("Arms", "IJKL", codes("JLKIUO"));
+  readonly body = new Pad("Body", "WASD", codes("ADSWQE"));
+  readonly head = new Pad("Head", "arrows", [...ARROWS, "Comma", "Period"]);
+  readonly pads = [this.arms, this.body, this.head];
+  readonly fingers = [
+    new FingerKey("Hand", "middle", "1"),
+    new FingerKey("Hand", "index", "2"),
+    new FingerKey("Foot", "index", "3"),
+    new FingerKey("Foot", "middle", "4"),
+  ];
+  readonly hop = el("button", "hop", "Hop ", el("kbd", "", "H"));
+  private readonly hint = el("small");
+  readonly element = panel(
+    "Virtual hands",
+    el(
+      "div",
+      "pads",
+      this.arms.element,
+      this.body.element,
+      el("div", "keys", ...this.fingers.map(({ element }) => element)),
+      this.head.element,
+      el("div", "line", this.hint, this.hop),
+    ),
+  );
+
+  /** Gives each pad and key its job in this scheme. */
+  assign(scheme: string, latest: Partial<Channels>): void {
+    const { controls } = latest;
+    const body = controls?.body_hand ?? "right";
+    const [free, walks] = [scheme === "arms", scheme === "walk"];
+    this.body.element.className = this.head.element.className = body;
+    this.arms.element.className = otherSide(body);
+    this.arms.assign(free ? capitalised(otherSide(body)) : "Arms", -0.7);
+    if (free) this.body.assign(capitalised(body), -0.7);
+    else this.body.assign(walks ? "Steer" : "Body", walks ? 0 : 0.6, walks);
+    this.head.assign(free ? "Wrists" : "Head");
+    this.hop.hidden = !walks;
+    this.hint.textContent = walks ? "Q E or scrolling crouches." : HINT;
+    for (const key of this.fingers) {
+      const hand = key.part === "Foot" ? body : otherSide(body);
+      const limb = SIDES.find((side) => controls?.fingers[`${side}${key.part}`] === key.finger);
+      const job = `${capitalised(limb ?? hand)} ${key.part === "Foot" ? "leg" : "arm"}`;
+      const shape = key.finger === "index" ? "Index" : "Fingers";
+      key.describe(free ? shape : job, hand, free || (key.part === "Hand" && scheme !== TIES));
+    }
+    if (scheme === TIES) this.nameByTies(body, latest);
+  }
+
+  /** A scheme's right hand is the body's, whichever that is. */
+  private nameByTies(body: Side, { scheme, rig }: Partial<Channels>): void {
+    const name = (wanted: (tie: Tie) => boolean) => workedBy(wanted, scheme, rig);
+    const palm = (side: Side, moves: boolean) =>
+      name(({ source, input }) => source === `${side} palm` && MOVES.includes(input) === moves);
+    this.arms.assign(palm("left", true), -0.7);
+    this.body.assign(palm("right", true), 0.6);
+    this.head.assign(palm("right", false));
+    for (const key of this.fingers) {
+      const [side, hand] = key.part === "Foot" ? ["right", body] : ["left", otherSide(body)];
+      const opens = ({ source, input }: Tie) =>
+        key.finger === "middle" && source === `${side} thumb` && input === "gap";
+      const job = name((tie) => tie.source === `${side} ${key.finger}` || opens(tie));
+      key.describe(job, hand as Side, false);
+    }
+  }
+}
