@@ -35,7 +35,7 @@ launch:
   - arg:
       name: character
       default: ""
-      description: A glTF, GLB or VRM file, or mannequin; else the project's or the bag's
+      description: A glTF, GLB, VRM or FBX file, or mannequin; else the project's or the bag's
   - arg:
       name: roles
       default: ""

@@ -108,6 +108,10 @@ def test_contacts_can_be_edited_and_a_retargeted_clip_goes_on_to_another_charact
         ("puppet.reduce_to_keys(walk, format='obj')", "format must be one of glb"),
         ("puppet.reduce_to_keys(walk, count=0)", "count must be at least 2"),
         ("keys.export('out.fbx')", "reduce the clip with format='fbx'"),
+        ("puppet.retarget(walk, hero, contacts={'leftFoot': (0, 1)})", "a start and a later end"),
+        ("walk.export(folder / 'walk.bvh')", "is also an input"),
+        ("keys.export(folder / 'hero.glb')", "is also an input"),
+        ("take.export(folder / 'hero.glb')", "is also an input"),
         ("walk.export('out.glb', fps=0)", "fps must be from 1 to 1000"),
     ],
 )

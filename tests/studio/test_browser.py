@@ -95,7 +95,10 @@ def test_takes_from_the_keyboard_a_gamepad_and_the_list(launch, page):
 
     studio.press("Delete")
     expect(page.locator("#takes li")).to_have_count(0)
-    page.keyboard.press("Control+z")
+    for key in ("Control", "z", "z"):  # held, it must not undo the renaming too
+        page.keyboard.down(key)
+    for key in ("z", "Control"):
+        page.keyboard.up(key)
     studio.press(f"Play {name}")
     left, top, width, _ = studio.box(page.locator(".trim"))
     (take,) = project()["takes"]

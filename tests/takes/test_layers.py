@@ -23,7 +23,7 @@ from hand_puppet_nodes.formats.rig_motion import clip_of
 from hand_puppet_nodes.hands.frame import HandFrame
 from hand_puppet_nodes.messages.topics import BACKDROP, POSE, RAW_HANDS, RIG
 from hand_puppet_nodes.pipeline.clips import open_clip
-from hand_puppet_nodes.pipeline.layers import export_stored_stack, flatten
+from hand_puppet_nodes.pipeline.layers import flatten
 from hand_puppet_nodes.pipeline.regression import compare
 from hand_puppet_nodes.pipeline.staging import stage
 from hand_puppet_nodes.pipeline.tuning import Tuning
@@ -34,6 +34,7 @@ from hand_puppet_nodes.takes.layer_base import Copy, Source
 from hand_puppet_nodes.takes.layer_verbs import Adjust, Arm, PlayLayers, Punch, WhichLayer
 from hand_puppet_nodes.takes.store import Store
 from tests.support.bags import TYPES, build
+from tests.support.commands import run
 from tests.support.data import character, data_file, recording
 from tests.support.hands import RAISED, Script
 from tests.support.layers import Booth, places_in
@@ -150,7 +151,7 @@ def test_a_trimmed_base_keeps_its_place_in_the_audio_and_exports_in_place(
     project.saver.save_now()
     assert flatten(project.store, Flatten("", project.stack, 9, "", 0.0), id).begins == 0.5
 
-    export_stored_stack(project.store, output := tmp_path / "out.glb", 0.0, in_place=True)
+    run("export", project.store.path, "--layers", "--in-place", "-o", output := tmp_path / "o.glb")
     played = places_in(output.read_bytes(), msgspec.to_builtins(mannequin.mesh), [0, 0.5, 1])
     assert abs(played[:, hips, :2]).max() < 0.05
     edits.delete(project, WhichLayer())

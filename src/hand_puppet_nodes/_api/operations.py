@@ -43,7 +43,7 @@ def read_clip(
     wishes = {"clip": str(clip), "units": units, "up": up, "t_pose": t_pose}
     opened = open_clip(Path(path), Reading().updated(wishes | {"clip_roles": fspath(roles)}))
     with concerning(fspath(path)):
-        return Clip(opened)
+        return Clip(opened, [path])
 
 
 @plainly()
@@ -68,7 +68,8 @@ def perform(
     rendition = render(path, recorded, loaded, tuning, "scheme" in chosen, in_place)
     footage, problem = rendition.footage, loaded.rig.problem
     roles = roles_in(loaded, footage)
-    return Clip(Opened(footage, [footage.name], roles, problem, False, "m", "y", rendition.notes))
+    opened = Opened(footage, [footage.name], roles, problem, False, "m", "y", rendition.notes)
+    return Clip(opened, [path, loaded.rig.mesh.path])
 
 
 def retarget(
@@ -82,11 +83,11 @@ def retarget(
     if root not in _ROOTS:
         raise PuppetError(f"root must be one of {listing(_ROOTS)}, not '{root}'")
     loaded = _loaded(character)
-    given = {part: [*map(list, spans)] for part, spans in (contacts or {}).items()}
+    given = {part: [*spans] for part, spans in (contacts or {}).items()}
     with concerning(clip.name):
         spans = parse_contacts(given, parts_by_name(clip._opened))
         staged = stage(clip._opened, loaded, spans, root)
-    return restaged(clip, staged, clip.notes + loaded.notes)
+    return restaged(clip, staged, clip.notes + loaded.notes, loaded.rig.mesh.path)
 
 
 def reduce_to_keys(

@@ -52,7 +52,8 @@ class Character:
 class Clip:
     """A skeleton in motion, with its model; from `read_clip`, `perform` or `retarget`."""
 
-    def __init__(self, opened: Opened, staged: Staged | None = None) -> None:
+    def __init__(self, opened: Opened, sources: list[File], staged: Staged | None = None) -> None:
+        self._sources = [Path(path).absolute() for path in sources]  # no export may replace these
         self._opened = opened  # with any calibration frame, which retargeting needs
         self._staged = staged or stage(opened, None, {})
         self._motion = self._staged.footage.motion
@@ -107,7 +108,7 @@ class Clip:
 
     def export(self, path: File, *, fps: float | None = None) -> None:
         """With a key on every frame, as the .glb, .gltf, .bvh or .fbx that `path` names."""
-        check_output(Path(path), EXPORT_SUFFIXES)
+        check_output(Path(path), EXPORT_SUFFIXES, *self._sources)
         export(self._staged.footage, Path(path), frame_rate(fps))
 
     def __repr__(self) -> str:
@@ -139,7 +140,7 @@ class Keys:
 
     def export(self, path: File) -> None:
         """Only the keys, in the format that they were chosen for."""
-        check_output(output := Path(path), EXPORT_SUFFIXES)
+        check_output(output := Path(path), EXPORT_SUFFIXES, *self._source._sources)
         own, wanted = self._reduction.suffix, output.suffix.lower()
         if own != wanted and {own, wanted} != _GLTF:
             cure = f"reduce the clip with format='{wanted[1:]}'"
@@ -157,12 +158,12 @@ def frame_rate(fps: float | None) -> float:
     return float(fps or 0)
 
 
-def restaged(source: Clip, staged: Staged, notes: list[str]) -> Clip:
-    """A clip that was made from `source`."""
+def restaged(source: Clip, staged: Staged, notes: list[str], *files: File) -> Clip:
+    """A clip that was made from `source`, and from any further files."""
     opened = replace(
         source._opened, footage=staged.footage, roles=staged.roles, calibrated=False, notes=notes
     )
-    return Clip(opened, staged)
+    return Clip(opened, [*source._sources, *files], staged)
 
 
 def _frozen(array: Floats) -> Floats:

@@ -28,7 +28,7 @@ MANNEQUIN = "mannequin"
 @dataclass(frozen=True)
 class CharacterSettings(Settings):
     character: str = setting(
-        "", "A glTF, GLB or VRM file, or mannequin; if empty, the project's or the bag's."
+        "", "A glTF, GLB, VRM or FBX file, or mannequin; if empty, the project's or the bag's."
     )
     roles: str = setting("", "A YAML map of `role: joint name` that overrides the roles found.")
 
