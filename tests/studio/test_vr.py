@@ -206,8 +206,12 @@ def see_through_and_find_the_sensor(vr):
             eye[20, 20] > 100 > max(eye[20, 220], eye[130, 5]) for eye in (left_eye, right_eye)
         )
 
+    def placed():
+        desk.publish(PointCloud2())  # its place lapses during a slow screenshot
+        return np.allclose(vr.do("on", "Sensor", [0, 0, 0]), (0, 0.75, -0.4), atol=1e-3)
+
     vr.until(shown)
-    assert np.allclose(vr.do("on", "Sensor", [0, 0, 0]), (0, 0.75, -0.4), atol=1e-3)
+    vr.until(placed)
     vr.poke("See-through")
     vr.until(lambda: camera.get_subscription_count() == 0)
 

@@ -5,14 +5,15 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from hand_puppet_nodes.geometry.compiled import Floats, kernel
-from hand_puppet_nodes.geometry.quaternions import IDENTITY, from_axes, inverse, quat, rotate
-from hand_puppet_nodes.geometry.vectors import cross, put, scale, sub, vec
+from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.geometry.quaternions import IDENTITY, from_axes
+from hand_puppet_nodes.geometry.vectors import cross, scale, sub, vec
 from hand_puppet_nodes.hands.flexion import flexions
 from hand_puppet_nodes.hands.frame import GRACE, KNUCKLES, PALM, TIPS, WRIST, Hand, Side
 from hand_puppet_nodes.hands.labelling import Labeller, label_greedily
+from hand_puppet_nodes.hands.palm import from_palm
 
-_TIPS, _LEFT = slice(TIPS[0], None, 5), Side.LEFT.value
+_TIPS = slice(TIPS[0], None, 5)
 _CENTRE_BAND = 0.02  # metres; a lone hand this near the middle is taken for the right
 _DOUBTFUL_BAND = 0.1  # metres; within it, a first guess may turn out wrong
 
@@ -49,9 +50,7 @@ class HandReader:
             hand = raw
             if not raw.side or raw.loose_ids or math.isnan(raw.rotation[0]):
                 hand = _completed(raw, raw.side or track.side, None if greedy else track.labeller)
-            tips = _in_palm_frame(
-                hand.joints, hand.rotation, hand.side.value, hand.joints[_TIPS].copy()
-            )
+            tips = from_palm(hand.joints, hand.rotation, hand.side.value, hand.joints[_TIPS].copy())
             readings.append(Reading(hand, tips, flexions(tips, ranges[hand.side], by_angle)))
         return readings
 
@@ -83,20 +82,11 @@ def _first_sight(hand: Hand, hands: tuple[Hand, ...]) -> _Track:
     return _Track(Side.LEFT if lateral > others[0].joints[PALM, 1] else Side.RIGHT)
 
 
-@kernel
-def _in_palm_frame(joints: Floats, rotation: Floats, side: int, points: Floats) -> Floats:
-    local = np.empty(points.shape)
-    for index in range(len(points)):
-        x, y, z = rotate(inverse(quat(rotation)), sub(vec(points[index]), vec(joints[PALM])))
-        put(local[index], (x, -y if side == _LEFT else y, z))
-    return local
-
-
 def _completed(hand: Hand, side: Side, labeller: Labeller | None) -> Hand:
     rotation = _rotation_from_joints(hand, side) if math.isnan(hand.rotation[0]) else hand.rotation
     joints, ids = hand.joints.copy(), list(hand.finger_ids)
     if hand.loose_ids:
-        tips = _in_palm_frame(joints, rotation, side.value, hand.loose_tips.copy())
+        tips = from_palm(joints, rotation, side.value, hand.loose_tips.copy())
         labels = labeller.label(tips, hand.loose_ids) if labeller else label_greedily(tips)
         for tip, finger in enumerate(labels):
             if finger >= 0 and math.isnan(joints[TIPS[finger], 0]):

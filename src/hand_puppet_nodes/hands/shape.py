@@ -5,10 +5,11 @@ import math
 import numpy as np
 
 from hand_puppet_nodes.geometry.compiled import Floats, kernel, portable
-from hand_puppet_nodes.geometry.quaternions import Quat, inverse, quat, rotate
-from hand_puppet_nodes.geometry.vectors import Vec, clamp, length, put, smoothstep, sub, vec
-from hand_puppet_nodes.hands.frame import JOINTS, MIDDLE, PALM, THUMB, TIPS, Hand, Side
+from hand_puppet_nodes.geometry.quaternions import Quat
+from hand_puppet_nodes.geometry.vectors import Vec, clamp, length, smoothstep, sub, vec
+from hand_puppet_nodes.hands.frame import MIDDLE, THUMB, TIPS, Hand
 from hand_puppet_nodes.hands.model import ROOTS, local_joints
+from hand_puppet_nodes.hands.palm import from_palm
 from hand_puppet_nodes.ik.finger_angles import (
     BACKMOST,
     BEND,
@@ -42,7 +43,7 @@ def shape_of(hand: Hand) -> Floats:
 
 def in_palm_frame(hand: Hand) -> Floats:
     """(26, 3) joints, as if of a right hand."""
-    return _in_palm_frame(hand.joints, hand.rotation, -1.0 if hand.side is Side.LEFT else 1.0)
+    return from_palm(hand.joints, hand.rotation, hand.side.value, hand.joints)
 
 
 class SteadyShape:
@@ -67,15 +68,6 @@ def _approach(shape: Floats, wanted: Floats, lost: Floats, joints: Floats, dt: f
             )
             if not held:
                 shape[finger, column] = clamp(wanted[finger, column], now - most, now + most)
-
-
-@kernel
-def _in_palm_frame(joints: Floats, rotation: Floats, handedness: float) -> Floats:
-    local = np.empty((JOINTS, 3))
-    for joint in range(JOINTS):
-        x, y, z = rotate(inverse(quat(rotation)), sub(vec(joints[joint]), vec(joints[PALM])))
-        put(local[joint], (x, handedness * y, z))
-    return local
 
 
 @kernel

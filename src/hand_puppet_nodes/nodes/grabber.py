@@ -18,9 +18,9 @@ from hand_puppet_nodes.messages import topics
 from hand_puppet_nodes.messages.diagnostics import Level
 from hand_puppet_nodes.messages.joy import Joy
 from hand_puppet_nodes.posing.anatomy import Anatomy
+from hand_puppet_nodes.posing.calls import Call
 from hand_puppet_nodes.posing.gamepad.pad import Pad
 from hand_puppet_nodes.posing.gamepad.remote import Remote
-from hand_puppet_nodes.posing.calls import Call
 from hand_puppet_nodes.posing.gamepad.steering import CLIENT, Steering, navigation
 from hand_puppet_nodes.posing.grab import Grab
 from hand_puppet_nodes.posing.grabbing.grabber import Grabber

@@ -9,7 +9,6 @@ from hand_puppet_nodes.posing.calls import Call, next_joint, select
 from hand_puppet_nodes.posing.state import TimelineState
 from hand_puppet_nodes.rig.rig import Rig
 
-
 _PLAIN = {
     **{name: f"timeline/{name}" for name in ("previous_key", "next_key")},
     **{name: name for name in ("undo", "redo")},
