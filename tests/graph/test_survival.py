@@ -29,6 +29,7 @@ from hand_puppet_nodes.graph.rig_outlet import RigOutlet
 from hand_puppet_nodes.graph.sculpture_keeper import SculptureKeeper
 from hand_puppet_nodes.graph.spinner import Spinner
 from hand_puppet_nodes.graph.studio_link import StudioLink
+from hand_puppet_nodes.graph.wires import build, ros_type
 
 
 class Plain(PuppetNode):
@@ -105,3 +106,21 @@ def test_a_bag_that_has_fallen_behind_does_not_rush_its_frames_past_their_cues(n
         playback._stepped -= 1.0
         playback._step()
     assert 0 < playback._position - playback._next[0] < 0.15e9
+
+
+def test_echoes_are_not_fetched_until_an_outside_publisher_comes(node):
+    heard, outlet, turn = [], node.outlet(BALANCE), Spinner([node]).turn
+    inlet = node.listen(BALANCE, lambda support: heard.append(support.stamp))
+    kind, points, watched = ros_type(BALANCE.ros_type), np.zeros((1, 3), np.float32), []
+    node.create_subscription(kind, BALANCE.name, watched.append, 10)
+    until(lambda: outlet._publisher.get_subscription_count() == 2)
+    for stamp in (1, 2, 3):
+        outlet.send(Support(stamp, points))
+    until(lambda: len(watched) == 3, turn)
+    assert len(inlet.echoes) == 3
+
+    outside = node.create_publisher(kind, BALANCE.name, 10)
+    until(lambda: outside.get_subscription_count() == 2)
+    outside.publish(BALANCE.encode(Support(4, points), build))
+    until(lambda: 4 in heard, turn)
+    assert (heard, node._drops) == ([1, 2, 3, 4], 0)

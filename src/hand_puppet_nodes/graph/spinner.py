@@ -16,7 +16,7 @@ from rclpy.qos import DurabilityPolicy
 from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.graph.intake import Intake, is_late
 from hand_puppet_nodes.graph.node import PuppetNode
-from hand_puppet_nodes.graph.wires import take
+from hand_puppet_nodes.graph.wires import hearing_only_echoes, take
 
 _SERVICE_PERIOD = 0.05  # seconds between looks at the services and the latched topics
 _MOST_RECORDED = 16  # messages of one topic in a turn
@@ -37,7 +37,9 @@ class Spinner:
         """Returns within the service period, so that Python can handle a signal."""
         self._sort_subscriptions()
         due = min(self._services_due, *(node.next_due() for node in self._nodes))
-        _take(self._wait(due - time.monotonic(), self._streams, self._all("guards")), self._streams)
+        muted = hearing_only_echoes()
+        streams = [one for one in self._streams if one not in muted]
+        _take(self._wait(due - time.monotonic(), streams, self._all("guards")), streams)
         for node in self._nodes:
             node.run_jobs()
         if time.monotonic() >= self._services_due:

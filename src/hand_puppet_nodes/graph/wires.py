@@ -1,7 +1,8 @@
 """Typed ends of a topic.
 
 Between nodes of one process a stream's values are handed over directly, and published only
-when someone outside subscribes. The copy that DDS then brings back is recognised and dropped.
+when someone outside subscribes. The copy that DDS then brings back is recognised and dropped,
+and is not even fetched while the topic has no other publisher.
 """
 
 import importlib
@@ -33,6 +34,7 @@ _LATCHED = {
 }
 
 _local_inlets: dict[str, list["Inlet[Any]"]] = defaultdict(list)  # by full topic name
+_echoing: set["Inlet[Any]"] = set()  # those that have had a message published past them
 
 
 @cache
@@ -95,6 +97,11 @@ def take(subscription: Any) -> Taken | None:
     return taken
 
 
+def hearing_only_echoes() -> list[Any]:
+    """Subscriptions that are not worth waiting on, until another publisher comes."""
+    return [one.subscription for one in _echoing if one.subscription.get_publisher_count() == 1]
+
+
 class Inlet(Generic[T]):
     def __init__(
         self,
@@ -107,20 +114,21 @@ class Inlet(Generic[T]):
         self.echoes: deque[int] = deque(maxlen=4 * _DEPTH)
         newer = self._take_newer if topic.newest_wins else None
         intake, qos = Intake(self._from_dds, self._lose, newer), listening(topic.delivery)
-        self._subscription = subscribe(node, topic.ros_type, topic.name, intake, qos, raw=False)
-        self._name = self._subscription.topic_name
+        self.subscription = subscribe(node, topic.ros_type, topic.name, intake, qos, raw=False)
+        self._name = self.subscription.topic_name
         _local_inlets[self._name] = [*_local_inlets[self._name], self]
 
     def close(self) -> None:
         self._wanted = lambda: False  # its intake may have more in hand
         _local_inlets[self._name] = [i for i in _local_inlets[self._name] if i is not self]
-        self._node.destroy_subscription(self._subscription)
+        _echoing.discard(self)
+        self._node.destroy_subscription(self.subscription)
 
     def fail(self, error: Exception) -> None:
         self._node.survive(error, f"Ignored a message on {self._topic.name}")
 
     def _take_newer(self) -> Taken | None:
-        return take(self._subscription) if self._wanted() else None
+        return take(self.subscription) if self._wanted() else None
 
     def _from_dds(self, message: Message) -> None:
         if self.echoes and (mark := _fingerprint(message)) in self.echoes:
@@ -169,6 +177,7 @@ class Outlet(Generic[T]):
             mark = _fingerprint(message)
             for inlet in inlets:
                 inlet.echoes.append(mark)
+            _echoing.update(_local_inlets[self._name])  # not those that closed on receiving it
             self._publisher.publish(message)
 
 
