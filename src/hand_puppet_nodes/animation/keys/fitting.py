@@ -15,6 +15,7 @@ from hand_puppet_nodes.geometry.quaternions import multiply, normalised, put_qua
 
 _CUBIC, _LINEAR, _EULER = map(int, Shape)
 _NEAR_MISS, _REFITS = 1.4, 5  # times the limit; and how often such a span is fitted again
+_GAIN = 0.55  # of the near miss, that may be left after each of those fits
 _KEPT_WEIGHT = 0.1  # by a frame that a fit happens to pass through
 
 
@@ -53,13 +54,16 @@ def fit(
     near = _NEAR_MISS if problem.shape == _CUBIC else 1.0
     bends = _bends(problem, first, last, weights)
     worst = _play_span(problem, limits, first, last, bends, max(enough, near), errors)
-    for _ in range(_REFITS if 1.0 < worst <= near else 0):
+    for refit in range(_REFITS if 1.0 < worst <= near else 0):
         for frame in range(len(weights)):
             weights[frame] *= errors[frame] + _KEPT_WEIGHT
         again = _bends(problem, first, last, weights)
-        error = _play_span(problem, limits, first, last, again, np.inf, errors)
+        hope = 1.0 + (near - 1.0) * _GAIN ** (refit + 1)
+        error = _play_span(problem, limits, first, last, again, hope, errors)
         if error <= 1.0:
             return error, again
+        if error > hope:
+            break
     return worst, bends
 
 
