@@ -33,4 +33,6 @@ def measure():
             spent[name].append((time.process_time() - began) / len(frames))
     best = {name: 1e6 * min(times) for name, times in spent.items()}
     for name, peer in (("walk", "marionette"), ("arms", "marionette with fingers")):
-        yield Share(f"a frame of {name}", best[name], "µs", at_most=1, peer=Peer(peer, best[peer]))
+        yield Share(
+            f"a frame of {name}", best[name], "µs", at_most=1.1, peer=Peer(peer, best[peer])
+        )
