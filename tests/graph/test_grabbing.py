@@ -151,16 +151,19 @@ def test_every_device_makes_keys_and_none_leaves_a_part_held(launch, tmp_path, m
 
     # The grabber itself is killed while the sticks hold a part.
     seek(60)
-    assert probe.ask("keyframe_recorder/timeline/select", parts="hips").successful
-    hips = animator.at("hips")[2]
-    repeat(press(), lambda: animator.timeline()["selected"] == [roles["hips"]])
+    hips, lower = animator.at("hips")[2], press(rt=-1, left_y=-0.7)
 
-    def lower_the_hips():
-        """The grabber may hear of the selection later than this did, and take the old one."""
-        wrong = any(one["joint"] != roles["hips"] for one in animator.timeline()["held"])
-        (press() if wrong else press(rt=-1, left_y=-0.7))()
+    def takes_the_hips():
+        """The grabber may hear of the selection late, take the old part, and so select that."""
+        repeat(press(), lambda: not animator.held())
+        assert probe.ask("keyframe_recorder/timeline/select", parts="hips").successful
+        repeat(press(), lambda: animator.timeline()["selected"] == [roles["hips"]])
+        probe.spin(0.2)
+        repeat(lower, animator.held)
+        return animator.timeline()["held"][0]["joint"] == roles["hips"]
 
-    repeat(lower_the_hips, lambda: animator.held() and animator.at("hips")[2] < hips - 0.05)
+    probe.until(takes_the_hips)
+    repeat(lower, lambda: animator.held() and animator.at("hips")[2] < hips - 0.05)
     children(running)["grabber"].kill()
     probe.until(lambda: animator.keys() == [0, 12, 24, 60] and not animator.held())
 
