@@ -75,6 +75,10 @@ LAYOUTS = {
         *(*TRC, ["Frame#", "Time", *NAMES], ["", "", *NUMBERED]),
         *timed(cells(MM / 10, "9999999.0")),
     ],
+    "trc with doubled tabs": [
+        *(*TRC[:2], ["120", "", "120", "", "12", "", "3", "", "cm"], ["Frame#", "Time", *SPREAD]),
+        *(["", "", *NUMBERED], *timed(cells(MM / 10))),
+    ],
     "vicon": [
         *(["Model Outputs"], ["120"], ["", "", "Angles"], ["Frame", "Sub Frame", *"XYZ"]),
         *(["", "", "deg", "deg", "deg"], ["1", "0", "5", "6", "7"], []),
@@ -122,6 +126,14 @@ def test_a_table_reads_the_same_however_it_is_laid_out_and_saved(tmp_path, layou
         take = read_markers(saved(tmp_path / "a.TSV", case(text(LAYOUTS[layout]))))
         assert (take.names, take.rate) == (tuple(map(case, NAMES)), 120)
         assert_allclose(take.points, MM / 1000, atol=1e-6)
+
+
+def test_a_trc_is_read_by_its_header_and_without_its_unlabelled_markers(tmp_path):
+    rows = LAYOUTS["trc with doubled tabs"]
+    rows = rows[:5] + [row + ["7", "8", "9"] * (n % 3) for n, row in enumerate(rows[5:])]
+    take = read_markers(saved(tmp_path / "a.trc", text(rows, "\t")))
+    assert_is_the_take(take)
+    assert not take.notes
 
 
 @pytest.mark.parametrize("marks", [",.", ".,", " ,", "'."])
@@ -197,6 +209,42 @@ def test_units_are_inferred_for_a_hand_and_for_a_body(tmp_path, name):
         path = saved(tmp_path / "a.csv", text([headings, *cells(points * size, "nan")]))
         assert_allclose(read_markers(path, 10).points, points, atol=1e-6)
     assert_allclose(read_markers(path, 10, "in").points, points * 25.4, atol=1e-6)
+
+
+def with_record(content, group, name, body):
+    """After the last parameter."""
+    start = 516
+    while content[start]:
+        link = start + 2 + content[start]
+        start = link + struct.unpack_from("<h", content, link)[0]
+    record = bytes([len(name), group]) + name + struct.pack("<h", 2 + len(body)) + body
+    assert start % 512 + len(record) < 512
+    return content[:start] + record + content[start + len(record) :]
+
+
+@pytest.mark.parametrize(
+    ("name", "body"), [(b"Units", b"\xff\1\2cm\0"), (b"NOTES", b"\xff\2\x20\x20")]
+)
+def test_a_c3d_may_repeat_a_parameter_or_end_one_in_rubbish(tmp_path, name, body):
+    content = with_record(c3d_bytes(np.nan_to_num(MM), "mm", 0), 1, name, body)
+    assert_is_the_take(read_markers(saved(tmp_path / "a.c3d", content)))
+
+
+def test_a_c3d_may_give_its_first_and_last_frames_as_columns(tmp_path):
+    content = c3d_bytes(np.nan_to_num(MM), "mm", 0)
+    for name, frame in ((b"ACTUAL_START_FIELD", 1), (b"ACTUAL_END_FIELD", 12)):
+        group = content[content.index(name) - 1]
+        column = bytes([2, 2, 2, 1, frame, 0, 0, 0, 0])
+        content = with_record(content.replace(name, name[::-1]), group, name, column)
+    assert_is_the_take(read_markers(saved(tmp_path / "a.c3d", content)))
+
+
+def test_a_c3d_that_miscounts_its_analog_samples_is_read_if_its_size_settles_it(tmp_path):
+    whole = data_file("markers/shd01.c3d").read_bytes()
+    take = read_markers(saved(tmp_path / "a.c3d", whole[:18] + b"\7\0" + whole[20:]))
+    assert_array_equal(take.points, real("shd01.c3d").points)
+    with pytest.raises(PuppetError, match="count different markers or channels"):
+        read_markers(saved(tmp_path / "a.c3d", whole[:4] + b"\7\0" + whole[6:]))
 
 
 def test_repeated_and_empty_labels_become_unique(tmp_path):
@@ -305,6 +353,8 @@ REFUSED = {
     "line 2: has 21 cells under 11 headings": text(with_commas(TABLE)),
     "has no headings of markers": text(TABLE[1:]),
     "no headings": "",
+    "names no markers": text([*TRC, ["Frame#", "Time"], *TABLE[1:]]),
+    "holds rigid bodies": text([["DATA_INCLUDED", "6D"], ["BODY_NAMES", "a"], [*"XYZ"], [*"123"]]),
     "holds no frames": text(TABLE[:1]),
     "the limit for 3 markers": changed(12, 1, "90000"),
     "spans more than 500000 frames": text([HEADINGS]) + "1\n" * 500_200,

@@ -1,7 +1,9 @@
 """C3D files, of any processor's numbers."""
 
 import io
+import struct
 import warnings
+from contextlib import suppress
 from itertools import count, takewhile
 from typing import Any
 
@@ -13,6 +15,7 @@ from hand_puppet_nodes.formats.markers.capture import Capture, check_size
 
 _SIGNATURE = b"\x50"  # the second byte
 _BLOCK, _PROCESSORS = 512, (b"T", b"U", b"V")  # Intel, DEC and MIPS
+_SPAN = ("TRIAL:ACTUAL_START_FIELD", "TRIAL:ACTUAL_END_FIELD")
 # Vicon stores these as points too.
 _MODEL_OUTPUTS = ("ANGLES", "FORCES", "MOMENTS", "POWERS", "SCALARS")
 
@@ -25,6 +28,22 @@ class _Points(c3d.Reader):  # type: ignore[misc]
 
     analog_used = 1
 
+    def __init__(self, content: bytes) -> None:
+        self._size = len(content)
+        super().__init__(io.BytesIO(content))
+
+    def add_group(self, *args: Any, **options: Any) -> Any:
+        """Real files repeat a parameter, or end the last in rubbish. Such a one is passed over."""
+        group = super().add_group(*args, **options)
+        add = group.add_param
+
+        def add_if_sound(name: str, **record: Any) -> None:
+            with suppress(KeyError, struct.error):
+                add(name, **record)
+
+        group.add_param = add_if_sound
+        return group
+
     @property
     def analog_per_frame(self) -> int:
         return int(self.header.analog_count)
@@ -33,14 +52,22 @@ class _Points(c3d.Reader):  # type: ignore[misc]
         return 1, 0
 
     def _check_metadata(self) -> None:
-        if self.point_used != self.header.point_count:
-            raise _damaged("its header and its parameters count different numbers of markers")
         channels, start = self.get("ANALOG:USED"), self.get("POINT:DATA_START")
-        samples = int(self.header.analog_per_frame)
-        if channels and int(channels.uint16_value) * samples != self.analog_per_frame:
-            raise _damaged("its header and its parameters count different analog samples")
         if start and self.header.data_block <= self.header.parameter_block:  # some leave it out
             self.header.data_block = int(start.uint16_value)
+        for field in filter(None, map(self.get, _SPAN)):
+            field.dimensions = [2]  # Theia writes 2 by 1
+        analog = channels and int(channels.uint16_value) * int(self.header.analog_per_frame)
+        agree = self.point_used == self.header.point_count
+        if not (agree and analog in (None, self.analog_per_frame)) and not self._fills_the_file():
+            raise _damaged("its header and its parameters count different markers or channels")
+
+    def _fills_the_file(self) -> bool:
+        words = int(self.frame_count) * (4 * int(self.point_used) + self.analog_per_frame)
+        end = _BLOCK * (int(self.header.data_block) - 1) + words * (
+            4 if self.point_scale < 0 else 2
+        )
+        return 0 <= self._size - end <= _BLOCK
 
 
 def read_c3d(content: bytes) -> Capture:
@@ -50,7 +77,7 @@ def read_c3d(content: bytes) -> Capture:
         raise _damaged("it has no parameters")
     try:
         with warnings.catch_warnings(action="ignore"):  # of optional parameters, mostly
-            return _capture(_Points(io.BytesIO(content)))
+            return _capture(_Points(content))
     except PuppetError:
         raise
     except Exception as error:  # the library has no error of its own
@@ -63,16 +90,15 @@ def _damaged(cause: str) -> PuppetError:
 
 def _capture(reader: Any) -> Capture:
     markers, promised = int(reader.point_used), int(reader.last_frame) - int(reader.first_frame) + 1
-    if not markers:
-        raise PuppetError("holds no markers; export it with its 3D points")
     check_size(promised, markers)
+    labels = [*_texts(reader, "LABELS"), *[""] * markers][:markers]
+    outputs = {name for kind in _MODEL_OUTPUTS for name in _texts(reader, kind) if name}
+    if not (kept := [index for index, label in enumerate(labels) if label not in outputs]):
+        raise PuppetError("holds no markers; export it with its 3D points")
+
     rows = [points[:, :4] for _, points, _ in reader.read_frames(analog_transform=False)]
     samples = np.array(rows, float).reshape(-1, markers, 4)
     points = np.where(samples[..., 3:] < 0, np.nan, samples[..., :3])  # by the residual
-
-    labels = [*_texts(reader, "LABELS"), *[""] * markers][:markers]
-    outputs = {name for kind in _MODEL_OUTPUTS for name in _texts(reader, kind) if name}
-    kept = [index for index, label in enumerate(labels) if label not in outputs]
     unit = reader.get("POINT:UNITS")
     cut = f"the file is cut short: it holds {len(rows)} of its {promised} frames"
     return Capture(

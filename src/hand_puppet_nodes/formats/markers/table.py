@@ -21,6 +21,8 @@ _SEPARATORS = "\t;,| "
 _HEAD = 100  # rows, within which the headings must come
 _LATEST = 1e20  # nanoseconds since 1970 are well short of it
 _TRAJECTORIES = re.compile(r'"?trajectories"?[\s,;|"]*$', re.I)
+_TRC = re.compile(r"\W*pathfiletype", re.I)
+_NOT_3D = re.compile(r"\W*data_included\W+[26]d", re.I)  # Qualisys's other exports
 _RATE_KEYS = ("exportframerate", "datarate", "frequency", "framerate", "rate", "fps")
 _COUNT_KEYS = ("numframes", "noofframes")
 _UNIT_KEYS = ("lengthunits", "units", "unit")
@@ -34,11 +36,16 @@ def read_table(text: str) -> Capture:
     # Vicon puts other tables before and after that of the markers.
     section = next((n for n, line in enumerate(lines) if _TRAJECTORIES.match(line)), None)
     start = section or 0
+    if any(map(_NOT_3D.match, lines[:_HEAD])):
+        raise PuppetError("holds rigid bodies or 2D data, not markers; export its 3D data")
+    is_trc = any(map(_TRC.match, lines[:_HEAD]))
     for separator in _SEPARATORS:
         head = [_trimmed(row) for _, row in islice(_rows(lines, start, separator), _HEAD)]
         if headings := find_headings(head):
             break
     else:
+        if is_trc:
+            raise PuppetError("names no markers; label them, and export it again")
         raise PuppetError(
             f"has no headings of markers in its first {_HEAD} rows; give each marker three "
             "columns, such as `thumb X`, `thumb Y` and `thumb Z`"
@@ -51,6 +58,8 @@ def read_table(text: str) -> Capture:
         check_size(
             sum(bool(line.strip(_SEPARATORS)) for line in lines) - _HEAD, len(headings.labels)
         )
+    if is_trc and separator in "\t;":  # Cortex puts unlabelled markers after the last heading
+        body = ((number, row[: headings.width]) for number, row in body)
     return _capture(head, headings, body)
 
 
@@ -138,9 +147,10 @@ def _stated(preamble: list[Row], keys: tuple[str, ...]) -> Iterator[str]:
     """What stands after each key, or below it as in a TRC."""
     for key in keys:
         for row, below in zip(preamble, [*preamble[1:], []], strict=True):
+            values = [*filter(None, below)] if len(below) > len(row) else below  # doubled tabs
             for column, cell in enumerate(row):
                 if plain(cell).removesuffix("hz") == key:
-                    yield from row[column + 1 : column + 2] + below[column : column + 1]
+                    yield from row[column + 1 : column + 2] + values[column : column + 1]
 
 
 def _rate(preamble: list[Row]) -> float:
