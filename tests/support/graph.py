@@ -66,11 +66,12 @@ def await_motion(probe, *nodes):
 
     began, before = time.time_ns(), set(probe.node.subscriptions)
     hands, poses = (probe.collect(topic, qos=BEST_EFFORT) for topic in ("hands", "pose"))
-    statuses = probe.statuses()
+    statuses, held = probe.statuses(), set()  # all of them: on a busy machine, poses trail hands
 
     def moving():
         probe.spin(0.05)
-        held = {stamp(c) for c in hands[-20:] if c.width and points(c)["settled"].min() == 1}
+        held.update(stamp(c) for c in hands if c.width and points(c)["settled"].min() == 1)
+        hands.clear()
         places = [joints(p) for p in poses[-20:] if stamp(p) in held and stamp(p) > began]
         return len(places) > 5 and np.ptp(places, axis=0).max() > 1e-4
 
