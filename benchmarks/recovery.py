@@ -7,10 +7,11 @@ from benchmarks.latency import scratch
 from tests.support.graph import await_motion, children
 
 ROUNDS = 3
+ANY_LAG = 1200  # frames: ten seconds
 
 
 def measure():
-    seconds = {}
+    seconds, caught_up = {}, []
     for _ in range(ROUNDS):
         with scratch() as launch:
             running, probe = launch("--isolate"), launch.probe()
@@ -19,8 +20,11 @@ def measure():
                 began = time.monotonic()
                 process.kill()
                 process.wait()
-                await_motion(probe, name)
+                await_motion(probe, name, lag=ANY_LAG)
                 seconds.setdefault(name, []).append(time.monotonic() - began)
+                await_motion(probe)
+                caught_up.append(time.monotonic() - began)
     for name, times in seconds.items():
         yield Figure(f"{name}, the slowest of {ROUNDS}", max(times), "s")
     yield Figure("the slowest node", max(map(max, seconds.values())), "s", at_most=5)
+    yield Figure("until poses have caught up too", max(caught_up), "s", at_most=5)

@@ -9,6 +9,7 @@ import signal
 import subprocess
 import sys
 import time
+from collections import deque
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -60,18 +61,22 @@ def children(running):
     return {words[0]: child for child, words in titles.items() if words}
 
 
-def await_motion(probe, *nodes):
-    """Until `nodes` report and hands move the puppet; a puppet that merely relaxes will not do."""
+def await_motion(probe, *nodes, lag=20):
+    """Until `nodes` report and hands move the puppet, which trails them by under `lag` frames.
+
+    A puppet that merely relaxes will not do.
+    """
     from tests.support.probe import BEST_EFFORT, joints, points, stamp
 
     began, before = time.time_ns(), set(probe.node.subscriptions)
     hands, poses = (probe.collect(topic, qos=BEST_EFFORT) for topic in ("hands", "pose"))
-    statuses, held = probe.statuses(), set()  # all of them: on a busy machine, poses trail hands
+    statuses, heard = probe.statuses(), deque(maxlen=lag)
 
     def moving():
         probe.spin(0.05)
-        held.update(stamp(c) for c in hands if c.width and points(c)["settled"].min() == 1)
+        heard.extend((stamp(c), c.width and points(c)["settled"].min() == 1) for c in hands[-lag:])
         hands.clear()
+        held = {when for when, settled in heard if settled}
         places = [joints(p) for p in poses[-20:] if stamp(p) in held and stamp(p) > began]
         return len(places) > 5 and np.ptp(places, axis=0).max() > 1e-4
 
