@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 import msgspec
 
 from hand_puppet_nodes.animation.layers.stack import Stack
+from hand_puppet_nodes.animation.open_clip import SpansByPart
 from hand_puppet_nodes.animation.takes import NodeSettings, Take
 from hand_puppet_nodes.errors import PuppetError, concerning
 from hand_puppet_nodes.files import write_atomically
@@ -19,7 +20,7 @@ from hand_puppet_nodes.takes.tracks import MOST_ROWS, POSES, Track
 
 T = TypeVar("T")
 
-VERSION = 2
+VERSION = 3
 _SIGNATURE, _SIGNATURE_AT = b"HPUP", 68  # SQLite's application id
 _LAST_ID = 2**31 - 1
 _TIMELINE = "CREATE TABLE IF NOT EXISTS timeline (id INTEGER PRIMARY KEY, data BLOB NOT NULL)"
@@ -41,8 +42,10 @@ class Catalogue(msgspec.Struct, frozen=True):
     settings: NodeSettings = {}
     history: list[tuple[str, Take]] = []  # each edit, and the take as it was before
     next_id: int = 1
-    posed_on: dict[str, str] = {}  # the timeline's character and role map
+    posed_on: dict[str, str] = {}  # in version 2, the timeline's character and role map
     stack: Stack = Stack()
+    schemes: dict[str, str] = {}  # the user's own by name, each as the parameter holds it
+    contacts: dict[str, SpansByPart] = {}  # those that were edited, by clip
 
 
 class Chunk(NamedTuple):
@@ -105,29 +108,34 @@ class Store:
             if catalogue:
                 text = msgspec.json.encode(catalogue).decode()
                 database.execute("UPDATE catalogue SET json = ?", [text])
-                if catalogue.stack.layers:  # or an older release would drop them
+                # An older release would drop these.
+                if catalogue.stack.layers or catalogue.schemes or catalogue.contacts:
                     database.execute(f"PRAGMA user_version = {VERSION}")
 
     def version(self) -> int:
-        """A project of version 1 stays so until it is given a timeline or layers."""
+        """An older project keeps its version until it is given more than takes and settings."""
         return int(self.query("PRAGMA user_version")[0][0])
 
     def timeline(self) -> Timeline | None:
-        """Version 1 had none."""
-        if not self.query("SELECT 1 FROM sqlite_master WHERE name = 'timeline'"):
-            return None
-        rows = self.query("SELECT data FROM timeline")
-        with concerning(self.path):
-            return unpack(rows[0][0]) if rows else None
+        """The one that was last on the stage."""
+        return next(iter(self.timelines()), None)
 
-    def save_timeline(self, timeline: Timeline | None) -> None:
-        rows = [[pack(timeline)]] if timeline else []
+    def timelines(self) -> tuple[Timeline, ...]:
+        """One for each character that was posed. Version 1 had none, and version 2 only one."""
+        if not self.query("SELECT 1 FROM sqlite_master WHERE name = 'timeline'"):
+            return ()
+        rows = self.query("SELECT data FROM timeline ORDER BY id")
+        with concerning(self.path):
+            return tuple(unpack(data) for (data,) in rows)
+
+    def save_timeline(self, *timelines: Timeline | None) -> None:
+        rows = [*enumerate(map(pack, filter(None, timelines)), 1)]
         with self.transaction("saved") as database:
             database.execute("BEGIN IMMEDIATE")
             database.execute(_TIMELINE)
             database.execute(f"PRAGMA user_version = {VERSION}")
             database.execute("DELETE FROM timeline")
-            database.executemany("INSERT INTO timeline VALUES (1, ?)", rows)
+            database.executemany("INSERT INTO timeline VALUES (?, ?)", rows)
 
     def read(self, take: int, track: Track[T]) -> Iterator[T]:
         """In the order in which they were recorded."""
@@ -142,17 +150,18 @@ class Store:
         rows = self.query(f"{query} LIMIT 1", take, track.name, stamp)
         return track.unpack(rows[0][0]) if rows else []
 
-    def purge(self, takes: Sequence[Take], character: str, posed: int | None) -> None:
+    def purge(self, takes: Sequence[Take], character: str, *posed: int | None) -> None:
         """Gives back the space of all but these takes, the layers, and the characters named."""
-        hands, ids, rigs = (
-            ",".join(str(getattr(take, key)) for take in takes) for key in ("hands", "id", "rig")
+        hands, ids = (
+            ",".join(str(getattr(take, key)) for take in takes) for key in ("hands", "id")
         )
         stack = self.catalogue().stack
         if self._lacks(
             "take FROM chunks", [t.id for t in takes] + [one.id for one in stack.layers]
         ):
             return  # its catalogue is damaged, so what seems unused may not be
-        if self._lacks("id FROM characters", [*(take.rig for take in takes), posed, stack.rig]):
+        used = {*(take.rig for take in takes), *posed, stack.rig} - {None}
+        if self._lacks("id FROM characters", used):
             return
         layers = ",".join(str(layer.id) for layer in stack.layers)
         with self.transaction("saved") as database:
@@ -160,10 +169,8 @@ class Store:
                 f"DELETE FROM chunks WHERE take NOT IN ({ids}) AND take NOT IN ({layers})"
                 f" AND (track != 'hands' OR take NOT IN ({hands}))"
             )
-            unused = f"id NOT IN ({rigs}) AND source IS NOT ? AND id IS NOT ? AND id IS NOT ?"
-            database.execute(
-                f"DELETE FROM characters WHERE {unused}", [character, posed, stack.rig]
-            )
+            unused = f"id NOT IN ({','.join(map(str, used))}) AND source IS NOT ?"
+            database.execute(f"DELETE FROM characters WHERE {unused}", [character])
             database.executescript("PRAGMA incremental_vacuum")
 
     def query(self, query: str, *values: object) -> list[Any]:
