@@ -23,6 +23,17 @@ pytestmark = [
 FRESH = {"_ROS_WHEELS_BOOTSTRAP_COMPLETE": "", "LD_LIBRARY_PATH": "", "PYTHONPATH": ""}
 
 
+@pytest.fixture(autouse=True)
+def no_node(tmp_path, monkeypatch):
+    """The PATH's other programs, as on a machine that has never had Node."""
+    (folder := tmp_path / "programs").mkdir()
+    places = (Path(place).absolute() for place in reversed(os.get_exec_path()))
+    programs = {program.name: program for place in places for program in place.glob("*")}
+    for name in programs.keys() - {"node", "nodejs", "npm", "npx"}:
+        (folder / name).symlink_to(programs[name])
+    monkeypatch.setenv("PATH", str(folder))
+
+
 def run(*command, cwd):
     result = subprocess.run(
         command, cwd=cwd, env=os.environ | FRESH, capture_output=True, text=True
@@ -59,6 +70,13 @@ def test_a_wheel_from_the_source_archive_holds_what_a_git_url_installs(tmp_path)
     with ZipFile(wheel) as archive:
         packed = {Path(name) for name in archive.namelist() if name.startswith(package.name + "/")}
     assert installed == packed
+
+
+def test_a_page_that_does_not_build_fails_even_an_editable_install(tmp_path):
+    run("git", "clone", "--quiet", ROOT, "copy", cwd=tmp_path)
+    (tmp_path / "copy/web/package-lock.json").write_text("{")
+    with pytest.raises(AssertionError, match="The studio's page could not be built"):
+        install("--editable=copy", tmp_path, "--no-deps")
 
 
 def test_an_install_from_a_git_url_runs_the_graph_and_the_studio(launch, tmp_path):
