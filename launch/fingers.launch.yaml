@@ -40,6 +40,8 @@ launch:
       default: "false"
       description: Take time from /clock
 
+  - include:
+      file: $(find-pkg-share hand_puppet_nodes)/launch/environment.yaml
   - node:
       pkg: hand_puppet_nodes
       exec: finger_solver

@@ -97,6 +97,8 @@ launch:
       default: "true"
       description: Open the studio in a browser
 
+  - include:
+      file: $(find-pkg-share hand_puppet_nodes)/launch/environment.yaml
   - let: {name: hands_from, value: $(var source)}
   # With an x in front, because to ROS's launch '' equals no variable.
   - let: {name: has_driver, value: "$(not-equals 'x$(var driver)' x)"}

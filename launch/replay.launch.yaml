@@ -29,6 +29,8 @@ launch:
       default: puppet
       description: The namespace of every node and topic, whichever the bag was recorded in
 
+  - include:
+      file: $(find-pkg-share hand_puppet_nodes)/launch/environment.yaml
   - node:
       pkg: hand_puppet_nodes
       exec: bag_player

@@ -14,8 +14,22 @@ from tests.support.data import ROOT, need
 from tests.support.graph import HANDPUPPET, await_motion, until
 
 DRIVER = (sys.executable, ROOT / "examples/glove_driver.py", "--ros-args", "-r", "__ns:=/puppet")
+SOURCED = {"ROS_AUTOMATIC_DISCOVERY_RANGE": "SUBNET", "ROS_LOCALHOST_ONLY": "0"}
 GRAPH = (HANDPUPPET, "launch", "live", "source:=none", "port:=0", "open_browser:=false")
 WATCHER = (sys.executable, "-m", "tests.graph.test_hosts")
+# It knows nothing of Hand Puppet, as `ros2` does not.
+PLAIN = """
+import rclpy, rclpy.qos, std_msgs.msg, std_srvs.srv
+rclpy.init()
+node, heard = rclpy.create_node("plain"), []
+latched = rclpy.qos.QoSProfile(depth=1, durability=rclpy.qos.DurabilityPolicy.TRANSIENT_LOCAL)
+node.create_subscription(std_msgs.msg.String, "/puppet/rig", heard.append, latched)
+undo = node.create_client(std_srvs.srv.Trigger, "/puppet/keyframe_recorder/undo")
+while not (heard and undo.service_is_ready() and "ik_solver" in node.get_node_names()):
+    rclpy.spin_once(node, timeout_sec=0.1)
+rclpy.spin_until_future_complete(node, reply := undo.call_async(std_srvs.srv.Trigger.Request()))
+print(reply.result().message)
+"""
 
 
 class Host:
@@ -69,30 +83,37 @@ def join_by_router(stage, desk, router):
         host.ip(f"route add default via {network}.254")
 
 
-def perform(stage, desk, on_stage, at_desk):
-    graph = stage.start(*GRAPH, **on_stage)
+def perform(stage, desk, on_stage, at_desk, *arguments):
+    graph = stage.start(*GRAPH, *arguments, **on_stage)
     desk.start(*DRIVER, **at_desk)
-    watcher = stage.start(*WATCHER, PYTHONPATH=str(ROOT), **on_stage)
+    watcher = stage.start(*WATCHER, PYTHONPATH=f"{ROOT}:{ROOT / 'src'}", **on_stage)
     assert watcher.process.wait(150) == 0, watcher.output + graph.output
     assert desk.packets_sent() > 60  # a hand takes a second to settle
     (listener,) = subprocess.check_output(["ss", "-N", stage.name, "-Hltn"], text=True).splitlines()
     assert listener.split()[3] == graph.wait_for(r"127\.0\.0\.1:\d+")
 
 
-def test_by_default_nothing_crosses(hosts):
+def test_nothing_crosses_with_ros_sourced_but_this_host_sees_the_graph(hosts):
     stage, desk = hosts
     join_directly(stage, desk)
-    desk.start(*DRIVER)  # with ROS's own defaults, so it calls out to the network
-    stage.start(*GRAPH).wait_for("The studio is at")
+    stranger = desk.start(sys.executable, "-c", PLAIN, **SOURCED)
+    stage.start(*GRAPH, **SOURCED).wait_for("The studio is at")
+    stage.start(HANDPUPPET.with_name("demo_driver"), "--ros-args", "-r", "__ns:=/puppet", **SOURCED)
+    stage.start(HANDPUPPET, "bag", "record", "-o", "bag", **SOURCED).wait_for("Recording to")
+    stage.start(HANDPUPPET, "call", "keyframe_recorder/undo", **SOURCED).wait_for("nothing to undo")
     called = desk.packets_sent()
-    until(lambda: desk.packets_sent() > called + 1)
+    until(lambda: desk.packets_sent() > called)
     assert stage.packets_sent() == 0
+    listening = subprocess.check_output(["ss", "-N", stage.name, "-Hlun"], text=True)
+    assert {line.split()[3].split(":")[0] for line in listening.splitlines()} == {"127.0.0.1"}
+
+    stage.start(sys.executable, "-c", PLAIN, **SOURCED).wait_for("nothing to undo")
+    assert (stranger.process.poll(), stranger.output) == (None, "")
 
 
 def test_the_subnet_range_finds_a_driver_by_multicast(hosts):
     join_directly(*hosts)
-    subnet = {"ROS_AUTOMATIC_DISCOVERY_RANGE": "SUBNET"}
-    perform(*hosts, subnet, subnet)
+    perform(*hosts, SOURCED, SOURCED, "discovery:=subnet")
 
 
 def test_static_peers_find_each_other_without_multicast(hosts, launch):
@@ -100,7 +121,7 @@ def test_static_peers_find_each_other_without_multicast(hosts, launch):
     local = {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST"}
     perform(
         *hosts,
-        {**local, "ROS_STATIC_PEERS": "198.51.100.1"},
+        {**SOURCED, "ROS_STATIC_PEERS": "198.51.100.1"},
         {**local, "ROS_STATIC_PEERS": "192.0.2.1"},
     )
 

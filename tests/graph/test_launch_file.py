@@ -154,7 +154,7 @@ def test_anything_else_is_refused_by_name(tmp_path, action, message):
         read_launch_file(tmp_path / "my.yaml", {})
 
 
-def test_a_users_own_network_settings_win(monkeypatch):
+def test_discovery_that_is_off_stays_off(monkeypatch):
     monkeypatch.setattr(os, "environ", {"ROS_AUTOMATIC_DISCOVERY_RANGE": "OFF"})
     stay_on_loopback()
     assert os.environ == {"ROS_AUTOMATIC_DISCOVERY_RANGE": "OFF"}

@@ -130,7 +130,7 @@ def test_recording_playing_editing_solving_and_exporting(launch, tmp_path):
     assert "keyframe_recorder/undo" in launch.command("call", "undo", "--timeout", 2)[1]
     assert (
         "is open in another launch"
-        in launch.command("launch", "live", f"project:={path}", "port:=0")[1]
+        in launch.command("launch", "live", f"project:={path}", "port:=0", "namespace:=b")[1]
     )
 
 

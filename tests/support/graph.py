@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 import psutil
 
-from hand_puppet_nodes.graph.environment import network_overrides, stay_on_loopback
+from hand_puppet_nodes.graph.environment import stay_on_loopback
 from tests.support.data import need
 
 HANDPUPPET = Path(sys.executable).with_name("handpuppet")
@@ -25,13 +25,9 @@ PATIENCE = 120  # seconds; the first start compiles
 stay_on_loopback()
 # The product must get to loopback by itself.
 _OURS = (
-    ()
-    if network_overrides()
-    else (
-        "ROS_AUTOMATIC_DISCOVERY_RANGE",
-        "FASTDDS_DEFAULT_PROFILES_FILE",
-        "FASTRTPS_DEFAULT_PROFILES_FILE",
-    )
+    "ROS_AUTOMATIC_DISCOVERY_RANGE",
+    "FASTDDS_DEFAULT_PROFILES_FILE",
+    "FASTRTPS_DEFAULT_PROFILES_FILE",
 )
 _HALF = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0")[2:]) % 2
 _DOMAINS = (20 + 40 * _HALF + number % 40 for number in itertools.count(os.getpid()))

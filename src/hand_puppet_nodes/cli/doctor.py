@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from hand_puppet_nodes.cli.options import AsJson, HandModel
-from hand_puppet_nodes.errors import PuppetError, listing, printable
-from hand_puppet_nodes.graph.environment import network_overrides, require_ros
+from hand_puppet_nodes.errors import PuppetError, printable
+from hand_puppet_nodes.graph.environment import other_hosts, require_ros
 
 if TYPE_CHECKING:
     from hand_puppet_nodes.devices.link import Source
@@ -77,8 +77,8 @@ def _ros() -> str:
 
 
 def _network() -> str:
-    own = network_overrides()
-    return f"DDS follows your {listing(own)}" if own else "DDS stays on 127.0.0.1"
+    hosts = other_hosts()
+    return f"DDS is open to {hosts}, as you asked" if hosts else "DDS stays on 127.0.0.1"
 
 
 def _page() -> str:

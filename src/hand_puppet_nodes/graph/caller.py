@@ -43,6 +43,11 @@ def call_service(name: str, arguments: Mapping[str, str], namespace: str, patien
         client = node.create_client(ros_type(kind), service)
         within_time(client.service_is_ready)
         time.sleep(_SETTLING)
+        if (count := node.count_services(service)) > 1:  # every one of them would act on it
+            raise PuppetError(
+                f"{count} nodes offer {service}, so it was not called; "
+                "close all but one, or give each a namespace of its own"
+            )
         future, deadline = client.call_async(request), time.monotonic() + patience
         if not within_time(future.done):
             raise PuppetError(f"{service} did not answer")

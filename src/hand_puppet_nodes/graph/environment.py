@@ -10,35 +10,51 @@ from types import FrameType
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import SHARE
 
-_OWN_NETWORK = (
-    *("ROS_AUTOMATIC_DISCOVERY_RANGE", "ROS_STATIC_PEERS", "ROS_DISCOVERY_SERVER"),
-    *("ROS_LOCALHOST_ONLY", "FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE"),
-    "CYCLONEDDS_URI",
-)
+_RANGE = "ROS_AUTOMATIC_DISCOVERY_RANGE"
+_PROFILE_NAMES = ("FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE")
 _PROFILE = str(SHARE / "config" / "loopback_dds.xml")
 _RESPAWNED = "HAND_PUPPET_RESPAWNED"
 _WHEELS_PREPARED = "_ROS_WHEELS_BOOTSTRAP_COMPLETE"
 
 
-def network_overrides() -> list[str]:
-    """The user's own ROS network settings, which win over staying on loopback."""
-    if os.environ.get("FASTDDS_DEFAULT_PROFILES_FILE") == _PROFILE:
-        return []
-    return [name for name in _OWN_NETWORK if os.environ.get(name)]
+def other_hosts() -> str:
+    """Those that the user has asked DDS to reach, in words; empty if there are none.
+
+    ROS's own range does not count as asking, since a sourced install sets it to SUBNET.
+    """
+    discovery = os.environ.get("HAND_PUPPET_DISCOVERY", "").lower()
+    if discovery not in ("", "localhost", "subnet"):
+        raise PuppetError(f"HAND_PUPPET_DISCOVERY must be localhost or subnet, not '{discovery}'")
+    return "the subnet" if discovery == "subnet" else os.environ.get("ROS_STATIC_PEERS", "").strip()
 
 
 def stay_on_loopback() -> None:
-    if network_overrides():
+    """Or reach just the other hosts that were asked for."""
+    hosts = other_hosts()
+    if os.environ.get(_RANGE) == "OFF":
         return
+    os.environ.pop("ROS_LOCALHOST_ONLY", None)  # which would override the range
+    if not hosts:
+        _use_loopback_profile()
+        return
+    os.environ[_RANGE] = "SUBNET" if hosts == "the subnet" else "LOCALHOST"
+    for name in _PROFILE_NAMES:
+        if os.environ.get(name) == _PROFILE:
+            del os.environ[name]
+
+
+def _use_loopback_profile() -> None:
     from importlib.metadata import distributions  # which would slow --help
 
     fast_dds = "fastrtps" in (os.environ.get("RMW_IMPLEMENTATION") or "fastrtps")
     # Fast DDS's own LOCALHOST range still binds every interface, so it gets a profile instead.
-    os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "SYSTEM_DEFAULT" if fast_dds else "LOCALHOST"
-    os.environ["FASTDDS_DEFAULT_PROFILES_FILE"] = _PROFILE
+    os.environ[_RANGE] = "SYSTEM_DEFAULT" if fast_dds else "LOCALHOST"
+    for name in ("ROS_DISCOVERY_SERVER", "ROS2_EASY_MODE", *_PROFILE_NAMES):
+        os.environ.pop(name, None)
+    os.environ[_PROFILE_NAMES[0]] = _PROFILE
     majors = [int(found.version.split(".")[0]) for found in distributions(name="rclpy")]
     if min(majors, default=0) < 9 or os.environ.get("ROS_DISTRO", "z") < "kilted":
-        os.environ["FASTRTPS_DEFAULT_PROFILES_FILE"] = _PROFILE  # its name up to Jazzy
+        os.environ[_PROFILE_NAMES[1]] = _PROFILE  # its name up to Jazzy
 
 
 def require_ros() -> None:

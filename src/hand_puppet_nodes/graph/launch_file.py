@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -18,6 +18,7 @@ _CONDITIONS = ("if", "unless")
 _KEYS = {
     "arg": ("name", "default", "description", "choice"),
     "let": ("name", "value", *_CONDITIONS),
+    "set_env": ("name", "value", *_CONDITIONS),
     "include": ("file", "arg", *_CONDITIONS),
     "node": ("pkg", "exec", "name", "namespace", "output", "param", "remap", *_CONDITIONS),
 }
@@ -35,6 +36,7 @@ class NodeEntry:
     parameters: list[Parameter]  # later ones win
     remaps: list[tuple[str, str]]
     outside: bool = False  # a program that is not one of our nodes
+    environment: dict[str, str] = field(default_factory=dict)  # set by the launch, for all nodes
 
     @property
     def full_name(self) -> str:
@@ -76,6 +78,7 @@ class _Reader:
         self.nodes: list[NodeEntry] = []
         self.declared: list[str] = []
         self._variables = dict(arguments)
+        self._environment: dict[str, str] = {}
         self._open: list[Path] = []  # each includes the next
         self._files_read = 0
 
@@ -99,7 +102,7 @@ class _Reader:
             self._open.pop()
 
     def _expand(self, text: str) -> str:
-        return Substitutions(self._variables, self._open[-1].parent).expand(text)
+        return Substitutions(self._variables, self._environment, self._open[-1].parent).expand(text)
 
     def _read(self, action: dict[str, Any]) -> None:
         ((kind, entry),) = action.items()
@@ -113,6 +116,10 @@ class _Reader:
             self._declare(entry)
         elif kind == "let":
             self._variables[entry["name"]] = self._expand(entry["value"])
+        elif kind == "set_env":
+            if not _ROS_NAME.fullmatch(name := self._expand(entry["name"])):
+                raise PuppetError(f"'{name}' is not the name of an environment variable")
+            self._environment[name] = self._expand(entry["value"])
         elif kind == "include":
             self._include(entry)
         else:
@@ -152,7 +159,9 @@ class _Reader:
                     f"'{label}' is not a ROS name; use a letter, then letters, digits or _"
                 )
         parameters = [self._parameter(parameter, outside) for parameter in entry.get("param", [])]
-        return NodeEntry(executable, name, namespace, parameters, remaps, outside)
+        return NodeEntry(
+            executable, name, namespace, parameters, remaps, outside, self._environment
+        )
 
     def _parameter(self, entry: dict[str, Any], outside: bool) -> Parameter:
         _require_known(entry.keys(), ("name", "value", "type", "from"))

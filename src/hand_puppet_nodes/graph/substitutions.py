@@ -22,11 +22,14 @@ def truth(text: str) -> bool:
 
 
 class Substitutions:
-    def __init__(self, variables: Mapping[str, str], folder: Path) -> None:
-        self._variables = variables
+    def __init__(
+        self, variables: Mapping[str, str], environment: Mapping[str, str], folder: Path
+    ) -> None:
+        self._variables, self._environment = variables, environment
         self._functions: dict[str, Callable[..., object]] = {
             "var": self._variable,
-            "env": _environment,
+            "env": self._from_environment,
+            "anon": lambda name: f"{name}_{os.getpid()}",
             "dirname": lambda: folder,
             "find-pkg-share": _share,
             "equals": _equal,
@@ -79,16 +82,15 @@ class Substitutions:
             raise PuppetError(f"$(var {name}) is not declared before its use")
         return self._variables[name]
 
+    def _from_environment(self, name: str, default: str | None = None) -> str:
+        value = self._environment.get(name, os.environ.get(name, default))
+        if value is None:
+            raise PuppetError(f"the environment variable {name} is not set")
+        return value
+
 
 def _equal(a: str, b: str) -> bool:
     return _TRUTHS.get(a.lower(), a) == _TRUTHS.get(b.lower(), b)
-
-
-def _environment(name: str, default: str | None = None) -> str:
-    value = os.environ.get(name, default)
-    if value is None:
-        raise PuppetError(f"the environment variable {name} is not set")
-    return value
 
 
 def _share(package: str) -> Path:

@@ -1,10 +1,12 @@
 """Plays a bag."""
 
+from contextlib import ExitStack
 from dataclasses import dataclass
 
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import user_path
 from hand_puppet_nodes.graph.bag_playback import BagPlayback, Pace
+from hand_puppet_nodes.graph.claims import claim
 from hand_puppet_nodes.graph.node import PuppetNode
 from hand_puppet_nodes.messages.diagnostics import Level
 from hand_puppet_nodes.settings import Settings, setting
@@ -28,6 +30,12 @@ class BagPlayerNode(PuppetNode[PlayerSettings]):
 
     def set_up(self) -> None:
         settings, path = self.settings, user_path(self.settings.bag, "bag")
+        self._held = ExitStack()
+        if settings.clock and not claim("/clock", self._held):
+            raise PuppetError(
+                "another bag is playing its time on /clock; close that, play this one without "
+                "its clock, or set another ROS_DOMAIN_ID"
+            )
         self._playback = BagPlayback(self, path, settings.topics, settings.as_input, settings.clock)
         if not settings.as_input:
             self._playback.on_end = _exit
@@ -43,7 +51,8 @@ class BagPlayerNode(PuppetNode[PlayerSettings]):
         raise error  # or its command would wait for ever
 
     def stop(self) -> None:
-        self._playback.release()
+        with self._held:
+            self._playback.release()
 
 
 def _exit(error: PuppetError | None) -> None:
