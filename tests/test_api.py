@@ -63,7 +63,7 @@ assert not hasattr(puppet, "Performer") and "numpy" not in sys.modules
 @pytest.mark.parametrize(
     ("command", "name"),
     [
-        ("keys walk.bvh --tolerance 20 --curves linear", "walk.glb"),
+        ("keys walk.bvh --tolerance 20 --name Walk", "walk.glb"),
         ("perform hands.json --fps 30", "one_euro.bvh"),
     ],
 )

@@ -22,8 +22,8 @@ def user_folder(variable: str, default: str) -> Path:
     return Path(os.environ.get(variable) or Path.home() / default) / "hand_puppet"
 
 
-def user_path(text: str, purpose: str) -> Path:
-    """A path from a launch argument or a parameter, where no shell has expanded its `~`."""
+def user_path(text: str | os.PathLike[str], purpose: str) -> Path:
+    """A path as a user gave it, where no shell may have expanded its `~`."""
     if not text:
         raise PuppetError(f"the {purpose} is empty; give a file's path")
     return Path(os.path.expanduser(text))  # noqa: PTH111 (pathlib's raises for an unknown user)
@@ -35,14 +35,29 @@ def file_name(text: str) -> str:
     return plain.encode()[-200:].decode(errors="ignore").strip(" .") or "_"
 
 
-def check_output(output: Path, suffixes: Sequence[str], *inputs: Path) -> None:
+def without_counter(stem: str) -> str:
+    """A browser saves a second `walk.bvh` as `walk (1).bvh`."""
+    return re.sub(r"(?<=\S) ?\(\d{1,3}\)$", "", stem)
+
+
+def check_output(output: Path, suffixes: Sequence[str], *inputs: Path | str | None) -> None:
+    """Inputs that were not given are None or empty."""
     if output.suffix.lower() not in suffixes:
         kinds = listing(suffixes)
         raise PuppetError(f"{output}: this command writes {kinds} files; end the name with that")
     if not output.parent.is_dir():
         raise PuppetError(f"{output}: the folder {output.parent} does not exist")
-    if output.resolve() in [path.resolve() for path in inputs]:
+    if any(is_same_file(output, path) for path in inputs if path):
         raise PuppetError(f"{output}: is also an input; choose another name")
+
+
+def is_same_file(path: Path, other: Path | str) -> bool:
+    """Whether the other is a link to it, or any spelling of it."""
+    other = user_path(other, "path")
+    try:
+        return path.resolve() == other.resolve() or path.samefile(other)
+    except (OSError, ValueError, RuntimeError):
+        return False
 
 
 def make_folder(path: Path) -> None:

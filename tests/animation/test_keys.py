@@ -60,7 +60,14 @@ def test_the_tolerance_holds_on_every_frame_and_the_report_is_true(name, tmp_pat
     assert player.times == pytest.approx(report["key_times"], abs=1e-4)
     assert name != WALK or validator_errors(out.read_bytes()) == []
     if name.startswith("cmu"):
-        assert report["keys"] <= 0.25 * real(name).greedy_linear_keys(0.01, first=1)
+        assert report["keys"] <= 0.85 * real(name).greedy_linear_keys(0.01, first=1)
+
+
+def test_cubic_curves_need_a_quarter_of_the_keys(tmp_path):
+    report, error = keyed(WALK, tmp_path / "keys.glb", "--curves", "cubic")
+    assert report["keys"] <= 0.25 * real(WALK).greedy_linear_keys(0.01, first=1)
+    assert report["worst_error_mm"] == pytest.approx(error, abs=0.02)
+    assert error <= 10
 
 
 @pytest.mark.parametrize(
@@ -69,7 +76,7 @@ def test_the_tolerance_holds_on_every_frame_and_the_report_is_true(name, tmp_pat
         (".glb", 1, ()),
         (".glb", 40, ("--method", "mutual-information")),
         (".glb", 1, ("--method", "line-of-action")),
-        (".glb", 40, ("--curves", "linear")),
+        (".glb", 40, ("--curves", "cubic")),
         (".bvh", 40, ()),
         (".fbx", 1, ()),
     ],
@@ -79,8 +86,7 @@ def test_it_holds_in_every_method_and_format(suffix, options, tolerance, tmp_pat
     report, error = keyed("pirouette_daz.bvh", out, "--tolerance", tolerance, *options)
     assert tolerance / 2 < error <= tolerance
     assert report["worst_error_mm"] == pytest.approx(error, abs=0.05)
-    is_cubic_gltf = suffix == ".glb" and "linear" not in options
-    assert ("--curves linear" in report.get("advice", "")) == is_cubic_gltf
+    assert ("Blender" in report.get("advice", "")) == ("cubic" in options)
 
 
 @pytest.mark.parametrize(("fps", "curves"), [(24, "cubic"), (29.97, "cubic"), (200, "linear")])
@@ -122,7 +128,8 @@ def test_a_bvh_at_another_rate_is_measured_on_the_clips_own_frames(fps, tmp_path
 
 def test_as_many_frames_at_another_rate_are_not_the_same_frames(tmp_path):
     source, out = waving(tmp_path, [0, 0.1, 0.2, 0.3, 0.4]), tmp_path / "keys.glb"
-    report, wave = run("keys", source, "--fps", 59, "-o", out), Bvh(source.read_text())
+    report = run("keys", source, "--fps", 59, "--curves", "cubic", "-o", out)
+    wave = Bvh(source.read_text())
     error = 1000 * farthest(Player(out.read_bytes()).paths(wave.times), wave.paths)
     assert report["frames"] == len(wave.times)
     assert error - 0.05 < report["worst_error_mm"] <= 10
@@ -137,7 +144,9 @@ def test_a_long_hold_between_two_moves_warns_of_nothing():
 
 def test_a_count_is_chosen_among_some_of_a_long_clips_frames(tmp_path):
     turns = [0, 5, 9, 17, 25]
-    report = run("keys", waving(tmp_path, turns), "--count", 9, "-o", tmp_path / "k.glb")
+    report = run(
+        "keys", waving(tmp_path, turns), "--count", 9, "--curves", "cubic", "-o", tmp_path / "k.glb"
+    )
     assert (report["keys"], report["key_times"][-1]) == (9, 25)
     assert report["worst_error_mm"] < 10
 
@@ -179,11 +188,9 @@ def test_keys_fall_where_the_direction_is_known_to_change(method, tmp_path):
     assert report["key_times"] == pytest.approx(turns, abs=0.15 if method == "optimal" else 0.07)
 
 
-def test_the_default_favours_contact_changes(tmp_path):
-    source, found = saved(tmp_path / "walk.bvh", walk()[0]), tmp_path / "contacts.yaml"
-    report = run(
-        "keys", source, "--tolerance", 20, "--save-contacts", found, "-o", tmp_path / "k.glb"
-    )
+def test_the_default_method_favours_contact_changes(tmp_path):
+    source = saved(tmp_path / "walk.bvh", walk()[0])
+    report = run("keys", source, "--tolerance", 20, "--curves", "cubic", "-o", tmp_path / "k.glb")
     changes = np.r_[np.arange(0, 4.1, 0.5), np.arange(0.1, 4, 0.5)]
     near = abs(np.subtract.outer(report["key_times"], changes)).min(axis=1) < 0.04
     assert near.mean() > 0.6  # a third of all frames are so near
@@ -212,7 +219,7 @@ def test_a_line_of_action_runs_through_the_body(mannequin):
     assert along == pytest.approx(np.linspace(at[roles["leftHand"]], at[roles["rightHand"]], 5))
 
 
-@pytest.mark.parametrize("options", [("--tolerance", 25), ("--curves", "linear")])
+@pytest.mark.parametrize("options", [("--tolerance", 25, "--curves", "cubic"), ()])
 def test_planted_feet_stay_planted(options, tmp_path):
     (text, down), out = walk(), tmp_path / "keys.glb"
     run("keys", saved(tmp_path / "walk.bvh", text), *options, "-o", out)

@@ -200,11 +200,11 @@ def test_a_skeleton_under_a_scaled_group_has_its_real_size():
     assert places["Character1_Head"][1] == pytest.approx(1.65, abs=0.01)
 
 
-def test_a_character_is_the_same_every_time_and_needs_no_clips():
+def test_a_character_is_the_same_every_time_and_keeps_its_clips():
     path = data_file("fbx/pab_character.fbx")
     gltf = read_fbx(path, False)
     assert gltf == read_fbx(path, False)
-    assert "animations" in shared(path.name).tree.keys() - gltf.tree.keys()
+    assert gltf.tree["animations"] == shared(path.name).tree["animations"]
 
 
 @pytest.mark.parametrize("name", EXPORTS)

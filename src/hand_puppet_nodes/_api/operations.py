@@ -7,7 +7,7 @@ from pathlib import Path
 from hand_puppet_nodes._api.values import Character, Clip, File, Keys, frame_rate, restaged
 from hand_puppet_nodes.animation.keys.extraction import Keying
 from hand_puppet_nodes.errors import PuppetError, concerning, listing, plainly
-from hand_puppet_nodes.files import EXPORT_SUFFIXES
+from hand_puppet_nodes.files import EXPORT_SUFFIXES, user_path
 from hand_puppet_nodes.formats import character as characters
 from hand_puppet_nodes.formats.clip_settings import Reading
 from hand_puppet_nodes.formats.clips import Opened
@@ -41,9 +41,11 @@ def read_clip(
 ) -> Clip:
     """From a BVH, glTF, GLB, VRM or FBX file, or a project's take; with no calibration frame."""
     wishes = {"clip": str(clip), "units": units, "up": up, "t_pose": t_pose}
-    opened = open_clip(Path(path), Reading().updated(wishes | {"clip_roles": fspath(roles)}))
+    opened = open_clip(
+        user_path(path, "path"), Reading().updated(wishes | {"clip_roles": fspath(roles)})
+    )
     with concerning(fspath(path)):
-        return Clip(opened, [path])
+        return Clip(opened, [path, roles])
 
 
 @plainly()
@@ -57,7 +59,7 @@ def perform(
     in_place: bool = False,
 ) -> Clip:
     """A Leap recording, a bag, a project's take or a video, through the live graph's stages."""
-    path, file = Path(hands), Path(params_file) if params_file else None
+    path, file = user_path(hands, "path"), user_path(params_file, "path") if params_file else None
     chosen = {
         name: fspath(value) if isinstance(value, Path) else value
         for name, value in (parameters or {}).items()
@@ -69,7 +71,7 @@ def perform(
     footage, problem = rendition.footage, loaded.rig.problem
     roles = roles_in(loaded, footage)
     opened = Opened(footage, [footage.name], roles, problem, False, "m", "y", rendition.notes)
-    return Clip(opened, [path, loaded.rig.mesh.path])
+    return Clip(opened, [path, file or "", loaded.rig.mesh.path])
 
 
 def retarget(
@@ -96,7 +98,7 @@ def reduce_to_keys(
     tolerance_mm: float | None = None,
     count: int | None = None,
     method: str = "optimal",
-    curves: str = "cubic",
+    curves: str = "linear",
     fps: float | None = None,
     format: str = "glb",
 ) -> Keys:

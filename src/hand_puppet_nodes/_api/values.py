@@ -3,19 +3,20 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike
-from pathlib import Path
 
 import numpy as np
 
 from hand_puppet_nodes.animation.motion import FRAME
 from hand_puppet_nodes.errors import PuppetError
-from hand_puppet_nodes.files import EXPORT_SUFFIXES, check_output, write_atomically
+from hand_puppet_nodes.files import EXPORT_SUFFIXES, user_path, write_atomically
 from hand_puppet_nodes.formats import character
+from hand_puppet_nodes.formats.clip_settings import Naming
 from hand_puppet_nodes.formats.clips import Opened
 from hand_puppet_nodes.formats.exports import export
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.pipeline.reduction import Reduction
 from hand_puppet_nodes.pipeline.staging import Staged, stage
+from hand_puppet_nodes.takes.outputs import check_export
 
 File = str | PathLike[str]
 
@@ -53,7 +54,8 @@ class Clip:
     """A skeleton in motion, with its model; from `read_clip`, `perform` or `retarget`."""
 
     def __init__(self, opened: Opened, sources: list[File], staged: Staged | None = None) -> None:
-        self._sources = [Path(path).absolute() for path in sources]  # no export may replace these
+        # No export may replace these.
+        self._sources = [user_path(path, "path").absolute() for path in sources if path]
         self._opened = opened  # with any calibration frame, which retargeting needs
         self._staged = staged or stage(opened, None, {})
         self._motion = self._staged.footage.motion
@@ -106,10 +108,12 @@ class Clip:
         """(frames, joints, 4): x y z w, from each joint's own axes to the world's."""
         return _frozen(self._motion.world[:, self._nodes, 3:])
 
-    def export(self, path: File, *, fps: float | None = None) -> None:
+    def export(
+        self, path: File, *, fps: float | None = None, name: str = "", only: bool = False
+    ) -> None:
         """With a key on every frame, as the .glb, .gltf, .bvh or .fbx that `path` names."""
-        check_output(Path(path), EXPORT_SUFFIXES, *self._sources)
-        export(self._staged.footage, Path(path), frame_rate(fps))
+        check_export(output := user_path(path, "path"), EXPORT_SUFFIXES, *self._sources)
+        export(self._staged.footage.named(Naming(name, only)), output, frame_rate(fps))
 
     def __repr__(self) -> str:
         return f"<Clip '{self.name}': {len(self.times)} frames of {len(self.joints)} joints>"
@@ -138,14 +142,16 @@ class Keys:
     def worst_error_mm(self) -> float:
         return 1000 * float(self._reduction.errors.max())
 
-    def export(self, path: File) -> None:
+    def export(self, path: File, *, name: str = "", only: bool = False) -> None:
         """Only the keys, in the format that they were chosen for."""
-        check_output(output := Path(path), EXPORT_SUFFIXES, *self._source._sources)
+        check_export(output := user_path(path, "path"), EXPORT_SUFFIXES, *self._source._sources)
         own, wanted = self._reduction.suffix, output.suffix.lower()
         if own != wanted and {own, wanted} != _GLTF:
             cure = f"reduce the clip with format='{wanted[1:]}'"
             raise PuppetError(f"{output}: these keys were chosen for {own}; {cure}")
-        write_atomically(output, replace(self._reduction, suffix=wanted).encoded())
+        write_atomically(
+            output, replace(self._reduction, suffix=wanted).encoded(Naming(name, only))
+        )
 
     def __repr__(self) -> str:
         return f"<Keys: {len(self.times)}, within {self.worst_error_mm:.1f} mm>"

@@ -1,6 +1,9 @@
 """The table of commands."""
 
-from typing import Annotated
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Annotated, Any
 
 import typer
 
@@ -19,12 +22,27 @@ from hand_puppet_nodes.cli.launch import launch
 from hand_puppet_nodes.cli.perform import perform
 from hand_puppet_nodes.cli.retarget import retarget
 from hand_puppet_nodes.cli.seams import cycle, join
+from hand_puppet_nodes.files import user_path
+
+
+def _expanded(value: Any) -> Any:
+    if isinstance(value, list):
+        return [*map(_expanded, value)]
+    return user_path(value, "path") if isinstance(value, Path) else value
+
+
+def _expanding_paths(command: Callable[..., Any]) -> Callable[..., Any]:
+    """No shell expands the `~` of `--output=~/x.glb`."""
+    return wraps(command)(lambda **given: command(**{k: _expanded(v) for k, v in given.items()}))
+
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 _CLIPS = (convert, retarget, keys, join, cycle)
 for command in (launch, call, perform, export, *_CLIPS, fingers, deform, identify, inspect, doctor):
     app.command()(command)
 app.add_typer(bag, name="bag")
+for entry in (*app.registered_commands, *bag.registered_commands):
+    entry.callback = entry.callback and _expanding_paths(entry.callback)
 
 
 def _show_version(wanted: bool) -> None:

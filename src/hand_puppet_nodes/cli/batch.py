@@ -8,7 +8,7 @@ from pathlib import Path
 from hand_puppet_nodes.cli.clip_options import Format
 from hand_puppet_nodes.cli.options import print_report
 from hand_puppet_nodes.errors import PuppetError, listing, printable
-from hand_puppet_nodes.files import CLIP_SUFFIXES, EXPORT_SUFFIXES, check_output, make_folder
+from hand_puppet_nodes.files import CLIP_SUFFIXES, EXPORT_SUFFIXES, make_folder
 
 Report = dict[str, object]
 
@@ -21,15 +21,16 @@ def run_on(
     to: Format | None,
     work: Callable[[Path, Path], Report],
     as_json: bool,
-    *inputs: Path,
+    *inputs: Path | str | None,
 ) -> None:
     """In a folder, a clip that fails does not stop the others."""
     from hand_puppet_nodes.geometry.compiled import explaining_delay
+    from hand_puppet_nodes.takes.outputs import check_export
 
     if not source.is_dir():
         if to and output.suffix.lower() != f".{to}":
             raise PuppetError(f"{output}: --to is for a folder; a file's name gives its format")
-        check_output(output, EXPORT_SUFFIXES, source, *inputs)
+        check_export(output, EXPORT_SUFFIXES, source, *inputs)
         with explaining_delay():
             print_report({"output": str(output)} | work(source, output), as_json)
         return
@@ -38,7 +39,7 @@ def run_on(
         print(printable(f"[{number}/{len(pairs)}] {one}"), file=sys.stderr, flush=True)
         try:
             make_folder(written.parent)
-            check_output(written, EXPORT_SUFFIXES, one, *inputs)
+            check_export(written, EXPORT_SUFFIXES, one, *inputs)
             done.append({"input": str(one), "output": str(written)} | work(one, written))
         except PuppetError as error:
             failed[str(one)] = str(error)
@@ -76,9 +77,13 @@ def _pairs(source: Path, output: Path, suffix: str) -> list[tuple[Path, Path]]:
     return [(source / clip, written(clip)) for clip in sorted(clips)]
 
 
-def check_extra(path: Path | None, suffixes: tuple[str, ...], source: Path, *inputs: str) -> None:
+def check_extra(
+    path: Path | None, suffixes: tuple[str, ...], source: Path, *inputs: Path | str | None
+) -> None:
     """A file that is written beside one clip's output."""
+    from hand_puppet_nodes.takes.outputs import check_export
+
     if path and source.is_dir():
         raise PuppetError(f"{path}: can hold only one clip's result; leave it out for a folder")
     if path:
-        check_output(path, suffixes, source, *map(Path, inputs))
+        check_export(path, suffixes, source, *inputs)

@@ -1,11 +1,10 @@
 """`handpuppet convert`."""
 
-from dataclasses import replace
 from pathlib import Path
 
 from hand_puppet_nodes.cli import clip_options as shared
 from hand_puppet_nodes.cli.batch import Report, run_on
-from hand_puppet_nodes.cli.options import AsJson, Fps
+from hand_puppet_nodes.cli.options import AsJson, Fps, Name, Only
 from hand_puppet_nodes.errors import concerning
 
 
@@ -19,10 +18,12 @@ def convert(
     t_pose: shared.TPose = "auto",
     fps: Fps = None,
     bvh_units: shared.BvhUnits = shared.BvhUnit.m,
+    name: Name = "",
+    only: Only = False,
     as_json: AsJson = False,
 ) -> None:
     """Convert a clip or a character to another format, with every frame."""
-    from hand_puppet_nodes.formats.clip_settings import UNITS
+    from hand_puppet_nodes.formats.clip_settings import UNITS, Naming
     from hand_puppet_nodes.formats.exports import export
     from hand_puppet_nodes.pipeline.clips import describe, open_clip
 
@@ -30,9 +31,9 @@ def convert(
 
     def work(one: Path, written: Path) -> Report:
         opened = open_clip(one, reading)
-        footage = opened.footage
+        footage = opened.footage.named(Naming(name, only))
         if dropped := opened.calibrated and reading.t_pose == "drop":
-            footage = replace(footage, motion=footage.motion.after_first_frame())
+            footage = footage.after_first_frame()
         with concerning(one):
             kept = opened.calibrated and not dropped
             motion = export(footage, written, fps or 0.0, UNITS[bvh_units], kept)

@@ -5,9 +5,18 @@ from typing import Annotated
 
 import typer
 
-from hand_puppet_nodes.cli.options import Animated, AsJson, Fps, InPlace, WhichTake, print_report
+from hand_puppet_nodes.cli.options import (
+    Animated,
+    AsJson,
+    Fps,
+    InPlace,
+    Name,
+    Only,
+    WhichTake,
+    print_report,
+)
 from hand_puppet_nodes.errors import PuppetError, concerning
-from hand_puppet_nodes.files import EXPORT_SUFFIXES, check_output
+from hand_puppet_nodes.files import EXPORT_SUFFIXES
 
 
 def export(
@@ -20,10 +29,16 @@ def export(
     layers: Annotated[bool, typer.Option("--layers", help="The layers, flattened.")] = False,
     fps: Fps = None,
     in_place: InPlace = False,
+    name: Name = "",
+    only: Only = False,
     as_json: AsJson = False,
 ) -> None:
     """Export a take as it was performed, and as it is trimmed; or the timeline or the layers."""
-    check_output(output, EXPORT_SUFFIXES, project)
+    from hand_puppet_nodes.formats.clip_settings import Naming
+    from hand_puppet_nodes.takes.outputs import check_export
+
+    check_export(output, EXPORT_SUFFIXES, project)
+    naming = Naming(name, only)
     if [bool(take), timeline, layers].count(True) > 1:
         raise PuppetError(f"{project}: give one of --layers, --take and --timeline")
     from hand_puppet_nodes.takes.store import Store
@@ -35,18 +50,18 @@ def export(
     if layers:
         from hand_puppet_nodes.pipeline.layers import export_stored_stack
 
-        report = export_stored_stack(store, output, fps or 0.0, in_place)
+        report = export_stored_stack(store, output, fps or 0.0, in_place, naming)
     elif timeline:
         from hand_puppet_nodes.pipeline.timelines import export_stored
 
-        report = export_stored(store, output, in_place)
+        report = export_stored(store, output, in_place, naming)
     else:
         from hand_puppet_nodes.animation.takes import find_take
         from hand_puppet_nodes.pipeline.takes import export_take
 
         with concerning(project):
             chosen = find_take(takes, take)
-        motion = export_take(store, chosen, output, fps or 0.0, in_place=in_place)
+        motion = export_take(store, chosen, output, fps or 0.0, in_place=in_place, naming=naming)
         report = {"output": str(output), "take": chosen.name, "character": chosen.character}
         report |= {"frames": len(motion.times), "duration": round(motion.duration, 3)}
     print_report(report, as_json)

@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from hand_puppet_nodes.cli.options import AsJson, Fps, RoleMap, print_report
+from hand_puppet_nodes.cli.options import AsJson, Fps, Name, Only, RoleMap, print_report
 from hand_puppet_nodes.errors import PuppetError
-from hand_puppet_nodes.files import EXPORT_SUFFIXES, check_output, write_atomically
+from hand_puppet_nodes.files import EXPORT_SUFFIXES, write_atomically
 
 
 def fingers(
@@ -45,15 +45,18 @@ def fingers(
     ] = None,
     offset: Annotated[float, typer.Option(help="Seconds into the clip that they start.")] = 0.0,
     fps: Fps = None,
+    name: Name = "",
+    only: Only = False,
     as_json: AsJson = False,
 ) -> None:
     """Solve fingers from a few optical markers."""
     from hand_puppet_nodes.fingers.settings import MarkerReading, Reconstructing
     from hand_puppet_nodes.geometry.compiled import explaining_delay
     from hand_puppet_nodes.pipeline.fingers import Files, SolvedTake
+    from hand_puppet_nodes.takes.outputs import check_export
 
-    inputs = filter(None, (markers, calibration, body, character and Path(character)))
-    check_output(output, (*EXPORT_SUFFIXES, ".csv"), *map(Path, inputs))
+    inputs = markers, marker_map, calibration, body, character, roles
+    check_export(output, (*EXPORT_SUFFIXES, ".csv"), *inputs)
     as_table = output.suffix.lower() == ".csv"
     if as_table and (character or body or fps):
         raise PuppetError(f"{output}: --character, --body and --fps are for animations, not tables")
@@ -69,8 +72,11 @@ def fingers(
         write_atomically(output, take.table())
     else:
         from hand_puppet_nodes.formats.character import load_character
+        from hand_puppet_nodes.formats.clip_settings import Naming
         from hand_puppet_nodes.pipeline.finger_clips import export_hands
 
         loaded = load_character(character, roles) if character else None
-        report["animation"] = export_hands(take.frames(), output, loaded, body, offset, fps or 0.0)
+        report["animation"] = export_hands(
+            take.frames(), output, loaded, body, offset, fps or 0.0, Naming(name, only)
+        )
     print_report(report, as_json)

@@ -31,7 +31,7 @@ def identify(
     as_json: AsJson = False,
 ) -> None:
     """Name each fingertip of a hand recording, and give its flexion."""
-    check_output(output, [".csv"], hands)
+    check_output(output, [".csv"], hands, params_file, hand_model)
     from hand_puppet_nodes.hands.frame import HandFrame
     from hand_puppet_nodes.pipeline.fingertips import fingertip_csv, fingertips
     from hand_puppet_nodes.pipeline.recordings import open_recorded

@@ -7,9 +7,9 @@ import typer
 
 from hand_puppet_nodes.cli import clip_options as shared
 from hand_puppet_nodes.cli.batch import Report, check_extra, run_on
-from hand_puppet_nodes.cli.options import AsJson, Fps, RoleMap
+from hand_puppet_nodes.cli.options import AsJson, Fps, Name, Only, RoleMap
 from hand_puppet_nodes.errors import PuppetError, concerning
-from hand_puppet_nodes.files import write_atomically
+from hand_puppet_nodes.files import check_output, write_atomically
 
 
 def keys(
@@ -31,9 +31,9 @@ def keys(
     curves: Annotated[
         str,
         typer.Option(
-            metavar="cubic|linear", help="Between keys. Blender plays only linear ones exactly."
+            metavar="linear|cubic", help="Between keys. Not every program plays cubic ones exactly."
         ),
-    ] = "cubic",
+    ] = "linear",
     window: Annotated[
         float | None, typer.Option(help="Seconds that localise the other methods; 1 unless told.")
     ] = None,
@@ -62,12 +62,14 @@ def keys(
     clip_roles: shared.ClipRoles = "",
     fps: Fps = None,
     bvh_units: shared.BvhUnits = shared.BvhUnit.m,
+    name: Name = "",
+    only: Only = False,
     as_json: AsJson = False,
 ) -> None:
     """Reduce a clip or a take to a few whole-pose keys."""
     from hand_puppet_nodes.animation.keys.extraction import Keying
     from hand_puppet_nodes.formats.character import load_character
-    from hand_puppet_nodes.formats.clip_settings import UNITS
+    from hand_puppet_nodes.formats.clip_settings import UNITS, Naming
     from hand_puppet_nodes.formats.contact_file import read_contacts, write_contacts
     from hand_puppet_nodes.pipeline.clips import open_clip, parts_by_name
     from hand_puppet_nodes.pipeline.key_picture import key_picture
@@ -78,8 +80,9 @@ def keys(
         raise PuppetError("give --tolerance or --count, not both")
     if (roles or root != shared.Root.auto) and not character:
         raise PuppetError("--roles and --root need a --character, which may be the clip itself")
-    check_extra(save_contacts, (".yaml", ".yml"), source, roles, clip_roles)
-    check_extra(picture, (".png",), source)
+    inputs = character, roles, clip_roles, contacts
+    check_extra(save_contacts, (".yaml", ".yml"), source, *inputs)
+    check_extra(picture, (".png",), source, *inputs)
     wishes = {"tolerance": tolerance, "count": count, "method": method, "curves": curves}
     wishes |= {"window": window, "levels": levels, "spacing": spacing}
     keying = Keying().updated({name: value for name, value in wishes.items() if value is not None})
@@ -92,14 +95,17 @@ def keys(
         with concerning(one):
             staged = stage(opened, loaded, spans, root)
             reduction = reduce(staged, keying, written.suffix.lower(), fps or 0.0)
-            content, report = reduction.encoded(UNITS[bvh_units]), reduction.report()
+            content = reduction.encoded(Naming(name, only), UNITS[bvh_units])
+            report = reduction.report()
         if reduction.strays_in_blender:
-            report["advice"] = f"{BLENDER_STRAYS}; for it, add --curves linear, or write an FBX"
+            report["advice"] = f"{BLENDER_STRAYS}; for them, leave out --curves cubic"
         if picture:
+            textures = opened.footage.gltf.pictures + (loaded.gltf.pictures if loaded else [])
+            check_output(picture, (".png",), *textures)
             write_atomically(picture, key_picture(reduction))
         if save_contacts:
             write_contacts(save_contacts, staged.spans)
         write_atomically(written, content)
         return report if as_json else report | {"key_times": None}
 
-    run_on(source, output, to, work, as_json, Path(character))
+    run_on(source, output, to, work, as_json, *inputs)

@@ -61,6 +61,10 @@ AcceptMetrics = Annotated[
         help="For a video: agree that MediaPipe may send usage metrics to Google.",
     ),
 ]
+Name = Annotated[
+    str, typer.Option("--name", help="The animation's name. It replaces any that has this name.")
+]
+Only = Annotated[bool, typer.Option("--only", help="Leave out the character's own animations.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the report as JSON.")]
 
 

@@ -3,7 +3,6 @@
 import gc
 import sys
 from enum import StrEnum
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -16,7 +15,9 @@ from hand_puppet_nodes.cli.options import (
     HandModel,
     InPlace,
     MountOption,
+    Name,
     Namespace,
+    Only,
     ParamsFile,
     Recording,
     RoleMap,
@@ -61,10 +62,16 @@ def perform(
     namespace: Namespace = "",
     accept_metrics: AcceptMetrics = False,
     hand_model: HandModel = "",
+    name: Name = "",
+    only: Only = False,
     as_json: AsJson = False,
 ) -> None:
     """Turn recorded hands into an animated character."""
-    check_output(output, EXPORT_SUFFIXES, hands, Path(character))
+    from hand_puppet_nodes.takes.outputs import check_export
+
+    inputs = hands, character, roles, scheme, params_file, hand_model
+    check_export(output, EXPORT_SUFFIXES, *inputs)
+    from hand_puppet_nodes.formats.clip_settings import Naming
     from hand_puppet_nodes.formats.exports import export
     from hand_puppet_nodes.pipeline.recordings import cast, open_recorded
     from hand_puppet_nodes.pipeline.rendition import render, video_settings
@@ -77,8 +84,9 @@ def perform(
     video = video_settings(params_file, accept_metrics, hand_model)
     recorded = open_recorded(hands, mount or tuning.mount, take, namespace, video)
     loaded = cast(character, roles, recorded.character)
+    check_output(output, EXPORT_SUFFIXES, loaded.rig.mesh.path)  # a bag names its own
     rendition = render(hands, recorded, loaded, tuning, bool(scheme), in_place)
-    motion = export(rendition.footage, output, fps or 0.0)
+    motion = export(rendition.footage.named(Naming(name, only)), output, fps or 0.0)
     for note in rendition.notes:
         print(printable(note), file=sys.stderr)
     report = {

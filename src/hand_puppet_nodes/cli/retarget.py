@@ -7,7 +7,7 @@ import typer
 
 from hand_puppet_nodes.cli import clip_options as shared
 from hand_puppet_nodes.cli.batch import Report, check_extra, run_on
-from hand_puppet_nodes.cli.options import AsJson, Fps, RoleMap
+from hand_puppet_nodes.cli.options import AsJson, Fps, Name, Only, RoleMap
 from hand_puppet_nodes.errors import concerning
 
 
@@ -29,17 +29,20 @@ def retarget(
     clip_roles: shared.ClipRoles = "",
     fps: Fps = None,
     bvh_units: shared.BvhUnits = shared.BvhUnit.m,
+    name: Name = "",
+    only: Only = False,
     as_json: AsJson = False,
 ) -> None:
     """Put a clip on another character, with its feet planted."""
     from hand_puppet_nodes.formats.character import load_character
-    from hand_puppet_nodes.formats.clip_settings import UNITS
+    from hand_puppet_nodes.formats.clip_settings import UNITS, Naming
     from hand_puppet_nodes.formats.contact_file import read_contacts, write_contacts
     from hand_puppet_nodes.formats.exports import export, on_frames
     from hand_puppet_nodes.pipeline.clips import open_clip, parts_by_name
     from hand_puppet_nodes.pipeline.staging import stage
 
-    check_extra(save_contacts, (".yaml", ".yml"), source, roles, clip_roles)
+    inputs = character, roles, clip_roles, contacts
+    check_extra(save_contacts, (".yaml", ".yml"), source, *inputs)
     reading = shared.reading_of(clip, units, up, t_pose, clip_roles)
     loaded = load_character(character, roles)
 
@@ -49,7 +52,8 @@ def retarget(
         with concerning(one):
             staged = stage(opened, loaded, spans, root)
             framed = staged.on(on_frames(staged.footage.motion, written.suffix.lower(), fps or 0.0))
-            motion = export(framed.footage, written, fps or 0.0, UNITS[bvh_units])
+            footage = framed.footage.named(Naming(name, only))
+            motion = export(footage, written, fps or 0.0, UNITS[bvh_units])
         if save_contacts:
             write_contacts(save_contacts, staged.spans)
         slides = {
@@ -58,4 +62,4 @@ def retarget(
         }
         return framed.report | slides
 
-    run_on(source, output, to, work, as_json, Path(character))
+    run_on(source, output, to, work, as_json, *inputs)

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from hand_puppet_nodes.cli import clip_options as shared
-from hand_puppet_nodes.cli.options import Animated, AsJson, Fps, RoleMap, print_report
+from hand_puppet_nodes.cli.options import Animated, AsJson, Fps, Name, Only, RoleMap, print_report
 from hand_puppet_nodes.errors import PuppetError, concerning
-from hand_puppet_nodes.files import EXPORT_SUFFIXES, check_output
+from hand_puppet_nodes.files import EXPORT_SUFFIXES
 
 if TYPE_CHECKING:
-    from hand_puppet_nodes.formats.clip_settings import Reading
+    from hand_puppet_nodes.formats.clip_settings import Naming, Reading
     from hand_puppet_nodes.pipeline.seams import Sewn
     from hand_puppet_nodes.pipeline.staging import Staged
 
@@ -44,9 +44,12 @@ def join(
     clip_roles: shared.ClipRoles = "",
     fps: Fps = None,
     bvh_units: shared.BvhUnits = shared.BvhUnit.m,
+    name: Name = "",
+    only: Only = False,
     as_json: AsJson = False,
 ) -> None:
     """Join clips end to end, each carrying on from where the last ended."""
+    from hand_puppet_nodes.formats.clip_settings import Naming
     from hand_puppet_nodes.pipeline import seams
     from hand_puppet_nodes.takes.verbs import Seam
 
@@ -61,7 +64,15 @@ def join(
     def sew() -> "Sewn":
         return seams.join(_parts(sources, readings, character, roles), seam)
 
-    _write(sew, output, [*sources, Path(character)], fps, bvh_units, as_json)
+    _write(
+        sew,
+        output,
+        [*sources, character, roles, clip_roles],
+        Naming(name, only),
+        fps,
+        bvh_units,
+        as_json,
+    )
 
 
 def cycle(
@@ -82,9 +93,12 @@ def cycle(
     clip_roles: shared.ClipRoles = "",
     fps: Fps = None,
     bvh_units: shared.BvhUnits = shared.BvhUnit.m,
+    name: Name = "",
+    only: Only = False,
     as_json: AsJson = False,
 ) -> None:
     """Close a clip into a seamless cycle."""
+    from hand_puppet_nodes.formats.clip_settings import Naming
     from hand_puppet_nodes.pipeline import seams
     from hand_puppet_nodes.takes.verbs import Cycling
 
@@ -95,7 +109,15 @@ def cycle(
     def sew() -> "Sewn":
         return seams.cycle(*_parts([source], [reading], character, roles)[0], cycling, fps or 0.0)
 
-    _write(sew, output, [source, Path(character)], fps, bvh_units, as_json)
+    _write(
+        sew,
+        output,
+        [source, character, roles, clip_roles],
+        Naming(name, only),
+        fps,
+        bvh_units,
+        as_json,
+    )
 
 
 def _parts(
@@ -118,7 +140,8 @@ def _parts(
 def _write(
     sew: Callable[[], "Sewn"],
     output: Path,
-    inputs: list[Path],
+    inputs: list[Path | str],
+    naming: "Naming",
     fps: float | None,
     bvh_units: shared.BvhUnit,
     as_json: bool,
@@ -127,9 +150,10 @@ def _write(
     from hand_puppet_nodes.formats.exports import export
     from hand_puppet_nodes.geometry.compiled import explaining_delay
     from hand_puppet_nodes.pipeline.clips import timing
+    from hand_puppet_nodes.takes.outputs import check_export
 
-    check_output(output, EXPORT_SUFFIXES, *inputs)
+    check_export(output, EXPORT_SUFFIXES, *inputs)
     with explaining_delay():
         sewn = sew()
-        motion = export(sewn.footage, output, fps or 0.0, UNITS[bvh_units])
+        motion = export(sewn.footage.named(naming), output, fps or 0.0, UNITS[bvh_units])
     print_report({"output": str(output)} | timing(motion) | sewn.report, as_json)

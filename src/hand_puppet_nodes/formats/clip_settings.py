@@ -37,3 +37,14 @@ class Reading(Settings):
         among=("auto", "drop", "keep"),
     )
     clip_roles: str = setting("", "A YAML map of `role: joint name` for the clip's skeleton.")
+
+
+@dataclass(frozen=True)
+class Naming(Settings):
+    """Of an exported animation, among those that its model has already."""
+
+    name: str = setting("", "The animation's name. It replaces any that has this name.")
+    only: bool = setting(False, "Leave out the model's own animations.")
+
+
+DEFAULT_NAMING = Naming()

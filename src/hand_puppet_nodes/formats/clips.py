@@ -17,16 +17,16 @@ from hand_puppet_nodes.animation.standing import (
     upward,
 )
 from hand_puppet_nodes.errors import PuppetError, concerning, listing
-from hand_puppet_nodes.files import CLIP_SUFFIXES
+from hand_puppet_nodes.files import CLIP_SUFFIXES, without_counter
 from hand_puppet_nodes.formats.bvh_reading import read_bvh
 from hand_puppet_nodes.formats.clip_settings import Reading
 from hand_puppet_nodes.formats.footage import Footage
 from hand_puppet_nodes.formats.gltf import Gltf, read_gltf, reporting_damage
 from hand_puppet_nodes.formats.gltf_bind_pose import restore_bind_pose
+from hand_puppet_nodes.formats.gltf_clips import clip_names, keeping_clips, origin_of
 from hand_puppet_nodes.formats.gltf_repairs import repair
 from hand_puppet_nodes.formats.gltf_sampling import at_rest, sampled
 from hand_puppet_nodes.formats.gltf_scene import FROM_GLTF, Scene
-from hand_puppet_nodes.formats.gltf_schema import check_animations
 from hand_puppet_nodes.formats.gltf_skeleton import skeleton_gltf
 from hand_puppet_nodes.formats.role_map import given_roles
 from hand_puppet_nodes.formats.units import choose_unit, choose_up, upright
@@ -81,7 +81,7 @@ def open_footage(path: Path, reading: Reading) -> Opened:
 
 
 def read_scene(path: Path, with_clips: bool) -> Gltf:
-    """A glTF or an FBX, with its exporter's slips repaired."""
+    """A glTF or an FBX, with its exporter's slips repaired. A character keeps its clips too."""
     if _is_fbx(path):
         from hand_puppet_nodes.formats.fbx.reading import read_fbx  # seldom needed
 
@@ -120,7 +120,7 @@ def _from_bvh(path: Path, wanted: str, notes: list[str]) -> tuple[Footage, list[
     motion = read_bvh(path, notes)
     _chosen([path.stem], wanted)
     nodes = [*range(len(motion.names))]
-    return Footage(path.stem, skeleton_gltf(motion), nodes, motion), [path.stem]
+    return Footage(without_counter(path.stem), skeleton_gltf(motion), nodes, motion), [path.stem]
 
 
 def _from_scene(path: Path, wanted: str, notes: list[str]) -> tuple[Footage, list[str]]:
@@ -128,16 +128,16 @@ def _from_scene(path: Path, wanted: str, notes: list[str]) -> tuple[Footage, lis
         raise PuppetError(f"is not a clip; its name must end in one of {listing(CLIP_SUFFIXES)}")
     with reporting_damage():
         gltf = read_scene(path, with_clips=True)
-        check_animations(gltf.tree)
-        animations = gltf.tree.get("animations", [])
-        clips = [str(one.get("name") or f"Clip {n}") for n, one in enumerate(animations, 1)]
+        clips = clip_names(gltf)
         if not (clips or wanted):
             return at_rest(gltf, Scene(gltf)), []
         chosen = _chosen(clips, wanted)
         if len(clips) > 1 and not wanted:
             notes.append(f"It has {len(clips)} clips, and the first is used: {listing(clips, 8)}")
-        footage = sampled(gltf, animations[chosen], clips[chosen], notes)
-        restore_bind_pose(gltf)  # only now: nodes that a clip leaves alone stay as they were saved
+        footage = sampled(gltf, gltf.tree["animations"][chosen], clips[chosen], notes)
+        with keeping_clips(gltf):
+            restore_bind_pose(gltf)
+        footage = replace(footage, origin=origin_of(gltf, chosen))
         rest = at_rest(gltf, Scene(gltf), frozenset(footage.nodes)).motion.rest
     return replace(footage, motion=replace(footage.motion, rest=rest)), clips
 

@@ -40,6 +40,7 @@ def encoded(footage: Footage, curves: Curves, suffix: str, fps: float, bvh_unit:
     if suffix == ".bvh":
         baked = curves.played(motion) if len(curves.frames) < len(motion.times) else motion
         return bvh_bytes(on_frames(baked, suffix, fps), bvh_unit)
+    footage = footage.for_export()
     if suffix == ".fbx":
         from hand_puppet_nodes.formats.fbx.writing import fbx_bytes  # seldom needed
 

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import MEGABYTE
 from hand_puppet_nodes.formats.gltf_container import LARGEST_FILE as LARGEST_FILE
-from hand_puppet_nodes.formats.gltf_container import as_glb, fetch, read_document
+from hand_puppet_nodes.formats.gltf_container import as_glb, fetch, file_of, is_data, read_document
 from hand_puppet_nodes.formats.gltf_schema import check_heading, check_model
 
 MOST_NODES = 50_000
@@ -36,6 +36,7 @@ _UNREAD = {*_MESHOPT, "KHR_texture_basisu"}
 class Gltf:
     tree: dict[str, Any]
     buffer: bytearray = field(default_factory=bytearray)
+    pictures: list[str] = field(default_factory=list)  # the files that its images were read from
 
     def copy(self) -> "Gltf":
         return Gltf(msgspec.json.decode(msgspec.json.encode(self.tree)), bytearray(self.buffer))
@@ -87,6 +88,11 @@ class Gltf:
         if accessor.get("normalized") and kind.kind != "f":
             return np.maximum(values / np.iinfo(kind).max, -1)
         return values
+
+    def size_of(self, accessor: dict[str, Any]) -> int:
+        """In bytes, with its elements end to end."""
+        size = np.dtype(_COMPONENTS[accessor["componentType"]]).itemsize
+        return int(accessor["count"] * _WIDTHS[accessor["type"]] * size)
 
     def triangles(self, primitive: dict[str, Any], count: int) -> NDArray[np.int64]:
         """(n, 3) of its `count` vertices; none for points or lines."""
@@ -163,7 +169,8 @@ def _gathered(tree: dict[str, Any], embedded: bytes, folder: Path) -> Gltf:
             view.get("extensions", {}).pop(name, None)
     for image in tree.get("images", []):
         if "uri" in image:
-            content = fetch(image.pop("uri"), folder, LARGEST_FILE - len(gltf.buffer))
+            content = fetch(uri := image.pop("uri"), folder, LARGEST_FILE - len(gltf.buffer))
+            gltf.pictures += [] if is_data(uri) else [str(file_of(uri, folder))]
             image["mimeType"] = _IMAGE_TYPES.get(content[:3], image.get("mimeType", "image/png"))
             image["bufferView"] = gltf.add_view(content)
     return gltf

@@ -8,27 +8,41 @@ import numpy as np
 from hand_puppet_nodes.animation.keys.curves import Curves
 from hand_puppet_nodes.animation.motion import JOINT, STILL, Motion
 from hand_puppet_nodes.formats.footage import Footage
-from hand_puppet_nodes.formats.gltf import Gltf
+from hand_puppet_nodes.formats.gltf import Gltf, reporting_damage
+from hand_puppet_nodes.formats.gltf_clips import add_channel
+from hand_puppet_nodes.formats.gltf_pruning import prune
 from hand_puppet_nodes.formats.gltf_sampling import PATHS
 from hand_puppet_nodes.formats.gltf_scene import decompose
+from hand_puppet_nodes.formats.tracks import Track
+from hand_puppet_nodes.geometry.compiled import Floats
 
 
 def animated_gltf(footage: Footage, curves: Curves, fps: float) -> Gltf:
-    """The keys replace the model's own animations; everything else is kept. `fps` may be 0."""
-    gltf, motion = footage.gltf.copy(), footage.motion
-    gltf.tree.pop("animations", None)
-    if not footage.name:
-        return gltf
-    times = motion.times[curves.frames].astype("<f4")
-    kept = np.concatenate([[True], np.diff(times) > 0])  # keys must still differ in float32
-    every_key, both_ends = (
-        gltf.add_accessor(times[kept]),
-        gltf.add_accessor(np.unique(times[[0, -1]])),
-    )
-    samplers: list[dict[str, Any]] = []
-    channels = []
+    """The keys are its first animation, which is the one that programs play. `fps` may be 0."""
+    gltf = footage.gltf.copy()
+    if footage.name:
+        animation: dict[str, Any] = {"name": footage.name, "samplers": [], "channels": []}
+        animation |= {"extras": {"fps": fps}} if fps else {}
+        for target, sampler in _motion_samplers(gltf, footage, curves):
+            add_channel(animation, target, sampler)
+        for track in footage.tracks:
+            add_channel(animation, track.target, _track_sampler(gltf, track))
+        gltf.tree.setdefault("animations", []).insert(0, animation)
+    with reporting_damage():
+        prune(gltf)
+    return gltf
+
+
+def _motion_samplers(
+    gltf: Gltf, footage: Footage, curves: Curves
+) -> Iterator[tuple[dict[str, Any], dict[str, Any]]]:
+    motion, tracked = footage.motion, {track.channel for track in footage.tracks}
+    times, kept = _distinct(motion.times[curves.frames])
+    every_key, both_ends = gltf.add_accessor(times), gltf.add_accessor(np.unique(times[[0, -1]]))
     for place, path in _channels(motion):
         node, part = footage.nodes[place], PATHS[path]
+        if (node, path) in tracked:
+            continue
         decompose(gltf.tree["nodes"][node])
         values = motion.poses[curves.frames[kept], place, part]
         sampler: dict[str, Any] = {"input": every_key}
@@ -38,13 +52,25 @@ def animated_gltf(footage: Footage, curves: Curves, fps: float) -> Gltf:
             into, out_of = curves.slopes[:, :, place, part][:, kept]
             values = np.stack([into, values, out_of], axis=1).reshape(-1, values.shape[1])
             sampler["interpolation"] = "CUBICSPLINE"
-        elif (node, path) in footage.stepped and len(times) == len(motion.times):
+        elif (node, path) in footage.stepped:
             sampler["interpolation"] = "STEP"
-        channels.append({"sampler": len(samplers), "target": {"node": node, "path": path}})
-        samplers.append(sampler | {"output": gltf.add_accessor(values.astype("<f4"))})
-    animation = {"name": footage.name, "samplers": samplers, "channels": channels}
-    gltf.tree["animations"] = [animation | ({"extras": {"fps": fps}} if fps else {})]
-    return gltf
+        sampler["output"] = gltf.add_accessor(values.astype("<f4"))
+        yield {"node": node, "path": path}, sampler
+
+
+def _track_sampler(gltf: Gltf, track: Track) -> dict[str, Any]:
+    if track.target["path"] in PATHS:
+        decompose(gltf.tree["nodes"][track.target["node"]])
+    times, kept = _distinct(track.times)
+    values = track.values[kept].reshape(-1, track.values.shape[2])
+    sampler = {"input": gltf.add_accessor(times), "output": gltf.add_accessor(values)}
+    return sampler | ({"interpolation": "STEP"} if track.stepped else {})
+
+
+def _distinct(times: Floats) -> tuple[Floats, Any]:
+    """Those that still differ in float32, and which they are."""
+    kept = np.concatenate([[True], np.diff(times := times.astype("<f4")) > 0])
+    return times[kept], kept
 
 
 def _channels(motion: Motion) -> Iterator[tuple[int, str]]:

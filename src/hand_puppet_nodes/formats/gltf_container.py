@@ -33,16 +33,25 @@ def read_document(path: Path) -> tuple[dict[str, Any], bytes]:
     return tree, embedded
 
 
+def is_data(uri: str) -> bool:
+    return uri.strip()[:5].lower() == "data:"
+
+
+def file_of(uri: str, folder: Path) -> Path:
+    path = path_inside(folder, unquote(uri.strip()).replace("\\", "/"))
+    if "://" in uri or not path:
+        raise PuppetError("is outside the character's folder; move it in, or export a GLB")
+    return path
+
+
 def fetch(uri: str, folder: Path, room: int) -> bytes:
     """A file may have `room` bytes at most."""
-    if (uri := uri.strip())[:5].lower() == "data:":
+    if is_data(uri := uri.strip()):
         heading, _, data = uri.partition(",")
         content = unquote_to_bytes(data)
         return base64.b64decode(content) if heading.lower().endswith("base64") else content
     with concerning(f"its file '{uri}'"):
-        path = path_inside(folder, unquote(uri).replace("\\", "/"))
-        if "://" in uri or not path:
-            raise PuppetError("is outside the character's folder; move it in, or export a GLB")
+        path = file_of(uri, folder)
         if path.is_file() and path.stat().st_size > room:
             raise PuppetError(f"takes it past the limit of {LARGEST_FILE // MEGABYTE} MB in all")
         return read_bytes(path, LARGEST_FILE)

@@ -24,6 +24,7 @@ from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.footage import Footage
 from hand_puppet_nodes.formats.gltf import Gltf
 from hand_puppet_nodes.formats.gltf_scene import FROM_GLTF, Scene, decompose
+from hand_puppet_nodes.formats.tracks import Track
 from hand_puppet_nodes.geometry.clock import LONGEST_CLIP
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.geometry.turns import units, unroll
@@ -32,6 +33,7 @@ from hand_puppet_nodes.rig.skeleton import MOST_JOINTS
 PATHS = {"translation": SHIFT, "rotation": TURN, "scale": SIZE}
 
 _MOST_KEYS = len(PATHS) * MOST_POSES
+_BYTE = 5121
 _USUAL_RATES = (30, 24, 25, 60, 50, 48, 120, 100, 90, 240)
 # So many evenly spaced keys, at this rate or more, are taken for the frames themselves.
 _FEWEST_FRAMES, _LOWEST_RATE = 8, 11.9
@@ -63,38 +65,80 @@ def at_rest(gltf: Gltf, scene: Scene, animated: frozenset[int] = frozenset()) ->
 
 def sampled(gltf: Gltf, animation: dict[str, Any], name: str, notes: list[str]) -> Footage:
     """From its first key on, at the rate that it was made at."""
-    samplers, tracks = animation["samplers"], {}
+    scene, samplers, channels = Scene(gltf), animation["samplers"], []
     for channel in animation["channels"]:
         if channel["sampler"] >= len(samplers):
             raise ValueError("an animation lacks the sampler of a channel")
-        if "node" in (target := channel["target"]) and target["path"] in PATHS:
-            tracks[target["node"], target["path"]] = samplers[channel["sampler"]]
-    if len(tracks) < len(animation["channels"]):
-        notes.append("Its morph targets and other properties are not animated; only its nodes are")
-    still = at_rest(gltf, Scene(gltf), frozenset(node for node, _ in tracks))
-    if sum(gltf.tree["accessors"][one["input"]]["count"] for one in tracks.values()) > _MOST_KEYS:
+        if "node" in (target := channel["target"]) or "extensions" in target:
+            channels.append((target, samplers[channel["sampler"]]))
+    still = at_rest(gltf, scene)
+    if sum(gltf.tree["accessors"][one["output"]]["count"] for _, one in channels) > _MOST_KEYS:
         raise PuppetError(f"has more than the limit of {_MOST_KEYS:,} keys in one clip")
-    keys = {index: _key_times(gltf, index) for index in {one["input"] for one in tracks.values()}}
-    curved = any(one.get("interpolation") == "CUBICSPLINE" for one in tracks.values())
-    every_key = np.unique(np.concatenate([*keys.values()] or [np.zeros(1)]))
+    keys = {index: _key_times(gltf, index) for index in {one["input"] for _, one in channels}}
+    places = {node: place for place, node in enumerate(still.nodes)}
+    posing = {
+        (target["node"], target["path"]): sampler
+        for target, sampler in channels
+        if target.get("node") in places and target["path"] in PATHS
+    }
+    curved = any(one.get("interpolation") == "CUBICSPLINE" for _, one in channels)
+    # The skeleton's keys give the rate, and the others count only where they start or end later.
+    ends = np.concatenate([one[[0, -1]] for one in keys.values()] or [np.zeros(1)])
+    timing = [keys[one["input"]] for one in posing.values()] or [*keys.values()]
+    every_key = np.unique(np.concatenate([*timing, [ends.min(), ends.max()]]))
     times = _frames(every_key, _extra(animation, "fps"), curved, len(still.nodes))
     require_room(len(times), len(still.nodes))
     poses, stepped = np.tile(still.motion.poses, (len(times), 1, 1)), set()
-    for (node, path), sampler in tracks.items():
-        track = poses[:, still.nodes.index(node), PATHS[path]]
-        values, method = gltf.read(sampler["output"]), sampler.get("interpolation", "LINEAR")
-        if values.shape[1] != track.shape[1]:
-            raise ValueError(f"an animation gives {values.shape[1]} numbers for a {path}")
-        track[:] = _played(keys[sampler["input"]], values, method, times)
-        if method == "STEP" and np.ptp(track, axis=0).max() > STILL:
+    for (node, path), sampler in posing.items():
+        values, method = _values(gltf, sampler, path), sampler.get("interpolation", "LINEAR")
+        played = poses[:, places[node], PATHS[path]]
+        played[:] = _played(keys[sampler["input"]], values, method, times, path)
+        if method == "STEP" and np.ptp(played, axis=0).max() > STILL:
             stepped.add((node, path))
+    tracks = tuple(
+        _track(gltf, target, sampler, keys[sampler["input"]], times)
+        for target, sampler in channels
+        if (target.get("node"), target["path"]) not in posing
+        or _is_camera(gltf.tree["nodes"][target["node"]])
+    )
     if stepped:
         notes.append(
             "It moves in steps. Converting to glTF keeps them; otherwise each takes a frame"
         )
     unroll(poses[..., TURN])
     motion = replace(still.motion, times=times - times[0], poses=poses)
-    return replace(still, name=name, motion=motion, stepped=frozenset(stepped))
+    return replace(still, name=name, motion=motion, stepped=frozenset(stepped), tracks=tracks)
+
+
+def _track(
+    gltf: Gltf, target: dict[str, Any], sampler: dict[str, Any], keys: Floats, frames: Floats
+) -> Track:
+    """With its own keys; or with one on every frame if it is cubic, as not all programs play so."""
+    values, method = _values(gltf, sampler, target["path"]), sampler.get("interpolation", "LINEAR")
+    width, accessor = values.shape[1], gltf.tree["accessors"][sampler["output"]]
+    if len(values) % (rows := len(keys) * (3 if method == "CUBICSPLINE" else 1)):
+        raise ValueError("an animation's values do not match its times")
+    values = values.reshape(rows, -1)
+    if method == "CUBICSPLINE":
+        require_room(len(frames), values.shape[1] // len(UNMOVED))
+        keys, values = frames, _played(keys, values, method, frames, target["path"])
+    is_switch = accessor["componentType"] == _BYTE and not accessor.get("normalized")
+    values = values.reshape(len(keys), -1, width).astype("u1" if is_switch else "<f4")
+    return Track(target, keys - frames[0], values, method == "STEP" or is_switch)
+
+
+def _values(gltf: Gltf, sampler: dict[str, Any], path: str) -> Floats:
+    values = gltf.read(sampler["output"])
+    if path in PATHS and values.shape[1] != (4 if path == "rotation" else 3):
+        raise ValueError(f"an animation gives {values.shape[1]} numbers for a {path}")
+    if not (abs(values) < 1e9).all():
+        raise ValueError("an animation holds an impossible value")
+    return values
+
+
+def _is_camera(node: dict[str, Any]) -> bool:
+    """In a file with no skin it counts as a joint, whose keys would not hold its aim."""
+    return "camera" in node and not node.get("children")
 
 
 def _transform(node: dict[str, Any]) -> list[float]:
@@ -137,17 +181,15 @@ def _frames(keys: Floats, stated: object, curved: bool, nodes: int) -> Floats:
     return filled
 
 
-def _played(keys: Floats, values: Floats, method: str, times: Floats) -> Floats:
+def _played(keys: Floats, values: Floats, method: str, times: Floats, path: str) -> Floats:
     if len(values) != len(keys) * (3 if method == "CUBICSPLINE" else 1):
         raise ValueError("an animation's values do not match its times")
-    if not (abs(values) < 1e9).all():
-        raise ValueError("an animation holds an impossible value")
     if method == "STEP":
         played = values[np.maximum(np.searchsorted(keys, times + 1e-5, "right") - 1, 0)]
     elif method == "CUBICSPLINE":
         played = hermite(keys, values[1::3], values[::3], values[2::3], times)
     else:
         played = between_keys(keys, values, times)
-    if played.shape[1] == 4 and not played.any(axis=1).all():
+    if path == "rotation" and not played.any(axis=1).all():
         raise ValueError("an animation holds a rotation of length 0")
-    return units(played) if played.shape[1] == 4 else played
+    return units(played) if path == "rotation" else played

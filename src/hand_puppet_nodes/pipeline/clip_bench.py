@@ -13,8 +13,9 @@ from hand_puppet_nodes.animation.keys.extraction import Keying
 from hand_puppet_nodes.animation.line_of_action import control_weights
 from hand_puppet_nodes.animation.open_clip import ClipResult
 from hand_puppet_nodes.errors import concerning
-from hand_puppet_nodes.files import user_path, write_atomically
+from hand_puppet_nodes.files import check_output, user_path, write_atomically
 from hand_puppet_nodes.formats.character import Character, dressed
+from hand_puppet_nodes.formats.clip_settings import Naming
 from hand_puppet_nodes.formats.clips import Opened
 from hand_puppet_nodes.formats.contact_file import parse_contacts, read_contacts, write_contacts
 from hand_puppet_nodes.formats.rig_motion import clip_of
@@ -62,9 +63,10 @@ class ClipBench:
         self._original = original
         return Shown(result, contacts, len(motion.times), is_new), [motion.times, *poses]
 
-    def write(self, wish: Wish, output: Path, progress: Progress) -> str:
+    def write(self, wish: Wish, output: Path, naming: Naming, progress: Progress) -> str:
         """A few words on what it holds."""
-        staged, suffix = self._staged(wish)[2], output.suffix.lower()
+        (character, opened, staged, _), suffix = self._staged(wish), output.suffix.lower()
+        check_output(output, [suffix], *character.gltf.pictures, *opened.footage.gltf.pictures)
         if suffix == CONTACTS:
             write_contacts(output, staged.spans)
             return ""
@@ -72,13 +74,13 @@ class ClipBench:
         reduction = _reduced(staged, wish, f".{wish.choices.format}" if drawn else suffix, progress)
         with concerning(output):
             content, report = (
-                key_picture(reduction) if drawn else reduction.encoded(),
+                key_picture(reduction) if drawn else reduction.encoded(naming),
                 reduction.report(),
             )
         write_atomically(output, content)
         words = f"{report['keys']} keys, worst error {report['worst_error_mm']} mm"
         if reduction.strays_in_blender and not drawn:
-            words += f". {BLENDER_STRAYS}; for it, choose linear curves or FBX"
+            words += f". {BLENDER_STRAYS}; for them, choose linear curves"
         return words
 
     def timeline(self, wish: Wish, fps: float, progress: Progress) -> bytes:

@@ -13,7 +13,7 @@ from hand_puppet_nodes.animation.finger_track import Track, tracks_of, with_fing
 from hand_puppet_nodes.animation.motion import require_room
 from hand_puppet_nodes.errors import PuppetError, concerning
 from hand_puppet_nodes.formats.character import Character
-from hand_puppet_nodes.formats.clip_settings import Reading
+from hand_puppet_nodes.formats.clip_settings import DEFAULT_NAMING, Naming, Reading
 from hand_puppet_nodes.formats.exports import export, on_frames
 from hand_puppet_nodes.formats.footage import Footage
 from hand_puppet_nodes.formats.gltf_hands import hands_gltf
@@ -37,6 +37,7 @@ def export_hands(
     body: Path | None,
     offset: float,
     fps: float,
+    naming: Naming = DEFAULT_NAMING,
 ) -> dict[str, object]:
     """`frames` are stamped from 0, which is `offset` seconds into `body`. Returns a report."""
     if not (tracks := tracks_of(frames)):
@@ -55,7 +56,7 @@ def export_hands(
     else:
         motion = bare_hands(tracks, times, FROM_GLTF)
         footage = Footage(_NAME, hands_gltf(motion), [*range(len(motion.names))], motion)
-        return report | timing(export(footage, output, fps))
+        return report | timing(export(footage.named(naming), output, fps))
 
     motion, moved = on_frames(staged.footage.motion, output.suffix.lower(), fps), {}
     for track in tracks:
@@ -65,7 +66,7 @@ def export_hands(
     notes += [f"Its {side} hand has no finger joints" for side in moved if not moved[side]]
     if not character and not any(moved.values()):
         raise PuppetError(f"{body}: has no finger joints; give a --character that has some")
-    motion = export(replace(staged.footage, motion=motion), output, fps)
+    motion = export(replace(staged.footage, motion=motion).named(naming), output, fps)
     report |= {"character": character.rig.name} if character else {}
     return report | timing(motion) | {"finger_joints": sum(moved.values()), "notes": notes}
 

@@ -12,6 +12,7 @@ from hand_puppet_nodes.animation.motion import Motion
 from hand_puppet_nodes.animation.takes import Take
 from hand_puppet_nodes.errors import concerning
 from hand_puppet_nodes.formats.character import Character
+from hand_puppet_nodes.formats.clip_settings import DEFAULT_NAMING, Naming
 from hand_puppet_nodes.formats.exports import export
 from hand_puppet_nodes.formats.rig_motion import footage_of
 from hand_puppet_nodes.takes.cast import stored_character
@@ -36,7 +37,8 @@ def stack_clip(store: Store, stack: Stack, progress: Progress) -> tuple[Characte
 def export_stack(store: Store, order: Flatten, progress: Progress = lambda share: None) -> Motion:
     character, clip = stack_clip(store, order.stack, progress)
     clip = without_travel(character.rig, clip) if order.in_place else clip
-    return export(footage_of(character, clip, "Layers"), Path(order.output), order.fps)
+    footage = footage_of(character, clip, "Layers").named(order.naming)
+    return export(footage, Path(order.output), order.fps)
 
 
 def flatten(store: Store, order: Flatten, progress: Progress) -> Take | None:
@@ -49,11 +51,12 @@ def flatten(store: Store, order: Flatten, progress: Progress) -> Take | None:
 
 
 def export_stored_stack(
-    store: Store, output: Path, fps: float, in_place: bool = False
+    store: Store, output: Path, fps: float, in_place: bool = False, naming: Naming = DEFAULT_NAMING
 ) -> dict[str, object]:
     stack = store.catalogue().stack
     with concerning(store.path):
         stack.require_layers()
-    motion = export_stack(store, Flatten(str(store.path), stack, 0, str(output), fps, in_place))
+    order = Flatten(str(store.path), stack, 0, str(output), fps, in_place, naming)
+    motion = export_stack(store, order)
     report = {"output": str(output), "layers": len(stack.layers), "frames": len(motion.times)}
     return report | {"duration": round(motion.duration, 3)}

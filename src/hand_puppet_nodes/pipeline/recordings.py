@@ -10,6 +10,7 @@ from hand_puppet_nodes.animation.takes import find_take
 from hand_puppet_nodes.bags.bag import is_bag
 from hand_puppet_nodes.devices.webcam.settings import WebcamSettings, is_video
 from hand_puppet_nodes.errors import PuppetError, concerning
+from hand_puppet_nodes.files import without_counter
 from hand_puppet_nodes.formats.character import MANNEQUIN, Character, load_character
 from hand_puppet_nodes.formats.leap_recording import read_recording
 from hand_puppet_nodes.pipeline.performance import Input
@@ -44,12 +45,18 @@ def open_recorded(
     if is_video(path):
         from hand_puppet_nodes.devices.webcam.source import read_video  # slow to import
 
-        return Recorded(path.stem, read_video(replace(video or WebcamSettings(), camera=str(path))))
+        return Recorded(
+            _name(path), read_video(replace(video or WebcamSettings(), camera=str(path)))
+        )
     if not is_bag(path):
-        return Recorded(path.name.partition(".")[0], read_recording(path, mount))
+        return Recorded(_name(path), read_recording(path, mount))
     performance = open_performance(path, namespace)
-    name, damage = performance.bag.path.resolve().name.partition(".")[0], performance.bag.damage
+    name, damage = _name(performance.bag.path.resolve()), performance.bag.damage
     return Recorded(name, performance.inputs(), partial(performed_on, performance), None, damage)
+
+
+def _name(path: Path) -> str:
+    return without_counter(path.stem if is_video(path) else path.name.partition(".")[0])
 
 
 def open_performance(path: Path, namespace: str) -> "Performance":

@@ -12,13 +12,14 @@ from hand_puppet_nodes.animation.keys.curves import Curves, Shape
 from hand_puppet_nodes.animation.keys.extraction import Keying, extract
 from hand_puppet_nodes.animation.keys.fitter import Fitter
 from hand_puppet_nodes.animation.motion import TURN, Motion
+from hand_puppet_nodes.formats.clip_settings import Naming
 from hand_puppet_nodes.formats.exports import encoded, on_frames
 from hand_puppet_nodes.geometry.compiled import Floats, Indices
 from hand_puppet_nodes.geometry.turns import dots, units
 from hand_puppet_nodes.pipeline.clips import timing
 from hand_puppet_nodes.pipeline.staging import Staged
 
-BLENDER_STRAYS = "Blender ignores a glTF's tangents, so it strays between these keys"
+BLENDER_STRAYS = "Blender and some engines ignore a glTF's tangents, and stray between these keys"
 
 _SAME_TIME = 1e-4  # seconds
 
@@ -46,8 +47,11 @@ class Reduction:
     def strays_in_blender(self) -> bool:
         return self.curves.shape is Shape.CUBIC and self.suffix != ".bvh"
 
-    def encoded(self, bvh_unit: float = 1.0) -> bytes:
-        return encoded(self.staged.footage, self.curves, self.suffix, self.fps, bvh_unit)
+    def encoded(self, naming: Naming, bvh_unit: float = 1.0) -> bytes:
+        footage = self.staged.footage.named(naming)
+        if len(self.curves.frames) < len(footage.motion.times):  # they were fitted as lines
+            footage = replace(footage, stepped=frozenset())
+        return encoded(footage, self.curves, self.suffix, self.fps, bvh_unit)
 
     def report(self) -> dict[str, object]:
         motion, keying, staged = self.staged.footage.motion, self.keying, self.staged

@@ -12,6 +12,7 @@ from hand_puppet_nodes.animation.motion import Motion
 from hand_puppet_nodes.animation.takes import Take
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.character import Character
+from hand_puppet_nodes.formats.clip_settings import DEFAULT_NAMING, Naming
 from hand_puppet_nodes.formats.exports import export
 from hand_puppet_nodes.formats.footage import Footage
 from hand_puppet_nodes.formats.rig_motion import footage_of
@@ -54,10 +55,11 @@ def export_take(
     fps: float,
     progress: Progress = lambda share: None,
     in_place: bool = False,
+    naming: Naming = DEFAULT_NAMING,
 ) -> Motion:
     character, clip = take_clip(store, take, progress)
     clip = without_travel(character.rig, clip) if in_place else clip
-    return export(footage_of(character, clip, take.name), output, fps)
+    return export(footage_of(character, clip, take.name).named(naming), output, fps)
 
 
 def solve_take(

@@ -15,6 +15,7 @@ from hand_puppet_nodes.animation.motion import require_room
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import write_atomically
 from hand_puppet_nodes.formats.character import Character
+from hand_puppet_nodes.formats.clip_settings import DEFAULT_NAMING, Naming
 from hand_puppet_nodes.formats.exports import encoded
 from hand_puppet_nodes.formats.rig_motion import clip_of, footage_of
 from hand_puppet_nodes.pipeline.reduction import reduce
@@ -35,6 +36,7 @@ def export_timeline(
     output: Path,
     progress: Progress = lambda share: None,
     in_place: bool = False,
+    naming: Naming = DEFAULT_NAMING,
 ) -> int:
     """Its own keys, and as many more as make straight lines play as it does. Returns how many."""
     body, suffix = Body(character.rig, character.skin), output.suffix.lower()
@@ -46,7 +48,7 @@ def export_timeline(
         poses.append(body.pose(player.posture(frame)))
     clip = Clip(frames / timeline.fps, np.array(poses))
     clip = without_travel(character.rig, clip) if in_place else clip
-    footage = footage_of(character, clip, output.stem)
+    footage = footage_of(character, clip, "Timeline").named(naming)
     fitter = Fitter(footage.motion, Shape.EULER if suffix == ".fbx" else Shape.LINEAR, {})
     own = [*player.frames, timeline.length]
     keys = frames if suffix == ".bvh" else around(fitter, own, _TOLERANCE)
@@ -55,11 +57,13 @@ def export_timeline(
     return len(keys)
 
 
-def export_stored(store: Store, output: Path, in_place: bool = False) -> dict[str, object]:
+def export_stored(
+    store: Store, output: Path, in_place: bool = False, naming: Naming = DEFAULT_NAMING
+) -> dict[str, object]:
     if (timeline := store.timeline()) is None:
         raise PuppetError(f"{store.path}: nothing has been posed on its timeline")
     character = stored_character(store, timeline.rig.id)
-    keys = export_timeline(character, timeline, output, in_place=in_place)
+    keys = export_timeline(character, timeline, output, in_place=in_place, naming=naming)
     report = {"output": str(output), "character": timeline.rig.name, "keys": keys}
     return report | {"duration": round(timeline.length / timeline.fps, 3)}
 

@@ -26,7 +26,9 @@ def carry_out(order: Order, progress: Progress) -> Take | None:
 
         timeline = unpack(order.timeline)
         character = stored_character(store, timeline.rig.id)
-        export_timeline(character, timeline, Path(order.output), progress, order.in_place)
+        export_timeline(
+            character, timeline, Path(order.output), progress, order.in_place, order.naming
+        )
         return None
     if isinstance(order, Flatten):
         return flatten(store, order, progress)
@@ -35,7 +37,9 @@ def carry_out(order: Order, progress: Progress) -> Take | None:
 
         return derive_take(store, order, progress)
     if isinstance(order, Export):
-        export_take(store, order.take, Path(order.output), order.fps, progress, order.in_place)
+        export_take(
+            store, order.take, Path(order.output), order.fps, progress, order.in_place, order.naming
+        )
         return None
     character = load_character(order.character, order.roles)
     tuning = Tuning().choosing(order.settings)

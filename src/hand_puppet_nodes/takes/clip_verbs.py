@@ -7,7 +7,7 @@ import msgspec
 from hand_puppet_nodes.animation.open_clip import SpansByPart
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import MEGABYTE
-from hand_puppet_nodes.formats.clip_settings import Reading
+from hand_puppet_nodes.formats.clip_settings import Naming, Reading
 from hand_puppet_nodes.geometry.clock import LONGEST_CLIP
 from hand_puppet_nodes.settings import Settings, setting
 from hand_puppet_nodes.takes.verbs import FORMATS, check_fps
@@ -26,7 +26,7 @@ class Choices(Reading):
         among=("optimal", "mutual-information", "line-of-action"),
     )
     curves: str = setting(
-        "cubic", "What runs between keys; FBX's are linear.", among=("cubic", "linear")
+        "linear", "What runs between keys; FBX's are linear.", among=("linear", "cubic")
     )
     format: str = setting("glb", "The format that the keys are made for.", among=FORMATS)
     fps: float = setting(0.0, "Keys on this rate's frames; 0 for its own.", within=(0, 1000))
@@ -69,10 +69,15 @@ class PlayClip(Settings):
 
 
 @dataclass(frozen=True)
-class ExportClip(Settings):
+class _ClipFile(Settings):
     path: str = setting("", "A file, whose name gives its kind.")
     kind: str = setting(
         "keys",
         "What to write beside the project, with no path.",
         among=("keys", "picture", "contacts"),
     )
+
+
+@dataclass(frozen=True)
+class ExportClip(Naming, _ClipFile):
+    pass

@@ -6,6 +6,7 @@ import msgspec
 
 from hand_puppet_nodes.animation.layers.stack import Stack
 from hand_puppet_nodes.animation.takes import Take
+from hand_puppet_nodes.formats.clip_settings import Naming
 from hand_puppet_nodes.takes.verbs import Cycling, Seam
 
 
@@ -15,6 +16,7 @@ class Export(msgspec.Struct, tag=True):
     output: str
     fps: float
     in_place: bool = False
+    naming: Naming = Naming()
 
 
 class Solve(msgspec.Struct, tag=True):
@@ -31,6 +33,7 @@ class ExportKeys(msgspec.Struct, tag=True):
     timeline: bytes
     output: str
     in_place: bool = False
+    naming: Naming = Naming()
 
 
 class Flatten(msgspec.Struct, tag=True):
@@ -40,6 +43,7 @@ class Flatten(msgspec.Struct, tag=True):
     output: str
     fps: float
     in_place: bool = False
+    naming: Naming = Naming()
 
 
 class Derive(msgspec.Struct, tag=True):

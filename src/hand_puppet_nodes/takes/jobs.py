@@ -1,7 +1,7 @@
 """Long jobs on a project, one after another. Each has a process, or it would hold up the graph."""
 
 import secrets
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -12,7 +12,7 @@ from hand_puppet_nodes.animation.cues import Cue
 from hand_puppet_nodes.animation.layers.stack import Stack
 from hand_puppet_nodes.animation.takes import Job, Take
 from hand_puppet_nodes.errors import PuppetError
-from hand_puppet_nodes.files import EXPORT_SUFFIXES, check_output, user_path
+from hand_puppet_nodes.files import EXPORT_SUFFIXES, user_path
 from hand_puppet_nodes.geometry.clock import LONGEST, SECOND
 from hand_puppet_nodes.posing.timeline import Timeline
 from hand_puppet_nodes.takes.derived import NO_HANDS, require_hands
@@ -25,7 +25,7 @@ from hand_puppet_nodes.takes.job_orders import (
     Report,
     Solve,
 )
-from hand_puppet_nodes.takes.outputs import beside
+from hand_puppet_nodes.takes.outputs import beside, check_export, files_in
 from hand_puppet_nodes.takes.project import LONGEST_NAME, Project
 from hand_puppet_nodes.takes.timeline_record import pack, unpack
 from hand_puppet_nodes.takes.timeline_verbs import ExportTimeline
@@ -51,20 +51,20 @@ class Workshop:
     def export(self, wish: ExportTo) -> Job:
         take = self._project.find(wish.take)
         output = self._output(wish.path, take.name, ".glb")
-        order = Export(str(self._project.store.path), take, output, wish.fps, wish.in_place)
+        order = Export(str(self._project.store.path), take, output, wish.fps, wish.in_place, wish)
         return self._start(f"Exporting {take.name}", order)
 
     def export_keys(self, timeline: Timeline, wish: ExportTimeline) -> Job:
         file, character = self._project.store.path, Path(timeline.rig.mesh.path)
         output = self._output(wish.path, f"{file.stem} timeline", f".{wish.format}", character)
         self._project.keep_character(timeline.rig)
-        order = ExportKeys(str(file), pack(timeline), output, wish.in_place)
+        order = ExportKeys(str(file), pack(timeline), output, wish.in_place, wish)
         return self._start("Exporting the timeline", order)
 
     def export_layers(self, wish: ExportPoses) -> Job:
         file, stack = self._project.store.path, self._savable_stack()
         output = self._output(wish.path, f"{file.stem} layers", ".glb")
-        order = Flatten(str(file), stack, 0, output, wish.fps, wish.in_place)
+        order = Flatten(str(file), stack, 0, output, wish.fps, wish.in_place, wish)
         return self._start("Exporting the layers", order)
 
     def solve(self, take: Take, stages: Mapping[str, Cue]) -> Job:
@@ -112,6 +112,12 @@ class Workshop:
         taken = [job.output for job in self._jobs.values()]
         return beside(self._project.store.path, name, suffix, taken)
 
+    def checked_path(self, path: str, suffixes: Sequence[str], *inputs: Path | str) -> Path:
+        """For an export. The project may have files on stage that it has not saved yet."""
+        output, project = user_path(path, "path").resolve(), self._project
+        check_export(output, suffixes, project.store.path, *files_in(project.catalogue), *inputs)
+        return output
+
     def listed(self, title: str, output: str) -> tuple[Job, Callable[[Report], None]]:
         """A new job, and a way for whichever thread does it to say how it stands."""
         if sum(job.state == "running" for job in self._jobs.values()) >= _MOST_JOBS:
@@ -152,9 +158,7 @@ class Workshop:
         """Beside the project unless a path is given."""
         if not path:
             return str(self.free_path(name, suffix))
-        output = user_path(path, "path").resolve()
-        check_output(output, EXPORT_SUFFIXES, self._project.store.path, *inputs)
-        return str(output)
+        return str(self.checked_path(path, EXPORT_SUFFIXES, *inputs))
 
     def _start(self, title: str, order: Order) -> Job:
         job, tell = self.listed(title, getattr(order, "output", ""))

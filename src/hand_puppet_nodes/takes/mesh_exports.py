@@ -10,16 +10,17 @@ from hand_puppet_nodes.animation.takes import Job
 from hand_puppet_nodes.deform.editor import MeshEditor
 from hand_puppet_nodes.deform.sculpture import MESH_SUFFIXES
 from hand_puppet_nodes.errors import PuppetError
-from hand_puppet_nodes.files import check_output, user_path
-from hand_puppet_nodes.settings import Settings, setting
+from hand_puppet_nodes.files import user_path
+from hand_puppet_nodes.formats.clip_settings import Naming
+from hand_puppet_nodes.settings import setting
 from hand_puppet_nodes.takes.mesh_worker import MeshWorker, Post, Reply, Write
-from hand_puppet_nodes.takes.outputs import beside
+from hand_puppet_nodes.takes.outputs import beside, check_export, check_mesh
 
 _FORMATS = ("own", *(suffix[1:] for suffix in MESH_SUFFIXES))
 
 
 @dataclass(frozen=True)
-class ExportMesh(Settings):
+class ExportMesh(Naming):
     path: str = setting("", "An OBJ, OFF, PLY, STL or GLB; beside the project if left out.")
     format: str = setting("own", "For a file beside the project.", among=_FORMATS)
     animation: bool = setting(False, "A GLB that plays the keys, and not the shape at the cursor.")
@@ -41,7 +42,8 @@ class MeshExports:
             suffix = mesh.suffix if wish.format == "own" else f".{wish.format}"
             word, suffix = ("animation", ".glb") if wish.animation else ("bent", suffix)
             output = beside(Path(project), f"{mesh.name} {word}", suffix)
-        check_output(output, (".glb",) if wish.animation else MESH_SUFFIXES, Path(project))
+        check_export(output, (".glb",) if wish.animation else MESH_SUFFIXES, project)
+        check_mesh(output, mesh)
         self.latest = Job(secrets.token_hex(4), f"Exporting {mesh.name}", output=str(output))
         self._worker = MeshWorker(self._post)
         frame = None if wish.animation else editor.cursor

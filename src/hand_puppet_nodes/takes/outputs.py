@@ -1,10 +1,23 @@
-"""Where an export goes when it is given no path."""
+"""Where an export goes when it is given no path, and where it may not go."""
 
-from collections.abc import Container
+import hashlib
+from collections.abc import Container, Sequence
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 
-from hand_puppet_nodes.files import file_name
+from hand_puppet_nodes.deform.sculpture import MeshFile
+from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.files import (
+    check_output,
+    file_name,
+    is_same_file,
+    user_folder,
+    user_path,
+)
+from hand_puppet_nodes.formats.character import read_model
+from hand_puppet_nodes.takes.sculpture_record import load_sculpture
+from hand_puppet_nodes.takes.store import Catalogue, Store, is_project
 
 
 def beside(project: Path, name: str, suffix: str, taken: Container[str] = ()) -> Path:
@@ -12,3 +25,48 @@ def beside(project: Path, name: str, suffix: str, taken: Container[str] = ()) ->
     names = (f"{file_name(name)}{f' ({n})' * (n > 1)}{suffix}" for n in count(1))
     paths = map(project.resolve().with_name, names)
     return next(path for path in paths if not path.exists() and str(path) not in taken)
+
+
+def check_export(output: Path, suffixes: Sequence[str], *inputs: Path | str | None) -> None:
+    """As `check_output`. Where an input is a project, so are the files that it was made from."""
+    check_output(output, suffixes, *inputs)
+    for path in (user_path(one, "path") for one in inputs if one and output.is_file()):
+        if is_project(path):
+            store = Store(path)
+            if _is_character(store, output):
+                raise PuppetError(f"{output}: is the project's own character; choose another name")
+            check_output(output, suffixes, *files_in(store.catalogue()))
+            if sculpture := load_sculpture(store):
+                check_mesh(output, sculpture.mesh)
+
+
+def check_mesh(output: Path, mesh: MeshFile) -> None:
+    """A project knows its mesh by its content, and not by its path."""
+    if output.suffix.lower() == mesh.suffix and output.is_file():
+        with output.open("rb") as file:
+            if hashlib.file_digest(file, "sha256").hexdigest().startswith(mesh.digest):
+                raise PuppetError(f"{output}: is the project's own mesh; choose another name")
+
+
+def files_in(catalogue: Catalogue) -> list[str]:
+    """Every setting that may be a path, such as the character's and its role map's."""
+    groups = (*catalogue.settings.values(), catalogue.posed_on)
+    return [value for group in groups for value in group.values() if isinstance(value, str)]
+
+
+def _is_character(store: Store, output: Path) -> bool:
+    """One that was dropped on the studio, or has moved since, is known by its name and content."""
+    cache = user_folder("XDG_CACHE_HOME", ".cache").resolve()
+    for number, source, name in store.query(
+        "SELECT id, source, json_extract(rig, '$.name') FROM characters WHERE json_valid(rig)"
+    ):
+        if source and is_same_file(output, source):
+            return True
+        if source and Path(source).is_file() and not Path(source).is_relative_to(cache):
+            continue
+        if name in (output.name, output.resolve().name):
+            with suppress(PuppetError):
+                glb = read_model(str(output)).to_glb()
+                if store.query("SELECT 1 FROM characters WHERE id = ? AND glb = ?", number, glb):
+                    return True
+    return False

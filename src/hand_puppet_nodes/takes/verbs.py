@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import EXPORT_SUFFIXES
+from hand_puppet_nodes.formats.clip_settings import Naming
 from hand_puppet_nodes.geometry.clock import LONGEST, SECOND
 from hand_puppet_nodes.settings import Settings, setting
 
@@ -42,9 +43,14 @@ class Trim(Which):
 
 
 @dataclass(frozen=True)
-class Exporting(Settings):
+class _File(Settings):
     path: str = setting("", "A .glb, .gltf, .bvh or .fbx; one beside the project if left out.")
     in_place: bool = setting(False, "Leave out the travel and the turning of a walk.")
+
+
+@dataclass(frozen=True)
+class Exporting(Naming, _File):
+    pass
 
 
 @dataclass(frozen=True)

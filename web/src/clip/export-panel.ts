@@ -6,8 +6,8 @@ import type { ClipRemote } from "./remote";
 
 const RATES = numbers([24, 25, 30, 50, 60, 120], " fps");
 const HINTS: Record<string, string> = {
-  cubic: "Blender ignores cubic curves' tangents. Choose linear for it.",
-  linear: "More keys than cubic, but Blender plays them exactly.",
+  linear: "Every program plays these within the tolerance.",
+  cubic: "Fewer keys, but Blender and some engines ignore their tangents, and stray.",
   bvh: "BVH has no keys, so the curves are written on every frame.",
   fbx: "FBX's curves are linear.",
 };
@@ -22,8 +22,8 @@ export function exportPanel(remote: ClipRemote): HTMLElement {
     ]),
     new Choice(remote, "fps", "Frame rate", [[0, "The clip's own"], ...RATES]),
     new Choice(remote, "curves", "Curves", [
+      ["linear", "Linear"],
       ["cubic", "Cubic"],
-      ["linear", "Linear, for Blender"],
     ]),
   ].map(({ element }) => element);
   const advice = hint();

@@ -28,7 +28,7 @@ class Keying(Settings):
     )
     method: str = setting("optimal", "How the keys are chosen.", among=METHODS)
     curves: str = setting(
-        "cubic", "What runs between keys; FBX's are linear.", among=("cubic", "linear")
+        "linear", "What runs between keys; FBX's are linear.", among=("linear", "cubic")
     )
     window: float = setting(
         1.0, "Seconds over which the papers' curves are localised.", within=(0.01, 600)

@@ -56,6 +56,7 @@ class Materials:
         for start in range(len(parts)):
             path = path_inside(self._folder, "/".join(parts[start:]))
             if path and path.is_file():
+                self._gltf.pictures.append(str(path))
                 return read_bytes(path, LARGEST_FILE)
         raise FileNotFoundError(name)
 

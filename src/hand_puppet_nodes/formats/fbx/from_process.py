@@ -55,8 +55,7 @@ def converted(scene: Any, folder: Path, with_clips: bool) -> Gltf:
         Tree(scene, as_bound=not with_clips or len(scene.anim_stacks) > 0),
     )
     tree.add_to(gltf)
-    if with_clips:
-        add_takes(gltf, tree, scene)
+    add_takes(gltf, tree, scene, at_least_one=with_clips)
     add_meshes(gltf, tree, Materials(gltf, folder))
     return gltf
 

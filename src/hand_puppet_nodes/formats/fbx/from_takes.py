@@ -16,11 +16,11 @@ _POSES_AT_ONCE = 200_000
 _STILL = 1e-9
 
 
-def add_takes(gltf: Gltf, tree: Tree, scene: Any) -> None:
+def add_takes(gltf: Gltf, tree: Tree, scene: Any, at_least_one: bool) -> None:
     fps = round(scene.settings.frames_per_second, 4)  # ufbx has 29.97 in single precision
     every_take = [(take, *_span(take)) for take in scene.anim_stacks]
     # Exporters add an empty take, which counts only where it is all there is.
-    takes = [one for one in every_take if _keyed(tree, one[0])] or every_take[:1]
+    takes = [one for one in every_take if _keyed(tree, one[0])] or every_take[:at_least_one]
     if takes and not fps > 0:
         raise PuppetError(f"has a frame rate of {fps:g}; set one and export it again")
     counts = [round((end - start) * fps) + 1 for _, start, end in takes]

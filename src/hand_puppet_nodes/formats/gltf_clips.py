@@ -1,0 +1,82 @@
+"""A model's own animations, which an export keeps."""
+
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hand_puppet_nodes.formats.gltf import Gltf, reporting_damage
+from hand_puppet_nodes.formats.gltf_scene import decompose
+from hand_puppet_nodes.formats.gltf_schema import check_animations
+
+_UNMOVED = {"translation": (0, 0, 0), "rotation": (0, 0, 0, 1), "scale": (1, 1, 1)}
+
+
+class Origin(NamedTuple):
+    """Tells one animation of a file, however that file was opened."""
+
+    number: int
+    checksum: int
+
+
+def clip_names(gltf: Gltf) -> list[str]:
+    check_animations(gltf.tree)
+    animations = gltf.tree.get("animations", [])
+    return [str(one.get("name") or f"Clip {n}") for n, one in enumerate(animations, 1)]
+
+
+def origin_of(gltf: Gltf, number: int) -> Origin:
+    animation = gltf.tree["animations"][number]
+    checksum = zlib.crc32(repr((animation.get("name"), animation["channels"])).encode())
+    for sampler in animation["samplers"]:
+        checksum = zlib.crc32(gltf.read(sampler["output"]).tobytes(), checksum)
+    return Origin(number, checksum)
+
+
+def has_clip(gltf: Gltf, origin: Origin) -> bool:
+    with reporting_damage():
+        return origin.number < len(clip_names(gltf)) and origin_of(gltf, origin.number) == origin
+
+
+def without_clips(gltf: Gltf, keep: list[int]) -> Gltf:
+    """It shares all else with the model."""
+    tree = {key: value for key, value in gltf.tree.items() if key != "animations"}
+    kept = [gltf.tree["animations"][number] for number in keep]
+    return Gltf(tree | ({"animations": kept} if kept else {}), gltf.buffer)
+
+
+def add_channel(animation: dict[str, Any], target: dict[str, Any], sampler: dict[str, Any]) -> None:
+    animation["channels"].append({"sampler": len(animation["samplers"]), "target": target})
+    animation["samplers"].append(sampler)
+
+
+@contextmanager
+def keeping_clips(gltf: Gltf) -> Iterator[None]:
+    """Where a node's rest is changed inside, each animation that left it alone keys the old one."""
+    saved = [dict(node) for node in gltf.tree.get("nodes", [])] if "animations" in gltf.tree else []
+    yield
+    changed = {}
+    for number, (before, now) in enumerate(zip(saved, gltf.tree.get("nodes", []), strict=False)):
+        if before != now:
+            decompose(before)
+            decompose(now := dict(now))
+            for path, unmoved in _UNMOVED.items():
+                if not np.allclose(before.get(path, unmoved), now.get(path, unmoved), atol=1e-7):
+                    changed[number, path] = np.array([before.get(path, unmoved)], "<f4")
+    if changed:
+        check_animations(gltf.tree)
+        for animation in gltf.tree.get("animations", []):
+            _hold(gltf, animation, changed)
+
+
+def _hold(gltf: Gltf, animation: dict[str, Any], values: dict[tuple[int, str], Any]) -> None:
+    targets = (channel["target"] for channel in animation["channels"])
+    keyed = {(target.get("node"), target["path"]) for target in targets}
+    if unkeyed := [channel for channel in values if channel not in keyed]:
+        start = min((gltf.read(one["input"])[0, 0] for one in animation["samplers"]), default=0)
+        times = gltf.add_accessor(np.array([start], "<f4"))
+        for node, path in unkeyed:
+            sampler = {"input": times, "output": gltf.add_accessor(values[node, path])}
+            add_channel(animation, {"node": node, "path": path}, sampler)

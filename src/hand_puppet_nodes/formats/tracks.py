@@ -1,0 +1,62 @@
+"""Keys that are no part of a skeleton's motion: those of morph targets, props and cameras."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from hand_puppet_nodes.animation.motion import between_keys, spans_of
+from hand_puppet_nodes.geometry.compiled import Floats
+
+_SAME_TIME = 1e-4  # seconds
+
+
+@dataclass(frozen=True, eq=False)
+class Track:
+    target: dict[str, Any]  # of a glTF channel
+    times: Floats  # (keys,), in seconds
+    values: Floats  # (keys, elements, width), as its accessor holds them
+    stepped: bool = False  # or else linear
+
+    @property
+    def channel(self) -> tuple[int | None, str]:
+        """Its node and its path."""
+        return self.target.get("node"), self.target["path"]
+
+    def at(self, times: Floats) -> Floats:
+        if self.stepped:
+            return self.values[spans_of(self.times, times + _SAME_TIME / 10)[0]]
+        if self.target["path"] == "rotation":
+            return between_keys(self.times, self.values[:, 0], times)[:, None].astype(np.float32)
+        before, after, share = spans_of(self.times, times)
+        start, end = self.values[before], self.values[after]
+        return np.asarray(start + (end - start) * share[:, None], np.float32)
+
+    def between(self, start: float, end: float, duration: float | None = None) -> "Track":
+        """That part of it, from 0, and stretched to `duration` if one is given."""
+        inside = (self.times > start + _SAME_TIME) & (self.times < end - _SAME_TIME)
+        times = np.unique(np.r_[start, self.times[inside], end])
+        stretch = duration / (end - start) if duration else 1.0
+        return replace(self, times=(times - start) * stretch, values=self.at(times))
+
+    def closed(self, blend: float) -> "Track":
+        """In its last `blend` seconds it goes back to how it began."""
+        end = float(self.times[-1])
+        own = self.between(0.0, max(end - blend, end / 2))
+        values = np.concatenate([own.values, own.values[:1]])
+        return replace(self, times=np.r_[own.times, end], values=values)
+
+
+def joined(before: Sequence[Track], after: Sequence[Track], seam: float) -> tuple[Track, ...]:
+    """`after` starts at `seam` seconds. A track that only one of them has holds its end."""
+    tracks = {msgspec.json.encode(track.target): track for track in before}
+    for track in after:
+        track = replace(track, times=track.times + seam)
+        if earlier := tracks.get(name := msgspec.json.encode(track.target)):
+            kept = earlier.times < seam - _SAME_TIME
+            times = np.r_[earlier.times[kept], track.times]
+            track = replace(track, times=times, values=np.r_[earlier.values[kept], track.values])
+        tracks[name] = track
+    return tuple(tracks.values())
