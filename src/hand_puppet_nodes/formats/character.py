@@ -10,6 +10,7 @@ from hand_puppet_nodes.errors import PuppetError, concerning
 from hand_puppet_nodes.files import user_path
 from hand_puppet_nodes.formats.gltf import Gltf, reporting_damage
 from hand_puppet_nodes.formats.gltf_bind_pose import restore_bind_pose
+from hand_puppet_nodes.formats.gltf_clips import keeping_clips
 from hand_puppet_nodes.formats.gltf_mannequin import mannequin_gltf
 from hand_puppet_nodes.formats.gltf_scene import FROM_GLTF, Scene
 from hand_puppet_nodes.formats.role_map import given_roles
@@ -71,7 +72,8 @@ def read_model(source: str) -> Gltf:
         return clips.standing_skeleton(path)
     with concerning(source), reporting_damage():
         gltf = clips.read_scene(path, with_clips=False)
-        restore_bind_pose(gltf)
+        with keeping_clips(gltf):
+            restore_bind_pose(gltf)
         if path.suffix.lower() == ".fbx":
             clips.mend_size(gltf)
         return gltf

@@ -64,8 +64,8 @@ def stage(opened: Opened, character: Character | None, spans: Spans, root: str =
     footage, roles = opened.footage, opened.roles
     if not footage.name:
         raise PuppetError("holds no animation; give it as the character, with a clip to put on it")
-    motion = footage.motion.after_first_frame() if opened.calibrated else footage.motion
-    own, report = replace(footage, motion=motion), describe(opened, motion, dropped=True)
+    own = footage.after_first_frame() if opened.calibrated else footage
+    motion, report = own.motion, describe(opened, own.motion, dropped=True)
     if character and not character.rig.is_humanoid:
         if not roles and _is_own(motion, character):
             return Staged(own, report, motion.rest)
@@ -83,7 +83,10 @@ def stage(opened: Opened, character: Character | None, spans: Spans, root: str =
     if character is None:
         return Staged(own, report, standing, roles, contacts)
     clip = retarget(actor, contacts, character.rig, character.skin)
-    footage, slide = footage_of(character, clip, footage.name), foot_slide(actor, contacts)
+    footage, slide = (
+        footage_of(character, clip, own.name).made_from(own),
+        foot_slide(actor, contacts),
+    )
     report["character"], roles = character.rig.name, roles_in(character, footage)
     report["notes"] = opened.notes + character.notes
     return Staged(footage, report, footage.motion.rest, roles, contacts, _millimetres(slide))
