@@ -1,12 +1,15 @@
 """One recorder to a project. The system lets go of the lock however its holder ends."""
 
 import fcntl
+import os
 from contextlib import ExitStack, suppress
 from itertools import count
 from pathlib import Path
 
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import make_folder, user_folder
+from hand_puppet_nodes.takes.recovery import open_store
+from hand_puppet_nodes.takes.store import Store
 
 
 def claim(path: Path, held: ExitStack) -> bool:
@@ -19,8 +22,18 @@ def claim(path: Path, held: ExitStack) -> bool:
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
             return False
+        if not os.fstat(file.fileno()).st_nlink:  # its last holder removed it meanwhile
+            return claim(path, held)
         held.callback(lock.unlink, missing_ok=True)
     return True
+
+
+def claim_whole(path: Path, held: ExitStack) -> Store:
+    """A project that has been claimed, or if it is damaged its recovered copy."""
+    store = open_store(path)
+    if store.recovery and not claim(store.path, held):
+        raise PuppetError(f"{store.path}: is open in another launch; close that first")
+    return store
 
 
 def claim_default(namespace: str, held: ExitStack) -> Path:

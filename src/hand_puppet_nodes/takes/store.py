@@ -35,6 +35,12 @@ CREATE TABLE chunks (take INTEGER, track TEXT, last INTEGER, data BLOB NOT NULL)
 CREATE INDEX chunks_in_order ON chunks (take, track, last);
 {_TIMELINE};
 """
+# These are made when they are first needed.
+OPTIONAL_TABLES = (
+    "CREATE TABLE IF NOT EXISTS sculpture (id INTEGER PRIMARY KEY, json BLOB NOT NULL)",
+    "CREATE TABLE IF NOT EXISTS meshes (digest TEXT PRIMARY KEY, file BLOB NOT NULL)",
+    "CREATE TABLE IF NOT EXISTS audio (part TEXT PRIMARY KEY, data BLOB NOT NULL)",
+)
 
 
 class Catalogue(msgspec.Struct, frozen=True):
@@ -73,6 +79,7 @@ class Store:
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        self.recovery = ""  # what was kept and lost, if it stands in for a damaged project
 
     def create(self) -> None:
         with closing(sqlite3.connect(":memory:")) as database:
@@ -177,11 +184,13 @@ class Store:
         with self.transaction("read") as database:
             return database.execute(query, values).fetchall()
 
+    def connect(self) -> sqlite3.Connection:
+        return sqlite3.connect(f"{self.path.resolve().as_uri()}?mode=rw", uri=True)
+
     @contextmanager
     def transaction(self, verb: str) -> Iterator[sqlite3.Connection]:
-        address = f"{self.path.resolve().as_uri()}?mode=rw"
         try:
-            with closing(sqlite3.connect(address, uri=True)) as database, database:
+            with closing(self.connect()) as database, database:
                 yield database
         except (sqlite3.Error, ValueError, TypeError, OverflowError) as error:
             raise PuppetError(f"{self.path}: cannot be {verb}: {error}") from error
