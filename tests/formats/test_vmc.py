@@ -11,7 +11,7 @@ from hand_puppet_nodes.rig.skeleton import Pose
 from tests.support.data import HUMANOIDS, character
 from tests.support.hands import RAISED, Script
 from tests.support.motion import Player, animated_glb
-from tests.support.vmc import messages, rebuild, sent_bones
+from tests.support.vmc import BONES, messages, rebuild, sent_bones
 
 
 def performed(rig):
@@ -32,12 +32,12 @@ def test_a_receiver_with_the_same_model_rebuilds_the_pose(name):
     flip = np.array([1, 1, -1] if name.endswith(".vrm") else [-1, 1, 1])
     bones = sent_bones(VmcEncoder(rig, normalised=False).encode(pose, 0))
     nodes = {bone_name(role): rig.mesh.nodes[joint] for role, joint in rig.roles.items()}
-    for bone, (place, (x, y, z, w)) in bones.items():
+    for bone in nodes:
+        place, (x, y, z, w) = bones[bone]
         turn = [*(-flip * (x, y, z)), w]
         avatar.tracks[nodes[bone], "translation"] = [0.0], np.array([flip * place])
         avatar.tracks[nodes[bone], "rotation"] = [0.0], np.array([turn])
     rebuilt = avatar.matrices([0])
-    assert bones.keys() == nodes.keys()
     assert max(abs(rebuilt[node] - expected[node]).max() for node in nodes.values()) < 1e-4
 
 
@@ -56,6 +56,17 @@ def test_normalised_bones_rebuild_the_pose_and_stand_in_a_t_pose_when_unturned(n
     directions = np.array([unturned[end] - unturned[top] for end, top in reaches.items()])
     directions /= np.linalg.norm(directions, axis=1, keepdims=True)
     assert abs(directions - [(-1, 0, 0), (1, 0, 0), (0, -1, 0)]).max() < 0.02
+
+
+@pytest.mark.parametrize("normalised", [True, False])
+def test_an_avatar_with_more_bones_is_not_stretched_by_them(mannequin, normalised):
+    bones = sent_bones(VmcEncoder(mannequin, normalised).encode(performed(mannequin), 0))
+    ours = {name: bones[name] for name in map(bone_name, mannequin.roles)}
+    avatar = dict.fromkeys(BONES, ((0, 0.1, 0), (0.6, 0, 0, 0.8)))
+    assert len(avatar) == 55 > len(ours)
+    assert "UpperChest" not in ours
+    shown = rebuild(avatar | bones)
+    assert max(abs(shown[name] - place).max() for name, place in rebuild(ours).items()) < 1e-6
 
 
 def test_a_head_turned_to_its_left_turns_the_negative_way_about_unitys_up(mannequin):

@@ -14,6 +14,7 @@ for side in ("Left", "Right"):
     for finger in ("Thumb", "Index", "Middle", "Ring", "Little"):
         digit = [finger + bone for bone in ("Proximal", "Intermediate", "Distal")]
         _LINES.append([*_TRUNK, *(side + part for part in _ARM + digit)])
+BONES = {name for line in _LINES for name in line}
 
 
 def messages(bundle):

@@ -25,7 +25,7 @@ from hand_puppet_nodes.geometry.quaternions import (
 from hand_puppet_nodes.geometry.turns import arcs
 from hand_puppet_nodes.geometry.vectors import DOWN, LEFT, ZERO, dot, sub, vec
 from hand_puppet_nodes.rig.rig import Rig
-from hand_puppet_nodes.rig.roles import ARM, LEG, SIDES
+from hand_puppet_nodes.rig.roles import ARM, LEG, ROLES, SIDES
 from hand_puppet_nodes.rig.skeleton import Pose
 
 HOST, PORT = "127.0.0.1", 39539
@@ -101,13 +101,15 @@ def bone_name(role: str) -> str:
 def _template(roles: list[str], split: bool) -> tuple[Floats, int, Indices, list[int]]:
     """The bundles end to end, where their numbers go, and where they part, in words.
 
-    Building them anew would take a millisecond a frame.
+    Building them anew would take a millisecond a frame. A bone that the rig lacks is sent at
+    identity, or an avatar that has it would add that bone's length and turn to those below.
     """
+    sent = [*roles, *(role for role in ROLES if role not in roles)]
     messages = [
         build_msg("/VMC/Ext/OK", 1),
         build_msg("/VMC/Ext/T", 0.0),
         build_msg("/VMC/Ext/Root/Pos", ["root", *_STILL]),
-        *(build_msg("/VMC/Ext/Bone/Pos", [bone_name(role), *_STILL]) for role in roles),
+        *(build_msg("/VMC/Ext/Bone/Pos", [bone_name(role), *_STILL]) for role in sent),
     ]
     bundles: list[OscBundleBuilder] = []
     cuts: list[int] = []
@@ -122,7 +124,7 @@ def _template(roles: list[str], split: bool) -> tuple[Floats, int, Indices, list
         size += _SIZE_FIELD + message.size
         ends.append(size // 4)
     words = np.frombuffer(bytearray().join(one.build().dgram for one in bundles), ">f4")
-    slots = np.add.outer(ends[3:], np.arange(-len(_STILL), 0))
+    slots = np.add.outer(ends[3 : 3 + len(roles)], np.arange(-len(_STILL), 0))
     return words, ends[1] - 1, slots, [*cuts, len(words)]
 
 
