@@ -52,7 +52,7 @@ def parse_yaml(content: bytes) -> Any:
 
 
 def require_version_1(given: object, kind: str) -> None:
-    if str(given) not in ("1", "1.0"):
+    if not re.fullmatch(r"1(\.0+)?", str(given).strip()):
         cure = "upgrade Hand Puppet" if str(given)[:1].isdigit() else "write `version: 1`"
         raise PuppetError(f"is not a version 1 {kind}; {cure}")
 

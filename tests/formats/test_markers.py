@@ -211,6 +211,24 @@ def test_units_are_inferred_for_a_hand_and_for_a_body(tmp_path, name):
     assert_allclose(read_markers(path, 10, "in").points, points * 25.4, atol=1e-6)
 
 
+@pytest.mark.parametrize("every", [2, 3])
+def test_a_sparse_body_in_centimetres_is_known_by_its_names_or_else_asks(tmp_path, every):
+    take = real("ballet.trc")
+    kept = [n for n, label in enumerate(take.names) if label[1:] not in ("WRB", "FIN", "MT5")]
+    points = take.points[:: len(take.points) // 10, kept[::every]]
+
+    def written(names):
+        headings = [f"{name}_{axis}" for name in names[::every] for axis in "xyz"]
+        return saved(tmp_path / "a.csv", text([headings, *cells(points * 100, "nan")]))
+
+    named = written([take.names[n] for n in kept])
+    assert_allclose(read_markers(named, 10).points, points, atol=1e-6)
+    nameless = written([f"m{n}" for n in kept])
+    with pytest.raises(PuppetError, match="say which with --units"):
+        read_markers(nameless, 10)
+    assert_allclose(read_markers(nameless, 10, "cm").points, points, atol=1e-6)
+
+
 def with_record(content, group, name, body):
     """After the last parameter."""
     start = 516

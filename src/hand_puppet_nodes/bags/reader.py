@@ -62,7 +62,7 @@ def _whole(path: Path, files: list[Path]) -> Bag:
         if spans := [part.metadata for part in parts if part.metadata.message_count]:
             tally.start = min(span.start_time for span in spans)
             tally.end = max(span.end_time for span in spans) - 1
-    if custom.get(FORMAT_KEY, FORMAT) != FORMAT:
+    if str(custom.get(FORMAT_KEY, FORMAT)).removesuffix(".0") != FORMAT:
         raise PuppetError(f"is a version {custom[FORMAT_KEY]} bag; upgrade Hand Puppet")
 
     def read(wanted: Collection[Channel]) -> Iterator[Entry]:

@@ -1,7 +1,7 @@
 """The JSON that says which vertices of a mesh stay, and which move how."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import msgspec
 import numpy as np
@@ -10,6 +10,7 @@ from hand_puppet_nodes.deform.deformer import Selection
 from hand_puppet_nodes.errors import PuppetError, concerning
 from hand_puppet_nodes.files import MEGABYTE, read_text
 from hand_puppet_nodes.geometry.compiled import Floats, Indices
+from hand_puppet_nodes.yaml_files import require_version_1
 
 _Vertices = list[Annotated[int, msgspec.Meta(gt=-(2**62), lt=2**62)]]
 _Number = Annotated[float, msgspec.Meta(ge=-1e12, le=1e12)]
@@ -26,12 +27,15 @@ class _Stiffness(msgspec.Struct, forbid_unknown_fields=True):
     value: Annotated[float, msgspec.Meta(ge=0.001, le=1000)]
 
 
-class _File(msgspec.Struct, forbid_unknown_fields=True):
+class _Versioned(msgspec.Struct, kw_only=True):
+    version: int = 1
+
+
+class _File(_Versioned, forbid_unknown_fields=True):
     handles: Annotated[list[_Handle], msgspec.Meta(max_length=100_000)]
     fixed: _Vertices = []
     region: _Vertices | None = None
     stiffness: list[_Stiffness] = []
-    version: Literal[1] = 1
 
 
 def read_handles(path: Path, count: int) -> tuple[Selection, list[Floats]]:
@@ -44,7 +48,10 @@ def read_handles(path: Path, count: int) -> tuple[Selection, list[Floats]]:
 
     with concerning(path):
         try:
-            file = msgspec.json.decode(read_text(path, 64 * MEGABYTE), type=_File, strict=False)
+            text = read_text(path, 64 * MEGABYTE)
+            version = msgspec.json.decode(text, type=_Versioned, strict=False).version
+            require_version_1(version, "handles file")
+            file = msgspec.json.decode(text, type=_File, strict=False)
         except (ValueError, RecursionError) as error:
             raise PuppetError(f"is not a handles file: {error}") from error
         transforms = [np.array(handle.transform) for handle in file.handles]

@@ -25,8 +25,9 @@ _DENSEST, _SMALL = 100, 32 * MEGABYTE  # no real recording packs so well, unless
 IDLE_STEP = SECOND // 60
 
 _LONGEST_GAP, _RESTART = SECOND // 5, SECOND // 2
+_MOST_UNREAD = 100  # more bad lines than good ones, at which a file is seen to be no log
 _LZ_STRING = re.compile(r"\s*N[A-Za-z0-9+/=\s]{16}")  # how `{` and `[` both begin
-_ONE_PER_LINE = re.compile(r"\s*\{[^\n]{1,60000}\}[^\S\n]*+\n\s*+\{")
+_LINE = re.compile(r"\S[^\r\n]*")
 
 
 class _Logged(LeapFrame, gc=False):
@@ -47,10 +48,23 @@ class _Wrapped(msgspec.Struct):
     data: list[LeapFrame] = []
 
 
-def read_recording(path: Path, mount: str = "desktop") -> list[HandFrame]:
-    """Frames with rising stamps from 0. Where the recorder paused, they have no hands."""
+_Message = _Logged | list[_Logged]  # a playback script has each in an array
+_DOCUMENTS = msgspec.json.Decoder(list[_Message] | _Wrapped, strict=False)
+_MESSAGES = msgspec.json.Decoder(_Message, strict=False)
+
+
+def read_recording(
+    path: Path, mount: str = "desktop", damage: list[str] | None = None
+) -> list[HandFrame]:
+    """Frames with rising stamps from 0. Where the recorder paused, they have no hands.
+
+    What had to be left out is added to `damage`.
+    """
     with concerning(path):
-        frames = _leap_frames(_text(read_bytes(path, LARGEST_FILE)))
+        frames, unread = _leap_frames(_text(read_bytes(path, LARGEST_FILE)))
+        if unread and damage is not None:
+            lines = "1 line is" if unread == 1 else f"{unread:,} lines are"
+            damage.append(f"{path.name}: {lines} cut short or damaged")
         if not frames:
             raise PuppetError("holds no frames; expected a Leap recording")
         timed = _timed(frames)
@@ -99,15 +113,37 @@ def _text(content: bytes) -> str:
     return lz_string.decompress(text, limit) if _LZ_STRING.match(text) else text
 
 
-def _leap_frames(text: str) -> Sequence[LeapFrame]:
-    document: list[_Logged] | _Wrapped
+def _leap_frames(text: str) -> tuple[Sequence[LeapFrame], int]:
+    """And how many lines of a log could not be read."""
     try:
-        if _ONE_PER_LINE.match(text):
-            document = msgspec.json.Decoder(_Logged, strict=False).decode_lines(text)
-        else:
-            document = msgspec.json.decode(text, type=list[_Logged] | _Wrapped, strict=False)
-        if not isinstance(document, _Wrapped):
-            return [entry for entry in document if not math.isnan(entry.timestamp)]
+        return _of_document(text), 0
+    except PuppetError:
+        messages, unread = _of_lines(text)
+        if len(messages) <= unread:  # so it is no log, but one document with a fault
+            raise
+        return _frames_among(messages), unread
+
+
+def _of_lines(text: str) -> tuple[list[_Message], int]:
+    messages, unread = [], 0
+    for line in _LINE.finditer(text):
+        try:
+            messages.append(_MESSAGES.decode(line[0].rstrip(", \t")))
+        except (ValueError, RecursionError):
+            if (unread := unread + 1) > len(messages) + _MOST_UNREAD:
+                break
+    return messages, unread
+
+
+def _frames_among(messages: list[_Message]) -> list[_Logged]:
+    entries = (one for each in messages for one in (each if isinstance(each, list) else [each]))
+    return [entry for entry in entries if not math.isnan(entry.timestamp)]
+
+
+def _of_document(text: str) -> Sequence[LeapFrame]:
+    try:
+        if isinstance(document := _DOCUMENTS.decode(text), list):
+            return _frames_among(document)
         if document.data or isinstance(document.frames, int):
             return document.data
         rows: list[Any] = document.frames

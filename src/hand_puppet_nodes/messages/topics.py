@@ -1,5 +1,6 @@
 """The topic table: each topic's name, ROS type, delivery and Python value."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from enum import Enum, auto
@@ -72,13 +73,17 @@ class Topic(Generic[T]):
         return replace(self, name=prefix + self.name)
 
 
+# JSON has one kind of number, so a publisher may write version 1 as 1.0.
+_DECIMAL_VERSION = re.compile(r'("version"\s*:\s*\d+)\.0+(?=\s*[,}])')
+
+
 def _to_json(value: object, build: Build) -> Message:
     return build(_STRING, data=msgspec.json.encode(value).decode())
 
 
 def _from_json(kind: type[T], message: Message) -> T:
     try:
-        return msgspec.json.decode(message.data, type=kind)
+        return msgspec.json.decode(_DECIMAL_VERSION.sub(r"\1", message.data), type=kind)
     except (ValueError, RecursionError) as error:
         raise PuppetError(str(error)) from error
 

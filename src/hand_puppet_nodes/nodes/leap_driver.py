@@ -44,7 +44,10 @@ class LeapDriverNode(DriverNode[LeapSettings]):
                     "give demo, virtual, leap, leap_ws, webcam, none, "
                     "or the path of a Leap recording, a bag or a video"
                 )
-            frames = read_recording(path, settings.mount)
+            damage: list[str] = []
+            frames = read_recording(path, settings.mount, damage)
+            for loss in damage:
+                self.log(f"{loss}; playing what is intact", Level.WARN)
             source = partial(play_recording, name=path.name, frames=frames, loop=settings.loop)
             self.drive(source, settings.wait_for_pose, whole=True)
 

@@ -17,19 +17,22 @@ from hand_puppet_nodes.formats.markers.timing import on_even_frames
 from hand_puppet_nodes.geometry.compiled import Floats
 
 MARKER_SUFFIXES = (".c3d", ".trc", ".tsv", ".csv")
+_NO_UNIT = "it could be a hand in mm or a body in cm; say which with --units"
 _FAR = 9_999_999  # Motion Analysis writes this for a hidden marker
 
 
 def read_markers(path: Path, rate: float = 0.0, units: str = "auto") -> MarkerTake:
     """`rate` serves a file that gives neither times nor a rate; `units` overrides the file's."""
-    take, _ = survey_markers(path, rate, units)
+    take, unit = survey_markers(path, rate, units)
     if not take.rate:
         raise PuppetError(f"{path}: has no time column; give its frames a second with --rate")
+    if not unit:
+        raise PuppetError(f"{path}: {_NO_UNIT}")
     return take
 
 
 def survey_markers(path: Path, rate: float = 0.0, units: str = "auto") -> tuple[MarkerTake, str]:
-    """The take, whose rate is 0 if it is unknown, and its unit in words."""
+    """The take, whose rate is 0 if it is unknown, and its unit in words, if that is known."""
     slowest, fastest = RATES
     if rate and not slowest <= rate <= fastest:
         raise PuppetError(f"--rate must be from {slowest:g} to {fastest:g}, not {rate:g}")
@@ -40,9 +43,11 @@ def survey_markers(path: Path, rate: float = 0.0, units: str = "auto") -> tuple[
             raise PuppetError(
                 f"runs at {capture.rate:g} Hz, not from {slowest:g} to {fastest:g}; mend its times"
             )
-        metres, unit, is_guess = choose_unit(units, capture.unit, capture.points)
+        metres, unit, is_guess = choose_unit(units, capture.unit, capture.points, capture.labels)
     names = _unique(capture.labels)
     notes = list(capture.notes)
+    if not unit:
+        notes.append(_NO_UNIT)
     if is_guess:
         notes.append(f"lengths are taken to be in {unit}; --units overrides that")
     if rate and capture.rate and abs(rate - capture.rate) > 0.005:
