@@ -20,6 +20,7 @@ from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.hands.frame import TIPS
 from hand_puppet_nodes.pipeline.clips import describe
 from hand_puppet_nodes.rig.roles import REQUIRED
+from hand_puppet_nodes.takes.recovery import open_store
 from hand_puppet_nodes.takes.store import Store, is_project
 
 _RECORDINGS = (".json", ".lz", ".gz", ".txt")
@@ -28,7 +29,7 @@ _RECORDINGS = (".json", ".lz", ".gz", ".txt")
 def summarise(source: str, role_map: str, rate: float = 0.0) -> dict[str, object]:
     suffix = Path(source).suffix.lower()
     if suffix == ".puppet" or is_project(Path(source)):
-        return _project(Store(Path(source)))
+        return _project(open_store(Path(source), thoroughly=True))
     if source == MANNEQUIN:
         return _character(source, role_map)
     if suffix in CLIP_SUFFIXES:
@@ -129,6 +130,8 @@ def _project(store: Store) -> dict[str, object]:
     }
     settings = store.catalogue().settings
     summary = {"kind": "project", "version": store.version(), "settings": settings, "takes": takes}
+    if store.recovery:
+        summary["recovery"] = store.recovery
     if layers := store.catalogue().stack.layers:
         summary["layers"] = [layer.name for layer in layers]
     if timeline := store.timeline():
@@ -149,7 +152,8 @@ def _mesh(path: Path) -> dict[str, object]:
 
 
 def _recording(path: Path) -> dict[str, object]:
-    frames = read_recording(path)
+    damage: list[str] = []
+    frames = read_recording(path, damage=damage)
     hands = [hand for frame in frames for hand in frame.hands]
     duration = frames[-1].stamp / SECOND
     counts = Counter(len(frame.hands) for frame in frames)
@@ -163,5 +167,6 @@ def _recording(path: Path) -> dict[str, object]:
         "sides": sorted({hand.side.name.lower() for hand in hands}),
         "tracks": len({hand.id for hand in hands}),
         "fingers": "labelled" if labelled else "unlabelled" if loose else "none",
+        "notes": damage,
         "frames_by_hand_count": {str(count): counts[count] for count in sorted(counts)},
     }
