@@ -50,6 +50,8 @@ def test_every_format_to_every_other_keeps_order_faces_and_texture(source, into,
     low, high = (np.flatnonzero(given.vertices[:, 2] == z) for z in (0, 3))
     deform(path, output, low, [(high, BEND)])
     result, expected = read_mesh(output), deformed(BAR, range(4), (range(44, 48), BEND))
+    if into == ".glb" != source:  # it stands on z, and a GLB on y
+        expected = expected[:, [0, 2, 1]] * (1, 1, -1)
     assert result.vertices[result.triangles] == pytest.approx(expected[BAR.triangles], abs=1e-3)
     if into != ".stl":
         assert (len(result.vertices), result.triangles.tolist()) == (

@@ -133,8 +133,8 @@ def test_exports_are_in_the_files_units_and_a_turn_does_not_shrink(bench):
     assert shape.corners.tolist() == BAR.corners.tolist()
     glb = export(bench, "keys.glb").read_bytes()
     assert validator_errors(glb) == []
-    assert morphed(glb, 0) == pytest.approx(BAR.vertices, abs=1e-5)
-    assert morphed(glb, 3) == pytest.approx(turned, abs=1e-5)
+    for time, shape in ((0, BAR.vertices), (3, turned)):  # it stands on z, and a GLB on y
+        assert morphed(glb, time) == pytest.approx(shape[:, [0, 2, 1]] * (1, 1, -1), abs=1e-5)
     lengths = [np.linalg.norm(morphed(glb, time)[-1]) for time in np.linspace(0, 0.25, 41)]
     assert lengths == pytest.approx([np.linalg.norm(BAR.vertices[-1])] * 41, rel=0.0025)
 
@@ -150,6 +150,30 @@ def test_an_animated_glb_keeps_its_materials(bench):
     assert Player(glb).tree["materials"] == Player(source.read_bytes()).tree["materials"]
     shape = read_mesh(export(bench, "fox.off", frame=24)).vertices
     assert abs(morphed(glb, 1) - shape).max() < 0.05 * abs(shape - rest).max()
+
+
+def test_an_animated_glb_keeps_its_own_targets_and_animations(bench):
+    source = data_file("reported/morph_keys.glb")
+    rest = bench.open(source).desk.editor.vertices
+    for layer, end in zip(("fixed", "handle"), ends(rest), strict=True):
+        bench.do("paint", layer=layer, vertices=",".join(map(str, end)))
+    bench.do("seek", seconds=0.1).do("drag", z=0.1)
+    glb = export(bench, "bent.glb").read_bytes()
+    assert validator_errors(glb) == []
+    before, after = Player(source.read_bytes()), Player(glb, 1)
+    assert [one["name"] for one in after.tree["animations"]] == ["Bending", "a"]
+    assert after.tracks.keys() == before.tracks.keys()
+    times, weights = after.tracks[42, "weights"]
+    own, *others = weights.reshape(len(times), -1).T
+    assert (own.tolist(), np.any(others)) == (
+        before.tracks[42, "weights"][1].ravel().tolist(),
+        False,
+    )
+    offsets = (
+        one.read(one.tree["meshes"][0]["primitives"][0]["targets"][0]["POSITION"])
+        for one in (before, after)
+    )
+    assert np.array_equal(*offsets)
 
 
 def test_closing_the_solver_leaves_no_files():

@@ -61,7 +61,7 @@ def key_times(gltf):
 def played(gltf, frame):
     """The scene at a frame of a glTF that has a key on every one."""
     posed = gltf.copy()
-    for animation in gltf.tree.get("animations", []):
+    for animation in gltf.tree.get("animations", [])[:1]:
         for channel in animation["channels"]:
             values = gltf.read(animation["samplers"][channel["sampler"]]["output"])
             target = channel["target"]
@@ -211,7 +211,8 @@ def test_a_character_is_the_same_every_time_and_keeps_its_clips():
 def test_an_export_is_read_back_as_it_was(name, exports):
     footage, path = exports[name]
     gltf = read_once(path)
-    (animation,) = gltf.tree["animations"]
+    animation, *own = gltf.tree["animations"]
+    assert len(own) == len(footage.gltf.tree.get("animations", []))
     assert (animation["name"], animation["extras"]) == ("Flail", {"fps": EXPORTS[name]})
     assert key_times(gltf) == pytest.approx(footage.motion.times, abs=1e-6)
     for frame in KEYS[::2]:

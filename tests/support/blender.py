@@ -22,6 +22,10 @@ class Imported:
     rate: float  # the scene's frames a second
     bounds: np.ndarray  # (times, 2, 3), the lowest and highest corner of the skinned meshes, or NaN
     pictures: int  # images with pixels in them
+    actions: list  # their names
+    shapes: dict  # each shape key's value at those times, by name
+    objects: dict  # each object's (times, 4, 4) world matrices, by name, with z up
+    cameras: dict  # each one's vertical field of view, by its object's name
 
 
 def blender_imports(times_by_path):

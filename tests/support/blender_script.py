@@ -49,7 +49,7 @@ def look(path, times):
     actions = [o.animation_data.action for o in scene.objects if o.animation_data]
     curves = [curve for action in actions if action for curve in action.fcurves]
     ends = [frame for curve in curves for frame in curve.range()] or [0]
-    heads, bounds = {}, []
+    heads, bounds, shapes, objects = {}, [], {}, {}
     for time in times:
         whole, part = divmod(min(ends) + time * rate, 1)
         scene.frame_set(int(whole), subframe=part)
@@ -58,12 +58,20 @@ def look(path, times):
                 head = y_up(armature.matrix_world @ bone.head)
                 heads.setdefault(bone.name, []).append(head.tolist())
         bounds.append(skinned_bounds())
+        for block in (block for key in bpy.data.shape_keys for block in key.key_blocks[1:]):
+            shapes.setdefault(block.name, []).append(block.value)
+        for thing in scene.objects:
+            objects.setdefault(thing.name, []).append(np.array(thing.matrix_world).tolist())
     return {
         "heads": heads,
         "duration": (max(ends) - min(ends)) / rate,
         "rate": scene.render.fps / scene.render.fps_base,
         "bounds": bounds,
         "pictures": sum(image.size[0] > 1 for image in bpy.data.images),
+        "actions": [action.name for action in bpy.data.actions],
+        "shapes": shapes,
+        "objects": objects,
+        "cameras": {one.name: one.data.angle_y for one in scene.objects if one.type == "CAMERA"},
     }
 
 

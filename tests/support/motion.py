@@ -36,17 +36,20 @@ def turn_steps(poses):
 
 
 class Player:
-    def __init__(self, glb):
+    def __init__(self, glb, animation=0):
         size = struct.unpack_from("<I", glb, 12)[0]
         self.tree, self.buffer = json.loads(glb[20 : 20 + size]), glb[28 + size :]
         self.tracks, self._tangents = {}, {}
-        for animation in self.tree.get("animations", [])[:1]:
-            for channel in animation["channels"]:
-                sampler, target = animation["samplers"][channel["sampler"]], channel["target"]
+        self._stepped = set()
+        for played in self.tree.get("animations", [])[animation : animation + 1]:
+            for channel in played["channels"]:
+                sampler, target = played["samplers"][channel["sampler"]], channel["target"]
                 keys, values = self.read(sampler["input"])[:, 0], self.read(sampler["output"])
                 if sampler.get("interpolation") == "CUBICSPLINE":
                     self._tangents[target["node"], target["path"]] = values[::3], values[2::3]
                     values = values[1::3]
+                if sampler.get("interpolation") == "STEP":
+                    self._stepped.add((target["node"], target["path"]))
                 self.tracks[target["node"], target["path"]] = keys, values
         self.times = max((times for times, _ in self.tracks.values()), key=len, default=[0.0])
 
@@ -55,7 +58,7 @@ class Player:
         view = self.tree["bufferViews"][accessor["bufferView"]]
         width = {"SCALAR": 1, "VEC3": 3, "VEC4": 4, "MAT4": 16}[accessor["type"]]
         kind = {5121: "u1", 5123: "<u2", 5126: "<f4"}[accessor["componentType"]]
-        start = view["byteOffset"] + accessor.get("byteOffset", 0)
+        start = view.get("byteOffset", 0) + accessor.get("byteOffset", 0)
         values = np.frombuffer(self.buffer, kind, accessor["count"] * width, start)
         return values.reshape(-1, width).astype(float)
 
@@ -103,6 +106,8 @@ class Player:
         times = np.clip(times, keys[0], keys[-1])
         if len(keys) == 1:
             return np.tile(values, (len(times), 1))
+        if (node, path) in self._stepped:
+            return values[np.searchsorted(keys, times + 1e-6, "right") - 1]
         if (node, path) in self._tangents:
             into, out_of = self._tangents[node, path]
             k = np.minimum(np.searchsorted(keys, times, "right"), len(keys) - 1) - 1

@@ -10,7 +10,7 @@ from scipy.spatial.transform import Rotation
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.compiled import Flags, Floats, Indices, kernel, portable
 from hand_puppet_nodes.geometry.quaternions import from_axes, normalised, put_quat, rotate
-from hand_puppet_nodes.geometry.turns import smoothest_euler_angles, units, unroll
+from hand_puppet_nodes.geometry.turns import euler_angles, smoothest_euler_angles, units, unroll
 from hand_puppet_nodes.geometry.vectors import FORWARD, LEFT, UP, Vec, add, cross, dot, scale
 
 # The columns of a node's local transform.
@@ -64,10 +64,11 @@ class Motion:
         _place_all(self.parents, self.space, np.ascontiguousarray(poses, np.float32), world)
         return world
 
-    def euler_angles(self, node: int) -> tuple[str, Floats]:
+    def euler_angles(self, node: int, order: str = "") -> tuple[str, Floats]:
         """Its turn away from rest: an order of fixed axes, and (frames, 3) radians about them."""
         rest, turns = map(Rotation.from_quat, (self.rest[node, TURN], self.poses[:, node, TURN]))
-        return smoothest_euler_angles(rest.inv() * turns)
+        turns = rest.inv() * turns
+        return (order, euler_angles(turns, order)) if order else smoothest_euler_angles(turns)
 
     def whole_frames(self, fps: float) -> Floats:
         """As long as before, to within half a frame."""

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from hand_puppet_nodes.cli.options import AsJson, print_report
-from hand_puppet_nodes.errors import concerning
+from hand_puppet_nodes.errors import PuppetError, concerning, listing
 from hand_puppet_nodes.files import check_output, write_atomically
 
 
@@ -19,23 +19,30 @@ def deform(
     iterations: Annotated[
         int, typer.Option(min=0, max=1_000_000, help="At most; it stops once it has settled.")
     ] = 2000,
+    up: Annotated[
+        str, typer.Option(metavar="[-]x|y|z", help="The mesh's upward axis, if not as guessed.")
+    ] = "auto",
     as_json: AsJson = False,
 ) -> None:
     """Bend a mesh by its handles, as rigidly as possible."""
     from hand_puppet_nodes.deform.deformer import Deformer
+    from hand_puppet_nodes.deform.standing import UPS, likely_up
     from hand_puppet_nodes.deform.surface import Surface
     from hand_puppet_nodes.formats.handles_file import read_handles
     from hand_puppet_nodes.formats.meshes import MESH_SUFFIXES, read_mesh, reshaped
 
-    check_output(output, MESH_SUFFIXES, mesh)
+    check_output(output, MESH_SUFFIXES, mesh, handles)
+    if (up := up.lower().removeprefix("+")) not in ("auto", *UPS):
+        raise PuppetError(f"--up must be one of {listing(UPS)}, not '{up}'")
     rest = read_mesh(mesh)
     selection, transforms = read_handles(handles, len(rest.vertices))
     with concerning(handles):
         deformer = Deformer(Surface(rest.vertices, rest.triangles), selection)
     deformer.move(transforms)
     taken, energy = deformer.converge(iterations)
+    up = likely_up(rest.vertices, rest.suffix) if up == "auto" else up
     with concerning(mesh):
-        content = reshaped(rest, *deformer.shape(), output.suffix.lower())
+        content = reshaped(rest, *deformer.shape(), output.suffix.lower(), up)
     write_atomically(output, content)
     report = {"output": str(output), "vertices": len(rest.vertices), "faces": len(rest.sizes)}
     report |= {"free_vertices": deformer.free, "iterations": taken, "settled": taken < iterations}

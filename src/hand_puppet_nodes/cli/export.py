@@ -41,9 +41,9 @@ def export(
     naming = Naming(name, only)
     if [bool(take), timeline, layers].count(True) > 1:
         raise PuppetError(f"{project}: give one of --layers, --take and --timeline")
-    from hand_puppet_nodes.takes.store import Store
+    from hand_puppet_nodes.takes.recovery import open_store
 
-    takes = (store := Store(project)).takes()
+    takes = (store := open_store(project)).takes()
     timeline = timeline or not (layers or take or takes or store.timeline() is None)
     if fps and timeline:
         raise PuppetError(f"{project}: --fps is for takes and layers; a timeline has its rate")
@@ -64,4 +64,6 @@ def export(
         motion = export_take(store, chosen, output, fps or 0.0, in_place=in_place, naming=naming)
         report = {"output": str(output), "take": chosen.name, "character": chosen.character}
         report |= {"frames": len(motion.times), "duration": round(motion.duration, 3)}
+    if store.recovery:
+        report["recovery"] = store.recovery
     print_report(report, as_json)

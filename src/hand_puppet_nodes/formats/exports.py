@@ -9,6 +9,7 @@ from hand_puppet_nodes.animation.keys.curves import Curves
 from hand_puppet_nodes.animation.motion import Motion
 from hand_puppet_nodes.files import write_atomically
 from hand_puppet_nodes.formats.bvh_writing import bvh_bytes
+from hand_puppet_nodes.formats.clip_settings import DEFAULT_NAMING
 from hand_puppet_nodes.formats.footage import Footage
 from hand_puppet_nodes.formats.gltf_animation import animated_gltf
 
@@ -40,7 +41,7 @@ def encoded(footage: Footage, curves: Curves, suffix: str, fps: float, bvh_unit:
     if suffix == ".bvh":
         baked = curves.played(motion) if len(curves.frames) < len(motion.times) else motion
         return bvh_bytes(on_frames(baked, suffix, fps), bvh_unit)
-    footage = footage.for_export()
+    footage = footage.named(DEFAULT_NAMING)  # which changes nothing if it has been named
     if suffix == ".fbx":
         from hand_puppet_nodes.formats.fbx.writing import fbx_bytes  # seldom needed
 

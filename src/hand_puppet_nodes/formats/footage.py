@@ -3,10 +3,9 @@
 from dataclasses import dataclass, replace
 
 from hand_puppet_nodes.animation.motion import Motion
-from hand_puppet_nodes.errors import printable
 from hand_puppet_nodes.formats.clip_settings import Naming
 from hand_puppet_nodes.formats.gltf import Gltf, reporting_damage
-from hand_puppet_nodes.formats.gltf_clips import Origin, clip_names, has_clip, without_clips
+from hand_puppet_nodes.formats.gltf_clips import Origin, has_clip, with_room_for
 from hand_puppet_nodes.formats.tracks import Track
 
 
@@ -32,24 +31,9 @@ class Footage:
         return replace(self, tracks=source.tracks, origin=source.origin)
 
     def named(self, naming: Naming) -> "Footage":
-        """With none of the model's own animations that this name, or `only`, takes the place of."""
-        name = printable(naming.name).strip()
-        if not (self.name and (name or naming.only)):
+        """With none of the model's own animations that it takes the place of, and a free name."""
+        if not self.name:
             return self
         with reporting_damage():
-            others = [] if naming.only else enumerate(clip_names(self.gltf))
-            gltf = without_clips(self.gltf, keep=[number for number, own in others if own != name])
-        return replace(self, name=name or self.name, gltf=gltf, origin=None)
-
-    def for_export(self) -> "Footage":
-        """The animation that it replaces is gone, and no other animation has its name."""
-        with reporting_damage():
-            names = dict(enumerate(clip_names(self.gltf)))
-            if self.origin and has_clip(self.gltf, self.origin):
-                del names[self.origin.number]
-                name = self.name
-            else:
-                wishes = (self.name, *(f"{self.name}_{n + 2}" for n in names))
-                name = next(wish for wish in wishes if wish not in names.values())
-            gltf = without_clips(self.gltf, keep=[*names])
+            gltf, name = with_room_for(self.gltf, self.name, naming, self.origin)
         return replace(self, name=name, gltf=gltf, origin=None)

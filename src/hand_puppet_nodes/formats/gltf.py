@@ -94,6 +94,22 @@ class Gltf:
         size = np.dtype(_COMPONENTS[accessor["componentType"]]).itemsize
         return int(accessor["count"] * _WIDTHS[accessor["type"]] * size)
 
+    def target_names(self, mesh: int) -> list[str]:
+        """One for each of its morph targets."""
+        entry = self.tree["meshes"][mesh]
+        count = max((len(one.get("targets", [])) for one in entry["primitives"]), default=0)
+        extras = (one.get("extras") for one in (entry, *entry["primitives"]))  # VRM's are on these
+        lists = [one.get("targetNames") for one in extras if isinstance(one, dict)]
+        names = next((one for one in lists if isinstance(one, list)), [])
+        return [str(names[n]) if n < len(names) else f"target_{n}" for n in range(count)]
+
+    def morph_weights(self, node: int) -> NDArray[np.float64]:
+        """Those that the targets of its mesh rest at."""
+        entry = self.tree["nodes"][node]
+        given = entry.get("weights") or self.tree["meshes"][entry["mesh"]].get("weights") or []
+        count = len(self.target_names(entry["mesh"]))
+        return np.array([*given, *[0] * count][:count], float)
+
     def triangles(self, primitive: dict[str, Any], count: int) -> NDArray[np.int64]:
         """(n, 3) of its `count` vertices; none for points or lines."""
         given = self.read(primitive["indices"]) if "indices" in primitive else np.arange(count)

@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from hand_puppet_nodes.errors import printable
+from hand_puppet_nodes.formats.clip_settings import Naming
 from hand_puppet_nodes.formats.gltf import Gltf, reporting_damage
 from hand_puppet_nodes.formats.gltf_scene import decompose
 from hand_puppet_nodes.formats.gltf_schema import check_animations
@@ -40,11 +42,24 @@ def has_clip(gltf: Gltf, origin: Origin) -> bool:
         return origin.number < len(clip_names(gltf)) and origin_of(gltf, origin.number) == origin
 
 
-def without_clips(gltf: Gltf, keep: list[int]) -> Gltf:
-    """It shares all else with the model."""
+def with_room_for(
+    gltf: Gltf, usual: str, naming: Naming, origin: Origin | None = None
+) -> tuple[Gltf, str]:
+    """The model without the animations that a new one replaces, and that one's name.
+
+    It replaces any of a name that is given, or else only its `origin`. All else is shared.
+    """
+    name = printable(naming.name).strip()
+    names = {} if naming.only else dict(enumerate(clip_names(gltf)))
+    if name:
+        names = {number: own for number, own in names.items() if own != name}
+    elif names and origin and has_clip(gltf, origin):
+        del names[origin.number]
+    wishes = (usual, *(f"{usual}_{number + 2}" for number in range(len(names))))
+    name = name or next(wish for wish in wishes if wish not in names.values())
     tree = {key: value for key, value in gltf.tree.items() if key != "animations"}
-    kept = [gltf.tree["animations"][number] for number in keep]
-    return Gltf(tree | ({"animations": kept} if kept else {}), gltf.buffer)
+    tree |= {"animations": [gltf.tree["animations"][number] for number in names]} if names else {}
+    return Gltf(tree, gltf.buffer), name
 
 
 def add_channel(animation: dict[str, Any], target: dict[str, Any], sampler: dict[str, Any]) -> None:

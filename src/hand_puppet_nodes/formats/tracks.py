@@ -10,6 +10,7 @@ import numpy as np
 from hand_puppet_nodes.animation.motion import between_keys, spans_of
 from hand_puppet_nodes.geometry.compiled import Floats
 
+STEP_TIME = 0.002  # seconds; Blender merges keys that are under a hundredth of a frame apart
 _SAME_TIME = 1e-4  # seconds
 
 
@@ -34,6 +35,11 @@ class Track:
         start, end = self.values[before], self.values[after]
         return np.asarray(start + (end - start) * share[:, None], np.float32)
 
+    def corners(self, duration: float) -> Floats:
+        """The times from 0 between which straight lines play as it does."""
+        times = np.r_[0, self.times, self.times - STEP_TIME * self.stepped, duration]
+        return np.unique(times.clip(0, duration).round(6))
+
     def between(self, start: float, end: float, duration: float | None = None) -> "Track":
         """That part of it, from 0, and stretched to `duration` if one is given."""
         inside = (self.times > start + _SAME_TIME) & (self.times < end - _SAME_TIME)
@@ -49,7 +55,7 @@ class Track:
         return replace(self, times=np.r_[own.times, end], values=values)
 
 
-def joined(before: Sequence[Track], after: Sequence[Track], seam: float) -> tuple[Track, ...]:
+def spliced(before: Sequence[Track], after: Sequence[Track], seam: float) -> tuple[Track, ...]:
     """`after` starts at `seam` seconds. A track that only one of them has holds its end."""
     tracks = {msgspec.json.encode(track.target): track for track in before}
     for track in after:

@@ -10,13 +10,14 @@ from hand_puppet_nodes.formats.clip_settings import Reading
 from hand_puppet_nodes.formats.clips import Opened, open_footage
 from hand_puppet_nodes.formats.rig_motion import roles_in
 from hand_puppet_nodes.pipeline.takes import take_footage
-from hand_puppet_nodes.takes.store import Store, is_project
+from hand_puppet_nodes.takes.recovery import open_store
+from hand_puppet_nodes.takes.store import is_project
 
 
 def open_clip(path: Path, reading: Reading) -> Opened:
     if not is_project(path):
         return open_footage(path, reading)
-    takes = (store := Store(path)).takes()
+    takes = (store := open_store(path)).takes()
     with concerning(path):
         character, footage = take_footage(store, find_take(takes, reading.clip))
     roles, names = roles_in(character, footage), [take.name for take in takes]

@@ -1,4 +1,4 @@
-"""A sculpture as a mesh, or as a GLB that plays its keys, in its file's own units and axes."""
+"""A sculpture as a mesh, or as a GLB that plays its keys, in its file's own units."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator
@@ -12,6 +12,7 @@ from hand_puppet_nodes.deform.marks import Marks
 from hand_puppet_nodes.deform.sculpture import FPS, Sculpture
 from hand_puppet_nodes.deform.surface import Surface
 from hand_puppet_nodes.files import write_atomically
+from hand_puppet_nodes.formats.clip_settings import Naming
 from hand_puppet_nodes.formats.meshes import read_mesh, reshaped
 from hand_puppet_nodes.formats.meshes.morphs import Moment, morphing
 from hand_puppet_nodes.geometry.compiled import Floats
@@ -31,12 +32,14 @@ def export_sculpture(order: Write, tell: Callable[[Reply], None]) -> Reply:
     sculpture = bender.completed(order.sculpture)
     if order.frame is not None:
         bender.settle(sculpture.at(order.frame, bender.pivots))
-        write_atomically(output, reshaped(mesh, *bender.shape(), output.suffix.lower()))
+        write_atomically(
+            output, reshaped(mesh, *bender.shape(), output.suffix.lower(), sculpture.up)
+        )
         return Reply(summary=f"{len(mesh.vertices):,} vertices")
     moments = _solved(bender, sculpture, lambda share: tell(Reply(done=False, share=share)))
     keys = {key.frame / FPS for key in sculpture.keys}
     needed = _needed(moments, keys, TOLERANCE * surface.diagonal)
-    write_atomically(output, morphing(mesh, source, needed))
+    write_atomically(output, morphing(mesh, source, needed, sculpture.up, Naming()))
     return Reply(summary=f"{len(keys)} keys in {sculpture.length / FPS:.2f} s")
 
 

@@ -16,7 +16,8 @@ from hand_puppet_nodes.formats.leap_recording import read_recording
 from hand_puppet_nodes.pipeline.performance import Input
 from hand_puppet_nodes.pipeline.takes import take_inputs
 from hand_puppet_nodes.takes.cast import stored_character
-from hand_puppet_nodes.takes.store import Store, is_project
+from hand_puppet_nodes.takes.recovery import open_store
+from hand_puppet_nodes.takes.store import is_project
 
 if TYPE_CHECKING:
     from hand_puppet_nodes.bags.replay import Performance
@@ -35,7 +36,7 @@ def open_recorded(
     path: Path, mount: str, take: str = "", namespace: str = "", video: WebcamSettings | None = None
 ) -> Recorded:
     if is_project(path):
-        takes = (store := Store(path)).takes()
+        takes = (store := open_store(path)).takes()
         with concerning(path):
             chosen = find_take(takes, take)
         character = partial(stored_character, store, chosen.rig)
@@ -49,7 +50,9 @@ def open_recorded(
             _name(path), read_video(replace(video or WebcamSettings(), camera=str(path)))
         )
     if not is_bag(path):
-        return Recorded(_name(path), read_recording(path, mount))
+        losses: list[str] = []
+        frames = read_recording(path, mount, losses)
+        return Recorded(_name(path), frames, damage=losses)
     performance = open_performance(path, namespace)
     name, damage = _name(performance.bag.path.resolve()), performance.bag.damage
     return Recorded(name, performance.inputs(), partial(performed_on, performance), None, damage)

@@ -22,6 +22,7 @@ from hand_puppet_nodes.pipeline.staging import Staged
 BLENDER_STRAYS = "Blender and some engines ignore a glTF's tangents, and stray between these keys"
 
 _SAME_TIME = 1e-4  # seconds
+_AT_ONCE = 4096  # frames, to spare memory
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,9 +40,15 @@ class Reduction:
 
     @cached_property
     def errors(self) -> Floats:
-        """(frames, nodes), in metres."""
-        offsets = self.played.world[..., :3] - self.staged.footage.motion.world[..., :3]
-        return cast(Floats, np.sqrt(np.einsum("fnx,fnx->fn", offsets, offsets)))
+        """(frames, nodes), in metres; for straight keys, the worse of the two ways they play."""
+        motion = self.staged.footage.motion
+        errors = _distances(self.played.world, motion.world)
+        is_straight = self.curves.shape is not Shape.CUBIC and self.suffix != ".bvh"
+        for first in range(0, len(errors) if is_straight else 0, _AT_ONCE):
+            part = slice(first, first + _AT_ONCE)
+            blended = motion.placed(self.curves.blended(motion, part))
+            errors[part] = np.maximum(errors[part], _distances(blended, motion.world[part]))
+        return errors
 
     @property
     def strays_in_blender(self) -> bool:
@@ -106,6 +113,11 @@ def reduce(
     )
     found = extract(fitter, allowed, staged.roles, staged.contacts, keying, progress)
     return Reduction(staged, keying, suffix, fps, found.curves, found.guide)
+
+
+def _distances(world: Floats, other: Floats) -> Floats:
+    offsets = world[..., :3] - other[..., :3]
+    return cast(Floats, np.sqrt(np.einsum("fnx,fnx->fn", offsets, offsets)))
 
 
 def _with_both_frames(own: Motion, fps: float) -> tuple[Motion, Indices]:

@@ -7,15 +7,17 @@ import numpy as np
 
 from hand_puppet_nodes.animation.clip import Progress
 from hand_puppet_nodes.animation.motion import SHIFT, Motion
-from hand_puppet_nodes.animation.seams.body import Body
+from hand_puppet_nodes.animation.seams.body import Body, as_complex
 from hand_puppet_nodes.animation.seams.cuts import best_cut, best_loop
 from hand_puppet_nodes.animation.seams.stitching import cycled, in_place, joined
 from hand_puppet_nodes.animation.takes import Take
 from hand_puppet_nodes.errors import PuppetError, concerning
 from hand_puppet_nodes.formats.footage import Footage
 from hand_puppet_nodes.formats.rig_motion import clip_of, roles_in
+from hand_puppet_nodes.formats.tracks import Track, spliced
 from hand_puppet_nodes.pipeline.staging import Staged
 from hand_puppet_nodes.pipeline.takes import take_footage
+from hand_puppet_nodes.rig.roles import REQUIRED
 from hand_puppet_nodes.takes.derived import place_in_shot, write_take
 from hand_puppet_nodes.takes.job_orders import Derive
 from hand_puppet_nodes.takes.store import Store
@@ -42,20 +44,24 @@ def join(
                 f"{first} and {name} have different skeletons; give a --character to put both on"
             )
     bodies = [_body(name, staged, rate) for name, staged in parts]
-    whole, seams = bodies[0], []
+    whole, seams, tracks = bodies[0], [], _tracks(model, bodies[0], 0, bodies[0].last)
     for number, body in enumerate(bodies[1:], 1):
         progress(number / len(bodies))
         last, start = best_cut(whole, body) if seam.find else (whole.last, 0)
         whole = joined(whole.part(0, last), body.part(start, body.last), seam.blend)
         seams.append(round(last / rate, 3))
-    return _sewn(model, whole, {"seams": seams})
+        later = _tracks(parts[number][1], body, start, body.last)
+        tracks = spliced([track.between(0, last / rate) for track in tracks], later, last / rate)
+    name = " + ".join(staged.footage.name for _, staged in parts)
+    return _sewn(replace(model.footage, name=name, tracks=tracks, origin=None), whole, seams=seams)
 
 
 def cycle(name: str, staged: Staged, cycling: Cycling, fps: float = 0.0) -> Sewn:
-    """With `fps`, it is stretched by under half a frame to a whole number of them."""
+    """It starts on the origin. With `fps`, it is stretched to a whole number of frames."""
     body = _body(name, staged, _rate(staged.footage.motion))
     first, last = best_loop(body, cycling.shortest) if cycling.find else (0, body.last)
-    ring, move = cycled(body := body.part(first, last), cycling.blend)
+    tracks = _tracks(staged, body, first, last)
+    ring, move = cycled(body.part(first, last), cycling.blend)
     start, end = ring.motion.world[[0, -1], ring.hips, :2]
     report: dict[str, object] = {
         "from": round(first / body.rate, 3),
@@ -64,10 +70,20 @@ def cycle(name: str, staged: Staged, cycling: Cycling, fps: float = 0.0) -> Sewn
         "turn_degrees": round(float(np.degrees(move.turn)), 1),
     }
     ring = in_place(ring, move) if cycling.in_place else ring
+    is_humanoid = set(REQUIRED) <= staged.roles.keys()
+    home = (
+        0j if is_humanoid else as_complex(ring.motion.placed(staged.standing[None])[0, ring.hips])
+    )
+    ring = ring.moved(0.0, complex(home - as_complex(ring.motion.world[0, ring.hips])), 0.0)
     if fps:
         duration = max(round(ring.motion.duration * fps), 1) / fps
         ring = ring.with_poses(ring.motion.poses, ring.down, ring.last / duration)
-    return replace(_sewn(staged, ring, report), skipped=first / body.rate)
+    tracks = tuple(
+        track.between(0, track.times[-1], ring.motion.duration).closed(cycling.blend / 2)
+        for track in tracks
+    )
+    sewn = _sewn(replace(staged.footage, tracks=tracks), ring, **report)
+    return replace(sewn, skipped=first / body.rate)
 
 
 def derive_take(store: Store, order: Derive, progress: Progress) -> Take:
@@ -106,6 +122,13 @@ def _is_same_skeleton(one: Motion, other: Motion) -> bool:
     return np.allclose(one.space, other.space) and np.allclose(bones[0], bones[1], atol=near)
 
 
-def _sewn(model: Staged, body: Body, report: dict[str, object]) -> Sewn:
+def _tracks(staged: Staged, body: Body, first: int, last: int) -> tuple[Track, ...]:
+    """Between these frames of its body, whose time is stretched to whole frames."""
+    start, end = (staged.footage.motion.duration * frame / body.last for frame in (first, last))
+    duration = (last - first) / body.rate
+    return tuple(track.between(start, end, duration) for track in staged.footage.tracks)
+
+
+def _sewn(model: Footage, body: Body, **report: object) -> Sewn:
     slide = {"added_foot_slide_mm": round(1000 * body.slid, 2)}
-    return Sewn(replace(model.footage, motion=body.motion), report | slide)
+    return Sewn(replace(model, motion=body.motion), report | slide)

@@ -1,29 +1,33 @@
 """A timeline to a file, and a clip to a timeline."""
 
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 
 from hand_puppet_nodes.animation.clip import Clip, Progress
 from hand_puppet_nodes.animation.in_place import without_travel
-from hand_puppet_nodes.animation.keys.curves import Shape
+from hand_puppet_nodes.animation.keys.curves import Curves, Shape
 from hand_puppet_nodes.animation.keys.extraction import Keying
 from hand_puppet_nodes.animation.keys.fitter import Fitter
 from hand_puppet_nodes.animation.keys.optimal import around
-from hand_puppet_nodes.animation.motion import require_room
+from hand_puppet_nodes.animation.motion import Motion, require_room
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import write_atomically
 from hand_puppet_nodes.formats.character import Character
 from hand_puppet_nodes.formats.clip_settings import DEFAULT_NAMING, Naming
 from hand_puppet_nodes.formats.exports import encoded
+from hand_puppet_nodes.formats.gltf_sampling import PATHS
 from hand_puppet_nodes.formats.rig_motion import clip_of, footage_of
+from hand_puppet_nodes.formats.tracks import STEP_TIME
+from hand_puppet_nodes.geometry.compiled import Indices
 from hand_puppet_nodes.pipeline.reduction import reduce
 from hand_puppet_nodes.pipeline.staging import Staged
 from hand_puppet_nodes.posing.body import Body
 from hand_puppet_nodes.posing.motions import motion_of, postures_of, timeline_of
 from hand_puppet_nodes.posing.player import Player
-from hand_puppet_nodes.posing.timeline import Timeline
+from hand_puppet_nodes.posing.timeline import STEPPED, Timeline
 from hand_puppet_nodes.takes.cast import stored_character
 from hand_puppet_nodes.takes.store import Store
 
@@ -40,21 +44,43 @@ def export_timeline(
 ) -> int:
     """Its own keys, and as many more as make straight lines play as it does. Returns how many."""
     body, suffix = Body(character.rig, character.skin), output.suffix.lower()
-    player, frames = Player(timeline, body), np.arange(timeline.length + 1)
+    player, frames = Player(timeline, body), np.arange(timeline.length + 1.0)
     require_room(len(frames), len(character.rig.skeleton.names))
-    poses = []
-    for frame in frames.tolist():
-        progress(0.9 * frame / len(frames))
+    holds = [] if suffix == ".bvh" else _holds(timeline)
+    frames, poses = np.union1d(frames, holds), []
+    for number, frame in enumerate(frames.tolist()):
+        progress(0.9 * number / len(frames))
         poses.append(body.pose(player.posture(frame)))
     clip = Clip(frames / timeline.fps, np.array(poses))
     clip = without_travel(character.rig, clip) if in_place else clip
     footage = footage_of(character, clip, "Timeline").named(naming)
-    fitter = Fitter(footage.motion, Shape.EULER if suffix == ".fbx" else Shape.LINEAR, {})
-    own = [*player.frames, timeline.length]
-    keys = frames if suffix == ".bvh" else around(fitter, own, _TOLERANCE)
-    curves = fitter.curves(keys, _TOLERANCE)
+    own = np.searchsorted(frames, np.union1d(player.frames, timeline.length))
+    if suffix == ".bvh":
+        curves = Curves.on_every_frame(footage.motion)
+    elif suffix != ".fbx" and _only_steps(footage.motion, own):
+        every_channel = frozenset(product(footage.nodes, PATHS))
+        footage, curves = replace(footage, stepped=every_channel), Curves(own)
+    else:
+        fitter = Fitter(footage.motion, Shape.EULER if suffix == ".fbx" else Shape.LINEAR, {})
+        needed = [*own, *np.searchsorted(frames, holds)]
+        curves = fitter.curves(around(fitter, needed, _TOLERANCE), _TOLERANCE)
     write_atomically(output, encoded(footage, curves, suffix, timeline.fps, 1.0))
-    return len(keys)
+    return len(curves.frames)
+
+
+def _holds(timeline: Timeline) -> list[float]:
+    """A moment before each step. With a key there, it is a step at any rate that it is played."""
+    early, holds = min(STEP_TIME * timeline.fps, 0.5), []
+    stepping = np.zeros_like(timeline.keys[0].rows)
+    for key in timeline.keys:
+        holds += [key.frame - early] if stepping[key.rows].any() else []
+        stepping[key.rows] = key.interpolation == STEPPED
+    return holds
+
+
+def _only_steps(motion: Motion, keys: Indices) -> bool:
+    held = keys[np.searchsorted(keys, np.arange(len(motion.times)), "right") - 1]
+    return bool(np.allclose(motion.poses, motion.poses[held], atol=1e-5))
 
 
 def export_stored(

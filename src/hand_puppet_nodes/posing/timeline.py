@@ -1,6 +1,6 @@
 """Keys on whole frames. A timeline never changes: each edit makes a new one, which undo keeps."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
@@ -12,6 +12,7 @@ from hand_puppet_nodes.errors import PuppetError, listing
 from hand_puppet_nodes.geometry.clock import LONGEST, SECOND
 from hand_puppet_nodes.geometry.compiled import Flags, Floats
 from hand_puppet_nodes.posing.body import at_rest
+from hand_puppet_nodes.posing.slopes import Spans, retimed_slopes
 from hand_puppet_nodes.rig.rig import Rig
 
 STEPPED, LINEAR, EASED, FITTED = INTERPOLATIONS = ("stepped", "linear", "eased", "fitted")
@@ -59,12 +60,17 @@ class Timeline:
     def marks(self) -> list[KeyMark]:
         return [key.mark(self.fps) for key in self.keys]
 
-    def with_keys(self, keys: Iterable[Key], without: Iterable[int] = ()) -> "Timeline":
-        """Each replaces any that is on its frame."""
+    def with_keys(
+        self,
+        keys: Iterable[Key],
+        without: Iterable[int] = (),
+        sources: Mapping[int, int] | None = None,
+    ) -> "Timeline":
+        """Each replaces any that is on its frame. `sources` has the old frame of any that moved."""
         gone = set(without)
         merged = {key.frame: key for key in self.keys if key.frame not in gone}
         merged |= {key.frame: key for key in keys}
-        ordered = tuple(merged[frame] for frame in sorted(merged))
+        ordered = self._retimed([merged[frame] for frame in sorted(merged)], sources or {})
         return replace(self, keys=ordered, length=max(self.length, ordered[-1].frame))
 
     def deleted(self, frames: list[int]) -> "Timeline":
@@ -80,7 +86,9 @@ class Timeline:
             raise PuppetError("that would put a key before the start")
         arrivals = [replace(key, frame=key.frame + by) for key in keys]
         arrivals = [_over(self.by_frame[0], key) if key.frame == 0 else key for key in arrivals]
-        return self.with_keys(arrivals, () if copy else frames)
+        return self.with_keys(
+            arrivals, () if copy else frames, {frame + by: frame for frame in frames}
+        )
 
     def interpolated(self, frames: list[int], kind: str) -> "Timeline":
         return self.with_keys(replace(key, interpolation=kind) for key in self._found(frames))
@@ -114,10 +122,32 @@ class Timeline:
                     f"the key at frame {key.frame} would land on the one before it;"
                     " move or delete it"
                 )
+        pairs = [*zip(self.keys, frames, strict=True)]
+        keys = [replace(key, frame=frame) for key, frame in pairs]
+        return self._retimed(keys, {frame: key.frame for key, frame in pairs})
+
+    def _retimed(self, keys: list[Key], sources: Mapping[int, int]) -> tuple[Key, ...]:
+        """A key whose slopes stay is not copied, since undo keeps every timeline."""
+        if all(key.slopes is None for key in keys):
+            return tuple(keys)
+        places = {key.frame: place for place, key in enumerate(self.keys)}
+        olds = np.array([places.get(sources.get(key.frame, key.frame), -1) for key in keys])
+        slopes = retimed_slopes(_spans(self.keys), new := _spans(keys), olds)
+        changed = (slopes != new.slopes).any(axis=(1, 2, 3))
         return tuple(
-            replace(key, frame=frame, slopes=None if key.slopes is None else key.slopes / factor)
-            for key, frame in zip(self.keys, frames, strict=True)
+            replace(key, slopes=own.copy()) if is_changed else key
+            for key, own, is_changed in zip(keys, slopes, changed, strict=True)
         )
+
+
+def _spans(keys: Sequence[Key]) -> Spans:
+    level = np.zeros((2, *keys[0].posture.shape))
+    return Spans.of(
+        np.array([key.frame for key in keys]),
+        np.array([key.rows for key in keys]),
+        np.array([key.posture for key in keys]),
+        np.array([level if key.slopes is None else key.slopes for key in keys]),
+    )
 
 
 def _over(below: Key, key: Key) -> Key:

@@ -16,6 +16,7 @@ from hand_puppet_nodes.files import (
     user_path,
 )
 from hand_puppet_nodes.formats.character import read_model
+from hand_puppet_nodes.takes.recovery import open_store
 from hand_puppet_nodes.takes.sculpture_record import load_sculpture
 from hand_puppet_nodes.takes.store import Catalogue, Store, is_project
 
@@ -32,7 +33,10 @@ def check_export(output: Path, suffixes: Sequence[str], *inputs: Path | str | No
     check_output(output, suffixes, *inputs)
     for path in (user_path(one, "path") for one in inputs if one and output.is_file()):
         if is_project(path):
-            store = Store(path)
+            try:
+                (store := Store(path)).catalogue()
+            except PuppetError:  # only then, since looking for damage would hold up a launch
+                store = open_store(path)
             if _is_character(store, output):
                 raise PuppetError(f"{output}: is the project's own character; choose another name")
             check_output(output, suffixes, *files_in(store.catalogue()))

@@ -9,7 +9,7 @@ from scipy.spatial.transform import Rotation
 from hand_puppet_nodes.animation.motion import SHIFT, SIZE, TURN, Motion, spans_of
 from hand_puppet_nodes.geometry.compiled import Floats, Indices
 from hand_puppet_nodes.geometry.easing import eased
-from hand_puppet_nodes.geometry.turns import units, unroll
+from hand_puppet_nodes.geometry.turns import dots, units, unroll
 
 
 class Shape(IntEnum):
@@ -52,6 +52,13 @@ class Curves:
                 ).as_quat()
                 unroll(poses[:, node, TURN])
         return replace(motion, poses=poses)
+
+    def blended(self, motion: Motion, frames: slice) -> Floats:
+        """Poses as Blender plays straight keys, with each component of a quaternion by itself."""
+        before, after, share = spans_of(key_times(motion)[self.frames], motion.times[frames])
+        start, end = (motion.poses[self.frames[keys]] for keys in (before, after))
+        end[..., TURN] *= np.where(dots(start[..., TURN], end[..., TURN]) < 0, -1, 1)
+        return start + (end - start) * share[..., None].astype(np.float32)
 
 
 def key_times(motion: Motion) -> Floats:

@@ -143,6 +143,13 @@ def _play(
         line = left * values[first, index] + share * values[last, index]
         bend = share * left * (left * bends[0, index] + share * bends[1, index])
         pose[columns[index, 0], columns[index, 1]] = line + bend
+    for index in range(0 if as_specified or problem.shape == _CUBIC else len(problem.turning)):
+        node, poses = problem.turning[index], problem.poses
+        cosine = 0.0
+        for column in range(3, 7):
+            cosine += poses[first, node, column] * poses[last, node, column]
+        for column in range(3, 7 if cosine < 0.0 else 3):  # Blender too takes the short way round
+            pose[node, column] -= 2.0 * share * poses[last, node, column]
     for index in range(len(problem.turning) if as_specified else 0):
         node = problem.turning[index]
         if problem.shape == _LINEAR:

@@ -92,25 +92,35 @@ class Body:
         self, turns: Floats | float, shifts: _Plane | complex, rise: Floats | float
     ) -> "Body":
         """Each is for every frame or for all, and is as a `Move` has it."""
-        motion, poses, root = self.motion, self.motion.poses.copy(), self._root()
+        motion, poses = self.motion, self.motion.poses.copy()
         matrices = np.empty((len(motion.parents) + 1, 4, 3))
         place(motion.parents, motion.space, poses[0].astype(float), matrices)
-        axes, origin = np.split(matrices[motion.parents[root]], [3])
-        places = poses[:, root, SHIFT] @ axes + origin
-        places[:, :2] = as_points(as_complex(places) * np.exp(1j * turns) + shifts)
-        places[:, 2] += rise
-        poses[:, root, SHIFT] = (places - origin) @ np.linalg.inv(axes)
-        world = Rotation.from_quat(motion.world[:, root, 3:])
-        turn = world.inv() * about_vertical(turns) * world
-        poses[:, root, TURN] = (Rotation.from_quat(poses[:, root, TURN]) * turn).as_quat()
+        for root in self._roots():
+            axes, origin = np.split(matrices[motion.parents[root]], [3])
+            places = poses[:, root, SHIFT] @ axes + origin
+            places[:, :2] = as_points(as_complex(places) * np.exp(1j * turns) + shifts)
+            places[:, 2] += rise
+            poses[:, root, SHIFT] = (places - origin) @ np.linalg.pinv(axes)
+            world = Rotation.from_quat(motion.world[:, root, 3:])
+            turn = world.inv() * about_vertical(turns) * world
+            poses[:, root, TURN] = (Rotation.from_quat(poses[:, root, TURN]) * turn).as_quat()
         return replace(self, motion=replace(motion, poses=poses))
 
-    def _root(self) -> int:
-        """The hips, or whichever node above them moves."""
-        root = node = self.hips
-        while (node := int(self.motion.parents[node])) >= 0:
-            root = node if self.motion.moving[node].any() else root
-        return root
+    def _roots(self) -> list[int]:
+        """The hips, or whichever node above them moves; and any beside, such as IK feet."""
+        motion, parents = self.motion, self.motion.parents.tolist()
+        lineage = [self.hips]
+        while parents[lineage[-1]] >= 0:
+            lineage.append(parents[lineage[-1]])
+        displaced = ~np.isclose(motion.poses[0, :, SHIFT], motion.rest[:, SHIFT], atol=1e-5)
+        goes = motion.moving[:, SHIFT.start] | displaced.any(axis=1)
+        goes[lineage] = motion.moving[lineage].any(axis=1)
+        goes[self.hips] = True
+        roots, carried = [], {-1: False}
+        for node, parent in enumerate(parents):
+            carried[node] = carried[parent] or bool(goes[node])
+            roots += [node] if goes[node] and not carried[parent] else []
+        return roots
 
 
 def about_vertical(angles: Floats | float) -> Rotation:

@@ -1,4 +1,4 @@
-"""An FBX scene's base colours and their textures as glTF's."""
+"""An FBX scene's colours, normal maps and emission as glTF's."""
 
 import io
 from pathlib import Path, PureWindowsPath
@@ -32,6 +32,13 @@ class Materials:
                 colour = np.clip(finite(base.value_vec4[:3]), 0, 1)
                 shading["baseColorFactor"] = [*colour.tolist(), 1.0]
             entry = {"name": material.name, "pbrMetallicRoughness": shading}
+            for name, own in (
+                ("normal", material.pbr.normal_map),
+                ("emissive", material.pbr.emission_color),
+            ):
+                if own.texture and has_uvs and (index := self._texture(own.texture)) is not None:
+                    entry[f"{name}Texture"] = {"index": index}
+            entry |= {"emissiveFactor": [1.0, 1.0, 1.0]} if "emissiveTexture" in entry else {}
             self._materials[key] = self._gltf.add("materials", entry)
         return self._materials[key]
 

@@ -11,6 +11,7 @@ Id = np.int64
 ROOT = Id(0)
 
 _DOCUMENT = 1_000_000  # the objects' ids count on from its
+_SUBDEFORMERS = ("Cluster", "BlendShapeChannel")
 _CLASSES = {
     "AnimationStack": "AnimStack",
     "AnimationLayer": "AnimLayer",
@@ -26,7 +27,7 @@ class Document:
 
     def add(self, kind: str, name: str, variety: str, *children: Record) -> Id:
         own = Id(_DOCUMENT + 1 + len(self._objects))
-        family = "SubDeformer" if variety == "Cluster" else _CLASSES.get(kind, kind)
+        family = "SubDeformer" if variety in _SUBDEFORMERS else _CLASSES.get(kind, kind)
         label = f"{printable(name)}\0\1{family}"
         self._objects.append(Record(kind, (own, label, variety), list(children)))
         return own

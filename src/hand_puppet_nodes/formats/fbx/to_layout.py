@@ -12,6 +12,7 @@ from hand_puppet_nodes.formats.gltf_scene import Scene, decompose
 from hand_puppet_nodes.formats.names import unique_names
 
 CENTIMETRES = 100.0  # in a metre
+_X_TO_MINUS_Z = (0.0, 0.5**0.5, 0.0, 0.5**0.5)
 
 
 class Layout:
@@ -19,15 +20,20 @@ class Layout:
         self.nodes: list[dict[str, Any]] = [dict(node) for node in footage.gltf.tree["nodes"]]
         self.parents = Scene(footage.gltf).parents  # parents first
         self.limbs = self._limbs(footage)
-        self._part_meshes()
+        self.mesh_nodes = self._part_meshes()  # where the mesh of each of the glTF's nodes is
+        self.weights = {
+            new: footage.gltf.morph_weights(old) for old, new in self.mesh_nodes.items()
+        }
+        self.lenses = self._part_cameras(footage.gltf.tree.get("cameras", []))
         self.names = self._names(dict(zip(footage.nodes, footage.motion.names, strict=True)))
         given = dict(zip(footage.nodes, footage.motion.rest, strict=True))
         # Centimetres in a unit of each node's space. Blender's bones cannot be scaled at rest.
         self.units = {-1: CENTIMETRES}
+        self.saved: dict[int, Floats] = {}  # each node's rest, as the glTF has it
         self.rest: dict[int, Floats] = {}
         self.world: dict[int, Floats] = {-1: np.eye(4)}
         for node, parent in self.parents.items():
-            pose = given[node] if node in given else _pose_of(self.nodes[node])
+            pose = self.saved[node] = given[node] if node in given else _pose_of(self.nodes[node])
             if self.is_skinned(node):
                 pose, parent = np.array(UNMOVED), -1
                 self.parents[node] = parent
@@ -64,14 +70,29 @@ class Layout:
                 limbs.add(node)
         return limbs
 
-    def _part_meshes(self) -> None:
+    def _part_meshes(self) -> dict[int, int]:
         """A limb cannot be a mesh too, and a skinned mesh must leave its place in the tree."""
+        places = {number: number for number, node in enumerate(self.nodes) if "mesh" in node}
         for number, node in enumerate(list(self.nodes)):
             needed = number in self.limbs or (self.is_skinned(number) and node.get("children"))
             if "mesh" in node and needed:
                 mesh = {key: node.pop(key) for key in ("mesh", "skin") if key in node}
-                self.parents[len(self.nodes)] = number
-                self.nodes.append(mesh | {"name": f"{node.get('name', '')}_mesh"})
+                places[number] = self._add(mesh | {"name": f"{node.get('name', '')}_mesh"}, number)
+        return places
+
+    def _part_cameras(self, cameras: list[dict[str, Any]]) -> dict[int, dict[str, Any]]:
+        """FBX's look along x and glTF's along -z, so each gets a node that turns it."""
+        lenses = {}
+        for number, node in enumerate(list(self.nodes)):
+            if "camera" in node:
+                turned = {"name": f"{node.get('name', '')}_camera", "rotation": _X_TO_MINUS_Z}
+                lenses[self._add(turned, number)] = cameras[node["camera"]]
+        return lenses
+
+    def _add(self, node: dict[str, Any], parent: int) -> int:
+        self.parents[len(self.nodes)] = parent
+        self.nodes.append(node)
+        return len(self.nodes) - 1
 
     def _names(self, given: dict[int, str]) -> dict[int, str]:
         """Unique, with the first choice going to the limbs."""

@@ -1,4 +1,4 @@
-"""A glTF's base colours and their textures as FBX's."""
+"""A glTF's colours, normal maps and emission as FBX's."""
 
 import io
 import zlib
@@ -12,7 +12,7 @@ from hand_puppet_nodes.formats.fbx.records import fields, properties
 from hand_puppet_nodes.formats.fbx.to_document import Document, Id
 from hand_puppet_nodes.formats.gltf import Gltf
 
-_GAMMA = 2.2
+GAMMA = 2.2
 
 
 def add_materials(document: Document, gltf: Gltf, numbers: set[int]) -> dict[int, Id]:
@@ -23,20 +23,27 @@ def add_materials(document: Document, gltf: Gltf, numbers: set[int]) -> dict[int
         material = gltf.tree["materials"][number] if number >= 0 else {}
         shading = material.get("pbrMetallicRoughness", {})
         colour = tuple(map(float, shading.get("baseColorFactor", (1, 1, 1))[:3]))
+        glow = tuple(map(float, material.get("emissiveFactor", (0, 0, 0))))
         looks = properties(
             ("DiffuseColor", "Color", *colour),
             ("DiffuseFactor", "Number", 1.0),
             ("AmbientColor", "Color", 0.0, 0.0, 0.0),
+            ("EmissiveColor", "Color", *glow),
         )
         name = str(material.get("name") or f"material_{number + 1}")
         about = fields(Version=102, ShadingModel="lambert", MultiLayer=0)
         materials[number] = document.add("Material", name, "", *about, looks)
-        if "index" in shading.get("baseColorTexture", {}):
-            texture = gltf.tree["textures"][shading["baseColorTexture"]["index"]]
-            image = texture.get("extensions", {}).get("EXT_texture_webp", texture)["source"]
-            if (image, colour) not in textures:
-                textures[image, colour] = _add_texture(document, *_tinted(gltf, image, colour))
-            document.connect(textures[image, colour], materials[number], "DiffuseColor")
+        for slot, use, tint in (
+            ("DiffuseColor", shading.get("baseColorTexture", {}), colour),
+            ("NormalMap", material.get("normalTexture", {}), (1.0, 1.0, 1.0)),
+            ("EmissiveColor", material.get("emissiveTexture", {}) if any(glow) else {}, glow),
+        ):
+            if "index" in use:
+                texture = gltf.tree["textures"][use["index"]]
+                image = texture.get("extensions", {}).get("EXT_texture_webp", texture)["source"]
+                if (image, tint) not in textures:
+                    textures[image, tint] = _add_texture(document, *_tinted(gltf, image, tint))
+                document.connect(textures[image, tint], materials[number], slot)
     return materials
 
 
@@ -48,7 +55,7 @@ def _tinted(gltf: Gltf, image: int, colour: tuple[float, ...]) -> tuple[bytes, s
         picture = Image.open(io.BytesIO(content), formats=PICTURES)
         if min(colour) == 1 and picture.format in ("PNG", "JPEG"):
             return content, picture.format.lower()
-        levels = np.outer(np.clip(colour, 0, 1) ** (1 / _GAMMA), np.arange(256))
+        levels = np.outer(np.clip(colour, 0, 1) ** (1 / GAMMA), np.arange(256))
         png = io.BytesIO()
         picture.convert("RGB").point(levels.round().astype(int).ravel().tolist()).save(png, "PNG")
     except (OSError, SyntaxError, Image.DecompressionBombError) as error:

@@ -9,8 +9,11 @@ from numpy.typing import NDArray
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.fbx.records import Record, fields
 from hand_puppet_nodes.formats.fbx.to_document import Document, Id
+from hand_puppet_nodes.formats.fbx.to_materials import GAMMA
 from hand_puppet_nodes.formats.fbx.transforms import Floats, moved, turned_normals, wound
 from hand_puppet_nodes.formats.gltf import TRIANGLES, Gltf
+
+_MOST_OFFSETS = 50_000_000  # in one mesh
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,11 +26,14 @@ class Surface:
     triangles: NDArray[np.int64]
     finishes: NDArray[np.int64]  # each triangle's glTF material, or -1
     pulls: Floats  # rows of a point, a place in the skin's joints, and a weight
+    offsets: Floats  # (morph targets, points, 3)
+    colours: Floats | None  # (points, 4)
 
 
 def surface_of(gltf: Gltf, mesh: int) -> Surface:
     points, uvs, pulls = [np.zeros((0, 3))], [np.zeros((0, 2))], [np.zeros((0, 3))]
     normals, triangles, finishes = [], [np.zeros((0, 3), np.int64)], []
+    targets, shown = len(gltf.target_names(mesh)), []
     for primitive in gltf.tree["meshes"][mesh]["primitives"]:
         if "KHR_draco_mesh_compression" in primitive.get("extensions", {}):
             raise PuppetError("a Draco mesh cannot go into FBX; export the character without Draco")
@@ -35,6 +41,7 @@ def surface_of(gltf: Gltf, mesh: int) -> Surface:
         if primitive.get("mode", TRIANGLES) < TRIANGLES or "POSITION" not in attributes:
             continue
         points.append(gltf.read(attributes["POSITION"]))
+        shown.append((primitive, slice(start, start + len(points[-1]))))
         normals.append(gltf.read(attributes["NORMAL"]) if "NORMAL" in attributes else None)
         uvs.append(_uvs(gltf, primitive, len(points[-1])))
         triangles.append(start + gltf.triangles(primitive, len(points[-1])))
@@ -44,6 +51,15 @@ def surface_of(gltf: Gltf, mesh: int) -> Surface:
             slots = gltf.read(attributes[name.replace("WEIGHTS", "JOINTS")])
             used = weights.nonzero()
             pulls.append(np.column_stack([start + used[0], slots[used], weights[used]]))
+    if targets * (count := sum(map(len, points))) > _MOST_OFFSETS:
+        raise PuppetError(f"has over {_MOST_OFFSETS:,} morph targets times vertices; write a GLB")
+    offsets, colours = np.zeros((targets, count, 3), np.float32), np.ones((count, 4))
+    for primitive, span in shown:
+        for number, target in enumerate(primitive.get("targets", [])):
+            offsets[number, span] = gltf.read(target["POSITION"]) if "POSITION" in target else 0
+        if "COLOR_0" in primitive["attributes"]:
+            given = gltf.read(primitive["attributes"]["COLOR_0"])
+            colours[span, : given.shape[1]] = given
     known = [block for block in normals if block is not None]
     return Surface(
         np.vstack(points),
@@ -52,6 +68,8 @@ def surface_of(gltf: Gltf, mesh: int) -> Surface:
         np.vstack(triangles),
         np.array(finishes, np.int64),
         np.vstack(pulls),
+        offsets,
+        colours if (colours != 1).any() else None,
     )
 
 
@@ -67,6 +85,13 @@ def add_geometry(document: Document, name: str, surface: Surface, space: Floats)
     if surface.normals is not None:
         normals = turned_normals(surface.normals, space)
         layers.insert(0, _layer("Normal", "ByVertice", "Direct", Normals=normals))
+    if surface.colours is not None:
+        colours = surface.colours.clip(0, 1) ** (1 / GAMMA, 1 / GAMMA, 1 / GAMMA, 1)
+        layers.append(
+            _layer(
+                "Color", "ByPolygonVertex", "IndexToDirect", Colors=colours, ColorIndex=triangles
+            )
+        )
     uses = [Record("LayerElement", (), fields(Type=layer.name, TypedIndex=0)) for layer in layers]
     shape = fields(
         Vertices=moved(surface.points, space), PolygonVertexIndex=closed, GeometryVersion=124
@@ -76,7 +101,7 @@ def add_geometry(document: Document, name: str, surface: Surface, space: Floats)
 
 
 def _layer(kind: str, mapping: str, reference: str, **arrays: NDArray[Any]) -> Record:
-    name = "map1" if kind == "UV" else ""
+    name = {"UV": "map1", "Color": "colours"}.get(kind, "")
     layout = fields(MappingInformationType=mapping, ReferenceInformationType=reference, **arrays)
     return Record(f"LayerElement{kind}", (0,), fields(Version=101, Name=name) + layout)
 

@@ -1,14 +1,15 @@
 """A footage's nodes as FBX's models, each with the curves that move it."""
 
-from dataclasses import dataclass, field
+import math
+from typing import Any
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.animation.motion import END_SITE, JOINT, STILL, Motion
-from hand_puppet_nodes.formats.fbx.records import fields, properties
+from hand_puppet_nodes.formats.fbx.records import Record, fields, properties
 from hand_puppet_nodes.formats.fbx.to_document import ROOT, Document, Id
-from hand_puppet_nodes.formats.fbx.to_layout import Layout
+from hand_puppet_nodes.formats.fbx.to_layout import CENTIMETRES, Layout
 from hand_puppet_nodes.formats.fbx.transforms import SHIFT, SIZE, TURN, Floats
 from hand_puppet_nodes.geometry.compiled import Indices
 from hand_puppet_nodes.geometry.turns import euler_angles
@@ -17,68 +18,88 @@ TRANSLATION, ROTATION, SCALING = "Lcl Translation", "Lcl Rotation", "Lcl Scaling
 
 _ORDERS = ("xyz", "xzy", "yzx", "yxz", "zxy", "zyx")  # as FBX numbers them
 _AS_MATRICES = 1  # the way to inherit a transform that glTF has
+_FILM, _INCH = 24.0, 25.4  # millimetres
+_BY_FOCAL_LENGTH = 3
 
 
-@dataclass
-class Channels:
-    """What moves a node. It turns by its rest rotation, then the angles, as in `Motion`."""
+def channels_of(
+    motion: Motion, node: int, frames: Indices, poses: Floats, order: str
+) -> tuple[str, dict[str, Floats]]:
+    """(keys, 3) for each property that moves it, where `poses` are its own in FBX's units.
 
-    curves: dict[str, Floats] = field(default_factory=dict)  # (keys, 3) for each property
-    order: str = "xyz"
-    swap: Floats = field(default_factory=lambda: np.eye(3))  # a half turn, around the angles
-
-
-def channels_of(motion: Motion, node: int, frames: Indices, poses: Floats) -> Channels:
-    """`poses` are the node's at those frames, in FBX's units."""
-    channels = Channels()
+    It turns by its rest rotation and then the angles, whose order is chosen unless one is given.
+    """
     if motion.kinds[node] == END_SITE:
-        return channels
+        return order, {}
     rest = motion.rest[node]
     differs = abs(motion.poses[0, node] - rest) > STILL * np.maximum(abs(rest), 1)
     changed = motion.moving[node] | differs
-    for slot, part in ((TRANSLATION, SHIFT), (SCALING, SIZE)):
-        if changed[part].any():
-            channels.curves[slot] = poses[:, part]
+    slots = ((TRANSLATION, SHIFT), (SCALING, SIZE))
+    curves = {slot: poses[:, part] for slot, part in slots if changed[part].any()}
     if changed[TURN].any() or motion.kinds[node] == JOINT:
-        order, angles = motion.euler_angles(node)
-        degrees = np.degrees(angles[frames])
-        if order == "xyz" or not rest[TURN][:3].any():
-            channels.order = order
-            channels.curves[ROTATION] = degrees[:, [order.index(axis) for axis in "xyz"]]
-        else:
-            # Maya reads a pre-rotation as xyz, and Blender in the node's own order. So the order
-            # stays xyz, between two half turns that exchange two axes and reverse the third.
-            signs = np.where(np.array(list(order)) == list("xyz"), -1, 1)
-            channels.swap = np.eye(3)[["xyz".index(axis) for axis in order]].T * signs
-            channels.curves[ROTATION] = degrees * signs
-    return channels
+        order, angles = motion.euler_angles(node, order)
+        degrees, signs = np.degrees(angles[frames]), _signs(order, rest)
+        along = [order.index(axis) for axis in "xyz"]
+        curves[ROTATION] = degrees[:, along] if signs is None else degrees * signs
+    return order, curves
 
 
-def add_models(document: Document, layout: Layout, moves: dict[int, Channels]) -> dict[int, Id]:
+def rest_values(rest: Floats, slot: str) -> Floats:
+    return {TRANSLATION: rest[SHIFT], ROTATION: np.zeros(3), SCALING: rest[SIZE]}[slot]
+
+
+def add_models(document: Document, layout: Layout, orders: dict[int, str]) -> dict[int, Id]:
     models = {-1: ROOT}
     for node, parent in layout.parents.items():
-        rest, channels = layout.rest[node], moves.get(node, Channels())
-        swap = Rotation.from_matrix(channels.swap)
+        rest, order, swap = layout.rest[node], orders.get(node, "xyz"), Rotation.identity()
+        if (signs := _signs(order, rest)) is not None:
+            swap = Rotation.from_matrix(np.eye(3)[["xyz".index(axis) for axis in order]].T * signs)
+            order = "xyz"
         placement = properties(
             ("RotationActive", "bool", 1),
-            ("RotationOrder", "enum", _ORDERS.index(channels.order)),
+            ("RotationOrder", "enum", _ORDERS.index(order)),
             ("PreRotation", "vector", *_degrees(Rotation.from_quat(rest[TURN]) * swap)),
             ("PostRotation", "vector", *_degrees(swap)),
             ("InheritType", "enum", _AS_MATRICES),
             ("DefaultAttributeIndex", "int", 0),
-            (TRANSLATION, TRANSLATION, *rest[SHIFT]),
-            (ROTATION, ROTATION, 0.0, 0.0, 0.0),
-            (SCALING, SCALING, *rest[SIZE]),
+            *((slot, slot, *rest_values(rest, slot)) for slot in (TRANSLATION, ROTATION, SCALING)),
         )
         name, is_limb = layout.names[node], node in layout.limbs
         variety = "LimbNode" if is_limb else "Mesh" if "mesh" in layout.nodes[node] else "Null"
+        about = fields(TypeFlags="Skeleton" if is_limb else "Null")
+        if lens := layout.lenses.get(node):
+            variety, about = "Camera", [_camera(lens), *fields(TypeFlags="Camera")]
         looks = fields(Shading=True, Culling="CullingOff")
         models[node] = document.add("Model", name, variety, *fields(Version=232), placement, *looks)
         document.connect(models[node], models[parent])
         if variety != "Mesh":
-            flags = fields(TypeFlags="Skeleton" if is_limb else "Null")
-            document.connect(document.add("NodeAttribute", name, variety, *flags), models[node])
+            document.connect(document.add("NodeAttribute", name, variety, *about), models[node])
     return models
+
+
+def _signs(order: str, rest: Floats) -> Floats | None:
+    """Maya reads a pre-rotation as xyz, and Blender in the node's own order. So where there is
+    one, the order stays xyz, between two half turns that exchange two axes and reverse the third.
+    """
+    if order == "xyz" or not rest[TURN][:3].any():
+        return None
+    return np.where(np.array(list(order)) == list("xyz"), -1.0, 1.0)
+
+
+def _camera(camera: dict[str, Any]) -> Record:
+    lens = camera.get("perspective") or camera["orthographic"]
+    aspect = lens["xmag"] / lens["ymag"] if "xmag" in lens else lens.get("aspectRatio", 16 / 9)
+    focal = _FILM / 2 / math.tan(lens.get("yfov", 1.0) / 2)
+    return properties(
+        ("CameraProjectionType", "enum", int("xmag" in lens)),
+        ("ApertureMode", "enum", _BY_FOCAL_LENGTH),
+        ("FilmWidth", "double", aspect * _FILM / _INCH),
+        ("FilmHeight", "double", _FILM / _INCH),
+        ("FocalLength", "Number", focal),
+        ("OrthoZoom", "double", 2.0 * lens.get("xmag", 0.5)),
+        ("NearPlane", "double", CENTIMETRES * lens["znear"]),
+        ("FarPlane", "double", CENTIMETRES * lens.get("zfar", 1000)),
+    )
 
 
 def _degrees(turn: Rotation) -> Floats:

@@ -1,5 +1,7 @@
 """Curves as an FBX take, in straight lines from key to key."""
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -14,11 +16,20 @@ _LINEAR = np.array([0x104], np.int32)
 _TANGENTS = np.array([0, 0, 0x0D050D05, 0], np.int32).view(np.float32)
 
 
+class Curve(NamedTuple):
+    times: Floats  # (keys,), in seconds
+    values: Floats  # (keys, 3) for a vector, or (keys, 1) for a number
+
+
+def ticks_of(seconds: Floats | float) -> NDArray[np.int64]:
+    return np.asarray(np.round(np.asarray(seconds, float) * TICKS), np.int64)
+
+
 def add_take(
-    document: Document, name: str, ticks: NDArray[np.int64], curves: dict[Id, dict[str, Floats]]
+    document: Document, name: str, duration: float, curves: dict[tuple[Id, str], Curve]
 ) -> Record:
-    """`curves` has each model's properties. Returns the entry for the file's list of takes."""
-    start, stop = np.int64(0), ticks[-1]
+    """`curves` are by object and property. Returns the entry for the file's list of takes."""
+    start, stop = np.int64(0), np.int64(ticks_of(duration))
     span = properties(
         ("LocalStart", "time", start),
         ("LocalStop", "time", stop),
@@ -27,24 +38,27 @@ def add_take(
     )
     layer = document.add("AnimationLayer", name, "")
     document.connect(layer, document.add("AnimationStack", name, "", span))
-    for model, slots in curves.items():
-        for slot, values in slots.items():
-            axes = dict(zip(("d|X", "d|Y", "d|Z"), values.T, strict=True))
-            firsts = properties(*((axis, "Number", track[0]) for axis, track in axes.items()))
-            bundle = document.add("AnimationCurveNode", slot.removeprefix("Lcl ")[0], "", firsts)
-            document.connect(bundle, layer)
-            document.connect(bundle, model, slot)
-            for axis, track in axes.items():
-                document.connect(_add_curve(document, ticks, track), bundle, axis)
-    times = [Record(kind, (start, stop)) for kind in ("LocalTime", "ReferenceTime")]
-    return Record("Take", (name,), fields(FileName=f"{name}.tak") + times)
+    for (owner, slot), (times, values) in curves.items():
+        is_vector = values.shape[1] == 3
+        axes = dict(
+            zip(("d|X", "d|Y", "d|Z") if is_vector else [f"d|{slot}"], values.T, strict=True)
+        )
+        firsts = properties(*((axis, "Number", float(track[0])) for axis, track in axes.items()))
+        label = slot.removeprefix("Lcl ")[0] if is_vector else slot
+        bundle = document.add("AnimationCurveNode", label, "", firsts)
+        document.connect(bundle, layer)
+        document.connect(bundle, owner, slot)
+        for axis, track in axes.items():
+            document.connect(_add_curve(document, ticks_of(times), track), bundle, axis)
+    spans = [Record(kind, (start, stop)) for kind in ("LocalTime", "ReferenceTime")]
+    return Record("Take", (name,), fields(FileName=f"{name}.tak") + spans)
 
 
 def _add_curve(document: Document, ticks: NDArray[np.int64], values: Floats) -> Id:
     if len(ticks) > 2 and np.ptp(values) < 1e-6:
         ticks, values = ticks[[0, -1]], values[[0, -1]]
     keys = fields(
-        Default=values[0],
+        Default=float(values[0]),
         KeyVer=4008,
         KeyTime=ticks,
         KeyValueFloat=values.astype(np.float32),

@@ -4,13 +4,15 @@ import numpy as np
 
 from hand_puppet_nodes.errors import printable
 from hand_puppet_nodes.formats.fbx.records import Record, encoded, fields, properties
+from hand_puppet_nodes.formats.fbx.to_clips import takes_of
 from hand_puppet_nodes.formats.fbx.to_document import Document, Id
 from hand_puppet_nodes.formats.fbx.to_layout import Layout
 from hand_puppet_nodes.formats.fbx.to_materials import add_materials
 from hand_puppet_nodes.formats.fbx.to_meshes import add_geometry, surface_of
-from hand_puppet_nodes.formats.fbx.to_nodes import TRANSLATION, Channels, add_models, channels_of
+from hand_puppet_nodes.formats.fbx.to_morphs import PERCENT, add_morphs
+from hand_puppet_nodes.formats.fbx.to_nodes import TRANSLATION, add_models
 from hand_puppet_nodes.formats.fbx.to_skins import Binding
-from hand_puppet_nodes.formats.fbx.to_take import TICKS, add_take
+from hand_puppet_nodes.formats.fbx.to_take import Curve, add_take, ticks_of
 from hand_puppet_nodes.formats.footage import Footage
 from hand_puppet_nodes.formats.gltf import Gltf, reporting_damage
 from hand_puppet_nodes.geometry.compiled import Indices
@@ -23,41 +25,46 @@ _CUSTOM_RATE = 14
 
 
 def fbx_bytes(footage: Footage, frames: Indices, fps: float) -> bytes:
-    """The model, and its motion as one take with linear keys at those frames only."""
-    document, motion, name = Document(), footage.motion, printable(footage.name)
+    """Its motion is the first take, with linear keys at those frames; the model's own follow."""
+    document, name, listed = Document(), printable(footage.name), []
     with reporting_damage():
         layout = Layout(footage)
-    moves: dict[int, Channels] = {}
-    for own, node in enumerate(footage.nodes if name else []):
-        if not layout.is_skinned(node):
-            poses = layout.converted(node, motion.poses[frames, own])
-            moves[node] = channels_of(motion, own, frames, poses)
-    models = add_models(document, layout, moves)
-    sliding = {node for node, channels in moves.items() if TRANSLATION in channels.curves}
-    with reporting_damage():
-        _add_meshes(document, footage.gltf, layout, models, sliding)
-    ticks = np.round(motion.times[frames].astype(float) * TICKS).astype(np.int64)
-    curves = {models[node]: channels.curves for node, channels in moves.items()}
-    takes = [add_take(document, name, ticks, curves)] if name else []
-    listed = Record("Takes", (), fields(Current=name) + takes)
-    return encoded([_settings(fps, ticks[-1]), *document.sections(name), listed])
+        takes, orders = takes_of(footage, frames, layout)
+        models = add_models(document, layout, orders)
+        sliding = {node for take in takes for node, slot in take.nodes if slot == TRANSLATION}
+        morphs = _add_meshes(document, footage.gltf, layout, models, sliding)
+    for take in takes:
+        curves = {(models[node], slot): curve for (node, slot), curve in take.nodes.items()}
+        for node, (times, weights) in take.weights.items():
+            for channel, own in zip(morphs[node], weights.T, strict=True):
+                curves[channel, PERCENT] = Curve(times, 100 * own[:, None])
+        listed.append(add_take(document, printable(take.name), take.duration, curves))
+    settings = _settings(fps, np.int64(ticks_of(footage.motion.times[frames[-1]])))
+    index = Record("Takes", (), fields(Current=name) + listed)
+    return encoded([settings, *document.sections(name), index])
 
 
 def _add_meshes(
     document: Document, gltf: Gltf, layout: Layout, models: dict[int, Id], sliding: set[int]
-) -> None:
+) -> dict[int, list[Id]]:
+    """Returns the channels of each one's blend shapes."""
     meshes = {node: entry["mesh"] for node, entry in enumerate(layout.nodes) if "mesh" in entry}
     surfaces = {node: surface_of(gltf, mesh) for node, mesh in meshes.items()}
     finishes = {node: np.unique(surface.finishes).tolist() for node, surface in surfaces.items()}
     materials = add_materials(document, gltf, set().union(*finishes.values()))
-    binding = Binding(gltf, layout, surfaces, sliding)
+    binding, morphs = Binding(gltf, layout, surfaces, sliding), {}
     for node, surface in surfaces.items():
-        geometry = add_geometry(document, layout.names[node], surface, binding.spaces[node])
+        geometry = add_geometry(
+            document, layout.names[node], surface, space := binding.spaces[node]
+        )
         document.connect(geometry, models[node])
         for finish in finishes[node]:
             document.connect(materials[finish], models[node])
         binding.add_skin(document, node, geometry, models)
+        offsets, names = surface.offsets @ space[:3, :3].T, gltf.target_names(meshes[node])
+        morphs[node] = add_morphs(document, geometry, offsets, names, layout.weights[node])
     binding.add_pose(document, models)
+    return morphs
 
 
 def _settings(fps: float, end: np.int64) -> Record:

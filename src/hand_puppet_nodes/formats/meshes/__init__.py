@@ -33,8 +33,11 @@ def read_mesh(path: Path) -> Mesh:
             raise PuppetError(f"is cut off or damaged ({cause}); export it again") from error
 
 
-def reshaped(mesh: Mesh, vertices: Floats, turns: Floats, suffix: str) -> bytes:
-    """`turns` (vertices, 3, 3) are for its normals."""
+def reshaped(mesh: Mesh, vertices: Floats, turns: Floats, suffix: str, up: str = "y") -> bytes:
+    """`turns` (vertices, 3, 3) are for its normals. Only a GLB says which way is up: it is y."""
+    if suffix == ".glb" and up != "y":
+        upright = glb.uprighting(up)
+        vertices, turns = vertices @ upright.T, upright @ turns
     if suffix == mesh.suffix and mesh.rewrite:
         return mesh.rewrite(vertices, turns)
     return _FORMATS[suffix][1](replace(mesh, vertices=vertices))

@@ -8,11 +8,15 @@ from typing import Any
 
 import numpy as np
 
+from hand_puppet_nodes.deform.standing import standing
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.gltf import INDICES, VERTICES, Gltf, read_gltf, reporting_damage
-from hand_puppet_nodes.formats.gltf_scene import Scene
+from hand_puppet_nodes.formats.gltf_pruning import prune
+from hand_puppet_nodes.formats.gltf_scene import FROM_GLTF, Scene
 from hand_puppet_nodes.formats.meshes.mesh import Mesh, require_room, turned
 from hand_puppet_nodes.geometry.compiled import Floats, Indices
+from hand_puppet_nodes.geometry.quaternions import rotate
+from hand_puppet_nodes.geometry.vectors import vec
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,11 +46,19 @@ def read(path: Path) -> Mesh:
         with reporting_damage():
             for part in parts:
                 _reshape(gltf, part, places, turns)
+            prune(gltf)
         return gltf.to_glb()
 
     corners = np.concatenate([np.empty(0, np.int64), *triangles])
     mapped_uvs = np.vstack(uvs) if any(one.any() for one in uvs) else None
     return Mesh(np.vstack(vertices), np.full(len(corners) // 3, 3), corners, mapped_uvs, rewrite)
+
+
+def uprighting(up: str) -> Floats:
+    """The 3x3 turn from a mesh's own axes to glTF's, as it stands and faces on the stage."""
+    turn = standing(np.eye(2, 3), up).rotation
+    axes = np.array([rotate(turn, vec(axis)) for axis in np.eye(3)]).round()
+    return np.asarray(FROM_GLTF[:3, :3].T @ axes.T)
 
 
 def write(mesh: Mesh) -> bytes:

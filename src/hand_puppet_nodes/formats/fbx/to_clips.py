@@ -1,0 +1,80 @@
+"""A footage's clip and its model's own animations, as the curves of FBX's takes."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from hand_puppet_nodes.animation.motion import FRAME, Motion
+from hand_puppet_nodes.formats.fbx.to_layout import Layout
+from hand_puppet_nodes.formats.fbx.to_nodes import channels_of, rest_values
+from hand_puppet_nodes.formats.fbx.to_take import Curve
+from hand_puppet_nodes.formats.fbx.transforms import PATHS, TURN, Floats
+from hand_puppet_nodes.formats.footage import Footage
+from hand_puppet_nodes.formats.gltf_clips import clip_names
+from hand_puppet_nodes.formats.gltf_sampling import sampled
+from hand_puppet_nodes.geometry.compiled import Indices
+from hand_puppet_nodes.geometry.turns import unroll
+
+
+@dataclass
+class Take:
+    name: str
+    duration: float
+    nodes: dict[tuple[int, str], Curve] = field(default_factory=dict)  # by node and property
+    weights: dict[int, Curve] = field(default_factory=dict)  # of each mesh's targets, by its node
+
+
+def takes_of(
+    footage: Footage, frames: Indices, layout: Layout
+) -> tuple[list[Take], dict[int, str]]:
+    """With each node's order of Euler angles, which the first take that turns it chooses."""
+    if not footage.name:
+        return [], {}
+    gltf, orders = footage.gltf, dict[int, str]()
+    takes = [first := _take(footage, frames, layout, orders)]
+    for animation, name in zip(gltf.tree.get("animations", []), clip_names(gltf), strict=True):
+        own = sampled(gltf, animation, name, [])
+        takes.append(_take(own, np.arange(len(own.motion.times)), layout, orders))
+    # Blender gives each object the first take that moves it, so the first must hold them all.
+    ends = np.unique([0, first.duration])
+    for take in takes[1:]:
+        for node, slot in take.nodes:
+            held = np.tile(rest_values(layout.rest[node], slot), (len(ends), 1))
+            first.nodes.setdefault((node, slot), Curve(ends, held))
+        for node in take.weights:
+            held = np.tile(layout.weights[node], (len(ends), 1))
+            first.weights.setdefault(node, Curve(ends, held))
+    return takes, orders
+
+
+def _take(footage: Footage, frames: Indices, layout: Layout, orders: dict[int, str]) -> Take:
+    motion, take = footage.motion, Take(footage.name, float(footage.motion.times[frames[-1]]))
+    sources = {node: (motion, own, frames) for own, node in enumerate(footage.nodes)}
+    for node in {track.target["node"] for track in footage.tracks if track.target["path"] in PATHS}:
+        alone = _tracked(footage, node, layout.saved[node])
+        sources[node] = alone, 0, np.arange(len(alone.times))
+    for node, (source, own, keys) in sources.items():
+        if not layout.is_skinned(node):
+            poses = layout.converted(node, source.poses[keys, own])
+            order, slots = channels_of(source, own, keys, poses, orders.get(node, ""))
+            orders |= {node: order} if order else {}
+            take.nodes |= {(node, slot): Curve(source.times[keys], slots[slot]) for slot in slots}
+    for track in footage.tracks:
+        node = layout.mesh_nodes.get(track.target.get("node", -1), -1)
+        if track.target["path"] == "weights" and node >= 0:
+            times = track.corners(take.duration)
+            weights = track.at(times).reshape(len(times), len(layout.weights[node]))
+            take.weights[node] = Curve(times, weights)
+    return take
+
+
+def _tracked(footage: Footage, node: int, rest: Floats) -> Motion:
+    """A prop or a camera by itself, on its keys and every frame, as FBX turns in Euler angles."""
+    own = [one for one in footage.tracks if one.channel in [(node, path) for path in PATHS]]
+    times = np.concatenate([one.corners(footage.motion.duration) for one in own])
+    times = np.unique(np.r_[times, footage.motion.times].round(6))
+    poses = np.tile(rest.astype(np.float32), (len(times), 1, 1))
+    for track in own:
+        poses[:, 0, PATHS[track.target["path"]]] = track.at(times)[:, 0]
+    unroll(poses[..., TURN])
+    return Motion(("",), np.array([-1]), np.array([FRAME]), np.eye(4), rest[None], times, poses)

@@ -1,0 +1,68 @@
+"""The slopes of fitted keys, kept true to their spans when the keys' timing changes."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hand_puppet_nodes.geometry.compiled import Flags, Floats, Indices
+
+_STEEPEST = 3  # times a span's own slope; up to that, a cubic never turns back (Fritsch, Carlson)
+
+
+class Spans(NamedTuple):
+    """Each row of a posture goes from a key that has it to the next that does."""
+
+    frames: Indices  # (keys,)
+    rows: Flags  # (keys, rows)
+    slopes: Floats  # (keys, 2, rows, 4)
+    after: Indices  # (keys, rows): the next key; the key itself if there is none
+    lengths: Indices  # (keys, rows), in frames
+    signs: Floats  # (keys, rows, 1), that bring the next key's quaternion near
+    chords: Floats  # (keys, rows, 4): the slope of a straight line to it
+
+    @classmethod
+    def of(cls, frames: Indices, rows: Flags, postures: Floats, slopes: Floats) -> "Spans":
+        places, count = np.arange(len(frames))[:, None], len(frames)
+        later = np.minimum.accumulate(np.where(rows, places, count)[::-1])[::-1]
+        later = np.vstack([later[1:], np.full(rows.shape[1], count)])
+        after = np.where(later < count, later, places)
+        ends, lengths = postures[after, np.arange(rows.shape[1])], frames[after] - frames[:, None]
+        signs = np.where((postures * ends).sum(axis=2, keepdims=True) < 0, -1.0, 1.0)
+        signs[:, -1] = 1  # the hips' place
+        chords = (signs * ends - postures) / np.maximum(lengths, 1)[..., None]
+        return cls(frames, rows, slopes, after, lengths, signs, chords)
+
+    @property
+    def ends(self) -> Floats:
+        """(2, keys, rows, 4): the slopes with which each span starts and ends."""
+        arriving = self.slopes[self.after, 0, np.arange(self.rows.shape[1])]
+        return np.array([self.slopes[:, 1], self.signs * arriving])
+
+    def limited(self, ends: Floats) -> Floats:
+        steepest = _STEEPEST * self.chords
+        return np.clip(ends, np.minimum(steepest, 0), np.maximum(steepest, 0))
+
+
+def retimed_slopes(old: Spans, new: Spans, sources: Indices) -> Floats:
+    """`sources` are the old key that each new one was, or -1 for one that is inserted.
+
+    A span between the same two keys keeps its path. One that an inserted key splits turns back
+    only where it did before, and one between keys that were no neighbours never does.
+    """
+    row, ends = np.arange(new.rows.shape[1]), new.ends
+    known = (sources >= 0)[:, None] & old.rows[sources]
+    both_known = known & known[new.after, row]
+    same = both_known & (old.after[sources] == sources[new.after]) & (old.lengths[sources] > 0)
+    stretch = np.where(same, old.lengths[sources] / np.maximum(new.lengths, 1), 1)
+
+    befores = np.maximum.accumulate(np.where(old.rows, np.arange(len(old.frames))[:, None], 0))
+    within = befores[np.searchsorted(old.frames, new.frames, "right") - 1]
+    turned = (old.limited(old.ends) != old.ends).any(axis=0) & (old.lengths > 0)[..., None]
+    free = same[..., None] | (~both_known[..., None] & turned[within, row])
+    ends = np.where(free, ends * stretch[..., None], new.limited(ends))
+
+    slopes = new.slopes.copy()
+    keys, rows = np.nonzero(new.rows & (new.lengths > 0))
+    slopes[keys, 1, rows] = ends[0, keys, rows]
+    slopes[new.after[keys, rows], 0, rows] = (new.signs * ends[1])[keys, rows]
+    return slopes
