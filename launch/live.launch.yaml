@@ -102,9 +102,6 @@ launch:
   - let: {name: hands_from, value: $(var source)}
   # With an x in front, because to ROS's launch '' equals no variable.
   - let: {name: has_driver, value: "$(not-equals 'x$(var driver)' x)"}
-  - let: {name: has_mode, value: "$(not-equals 'x$(var mode)' x)"}
-  - let: {name: has_scheme, value: "$(not-equals 'x$(var scheme)' x)"}
-  - let: {name: has_network, value: "$(not-equals 'x$(var network)' x)"}
   - let: {name: hands_from, value: none, if: $(var has_driver)}
   - let: {name: is_demo, value: "$(equals '$(var hands_from)' demo)"}
   - let: {name: is_virtual, value: "$(equals '$(var hands_from)' virtual)"}
@@ -115,6 +112,23 @@ launch:
   - let: {name: has_wiimote, value: "$(not-equals '$(var remote)' false)"}
   - let: {name: wiimote_log, value: $(var wiimote)}
   - let: {name: wiimote_log, value: "", if: "$(equals '$(var remote)' true)"}
+  # An empty argument sets the parameter `unset`, which no node has, so that params_file stands.
+  - let: {name: character_key, value: character}
+  - let: {name: character_key, value: unset, if: "$(equals 'x$(var character)' x)"}
+  - let: {name: roles_key, value: roles}
+  - let: {name: roles_key, value: unset, if: "$(equals 'x$(var roles)' x)"}
+  - let: {name: mesh_key, value: mesh}
+  - let: {name: mesh_key, value: unset, if: "$(equals 'x$(var mesh)' x)"}
+  - let: {name: scheme_key, value: scheme}
+  - let: {name: scheme_key, value: unset, if: "$(equals 'x$(var scheme)' x)"}
+  - let: {name: project_key, value: project}
+  - let: {name: project_key, value: unset, if: "$(equals 'x$(var project)' x)"}
+  - let: {name: mode_key, value: mode}
+  - let: {name: mode_key, value: unset, if: "$(equals 'x$(var mode)' x)"}
+  - let: {name: network_key, value: network}
+  - let: {name: network_key, value: unset, if: "$(equals 'x$(var network)' x)"}
+  - let: {name: certificate_key, value: certificate}
+  - let: {name: certificate_key, value: unset, if: "$(equals 'x$(var certificate)' x)"}
 
   - node:
       pkg: hand_puppet_nodes
@@ -180,34 +194,20 @@ launch:
       output: screen
       if: $(var has_driver)
       param: [*time]
-  # One of these two, so that a network that is not given leaves that of params_file standing.
   - node:
       pkg: hand_puppet_nodes
       exec: renderer
       namespace: $(var namespace)
       output: screen
-      if: $(and $(var studio) $(not $(var has_network)))
+      if: $(var studio)
       param:
-        - &certificate {name: certificate, value: $(var certificate), type: str}
         - *file
         - *time
-        - &port {name: port, value: $(var port)}
-        - &browser {name: open_browser, value: $(var open_browser)}
-        - &virtual {name: virtual_hands, value: $(var is_virtual)}
-  - node:
-      pkg: hand_puppet_nodes
-      exec: renderer
-      namespace: $(var namespace)
-      output: screen
-      if: $(and $(var studio) $(var has_network))
-      param:
-        - *certificate
-        - *file
-        - *time
-        - *port
-        - *browser
-        - *virtual
-        - {name: network, value: $(var network), type: str}
+        - {name: port, value: $(var port)}
+        - {name: open_browser, value: $(var open_browser)}
+        - {name: virtual_hands, value: $(var is_virtual)}
+        - {name: $(var certificate_key), value: $(var certificate), type: str}
+        - {name: $(var network_key), value: $(var network), type: str}
   - node:
       pkg: hand_puppet_nodes
       exec: ik_solver
@@ -215,8 +215,8 @@ launch:
       param:
         - *file
         - *time
-        - {name: character, value: $(var character), type: str}
-        - {name: roles, value: $(var roles), type: str}
+        - {name: $(var character_key), value: $(var character), type: str}
+        - {name: $(var roles_key), value: $(var roles), type: str}
   - node:
       pkg: hand_puppet_nodes
       exec: balance_controller
@@ -226,14 +226,10 @@ launch:
       pkg: hand_puppet_nodes
       exec: puppet_mapper
       namespace: $(var namespace)
-      unless: $(var has_scheme)
-      param: [*file, *time]
-  - node:
-      pkg: hand_puppet_nodes
-      exec: puppet_mapper
-      namespace: $(var namespace)
-      if: $(var has_scheme)
-      param: [*file, *time, {name: scheme, value: $(var scheme), type: str}]
+      param:
+        - *file
+        - *time
+        - {name: $(var scheme_key), value: $(var scheme), type: str}
   - node:
       pkg: hand_puppet_nodes
       exec: grabber
@@ -252,29 +248,17 @@ launch:
       param:
         - *file
         - *time
-        - {name: mesh, value: $(var mesh), type: str}
-  # One of these two, in the same way, for the mode.
+        - {name: $(var mesh_key), value: $(var mesh), type: str}
   - node:
       pkg: hand_puppet_nodes
       exec: keyframe_recorder
       namespace: $(var namespace)
       output: screen
-      unless: $(var has_mode)
       param:
         - *file
         - *time
-        - &project {name: project, value: $(var project), type: str}
-  - node:
-      pkg: hand_puppet_nodes
-      exec: keyframe_recorder
-      namespace: $(var namespace)
-      output: screen
-      if: $(var has_mode)
-      param:
-        - *file
-        - *time
-        - *project
-        - {name: mode, value: $(var mode), type: str}
+        - {name: $(var project_key), value: $(var project), type: str}
+        - {name: $(var mode_key), value: $(var mode), type: str}
   - node:
       pkg: hand_puppet_nodes
       exec: vmc_sender

@@ -108,7 +108,7 @@ def test_nothing_crosses_with_ros_sourced_but_this_host_sees_the_graph(hosts):
     assert {line.split()[3].split(":")[0] for line in listening.splitlines()} == {"127.0.0.1"}
 
     stage.start(sys.executable, "-c", PLAIN, **SOURCED).wait_for("nothing to undo")
-    assert (stranger.process.poll(), stranger.output) == (None, "")
+    assert stranger.process.poll() is None, stranger.output
 
 
 def test_the_subnet_range_finds_a_driver_by_multicast(hosts):

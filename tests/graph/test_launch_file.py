@@ -5,6 +5,7 @@ import pytest
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.graph.environment import stay_on_loopback
 from hand_puppet_nodes.graph.launch_file import find_launch_file, read_launch_file
+from tests.support.graph import parameters
 
 STAGES = {"hand_identifier", "puppet_mapper", "balance_controller", "ik_solver", "renderer"}
 DRIVERS = {"demo_driver", "leap_driver", "hand_driver"}
@@ -50,6 +51,19 @@ def test_the_network_is_passed_on_only_if_it_is_asked_for():
     (values,) = given(network="127.0.0.1", certificate="my.pem")
     assert (values["network"], values["certificate"]) == ("127.0.0.1", "my.pem")
     assert given(network="127.0.0.1", studio="false") == []
+
+
+def test_an_argument_that_is_not_given_leaves_the_parameter_file_standing(launch, tmp_path):
+    file = parameters(tmp_path, "keyframe_recorder", project=str(tmp_path / "shot.puppet"))
+    launch("source:=none", file)
+    assert launch.probe().latched("project")()["path"] == str(tmp_path / "shot.puppet")
+    for node, name in (
+        ("ik_solver", "character"),
+        ("ik_solver", "roles"),
+        ("mesh_deformer", "mesh"),
+    ):
+        assert name not in dict(live()[node].parameters[1:])
+        assert live(**{name: "a"})[node].parameters[-1] == (name, "a")
 
 
 def test_an_outside_driver_replaces_the_source():

@@ -24,6 +24,7 @@ _KEYS = {
 }
 _ROS_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_]{0,99}")
 _MOST_FILES = 64
+_UNSET = ("unset", "")  # how a launch file leaves a parameter out; ROS ignores unknown ones
 
 Parameter = Path | tuple[str, object]  # a file, or a name and its value
 
@@ -159,6 +160,7 @@ class _Reader:
                     f"'{label}' is not a ROS name; use a letter, then letters, digits or _"
                 )
         parameters = [self._parameter(parameter, outside) for parameter in entry.get("param", [])]
+        parameters = [one for one in parameters if one != _UNSET]
         return NodeEntry(
             executable, name, namespace, parameters, remaps, outside, self._environment
         )
