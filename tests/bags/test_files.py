@@ -184,6 +184,17 @@ def test_topics_that_are_not_ross_are_named_and_the_rest_is_read(tmp_path):
         assert "/scene is left out, since it is protobuf" in damage
 
 
+def test_a_damaged_sqlite_page_costs_only_its_own_messages(tmp_path):
+    file = storage_file(written(tmp_path / "bag", "sqlite3").path)
+    content = file.read_bytes()
+    start = content.index(word(200).data) // 4096 * 4096
+    file.write_bytes(content[:start] + bytes(4096) + content[start + 4096 :])
+    assert 990 < repair(tmp_path / "bag", tmp_path / "copy")["recovered_messages"] < 1000
+    copy = open_bag(tmp_path / "copy")
+    kept = [entry.data for entry in copy.read(copy.channels)]
+    assert kept == [word(n).data for n in range(1000) if word(n).data in file.read_bytes()]
+
+
 def test_a_channel_with_fields_of_a_later_mcap_is_read(tmp_path):
     with (path := tmp_path / "later.mcap").open("wb") as file:
         (writer := McapWriter(file, use_chunking=False)).start()

@@ -1,4 +1,4 @@
-"""A bag's SQLite file read row by row, as far as it goes."""
+"""A bag's SQLite file read row by row, and page by page past any damage."""
 
 import os
 import shutil
@@ -6,6 +6,7 @@ import sqlite3
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import closing
+from mmap import ACCESS_READ, mmap
 from pathlib import Path
 
 from rosbags.rosbag2 import ReaderError
@@ -13,6 +14,7 @@ from rosbags.rosbag2.metadata import parse_qos
 
 from hand_puppet_nodes.bags.bag import Channel, Entry, not_ros
 from hand_puppet_nodes.formats.bounds import require_tables
+from hand_puppet_nodes.formats.sqlite_pages import Pages
 
 _HEADER = b"SQLite format 3\0"
 
@@ -34,13 +36,15 @@ def scan_sqlite(path: Path, losses: list[str]) -> Iterator[Channel | Entry]:
         os.truncate(copy, size - size % page)  # a page's rows are at its end
         try:
             with closing(sqlite3.connect(copy)) as database:
-                yield from _rows(database, lambda *topic: losses.append(not_ros(path, *topic)))
+                yield from _rows(
+                    copy, database, lambda *topic: losses.append(not_ros(path, *topic))
+                )
         except (sqlite3.Error, ValueError, LookupError, TypeError, ReaderError):
             losses.append(f"{path.name} is cut off or corrupt")
 
 
 def _rows(
-    database: sqlite3.Connection, leave_out: Callable[[str, str], None]
+    path: Path, database: sqlite3.Connection, leave_out: Callable[[str, str], None]
 ) -> Iterator[Channel | Entry]:
     database.execute("PRAGMA writable_schema = ON")  # reads on in a file that is too short
     require_tables(database)
@@ -65,7 +69,22 @@ def _rows(
         yield channels[row["id"]]
     # One row a query: a cursor reads ahead, and would lose the last good row to the damage.
     query, latest = "SELECT id, timestamp, topic_id, data FROM messages WHERE id > ? LIMIT 1", -1
-    while found := database.execute(query, [latest]).fetchone():
-        latest, time, topic, data = found
-        if topic not in foreign:
-            yield Entry(int(time), channels[topic], bytes(memoryview(data)))
+    try:
+        while found := database.execute(query, [latest]).fetchone():
+            latest, time, topic, data = found
+            if topic not in foreign:
+                yield Entry(int(time), channels[topic], bytes(memoryview(data)))
+    except sqlite3.DatabaseError:
+        yield from _beyond(path, latest, channels)
+        raise
+
+
+def _beyond(path: Path, latest: int, channels: dict[int, Channel]) -> Iterator[Entry]:
+    """A bag only grows, so its pages are in the order of its messages."""
+    with path.open("rb") as file, mmap(file.fileno(), 0, access=ACCESS_READ) as content:
+        for row in Pages(content).rows():
+            match row.values:
+                case None, int(topic), int(time), bytes(data) if topic in channels:
+                    if row.whole and row.id > latest:
+                        latest = row.id
+                        yield Entry(time, channels[topic], data)
