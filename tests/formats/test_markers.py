@@ -229,6 +229,22 @@ def test_a_sparse_body_in_centimetres_is_known_by_its_names_or_else_asks(tmp_pat
     assert_allclose(read_markers(nameless, 10, "cm").points, points, atol=1e-6)
 
 
+@pytest.mark.parametrize(("name", "up"), [("ballet.trc", "y"), ("Gait.c3d", "z")])
+@pytest.mark.parametrize("turn", [0, 1, 2])
+def test_up_is_where_a_body_stands_whatever_the_format(tmp_path, name, up, turn):
+    take = real(name)
+    points = np.roll(take.points[:: len(take.points) // 10], turn, axis=-1)
+    headings = [f"m{n}_{axis}" for n in range(len(take.names)) for axis in "xyz"]
+    path = saved(tmp_path / "a.csv", text([headings, *cells(points, "nan")]))
+    assert read_markers(path, 10).up == "xyzxy"["xyz".index(up) + turn]
+
+
+def test_motive_has_y_up(tmp_path):
+    table = "time,a_x,a_y,a_z\n0,1,2,3\n0.01,1,2,3\n"
+    titles = ("", "Format Version,1.23,Length Units,Meters\n\n")
+    assert [read_markers(saved(tmp_path / "a.csv", t + table)).up for t in titles] == ["z", "y"]
+
+
 def with_record(content, group, name, body):
     """After the last parameter."""
     start = 516

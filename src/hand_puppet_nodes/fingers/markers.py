@@ -18,6 +18,7 @@ class MarkerTake:
     rate: float
     points: Floats  # (frames, markers, 3): metres, in the file's axes; NaN where hidden
     notes: tuple[str, ...] = ()  # what was assumed in reading it
+    up: str = "z"  # the axis that seems to point up
 
     @property
     def times(self) -> Floats:

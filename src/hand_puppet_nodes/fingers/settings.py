@@ -32,7 +32,7 @@ class MarkerReading(Settings):
     )
     up: str = setting(
         "auto",
-        "The file's upward axis; auto is y for TRC and else z.",
+        "The file's upward axis; auto finds it from a body or the format.",
         among=("auto", "x", "y", "z", "-x", "-y", "-z"),
         fixed=True,
     )

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from hand_puppet_nodes.errors import concerning
+from hand_puppet_nodes.fingers.markers import MarkerTake
 from hand_puppet_nodes.fingers.reconstruction import Source
 from hand_puppet_nodes.fingers.settings import MarkerReading
 from hand_puppet_nodes.formats.marker_map import read_marker_map
@@ -19,6 +20,11 @@ def to_world(path: Path, up: str) -> Floats:
     if up == "auto":
         up = "y" if path.suffix.lower() == ".trc" else "z"
     return np.asarray((upright("z").inv() * upright(up)).as_matrix())
+
+
+def take_to_world(take: MarkerTake, up: str) -> Floats:
+    """The matrix that makes z its up."""
+    return np.asarray((upright("z").inv() * upright(take.up if up == "auto" else up)).as_matrix())
 
 
 def read_reference(

@@ -8,7 +8,7 @@ import numpy as np
 from hand_puppet_nodes.files import user_path
 from hand_puppet_nodes.fingers.markers import MarkerFrame, MarkerNames
 from hand_puppet_nodes.fingers.settings import MarkerReading
-from hand_puppet_nodes.formats.marker_world import to_world
+from hand_puppet_nodes.formats.marker_world import take_to_world
 from hand_puppet_nodes.formats.markers import read_markers
 from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.graph.node import PuppetNode
@@ -32,7 +32,7 @@ class MarkerPlayerNode(PuppetNode[PlayerSettings]):
         settings = self.settings
         self._path = path = user_path(settings.path, "markers")
         self._take = read_markers(path, settings.rate, settings.units)
-        self._upright, self._markers = to_world(path, settings.up), self.outlet(MARKERS)
+        self._upright, self._markers = take_to_world(self._take, settings.up), self.outlet(MARKERS)
         self._began, self._sent = time.monotonic(), -1
         for note in self._take.notes:
             self.log(f"{path.name}: {note}")

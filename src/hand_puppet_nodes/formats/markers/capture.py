@@ -22,6 +22,7 @@ class Capture:
     frames: Floats | None = None  # each row's number
     times: Floats | None = None  # each row's, in seconds
     notes: tuple[str, ...] = ()
+    up: str = "z"  # as is usual in the program that wrote it
 
 
 def check_size(frames: float, markers: int) -> None:

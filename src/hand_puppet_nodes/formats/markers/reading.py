@@ -55,7 +55,16 @@ def survey_markers(path: Path, rate: float = 0.0, units: str = "auto") -> tuple[
     if made := [name for name, label in zip(names, capture.labels, strict=True) if name != label]:
         notes.append(f"repeated or empty labels became {listing(made, 12)}")
     points = capture.points * metres
-    return MarkerTake(names, float(capture.rate or rate), points, tuple(notes)), unit
+    up = _standing_on(points) or ("y" if path.suffix.lower() == ".trc" else capture.up)
+    return MarkerTake(names, float(capture.rate or rate), points, tuple(notes), up), unit
+
+
+def _standing_on(points: Floats) -> str:
+    """The one axis, if any, along which a whole body nearly always rises from the floor's zero."""
+    low, high = np.fmin.reduce(points, axis=1), np.fmax.reduce(points, axis=1)
+    frames = ((abs(low) < 0.15) & (high > 1.2) & (high < 2.4)).sum(axis=0)
+    standing = frames > 0.7 * np.isfinite(low).sum(axis=0)
+    return "xyz"[standing.argmax()] if standing.sum() == 1 else ""
 
 
 def _capture(path: Path) -> Capture:

@@ -77,10 +77,12 @@ def _capture(head: list[Row], headings: Headings, body: Iterator[tuple[int, Row]
     if len(values) < float(promised or 0):
         notes += (f"it holds {len(values)} of the {promised} frames that it states",)
     is_qualisys = any(plain(row[0]) == "markernames" for row in preamble)
+    is_motive = any(plain(row[0]) == "formatversion" for row in preamble)
     units = filter(known_unit, _stated(preamble, _UNIT_KEYS))
     return Capture(
         labels=headings.labels,
         points=values[:, : 3 * len(headings.labels)].reshape(len(values), len(headings.labels), 3),
+        up="y" if is_motive else "z",
         unit=headings.unit or next(units, "mm" if is_qualisys else ""),
         rate=_rate(preamble),
         frames=None if frame is None else values[:, -len(clocks)],
