@@ -7,3 +7,7 @@
 /**/hand_identifier:
   ros__parameters:
     settle_time: 0.0
+# A later launch of the same project must not be left with a body that stands still.
+/**/keyframe_recorder:
+  ros__parameters:
+    keep_settings: false

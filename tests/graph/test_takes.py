@@ -163,7 +163,7 @@ def test_a_kill_costs_less_than_a_second_and_the_project_reopens(launch, tmp_pat
     again.probe.until(lambda: (rig()["name"], controls()["body_hand"]) == ("hero.glb", "left"))
 
 
-def test_a_signal_while_recording_keeps_the_take_and_a_plain_launch_begins_afresh(launch):
+def test_a_signal_while_recording_keeps_the_take_and_the_settings(launch):
     recorder = Recorder(launch, "source:=none")
     assert recorder.probe.set("puppet_mapper", left_handed=True).successful
     recorder.record(0.5)
@@ -171,7 +171,7 @@ def test_a_signal_while_recording_keeps_the_take_and_a_plain_launch_begins_afres
     assert "Traceback" not in recorder.running.output
     again = Recorder(launch, "source:=none")
     assert [take["state"] for take in again.project()["takes"]] == ["whole"]
-    assert again.project()["settings"] == {}
+    assert again.project()["settings"]["puppet_mapper"] == {"left_handed": True}
 
 
 def test_a_full_disk_is_reported_and_the_show_goes_on(disk, launch):

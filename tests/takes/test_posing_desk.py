@@ -66,7 +66,7 @@ def test_undo_and_redo_cover_takes_and_keys_and_survive_scrubbing(tmp_path, mann
     project.saver.stop()  # and never closed
     project, desk = desk_on(path, mannequin)
     assert shown(desk) == pytest.approx(before, abs=1e-5)
-    assert (project.takes[0].name, run("inspect", path)["version"]) == ("Bow", 2)
+    assert (project.takes[0].name, run("inspect", path)["version"]) == ("Bow", 3)
     project.close()
 
 

@@ -54,8 +54,15 @@ def test_every_edit_can_be_undone_even_after_a_crash(tmp_path, mannequin, frames
     assert (project.takes[0].name, project.takes[0].trim) == ("Bow", (0.5, first.duration))
     project.undo(), project.undo()
     assert project.takes == [first, second]
+    assert [project.undo(), project.undo()] == [
+        "Undone: Recorded Take 2",
+        "Undone: Recorded Take 1",
+    ]
+    with pytest.raises(PuppetError, match="nothing to undo"):
+        project.undo()
+    project.redo(), project.redo()
+    assert project.takes == [first, second]
     for refused, message in [
-        (project.undo, "nothing to undo"),
         (lambda: project.rename(first, " "), "1 to 200 characters"),
         (lambda: project.trim(first, 5, 6), "within the take's 2.09 s"),
     ]:
@@ -178,11 +185,11 @@ def test_what_is_not_ours_to_open_is_left_as_it_is(tmp_path, mannequin, frames):
     recorded(tmp_path / "newer", mannequin, frames).project.close()
     whole = (tmp_path / "newer").read_bytes()
     with closing(sqlite3.connect(tmp_path / "newer")) as database:
-        database.execute("PRAGMA user_version = 3")
+        database.execute("PRAGMA user_version = 4")
     (tmp_path / "notes").write_text("Dear diary")
     (tmp_path / "cut").write_bytes(whole[: len(whole) // 2])
     for name, message in [
-        ("newer", "version 3 project; upgrade"),
+        ("newer", "version 4 project; upgrade"),
         ("notes", "is not a"),
         ("cut", "cannot be read"),
     ]:

@@ -14,6 +14,7 @@ import { Character } from "./scene/character";
 import { Stage } from "./scene/stage";
 import { bindShot } from "./shot/shot";
 import { withSchemes } from "./strings/mode";
+import { onStep } from "./takes/history";
 import { bindTakeList } from "./takes/list";
 import { bindTransport } from "./takes/transport";
 import { byId } from "./ui/dom";
@@ -58,6 +59,7 @@ bindTransport(connection);
 pollGamepad(connection);
 
 connection.on("notice", ({ text }) => toast(text));
+onStep(connection, toast);
 dress(character, connection, (rig) => {
   document.body.dataset.character = rig.name;
 });

@@ -95,7 +95,13 @@ export interface Channels extends DeformChannels, PosingChannels, RoomChannels {
     takes: Take[];
     undo: string;
     redo: string;
+    /** How many undos and redos there were, and what the last did. */
+    stepped: [number, string];
     keys: KeyMark[];
+    /** The characters that have keys. `keys` are those of the one that is `shown`. */
+    posed: { rig: number; character: string; keys: number; shown: boolean }[];
+    /** The user's own, by name, each as JSON. */
+    schemes: Record<string, string>;
     stack: Stack;
   };
   transport: Transport;

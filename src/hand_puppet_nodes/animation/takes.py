@@ -59,6 +59,15 @@ class KeyMark(msgspec.Struct, frozen=True):
     whole: bool  # or else it holds only some joints
 
 
+class Posed(msgspec.Struct, frozen=True):
+    """A character for which the project has keys."""
+
+    rig: int
+    character: str
+    keys: int
+    shown: bool  # whether the timeline has these, on that character or carried over to another
+
+
 class Overview(msgspec.Struct, frozen=True):
     path: str
     takes: list[Take]
@@ -68,6 +77,9 @@ class Overview(msgspec.Struct, frozen=True):
     redo: str = ""
     keys: list[KeyMark] = []
     stack: Stack = Stack()
+    stepped: tuple[int, str] = (0, "")  # how many undos and redos there were, and what the last did
+    posed: list[Posed] = []
+    schemes: dict[str, str] = {}  # the user's own by name, each as the parameter takes it
 
 
 class Transport(msgspec.Struct, frozen=True):

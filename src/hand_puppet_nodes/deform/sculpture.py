@@ -82,3 +82,4 @@ class Kept(msgspec.Struct, frozen=True):
     deforming: bool
     project: str
     version: Literal[1] = 1
+    others: list[MeshFile] = []  # that the project keeps too

@@ -41,8 +41,7 @@ class LayerServices:
         self._clear_stage, self._requests = clear_stage, Requests(node, self._fail)
         self.desk = desk = LayerDesk(project, node.outlet(BACKDROP).send, self._fail)
         self._copy: Copy | None = None
-        self._sent_for: int | None = None  # the character that is on its way
-        self._to_arm: verbs.Arm | None = None  # when it has come
+        self._to_arm: verbs.Arm | None = None  # when the layers' character has come
         node.listen(LIVE_POSE, desk.hear_live, lambda: desk.recording)
         node.verb("layers/open", self._open)
         node.verb("layers/clear", lambda: self._at_rest(edits.clear)(project))
@@ -61,6 +60,10 @@ class LayerServices:
         )
         node.verb_with("layers/export", ExportPoses(), self._export)
 
+    @property
+    def copying(self) -> bool:
+        return self._copy is not None
+
     def record(self) -> None:
         """The puppet goes back to its mark only if that is where the layer takes its root from."""
         desk, recorder = self.desk, self._recorder
@@ -73,7 +76,7 @@ class LayerServices:
 
     def transport(self, idle: Transport) -> Transport:
         desk, layering = self.desk, self.desk.state()
-        layering = replace(layering, loading=layering.loading or self._copy is not None)
+        layering = replace(layering, loading=layering.loading or self.copying)
         state, seconds = "paused" if desk.run.paused else "playing", layering.playhead
         if desk.recording:
             left = (desk.recording.begins - desk.latest) / SECOND
@@ -81,18 +84,15 @@ class LayerServices:
         return replace(idle, state=state, seconds=seconds, speed=desk.run.speed, layering=layering)
 
     def follow(self) -> None:
-        desk, rig = self.desk, self._project.stack.rig
+        desk = self.desk
         try:
             if (copy := self._copy) and copy.work.done():
                 self._copy = None
                 copy.put_under()
             elif not desk.is_open or desk.fits:
-                wish, self._to_arm, self._sent_for = self._to_arm, None, None
+                wish, self._to_arm = self._to_arm, None
                 if wish and desk.is_open:
                     self._arm(wish)
-            elif rig is not None and rig != self._sent_for and not copy:
-                self._sent_for = rig
-                self._requests.set_parameters("ik_solver", self._recorder.borrow(rig))
         except PuppetError as error:
             self._fail(str(error))
         desk.follow()

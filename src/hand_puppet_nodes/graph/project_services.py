@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.graph.job_words import exporting, started
 from hand_puppet_nodes.graph.node import PuppetNode
 from hand_puppet_nodes.graph.screening import Screening
@@ -18,6 +19,15 @@ def serve_project(
     project, find, keys = recorder.project, recorder.project.find, screening.keys
 
     def after_settling(step: Callable[[], str]) -> str:
+        """What is under way is the last thing done, so nothing before it is taken back."""
+        recorder.require_rest()
+        making = [
+            job.title for job in workshop.collect() if job.state == "running" and not job.output
+        ]
+        if making or screening.layers.copying:
+            raise PuppetError(
+                f"{[*making, 'Copying the base'][0]} is under way; try again when it ends"
+            )
         keys.settle()
         return step()
 
@@ -37,5 +47,7 @@ def serve_project(
     node.verb_with("delete", Which(), lambda a: project.delete(find(a.take)))
     node.verb_with("export", ExportTo(), lambda a: exporting(workshop.export(a)))
     node.verb_with(
-        "solve", Which(), lambda a: started(workshop.solve(find(a.take), recorder.stages))
+        "solve",
+        Which(),
+        lambda a: started(workshop.solve(find(a.take), screening.characters.stages)),
     )

@@ -4,15 +4,17 @@ from typing import Any
 
 from hand_puppet_nodes.animation.layers.stack import Layer
 from hand_puppet_nodes.animation.takes import Take, Transport
+from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.clock import SECOND
+from hand_puppet_nodes.graph.character_switch import CharacterSwitch
 from hand_puppet_nodes.graph.clip_services import ClipServices
 from hand_puppet_nodes.graph.layer_services import LayerServices
 from hand_puppet_nodes.graph.node import PuppetNode
 from hand_puppet_nodes.graph.projector import Projector
-from hand_puppet_nodes.graph.requests import Requests
 from hand_puppet_nodes.graph.timeline_services import TimelineServices
 from hand_puppet_nodes.hands.frame import HandFrame
 from hand_puppet_nodes.rig.rig import Rig
+from hand_puppet_nodes.takes.job_orders import Report
 from hand_puppet_nodes.takes.jobs import Workshop
 from hand_puppet_nodes.takes.playback import Playback
 from hand_puppet_nodes.takes.posing_desk import PosingDesk
@@ -25,20 +27,21 @@ class Screening:
     def __init__(
         self, node: PuppetNode[Any], project: Project, recorder: Recorder, workshop: Workshop
     ) -> None:
-        self._project, self._recorder = project, recorder
+        self._project, self._recorder, self._workshop = project, recorder, workshop
         self.projector, self.keys = Projector(node), PosingDesk(project, recorder.settings)
         self.clip = ClipServices(node, recorder, workshop, self.projector)
         self.layers = LayerServices(node, recorder, workshop, self.clip.desk, self.clear)
         self._posing = TimelineServices(node, self.keys)
-        self._requests = Requests(node, node.complain)
+        self.characters = CharacterSwitch(node, recorder)
+        self._to_record = False  # as soon as the user's character is back
 
     @property
     def in_use(self) -> bool:
-        return self._is_projecting or self.layers.desk.is_open
+        return self._is_projecting or self.layers.desk.is_open or self.characters.borrowed
 
     @property
     def recording(self) -> bool:
-        return bool(self._recorder.attempt or self.layers.desk.recording)
+        return bool(self._recorder.attempt or self.layers.desk.recording or self._to_record)
 
     @property
     def begins(self) -> float:
@@ -60,6 +63,8 @@ class Screening:
         if attempt:
             left = max((attempt.start or 0) - self._recorder.latest, 0) / SECOND
             return Transport("counting", attempt.id, left, *rest)
+        if self._to_record:
+            return Transport("counting", None, self._recorder.settings.count_in, *rest)
         if playback and not isinstance(playback, PosingDesk):
             number = playback.take.id if isinstance(playback, Playback) else None
             seconds = playback.seconds
@@ -68,9 +73,14 @@ class Screening:
         return self.layers.transport(idle) if self.layers.desk.is_open else idle
 
     def hear_rig(self, rig: Rig) -> None:
-        self.clip.desk.hear_rig(rig)
-        self.keys.hear_rig(rig)
-        self.layers.desk.hear_rig(rig)
+        """Clips and keys are always on the user's own character."""
+        sent_for, playback = self.characters.hear_rig(rig), self.projector.playback
+        if not self.characters.borrowed:
+            self.clip.desk.hear_rig(rig)
+            self.keys.hear_rig(rig)
+        self.layers.desk.hear_rig(rig, sent_for)
+        if not sent_for and isinstance(playback, Playback) and playback.rig != rig.id:
+            self.projector.stop()
 
     def hear_hands(self, frame: HandFrame) -> None:
         self.projector.keep_time(frame.stamp)
@@ -82,13 +92,17 @@ class Screening:
         if self.layers.desk.is_open:
             self.layers.record()
         else:
-            self._recorder.record()
+            if self.characters.borrowed and self._recorder.settings.mode == "perform":
+                self._to_record = True
+            else:
+                self._recorder.record()
             self.clear()
         return f"Recording in {self._recorder.settings.count_in:g} s"
 
     def cut(self) -> str:
         """Ends a layer that is being recorded; or else a take, and whatever plays."""
         made: Layer | Take | None
+        self._to_record = False
         if self.layers.desk.recording:
             made = self.layers.desk.stop()
         else:
@@ -102,9 +116,8 @@ class Screening:
         take, store = self._project.find(wish.take), self._project.store
         if self.clip.desk.is_open or self.layers.desk.is_open:
             self.clear()
-        rig, shown = self._recorder.rig, self.projector.playback
-        if (rig is None or rig.id != take.rig) and (shown is None or shown.rig != take.rig):
-            self._requests.set_parameters("ik_solver", self._recorder.borrow(take.rig))
+        self._to_record = False
+        self.characters.show(take.rig)
         self.projector.play(Playback(store, take, wish.at, wish.paused, wish.loop))
         return f"Playing {take.name}"
 
@@ -140,12 +153,28 @@ class Screening:
                 playback.take = take
             else:
                 self.projector.stop()
+        try:
+            self._choose_character()
+        except PuppetError as error:
+            self._workshop.listed("Changing the character", "")[1](Report(0.0, problem=str(error)))
+            self.clear()
 
     def stop(self) -> None:
         self.keys.settle()
         self.clip.desk.stop()
         self.layers.desk.stop()
         self.layers.desk.shelf.close()
+
+    def _choose_character(self) -> None:
+        if isinstance(playback := self.projector.playback, Playback):
+            self.characters.show(playback.rig)
+        elif not self.layers.desk.is_open:
+            self.characters.show(None)
+        elif not self.layers.copying:
+            self.characters.show(self._project.stack.rig)
+        if self._to_record and not self.characters.borrowed:
+            self._to_record = False
+            self.record()
 
     @property
     def _is_projecting(self) -> bool:

@@ -36,7 +36,7 @@ class ShotServices:
     ) -> None:
         self._project, self._screening, self._sampler = project, screening, Sampler(workshop)
         self._sound = sound = Soundtrack(
-            project, workshop, lambda text: node.post(partial(node.complain, text))
+            project, workshop, lambda text: node.post(partial(node.complain, text)), node.post
         )
         self._audio = Bulletin(node, AUDIO)
         node.every(1 / _REPORT_RATE, self._report)

@@ -78,14 +78,18 @@ class StageNode(PuppetNode[S]):
         """Once, on starting: also how a node that was killed gets its settings back."""
         stored = {} if self._reopened else project.settings.get(self.NAME, {})
         self._reopened = True
-        if values := self.prompter.unchosen(stored):
-            self._reopening = True
-            try:
-                checked = self.settings.updated(values)
-                parameters = [Parameter(name, value=getattr(checked, name)) for name in values]
-                refusal = self.set_parameters_atomically(parameters).reason
-            except PuppetError as error:
-                refusal = str(error)
-            self._reopening = False
-            if refusal:
-                self.complain(f"The project's settings cannot be used: {refusal}")
+        self._reopening = True
+        restore_settings(self, self.prompter.unchosen(stored))
+        self._reopening = False
+
+
+def restore_settings(node: PuppetNode[Any], values: Mapping[str, object]) -> None:
+    """From the project, as parameters, so that they can be read back."""
+    try:
+        checked = node.settings.updated(values)
+        parameters = [Parameter(name, value=getattr(checked, name)) for name in values]
+        refusal = node.set_parameters_atomically(parameters).reason if values else ""
+    except PuppetError as error:
+        refusal = str(error)
+    if refusal:
+        node.complain(f"The project's settings cannot be used: {refusal}")

@@ -75,8 +75,10 @@ class PuppetMapper:
         self._route = Route(measure_build(rig, self._stance))
         self._take_places()
 
-    def look(self, view: View) -> None:
-        x, y, _ = turned(rotate(view.rotation, FORWARD), -self._route.place[2])
+    def look(self, view: View, heading: float = 0.0, own_share: float = 1.0) -> None:
+        """Over layers, the character that is seen has their `heading` and a share of its own."""
+        heading += own_share * self._route.place[2]
+        x, y, _ = turned(rotate(view.rotation, FORWARD), -heading)
         if abs(x) > _SIDE_VIEW * math.hypot(x, y) + 1e-6:
             self._camera_in_front = x < 0
 

@@ -4,6 +4,7 @@ import time
 from dataclasses import dataclass
 
 from hand_puppet_nodes.animation.cues import AT_ONCE, Action, Cue
+from hand_puppet_nodes.animation.takes import Transport
 from hand_puppet_nodes.devices.demo import FRAME_ID, Demo
 from hand_puppet_nodes.devices.demo_acts import ACTS
 from hand_puppet_nodes.devices.link import Link, play, ticks
@@ -11,7 +12,7 @@ from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.graph.driver import DriverNode
 from hand_puppet_nodes.hands.frame import HandFrame
 from hand_puppet_nodes.messages.diagnostics import Level
-from hand_puppet_nodes.messages.topics import CUES, RAW_HANDS, SCHEME, TIMELINE
+from hand_puppet_nodes.messages.topics import CUES, RAW_HANDS, SCHEME, TIMELINE, TRANSPORT
 from hand_puppet_nodes.posing.state import TimelineState
 from hand_puppet_nodes.settings import Settings, setting
 from hand_puppet_nodes.strings.scheme import SchemeState
@@ -38,7 +39,9 @@ class DemoDriverNode(DriverNode[DemoSettings]):
         self._ahead: list[str] = []
         self.listen(SCHEME, self._suit)
         self._quiet_until, self._rewinding = 0.0, False
-        self._editing = False
+        self._editing = self._user_performed = self._user_records = False
+        self._transport: Transport | None = None
+        self.listen(TRANSPORT, self._follow_recording)
         self.listen(TIMELINE, self._follow_mode)
         self.listen(RAW_HANDS, self._notice)
         self.listen(CUES, self._rewind)
@@ -47,6 +50,8 @@ class DemoDriverNode(DriverNode[DemoSettings]):
     def state(self) -> tuple[Level, str]:
         if self._editing:
             return Level.OK, "The demo waits for Perform"
+        if self._user_records:
+            return Level.OK, "The demo keeps out of your takes"
         return (Level.OK, "Paused for other hands") if self._paused() else super().state()
 
     def publish_hands(self, frame: HandFrame) -> None:
@@ -54,17 +59,24 @@ class DemoDriverNode(DriverNode[DemoSettings]):
             super().publish_hands(frame)
 
     def _paused(self) -> bool:
-        return self._editing or time.monotonic() < self._quiet_until
+        return self._editing or self._user_records or time.monotonic() < self._quiet_until
 
     def _follow_mode(self, state: TimelineState) -> None:
         """Its hands must not take hold of what the user is posing or bending."""
         self._editing = state.mode != "perform"
 
+    def _follow_recording(self, transport: Transport | None) -> None:
+        """It is recorded only on request, and only until the user has performed."""
+        if transport:
+            self._transport, recording = transport, transport.state in ("counting", "recording")
+            self._user_records = transport.automatic or (recording and self._user_performed)
+        if self._touring and self._paused() and not self._editing:
+            self._suggest(None)
+
     def _notice(self, frame: HandFrame) -> None:
         if frame.hands and frame.frame_id != FRAME_ID:
-            self._quiet_until = time.monotonic() + _COURTESY
-            if self._touring:
-                self._suggest(None)
+            self._quiet_until, self._user_performed = time.monotonic() + _COURTESY, True
+            self._follow_recording(self._transport)
 
     def _suit(self, state: SchemeState) -> None:
         scheme = state.scheme

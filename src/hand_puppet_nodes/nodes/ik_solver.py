@@ -1,6 +1,7 @@
 """goals to pose. It owns the character, and publishes its rig."""
 
 import time
+from collections.abc import Mapping
 from typing import Any
 
 from hand_puppet_nodes.animation.layers.backdrop import Compositor
@@ -50,13 +51,20 @@ class IkSolverNode(StageNode[CharacterSettings]):
     def start(self) -> None:
         self._compiler.ready()  # on a first start, well before anybody ties a string
 
+    def change(self, values: Mapping[str, object]) -> None:
+        """A role map is for one character, and may have come back with the project."""
+        is_another = values.get("character", self.settings.character) != self.settings.character
+        super().change(
+            {"roles": "", **values} if is_another and self.settings.character else values
+        )
+
     def apply(self, settings: CharacterSettings) -> None:
         # Setting the parameter again loads a file that was edited; a looping bag must not.
         if settings != self._loaded or not self.prompter.recorded:
             self._load(settings)
 
     def describe(self, settings: dict[str, Any], chosen: dict[str, Any]) -> dict[str, Any]:
-        return super().describe(self._files, self._files if "character" in chosen else {})
+        return super().describe(self._files, self._files if chosen else {})
 
     def state(self) -> tuple[Level, str]:
         if self._compiler.busy:

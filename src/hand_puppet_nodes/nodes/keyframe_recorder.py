@@ -1,22 +1,25 @@
 """It alone owns the project, with its takes and timeline, and the open clip."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from dataclasses import replace
 from typing import TypeVar
 
 from rclpy.parameter import Parameter
 
+from hand_puppet_nodes.animation.cues import Cue
 from hand_puppet_nodes.animation.takes import Jobs
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import user_path
 from hand_puppet_nodes.graph.bulletin import Bulletin
 from hand_puppet_nodes.graph.node import PuppetNode
+from hand_puppet_nodes.graph.own_schemes import OwnSchemes
 from hand_puppet_nodes.graph.project_services import serve_project
 from hand_puppet_nodes.graph.raw_hands import listen_to_raw_hands
 from hand_puppet_nodes.graph.screening import Screening
 from hand_puppet_nodes.graph.sculpture_keeper import SculptureKeeper
 from hand_puppet_nodes.graph.shot_services import ShotServices
+from hand_puppet_nodes.graph.stage import restore_settings
 from hand_puppet_nodes.hands.frame import HandFrame
 from hand_puppet_nodes.messages import topics
 from hand_puppet_nodes.messages.diagnostics import Level
@@ -31,6 +34,7 @@ from hand_puppet_nodes.takes.recorder import Recorder, RecorderSettings
 T = TypeVar("T")
 
 _REPORT_RATE = 10
+_OF_THE_LAUNCH = ("project", "keep_settings", "mode")  # which a project does not keep
 
 
 class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
@@ -52,15 +56,23 @@ class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
         self._transport = Bulletin(self, topics.TRANSPORT)
         self._pressed, self._problem = False, ""
         self.listen(topics.RIG, self._guarded(self._hear_rig))
-        self.listen(topics.SETTINGS, self._guarded(recorder.hear_cue))
-        listen_to_raw_hands(self, self._guarded(self._hear_raw), lambda: recorder.attempt)
+        self._schemes = OwnSchemes(self, project)
+        self.listen(topics.SETTINGS, self._guarded(self._hear_cue))
+        listen_to_raw_hands(
+            self, self._guarded(self._hear_raw), lambda: recorder.attempt or self.settings.automatic
+        )
         self.listen(topics.HANDS, self._guarded(self._hear_hands))
         self.listen(topics.POSE, self._guarded(recorder.hear_pose), lambda: recorder.attempt)
         self.listen(topics.JOY, self._guarded(self._hear_joy))
         self.every(1 / _REPORT_RATE, self._report_state)
-        self.verb("record", self._screening.record)
+        self.verb("record", self._record)
         self.verb("stop", self._screening.cut)
         serve_project(self, recorder, self._workshop, self._screening)
+        self._reopen()
+
+    def change(self, values: Mapping[str, object]) -> None:
+        super().change(values)
+        self._keep_settings(values)
 
     def apply(self, settings: RecorderSettings) -> None:
         if settings.mode != "perform" and self._screening.recording:
@@ -87,9 +99,7 @@ class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
 
     def _open_project(self) -> Project:
         if not self.settings.project:
-            # Its takes are kept, but a plain launch begins the same way every time.
-            path = claim_default(self.get_namespace(), self._held)
-            return Project(path, with_settings=False, posing=self.settings.mode == "pose")
+            return Project(claim_default(self.get_namespace(), self._held))
         if not claim(path := user_path(self.settings.project, "project"), self._held):
             raise PuppetError(f"{path}: is open in another launch; close that, or choose another")
         try:
@@ -97,6 +107,26 @@ class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
         except PuppetError:
             self._held.close()
             raise
+
+    def _reopen(self) -> None:
+        """With the project's settings, except those that the launch gives."""
+        given, stored = (
+            self._parameter_overrides,
+            self._project.catalogue.settings.get(self.NAME, {}),
+        )
+        left = stored.keys() & self.settings.rules().keys() - {*given, *_OF_THE_LAUNCH}
+        restore_settings(self, {name: stored[name] for name in left})
+        self._keep_settings(given)
+
+    def _keep_settings(self, names: Mapping[str, object]) -> None:
+        kept = sorted(names.keys() & self.settings.rules().keys() - {*_OF_THE_LAUNCH})
+        if self.settings.keep_settings:
+            self._project.keep_settings(self.NAME, {n: getattr(self.settings, n) for n in kept})
+
+    def _record(self) -> str:
+        answer = self._screening.record()
+        self._transport.show(self._screening.transport(self._problem))  # the demo must hear at once
+        return answer
 
     def _guarded(self, receive: Callable[[T], None]) -> Callable[[T], None]:
         def hear(value: T) -> None:
@@ -108,8 +138,12 @@ class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
         return hear
 
     def _hear_rig(self, rig: Rig) -> None:
-        self._screening.hear_rig(rig)
         self._recorder.hear_rig(rig)
+        self._screening.hear_rig(rig)
+
+    def _hear_cue(self, cue: Cue) -> None:
+        self._schemes.hear_cue(cue)  # first, while the project still has the scheme before
+        self._recorder.hear_cue(cue)
 
     def _hear_raw(self, frame: HandFrame) -> None:
         self._recorder.hear_raw(frame if frame.stamp else replace(frame, stamp=self.now()))
@@ -123,7 +157,7 @@ class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
     def _hear_joy(self, joy: Joy) -> None:
         before, self._pressed = self._pressed, joy.pressed(self.settings.record_button)
         if self._pressed and not before and self.settings.mode == "perform":
-            (self._screening.cut if self._screening.recording else self._screening.record)()
+            (self._screening.cut if self._screening.recording else self._record)()
 
     def _take_timeline(self, timeline: Timeline) -> str:
         self._desk.settle()

@@ -1,10 +1,12 @@
 """hands to goals/raw."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 from hand_puppet_nodes.animation.cues import Action
+from hand_puppet_nodes.animation.layers.backdrop import Backdrop
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.graph.bulletin import Bulletin
 from hand_puppet_nodes.graph.device_relay import DeviceRelay
@@ -13,11 +15,22 @@ from hand_puppet_nodes.hands.frame import HandFrame
 from hand_puppet_nodes.marionette.fingers import warm_up
 from hand_puppet_nodes.marionette.mapper import View
 from hand_puppet_nodes.messages.diagnostics import Level
-from hand_puppet_nodes.messages.topics import CONTROLS, HANDS, RAW_GOALS, RIG, SCHEME, VIEW
+from hand_puppet_nodes.messages.topics import (
+    BACKDROP,
+    CONTROLS,
+    HANDS,
+    RAW_GOALS,
+    RIG,
+    SCHEME,
+    VIEW,
+)
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.strings.mapper import SchemeMapper
 from hand_puppet_nodes.strings.scheme import SchemeSettings
 from hand_puppet_nodes.strings.scheme_file import as_setting, read_scheme
+
+_TURN_CHECK, _STEADY = 0.5, 0.2  # seconds; and radians by which a steady heading changes in those
+_NO_LAYERS = (0.0, 1.0)
 
 
 class PuppetMapperNode(StageNode[SchemeSettings]):
@@ -33,6 +46,14 @@ class PuppetMapperNode(StageNode[SchemeSettings]):
         self.listen(RIG, self._take_rig)
         self.listen(VIEW, self._look)
         self.listen(HANDS, self._step)
+        self._rig: Rig | None = None
+        self._view: View | None = None
+        self._backdrop: Backdrop | None = None
+        self._checked = self._seen = (
+            _NO_LAYERS  # their heading at the last check, and the last look
+        )
+        self.listen(BACKDROP, lambda backdrop: setattr(self, "_backdrop", backdrop))
+        self.every(_TURN_CHECK, self._follow_layers)
         self.verb("recentre", self._recentre)
 
     def change(self, values: Mapping[str, object]) -> None:
@@ -65,6 +86,7 @@ class PuppetMapperNode(StageNode[SchemeSettings]):
         return Level.OK, f"Mapping for the {controls.view} view"
 
     def _take_rig(self, rig: Rig) -> None:
+        self._rig = rig
         if self._stage:
             self._stage.change_rig(rig)
             self._show_scheme(self._stage)
@@ -74,11 +96,21 @@ class PuppetMapperNode(StageNode[SchemeSettings]):
             self.announce()
 
     def _look(self, view: View) -> None:
+        self._view, self._seen = view, self._heading()
         if self._stage:
-            self._stage.look(view)
+            self._stage.look(view, *self._seen)
             if (controls := self._stage.controls()) != self._controls.shown:
                 self._controls.show(controls)
                 self.announce()
+
+    def _heading(self) -> tuple[float, float]:
+        return self._backdrop.heading(self._rig) if self._backdrop and self._rig else _NO_LAYERS
+
+    def _follow_layers(self) -> None:
+        """Layers that have turned round show another side. The hands keep their jobs until then."""
+        before, self._checked = self._checked, self._heading()
+        if self._view and _alike(before, self._checked) and not _alike(self._seen, self._checked):
+            self._look(self._view)
 
     def _step(self, frame: HandFrame) -> None:
         self.reach(frame.stamp)
@@ -102,3 +134,7 @@ class PuppetMapperNode(StageNode[SchemeSettings]):
         self._devices.want(stage.devices)
         self._controls.show(stage.controls())
         self._scheme.show(stage.state())
+
+
+def _alike(one: tuple[float, float], other: tuple[float, float]) -> bool:
+    return one[1] == other[1] and abs(math.remainder(one[0] - other[0], math.tau)) < _STEADY

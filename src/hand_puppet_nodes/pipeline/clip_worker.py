@@ -10,7 +10,6 @@ import msgspec
 import numpy as np
 
 from hand_puppet_nodes.errors import PuppetError
-from hand_puppet_nodes.formats.clip_settings import Naming
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.pipeline.clip_bench import ClipBench
 from hand_puppet_nodes.takes.clip_orders import GIVE_UP, Order, Reply
@@ -39,7 +38,7 @@ def main() -> None:
                 timeline = bench.timeline(order.wish, order.timeline_fps, progress)
                 _tell(Reply(done=True, timeline=timeline))
             elif order.output:
-                summary = bench.write(order.wish, Path(order.output), Naming(), progress)
+                summary = bench.write(order.wish, Path(order.output), order.naming, progress)
                 _tell(Reply(done=True, summary=summary))
             else:
                 shown, arrays = bench.show(order.wish, progress)

@@ -168,3 +168,17 @@ class Anatomy:
     def _leg(self, leg: Leg) -> Limb:
         paw, hinge = self._skeleton.subtree(leg.paw), leg_hinge(self.rig, leg)
         return Limb(leg.bones, leg.paw, paw, None, True, hinge, FORWARD, DOWN)
+
+
+def namesakes(old: Rig, new: Rig) -> dict[int, int]:
+    """The joints under the new rig's hips that have a namesake under the old one's, to that."""
+    places = {old.skeleton.names[j]: j for j in old.skeleton.subtree(old.roles["hips"])}
+    named = ((j, new.skeleton.names[j]) for j in new.skeleton.subtree(new.roles["hips"]))
+    return {joint: places[name] for joint, name in named if name in places}
+
+
+def keys_carry_over(old: Rig, new: Rig) -> bool:
+    """Between humanoids by their roles, and otherwise if most joints have a namesake."""
+    if old.is_humanoid and new.is_humanoid:
+        return True
+    return 2 * len(namesakes(old, new)) > len(new.skeleton.subtree(new.roles["hips"]))

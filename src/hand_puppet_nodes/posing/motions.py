@@ -1,6 +1,7 @@
 """Between postures and whole motions: for another character, and for keys from a clip."""
 
 from dataclasses import replace
+from itertools import chain, pairwise
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -12,14 +13,17 @@ from hand_puppet_nodes.animation.motion import JOINT, SHIFT, TURN, UNMOVED, Moti
 from hand_puppet_nodes.animation.retargeting.figure import Figure
 from hand_puppet_nodes.animation.retargeting.matching import match
 from hand_puppet_nodes.geometry.compiled import Floats
-from hand_puppet_nodes.geometry.quaternions import quat
 from hand_puppet_nodes.geometry.turns import unroll
-from hand_puppet_nodes.geometry.vectors import vec
 from hand_puppet_nodes.posing import floor
+from hand_puppet_nodes.posing.anatomy import keys_carry_over, namesakes
 from hand_puppet_nodes.posing.body import Body, at_rest
+from hand_puppet_nodes.posing.planting import planted
 from hand_puppet_nodes.posing.player import Player
 from hand_puppet_nodes.posing.timeline import FITTED, LINEAR, Key, Timeline
 from hand_puppet_nodes.rig.rig import Rig
+
+# At each end of the cubic through four evenly spaced points.
+_END_SLOPES = np.array([[-5.5, 9, -4.5, 1], [-1, 4.5, -9, 5.5]])
 
 
 def postures_of(rig: Rig, clip: Clip) -> Floats:
@@ -64,32 +68,37 @@ def timeline_of(rig: Rig, motion: Motion, curves: Curves, fps: float) -> Timelin
 
 
 def refitted(timeline: Timeline, was: Body, body: Body) -> Timeline:
-    """Its keys on another character, as high off the floor as they were, to scale."""
+    """Its keys on another character, with feet planted as they were, and curves that follow."""
     old, new = was.rig, body.rig
     if not (old.is_humanoid and new.is_humanoid):
         return _by_name(timeline, was, body)
-    player, scale = Player(timeline, was), new.leg_length / old.leg_length
-    befores = np.array([player.posture(frame) for frame in player.frames])
-    afters = _matched(old, body, np.array(player.frames) / timeline.fps, befores)
+    player, curved = Player(timeline, was), {}
+    for key, following in pairwise(timeline.keys):
+        if key.interpolation == FITTED:
+            curved[key.frame] = np.linspace(key.frame, following.frame, 4).tolist()
+    frames = sorted({*player.frames, *chain(*curved.values())})
+    times, befores = np.array(frames) / timeline.fps, np.array([*map(player.posture, frames)])
+    afters = planted(was, befores, body, _matched(old, body, times, befores), times)
+    unroll(afters[:, :-1])
+    at = dict(zip(frames, afters, strict=True))
+    slopes = {frame: np.zeros((2, *afters[0].shape)) for frame in player.frames}
+    for first, *inner, last in curved.values():
+        points = np.array([at[frame] for frame in (first, *inner, last)])
+        slopes[first][1], slopes[last][0] = np.tensordot(_END_SLOPES, points, 1) / (last - first)
     twins = {joint: old.roles[role] for role, joint in new.roles.items() if role in old.roles}
     sources = [
         next((twins[j] for j in new.skeleton.lineage(joint)[::-1] if j in twins), -1)
         for joint in range(len(new.skeleton.names))
     ]
-    keys: list[Key] = []
-    spots: dict[int, tuple[Floats, Floats]] = {}  # each planted foot's place, before and now
-    for key, before, posture in zip(timeline.keys, befores, afters, strict=True):
-        posture[-1, 2] += scale * max(was.lowest(before), 0) - body.lowest(posture)
-        for theirs, limb in zip(was.anatomy.limbs[:2], body.anatomy.limbs[:2], strict=True):
-            place, end = was.placed(before)[theirs.end], body.placed(posture)[limb.end]
-            if floor.touches(was, before, theirs):
-                end[2] -= floor.bottom(body, posture, limb)
-                if limb.end in spots and np.allclose(spots[limb.end][0], place, atol=2e-3):
-                    end = spots[limb.end][1]
-                spots[limb.end] = place, end
-                body.put(posture, limb, vec(end), quat(end[3:]))
-        kind = LINEAR if key.interpolation == FITTED else key.interpolation
-        keys.append(Key(key.frame, floor.grounded(body, posture), key.rows[[*sources, -1]], kind))
+    keys = [
+        replace(
+            key,
+            posture=at[key.frame],
+            rows=key.rows[[*sources, -1]],
+            slopes=slopes[key.frame] if slopes[key.frame].any() else None,
+        )
+        for key in timeline.keys
+    ]
     pins = frozenset(joint for joint, twin in twins.items() if twin in timeline.pins)
     return replace(timeline, rig=new, keys=tuple(keys), pins=pins)
 
@@ -97,12 +106,9 @@ def refitted(timeline: Timeline, was: Body, body: Body) -> Timeline:
 def _by_name(timeline: Timeline, was: Body, body: Body) -> Timeline:
     """With no roles to go by, joints of the same name keep their turns, and others rest."""
     old, new = was.rig, body.rig
-    places = {old.skeleton.names[joint]: joint for joint in was.anatomy.joints}
-    twins = {
-        j: places[name] for j in body.anatomy.joints if (name := new.skeleton.names[j]) in places
-    }
-    if 2 * len(twins) <= len(body.anatomy.joints):
+    if not keys_carry_over(old, new):
         return replace(Timeline.new(new), fps=timeline.fps, length=timeline.length)
+    twins = namesakes(old, new)
     player, keys = Player(timeline, was), []
     for key in timeline.keys:
         before, posture = player.posture(key.frame), at_rest(new)

@@ -54,8 +54,8 @@ class SchemeMapper:
         self._base.change_rig(_humanoid(rig))
         self._base.configure(self._base_settings())
 
-    def look(self, view: View) -> None:
-        self._base.look(view)
+    def look(self, view: View, heading: float = 0.0, own_share: float = 1.0) -> None:
+        self._base.look(view, heading, own_share)
 
     def hear(self, frame: HandFrame) -> None:
         self._holds.hear(frame)

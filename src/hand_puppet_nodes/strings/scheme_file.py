@@ -1,6 +1,7 @@
 """Schemes as YAML: a user's file, a shipped one, or the text itself."""
 
 import re
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -50,6 +51,23 @@ def as_setting(scheme: Scheme) -> str:
     """Its whole content, so that a take, a bag or a project needs no file."""
     is_built_in = scheme == Scheme(1, scheme.name, scheme.name) and scheme.name in BUILT_IN
     return scheme.name if is_built_in else msgspec.json.encode(scheme).decode()
+
+
+def with_own_scheme(kept: dict[str, str], before: object, after: object) -> dict[str, str]:
+    """The user's own schemes by name, once the setting has changed. Only a renaming drops one."""
+    old, new = _own(before), _own(after)
+    if old and new and new.name not in kept and msgspec.structs.replace(old, name=new.name) == new:
+        kept, old = {name: one for name, one in kept.items() if name != old.name}, None
+    return kept | {scheme.name: as_setting(scheme) for scheme in (old, new) if scheme}
+
+
+def _own(setting: object) -> Scheme | None:
+    with suppress(PuppetError):
+        if isinstance(setting, str) and setting.startswith("{"):
+            scheme = read_scheme(setting)
+            if scheme.name not in scheme_names() or scheme != read_scheme(scheme.name):
+                return scheme
+    return None
 
 
 def as_text(scheme: Scheme) -> str:

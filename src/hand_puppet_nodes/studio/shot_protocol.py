@@ -19,10 +19,11 @@ class ShotArguments(msgspec.Struct, omit_defaults=True):
     offset: Number | None = None
     volume: Number | None = None
     fps: Number | None = None
+    mesh: str | None = None
 
 
 class UseShot(msgspec.Struct, tag="shot"):
-    verb: Literal["join", "cycle", "adjust_audio", "sample"]
+    verb: Literal["join", "cycle", "adjust_audio", "sample", "use_mesh", "delete_mesh"]
     arguments: ShotArguments
 
 

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from hand_puppet_nodes.animation.open_clip import ClipResult, OpenClip
 from hand_puppet_nodes.animation.takes import Job
 from hand_puppet_nodes.errors import PuppetError
-from hand_puppet_nodes.files import OUTPUT_SUFFIXES, check_output, user_path
+from hand_puppet_nodes.files import OUTPUT_SUFFIXES, user_path
 from hand_puppet_nodes.messages.rig import Description, describe
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.takes.clip_orders import Order, Reply, Source, Wish
@@ -28,6 +28,7 @@ from hand_puppet_nodes.takes.clip_verbs import (
 from hand_puppet_nodes.takes.clip_worker import ClipWorker
 from hand_puppet_nodes.takes.job_orders import Report
 from hand_puppet_nodes.takes.jobs import Workshop
+from hand_puppet_nodes.takes.kept_contacts import KeptContacts
 from hand_puppet_nodes.takes.project import Project
 
 # Seconds. Work on an outdated wish goes on this long, so that a moving slider still gets answers.
@@ -49,6 +50,8 @@ class ClipDesk:
         self._last_export: Future[None] | None = None
         self._share, self._problem, self._stopping = 0.0, "", False
         self.playback: ClipPlayback | None = None
+        self._kept: dict[int, KeptContacts] = {}  # by opening: of what is wanted, and what is shown
+        self._known = project.catalogue.contacts  # any other is the work of an undo
 
     @property
     def is_open(self) -> bool:
@@ -95,14 +98,22 @@ class ClipDesk:
         else:
             take = self._project.find(wish.take)
             source = Source(str(self._project.store.path), take.name, take, self._asked)
-        self._want(Wish(source, wish.choices(), self._rig))
+        shown = {
+            n: one for n, one in self._kept.items() if self.source and n == self.source.opening
+        }
+        self._kept = shown | {source.opening: KeptContacts(self._project, source)}
+        opened = Wish(source, wish.choices(), self._rig)
+        self._want(opened if wish.spans() else self._with_kept_contacts(opened))
         return f"Opening {source.name} as revision {self._asked}"
 
     def adjust(self, choices: Choices) -> str:
         wish = self._wish()
-        if choices.clip != wish.choices.clip and choices.contacts == wish.choices.contacts:
-            choices = dataclasses.replace(choices, contacts="{}")  # they were another clip's
-        self._want(replace(wish, choices=choices))
+        adjusted = replace(wish, choices=choices)
+        if choices.contacts != wish.choices.contacts:
+            self._keep_contacts(adjusted)  # at once, since the clip may be left before it is shown
+        elif choices.clip != wish.choices.clip:
+            adjusted = self._with_kept_contacts(adjusted)
+        self._want(adjusted)
         return f"Adjusting {wish.source.name} as revision {self._asked}"
 
     def play(self, wish: PlayClip) -> str:
@@ -116,18 +127,19 @@ class ClipDesk:
 
     def export(self, to: ExportClip) -> Job:
         wish = self._wish()
-        source, project = wish.source, self._project.store.path
+        source = wish.source
         if to.path:
-            output = user_path(to.path, "path").resolve()
-            inputs = map(Path, (source.path, wish.rig.mesh.path))
-            check_output(output, OUTPUT_SUFFIXES, project, *inputs)
+            inputs = source.path, wish.rig.mesh.path, wish.choices.clip_roles
+            output = self._workshop.checked_path(to.path, OUTPUT_SUFFIXES, *inputs)
         else:
             stem = source.name if source.take else Path(source.name).stem
             suffix = {"picture": PICTURE, "contacts": CONTACTS}.get(to.kind)
             name = " ".join(filter(None, (stem, wish.choices.clip, to.kind)))
             output = self._workshop.free_path(name, suffix or f".{wish.choices.format}")
         job, tell = self._workshop.listed(f"Exporting {source.name}", str(output))
-        self._last_export = self._pool.submit(self._write, Order(wish, str(output)), tell)
+        self._last_export = self._pool.submit(
+            self._write, Order(wish, str(output), naming=to), tell
+        )
         return job
 
     def make_timeline(self, fps: float) -> Job:
@@ -141,6 +153,10 @@ class ClipDesk:
         if self._work and self._work[2].done():
             (number, wish, work), self._work = self._work, None
             self._take_over(number, wish, *work.result())
+        if self._known is not self._project.catalogue.contacts:
+            self._known = self._project.catalogue.contacts
+            if self._wanted and (kept := self._with_kept_contacts(self._wanted)) != self._wanted:
+                self._wanted, self._asked = kept, self._asked + 1
         if self._wanted and self._work is None and self._answered < self._asked:
             self._share = 0.0
             work = self._pool.submit(self._show, self._asked, self._wanted)
@@ -170,7 +186,22 @@ class ClipDesk:
 
     def _want(self, wish: Wish) -> None:
         self._wanted, self._asked = wish, self._asked + 1
+        self._known = self._project.catalogue.contacts
         self.collect()
+
+    def _with_kept_contacts(self, wish: Wish) -> Wish:
+        contacts = self._kept[wish.source.opening].get(wish.choices.clip)
+        return replace(wish, choices=dataclasses.replace(wish.choices, contacts=contacts))
+
+    def _were_given(self, wish: Wish) -> bool:
+        """Whether its contacts came with the clip or from a file, and so have yet to be kept."""
+        given, kept = wish.choices.spans(), self._with_kept_contacts(wish).choices.spans()
+        return bool(wish.choices.contacts_file or (given and given != kept))
+
+    def _keep_contacts(self, wish: Wish) -> None:
+        clips = self._shown[1].clips if self._shown and self.source == wish.source else []
+        self._kept[wish.source.opening].keep(wish.choices.clip, clips, wish.choices.spans())
+        self._known = self._project.catalogue.contacts
 
     def _take_over(self, number: int, wish: Wish, reply: Reply, reels: Reels | None) -> None:
         wanted = self._wish()
@@ -185,13 +216,21 @@ class ClipDesk:
             self.playback = ClipPlayback(reels, *place)
             self._shown = replace(wish, choices=read(wish.choices)), reply.shown.result
             self._answered, self._problem = number, ""
+            if _contacts_of(wanted) == _contacts_of(wish) and self._were_given(wish):
+                self._keep_contacts(self._shown[0])
         elif reply.problem and number == self._asked:
             self._fall_back(wish, reply.problem)
 
     def _fall_back(self, failed: Wish, problem: str) -> None:
         """To what is shown, unless that was made for another character."""
-        if self._shown and self._shown[0].rig.id == failed.rig.id:
+        is_new = not self._shown or _clip_of(self._shown[0]) != _clip_of(failed)
+        if is_new and failed.choices.spans() and failed == self._with_kept_contacts(failed):
+            # The contacts that were kept must not bar the way to their clip.
+            self._want(replace(failed, choices=dataclasses.replace(failed.choices, contacts="{}")))
+        elif self._shown and self._shown[0].rig.id == failed.rig.id:
             self._wanted, self._answered, self._problem = self._shown[0], self._asked, problem
+            if not is_new and failed.choices.contacts != self._wanted.choices.contacts:
+                self._keep_contacts(self._wanted)
         else:
             self.close(problem)
 

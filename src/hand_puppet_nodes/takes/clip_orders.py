@@ -7,6 +7,7 @@ import msgspec
 
 from hand_puppet_nodes.animation.open_clip import ClipResult
 from hand_puppet_nodes.animation.takes import Take
+from hand_puppet_nodes.formats.clip_settings import Naming
 from hand_puppet_nodes.messages.rig import Description
 from hand_puppet_nodes.takes.clip_verbs import Choices
 from hand_puppet_nodes.takes.derived import place_in_shot
@@ -36,6 +37,7 @@ class Order(msgspec.Struct):
     wish: Wish
     output: str = ""  # a file to write; without one, the clip is to be shown
     timeline_fps: float = 0.0  # or else made into a timeline at this rate
+    naming: Naming = Naming()
 
 
 class Shown(msgspec.Struct):

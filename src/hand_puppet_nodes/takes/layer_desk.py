@@ -1,6 +1,7 @@
 """The layers on the stage. Like a stage, it knows time only from the stamps of the hands."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
 import numpy as np
 
@@ -135,11 +136,15 @@ class LayerDesk:
         if self.recording:
             raise PuppetError("a layer is being recorded; stop it first")
 
-    def hear_rig(self, rig: Rig) -> None:
+    def hear_rig(self, rig: Rig, sent_for: bool = False) -> None:
+        """The user's choice of another character takes the layers off the stage."""
         if self._character is None or self._character[0].id != rig.id:
             self.stop()
+            names = ",".join(self.armed) if sent_for and self._project.stack.rig is None else ""
             self._character, self.armed = (rig, Parts(rig)), {}
-            if not self.fits:
+            with suppress(PuppetError):  # it lacks a joint that was armed
+                self.armed = self._character[1].choose(names)
+            if not (self.fits or sent_for):
                 self.close()
 
     def hear_live(self, pose: Pose) -> None:

@@ -13,6 +13,7 @@ import msgspec
 from hand_puppet_nodes.deform.grips import Grips
 from hand_puppet_nodes.deform.sculpture import Sculpture
 from hand_puppet_nodes.deform.state import Shown
+from hand_puppet_nodes.formats.clip_settings import Naming
 from hand_puppet_nodes.takes.worker_process import WorkerProcess, line_of
 
 Post = Callable[[Callable[[], None]], None]
@@ -33,6 +34,7 @@ class Write(msgspec.Struct, tag=True):
     sculpture: Sculpture
     frame: float | None  # None for the animation
     output: str
+    naming: Naming = Naming()
 
 
 Order = Open | Show | Write

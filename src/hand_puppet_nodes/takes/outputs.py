@@ -17,7 +17,7 @@ from hand_puppet_nodes.files import (
 )
 from hand_puppet_nodes.formats.character import read_model
 from hand_puppet_nodes.takes.recovery import open_store
-from hand_puppet_nodes.takes.sculpture_record import load_sculpture
+from hand_puppet_nodes.takes.sculpture_record import load_sculptures
 from hand_puppet_nodes.takes.store import Catalogue, Store, is_project
 
 
@@ -40,7 +40,7 @@ def check_export(output: Path, suffixes: Sequence[str], *inputs: Path | str | No
             if _is_character(store, output):
                 raise PuppetError(f"{output}: is the project's own character; choose another name")
             check_output(output, suffixes, *files_in(store.catalogue()))
-            if sculpture := load_sculpture(store):
+            for sculpture in load_sculptures(store):
                 check_mesh(output, sculpture.mesh)
 
 

@@ -2,7 +2,7 @@
 
 from typing import cast
 
-from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.errors import PuppetError, listing
 from hand_puppet_nodes.formats.character import dressed
 from hand_puppet_nodes.posing.body import Body
 from hand_puppet_nodes.posing.editor import Editor
@@ -19,7 +19,7 @@ _IDLE_PERIOD = 0.05  # seconds between poses while nothing moves
 
 
 class PosingDesk:
-    """Keys are refitted to another character only to be shown, until they are edited on it."""
+    """A character with no keys is shown another's, which an edit copies to make its own."""
 
     def __init__(self, project: Project, settings: RecorderSettings) -> None:
         self._project, self.settings = project, settings
@@ -41,6 +41,7 @@ class PosingDesk:
     def hear_rig(self, rig: Rig) -> None:
         self.settle()
         self._rig = rig
+        self._project.choose_character(rig)
 
     def settle(self) -> None:
         self.hand_keys.cancel()
@@ -55,8 +56,15 @@ class PosingDesk:
         return self._up_to_date()
 
     def timeline(self) -> Timeline:
+        """To be exported."""
         self.settle()
-        return self._up_to_date().timeline
+        timeline, project = self._up_to_date().timeline, self._project
+        if project.timelines and not project.timeline:
+            others = listing(one.rig.name for one in project.timelines)
+            raise PuppetError(
+                f"{timeline.rig.name} has no keys; pose it, or go back to {others} for those"
+            )
+        return timeline
 
     def step(self, dt: float) -> Pose | None:
         """As the playback of a take has it."""

@@ -8,24 +8,28 @@ from msgspec.structs import replace
 
 from hand_puppet_nodes.animation.cues import AT_ONCE, EVERY_STAGE, Cue
 from hand_puppet_nodes.animation.takes import Take
+from hand_puppet_nodes.devices.demo import FRAME_ID as DEMO
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.clock import LONGEST, RESTART, SECOND
 from hand_puppet_nodes.hands.frame import HandFrame
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.rig.skeleton import Pose
 from hand_puppet_nodes.settings import Settings, setting
-from hand_puppet_nodes.takes.cast import stored_settings
 from hand_puppet_nodes.takes.project import Project
 from hand_puppet_nodes.takes.tracks import CUES, HANDS, POSES
 
 WARNING = SECOND // 5  # that the stages get of a restart, so that all make it at one frame
 _LEAP = 60 * SECOND  # forward; beyond it, the source's clock is another
+_DEMO_LINGERS = SECOND // 2  # longer than the identifier keeps the hands of a source that stopped
 
 
 @dataclass(frozen=True)
 class RecorderSettings(Settings):
     project: str = setting(
         "", "The project file; empty for one in the user's data folder.", fixed=True
+    )
+    keep_settings: bool = setting(
+        True, "The project keeps this launch's settings; if not, only its character.", fixed=True
     )
     mode: str = setting(
         "perform",
@@ -69,11 +73,12 @@ class Recorder:
         self.attempt: Attempt | None = None
         self.rig: Rig | None = None
         self.stages: dict[str, Cue] = {}  # how each stands now
-        self._borrowed: dict[str, str] = {}  # the character of a take or the layers
+        self.borrowed: dict[str, str] = {}  # the solver's files, if they were not the user's choice
         self.latest = 0
         self._heard = {HANDS.name: 0, POSES.name: 0}
         self._behind = ""  # the track that is still on the clock from before a jump
         self._hands_seen, self._held_back = 0, False
+        self._demo_seen: int | None = None
 
     def record(self) -> None:
         if self.attempt:
@@ -92,11 +97,6 @@ class Recorder:
         if self.attempt:
             raise PuppetError("a take is being recorded; stop it first")
 
-    def borrow(self, rig: int) -> dict[str, str]:
-        """The solver's settings for a stored character, which will not count as the user's."""
-        self._borrowed = stored_settings(self.project.store, rig)
-        return self._borrowed
-
     def restart_stages(self, after: int) -> None:
         self._send(Cue(EVERY_STAGE, after, "restart"))
 
@@ -108,13 +108,16 @@ class Recorder:
 
     def hear_cue(self, cue: Cue) -> None:
         self.stages[cue.node] = cue
-        if cue.chosen != self._borrowed:
+        is_character = "character" in cue.chosen
+        if cue.chosen != self.borrowed and (is_character or self.settings.keep_settings):
             self.project.keep_settings(cue.node, cue.chosen)
-            self._borrowed = {} if "character" in cue.chosen else self._borrowed
+            self.borrowed = {} if is_character else self.borrowed
         if self.attempt:
             self.project.append(self.attempt.id, CUES, cue)
 
     def hear_raw(self, frame: HandFrame) -> None:
+        if frame.frame_id == DEMO:
+            self._demo_seen = frame.stamp
         timely = self._in_time(HANDS.name, frame.stamp)
         if timely and (attempt := self.attempt) and frame.stamp > attempt.mark:
             self.project.append(attempt.id, HANDS, frame)
@@ -129,8 +132,10 @@ class Recorder:
             attempt.performed |= bool(frame.hands)
         if attempt is None:
             self._set_clock(stamp, behind="")
-            self._held_back |= bool(frame.hands) and not may_begin
-            if self.settings.automatic and frame.hands and not self._held_back and self.rig:
+            is_demo = self._demo_seen is not None and abs(stamp - self._demo_seen) < _DEMO_LINGERS
+            performer = bool(frame.hands) and not is_demo
+            self._held_back |= performer and not may_begin
+            if self.settings.automatic and performer and not self._held_back and self.rig:
                 self._open(None, automatic=True)
         elif attempt.automatic and gone:
             self._close()

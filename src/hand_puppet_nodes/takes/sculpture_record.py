@@ -1,4 +1,4 @@
-"""A sculpture in the project, and its mesh in the cache, where processes share it."""
+"""Sculptures in the project, and their meshes in the cache, where processes share it."""
 
 import hashlib
 from pathlib import Path
@@ -17,27 +17,30 @@ _TABLES = (
 )
 
 
-def load_sculpture(store: Store) -> Sculpture | None:
+def load_sculptures(store: Store) -> tuple[Sculpture, ...]:
     if not store.query("SELECT 1 FROM sqlite_master WHERE name = 'sculpture'"):
-        return None
+        return ()
     with store.transaction("read") as database:
-        row = database.execute("SELECT json FROM sculpture").fetchone()
-        return msgspec.json.decode(row[0], type=Sculpture) if row else None
+        rows = database.execute("SELECT json FROM sculpture ORDER BY id").fetchall()
+        return tuple(msgspec.json.decode(text, type=Sculpture) for (text,) in rows)
 
 
-def save_sculpture(store: Store, sculpture: Sculpture | None) -> None:
-    if sculpture is None:
+def save_sculptures(store: Store, sculptures: tuple[Sculpture, ...]) -> None:
+    if not sculptures:
         return
-    digest, text = sculpture.mesh.digest, msgspec.json.encode(sculpture)
+    meshes = {one.mesh.digest: one.mesh for one in sculptures}
+    rows = [*enumerate(map(msgspec.json.encode, sculptures), 1)]
     with store.transaction("saved") as database:
         for statement in ("BEGIN IMMEDIATE", *_TABLES, f"PRAGMA user_version = {VERSION}"):
             database.execute(statement)
-        if not database.execute("SELECT 1 FROM meshes WHERE digest = ?", [digest]).fetchone():
+        stored = {digest for (digest,) in database.execute("SELECT digest FROM meshes")}
+        for digest in meshes.keys() - stored:
             with concerning("the mesh cannot be saved"):
-                content = _cached(sculpture.mesh).read_bytes()
-            database.execute("DELETE FROM meshes")
+                content = _cached(meshes[digest]).read_bytes()
             database.execute("INSERT INTO meshes VALUES (?, ?)", [digest, content])
-        database.execute("REPLACE INTO sculpture VALUES (1, ?)", [text])
+        database.executemany("DELETE FROM meshes WHERE digest = ?", zip(stored - meshes.keys()))
+        database.execute("DELETE FROM sculpture")
+        database.executemany("INSERT INTO sculpture VALUES (?, ?)", rows)
 
 
 def keep_mesh(name: str, suffix: str, content: bytes) -> MeshFile:

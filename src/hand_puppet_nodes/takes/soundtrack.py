@@ -4,6 +4,7 @@ import zlib
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import msgspec
@@ -14,11 +15,14 @@ from hand_puppet_nodes.animation.takes import Job
 from hand_puppet_nodes.errors import PuppetError, concerning, printable
 from hand_puppet_nodes.files import user_path
 from hand_puppet_nodes.formats.audio import read_audio
+from hand_puppet_nodes.takes.history import Step
 from hand_puppet_nodes.takes.job_orders import Report
 from hand_puppet_nodes.takes.jobs import Workshop
 from hand_puppet_nodes.takes.project import Project
 from hand_puppet_nodes.takes.store import Store, is_project
 from hand_puppet_nodes.takes.verbs import Mixing, OpenAudio
+
+_Track = tuple[Audio, bytes]
 
 # In two rows, so that a new volume does not write the file again.
 _TABLE = "CREATE TABLE IF NOT EXISTS audio (part TEXT PRIMARY KEY, data BLOB NOT NULL)"
@@ -28,12 +32,18 @@ class Soundtrack:
     """A thread makes each change in its turn, and `audio` is what has been saved."""
 
     def __init__(
-        self, project: Project, workshop: Workshop, complain: Callable[[str], None]
+        self,
+        project: Project,
+        workshop: Workshop,
+        complain: Callable[[str], None],
+        post: Callable[[Callable[[], None]], None] = lambda job: job(),
     ) -> None:
-        """`complain` may be called on that thread, with what could not be read or saved."""
+        """Both may be called on that thread. `post` runs a job on the project's own."""
         self._project, self._store, self._workshop = project, project.store, workshop
         self._pool, self._complain = ThreadPoolExecutor(1), complain
         self._opening: Future[None] | None = None
+        self._post = post
+        self._content: bytes | None = None  # the file, once undo may need it
         self.audio = self._stored()
         self.mixing = Mixing(self.audio.offset, self.audio.volume)  # as last asked for
 
@@ -46,12 +56,14 @@ class Soundtrack:
 
     def adjust(self, mixing: Mixing) -> str:
         self._require_track()
+        self._remember("Adjusted the audio", self._snapshot(), amend=True)
         self.mixing = mixing
         self._pool.submit(self._change, mixing)
         return f"The audio begins at {mixing.offset:g} s, with volume {mixing.volume:g}"
 
     def remove(self) -> str:
         self._require_track()
+        self._remember("Removed the audio", self._snapshot())
         self._pool.submit(self._change, None)
         return "Removed the audio"
 
@@ -79,9 +91,11 @@ class Soundtrack:
             with concerning(path):
                 content = read_audio(path)
             self._project.saver.save_now()  # which makes a new project's file
-            name = printable(path.name)
+            name, before = printable(path.name), Future[_Track]()
+            before.set_result(self._track())
             self._save(Audio(name, zlib.crc32(content), wish.offset, wish.volume), content)
             self.mixing = Mixing(wish.offset, wish.volume)
+            self._post(partial(self._remember, f"Opened {name}", before))
             tell(Report(1.0, done=True, summary=f"The audio is {name}"))
         except PuppetError as error:
             tell(Report(0.0, problem=str(error)))
@@ -95,6 +109,29 @@ class Soundtrack:
         except PuppetError as error:
             self._complain(f"The audio was not changed: {error}")
 
+    def _remember(self, description: str, before: Future[_Track], amend: bool = False) -> None:
+        def write(track: Future[_Track]) -> None:
+            self._pool.submit(self._restore, track)
+
+        self._project.remember(Step(description, before, self._snapshot, write), amend)
+
+    def _snapshot(self) -> Future[_Track]:
+        """As it will be once the changes that are waiting have been made."""
+        return self._pool.submit(self._track)
+
+    def _track(self) -> _Track:
+        if self._content is None:
+            self._content = stored_sound(self._store)
+        return self.audio, self._content
+
+    def _restore(self, track: Future[_Track]) -> None:
+        try:
+            audio, content = track.result()
+            self._save(audio, None if content is self._content else content)
+            self.mixing = Mixing(audio.offset, audio.volume)
+        except PuppetError as error:
+            self._complain(f"The audio was not changed: {error}")
+
     def _save(self, audio: Audio, content: bytes | None = None) -> None:
         rows = {"track": msgspec.json.encode(audio), "file": content}
         with self._store.transaction("saved") as database:
@@ -102,7 +139,7 @@ class Soundtrack:
             database.execute(_TABLE)
             changed = [row for row in rows.items() if row[1] is not None]
             database.executemany("INSERT OR REPLACE INTO audio VALUES (?, ?)", changed)
-        self.audio = audio
+        self.audio, self._content = audio, self._content if content is None else content
 
 
 def stored_sound(store: Store) -> bytes:

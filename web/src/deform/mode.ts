@@ -4,6 +4,7 @@ import { PointerModel } from "../posing/pointers";
 import { SIDES } from "../protocol";
 import { NIGHT } from "../scene/floor";
 import { Lens } from "../scene/lens";
+import { historyShortcuts } from "../takes/history";
 import { setText } from "../ui/children";
 import { el } from "../ui/dom";
 import { isOnControl, obey, type Shortcut } from "../ui/shortcuts";
@@ -40,8 +41,7 @@ export function deformMode({ connection, stage, character }: Studio): Mode {
     ...inADrag,
     [["V", "B", "M"], "Move, brush, box", take("move"), take("brush"), take("box")],
     [["I", "X"], "Add, delete a key", () => remote.use("key"), () => remote.use("delete_key")],
-    [["Ctrl+Z"], "Undo", () => remote.use("undo")],
-    [["Shift+Ctrl+Z", "Ctrl+Y"], "Redo", () => remote.use("redo")],
+    ...historyShortcuts((verb) => remote.use(verb)),
   ];
   const hearKey = (event: KeyboardEvent) =>
     isOnControl(event) || obey(event, gizmo.drag ? inADrag : shortcuts);

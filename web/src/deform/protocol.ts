@@ -49,7 +49,7 @@ export interface DeformState {
 }
 
 export interface DeformChannels {
-  sculpture: { sculpture: Sculpture | null };
+  sculpture: { sculpture: Sculpture | null; others: Sculpture["mesh"][] };
   deform: DeformState;
 }
 

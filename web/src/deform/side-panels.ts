@@ -1,6 +1,6 @@
 import { showSaving } from "../takes/history";
 import { button, el, hint, panel, primary } from "../ui/dom";
-import { Menu, type Option } from "../ui/menu";
+import { actionMenu, Menu, type Option } from "../ui/menu";
 import type { MeshRemote } from "./remote";
 
 const UPS = ["x", "y", "z", "-x", "-y", "-z"].map(
@@ -11,6 +11,22 @@ const FORMATS = ["own", "obj", "off", "ply", "stl", "glb"];
 export function meshPanel(remote: MeshRemote): HTMLElement {
   const [name, figures, progress] = [el("h3"), el("small"), el("progress")];
   const up = new Menu("Up axis", (up) => remote.use("adjust", { up }));
+  const { connection } = remote;
+  const menus = [
+    actionMenu("Open a kept mesh", "Go back to…", (mesh: string) =>
+      connection.send({ type: "shot", verb: "use_mesh", arguments: { mesh } }),
+    ),
+    actionMenu("Delete a kept mesh", "Delete…", (mesh: string) =>
+      connection.send({ type: "shot", verb: "delete_mesh", arguments: { mesh } }),
+    ),
+  ];
+  const kept = Object.assign(el("div", "even", ...menus.map(({ element }) => element)), {
+    hidden: true,
+  });
+  connection.on("sculpture", ({ others }) => {
+    for (const menu of menus) menu.offer(others.map((one) => [one.digest, one.name + one.suffix]));
+    kept.hidden = !others.length;
+  });
   remote.onChange(() => {
     const [{ sculpture }, { shown, doing }] = [remote, remote.state];
     const [all, free] = [shown?.vertices, shown?.free].map((one) => one?.toLocaleString("en"));
@@ -20,7 +36,7 @@ export function meshPanel(remote: MeshRemote): HTMLElement {
     up.show(UPS, sculpture?.up ?? "y");
   });
   const sample = button("Creature", () => remote.use("open"), "Something to try. It can be undone");
-  const parts = [name, figures, progress, up.row()];
+  const parts = [name, figures, progress, up.row(), kept];
   return el("section", "panel mesh", el("h2", "", "Mesh", sample), ...parts);
 }
 

@@ -12,6 +12,8 @@ import { lifeSwitch } from "./life-switch";
 import { liveParts, Puppeteer } from "./puppeteer";
 import { VirtualHands } from "./virtual-hands";
 
+const VIRTUAL = `virtual hands${location.search}`; // so that a reload leaves them out
+
 /** It gives way when the column is short of room. */
 const aside = (element: HTMLElement) => Object.assign(element, { className: "aside" });
 
@@ -22,14 +24,17 @@ export function performMode({ connection, character, stage }: Studio): Mode {
   const balance = new BalanceOverlay();
   const virtual = new VirtualHands(connection);
 
-  const takeOver = primary("", () => useVirtualHands(!virtual.active));
+  const takeOver = primary("", () => {
+    useVirtualHands(!virtual.active);
+    sessionStorage.setItem(VIRTUAL, String(wanted));
+  });
   let [wanted, present] = [false, false];
   const useVirtualHands = (active: boolean, here = present) => {
     [wanted, present] = [active, here];
     virtual.setActive(active && here);
     takeOver.textContent = active ? "Put the virtual hands away" : "Perform with mouse and keys";
   };
-  useVirtualHands(false);
+  useVirtualHands(sessionStorage.getItem(VIRTUAL) === "true");
   connection.on("options", ({ virtualHands }) => virtualHands && useVirtualHands(true));
 
   const isLeftHanded = () => connection.latest.controls?.body_hand === "left";

@@ -22,7 +22,10 @@ export function shotPanel(remote: TimelineRemote): HTMLElement {
   );
   const stretch = toggle(wish, "stretch", "Stretch", "A new length moves the keys in proportion");
   const rate = new Menu("Frame rate", (fps: number) => remote.use("rate", { fps }));
+  const whose = Object.assign(hint(), { id: "whose-keys" });
   remote.onChange(() => {
+    whose.textContent = whoseKeys(remote);
+    whose.hidden = !whose.textContent;
     const { fps, length: frames } = remote.state;
     length.show(Number((frames / fps).toFixed(2)));
     rate.show(numbers([...RATES, fps], " fps"), fps);
@@ -32,7 +35,19 @@ export function shotPanel(remote: TimelineRemote): HTMLElement {
     ["Timeline", clear],
     row("Length", el("div", "group length", length.element, el("small", "", "s"), stretch)),
     rate.row(),
+    whose,
   );
+}
+
+/** Where the keys come from if they are another character's, and who else has some. */
+function whoseKeys({ connection, state }: TimelineRemote): string {
+  const others = connection.latest.project?.posed.filter(({ rig }) => rig !== state.rig) ?? [];
+  const lender = others.find(({ shown }) => shown);
+  if (lender) {
+    return `These keys were posed on ${lender.character}. An edit gives this character its own copy.`;
+  }
+  const kept = others.map(({ character, keys }) => `${character} (${keys})`);
+  return kept.length ? `The project also keeps keys for ${kept.join(", ")}.` : "";
 }
 
 export function exportPanel(remote: TimelineRemote): HTMLElement {

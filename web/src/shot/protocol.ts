@@ -21,4 +21,5 @@ export type ShotCommand = { type: "shot" } & (
   | { verb: "cycle"; arguments: Seam & { take: number; in_place: boolean; shortest: number } }
   | { verb: "adjust_audio"; arguments: { offset?: number; volume?: number } }
   | { verb: "sample"; arguments: { fps: number } }
+  | { verb: "use_mesh" | "delete_mesh"; arguments: { mesh: string } }
 );

@@ -7,7 +7,7 @@ import { SchemeEditor } from "./editor";
 import { JointPicker } from "./joint-picker";
 import { SchemeRemote } from "./remote";
 
-const OWN = "*"; // which no named scheme is called
+const OWN = "*"; // in front of the name of one of the user's own
 
 /** The perform mode, with a row that picks its scheme, and an editor that opens from there. */
 export function withSchemes(mode: Mode, studio: Studio): Mode {
@@ -22,14 +22,15 @@ export function withSchemes(mode: Mode, studio: Studio): Mode {
   setEditing(false);
 
   const choice = new Menu("Scheme", (name) =>
-    name === OWN ? remote.edit({ ...remote.own }) : remote.choose(name),
+    remote.choose(name, name.startsWith(OWN) ? remote.own.get(name.slice(1)) : undefined),
   );
   remote.onChange(() => {
     const { state, scheme, own } = remote;
     const options = Object.entries(state?.choices ?? {}).map(
       ([name, suits]): Option => [name, capitalised(name) + (suits ? "" : " (humanoids)"), !suits],
     );
-    choice.show(own ? [...options, [OWN, own.name]] : options, remote.isOwn ? OWN : scheme.name);
+    const mine = [...own.keys()].map((name): Option => [OWN + name, name]);
+    choice.show([...options, ...mine], (remote.isOwn ? OWN : "") + scheme.name);
   });
   let noted = "";
   connection.on("scheme", ({ note }) => {

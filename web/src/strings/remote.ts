@@ -1,4 +1,5 @@
 import type { Connection } from "../connection";
+import { onStep } from "../takes/history";
 import { download } from "../ui/downloads";
 import { toast } from "../ui/toast";
 import { inputsOf, outputsOf, type Scheme, type Tie } from "./protocol";
@@ -6,7 +7,7 @@ import { inputsOf, outputsOf, type Scheme, type Tie } from "./protocol";
 const SEND_MS = 80;
 const ECHO_MS = 1500; // for which an edit outranks what the graph says
 const LARGEST = 2 ** 20;
-const KEPT = "scheme";
+const KEPT = "scheme"; // where a studio of project format 2 left the last own one
 
 /** The graph's scheme, running ahead of its word while it is edited. */
 export class SchemeRemote {
@@ -14,18 +15,29 @@ export class SchemeRemote {
   private readonly listeners: (() => void)[] = [];
   private sending?: number;
   private waiting?: number;
+  private saving = false;
 
   constructor(private readonly connection: Connection) {
     connection.on("scheme", () => this.hear());
+    connection.on("project", () => this.take(this.scheme));
+    onStep(connection, () => {
+      this.stopWaiting();
+      this.hear();
+    });
   }
 
   get state() {
     return this.connection.latest.scheme;
   }
 
-  /** The last that was the user's own, which choosing another does not lose. */
-  get own(): Scheme | undefined {
-    return JSON.parse(localStorage.getItem(KEPT) ?? "null") ?? undefined;
+  /** The user's own by name, each as JSON. Choosing or editing another loses none. */
+  get own(): Map<string, string> {
+    const left = localStorage.getItem(KEPT);
+    const own = new Map<string, string>(left ? [[JSON.parse(left).name, left]] : []);
+    for (const one of Object.entries(this.connection.latest.project?.schemes ?? {}))
+      own.set(...one);
+    if (this.state && this.isOwn) own.set(this.scheme.name, JSON.stringify(this.scheme));
+    return own;
   }
 
   get isOwn(): boolean {
@@ -44,21 +56,20 @@ export class SchemeRemote {
     return joints.findIndex(({ name, role }) => tie.joint === (role ?? name));
   }
 
-  choose(name: string): void {
+  /** A shipped one, or with its `text` any other. */
+  choose(name: string, text?: string): void {
+    if (this.sending) this.send();
     this.stopWaiting();
-    this.connection.send({ type: "scheme", name });
+    this.connection.send({ type: "scheme", name, text });
   }
 
-  /** An edit of a shipped scheme makes a new one. */
+  /** An edit of a shipped scheme makes a new one, and no new name is one that is taken. */
   edit(change: Partial<Scheme>): void {
     const scheme = { ...this.scheme, ...change };
     if (this.isShipped(scheme)) scheme.name = `my ${scheme.name}`;
+    if (scheme.name !== this.scheme.name) scheme.name = this.unused(scheme.name);
     this.take(scheme);
-    this.sending ??= window.setTimeout(() => {
-      this.sending = undefined;
-      const { name } = this.scheme;
-      this.connection.send({ type: "scheme", name, text: JSON.stringify(this.scheme) });
-    }, SEND_MS);
+    this.sending ??= window.setTimeout(() => this.send(), SEND_MS);
     clearTimeout(this.waiting);
     this.waiting = window.setTimeout(() => {
       this.stopWaiting();
@@ -76,12 +87,27 @@ export class SchemeRemote {
 
   async open(file: File): Promise<void> {
     if (file.size > LARGEST) return toast(`${file.name}: is larger than the limit of 1 MB`);
-    this.stopWaiting();
-    this.connection.send({ type: "scheme", name: file.name, text: await file.text() });
+    this.choose(file.name, await file.text());
   }
 
+  /** The graph writes the file, so it waits until that has heard the last edit. */
   save(): void {
-    download(new Blob([this.state?.text ?? ""], { type: "text/yaml" }), `${this.scheme.name}.yaml`);
+    this.saving = this.waiting !== undefined;
+    if (this.saving || !this.state) return;
+    download(new Blob([this.state.text], { type: "text/yaml" }), `${this.state.scheme.name}.yaml`);
+  }
+
+  private send(): void {
+    this.sending = undefined;
+    const { scheme } = this;
+    this.connection.send({ type: "scheme", name: scheme.name, text: JSON.stringify(scheme) });
+  }
+
+  private unused(name: string): string {
+    const { own } = this;
+    let free = name;
+    for (let number = 2; own.has(free); number++) free = `${name.slice(0, 55)} ${number}`;
+    return free;
   }
 
   private isShipped({ name }: Scheme): boolean {
@@ -94,12 +120,14 @@ export class SchemeRemote {
   }
 
   private hear(): void {
+    const echo = JSON.stringify(this.state?.scheme) === JSON.stringify(this.scheme);
+    if (echo && !this.sending) this.stopWaiting();
     this.take(this.waiting || !this.state ? this.scheme : this.state.scheme);
+    if (this.saving) this.save();
   }
 
   private take(scheme: Scheme): void {
     this.scheme = scheme;
-    if (this.state && this.isOwn) localStorage.setItem(KEPT, JSON.stringify(scheme));
     for (const listener of this.listeners) listener();
   }
 }

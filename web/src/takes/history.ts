@@ -2,6 +2,7 @@ import type { Connection } from "../connection";
 import { setText } from "../ui/children";
 import { capitalised, iconButton } from "../ui/dom";
 import { fileName } from "../ui/downloads";
+import type { Shortcut } from "../ui/shortcuts";
 import { isRecording } from "./remote";
 
 /** Undo and redo, each of which tells what it would do. */
@@ -18,6 +19,20 @@ export function historyButtons(
     };
     for (const channel of ["project", "transport"] as const) connection.on(channel, show);
     return element;
+  });
+}
+
+export const historyShortcuts = (press: (verb: "undo" | "redo") => void): Shortcut[] => [
+  [["Ctrl+Z"], "Undo", () => press("undo")],
+  [["Shift+Ctrl+Z", "Ctrl+Y"], "Redo", () => press("redo")],
+];
+
+/** Tells what each undo or redo did, whichever tab, device or script asked for it. */
+export function onStep(connection: Connection, tell: (text: string) => void): void {
+  let known = connection.latest.project?.stepped[0];
+  connection.on("project", ({ stepped: [count, text] }) => {
+    if (known !== undefined && count > known) tell(text);
+    known = count;
   });
 }
 

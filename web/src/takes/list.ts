@@ -5,7 +5,7 @@ import { setText, showEach } from "../ui/children";
 import { button, byId, el, iconButton, setIcon } from "../ui/dom";
 import { type Downloads, IN_PLACE } from "../ui/downloads";
 import { textField } from "../ui/fields";
-import { showSaving } from "./history";
+import { historyButtons, showSaving } from "./history";
 import { span, TakesRemote, timecode } from "./remote";
 
 /** The project's takes, newest first. The selected one shows what can be done with it. */
@@ -16,9 +16,9 @@ export function bindTakeList(
 ): void {
   const remote = new TakesRemote(connection);
   const [list, work, foot] = [el("ol"), el("div", "jobs"), el("small", "foot")];
-  const undo = button("Undo", () => remote.press("undo"));
+  const history = el("div", "group", ...historyButtons(connection, (verb) => remote.press(verb)));
   const empty = el("small", "", "Press ", el("kbd", "", "R"), " to record a take.");
-  byId("takes").append(el("h2", "", "Takes", undo), empty, list, work, foot);
+  byId("takes").append(el("h2", "", "Takes", history), empty, list, work, foot);
   const rows = new Map<number, Row>();
   let selected = 0;
 
@@ -47,7 +47,6 @@ export function bindTakeList(
     }
     select(selected);
     empty.hidden = rows.size > 0;
-    Object.assign(undo, { disabled: !project.undo, title: project.undo });
     showSaving(foot, connection);
   };
   const select = (id: number) => {

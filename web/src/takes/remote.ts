@@ -16,7 +16,7 @@ export function timecode(seconds: number): string {
 export class TakesRemote {
   constructor(readonly connection: Connection) {}
 
-  press(verb: "record" | "stop" | "undo" | "layers/open"): void {
+  press(verb: "record" | "stop" | "undo" | "redo" | "layers/open"): void {
     this.connection.call(`keyframe_recorder/${verb}`);
   }
 

@@ -5,6 +5,7 @@ import { button, byId, el, iconButton, setIcon, setPressed } from "../ui/dom";
 import { numberMenu } from "../ui/menu";
 import { isTyping, obey, type Shortcut } from "../ui/shortcuts";
 import { toast } from "../ui/toast";
+import { historyShortcuts } from "./history";
 import { isRecording, TakesRemote, timecode } from "./remote";
 import { TrimBar } from "./trim-bar";
 
@@ -65,12 +66,15 @@ export function bindTransport(connection: Connection): void {
   });
 
   window.addEventListener("keydown", (event) => {
-    // A held Ctrl+Z must not undo edit after edit, since the takes have no Redo.
-    if (document.body.dataset.mode !== "perform" || event.repeat || isTyping(event)) return;
+    const { mode } = document.body.dataset;
+    if ((mode !== "perform" && mode !== "clip") || isTyping(event)) return;
+    // A held Ctrl+Z must not take back take after take.
+    const history = historyShortcuts((verb) => event.repeat || remote.press(verb));
+    if (mode === "clip") return obey(event, history);
     const layering = connection.latest.transport?.layering; // whose timeline takes Space
     const table: Shortcut[] = [
       [["R"], "Record, stop", () => toggleRecording(connection)],
-      [["Ctrl+Z"], "Undo", () => remote.press("undo")],
+      ...history,
     ];
     if (!layering) table.push([["Space"], "Play, pause", togglePlaying]);
     if (remote.open || layering)

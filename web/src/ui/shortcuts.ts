@@ -12,7 +12,7 @@ const REPEATING = /^[←→↑↓46]$|Ctrl\+Z/;
 
 /** Keys that go to a field are not shortcuts. */
 export function isTyping({ target }: KeyboardEvent): boolean {
-  return target instanceof HTMLInputElement && target.type === "text";
+  return target instanceof HTMLInputElement && /^(text|number)$/.test(target.type);
 }
 
 /** For modes whose shortcuts include the keys that work any control. */

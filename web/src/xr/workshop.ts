@@ -4,6 +4,7 @@ import type { TimelineRemote } from "../posing/remote";
 import { hipsOf, SIDES } from "../protocol";
 import { floor } from "../scene/floor";
 import { SHOWN_HEIGHT } from "../scene/stage";
+import { onStep } from "../takes/history";
 import { Aids } from "./aids";
 import { Coverage } from "./coverage";
 import { Feedback } from "./feedback";
@@ -73,6 +74,7 @@ export class Workshop extends THREE.Group {
     room.add(this.floor, this.menu, this.coverage, this.limbs.left, this.limbs.right);
     this.add(room, turntable, this.aids);
     studio.connection.on("notice", ({ text }) => this.tell(text));
+    onStep(studio.connection, (text) => this.tell(text));
   }
 
   async open(session: XRSession): Promise<void> {

@@ -4,14 +4,18 @@ The playback comes as backdrops, each sent a little before its stamp. So no fram
 and a recording of them gives the same poses again.
 """
 
+import math
 from collections import deque
 from dataclasses import dataclass
 
 import numpy as np
 
 from hand_puppet_nodes.animation.layers.blending import LIVE, armature_of, compose
+from hand_puppet_nodes.animation.layers.parts import root_of
 from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.geometry.quaternions import IDENTITY, inverse, multiply, quat, rotate
+from hand_puppet_nodes.geometry.vectors import LEFT
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.rig.skeleton import Pose
 
@@ -27,6 +31,20 @@ class Backdrop:
     stamp: int
     rig: int
     table: Floats  # (n + 1, WIDTH) float32: a pose, and then the mark that the live root stands on
+
+    def heading(self, rig: Rig) -> tuple[float, float]:
+        """Which way it turns the character, and how much of the live puppet's turn is added."""
+        if self.rig != rig.id or len(self.table) != len(rig.skeleton.names) + 1:
+            return 0.0, 1.0
+        root, rests = root_of(rig), rig.skeleton.rotations
+        if is_live := self.table[root, LIVE] >= 0.5:
+            turn = quat(self.table[-1, 3:])
+        else:
+            parent = rig.skeleton.parents[root]
+            above = quat(rests[parent]) if parent >= 0 else IDENTITY
+            turn = multiply(multiply(above, quat(self.table[root, 3:])), inverse(quat(rests[root])))
+        x, y, _ = rotate(turn, LEFT)  # which a bow leaves level
+        return math.atan2(-x, y), float(is_live)
 
 
 class Compositor:
