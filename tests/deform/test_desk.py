@@ -64,6 +64,16 @@ def test_undo_goes_back_through_paint_and_another_mesh(bench):
     assert bench.settle().places() == pytest.approx(bent, abs=0.01)
 
 
+def test_the_first_mesh_that_is_opened_is_a_step_and_the_sample_is_none(bench):
+    name = bench.project.sculpture.mesh.name
+    while bench.project.overview().undo:
+        said = bench.project.undo()
+    assert said == f"Undone: Opened {name}"
+    assert bench.settle().desk.state().shown.vertices > 1000
+    assert (bench.project.overview().undo, bench.project.redo()) == ("", f"Redone: Opened {name}")
+    assert bench.settle().desk.state().shown.vertices == 96
+
+
 def test_a_late_echo_does_not_take_back_a_newer_edit(bench):
     stale = bench.do("drag", x=0.1).settle().desk.kept
     do(bench.desk.editor, "drag", x=0.1)

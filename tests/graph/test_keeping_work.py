@@ -304,7 +304,7 @@ def test_the_mapping_follows_the_heading_of_the_layers_that_are_seen(launch):
         """With a camera that looks along the heading that this function gives."""
 
         def look():
-            camera, half = PoseStamped(), looking() / 2
+            camera, half = PoseStamped(), float(looking()) / 2
             camera.pose.orientation.z, camera.pose.orientation.w = np.sin(half), np.cos(half)
             view.publish(camera)
             probe.spin(0.05)

@@ -27,7 +27,7 @@ from hand_puppet_nodes.messages.joy import Joy
 from hand_puppet_nodes.posing.timeline import Timeline
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.takes.jobs import Workshop
-from hand_puppet_nodes.takes.lock import claim, claim_default
+from hand_puppet_nodes.takes.lock import claim, claim_default, claim_whole
 from hand_puppet_nodes.takes.project import Project
 from hand_puppet_nodes.takes.recorder import Recorder, RecorderSettings
 
@@ -83,6 +83,8 @@ class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
     def state(self) -> tuple[Level, str]:
         if self._problem:
             return Level.ERROR, self._problem
+        if self._recovery:
+            return Level.WARN, self._recovery
         doing = self._screening.transport("").state.capitalize()
         return Level.OK, f"{doing}; takes: {len(self._project.takes)}"
 
@@ -99,11 +101,13 @@ class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
 
     def _open_project(self) -> Project:
         if not self.settings.project:
-            return Project(claim_default(self.get_namespace(), self._held))
-        if not claim(path := user_path(self.settings.project, "project"), self._held):
+            path = claim_default(self.get_namespace(), self._held)
+        elif not claim(path := user_path(self.settings.project, "project"), self._held):
             raise PuppetError(f"{path}: is open in another launch; close that, or choose another")
         try:
-            return Project(path)
+            store = claim_whole(path, self._held)
+            self._recovery = store.recovery
+            return Project(store.path)
         except PuppetError:
             self._held.close()
             raise

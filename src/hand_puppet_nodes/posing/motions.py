@@ -114,10 +114,13 @@ def _by_name(timeline: Timeline, was: Body, body: Body) -> Timeline:
         before, posture = player.posture(key.frame), at_rest(new)
         posture[[*twins]] = before[[*twins.values()]]
         posture[-1] += (before[-1] - at_rest(old)[-1]) * new.stature / old.stature
-        kind = LINEAR if key.interpolation == FITTED else key.interpolation
-        keys.append(
-            Key(key.frame, floor.grounded(body, posture), np.ones(len(posture), bool), kind)
-        )
+        slopes = None
+        if key.slopes is not None:
+            slopes = np.zeros((2, *posture.shape))
+            slopes[:, [*twins]] = key.slopes[:, [*twins.values()]]
+            slopes[:, -1] = key.slopes[:, -1] * new.stature / old.stature
+        posture, rows = floor.grounded(body, posture), np.ones(len(posture), bool)
+        keys.append(replace(key, posture=posture, rows=rows, slopes=slopes))
     return replace(timeline, rig=new, keys=tuple(keys), pins=frozenset())
 
 

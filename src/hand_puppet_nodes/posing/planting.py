@@ -12,6 +12,7 @@ from hand_puppet_nodes.posing.anatomy import Limb
 from hand_puppet_nodes.posing.body import Body
 
 _STEP = 0.03  # leg lengths between two postures, beyond which a foot was put down elsewhere
+_STILL = 5e-4  # metres, and likewise of a turn
 _STRAIGHT = 0.998  # of a leg's length
 
 
@@ -63,6 +64,10 @@ def planted(was: Body, befores: Floats, body: Body, postures: Floats, times: Flo
         # Near the floor a foot keeps its height, and farther from it the shape of its leg.
         near = np.clip(2 - bottom / (3 * touching), 0, 1)
         end[:, 2] += near * (scale * bottom - new.bottom(limb)) + (1 - near) * lifts
+        moves = np.linalg.norm(np.diff(old.world[:, theirs.end], axis=0), axis=1)
+        for run in runs((moves < _STILL) & (bottom[1:] < touching)):
+            still = slice(run.start, run.stop + 1)  # though a heel's skin may follow its shin
+            end[still, 2] = end[still, 2].max()
         drops = np.maximum(drops, near * np.maximum(_overreach(new, limb, end) + lifts, 0))
         ends.append(end)
     postures[:, -1, 2] -= drops

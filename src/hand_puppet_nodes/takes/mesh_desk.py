@@ -56,6 +56,9 @@ class MeshDesk:
         current = kept.edit in ("", self._edit) or not self._edit
         if current and kept.sculpture and kept.sculpture != self._agreed:
             self._adopt(kept.sculpture)
+        elif self._edit and kept.edit == self._edit and self._agreed and not kept.sculpture:
+            self.editor = self._agreed = self._shown = self._asked = None
+            self._met = False
 
     def open(self, path: str) -> None:
         self._to_open = Open(path)
@@ -128,8 +131,9 @@ class MeshDesk:
         if (new := reply.sculpture) and not (
             self._agreed and self._agreed.mesh.digest == new.mesh.digest
         ):
+            description = f"Opened {new.mesh.name}" if order.path or self._agreed else ""
             self._adopt(new)
-            self._keep(f"Opened {new.mesh.name}", new)
+            self._keep(description, new)
 
     def _solved(self, order: Show, reply: Reply) -> None:
         if self._goes_on(reply):

@@ -170,7 +170,8 @@ class Project:
         self.set_sculptures(description, (sculpture, *kept.values()))
 
     def set_sculptures(self, description: str, sculptures: tuple[Sculpture, ...]) -> None:
-        if self.sculptures:
+        """With no description, it is the sample that stands in for none, and no step of undo."""
+        if description:
             write = partial(setattr, self, "sculptures")
             self.remember(Step(description, self.sculptures, lambda: self.sculptures, write))
         self.sculptures = sculptures

@@ -8,13 +8,9 @@ import msgspec
 from hand_puppet_nodes.deform.sculpture import MeshFile, Sculpture
 from hand_puppet_nodes.errors import PuppetError, concerning, printable
 from hand_puppet_nodes.files import make_folder, user_folder, write_atomically
-from hand_puppet_nodes.takes.store import VERSION, Store
+from hand_puppet_nodes.takes.store import OPTIONAL_TABLES, VERSION, Store
 
 _KEPT = 20  # meshes in the cache
-_TABLES = (
-    "CREATE TABLE IF NOT EXISTS sculpture (id INTEGER PRIMARY KEY, json BLOB NOT NULL)",
-    "CREATE TABLE IF NOT EXISTS meshes (digest TEXT PRIMARY KEY, file BLOB NOT NULL)",
-)
 
 
 def load_sculptures(store: Store) -> tuple[Sculpture, ...]:
@@ -26,12 +22,10 @@ def load_sculptures(store: Store) -> tuple[Sculpture, ...]:
 
 
 def save_sculptures(store: Store, sculptures: tuple[Sculpture, ...]) -> None:
-    if not sculptures:
-        return
     meshes = {one.mesh.digest: one.mesh for one in sculptures}
     rows = [*enumerate(map(msgspec.json.encode, sculptures), 1)]
     with store.transaction("saved") as database:
-        for statement in ("BEGIN IMMEDIATE", *_TABLES, f"PRAGMA user_version = {VERSION}"):
+        for statement in ("BEGIN IMMEDIATE", *OPTIONAL_TABLES, f"PRAGMA user_version = {VERSION}"):
             database.execute(statement)
         stored = {digest for (digest,) in database.execute("SELECT digest FROM meshes")}
         for digest in meshes.keys() - stored:

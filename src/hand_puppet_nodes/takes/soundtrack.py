@@ -19,13 +19,10 @@ from hand_puppet_nodes.takes.history import Step
 from hand_puppet_nodes.takes.job_orders import Report
 from hand_puppet_nodes.takes.jobs import Workshop
 from hand_puppet_nodes.takes.project import Project
-from hand_puppet_nodes.takes.store import Store, is_project
+from hand_puppet_nodes.takes.store import OPTIONAL_TABLES, Store, is_project
 from hand_puppet_nodes.takes.verbs import Mixing, OpenAudio
 
 _Track = tuple[Audio, bytes]
-
-# In two rows, so that a new volume does not write the file again.
-_TABLE = "CREATE TABLE IF NOT EXISTS audio (part TEXT PRIMARY KEY, data BLOB NOT NULL)"
 
 
 class Soundtrack:
@@ -133,10 +130,12 @@ class Soundtrack:
             self._complain(f"The audio was not changed: {error}")
 
     def _save(self, audio: Audio, content: bytes | None = None) -> None:
+        # In two rows, so that a new volume does not write the file again.
         rows = {"track": msgspec.json.encode(audio), "file": content}
         with self._store.transaction("saved") as database:
             database.execute("BEGIN IMMEDIATE")  # or it would not wait for another save
-            database.execute(_TABLE)
+            for table in OPTIONAL_TABLES:
+                database.execute(table)
             changed = [row for row in rows.items() if row[1] is not None]
             database.executemany("INSERT OR REPLACE INTO audio VALUES (?, ?)", changed)
         self.audio, self._content = audio, self._content if content is None else content
