@@ -1,0 +1,42 @@
+"""Keys from a real walk, carried over to characters of other builds."""
+
+import numpy as np
+import pytest
+
+from hand_puppet_nodes.animation.keys.extraction import Keying
+from hand_puppet_nodes.formats.clip_settings import Reading
+from hand_puppet_nodes.geometry.signals import runs
+from hand_puppet_nodes.pipeline.clips import open_clip
+from hand_puppet_nodes.pipeline.staging import stage
+from hand_puppet_nodes.pipeline.timelines import keyed_timeline
+from tests.support.commands import paths_in, run
+from tests.support.data import character, data_file
+from tests.takes.test_posing_desk import desk_on
+
+
+@pytest.fixture(scope="module", params=["linear", "cubic"])
+def walk(request):
+    mannequin = character("mannequin")
+    staged = stage(open_clip(data_file("bvh/cmu_12_01_walk.bvh"), Reading()), mannequin, {})
+    return staged, keyed_timeline(mannequin, staged, Keying(curves=request.param), 24, id)
+
+
+@pytest.mark.parametrize("name", ["kaykit_knight.glb", "kenney_zombie.glb"])
+def test_planted_feet_stay_planted_in_the_export(walk, name, tmp_path):
+    (staged, timeline), rig = walk, character(name).rig
+    project, desk = desk_on(tmp_path / "a", rig)
+    project.set_timeline("Loaded", timeline)
+    desk.editor().pin([rig.roles["head"]], True)  # any edit makes the keys its own
+    assert [*project.timeline.by_frame] == [*timeline.by_frame]
+    project.close()
+    assert run("export", tmp_path / "a", "-o", tmp_path / "a.bvh")["character"] == name
+    paths, times = (
+        paths_in(tmp_path / "a.bvh", t_pose="keep", units="m"),
+        staged.footage.motion.times,
+    )
+    for side in ("left", "right"):
+        ankle = paths[rig.skeleton.names[rig.roles[side + "Foot"]]][:, [0, 2]]
+        flat = staged.contacts[side + "Foot"] & staged.contacts[side + "Toes"]
+        stances = [*runs(np.interp(np.arange(len(ankle)) / 24, times, flat) > 0.999)]
+        slide = max(np.ptp(ankle[stance], axis=0).max() for stance in stances)
+        assert (len(stances) > 2, slide) == (True, pytest.approx(0, abs=0.004))
