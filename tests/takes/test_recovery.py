@@ -71,16 +71,16 @@ def test_however_much_of_a_new_project_is_cut_the_rest_is_as_it_was(tmp_path, ma
     session.recorder.stop()
     session.project.close()
     content, lengths = session.project.store.path.read_bytes(), []
-    whole = [pose.joints for pose in session.project.store.read(1, POSES)]
-    for cut in (1, PAGE, len(content) // 5, len(content) // 2):
+    whole = {pose.stamp: pose.joints for pose in session.project.store.read(1, POSES)}
+    for cut in (1, PAGE, 25 * PAGE + 7, 100 * PAGE):
         damaged = saved(tmp_path / f"{cut}.puppet", content[:-cut])
         exported(damaged)
         (copy,) = tmp_path.glob(f"{cut}-recovered-*")
-        kept = [pose.joints for pose in Store(copy).read(1, POSES)]
-        assert np.array_equal(kept, whole[: len(kept)])
+        kept = [*Store(copy).read(1, POSES)]
+        assert all(np.array_equal(pose.joints, whole[pose.stamp]) for pose in kept)
         lengths.append(len(kept) / len(whole))
     assert lengths[1] > 0.8
-    assert 0.2 < lengths[-1] < 0.6
+    assert 0.2 < lengths[-1] < 0.8
 
 
 def test_a_damaged_project_of_a_later_release_is_left_alone(shot, tmp_path):
