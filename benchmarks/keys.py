@@ -66,7 +66,10 @@ def measure():
         for clip in (clip for clip in CLIPS if clip.startswith("cmu")):
             greedy = real(clip).greedy_linear_keys(0.01, first=1)
             keys = run("keys", DATA / "bvh" / clip, "-o", output)["keys"]
-            yield Share(clip, keys, "keys", at_most=0.35, peer=Peer("greedy splitting", greedy))
+            cubic = run("keys", DATA / "bvh" / clip, "--curves", "cubic", "-o", output)["keys"]
+            peer = Peer("greedy splitting", greedy)  # it neither plants feet nor bounds a twist
+            yield Share(clip, keys, "keys", at_most=0.85, peer=peer)
+            yield Share("with cubic curves", cubic, "keys", at_most=0.35, peer=peer)
             for method in ("mutual-information", "line-of-action"):
                 options = ("--count", keys, "--method", method, "-o", output)
                 error = run("keys", DATA / "bvh" / clip, *options)["worst_error_mm"]

@@ -182,6 +182,12 @@ def test_an_fbx_has_every_take_with_its_morphs_props_and_cameras(scene, tmp_path
     assert after["b_Head_05"] == pytest.approx(before["b_Head_05"], abs=1e-2)
 
 
+def test_an_fbx_needs_about_as_few_keys_as_a_glb_whatever_the_rigs_rest(tmp_path):
+    source = data_file("bvh/bandai_walk_turn_left.bvh"), "--character", data_file(KNIGHT), "--only"
+    glb, fbx = (run("keys", *source, "-o", tmp_path / name)["keys"] for name in ("a.glb", "a.fbx"))
+    assert fbx < 1.2 * glb
+
+
 def test_an_fbx_character_keeps_its_takes(tmp_path):
     hero, out = data_file("fbx/pab_character.fbx"), tmp_path / "out.glb"
     run("retarget", data_file(RUN), "--character", hero, "-o", out)

@@ -24,7 +24,12 @@ class Origin(NamedTuple):
 
 
 def clip_names(gltf: Gltf) -> list[str]:
+    """Once they are known to be fit to read."""
     check_animations(gltf.tree)
+    return _names(gltf)
+
+
+def _names(gltf: Gltf) -> list[str]:
     animations = gltf.tree.get("animations", [])
     return [str(one.get("name") or f"Clip {n}") for n, one in enumerate(animations, 1)]
 
@@ -39,7 +44,7 @@ def origin_of(gltf: Gltf, number: int) -> Origin:
 
 def has_clip(gltf: Gltf, origin: Origin) -> bool:
     with reporting_damage():
-        return origin.number < len(clip_names(gltf)) and origin_of(gltf, origin.number) == origin
+        return origin.number < len(_names(gltf)) and origin_of(gltf, origin.number) == origin
 
 
 def with_room_for(
@@ -50,7 +55,7 @@ def with_room_for(
     It replaces any of a name that is given, or else only its `origin`. All else is shared.
     """
     name = printable(naming.name).strip()
-    names = {} if naming.only else dict(enumerate(clip_names(gltf)))
+    names = {} if naming.only else dict(enumerate(_names(gltf)))
     if name:
         names = {number: own for number, own in names.items() if own != name}
     elif names and origin and has_clip(gltf, origin):

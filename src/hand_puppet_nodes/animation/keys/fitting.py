@@ -179,7 +179,9 @@ def _error(problem: Problem, limits: Limits, frame: int, pose: Floats, matrices:
         x, y, z, w = normalised((pose[node, 3], pose[node, 4], pose[node, 5], pose[node, 6]))
         x, y = x - poses[frame, node, 3], y - poses[frame, node, 4]
         z, w = z - poses[frame, node, 5], w - poses[frame, node, 6]
-        worst = max(worst, 4.0 * problem.levers[index] ** 2 * (x * x + y * y + z * z + w * w))
+        square = x * x + y * y + z * z + w * w
+        square = min(square, 4.0 - square)  # from the quaternion or its negative, which is the same
+        worst = max(worst, 4.0 * problem.levers[index] ** 2 * square)
     worst /= limits.tolerance**2
     for index in range(len(problem.feet)):
         square = 0.0
