@@ -41,7 +41,7 @@ def test_exports_are_named_as_asked_and_spare_the_projects_files(launch, tmp_pat
     assert exported("export", name="Wave", fps=5.0) == ["Wave"]
 
     finished("timeline/load")
-    probe.until(lambda: ask("timeline/pause").successful)
+    probe.until(lambda: ask("timeline/seek", frame=0).successful)
     assert "choose another name" in ask("timeline/export", path=str(link)).reason
     later = [key["frame"] for key in overview()["keys"]][10:]
     assert ask("timeline/move_keys", frames=",".join(map(str, later)), by=48).successful

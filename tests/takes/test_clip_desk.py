@@ -115,7 +115,7 @@ def test_the_newest_tolerance_wins_and_the_stage_plays_what_is_exported(desk, wa
     keyed, original = desk.places(times)
     errors = 1000 * np.linalg.norm(keyed - original, axis=2).max(axis=1)
     assert 20 < errors.max() <= 40.1
-    assert errors == pytest.approx(state.result.curve, abs=0.5)
+    assert errors == pytest.approx(state.result.curve, abs=1)  # which covers Blender too
     job = desk.finished(desk.export(ExportClip()))
     assert job.message.startswith(f"Exported {job.output}: {report['keys']} keys")
     paths = Player(Path(job.output).read_bytes()).paths(times)
@@ -243,7 +243,7 @@ def test_its_keys_go_on_the_timeline_and_play_there_within_the_tolerance(
     assert desk.finished(desk.make_timeline(30)).message == "Received"
     animator = Animator(timeline=(timeline := desk.timelines[-1]))
     assert (timeline.fps, timeline.length) == (30, pytest.approx(130, abs=1))
-    assert len(timeline.keys) < (45 if curves == "cubic" else 100)
+    assert len(timeline.keys) < 45
 
     def played():
         return np.array([animator.body.placed(animator.player.posture(f)) for f in range(130)])

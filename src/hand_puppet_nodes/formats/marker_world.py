@@ -15,13 +15,6 @@ from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.hands.frame import Side
 
 
-def to_world(path: Path, up: str) -> Floats:
-    """The matrix that makes z its up. TRC has y up, and capture systems' own files have z."""
-    if up == "auto":
-        up = "y" if path.suffix.lower() == ".trc" else "z"
-    return np.asarray((upright("z").inv() * upright(up)).as_matrix())
-
-
 def take_to_world(take: MarkerTake, up: str) -> Floats:
     """The matrix that makes z its up."""
     return np.asarray((upright("z").inv() * upright(take.up if up == "auto" else up)).as_matrix())

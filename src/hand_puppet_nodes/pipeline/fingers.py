@@ -13,7 +13,7 @@ from hand_puppet_nodes.fingers.markers import ROLES
 from hand_puppet_nodes.fingers.reconstruction import Reconstruction
 from hand_puppet_nodes.fingers.settings import MarkerReading, Reconstructing
 from hand_puppet_nodes.formats.marker_map import read_marker_map
-from hand_puppet_nodes.formats.marker_world import read_reference, to_world
+from hand_puppet_nodes.formats.marker_world import read_reference, take_to_world
 from hand_puppet_nodes.formats.markers import read_markers
 from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.hands.frame import WORLD, HandFrame
@@ -29,8 +29,8 @@ class Files:
 
 class SolvedTake:
     def __init__(self, files: Files, reading: MarkerReading, settings: Reconstructing) -> None:
-        self._settings, self._upright = settings, to_world(files.markers, reading.up)
         self._take = take = read_markers(files.markers, reading.rate, reading.units)
+        self._settings, self._upright = settings, take_to_world(take, reading.up)
         self._maps = read_marker_map(files.map, take.names, files.actor)
         references = read_reference(files.calibration, files.map, files.actor, reading)
         with concerning(files.markers):

@@ -12,7 +12,6 @@ from hand_puppet_nodes.deform.marks import Marks
 from hand_puppet_nodes.deform.sculpture import FPS, Sculpture
 from hand_puppet_nodes.deform.surface import Surface
 from hand_puppet_nodes.files import write_atomically
-from hand_puppet_nodes.formats.clip_settings import Naming
 from hand_puppet_nodes.formats.meshes import read_mesh, reshaped
 from hand_puppet_nodes.formats.meshes.morphs import Moment, morphing
 from hand_puppet_nodes.geometry.compiled import Floats
@@ -39,7 +38,7 @@ def export_sculpture(order: Write, tell: Callable[[Reply], None]) -> Reply:
     moments = _solved(bender, sculpture, lambda share: tell(Reply(done=False, share=share)))
     keys = {key.frame / FPS for key in sculpture.keys}
     needed = _needed(moments, keys, TOLERANCE * surface.diagonal)
-    write_atomically(output, morphing(mesh, source, needed, sculpture.up, Naming()))
+    write_atomically(output, morphing(mesh, source, needed, sculpture.up, order.naming))
     return Reply(summary=f"{len(keys)} keys in {sculpture.length / FPS:.2f} s")
 
 

@@ -97,11 +97,11 @@ def export_stored(
 def keyed_timeline(
     character: Character, staged: Staged, keying: Keying, fps: float, progress: Progress
 ) -> Timeline:
-    """From a clip that is on this character."""
+    """From a clip that is on this character. Its curves are fitted, which needs fewest keys."""
     rig, clip = character.rig, clip_of(character, staged.footage.motion)
     motion = motion_of(rig, clip.times, postures_of(rig, clip))
     footage = replace(staged.footage, motion=motion)
     roles = rig.roles if rig.is_humanoid else {}
     staged = replace(staged, footage=footage, roles=roles, standing=motion.rest)
-    reduction = reduce(staged, keying, ".glb", fps, progress)
+    reduction = reduce(staged, replace(keying, curves="cubic"), ".glb", fps, progress)
     return timeline_of(rig, reduction.staged.footage.motion, reduction.curves, fps)

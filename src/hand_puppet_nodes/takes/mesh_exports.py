@@ -47,7 +47,7 @@ class MeshExports:
         self.latest = Job(secrets.token_hex(4), f"Exporting {mesh.name}", output=str(output))
         self._worker = MeshWorker(self._post)
         frame = None if wish.animation else editor.cursor
-        self._worker.ask(Write(project, sculpture, frame, str(output)), self._hear)
+        self._worker.ask(Write(project, sculpture, frame, str(output), wish), self._hear)
         return f"Exporting to {output}"
 
     def close(self, wait: bool = True) -> None:

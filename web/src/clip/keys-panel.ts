@@ -17,7 +17,11 @@ export function keysPanel(remote: ClipRemote, seek: (seconds: number) => void): 
     ["line-of-action", "Line of action"],
   ]);
   const headline = el("div", "headline", count, frames);
-  const edit = button("Edit keys", () => remote.editKeys(), "They replace the timeline's keys");
+  const edit = button(
+    "Edit keys",
+    () => remote.editKeys(),
+    "Put it on the timeline, as fitted curves with fewer keys",
+  );
   const over = button("Perform over it", () => remote.performOver(), "As the base of the layers");
   const rest = [method.element, report, el("div", "group fill", edit, over)];
   const panel = el("section", "panel", progress, headline, toleranceSlider(remote), ...rest);
