@@ -29,6 +29,11 @@ def user_path(text: str | os.PathLike[str], purpose: str) -> Path:
     return Path(os.path.expanduser(text))  # noqa: PTH111 (pathlib's raises for an unknown user)
 
 
+def is_written_out(role_map: str) -> bool:
+    """Whether it is given as its own text, such as `head: Skull`, in place of a file's name."""
+    return ": " in role_map and not role_map.lower().endswith((".yaml", ".yml"))
+
+
 def file_name(text: str) -> str:
     """Users' text as one harmless name on any system."""
     plain = re.sub(r"[^\w .()+,=-]", "_", text)

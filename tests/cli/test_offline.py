@@ -99,11 +99,6 @@ def test_inspect_a_recording_a_humanoid_and_a_fox():
     )
 
 
-def test_inspect_tells_what_would_stop_a_performance(tmp_path):
-    said = report("inspect", Variant().under(scale=(1, 1.1, 1)).save(tmp_path / "hero.glb"))
-    assert (said["humanoid"], "uneven scale" in said["problem"]) == (False, True)
-
-
 def test_a_bones_name_stays_text_in_a_terminal(tmp_path):
     hero = Variant().renamed(lambda name: "\x1b[2J[red]\n" * (name == "neck") + name)
     assert " [2J[red] neck" in handpuppet("inspect", hero.save(tmp_path / "hero.glb")).stdout

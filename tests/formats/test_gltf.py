@@ -102,7 +102,14 @@ def test_a_root_on_the_floor_that_carries_legs_and_spine_does_not_tip_the_body(t
         variant.gltf.tree["nodes"][child]["translation"][1] += 0.95
     variant.nodes["hips"]["translation"] = [0, 0, 0]
     character = variant.rebound().load(tmp_path)
-    assert np.ptp(exported(character, frames)[0].joints[:, 0, 3:], axis=0).max() < 1e-6
+    hips = exported(character, frames)[0].joints[:, character.rig.roles["hips"], 2]
+    assert hips.min() > 0.5
+    assert (
+        character.rig.skeleton.distance(
+            character.rig.roles["hips"], character.rig.roles["leftUpperLeg"]
+        )
+        < 0.2
+    )
 
 
 def test_alternating_signs_change_neither_resampling_nor_the_export(tmp_path, frames):
@@ -216,9 +223,8 @@ def chain(length):
             "without that compression",
         ),
         (lambda v: v.gltf.tree["asset"].update(version="1.0"), "not glTF 2.0"),
-        (lambda v: v.under(scale=(1, 1.5, 1)), "uneven scale; apply the scale"),
     ],
-    ids=range(10),
+    ids=range(9),
 )
 def test_a_wrong_character_is_named_with_its_fault(tmp_path, spoil, message):
     variant = Variant()

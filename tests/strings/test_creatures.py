@@ -4,9 +4,9 @@ import pytest
 from hand_puppet_nodes.devices.demo import Demo
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.character import load_character
-from hand_puppet_nodes.messages.rig import describe, rig_of
 from hand_puppet_nodes.posing.grabbing.parts import Parts
 from hand_puppet_nodes.posing.motions import refitted
+from hand_puppet_nodes.rig.description import describe, rig_of
 from hand_puppet_nodes.rig.skeleton import Pose
 from hand_puppet_nodes.strings.mapper import SchemeMapper
 from hand_puppet_nodes.strings.scheme import SchemeSettings

@@ -224,7 +224,10 @@ def _settings(_):
         "parameters.yaml": (shipped("config/paper.yaml"), opened(Tuning.read)),
         "a.launch.yaml": (_LAUNCH, opened(read_launch_file, {})),
         "contacts.yaml": (b"version: 1\nleftFoot: [[0, 0.5], [1, 2]]\nrightKnee: []", contacts),
-        "roles.yaml": (b"version: 1\nhead: neck", opened(read_role_map, skeleton)),
+        "roles.yaml": (
+            b"version: 1\nhead: neck",
+            opened(lambda path: read_role_map(str(path), skeleton)),
+        ),
         "map.yaml": (
             b"version: 1\nleft:\n  index_tip: A\n  back: [B, C]",
             opened(read_marker_map, "ABC"),

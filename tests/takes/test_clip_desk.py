@@ -14,8 +14,8 @@ from PIL import Image
 
 from hand_puppet_nodes.animation.keys.extraction import Keying
 from hand_puppet_nodes.errors import PuppetError
-from hand_puppet_nodes.messages.rig import describe
 from hand_puppet_nodes.pipeline.timelines import export_timeline
+from hand_puppet_nodes.rig.description import describe
 from hand_puppet_nodes.takes.clip_desk import ClipDesk
 from hand_puppet_nodes.takes.clip_orders import Order, Reply, Source, Wish
 from hand_puppet_nodes.takes.clip_playback import ClipPlayback, Reel, Reels

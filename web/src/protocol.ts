@@ -11,10 +11,20 @@ export type Side = "left" | "right";
 export type Vec = [number, number, number];
 export type Quat = [number, number, number, number];
 
+/** A node of the file that a joint places; see `rig/followers.py`. */
+export interface Follower {
+  node: number;
+  joint: number;
+  end?: number;
+  own?: number;
+  onward?: number;
+  pivot?: number;
+}
+
 export interface Rig {
   id: number;
   name: string;
-  mesh: { path: string; nodes: number[]; placement: number[][] };
+  mesh: { path: string; nodes: number[]; placement: number[][]; followers: Follower[] };
   bulk: Record<"head" | "trunk", { centre: Vec; half: Vec }>;
   /** Why it is not a humanoid. */
   problem: string;

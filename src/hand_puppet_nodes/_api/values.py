@@ -86,7 +86,8 @@ class Clip:
     @property
     def roles(self) -> dict[str, str]:
         """The joint's name for each role; empty unless it is a humanoid."""
-        return {role: self._motion.names[node] for role, node in self._staged.roles.items()}
+        roles = self._staged.footage.in_file(self._staged.roles)
+        return {role: self._motion.names[node] for role, node in roles.items()}
 
     @property
     def contacts(self) -> dict[str, list[tuple[float, float]]]:

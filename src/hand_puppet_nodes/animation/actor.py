@@ -8,7 +8,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.animation.motion import Motion
-from hand_puppet_nodes.animation.standing import placed, skeleton_in
+from hand_puppet_nodes.animation.standing import skeleton_in
 from hand_puppet_nodes.geometry.compiled import Flags, Floats
 from hand_puppet_nodes.geometry.signals import slopes, smoothed
 from hand_puppet_nodes.geometry.turns import units
@@ -43,7 +43,7 @@ class Actor:
     def of(cls, motion: Motion, roles: Roles, standing_pose: Floats) -> "Actor":
         """With its floor at z = 0, wherever the file has it."""
         skeleton = skeleton_in(motion, standing_pose)
-        standing = placed(skeleton, placement(skeleton, NO_SKIN, roles))
+        standing = skeleton.placed(placement(skeleton, NO_SKIN, roles))
         actor = cls(motion, roles, standing, np.zeros((len(motion.times), 3)))
         return actor.moved(np.array([0, 0, -actor._floor()]))
 

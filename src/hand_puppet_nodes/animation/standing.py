@@ -19,13 +19,6 @@ _SAMPLES = 400  # frames, for anything that is averaged over a clip
 _GAP = 6  # times the usual step, from a calibration pose to the motion
 
 
-def placed(skeleton: Skeleton, matrix: Floats) -> Skeleton:
-    """By a rigid 4x4."""
-    turns = Rotation.from_matrix(matrix[:3, :3]) * Rotation.from_quat(skeleton.rotations)
-    places = skeleton.positions @ matrix[:3, :3].T + matrix[:3, 3]
-    return Skeleton(skeleton.names, skeleton.parents, places, turns.as_quat())
-
-
 def skeleton_in(motion: Motion, pose: Floats) -> Skeleton:
     world = motion.placed(pose[None])[0].astype(float)
     return Skeleton(motion.names, motion.parents, world[:, :3], world[:, 3:])

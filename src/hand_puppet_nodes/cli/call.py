@@ -9,6 +9,7 @@ import typer
 from hand_puppet_nodes.cli.launch import prepare_ros
 from hand_puppet_nodes.cli.options import AsJson, Namespace, print_report
 from hand_puppet_nodes.errors import PuppetError, printable
+from hand_puppet_nodes.files import is_written_out
 
 _FILES = ("path", "character", "roles", "clip_roles")
 
@@ -44,6 +45,7 @@ def parse_argument(word: str) -> tuple[str, str]:
         raise PuppetError(f"'{word}' is not an argument; write name=value")
     name = name.removesuffix(":")
     is_file = name in _FILES or name.endswith("_file")
+    is_file &= not (name.endswith("roles") and is_written_out(value))
     is_file |= name == "scheme" and value.lower().endswith((".yaml", ".yml"))
     if is_file and value not in ("", "mannequin") and not value.startswith("~"):
         return name, str(Path(value).absolute())

@@ -49,7 +49,9 @@ MountOption = Annotated[
     Mount | None,
     typer.Option(case_sensitive=False, help="How the Leap was placed; desktop unless told."),
 ]
-RoleMap = Annotated[str, typer.Option(metavar="YAML", help="A map of `role: joint name`.")]
+RoleMap = Annotated[
+    str, typer.Option(metavar="YAML", help="A map of `role: joint name`: a file, or its text.")
+]
 ParamsFile = Annotated[
     Path | None, typer.Option(help="A ROS 2 parameter file, as the live graph takes.")
 ]

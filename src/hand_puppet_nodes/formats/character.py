@@ -1,25 +1,30 @@
 """Characters: a glTF, VRM, FBX or BVH file, or the mannequin, with the rig found in it."""
 
 import zlib
-from dataclasses import dataclass
+from collections.abc import Container
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+from msgspec import json, structs
 
 from hand_puppet_nodes.errors import PuppetError, concerning
-from hand_puppet_nodes.files import user_path
+from hand_puppet_nodes.files import MEGABYTE, read_bytes, user_path
 from hand_puppet_nodes.formats.gltf import Gltf, reporting_damage
 from hand_puppet_nodes.formats.gltf_bind_pose import restore_bind_pose
 from hand_puppet_nodes.formats.gltf_clips import keeping_clips
 from hand_puppet_nodes.formats.gltf_mannequin import mannequin_gltf
+from hand_puppet_nodes.formats.gltf_scale import apply_uneven_scale
 from hand_puppet_nodes.formats.gltf_scene import FROM_GLTF, Scene
-from hand_puppet_nodes.formats.role_map import given_roles
+from hand_puppet_nodes.formats.role_map import read_role_map
+from hand_puppet_nodes.rig.binding import Binding
 from hand_puppet_nodes.rig.bulk import measure_bulk, measure_creature
 from hand_puppet_nodes.rig.creature import CREATURE_ROLES, stand_creature
-from hand_puppet_nodes.rig.humanoid import find_roles, placement, require_humanoid
+from hand_puppet_nodes.rig.description import Description, rig_of
+from hand_puppet_nodes.rig.humanoid import placement
 from hand_puppet_nodes.rig.rig import NOT_HUMANOID, MeshSource, Rig
-from hand_puppet_nodes.rig.roles import ARM, LEG, REQUIRED, Roles
-from hand_puppet_nodes.rig.skeleton import LIKELY_HEIGHTS, Skeleton
+from hand_puppet_nodes.rig.roles import ARM, LEG, Roles
+from hand_puppet_nodes.rig.skeleton import LIKELY_HEIGHTS
 from hand_puppet_nodes.rig.skin import Skin
 from hand_puppet_nodes.settings import Settings, setting
 
@@ -44,7 +49,7 @@ class Character:
     def skin(self) -> Skin:
         """With any helmet or hat, but no other prop."""
         head = self.rig.skeleton.subtree(self.rig.parts["head"])
-        return self.scene.skin(np.array(self.rig.mesh.placement), head)
+        return _skin(self.scene, self.rig.mesh, head)
 
     @property
     def notes(self) -> list[str]:
@@ -72,35 +77,50 @@ def read_model(source: str) -> Gltf:
         return clips.standing_skeleton(path)
     with concerning(source), reporting_damage():
         gltf = clips.read_scene(path, with_clips=False)
+        if stored_rig_file(path).is_file():
+            return gltf  # its rig was made from it as it is, perhaps by another release
         with keeping_clips(gltf):
             restore_bind_pose(gltf)
+        apply_uneven_scale(gltf)
         if path.suffix.lower() == ".fbx":
             clips.mend_size(gltf)
         return gltf
 
 
+def stored_rig_file(model: Path) -> Path:
+    """Beside a project's copy of a character, the rig that its takes were posed on."""
+    return model.with_name(f"{model.name}.rig.json")
+
+
 def load_character(source: str = MANNEQUIN, role_map: str = "") -> Character:
     gltf = read_model(source)
-    scene, roles = survey(source, gltf, role_map)
-    skeleton = scene.skeleton(FROM_GLTF)
-    given = given_roles({}, role_map, skeleton)
+    path = Path(source) if source == MANNEQUIN else user_path(source, "character").resolve()
+    if source != MANNEQUIN and not role_map and stored_rig_file(path).is_file():
+        return _with_stored_rig(gltf, path)
+    scene, binding, given = survey(source, gltf, role_map)
+    skeleton, roles, problem = binding.skeleton, binding.roles, binding.problem
+    nodes = [scene.joint_nodes[joint] if joint >= 0 else -1 for joint in binding.nodes]
+    followers = [structs.replace(f, node=scene.joint_nodes[f.node]) for f in binding.followers]
+    mesh = MeshSource(str(path), nodes, FROM_GLTF.tolist(), followers)
     with concerning(source), reporting_damage():
         # A role map that names a limb says that it is meant as a humanoid.
-        problem = "" if given.keys() - {*CREATURE_ROLES} else _problem(skeleton, roles)
+        if problem and given.keys() - {*CREATURE_ROLES}:
+            raise PuppetError(problem)
         if problem:
-            roles, stood = stand_creature(skeleton, scene.skin(FROM_GLTF), given)
-            _require_even(scene, [roles["hips"]])
+            limbs = [sum(role.endswith(parts) for role in roles) for parts in (ARM, LEG)]
+            problem = problem if limbs[0] >= len(ARM) or min(limbs) else NOT_HUMANOID
+            given = {role: mesh.carried[scene.joint_nodes[j]] for role, j in given.items()}
+            roles, stood = stand_creature(skeleton, _skin(scene, mesh), given)
         else:
-            require_performable(scene, roles)
-            stood = placement(skeleton, scene.skin(FROM_GLTF), roles)
-        skeleton = scene.skeleton(to_world := stood @ FROM_GLTF)
-        measure = measure_creature if problem else measure_bulk
-        bulk = measure(skeleton, scene.skin(to_world), roles)
-    path = source if source == MANNEQUIN else str(user_path(source, "character").resolve())
-    identity = zlib.crc32(
-        repr((gltf.tree, sorted(roles.items()))).encode(), zlib.crc32(gltf.buffer)
-    )
-    mesh = MeshSource(path, scene.joint_nodes, to_world.tolist())
+            stood = placement(skeleton, _skin(scene, mesh), roles)
+        mesh = structs.replace(mesh, placement=(stood @ FROM_GLTF).tolist())
+        skeleton, measure = skeleton.placed(stood), measure_creature if problem else measure_bulk
+        bulk = measure(skeleton, _skin(scene, mesh), roles)
+    known: tuple[object, ...] = (gltf.tree, sorted(roles.items()))
+    is_own = nodes == scene.joint_nodes and not followers
+    if not (is_own and np.array_equal(skeleton.parents, scene.skeleton(FROM_GLTF).parents)):
+        known += (skeleton.parents.tolist(), nodes, followers)
+    identity = zlib.crc32(repr(known).encode(), zlib.crc32(gltf.buffer))
     rig = Rig(identity, Path(source).name, skeleton, roles, bulk, mesh, problem)
     return Character(gltf, scene, rig)
 
@@ -111,34 +131,31 @@ def dressed(rig: Rig) -> Character:
     return Character(gltf, Scene(gltf), rig)
 
 
-def require_performable(scene: Scene, roles: Roles) -> None:
-    require_humanoid(scene.skeleton(FROM_GLTF), roles)
-    _require_even(scene, [roles[role] for role in REQUIRED])
-
-
-def _problem(skeleton: Skeleton, roles: Roles) -> str:
-    """Why it is no humanoid; in full, if it has enough of one's limbs to be meant as one."""
-    try:
-        require_humanoid(skeleton, roles)
-    except PuppetError as error:
-        limbs = [sum(role.endswith(parts) for role in roles) for parts in (ARM, LEG)]
-        return str(error) if limbs[0] >= len(ARM) or min(limbs) else NOT_HUMANOID
-    return ""
-
-
-def _require_even(scene: Scene, joints: list[int]) -> None:
-    for joint in joints:
-        if scene.stretched(joint):
-            name = scene.names[scene.joint_nodes[joint]]
-            raise PuppetError(
-                f"'{name}' is under an uneven scale; apply the scale and export again"
-            )
-
-
-def survey(source: str, gltf: Gltf, role_map: str) -> tuple[Scene, Roles]:
-    """A model's node tree and whichever roles it has, humanoid or not."""
+def survey(source: str, gltf: Gltf, role_map: str) -> tuple[Scene, Binding, Roles]:
+    """A model's node tree, its binding, humanoid or not, and the roles of its role map."""
     with concerning(source), reporting_damage():
         scene = Scene(gltf)
         skeleton, skin = scene.skeleton(FROM_GLTF), scene.skin(FROM_GLTF)
         declared = scene.declared_roles()
-    return scene, find_roles(skeleton, skin, given_roles(declared, role_map, skeleton))
+    mapped = read_role_map(role_map, skeleton)
+    with concerning(source), reporting_damage():
+        return scene, scene.bind(skeleton, skin, mapped.over(declared)), mapped.roles
+
+
+def _with_stored_rig(gltf: Gltf, path: Path) -> Character:
+    text = read_bytes(stored_rig_file(path), 16 * MEGABYTE)
+    with reporting_damage():
+        scene, rig = Scene(gltf), rig_of(json.decode(text, type=Description))
+        rows = rig.mesh.placement
+        is_placed = [*map(len, rows)] == [4] * 4 and 0 < abs(np.linalg.det(rows)) < 1e30
+        if not (is_placed and rig.mesh.nodes and rig.mesh.carried.keys() <= {*scene.joint_nodes}):
+            raise PuppetError("a stored character does not fit its rig")
+    return Character(gltf, scene, replace(rig, mesh=structs.replace(rig.mesh, path=str(path))))
+
+
+def _skin(scene: Scene, mesh: MeshSource, wearers: Container[int] = ()) -> Skin:
+    """As the rig's joints move it."""
+    carried = mesh.carried
+    joints = np.array([*(carried.get(node, -1) for node in scene.joint_nodes), -1])
+    worn = [number for number, joint in enumerate(joints.tolist()) if joint in wearers]
+    return scene.skin(np.array(mesh.placement), worn).renumbered(joints)

@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from hand_puppet_nodes.animation.motion import FRAME, SHIFT, SIZE, Motion
+from hand_puppet_nodes.animation.binding import UNBOUND, MotionBinding
+from hand_puppet_nodes.animation.motion import FRAME, SHIFT, SIZE
 from hand_puppet_nodes.animation.standing import (
     mean_pose,
     opens_with_calibration,
@@ -28,11 +29,11 @@ from hand_puppet_nodes.formats.gltf_repairs import repair
 from hand_puppet_nodes.formats.gltf_sampling import at_rest, sampled
 from hand_puppet_nodes.formats.gltf_scene import FROM_GLTF, Scene
 from hand_puppet_nodes.formats.gltf_skeleton import skeleton_gltf
-from hand_puppet_nodes.formats.role_map import given_roles
+from hand_puppet_nodes.formats.role_map import read_role_map
 from hand_puppet_nodes.formats.units import choose_unit, choose_up, upright
-from hand_puppet_nodes.rig.humanoid import find_roles, require_humanoid
+from hand_puppet_nodes.rig.armatures import SeveralCharactersError
 from hand_puppet_nodes.rig.roles import Roles
-from hand_puppet_nodes.rig.skeleton import LIKELY_HEIGHTS, Skeleton
+from hand_puppet_nodes.rig.skeleton import LIKELY_HEIGHTS
 from hand_puppet_nodes.rig.skin import Skin
 
 
@@ -40,7 +41,7 @@ from hand_puppet_nodes.rig.skin import Skin
 class Opened:
     footage: Footage  # with every frame
     clips: list[str]  # all that the file has
-    roles: Roles  # of the motion's nodes; none unless it is a humanoid
+    roles: Roles  # of the plain motion's nodes; none unless it is a humanoid
     problem: str  # why it is not one
     calibrated: bool  # whether its first frame is a calibration pose
     units: str  # the file's, and how that is known
@@ -53,27 +54,21 @@ def open_footage(path: Path, reading: Reading) -> Opened:
     is_bvh = path.suffix.lower() == ".bvh"
     with concerning(path):
         footage, clips = (_from_bvh if is_bvh else _from_scene)(path, reading.clip, notes)
-        with reporting_damage():
-            scene = Scene(footage.gltf)
-            skin, declared = scene.skin(FROM_GLTF), scene.declared_roles()
-    rest = scene.skeleton(FROM_GLTF)
-    given = given_roles(declared, reading.clip_roles, rest)
-    roles, problem = _roles(footage.motion, rest, skin, given)
+    footage, roles, problem = _bound(path, footage, reading.clip_roles)
     # A glTF, and an FBX as it is read, are in metres with y up already, by their own word.
     stated = footage.gltf.tree["asset"]["extras"]["fbx"] if _is_fbx(path) else {}
     own_unit, own_up = stated.get("unit_metres", 1.0), stated.get("up", "y")
-    height = stature(footage.motion, roles)
+    height = stature(footage.plain, roles)
     unit, units = choose_unit(reading.units, None if is_bvh else own_unit, height, bool(roles))
-    seen = upward(footage.motion, roles, not is_bvh) @ FROM_GLTF[:3, :3] if roles else None
+    seen = upward(footage.plain, roles, not is_bvh) @ FROM_GLTF[:3, :3] if roles else None
     axis, up = choose_up(reading.up, None if is_bvh else own_up, seen)
     scale, turn = unit / own_unit, upright(axis) * upright(own_up).inv()
     if roles and not LIKELY_HEIGHTS[0] < height * scale < LIKELY_HEIGHTS[1]:
         notes.append(f"It is {height * scale:.3g} m tall; if that is wrong, give its units")
-    if is_bvh:
-        footage = _baked(footage, scale, turn)
-    elif (unit, axis) != (own_unit, own_up):
-        footage, roles = _hung(footage, scale, turn), {role: j + 1 for role, j in roles.items()}
-    motion = footage.motion
+    if (unit, axis) != (own_unit, own_up):
+        footage = (_baked if is_bvh else _hung)(footage, scale, turn)
+        footage, roles, problem = _bound(path, footage, reading.clip_roles)
+    motion = footage.plain
     calibrated = {"keep": False, "drop": len(motion.times) > 1}.get(reading.t_pose)
     if calibrated is None:
         calibrated = opens_with_calibration(motion, roles)
@@ -95,10 +90,10 @@ def read_scene(path: Path, with_clips: bool) -> Gltf:
 
 def mend_size(gltf: Gltf) -> None:
     """An FBX character whose file misstates its units is brought to life size, and says so."""
-    footage, stated = at_rest(gltf, scene := Scene(gltf)), gltf.tree["asset"]["extras"]["fbx"]
-    roles, _ = _roles(footage.motion, scene.skeleton(FROM_GLTF), scene.skin(FROM_GLTF), {})
+    stated = gltf.tree["asset"]["extras"]["fbx"]
+    footage, roles, _ = _bound("its skeleton", at_rest(gltf, Scene(gltf)), "")
     own = stated["unit_metres"]
-    unit, words = choose_unit("auto", own, stature(footage.motion, roles), bool(roles))
+    unit, words = choose_unit("auto", own, stature(footage.plain, roles), bool(roles))
     if unit != own:
         _hung(footage, unit / own, Rotation.identity())
         stated["read_as"] = words
@@ -107,8 +102,11 @@ def mend_size(gltf: Gltf) -> None:
 def standing_skeleton(path: Path) -> Gltf:
     """A BVH as a character. Its zero pose need not be one that anyone could stand in."""
     opened = open_footage(path, Reading())
-    motion = opened.footage.motion
-    pose = standing_pose(motion, opened.roles, opened.calibrated) if opened.roles else motion.rest
+    motion, pose = opened.footage.motion, opened.footage.motion.rest
+    if opened.roles:
+        plain = opened.footage.plain
+        standing = standing_pose(plain, opened.roles, opened.calibrated)
+        pose = opened.footage.binding.bound(replace(plain, rest=standing), None).rest
     return skeleton_gltf(replace(motion, rest=pose))
 
 
@@ -155,23 +153,39 @@ def _chosen(clips: list[str], wanted: str) -> int:
     raise PuppetError(f"has no clip '{wanted}'; there are {choices or 'none'}")
 
 
-def _roles(motion: Motion, rest: Skeleton, skin: Skin, given: Roles) -> tuple[Roles, str]:
-    """Looked for at rest, and in the mean pose if the rest pose is not a standing one."""
-    joints = np.flatnonzero(motion.kinds != FRAME)
-    mean = replace(rest, positions=skeleton_in(motion, mean_pose(motion)).positions[joints])
-    # Vertices at their joints tell which joints carry the mesh, and nothing of the rest pose.
-    carriers = Skin.rigid(mean.positions[skin.joints], skin.joints)
-    found, problem = {}, ""
-    for skeleton, carried in ((rest, skin), (mean, carriers)):
+def _bound(source: object, footage: Footage, role_map: str) -> tuple[Footage, Roles, str]:
+    """With its binding; its roles, and why it has none. They are looked for at rest, and in the
+    mean pose if the rest pose is not a standing one."""
+    motion, joints = footage.motion, np.flatnonzero(footage.motion.kinds != FRAME)
+    with concerning(source), reporting_damage():
+        scene = Scene(footage.gltf)
+        rest, skin, declared = (
+            scene.skeleton(FROM_GLTF),
+            scene.skin(FROM_GLTF),
+            scene.declared_roles(),
+        )
+    given, found, problem = read_role_map(role_map, rest).over(declared), None, ""
+    for pose in (motion.rest, mean_pose(motion)):
+        skeleton = replace(rest, positions=skeleton_in(motion, pose).positions[joints])
         try:
-            require_humanoid(skeleton, roles := find_roles(skeleton, carried, given))
-        except PuppetError as error:
-            problem = problem or str(error)
-        else:
-            found = {role: int(joints[joint]) for role, joint in roles.items()}
-            if stands(skeleton, roles):
+            binding = scene.bind(skeleton, skin, given)
+        except SeveralCharactersError as error:
+            return replace(footage, binding=UNBOUND), {}, str(error)
+        problem = problem or binding.problem
+        if not binding.problem:
+            found = binding, replace(motion, rest=pose)
+            if stands(binding.skeleton, binding.roles):
                 break
-    return found, "" if found else problem
+        # Vertices at their joints tell which joints carry the mesh, and nothing of the rest pose.
+        mean = skeleton_in(motion, mean_pose(motion)).positions[joints]
+        skin = Skin.rigid(mean[skin.joints], skin.joints)
+    if found is None:
+        return replace(footage, binding=UNBOUND), {}, problem
+    binding, posed = found
+    places = dict(enumerate(joints.tolist()))
+    nodes = MotionBinding.of(posed, binding.skeleton, binding.nodes, binding.followers, places)
+    roles = {role: nodes.joints[joint] for role, joint in binding.roles.items()}
+    return replace(footage, binding=nodes), roles, ""
 
 
 def _baked(footage: Footage, scale: float, turn: Rotation) -> Footage:

@@ -1,7 +1,10 @@
 """A model with a motion of its nodes: what every clip file is read into, and written from."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 
+from hand_puppet_nodes.animation.binding import UNBOUND, MotionBinding
 from hand_puppet_nodes.animation.motion import Motion
 from hand_puppet_nodes.formats.clip_settings import Naming
 from hand_puppet_nodes.formats.gltf import Gltf, reporting_damage
@@ -18,6 +21,21 @@ class Footage:
     stepped: frozenset[tuple[int, str]] = frozenset()  # glTF nodes' paths that jump at each key
     tracks: tuple[Track, ...] = ()  # each wins over the motion of its node
     origin: Origin | None = None  # the model's own animation that this is an edit of, and replaces
+    binding: MotionBinding = UNBOUND
+
+    @cached_property
+    def plain(self) -> Motion:
+        """With its nodes hung as a body's are. Roles are among these."""
+        return self.binding.plain(self.motion)
+
+    def with_plain(self, plain: Motion) -> "Footage":
+        return replace(self, motion=self.binding.bound(plain, self.motion.rest))
+
+    def in_file(self, nodes: Mapping[str, int | None]) -> dict[str, int]:
+        """From nodes of its plain motion to those of its own; none for one that was supplied."""
+        places = {name: place for place, name in enumerate(self.motion.names)}
+        names = {key: self.plain.names[node] for key, node in nodes.items() if node is not None}
+        return {key: places[name] for key, name in names.items() if name in places}
 
     def after_first_frame(self) -> "Footage":
         start, end = float(self.motion.times[1]), self.motion.duration

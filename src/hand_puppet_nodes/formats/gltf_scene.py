@@ -2,6 +2,9 @@
 
 from collections import Counter
 from collections.abc import Container
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import count, takewhile
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,9 +13,12 @@ from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.gltf import Gltf
 from hand_puppet_nodes.formats.gltf_schema import ATTRIBUTES
 from hand_puppet_nodes.formats.names import unique_names
+from hand_puppet_nodes.formats.role_map import RoleMap
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.geometry.quaternions import from_axes
 from hand_puppet_nodes.geometry.vectors import vec
+from hand_puppet_nodes.rig.armatures import Armature, characters_of, choose
+from hand_puppet_nodes.rig.binding import Binding, bind
 from hand_puppet_nodes.rig.roles import ROLES, Roles
 from hand_puppet_nodes.rig.skeleton import MOST_JOINTS, Skeleton
 from hand_puppet_nodes.rig.skin import NO_SKIN, Skin
@@ -27,6 +33,14 @@ FROM_GLTF = np.array([[0, 0, 1, 0], [1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 0, 1.0]])
 _MOST_PRIMITIVES, _MOST_VERTICES = 100_000, 30_000_000
 _MOST_SAMPLES = 20_000  # vertices measured per primitive
 _VRM_0_THUMBS = {"ThumbProximal": "ThumbMetacarpal", "ThumbIntermediate": "ThumbProximal"}
+_SLIGHT = 1e-4  # a weight that moves nothing
+
+
+@dataclass(frozen=True, eq=False)
+class _Piece:
+    skin: Skin  # in the file's space
+    weighted: set[int]
+    prop_of: int | None = None  # the joint that carries it, if it is rigid on a skinned character
 
 
 class Scene:
@@ -51,32 +65,54 @@ class Scene:
 
     def skin(self, to_world: Floats, wearers: Container[int] = ()) -> Skin:
         """Skinned meshes, and the rigid pieces on some joints; or all of those, with no skin."""
-        pieces = []
-        for index in self.matrices:
-            node = self._nodes[index]
-            is_prop = "skin" not in node and self._gltf.tree.get("skins")
-            if "mesh" not in node or (is_prop and self._carrier(index) not in wearers):
-                continue
-            for primitive in self._gltf.tree["meshes"][node["mesh"]]["primitives"]:
-                attributes = primitive["attributes"]
-                compressed = "KHR_draco_mesh_compression" in primitive.get("extensions", {})
-                if "POSITION" in attributes and not compressed:
-                    pieces.append(self._piece(index, attributes, to_world))
-        skin = Skin.joined(pieces)
-        if not np.isfinite(skin.points).all():
-            raise ValueError("a vertex is not a number")
-        return skin
+        worn = [one.skin for one in self._pieces if one.prop_of is None or one.prop_of in wearers]
+        return Skin.joined(worn).moved(to_world)
 
     def declared_roles(self) -> Roles:
         return {role: self._joints[node] for role, node in self._vrm_nodes().items()}
 
-    def stretched(self, joint: int) -> bool:
-        """Whether a joint's space is scaled unevenly, so that turning it would shear it."""
-        parent = self.parents[self.joint_nodes[joint]]
-        if parent < 0:
-            return False
-        scales = np.linalg.svd(self.matrices[parent][:3, :3], compute_uv=False)
-        return bool(scales[-1] <= 0.99 * scales[0])
+    def bind(self, skeleton: Skeleton, skin: Skin, given: RoleMap) -> Binding:
+        """`skeleton` and `skin` are its own, in any pose."""
+        characters = characters_of(skeleton, skin, self._armatures())
+        chosen = choose(characters, given.character, set(given.roles.values()))
+        return bind(skeleton, skin, self.carriers(), given.roles, chosen)
+
+    def carriers(self) -> set[int]:
+        """The joints that move a mesh: by any weight at all, or as a prop's parent."""
+        props = {piece.prop_of for piece in self._pieces if piece.prop_of is not None}
+        weighted = set[int]().union(*(piece.weighted for piece in self._pieces))
+        return (weighted | props) - {-1} if weighted else set()
+
+    def _armatures(self) -> list[Armature]:
+        """Skins that share a joint are of one. With no skin, all of its joints are."""
+        groups: list[set[int]] = []
+        for skin in self._gltf.tree.get("skins", []):
+            own = {self._joints[node] for node in skin["joints"]}
+            joined = own.union(*(group for group in groups if group & own))
+            groups = [*(group for group in groups if not group & own), joined]
+        groups = groups or [set()]
+        for node, joint in self._joints.items():
+            if not any(joint in group for group in groups):
+                above = self._joints.get(self.parents[node])
+                next((group for group in groups if above in group), groups[0]).add(joint)
+        holders = [self.parents[self.joint_nodes[min(group)]] for group in groups]
+        return [
+            Armature(
+                self._title(group, holder if holders.count(holder) == 1 else -1), sorted(group)
+            )
+            for group, holder in zip(groups, holders, strict=True)
+        ]
+
+    def _title(self, joints: set[int], holder: int) -> str:
+        """Its armature's name, or else its mesh's, or else its top joint's."""
+        skins = self._gltf.tree.get("skins", [])
+        meshes = [
+            index
+            for index, node in enumerate(self._nodes)
+            if "skin" in node and self._joints[skins[node["skin"]]["joints"][0]] in joints
+        ]
+        named = [n for n in (holder, *meshes) if n >= 0 and self._nodes[n].get("name")]
+        return self.names[[*named, self.joint_nodes[min(joints)]][0]]
 
     def _require_room(self) -> None:
         """A small file may use one large accessor any number of times."""
@@ -151,36 +187,63 @@ class Scene:
             node = self.parents[node]
         return self._joints.get(node, -1)
 
-    def _piece(self, node: int, attributes: dict[str, int], to_world: Floats) -> Skin:
+    @cached_property
+    def _pieces(self) -> list[_Piece]:
+        pieces = []
+        for index in self.matrices:
+            mesh = self._nodes[index].get("mesh")
+            for primitive in () if mesh is None else self._gltf.tree["meshes"][mesh]["primitives"]:
+                attributes = primitive["attributes"]
+                compressed = "KHR_draco_mesh_compression" in primitive.get("extensions", {})
+                if "POSITION" in attributes and not compressed:
+                    pieces.append(self._piece(index, attributes))
+        if not all(np.isfinite(piece.skin.points).all() for piece in pieces):
+            raise ValueError("a vertex is not a number")
+        return pieces
+
+    def _piece(self, node: int, attributes: dict[str, int]) -> _Piece:
         positions = self._gltf.read(attributes["POSITION"])
         sample = slice(None, None, len(positions) // _MOST_SAMPLES + 1)
         vertices = np.insert(positions[sample], 3, 1.0, axis=1)
         if "skin" not in self._nodes[node]:
-            points = vertices @ (to_world @ self.matrices[node]).T
-            return Skin.rigid(points[:, :3], np.full(len(points), self._carrier(node)))
-        if not {"JOINTS_0", "WEIGHTS_0"} <= attributes.keys():
-            return NO_SKIN
+            points, carrier = vertices @ self.matrices[node].T, self._carrier(node)
+            rigid = Skin.rigid(points[:, :3], np.full(len(points), carrier))
+            is_prop = self._gltf.tree.get("skins")
+            return _Piece(rigid, set(), carrier) if is_prop else _Piece(rigid, {carrier})
+        sets = [*takewhile(lambda n: {f"JOINTS_{n}", f"WEIGHTS_{n}"} <= attributes.keys(), count())]
+        if not sets:
+            return _Piece(NO_SKIN, set())
         skin = self._gltf.tree["skins"][self._nodes[node]["skin"]]
         matrices = np.array([self.matrices[joint] for joint in skin["joints"]])
         matrices = matrices @ inverse_binds(self._gltf, skin)
-        weights = self._gltf.read(attributes["WEIGHTS_0"])[sample]
-        slots = self._gltf.read(attributes["JOINTS_0"])[sample].astype(int) * (weights > 0)
+        weights, numbers = (
+            np.hstack([self._gltf.read(attributes[f"{kind}_{n}"]) for n in sets])
+            for kind in ("WEIGHTS", "JOINTS")
+        )
+        slots = numbers.astype(np.int64) * (weights > 0)
         if not ((slots >= 0) & (slots < len(matrices))).all():
             raise ValueError(f"a vertex of node {node} follows a joint that its skin lacks")
+        joints = np.array([self._joints[joint] for joint in skin["joints"]])
+        weighted = set(joints[np.flatnonzero(np.bincount(slots[weights > _SLIGHT]))].tolist())
+        weights, slots = weights[sample], slots[sample]
         weights /= np.maximum(weights.sum(axis=1, keepdims=True), 1e-9)
         placed = np.einsum("vk,vkij,vj->vi", weights, matrices[slots], vertices, optimize=True)
-        carriers = np.array([self._joints[joint] for joint in skin["joints"]])[slots]
-        weighted = weights.any(axis=1)
-        return Skin((placed @ to_world.T)[weighted, :3], carriers[weighted], weights[weighted])
+        if sets[1:]:  # the four strongest measure it well enough
+            strongest = np.argsort(-weights, axis=1)[:, :4]
+            weights = np.take_along_axis(weights, strongest, 1)
+            slots = np.take_along_axis(slots, strongest, 1)
+            weights /= np.maximum(weights.sum(axis=1, keepdims=True), 1e-9)
+        rows = weights.any(axis=1)
+        return _Piece(Skin(placed[rows, :3], joints[slots[rows]], weights[rows]), weighted)
 
 
 def inverse_binds(gltf: Gltf, skin: dict[str, Any]) -> Floats:
     """(joints, 4, 4)"""
-    count = len(skin["joints"])
+    joints = len(skin["joints"])
     if "inverseBindMatrices" not in skin:
-        return np.tile(np.eye(4), (count, 1, 1))
-    binds = gltf.read(skin["inverseBindMatrices"])[:count]
-    if len(binds) < count or not np.isfinite(binds).all():
+        return np.tile(np.eye(4), (joints, 1, 1))
+    binds = gltf.read(skin["inverseBindMatrices"])[:joints]
+    if len(binds) < joints or not np.isfinite(binds).all():
         raise ValueError("a joint of a skin has no bind matrix")
     return binds.reshape(-1, 4, 4).transpose(0, 2, 1)
 

@@ -5,60 +5,141 @@ from dataclasses import replace
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from hand_puppet_nodes.animation.binding import MotionBinding
 from hand_puppet_nodes.animation.clip import Clip
 from hand_puppet_nodes.animation.motion import SHIFT, TURN, Motion, require_room
+from hand_puppet_nodes.animation.rehanging import rest_matrices
 from hand_puppet_nodes.formats.character import Character
 from hand_puppet_nodes.formats.footage import Footage
 from hand_puppet_nodes.formats.gltf_sampling import at_rest
-from hand_puppet_nodes.formats.gltf_scene import FROM_GLTF, rotation_of
+from hand_puppet_nodes.formats.gltf_scene import rotation_of
 from hand_puppet_nodes.geometry.compiled import Floats, Indices, kernel
 from hand_puppet_nodes.geometry.quaternions import IDENTITY, multiply, normalised, put_quat, quat
-from hand_puppet_nodes.rig.roles import Roles
+from hand_puppet_nodes.geometry.turns import arcs, units, unroll
+from hand_puppet_nodes.rig.followers import Follower
+from hand_puppet_nodes.rig.rig import Rig
+from hand_puppet_nodes.rig.roles import LIMBS, Roles
+
+_WIDEST_ROLL = 2 * np.pi / 3  # beyond it a shared roll goes back to none, so that it never flips
+_SLIGHT = 1e-3  # leg lengths
 
 
 def footage_of(character: Character, clip: Clip, name: str) -> Footage:
-    """It turns the joints from the hips down, and moves only the hips."""
-    rig, scene, still = character.rig, character.scene, at_rest(character.gltf, character.scene)
+    """It turns the joints from the hips down, and moves the hips and what hangs elsewhere."""
+    rig, still = character.rig, _at_rest(character)
     require_room(len(clip.times), len(still.nodes))
-    joints = rig.skeleton.subtree(rig.roles["hips"])
-    nodes = [rig.mesh.nodes[joint] for joint in joints]
-    places = np.array([still.nodes.index(node) for node in nodes])
-    above = [scene.matrices.get(scene.parents[node], np.eye(4)) for node in nodes]
-    spaces = np.array(rig.mesh.placement) @ np.array(above)
-    poses = np.tile(still.motion.poses, (len(clip.times), 1, 1))
-    hips = np.insert(clip.joints[:, joints[0], :3], 3, 1.0, axis=1) @ np.linalg.inv(spaces[0]).T
-    poses[:, places[0], SHIFT] = hips[:, :3]
+    plain, skeleton = _on_stage(rig, still.plain), rig.skeleton
+    joints, matrices = skeleton.subtree(rig.roles["hips"]), rest_matrices(plain)
+    places = np.array(still.binding.joints)[joints]
+    spaces = matrices[plain.parents[places]]
+    poses = np.tile(plain.poses, (len(clip.times), 1, 1))
+    poses[:, places[0], SHIFT] = _within(spaces[0], clip.joints[:, joints[0], :3])
 
     # The rig's joints differ from the file's nodes by a fixed turn on each side.
-    parents, own = rotation_of(spaces), Rotation.from_quat(still.motion.rest[places, TURN])
-    afters = (Rotation.from_quat(rig.skeleton.rotations[joints]).inv() * parents * own).as_quat()
-    befores = np.tile(rotation_of(FROM_GLTF).inv().as_quat(), (len(joints), 1))
-    if rig.skeleton.parents[joints[0]] < 0:
-        befores[0] = parents.inv().as_quat()[0]
+    rests = Rotation.from_quat(np.vstack([skeleton.rotations, IDENTITY]))
+    parents, own = rotation_of(spaces), Rotation.from_quat(plain.rest[places, TURN])
+    befores = (parents.inv() * rests[skeleton.parents[joints]]).as_quat()
+    afters = (rests[joints].inv() * parents * own).as_quat()
     turns = np.ascontiguousarray(clip.joints[:, joints, 3:], np.float32)
     _put_between(befores, turns, afters, places, poses)
-    motion = replace(still.motion, times=clip.times, poses=poses)
-    return replace(still, name=name or "Take", motion=motion)
+
+    for follower in (one for one in rig.mesh.followers if one.end >= 0):
+        node = still.binding.nodes[still.nodes.index(follower.node)]
+        space, start = matrices[plain.parents[node]], matrices[node, :3, 3]
+        if follower.pivot >= 0:
+            turn, origin = _span(rig, clip, follower, start)
+            poses[:, node, SHIFT] = _within(space, origin)
+        else:
+            turn = _roll(rig, clip, follower)
+        axes, rest = rotation_of(space), Rotation.from_quat(plain.rest[node, TURN])
+        poses[:, node, TURN] = (axes.inv() * turn * axes * rest).as_quat()
+        unroll(poses[:, node, TURN])
+    if -1 in rig.mesh.nodes:
+        _keep_limbs(rig, clip, plain, still.binding.joints, poses)
+    plain = replace(still.plain, times=clip.times, poses=poses)
+    return replace(still.with_plain(plain), name=name or "Take")
 
 
 def roles_in(character: Character, footage: Footage) -> Roles:
-    """None unless it is a humanoid."""
+    """Among the nodes of its plain motion. None unless it is a humanoid."""
     rig = character.rig
     roles = rig.roles if rig.is_humanoid else {}
-    return {role: footage.nodes.index(rig.mesh.nodes[joint]) for role, joint in roles.items()}
+    return {role: footage.binding.joints[joint] for role, joint in roles.items()}
 
 
 def clip_of(character: Character, motion: Motion) -> Clip:
     """The way back, for a motion that `footage_of` gave."""
-    rig, nodes = character.rig, at_rest(character.gltf, character.scene).nodes
-    staged = replace(motion, space=np.array(rig.mesh.placement))
-    joints = staged.world[:, [nodes.index(node) for node in rig.mesh.nodes]]
-    own_axes = rotation_of(FROM_GLTF).inv()
-    turns = [Rotation.from_quat(track) * own_axes for track in joints[..., 3:].transpose(1, 0, 2)]
+    rig, binding = character.rig, _at_rest(character).binding
+    plain = _on_stage(rig, binding.plain(motion))
+    joints, still = (
+        plain.world[:, binding.joints],
+        plain.placed(plain.rest[None])[0, binding.joints],
+    )
+    axes = Rotation.from_quat(still[:, 3:]).inv() * Rotation.from_quat(rig.skeleton.rotations)
+    turns = [Rotation.from_quat(joints[:, joint, 3:]) * axes[joint] for joint in range(len(axes))]
     for joint, parent in enumerate(rig.skeleton.parents):
         local = turns[parent].inv() * turns[joint] if parent >= 0 else turns[joint]
         joints[:, joint, 3:] = local.as_quat()
     return Clip(motion.times, np.ascontiguousarray(joints))
+
+
+def _at_rest(character: Character) -> Footage:
+    rig, still = character.rig, at_rest(character.gltf, character.scene)
+    places, mesh = {node: place for place, node in enumerate(still.nodes)}, rig.mesh
+    motion = _on_stage(rig, still.motion)
+    binding = MotionBinding.of(motion, rig.skeleton, mesh.nodes, mesh.followers, places)
+    return replace(still, binding=binding)
+
+
+def _on_stage(rig: Rig, motion: Motion) -> Motion:
+    return replace(motion, space=np.array(rig.mesh.placement))
+
+
+def _within(space: Floats, points: Floats) -> Floats:
+    return np.asarray((points - space[:3, 3]) @ np.linalg.inv(space[:3, :3]).T)
+
+
+def _own_turn(rig: Rig, clip: Clip, joint: int) -> Rotation:
+    """Away from rest, in the world's axes as they are with its parent at rest."""
+    above, own = Rotation.from_quat(rig.skeleton.rotations[[rig.skeleton.parents[joint], joint]])
+    return above * Rotation.from_quat(clip.joints[:, joint, 3:]) * own.inv()
+
+
+def _roll(rig: Rig, clip: Clip, follower: Follower) -> Rotation:
+    at, angles = rig.skeleton.positions, np.zeros(len(clip.times))
+    axis = units(at[follower.end] - at[follower.joint])
+    for joint, share in ((follower.joint, follower.own), (follower.end, follower.onward)):
+        turns = _own_turn(rig, clip, joint).as_quat(canonical=True)
+        sines, cosines = turns[:, :3] @ axis, turns[:, 3]
+        rolls = 2 * np.arctan2(sines, cosines)
+        back = _WIDEST_ROLL * (np.pi - abs(rolls)) / (np.pi - _WIDEST_ROLL)
+        # A bone that is swung right round has no roll to speak of.
+        sure = np.minimum(5 * np.hypot(sines, cosines), 1)
+        angles += share * sure * np.copysign(np.minimum(abs(rolls), back), rolls)
+    return Rotation.from_rotvec(np.outer(angles, axis))
+
+
+def _span(rig: Rig, clip: Clip, follower: Follower, start: Floats) -> tuple[Rotation, Floats]:
+    """Its turn and its origin, with its joint at rest. A leg goes into the body as it bends."""
+    knee = int(rig.skeleton.parents[follower.end])
+    top, middle, end = rig.skeleton.positions[[follower.joint, knee, follower.end]]
+    reached = middle + _own_turn(rig, clip, knee).apply(end - middle)
+    turn = arcs(end - top, reached - top)
+    now, before = (reached, end) if follower.pivot == follower.end else (top, top)
+    return turn, now + turn.apply(start - before)
+
+
+def _keep_limbs(rig: Rig, clip: Clip, plain: Motion, places: list[int], poses: Floats) -> None:
+    """Where the clip starts them. If `clip_of` read it from a simple body, they slide on that."""
+    world, matrices = plain.placed(poses), rest_matrices(plain)
+    for joint in (rig.roles[limb[0]] for limb in LIMBS):
+        parent, node = rig.skeleton.parents[joint], places[joint]
+        space, now = matrices[places[parent]], Rotation.from_quat(world[:, places[parent], 3:])
+        bones = clip.joints[:, joint, :3] - clip.joints[:, parent, :3]
+        misses = bones - (world[:, node, :3] - world[:, places[parent], :3])
+        if abs(misses).max() > _SLIGHT * rig.leg_length:
+            misses = (rotation_of(space) * now.inv()).apply(misses)
+            poses[:, node, SHIFT] += misses @ np.linalg.inv(space[:3, :3]).T
 
 
 @kernel

@@ -1,39 +1,46 @@
 """Role maps: YAML lines of `role: joint name` that override what was found."""
 
-from pathlib import Path
+from dataclasses import dataclass, field
 
 from hand_puppet_nodes.errors import PuppetError, concerning, listing
-from hand_puppet_nodes.files import user_path
+from hand_puppet_nodes.files import is_written_out, user_path
 from hand_puppet_nodes.rig.roles import ROLES, Roles, spelling
 from hand_puppet_nodes.rig.skeleton import Skeleton
-from hand_puppet_nodes.yaml_files import read_yaml, require_version_1
+from hand_puppet_nodes.yaml_files import parse_yaml, read_yaml, require_version_1
 
 _BY_SPELLING = {role.lower(): role for role in ROLES}
 
 
-def given_roles(declared: Roles, role_map: str, skeleton: Skeleton) -> Roles:
-    """Those of a role map, if one is named, over those that a file declares."""
-    mapped = read_role_map(user_path(role_map, "roles"), skeleton) if role_map else {}
-    return {
-        role: joint for role, joint in declared.items() if joint not in mapped.values()
-    } | mapped
+@dataclass(frozen=True)
+class RoleMap:
+    roles: Roles = field(default_factory=dict)
+    character: str = ""  # which, of a file that has several
+
+    def over(self, declared: Roles) -> "RoleMap":
+        """With those roles that a file declares, and that it leaves alone."""
+        kept = {role: j for role, j in declared.items() if j not in self.roles.values()}
+        return RoleMap(kept | self.roles, self.character)
 
 
-def read_role_map(path: Path, skeleton: Skeleton) -> Roles:
-    with concerning(path):
-        entries = read_yaml(path)
+def read_role_map(given: str, skeleton: Skeleton) -> RoleMap:
+    path = user_path(given, "roles") if given and not is_written_out(given) else None
+    with concerning(path or "the role map"):
+        # In braces, several entries may stand on one line.
+        entries = read_yaml(path) if path else parse_yaml(f"{{{given}}}".encode(errors="replace"))
         if not isinstance(entries, dict):
             raise PuppetError("must hold lines of `role: joint name`, such as `head: Skull`")
-        roles: Roles = {}
+        roles, character = Roles(), ""
         for key, name in entries.items():
+            role = _BY_SPELLING.get(spelling(key))
             if key.lower() == "version":
                 require_version_1(name, "role map")
-                continue
-            role = _BY_SPELLING.get(spelling(key))
-            if role is None:
+            elif key.lower() == "character" and isinstance(name, str):
+                character = name
+            elif role is None:
                 raise PuppetError(f"'{key}' is not a role; there are {listing(ROLES)}")
-            if role in roles or not isinstance(name, str):
+            elif role in roles or not isinstance(name, str):
                 raise PuppetError(f"{role} must be given one joint's name")
-            with concerning(role):
-                roles[role] = skeleton.find(name)
-        return roles
+            else:
+                with concerning(role):
+                    roles[role] = skeleton.find(name)
+        return RoleMap(roles, character)

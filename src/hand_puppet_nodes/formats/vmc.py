@@ -44,6 +44,7 @@ class _Avatar(NamedTuple):
     axes: Rotation  # of each bone
     sockets: Floats  # (bones, 4, 4), the space that each is placed in
     to_unity: Floats
+    carriers: Indices  # the joint of the nearest bone above each, or -1
 
 
 class VmcEncoder:
@@ -51,10 +52,11 @@ class VmcEncoder:
 
     def __init__(self, rig: Rig, normalised: bool, split: bool = False) -> None:
         """A pose is one bundle, unless it is `split` to cross a network with no fragments."""
-        skeleton, bones = rig.skeleton, np.array([*rig.roles.values()])
-        above = [[j for j in skeleton.lineage(bone)[:-1] if j in bones] for bone in bones]
-        carriers = np.array([line[-1] if line else -1 for line in above])
-        avatar = _in_t_pose(rig, bones, carriers) if normalised else _as_modelled(rig, bones)
+        skeleton, nodes = rig.skeleton, rig.mesh.nodes
+        roles = {role: j for role, j in rig.roles.items() if normalised or nodes[j] >= 0}
+        bones = np.array([*roles.values()])
+        avatar = _in_t_pose(rig, bones) if normalised else _as_modelled(rig, bones)
+        carriers = avatar.carriers
         turns = Rotation.from_quat(np.vstack([skeleton.rotations, IDENTITY]))
         places = np.vstack([skeleton.positions, ZERO])
         rests = _matrices(turns[carriers], places[carriers])
@@ -68,7 +70,7 @@ class VmcEncoder:
             avatar.to_unity @ to_sockets[:, :3],
             -avatar.to_unity,  # a mirror reverses the sense of a turn
         )
-        self._template, self._time_slot, self._slots, self._cuts = _template([*rig.roles], split)
+        self._template, self._time_slot, self._slots, self._cuts = _template([*roles], split)
         self.encode(Pose(0, rig.id, np.zeros((len(skeleton.names), 7), np.float32)), 0.0)
 
     def encode(self, pose: Pose, seconds: float) -> list[bytes]:
@@ -136,12 +138,20 @@ def _as_modelled(rig: Rig, bones: Indices) -> _Avatar:
         for these in (nodes, map(scene.parents.__getitem__, nodes))
     )
     is_vrm_0 = "VRM" in character.gltf.tree.get("extensions", {})
-    return _Avatar(rotation_of(own), parents, _VRM_0_TO_UNITY if is_vrm_0 else _GLTF_TO_UNITY)
+    joints, carriers = dict(zip(nodes, bones.tolist(), strict=True)), []
+    for node in nodes:  # as the file hangs them, which a body may not
+        while (node := scene.parents[node]) >= 0 and node not in joints:
+            pass
+        carriers.append(joints.get(node, -1))
+    to_unity = _VRM_0_TO_UNITY if is_vrm_0 else _GLTF_TO_UNITY
+    return _Avatar(rotation_of(own), parents, to_unity, np.array(carriers))
 
 
-def _in_t_pose(rig: Rig, bones: Indices, carriers: Indices) -> _Avatar:
+def _in_t_pose(rig: Rig, bones: Indices) -> _Avatar:
     """Every bone has the world's axes once the arms are level and the legs straight."""
     skeleton = rig.skeleton
+    above = [[j for j in skeleton.lineage(bone)[:-1] if j in bones] for bone in bones]
+    carriers = np.array([line[-1] if line else -1 for line in above])
     axes = np.tile(IDENTITY, (len(skeleton.names) + 1, 1))
     for side, outward in zip(SIDES, (np.array(LEFT), -np.array(LEFT)), strict=True):
         for limb, direction in ((ARM, outward), (LEG, np.array(DOWN))):
@@ -151,7 +161,7 @@ def _in_t_pose(rig: Rig, bones: Indices, carriers: Indices) -> _Avatar:
         axes[skeleton.subtree(rig.roles[side + "Foot"])] = IDENTITY
     places = np.vstack([skeleton.positions, ZERO])
     sockets = _matrices(Rotation.from_quat(axes[carriers]), places[carriers])
-    return _Avatar(Rotation.from_quat(axes[bones]), sockets, _WORLD_TO_UNITY)
+    return _Avatar(Rotation.from_quat(axes[bones]), sockets, _WORLD_TO_UNITY, carriers)
 
 
 def _matrices(turns: Rotation, places: Floats) -> Floats:

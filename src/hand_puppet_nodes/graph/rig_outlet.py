@@ -3,8 +3,8 @@
 from typing import Any
 
 from hand_puppet_nodes.graph.node import PuppetNode
-from hand_puppet_nodes.messages.rig import describe, rig_of
 from hand_puppet_nodes.messages.topics import RIG
+from hand_puppet_nodes.rig.description import describe, rig_of
 from hand_puppet_nodes.rig.rig import Rig
 
 _PERIOD = 1.0  # seconds, so that two solvers in one namespace do not flood it

@@ -22,7 +22,7 @@ from hand_puppet_nodes.marionette.mapper import View
 from hand_puppet_nodes.messages import topics
 from hand_puppet_nodes.messages.diagnostics import Diagnostics, Level, Status
 from hand_puppet_nodes.messages.joy import Joy
-from hand_puppet_nodes.messages.rig import describe
+from hand_puppet_nodes.rig.description import describe
 from hand_puppet_nodes.rig.skeleton import Pose
 from hand_puppet_nodes.studio import protocol
 from hand_puppet_nodes.studio.deform_routes import UseMesh, for_deformer

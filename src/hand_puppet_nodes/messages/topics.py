@@ -33,7 +33,6 @@ from hand_puppet_nodes.messages import (
     joy,
     markers,
     poses,
-    rig,
     room,
     skeleton,
 )
@@ -42,6 +41,7 @@ from hand_puppet_nodes.messages.fields import Build, Message, header
 from hand_puppet_nodes.posing.grab import Grab
 from hand_puppet_nodes.posing.pointers import Pointers
 from hand_puppet_nodes.posing.state import Guides, TimelineState
+from hand_puppet_nodes.rig.description import Description, describe, rig_of
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.rig.skeleton import Pose
 from hand_puppet_nodes.strings.scheme import SchemeState
@@ -147,8 +147,8 @@ RIG = Topic[Rig](
     "rig",
     _STRING,
     Delivery.STATE,
-    lambda value, build: _to_json(rig.describe(value), build),
-    lambda message: rig.rig_of(_from_json(rig.Description, message)),
+    lambda value, build: _to_json(describe(value), build),
+    lambda message: rig_of(_from_json(Description, message)),
 )
 CONTROLS = _state("controls", Controls)
 SCHEME = _state("scheme", SchemeState)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from hand_puppet_nodes.animation.layers.backdrop import Compositor
-from hand_puppet_nodes.files import user_path
+from hand_puppet_nodes.files import is_written_out, user_path
 from hand_puppet_nodes.formats.character import MANNEQUIN, CharacterSettings, load_character
 from hand_puppet_nodes.graph.rig_outlet import RigOutlet
 from hand_puppet_nodes.graph.stage import StageNode
@@ -79,7 +79,8 @@ class IkSolverNode(StageNode[CharacterSettings]):
         self._stage = IkSolver(self._rig, self._compiler.ready)
         self._loaded, self._unshown = settings, None
         self._layers.change_rig(self._rig)
-        roles = settings.roles and str(user_path(settings.roles, "roles").resolve())
+        if (roles := settings.roles) and not is_written_out(roles):
+            roles = str(user_path(roles, "roles").resolve())
         self._files = {"character": self._rig.mesh.path, "roles": roles}
         self._description.send(self._rig)
 

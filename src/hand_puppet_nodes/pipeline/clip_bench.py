@@ -20,12 +20,12 @@ from hand_puppet_nodes.formats.clips import Opened
 from hand_puppet_nodes.formats.contact_file import parse_contacts, read_contacts, write_contacts
 from hand_puppet_nodes.formats.rig_motion import clip_of
 from hand_puppet_nodes.geometry.compiled import Floats
-from hand_puppet_nodes.messages.rig import rig_of
 from hand_puppet_nodes.pipeline.clips import open_clip, parts_by_name
 from hand_puppet_nodes.pipeline.key_picture import key_picture
 from hand_puppet_nodes.pipeline.reduction import BLENDER_STRAYS, Reduction, reduce
 from hand_puppet_nodes.pipeline.staging import Staged, stage
 from hand_puppet_nodes.pipeline.timelines import keyed_timeline
+from hand_puppet_nodes.rig.description import rig_of
 from hand_puppet_nodes.takes.clip_orders import Shown, Wish
 from hand_puppet_nodes.takes.clip_verbs import CONTACTS, PICTURE
 from hand_puppet_nodes.takes.timeline_record import pack

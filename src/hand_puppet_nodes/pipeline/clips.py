@@ -27,7 +27,7 @@ def open_clip(path: Path, reading: Reading) -> Opened:
 
 def parts_by_name(opened: Opened) -> dict[str, str]:
     """The part of the body that each of some joints is."""
-    names = opened.footage.motion.names
+    names = opened.footage.plain.names
     return {names[opened.roles[part]]: part for part in PARTS if part in opened.roles}
 
 

@@ -58,7 +58,7 @@ def export_hands(
         footage = Footage(_NAME, hands_gltf(motion), [*range(len(motion.names))], motion)
         return report | timing(export(footage.named(naming), output, fps))
 
-    motion, moved = on_frames(staged.footage.motion, output.suffix.lower(), fps), {}
+    motion, moved = on_frames(staged.footage.plain, output.suffix.lower(), fps), {}
     for track in tracks:
         motion, moved[track.side] = with_fingers(
             motion, staged.roles, staged.standing, track, offset
@@ -66,7 +66,7 @@ def export_hands(
     notes += [f"Its {side} hand has no finger joints" for side in moved if not moved[side]]
     if not character and not any(moved.values()):
         raise PuppetError(f"{body}: has no finger joints; give a --character that has some")
-    motion = export(replace(staged.footage, motion=motion).named(naming), output, fps)
+    motion = export(staged.footage.with_plain(motion).named(naming), output, fps)
     report |= {"character": character.rig.name} if character else {}
     return report | timing(motion) | {"finger_joints": sum(moved.values()), "notes": notes}
 
@@ -78,7 +78,7 @@ def _at_ease(character: Character, times: Floats) -> Staged:
     require_room(len(times), len(footage.nodes))
     poses = np.repeat(footage.motion.poses, len(times), axis=0)
     footage = replace(footage, motion=replace(footage.motion, times=times, poses=poses))
-    return Staged(footage, {}, footage.motion.rest, roles_in(character, footage))
+    return Staged(footage, {}, footage.plain.rest, roles_in(character, footage))
 
 
 def _overhang(staged: Staged, tracks: list[Track], offset: float) -> list[str]:

@@ -49,7 +49,7 @@ class _Sheet:
     def __init__(self, reduction: Reduction, shown: Indices, height: int) -> None:
         self.image = Image.new("RGB", (_WIDTH * _FINE, height * _FINE), _NIGHT)
         self._pen, self._staged = ImageDraw.Draw(self.image), reduction.staged
-        self._method, self._motion = reduction.keying.method, reduction.staged.footage.motion
+        self._method, self._motion = reduction.keying.method, reduction.staged.footage.plain
         guide = reduction.errors.max(axis=1) if self._method == "optimal" else reduction.guide
         self._guide = (guide - guide.min()) / max(float(np.ptp(guide)), 1e-12)
         self._joints = np.flatnonzero(self._motion.kinds != FRAME)

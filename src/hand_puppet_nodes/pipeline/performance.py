@@ -13,8 +13,8 @@ from hand_puppet_nodes.hands.settings import IdentifierSettings
 from hand_puppet_nodes.ik.solver import IkSolver
 from hand_puppet_nodes.marionette.mapper import View
 from hand_puppet_nodes.marionette.settings import MapperSettings
-from hand_puppet_nodes.messages.rig import describe, rig_of
 from hand_puppet_nodes.pipeline.tuning import Tuning
+from hand_puppet_nodes.rig.description import describe, rig_of
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.rig.skeleton import Pose
 from hand_puppet_nodes.strings.lively import LivelyBalancer

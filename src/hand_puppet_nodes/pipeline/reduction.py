@@ -103,15 +103,11 @@ def reduce(
             motion = _ended(motion, own, allowed[-2], shape, keying.tolerance / 1000)
     whole = replace(motion, times=motion.times[allowed])
     staged = replace(staged.on(motion), report=staged.report | timing(whole))
-    feet = {
-        staged.actor(motion).joint(part): staged.contacts[part]
-        for part in FOOT_PARTS
-        if staged.roles
-    }
-    fitter = Fitter(
-        motion, shape, {node: flags for node, flags in feet.items() if node is not None}
-    )
-    found = extract(fitter, allowed, staged.roles, staged.contacts, keying, progress)
+    actor = staged.actor(motion) if staged.roles else None
+    feet = staged.footage.in_file({part: actor.joint(part) for part in FOOT_PARTS if actor})
+    fitter = Fitter(motion, shape, {node: staged.contacts[part] for part, node in feet.items()})
+    roles = staged.footage.in_file(staged.roles)
+    found = extract(fitter, allowed, roles, staged.contacts, keying, progress)
     return Reduction(staged, keying, suffix, fps, found.curves, found.guide)
 
 

@@ -39,7 +39,7 @@ def join(
     """Each part has the name by which to complain of it."""
     (first, model), rate = parts[0], max(_rate(staged.footage.motion) for _, staged in parts)
     for name, staged in parts[1:]:
-        if not _is_same_skeleton(model.footage.motion, staged.footage.motion):
+        if not _is_same_skeleton(model.footage.plain, staged.footage.plain):
             raise PuppetError(
                 f"{first} and {name} have different skeletons; give a --character to put both on"
             )
@@ -90,7 +90,7 @@ def derive_take(store: Store, order: Derive, progress: Progress) -> Take:
     parts = []
     for take in order.takes:
         character, footage = take_footage(store, take)
-        staged = Staged(footage, {}, footage.motion.rest, roles_in(character, footage))
+        staged = Staged(footage, {}, footage.plain.rest, roles_in(character, footage))
         parts.append((take.name, staged))
     sewn = cycle(*parts[0], order.cycling) if order.cycling else join(parts, order.seam, progress)
     clip = clip_of(character, sewn.footage.motion)
@@ -104,7 +104,7 @@ def _rate(motion: Motion) -> float:
 
 
 def _body(name: str, staged: Staged, rate: float) -> Body:
-    motion = staged.footage.motion
+    motion = staged.footage.plain
     with concerning(name):
         if motion.duration < SHORTEST_PART:
             raise PuppetError(f"lasts {motion.duration:.2f} s, and a seam needs {SHORTEST_PART} s")
@@ -131,4 +131,4 @@ def _tracks(staged: Staged, body: Body, first: int, last: int) -> tuple[Track, .
 
 def _sewn(model: Footage, body: Body, **report: object) -> Sewn:
     slide = {"added_foot_slide_mm": round(1000 * body.slid, 2)}
-    return Sewn(replace(model, motion=body.motion), report | slide)
+    return Sewn(model.with_plain(body.motion), report | slide)

@@ -32,8 +32,8 @@ from hand_puppet_nodes.rig.roles import Roles
 class Staged:
     footage: Footage  # with no calibration frame
     report: dict[str, object]
-    standing: Floats  # a pose
-    roles: Roles = field(default_factory=dict)  # none unless it is a humanoid
+    standing: Floats  # a pose of its plain motion
+    roles: Roles = field(default_factory=dict)  # among that one's nodes; none but a humanoid's
     contacts: Contacts = field(default_factory=dict)
     source_slide: float | None = None  # in millimetres, before it was retargeted
 
@@ -43,7 +43,9 @@ class Staged:
 
     def actor(self, motion: Motion) -> Actor:
         """In its own motion, or in another of the same nodes."""
-        return Actor.of(motion, self.roles, self.standing)
+        footage = self.footage
+        plain = footage.plain if motion is footage.motion else footage.binding.plain(motion)
+        return Actor.of(plain, self.roles, self.standing)
 
     def slide(self, motion: Motion) -> float:
         return _millimetres(foot_slide(self.actor(motion), self.contacts))
@@ -65,16 +67,16 @@ def stage(opened: Opened, character: Character | None, spans: Spans, root: str =
     if not footage.name:
         raise PuppetError("holds no animation; give it as the character, with a clip to put on it")
     own = footage.after_first_frame() if opened.calibrated else footage
-    motion, report = own.motion, describe(opened, own.motion, dropped=True)
+    motion, report = own.plain, describe(opened, own.motion, dropped=True)
     if character and not character.rig.is_humanoid:
-        if not roles and _is_own(motion, character):
+        if not roles and _is_own(own.motion, character):
             return Staged(own, report, motion.rest)
         character.rig.require_humanoid("retargeting")
     if not roles:
         if character or spans:
             raise PuppetError(opened.problem)
         return Staged(own, report, motion.rest)
-    standing = standing_pose(footage.motion, roles, opened.calibrated)
+    standing = standing_pose(footage.plain, roles, opened.calibrated)
     actor = Actor.of(motion.unhidden() if character else motion, roles, standing)
     if character and (root == "contacts" or (root == "auto" and lacks_position(actor))):
         actor = recovered(actor, overridden({}, spans, motion.times))
@@ -83,13 +85,11 @@ def stage(opened: Opened, character: Character | None, spans: Spans, root: str =
     if character is None:
         return Staged(own, report, standing, roles, contacts)
     clip = retarget(actor, contacts, character.rig, character.skin)
-    footage, slide = (
-        footage_of(character, clip, own.name).made_from(own),
-        foot_slide(actor, contacts),
-    )
+    footage = footage_of(character, clip, own.name).made_from(own)
+    slide = foot_slide(actor, contacts)
     report["character"], roles = character.rig.name, roles_in(character, footage)
     report["notes"] = opened.notes + character.notes
-    return Staged(footage, report, footage.motion.rest, roles, contacts, _millimetres(slide))
+    return Staged(footage, report, footage.plain.rest, roles, contacts, _millimetres(slide))
 
 
 def _is_own(motion: Motion, character: Character) -> bool:

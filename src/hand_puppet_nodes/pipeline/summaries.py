@@ -8,10 +8,9 @@ import numpy as np
 from hand_puppet_nodes.bags.bag import is_bag
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import CLIP_SUFFIXES
-from hand_puppet_nodes.formats.character import MANNEQUIN, read_model, require_performable, survey
+from hand_puppet_nodes.formats.character import MANNEQUIN, read_model, survey
 from hand_puppet_nodes.formats.clip_settings import Reading
 from hand_puppet_nodes.formats.clips import open_footage
-from hand_puppet_nodes.formats.gltf_scene import FROM_GLTF
 from hand_puppet_nodes.formats.leap_recording import read_recording
 from hand_puppet_nodes.formats.marker_map import actors
 from hand_puppet_nodes.formats.markers.reading import MARKER_SUFFIXES, survey_markers
@@ -51,23 +50,17 @@ def summarise(source: str, role_map: str, rate: float = 0.0) -> dict[str, object
 
 
 def _character(source: str, role_map: str) -> dict[str, object]:
-    gltf = read_model(source)
-    scene, roles = survey(source, gltf, role_map)
-    skeleton = scene.skeleton(FROM_GLTF)
-    missing = [role for role in REQUIRED if role not in roles]
-    problem = None
-    try:
-        require_performable(scene, roles)
-    except PuppetError as error:
-        problem = str(error)
+    binding = survey(source, read_model(source), role_map)[1]
+    roles, names = binding.roles, binding.skeleton.names
     return {
         "kind": "character",
-        "humanoid": problem is None,
-        "missing_roles": missing,
-        "problem": problem,
-        "joints": len(skeleton.names),
-        "roles": {role: skeleton.names[joint] for role, joint in roles.items()},
-        "unmatched_joints": [n for j, n in enumerate(skeleton.names) if j not in roles.values()],
+        "humanoid": not binding.problem,
+        "missing_roles": [role for role in REQUIRED if role not in roles],
+        "problem": binding.problem or None,
+        "joints": len(names),
+        "roles": {role: names[joint] for role, joint in roles.items()},
+        "doubts": binding.doubts,
+        "unmatched_joints": [name for j, name in enumerate(names) if j not in roles.values()],
     }
 
 

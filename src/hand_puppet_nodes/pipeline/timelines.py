@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from hand_puppet_nodes.animation.binding import UNBOUND
 from hand_puppet_nodes.animation.clip import Clip, Progress
 from hand_puppet_nodes.animation.in_place import without_travel
 from hand_puppet_nodes.animation.keys.curves import Curves, Shape
@@ -100,7 +101,7 @@ def keyed_timeline(
     """From a clip that is on this character. Its curves are fitted, which needs fewest keys."""
     rig, clip = character.rig, clip_of(character, staged.footage.motion)
     motion = motion_of(rig, clip.times, postures_of(rig, clip))
-    footage = replace(staged.footage, motion=motion)
+    footage = replace(staged.footage, motion=motion, binding=UNBOUND)
     roles = rig.roles if rig.is_humanoid else {}
     staged = replace(staged, footage=footage, roles=roles, standing=motion.rest)
     reduction = reduce(staged, replace(keying, curves="cubic"), ".glb", fps, progress)

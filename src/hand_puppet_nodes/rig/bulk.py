@@ -54,12 +54,20 @@ def measure_bulk(skeleton: Skeleton, skin: Skin, roles: Roles) -> Bulk:
             Box(vec(head + np.array([0, 0, 0.1 * leg])), (0.12 * leg, 0.1 * leg, 0.14 * leg)),
         ),
         _box(
-            skin.points_of(skeleton.subtree(roles["leftFoot"])),
+            _left_foot(skeleton, skin, roles, leg),
             Box(vec(ankle + np.array([0.07 * leg, 0, 0])), (0.14 * leg, 0.055 * leg, 0.05 * leg)),
         ),
         _arm_radius(skeleton, skin, roles),
         _hull(skin, skeleton.subtree(roles["hips"])),
     )
+
+
+def _left_foot(skeleton: Skeleton, skin: Skin, roles: Roles, leg: float) -> Floats:
+    """Its points; or if it has no bone of its own, those at the end of its leg."""
+    if len(points := skin.points_of(skeleton.subtree(roles["leftFoot"]))):
+        return points
+    points = skin.points_of(skeleton.subtree(roles["leftUpperLeg"]))
+    return points[points[:, 2] < 0.1 * leg]
 
 
 def measure_creature(skeleton: Skeleton, skin: Skin, roles: Roles) -> Bulk:

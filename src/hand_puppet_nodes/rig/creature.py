@@ -1,5 +1,6 @@
 """Any skeleton that is no humanoid: its hips, head and jaw, and standing it on the stage."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -18,9 +19,11 @@ _SLIGHT, _SNOUT = 0.03, 0.25  # of its size
 
 def stand_creature(skeleton: Skeleton, skin: Skin, given: Roles) -> tuple[Roles, Floats]:
     """Its roles, and the rigid 4x4 that stands it on the origin, facing +x. Up is the file's."""
-    hips = given["hips"] if "hips" in given else _hips(skeleton, skin)
+    hips = (
+        given["hips"] if "hips" in given else find_hips(skeleton, skin, range(len(skeleton.names)))
+    )
     body = skeleton.subtree(hips)
-    named = NamedJoints(skeleton, set(body))
+    named = NamedJoints(skeleton, sorted(body))
     head = given.get("head", named.extremities().get("head"))
     head = head if head in body[1:] else None
 
@@ -37,15 +40,15 @@ def stand_creature(skeleton: Skeleton, skin: Skin, given: Roles) -> tuple[Roles,
     roles = {"hips": hips}
     if (head := _head(stood, skin, hips) if head is None else head) != hips:
         roles["head"] = head
-    jaw = given.get("jaw") or named.jaw(head) or _jaw(stood, hips, head)
+    jaw = given.get("jaw") or named.first("Jaw", among=named.below(head)) or _jaw(stood, hips, head)
     if jaw is not None and jaw in body and jaw not in roles.values():
         roles["jaw"] = jaw
     return roles, matrix
 
 
-def _hips(skeleton: Skeleton, skin: Skin) -> int:
+def find_hips(skeleton: Skeleton, skin: Skin, joints: Iterable[int]) -> int:
     """What carries all of the mesh, in the largest tree."""
-    roots = np.flatnonzero(skeleton.parents < 0).tolist()
+    roots = [joint for joint in sorted(joints) if skeleton.parents[joint] < 0]
     tree = max(map(skeleton.subtree, roots), key=len)
     carriers = set(tree).intersection(skin.carriers[skin.weights > 0].tolist())
     if (fork := skeleton.fork(*carriers)) is not None:

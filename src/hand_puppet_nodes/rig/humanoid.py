@@ -4,47 +4,93 @@ import numpy as np
 
 from hand_puppet_nodes.errors import PuppetError, listing
 from hand_puppet_nodes.geometry.compiled import Floats
-from hand_puppet_nodes.rig.roles import ARM, LEG, REQUIRED, ROLES, SIDES, Roles, misfit
+from hand_puppet_nodes.rig.finger_roles import finger_roles
+from hand_puppet_nodes.rig.roles import ARM, LEG, LIMBS, REQUIRED, SIDES, Roles, misfit
 from hand_puppet_nodes.rig.roles_by_name import NamedJoints
-from hand_puppet_nodes.rig.roles_by_shape import roles_by_shape, toe_direction
+from hand_puppet_nodes.rig.roles_by_shape import head_above, roles_by_shape, toe_direction
 from hand_puppet_nodes.rig.skeleton import Skeleton
 from hand_puppet_nodes.rig.skin import Skin
 
-_HEAD_AND_LIMBS = {"head", *(side + part for side in SIDES for part in ARM + LEG)}
 _UPRIGHT = 0.5  # cosine of the widest angle between legs and spine
 
 
-def find_roles(skeleton: Skeleton, skin: Skin, given: Roles) -> Roles:
-    """Every role that can be told: those `given`, then by name, then by shape."""
-    carriers = {*np.unique(skin.joints).tolist(), *given.values()}
-    everything = set(range(len(skeleton.names)))
-    # Unweighted joints below a weighted one stay in: they mark toes and fingertips.
-    deforming = {j for j in everything if carriers.intersection(skeleton.lineage(j))}
-    deforming |= {joint for carrier in carriers for joint in skeleton.lineage(carrier)}
-    if not len(skin.joints):
-        deforming = everything
-    named = NamedJoints(skeleton, deforming)
+def deforming(skeleton: Skeleton, carriers: set[int], roles: Roles) -> list[int]:
+    """Those that move the mesh, and after them those below, which mark toes and fingertips."""
+    if not carriers:
+        return [*range(len(skeleton.names))]
+    carriers = carriers.union(roles.values())
+    above = {joint for carrier in carriers for joint in skeleton.lineage(carrier)}
+    below = (j for j in range(len(skeleton.names)) if not carriers.isdisjoint(skeleton.lineage(j)))
+    return [*dict.fromkeys([*sorted(above), *below])]
 
-    by_name = _unmirrored(skeleton, skin, named.extremities())
-    roles = named.limbs(by_name | given)
-    if not roles.keys() >= _HEAD_AND_LIMBS:
-        roles = _filled(roles, roles_by_shape(skeleton, skin, deforming, roles.get("leftHand")))
-    if roles.keys() >= _HEAD_AND_LIMBS:
-        roles = _filled(roles, _trunk(skeleton, skin, roles) | named.details(roles))
-        if _on_all_fours(skeleton, roles):
-            forelegs = {side + part for side in SIDES for part in ARM} - given.keys()
-            roles = {role: joint for role, joint in roles.items() if role not in forelegs}
-    return {role: roles[role] for role in ROLES if role in roles}
+
+def find_limbs(
+    skeleton: Skeleton, skin: Skin, joints: list[int], given: Roles
+) -> tuple[Roles, set[str]]:
+    """The head and limbs among `joints`: those `given`, then by name, then by shape.
+
+    Also returns which of them only the shape tells.
+    """
+    named = NamedJoints(skeleton, joints)
+    by_name = named.extremities()
+    for parts in (ARM, LEG):
+        if not any(side + parts[-1] in by_name | given for side in SIDES):
+            by_name |= named.open_limbs(parts)
+    by_name = named.limbs(by_name)
+    ends = {r: j for r, j in _unmirrored(skeleton, skin, by_name).items() if r not in given}
+    roles = filled(given, ends)
+    roles = filled(named.limbs({r: j for r, j in roles.items() if _stays(r, given)}), roles)
+    known = set(roles)
+    tops = {side + parts[0] for side in SIDES for parts in (ARM, LEG)}
+    if not known >= tops:
+        roles = filled(roles, roles_by_shape(skeleton, skin, set(joints), roles.get("leftHand")))
+    if "head" not in roles and roles.keys() >= tops:
+        arms, legs = ([roles[side + parts[0]] for side in SIDES] for parts in (ARM, LEG))
+        up = skeleton.positions[arms].sum(axis=0) - skeleton.positions[legs].sum(axis=0)
+        chest = skeleton.fork(*arms)
+        head = None if chest is None else head_above(skeleton, skin, chest, arms + legs, up)
+        roles = filled(roles, {} if head is None else {"head": head})
+    return roles, roles.keys() - known
+
+
+def find_details(skeleton: Skeleton, carriers: set[int], roles: Roles) -> Roles:
+    """With the roles that a humanoid may lack, in a skeleton that has those that it needs."""
+    named = NamedJoints(skeleton, deforming(skeleton, carriers, roles))
+    found, arms = named.details(roles), [roles[side + ARM[0]] for side in SIDES]
+    if (top := skeleton.fork(*arms, roles["head"])) is not None:
+        spine = skeleton.chain(roles["spine"], top)
+        spine = spine if len(spine) < 3 else [spine[(len(spine) - 1) // 2], spine[-1]]
+        found |= dict(zip(("chest", "upperChest"), spine, strict=False))
+        links = {"neck": roles["head"], "leftShoulder": arms[0], "rightShoulder": arms[1]}
+        for role, end in links.items():
+            if between := skeleton.chain(top, end)[:-1]:
+                found[role] = between[0]
+    for side in SIDES:
+        hand = roles[side + "Hand"]
+        found |= finger_roles(skeleton, hand, named.below(hand), carriers, side)
+    return filled(roles, found)
+
+
+def filled(roles: Roles, extra: Roles) -> Roles:
+    taken = set(roles.values())
+    return {role: joint for role, joint in extra.items() if joint not in taken} | roles
+
+
+def on_all_fours(skeleton: Skeleton, roles: Roles) -> bool:
+    feet, hips, shoulders = (
+        skeleton.positions[[roles[side + part] for side in SIDES]].mean(axis=0)
+        for part in ("Foot", "UpperLeg", "UpperArm")
+    )
+    legs, spine = hips - feet, shoulders - hips
+    return bool(legs @ spine < _UPRIGHT * np.linalg.norm(legs) * np.linalg.norm(spine))
 
 
 def require_humanoid(skeleton: Skeleton, roles: Roles) -> None:
     if missing := [role for role in REQUIRED if role not in roles]:
         cure = "name the joints in a role map if it is one"
-        if roles.keys() >= _HEAD_AND_LIMBS:
-            cure = "parent its limbs and head to one spine, and export it again"
         raise PuppetError(f"not a humanoid: missing roles {listing(missing)}; {cure}")
     if reason := misfit(skeleton, roles):
-        raise PuppetError(f"not a humanoid: {reason}; correct the role map or the bone's parent")
+        raise PuppetError(f"not a humanoid: {reason}; correct it with a role map")
 
 
 def placement(skeleton: Skeleton, skin: Skin, roles: Roles) -> Floats:
@@ -63,7 +109,8 @@ def placement(skeleton: Skeleton, skin: Skin, roles: Roles) -> Floats:
     if np.linalg.norm(forward - nearest_axis) < 0.05:  # modelled square, rigged a little askew
         forward = nearest_axis
     feet = [joint for ankle in ankles for joint in skeleton.subtree(ankle)]
-    soles = skin.points_of(feet)
+    shins = [j for side in SIDES for j in skeleton.subtree(roles[side + LEG[0]])]
+    soles = skin.points_of(feet if len(skin.points_of(feet)) else shins)
     floor = float((np.vstack([at[feet], soles]) @ up).min())
     if not len(soles) and 0 < floor < 0.15 * abs(rise[axis]):
         floor = 0.0  # with no soles to measure, trust the file's own floor
@@ -74,49 +121,25 @@ def placement(skeleton: Skeleton, skin: Skin, roles: Roles) -> Floats:
     return matrix
 
 
-def _filled(roles: Roles, extra: Roles) -> Roles:
-    taken = set(roles.values())
-    return {role: joint for role, joint in extra.items() if joint not in taken} | roles
+def _stays(role: str, given: Roles) -> bool:
+    """A limb whose end is given has its other bones looked for again, from that end."""
+    return role in given or not any(limb[-1] in given and role in limb for limb in LIMBS)
 
 
-def _trunk(skeleton: Skeleton, skin: Skin, roles: Roles) -> Roles:
-    arms = [roles[side + "UpperArm"] for side in SIDES]
-    hips = roles.get("hips", skeleton.fork(*arms, *(roles[side + "UpperLeg"] for side in SIDES)))
-    top = skeleton.fork(*arms, roles["head"])
-    if hips is None or top is None:
-        return {}
-    spine = skeleton.chain(hips, top)
-    if len(spine) > 3:
-        spine = [spine[0], spine[len(spine) // 2], spine[-1]]
-    if "hips" not in roles:  # a Biped's legs hang from its spine, above the pelvis that is skinned
-        leg = skeleton.distance(roles["leftUpperLeg"], roles["leftFoot"])
-        near = (j for j in skeleton.lineage(hips) if skeleton.distance(j, hips) < 0.3 * leg)
-        hips = next((joint for joint in near if joint in skin.joints), hips)
-    found = {"hips": hips, **dict(zip(("spine", "chest", "upperChest"), spine, strict=False))}
-    links = {"neck": roles["head"], "leftShoulder": arms[0], "rightShoulder": arms[1]}
-    for role, end in links.items():
-        if between := skeleton.chain(top, end)[:-1]:
-            found[role] = between[0]
-    return found
-
-
-def _on_all_fours(skeleton: Skeleton, roles: Roles) -> bool:
-    feet, hips, shoulders = (
-        skeleton.positions[[roles[side + part] for side in SIDES]].mean(axis=0)
-        for part in ("Foot", "UpperLeg", "UpperArm")
-    )
-    legs, spine = hips - feet, shoulders - hips
-    return bool(legs @ spine < _UPRIGHT * np.linalg.norm(legs) * np.linalg.norm(spine))
+def faces_backwards(skeleton: Skeleton, skin: Skin, roles: Roles) -> bool:
+    """Whether its toes point away from where its left and right say that its front is."""
+    if not {"leftFoot", "rightFoot", "leftUpperLeg"} <= roles.keys():
+        return False
+    joints = [roles["leftFoot"], roles["rightFoot"], roles.get("head", roles["leftUpperLeg"])]
+    left, right, head = skeleton.positions[joints]
+    forward = np.cross(left - right, head - left)
+    toes = toe_direction(skeleton, skin, joints[:2])
+    return bool(toes @ forward < -0.02 * np.linalg.norm(forward) * np.linalg.norm(head - left))
 
 
 def _unmirrored(skeleton: Skeleton, skin: Skin, roles: Roles) -> Roles:
-    """A mirrored rig has its left names on its right; the toes give it away."""
-    if not {"head", "leftFoot", "rightFoot"} <= roles.keys():
-        return roles
-    left, right, head = skeleton.positions[[roles["leftFoot"], roles["rightFoot"], roles["head"]]]
-    forward = np.cross(left - right, head - left)
-    toes = toe_direction(skeleton, skin, [roles["leftFoot"], roles["rightFoot"]])
-    if toes @ forward >= -0.02 * np.linalg.norm(forward) * np.linalg.norm(head - left):
+    """A mirrored rig has its left names on its right."""
+    if not faces_backwards(skeleton, skin, roles):
         return roles
     other = {"left": "right", "right": "left"}
     return {

@@ -9,6 +9,7 @@ import msgspec
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.rig.build import Build, build_of
 from hand_puppet_nodes.rig.bulk import Bulk
+from hand_puppet_nodes.rig.followers import Follower
 from hand_puppet_nodes.rig.roles import ARM, LEG, SIDES, Roles, spelling
 from hand_puppet_nodes.rig.skeleton import Skeleton
 
@@ -18,8 +19,15 @@ _LONG = 1.4  # times half its length
 
 class MeshSource(msgspec.Struct, frozen=True):
     path: str  # a file, or "mannequin"
-    nodes: list[int]  # the glTF node of each joint
+    nodes: list[int]  # the glTF node of each joint, or -1 if it has none
     placement: list[list[float]]  # 4x4 rows, from the file's space to the world
+    followers: list[Follower] = []  # twist bones, copies of the armature, and the like
+
+    @property
+    def carried(self) -> dict[int, int]:
+        """The joint that moves each node."""
+        own = {node: joint for joint, node in enumerate(self.nodes) if node >= 0}
+        return own | {follower.node: follower.joint for follower in self.followers}
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,6 +15,7 @@ FINGER_BONES = {
     **dict.fromkeys(("Index", "Middle", "Ring", "Little"), ("Proximal", "Intermediate", "Distal")),
 }
 
+LIMBS = [[side + part for part in parts] for side in SIDES for parts in (ARM, LEG)]
 REQUIRED = ("hips", "spine", "head", *(side + part for side in SIDES for part in ARM + LEG))
 ROLES = (
     *("hips", "spine", "chest", "upperChest", "neck", "head", "jaw"),

@@ -1,111 +1,135 @@
 """Roles read from joint names."""
 
-import re
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cache
-from typing import Any
+from collections.abc import Iterable
 
-from hand_puppet_nodes.files import SHARE
-from hand_puppet_nodes.rig.roles import ARM, FINGER_BONES, LEG, SIDES, Roles
+from hand_puppet_nodes.rig.names import parse_name
+from hand_puppet_nodes.rig.roles import ARM, LEG, SIDES, Roles
+from hand_puppet_nodes.rig.roles_by_shape import limb_joints
 from hand_puppet_nodes.rig.skeleton import Skeleton
-from hand_puppet_nodes.yaml_files import read_yaml
-
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
-_GLUED = re.compile("^(left|right)")  # as in Lefthand
-
-
-@cache
-def _vocabulary() -> Any:
-    return read_yaml(SHARE / "config" / "bone_names.yaml")
-
-
-@dataclass(frozen=True)
-class _Name:
-    side: str
-    words: tuple[str, ...]
-    is_helper: bool
-
-
-def _parse(name: str) -> _Name:
-    known = _vocabulary()
-    words = [word.lower() for word in _WORD.findall(re.split("[:|]", name)[-1])]
-    words = [part for word in words for part in _GLUED.sub(r"\1 ", word).split()]
-    side = next((side for side in SIDES if set(words) & set(known[side])), "")
-    dropped = {*known["left"], *known["right"], *known["filler"]}
-    kept = tuple(word for word in words if word not in dropped)
-    helpers = known["helpers"] + ([] if "thumb" in words else known["palm_bones"])
-    return _Name(side, kept, bool(set(words) & set(helpers)))
 
 
 class NamedJoints:
     """The joints that move the mesh, searched by what their names say."""
 
-    def __init__(self, skeleton: Skeleton, deforming: set[int]) -> None:
+    def __init__(self, skeleton: Skeleton, joints: Iterable[int]) -> None:
+        """Of two with one name, the earlier of `joints` is taken."""
         self._skeleton = skeleton
-        names = {joint: _parse(skeleton.names[joint]) for joint in sorted(deforming)}
+        names = {joint: parse_name(skeleton.names[joint]) for joint in joints}
         self._names = {joint: name for joint, name in names.items() if not name.is_helper}
+
+    def first(self, part: str, side: str = "", among: Iterable[int] | None = None) -> int | None:
+        return next(iter(self._called(part, side, among)), None)
+
+    def below(self, joint: int) -> list[int]:
+        return [member for member in self._skeleton.subtree(joint)[1:] if member in self._names]
 
     def extremities(self) -> Roles:
         """The head, hands and feet, from which the tree gives the rest."""
-        everything = list(self._names)
-        found = {"head": self._first("Head", "", everything)}
+        found = {"head": self.first("Head")}
         for side in SIDES:
-            found[side + "Hand"] = self._first("Hand", side, everything)
+            found[side + "Hand"] = self.first("Hand", side)
             # Where a rig has both an ankle and a foot, the foot is its ball.
-            found[side + "Foot"] = min(self._called("Foot", side, everything), default=None)
-        return _present(found)
-
-    def jaw(self, head: int) -> int | None:
-        return self._first("Jaw", "", self._below(head))
+            feet = self._called("Foot", side)
+            ankles = [j for j in feet if set(feet).isdisjoint(self._skeleton.lineage(j)[:-1])]
+            found[side + "Foot"] = next(iter(ankles), None)
+        return present(found)
 
     def limbs(self, roles: Roles) -> Roles:
-        """The two bones above each hand and foot: by name, or else the next that is no helper."""
-        found = dict(roles)
-        for side in SIDES:
+        """The bones above each hand and foot in `roles`, wherever those hang."""
+        found: dict[str, int | None] = {}
+        for side, other in (SIDES, SIDES[::-1]):
             for upper, lower, end in (ARM, LEG):
-                for part, below in ((lower, end), (upper, lower)):
-                    if side + part in found or side + below not in found:
-                        continue
-                    line = self._skeleton.lineage(found[side + below])[:-1]
-                    above = [joint for joint in line if joint in self._names]
-                    named = self._first(part, side, above)
-                    if above:
-                        found[side + part] = above[-1] if named is None else named
+                if side + end in roles:
+                    ends = (roles.get(role) for role in (other + end, "head"))
+                    trunk = {j for one in ends if one is not None for j in self._line(one)}
+                    known = (roles.get(side + upper), roles.get(side + lower))
+                    bones = self._bones(side, (upper, lower), roles[side + end], known, trunk)
+                    found[side + upper], found[side + lower] = bones
+        return present(found) | roles
+
+    def open_limbs(self, parts: tuple[str, str, str]) -> Roles:
+        """A pair of limbs with no named ends: as many joints of each as both have."""
+        tops = [self._top(parts[0], side) for side in SIDES]
+        chains = [self._chain(top) for top in tops if top is not None]
+        if len(chains) < len(SIDES):
+            return {}
+        count, found = min(map(len, chains)), Roles()  # only one hand may hold a weapon
+        chains = [chain[:count] for chain in chains]
+        shaped = limb_joints(self._skeleton, chains) if count > 2 else chains
+        for side, chain, joints in zip(SIDES, chains, shaped, strict=True):
+            if (lower := self.first(parts[1], side, chain[1:])) is not None:
+                joints = [chain[0], lower, *self._past(chain[chain.index(lower) :])]
+            found |= dict(zip((side + part for part in parts), joints, strict=False))
         return found
 
     def details(self, roles: Roles) -> Roles:
-        """Jaw, eyes, toes and fingers."""
-        face = self._below(roles["head"])
-        found = {"jaw": self.jaw(roles["head"])}
+        """Jaw, eyes and toes."""
+        face = self.below(roles["head"])
+        found = {"jaw": self.first("Jaw", among=face)}
         for side in SIDES:
-            found[side + "Eye"] = self._first("Eye", side, face)
-            found[side + "Toes"] = next(iter(self._below(roles[side + "Foot"])), None)
-            hand = self._below(roles[side + "Hand"])
-            for finger, bones in FINGER_BONES.items():
-                joints = [joint for joint in hand if _finger(self._names[joint]) == finger]
-                found.update(zip((side + finger + bone for bone in bones), joints, strict=False))
-        return _present(found)
+            found[side + "Eye"] = self.first("Eye", side, face)
+            foot = self.below(roles[side + "Foot"])
+            named = [joint for joint in foot if self._names[joint].rank("Toes") is not None]
+            found[side + "Toes"] = next(iter(named or foot), None)
+        return present(found)
 
-    def _below(self, joint: int) -> list[int]:
-        return [member for member in self._skeleton.subtree(joint)[1:] if member in self._names]
+    def _bones(
+        self,
+        side: str,
+        parts: tuple[str, str],
+        end: int,
+        known: tuple[int | None, int | None],
+        trunk: set[int],
+    ) -> tuple[int | None, int | None]:
+        """By name, or else the next above that is no helper. A simple limb has only the upper."""
+        upper, lower = known
+        line = [joint for joint in self._line(end)[:-1] if joint not in trunk]
+        top = self._top(parts[0], side) if upper is None else upper
+        hangs = top in line or any(self.first(part, side, line) is not None for part in parts)
+        if top is not None and not hangs:
+            upper, line = top, self._chain(top)
+        upper = self.first(parts[0], side, line) if upper is None else upper
+        lower = self.first(parts[1], side, line if hangs else None) if lower is None else lower
+        if lower is None:
+            below = line[line.index(upper) + 1 :] if upper in line else line[1:]
+            others = self._past([top, *below]) if top is not None and not hangs else []
+            lower = next(iter(others or below[::-1]), None)
+        if upper is None:
+            above = line if lower is None else self._line(lower)[:-1]
+            upper = next((joint for joint in above[::-1] if joint not in trunk), top)
+        return upper, lower
 
-    def _first(self, part: str, side: str, joints: list[int]) -> int | None:
-        return next(self._called(part, side, joints), None)
+    def _top(self, part: str, side: str) -> int | None:
+        top = self.first(part, side)
+        return self.first("Leg", side) if top is None and part == LEG[0] else top
 
-    def _called(self, part: str, side: str, joints: list[int]) -> Iterator[int]:
-        for word in _vocabulary()["parts"][part]:
-            for joint in joints:
-                name = self._names[joint]
-                if name.side == side and "".join(name.words) == word:
-                    yield joint
+    def _line(self, joint: int) -> list[int]:
+        return [one for one in self._skeleton.lineage(joint) if one in self._names or one == joint]
+
+    def _chain(self, top: int) -> list[int]:
+        """From there to its farthest end, which may be one that only marks it."""
+        joints = [j for j in self._skeleton.subtree(top) if j in self._names or self._marks(j)]
+        end = max(joints, key=lambda joint: self._skeleton.distance(top, joint), default=top)
+        return [top, *(joint for joint in self._skeleton.chain(top, end) if joint in joints)]
+
+    def _marks(self, joint: int) -> bool:
+        words = parse_name(self._skeleton.names[joint]).words
+        return not self._skeleton.children[joint] and words[-1:] in (("end",), ("tip",), ("nub",))
+
+    def _past(self, chain: list[int]) -> list[int]:
+        """Those of a chain that are not further segments of its first bone."""
+        words = [parse_name(self._skeleton.names[joint]).words for joint in chain]
+        return [joint for joint, own in zip(chain, words, strict=True) if own != words[0]]
+
+    def _called(self, part: str, side: str, among: Iterable[int] | None = None) -> list[int]:
+        wanted = self._names.keys() if among is None else set(among)
+        ranks = {
+            joint: rank
+            for joint, name in self._names.items()
+            if joint in wanted and name.side == side and (rank := name.rank(part)) is not None
+        }
+        return sorted(ranks, key=ranks.__getitem__)
 
 
-def _finger(name: _Name) -> str:
-    """The last that it names, so that a RingPinky is a little finger."""
-    fingers = _vocabulary()["fingers"]
-    return ["", *(one for word in name.words for one in fingers if word in fingers[one])][-1]
-
-
-def _present(found: dict[str, int | None]) -> Roles:
+def present(found: dict[str, int | None]) -> Roles:
     return {role: joint for role, joint in found.items() if joint is not None}

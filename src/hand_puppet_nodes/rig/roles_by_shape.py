@@ -1,16 +1,22 @@
 """Roles read from the shape of the tree, for rigs whose names say nothing."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import combinations, pairwise
+from itertools import combinations
 
 import numpy as np
 
 from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.geometry.vectors import ZERO, unit, vec
 from hand_puppet_nodes.rig.roles import ARM, LEG, SIDES, Roles
-from hand_puppet_nodes.rig.skeleton import Skeleton
+from hand_puppet_nodes.rig.skeleton import Skeleton, parents_first
 from hand_puppet_nodes.rig.skin import Skin
 
 _MOST_BRANCHES = 24  # compared at one fork, longest first
+_ALIKE, _IN_LINE = 0.8, 0.97  # of its neighbour's length, and the cosine: a further segment
+_NECK = 0.6  # of the head's size, at most
+_GIRDLE = 0.45  # collarbones start this much nearer each other than the arms do
+_FOOT, _BENT = 0.35, 0.8  # the most of a leg's length, and the cosine at which it leaves the line
 
 
 @dataclass(frozen=True)
@@ -44,7 +50,7 @@ def _pairs(skeleton: Skeleton, deforming: set[int]) -> list[_Pair]:
     lengths: dict[int, float] = {}
     pairs = []
     shortest = 0.1 * float(np.ptp(skeleton.positions[sorted(deforming)], axis=0).max())
-    for joint in sorted(deforming, reverse=True):
+    for joint in parents_first(skeleton.parents.tolist(), sorted(deforming))[::-1]:
         spans = {
             child: lengths[child] + skeleton.distance(joint, child)
             for child in skeleton.children[joint]
@@ -66,54 +72,85 @@ def _standing(skeleton: Skeleton, skin: Skin, pairs: list[_Pair], up: Floats) ->
     def end_height(pair: _Pair) -> float:
         return float(max(heights[chain[-1]] for chain in pair.chains))
 
-    hanging = [pair for pair in pairs if heights[pair.fork] - end_height(pair) > 0.5 * pair.length]
+    def top_height(pair: _Pair) -> float:
+        return float(max(heights[chain[0]] for chain in pair.chains))
+
+    hanging = [pair for pair in pairs if top_height(pair) - end_height(pair) > 0.5 * pair.length]
     if not hanging:
         return {}
     legs = min(hanging, key=end_height)
-    crown = [pair for pair in pairs if heights[pair.fork] > heights[legs.fork] + 0.2 * legs.length]
-    for arms in crown:
-        necks = set(skeleton.children[arms.fork]) - {chain[0] for chain in arms.chains}
-        necks = {neck for neck in necks if heights[neck] > heights[arms.fork]}
-        if necks:
-            neck = max(necks, key=lambda joint: heights[skeleton.subtree(joint)].max())
-            head = _head(skeleton, skin, neck)
+    for arms in (pair for pair in pairs if top_height(pair) > top_height(legs) + 0.2 * legs.length):
+        head = head_above(skeleton, skin, arms.fork, [chain[0] for chain in arms.chains], up)
+        if head is not None:
             return {"head": head, **_limbs(skeleton, skin, legs, arms, up)}
     return {}
 
 
-def _head(skeleton: Skeleton, skin: Skin, neck: int) -> int:
-    """The joint of the neck's chain that carries most of the mesh, or else the second."""
-    line = [neck]
-    while len(line) < 3 and len(skeleton.children[line[-1]]) == 1:
-        line += skeleton.children[line[-1]]
-    if len(line) == 3 and not skeleton.children[line[-1]]:
-        line.pop()  # it marks the top of the head
-    parts = [*([joint] for joint in line[:-1]), skeleton.subtree(line[-1])]
-    carried = [len(skin.points_of(joints)) for joints in parts]
-    return line[int(np.argmax(carried))] if any(carried) else line[:2][-1]
+def head_above(
+    skeleton: Skeleton, skin: Skin, chest: int, limbs: list[int], up: Floats
+) -> int | None:
+    """On the way up from the chest, the joint with the largest skin; or else the second."""
+    heights, taken = skeleton.positions @ up, {j for one in limbs for j in skeleton.lineage(one)}
+    line = [chest]
+    while rising := [
+        child
+        for child in skeleton.children[line[-1]]
+        if child not in taken and heights[child] > heights[line[-1]]
+    ]:
+        line.append(max(rising, key=lambda joint: heights[skeleton.subtree(joint)].max()))
+    line = line[1:]
+    sizes = [np.ptp(p, axis=0).sum() if len(p := skin.points_of([j])) else 0.0 for j in line]
+    if not any(sizes):
+        return next(iter(line[:2][::-1]), None)
+    head = int(np.argmax(sizes))
+    while head > 1 and not 0 < sizes[head - 1] < _NECK * max(sizes):  # it is hair, or a crown
+        head -= 1
+    return line[head]
 
 
 def _limbs(skeleton: Skeleton, skin: Skin, legs: _Pair, arms: _Pair, up: Floats) -> Roles:
     at = skeleton.positions
-    leg_joints = [_long_bones(skeleton, chain) for chain in legs.chains]
+    leg_joints = limb_joints(skeleton, legs.chains)
     left = at[leg_joints[0][0]] - at[leg_joints[1][0]]
     ankles = [joints[2] for joints in leg_joints]
     if toe_direction(skeleton, skin, ankles) @ np.cross(left, up) < 0:
         left = -left
     roles: Roles = {}
-    for parts, pair in ((LEG, legs), (ARM, arms)):
-        limbs = [_long_bones(skeleton, chain) for chain in pair.chains]
+    for parts, limbs in ((LEG, leg_joints), (ARM, limb_joints(skeleton, arms.chains))):
         limbs.sort(key=lambda joints: -float(at[joints[0]] @ left))
         for side, joints in zip(SIDES, limbs, strict=True):
             roles.update(zip((side + part for part in parts), joints, strict=True))
     return roles
 
 
-def _long_bones(skeleton: Skeleton, chain: list[int]) -> list[int]:
-    """The three joints of the chain's two longest neighbouring bones."""
-    bones = [skeleton.distance(a, b) for a, b in pairwise(chain)]
-    start = int(np.argmax([a * b for a, b in pairwise(bones)]))
-    return chain[start : start + 3]
+def limb_joints(skeleton: Skeleton, chains: Sequence[list[int]]) -> list[list[int]]:
+    """The top, middle and end of each of a pair of limbs."""
+    first, second = (skeleton.distance(chains[0][at], chains[1][at]) for at in (0, 1))
+    return [_limb(skeleton, chain, int(first < _GIRDLE * second)) for chain in chains]
+
+
+def _limb(skeleton: Skeleton, chain: list[int], top: int) -> list[int]:
+    """Its two longest neighbouring bones; or if it is in segments, its two halves."""
+    bones = np.diff(skeleton.positions[chain], axis=0)
+    lengths = np.linalg.norm(bones, axis=1)
+    start, reach = int(np.argmax(lengths[1:] * lengths[:-1])), np.r_[0, np.cumsum(lengths)]
+    line = np.array(unit(vec(bones[top:].sum(axis=0)), ZERO))
+    ends = (
+        at
+        for at in range(top + 2, len(bones))
+        if sum(bool(skeleton.children[child]) for child in skeleton.children[chain[at]]) > 1
+        or (reach[at] > (1 - _FOOT) * reach[-1] and bones[at] @ line < _BENT * lengths[at])
+    )
+    end = next(ends, len(bones))  # where fingers branch, or a foot turns off
+    if not any(
+        top <= at < end
+        and lengths[at] > _ALIKE * lengths[beside]
+        and bones[at] @ bones[beside] > _IN_LINE * lengths[at] * lengths[beside]
+        for at, beside in ((start - 1, start), (start + 2, start + 1))
+    ):
+        return chain[start : start + 3]
+    middle = top + 1 + int(np.argmin(abs(reach[top + 1 : end] - (reach[top] + reach[end]) / 2)))
+    return [chain[top], chain[middle], chain[end]]
 
 
 def toe_direction(skeleton: Skeleton, skin: Skin, ankles: list[int]) -> Floats:

@@ -1,12 +1,14 @@
 """A tree of joints at rest, and a pose of it."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from hand_puppet_nodes.errors import PuppetError, listing
 from hand_puppet_nodes.geometry.compiled import Floats, Indices
+from hand_puppet_nodes.geometry.quaternions import from_axes, multiply, quat
 from hand_puppet_nodes.geometry.vectors import Vec, vec
 
 MOST_JOINTS = 2000
@@ -16,7 +18,7 @@ LIKELY_HEIGHTS = (0.1, 15.0)  # metres
 @dataclass(frozen=True, eq=False)
 class Skeleton:
     names: tuple[str, ...]
-    parents: Indices  # (n,), -1 for a root; a parent comes before its children
+    parents: Indices  # (n,), -1 for a root; in a rig, a parent comes before its children
     positions: Floats  # (n, 3), world
     rotations: Floats  # (n, 4), world
 
@@ -59,6 +61,32 @@ class Skeleton:
             joints.extend(self.children[member])
         return joints
 
+    def placed(self, matrix: Floats) -> "Skeleton":
+        """By a rigid 4x4."""
+        turn = from_axes(vec(matrix[:3, 0]), vec(matrix[:3, 2]))
+        turns = np.array([multiply(turn, quat(own)) for own in self.rotations])
+        places = self.positions @ matrix[:3, :3].T + matrix[:3, 3]
+        return Skeleton(self.names, self.parents, places, turns)
+
+    def hung(self, parents: Mapping[int, int]) -> "Skeleton":
+        """With these joints hung from others. Where that would close a loop, the new parent
+        first takes the place of its new child."""
+        changed = replace(self, parents=self.parents.copy())
+        for joint, parent in parents.items():
+            if joint in changed.lineage(parent):
+                changed.parents[parent] = changed.parents[joint]
+            changed.parents[joint] = parent
+        return changed
+
+    def extended(self, name: str, parent: int, position: Floats) -> "Skeleton":
+        """With one more joint, which has its parent's axes."""
+        return Skeleton(
+            (*self.names, name),
+            np.append(self.parents, parent),
+            np.vstack([self.positions, position]),
+            np.vstack([self.rotations, self.rotations[parent]]),
+        )
+
     def find(self, name: str) -> int:
         if name in self.names:
             return self.names.index(name)
@@ -66,6 +94,18 @@ class Skeleton:
         if len(alike) != 1:
             raise PuppetError(f"no joint is called '{name}'; there are {listing(self.names)}")
         return alike[0]
+
+
+def parents_first(parents: Sequence[int], members: Sequence[int]) -> list[int]:
+    """In their own order, except that none comes before its parent. -1 is no parent."""
+    order: dict[int, None] = {}
+    for member in members:
+        line = []
+        while member >= 0 and member not in order:
+            line.append(member)
+            member = parents[member]
+        order.update(dict.fromkeys(line[::-1]))
+    return [*order]
 
 
 @dataclass(frozen=True, eq=False, slots=True)

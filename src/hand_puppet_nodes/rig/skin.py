@@ -36,7 +36,32 @@ class Skin:
         )
 
     def points_of(self, joints: list[int]) -> Floats:
-        return self.points[np.isin(self.joints, joints)]
+        rows = [self._rows[joint] for joint in set(joints) if joint in self._rows]
+        return cast(Floats, self.points[np.sort(np.concatenate([np.zeros(0, np.int64), *rows]))])
+
+    def renumbered(self, joints: Indices) -> "Skin":
+        """For another skeleton, which has each of its joints as `joints` says, or -1 if not."""
+        kept = joints[self.joints] >= 0
+        carriers, main = joints[self.carriers[kept]], joints[self.joints[kept], None]
+        return Skin(self.points[kept], np.where(carriers < 0, main, carriers), self.weights[kept])
+
+    def moved(self, matrix: Floats) -> "Skin":
+        return Skin(self.points @ matrix[:3, :3].T + matrix[:3, 3], self.carriers, self.weights)
+
+    def far_end(self, joints: list[int], origin: Floats) -> Floats:
+        """Where a bone from `origin` would end, if it ran right through these joints' skin."""
+        offsets = self.points_of(joints) - origin
+        if not len(offsets):
+            return origin
+        middle = (offsets.min(axis=0) + offsets.max(axis=0) + 2 * offsets.mean(axis=0)) / 4
+        along = middle / max(float(np.linalg.norm(middle)), 1e-12)
+        return cast(Floats, origin + along * (offsets @ along).max())
+
+    @cached_property
+    def _rows(self) -> dict[int, Indices]:
+        order = np.argsort(self.joints, kind="stable")
+        joints, starts = np.unique(self.joints[order], return_index=True)
+        return dict(zip(joints.tolist(), np.split(order, starts[1:]), strict=False))
 
 
 NO_SKIN = Skin.rigid(np.zeros((0, 3)), np.zeros(0, np.int64))

@@ -19,7 +19,7 @@ from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import OUTPUT_SUFFIXES
 from hand_puppet_nodes.formats.character import read_model
 from hand_puppet_nodes.hands.room import Infrared
-from hand_puppet_nodes.messages.rig import Description
+from hand_puppet_nodes.rig.description import Description
 from hand_puppet_nodes.studio.access import Access, LocalAccess
 from hand_puppet_nodes.studio.deform_routes import send_mesh_part
 from hand_puppet_nodes.studio.shot_routes import shot_routes

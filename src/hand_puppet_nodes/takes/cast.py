@@ -4,14 +4,23 @@ from functools import cache
 from pathlib import Path
 
 import msgspec
-import numpy as np
 
 from hand_puppet_nodes.errors import PuppetError, concerning
-from hand_puppet_nodes.files import file_name, make_folder, user_folder, write_atomically
-from hand_puppet_nodes.formats.character import MANNEQUIN, Character, load_character, read_model
-from hand_puppet_nodes.formats.gltf import reporting_damage
-from hand_puppet_nodes.formats.gltf_scene import Scene
-from hand_puppet_nodes.messages.rig import Description, describe, rig_of
+from hand_puppet_nodes.files import (
+    file_name,
+    is_written_out,
+    make_folder,
+    user_folder,
+    write_atomically,
+)
+from hand_puppet_nodes.formats.character import (
+    MANNEQUIN,
+    Character,
+    load_character,
+    read_model,
+    stored_rig_file,
+)
+from hand_puppet_nodes.rig.description import Description, describe, rig_of
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.takes.store import Store
 
@@ -37,14 +46,9 @@ def keep_character(store: Store, rig: Rig) -> None:
 
 def stored_character(store: Store, rig_id: int) -> Character:
     """With the very rig that its takes were posed on."""
-    rig, path = _unpacked(store, rig_id)
-    gltf = read_model(str(path))
-    with concerning(store.path), reporting_damage():
-        scene, rows = Scene(gltf), rig.mesh.placement
-        is_placed = [*map(len, rows)] == [4] * 4 and 0 < abs(np.linalg.det(rows)) < 1e30
-        if scene.joint_nodes != rig.mesh.nodes or not is_placed:
-            raise PuppetError("a stored character does not fit its rig")
-    return Character(gltf, scene, rig)
+    _, path = _unpacked(store, rig_id)
+    with concerning(store.path):
+        return load_character(str(path))
 
 
 def stored_settings(store: Store, rig_id: int) -> dict[str, str]:
@@ -52,15 +56,14 @@ def stored_settings(store: Store, rig_id: int) -> dict[str, str]:
     rig, path = _unpacked(store, rig_id)
     if rig.mesh.path == MANNEQUIN and rig_id == _mannequin_id():
         return {"character": MANNEQUIN, "roles": ""}
-    names = {role: rig.skeleton.names[joint] for role, joint in rig.roles.items()}
-    write_atomically(roles := path.with_name(f"{path.name}.yaml"), msgspec.yaml.encode(names))
-    return {"character": str(path), "roles": str(roles)}
+    return {"character": str(path), "roles": ""}
 
 
 def reachable(store: Store, settings: dict[str, str]) -> dict[str, str]:
     """The user's own files while they exist, and the project's copy once they do not."""
     source = settings.get("character", MANNEQUIN)
-    if source == MANNEQUIN or all(Path(name).is_file() for name in settings.values() if name):
+    files = [name for name in settings.values() if name and not is_written_out(name)]
+    if source == MANNEQUIN or all(Path(name).is_file() for name in files):
         return settings
     found = store.query("SELECT id FROM characters WHERE source = ?", source)
     return stored_settings(store, found[0][0]) if found else settings
@@ -89,7 +92,8 @@ def _unpacked(store: Store, rig_id: int) -> tuple[Rig, Path]:
     path = _copies() / str(rig_id) / file_name(rig.name)
     if path.suffix.lower() in (".bvh", ".fbx"):  # a GLB is stored, and its name picks its reader
         path = path.with_suffix(".glb")
-    if not path.is_file():
+    if not (path.is_file() and stored_rig_file(path).is_file()):
         make_folder(path.parent)
+        write_atomically(stored_rig_file(path), msgspec.json.encode(describe(rig)))
         write_atomically(path, found[0][1])
     return rig, path

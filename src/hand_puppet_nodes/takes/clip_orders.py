@@ -8,7 +8,7 @@ import msgspec
 from hand_puppet_nodes.animation.open_clip import ClipResult
 from hand_puppet_nodes.animation.takes import Take
 from hand_puppet_nodes.formats.clip_settings import Naming
-from hand_puppet_nodes.messages.rig import Description
+from hand_puppet_nodes.rig.description import Description
 from hand_puppet_nodes.takes.clip_verbs import Choices
 from hand_puppet_nodes.takes.derived import place_in_shot
 

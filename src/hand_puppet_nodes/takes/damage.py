@@ -13,7 +13,7 @@ from hand_puppet_nodes.deform.sculpture import Sculpture
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import MEGABYTE
 from hand_puppet_nodes.formats.bounds import require_tables
-from hand_puppet_nodes.messages.rig import Description
+from hand_puppet_nodes.rig.description import Description
 from hand_puppet_nodes.takes.store import VERSION, Catalogue, Store
 from hand_puppet_nodes.takes.timeline_record import unpack
 

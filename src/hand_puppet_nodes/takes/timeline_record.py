@@ -9,8 +9,8 @@ import numpy as np
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import MEGABYTE
 from hand_puppet_nodes.geometry.compiled import Floats
-from hand_puppet_nodes.messages.rig import Description, describe, rig_of
 from hand_puppet_nodes.posing.timeline import Key, Timeline
+from hand_puppet_nodes.rig.description import Description, describe, rig_of
 
 _LARGEST = 1024 * MEGABYTE
 # Its frame, its posture, a byte for each row that it keys, its interpolation, and any slopes.

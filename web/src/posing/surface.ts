@@ -18,16 +18,13 @@ export class Surface {
   private shown = "";
 
   constructor(character: Character) {
-    const nodes = new Map(character.joints.map(({ node }, joint) => [node, joint]));
-    const jointOf = (node: THREE.Object3D | null): number =>
-      node ? (nodes.get(node) ?? jointOf(node.parent)) : -1;
     const seen = new Set<THREE.BufferGeometry>();
     for (const mesh of meshesOf(character.object)) {
       if (seen.has(mesh.geometry)) mesh.geometry = mesh.geometry.clone();
       seen.add(mesh.geometry);
       const skin = mesh instanceof THREE.SkinnedMesh ? mesh : undefined;
       const carriers = skin?.skeleton.bones ?? [mesh];
-      const joints = carriers.map(jointOf);
+      const joints = carriers.map((node) => character.jointOf(node));
       const slots = heaviest(mesh.geometry, skin !== undefined);
       for (const [slot, corners] of triangles(mesh.geometry, slots)) {
         const geometry = new THREE.BufferGeometry();

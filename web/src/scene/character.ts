@@ -1,21 +1,15 @@
 import * as THREE from "three";
 import { DRACOLoader } from "three/addons/loaders/DRACOLoader.js";
-import { type GLTF, GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
+import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 import { hipsOf, type Pose, type Rig } from "../protocol";
+import { Binding, type PosedJoint } from "./binding";
 import { bone } from "./bones";
 import { SHOWN_HEIGHT } from "./stage";
 
 const ONE = new THREE.Vector3(1, 1, 1);
 const loader = new GLTFLoader().setDRACOLoader(new DRACOLoader().setDecoderPath("/static/draco/"));
 
-interface Joint {
-  parent: number;
-  position: THREE.Vector3;
-  rotation: THREE.Quaternion;
-  rest: { position: THREE.Vector3; rotation: THREE.Quaternion };
-  node?: THREE.Object3D;
-  /** From the rig's joint to the file's node, which keeps its own scale. */
-  offset: THREE.Matrix4;
+interface Joint extends PosedJoint {
   /** Where a string is tied, in the joint's frame. */
   tie: THREE.Vector3;
 }
@@ -27,6 +21,7 @@ export class Character {
   /** As last shown, in the rig's world. */
   joints: readonly Joint[] = [];
   private loading?: Rig;
+  private binding?: Binding;
 
   /** With a `paint`, it has that in place of its own materials, and casts no shadow. */
   constructor(private readonly paint?: THREE.Material) {}
@@ -43,9 +38,10 @@ export class Character {
     const model = new THREE.Group().add(gltf.scene);
     model.applyMatrix4(new THREE.Matrix4().fromArray(rig.mesh.placement.flat()).transpose());
     model.updateMatrixWorld(true);
-    this.joints = restingJoints(rig, gltf);
+    this.joints = restingJoints(rig);
+    this.binding = new Binding(rig, this.joints, gltf);
     const height = statureOf(rig);
-    if (!meshesOf(model).length) addBones(rig, this.joints, height);
+    if (!meshesOf(model).length) addBones(rig, this.joints, this.binding, height);
     for (const mesh of meshesOf(model)) {
       mesh.castShadow = mesh.receiveShadow = !this.paint;
       mesh.material = this.paint ?? mesh.material;
@@ -65,15 +61,17 @@ export class Character {
   show(pose?: Pose): void {
     if (!pose || pose.rig !== this.rig?.id) return;
     this.object.updateWorldMatrix(true, false);
-    this.joints.forEach(({ parent, position, rotation, node, offset }, index) => {
+    this.joints.forEach(({ parent, position, rotation }, index) => {
       position.fromArray(pose.joints, 7 * index);
       rotation.fromArray(pose.joints, 7 * index + 3);
       if (parent >= 0) rotation.premultiply(this.joints[parent].rotation);
-      if (!node) return;
-      node.matrixWorldAutoUpdate = false;
-      node.matrixWorld.compose(position, rotation, ONE).multiply(offset);
-      node.matrixWorld.premultiply(this.object.matrixWorld);
     });
+    this.binding?.place(this.object.matrixWorld);
+  }
+
+  /** The joint that moves a node of the model, or -1. */
+  jointOf(node: THREE.Object3D | null): number {
+    return node ? (this.binding?.jointOf(node) ?? this.jointOf(node.parent)) : -1;
   }
 
   /** Where a joint is, on the stage. */
@@ -97,41 +95,38 @@ function statureOf({ bulk, problem }: Rig): number {
   return Math.max(centre[2] + half[2], problem ? 1.4 * Math.max(half[0], half[1]) : 0);
 }
 
-function restingJoints(rig: Rig, gltf: GLTF): Joint[] {
-  const nodes = new Map<number | undefined, THREE.Object3D>();
-  gltf.scene.traverse((object) => nodes.set(gltf.parser.associations.get(object)?.nodes, object));
+function restingJoints(rig: Rig): Joint[] {
   const joints: Joint[] = [];
-  rig.joints.forEach(({ parent, role, translation, rotation: local }, index) => {
+  rig.joints.forEach(({ parent, role, translation, rotation: local }) => {
     const position = new THREE.Vector3(...translation);
     const rotation = new THREE.Quaternion(...local);
     if (parent >= 0) {
       position.applyQuaternion(joints[parent].rotation).add(joints[parent].position);
       rotation.premultiply(joints[parent].rotation);
     }
-    const node = nodes.get(rig.mesh.nodes[index]);
     const offset = new THREE.Matrix4().compose(position, rotation, ONE).invert();
     const { centre, half } = rig.bulk.head;
     const crown = new THREE.Vector3(centre[0], centre[1], centre[2] + half[2]);
     const tie = role === "head" && !rig.problem ? crown.applyMatrix4(offset) : new THREE.Vector3();
-    if (node) offset.multiply(node.matrixWorld);
     const rest = { position: position.clone(), rotation: rotation.clone() };
-    joints.push({ parent, position, rotation, rest, node, offset, tie });
+    joints.push({ parent, position, rotation, rest, tie });
   });
   return joints;
 }
 
 /** From the hips down, since what lies above them stays behind when the character travels. */
-function addBones(rig: Rig, joints: readonly Joint[], height: number): void {
+function addBones(rig: Rig, joints: readonly Joint[], binding: Binding, height: number): void {
   const body = new Set([hipsOf(rig)]);
+  const add = (joint: number, end: THREE.Vector3) =>
+    binding.nodeOf(joint)?.attach(bone(joints[joint].position, end, height));
   joints.forEach(({ parent, position }, index) => {
     if (!body.has(parent)) return;
     body.add(index);
-    const from = joints[parent];
-    if (!position.equals(from.position)) from.node?.attach(bone(from.position, position, height));
+    if (!position.equals(joints[parent].position)) add(parent, position);
   });
   if (body.size > 1) return;
-  const { node, position } = joints[[...body][0]];
-  node?.attach(bone(position, position.clone().setZ(position.z + height / 2), height));
+  const { position } = joints[hipsOf(rig)];
+  add(hipsOf(rig), position.clone().setZ(position.z + height / 2));
 }
 
 export function meshesOf(root: THREE.Object3D): THREE.Mesh[] {

@@ -11,7 +11,7 @@ from hand_puppet_nodes.animation.actor import Actor
 from hand_puppet_nodes.animation.contacts import detect
 from hand_puppet_nodes.animation.motion import SHIFT, TURN, Motion, place
 from hand_puppet_nodes.animation.seams.legs import Leg, creature_legs, leg_of, resting
-from hand_puppet_nodes.animation.standing import placed, skeleton_in
+from hand_puppet_nodes.animation.standing import skeleton_in
 from hand_puppet_nodes.geometry.compiled import Flags, Floats
 from hand_puppet_nodes.geometry.turns import twists
 from hand_puppet_nodes.geometry.vectors import UP
@@ -58,7 +58,7 @@ class Body:
             return cls(motion, roles["hips"], legs, down.transpose(2, 0, 1), actor.leg, floor)
         skeleton = skeleton_in(motion, standing)
         roles, matrix = stand_creature(skeleton, NO_SKIN, roles)
-        legs = creature_legs(stood := placed(skeleton, matrix), roles)
+        legs = creature_legs(stood := skeleton.placed(matrix), roles)
         places = stood.positions[stood.subtree(hips := roles["hips"])]
         size = max([leg.length for leg in legs] or [np.ptp(places, axis=0).max() / 2, 1e-3])
         down = np.zeros((len(motion.times), len(legs), 2), bool)

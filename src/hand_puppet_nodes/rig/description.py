@@ -90,6 +90,11 @@ def _require_sound(description: Description) -> None:
         raise PuppetError(f"there is no role {listing(unknown)}")
     if len(mesh.nodes) not in (0, len(joints)) or "\0" in mesh.path:
         raise PuppetError("its mesh needs a file, and a node for each joint")
+    for one in mesh.followers:
+        is_limb = 0 <= one.joint < len(joints) and -1 <= one.end < len(joints)
+        is_limb &= one.pivot in (-1, one.joint, one.end)
+        if not is_limb or one.node < 0 or max(abs(one.own), abs(one.onward)) > 1:
+            raise PuppetError("a follower needs a node, a joint and shares of at most 1")
     boxes = (bulk.trunk, bulk.head, bulk.left_foot)
     rows = [
         *((*joint.translation, *joint.rotation) for joint in joints),

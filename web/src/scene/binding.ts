@@ -1,0 +1,101 @@
+import * as THREE from "three";
+import type { GLTF } from "three/addons/loaders/GLTFLoader.js";
+import type { Follower, Rig } from "../protocol";
+
+const ONE = new THREE.Vector3(1, 1, 1);
+const WIDEST_ROLL = (2 * Math.PI) / 3;
+
+/** In the rig's world. */
+export interface PosedJoint {
+  parent: number;
+  position: THREE.Vector3;
+  rotation: THREE.Quaternion;
+  rest: { position: THREE.Vector3; rotation: THREE.Quaternion };
+}
+
+interface Bound extends Follower {
+  object: THREE.Object3D;
+  /** The point about which it turns, at rest; and its matrix from there. */
+  origin: THREE.Vector3;
+  rest: THREE.Matrix4;
+}
+
+/** Places a file's nodes by a rig's joints, as `formats/rig_motion.py` does for an export. */
+export class Binding {
+  private readonly bound = new Map<THREE.Object3D, Bound>();
+
+  /** The joints and the model are at rest, in the rig's world. */
+  constructor(
+    rig: Rig,
+    private readonly joints: readonly PosedJoint[],
+    gltf: GLTF,
+  ) {
+    const objects = new Map<number | undefined, THREE.Object3D>();
+    gltf.scene.traverse((one) => objects.set(gltf.parser.associations.get(one)?.nodes, one));
+    const own = rig.mesh.nodes.map((node, joint): Follower => ({ node, joint }));
+    for (const follower of [...own, ...rig.mesh.followers]) {
+      const object = objects.get(follower.node);
+      if (!object) continue;
+      const origin = this.restingOrigin(follower, object);
+      const rest = new THREE.Matrix4()
+        .makeTranslation(origin)
+        .invert()
+        .multiply(object.matrixWorld);
+      this.bound.set(object, { ...follower, object, origin, rest });
+    }
+  }
+
+  nodeOf(joint: number): THREE.Object3D | undefined {
+    return [...this.bound.values()].find((one) => one.joint === joint)?.object;
+  }
+
+  jointOf(object: THREE.Object3D): number | undefined {
+    return this.bound.get(object)?.joint;
+  }
+
+  /** `world` is where the rig's world is on the stage. */
+  place(world: THREE.Matrix4): void {
+    const turns = this.joints.map(({ rotation, rest }) =>
+      rest.rotation.clone().invert().premultiply(rotation),
+    );
+    for (const bound of this.bound.values()) {
+      const { object, joint, end, pivot } = bound;
+      const { position, rest } = this.joints[joint];
+      let [origin, turn] = [position, turns[joint]];
+      if (end !== undefined) {
+        const bone = this.joints[end].rest.position.clone().sub(rest.position).normalize();
+        if (pivot !== undefined) {
+          origin = this.joints[pivot].position;
+          const line = this.joints[end].position.clone().sub(position).normalize();
+          turn = new THREE.Quaternion().setFromUnitVectors(bone.applyQuaternion(turn), line);
+          turn.multiply(turns[joint]);
+        } else {
+          const angle =
+            (bound.own ?? 0) * this.roll(turns, joint, bone) +
+            (bound.onward ?? 0) * this.roll(turns, end, bone);
+          origin = bound.origin.clone().sub(rest.position).applyQuaternion(turn).add(position);
+          turn = new THREE.Quaternion().setFromAxisAngle(bone, angle).premultiply(turn);
+        }
+      }
+      object.matrixWorldAutoUpdate = false;
+      object.matrixWorld.compose(origin, turn, ONE).multiply(bound.rest).premultiply(world);
+    }
+  }
+
+  /** A twist bone rolls about its own. */
+  private restingOrigin({ joint, end, pivot }: Follower, object: THREE.Object3D): THREE.Vector3 {
+    const rolls = end !== undefined && pivot === undefined;
+    const origin = this.joints[pivot ?? joint].rest.position.clone();
+    return rolls ? object.getWorldPosition(origin) : origin;
+  }
+
+  /** How far a joint has turned about a bone, from its parent. */
+  private roll(turns: THREE.Quaternion[], joint: number, bone: THREE.Vector3): number {
+    const own = turns[this.joints[joint].parent].clone().invert().multiply(turns[joint]);
+    const sine = (own.x * bone.x + own.y * bone.y + own.z * bone.z) * (own.w < 0 ? -1 : 1);
+    const roll = 2 * Math.atan2(sine, Math.abs(own.w));
+    const back = (WIDEST_ROLL * (Math.PI - Math.abs(roll))) / (Math.PI - WIDEST_ROLL);
+    const sure = Math.min(5 * Math.hypot(sine, own.w), 1);
+    return sure * Math.sign(roll) * Math.min(Math.abs(roll), back);
+  }
+}
