@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from hand_puppet_nodes.formats.character import read_model
+from hand_puppet_nodes.formats.gltf_pruning import prune
 from hand_puppet_nodes.pipeline.performance import Performer
 from hand_puppet_nodes.pipeline.tuning import Tuning
 from tests.support.data import HUMANOIDS, RECORDINGS, character, recording
@@ -45,6 +46,7 @@ def test_the_export_moves_keeps_its_looks_and_passes_the_validator(name):
     clip, glb = perform(name, "two_hands_enter_leave.json")
     rig, before, after = character(name).rig, read_model(character(name).rig.mesh.path), Player(glb)
     assert np.ptp(clip.joints[:, rig.roles["leftHand"], :3], axis=0).max() > 0.3 * rig.arm_length
+    prune(before)  # as an export is
     assert after.buffer.startswith(before.buffer)
     for mesh in (*after.tree["meshes"], *before.tree["meshes"]):
         for primitive in mesh["primitives"]:

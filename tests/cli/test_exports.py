@@ -261,7 +261,7 @@ def test_a_projects_files_are_known_wherever_they_have_moved(project, tmp_path):
         "keys walk.bvh --character=~/hero.gltf -o hero.gltf",
         "retarget walk.bvh --character=~/hero.gltf -o hero.gltf",
         "cycle walk.bvh --character=~/hero.gltf -o hero.gltf",
-        "retarget walk.bvh --contacts a.yaml --save-contacts=~/a.yaml -o out.glb",
+        "retarget walk.bvh --clip-roles a.yaml --save-contacts=~/a.yaml -o out.glb",
         "keys walk.bvh --character hero.gltf --picture skin.png -o out.glb",
     ],
 )
@@ -271,7 +271,7 @@ def test_no_command_overwrites_another_of_its_inputs(command, tmp_path, monkeypa
     gltf = read_gltf(data_file("rigs/kenney_zombie.glb"))
     gltf.add("images", {"uri": saved(tmp_path / "skin.png", b"\x89PNG").name})
     saved(tmp_path / "hero.gltf", gltf.to_text())
-    saved(tmp_path / "a.yaml", "leftHand: []")
+    saved(tmp_path / "a.yaml", "version: 1")
     shutil.copyfile(data_file(RUN), "walk.bvh")
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
     with pytest.raises(PuppetError, match="is also an input"):

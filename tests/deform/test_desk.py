@@ -6,9 +6,11 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
+from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.meshes import obj, read_mesh
 from hand_puppet_nodes.geometry.quaternions import IDENTITY
 from hand_puppet_nodes.pipeline.mesh_export import export_sculpture
+from hand_puppet_nodes.takes.mesh_exports import ExportMesh, MeshExports
 from hand_puppet_nodes.takes.mesh_worker import MeshWorker, Open, Write, solver_folder
 from tests.support.commands import saved
 from tests.support.data import data_file
@@ -184,6 +186,13 @@ def test_an_animated_glb_keeps_its_own_targets_and_animations(bench):
         for one in (before, after)
     )
     assert np.array_equal(*offsets)
+
+
+def test_an_export_never_overwrites_the_mesh_that_was_opened(bench, tmp_path):
+    source = shutil.copyfile(data_file("rigs/fox.glb"), tmp_path / "fox.glb")
+    editor, project = bench.open(source).desk.editor, str(bench.project.store.path)
+    with pytest.raises(PuppetError, match="the project's own mesh"):
+        MeshExports(id).start(editor, project, ExportMesh(path=str(source), animation=True))
 
 
 def test_closing_the_solver_leaves_no_files():

@@ -83,8 +83,9 @@ def test_a_dropped_mesh_is_painted_bent_keyed_and_exported(launch, page, tmp_pat
         studio.press("Export animation")
     glb = download.value.path().read_bytes()
     forward, left, up = (dragged - rest) * 3 / 1.75
-    assert (morphed(glb, 4) - BAR.vertices)[-1] == pytest.approx((left, -forward, up), abs=1e-4)
-    assert morphed(glb, 4)[:4] == pytest.approx(BAR.vertices[:4])
+    upright = BAR.vertices[:, [0, 2, 1]] * (1, 1, -1)
+    assert (morphed(glb, 4) - upright)[-1] == pytest.approx((left, up, forward), abs=1e-4)
+    assert morphed(glb, 4)[:4] == pytest.approx(upright[:4], abs=1e-6)
 
     (solver,) = studio.until(lambda: len(found := studio.running.process.children()) == 1 and found)
     assert studio.running.stop() == 0

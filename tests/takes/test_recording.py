@@ -153,14 +153,15 @@ def test_a_trimmed_take_exports_and_performs_from_the_project_alone(session, tmp
     stamps = [stamp for stamp in live.poses if first <= stamp <= first + 5 * 10**9]
     expected = np.array([live.poses[stamp][:, :3] for stamp in stamps])
     for command in ("export", "perform"):
-        result = handpuppet(command, project, "--take", "=wave, <b>HELLO</b>", "-o", hero, "--json")
+        out = tmp_path / f"{command}.glb"
+        result = handpuppet(command, project, "--take", "=wave, <b>HELLO</b>", "-o", out, "--json")
         assert json.loads(result.stdout)["character"] == "hero.glb"
-        player = Player(hero.read_bytes())
+        player = Player(out.read_bytes())
         world = player.matrices(player.times)
         played = np.array([rig.mesh.placement @ world[node][:, :, 3].T for node in rig.mesh.nodes])
         assert abs(played[:, :3].transpose(2, 0, 1) - expected).max() < 1e-4
     assert np.ptp(expected, axis=0).max() > 0.1
-    assert validator_errors(hero.read_bytes()) == []
+    assert validator_errors(out.read_bytes()) == []
     listed = json.loads(handpuppet("inspect", project, "--json").stdout)["takes"]
     assert listed["1"]["trim"] == [4, 9]
     assert (

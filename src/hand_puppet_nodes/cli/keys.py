@@ -80,7 +80,7 @@ def keys(
         raise PuppetError("give --tolerance or --count, not both")
     if (roles or root != shared.Root.auto) and not character:
         raise PuppetError("--roles and --root need a --character, which may be the clip itself")
-    inputs = character, roles, clip_roles, contacts
+    inputs = character, roles, clip_roles  # contacts may be saved back to their own file
     check_extra(save_contacts, (".yaml", ".yml"), source, *inputs)
     check_extra(picture, (".png",), source, *inputs)
     wishes = {"tolerance": tolerance, "count": count, "method": method, "curves": curves}

@@ -41,7 +41,7 @@ def retarget(
     from hand_puppet_nodes.pipeline.clips import open_clip, parts_by_name
     from hand_puppet_nodes.pipeline.staging import stage
 
-    inputs = character, roles, clip_roles, contacts
+    inputs = character, roles, clip_roles  # contacts may be saved back to their own file
     check_extra(save_contacts, (".yaml", ".yml"), source, *inputs)
     reading = shared.reading_of(clip, units, up, t_pose, clip_roles)
     loaded = load_character(character, roles)

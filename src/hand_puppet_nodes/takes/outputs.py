@@ -7,7 +7,7 @@ from itertools import count
 from pathlib import Path
 
 from hand_puppet_nodes.deform.sculpture import MeshFile
-from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.errors import PuppetError, printable
 from hand_puppet_nodes.files import (
     check_output,
     file_name,
@@ -16,6 +16,7 @@ from hand_puppet_nodes.files import (
     user_path,
 )
 from hand_puppet_nodes.formats.character import read_model
+from hand_puppet_nodes.formats.gltf import read_gltf
 from hand_puppet_nodes.takes.recovery import open_store
 from hand_puppet_nodes.takes.sculpture_record import load_sculptures
 from hand_puppet_nodes.takes.store import Catalogue, Store, is_project
@@ -45,11 +46,13 @@ def check_export(output: Path, suffixes: Sequence[str], *inputs: Path | str | No
 
 
 def check_mesh(output: Path, mesh: MeshFile) -> None:
-    """A project knows its mesh by its content, and not by its path."""
-    if output.suffix.lower() == mesh.suffix and output.is_file():
-        with output.open("rb") as file:
-            if hashlib.file_digest(file, "sha256").hexdigest().startswith(mesh.digest):
-                raise PuppetError(f"{output}: is the project's own mesh; choose another name")
+    """A project knows its mesh by its name and content, and not by its path."""
+    content, file = b"", output.resolve()
+    if (printable(file.stem), file.suffix.lower()) == (mesh.name, mesh.suffix):
+        with suppress(PuppetError, OSError):
+            content = read_gltf(file).to_glb() if mesh.suffix == ".glb" else file.read_bytes()
+    if hashlib.sha256(content).hexdigest().startswith(mesh.digest):
+        raise PuppetError(f"{output}: is the project's own mesh; choose another name")
 
 
 def files_in(catalogue: Catalogue) -> list[str]:
