@@ -43,6 +43,7 @@ def test_undo_schemes_and_keys(launch, page, tmp_path):
     studio.until(lambda: project()["takes"][0]["name"] == "Bow")
     assert project()["stepped"] == [2, "Redone: Recorded Take 1"]
     page.locator("#layers").get_by_label("Back to live").click()
+    expect(page.locator("#layers")).to_have_count(0)
 
     for name in ("my marionette", "my marionette 2"):
         field("Scheme").select_option("marionette")

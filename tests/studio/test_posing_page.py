@@ -61,7 +61,7 @@ def test_an_animator_blocks_a_crouch_and_a_wave_that_outlive_the_page_and_the_gr
 
     page.reload()
     expect(page.locator(".timeline")).to_contain_text("Key 4 of 4")
-    expect(page.get_by_label("Redo")).to_be_enabled()
+    expect(page.get_by_role("button", name="Redo")).to_be_enabled()
     animator.until(lambda: [*Store(project).timeline().by_frame] == frames)
     animator.running.kill()
     expect(page.locator(".coach")).to_contain_text("The graph has stopped")

@@ -82,6 +82,20 @@ def test_looking_at_another_character_changes_no_key(tmp_path, mannequin):
     project.close()
 
 
+def test_keys_that_were_carried_over_are_the_same_ones_at_the_next_launch(tmp_path, mannequin):
+    project, desk = desk_on(tmp_path / "a", mannequin)
+    zombie, knight = (character(name).rig for name in ("kenney_zombie.glb", "kaykit_knight.glb"))
+    for rig in (zombie, knight):
+        desk.editor().key([])
+        desk.hear_rig(rig)
+    project.keep_settings("ik_solver", {"character": knight.mesh.path})
+    project.close()
+    project, desk = desk_on(tmp_path / "a", mannequin)
+    desk.hear_rig(knight)
+    assert [one.character for one in project.overview().posed if one.shown] == [zombie.name]
+    project.close()
+
+
 @pytest.mark.parametrize(
     ("name", "suffix"),
     [("mixamo.glb", ".glb"), ("mannequin", ".bvh"), ("kaykit_knight.glb", ".fbx")],

@@ -18,6 +18,7 @@ from hand_puppet_nodes.animation.takes import KeyMark, Overview, Posed, Take, fi
 from hand_puppet_nodes.deform.sculpture import Sculpture
 from hand_puppet_nodes.errors import PuppetError, printable
 from hand_puppet_nodes.files import MEGABYTE, make_folder, user_folder
+from hand_puppet_nodes.formats.character import MANNEQUIN
 from hand_puppet_nodes.posing.anatomy import keys_carry_over
 from hand_puppet_nodes.posing.timeline import EASED, Timeline
 from hand_puppet_nodes.rig.rig import Rig
@@ -46,6 +47,7 @@ class Project:
             self.catalogue = replace(self.catalogue, settings=settings, posed_on={})
         self._character: Rig | None = None  # the user's
         self._saved_timelines = self.store.timelines() if self._exists else ()
+        self.timelines: tuple[Timeline, ...] = ()
         self._show_timelines(self._saved_timelines)
         self._saved_sculptures = load_sculptures(self.store) if self._exists else ()
         self.sculptures = self._saved_sculptures  # the one in use is first
@@ -120,8 +122,12 @@ class Project:
 
     def choose_character(self, rig: Rig) -> None:
         """`timeline` becomes its own, or else the newest whose keys carry over to it."""
-        self._character = rig
-        self._show_timelines(self.timelines)
+        # A launch starts on the mannequin until the solver has heard of the project's character.
+        named = (self._chosen_files or {}).get("character", MANNEQUIN)
+        passing = self._character is None and rig.mesh.path == MANNEQUIN != named
+        self._character, timelines = rig, self.timelines
+        self._show_timelines(timelines)
+        self.timelines = timelines if passing else self.timelines
 
     def keep_settings(self, node: str, values: Mapping[str, Any]) -> None:
         settings = self.catalogue.settings
