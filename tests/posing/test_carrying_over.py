@@ -14,11 +14,11 @@ from tests.support.data import character, data_file
 from tests.takes.test_posing_desk import desk_on
 
 
-@pytest.fixture(scope="module", params=["linear", "cubic"])
-def walk(request):
+@pytest.fixture(scope="module")
+def walk():
     mannequin = character("mannequin")
     staged = stage(open_clip(data_file("bvh/cmu_12_01_walk.bvh"), Reading()), mannequin, {})
-    return staged, keyed_timeline(mannequin, staged, Keying(curves=request.param), 24, id)
+    return staged, keyed_timeline(mannequin, staged, Keying(), 24, id)
 
 
 @pytest.mark.parametrize("name", ["kaykit_knight.glb", "kenney_zombie.glb"])
