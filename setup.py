@@ -105,10 +105,13 @@ setup(
     install_requires=[
         "aiohttp>=3.11,<4",
         "c3d>=0.6,<0.7",
+        "DracoPy>=2.2,<3",
         "lz4>=4",
+        "meshopt>=0.1,<0.2",
         "msgspec>=0.19,<1",
         "numba>=0.61,<0.69",  # geometry/compiled.py reaches into its cache
         "numpy>=2,<3",
+        "opengl-basisu>=0.1.0a2,<0.2",
         "pillow>=10.1",
         "python-osc>=1.9.1,<2",
         "pyyaml>=6,<7",

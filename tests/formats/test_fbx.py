@@ -319,14 +319,6 @@ def test_a_concave_face_is_covered_exactly():
         assert (areas.min() >= 0, areas.sum()) == (True, 9)
 
 
-def test_a_draco_mesh_is_refused():
-    gltf = chain("a", "b", mesh=0)
-    draco = {"attributes": {}, "extensions": {"KHR_draco_mesh_compression": {}}}
-    gltf.tree["meshes"] = [{"primitives": [draco]}]
-    with pytest.raises(PuppetError, match="without Draco"):
-        fbx_bytes(flailing(gltf, 30), KEYS, 30)
-
-
 def test_a_take_of_days_is_refused(tmp_path):
     with pytest.raises(PuppetError, match="over the limit"):
         reread(fbx_bytes(flailing(chain("a", "b"), 1e-4), KEYS, 120), tmp_path)

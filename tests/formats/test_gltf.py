@@ -218,13 +218,9 @@ def chain(length):
         (lambda v: v.gltf.tree.update(nodes=chain(300)), "nested more than 256 deep"),
         (lambda v: v.gltf.tree.update(nodes=[{}] * 60_000), "more than 50,000 nodes"),
         (lambda v: v.gltf.tree.update(nodes=[], skins=[], scenes=[]), "has no skeleton"),
-        (
-            lambda v: v.gltf.tree.update(extensionsRequired=["EXT_meshopt_compression"]),
-            "without that compression",
-        ),
         (lambda v: v.gltf.tree["asset"].update(version="1.0"), "not glTF 2.0"),
     ],
-    ids=range(9),
+    ids=range(8),
 )
 def test_a_wrong_character_is_named_with_its_fault(tmp_path, spoil, message):
     variant = Variant()

@@ -143,7 +143,11 @@ def test_a_bound_rig_is_a_clip_like_any_other(name, tmp_path):
 
 def test_blender_plays_a_bound_rigs_keys_as_its_every_frame(tmp_path):
     times, expected = np.linspace(0, 4, 9), {}
-    cases = {"rigify_all_bones": "glb fbx", "two_armatures": "glb fbx", "stretched_thigh": "glb"}
+    cases = {
+        "rigify_all_bones": "glb fbx",
+        "two_armatures": "glb fbx",
+        "stretched_thigh": "glb fbx",
+    }
     for name, suffixes in cases.items():
         rig = rig_file(name if "stretched" in name else f"reported/{name}.glb")
         words = (data_file(WALK), "--character", rig, "-o")

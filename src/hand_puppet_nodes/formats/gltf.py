@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import MEGABYTE
+from hand_puppet_nodes.formats.gltf_compression import decompress, is_placeholder, meshopt_packing
 from hand_puppet_nodes.formats.gltf_container import LARGEST_FILE as LARGEST_FILE
 from hand_puppet_nodes.formats.gltf_container import as_glb, fetch, file_of, is_data, read_document
 from hand_puppet_nodes.formats.gltf_schema import check_heading, check_model
@@ -28,8 +29,6 @@ _WIDTHS = {"SCALAR": 1, "VEC2": 2, "VEC3": 3, "VEC4": 4, "MAT4": 16}
 _COMPONENT_CODES = {np.dtype(kind): code for code, kind in _COMPONENTS.items()}
 _TYPE_NAMES = {width: name for name, width in _WIDTHS.items()}
 _IMAGE_TYPES = {b"\x89PN": "image/png", b"\xff\xd8\xff": "image/jpeg", b"RIF": "image/webp"}
-_MESHOPT = {"EXT_meshopt_compression", "KHR_meshopt_compression"}
-_UNREAD = {*_MESHOPT, "KHR_texture_basisu"}
 
 
 @dataclass
@@ -49,6 +48,21 @@ class Gltf:
         view = {"buffer": 0, "byteOffset": self.append(content), "byteLength": len(content)}
         return self.add("bufferViews", view | ({"target": target} if target else {}))
 
+    def view(self, index: int) -> bytes:
+        view = self.tree["bufferViews"][index]
+        return bytes(self.buffer[view["byteOffset"] : view["byteOffset"] + view["byteLength"]])
+
+    def replace_view(self, index: int, content: bytes) -> None:
+        place = {"byteOffset": self.append(content), "byteLength": len(content)}
+        self.tree["bufferViews"][index] |= place
+
+    def compact(self) -> None:
+        """Drops the bytes that are in no view."""
+        old, self.buffer = self.buffer, bytearray()
+        for view in self.tree.get("bufferViews", []):
+            start = view["byteOffset"]
+            view["byteOffset"] = self.append(bytes(old[start : start + view["byteLength"]]))
+
     def append(self, content: bytes) -> int:
         self.buffer += bytes(-len(self.buffer) % 4)
         self.buffer += content
@@ -67,6 +81,25 @@ class Gltf:
         if accessor["type"] in ("SCALAR", "VEC3"):  # times and positions must have bounds
             accessor |= {"min": rows.min(axis=0).tolist(), "max": rows.max(axis=0).tolist()}
         return self.add("accessors", accessor)
+
+    def fill_attribute(self, index: int, values: NDArray[Any]) -> None:
+        """Stores the vertices of an accessor that has none, in the type that it states."""
+        accessor = self.tree["accessors"][index]
+        kind, width = np.dtype(_COMPONENTS[accessor["componentType"]]), _WIDTHS[accessor["type"]]
+        rows = np.ascontiguousarray(values.reshape(len(values), width), kind)
+        padded = np.pad(rows.view("u1"), ((0, 0), (0, -width * kind.itemsize % 4)))
+        view = self.add_view(padded.tobytes(), VERTICES)
+        self.tree["bufferViews"][view]["byteStride"] = padded.shape[1]
+        accessor |= {"bufferView": view, "byteOffset": 0, "count": len(rows)}
+        if {"min", "max"} & accessor.keys():
+            accessor |= {"min": rows.min(axis=0).tolist(), "max": rows.max(axis=0).tolist()}
+
+    def fill_triangles(self, primitive: dict[str, Any], corners: NDArray[np.uint32]) -> None:
+        """In place of its accessor of indices, which has none stored."""
+        added, accessors = self.add_accessor(corners.ravel(), INDICES), self.tree["accessors"]
+        if primitive.setdefault("indices", added) != added:
+            accessors[primitive["indices"]] = accessors.pop()
+        primitive["mode"] = TRIANGLES
 
     def read(self, index: int) -> NDArray[np.float64]:
         """An accessor as (count, width) numbers."""
@@ -159,8 +192,6 @@ def read_gltf(path: Path) -> Gltf:
         version, least = tree["asset"]["version"], tree["asset"].get("minVersion", "2.0")
         if version.partition(".")[0] != "2" or least > "2.0":
             raise PuppetError("is not glTF 2.0; export it again as glTF 2.0")
-        if unread := _UNREAD.intersection(tree.get("extensionsRequired", [])):
-            raise PuppetError(f"needs {min(unread)}; export it again without that compression")
         if isinstance(nodes := tree.get("nodes"), list) and len(nodes) > MOST_NODES:
             raise PuppetError(f"has more than {MOST_NODES:,} nodes")
         check_model(tree)
@@ -170,23 +201,26 @@ def read_gltf(path: Path) -> Gltf:
 def _gathered(tree: dict[str, Any], embedded: bytes, folder: Path) -> Gltf:
     gltf, spans = Gltf(tree), []
     for number, buffer in enumerate(tree.pop("buffers", [])):
+        if is_placeholder(buffer):
+            spans.append((0, 0))
+            continue
         room = LARGEST_FILE - len(gltf.buffer)
         content = fetch(buffer["uri"], folder, room) if "uri" in buffer else embedded
         if len(content) < buffer["byteLength"]:
             raise PuppetError(f"buffer {number} is cut off; copy or export it again")
         spans.append((gltf.append(content[: buffer["byteLength"]]), buffer["byteLength"]))
         embedded = embedded if "uri" in buffer else b""  # it is one buffer's alone
+    packings = [meshopt_packing(view) for view in tree.get("bufferViews", [])]
     for view in tree.get("bufferViews", []):
         start, size = spans[view["buffer"]]
-        if view.get("byteOffset", 0) + view["byteLength"] > size:
+        if not 0 <= view.get("byteOffset", 0) <= size - view["byteLength"]:
             raise ValueError("a buffer view lies outside its buffer")
         view.update(buffer=0, byteOffset=start + view.get("byteOffset", 0))
-        for name in _MESHOPT:  # an optional second copy, in a buffer that is now elsewhere
-            view.get("extensions", {}).pop(name, None)
     for image in tree.get("images", []):
         if "uri" in image:
             content = fetch(uri := image.pop("uri"), folder, LARGEST_FILE - len(gltf.buffer))
             gltf.pictures += [] if is_data(uri) else [str(file_of(uri, folder))]
             image["mimeType"] = _IMAGE_TYPES.get(content[:3], image.get("mimeType", "image/png"))
             image["bufferView"] = gltf.add_view(content)
+    decompress(gltf, packings)
     return gltf

@@ -25,10 +25,7 @@ def prune(gltf: Gltf) -> None:
             _give_own_view(gltf, accessor)
     references = [(one, "bufferView") for one in _objects(tree) if _has_index(one, "bufferView")]
     _keep_used(tree, "bufferViews", references)
-    old, gltf.buffer = bytes(gltf.buffer), bytearray()
-    for view in tree.get("bufferViews", []):
-        start = view["byteOffset"]
-        view["byteOffset"] = gltf.append(old[start : start + view["byteLength"]])
+    gltf.compact()
 
 
 def _keep_used(tree: dict[str, Any], kind: str, references: list[_Reference]) -> list[Any]:
@@ -54,11 +51,10 @@ def _give_own_view(gltf: Gltf, accessor: dict[str, Any]) -> None:
 def _accessor_references(tree: dict[str, Any]) -> Iterator[_Reference]:
     for entry in _objects([tree.get(kind) for kind in ("meshes", "nodes", "skins", "animations")]):
         yield from ((entry, key) for key in _ACCESSOR_KEYS if _has_index(entry, key))
-        if "bufferView" not in entry:  # Draco's attributes are numbers of its own
-            targets = entry.get("targets")
-            for table in (entry.get("attributes"), *(targets if isinstance(targets, list) else ())):
-                if isinstance(table, dict):
-                    yield from ((table, key) for key in table if _has_index(table, key))
+        targets = entry.get("targets")
+        for table in (entry.get("attributes"), *(targets if isinstance(targets, list) else ())):
+            if isinstance(table, dict):
+                yield from ((table, key) for key in table if _has_index(table, key))
 
 
 def _has_index(entry: dict[str, Any], key: str) -> bool:

@@ -13,9 +13,8 @@ def repair(gltf: Gltf) -> None:
             node["rotation"] = [component / size for component in node["rotation"]]
     for mesh in gltf.tree.get("meshes", []):
         for primitive in mesh["primitives"]:
-            if "KHR_draco_mesh_compression" not in primitive.get("extensions", {}):
-                _repair_weights(gltf, primitive["attributes"])
-                _repair_normals(gltf, primitive["attributes"])
+            _repair_weights(gltf, primitive["attributes"])
+            _repair_normals(gltf, primitive["attributes"])
 
 
 def _repair_weights(gltf: Gltf, attributes: dict[str, int]) -> None:

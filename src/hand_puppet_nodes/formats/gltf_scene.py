@@ -193,10 +193,8 @@ class Scene:
         for index in self.matrices:
             mesh = self._nodes[index].get("mesh")
             for primitive in () if mesh is None else self._gltf.tree["meshes"][mesh]["primitives"]:
-                attributes = primitive["attributes"]
-                compressed = "KHR_draco_mesh_compression" in primitive.get("extensions", {})
-                if "POSITION" in attributes and not compressed:
-                    pieces.append(self._piece(index, attributes))
+                if "POSITION" in primitive["attributes"]:
+                    pieces.append(self._piece(index, primitive["attributes"]))
         if not all(np.isfinite(piece.skin.points).all() for piece in pieces):
             raise ValueError("a vertex is not a number")
         return pieces

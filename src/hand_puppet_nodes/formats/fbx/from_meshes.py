@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.fbx.from_materials import Materials
+from hand_puppet_nodes.formats.fbx.from_morphs import Morphs
 from hand_puppet_nodes.formats.fbx.from_nodes import Tree
 from hand_puppet_nodes.formats.fbx.polygons import triangulated
 from hand_puppet_nodes.formats.fbx.transforms import (
@@ -18,17 +19,18 @@ from hand_puppet_nodes.formats.fbx.transforms import (
     wound,
 )
 from hand_puppet_nodes.formats.gltf import INDICES, VERTICES, Gltf
+from hand_puppet_nodes.geometry.compiled import Indices
 
 MOST_TRIANGLES = 2_000_000
+MOST_WEIGHTS = 32  # on a vertex
 
 Attributes = dict[str, NDArray[Any]]
 
 
 def add_meshes(gltf: Gltf, tree: Tree, materials: Materials) -> None:
-    shown = [node for node in tree.nodes if node.visible and node.mesh and node.mesh.num_triangles]
-    if sum(node.mesh.num_triangles for node in shown) > MOST_TRIANGLES:
+    if sum(node.mesh.num_triangles for node in tree.shown) > MOST_TRIANGLES:
         raise PuppetError(f"has more than {MOST_TRIANGLES:,} triangles; export a lighter mesh")
-    for node in shown:
+    for node in tree.shown:
         mesh, entry = node.mesh, gltf.tree["nodes"][tree.number(node)]
         vertices = np.array(list(mesh.vertex_indices))
         clusters = [c for skin in list(mesh.skin_deformers)[:1] for c in skin.clusters]
@@ -43,16 +45,21 @@ def add_meshes(gltf: Gltf, tree: Tree, materials: Materials) -> None:
         if mesh.vertex_uv.exists:
             corners["TEXCOORD_0"] = (_per_corner(mesh.vertex_uv) * (1, -1) + (0, 1)).astype("<f4")
 
+        morphs = Morphs(mesh)
+        offsets = (morphs.offsets() @ space[:3, :3].T).astype("<f4")
         faces, primitives = np.array(list(mesh.faces)), []
         slots = np.array(list(mesh.face_material) or [0] * len(faces))
         for slot in np.unique(slots[faces[:, 1] > 2]).tolist():
             triangles = wound(triangulated(points, faces[slots == slot]), space)
-            primitives.append(_primitive(gltf, corners, triangles.ravel()))
+            primitives.append(_primitive(gltf, corners, triangles.ravel(), vertices, offsets))
             if slot < len(node.materials):
                 primitives[-1]["material"] = materials.add(
                     node.materials[slot], mesh.vertex_uv.exists
                 )
         entry["mesh"] = gltf.add("meshes", {"name": node.name, "primitives": primitives})
+        if morphs.names:
+            about = {"weights": morphs.rest().tolist(), "extras": {"targetNames": morphs.names}}
+            gltf.tree["meshes"][-1] |= about
 
 
 def _per_corner(attribute: Any) -> Floats:
@@ -72,8 +79,11 @@ def _add_skin(gltf: Gltf, tree: Tree, clusters: list[Any]) -> tuple[int, Floats]
 
 
 def _influences(clusters: list[Any], count: int) -> Attributes:
-    """The four strongest. A vertex that has none follows the topmost joint."""
-    slots, weights = np.zeros((count, 4), "<u2"), np.zeros((count, 4))
+    """In sets of four, strongest first. A vertex that has none follows the topmost joint."""
+    listed = np.concatenate([list(cluster.vertices) for cluster in clusters])
+    width = min(np.bincount(np.minimum(listed, count), minlength=count)[:count].max(), MOST_WEIGHTS)
+    weights = np.zeros((count, max(-(-width // 4), 1) * 4))
+    slots = np.zeros(weights.shape, "<u2")
     for slot, bone in enumerate(sorted({cluster.bone_node.typed_id for cluster in clusters})):
         own = [cluster for cluster in clusters if cluster.bone_node.typed_id == bone]
         vertices = [vertex for cluster in own for vertex in cluster.vertices]
@@ -83,16 +93,28 @@ def _influences(clusters: list[Any], count: int) -> Attributes:
         weakest = gaining, weights[gaining].argmin(axis=1)
         slots[weakest], weights[weakest] = slot, pulls[gaining]
     weights[~weights.any(axis=1), 0] = 1
+    order = np.argsort(-weights, axis=1, kind="stable")
+    slots, weights = (np.take_along_axis(one, order, axis=1) for one in (slots, weights))
     shares = (weights / weights.sum(axis=1, keepdims=True)).astype("<f4")
-    return {"JOINTS_0": slots * (shares > 0), "WEIGHTS_0": shares}
+    return {
+        f"{name}_{first // 4}": values[:, first : first + 4]
+        for first in range(0, shares.any(axis=0).sum(), 4)
+        for name, values in (("JOINTS", slots * (shares > 0)), ("WEIGHTS", shares))
+    }
 
 
-def _primitive(gltf: Gltf, corners: Attributes, used: NDArray[np.int64]) -> dict[str, Any]:
-    """Corners that are alike in every way become one vertex."""
-    rows = np.hstack([values[used].view("u1") for values in corners.values()])
+def _primitive(
+    gltf: Gltf, corners: Attributes, used: Indices, vertices: Indices, offsets: NDArray[np.float32]
+) -> dict[str, Any]:
+    """Corners that are alike in every way become one vertex, unless a target may part them."""
+    traits = [*corners.values(), *([vertices[:, None]] if len(offsets) else [])]
+    rows = np.hstack([values[used].view("u1") for values in traits])
     whole = rows.view(f"V{rows.shape[1]}").ravel()
     _, firsts, indices = np.unique(whole, return_index=True, return_inverse=True)
-    return {
-        "attributes": {k: gltf.add_accessor(v[used[firsts]], VERTICES) for k, v in corners.items()},
+    kept = used[firsts]
+    primitive = {
+        "attributes": {k: gltf.add_accessor(v[kept], VERTICES) for k, v in corners.items()},
         "indices": gltf.add_accessor(indices.astype("<u4"), INDICES),
     }
+    targets = [{"POSITION": gltf.add_accessor(one[vertices[kept]], VERTICES)} for one in offsets]
+    return primitive | ({"targets": targets} if targets else {})

@@ -35,6 +35,7 @@ class Tree:
         self._numbers = {node.element_id: number for number, node in enumerate(self.nodes)}
         self.parents = [self.number(node.parent) for node in self.nodes]
         self.joints = sorted({self.number(bone) for bone in bones})
+        self.shown = [n for n in self.nodes if n.visible and n.mesh and n.mesh.num_triangles]
         self.defaults = poses_of([node.local_transform for node in self.nodes])
         self.rest = self._bind_pose(scene) if as_bound else self.inheriting(self.defaults)
         self.rest[:, TURN] = self.rest[:, TURN].clip(-1, 1)  # glTF allows no rounding past that

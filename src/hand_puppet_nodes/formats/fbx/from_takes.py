@@ -6,6 +6,7 @@ import numpy as np
 import ufbx
 
 from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.formats.fbx.from_morphs import Morphs
 from hand_puppet_nodes.formats.fbx.from_nodes import Tree, poses_of
 from hand_puppet_nodes.formats.fbx.transforms import PATHS, TURN, Floats
 from hand_puppet_nodes.formats.gltf import Gltf
@@ -20,7 +21,8 @@ def add_takes(gltf: Gltf, tree: Tree, scene: Any, at_least_one: bool) -> None:
     fps = round(scene.settings.frames_per_second, 4)  # ufbx has 29.97 in single precision
     every_take = [(take, *_span(take)) for take in scene.anim_stacks]
     # Exporters add an empty take, which counts only where it is all there is.
-    takes = [one for one in every_take if _keyed(tree, one[0])] or every_take[:at_least_one]
+    takes = [one for one in every_take if _keyed(tree, one[0]) or _morphed(tree, one[0])]
+    takes = takes or every_take[:at_least_one]
     if takes and not fps > 0:
         raise PuppetError(f"has a frame rate of {fps:g}; set one and export it again")
     counts = [round((end - start) * fps) + 1 for _, start, end in takes]
@@ -36,7 +38,8 @@ def add_takes(gltf: Gltf, tree: Tree, scene: Any, at_least_one: bool) -> None:
         batches = np.array_split(start + times, count * len(tree.nodes) // _POSES_AT_ONCE + 1)
         poses = np.concatenate([_sampled(tree, take, batch) for batch in batches], axis=1)
         _unroll(poses[..., TURN], tree.rest[:, None, TURN])
-        tracks = _tracks(gltf, tree.rest, times, poses)
+        weights = {n: one.sampled(take, start + times) for n, one in _morphed(tree, take).items()}
+        tracks = _tracks(gltf, tree.rest, times, poses, weights)
         clip = {"name": take.name, "extras": {"fps": fps}} | tracks
         (moving if np.ptp(poses, axis=1).max() > _STILL else held).append(clip)
     if moving or held:
@@ -45,6 +48,13 @@ def add_takes(gltf: Gltf, tree: Tree, scene: Any, at_least_one: bool) -> None:
 
 def _keyed(tree: Tree, take: Any) -> set[int]:
     return {tree.number(prop.element) for layer in take.layers for prop in layer.anim_props} - {-1}
+
+
+def _morphed(tree: Tree, take: Any) -> dict[int, Morphs]:
+    """By node, of the meshes that have keys on a blend shape."""
+    keyed = {prop.element.element_id for layer in take.layers for prop in layer.anim_props}
+    every = {tree.number(node): Morphs(node.mesh) for node in tree.shown}
+    return {n: one for n, one in every.items() if keyed & {c.element_id for c in one.channels}}
 
 
 def _span(take: Any) -> tuple[float, float]:
@@ -72,15 +82,23 @@ def _unroll(turns: Floats, rest: Floats) -> None:
     turns[np.logical_xor.accumulate(opposed, axis=1)] *= -1
 
 
-def _tracks(gltf: Gltf, rest: Floats, times: Floats, poses: Floats) -> dict[str, Any]:
+def _tracks(
+    gltf: Gltf, rest: Floats, times: Floats, poses: Floats, weights: dict[int, Floats]
+) -> dict[str, Any]:
     keys = gltf.add_accessor(times.astype("<f4"))
     samplers: list[dict[str, Any]] = []
     channels: list[dict[str, Any]] = []
+
+    def add(node: int, path: str, values: Floats) -> None:
+        channels.append({"sampler": len(samplers), "target": {"node": node, "path": path}})
+        output = gltf.add_accessor(values.astype("<f4"))
+        samplers.append({"input": keys, "output": output, "interpolation": "LINEAR"})
+
     for node, track in enumerate(poses):
         for path, part in PATHS.items():
             # An animation must have a channel.
             if abs(track[:, part] - rest[node, part]).max() > _STILL or not channels:
-                channels.append({"sampler": len(samplers), "target": {"node": node, "path": path}})
-                values = gltf.add_accessor(track[:, part].astype("<f4"))
-                samplers.append({"input": keys, "output": values, "interpolation": "LINEAR"})
+                add(node, path, track[:, part])
+    for node, values in weights.items():
+        add(node, "weights", values.ravel())
     return {"samplers": samplers, "channels": channels}

@@ -39,8 +39,7 @@ def add_materials(document: Document, gltf: Gltf, numbers: set[int]) -> dict[int
             ("EmissiveColor", material.get("emissiveTexture", {}) if any(glow) else {}, glow),
         ):
             if "index" in use:
-                texture = gltf.tree["textures"][use["index"]]
-                image = texture.get("extensions", {}).get("EXT_texture_webp", texture)["source"]
+                image = gltf.tree["textures"][use["index"]]["source"]
                 if (image, tint) not in textures:
                     textures[image, tint] = _add_texture(document, *_tinted(gltf, image, tint))
                 document.connect(textures[image, tint], materials[number], slot)
@@ -49,8 +48,7 @@ def add_materials(document: Document, gltf: Gltf, numbers: set[int]) -> dict[int
 
 def _tinted(gltf: Gltf, image: int, colour: tuple[float, ...]) -> tuple[bytes, str]:
     """A file and its suffix. glTF multiplies a texture by the colour, and FBX does not."""
-    view = gltf.tree["bufferViews"][gltf.tree["images"][image]["bufferView"]]
-    content = bytes(gltf.buffer[view["byteOffset"] : view["byteOffset"] + view["byteLength"]])
+    content = gltf.view(gltf.tree["images"][image]["bufferView"])
     try:
         picture = Image.open(io.BytesIO(content), formats=PICTURES)
         if min(colour) == 1 and picture.format in ("PNG", "JPEG"):

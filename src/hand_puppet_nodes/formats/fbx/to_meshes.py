@@ -35,8 +35,6 @@ def surface_of(gltf: Gltf, mesh: int) -> Surface:
     normals, triangles, finishes = [], [np.zeros((0, 3), np.int64)], []
     targets, shown = len(gltf.target_names(mesh)), []
     for primitive in gltf.tree["meshes"][mesh]["primitives"]:
-        if "KHR_draco_mesh_compression" in primitive.get("extensions", {}):
-            raise PuppetError("a Draco mesh cannot go into FBX; export the character without Draco")
         attributes, start = primitive["attributes"], sum(map(len, points))
         if primitive.get("mode", TRIANGLES) < TRIANGLES or "POSITION" not in attributes:
             continue

@@ -1,5 +1,6 @@
 """A glTF's skins as FBX's clusters and bind pose."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from hand_puppet_nodes.formats.gltf import Gltf
 from hand_puppet_nodes.formats.gltf_scene import inverse_binds
 
 _NUDGE = 0.0005  # centimetres
+_STRETCH = 0.005  # of a bone's length, that goes unseen
 
 
 class Binding:
@@ -21,7 +23,7 @@ class Binding:
     def __init__(
         self, gltf: Gltf, layout: Layout, surfaces: dict[int, Surface], sliding: set[int]
     ) -> None:
-        self._layout, self._surfaces = layout, surfaces
+        self._layout, self.surfaces = layout, dict(surfaces)
         self._world: dict[int, Floats] = {}
         self._clusters: dict[int, dict[int, tuple[int, Floats]]] = {}
         # From each mesh's own space to that of its model.
@@ -46,7 +48,7 @@ class Binding:
         about = fields(Version=101, Link_DeformAcuracy=50.0)
         skin = document.add("Deformer", self._layout.names[node], "Skin", *about)
         document.connect(skin, geometry)
-        pulls = self._surfaces[node].pulls
+        pulls = self.surfaces[node].pulls
         for slot, (joint, inverse) in self._clusters[node].items():
             own = pulls[pulls[:, 1] == slot]
             points, places = np.unique(own[:, 0].astype(np.int32), return_inverse=True)
@@ -73,16 +75,47 @@ class Binding:
     def _bind(self, gltf: Gltf, node: int, skin: dict[str, Any]) -> None:
         """Only to joints that carry weight, as the others may have any bind matrix at all."""
         joints, inverses = skin["joints"], inverse_binds(gltf, skin)
-        slots = np.unique(self._surfaces[node].pulls[:, 1]).astype(int).tolist()
+        slots = np.unique(self.surfaces[node].pulls[:, 1]).astype(int).tolist()
         to_joint = {s: _scaling(self._layout.units[joints[s]]) @ inverses[s] for s in slots}
         order = {joint: place for place, joint in enumerate(self._layout.parents)}
         anchor = min(slots, key=lambda s: (joints[s] not in self._world, order[joints[s]]))
         stand = self._world.get(joints[anchor], self._layout.world[joints[anchor]])
         self.spaces[node] = stand @ to_joint[anchor]
         from_world = np.linalg.inv(self.spaces[node])
-        self._clusters[node] = {s: (joints[s], to_joint[s] @ from_world) for s in slots}
+        binds = {s: to_joint[s] @ from_world for s in slots}
+        worlds = {s: self._world.get(joints[s], self._layout.world[joints[s]]) for s in slots}
+        moves = {s: worlds[s] @ to_joint[s] for s in slots}
+        if any(_stretches(worlds[s] @ binds[s]) for s in slots):  # Blender's bones cannot, at rest
+            self.surfaces[node], self.spaces[node] = _skinned(self.surfaces[node], moves), np.eye(4)
+            binds = {s: np.linalg.inv(worlds[s]) for s in slots}
+        self._clusters[node] = {s: (joints[s], binds[s]) for s in slots}
         for joint, inverse in self._clusters[node].values():
             self._world.setdefault(joint, np.linalg.inv(inverse))
+
+
+def _stretches(matrix: Floats) -> bool:
+    return bool(abs(np.linalg.svd(matrix[:3, :3], compute_uv=False) - 1).max() > _STRETCH)
+
+
+def _skinned(surface: Surface, moves: dict[int, Floats]) -> Surface:
+    """As its joints shape it, with a matrix for each place in the skin."""
+    blends = np.zeros((len(surface.points), 4, 4))
+    for slot, move in moves.items():
+        points, _, weights = surface.pulls[surface.pulls[:, 1] == slot].T
+        np.add.at(blends, points.astype(int), weights[:, None, None] * move)
+    blends[blends[:, 3, 3] == 0] = next(iter(moves.values()))
+    blends /= blends[:, 3:, 3:]
+    linear, normals = blends[:, :3, :3], surface.normals
+    if normals is not None:
+        normals = np.einsum("vji,vj->vi", np.linalg.pinv(linear), normals)
+    is_mirrored = np.median(np.linalg.det(linear)) < 0
+    return replace(
+        surface,
+        points=np.einsum("vij,vj->vi", linear, surface.points) + blends[:, :3, 3],
+        normals=normals,
+        triangles=surface.triangles[:, ::-1] if is_mirrored else surface.triangles,
+        offsets=np.einsum("vij,tvj->tvi", linear, surface.offsets),
+    )
 
 
 def _scaling(factor: float) -> Floats:

@@ -53,7 +53,7 @@ def _add_meshes(
     finishes = {node: np.unique(surface.finishes).tolist() for node, surface in surfaces.items()}
     materials = add_materials(document, gltf, set().union(*finishes.values()))
     binding, morphs = Binding(gltf, layout, surfaces, sliding), {}
-    for node, surface in surfaces.items():
+    for node, surface in binding.surfaces.items():
         geometry = add_geometry(
             document, layout.names[node], surface, space := binding.spaces[node]
         )

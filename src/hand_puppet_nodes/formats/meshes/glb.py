@@ -9,10 +9,9 @@ from typing import Any
 import numpy as np
 
 from hand_puppet_nodes.deform.standing import standing
-from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.gltf import INDICES, VERTICES, Gltf, read_gltf, reporting_damage
 from hand_puppet_nodes.formats.gltf_pruning import prune
-from hand_puppet_nodes.formats.gltf_scene import FROM_GLTF, Scene
+from hand_puppet_nodes.formats.gltf_scene import FROM_GLTF, Scene, inverse_binds
 from hand_puppet_nodes.formats.meshes.mesh import Mesh, require_room, turned
 from hand_puppet_nodes.geometry.compiled import Floats, Indices
 from hand_puppet_nodes.geometry.quaternions import rotate
@@ -93,8 +92,6 @@ def document(mesh: Mesh) -> tuple[Gltf, Indices]:
 
 def parts_of(gltf: Gltf) -> Iterator[Part]:
     """In the order of its meshes. One that several nodes show is copied for each."""
-    if "KHR_draco_mesh_compression" in gltf.tree.get("extensionsUsed", []):
-        raise PuppetError("is compressed with Draco; export it again without that")
     matrices, nodes, start, before = Scene(gltf).matrices, gltf.tree.get("nodes", []), 0, None
     for shape, index in sorted((node["mesh"], n) for n, node in enumerate(nodes) if "mesh" in node):
         if shape == before:
@@ -103,7 +100,7 @@ def parts_of(gltf: Gltf) -> Iterator[Part]:
         for primitive in gltf.tree["meshes"][nodes[index]["mesh"]]["primitives"]:
             if "POSITION" in primitive["attributes"]:  # or else it is not shown
                 shared.setdefault(primitive["attributes"]["POSITION"], []).append(primitive)
-        matrix, before = np.eye(4) if "skin" in nodes[index] else matrices[index], shape
+        matrix, before = _placement(gltf, index, matrices), shape
         for accessor, primitives in shared.items():
             require_room(end := start + gltf.tree["accessors"][accessor]["count"])
             yield Part(index, primitives, matrix, slice(start, end))
@@ -121,6 +118,16 @@ def bent(gltf: Gltf, part: Part, places: Floats, turns: Floats) -> Iterator[dict
                 columns[name] = values = gltf.read(attributes[name])
                 values[:, :3] = turned(back @ turns[part.span] @ out, values[:, :3])
         yield columns
+
+
+def _placement(gltf: Gltf, node: int, matrices: dict[int, Floats]) -> Floats:
+    """A skinned mesh lies as it was bound. If it is quantised, its units are in its skin."""
+    if (number := gltf.tree["nodes"][node].get("skin")) is None:
+        return matrices[node]
+    if "KHR_mesh_quantization" not in gltf.tree.get("extensionsUsed", []):
+        return np.eye(4)
+    skin = gltf.tree["skins"][number]
+    return np.asarray(matrices[skin["joints"][0]] @ inverse_binds(gltf, skin)[0])
 
 
 def _reshape(gltf: Gltf, part: Part, places: Floats, turns: Floats) -> None:
