@@ -1,5 +1,6 @@
 // Bundles the page into the folder given, or into the Python package of this checkout.
 import { cpSync, rmSync } from "node:fs";
+import { basename } from "node:path";
 import { build } from "esbuild";
 
 const outdir = process.argv[2] ?? "../src/hand_puppet_nodes/studio/static";
@@ -11,14 +12,12 @@ await build({
   ],
   loader: { ".html": "copy", ".svg": "copy" },
   bundle: true,
+  splitting: true,
   minify: true,
   format: "esm",
   target: "es2022",
   outdir,
 });
-for (const file of ["draco_decoder.wasm", "draco_wasm_wrapper.js"]) {
-  cpSync(`node_modules/three/examples/jsm/libs/draco/gltf/${file}`, `${outdir}/draco/${file}`);
-}
-for (const name of ["three", "mediabunny"]) {
-  cpSync(`node_modules/${name}/LICENSE`, `${outdir}/${name}.LICENSE`);
+for (const name of ["three", "mediabunny", "@pixiv/three-vrm"]) {
+  cpSync(`node_modules/${name}/LICENSE`, `${outdir}/${basename(name)}.LICENSE`);
 }

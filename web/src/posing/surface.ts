@@ -1,7 +1,9 @@
 import * as THREE from "three";
 import { type Character, meshesOf } from "../scene/character";
+import { heaviestBone } from "../scene/skin-weights";
 
 const EITHER_SIDE = new THREE.MeshBasicMaterial({ side: THREE.DoubleSide });
+const TOON_OUTPUT = /gl_FragColor = vec4\( col, diffuseColor.a \);\s*postCorrection\(\);\s*}\s*$/;
 
 interface Piece {
   joint: number;
@@ -19,13 +21,17 @@ export class Surface {
 
   constructor(character: Character) {
     const seen = new Set<THREE.BufferGeometry>();
-    for (const mesh of meshesOf(character.object)) {
+    const meshes = meshesOf(character.object);
+    for (const mesh of meshes) {
       if (seen.has(mesh.geometry)) mesh.geometry = mesh.geometry.clone();
       seen.add(mesh.geometry);
       const skin = mesh instanceof THREE.SkinnedMesh ? mesh : undefined;
       const carriers = skin?.skeleton.bones ?? [mesh];
       const joints = carriers.map((node) => character.jointOf(node));
-      const slots = heaviest(mesh.geometry, skin !== undefined);
+      const slots = Int32Array.from(
+        { length: mesh.geometry.attributes.position.count },
+        (_, vertex) => (skin ? heaviestBone(skin.geometry, vertex) : 0),
+      );
       for (const [slot, corners] of triangles(mesh.geometry, slots)) {
         const geometry = new THREE.BufferGeometry();
         geometry.setAttribute("position", new THREE.Float32BufferAttribute(corners, 3));
@@ -38,8 +44,8 @@ export class Surface {
       const colours = new THREE.BufferAttribute(new Float32Array(3 * slots.length), 3);
       mesh.geometry.setAttribute("tint", colours);
       this.tints.push({ joints: slots.map((slot) => joints[slot]), colours });
-      for (const material of [mesh.material].flat()) acceptTint(material);
     }
+    new Set(meshes.flatMap((mesh) => mesh.material)).forEach(acceptTint);
   }
 
   /** The nearest of these joints' surfaces along the ray. */
@@ -68,16 +74,6 @@ export class Surface {
   }
 }
 
-/** For each vertex, the bone of its skin that moves it most. */
-function heaviest({ attributes }: THREE.BufferGeometry, skinned: boolean): Int32Array {
-  const { position, skinIndex, skinWeight } = attributes;
-  return Int32Array.from({ length: position.count }, (_, vertex) => {
-    if (!skinned || !skinWeight) return 0;
-    const weights = [0, 1, 2, 3].map((place) => skinWeight.getComponent(vertex, place));
-    return skinIndex.getComponent(vertex, weights.indexOf(Math.max(...weights)));
-  });
-}
-
 /** Their corners' coordinates, by the bone that most of the corners have. */
 function triangles({ index, attributes }: THREE.BufferGeometry, slots: Int32Array) {
   const groups = new Map<number, number[]>();
@@ -95,18 +91,22 @@ function triangles({ index, attributes }: THREE.BufferGeometry, slots: Int32Arra
 }
 
 function acceptTint(material: THREE.Material): void {
-  material.onBeforeCompile = (shader) => {
+  const [compile, key] = [material.onBeforeCompile, material.customProgramCacheKey];
+  const tinted = (light: string) =>
+    `float strength = max(vTint.r, max(vTint.g, vTint.b));
+    float shade = 0.35 + 0.8 * min(dot(${light}, vec3(0.5)), 1.0);
+    ${light} = ${light} * (1.0 - strength) + vTint * shade;
+    $&`;
+  material.onBeforeCompile = (shader, renderer) => {
+    compile.call(material, shader, renderer);
     shader.vertexShader = shader.vertexShader.replace(
       "void main() {",
       "attribute vec3 tint; varying vec3 vTint; void main() { vTint = tint;",
     );
-    shader.fragmentShader = `varying vec3 vTint;\n${shader.fragmentShader}`.replace(
-      "#include <opaque_fragment>",
-      `float strength = max(vTint.r, max(vTint.g, vTint.b));
-      float shade = 0.35 + 0.8 * min(dot(outgoingLight, vec3(0.5)), 1.0);
-      outgoingLight = outgoingLight * (1.0 - strength) + vTint * shade;
-      #include <opaque_fragment>`,
-    );
+    shader.fragmentShader = `varying vec3 vTint;\n${shader.fragmentShader}`
+      .replace("#include <opaque_fragment>", tinted("outgoingLight"))
+      .replace(TOON_OUTPUT, tinted("col"));
   };
+  material.customProgramCacheKey = () => `${key.call(material)} tinted`;
   material.needsUpdate = true;
 }

@@ -1,13 +1,13 @@
 import * as THREE from "three";
-import { DRACOLoader } from "three/addons/loaders/DRACOLoader.js";
-import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 import { hipsOf, type Pose, type Rig } from "../protocol";
 import { Binding, type PosedJoint } from "./binding";
 import { bone } from "./bones";
+import { readModel } from "./model";
+import { useAllWeights } from "./skin-weights";
 import { SHOWN_HEIGHT } from "./stage";
+import type { Vrm } from "./vrm";
 
 const ONE = new THREE.Vector3(1, 1, 1);
-const loader = new GLTFLoader().setDRACOLoader(new DRACOLoader().setDecoderPath("/static/draco/"));
 
 interface Joint extends PosedJoint {
   /** Where a string is tied, in the joint's frame. */
@@ -22,6 +22,7 @@ export class Character {
   joints: readonly Joint[] = [];
   private loading?: Rig;
   private binding?: Binding;
+  private vrm?: Vrm;
 
   /** With a `paint`, it has that in place of its own materials, and casts no shadow. */
   constructor(private readonly paint?: THREE.Material) {}
@@ -32,7 +33,7 @@ export class Character {
     this.loading = rig;
     const response = await fetch(address);
     if (!response.ok) throw new Error(await response.text());
-    const gltf = await loader.parseAsync(await response.arrayBuffer(), "");
+    const { gltf, vrm } = await readModel(await response.arrayBuffer());
     if (this.loading !== rig) return false;
 
     const model = new THREE.Group().add(gltf.scene);
@@ -47,7 +48,9 @@ export class Character {
       mesh.material = this.paint ?? mesh.material;
       mesh.frustumCulled = false; // its bounds are those of the rest pose
     }
-    this.rig = rig;
+    useAllWeights(meshesOf(model));
+    vrm?.magnify(SHOWN_HEIGHT / height);
+    [this.rig, this.vrm] = [rig, vrm];
     dispose(this.object);
     this.object.clear().add(model);
     this.object.scale.setScalar(SHOWN_HEIGHT / height);
@@ -67,6 +70,7 @@ export class Character {
       if (parent >= 0) rotation.premultiply(this.joints[parent].rotation);
     });
     this.binding?.place(this.object.matrixWorld);
+    this.vrm?.update();
   }
 
   /** The joint that moves a node of the model, or -1. */
@@ -137,7 +141,11 @@ function dispose(root: THREE.Object3D): void {
   for (const mesh of meshesOf(root)) {
     mesh.geometry.dispose();
     for (const material of [mesh.material].flat()) {
-      for (const value of Object.values(material))
+      const uniforms = material instanceof THREE.ShaderMaterial ? material.uniforms : {};
+      for (const value of [
+        ...Object.values(material),
+        ...Object.values(uniforms).map((one) => one.value),
+      ])
         if (value instanceof THREE.Texture) value.dispose();
       material.dispose();
     }

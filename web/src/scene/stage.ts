@@ -1,6 +1,7 @@
 import * as THREE from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
 import { RoomEnvironment } from "three/addons/environments/RoomEnvironment.js";
+import { stageClock } from "./clock";
 import { floor, NIGHT, TravellingFloor } from "./floor";
 
 /** Every character is shown this tall, so that one set of lights and cameras suits them all. */
@@ -138,6 +139,7 @@ export class Stage {
   animate(update: (seconds: number, frame?: XRFrame) => void): void {
     let before = performance.now();
     this.step = (seconds, frame) => {
+      stageClock.seconds += seconds;
       update(seconds, frame);
       const { camera, azimuth } = this.visitor ?? this;
       this.ground.visible = !(this.visitor || this.stripped);

@@ -1,0 +1,13 @@
+import { type GLTF, GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
+import type { Vrm } from "./vrm";
+
+/** A GLB that the server has decompressed. What a VRM needs is fetched only for one. */
+export async function readModel(glb: ArrayBuffer): Promise<{ gltf: GLTF; vrm?: Vrm }> {
+  const text = new Uint8Array(glb, 20, new DataView(glb).getUint32(12, true));
+  const used: string[] = JSON.parse(new TextDecoder().decode(text)).extensionsUsed ?? [];
+  if (!used.some((name) => name.startsWith("VRM")))
+    return { gltf: await new GLTFLoader().parseAsync(glb, "") };
+  const { Vrm, vrmPlugin } = await import("./vrm");
+  const gltf = await new GLTFLoader().register(vrmPlugin).parseAsync(glb, "");
+  return { gltf, vrm: new Vrm(gltf) };
+}
