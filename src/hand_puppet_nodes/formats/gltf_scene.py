@@ -71,6 +71,15 @@ class Scene:
     def declared_roles(self) -> Roles:
         return {role: self._joints[node] for role, node in self._vrm_nodes().items()}
 
+    def spring_nodes(self) -> list[int]:
+        """The joints at which a VRM's spring bones begin."""
+        extensions = self._gltf.tree.get("extensions", {})
+        groups = (extensions.get("VRM", {}).get("secondaryAnimation") or {}).get("boneGroups")
+        springs = extensions.get("VRMC_springBone", {}).get("springs")
+        tops = [node for group in groups or [] for node in group.get("bones") or []]
+        tops += [joint.get("node") for one in springs or [] for joint in one.get("joints", [])[:1]]
+        return [node for node in self.joint_nodes if node in tops]
+
     def bind(self, skeleton: Skeleton, skin: Skin, given: RoleMap) -> Binding:
         """`skeleton` and `skin` are its own, in any pose."""
         characters = characters_of(skeleton, skin, self._armatures())

@@ -28,6 +28,8 @@ class Materials:
             texture = self._texture(base.texture) if base.texture and has_uvs else None
             if texture is not None:  # in FBX it takes the colour's place
                 shading["baseColorTexture"] = {"index": texture}
+            elif base.texture and not any(base.value_vec4[:3]):  # a colour that was never seen
+                shading["baseColorFactor"] = [0.6, 0.6, 0.6, 1.0]
             elif base.has_value:
                 colour = np.clip(finite(base.value_vec4[:3]), 0, 1)
                 shading["baseColorFactor"] = [*colour.tolist(), 1.0]

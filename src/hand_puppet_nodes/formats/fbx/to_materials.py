@@ -1,4 +1,4 @@
-"""A glTF's colours, normal maps and emission as FBX's."""
+"""A glTF's colours, emission and maps as FBX's."""
 
 import io
 import zlib
@@ -14,11 +14,13 @@ from hand_puppet_nodes.formats.gltf import Gltf
 
 GAMMA = 2.2
 
+_WHITE = (1.0, 1.0, 1.0)
+
 
 def add_materials(document: Document, gltf: Gltf, numbers: set[int]) -> dict[int, Id]:
     """By their numbers in the glTF, where -1 is its default."""
     materials: dict[int, Id] = {}
-    textures: dict[tuple[int, tuple[float, ...]], Id] = {}
+    textures: dict[tuple[int, tuple[float, ...], str], Id] = {}
     for number in sorted(numbers):
         material = gltf.tree["materials"][number] if number >= 0 else {}
         shading = material.get("pbrMetallicRoughness", {})
@@ -33,27 +35,37 @@ def add_materials(document: Document, gltf: Gltf, numbers: set[int]) -> dict[int
         name = str(material.get("name") or f"material_{number + 1}")
         about = fields(Version=102, ShadingModel="lambert", MultiLayer=0)
         materials[number] = document.add("Material", name, "", *about, looks)
-        for slot, use, tint in (
-            ("DiffuseColor", shading.get("baseColorTexture", {}), colour),
-            ("NormalMap", material.get("normalTexture", {}), (1.0, 1.0, 1.0)),
-            ("EmissiveColor", material.get("emissiveTexture", {}) if any(glow) else {}, glow),
+        packed = shading.get("metallicRoughnessTexture", {})
+        rough, metal = (
+            (float(shading.get(f"{n}Factor", 1)),) * 3 for n in ("roughness", "metallic")
+        )
+        for slot, use, tint, band in (
+            ("DiffuseColor", shading.get("baseColorTexture", {}), colour, ""),
+            ("NormalMap", material.get("normalTexture", {}), _WHITE, ""),
+            ("EmissiveColor", material.get("emissiveTexture", {}) if any(glow) else {}, glow, ""),
+            ("ShininessExponent", packed, rough, "G"),  # the slots that Blender reads these from
+            ("ReflectionFactor", packed, metal, "B"),
+            ("AmbientColor", material.get("occlusionTexture", {}), _WHITE, "R"),
         ):
             if "index" in use:
                 image = gltf.tree["textures"][use["index"]]["source"]
-                if (image, tint) not in textures:
-                    textures[image, tint] = _add_texture(document, *_tinted(gltf, image, tint))
-                document.connect(textures[image, tint], materials[number], slot)
+                if (key := (image, tint, band)) not in textures:
+                    textures[key] = _add_texture(document, *_tinted(gltf, *key))
+                document.connect(textures[key], materials[number], slot)
     return materials
 
 
-def _tinted(gltf: Gltf, image: int, colour: tuple[float, ...]) -> tuple[bytes, str]:
-    """A file and its suffix. glTF multiplies a texture by the colour, and FBX does not."""
+def _tinted(gltf: Gltf, image: int, colour: tuple[float, ...], band: str) -> tuple[bytes, str]:
+    """A file and its suffix. glTF multiplies a texture by the colour, and FBX does not.
+    With a `band`, it is that one channel as a grey picture, which has no gamma."""
     content = gltf.view(gltf.tree["images"][image]["bufferView"])
     try:
-        picture = Image.open(io.BytesIO(content), formats=PICTURES)
-        if min(colour) == 1 and picture.format in ("PNG", "JPEG"):
+        picture: Image.Image = Image.open(io.BytesIO(content), formats=PICTURES)
+        if min(colour) == 1 and not band and picture.format in ("PNG", "JPEG"):
             return content, picture.format.lower()
-        levels = np.outer(np.clip(colour, 0, 1) ** (1 / GAMMA), np.arange(256))
+        levels = np.outer(np.clip(colour, 0, 1) ** (1 if band else 1 / GAMMA), np.arange(256))
+        if band:
+            picture = picture.convert("RGB").getchannel(band)
         png = io.BytesIO()
         picture.convert("RGB").point(levels.round().astype(int).ravel().tolist()).save(png, "PNG")
     except (OSError, SyntaxError, Image.DecompressionBombError) as error:
