@@ -144,6 +144,23 @@ def test_a_limb_whose_top_and_end_are_dragged_through_each_other_never_flips(
     assert abs((turns[1:] * turns[:-1]).sum(axis=2)).min() > np.cos(np.radians(30) / 2)
 
 
+@pytest.mark.parametrize(
+    ("name", "by", "turn"),
+    [
+        ("mixamo.glb", (-0.07, -0.05, -1.18), (65, -11, -4)),
+        ("mixamo.glb", (0, -0.3, -1.05), (36, 29, 45)),
+        ("kenney_zombie.glb", (0.82, 0.05, -1.1), (-58, 66, -60)),
+    ],
+)
+def test_a_chest_dragged_through_the_hips_never_jumps(name, by, turn):
+    slow, sudden = Animator(name), Animator(name)
+    postures = slow.drag("chest", by, turn, steps=100, spot=(0.02, 0, 0.08))
+    places = np.array([slow.body.placed(one)[:, :3] for one in postures]) / slow.leg
+    assert np.linalg.norm(np.diff(places, axis=0), axis=2).max() < 0.2
+    sudden.drag("chest", by, turn, steps=1, spot=(0.02, 0, 0.08))
+    assert slow.at("head") == near(sudden.at("head"))
+
+
 def test_a_shin_taken_by_its_skin_bends_the_knee_forward_and_a_finger_curls():
     animator = Animator()
     animator.drag("leftLowerLeg", (0, 0, 0.15), spot=(0.05, 0, -0.25))

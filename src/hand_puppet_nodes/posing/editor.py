@@ -111,7 +111,7 @@ class Editor:
 
     def solve(self) -> None:
         if self.gesture:
-            self.gesture.solve()
+            self.gesture.follow()
 
     def edit(self, description: str, change: Callable[[Timeline], Timeline]) -> str:
         playing = self.playing

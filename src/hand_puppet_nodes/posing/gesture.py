@@ -18,8 +18,10 @@ from hand_puppet_nodes.geometry.quaternions import (
     quat,
     rotate,
 )
+from hand_puppet_nodes.geometry.turns import units
 from hand_puppet_nodes.geometry.vectors import (
     DOWN,
+    LEFT,
     UP,
     ZERO,
     Vec,
@@ -38,6 +40,8 @@ from hand_puppet_nodes.posing.body import Body
 from hand_puppet_nodes.posing.grab import ROTATE, Grab
 
 _YIELDS = 12  # times that the hips may move towards a pin that is out of reach
+_LEVERAGE = 6.0  # times as far as its holds move, that a joint may in one frame
+_FASTEST, _LEVER = 0.1, 0.25  # leg lengths: what it may move in any case, and a turn's arm
 
 
 @dataclass
@@ -77,6 +81,7 @@ class Gesture:
             aside = rotate(facing, sub(spot, skin))
         on_bone = spot if length(spot) > 1e-4 else None
         self.holds[grab.client] = _Hold(joint, on_bone, aside if on_bone else ZERO, grab, grab)
+        self._asked = self._wishes()
 
     def move(self, grab: Grab) -> None:
         self.holds[grab.client].latest = grab
@@ -92,6 +97,32 @@ class Gesture:
             self._landed = {limb: landed.get(limb, world[limb.end]) for limb in self._pressing}
         return self.posture
 
+    def follow(self) -> None:
+        """As `solve`, but a pose that is far from the last is reached over several frames.
+
+        Some way of dragging must flip any chain, such as through its own root or along the floor.
+        """
+        body, before, asked = self._body, self.posture, self._asked
+        after, self._asked = self.solve(), self._wishes()
+        moves = np.linalg.norm(body.placed(after)[:, :3] - body.placed(before)[:, :3], axis=1)
+        pull = np.linalg.norm(self._asked - asked, axis=1).max(initial=0)
+        allowed = max(_LEVERAGE * pull, _FASTEST * body.rig.leg_length)
+        if (farthest := moves.max()) > allowed:
+            signs = np.where((before * after).sum(axis=1, keepdims=True) < 0, -1, 1)
+            signs[-1] = 1
+            between = before + (signs * after - before) * allowed / farthest
+            between[:-1] = units(between[:-1])
+            self.posture = floor.grounded(body, between)
+
+    def _wishes(self) -> Floats:
+        """Where each hold is wanted, and two points that show how it is turned."""
+        levers = (scale(axis, _LEVER * self._body.rig.leg_length) for axis in (UP, LEFT))
+        offsets = (ZERO, *levers)
+        holds = self.holds.values()
+        return np.reshape(
+            [add(h.target, rotate(h.turn, o)) for h in holds for o in offsets], (-1, 3)
+        )
+
     def _start_over(self) -> None:
         self._base, self._world = self.posture, self._body.placed(self.posture)
         limbs = self._anatomy.limbs
@@ -101,6 +132,7 @@ class Gesture:
             at = self._world[hold.joint]
             reached = add(vec(at), rotate(quat(at[3:]), hold.spot or ZERO))
             hold.first, hold.aside = hold.latest, add(hold.aside, sub(reached, hold.target))
+        self._asked = self._wishes()
 
     def _depth(self, attempt: Floats) -> float:
         return max(-self._body.lowest(attempt), self._overfolded)
