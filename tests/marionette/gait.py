@@ -16,12 +16,12 @@ def matrices(rig, poses):
     return np.concatenate([turns, shifts], axis=3)
 
 
-def soles(character, moves, most=150):
-    """For each foot, (frames, points, 3) of its skin, but for any that is bound to the shin."""
+def soles(character, moves, most=150, bound=0.0):
+    """For each foot, (frames, points, 3) of the skin that is `bound` to it by over that share."""
     skin, rig = character.skin, character.rig
     for ankle in rig.pair("Foot"):
-        bound = (np.isin(skin.carriers, rig.skeleton.subtree(ankle)) * skin.weights).sum(axis=1)
-        own = np.flatnonzero(bound > 0.97)
+        shares = (np.isin(skin.carriers, rig.skeleton.subtree(ankle)) * skin.weights).sum(axis=1)
+        own = np.flatnonzero(shares > bound)
         own = own[skin.points[own, 2] < 0.5 * rig.skeleton.positions[ankle, 2]]
         own = own[:: len(own) // most + 1]
         points, placed = np.insert(skin.points[own], 3, 1, axis=1), 0

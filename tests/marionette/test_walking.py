@@ -57,6 +57,9 @@ def require_sound(name, poses, fastest_knee=700):
     rig, poses = character(name).rig, np.array(poses, float)
     moves = gait.matrices(rig, poses)
     for sole in gait.soles(character(name), moves):
+        assert gait.contact_slide(sole) < 0.0025  # with skin that bends as the ankle does
+        assert sole[..., 2].min() > -0.0015
+    for sole in gait.soles(character(name), moves, bound=0.97):
         assert gait.contact_slide(sole) < 0.002
         assert sole[..., 2].min() > -0.0005
     assert poses[:, rig.skeleton.subtree(rig.roles["hips"]), 2].min() > 0
@@ -224,6 +227,25 @@ def test_each_hand_has_an_arm_a_wrist_and_fingers(mannequin):
     assert turns[mannequin.roles["rightIndexProximal"]] < 1
     knuckle = mannequin.roles["leftMiddleProximal"]  # its back is outwards, as it hung
     assert script.poses[-1][knuckle, 1] > before[knuckle, 1] + 0.03
+
+
+@pytest.mark.parametrize("seed", [0, 2, 4])
+def test_a_hand_does_not_pass_through_the_other_upper_arm(mannequin, seed):
+    random, script = np.random.default_rng(seed), scripted(mannequin, "arms", view="back")
+    script.enter("left").wait(0.3)
+    for _ in range(10):
+        side, seconds = random.choice(["left", "right"]), random.uniform(0.3, 0.8)
+        shift = random.uniform((-0.02, 0, 0.02), (0.08, 0.13, 0.14))
+        script.move(side, seconds, 0.2, shift=shift * (1, -1 if side == "left" else 1, 1))
+    gaps = []
+    for own, other in (("left", "right"), ("right", "left")):
+        elbow, wrist = script.path(own + "LowerArm"), script.path(own + "Hand")
+        forearm = np.linspace(elbow, elbow + 1.4 * (wrist - elbow), 15, axis=1)
+        arm = np.linspace(
+            script.path(other + "UpperArm"), script.path(other + "LowerArm"), 12, axis=1
+        )
+        gaps.append(np.linalg.norm(forearm[:, :, None] - arm[:, None], axis=3).min())
+    assert min(gaps) / (2 * mannequin.bulk.arm_radius) == pytest.approx(1, abs=0.1)
 
 
 def test_a_long_reach_leans_and_steps_and_a_pace_walks(mannequin):

@@ -87,10 +87,17 @@ def forearm(limb: Record, body: Quat, world: Floats, wrist: Vec) -> Pair:
 
 @portable
 def way_out(
-    stance: Stance, limb: Record, body: Quat, solids: Record, world: Floats, other: Pair, wrist: Vec
+    stance: Stance,
+    limb: Record,
+    body: Quat,
+    solids: Record,
+    world: Floats,
+    shoulder: Vec,
+    other: Pair,
+    wrist: Vec,
 ) -> Vec:
     """How to move `wrist`, given from its shoulder, so that the arm is clear of the solved `world`
-    and of the `other` forearm.
+    and of the other arm: its `shoulder`, and its elbow and fingers in `other`.
 
     A frame's movement goes in only a little way, so the nearest way out is the way it came,
     and a hand drawn across the body slides round it.
@@ -98,9 +105,11 @@ def way_out(
     moved_by = sub(brought_forward(limb, body, stance.past_chest, wrist), wrist)
     for _ in range(_ROUNDS):
         elbow, fingers = forearm(limb, body, world, add(wrist, moved_by))
-        gap = _gap((elbow, fingers), other)
-        deepest = max(2 * stance.arm_radius - length(gap), 0.0)
-        push = scale(unit(gap, UP), deepest)
+        push, deepest = ZERO, 0.0
+        lower, upper = (elbow, fingers), (vec(world[limb["upper"]]), elbow)
+        for gap in (_gap(lower, other), _gap(lower, (shoulder, other[0])), _gap(upper, other)):
+            depth = max(2 * stance.arm_radius - length(gap), 0.0)
+            push, deepest = moved(push, unit(gap, UP), depth), max(deepest, depth)
         for share in _FOREARM_POINTS:
             point = lerp(elbow, fingers, share / _FINGERS)
             for index in range(len(solids)):

@@ -56,7 +56,12 @@ from hand_puppet_nodes.marionette.stance import Pair, Stance, highest_pelvis, pe
 from hand_puppet_nodes.marionette.support import shift_onto
 from hand_puppet_nodes.marionette.tracking import Pace, follow
 from hand_puppet_nodes.marionette.walking.carriage import swung, trunk_turns
-from hand_puppet_nodes.marionette.walking.control import carry, place_feet, walking_pelvis
+from hand_puppet_nodes.marionette.walking.control import (
+    carry,
+    place_feet,
+    walking_pelvis,
+)
+from hand_puppet_nodes.marionette.walking.heel import hold_heel
 from hand_puppet_nodes.marionette.walking.travel import travel
 
 _DEEPEST_CROUCH = 0.42  # leg lengths
@@ -89,6 +94,8 @@ def control(fields: Any, wishes: Floats, speeds: Any, dt: float) -> bool:
         prints, spring = feet_of(puppet.footing), puppet.springs[HIPS]
         place = walking_pelvis(gait, stance, spring, height, hips, prints, ankles, pace, dt)
         put(sent[HIPS, POSITION:], place)
+        if gait["heel_share"] > 0.0:
+            _hold_heels(puppet, hips)
     else:
         goals = (_foot_goal(puppet, wishes, 0), _foot_goal(puppet, wishes, 1))
         step_feet(stance, puppet.footing, puppet.springs[FEET], goals, vec(puppet.mass), pace, dt)
@@ -110,6 +117,15 @@ def control(fields: Any, wishes: Floats, speeds: Any, dt: float) -> bool:
     _pass_on_strings(wishes, sent)
     carry(gait, sent, puppet.placed, rest)
     return walking
+
+
+@portable
+def _hold_heels(puppet: Puppet, hips: Pair) -> None:
+    sent, rest = puppet.sent, puppet.body.rest
+    _, _, pelvis, _ = goal_of(sent, int(sent[HIPS, JOINT]), rest)
+    for side in range(2):
+        leg, hip = puppet.body.limbs[2 + side], add(vec(sent[HIPS, POSITION:]), hips[side])
+        hold_heel(puppet.gait, side, leg, hip, pelvis, sent[FEET + side], rest[leg["end"]])
 
 
 @portable
@@ -213,7 +229,8 @@ def _place_arm(
     wrist = follow(spring, goal, lag, speed, dt)
     other_wrist = vec(puppet.springs[HANDS + 1 - side]["position"])
     other = forearm(puppet.body.limbs[1 - side], chest, world, other_wrist)
-    push = way_out(stance, limb, chest, puppet.solids, world, other, wrist)
+    shoulder = vec(world[puppet.body.limbs[1 - side]["upper"]])
+    push = way_out(stance, limb, chest, puppet.solids, world, shoulder, other, wrist)
     wrist = shortened(add(wrist, shortened(push, 2 * speed * dt)), longest)
     put(spring["position"], wrist)
     if puppet.gait["walking"]:

@@ -30,6 +30,7 @@ class Bulk(msgspec.Struct, frozen=True):
     left_foot: Box
     arm_radius: float
     hull: list[tuple[int, Vec]] = []  # each joint's outermost points
+    heel: tuple[float, float] = (0.0, 0.0)  # its skin: how far behind, and the leg's share in it
 
 
 def measure_bulk(skeleton: Skeleton, skin: Skin, roles: Roles) -> Bulk:
@@ -59,7 +60,18 @@ def measure_bulk(skeleton: Skeleton, skin: Skin, roles: Roles) -> Bulk:
         ),
         _arm_radius(skeleton, skin, roles),
         _hull(skin, skeleton.subtree(roles["hips"])),
+        _heel(skeleton, skin, roles["leftFoot"]),
     )
+
+
+def _heel(skeleton: Skeleton, skin: Skin, ankle: int) -> tuple[float, float]:
+    foot, (x, _, height) = skeleton.subtree(ankle), skeleton.positions[ankle]
+    sole = np.isin(skin.joints, foot) & (skin.points[:, 2] < 0.15 * height)
+    heel = sole & (skin.points[:, 0] - x <= 0.7 * (skin.points[sole, 0].min(initial=x) - x))
+    if not heel.any():
+        return 0.0, 0.0
+    shares = (skin.weights[heel] * ~np.isin(skin.carriers[heel], foot)).sum(axis=1)
+    return round(float(x - skin.points[heel, 0].mean()), 4), round(float(shares.mean()), 2)
 
 
 def _left_foot(skeleton: Skeleton, skin: Skin, roles: Roles, leg: float) -> Floats:

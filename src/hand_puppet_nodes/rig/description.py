@@ -98,7 +98,7 @@ def _require_sound(description: Description) -> None:
     boxes = (bulk.trunk, bulk.head, bulk.left_foot)
     rows = [
         *((*joint.translation, *joint.rotation) for joint in joints),
-        *((*box.centre, *box.half, bulk.arm_radius) for box in boxes),
+        *((*box.centre, *box.half, bulk.arm_radius, *bulk.heel) for box in boxes),
         *(point for _, point in bulk.hull),
     ]
     if max(abs(number) for row in rows for number in row) > _LARGEST:

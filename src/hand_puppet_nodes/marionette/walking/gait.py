@@ -26,6 +26,8 @@ class Build(NamedTuple):
     top_speed: float
     top_turn: float  # radians a second
     heel: float  # behind the ankle
+    soft_heel: float  # and the middle of the skin there
+    heel_share: float  # of that skin, that is bound to the shin
     ball_ahead: float  # the joint that the foot rolls over, or else its tip
     ball_below: float
     toes: float  # their length, or 0 if they cannot bend
@@ -53,6 +55,7 @@ GAIT = np.dtype(
         ("hop", np.float64),  # the share of a hop that is done, or 0
         ("sag", SPRING),  # how far straight legs have lately held the pelvis down
         ("toe_bends", np.float64, 2),
+        ("heels", np.float64, (2, 2)),  # sideways: how far each shin takes it, and its foot gives
         ("wrists", SPRING, 2),
     ],
     align=True,
@@ -79,6 +82,8 @@ def measure_build(rig: Rig, stance: Stance) -> Build:
         top_speed=_LONGEST_STEP * leg / step_time,
         top_turn=min(_WIDEST_TURN, 0.16 * leg / apart) / step_time,
         heel=heel,
+        soft_heel=rig.bulk.heel[0],
+        heel_share=rig.bulk.heel[1],
         ball_ahead=ahead,
         ball_below=below,
         toes=toes,

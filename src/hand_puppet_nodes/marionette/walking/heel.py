@@ -1,0 +1,60 @@
+"""A heel whose skin is bound partly to the shin, kept still on the floor."""
+
+from hand_puppet_nodes.geometry.compiled import Floats, Record, portable
+from hand_puppet_nodes.geometry.quaternions import (
+    Quat,
+    from_rotation_vector,
+    inverse,
+    multiply,
+    put_quat,
+    quat,
+    rotate,
+    to_rotation_vector,
+)
+from hand_puppet_nodes.geometry.vectors import (
+    FORWARD,
+    Vec,
+    add,
+    put,
+    scale,
+    smoothstep,
+    sub,
+    vec,
+)
+from hand_puppet_nodes.ik.goals import POSITION, ROTATION
+from hand_puppet_nodes.ik.limb import bend, bone_turn
+
+_HEEL_CLEAR = 0.04  # radians of the shin's lean
+_ON_THE_BALL = 0.3  # the sine of a foot's pitch
+
+
+@portable
+def hold_heel(
+    gait: Record, side: int, leg: Record, hip: Vec, pelvis: Quat, row: Floats, rest: Floats
+) -> None:
+    """That skin moves as the shin turns over the foot. So the foot in `row` stands on it, and
+    gives way to it, until the shin is upright; and then on its toes, with the heel just clear."""
+    turn, ankle = multiply(quat(row[ROTATION:]), inverse(quat(rest[3:]))), vec(row[POSITION:])
+    knee, end, hinge = bend(leg, rotate(inverse(pelvis), sub(ankle, hip)))
+    shin = multiply(pelvis, bone_turn(sub(end, knee), hinge, quat(leg["lower_rest"])))
+    shin, tip = multiply(inverse(turn), shin), rotate(turn, FORWARD)[2]
+    most = _HEEL_CLEAR * (1.0 - smoothstep(tip, 0.0, _HEEL_CLEAR))  # none until the toes are down
+    lean, alive = min(to_rotation_vector(shin)[1], most), gait["mood"]["position"][0]
+    share = alive * gait["heel_share"] * (1.0 - smoothstep(-tip, 0.0, _ON_THE_BALL))
+
+    # Sideways it gives way only while the heel bears, and takes that back in the air.
+    heel = (-gait["soft_heel"], 0.0, -rest[2])
+    swerve, aside = rotate(shin, heel)[1], gait["heels"][side, 1]
+    if side == gait["foot"] and gait["advance"] > 0.0:
+        aside *= 1.0 - gait["advance"]
+    elif lean < 0.0 or tip > _HEEL_CLEAR / 2:
+        aside -= share * (swerve - gait["heels"][side, 0])
+    gait["heels"][side, 0], gait["heels"][side, 1] = swerve, aside
+
+    pitch, pivot = (0.0, share * lean, 0.0), (gait["ball_ahead"] + gait["toes"], 0.0, -rest[2])
+    swing = pitch
+    if lean < 0.0:  # the heel turns with the foot, and by its share with the shin too
+        pivot, swing = heel, scale(pitch, 2.0 - gait["heel_share"])
+    x, _, z = sub(pivot, rotate(from_rotation_vector(swing), pivot))
+    put(row[POSITION:], add(ankle, rotate(turn, (x, alive * aside, z))))
+    put_quat(row[ROTATION:], multiply(multiply(turn, from_rotation_vector(pitch)), quat(rest[3:])))
