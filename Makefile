@@ -69,6 +69,12 @@ $(JAZZY)/installed: setup.py constraints.txt | .venv/dev
 	sed -i '1,2s|/$(BIN)/python|/$(JAZZY)/bin/python|' $$(grep -ls hand_puppet_nodes $(JAZZY)/bin/*)
 	@touch $@
 
+# Current Blender as a module, whose Rigify makes rigs for the tests. It needs Python 3.11.
+.venv/blender/installed: | $(BIN)/python
+	$(PYTHON) -m venv .venv/blender
+	.venv/blender/bin/pip install --quiet --no-compile bpy==5.0.1
+	@touch $@
+
 .venv/peers/installed: benchmarks/peers.txt | $(BIN)/python
 	$(PYTHON) -m venv .venv/peers
 	.venv/peers/bin/pip install --quiet -r $<

@@ -20,6 +20,7 @@ BENCHMARKS = (
     "recording",
     "recovery",
     "solve",
+    "binding",
     "perform",
     "walking",
     "hands",
