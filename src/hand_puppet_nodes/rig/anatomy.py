@@ -56,6 +56,11 @@ class Anatomy:
             if hand > _FOREARM * self.skeleton.distance(roles[upper], roles[end]):
                 roles[lower] = roles.pop(end)
         self._descend(*limb)
+        digits = self.skeleton.children[roles[lower]] if lower in roles else []
+        digits = [joint for joint in digits if self.skeleton.children[joint]]
+        if end not in roles and digits[1:]:
+            self._supply(end, roles[lower], at[digits].mean(axis=0))
+            self.skeleton = self.skeleton.hung(dict.fromkeys(digits, roles[end]))
         if end not in roles:
             last = roles.get(lower, roles[upper])
             tip = skin.far_end([last], at[last])

@@ -65,7 +65,9 @@ def bind(
             break
         failed.append(attempt)
     else:
-        attempt = next((one for one in failed if one.doubts), failed[0])
+        # One that names faulty joints says most, unless nothing but its shape made it a humanoid.
+        named = (one for one in failed if one.doubts and _BY_SHAPE not in one.doubts.values())
+        attempt = next(named, failed[0])
     anatomy = attempt.anatomy
     if attempt.problem:
         roles = {role: j for role, j in anatomy.roles.items() if j < len(skeleton.names)}

@@ -58,7 +58,8 @@ class NamedJoints:
         shaped = limb_joints(self._skeleton, chains) if count > 2 else chains
         for side, chain, joints in zip(SIDES, chains, shaped, strict=True):
             if (lower := self.first(parts[1], side, chain[1:])) is not None:
-                joints = [chain[0], lower, *self._past(chain[chain.index(lower) :])]
+                beyond = self._past(chain[chain.index(lower) :])
+                joints = [chain[0], lower, *([] if self._is_digit(beyond) else beyond)]
             found |= dict(zip((side + part for part in parts), joints, strict=False))
         return found
 
@@ -98,6 +99,14 @@ class NamedJoints:
             above = line if lower is None else self._line(lower)[:-1]
             upper = next((joint for joint in above[::-1] if joint not in trunk), top)
         return upper, lower
+
+    def _is_digit(self, chain: list[int]) -> bool:
+        """Whether it is one of several fingers or toes that hang from the limb itself."""
+        skeleton = self._skeleton
+        branches = skeleton.children[skeleton.parents[chain[0]]] if chain else []
+        return sum(bool(skeleton.children[branch]) for branch in branches) > 1 or any(
+            parse_name(skeleton.names[joint]).finger for joint in chain[:1]
+        )
 
     def _top(self, part: str, side: str) -> int | None:
         top = self.first(part, side)
