@@ -34,6 +34,8 @@ fingers:
   Little: [little, pinky, pinkie]
 # A joint with one of these words belongs to the head, wherever the file hangs it.
 face: [jaw, chin, lip, teeth, tongue, nose, cheek, eye, lid, brow, forehead, temple, ear]
+# A pair of branches with one of these words is not taken for arms by its shape.
+not_arms: [leg, paw, ear, horn, antenna, tail, neck, fin]
 # MikuMikuDance's words. The longest that fits is taken.
 japanese: {左: left, 右: right, 下半身: pelvis, 上半身: spine, 首: neck, 頭: head, 目: eye, 両目: eyes,
            肩: shoulder, 腕: upperarm, ひじ: elbow, 肘: elbow, 手首: wrist, 捩: twist, 足: thigh,

@@ -40,6 +40,13 @@ def test_a_tail_trails_swings_past_and_settles_whatever_the_frame_rate():
     assert not carried(fox, amount=0).any()
 
 
+def test_a_vrms_spring_bones_are_loose_whatever_they_are_named():
+    rig = character("godette.vrm").rig
+    moves = abs(carried(rig, rate=60)).max(axis=(0, 2))
+    assert moves[rig.skeleton.find("Ribbon_end")] > 0.003
+    assert moves[rig.skeleton.find("backpack.001_Armature")] < 1e-4
+
+
 def lively(rig, **amounts):
     script = Script(rig)
     script.performer.balance.configure(LivelySettings(**amounts))

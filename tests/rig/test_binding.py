@@ -45,6 +45,8 @@ EXPECTED = {
     "foot.L toe1-1.L finger1-1.L finger3-1.L",
     "on_controls": "Hips Neck Head UpperArm.L LowerArm.L Hand.L UpperLeg.L LowerLeg.L Foot.L - - -",
     "two_bones_and_a_weapon": "Body - Head Arm.L Hand.L + Thigh.L Shin.L + - - -",
+    "fingers_on_the_forearm": "Hips - Head UpperArm.L LowerArm.L + UpperLeg.L LowerLeg.L Foot.L - "
+    "Thumb1.L -",
     "one_bone_limbs": "torso - head arm-left + + leg-left + + - - -",
     "legs_on_the_trunk": "Body - + UpperArm.L Forearm.L Hand.L Thigh.L Shin.L Foot.L - - -",
     "rigs/godot_robot.glb": "hip neck head r-arm r-forearm + r-thigh r-leg r-foot - - -",
@@ -85,6 +87,12 @@ def test_with_no_names_the_shape_tells_limbs_twists_and_fingers(family, tmp_path
     for role in named.roles.keys() - {"leftToes", "rightToes"}:
         assert bare.mesh.nodes[bare.roles[role]] == named.mesh.nodes[named.roles[role]], role
     assert bare.mesh.followers == named.mesh.followers
+
+
+@pytest.mark.parametrize("named", [True, False])
+def test_a_dogs_ears_are_not_arms(named, tmp_path):
+    (tmp_path / "dog.glb").write_bytes(family_gltf("dog", named).to_glb())
+    assert not load_character(str(tmp_path / "dog.glb")).rig.is_humanoid
 
 
 def test_the_fingers_of_a_real_hand_are_found_with_no_names(tmp_path):
@@ -307,3 +315,17 @@ def test_a_rig_that_was_saved_in_a_pose_rests_as_it_was_modelled():
     names = ("rigs/kenney_zombie.glb", "reported/posed_hips_top_joint.glb")
     plain, posed = (Skinner(read_model(str(data_file(n))).to_glb()).at_rest() for n in names)
     assert abs(posed - plain).max() < 1e-4
+
+
+def test_an_offset_in_the_bind_matrices_does_not_move_a_posed_rig_off_its_floor(tmp_path):
+    """As a quantised mesh has."""
+    variant = Variant().posed(leftUpperArm=(0, 0, -60))
+    gltf, offset = variant.gltf, np.array([0.3, -0.9, 0], "<f4")
+    for attributes in (one["attributes"] for one in gltf.tree["meshes"][0]["primitives"]):
+        points = gltf.read(attributes["POSITION"]).astype("<f4") + offset
+        attributes["POSITION"] = gltf.add_accessor(points)
+    binds = gltf.read(gltf.tree["skins"][0]["inverseBindMatrices"]).astype("<f4")
+    binds[:, 12:15] -= offset
+    gltf.tree["skins"][0]["inverseBindMatrices"] = gltf.add_accessor(binds)
+    rest = Skinner(read_model(variant.save(tmp_path / "offset.glb")).to_glb()).at_rest()
+    assert abs(rest - Skinner(Variant().gltf.to_glb()).at_rest()).max() < 1e-5

@@ -32,7 +32,8 @@ def mesh_of(path):
 @cache
 def walked(name):
     output = rig_file("unreal").with_name(f"walk{GALLERY.index(name)}.glb")
-    run("retarget", data_file(WALK), "--character", rig_file(name), "--fps", 15, "-o", output)
+    words = ("--character", rig_file(name), "--fps", 15, "--only", "-o", output)
+    assert run("retarget", data_file(WALK), *words)["foot_slide_after_mm"] < 5
     return output
 
 

@@ -168,6 +168,14 @@ FAMILIES = {
         Thigh.{} < Body at hip to knee; Shin.{} to sole
         """,
     ),
+    "fingers_on_the_forearm": (
+        ("L", "R"),
+        """Hips at pelvis to waist; Torso to nape; Head to crown
+        UpperArm.{} < Torso at shoulder to elbow; LowerArm.{} to palm
+        UpperLeg.{} < Hips at hip to knee; LowerLeg.{} to ankle; Foot.{} to toe
+        """
+        + _fingers("LowerArm.{}", "{name}{bone}.{}", ("Thumb", "Index", "Ring")),
+    ),
     "one_bone_limbs": (
         ("left", "right"),
         """root at floor
@@ -191,9 +199,23 @@ def _point(name, sign):
     return np.multiply(POINTS[name.lstrip("-")], (-1 if name[0] == "-" else sign, 1, 1))
 
 
+# No humanoid, though its ears are a pair of like chains above its hind legs.
+DOG = (
+    ("L", "R"),
+    """Back at pelvis to withers; Neck to muzzle; Head to brow
+    Ear1.{} < Head at brow to ear1; Ear2.{} to ear2; Ear3.{} to ear3
+    Hind1.{} < Back at hip to knee; Hind2.{} to ankle; Hind3.{} to toe
+    Fore1.{} < Back at breast to paw; Fore2.{} to claw
+    """,
+)
+POINTS |= {"withers": (0, 1.2, 0.5), "muzzle": (0, 1.6, 0.6), "brow": (0.04, 1.8, 0.6)}
+POINTS |= {f"ear{n}": (0.05 + 0.1 * n, 1.8 + 0.1 * n, 0.6) for n in (1, 2, 3)}
+POINTS |= {"breast": (0.1, 1.1, 0.55), "paw": (0.1, 0.08, 0.55), "claw": (0.1, 0.03, 0.65)}
+
+
 def bones_of(family):
     """Each bone's parent, place, and the two ends of its skin if it has one."""
-    (left, right), text = FAMILIES[family]
+    (left, right), text = DOG if family == "dog" else FAMILIES[family]
     bones = {}
     for side, sign in ((left, 1), (right, -1)):
         for line in text.strip().splitlines():

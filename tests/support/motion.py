@@ -65,7 +65,9 @@ class Player:
     def matrices(self, times):
         """Each node's (frames, 4, 4) world transforms."""
         world, nodes = {}, self.tree["nodes"]
-        waiting = [(node, np.eye(4)) for node in self.tree["scenes"][0]["nodes"]]
+        waiting = [
+            (node, np.eye(4)) for node in self.tree["scenes"][self.tree.get("scene", 0)]["nodes"]
+        ]
         while waiting:
             node, parent = waiting.pop()
             world[node] = parent @ self._local(node, np.asarray(times))

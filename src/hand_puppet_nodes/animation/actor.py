@@ -38,6 +38,7 @@ class Actor:
     roles: Roles
     standing: Skeleton  # facing +x
     carried: Floats  # (frames, 3), added to every position
+    tread: Floats | None = None  # from an ankle to its ball, where a mesh tells and no joint does
 
     @classmethod
     def of(cls, motion: Motion, roles: Roles, standing_pose: Floats) -> "Actor":
@@ -117,9 +118,9 @@ class Actor:
     def ball(self, side: str) -> Floats:
         """From the ankle, when it stands."""
         joint, at = self.joint(side + "Toes"), self.standing.positions
-        return cast(
-            Floats, self.leg * _BALL if joint is None else at[joint] - at[self.roles[side + "Foot"]]
-        )
+        if joint is None:
+            return self.leg * _BALL if self.tread is None else self.tread
+        return cast(Floats, at[joint] - at[self.roles[side + "Foot"]])
 
     def at(self, part: str) -> Floats:
         if (joint := self.joint(part)) is not None:

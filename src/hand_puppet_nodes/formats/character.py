@@ -103,6 +103,7 @@ def load_character(source: str = MANNEQUIN, role_map: str = "") -> Character:
     followers = [structs.replace(f, node=scene.joint_nodes[f.node]) for f in binding.followers]
     mesh = MeshSource(str(path), nodes, FROM_GLTF.tolist(), followers)
     with concerning(source), reporting_damage():
+        mesh = structs.replace(mesh, springs=scene.spring_nodes())
         # A role map that names a limb says that it is meant as a humanoid.
         if problem and given.keys() - {*CREATURE_ROLES}:
             raise PuppetError(problem)

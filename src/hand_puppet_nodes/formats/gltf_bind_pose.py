@@ -13,6 +13,7 @@ from hand_puppet_nodes.formats.gltf_scene import (
 from hand_puppet_nodes.geometry.compiled import Floats
 
 _NOTICEABLE = 0.02  # radians, and a share of a length
+_SOLES = 0.12  # of its height, from the floor to its lowest point, if its feet hang elsewhere
 
 
 def restore_bind_pose(gltf: Gltf) -> None:
@@ -64,7 +65,8 @@ def _place_tops(gltf: Gltf, binds: dict[int, Floats], whole: set[int], was_posed
         return
     main = max(tops, key=lambda top: len(tops[top]))
     size = np.ptp([scene.matrices[node][:3, 3] for node in carriers], axis=0).max()
-    space = _modelling_space(scene, binds, main, was_posed or len(tops) > 1)
+    body = scene.skin(np.eye(4)).points_of([*map(scene.joint_nodes.index, tops[main])])
+    space = _modelling_space(scene, binds, main, body, was_posed or len(tops) > 1)
     for top in tops:
         above = scene.parents[top]
         while above >= 0 and above not in carriers:
@@ -83,7 +85,9 @@ def _place_tops(gltf: Gltf, binds: dict[int, Floats], whole: set[int], was_posed
                 scene = Scene(gltf) if any(n in tops for n in _below(scene, top)) else scene
 
 
-def _modelling_space(scene: Scene, binds: dict[int, Floats], top: int, is_posed: bool) -> Floats:
+def _modelling_space(
+    scene: Scene, binds: dict[int, Floats], top: int, body: Floats, is_posed: bool
+) -> Floats:
     """From the mesh's vertices to the world. As it was saved, that has the top joint's pose in it;
     as it was modelled, it is the world's own space or that of a node above the joint."""
     saved, node = scene.matrices[top] @ binds[top], top
@@ -98,7 +102,12 @@ def _modelling_space(scene: Scene, binds: dict[int, Floats], top: int, is_posed:
     nearest = spaces[int(np.argmin(np.round(angles, 3)))]
     if is_square and min(angles) > np.pi / 4:
         return saved
-    if np.isclose(np.linalg.det(nearest), np.linalg.det(saved), rtol=0.1, atol=0):
+    # Bind matrices may also hold a unit or a quantised mesh's offset, which would not stand it up.
+    move = nearest @ np.linalg.pinv(saved)
+    heights = body @ move[1, :3] + move[1, 3] if len(body) else np.zeros(1)
+    if np.isclose(np.linalg.det(move), 1, atol=0.1) and abs(heights.min()) < _SOLES * np.ptp(
+        heights
+    ):
         return nearest
     upright, pivot = np.eye(4), scene.matrices[top][:3, 3]
     upright[:3, :3] = (rotation_of(nearest) * axes.inv()).as_matrix()

@@ -158,8 +158,10 @@ def _find_strands(rig: Rig) -> list[_Strand]:
         strands = [_Strand([top, hand], 1.0, reach, outward) for top, hand, outward in arms]
     firm = {j for part, end in rig.parts.items() if part != "tail" for j in skeleton.lineage(end)}
     tail = skeleton.lineage(rig.parts["tail"]) if not rig.is_humanoid and rig.build.tail else []
+    sprung = [joint for joint, node in enumerate(rig.mesh.nodes) if node in rig.mesh.springs]
     for top in skeleton.subtree(rig.roles["hips"]):
-        is_loose = top in tail or _LOOSE & {*map(str.lower, _WORDS.findall(skeleton.names[top]))}
+        words = {*map(str.lower, _WORDS.findall(skeleton.names[top]))}
+        is_loose = top in tail or top in sprung or _LOOSE & words
         if is_loose and top not in firm:
             firm |= {*(below := skeleton.subtree(top))}
             line = [top, *skeleton.chain(top, max(below, key=lambda j: skeleton.distance(top, j)))]

@@ -36,6 +36,7 @@ class Staged:
     roles: Roles = field(default_factory=dict)  # among that one's nodes; none but a humanoid's
     contacts: Contacts = field(default_factory=dict)
     source_slide: float | None = None  # in millimetres, before it was retargeted
+    tread: Floats | None = None  # as an actor's
 
     @property
     def spans(self) -> Spans:
@@ -45,7 +46,7 @@ class Staged:
         """In its own motion, or in another of the same nodes."""
         footage = self.footage
         plain = footage.plain if motion is footage.motion else footage.binding.plain(motion)
-        return Actor.of(plain, self.roles, self.standing)
+        return replace(Actor.of(plain, self.roles, self.standing), tread=self.tread)
 
     def slide(self, motion: Motion) -> float:
         return _millimetres(foot_slide(self.actor(motion), self.contacts))
@@ -89,7 +90,8 @@ def stage(opened: Opened, character: Character | None, spans: Spans, root: str =
     slide = foot_slide(actor, contacts)
     report["character"], roles = character.rig.name, roles_in(character, footage)
     report["notes"] = opened.notes + character.notes
-    return Staged(footage, report, footage.plain.rest, roles, contacts, _millimetres(slide))
+    rest, tread = footage.plain.rest, character.rig.ball("left")
+    return Staged(footage, report, rest, roles, contacts, _millimetres(slide), tread)
 
 
 def _is_own(motion: Motion, character: Character) -> bool:

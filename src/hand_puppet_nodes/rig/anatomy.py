@@ -12,7 +12,7 @@ from hand_puppet_nodes.rig.roles import ARM, FINGER_BONES, LEG, LIMBS, SIDES, Ro
 from hand_puppet_nodes.rig.skeleton import Skeleton
 from hand_puppet_nodes.rig.skin import Skin
 
-_WRIST, _ANKLE = 0.8, 0.97  # of the way along the last bone of a limb that has no end
+_WRIST, _ANKLE = 0.8, 0.99  # of the way along the last bone of a limb that has no end
 _FOREARM = 0.7  # of its arm's length, from which a hand is the forearm too
 _NEAR, _FAR = 0.15, 0.5  # leg lengths from between the legs, for hips with no skin and with one
 

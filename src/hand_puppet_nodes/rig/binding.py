@@ -9,14 +9,13 @@ from msgspec import structs
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.rig.anatomy import Anatomy
 from hand_puppet_nodes.rig.armatures import Armature
-from hand_puppet_nodes.rig.checks import faults
+from hand_puppet_nodes.rig.checks import faults, is_animal
 from hand_puppet_nodes.rig.creature import find_hips
 from hand_puppet_nodes.rig.followers import Follower
 from hand_puppet_nodes.rig.humanoid import (
     deforming,
     find_details,
     find_limbs,
-    on_all_fours,
     require_humanoid,
 )
 from hand_puppet_nodes.rig.names import parse_name
@@ -118,7 +117,8 @@ def _attempt(
     if all(limb[0] in anatomy.roles for limb in LIMBS):
         anatomy = Anatomy.of(skeleton, skin, carriers, anatomy.roles)
     roles = anatomy.roles
-    if all(roles.keys() >= set(limb) for limb in LIMBS) and on_all_fours(anatomy.skeleton, roles):
+    has_limbs = all(roles.keys() >= set(limb) for limb in LIMBS)
+    if has_limbs and is_animal(anatomy.skeleton, carriers, roles, guessed):
         for role in {role for role in roles if role.endswith(ARM)} - given.keys():
             del roles[role]
     try:

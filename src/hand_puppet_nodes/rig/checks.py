@@ -5,14 +5,39 @@ from collections.abc import Iterator
 import numpy as np
 
 from hand_puppet_nodes.rig.humanoid import faces_backwards
+from hand_puppet_nodes.rig.names import parse_name
 from hand_puppet_nodes.rig.roles import ARM, LEG, LIMBS, SIDES, Roles
 from hand_puppet_nodes.rig.skeleton import Skeleton
 from hand_puppet_nodes.rig.skin import Skin
 
+_UPRIGHT, _ERECT = 0.5, 0.8  # cosines of the widest angle between legs and spine
+_DOWN = 0.15  # leg lengths above the ankles
 _UNEVEN = 4.0  # the most that one bone of a limb is longer than the other
 _LOPSIDED = 1.8  # and a limb than its twin
 
 Fault = tuple[list[str], str]  # the roles concerned, and what is wrong with them
+
+
+def is_animal(skeleton: Skeleton, carriers: set[int], roles: Roles, guessed: set[str]) -> bool:
+    """Whether what were taken for arms are none. It is stricter where only their shape tells."""
+    feet, hips, shoulders = (
+        skeleton.positions[[roles[side + part] for side in SIDES]].mean(axis=0)
+        for part in ("Foot", "UpperLeg", "UpperArm")
+    )
+    legs, spine = hips - feet, shoulders - hips
+    is_guess, size = "leftUpperArm" in guessed, np.linalg.norm(legs) * np.linalg.norm(spine)
+    if legs @ spine < (_ERECT if is_guess else _UPRIGHT) * size:
+        return True
+    arms = [joint for role, joint in roles.items() if role.endswith(ARM) and role in guessed]
+    if any(parse_name(skeleton.names[joint]).has("not_arms") for joint in arms):
+        return True
+    # Further legs reach the floor, ahead or behind.
+    own = {j for side in SIDES for j in skeleton.subtree(roles[side + "UpperLeg"])}
+    others = skeleton.positions[sorted(carriers - own)] - feet
+    ahead = np.cross(skeleton.positions[roles["leftFoot"]] - feet, legs)
+    is_down = others @ legs < _DOWN * (legs @ legs)
+    is_apart = abs(others @ ahead) > np.linalg.norm(ahead) * np.linalg.norm(legs) / 2
+    return is_guess and int((is_down & is_apart).sum()) > 1
 
 
 def faults(skeleton: Skeleton, skin: Skin, roles: Roles, given: Roles) -> Iterator[Fault]:

@@ -11,8 +11,6 @@ from hand_puppet_nodes.rig.roles_by_shape import head_above, roles_by_shape, toe
 from hand_puppet_nodes.rig.skeleton import Skeleton
 from hand_puppet_nodes.rig.skin import Skin
 
-_UPRIGHT = 0.5  # cosine of the widest angle between legs and spine
-
 
 def deforming(skeleton: Skeleton, carriers: set[int], roles: Roles) -> list[int]:
     """Those that move the mesh, and after them those below, which mark toes and fingertips."""
@@ -74,15 +72,6 @@ def find_details(skeleton: Skeleton, carriers: set[int], roles: Roles) -> Roles:
 def filled(roles: Roles, extra: Roles) -> Roles:
     taken = set(roles.values())
     return {role: joint for role, joint in extra.items() if joint not in taken} | roles
-
-
-def on_all_fours(skeleton: Skeleton, roles: Roles) -> bool:
-    feet, hips, shoulders = (
-        skeleton.positions[[roles[side + part] for side in SIDES]].mean(axis=0)
-        for part in ("Foot", "UpperLeg", "UpperArm")
-    )
-    legs, spine = hips - feet, shoulders - hips
-    return bool(legs @ spine < _UPRIGHT * np.linalg.norm(legs) * np.linalg.norm(spine))
 
 
 def require_humanoid(skeleton: Skeleton, roles: Roles) -> None:

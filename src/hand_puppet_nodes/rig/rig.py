@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import msgspec
+import numpy as np
 
 from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.rig.build import Build, build_of
 from hand_puppet_nodes.rig.bulk import Bulk
 from hand_puppet_nodes.rig.followers import Follower
@@ -14,6 +16,7 @@ from hand_puppet_nodes.rig.roles import ARM, LEG, SIDES, Roles, spelling
 from hand_puppet_nodes.rig.skeleton import Skeleton
 
 NOT_HUMANOID = "not a humanoid; name the joints in a role map if it is one"
+_PEG = 0.005  # leg lengths
 _LONG = 1.4  # times half its length
 
 
@@ -22,6 +25,7 @@ class MeshSource(msgspec.Struct, frozen=True):
     nodes: list[int]  # the glTF node of each joint, or -1 if it has none
     placement: list[list[float]]  # 4x4 rows, from the file's space to the world
     followers: list[Follower] = []  # twist bones, copies of the armature, and the like
+    springs: list[int] = []  # the nodes at which a VRM's spring bones begin
 
     @property
     def carried(self) -> dict[int, int]:
@@ -104,6 +108,15 @@ class Rig:
     @cached_property
     def leg_length(self) -> float:
         return self._shorter(LEG)
+
+    def ball(self, side: str) -> Floats:
+        """From the ankle to what the foot rolls over: its toes' joint, or the front of its sole."""
+        at, ankle, sole = self.skeleton.positions, self.roles[side + "Foot"], self.bulk.left_foot
+        if side + "Toes" in self.roles:
+            return np.asarray(at[self.roles[side + "Toes"]] - at[ankle])
+        ahead = sole.centre[0] + 0.8 * sole.half[0] - at[ankle, 0]
+        is_peg = self.mesh.nodes[ankle : ankle + 1] == [-1]  # which has nothing to roll over
+        return np.array([_PEG * self.leg_length if is_peg else ahead, 0, -at[ankle, 2]])
 
     def limb_length(self, side: str, parts: tuple[str, str, str]) -> float:
         upper, lower, end = (self.roles[side + part] for part in parts)

@@ -6,7 +6,6 @@ from scipy.spatial.transform import Rotation
 from hand_puppet_nodes.animation.actor import Actor
 from hand_puppet_nodes.animation.contacts import Contacts
 from hand_puppet_nodes.animation.retargeting.figure import Figure
-from hand_puppet_nodes.animation.retargeting.matching import ball_of
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.geometry.signals import bridged, envelope, runs
 from hand_puppet_nodes.geometry.turns import arcs, blend, units
@@ -75,7 +74,7 @@ class _Foot:
         """Its toes stay on the floor as the heel rises."""
         self._figure.turns[self._ankle] = turn
         if self._toes is not None:
-            ahead = units(ball_of(self._figure, self._side) * (1, 1, 0))
+            ahead = units(self._figure.rig.ball(self._side) * (1, 1, 0))
             sole = turn.inv().apply(_UP)
             pitch = np.clip(np.arctan2(-sole @ ahead, sole[:, 2]), 0, _TOES_BEND)[:, None]
             bend = np.cross(ahead, _UP) * bridged(pitch, self._ball, self._fade)
@@ -85,7 +84,7 @@ class _Foot:
 def rolling(figure: Figure, contacts: Contacts, side: str) -> Floats:
     """(frames, 2): the ankle's way along the floor, as the foot turns about its ball."""
     ball = contacts[side + "Toes"]
-    reach = figure.turns[figure.rig.roles[side + "Foot"]].apply(ball_of(figure, side))[:, :2]
+    reach = figure.turns[figure.rig.roles[side + "Foot"]].apply(figure.rig.ball(side))[:, :2]
     steps = -np.diff(reach, axis=0) * (ball[1:] & ball[:-1])[:, None]
     return np.vstack([np.zeros(2), np.cumsum(steps, axis=0)])
 

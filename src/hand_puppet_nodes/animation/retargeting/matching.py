@@ -33,19 +33,10 @@ def match(actor: Actor, figure: Figure) -> None:
         _match_limb(actor, figure, [side + part for part in ARM])
         _match_limb(actor, figure, [side + part for part in LEG])
         _match_hand(actor, figure, side)
-        splay = arcs(ball_of(figure, side) * _FLAT, actor.ball(side) * _FLAT)
+        splay = arcs(figure.rig.ball(side) * _FLAT, actor.ball(side) * _FLAT)
         _follow(actor, figure, side + "Foot", splay)
         _follow(actor, figure, side + "Toes", splay)
     _share_twists(figure)
-
-
-def ball_of(figure: Figure, side: str) -> Floats:
-    """From the ankle to what the foot rolls over: its toes' joint, or the front of its sole."""
-    rig, ankle = figure.rig, figure.rest[figure.rig.roles[side + "Foot"]]
-    if side + "Toes" in rig.roles:
-        return cast(Floats, figure.rest[rig.roles[side + "Toes"]] - ankle)
-    sole = rig.bulk.left_foot
-    return np.array([sole.centre[0] + 0.8 * sole.half[0] - ankle[0], 0, -ankle[2]])
 
 
 def _share_twists(figure: Figure) -> None:
