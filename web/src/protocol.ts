@@ -3,6 +3,7 @@ import type { ClipCommand, OpenClip } from "./clip/protocol";
 import type { DeformChannels, DeformCommand } from "./deform/protocol";
 import type { Layering, LayersCommand, Stack } from "./layers/protocol";
 import type { KeyMark, PosingChannels, PosingCommand } from "./posing/protocol";
+import type { RolesCommand } from "./roles/protocol";
 import type { AudioTrack, ShotCommand } from "./shot/protocol";
 import type { SchemeCommand, SchemeState } from "./strings/protocol";
 import type { HeadsetCommand, RoomChannels } from "./xr/protocol";
@@ -112,6 +113,8 @@ export interface Channels extends DeformChannels, PosingChannels, RoomChannels {
     posed: { rig: number; character: string; keys: number; shown: boolean }[];
     /** The user's own, by name, each as JSON. */
     schemes: Record<string, string>;
+    /** Of roles: the rig as it was opened, and as the role map makes it. */
+    corrections: { original: number; rig: number; roles: string }[];
     stack: Stack;
   };
   transport: Transport;
@@ -164,6 +167,7 @@ export type Command =
   | ({ type: "clip" } & ClipCommand)
   | LayersCommand
   | PosingCommand
+  | RolesCommand
   | SchemeCommand
   | DeformCommand
   | ShotCommand

@@ -68,6 +68,12 @@ class Posed(msgspec.Struct, frozen=True):
     shown: bool  # whether the timeline has these, on that character or carried over to another
 
 
+class Correction(msgspec.Struct, frozen=True):
+    original: int  # the character's rig as it was opened
+    rig: int  # and as this role map makes it
+    roles: str
+
+
 class Overview(msgspec.Struct, frozen=True):
     path: str
     takes: list[Take]
@@ -80,6 +86,7 @@ class Overview(msgspec.Struct, frozen=True):
     stepped: tuple[int, str] = (0, "")  # how many undos and redos there were, and what the last did
     posed: list[Posed] = []
     schemes: dict[str, str] = {}  # the user's own by name, each as the parameter takes it
+    corrections: list[Correction] = []
 
 
 class Transport(msgspec.Struct, frozen=True):

@@ -16,6 +16,7 @@ from hand_puppet_nodes.graph.node import PuppetNode
 from hand_puppet_nodes.graph.own_schemes import OwnSchemes
 from hand_puppet_nodes.graph.project_services import serve_project
 from hand_puppet_nodes.graph.raw_hands import listen_to_raw_hands
+from hand_puppet_nodes.graph.role_services import RoleServices
 from hand_puppet_nodes.graph.screening import Screening
 from hand_puppet_nodes.graph.sculpture_keeper import SculptureKeeper
 from hand_puppet_nodes.graph.shot_services import ShotServices
@@ -47,6 +48,7 @@ class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
         self._workshop = Workshop(project, self._take_timeline)
         self._screening = Screening(self, project, recorder, self._workshop)
         self._desk = self._screening.keys
+        self._roles = RoleServices(self, project, self._screening)
         SculptureKeeper(self, project)
         self._shot = ShotServices(self, project, self._workshop, self._screening)
         self._overview, self._jobs_shown = (
@@ -144,6 +146,7 @@ class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
     def _hear_rig(self, rig: Rig) -> None:
         self._recorder.hear_rig(rig)
         self._screening.hear_rig(rig)
+        self._roles.hear_rig(rig)
 
     def _hear_cue(self, cue: Cue) -> None:
         self._schemes.hear_cue(cue)  # first, while the project still has the scheme before

@@ -46,6 +46,8 @@ class TimelineArguments(msgspec.Struct, omit_defaults=True):
     pinned: bool | None = None
     flipped: bool | None = None
     in_place: bool | None = None
+    name: str | None = None
+    only: bool | None = None
     kind: Literal["stepped", "linear", "eased"] | None = None
     format: Literal["glb", "fbx", "bvh"] | None = None
 

@@ -21,6 +21,7 @@ from hand_puppet_nodes.studio.headset_protocol import Headset
 from hand_puppet_nodes.studio.layers_protocol import UseLayers
 from hand_puppet_nodes.studio.limits import Id, Number
 from hand_puppet_nodes.studio.posing_protocol import PosingCommand
+from hand_puppet_nodes.studio.role_routes import UseRoles
 from hand_puppet_nodes.studio.scheme_protocol import UseScheme
 from hand_puppet_nodes.studio.shot_protocol import UseAudioFile, UseShot
 
@@ -110,6 +111,8 @@ class ClipArguments(msgspec.Struct, omit_defaults=True):
     at: Number | None = None
     paused: bool | None = None
     kind: str | None = None
+    name: str | None = None
+    only: bool | None = None
 
 
 class UseClip(msgspec.Struct, tag="clip"):
@@ -171,7 +174,7 @@ class Compared:
 
 
 _Mapping = SetHandedness | SetFingers | SetPace | SetLife | UseScheme
-_Use = UseTake | UseClip | UseLayers | UseShot
+_Use = UseTake | UseClip | UseLayers | UseShot | UseRoles
 _Devices = Camera | VirtualHands | Gamepad | Headset
 _Passed = _Devices | Call | _Use | SetRecording | _Mapping | MeshCommand | PosingCommand
 RecorderCall = _Use | UseClipFiles | UseAudioFile  # a service's name, and its arguments

@@ -19,9 +19,10 @@ from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import OUTPUT_SUFFIXES
 from hand_puppet_nodes.formats.character import read_model
 from hand_puppet_nodes.hands.room import Infrared
-from hand_puppet_nodes.rig.description import Description
+from hand_puppet_nodes.rig.armatures import SeveralCharactersError
 from hand_puppet_nodes.studio.access import Access, LocalAccess
 from hand_puppet_nodes.studio.deform_routes import send_mesh_part
+from hand_puppet_nodes.studio.role_routes import model_on_stage, send_review
 from hand_puppet_nodes.studio.shot_routes import shot_routes
 from hand_puppet_nodes.studio.tabs import Puppet, talk
 from hand_puppet_nodes.studio.uploads import Kind, receive
@@ -89,6 +90,7 @@ class StudioServer:
         app.router.add_get("/socket", self._talk)
         app.router.add_get("/character.glb", self._send_character)
         app.router.add_post("/character", partial(self._take_files, "characters"))
+        app.router.add_post("/roles", self._send_review)
         app.router.add_post("/clip", partial(self._take_files, "clips"))
         app.router.add_post("/mesh", partial(self._take_files, "meshes"))
         app.router.add_get("/mesh/{part:triangles|shape|target|export}", self._send_mesh)
@@ -133,14 +135,17 @@ class StudioServer:
         return await send_mesh_part(self._puppet(request).channels.get("deform"), request)
 
     async def _send_character(self, request: web.Request) -> web.Response:
-        rig = self._puppet(request).channels.get("rig")
-        if not isinstance(rig, Description):
-            raise web.HTTPNotFound(text="There is no character yet")
+        channels = self._puppet(request).channels
         try:
-            model = await asyncio.to_thread(lambda: read_model(rig.mesh.path).to_glb())
+            model = await asyncio.to_thread(
+                lambda: read_model(model_on_stage(channels)[1]).to_glb()
+            )
         except PuppetError as error:
             raise web.HTTPNotFound(text=str(error)) from error
         return web.Response(body=model, content_type="model/gltf-binary")
+
+    async def _send_review(self, request: web.Request) -> web.Response:
+        return await send_review(self._puppet(request).channels, request)
 
     async def _send_infrared(self, request: web.Request) -> web.Response:
         if (infrared := self._puppet(request).infrared) is None:
@@ -152,7 +157,10 @@ class StudioServer:
         try:
             if request.content_type != "multipart/form-data":
                 raise PuppetError("Send the files as multipart/form-data")
-            self._puppet(request).obey(await receive(await request.multipart(), kind))
+            which = request.query.get("character", "")
+            self._puppet(request).obey(await receive(await request.multipart(), kind, which))
+        except SeveralCharactersError as error:  # the page asks which, and sends them again
+            return web.json_response(error.names, status=409)
         except (PuppetError, ValueError, HttpProcessingError) as error:
             raise web.HTTPBadRequest(text=str(error)) from error
         return web.Response(status=204)

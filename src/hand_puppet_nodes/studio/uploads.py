@@ -13,10 +13,13 @@ from aiohttp import BodyPartReader, MultipartReader
 from hand_puppet_nodes.deform.sculpture import MESH_SUFFIXES
 from hand_puppet_nodes.errors import PuppetError, concerning
 from hand_puppet_nodes.files import CLIP_SUFFIXES, MEGABYTE, user_folder
-from hand_puppet_nodes.formats.character import load_character
+from hand_puppet_nodes.formats.character import load_character, read_model
 from hand_puppet_nodes.formats.gltf import LARGEST_FILE, reporting_damage
+from hand_puppet_nodes.formats.gltf_scene import Scene
+from hand_puppet_nodes.rig.armatures import SeveralCharactersError
 from hand_puppet_nodes.studio.deform_routes import dropped_mesh
 from hand_puppet_nodes.studio.protocol import Upload, UseCharacter, UseClipFiles
+from hand_puppet_nodes.takes.role_review import picks_of, written_out
 from hand_puppet_nodes.yaml_files import read_yaml
 
 Kind = Literal["characters", "clips", "contacts", "meshes"]
@@ -26,8 +29,11 @@ _KEPT = 20  # the newest drops of each kind; a running graph reads its character
 _YAML = (".yaml", ".yml")
 
 
-async def receive(parts: MultipartReader, kind: Kind | None) -> Upload:
-    """One model with any files that it refers to, or contacts. With no `kind`, the files tell."""
+async def receive(parts: MultipartReader, kind: Kind | None, which: str = "") -> Upload:
+    """One model with any files that it refers to, or contacts. With no `kind`, the files tell.
+
+    `which` chooses among the characters of a file that has several.
+    """
     cache = user_folder("XDG_CACHE_HOME", ".cache")
     try:
         cache.mkdir(parents=True, exist_ok=True)
@@ -37,10 +43,16 @@ async def receive(parts: MultipartReader, kind: Kind | None) -> Upload:
             kind = kind or await asyncio.to_thread(_kind_of, folder)
             (store := cache / kind).mkdir(exist_ok=True)
             folder = folder.rename(store / folder.name)
-            choose = {"characters": _character, "meshes": dropped_mesh}.get(kind, _clip)
-            chosen = await asyncio.to_thread(choose, folder)
+            if kind == "characters":
+                chosen = await asyncio.to_thread(_character, folder, which)
+            else:
+                chosen = await asyncio.to_thread(
+                    dropped_mesh if kind == "meshes" else _clip, folder
+                )
         except BaseException as error:
             shutil.rmtree(folder, ignore_errors=True)
+            if kind == "characters" and (several := _several(error)):
+                raise several from None
             if isinstance(error, PuppetError):
                 raise PuppetError(str(error).replace(f"{folder}/", "")) from error
             raise
@@ -96,15 +108,24 @@ def _is_clip(path: Path) -> bool:
         return not tree.get("meshes") and (suffix == ".fbx" or bool(tree.get("animations")))
 
 
-def _character(folder: Path) -> Upload:
+def _several(error: BaseException | None) -> SeveralCharactersError | None:
+    while error is not None and not isinstance(error, SeveralCharactersError):
+        error = error.__cause__
+    return error
+
+
+def _character(folder: Path, which: str) -> Upload:
     models, maps = _found(folder, CLIP_SUFFIXES), _found(folder, _YAML)
     if len(models) != 1 or len(maps) > 1:
         raise PuppetError(
             "Drop one .glb, .gltf, .vrm, .fbx or .bvh at a time, with a role map if it needs one"
         )
-    chosen = UseCharacter(str(models[0]), str(maps[0]) if maps else "")
-    load_character(chosen.character, chosen.roles)
-    return chosen
+    source, roles = str(models[0]), str(maps[0]) if maps else ""
+    if which:
+        with concerning(source), reporting_damage():
+            roles = written_out(picks_of(Scene(read_model(source)), roles) | {"character": which})
+    load_character(source, roles)
+    return UseCharacter(source, roles)
 
 
 def _clip(folder: Path) -> Upload:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import msgspec
 
+from hand_puppet_nodes.animation.takes import Correction
 from hand_puppet_nodes.errors import PuppetError, concerning
 from hand_puppet_nodes.files import (
     file_name,
@@ -22,7 +23,7 @@ from hand_puppet_nodes.formats.character import (
 )
 from hand_puppet_nodes.rig.description import Description, describe, rig_of
 from hand_puppet_nodes.rig.rig import Rig
-from hand_puppet_nodes.takes.store import Store
+from hand_puppet_nodes.takes.store import Store, is_project
 
 
 def keep_character(store: Store, rig: Rig) -> None:
@@ -62,11 +63,44 @@ def stored_settings(store: Store, rig_id: int) -> dict[str, str]:
 def reachable(store: Store, settings: dict[str, str]) -> dict[str, str]:
     """The user's own files while they exist, and the project's copy once they do not."""
     source = settings.get("character", MANNEQUIN)
-    files = [name for name in settings.values() if name and not is_written_out(name)]
-    if source == MANNEQUIN or all(Path(name).is_file() for name in files):
+    if source == MANNEQUIN or _exist(settings):
         return settings
+    if (copied := copied_rig(store, source)) is not None:
+        roles = settings.get("roles", "")
+        return stored_settings(store, copied) | ({"roles": roles} if is_written_out(roles) else {})
     found = store.query("SELECT id FROM characters WHERE source = ?", source)
     return stored_settings(store, found[0][0]) if found else settings
+
+
+def model_of(store: Store, rig_id: int, source: str) -> str:
+    """A rig's own file, or else the project's copy."""
+    is_there = source == MANNEQUIN or Path(source).is_file() or not _is_stored(store, rig_id)
+    return source if is_there else stored_settings(store, rig_id)["character"]
+
+
+def corrected_settings(store: Store, shown: Rig, correction: Correction) -> dict[str, str]:
+    """What gives the character on stage these roles."""
+    files = {"character": model_of(store, shown.id, shown.mesh.path), "roles": correction.roles}
+    is_own = _exist(files) and copied_rig(store, files["character"]) is None
+    if is_own or not _is_stored(store, correction.rig):
+        return files
+    return stored_settings(store, correction.rig)
+
+
+def copied_rig(store: Store, source: str) -> int | None:
+    """The stored character that this file is a copy of, if it is."""
+    folder = Path(source).parent
+    is_copy = folder.parent == _copies() and folder.name.isdecimal()
+    return int(folder.name) if is_copy and _is_stored(store, int(folder.name)) else None
+
+
+def _is_stored(store: Store, rig_id: int) -> bool:
+    query = "SELECT 1 FROM characters WHERE id = ? AND length(glb)"
+    return is_project(store.path) and bool(store.query(query, rig_id))
+
+
+def _exist(settings: dict[str, str]) -> bool:
+    return all(Path(one).is_file() for one in settings.values() if one and not is_written_out(one))
 
 
 @cache

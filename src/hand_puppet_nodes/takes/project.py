@@ -23,7 +23,7 @@ from hand_puppet_nodes.posing.anatomy import keys_carry_over
 from hand_puppet_nodes.posing.timeline import EASED, Timeline
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.saving import Saver
-from hand_puppet_nodes.takes.cast import keep_character, reachable
+from hand_puppet_nodes.takes.cast import copied_rig, keep_character, reachable
 from hand_puppet_nodes.takes.history import History, Step
 from hand_puppet_nodes.takes.sculpture_record import load_sculptures, save_sculptures
 from hand_puppet_nodes.takes.store import Catalogue, Chunk, Store, chunks_of, is_project
@@ -102,6 +102,7 @@ class Project:
                 for one in self.timelines
             ],
             schemes=self.catalogue.schemes,
+            corrections=self.catalogue.corrections,
         )
 
     def find(self, wanted: str) -> Take:
@@ -215,7 +216,8 @@ class Project:
             unsaved = unsaved or self.sculptures is not self._saved_sculptures
             raise PuppetError(self.saver.problem + (self._rescue() if unsaved else ""))
         character = self.catalogue.settings.get("ik_solver", {}).get("character", "mannequin")
-        self.store.purge(self.takes, character, *(one.rig.id for one in self.timelines))
+        posed = [one.rig.id for one in self.timelines]
+        self.store.purge(self.takes, character, *posed, copied_rig(self.store, character))
 
     def _rescue(self) -> str:
         """What could not be saved goes to a copy of the project, wherever there is room."""

@@ -10,7 +10,7 @@ import msgspec
 
 from hand_puppet_nodes.animation.layers.stack import Stack
 from hand_puppet_nodes.animation.open_clip import SpansByPart
-from hand_puppet_nodes.animation.takes import NodeSettings, Take
+from hand_puppet_nodes.animation.takes import Correction, NodeSettings, Take
 from hand_puppet_nodes.errors import PuppetError, concerning
 from hand_puppet_nodes.files import write_atomically
 from hand_puppet_nodes.formats.bounds import require_tables
@@ -52,6 +52,7 @@ class Catalogue(msgspec.Struct, frozen=True):
     stack: Stack = Stack()
     schemes: dict[str, str] = {}  # the user's own by name, each as the parameter holds it
     contacts: dict[str, SpansByPart] = {}  # those that were edited, by clip
+    corrections: list[Correction] = []  # of roles, one for each character
 
 
 class Chunk(NamedTuple):
@@ -116,7 +117,8 @@ class Store:
                 text = msgspec.json.encode(catalogue).decode()
                 database.execute("UPDATE catalogue SET json = ?", [text])
                 # An older release would drop these.
-                if catalogue.stack.layers or catalogue.schemes or catalogue.contacts:
+                newer = (catalogue.schemes, catalogue.contacts, catalogue.corrections)
+                if catalogue.stack.layers or any(newer):
                     database.execute(f"PRAGMA user_version = {VERSION}")
 
     def version(self) -> int:

@@ -1,6 +1,7 @@
 import { setText } from "../ui/children";
 import { button, el, hint, panel, primary } from "../ui/dom";
 import { numbers } from "../ui/menu";
+import { namingRow } from "../ui/naming";
 import { Choice } from "./choice";
 import type { ClipRemote } from "./remote";
 
@@ -27,14 +28,16 @@ export function exportPanel(remote: ClipRemote): HTMLElement {
     ]),
   ].map(({ element }) => element);
   const advice = hint();
-  const keys = primary("", () => remote.export("keys"));
+  const { element: name, naming } = namingRow();
+  const keys = primary("", () => remote.export("keys", naming));
   const picture = button("Picture", () => remote.export("picture"), "The key poses, as a PNG");
   remote.onSettings((settings) => {
     setText(keys, `Export ${settings.format.toUpperCase()}`);
     keys.disabled = picture.disabled = !remote.result;
+    name.hidden = settings.format === "bvh";
     curves.hidden = settings.format === "fbx";
     advice.textContent = HINTS[settings.format] ?? HINTS[settings.curves];
   });
   const actions = el("div", "group fill", keys, picture);
-  return panel("Export", format, fps, curves, advice, actions);
+  return panel("Export", format, fps, curves, name, advice, actions);
 }

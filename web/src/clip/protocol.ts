@@ -68,4 +68,4 @@ export type ClipCommand =
   | { verb: "open_clip"; arguments: { take: number } }
   | { verb: "adjust_clip"; arguments: Partial<ClipSettings> }
   | { verb: "play_clip"; arguments: { at?: number; paused: boolean } }
-  | { verb: "export_clip"; arguments: { kind: ExportKind } };
+  | { verb: "export_clip"; arguments: { kind: ExportKind; name?: string; only?: boolean } };

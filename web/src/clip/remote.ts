@@ -1,5 +1,6 @@
 import type { Connection } from "../connection";
 import type { Downloads } from "../ui/downloads";
+import type { Naming } from "../ui/naming";
 import { throttled } from "../ui/throttled";
 import { toast } from "../ui/toast";
 import type { ClipResult, ClipSettings, ExportKind } from "./protocol";
@@ -90,9 +91,9 @@ export class ClipRemote {
     this.changed();
   }
 
-  export(kind: ExportKind): void {
+  export(kind: ExportKind, naming?: Naming): void {
     this.downloads.expect();
-    this.connection.send({ type: "clip", verb: "export_clip", arguments: { kind } });
+    this.connection.send({ type: "clip", verb: "export_clip", arguments: { kind, ...naming } });
   }
 
   /** Puts its keys on the timeline, which then takes the stage. */

@@ -88,7 +88,7 @@ export interface Verbs {
   length: { seconds: number; stretch: boolean };
   rate: { fps: number };
   load: { fps?: number };
-  export: { format: Format; in_place: boolean };
+  export: { format: Format; in_place: boolean; name: string; only: boolean };
 }
 
 export interface PosingChannels {

@@ -1,5 +1,6 @@
 import type { Connection } from "../connection";
 import type { Downloads } from "../ui/downloads";
+import type { Naming } from "../ui/naming";
 import type {
   Format,
   Grab,
@@ -114,9 +115,9 @@ export class TimelineRemote {
   }
 
   /** The browser downloads it when it is ready. */
-  export(format: Format, in_place = false): void {
+  export(format: Format, naming: Naming, in_place = false): void {
     this.downloads.expect();
-    this.use("export", { format, in_place });
+    this.use("export", { format, in_place, ...naming });
   }
 
   private expect(changes: Partial<TimelineState>): void {

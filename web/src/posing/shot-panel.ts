@@ -3,6 +3,7 @@ import { button, el, hint, panel, primary, row } from "../ui/dom";
 import { IN_PLACE } from "../ui/downloads";
 import { numberField } from "../ui/fields";
 import { Menu, numbers } from "../ui/menu";
+import { namingRow } from "../ui/naming";
 import { tabSegments, toggle } from "../ui/switches";
 import type { Format } from "./protocol";
 import type { TimelineRemote } from "./remote";
@@ -53,9 +54,11 @@ function whoseKeys({ connection, state }: TimelineRemote): string {
 export function exportPanel(remote: TimelineRemote): HTMLElement {
   const { connection } = remote;
   let format: Format = "glb";
-  const start = primary("Export GLB", () => remote.export(format));
+  const { element: name, naming } = namingRow();
+  const start = primary("Export GLB", () => remote.export(format, naming));
   const formats = tabSegments(FORMATS, format, (chosen) => {
     format = chosen;
+    name.hidden = chosen === "bvh";
     start.textContent = `Export ${chosen.toUpperCase()}`;
   });
   const note = hint();
@@ -64,7 +67,7 @@ export function exportPanel(remote: TimelineRemote): HTMLElement {
     showSaving(note, connection, job && `${job.title}…`);
   };
   for (const channel of ["project", "transport", "jobs"] as const) connection.on(channel, show);
-  const inPlace = button("In place", () => remote.export(format, true), IN_PLACE);
-  const parts = [row("Format", formats), el("div", "group fill", start, inPlace), note];
+  const inPlace = button("In place", () => remote.export(format, naming, true), IN_PLACE);
+  const parts = [row("Format", formats), name, el("div", "group fill", start, inPlace), note];
   return panel("Export", ...parts);
 }

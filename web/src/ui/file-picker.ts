@@ -1,18 +1,24 @@
 import type { Connection } from "../connection";
+import { ask } from "../shot/dialog";
 import { isAudio, sendAudio } from "../shot/soundtrack";
-import { byId } from "./dom";
+import { button, byId, el, hint } from "./dom";
 import { toast, withdraw } from "./toast";
 
 const OPENING = "Opening…";
+const SEVERAL_CHARACTERS = 409;
 
 type Named = [path: string, file: File];
 
 /** Opening a character, a clip or a mesh: by its button, or by dropping files or a folder on the page. */
-export function bindFilePicker(connection: Connection): void {
+export function bindFilePicker(connection: Connection, sending: (names: string[]) => void): void {
   const veil = byId("drop");
-  bindButton(connection, "open", "files", "/character");
-  bindButton(connection, "open-clip", "clip-files", "/clip");
-  bindButton(connection, "open-mesh", "mesh-files", "/mesh");
+  const send = (route: string, files: Named[]) => {
+    sending(files.map(([, { name }]) => name));
+    upload(connection.route(route), files);
+  };
+  bindButton(send, "open", "files", "/character");
+  bindButton(send, "open-clip", "clip-files", "/clip");
+  bindButton(send, "open-mesh", "mesh-files", "/mesh");
   byId("mannequin").onclick = () => connection.send({ type: "mannequin" });
   window.ondragover = (event) => {
     event.preventDefault();
@@ -28,7 +34,7 @@ export function bindFilePicker(connection: Connection): void {
     // A GLB could be anything, but among meshes it is one.
     const isMesh =
       document.body.dataset.mode === "deform" && files.some(([name]) => /\.glb$/i.test(name));
-    upload(connection.route(isMesh ? "/mesh" : "/drop"), files);
+    send(isMesh ? "/mesh" : "/drop", files);
   };
   connection.on("rig", (rig) => {
     byId("character-name").textContent = rig.name;
@@ -36,12 +42,17 @@ export function bindFilePicker(connection: Connection): void {
   });
 }
 
-function bindButton(connection: Connection, button: string, field: string, route: string): void {
+function bindButton(
+  send: (route: string, files: Named[]) => void,
+  opener: string,
+  field: string,
+  route: string,
+): void {
   const input = byId<HTMLInputElement>(field);
-  byId(button).onclick = () => input.click();
+  byId(opener).onclick = () => input.click();
   input.onchange = () => {
     const files = [...(input.files ?? [])].map((file): Named => [file.name, file]);
-    upload(connection.route(route), files);
+    send(route, files);
     input.value = "";
   };
 }
@@ -52,13 +63,32 @@ async function upload(address: string, files: Named[]): Promise<void> {
   for (const [path, file] of files) body.append("file", file, encodeURIComponent(path));
   toast(OPENING);
   try {
-    const refusal = await (await fetch(address, { method: "POST", body })).text();
+    const response = await fetch(address, { method: "POST", body });
+    const isSeveral = response.status === SEVERAL_CHARACTERS;
+    if (isSeveral)
+      askWhich(await response.json(), (which) => upload(`${address}&character=${which}`, files));
+    const refusal = isSeveral ? "" : await response.text();
     // The graph may have had its own say by now.
     if (refusal) toast(refusal);
     else withdraw(OPENING);
   } catch {
     toast("The files could not be sent. Is the graph still running?");
   }
+}
+
+/** `choose` is given its number, since names may repeat. */
+function askWhich(names: string[], choose: (number: number) => void): void {
+  const choices = names.map((name, at) =>
+    button(name, () => {
+      dialog.close();
+      choose(at + 1);
+    }),
+  );
+  const dialog = ask(
+    "Which character?",
+    hint("The file holds several."),
+    el("div", "choices", ...choices),
+  );
 }
 
 async function filesOfItem(item: DataTransferItem): Promise<Named[]> {

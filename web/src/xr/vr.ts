@@ -40,6 +40,7 @@ export function bindVr(studio: Studio, remote: TimelineRemote, posing: Mode) {
     setPressed(door, !!session);
   };
   show(undefined);
+  door.id = "vr";
   byId("views").append(door);
 
   let recentrings = Infinity;

@@ -1,0 +1,116 @@
+import type { Connection } from "../connection";
+import { reasonOf, toast } from "../ui/toast";
+import { opposite, type Picks, type Review } from "./protocol";
+
+const same = (a: Picks, b: Picks) =>
+  Object.keys({ ...a, ...b }).every((role) => a[role] === b[role]);
+
+/** The picks for the character on stage. Until they are saved, only this browser has them. */
+export class Draft {
+  picks: Picks = {};
+  /** Of the picks, or of those just before while `waiting`. */
+  review?: Review;
+  waiting = false;
+  mirror = true;
+  onChange = () => {};
+  private saved: Picks = {};
+  private rig?: number;
+  private earlier: Picks[] = [];
+  private later: Picks[] = [];
+  private asked = 0;
+
+  constructor(private readonly connection: Connection) {}
+
+  get unsaved(): boolean {
+    return !same(this.picks, this.saved);
+  }
+
+  /** With any picks that were left unsaved on this rig. */
+  async open(rig: number): Promise<void> {
+    [this.rig, this.review, this.earlier, this.later] = [rig, undefined, [], []];
+    this.picks = this.saved = {};
+    if (!(await this.ask(null))) return;
+    this.picks = this.saved = (this.review as Review | undefined)?.picks ?? {};
+    const left = localStorage.getItem(this.key);
+    if (left) await this.use(JSON.parse(left));
+    else this.onChange();
+  }
+
+  /** With no joint, the role goes back to automatic. */
+  pick(role: string, joint?: number): void {
+    const [picks, joints] = [{ ...this.picks }, this.review?.joints ?? []];
+    const give = (to: string, name?: string) => {
+      for (const one of Object.keys(picks))
+        if (one === to || (picks[one] === name && one !== "character")) delete picks[one];
+      if (name !== undefined) picks[to] = name;
+    };
+    const twin = joint === undefined ? undefined : joints[joints[joint].twin];
+    const mirrored = this.mirror && opposite(role) !== role && (joint === undefined || !!twin);
+    if (mirrored) give(opposite(role), twin?.name);
+    give(role, joint === undefined ? undefined : joints[joint].name);
+    this.change(picks);
+  }
+
+  revert(): void {
+    this.change(this.saved);
+  }
+
+  /** Through the unsaved picks; false if there are no more that way. */
+  step(verb: "undo" | "redo"): boolean {
+    const [from, to] = verb === "undo" ? [this.earlier, this.later] : [this.later, this.earlier];
+    const picks = from.pop() ?? (verb === "undo" && this.unsaved ? this.saved : undefined);
+    if (!picks) return false;
+    to.push(this.picks);
+    this.use(picks);
+    return true;
+  }
+
+  save(): void {
+    if (!this.review?.rig) return;
+    const roles = this.review.written;
+    this.connection.send({ type: "roles", verb: "correct_roles", arguments: { roles } });
+  }
+
+  /** The project has them. */
+  forget(): void {
+    localStorage.removeItem(this.key);
+  }
+
+  private get key(): string {
+    return `roles of ${this.rig}`;
+  }
+
+  private change(picks: Picks): void {
+    [this.earlier, this.later] = [[...this.earlier, this.picks], []];
+    this.use(picks);
+  }
+
+  private async use(picks: Picks): Promise<void> {
+    this.picks = picks;
+    if (this.unsaved) localStorage.setItem(this.key, JSON.stringify(picks));
+    else this.forget();
+    if (await this.ask(picks)) this.onChange();
+  }
+
+  /** False if it failed, or another was asked for in the meantime. */
+  private async ask(picks: Picks | null): Promise<boolean> {
+    const turn = ++this.asked;
+    this.waiting = true;
+    this.onChange();
+    try {
+      const review = await reviewOf(this.connection, picks);
+      if (turn === this.asked) [this.review, this.waiting] = [review, false];
+      return turn === this.asked;
+    } catch (error) {
+      toast(`The roles cannot be tried: ${reasonOf(error)}`);
+      return false;
+    }
+  }
+}
+
+export async function reviewOf(connection: Connection, picks: Picks | null): Promise<Review> {
+  const body = JSON.stringify(picks);
+  const response = await fetch(connection.route("/roles"), { method: "POST", body });
+  if (!response.ok) throw new Error(await response.text());
+  return response.json();
+}
