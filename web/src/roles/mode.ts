@@ -95,7 +95,6 @@ export class RolesMode implements Mode {
     character.object.visible = false;
     stage.goHome();
     stage.magnify(CLOSER);
-    stage.lookFrom(0);
     stage.canvas.after(this.caption);
     this.markers.listen(signal);
     addEventListener("keydown", (event) => this.hearKey(event), { signal });
@@ -128,6 +127,7 @@ export class RolesMode implements Mode {
 
   private open(rig: Rig): void {
     this.role = "";
+    this.studio.stage.lookFrom(0);
     this.tried = this.shown = undefined;
     this.overlay.visible = false;
     this.trial.forgetModel();
@@ -159,7 +159,7 @@ export class RolesMode implements Mode {
     const { stage } = this.studio;
     const hand = this.draft.review?.roles[`${side}Hand`] ?? -1;
     stage.lookFrom(0);
-    if (hand < 0) return;
+    if (hand < 0 || !this.overlay.visible) return;
     stage.lookFrom(side === "left" ? 1.1 : -1.1, 1);
     const place = this.markers.place(hand);
     stage.camera.position.sub(stage.controls.target).setLength(1.4).add(place);
@@ -226,7 +226,9 @@ export class RolesMode implements Mode {
       toast(`The test cannot be shown: ${reasonOf(error)}`);
     }
     if (review !== this.shown) return;
+    const side = this.overlay.visible ? undefined : this.role.match(FINGER)?.[1];
     this.overlay.visible = true;
+    if (side) this.lookAtHand(side); // it was chosen before the character had come
     if (review.rig && this.tried) this.trial.play(this.tried);
   }
 }
