@@ -68,6 +68,7 @@ def test_dropping_characters(launch, page):
     studio.drop(name, Variant().in_centimetres().renamed(lambda _: "<b>").gltf.to_glb())
     expect(page.locator("body")).to_have_attribute("data-character", name)
     expect(page.locator("#character-name")).to_have_text(name)
+    studio.press("Close the role editor")  # its names say nothing, so its limbs are in doubt
     studio.until(lambda: abs(studio.top_of_the_wood() - standing) < 4)
     page.locator("#files").set_input_files(data_file("rigs/cryptovoxels.vrm"))
     expect(page.locator("body")).to_have_attribute("data-character", "cryptovoxels.vrm")
