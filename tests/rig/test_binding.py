@@ -55,6 +55,10 @@ EXPECTED = {
     "reported/names_mmd.bvh": "下半身 首 頭 左腕 左ひじ 左手首 左足 左ひざ 左足首 "
     "左つま先 左親指１ 左中指１",
     **dict.fromkeys(
+        ["reported/rigify_all_bones.glb", "reported/rigify_def_only.glb"],
+        "spine spine.004 spine.006 upper_arm.L forearm.L hand.L thigh.L shin.L foot.L toe.L - -",
+    ),
+    **dict.fromkeys(
         ["rigify_5_all_bones", "rigify_5_def_only"],
         "spine spine.004 spine.006 upper_arm.L forearm.L hand.L thigh.L shin.L foot.L toe.L "
         "thumb.01.L f_middle.01.L",
@@ -271,12 +275,36 @@ def test_a_worn_armature_and_a_weighted_root_go_with_the_body(tmp_path):
             "rightUpperArm: upperarm_l, rightLowerArm: lowerarm_l, rightHand: hand_l",
             "are on opposite sides",
         ),
+        (
+            "leftLowerLeg: calf_r, leftFoot: foot_r, rightLowerLeg: calf_l, rightFoot: foot_l, "
+            "leftUpperLeg: thigh_l, rightUpperLeg: thigh_r",
+            "crosses the body",
+        ),
         ("head: ball_l, spine: spine_01", r"head \('ball_l'\)"),
     ],
 )
 def test_an_implausible_body_is_refused_with_its_joints_and_the_cure(roles, complaint):
     with pytest.raises(PuppetError, match=f"{complaint}.*role map"):
         load_character(str(rig_file("unreal")), roles)
+
+
+def test_the_rest_of_a_limb_is_looked_for_below_the_top_that_is_given(tmp_path):
+    gltf = family_gltf("unreal")
+    for node in gltf.tree["nodes"]:
+        if node["name"].startswith(("upperarm", "lowerarm", "hand")):
+            node["name"] = node["name"][:-1] + {"l": "r", "r": "l"}[node["name"][-1]]
+    (tmp_path / "crossed.glb").write_bytes(gltf.to_glb())
+    assert not load_character(str(tmp_path / "crossed.glb")).rig.is_humanoid
+    given = "leftUpperArm: upperarm_r, rightUpperArm: upperarm_l"
+    rig = load_character(str(tmp_path / "crossed.glb"), given).rig
+    assert rig.skeleton.positions[rig.roles["leftHand"], 1] == pytest.approx(0.72)
+
+
+def test_naming_rigifys_head_leaves_its_hips_alone():
+    report = run(
+        "inspect", data_file("reported/rigify_all_bones.glb"), "--roles", "head: DEF-spine.006"
+    )
+    assert (report["roles"]["hips"], report["doubts"]) == ("DEF-spine", {})
 
 
 def test_misleading_names_are_not_believed_in_silence(tmp_path):

@@ -13,6 +13,7 @@ from hand_puppet_nodes.rig.skeleton import Skeleton
 from hand_puppet_nodes.rig.skin import Skin
 
 _WRIST, _ANKLE = 0.8, 0.99  # of the way along the last bone of a limb that has no end
+_SIMPLE = 12  # bones that move its mesh, at most
 _FOREARM = 0.7  # of its arm's length, from which a hand is the forearm too
 _NEAR, _FAR = 0.15, 0.5  # leg lengths from between the legs, for hips with no skin and with one
 
@@ -30,8 +31,11 @@ class Anatomy:
     def of(cls, skeleton: Skeleton, skin: Skin, carriers: set[int], roles: Roles) -> "Anatomy":
         """`roles` has the top of each limb. Any role that nothing tells stays missing."""
         anatomy = cls(skeleton, dict(roles))
+        if len(set(roles.values())) < len(roles):
+            return anatomy
         for limb in LIMBS:
             anatomy._complete_limb(skin, limb)
+        anatomy._part_limbs()
         if all(limb[-1] in anatomy.roles for limb in LIMBS):
             anatomy._complete_trunk(skin, carriers)
         return anatomy
@@ -76,6 +80,15 @@ class Anatomy:
             self._descend(lower, end)
             self.rigid_limbs.append(limb)
 
+    def _part_limbs(self) -> None:
+        """No limb hangs from another or from the head, and the trunk from none of them."""
+        names = (*(limb[0] for limb in LIMBS), "head", "spine", "hips")
+        joints = [self.roles[role] for role in names if role in self.roles]
+        tops = set(joints) - {self.roles.get("spine"), self.roles.get("hips")}
+        for joint in joints:
+            if above := [j for j in self.skeleton.lineage(joint)[:-1] if j in tops]:
+                self.skeleton = self.skeleton.hung({joint: int(self.skeleton.parents[above[0]])})
+
     def _complete_trunk(self, skin: Skin, carriers: set[int]) -> None:
         roles = self.roles
         arms, legs = ([roles[side + parts[0]] for side in SIDES] for parts in (ARM, LEG))
@@ -95,7 +108,8 @@ class Anatomy:
             self.skeleton = self.skeleton.hung({neck: self._bearer(skin, neck, chest, arms)})
         elif fork != roles["head"]:
             chest = fork
-        if self._is_neck(chest) and self.skeleton.parents[chest] >= 0:  # as in a Biped
+        # A Biped's collarbones hang from its neck.
+        if self._is_neck(chest) and self.skeleton.parents[chest] >= 0 and chest != roles["head"]:
             neck, chest = chest, int(self.skeleton.parents[chest])
             collars = [self.skeleton.chain(neck, arm)[0] for arm in arms]
             self.skeleton = self.skeleton.hung(dict.fromkeys(collars, chest))
@@ -108,14 +122,14 @@ class Anatomy:
         if "spine" not in roles and (spine := self.skeleton.chain(hips, chest)):
             roles["spine"] = spine[0]
         if "spine" not in roles:
-            self._split(hips, [*arms, roles["head"]])
+            self._split(hips, arms)
         self._descend("hips", "spine", "head")
         for side, leg in zip(SIDES, legs, strict=True):
             self._descend("spine", side + ARM[0])
             self._descend("hips", side + LEG[0])
             if roles["spine"] in self.skeleton.lineage(leg):
                 trunk = self.skeleton.lineage(roles["head"])
-                girdle = next(j for j in self.skeleton.lineage(leg) if j not in trunk)
+                girdle = next((j for j in self.skeleton.lineage(leg) if j not in trunk), leg)
                 self.skeleton = self.skeleton.hung({girdle: hips})
 
     def _bearer(self, skin: Skin, joint: int, chest: int, arms: list[int]) -> int:
@@ -140,7 +154,7 @@ class Anatomy:
         line = [j for j in (skeleton.fork(*legs), *skeleton.lineage(chest)) if j is not None]
         return min(line, key=lambda joint: self._from_pelvis(joint) + 0.1 * leg * (joint == fork))
 
-    def _split(self, hips: int, uppers: list[int]) -> None:
+    def _split(self, hips: int, arms: list[int]) -> None:
         """The bone will turn as the spine does, while the legs hang from the hips."""
         self.trunk, pelvis = hips, self._pelvis()
         if self._from_pelvis(hips) > _FAR * self._leg_length():
@@ -149,15 +163,16 @@ class Anatomy:
             self.skeleton = replace(self.skeleton, positions=positions)
         legs = {j for side in SIDES for j in self.skeleton.lineage(self.roles[side + LEG[0]])}
         carried = [child for child in self.skeleton.children[hips] if child not in legs]
-        shoulders = self.skeleton.positions[uppers[:2]].mean(axis=0)
+        shoulders = self.skeleton.positions[arms].mean(axis=0)
         self._supply("spine", hips, pelvis + 0.1 * (shoulders - pelvis))
         self.skeleton = self.skeleton.hung(dict.fromkeys(carried, self.roles["spine"]))
 
     def _is_low(self, joint: int, carriers: set[int]) -> bool:
-        """Whether it is a root on the floor, and no part of the body."""
+        """Whether it is a root on the floor, and no part of the body. A simple character's
+        trunk may be bound to such a root, but on any other that holds only stray vertices."""
         feet = self.skeleton.positions[[self.roles[side + "Foot"] for side in SIDES]].mean(axis=0)
         is_near = np.linalg.norm(self.skeleton.positions[joint] - feet) < self._from_pelvis(joint)
-        return bool(is_near) and (joint not in carriers or len(carriers) > 2 * len(LIMBS) + 4)
+        return bool(is_near) and (joint not in carriers or len(carriers) > _SIMPLE)
 
     def _is_pelvis(self, joint: int, chest: int) -> bool:
         return self._from_pelvis(joint) < self.skeleton.distance(joint, chest) / 2

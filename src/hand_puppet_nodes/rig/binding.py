@@ -45,6 +45,7 @@ class _Attempt:
     anatomy: Anatomy
     problem: str
     doubts: dict[str, str]
+    is_named: bool = False  # whether it has a whole body, whose arms more than their shape tells
 
 
 def bind(
@@ -64,9 +65,7 @@ def bind(
             break
         failed.append(attempt)
     else:
-        # One that names faulty joints says most, unless nothing but its shape made it a humanoid.
-        named = (one for one in failed if one.doubts and _BY_SHAPE not in one.doubts.values())
-        attempt = next(named, failed[0])
+        attempt = next((one for one in failed if one.is_named), failed[0])
     anatomy = attempt.anatomy
     if attempt.problem:
         roles = {role: j for role, j in anatomy.roles.items() if j < len(skeleton.names)}
@@ -123,19 +122,23 @@ def _attempt(
             del roles[role]
     try:
         require_humanoid(anatomy.skeleton, roles)
+        trunk = anatomy.skeleton.lineage(roles["leftUpperArm"])
+        trunk = [joint for joint in trunk if joint in anatomy.skeleton.lineage(roles["head"])]
+        trunk += anatomy.skeleton.lineage(roles["leftUpperLeg"])[:-1]
+        if carriers and carriers.isdisjoint(trunk) and "hips" not in given:
+            raise PuppetError(_complaint(anatomy, ["hips", "spine"], "move no mesh"))
+        _gather(anatomy, skin, carriers, loose)
+        anatomy.roles = find_details(anatomy.skeleton, carriers, roles)
+        anatomy.hang_details()
+        require_humanoid(anatomy.skeleton, anatomy.roles)
     except PuppetError as error:
         return _Attempt(anatomy, str(error), {})
-    trunk = anatomy.skeleton.chain(roles["hips"], roles["head"])
-    if carriers and carriers.isdisjoint([roles["hips"], *trunk]) and "hips" not in given:
-        return _Attempt(anatomy, _complaint(anatomy, ["hips", "spine"], "move no mesh"), {})
-    _gather(anatomy, skin, carriers, loose)
-    anatomy.roles = find_details(anatomy.skeleton, carriers, roles)
-    anatomy.hang_details()
     doubts = dict.fromkeys(guessed, _BY_SHAPE)
     doubts |= {role: _SUPPLIED for role, joint in roles.items() if joint >= count}
     found = [*faults(anatomy.skeleton, skin, anatomy.roles, given)]
     doubts |= {role: _complaint(anatomy, *fault) for fault in found for role in fault[0]}
-    return _Attempt(anatomy, _complaint(anatomy, *found[0]) if found else "", doubts)
+    problem = _complaint(anatomy, *found[0]) if found else ""
+    return _Attempt(anatomy, problem, doubts, "leftUpperArm" not in guessed)
 
 
 def _with_ends(skeleton: Skeleton, skin: Skin) -> Skeleton:

@@ -58,6 +58,10 @@ def faults(skeleton: Skeleton, skin: Skin, roles: Roles, given: Roles) -> Iterat
             yield limb, "make a limb that starts farther from the body than it is long"
     if (at["head"] - middles[LEG[0]]) @ (middles[LEG[0]] - middles["Foot"]) <= 0:
         yield ["head"], "is not above the hips"
+    for upper, lower, _ in (ARM, LEG):
+        tops, middles_apart = (at["left" + part] - at["right" + part] for part in (upper, lower))
+        if middles_apart @ tops < -0.5 * (tops @ tops):
+            yield ["left" + upper, "left" + lower], "make a limb that crosses the body"
     arms, legs = (at["left" + parts[0]] - at["right" + parts[0]] for parts in (ARM, LEG))
     if arms @ legs < 0:
         yield ["leftUpperArm", "leftUpperLeg"], "are on opposite sides"

@@ -35,9 +35,9 @@ def find_limbs(
         if not any(side + parts[-1] in by_name | given for side in SIDES):
             by_name |= named.open_limbs(parts)
     by_name = named.limbs(by_name)
-    ends = {r: j for r, j in _unmirrored(skeleton, skin, by_name).items() if r not in given}
-    roles = filled(given, ends)
-    roles = filled(named.limbs({r: j for r, j in roles.items() if _stays(r, given)}), roles)
+    by_name, chosen = _unmirrored(skeleton, skin, by_name), given | named.ends_below(given)
+    roles = filled(chosen, {role: j for role, j in by_name.items() if _stays(role, chosen)})
+    roles = filled(filled(roles, named.limbs(roles)), by_name)
     known = set(roles)
     tops = {side + parts[0] for side in SIDES for parts in (ARM, LEG)}
     if not known >= tops:
@@ -112,7 +112,7 @@ def placement(skeleton: Skeleton, skin: Skin, roles: Roles) -> Floats:
 
 def _stays(role: str, given: Roles) -> bool:
     """A limb whose end is given has its other bones looked for again, from that end."""
-    return role in given or not any(limb[-1] in given and role in limb for limb in LIMBS)
+    return not any(limb[-1] in given and role in limb for limb in LIMBS)
 
 
 def faces_backwards(skeleton: Skeleton, skin: Skin, roles: Roles) -> bool:

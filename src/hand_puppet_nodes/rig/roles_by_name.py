@@ -1,6 +1,7 @@
 """Roles read from joint names."""
 
 from collections.abc import Iterable
+from itertools import product
 
 from hand_puppet_nodes.rig.names import parse_name
 from hand_puppet_nodes.rig.roles import ARM, LEG, SIDES, Roles
@@ -32,6 +33,16 @@ class NamedJoints:
             feet = self._called("Foot", side)
             ankles = [j for j in feet if set(feet).isdisjoint(self._skeleton.lineage(j)[:-1])]
             found[side + "Foot"] = next(iter(ankles), None)
+        return present(found)
+
+    def ends_below(self, roles: Roles) -> Roles:
+        """The hand or foot below each limb's top in `roles`, whichever side it is named for."""
+        found = {}
+        for side, (upper, _, end) in product(SIDES, (ARM, LEG)):
+            if side + upper in roles and side + end not in roles:
+                below = set(self.below(roles[side + upper])) - set(roles.values())
+                ends = [joint for own in SIDES for joint in self._called(end, own, below)]
+                found[side + end] = min(ends, default=None)
         return present(found)
 
     def limbs(self, roles: Roles) -> Roles:

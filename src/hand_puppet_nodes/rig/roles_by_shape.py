@@ -14,7 +14,7 @@ from hand_puppet_nodes.rig.skin import Skin
 
 _MOST_BRANCHES = 24  # compared at one fork, longest first
 _ALIKE, _IN_LINE = 0.8, 0.97  # of its neighbour's length, and the cosine: a further segment
-_NECK = 0.6  # of the head's size, at most
+_NECK = 0.6  # of the head's height and width, at most
 _GIRDLE = 0.45  # collarbones start this much nearer each other than the arms do
 _FOOT, _BENT = 0.35, 0.8  # the most of a leg's length, and the cosine at which it leaves the line
 
@@ -99,13 +99,22 @@ def head_above(
     ]:
         line.append(max(rising, key=lambda joint: heights[skeleton.subtree(joint)].max()))
     line = line[1:]
-    sizes = [np.ptp(p, axis=0).sum() if len(p := skin.points_of([j])) else 0.0 for j in line]
+    skins = [points if len(points := skin.points_of([j])) else np.zeros((1, 3)) for j in line]
+    sizes = [np.ptp(points, axis=0).sum() for points in skins]
     if not any(sizes):
         return next(iter(line[:2][::-1]), None)
     head = int(np.argmax(sizes))
-    while head > 1 and not 0 < sizes[head - 1] < _NECK * max(sizes):  # it is hair, or a crown
+    while head > 1 and not _is_neck(skins[head - 1], skins[head], up):  # it is hair, or a crown
         head -= 1
     return line[head]
+
+
+def _is_neck(below: Floats, above: Floats, up: Floats) -> bool:
+    """By their skins: it is much the shorter, and no mere slice of the same head."""
+    heights = [np.ptp(points @ up) / np.linalg.norm(up) for points in (below, above)]
+    widths = [np.median(np.ptp(points, axis=0)) for points in (below, above)]
+    is_slice = widths[0] > max(_NECK * widths[1], 2 * heights[0])
+    return bool(0 < heights[0] < _NECK * heights[1] and not is_slice)
 
 
 def _limbs(skeleton: Skeleton, skin: Skin, legs: _Pair, arms: _Pair, up: Floats) -> Roles:

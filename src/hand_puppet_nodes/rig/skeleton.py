@@ -72,7 +72,7 @@ class Skeleton:
         """With these joints hung from others. Where that would close a loop, the new parent
         first takes the place of its new child."""
         changed = replace(self, parents=self.parents.copy())
-        for joint, parent in parents.items():
+        for joint, parent in ((j, parent) for j, parent in parents.items() if j != parent):
             if joint in changed.lineage(parent):
                 changed.parents[parent] = changed.parents[joint]
             changed.parents[joint] = parent
