@@ -164,6 +164,18 @@ def test_a_join_and_a_cycle_keep_the_morph_keys(scene, tmp_path):
     assert validator_errors(out.read_bytes()) == []
 
 
+def test_a_camera_goes_to_the_origin_with_its_cycle(tmp_path):
+    run("retarget", data_file(WALK), "--fps", 30, "-o", source := tmp_path / "walk.glb")
+    gltf = read_gltf(source)
+    gltf.tree["scenes"][0]["nodes"].append(eye := gltf.add("nodes", {"name": "Eye"}))
+    key(gltf, gltf.tree["animations"][0], eye, "translation", [0, 9], [[1, 2, 3], [1, 2, 3]])
+    saved(source, gltf.to_glb())
+    start = run("cycle", source, "--find", "-o", out := tmp_path / "out.glb")["from"]
+    before, after = Player(source.read_bytes()).paths([start]), Player(out.read_bytes()).paths([0])
+    assert abs(before["hips"] - after["hips"]).max() > 0.1
+    assert after["Eye"] - after["hips"] == pytest.approx(before["Eye"] - before["hips"], abs=0.03)
+
+
 def test_an_fbx_has_every_take_with_its_morphs_props_and_cameras(scene, tmp_path):
     run("keys", scene, "-o", out := tmp_path / "out.fbx")
     run("convert", data_file("rigs/fox.glb"), "--clip", "Walk", "-o", fox := tmp_path / "fox.fbx")

@@ -13,6 +13,7 @@ from hand_puppet_nodes.animation.seams.stitching import cycled, in_place, joined
 from hand_puppet_nodes.animation.takes import Take
 from hand_puppet_nodes.errors import PuppetError, concerning
 from hand_puppet_nodes.formats.footage import Footage
+from hand_puppet_nodes.formats.gltf_scene import FROM_GLTF, Scene
 from hand_puppet_nodes.formats.rig_motion import clip_of, roles_in
 from hand_puppet_nodes.formats.tracks import Track, spliced
 from hand_puppet_nodes.pipeline.staging import Staged
@@ -74,7 +75,8 @@ def cycle(name: str, staged: Staged, cycling: Cycling, fps: float = 0.0) -> Sewn
     home = (
         0j if is_humanoid else as_complex(ring.motion.placed(staged.standing[None])[0, ring.hips])
     )
-    ring = ring.moved(0.0, complex(home - as_complex(ring.motion.world[0, ring.hips])), 0.0)
+    shift = complex(home - as_complex(ring.motion.world[0, ring.hips]))
+    ring, tracks = ring.moved(0.0, shift, 0.0), _shifted(staged.footage, tracks, shift)
     if fps:
         duration = max(round(ring.motion.duration * fps), 1) / fps
         ring = ring.with_poses(ring.motion.poses, ring.down, ring.last / duration)
@@ -127,6 +129,23 @@ def _tracks(staged: Staged, body: Body, first: int, last: int) -> tuple[Track, .
     start, end = (staged.footage.motion.duration * frame / body.last for frame in (first, last))
     duration = (last - first) / body.rate
     return tuple(track.between(start, end, duration) for track in staged.footage.tracks)
+
+
+def _shifted(footage: Footage, tracks: tuple[Track, ...], shift: complex) -> tuple[Track, ...]:
+    """Props and cameras that move go along with the body, unless something carries them."""
+    scene, way = Scene(footage.gltf), FROM_GLTF[:3, :3].T @ (shift.real, shift.imag, 0)
+    movers = {track.channel[0] for track in tracks if track.channel[1] == "translation"}
+    carriers, shifted = movers.union(scene.joint_nodes), []
+    for track in tracks:
+        node, path = track.channel
+        above = parent = -1 if node is None else scene.parents[node]
+        while above >= 0 and above not in carriers:
+            above = scene.parents[above]
+        if path == "translation" and above < 0:
+            offset = np.linalg.pinv(scene.matrices.get(parent, np.eye(4))[:3, :3]) @ way
+            track = replace(track, values=(track.values + offset).astype(np.float32))
+        shifted.append(track)
+    return tuple(shifted)
 
 
 def _sewn(model: Footage, body: Body, **report: object) -> Sewn:
