@@ -18,7 +18,6 @@ from hand_puppet_nodes.geometry.quaternions import (
     quat,
     rotate,
 )
-from hand_puppet_nodes.geometry.turns import units
 from hand_puppet_nodes.geometry.vectors import (
     DOWN,
     LEFT,
@@ -111,7 +110,7 @@ class Gesture:
             signs = np.where((before * after).sum(axis=1, keepdims=True) < 0, -1, 1)
             signs[-1] = 1
             between = before + (signs * after - before) * allowed / farthest
-            between[:-1] = units(between[:-1])
+            between[:-1] /= np.linalg.norm(between[:-1], axis=1, keepdims=True)
             self.posture = floor.grounded(body, between)
 
     def _wishes(self) -> Floats:
