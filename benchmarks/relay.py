@@ -7,7 +7,7 @@ from rclpy.executors import ExternalShutdownException, SingleThreadedExecutor
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import PointCloud2
 
-from hand_puppet_nodes.graph.environment import stay_on_loopback
+from hand_puppet_nodes.runtime.environment import stay_on_loopback
 
 stay_on_loopback()
 rclpy.init()

@@ -1,6 +1,8 @@
 import gc
 import os
 import subprocess
+from contextlib import closing
+from importlib.util import find_spec
 from itertools import compress
 
 # As the commands do, and before numpy is imported. Its threads only fight the other lane.
@@ -10,9 +12,11 @@ import pytest
 from hypothesis import settings
 
 from hand_puppet_nodes.formats.character import load_character
+from hand_puppet_nodes.runtime.local_bus import LocalBus
 from tests.support.data import HUMANOIDS, character, need
 from tests.support.disk import SmallDisk
-from tests.support.graph import Launches
+from tests.support.graph import DOMAINS, Launches
+from tests.support.stepped import SteppedClock, SteppedGraph
 from tests.support.tiers import is_usual
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -21,7 +25,10 @@ gc.set_threshold(50_000)  # as the commands do
 
 
 def _is_live(test):
-    return "launch" in test.fixturenames and test.path.parent.name in ("graph", "studio")
+    return {"launch", "local_launch"} & {*test.fixturenames} and test.path.parent.name in (
+        "graph",
+        "studio",
+    )
 
 
 def pytest_addoption(parser):
@@ -73,3 +80,36 @@ def disk(tmp_path):
 def launch(tmp_path):
     with Launches(tmp_path) as launches:
         yield launches
+
+
+@pytest.fixture
+def local_launch(tmp_path):
+    """Real processes too, on the local bus, in which ROS cannot be imported."""
+    with Launches(tmp_path, bus="local") as launches:
+        yield launches
+
+
+@pytest.fixture
+def stepped(tmp_path, monkeypatch):
+    """A launch file's nodes in this process, on a clock that never waits."""
+    monkeypatch.chdir(tmp_path)
+    with closing(SteppedGraph()) as graph:
+        yield graph
+
+
+@pytest.fixture
+def ros_bus():
+    need(find_spec("rclpy"), "rclpy")
+    from hand_puppet_nodes.ros.bus import RosBus
+
+    with closing(RosBus(domain=next(DOMAINS))) as bus:
+        yield bus
+
+
+@pytest.fixture(params=["local", "ros"])
+def bus(request):
+    if request.param == "ros":
+        yield request.getfixturevalue("ros_bus")
+    else:
+        with closing(LocalBus(SteppedClock())) as local:
+            yield local

@@ -1,11 +1,8 @@
 """The manual against the code."""
 
-import os
 import re
 import shlex
 from contextlib import closing
-from importlib.util import find_spec
-from unittest import mock
 
 import pytest
 import yaml
@@ -14,11 +11,12 @@ from typer.main import get_command
 from hand_puppet_nodes import __version__
 from hand_puppet_nodes.cli.app import app
 from hand_puppet_nodes.formats.parameters import NODE_NAMES
-from hand_puppet_nodes.graph.environment import stay_on_loopback
 from hand_puppet_nodes.messages import topics
 from hand_puppet_nodes.nodes import find_node
-from hand_puppet_nodes.takes.clip_verbs import Choices
-from tests.support.data import ROOT, need
+from hand_puppet_nodes.runtime.bus import NodeOptions
+from hand_puppet_nodes.runtime.local_bus import LocalBus
+from hand_puppet_nodes.takes.clip_commands import Choices
+from tests.support.data import ROOT
 
 PACKAGE = ROOT / "src/hand_puppet_nodes"
 PAGES = {page: page.read_text() for page in (ROOT / "README.md", *(ROOT / "docs").glob("*.md"))}
@@ -50,7 +48,6 @@ def commands(group=HANDPUPPET, prefix="handpuppet"):
 
 @pytest.mark.parametrize("node", NODE_NAMES)
 def test_the_reference_has_every_parameter_as_declared(node):
-    need(find_spec("rclpy"), "rclpy")
     listed = {code(row[0])[0]: " ".join(row) for row in rows(section(f"`{node}`"))}
     rules = find_node(node).DEFAULTS.rules()
     assert listed.keys() == rules.keys()
@@ -83,30 +80,24 @@ def offered_services(name):
     offered = {}
 
     class Listening(find_node(name)):
-        def verb(self, verb, act):
-            offered[f"{name}/{verb}"] = set()
+        def command(self, command, act):
+            offered[f"{name}/{command}"] = set()
 
-        def verb_with(self, verb, defaults, act):
-            if verb == "adjust_clip":  # its defaults are those of the open clip, and none is
+        def command_with(self, command, defaults, act):
+            if command == "adjust_clip":  # its defaults are those of the open clip, and none is
                 defaults = Choices()
-            offered[f"{name}/{verb}"] = {*(defaults() if callable(defaults) else defaults).rules()}
+            offered[f"{name}/{command}"] = {
+                *(defaults() if callable(defaults) else defaults).rules()
+            }
 
-    with closing(Listening(["--ros-args", "-p", "port:=0", "-p", "map:=hand.yaml"])):
+    given = {"renderer": {"port": 0}, "finger_solver": {"map": "hand.yaml"}}.get(name, {})
+    with closing(Listening(LocalBus(), NodeOptions(parameters=given))):
         return offered
 
 
 def test_the_reference_has_every_service_with_its_arguments():
-    need(find_spec("rclpy"), "rclpy")
-    import rclpy
-
-    servers = [n for n in NODE_NAMES if "self.verb" in (PACKAGE / f"nodes/{n}.py").read_text()]
-    with mock.patch.dict(os.environ):
-        stay_on_loopback()
-        rclpy.init(domain_id=18, signal_handler_options=rclpy.SignalHandlerOptions.NO)
-        try:
-            offered = dict(item for name in servers for item in offered_services(name).items())
-        finally:
-            rclpy.shutdown()
+    servers = [n for n in NODE_NAMES if "self.command" in (PACKAGE / f"nodes/{n}.py").read_text()]
+    offered = dict(item for name in servers for item in offered_services(name).items())
     assert offered == listed_services()
 
 

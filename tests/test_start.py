@@ -2,13 +2,11 @@
 
 import subprocess
 import sys
-from importlib.util import find_spec
 
 from hand_puppet_nodes.pipeline.tuning import Tuning
-from tests.support.data import need
 
 _LIVE = """
-from hand_puppet_nodes.graph.launch_file import find_launch_file, read_launch_file
+from hand_puppet_nodes.runtime.launch_file import find_launch_file, read_launch_file
 from hand_puppet_nodes.hands.identifier import HandIdentifier
 from hand_puppet_nodes.hands.settings import IdentifierSettings
 from hand_puppet_nodes.nodes import find_node
@@ -29,8 +27,7 @@ def test_the_commands_are_listed_without_the_libraries():
 
 
 def test_the_live_nodes_and_their_cached_kernels_load_without_scipy():
-    need(find_spec("rclpy"), "rclpy")
     Tuning().new_identifier()  # so that its kernels are cached
     modules = imported_by(_LIVE)
     assert "hand_puppet_nodes.nodes.keyframe_recorder" in modules
-    assert not modules & {"scipy.linalg", "scipy.sparse", "scipy.ndimage"}
+    assert not modules & {"scipy.linalg", "scipy.sparse", "scipy.ndimage", "rclpy"}

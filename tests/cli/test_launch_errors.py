@@ -14,7 +14,7 @@ def refusal(launch, *arguments):
 # The program once for each list of arguments, in forks that share the slow imports.
 _EACH = """
 import json, os, sys, tempfile
-import hand_puppet_nodes.graph.launcher, hand_puppet_nodes.cli.app
+import hand_puppet_nodes.ros.bus, hand_puppet_nodes.runtime.launcher, hand_puppet_nodes.cli.app
 from hand_puppet_nodes.cli.main import handpuppet
 from hand_puppet_nodes.nodes import NODE_NAMES, find_node
 nodes = [*map(find_node, NODE_NAMES)]

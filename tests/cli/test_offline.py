@@ -160,12 +160,15 @@ def test_doctor_tries_the_devices_and_leaves_their_mode_alone(tmp_path, monkeypa
     assert not any("optimize" in request for request in service.heard)
 
 
-def test_without_ros_perform_works_and_launch_says_what_is_missing(take, tmp_path):
+def test_without_ros_perform_works_and_isolating_says_what_is_missing(take, tmp_path):
     code = "import sys; sys.modules['rclpy'] = None\n"
     code += "from hand_puppet_nodes.cli.main import handpuppet; handpuppet()"
     results = [
         subprocess.run([sys.executable, "-c", code, *words], capture_output=True, text=True)
-        for words in (["perform", take, "-o", tmp_path / "out.glb"], ["launch", "live", "port:=0"])
+        for words in (
+            ["perform", take, "-o", tmp_path / "out.glb"],
+            ["launch", "live", "--isolate"],
+        )
     ]
     assert [result.returncode for result in results] == [0, 1]
     assert "rclpy is not installed" in results[1].stderr

@@ -1,31 +1,15 @@
 """A driver that faces a flood or a fault, turned by hand in this process."""
 
-# ruff: noqa: E402
 import threading
-from importlib.util import find_spec
 
 import pytest
 
 from hand_puppet_nodes.hands.frame import HandFrame
 from hand_puppet_nodes.messages.diagnostics import Level
+from hand_puppet_nodes.runtime.driver import DriverNode
+from hand_puppet_nodes.runtime.local_bus import LocalBus
 from hand_puppet_nodes.settings import Settings
-from tests.support.data import need
 from tests.support.graph import until
-
-need(find_spec("rclpy"), "rclpy")
-
-import rclpy
-
-from hand_puppet_nodes.graph.driver import DriverNode
-
-pytestmark = pytest.mark.usefixtures("ros")
-
-
-@pytest.fixture(scope="module")
-def ros():
-    rclpy.init(domain_id=19, signal_handler_options=rclpy.SignalHandlerOptions.NO)
-    yield
-    rclpy.shutdown()
 
 
 def driven(source, whole=False):
@@ -39,7 +23,7 @@ def driven(source, whole=False):
             self.publish_hands = self.published.append
             self.drive(source, False, whole)
 
-    (node := Driver()).start()
+    (node := Driver(LocalBus())).start()
     until(lambda: not node._thread.is_alive())
     node.run_jobs()
     node.close()

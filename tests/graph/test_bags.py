@@ -27,8 +27,8 @@ from sensor_msgs.msg import PointCloud2
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
-from hand_puppet_nodes.graph.bag_taps import _defined
-from hand_puppet_nodes.graph.wires import installed
+from hand_puppet_nodes.ros.bags import _defined
+from hand_puppet_nodes.ros.interfaces import installed
 from tests.support.probe import BEST_EFFORT, LATCHED, hand_cloud, joints, points, stamp
 
 KEPT = ROOT / "tests/recordings/demo"

@@ -6,8 +6,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from hand_puppet_nodes.graph.intake import Intake
 from hand_puppet_nodes.messages.fields import header
+from hand_puppet_nodes.ros.intake import Intake
 
 
 def build(kind, /, **values):

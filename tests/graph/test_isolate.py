@@ -11,7 +11,7 @@ import time
 import psutil
 import pytest
 
-from hand_puppet_nodes.graph.launch_file import find_launch_file, read_launch_file
+from hand_puppet_nodes.runtime.launch_file import find_launch_file, read_launch_file
 from tests.support.graph import HANDPUPPET, await_motion, children, until
 from tests.support.rigs import Variant
 
@@ -99,8 +99,8 @@ def test_a_node_that_refuses_only_a_later_start_is_tried_again(launch, tmp_path)
 
 def test_a_node_that_crashes_is_told_that_it_was_started_again(launch):
     script = """if True:
-        from hand_puppet_nodes.graph.environment import respawned
-        from hand_puppet_nodes.graph.supervisor import Program, Supervisor
+        from hand_puppet_nodes.runtime.environment import respawned
+        from hand_puppet_nodes.runtime.supervisor import Program, Supervisor
         import time
 
         def run():

@@ -3,8 +3,8 @@ import os
 import pytest
 
 from hand_puppet_nodes.errors import PuppetError
-from hand_puppet_nodes.graph.environment import stay_on_loopback
-from hand_puppet_nodes.graph.launch_file import find_launch_file, read_launch_file
+from hand_puppet_nodes.runtime.environment import stay_on_loopback
+from hand_puppet_nodes.runtime.launch_file import find_launch_file, read_launch_file
 from tests.support.graph import parameters
 
 STAGES = {"hand_identifier", "puppet_mapper", "balance_controller", "ik_solver", "renderer"}

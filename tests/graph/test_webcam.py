@@ -2,7 +2,7 @@
 
 import psutil
 
-from hand_puppet_nodes.graph.launch_file import find_launch_file, read_launch_file
+from hand_puppet_nodes.runtime.launch_file import find_launch_file, read_launch_file
 from tests.support.graph import await_motion, parameters, until
 from tests.support.hand_model import hand_model
 from tests.support.video import pictures, save_video

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from hand_puppet_nodes.graph.launch_file import find_launch_file, read_launch_file
+from hand_puppet_nodes.runtime.launch_file import find_launch_file, read_launch_file
 from tests.support.data import ROOT, data_file, need
 from tests.support.graph import parameters
 

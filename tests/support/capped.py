@@ -9,8 +9,8 @@ from hand_puppet_nodes.bags.reader import open_bag
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.contact_file import read_contacts
 from hand_puppet_nodes.formats.imu_log import read_imu_log
-from hand_puppet_nodes.graph.launch_file import read_launch_file
 from hand_puppet_nodes.pipeline.summaries import summarise
+from hand_puppet_nodes.runtime.launch_file import read_launch_file
 
 SPARE, SECONDS = 500 * 2**20, 60  # over ten times what it takes: only a runaway meets it
 

@@ -16,8 +16,8 @@ from pathlib import Path
 import numpy as np
 import psutil
 
-from hand_puppet_nodes.graph.environment import stay_on_loopback
-from tests.support.data import need
+from hand_puppet_nodes.runtime.environment import stay_on_loopback
+from tests.support.data import ROOT, need
 
 HANDPUPPET = Path(sys.executable).with_name("handpuppet")
 PATIENCE = 120  # seconds; the first start compiles
@@ -30,7 +30,7 @@ _OURS = (
     "FASTRTPS_DEFAULT_PROFILES_FILE",
 )
 _HALF = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0")[2:]) % 2
-_DOMAINS = (20 + 40 * _HALF + number % 40 for number in itertools.count(os.getpid()))
+DOMAINS = (20 + 40 * _HALF + number % 40 for number in itertools.count(os.getpid()))
 
 
 def handpuppet(*arguments, **options):
@@ -83,10 +83,14 @@ def await_motion(probe, *nodes, lag=20):
 
 
 class Launches(ExitStack):
-    def __init__(self, folder):
+    def __init__(self, folder, bus="ros"):
         super().__init__()
-        need(importlib.util.find_spec("rclpy"), "rclpy")
-        self.folder, self.domain, self._count = folder, next(_DOMAINS), itertools.count()
+        need(bus == "local" or importlib.util.find_spec("rclpy"), "rclpy")
+        self._chosen = {"HAND_PUPPET_BUS": bus}
+        if bus == "local":
+            paths = [str(ROOT / "tests/support/no_ros"), os.environ.get("PYTHONPATH")]
+            self._chosen["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
+        self.folder, self.domain, self._count = folder, next(DOMAINS), itertools.count()
 
     def __call__(self, *arguments, name="live", program=HANDPUPPET, **options):
         """A graph, once its studio is up."""
@@ -98,7 +102,7 @@ class Launches(ExitStack):
 
     def move_on(self):
         """To a domain with no trace of what ran before."""
-        self.domain = next(_DOMAINS)
+        self.domain = next(DOMAINS)
 
     def command(self, *arguments):
         """One that talks to the graph and ends: its status, and all that it printed."""
@@ -107,7 +111,7 @@ class Launches(ExitStack):
 
     def start(self, *command, environment=None):
         variables = {name: value for name, value in os.environ.items() if name not in _OURS}
-        variables |= {"ROS_DOMAIN_ID": str(self.domain), **(environment or {})}
+        variables |= {"ROS_DOMAIN_ID": str(self.domain), **self._chosen, **(environment or {})}
         log = self.folder / f"launch{next(self._count)}.log"
         running = Running([str(word) for word in command], variables, log)
         self.callback(running.kill)

@@ -7,10 +7,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from rosbags.interfaces import Qos, QosDurability
+from rosbags.interfaces import Qos, QosDurability, QosTime
 
 METADATA = "metadata.yaml"
 SUFFIXES = {".mcap": "mcap", ".db3": "sqlite3"}
+FOREVER = QosTime(*divmod(2**63 - 1, 10**9))
 
 
 @dataclass(frozen=True, eq=False)

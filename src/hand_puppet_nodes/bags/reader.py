@@ -3,17 +3,17 @@
 from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
 from rosbags.rosbag2 import Reader
-from rosbags.typesys import Stores, get_typestore
 
 from hand_puppet_nodes.bags.bag import METADATA, SUFFIXES, Bag, Channel, Entry, Tally
 from hand_puppet_nodes.bags.bounds import require_bounded, unpack_message
+from hand_puppet_nodes.bags.cdr import standard_types
 from hand_puppet_nodes.bags.salvage import salvage, storage_files
 from hand_puppet_nodes.errors import PuppetError, concerning
+from hand_puppet_nodes.messages.fields import Message
 from hand_puppet_nodes.messages.topics import Topic
 
 T = TypeVar("T")
@@ -42,9 +42,12 @@ def open_bag(path: Path) -> Bag:
 
 
 def decoded(topic: Topic[T], data: bytes) -> T:
+    return topic.decode(deserialised(topic.ros_type, data))
+
+
+def deserialised(ros_type: str, data: bytes) -> Message:
     with _reading("holds a malformed message"):
-        message = _standard_types().deserialize_cdr(data, topic.ros_type)
-    return topic.decode(message)
+        return standard_types().deserialize_cdr(data, ros_type)
 
 
 def _whole(path: Path, files: list[Path]) -> Bag:
@@ -93,11 +96,6 @@ def _channel(connection: Any) -> Channel:
     qos = tuple(connection.ext.offered_qos_profiles)
     definition = connection.msgdef.data
     return Channel(connection.topic, connection.msgtype, definition, connection.digest, qos)
-
-
-@cache
-def _standard_types() -> Any:
-    return get_typestore(Stores.ROS2_JAZZY)
 
 
 @contextmanager

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from hand_puppet_nodes.cli.launch import prepare_ros
+from hand_puppet_nodes.cli.launch import prepare_ros, ros_bus
 from hand_puppet_nodes.cli.options import AsJson, Namespace, ParamsFile, RoleMap, print_report
 from hand_puppet_nodes.errors import PuppetError, concerning
 
@@ -14,6 +14,11 @@ bag = typer.Typer(help="Record, play, repair and check rosbag2 bags.", rich_mark
 
 Bag = Annotated[Path, typer.Argument(metavar="BAG", help="A rosbag2 folder, a .mcap or a .db3.")]
 Output = Annotated[Path, typer.Option("--output", "-o", help="The bag's folder, which is made.")]
+
+_PURPOSES = {
+    "bag_recorder": "`launch live record:=BAG` records anywhere, but recording a running graph",
+    "bag_player": "`launch replay bag:=BAG` plays anywhere, but playing to a running graph",
+}
 
 
 class Storage(StrEnum):
@@ -104,10 +109,11 @@ def check(
 
 
 def _run(node: str, namespace: str, **parameters: object) -> None:
-    shutdown = prepare_ros()
-    from hand_puppet_nodes.graph.launch_file import NodeEntry
-    from hand_puppet_nodes.graph.launcher import plan, run_together
+    shutdown = prepare_ros(_PURPOSES[node])
+    open_bus = ros_bus()
     from hand_puppet_nodes.nodes import find_node
+    from hand_puppet_nodes.runtime.launch_file import NodeEntry
+    from hand_puppet_nodes.runtime.launcher import plan, run_together
 
     entry = NodeEntry(node, node, namespace.strip("/"), [*parameters.items()], [])
-    run_together(plan([entry], find_node), shutdown)
+    run_together(plan([entry], find_node), shutdown, open_bus)

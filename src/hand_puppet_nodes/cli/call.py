@@ -1,15 +1,17 @@
 """`handpuppet call`."""
 
-import signal
+import json
+from contextlib import suppress
 from pathlib import Path
+from posixpath import join
 from typing import Annotated
 
 import typer
 
-from hand_puppet_nodes.cli.launch import prepare_ros
 from hand_puppet_nodes.cli.options import AsJson, Namespace, print_report
 from hand_puppet_nodes.errors import PuppetError, printable
 from hand_puppet_nodes.files import is_written_out
+from hand_puppet_nodes.runtime.environment import stay_on_loopback, without_ros
 
 _FILES = ("path", "character", "roles", "clip_roles")
 
@@ -25,17 +27,31 @@ def call(
     as_json: AsJson = False,
 ) -> None:
     """Call a service of the running graph."""
-    values = dict(map(parse_argument, arguments or []))
-    prepare_ros()
-    signal.signal(signal.SIGINT, signal.default_int_handler)  # an unfinished call is no success
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    from hand_puppet_nodes.graph.caller import call_service
+    values: dict[str, object] = dict(map(parse_argument, arguments or []))
+    if service.endswith("/set_parameters_atomically"):  # commands read text; parameters have types
+        values = {name: _typed(str(text)) for name, text in values.items()}
+    if without_ros():
+        from hand_puppet_nodes.runtime.channel import call_service
+    else:
+        stay_on_loopback()
+        from hand_puppet_nodes.ros.caller import call_service
 
-    answer = call_service(service, values, namespace, timeout)
+    answer = call_service(join("/", namespace.strip("/"), service), values, timeout) or "Done"
     if as_json:
         print_report({"message": answer}, as_json)
     else:
         print(printable(answer))
+
+
+def _typed(text: str) -> object:
+    """As JSON, if that is a value that a parameter can have."""
+    with suppress(ValueError, RecursionError):
+        value = json.loads(text)
+        items = value if isinstance(value, list) else [value]
+        fits = all(abs(item) < 2**63 for item in items if isinstance(item, int))
+        if fits and {*map(type, items)} in ({bool}, {int}, {float}, {str}, set()):
+            return value
+    return text
 
 
 def parse_argument(word: str) -> tuple[str, str]:

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from hand_puppet_nodes.cli.options import AsJson, HandModel
-from hand_puppet_nodes.errors import PuppetError, printable
-from hand_puppet_nodes.graph.environment import other_hosts, require_ros
+from hand_puppet_nodes.errors import PuppetError, listing, printable
+from hand_puppet_nodes.runtime.environment import other_hosts, without_ros
 
 if TYPE_CHECKING:
     from hand_puppet_nodes.devices.link import Source
@@ -72,11 +72,17 @@ def doctor(
 
 
 def _ros() -> str:
-    require_ros()
+    if reason := without_ros():
+        from hand_puppet_nodes.runtime.channel import running_namespaces
+
+        running = listing(running_namespaces()) or "none"
+        return f"Not used, since {reason}; graphs running on the local bus: {running}"
     return f"rclpy is installed; domain {os.environ.get('ROS_DOMAIN_ID') or 0}"
 
 
 def _network() -> str:
+    if without_ros():
+        return "The local bus stays in its process, and `handpuppet call` on 127.0.0.1"
     hosts = other_hosts()
     return f"DDS is open to {hosts}, as you asked" if hosts else "DDS stays on 127.0.0.1"
 

@@ -2,14 +2,24 @@
 
 import os
 import re
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
+from functools import partial
 from pathlib import PurePosixPath
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hand_puppet_nodes.graph.claims import claim_nodes
-from hand_puppet_nodes.graph.environment import Shutdown, require_ros, stay_on_loopback
+from hand_puppet_nodes.runtime.claims import claim_nodes
+from hand_puppet_nodes.runtime.environment import (
+    Shutdown,
+    require_ros,
+    stay_on_loopback,
+    without_ros,
+)
+
+if TYPE_CHECKING:
+    from hand_puppet_nodes.runtime.bus import Bus
 
 
 def launch(
@@ -23,7 +33,7 @@ def launch(
     isolate: Annotated[bool, typer.Option("--isolate", help="A process for each node.")] = False,
 ) -> None:
     """Run a launch file: the node graph and its studio."""
-    from hand_puppet_nodes.graph.launch_file import (
+    from hand_puppet_nodes.runtime.launch_file import (
         find_launch_file,
         parse_arguments,
         read_launch_file,
@@ -31,25 +41,56 @@ def launch(
 
     entries = read_launch_file(find_launch_file(name), parse_arguments(arguments or []))
     os.environ.update(entries[-1].environment)
-    shutdown = prepare_ros()
-    from hand_puppet_nodes.graph.launcher import plan, run_isolated, run_together
+    shutdown = Shutdown()
+    if isolate:
+        require_ros("--isolate")
+    if os.environ.get("HAND_PUPPET_DISCOVERY", "").lower() == "subnet":
+        require_ros("discovery:=subnet")
+    for entry in entries:
+        if entry.outside:
+            require_ros(f"the outside program {entry.executable}")
+    stay_on_loopback()
     from hand_puppet_nodes.nodes import find_node
+    from hand_puppet_nodes.runtime.launcher import plan, run_isolated, run_together
 
     run = run_isolated if isolate else run_together
-    plans = plan(entries, find_node)
     with ExitStack() as held:
+        open_bus = (
+            _local_bus({f"/{e.namespace}" for e in entries}, held) if without_ros() else ros_bus()
+        )
+        plans = plan(entries, find_node)
         claim_nodes([(one.executable, one.full_name) for one in entries if not one.outside], held)
-        run(plans, shutdown)
+        run(plans, shutdown, open_bus)
 
 
 def run_node(executable: str, arguments: list[str]) -> None:
-    shutdown = prepare_ros()
-    from hand_puppet_nodes.graph.launcher import Plan, run_together
+    shutdown = prepare_ros("a node's own program")
+    open_bus = ros_bus(arguments)
     from hand_puppet_nodes.nodes import find_node
+    from hand_puppet_nodes.runtime.bus import NodeOptions
+    from hand_puppet_nodes.runtime.launcher import Plan, run_together
 
     with ExitStack() as held:
         claim_nodes([(executable, _full_name(executable, arguments))], held)
-        run_together([Plan(find_node(executable), [])], shutdown, arguments)
+        run_together([Plan(find_node(executable), NodeOptions())], shutdown, open_bus)
+
+
+def ros_bus(arguments: Sequence[str] = ()) -> Callable[[], "Bus"]:
+    """Call before anything is claimed or started: ROS's wheels restart Python on their import."""
+    from hand_puppet_nodes.ros.bus import RosBus
+
+    return partial(RosBus, arguments)
+
+
+def _local_bus(namespaces: set[str], held: ExitStack) -> Callable[[], "Bus"]:
+    from hand_puppet_nodes.runtime.channel import open_channel
+    from hand_puppet_nodes.runtime.local_bus import LocalBus
+
+    def opened() -> "Bus":
+        open_channel(bus := LocalBus(), namespaces, held)
+        return bus
+
+    return opened
 
 
 def _full_name(executable: str, arguments: list[str]) -> str:
@@ -62,9 +103,9 @@ def _full_name(executable: str, arguments: list[str]) -> str:
     return str(PurePosixPath("/", remapped("ns", ""), remapped("node|name", executable)))
 
 
-def prepare_ros() -> Shutdown:
+def prepare_ros(purpose: str) -> Shutdown:
     """Call before anything imports rclpy."""
     shutdown = Shutdown()
-    require_ros()
+    require_ros(purpose)
     stay_on_loopback()
     return shutdown

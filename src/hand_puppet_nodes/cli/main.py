@@ -13,7 +13,7 @@ from hand_puppet_nodes.errors import PuppetError, plainly, printable
 def handpuppet() -> None:
     with _plain_endings():
         if sys.argv[1:2] == ["launch"]:  # Ctrl-C is a normal end from the first moment
-            from hand_puppet_nodes.graph.environment import Shutdown
+            from hand_puppet_nodes.runtime.environment import Shutdown
 
             Shutdown()
         import typer

@@ -1,1 +1,1 @@
-"""The node base, hand-over between nodes, and launching."""
+"""What the nodes are made of, beside their stages: the editor's services and the studio's links."""

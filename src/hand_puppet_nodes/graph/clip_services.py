@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from hand_puppet_nodes.graph.bulletin import Bulletin
 from hand_puppet_nodes.graph.job_words import exporting
-from hand_puppet_nodes.graph.node import PuppetNode
 from hand_puppet_nodes.graph.projector import Projector
 from hand_puppet_nodes.messages.topics import CLIP
+from hand_puppet_nodes.runtime.node import PuppetNode
+from hand_puppet_nodes.runtime.state_publisher import StatePublisher
 from hand_puppet_nodes.takes.clip_desk import ClipDesk
 from hand_puppet_nodes.takes.clip_playback import ClipPlayback
 from hand_puppet_nodes.takes.clip_verbs import ExportClip, Open, PlayClip
@@ -20,11 +20,11 @@ class ClipServices:
     ) -> None:
         self._recorder, self._projector = recorder, projector
         self.desk = desk = ClipDesk(recorder.project, workshop, lambda: node.post(self.follow))
-        self._state = Bulletin(node, CLIP)
-        node.verb_with("open_clip", Open(), self._open)
-        node.verb_with("adjust_clip", lambda: desk.choices, desk.adjust)
-        node.verb_with("play_clip", PlayClip(), desk.play)
-        node.verb_with("export_clip", ExportClip(), lambda wish: exporting(desk.export(wish)))
+        self._state = StatePublisher(node, CLIP)
+        node.command_with("open_clip", Open(), self._open)
+        node.command_with("adjust_clip", lambda: desk.choices, desk.adjust)
+        node.command_with("play_clip", PlayClip(), desk.play)
+        node.command_with("export_clip", ExportClip(), lambda wish: exporting(desk.export(wish)))
 
     def follow(self) -> None:
         """Puts the newest result on the stage, and says how the clip stands."""

@@ -6,11 +6,11 @@ from functools import partial
 from typing import Any
 
 from hand_puppet_nodes.geometry.clock import SECOND
-from hand_puppet_nodes.graph.node import PuppetNode
 from hand_puppet_nodes.hands.frame import HandFrame
 from hand_puppet_nodes.hands.held import DEVICES, device_frame
 from hand_puppet_nodes.hands.room import Tracked
 from hand_puppet_nodes.messages.topics import LEFT_POSE, RAW_HANDS, RIGHT_POSE, WIIMOTE_HANDLE
+from hand_puppet_nodes.runtime.node import PuppetNode
 
 _LEAST_GAP = SECOND // 125  # each frame costs a pose
 
@@ -26,10 +26,10 @@ class DeviceRelay:
     def want(self, devices: set[str]) -> None:
         self._wanted = devices
         if devices and not self._sent:
-            self._sent, self._raw = dict.fromkeys(DEVICES, 0), self._node.outlet(RAW_HANDS)
-            self._node.listen(RAW_HANDS, self._hear, lambda: self._wanted)
+            self._sent, self._raw = dict.fromkeys(DEVICES, 0), self._node.publisher(RAW_HANDS)
+            self._node.subscribe(RAW_HANDS, self._hear, lambda: self._wanted)
             for device, topic in zip(DEVICES, (LEFT_POSE, RIGHT_POSE, WIIMOTE_HANDLE), strict=True):
-                self._node.listen(topic, partial(self._relay, device))
+                self._node.subscribe(topic, partial(self._relay, device))
 
     def _relay(self, device: str, tracked: Tracked) -> None:
         stamp = tracked.stamp or self._node.now()

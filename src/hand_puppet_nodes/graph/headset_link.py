@@ -1,6 +1,5 @@
 """A page's headset as a driver like any other, and the animator's whereabouts for every tab."""
 
-import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -11,8 +10,6 @@ import msgspec
 
 from hand_puppet_nodes.animation.cues import Cue
 from hand_puppet_nodes.errors import PuppetError
-from hand_puppet_nodes.graph.node import PuppetNode
-from hand_puppet_nodes.graph.wires import Inlet
 from hand_puppet_nodes.hands.frame import HEAD, WORLD, HandFrame, Side
 from hand_puppet_nodes.hands.mounts import DESK, parse_mounts
 from hand_puppet_nodes.hands.room import Infrared, Room
@@ -20,6 +17,8 @@ from hand_puppet_nodes.hands.settings import IdentifierSettings
 from hand_puppet_nodes.marionette.mapper import View
 from hand_puppet_nodes.messages import topics
 from hand_puppet_nodes.messages.joy import Joy
+from hand_puppet_nodes.runtime.node import PuppetNode
+from hand_puppet_nodes.runtime.topics import Subscription
 from hand_puppet_nodes.studio.headset_protocol import Controller, Headset
 from hand_puppet_nodes.studio.tabs import Puppet
 
@@ -40,11 +39,11 @@ class _Fleeting:
     def show(self, value: object) -> None:
         if self._heard is None:
             self._node.after(self._seconds, self._lapse)
-        self._heard = time.monotonic()
+        self._heard = self._node.monotonic()
         self._show(value)
 
     def _lapse(self) -> None:
-        if self._heard and (left := self._heard + self._seconds - time.monotonic()) > 0:
+        if self._heard and (left := self._heard + self._seconds - self._node.monotonic()) > 0:
             self._node.after(left, self._lapse)
         else:
             self._heard = None
@@ -60,25 +59,25 @@ class HeadsetLink:
         send_hands: Callable[[HandFrame], None],
     ) -> None:
         self._node, self._prefix, self._puppet, self._send_hands = node, prefix, puppet, send_hands
-        self._view = node.outlet(topics.VIEW.under(prefix))
-        self._head = node.outlet(topics.HEAD.under(prefix))
-        self._room = node.outlet(topics.ROOM.under(prefix))
+        self._view = node.publisher(topics.VIEW.under(prefix))
+        self._head = node.publisher(topics.HEAD.under(prefix))
+        self._room = node.publisher(topics.ROOM.under(prefix))
         self._controllers = {
-            side: (node.outlet(pose.under(prefix)), node.outlet(joy.under(prefix)))
+            side: (node.publisher(pose.under(prefix)), node.publisher(joy.under(prefix)))
             for side, (pose, joy) in topics.CONTROLLERS.items()
         }
         self._state, self._heard, self._sent = Headset(), 0.0, 0.0
         self._desk_view: View | None = None
         self._while_worn: list[Callable[[], None]] = []  # what to end when it comes off
-        self._infrared: Inlet[Infrared] | None = None
+        self._infrared: Subscription[Infrared] | None = None
         self._mounts = parse_mounts(())
         self._sensor = self._fleeting("sensor", _SENSOR_LAPSE)
         self._image = _Fleeting(node, partial(setattr, puppet, "infrared"), _SENSOR_LAPSE)
         navigation = self._fleeting("navigation", _NAVIGATION_LAPSE)
         head = self._fleeting("head", _HEAD_LAPSE)
-        node.listen(topics.NAVIGATION.under(prefix), navigation.show)
-        node.listen(topics.HEAD.under(prefix), head.show, lambda: puppet.tabs)
-        node.listen(topics.ROOM.under(prefix), partial(puppet.show, "room"))
+        node.subscribe(topics.NAVIGATION.under(prefix), navigation.show)
+        node.subscribe(topics.HEAD.under(prefix), head.show, lambda: puppet.tabs)
+        node.subscribe(topics.ROOM.under(prefix), partial(puppet.show, "room"))
 
     def look(self, view: View) -> None:
         """A desktop's camera counts only while nobody is in VR: a colleague may be orbiting it."""
@@ -87,7 +86,7 @@ class HeadsetLink:
             self._view.send(view)
 
     def hear(self, headset: Headset) -> None:
-        before, self._state, self._heard = self._state, headset, time.monotonic()
+        before, self._state, self._heard = self._state, headset, self._node.monotonic()
         self._stream_infrared(bool(headset.head and headset.see_through))
         kept = {one.side for one in headset.controllers if headset.head}
         for one in before.controllers if before.head else ():
@@ -107,16 +106,15 @@ class HeadsetLink:
     def _fleeting(self, channel: str, seconds: float) -> _Fleeting:
         return _Fleeting(self._node, partial(self._puppet.show, channel), seconds)
 
-    def _inlet(self, topic: topics.Topic[T], receive: Callable[[T], None]) -> Inlet[T]:
-        """One that is ours to close."""
-        return Inlet(self._node, topic.under(self._prefix), receive)
+    def _subscribe(self, topic: topics.Topic[T], receive: Callable[[T], None]) -> Subscription[T]:
+        return self._node.subscribe(topic.under(self._prefix), receive)
 
     def _put_on(self) -> None:
         self._puppet.show("worn", True)
         self._while_worn = [
             self._node.every(_LONGEST_GAP / 2, self._keep_up),
-            self._inlet(topics.SETTINGS, self._learn_mounts).close,
-            self._inlet(topics.RAW_HANDS, self._find_sensor).close,
+            self._subscribe(topics.SETTINGS, self._learn_mounts).close,
+            self._subscribe(topics.RAW_HANDS, self._find_sensor).close,
         ]
 
     def _take_off(self, room: Room) -> None:
@@ -135,15 +133,15 @@ class HeadsetLink:
             self._view.send(View(self._node.now(), room.position, room.rotation))
 
     def _keep_up(self) -> None:
-        if time.monotonic() - self._heard > _PATIENCE:
+        if self._node.monotonic() - self._heard > _PATIENCE:
             self.hear(Headset())
-        elif time.monotonic() - self._sent > _LONGEST_GAP * 0.75:
+        elif self._node.monotonic() - self._sent > _LONGEST_GAP * 0.75:
             self._send()
 
     def _send(self) -> None:
         if (head := self._state.head) is None:
             return
-        self._sent, stamp = time.monotonic(), self._node.now()
+        self._sent, stamp = self._node.monotonic(), self._node.now()
         self._head.send(head.at(stamp))
         for one in self._state.controllers:
             pose, joy = self._controllers[Side[one.side.upper()]]
@@ -158,7 +156,7 @@ class HeadsetLink:
     def _stream_infrared(self, wanted: bool) -> None:
         """A driver takes pictures only while someone subscribes."""
         if wanted and not self._infrared:
-            self._infrared = self._inlet(topics.INFRARED, self._image.show)
+            self._infrared = self._subscribe(topics.INFRARED, self._image.show)
         elif self._infrared and not wanted:
             self._infrared.close()
             self._infrared = self._puppet.infrared = None

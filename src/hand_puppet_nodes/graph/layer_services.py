@@ -11,9 +11,9 @@ from hand_puppet_nodes.animation.takes import Transport
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.graph.job_words import exporting, started
-from hand_puppet_nodes.graph.node import PuppetNode
 from hand_puppet_nodes.graph.requests import Requests
 from hand_puppet_nodes.messages.topics import BACKDROP, LIVE_POSE
+from hand_puppet_nodes.runtime.node import PuppetNode
 from hand_puppet_nodes.takes import layer_edits as edits
 from hand_puppet_nodes.takes import layer_verbs as verbs
 from hand_puppet_nodes.takes.clip_desk import ClipDesk
@@ -39,26 +39,26 @@ class LayerServices:
         self._recorder, self._workshop, self._clip = recorder, workshop, clip
         self._project = project = recorder.project
         self._clear_stage, self._requests = clear_stage, Requests(node, self._fail)
-        self.desk = desk = LayerDesk(project, node.outlet(BACKDROP).send, self._fail)
+        self.desk = desk = LayerDesk(project, node.publisher(BACKDROP).send, self._fail)
         self._copy: Copy | None = None
         self._to_arm: verbs.Arm | None = None  # when the layers' character has come
-        node.listen(LIVE_POSE, desk.hear_live, lambda: desk.recording)
-        node.verb("layers/open", self._open)
-        node.verb("layers/clear", lambda: self._at_rest(edits.clear)(project))
-        node.verb("layers/flatten", self._flatten)
-        node.verb_with("layers/arm", verbs.Arm(), self._on_stage(self._arm))
-        node.verb_with(
+        node.subscribe(LIVE_POSE, desk.hear_live, lambda: desk.recording)
+        node.command("layers/open", self._open)
+        node.command("layers/clear", lambda: self._at_rest(edits.clear)(project))
+        node.command("layers/flatten", self._flatten)
+        node.command_with("layers/arm", verbs.Arm(), self._on_stage(self._arm))
+        node.command_with(
             "layers/punch", lambda: verbs.Punch(fade=desk.fade), self._on_stage(desk.punch)
         )
-        node.verb_with("layers/play", self._as_it_plays, self._on_stage(desk.play))
-        node.verb_with("layers/base", verbs.Base(), self._at_rest(self._base))
-        node.verb_with(
+        node.command_with("layers/play", self._as_it_plays, self._on_stage(desk.play))
+        node.command_with("layers/base", verbs.Base(), self._at_rest(self._base))
+        node.command_with(
             "layers/adjust", verbs.Adjust(), self._at_rest(partial(edits.adjust, project))
         )
-        node.verb_with(
+        node.command_with(
             "layers/delete", verbs.WhichLayer(), self._at_rest(partial(edits.delete, project))
         )
-        node.verb_with("layers/export", ExportPoses(), self._export)
+        node.command_with("layers/export", ExportPoses(), self._export)
 
     @property
     def copying(self) -> bool:

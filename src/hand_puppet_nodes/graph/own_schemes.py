@@ -1,13 +1,12 @@
 """The user's own schemes: the project keeps each one, and each edit is a step of undo."""
 
-import time
 from typing import Any
 
 from msgspec.structs import replace
 
 from hand_puppet_nodes.animation.cues import Cue
-from hand_puppet_nodes.graph.node import PuppetNode
 from hand_puppet_nodes.graph.requests import Requests
+from hand_puppet_nodes.runtime.node import PuppetNode
 from hand_puppet_nodes.strings.scheme_file import read_scheme, with_own_scheme
 from hand_puppet_nodes.takes.history import Step
 from hand_puppet_nodes.takes.project import Project
@@ -37,7 +36,7 @@ class OwnSchemes:
         kept, stored = project.catalogue.schemes, project.catalogue.settings.get(_MAPPER, {})
         schemes = with_own_scheme(kept, before or stored.get("scheme"), scheme)
         if before and scheme in schemes.values() and scheme not in kept.values():
-            last, self._edited = self._edited, time.monotonic()
+            last, self._edited = self._edited, self._node.monotonic()
             done = f"Edited the scheme {read_scheme(scheme).name}"
             step = Step(done, (before, kept), self._read, self._write)
             project.remember(step, amend=self._edited - last < _ONE_EDIT)

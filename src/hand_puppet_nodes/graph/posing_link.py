@@ -10,10 +10,10 @@ from typing import Any
 
 import msgspec
 
-from hand_puppet_nodes.graph.node import PuppetNode
 from hand_puppet_nodes.graph.requests import Requests
 from hand_puppet_nodes.messages.topics import GRABS
 from hand_puppet_nodes.posing.grab import Event, Grab
+from hand_puppet_nodes.runtime.node import PuppetNode
 from hand_puppet_nodes.studio.posing_protocol import (
     Hold,
     PosingCommand,
@@ -30,7 +30,7 @@ _MOST_WAITING = 128  # some ten seconds' worth
 class PosingLink:
     def __init__(self, node: PuppetNode[Any], prefix: str, failed: Callable[[str], None]) -> None:
         self._node, self._failed = node, failed
-        self._grabs = node.outlet(GRABS.under(prefix))
+        self._grabs = node.publisher(GRABS.under(prefix))
         self._requests = Requests(node, failed, prefix, self._ended)
         self._waiting: deque[PosingCommand] = deque()
         self._unanswered: list[PosingCommand] = []
@@ -67,9 +67,9 @@ class PosingLink:
                     Grab(now, client, kind, f"#{joint}", position, rotation, point, control)
                 )
             case PressTimeline("undo" | "redo" as verb):
-                self._requests.trigger(f"{_RECORDER}/{verb}")
+                self._requests.call(f"{_RECORDER}/{verb}")
             case PressTimeline(verb):
-                self._requests.trigger(f"{_RECORDER}/timeline/{verb}")
+                self._requests.call(f"{_RECORDER}/timeline/{verb}")
             case UseTimeline(name, arguments):
                 self._requests.call(f"{_RECORDER}/timeline/{name}", arguments.as_parameters())
             case SetPosing(settings):

@@ -5,8 +5,8 @@ from typing import Any
 
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.graph.job_words import exporting, started
-from hand_puppet_nodes.graph.node import PuppetNode
 from hand_puppet_nodes.graph.screening import Screening
+from hand_puppet_nodes.runtime.node import PuppetNode
 from hand_puppet_nodes.takes.jobs import Workshop
 from hand_puppet_nodes.takes.recorder import Recorder
 from hand_puppet_nodes.takes.timeline_verbs import ExportTimeline, Load
@@ -37,16 +37,16 @@ def serve_project(
     def export_keys(wish: ExportTimeline) -> str:
         return exporting(workshop.export_keys(keys.timeline(), wish))
 
-    node.verb("undo", lambda: after_settling(project.undo))
-    node.verb("redo", lambda: after_settling(project.redo))
-    node.verb_with("timeline/load", Load(), load)
-    node.verb_with("timeline/export", ExportTimeline(), export_keys)
-    node.verb_with("play", Play(), screening.play)
-    node.verb_with("rename", Rename(), lambda a: project.rename(find(a.take), a.name))
-    node.verb_with("trim", Trim(), lambda a: project.trim(find(a.take), a.start, a.end))
-    node.verb_with("delete", Which(), lambda a: project.delete(find(a.take)))
-    node.verb_with("export", ExportTo(), lambda a: exporting(workshop.export(a)))
-    node.verb_with(
+    node.command("undo", lambda: after_settling(project.undo))
+    node.command("redo", lambda: after_settling(project.redo))
+    node.command_with("timeline/load", Load(), load)
+    node.command_with("timeline/export", ExportTimeline(), export_keys)
+    node.command_with("play", Play(), screening.play)
+    node.command_with("rename", Rename(), lambda a: project.rename(find(a.take), a.name))
+    node.command_with("trim", Trim(), lambda a: project.trim(find(a.take), a.start, a.end))
+    node.command_with("delete", Which(), lambda a: project.delete(find(a.take)))
+    node.command_with("export", ExportTo(), lambda a: exporting(workshop.export(a)))
+    node.command_with(
         "solve",
         Which(),
         lambda a: started(workshop.solve(find(a.take), screening.characters.stages)),

@@ -1,16 +1,15 @@
 """Playing a take, a clip or the keys on the character, through `timeline/pose`."""
 
-import time
 from typing import Any
 
 import numpy as np
 
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.clock import SECOND
-from hand_puppet_nodes.graph.node import PuppetNode
-from hand_puppet_nodes.graph.pulse import Pulse
 from hand_puppet_nodes.messages.topics import ORIGINAL_POSE, TIMELINE_POSE
 from hand_puppet_nodes.rig.skeleton import Pose
+from hand_puppet_nodes.runtime.node import PuppetNode
+from hand_puppet_nodes.runtime.timer import Timer
 from hand_puppet_nodes.takes.clip_playback import ClipPlayback
 from hand_puppet_nodes.takes.playback import Playback
 from hand_puppet_nodes.takes.posing_desk import PosingDesk
@@ -21,19 +20,19 @@ _LONGEST_STEP = 0.1  # seconds, so that a stall skips none of it
 
 class Projector:
     def __init__(self, node: PuppetNode[Any]) -> None:
-        self._node, self._poses = node, node.outlet(TIMELINE_POSE)
-        self._originals = node.outlet(ORIGINAL_POSE)
-        self._stepping = Pulse(node, 1 / _RATE, self._step)
-        self._heard = (0, 0)
+        self._node, self._poses = node, node.publisher(TIMELINE_POSE)
+        self._originals = node.publisher(ORIGINAL_POSE)
+        self._stepping = Timer(node, 1 / _RATE, self._step)
+        self._heard = (0, 0.0)
         self.playback: Playback | ClipPlayback | PosingDesk | None = None
 
     def keep_time(self, stamp: int) -> None:
         """Its poses are stamped on the clock of the hands, whichever that is."""
-        self._heard = (stamp, time.monotonic_ns())
+        self._heard = (stamp, self._node.monotonic())
 
     def play(self, playback: Playback | ClipPlayback | PosingDesk) -> None:
         self._stepping.switch(True)
-        self.playback, self._stepped = playback, time.monotonic_ns()
+        self.playback, self._stepped = playback, self._node.monotonic()
 
     def stop(self) -> None:
         if self.playback:
@@ -44,9 +43,9 @@ class Projector:
     def _step(self) -> None:
         if (playback := self.playback) is None:
             return
-        before, self._stepped = self._stepped, time.monotonic_ns()
+        before, self._stepped = self._stepped, self._node.monotonic()
         try:
-            if pose := playback.step(min((self._stepped - before) / SECOND, _LONGEST_STEP)):
+            if pose := playback.step(min(self._stepped - before, _LONGEST_STEP)):
                 stamp = self._stamp()
                 if isinstance(playback, ClipPlayback):  # first, to be there when its pose is
                     self._originals.send(Pose(stamp, pose.rig, playback.original()))
@@ -59,4 +58,6 @@ class Projector:
 
     def _stamp(self) -> int:
         stamp, when = self._heard
-        return stamp + time.monotonic_ns() - when if stamp else self._node.now()
+        return (
+            stamp + round((self._node.monotonic() - when) * SECOND) if stamp else self._node.now()
+        )

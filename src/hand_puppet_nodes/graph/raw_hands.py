@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from typing import Any
 
-from hand_puppet_nodes.graph.node import PuppetNode
 from hand_puppet_nodes.hands.frame import HandFrame
 from hand_puppet_nodes.hands.wearing import Wearer
 from hand_puppet_nodes.messages.topics import HEAD, RAW_HANDS
+from hand_puppet_nodes.runtime.node import PuppetNode
 
 
-def listen_to_raw_hands(
+def subscribe_to_raw_hands(
     node: PuppetNode[Any],
     receive: Callable[[HandFrame], None],
     wanted: Callable[[], object] = lambda: True,
@@ -19,5 +19,5 @@ def listen_to_raw_hands(
             receive(frame)
 
     wearer = Wearer()
-    node.listen(HEAD, lambda head: pass_on(wearer.hear_head(head)))
-    node.listen(RAW_HANDS, lambda frame: pass_on(wearer.hear_hands(frame)), wanted)
+    node.subscribe(HEAD, lambda head: pass_on(wearer.hear_head(head)))
+    node.subscribe(RAW_HANDS, lambda frame: pass_on(wearer.hear_hands(frame)), wanted)

@@ -8,10 +8,10 @@ from msgspec.structs import replace
 from hand_puppet_nodes.animation.takes import Correction
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.character import MANNEQUIN, load_character
-from hand_puppet_nodes.graph.node import PuppetNode
 from hand_puppet_nodes.graph.requests import Requests
 from hand_puppet_nodes.graph.screening import Screening
 from hand_puppet_nodes.rig.rig import Rig
+from hand_puppet_nodes.runtime.node import PuppetNode
 from hand_puppet_nodes.settings import Settings, setting
 from hand_puppet_nodes.takes.cast import corrected_settings, model_of
 from hand_puppet_nodes.takes.history import Step
@@ -35,7 +35,7 @@ class RoleServices:
         self._rig: Rig | None = None  # the user's, even while another has the stage
         self._originals = {one.rig: one.original for one in self._project.catalogue.corrections}
         self._due: Correction | None = None  # from an undo, until the character is back on stage
-        node.verb_with("correct_roles", CorrectRoles(), self._correct)
+        node.command_with("correct_roles", CorrectRoles(), self._correct)
 
     def hear_rig(self, rig: Rig) -> None:
         """A character that is opened again gets its correction back."""

@@ -9,11 +9,11 @@ from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.graph.character_switch import CharacterSwitch
 from hand_puppet_nodes.graph.clip_services import ClipServices
 from hand_puppet_nodes.graph.layer_services import LayerServices
-from hand_puppet_nodes.graph.node import PuppetNode
 from hand_puppet_nodes.graph.projector import Projector
 from hand_puppet_nodes.graph.timeline_services import TimelineServices
 from hand_puppet_nodes.hands.frame import HandFrame
 from hand_puppet_nodes.rig.rig import Rig
+from hand_puppet_nodes.runtime.node import PuppetNode
 from hand_puppet_nodes.takes.job_orders import Report
 from hand_puppet_nodes.takes.jobs import Workshop
 from hand_puppet_nodes.takes.playback import Playback

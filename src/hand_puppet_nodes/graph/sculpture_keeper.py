@@ -5,9 +5,9 @@ from typing import Any
 
 from hand_puppet_nodes.deform.sculpture import Edit, Kept, Sculpture
 from hand_puppet_nodes.errors import PuppetError, listing
-from hand_puppet_nodes.graph.bulletin import Bulletin
-from hand_puppet_nodes.graph.node import PuppetNode
 from hand_puppet_nodes.messages.topics import DEFORM_EDITS, SCULPTURE
+from hand_puppet_nodes.runtime.node import PuppetNode
+from hand_puppet_nodes.runtime.state_publisher import StatePublisher
 from hand_puppet_nodes.settings import Settings, setting
 from hand_puppet_nodes.takes.project import Project
 from hand_puppet_nodes.takes.sculpture_record import is_cached, mesh_path
@@ -22,12 +22,12 @@ class WhichMesh(Settings):
 
 class SculptureKeeper:
     def __init__(self, node: PuppetNode[Any], project: Project) -> None:
-        self._node, self._project, self._kept = node, project, Bulletin(node, SCULPTURE)
+        self._node, self._project, self._kept = node, project, StatePublisher(node, SCULPTURE)
         self._edit, self._path = "", str(project.store.path.resolve())
-        node.listen(DEFORM_EDITS, self._keep)
+        node.subscribe(DEFORM_EDITS, self._keep)
         node.every(1 / _REPORT_RATE, self._report)
-        node.verb_with("use_mesh", WhichMesh(), self._use)
-        node.verb_with("delete_mesh", WhichMesh(), self._delete)
+        node.command_with("use_mesh", WhichMesh(), self._use)
+        node.command_with("delete_mesh", WhichMesh(), self._delete)
 
     def _keep(self, edit: Edit) -> None:
         mesh, kept = edit.sculpture.mesh, self._project.sculptures

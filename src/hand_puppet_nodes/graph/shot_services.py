@@ -7,11 +7,11 @@ from msgspec.structs import replace
 
 from hand_puppet_nodes.animation.takes import Job
 from hand_puppet_nodes.errors import PuppetError
-from hand_puppet_nodes.graph.bulletin import Bulletin
 from hand_puppet_nodes.graph.job_words import started
-from hand_puppet_nodes.graph.node import PuppetNode
 from hand_puppet_nodes.graph.screening import Screening
 from hand_puppet_nodes.messages.topics import AUDIO
+from hand_puppet_nodes.runtime.node import PuppetNode
+from hand_puppet_nodes.runtime.state_publisher import StatePublisher
 from hand_puppet_nodes.takes.clip_playback import ClipPlayback
 from hand_puppet_nodes.takes.jobs import Workshop
 from hand_puppet_nodes.takes.playback import Playback
@@ -38,14 +38,14 @@ class ShotServices:
         self._sound = sound = Soundtrack(
             project, workshop, lambda text: node.post(partial(node.complain, text)), node.post
         )
-        self._audio = Bulletin(node, AUDIO)
+        self._audio = StatePublisher(node, AUDIO)
         node.every(1 / _REPORT_RATE, self._report)
-        node.verb_with("open_audio", OpenAudio(), lambda wish: started(sound.open(wish)))
-        node.verb_with("adjust_audio", lambda: sound.mixing, sound.adjust)
-        node.verb("remove_audio", sound.remove)
-        node.verb_with("join", Join(), lambda wish: started(workshop.join(wish)))
-        node.verb_with("cycle", Cycle(), lambda wish: started(workshop.cycle(wish)))
-        node.verb_with("sample", Sample(), lambda wish: started(self._sample(wish)))
+        node.command_with("open_audio", OpenAudio(), lambda wish: started(sound.open(wish)))
+        node.command_with("adjust_audio", lambda: sound.mixing, sound.adjust)
+        node.command("remove_audio", sound.remove)
+        node.command_with("join", Join(), lambda wish: started(workshop.join(wish)))
+        node.command_with("cycle", Cycle(), lambda wish: started(workshop.cycle(wish)))
+        node.command_with("sample", Sample(), lambda wish: started(self._sample(wish)))
 
     def stop(self) -> None:
         self._sampler.close()

@@ -4,13 +4,11 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any, TypeVar
 
-from rclpy.parameter import Parameter
-
 from hand_puppet_nodes.animation.cues import AT_ONCE, Action, Cue, Prompter
 from hand_puppet_nodes.animation.takes import Overview
 from hand_puppet_nodes.errors import PuppetError
-from hand_puppet_nodes.graph.node import PuppetNode
 from hand_puppet_nodes.messages.topics import CUES, PROJECT, SETTINGS
+from hand_puppet_nodes.runtime.node import PuppetNode
 from hand_puppet_nodes.settings import Settings
 
 S = TypeVar("S", bound=Settings)
@@ -20,12 +18,12 @@ class StageNode(PuppetNode[S]):
     """A subclass calls `reach` before each frame, and `announce` when it changes by itself."""
 
     def set_up(self) -> None:
-        self.prompter = Prompter(self.NAME, self.settings, self._parameter_overrides)
+        self.prompter = Prompter(self.NAME, self.settings, self.given)
         self._stamp: int | None = None  # of the latest frame
-        self._announcements = self.outlet(SETTINGS)
+        self._announcements = self.publisher(SETTINGS)
         self._reopened = self._reopening = False
-        self.listen(CUES, self._receive_cue)
-        self.listen(PROJECT, self._reopen)
+        self.subscribe(CUES, self._receive_cue)
+        self.subscribe(PROJECT, self._reopen)
 
     def act(self, action: Action) -> None:
         """Restart or recentre, if that means anything to this stage."""
@@ -85,11 +83,5 @@ class StageNode(PuppetNode[S]):
 
 def restore_settings(node: PuppetNode[Any], values: Mapping[str, object]) -> None:
     """From the project, as parameters, so that they can be read back."""
-    try:
-        checked = node.settings.updated(values)
-        parameters = [Parameter(name, value=getattr(checked, name)) for name in values]
-        refusal = node.set_parameters_atomically(parameters).reason if values else ""
-    except PuppetError as error:
-        refusal = str(error)
-    if refusal:
-        node.complain(f"The project's settings cannot be used: {refusal}")
+    if not (reply := node.answer(lambda: node.set_parameters(values))).ok:
+        node.complain(f"The project's settings cannot be used: {reply.message}")

@@ -1,6 +1,5 @@
 """One puppet's graph to the studio, and the page's hands and wishes to that graph."""
 
-import time
 from collections import deque
 from functools import partial
 from typing import Any
@@ -12,10 +11,7 @@ from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.quaternions import from_axes
 from hand_puppet_nodes.geometry.vectors import UP
 from hand_puppet_nodes.graph.headset_link import HeadsetLink
-from hand_puppet_nodes.graph.mailbox import Mailbox
-from hand_puppet_nodes.graph.node import PuppetNode
 from hand_puppet_nodes.graph.posing_link import PosingLink
-from hand_puppet_nodes.graph.pulse import Pulse
 from hand_puppet_nodes.graph.requests import Requests
 from hand_puppet_nodes.hands.frame import Hand, HandFrame
 from hand_puppet_nodes.marionette.mapper import View
@@ -24,6 +20,9 @@ from hand_puppet_nodes.messages.diagnostics import Diagnostics, Level, Status
 from hand_puppet_nodes.messages.joy import Joy
 from hand_puppet_nodes.rig.description import describe
 from hand_puppet_nodes.rig.skeleton import Pose
+from hand_puppet_nodes.runtime.mailbox import Mailbox
+from hand_puppet_nodes.runtime.node import PuppetNode
+from hand_puppet_nodes.runtime.timer import Timer
 from hand_puppet_nodes.studio import protocol
 from hand_puppet_nodes.studio.deform_routes import UseMesh, for_deformer
 from hand_puppet_nodes.studio.headset_protocol import Headset
@@ -65,23 +64,23 @@ class StudioLink:
         self._requests = Requests(node, self._tell, prefix)
         self._posing = PosingLink(node, prefix, self._tell)
         self._statuses: dict[str, tuple[float, Status]] = {}
-        self._hands = node.outlet(topics.RAW_HANDS.under(prefix))
+        self._hands = node.publisher(topics.RAW_HANDS.under(prefix))
         self._headset = HeadsetLink(node, prefix, self.puppet, self._hands.send)
-        self._joy = node.outlet(topics.JOY.under(prefix))
-        self._deformer = node.outlet(topics.DEFORM_COMMANDS.under(prefix))
+        self._joy = node.publisher(topics.JOY.under(prefix))
+        self._deformer = node.publisher(topics.DEFORM_COMMANDS.under(prefix))
         self._virtual: tuple[Hand, ...] = ()
-        self._sending_virtual = Pulse(node, 1 / _VIRTUAL_RATE, self._send_virtual)
-        node.listen(topics.RIG.under(prefix), lambda rig: show("rig", describe(rig)))
+        self._sending_virtual = Timer(node, 1 / _VIRTUAL_RATE, self._send_virtual)
+        node.subscribe(topics.RIG.under(prefix), lambda rig: show("rig", describe(rig)))
         self._originals: deque[Pose] = deque(maxlen=_ORIGINALS)
-        node.listen(topics.ORIGINAL_POSE.under(prefix), self._originals.append)
-        node.listen(topics.POSE.under(prefix), self._show_pose)
+        node.subscribe(topics.ORIGINAL_POSE.under(prefix), self._originals.append)
+        node.subscribe(topics.POSE.under(prefix), self._show_pose)
         for channel, topic in _STREAMS.items():
-            node.listen(topic.under(prefix), partial(show, channel), lambda: self.puppet.tabs)
+            node.subscribe(topic.under(prefix), partial(show, channel), lambda: self.puppet.tabs)
         for channel, topic in _STATES.items():
-            node.listen(topic.under(prefix), partial(show, channel))
+            node.subscribe(topic.under(prefix), partial(show, channel))
 
     def show_diagnostics(self, diagnostics: Diagnostics) -> None:
-        now = time.monotonic()
+        now = self._node.monotonic()
         for status in diagnostics.statuses:
             if "/" not in (name := status.name.removeprefix(self._prefix)) and name != status.name:
                 self._statuses[name] = (now, status)
@@ -121,7 +120,7 @@ class StudioLink:
             case protocol.Gamepad(axes, buttons):
                 self._joy.send(Joy(self._node.now(), axes, buttons))
             case protocol.Call(service):
-                requests.trigger(service)
+                requests.call(service)
             case _ if isinstance(command, protocol.RecorderCall):
                 arguments = msgspec.to_builtins(command.arguments)
                 requests.call(f"keyframe_recorder/{command.verb}", arguments)

@@ -7,15 +7,15 @@ from typing import Any, TypeVar
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.quaternions import IDENTITY, from_euler
 from hand_puppet_nodes.geometry.vectors import add, vec
-from hand_puppet_nodes.graph.bulletin import Bulletin
-from hand_puppet_nodes.graph.node import PuppetNode
-from hand_puppet_nodes.graph.pulse import Pulse
 from hand_puppet_nodes.hands.frame import HandFrame
 from hand_puppet_nodes.messages.topics import GRABS, GUIDES, TIMELINE
 from hand_puppet_nodes.posing.editor import Editor
 from hand_puppet_nodes.posing.grab import ROTATE, Event, Grab
 from hand_puppet_nodes.posing.timeline import Timeline
 from hand_puppet_nodes.rig.roles import SIDES
+from hand_puppet_nodes.runtime.node import PuppetNode
+from hand_puppet_nodes.runtime.state_publisher import StatePublisher
+from hand_puppet_nodes.runtime.timer import Timer
 from hand_puppet_nodes.settings import Settings
 from hand_puppet_nodes.takes import timeline_verbs as verbs
 from hand_puppet_nodes.takes.posing_desk import PosingDesk
@@ -28,9 +28,9 @@ _REPORT_RATE = 30
 class TimelineServices:
     def __init__(self, node: PuppetNode[Any], desk: PosingDesk) -> None:
         self._node, self._desk = node, desk
-        self._state, self._guides = Bulletin(node, TIMELINE), node.outlet(GUIDES)
-        self._reporting = Pulse(node, 1 / _REPORT_RATE, self._report)
-        node.listen(GRABS, self._hear)
+        self._state, self._guides = StatePublisher(node, TIMELINE), node.publisher(GUIDES)
+        self._reporting = Timer(node, 1 / _REPORT_RATE, self._report)
+        node.subscribe(GRABS, self._hear)
         self._verb("play", Editor.play)
         self._verb("pause", lambda editor: editor.seek(editor.frame))
         self._verb("next_key", lambda editor: editor.jump(forward=True))
@@ -91,10 +91,10 @@ class TimelineServices:
         return keys.begin(editor, wish.side, wish.delay)
 
     def _verb(self, name: str, act: Callable[[Editor], str]) -> None:
-        self._node.verb(f"timeline/{name}", lambda: act(self._desk.editor()))
+        self._node.command(f"timeline/{name}", lambda: act(self._desk.editor()))
 
     def _with(self, name: str, defaults: A, act: Callable[[Editor, A], str]) -> None:
-        self._node.verb_with(
+        self._node.command_with(
             f"timeline/{name}", defaults, lambda wish: act(self._desk.editor(), wish)
         )
 

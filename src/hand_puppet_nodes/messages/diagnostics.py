@@ -48,7 +48,13 @@ def encode(diagnostics: Diagnostics, build: Build) -> Message:
 
 def decode(message: Message) -> Diagnostics:
     statuses = [
-        Status(one.name, one.level[0], one.message, {pair.key: pair.value for pair in one.values})
+        Status(
+            one.name, _level(one.level), one.message, {pair.key: pair.value for pair in one.values}
+        )
         for one in message.status
     ]
     return Diagnostics(stamp_of(message), statuses)
+
+
+def _level(octet: bytes | int) -> int:
+    return octet if isinstance(octet, int) else octet[0]  # from a bag, or from rclpy

@@ -1,4 +1,4 @@
-"""One thin ROS 2 node per file, each around one stage or device."""
+"""One thin node per file, each around one stage or device."""
 
 import importlib
 from typing import TYPE_CHECKING, cast
@@ -7,7 +7,7 @@ from hand_puppet_nodes.errors import PuppetError, listing
 from hand_puppet_nodes.formats.parameters import NODE_NAMES
 
 if TYPE_CHECKING:
-    from hand_puppet_nodes.graph.launcher import NodeType
+    from hand_puppet_nodes.runtime.launcher import NodeType
 
 
 def find_node(executable: str) -> "NodeType":

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import user_path
-from hand_puppet_nodes.graph.bag_playback import BagPlayback, Pace
-from hand_puppet_nodes.graph.claims import claim
-from hand_puppet_nodes.graph.node import PuppetNode
 from hand_puppet_nodes.messages.diagnostics import Level
+from hand_puppet_nodes.runtime.bag_playback import BagPlayback, Pace
+from hand_puppet_nodes.runtime.node import PuppetNode
 from hand_puppet_nodes.settings import Settings, setting
 
 
@@ -31,7 +30,7 @@ class BagPlayerNode(PuppetNode[PlayerSettings]):
     def set_up(self) -> None:
         settings, path = self.settings, user_path(self.settings.bag, "bag")
         self._held = ExitStack()
-        if settings.clock and not claim("/clock", self._held):
+        if settings.clock and not self.bus.claim("/clock", self._held):
             raise PuppetError(
                 "another bag is playing its time on /clock; close that, play this one without "
                 "its clock, or set another ROS_DOMAIN_ID"

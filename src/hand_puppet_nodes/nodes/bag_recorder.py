@@ -10,11 +10,10 @@ from hand_puppet_nodes.bags.bag import Channel, Entry, topic_list
 from hand_puppet_nodes.bags.writer import BagWriter
 from hand_puppet_nodes.errors import PuppetError, listing, printable
 from hand_puppet_nodes.files import user_path
-from hand_puppet_nodes.graph.bag_taps import Taps
-from hand_puppet_nodes.graph.environment import respawned
-from hand_puppet_nodes.graph.node import PuppetNode
 from hand_puppet_nodes.messages import topics
 from hand_puppet_nodes.messages.diagnostics import Level
+from hand_puppet_nodes.runtime.environment import respawned
+from hand_puppet_nodes.runtime.node import PuppetNode
 from hand_puppet_nodes.saving import Saver
 from hand_puppet_nodes.settings import Settings, setting
 
@@ -39,7 +38,8 @@ class BagRecorderNode(PuppetNode[BagSettings]):
         self._waiting: deque[Entry] = deque()
         self._latest, self._problem = 0, ""  # the first error ends the recording
         names = topic_list(self.settings.topics) or [topic.name for topic in _USUAL]
-        Taps(self, None if names == ["all"] else names, self._keep)
+        wanted = None if names == ["all"] else {self.bus.resolve(self, name) for name in names}
+        self.bus.record(self, wanted, self._keep)
         path = user_path(self.settings.path, "bag's path")
         if respawned() and path.exists():  # what it recorded before it was killed
             others = (path.with_name(f"{path.name}_{number}") for number in count(2))

@@ -17,9 +17,9 @@ class BalanceControllerNode(StageNode[LivelySettings]):
         super().set_up()
         LivelyBalancer(bare_mannequin(), self.settings)  # compile before frames flow
         self._stage: LivelyBalancer | None = None
-        self._goals, self._balance = self.outlet(GOALS), self.outlet(BALANCE)
-        self.listen(RIG, self._take_rig)
-        self.listen(RAW_GOALS, self._step)
+        self._goals, self._balance = self.publisher(GOALS), self.publisher(BALANCE)
+        self.subscribe(RIG, self._take_rig)
+        self.subscribe(RAW_GOALS, self._step)
 
     def apply(self, settings: LivelySettings) -> None:
         if self._stage:

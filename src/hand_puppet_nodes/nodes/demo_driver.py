@@ -1,6 +1,5 @@
 """Synthetic hands, which step aside for any others."""
 
-import time
 from dataclasses import dataclass
 
 from hand_puppet_nodes.animation.cues import AT_ONCE, Action, Cue
@@ -9,11 +8,11 @@ from hand_puppet_nodes.devices.demo import FRAME_ID, Demo
 from hand_puppet_nodes.devices.demo_acts import ACTS
 from hand_puppet_nodes.devices.link import Link, play, ticks
 from hand_puppet_nodes.geometry.clock import SECOND
-from hand_puppet_nodes.graph.driver import DriverNode
 from hand_puppet_nodes.hands.frame import HandFrame
 from hand_puppet_nodes.messages.diagnostics import Level
 from hand_puppet_nodes.messages.topics import CUES, RAW_HANDS, SCHEME, TIMELINE, TRANSPORT
 from hand_puppet_nodes.posing.state import TimelineState
+from hand_puppet_nodes.runtime.driver import DriverNode
 from hand_puppet_nodes.settings import Settings, setting
 from hand_puppet_nodes.strings.scheme import SchemeState
 
@@ -35,16 +34,16 @@ class DemoDriverNode(DriverNode[DemoSettings]):
         self._acts = {scheme: Demo(scheme) for scheme in ACTS}
         self._demo, self._opening = self._acts[_FIRST], 0
         self._demo.frame(0.0, 0)  # compile before the first frame is due
-        self._cues, self._touring, self._may_tour = self.outlet(CUES), False, False
+        self._cues, self._touring, self._may_tour = self.publisher(CUES), False, False
         self._ahead: list[str] = []
-        self.listen(SCHEME, self._suit)
+        self.subscribe(SCHEME, self._suit)
         self._quiet_until, self._rewinding = 0.0, False
         self._editing = self._user_performed = self._user_records = False
         self._transport: Transport | None = None
-        self.listen(TRANSPORT, self._follow_recording)
-        self.listen(TIMELINE, self._follow_mode)
-        self.listen(RAW_HANDS, self._notice)
-        self.listen(CUES, self._rewind)
+        self.subscribe(TRANSPORT, self._follow_recording)
+        self.subscribe(TIMELINE, self._follow_mode)
+        self.subscribe(RAW_HANDS, self._notice)
+        self.subscribe(CUES, self._rewind)
         self.drive(self._perform, self.settings.wait_for_pose)
 
     def state(self) -> tuple[Level, str]:
@@ -59,7 +58,7 @@ class DemoDriverNode(DriverNode[DemoSettings]):
             super().publish_hands(frame)
 
     def _paused(self) -> bool:
-        return self._editing or self._user_records or time.monotonic() < self._quiet_until
+        return self._editing or self._user_records or self.monotonic() < self._quiet_until
 
     def _follow_mode(self, state: TimelineState) -> None:
         """Its hands must not take hold of what the user is posing or bending."""
@@ -75,7 +74,7 @@ class DemoDriverNode(DriverNode[DemoSettings]):
 
     def _notice(self, frame: HandFrame) -> None:
         if frame.hands and frame.frame_id != FRAME_ID:
-            self._quiet_until, self._user_performed = time.monotonic() + _COURTESY, True
+            self._quiet_until, self._user_performed = self.monotonic() + _COURTESY, True
             self._follow_recording(self._transport)
 
     def _suit(self, state: SchemeState) -> None:

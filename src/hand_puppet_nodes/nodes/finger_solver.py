@@ -16,9 +16,9 @@ from hand_puppet_nodes.fingers.solver import FingerSolver
 from hand_puppet_nodes.formats.marker_map import read_marker_map
 from hand_puppet_nodes.formats.marker_world import read_reference
 from hand_puppet_nodes.geometry.clock import SECOND
-from hand_puppet_nodes.graph.node import PuppetNode
 from hand_puppet_nodes.messages.diagnostics import Level
 from hand_puppet_nodes.messages.topics import MARKER_NAMES, MARKERS, RAW_HANDS
+from hand_puppet_nodes.runtime.node import PuppetNode
 from hand_puppet_nodes.settings import setting
 
 _MOST_FRAMES = 20_000  # heard for a calibration
@@ -56,10 +56,13 @@ class FingerSolverNode(PuppetNode[SolverSettings]):
         self._hands: _Hands = []
         self._stage: FingerSolver | None = None
         self._heard: list[MarkerFrame] | None = None
-        self._state, self._outlet = (Level.WARN, "Waiting for markers"), self.outlet(RAW_HANDS)
-        self.listen(MARKER_NAMES, self._take_names)
-        self.listen(MARKERS, self._step)
-        self.verb("calibrate", self._listen_anew)
+        self._state, self._publisher = (
+            (Level.WARN, "Waiting for markers"),
+            self.publisher(RAW_HANDS),
+        )
+        self.subscribe(MARKER_NAMES, self._take_names)
+        self.subscribe(MARKERS, self._step)
+        self.command("calibrate", self._listen_anew)
 
     def apply(self, settings: SolverSettings) -> None:
         if self._stage:
@@ -97,7 +100,7 @@ class FingerSolverNode(PuppetNode[SolverSettings]):
             if elapsed >= self.settings.calibration_time or len(heard) >= _MOST_FRAMES:
                 self._calibrate(heard)
         if self._stage:
-            self._outlet.send(self._stage.step(frame))
+            self._publisher.send(self._stage.step(frame))
             self.count_frame(frame.stamp)
 
     def _calibrate(self, frames: list[MarkerFrame]) -> None:

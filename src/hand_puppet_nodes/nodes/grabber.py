@@ -7,8 +7,6 @@ from functools import partial
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import user_path
 from hand_puppet_nodes.formats.gamepad_file import read_bindings
-from hand_puppet_nodes.graph.node import PuppetNode
-from hand_puppet_nodes.graph.pulse import Pulse
 from hand_puppet_nodes.graph.requests import Requests
 from hand_puppet_nodes.hands.frame import HandFrame, Side
 from hand_puppet_nodes.hands.room import Navigation, Room, Tracked
@@ -29,6 +27,8 @@ from hand_puppet_nodes.posing.grabbing.settings import GrabberSettings
 from hand_puppet_nodes.posing.grabbing.strokes import WIIMOTE, Strokes
 from hand_puppet_nodes.posing.state import TimelineState
 from hand_puppet_nodes.rig.rig import Rig
+from hand_puppet_nodes.runtime.node import PuppetNode
+from hand_puppet_nodes.runtime.timer import Timer
 
 _TICK = 1 / 30  # counted, not timed, so that a stall of this whole process is not taken for silence
 _TRIGGER, _SQUEEZE = 0, 1
@@ -47,20 +47,20 @@ class GrabberNode(PuppetNode[GrabberSettings]):
         self._shown = False  # whether the last pointers had any hand
         self._pad, self._steering, self._strokes = Pad(read_bindings()), Steering(), Strokes()
         self._remote: Remote | None = None
-        self._following_pad = Pulse(self, _TICK, self._follow_pad)
+        self._following_pad = Timer(self, _TICK, self._follow_pad)
         self._held: set[str] = set()
         self._moving = Navigation()
         self.apply(self.settings)
         self._requests = Requests(self, self.complain)
-        self._grabs, self._pointers = self.outlet(topics.GRABS), self.outlet(topics.POINTERS)
-        self._navigation = self.outlet(topics.NAVIGATION)
-        self.listen(topics.RIG, self._take_rig)
-        self.listen(topics.TIMELINE, self._follow_timeline)
-        self.listen(topics.VIEW, self._look)
-        self.listen(topics.ROOM, self._move_room)
-        self.listen(topics.JOY, self._hear_pad)
-        self.verb("press", self._press)
-        self.verb("release", self._release)
+        self._grabs, self._pointers = self.publisher(topics.GRABS), self.publisher(topics.POINTERS)
+        self._navigation = self.publisher(topics.NAVIGATION)
+        self.subscribe(topics.RIG, self._take_rig)
+        self.subscribe(topics.TIMELINE, self._follow_timeline)
+        self.subscribe(topics.VIEW, self._look)
+        self.subscribe(topics.ROOM, self._move_room)
+        self.subscribe(topics.JOY, self._hear_pad)
+        self.command("press", self._press)
+        self.command("release", self._release)
 
     def apply(self, settings: GrabberSettings) -> None:
         if self._stage and settings.handle_joint not in ("", self.settings.handle_joint):
@@ -122,13 +122,15 @@ class GrabberNode(PuppetNode[GrabberSettings]):
         """Only now does it subscribe to any stream, so that it costs a performance nothing."""
         self._posing, stage.scene.pose, stack = stage, None, self._while_posing
         stack.callback(self.every(_TICK, partial(self._watch, stage)))
-        stack.callback(self.listen(topics.POSE, stage.scene.see).close)
-        stack.callback(self.listen(topics.HANDS, partial(self._step, stage)).close)
-        stack.callback(self.listen(topics.WIIMOTE_HANDLE, partial(self._move_handle, stage)).close)
-        stack.callback(self.listen(topics.WIIMOTE_JOY, partial(self._hear_wiimote, stage)).close)
+        stack.callback(self.subscribe(topics.POSE, stage.scene.see).close)
+        stack.callback(self.subscribe(topics.HANDS, partial(self._step, stage)).close)
+        stack.callback(
+            self.subscribe(topics.WIIMOTE_HANDLE, partial(self._move_handle, stage)).close
+        )
+        stack.callback(self.subscribe(topics.WIIMOTE_JOY, partial(self._hear_wiimote, stage)).close)
         for side, (poses, joys) in topics.CONTROLLERS.items():
-            stack.callback(self.listen(poses, partial(self._move_controller, stage, side)).close)
-            stack.callback(self.listen(joys, partial(self._hear_controller, stage, side)).close)
+            stack.callback(self.subscribe(poses, partial(self._move_controller, stage, side)).close)
+            stack.callback(self.subscribe(joys, partial(self._hear_controller, stage, side)).close)
 
     def _step(self, stage: Grabber, frame: HandFrame) -> None:
         self._send(stage.step(frame))
@@ -189,8 +191,8 @@ class GrabberNode(PuppetNode[GrabberSettings]):
 
     def _recentre(self) -> None:
         for name in ("renderer", "hmd_driver", "handle_tracker"):
-            if (name, self.get_namespace()) in self.get_node_names_and_namespaces():
-                self._requests.trigger(f"{name}/recentre")
+            if self.bus.offers(self, f"{name}/recentre"):
+                self._requests.call(f"{name}/recentre")
 
     def _release_tips(self) -> None:
         before, self._held = self._held, self._pad.held
@@ -214,7 +216,4 @@ class GrabberNode(PuppetNode[GrabberSettings]):
 
     def _call(self, calls: list[Call]) -> None:
         for service, arguments in calls:
-            if arguments is None:
-                self._requests.trigger(f"keyframe_recorder/{service}")
-            else:
-                self._requests.call(f"keyframe_recorder/{service}", arguments)
+            self._requests.call(f"keyframe_recorder/{service}", arguments)

@@ -10,8 +10,7 @@ from hand_puppet_nodes.formats.calibration import (
     write_calibration,
 )
 from hand_puppet_nodes.geometry.clock import SECOND
-from hand_puppet_nodes.graph.bulletin import Bulletin
-from hand_puppet_nodes.graph.raw_hands import listen_to_raw_hands
+from hand_puppet_nodes.graph.raw_hands import subscribe_to_raw_hands
 from hand_puppet_nodes.graph.stage import StageNode
 from hand_puppet_nodes.hands.calibration import CalibrationSession, Progress
 from hand_puppet_nodes.hands.frame import GRACE, HandFrame, Stamper
@@ -20,6 +19,7 @@ from hand_puppet_nodes.hands.settings import IdentifierSettings
 from hand_puppet_nodes.hands.silence import IDLE_RATE
 from hand_puppet_nodes.messages.diagnostics import Level
 from hand_puppet_nodes.messages.topics import CALIBRATION, HANDS
+from hand_puppet_nodes.runtime.state_publisher import StatePublisher
 
 
 class HandIdentifierNode(StageNode[IdentifierSettings]):
@@ -30,15 +30,15 @@ class HandIdentifierNode(StageNode[IdentifierSettings]):
         self._stage = HandIdentifier(self.settings, {})
         self._session: CalibrationSession | None = None
         self.apply(self.settings)
-        self._hands, self._calibration = self.outlet(HANDS), Bulletin(self, CALIBRATION)
+        self._hands, self._calibration = self.publisher(HANDS), StatePublisher(self, CALIBRATION)
         self._calibration.show(Progress("idle"))
         self._heard: tuple[int, int] | None = None  # the latest stamp, and when it came
         self._silent_ticks = IDLE_RATE  # from the start, since a source may await the first pose
         self._seen, self._stamper = "", Stamper()
-        listen_to_raw_hands(self, self._receive)
+        subscribe_to_raw_hands(self, self._receive)
         self.every(1 / IDLE_RATE, self._watch)
-        self.verb("calibrate", self._begin_calibration)
-        self.verb("cancel_calibration", self._cancel_calibration)
+        self.command("calibrate", self._begin_calibration)
+        self.command("cancel_calibration", self._cancel_calibration)
 
     def apply(self, settings: IdentifierSettings) -> None:
         self._fingers = self.prompter.fingers or Fingers(

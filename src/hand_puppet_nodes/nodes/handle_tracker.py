@@ -1,18 +1,17 @@
 """wiimote/imu and wiimote/joy to handles/wiimote."""
 
 import math
-import time
 from dataclasses import replace
 
 from hand_puppet_nodes.devices.handle.settings import HandleSettings
 from hand_puppet_nodes.devices.handle.tracker import HandleTracker
 from hand_puppet_nodes.devices.imu import Imu
-from hand_puppet_nodes.graph.node import PuppetNode
 from hand_puppet_nodes.hands.wiimote import Button
 from hand_puppet_nodes.marionette.mapper import View
 from hand_puppet_nodes.messages import topics
 from hand_puppet_nodes.messages.diagnostics import Level
 from hand_puppet_nodes.messages.joy import Joy
+from hand_puppet_nodes.runtime.node import PuppetNode
 
 _SILENCE = 2.0  # seconds
 
@@ -22,25 +21,25 @@ class HandleTrackerNode(PuppetNode[HandleSettings]):
 
     def set_up(self) -> None:
         self._stage, self._heard = HandleTracker(self.settings), -math.inf
-        self._handle = self.outlet(topics.WIIMOTE_HANDLE)
-        self.listen(topics.WIIMOTE_JOY, self._press)
-        self.listen(topics.WIIMOTE_IMU, self._step)
-        self.listen(topics.VIEW, self._look)
-        self.verb("recentre", self._recentre)
-        self.verb("calibrate", self._calibrate)
+        self._handle = self.publisher(topics.WIIMOTE_HANDLE)
+        self.subscribe(topics.WIIMOTE_JOY, self._press)
+        self.subscribe(topics.WIIMOTE_IMU, self._step)
+        self.subscribe(topics.VIEW, self._look)
+        self.command("recentre", self._recentre)
+        self.command("calibrate", self._calibrate)
 
     def apply(self, settings: HandleSettings) -> None:
         self._stage.configure(settings)
 
     def state(self) -> tuple[Level, str]:
-        if time.monotonic() - self._heard > _SILENCE:
+        if self.monotonic() - self._heard > _SILENCE:
             return Level.WARN, "Waiting for wiimote/imu"
         if not self._stage.bias.known:
             return Level.WARN, "Lay the remote down for three seconds, or the handle will drift"
         return Level.OK, "Tracking"
 
     def _step(self, imu: Imu) -> None:
-        self._heard, imu = time.monotonic(), imu if imu.stamp else replace(imu, stamp=self.now())
+        self._heard, imu = self.monotonic(), imu if imu.stamp else replace(imu, stamp=self.now())
         if handle := self._stage.step(imu):
             self._handle.send(handle)
         self.count_frame(imu.stamp)

@@ -1,7 +1,6 @@
 """A headset, its controllers and their hands, from SteamVR."""
 
 import math
-import time
 from collections import deque
 from functools import partial
 
@@ -9,12 +8,12 @@ from hand_puppet_nodes.devices.centring import Centring
 from hand_puppet_nodes.devices.openvr_session import VrFrame
 from hand_puppet_nodes.devices.openvr_stream import stream_openvr
 from hand_puppet_nodes.devices.settings import HmdSettings
-from hand_puppet_nodes.graph.driver import DriverNode
 from hand_puppet_nodes.hands.frame import WORLD, HandFrame
 from hand_puppet_nodes.hands.room import Tracked
 from hand_puppet_nodes.messages.diagnostics import Level
 from hand_puppet_nodes.messages.joy import Joy
 from hand_puppet_nodes.messages.topics import CONTROLLERS, HEAD
+from hand_puppet_nodes.runtime.driver import DriverNode
 
 _YIELD_SECONDS = 2.0  # after the last of another's poses
 
@@ -26,12 +25,13 @@ class HmdDriverNode(DriverNode[HmdSettings]):
         self._centring, self._had_hands = Centring(), False
         self._own_stamps: deque[int] = deque(maxlen=1024)
         self._rival_heard = -math.inf
-        self._head = self.outlet(HEAD)
+        self._head = self.publisher(HEAD)
         self._controllers = {
-            side: (self.outlet(pose), self.outlet(joy)) for side, (pose, joy) in CONTROLLERS.items()
+            side: (self.publisher(pose), self.publisher(joy))
+            for side, (pose, joy) in CONTROLLERS.items()
         }
-        self.listen(HEAD, self._hear_head)
-        self.verb("recentre", self._recentre)
+        self.subscribe(HEAD, self._hear_head)
+        self.command("recentre", self._recentre)
         self.drive(partial(stream_openvr, rate=self.settings.rate), False)
 
     def state(self) -> tuple[Level, str]:
@@ -61,11 +61,11 @@ class HmdDriverNode(DriverNode[HmdSettings]):
 
     @property
     def _yielding(self) -> bool:
-        return time.monotonic() - self._rival_heard < _YIELD_SECONDS
+        return self.monotonic() - self._rival_heard < _YIELD_SECONDS
 
     def _hear_head(self, head: Tracked) -> None:
         if head.stamp not in reversed(self._own_stamps):
-            self._rival_heard = time.monotonic()
+            self._rival_heard = self.monotonic()
 
     def _recentre(self) -> str:
         self._centring.due = True

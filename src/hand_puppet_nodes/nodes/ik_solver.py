@@ -1,15 +1,13 @@
 """goals to pose. It owns the character, and publishes its rig."""
 
-import time
 from collections.abc import Mapping
 from typing import Any
 
 from hand_puppet_nodes.animation.layers.backdrop import Compositor
 from hand_puppet_nodes.files import is_written_out, user_path
 from hand_puppet_nodes.formats.character import MANNEQUIN, CharacterSettings, load_character
-from hand_puppet_nodes.graph.rig_outlet import RigOutlet
+from hand_puppet_nodes.graph.rig_publisher import RigPublisher
 from hand_puppet_nodes.graph.stage import StageNode
-from hand_puppet_nodes.graph.wires import installed
 from hand_puppet_nodes.ik.compiling import Compiler
 from hand_puppet_nodes.ik.goals import Goals
 from hand_puppet_nodes.ik.solver import IkSolver
@@ -36,16 +34,18 @@ class IkSolverNode(StageNode[CharacterSettings]):
 
     def set_up(self) -> None:
         super().set_up()
-        self._pose, self._description = self.outlet(POSE), RigOutlet(self)
-        self._live = self.outlet(LIVE_POSE)
-        self._viewers = [self.outlet(one) for one in (SKELETON, TF) if installed(one.ros_type)]
+        self._pose, self._description = self.publisher(POSE), RigPublisher(self)
+        self._live = self.publisher(LIVE_POSE)
+        self._viewers = [
+            self.publisher(one) for one in (SKELETON, TF) if self.bus.can_send(one.ros_type)
+        ]
         self._unshown: Pose | None = None
         self._timeline_until = 0.0
         self._compiler, self._layers = Compiler(), Compositor(bare_mannequin())
         self._load(self.settings)
-        self.listen(GOALS, self._step)
-        self.listen(TIMELINE_POSE, self._follow_timeline)
-        self.listen(BACKDROP, self._layers.hear)
+        self.subscribe(GOALS, self._step)
+        self.subscribe(TIMELINE_POSE, self._follow_timeline)
+        self.subscribe(BACKDROP, self._layers.hear)
         self.every(1 / _VIEWERS_RATE, self._show_viewers)
 
     def start(self) -> None:
@@ -86,7 +86,7 @@ class IkSolverNode(StageNode[CharacterSettings]):
 
     def _step(self, goals: Goals) -> None:
         self.reach(goals.stamp)
-        if goals.fit(self._rig) and time.monotonic() > self._timeline_until:
+        if goals.fit(self._rig) and self.monotonic() > self._timeline_until:
             live = self._stage.step(goals)
             self._send(pose := self._layers.step(live))
             if pose is not live:
@@ -95,7 +95,7 @@ class IkSolverNode(StageNode[CharacterSettings]):
     def _follow_timeline(self, pose: Pose) -> None:
         """An empty pose hands the character back to the goals."""
         fits = (pose.rig, len(pose.joints)) == (self._rig.id, len(self._rig.skeleton.names))
-        self._timeline_until = time.monotonic() + _TIMELINE_PATIENCE if fits else 0.0
+        self._timeline_until = self.monotonic() + _TIMELINE_PATIENCE if fits else 0.0
         if fits:
             self._send(pose)
 
@@ -109,4 +109,4 @@ class IkSolverNode(StageNode[CharacterSettings]):
             self._unshown = None
             for viewer in self._viewers:
                 if viewer.heard:
-                    viewer.send(PosedRig(self.get_namespace().strip("/"), self._rig, pose))
+                    viewer.send(PosedRig(self.namespace.strip("/"), self._rig, pose))

@@ -5,17 +5,13 @@ from contextlib import ExitStack
 from dataclasses import replace
 from typing import TypeVar
 
-from rclpy.parameter import Parameter
-
 from hand_puppet_nodes.animation.cues import Cue
 from hand_puppet_nodes.animation.takes import Jobs
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import user_path
-from hand_puppet_nodes.graph.bulletin import Bulletin
-from hand_puppet_nodes.graph.node import PuppetNode
 from hand_puppet_nodes.graph.own_schemes import OwnSchemes
 from hand_puppet_nodes.graph.project_services import serve_project
-from hand_puppet_nodes.graph.raw_hands import listen_to_raw_hands
+from hand_puppet_nodes.graph.raw_hands import subscribe_to_raw_hands
 from hand_puppet_nodes.graph.role_services import RoleServices
 from hand_puppet_nodes.graph.screening import Screening
 from hand_puppet_nodes.graph.sculpture_keeper import SculptureKeeper
@@ -27,6 +23,8 @@ from hand_puppet_nodes.messages.diagnostics import Level
 from hand_puppet_nodes.messages.joy import Joy
 from hand_puppet_nodes.posing.timeline import Timeline
 from hand_puppet_nodes.rig.rig import Rig
+from hand_puppet_nodes.runtime.node import PuppetNode
+from hand_puppet_nodes.runtime.state_publisher import StatePublisher
 from hand_puppet_nodes.takes.jobs import Workshop
 from hand_puppet_nodes.takes.lock import claim, claim_default, claim_whole
 from hand_puppet_nodes.takes.project import Project
@@ -44,7 +42,9 @@ class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
     def set_up(self) -> None:
         self._held = ExitStack()
         self._project = project = self._open_project()
-        self._recorder = recorder = Recorder(project, self.settings, self.outlet(topics.CUES).send)
+        self._recorder = recorder = Recorder(
+            project, self.settings, self.publisher(topics.CUES).send
+        )
         self._workshop = Workshop(project, self._take_timeline)
         self._screening = Screening(self, project, recorder, self._workshop)
         self._desk = self._screening.keys
@@ -52,23 +52,23 @@ class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
         SculptureKeeper(self, project)
         self._shot = ShotServices(self, project, self._workshop, self._screening)
         self._overview, self._jobs_shown = (
-            Bulletin(self, topics.PROJECT),
-            Bulletin(self, topics.JOBS),
+            StatePublisher(self, topics.PROJECT),
+            StatePublisher(self, topics.JOBS),
         )
-        self._transport = Bulletin(self, topics.TRANSPORT)
+        self._transport = StatePublisher(self, topics.TRANSPORT)
         self._pressed, self._problem = False, ""
-        self.listen(topics.RIG, self._guarded(self._hear_rig))
+        self.subscribe(topics.RIG, self._guarded(self._hear_rig))
         self._schemes = OwnSchemes(self, project)
-        self.listen(topics.SETTINGS, self._guarded(self._hear_cue))
-        listen_to_raw_hands(
+        self.subscribe(topics.SETTINGS, self._guarded(self._hear_cue))
+        subscribe_to_raw_hands(
             self, self._guarded(self._hear_raw), lambda: recorder.attempt or self.settings.automatic
         )
-        self.listen(topics.HANDS, self._guarded(self._hear_hands))
-        self.listen(topics.POSE, self._guarded(recorder.hear_pose), lambda: recorder.attempt)
-        self.listen(topics.JOY, self._guarded(self._hear_joy))
+        self.subscribe(topics.HANDS, self._guarded(self._hear_hands))
+        self.subscribe(topics.POSE, self._guarded(recorder.hear_pose), lambda: recorder.attempt)
+        self.subscribe(topics.JOY, self._guarded(self._hear_joy))
         self.every(1 / _REPORT_RATE, self._report_state)
-        self.verb("record", self._record)
-        self.verb("stop", self._screening.cut)
+        self.command("record", self._record)
+        self.command("stop", self._screening.cut)
         serve_project(self, recorder, self._workshop, self._screening)
         self._reopen()
 
@@ -103,7 +103,7 @@ class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
 
     def _open_project(self) -> Project:
         if not self.settings.project:
-            path = claim_default(self.get_namespace(), self._held)
+            path = claim_default(self.namespace, self._held)
         elif not claim(path := user_path(self.settings.project, "project"), self._held):
             raise PuppetError(f"{path}: is open in another launch; close that, or choose another")
         try:
@@ -117,7 +117,7 @@ class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
     def _reopen(self) -> None:
         """With the project's settings, except those that the launch gives."""
         given, stored = (
-            self._parameter_overrides,
+            self.given,
             self._project.catalogue.settings.get(self.NAME, {}),
         )
         left = stored.keys() & self.settings.rules().keys() - {*given, *_OF_THE_LAUNCH}
@@ -170,7 +170,7 @@ class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
         self._desk.settle()
         done = f"Put {len(timeline.keys)} keys on the timeline"
         self._project.set_timeline(done, timeline)
-        if self.set_parameters_atomically([Parameter("mode", value="pose")]).successful:
+        if self.answer(lambda: self.set_parameters({"mode": "pose"})).ok:
             self._screening.clear()
         return done
 

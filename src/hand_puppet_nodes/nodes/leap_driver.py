@@ -14,12 +14,12 @@ from hand_puppet_nodes.devices.webcam.settings import WebcamSettings, is_video
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import user_path
 from hand_puppet_nodes.formats.leap_recording import read_recording
-from hand_puppet_nodes.graph.driver import DriverNode
 from hand_puppet_nodes.messages.diagnostics import Level
 from hand_puppet_nodes.messages.topics import INFRARED
+from hand_puppet_nodes.runtime.driver import DriverNode
 
 if TYPE_CHECKING:
-    from hand_puppet_nodes.graph.bag_playback import BagPlayback
+    from hand_puppet_nodes.runtime.bag_playback import BagPlayback
 
 
 class LeapDriverNode(DriverNode[LeapSettings]):
@@ -63,7 +63,7 @@ class LeapDriverNode(DriverNode[LeapSettings]):
             super().stop()
 
     def _film(self) -> Viewer:
-        images = self.outlet(INFRARED)
+        images = self.publisher(INFRARED)
         viewer = Viewer(self.relay(images.send))
         self.every(0.25, lambda: viewer.wanted.set() if images.heard else viewer.wanted.clear())
         return viewer
@@ -80,10 +80,9 @@ class LeapDriverNode(DriverNode[LeapSettings]):
 
     def _play_bag(self, path: Path) -> None:
         """Here, because a launch file cannot tell a bag's path from a recording's."""
-        from hand_puppet_nodes.graph.bag_playback import BagPlayback
+        from hand_puppet_nodes.runtime.bag_playback import BagPlayback
 
-        clock = self.get_parameter("use_sim_time").value
-        self._bag = BagPlayback(self, path, "", as_input=True, clock=clock)
+        self._bag = BagPlayback(self, path, "", as_input=True, clock=self.sim_time)
         self._bag.pace.loop = self.settings.loop
         if not self._bag.programme.performances:
             raise PuppetError(f"{path}: has no hands; play it with `handpuppet bag play`")

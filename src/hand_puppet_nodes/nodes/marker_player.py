@@ -1,6 +1,5 @@
 """A file of optical markers, played as a capture system would stream it."""
 
-import time
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,9 +10,9 @@ from hand_puppet_nodes.fingers.settings import MarkerReading
 from hand_puppet_nodes.formats.marker_world import take_to_world
 from hand_puppet_nodes.formats.markers import read_markers
 from hand_puppet_nodes.geometry.clock import SECOND
-from hand_puppet_nodes.graph.node import PuppetNode
 from hand_puppet_nodes.messages.diagnostics import Level
 from hand_puppet_nodes.messages.topics import MARKER_NAMES, MARKERS
+from hand_puppet_nodes.runtime.node import PuppetNode
 from hand_puppet_nodes.settings import setting
 
 _FASTEST = 120  # frames a second; a faster take is thinned
@@ -32,15 +31,18 @@ class MarkerPlayerNode(PuppetNode[PlayerSettings]):
         settings = self.settings
         self._path = path = user_path(settings.path, "markers")
         self._take = read_markers(path, settings.rate, settings.units)
-        self._upright, self._markers = take_to_world(self._take, settings.up), self.outlet(MARKERS)
-        self._began, self._sent = time.monotonic(), -1
+        self._upright, self._markers = (
+            take_to_world(self._take, settings.up),
+            self.publisher(MARKERS),
+        )
+        self._began, self._sent = self.monotonic(), -1
         for note in self._take.notes:
             self.log(f"{path.name}: {note}")
-        self.outlet(MARKER_NAMES).send(MarkerNames(self._take.names))
+        self.publisher(MARKER_NAMES).send(MarkerNames(self._take.names))
         self.every(1 / min(self._take.rate, _FASTEST), self._play)
 
     def start(self) -> None:
-        self._began = time.monotonic()
+        self._began = self.monotonic()
 
     def state(self) -> tuple[Level, str]:
         return Level.OK, f"{'Played' if self._ended(self._sent) else 'Playing'} {self._path.name}"
@@ -49,7 +51,7 @@ class MarkerPlayerNode(PuppetNode[PlayerSettings]):
         return not self.settings.loop and frame >= len(self._take.points)
 
     def _play(self) -> None:
-        due = (time.monotonic() - self._began) * self._take.rate
+        due = (self.monotonic() - self._began) * self._take.rate
         before, self._sent = self._sent, int(due)
         if self._sent > before and not self._ended(self._sent):
             points = self._take.points[self._sent % len(self._take.points)] @ self._upright.T

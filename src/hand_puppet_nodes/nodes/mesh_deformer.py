@@ -1,6 +1,5 @@
 """Bends a mesh by its handles, which the mouse, hands and the Wiimote move."""
 
-import time
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -17,13 +16,13 @@ from hand_puppet_nodes.deform.state import Command, DeformState, HandleHold, Ver
 from hand_puppet_nodes.deform.strokes import Strokes
 from hand_puppet_nodes.errors import PuppetError, concerning, listing, plainly
 from hand_puppet_nodes.files import user_path
-from hand_puppet_nodes.graph.node import PuppetNode
 from hand_puppet_nodes.graph.requests import Requests
 from hand_puppet_nodes.hands.wiimote import UNDO, Button
 from hand_puppet_nodes.messages import topics
 from hand_puppet_nodes.messages.diagnostics import Level
 from hand_puppet_nodes.messages.joy import Joy
 from hand_puppet_nodes.posing.grabbing.settings import GrabberSettings
+from hand_puppet_nodes.runtime.node import PuppetNode
 from hand_puppet_nodes.settings import Settings, setting
 from hand_puppet_nodes.takes.mesh_desk import MeshDesk
 from hand_puppet_nodes.takes.mesh_exports import ExportMesh, MeshExports
@@ -54,18 +53,21 @@ class MeshDeformerNode(PuppetNode[DeformerSettings]):
     NAME, DEFAULTS = "mesh_deformer", DeformerSettings()
 
     def set_up(self) -> None:
-        self._edits, self._states = self.outlet(topics.DEFORM_EDITS), self.outlet(topics.DEFORM)
+        self._edits, self._states = (
+            self.publisher(topics.DEFORM_EDITS),
+            self.publisher(topics.DEFORM),
+        )
         self._desk = MeshDesk(self.post, self._edits.send, self._refuse)
         self._exports, self._requests = MeshExports(self.post), Requests(self, self._refuse)
         self._pinches, self._strokes = Pinches(GrabberSettings()), Strokes()
         self._awake: ExitStack | None = None
         self._holds: dict[str, float] = {}  # when each of a page's was last heard of
         self._problem, self._problems = "", 0
-        self._told, self._ticked = DeformState(), time.monotonic()
+        self._told, self._ticked = DeformState(), self.monotonic()
         self.apply(self.settings)
-        self.listen(topics.SCULPTURE, self._hear_kept)
-        self.listen(topics.DEFORM_COMMANDS, self._obey)
-        self.listen(topics.VIEW, lambda view: setattr(self._pinches, "camera", view.rotation))
+        self.subscribe(topics.SCULPTURE, self._hear_kept)
+        self.subscribe(topics.DEFORM_COMMANDS, self._obey)
+        self.subscribe(topics.VIEW, lambda view: setattr(self._pinches, "camera", view.rotation))
         self.every(_HEARTBEAT, self._repeat)
         self._verbs: dict[str, tuple[Settings, Callable[[Any], str]]] = {
             "open": (OpenMesh(), lambda wish: self._open(wish.path)),
@@ -74,9 +76,9 @@ class MeshDeformerNode(PuppetNode[DeformerSettings]):
         for name, (defaults, act) in verbs.WITH_ARGUMENTS.items():
             self._verbs[name] = defaults, partial(self._edit, act)
         for name, (defaults, serve) in self._verbs.items():
-            self.verb_with(name, defaults, serve)
+            self.command_with(name, defaults, serve)
         for name, press in verbs.PLAIN.items():
-            self.verb(name, partial(self._edit, press))
+            self.command(name, partial(self._edit, press))
         if self.settings.mesh:
             self._open(self.settings.mesh)
 
@@ -101,7 +103,7 @@ class MeshDeformerNode(PuppetNode[DeformerSettings]):
         """Only now does it subscribe to any stream, so that it costs a performance nothing."""
         if self._awake is None and self._desk.wanted:
             self._awake = stack = ExitStack()
-            self._ticked = time.monotonic()
+            self._ticked = self.monotonic()
             stack.callback(self.every(_TICK, self._tick))
             self._follow(stack, topics.HANDS, self._pinches.step)
             self._follow(stack, topics.WIIMOTE_HANDLE, self._strokes.step)
@@ -117,10 +119,10 @@ class MeshDeformerNode(PuppetNode[DeformerSettings]):
             except PuppetError as error:
                 self.complain(str(error))
 
-        stack.callback(self.listen(topic, hear).close)
+        stack.callback(self.subscribe(topic, hear).close)
 
     def _tick(self) -> None:
-        before, now = self._ticked, time.monotonic()
+        before, now = self._ticked, self.monotonic()
         self._ticked = now
         try:
             if editor := self._desk.on_stage:
@@ -181,7 +183,7 @@ class MeshDeformerNode(PuppetNode[DeformerSettings]):
     def _hold(self, hold: HandleHold) -> None:
         editor, client = self._desk.require_editor(), f"page {hold.client}"
         editor.hold(client, hold.handle, hold.position, hold.rotation)
-        self._holds[client] = time.monotonic()
+        self._holds[client] = self.monotonic()
         if hold.event != "move":
             del self._holds[client]
             editor.release(client, cancel=hold.event == "cancel")
@@ -193,7 +195,7 @@ class MeshDeformerNode(PuppetNode[DeformerSettings]):
     def _step_history(self, verb: str) -> None:
         if editor := self._desk.on_stage:
             editor.settle()
-        self._requests.trigger(f"keyframe_recorder/{verb}")
+        self._requests.call(f"keyframe_recorder/{verb}")
 
     def _edit(self, act: Callable[..., str], *wish: Settings) -> str:
         editor = self._desk.require_editor()

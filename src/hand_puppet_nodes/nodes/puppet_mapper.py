@@ -8,7 +8,6 @@ from typing import Any
 from hand_puppet_nodes.animation.cues import Action
 from hand_puppet_nodes.animation.layers.backdrop import Backdrop
 from hand_puppet_nodes.errors import PuppetError
-from hand_puppet_nodes.graph.bulletin import Bulletin
 from hand_puppet_nodes.graph.device_relay import DeviceRelay
 from hand_puppet_nodes.graph.stage import StageNode
 from hand_puppet_nodes.hands.frame import HandFrame
@@ -25,6 +24,7 @@ from hand_puppet_nodes.messages.topics import (
     VIEW,
 )
 from hand_puppet_nodes.rig.rig import Rig
+from hand_puppet_nodes.runtime.state_publisher import StatePublisher
 from hand_puppet_nodes.strings.mapper import SchemeMapper
 from hand_puppet_nodes.strings.scheme import SchemeSettings
 from hand_puppet_nodes.strings.scheme_file import as_setting, read_scheme
@@ -41,20 +41,20 @@ class PuppetMapperNode(StageNode[SchemeSettings]):
         super().set_up()
         warm_up()
         self._stage: SchemeMapper | None = None
-        self._scheme, self._controls = Bulletin(self, SCHEME), Bulletin(self, CONTROLS)
-        self._goals, self._devices = self.outlet(RAW_GOALS), DeviceRelay(self, self._hear_device)
-        self.listen(RIG, self._take_rig)
-        self.listen(VIEW, self._look)
-        self.listen(HANDS, self._step)
+        self._scheme, self._controls = StatePublisher(self, SCHEME), StatePublisher(self, CONTROLS)
+        self._goals, self._devices = self.publisher(RAW_GOALS), DeviceRelay(self, self._hear_device)
+        self.subscribe(RIG, self._take_rig)
+        self.subscribe(VIEW, self._look)
+        self.subscribe(HANDS, self._step)
         self._rig: Rig | None = None
         self._view: View | None = None
         self._backdrop: Backdrop | None = None
         self._checked = self._seen = (
             _NO_LAYERS  # their heading at the last check, and the last look
         )
-        self.listen(BACKDROP, lambda backdrop: setattr(self, "_backdrop", backdrop))
+        self.subscribe(BACKDROP, lambda backdrop: setattr(self, "_backdrop", backdrop))
         self.every(_TURN_CHECK, self._follow_layers)
-        self.verb("recentre", self._recentre)
+        self.command("recentre", self._recentre)
 
     def change(self, values: Mapping[str, object]) -> None:
         """A file is read now, and its content is the setting, which cues and the project keep."""

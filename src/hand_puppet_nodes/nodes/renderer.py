@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from hand_puppet_nodes.graph.environment import respawned
-from hand_puppet_nodes.graph.node import PuppetNode
 from hand_puppet_nodes.graph.studio_link import StudioLink
 from hand_puppet_nodes.messages.diagnostics import Diagnostics, Level
 from hand_puppet_nodes.messages.topics import DIAGNOSTICS, RIG
+from hand_puppet_nodes.runtime.environment import respawned
+from hand_puppet_nodes.runtime.node import PuppetNode
 from hand_puppet_nodes.settings import Settings, setting
 from hand_puppet_nodes.studio.access import Access, LocalAccess, NetworkAccess
 from hand_puppet_nodes.studio.browser import open_in_browser
@@ -36,17 +36,17 @@ class RendererNode(PuppetNode[RendererSettings]):
     NAME, DEFAULTS = "renderer", RendererSettings()
 
     def set_up(self) -> None:
-        self._home = self.get_namespace()
+        self._home = self.namespace
         self._links = {self._home: (link := StudioLink(self, self._home))}
         link.puppet.show("options", {"virtualHands": self.settings.virtual_hands})
         network, certificate = self.settings.network, self.settings.certificate
         self._access: Access = NetworkAccess(network, certificate) if network else LocalAccess()
         self._studio = StudioServer(self.settings.port, self._home, link.puppet, self._access)
-        self.listen(DIAGNOSTICS, self._show_diagnostics)
+        self.subscribe(DIAGNOSTICS, self._show_diagnostics)
         self.every(1.0, self._find_puppets)
         self._recentrings = 0
         link.puppet.show("recentrings", 0)
-        self.verb("recentre", self._recentre)
+        self.command("recentre", self._recentre)
 
     def start(self) -> None:
         self._studio.start()
@@ -78,9 +78,9 @@ class RendererNode(PuppetNode[RendererSettings]):
 
     def _find_puppets(self) -> None:
         present = {self._home}
-        for topic, kinds in self.get_topic_names_and_types() if self.settings.other_puppets else ():
+        for topic in self.bus.published(self, RIG.ros_type) if self.settings.other_puppets else ():
             namespace, _, name = topic.rpartition("/")
-            if (name, kinds) == (RIG.name, [RIG.ros_type]) and self.count_publishers(topic):
+            if name == RIG.name:
                 present.add(namespace or "/")
         for namespace in sorted(present - self._links.keys())[: _MOST_PUPPETS - len(self._links)]:
             self._links[namespace] = StudioLink(self, namespace)

@@ -1,17 +1,16 @@
 """pose to a VTuber tool or an engine, over VMC."""
 
 import socket
-import time
 from dataclasses import dataclass
 from ipaddress import ip_address
 
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.vmc import HOST, PORT, VmcEncoder, find_address
-from hand_puppet_nodes.graph.node import PuppetNode
 from hand_puppet_nodes.messages.diagnostics import Level
 from hand_puppet_nodes.messages.topics import POSE, RIG
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.rig.skeleton import Pose
+from hand_puppet_nodes.runtime.node import PuppetNode
 from hand_puppet_nodes.settings import Settings, setting
 
 
@@ -34,9 +33,9 @@ class VmcSenderNode(PuppetNode[VmcSettings]):
         self._socket.setblocking(False)
         self._rig: Rig | None = None
         self._encoder: VmcEncoder | None = None
-        self._problem, self._began = "Waiting for the rig", time.monotonic()
-        self.listen(RIG, self._take_rig)
-        self.listen(POSE, self._send)
+        self._problem, self._began = "Waiting for the rig", self.monotonic()
+        self.subscribe(RIG, self._take_rig)
+        self.subscribe(POSE, self._send)
 
     def apply(self, settings: VmcSettings) -> None:
         if self._rig:
@@ -62,7 +61,7 @@ class VmcSenderNode(PuppetNode[VmcSettings]):
         rig = self._rig
         if self._encoder and rig and (pose.rig, len(pose.joints)) == (rig.id, len(rig.mesh.nodes)):
             try:
-                for bundle in self._encoder.encode(pose, time.monotonic() - self._began):
+                for bundle in self._encoder.encode(pose, self.monotonic() - self._began):
                     self._socket.sendto(bundle, self._address)
             except OSError as error:
                 self.drop(f"Cannot send: {error.strerror}")

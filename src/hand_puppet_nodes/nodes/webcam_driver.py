@@ -4,7 +4,7 @@ from functools import partial
 
 from hand_puppet_nodes.devices.webcam.settings import WebcamSettings
 from hand_puppet_nodes.devices.webcam.source import stream_webcam
-from hand_puppet_nodes.graph.driver import DriverNode
+from hand_puppet_nodes.runtime.driver import DriverNode
 
 
 class WebcamDriverNode(DriverNode[WebcamSettings]):

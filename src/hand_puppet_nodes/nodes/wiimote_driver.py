@@ -12,10 +12,10 @@ from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import user_path
 from hand_puppet_nodes.formats.imu_log import read_imu_log
 from hand_puppet_nodes.geometry.clock import SECOND
-from hand_puppet_nodes.graph.driver import DriverNode
 from hand_puppet_nodes.hands.wiimote import Button
 from hand_puppet_nodes.messages import topics
 from hand_puppet_nodes.messages.joy import Joy
+from hand_puppet_nodes.runtime.driver import DriverNode
 
 _REPEAT = SECOND // 10  # for buttons that have not changed
 
@@ -24,11 +24,14 @@ class WiimoteDriverNode(DriverNode[WiimoteSettings]):
     NAME, DEFAULTS = "wiimote_driver", WiimoteSettings()
 
     def set_up(self) -> None:
-        self._imu, self._joy = self.outlet(topics.WIIMOTE_IMU), self.outlet(topics.WIIMOTE_JOY)
+        self._imu, self._joy = (
+            self.publisher(topics.WIIMOTE_IMU),
+            self.publisher(topics.WIIMOTE_JOY),
+        )
         self._port = Port(self.relay(self._send_imu, whole=bool(self.settings.log)), self._pressed)
         self._buttons: frozenset[Button] = frozenset()
         self._repeat_at = 0
-        self.listen(topics.WIIMOTE_FEEDBACK, self._feed_back)
+        self.subscribe(topics.WIIMOTE_FEEDBACK, self._feed_back)
         self.every(0.25, lambda: self._port.heard.set() if self._imu.heard else None)
         self.run(self._source(self.settings), self.settings.wait_for_pose)
 

@@ -1,7 +1,6 @@
 """Running nodes: together in this process, or each in its own."""
 
 import gc
-import json
 import shutil
 import sys
 import time
@@ -13,31 +12,27 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import rclpy
-from rclpy.signals import SignalHandlerOptions
 
 from hand_puppet_nodes.errors import PuppetError, concerning
 from hand_puppet_nodes.files import user_path
 from hand_puppet_nodes.formats.parameters import read_parameters
 from hand_puppet_nodes.geometry.compiled import explaining_delay
-from hand_puppet_nodes.graph.environment import Shutdown
-from hand_puppet_nodes.graph.launch_file import NodeEntry, Parameter
-from hand_puppet_nodes.graph.node import PuppetNode
-from hand_puppet_nodes.graph.spinner import Spinner
-from hand_puppet_nodes.graph.supervisor import Program, RefusalError, Supervisor
 from hand_puppet_nodes.hands.model import local_joints
-from hand_puppet_nodes.settings import Rule
+from hand_puppet_nodes.runtime.bus import Bus, NodeOptions
+from hand_puppet_nodes.runtime.environment import Shutdown
+from hand_puppet_nodes.runtime.launch_file import NodeEntry, ros_arguments
+from hand_puppet_nodes.runtime.node import SIM_TIME, PuppetNode, checked_parameters
+from hand_puppet_nodes.runtime.supervisor import Program, RefusalError, Supervisor
 
 NodeType = type[PuppetNode[Any]]
 
-_SIM_TIME = Rule(False, "", None, (), False)
 _WATCH_SECONDS = 0.05
 
 
 @dataclass(frozen=True)
 class Plan:
     kind: NodeType
-    arguments: list[str]  # as ROS 2 takes them on a command line
+    options: NodeOptions
     name: str = ""  # with its namespace
 
 
@@ -51,21 +46,20 @@ def plan(entries: Sequence[NodeEntry], find: Callable[[str], NodeType]) -> list[
 
 
 def _plan(entry: NodeEntry, kind: NodeType, names: list[str]) -> Plan:
-    defaults, values = kind.DEFAULTS, {}
+    defaults = kind.DEFAULTS
+    values: dict[str, object] = {}
     for source in entry.parameters:
         if isinstance(source, Path):
-            known = {*defaults.rules(), "use_sim_time"}
+            known = {*defaults.rules(), SIM_TIME}
             given = read_parameters(source, names).values(entry.name, known, entry.namespace)
         else:
             given = dict([source])
         with concerning(f"{source}: {entry.name}" if isinstance(source, Path) else entry.name):
-            if "use_sim_time" in given:
-                values["use_sim_time"] = _SIM_TIME.checked(
-                    "use_sim_time", given.pop("use_sim_time")
-                )
-            settings = defaults.updated(given)
-        values |= {name: getattr(settings, name) for name in given}
-    return Plan(kind, _ros_arguments(entry, list(values.items())), entry.full_name)
+            values |= checked_parameters(defaults, given)
+    given = {name: value for name, value in values.items() if value != ()}  # ROS has no empty list
+    return Plan(
+        kind, NodeOptions(entry.name, f"/{entry.namespace}", given, entry.remaps), entry.full_name
+    )
 
 
 def _program(entry: NodeEntry) -> Program:
@@ -81,67 +75,48 @@ def _program(entry: NodeEntry) -> Program:
         raise PuppetError(f"{path}: is not executable; run chmod +x on it")
     else:
         raise PuppetError(f"{path}: no such program; give its path, or put it on the PATH")
-    return Program(entry.full_name, [*command, *_ros_arguments(entry, entry.parameters)])
-
-
-def _ros_arguments(entry: NodeEntry, parameters: Sequence[Parameter]) -> list[str]:
-    arguments = ["--ros-args"]
-    for name, target in [("__node", entry.name), ("__ns", f"/{entry.namespace}"), *entry.remaps]:
-        if target:
-            arguments += ["-r", f"{name}:={target}"]
-    for source in parameters:
-        if isinstance(source, Path):
-            arguments += ["--params-file", str(source)]
-        elif source[1] not in ((), []):  # ROS has no empty list; the default then stands
-            arguments += ["-p", f"{source[0]}:={json.dumps(source[1], ensure_ascii=False)}"]
-    return arguments
+    arguments = ros_arguments(entry.name, entry.namespace, entry.remaps, entry.parameters)
+    return Program(entry.full_name, [*command, *arguments])
 
 
 def run_together(
-    plans: Sequence[Plan | Program], shutdown: Shutdown, arguments: Sequence[str] = ()
+    plans: Sequence[Plan | Program], shutdown: Shutdown, open_bus: Callable[[], Bus]
 ) -> None:
     """Our nodes in this process, and any outside programs as its children."""
-    if not any(isinstance(one, Plan) for one in plans):  # there is nothing to spin
-        run_isolated(plans, shutdown)
+    if not any(isinstance(one, Plan) for one in plans):  # there is nothing to turn
+        run_isolated(plans, shutdown, open_bus)
         return
     with ExitStack() as stack:
         try:
-            nodes = _start([p for p in plans if isinstance(p, Plan)], shutdown, arguments, stack)
+            bus = stack.enter_context(closing(open_bus()))
+            with explaining_delay():
+                add_nodes(bus, plans)
+            shutdown.armed = True
+            gc.freeze()  # a full collection over the libraries' objects would stall several frames
+            for node in bus.nodes:
+                node.start()
         except PuppetError as error:
             raise RefusalError(error) from error
         supervisor = Supervisor([p for p in plans if isinstance(p, Program)])
         stack.callback(supervisor.close)
-        spinner = Spinner(nodes)
         while not shutdown.requested:
             supervisor.watch()
-            spinner.turn()
+            bus.turn()
 
 
-def _start(
-    plans: Sequence[Plan], shutdown: Shutdown, arguments: Sequence[str], stack: ExitStack
-) -> list[PuppetNode[Any]]:
-    try:
-        rclpy.init(args=list(arguments), signal_handler_options=SignalHandlerOptions.NO)
-    except (RuntimeError, ValueError) as error:
-        raise PuppetError(f"ROS 2 could not start: {error}") from error
-    stack.callback(rclpy.try_shutdown)
-    nodes = []
-    with explaining_delay():
-        for one in plans:
+def add_nodes(bus: Bus, plans: Sequence[Plan | Program]) -> None:
+    for one in plans:
+        if isinstance(one, Plan):
             with concerning(one.kind.NAME):
-                nodes.append(one.kind(one.arguments))
-            stack.callback(nodes[-1].close)
-    shutdown.armed = True
-    gc.freeze()  # a full collection over the libraries' objects would stall several frames
-    for node in nodes:
-        node.start()
-    return nodes
+                one.kind(bus, one.options)
 
 
-def run_isolated(plans: Sequence[Plan | Program], shutdown: Shutdown) -> None:
+def run_isolated(
+    plans: Sequence[Plan | Program], shutdown: Shutdown, open_bus: Callable[[], Bus]
+) -> None:
     """Every node as a child. Ours are forked, so this process must never start ROS or a thread."""
     programs = [
-        Program(one.name, [one.kind.NAME, one.name], partial(_run_alone, one, shutdown))
+        Program(one.name, [one.kind.NAME, one.name], partial(_run_alone, one, shutdown, open_bus))
         if isinstance(one, Plan)
         else one
         for one in plans
@@ -156,7 +131,7 @@ def run_isolated(plans: Sequence[Plan | Program], shutdown: Shutdown) -> None:
             time.sleep(_WATCH_SECONDS)
 
 
-def _run_alone(one: Plan, shutdown: Shutdown) -> None:
+def _run_alone(one: Plan, shutdown: Shutdown, open_bus: Callable[[], Bus]) -> None:
     shutdown.armed = False
     if not shutdown.requested:
-        run_together([one], shutdown)
+        run_together([one], shutdown, open_bus)

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from hand_puppet_nodes.errors import PuppetError
-from hand_puppet_nodes.graph.environment import mark_respawned, outside_environment
+from hand_puppet_nodes.runtime.environment import mark_respawned, outside_environment
 
 _REFUSED = 78  # the status of a node that said why it cannot start; EX_CONFIG in sysexits.h
 _PAUSES = (0.0, 0.5, 1.0, 2.0, 4.0, 8.0, 15.0, 30.0)  # seconds before each restart in a row

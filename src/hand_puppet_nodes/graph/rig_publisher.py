@@ -2,25 +2,25 @@
 
 from typing import Any
 
-from hand_puppet_nodes.graph.node import PuppetNode
 from hand_puppet_nodes.messages.topics import RIG
 from hand_puppet_nodes.rig.description import describe, rig_of
 from hand_puppet_nodes.rig.rig import Rig
+from hand_puppet_nodes.runtime.node import PuppetNode
 
 _PERIOD = 1.0  # seconds, so that two solvers in one namespace do not flood it
 
 
-class RigOutlet:
+class RigPublisher:
     def __init__(self, node: PuppetNode[Any]) -> None:
-        self._node, self._outlet = node, node.outlet(RIG)
+        self._node, self._publisher = node, node.publisher(RIG)
         self._own: Rig | None = None
         self._heard: Rig | None = None
-        node.listen(RIG, self._hear)
+        node.subscribe(RIG, self._hear)
         node.every(_PERIOD, self._insist)
 
     def send(self, rig: Rig) -> None:
         self._own, self._heard = rig, None
-        self._outlet.send(rig)
+        self._publisher.send(rig)
 
     def _hear(self, rig: Rig) -> None:
         self._heard = rig

@@ -11,10 +11,10 @@ from hand_puppet_nodes.devices.backlog import Backlog
 from hand_puppet_nodes.devices.link import Link, Reading, Source
 from hand_puppet_nodes.errors import printable
 from hand_puppet_nodes.geometry.clock import SECOND
-from hand_puppet_nodes.graph.node import PuppetNode
 from hand_puppet_nodes.hands.frame import HandFrame
 from hand_puppet_nodes.messages.diagnostics import Level
 from hand_puppet_nodes.messages.topics import POSE, RAW_HANDS
+from hand_puppet_nodes.runtime.node import PuppetNode
 from hand_puppet_nodes.settings import Settings
 
 S = TypeVar("S", bound=Settings)
@@ -25,7 +25,7 @@ _CLOCK_SLIP = SECOND // 20
 class DriverNode(PuppetNode[S]):
     def drive(self, source: Source, after_first_pose: bool, whole: bool = False) -> None:
         """Call from `set_up`. A pose shows that the whole graph is up to hear the first frame."""
-        self._hands = self.outlet(RAW_HANDS)
+        self._hands = self.publisher(RAW_HANDS)
         self.run(source, after_first_pose, whole)
 
     def run(self, source: Source, after_first_pose: bool = False, whole: bool = False) -> None:
@@ -34,7 +34,7 @@ class DriverNode(PuppetNode[S]):
         self._offset = 0
         self._link = Link(self.relay(self.publish_hands, whole), self._told, drop=self.skip)
         self._thread = threading.Thread(target=self._read, args=[source], daemon=True)
-        self._waiting = self.listen(POSE, lambda _: self._begin()) if after_first_pose else None
+        self._waiting = self.subscribe(POSE, lambda _: self._begin()) if after_first_pose else None
 
     def relay(
         self, publish: Callable[[Reading], None], whole: bool = False

@@ -1,15 +1,11 @@
 """Publishing a bag's messages as they fall due."""
 
 import heapq
-import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
-
-from rclpy.exceptions import InvalidTopicNameException
-from rclpy.serialization import deserialize_message
 
 from hand_puppet_nodes.animation.cues import AT_ONCE, EVERY_STAGE, Cue
 from hand_puppet_nodes.bags.bag import Channel, Entry
@@ -18,10 +14,9 @@ from hand_puppet_nodes.bags.reader import open_bag
 from hand_puppet_nodes.bags.replay import timed
 from hand_puppet_nodes.errors import PuppetError, concerning, printable
 from hand_puppet_nodes.geometry.clock import SECOND
-from hand_puppet_nodes.graph.node import PuppetNode
-from hand_puppet_nodes.graph.wires import advertise, installed, ros_type, sending
 from hand_puppet_nodes.messages.diagnostics import Level
-from hand_puppet_nodes.messages.topics import CLOCK, CUES, POSE, Delivery
+from hand_puppet_nodes.messages.topics import CLOCK, CUES, POSE
+from hand_puppet_nodes.runtime.node import PuppetNode
 
 _DISCOVERY = 1.0  # seconds for other nodes to be found, and to find new publishers
 _CUE_LEAD = SECOND // 4
@@ -44,20 +39,17 @@ class BagPlayback:
     ) -> None:
         self._node, self._bag = node, open_bag(path)
         with concerning(path):
-            self.programme = Programme(
-                self._bag, topics, node.get_namespace() if as_input else None
-            )
+            self.programme = Programme(self._bag, topics, node.namespace if as_input else None)
         self.pace, self.state = Pace(), (Level.OK, f"Opening {path.name}")
         self.on_end: Callable[[PuppetError | None], None] = lambda error: None
-        self._clock = node.outlet(CLOCK) if clock else None
-        self._publishers: dict[Channel, Any] = {}
+        self._clock = node.publisher(CLOCK) if clock else None
+        self._publishers: dict[Channel, Callable[[bytes], None]] = {}
         self._cues: dict[str, Any] = {}
-        self._unchecked: set[Channel] = set()
         self._clocked = 0.0
         for damage in self._bag.damage:
             self._warn(f"{damage}; playing what is intact")
         if as_input:  # a pose shows that the whole graph is up to hear the first frame
-            self._waiting = node.listen(POSE, lambda _: self._begin_once())
+            self._waiting = node.subscribe(POSE, lambda _: self._begin_once())
         else:
             node.after(_DISCOVERY, self._begin)
 
@@ -72,28 +64,23 @@ class BagPlayback:
 
     def _begin(self) -> None:
         programme = self.programme
-        names = programme.names(lambda topic: bool(self._node.count_publishers(topic)))
+        names = programme.names(self._node.bus.published(self._node, POSE.ros_type).__contains__)
         for channel, name in names.items():
             if not (self._clock and name == CLOCK.name):
                 self._advertise(channel, name)
-        self._unchecked = set(self._publishers)
         for performance in programme.performances:
             if any(channel in self._publishers for channel in performance.hands):
                 name = programme.renamed(performance.prefix + CUES.name)
-                self._cues[performance.prefix] = self._node.outlet(replace(CUES, name=name))
+                self._cues[performance.prefix] = self._node.publisher(replace(CUES, name=name))
         self._tell(Level.OK, f"Playing {self._bag.path.name}")
         self._rewind()
         self._step()
 
     def _advertise(self, channel: Channel, name: str) -> None:
-        if not installed(channel.ros_type):
-            self._warn(f"Skipped {channel.topic}: its type {channel.ros_type} is not installed")
-            return
-        qos = sending(Delivery.LOG if channel.latched else Delivery.STREAM)
         try:
-            self._publishers[channel] = advertise(self._node, channel.ros_type, name, qos)
-        except (InvalidTopicNameException, RuntimeError, ValueError):
-            self._warn(f"Skipped {channel.topic}: it cannot be published under that name here")
+            self._publishers[channel] = self._node.bus.player(self._node, channel, name)
+        except PuppetError as error:
+            self._warn(f"Skipped {channel.topic}: {error}")
 
     def _rewind(self) -> None:
         hands, streams = [], []
@@ -110,11 +97,11 @@ class BagPlayback:
         )
         self._next: tuple[int, Any] | None = None
         self._position = self._bag.tally.start - round(_DISCOVERY * SECOND * self.pace.rate)
-        self._stepped, self._ended = time.monotonic(), False
+        self._stepped, self._ended = self._node.monotonic(), False
 
     def _step(self) -> None:
         """One message a turn, so that nodes in this process keep up at any rate."""
-        rate, before, self._stepped = self.pace.rate, self._stepped, time.monotonic()
+        rate, before, self._stepped = self.pace.rate, self._stepped, self._node.monotonic()
         if not self.pace.paused:  # in a burst, frames would overtake the cues sent before them
             most = round(_SLIP * rate * SECOND)
             self._position += min(round((self._stepped - before) * rate * SECOND), most)
@@ -147,16 +134,12 @@ class BagPlayback:
     def _publish(self, event: Entry | tuple[Any, Cue]) -> None:
         if not isinstance(event, Entry):
             event[0].send(event[1])
-            return
-        if (channel := event.channel) in self._unchecked:
-            self._unchecked.remove(channel)
+        elif publish := self._publishers.get(event.channel):
             try:
-                deserialize_message(event.data, ros_type(channel.ros_type))
-            except (RuntimeError, ValueError):
-                self._node.destroy_publisher(self._publishers.pop(channel))
-                self._warn(f"Skipped {channel.topic}: it does not fit the {channel.ros_type} here")
-        if publisher := self._publishers.get(channel):
-            publisher.publish(event.data)
+                publish(event.data)
+            except PuppetError as error:
+                del self._publishers[event.channel]
+                self._warn(f"Skipped {event.channel.topic}: {error}")
 
     def _end(self, error: PuppetError | None) -> None:
         self._ended = True

@@ -1,10 +1,13 @@
-"""Subscribing to topics of any type, to record their messages as they came."""
+"""Recording topics of any type as their messages came, and playing a bag's as they are."""
 
 from collections.abc import Callable
 from functools import cache
 from typing import Any
 
+from rclpy.exceptions import InvalidTopicNameException
+from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.serialization import deserialize_message
 from rosbags.interfaces import (
     Qos,
     QosDurability,
@@ -14,45 +17,45 @@ from rosbags.interfaces import (
     QosTime,
 )
 
-from hand_puppet_nodes.bags.bag import Channel
+from hand_puppet_nodes.bags.bag import FOREVER, Channel
 from hand_puppet_nodes.bags.definitions import define
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.clock import SECOND
-from hand_puppet_nodes.graph.node import PuppetNode
-from hand_puppet_nodes.graph.wires import installed, listening, ros_type, sending, subscribe
 from hand_puppet_nodes.messages.diagnostics import Level
 from hand_puppet_nodes.messages.topics import ALL, SKELETON, Delivery
+from hand_puppet_nodes.ros.interfaces import (
+    advertise,
+    installed,
+    listening,
+    ros_type,
+    sending,
+    subscribe,
+)
+from hand_puppet_nodes.runtime.bus import Keep
+from hand_puppet_nodes.runtime.node import PuppetNode
 
 _DEPTH = 2000  # a stall of many seconds loses nothing
-_FOREVER = QosTime(*divmod(2**63 - 1, SECOND))
 
 
 class Taps:
     """The named topics; or, given None, every one that appears."""
 
     def __init__(
-        self, node: PuppetNode[Any], names: list[str] | None, keep: Callable[[Channel, bytes], None]
+        self, ros: Node, node: PuppetNode[Any], names: set[str] | None, keep: Keep
     ) -> None:
-        self._node, self._keep = node, keep
-        self._wanted = None if names is None else {*map(self._resolved, names)}
-        self._seen = {self._resolved(SKELETON.name)} if names is None else set()  # costly to draw
+        self._ros, self._node, self._wanted, self._keep = ros, node, names, keep
+        self._seen = {node.bus.resolve(node, SKELETON.name)} if names is None else set()  # costly
         for topic in ALL:  # no need to wait for a publisher, and so to miss its first messages
-            name = self._resolved(topic.name)
+            name = node.bus.resolve(node, topic.name)
             if name in (self._wanted or ()) and installed(topic.ros_type):
                 hearing = listening(topic.delivery, _DEPTH)
                 self._tap(name, topic.ros_type, hearing, sending(topic.delivery))
         node.every(0.25, self._discover)
 
-    def _resolved(self, name: str) -> str:
-        try:
-            return str(self._node.resolve_topic_name(name))
-        except (RuntimeError, ValueError) as error:
-            raise PuppetError(f"'{name}' is not a topic's name") from error
-
     def _discover(self) -> None:
         if self._wanted is not None and self._wanted <= self._seen:
             return
-        for name, kinds in self._node.get_topic_names_and_types():
+        for name, kinds in self._ros.get_topic_names_and_types():
             if name in self._seen or (self._wanted is not None and name not in self._wanted):
                 continue
             if not (offers := self._offers(name)):
@@ -80,10 +83,31 @@ class Taps:
             self._keep(channel, data)
 
         self._seen.add(name)
-        subscribe(self._node, kind, name, keep, hearing, raw=True)
+        subscribe(self._ros, kind, name, keep, hearing, raw=True)
 
     def _offers(self, name: str) -> list[QoSProfile]:
-        return [found.qos_profile for found in self._node.get_publishers_info_by_topic(name)]
+        return [found.qos_profile for found in self._ros.get_publishers_info_by_topic(name)]
+
+
+def player(ros: Node, channel: Channel, name: str) -> Callable[[bytes], None]:
+    if not installed(kind := channel.ros_type):
+        raise PuppetError(f"its type {kind} is not installed")
+    qos, fitted = sending(Delivery.LOG if channel.latched else Delivery.STREAM), False
+    try:
+        publisher = advertise(ros, kind, name, qos)
+    except (InvalidTopicNameException, RuntimeError, ValueError) as error:
+        raise PuppetError("it cannot be published under that name here") from error
+
+    def publish(data: bytes) -> None:
+        nonlocal fitted
+        try:
+            fitted = fitted or deserialize_message(data, ros_type(kind)) is not None
+        except (RuntimeError, ValueError) as error:
+            ros.destroy_publisher(publisher)
+            raise PuppetError(f"it does not fit the {kind} here") from error
+        publisher.publish(data)
+
+    return publish
 
 
 @cache
@@ -93,7 +117,7 @@ def _defined(kind: str) -> tuple[str, str]:
 
 def _stored(profile: QoSProfile) -> Qos:
     def duration(value: Any) -> QosTime:
-        return QosTime(*divmod(value.nanoseconds, SECOND)) if value.nanoseconds else _FOREVER
+        return QosTime(*divmod(value.nanoseconds, SECOND)) if value.nanoseconds else FOREVER
 
     return Qos(
         QosHistory(profile.history.value),

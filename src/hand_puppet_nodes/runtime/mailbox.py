@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable
 from typing import Any, Generic, TypeVar
 
-from hand_puppet_nodes.graph.node import PuppetNode
+from hand_puppet_nodes.runtime.node import PuppetNode
 
 T = TypeVar("T")
 

@@ -1,20 +1,23 @@
 """One graph to a namespace, since two would answer the same calls and record each other's hands.
 
-A claim is a name bound among Linux's abstract sockets. Such a name reaches as far as loopback does,
-whoever the user is, and the system frees it however its holder ends.
+A claim is a lock on a file of the user's, which the system frees however its holder ends. With ROS
+on Linux it is an abstract socket's name, which reaches as DDS does: over loopback, for every user.
 """
 
 import errno
 import hashlib
 import os
 import socket
+import sqlite3
 import sys
 import time
 from collections.abc import Iterable
-from contextlib import ExitStack
-from pathlib import PurePosixPath
+from contextlib import ExitStack, closing
+from pathlib import Path, PurePosixPath
 
 from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.files import make_folder, user_folder
+from hand_puppet_nodes.runtime.environment import without_ros
 
 # Drivers, viewers and bag recorders may be added to a graph in any number.
 _ONE_OF_EACH = (
@@ -28,12 +31,13 @@ def claim_nodes(nodes: Iterable[tuple[str, str]], held: ExitStack) -> None:
     """Each is an executable and its full name. Call this before any of them starts.
 
     A launch of a whole graph names itself in HAND_PUPPET_LAUNCH, so that its processes take the
-    namespace together, and a second one is refused together with its drivers.
+    namespace together, and a second one is refused together with its drivers. Nothing can join a
+    graph on the local bus, so there every launch takes its namespaces.
     """
     launch, owners = os.environ.get("HAND_PUPPET_LAUNCH", ""), {}
     for executable, name in nodes:
-        if launch:
-            owners[str(PurePosixPath(name).parent)] = launch
+        if launch or without_ros():
+            owners[str(PurePosixPath(name).parent)] = "" if without_ros() else launch
         if executable in _ONE_OF_EACH:
             owners[name] = ""
     for name in sorted(owners):  # so that of two launches at one moment, one gets them all
@@ -46,8 +50,6 @@ def claim_nodes(nodes: Iterable[tuple[str, str]], held: ExitStack) -> None:
 
 def claim(name: str, held: ExitStack, owner: str = "") -> bool:
     """Whether the name was free in this ROS domain, or is held for the same owner."""
-    if sys.platform != "linux":
-        return True
     deadline = time.monotonic() + _PATIENCE
     while not _bind(_address(name), held):
         if owner and _is_bound(_address(name, owner)):
@@ -60,12 +62,37 @@ def claim(name: str, held: ExitStack, owner: str = "") -> bool:
     return True
 
 
-def _address(*words: str) -> str:
-    domain = os.environ.get("ROS_DOMAIN_ID", "").lstrip("0")
-    return f"\0hand_puppet/{hashlib.sha256(ascii([domain, *words]).encode()).hexdigest()}"
+def running_folder() -> Path:
+    """What tells of the user's running graphs, which is for nobody else to read."""
+    make_folder(folder := user_folder("XDG_CACHE_HOME", ".cache") / "running")
+    folder.chmod(0o700)  # on Windows, the user's own folders are private as they are
+    return folder
 
 
-def _bind(address: str, held: ExitStack) -> bool:
+def _address(*words: str) -> str | Path:
+    domain = "local" if without_ros() else os.environ.get("ROS_DOMAIN_ID", "").lstrip("0")
+    digest = hashlib.sha256(ascii([domain, *words]).encode()).hexdigest()
+    is_socket = sys.platform == "linux" and not without_ros()
+    return f"\0hand_puppet/{digest}" if is_socket else running_folder() / f"{digest}.lock"
+
+
+def _lock(path: Path, held: ExitStack) -> bool:
+    """SQLite's, which is the standard library's one lock for every system."""
+    try:
+        with ExitStack() as attempt:
+            file = attempt.enter_context(closing(sqlite3.connect(path, timeout=0)))
+            file.executescript("PRAGMA journal_mode = OFF; BEGIN IMMEDIATE")
+            held.push(attempt.pop_all())
+    except sqlite3.Error as error:
+        if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
+            raise PuppetError(f"{path}: cannot be locked: {error}") from error
+        return False
+    return True
+
+
+def _bind(address: str | Path, held: ExitStack) -> bool:
+    if isinstance(address, Path):
+        return _lock(address, held)
     holder = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)
     try:
         holder.bind(address)
@@ -78,6 +105,9 @@ def _bind(address: str, held: ExitStack) -> bool:
     return True
 
 
-def _is_bound(address: str) -> bool:
+def _is_bound(address: str | Path) -> bool:
+    if isinstance(address, Path):
+        with ExitStack() as trial:
+            return not _lock(address, trial)
     with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as asker:
         return asker.connect_ex(address) == 0

@@ -1,27 +1,24 @@
 """Settings as declared ROS 2 parameters."""
 
-from typing import TypeVar
-
 from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor
 from rclpy.exceptions import ParameterException
 from rclpy.node import Node
 
 from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.runtime.node import SIM_TIME
 from hand_puppet_nodes.settings import Rule, Settings
 
-S = TypeVar("S", bound=Settings)
 
-
-def declare_settings(node: Node, defaults: S) -> S:
-    """The defaults with the node's overrides applied."""
-    values = {}
+def declare_settings(node: Node, defaults: Settings) -> dict[str, object]:
+    """Returns those that the launch gives, which rclpy tells only in private."""
+    values = {SIM_TIME: node.get_parameter(SIM_TIME).value is True}
     for name, rule in defaults.rules().items():
         default = list(rule.default) if isinstance(rule.default, tuple) else rule.default
         try:
             values[name] = node.declare_parameter(name, default, _descriptor(rule)).value
         except ParameterException as error:
             raise PuppetError(f"parameter '{name}' must be {rule.constraint}") from error
-    return defaults.updated(values)
+    return {name: value for name, value in values.items() if name in node._parameter_overrides}
 
 
 def _descriptor(rule: Rule) -> ParameterDescriptor:

@@ -1,4 +1,4 @@
-"""What a process settles before it imports ROS."""
+"""What a process settles before it has a bus: which one, and how far DDS reaches."""
 
 import atexit
 import importlib.util
@@ -57,13 +57,23 @@ def _use_loopback_profile() -> None:
         os.environ[_PROFILE_NAMES[1]] = _PROFILE  # its name up to Jazzy
 
 
-def require_ros() -> None:
-    if importlib.util.find_spec("rclpy") is None:
-        raise PuppetError(
-            "ROS 2's rclpy is not installed: it comes with Hand Puppet on x86-64 Linux, and "
-            "elsewhere needs a sourced ROS 2 install, or WSL 2 on Windows; "
-            "perform, keys, export and the other commands on files work without it"
-        )
+def without_ros() -> str:
+    """Why this process has the local bus; empty if it has ROS's."""
+    choice = os.environ.get("HAND_PUPPET_BUS", "").lower()
+    if choice not in ("", "local", "ros"):
+        raise PuppetError(f"HAND_PUPPET_BUS must be local or ros, not '{choice}'")
+    if choice == "local":
+        return "HAND_PUPPET_BUS is local"
+    if importlib.util.find_spec("rclpy"):
+        return ""
+    if choice == "ros":
+        raise PuppetError("HAND_PUPPET_BUS is ros, but rclpy is not installed")
+    return "rclpy is not installed"
+
+
+def require_ros(purpose: str) -> None:
+    if reason := without_ros():
+        raise PuppetError(f"{purpose} needs ROS 2, and {reason}")
 
 
 def respawned() -> bool:

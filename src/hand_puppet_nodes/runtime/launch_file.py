@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
@@ -10,7 +10,7 @@ from typing import Any
 
 from hand_puppet_nodes.errors import PuppetError, concerning, listing
 from hand_puppet_nodes.files import SHARE, user_path
-from hand_puppet_nodes.graph.substitutions import PACKAGE, Substitutions, truth
+from hand_puppet_nodes.runtime.substitutions import PACKAGE, Substitutions, truth
 from hand_puppet_nodes.yaml_files import read_yaml
 
 _SUFFIX = ".launch.yaml"
@@ -70,6 +70,22 @@ def read_launch_file(path: Path, arguments: Mapping[str, str]) -> list[NodeEntry
         if not reader.nodes:
             raise PuppetError("starts no node")
     return reader.nodes
+
+
+def ros_arguments(
+    name: str, namespace: str, remaps: Sequence[tuple[str, str]], parameters: Sequence[Parameter]
+) -> list[str]:
+    """As ROS 2 takes them on a command line."""
+    arguments = ["--ros-args"]
+    for old, new in [("__node", name), ("__ns", namespace and f"/{namespace}"), *remaps]:
+        if new:
+            arguments += ["-r", f"{old}:={new}"]
+    for source in parameters:
+        if isinstance(source, Path):
+            arguments += ["--params-file", str(source)]
+        elif source[1] not in ((), []):  # ROS has no empty list; the default then stands
+            arguments += ["-p", f"{source[0]}:={json.dumps(source[1], ensure_ascii=False)}"]
+    return arguments
 
 
 class _Reader:

@@ -1,0 +1,1 @@
+"""The bus on ROS 2. Nothing else imports ROS."""

@@ -1,0 +1,1 @@
+"""What runs nodes: the bus, the base of a node, and launching."""

@@ -1,0 +1,212 @@
+"""What a node is given, and the loop of its process. `LocalBus` and `RosBus` complete it."""
+
+from abc import ABC, abstractmethod
+from collections import deque
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from functools import partial
+from math import inf
+from queue import SimpleQueue
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+
+from hand_puppet_nodes.messages.diagnostics import Level
+from hand_puppet_nodes.messages.fields import Build
+from hand_puppet_nodes.messages.topics import Topic
+from hand_puppet_nodes.runtime.timer import Clock, Timer
+from hand_puppet_nodes.runtime.topics import Publisher, Route, Subscription
+
+if TYPE_CHECKING:
+    from hand_puppet_nodes.bags.bag import Channel
+    from hand_puppet_nodes.runtime.node import PuppetNode
+
+T = TypeVar("T")
+
+Arguments = Mapping[str, object] | None  # None for a command that takes none
+Keep = Callable[["Channel", bytes], None]
+
+SET_PARAMETERS = "set_parameters_atomically"  # a command of every node
+LONGEST_WAIT = 0.05  # seconds, so that Python can handle a signal
+
+
+@dataclass(frozen=True)
+class NodeOptions:
+    """What a launch says of a node."""
+
+    name: str = ""  # empty for its own
+    namespace: str = "/"
+    parameters: Mapping[str, object] = field(default_factory=dict)
+    remaps: Sequence[tuple[str, str]] = ()
+
+
+class Reply(NamedTuple):
+    ok: bool
+    message: str  # the answer, or why not
+
+
+class Service(NamedTuple):
+    node: "PuppetNode[Any]"
+    act: Callable[[Mapping[str, object]], str]
+    takes_arguments: bool
+
+    def answer(self, arguments: Arguments) -> Reply:
+        if arguments and not self.takes_arguments:
+            return Reply(False, "it takes no arguments")
+        return self.node.answer(partial(self.act, arguments or {}))
+
+
+class Bus(ABC):
+    """One thread turns it. Others may call only `defer` and `wake`."""
+
+    build: Build
+
+    def __init__(self, clock: Clock | None = None) -> None:
+        self.clock = clock or Clock()
+        self.nodes: list[PuppetNode[Any]] = []
+        self.timers: dict[Timer, float] = {}  # when each is next due
+        self.routes: dict[tuple[str, str], Route] = {}
+        self.services: dict[str, list[Service]] = {}
+        self._deferred: deque[Callable[[], None]] = deque()
+        self._wakings: SimpleQueue[None] = SimpleQueue()
+
+    def turn(self, longest: float = LONGEST_WAIT) -> None:
+        """Waits for work, and does it: what threads posted, timers, then messages and calls."""
+        pause = min(self.timers.values(), default=inf) - self.clock.monotonic()
+        busy = self._deferred or not self._wakings.empty()
+        self._wait(0.0 if busy else max(min(pause, longest), 0.0))
+        for _ in range(self._wakings.qsize()):
+            self._wakings.get()
+        for node in self.nodes:
+            node.run_jobs()
+        now = self.clock.monotonic()
+        for timer in [timer for timer, due in self.timers.items() if due <= now]:
+            if self.timers.get(timer, inf) <= now:  # one before it may have switched it off
+                timer.fire(now)
+        for _ in range(len(self._deferred)):  # not what these add, which may never end
+            self._deferred.popleft()()
+
+    def defer(self, job: Callable[[], None]) -> None:
+        """Messages and calls wait in this one queue, and so keep the order of their sending."""
+        self._deferred.append(job)
+
+    def wake(self) -> None:
+        self._wakings.put(None)
+
+    def route(self, node: "PuppetNode[Any]", topic: Topic[Any]) -> Route:
+        key = self.resolve(node, topic.name), topic.ros_type
+        return self.routes.setdefault(key, Route(*key))
+
+    def subscribe(
+        self,
+        node: "PuppetNode[Any]",
+        topic: Topic[T],
+        receive: Callable[[T], None],
+        wanted: Callable[[], object],
+    ) -> Subscription[T]:
+        return Subscription(node, topic, receive, wanted)
+
+    def serve(self, name: str, service: Service) -> None:
+        self.services.setdefault(self.resolve(service.node, name, True), []).append(service)
+
+    def offers(self, node: "PuppetNode[Any]", service: str) -> bool:
+        return bool(self.services.get(self.resolve(node, service, True)))
+
+    def call(
+        self,
+        node: "PuppetNode[Any]",
+        service: str,
+        arguments: Arguments,
+        replied: Callable[[Reply], None],
+    ) -> None:
+        name = self.resolve(node, service, True)
+
+        def reply(outcome: Reply) -> None:
+            if node in self.nodes:
+                node.run_job(partial(replied, outcome))
+
+        def ask() -> None:
+            if self.services.get(name):
+                reply(self.answer(name, arguments))
+            elif node in self.nodes:
+                self._call_outside(node, name, arguments, reply)
+
+        self.defer(ask)
+
+    def answer(self, name: str, arguments: Arguments) -> Reply:
+        """Of a service of this process."""
+        if len(services := self.services.get(name, [])) != 1:
+            return Reply(False, f"{len(services) or 'no'} nodes offer {name}, so it was not called")
+        return services[0].answer(arguments)
+
+    def leave(self, node: "PuppetNode[Any]") -> None:
+        self.nodes = [one for one in self.nodes if one is not node]
+        self.timers = {timer: due for timer, due in self.timers.items() if timer.node is not node}
+        for services in self.services.values():
+            services[:] = [one for one in services if one.node is not node]
+        for route in self.routes.values():
+            route.publishers = [one for one in route.publishers if one.node is not node]
+            for subscription in route.subscriptions:
+                if subscription.node is node:
+                    subscription.close()
+
+    def close(self) -> None:
+        """The nodes end, the last first."""
+        with ExitStack() as stack:
+            for node in self.nodes:
+                stack.callback(node.close)
+
+    def _wait(self, seconds: float) -> None:
+        if seconds:
+            self.clock.wait(seconds, self._wakings)
+
+    def _call_outside(
+        self,
+        node: "PuppetNode[Any]",
+        name: str,
+        arguments: Arguments,
+        reply: Callable[[Reply], None],
+    ) -> None:
+        reply(self.answer(name, arguments))
+
+    @abstractmethod
+    def join(self, node: "PuppetNode[Any]", options: NodeOptions) -> NodeOptions:
+        """Declares its parameters. Returns the options that hold, which ROS's own may change."""
+
+    @abstractmethod
+    def resolve(self, node: "PuppetNode[Any]", name: str, is_service: bool = False) -> str:
+        """In full, and remapped."""
+
+    @abstractmethod
+    def publisher(self, node: "PuppetNode[Any]", topic: Topic[T]) -> Publisher[T]: ...
+
+    @abstractmethod
+    def published(self, node: "PuppetNode[Any]", ros_type: str) -> list[str]:
+        """The topics of this type that have a publisher."""
+
+    @abstractmethod
+    def can_send(self, ros_type: str) -> bool: ...
+
+    @abstractmethod
+    def set_parameters(self, node: "PuppetNode[Any]", values: Mapping[str, object]) -> None:
+        """Of values that have been checked. The node may yet refuse, with a PuppetError."""
+
+    @abstractmethod
+    def simulated_time(self, node: "PuppetNode[Any]") -> int:
+        """The latest on /clock, or 0."""
+
+    @abstractmethod
+    def claim(self, name: str, held: ExitStack) -> bool:
+        """Whether nobody that this bus reaches had the name."""
+
+    @abstractmethod
+    def log(self, node: "PuppetNode[Any]", text: str, level: Level) -> None: ...
+
+    @abstractmethod
+    def record(self, node: "PuppetNode[Any]", names: set[str] | None, keep: Keep) -> None:
+        """The messages of these full names, or with None of every topic, as a bag holds them."""
+
+    @abstractmethod
+    def player(
+        self, node: "PuppetNode[Any]", channel: "Channel", name: str
+    ) -> Callable[[bytes], None]:
+        """Publishes what a bag holds. This, or what it returns, says why not in a PuppetError."""

@@ -1,0 +1,235 @@
+"""The base of every node: settings, topics, commands and diagnostics, on the bus it is given."""
+
+import statistics
+import traceback
+from collections import deque
+from collections.abc import Callable, Mapping
+from functools import partial
+from posixpath import join
+from typing import ClassVar, Generic, TypeVar
+
+from hand_puppet_nodes.errors import PuppetError, plainly, printable
+from hand_puppet_nodes.messages.diagnostics import Diagnostics, Level, Status
+from hand_puppet_nodes.messages.topics import DIAGNOSTICS, Topic
+from hand_puppet_nodes.runtime.bus import (
+    SET_PARAMETERS,
+    Arguments,
+    Bus,
+    NodeOptions,
+    Reply,
+    Service,
+)
+from hand_puppet_nodes.runtime.timer import Timer
+from hand_puppet_nodes.runtime.topics import Publisher, Subscription
+from hand_puppet_nodes.settings import Rule, Settings
+
+S = TypeVar("S", bound=Settings)
+T = TypeVar("T")
+A = TypeVar("A", bound=Settings)
+
+SIM_TIME = "use_sim_time"  # a parameter of every node
+
+_SIM_TIME_RULE = Rule(False, "", None, (), False)
+_MOST_WAITING = 256  # jobs posted by threads; beyond it the oldest are dropped
+_COMPLAINT_SECONDS = 5.0
+
+
+def checked_parameters(settings: Settings, values: Mapping[str, object]) -> dict[str, object]:
+    """Each as its setting's own type."""
+    updated = settings.updated({name: v for name, v in values.items() if name != SIM_TIME})
+    return {
+        name: _SIM_TIME_RULE.checked(name, value) if name == SIM_TIME else getattr(updated, name)
+        for name, value in values.items()
+    }
+
+
+class PuppetNode(Generic[S]):
+    """A subclass fills in the hooks `set_up`, `start`, `apply`, `state` and `stop`."""
+
+    NAME: ClassVar[str]
+    DEFAULTS: S
+
+    def __init__(self, bus: Bus, options: NodeOptions | None = None) -> None:
+        self.bus, options = bus, bus.join(self, options or NodeOptions())
+        self.namespace, self.remaps = options.namespace, options.remaps
+        self.name = join(options.namespace, options.name)
+        self.given = checked_parameters(self.DEFAULTS, options.parameters)  # by the launch
+        self.sim_time = bool(self.given.pop(SIM_TIME, False))
+        self.settings: S = self.DEFAULTS.updated(self.given)
+        self._jobs: deque[Callable[[], None]] = deque(maxlen=_MOST_WAITING)
+        self._delays: deque[int] = deque(maxlen=10_000)
+        self._reported, self._drops = self.monotonic(), 0
+        self._complaint, self._complained = "", self._reported - 2 * _COMPLAINT_SECONDS
+        self._faults: set[object] = set()
+        self._diagnostics = self.publisher(DIAGNOSTICS)
+        self.every(1.0, self._report)
+        bus.serve(f"~/{SET_PARAMETERS}", Service(self, self.set_parameters, True))
+        try:
+            self.set_up()
+        except BaseException:
+            bus.leave(self)
+            raise
+        bus.nodes.append(self)
+
+    def set_up(self) -> None:
+        """Wire topics and take resources. A PuppetError stops the launch."""
+
+    def start(self) -> None:
+        """Every node of this process is set up."""
+
+    def apply(self, settings: S) -> None:
+        """Take changed settings, or refuse them with a PuppetError."""
+
+    def change(self, values: Mapping[str, object]) -> None:
+        """Parameters are being set."""
+        self.apply(settings := self.settings.updated(values))
+        self.settings = settings
+
+    def state(self) -> tuple[Level, str]:
+        return Level.OK, "Running"
+
+    def stop(self) -> None:
+        """End threads and give resources back."""
+
+    def now(self) -> int:
+        """For stamps."""
+        return self.bus.simulated_time(self) if self.sim_time else self.bus.clock.now()
+
+    def monotonic(self) -> float:
+        """Seconds on the timers' clock."""
+        return self.bus.clock.monotonic()
+
+    def publisher(self, topic: Topic[T]) -> Publisher[T]:
+        return self.bus.publisher(self, topic)
+
+    def subscribe(
+        self,
+        topic: Topic[T],
+        receive: Callable[[T], None],
+        wanted: Callable[[], object] = lambda: True,
+    ) -> Subscription[T]:
+        """While it is not `wanted`, no message is decoded for it."""
+        return self.bus.subscribe(self, topic, receive, wanted)
+
+    def every(self, seconds: float, job: Callable[[], None]) -> Callable[[], None]:
+        """Returns a way to cancel it."""
+        (timer := Timer(self, seconds, job)).switch(True)
+        return partial(timer.switch, False)
+
+    def after(self, seconds: float, job: Callable[[], None]) -> None:
+        def once() -> None:
+            cancel()
+            job()
+
+        cancel = self.every(seconds, once)
+
+    def command(self, name: str, act: Callable[[], str]) -> None:
+        """A service under the node's name. `act` says what it did, or raises."""
+        self.bus.serve(f"~/{name}", Service(self, lambda _: act(), False))
+
+    def command_with(
+        self, name: str, defaults: A | Callable[[], A], act: Callable[[A], str]
+    ) -> None:
+        """The same with named arguments, which are checked as settings are."""
+
+        def serve(given: Mapping[str, object]) -> str:
+            present = defaults() if callable(defaults) else defaults
+            # As text, so that a take may be given as 3 or "3", and be named 007.
+            return act(present.updated({name: str(value) for name, value in given.items()}))
+
+        self.bus.serve(f"~/{name}", Service(self, serve, True))
+
+    def call(self, service: str, arguments: Arguments, replied: Callable[[Reply], None]) -> None:
+        """Another node's command. `replied` gets the answer or the error, once, and later."""
+        self.bus.call(self, service, arguments, replied)
+
+    def answer(self, act: Callable[[], str | None]) -> Reply:
+        try:
+            with plainly():
+                return Reply(True, act() or "")
+        except Exception as error:
+            return Reply(False, self._explain(error))
+
+    def set_parameters(self, values: Mapping[str, object]) -> str:
+        """Its own, all or none, so that they can be read back."""
+        checked, rules = checked_parameters(self.settings, values), self.settings.rules()
+        if fixed := [name for name in checked if name in rules and rules[name].fixed]:
+            raise PuppetError(f"parameter '{fixed[0]}' is read only at the start")
+        if checked:
+            self.bus.set_parameters(self, checked)
+        return ""
+
+    def take_parameters(self, values: Mapping[str, object]) -> None:
+        """The bus's part of setting them."""
+        if own := {name: v for name, v in values.items() if name in self.settings.rules()}:
+            self.change(own)
+        if isinstance(simulated := values.get(SIM_TIME), bool):
+            self.sim_time = simulated
+
+    def post(self, job: Callable[[], None]) -> None:
+        """Run `job` on the bus's thread. The one method that other threads may call."""
+        self._drops += len(self._jobs) == _MOST_WAITING
+        self._jobs.append(job)
+        self.bus.wake()
+
+    def count_frame(self, stamp: int) -> None:
+        """For the rate and latency in the diagnostics."""
+        self._delays.append(self.now() - stamp)
+
+    def skip(self, count: int) -> None:
+        self._drops += count  # with no warning, since nothing is at fault
+
+    def drop(self, reason: str) -> None:
+        self.skip(1)
+        self.complain(reason)
+
+    def survive(self, error: Exception, outcome: str) -> None:
+        """One message or job must not end the graph, and a recording with it."""
+        self.drop(f"{outcome}: {self._explain(error)}")
+
+    def complain(self, complaint: str) -> None:
+        if self.monotonic() - self._complained > _COMPLAINT_SECONDS:
+            self._complaint, self._complained = printable(complaint), self.monotonic()
+            self.log(self._complaint, Level.WARN)
+
+    def log(self, message: str, level: Level = Level.OK) -> None:
+        self.bus.log(self, printable(message), level)
+
+    def close(self) -> None:
+        try:
+            self.stop()
+        finally:
+            self.bus.leave(self)
+
+    def run_jobs(self) -> None:
+        for _ in range(len(self._jobs)):
+            self.run_job(self._jobs.popleft())
+
+    def run_job(self, job: Callable[[], None]) -> None:
+        try:
+            job()
+        except Exception as error:
+            self.survive(error, "Left a job undone")
+
+    def _explain(self, error: Exception) -> str:
+        """A fault of ours is also logged in full, the first time."""
+        if isinstance(error, PuppetError):
+            return str(error)
+        *_, (frame, line) = traceback.walk_tb(error.__traceback__)
+        if (frame.f_code, line) not in self._faults:
+            self._faults.add((frame.f_code, line))
+            self.bus.log(self, "".join(traceback.format_exception(error)), Level.ERROR)
+        return f"a fault of Hand Puppet's ({type(error).__name__}); its log has the details"
+
+    def _report(self) -> None:
+        now = self.monotonic()
+        values = {"rate_hz": f"{len(self._delays) / (now - self._reported):.1f}"}
+        if self._delays:
+            values["latency_ms"] = f"{statistics.median(self._delays) / 1e6:.2f}"
+        values["drops"] = str(self._drops)
+        self._delays.clear()
+        self._reported = now
+        level, message = self.state()
+        if level is Level.OK and now - self._complained < _COMPLAINT_SECONDS:
+            level, message = Level.WARN, self._complaint
+        self._diagnostics.send(Diagnostics(self.now(), [Status(self.name, level, message, values)]))

@@ -1,0 +1,42 @@
+"""The clock of a bus, and work that is repeated by it."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from queue import Empty, SimpleQueue
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from hand_puppet_nodes.runtime.node import PuppetNode
+
+
+class Clock:
+    """Real time. A test's subclass steps instead of waiting."""
+
+    def now(self) -> int:
+        return time.time_ns()
+
+    def monotonic(self) -> float:
+        return time.perf_counter()  # on Windows, time.monotonic may tick only 64 times a second
+
+    def wait(self, seconds: float, wakings: SimpleQueue[None]) -> None:
+        with suppress(Empty):
+            wakings.get(timeout=seconds)
+
+
+class Timer:
+    """It is off at first, and costs nothing while it is. Simulated time does not slow it."""
+
+    def __init__(self, node: "PuppetNode[Any]", seconds: float, job: Callable[[], None]) -> None:
+        self.node, self._seconds, self._job = node, seconds, job
+
+    def switch(self, on: bool) -> None:
+        if on:
+            self.node.bus.timers.setdefault(self, self.node.monotonic() + self._seconds)
+        else:
+            self.node.bus.timers.pop(self, None)
+
+    def fire(self, now: float) -> None:
+        timers = self.node.bus.timers
+        timers[self] = max(timers[self] + self._seconds, now + self._seconds / 2)
+        self.node.run_job(self._job)
