@@ -15,7 +15,7 @@ from hand_puppet_nodes.messages import topics
 from hand_puppet_nodes.nodes import find_node
 from hand_puppet_nodes.runtime.bus import NodeOptions
 from hand_puppet_nodes.runtime.local_bus import LocalBus
-from hand_puppet_nodes.takes.clip_commands import Choices
+from hand_puppet_nodes.takes.clip_verbs import Choices
 from tests.support.data import ROOT
 
 PACKAGE = ROOT / "src/hand_puppet_nodes"
