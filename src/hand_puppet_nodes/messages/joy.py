@@ -19,7 +19,7 @@ class Joy:
 
 def encode(joy: Joy, build: Build) -> Message:
     stamped = header(build, joy.stamp, "joy")
-    return build("sensor_msgs/msg/Joy", header=stamped, axes=joy.axes, buttons=joy.buttons)
+    return build("sensor_msgs/msg/Joy", header=stamped, axes=[*joy.axes], buttons=[*joy.buttons])
 
 
 def decode(message: Message) -> Joy:

@@ -72,7 +72,7 @@ class DriverNode(PuppetNode[S]):
 
     def ros_stamp(self, monotonic: int) -> int:
         """One offset for as long as it holds, so that frames keep their exact spacing."""
-        before, now, after = time.monotonic_ns(), self.now(), time.monotonic_ns()
+        before, now, after = time.perf_counter_ns(), self.now(), time.perf_counter_ns()
         if not before - _CLOCK_SLIP < now - self._offset < after + _CLOCK_SLIP:
             self._offset = now - after
         return max(monotonic + self._offset, 0)
