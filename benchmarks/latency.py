@@ -1,10 +1,12 @@
 """From the stamp on hands/raw to pose being published, at 120 Hz, beside an empty relay.
 
 The graph plays the demo on a 66-joint rig, with a studio tab drawing 60 times a second. The
-busy graph also walks, plays three layers and sends VMC.
+busy graph also walks, plays three layers and sends VMC. With no ROS there is no outsider to watch,
+so the tab reads ik_solver's own figure, which also counts the pose's subscribers.
 """
 
 import asyncio
+import json
 import socket
 import sys
 import tempfile
@@ -19,7 +21,7 @@ from sensor_msgs.msg import PointCloud2
 
 from benchmarks.figure import Figure, Peer, Share
 from tests.support.data import DATA, ROOT
-from tests.support.graph import Launches
+from tests.support.graph import Launches, until
 from tests.support.layers import play_three_layers
 from tests.support.probe import stamp
 
@@ -27,7 +29,7 @@ ROUNDS, SECONDS, RATE = 3, 10, 120
 
 
 def measure():
-    graph, busy, relay = [], [], []
+    graph, busy, relay, local = [], [], [], []
     character = f"character:={DATA / 'rigs/quaternius_male.glb'}"
     for _ in range(ROUNDS):
         with scratch() as launch:
@@ -44,14 +46,20 @@ def measure():
         with scratch() as launch:
             running = launch.start(sys.executable, ROOT / "benchmarks/relay.py")
             relay.append(watch(launch.probe(), running.process))
+        with scratch("local") as launch:
+            reports = open_tab(launch(character).url)
+            until(lambda reports=reports: len(reports) >= 2 + SECONDS)
+            local += [float(report["latency_ms"]) for report in reports[2:]]
     theirs = Peer("an empty relay", np.median(delays(relay)))
     for name, runs in (("the marionette", graph), ("the busy graph", busy)):
         ours = delays(runs)
-        yield Share(f"{name}: median", np.median(ours), "ms", at_most=0.5, peer=theirs)
+        yield Share(f"{name}: median", np.median(ours), "ms", at_most=0.25, peer=theirs)
         yield Figure(f"{name}: 99th percentile", np.percentile(ours, 99), "ms")
         yield Figure(f"{name}: dropped of {len(ours):,}", dropped(runs), at_most=0)
         peer = Peer(theirs.name, cores(relay))
         yield Share(f"{name}: processor", cores(runs), "cores", peer=peer)
+    with_ros = Peer("the same with ROS", np.median(delays(graph)))
+    yield Share("the local bus: median", np.median(local), "ms", at_most=1, peer=with_ros)
     yield Figure("the marionette: processor", cores(graph), "cores", at_most=0.5)
     yield Figure("the marionette: memory", max(run["memory"] for run in graph), "MB", at_most=400)
 
@@ -69,8 +77,8 @@ def cores(runs):
 
 
 @contextmanager
-def scratch():
-    with tempfile.TemporaryDirectory() as folder, Launches(Path(folder)) as launch:
+def scratch(bus="ros"):
+    with tempfile.TemporaryDirectory() as folder, Launches(Path(folder), bus) as launch:
         yield launch
 
 
@@ -96,13 +104,20 @@ def watch(probe, process):
 
 
 def open_tab(url):
-    threading.Thread(target=lambda: asyncio.run(tab(url)), daemon=True).start()
+    """The values of ik_solver's diagnostics, as each second's come."""
+    reports = []
+    threading.Thread(target=lambda: asyncio.run(tab(url, reports)), daemon=True).start()
+    return reports
 
 
-async def tab(url):
+async def tab(url, reports):
     async with aiohttp.ClientSession() as client, client.ws_connect(f"{url}/socket") as link:
         await link.send_str('{"type": "next"}')
-        async for _ in link:
+        async for message in link:
+            nodes = json.loads(message.data)["nodes"] if '"nodes":{"' in message.data else {}
+            values = nodes.get("ik_solver", {}).get("values", {})
+            if "latency_ms" in values and [values] != reports[-1:]:
+                reports.append(values)
             await asyncio.sleep(1 / 60)
             try:
                 await link.send_str('{"type": "next"}')

@@ -141,6 +141,7 @@ def test_a_call_gets_its_answer_or_its_error(bus):
     for service, arguments, words in [
         ("b/echo", {"gain": 11}, "'gain' must be a number from 0 to 10"),
         ("b/echo", {"gian": 1}, "no parameter 'gian'"),
+        ("b/no good", None, "is not a service's name"),
         ("b/ping", {"gain": 1}, "takes no arguments"),
     ]:
         reply = a.ask(service, arguments)

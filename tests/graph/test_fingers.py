@@ -1,13 +1,12 @@
 """From a file of markers to the character's fingers, in the real graph."""
 
 # ruff: noqa: E402
-import json
 from importlib.util import find_spec
 
 import numpy as np
 
 from tests.support.data import need
-from tests.support.markers import marked
+from tests.support.markers import marked, marker_files
 
 need(find_spec("rclpy"), "rclpy")
 
@@ -17,13 +16,7 @@ from tests.support.probe import BEST_EFFORT, joints, points
 
 
 def test_markers_open_and_close_the_characters_hand(launch, tmp_path):
-    take, hand, _ = marked("grab.json")
-    names = ",".join(f"{name}_{axis}" for name in take.names for axis in "xyz")
-    rows = take.points.reshape(len(take.points), -1)
-    np.savetxt(tmp_path / "grab.csv", rows, "%.5f", ",", header=names, comments="")
-    roles = {role: role for role in hand.roles} | {"back": [*"abcd"]}
-    (tmp_path / "map.yaml").write_text(json.dumps({"right": roles}))
-    launch("markers:=grab.csv", "map:=map.yaml", "rate:=60", name="fingers")
+    launch(*marker_files(tmp_path), name="fingers")
     probe = launch.probe()
     at = {joint["role"]: n for n, joint in enumerate(probe.latched("rig")()["joints"])}
     markers, poses = (probe.collect(topic, qos=BEST_EFFORT) for topic in ("markers", "pose"))
@@ -40,7 +33,7 @@ def test_markers_open_and_close_the_characters_hand(launch, tmp_path):
 
     probe.until(lambda: probe.spin(0.2) or (poses and np.ptp(reach("right")) > 0.04))
     assert np.ptp(reach("left")) < 1e-4
-    assert probe.latched("markers/names")()["names"] == [*take.names]
+    assert probe.latched("markers/names")()["names"] == [*marked("grab.json")[0].names]
     assert points(markers[-1])["marker"].tolist() == [*range(24)]
     assert probe.set("finger_solver", set="8F-4T", calibration_time=1.5).successful
     assert probe.call(Trigger, "finger_solver/calibrate").success

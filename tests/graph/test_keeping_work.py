@@ -1,4 +1,4 @@
-"""Nothing is lost or swapped: undo, characters, reopening, the demo, contacts and meshes."""
+"""Nothing is lost or swapped by reopening or by the demo: characters, contacts and meshes."""
 
 # ruff: noqa: E402
 import json
@@ -14,22 +14,16 @@ from hand_puppet_nodes.devices.demo import Demo
 from hand_puppet_nodes.formats.character import load_character
 from hand_puppet_nodes.takes.store import Store
 from hand_puppet_nodes.takes.tracks import HANDS
+from tests.graph.test_editing import WAG
 from tests.support.commands import run, saved
 from tests.support.data import data_file, need
-from tests.support.shots import beeps
 
 need(find_spec("rclpy"), "rclpy")
 
-from geometry_msgs.msg import PoseStamped
 
 from tests.graph.test_takes import Recorder
-from tests.support.probe import hand_cloud, joints
+from tests.support.probe import hand_cloud
 
-WAG = {
-    "version": 1,
-    "name": "wag",
-    "ties": [{"source": "left palm", "input": "yaw", "joint": "head"}],
-}
 TETRAHEDRON = "v 0 0 0\nv 1 0 0\nv 0 {} 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 2 3 4\nf 1 4 3\n"
 
 
@@ -59,53 +53,6 @@ class Editor(Recorder):
 
     def names(self):
         return [take["name"] for take in self.project()["takes"]]
-
-
-def test_undo_takes_back_the_last_thing_done_and_says_what(launch, tmp_path):
-    editor = Editor(launch)
-    audio, scheme = map(editor.probe.latched, ("audio", "scheme"))
-    editor.do("layers/arm", parts="legs")
-    editor.take()
-    assert editor.job("layers/export")["state"] == "done"  # which is no step
-    assert editor.press("layers/flatten").success
-    assert "under way" in editor.press("undo").message
-    editor.until(editor.names)
-    editor.press("stop")
-    editor.record(0.7)
-    assert "being recorded" in editor.press("undo").message
-    editor.press("stop")
-    for verb, values in [("solve", {}), ("join", {"blend": 0.1}), ("cycle", {"blend": 0.1})]:
-        assert (job := editor.job(verb, **values))["state"] == "done", job
-    editor.job("open_audio", path=str(saved(tmp_path / "line.wav", beeps(0.2, [0]))))
-    editor.press("remove_audio")
-    editor.set("puppet_mapper", scheme=json.dumps(WAG))
-    editor.until(lambda: "wag" in editor.project()["schemes"])
-    flat, take, solved, joined, cycle = names = editor.names()
-
-    def undo(said):
-        assert editor.press("undo").message == f"Undone: {said}"
-        editor.until(lambda: editor.project()["stepped"][1] == f"Undone: {said}")
-
-    undo("Edited the scheme wag")
-    editor.until(lambda: scheme()["scheme"]["name"] == "marionette")
-    undo("Removed the audio")
-    editor.until(lambda: audio()["name"] == "line.wav")
-    undo("Opened line.wav")
-    editor.until(lambda: not audio()["name"])
-    made = [
-        f"Made {flat}",
-        f"Recorded {take}",
-        f"Solved {solved}",
-        f"Made {joined}",
-        f"Made {cycle}",
-    ]
-    for left in range(5)[::-1]:
-        undo(made[left])
-        assert (editor.names(), len(editor.project()["stack"]["layers"])) == (names[:left], 1)
-    undo("Recorded Legs")
-    assert all(editor.press("redo").success for _ in range(9))
-    editor.until(lambda: editor.names() == names and scheme()["scheme"]["name"] == "wag")
-    assert editor.job("export", take=take)["state"] == "done"
 
 
 def test_each_character_keeps_its_keys_and_a_plain_launch_reopens_as_it_was_left(launch, tmp_path):
@@ -160,35 +107,6 @@ def test_each_character_keeps_its_keys_and_a_plain_launch_reopens_as_it_was_left
     scheme = editor.probe.latched("scheme")
     editor.until(lambda: keys() == [0, 10, 20] and scheme()["scheme"]["name"] == "walk")
     assert (editor.rig()["name"], [*editor.project()["schemes"]]) == ("mannequin", ["wag"])
-
-
-def test_an_old_take_or_the_layers_only_borrow_the_stage(launch):
-    editor = Editor(launch)
-    editor.take()
-    editor.do("layers/base")
-    editor.until(lambda: editor.project()["stack"]["layers"])
-    editor.press("stop")
-    editor.load(hero := "kenney_zombie.glb")
-    for verb, values in [("play", {}), ("layers/play", {})]:
-        editor.do(verb, paused=True, **values)
-        editor.shows("mannequin")
-        editor.press("stop")
-        editor.shows(hero)
-    editor.do("play", take=1, loop=True)
-    editor.shows("mannequin")
-    assert editor.job("solve")["message"] == "Solved Take 1 on kenney_zombie"
-    editor.take()
-    editor.until(lambda: len(editor.names()) == 3)
-    assert [take["character"] for take in editor.project()["takes"]] == ["mannequin", hero, hero]
-
-    editor.do("play", take=1, loop=True)
-    editor.shows("mannequin")
-    editor.load("cesium_man.glb")  # the user's new choice, which ends the playing and stays
-    editor.reach("idle")
-    editor.take(0.2)
-    editor.until(lambda: len(editor.names()) == 4)
-    assert editor.project()["takes"][-1]["character"] == "cesium_man.glb"
-    assert editor.project()["settings"]["ik_solver"]["character"].endswith("cesium_man.glb")
 
 
 def test_the_demo_keeps_out_of_the_users_takes(launch):
@@ -287,46 +205,3 @@ def test_edited_contacts_and_replaced_meshes_outlast_the_launch(launch, tmp_path
     editor.do("delete_mesh", mesh="bb")
     editor.until(lambda: not kept()["others"])
     assert editor.press("undo").message == "Undone: Deleted bb"
-
-
-def test_the_mapping_follows_the_heading_of_the_layers_that_are_seen(launch):
-    editor = Editor(launch, "source:=none", "scheme:=arms")
-    probe, controls = editor.probe, editor.probe.latched("controls")
-    view, poses = probe.publisher("view", PoseStamped), probe.collect("pose", qos=1)
-    roles = [joint["role"] for joint in editor.rig()["joints"]]
-
-    def heading():
-        places = joints(editor.until(lambda: poses)[-1])
-        x, y, *_ = places[roles.index("leftUpperLeg")] - places[roles.index("rightUpperLeg")]
-        return np.arctan2(-x, y)
-
-    def await_side(side, looking):
-        """With a camera that looks along the heading that this function gives."""
-
-        def look():
-            camera, half = PoseStamped(), float(looking()) / 2
-            camera.pose.orientation.z, camera.pose.orientation.w = np.sin(half), np.cos(half)
-            view.publish(camera)
-            probe.spin(0.05)
-            return controls()["view"] == side
-
-        editor.until(look, seconds=20)
-
-    editor.do("layers/arm", parts="legs")
-    editor.record(0.3)
-    editor.set("puppet_mapper", turn=0.6)
-    await_side("back", lambda: np.pi)
-    editor.set("puppet_mapper", turn=0.0)
-    turned = editor.transport()["seconds"]
-    editor.reach("recording", turned + 1.2)
-    editor.press("stop")
-    editor.do("layers/arm", parts="arms")
-    editor.do("layers/play", at=0, paused=True)
-    editor.until(lambda: controls()["view"] == "front", seconds=20)  # though the camera is still
-    editor.do("layers/play", at=turned + 1, paused=True)
-    await_side("back", lambda: np.pi)
-    editor.do("layers/punch", start=turned + 0.8)
-    editor.do("layers/arm", parts="legs")  # the live puppet's turn, on top of the layers'
-    probe.spin(0.5)
-    await_side("front", lambda: heading() + np.pi)
-    await_side("back", heading)

@@ -7,9 +7,11 @@ from rosbags.rosbag2 import Reader
 from hand_puppet_nodes.messages import topics
 from hand_puppet_nodes.messages.diagnostics import Level
 from tests.support.bags import read_mcap
+from tests.support.commands import run
 from tests.support.data import ROOT
-from tests.support.graph import handpuppet, parameters
+from tests.support.graph import parameters
 from tests.support.hands import RAISED, Script
+from tests.support.markers import marker_files
 from tests.support.takes import farthest
 
 
@@ -42,12 +44,25 @@ def test_a_bag_gives_the_live_poses_again_with_every_change(stepped, tmp_path, m
     replayed = stepped.launch("bag:=bag", "namespace:=again", name="replay").collect(topics.POSE)
     stepped.until(lambda: replayed and replayed[-1].stamp == stamps[-1])
     assert farthest(live, {pose.stamp: pose.joints for pose in replayed}) < 1e-4
-    assert handpuppet("bag", "check", tmp_path / "bag").returncode == 0
+    assert run("bag", "check", tmp_path / "bag")["frames_compared"] >= len(frames)
     with Reader(tmp_path / "bag") as reader:
         assert {"/tf", "/diagnostics", "/puppet/rig", "/puppet/goals"} <= reader.topics.keys()
     if storage == "mcap":  # as another library reads it
         names = {s.name for _, m in read_mcap(tmp_path / "bag")["/diagnostics"] for s in m.status}
         assert "/puppet/ik_solver" in names
+
+
+def test_the_fingers_launch_file_runs_and_the_skeleton_can_be_recorded(stepped, tmp_path):
+    named = parameters(tmp_path, "bag_recorder", topics="markers,skeleton")
+    stepped.launch(*marker_files(tmp_path), "record:=bag", named, name="fingers")
+    hands = stepped.collect(topics.HANDS)
+    stepped.until(lambda: hands and hands[-1].hands)
+    stepped.run(0.1)
+    stepped.close()
+    recorded = read_mcap(tmp_path / "bag")
+    assert recorded["/puppet/markers"][-1][1].width == 24
+    lines, spheres = recorded["/puppet/skeleton"][-1][1].markers
+    assert len(lines.points) == 2 * (len(spheres.points) - 1) > 20
 
 
 def test_a_bag_that_ros_recorded_plays(stepped):

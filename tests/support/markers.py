@@ -1,5 +1,6 @@
 """Maps for the real marker takes, and synthetic markers on the real Leap takes."""
 
+import json
 from collections import defaultdict
 from functools import cache
 
@@ -84,3 +85,14 @@ def errors(solved, truth):
     cosines = (_units(np.diff(chains, axis=2)) * _units(np.diff(truth, axis=2))).sum(axis=3)
     millimetres = 1000 * np.linalg.norm(chains - truth, axis=3)[:, :, 1:].mean()
     return millimetres, np.degrees(np.arccos(cosines.clip(-1, 1))).mean()
+
+
+def marker_files(folder):
+    """A grabbing hand's markers and their map, as the arguments of `launch fingers`."""
+    take, hand, _ = marked("grab.json")
+    names = ",".join(f"{name}_{axis}" for name in take.names for axis in "xyz")
+    rows = take.points.reshape(len(take.points), -1)
+    np.savetxt(folder / "grab.csv", rows, "%.5f", ",", header=names, comments="")
+    roles = {role: role for role in hand.roles} | {"back": [*"abcd"]}
+    (folder / "map.yaml").write_text(json.dumps({"right": roles}))
+    return "markers:=grab.csv", "map:=map.yaml", "rate:=60"

@@ -4,9 +4,11 @@ The test sends and hears typed values. Seconds cost only the work in them, and a
 changes nothing. A driver's thread still keeps real time, so send its frames from the test.
 """
 
+import json
 import time
 from dataclasses import replace
 
+from hand_puppet_nodes.devices.demo import Demo
 from hand_puppet_nodes.messages.topics import DIAGNOSTICS, RAW_HANDS
 from hand_puppet_nodes.nodes import find_node
 from hand_puppet_nodes.runtime.bus import SET_PARAMETERS, NodeOptions
@@ -70,17 +72,22 @@ class SteppedGraph:
         while (left := end - self.node.monotonic()) > 0:
             self.bus.turn(left)
 
-    def until(self, condition, seconds=60):
-        """Within so many stepped seconds."""
-        end = self.node.monotonic() + seconds
-        while not (result := condition()):
-            assert self.node.monotonic() < end, "gave up waiting"
-            self.bus.turn()
-        return result
+    def until(self, condition):
+        """If it is long in coming, it may be a thread's or a process's work, so the pace slows."""
+        patient = self.node.monotonic() + 10
 
-    def await_job(self, condition):
-        """For the work of a thread or a process, which takes real time."""
-        return until(condition, lambda: time.sleep(0.01) or self.run(0.01))
+        def step():
+            self.bus.turn()
+            time.sleep(0.01 if self.node.monotonic() > patient else 0)
+
+        return until(condition, step)
+
+    def play_demo(self, rate=60):
+        """The demo's hands, on this clock."""
+        demo, began, hands = Demo(), self.node.monotonic(), self.node.publisher(RAW_HANDS)
+        self.node.every(
+            1 / rate, lambda: hands.send(demo.frame(self.node.monotonic() - began, self.node.now()))
+        )
 
     def collect(self, topic):
         self.node.subscribe(topic, (values := []).append)
@@ -91,6 +98,11 @@ class SteppedGraph:
         values = self.collect(topic)
         self.until(lambda: values)
         return lambda: values[-1]
+
+    def json(self, topic):
+        """The same, as the JSON that other programs get."""
+        newest = self.latched(topic)
+        return lambda: json.loads(topic.encode(newest(), self.bus.build).data)
 
     def statuses(self):
         newest = {}

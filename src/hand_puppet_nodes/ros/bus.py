@@ -119,7 +119,9 @@ class RosBus(Bus):
         try:
             return str((ros.resolve_service_name if is_service else ros.resolve_topic_name)(name))
         except (RuntimeError, ValueError) as error:
-            raise PuppetError(f"'{name}' is not a topic's name") from error
+            raise PuppetError(
+                f"'{name}' is not a {'service' if is_service else 'topic'}'s name"
+            ) from error
 
     def publisher(self, node: PuppetNode[Any], topic: Topic[T]) -> Publisher[T]:
         return RosPublisher(self.ros_nodes[node], node, topic)

@@ -10,6 +10,7 @@ from math import inf
 from queue import SimpleQueue
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
+from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.messages.diagnostics import Level
 from hand_puppet_nodes.messages.fields import Build
 from hand_puppet_nodes.messages.topics import Topic
@@ -118,17 +119,20 @@ class Bus(ABC):
         arguments: Arguments,
         replied: Callable[[Reply], None],
     ) -> None:
-        name = self.resolve(node, service, True)
-
         def reply(outcome: Reply) -> None:
             if node in self.nodes:
                 node.run_job(partial(replied, outcome))
 
         def ask() -> None:
+            if node not in self.nodes:
+                return None
+            try:
+                name = self.resolve(node, service, True)
+            except PuppetError as error:
+                return reply(Reply(False, str(error)))
             if self.services.get(name):
-                reply(self.answer(name, arguments))
-            elif node in self.nodes:
-                self._call_outside(node, name, arguments, reply)
+                return reply(self.answer(name, arguments))
+            return self._call_outside(node, name, arguments, reply)
 
         self.defer(ask)
 

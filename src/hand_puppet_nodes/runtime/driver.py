@@ -51,6 +51,7 @@ class DriverNode(PuppetNode[S]):
         def post(reading: Reading) -> None:
             backlog.newest = reading.stamp
             self.post(partial(send, reading))
+            time.sleep(0)  # or the source keeps the interpreter, to make its next reading
 
         return post
 

@@ -48,7 +48,7 @@ class LocalBus(Bus):
             return node.name + name[1:] if name.startswith("~") else join(node.namespace, name)
 
         if not _FULL_NAME.fullmatch(full := expanded(name)):
-            raise PuppetError(f"'{name}' is not a topic's name")
+            raise PuppetError(f"'{name}' is not a {'service' if is_service else 'topic'}'s name")
         return next((expanded(new) for old, new in node.remaps if expanded(old) == full), full)
 
     def publisher(self, node: PuppetNode[Any], topic: Topic[T]) -> Publisher[T]:
