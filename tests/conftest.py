@@ -45,7 +45,7 @@ def pytest_collection_modifyitems(config, items):
 
 
 def pytest_runtest_setup(item):
-    if "PYTEST_XDIST_WORKER" in os.environ and not _is_live(item):
+    if "PYTEST_XDIST_WORKER" in os.environ and os.name == "posix" and not _is_live(item):
         os.setpriority(os.PRIO_PROCESS, 0, 19)  # that lane gets only what the live one leaves
 
 
@@ -71,7 +71,10 @@ def disk(tmp_path):
     """A real file system that a test can fill."""
     (folder := tmp_path / "disk").mkdir()
     mount = ["mount", "-t", "tmpfs", "-o", "size=64m", "tmpfs", folder]
-    need(os.geteuid() == 0 and subprocess.run(mount).returncode == 0, "the right to mount a tmpfs")
+    need(
+        os.name == "posix" and os.geteuid() == 0 and subprocess.run(mount).returncode == 0,
+        "the right to mount a tmpfs",
+    )
     yield SmallDisk(folder)
     subprocess.run(["umount", "--lazy", folder], check=True)
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from functools import partial
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.runtime.claims import claim_nodes
 from hand_puppet_nodes.runtime.environment import (
     Shutdown,
@@ -49,6 +51,8 @@ def launch(
     for entry in entries:
         if entry.outside:
             require_ros(f"the outside program {entry.executable}")
+    if sys.platform == "win32" and (isolate or any(entry.outside for entry in entries)):
+        raise PuppetError("on Windows, several processes need the real `ros2 launch`")
     stay_on_loopback()
     from hand_puppet_nodes.nodes import find_node
     from hand_puppet_nodes.runtime.launcher import plan, run_isolated, run_together
@@ -76,7 +80,7 @@ def run_node(executable: str, arguments: list[str]) -> None:
 
 
 def ros_bus(arguments: Sequence[str] = ()) -> Callable[[], "Bus"]:
-    """Call before anything is claimed or started: ROS's wheels restart Python on their import."""
+    """ROS is imported now, so that forks share it, and started by each of them."""
     from hand_puppet_nodes.ros.bus import RosBus
 
     return partial(RosBus, arguments)

@@ -91,8 +91,8 @@ def _lock(path: Path, held: ExitStack) -> bool:
 
 
 def _bind(address: str | Path, held: ExitStack) -> bool:
-    if isinstance(address, Path):
-        return _lock(address, held)
+    if sys.platform != "linux" or isinstance(address, Path):
+        return _lock(Path(address), held)
     holder = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)
     try:
         holder.bind(address)
@@ -106,8 +106,8 @@ def _bind(address: str | Path, held: ExitStack) -> bool:
 
 
 def _is_bound(address: str | Path) -> bool:
-    if isinstance(address, Path):
+    if sys.platform != "linux" or isinstance(address, Path):
         with ExitStack() as trial:
-            return not _lock(address, trial)
+            return not _lock(Path(address), trial)
     with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as asker:
         return asker.connect_ex(address) == 0

@@ -69,8 +69,8 @@ def _program(entry: NodeEntry) -> Program:
     path = user_path(entry.executable, "program")
     if path.suffix == ".py" and path.is_file():
         command = [sys.executable, str(path.absolute())]
-    elif found := shutil.which(path.absolute()) or shutil.which(entry.executable):
-        command = [str(found)]
+    elif found := shutil.which(str(path.absolute())) or shutil.which(entry.executable):
+        command = [found]
     elif path.is_file():
         raise PuppetError(f"{path}: is not executable; run chmod +x on it")
     else:

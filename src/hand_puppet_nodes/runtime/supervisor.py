@@ -1,4 +1,4 @@
-"""Child processes that are started again when they end, and that end with their parent."""
+"""Child processes that are started again when they end, and that end with their parent. Not on Windows."""
 
 import ctypes
 import os
@@ -12,7 +12,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import NoReturn
 
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.runtime.environment import mark_respawned, outside_environment
@@ -49,14 +48,14 @@ class Supervisor:
     def close(self) -> None:
         running = [child.process for child in self._children if child.process]
         for process in running:
-            _signal_group(process, signal.SIGTERM)
+            _end_group(process, at_once=False)
         deadline = time.monotonic() + _STOP_SECONDS
         for process in running:
             while process.poll() is None:
                 if time.monotonic() > deadline:
-                    _signal_group(process, signal.SIGKILL)
+                    _end_group(process)
                 time.sleep(0.01)
-            _signal_group(process, signal.SIGKILL)
+            _end_group(process)
 
 
 class _Child:
@@ -66,7 +65,7 @@ class _Child:
 
     def watch(self) -> None:
         if self.process and (status := self.process.poll()) is not None:
-            _signal_group(self.process, signal.SIGKILL)  # what it left behind may hold its device
+            _end_group(self.process)  # what it left behind may hold its device
             self.process = None
             if status == _REFUSED and self._program.run and not self._restarts:
                 sys.exit(1)
@@ -109,18 +108,20 @@ class _Fork:
     def __init__(self, run: Callable[[], None], title: list[str], again: bool) -> None:
         self._status: int | None = None
         sys.stdout.flush()
-        self.pid = os.fork()
-        if not self.pid:
-            _live(run, title, again)
+        self.pid = _fork(run, title, again)
 
     def poll(self) -> int | None:
-        if self._status is None:
+        if sys.platform != "win32" and self._status is None:
             ended, status = os.waitpid(self.pid, os.WNOHANG)
             self._status = os.waitstatus_to_exitcode(status) if ended else None
         return self._status
 
 
-def _live(run: Callable[[], None], title: list[str], again: bool) -> NoReturn:
+def _fork(run: Callable[[], None], title: list[str], again: bool) -> int:
+    if sys.platform == "win32":
+        raise NotImplementedError
+    if pid := os.fork():
+        return pid
     status = 1
     try:
         os.setsid()
@@ -158,7 +159,10 @@ def _ending_with_parent() -> Callable[[], object] | None:
     return partial(ctypes.CDLL(None).prctl, _PR_SET_PDEATHSIG, int(signal.SIGTERM))
 
 
-def _signal_group(process: _Fork | subprocess.Popen[bytes], number: int) -> None:
+def _end_group(process: _Fork | subprocess.Popen[bytes], at_once: bool = True) -> None:
+    if sys.platform == "win32":
+        raise NotImplementedError
+    number = signal.SIGKILL if at_once else signal.SIGTERM
     try:
         os.killpg(process.pid, number)
     except ProcessLookupError:
