@@ -14,6 +14,7 @@ from hand_puppet_nodes.runtime.channel import running_namespaces
 
 _TRIGGER, _WITH_ARGUMENTS = "std_srvs/srv/Trigger", "rcl_interfaces/srv/SetParametersAtomically"
 _SETTLING = 0.3  # seconds for the other end to find us, once we have found it
+_DISCOVERY = 1.3  # seconds to find every node: one that is missed at first is announced each second
 
 
 def call_service(service: str, arguments: Mapping[str, object], patience: float) -> str:
@@ -21,6 +22,8 @@ def call_service(service: str, arguments: Mapping[str, object], patience: float)
     deadline = time.monotonic() + patience
     rclpy.init(args=[], signal_handler_options=rclpy.SignalHandlerOptions.NO)
     node = rclpy.create_node(f"_handpuppet_call_{os.getpid()}", start_parameter_services=False)
+
+    all_found = time.monotonic() + _DISCOVERY
 
     def within_time(condition: Callable[[], object]) -> bool:
         while not condition() and time.monotonic() < deadline:
@@ -42,7 +45,7 @@ def call_service(service: str, arguments: Mapping[str, object], patience: float)
         request = _request(service, kind := services()[service], arguments)
         client = node.create_client(ros_type(kind), service)
         within_time(client.service_is_ready)
-        time.sleep(_SETTLING)
+        time.sleep(max(_SETTLING, all_found - time.monotonic()))
         if (count := node.count_services(service)) > 1:  # every one of them would act on it
             raise PuppetError(
                 f"{count} nodes offer {service}, so it was not called; "

@@ -1,4 +1,4 @@
-"""Child processes that are started again when they end, and that end with their parent. Not on Windows."""
+"""Child processes that are started again when they end, and end with their parent. POSIX only."""
 
 import ctypes
 import os
