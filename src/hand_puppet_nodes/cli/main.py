@@ -1,6 +1,7 @@
 """The programs' entry points. An error that users can cure is one line and exit status 1."""
 
 import gc
+import io
 import os
 import sys
 from collections.abc import Iterator
@@ -40,6 +41,10 @@ def _plain_endings() -> Iterator[None]:
     # Nothing here gains from a pool of BLAS threads, and its idle spinning costs a core.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(50_000)  # collecting among the libraries' objects took a sixth of a start
+    if sys.platform == "win32":  # where a pipe or a file gets a code page that lacks most letters
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(encoding="utf-8", errors=stream.errors)
     try:
         with plainly():
             yield

@@ -101,7 +101,10 @@ class Shutdown:
     def __init__(self) -> None:
         # Plain flags: a handler that took a lock could wait on the code it interrupted.
         self.armed = self.requested = False
-        for number in (signal.SIGINT, signal.SIGTERM):
+        numbers = [signal.SIGINT, signal.SIGTERM]
+        if sys.platform == "win32":
+            numbers.append(signal.SIGBREAK)
+        for number in numbers:
             signal.signal(number, self._handle)
             # Python drops its handlers as it exits, and `ros2 launch` may repeat a Ctrl-C.
             atexit.register(signal.signal, number, signal.SIG_IGN)

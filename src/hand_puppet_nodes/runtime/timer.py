@@ -1,5 +1,7 @@
 """The clock of a bus, and work that is repeated by it."""
 
+import ctypes
+import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -9,12 +11,19 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from hand_puppet_nodes.runtime.node import PuppetNode
 
+_EPOCH = time.time_ns() - time.perf_counter_ns()
+
 
 class Clock:
     """Real time. A test's subclass steps instead of waiting."""
 
+    def __init__(self) -> None:
+        if sys.platform == "win32":  # or any wait in this process would last 15.6 ms at least
+            ctypes.windll.winmm.timeBeginPeriod(1)
+
     def now(self) -> int:
-        return time.time_ns()
+        # Before Python 3.13, Windows's time of day moves only at each tick.
+        return _EPOCH + time.perf_counter_ns() if sys.platform == "win32" else time.time_ns()
 
     def monotonic(self) -> float:
         return time.perf_counter()  # on Windows, time.monotonic may tick only 64 times a second
