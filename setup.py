@@ -105,7 +105,9 @@ setup(
     install_requires=[
         "aiohttp>=3.11,<4",
         "c3d>=0.6,<0.7",
+        "cryptography>=44",
         "DracoPy>=2.2,<3",
+        "filelock>=4.7,<5",
         "lz4>=4",
         "meshopt>=0.1,<0.2",
         "msgspec>=0.19,<1",
@@ -113,6 +115,7 @@ setup(
         "numpy>=2,<3",
         "opengl-basisu>=0.1.0a2,<0.2",
         "pillow>=10.1",
+        "platformdirs>=4.3,<5",
         "python-osc>=1.9.1,<2",
         "pyyaml>=6,<7",
         "rosbags>=0.11.9,<0.12",

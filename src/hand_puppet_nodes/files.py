@@ -2,8 +2,12 @@
 
 import os
 import re
+import sys
+import time
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Literal
+from urllib.parse import quote
 
 from hand_puppet_nodes.errors import PuppetError, listing
 
@@ -16,10 +20,19 @@ _PACKAGE = Path(__file__).parent
 # A wheel carries launch/ and config/ inside the package; a checkout has them at its root.
 SHARE = _PACKAGE / "share" if (_PACKAGE / "share").is_dir() else _PACKAGE.resolve().parents[1]
 
+_FOLDER = "hand_puppet"
+# Windows takes these for devices, in any folder and whatever follows a dot.
+_DEVICE = re.compile(r"(CON|PRN|AUX|NUL|(COM|LPT)[0-9¹²³]) *(\.|$)", re.IGNORECASE)
+_RETRY_SECONDS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.4)
 
-def user_folder(variable: str, default: str) -> Path:
-    """Our folder under an XDG base directory."""
-    return Path(os.environ.get(variable) or Path.home() / default) / "hand_puppet"
+
+def user_folder(kind: Literal["data", "config", "cache"]) -> Path:
+    """Ours, in the system's usual place. An XDG variable moves it, on any system."""
+    if base := os.environ.get(f"XDG_{kind.upper()}_HOME"):
+        return Path(base, _FOLDER)
+    from platformdirs import PlatformDirs  # which would slow --help
+
+    return Path(getattr(PlatformDirs(_FOLDER, appauthor=False), f"user_{kind}_dir"))
 
 
 def user_path(text: str | os.PathLike[str], purpose: str) -> Path:
@@ -37,7 +50,13 @@ def is_written_out(role_map: str) -> bool:
 def file_name(text: str) -> str:
     """Users' text as one harmless name on any system."""
     plain = re.sub(r"[^\w .()+,=-]", "_", text)
-    return plain.encode()[-200:].decode(errors="ignore").strip(" .") or "_"
+    name = plain.encode()[-200:].decode(errors="ignore").strip(" .")
+    return f"_{name}" if not name or _DEVICE.match(name) else name
+
+
+def sqlite_uri(path: Path, query: str) -> str:
+    """Not `as_uri`, which gives a file on a network drive a host, and SQLite refuses that."""
+    return f"file:{quote(os.fsencode(path.resolve()), safe='')}?{query}"
 
 
 def without_counter(stem: str) -> str:
@@ -50,6 +69,8 @@ def check_output(output: Path, suffixes: Sequence[str], *inputs: Path | str | No
     if output.suffix.lower() not in suffixes:
         kinds = listing(suffixes)
         raise PuppetError(f"{output}: this command writes {kinds} files; end the name with that")
+    if sys.platform == "win32" and (_DEVICE.match(output.name) or {*output.name} & {*'<>:"|?*'}):
+        raise PuppetError(f"{output}: Windows does not allow this name; choose another")
     if not output.parent.is_dir():
         raise PuppetError(f"{output}: the folder {output.parent} does not exist")
     if any(is_same_file(output, path) for path in inputs if path):
@@ -93,14 +114,28 @@ def read_text(path: Path, limit: int) -> str:
 def write_atomically(path: Path, content: bytes) -> None:
     draft = path.parent / f".{os.urandom(8).hex()}.part"
     try:
-        with draft.open("xb") as file:
-            try:
+        file = draft.open("xb")
+        try:
+            with file:
                 file.write(content)
                 file.flush()
                 os.fsync(file.fileno())
-                file.close()
-                draft.replace(path)
-            finally:
-                draft.unlink(missing_ok=True)
+            move(draft, path)
+        finally:
+            draft.unlink(missing_ok=True)
     except OSError as error:
         raise PuppetError(f"{path}: cannot be written: {error.strerror}") from error
+
+
+def move(source: Path, target: Path) -> Path:
+    """Windows refuses while either is open, and its virus scanner opens every new file."""
+    if sys.platform == "win32":
+        for pause in _RETRY_SECONDS:
+            try:
+                return source.replace(target)
+            except PermissionError as error:
+                refusal = error
+                time.sleep(pause)
+        refusal.strerror = "it is read-only, or open in another program"
+        raise refusal
+    return source.replace(target)

@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+import os
 import socket
 import ssl
 import stat
@@ -26,7 +27,7 @@ UPGRADE = {
 
 
 def kept(name):
-    return user_folder("XDG_CONFIG_HOME", ".config") / "network" / name
+    return user_folder("config") / "network" / name
 
 
 @pytest.fixture
@@ -106,7 +107,8 @@ def test_plain_http_gets_no_answer(studio):
 def test_its_secrets_are_private_and_kept_until_deleted(tmp_path):
     first, again = NetworkAccess("127.0.0.1", ""), NetworkAccess("127.0.0.1", "")
     assert (first.query, first.fingerprint) == (again.query, again.fingerprint)
-    assert [stat.S_IMODE(path.stat().st_mode) for path in kept("").iterdir()] == [0o600] * 2
+    if os.name == "posix":  # on Windows, the user's own folders are private as they are
+        assert [stat.S_IMODE(path.stat().st_mode) for path in kept("").iterdir()] == [0o600] * 2
     kept("token").unlink()
     own = kept("studio.pem").rename(tmp_path / "own.pem")
     another = NetworkAccess("127.0.0.1", str(own))
@@ -127,10 +129,8 @@ def test_its_secrets_are_private_and_kept_until_deleted(tmp_path):
     [
         ("true", "", "must be an IPv4 address of this machine, not 'true'"),
         ("127.0.0.1", "absent.pem", "absent.pem: no such file"),
-        ("127.0.0.1", "", "install openssl, or give one"),
     ],
 )
-def test_what_cannot_be_served_says_why(monkeypatch, address, certificate, message):
-    monkeypatch.setenv("PATH", "")
+def test_what_cannot_be_served_says_why(address, certificate, message):
     with pytest.raises(PuppetError, match=message):
         NetworkAccess(address, certificate)

@@ -11,7 +11,7 @@ from rosbags.rosbag2.storage_mcap import DECOMPRESSORS
 
 from hand_puppet_nodes.bags.bag import METADATA
 from hand_puppet_nodes.errors import PuppetError, concerning
-from hand_puppet_nodes.files import MEGABYTE, read_bytes
+from hand_puppet_nodes.files import MEGABYTE, read_bytes, sqlite_uri
 from hand_puppet_nodes.formats.bounds import require_tables
 from hand_puppet_nodes.yaml_files import parse_yaml
 
@@ -48,7 +48,7 @@ def require_bounded(path: Path, files: list[Path]) -> None:
         read_metadata(path)
     for file in files:
         if file.suffix.lower() == ".db3":
-            address = f"{file.resolve().as_uri()}?immutable=1"
+            address = sqlite_uri(file, "immutable=1")
             with closing(sqlite3.connect(address, uri=True)) as database:
                 require_tables(database)
         elif file.suffix.lower() == ".zstd":

@@ -11,7 +11,7 @@ from hand_puppet_nodes.bags.bounds import read_metadata
 from hand_puppet_nodes.bags.salvage import salvage
 from hand_puppet_nodes.bags.writer import BagWriter, require_new
 from hand_puppet_nodes.errors import PuppetError, concerning
-from hand_puppet_nodes.files import MEGABYTE
+from hand_puppet_nodes.files import MEGABYTE, move
 from hand_puppet_nodes.geometry.clock import SECOND
 
 _HELD = 16 * MEGABYTE  # in memory between writes
@@ -26,7 +26,7 @@ def repair(source: Path, output: Path) -> dict[str, object]:
     try:
         with tempfile.TemporaryDirectory(dir=output.parent, prefix=".") as scratch:
             _copy(bag, draft := Path(scratch) / output.resolve().name)
-            draft.replace(output)
+            move(draft, output)
     except OSError as error:
         raise PuppetError(f"{output}: cannot be written: {error.strerror}") from error
     return {

@@ -88,11 +88,11 @@ def _poll(link: Link, leap: Any, connection: Any, mount: str | None, viewer: Vie
             continue
         if event.type == leap.EventType.Tracking:
             heard = time.monotonic()
-            stamp = time.monotonic_ns() - 1000 * (leap.get_now() - event.timestamp)
+            stamp = time.perf_counter_ns() - 1000 * (leap.get_now() - event.timestamp)
             link.send(to_hand_frame(_copied(event), stamp, mount or "desktop"))
             link.report(True, "Tracking")
         elif viewer and filming and event.type == leap.EventType.Image:
-            if (now := time.monotonic_ns()) - shown >= _IMAGE_PERIOD:
+            if (now := time.perf_counter_ns()) - shown >= _IMAGE_PERIOD:
                 shown = now
                 _show(viewer, event.image[0].c_data, now)
         elif event.type in (leap.EventType.Connection, leap.EventType.Device):

@@ -121,7 +121,7 @@ class _Listener:
     def _stamp(self, frame: LeapFrame) -> int:
         """The device's own spacing, placed by the frame that arrived quickest."""
         captured = round(1000 * frame.timestamp)
-        offset = time.monotonic_ns() - captured
+        offset = time.perf_counter_ns() - captured
         if self._offset is None or offset - self._offset > SECOND:  # its clock restarted
             self._offset = offset
         self._offset = min(self._offset + 2000, offset)  # the creep follows a slow clock

@@ -21,7 +21,7 @@ RETRY_SECONDS = 1.0
 
 @dataclass(frozen=True)
 class Link:
-    send: Callable[[HandFrame], None]  # stamped by time.monotonic_ns()
+    send: Callable[[HandFrame], None]  # stamped by time.perf_counter_ns()
     report: Callable[[bool, str], None]  # whether it is working, and what to tell the user
     stopping: threading.Event = field(default_factory=threading.Event)
     drop: Callable[[int], None] = lambda count: None  # so many frames never reached the source
@@ -52,12 +52,12 @@ def keep_trying(link: Link, connect: Callable[[], None], pause: float) -> None:
 
 def paced(link: Link, readings: Iterable[Reading]) -> Iterator[Reading]:
     """Readings stamped from 0, as each falls due, keeping their spacing exactly."""
-    start = time.monotonic_ns()
+    start = time.perf_counter_ns()
     for reading in readings:
-        if time.monotonic_ns() - start - reading.stamp > SECOND:  # the machine slept
-            start = time.monotonic_ns() - reading.stamp
+        if time.perf_counter_ns() - start - reading.stamp > SECOND:  # the machine slept
+            start = time.perf_counter_ns() - reading.stamp
         due = start + reading.stamp
-        if link.stopping.wait(max(due - time.monotonic_ns(), 0) / SECOND):
+        if link.stopping.wait(max(due - time.perf_counter_ns(), 0) / SECOND):
             return
         yield replace(reading, stamp=due)
 

@@ -30,7 +30,7 @@ def action(side: str, name: str) -> str:
 
 def write_manifest() -> Path:
     """In the user's cache, since SteamVR reads it from a path, and ignores one with `..` in it."""
-    make_folder(folder := user_folder("XDG_CACHE_HOME", ".cache").resolve() / "openvr")
+    make_folder(folder := user_folder("cache").resolve() / "openvr")
     files = {f"{kind}.json": _bindings(kind) for kind in _CONTROLLERS}
     for name, content in (files | {"actions.json": _manifest()}).items():
         write_atomically(folder / name, json.dumps(content, indent=2).encode())

@@ -61,9 +61,9 @@ def _connect(link: Link, openvr: Any, rate: float) -> None:
 
 
 def _poll(link: Link, session: Session, period: int) -> None:
-    while not link.stopping.wait(-time.monotonic_ns() % period / SECOND):
+    while not link.stopping.wait(-time.perf_counter_ns() % period / SECOND):
         if session.is_quitting():
             raise PuppetError("SteamVR has stopped; start it again")
-        frame, quality = session.read(time.monotonic_ns())
+        frame, quality = session.read(time.perf_counter_ns())
         link.send(frame)
         link.report(frame.head is not None, quality)

@@ -34,7 +34,7 @@ class _File(_Versioned):
 
 
 def calibration_path(chosen: str) -> Path:
-    default = user_folder("XDG_CONFIG_HOME", ".config") / "calibration.json"
+    default = user_folder("config") / "calibration.json"
     return user_path(chosen, "calibration_file") if chosen else default
 
 

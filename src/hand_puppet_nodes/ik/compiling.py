@@ -1,10 +1,10 @@
 """Compiling the kernel for pulls in a process of its own, so that a live graph need not wait."""
 
 import subprocess
-import sys
 from typing import Any, cast
 
 from hand_puppet_nodes.ik.pulls import pull
+from hand_puppet_nodes.processes import start_python
 
 _JOB = """
 from hand_puppet_nodes.geometry.vectors import ZERO
@@ -30,8 +30,7 @@ class Compiler:
     def ready(self) -> bool:
         if not self._done:
             if self._process is None and not _is_cached():
-                command = [sys.executable, "-c", _JOB]
-                self._process = subprocess.Popen(command, start_new_session=True)
+                self._process = start_python("-c", _JOB)
             self._done = not self.busy  # if it failed, the caller compiles and meets the reason
         return self._done
 

@@ -12,8 +12,9 @@ import numpy as np
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.pipeline.clip_bench import ClipBench
+from hand_puppet_nodes.processes import give_way, take_input
 from hand_puppet_nodes.takes.clip_orders import GIVE_UP, Order, Reply
-from hand_puppet_nodes.takes.worker_process import answer, give_way
+from hand_puppet_nodes.takes.worker_process import answer
 
 
 class _UnwantedError(Exception):
@@ -24,7 +25,7 @@ def main() -> None:
     give_way()
     orders: queue.SimpleQueue[bytes] = queue.SimpleQueue()
     bench, unwanted = ClipBench(), threading.Event()
-    threading.Thread(target=_listen, args=(orders, unwanted), daemon=True).start()
+    threading.Thread(target=_listen, args=(take_input(), orders, unwanted), daemon=True).start()
 
     def progress(share: float) -> None:
         if unwanted.is_set():
@@ -49,9 +50,10 @@ def main() -> None:
             _tell(Reply(done=True, problem=_without_folders(str(error), order)))
 
 
-def _listen(orders: queue.SimpleQueue[bytes], unwanted: threading.Event) -> None:
-    # Not sys.stdin, whose lock this thread would hold while Python shuts down after a fault.
-    for line in os.fdopen(os.dup(0), "rb"):
+def _listen(
+    lines: Iterable[bytes], orders: queue.SimpleQueue[bytes], unwanted: threading.Event
+) -> None:
+    for line in lines:
         if line == GIVE_UP:
             unwanted.set()
         else:

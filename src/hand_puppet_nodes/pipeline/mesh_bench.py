@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -83,7 +84,8 @@ class MeshBench:
         self._target: Floats | None = None
         self._target_count = 0
         for old in solver_folder(self._folder).iterdir():
-            old.unlink()
+            with suppress(PermissionError):  # on Windows, while the studio reads it
+                old.unlink()
         self._write("rest", mesh.vertices.astype(float).tobytes())
         self._write("triangles", mesh.triangles.astype("<u4").tobytes())
 

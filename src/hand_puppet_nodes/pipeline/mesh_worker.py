@@ -9,8 +9,9 @@ import msgspec
 from hand_puppet_nodes.errors import PuppetError, plainly
 from hand_puppet_nodes.pipeline.mesh_bench import MeshBench
 from hand_puppet_nodes.pipeline.mesh_export import export_sculpture
+from hand_puppet_nodes.processes import give_way
 from hand_puppet_nodes.takes.mesh_worker import Open, Order, Reply, Show, solver_folder
-from hand_puppet_nodes.takes.worker_process import answer, give_way
+from hand_puppet_nodes.takes.worker_process import answer
 
 
 def main() -> None:

@@ -12,11 +12,12 @@ from hand_puppet_nodes.formats.character import load_character
 from hand_puppet_nodes.pipeline.layers import flatten
 from hand_puppet_nodes.pipeline.takes import export_take, solve_take
 from hand_puppet_nodes.pipeline.tuning import Tuning
+from hand_puppet_nodes.processes import give_way
 from hand_puppet_nodes.takes.cast import stored_character
 from hand_puppet_nodes.takes.job_orders import Derive, Export, ExportKeys, Flatten, Order, Report
 from hand_puppet_nodes.takes.store import Store
 from hand_puppet_nodes.takes.timeline_record import unpack
-from hand_puppet_nodes.takes.worker_process import answer, give_way
+from hand_puppet_nodes.takes.worker_process import answer
 
 
 def carry_out(order: Order, progress: Progress) -> Take | None:

@@ -64,7 +64,7 @@ def claim(name: str, held: ExitStack, owner: str = "") -> bool:
 
 def running_folder() -> Path:
     """What tells of the user's running graphs, which is for nobody else to read."""
-    make_folder(folder := user_folder("XDG_CACHE_HOME", ".cache") / "running")
+    make_folder(folder := user_folder("cache") / "running")
     folder.chmod(0o700)  # on Windows, the user's own folders are private as they are
     return folder
 

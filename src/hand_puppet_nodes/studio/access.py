@@ -6,25 +6,21 @@ import re
 import secrets
 import socket
 import ssl
-import subprocess
 from collections.abc import Callable
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from aiohttp import web
 
 from hand_puppet_nodes.errors import PuppetError, concerning
-from hand_puppet_nodes.files import MEGABYTE, make_folder, read_text, user_folder, user_path
+from hand_puppet_nodes.files import MEGABYTE, make_folder, move, read_text, user_folder, user_path
 
 _LOCAL_HOST = re.compile(r"(localhost|127\.0\.0\.1|\[::1\])(:\d+)?", re.IGNORECASE)
 _LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"  # none looks like another: it is typed in a headset
 _TOKEN = re.compile(r"[a-z0-9-]{19,200}")
 _COOKIE, _COOKIE_SECONDS = "__Host-hand-puppet", 30 * 24 * 3600
 _CERTIFICATE = re.compile(r"-----BEGIN CERTIFICATE-----.+?-----END CERTIFICATE-----", re.DOTALL)
-_SELF_SIGNED = (
-    *("openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-days", "3650"),
-    *("-subj", "/CN=Hand Puppet", "-keyout", "key.pem", "-out", "certificate.pem"),
-)
 _DOOR = """<!doctype html><html lang="en"><meta name="viewport" content="width=device-width">
 <meta name="color-scheme" content="dark"><title>Hand Puppet</title>
 <form action="/"><h1>Hand Puppet</h1><p>Type the token that was printed when the studio started.</p>
@@ -97,13 +93,13 @@ def _foreign(request: web.Request, own_origin: str) -> bool:
 
 def _kept(name: str, make: Callable[[], bytes]) -> Path:
     """A secret that is made once, and that only this user can read."""
-    path = user_folder("XDG_CONFIG_HOME", ".config") / "network" / name
+    path = user_folder("config") / "network" / name
     if not path.exists():
         make_folder(path.parent)
         with concerning(path.parent), TemporaryDirectory(dir=path.parent) as private:
             (draft := Path(private, name)).write_bytes(make())
             draft.chmod(0o600)
-            draft.replace(path)
+            move(draft, path)
     return path
 
 
@@ -113,14 +109,20 @@ def _new_token() -> bytes:
 
 
 def _new_certificate() -> bytes:
-    with TemporaryDirectory() as folder:
-        try:
-            subprocess.run(_SELF_SIGNED, cwd=folder, check=True, capture_output=True)
-        except (OSError, subprocess.CalledProcessError) as error:
-            raise PuppetError(
-                "no certificate could be made; install openssl, or give one as certificate:=FILE"
-            ) from error
-        return Path(folder, "key.pem").read_bytes() + Path(folder, "certificate.pem").read_bytes()
+    from cryptography import x509  # slow to import, and needed once
+    from cryptography.hazmat.primitives import hashes, serialization
+    from cryptography.hazmat.primitives.asymmetric import rsa
+
+    key, now = rsa.generate_private_key(65537, 2048), datetime.now(UTC)
+    name, pem = x509.Name.from_rfc4514_string("CN=Hand Puppet"), serialization.Encoding.PEM
+    certificate = (
+        x509.CertificateBuilder(name, name, key.public_key(), x509.random_serial_number())
+        .not_valid_before(now - timedelta(days=1))  # a headset's clock may be behind
+        .not_valid_after(now + timedelta(days=3650))
+        .sign(key, hashes.SHA256())
+    )
+    form = serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
+    return key.private_bytes(pem, *form) + certificate.public_bytes(pem)
 
 
 def _load(pem: Path) -> tuple[ssl.SSLContext, str]:

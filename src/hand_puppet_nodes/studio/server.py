@@ -3,7 +3,6 @@
 import asyncio
 import errno
 import io
-import os
 import socket
 import threading
 from functools import partial
@@ -43,7 +42,8 @@ def bind(port: int, address: str = LocalAccess.address) -> socket.socket:
     except OSError as error:
         if error.errno == errno.EADDRNOTAVAIL:
             raise PuppetError(f"{address} is not an address of this machine") from error
-        reason = os.strerror(error.errno or 0).lower()
+        # Not os.strerror, which does not know the numbers of Windows's sockets.
+        reason = str(error.strerror).partition(" (while")[0].lower()
         raise PuppetError(
             f"port {port} cannot be used ({reason}); free it, or give another as port:=N"
         ) from error

@@ -69,7 +69,7 @@ def shot_routes(puppet_of: Callable[[web.Request], _Puppet]) -> web.RouteTableDe
 async def _receive(request: web.Request) -> Path:
     name = file_name(request.query.get("name", "audio"))
     with concerning(name):
-        make_folder(store := user_folder("XDG_CACHE_HOME", ".cache") / "audio")
+        make_folder(store := user_folder("cache") / "audio")
         keep_newest(store, _KEPT - 1)
         path = Path(tempfile.mkdtemp(dir=store)) / name
         try:

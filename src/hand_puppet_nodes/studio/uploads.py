@@ -1,6 +1,7 @@
 """Files dropped on the page: kept in the user's cache, and told apart."""
 
 import asyncio
+import os
 import shutil
 import tempfile
 from collections.abc import Sequence
@@ -12,7 +13,8 @@ from aiohttp import BodyPartReader, MultipartReader
 
 from hand_puppet_nodes.deform.sculpture import MESH_SUFFIXES
 from hand_puppet_nodes.errors import PuppetError, concerning
-from hand_puppet_nodes.files import CLIP_SUFFIXES, MEGABYTE, user_folder
+from hand_puppet_nodes.files import CLIP_SUFFIXES, MEGABYTE, move, user_folder
+from hand_puppet_nodes.formats.bounds import path_inside
 from hand_puppet_nodes.formats.character import load_character, read_model
 from hand_puppet_nodes.formats.gltf import LARGEST_FILE, reporting_damage
 from hand_puppet_nodes.formats.gltf_scene import Scene
@@ -34,7 +36,7 @@ async def receive(parts: MultipartReader, kind: Kind | None, which: str = "") ->
 
     `which` chooses among the characters of a file that has several.
     """
-    cache = user_folder("XDG_CACHE_HOME", ".cache")
+    cache = user_folder("cache")
     try:
         cache.mkdir(parents=True, exist_ok=True)
         folder = Path(tempfile.mkdtemp(dir=cache))
@@ -42,7 +44,7 @@ async def receive(parts: MultipartReader, kind: Kind | None, which: str = "") ->
             await _save(parts, folder)
             kind = kind or await asyncio.to_thread(_kind_of, folder)
             (store := cache / kind).mkdir(exist_ok=True)
-            folder = folder.rename(store / folder.name)
+            folder = move(folder, store / folder.name)
             if kind == "characters":
                 chosen = await asyncio.to_thread(_character, folder, which)
             else:
@@ -54,7 +56,7 @@ async def receive(parts: MultipartReader, kind: Kind | None, which: str = "") ->
             if kind == "characters" and (several := _several(error)):
                 raise several from None
             if isinstance(error, PuppetError):
-                raise PuppetError(str(error).replace(f"{folder}/", "")) from error
+                raise PuppetError(str(error).replace(f"{folder}{os.sep}", "")) from error
             raise
         keep_newest(store, _KEPT)
     except OSError as error:
@@ -73,8 +75,8 @@ async def _save(parts: MultipartReader, folder: Path) -> None:
         part = await parts.next()
         if not isinstance(part, BodyPartReader):
             return
-        path = (folder / unquote(part.filename or "")).resolve()
-        if not path.parent.is_relative_to(folder.resolve()):
+        path = path_inside(folder, unquote(part.filename or ""))
+        if not path or path == folder.resolve():
             raise PuppetError("a dropped file has no usable name")
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("wb") as file:

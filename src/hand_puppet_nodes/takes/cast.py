@@ -110,7 +110,7 @@ def _mannequin_id() -> int:
 
 
 def _copies() -> Path:
-    return (user_folder("XDG_CACHE_HOME", ".cache") / "stored").resolve()
+    return (user_folder("cache") / "stored").resolve()
 
 
 def _unpacked(store: Store, rig_id: int) -> tuple[Rig, Path]:

@@ -1,7 +1,7 @@
 """Playing the open clip. Its poses stay on the disk, since a long one's would not fit in memory."""
 
-import os
 import tempfile
+import threading
 from dataclasses import dataclass
 from typing import IO
 
@@ -23,6 +23,7 @@ class Reel:
             if not self._file.write(stream.read(min(left, MEGABYTE))):
                 raise EOFError
         self._file.flush()
+        self._reading = threading.Lock()
 
     def __del__(self) -> None:
         if hasattr(self, "_file"):
@@ -31,7 +32,9 @@ class Reel:
     def at(self, place: float) -> Floats:
         """`place` may lie between two frames."""
         frame, share = divmod(place, 1)
-        rows = os.pread(self._file.fileno(), 2 * self._stride, int(frame) * self._stride)
+        with self._reading:
+            self._file.seek(int(frame) * self._stride)
+            rows = self._file.read(2 * self._stride)
         poses = np.frombuffer(rows, np.float32).reshape(len(rows) // self._stride, -1, 7)
         before, after = poses[0], poses[-1].copy()
         after[(before[:, 3:] * after[:, 3:]).sum(axis=1) < 0, 3:] *= -1

@@ -1,10 +1,11 @@
 """One recorder to a project. The system lets go of the lock however its holder ends."""
 
-import fcntl
-import os
+import sys
 from contextlib import ExitStack, suppress
 from itertools import count
 from pathlib import Path
+
+from filelock import FileLock, Timeout
 
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import make_folder, user_folder
@@ -17,14 +18,12 @@ def claim(path: Path, held: ExitStack) -> bool:
     lock = path.resolve().with_name(f".{path.resolve().name}.lock")
     with suppress(PuppetError, OSError):  # then nobody can save here, as the first save will say
         make_folder(lock.parent)
-        file = held.enter_context(lock.open("a"))
         try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
+            held.enter_context(FileLock(lock, blocking=False, thread_local=False))
+        except Timeout:
             return False
-        if not os.fstat(file.fileno()).st_nlink:  # its last holder removed it meanwhile
-            return claim(path, held)
-        held.callback(lock.unlink, missing_ok=True)
+        if sys.platform != "win32":  # where filelock removes it, once it is closed
+            held.callback(lock.unlink, missing_ok=True)
     return True
 
 
@@ -38,7 +37,7 @@ def claim_whole(path: Path, held: ExitStack) -> Store:
 
 def claim_default(namespace: str, held: ExitStack) -> Path:
     """The namespace's own project; or another, while a second launch has that open."""
-    folder = user_folder("XDG_DATA_HOME", ".local/share")
+    folder = user_folder("data")
     name = namespace.strip("/").replace("/", ".") or "puppet"
     paths = (folder / f"{name}{f'-{n}' if n > 1 else ''}.puppet" for n in count(1))
     return next(path for path in paths if claim(path, held))

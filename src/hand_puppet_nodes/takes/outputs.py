@@ -63,7 +63,7 @@ def files_in(catalogue: Catalogue) -> list[str]:
 
 def _is_character(store: Store, output: Path) -> bool:
     """One that was dropped on the studio, or has moved since, is known by its name and content."""
-    cache = user_folder("XDG_CACHE_HOME", ".cache").resolve()
+    cache = user_folder("cache").resolve()
     for number, source, name in store.query(
         "SELECT id, source, json_extract(rig, '$.name') FROM characters WHERE json_valid(rig)"
     ):

@@ -222,7 +222,7 @@ class Project:
     def _rescue(self) -> str:
         """What could not be saved goes to a copy of the project, wherever there is room."""
         name = f"{self.store.path.stem}-rescued-{time.strftime('%Y%m%d-%H%M%S')}.puppet"
-        for folder in (user_folder("XDG_DATA_HOME", ".local/share"), Path(tempfile.gettempdir())):
+        for folder in (user_folder("data"), Path(tempfile.gettempdir())):
             copy, takes = Store(folder / name), self.takes
             try:
                 make_folder(folder)

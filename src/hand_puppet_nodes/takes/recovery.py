@@ -11,7 +11,7 @@ from pathlib import Path
 from types import NoneType
 
 from hand_puppet_nodes.errors import PuppetError, plainly, printable
-from hand_puppet_nodes.files import make_folder, user_folder
+from hand_puppet_nodes.files import make_folder, move, user_folder
 from hand_puppet_nodes.formats.sqlite_pages import Pages, Row
 from hand_puppet_nodes.takes.damage import is_damaged, is_whole
 from hand_puppet_nodes.takes.store import OPTIONAL_TABLES, VERSION, Store, is_project
@@ -38,7 +38,7 @@ def open_store(path: Path, thoroughly: bool = False) -> Store:
             raise PuppetError(f"{path}: is a version {version} project; upgrade Hand Puppet")
         # Named by the damaged content, so that work done in the copy is found again.
         name = f"{path.stem[:100]}-recovered-{hashlib.sha256(content).hexdigest()[:6]}.puppet"
-        places = path.parent / name, user_folder("XDG_DATA_HOME", ".local/share") / name
+        places = path.parent / name, user_folder("data") / name
         copy = next(filter(Path.exists, places), places[not os.access(path.parent, os.W_OK)])
         if not copy.exists():
             _recover(Pages(content), copy)
@@ -74,7 +74,7 @@ def _recover(pages: Pages, path: Path) -> None:
         report = relist(draft, catalogue, damaged)
         draft.query("CREATE TABLE recovery AS SELECT ? AS report", report)
         if not path.exists():  # another program may have been quicker
-            draft.path.rename(path)
+            move(draft.path, path)
     finally:
         draft.path.unlink(missing_ok=True)
 

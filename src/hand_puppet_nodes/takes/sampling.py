@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass
 from pathlib import Path
@@ -108,7 +109,8 @@ class Sampler:
     ) -> None:
         try:
             for older in output.parent.iterdir():
-                older.unlink()
+                with suppress(PermissionError):  # on Windows, while the studio sends it
+                    older.unlink()
             with output.open("wb") as file:
                 for frame, joints in enumerate(show.poses(times.tolist())):
                     if number != self._asked:

@@ -1,6 +1,7 @@
 """Sculptures in the project, and their meshes in the cache, where processes share it."""
 
 import hashlib
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -43,7 +44,8 @@ def keep_mesh(name: str, suffix: str, content: bytes) -> MeshFile:
     make_folder((path := _cached(mesh)).parent)
     write_atomically(path, content)
     for old in sorted(path.parent.glob("[!.]*"), key=lambda one: -one.stat().st_mtime)[_KEPT:]:
-        old.unlink(missing_ok=True)
+        with suppress(FileNotFoundError, PermissionError):  # Windows keeps one that is being read
+            old.unlink()
     return mesh
 
 
@@ -64,4 +66,4 @@ def mesh_path(mesh: MeshFile, project: str) -> Path:
 
 
 def _cached(mesh: MeshFile) -> Path:
-    return user_folder("XDG_CACHE_HOME", ".cache") / "sculptures" / (mesh.digest + mesh.suffix)
+    return user_folder("cache") / "sculptures" / (mesh.digest + mesh.suffix)

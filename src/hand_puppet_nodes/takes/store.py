@@ -12,7 +12,7 @@ from hand_puppet_nodes.animation.layers.stack import Stack
 from hand_puppet_nodes.animation.open_clip import SpansByPart
 from hand_puppet_nodes.animation.takes import Correction, NodeSettings, Take
 from hand_puppet_nodes.errors import PuppetError, concerning
-from hand_puppet_nodes.files import write_atomically
+from hand_puppet_nodes.files import sqlite_uri, write_atomically
 from hand_puppet_nodes.formats.bounds import require_tables
 from hand_puppet_nodes.posing.timeline import Timeline
 from hand_puppet_nodes.takes.timeline_record import pack, unpack
@@ -187,7 +187,7 @@ class Store:
             return database.execute(query, values).fetchall()
 
     def connect(self) -> sqlite3.Connection:
-        return sqlite3.connect(f"{self.path.resolve().as_uri()}?mode=rw", uri=True)
+        return sqlite3.connect(sqlite_uri(self.path, "mode=rw"), uri=True)
 
     @contextmanager
     def transaction(self, verb: str) -> Iterator[sqlite3.Connection]:

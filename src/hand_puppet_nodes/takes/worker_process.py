@@ -1,13 +1,13 @@
 """A process for work that would hold up the graph. Orders and replies are lines of JSON."""
 
-import os
 import subprocess
-import sys
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import IO, TypeVar, cast
 
 import msgspec
+
+from hand_puppet_nodes.processes import start_python, writing_to_pipe
 
 T = TypeVar("T")
 
@@ -16,7 +16,7 @@ class WorkerProcess:
     """One thread uses it, and any may `interrupt` it. Its death is an OSError or a ValueError."""
 
     def __init__(self, module: str, *arguments: str) -> None:
-        self._command = sys.executable, "-P", "-m", f"hand_puppet_nodes.{module}", *arguments
+        self._arguments = "-m", f"hand_puppet_nodes.{module}", *arguments
         self._process: subprocess.Popen[bytes] | None = None
 
     @property
@@ -28,15 +28,15 @@ class WorkerProcess:
         return cast(IO[bytes], self._process and self._process.stdout)
 
     def start(self) -> None:
-        pipe = subprocess.PIPE
-        self._process = subprocess.Popen(
-            self._command, stdin=pipe, stdout=pipe, start_new_session=True
+        self._process = start_python(
+            *self._arguments, stdin=subprocess.PIPE, stdout=subprocess.PIPE
         )
 
     def write(self, content: bytes) -> None:
         orders = cast(IO[bytes], self._process and self._process.stdin)
-        orders.write(content)
-        orders.flush()
+        with writing_to_pipe():
+            orders.write(content)
+            orders.flush()
 
     def read(self, kind: type[T]) -> T:
         return msgspec.json.decode(self.replies.readline(), type=kind)
@@ -48,7 +48,7 @@ class WorkerProcess:
     def end(self) -> None:
         process, self._process = self._process, None
         if process:
-            with suppress(BrokenPipeError), process:
+            with suppress(BrokenPipeError), writing_to_pipe(), process:
                 process.kill()
 
 
@@ -56,12 +56,7 @@ def line_of(value: object) -> bytes:
     return msgspec.json.encode(value) + b"\n"
 
 
-def give_way() -> None:
-    """In the worker: the show comes first."""
-    os.nice(5)
-
-
 def answer(reply: object, following: Iterable[memoryview] = ()) -> None:
     """In the worker. Not by sys.stdout, so that nothing is left to write if its owner has gone."""
-    with open(1, "wb", closefd=False) as replies:
+    with writing_to_pipe(), open(1, "wb", closefd=False) as replies:
         replies.writelines([line_of(reply), *following])

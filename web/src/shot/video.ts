@@ -4,7 +4,7 @@ import type { Modes, Studio } from "../mode";
 import type { Job } from "../protocol";
 import { span, TakesRemote, timecode } from "../takes/remote";
 import { el, hint, primary } from "../ui/dom";
-import { download } from "../ui/downloads";
+import { download, fileName } from "../ui/downloads";
 import { Menu, numbers } from "../ui/menu";
 import { reasonOf, toast } from "../ui/toast";
 import { ask } from "./dialog";
@@ -72,7 +72,7 @@ export function askForVideo(studio: Studio, modes: Modes): void {
 
 function subjectOf(connection: Connection): Subject | undefined {
   const { timeline, clip, project, transport } = connection.latest;
-  const stem = project?.path.replace(/^.*\/|\.[^./]*$/g, "");
+  const stem = fileName(project?.path ?? "").replace(/\.[^.]*$/, "");
   if (timeline?.on_stage) {
     return {
       name: `${stem} timeline`,

@@ -3,7 +3,8 @@ import type { Job } from "../protocol";
 import { el } from "./dom";
 import { toast } from "./toast";
 
-export const fileName = (path: string): string => path.slice(path.lastIndexOf("/") + 1);
+/** The path is the studio's, which may run on Windows. */
+export const fileName = (path: string): string => path.replace(/^.*[/\\]/s, "");
 
 export const IN_PLACE = "Export it without the travel of a walk";
 const BLOB_MS = 60_000; // for which the browser may take to read one

@@ -11,6 +11,7 @@ import msgspec
 
 from hand_puppet_nodes.devices.webcam.sightings import Landmarks, Order, Sighting, Trouble
 from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.processes import give_way, take_input
 
 Find = Callable[[int, Any], list[Landmarks]]
 
@@ -66,9 +67,8 @@ def watch(order: Order, tell: Callable[[Sighting | Trouble], None]) -> None:
 
 
 def main() -> None:
-    if hasattr(os, "nice"):  # Windows has none
-        os.nice(5)  # the graph comes first
-    answers = os.fdopen(os.dup(1), "wb")
+    give_way()
+    parent, answers = take_input(), os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # native code prints there too
 
     def tell(answer: Sighting | Trouble) -> None:
@@ -76,7 +76,7 @@ def main() -> None:
         answers.flush()
 
     def end_with_parent() -> None:
-        os.read(0, 1)
+        parent.read(1)
         os._exit(0)
 
     threading.Thread(target=end_with_parent, daemon=True).start()

@@ -23,7 +23,9 @@ _PATIENCE = 10.0  # seconds for a camera's next picture
 def pictures(order: Order) -> Iterator[tuple[Picture, int]]:
     """Each with how many were skipped for it."""
     if not order.is_video:
-        return newest(_camera(order.camera))
+        # Here and not on the reading thread: macOS asks the user's leave only from the main one.
+        capture = cv2.VideoCapture(int(order.camera) if order.camera.isdecimal() else order.camera)
+        return newest(_camera(capture, order.camera))
     return newest(_played(order)) if order.live else zip(_video(Path(order.camera)), repeat(0))
 
 
@@ -59,11 +61,10 @@ def newest(source: Iterator[Picture]) -> Iterator[tuple[Picture, int]]:
         raise ending[0]
 
 
-def _camera(name: str) -> Iterator[Picture]:
-    capture = cv2.VideoCapture(int(name)) if name.isdecimal() else cv2.VideoCapture(name)
+def _camera(capture: Any, name: str) -> Iterator[Picture]:
     try:
         while (read := capture.read())[0]:
-            yield time.monotonic_ns(), read[1]
+            yield time.perf_counter_ns(), read[1]
     finally:
         capture.release()
     raise PuppetError(
@@ -92,7 +93,7 @@ def _played(order: Order) -> Iterator[Picture]:
     while True:
         start = None
         for stamp, pixels in _video(Path(order.camera)):
-            now = time.monotonic_ns()
+            now = time.perf_counter_ns()
             if start is None or now - start - stamp > SECOND:  # or the machine cannot keep up
                 start = now - stamp
             start -= max(start + stamp - now - SECOND, 0)  # nor is a pause waited out

@@ -1,7 +1,7 @@
 """Runs the detector in a process of its own: it is slow, native, and wants the network."""
 
+import os
 import subprocess
-import sys
 import threading
 from collections.abc import Generator
 from contextlib import suppress
@@ -10,6 +10,7 @@ from functools import cache
 import msgspec
 
 from hand_puppet_nodes.devices.webcam.sightings import Order, Sighting, Trouble
+from hand_puppet_nodes.processes import start_python
 
 _DECODER = msgspec.json.Decoder(Sighting | Trouble)
 _GLANCE = 0.1  # seconds between looks at whether to stop
@@ -27,13 +28,12 @@ def offline_prefix() -> tuple[str, ...]:
 
 def answers(order: Order, stopping: threading.Event) -> Generator[Sighting | Trouble]:
     """Until the detector ends, or `stopping` is set."""
-    module = f"{__package__}.detector"
-    with subprocess.Popen(
-        [*offline_prefix(), sys.executable, "-P", "-m", module, msgspec.json.encode(order)],
+    with start_python(
+        *("-m", f"{__package__}.detector", os.fsdecode(msgspec.json.encode(order))),
+        prefix=offline_prefix(),
         stdin=subprocess.PIPE,  # which closes however this process ends, and so ends that one
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
-        start_new_session=True,  # a terminal's Ctrl-C is ours to handle
     ) as process:
         threading.Thread(target=_end_when_stopping, args=[process, stopping], daemon=True).start()
         try:

@@ -99,7 +99,7 @@ def _relay(link: Link, order: Order, tracker: Tracker) -> bool:
 def _model(settings: WebcamSettings) -> str:
     if not find_spec("mediapipe"):
         raise PuppetError('MediaPipe is an extra; run `pip install ".[webcam]"` in the clone')
-    usual = user_folder("XDG_DATA_HOME", ".local/share") / "hand_landmarker.task"
+    usual = user_folder("data") / "hand_landmarker.task"
     model = user_path(settings.hand_model, "model") if settings.hand_model else usual
     if not os.path.isfile(model):  # noqa: PTH113 (pathlib's raises for a name that is too long)
         raise PuppetError(f"There is no hand model; download {MODEL_URL} and save it as {model}")

@@ -27,7 +27,7 @@ def play_log(link: Link, port: Port, name: str, log: ImuLog, loop: bool) -> None
         for imu in paced(link, readings(log)):
             port.press(imu.stamp, frozenset([CLUTCH]))
             port.feel(imu)
-        port.press(time.monotonic_ns(), frozenset())
+        port.press(time.perf_counter_ns(), frozenset())
         if not loop:
             link.report(True, f"Finished {name}")
             return

@@ -14,7 +14,7 @@ _LONGEST_RUMBLE = 1.0  # seconds, so that a sender who dies leaves no motor runn
 
 @dataclass
 class Port:
-    """Stamps are from time.monotonic_ns()."""
+    """Stamps are from time.perf_counter_ns()."""
 
     feel: Callable[[Imu], None] = lambda imu: None
     press: Callable[[int, frozenset[Button]], None] = lambda stamp, buttons: None

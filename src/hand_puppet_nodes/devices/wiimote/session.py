@@ -48,7 +48,7 @@ class Session:
                 accelerometer or Accelerometer(), gyroscope or Gyroscope(), sensitivity, news
             )
         finally:
-            self._port.press(time.monotonic_ns(), frozenset())
+            self._port.press(time.perf_counter_ns(), frozenset())
             self._device.write(bytes([_LEDS, self._port.leds << 4]))  # and no rumble
 
     def _await_quiet(self) -> None:
@@ -77,10 +77,10 @@ class Session:
     def _stream(
         self, accelerometer: Accelerometer, gyroscope: Gyroscope, sensitivity: float, news: str
     ) -> None:
-        moved, reminded = time.monotonic_ns(), 0
+        moved, reminded = time.perf_counter_ns(), 0
         while not self._link.stopping.is_set():
             self._show()
-            if (now := time.monotonic_ns()) - moved > PATIENCE * SECOND:
+            if (now := time.perf_counter_ns()) - moved > PATIENCE * SECOND:
                 raise PuppetError("The Wiimote sends no motion; starting it again")
             if not reminded or now - max(moved, reminded) > _REMINDER:
                 self._send(_MODE, _CONTINUOUSLY, _MOTION)
@@ -99,10 +99,10 @@ class Session:
     def _burst(self, since: int) -> list[tuple[int, bytes]]:
         """Reports have no time of their own and come in bunches, so they are spread evenly."""
         reports = [report] if (report := self._next(_POLL)) else []
-        ends = time.monotonic_ns() + _PERIOD  # however fast they come
-        while reports and time.monotonic_ns() < ends and (report := self._next(1)):
+        ends = time.perf_counter_ns() + _PERIOD  # however fast they come
+        while reports and time.perf_counter_ns() < ends and (report := self._next(1)):
             reports.append(report)
-        now, count = time.monotonic_ns(), len(reports)
+        now, count = time.perf_counter_ns(), len(reports)
         step = min((now - since) // max(count, 1), _PERIOD)
         return [(now - step * (count - n), report) for n, report in enumerate(reports, 1)]
 
