@@ -12,7 +12,7 @@ SITE = $$($(1)/bin/python -c 'import site; print(site.getsitepackages()[0])')
 PAGE := $(shell find web -type f -not -path 'web/node_modules/*')
 COMPILED := $(shell grep -rl --include='*.py' 'geometry.compiled' src)
 
-.PHONY: run test test-all test-jazzy lint bench
+.PHONY: run test test-all test-jazzy test-windows lint bench
 
 # make run ARGS="source:=virtual character:=hero.glb"
 run: .venv/installed .venv/compiled
@@ -27,10 +27,18 @@ test-all: .venv/warm
 test-jazzy: $(JAZZY)/installed .venv/compiled
 	$(JAZZY)/bin/python -m pytest -o testpaths=tests/graph $(ARGS)
 
+# It needs Wine, micromamba and binutils.
+test-windows: .venv/dev
+	$(BIN)/pip install --quiet -c constraints.txt uv
+	tests/platforms/wine.sh install .venv/windows
+	tests/platforms/wine.sh test .venv/windows $(ARGS)
+
 lint: .venv/dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32
+	$(BIN)/mypy --platform darwin --cache-dir .mypy_cache/darwin
 	$(BIN)/lint-imports --no-cache
 	cd web && npm run check
 

@@ -31,7 +31,7 @@ class Heard:
         self.frames, self.words, self.arrivals, self.drops = [], [], [], []
 
     def frame(self, frame):
-        self.arrivals.append(time.monotonic_ns())
+        self.arrivals.append(time.perf_counter_ns())
         self.frames.append(frame)
 
     def wait_to_be_told(self, text):

@@ -161,7 +161,7 @@ def test_a_camera_may_come_late_and_go_and_a_crash_is_survived(tmp_path, accepte
         threading.Thread(target=film, daemon=True).start()
         until(lambda: len(frames) > 3 and frames[-1].hands)
         assert states[-1][0]
-        assert 0 < frames[-2].stamp < frames[-1].stamp < time.monotonic_ns()
+        assert 0 < frames[-2].stamp < frames[-1].stamp < time.perf_counter_ns()
         (detector,) = detectors()
         own, its = (os.readlink(f"/proc/{pid}/ns/net") for pid in ("self", detector.pid))  # noqa: PTH115
         assert (own != its) == bool(offline_prefix()) == ("has no network" in states[-1][1])

@@ -42,7 +42,7 @@ class Driver:
     def reading(self):
         """One that was made after now, which those of a burst under way were not."""
         for _ in range(2):
-            now = time.monotonic_ns()
+            now = time.perf_counter_ns()
             self.until(lambda now=now: self.readings and self.readings[-1].stamp > now)
         return self.readings[-1]
 
@@ -211,7 +211,7 @@ def test_the_kernel_finishes_with_the_motion_plus_before_it_is_asked(remote, dri
 def test_reports_at_ten_times_the_rate_are_not_held_back(remote, drive):
     remote.period, ages = 0.0008, []
     driver = drive()
-    driver.port.feel = lambda imu: ages.append(time.monotonic_ns() - imu.stamp)
+    driver.port.feel = lambda imu: ages.append(time.perf_counter_ns() - imu.stamp)
     driver.until(lambda: len(ages) > 256)
     assert np.percentile(ages, 25) < 8e6  # 13 ms, were they to wait for a gap
 

@@ -29,7 +29,7 @@ class LeapConnectionAlreadyOpen(LeapError):
 
 
 def now():
-    return time.monotonic_ns() // 1000 - 777_000_000  # the library's clock is its own
+    return time.perf_counter_ns() // 1000 - 777_000_000  # the library's clock is its own
 
 
 def cffi_module():

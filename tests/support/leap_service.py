@@ -42,7 +42,8 @@ class LeapService:
     @staticmethod
     def _bind(port):
         bound = socket.socket()
-        bound.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEPORT, 1)
+        shared = getattr(socket, "SO_REUSEPORT", socket.SO_REUSEADDR)  # Windows's name for it
+        bound.setsockopt(socket.SOL_SOCKET, shared, 1)
         bound.bind(("127.0.0.1", port))
         return bound
 

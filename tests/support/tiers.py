@@ -21,6 +21,13 @@ _LEFT_OUT = (
     "test_the_tools_of_the_page",
     "test_two_puppets_with_two_performers_share_a_studio",
     "test_a_wheel_from_the_source_archive_holds_what_a_git_url_installs",
+    # Those of tests/platforms/test_program.py, which are for the other systems.
+    "test_a_take_survives_a_kill_and_is_exported_and_reduced",
+    "test_a_mesh_is_solved_and_a_bag_is_recorded",
+    "test_a_bag_from_linux_gives_the_same_poses",
+    "test_real_hands_become_keys",
+    "test_real_clips_are_retargeted_joined_and_read_from_fbx",
+    "test_real_markers_and_a_real_mesh",
 )
 # One check over many files or values, of which every third is taken.
 _SAMPLED = (

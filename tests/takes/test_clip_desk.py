@@ -124,7 +124,7 @@ def test_the_newest_tolerance_wins_and_the_stage_plays_what_is_exported(desk, wa
 
 
 def test_bad_input_leaves_the_clip_as_it_was(desk, walk, tmp_path):
-    shutil.copy(walk, copy := tmp_path / "walk.bvh")
+    shutil.copyfile(walk, copy := tmp_path / "walk.bvh")
     good = desk.opened(copy, tolerance=20)
     copy.unlink()  # so it cannot have been read again
     (cut := tmp_path / "cut.bvh").write_bytes(walk.read_bytes()[:900])
@@ -183,7 +183,10 @@ def test_a_dead_worker_is_replaced_and_closing_ends_it_after_its_exports(desk, w
     desk.opened(walk)
     (worker,) = workers()
     worker.kill()
-    os.waitid(os.P_PID, worker.pid, os.WEXITED | os.WNOWAIT)
+    if hasattr(os, "waitid"):  # which leaves its status for the desk
+        os.waitid(os.P_PID, worker.pid, os.WEXITED | os.WNOWAIT)
+    else:
+        worker.wait()
     job = desk.export(ExportClip(kind="picture"))
     desk.close()
     assert (desk.state().state, desk.playback) == ("closed", None)

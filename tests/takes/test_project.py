@@ -142,7 +142,9 @@ def test_another_releases_mannequin_is_played_from_its_copy(tmp_path, mannequin)
 
 @pytest.mark.parametrize("name", HUMANOIDS)
 def test_the_character_outlives_its_file(tmp_path, name):
-    hero = shutil.copytree(data_file("rigs"), tmp_path / "rigs") / name
+    hero = (
+        shutil.copytree(data_file("rigs"), tmp_path / "rigs", copy_function=shutil.copyfile) / name
+    )
     project, rig = Project(tmp_path / "a"), load_character(str(hero)).rig
     project.keep_character(rig)
     project.keep_settings("ik_solver", {"character": str(hero), "roles": ""})
