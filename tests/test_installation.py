@@ -13,6 +13,7 @@ import pytest
 
 from hand_puppet_nodes import __version__
 from tests.support.data import ROOT
+from tests.support.scripts import served_scripts
 
 pytestmark = [
     pytest.mark.skipif(not os.environ.get("CI"), reason="takes minutes; set CI=true to run it"),
@@ -87,7 +88,7 @@ def test_an_install_from_a_git_url_runs_the_graph_and_the_studio(launch, tmp_pat
     probe.until(lambda: len({bytes(pose.data) for pose in poses}) > 50)
     fetch = build_opener(ProxyHandler({})).open
     assert b"/static/main.js" in fetch(running.url).read()
-    assert b"WebGLRenderer" in fetch(f"{running.url}/static/main.js").read()
+    assert "WebGLRenderer" in served_scripts(running.url)
     assert fetch(f"{running.url}/character.glb").read(4) == b"glTF"
     assert (programs.parent / "share/hand_puppet_nodes/launch/live.launch.yaml").is_file()
     assert running.stop() == 0

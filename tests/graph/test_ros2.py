@@ -4,13 +4,13 @@ import os
 import shutil
 import signal
 import subprocess
-from urllib.request import ProxyHandler, build_opener
 
 import pytest
 import yaml
 
 from tests.support.data import ROOT
 from tests.support.graph import PATIENCE, await_motion
+from tests.support.scripts import served_scripts
 
 PACKAGE = "hand_puppet_nodes"
 LIVE = ("launch", PACKAGE, "live.launch.yaml", "port:=0", "open_browser:=false")
@@ -51,7 +51,7 @@ def answer(running):
 def test_ros2_launch_runs_the_graph_and_the_other_tools_reach_it(ros2, launch):
     running, probe = ros2(*LIVE), launch.probe()
     url = running.wait_for(r"http://127\.0\.0\.1:\d+")
-    assert b"WebGLRenderer" in build_opener(ProxyHandler({})).open(f"{url}/static/main.js").read()
+    assert "WebGLRenderer" in served_scripts(url)
     await_motion(probe)
     direct = ("--no-daemon", "--spin-time", "3")  # a daemon would outlive the test
 
