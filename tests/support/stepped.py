@@ -46,8 +46,8 @@ class Plain(PuppetNode):
 
 
 class SteppedGraph:
-    def __init__(self):
-        self.bus = LocalBus(SteppedClock())
+    def __init__(self, clock=None):
+        self.bus = LocalBus(clock or SteppedClock())
 
     def launch(self, *arguments, name="live"):
         """In place of any before it, with no source and no studio unless they are asked for."""
