@@ -12,7 +12,7 @@ SITE = $$($(1)/bin/python -c 'import site; print(site.getsitepackages()[0])')
 PAGE := $(shell find web -type f -not -path 'web/node_modules/*')
 COMPILED := $(shell grep -rl --include='*.py' 'geometry.compiled' src)
 
-.PHONY: run test test-all test-jazzy test-windows lint bench
+.PHONY: run test test-all test-jazzy test-windows lint generate bench
 
 # make run ARGS="source:=virtual character:=hero.glb"
 run: .venv/installed .venv/compiled
@@ -41,6 +41,9 @@ lint: .venv/dev
 	$(BIN)/mypy --platform darwin --cache-dir .mypy_cache/darwin
 	$(BIN)/lint-imports --no-cache
 	cd web && npm run check
+
+generate: .venv/dev
+	$(BIN)/python -m tools.generate
 
 bench: .venv/dev .venv/compiled .venv/peers/installed
 	$(BIN)/python -m benchmarks $(ARGS)

@@ -29,13 +29,14 @@ ROUNDS, SECONDS, RATE = 3, 10, 120
 
 
 def measure():
-    graph, busy, relay, local = [], [], [], []
+    graph, busy, relay, local, answers = [], [], [], [], []
     character = f"character:={DATA / 'rigs/quaternius_male.glb'}"
     for _ in range(ROUNDS):
         with scratch() as launch:
             running = launch(character)
             open_tab(running.url)
             graph.append(watch(launch.probe(), running.process))
+            answers += asyncio.run(time_calls(running.url))
         with scratch() as launch, socket.socket(type=socket.SOCK_DGRAM) as receiver:
             receiver.bind(("127.0.0.1", 0))
             extras = ("scheme:=walk", f"vmc:={receiver.getsockname()[1]}", "project:=shot.puppet")
@@ -60,6 +61,7 @@ def measure():
         yield Share(f"{name}: processor", cores(runs), "cores", peer=peer)
     with_ros = Peer("the same with ROS", np.median(delays(graph)))
     yield Share("the local bus: median", np.median(local), "ms", at_most=1, peer=with_ros)
+    yield Figure("a call from the page: median", np.median(answers), "ms", at_most=10)
     yield Figure("the marionette: processor", cores(graph), "cores", at_most=0.5)
     yield Figure("the marionette: memory", max(run["memory"] for run in graph), "MB", at_most=400)
 
@@ -101,6 +103,20 @@ def watch(probe, process):
         "cores": (sum(process.cpu_times()[:2]) - used) / (time.monotonic() - began),
         "memory": process.memory_info().rss / 1e6,
     }
+
+
+async def time_calls(url):
+    """Milliseconds from each call to the recorder until its reply, while the demo performs."""
+    call = {"type": "call", "id": 1, "service": "keyframe_recorder/stop"}
+    async with aiohttp.ClientSession() as client, client.ws_connect(f"{url}/socket") as link:
+        times = []
+        for _ in range(100):
+            await asyncio.sleep(0.011)
+            began = time.perf_counter()
+            await link.send_json(call)
+            assert "reply" in await link.receive_json()
+            times.append(1000 * (time.perf_counter() - began))
+        return times
 
 
 def open_tab(url):

@@ -13,10 +13,11 @@ from hand_puppet_nodes.cli.app import app
 from hand_puppet_nodes.formats.parameters import NODE_NAMES
 from hand_puppet_nodes.messages import topics
 from hand_puppet_nodes.nodes import find_node
-from hand_puppet_nodes.runtime.bus import NodeOptions
+from hand_puppet_nodes.runtime.bus import SET_PARAMETERS, NodeOptions
 from hand_puppet_nodes.runtime.local_bus import LocalBus
 from hand_puppet_nodes.takes.clip_verbs import Choices
 from tests.support.data import ROOT
+from tools import generate
 
 PACKAGE = ROOT / "src/hand_puppet_nodes"
 PAGES = {page: page.read_text() for page in (ROOT / "README.md", *(ROOT / "docs").glob("*.md"))}
@@ -64,41 +65,23 @@ def test_the_reference_has_every_topic():
         assert f"| `{topic.name}` | `{topic.ros_type.replace('/msg/', '/')}`" in REFERENCE
 
 
-def listed_services():
-    """Each one's arguments."""
-    clip_settings, listed = {code(row[0])[0] for row in rows(section("Clip settings"))}, {}
-    for text in map(section, ("Services", "The layers", "The timeline", "The mesh")):
-        prefix = "".join(re.findall(r"These are under `(.*?)`", text))
-        for row in rows(text.replace("| |", "|  |")):
-            arguments = {*code(row[1])} | (clip_settings if "clip settings" in row[1] else set())
-            listed |= {prefix + name: arguments for name in code(row[0])}
-    return listed
+def test_the_services_and_the_pages_types_are_as_make_generate_writes_them():
+    assert generate.reference() == REFERENCE
+    assert generate.page_types() == generate.TYPES.read_text(encoding="utf-8")
 
 
-def offered_services(name):
-    """As the node is set up. It is never started."""
-    offered = {}
+def test_the_reference_has_every_clip_setting():
+    assert {code(row[0])[0] for row in rows(section("Clip settings"))} == Choices.rules().keys()
 
-    class Listening(find_node(name)):
-        def command(self, command, act):
-            offered[f"{name}/{command}"] = set()
 
-        def command_with(self, command, defaults, act):
-            if command == "adjust_clip":  # its defaults are those of the open clip, and none is
-                defaults = Choices()
-            offered[f"{name}/{command}"] = {
-                *(defaults() if callable(defaults) else defaults).rules()
-            }
-
+@pytest.mark.parametrize("name", [one for one in NODE_NAMES if find_node(one).commands()])
+def test_a_node_offers_the_commands_that_it_declares(name):
+    """As it is set up. It is never started."""
     given = {"renderer": {"port": 0}, "finger_solver": {"map": "hand.yaml"}}.get(name, {})
-    with closing(Listening(LocalBus(), NodeOptions(parameters=given))):
-        return offered
-
-
-def test_the_reference_has_every_service_with_its_arguments():
-    servers = [n for n in NODE_NAMES if "self.command" in (PACKAGE / f"nodes/{n}.py").read_text()]
-    offered = dict(item for name in servers for item in offered_services(name).items())
-    assert offered == listed_services()
+    with closing(node := find_node(name)(bus := LocalBus(), NodeOptions(parameters=given))):
+        offered = [one for one, services in bus.services.items() for _ in services]
+    declared = (*node.commands(), SET_PARAMETERS)
+    assert sorted(offered) == sorted(f"/{name}/{one}" for one in declared)
 
 
 def test_the_reference_has_every_command_option_and_launch_argument():

@@ -47,6 +47,15 @@ def is_written_out(role_map: str) -> bool:
     return ": " in role_map and not role_map.lower().endswith((".yaml", ".yml"))
 
 
+def names_file(argument: str, value: str) -> bool:
+    """Whether a command's argument or a parameter does."""
+    if argument.endswith("roles"):
+        return bool(value) and not is_written_out(value)
+    if argument == "scheme":
+        return value.lower().endswith((".yaml", ".yml"))
+    return bool(value) and (argument in ("path", "character") or argument.endswith("_file"))
+
+
 def file_name(text: str) -> str:
     """Users' text as one harmless name on any system."""
     plain = re.sub(r"[^\w .()+,=-]", "_", text)

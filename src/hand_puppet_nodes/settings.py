@@ -20,6 +20,7 @@ class Rule:
     within: tuple[float, float] | None
     among: tuple[str, ...]
     fixed: bool  # read once, at start-up
+    listed: bool = False  # text with commas between, for which a command takes a list too
 
     @property
     def constraint(self) -> str:
@@ -40,6 +41,14 @@ class Rule:
         except ValueError as error:
             given = f", not '{value}'" if isinstance(value, str | int | float) else ""
             raise PuppetError(f"parameter '{name}' must be {self.constraint}{given}") from error
+
+    def text(self, name: str, value: object) -> str:
+        """A command's argument, once it is known to be sound."""
+        items = value if self.listed and isinstance(value, list | tuple) else [value]
+        if not all(isinstance(item, str | int | float) for item in items):
+            raise PuppetError(f"parameter '{name}' must be {self.constraint}")
+        self.checked(name, text := ",".join(map(str, items)))
+        return text
 
     def _converted(self, value: object) -> object:
         if not isinstance(self.default, tuple):
@@ -70,8 +79,9 @@ def setting(
     within: tuple[float, float] | None = None,
     among: tuple[str, ...] = (),
     fixed: bool = False,
+    listed: bool = False,
 ) -> T:
-    rule = Rule(default, description, within, among, fixed)
+    rule = Rule(default, description, within, among, fixed, listed)
     return field(default=default, metadata={"rule": rule})
 
 
@@ -81,11 +91,12 @@ class Settings:
     def rules(cls) -> dict[str, Rule]:
         return {entry.name: entry.metadata["rule"] for entry in fields(cls)}
 
+    @classmethod
+    def rule(cls, name: str) -> Rule:
+        if name not in (rules := cls.rules()):
+            raise PuppetError(f"no parameter '{name}'; there are {listing(rules)}")
+        return rules[name]
+
     def updated(self, values: Mapping[str, object]) -> Self:
-        rules = self.rules()
-        changes: dict[str, Any] = {}
-        for name, value in values.items():
-            if name not in rules:
-                raise PuppetError(f"no parameter '{name}'; there are {listing(rules)}")
-            changes[name] = rules[name].checked(name, value)
+        changes: dict[str, Any] = {n: self.rule(n).checked(n, v) for n, v in values.items()}
         return replace(self, **changes)

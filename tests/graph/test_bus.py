@@ -11,6 +11,7 @@ from hand_puppet_nodes.animation.cues import Cue
 from hand_puppet_nodes.animation.takes import Jobs
 from hand_puppet_nodes.bags.bag import Channel
 from hand_puppet_nodes.bags.reader import decoded
+from hand_puppet_nodes.commands import command
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.hands.room import Room
 from hand_puppet_nodes.marionette.support import Support
@@ -23,6 +24,7 @@ from hand_puppet_nodes.runtime.timer import Timer
 from hand_puppet_nodes.settings import Settings, setting
 from tests.support.bags import TYPES, build
 from tests.support.graph import until
+from tests.support.stepped import serve
 
 POINTS = np.ones((1, 3), np.float32)
 
@@ -37,9 +39,13 @@ class Knobs(Settings):
 class Node(PuppetNode):
     NAME, DEFAULTS = "node", Knobs()
 
-    def set_up(self):
-        self.command("ping", lambda: "pong")
-        self.command_with("echo", Knobs(), lambda given: f"{given.label} {given.gain}")
+    @command("ping")
+    def ping(self):
+        return "pong"
+
+    @command("echo")
+    def echo(self, wish: Knobs):
+        return f"{wish.label} {wish.gain}"
 
     def apply(self, settings):
         if settings.label == "bad":
@@ -83,7 +89,7 @@ def test_messages_and_calls_keep_their_order_and_take_one_turn(bus):
     a, b, heard = node(bus), node(bus, "b"), []
     b.subscribe(JOY, lambda joy: heard.append(joy.axes))
     b.subscribe(ROOM, lambda room: heard.append(room.scale))
-    b.command("note", lambda: heard.append("call"))
+    serve(b, "note", lambda: heard.append("call"))
     a.publisher(ROOM).send(Room(scale=2.0))
     a.call("b/note", None, heard.append)
     a.publisher(JOY).send(Joy(1, axes := [0.5], []))

@@ -11,16 +11,17 @@ from hand_puppet_nodes.graph.sculpture_keeper import SculptureKeeper
 from hand_puppet_nodes.graph.studio_link import StudioLink
 from hand_puppet_nodes.marionette.support import Support
 from hand_puppet_nodes.messages.topics import BALANCE, DEFORM_EDITS, RIG
+from hand_puppet_nodes.nodes import find_node
 from hand_puppet_nodes.runtime.bag_playback import BagPlayback
 from hand_puppet_nodes.runtime.bus import NodeOptions
 from hand_puppet_nodes.runtime.node import PuppetNode
-from hand_puppet_nodes.studio.posing_protocol import PressTimeline
-from hand_puppet_nodes.studio.protocol import Gamepad
+from hand_puppet_nodes.studio.protocol import Asked, Gamepad
 from hand_puppet_nodes.takes.project import Project
 from hand_puppet_nodes.takes.recorder import RecorderSettings
 from hand_puppet_nodes.takes.sculpture_record import keep_mesh
 from tests.support.data import ROOT
 from tests.support.graph import until
+from tests.support.stepped import serve
 
 
 class Plain(PuppetNode):
@@ -42,7 +43,7 @@ def test_a_fault_in_a_listener_a_job_or_a_service_costs_only_that(node):
     node.run_jobs()
     assert (len(heard), node._drops) == (2, 2)
 
-    node.command("ask", lambda: {}["x"])
+    serve(node, "ask", lambda: {}["x"])
     node.call("plain/ask", None, (replies := []).append)
     (reply,) = until(replies.copy, node.bus.turn)
     assert not reply.ok
@@ -64,13 +65,14 @@ def test_an_edit_of_an_unknown_mesh_does_not_stop_the_project_from_saving(node, 
 def test_a_flood_from_the_page_does_not_end_its_say_in_posing(node):
     heard = []
     recorder = Plain(node.bus, NodeOptions("keyframe_recorder"))
-    recorder.command("undo", lambda: heard.append(1))
-    obey = StudioLink(node, "/").puppet.obey
-    obey(PressTimeline("undo"))
+    serve(recorder, "undo", lambda: heard.append(1))
+    obey = StudioLink(node, "/", find_node).puppet.obey
+    undo = Asked("keyframe_recorder/undo", {}, lambda ok, message: None)
+    obey(undo)
     node.run_jobs()
     for _ in range(300):
         obey(Gamepad([], []))
-    obey(PressTimeline("undo"))
+    obey(undo)
     until(lambda: len(heard) == 2, node.bus.turn)
     assert node._drops == 45
 

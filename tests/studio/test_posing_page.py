@@ -272,12 +272,17 @@ def send_faster_than_the_graph_answers(animator, page):
         "joint": animator.joint("hips"),
         "rotation": [0, 0, 0, 1],
     }
-    commands = [{"type": "press", "verb": "clear"}]
+
+    def call(name, **arguments):
+        service = f"keyframe_recorder/{name}"
+        return {"type": "call", "id": 1, "service": service, "arguments": arguments}
+
+    commands = [call("timeline/clear")]
     for frame in range(1, 6):
-        commands += [{"type": "timeline", "verb": "seek", "arguments": {"frame": frame}}]
+        commands += [call("timeline/seek", frame=frame)]
         place = np.add(animator.at("hips"), (0, 0, -0.05 * frame)).tolist()
         commands += [grab | {"event": event, "position": place} for event in ("down", "move", "up")]
-    page.evaluate(BURST, [*commands, {"type": "press", "verb": "undo"}])
+    page.evaluate(BURST, [*commands, call("undo")])
     animator.until(lambda: animator.project()["redo"] == "Posed frame 5")
     assert animator.frames() == [0, 1, 2, 3, 4]
 

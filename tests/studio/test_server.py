@@ -3,12 +3,11 @@ import json
 from pathlib import Path
 
 import aiohttp
-import msgspec
 import pytest
 
 from hand_puppet_nodes.formats.gltf import read_gltf
 from hand_puppet_nodes.studio.headset_protocol import Headset, Place, Wearer
-from hand_puppet_nodes.studio.protocol import Gamepad, UseCharacter, VirtualHands
+from hand_puppet_nodes.studio.protocol import Gamepad, VirtualHands
 from hand_puppet_nodes.studio.server import StudioServer
 from hand_puppet_nodes.studio.tabs import Puppet
 from tests.support.data import data_file
@@ -114,9 +113,7 @@ def test_a_dropped_character_comes_with_its_role_map(studio):
     files = {"hero/é (1).GLB": Variant().gltf.to_glb(), "hero/roles.yaml": b"head: neck"}
     assert drop(studio, files)[0] == 204
     (chosen,) = studio.commands
-    assert [Path(path).read_bytes() for path in (chosen.character, chosen.roles)] == [
-        *files.values()
-    ]
+    assert [Path(path).read_bytes() for path in chosen.arguments.values()] == [*files.values()]
 
 
 @pytest.mark.parametrize(
@@ -148,10 +145,11 @@ def test_a_drop_is_told_by_what_is_in_it(studio):
 
     def meaning(files, route="/drop"):
         assert drop(studio, files, route) == (204, "")
-        if isinstance(command := studio.commands.pop(), UseCharacter):
-            return Path(command.character).name
+        if (command := studio.commands.pop()).service.startswith("ik_solver/"):
+            return Path(command.arguments["character"]).name
         assert all(Path(path).is_file() for path in command.arguments.values())
-        return command.verb, {name: Path(path).name for name, path in command.arguments.items()}
+        verb = command.service.removeprefix("keyframe_recorder/")
+        return verb, {name: Path(path).name for name, path in command.arguments.items()}
 
     assert meaning({"a.glb": model.read_bytes()}) == "a.glb"
     assert meaning({"a.glb": model.read_bytes()}, "/clip") == ("open_clip", {"path": "a.glb"})
@@ -165,16 +163,20 @@ def test_a_drop_is_told_by_what_is_in_it(studio):
         assert (status, text.startswith("Drop one"), studio.commands) == (400, True, [])
 
 
-def test_the_page_cannot_name_a_path(studio):
-    wish = {"path": "a.bvh", "contacts_file": "c.yaml", "clip_roles": "r.yaml", "tolerance": 5}
-
+def test_a_reply_goes_at_once_and_only_to_the_tab_that_called(studio):
     async def act(client):
-        async with client.ws_connect("/socket") as tab:
-            await tab.send_json({"type": "clip", "verb": "open_clip", "arguments": wish})
+        async with client.ws_connect("/socket") as tab, client.ws_connect("/socket") as other:
+            await tab.send_json({"type": "call", "id": 7, "service": "a/b", "arguments": {"x": 1}})
+            (asked,) = await asyncio.to_thread(until, lambda: studio.commands)
+            asked.answer(False, "no")
+            await other.send_str(NEXT)
+            return asked, await tab.receive_json(), await other.receive_json()
 
-    with_client(studio, act)
-    (command,) = until(lambda: studio.commands)
-    assert msgspec.to_builtins(command.arguments) == {"tolerance": 5}
+    asked, reply, update = with_client(studio, act)
+    assert (asked.service, asked.arguments) == ("a/b", {"x": 1})
+    assert (reply, [*update]) == ({"reply": {"id": 7, "ok": False, "message": "no"}}, ["puppets"])
+    studio.stop()
+    asked.answer(True, "for a tab that has gone")
 
 
 def test_a_closed_tab_lets_go_of_what_it_held_where_it_held_it(studio):
@@ -199,19 +201,6 @@ def test_a_closed_tab_lets_go_of_what_it_held_where_it_held_it(studio):
         ("a", "up", 3),
     ]
     assert other.client not in {hold.client for hold in own}
-
-
-def test_the_page_cannot_name_a_path_for_the_timeline(studio):
-    wish = {"path": "a.glb", "format": "bvh", "parts": [1, 2], "frames": [0, 12]}
-
-    async def act(client):
-        async with client.ws_connect("/socket") as tab:
-            await tab.send_json({"type": "timeline", "verb": "export", "arguments": wish})
-
-    with_client(studio, act)
-    (command,) = until(lambda: studio.commands)
-    given = {"format": "bvh", "parts": "#1,#2", "frames": "0,12"}
-    assert command.arguments.as_parameters() == given
 
 
 def test_one_headset_works_the_puppet_and_a_closed_tab_leaves_nothing_held(studio):

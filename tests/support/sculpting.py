@@ -3,6 +3,7 @@
 import msgspec
 import numpy as np
 
+from hand_puppet_nodes.commands import commands_of
 from hand_puppet_nodes.deform import verbs
 from hand_puppet_nodes.deform.sculpture import Edit, Kept
 from hand_puppet_nodes.pipeline.mesh_bench import MeshBench
@@ -14,10 +15,7 @@ from tests.support.motion import Player
 
 
 def do(editor, verb, **arguments):
-    if verb in verbs.PLAIN:
-        return verbs.PLAIN[verb](editor)
-    defaults, act = verbs.WITH_ARGUMENTS[verb]
-    return act(editor, defaults.updated(arguments))
+    return commands_of(verbs)[verb].run(lambda: editor, arguments)
 
 
 def sent(value, kind):

@@ -8,6 +8,7 @@ import json
 import time
 from dataclasses import replace
 
+from hand_puppet_nodes.commands import command
 from hand_puppet_nodes.devices.demo import Demo
 from hand_puppet_nodes.messages.topics import DIAGNOSTICS, RAW_HANDS
 from hand_puppet_nodes.nodes import find_node
@@ -43,6 +44,11 @@ class SteppedClock(Clock):
 
 class Plain(PuppetNode):
     NAME, DEFAULTS = "plain", Settings()
+
+
+def serve(node, name, act):
+    """Gives a node one more command, which has no arguments."""
+    node.offer(type("Holder", (), {"act": command(name)(lambda _: act())})())
 
 
 class SteppedGraph:

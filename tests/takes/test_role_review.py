@@ -1,11 +1,9 @@
 """What the role editor is told: twins, the test motion, and picks that outlive a role map."""
 
-import msgspec
 import numpy as np
 import pytest
 
 from hand_puppet_nodes.formats.character import load_character
-from hand_puppet_nodes.studio.protocol import PageMessage
 from hand_puppet_nodes.takes.cast import keep_character, stored_settings
 from hand_puppet_nodes.takes.role_review import Reviewer, written_out
 from hand_puppet_nodes.takes.store import Store
@@ -58,9 +56,3 @@ def test_a_stored_character_keeps_its_picks_without_its_role_map(tmp_path, conte
     keep_character(store, rig)
     copy = stored_settings(store, rig.id)["character"]
     assert Reviewer(rig, copy, "").review().roles == review.roles
-
-
-def test_the_page_cannot_name_a_role_map_by_its_path():
-    message = {"type": "roles", "verb": "correct_roles", "arguments": {"roles": "hero.yaml"}}
-    with pytest.raises(msgspec.ValidationError, match="may not name a path"):
-        msgspec.convert(message, PageMessage)

@@ -1,7 +1,12 @@
-import type { Channels, Command } from "./protocol";
+import type { PageMessage, Reply, Services } from "./generated";
+import type { Channels } from "./protocol";
 
 const RETRY_MS = 700;
 const STALL_MS = 2000;
+const SET = "set_parameters_atomically";
+
+type NodeOf<S> = S extends `${infer N}/${typeof SET}` ? N : never;
+type Node = NodeOf<keyof Services>;
 
 /** The link to one puppet's graph. It keeps each channel's newest value, and reconnects by itself. */
 export class Connection {
@@ -11,6 +16,8 @@ export class Connection {
   private askedAt = 0;
   private readonly events = new EventTarget();
   private closed = false;
+  private calls = 0;
+  private readonly unanswered = new Map<number, (reply: Reply) => void>();
 
   /** `puppet` is a namespace, or empty for the studio's own. */
   constructor(private readonly puppet: string) {}
@@ -31,12 +38,13 @@ export class Connection {
       this.events.dispatchEvent(new Event("link"));
     };
     socket.onmessage = (message) => {
-      const changed: Partial<Channels> = JSON.parse(message.data);
+      const changed: Partial<Channels> | { reply: Reply } = JSON.parse(message.data);
+      if ("reply" in changed) return this.hear(changed.reply);
       this.awaitingUpdate = false;
-      Object.assign(this.latest, changed);
-      for (const channel of Object.keys(changed)) this.events.dispatchEvent(new Event(channel));
+      this.update(changed);
     };
     socket.onclose = () => {
+      for (const id of this.unanswered.keys()) this.hear({ id, ok: false, message: "" });
       this.events.dispatchEvent(new Event("link"));
       setTimeout(() => this.connect(), RETRY_MS);
     };
@@ -64,13 +72,32 @@ export class Connection {
     this.events.addEventListener("link", () => handle(this.open));
   }
 
-  send(command: Command): void {
+  send(command: PageMessage): void {
     if (this.open) this.socket?.send(JSON.stringify(command));
   }
 
-  /** A service that takes no arguments. */
-  call(service: string): void {
-    this.send({ type: "call", service });
+  /**
+   * Whether it was done. A refusal goes to `refused`, or else is this tab's notice.
+   * Calls to the recorder reach it in the order in which they are made.
+   */
+  call<S extends keyof Services>(
+    service: S,
+    given?: Services[S],
+    refused = (text: string) => this.update({ notice: { text } }),
+  ): Promise<boolean> {
+    if (!this.open) return Promise.resolve(false);
+    const id = ++this.calls;
+    this.send({ type: "call", id, service, arguments: given });
+    return new Promise((resolve) =>
+      this.unanswered.set(id, ({ ok, message }) => {
+        if (!ok && message) refused(message);
+        resolve(ok);
+      }),
+    );
+  }
+
+  set<N extends Node>(node: N, values: Services[`${N}/${typeof SET}`]): Promise<boolean> {
+    return this.call(`${node}/${SET}`, values);
   }
 
   /** Call once for each frame drawn: the server sends nothing unasked. */
@@ -78,5 +105,15 @@ export class Connection {
     if (this.awaitingUpdate) return;
     [this.awaitingUpdate, this.askedAt] = [true, performance.now()];
     this.send({ type: "next" });
+  }
+
+  private hear(reply: Reply): void {
+    this.unanswered.get(reply.id)?.(reply);
+    this.unanswered.delete(reply.id);
+  }
+
+  private update(changed: Partial<Channels>): void {
+    Object.assign(this.latest, changed);
+    for (const channel of Object.keys(changed)) this.events.dispatchEvent(new Event(channel));
   }
 }

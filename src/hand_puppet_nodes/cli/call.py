@@ -10,10 +10,8 @@ import typer
 
 from hand_puppet_nodes.cli.options import AsJson, Namespace, print_report
 from hand_puppet_nodes.errors import PuppetError, printable
-from hand_puppet_nodes.files import is_written_out
+from hand_puppet_nodes.files import names_file
 from hand_puppet_nodes.runtime.environment import stay_on_loopback, without_ros
-
-_FILES = ("path", "character", "roles", "clip_roles")
 
 
 def call(
@@ -60,9 +58,6 @@ def parse_argument(word: str) -> tuple[str, str]:
     if not equals:
         raise PuppetError(f"'{word}' is not an argument; write name=value")
     name = name.removesuffix(":")
-    is_file = name in _FILES or name.endswith("_file")
-    is_file &= not (name.endswith("roles") and is_written_out(value))
-    is_file |= name == "scheme" and value.lower().endswith((".yaml", ".yml"))
-    if is_file and value not in ("", "mannequin") and not value.startswith("~"):
+    if names_file(name, value) and value != "mannequin" and not value.startswith("~"):
         return name, str(Path(value).absolute())
     return name, value

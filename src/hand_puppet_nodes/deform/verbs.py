@@ -2,13 +2,13 @@
 
 import base64
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from msgspec.structs import replace
 
+from hand_puppet_nodes.commands import command
 from hand_puppet_nodes.deform.editor import MeshEditor
 from hand_puppet_nodes.deform.marks import LAYERS, MOST_HANDLES
 from hand_puppet_nodes.deform.sculpture import FPS, LONGEST, Key
@@ -30,8 +30,10 @@ class Which(Settings):
 @dataclass(frozen=True)
 class Paint(Which):
     layer: str = setting("handle", "What is painted.", among=LAYERS)
-    vertices: str = setting("", "Numbers and ranges, such as 0-99,120; or all.")
-    box: str = setting("", "Two corners, as six numbers, round vertices as the file has them.")
+    vertices: str = setting("", "Numbers and ranges, such as 0-99,120; or all.", listed=True)
+    box: str = setting(
+        "", "Two corners, as six numbers, round vertices as the file has them.", listed=True
+    )
     mask: str = setting("", "A bit for each vertex, lowest first, in base 64.")
     stiffness: float = setting(100.0, "Where the rest have 1.", within=(0.001, 1000))
     erase: bool = setting(False, "Take that layer off them.")
@@ -64,7 +66,11 @@ class Adjust(Settings):
     curves: str = setting("same", "Between keys.", among=("same", "eased", "linear"))
 
 
+@command("paint")
 def _paint(editor: MeshEditor, wish: Paint) -> str:
+    """`layer` is `handle`, `fixed`, `region` or `stiffness`. Give `vertices`, such as `0-99,120` or
+    `all`; or `box`, two corners as six numbers in the file's axes and units; or `mask`, a bit for
+    each vertex, lowest first, in base 64."""
     value = wish.stiffness if wish.layer == "stiffness" else wish.handle or editor.active
     return editor.paint(_chosen(editor.vertices, wish), wish.layer, value, wish.erase)
 
@@ -100,21 +106,44 @@ def _chosen(places: Floats, wish: Paint) -> Flags:
     return chosen
 
 
-def select(editor: MeshEditor, wish: Which) -> str:
-    editor.active = wish.handle or editor.active
-    return f"Handle {editor.active} is active"
-
-
+@command("drag")
 def _drag(editor: MeshEditor, wish: Drag) -> str:
+    """Moves and turns it by so much on the stage, and keys it."""
     turn = from_euler((wish.roll, wish.pitch, wish.yaw))
     editor.nudge("service", wish.handle, (wish.x, wish.y, wish.z), turn)
     editor.settle()
     return f"Moved handle {editor.active} at {editor.frame / FPS:.2f} s"
 
 
+@command("play")
 def _play(editor: MeshEditor) -> str:
+    """Plays the keys."""
     editor.playing = True
     return "Playing"
+
+
+@command("pause")
+def _pause(editor: MeshEditor) -> str:
+    """Pauses."""
+    return editor.seek(editor.frame)
+
+
+@command("seek")
+def _seek(editor: MeshEditor, wish: Time) -> str:
+    """Pauses there."""
+    return editor.seek(wish.seconds * FPS)
+
+
+@command("key")
+def _key(editor: MeshEditor) -> str:
+    """Keys the shape at the cursor."""
+    return editor.key("Keyed the shape", editor.grips())
+
+
+@command("reset")
+def _reset(editor: MeshEditor) -> str:
+    """Keys the rest shape at the cursor."""
+    return editor.key("Put the mesh at rest", editor.at_rest())
 
 
 def _key_at(editor: MeshEditor, frame: int) -> Key:
@@ -125,20 +154,26 @@ def _key_at(editor: MeshEditor, frame: int) -> Key:
     raise PuppetError(f"there is no key at {frame / FPS:.2f} s")
 
 
+@command("delete_key")
 def _delete_key(editor: MeshEditor) -> str:
+    """Deletes the one at the cursor."""
     return editor.edit(
         "Deleted a key", editor.sculpture.unkeyed(_key_at(editor, editor.frame).frame)
     )
 
 
+@command("move_key")
 def _move_key(editor: MeshEditor, wish: MoveKey) -> str:
+    """It replaces one that it lands on."""
     key, frame = _key_at(editor, round(wish.seconds * FPS)), round(wish.to * FPS)
     done = editor.edit("Moved a key", editor.sculpture.unkeyed(key.frame).keyed(frame, key.grips))
     editor.seek(frame)
     return done
 
 
+@command("adjust")
 def _adjust(editor: MeshEditor, wish: Adjust) -> str:
+    """The file's upward axis; the timeline's seconds; `eased` or `linear`."""
     present, changes = editor.sculpture, dict[str, Any]()
     if wish.length:
         changes["length"] = max(round(wish.length * FPS), 1)
@@ -149,12 +184,16 @@ def _adjust(editor: MeshEditor, wish: Adjust) -> str:
     return editor.edit("Changed the mesh's settings", replace(present, **changes))
 
 
+@command("clear")
 def _clear(editor: MeshEditor) -> str:
+    """Removes the paint, the keys and the target."""
     bare = replace(editor.sculpture, marks=b"", keys=(Key(0, {}),), target=None)
     return editor.edit("Cleared the paint and the keys", bare)
 
 
+@command("set_target")
 def _set_target(editor: MeshEditor) -> str:
+    """Makes the shape at the cursor [the target](deform.md#the-target)."""
     if (grips := editor.grips()) == editor.at_rest():
         raise PuppetError("the mesh is at rest; bend it into the shape to aim for")
     editor.seek(editor.frame)
@@ -162,25 +201,7 @@ def _set_target(editor: MeshEditor) -> str:
     return editor.edit("Made this shape the target", aimed)
 
 
+@command("clear_target")
 def _clear_target(editor: MeshEditor) -> str:
+    """Removes the target."""
     return editor.edit("Removed the target", replace(editor.sculpture, target=None))
-
-
-PLAIN: dict[str, Callable[[MeshEditor], str]] = {
-    "play": _play,
-    "pause": lambda editor: editor.seek(editor.frame),
-    "key": lambda editor: editor.key("Keyed the shape", editor.grips()),
-    "delete_key": _delete_key,
-    "reset": lambda editor: editor.key("Put the mesh at rest", editor.at_rest()),
-    "clear": _clear,
-    "set_target": _set_target,
-    "clear_target": _clear_target,
-}
-WITH_ARGUMENTS: dict[str, tuple[Settings, Callable[[MeshEditor, Any], str]]] = {
-    "paint": (Paint(), _paint),
-    "select": (Which(), select),
-    "drag": (Drag(), _drag),
-    "seek": (Time(), lambda editor, wish: editor.seek(wish.seconds * FPS)),
-    "move_key": (MoveKey(), _move_key),
-    "adjust": (Adjust(), _adjust),
-}

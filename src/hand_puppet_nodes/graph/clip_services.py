@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from hand_puppet_nodes.commands import command
 from hand_puppet_nodes.graph.job_words import exporting
 from hand_puppet_nodes.graph.projector import Projector
 from hand_puppet_nodes.messages.topics import CLIP
@@ -9,7 +10,7 @@ from hand_puppet_nodes.runtime.node import PuppetNode
 from hand_puppet_nodes.runtime.state_publisher import StatePublisher
 from hand_puppet_nodes.takes.clip_desk import ClipDesk
 from hand_puppet_nodes.takes.clip_playback import ClipPlayback
-from hand_puppet_nodes.takes.clip_verbs import ExportClip, Open, PlayClip
+from hand_puppet_nodes.takes.clip_verbs import Choices, ExportClip, Open, PlayClip
 from hand_puppet_nodes.takes.jobs import Workshop
 from hand_puppet_nodes.takes.recorder import Recorder
 
@@ -19,12 +20,9 @@ class ClipServices:
         self, node: PuppetNode[Any], recorder: Recorder, workshop: Workshop, projector: Projector
     ) -> None:
         self._recorder, self._projector = recorder, projector
-        self.desk = desk = ClipDesk(recorder.project, workshop, lambda: node.post(self.follow))
+        self.desk = ClipDesk(recorder.project, workshop, lambda: node.post(self.follow))
         self._state = StatePublisher(node, CLIP)
-        node.command_with("open_clip", Open(), self._open)
-        node.command_with("adjust_clip", lambda: desk.choices, desk.adjust)
-        node.command_with("play_clip", PlayClip(), desk.play)
-        node.command_with("export_clip", ExportClip(), lambda wish: exporting(desk.export(wish)))
+        node.offer(self)
 
     def follow(self) -> None:
         """Puts the newest result on the stage, and says how the clip stands."""
@@ -36,6 +34,26 @@ class ClipServices:
             self._projector.stop()
         self._state.show(self.desk.state())
 
+    @command("open_clip")
     def _open(self, wish: Open) -> str:
+        """Plays a file or a take in a loop on the character, reduced to keys by any [clip
+        settings](#clip-settings). `record` and `play` close it."""
         self._recorder.require_rest()
         return self.desk.open(wish)
+
+    @command("adjust_clip", present=lambda self: self.desk.choices)
+    def _adjust(self, wish: Choices) -> str:
+        """Changes those that are given. The newest call wins."""
+        return self.desk.adjust(wish)
+
+    @command("play_clip")
+    def _play(self, wish: PlayClip) -> str:
+        """From `at` seconds, or else from where it is."""
+        return self.desk.play(wish)
+
+    @command("export_clip")
+    def _export(self, wish: ExportClip) -> str:
+        """Starts a job. `path` is a `.glb`, `.gltf`, `.bvh` or `.fbx` for the keys, a `.png` for
+        the picture or a `.yaml` for the contacts. With none, the `kind` (`keys`, `picture` or
+        `contacts`) goes beside the project."""
+        return exporting(self.desk.export(wish))

@@ -1,13 +1,13 @@
 """The recorder's layers in the graph: their services, and their place on the stage."""
 
 from collections.abc import Callable
-from functools import partial
-from typing import Any, TypeVar
+from typing import Any
 
 from msgspec.structs import replace
 
 from hand_puppet_nodes.animation.layers.parts import FINGERS
 from hand_puppet_nodes.animation.takes import Transport
+from hand_puppet_nodes.commands import command
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.graph.job_words import exporting, started
@@ -23,8 +23,6 @@ from hand_puppet_nodes.takes.layer_base import Copy, Source
 from hand_puppet_nodes.takes.layer_desk import LayerDesk
 from hand_puppet_nodes.takes.recorder import WARNING, Recorder
 from hand_puppet_nodes.takes.verbs import ExportPoses
-
-A = TypeVar("A")
 
 
 class LayerServices:
@@ -43,22 +41,7 @@ class LayerServices:
         self._copy: Copy | None = None
         self._to_arm: verbs.Arm | None = None  # when the layers' character has come
         node.subscribe(LIVE_POSE, desk.hear_live, lambda: desk.recording)
-        node.command("layers/open", self._open)
-        node.command("layers/clear", lambda: self._at_rest(edits.clear)(project))
-        node.command("layers/flatten", self._flatten)
-        node.command_with("layers/arm", verbs.Arm(), self._on_stage(self._arm))
-        node.command_with(
-            "layers/punch", lambda: verbs.Punch(fade=desk.fade), self._on_stage(desk.punch)
-        )
-        node.command_with("layers/play", self._as_it_plays, self._on_stage(desk.play))
-        node.command_with("layers/base", verbs.Base(), self._at_rest(self._base))
-        node.command_with(
-            "layers/adjust", verbs.Adjust(), self._at_rest(partial(edits.adjust, project))
-        )
-        node.command_with(
-            "layers/delete", verbs.WhichLayer(), self._at_rest(partial(edits.delete, project))
-        )
-        node.command_with("layers/export", ExportPoses(), self._export)
+        node.offer(self)
 
     @property
     def copying(self) -> bool:
@@ -92,7 +75,7 @@ class LayerServices:
             elif not desk.is_open or desk.fits:
                 wish, self._to_arm = self._to_arm, None
                 if wish and desk.is_open:
-                    self._arm(wish)
+                    self._arm_when_fit(wish)
         except PuppetError as error:
             self._fail(str(error))
         desk.follow()
@@ -101,24 +84,9 @@ class LayerServices:
         """As a job that failed, which the studio shows."""
         self._workshop.listed("Reading the layers", "")[1](Report(0.0, problem=problem))
 
-    def _on_stage(self, act: Callable[[A], str]) -> Callable[[A], str]:
-        def opened(wish: A) -> str:
-            self._open()
-            return act(wish)
-
-        return opened
-
-    def _at_rest(self, act: Callable[[A], str]) -> Callable[[A], str]:
-        def checked(wish: A) -> str:
-            self.desk.require_rest()
-            return act(wish)
-
-        return checked
-
-    def _as_it_plays(self) -> verbs.PlayLayers:
-        return verbs.PlayLayers(speed=self.desk.run.speed)
-
+    @command("layers/open")
     def _open(self) -> str:
+        """Plays them in a loop, on their own character."""
         self._recorder.require_rest()
         if self._recorder.settings.mode != "perform":
             raise PuppetError("layers are performed; set the parameter 'mode' to perform first")
@@ -127,7 +95,13 @@ class LayerServices:
             self.desk.open()
         return "The layers have the stage"
 
+    @command("layers/arm")
     def _arm(self, wish: verbs.Arm) -> str:
+        """Arms these and no others: [parts](layers.md#parts), roles or joints."""
+        self._open()
+        return self._arm_when_fit(wish)
+
+    def _arm_when_fit(self, wish: verbs.Arm) -> str:
         self._to_arm = None if self.desk.fits else wish
         if self._to_arm:
             return "Arming as soon as the layers' character is on the stage"
@@ -137,7 +111,24 @@ class LayerServices:
             self._requests.set_parameters("puppet_mapper", {"fingers": True})
         return done
 
+    @command("layers/punch", present=lambda self: verbs.Punch(fade=self.desk.fade))
+    def _punch(self, wish: verbs.Punch) -> str:
+        """Seconds; all of them if left out. `fade` stays as it was."""
+        self._open()
+        return self.desk.punch(wish)
+
+    @command("layers/play", present=lambda self: verbs.PlayLayers(speed=self.desk.run.speed))
+    def _play(self, wish: verbs.PlayLayers) -> str:
+        """From `at` seconds, or else from where they are. `speed` is 0.2 to 1, and stays as it
+        was."""
+        self._open()
+        return self.desk.play(wish)
+
+    @command("layers/base")
     def _base(self, wish: verbs.Base) -> str:
+        """Copies its trimmed part under them, in place of any other base. With no `take`, the open
+        clip or else the newest."""
+        self.desk.require_rest()
         clip = self._clip
         if wish.take or not clip.is_open:
             source = Source.of_take(self._project, self._project.find(wish.take))
@@ -150,10 +141,32 @@ class LayerServices:
         self._copy = Copy(self._project, self.desk.shelf, source)
         return f"Putting {source.name} under the layers"
 
+    @command("layers/adjust")
+    def _adjust(self, wish: verbs.Adjust) -> str:
+        """Changes those given. `place` is how many lie under it."""
+        self.desk.require_rest()
+        return edits.adjust(self._project, wish)
+
+    @command("layers/delete")
+    def _delete(self, wish: verbs.WhichLayer) -> str:
+        """Deletes it, which can be undone."""
+        self.desk.require_rest()
+        return edits.delete(self._project, wish)
+
+    @command("layers/clear")
+    def _clear(self) -> str:
+        """Deletes them all."""
+        self.desk.require_rest()
+        return edits.clear(self._project)
+
+    @command("layers/flatten")
     def _flatten(self) -> str:
+        """Starts a job that makes a take of them."""
         self.desk.require_rest()
         return started(self._workshop.flatten())
 
+    @command("layers/export")
     def _export(self, wish: ExportPoses) -> str:
+        """Starts a job, as for a take."""
         self.desk.require_rest()
         return exporting(self._workshop.export_layers(wish))

@@ -1,53 +1,83 @@
 """The recorder's services for the project as a whole: its takes, its undo and its jobs."""
 
-from collections.abc import Callable
-from typing import Any
-
+from hand_puppet_nodes.commands import command
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.graph.job_words import exporting, started
 from hand_puppet_nodes.graph.screening import Screening
-from hand_puppet_nodes.runtime.node import PuppetNode
 from hand_puppet_nodes.takes.jobs import Workshop
 from hand_puppet_nodes.takes.recorder import Recorder
 from hand_puppet_nodes.takes.timeline_verbs import ExportTimeline, Load
 from hand_puppet_nodes.takes.verbs import ExportTo, Play, Rename, Trim, Which
 
 
-def serve_project(
-    node: PuppetNode[Any], recorder: Recorder, workshop: Workshop, screening: Screening
-) -> None:
-    project, find, keys = recorder.project, recorder.project.find, screening.keys
+class ProjectServices:
+    def __init__(self, recorder: Recorder, workshop: Workshop, screening: Screening) -> None:
+        self._recorder, self._workshop, self._screening = recorder, workshop, screening
+        self._project, self._find = recorder.project, recorder.project.find
 
-    def after_settling(step: Callable[[], str]) -> str:
+    @command("play")
+    def _play(self, wish: Play) -> str:
+        """Plays its trimmed part, or from `at` seconds."""
+        return self._screening.play(wish)
+
+    @command("rename")
+    def _rename(self, wish: Rename) -> str:
+        """Renames it."""
+        return self._project.rename(self._find(wish.take), wish.name)
+
+    @command("trim")
+    def _trim(self, wish: Trim) -> str:
+        """Seconds of the untrimmed take; all of it if left out."""
+        return self._project.trim(self._find(wish.take), wish.start, wish.end)
+
+    @command("delete")
+    def _delete(self, wish: Which) -> str:
+        """Deletes it, which can be undone."""
+        return self._project.delete(self._find(wish.take))
+
+    @command("export")
+    def _export(self, wish: ExportTo) -> str:
+        """Starts a job. `path` is a `.glb`, `.gltf`, `.bvh` or `.fbx`; with none, a GLB goes beside
+        the project."""
+        return exporting(self._workshop.export(wish))
+
+    @command("solve")
+    def _solve(self, wish: Which) -> str:
+        """Starts a job that solves it again as a new take."""
+        stages = self._screening.characters.stages
+        return started(self._workshop.solve(self._find(wish.take), stages))
+
+    @command("undo")
+    def _undo(self) -> str:
+        """Takes back [the last thing done](takes.md#undo). The answer says what that was."""
+        self._settle()
+        return self._project.undo()
+
+    @command("redo")
+    def _redo(self) -> str:
+        """Does it again."""
+        self._settle()
+        return self._project.redo()
+
+    @command("timeline/load")
+    def _load(self, wish: Load) -> str:
+        """Starts a job that replaces the keys with the open clip's, chosen on whole frames, and
+        sets `mode` to `pose`."""
+        fps = wish.fps or self._screening.keys.state().fps
+        return started(self._screening.clip.desk.make_timeline(fps))
+
+    @command("timeline/export")
+    def _export_keys(self, wish: ExportTimeline) -> str:
+        """Starts a job. With no `path`, a file of that `format` goes beside the project."""
+        return exporting(self._workshop.export_keys(self._screening.keys.timeline(), wish))
+
+    def _settle(self) -> None:
         """What is under way is the last thing done, so nothing before it is taken back."""
-        recorder.require_rest()
-        making = [
-            job.title for job in workshop.collect() if job.state == "running" and not job.output
-        ]
-        if making or screening.layers.copying:
+        self._recorder.require_rest()
+        jobs = self._workshop.collect()
+        making = [job.title for job in jobs if job.state == "running" and not job.output]
+        if making or self._screening.layers.copying:
             raise PuppetError(
                 f"{[*making, 'Copying the base'][0]} is under way; try again when it ends"
             )
-        keys.settle()
-        return step()
-
-    def load(wish: Load) -> str:
-        return started(screening.clip.desk.make_timeline(wish.fps or keys.state().fps))
-
-    def export_keys(wish: ExportTimeline) -> str:
-        return exporting(workshop.export_keys(keys.timeline(), wish))
-
-    node.command("undo", lambda: after_settling(project.undo))
-    node.command("redo", lambda: after_settling(project.redo))
-    node.command_with("timeline/load", Load(), load)
-    node.command_with("timeline/export", ExportTimeline(), export_keys)
-    node.command_with("play", Play(), screening.play)
-    node.command_with("rename", Rename(), lambda a: project.rename(find(a.take), a.name))
-    node.command_with("trim", Trim(), lambda a: project.trim(find(a.take), a.start, a.end))
-    node.command_with("delete", Which(), lambda a: project.delete(find(a.take)))
-    node.command_with("export", ExportTo(), lambda a: exporting(workshop.export(a)))
-    node.command_with(
-        "solve",
-        Which(),
-        lambda a: started(workshop.solve(find(a.take), screening.characters.stages)),
-    )
+        self._screening.keys.settle()

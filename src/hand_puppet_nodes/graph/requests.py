@@ -8,16 +8,12 @@ from hand_puppet_nodes.runtime.node import PuppetNode
 
 
 class Requests:
-    """`failed` is told why whenever one is refused or goes unanswered. Then each has `ended`."""
+    """`failed` is told why whenever one is refused or goes unanswered."""
 
     def __init__(
-        self,
-        node: PuppetNode[Any],
-        failed: Callable[[str], None],
-        prefix: str = "",
-        ended: Callable[[], None] = lambda: None,
+        self, node: PuppetNode[Any], failed: Callable[[str], None], prefix: str = ""
     ) -> None:
-        self._node, self._failed, self._prefix, self._ended = node, failed, prefix, ended
+        self._node, self._failed, self._prefix = node, failed, prefix
 
     def set_parameters(self, node: str, values: Mapping[str, object]) -> None:
         self.call(f"{node}/{SET_PARAMETERS}", values)
@@ -28,4 +24,3 @@ class Requests:
     def _replied(self, reply: Reply) -> None:
         if not reply.ok:
             self._failed(reply.message)
-        self._ended()

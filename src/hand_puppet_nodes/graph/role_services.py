@@ -6,6 +6,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from hand_puppet_nodes.animation.takes import Correction
+from hand_puppet_nodes.commands import command
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.character import MANNEQUIN, load_character
 from hand_puppet_nodes.graph.requests import Requests
@@ -35,7 +36,7 @@ class RoleServices:
         self._rig: Rig | None = None  # the user's, even while another has the stage
         self._originals = {one.rig: one.original for one in self._project.catalogue.corrections}
         self._due: Correction | None = None  # from an undo, until the character is back on stage
-        node.command_with("correct_roles", CorrectRoles(), self._correct)
+        node.offer(self)
 
     def hear_rig(self, rig: Rig) -> None:
         """A character that is opened again gets its correction back."""
@@ -47,7 +48,10 @@ class RoleServices:
         if kept and kept.rig != rig.id:
             self._use(kept)
 
+    @command("correct_roles")
     def _correct(self, wish: CorrectRoles) -> str:
+        """Gives the character [these roles](roles.md) as one step of undo, and keeps them in the
+        project. `roles` is a role map's file or text, or empty for the roles that are found."""
         if (rig := self._rig) is None or rig.mesh.path == MANNEQUIN:
             raise PuppetError("open a character first; the mannequin's roles are fixed")
         if self._screening.recording:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from hand_puppet_nodes.commands import command
 from hand_puppet_nodes.deform.sculpture import Edit, Kept, Sculpture
 from hand_puppet_nodes.errors import PuppetError, listing
 from hand_puppet_nodes.messages.topics import DEFORM_EDITS, SCULPTURE
@@ -26,8 +27,7 @@ class SculptureKeeper:
         self._edit, self._path = "", str(project.store.path.resolve())
         node.subscribe(DEFORM_EDITS, self._keep)
         node.every(1 / _REPORT_RATE, self._report)
-        node.command_with("use_mesh", WhichMesh(), self._use)
-        node.command_with("delete_mesh", WhichMesh(), self._delete)
+        node.offer(self)
 
     def _keep(self, edit: Edit) -> None:
         mesh, kept = edit.sculpture.mesh, self._project.sculptures
@@ -37,12 +37,16 @@ class SculptureKeeper:
         self._project.set_sculpture(edit.description, edit.sculpture)
         self._report()
 
+    @command("use_mesh")
     def _use(self, wish: WhichMesh) -> str:
+        """Goes back to another of the project's meshes, by its name or its digest."""
         found = self._find(wish.mesh)
         self._project.set_sculpture(done := f"Opened {found.mesh.name}", found)
         return done
 
+    @command("delete_mesh")
     def _delete(self, wish: WhichMesh) -> str:
+        """Deletes one of those."""
         found = self._find(wish.mesh)
         mesh_path(found.mesh, self._path)  # into the cache, where an undo will look for it
         rest = tuple(one for one in self._project.sculptures if one is not found)

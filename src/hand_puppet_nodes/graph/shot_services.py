@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from hand_puppet_nodes.animation.takes import Job
+from hand_puppet_nodes.commands import command
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.graph.job_words import started
 from hand_puppet_nodes.graph.screening import Screening
@@ -25,7 +25,7 @@ from hand_puppet_nodes.takes.sampling import (
     timeline_show,
 )
 from hand_puppet_nodes.takes.soundtrack import Soundtrack
-from hand_puppet_nodes.takes.verbs import Cycle, Join, OpenAudio, Sample
+from hand_puppet_nodes.takes.verbs import Cycle, Join, Mixing, OpenAudio, Sample
 
 _REPORT_RATE = 20
 
@@ -35,23 +35,48 @@ class ShotServices:
         self, node: PuppetNode[Any], project: Project, workshop: Workshop, screening: Screening
     ) -> None:
         self._project, self._screening, self._sampler = project, screening, Sampler(workshop)
-        self._sound = sound = Soundtrack(
+        self._workshop = workshop
+        self._sound = Soundtrack(
             project, workshop, lambda text: node.post(partial(node.complain, text)), node.post
         )
         self._audio = StatePublisher(node, AUDIO)
         node.every(1 / _REPORT_RATE, self._report)
-        node.command_with("open_audio", OpenAudio(), lambda wish: started(sound.open(wish)))
-        node.command_with("adjust_audio", lambda: sound.mixing, sound.adjust)
-        node.command("remove_audio", sound.remove)
-        node.command_with("join", Join(), lambda wish: started(workshop.join(wish)))
-        node.command_with("cycle", Cycle(), lambda wish: started(workshop.cycle(wish)))
-        node.command_with("sample", Sample(), lambda wish: started(self._sample(wish)))
+        node.offer(self)
 
     def stop(self) -> None:
         self._sampler.close()
         self._sound.close()
 
-    def _sample(self, wish: Sample) -> Job:
+    @command("join")
+    def _join(self, wish: Join) -> str:
+        """Starts a job that [joins](shots.md#joining-takes) `takes`, or else the newest two, as a
+        new take."""
+        return started(self._workshop.join(wish))
+
+    @command("cycle")
+    def _cycle(self, wish: Cycle) -> str:
+        """Starts a job that closes it into a [cycle](shots.md#cycles), as a new take."""
+        return started(self._workshop.cycle(wish))
+
+    @command("open_audio")
+    def _open_audio(self, wish: OpenAudio) -> str:
+        """Starts a job that copies a file into the project as its [audio](shots.md#audio)."""
+        return started(self._sound.open(wish))
+
+    @command("adjust_audio", present=lambda self: self._sound.mixing)
+    def _adjust_audio(self, wish: Mixing) -> str:
+        """Changes those that are given."""
+        return self._sound.adjust(wish)
+
+    @command("remove_audio")
+    def _remove_audio(self) -> str:
+        """Takes it out of the project."""
+        return self._sound.remove()
+
+    @command("sample")
+    def _sample(self, wish: Sample) -> str:
+        """For the studio's videos: starts a job that writes the poses of what is on the stage to a
+        temporary file."""
         match self._screening.projector.playback:
             case Playback() as playback:
                 show = take_show(self._project, playback.take)
@@ -63,7 +88,7 @@ class ShotServices:
                 show = layers_show(mix)
             case _:
                 raise PuppetError("play a take, a clip or the layers, or pose the timeline, first")
-        return self._sampler.sample(show, wish.fps)
+        return started(self._sampler.sample(show, wish.fps))
 
     def _report(self) -> None:
         self._audio.show(replace(self._sound.audio, lead=self._screening.begins))

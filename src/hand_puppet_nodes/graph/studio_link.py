@@ -4,14 +4,13 @@ from collections import deque
 from functools import partial
 from typing import Any
 
-import msgspec
-
 from hand_puppet_nodes.deform.state import HandleHold, Verb
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.quaternions import from_axes
 from hand_puppet_nodes.geometry.vectors import UP
 from hand_puppet_nodes.graph.headset_link import HeadsetLink
-from hand_puppet_nodes.graph.posing_link import PosingLink
+from hand_puppet_nodes.graph.page_calls import FindNode, checked_call
+from hand_puppet_nodes.graph.recorder_link import RecorderLink, Request
 from hand_puppet_nodes.graph.requests import Requests
 from hand_puppet_nodes.hands.frame import Hand, HandFrame
 from hand_puppet_nodes.marionette.mapper import View
@@ -26,7 +25,7 @@ from hand_puppet_nodes.runtime.timer import Timer
 from hand_puppet_nodes.studio import protocol
 from hand_puppet_nodes.studio.deform_routes import UseMesh, for_deformer
 from hand_puppet_nodes.studio.headset_protocol import Headset
-from hand_puppet_nodes.studio.posing_protocol import PosingCommand
+from hand_puppet_nodes.studio.posing_protocol import Hold
 from hand_puppet_nodes.studio.scheme_protocol import UseScheme
 from hand_puppet_nodes.studio.tabs import Puppet
 
@@ -38,7 +37,7 @@ _STREAMS: dict[str, Any] = {
     "strings": topics.GOALS,
     "balance": topics.BALANCE,
 }
-_STATES: dict[str, Any] = {
+STATES: dict[str, Any] = {
     "controls": topics.CONTROLS,
     "scheme": topics.SCHEME,
     "calibration": topics.CALIBRATION,
@@ -56,13 +55,13 @@ _STATES: dict[str, Any] = {
 
 
 class StudioLink:
-    def __init__(self, node: PuppetNode[Any], namespace: str) -> None:
-        self._node = node
+    def __init__(self, node: PuppetNode[Any], namespace: str, find_node: FindNode) -> None:
+        self._node, self._find_node = node, find_node
         self._prefix = prefix = namespace.rstrip("/") + "/"
         self.puppet = Puppet(Mailbox(node, self._obey).put)
         show = self.puppet.show
         self._requests = Requests(node, self._tell, prefix)
-        self._posing = PosingLink(node, prefix, self._tell)
+        self._recorder = RecorderLink(node, prefix)
         self._statuses: dict[str, tuple[float, Status]] = {}
         self._hands = node.publisher(topics.RAW_HANDS.under(prefix))
         self._headset = HeadsetLink(node, prefix, self.puppet, self._hands.send)
@@ -76,7 +75,7 @@ class StudioLink:
         node.subscribe(topics.POSE.under(prefix), self._show_pose)
         for channel, topic in _STREAMS.items():
             node.subscribe(topic.under(prefix), partial(show, channel), lambda: self.puppet.tabs)
-        for channel, topic in _STATES.items():
+        for channel, topic in STATES.items():
             node.subscribe(topic.under(prefix), partial(show, channel))
 
     def show_diagnostics(self, diagnostics: Diagnostics) -> None:
@@ -119,31 +118,31 @@ class StudioLink:
                 self._sending_virtual.switch(True)
             case protocol.Gamepad(axes, buttons):
                 self._joy.send(Joy(self._node.now(), axes, buttons))
-            case protocol.Call(service):
-                requests.call(service)
-            case _ if isinstance(command, protocol.RecorderCall):
-                arguments = msgspec.to_builtins(command.arguments)
-                requests.call(f"keyframe_recorder/{command.verb}", arguments)
-            case protocol.SetRecording(settings):
-                requests.set_parameters("keyframe_recorder", msgspec.to_builtins(settings))
-            case protocol.SetHandedness(left_handed):
-                requests.set_parameters("puppet_mapper", {"left_handed": left_handed})
-            case protocol.SetFingers() | protocol.SetPace():
-                requests.set_parameters("puppet_mapper", msgspec.structs.asdict(command))
+            case protocol.Asked():
+                self._call(command)
+            case protocol.UseFiles(service, arguments):
+                requests.call(service, arguments)
             case UseScheme():
                 try:
                     requests.set_parameters("puppet_mapper", {"scheme": command.setting()})
                 except PuppetError as error:
                     self._tell(str(error))
-            case protocol.SetLife(on):
-                amounts = dict.fromkeys(("follow_through", "breathing"), float(on))
-                requests.set_parameters("balance_controller", amounts)
-            case protocol.UseCharacter(character, roles):
-                requests.set_parameters("ik_solver", {"character": character, "roles": roles})
             case UseMesh() | HandleHold() | Verb():
                 self._deformer.send(for_deformer(command))
-            case _ if isinstance(command, PosingCommand):
-                self._posing.obey(command)
+            case Hold():
+                self._recorder.obey(command)
+
+    def _call(self, asked: protocol.Asked) -> None:
+        try:
+            arguments = checked_call(self._find_node, asked.service, asked.arguments)
+        except PuppetError as error:
+            asked.answer(False, str(error))
+            return
+        if asked.service.startswith("keyframe_recorder/"):
+            self._recorder.obey(Request(asked.service, arguments, asked.answer))
+        else:
+            service = self._prefix + asked.service
+            self._node.call(service, arguments, lambda reply: asked.answer(*reply))
 
     def _send_virtual(self) -> None:
         """At a steady rate, however slowly the page draws."""

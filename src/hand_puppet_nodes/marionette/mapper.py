@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import Literal
 
 import msgspec
 
@@ -39,8 +40,8 @@ class View:
 class Controls(msgspec.Struct, frozen=True):
     """Which hand and finger does what just now."""
 
-    view: str  # "front" or "back"
-    body_hand: str
+    view: Literal["front", "back"]
+    body_hand: Literal["left", "right"]
     fingers: dict[str, str]  # leftFoot, rightFoot, leftHand and rightHand, to a finger
     move_fingers: bool = False
     move_body: bool = True
@@ -96,11 +97,11 @@ class PuppetMapper:
             for part, hand in (("Foot", self._body_hand), ("Hand", self._body_hand.other))
             for side, finger in zip(SIDES, limb_fingers(hand, self._mirror), strict=True)
         }
-        view, settings = "front" if self._mirror else "back", self._settings
-        hand, moved = self._body_hand.name.lower(), (settings.fingers, settings.move_body)
+        settings = self._settings
+        moved = settings.fingers, settings.move_body
         return Controls(
-            view,
-            hand,
+            "front" if self._mirror else "back",
+            "left" if self._body_hand is Side.LEFT else "right",
             fingers,
             *moved,
             scheme=settings.scheme,

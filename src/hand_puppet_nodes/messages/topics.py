@@ -67,6 +67,7 @@ class Topic(Generic[T]):
     encode: Callable[[T, Build], Message]
     decode: Callable[[Message], T]  # raises PuppetError for a malformed message
     newest_wins: bool = False  # when it is flooded; it has a header
+    kind: type[T] | None = None  # of one that is JSON
 
     def under(self, prefix: str) -> "Topic[T]":
         """That of the puppet whose namespace this is, with its last slash."""
@@ -116,7 +117,7 @@ def _joy(name: str, delivery: Delivery = Delivery.EVENTS) -> Topic[joy.Joy]:
 
 
 def _state(name: str, kind: type[T], delivery: Delivery = Delivery.STATE) -> Topic[T]:
-    return Topic(name, _STRING, delivery, _to_json, partial(_from_json, kind))
+    return Topic(name, _STRING, delivery, _to_json, partial(_from_json, kind), kind=kind)
 
 
 def _for_viewers(

@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from hand_puppet_nodes.commands import command
 from hand_puppet_nodes.errors import PuppetError, plainly
 from hand_puppet_nodes.files import user_path
 from hand_puppet_nodes.fingers.calibration import Calibration
@@ -62,7 +63,6 @@ class FingerSolverNode(PuppetNode[SolverSettings]):
         )
         self.subscribe(MARKER_NAMES, self._take_names)
         self.subscribe(MARKERS, self._step)
-        self.command("calibrate", self._listen_anew)
 
     def apply(self, settings: SolverSettings) -> None:
         if self._stage:
@@ -85,7 +85,9 @@ class FingerSolverNode(PuppetNode[SolverSettings]):
         else:
             self._listen_anew()
 
+    @command("calibrate")
     def _listen_anew(self) -> str:
+        """Calibrates on the next `calibration_time` of markers."""
         if not self._maps:
             raise PuppetError(self._state[1])
         seconds = self.settings.calibration_time

@@ -4,6 +4,7 @@ from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import partial
 
+from hand_puppet_nodes.commands import command
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import user_path
 from hand_puppet_nodes.formats.gamepad_file import read_bindings
@@ -59,8 +60,6 @@ class GrabberNode(PuppetNode[GrabberSettings]):
         self.subscribe(topics.VIEW, self._look)
         self.subscribe(topics.ROOM, self._move_room)
         self.subscribe(topics.JOY, self._hear_pad)
-        self.command("press", self._press)
-        self.command("release", self._release)
 
     def apply(self, settings: GrabberSettings) -> None:
         if self._stage and settings.handle_joint not in ("", self.settings.handle_joint):
@@ -200,13 +199,17 @@ class GrabberNode(PuppetNode[GrabberSettings]):
             for action in (before - self._held) & _TIP_ACTIONS.keys():
                 self._send(self._posing.release(_TIP_ACTIONS[action]))
 
+    @command("press")
     def _press(self) -> str:
+        """The index tip of the free hand nearest a part takes hold."""
         if (stage := self._posing) is None:
             raise PuppetError("hands grab only while posing")
         self._send(grabs := stage.press(Side.UNKNOWN))
         return f"Holding {grabs[0].part}" if grabs else "Holding already"
 
+    @command("release")
     def _release(self) -> str:
+        """It lets go."""
         self._send(grabs := self._stage.release(Side.UNKNOWN) if self._stage else [])
         return f"Let go of {grabs[0].part}" if grabs else "Nothing was held"
 

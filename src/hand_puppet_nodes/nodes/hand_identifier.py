@@ -3,6 +3,7 @@
 from typing import Any
 
 from hand_puppet_nodes.animation.cues import Action, Fingers
+from hand_puppet_nodes.commands import command
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.calibration import (
     calibration_path,
@@ -37,8 +38,6 @@ class HandIdentifierNode(StageNode[IdentifierSettings]):
         self._seen, self._stamper = "", Stamper()
         subscribe_to_raw_hands(self, self._receive)
         self.every(1 / IDLE_RATE, self._watch)
-        self.command("calibrate", self._begin_calibration)
-        self.command("cancel_calibration", self._cancel_calibration)
 
     def apply(self, settings: IdentifierSettings) -> None:
         self._fingers = self.prompter.fingers or Fingers(
@@ -89,11 +88,15 @@ class HandIdentifierNode(StageNode[IdentifierSettings]):
         self.count_frame(frame.stamp)
         self._hands.send(frame)
 
+    @command("calibrate")
     def _begin_calibration(self) -> str:
+        """Starts the guided calibration."""
         self._use(CalibrationSession())
         return "Calibrating: follow the prompts on the calibration topic, or in the studio"
 
+    @command("cancel_calibration")
     def _cancel_calibration(self) -> str:
+        """Stops it, and keeps the old one."""
         self._use(None)
         self._calibration.show(Progress("idle"))
         return "Not calibrating"

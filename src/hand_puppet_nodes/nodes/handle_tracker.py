@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 
+from hand_puppet_nodes.commands import command
 from hand_puppet_nodes.devices.handle.settings import HandleSettings
 from hand_puppet_nodes.devices.handle.tracker import HandleTracker
 from hand_puppet_nodes.devices.imu import Imu
@@ -25,8 +26,6 @@ class HandleTrackerNode(PuppetNode[HandleSettings]):
         self.subscribe(topics.WIIMOTE_JOY, self._press)
         self.subscribe(topics.WIIMOTE_IMU, self._step)
         self.subscribe(topics.VIEW, self._look)
-        self.command("recentre", self._recentre)
-        self.command("calibrate", self._calibrate)
 
     def apply(self, settings: HandleSettings) -> None:
         self._stage.configure(settings)
@@ -50,10 +49,14 @@ class HandleTrackerNode(PuppetNode[HandleSettings]):
     def _look(self, view: View) -> None:
         self._stage.camera = view.rotation
 
+    @command("recentre")
     def _recentre(self) -> str:
+        """Takes where the remote points as into the screen."""
         self._stage.recentre()
         return "Where the remote points is now into the screen"
 
+    @command("calibrate")
     def _calibrate(self) -> str:
+        """Learns the bias again, when the remote next lies still."""
         self._stage.bias.forget()
         return "Lay the remote down for three seconds"

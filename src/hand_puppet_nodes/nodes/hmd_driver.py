@@ -4,6 +4,7 @@ import math
 from collections import deque
 from functools import partial
 
+from hand_puppet_nodes.commands import command
 from hand_puppet_nodes.devices.centring import Centring
 from hand_puppet_nodes.devices.openvr_session import VrFrame
 from hand_puppet_nodes.devices.openvr_stream import stream_openvr
@@ -31,7 +32,6 @@ class HmdDriverNode(DriverNode[HmdSettings]):
             for side, (pose, joy) in CONTROLLERS.items()
         }
         self.subscribe(HEAD, self._hear_head)
-        self.command("recentre", self._recentre)
         self.drive(partial(stream_openvr, rate=self.settings.rate), False)
 
     def state(self) -> tuple[Level, str]:
@@ -67,6 +67,8 @@ class HmdDriverNode(DriverNode[HmdSettings]):
         if head.stamp not in reversed(self._own_stamps):
             self._rival_heard = self.monotonic()
 
+    @command("recentre")
     def _recentre(self) -> str:
+        """Puts the head over (-0.4, 0) in the room, facing +x."""
         self._centring.due = True
         return "The room will face where the head does"

@@ -7,16 +7,21 @@ from typing import TypeVar
 
 from hand_puppet_nodes.animation.cues import Cue
 from hand_puppet_nodes.animation.takes import Jobs
+from hand_puppet_nodes.commands import command
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import user_path
+from hand_puppet_nodes.graph import timeline_edits
+from hand_puppet_nodes.graph.clip_services import ClipServices
+from hand_puppet_nodes.graph.layer_services import LayerServices
 from hand_puppet_nodes.graph.own_schemes import OwnSchemes
-from hand_puppet_nodes.graph.project_services import serve_project
+from hand_puppet_nodes.graph.project_services import ProjectServices
 from hand_puppet_nodes.graph.raw_hands import subscribe_to_raw_hands
 from hand_puppet_nodes.graph.role_services import RoleServices
 from hand_puppet_nodes.graph.screening import Screening
 from hand_puppet_nodes.graph.sculpture_keeper import SculptureKeeper
 from hand_puppet_nodes.graph.shot_services import ShotServices
 from hand_puppet_nodes.graph.stage import restore_settings
+from hand_puppet_nodes.graph.timeline_services import TimelineServices
 from hand_puppet_nodes.hands.frame import HandFrame
 from hand_puppet_nodes.messages import topics
 from hand_puppet_nodes.messages.diagnostics import Level
@@ -38,6 +43,10 @@ _OF_THE_LAUNCH = ("project", "keep_settings", "mode")  # which a project does no
 
 class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
     NAME, DEFAULTS = "keyframe_recorder", RecorderSettings()
+    OFFERS = (
+        *(ProjectServices, RoleServices, SculptureKeeper, ShotServices, ClipServices),
+        *(LayerServices, timeline_edits, TimelineServices),
+    )
 
     def set_up(self) -> None:
         self._held = ExitStack()
@@ -67,9 +76,7 @@ class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
         self.subscribe(topics.POSE, self._guarded(recorder.hear_pose), lambda: recorder.attempt)
         self.subscribe(topics.JOY, self._guarded(self._hear_joy))
         self.every(1 / _REPORT_RATE, self._report_state)
-        self.command("record", self._record)
-        self.command("stop", self._screening.cut)
-        serve_project(self, recorder, self._workshop, self._screening)
+        self.offer(ProjectServices(recorder, self._workshop, self._screening))
         self._reopen()
 
     def change(self, values: Mapping[str, object]) -> None:
@@ -129,10 +136,18 @@ class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
         if self.settings.keep_settings:
             self._project.keep_settings(self.NAME, {n: getattr(self.settings, n) for n in kept})
 
+    @command("record")
     def _record(self) -> str:
+        """Starts the count-in of a take, or of a layer while they have the stage."""
         answer = self._screening.record()
         self._transport.show(self._screening.transport(self._problem))  # the demo must hear at once
         return answer
+
+    @command("stop")
+    def _stop(self) -> str:
+        """Ends the take, the layer or the count-in; or else ends playing, and puts the clip or the
+        layers away."""
+        return self._screening.cut()
 
     def _guarded(self, receive: Callable[[T], None]) -> Callable[[T], None]:
         def hear(value: T) -> None:

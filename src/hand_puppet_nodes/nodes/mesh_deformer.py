@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
-from functools import partial
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from msgspec.structs import replace
 
+from hand_puppet_nodes.commands import command, commands_of
 from hand_puppet_nodes.deform import verbs
 from hand_puppet_nodes.deform.editor import MeshEditor
 from hand_puppet_nodes.deform.pinches import Pinches
@@ -51,6 +51,7 @@ class OpenMesh(Settings):
 
 class MeshDeformerNode(PuppetNode[DeformerSettings]):
     NAME, DEFAULTS = "mesh_deformer", DeformerSettings()
+    OFFERS = (verbs,)
 
     def set_up(self) -> None:
         self._edits, self._states = (
@@ -69,18 +70,9 @@ class MeshDeformerNode(PuppetNode[DeformerSettings]):
         self.subscribe(topics.DEFORM_COMMANDS, self._obey)
         self.subscribe(topics.VIEW, lambda view: setattr(self._pinches, "camera", view.rotation))
         self.every(_HEARTBEAT, self._repeat)
-        self._verbs: dict[str, tuple[Settings, Callable[[Any], str]]] = {
-            "open": (OpenMesh(), lambda wish: self._open(wish.path)),
-            "export": (ExportMesh(), self._export),
-        }
-        for name, (defaults, act) in verbs.WITH_ARGUMENTS.items():
-            self._verbs[name] = defaults, partial(self._edit, act)
-        for name, (defaults, serve) in self._verbs.items():
-            self.command_with(name, defaults, serve)
-        for name, press in verbs.PLAIN.items():
-            self.command(name, partial(self._edit, press))
+        self.offer(verbs, self._settled)
         if self.settings.mesh:
-            self._open(self.settings.mesh)
+            self._open(OpenMesh(self.settings.mesh))
 
     def apply(self, settings: DeformerSettings) -> None:
         self._pinches.settings = GrabberSettings(span=settings.span)
@@ -172,13 +164,12 @@ class MeshDeformerNode(PuppetNode[DeformerSettings]):
             raise PuppetError("an argument has a null character")
         if wish.verb in ("undo", "redo"):
             self._step_history(wish.verb)
-        elif wish.verb in verbs.PLAIN:
-            self._edit(verbs.PLAIN[wish.verb])
-        elif wish.verb in self._verbs:
-            defaults, serve = self._verbs[wish.verb]
-            serve(defaults.updated(wish.arguments))
+        elif edit := commands_of(verbs).get(wish.verb):
+            edit.run(self._settled, wish.arguments)
+        elif own := self.commands().get(wish.verb):
+            own.run(lambda: self, wish.arguments)
         else:
-            raise PuppetError(f"the verbs are {listing([*self._verbs, *verbs.PLAIN])}")
+            raise PuppetError(f"the verbs are {listing(self.commands())}")
 
     def _hold(self, hold: HandleHold) -> None:
         editor, client = self._desk.require_editor(), f"page {hold.client}"
@@ -197,14 +188,14 @@ class MeshDeformerNode(PuppetNode[DeformerSettings]):
             editor.settle()
         self._requests.call(f"keyframe_recorder/{verb}")
 
-    def _edit(self, act: Callable[..., str], *wish: Settings) -> str:
-        editor = self._desk.require_editor()
-        if act is not verbs.select:  # so that the mouse can join in with hands that hold
-            editor.settle()
-        return act(editor, *wish)
+    def _settled(self) -> MeshEditor:
+        (editor := self._desk.require_editor()).settle()
+        return editor
 
-    def _open(self, text: str) -> str:
-        if path := user_path(text, "mesh").absolute() if text else None:
+    @command("open")
+    def _open(self, wish: OpenMesh) -> str:
+        """With none, the creature. It sets `mode` to `deform`."""
+        if path := user_path(wish.path, "mesh").absolute() if wish.path else None:
             with concerning(path):
                 if path.suffix.lower() not in MESH_SUFFIXES:
                     raise PuppetError(f"is not a mesh ({listing(MESH_SUFFIXES)})")
@@ -215,5 +206,15 @@ class MeshDeformerNode(PuppetNode[DeformerSettings]):
         self._wake()
         return f"Opening {path or 'the creature'}"
 
+    @command("select")
+    def _select(self, wish: verbs.Which) -> str:
+        """Makes it the active one."""
+        editor = self._desk.require_editor()  # not settled, so the mouse can join hands that hold
+        editor.active = wish.handle or editor.active
+        return f"Handle {editor.active} is active"
+
+    @command("export")
     def _export(self, wish: ExportMesh) -> str:
-        return self._edit(lambda editor: self._exports.start(editor, self._desk.project, wish))
+        """The shape at the cursor, or with `animation` a GLB of the keys. With no `path`, a file of
+        that `format` goes beside the project."""
+        return self._exports.start(self._settled(), self._desk.project, wish)

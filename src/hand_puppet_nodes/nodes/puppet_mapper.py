@@ -7,6 +7,7 @@ from typing import Any
 
 from hand_puppet_nodes.animation.cues import Action
 from hand_puppet_nodes.animation.layers.backdrop import Backdrop
+from hand_puppet_nodes.commands import command
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.graph.device_relay import DeviceRelay
 from hand_puppet_nodes.graph.stage import StageNode
@@ -54,7 +55,6 @@ class PuppetMapperNode(StageNode[SchemeSettings]):
         )
         self.subscribe(BACKDROP, lambda backdrop: setattr(self, "_backdrop", backdrop))
         self.every(_TURN_CHECK, self._follow_layers)
-        self.command("recentre", self._recentre)
 
     def change(self, values: Mapping[str, object]) -> None:
         """A file is read now, and its content is the setting, which cues and the project keep."""
@@ -123,7 +123,9 @@ class PuppetMapperNode(StageNode[SchemeSettings]):
         if self._stage:
             self._stage.hear(frame)
 
+    @command("recentre")
     def _recentre(self) -> str:
+        """Steps or walks back to the origin."""
         if self._stage is None:
             raise PuppetError("there is no rig yet")
         self._stage.recentre()

@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 
+from hand_puppet_nodes.commands import command
 from hand_puppet_nodes.graph.studio_link import StudioLink
 from hand_puppet_nodes.messages.diagnostics import Diagnostics, Level
 from hand_puppet_nodes.messages.topics import DIAGNOSTICS, RIG
+from hand_puppet_nodes.nodes import find_node
 from hand_puppet_nodes.runtime.environment import respawned
 from hand_puppet_nodes.runtime.node import PuppetNode
 from hand_puppet_nodes.settings import Settings, setting
@@ -37,7 +39,7 @@ class RendererNode(PuppetNode[RendererSettings]):
 
     def set_up(self) -> None:
         self._home = self.namespace
-        self._links = {self._home: (link := StudioLink(self, self._home))}
+        self._links = {self._home: (link := StudioLink(self, self._home, find_node))}
         link.puppet.show("options", {"virtualHands": self.settings.virtual_hands})
         network, certificate = self.settings.network, self.settings.certificate
         self._access: Access = NetworkAccess(network, certificate) if network else LocalAccess()
@@ -46,7 +48,6 @@ class RendererNode(PuppetNode[RendererSettings]):
         self.every(1.0, self._find_puppets)
         self._recentrings = 0
         link.puppet.show("recentrings", 0)
-        self.command("recentre", self._recentre)
 
     def start(self) -> None:
         self._studio.start()
@@ -67,7 +68,9 @@ class RendererNode(PuppetNode[RendererSettings]):
         for link in self._links.values():
             link.close()
 
+    @command("recentre")
     def _recentre(self) -> str:
+        """Puts the room, or else the desktop's camera, back in front of the character."""
         self._recentrings += 1
         self._links[self._home].puppet.show("recentrings", self._recentrings)
         return "Put the view back in front of the character"
@@ -83,5 +86,5 @@ class RendererNode(PuppetNode[RendererSettings]):
             if name == RIG.name:
                 present.add(namespace or "/")
         for namespace in sorted(present - self._links.keys())[: _MOST_PUPPETS - len(self._links)]:
-            self._links[namespace] = StudioLink(self, namespace)
+            self._links[namespace] = StudioLink(self, namespace, find_node)
         self._studio.cast({n: link.puppet for n, link in self._links.items() if n in present})

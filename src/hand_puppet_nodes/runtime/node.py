@@ -8,6 +8,7 @@ from functools import partial
 from posixpath import join
 from typing import ClassVar, Generic, TypeVar
 
+from hand_puppet_nodes.commands import Command, commands_of
 from hand_puppet_nodes.errors import PuppetError, plainly, printable
 from hand_puppet_nodes.messages.diagnostics import Diagnostics, Level, Status
 from hand_puppet_nodes.messages.topics import DIAGNOSTICS, Topic
@@ -25,7 +26,6 @@ from hand_puppet_nodes.settings import Rule, Settings
 
 S = TypeVar("S", bound=Settings)
 T = TypeVar("T")
-A = TypeVar("A", bound=Settings)
 
 SIM_TIME = "use_sim_time"  # a parameter of every node
 
@@ -48,6 +48,7 @@ class PuppetNode(Generic[S]):
 
     NAME: ClassVar[str]
     DEFAULTS: S
+    OFFERS: ClassVar[tuple[object, ...]] = ()  # the classes and modules with its other commands
 
     def __init__(self, bus: Bus, options: NodeOptions | None = None) -> None:
         self.bus, options = bus, bus.join(self, options or NodeOptions())
@@ -66,6 +67,7 @@ class PuppetNode(Generic[S]):
         bus.serve(f"~/{SET_PARAMETERS}", Service(self, self.set_parameters, True))
         try:
             self.set_up()
+            self.offer(self)
         except BaseException:
             bus.leave(self)
             raise
@@ -123,21 +125,15 @@ class PuppetNode(Generic[S]):
 
         cancel = self.every(seconds, once)
 
-    def command(self, name: str, act: Callable[[], str]) -> None:
-        """A service under the node's name. `act` says what it did, or raises."""
-        self.bus.serve(f"~/{name}", Service(self, lambda _: act(), False))
+    @classmethod
+    def commands(cls) -> dict[str, Command]:
+        return commands_of(cls, *cls.OFFERS)
 
-    def command_with(
-        self, name: str, defaults: A | Callable[[], A], act: Callable[[A], str]
-    ) -> None:
-        """The same with named arguments, which are checked as settings are."""
-
-        def serve(given: Mapping[str, object]) -> str:
-            present = defaults() if callable(defaults) else defaults
-            # As text, so that a take may be given as 3 or "3", and be named 007.
-            return act(present.updated({name: str(value) for name, value in given.items()}))
-
-        self.bus.serve(f"~/{name}", Service(self, serve, True))
+    def offer(self, holder: object, subject: Callable[[], object] | None = None) -> None:
+        """Serves an object's commands; or a module's, which act on what `subject` gives."""
+        for name, one in commands_of(holder if subject else type(holder)).items():
+            act = partial(one.run, subject or (lambda: holder))
+            self.bus.serve(f"~/{name}", Service(self, act, one.arguments is not None))
 
     def call(self, service: str, arguments: Arguments, replied: Callable[[Reply], None]) -> None:
         """Another node's command. `replied` gets the answer or the error, once, and later."""

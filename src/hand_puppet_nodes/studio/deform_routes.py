@@ -1,4 +1,4 @@
-"""A mesh's shapes and exports for the page. web/src/deform/protocol.ts is the other half."""
+"""A mesh's shapes and exports for the page."""
 
 import asyncio
 from pathlib import Path

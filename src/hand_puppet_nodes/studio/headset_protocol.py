@@ -1,4 +1,4 @@
-"""What a page in VR says of its wearer, in the room. web/src/xr/protocol.ts is its other half."""
+"""What a page in VR says of its wearer, in the room."""
 
 import math
 from dataclasses import dataclass

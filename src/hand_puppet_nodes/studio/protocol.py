@@ -1,9 +1,11 @@
-"""What the page and the server say to each other. web/src/protocol.ts is its other half.
+"""What the page and the server say to each other.
 
 The page asks for the `next` update each time it draws, and gets only the channels that changed,
-each at its newest. A slow or hidden tab therefore costs nothing and queues nothing.
+each at its newest. A slow or hidden tab therefore costs nothing and queues nothing. A call's reply
+is sent at once, to the tab that made it.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
@@ -18,13 +20,10 @@ from hand_puppet_nodes.marionette.support import Support
 from hand_puppet_nodes.rig.skeleton import Pose
 from hand_puppet_nodes.studio.deform_routes import MeshCommand
 from hand_puppet_nodes.studio.headset_protocol import Headset
-from hand_puppet_nodes.studio.layers_protocol import UseLayers
-from hand_puppet_nodes.studio.limits import Id, Number
-from hand_puppet_nodes.studio.posing_protocol import PosingCommand
-from hand_puppet_nodes.studio.role_routes import UseRoles
+from hand_puppet_nodes.studio.posing_protocol import Hold
 from hand_puppet_nodes.studio.scheme_protocol import UseScheme
-from hand_puppet_nodes.studio.shot_protocol import UseAudioFile, UseShot
 
+_Number = Annotated[float, msgspec.Meta(ge=-1e7, le=1e7)]
 _Small = Annotated[float, msgspec.Meta(ge=-4, le=4)]
 _Unit = Annotated[float, msgspec.Meta(ge=-1, le=1)]
 
@@ -34,7 +33,7 @@ class Next(msgspec.Struct, tag="next"):
 
 
 class Camera(msgspec.Struct, tag="camera"):
-    position: tuple[Number, Number, Number]
+    position: tuple[_Number, _Number, _Number]
     forward: tuple[_Small, _Small, _Small]
 
 
@@ -54,19 +53,26 @@ class VirtualHands(msgspec.Struct, tag="hands"):
 
 
 class Call(msgspec.Struct, tag="call"):
-    service: Literal[
-        "hand_identifier/calibrate",
-        "hand_identifier/cancel_calibration",
-        "puppet_mapper/recentre",
-        "keyframe_recorder/record",
-        "keyframe_recorder/stop",
-        "keyframe_recorder/undo",
-        "keyframe_recorder/redo",
-        "keyframe_recorder/layers/open",
-        "keyframe_recorder/layers/clear",
-        "keyframe_recorder/layers/flatten",
-        "keyframe_recorder/remove_audio",
-    ]
+    """Of a node's command, or of its `set_parameters_atomically`."""
+
+    id: int
+    service: str
+    arguments: dict[str, Any] = {}
+
+
+class Reply(msgspec.Struct):
+    id: int
+    ok: bool
+    message: str  # the answer, or why not
+
+
+@dataclass(frozen=True)
+class Asked:
+    """A call on its way to the graph. Any thread may answer it."""
+
+    service: str
+    arguments: dict[str, Any]
+    answer: Callable[[bool, str], None]
 
 
 class Gamepad(msgspec.Struct, tag="gamepad"):
@@ -74,95 +80,19 @@ class Gamepad(msgspec.Struct, tag="gamepad"):
     buttons: Annotated[list[Annotated[int, msgspec.Meta(ge=0, le=1)]], msgspec.Meta(max_length=64)]
 
 
-class TakeArguments(msgspec.Struct, omit_defaults=True):
-    """Those of the recorder's services, but for a path, which the page may not name."""
-
-    take: Id
-    name: str | None = None
-    start: Number | None = None
-    end: Number | None = None
-    at: Number | None = None
-    fps: Number | None = None
-    paused: bool | None = None
-    loop: bool | None = None
-    in_place: bool | None = None
-
-
-class UseTake(msgspec.Struct, tag="take"):
-    verb: Literal["play", "rename", "trim", "delete", "export", "solve"]
-    arguments: TakeArguments
-
-
-class ClipArguments(msgspec.Struct, omit_defaults=True):
-    """Likewise, with none that is a path."""
-
-    take: Id | None = None
-    clip: str | None = None
-    units: str | None = None
-    up: str | None = None
-    t_pose: str | None = None
-    root: str | None = None
-    contacts: str | None = None
-    tolerance: Number | None = None
-    method: str | None = None
-    curves: str | None = None
-    format: str | None = None
-    fps: Number | None = None
-    at: Number | None = None
-    paused: bool | None = None
-    kind: str | None = None
-    name: str | None = None
-    only: bool | None = None
-
-
-class UseClip(msgspec.Struct, tag="clip"):
-    verb: Literal["open_clip", "adjust_clip", "play_clip", "export_clip"]
-    arguments: ClipArguments
-
-
-class Recording(msgspec.Struct, omit_defaults=True):
-    count_in: Number | None = None
-    automatic: bool | None = None
-
-
-class SetRecording(msgspec.Struct, tag="recording"):
-    settings: Recording
-
-
-class SetHandedness(msgspec.Struct, tag="handedness"):
-    left_handed: bool
-
-
-class SetFingers(msgspec.Struct, tag="fingers"):
-    fingers: bool
-    move_body: bool
-
-
-class SetPace(msgspec.Struct, tag="pace"):
-    pace: _Unit
-    turn: _Unit
-
-
-class SetLife(msgspec.Struct, tag="life"):
-    on: bool
-
-
 class UseMannequin(msgspec.Struct, tag="mannequin"):
     pass
 
 
-class UseCharacter(msgspec.Struct):
-    """Made by the server from an upload; the page cannot name a path."""
+class UseFiles(msgspec.Struct):
+    """A call that the server makes for an upload, since the page cannot name a path."""
 
-    character: str
-    roles: str
-
-
-class UseClipFiles(msgspec.Struct):
-    """Likewise."""
-
-    verb: Literal["open_clip", "adjust_clip"]
+    service: str
     arguments: dict[str, str]
+
+
+def use_character(character: str, roles: str) -> UseFiles:
+    return UseFiles("ik_solver/set_parameters_atomically", {"character": character, "roles": roles})
 
 
 @dataclass(frozen=True)
@@ -173,14 +103,10 @@ class Compared:
     original: Pose
 
 
-_Mapping = SetHandedness | SetFingers | SetPace | SetLife | UseScheme
-_Use = UseTake | UseClip | UseLayers | UseShot | UseRoles
-_Devices = Camera | VirtualHands | Gamepad | Headset
-_Passed = _Devices | Call | _Use | SetRecording | _Mapping | MeshCommand | PosingCommand
-RecorderCall = _Use | UseClipFiles | UseAudioFile  # a service's name, and its arguments
-Upload = UseCharacter | UseClipFiles | Verb
-PageMessage = Next | UseMannequin | _Passed
-Command = Upload | UseAudioFile | _Passed
+_Passed = Camera | VirtualHands | Gamepad | Headset | Hold | UseScheme | MeshCommand
+Upload = UseFiles | Verb
+PageMessage = Next | Call | UseMannequin | _Passed
+Command = Asked | Upload | _Passed
 
 
 def wire_form(value: object) -> Any:

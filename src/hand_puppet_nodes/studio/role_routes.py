@@ -1,34 +1,20 @@
-"""The role editor's route and command. web/src/roles/protocol.ts is its other half."""
+"""The role editor's route."""
 
 import asyncio
 from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import msgspec
 from aiohttp import web
 
 from hand_puppet_nodes.animation.takes import Overview
 from hand_puppet_nodes.errors import PuppetError
-from hand_puppet_nodes.files import is_written_out
 from hand_puppet_nodes.rig.description import Description, rig_of
 from hand_puppet_nodes.takes.cast import model_of
 from hand_puppet_nodes.takes.role_review import Picks, Review, Reviewer
 from hand_puppet_nodes.takes.store import Store
-
-
-class RoleArguments(msgspec.Struct):
-    roles: str
-
-    def __post_init__(self) -> None:
-        if not is_written_out(self.roles):
-            raise ValueError("the page may not name a path")
-
-
-class UseRoles(msgspec.Struct, tag="roles"):
-    verb: Literal["correct_roles"]
-    arguments: RoleArguments
 
 
 async def send_review(channels: Mapping[str, object], request: web.Request) -> web.Response:

@@ -1,4 +1,4 @@
-"""What the page asks of schemes. web/src/strings/protocol.ts is its other half."""
+"""What the page asks of schemes."""
 
 import msgspec
 

@@ -12,7 +12,7 @@ from hand_puppet_nodes.animation.takes import Jobs, Overview
 from hand_puppet_nodes.errors import PuppetError, concerning
 from hand_puppet_nodes.files import MEGABYTE, file_name, make_folder, user_folder
 from hand_puppet_nodes.formats.audio import LARGEST_AUDIO, read_audio
-from hand_puppet_nodes.studio.shot_protocol import UseAudioFile
+from hand_puppet_nodes.studio.protocol import UseFiles
 from hand_puppet_nodes.studio.uploads import keep_newest
 from hand_puppet_nodes.takes.sampling import SAMPLES
 from hand_puppet_nodes.takes.soundtrack import stored_sound
@@ -27,7 +27,7 @@ class _Puppet(Protocol):
     def channels(self) -> Mapping[str, object]: ...
 
     @property
-    def obey(self) -> Callable[[UseAudioFile], None]: ...
+    def obey(self) -> Callable[[UseFiles], None]: ...
 
 
 def shot_routes(puppet_of: Callable[[web.Request], _Puppet]) -> web.RouteTableDef:
@@ -49,7 +49,8 @@ def shot_routes(puppet_of: Callable[[web.Request], _Puppet]) -> web.RouteTableDe
     async def take_audio(request: web.Request) -> web.Response:
         puppet = puppet_of(request)
         try:
-            puppet.obey(UseAudioFile({"path": str(await _receive(request))}))
+            path = str(await _receive(request))
+            puppet.obey(UseFiles("keyframe_recorder/open_audio", {"path": path}))
         except PuppetError as error:
             raise web.HTTPBadRequest(text=str(error)) from error
         return web.Response(status=204)

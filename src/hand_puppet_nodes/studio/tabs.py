@@ -3,6 +3,8 @@
 import asyncio
 import time
 from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 
 import msgspec
 from aiohttp import WSMsgType, web
@@ -13,18 +15,22 @@ from hand_puppet_nodes.hands.room import Infrared
 from hand_puppet_nodes.studio.headset_protocol import Headset, Wearer
 from hand_puppet_nodes.studio.posing_protocol import Hold, TabHolds
 from hand_puppet_nodes.studio.protocol import (
+    Asked,
+    Call,
     Command,
     Gamepad,
     Next,
     PageMessage,
-    UseCharacter,
+    Reply,
     UseMannequin,
     VirtualHands,
+    use_character,
     wire_form,
 )
 
 _POLL_SECONDS = 1 / 120
 _LARGEST_MESSAGE = MEGABYTE  # a long clip's contacts
+_MOST_REPLIES = 1024  # that a tab has yet to read
 _PAGE_MESSAGES = msgspec.json.Decoder(PageMessage)
 
 
@@ -45,6 +51,25 @@ class Puppet:
         self.channels[channel] = value
 
 
+class _Replies:
+    """Those for one tab."""
+
+    def __init__(self) -> None:
+        self._loop, self._waiting = asyncio.get_running_loop(), asyncio.Queue[Reply]()
+
+    def answer(self, number: int, ok: bool, message: str) -> None:
+        if self._waiting.qsize() < _MOST_REPLIES:
+            with suppress(RuntimeError):  # the server has stopped
+                self._loop.call_soon_threadsafe(
+                    self._waiting.put_nowait, Reply(number, ok, message)
+                )
+
+    async def send(self, tab: web.WebSocketResponse) -> None:
+        with suppress(ConnectionError):
+            while reply := await self._waiting.get():
+                await tab.send_frame(msgspec.json.encode({"reply": reply}), WSMsgType.TEXT)
+
+
 async def talk(
     request: web.Request, puppet: Puppet, heartbeat: float | None
 ) -> web.WebSocketResponse:
@@ -53,15 +78,16 @@ async def talk(
         max_msg_size=_LARGEST_MESSAGE, compress=False, timeout=0.1, heartbeat=heartbeat
     )
     await tab.prepare(request)
-    wanted, holds = asyncio.Event(), TabHolds()
-    feeding = asyncio.create_task(_feed(tab, puppet, wanted))
+    wanted, holds, replies = asyncio.Event(), TabHolds(), _Replies()
+    sending = [*map(asyncio.create_task, (_feed(tab, puppet, wanted), replies.send(tab)))]
     puppet.tabs.add(tab)
     try:
         async for message in tab:
             if message.type is WSMsgType.TEXT:
-                _hear(tab, puppet, message.data, wanted, holds)
+                _hear(tab, puppet, message.data, wanted, holds, replies)
     finally:
-        feeding.cancel()
+        for task in sending:
+            task.cancel()
         puppet.tabs.discard(tab)
         for release in holds.releases():
             puppet.obey(release)
@@ -75,7 +101,12 @@ async def talk(
 
 
 def _hear(
-    tab: web.WebSocketResponse, puppet: Puppet, text: str, wanted: asyncio.Event, holds: TabHolds
+    tab: web.WebSocketResponse,
+    puppet: Puppet,
+    text: str,
+    wanted: asyncio.Event,
+    holds: TabHolds,
+    replies: _Replies,
 ) -> None:
     try:
         message = _PAGE_MESSAGES.decode(text)
@@ -83,8 +114,10 @@ def _hear(
         return
     if isinstance(message, Next):
         wanted.set()
+    elif isinstance(message, Call):
+        puppet.obey(Asked(message.service, message.arguments, partial(replies.answer, message.id)))
     elif isinstance(message, UseMannequin):
-        puppet.obey(UseCharacter(MANNEQUIN, ""))
+        puppet.obey(use_character(MANNEQUIN, ""))
     elif isinstance(message, Hold):
         if hold := holds.admit(message):
             puppet.obey(hold)

@@ -20,7 +20,7 @@ from hand_puppet_nodes.formats.gltf import LARGEST_FILE, reporting_damage
 from hand_puppet_nodes.formats.gltf_scene import Scene
 from hand_puppet_nodes.rig.armatures import SeveralCharactersError
 from hand_puppet_nodes.studio.deform_routes import dropped_mesh
-from hand_puppet_nodes.studio.protocol import Upload, UseCharacter, UseClipFiles
+from hand_puppet_nodes.studio.protocol import Upload, UseFiles, use_character
 from hand_puppet_nodes.takes.role_review import picks_of, written_out
 from hand_puppet_nodes.yaml_files import read_yaml
 
@@ -127,7 +127,7 @@ def _character(folder: Path, which: str) -> Upload:
         with concerning(source), reporting_damage():
             roles = written_out(picks_of(Scene(read_model(source)), roles) | {"character": which})
     load_character(source, roles)
-    return UseCharacter(source, roles)
+    return use_character(source, roles)
 
 
 def _clip(folder: Path) -> Upload:
@@ -142,7 +142,7 @@ def _clip(folder: Path) -> Upload:
         )
     files |= {"path": models[0]} if models else {}
     arguments = {name: str(path) for name, path in files.items()}
-    return UseClipFiles("open_clip" if models else "adjust_clip", arguments)
+    return UseFiles(f"keyframe_recorder/{'open' if models else 'adjust'}_clip", arguments)
 
 
 def _is_role_map(path: Path) -> bool:

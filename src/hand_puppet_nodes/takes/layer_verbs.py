@@ -11,7 +11,9 @@ LONGEST = LAST_FRAME / FPS
 
 @dataclass(frozen=True)
 class Arm(Settings):
-    parts: str = setting("", "Parts, roles or joints, with commas between; none if left out.")
+    parts: str = setting(
+        "", "Parts, roles or joints, with commas between; none if left out.", listed=True
+    )
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ class Seek(Settings):
 
 @dataclass(frozen=True)
 class Parts(Settings):
-    parts: str = setting("", "Roles or joints' names, with commas between.")
+    parts: str = setting("", "Roles or joints' names, with commas between.", listed=True)
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,9 @@ class Fingers(Settings):
 
 @dataclass(frozen=True)
 class Keys(Settings):
-    frames: str = setting("", "The keys' frames, with commas between; the cursor's if left out.")
+    frames: str = setting(
+        "", "The keys' frames, with commas between; the cursor's if left out.", listed=True
+    )
 
     def listed(self, cursor: int) -> list[int]:
         words = re.findall(r"[^\s,;\[\]]+", self.frames)

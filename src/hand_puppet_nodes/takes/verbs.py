@@ -82,7 +82,9 @@ class Cycling(Seam):
 
 @dataclass(frozen=True)
 class Join(Seam):
-    takes: str = setting("", "Ids or names, with commas between; the newest two if left out.")
+    takes: str = setting(
+        "", "Ids or names, with commas between; the newest two if left out.", listed=True
+    )
 
 
 @dataclass(frozen=True)

@@ -40,7 +40,7 @@ export function keysPanel(remote: ClipRemote, seek: (seconds: number) => void): 
   remote.onResult((result) => {
     count.textContent = `${result.report.keys.toLocaleString("en")} keys`;
     frames.textContent = `from ${result.report.frames.toLocaleString("en")} frames`;
-    showEach(report, [result.report], (one) =>
+    showEach(report, [result.report as ClipReport], (one) =>
       el("div", "", ...rows(one, jointWords(one.worst_joint, remote.connection.latest.rig), seek)),
     );
   });

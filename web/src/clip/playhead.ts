@@ -18,6 +18,6 @@ export class ClipPlayhead extends TransportPlayhead {
   }
 
   protected play(place: Place): void {
-    this.connection.send({ type: "clip", verb: "play_clip", arguments: place });
+    this.connection.call("keyframe_recorder/play_clip", place);
   }
 }

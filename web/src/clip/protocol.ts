@@ -1,23 +1,8 @@
-// The `clip` topic, and the arguments of the services that change it.
+import type { Services } from "../generated";
 
 /** The seconds from which and to which a part rests. */
 export type Span = [start: number, end: number];
 export type Contacts = Record<string, Span[]>;
-
-export interface ClipSettings {
-  clip: string;
-  units: string;
-  up: string;
-  t_pose: string;
-  root: string;
-  /** Those that override, as JSON. */
-  contacts: string;
-  tolerance: number;
-  method: string;
-  curves: string;
-  format: string;
-  fps: number;
-}
 
 export interface ClipReport {
   clip: string | null;
@@ -40,32 +25,5 @@ export interface ClipReport {
   foot_slide_after_mm?: number;
 }
 
-export interface ClipResult {
-  name: string;
-  rig: number;
-  clips: string[];
-  duration: number;
-  report: ClipReport;
-  curve: number[];
-  contacts: Contacts;
-  /** Each joint's weight, by curve and control point. */
-  line_of_action: number[][][];
-}
-
-export interface OpenClip {
-  state: "closed" | "working" | "ready";
-  revision: number;
-  share: number;
-  problem: string;
-  take: number | null;
-  settings: ClipSettings;
-  result: ClipResult | null;
-}
-
-export type ExportKind = "keys" | "picture" | "contacts";
-
-export type ClipCommand =
-  | { verb: "open_clip"; arguments: { take: number } }
-  | { verb: "adjust_clip"; arguments: Partial<ClipSettings> }
-  | { verb: "play_clip"; arguments: { at?: number; paused: boolean } }
-  | { verb: "export_clip"; arguments: { kind: ExportKind; name?: string; only?: boolean } };
+export type ClipSettings = Required<Services["keyframe_recorder/adjust_clip"]>;
+export type ExportKind = Required<Services["keyframe_recorder/export_clip"]>["kind"];

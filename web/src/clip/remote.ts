@@ -1,9 +1,10 @@
 import type { Connection } from "../connection";
+import type { ClipResult } from "../generated";
 import type { Downloads } from "../ui/downloads";
 import type { Naming } from "../ui/naming";
 import { throttled } from "../ui/throttled";
 import { toast } from "../ui/toast";
-import type { ClipResult, ClipSettings, ExportKind } from "./protocol";
+import type { ClipSettings, ExportKind } from "./protocol";
 
 const ECHO_MS = 5000; // the longest that a change is shown without the graph's word
 
@@ -14,10 +15,9 @@ export class ClipRemote {
   private unsent: Partial<ClipSettings> = {};
   private unechoed: Partial<ClipSettings> = {};
   private forgetting?: number;
-  private awaitsPerforming = false;
   private revision?: number;
   private readonly send = throttled(() => {
-    this.connection.send({ type: "clip", verb: "adjust_clip", arguments: this.unsent });
+    this.connection.call("keyframe_recorder/adjust_clip", this.unsent);
     this.unsent = {};
   });
 
@@ -28,18 +28,15 @@ export class ClipRemote {
     connection.on("clip", ({ revision, problem, result, settings }) => {
       const answered = revision !== this.revision;
       if (answered && problem && this.revision !== undefined) toast(problem);
-      const echo = { ...settings, contacts: JSON.stringify(JSON.parse(settings.contacts || "{}")) };
+      const contacts = JSON.stringify(JSON.parse(settings.contacts || "{}"));
+      const echo = { ...settings, contacts } as ClipSettings;
       for (const name of Object.keys(this.unechoed) as (keyof ClipSettings)[]) {
         if ((answered && problem) || echo[name] === this.unechoed[name]) delete this.unechoed[name];
       }
       this.revision = revision;
-      this.awaitsPerforming &&= this.open;
       if (answered || !result || !this.result) this.result = result ?? undefined;
       if (answered && result) this.events.dispatchEvent(new Event("result"));
       this.changed();
-    });
-    connection.on("timeline", ({ mode }) => {
-      if (this.awaitsPerforming && mode === "perform" && this.open) this.performOver();
     });
     connection.onLink(() => {
       delete connection.latest.clip;
@@ -93,20 +90,20 @@ export class ClipRemote {
 
   export(kind: ExportKind, naming?: Naming): void {
     this.downloads.expect();
-    this.connection.send({ type: "clip", verb: "export_clip", arguments: { kind, ...naming } });
+    this.connection.call("keyframe_recorder/export_clip", { kind, ...naming });
   }
 
   /** Puts its keys on the timeline, which then takes the stage. */
   editKeys(): void {
-    this.connection.send({ type: "timeline", verb: "load", arguments: { fps: this.settings.fps } });
+    this.connection.call("keyframe_recorder/timeline/load", { fps: this.settings.fps });
   }
 
-  /** The clip may have been opened while posing, and ROS keeps no order between two services. */
-  performOver(): void {
+  /** The clip may have been opened while posing. */
+  async performOver(): Promise<void> {
     const { connection } = this;
-    this.awaitsPerforming = (connection.latest.timeline?.mode ?? "perform") !== "perform";
-    if (this.awaitsPerforming) connection.send({ type: "posing", settings: { mode: "perform" } });
-    else connection.send({ type: "layers", verb: "layers/base", arguments: {} });
+    if (await connection.set("keyframe_recorder", { mode: "perform" })) {
+      connection.call("keyframe_recorder/layers/base");
+    }
   }
 
   close(): void {

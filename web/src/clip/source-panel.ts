@@ -53,7 +53,9 @@ export function sourcePanel(remote: ClipRemote): HTMLElement {
       (fact) => el("small", "", fact),
     );
     // The chooser says as much as the note that lists the clips.
-    const others = report.notes.filter((note) => !note.startsWith(`It has ${clips.length} clips`));
+    const others: string[] = report.notes.filter(
+      (note: string) => !note.startsWith(`It has ${clips.length} clips`),
+    );
     showEach(notes, others, (note) => el("p", "note", note));
   });
   return Object.assign(panel(["Clip", close], body), { id: "source" });

@@ -1,10 +1,11 @@
 import { Plane, Quaternion, type Vector2, Vector3 } from "three";
+import type { Handle } from "../generated";
 import { AXES } from "../posing/parts";
 import type { Quat } from "../protocol";
 import { type Lens, pixelOf } from "../scene/lens";
 import { el, svg } from "../ui/dom";
 import { handleColour } from "./paint";
-import { type Handle, MOST_HANDLES } from "./protocol";
+import { MOST_HANDLES } from "./protocol";
 import type { MeshRemote } from "./remote";
 
 const RADIUS = 58; // of the rings, in pixels

@@ -1,7 +1,7 @@
 import * as THREE from "three";
+import type { Shown } from "../generated";
 import { toast } from "../ui/toast";
 import { colourIn, unpackMarks } from "./paint";
-import type { Shown } from "./protocol";
 import type { MeshRemote } from "./remote";
 
 const MOST_DOTS = 6000;

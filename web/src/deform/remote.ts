@@ -1,8 +1,9 @@
 import type { Connection } from "../connection";
+import type { DeformState, Sculpture } from "../generated";
 import type { Playhead } from "../timeline/playhead";
 import { download, fileName } from "../ui/downloads";
 import { toast } from "../ui/toast";
-import { type Arguments, type DeformState, FPS, type Sculpture } from "./protocol";
+import { type Arguments, FPS } from "./protocol";
 
 const AT_FIRST: DeformState = {
   shown: null,

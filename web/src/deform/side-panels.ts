@@ -14,10 +14,10 @@ export function meshPanel(remote: MeshRemote): HTMLElement {
   const { connection } = remote;
   const menus = [
     actionMenu("Open a kept mesh", "Go back to…", (mesh: string) =>
-      connection.send({ type: "shot", verb: "use_mesh", arguments: { mesh } }),
+      connection.call("keyframe_recorder/use_mesh", { mesh }),
     ),
     actionMenu("Delete a kept mesh", "Delete…", (mesh: string) =>
-      connection.send({ type: "shot", verb: "delete_mesh", arguments: { mesh } }),
+      connection.call("keyframe_recorder/delete_mesh", { mesh }),
     ),
   ];
   const kept = Object.assign(el("div", "even", ...menus.map(({ element }) => element)), {

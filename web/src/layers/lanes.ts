@@ -1,10 +1,10 @@
+import type { Layer, Services } from "../generated";
 import type { Timeline } from "../timeline/timeline";
 import { arrange, setText } from "../ui/children";
 import { button, el, iconButton, setPressed } from "../ui/dom";
 import { slider, textField } from "../ui/fields";
 import { throttled } from "../ui/throttled";
 import { colourOf, titleOf } from "./parts";
-import type { Layer, LayerArguments } from "./protocol";
 import type { LayersRemote } from "./remote";
 
 /** A lane for each layer, with the one that wins at the top. */
@@ -41,7 +41,7 @@ class Lane {
     [0, 1, 0.05],
     throttled((): void => this.adjust({ weight: this.weight.element.valueAsNumber })),
   );
-  private readonly mute = button("M", () => this.adjust({ mute: !this.layer.muted }), "Mute");
+  private readonly mute = button("M", () => this.adjust({ mute: `${!this.layer.muted}` }), "Mute");
   private readonly raise = button("", () => this.adjust({ place: this.place + 1 }), "Raise");
   private readonly lower = button("", () => this.adjust({ place: this.place - 1 }), "Lower");
   private readonly envelope = el("i");
@@ -56,7 +56,9 @@ class Lane {
     private readonly remote: LayersRemote,
     private readonly timeline: Timeline,
   ) {
-    const remove = iconButton("close", "Delete", () => remote.use("delete", { layer: layer.id }));
+    const remove = iconButton("close", "Delete", () =>
+      remote.use("delete", { layer: `${layer.id}` }),
+    );
     const order = el("div", "order", this.raise, this.lower);
     this.head = el(
       "div",
@@ -94,7 +96,7 @@ class Lane {
     setText(this.label, weight < 1 ? `${parts} · ${percent}` : parts);
   }
 
-  private adjust(changes: LayerArguments): void {
-    this.remote.use("adjust", { layer: this.layer.id, ...changes });
+  private adjust(changes: Services["keyframe_recorder/layers/adjust"]): void {
+    this.remote.use("adjust", { layer: `${this.layer.id}`, ...changes });
   }
 }

@@ -1,3 +1,4 @@
+import type { Layering } from "../generated";
 import type { Mode, Studio } from "../mode";
 import { historyButtons } from "../takes/history";
 import { countIn, recordButton } from "../takes/transport";
@@ -8,7 +9,6 @@ import { actionMenu, numberMenu } from "../ui/menu";
 import { bindLanes } from "./lanes";
 import { armingRow } from "./parts";
 import { LayersPlayhead } from "./playhead";
-import type { Layering } from "./protocol";
 import { PunchLane } from "./punch-lane";
 import { LayersRemote } from "./remote";
 
@@ -94,7 +94,7 @@ function pace(remote: LayersRemote, playhead: LayersPlayhead): HTMLElement[] {
 
 function baseChooser(remote: LayersRemote): HTMLElement {
   const takes = actionMenu("Perform over a take", "Perform over…", (take: number) =>
-    remote.use("base", { take }),
+    remote.use("base", { take: `${take}` }),
   );
   remote.connection.on("project", (project) =>
     takes.offer(project.takes.toReversed().map(({ id, name }) => [id, name])),

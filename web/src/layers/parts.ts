@@ -33,7 +33,7 @@ export function armingRow(remote: LayersRemote): HTMLElement {
 
   const armed = () => unechoed?.parts ?? connection.latest.transport?.layering?.armed ?? [];
   const arm = (parts: string[]) => {
-    remote.use("arm", { parts: parts.join(",") });
+    remote.use("arm", { parts });
     unechoed = { parts, when: performance.now() };
     show();
   };
@@ -61,7 +61,7 @@ export function armingRow(remote: LayersRemote): HTMLElement {
   });
 
   const joints = actionMenu("Arm a joint", "Joint…", (joint: string) => {
-    remote.use("arm", { parts: [...armed(), joint].join(",") });
+    remote.use("arm", { parts: [...armed(), joint] });
     unechoed = undefined;
   });
   joints.element.title = "A joint, with all that hangs from it";

@@ -1,14 +1,11 @@
 import type { Connection } from "../connection";
+import type { Layering, Services, Stack } from "../generated";
+import type { Verb } from "../protocol";
 import { isRecording } from "../takes/remote";
-import {
-  type LayerArguments,
-  type Layering,
-  type LayerVerb,
-  lengthOf,
-  type Stack,
-} from "./protocol";
+import { lengthOf } from "./protocol";
 
-const NO_STACK: Stack = { rig: null, layers: [], fps: 1 };
+const LAYERS = "keyframe_recorder/layers";
+const NO_STACK: Stack = { rig: null, layers: [], fps: 1, begins: 0 };
 
 /** The layers' state and services. */
 export class LayersRemote {
@@ -37,8 +34,8 @@ export class LayersRemote {
     this.connection.on("project", changed);
   }
 
-  use(verb: LayerVerb, values: LayerArguments = {}): void {
-    this.connection.send({ type: "layers", verb: `layers/${verb}`, arguments: values });
+  use<V extends Verb<typeof LAYERS>>(verb: V, values?: Services[`${typeof LAYERS}/${V}`]): void {
+    this.connection.call(`${LAYERS}/${verb}`, values);
   }
 
   press(verb: "layers/clear" | "layers/flatten" | "undo" | "redo" | "stop"): void {

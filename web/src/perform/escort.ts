@@ -1,5 +1,6 @@
 import { MathUtils, Vector3 } from "three";
-import { type Controls, hipsOf } from "../protocol";
+import type { Controls } from "../generated";
+import { hipsOf } from "../protocol";
 import type { Character } from "../scene/character";
 import type { Stage } from "../scene/stage";
 

@@ -1,5 +1,6 @@
 import type { Connection } from "../connection";
-import { type Controls, FINGERS, type Hand, otherSide, SIDES, type Side } from "../protocol";
+import type { Controls } from "../generated";
+import { FINGERS, type Hand, otherSide, SIDES, type Side } from "../protocol";
 import { fingerColour } from "../scene/colours";
 import { setText } from "../ui/children";
 import { capitalised, el } from "../ui/dom";

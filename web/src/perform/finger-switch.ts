@@ -11,7 +11,7 @@ const CHOICES: Segment<string>[] = [
 /** Whether the character's own fingers follow the performer's. */
 export function fingerSwitch(connection: Connection): HTMLElement {
   const { element, buttons, show } = segments(CHOICES, (moved) =>
-    connection.send({ type: "fingers", fingers: moved !== "body", move_body: moved !== "fingers" }),
+    connection.set("puppet_mapper", { fingers: moved !== "body", move_body: moved !== "fingers" }),
   );
   connection.on("controls", ({ scheme, move_fingers, move_body }) => {
     const always = scheme === "arms";

@@ -9,7 +9,10 @@ export function lifeSwitch(connection: Connection): HTMLElement {
   };
   const element = button(
     "Life",
-    () => connection.send({ type: "life", on: !isOn() }),
+    () => {
+      const amount = isOn() ? 0 : 1;
+      connection.set("balance_controller", { follow_through: amount, breathing: amount });
+    },
     "Loose arms, tails and ears swing on, and it breathes when idle",
   );
   connection.on("project", () => setPressed(element, isOn()));

@@ -39,7 +39,7 @@ export function performMode({ connection, character, stage }: Studio): Mode {
 
   const isLeftHanded = () => connection.latest.controls?.body_hand === "left";
   const leftHanded = button("Left-handed", () =>
-    connection.send({ type: "handedness", left_handed: !isLeftHanded() }),
+    connection.set("puppet_mapper", { left_handed: !isLeftHanded() }),
   );
   connection.on("controls", () => setPressed(leftHanded, isLeftHanded()));
 

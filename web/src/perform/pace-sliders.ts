@@ -15,8 +15,7 @@ export function paceSliders(connection: Connection): HTMLElement {
   });
   // A turn to the left is positive, and is to the left on its slider.
   const send = () =>
-    connection.send({
-      type: "pace",
+    connection.set("puppet_mapper", {
       pace: pace.element.valueAsNumber,
       turn: 0 - turn.element.valueAsNumber,
     });

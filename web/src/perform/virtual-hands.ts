@@ -1,6 +1,7 @@
 import { Vector3 } from "three";
 import type { Connection } from "../connection";
-import { otherSide, type Side, type Vec, type VirtualHand } from "../protocol";
+import type { VirtualHand } from "../generated";
+import { otherSide, type Side, type Vec } from "../protocol";
 import { isTyping } from "../ui/shortcuts";
 import { HandsPanel, TIES } from "./hands-panel";
 

@@ -1,5 +1,5 @@
+import type { KeyMark } from "../generated";
 import type { FrameView } from "../timeline/frame-view";
-import type { KeyMark } from "./protocol";
 
 /** Pixels from the top, to where each ends. */
 export const [RULER, LANE, HEIGHT] = [24, 64, 72];

@@ -1,4 +1,5 @@
-import type { Interpolation, KeyMark } from "./protocol";
+import type { KeyMark } from "../generated";
+import type { Interpolation } from "./protocol";
 import type { TimelineRemote } from "./remote";
 
 const ECHO_MS = 2500; // the longest that an edit is shown without the graph's word

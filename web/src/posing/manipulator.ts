@@ -1,11 +1,11 @@
 import { Color, type Vector2 } from "three";
+import type { Pointer } from "../generated";
 import { COLOURS } from "../scene/colours";
 import { pixelOf } from "../scene/lens";
 import { type Drag, Move, Turn } from "./drag";
 import type { Figure, Spot } from "./figure";
 import { Handles } from "./handles";
 import { AXES } from "./parts";
-import type { Pointer } from "./protocol";
 import type { TimelineRemote } from "./remote";
 
 const SLACK = 4; // pixels that a click may wander

@@ -1,8 +1,8 @@
 import * as THREE from "three";
 import type { Connection } from "../connection";
+import type { Guides } from "../generated";
 import type { Character } from "../scene/character";
 import { placeWith } from "./placement";
-import type { Guides } from "./protocol";
 
 const BALL = new THREE.IcosahedronGeometry(1, 1);
 const RADII = { frame: 0.0045, key: 0.014 }; // as shown

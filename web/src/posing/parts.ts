@@ -1,5 +1,5 @@
 import { Quaternion, Vector3 } from "three";
-import type { Rig } from "../protocol";
+import type { Rig } from "../generated";
 import type { Character } from "../scene/character";
 import { capitalised } from "../ui/dom";
 

@@ -1,10 +1,10 @@
 import * as THREE from "three";
 import type { Connection } from "../connection";
+import type { Pointer } from "../generated";
 import { SIDES, type Side, TIPS } from "../protocol";
 import type { Character } from "../scene/character";
 import { COLOURS } from "../scene/colours";
 import { placeWith } from "./placement";
-import type { Pointer } from "./protocol";
 
 const JOINTS = 26;
 const [WRIST, KNUCKLE] = [1, 12];

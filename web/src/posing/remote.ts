@@ -1,15 +1,18 @@
 import type { Connection } from "../connection";
+import type { KeyMark, Services, TimelineState } from "../generated";
+import type { Verb } from "../protocol";
 import type { Downloads } from "../ui/downloads";
 import type { Naming } from "../ui/naming";
-import type {
-  Format,
-  Grab,
-  KeyMark,
-  PlainVerb,
-  PosingSettings,
-  TimelineState,
-  Verbs,
-} from "./protocol";
+import type { Format, Grab, PosingSettings } from "./protocol";
+
+const TIMELINE = "keyframe_recorder/timeline";
+type TimelineVerb = Verb<typeof TIMELINE>;
+/** With joints by their indices. */
+type Given<V extends TimelineVerb> = Omit<Services[`${typeof TIMELINE}/${V}`], "parts"> & {
+  parts?: number[];
+};
+export type PlainVerb =
+  "undo" | "redo" | "play" | "pause" | "next_key" | "previous_key" | "copy" | "clear";
 
 const ECHO_MS = 2500; // the longest that a change is shown without the graph's word
 const NO_KEYS: KeyMark[] = [];
@@ -77,15 +80,17 @@ export class TimelineRemote {
 
   press(verb: PlainVerb): void {
     if (/^(play|next_key|previous_key)$/.test(verb)) delete this.unechoed.frame;
-    this.connection.send({ type: "press", verb });
+    if (verb === "undo" || verb === "redo") this.connection.call(`keyframe_recorder/${verb}`);
+    else this.connection.call(`${TIMELINE}/${verb}`);
   }
 
-  use<V extends keyof Verbs>(verb: V, given: Verbs[V]): void {
-    this.connection.send({ type: "timeline", verb, arguments: given });
+  use<V extends TimelineVerb>(verb: V, { parts, ...rest }: Given<V>): void {
+    const named = parts && { parts: parts.map((joint) => `#${joint}`) };
+    this.connection.call(`${TIMELINE}/${verb as TimelineVerb}`, { ...rest, ...named });
   }
 
   set(settings: Partial<PosingSettings>): void {
-    this.connection.send({ type: "posing", settings });
+    this.connection.set("keyframe_recorder", settings);
     const { mode, ...switches } = settings; // a mode may be refused
     this.expect(switches);
   }

@@ -1,6 +1,7 @@
 import type { Connection } from "../connection";
+import type { Review } from "../generated";
 import { reasonOf, toast } from "../ui/toast";
-import { opposite, type Picks, type Review } from "./protocol";
+import { opposite, type Picks } from "./protocol";
 
 const same = (a: Picks, b: Picks) =>
   Object.keys({ ...a, ...b }).every((role) => a[role] === b[role]);
@@ -68,7 +69,7 @@ export class Draft {
   save(): void {
     if (!this.review?.rig) return;
     const roles = this.review.written;
-    this.connection.send({ type: "roles", verb: "correct_roles", arguments: { roles } });
+    this.connection.call("keyframe_recorder/correct_roles", { roles });
   }
 
   /** The project has them. */

@@ -1,9 +1,9 @@
 import { Matrix4, type Vector2, Vector3 } from "three";
+import type { FileJoint } from "../generated";
 import type { Character } from "../scene/character";
 import { Lens, pixelOf } from "../scene/lens";
 import type { Stage } from "../scene/stage";
 import { button, el } from "../ui/dom";
-import type { FileJoint } from "./protocol";
 
 const CLICK = 4; // pixels; farther, and it was a drag of the view
 const [REACH, TOGETHER] = [12, 4]; // pixels from the pointer, and between joints that hide another

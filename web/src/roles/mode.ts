@@ -1,6 +1,6 @@
 import { Group } from "three";
+import type { Review, Rig } from "../generated";
 import type { Mode, Studio } from "../mode";
-import type { Rig } from "../protocol";
 import { historyShortcuts } from "../takes/history";
 import { setText } from "../ui/children";
 import { button, capitalised, el, hint, iconButton, panel, primary } from "../ui/dom";
@@ -12,7 +12,7 @@ import { Draft } from "./draft";
 import { RoleFigure, standing } from "./figure";
 import { JointList } from "./joint-list";
 import { Markers } from "./markers";
-import { inWords, opposite, type Review } from "./protocol";
+import { inWords, opposite } from "./protocol";
 import { Trial } from "./trial";
 
 const FINGER = /^(left|right)(?:Thumb|Index|Middle|Ring|Little)/;

@@ -1,5 +1,5 @@
 import type { Connection } from "../connection";
-import type { Rig } from "../protocol";
+import type { Rig } from "../generated";
 import { isRecording } from "../takes/remote";
 import { byId, setPressed } from "../ui/dom";
 import { toast } from "../ui/toast";

@@ -1,8 +1,8 @@
 import { Quaternion } from "three";
 import type { Connection } from "../connection";
-import type { Pose, Rig } from "../protocol";
+import type { Rig, TrialMove } from "../generated";
+import type { Pose } from "../protocol";
 import { Character } from "../scene/character";
-import type { TrialMove } from "./protocol";
 
 const SECONDS = 1.5; // of a move, there and back
 

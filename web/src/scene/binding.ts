@@ -1,6 +1,6 @@
 import * as THREE from "three";
 import type { GLTF } from "three/addons/loaders/GLTFLoader.js";
-import type { Follower, Rig } from "../protocol";
+import type { Follower, Rig } from "../generated";
 
 const ONE = new THREE.Vector3(1, 1, 1);
 const WIDEST_ROLL = (2 * Math.PI) / 3;

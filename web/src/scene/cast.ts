@@ -1,7 +1,8 @@
 import { Connection } from "../connection";
+import type { Rig } from "../generated";
 import type { Studio } from "../mode";
 import { liveParts, Puppeteer } from "../perform/puppeteer";
-import type { Channels, Rig } from "../protocol";
+import type { Channels } from "../protocol";
 import { showEach } from "../ui/children";
 import { button, byId, setPressed } from "../ui/dom";
 import { reasonOf, toast } from "../ui/toast";

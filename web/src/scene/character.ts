@@ -1,5 +1,6 @@
 import * as THREE from "three";
-import { hipsOf, type Pose, type Rig } from "../protocol";
+import type { Rig } from "../generated";
+import { hipsOf, type Pose } from "../protocol";
 import { Binding, type PosedJoint } from "./binding";
 import { bone } from "./bones";
 import { readModel } from "./model";

@@ -15,13 +15,13 @@ export function audioPanel(connection: Connection, speaker: Speaker): HTMLElemen
   );
 
   const adjust = (wish: { offset?: number; volume?: number }) =>
-    connection.send({ type: "shot", verb: "adjust_audio", arguments: wish });
+    connection.call("keyframe_recorder/adjust_audio", wish);
   const offset = numberField("Begins at", (offset) => adjust({ offset }));
   offset.element.title = "Seconds into the shot. Below 0, that much of its start is skipped";
   const volume = slider(
     "Volume",
     [0, 2, 0.05],
-    throttled((): void => adjust({ volume: volume.element.valueAsNumber })),
+    throttled((): void => void adjust({ volume: volume.element.valueAsNumber })),
   );
   volume.element.onkeydown = (event) => event.stopPropagation();
   const mute = toggle(speaker, "muted", "Mute", "In this tab alone");

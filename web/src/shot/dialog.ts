@@ -12,3 +12,15 @@ export function ask(title: string, ...parts: Node[]): HTMLDialogElement {
   dialog.querySelector<HTMLElement>(".primary")?.focus();
   return dialog;
 }
+
+/** Closes the dialog if its call is done, and otherwise says there why not. */
+export async function submit(
+  dialog: HTMLDialogElement,
+  problem: HTMLElement,
+  call: (refused: (text: string) => void) => Promise<boolean>,
+): Promise<void> {
+  if (dialog.ariaBusy) return;
+  dialog.ariaBusy = "true";
+  if (await call((text) => problem.replaceChildren(text))) dialog.close();
+  dialog.ariaBusy = null;
+}

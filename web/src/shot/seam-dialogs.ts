@@ -1,8 +1,8 @@
 import type { Connection } from "../connection";
-import type { Take } from "../protocol";
-import { hint, primary } from "../ui/dom";
+import type { Take } from "../generated";
+import { el, hint, primary } from "../ui/dom";
 import { Menu, numbers } from "../ui/menu";
-import { ask } from "./dialog";
+import { ask, submit } from "./dialog";
 
 const blendChoice = () =>
   new Menu<number>("Blend").show(numbers([0.1, 0.25, 0.5, 1, 2], " s"), 0.5);
@@ -21,16 +21,17 @@ export function askToJoin(connection: Connection, take: Take): void {
     [false, "As they are trimmed"],
     [true, "Where most alike"],
   ]);
-  const join = () => {
-    const takes = [first.value, then.value].join();
-    const wish = { takes, blend: blend.value, find: find.value };
-    connection.send({ type: "shot", verb: "join", arguments: wish });
-    dialog.close();
-  };
-  const dialog = ask(
+  const problem = el("p", "note");
+  const join = () =>
+    submit(dialog, problem, (refused) => {
+      const wish = { takes: [first.value, then.value], blend: blend.value, find: find.value };
+      return connection.call("keyframe_recorder/join", wish, refused);
+    });
+  const dialog: HTMLDialogElement = ask(
     "Join takes",
     ...[first, then, blend, find].map((menu) => menu.row()),
     hint("A new take, in which the second carries on from where the first ends."),
+    problem,
     primary("Join", join),
   );
 }
@@ -48,16 +49,18 @@ export function askToCycle(connection: Connection, take: Take): void {
   ]);
   shortest.element.disabled = true;
   find.element.onchange = () => Object.assign(shortest.element, { disabled: !find.value });
-  const close = () => {
-    const seam = { take: take.id, blend: blend.value, find: find.value };
-    const wish = { ...seam, in_place: inPlace.value, shortest: shortest.value };
-    connection.send({ type: "shot", verb: "cycle", arguments: wish });
-    dialog.close();
-  };
-  const dialog = ask(
+  const problem = el("p", "note");
+  const close = () =>
+    submit(dialog, problem, (refused) => {
+      const seam = { take: `${take.id}`, blend: blend.value, find: find.value };
+      const wish = { ...seam, in_place: inPlace.value, shortest: shortest.value };
+      return connection.call("keyframe_recorder/cycle", wish, refused);
+    });
+  const dialog: HTMLDialogElement = ask(
     "Close into a cycle",
     ...[find, shortest, blend, inPlace].map((menu) => menu.row()),
     hint(`A new take of ${take.name}, which ends as it begins.`),
+    problem,
     primary("Make the cycle", close),
   );
 }

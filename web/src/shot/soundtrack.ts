@@ -1,6 +1,6 @@
 import type { Connection } from "../connection";
+import type { AudioTrack } from "../generated";
 import { reasonOf, toast } from "../ui/toast";
-import type { AudioTrack } from "./protocol";
 
 export const SAMPLE_RATE = 48_000;
 export const PEAKS_A_SECOND = 500;

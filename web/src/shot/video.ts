@@ -1,7 +1,7 @@
 import type { Connection } from "../connection";
+import type { Job } from "../generated";
 import { lengthOf } from "../layers/protocol";
 import type { Modes, Studio } from "../mode";
-import type { Job } from "../protocol";
 import { span, TakesRemote, timecode } from "../takes/remote";
 import { el, hint, primary } from "../ui/dom";
 import { download, fileName } from "../ui/downloads";
@@ -130,7 +130,7 @@ async function sampled(connection: Connection, fps: number, signal: AbortSignal)
   const { latest } = connection;
   const [known, { notice }] = [new Set(latest.jobs?.jobs.map(({ id }) => id)), latest];
   const isOurs = (job: Job) => !known.has(job.id) && job.title.startsWith("Sampling");
-  connection.send({ type: "shot", verb: "sample", arguments: { fps } });
+  connection.call("keyframe_recorder/sample", { fps });
   const job = await until(() => {
     if (!connection.open) throw new Error("The graph has stopped");
     const ours = latest.jobs?.jobs.find(isOurs);

@@ -1,37 +1,5 @@
-// The other half of strings/scheme.py and studio/scheme_protocol.py in hand_puppet_nodes.
+import type { Tie } from "../generated";
 import { FINGERS, SIDES } from "../protocol";
-
-export interface Tie {
-  source: string;
-  input: string;
-  joint: string;
-  output: string;
-  gain: number;
-  /** Degrees, or hundredths of a leg. */
-  limits: [number, number];
-  bones: number;
-  lag: number;
-  optional: boolean;
-}
-
-export interface Scheme {
-  version: 1;
-  name: string;
-  base: string;
-  ties: Tie[];
-}
-
-export interface SchemeState {
-  scheme: Scheme;
-  text: string;
-  joints: number[];
-  choices: Record<string, boolean>;
-  bases: string[];
-  note: string;
-  rig: number;
-}
-
-export type SchemeCommand = { type: "scheme"; name: string; text?: string };
 
 export const USUAL_TIE: Tie = {
   source: "right palm",

@@ -1,8 +1,9 @@
 import type { Connection } from "../connection";
+import type { Scheme, Tie } from "../generated";
 import { onStep } from "../takes/history";
 import { download } from "../ui/downloads";
 import { toast } from "../ui/toast";
-import { inputsOf, outputsOf, type Scheme, type Tie } from "./protocol";
+import { inputsOf, outputsOf } from "./protocol";
 
 const SEND_MS = 80;
 const ECHO_MS = 1500; // for which an edit outranks what the graph says

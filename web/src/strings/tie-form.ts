@@ -1,9 +1,9 @@
-import type { Rig } from "../protocol";
+import type { Rig, Tie } from "../generated";
 import { setText } from "../ui/children";
 import { capitalised, el, row } from "../ui/dom";
 import { type Range, slider } from "../ui/fields";
 import { Menu, type Option } from "../ui/menu";
-import { inputsOf, MOVES, outputsOf, sources, type Tie } from "./protocol";
+import { inputsOf, MOVES, outputsOf, sources } from "./protocol";
 import { INPUTS, jointWords, OUTPUTS } from "./words";
 
 /** Everything about one tie. */

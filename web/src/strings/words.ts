@@ -1,6 +1,5 @@
-import type { Rig } from "../protocol";
+import type { Rig, SchemeState, Tie } from "../generated";
 import { capitalised } from "../ui/dom";
-import type { SchemeState, Tie } from "./protocol";
 
 export const INPUTS: Record<string, string> = {
   move: "Its movement",

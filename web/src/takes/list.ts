@@ -1,5 +1,5 @@
 import type { Connection } from "../connection";
-import type { Take } from "../protocol";
+import type { Take } from "../generated";
 import { askToCycle, askToJoin } from "../shot/seam-dialogs";
 import { setText, showEach } from "../ui/children";
 import { button, byId, el, iconButton, setIcon } from "../ui/dom";

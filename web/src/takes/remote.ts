@@ -1,5 +1,7 @@
 import type { Connection } from "../connection";
-import type { Take, TakeArguments, TakeVerb } from "../protocol";
+import type { Services, Take } from "../generated";
+
+type TakeVerb = "play" | "rename" | "trim" | "delete" | "export" | "solve";
 
 export const duration = (take: Take): number => (take.end - take.start) / 1e9;
 export const span = (take: Take): [number, number] => take.trim ?? [0, duration(take)];
@@ -20,13 +22,13 @@ export class TakesRemote {
     this.connection.call(`keyframe_recorder/${verb}`);
   }
 
-  use(verb: TakeVerb, take: Take, rest: Omit<TakeArguments, "take"> = {}): void {
-    this.connection.send({ type: "take", verb, arguments: { take: take.id, ...rest } });
+  use<V extends TakeVerb>(verb: V, take: Take, rest?: Services[`keyframe_recorder/${V}`]): void {
+    this.connection.call(`keyframe_recorder/${verb as TakeVerb}`, { take: `${take.id}`, ...rest });
   }
 
   /** Opens it as a clip. */
   reduce(take: Take): void {
-    this.connection.send({ type: "clip", verb: "open_clip", arguments: { take: take.id } });
+    this.connection.call("keyframe_recorder/open_clip", { take: `${take.id}` });
   }
 
   /** The take that is on the stage, playing or paused. */

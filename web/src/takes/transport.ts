@@ -1,5 +1,5 @@
 import type { Connection } from "../connection";
-import type { Transport } from "../protocol";
+import type { Transport } from "../generated";
 import { setText } from "../ui/children";
 import { button, byId, el, iconButton, setIcon, setPressed } from "../ui/dom";
 import { numberMenu } from "../ui/menu";
@@ -23,7 +23,7 @@ export function bindTransport(connection: Connection): void {
     "Hands-free",
     () => {
       const settings = { automatic: !connection.latest.transport?.automatic };
-      connection.send({ type: "recording", settings });
+      connection.set("keyframe_recorder", settings);
     },
     "Record whenever hands are in view",
   );
@@ -100,7 +100,7 @@ export function recordButton(connection: Connection): HTMLElement {
 
 export function countIn(connection: Connection): HTMLElement {
   const chooser = numberMenu("Count-in", COUNT_INS, " s", (count_in) =>
-    connection.send({ type: "recording", settings: { count_in } }),
+    connection.set("keyframe_recorder", { count_in }),
   );
   connection.on("transport", ({ count_in }) => chooser.show(count_in));
   return chooser.element;

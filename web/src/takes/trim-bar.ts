@@ -1,4 +1,4 @@
-import type { Take } from "../protocol";
+import type { Take } from "../generated";
 import { waveform } from "../shot/waveform";
 import { el } from "../ui/dom";
 import { duration, span, type TakesRemote } from "./remote";

@@ -1,5 +1,5 @@
 import type { Connection } from "../connection";
-import type { Job } from "../protocol";
+import type { Job } from "../generated";
 import { el } from "./dom";
 import { toast } from "./toast";
 

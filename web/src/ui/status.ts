@@ -1,5 +1,5 @@
 import type { Connection } from "../connection";
-import type { NodeStatus } from "../protocol";
+import type { NodeStatus } from "../generated";
 import { showEach } from "./children";
 import { byId, el } from "./dom";
 

@@ -1,8 +1,9 @@
 import * as THREE from "three";
+import type { Place } from "../generated";
 import { SIDES, type Side } from "../protocol";
 import { COLOURS } from "../scene/colours";
 import { dot, type Face, MUTED, WARNING, write } from "./face";
-import type { Place, RoomChannels } from "./protocol";
+import type { RoomChannels } from "./protocol";
 import type { Reach } from "./reach";
 import { positionOf, rotationOf } from "./room";
 

@@ -1,5 +1,6 @@
 import * as THREE from "three";
 import { RoundedBoxGeometry } from "three/addons/geometries/RoundedBoxGeometry.js";
+import type { Place } from "../generated";
 import type { TimelineRemote } from "../posing/remote";
 import { SIDES, type Side } from "../protocol";
 import { ACCENT, Face, MUTED, slab, TEXT, WARNING, WELL, write } from "./face";
@@ -7,7 +8,6 @@ import type { Feedback } from "./feedback";
 import type { Handle } from "./grips";
 import { type Control, Poke } from "./poke";
 import { type Action, PokeButton } from "./poke-button";
-import type { Place } from "./protocol";
 import type { Reach } from "./reach";
 import { positionOf, rotationOf, UP } from "./room";
 import { WIDTH as SLIDER_WIDTH, Slider } from "./slider";

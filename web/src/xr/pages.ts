@@ -131,13 +131,13 @@ export function performingPage(
       {
         label: "Hands-free",
         icon: "clock",
-        act: () => connection.send({ type: "recording", settings: { automatic: !automatic } }),
+        act: () => connection.set("keyframe_recorder", { automatic: !automatic }),
         on: automatic,
       },
       {
         label: "Left-handed",
         icon: "swap",
-        act: () => connection.send({ type: "handedness", left_handed: !leftHanded }),
+        act: () => connection.set("puppet_mapper", { left_handed: !leftHanded }),
         on: leftHanded,
       },
       { label: "Pose", icon: "figure", act: pose, disabled: recording },

@@ -1,6 +1,7 @@
 import { Vector3 } from "three";
+import type { Controller } from "../generated";
 import { type Channels, SIDES, type Side, TIPS, type Vec } from "../protocol";
-import { type Body, type Controller, SQUEEZE, TRIGGER } from "./protocol";
+import { type Body, SQUEEZE, TRIGGER } from "./protocol";
 import { positionOf } from "./room";
 
 const [CLOSE_GAP, RELEASE_GAP] = [0.03, 0.05]; // metres between the tips, as the grabber starts

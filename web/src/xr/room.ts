@@ -1,7 +1,7 @@
 import * as THREE from "three";
+import type { Place, RoomState } from "../generated";
 import type { Side } from "../protocol";
 import type { Visitor } from "../scene/stage";
-import type { Place, RoomState } from "./protocol";
 
 export const UP = new THREE.Vector3(0, 0, 1);
 /** Where recentring puts the head, over the floor. */

@@ -1,6 +1,7 @@
 import * as THREE from "three";
+import type { Controller, Place, TrackedHand } from "../generated";
 import { type Quat, SIDES, type Side, type Vec } from "../protocol";
-import type { Body, Controller, Place, TrackedHand } from "./protocol";
+import type { Body } from "./protocol";
 import { FROM_XR } from "./room";
 
 const BONES = ["metacarpal", "phalanx-proximal", "phalanx-intermediate", "phalanx-distal", "tip"];
@@ -75,6 +76,6 @@ function controller(side: Side, place: Place, { axes, buttons }: Gamepad): Contr
     side,
     ...place,
     axes: axes.slice(0, 16).map((value) => value ?? 0),
-    buttons: buttons.slice(0, 64).map((button) => Number(button?.pressed ?? false)),
+    buttons: buttons.slice(0, 64).map((button) => (button?.pressed ? 1 : 0)),
   };
 }

@@ -1,4 +1,5 @@
 import * as THREE from "three";
+import type { Controller, Place } from "../generated";
 import type { Studio } from "../mode";
 import type { TimelineRemote } from "../posing/remote";
 import { hipsOf, SIDES } from "../protocol";
@@ -14,7 +15,7 @@ import { Menu, type Page } from "./menu";
 import { walk } from "./navigation";
 import { performingPage, posingPage } from "./pages";
 import type { Action } from "./poke-button";
-import type { Body, Controller, Navigation, Place } from "./protocol";
+import type { Body, Navigation } from "./protocol";
 import { type Reach, reaches } from "./reach";
 import { Room, SEAT } from "./room";
 import { SeeThrough } from "./see-through";
