@@ -101,3 +101,23 @@ def test_a_shot_is_heard_drawn_closed_and_filmed(launch, page, tmp_path, mannequ
     expect(page.locator(".sheet + .audio-lane")).to_be_hidden()
     studio.press("Put back _b_.wav")
     studio.until(lambda: (audio()["name"], audio()["offset"]) == ("_b_.wav", 0.25))
+
+
+def test_a_refused_join_says_why_in_its_dialog_which_can_try_again(
+    launch, page, tmp_path, mannequin
+):
+    project = Project(tmp_path / "shot.puppet")
+    for _ in range(3):
+        add_take(project, mannequin, gliding(mannequin, 2, 0.5))
+    project.close()
+    studio = Studio(launch, page, "source:=none", f"project:={project.store.path}")
+    studio.press("Play Take 1")
+    studio.press("Join…")
+    assert studio.probe.ask("keyframe_recorder/delete", take="Take 2").successful
+    dialog = page.get_by_role("dialog")
+    dialog.get_by_role("button", name="Join").click()
+    expect(dialog.locator(".note")).to_contain_text("no take")
+    dialog.get_by_label("Then").select_option("Take 3")
+    dialog.get_by_role("button", name="Join").click()
+    expect(page.locator("#toast")).to_have_text("Made Take 1 + Take 3")
+    expect(dialog).to_have_count(0)
