@@ -1,4 +1,5 @@
 import type { Mode, Studio } from "../mode";
+import { onStep } from "../takes/history";
 import { button, capitalised, el, row } from "../ui/dom";
 import { Menu, type Option } from "../ui/menu";
 import { toast, withdraw } from "../ui/toast";
@@ -8,6 +9,7 @@ import { JointPicker } from "./joint-picker";
 import { SchemeRemote } from "./remote";
 
 const OWN = "*"; // in front of the name of one of the user's own
+const STEP_MS = 2000; // for which what an undo did is not covered by a note that it brought back
 
 /** The perform mode, with a row that picks its scheme, and an editor that opens from there. */
 export function withSchemes(mode: Mode, studio: Studio): Mode {
@@ -32,11 +34,14 @@ export function withSchemes(mode: Mode, studio: Studio): Mode {
     const mine = [...own.keys()].map((name): Option => [OWN + name, name]);
     choice.show([...options, ...mine], (remote.isOwn ? OWN : "") + scheme.name);
   });
-  let noted = "";
+  let [noted, steppedAt] = ["", -Infinity];
+  onStep(connection, () => {
+    steppedAt = performance.now();
+  });
   connection.on("scheme", ({ note }) => {
     if (note === noted) return;
-    if (note) toast(note);
-    else withdraw(noted);
+    if (!note) withdraw(noted);
+    else if (performance.now() - steppedAt > STEP_MS) toast(note);
     noted = note;
   });
   const edit = button("Edit", () => setEditing(true), "Tie fingers and devices to joints");
