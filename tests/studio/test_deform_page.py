@@ -44,9 +44,9 @@ def test_a_dropped_mesh_is_painted_bent_keyed_and_exported(launch, page, tmp_pat
     remote, pose = probe.publisher("handles/wiimote", PoseStamped), PoseStamped()
 
     commands = probe.publisher("deform/commands", String, 10)
-    for text in ("{", '{"wish": {"type": "deform", "verb": "paint", "arguments": {"box": 1}}}'):
+    for text in ("{", '{"wish": {"type": "deform", "verb": "paint", "arguments": {"erase": 3}}}'):
         commands.publish(String(data=text))
-    expect(page.locator("#toast")).to_contain_text("'box' must be text")
+    expect(page.locator("#toast")).to_contain_text("'erase' must be true or false")
 
     studio.press("Move", exact=True)
     page.locator(".tracks .shape-lane").click(position={"x": 100, "y": 10})
