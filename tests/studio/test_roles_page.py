@@ -1,10 +1,13 @@
 """The role editor, in a browser."""
 
+from itertools import pairwise
+
 from playwright.sync_api import expect
 
 from hand_puppet_nodes.formats.character import load_character
 from hand_puppet_nodes.formats.clips import read_scene
 from tests.support.browser import Studio
+from tests.support.data import data_file
 from tests.support.misnamed import ODD, crossed_legs, head_on_the_neck, pair
 
 NAME_AT = """([x, y]) => {
@@ -106,3 +109,13 @@ def test_joints_are_picked_on_the_stage_and_a_character_is_chosen(launch, page):
     page.wait_for_selector("body[data-character='pair.glb']")
     studio.until(lambda: studio.rig()["name"] == "pair.glb")
     assert studio.rig()["bulk"]["head"]["centre"][2] > 1.9
+
+
+def test_no_button_of_the_header_covers_another_on_a_small_screen(launch, page):
+    Studio(launch, page, "source:=none", f"character:={data_file('rigs/kenney_zombie.glb')}")
+    expect(page.locator("#roles")).to_be_visible()
+    for width in (800, 1024, 1100, 1300):
+        page.set_viewport_size({"width": width, "height": 640})
+        boxes = [one.bounding_box() for one in page.locator("header button:visible").all()]
+        assert len(boxes) > 8
+        assert all(a["x"] + a["width"] <= b["x"] + 1 for a, b in pairwise(boxes)), width
