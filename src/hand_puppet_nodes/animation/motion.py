@@ -157,14 +157,22 @@ def _put_row(matrices: Floats, node: int, row: int, value: Vec) -> None:
     matrices[node, row, 0], matrices[node, row, 1], matrices[node, row, 2] = value
 
 
+@portable
+def place_copy(
+    parents: Indices, space: Floats, pose: Floats, copy: Floats, matrices: Floats
+) -> None:
+    """For a float32 pose, by way of a float64 `copy`."""
+    for node in range(len(parents)):
+        for column in range(10):
+            copy[node, column] = pose[node, column]
+    place(parents, space, copy, matrices)
+
+
 @kernel
 def _place_all(parents: Indices, space: Floats, poses: Floats, world: Floats) -> None:
     matrices, pose = np.empty((len(parents) + 1, 4, 3)), np.empty((len(parents), 10))
     for frame in range(len(poses)):
-        for node in range(len(parents)):
-            for column in range(10):
-                pose[node, column] = poses[frame, node, column]
-        place(parents, space, pose, matrices)
+        place_copy(parents, space, poses[frame], pose, matrices)
         for node in range(len(parents)):
             x, y, z = _row(matrices, node, 0), _row(matrices, node, 1), _row(matrices, node, 2)
             mirror = -1.0 if dot(cross(x, y), z) < 0.0 else 1.0

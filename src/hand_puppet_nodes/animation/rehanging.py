@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from hand_puppet_nodes.animation.motion import SHIFT, SIZE, TURN, Motion, place
+from hand_puppet_nodes.animation.motion import SHIFT, SIZE, TURN, Motion, place, place_copy
 from hand_puppet_nodes.geometry.compiled import Floats, Indices, kernel, portable
 from hand_puppet_nodes.geometry.quaternions import from_axes, put_quat
 from hand_puppet_nodes.geometry.turns import unroll
@@ -78,10 +78,7 @@ def _rehang(
 ) -> None:
     matrices, pose = np.empty((len(old_parents) + 1, 4, 3)), np.empty((len(old_parents), 10))
     for frame in range(len(poses)):
-        for node in range(len(old_parents)):
-            for column in range(10):
-                pose[node, column] = poses[frame, node, column]
-        place(old_parents, space, pose, matrices)
+        place_copy(old_parents, space, poses[frame], pose, matrices)
         for node in changed:
             own, above = matrices[sources[node]], matrices[sources[parents[node]]]
             row = new[frame, node]
