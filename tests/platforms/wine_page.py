@@ -11,7 +11,7 @@ import numpy as np
 from playwright.sync_api import expect
 
 from hand_puppet_nodes.takes.store import Store
-from tests.support.browser import DROP, browser_page, instrument  # noqa: F401
+from tests.support.browser import DROP, browser_page, instrument, record_take  # noqa: F401
 from tests.support.data import data_file
 from tests.support.graph import until
 from tests.support.motion import Player
@@ -45,13 +45,7 @@ def test_a_take_is_recorded_on_a_dropped_character_and_exported_after_a_kill(pag
         hero = base64.b64encode(data_file("rigs/kenney_zombie.glb").read_bytes()).decode()
         page.evaluate(DROP, ["ゾンビ.glb", hero])
         page.wait_for_selector("body[data-character*='ゾンビ']")
-        page.keyboard.press("r")
-        page.wait_for_function(
-            "() => told.transport.state == 'recording' && told.transport.seconds > 3"
-        )
-        page.keyboard.press("r")
-        page.get_by_label("Take name").fill("Aux")
-        page.keyboard.press("Enter")
+        record_take(page, "Aux")
         store = Store(tmp_path / "舞台.puppet")
         (take,) = until(lambda: [one for one in store.takes() if one.name == "Aux"])
     with studio(page, tmp_path, "source:=none"):

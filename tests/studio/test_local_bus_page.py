@@ -6,7 +6,7 @@ import numpy as np
 from playwright.sync_api import expect
 
 from hand_puppet_nodes.takes.store import Store
-from tests.support.browser import instrument
+from tests.support.browser import instrument, record_take
 from tests.support.graph import parameters, until
 from tests.support.motion import Player
 
@@ -21,13 +21,7 @@ def test_a_take_is_recorded_reopened_after_a_kill_and_exported(local_launch, pag
 
     instrument(page)
     first = open_studio(parameters(tmp_path, "keyframe_recorder", count_in=0.0))
-    page.keyboard.press("r")
-    page.wait_for_function(
-        "() => told.transport.state == 'recording' && told.transport.seconds > 3"
-    )
-    page.keyboard.press("r")
-    page.get_by_label("Take name").fill("Bow")
-    page.keyboard.press("Enter")
+    record_take(page, "Bow")
     page.wait_for_function("() => told.project.takes[0]?.name == 'Bow'")
     (take,) = json.loads(page.evaluate("JSON.stringify(told.project.takes)"))
     until(lambda: [one.name for one in Store(tmp_path / "shot.puppet").takes()] == ["Bow"])

@@ -136,3 +136,14 @@ class Studio:
 
     def drop(self, name, content):
         self.page.evaluate(DROP, [name, base64.b64encode(content).decode()])
+
+
+def record_take(page, name):
+    """Of three seconds, by the keyboard, on a page that is instrumented."""
+    page.keyboard.press("r")
+    page.wait_for_function(
+        "() => told.transport.state == 'recording' && told.transport.seconds > 3"
+    )
+    page.keyboard.press("r")
+    page.get_by_label("Take name").fill(name)
+    page.keyboard.press("Enter")
