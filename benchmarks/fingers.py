@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from benchmarks.figure import Figure, Peer, Share, SpeedUp
-from hand_puppet_nodes.fingers.reconstruction import Reconstruction
-from hand_puppet_nodes.fingers.sets import DEFAULT, SETS
-from hand_puppet_nodes.fingers.settings import Reconstructing
+from hand_puppet_nodes.performance.fingers.reconstruction import Reconstruction
+from hand_puppet_nodes.performance.fingers.sets import DEFAULT, SETS
+from hand_puppet_nodes.performance.fingers.settings import Reconstructing
 from tests.support.markers import LEAP_TAKES, errors, real_take, wearing
 
 ROUNDS, SOLVERS = 5, ("fitted", "paper")

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.figure import Figure
-from hand_puppet_nodes.hands.frame import HandFrame
+from hand_puppet_nodes.performance.hands.frame import HandFrame
 from hand_puppet_nodes.pipeline.fingertips import fingertips
 from hand_puppet_nodes.pipeline.tuning import Tuning
 from tests.support.data import LABELLED, recording, service_frames

@@ -19,7 +19,7 @@ from benchmarks.figure import Figure
 from hand_puppet_nodes.deform.sculpture import Sculpture
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.character import load_character
-from hand_puppet_nodes.hands.frame import HandFrame
+from hand_puppet_nodes.performance.hands.frame import HandFrame
 from hand_puppet_nodes.posing.timeline import Timeline
 from hand_puppet_nodes.takes import layer_edits
 from hand_puppet_nodes.takes.jobs import Workshop

@@ -12,10 +12,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from hand_puppet_nodes.animation.takes import Take
 from hand_puppet_nodes.bags.bag import Channel, Entry
 from hand_puppet_nodes.bags.reader import open_bag
 from hand_puppet_nodes.bags.writer import BagWriter
+from hand_puppet_nodes.motion.takes import Take
 from hand_puppet_nodes.rig.skeleton import Pose
 from hand_puppet_nodes.takes.jobs import Workshop
 from hand_puppet_nodes.takes.project import Project

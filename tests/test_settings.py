@@ -3,8 +3,8 @@ import pytest
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import SHARE, write_atomically
 from hand_puppet_nodes.formats.parameters import read_parameters
-from hand_puppet_nodes.hands.settings import IdentifierSettings
-from hand_puppet_nodes.marionette.settings import MapperSettings
+from hand_puppet_nodes.performance.hands.settings import IdentifierSettings
+from hand_puppet_nodes.performance.marionette.settings import MapperSettings
 from hand_puppet_nodes.pipeline.tuning import Tuning
 
 

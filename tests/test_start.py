@@ -7,8 +7,8 @@ from hand_puppet_nodes.pipeline.tuning import Tuning
 
 _LIVE = """
 from hand_puppet_nodes.runtime.launch_file import find_launch_file, read_launch_file
-from hand_puppet_nodes.hands.identifier import HandIdentifier
-from hand_puppet_nodes.hands.settings import IdentifierSettings
+from hand_puppet_nodes.performance.hands.identifier import HandIdentifier
+from hand_puppet_nodes.performance.hands.settings import IdentifierSettings
 from hand_puppet_nodes.nodes import find_node
 
 for entry in read_launch_file(find_launch_file("live"), {}):

@@ -13,9 +13,9 @@ from hand_puppet_nodes.deform.standing import UPS, likely_up, standing
 from hand_puppet_nodes.deform.strokes import Strokes
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.quaternions import IDENTITY, from_euler
-from hand_puppet_nodes.hands.frame import HandFrame
-from hand_puppet_nodes.hands.room import Tracked
-from hand_puppet_nodes.hands.wiimote import KEY, NEXT
+from hand_puppet_nodes.performance.hands.frame import HandFrame
+from hand_puppet_nodes.performance.hands.room import Tracked
+from hand_puppet_nodes.performance.hands.wiimote import KEY, NEXT
 from hand_puppet_nodes.posing.grabbing.settings import GrabberSettings
 from tests.support.grabbing import OPEN, SHUT, pinching
 from tests.support.hands import STEP

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from hand_puppet_nodes.devices.backlog import Backlog
-from hand_puppet_nodes.hands.frame import GRACE
+from hand_puppet_nodes.performance.hands.frame import GRACE
 
 
 def sent(rate, step, stall=0.0):

@@ -5,7 +5,7 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.devices.imu import Imu
-from hand_puppet_nodes.hands.wiimote import Button
+from hand_puppet_nodes.performance.hands.wiimote import Button
 from tests.support.orientation import drift, handle_turns, inclination_error, tracker
 
 METHODS = pytest.mark.parametrize("method", ["vqf", "paper"])

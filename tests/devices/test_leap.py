@@ -15,7 +15,7 @@ from hand_puppet_nodes.devices.leap_socket import stream_socket
 from hand_puppet_nodes.devices.link import Link, Viewer
 from hand_puppet_nodes.devices.playback import play_recording
 from hand_puppet_nodes.errors import PuppetError
-from hand_puppet_nodes.hands.frame import HandFrame
+from hand_puppet_nodes.performance.hands.frame import HandFrame
 from tests.support.data import recording, service_frames
 from tests.support.graph import until
 from tests.support.hands import hand

@@ -4,8 +4,8 @@ import threading
 
 import pytest
 
-from hand_puppet_nodes.hands.frame import HandFrame
 from hand_puppet_nodes.messages.diagnostics import Level
+from hand_puppet_nodes.performance.hands.frame import HandFrame
 from hand_puppet_nodes.runtime.driver import DriverNode
 from hand_puppet_nodes.runtime.local_bus import LocalBus
 from hand_puppet_nodes.settings import Settings

@@ -13,9 +13,9 @@ from hand_puppet_nodes.devices import openvr_stream
 from hand_puppet_nodes.devices.centring import Centring
 from hand_puppet_nodes.devices.link import Link
 from hand_puppet_nodes.devices.openvr_stream import stream_openvr
-from hand_puppet_nodes.hands.frame import Side
-from hand_puppet_nodes.hands.identifier import HandIdentifier
-from hand_puppet_nodes.hands.settings import IdentifierSettings
+from hand_puppet_nodes.performance.hands.frame import Side
+from hand_puppet_nodes.performance.hands.identifier import HandIdentifier
+from hand_puppet_nodes.performance.hands.settings import IdentifierSettings
 from tests.support.data import need
 from tests.support.xr import CURLED, curled, in_room, track, trigger
 

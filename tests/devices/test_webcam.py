@@ -19,7 +19,7 @@ from hand_puppet_nodes.devices.webcam.settings import WebcamSettings
 from hand_puppet_nodes.devices.webcam.shape import JOINT_OF
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.character import load_character
-from hand_puppet_nodes.hands.frame import PALM, TIPS, Side
+from hand_puppet_nodes.performance.hands.frame import PALM, TIPS, Side
 from hand_puppet_nodes.pipeline.finger_clips import export_hands
 from hand_puppet_nodes.pipeline.performance import Performer
 from hand_puppet_nodes.pipeline.tuning import Tuning

@@ -9,8 +9,8 @@ from scipy.spatial.transform import Rotation
 from hand_puppet_nodes.devices.webcam.shape import JOINT_OF
 from hand_puppet_nodes.devices.webcam.sightings import Landmarks, Sighting
 from hand_puppet_nodes.devices.webcam.tracking import Tracker
-from hand_puppet_nodes.hands.frame import INDEX, PALM, TIPS, Side
-from hand_puppet_nodes.hands.model import synthetic_hand
+from hand_puppet_nodes.performance.hands.frame import INDEX, PALM, TIPS, Side
+from hand_puppet_nodes.performance.hands.model import synthetic_hand
 from hand_puppet_nodes.pipeline.tuning import Tuning
 from tests.support.data import data_file
 

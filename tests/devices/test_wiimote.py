@@ -17,7 +17,7 @@ from hand_puppet_nodes.devices.link import Link
 from hand_puppet_nodes.devices.wiimote import port, session, stream
 from hand_puppet_nodes.devices.wiimote.settings import WiimoteSettings
 from hand_puppet_nodes.errors import PuppetError
-from hand_puppet_nodes.hands.wiimote import Button
+from hand_puppet_nodes.performance.hands.wiimote import Button
 from tests.support.graph import until
 from tests.support.wiimote import BITS, CALIBRATION, Remote, gyro_bytes
 

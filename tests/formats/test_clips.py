@@ -5,7 +5,6 @@ import json
 import numpy as np
 import pytest
 
-from hand_puppet_nodes.animation.clip import Clip
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.clip_settings import Reading
 from hand_puppet_nodes.formats.clips import open_footage
@@ -14,6 +13,7 @@ from hand_puppet_nodes.formats.gltf import Gltf, read_gltf
 from hand_puppet_nodes.formats.rig_motion import footage_of
 from hand_puppet_nodes.ik.goals import Goals
 from hand_puppet_nodes.ik.solver import IkSolver
+from hand_puppet_nodes.motion.clip import Clip
 from hand_puppet_nodes.pipeline.staging import stage
 from tests.support.blender import blender_imports
 from tests.support.bvh import Bvh, about_x, body_text, farthest, real, walk

@@ -10,7 +10,6 @@ from PIL import Image
 from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
-from hand_puppet_nodes.animation.motion import FRAME, JOINT, SHIFT, SIZE, TURN, UNMOVED, Motion
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.character import read_model
 from hand_puppet_nodes.formats.fbx import reading
@@ -20,6 +19,7 @@ from hand_puppet_nodes.formats.fbx.writing import fbx_bytes
 from hand_puppet_nodes.formats.footage import Footage
 from hand_puppet_nodes.formats.gltf import Gltf
 from hand_puppet_nodes.formats.gltf_scene import Scene, decompose
+from hand_puppet_nodes.motion.motion import FRAME, JOINT, SHIFT, SIZE, TURN, UNMOVED, Motion
 from tests.support.blender import blender_imports
 from tests.support.data import data_file
 from tests.support.motion import validator_errors

@@ -6,7 +6,7 @@ import pytest
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.clip_settings import Reading
 from hand_puppet_nodes.formats.clips import open_footage
-from hand_puppet_nodes.hands.frame import TIPS, HandFrame, Side
+from hand_puppet_nodes.performance.hands.frame import TIPS, HandFrame, Side
 from hand_puppet_nodes.pipeline.finger_clips import export_hands
 from hand_puppet_nodes.rig.roles import FINGER_BONES
 from tests.support.data import character, data_file

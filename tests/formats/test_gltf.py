@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from hand_puppet_nodes.animation.clip import Clip
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.character import load_character
 from hand_puppet_nodes.formats.exports import on_frames
 from hand_puppet_nodes.formats.gltf import Gltf, read_gltf
 from hand_puppet_nodes.formats.gltf_scene import local_matrix
 from hand_puppet_nodes.formats.rig_motion import footage_of
+from hand_puppet_nodes.motion.clip import Clip
 from hand_puppet_nodes.pipeline.performance import Performer
 from hand_puppet_nodes.pipeline.tuning import Tuning
 from tests.support.hands import RAISED, Script

@@ -11,7 +11,7 @@ from scipy.spatial.transform import Rotation
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats import lz_string
 from hand_puppet_nodes.formats.leap_recording import read_recording
-from hand_puppet_nodes.hands.frame import TIPS, Side
+from hand_puppet_nodes.performance.hands.frame import TIPS, Side
 from tests.support.data import RECORDINGS, data_file, recording, service_frames
 
 # Made by the JavaScript lz-string.

@@ -1,9 +1,9 @@
 import pytest
 
 from hand_puppet_nodes.errors import PuppetError
-from hand_puppet_nodes.fingers.markers import HandMap
 from hand_puppet_nodes.formats.marker_map import read_marker_map
-from hand_puppet_nodes.hands.frame import Side
+from hand_puppet_nodes.performance.fingers.markers import HandMap
+from hand_puppet_nodes.performance.hands.frame import Side
 from tests.support.commands import saved
 
 NAMES = ("Anna:RFIN", "Bob:RFIN", "Anna:RTHM", "007", "1.10", "no", "pv4", "PV4", "Bob:1")

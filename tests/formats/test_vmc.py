@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from hand_puppet_nodes.animation.clip import Clip
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.vmc import VmcEncoder, bone_name, find_address
+from hand_puppet_nodes.motion.clip import Clip
 from hand_puppet_nodes.rig.skeleton import Pose
 from tests.support.data import HUMANOIDS, character
 from tests.support.hands import RAISED, Script

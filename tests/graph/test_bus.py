@@ -7,17 +7,17 @@ from dataclasses import dataclass
 import numpy as np
 import pytest
 
-from hand_puppet_nodes.animation.cues import Cue
-from hand_puppet_nodes.animation.takes import Jobs
 from hand_puppet_nodes.bags.bag import Channel
 from hand_puppet_nodes.bags.reader import decoded
 from hand_puppet_nodes.commands import command
 from hand_puppet_nodes.errors import PuppetError
-from hand_puppet_nodes.hands.room import Room
-from hand_puppet_nodes.marionette.support import Support
 from hand_puppet_nodes.messages.diagnostics import Level
 from hand_puppet_nodes.messages.joy import Joy
 from hand_puppet_nodes.messages.topics import BALANCE, CLOCK, CUES, DIAGNOSTICS, JOBS, JOY, ROOM
+from hand_puppet_nodes.motion.cues import Cue
+from hand_puppet_nodes.motion.takes import Jobs
+from hand_puppet_nodes.performance.hands.room import Room
+from hand_puppet_nodes.performance.marionette.support import Support
 from hand_puppet_nodes.runtime.bus import NodeOptions, Reply
 from hand_puppet_nodes.runtime.node import PuppetNode
 from hand_puppet_nodes.runtime.timer import Timer

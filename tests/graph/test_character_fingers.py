@@ -4,9 +4,9 @@ from itertools import count
 
 import numpy as np
 
-from hand_puppet_nodes.hands.frame import HandFrame, Side
 from hand_puppet_nodes.ik.finger_goals import finger_flags
 from hand_puppet_nodes.messages import topics
+from hand_puppet_nodes.performance.hands.frame import HandFrame, Side
 from hand_puppet_nodes.pipeline.performance import Performer
 from hand_puppet_nodes.pipeline.tuning import Tuning
 from hand_puppet_nodes.posing.grab import Event, Grab

@@ -4,8 +4,8 @@ import json
 
 import numpy as np
 
-from hand_puppet_nodes.marionette.mapper import View
 from hand_puppet_nodes.messages import topics
+from hand_puppet_nodes.performance.marionette.mapper import View
 from tests.support.commands import saved
 from tests.support.data import data_file
 from tests.support.shots import beeps

@@ -10,7 +10,7 @@ from importlib.util import find_spec
 import numpy as np
 import pytest
 
-from hand_puppet_nodes.hands.frame import HandFrame
+from hand_puppet_nodes.performance.hands.frame import HandFrame
 from tests.support.bags import read_mcap
 from tests.support.data import ROOT, need
 from tests.support.grabbing import OPEN, SHUT, pinching

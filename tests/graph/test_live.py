@@ -10,7 +10,7 @@ import numpy as np
 import psutil
 import pytest
 
-from hand_puppet_nodes.hands.frame import HandFrame
+from hand_puppet_nodes.performance.hands.frame import HandFrame
 from tests.support.data import data_file, need
 from tests.support.graph import HANDPUPPET, handpuppet, parameters, until
 from tests.support.hands import BENT, FLAT, RAISED, RELAXED, STEP, Script, hand, leap_frame

@@ -9,9 +9,9 @@ from hand_puppet_nodes.deform.sculpture import Edit, MeshFile, Sculpture
 from hand_puppet_nodes.graph.rig_publisher import RigPublisher
 from hand_puppet_nodes.graph.sculpture_keeper import SculptureKeeper
 from hand_puppet_nodes.graph.studio_link import StudioLink
-from hand_puppet_nodes.marionette.support import Support
 from hand_puppet_nodes.messages.topics import BALANCE, DEFORM_EDITS, RIG
 from hand_puppet_nodes.nodes import find_node
+from hand_puppet_nodes.performance.marionette.support import Support
 from hand_puppet_nodes.runtime.bag_playback import BagPlayback
 from hand_puppet_nodes.runtime.bus import NodeOptions
 from hand_puppet_nodes.runtime.node import PuppetNode

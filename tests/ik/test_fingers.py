@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from hand_puppet_nodes.hands.frame import PALM, TIPS, Side, unknown
-from hand_puppet_nodes.hands.shape import shape_of
 from hand_puppet_nodes.ik.fingers import FingerSolver
+from hand_puppet_nodes.performance.hands.frame import PALM, TIPS, Side, unknown
+from hand_puppet_nodes.performance.hands.shape import shape_of
 from hand_puppet_nodes.rig.mannequin import bare_mannequin
 from hand_puppet_nodes.rig.roles import FINGER_BONES
 from tests.support.data import HUMANOIDS, character

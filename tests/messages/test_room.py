@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from hand_puppet_nodes.errors import PuppetError
-from hand_puppet_nodes.hands.room import Infrared, Navigation, Room, Tracked
 from hand_puppet_nodes.messages import topics
+from hand_puppet_nodes.performance.hands.room import Infrared, Navigation, Room, Tracked
 
 PICTURE = Infrared(7, np.arange(12, dtype=np.uint8).reshape(3, 4))
 

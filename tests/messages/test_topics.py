@@ -10,11 +10,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hand_puppet_nodes.animation.cues import Cue
 from hand_puppet_nodes.errors import PuppetError
-from hand_puppet_nodes.hands.frame import HandFrame
 from hand_puppet_nodes.messages import topics
 from hand_puppet_nodes.messages.joy import Joy
+from hand_puppet_nodes.motion.cues import Cue
+from hand_puppet_nodes.performance.hands.frame import HandFrame
 from hand_puppet_nodes.pipeline.performance import Performer
 from hand_puppet_nodes.pipeline.tuning import Tuning
 from hand_puppet_nodes.posing.gamepad.remote import Remote

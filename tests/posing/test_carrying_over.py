@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from hand_puppet_nodes.animation.keys.extraction import Keying
 from hand_puppet_nodes.formats.clip_settings import Reading
 from hand_puppet_nodes.geometry.signals import runs
+from hand_puppet_nodes.motion.keys.extraction import Keying
 from hand_puppet_nodes.pipeline.clips import open_clip
 from hand_puppet_nodes.pipeline.staging import stage
 from hand_puppet_nodes.pipeline.timelines import keyed_timeline

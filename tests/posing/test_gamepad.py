@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.gamepad_file import read_bindings
-from hand_puppet_nodes.hands.room import Navigation
+from hand_puppet_nodes.performance.hands.room import Navigation
 from hand_puppet_nodes.posing.gamepad.pad import Pad
 from hand_puppet_nodes.posing.gamepad.remote import Remote
 from hand_puppet_nodes.posing.gamepad.steering import Steering, navigation

@@ -6,9 +6,9 @@ from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.devices.demo import Demo
 from hand_puppet_nodes.errors import PuppetError
-from hand_puppet_nodes.hands.frame import HandFrame, Side
-from hand_puppet_nodes.hands.room import Room, Tracked
-from hand_puppet_nodes.marionette.stance import measure_stance
+from hand_puppet_nodes.performance.hands.frame import HandFrame, Side
+from hand_puppet_nodes.performance.hands.room import Room, Tracked
+from hand_puppet_nodes.performance.marionette.stance import measure_stance
 from tests.support.data import recording
 from tests.support.grabbing import OPEN, SHUT, Bench
 from tests.support.hands import STEP

@@ -5,9 +5,9 @@ from functools import cache
 import numpy as np
 import pytest
 
-from hand_puppet_nodes.animation.keys.extraction import Keying
 from hand_puppet_nodes.formats.clip_settings import Reading
 from hand_puppet_nodes.formats.clips import open_footage
+from hand_puppet_nodes.motion.keys.extraction import Keying
 from hand_puppet_nodes.pipeline.staging import stage
 from hand_puppet_nodes.pipeline.timelines import keyed_timeline
 from tests.support.data import character, data_file

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from hand_puppet_nodes.hands.room import Tracked
-from hand_puppet_nodes.hands.wiimote import KEY, NEXT, UNDO
+from hand_puppet_nodes.performance.hands.room import Tracked
+from hand_puppet_nodes.performance.hands.wiimote import KEY, NEXT, UNDO
 from hand_puppet_nodes.posing.grabbing.scene import Scene
 from hand_puppet_nodes.posing.grabbing.settings import GrabberSettings
 from hand_puppet_nodes.posing.grabbing.strokes import Strokes

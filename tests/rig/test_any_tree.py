@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from msgspec import json
 
-from hand_puppet_nodes.animation.clip import Clip
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.character import load_character
+from hand_puppet_nodes.motion.clip import Clip
 from hand_puppet_nodes.rig.description import Description, describe, rig_of
 from hand_puppet_nodes.rig.roles import ROLES
 from tests.support.families import FAMILIES, bones_of, family_gltf

@@ -10,7 +10,6 @@ import pytest
 from msgspec import structs
 from scipy.spatial.transform import Rotation
 
-from hand_puppet_nodes.animation.clip import Clip
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.character import load_character, read_model
 from hand_puppet_nodes.formats.clip_settings import Reading
@@ -19,6 +18,7 @@ from hand_puppet_nodes.formats.gltf import read_gltf
 from hand_puppet_nodes.formats.rig_motion import clip_of, footage_of
 from hand_puppet_nodes.ik.goals import Goals
 from hand_puppet_nodes.ik.solver import IkSolver
+from hand_puppet_nodes.motion.clip import Clip
 from hand_puppet_nodes.pipeline.staging import stage
 from tests.support.blender import blender_imports
 from tests.support.bvh import Bvh

@@ -5,8 +5,8 @@ import pytest
 from playwright.sync_api import expect
 from scipy.spatial import KDTree
 
-from hand_puppet_nodes.animation.clip import Clip
 from hand_puppet_nodes.formats.gltf import VERTICES, read_gltf
+from hand_puppet_nodes.motion.clip import Clip
 from tests.support.animator import Animator
 from tests.support.commands import saved
 from tests.support.data import data_file

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from hand_puppet_nodes.hands.frame import HandFrame
+from hand_puppet_nodes.performance.hands.frame import HandFrame
 from hand_puppet_nodes.takes.store import Store
 from tests.support.animator import RULER, Animator
 from tests.support.data import data_file

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from hand_puppet_nodes.hands.frame import Hand, HandFrame, Side, unknown
+from hand_puppet_nodes.performance.hands.frame import Hand, HandFrame, Side, unknown
 from tests.support.data import data_file, recording
 
 XR_POSES = ("flat", "fist", "point", "horns", "relax")

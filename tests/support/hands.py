@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from hand_puppet_nodes.hands.frame import TIPS, Hand, HandFrame, Side, unknown
+from hand_puppet_nodes.performance.hands.frame import TIPS, Hand, HandFrame, Side, unknown
 from hand_puppet_nodes.pipeline.performance import Performer
 from hand_puppet_nodes.pipeline.tuning import Tuning
 

@@ -4,7 +4,7 @@ import json
 import random
 
 from hand_puppet_nodes.formats.leap_recording import read_recording
-from hand_puppet_nodes.hands.frame import FINGERS
+from hand_puppet_nodes.performance.hands.frame import FINGERS
 from hand_puppet_nodes.pipeline.fingertips import fingertips
 from hand_puppet_nodes.pipeline.tuning import Tuning
 from tests.support.data import service_frames

@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from hand_puppet_nodes.animation.layers.stack import FPS
-from hand_puppet_nodes.hands.frame import HandFrame
+from hand_puppet_nodes.motion.layers.stack import FPS
+from hand_puppet_nodes.performance.hands.frame import HandFrame
 from hand_puppet_nodes.pipeline.layers import flatten, stack_clip
 from hand_puppet_nodes.pipeline.performance import Performer
 from hand_puppet_nodes.pipeline.tuning import Tuning

@@ -7,12 +7,12 @@ from functools import cache
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from hand_puppet_nodes.fingers.markers import ROLES, HandMap, MarkerTake
-from hand_puppet_nodes.fingers.reconstruction import Reconstruction
-from hand_puppet_nodes.fingers.sets import FULL, SETS, STATIC
-from hand_puppet_nodes.fingers.settings import Reconstructing
 from hand_puppet_nodes.formats.markers import read_markers
-from hand_puppet_nodes.hands.frame import FINGERS, Side
+from hand_puppet_nodes.performance.fingers.markers import ROLES, HandMap, MarkerTake
+from hand_puppet_nodes.performance.fingers.reconstruction import Reconstruction
+from hand_puppet_nodes.performance.fingers.sets import FULL, SETS, STATIC
+from hand_puppet_nodes.performance.fingers.settings import Reconstructing
+from hand_puppet_nodes.performance.hands.frame import FINGERS, Side
 from tests.support.data import data_file, recording
 
 GUITAR = {

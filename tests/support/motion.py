@@ -8,9 +8,9 @@ import subprocess
 import numpy as np
 from scipy.spatial.transform import Rotation, Slerp
 
-from hand_puppet_nodes.animation.keys.curves import Curves
 from hand_puppet_nodes.formats.exports import encoded
 from hand_puppet_nodes.formats.rig_motion import footage_of
+from hand_puppet_nodes.motion.keys.curves import Curves
 from tests.support.data import ROOT, need
 
 

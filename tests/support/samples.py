@@ -33,11 +33,11 @@ from hand_puppet_nodes.formats.marker_map import read_marker_map
 from hand_puppet_nodes.formats.markers import read_markers
 from hand_puppet_nodes.formats.meshes import read_mesh, reshaped
 from hand_puppet_nodes.formats.role_map import read_role_map
+from hand_puppet_nodes.performance.strings.scheme_file import read_scheme
 from hand_puppet_nodes.pipeline.summaries import summarise
 from hand_puppet_nodes.pipeline.takes import take_footage, take_inputs
 from hand_puppet_nodes.pipeline.tuning import Tuning
 from hand_puppet_nodes.runtime.launch_file import read_launch_file
-from hand_puppet_nodes.strings.scheme_file import read_scheme
 from hand_puppet_nodes.takes.store import Store
 from tests.support.bags import write_hands
 from tests.support.bvh import about_x, body_text

@@ -5,7 +5,7 @@ import wave
 
 import numpy as np
 
-from hand_puppet_nodes.animation.clip import Clip
+from hand_puppet_nodes.motion.clip import Clip
 from hand_puppet_nodes.posing.body import Body
 from hand_puppet_nodes.posing.timeline import Timeline
 from hand_puppet_nodes.rig.skin import NO_SKIN

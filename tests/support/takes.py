@@ -2,7 +2,7 @@ from dataclasses import asdict, replace
 
 import numpy as np
 
-from hand_puppet_nodes.animation.cues import Cue
+from hand_puppet_nodes.motion.cues import Cue
 from hand_puppet_nodes.pipeline.performance import Performer
 from hand_puppet_nodes.pipeline.tuning import Tuning
 from hand_puppet_nodes.takes.project import Project

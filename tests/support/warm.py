@@ -2,7 +2,7 @@
 
 from hand_puppet_nodes.geometry.vectors import ZERO
 from hand_puppet_nodes.ik.goals import Goal, Goals
-from hand_puppet_nodes.marionette.fingers import warm_up
+from hand_puppet_nodes.performance.marionette.fingers import warm_up
 from hand_puppet_nodes.rig.mannequin import bare_mannequin
 from tests.support.hands import Script
 

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from hand_puppet_nodes.hands.frame import Hand, Side, unknown
+from hand_puppet_nodes.performance.hands.frame import Hand, Side, unknown
 from tests.support.data import data_file
 
 TO_ROOM = np.array([[0, 0, -1], [-1, 0, 0], [0, 1, 0]])  # from right, up and back

@@ -12,8 +12,8 @@ import psutil
 import pytest
 from PIL import Image
 
-from hand_puppet_nodes.animation.keys.extraction import Keying
 from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.motion.keys.extraction import Keying
 from hand_puppet_nodes.pipeline.timelines import export_timeline
 from hand_puppet_nodes.rig.description import describe
 from hand_puppet_nodes.takes.clip_desk import ClipDesk

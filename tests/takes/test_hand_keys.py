@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from hand_puppet_nodes.errors import PuppetError
-from hand_puppet_nodes.hands.frame import HandFrame, Side
+from hand_puppet_nodes.performance.hands.frame import HandFrame, Side
 from hand_puppet_nodes.takes.posing_desk import PosingDesk
 from hand_puppet_nodes.takes.project import Project
 from hand_puppet_nodes.takes.recorder import RecorderSettings

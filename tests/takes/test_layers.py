@@ -11,17 +11,17 @@ import pytest
 from rosbags.rosbag2 import StoragePlugin, Writer
 from scipy.spatial.transform import Rotation
 
-from hand_puppet_nodes.animation.clip import Clip
-from hand_puppet_nodes.animation.layers.backdrop import Backdrop
-from hand_puppet_nodes.animation.layers.parts import Parts
-from hand_puppet_nodes.animation.layers.stack import FPS, MOST_LAYERS, Layer, Stack
 from hand_puppet_nodes.bags.reader import open_bag
 from hand_puppet_nodes.bags.replay import Performance
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.clip_settings import Reading
 from hand_puppet_nodes.formats.rig_motion import clip_of
-from hand_puppet_nodes.hands.frame import HandFrame
 from hand_puppet_nodes.messages.topics import BACKDROP, POSE, RAW_HANDS, RIG
+from hand_puppet_nodes.motion.clip import Clip
+from hand_puppet_nodes.motion.layers.backdrop import Backdrop
+from hand_puppet_nodes.motion.layers.parts import Parts
+from hand_puppet_nodes.motion.layers.stack import FPS, MOST_LAYERS, Layer, Stack
+from hand_puppet_nodes.performance.hands.frame import HandFrame
 from hand_puppet_nodes.pipeline.clips import open_clip
 from hand_puppet_nodes.pipeline.layers import flatten
 from hand_puppet_nodes.pipeline.regression import compare

@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from hand_puppet_nodes.animation.cues import Cue
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import file_name
 from hand_puppet_nodes.formats.character import load_character
+from hand_puppet_nodes.motion.cues import Cue
 from hand_puppet_nodes.pipeline.takes import export_take, take_inputs
 from hand_puppet_nodes.takes.cast import stored_settings
 from hand_puppet_nodes.takes.lock import claim, claim_default

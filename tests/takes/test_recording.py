@@ -7,7 +7,7 @@ import pytest
 
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.character import load_character
-from hand_puppet_nodes.hands.frame import HandFrame
+from hand_puppet_nodes.performance.hands.frame import HandFrame
 from hand_puppet_nodes.pipeline.takes import solve_take
 from hand_puppet_nodes.pipeline.tuning import Tuning
 from hand_puppet_nodes.takes import recorder

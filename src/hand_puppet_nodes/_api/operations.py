@@ -5,7 +5,6 @@ from os import fspath
 from pathlib import Path
 
 from hand_puppet_nodes._api.values import Character, Clip, File, Keys, frame_rate, restaged
-from hand_puppet_nodes.animation.keys.extraction import Keying
 from hand_puppet_nodes.errors import PuppetError, concerning, listing, plainly
 from hand_puppet_nodes.files import EXPORT_SUFFIXES, user_path
 from hand_puppet_nodes.formats import character as characters
@@ -13,6 +12,7 @@ from hand_puppet_nodes.formats.clip_settings import Reading
 from hand_puppet_nodes.formats.clips import Opened
 from hand_puppet_nodes.formats.contact_file import parse_contacts
 from hand_puppet_nodes.formats.rig_motion import roles_in
+from hand_puppet_nodes.motion.keys.extraction import Keying
 from hand_puppet_nodes.pipeline.clips import open_clip, parts_by_name
 from hand_puppet_nodes.pipeline.recordings import open_recorded
 from hand_puppet_nodes.pipeline.reduction import reduce

@@ -6,7 +6,6 @@ from os import PathLike
 
 import numpy as np
 
-from hand_puppet_nodes.animation.motion import FRAME
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import EXPORT_SUFFIXES, user_path, write_atomically
 from hand_puppet_nodes.formats import character
@@ -14,6 +13,7 @@ from hand_puppet_nodes.formats.clip_settings import Naming
 from hand_puppet_nodes.formats.clips import Opened
 from hand_puppet_nodes.formats.exports import export
 from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.motion.motion import FRAME
 from hand_puppet_nodes.pipeline.reduction import Reduction
 from hand_puppet_nodes.pipeline.staging import Staged, stage
 from hand_puppet_nodes.takes.outputs import check_export

@@ -8,17 +8,17 @@ from operator import itemgetter
 
 import msgspec
 
-from hand_puppet_nodes.animation.cues import AT_ONCE, Cue
-from hand_puppet_nodes.animation.layers.backdrop import Backdrop
 from hand_puppet_nodes.bags.backdrops import with_backdrops
 from hand_puppet_nodes.bags.bag import Bag, Channel, Entry
 from hand_puppet_nodes.bags.reader import decoded
 from hand_puppet_nodes.errors import PuppetError, listing
 from hand_puppet_nodes.geometry.clock import SECOND
-from hand_puppet_nodes.hands.frame import HandFrame, Stamper
-from hand_puppet_nodes.hands.wearing import Wearer
-from hand_puppet_nodes.marionette.mapper import View
 from hand_puppet_nodes.messages.topics import BACKDROP, HEAD, RAW_HANDS, SETTINGS, VIEW
+from hand_puppet_nodes.motion.cues import AT_ONCE, Cue
+from hand_puppet_nodes.motion.layers.backdrop import Backdrop
+from hand_puppet_nodes.performance.hands.frame import HandFrame, Stamper
+from hand_puppet_nodes.performance.hands.wearing import Wearer
+from hand_puppet_nodes.performance.marionette.mapper import View
 
 _JITTER = SECOND // 10
 _STALL = 2 * SECOND  # at most; a cue that seems later than this is from a clock that has jumped

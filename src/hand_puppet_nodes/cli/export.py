@@ -56,7 +56,7 @@ def export(
 
         report = export_stored(store, output, in_place, naming)
     else:
-        from hand_puppet_nodes.animation.takes import find_take
+        from hand_puppet_nodes.motion.takes import find_take
         from hand_puppet_nodes.pipeline.takes import export_take
 
         with concerning(project):

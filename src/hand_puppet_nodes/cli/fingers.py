@@ -50,8 +50,8 @@ def fingers(
     as_json: AsJson = False,
 ) -> None:
     """Solve fingers from a few optical markers."""
-    from hand_puppet_nodes.fingers.settings import MarkerReading, Reconstructing
     from hand_puppet_nodes.geometry.compiled import explaining_delay
+    from hand_puppet_nodes.performance.fingers.settings import MarkerReading, Reconstructing
     from hand_puppet_nodes.pipeline.fingers import Files, SolvedTake
     from hand_puppet_nodes.takes.outputs import check_export
 

@@ -32,7 +32,7 @@ def identify(
 ) -> None:
     """Name each fingertip of a hand recording, and give its flexion."""
     check_output(output, [".csv"], hands, params_file, hand_model)
-    from hand_puppet_nodes.hands.frame import HandFrame
+    from hand_puppet_nodes.performance.hands.frame import HandFrame
     from hand_puppet_nodes.pipeline.fingertips import fingertip_csv, fingertips
     from hand_puppet_nodes.pipeline.recordings import open_recorded
     from hand_puppet_nodes.pipeline.rendition import video_settings

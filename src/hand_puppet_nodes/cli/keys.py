@@ -67,10 +67,10 @@ def keys(
     as_json: AsJson = False,
 ) -> None:
     """Reduce a clip or a take to a few whole-pose keys."""
-    from hand_puppet_nodes.animation.keys.extraction import Keying
     from hand_puppet_nodes.formats.character import load_character
     from hand_puppet_nodes.formats.clip_settings import UNITS, Naming
     from hand_puppet_nodes.formats.contact_file import read_contacts, write_contacts
+    from hand_puppet_nodes.motion.keys.extraction import Keying
     from hand_puppet_nodes.pipeline.clips import open_clip, parts_by_name
     from hand_puppet_nodes.pipeline.key_picture import key_picture
     from hand_puppet_nodes.pipeline.reduction import BLENDER_STRAYS, reduce

@@ -8,7 +8,7 @@ from hand_puppet_nodes.deform.standing import HEIGHT
 from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.geometry.quaternions import IDENTITY, Quat, multiply, rotate
 from hand_puppet_nodes.geometry.vectors import FORWARD, ZERO, Vec, cross, length, sub, vec
-from hand_puppet_nodes.hands.frame import GRACE, Hand, HandFrame, Side
+from hand_puppet_nodes.performance.hands.frame import GRACE, Hand, HandFrame, Side
 from hand_puppet_nodes.posing.grab import Event, Grab
 from hand_puppet_nodes.posing.grabbing.hold import Hold
 from hand_puppet_nodes.posing.grabbing.holder import CLIENTS

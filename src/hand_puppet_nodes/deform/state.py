@@ -4,10 +4,10 @@ from typing import Annotated, Literal
 
 import msgspec
 
-from hand_puppet_nodes.animation.takes import Job
 from hand_puppet_nodes.deform.sculpture import Digest
 from hand_puppet_nodes.geometry.quaternions import Quat
 from hand_puppet_nodes.geometry.vectors import Vec
+from hand_puppet_nodes.motion.takes import Job
 from hand_puppet_nodes.posing.pointers import Pointer
 
 _Number = Annotated[float, msgspec.Meta(ge=-100, le=100)]

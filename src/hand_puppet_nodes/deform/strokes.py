@@ -4,8 +4,8 @@ from hand_puppet_nodes.deform.editor import MeshEditor
 from hand_puppet_nodes.deform.sculpture import FPS, LONGEST
 from hand_puppet_nodes.geometry.quaternions import inverse, multiply
 from hand_puppet_nodes.geometry.vectors import sub
-from hand_puppet_nodes.hands.room import Tracked
-from hand_puppet_nodes.hands.wiimote import KEY, NEXT, STROKE_GAP, Button
+from hand_puppet_nodes.performance.hands.room import Tracked
+from hand_puppet_nodes.performance.hands.wiimote import KEY, NEXT, STROKE_GAP, Button
 
 _CLIENT = "wiimote"
 

@@ -13,8 +13,8 @@ from hand_puppet_nodes.geometry.quaternions import (
     to_euler,
 )
 from hand_puppet_nodes.geometry.vectors import ZERO, add
-from hand_puppet_nodes.hands.frame import Place
-from hand_puppet_nodes.hands.model import carried
+from hand_puppet_nodes.performance.hands.frame import Place
+from hand_puppet_nodes.performance.hands.model import carried
 
 _SEAT = -0.4  # along x
 

@@ -7,8 +7,8 @@ import numpy as np
 from hand_puppet_nodes.devices.demo_acts import ACTS
 from hand_puppet_nodes.geometry.easing import through
 from hand_puppet_nodes.geometry.quaternions import from_euler
-from hand_puppet_nodes.hands.frame import HandFrame, Side
-from hand_puppet_nodes.hands.model import synthetic_hand
+from hand_puppet_nodes.performance.hands.frame import HandFrame, Side
+from hand_puppet_nodes.performance.hands.model import synthetic_hand
 
 FRAME_ID = "demo"
 _CHANNELS = ("x", "y", "z", "roll", "pitch", "yaw", "index", "middle")

@@ -19,7 +19,7 @@ from hand_puppet_nodes.formats.leap_frames import (
 )
 from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.geometry.vectors import Vec
-from hand_puppet_nodes.hands.room import Infrared
+from hand_puppet_nodes.performance.hands.room import Infrared
 
 _MODES = {"desktop": "Desktop", "headset": "HMD", "screentop": "ScreenTop"}
 _POLL_SECONDS, _SILENCE = 0.1, 2.0

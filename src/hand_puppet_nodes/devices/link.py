@@ -11,8 +11,8 @@ from typing import TypeVar
 from hand_puppet_nodes.devices.imu import Imu
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.clock import SECOND
-from hand_puppet_nodes.hands.frame import HandFrame
-from hand_puppet_nodes.hands.room import Infrared
+from hand_puppet_nodes.performance.hands.frame import HandFrame
+from hand_puppet_nodes.performance.hands.room import Infrared
 
 Reading = TypeVar("Reading", HandFrame, Imu, Infrared)
 

@@ -16,7 +16,7 @@ from hand_puppet_nodes.devices.openvr_actions import (
 )
 from hand_puppet_nodes.geometry.quaternions import from_axes
 from hand_puppet_nodes.geometry.vectors import Vec
-from hand_puppet_nodes.hands.frame import (
+from hand_puppet_nodes.performance.hands.frame import (
     FARTHEST,
     JOINTS,
     KNUCKLES,
@@ -29,7 +29,7 @@ from hand_puppet_nodes.hands.frame import (
     Side,
     unknown,
 )
-from hand_puppet_nodes.hands.model import carried
+from hand_puppet_nodes.performance.hands.model import carried
 
 _SIDES = (Side.LEFT, Side.RIGHT)  # whose values are OpenVR's controller roles too
 _BONES = 31

@@ -6,7 +6,7 @@ from itertools import islice
 
 from hand_puppet_nodes.devices.link import Link, play, ticks
 from hand_puppet_nodes.geometry.clock import SECOND
-from hand_puppet_nodes.hands.frame import HandFrame
+from hand_puppet_nodes.performance.hands.frame import HandFrame
 
 _IDLE_RATE = 60
 _LEAD_IN, _INTERVAL = 1, 2  # seconds with no hands, before the first pass and between passes

@@ -4,11 +4,11 @@ import math
 
 from hand_puppet_nodes.geometry.quaternions import IDENTITY
 from hand_puppet_nodes.geometry.vectors import smoothstep
-from hand_puppet_nodes.hands.frame import Hand, HandFrame, Side
-from hand_puppet_nodes.hands.model import synthetic_hand
-from hand_puppet_nodes.marionette.stance import measure_stance
-from hand_puppet_nodes.marionette.steering import DEAD_ZONE, FULL_TRAVEL
-from hand_puppet_nodes.marionette.walking.gait import measure_build
+from hand_puppet_nodes.performance.hands.frame import Hand, HandFrame, Side
+from hand_puppet_nodes.performance.hands.model import synthetic_hand
+from hand_puppet_nodes.performance.marionette.stance import measure_stance
+from hand_puppet_nodes.performance.marionette.steering import DEAD_ZONE, FULL_TRAVEL
+from hand_puppet_nodes.performance.marionette.walking.gait import measure_build
 from hand_puppet_nodes.rig.rig import Rig
 
 FRAME_ID = "steering"

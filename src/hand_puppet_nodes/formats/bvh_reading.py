@@ -9,16 +9,6 @@ from pathlib import Path
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from hand_puppet_nodes.animation.motion import (
-    END_SITE,
-    JOINT,
-    SHIFT,
-    SIZE,
-    TURN,
-    UNMOVED,
-    Motion,
-    require_room,
-)
 from hand_puppet_nodes.errors import PuppetError, concerning
 from hand_puppet_nodes.files import read_text
 from hand_puppet_nodes.formats.bounds import split_lines
@@ -28,6 +18,16 @@ from hand_puppet_nodes.formats.names import unique_names
 from hand_puppet_nodes.geometry.clock import LONGEST_CLIP
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.geometry.turns import unroll
+from hand_puppet_nodes.motion.motion import (
+    END_SITE,
+    JOINT,
+    SHIFT,
+    SIZE,
+    TURN,
+    UNMOVED,
+    Motion,
+    require_room,
+)
 from hand_puppet_nodes.rig.skeleton import MOST_JOINTS
 
 Line = tuple[int, str]  # its number and its text

@@ -6,11 +6,11 @@ import re
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from hand_puppet_nodes.animation.motion import END_SITE, FRAME, Motion
 from hand_puppet_nodes.errors import printable
 from hand_puppet_nodes.formats.gltf_scene import FROM_GLTF
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.geometry.turns import euler_angles
+from hand_puppet_nodes.motion.motion import END_SITE, FRAME, Motion
 
 _POSITIONS, _ROTATIONS = "Xposition Yposition Zposition ", "Zrotation Xrotation Yrotation"
 _RIGID = 1e-5  # metres that an offset may change without needing channels

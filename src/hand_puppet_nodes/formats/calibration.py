@@ -16,8 +16,8 @@ from hand_puppet_nodes.files import (
     user_path,
     write_atomically,
 )
-from hand_puppet_nodes.hands.flexion import DEFAULT_RANGES, Calibration, FourPoints
-from hand_puppet_nodes.hands.frame import FINGERS, Side
+from hand_puppet_nodes.performance.hands.flexion import DEFAULT_RANGES, Calibration, FourPoints
+from hand_puppet_nodes.performance.hands.frame import FINGERS, Side
 
 VERSION = 1
 

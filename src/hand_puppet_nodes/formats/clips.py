@@ -6,17 +6,6 @@ from pathlib import Path
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from hand_puppet_nodes.animation.binding import UNBOUND, MotionBinding
-from hand_puppet_nodes.animation.motion import FRAME, SHIFT, SIZE
-from hand_puppet_nodes.animation.standing import (
-    mean_pose,
-    opens_with_calibration,
-    skeleton_in,
-    standing_pose,
-    stands,
-    stature,
-    upward,
-)
 from hand_puppet_nodes.errors import PuppetError, concerning, listing
 from hand_puppet_nodes.files import CLIP_SUFFIXES, without_counter
 from hand_puppet_nodes.formats.bvh_reading import read_bvh
@@ -31,6 +20,17 @@ from hand_puppet_nodes.formats.gltf_scene import FROM_GLTF, Scene
 from hand_puppet_nodes.formats.gltf_skeleton import skeleton_gltf
 from hand_puppet_nodes.formats.role_map import read_role_map
 from hand_puppet_nodes.formats.units import choose_unit, choose_up, upright
+from hand_puppet_nodes.motion.binding import UNBOUND, MotionBinding
+from hand_puppet_nodes.motion.motion import FRAME, SHIFT, SIZE
+from hand_puppet_nodes.motion.standing import (
+    mean_pose,
+    opens_with_calibration,
+    skeleton_in,
+    standing_pose,
+    stands,
+    stature,
+    upward,
+)
 from hand_puppet_nodes.rig.armatures import SeveralCharactersError
 from hand_puppet_nodes.rig.roles import Roles
 from hand_puppet_nodes.rig.skeleton import LIKELY_HEIGHTS

@@ -4,10 +4,10 @@ import math
 from collections.abc import Mapping
 from pathlib import Path
 
-from hand_puppet_nodes.animation.actor import PARTS
-from hand_puppet_nodes.animation.contacts import Spans
 from hand_puppet_nodes.errors import PuppetError, concerning, listing
 from hand_puppet_nodes.files import write_atomically
+from hand_puppet_nodes.motion.actor import PARTS
+from hand_puppet_nodes.motion.contacts import Spans
 from hand_puppet_nodes.rig.roles import spelling
 from hand_puppet_nodes.yaml_files import read_yaml, require_version_1
 

@@ -5,13 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
-from hand_puppet_nodes.animation.keys.curves import Curves
-from hand_puppet_nodes.animation.motion import Motion
 from hand_puppet_nodes.files import write_atomically
 from hand_puppet_nodes.formats.bvh_writing import bvh_bytes
 from hand_puppet_nodes.formats.clip_settings import DEFAULT_NAMING
 from hand_puppet_nodes.formats.footage import Footage
 from hand_puppet_nodes.formats.gltf_animation import animated_gltf
+from hand_puppet_nodes.motion.keys.curves import Curves
+from hand_puppet_nodes.motion.motion import Motion
 
 _SAME_RATE = 1e-4  # as a share; files round their frame times
 

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from hand_puppet_nodes.animation.binding import UNBOUND, MotionBinding
-from hand_puppet_nodes.animation.motion import Motion
 from hand_puppet_nodes.formats.clip_settings import Naming
 from hand_puppet_nodes.formats.gltf import Gltf, reporting_damage
 from hand_puppet_nodes.formats.gltf_clips import Origin, has_clip, with_room_for
 from hand_puppet_nodes.formats.tracks import Track
+from hand_puppet_nodes.motion.binding import UNBOUND, MotionBinding
+from hand_puppet_nodes.motion.motion import Motion
 
 
 @dataclass(frozen=True, eq=False)

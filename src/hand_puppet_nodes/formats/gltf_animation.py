@@ -5,8 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from hand_puppet_nodes.animation.keys.curves import Curves
-from hand_puppet_nodes.animation.motion import JOINT, STILL, Motion
 from hand_puppet_nodes.formats.footage import Footage
 from hand_puppet_nodes.formats.gltf import Gltf, reporting_damage
 from hand_puppet_nodes.formats.gltf_clips import add_channel
@@ -15,6 +13,8 @@ from hand_puppet_nodes.formats.gltf_sampling import PATHS
 from hand_puppet_nodes.formats.gltf_scene import decompose
 from hand_puppet_nodes.formats.tracks import Track
 from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.motion.keys.curves import Curves
+from hand_puppet_nodes.motion.motion import JOINT, STILL, Motion
 
 
 def animated_gltf(footage: Footage, curves: Curves, fps: float) -> Gltf:

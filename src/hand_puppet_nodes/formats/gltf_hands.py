@@ -5,12 +5,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from hand_puppet_nodes.animation.motion import Motion
-from hand_puppet_nodes.animation.standing import skeleton_in
 from hand_puppet_nodes.formats.gltf import Gltf
 from hand_puppet_nodes.formats.gltf_pieces import wooden_primitive
 from hand_puppet_nodes.formats.gltf_skeleton import skeleton_gltf
 from hand_puppet_nodes.geometry.vectors import lerp, vec
+from hand_puppet_nodes.motion.motion import Motion
+from hand_puppet_nodes.motion.standing import skeleton_in
 from hand_puppet_nodes.rig.lathe import Surface, ball, turned
 from hand_puppet_nodes.rig.skeleton import Skeleton
 

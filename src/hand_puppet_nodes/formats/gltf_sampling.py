@@ -5,8 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from hand_puppet_nodes.animation.keys.curves import hermite
-from hand_puppet_nodes.animation.motion import (
+from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.formats.footage import Footage
+from hand_puppet_nodes.formats.gltf import Gltf
+from hand_puppet_nodes.formats.gltf_scene import FROM_GLTF, Scene, decompose
+from hand_puppet_nodes.formats.tracks import Track
+from hand_puppet_nodes.geometry.clock import LONGEST_CLIP
+from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.geometry.turns import units, unroll
+from hand_puppet_nodes.motion.keys.curves import hermite
+from hand_puppet_nodes.motion.motion import (
     END_SITE,
     FRAME,
     JOINT,
@@ -20,14 +28,6 @@ from hand_puppet_nodes.animation.motion import (
     between_keys,
     require_room,
 )
-from hand_puppet_nodes.errors import PuppetError
-from hand_puppet_nodes.formats.footage import Footage
-from hand_puppet_nodes.formats.gltf import Gltf
-from hand_puppet_nodes.formats.gltf_scene import FROM_GLTF, Scene, decompose
-from hand_puppet_nodes.formats.tracks import Track
-from hand_puppet_nodes.geometry.clock import LONGEST_CLIP
-from hand_puppet_nodes.geometry.compiled import Floats
-from hand_puppet_nodes.geometry.turns import units, unroll
 from hand_puppet_nodes.rig.skeleton import MOST_JOINTS
 
 PATHS = {"translation": SHIFT, "rotation": TURN, "scale": SIZE}

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from hand_puppet_nodes.animation.motion import END_SITE, SHIFT, TURN, Motion
 from hand_puppet_nodes.formats.gltf import Gltf
 from hand_puppet_nodes.formats.gltf_scene import Scene
+from hand_puppet_nodes.motion.motion import END_SITE, SHIFT, TURN, Motion
 
 
 def skeleton_gltf(motion: Motion) -> Gltf:

@@ -16,7 +16,7 @@ from hand_puppet_nodes.formats.markers.headings import plain
 from hand_puppet_nodes.formats.markers.numbers import cells_of, decimal_mark, is_caption, numbers
 from hand_puppet_nodes.formats.markers.timing import in_seconds
 from hand_puppet_nodes.geometry.compiled import Floats
-from hand_puppet_nodes.hands.wiimote import GRAVITY
+from hand_puppet_nodes.performance.hands.wiimote import GRAVITY
 
 _MOST_BYTES, _MOST_ROWS = 128 * MEGABYTE, 1_000_000
 _LARGEST, _LONGEST = 1000.0, 3600.0  # of a reading in SI units; seconds

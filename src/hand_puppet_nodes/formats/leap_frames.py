@@ -10,7 +10,7 @@ import numpy as np
 from hand_puppet_nodes.geometry.compiled import Floats, kernel
 from hand_puppet_nodes.geometry.quaternions import from_axes, put_quat
 from hand_puppet_nodes.geometry.vectors import Vec, put, scale, vec
-from hand_puppet_nodes.hands.frame import (
+from hand_puppet_nodes.performance.hands.frame import (
     FARTHEST,
     JOINTS,
     MOST_HANDS,

@@ -18,7 +18,7 @@ from hand_puppet_nodes.files import MEGABYTE, read_bytes
 from hand_puppet_nodes.formats import lz_string
 from hand_puppet_nodes.formats.leap_frames import Hands, LeapFrame, Timestamp, to_hand_frame
 from hand_puppet_nodes.geometry.clock import LONGEST, SECOND
-from hand_puppet_nodes.hands.frame import HandFrame
+from hand_puppet_nodes.performance.hands.frame import HandFrame
 
 LARGEST_FILE = 1024 * MEGABYTE  # unpacked
 _DENSEST, _SMALL = 100, 32 * MEGABYTE  # no real recording packs so well, unless it is this small

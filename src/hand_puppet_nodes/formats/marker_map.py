@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from hand_puppet_nodes.errors import PuppetError, concerning, listing
-from hand_puppet_nodes.fingers.markers import ROLES, HandMap
-from hand_puppet_nodes.hands.frame import Side
+from hand_puppet_nodes.performance.fingers.markers import ROLES, HandMap
+from hand_puppet_nodes.performance.hands.frame import Side
 from hand_puppet_nodes.rig.roles import spelling
 from hand_puppet_nodes.yaml_files import read_yaml, require_version_1
 

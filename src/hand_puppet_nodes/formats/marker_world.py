@@ -5,14 +5,14 @@ from pathlib import Path
 import numpy as np
 
 from hand_puppet_nodes.errors import concerning
-from hand_puppet_nodes.fingers.markers import MarkerTake
-from hand_puppet_nodes.fingers.reconstruction import Source
-from hand_puppet_nodes.fingers.settings import MarkerReading
 from hand_puppet_nodes.formats.marker_map import read_marker_map
 from hand_puppet_nodes.formats.markers import read_markers
 from hand_puppet_nodes.formats.units import upright
 from hand_puppet_nodes.geometry.compiled import Floats
-from hand_puppet_nodes.hands.frame import Side
+from hand_puppet_nodes.performance.fingers.markers import MarkerTake
+from hand_puppet_nodes.performance.fingers.reconstruction import Source
+from hand_puppet_nodes.performance.fingers.settings import MarkerReading
+from hand_puppet_nodes.performance.hands.frame import Side
 
 
 def take_to_world(take: MarkerTake, up: str) -> Floats:

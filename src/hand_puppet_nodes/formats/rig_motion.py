@@ -5,10 +5,6 @@ from dataclasses import replace
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from hand_puppet_nodes.animation.binding import MotionBinding
-from hand_puppet_nodes.animation.clip import Clip
-from hand_puppet_nodes.animation.motion import SHIFT, TURN, Motion, require_room
-from hand_puppet_nodes.animation.rehanging import rest_matrices
 from hand_puppet_nodes.formats.character import Character
 from hand_puppet_nodes.formats.footage import Footage
 from hand_puppet_nodes.formats.gltf_sampling import at_rest
@@ -16,6 +12,10 @@ from hand_puppet_nodes.formats.gltf_scene import rotation_of
 from hand_puppet_nodes.geometry.compiled import Floats, Indices, kernel
 from hand_puppet_nodes.geometry.quaternions import IDENTITY, multiply, normalised, put_quat, quat
 from hand_puppet_nodes.geometry.turns import arcs, units, unroll
+from hand_puppet_nodes.motion.binding import MotionBinding
+from hand_puppet_nodes.motion.clip import Clip
+from hand_puppet_nodes.motion.motion import SHIFT, TURN, Motion, require_room
+from hand_puppet_nodes.motion.rehanging import rest_matrices
 from hand_puppet_nodes.rig.followers import Follower
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.rig.roles import LIMBS, Roles

@@ -7,8 +7,8 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from hand_puppet_nodes.animation.motion import between_keys, spans_of
 from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.motion.motion import between_keys, spans_of
 
 STEP_TIME = 0.002  # seconds; Blender merges keys that are under a hundredth of a frame apart
 _SAME_TIME = 1e-4  # seconds

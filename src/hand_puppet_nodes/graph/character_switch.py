@@ -5,9 +5,9 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from hand_puppet_nodes.animation.cues import Cue
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.graph.requests import Requests
+from hand_puppet_nodes.motion.cues import Cue
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.runtime.node import PuppetNode
 from hand_puppet_nodes.takes.cast import reachable, stored_settings

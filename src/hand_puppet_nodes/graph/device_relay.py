@@ -6,10 +6,10 @@ from functools import partial
 from typing import Any
 
 from hand_puppet_nodes.geometry.clock import SECOND
-from hand_puppet_nodes.hands.frame import HandFrame
-from hand_puppet_nodes.hands.held import DEVICES, device_frame
-from hand_puppet_nodes.hands.room import Tracked
 from hand_puppet_nodes.messages.topics import LEFT_POSE, RAW_HANDS, RIGHT_POSE, WIIMOTE_HANDLE
+from hand_puppet_nodes.performance.hands.frame import HandFrame
+from hand_puppet_nodes.performance.hands.held import DEVICES, device_frame
+from hand_puppet_nodes.performance.hands.room import Tracked
 from hand_puppet_nodes.runtime.node import PuppetNode
 
 _LEAST_GAP = SECOND // 125  # each frame costs a pose

@@ -8,15 +8,15 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from hand_puppet_nodes.animation.cues import Cue
 from hand_puppet_nodes.errors import PuppetError
-from hand_puppet_nodes.hands.frame import HEAD, WORLD, HandFrame, Side
-from hand_puppet_nodes.hands.mounts import DESK, parse_mounts
-from hand_puppet_nodes.hands.room import Infrared, Room
-from hand_puppet_nodes.hands.settings import IdentifierSettings
-from hand_puppet_nodes.marionette.mapper import View
 from hand_puppet_nodes.messages import topics
 from hand_puppet_nodes.messages.joy import Joy
+from hand_puppet_nodes.motion.cues import Cue
+from hand_puppet_nodes.performance.hands.frame import HEAD, WORLD, HandFrame, Side
+from hand_puppet_nodes.performance.hands.mounts import DESK, parse_mounts
+from hand_puppet_nodes.performance.hands.room import Infrared, Room
+from hand_puppet_nodes.performance.hands.settings import IdentifierSettings
+from hand_puppet_nodes.performance.marionette.mapper import View
 from hand_puppet_nodes.runtime.node import PuppetNode
 from hand_puppet_nodes.runtime.topics import Subscription
 from hand_puppet_nodes.studio.headset_protocol import Controller, Headset

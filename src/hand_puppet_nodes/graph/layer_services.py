@@ -5,14 +5,14 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from hand_puppet_nodes.animation.layers.parts import FINGERS
-from hand_puppet_nodes.animation.takes import Transport
 from hand_puppet_nodes.commands import command
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.graph.job_words import exporting, started
 from hand_puppet_nodes.graph.requests import Requests
 from hand_puppet_nodes.messages.topics import BACKDROP, LIVE_POSE
+from hand_puppet_nodes.motion.layers.parts import FINGERS
+from hand_puppet_nodes.motion.takes import Transport
 from hand_puppet_nodes.runtime.node import PuppetNode
 from hand_puppet_nodes.takes import layer_edits as edits
 from hand_puppet_nodes.takes import layer_verbs as verbs

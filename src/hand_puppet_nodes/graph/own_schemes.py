@@ -4,10 +4,10 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from hand_puppet_nodes.animation.cues import Cue
 from hand_puppet_nodes.graph.requests import Requests
+from hand_puppet_nodes.motion.cues import Cue
+from hand_puppet_nodes.performance.strings.scheme_file import read_scheme, with_own_scheme
 from hand_puppet_nodes.runtime.node import PuppetNode
-from hand_puppet_nodes.strings.scheme_file import read_scheme, with_own_scheme
 from hand_puppet_nodes.takes.history import Step
 from hand_puppet_nodes.takes.project import Project
 

@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
-from hand_puppet_nodes.hands.frame import HandFrame
-from hand_puppet_nodes.hands.wearing import Wearer
 from hand_puppet_nodes.messages.topics import HEAD, RAW_HANDS
+from hand_puppet_nodes.performance.hands.frame import HandFrame
+from hand_puppet_nodes.performance.hands.wearing import Wearer
 from hand_puppet_nodes.runtime.node import PuppetNode
 
 

@@ -5,12 +5,12 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from hand_puppet_nodes.animation.takes import Correction
 from hand_puppet_nodes.commands import command
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.character import MANNEQUIN, load_character
 from hand_puppet_nodes.graph.requests import Requests
 from hand_puppet_nodes.graph.screening import Screening
+from hand_puppet_nodes.motion.takes import Correction
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.runtime.node import PuppetNode
 from hand_puppet_nodes.settings import Settings, setting

@@ -2,8 +2,6 @@
 
 from typing import Any
 
-from hand_puppet_nodes.animation.layers.stack import Layer
-from hand_puppet_nodes.animation.takes import Take, Transport
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.graph.character_switch import CharacterSwitch
@@ -11,7 +9,9 @@ from hand_puppet_nodes.graph.clip_services import ClipServices
 from hand_puppet_nodes.graph.layer_services import LayerServices
 from hand_puppet_nodes.graph.projector import Projector
 from hand_puppet_nodes.graph.timeline_services import TimelineServices
-from hand_puppet_nodes.hands.frame import HandFrame
+from hand_puppet_nodes.motion.layers.stack import Layer
+from hand_puppet_nodes.motion.takes import Take, Transport
+from hand_puppet_nodes.performance.hands.frame import HandFrame
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.runtime.node import PuppetNode
 from hand_puppet_nodes.takes.job_orders import Report

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any, TypeVar
 
-from hand_puppet_nodes.animation.cues import AT_ONCE, Action, Cue, Prompter
-from hand_puppet_nodes.animation.takes import Overview
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.messages.topics import CUES, PROJECT, SETTINGS
+from hand_puppet_nodes.motion.cues import AT_ONCE, Action, Cue, Prompter
+from hand_puppet_nodes.motion.takes import Overview
 from hand_puppet_nodes.runtime.node import PuppetNode
 from hand_puppet_nodes.settings import Settings
 

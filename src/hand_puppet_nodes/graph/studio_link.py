@@ -12,11 +12,11 @@ from hand_puppet_nodes.graph.headset_link import HeadsetLink
 from hand_puppet_nodes.graph.page_calls import FindNode, checked_call
 from hand_puppet_nodes.graph.recorder_link import RecorderLink, Request
 from hand_puppet_nodes.graph.requests import Requests
-from hand_puppet_nodes.hands.frame import Hand, HandFrame
-from hand_puppet_nodes.marionette.mapper import View
 from hand_puppet_nodes.messages import topics
 from hand_puppet_nodes.messages.diagnostics import Diagnostics, Level, Status
 from hand_puppet_nodes.messages.joy import Joy
+from hand_puppet_nodes.performance.hands.frame import Hand, HandFrame
+from hand_puppet_nodes.performance.marionette.mapper import View
 from hand_puppet_nodes.rig.description import describe
 from hand_puppet_nodes.rig.skeleton import Pose
 from hand_puppet_nodes.runtime.mailbox import Mailbox

@@ -5,8 +5,8 @@ from typing import Any
 from hand_puppet_nodes.commands import command
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.graph import timeline_edits
-from hand_puppet_nodes.hands.frame import HandFrame
 from hand_puppet_nodes.messages.topics import GRABS, GUIDES, TIMELINE
+from hand_puppet_nodes.performance.hands.frame import HandFrame
 from hand_puppet_nodes.posing.grab import Event, Grab
 from hand_puppet_nodes.rig.roles import SIDES
 from hand_puppet_nodes.runtime.node import PuppetNode

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from hand_puppet_nodes.animation.layers.backdrop import WIDTH, Backdrop
-from hand_puppet_nodes.hands.frame import WORLD
 from hand_puppet_nodes.messages.fields import POSE_FIELDS, Build, Message, Points, cloud
 from hand_puppet_nodes.messages.poses import decode_pose
+from hand_puppet_nodes.motion.layers.backdrop import WIDTH, Backdrop
+from hand_puppet_nodes.performance.hands.frame import WORLD
 
 _ROW = np.dtype([*((name, "<f4") for name in (*POSE_FIELDS, "live")), ("rig", "<u4")])
 

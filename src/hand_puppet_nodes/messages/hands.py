@@ -4,7 +4,8 @@ import numpy as np
 
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.compiled import Floats, Record
-from hand_puppet_nodes.hands.frame import (
+from hand_puppet_nodes.messages.fields import POSE_FIELDS, Build, Message, Points, cloud, stamp_of
+from hand_puppet_nodes.performance.hands.frame import (
     FARTHEST,
     JOINTS,
     KNUCKLES,
@@ -20,7 +21,6 @@ from hand_puppet_nodes.hands.frame import (
     Side,
     unknown,
 )
-from hand_puppet_nodes.messages.fields import POSE_FIELDS, Build, Message, Points, cloud, stamp_of
 
 _FIELDS = [
     *((name, "<f4") for name in (*POSE_FIELDS, "confidence", "pinch")),

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from hand_puppet_nodes.fingers.markers import MarkerFrame
-from hand_puppet_nodes.hands.frame import FARTHEST, WORLD
 from hand_puppet_nodes.messages.fields import MOST_POINTS, Build, Message, Points, cloud, stamp_of
+from hand_puppet_nodes.performance.fingers.markers import MarkerFrame
+from hand_puppet_nodes.performance.hands.frame import FARTHEST, WORLD
 
 _MARKER = np.dtype([("x", "<f4"), ("y", "<f4"), ("z", "<f4"), ("marker", "<u4")])
 

@@ -8,11 +8,8 @@ from numpy.lib.recfunctions import unstructured_to_structured
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.geometry.quaternions import IDENTITY, normalised
-from hand_puppet_nodes.hands.frame import WORLD
 from hand_puppet_nodes.ik import goals as table
 from hand_puppet_nodes.ik.goals import Goals
-from hand_puppet_nodes.marionette.mapper import View
-from hand_puppet_nodes.marionette.support import Support
 from hand_puppet_nodes.messages.fields import (
     POSE_FIELDS,
     Build,
@@ -21,6 +18,9 @@ from hand_puppet_nodes.messages.fields import (
     cloud,
     stamp_of,
 )
+from hand_puppet_nodes.performance.hands.frame import WORLD
+from hand_puppet_nodes.performance.marionette.mapper import View
+from hand_puppet_nodes.performance.marionette.support import Support
 from hand_puppet_nodes.rig.skeleton import Pose
 
 _WEIGHTS, _STRING = ("position_weight", "rotation_weight"), ("side", "hand_joint", "bones")

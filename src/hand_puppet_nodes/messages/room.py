@@ -7,10 +7,10 @@ import numpy as np
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.quaternions import normalised
 from hand_puppet_nodes.geometry.vectors import Vec, clamp
-from hand_puppet_nodes.hands.frame import FARTHEST, WORLD
-from hand_puppet_nodes.hands.room import Infrared, Navigation, Tracked
-from hand_puppet_nodes.marionette.mapper import View
 from hand_puppet_nodes.messages.fields import Build, Message, header, placed, stamp_of, vector
+from hand_puppet_nodes.performance.hands.frame import FARTHEST, WORLD
+from hand_puppet_nodes.performance.hands.room import Infrared, Navigation, Tracked
+from hand_puppet_nodes.performance.marionette.mapper import View
 
 POSE, TWIST, IMAGE = (
     "geometry_msgs/msg/PoseStamped",

@@ -6,8 +6,8 @@ from functools import lru_cache
 
 from hand_puppet_nodes.geometry.quaternions import IDENTITY, Quat, inverse, multiply, quat, rotate
 from hand_puppet_nodes.geometry.vectors import ZERO, sub, vec
-from hand_puppet_nodes.hands.frame import WORLD
 from hand_puppet_nodes.messages.fields import Build, Message, header, placed, vector
+from hand_puppet_nodes.performance.hands.frame import WORLD
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.rig.skeleton import Pose
 

@@ -9,21 +9,11 @@ from typing import Any, Generic, NoReturn, TypeVar
 
 import msgspec
 
-from hand_puppet_nodes.animation.audio import Audio
-from hand_puppet_nodes.animation.cues import Cue
-from hand_puppet_nodes.animation.layers.backdrop import Backdrop
-from hand_puppet_nodes.animation.open_clip import OpenClip
-from hand_puppet_nodes.animation.takes import Jobs, Overview, Transport
 from hand_puppet_nodes.deform.sculpture import Edit, Kept
 from hand_puppet_nodes.deform.state import Command, DeformState
 from hand_puppet_nodes.errors import PuppetError
-from hand_puppet_nodes.fingers.markers import MarkerNames
 from hand_puppet_nodes.geometry.clock import SECOND
-from hand_puppet_nodes.hands.calibration import Progress
-from hand_puppet_nodes.hands.frame import HandFrame, Side
-from hand_puppet_nodes.hands.room import Infrared, Navigation, Room, Tracked
 from hand_puppet_nodes.ik.goals import Goals
-from hand_puppet_nodes.marionette.mapper import Controls, View
 from hand_puppet_nodes.messages import (
     backdrop,
     diagnostics,
@@ -38,13 +28,23 @@ from hand_puppet_nodes.messages import (
 )
 from hand_puppet_nodes.messages.diagnostics import Diagnostics
 from hand_puppet_nodes.messages.fields import Build, Message, header
+from hand_puppet_nodes.motion.audio import Audio
+from hand_puppet_nodes.motion.cues import Cue
+from hand_puppet_nodes.motion.layers.backdrop import Backdrop
+from hand_puppet_nodes.motion.open_clip import OpenClip
+from hand_puppet_nodes.motion.takes import Jobs, Overview, Transport
+from hand_puppet_nodes.performance.fingers.markers import MarkerNames
+from hand_puppet_nodes.performance.hands.calibration import Progress
+from hand_puppet_nodes.performance.hands.frame import HandFrame, Side
+from hand_puppet_nodes.performance.hands.room import Infrared, Navigation, Room, Tracked
+from hand_puppet_nodes.performance.marionette.mapper import Controls, View
+from hand_puppet_nodes.performance.strings.scheme import SchemeState
 from hand_puppet_nodes.posing.grab import Grab
 from hand_puppet_nodes.posing.pointers import Pointers
 from hand_puppet_nodes.posing.state import Guides, TimelineState
 from hand_puppet_nodes.rig.description import Description, describe, rig_of
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.rig.skeleton import Pose
-from hand_puppet_nodes.strings.scheme import SchemeState
 
 T = TypeVar("T")
 

@@ -1,13 +1,13 @@
 """goals/raw to goals."""
 
-from hand_puppet_nodes.animation.cues import Action
 from hand_puppet_nodes.graph.stage import StageNode
 from hand_puppet_nodes.ik.goals import Goals
 from hand_puppet_nodes.messages.diagnostics import Level
 from hand_puppet_nodes.messages.topics import BALANCE, GOALS, RAW_GOALS, RIG
+from hand_puppet_nodes.motion.cues import Action
+from hand_puppet_nodes.performance.strings.lively import LivelyBalancer, LivelySettings
 from hand_puppet_nodes.rig.mannequin import bare_mannequin
 from hand_puppet_nodes.rig.rig import Rig
-from hand_puppet_nodes.strings.lively import LivelyBalancer, LivelySettings
 
 
 class BalanceControllerNode(StageNode[LivelySettings]):

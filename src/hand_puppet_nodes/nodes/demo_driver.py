@@ -2,19 +2,19 @@
 
 from dataclasses import dataclass
 
-from hand_puppet_nodes.animation.cues import AT_ONCE, Action, Cue
-from hand_puppet_nodes.animation.takes import Transport
 from hand_puppet_nodes.devices.demo import FRAME_ID, Demo
 from hand_puppet_nodes.devices.demo_acts import ACTS
 from hand_puppet_nodes.devices.link import Link, play, ticks
 from hand_puppet_nodes.geometry.clock import SECOND
-from hand_puppet_nodes.hands.frame import HandFrame
 from hand_puppet_nodes.messages.diagnostics import Level
 from hand_puppet_nodes.messages.topics import CUES, RAW_HANDS, SCHEME, TIMELINE, TRANSPORT
+from hand_puppet_nodes.motion.cues import AT_ONCE, Action, Cue
+from hand_puppet_nodes.motion.takes import Transport
+from hand_puppet_nodes.performance.hands.frame import HandFrame
+from hand_puppet_nodes.performance.strings.scheme import SchemeState
 from hand_puppet_nodes.posing.state import TimelineState
 from hand_puppet_nodes.runtime.driver import DriverNode
 from hand_puppet_nodes.settings import Settings, setting
-from hand_puppet_nodes.strings.scheme import SchemeState
 
 _COURTESY = 3.0  # seconds after other hands leave
 _FIRST, *_LATER = ACTS

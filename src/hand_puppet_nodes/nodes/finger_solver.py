@@ -9,16 +9,16 @@ import numpy as np
 from hand_puppet_nodes.commands import command
 from hand_puppet_nodes.errors import PuppetError, plainly
 from hand_puppet_nodes.files import user_path
-from hand_puppet_nodes.fingers.calibration import Calibration
-from hand_puppet_nodes.fingers.marked_hand import MarkedHand
-from hand_puppet_nodes.fingers.markers import HandMap, MarkerFrame, MarkerNames
-from hand_puppet_nodes.fingers.settings import MarkerReading, Solving
-from hand_puppet_nodes.fingers.solver import FingerSolver
 from hand_puppet_nodes.formats.marker_map import read_marker_map
 from hand_puppet_nodes.formats.marker_world import read_reference
 from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.messages.diagnostics import Level
 from hand_puppet_nodes.messages.topics import MARKER_NAMES, MARKERS, RAW_HANDS
+from hand_puppet_nodes.performance.fingers.calibration import Calibration
+from hand_puppet_nodes.performance.fingers.marked_hand import MarkedHand
+from hand_puppet_nodes.performance.fingers.markers import HandMap, MarkerFrame, MarkerNames
+from hand_puppet_nodes.performance.fingers.settings import MarkerReading, Solving
+from hand_puppet_nodes.performance.fingers.solver import FingerSolver
 from hand_puppet_nodes.runtime.node import PuppetNode
 from hand_puppet_nodes.settings import setting
 

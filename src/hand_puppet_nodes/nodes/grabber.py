@@ -9,13 +9,13 @@ from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import user_path
 from hand_puppet_nodes.formats.gamepad_file import read_bindings
 from hand_puppet_nodes.graph.requests import Requests
-from hand_puppet_nodes.hands.frame import HandFrame, Side
-from hand_puppet_nodes.hands.room import Navigation, Room, Tracked
-from hand_puppet_nodes.hands.wiimote import Button
-from hand_puppet_nodes.marionette.mapper import View
 from hand_puppet_nodes.messages import topics
 from hand_puppet_nodes.messages.diagnostics import Level
 from hand_puppet_nodes.messages.joy import Joy
+from hand_puppet_nodes.performance.hands.frame import HandFrame, Side
+from hand_puppet_nodes.performance.hands.room import Navigation, Room, Tracked
+from hand_puppet_nodes.performance.hands.wiimote import Button
+from hand_puppet_nodes.performance.marionette.mapper import View
 from hand_puppet_nodes.posing.anatomy import Anatomy
 from hand_puppet_nodes.posing.calls import Call
 from hand_puppet_nodes.posing.gamepad.pad import Pad

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from hand_puppet_nodes.animation.cues import Action, Fingers
 from hand_puppet_nodes.commands import command
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.calibration import (
@@ -13,13 +12,14 @@ from hand_puppet_nodes.formats.calibration import (
 from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.graph.raw_hands import subscribe_to_raw_hands
 from hand_puppet_nodes.graph.stage import StageNode
-from hand_puppet_nodes.hands.calibration import CalibrationSession, Progress
-from hand_puppet_nodes.hands.frame import GRACE, HandFrame, Stamper
-from hand_puppet_nodes.hands.identifier import HandIdentifier
-from hand_puppet_nodes.hands.settings import IdentifierSettings
-from hand_puppet_nodes.hands.silence import IDLE_RATE
 from hand_puppet_nodes.messages.diagnostics import Level
 from hand_puppet_nodes.messages.topics import CALIBRATION, HANDS
+from hand_puppet_nodes.motion.cues import Action, Fingers
+from hand_puppet_nodes.performance.hands.calibration import CalibrationSession, Progress
+from hand_puppet_nodes.performance.hands.frame import GRACE, HandFrame, Stamper
+from hand_puppet_nodes.performance.hands.identifier import HandIdentifier
+from hand_puppet_nodes.performance.hands.settings import IdentifierSettings
+from hand_puppet_nodes.performance.hands.silence import IDLE_RATE
 from hand_puppet_nodes.runtime.state_publisher import StatePublisher
 
 

@@ -7,11 +7,11 @@ from hand_puppet_nodes.commands import command
 from hand_puppet_nodes.devices.handle.settings import HandleSettings
 from hand_puppet_nodes.devices.handle.tracker import HandleTracker
 from hand_puppet_nodes.devices.imu import Imu
-from hand_puppet_nodes.hands.wiimote import Button
-from hand_puppet_nodes.marionette.mapper import View
 from hand_puppet_nodes.messages import topics
 from hand_puppet_nodes.messages.diagnostics import Level
 from hand_puppet_nodes.messages.joy import Joy
+from hand_puppet_nodes.performance.hands.wiimote import Button
+from hand_puppet_nodes.performance.marionette.mapper import View
 from hand_puppet_nodes.runtime.node import PuppetNode
 
 _SILENCE = 2.0  # seconds

@@ -9,11 +9,11 @@ from hand_puppet_nodes.devices.centring import Centring
 from hand_puppet_nodes.devices.openvr_session import VrFrame
 from hand_puppet_nodes.devices.openvr_stream import stream_openvr
 from hand_puppet_nodes.devices.settings import HmdSettings
-from hand_puppet_nodes.hands.frame import WORLD, HandFrame
-from hand_puppet_nodes.hands.room import Tracked
 from hand_puppet_nodes.messages.diagnostics import Level
 from hand_puppet_nodes.messages.joy import Joy
 from hand_puppet_nodes.messages.topics import CONTROLLERS, HEAD
+from hand_puppet_nodes.performance.hands.frame import WORLD, HandFrame
+from hand_puppet_nodes.performance.hands.room import Tracked
 from hand_puppet_nodes.runtime.driver import DriverNode
 
 _YIELD_SECONDS = 2.0  # after the last of another's poses

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from typing import Any
 
-from hand_puppet_nodes.animation.layers.backdrop import Compositor
 from hand_puppet_nodes.files import is_written_out, user_path
 from hand_puppet_nodes.formats.character import MANNEQUIN, CharacterSettings, load_character
 from hand_puppet_nodes.graph.rig_publisher import RigPublisher
@@ -22,6 +21,7 @@ from hand_puppet_nodes.messages.topics import (
     TF,
     TIMELINE_POSE,
 )
+from hand_puppet_nodes.motion.layers.backdrop import Compositor
 from hand_puppet_nodes.rig.mannequin import bare_mannequin
 from hand_puppet_nodes.rig.skeleton import Pose
 

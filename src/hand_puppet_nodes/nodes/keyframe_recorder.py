@@ -5,8 +5,6 @@ from contextlib import ExitStack
 from dataclasses import replace
 from typing import TypeVar
 
-from hand_puppet_nodes.animation.cues import Cue
-from hand_puppet_nodes.animation.takes import Jobs
 from hand_puppet_nodes.commands import command
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import user_path
@@ -22,10 +20,12 @@ from hand_puppet_nodes.graph.sculpture_keeper import SculptureKeeper
 from hand_puppet_nodes.graph.shot_services import ShotServices
 from hand_puppet_nodes.graph.stage import restore_settings
 from hand_puppet_nodes.graph.timeline_services import TimelineServices
-from hand_puppet_nodes.hands.frame import HandFrame
 from hand_puppet_nodes.messages import topics
 from hand_puppet_nodes.messages.diagnostics import Level
 from hand_puppet_nodes.messages.joy import Joy
+from hand_puppet_nodes.motion.cues import Cue
+from hand_puppet_nodes.motion.takes import Jobs
+from hand_puppet_nodes.performance.hands.frame import HandFrame
 from hand_puppet_nodes.posing.timeline import Timeline
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.runtime.node import PuppetNode

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from hand_puppet_nodes.files import user_path
-from hand_puppet_nodes.fingers.markers import MarkerFrame, MarkerNames
-from hand_puppet_nodes.fingers.settings import MarkerReading
 from hand_puppet_nodes.formats.marker_world import take_to_world
 from hand_puppet_nodes.formats.markers import read_markers
 from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.messages.diagnostics import Level
 from hand_puppet_nodes.messages.topics import MARKER_NAMES, MARKERS
+from hand_puppet_nodes.performance.fingers.markers import MarkerFrame, MarkerNames
+from hand_puppet_nodes.performance.fingers.settings import MarkerReading
 from hand_puppet_nodes.runtime.node import PuppetNode
 from hand_puppet_nodes.settings import setting
 

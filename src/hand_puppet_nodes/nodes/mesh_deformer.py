@@ -17,10 +17,10 @@ from hand_puppet_nodes.deform.strokes import Strokes
 from hand_puppet_nodes.errors import PuppetError, concerning, listing, plainly
 from hand_puppet_nodes.files import user_path
 from hand_puppet_nodes.graph.requests import Requests
-from hand_puppet_nodes.hands.wiimote import UNDO, Button
 from hand_puppet_nodes.messages import topics
 from hand_puppet_nodes.messages.diagnostics import Level
 from hand_puppet_nodes.messages.joy import Joy
+from hand_puppet_nodes.performance.hands.wiimote import UNDO, Button
 from hand_puppet_nodes.posing.grabbing.settings import GrabberSettings
 from hand_puppet_nodes.runtime.node import PuppetNode
 from hand_puppet_nodes.settings import Settings, setting

@@ -5,15 +5,10 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from hand_puppet_nodes.animation.cues import Action
-from hand_puppet_nodes.animation.layers.backdrop import Backdrop
 from hand_puppet_nodes.commands import command
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.graph.device_relay import DeviceRelay
 from hand_puppet_nodes.graph.stage import StageNode
-from hand_puppet_nodes.hands.frame import HandFrame
-from hand_puppet_nodes.marionette.fingers import warm_up
-from hand_puppet_nodes.marionette.mapper import View
 from hand_puppet_nodes.messages.diagnostics import Level
 from hand_puppet_nodes.messages.topics import (
     BACKDROP,
@@ -24,11 +19,16 @@ from hand_puppet_nodes.messages.topics import (
     SCHEME,
     VIEW,
 )
+from hand_puppet_nodes.motion.cues import Action
+from hand_puppet_nodes.motion.layers.backdrop import Backdrop
+from hand_puppet_nodes.performance.hands.frame import HandFrame
+from hand_puppet_nodes.performance.marionette.fingers import warm_up
+from hand_puppet_nodes.performance.marionette.mapper import View
+from hand_puppet_nodes.performance.strings.mapper import SchemeMapper
+from hand_puppet_nodes.performance.strings.scheme import SchemeSettings
+from hand_puppet_nodes.performance.strings.scheme_file import as_setting, read_scheme
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.runtime.state_publisher import StatePublisher
-from hand_puppet_nodes.strings.mapper import SchemeMapper
-from hand_puppet_nodes.strings.scheme import SchemeSettings
-from hand_puppet_nodes.strings.scheme_file import as_setting, read_scheme
 
 _TURN_CHECK, _STEADY = 0.5, 0.2  # seconds; and radians by which a steady heading changes in those
 _NO_LAYERS = (0.0, 1.0)

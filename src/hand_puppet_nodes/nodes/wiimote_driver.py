@@ -12,9 +12,9 @@ from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import user_path
 from hand_puppet_nodes.formats.imu_log import read_imu_log
 from hand_puppet_nodes.geometry.clock import SECOND
-from hand_puppet_nodes.hands.wiimote import Button
 from hand_puppet_nodes.messages import topics
 from hand_puppet_nodes.messages.joy import Joy
+from hand_puppet_nodes.performance.hands.wiimote import Button
 from hand_puppet_nodes.runtime.driver import DriverNode
 
 _REPEAT = SECOND // 10  # for buttons that have not changed

@@ -8,10 +8,6 @@ from typing import Any, TypeVar, cast
 import msgspec
 import numpy as np
 
-from hand_puppet_nodes.animation.clip import Progress
-from hand_puppet_nodes.animation.keys.extraction import Keying
-from hand_puppet_nodes.animation.line_of_action import control_weights
-from hand_puppet_nodes.animation.open_clip import ClipResult
 from hand_puppet_nodes.errors import concerning
 from hand_puppet_nodes.files import check_output, user_path, write_atomically
 from hand_puppet_nodes.formats.character import Character, dressed
@@ -20,6 +16,10 @@ from hand_puppet_nodes.formats.clips import Opened
 from hand_puppet_nodes.formats.contact_file import parse_contacts, read_contacts, write_contacts
 from hand_puppet_nodes.formats.rig_motion import clip_of
 from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.motion.clip import Progress
+from hand_puppet_nodes.motion.keys.extraction import Keying
+from hand_puppet_nodes.motion.line_of_action import control_weights
+from hand_puppet_nodes.motion.open_clip import ClipResult
 from hand_puppet_nodes.pipeline.clips import open_clip, parts_by_name
 from hand_puppet_nodes.pipeline.key_picture import key_picture
 from hand_puppet_nodes.pipeline.reduction import BLENDER_STRAYS, Reduction, reduce

@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from hand_puppet_nodes.animation.actor import PARTS
-from hand_puppet_nodes.animation.motion import Motion
-from hand_puppet_nodes.animation.takes import find_take
 from hand_puppet_nodes.errors import concerning
 from hand_puppet_nodes.formats.clip_settings import Reading
 from hand_puppet_nodes.formats.clips import Opened, open_footage
 from hand_puppet_nodes.formats.rig_motion import roles_in
+from hand_puppet_nodes.motion.actor import PARTS
+from hand_puppet_nodes.motion.motion import Motion
+from hand_puppet_nodes.motion.takes import find_take
 from hand_puppet_nodes.pipeline.takes import take_footage
 from hand_puppet_nodes.takes.recovery import open_store
 from hand_puppet_nodes.takes.store import is_project

@@ -7,10 +7,6 @@ from pathlib import Path
 
 import numpy as np
 
-from hand_puppet_nodes.animation.bare_hands import bare_hands
-from hand_puppet_nodes.animation.clip import Clip
-from hand_puppet_nodes.animation.finger_track import Track, tracks_of, with_fingers
-from hand_puppet_nodes.animation.motion import require_room
 from hand_puppet_nodes.errors import PuppetError, concerning
 from hand_puppet_nodes.formats.character import Character
 from hand_puppet_nodes.formats.clip_settings import DEFAULT_NAMING, Naming, Reading
@@ -21,7 +17,11 @@ from hand_puppet_nodes.formats.gltf_scene import FROM_GLTF
 from hand_puppet_nodes.formats.rig_motion import footage_of, roles_in
 from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.geometry.compiled import Floats
-from hand_puppet_nodes.hands.frame import WORLD, HandFrame
+from hand_puppet_nodes.motion.bare_hands import bare_hands
+from hand_puppet_nodes.motion.clip import Clip
+from hand_puppet_nodes.motion.finger_track import Track, tracks_of, with_fingers
+from hand_puppet_nodes.motion.motion import require_room
+from hand_puppet_nodes.performance.hands.frame import WORLD, HandFrame
 from hand_puppet_nodes.pipeline.clips import open_clip, timing
 from hand_puppet_nodes.pipeline.performance import Performer
 from hand_puppet_nodes.pipeline.staging import Staged, stage

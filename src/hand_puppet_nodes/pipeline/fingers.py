@@ -8,15 +8,15 @@ from pathlib import Path
 import numpy as np
 
 from hand_puppet_nodes.errors import concerning
-from hand_puppet_nodes.fingers.comparison import compare_sets, scores
-from hand_puppet_nodes.fingers.markers import ROLES
-from hand_puppet_nodes.fingers.reconstruction import Reconstruction
-from hand_puppet_nodes.fingers.settings import MarkerReading, Reconstructing
 from hand_puppet_nodes.formats.marker_map import read_marker_map
 from hand_puppet_nodes.formats.marker_world import read_reference, take_to_world
 from hand_puppet_nodes.formats.markers import read_markers
 from hand_puppet_nodes.geometry.clock import SECOND
-from hand_puppet_nodes.hands.frame import WORLD, HandFrame
+from hand_puppet_nodes.performance.fingers.comparison import compare_sets, scores
+from hand_puppet_nodes.performance.fingers.markers import ROLES
+from hand_puppet_nodes.performance.fingers.reconstruction import Reconstruction
+from hand_puppet_nodes.performance.fingers.settings import MarkerReading, Reconstructing
+from hand_puppet_nodes.performance.hands.frame import WORLD, HandFrame
 
 
 @dataclass(frozen=True)

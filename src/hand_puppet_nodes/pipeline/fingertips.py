@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from hand_puppet_nodes.geometry.clock import SECOND
-from hand_puppet_nodes.hands.frame import FINGERS, HandFrame
-from hand_puppet_nodes.hands.identifier import HandIdentifier
+from hand_puppet_nodes.performance.hands.frame import FINGERS, HandFrame
+from hand_puppet_nodes.performance.hands.identifier import HandIdentifier
 
 
 class Fingertip(NamedTuple):

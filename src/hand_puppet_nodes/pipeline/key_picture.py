@@ -5,12 +5,12 @@ import io
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from hand_puppet_nodes.animation.line_of_action import bernstein, control_weights
-from hand_puppet_nodes.animation.motion import FRAME
-from hand_puppet_nodes.animation.standing import skeleton_in
 from hand_puppet_nodes.errors import printable
 from hand_puppet_nodes.geometry.compiled import Floats, Indices
 from hand_puppet_nodes.geometry.signals import runs
+from hand_puppet_nodes.motion.line_of_action import bernstein, control_weights
+from hand_puppet_nodes.motion.motion import FRAME
+from hand_puppet_nodes.motion.standing import skeleton_in
 from hand_puppet_nodes.pipeline.reduction import Reduction
 from hand_puppet_nodes.rig.roles import SIDES
 

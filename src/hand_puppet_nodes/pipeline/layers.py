@@ -4,17 +4,17 @@ from pathlib import Path
 
 import numpy as np
 
-from hand_puppet_nodes.animation.clip import Clip, Progress
-from hand_puppet_nodes.animation.in_place import without_travel
-from hand_puppet_nodes.animation.layers.mix import Mix, standing
-from hand_puppet_nodes.animation.layers.stack import FPS, Stack
-from hand_puppet_nodes.animation.motion import Motion
-from hand_puppet_nodes.animation.takes import Take
 from hand_puppet_nodes.errors import concerning
 from hand_puppet_nodes.formats.character import Character
 from hand_puppet_nodes.formats.clip_settings import DEFAULT_NAMING, Naming
 from hand_puppet_nodes.formats.exports import export
 from hand_puppet_nodes.formats.rig_motion import footage_of
+from hand_puppet_nodes.motion.clip import Clip, Progress
+from hand_puppet_nodes.motion.in_place import without_travel
+from hand_puppet_nodes.motion.layers.mix import Mix, standing
+from hand_puppet_nodes.motion.layers.stack import FPS, Stack
+from hand_puppet_nodes.motion.motion import Motion
+from hand_puppet_nodes.motion.takes import Take
 from hand_puppet_nodes.takes.cast import stored_character
 from hand_puppet_nodes.takes.derived import write_take
 from hand_puppet_nodes.takes.job_orders import Flatten

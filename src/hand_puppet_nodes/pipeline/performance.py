@@ -3,22 +3,22 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from hand_puppet_nodes.animation.clip import Clip, within
-from hand_puppet_nodes.animation.cues import Cue, Fingers, Prompter
-from hand_puppet_nodes.animation.layers.backdrop import Backdrop, Compositor
-from hand_puppet_nodes.hands.frame import HandFrame
-from hand_puppet_nodes.hands.held import DEVICES
-from hand_puppet_nodes.hands.identifier import HandIdentifier
-from hand_puppet_nodes.hands.settings import IdentifierSettings
 from hand_puppet_nodes.ik.solver import IkSolver
-from hand_puppet_nodes.marionette.mapper import View
-from hand_puppet_nodes.marionette.settings import MapperSettings
+from hand_puppet_nodes.motion.clip import Clip, within
+from hand_puppet_nodes.motion.cues import Cue, Fingers, Prompter
+from hand_puppet_nodes.motion.layers.backdrop import Backdrop, Compositor
+from hand_puppet_nodes.performance.hands.frame import HandFrame
+from hand_puppet_nodes.performance.hands.held import DEVICES
+from hand_puppet_nodes.performance.hands.identifier import HandIdentifier
+from hand_puppet_nodes.performance.hands.settings import IdentifierSettings
+from hand_puppet_nodes.performance.marionette.mapper import View
+from hand_puppet_nodes.performance.marionette.settings import MapperSettings
+from hand_puppet_nodes.performance.strings.lively import LivelyBalancer
+from hand_puppet_nodes.performance.strings.mapper import SchemeMapper
 from hand_puppet_nodes.pipeline.tuning import Tuning
 from hand_puppet_nodes.rig.description import describe, rig_of
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.rig.skeleton import Pose
-from hand_puppet_nodes.strings.lively import LivelyBalancer
-from hand_puppet_nodes.strings.mapper import SchemeMapper
 
 Input = HandFrame | View | Cue | Backdrop
 

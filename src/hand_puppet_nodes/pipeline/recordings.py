@@ -6,13 +6,13 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from hand_puppet_nodes.animation.takes import find_take
 from hand_puppet_nodes.bags.bag import is_bag
 from hand_puppet_nodes.devices.webcam.settings import WebcamSettings, is_video
 from hand_puppet_nodes.errors import PuppetError, concerning
 from hand_puppet_nodes.files import without_counter
 from hand_puppet_nodes.formats.character import MANNEQUIN, Character, load_character
 from hand_puppet_nodes.formats.leap_recording import read_recording
+from hand_puppet_nodes.motion.takes import find_take
 from hand_puppet_nodes.pipeline.performance import Input
 from hand_puppet_nodes.pipeline.takes import take_inputs
 from hand_puppet_nodes.takes.cast import stored_character

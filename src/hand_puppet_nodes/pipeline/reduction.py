@@ -6,16 +6,16 @@ from typing import cast
 
 import numpy as np
 
-from hand_puppet_nodes.animation.actor import FOOT_PARTS
-from hand_puppet_nodes.animation.clip import Progress
-from hand_puppet_nodes.animation.keys.curves import Curves, Shape
-from hand_puppet_nodes.animation.keys.extraction import Keying, extract
-from hand_puppet_nodes.animation.keys.fitter import Fitter
-from hand_puppet_nodes.animation.motion import TURN, Motion
 from hand_puppet_nodes.formats.clip_settings import Naming
 from hand_puppet_nodes.formats.exports import encoded, on_frames
 from hand_puppet_nodes.geometry.compiled import Floats, Indices
 from hand_puppet_nodes.geometry.turns import dots, units
+from hand_puppet_nodes.motion.actor import FOOT_PARTS
+from hand_puppet_nodes.motion.clip import Progress
+from hand_puppet_nodes.motion.keys.curves import Curves, Shape
+from hand_puppet_nodes.motion.keys.extraction import Keying, extract
+from hand_puppet_nodes.motion.keys.fitter import Fitter
+from hand_puppet_nodes.motion.motion import TURN, Motion
 from hand_puppet_nodes.pipeline.clips import timing
 from hand_puppet_nodes.pipeline.staging import Staged
 

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from hand_puppet_nodes.animation.in_place import without_travel
 from hand_puppet_nodes.devices.webcam.settings import WebcamSettings
 from hand_puppet_nodes.errors import concerning
 from hand_puppet_nodes.formats.character import Character
@@ -11,6 +10,7 @@ from hand_puppet_nodes.formats.footage import Footage
 from hand_puppet_nodes.formats.parameters import read_parameters
 from hand_puppet_nodes.formats.rig_motion import footage_of
 from hand_puppet_nodes.geometry.compiled import explaining_delay
+from hand_puppet_nodes.motion.in_place import without_travel
 from hand_puppet_nodes.pipeline.performance import Performer
 from hand_puppet_nodes.pipeline.recordings import Recorded
 from hand_puppet_nodes.pipeline.tuning import Tuning

@@ -5,17 +5,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from hand_puppet_nodes.animation.clip import Progress
-from hand_puppet_nodes.animation.motion import SHIFT, Motion
-from hand_puppet_nodes.animation.seams.body import Body, as_complex
-from hand_puppet_nodes.animation.seams.cuts import best_cut, best_loop
-from hand_puppet_nodes.animation.seams.stitching import cycled, in_place, joined
-from hand_puppet_nodes.animation.takes import Take
 from hand_puppet_nodes.errors import PuppetError, concerning
 from hand_puppet_nodes.formats.footage import Footage
 from hand_puppet_nodes.formats.gltf_scene import FROM_GLTF, Scene
 from hand_puppet_nodes.formats.rig_motion import clip_of, roles_in
 from hand_puppet_nodes.formats.tracks import Track, spliced
+from hand_puppet_nodes.motion.clip import Progress
+from hand_puppet_nodes.motion.motion import SHIFT, Motion
+from hand_puppet_nodes.motion.seams.body import Body, as_complex
+from hand_puppet_nodes.motion.seams.cuts import best_cut, best_loop
+from hand_puppet_nodes.motion.seams.stitching import cycled, in_place, joined
+from hand_puppet_nodes.motion.takes import Take
 from hand_puppet_nodes.pipeline.staging import Staged
 from hand_puppet_nodes.pipeline.takes import take_footage
 from hand_puppet_nodes.rig.roles import REQUIRED

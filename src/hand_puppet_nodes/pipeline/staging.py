@@ -4,19 +4,6 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from hand_puppet_nodes.animation.actor import Actor
-from hand_puppet_nodes.animation.contacts import (
-    Contacts,
-    Spans,
-    detect,
-    foot_slide,
-    in_seconds,
-    overridden,
-)
-from hand_puppet_nodes.animation.motion import Motion
-from hand_puppet_nodes.animation.retargeting.grounding import retarget
-from hand_puppet_nodes.animation.root import lacks_position, recovered, walk_steps
-from hand_puppet_nodes.animation.standing import standing_pose
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.character import Character
 from hand_puppet_nodes.formats.clips import Opened
@@ -24,6 +11,19 @@ from hand_puppet_nodes.formats.footage import Footage
 from hand_puppet_nodes.formats.gltf_sampling import at_rest
 from hand_puppet_nodes.formats.rig_motion import footage_of, roles_in
 from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.motion.actor import Actor
+from hand_puppet_nodes.motion.contacts import (
+    Contacts,
+    Spans,
+    detect,
+    foot_slide,
+    in_seconds,
+    overridden,
+)
+from hand_puppet_nodes.motion.motion import Motion
+from hand_puppet_nodes.motion.retargeting.grounding import retarget
+from hand_puppet_nodes.motion.root import lacks_position, recovered, walk_steps
+from hand_puppet_nodes.motion.standing import standing_pose
 from hand_puppet_nodes.pipeline.clips import describe, timing
 from hand_puppet_nodes.rig.roles import Roles
 

@@ -16,7 +16,7 @@ from hand_puppet_nodes.formats.marker_map import actors
 from hand_puppet_nodes.formats.markers.reading import MARKER_SUFFIXES, survey_markers
 from hand_puppet_nodes.formats.meshes import MESH_SUFFIXES, read_mesh
 from hand_puppet_nodes.geometry.clock import SECOND
-from hand_puppet_nodes.hands.frame import TIPS
+from hand_puppet_nodes.performance.hands.frame import TIPS
 from hand_puppet_nodes.pipeline.clips import describe
 from hand_puppet_nodes.rig.roles import REQUIRED
 from hand_puppet_nodes.takes.recovery import open_store

@@ -6,16 +6,16 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from hand_puppet_nodes.animation.clip import Clip, Progress, within
-from hand_puppet_nodes.animation.in_place import without_travel
-from hand_puppet_nodes.animation.motion import Motion
-from hand_puppet_nodes.animation.takes import Take
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.character import Character
 from hand_puppet_nodes.formats.clip_settings import DEFAULT_NAMING, Naming
 from hand_puppet_nodes.formats.exports import export
 from hand_puppet_nodes.formats.footage import Footage
 from hand_puppet_nodes.formats.rig_motion import footage_of
+from hand_puppet_nodes.motion.clip import Clip, Progress, within
+from hand_puppet_nodes.motion.in_place import without_travel
+from hand_puppet_nodes.motion.motion import Motion
+from hand_puppet_nodes.motion.takes import Take
 from hand_puppet_nodes.pipeline.performance import Input, Performer
 from hand_puppet_nodes.pipeline.tuning import Tuning
 from hand_puppet_nodes.rig.skeleton import Pose

@@ -6,14 +6,6 @@ from pathlib import Path
 
 import numpy as np
 
-from hand_puppet_nodes.animation.binding import UNBOUND
-from hand_puppet_nodes.animation.clip import Clip, Progress
-from hand_puppet_nodes.animation.in_place import without_travel
-from hand_puppet_nodes.animation.keys.curves import Curves, Shape
-from hand_puppet_nodes.animation.keys.extraction import Keying
-from hand_puppet_nodes.animation.keys.fitter import Fitter
-from hand_puppet_nodes.animation.keys.optimal import around
-from hand_puppet_nodes.animation.motion import Motion, require_room
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import write_atomically
 from hand_puppet_nodes.formats.character import Character
@@ -23,6 +15,14 @@ from hand_puppet_nodes.formats.gltf_sampling import PATHS
 from hand_puppet_nodes.formats.rig_motion import clip_of, footage_of
 from hand_puppet_nodes.formats.tracks import STEP_TIME
 from hand_puppet_nodes.geometry.compiled import Indices
+from hand_puppet_nodes.motion.binding import UNBOUND
+from hand_puppet_nodes.motion.clip import Clip, Progress
+from hand_puppet_nodes.motion.in_place import without_travel
+from hand_puppet_nodes.motion.keys.curves import Curves, Shape
+from hand_puppet_nodes.motion.keys.extraction import Keying
+from hand_puppet_nodes.motion.keys.fitter import Fitter
+from hand_puppet_nodes.motion.keys.optimal import around
+from hand_puppet_nodes.motion.motion import Motion, require_room
 from hand_puppet_nodes.pipeline.reduction import reduce
 from hand_puppet_nodes.pipeline.staging import Staged
 from hand_puppet_nodes.posing.body import Body

@@ -9,13 +9,13 @@ from hand_puppet_nodes.devices.settings import LeapSettings
 from hand_puppet_nodes.errors import PuppetError, concerning, listing
 from hand_puppet_nodes.formats.calibration import calibration_path, read_calibration
 from hand_puppet_nodes.formats.parameters import read_parameters
-from hand_puppet_nodes.hands.flexion import Calibration
-from hand_puppet_nodes.hands.identifier import HandIdentifier
-from hand_puppet_nodes.hands.settings import IdentifierSettings
-from hand_puppet_nodes.marionette.settings import MapperSettings
+from hand_puppet_nodes.performance.hands.flexion import Calibration
+from hand_puppet_nodes.performance.hands.identifier import HandIdentifier
+from hand_puppet_nodes.performance.hands.settings import IdentifierSettings
+from hand_puppet_nodes.performance.marionette.settings import MapperSettings
+from hand_puppet_nodes.performance.strings.lively import LivelySettings
+from hand_puppet_nodes.performance.strings.scheme import SchemeSettings
 from hand_puppet_nodes.settings import Settings
-from hand_puppet_nodes.strings.lively import LivelySettings
-from hand_puppet_nodes.strings.scheme import SchemeSettings
 
 S = TypeVar("S", bound=Settings)
 

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import msgspec
 
-from hand_puppet_nodes.animation.clip import Progress
-from hand_puppet_nodes.animation.takes import Take
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.character import load_character
+from hand_puppet_nodes.motion.clip import Progress
+from hand_puppet_nodes.motion.takes import Take
 from hand_puppet_nodes.pipeline.layers import flatten
 from hand_puppet_nodes.pipeline.takes import export_take, solve_take
 from hand_puppet_nodes.pipeline.tuning import Tuning

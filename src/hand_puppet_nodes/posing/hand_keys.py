@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.geometry.compiled import Floats
-from hand_puppet_nodes.hands.frame import GRACE, Hand, HandFrame
-from hand_puppet_nodes.hands.shape import shape_of
 from hand_puppet_nodes.ik.fingers import FingerSolver
+from hand_puppet_nodes.performance.hands.frame import GRACE, Hand, HandFrame
+from hand_puppet_nodes.performance.hands.shape import shape_of
 from hand_puppet_nodes.posing.editor import Editor
 from hand_puppet_nodes.rig.roles import SIDES
 

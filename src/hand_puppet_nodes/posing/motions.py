@@ -6,14 +6,14 @@ from itertools import chain, pairwise
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from hand_puppet_nodes.animation.actor import Actor
-from hand_puppet_nodes.animation.clip import Clip
-from hand_puppet_nodes.animation.keys.curves import Curves
-from hand_puppet_nodes.animation.motion import JOINT, SHIFT, TURN, UNMOVED, Motion
-from hand_puppet_nodes.animation.retargeting.figure import Figure
-from hand_puppet_nodes.animation.retargeting.matching import match
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.geometry.turns import unroll
+from hand_puppet_nodes.motion.actor import Actor
+from hand_puppet_nodes.motion.clip import Clip
+from hand_puppet_nodes.motion.keys.curves import Curves
+from hand_puppet_nodes.motion.motion import JOINT, SHIFT, TURN, UNMOVED, Motion
+from hand_puppet_nodes.motion.retargeting.figure import Figure
+from hand_puppet_nodes.motion.retargeting.matching import match
 from hand_puppet_nodes.posing import floor
 from hand_puppet_nodes.posing.anatomy import keys_carry_over, namesakes
 from hand_puppet_nodes.posing.body import Body, at_rest

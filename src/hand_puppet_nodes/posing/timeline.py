@@ -7,10 +7,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from hand_puppet_nodes.animation.takes import KeyMark
 from hand_puppet_nodes.errors import PuppetError, listing
 from hand_puppet_nodes.geometry.clock import LONGEST, SECOND
 from hand_puppet_nodes.geometry.compiled import Flags, Floats
+from hand_puppet_nodes.motion.takes import KeyMark
 from hand_puppet_nodes.posing.body import at_rest
 from hand_puppet_nodes.posing.slopes import Spans, retimed_slopes
 from hand_puppet_nodes.rig.rig import Rig

@@ -7,7 +7,6 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
-from hand_puppet_nodes.animation.cues import AT_ONCE, EVERY_STAGE, Cue
 from hand_puppet_nodes.bags.bag import Channel, Entry
 from hand_puppet_nodes.bags.programme import Programme
 from hand_puppet_nodes.bags.reader import open_bag
@@ -16,6 +15,7 @@ from hand_puppet_nodes.errors import PuppetError, concerning, printable
 from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.messages.diagnostics import Level
 from hand_puppet_nodes.messages.topics import CLOCK, CUES, POSE
+from hand_puppet_nodes.motion.cues import AT_ONCE, EVERY_STAGE, Cue
 from hand_puppet_nodes.runtime.node import PuppetNode
 
 _DISCOVERY = 1.0  # seconds for other nodes to be found, and to find new publishers

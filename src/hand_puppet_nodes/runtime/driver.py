@@ -11,9 +11,9 @@ from hand_puppet_nodes.devices.backlog import Backlog
 from hand_puppet_nodes.devices.link import Link, Reading, Source
 from hand_puppet_nodes.errors import printable
 from hand_puppet_nodes.geometry.clock import SECOND
-from hand_puppet_nodes.hands.frame import HandFrame
 from hand_puppet_nodes.messages.diagnostics import Level
 from hand_puppet_nodes.messages.topics import POSE, RAW_HANDS
+from hand_puppet_nodes.performance.hands.frame import HandFrame
 from hand_puppet_nodes.runtime.node import PuppetNode
 from hand_puppet_nodes.settings import Settings
 

@@ -17,7 +17,7 @@ from hand_puppet_nodes.errors import PuppetError, concerning
 from hand_puppet_nodes.files import user_path
 from hand_puppet_nodes.formats.parameters import read_parameters
 from hand_puppet_nodes.geometry.compiled import explaining_delay
-from hand_puppet_nodes.hands.model import local_joints
+from hand_puppet_nodes.performance.hands.model import local_joints
 from hand_puppet_nodes.runtime.bus import Bus, NodeOptions
 from hand_puppet_nodes.runtime.environment import Shutdown
 from hand_puppet_nodes.runtime.launch_file import NodeEntry, ros_arguments

@@ -8,8 +8,8 @@ import msgspec
 import numpy as np
 
 from hand_puppet_nodes.geometry.quaternions import normalised
-from hand_puppet_nodes.hands.frame import FARTHEST, JOINTS, Hand, Side
-from hand_puppet_nodes.hands.room import Room, Tracked
+from hand_puppet_nodes.performance.hands.frame import FARTHEST, JOINTS, Hand, Side
+from hand_puppet_nodes.performance.hands.room import Room, Tracked
 
 _Metres = Annotated[float, msgspec.Meta(gt=-FARTHEST / 2, lt=FARTHEST / 2)]
 _Part = Annotated[float, msgspec.Meta(ge=-1.001, le=1.001)]

@@ -13,10 +13,10 @@ import msgspec
 
 from hand_puppet_nodes.deform.state import Verb
 from hand_puppet_nodes.geometry.quaternions import from_euler
-from hand_puppet_nodes.hands.frame import Hand, HandFrame, Side
-from hand_puppet_nodes.hands.model import synthetic_hand
 from hand_puppet_nodes.ik.goals import BONES, SIDE, Goals
-from hand_puppet_nodes.marionette.support import Support
+from hand_puppet_nodes.performance.hands.frame import Hand, HandFrame, Side
+from hand_puppet_nodes.performance.hands.model import synthetic_hand
+from hand_puppet_nodes.performance.marionette.support import Support
 from hand_puppet_nodes.rig.skeleton import Pose
 from hand_puppet_nodes.studio.deform_routes import MeshCommand
 from hand_puppet_nodes.studio.headset_protocol import Headset

@@ -9,8 +9,8 @@ from typing import Any
 import msgspec
 from aiohttp import web
 
-from hand_puppet_nodes.animation.takes import Overview
 from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.motion.takes import Overview
 from hand_puppet_nodes.rig.description import Description, rig_of
 from hand_puppet_nodes.takes.cast import model_of
 from hand_puppet_nodes.takes.role_review import Picks, Review, Reviewer

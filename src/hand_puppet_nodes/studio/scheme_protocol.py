@@ -3,7 +3,7 @@
 import msgspec
 
 from hand_puppet_nodes.errors import PuppetError, concerning
-from hand_puppet_nodes.strings.scheme_file import as_setting, parse_scheme, scheme_names
+from hand_puppet_nodes.performance.strings.scheme_file import as_setting, parse_scheme, scheme_names
 
 
 class UseScheme(msgspec.Struct, tag="scheme"):

@@ -11,7 +11,7 @@ from aiohttp import WSMsgType, web
 
 from hand_puppet_nodes.files import MEGABYTE
 from hand_puppet_nodes.formats.character import MANNEQUIN
-from hand_puppet_nodes.hands.room import Infrared
+from hand_puppet_nodes.performance.hands.room import Infrared
 from hand_puppet_nodes.studio.headset_protocol import Headset, Wearer
 from hand_puppet_nodes.studio.posing_protocol import Hold, TabHolds
 from hand_puppet_nodes.studio.protocol import (

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import msgspec
 
-from hand_puppet_nodes.animation.takes import Correction
 from hand_puppet_nodes.errors import PuppetError, concerning
 from hand_puppet_nodes.files import (
     file_name,
@@ -21,6 +20,7 @@ from hand_puppet_nodes.formats.character import (
     read_model,
     stored_rig_file,
 )
+from hand_puppet_nodes.motion.takes import Correction
 from hand_puppet_nodes.rig.description import Description, describe, rig_of
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.takes.store import Store, is_project

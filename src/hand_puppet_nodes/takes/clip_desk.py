@@ -9,10 +9,10 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from hand_puppet_nodes.animation.open_clip import ClipResult, OpenClip
-from hand_puppet_nodes.animation.takes import Job
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import OUTPUT_SUFFIXES, user_path
+from hand_puppet_nodes.motion.open_clip import ClipResult, OpenClip
+from hand_puppet_nodes.motion.takes import Job
 from hand_puppet_nodes.rig.description import Description, describe
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.takes.clip_orders import Order, Reply, Source, Wish

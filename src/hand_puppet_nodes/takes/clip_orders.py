@@ -5,9 +5,9 @@ Every order holds the whole wish, so a worker that has died can be replaced by a
 
 import msgspec
 
-from hand_puppet_nodes.animation.open_clip import ClipResult
-from hand_puppet_nodes.animation.takes import Take
 from hand_puppet_nodes.formats.clip_settings import Naming
+from hand_puppet_nodes.motion.open_clip import ClipResult
+from hand_puppet_nodes.motion.takes import Take
 from hand_puppet_nodes.rig.description import Description
 from hand_puppet_nodes.takes.clip_verbs import Choices
 from hand_puppet_nodes.takes.derived import place_in_shot

@@ -4,11 +4,11 @@ from dataclasses import dataclass, fields
 
 import msgspec
 
-from hand_puppet_nodes.animation.open_clip import SpansByPart
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import MEGABYTE
 from hand_puppet_nodes.formats.clip_settings import Naming, Reading
 from hand_puppet_nodes.geometry.clock import LONGEST_CLIP
+from hand_puppet_nodes.motion.open_clip import SpansByPart
 from hand_puppet_nodes.settings import Settings, setting
 from hand_puppet_nodes.takes.verbs import FORMATS, check_fps
 

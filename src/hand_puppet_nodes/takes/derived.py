@@ -4,10 +4,10 @@ from datetime import datetime
 
 import numpy as np
 
-from hand_puppet_nodes.animation.clip import Clip
-from hand_puppet_nodes.animation.takes import Take
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.clock import LONGEST, SECOND
+from hand_puppet_nodes.motion.clip import Clip
+from hand_puppet_nodes.motion.takes import Take
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.rig.skeleton import Pose
 from hand_puppet_nodes.takes.project import LONGEST_NAME

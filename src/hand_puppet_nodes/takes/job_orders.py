@@ -4,9 +4,9 @@ from typing import Any
 
 import msgspec
 
-from hand_puppet_nodes.animation.layers.stack import Stack
-from hand_puppet_nodes.animation.takes import Take
 from hand_puppet_nodes.formats.clip_settings import Naming
+from hand_puppet_nodes.motion.layers.stack import Stack
+from hand_puppet_nodes.motion.takes import Take
 from hand_puppet_nodes.takes.verbs import Cycling, Seam
 
 

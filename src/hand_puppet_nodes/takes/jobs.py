@@ -8,12 +8,12 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from hand_puppet_nodes.animation.cues import Cue
-from hand_puppet_nodes.animation.layers.stack import Stack
-from hand_puppet_nodes.animation.takes import Job, Take
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import EXPORT_SUFFIXES, user_path
 from hand_puppet_nodes.geometry.clock import LONGEST, SECOND
+from hand_puppet_nodes.motion.cues import Cue
+from hand_puppet_nodes.motion.layers.stack import Stack
+from hand_puppet_nodes.motion.takes import Job, Take
 from hand_puppet_nodes.posing.timeline import Timeline
 from hand_puppet_nodes.takes.derived import NO_HANDS, require_hands
 from hand_puppet_nodes.takes.job_orders import (

@@ -7,13 +7,13 @@ from itertools import chain
 
 from msgspec.structs import replace
 
-from hand_puppet_nodes.animation.layers.mix import resampled, stamp_of
-from hand_puppet_nodes.animation.layers.parts import BODY
-from hand_puppet_nodes.animation.layers.stack import FPS, LAST_FRAME, Layer, Stack
-from hand_puppet_nodes.animation.takes import Take
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.motion.layers.mix import resampled, stamp_of
+from hand_puppet_nodes.motion.layers.parts import BODY
+from hand_puppet_nodes.motion.layers.stack import FPS, LAST_FRAME, Layer, Stack
+from hand_puppet_nodes.motion.takes import Take
 from hand_puppet_nodes.takes.clip_playback import ClipPlayback
 from hand_puppet_nodes.takes.derived import place_in_shot
 from hand_puppet_nodes.takes.layer_shelf import Shelf

@@ -5,13 +5,13 @@ from contextlib import suppress
 
 import numpy as np
 
-from hand_puppet_nodes.animation.layers.backdrop import WIDTH, Backdrop
-from hand_puppet_nodes.animation.layers.mix import Mix
-from hand_puppet_nodes.animation.layers.parts import Parts, root_of
-from hand_puppet_nodes.animation.layers.run import Run
-from hand_puppet_nodes.animation.layers.stack import FPS, Layer, Layering, Stack
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.clock import RESTART, SECOND
+from hand_puppet_nodes.motion.layers.backdrop import WIDTH, Backdrop
+from hand_puppet_nodes.motion.layers.mix import Mix
+from hand_puppet_nodes.motion.layers.parts import Parts, root_of
+from hand_puppet_nodes.motion.layers.run import Run
+from hand_puppet_nodes.motion.layers.stack import FPS, Layer, Layering, Stack
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.rig.skeleton import Pose
 from hand_puppet_nodes.takes.layer_pass import Plan, Recording

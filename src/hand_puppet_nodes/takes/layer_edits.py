@@ -2,8 +2,8 @@
 
 from msgspec.structs import replace
 
-from hand_puppet_nodes.animation.layers.stack import Stack
 from hand_puppet_nodes.errors import PuppetError, printable
+from hand_puppet_nodes.motion.layers.stack import Stack
 from hand_puppet_nodes.takes.layer_verbs import Adjust, WhichLayer
 from hand_puppet_nodes.takes.project import LONGEST_NAME, Project
 

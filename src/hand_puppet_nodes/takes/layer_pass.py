@@ -5,12 +5,12 @@ import re
 import numpy as np
 from msgspec.structs import replace
 
-from hand_puppet_nodes.animation.layers.backdrop import WIDTH
-from hand_puppet_nodes.animation.layers.blending import LIVE, carry
-from hand_puppet_nodes.animation.layers.mix import Mix, between, stamp_of
-from hand_puppet_nodes.animation.layers.run import Run
-from hand_puppet_nodes.animation.layers.stack import FPS, LAST_FRAME, Layer
 from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.motion.layers.backdrop import WIDTH
+from hand_puppet_nodes.motion.layers.blending import LIVE, carry
+from hand_puppet_nodes.motion.layers.mix import Mix, between, stamp_of
+from hand_puppet_nodes.motion.layers.run import Run
+from hand_puppet_nodes.motion.layers.stack import FPS, LAST_FRAME, Layer
 from hand_puppet_nodes.rig.skeleton import Pose
 from hand_puppet_nodes.takes.project import LONGEST_NAME, Project
 from hand_puppet_nodes.takes.tracks import POSES

@@ -5,10 +5,10 @@ from concurrent.futures import Future, ThreadPoolExecutor
 
 import numpy as np
 
-from hand_puppet_nodes.animation.layers.blending import carry
-from hand_puppet_nodes.animation.layers.mix import Mix, between, stamp_of, standing
-from hand_puppet_nodes.animation.layers.stack import Layer, Stack
 from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.motion.layers.blending import carry
+from hand_puppet_nodes.motion.layers.mix import Mix, between, stamp_of, standing
+from hand_puppet_nodes.motion.layers.stack import Layer, Stack
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.rig.skeleton import Pose
 from hand_puppet_nodes.takes.project import Project

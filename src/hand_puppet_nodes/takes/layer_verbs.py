@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from hand_puppet_nodes.animation.layers.run import SLOWEST
-from hand_puppet_nodes.animation.layers.stack import FPS, LAST_FRAME, MOST_LAYERS
+from hand_puppet_nodes.motion.layers.run import SLOWEST
+from hand_puppet_nodes.motion.layers.stack import FPS, LAST_FRAME, MOST_LAYERS
 from hand_puppet_nodes.settings import Settings, setting
 
 LONGEST = LAST_FRAME / FPS

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from hand_puppet_nodes.animation.takes import Job
 from hand_puppet_nodes.deform.editor import MeshEditor
 from hand_puppet_nodes.deform.sculpture import MESH_SUFFIXES
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import user_path
 from hand_puppet_nodes.formats.clip_settings import Naming
+from hand_puppet_nodes.motion.takes import Job
 from hand_puppet_nodes.settings import setting
 from hand_puppet_nodes.takes.mesh_worker import MeshWorker, Post, Reply, Write
 from hand_puppet_nodes.takes.outputs import beside, check_export, check_mesh

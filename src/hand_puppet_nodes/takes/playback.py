@@ -1,7 +1,7 @@
 """Playing a take from the project, a chunk at a time."""
 
-from hand_puppet_nodes.animation.takes import Take
 from hand_puppet_nodes.geometry.clock import SECOND
+from hand_puppet_nodes.motion.takes import Take
 from hand_puppet_nodes.rig.skeleton import Pose
 from hand_puppet_nodes.takes.store import Store
 from hand_puppet_nodes.takes.tracks import POSES

@@ -12,13 +12,13 @@ from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
-from hand_puppet_nodes.animation.layers.stack import Stack
-from hand_puppet_nodes.animation.open_clip import SpansByPart
-from hand_puppet_nodes.animation.takes import KeyMark, Overview, Posed, Take, find_take
 from hand_puppet_nodes.deform.sculpture import Sculpture
 from hand_puppet_nodes.errors import PuppetError, printable
 from hand_puppet_nodes.files import MEGABYTE, make_folder, user_folder
 from hand_puppet_nodes.formats.character import MANNEQUIN
+from hand_puppet_nodes.motion.layers.stack import Stack
+from hand_puppet_nodes.motion.open_clip import SpansByPart
+from hand_puppet_nodes.motion.takes import KeyMark, Overview, Posed, Take, find_take
 from hand_puppet_nodes.posing.anatomy import keys_carry_over
 from hand_puppet_nodes.posing.timeline import EASED, Timeline
 from hand_puppet_nodes.rig.rig import Rig

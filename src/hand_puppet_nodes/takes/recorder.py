@@ -6,12 +6,12 @@ from datetime import datetime
 
 from msgspec.structs import replace
 
-from hand_puppet_nodes.animation.cues import AT_ONCE, EVERY_STAGE, Cue
-from hand_puppet_nodes.animation.takes import Take
 from hand_puppet_nodes.devices.demo import FRAME_ID as DEMO
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.clock import LONGEST, RESTART, SECOND
-from hand_puppet_nodes.hands.frame import HandFrame
+from hand_puppet_nodes.motion.cues import AT_ONCE, EVERY_STAGE, Cue
+from hand_puppet_nodes.motion.takes import Take
+from hand_puppet_nodes.performance.hands.frame import HandFrame
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.rig.skeleton import Pose
 from hand_puppet_nodes.settings import Settings, setting

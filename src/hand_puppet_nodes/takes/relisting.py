@@ -12,13 +12,13 @@ import msgspec
 import numpy as np
 from msgspec.structs import replace
 
-from hand_puppet_nodes.animation.layers.mix import resampled, stamp_of
-from hand_puppet_nodes.animation.layers.stack import FPS, Layer, Stack
-from hand_puppet_nodes.animation.takes import Take
 from hand_puppet_nodes.deform.sculpture import Sculpture
 from hand_puppet_nodes.errors import PuppetError, listing
 from hand_puppet_nodes.formats.character import MANNEQUIN, load_character
 from hand_puppet_nodes.geometry.clock import SECOND
+from hand_puppet_nodes.motion.layers.mix import resampled, stamp_of
+from hand_puppet_nodes.motion.layers.stack import FPS, Layer, Stack
+from hand_puppet_nodes.motion.takes import Take
 from hand_puppet_nodes.rig.skeleton import Pose
 from hand_puppet_nodes.takes.cast import keep_character
 from hand_puppet_nodes.takes.damage import is_whole, is_whole_audio

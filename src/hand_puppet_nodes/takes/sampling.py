@@ -10,12 +10,12 @@ from pathlib import Path
 
 import numpy as np
 
-from hand_puppet_nodes.animation.layers.mix import Mix, resampled
-from hand_puppet_nodes.animation.layers.stack import FPS
-from hand_puppet_nodes.animation.takes import Job, Take
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.motion.layers.mix import Mix, resampled
+from hand_puppet_nodes.motion.layers.stack import FPS
+from hand_puppet_nodes.motion.takes import Job, Take
 from hand_puppet_nodes.posing.player import Player
 from hand_puppet_nodes.takes.clip_playback import ClipPlayback
 from hand_puppet_nodes.takes.job_orders import Report

@@ -10,11 +10,11 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from hand_puppet_nodes.animation.audio import Audio
-from hand_puppet_nodes.animation.takes import Job
 from hand_puppet_nodes.errors import PuppetError, concerning, printable
 from hand_puppet_nodes.files import user_path
 from hand_puppet_nodes.formats.audio import read_audio
+from hand_puppet_nodes.motion.audio import Audio
+from hand_puppet_nodes.motion.takes import Job
 from hand_puppet_nodes.takes.history import Step
 from hand_puppet_nodes.takes.job_orders import Report
 from hand_puppet_nodes.takes.jobs import Workshop

@@ -8,12 +8,12 @@ from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 
-from hand_puppet_nodes.animation.layers.stack import Stack
-from hand_puppet_nodes.animation.open_clip import SpansByPart
-from hand_puppet_nodes.animation.takes import Correction, NodeSettings, Take
 from hand_puppet_nodes.errors import PuppetError, concerning
 from hand_puppet_nodes.files import sqlite_uri, write_atomically
 from hand_puppet_nodes.formats.bounds import require_tables
+from hand_puppet_nodes.motion.layers.stack import Stack
+from hand_puppet_nodes.motion.open_clip import SpansByPart
+from hand_puppet_nodes.motion.takes import Correction, NodeSettings, Take
 from hand_puppet_nodes.posing.timeline import Timeline
 from hand_puppet_nodes.takes.timeline_record import pack, unpack
 from hand_puppet_nodes.takes.tracks import MOST_ROWS, POSES, Track

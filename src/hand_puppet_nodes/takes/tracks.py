@@ -8,11 +8,11 @@ from typing import Annotated, Any, Generic, TypeVar
 import msgspec
 import numpy as np
 
-from hand_puppet_nodes.animation.cues import Cue, Stamp
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import MEGABYTE
 from hand_puppet_nodes.geometry.compiled import Floats
-from hand_puppet_nodes.hands.frame import JOINTS, Hand, HandFrame, Place, Side
+from hand_puppet_nodes.motion.cues import Cue, Stamp
+from hand_puppet_nodes.performance.hands.frame import JOINTS, Hand, HandFrame, Place, Side
 from hand_puppet_nodes.rig.skeleton import Pose
 
 T = TypeVar("T")

@@ -20,7 +20,7 @@ from hand_puppet_nodes.geometry.quaternions import (
     to_euler,
 )
 from hand_puppet_nodes.geometry.vectors import ZERO, Vec, length, lerp, moved, scale
-from hand_puppet_nodes.hands.wiimote import GRAVITY
+from hand_puppet_nodes.performance.hands.wiimote import GRAVITY
 
 _TICK = 0.005  # seconds
 _MEASURED = math.radians(0.05)  # a second: how far a measured bias may be out

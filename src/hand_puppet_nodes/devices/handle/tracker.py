@@ -1,4 +1,4 @@
-"""Inertial readings and buttons to strokes of a handle, as `hands/wiimote.py` describes them."""
+"""Inertial readings and buttons to strokes of a handle (`performance/hands/wiimote.py`)."""
 
 import math
 from dataclasses import replace
@@ -18,8 +18,8 @@ from hand_puppet_nodes.geometry.quaternions import (
     rotate,
 )
 from hand_puppet_nodes.geometry.vectors import FORWARD, LEFT, ZERO, Vec, moved, sub
-from hand_puppet_nodes.hands.room import Tracked
-from hand_puppet_nodes.hands.wiimote import CLUTCH, RECENTRE, Button
+from hand_puppet_nodes.performance.hands.room import Tracked
+from hand_puppet_nodes.performance.hands.wiimote import CLUTCH, RECENTRE, Button
 
 _PUSHES = ((Button.PLUS, Button.MINUS), (Button.LEFT, Button.RIGHT), (Button.UP, Button.DOWN))
 _CREEP, _RUN_UP = 0.2, 0.5  # the share of full speed at a press, so that a tap is fine; seconds

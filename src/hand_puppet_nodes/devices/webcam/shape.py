@@ -4,8 +4,8 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.geometry.compiled import Floats
-from hand_puppet_nodes.hands.frame import KNUCKLES, PALM, TIPS, WRIST, Hand, Side
-from hand_puppet_nodes.hands.model import local_joints
+from hand_puppet_nodes.performance.hands.frame import KNUCKLES, PALM, TIPS, WRIST, Hand, Side
+from hand_puppet_nodes.performance.hands.model import local_joints
 
 PALM_LANDMARKS = [0, 5, 9, 13, 17]  # the wrist and the fingers' knuckles
 # Each landmark's joint, and the landmark at the other end of its bone.

@@ -14,7 +14,7 @@ from hand_puppet_nodes.devices.webcam.tracking import Tracker
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import user_folder, user_path
 from hand_puppet_nodes.geometry.clock import SECOND
-from hand_puppet_nodes.hands.frame import WEBCAM, HandFrame
+from hand_puppet_nodes.performance.hands.frame import WEBCAM, HandFrame
 
 NOTICE = (
     "MediaPipe, which finds the hands, sends metrics of its use and performance to Google, and has "

@@ -16,8 +16,8 @@ from hand_puppet_nodes.devices.webcam.shape import PALM_LANDMARKS, at_unit_range
 from hand_puppet_nodes.devices.webcam.sightings import Sighting
 from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.geometry.compiled import Floats
-from hand_puppet_nodes.hands.frame import GRACE, WEBCAM, HandFrame, Side
-from hand_puppet_nodes.hands.mounts import VIEW_CENTRE
+from hand_puppet_nodes.performance.hands.frame import GRACE, WEBCAM, HandFrame, Side
+from hand_puppet_nodes.performance.hands.mounts import VIEW_CENTRE
 
 _REACH, _SPEED = 0.1, 3.0  # metres, and metres a second, by which a hand moves between pictures
 # Seconds over which a hand's side is voted on. Two hands that are called a left and a right are

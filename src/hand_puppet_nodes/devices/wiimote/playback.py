@@ -9,7 +9,7 @@ from hand_puppet_nodes.devices.wiimote.port import Port
 from hand_puppet_nodes.formats.imu_log import ImuLog
 from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.geometry.vectors import vec
-from hand_puppet_nodes.hands.wiimote import CLUTCH
+from hand_puppet_nodes.performance.hands.wiimote import CLUTCH
 
 PAUSE = 1.0  # seconds before each pass, in which a stroke ends and a tracker starts afresh
 

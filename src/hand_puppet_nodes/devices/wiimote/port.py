@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from hand_puppet_nodes.devices.imu import Feedback, Imu, Output
 from hand_puppet_nodes.errors import PuppetError
-from hand_puppet_nodes.hands.wiimote import Button
+from hand_puppet_nodes.performance.hands.wiimote import Button
 
 _LONGEST_RUMBLE = 1.0  # seconds, so that a sender who dies leaves no motor running
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from hand_puppet_nodes.geometry.vectors import Vec
-from hand_puppet_nodes.hands.wiimote import GRAVITY, Button
+from hand_puppet_nodes.performance.hands.wiimote import GRAVITY, Button
 
 _BITS = {
     **{Button.LEFT: 0x100, Button.RIGHT: 0x200, Button.DOWN: 0x400, Button.UP: 0x800},

@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from hand_puppet_nodes.animation.motion import FRAME, Motion
 from hand_puppet_nodes.formats.fbx.to_layout import Layout
 from hand_puppet_nodes.formats.fbx.to_nodes import channels_of, rest_values
 from hand_puppet_nodes.formats.fbx.to_take import Curve
@@ -14,6 +13,7 @@ from hand_puppet_nodes.formats.gltf_clips import clip_names
 from hand_puppet_nodes.formats.gltf_sampling import sampled
 from hand_puppet_nodes.geometry.compiled import Indices
 from hand_puppet_nodes.geometry.turns import unroll
+from hand_puppet_nodes.motion.motion import FRAME, Motion
 
 
 @dataclass

@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from hand_puppet_nodes.animation.motion import FRAME, UNMOVED
 from hand_puppet_nodes.errors import printable
 from hand_puppet_nodes.formats.fbx.transforms import PATHS, SHIFT, SIZE, Floats, composed
 from hand_puppet_nodes.formats.footage import Footage
 from hand_puppet_nodes.formats.gltf_scene import Scene, decompose
 from hand_puppet_nodes.formats.names import unique_names
+from hand_puppet_nodes.motion.motion import FRAME, UNMOVED
 
 CENTIMETRES = 100.0  # in a metre
 _X_TO_MINUS_Z = (0.0, 0.5**0.5, 0.0, 0.5**0.5)

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from hand_puppet_nodes.animation.motion import END_SITE, JOINT, STILL, Motion
 from hand_puppet_nodes.formats.fbx.records import Record, fields, properties
 from hand_puppet_nodes.formats.fbx.to_document import ROOT, Document, Id
 from hand_puppet_nodes.formats.fbx.to_layout import CENTIMETRES, Layout
 from hand_puppet_nodes.formats.fbx.transforms import SHIFT, SIZE, TURN, Floats
 from hand_puppet_nodes.geometry.compiled import Indices
 from hand_puppet_nodes.geometry.turns import euler_angles
+from hand_puppet_nodes.motion.motion import END_SITE, JOINT, STILL, Motion
 
 TRANSLATION, ROTATION, SCALING = "Lcl Translation", "Lcl Rotation", "Lcl Scaling"
 

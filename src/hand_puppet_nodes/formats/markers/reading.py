@@ -8,13 +8,13 @@ import numpy as np
 
 from hand_puppet_nodes.errors import PuppetError, concerning, listing
 from hand_puppet_nodes.files import read_bytes, read_text
-from hand_puppet_nodes.fingers.markers import MarkerTake
 from hand_puppet_nodes.formats.markers.c3d_file import read_c3d
 from hand_puppet_nodes.formats.markers.capture import MOST_BYTES, RATES, Capture
 from hand_puppet_nodes.formats.markers.scale import choose_unit
 from hand_puppet_nodes.formats.markers.table import read_table
 from hand_puppet_nodes.formats.markers.timing import on_even_frames
 from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.performance.fingers.markers import MarkerTake
 
 MARKER_SUFFIXES = (".c3d", ".trc", ".tsv", ".csv")
 _NO_UNIT = "it could be a hand in mm or a body in cm; say which with --units"

@@ -22,7 +22,7 @@ from hand_puppet_nodes.geometry.vectors import (
     sub,
     vec,
 )
-from hand_puppet_nodes.hands.room import Navigation
+from hand_puppet_nodes.performance.hands.room import Navigation
 from hand_puppet_nodes.posing.gamepad.pad import Pad
 from hand_puppet_nodes.posing.grab import ROTATE, Event, Grab
 from hand_puppet_nodes.posing.grabbing.scene import Scene

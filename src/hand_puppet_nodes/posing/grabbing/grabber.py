@@ -6,8 +6,16 @@ import numpy as np
 
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.clock import RESTART, SECOND, StampClock
-from hand_puppet_nodes.hands.frame import GRACE, JOINTS, PALM, Hand, HandFrame, Side, unknown
-from hand_puppet_nodes.hands.room import Tracked
+from hand_puppet_nodes.performance.hands.frame import (
+    GRACE,
+    JOINTS,
+    PALM,
+    Hand,
+    HandFrame,
+    Side,
+    unknown,
+)
+from hand_puppet_nodes.performance.hands.room import Tracked
 from hand_puppet_nodes.posing.grab import Grab
 from hand_puppet_nodes.posing.grabbing.holder import CLIENTS, Holder
 from hand_puppet_nodes.posing.grabbing.placement import life_size

@@ -14,7 +14,7 @@ from hand_puppet_nodes.geometry.quaternions import (
     slerp,
 )
 from hand_puppet_nodes.geometry.vectors import ZERO, Vec, add, length, lerp, scale, sub, unit, vec
-from hand_puppet_nodes.hands.frame import PALM, Hand, Side
+from hand_puppet_nodes.performance.hands.frame import PALM, Hand, Side
 from hand_puppet_nodes.posing.grab import Event, Grab
 from hand_puppet_nodes.posing.grabbing.parts import Spot
 from hand_puppet_nodes.posing.grabbing.pinch import index_tip, pinch_point

@@ -6,7 +6,7 @@ from typing import Literal
 from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.geometry.quaternions import IDENTITY
 from hand_puppet_nodes.geometry.vectors import vec
-from hand_puppet_nodes.hands.frame import GRACE, JOINTS, Hand, Side
+from hand_puppet_nodes.performance.hands.frame import GRACE, JOINTS, Hand, Side
 from hand_puppet_nodes.posing.grab import Event, Grab
 from hand_puppet_nodes.posing.grabbing.hold import Hold
 from hand_puppet_nodes.posing.grabbing.parts import Spot

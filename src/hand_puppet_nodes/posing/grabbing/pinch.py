@@ -7,7 +7,7 @@ import numpy as np
 
 from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.geometry.vectors import Vec, clamp, lerp, vec
-from hand_puppet_nodes.hands.frame import INDEX, PALM, THUMB, TIPS, Hand
+from hand_puppet_nodes.performance.hands.frame import INDEX, PALM, THUMB, TIPS, Hand
 from hand_puppet_nodes.posing.grabbing.settings import GrabberSettings
 
 # How long a threshold must stay crossed. Letting go can wait longer: the part is already still.

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from hand_puppet_nodes.geometry.quaternions import IDENTITY, Quat, inverse, multiply, rotate
 from hand_puppet_nodes.geometry.vectors import ZERO, Vec, moved, sub
-from hand_puppet_nodes.hands.frame import Hand
+from hand_puppet_nodes.performance.hands.frame import Hand
 
 
 def life_size(hand: Hand) -> bool:

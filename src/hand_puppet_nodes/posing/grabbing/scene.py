@@ -4,8 +4,8 @@ import math
 
 from hand_puppet_nodes.geometry.quaternions import Quat, rotate
 from hand_puppet_nodes.geometry.vectors import FORWARD, ZERO, Vec, add, lerp, vec
-from hand_puppet_nodes.hands.frame import Hand
-from hand_puppet_nodes.hands.room import Room
+from hand_puppet_nodes.performance.hands.frame import Hand
+from hand_puppet_nodes.performance.hands.room import Room
 from hand_puppet_nodes.posing.grabbing.parts import Parts, Spot
 from hand_puppet_nodes.posing.grabbing.placement import Placement, life_size
 from hand_puppet_nodes.posing.grabbing.settings import GrabberSettings

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from hand_puppet_nodes.geometry.quaternions import IDENTITY, inverse, multiply
 from hand_puppet_nodes.geometry.vectors import add, length, moved, shortened, sub, vec
-from hand_puppet_nodes.hands.room import Tracked
-from hand_puppet_nodes.hands.wiimote import KEY, NEXT, STROKE_GAP, UNDO, Button
+from hand_puppet_nodes.performance.hands.room import Tracked
+from hand_puppet_nodes.performance.hands.wiimote import KEY, NEXT, STROKE_GAP, UNDO, Button
 from hand_puppet_nodes.posing.anatomy import Anatomy
 from hand_puppet_nodes.posing.calls import Call, next_joint, select
 from hand_puppet_nodes.posing.grab import ROTATE, Event, Grab

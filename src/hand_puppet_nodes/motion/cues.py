@@ -1,0 +1,95 @@
+"""Cues: all that changes a stage besides its frames, tied to the frame at which it did.
+
+With them, recorded hands give the same poses again, replayed or offline.
+"""
+
+from collections import deque
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict
+from typing import Annotated, Any, Generic, Literal, TypeVar
+
+import msgspec
+
+from hand_puppet_nodes.performance.hands.flexion import MEASURES, FourPoints
+from hand_puppet_nodes.performance.hands.frame import Side
+from hand_puppet_nodes.settings import Settings
+
+S = TypeVar("S", bound=Settings)
+
+Action = Literal["", "restart", "recentre"]
+Stamp = Annotated[int, msgspec.Meta(ge=-(2**62), le=2**62)]  # all that a ROS header can hold
+EVERY_STAGE, AT_ONCE = "", 0
+
+_Ranges = Annotated[tuple[FourPoints, ...], msgspec.Meta(min_length=5, max_length=5)]
+_NO_PREFERENCE = ("", "camera")  # a character or a view that is left to whatever comes
+_LOCAL = ("calibration_file",)  # a recording must not choose where this machine writes
+
+
+class Fingers(msgspec.Struct, frozen=True):
+    calibration: dict[Side, dict[str, _Ranges]]
+    calibrating: bool = False
+
+    def __post_init__(self) -> None:
+        for measures in self.calibration.values():
+            points = [four for ranges in measures.values() for four in ranges]
+            if measures.keys() != {*MEASURES} or not all(a < b < c < d for a, b, c, d in points):
+                raise ValueError("a calibration needs four rising points for each measure")
+
+
+class Cue(msgspec.Struct, frozen=True):
+    node: str
+    after: Stamp = AT_ONCE  # it holds from the first frame stamped later than this
+    action: Action = ""
+    settings: dict[str, Any] | None = None  # all that are in use from then on
+    chosen: dict[str, Any] = {}  # those that the user set
+    fingers: Fingers | None = None
+    version: Literal[1] = 1
+
+
+class Prompter(Generic[S]):
+    """A stage's cues as they fall due. Recorded settings stand in for those not chosen now."""
+
+    def __init__(self, node: str, own: S, chosen: Iterable[str]) -> None:
+        self.node, self.own = node, own
+        self.chosen = self._preferences(own.rules().keys() & set(chosen))
+        self.recorded: dict[str, Any] = {}
+        self.fingers: Fingers | None = None  # as recorded
+        self._waiting: deque[Cue] = deque(maxlen=10_000)
+
+    @property
+    def settings(self) -> S:
+        return self.own.updated(self.unchosen(self.recorded))
+
+    def unchosen(self, values: Mapping[str, Any]) -> dict[str, Any]:
+        kept = self._preferences(self.chosen)
+        kept |= {"roles", *_LOCAL} if "character" in kept else {*_LOCAL}
+        return {n: v for n, v in values.items() if n in self.own.rules() and n not in kept}
+
+    def receive(self, cue: Cue) -> None:
+        if cue.node in (self.node, EVERY_STAGE):
+            if cue.after == AT_ONCE:  # a new pass: what the last one never reached is void
+                self._keep([one for one in self._waiting if one.after == AT_ONCE])
+            self._waiting.append(cue)
+
+    def due(self, stamp: int) -> list[Cue]:
+        if not self._waiting:
+            return []
+        cues = [cue for cue in self._waiting if cue.after < max(stamp, 1)]
+        self._keep([cue for cue in self._waiting if cue.after >= max(stamp, 1)])
+        return cues
+
+    def recall(self, cue: Cue) -> None:
+        if cue.settings is None:
+            return
+        known = {name: value for name, value in cue.settings.items() if name in self.own.rules()}
+        recorded = asdict(self.own.updated(known))
+        # To choose what was recorded is no wish to differ, so its later changes are followed.
+        self.chosen -= {name for name in known if recorded[name] == getattr(self.own, name)}
+        self.recorded = known
+        self.fingers = None if self._preferences(self.chosen & {*_LOCAL}) else cue.fingers
+
+    def _preferences(self, names: set[str]) -> set[str]:
+        return {name for name in names if getattr(self.own, name) not in _NO_PREFERENCE}
+
+    def _keep(self, cues: list[Cue]) -> None:
+        self._waiting = deque(cues, self._waiting.maxlen)

@@ -1,0 +1,75 @@
+"""Whole-pose keys on some frames of a motion, and how they play."""
+
+from dataclasses import dataclass, replace
+from enum import IntEnum
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from hand_puppet_nodes.geometry.compiled import Floats, Indices
+from hand_puppet_nodes.geometry.easing import eased
+from hand_puppet_nodes.geometry.turns import dots, units, unroll
+from hand_puppet_nodes.motion.motion import SHIFT, SIZE, TURN, Motion, spans_of
+
+
+class Shape(IntEnum):
+    CUBIC = 0  # glTF's splines
+    LINEAR = 1  # glTF's lines and arcs
+    EULER = 2  # FBX's lines, in Euler angles
+
+
+@dataclass(frozen=True, eq=False)
+class Curves:
+    frames: Indices  # (keys,), rising, with the first and the last
+    shape: Shape = Shape.LINEAR
+    slopes: Floats | None = None  # (2, keys, n, 10) a second, into and out of each cubic key
+
+    @classmethod
+    def on_every_frame(cls, motion: Motion) -> "Curves":
+        return cls(np.arange(len(motion.times)))
+
+    def played(self, motion: Motion) -> Motion:
+        """On each of the frames that they stand for."""
+        keys = replace(
+            motion, times=key_times(motion)[self.frames], poses=motion.poses[self.frames]
+        )
+        poses = motion.poses.copy() if self.slopes is not None else keys.at(motion.times).poses
+        for node in np.flatnonzero(motion.moving.any(axis=1)).tolist():
+            if self.slopes is not None:
+                for part in (SHIFT, TURN, SIZE):
+                    values, (into, out_of) = (
+                        keys.poses[:, node, part],
+                        self.slopes[:, :, node, part],
+                    )
+                    poses[:, node, part] = hermite(keys.times, values, into, out_of, motion.times)
+                poses[:, node, TURN] = units(poses[:, node, TURN])
+            elif self.shape is Shape.EULER:
+                order, angles = motion.euler_angles(node)
+                lines = [np.interp(motion.times, keys.times, one[self.frames]) for one in angles.T]
+                turns = Rotation.from_euler(order, np.column_stack(lines))
+                poses[:, node, TURN] = (
+                    Rotation.from_quat(motion.rest[node, TURN]) * turns
+                ).as_quat()
+                unroll(poses[:, node, TURN])
+        return replace(motion, poses=poses)
+
+    def blended(self, motion: Motion, frames: slice) -> Floats:
+        """Poses as Blender plays straight keys, with each component of a quaternion by itself."""
+        before, after, share = spans_of(key_times(motion)[self.frames], motion.times[frames])
+        start, end = (motion.poses[self.frames[keys]] for keys in (before, after))
+        end[..., TURN] *= np.where(dots(start[..., TURN], end[..., TURN]) < 0, -1, 1)
+        return start + (end - start) * share[..., None].astype(np.float32)
+
+
+def key_times(motion: Motion) -> Floats:
+    """As exact as glTF holds them."""
+    return motion.times.astype(np.float32).astype(float)
+
+
+def hermite(keys: Floats, values: Floats, into: Floats, out_of: Floats, times: Floats) -> Floats:
+    before, after, share = spans_of(keys, times)
+    left, span = 1 - share, (keys[after] - keys[before])[:, None]
+    rise = eased(share)
+    bends = share * left * span * (left * out_of[before] - share * into[after])
+    played: Floats = (1 - rise) * values[before] + rise * values[after] + bends
+    return played

@@ -1,0 +1,84 @@
+"""The stage that puts the armed parts of a live pose over the playback of the layers.
+
+The playback comes as backdrops, each sent a little before its stamp. So no frame waits for one,
+and a recording of them gives the same poses again.
+"""
+
+import math
+from collections import deque
+from dataclasses import dataclass
+
+import numpy as np
+
+from hand_puppet_nodes.geometry.clock import SECOND
+from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.geometry.quaternions import IDENTITY, inverse, multiply, quat, rotate
+from hand_puppet_nodes.geometry.vectors import LEFT
+from hand_puppet_nodes.motion.layers.blending import LIVE, armature_of, compose
+from hand_puppet_nodes.motion.layers.parts import root_of
+from hand_puppet_nodes.rig.rig import Rig
+from hand_puppet_nodes.rig.skeleton import Pose
+
+WIDTH = LIVE + 1
+_PATIENCE = SECOND  # in case their sender died
+_MOST_WAITING = 1024
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Backdrop:
+    """With no rows, it hands the whole character back."""
+
+    stamp: int
+    rig: int
+    table: Floats  # (n + 1, WIDTH) float32: a pose, and then the mark that the live root stands on
+
+    def heading(self, rig: Rig) -> tuple[float, float]:
+        """Which way it turns the character, and how much of the live puppet's turn is added."""
+        if self.rig != rig.id or len(self.table) != len(rig.skeleton.names) + 1:
+            return 0.0, 1.0
+        root, rests = root_of(rig), rig.skeleton.rotations
+        if is_live := self.table[root, LIVE] >= 0.5:
+            turn = quat(self.table[-1, 3:])
+        else:
+            parent = rig.skeleton.parents[root]
+            above = quat(rests[parent]) if parent >= 0 else IDENTITY
+            turn = multiply(multiply(above, quat(self.table[root, 3:])), inverse(quat(rests[root])))
+        x, y, _ = rotate(turn, LEFT)  # which a bow leaves level
+        return math.atan2(-x, y), float(is_live)
+
+
+class Compositor:
+    def __init__(self, rig: Rig) -> None:
+        self._waiting: deque[Backdrop] = deque(maxlen=_MOST_WAITING)
+        self.change_rig(rig)
+
+    def change_rig(self, rig: Rig) -> None:
+        """What waits is kept, since a replay sends the next character's backdrops early."""
+        self._id, self._armature = rig.id, armature_of(rig)
+        self._rows = len(rig.skeleton.names) + 1
+        table, pose = np.ones((self._rows, WIDTH), "f"), np.ones((self._rows - 1, LIVE), "f")
+        compose(self._armature, table, table, 0.0, pose)  # compile now, not on the first frame
+
+    def hear(self, backdrop: Backdrop) -> None:
+        """It replaces any that were sent for its stamp or later."""
+        while self._waiting and self._waiting[-1].stamp >= backdrop.stamp:
+            self._waiting.pop()
+        self._waiting.append(backdrop)
+
+    def step(self, live: Pose) -> Pose:
+        """`live` itself, if there is no backdrop."""
+        waiting, stamp = self._waiting, live.stamp
+        while len(waiting) > 1 and waiting[1].stamp <= stamp:
+            waiting.popleft()
+        if not waiting or not 0 <= stamp - (before := waiting[0]).stamp < _PATIENCE:
+            return live
+        if not self._fits(before):
+            return live
+        after = waiting[1] if len(waiting) > 1 and self._fits(waiting[1]) else before
+        share = 0.0 if after is before else (stamp - before.stamp) / (after.stamp - before.stamp)
+        joints = live.joints.copy()
+        compose(self._armature, before.table, after.table, share, joints)
+        return Pose(stamp, live.rig, joints)
+
+    def _fits(self, backdrop: Backdrop) -> bool:
+        return backdrop.rig == self._id and len(backdrop.table) == self._rows

@@ -1,0 +1,107 @@
+"""Blending poses by their local rotations, so that a part which is left out stays as it was.
+
+A row is a joint of a pose: world x y z, then its local rotation. Only the root's place is read,
+and `place_joints` gives the others theirs.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from hand_puppet_nodes.geometry.compiled import Floats, Indices, kernel, portable
+from hand_puppet_nodes.geometry.quaternions import (
+    IDENTITY,
+    Quat,
+    inverse,
+    multiply,
+    quat,
+    rotate,
+    slerp,
+)
+from hand_puppet_nodes.geometry.vectors import ZERO, Vec, add, lerp, sub, vec
+from hand_puppet_nodes.motion.layers.parts import root_of
+from hand_puppet_nodes.rig.rig import Rig
+
+LIVE = 7  # a backdrop's column for the share of each joint that is the performer's
+
+_Row = tuple[Vec, Quat]
+# Parents; each bone in its parent's axes; the root, and its parent's rotation; room to work in.
+Armature = tuple[Indices, Floats, int, Quat, Floats]
+
+
+def armature_of(rig: Rig) -> Armature:
+    skeleton, root = rig.skeleton, root_of(rig)
+    turns = [*map(quat, skeleton.rotations), IDENTITY]
+    places = [*map(vec, skeleton.positions), ZERO]
+    rest = np.zeros((len(skeleton.names), 7))
+    for joint, parent in enumerate(skeleton.parents):
+        rest[joint, :3] = rotate(inverse(turns[parent]), sub(places[joint], places[parent]))
+    above = turns[skeleton.parents[root]]
+    return skeleton.parents.astype(np.int64), rest, root, above, np.empty_like(rest)
+
+
+@kernel
+def lay(pose: Floats, joints: Indices, rows: Floats, share: float) -> None:
+    """Takes these joints so far towards their rows."""
+    for index in range(len(joints)):
+        _put(pose, joints[index], _towards(_row(pose, joints[index]), _row(rows, index), share))
+
+
+@kernel
+def place_joints(armature: Any, pose: Floats) -> None:
+    parents, rest, root, _, world = armature
+    for joint in range(len(parents)):
+        (own, local), place = _row(pose, joint), _row(rest, joint)[0]
+        turn = local
+        if parents[joint] >= 0:
+            origin, above = _row(world, parents[joint])
+            place, turn = add(origin, rotate(above, place)), multiply(above, local)
+        place = own if joint == root else place
+        _put(pose, joint, (place, local))
+        _put(world, joint, (place, turn))
+
+
+@kernel
+def carry(armature: Any, mark: Floats, pose: Floats) -> None:
+    """Takes the root from the puppet's own mark to this one."""
+    _, _, root, above, _ = armature
+    (place, local), heading = _row(pose, root), quat(mark[3:])
+    turn = multiply(inverse(above), multiply(heading, above))
+    _put(pose, root, (add(vec(mark), rotate(heading, place)), multiply(turn, local)))
+
+
+@kernel
+def compose(armature: Any, before: Floats, after: Floats, share: float, pose: Floats) -> None:
+    """Puts what lies between two backdrops under a live pose, in place."""
+    carry(armature, before[len(pose)], pose)
+    for joint in range(len(pose)):
+        live = before[joint, LIVE] + share * (after[joint, LIVE] - before[joint, LIVE])
+        if live < 1.0:
+            under = _towards(_row(before, joint), _row(after, joint), share)
+            _put(pose, joint, _towards(under, _row(pose, joint), live))
+    place_joints(armature, pose)
+
+
+@portable
+def _towards(start: _Row, end: _Row, share: float) -> _Row:
+    """To the last bit, at either end and where they are the same."""
+    if share >= 1.0:
+        return end
+    if share <= 0.0:
+        return start
+    turn = start[1] if start[1] == end[1] else slerp(start[1], end[1], share)
+    return lerp(start[0], end[0], share), turn
+
+
+# By index, since numba counts a reference for each slice, which takes longer than the sums do.
+@portable
+def _row(table: Floats, at: int) -> _Row:
+    f = np.float64
+    place = f(table[at, 0]), f(table[at, 1]), f(table[at, 2])
+    return place, (f(table[at, 3]), f(table[at, 4]), f(table[at, 5]), f(table[at, 6]))
+
+
+@portable
+def _put(table: Floats, at: int, row: _Row) -> None:
+    table[at, 0], table[at, 1], table[at, 2] = row[0]
+    table[at, 3], table[at, 4], table[at, 5], table[at, 6] = row[1]

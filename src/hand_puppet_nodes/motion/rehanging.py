@@ -1,0 +1,113 @@
+"""The same motion in the world, with its nodes hung from other parents."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from hand_puppet_nodes.geometry.compiled import Floats, Indices, kernel, portable
+from hand_puppet_nodes.geometry.quaternions import from_axes, put_quat
+from hand_puppet_nodes.geometry.turns import unroll
+from hand_puppet_nodes.geometry.vectors import Vec, cross, dot, length, moved, put, scale, sub, vec
+from hand_puppet_nodes.motion.motion import SHIFT, SIZE, TURN, Motion, place, place_copy
+
+_NOISE = 2e-5  # of the skeleton's size; what float32 leaves of a change that is none
+
+
+@dataclass(frozen=True, eq=False)
+class Rehanging:
+    """For each node of the new tree, of which a parent comes before its children."""
+
+    names: tuple[str, ...]
+    parents: Indices
+    kinds: Indices
+    sources: Indices  # the node of the old tree whose axes it has
+    origins: Floats  # (n, 3): where it is, in those axes
+
+    def of(self, motion: Motion, rest: Floats | None = None) -> Motion:
+        """Its `rest` is the old one rehung, unless it is known exactly."""
+        rest = self._poses(motion, motion.rest[None])[0] if rest is None else rest
+        poses, changed = self._poses(motion, motion.poses), self._changed(motion)
+        new = Motion(self.names, self.parents, self.kinds, motion.space, rest, motion.times, poses)
+        above = rest_matrices(new)
+        size = np.ptp(above[:-1, :3, 3], axis=0).max()
+        for node in changed.tolist():
+            track, unit = poses[:, node], np.linalg.norm(above[self.parents[node], :3, 0])
+            track[0, TURN] *= 1 if track[0, TURN] @ rest[node, TURN] >= 0 else -1
+            unroll(track[:, TURN])
+            for part, whole in ((SHIFT, size / unit), (TURN, 0.1), (SIZE, abs(rest[node, 7]))):
+                for steady in (track[0, part].copy(), rest[node, part]):
+                    if abs(track[:, part] - steady).max() < _NOISE * whole:
+                        track[:, part] = steady
+        return replace(new)
+
+    def _changed(self, motion: Motion) -> Indices:
+        sources, moved = np.append(self.sources, -1), np.append(self.origins.any(axis=1), False)
+        is_same = motion.parents[self.sources] == sources[self.parents]
+        return np.flatnonzero(~is_same | moved[:-1] | moved[self.parents])
+
+    def _poses(self, motion: Motion, poses: Floats) -> Floats:
+        new = np.ascontiguousarray(poses[:, self.sources])
+        sources, origins = np.append(self.sources, -1), np.vstack([self.origins, np.zeros(3)])
+        tree = (self.parents, sources, origins, self._changed(motion))
+        _rehang(motion.parents, motion.space, np.ascontiguousarray(poses), *tree, new)
+        return new
+
+
+def rest_matrices(motion: Motion) -> Floats:
+    """(n + 1, 4, 4): each node in the world, and last the space that the roots are in."""
+    rows = np.empty((len(motion.parents) + 1, 4, 3))
+    _place(motion.parents, motion.space, np.ascontiguousarray(motion.rest, float), rows)
+    return np.insert(rows.transpose(0, 2, 1), 3, (0, 0, 0, 1), axis=1)
+
+
+@kernel
+def _place(parents: Indices, space: Floats, pose: Floats, matrices: Floats) -> None:
+    place(parents, space, pose, matrices)
+
+
+@kernel
+def _rehang(
+    old_parents: Indices,
+    space: Floats,
+    poses: Floats,
+    parents: Indices,
+    sources: Indices,
+    origins: Floats,
+    changed: Indices,
+    new: Floats,
+) -> None:
+    matrices, pose = np.empty((len(old_parents) + 1, 4, 3)), np.empty((len(old_parents), 10))
+    for frame in range(len(poses)):
+        place_copy(old_parents, space, poses[frame], pose, matrices)
+        for node in changed:
+            own, above = matrices[sources[node]], matrices[sources[parents[node]]]
+            row = new[frame, node]
+            if dot(cross(vec(above[0]), vec(above[1])), vec(above[2])) == 0.0:
+                continue  # its parent is scaled to nothing
+            origin = _point(above, vec(origins[parents[node]]))
+            put(row, _within(above, sub(_point(own, vec(origins[node])), origin)))
+            x, y, z = (
+                _within(above, vec(own[0])),
+                _within(above, vec(own[1])),
+                _within(above, vec(own[2])),
+            )
+            # A scale keeps its signs, unless the new parent is mirrored and the old one was not.
+            flip = -1.0 if dot(cross(x, y), z) * row[7] * row[8] * row[9] < 0.0 else 1.0
+            row[7] = np.copysign(length(x), flip * row[7])
+            row[8] = np.copysign(length(y), flip * row[8])
+            row[9] = np.copysign(length(z), flip * row[9])
+            put_quat(row[3:], from_axes(scale(x, np.sign(row[7])), scale(z, np.sign(row[9]))))
+
+
+@portable
+def _point(matrix: Floats, local: Vec) -> Vec:
+    point = moved(vec(matrix[3]), vec(matrix[0]), local[0])
+    return moved(moved(point, vec(matrix[1]), local[1]), vec(matrix[2]), local[2])
+
+
+@portable
+def _within(matrix: Floats, direction: Vec) -> Vec:
+    """In the matrix's axes, by Cramer's rule."""
+    x, y, z = vec(matrix[0]), vec(matrix[1]), vec(matrix[2])
+    solved = (dot(direction, cross(y, z)), dot(direction, cross(z, x)), dot(direction, cross(x, y)))
+    return scale(solved, 1.0 / dot(x, cross(y, z)))

@@ -1,0 +1,136 @@
+"""A motion with what a seam must know of it: its hips, its legs, and when they are planted."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.spatial.transform import Rotation
+
+from hand_puppet_nodes.geometry.compiled import Flags, Floats
+from hand_puppet_nodes.geometry.turns import twists
+from hand_puppet_nodes.geometry.vectors import UP
+from hand_puppet_nodes.motion.actor import Actor
+from hand_puppet_nodes.motion.contacts import detect
+from hand_puppet_nodes.motion.motion import SHIFT, TURN, Motion, place
+from hand_puppet_nodes.motion.seams.legs import Leg, creature_legs, leg_of, resting
+from hand_puppet_nodes.motion.standing import skeleton_in
+from hand_puppet_nodes.rig.creature import stand_creature
+from hand_puppet_nodes.rig.roles import LEG, REQUIRED, SIDES, Roles
+from hand_puppet_nodes.rig.skin import NO_SKIN
+
+_Plane = NDArray[np.complexfloating[Any, Any]]  # points on the floor
+
+
+@dataclass(frozen=True)
+class Move:
+    """Along the floor: a turn about the origin, and then a shift, as x + iy."""
+
+    turn: float = 0.0
+    shift: complex = 0j
+
+    def undone(self) -> "Move":
+        return Move(-self.turn, -self.shift * np.exp(-1j * self.turn))
+
+
+@dataclass(frozen=True, eq=False)
+class Body:
+    motion: Motion  # on even frames
+    hips: int
+    legs: list[Leg]
+    down: Flags  # (frames, legs, 2): whether each heel and each ball is planted
+    size: float  # a leg's length, or what stands for it
+    floor: float
+    slid: float = 0.0  # the most that its seams have added to the slide of any contact
+
+    @classmethod
+    def of(cls, motion: Motion, roles: Roles, standing: Floats) -> "Body":
+        """`roles` may be a creature's, or none."""
+        if set(REQUIRED) <= roles.keys():
+            actor = Actor.of(motion, roles, standing)
+            legs = [
+                leg_of(actor.standing, [roles[side + part] for part in LEG], actor.ball(side))
+                for side in SIDES
+            ]
+            contacts = detect(actor)
+            down = np.array([[contacts[s + "Foot"], contacts[s + "Toes"]] for s in SIDES])
+            floor = -float(actor.carried[0, 2])
+            return cls(motion, roles["hips"], legs, down.transpose(2, 0, 1), actor.leg, floor)
+        skeleton = skeleton_in(motion, standing)
+        roles, matrix = stand_creature(skeleton, NO_SKIN, roles)
+        legs = creature_legs(stood := skeleton.placed(matrix), roles)
+        places = stood.positions[stood.subtree(hips := roles["hips"])]
+        size = max([leg.length for leg in legs] or [np.ptp(places, axis=0).max() / 2, 1e-3])
+        down = np.zeros((len(motion.times), len(legs), 2), bool)
+        for number, leg in enumerate(legs):
+            down[:, number] = resting(motion, leg)
+        return cls(motion, hips, legs, down, size, 0.0)
+
+    @property
+    def rate(self) -> float:
+        return self.motion.rate
+
+    @property
+    def last(self) -> int:
+        return len(self.motion.times) - 1
+
+    def with_poses(self, poses: Floats, down: Flags, rate: float = 0.0) -> "Body":
+        times = np.arange(len(poses)) / (rate or self.rate)
+        return replace(self, motion=replace(self.motion, times=times, poses=poses), down=down)
+
+    def part(self, first: int, last: int) -> "Body":
+        return self.with_poses(self.motion.poses[first : last + 1], self.down[first : last + 1])
+
+    def heading(self, frame: int, other: "Body", its_frame: int, joint: int) -> float:
+        """The turn about the vertical that best lays the other's joint on its own."""
+        own, its = self.motion.world[[frame], joint, 3:], other.motion.world[[its_frame], joint, 3:]
+        return float(
+            twists(Rotation.from_quat(own) * Rotation.from_quat(its).inv(), np.array(UP))[0]
+        )
+
+    def moved(
+        self, turns: Floats | float, shifts: _Plane | complex, rise: Floats | float
+    ) -> "Body":
+        """Each is for every frame or for all, and is as a `Move` has it."""
+        motion, poses = self.motion, self.motion.poses.copy()
+        matrices = np.empty((len(motion.parents) + 1, 4, 3))
+        place(motion.parents, motion.space, poses[0].astype(float), matrices)
+        for root in self._roots():
+            axes, origin = np.split(matrices[motion.parents[root]], [3])
+            places = poses[:, root, SHIFT] @ axes + origin
+            places[:, :2] = as_points(as_complex(places) * np.exp(1j * turns) + shifts)
+            places[:, 2] += rise
+            poses[:, root, SHIFT] = (places - origin) @ np.linalg.pinv(axes)
+            world = Rotation.from_quat(motion.world[:, root, 3:])
+            turn = world.inv() * about_vertical(turns) * world
+            poses[:, root, TURN] = (Rotation.from_quat(poses[:, root, TURN]) * turn).as_quat()
+        return replace(self, motion=replace(motion, poses=poses))
+
+    def _roots(self) -> list[int]:
+        """The hips, or whichever node above them moves; and any beside, such as IK feet."""
+        motion, parents = self.motion, self.motion.parents.tolist()
+        lineage = [self.hips]
+        while parents[lineage[-1]] >= 0:
+            lineage.append(parents[lineage[-1]])
+        displaced = ~np.isclose(motion.poses[0, :, SHIFT], motion.rest[:, SHIFT], atol=1e-5)
+        goes = motion.moving[:, SHIFT.start] | displaced.any(axis=1)
+        goes[lineage] = motion.moving[lineage].any(axis=1)
+        goes[self.hips] = True
+        roots, carried = [], {-1: False}
+        for node, parent in enumerate(parents):
+            carried[node] = carried[parent] or bool(goes[node])
+            roots += [node] if goes[node] and not carried[parent] else []
+        return roots
+
+
+def about_vertical(angles: Floats | float) -> Rotation:
+    return Rotation.from_rotvec(np.multiply.outer(angles, UP))
+
+
+def as_complex(points: Floats) -> _Plane:
+    numbers: _Plane = points[..., 0] + 1j * points[..., 1].astype(float)
+    return numbers
+
+
+def as_points(numbers: _Plane) -> Floats:
+    return np.stack([numbers.real, numbers.imag], axis=-1)

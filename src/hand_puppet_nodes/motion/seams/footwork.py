@@ -1,0 +1,138 @@
+"""Getting each foot across a seam. It makes up the difference only while it is off the floor."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from hand_puppet_nodes.geometry.compiled import Flags, Floats
+from hand_puppet_nodes.geometry.turns import unroll
+from hand_puppet_nodes.motion.seams.body import Body, about_vertical, as_complex, as_points
+from hand_puppet_nodes.motion.seams.spreading import spliced, spread, steps_across
+
+# Seconds: a step that is added, the least time aloft that will do, and how far off that may be.
+_STEP, _ALOFT, _NEARBY = 0.34, 0.18, 0.7
+_BRIEF = 0.1  # and too little time to change anything in, without a jolt
+# Leg lengths that a planted foot may be out of place: for as long as need be, and for a moment.
+_SLIGHT, _MODEST = 0.05, 0.2
+_LIFTS = (0.04, 0.1)  # of an added step, in leg lengths
+
+
+@dataclass(frozen=True, eq=False)
+class Footwork:
+    places: Floats
+    turns: Rotation
+    down: Flags  # (frames, 2)
+    curling: Flags  # the steps from frame to frame in which its toes are blended
+
+
+class Crossing:
+    """One foot, at the seam of two bodies that are in place."""
+
+    def __init__(self, before: Body, after: Body, number: int, cyclic: bool) -> None:
+        self._leg, self._rate, self._size = before.legs[number], before.rate, before.size
+        self._feet = [self._leg.foot(body.motion) for body in (before, after)]
+        self._seam, self._cyclic = before.last, cyclic
+        self._turn = after.heading(0, before, before.last, self._leg.end)
+        flags = [body.down[:, number] for body in (before, after)]
+        self._down = spliced(*flags)
+        self._held = np.concatenate([one[1:] & one[:-1] for one in flags])
+        self._since = (np.arange(len(self._held)) + 0.5 - self._seam) / self._rate
+        ends, starts = (self._leg.paths(body.motion)[..., :2] for body in (before, after))
+        self._steps = as_complex(steps_across(ends, starts))
+        self._gap = float(np.linalg.norm(starts[0] - ends[-1], axis=1).max()) / self._size
+        self._aloft = ~(self._held[:, 0] | self._held[:, 1])
+        self._swings = self._usable_swings()
+
+    @property
+    def must_step(self) -> bool:
+        return self._swings is None
+
+    @property
+    def lateness(self) -> float:
+        """Negative if it is aloft as the first body ends, and positive as the second begins."""
+        return float(np.sign(self._since[self._touching(self._aloft)].sum()))
+
+    def carried(self, blend: Flags, stepping_at: float) -> Footwork:
+        """`stepping_at` is the middle of any added step, in half steps from the seam."""
+        share = np.clip((self._since - stepping_at * _STEP / 2) / _STEP + 0.5, 0, 1)
+        step = (share > 0) & (share < 1) & self.must_step
+        heel, ball = self._held.T & ~step
+        swing = self._touching(~(heel | ball))
+        free = swing if self._swings is None else self._swings
+        tilting = self._touching(~(heel & ball)) & (blend | swing)
+        tilts = tilting.sum() >= _BRIEF * self._rate  # or else it lies as it lay until it lifts
+        angles, turns = self._turns(free, tilting if tilts else tilting | free)
+
+        # What is planted moves as it did, but turned; and the ankle follows a ball that is alone.
+        ankles, balls = self._steps.T * np.where(heel | ball, np.exp(1j * angles), 1)
+        balls -= np.diff(as_complex(turns.apply(self._leg.ball)))
+        steps = as_points(np.where(ball & ~heel, balls, ankles))
+        (ends, _), (starts, _) = self._feet
+        places = spread(ends[:, :2], starts[:, :2], free, self._rate, steps)
+
+        soles = [(at[:, 2] + self._leg.sole(turn))[:, None] for at, turn in self._feet]
+        own = spliced(*soles)[:, 0]
+        rising = (
+            swing if swing.sum() >= _ALOFT * self._rate else swing | (abs(self._since) < _BRIEF)
+        )
+        heights = spread(soles[0], soles[1], rising if swing.any() else blend, self._rate)[:, 0]
+        heights = np.maximum(heights, np.minimum(own, own[1:][abs(self._since) < _NEARBY].min()))
+        down = self._down.copy()
+        if step.any():
+            frames = np.flatnonzero(step)[1:]
+            arc = np.sin(np.linspace(0, np.pi, len(frames) + 2)[1:-1]) ** 2
+            heights[frames] += arc * np.clip(self._gap / 3, *_LIFTS) * self._size
+            down[frames] = False
+        heights -= self._leg.sole(turns)
+        curling = tilting if tilts else blend
+        return Footwork(np.column_stack([places, heights]), turns, down, curling)
+
+    def _usable_swings(self) -> Flags | None:
+        """None if it needs a step of its own."""
+        enough, away = _ALOFT * self._rate, abs(self._since)
+        nearby: Flags = self._aloft & (away < _NEARBY)
+        if self._gap < _MODEST and nearby.sum() >= enough:
+            return nearby
+        if (touching := self._touching(self._aloft)).sum() >= enough * max(2 * self._gap, 1):
+            return touching
+        if self._gap >= _SLIGHT:
+            return None
+        later: Flags = self._aloft & (self._cyclic | (self._since > -_NEARBY))
+        if later.sum() >= enough:
+            later &= away <= np.sort(away[later])[: round(2 * enough)][-1]
+            return later
+        # It never lifts, so it stays where it was; or in a cycle, its creep is undone as it comes.
+        creep = abs(self._steps).max(axis=1)
+        creeping: Flags = creep >= creep.mean()
+        return creeping & self._cyclic
+
+    def _touching(self, flags: Flags) -> Flags:
+        """The run of them that meets the seam."""
+        earlier, later = flags[: self._seam][::-1], flags[self._seam :]
+        run = np.r_[np.logical_and.accumulate(earlier)[::-1], np.logical_and.accumulate(later)]
+        nearby: Flags = run & (abs(self._since) < _NEARBY)
+        return nearby
+
+    def _turns(self, free: Flags, tilting: Flags) -> tuple[Floats, Rotation]:
+        """First what is added about the vertical at each step, which may outlast a contact."""
+        (ends, turns), (starts, later) = self._feet
+        jump = np.zeros((len(ends), 1)), np.full((len(starts), 1), self._turn)
+        angles = spread(*jump, free, self._rate)[:, 0]
+        turns = about_vertical(angles[: self._seam + 1]) * turns
+        later = about_vertical(angles[self._seam :] - self._turn) * later
+        unroll(both := np.vstack([turns.as_quat(), later.as_quat()]))
+        whole = spread(both[: len(ends)], both[len(ends) :], tilting, self._rate)
+        return angles[1:] - self._turn * (self._since > 0), Rotation.from_quat(whole)
+
+
+def crossings(before: Body, after: Body, blend: Flags, cyclic: bool) -> list[Footwork]:
+    """Feet that must step take turns, one before the seam and the next after it."""
+    feet = [Crossing(before, after, number, cyclic) for number in range(len(before.legs))]
+    moments = [foot.lateness for foot in feet]
+    for number, foot in enumerate(feet):
+        if foot.must_step and not moments[number]:
+            others = sum(moments)
+            waiting = any(later.must_step for later in feet[number + 1 :])
+            moments[number] = -float(np.sign(others)) if others else -float(waiting)
+    return [foot.carried(blend, moment) for foot, moment in zip(feet, moments, strict=True)]

@@ -1,0 +1,142 @@
+"""The pose that a humanoid's motion is measured from, and what size and way up it is."""
+
+from itertools import pairwise
+from typing import cast
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.geometry.turns import arcs, bases, units
+from hand_puppet_nodes.motion.motion import FRAME, SHIFT, TURN, Motion
+from hand_puppet_nodes.rig.roles import ARM, LEG, SIDES, Roles
+from hand_puppet_nodes.rig.skeleton import Skeleton
+
+_UPRIGHT = np.cos(np.radians(25))
+_LOPSIDED = 0.12  # of a leg's length, between a joint and its twin's mirror image
+_ON_THE_FLOOR, _LYING = 0.1, 0.03  # of its height: a lying body's lowest joint, and its usual one
+_SAMPLES = 400  # frames, for anything that is averaged over a clip
+_GAP = 6  # times the usual step, from a calibration pose to the motion
+
+
+def skeleton_in(motion: Motion, pose: Floats) -> Skeleton:
+    world = motion.placed(pose[None])[0].astype(float)
+    return Skeleton(motion.names, motion.parents, world[:, :3], world[:, 3:])
+
+
+def some_poses(motion: Motion) -> Floats:
+    return motion.poses[:: len(motion.times) // _SAMPLES + 1]
+
+
+def mean_pose(motion: Motion) -> Floats:
+    poses = some_poses(motion).astype(float)
+    pose, turns = poses.mean(axis=0), poses[..., TURN]
+    pose[:, TURN] = np.linalg.eigh(np.einsum("fni,fnj->nij", turns, turns))[1][..., -1]
+    return cast(Floats, pose)
+
+
+def stands(skeleton: Skeleton, roles: Roles) -> bool:
+    """Upright along one of the axes, on straight legs, and the same on both sides."""
+    at = skeleton.positions
+    pairs = {part: at[[roles[side + part] for side in SIDES]] for part in ARM + LEG}
+    hips, ankles = pairs["UpperLeg"].mean(axis=0), pairs["Foot"].mean(axis=0)
+    legs, trunk, left = (
+        hips - ankles,
+        at[roles["head"]] - hips,
+        -np.diff(pairs["UpperArm"], axis=0)[0],
+    )
+    up = nearest_axis(legs)
+    bones = [units(pairs[above] - pairs[below]) @ up for above, below in pairwise(LEG)]
+    if min(np.min(bones), units(trunk) @ up) < _UPRIGHT or abs(units(left) @ up) > 0.2:
+        return False
+    left = units(left)
+    mirrored = [one - 2 * ((one - hips) @ left) * left - other for one, other in pairs.values()]
+    return bool(np.linalg.norm(mirrored, axis=1).max() < _LOPSIDED * np.linalg.norm(legs))
+
+
+def nearest_axis(direction: Floats) -> Floats:
+    axis: Floats = np.sign(direction) * (np.arange(3) == np.argmax(abs(direction)))
+    return axis
+
+
+def opens_with_calibration(motion: Motion, roles: Roles) -> bool:
+    """Whether its first frame is a T-pose or the like, which the second does not follow from."""
+    if len(motion.times) < 3:
+        return False
+    places = motion.placed(motion.poses[:8])[:, motion.kinds != FRAME, :3]
+    first, *others = np.linalg.norm(np.diff(places, axis=0), axis=2).max(axis=1)
+    if first < max(_GAP * np.median(others), 0.1 * np.ptp(places[0], axis=0).max()):
+        return False
+    agreement = abs((motion.poses[0, :, TURN] * motion.rest[:, TURN]).sum(axis=1))
+    at_rest = (agreement[motion.parents >= 0] > 0.9999).all() and motion.moving[:, TURN].sum() > 16
+    return bool(at_rest or (roles and stands(skeleton_in(motion, motion.poses[0]), roles)))
+
+
+def straightened(motion: Motion, roles: Roles) -> Floats:
+    """A standing pose for a skeleton that has none: its mean pose, with its limbs drawn out."""
+    pose, hips = mean_pose(motion), roles["hips"]
+
+    def turn(joint: int, by: Rotation) -> None:
+        own = Rotation.from_quat(skeleton_in(motion, pose).rotations[joint])
+        pose[joint, TURN] = (Rotation.from_quat(pose[joint, TURN]) * own.inv() * by * own).as_quat()
+
+    def line(start: str, end: str) -> Floats:
+        at = skeleton_in(motion, pose).positions
+        direction: Floats = at[roles[end]] - at[roles[start]]
+        return direction
+
+    up, left = np.eye(3)[2], np.eye(3)[1]
+    pose[: hips + 1, SHIFT] = motion.rest[: hips + 1, SHIFT]
+    across = line("rightUpperLeg", "leftUpperLeg") + line("rightUpperArm", "leftUpperArm")
+    turn(hips, bases(up, left) * bases(line("hips", "head"), across).inv())
+    for side, outward in zip(SIDES, (left, -left), strict=True):
+        for parts, direction in ((ARM, outward), (LEG, -up)):
+            for above, below in pairwise(side + part for part in parts):
+                turn(roles[above], arcs(line(above, below), direction))
+        if len(tips := skeleton_in(motion, pose).children[roles[side + "Foot"]]) == 1:
+            at = skeleton_in(motion, pose).positions
+            turn(
+                roles[side + "Foot"],
+                arcs(at[tips[0]] - at[roles[side + "Foot"]], np.array([1, 0, -0.55])),
+            )
+    return pose
+
+
+def standing_pose(motion: Motion, roles: Roles, calibrated: bool) -> Floats:
+    """Its calibration frame, or else its rest pose, if that stands; or else one that is made."""
+    for pose in (*motion.poses[: int(calibrated)], motion.rest):
+        if stands(skeleton_in(motion, pose), roles):
+            return pose.astype(float)
+    return straightened(motion, roles)
+
+
+def stature(motion: Motion, roles: Roles) -> float:
+    """Its height, told from its bones if it is a humanoid, and otherwise its largest extent."""
+    if not roles:
+        places = motion.placed(some_poses(motion))[:, motion.kinds != FRAME, :3]
+        return float(np.median(np.ptp(places, axis=1).max(axis=1)))
+    skeleton = skeleton_in(motion, mean_pose(motion))
+    line = [roles[role] for role in ("leftFoot", "leftLowerLeg", "leftUpperLeg", "head")]
+    return 1.17 * sum(skeleton.distance(a, b) for a, b in pairwise(line))
+
+
+def upward(motion: Motion, roles: Roles, is_stated: bool) -> Floats:
+    """The world's axis that is up for it: the usual one, unless it clearly stands along another."""
+    feet, usual = [roles[side + "Foot"] for side in SIDES], np.eye(3)[2]
+    rest, places = skeleton_in(motion, motion.rest), motion.placed(some_poses(motion))[..., :3]
+    rises = places[:, roles["head"]] - places[:, feet].mean(axis=1)
+    opening, mostly = nearest_axis(rises[0]), nearest_axis(rises.mean(axis=0))
+    resting = nearest_axis(rest.positions[roles["head"]] - rest.positions[feet].mean(axis=0))
+    resting *= is_stated or stands(rest, roles)  # a BVH's zero pose may be any tangle
+    if opening @ resting > 0:
+        return opening
+    if mostly @ usual or (is_stated and resting @ usual > 0):
+        return cast(Floats, usual)
+    if mostly @ resting > 0:
+        return mostly
+    # It lies down, or its root turns it to another axis. That is told by where the floor is.
+    heights = [places[:, list(roles.values())] @ axis for axis in (mostly, usual)]
+    other, own = (np.median(abs(one.min(axis=1))) for one in heights)
+    size = np.linalg.norm(rises[0])
+    lies = np.median(heights[1]) > _LYING * size and own < _ON_THE_FLOOR * size
+    return cast(Floats, usual if opening @ usual > 0 or lies or own <= other else mostly)

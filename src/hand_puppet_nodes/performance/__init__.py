@@ -1,0 +1,1 @@
+"""From a performer's hands to goals for a character."""

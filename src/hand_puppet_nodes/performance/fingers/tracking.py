@@ -1,0 +1,86 @@
+"""The fingers from frame to frame, with no jump where a marker hides or shows again."""
+
+import math
+
+import numpy as np
+from scipy.signal import lfilter
+
+from hand_puppet_nodes.geometry.compiled import Flags, Floats, kernel
+from hand_puppet_nodes.performance.fingers.anatomy import BASE, LEAST, MOST, TIP, Habit
+from hand_puppet_nodes.performance.fingers.fitting import fit_finger
+from hand_puppet_nodes.performance.fingers.shape import Shape, posed
+
+# A finger resists change as much as a marker on a 40 mm lever would hold it back by 1 ms. That is
+# nothing, until it is nearly straight and its tip hardly tells how bent it is: there it stops pops.
+_INERTIA = 1.6
+_BLEND = 0.08  # seconds over which a jump is spread
+
+
+class Tracker:
+    def __init__(self, shape: Shape, habit: Habit, used: Flags) -> None:
+        self._shape, self._used, self._mean = shape, used, habit.mean
+        self._precision = np.linalg.inv(habit.covariance)
+        self._bases = posed(shape, habit.mean[None]).markers[0, :, BASE]
+        self._angles, self._owed = habit.mean.copy(), np.zeros((1, 5, 8))
+        self._last: tuple[Floats, Flags] | None = None
+
+    def follow(self, markers: Floats, dt: float) -> tuple[Floats, Floats]:
+        """From (frames, 5, 4, 3) in the palm's frame: the angles, and how far each root shifts."""
+        seen = np.isfinite(markers[..., 0])
+        # While a tip of the set is hidden, that finger's other markers stand in.
+        tipless = self._used[:, TIP:] & ~seen[..., TIP:]
+        seen &= self._used | (tipless & (np.arange(4) != BASE))
+        before = np.concatenate([self._last[1] if self._last else ~seen[:1], seen[:-1]])
+        changed, led = (seen != before).any(axis=2), seen[..., 1:].sum(axis=2) > 0
+
+        shifts = with_neighbours(markers[:, :, BASE] - self._bases, seen[..., BASE])
+        targets = np.where(seen[..., None], markers - shifts[:, :, None], np.nan)
+        inertias = np.where(changed, 0.0, _INERTIA / dt)
+        angles = _fit(self._shape, self._mean, self._precision, targets, inertias, self._angles)
+        angles = self._mean + with_neighbours(angles - self._mean, led)
+
+        values = np.concatenate([angles, shifts], axis=2)
+        jumps = np.diff(values, axis=0, prepend=self._last[0] if self._last else values[:1])
+        jumps *= (changed | (~led & changed.any(axis=1, keepdims=True)))[..., None]
+        self._last = values[-1:], seen[-1:]
+        values = values + self._spread(jumps, seen[..., TIP] & ~before[..., TIP], dt)
+        return np.clip(values[..., :5], LEAST, MOST), values[..., 5:]
+
+    def _spread(self, jumps: Floats, tip_shows: Flags, dt: float) -> Floats:
+        """Over the frames before a tip shows, where there are such, and after any other change."""
+        keep = math.exp(-dt / _BLEND)
+        early = jumps[1:] * tip_shows[1:, :, None]
+        late = np.concatenate([jumps[:1], jumps[1:] - early])
+        spread, self._owed = lfilter([-keep], [1, -keep], late, axis=0, zi=self._owed)
+        if len(early):
+            spread[:-1] += lfilter([keep], [1, -keep], early[::-1], axis=0)[::-1]
+        return np.asarray(spread)
+
+
+@kernel
+def _fit(
+    shape: Shape, mean: Floats, precision: Floats, targets: Floats, inertias: Floats, last: Floats
+) -> Floats:
+    angles = np.empty((len(targets), 5, 5))
+    for frame in range(len(targets)):
+        for finger in range(5):
+            at, habit = (frame, finger), (mean[finger], precision[finger])
+            fit_finger(shape, finger, *habit, targets[at], last[finger], inertias[at])
+            for column in range(5):
+                angles[frame, finger, column] = last[finger, column]
+    return angles
+
+
+def _shares(known: tuple[int, ...]) -> Floats:
+    shares, fingers = np.diag(np.array(known, float)), np.flatnonzero(known[1:]) + 1
+    for source in fingers:
+        shares[1:, source] = np.interp(range(1, 5), fingers, fingers == source)
+    return shares
+
+
+_SHARES = np.array([_shares(known) for known in np.ndindex(2, 2, 2, 2, 2)])
+
+
+def with_neighbours(values: Floats, known: Flags) -> Floats:
+    """The paper's equation 2, between whichever fingers are known. The thumb has no neighbour."""
+    return np.asarray(_SHARES[known @ (16, 8, 4, 2, 1)] @ np.where(known[..., None], values, 0.0))

@@ -1,0 +1,72 @@
+"""The character's own fingers, following the performer's."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from hand_puppet_nodes.geometry.quaternions import IDENTITY
+from hand_puppet_nodes.geometry.vectors import ZERO, smoothstep
+from hand_puppet_nodes.ik.finger_goals import goals_of_turns
+from hand_puppet_nodes.ik.fingers import FingerSolver
+from hand_puppet_nodes.ik.goals import Goals
+from hand_puppet_nodes.performance.hands.frame import GRACE, Hand, Side
+from hand_puppet_nodes.performance.hands.model import synthetic_hand
+from hand_puppet_nodes.performance.hands.shape import SteadyShape
+from hand_puppet_nodes.rig.mannequin import bare_mannequin
+from hand_puppet_nodes.rig.rig import Rig
+from hand_puppet_nodes.rig.roles import SIDES
+
+_TAKE_UP, _RELAX = 0.25, 0.6  # seconds
+
+
+@dataclass
+class Following:
+    """One of the character's hands."""
+
+    steady: SteadyShape
+    share: float = 0.0  # of the way from relaxed
+    unseen: float = 0.0  # seconds
+
+
+class FingerControl:
+    """`following` is all that it remembers, by the character's side, and suits any rig."""
+
+    def __init__(self, rig: Rig, following: dict[str, Following]) -> None:
+        self._rig, self.following = rig, following
+
+    def step(self, goals: Goals, hands: tuple[Hand, ...], mirror: bool, dt: float) -> Goals:
+        """`goals` with the fingers' added. In a mirror, each hand works the one that it faces."""
+        if not (hands or self.following):
+            return goals
+        seen = {(h.side.other if mirror else h.side).name.lower(): h for h in hands if h.side}
+        tables = [goals.table]
+        for side in SIDES:
+            if own := self._follow(side, seen.get(side), dt):
+                solver, weight = self._solvers[side], smoothstep(own.share, 0.0, 1.0)
+                turns, rotations = solver.turns(own.steady.shape), self._rig.skeleton.rotations
+                tables.append(goals_of_turns(solver.joints, turns, rotations, weight))
+        return replace(goals, table=np.concatenate(tables))
+
+    @cached_property
+    def _solvers(self) -> dict[str, FingerSolver]:
+        return {side: FingerSolver(self._rig.skeleton, self._rig.roles, side) for side in SIDES}
+
+    def _follow(self, side: str, hand: Hand | None, dt: float) -> Following | None:
+        own = self.following.get(side)
+        if hand and hand.settled >= 1.0:
+            own = self.following[side] = own or Following(SteadyShape(hand))
+            own.steady.follow(hand, dt)
+            own.share, own.unseen = min(own.share + dt / _TAKE_UP, 1.0), 0.0
+        elif own:
+            own.unseen += dt
+            own.share -= dt / _RELAX if own.unseen > GRACE else 0.0
+            if own.share <= 0.0:
+                del self.following[side]
+        return self.following.get(side)
+
+
+def warm_up() -> None:
+    """Compile before a live hand comes."""
+    hand = synthetic_hand(Side.RIGHT, ZERO, IDENTITY, [0.0] * 5)
+    FingerControl(bare_mannequin(), {}).step(Goals.of(0, 0, []), (hand,), False, 0.0)

@@ -1,0 +1,73 @@
+"""A hand's hold on the puppet: its movement since it settled, in the character's terms."""
+
+import math
+
+from hand_puppet_nodes.geometry.quaternions import Quat, inverse, mirrored, multiply, quat
+from hand_puppet_nodes.geometry.vectors import Vec, sub, vec
+from hand_puppet_nodes.performance.hands.frame import INDEX, MIDDLE, PALM, Hand, Side
+
+_ALIKE, _MOST_RESTING = 0.25, 0.6  # flexions
+_FINGER_GRACE = 0.1  # seconds
+
+
+class Grip:
+    """`fingers` are those for the character's left and right limbs, and `flexions` theirs."""
+
+    def __init__(self, hand: Hand, mirror: bool) -> None:
+        self.side = hand.side
+        self.unseen = 0.0  # seconds since the hand was last followed
+        self.withdrawing = False
+        self._mirror, self.fingers = mirror, limb_fingers(hand.side, mirror)
+        self.flexion, self._lost = [-1.0] * 5, [0.0] * 5  # of each finger
+        self._take(hand)
+        self._origin, self._origin_rotation = self._position, self._rotation
+        self._centre = self._position
+        # A hand that settled flat must not start with a foot in the air.
+        low, high = sorted(self.flexions)
+        self.resting_lift = min(high, low + _ALIKE, _MOST_RESTING) if low > 0 else 0.0
+
+    def follow(self, hand: Hand, mirror: bool) -> None:
+        if mirror != self._mirror:  # move the origin, so that the puppet stays as it is
+            x, y, z = self._origin
+            self._origin = (x, 2 * self._position[1] - y, z)
+            turn = multiply(self._rotation, inverse(self._origin_rotation))
+            self._origin_rotation = multiply(inverse(mirrored(turn)), self._rotation)
+            self._mirror, self.fingers = mirror, limb_fingers(self.side, mirror)
+        self.withdrawing = hand.withdrawing
+        if not hand.withdrawing:
+            self._take(hand)
+        self.unseen = 0.0
+
+    @property
+    def flexions(self) -> tuple[float, float]:
+        return self.flexion[self.fingers[0]], self.flexion[self.fingers[1]]
+
+    @property
+    def shift(self) -> Vec:
+        x, y, z = sub(self._position, self._origin)
+        return (x, -y if self._mirror else y, z)
+
+    @property
+    def offset(self) -> Vec:
+        """From where it settled, in the performer's own terms."""
+        return sub(self._position, self._centre)
+
+    @property
+    def turn(self) -> Quat:
+        turn = multiply(self._rotation, inverse(self._origin_rotation))
+        return mirrored(turn) if self._mirror else turn
+
+    def _take(self, hand: Hand) -> None:
+        self._position, self._rotation = vec(hand.joints[PALM]), quat(hand.rotation)
+        for finger, flexion in enumerate(hand.flexion.tolist()):
+            if not math.isnan(flexion):
+                self.flexion[finger], self._lost[finger] = flexion, 0.0
+                continue
+            self._lost[finger] += self.unseen
+            if self._lost[finger] > _FINGER_GRACE:  # trackers of tips alone lose a bent finger
+                self.flexion[finger] = -1.0
+
+
+def limb_fingers(hand: Side, mirror: bool) -> tuple[int, int]:
+    """The fingers for the left and right limbs: each works the limb on its side of the screen."""
+    return (INDEX, MIDDLE) if (hand is Side.RIGHT) != mirror else (MIDDLE, INDEX)

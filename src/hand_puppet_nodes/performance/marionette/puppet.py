@@ -1,0 +1,39 @@
+"""What the balance controller's kernel works on."""
+
+from typing import NamedTuple
+
+from hand_puppet_nodes.geometry.compiled import Floats, Record, portable
+from hand_puppet_nodes.geometry.quaternions import Quat, multiply, put_quat, quat
+from hand_puppet_nodes.geometry.vectors import Vec
+from hand_puppet_nodes.ik.goals import JOINT, ROTATION
+from hand_puppet_nodes.ik.kernels import Body, goal_of
+from hand_puppet_nodes.performance.marionette.stance import Stance
+
+# Rows of the goals sent, and of the springs. The left of a pair is followed by the right.
+HIPS, CHEST, HEAD, FEET, HANDS, TOES = 0, 1, 2, 3, 5, 7
+
+
+class Puppet(NamedTuple):
+    """What does not change from frame to frame, and then what does."""
+
+    stance: Stance
+    body: Body
+    solids: Record
+    masses: Floats
+    springs: Record
+    footing: Record
+    gait: Record
+    mass: Floats  # the centre of mass, from the mark
+    sent: Floats  # the table of goals, from the mark
+    placed: Floats  # the same in the world, and then any for the toes
+
+
+@portable
+def wish_for(puppet: Puppet, wishes: Floats, row: int) -> tuple[Vec, bool]:
+    place, weight, _, _ = goal_of(wishes, int(puppet.sent[row, JOINT]), puppet.body.rest)
+    return place, weight > 0.0
+
+
+@portable
+def send_turn(table: Floats, rest: Floats, row: int, turn: Quat) -> None:
+    put_quat(table[row, ROTATION:], multiply(turn, quat(rest[int(table[row, JOINT]), 3:])))

@@ -1,0 +1,68 @@
+"""A hand for each arm, over a body that leans, crouches and steps to follow a long reach."""
+
+import math
+from typing import NamedTuple
+
+from hand_puppet_nodes.geometry.vectors import (
+    ZERO,
+    Vec,
+    add,
+    clamp,
+    length,
+    moved,
+    scale,
+    shortened,
+)
+from hand_puppet_nodes.performance.marionette.arms import bowed
+from hand_puppet_nodes.performance.marionette.stance import OUTWARD, Pair, Stance, within_stride
+
+# In arm lengths of reach beyond the arm's own.
+_STEPS_OUT, _STEPS_BACK = 0.35, 0.12
+_FARTHEST = 0.8
+_LEAN = 0.65  # radians for each
+
+
+class Posture(NamedTuple):
+    shift: Vec  # of the pelvis
+    lean: Vec  # roll, pitch and yaw of the chest
+    glance: Vec  # and of the head, which turns towards a raised hand
+    feet: Pair
+
+
+class Reach:
+    def __init__(self, stance: Stance) -> None:
+        self._stance, self._feet, self._lunging = stance, stance.home, False
+
+    def wrist(self, arm: int, shift: Vec) -> Vec:
+        """From its shoulder, and perhaps beyond its reach."""
+        return bowed(self._stance, add(self._stance.hanging[arm], shift))
+
+    def step(self, wrists: dict[int, Vec]) -> Posture:
+        stance, pull, twist, gaze = self._stance, ZERO, 0.0, ZERO
+        for arm, wrist in wrists.items():
+            size = length(wrist) / stance.arm
+            gaze = moved(gaze, wrist, clamp(1.0 + wrist[2] / stance.arm, 0.0, 1.0) / stance.arm)
+            if size > 1.0:
+                beyond = scale(wrist, (size - 1.0) / (size * stance.arm))
+                pull, twist = add(pull, beyond), twist - OUTWARD[arm] * beyond[0]
+        x, y, z = shortened(pull, _FARTHEST)
+        self._place_feet(x, y)
+        low = min(z, 0.0)
+        lean = (-_LEAN * y, _LEAN * (max(x, -0.3) - 0.7 * low), math.tanh(twist) * _LEAN)
+        glance = (
+            0.4 * lean[0],
+            0.5 * lean[1] - 0.25 * math.tanh(gaze[2]),
+            0.55 * math.tanh(gaze[1]),
+        )
+        return Posture(scale((x, y, low), 0.5 * stance.arm), lean, glance, self._feet)
+
+    def _place_feet(self, x: float, y: float) -> None:
+        """One step out, with the foot on that side, which stays there until the reach ends."""
+        stance, far = self._stance, math.hypot(x, y)
+        if self._lunging and far < _STEPS_BACK:
+            self._feet, self._lunging = stance.home, False
+        elif not self._lunging and far > _STEPS_OUT:
+            foot, feet = int(y < 0.0), list(stance.home)
+            wish = add(feet[foot], scale((x, y, 0.0), 0.8 * stance.stride / far))
+            feet[foot] = within_stride(stance, foot, wish, feet[1 - foot])
+            self._feet, self._lunging = (feet[0], feet[1]), True

@@ -1,0 +1,50 @@
+"""The whole of balance_controller's stage: balance for any character, and then life."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from hand_puppet_nodes.ik.goals import Goals
+from hand_puppet_nodes.performance.marionette.balance import BalanceController
+from hand_puppet_nodes.performance.marionette.life import Life
+from hand_puppet_nodes.performance.marionette.settings import BalanceSettings
+from hand_puppet_nodes.performance.marionette.support import Support
+from hand_puppet_nodes.rig.rig import Rig
+from hand_puppet_nodes.settings import setting
+
+
+@dataclass(frozen=True)
+class LivelySettings(BalanceSettings):
+    follow_through: float = setting(
+        0.0, "How much loose arms, tails and ears swing on; 1 is natural.", within=(0, 2)
+    )
+    breathing: float = setting(
+        0.0, "How deeply it breathes when idle; 1 is natural.", within=(0, 2)
+    )
+
+
+class LivelyBalancer:
+    """A creature's goals are smooth already, and it cannot fall, so they get only life."""
+
+    def __init__(self, rig: Rig, settings: LivelySettings) -> None:
+        self._id, self._settings, self._life = rig.id, settings, Life(rig)
+        self._balance = BalanceController(rig, settings) if rig.is_humanoid else None
+
+    def configure(self, settings: LivelySettings) -> None:
+        self._settings = settings
+        if self._balance:
+            self._balance.configure(settings)
+
+    def restart(self) -> None:
+        self._life.restart()
+        if self._balance:
+            self._balance.restart()
+
+    def step(self, goals: Goals) -> Goals:
+        own = self._balance.step(goals) if self._balance else replace(goals, rig=self._id)
+        return self._life.step(own, self._settings.follow_through, self._settings.breathing)
+
+    def support(self, stamp: int) -> Support:
+        if self._balance:
+            return self._balance.support(stamp)
+        return Support(stamp, np.zeros((0, 3), np.float32))

@@ -1,0 +1,144 @@
+"""The stage from identified hands to goals, for any scheme on any character."""
+
+from dataclasses import replace
+
+import msgspec
+import numpy as np
+
+from hand_puppet_nodes.errors import PuppetError, listing
+from hand_puppet_nodes.geometry.clock import StampClock
+from hand_puppet_nodes.ik.goals import Goals
+from hand_puppet_nodes.performance.hands.frame import HandFrame
+from hand_puppet_nodes.performance.hands.held import DEVICES
+from hand_puppet_nodes.performance.marionette.mapper import Controls, PuppetMapper, View
+from hand_puppet_nodes.performance.marionette.settings import MapperSettings
+from hand_puppet_nodes.performance.strings.holds import Holds
+from hand_puppet_nodes.performance.strings.rigging import Rigging, find_joint
+from hand_puppet_nodes.performance.strings.scheme import BUILT_IN, Scheme, SchemeState
+from hand_puppet_nodes.performance.strings.scheme_file import as_text, read_scheme, scheme_names
+from hand_puppet_nodes.rig.mannequin import bare_mannequin
+from hand_puppet_nodes.rig.rig import Rig
+
+_EXCHANGED = {"left": "right", "right": "left"}
+
+
+class SchemeMapper:
+    """`PuppetMapper` does the built-in schemes, and keeps a humanoid standing under ties."""
+
+    def __init__(self, rig: Rig, settings: MapperSettings) -> None:
+        self._rig, self._settings, self._asked = rig, settings, read_scheme(settings.scheme)
+        self._asked_of_rig = rig.id
+        self._choose()
+        self._base = PuppetMapper(_humanoid(rig), self._base_settings())
+        self.restart()
+
+    @property
+    def devices(self) -> set[str]:
+        """Those whose frames it needs to `hear`."""
+        return {name for name in DEVICES if self._holder(name) in self._holders}
+
+    def configure(self, settings: MapperSettings) -> None:
+        if settings.scheme != self._settings.scheme:
+            self._asked, self._asked_of_rig = read_scheme(settings.scheme), self._rig.id
+        if self._rigging.idle:
+            self._holds, self._clock = Holds(), StampClock()
+        self._settings = settings
+        self._choose()
+        self._rigging.tie(self.scheme.ties)
+        self._base.configure(self._base_settings())
+
+    def change_rig(self, rig: Rig) -> None:
+        self._rig, self._rigging = rig, Rigging(rig)
+        self._choose()
+        self._rigging.tie(self.scheme.ties)
+        self._base.change_rig(_humanoid(rig))
+        self._base.configure(self._base_settings())
+
+    def look(self, view: View, heading: float = 0.0, own_share: float = 1.0) -> None:
+        self._base.look(view, heading, own_share)
+
+    def hear(self, frame: HandFrame) -> None:
+        self._holds.hear(frame)
+
+    def recentre(self) -> None:
+        self._base.recentre()
+        self._holds.held.clear()
+        self._rigging.paws.go_home()
+
+    def restart(self) -> None:
+        self._base.restart()
+        self._clock, self._holds, self._rigging = StampClock(), Holds(), Rigging(self._rig)
+        self._rigging.tie(self.scheme.ties)
+
+    def controls(self) -> Controls:
+        name, moves = self.scheme.base or self.scheme.name, self._settings.move_body
+        return msgspec.structs.replace(self._base.controls(), scheme=name, move_body=moves)
+
+    def state(self) -> SchemeState:
+        rig, scheme = self._rig, self.scheme
+        joints = [find_joint(rig, tie.joint) for tie in scheme.ties]
+        choices = {name: rig.is_humanoid or name not in BUILT_IN for name in scheme_names()}
+        return SchemeState(scheme, as_text(scheme), joints, choices, self.note(), rig.id)
+
+    def note(self) -> str:
+        """What of the scheme that was asked for cannot be done.
+
+        A built-in scheme that was chosen for another character gives way in silence.
+        """
+        stands = bool(self._asked.ties) or self._asked_of_rig == self._rig.id
+        try:
+            self.require_fit(chosen=stands and self._asked != read_scheme(""))
+        except PuppetError as error:
+            return str(error)
+        return f"{self._rig.name} is {self._rig.problem}" if self._rig.nearly_humanoid else ""
+
+    def require_fit(self, chosen: bool) -> None:
+        """Unless it was `chosen`, a built-in scheme gives way to one that fits."""
+        rig, asked = self._rig, self._asked
+        if chosen and asked.base:
+            rig.require_humanoid(f"the scheme {asked.base}")
+        needed = dict.fromkeys(tie.joint for tie in asked.ties if not tie.optional)
+        if missing := [name for name in needed if find_joint(rig, name) < 0]:
+            names = listing([*rig.parts, *rig.skeleton.names], 40)
+            raise PuppetError(f"{asked.name}: {rig.name} has no '{missing[0]}'; there are {names}")
+
+    def step(self, frame: HandFrame) -> Goals:
+        if self._rigging.idle and self._rig.is_humanoid:
+            return self._base.step(frame)
+        if self._clock.restarts_at(frame.stamp):
+            self.restart()
+        dt = self._clock.advance(frame.stamp)
+        self._holds.step(frame, self._base.controls().view == "front", dt)
+        held = self._holds.held if self._settings.move_body or not self._rig.is_humanoid else {}
+        holds = {self._holder(name): hold for name, hold in held.items()}
+        steps = not self.scheme.base
+        goals = Goals.of(frame.stamp, self._rig.id, self._rigging.step(holds, steps, dt))
+        if not self._rig.is_humanoid:
+            return goals
+        return replace(goals, table=np.concatenate([self._base.step(frame).table, goals.table]))
+
+    def _choose(self) -> None:
+        asked, rig = self._asked, self._rig
+        if rig.is_humanoid or not asked.base:
+            self.scheme = asked
+        elif asked.ties:
+            self.scheme = Scheme(1, asked.name, "", asked.ties)
+        else:
+            self.scheme = read_scheme("quadruped" if len(rig.build.legs) >= 4 else "sock")
+        self._holders = {tie.holder for tie in self.scheme.ties}
+
+    def _holder(self, name: str) -> str:
+        """What a scheme calls this hand or device."""
+        side, space, device = name.partition(" ")
+        return _EXCHANGED.get(side, side) + space + device if self._settings.left_handed else name
+
+    def _base_settings(self) -> MapperSettings:
+        base, settings = self.scheme.base, self._settings
+        return replace(
+            settings, scheme=base or BUILT_IN[0], move_body=settings.move_body and bool(base)
+        )
+
+
+def _humanoid(rig: Rig) -> Rig:
+    """For a creature, a stand-in that is never stepped, and only follows the view."""
+    return rig if rig.is_humanoid else bare_mannequin()
