@@ -33,18 +33,18 @@ class Command:
         texts = self.checked(given)
         if self.arguments is None:
             return self.act(subject())
-        wish = (self.present(subject()) if self.present else self.arguments()).updated(texts)
-        return self.act(subject(), wish)
+        chosen = (self.present(subject()) if self.present else self.arguments()).updated(texts)
+        return self.act(subject(), chosen)
 
 
 def command(name: str, present: Callable[[Any], Settings] | None = None) -> Callable[[F], F]:
-    """The handler's docstring says what it does, and its `wish`, if it has one, is its arguments.
+    """The handler's docstring says what it does, and the type of its `arguments` what it takes.
 
     Those that are left out are as `present` gives them for the subject, or else their defaults.
     """
 
     def declare(act: F) -> F:
-        vars(act)["command"] = Command(name, act, act.__annotations__.get("wish"), present)
+        vars(act)["command"] = Command(name, act, act.__annotations__.get("arguments"), present)
         return act
 
     return declare

@@ -4,7 +4,9 @@ import os
 import re
 import sys
 import time
+import zlib
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 from urllib.parse import quote
@@ -121,7 +123,7 @@ def read_text(path: Path, limit: int) -> str:
 
 
 def write_atomically(path: Path, content: bytes) -> None:
-    draft = path.parent / f".{os.urandom(8).hex()}.part"
+    draft = path.parent / _draft_name(path, os.urandom(8).hex())
     try:
         file = draft.open("xb")
         try:
@@ -134,6 +136,17 @@ def write_atomically(path: Path, content: bytes) -> None:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise PuppetError(f"{path}: cannot be written: {error.strerror}") from error
+
+
+def remove_drafts(path: Path) -> None:
+    """Those that a process left when it was killed while writing this file."""
+    with suppress(OSError):
+        for draft in path.parent.glob(_draft_name(path, "*")):
+            draft.unlink()
+
+
+def _draft_name(path: Path, mark: str) -> str:
+    return f".{zlib.crc32(os.fsencode(path.name)):x}-{mark}.part"
 
 
 def move(source: Path, target: Path) -> Path:

@@ -1,5 +1,4 @@
 import math
-import queue
 import shutil
 
 import numpy as np
@@ -7,11 +6,11 @@ import pytest
 from msgspec.structs import replace
 
 from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.formats.clip_settings import Naming
 from hand_puppet_nodes.formats.meshes import obj, read_mesh
 from hand_puppet_nodes.geometry.quaternions import IDENTITY
-from hand_puppet_nodes.pipeline.mesh_export import export_sculpture
-from hand_puppet_nodes.takes.mesh_exports import ExportMesh, MeshExports
-from hand_puppet_nodes.takes.mesh_worker import MeshWorker, Open, Write, solver_folder
+from hand_puppet_nodes.pipeline.mesh_export import export_mesh
+from hand_puppet_nodes.takes.outputs import check_mesh
 from tests.support.commands import saved
 from tests.support.data import data_file
 from tests.support.meshes import bar, ends
@@ -31,21 +30,21 @@ def bench(tmp_path, monkeypatch):
 
 def export(bench, name, frame=None):
     project, sculpture = bench.project.store.path, bench.desk.editor.sculpture
-    export_sculpture(Write(str(project), sculpture, frame, str(project.with_name(name))), id)
+    export_mesh(str(project), sculpture, frame, project.with_name(name), Naming(), id)
     return project.with_name(name)
 
 
 def test_a_slow_solver_gets_only_the_newest_place_and_factors_once(bench):
-    editor, orders, rest = bench.desk.editor, bench.solver.orders, bench.places()
-    orders.clear()
+    editor, requests, rest = bench.desk.editor, bench.solver.requests, bench.places()
+    requests.clear()
     bench.solver.doing.clear()
     for step in range(1, 31):
         editor.hold("mouse", 1, (step / 100, 0, 1.75), IDENTITY)
         bench.desk.step(0.01, 0.06)
-    assert len(orders) == 1
+    assert len(requests) == 1
     assert not bench.desk.state().shown.settled
     bench.settle()
-    assert {round(one.grips[1].shift[1] * -1.75 / 3, 6) for one in orders} == {0.01, 0.3}
+    assert {round(one[-1][1].shift[1] * -1.75 / 3, 6) for one in requests} == {0.01, 0.3}
     assert bench.places()[92:] == pytest.approx(rest[92:] + np.array([0.3, 0, 0]), abs=1e-6)
     assert (bench.solver.doing, bench.desk.state().shown.settled) == ([], True)
 
@@ -190,17 +189,6 @@ def test_an_animated_glb_keeps_its_own_targets_and_animations(bench):
 
 def test_an_export_never_overwrites_the_mesh_that_was_opened(bench, tmp_path):
     source = shutil.copyfile(data_file("rigs/fox.glb"), tmp_path / "fox.glb")
-    editor, project = bench.open(source).desk.editor, str(bench.project.store.path)
+    mesh = bench.open(source).desk.editor.sculpture.mesh
     with pytest.raises(PuppetError, match="the project's own mesh"):
-        MeshExports(id).start(editor, project, ExportMesh(path=str(source), animation=True))
-
-
-def test_closing_the_solver_leaves_no_files():
-    jobs, replies = queue.SimpleQueue(), []
-    worker = MeshWorker(jobs.put)
-    worker.ask(Open(""), replies.append)
-    jobs.get(timeout=200)()
-    assert replies[0].sculpture.mesh.name == "creature"
-    assert len([*solver_folder(worker.folder).iterdir()]) == 2
-    worker.close()
-    assert not solver_folder(worker.folder).exists()
+        check_mesh(source, mesh)

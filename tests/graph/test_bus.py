@@ -11,11 +11,11 @@ from hand_puppet_nodes.bags.bag import Channel
 from hand_puppet_nodes.bags.reader import decoded
 from hand_puppet_nodes.commands import command
 from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.jobs.job import Jobs
 from hand_puppet_nodes.messages.diagnostics import Level
 from hand_puppet_nodes.messages.joy import Joy
 from hand_puppet_nodes.messages.topics import BALANCE, CLOCK, CUES, DIAGNOSTICS, JOBS, JOY, ROOM
 from hand_puppet_nodes.motion.cues import Cue
-from hand_puppet_nodes.motion.takes import Jobs
 from hand_puppet_nodes.performance.hands.room import Room
 from hand_puppet_nodes.performance.marionette.support import Support
 from hand_puppet_nodes.runtime.bus import NodeOptions, Reply
@@ -44,8 +44,8 @@ class Node(PuppetNode):
         return "pong"
 
     @command("echo")
-    def echo(self, wish: Knobs):
-        return f"{wish.label} {wish.gain}"
+    def echo(self, arguments: Knobs):
+        return f"{arguments.label} {arguments.gain}"
 
     def apply(self, settings):
         if settings.label == "bad":

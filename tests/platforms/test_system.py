@@ -15,11 +15,10 @@ import pytest
 from hand_puppet_nodes.devices.webcam.process import answers
 from hand_puppet_nodes.devices.webcam.sightings import Order
 from hand_puppet_nodes.files import file_name, sqlite_uri, user_folder, write_atomically
-from hand_puppet_nodes.processes import start_python
+from hand_puppet_nodes.processes import start_python, writing_to_pipe
 from hand_puppet_nodes.runtime.timer import Clock
 from hand_puppet_nodes.studio.access import NetworkAccess
 from hand_puppet_nodes.takes.lock import claim
-from hand_puppet_nodes.takes.worker_process import WorkerProcess
 from tests.support.graph import until
 
 _USUAL = {
@@ -72,11 +71,10 @@ def test_a_project_is_locked_until_its_holder_is_killed(tmp_path):
 
 
 def test_writing_to_a_worker_that_has_ended_is_a_broken_pipe():
-    (worker := WorkerProcess("errors")).start()
-    until(lambda: not worker.running)
-    with pytest.raises(BrokenPipeError):
-        worker.write(b"order\n")
-    worker.end()
+    with start_python("-c", "", stdin=subprocess.PIPE, bufsize=0) as worker:
+        worker.wait(60)
+        with pytest.raises(BrokenPipeError), writing_to_pipe():
+            worker.stdin.write(b"call")
 
 
 def test_a_worker_that_waits_on_its_input_leaves_standard_input_free():

@@ -4,11 +4,10 @@ import numpy as np
 
 from hand_puppet_nodes.motion.layers.stack import FPS
 from hand_puppet_nodes.performance.hands.frame import HandFrame
-from hand_puppet_nodes.pipeline.layers import flatten, stack_clip
+from hand_puppet_nodes.pipeline.layers import export_stack, stack_clip
 from hand_puppet_nodes.pipeline.performance import Performer
 from hand_puppet_nodes.pipeline.tuning import Tuning
 from hand_puppet_nodes.takes.derived import write_take
-from hand_puppet_nodes.takes.job_orders import Flatten
 from hand_puppet_nodes.takes.layer_base import Copy, Source
 from hand_puppet_nodes.takes.layer_desk import LayerDesk
 from hand_puppet_nodes.takes.layer_verbs import Arm
@@ -67,8 +66,7 @@ class Booth:
 
     def exported(self, output):
         self.project.saver.save_now()
-        order = Flatten("", self.project.stack, 0, str(output), 0.0)
-        flatten(self.project.store, order, lambda share: None)
+        export_stack(self.project.store, self.project.stack, output, 0.0)
         return output.read_bytes()
 
     def close(self):

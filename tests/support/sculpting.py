@@ -1,21 +1,23 @@
-"""The deformer's desk, its solver and a project, joined as in the graph but in one process."""
+"""The deformer's session, its solver and a project, joined as in the graph but in one process."""
+
+import secrets
 
 import msgspec
 import numpy as np
 
 from hand_puppet_nodes.commands import commands_of
-from hand_puppet_nodes.deform import verbs
+from hand_puppet_nodes.deform import commands
 from hand_puppet_nodes.deform.sculpture import Edit, Kept
-from hand_puppet_nodes.pipeline.mesh_bench import MeshBench
-from hand_puppet_nodes.pipeline.mesh_worker import carried_out
-from hand_puppet_nodes.takes import mesh_desk
-from hand_puppet_nodes.takes.mesh_worker import solver_file, solver_folder
+from hand_puppet_nodes.deform.session import MeshSession
+from hand_puppet_nodes.deform.state import solver_file
+from hand_puppet_nodes.jobs.job import Job
+from hand_puppet_nodes.jobs.worker import find, outcome, scratch_folder
 from hand_puppet_nodes.takes.project import Project
 from tests.support.motion import Player
 
 
 def do(editor, verb, **arguments):
-    return commands_of(verbs)[verb].run(lambda: editor, arguments)
+    return commands_of(commands)[verb].run(lambda: editor, arguments)
 
 
 def sent(value, kind):
@@ -23,31 +25,40 @@ def sent(value, kind):
 
 
 class Solver:
-    """It answers only when it is told to, as a slow one would."""
+    """A queue that answers only when it is told to, as a slow one would."""
 
-    folder = "0" * 16
+    def __init__(self):
+        self._folder = secrets.token_hex(8)
+        scratch_folder(self._folder).mkdir()
+        self.busy, self.requests, self.doing = None, [], []
 
-    def __init__(self, post):
-        solver_folder(self.folder).mkdir(exist_ok=True)
-        self.busy, self.orders, self.doing = False, [], []
-        self._bench = MeshBench(self.folder, lambda reply: self.doing.append(reply.doing))
+    def scratch(self, lane):
+        return self._folder
 
-    def ask(self, order, hear):
-        self.busy, self._hear = True, hear
-        self.orders.append(order)
+    def unlisted(self, lane):
+        return self.busy and Job("", "")
+
+    def start(self, title, function, *arguments, then, failed, **options):
+        self.busy = function, then, failed
+        self.requests.append(arguments)
 
     def answer(self):
-        self.busy = False
-        self._hear(carried_out(self._bench, self.orders[-1]))
+        (function, then, failed), self.busy = self.busy, None
+
+        def progress(share, doing):
+            self.doing.append(doing)
+
+        state, result = outcome(lambda: then(find(function)(*self.requests[-1], progress=progress)))
+        if state == "failed":
+            failed(result)
 
 
 class Workbench:
     def __init__(self, path, monkeypatch):
         monkeypatch.setattr("tempfile.tempdir", str(path.parent))
-        monkeypatch.setattr(mesh_desk, "MeshWorker", Solver)
         self.project, self.problems, self._edit = Project(path), [], ""
-        self.desk = mesh_desk.MeshDesk(None, self._keep, self.problems.append)
-        self.solver = self.desk._worker
+        self.solver = Solver()
+        self.desk = MeshSession(self.solver, self._keep, self.problems.append)
 
     def _keep(self, edit):
         self._edit = edit.id

@@ -15,12 +15,9 @@ from PIL import Image
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.motion.keys.extraction import Keying
 from hand_puppet_nodes.pipeline.timelines import export_timeline
-from hand_puppet_nodes.rig.description import describe
 from hand_puppet_nodes.takes.clip_desk import ClipDesk
-from hand_puppet_nodes.takes.clip_orders import Order, Reply, Source, Wish
 from hand_puppet_nodes.takes.clip_playback import ClipPlayback, Reel, Reels
 from hand_puppet_nodes.takes.clip_verbs import Choices, ExportClip, Open, PlayClip
-from hand_puppet_nodes.takes.clip_worker import ClipWorker
 from hand_puppet_nodes.takes.jobs import Workshop
 from hand_puppet_nodes.takes.project import Project
 from hand_puppet_nodes.takes.timeline_record import pack, unpack
@@ -44,7 +41,7 @@ class Desk(ClipDesk):
         return "Received"
 
     def settled(self):
-        until(lambda: self.collect() or self.state().state != "working")
+        until(lambda: (self.workshop.collect(), self.collect(), self.state())[2].state != "working")
         return self.state()
 
     def opened(self, path, **choices):
@@ -73,7 +70,7 @@ class Desk(ClipDesk):
 def workers():
     children = psutil.Process().children()
     alive = (child for child in children if child.status() != psutil.STATUS_ZOMBIE)
-    return [child for child in alive if "clip_worker" in " ".join(child.cmdline())]
+    return [child for child in alive if "jobs.worker" in " ".join(child.cmdline())]
 
 
 @pytest.fixture(scope="module")
@@ -87,7 +84,7 @@ def shared_desk(tmp_path_factory, mannequin):
     live.recorder.stop()
     (desk := Desk(live.project)).session = live
     yield desk
-    desk.stop()
+    desk.workshop.close()
     live.project.close()
 
 
@@ -193,16 +190,6 @@ def test_a_dead_worker_is_replaced_and_closing_ends_it_after_its_exports(desk, w
     assert desk.finished(job).state == "done"
     assert Image.open(job.output).format == "PNG"
     until(lambda: not workers())
-
-
-def test_a_worker_gives_up_what_is_not_wanted_and_goes_on(walk, mannequin):
-    order = Order(Wish(Source(str(walk), "walk", None, 0), Choices(), describe(mannequin)))
-    worker = ClipWorker()
-    try:
-        assert worker.ask(order, lambda share: False) == Reply(done=True)
-        assert worker.ask(order, lambda share: True).shown.frames == len(worker.reels.times) == 523
-    finally:
-        worker.end()
 
 
 def test_what_can_be_refused_at_once_is(tmp_path, mannequin):

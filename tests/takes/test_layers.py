@@ -29,7 +29,6 @@ from hand_puppet_nodes.pipeline.staging import stage
 from hand_puppet_nodes.pipeline.tuning import Tuning
 from hand_puppet_nodes.rig.skeleton import Pose
 from hand_puppet_nodes.takes import layer_edits as edits
-from hand_puppet_nodes.takes.job_orders import Flatten
 from hand_puppet_nodes.takes.layer_base import Copy, Source
 from hand_puppet_nodes.takes.layer_verbs import Adjust, Arm, PlayLayers, Punch, WhichLayer
 from hand_puppet_nodes.takes.store import Store
@@ -149,7 +148,7 @@ def test_a_trimmed_base_keeps_its_place_in_the_audio_and_exports_in_place(
     project.trim(add_take(project, mannequin, gliding(mannequin, 2, 1.0)), 0.5, 1.5)
     Copy(project, live.desk.shelf, Source.of_take(project, project.find(""))).put_under()
     project.saver.save_now()
-    assert flatten(project.store, Flatten("", project.stack, 9, "", 0.0), id).begins == 0.5
+    assert flatten(project.store, project.stack, 9, id).begins == 0.5
 
     run("export", project.store.path, "--layers", "--in-place", "-o", output := tmp_path / "o.glb")
     played = places_in(output.read_bytes(), msgspec.to_builtins(mannequin.mesh), [0, 0.5, 1])

@@ -2,15 +2,12 @@
 
 import shutil
 
-import msgspec
 import numpy as np
 import pytest
 from msgspec.structs import replace
 
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.pipeline.takes import take_clip, take_inputs
-from hand_puppet_nodes.pipeline.worker import carry_out
-from hand_puppet_nodes.takes.job_orders import Order, Report
 from hand_puppet_nodes.takes.jobs import Workshop
 from hand_puppet_nodes.takes.project import Project
 from hand_puppet_nodes.takes.sampling import Sampler, take_show
@@ -18,16 +15,14 @@ from hand_puppet_nodes.takes.soundtrack import Soundtrack, stored_sound
 from hand_puppet_nodes.takes.verbs import Cycle, Join, Mixing, OpenAudio
 from tests.support.data import ROOT, character
 from tests.support.graph import until
+from tests.support.jobs import in_this_process
 from tests.support.shots import add_take, beeps, gliding
 
 
 class Desk:
-    """Its jobs are done in this process, which spares each the imports."""
-
     def __init__(self, path):
         self.project, self.complaints = Project(path), []
         self.workshop = Workshop(self.project, str)
-        self.workshop._follow = self._do
         self.sound = Soundtrack(self.project, self.workshop, self.complaints.append)
 
     def finish(self, job):
@@ -40,13 +35,10 @@ class Desk:
         for part in (self.sound, self.workshop, self.project):
             part.close()
 
-    def _do(self, order, tell):
-        order = msgspec.json.decode(msgspec.json.encode(order), type=Order)
-        tell(Report(1.0, done=True, take=carry_out(order, lambda share: None)))
-
 
 @pytest.fixture
-def desk(tmp_path):
+def desk(tmp_path, monkeypatch):
+    in_this_process(monkeypatch)
     yield (desk := Desk(tmp_path / "shot.puppet"))
     desk.close()
 

@@ -345,7 +345,7 @@ export interface Jobs {
 export interface Job {
   id: string;
   title: string;
-  state: "done" | "failed" | "running";
+  state: "cancelled" | "done" | "failed" | "running";
   share: number;
   message: string;
   output: string;
@@ -662,6 +662,9 @@ export interface Services {
   };
   "keyframe_recorder/solve": {
     take?: string;
+  };
+  "keyframe_recorder/cancel": {
+    job?: string;
   };
   "keyframe_recorder/undo": Record<string, never>;
   "keyframe_recorder/redo": Record<string, never>;

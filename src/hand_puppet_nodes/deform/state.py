@@ -1,5 +1,6 @@
 """What the deformer is told, and what it says of itself. Places are on the stage."""
 
+from pathlib import Path
 from typing import Annotated, Literal
 
 import msgspec
@@ -7,7 +8,8 @@ import msgspec
 from hand_puppet_nodes.deform.sculpture import Digest
 from hand_puppet_nodes.geometry.quaternions import Quat
 from hand_puppet_nodes.geometry.vectors import Vec
-from hand_puppet_nodes.motion.takes import Job
+from hand_puppet_nodes.jobs.job import Job
+from hand_puppet_nodes.jobs.worker import scratch_folder
 from hand_puppet_nodes.posing.pointers import Pointer
 
 _Number = Annotated[float, msgspec.Meta(ge=-100, le=100)]
@@ -53,6 +55,14 @@ class Shown(msgspec.Struct, frozen=True):
     target: int  # the count at which the target's shape was last made; 0 with none
     miss: float  # metres from the target, at the vertex that is farthest
     settled: bool
+
+
+def solver_file(token: str, digest: str, part: str, count: int = 0) -> Path:
+    """Shapes reach the studio through files, since a heavy one would hold up every other topic.
+
+    A few take turns, so that none is written while it is read.
+    """
+    return scratch_folder(token) / f"{digest}.{part}{count % 4}"
 
 
 class Trial(msgspec.Struct, frozen=True):

@@ -20,7 +20,7 @@ class ClipServices:
         self, node: PuppetNode[Any], recorder: Recorder, workshop: Workshop, projector: Projector
     ) -> None:
         self._recorder, self._projector = recorder, projector
-        self.desk = ClipDesk(recorder.project, workshop, lambda: node.post(self.follow))
+        self.desk = ClipDesk(recorder.project, workshop, self.follow)
         self._state = StatePublisher(node, CLIP)
         node.offer(self)
 
@@ -35,25 +35,25 @@ class ClipServices:
         self._state.show(self.desk.state())
 
     @command("open_clip")
-    def _open(self, wish: Open) -> str:
+    def _open(self, arguments: Open) -> str:
         """Plays a file or a take in a loop on the character, reduced to keys by any [clip
         settings](#clip-settings). `record` and `play` close it."""
         self._recorder.require_rest()
-        return self.desk.open(wish)
+        return self.desk.open(arguments)
 
     @command("adjust_clip", present=lambda self: self.desk.choices)
-    def _adjust(self, wish: Choices) -> str:
+    def _adjust(self, arguments: Choices) -> str:
         """Changes those that are given. The newest call wins."""
-        return self.desk.adjust(wish)
+        return self.desk.adjust(arguments)
 
     @command("play_clip")
-    def _play(self, wish: PlayClip) -> str:
+    def _play(self, arguments: PlayClip) -> str:
         """From `at` seconds, or else from where it is."""
-        return self.desk.play(wish)
+        return self.desk.play(arguments)
 
     @command("export_clip")
-    def _export(self, wish: ExportClip) -> str:
+    def _export(self, arguments: ExportClip) -> str:
         """Starts a job. `path` is a `.glb`, `.gltf`, `.bvh` or `.fbx` for the keys, a `.png` for
         the picture or a `.yaml` for the contacts. With none, the `kind` (`keys`, `picture` or
         `contacts`) goes beside the project."""
-        return exporting(self.desk.export(wish))
+        return exporting(self.desk.export(arguments))

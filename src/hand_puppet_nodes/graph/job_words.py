@@ -1,6 +1,6 @@
 """What a service answers when it has started a job. The job's id is always the last word."""
 
-from hand_puppet_nodes.motion.takes import Job
+from hand_puppet_nodes.jobs.job import Job
 
 
 def started(job: Job) -> str:

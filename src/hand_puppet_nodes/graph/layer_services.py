@@ -17,7 +17,6 @@ from hand_puppet_nodes.runtime.node import PuppetNode
 from hand_puppet_nodes.takes import layer_edits as edits
 from hand_puppet_nodes.takes import layer_verbs as verbs
 from hand_puppet_nodes.takes.clip_desk import ClipDesk
-from hand_puppet_nodes.takes.job_orders import Report
 from hand_puppet_nodes.takes.jobs import Workshop
 from hand_puppet_nodes.takes.layer_base import Copy, Source
 from hand_puppet_nodes.takes.layer_desk import LayerDesk
@@ -73,16 +72,16 @@ class LayerServices:
                 self._copy = None
                 copy.put_under()
             elif not desk.is_open or desk.fits:
-                wish, self._to_arm = self._to_arm, None
-                if wish and desk.is_open:
-                    self._arm_when_fit(wish)
+                arguments, self._to_arm = self._to_arm, None
+                if arguments and desk.is_open:
+                    self._arm_when_fit(arguments)
         except PuppetError as error:
             self._fail(str(error))
         desk.follow()
 
     def _fail(self, problem: str) -> None:
         """As a job that failed, which the studio shows."""
-        self._workshop.listed("Reading the layers", "")[1](Report(0.0, problem=problem))
+        self._workshop.fail("Reading the layers", problem)
 
     @command("layers/open")
     def _open(self) -> str:
@@ -96,42 +95,42 @@ class LayerServices:
         return "The layers have the stage"
 
     @command("layers/arm")
-    def _arm(self, wish: verbs.Arm) -> str:
+    def _arm(self, arguments: verbs.Arm) -> str:
         """Arms these and no others: [parts](layers.md#parts), roles or joints."""
         self._open()
-        return self._arm_when_fit(wish)
+        return self._arm_when_fit(arguments)
 
-    def _arm_when_fit(self, wish: verbs.Arm) -> str:
-        self._to_arm = None if self.desk.fits else wish
+    def _arm_when_fit(self, arguments: verbs.Arm) -> str:
+        self._to_arm = None if self.desk.fits else arguments
         if self._to_arm:
             return "Arming as soon as the layers' character is on the stage"
-        done, mapper = self.desk.arm(wish), self._recorder.stages.get("puppet_mapper")
+        done, mapper = self.desk.arm(arguments), self._recorder.stages.get("puppet_mapper")
         following = mapper and mapper.settings and mapper.settings.get("fingers")
         if self.desk.armed.keys() & {*FINGERS} and not following:
             self._requests.set_parameters("puppet_mapper", {"fingers": True})
         return done
 
     @command("layers/punch", present=lambda self: verbs.Punch(fade=self.desk.fade))
-    def _punch(self, wish: verbs.Punch) -> str:
+    def _punch(self, arguments: verbs.Punch) -> str:
         """Seconds; all of them if left out. `fade` stays as it was."""
         self._open()
-        return self.desk.punch(wish)
+        return self.desk.punch(arguments)
 
     @command("layers/play", present=lambda self: verbs.PlayLayers(speed=self.desk.run.speed))
-    def _play(self, wish: verbs.PlayLayers) -> str:
+    def _play(self, arguments: verbs.PlayLayers) -> str:
         """From `at` seconds, or else from where they are. `speed` is 0.2 to 1, and stays as it
         was."""
         self._open()
-        return self.desk.play(wish)
+        return self.desk.play(arguments)
 
     @command("layers/base")
-    def _base(self, wish: verbs.Base) -> str:
+    def _base(self, arguments: verbs.Base) -> str:
         """Copies its trimmed part under them, in place of any other base. With no `take`, the open
         clip or else the newest."""
         self.desk.require_rest()
         clip = self._clip
-        if wish.take or not clip.is_open:
-            source = Source.of_take(self._project, self._project.find(wish.take))
+        if arguments.take or not clip.is_open:
+            source = Source.of_take(self._project, self._project.find(arguments.take))
         elif (result := clip.state().result) and clip.playback and clip.source:
             source = Source.of_clip(result.name, result.duration, clip.playback, clip.source.begins)
         else:
@@ -142,16 +141,16 @@ class LayerServices:
         return f"Putting {source.name} under the layers"
 
     @command("layers/adjust")
-    def _adjust(self, wish: verbs.Adjust) -> str:
+    def _adjust(self, arguments: verbs.Adjust) -> str:
         """Changes those given. `place` is how many lie under it."""
         self.desk.require_rest()
-        return edits.adjust(self._project, wish)
+        return edits.adjust(self._project, arguments)
 
     @command("layers/delete")
-    def _delete(self, wish: verbs.WhichLayer) -> str:
+    def _delete(self, arguments: verbs.WhichLayer) -> str:
         """Deletes it, which can be undone."""
         self.desk.require_rest()
-        return edits.delete(self._project, wish)
+        return edits.delete(self._project, arguments)
 
     @command("layers/clear")
     def _clear(self) -> str:
@@ -166,7 +165,7 @@ class LayerServices:
         return started(self._workshop.flatten())
 
     @command("layers/export")
-    def _export(self, wish: ExportPoses) -> str:
+    def _export(self, arguments: ExportPoses) -> str:
         """Starts a job, as for a take."""
         self.desk.require_rest()
-        return exporting(self._workshop.export_layers(wish))
+        return exporting(self._workshop.export_layers(arguments))

@@ -49,7 +49,7 @@ class RoleServices:
             self._use(kept)
 
     @command("correct_roles")
-    def _correct(self, wish: CorrectRoles) -> str:
+    def _correct(self, arguments: CorrectRoles) -> str:
         """Gives the character [these roles](roles.md) as one step of undo, and keeps them in the
         project. `roles` is a role map's file or text, or empty for the roles that are found."""
         if (rig := self._rig) is None or rig.mesh.path == MANNEQUIN:
@@ -59,7 +59,7 @@ class RoleServices:
         if self._screening.characters.borrowed:
             raise PuppetError("a take or the layers have another character on stage; stop first")
         source = model_of(self._project.store, rig.id, rig.mesh.path)
-        corrected = load_character(source, wish.roles or written_out({}))
+        corrected = load_character(source, arguments.roles or written_out({}))
         if corrected.rig.mesh.carried.keys().isdisjoint(rig.mesh.carried):
             raise PuppetError("those are the roles of another character in its file; open that one")
         original = self._originals.setdefault(rig.id, rig.id)
@@ -67,7 +67,7 @@ class RoleServices:
         given = (cue.settings or {}).get("roles", "") if cue else ""
         kept = self._kept(original)
         before = kept if kept and kept.rig == rig.id else Correction(original, rig.id, given)
-        written = written_out(picks_of(corrected.scene, wish.roles))
+        written = written_out(picks_of(corrected.scene, arguments.roles))
         self._screening.keys.settle()
         done = f"Corrected the roles of {rig.name}"
         self._project.remember(Step(done, before, lambda: self._kept(original), self._keep))

@@ -14,7 +14,6 @@ from hand_puppet_nodes.motion.takes import Take, Transport
 from hand_puppet_nodes.performance.hands.frame import HandFrame
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.runtime.node import PuppetNode
-from hand_puppet_nodes.takes.job_orders import Report
 from hand_puppet_nodes.takes.jobs import Workshop
 from hand_puppet_nodes.takes.playback import Playback
 from hand_puppet_nodes.takes.posing_desk import PosingDesk
@@ -156,7 +155,7 @@ class Screening:
         try:
             self._choose_character()
         except PuppetError as error:
-            self._workshop.listed("Changing the character", "")[1](Report(0.0, problem=str(error)))
+            self._workshop.fail("Changing the character", str(error))
             self.clear()
 
     def stop(self) -> None:

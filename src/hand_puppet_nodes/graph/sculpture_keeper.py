@@ -38,16 +38,16 @@ class SculptureKeeper:
         self._report()
 
     @command("use_mesh")
-    def _use(self, wish: WhichMesh) -> str:
+    def _use(self, arguments: WhichMesh) -> str:
         """Goes back to another of the project's meshes, by its name or its digest."""
-        found = self._find(wish.mesh)
+        found = self._find(arguments.mesh)
         self._project.set_sculpture(done := f"Opened {found.mesh.name}", found)
         return done
 
     @command("delete_mesh")
-    def _delete(self, wish: WhichMesh) -> str:
+    def _delete(self, arguments: WhichMesh) -> str:
         """Deletes one of those."""
-        found = self._find(wish.mesh)
+        found = self._find(arguments.mesh)
         mesh_path(found.mesh, self._path)  # into the cache, where an undo will look for it
         rest = tuple(one for one in self._project.sculptures if one is not found)
         self._project.set_sculptures(done := f"Deleted {found.mesh.name}", rest)

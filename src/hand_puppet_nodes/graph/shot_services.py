@@ -48,25 +48,25 @@ class ShotServices:
         self._sound.close()
 
     @command("join")
-    def _join(self, wish: Join) -> str:
+    def _join(self, arguments: Join) -> str:
         """Starts a job that [joins](shots.md#joining-takes) `takes`, or else the newest two, as a
         new take."""
-        return started(self._workshop.join(wish))
+        return started(self._workshop.join(arguments))
 
     @command("cycle")
-    def _cycle(self, wish: Cycle) -> str:
+    def _cycle(self, arguments: Cycle) -> str:
         """Starts a job that closes it into a [cycle](shots.md#cycles), as a new take."""
-        return started(self._workshop.cycle(wish))
+        return started(self._workshop.cycle(arguments))
 
     @command("open_audio")
-    def _open_audio(self, wish: OpenAudio) -> str:
+    def _open_audio(self, arguments: OpenAudio) -> str:
         """Starts a job that copies a file into the project as its [audio](shots.md#audio)."""
-        return started(self._sound.open(wish))
+        return started(self._sound.open(arguments))
 
     @command("adjust_audio", present=lambda self: self._sound.mixing)
-    def _adjust_audio(self, wish: Mixing) -> str:
+    def _adjust_audio(self, arguments: Mixing) -> str:
         """Changes those that are given."""
-        return self._sound.adjust(wish)
+        return self._sound.adjust(arguments)
 
     @command("remove_audio")
     def _remove_audio(self) -> str:
@@ -74,7 +74,7 @@ class ShotServices:
         return self._sound.remove()
 
     @command("sample")
-    def _sample(self, wish: Sample) -> str:
+    def _sample(self, arguments: Sample) -> str:
         """For the studio's videos: starts a job that writes the poses of what is on the stage to a
         temporary file."""
         match self._screening.projector.playback:
@@ -88,7 +88,7 @@ class ShotServices:
                 show = layers_show(mix)
             case _:
                 raise PuppetError("play a take, a clip or the layers, or pose the timeline, first")
-        return started(self._sampler.sample(show, wish.fps))
+        return started(self._sampler.sample(show, arguments.fps))
 
     def _report(self) -> None:
         self._audio.show(replace(self._sound.audio, lead=self._screening.begins))

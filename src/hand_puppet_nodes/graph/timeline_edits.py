@@ -11,8 +11,8 @@ from hand_puppet_nodes.posing.timeline import Timeline
 from hand_puppet_nodes.takes import timeline_verbs as verbs
 
 
-def _joints(editor: Editor, wish: verbs.Parts) -> list[int]:
-    return editor.body.anatomy.find_all(wish.parts)
+def _joints(editor: Editor, arguments: verbs.Parts) -> list[int]:
+    return editor.body.anatomy.find_all(arguments.parts)
 
 
 @command("timeline/play")
@@ -40,52 +40,55 @@ def _previous_key(editor: Editor) -> str:
 
 
 @command("timeline/seek")
-def _seek(editor: Editor, wish: verbs.Seek) -> str:
+def _seek(editor: Editor, arguments: verbs.Seek) -> str:
     """Pauses at one or the other."""
-    return editor.seek(wish.frame_at(editor.timeline.fps))
+    return editor.seek(arguments.frame_at(editor.timeline.fps))
 
 
 @command("timeline/select")
-def _select(editor: Editor, wish: verbs.Parts) -> str:
+def _select(editor: Editor, arguments: verbs.Parts) -> str:
     """Selects these and no others."""
-    editor.selected = _joints(editor, wish)
+    editor.selected = _joints(editor, arguments)
     return f"Selected parts: {len(editor.selected)}"
 
 
 @command("timeline/drag")
-def _drag(editor: Editor, wish: verbs.Drag) -> str:
+def _drag(editor: Editor, arguments: verbs.Drag) -> str:
     """Grabs it, moves and turns it by so much, and lets go. `alone` turns only that joint."""
-    joint, control = editor.body.anatomy.find(wish.part), ROTATE * wish.alone
+    joint, control = editor.body.anatomy.find(arguments.part), ROTATE * arguments.alone
     editor.settle()
     place = vec(editor.body.placed(editor.posture())[joint])
-    goal, turn = add(place, (wish.x, wish.y, wish.z)), from_euler((wish.roll, wish.pitch, wish.yaw))
-    editor.hear(Grab(0, "service", Event.DOWN, wish.part, place, IDENTITY, None, control))
-    editor.hear(Grab(0, "service", Event.UP, wish.part, goal, turn, None, control))
+    goal, turn = (
+        add(place, (arguments.x, arguments.y, arguments.z)),
+        from_euler((arguments.roll, arguments.pitch, arguments.yaw)),
+    )
+    editor.hear(Grab(0, "service", Event.DOWN, arguments.part, place, IDENTITY, None, control))
+    editor.hear(Grab(0, "service", Event.UP, arguments.part, goal, turn, None, control))
     return f"Posed frame {editor.frame}"
 
 
 @command("timeline/key")
-def _key(editor: Editor, wish: verbs.Parts) -> str:
+def _key(editor: Editor, arguments: verbs.Parts) -> str:
     """Keys them at the cursor; with none, as `key_selected` says."""
-    return editor.key(_joints(editor, wish))
+    return editor.key(_joints(editor, arguments))
 
 
 @command("timeline/pin")
-def _pin(editor: Editor, wish: verbs.Pin) -> str:
+def _pin(editor: Editor, arguments: verbs.Pin) -> str:
     """With none, the selection."""
-    return editor.pin(_joints(editor, wish), wish.pinned)
+    return editor.pin(_joints(editor, arguments), arguments.pinned)
 
 
 @command("timeline/reset")
-def _reset(editor: Editor, wish: verbs.Parts) -> str:
+def _reset(editor: Editor, arguments: verbs.Parts) -> str:
     """To rest; with none, the selection, or else the whole body."""
-    return editor.reset(_joints(editor, wish))
+    return editor.reset(_joints(editor, arguments))
 
 
 @command("timeline/mirror")
-def _mirror(editor: Editor, wish: verbs.Parts) -> str:
+def _mirror(editor: Editor, arguments: verbs.Parts) -> str:
     """With none, the whole pose."""
-    return editor.mirror(_joints(editor, wish))
+    return editor.mirror(_joints(editor, arguments))
 
 
 @command("timeline/copy")
@@ -95,9 +98,9 @@ def _copy(editor: Editor) -> str:
 
 
 @command("timeline/paste")
-def _paste(editor: Editor, wish: verbs.Paste) -> str:
+def _paste(editor: Editor, arguments: verbs.Paste) -> str:
     """With none, as `key_selected` says."""
-    return editor.paste(_joints(editor, wish), wish.flipped)
+    return editor.paste(_joints(editor, arguments), arguments.flipped)
 
 
 @command("timeline/clear")
@@ -110,36 +113,45 @@ def _clear(editor: Editor) -> str:
 
 
 @command("timeline/delete_keys")
-def _delete_keys(editor: Editor, wish: verbs.Keys) -> str:
+def _delete_keys(editor: Editor, arguments: verbs.Keys) -> str:
     """Never the one at 0."""
-    return editor.edit("Deleted keys", lambda one: one.deleted(wish.listed(editor.frame)))
+    return editor.edit("Deleted keys", lambda one: one.deleted(arguments.listed(editor.frame)))
 
 
 @command("timeline/move_keys")
-def _move_keys(editor: Editor, wish: verbs.Move) -> str:
+def _move_keys(editor: Editor, arguments: verbs.Move) -> str:
     """They replace any that they land on."""
-    frames, done = wish.listed(editor.frame), "Duplicated keys" if wish.copy else "Moved keys"
-    return editor.edit(done, lambda one: one.moved(frames, wish.by, wish.copy))
+    frames, done = (
+        arguments.listed(editor.frame),
+        "Duplicated keys" if arguments.copy else "Moved keys",
+    )
+    return editor.edit(done, lambda one: one.moved(frames, arguments.by, arguments.copy))
 
 
 @command("timeline/interpolate")
-def _interpolate(editor: Editor, wish: verbs.Interpolate) -> str:
+def _interpolate(editor: Editor, arguments: verbs.Interpolate) -> str:
     """`stepped`, `linear` or `eased`, from each to the next. A clip's cubic keys are `fitted` until
     this is set."""
-    frames = wish.listed(editor.frame)
-    return editor.edit("Changed the interpolation", lambda one: one.interpolated(frames, wish.kind))
+    frames = arguments.listed(editor.frame)
+    return editor.edit(
+        "Changed the interpolation", lambda one: one.interpolated(frames, arguments.kind)
+    )
 
 
 @command("timeline/length")
-def _change_length(editor: Editor, wish: verbs.Length) -> str:
+def _change_length(editor: Editor, arguments: verbs.Length) -> str:
     """Sets it; with `stretch`, the keys move in proportion."""
-    return editor.edit("Changed the length", lambda one: one.lasting(wish.seconds, wish.stretch))
+    return editor.edit(
+        "Changed the length", lambda one: one.lasting(arguments.seconds, arguments.stretch)
+    )
 
 
 @command("timeline/rate")
-def _change_rate(editor: Editor, wish: verbs.Rate) -> str:
+def _change_rate(editor: Editor, arguments: verbs.Rate) -> str:
     """Keys go to the nearest whole frames."""
     seconds = editor.frame / editor.timeline.fps
-    description = editor.edit(f"Changed to {wish.fps:g} fps", lambda one: one.at_rate(wish.fps))
-    editor.seek(round(seconds * wish.fps))
+    description = editor.edit(
+        f"Changed to {arguments.fps:g} fps", lambda one: one.at_rate(arguments.fps)
+    )
+    editor.seek(round(seconds * arguments.fps))
     return description

@@ -58,13 +58,13 @@ class TimelineServices:
             self._node.drop(f"Ignored a grab: {error}")
 
     @command("timeline/fingers")
-    def _key_fingers(self, wish: verbs.Fingers) -> str:
+    def _key_fingers(self, arguments: verbs.Fingers) -> str:
         """Keys a tracked hand's shape on the character's `left` or `right` hand, `both`, or `auto`;
         with a `delay`, after showing it for that many seconds. See
         [fingers](character-fingers.md)."""
         editor, keys = self._desk.editor(), self._desk.hand_keys
-        if wish.cancel:
+        if arguments.cancel:
             return keys.cancel()
         if not self._desk.on_stage:
             raise PuppetError("a take or a clip is being shown; stop it first")
-        return keys.begin(editor, wish.side, wish.delay)
+        return keys.begin(editor, arguments.side, arguments.delay)

@@ -14,6 +14,7 @@ from hand_puppet_nodes.deform.state import Command, DeformState
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.ik.goals import Goals
+from hand_puppet_nodes.jobs.job import Jobs
 from hand_puppet_nodes.messages import (
     backdrop,
     diagnostics,
@@ -32,7 +33,7 @@ from hand_puppet_nodes.motion.audio import Audio
 from hand_puppet_nodes.motion.cues import Cue
 from hand_puppet_nodes.motion.layers.backdrop import Backdrop
 from hand_puppet_nodes.motion.open_clip import OpenClip
-from hand_puppet_nodes.motion.takes import Jobs, Overview, Transport
+from hand_puppet_nodes.motion.takes import Overview, Transport
 from hand_puppet_nodes.performance.fingers.markers import MarkerNames
 from hand_puppet_nodes.performance.hands.calibration import Progress
 from hand_puppet_nodes.performance.hands.frame import HandFrame, Side

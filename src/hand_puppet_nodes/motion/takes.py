@@ -99,17 +99,3 @@ class Transport(msgspec.Struct, frozen=True):
     version: Literal[1] = 1
     speed: float = 1.0  # of what plays, in its seconds to one of the clock's
     layering: Layering | None = None
-
-
-class Job(msgspec.Struct, frozen=True):
-    id: str
-    title: str
-    state: Literal["running", "done", "failed"] = "running"
-    share: float = 0.0
-    message: str = ""
-    output: str = ""  # the file that it wrote
-
-
-class Jobs(msgspec.Struct, frozen=True):
-    jobs: list[Job]
-    version: Literal[1] = 1

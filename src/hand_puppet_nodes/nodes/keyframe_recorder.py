@@ -20,11 +20,11 @@ from hand_puppet_nodes.graph.sculpture_keeper import SculptureKeeper
 from hand_puppet_nodes.graph.shot_services import ShotServices
 from hand_puppet_nodes.graph.stage import restore_settings
 from hand_puppet_nodes.graph.timeline_services import TimelineServices
+from hand_puppet_nodes.jobs.job import Jobs
 from hand_puppet_nodes.messages import topics
 from hand_puppet_nodes.messages.diagnostics import Level
 from hand_puppet_nodes.messages.joy import Joy
 from hand_puppet_nodes.motion.cues import Cue
-from hand_puppet_nodes.motion.takes import Jobs
 from hand_puppet_nodes.performance.hands.frame import HandFrame
 from hand_puppet_nodes.posing.timeline import Timeline
 from hand_puppet_nodes.rig.rig import Rig
@@ -54,7 +54,7 @@ class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
         self._recorder = recorder = Recorder(
             project, self.settings, self.publisher(topics.CUES).send
         )
-        self._workshop = Workshop(project, self._take_timeline)
+        self._workshop = Workshop(project, self._take_timeline, self.post)
         self._screening = Screening(self, project, recorder, self._workshop)
         self._desk = self._screening.keys
         self._roles = RoleServices(self, project, self._screening)
@@ -101,8 +101,8 @@ class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
         with self._held:
             self._recorder.stop()
             self._screening.stop()
-            self._shot.stop()
             self._workshop.close()
+            self._shot.stop()
             try:
                 self._project.close()
             except PuppetError as error:

@@ -3,20 +3,25 @@
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TypeVar
 
 from msgspec.structs import replace
 
 from hand_puppet_nodes.commands import command, commands_of
-from hand_puppet_nodes.deform import verbs
+from hand_puppet_nodes.deform import commands as edits
 from hand_puppet_nodes.deform.editor import MeshEditor
 from hand_puppet_nodes.deform.pinches import Pinches
 from hand_puppet_nodes.deform.sculpture import MESH_SUFFIXES, Kept
+from hand_puppet_nodes.deform.session import MeshSession
 from hand_puppet_nodes.deform.state import Command, DeformState, HandleHold, Verb
 from hand_puppet_nodes.deform.strokes import Strokes
 from hand_puppet_nodes.errors import PuppetError, concerning, listing, plainly
 from hand_puppet_nodes.files import user_path
+from hand_puppet_nodes.formats.clip_settings import Naming
 from hand_puppet_nodes.graph.requests import Requests
+from hand_puppet_nodes.jobs.job import WhichJob
+from hand_puppet_nodes.jobs.queue import JobQueue
 from hand_puppet_nodes.messages import topics
 from hand_puppet_nodes.messages.diagnostics import Level
 from hand_puppet_nodes.messages.joy import Joy
@@ -24,12 +29,12 @@ from hand_puppet_nodes.performance.hands.wiimote import UNDO, Button
 from hand_puppet_nodes.posing.grabbing.settings import GrabberSettings
 from hand_puppet_nodes.runtime.node import PuppetNode
 from hand_puppet_nodes.settings import Settings, setting
-from hand_puppet_nodes.takes.mesh_desk import MeshDesk
-from hand_puppet_nodes.takes.mesh_exports import ExportMesh, MeshExports
+from hand_puppet_nodes.takes.outputs import beside, check_export, check_mesh
 
 T = TypeVar("T")
 
 _TICK, _HEARTBEAT = 1 / 60, 1.0  # seconds
+_FORMATS = ("own", *(suffix[1:] for suffix in MESH_SUFFIXES))
 _ABANDONED = 5.0  # seconds after which a page that says no more of its hold has gone
 
 
@@ -49,17 +54,25 @@ class OpenMesh(Settings):
     path: str = setting("", "An OBJ, OFF, PLY, STL or GLB file; a creature if left out.")
 
 
+@dataclass(frozen=True)
+class ExportMesh(Naming):
+    path: str = setting("", "An OBJ, OFF, PLY, STL or GLB; beside the project if left out.")
+    format: str = setting("own", "For a file beside the project.", among=_FORMATS)
+    animation: bool = setting(False, "A GLB that plays the keys, and not the shape at the cursor.")
+
+
 class MeshDeformerNode(PuppetNode[DeformerSettings]):
     NAME, DEFAULTS = "mesh_deformer", DeformerSettings()
-    OFFERS = (verbs,)
+    OFFERS = (edits,)
 
     def set_up(self) -> None:
         self._edits, self._states = (
             self.publisher(topics.DEFORM_EDITS),
             self.publisher(topics.DEFORM),
         )
-        self._desk = MeshDesk(self.post, self._edits.send, self._refuse)
-        self._exports, self._requests = MeshExports(self.post), Requests(self, self._refuse)
+        self._queue = JobQueue(self.post)
+        self._session = MeshSession(self._queue, self._edits.send, self._refuse)
+        self._requests = Requests(self, self._refuse)
         self._pinches, self._strokes = Pinches(GrabberSettings()), Strokes()
         self._awake: ExitStack | None = None
         self._holds: dict[str, float] = {}  # when each of a page's was last heard of
@@ -70,7 +83,7 @@ class MeshDeformerNode(PuppetNode[DeformerSettings]):
         self.subscribe(topics.DEFORM_COMMANDS, self._obey)
         self.subscribe(topics.VIEW, lambda view: setattr(self._pinches, "camera", view.rotation))
         self.every(_HEARTBEAT, self._repeat)
-        self.offer(verbs, self._settled)
+        self.offer(edits, self._settled)
         if self.settings.mesh:
             self._open(OpenMesh(self.settings.mesh))
 
@@ -84,16 +97,15 @@ class MeshDeformerNode(PuppetNode[DeformerSettings]):
         return Level.OK, doing or "Not deforming"
 
     def stop(self) -> None:
-        self._desk.close()
-        self._exports.close()
+        self._queue.close()
 
     def _hear_kept(self, kept: Kept) -> None:
-        self._desk.hear(kept)
+        self._session.hear(kept)
         self._wake()
 
     def _wake(self) -> None:
         """Only now does it subscribe to any stream, so that it costs a performance nothing."""
-        if self._awake is None and self._desk.wanted:
+        if self._awake is None and self._session.wanted:
             self._awake = stack = ExitStack()
             self._ticked = self.monotonic()
             stack.callback(self.every(_TICK, self._tick))
@@ -106,7 +118,7 @@ class MeshDeformerNode(PuppetNode[DeformerSettings]):
     ) -> None:
         def hear(value: T) -> None:
             try:
-                if editor := self._desk.on_stage:
+                if editor := self._session.on_stage:
                     act(value, editor)
             except PuppetError as error:
                 self.complain(str(error))
@@ -117,7 +129,7 @@ class MeshDeformerNode(PuppetNode[DeformerSettings]):
         before, now = self._ticked, self.monotonic()
         self._ticked = now
         try:
-            if editor := self._desk.on_stage:
+            if editor := self._session.on_stage:
                 self._strokes.watch(_TICK, editor)  # counted, so that a stall is not a silence
                 for client in [one for one, at in self._holds.items() if now - at > _ABANDONED]:
                     del self._holds[client]
@@ -125,11 +137,11 @@ class MeshDeformerNode(PuppetNode[DeformerSettings]):
         except PuppetError as error:
             self._refuse(str(error))
         if self._edits.heard:  # or the first edit would be lost
-            self._desk.step(now - before, self.settings.close)
+            self._session.step(now - before, self.settings.close)
         if (state := self._state()) != self._told:
             self._states.send(state)
             self._told = state
-        if self._awake and not self._desk.wanted:
+        if self._awake and not self._session.wanted:
             self._awake.close()
             self._awake = None
 
@@ -139,9 +151,10 @@ class MeshDeformerNode(PuppetNode[DeformerSettings]):
             self._states.send(state)
 
     def _state(self) -> DeformState:
-        hands = self._pinches.pointers(editor) if (editor := self._desk.on_stage) else []
+        hands = self._pinches.pointers(editor) if (editor := self._session.on_stage) else []
         told = {"problem": self._problem, "problems": self._problems}
-        return replace(self._desk.state(), export=self._exports.latest, hands=hands, **told)
+        export = next(reversed(self._queue.collect()), None)
+        return replace(self._session.state(), export=export, hands=hands, **told)
 
     def _refuse(self, problem: str) -> None:
         self._problem, self._problems = problem, self._problems + 1
@@ -164,7 +177,7 @@ class MeshDeformerNode(PuppetNode[DeformerSettings]):
             raise PuppetError("an argument has a null character")
         if wish.verb in ("undo", "redo"):
             self._step_history(wish.verb)
-        elif edit := commands_of(verbs).get(wish.verb):
+        elif edit := commands_of(edits).get(wish.verb):
             edit.run(self._settled, wish.arguments)
         elif own := self.commands().get(wish.verb):
             own.run(lambda: self, wish.arguments)
@@ -172,7 +185,7 @@ class MeshDeformerNode(PuppetNode[DeformerSettings]):
             raise PuppetError(f"the verbs are {listing(self.commands())}")
 
     def _hold(self, hold: HandleHold) -> None:
-        editor, client = self._desk.require_editor(), f"page {hold.client}"
+        editor, client = self._session.require_editor(), f"page {hold.client}"
         editor.hold(client, hold.handle, hold.position, hold.rotation)
         self._holds[client] = self.monotonic()
         if hold.event != "move":
@@ -184,37 +197,64 @@ class MeshDeformerNode(PuppetNode[DeformerSettings]):
             self._step_history("undo")
 
     def _step_history(self, verb: str) -> None:
-        if editor := self._desk.on_stage:
+        if editor := self._session.on_stage:
             editor.settle()
         self._requests.call(f"keyframe_recorder/{verb}")
 
     def _settled(self) -> MeshEditor:
-        (editor := self._desk.require_editor()).settle()
+        (editor := self._session.require_editor()).settle()
         return editor
 
     @command("open")
-    def _open(self, wish: OpenMesh) -> str:
+    def _open(self, arguments: OpenMesh) -> str:
         """With none, the creature. It sets `mode` to `deform`."""
-        if path := user_path(wish.path, "mesh").absolute() if wish.path else None:
+        if path := user_path(arguments.path, "mesh").absolute() if arguments.path else None:
             with concerning(path):
                 if path.suffix.lower() not in MESH_SUFFIXES:
                     raise PuppetError(f"is not a mesh ({listing(MESH_SUFFIXES)})")
                 if not path.is_file():
                     raise PuppetError("no such file")
-        self._desk.open(str(path or ""))
+        self._session.open(str(path or ""))
         self._requests.set_parameters("keyframe_recorder", {"mode": "deform"})
         self._wake()
         return f"Opening {path or 'the creature'}"
 
     @command("select")
-    def _select(self, wish: verbs.Which) -> str:
+    def _select(self, arguments: edits.Which) -> str:
         """Makes it the active one."""
-        editor = self._desk.require_editor()  # not settled, so the mouse can join hands that hold
-        editor.active = wish.handle or editor.active
+        editor = (
+            self._session.require_editor()
+        )  # not settled, so the mouse can join hands that hold
+        editor.active = arguments.handle or editor.active
         return f"Handle {editor.active} is active"
 
     @command("export")
-    def _export(self, wish: ExportMesh) -> str:
+    def _export(self, arguments: ExportMesh) -> str:
         """The shape at the cursor, or with `animation` a GLB of the keys. With no `path`, a file of
         that `format` goes beside the project."""
-        return self._exports.start(self._settled(), self._desk.project, wish)
+        editor, project = self._settled(), self._session.project
+        mesh, animation = editor.sculpture.mesh, arguments.animation
+        if any(job.state == "running" for job in self._queue.collect()):
+            raise PuppetError("a mesh is being exported; let that finish first, or cancel it")
+        if arguments.path:
+            output = user_path(arguments.path, "path").resolve()
+        else:
+            suffix = mesh.suffix if arguments.format == "own" else f".{arguments.format}"
+            word, suffix = ("animation", ".glb") if animation else ("bent", suffix)
+            output = beside(Path(project), f"{mesh.name} {word}", suffix)
+        check_export(output, (".glb",) if animation else MESH_SUFFIXES, project)
+        check_mesh(output, mesh)
+        naming = Naming(**{name: getattr(arguments, name) for name in Naming.rules()})
+        self._queue.start(
+            f"Exporting {mesh.name}",
+            "pipeline.mesh_export:export_mesh",
+            *(project, editor.sculpture, None if animation else editor.cursor, output, naming),
+            output=output,
+            then=lambda summary: f"Exported {output}: {summary}",
+        )
+        return f"Exporting to {output}"
+
+    @command("cancel")
+    def _cancel(self, arguments: WhichJob) -> str:
+        """Ends the export, which leaves no file."""
+        return self._queue.cancel(arguments.job)

@@ -15,7 +15,6 @@ from hand_puppet_nodes.formats.clip_settings import Naming
 from hand_puppet_nodes.formats.clips import Opened
 from hand_puppet_nodes.formats.contact_file import parse_contacts, read_contacts, write_contacts
 from hand_puppet_nodes.formats.rig_motion import clip_of
-from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.motion.clip import Progress
 from hand_puppet_nodes.motion.keys.extraction import Keying
 from hand_puppet_nodes.motion.line_of_action import control_weights
@@ -26,7 +25,7 @@ from hand_puppet_nodes.pipeline.reduction import BLENDER_STRAYS, Reduction, redu
 from hand_puppet_nodes.pipeline.staging import Staged, stage
 from hand_puppet_nodes.pipeline.timelines import keyed_timeline
 from hand_puppet_nodes.rig.description import rig_of
-from hand_puppet_nodes.takes.clip_orders import Shown, Wish
+from hand_puppet_nodes.takes.clip_request import Shown, Wish
 from hand_puppet_nodes.takes.clip_verbs import CONTACTS, PICTURE
 from hand_puppet_nodes.takes.timeline_record import pack
 
@@ -40,8 +39,7 @@ class ClipBench:
         self._steps: dict[str, tuple[Hashable, Any]] = {}
         self._original: Hashable = None  # what the last one that was shown came from
 
-    def show(self, wish: Wish, progress: Progress) -> tuple[Shown, list[Floats]]:
-        """With the arrays that follow it."""
+    def show(self, wish: Wish, scratch: Path, progress: Progress) -> Shown:
         choices = wish.choices
         character, opened, staged, contacts = self._staged(wish)
         reduction = _reduced(staged, wish, f".{choices.format}", progress)
@@ -57,11 +55,13 @@ class ClipBench:
             control_weights(rig.skeleton, rig.roles).round(4).tolist() if rig.is_humanoid else [],
         )
         original = self._steps["staged"][0], choices.format, choices.fps
-        is_new = original != self._original
-        motions = [reduction.played, motion] if is_new else [reduction.played]
-        poses = [clip_of(character, one).joints.astype(np.float32, copy=False) for one in motions]
+        motions = {"keyed": reduction.played} | (
+            {} if original == self._original else {"original": motion}
+        )
+        for name, one in motions.items():
+            clip_of(character, one).joints.astype(np.float32, copy=False).tofile(scratch / name)
         self._original = original
-        return Shown(result, contacts, len(motion.times), is_new), [motion.times, *poses]
+        return Shown(result, contacts, motion.times)
 
     def write(self, wish: Wish, output: Path, naming: Naming, progress: Progress) -> str:
         """A few words on what it holds."""
@@ -115,6 +115,10 @@ class ClipBench:
             staged = step("staged", inputs, lambda: stage(opened, onto, spans, choices.root))
         self._steps = steps
         return character, opened, staged, contacts
+
+
+_CLIP = ClipBench()
+show, write, timeline = _CLIP.show, _CLIP.write, _CLIP.timeline  # the jobs
 
 
 def _reduced(staged: Staged, wish: Wish, suffix: str, progress: Progress) -> Reduction:

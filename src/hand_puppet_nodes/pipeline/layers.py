@@ -17,7 +17,6 @@ from hand_puppet_nodes.motion.motion import Motion
 from hand_puppet_nodes.motion.takes import Take
 from hand_puppet_nodes.takes.cast import stored_character
 from hand_puppet_nodes.takes.derived import write_take
-from hand_puppet_nodes.takes.job_orders import Flatten
 from hand_puppet_nodes.takes.layer_shelf import read_track
 from hand_puppet_nodes.takes.store import Store
 
@@ -34,20 +33,23 @@ def stack_clip(store: Store, stack: Stack, progress: Progress) -> tuple[Characte
     return character, Clip(np.arange(len(joints)) / FPS, joints)
 
 
-def export_stack(store: Store, order: Flatten, progress: Progress = lambda share: None) -> Motion:
-    character, clip = stack_clip(store, order.stack, progress)
-    clip = without_travel(character.rig, clip) if order.in_place else clip
-    footage = footage_of(character, clip, "Layers").named(order.naming)
-    return export(footage, Path(order.output), order.fps)
+def export_stack(
+    store: Store,
+    stack: Stack,
+    output: Path,
+    fps: float,
+    progress: Progress = lambda share: None,
+    in_place: bool = False,
+    naming: Naming = DEFAULT_NAMING,
+) -> Motion:
+    character, clip = stack_clip(store, stack, progress)
+    clip = without_travel(character.rig, clip) if in_place else clip
+    return export(footage_of(character, clip, "Layers").named(naming), output, fps)
 
 
-def flatten(store: Store, order: Flatten, progress: Progress) -> Take | None:
-    if order.output:
-        export_stack(store, order, progress)
-        return None
-    character, clip = stack_clip(store, order.stack, progress)
-    name = f"Take {order.id}, flattened"
-    return write_take(store, order.id, name, character.rig, clip, order.stack.begins)
+def flatten(store: Store, stack: Stack, number: int, progress: Progress) -> Take:
+    character, clip = stack_clip(store, stack, progress)
+    return write_take(store, number, f"Take {number}, flattened", character.rig, clip, stack.begins)
 
 
 def export_stored_stack(
@@ -56,7 +58,6 @@ def export_stored_stack(
     stack = store.catalogue().stack
     with concerning(store.path):
         stack.require_layers()
-    order = Flatten(str(store.path), stack, 0, str(output), fps, in_place, naming)
-    motion = export_stack(store, order)
+    motion = export_stack(store, stack, output, fps, in_place=in_place, naming=naming)
     report = {"output": str(output), "layers": len(stack.layers), "frames": len(motion.times)}
     return report | {"duration": round(motion.duration, 3)}

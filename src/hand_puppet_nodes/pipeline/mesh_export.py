@@ -1,7 +1,7 @@
 """A sculpture as a mesh, or as a GLB that plays its keys, in its file's own units."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from pathlib import Path
 
@@ -12,10 +12,11 @@ from hand_puppet_nodes.deform.marks import Marks
 from hand_puppet_nodes.deform.sculpture import FPS, Sculpture
 from hand_puppet_nodes.deform.surface import Surface
 from hand_puppet_nodes.files import write_atomically
+from hand_puppet_nodes.formats.clip_settings import Naming
 from hand_puppet_nodes.formats.meshes import read_mesh, reshaped
 from hand_puppet_nodes.formats.meshes.morphs import Moment, morphing
 from hand_puppet_nodes.geometry.compiled import Floats
-from hand_puppet_nodes.takes.mesh_worker import Reply, Write
+from hand_puppet_nodes.motion.clip import Progress
 from hand_puppet_nodes.takes.sculpture_record import mesh_path
 
 TOLERANCE = 0.002  # of the mesh's diagonal, by which a fade between two shapes may stray
@@ -24,27 +25,33 @@ _FINEST = math.radians(4)  # of a handle's turn, between two shapes that are sol
 _MOST_SKIPPED = 24  # shapes that are held in memory
 
 
-def export_sculpture(order: Write, tell: Callable[[Reply], None]) -> Reply:
-    mesh = read_mesh(source := mesh_path(order.sculpture.mesh, order.project))
-    surface, output = Surface(mesh.vertices, mesh.triangles), Path(order.output)
-    bender = Bender(surface, Marks.unpack(order.sculpture.marks, len(mesh.vertices)))
-    sculpture = bender.completed(order.sculpture)
-    if order.frame is not None:
-        bender.settle(sculpture.at(order.frame, bender.pivots))
+def export_mesh(
+    project: str,
+    sculpture: Sculpture,
+    frame: float | None,
+    output: Path,
+    naming: Naming,
+    progress: Progress,
+) -> str:
+    """The shape on a frame, or else the animation. It says what it wrote."""
+    mesh = read_mesh(source := mesh_path(sculpture.mesh, project))
+    surface = Surface(mesh.vertices, mesh.triangles)
+    bender = Bender(surface, Marks.unpack(sculpture.marks, len(mesh.vertices)))
+    sculpture = bender.completed(sculpture)
+    if frame is not None:
+        bender.settle(sculpture.at(frame, bender.pivots))
         write_atomically(
             output, reshaped(mesh, *bender.shape(), output.suffix.lower(), sculpture.up)
         )
-        return Reply(summary=f"{len(mesh.vertices):,} vertices")
-    moments = _solved(bender, sculpture, lambda share: tell(Reply(done=False, share=share)))
+        return f"{len(mesh.vertices):,} vertices"
+    moments = _solved(bender, sculpture, progress)
     keys = {key.frame / FPS for key in sculpture.keys}
     needed = _needed(moments, keys, TOLERANCE * surface.diagonal)
-    write_atomically(output, morphing(mesh, source, needed, sculpture.up, order.naming))
-    return Reply(summary=f"{len(keys)} keys in {sculpture.length / FPS:.2f} s")
+    write_atomically(output, morphing(mesh, source, needed, sculpture.up, naming))
+    return f"{len(keys)} keys in {sculpture.length / FPS:.2f} s"
 
 
-def _solved(
-    bender: Bender, sculpture: Sculpture, progress: Callable[[float], None]
-) -> Iterator[Moment]:
+def _solved(bender: Bender, sculpture: Sculpture, progress: Progress) -> Iterator[Moment]:
     """On every frame in which something moves, and between frames where it turns fast."""
     frames, keys = [0.0], {key.frame for key in sculpture.keys}
     for start, end in pairwise(sculpture.keys):

@@ -20,7 +20,6 @@ from hand_puppet_nodes.pipeline.staging import Staged
 from hand_puppet_nodes.pipeline.takes import take_footage
 from hand_puppet_nodes.rig.roles import REQUIRED
 from hand_puppet_nodes.takes.derived import place_in_shot, write_take
-from hand_puppet_nodes.takes.job_orders import Derive
 from hand_puppet_nodes.takes.store import Store
 from hand_puppet_nodes.takes.verbs import SHORTEST_PART, Cycling, Seam
 
@@ -88,16 +87,18 @@ def cycle(name: str, staged: Staged, cycling: Cycling, fps: float = 0.0) -> Sewn
     return replace(sewn, skipped=first / body.rate)
 
 
-def derive_take(store: Store, order: Derive, progress: Progress) -> Take:
+def derive_take(
+    store: Store, takes: list[Take], number: int, name: str, seam: Seam, progress: Progress
+) -> Take:
     parts = []
-    for take in order.takes:
+    for take in takes:
         character, footage = take_footage(store, take)
         staged = Staged(footage, {}, footage.plain.rest, roles_in(character, footage))
         parts.append((take.name, staged))
-    sewn = cycle(*parts[0], order.cycling) if order.cycling else join(parts, order.seam, progress)
+    sewn = cycle(*parts[0], seam) if isinstance(seam, Cycling) else join(parts, seam, progress)
     clip = clip_of(character, sewn.footage.motion)
-    begins = place_in_shot(order.takes[0]) + sewn.skipped
-    return write_take(store, order.id, order.name, character.rig, clip, begins)
+    begins = place_in_shot(takes[0]) + sewn.skipped
+    return write_take(store, number, name, character.rig, clip, begins)
 
 
 def _rate(motion: Motion) -> float:

@@ -8,9 +8,8 @@ import msgspec
 from aiohttp import web
 
 from hand_puppet_nodes.deform.sculpture import MESH_SUFFIXES
-from hand_puppet_nodes.deform.state import Command, DeformState, HandleHold, Verb
+from hand_puppet_nodes.deform.state import Command, DeformState, HandleHold, Verb, solver_file
 from hand_puppet_nodes.errors import PuppetError, listing
-from hand_puppet_nodes.takes.mesh_worker import solver_file
 
 # Those of the deformer's services, but for a path, which the page may not name.
 _Argument = Literal[

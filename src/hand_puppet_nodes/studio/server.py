@@ -16,7 +16,7 @@ from PIL import Image
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import OUTPUT_SUFFIXES
 from hand_puppet_nodes.formats.character import read_model
-from hand_puppet_nodes.motion.takes import Jobs
+from hand_puppet_nodes.jobs.job import Jobs
 from hand_puppet_nodes.performance.hands.room import Infrared
 from hand_puppet_nodes.rig.armatures import SeveralCharactersError
 from hand_puppet_nodes.studio.access import Access, LocalAccess

@@ -11,7 +11,8 @@ from aiohttp import web
 from hand_puppet_nodes.errors import PuppetError, concerning
 from hand_puppet_nodes.files import MEGABYTE, file_name, make_folder, user_folder
 from hand_puppet_nodes.formats.audio import LARGEST_AUDIO, read_audio
-from hand_puppet_nodes.motion.takes import Jobs, Overview
+from hand_puppet_nodes.jobs.job import Jobs
+from hand_puppet_nodes.motion.takes import Overview
 from hand_puppet_nodes.studio.protocol import UseFiles
 from hand_puppet_nodes.studio.uploads import keep_newest
 from hand_puppet_nodes.takes.sampling import SAMPLES

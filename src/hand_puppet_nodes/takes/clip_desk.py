@@ -1,9 +1,7 @@
 """The open clip: what is wished of it, and what is shown while its worker catches up."""
 
 import dataclasses
-import time
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
@@ -11,12 +9,13 @@ from msgspec.structs import replace
 
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import OUTPUT_SUFFIXES, user_path
+from hand_puppet_nodes.jobs.job import Job
+from hand_puppet_nodes.jobs.worker import scratch_folder
 from hand_puppet_nodes.motion.open_clip import ClipResult, OpenClip
-from hand_puppet_nodes.motion.takes import Job
 from hand_puppet_nodes.rig.description import Description, describe
 from hand_puppet_nodes.rig.rig import Rig
-from hand_puppet_nodes.takes.clip_orders import Order, Reply, Source, Wish
-from hand_puppet_nodes.takes.clip_playback import ClipPlayback, Reels
+from hand_puppet_nodes.takes.clip_playback import ClipPlayback, Reel, Reels
+from hand_puppet_nodes.takes.clip_request import Shown, Source, Wish
 from hand_puppet_nodes.takes.clip_verbs import (
     CONTACTS,
     PICTURE,
@@ -25,30 +24,25 @@ from hand_puppet_nodes.takes.clip_verbs import (
     Open,
     PlayClip,
 )
-from hand_puppet_nodes.takes.clip_worker import ClipWorker
-from hand_puppet_nodes.takes.job_orders import Report
 from hand_puppet_nodes.takes.jobs import Workshop
 from hand_puppet_nodes.takes.kept_contacts import KeptContacts
 from hand_puppet_nodes.takes.project import Project
+from hand_puppet_nodes.takes.timeline_record import unpack
 
-# Seconds. Work on an outdated wish goes on this long, so that a moving slider still gets answers.
-_PATIENCE = 1.0
+_LANE = "clip"
 
 
 class ClipDesk:
     """The newest wish wins, and one that fails leaves the clip as it was."""
 
     def __init__(self, project: Project, workshop: Workshop, wake: Callable[[], None]) -> None:
-        """`wake` is called from another thread when there is something to `collect`."""
+        """`wake` is called when the clip has changed."""
         self._project, self._workshop, self._wake = project, workshop, wake
-        self._worker, self._pool = ClipWorker(), ThreadPoolExecutor(1)
         self._rig: Description | None = None
         self._wanted: Wish | None = None
         self._shown: tuple[Wish, ClipResult] | None = None
         self._asked = self._answered = 0
-        self._work: tuple[int, Wish, Future[tuple[Reply, Reels | None]]] | None = None
-        self._last_export: Future[None] | None = None
-        self._share, self._problem, self._stopping = 0.0, "", False
+        self._problem = ""
         self.playback: ClipPlayback | None = None
         self._kept: dict[int, KeptContacts] = {}  # by opening: of what is wanted, and what is shown
         self._known = project.catalogue.contacts  # any other is the work of an undo
@@ -74,7 +68,7 @@ class ClipDesk:
         return OpenClip(
             "working" if working else "ready",
             self._answered,
-            self._share if working else 1.0,
+            job.share if (job := self._workshop.unlisted(_LANE)) else 1.0,
             self._problem,
             shown.source.take.id if shown.source.take else None,
             dataclasses.asdict(wish.choices),
@@ -136,48 +130,46 @@ class ClipDesk:
             suffix = {"picture": PICTURE, "contacts": CONTACTS}.get(to.kind)
             name = " ".join(filter(None, (stem, wish.choices.clip, to.kind)))
             output = self._workshop.free_path(name, suffix or f".{wish.choices.format}")
-        job, tell = self._workshop.listed(f"Exporting {source.name}", str(output))
-        self._last_export = self._pool.submit(
-            self._write, Order(wish, str(output), naming=to), tell
+        return self._workshop.start(
+            f"Exporting {source.name}",
+            "pipeline.clip_bench:write",
+            *(wish, output, to),
+            output=output,
+            first=partial(self._require_saved, source),
+            then=lambda summary: ": ".join(filter(None, (f"Exported {output}", summary))),
+            lane=_LANE,
         )
-        return job
 
     def make_timeline(self, fps: float) -> Job:
         wish = self._wish()
-        job, tell = self._workshop.listed(f"Putting {wish.source.name} on the timeline", "")
-        self._last_export = self._pool.submit(self._write, Order(wish, "", fps), tell)
-        return job
+        return self._workshop.start(
+            f"Putting {wish.source.name} on the timeline",
+            "pipeline.clip_bench:timeline",
+            *(wish, fps),
+            first=partial(self._require_saved, wish.source),
+            last=unpack,
+            then=self._workshop.receive,
+            lane=_LANE,
+        )
 
     def collect(self) -> None:
-        """Takes over what the worker has finished, and gives it the newest wish."""
-        if self._work and self._work[2].done():
-            (number, wish, work), self._work = self._work, None
-            self._take_over(number, wish, *work.result())
+        """Follows an undo of its contacts."""
         if self._known is not self._project.catalogue.contacts:
             self._known = self._project.catalogue.contacts
             if self._wanted and (kept := self._with_kept_contacts(self._wanted)) != self._wanted:
-                self._wanted, self._asked = kept, self._asked + 1
-        if self._wanted and self._work is None and self._answered < self._asked:
-            self._share = 0.0
-            work = self._pool.submit(self._show, self._asked, self._wanted)
-            self._work = self._asked, self._wanted, work
-            work.add_done_callback(lambda _: self._wake())
+                self._want(kept)
 
     def close(self, problem: str = "") -> None:
         """Exports that were asked for are finished first."""
         if self._wanted is None:
             return
-        self._wanted = self._shown = self._work = self.playback = None
+        self._wanted = self._shown = self.playback = None
         self._answered, self._problem = self._asked, problem
-        if self._last_export is None or self._last_export.done():
-            self._worker.interrupt()
-        self._pool.submit(self._worker.end)
+        self._workshop.release(_LANE)
 
     def stop(self) -> None:
-        self._stopping, self._wake = True, lambda: None
-        self._worker.interrupt()
-        self._pool.shutdown(cancel_futures=True)
-        self._worker.end()
+        self._wake = lambda: None
+        self.close()
 
     def _wish(self) -> Wish:
         if self._wanted is None:
@@ -187,7 +179,22 @@ class ClipDesk:
     def _want(self, wish: Wish) -> None:
         self._wanted, self._asked = wish, self._asked + 1
         self._known = self._project.catalogue.contacts
-        self.collect()
+        scratch = scratch_folder(self._workshop.scratch(_LANE))
+        self._workshop.start(
+            wish.source.name,
+            "pipeline.clip_bench:show",
+            *(wish, scratch),
+            first=partial(self._require_saved, wish.source),
+            last=partial(_with_reels, scratch, len(wish.rig.joints)),
+            then=partial(self._take_over, self._asked, wish),
+            failed=partial(self._fail, self._asked, wish),
+            lane=_LANE,
+            listed=False,
+        )
+
+    def _require_saved(self, source: Source) -> None:
+        if source.take:
+            self._project.require_saved(source.take)
 
     def _with_kept_contacts(self, wish: Wish) -> Wish:
         contacts = self._kept[wish.source.opening].get(wish.choices.clip)
@@ -203,23 +210,31 @@ class ClipDesk:
         self._kept[wish.source.opening].keep(wish.choices.clip, clips, wish.choices.spans())
         self._known = self._project.catalogue.contacts
 
-    def _take_over(self, number: int, wish: Wish, reply: Reply, reels: Reels | None) -> None:
-        wanted = self._wish()
-        if reply.shown and reels:
-            # A contacts file is read once, and from then on its contacts are edited like any.
-            read = partial(dataclasses.replace, contacts=reply.shown.contacts, contacts_file="")
-            if _contacts_of(wanted) == _contacts_of(wish):
-                self._wanted = replace(wanted, choices=read(wanted.choices))
-            before, held = self._shown, self.playback
-            same = held and before and _clip_of(before[0]) == _clip_of(wish)
-            place = (held.seconds, held.paused) if held and same else ()
-            self.playback = ClipPlayback(reels, *place)
-            self._shown = replace(wish, choices=read(wish.choices)), reply.shown.result
-            self._answered, self._problem = number, ""
-            if _contacts_of(wanted) == _contacts_of(wish) and self._were_given(wish):
-                self._keep_contacts(self._shown[0])
-        elif reply.problem and number == self._asked:
-            self._fall_back(wish, reply.problem)
+    def _take_over(self, number: int, wish: Wish, result: tuple[Shown, Reels]) -> None:
+        wanted, (shown, reels) = self._wish(), result
+        # A contacts file is read once, and from then on its contacts are edited like any.
+        read = partial(dataclasses.replace, contacts=shown.contacts, contacts_file="")
+        if _contacts_of(wanted) == _contacts_of(wish):
+            self._wanted = replace(wanted, choices=read(wanted.choices))
+        before, held = self._shown, self.playback
+        same = held and before and _clip_of(before[0]) == _clip_of(wish)
+        place = (held.seconds, held.paused) if held and same else ()
+        self.playback = ClipPlayback(reels, *place)
+        self._shown = replace(wish, choices=read(wish.choices)), shown.result
+        self._answered, self._problem = number, ""
+        if _contacts_of(wanted) == _contacts_of(wish) and self._were_given(wish):
+            self._keep_contacts(self._shown[0])
+        self._wake()
+
+    def _fail(self, number: int, wish: Wish, problem: str) -> None:
+        # A dropped file is in the cache, which its owner does not know it by.
+        for path in filter(
+            None, (wish.source.path, wish.choices.contacts_file, wish.choices.clip_roles)
+        ):
+            problem = problem.replace(path, Path(path).name)
+        if number == self._asked:
+            self._fall_back(wish, problem)
+            self._wake()
 
     def _fall_back(self, failed: Wish, problem: str) -> None:
         """To what is shown, unless that was made for another character."""
@@ -234,41 +249,11 @@ class ClipDesk:
         else:
             self.close(problem)
 
-    def _show(self, number: int, wish: Wish) -> tuple[Reply, Reels | None]:
-        began = time.monotonic()
 
-        def go_on(share: float) -> bool:
-            self._share = share
-            if number <= self._answered:  # it was closed while this waited for its turn
-                self._worker.interrupt()
-            return number == self._asked or time.monotonic() < began + _PATIENCE
-
-        return self._ask(Order(wish), go_on), self._worker.reels
-
-    def _write(self, order: Order, tell: Callable[[Report], None]) -> None:
-        def go_on(share: float) -> bool:
-            tell(Report(share))
-            return True
-
-        reply = self._ask(order, go_on)
-        tell(
-            Report(
-                reply.share, not reply.problem, reply.problem, None, reply.summary, reply.timeline
-            )
-        )
-
-    def _ask(self, order: Order, go_on: Callable[[float], bool]) -> Reply:
-        def unless_stopping(share: float) -> bool:
-            if self._stopping:
-                self._worker.interrupt()
-            return go_on(share)
-
-        try:
-            if take := order.wish.source.take:
-                self._project.require_saved(take)
-            return self._worker.ask(order, unless_stopping)
-        except PuppetError as error:
-            return Reply(0.0, done=True, problem=str(error))
+def _with_reels(scratch: Path, joints: int, shown: Shown) -> tuple[Shown, Reels]:
+    with (scratch / "keyed").open("rb") as keyed, (scratch / "original").open("rb") as original:
+        reels = (Reel(file, len(shown.times), joints) for file in (keyed, original))
+        return shown, Reels(shown.result.rig, shown.times, *reels)
 
 
 def _contacts_of(wish: Wish) -> tuple[str, str]:

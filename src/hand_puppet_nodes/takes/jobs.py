@@ -1,71 +1,57 @@
-"""Long jobs on a project, one after another. Each has a process, or it would hold up the graph."""
+"""The long jobs on a project."""
 
-import secrets
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from msgspec.structs import replace
 
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import EXPORT_SUFFIXES, user_path
 from hand_puppet_nodes.geometry.clock import LONGEST, SECOND
+from hand_puppet_nodes.jobs.job import Job
+from hand_puppet_nodes.jobs.queue import JobQueue
 from hand_puppet_nodes.motion.cues import Cue
 from hand_puppet_nodes.motion.layers.stack import Stack
-from hand_puppet_nodes.motion.takes import Job, Take
+from hand_puppet_nodes.motion.takes import Take
 from hand_puppet_nodes.posing.timeline import Timeline
 from hand_puppet_nodes.takes.derived import NO_HANDS, require_hands
-from hand_puppet_nodes.takes.job_orders import (
-    Derive,
-    Export,
-    ExportKeys,
-    Flatten,
-    Order,
-    Report,
-    Solve,
-)
 from hand_puppet_nodes.takes.outputs import beside, check_export, files_in
 from hand_puppet_nodes.takes.project import LONGEST_NAME, Project
-from hand_puppet_nodes.takes.timeline_record import pack, unpack
+from hand_puppet_nodes.takes.timeline_record import pack
 from hand_puppet_nodes.takes.timeline_verbs import ExportTimeline
 from hand_puppet_nodes.takes.verbs import Cycle, ExportPoses, ExportTo, Join
-from hand_puppet_nodes.takes.worker_process import WorkerProcess, line_of
 
 _MOST_JOINED = 50
-_MOST_JOBS = 50  # waiting; and that many that have ended are still listed
 
 
-class Workshop:
-    """Its thread only notes how jobs stand, and `collect` takes the news over from it."""
-
-    def __init__(self, project: Project, receive: Callable[[Timeline], str]) -> None:
+class Workshop(JobQueue):
+    def __init__(
+        self,
+        project: Project,
+        receive: Callable[[Timeline], str],
+        post: Callable[[Callable[[], Any]], None] = lambda collect: None,
+    ) -> None:
         """`receive` is given each timeline that a job makes, and says what it did with it."""
-        self._receive = receive
-        self._project, self._pool = project, ThreadPoolExecutor(1)
-        self._jobs: dict[str, Job] = {}
-        self._reports: dict[str, Report] = {}
-        self._worker = WorkerProcess("pipeline.worker")
-        self._closing = False
+        super().__init__(post)
+        self.receive, self._project = receive, project
 
     def export(self, wish: ExportTo) -> Job:
         take = self._project.find(wish.take)
         output = self._output(wish.path, take.name, ".glb")
-        order = Export(str(self._project.store.path), take, output, wish.fps, wish.in_place, wish)
-        return self._start(f"Exporting {take.name}", order)
+        return self._export(take.name, "export_take", take, output, wish, [take])
 
     def export_keys(self, timeline: Timeline, wish: ExportTimeline) -> Job:
         file, character = self._project.store.path, Path(timeline.rig.mesh.path)
         output = self._output(wish.path, f"{file.stem} timeline", f".{wish.format}", character)
         self._project.keep_character(timeline.rig)
-        order = ExportKeys(str(file), pack(timeline), output, wish.in_place, wish)
-        return self._start("Exporting the timeline", order)
+        return self._export("the timeline", "export_keys", pack(timeline), output, wish, [])
 
     def export_layers(self, wish: ExportPoses) -> Job:
         file, stack = self._project.store.path, self._savable_stack()
         output = self._output(wish.path, f"{file.stem} layers", ".glb")
-        order = Flatten(str(file), stack, 0, output, wish.fps, wish.in_place, wish)
-        return self._start("Exporting the layers", order)
+        return self._export("the layers", "export_layers", stack, output, wish, [])
 
     def solve(self, take: Take, stages: Mapping[str, Cue]) -> Job:
         """With the graph's character and settings of now, from the side that it was watched."""
@@ -78,13 +64,14 @@ class Workshop:
         values.pop("calibration_file", None)
         if chosen.get("view", "camera") == "camera":
             values.pop("view", None)
-        order = Solve(str(self._project.store.path), take, self._project.new_id(), *files, values)
-        return self._start(f"Solving {take.name} again", order)
+        arguments = take, self._project.new_id(), files, values
+        return self._make(
+            f"Solving {take.name} again", "project_jobs:solve_take", [take], *arguments
+        )
 
     def flatten(self) -> Job:
-        project, stack = self._project, self._savable_stack()
-        order = Flatten(str(project.store.path), stack, project.new_id(), "", 0.0)
-        return self._start("Flattening the layers", order)
+        arguments = self._savable_stack(), self._project.new_id()
+        return self._make("Flattening the layers", "layers:flatten", [], *arguments)
 
     def join(self, wish: Join) -> Job:
         project, names = self._project, [name for name in wish.takes.split(",") if name.strip()]
@@ -99,17 +86,19 @@ class Workshop:
         if sum(last - first for first, last in (take.span for take in takes)) > LONGEST:
             raise PuppetError(f"together they are over {LONGEST // SECOND // 60} minutes long")
         name = " + ".join(take.name for take in takes)
-        order = Derive(str(project.store.path), takes, project.new_id(), name, wish, None)
-        return self._start(f"Joining {name}", order)
+        arguments = takes, project.new_id(), name, wish
+        return self._make(f"Joining {name}", "seams:derive_take", takes, *arguments)
 
     def cycle(self, wish: Cycle) -> Job:
         project, take = self._project, self._project.find(wish.take)
         name = f"{take.name} cycle{' in place' * wish.in_place}"
-        order = Derive(str(project.store.path), [take], project.new_id(), name, wish, wish)
-        return self._start(f"Closing {take.name} into a cycle", order)
+        arguments = [take], project.new_id(), name, wish
+        return self._make(
+            f"Closing {take.name} into a cycle", "seams:derive_take", [take], *arguments
+        )
 
     def free_path(self, name: str, suffix: str) -> Path:
-        taken = [job.output for job in self._jobs.values()]
+        taken = [job.output for job in self.collect()]
         return beside(self._project.store.path, name, suffix, taken)
 
     def checked_path(self, path: str, suffixes: Sequence[str], *inputs: Path | str) -> Path:
@@ -118,52 +107,35 @@ class Workshop:
         check_export(output, suffixes, project.store.path, *files_in(project.catalogue), *inputs)
         return output
 
-    def listed(self, title: str, output: str) -> tuple[Job, Callable[[Report], None]]:
-        """A new job, and a way for whichever thread does it to say how it stands."""
-        if sum(job.state == "running" for job in self._jobs.values()) >= _MOST_JOBS:
-            raise PuppetError(f"{_MOST_JOBS} jobs are waiting; let some finish first")
-        job = Job(secrets.token_hex(4), title, output=output)
-        self._jobs[job.id] = job
-        return job, partial(self._reports.__setitem__, job.id)
-
-    def collect(self) -> list[Job]:
-        for key in [*self._reports]:
-            report, job = self._reports.pop(key), self._jobs[key]
-            if report.done:
-                wrote = f"Exported {job.output}" if job.title.startswith("Exporting") else ""
-                exported = ": ".join(filter(None, (wrote, report.summary)))
-                message = self._list(report.take) if report.take else exported
-                message = self._receive(unpack(report.timeline)) if report.timeline else message
-                job = replace(job, state="done", message=message)
-            elif report.problem:
-                job = replace(job, state="failed", message=report.problem, output="")
-            self._jobs[key] = replace(job, share=report.share)
-        for key in [key for key, job in self._jobs.items() if job.state != "running"][:-_MOST_JOBS]:
-            del self._jobs[key]
-        return [*self._jobs.values()]
-
-    def close(self) -> None:
-        self._closing = True
-        self._worker.interrupt()
-        self._pool.shutdown(cancel_futures=True)
-        self.collect()
-
     def _savable_stack(self) -> Stack:
         self._project.stack.require_layers()
         if self._project.saver.problem:
             raise PuppetError(self._project.saver.problem)
         return self._project.stack
 
-    def _output(self, path: str, name: str, suffix: str, *inputs: Path) -> str:
+    def _output(self, path: str, name: str, suffix: str, *inputs: Path) -> Path:
         """Beside the project unless a path is given."""
         if not path:
-            return str(self.free_path(name, suffix))
-        return str(self.checked_path(path, EXPORT_SUFFIXES, *inputs))
+            return self.free_path(name, suffix)
+        return self.checked_path(path, EXPORT_SUFFIXES, *inputs)
 
-    def _start(self, title: str, order: Order) -> Job:
-        job, tell = self.listed(title, getattr(order, "output", ""))
-        self._pool.submit(self._run, order, tell)
-        return job
+    def _export(
+        self, name: str, function: str, what: object, output: Path, to: object, takes: list[Take]
+    ) -> Job:
+        return self.start(
+            f"Exporting {name}",
+            f"pipeline.project_jobs:{function}",
+            *(self._project.store, what, output, to),
+            output=output,
+            first=partial(self._save, takes),
+            then=lambda _: f"Exported {output}",
+        )
+
+    def _make(self, title: str, function: str, takes: list[Take], *arguments: object) -> Job:
+        store, save = self._project.store, partial(self._save, takes)
+        return self.start(
+            title, f"pipeline.{function}", store, *arguments, first=save, then=self._list
+        )
 
     def _list(self, solved: Take) -> str:
         if solved.hands == NO_HANDS:
@@ -173,25 +145,7 @@ class Workshop:
         self._project.put(replace(solved, name=name))
         return f"Solved {name}"
 
-    def _run(self, order: Order, tell: Callable[[Report], None]) -> None:
-        try:
-            if isinstance(order, ExportKeys | Flatten):
-                self._project.saver.save_now()
-            else:
-                for take in order.takes if isinstance(order, Derive) else [order.take]:
-                    self._project.require_saved(take)
-            self._follow(order, tell)
-        except (PuppetError, OSError, ValueError) as error:
-            tell(Report(0.0, problem=str(error)))
-
-    def _follow(self, order: Order, tell: Callable[[Report], None]) -> None:
-        worker, report = self._worker, Report(0.0)
-        worker.start()
-        try:
-            worker.write(line_of(order))
-            while not (report.done or report.problem or self._closing):
-                tell(report := worker.read(Report))
-        except (OSError, ValueError) as error:
-            raise PuppetError("its worker ended early, perhaps short of memory") from error
-        finally:
-            worker.end()
+    def _save(self, takes: list[Take]) -> None:
+        self._project.saver.save_now()
+        for take in takes:
+            self._project.require_saved(take)

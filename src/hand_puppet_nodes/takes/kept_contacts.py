@@ -8,7 +8,7 @@ import msgspec
 from hand_puppet_nodes.errors import concerning
 from hand_puppet_nodes.files import MEGABYTE
 from hand_puppet_nodes.motion.open_clip import SpansByPart
-from hand_puppet_nodes.takes.clip_orders import Source
+from hand_puppet_nodes.takes.clip_request import Source
 from hand_puppet_nodes.takes.project import Project
 
 

@@ -2,7 +2,6 @@
 
 import tempfile
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass
@@ -13,12 +12,13 @@ import numpy as np
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.jobs.job import Job
+from hand_puppet_nodes.motion.clip import Progress
 from hand_puppet_nodes.motion.layers.mix import Mix, resampled
 from hand_puppet_nodes.motion.layers.stack import FPS
-from hand_puppet_nodes.motion.takes import Job, Take
+from hand_puppet_nodes.motion.takes import Take
 from hand_puppet_nodes.posing.player import Player
 from hand_puppet_nodes.takes.clip_playback import ClipPlayback
-from hand_puppet_nodes.takes.job_orders import Report
 from hand_puppet_nodes.takes.jobs import Workshop
 from hand_puppet_nodes.takes.posing_desk import PosingDesk
 from hand_puppet_nodes.takes.project import Project
@@ -77,7 +77,7 @@ class Sampler:
     """Only the newest file is kept, and none after it is closed."""
 
     def __init__(self, workshop: Workshop) -> None:
-        self._workshop, self._pool = workshop, ThreadPoolExecutor(1)
+        self._workshop = workshop
         self._folder: tempfile.TemporaryDirectory[str] | None = None
         self._asked = 0
 
@@ -88,35 +88,25 @@ class Sampler:
         self._folder = self._folder or tempfile.TemporaryDirectory(prefix="hand_puppet-")
         self._asked += 1
         output = Path(self._folder.name) / f"{self._asked}{SAMPLES}"
-        job, tell = self._workshop.listed(f"Sampling {name}", str(output))
         times = np.arange(max(round(duration * fps), 1)) / fps
-        self._pool.submit(self._write, self._asked, times, show, output, tell)
-        return job
+        arguments = self._asked, times, show, output
+        return self._workshop.start(
+            f"Sampling {name}", self._write, *arguments, output=output, lane="video"
+        )
 
     def close(self) -> None:
-        self._asked += 1
-        self._pool.shutdown(cancel_futures=True)
         if self._folder:
             self._folder.cleanup()
 
     def _write(
-        self,
-        number: int,
-        times: Floats,
-        show: Show,
-        output: Path,
-        tell: Callable[[Report], None],
+        self, number: int, times: Floats, show: Show, output: Path, progress: Progress
     ) -> None:
-        try:
-            for older in output.parent.iterdir():
-                with suppress(PermissionError):  # on Windows, while the studio sends it
-                    older.unlink()
-            with output.open("wb") as file:
-                for frame, joints in enumerate(show.poses(times.tolist())):
-                    if number != self._asked:
-                        raise PuppetError("another video was asked for meanwhile")
-                    file.write(joints.astype("<f4").tobytes())
-                    tell(Report(frame / len(times)))
-            tell(Report(1.0, done=True))
-        except (PuppetError, OSError) as error:
-            tell(Report(0.0, problem=str(error)))
+        for older in output.parent.iterdir():
+            with suppress(PermissionError):  # on Windows, while the studio sends it
+                older.unlink()
+        with output.open("wb") as file:
+            for frame, joints in enumerate(show.poses(times.tolist())):
+                if number != self._asked:
+                    raise PuppetError("another video was asked for meanwhile")
+                file.write(joints.astype("<f4").tobytes())
+                progress(frame / len(times))

@@ -13,10 +13,9 @@ from msgspec.structs import replace
 from hand_puppet_nodes.errors import PuppetError, concerning, printable
 from hand_puppet_nodes.files import user_path
 from hand_puppet_nodes.formats.audio import read_audio
+from hand_puppet_nodes.jobs.job import Job
 from hand_puppet_nodes.motion.audio import Audio
-from hand_puppet_nodes.motion.takes import Job
 from hand_puppet_nodes.takes.history import Step
-from hand_puppet_nodes.takes.job_orders import Report
 from hand_puppet_nodes.takes.jobs import Workshop
 from hand_puppet_nodes.takes.project import Project
 from hand_puppet_nodes.takes.store import OPTIONAL_TABLES, Store, is_project
@@ -38,7 +37,7 @@ class Soundtrack:
         """Both may be called on that thread. `post` runs a job on the project's own."""
         self._project, self._store, self._workshop = project, project.store, workshop
         self._pool, self._complain = ThreadPoolExecutor(1), complain
-        self._opening: Future[None] | None = None
+        self._opening: Future[str] | None = None
         self._post = post
         self._content: bytes | None = None  # the file, once undo may need it
         self.audio = self._stored()
@@ -47,9 +46,11 @@ class Soundtrack:
     def open(self, wish: OpenAudio) -> Job:
         if not (path := user_path(wish.path, "path").absolute()).is_file():
             raise PuppetError(f"{path}: no such file")
-        job, tell = self._workshop.listed(f"Opening {printable(path.name)}", "")
-        self._opening = self._pool.submit(self._open, path, wish, tell)
-        return job
+        self._opening = opening = self._pool.submit(self._open, path, wish)
+        title = f"Opening {printable(path.name)}"
+        return self._workshop.start(
+            title, lambda progress: opening.result(), then=str, lane="audio"
+        )
 
     def adjust(self, mixing: Mixing) -> str:
         self._require_track()
@@ -83,19 +84,16 @@ class Soundtrack:
         if not (self.audio.name or (self._opening and not self._opening.done())):
             raise PuppetError("there is no audio; open a file first")
 
-    def _open(self, path: Path, wish: Mixing, tell: Callable[[Report], None]) -> None:
-        try:
-            with concerning(path):
-                content = read_audio(path)
-            self._project.saver.save_now()  # which makes a new project's file
-            name, before = printable(path.name), Future[_Track]()
-            before.set_result(self._track())
-            self._save(Audio(name, zlib.crc32(content), wish.offset, wish.volume), content)
-            self.mixing = Mixing(wish.offset, wish.volume)
-            self._post(partial(self._remember, f"Opened {name}", before))
-            tell(Report(1.0, done=True, summary=f"The audio is {name}"))
-        except PuppetError as error:
-            tell(Report(0.0, problem=str(error)))
+    def _open(self, path: Path, wish: Mixing) -> str:
+        with concerning(path):
+            content = read_audio(path)
+        self._project.saver.save_now()  # which makes a new project's file
+        name, before = printable(path.name), Future[_Track]()
+        before.set_result(self._track())
+        self._save(Audio(name, zlib.crc32(content), wish.offset, wish.volume), content)
+        self.mixing = Mixing(wish.offset, wish.volume)
+        self._post(partial(self._remember, f"Opened {name}", before))
+        return f"The audio is {name}"
 
     def _change(self, mixing: Mixing | None) -> None:
         try:

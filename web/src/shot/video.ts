@@ -137,7 +137,7 @@ async function sampled(connection: Connection, fps: number, signal: AbortSignal)
     if (!ours && latest.notice !== notice) throw new Error(latest.notice?.text);
     return ours?.state !== "running" && ours;
   }, signal);
-  if (job.state === "failed") throw new Error(job.message);
+  if (job.state !== "done") throw new Error(job.message);
   const response = await fetch(connection.route("/poses", { job: job.id }), { signal });
   if (!response.ok) throw new Error(await response.text());
   return new Float32Array(await response.arrayBuffer());

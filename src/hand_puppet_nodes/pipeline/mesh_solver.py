@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -14,14 +15,15 @@ from hand_puppet_nodes.deform.grips import Grip, Grips
 from hand_puppet_nodes.deform.marks import Marks
 from hand_puppet_nodes.deform.sculpture import Sculpture
 from hand_puppet_nodes.deform.standing import bounds_of, likely_up, standing
-from hand_puppet_nodes.deform.state import Shown
+from hand_puppet_nodes.deform.state import Shown, solver_file
 from hand_puppet_nodes.deform.surface import Surface
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.gltf import read_gltf
 from hand_puppet_nodes.formats.meshes import obj, read_mesh
 from hand_puppet_nodes.formats.meshes.mesh import Mesh
 from hand_puppet_nodes.geometry.compiled import Floats
-from hand_puppet_nodes.takes.mesh_worker import Reply, Show, solver_file, solver_folder
+from hand_puppet_nodes.jobs.job import JobProgress
+from hand_puppet_nodes.jobs.worker import scratch_folder
 from hand_puppet_nodes.takes.sculpture_record import keep_mesh, mesh_path
 
 _WORK = 60_000  # vertices times iterations between two shapes, while a handle moves
@@ -29,18 +31,29 @@ _MOST_ROUNDS = 100  # of refining, once none does
 _DRAWN = np.dtype([("place", "<f4", 3), ("normal", "<f4", 3)])
 
 
-class MeshBench:
-    def __init__(self, folder: str, tell: Callable[[Reply], None]) -> None:
-        self._folder, self._tell = folder, tell
-        self._digest, self._count = "", 0
+def open_mesh(folder: str, path: str, progress: JobProgress) -> Sculpture:
+    """With no path, the creature."""
+    return _solver(folder).open(path, partial(progress, 0.0))
 
-    def open(self, text: str) -> Reply:
+
+def solve_mesh(
+    folder: str, project: str, sculpture: Sculpture, grips: Grips | None, progress: JobProgress
+) -> Shown | Sculpture | None:
+    """With no grips it only reads the mesh. Keys that lack a handle come back completed."""
+    return _solver(folder).solve(project, sculpture, grips, partial(progress, 0.0))
+
+
+class _Solver:
+    def __init__(self, folder: str) -> None:
+        self._folder, self._digest, self._count = folder, "", 0
+
+    def open(self, text: str, doing: Callable[[str], None]) -> Sculpture:
         if not text:
             vertices, quads, marks = creature()
             mesh = Mesh.of(vertices, quads.tolist())
             sculpture = Sculpture(keep_mesh("creature", ".obj", obj.write(mesh)), "y", marks.pack())
         else:
-            self._doing(f"Reading {(path := Path(text)).name}")
+            doing(f"Reading {(path := Path(text)).name}")
             try:
                 mesh = read_mesh(path)
             except PuppetError as error:  # a dropped file is in the cache, which means nothing
@@ -49,27 +62,27 @@ class MeshBench:
             file = keep_mesh(path.stem, mesh.suffix, whole)
             sculpture = Sculpture(file, likely_up(mesh.vertices, mesh.suffix))
         self._take(sculpture.mesh.digest, mesh)
-        return Reply(sculpture=sculpture)
+        return sculpture
 
-    def show(self, order: Show) -> Reply:
-        if (sculpture := order.sculpture).mesh.digest != self._digest:
-            self._doing(f"Reading {sculpture.mesh.name}")
-            self._take(sculpture.mesh.digest, read_mesh(mesh_path(sculpture.mesh, order.project)))
-        if order.grips is None:
-            return Reply()
-        bender = self._factored(sculpture.marks)
+    def solve(
+        self, project: str, sculpture: Sculpture, grips: Grips | None, doing: Callable[[str], None]
+    ) -> Shown | Sculpture | None:
+        if sculpture.mesh.digest != self._digest:
+            doing(f"Reading {sculpture.mesh.name}")
+            self._take(sculpture.mesh.digest, read_mesh(mesh_path(sculpture.mesh, project)))
+        if grips is None:
+            return None
+        bender = self._factored(sculpture.marks, doing)
         if (completed := bender.completed(sculpture)) != sculpture:
-            return Reply(sculpture=completed)
+            return completed
         self._count += 1
-        self._aim(bender, sculpture)
-        settled = self._refine(bender, order.grips)
+        self._aim(bender, sculpture, doing)
+        settled = self._refine(bender, grips)
         staged = self._staged(self._places, sculpture.up)
         self._write("shape", self._drawn(staged), self._count)
         misses = [0.0] if self._target is None else np.linalg.norm(staged - self._target, axis=1)
         counts = (len(staged), bender.free, self._count, self._target_count)
-        return Reply(
-            shown=Shown(self._folder, self._digest, *counts, float(np.max(misses)), settled)
-        )
+        return Shown(self._folder, self._digest, *counts, float(np.max(misses)), settled)
 
     def _take(self, digest: str, mesh: Mesh) -> None:
         if digest == self._digest:
@@ -83,24 +96,24 @@ class MeshBench:
         self._aimed: object = None
         self._target: Floats | None = None
         self._target_count = 0
-        for old in solver_folder(self._folder).iterdir():
+        for old in scratch_folder(self._folder).iterdir():
             with suppress(PermissionError):  # on Windows, while the studio reads it
                 old.unlink()
         self._write("rest", mesh.vertices.astype(float).tobytes())
         self._write("triangles", mesh.triangles.astype("<u4").tobytes())
 
-    def _factored(self, packed: bytes) -> Bender:
+    def _factored(self, packed: bytes, doing: Callable[[str], None]) -> Bender:
         if self._bender is None or self._bender[0] != packed:
             self._bender, self._grips = None, None  # the old factors make room first
-            self._doing(f"Factoring {(count := len(self._surface.vertices)):,} vertices")
+            doing(f"Factoring {(count := len(self._surface.vertices)):,} vertices")
             self._bender = packed, Bender(self._surface, Marks.unpack(packed, count))
         return self._bender[1]
 
-    def _aim(self, bender: Bender, sculpture: Sculpture) -> None:
+    def _aim(self, bender: Bender, sculpture: Sculpture, doing: Callable[[str], None]) -> None:
         if (aim := (sculpture.target, sculpture.marks, sculpture.up)) != self._aimed:
             self._aimed, self._target, self._target_count = aim, None, 0
             if sculpture.target is not None:
-                self._doing("Shaping the target")
+                doing("Shaping the target")
                 self._target = self._staged(bender.settle(sculpture.target), sculpture.up)
                 self._target_count, self._grips = self._count, None
                 self._write("target", self._target.astype("<f4").tobytes())
@@ -136,5 +149,5 @@ class MeshBench:
         with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600), "wb") as file:
             file.write(content)
 
-    def _doing(self, what: str) -> None:
-        self._tell(Reply(done=False, doing=what))
+
+_solver = cache(_Solver)

@@ -4,40 +4,44 @@ import secrets
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from typing import Any
 
 import numpy as np
 from msgspec.structs import replace
 
 from hand_puppet_nodes.deform.editor import MeshEditor
+from hand_puppet_nodes.deform.grips import Grips
 from hand_puppet_nodes.deform.sculpture import FPS, Edit, Kept, Sculpture
-from hand_puppet_nodes.deform.state import DeformState, Handle, Shown
+from hand_puppet_nodes.deform.state import DeformState, Handle, Shown, solver_file
 from hand_puppet_nodes.deform.trial import TrialClock
-from hand_puppet_nodes.errors import PuppetError, plainly
-from hand_puppet_nodes.takes.mesh_worker import MeshWorker, Open, Post, Reply, Show, solver_file
+from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.jobs.queue import JobQueue
+
+_LANE = "mesh"
 
 
-class MeshDesk:
-    """The solver gets one order at a time, made when it is free, so the newest wish wins."""
+class MeshSession:
+    """The solver gets one request at a time, made when it is free, so the newest wins."""
 
     def __init__(
-        self, post: Post, send: Callable[[Edit], None], complain: Callable[[str], None]
+        self, jobs: JobQueue, send: Callable[[Edit], None], complain: Callable[[str], None]
     ) -> None:
-        self._worker, self._send, self._complain = MeshWorker(post), send, complain
+        self._jobs, self._send, self._complain = jobs, send, complain
         self.kept: Kept | None = None
         self.editor: MeshEditor | None = None
         self.clock = TrialClock()
         self._agreed: Sculpture | None = None  # what the recorder has, or is about to hear
-        self._edit, self._doing = "", ""
-        self._to_open: Open | None = None
-        self._asked: Show | None = None
+        self._edit = ""
+        self._to_open: str | None = None
+        self._asked: tuple[str, Sculpture, Grips | None] | None = None
         self._shown: Shown | None = None
         self._shown_of: Sculpture | None = None
-        self._met = False  # whether that order needs no more work
+        self._met = False  # whether that request needs no more work
 
     @property
     def wanted(self) -> bool:
         deforming = self.kept is not None and self.kept.deforming
-        return deforming or self._to_open is not None or self._worker.busy
+        return deforming or self._to_open is not None or bool(self._jobs.unlisted(_LANE))
 
     @property
     def on_stage(self) -> MeshEditor | None:
@@ -61,12 +65,12 @@ class MeshDesk:
             self._met = False
 
     def open(self, path: str) -> None:
-        self._to_open = Open(path)
+        self._to_open = path
 
     def require_editor(self) -> MeshEditor:
         if not (self.kept and self.kept.deforming):
             raise PuppetError("no mesh is on the stage; open one, or set 'mode' to deform")
-        if self.editor is None or self._to_open:
+        if self.editor is None or self._to_open is not None:
             raise PuppetError("no mesh has been read yet; wait for it, or open another")
         return self.editor
 
@@ -78,18 +82,17 @@ class MeshDesk:
         self._ask()
 
     def state(self) -> DeformState:
+        job = self._jobs.unlisted(_LANE)
+        doing = job.message or job.title if job else ""
         if (editor := self.editor) is None:
-            return DeformState(doing=self._doing)
+            return DeformState(doing=doing)
         held = editor.holders.values()
         handles = [Handle(n, *place, n in held) for n, place in editor.handles().items()]
         trial = None if editor.sculpture.target is None else self.clock.trial
-        settled = self._met and self._asked == self._order()
+        settled = self._met and self._asked == self._request()
         shown = self._shown and replace(self._shown, settled=settled)
         timing = (editor.cursor / FPS, editor.playing)
-        return DeformState(shown, self._doing, handles, editor.active, *timing, trial)
-
-    def close(self) -> None:
-        self._worker.close()
+        return DeformState(shown, doing, handles, editor.active, *timing, trial)
 
     def _adopt(self, sculpture: Sculpture) -> None:
         self._agreed = sculpture
@@ -103,61 +106,59 @@ class MeshDesk:
         self._agreed, self._edit = sculpture, secrets.token_hex(4)
         self._send(Edit(self._edit, description, sculpture))
 
-    def _order(self) -> Show | None:
+    def _request(self) -> tuple[str, Sculpture, Grips | None] | None:
         if not (self.kept and self.kept.deforming and self._agreed):
             return None
         if editor := self.editor:
-            return Show(self.kept.project, editor.sculpture, editor.grips())
-        return Show(self.kept.project, self._agreed, None)
+            return self.kept.project, editor.sculpture, editor.grips()
+        return self.kept.project, self._agreed, None
 
     def _ask(self) -> None:
-        if self._worker.busy or self.kept is None:
+        if self._jobs.unlisted(_LANE) or self.kept is None:
             return
-        if self.kept.deforming and not (self._agreed or self._to_open or self._met):
-            self._to_open = Open("")
-        if opening := self._to_open:
-            self._doing = "Starting the solver"
-            self._worker.ask(opening, partial(self._opened, opening))
-        elif (order := self._order()) and (order != self._asked or not self._met):
-            self._doing = self._doing if self.editor else "Starting the solver"
-            self._asked, self._met = order, False
-            self._worker.ask(order, partial(self._solved, order))
+        if self.kept.deforming and self._to_open is None and not (self._agreed or self._met):
+            self._to_open = ""
+        if (path := self._to_open) is not None:
+            self._start("open_mesh", (path,), partial(self._opened, path))
+        elif (request := self._request()) and (request != self._asked or not self._met):
+            self._asked, self._met = request, False
+            self._start("solve_mesh", request, partial(self._solved, request[1]))
 
-    def _opened(self, order: Open, reply: Reply) -> None:
-        if self._goes_on(reply):
-            return
-        self._to_open = None if self._to_open is order else self._to_open
-        self._met, self._asked = not order.path, None  # the creature is offered once
-        if (new := reply.sculpture) and not (
-            self._agreed and self._agreed.mesh.digest == new.mesh.digest
-        ):
-            description = f"Opened {new.mesh.name}" if order.path or self._agreed else ""
+    def _start(self, name: str, arguments: tuple[object, ...], then: Callable[[Any], None]) -> None:
+        def failed(problem: str) -> None:
+            self._complain(problem)
+            if opening:
+                then(None)
+            else:
+                self._met = True
+
+        opening = name == "open_mesh"
+        self._jobs.start(
+            "Starting the solver" if opening or not self.editor else "",
+            f"pipeline.mesh_solver:{name}",
+            *(self._jobs.scratch(_LANE), *arguments),
+            then=then,
+            failed=failed,
+            lane=_LANE,
+            listed=False,
+        )
+
+    def _opened(self, path: str, new: Sculpture | None) -> None:
+        self._to_open = None if self._to_open == path else self._to_open
+        self._met, self._asked = not path, None  # the creature is offered once
+        if new and not (self._agreed and self._agreed.mesh.digest == new.mesh.digest):
+            description = f"Opened {new.mesh.name}" if path or self._agreed else ""
             self._adopt(new)
             self._keep(description, new)
 
-    def _solved(self, order: Show, reply: Reply) -> None:
-        if self._goes_on(reply):
+    def _solved(self, asked: Sculpture, result: Shown | Sculpture | None) -> None:
+        if not self._agreed or self._agreed.mesh.digest != asked.mesh.digest:
             return
-        self._met, editor, mesh = bool(reply.problem), self.editor, order.sculpture.mesh
-        if self._met or not self._agreed or self._agreed.mesh.digest != mesh.digest:
-            return
-        if editor is None:
-            try:
-                with plainly():
-                    rest = np.fromfile(solver_file(self._worker.folder, mesh.digest, "rest"))
-                self.editor = MeshEditor(self._agreed, rest.reshape(-1, 3), self._keep)
-            except PuppetError as error:
-                self._met = True
-                self._complain(str(error))
-        elif reply.sculpture and editor.sculpture is order.sculpture:
-            editor.show(reply.sculpture)
-        elif reply.shown:
-            self._shown, self._shown_of = reply.shown, order.sculpture
-            self._met = reply.shown.settled
+        if (editor := self.editor) is None:
+            rest = np.fromfile(solver_file(self._jobs.scratch(_LANE), asked.mesh.digest, "rest"))
+            self.editor = MeshEditor(self._agreed, rest.reshape(-1, 3), self._keep)
+        elif isinstance(result, Sculpture) and editor.sculpture is asked:
+            editor.show(result)
+        elif isinstance(result, Shown):
+            self._shown, self._shown_of, self._met = result, asked, result.settled
         self._ask()
-
-    def _goes_on(self, reply: Reply) -> bool:
-        self._doing = reply.doing
-        if reply.problem:
-            self._complain(reply.problem)
-        return not reply.done

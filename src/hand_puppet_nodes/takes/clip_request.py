@@ -1,18 +1,16 @@
-"""What the recorder and the open clip's worker say to each other, a line of JSON at a time.
+"""What the open clip's worker is asked, and what it answers.
 
-Every order holds the whole wish, so a worker that has died can be replaced by a new one.
+Every request is whole, so a worker that has died can be replaced by a new one.
 """
 
 import msgspec
 
-from hand_puppet_nodes.formats.clip_settings import Naming
+from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.motion.open_clip import ClipResult
 from hand_puppet_nodes.motion.takes import Take
 from hand_puppet_nodes.rig.description import Description
 from hand_puppet_nodes.takes.clip_verbs import Choices
 from hand_puppet_nodes.takes.derived import place_in_shot
-
-GIVE_UP = b"\n"  # sent during an order whose result is no longer wanted
 
 
 class Source(msgspec.Struct, frozen=True):
@@ -33,26 +31,9 @@ class Wish(msgspec.Struct, frozen=True):
     rig: Description
 
 
-class Order(msgspec.Struct):
-    wish: Wish
-    output: str = ""  # a file to write; without one, the clip is to be shown
-    timeline_fps: float = 0.0  # or else made into a timeline at this rate
-    naming: Naming = Naming()
-
-
 class Shown(msgspec.Struct):
-    """Bytes follow: its times, the keys' poses, and the original's if they are new."""
+    """Its poses are in the files `keyed` and `original` of the worker's scratch folder."""
 
     result: ClipResult
     contacts: str  # those that override, as `Choices` has them
-    frames: int
-    with_original: bool
-
-
-class Reply(msgspec.Struct):
-    share: float = 1.0
-    done: bool = False
-    problem: str = ""
-    summary: str = ""  # of what was written
-    shown: Shown | None = None
-    timeline: bytes = b""
+    times: Floats

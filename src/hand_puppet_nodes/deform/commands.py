@@ -67,12 +67,16 @@ class Adjust(Settings):
 
 
 @command("paint")
-def _paint(editor: MeshEditor, wish: Paint) -> str:
+def _paint(editor: MeshEditor, arguments: Paint) -> str:
     """`layer` is `handle`, `fixed`, `region` or `stiffness`. Give `vertices`, such as `0-99,120` or
     `all`; or `box`, two corners as six numbers in the file's axes and units; or `mask`, a bit for
     each vertex, lowest first, in base 64."""
-    value = wish.stiffness if wish.layer == "stiffness" else wish.handle or editor.active
-    return editor.paint(_chosen(editor.vertices, wish), wish.layer, value, wish.erase)
+    value = (
+        arguments.stiffness if arguments.layer == "stiffness" else arguments.handle or editor.active
+    )
+    return editor.paint(
+        _chosen(editor.vertices, arguments), arguments.layer, value, arguments.erase
+    )
 
 
 def _listed(text: str, count: int) -> Flags:
@@ -91,15 +95,17 @@ def _listed(text: str, count: int) -> Flags:
     return chosen
 
 
-def _chosen(places: Floats, wish: Paint) -> Flags:
-    chosen = _listed(wish.vertices, count := len(places))
+def _chosen(places: Floats, arguments: Paint) -> Flags:
+    chosen = _listed(arguments.vertices, count := len(places))
     try:
-        if wish.box:
-            corners = np.array(wish.box.replace(",", " ").split(), float).reshape(2, 3)
+        if arguments.box:
+            corners = np.array(arguments.box.replace(",", " ").split(), float).reshape(2, 3)
             spans = zip(places.T, np.sort(corners.T), strict=True)
             chosen |= np.all([(along >= low) & (along <= high) for along, (low, high) in spans], 0)
-        if wish.mask:
-            bits = np.frombuffer(base64.b64decode(wish.mask), np.uint8).reshape((count + 7) // 8)
+        if arguments.mask:
+            bits = np.frombuffer(base64.b64decode(arguments.mask), np.uint8).reshape(
+                (count + 7) // 8
+            )
             chosen |= np.unpackbits(bits, count=count, bitorder="little").astype(bool)
     except ValueError as error:
         raise PuppetError("a box is six numbers, and a mask a bit for each vertex") from error
@@ -107,10 +113,10 @@ def _chosen(places: Floats, wish: Paint) -> Flags:
 
 
 @command("drag")
-def _drag(editor: MeshEditor, wish: Drag) -> str:
+def _drag(editor: MeshEditor, arguments: Drag) -> str:
     """Moves and turns it by so much on the stage, and keys it."""
-    turn = from_euler((wish.roll, wish.pitch, wish.yaw))
-    editor.nudge("service", wish.handle, (wish.x, wish.y, wish.z), turn)
+    turn = from_euler((arguments.roll, arguments.pitch, arguments.yaw))
+    editor.nudge("service", arguments.handle, (arguments.x, arguments.y, arguments.z), turn)
     editor.settle()
     return f"Moved handle {editor.active} at {editor.frame / FPS:.2f} s"
 
@@ -129,9 +135,9 @@ def _pause(editor: MeshEditor) -> str:
 
 
 @command("seek")
-def _seek(editor: MeshEditor, wish: Time) -> str:
+def _seek(editor: MeshEditor, arguments: Time) -> str:
     """Pauses there."""
-    return editor.seek(wish.seconds * FPS)
+    return editor.seek(arguments.seconds * FPS)
 
 
 @command("key")
@@ -163,24 +169,24 @@ def _delete_key(editor: MeshEditor) -> str:
 
 
 @command("move_key")
-def _move_key(editor: MeshEditor, wish: MoveKey) -> str:
+def _move_key(editor: MeshEditor, arguments: MoveKey) -> str:
     """It replaces one that it lands on."""
-    key, frame = _key_at(editor, round(wish.seconds * FPS)), round(wish.to * FPS)
+    key, frame = _key_at(editor, round(arguments.seconds * FPS)), round(arguments.to * FPS)
     done = editor.edit("Moved a key", editor.sculpture.unkeyed(key.frame).keyed(frame, key.grips))
     editor.seek(frame)
     return done
 
 
 @command("adjust")
-def _adjust(editor: MeshEditor, wish: Adjust) -> str:
+def _adjust(editor: MeshEditor, arguments: Adjust) -> str:
     """The file's upward axis; the timeline's seconds; `eased` or `linear`."""
     present, changes = editor.sculpture, dict[str, Any]()
-    if wish.length:
-        changes["length"] = max(round(wish.length * FPS), 1)
+    if arguments.length:
+        changes["length"] = max(round(arguments.length * FPS), 1)
         if changes["length"] < (last := present.keys[-1].frame):
             raise PuppetError(f"there is a key at {last / FPS:.2f} s; move or delete it first")
-    changes |= {} if wish.up == "same" else {"up": wish.up}
-    changes |= {} if wish.curves == "same" else {"eased": wish.curves == "eased"}
+    changes |= {} if arguments.up == "same" else {"up": arguments.up}
+    changes |= {} if arguments.curves == "same" else {"eased": arguments.curves == "eased"}
     return editor.edit("Changed the mesh's settings", replace(present, **changes))
 
 
