@@ -11,11 +11,13 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 import pytest
 from hypothesis import settings
 
+from hand_puppet_nodes.devices import link
+from hand_puppet_nodes.devices.wiimote import playback
 from hand_puppet_nodes.formats.character import load_character
 from hand_puppet_nodes.runtime.local_bus import LocalBus
 from tests.support.data import HUMANOIDS, character, need
 from tests.support.disk import SmallDisk
-from tests.support.graph import DOMAINS, Launches
+from tests.support.graph import Launches, own_domain
 from tests.support.stepped import SteppedClock, SteppedGraph
 from tests.support.tiers import is_usual
 
@@ -97,6 +99,8 @@ def stepped(tmp_path, monkeypatch):
     """A launch file's nodes in this process, on a clock that never waits."""
     monkeypatch.chdir(tmp_path)
     with closing(SteppedGraph()) as graph:
+        for module in (link, playback):
+            monkeypatch.setattr(module, "paced", graph.bus.clock.paced)
         yield graph
 
 
@@ -105,7 +109,7 @@ def ros_bus():
     need(find_spec("rclpy"), "rclpy")
     from hand_puppet_nodes.ros.bus import RosBus
 
-    with closing(RosBus(domain=next(DOMAINS))) as bus:
+    with own_domain() as domain, closing(RosBus(domain=domain)) as bus:
         yield bus
 
 

@@ -3,8 +3,6 @@
 # ruff: noqa: E402
 import json
 import signal
-import time
-from dataclasses import replace
 from importlib.util import find_spec
 
 import numpy as np
@@ -12,9 +10,9 @@ import pytest
 from rosbags.rosbag2 import Reader
 
 from tests.support.bags import TYPES, read_mcap
+from tests.support.commands import handpuppet
 from tests.support.data import ROOT, data_file, need
-from tests.support.graph import HANDPUPPET, handpuppet, parameters
-from tests.support.hands import Script
+from tests.support.graph import HANDPUPPET, parameters
 from tests.support.takes import farthest
 
 need(find_spec("rclpy"), "rclpy")
@@ -29,7 +27,7 @@ from std_srvs.srv import Trigger
 
 from hand_puppet_nodes.ros.bags import _defined
 from hand_puppet_nodes.ros.interfaces import installed
-from tests.support.probe import BEST_EFFORT, LATCHED, hand_cloud, joints, points, stamp
+from tests.support.probe import BEST_EFFORT, LATCHED, joints, stamp
 
 KEPT = ROOT / "tests/recordings/demo"
 
@@ -123,36 +121,6 @@ def test_a_replay_gives_the_live_poses_with_every_change_and_again_on_a_second_l
     seconds = np.array([tick.clock.sec + tick.clock.nanosec / 1e9 for tick in clock])
     assert abs(seconds - min(live) / 1e9).max() < 60
     assert (np.diff(seconds) < 0).sum() in (1, 2)  # as each loop ends
-
-
-def test_the_poses_through_a_sources_silence_are_the_same_offline(launch, tmp_path, mannequin):
-    running, probe = launch("source:=none", "record:=bag"), launch.probe()
-    poses, publisher = probe.collect("pose"), probe.publisher("hands/raw")
-    crouch = Script(mannequin).enter("right").wait(1.1).move("right", 0.3, 0.1, shift=(0, 0, -0.08))
-    for _ in range(2):
-        for frame in crouch.frames[::5]:
-            probe.spin(0.05)
-            publisher.publish(hand_cloud(replace(frame, stamp=time.time_ns())))
-        probe.spin(0.8)
-    assert running.stop() == 0
-    assert np.ptp([joints(pose) for pose in poses], axis=0).max() > 0.1
-    result = handpuppet("bag", "check", tmp_path / "bag", "--json")
-    assert result.returncode == 0, result.stderr
-    assert json.loads(result.stdout)["frames_compared"] > 2 * len(crouch.frames[::5]) + 10
-
-
-def test_a_bag_as_the_source_and_on_another_character(launch):
-    live, probe = recorded_poses(KEPT), launch.probe()
-    poses = probe.collect("pose")
-    running = launch(f"source:={KEPT}")
-    probe.until(lambda: poses and stamp(poses[-1]) >= max(live) and passes(poses, live))
-    assert farthest(passes(poses, live)[0], live) < 1e-4
-    assert probe.set("ik_solver", character=str(data_file("rigs/kenney_zombie.glb"))).successful
-    rig = probe.latched("rig")
-    poses.clear()
-    probe.until(lambda: len(passes(poses[-1:], sorted(live)[60:70])))  # the next loop keeps it
-    assert (rig()["name"], points(poses[-1])["rig"][0]) == ("kenney_zombie.glb", rig()["id"])
-    assert running.stop() == 0
 
 
 def test_bag_play_feeds_a_running_graph_and_bag_record_keeps_that(launch, tmp_path):

@@ -7,69 +7,12 @@ import numpy as np
 from hand_puppet_nodes.messages import topics
 from hand_puppet_nodes.performance.marionette.mapper import View
 from tests.support.commands import saved
-from tests.support.data import data_file
+from tests.support.editor import WAG, Editor
 from tests.support.shots import beeps
-
-WAG = {
-    "version": 1,
-    "name": "wag",
-    "ties": [{"source": "left palm", "input": "yaw", "joint": "head"}],
-}
-
-
-class Editor:
-    def __init__(self, stepped, *arguments, demo=False):
-        self.graph, self.until = stepped.launch(*arguments), stepped.until
-        self.project, self.transport, self.jobs, self.rig = map(
-            stepped.json, (topics.PROJECT, topics.TRANSPORT, topics.JOBS, topics.RIG)
-        )
-        self.set("keyframe_recorder", count_in=0.0)
-        if demo:
-            stepped.play_demo()
-        stepped.run(0.1)
-
-    def ask(self, command, **values):
-        return self.graph.ask(f"keyframe_recorder/{command}", **values)
-
-    def do(self, command, **values):
-        return self.graph.do(f"keyframe_recorder/{command}", **values)
-
-    def set(self, node, **values):
-        reply = self.graph.set(node, **values)
-        assert reply.ok, reply.message
-
-    def job(self, command, **values):
-        key = self.do(command, **values).split()[-1]
-
-        def ended():
-            return [j for j in self.jobs()["jobs"] if j["id"] == key and j["state"] != "running"]
-
-        return self.until(ended)[0]
-
-    def reach(self, state, seconds=0):
-        self.until(lambda: (t := self.transport())["state"] == state and t["seconds"] >= seconds)
-
-    def record(self, seconds):
-        self.until(lambda: self.ask("record").ok)
-        self.reach("recording", seconds)
-
-    def take(self, seconds=0.7):
-        self.record(seconds)
-        return self.do("stop")
-
-    def load(self, name):
-        self.set("ik_solver", character=str(data_file(f"rigs/{name}")), roles="")
-        self.shows(name)
-
-    def shows(self, name):
-        self.until(lambda: self.rig()["name"] == name)
-
-    def names(self):
-        return [take["name"] for take in self.project()["takes"]]
 
 
 def test_undo_takes_back_the_last_thing_done_and_says_what(stepped, tmp_path):
-    editor = Editor(stepped, demo=True)
+    editor = Editor(stepped, "source:=demo")
     audio, scheme = map(stepped.json, (topics.AUDIO, topics.SCHEME))
     editor.do("layers/arm", parts="legs")
     editor.take()
@@ -116,7 +59,7 @@ def test_undo_takes_back_the_last_thing_done_and_says_what(stepped, tmp_path):
 
 
 def test_an_old_take_or_the_layers_only_borrow_the_stage(stepped):
-    editor = Editor(stepped, demo=True)
+    editor = Editor(stepped, "source:=demo")
     editor.take()
     editor.do("layers/base")
     editor.until(lambda: editor.project()["stack"]["layers"])

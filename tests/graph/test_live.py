@@ -1,7 +1,6 @@
 """The real graph in real processes, watched by a plain rclpy node."""
 
 # ruff: noqa: E402
-import json
 import signal
 import time
 from importlib.util import find_spec
@@ -11,11 +10,10 @@ import psutil
 import pytest
 
 from hand_puppet_nodes.performance.hands.frame import HandFrame
-from tests.support.data import data_file, need
-from tests.support.graph import HANDPUPPET, handpuppet, parameters, until
-from tests.support.hands import BENT, FLAT, RAISED, RELAXED, STEP, Script, hand, leap_frame
-from tests.support.leap_service import LeapService
-from tests.support.motion import Player
+from tests.support.data import need
+from tests.support.graph import HANDPUPPET, parameters, until
+from tests.support.hands import Script, hand
+from tests.support.performance import Performance
 from tests.support.rigs import Variant
 
 need(find_spec("rclpy"), "rclpy")
@@ -60,37 +58,16 @@ def send(probe, publisher, frames):
     return poses
 
 
-@ARRANGEMENTS
-def test_the_live_graph_and_perform_give_the_same_poses(launch, tmp_path, flags):
-    take, hero = (
-        data_file("leap/v1_two_hands_unlabelled.json"),
-        data_file("rigs/quaternius_male.glb"),
-    )
-    assert (
-        handpuppet("perform", take, "--character", hero, "-o", tmp_path / "a.glb").returncode == 0
-    )
-    player, probe = Player((tmp_path / "a.glb").read_bytes()), launch.probe()
+def test_isolated_nodes_and_perform_give_the_same_poses(launch, tmp_path):
+    performance, probe = Performance(tmp_path), launch.probe()
     raw, poses = probe.collect("hands/raw"), probe.collect("pose")
-    once = parameters(tmp_path, "leap_driver", loop=False)
-    launch(f"source:={take}", f"character:={hero}", once, *flags)
+    launch(*performance.arguments, "--isolate")
     probe.until(lambda: raw and not raw[-1].width and any(cloud.width for cloud in raw))
     first = stamp(probe.until(lambda: poses)[0])
     stamps = [stamp(cloud) for cloud in raw if cloud.width and stamp(cloud) >= first]
     probe.until(lambda: stamp(poses[-1]) >= stamps[-1])
-
-    during = [pose for pose in poses if stamps[0] <= stamp(pose) <= stamps[-1]]
-    assert [stamp(pose) for pose in during] == stamps
-    assert len(stamps) > 500  # a busy machine may find this probe a moment after the start
-    times = player.times[-len(stamps) :]
-    assert np.allclose(np.subtract(stamps, stamps[0]) / 1e9, times - times[0], atol=1e-5)
-    rig, world = probe.latched("rig")(), player.matrices(times)
-    offline = np.array(
-        [rig["mesh"]["placement"] @ world[node][:, :, 3].T for node in rig["mesh"]["nodes"]]
-    )
-    live = np.array([joints(pose)[:, :3] for pose in during])
-    assert abs(live - offline[:, :3].transpose(2, 0, 1)).max() < 2e-5
-    assert np.ptp(live, axis=0).max() > 0.3
-    assert set(points(during[0])["rig"]) == {rig["id"]}
+    heard = [(stamp(pose), points(pose)["rig"][0], joints(pose)) for pose in poses]
+    performance.check(stamps, heard, probe.latched("rig")())
 
 
 def test_an_outside_best_effort_driver_is_heard_and_each_message_arrives_once(launch, mannequin):
@@ -106,6 +83,7 @@ def test_an_outside_best_effort_driver_is_heard_and_each_message_arrives_once(la
         assert [stamp(cloud) for cloud in stream if stamp(cloud) in stamps] == stamps
     last = next(pose for pose in poses if stamp(pose) == stamps[-1])
     assert np.allclose(joints(last), script.poses[-1], atol=1e-3)
+    assert set(points(last)["rig"]) == {probe.latched("rig")()["id"]}
 
     # The source has now died: poses keep coming, and the puppet stands up again.
     probe.until(lambda: abs(joints(poses[-1]) - script.poses[0]).max() < 0.002)
@@ -190,48 +168,6 @@ def test_malformed_messages_end_no_node_and_outside_senders_are_heard_after_them
         lambda: hands[-1].width and points(hands[-1])["settled"][0] == 1,
     )
     assert all(np.isfinite(joints(pose)).all() for pose in poses)
-    assert "Traceback" not in running.output
-
-
-def test_guided_calibration_is_saved_and_used(launch, tmp_path):
-    launch(
-        "source:=none",
-        parameters(tmp_path, "hand_identifier", calibration_file=str(tmp_path / "c.json")),
-    )
-    probe = launch.probe()
-    progress, hands, publisher = (
-        probe.latched("calibration"),
-        probe.collect("hands"),
-        probe.publisher("hands/raw"),
-    )
-    assert probe.call(Trigger, "hand_identifier/calibrate").success
-    rises = [RELAXED] * 60 + [FLAT] * 60 + [BENT] * 63 + [FLAT] * 20
-    frames = [
-        HandFrame(5 * (n + 1) * STEP, "", (hand("right", index=r, middle=r),))
-        for n, r in enumerate(rises)
-    ]
-    probe.until(lambda: hands)
-    send(probe, publisher, frames)
-    probe.until(lambda: progress()["step"] == "done")
-    assert json.loads((tmp_path / "c.json").read_text())["version"] == 1
-    (last,) = probe.until(
-        lambda: [points(cloud) for cloud in hands if stamp(cloud) == frames[-1].stamp]
-    )
-    assert last["flexion"][last["joint"] == 10] == pytest.approx(1, abs=0.02)
-
-
-def test_the_leap_socket_performs_the_puppet_and_says_why_it_is_silent(launch, tmp_path, mannequin):
-    script = Script(mannequin).enter("right").wait(1.2).move("right", 0.3, 1, index=RAISED)
-    with LeapService([leap_frame(frame) for frame in script.frames]) as service:
-        running = launch("source:=leap_ws", parameters(tmp_path, "leap_driver", url=service.url))
-        probe = launch.probe()
-        statuses, poses = probe.statuses(), probe.collect("pose")
-        probe.until(lambda: poses and "/puppet/leap_driver" in statuses)
-        probe.until(lambda: statuses["/puppet/leap_driver"].level == b"\2")
-        assert "Nothing answers" in statuses["/puppet/leap_driver"].message
-        service.start()
-        probe.until(lambda: joints(poses[-1])[mannequin.roles["rightFoot"], 2] > 0.3)
-        assert running.stop() == 0
     assert "Traceback" not in running.output
 
 

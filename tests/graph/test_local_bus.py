@@ -12,16 +12,9 @@ from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.runtime.channel import call_service, running_namespaces
 from hand_puppet_nodes.runtime.claims import running_folder
 from tests.support.bags import read_mcap
+from tests.support.commands import handpuppet
 from tests.support.data import ROOT
-from tests.support.graph import HANDPUPPET, PATIENCE, handpuppet, parameters, until
-
-
-def headless(launch, *arguments):
-    return launch.start(HANDPUPPET, "launch", "live", "studio:=false", *arguments)
-
-
-def call(service, **arguments):
-    return call_service(f"/puppet/{service}", arguments, PATIENCE)
+from tests.support.graph import HANDPUPPET, PATIENCE, call, parameters, until
 
 
 def test_importing_ros_would_be_noticed(local_launch):
@@ -30,7 +23,7 @@ def test_importing_ros_would_be_noticed(local_launch):
 
 def test_a_take_and_a_bag_are_recorded_by_call_with_no_studio(local_launch, tmp_path):
     given = parameters(tmp_path, "keyframe_recorder", count_in=0.0)
-    running = headless(local_launch, "project:=a.puppet", "record:=bag", given)
+    running = local_launch.headless("project:=a.puppet", "record:=bag", given)
 
     def command(*words):
         return local_launch.command("call", *words, "--timeout", PATIENCE)
@@ -55,7 +48,7 @@ def test_a_take_and_a_bag_are_recorded_by_call_with_no_studio(local_launch, tmp_
 
 
 def test_a_namespace_holds_one_graph_and_only_its_user_calls_it(local_launch):
-    both = [headless(local_launch, "source:=none") for _ in "ab"]
+    both = [local_launch.headless("source:=none") for _ in "ab"]
     (loser,) = until(lambda: [one for one in both if one.process.poll() is not None])
     assert "/puppet is already running in another launch" in loser.output
     (winner,) = {*both} - {loser}
@@ -70,7 +63,7 @@ def test_a_namespace_holds_one_graph_and_only_its_user_calls_it(local_launch):
             link.sendall(opening + request)
             assert link.recv(1) == b""
 
-    second = headless(local_launch, "source:=none", "namespace:=second")
+    second = local_launch.headless("source:=none", "namespace:=second")
     assert call_service("/second/puppet_mapper/recentre", {}, PATIENCE)
     assert running_namespaces() == ["/puppet", "/second"]
     winner.kill()
@@ -81,7 +74,7 @@ def test_a_namespace_holds_one_graph_and_only_its_user_calls_it(local_launch):
             json.dumps(json.loads(file.read_text()) | {"port": stranger.getsockname()[1]})
         )
         assert running_namespaces() == ["/second"]
-    headless(local_launch, "source:=none")
+    local_launch.headless("source:=none")
     assert call("puppet_mapper/recentre")
     assert second.stop() == 0
 

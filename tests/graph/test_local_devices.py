@@ -6,6 +6,7 @@ from importlib.util import find_spec
 import numpy as np
 import pytest
 
+from hand_puppet_nodes.messages.diagnostics import Level
 from hand_puppet_nodes.messages.topics import HEAD, POSE, RAW_HANDS
 from hand_puppet_nodes.runtime.timer import Clock
 from tests.support.data import need
@@ -26,14 +27,19 @@ def graph(tmp_path, monkeypatch):
         yield running
 
 
-def test_the_leap_service_lifts_a_foot(graph, tmp_path, mannequin):
+def test_the_leap_service_lifts_a_foot_and_says_why_it_is_silent(graph, tmp_path, mannequin, capfd):
     script = Script(mannequin).enter("right").wait(1.2).move("right", 0.3, 1, index=RAISED)
     with LeapService([leap_frame(frame) for frame in script.frames]) as service:
         graph.launch("source:=leap_ws", parameters(tmp_path, "leap_driver", url=service.url))
         poses, foot = graph.collect(POSE), mannequin.roles["rightFoot"]
+        statuses, driver = graph.statuses(), "/puppet/leap_driver"
+        graph.until(lambda: poses and driver in statuses and statuses[driver].level == Level.ERROR)
+        assert "Nothing answers" in statuses[driver].message
         service.start()
         graph.until(lambda: poses and poses[-1].joints[foot, 2] > 0.3)
+        graph.close()
     assert poses[0].joints[foot, 2] < 0.15
+    assert "Traceback" not in capfd.readouterr().err
 
 
 def test_a_video_gives_hands_that_move_the_puppet(graph, tmp_path):

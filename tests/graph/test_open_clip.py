@@ -1,62 +1,73 @@
-"""A clip in the real graph, through its services and topics."""
-
-from importlib.util import find_spec
+"""A clip in the graph, through its services and topics."""
 
 import numpy as np
 import psutil
 
-from tests.support.data import data_file, need
-from tests.support.graph import until
+from hand_puppet_nodes.messages import topics
+from tests.support.data import data_file
+from tests.support.editor import Editor
+from tests.support.graph import call, until
 
-need(find_spec("rclpy"), "rclpy")
+WALK = "bvh/cmu_12_01_walk.bvh"
 
 
-def test_a_clip_plays_follows_the_character_exports_and_ends_with_the_graph(launch, tmp_path):
-    from std_srvs.srv import Trigger
-
-    from tests.support.probe import joints, stamp
-
-    running, probe = launch("source:=none"), launch.probe()
-    clip, rig, transport, jobs = map(probe.latched, ("clip", "rig", "transport", "jobs"))
-    poses, originals = probe.collect("pose"), probe.collect("timeline/original")
-    walk = str(data_file("bvh/cmu_12_01_walk.bvh"))
-
-    def ask(verb, **values):
-        return probe.ask(f"keyframe_recorder/{verb}", **values)
+def test_a_clip_plays_follows_the_character_and_exports(stepped, tmp_path, capfd):
+    editor, walk = Editor(stepped), str(data_file(WALK))
+    clip, rig, transport, jobs = (
+        stepped.json(topics.CLIP),
+        editor.rig,
+        editor.transport,
+        editor.jobs,
+    )
+    poses, originals = map(stepped.collect, (topics.POSE, topics.ORIGINAL_POSE))
+    ask = editor.ask
 
     def met(verb, **values):
-        revision = int(ask(verb, **values).reason.split()[-1])
-        probe.until(lambda: clip()["revision"] >= revision)
+        revision = int(ask(verb, **values).message.split()[-1])
+        stepped.until(lambda: clip()["revision"] >= revision)
         return clip()["result"]["report"]
 
     def strays():
         """Millimetres, at the newest stamp that both topics have."""
-        shown = {stamp(pose): pose for pose in poses[-20:]}
-        pairs = [(shown[stamp(one)], one) for one in originals[-20:] if stamp(one) in shown]
-        gaps = [np.linalg.norm((joints(a) - joints(b))[:, :3], axis=1).max() for a, b in pairs]
+        shown = {pose.stamp: pose for pose in poses[-20:]}
+        pairs = [(shown[one.stamp], one) for one in originals[-20:] if one.stamp in shown]
+        gaps = [np.linalg.norm((a.joints - b.joints)[:, :3], axis=1).max() for a, b in pairs]
         return 1000 * gaps[-1] if gaps else np.inf
 
-    assert "no clip is open" in ask("adjust_clip", tolerance=5).reason
-    probe.until(lambda: ask("open_clip", path=walk, curves="linear").successful)
+    assert "no clip is open" in ask("adjust_clip", tolerance=5).message
+    stepped.until(lambda: ask("open_clip", path=walk, curves="linear").ok)
     report = met("adjust_clip", tolerance=50)
     assert (report["curves"], report["tolerance_mm"]) == ("linear", 50)
     ask("play_clip", at=report["worst_time"], paused=True)
-    probe.until(lambda: abs(strays() - report["worst_error_mm"]) < 1)
-    probe.until(lambda: (transport()["state"], transport()["take"]) == ("paused", None))
+    stepped.until(lambda: abs(strays() - report["worst_error_mm"]) < 1)
+    stepped.until(lambda: (transport()["state"], transport()["take"]) == ("paused", None))
 
-    probe.set("ik_solver", character=str(data_file("rigs/kenney_zombie.glb")))
-    probe.until(lambda: clip()["result"]["report"]["character"] == "kenney_zombie.glb")
-    probe.until(lambda: originals[-1].width == poses[-1].width == len(rig()["joints"]))
+    editor.set("ik_solver", character=str(data_file("rigs/kenney_zombie.glb")))
+    stepped.until(lambda: clip()["result"]["report"]["character"] == "kenney_zombie.glb")
+    stepped.until(
+        lambda: len(originals[-1].joints) == len(poses[-1].joints) == len(rig()["joints"])
+    )
     ask("export_clip", path=str(output := tmp_path / "walk.bvh"))
-    probe.until(lambda: [job["state"] for job in jobs()["jobs"]] == ["done"])
+    stepped.until(lambda: [job["state"] for job in jobs()["jobs"]] == ["done"])
     assert output.read_text().startswith("HIERARCHY")
 
-    (first,) = running.process.children()
-    probe.call(Trigger, "keyframe_recorder/stop")
-    probe.until(lambda: (clip()["state"], transport()["state"]) == ("closed", "idle"))
+    editor.do("stop")
+    stepped.until(lambda: (clip()["state"], transport()["state"]) == ("closed", "idle"))
+    assert "Traceback" not in capfd.readouterr().err
+
+
+def test_its_process_ends_with_the_clip_and_with_the_graph(local_launch):
+    running, walk = local_launch.headless("source:=none"), str(data_file(WALK))
+
+    def worker():
+        call("keyframe_recorder/open_clip", path=walk)
+        (child,) = until(running.process.children)
+        return child
+
+    first = worker()
+    call("keyframe_recorder/stop")
     until(lambda: not first.is_running())
-    ask("open_clip", path=walk)
-    (second,) = probe.until(running.process.children)
+    second = worker()
     running.process.kill()
     until(lambda: not second.is_running() or second.status() == psutil.STATUS_ZOMBIE)
     assert "Traceback" not in running.output

@@ -1,16 +1,10 @@
 """Corrected roles are kept by the project, are undone, and cost no take or key."""
 
-# ruff: noqa: E402
 import json
 import shutil
-from importlib.util import find_spec
 
-from tests.support.data import need
+from tests.support.editor import Editor
 from tests.support.misnamed import ODD, head_on_the_neck
-
-need(find_spec("rclpy"), "rclpy")
-
-from tests.graph.test_keeping_work import Editor
 
 RIGHT = f"head: {json.dumps(ODD)}"
 
@@ -20,38 +14,37 @@ def head_is(editor, name):
     editor.until(lambda: editor.project()["settings"].get("ik_solver"))
 
 
-def test_a_correction_is_one_step_and_outlives_its_files(launch, tmp_path):
+def test_a_correction_is_one_step_and_outlives_its_files(stepped, tmp_path):
     (hero := tmp_path / "hero.glb").write_bytes(head_on_the_neck())
-    editor = Editor(launch, f"character:={hero}")
+    editor = Editor(stepped, f"character:={hero}")
 
     def restart(*arguments, gone=()):
-        editor.probe.spin(0.3)
-        assert editor.running.stop() == 0
+        stepped.run(0.3)
+        stepped.close()
         for folder in gone:
             shutil.rmtree(folder, ignore_errors=True)
-        launch.move_on()
-        return Editor(launch, *arguments)
+        return Editor(stepped, *arguments)
 
     head_is(editor, "head")
     editor.take(0.3)
     editor.set("keyframe_recorder", mode="pose")
     editor.do("timeline/seek", frame=10)
     editor.do("timeline/drag", part="leftHand", z=0.2)
-    assert "no joint is called" in editor.ask("correct_roles", roles="head: nose").reason
+    assert "no joint is called" in editor.ask("correct_roles", roles="head: nose").message
     editor.do("correct_roles", roles=RIGHT)
     head_is(editor, ODD)
     editor.until(lambda: editor.project()["undo"] == "Corrected the roles of hero.glb")
     assert [key["frame"] for key in editor.project()["keys"]] == [0, 10]
-    assert editor.press("undo").message == "Undone: Corrected the roles of hero.glb"
+    assert editor.ask("undo").message == "Undone: Corrected the roles of hero.glb"
     head_is(editor, "head")
-    editor.press("redo")
+    editor.ask("redo")
     head_is(editor, ODD)
 
     # The take plays on the rig that it was made on.
     editor.do("play", loop=True)
     head_is(editor, "head")
-    assert "stop first" in editor.ask("correct_roles").reason
-    editor.press("stop")
+    assert "stop first" in editor.ask("correct_roles").message
+    editor.ask("stop")
     head_is(editor, ODD)
     editor.set("ik_solver", character="mannequin")
     editor.shows("mannequin")
@@ -69,7 +62,7 @@ def test_a_correction_is_one_step_and_outlives_its_files(launch, tmp_path):
     # The project's own copy is corrected too.
     editor.do("correct_roles", roles="head: head")
     head_is(editor, "head")
-    editor.press("undo")
+    editor.ask("undo")
     head_is(editor, ODD)
     editor.do("correct_roles", roles=f"{RIGHT}, leftEye: ik_foot_l, leftToes: ball_l, neck: head")
     editor.until(lambda: "leftEye" in [joint["role"] for joint in editor.rig()["joints"]])

@@ -2,6 +2,7 @@
 
 import psutil
 
+from hand_puppet_nodes.messages.topics import POSE
 from hand_puppet_nodes.runtime.launch_file import find_launch_file, read_launch_file
 from tests.support.graph import await_motion, parameters, until
 from tests.support.hand_model import hand_model
@@ -20,14 +21,13 @@ def test_the_source_chooses_this_driver_and_a_parameter_file_may_accept_the_noti
     )
 
 
-def test_unaccepted_it_shows_the_notice_while_the_rest_runs(launch):
-    running, probe = launch("source:=webcam"), launch.probe()
-    statuses, poses = probe.statuses(), probe.collect("pose")
+def test_unaccepted_it_shows_the_notice_while_the_rest_runs(stepped, capfd):
+    before = psutil.Process().children()
+    statuses, poses = stepped.launch("source:=webcam").statuses(), stepped.collect(POSE)
     driver = "/puppet/webcam_driver"
-    probe.until(lambda: poses and driver in statuses and "to Google" in statuses[driver].message)
-    running.wait_for("accept_mediapipe_metrics:=true")
-    assert running.processes == [running.process]
-    assert running.stop() == 0
+    stepped.until(lambda: poses and driver in statuses and "to Google" in statuses[driver].message)
+    stepped.until(lambda: "accept_mediapipe_metrics:=true" in capfd.readouterr().err)
+    assert {*psutil.Process().children()} <= {*before}
 
 
 def test_a_video_moves_the_puppet_and_its_detector_ends_with_the_graph(launch, tmp_path):

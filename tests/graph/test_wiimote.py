@@ -1,17 +1,16 @@
-"""From HID reports to a key on the timeline, in the real graph."""
+"""From HID reports to a key on the timeline."""
 
 # ruff: noqa: E402
-import os
-import sys
 from importlib.util import find_spec
 
 import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
+from hand_puppet_nodes.messages import topics
 from hand_puppet_nodes.runtime.launch_file import find_launch_file, read_launch_file
-from tests.support.data import ROOT, data_file, need
-from tests.support.graph import parameters
+from tests.support.data import data_file, need
+from tests.support.graph import HANDPUPPET, parameters
 
 need(find_spec("rclpy"), "rclpy")
 
@@ -31,35 +30,35 @@ def test_the_launch_argument(given, log):
     assert log is None or ("log", log) in nodes["wiimote_driver"].parameters
 
 
-def test_a_log_and_then_a_remote_pose_the_character(launch, mannequin, tmp_path):
+def test_a_log_turns_the_character(stepped, mannequin, tmp_path):
     lines = data_file("imu/wiimote_yaw.csv").read_text().splitlines()
     (log := tmp_path / "a turn.csv").write_text("\n".join(lines[:230]))
     once = parameters(tmp_path, "wiimote_driver", loop=False)
-    probe = launch.probe()
-    handles = probe.collect("handles/wiimote", PoseStamped, BEST_EFFORT)
-    launch(f"wiimote:={log}", once, name="posing")
-    poses, project = probe.collect("pose", qos=BEST_EFFORT), probe.latched("project")
-    statuses, roles = probe.statuses(), mannequin.roles
+    stepped.launch(f"wiimote:={log}", once, name="posing")
+    project, timeline = map(stepped.json, (topics.PROJECT, topics.TIMELINE))
+    statuses, poses = stepped.statuses(), stepped.collect(topics.POSE)
 
     def driver_says():
         return getattr(statuses.get("/puppet/wiimote_driver"), "message", "")
 
-    def heading():
-        return Rotation.from_quat(joints(poses[-1])[roles["hips"], 3:]).as_rotvec(True)[2]
-
-    timeline = probe.latched("timeline")
-    probe.until(lambda: driver_says() == "Finished a turn.csv" and poses and project()["undo"])
-    probe.until(lambda: not timeline()["held"])
+    stepped.until(lambda: driver_says() == "Finished a turn.csv" and project()["undo"])
+    stepped.until(lambda: not timeline()["held"])
     speeds = np.loadtxt(lines[1:230], delimiter=",", usecols=3)
-    probe.until(
-        lambda: heading() == pytest.approx(-(speeds - speeds[:50].mean()).sum() / 100, abs=3)
-    )
+    heading = Rotation.from_quat(poses[-1].joints[mannequin.roles["hips"], 3:]).as_rotvec(True)[2]
+    assert heading == pytest.approx(-(speeds - speeds[:50].mean()).sum() / 100, abs=3)
 
+
+def test_a_remote_in_another_process_poses_the_character(launch, mannequin):
+    launch(name="posing")
+    launch.start(HANDPUPPET.with_name("handle_tracker"), "--ros-args", "-r", "__ns:=/puppet")
+    probe, roles = launch.probe(), mannequin.roles
+    handles = probe.collect("handles/wiimote", PoseStamped, BEST_EFFORT)
+    poses, timeline = probe.collect("pose", qos=BEST_EFFORT), probe.latched("timeline")
+    statuses = probe.statuses()
+    probe.until(lambda: poses and timeline()["on_stage"] and "/puppet/handle_tracker" in statuses)
     assert probe.ask("keyframe_recorder/timeline/select", parts="leftHand").successful
     assert "no joint" in probe.set("grabber", handle_joint="wing").reason
-    paths = os.pathsep.join([str(ROOT), *filter(None, [os.environ.get("PYTHONPATH")])])
-    command = (sys.executable, "-m", "tests.support.wiimote", "--ros-args", "-r", "__ns:=/puppet")
-    launch.start(*command, "-r", "__node:=remote", environment={"PYTHONPATH": paths})
+    launch.stand_in("wiimote")
     readings = probe.collect("wiimote/imu", Imu, BEST_EFFORT)
     buttons = probe.collect("wiimote/joy", Joy, BEST_EFFORT)
     probe.until(lambda: len(readings) > 350 and statuses["/puppet/handle_tracker"].level == b"\0")

@@ -8,14 +8,17 @@ import re
 import signal
 import subprocess
 import sys
+import tempfile
 import time
 from collections import deque
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import numpy as np
 import psutil
+from filelock import FileLock
 
+from hand_puppet_nodes.runtime.channel import call_service
 from hand_puppet_nodes.runtime.environment import stay_on_loopback
 from tests.support.data import ROOT, need
 
@@ -29,13 +32,32 @@ _OURS = (
     "FASTDDS_DEFAULT_PROFILES_FILE",
     "FASTRTPS_DEFAULT_PROFILES_FILE",
 )
-_HALF = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0")[2:]) % 2
-DOMAINS = (20 + 40 * _HALF + number % 40 for number in itertools.count(os.getpid()))
+_DOMAINS = (20 + number % 80 for number in itertools.count(os.getpid()))
+
+
+@contextmanager
+def own_domain():
+    """One that no other test on this machine has meanwhile, in this run of pytest or another."""
+    for domain in itertools.islice(_DOMAINS, 80):
+        lock = FileLock(Path(tempfile.gettempdir(), f"hand_puppet_domain_{domain}.lock"))
+        try:
+            held = lock.acquire(blocking=False)
+        except OSError:  # it is taken, or is another user's
+            continue
+        with held:
+            yield domain
+        return
+    raise TimeoutError("every ROS domain is taken")
 
 
 def handpuppet(*arguments, **options):
     command = [HANDPUPPET, *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE, **options)
+
+
+def call(service, **arguments):
+    """Of a launch on the local bus."""
+    return call_service(f"/puppet/{service}", arguments, PATIENCE)
 
 
 def parameters(folder, node, **values):
@@ -90,7 +112,8 @@ class Launches(ExitStack):
         if bus == "local":
             paths = [str(ROOT / "tests/support/no_ros"), os.environ.get("PYTHONPATH")]
             self._chosen["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
-        self.folder, self.domain, self._count = folder, next(DOMAINS), itertools.count()
+        self.folder, self._count = folder, itertools.count()
+        self.move_on()
 
     def __call__(self, *arguments, name="live", program=HANDPUPPET, **options):
         """A graph, once its studio is up."""
@@ -100,9 +123,18 @@ class Launches(ExitStack):
         running.url = running.wait_for(r"http://127\.0\.0\.1:\d+")
         return running
 
+    def headless(self, *arguments):
+        return self.start(HANDPUPPET, "launch", "live", "studio:=false", *arguments)
+
+    def stand_in(self, module, *arguments):
+        """A driver's own node, with that module's device behind it."""
+        paths = os.pathsep.join([str(ROOT), *filter(None, [os.environ.get("PYTHONPATH")])])
+        command = (sys.executable, "-m", f"tests.support.{module}", "--ros-args", *arguments)
+        return self.start(*command, "-r", "__ns:=/puppet", environment={"PYTHONPATH": paths})
+
     def move_on(self):
         """To a domain with no trace of what ran before."""
-        self.domain = next(DOMAINS)
+        self.domain = self.enter_context(own_domain())
 
     def command(self, *arguments):
         """One that talks to the graph and ends: its status, and all that it printed."""

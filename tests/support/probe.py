@@ -6,6 +6,7 @@ import time
 import numpy as np
 import rclpy
 from diagnostic_msgs.msg import DiagnosticArray
+from geometry_msgs.msg import Point, PoseStamped
 from rcl_interfaces.srv import SetParametersAtomically
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.parameter import Parameter
@@ -45,6 +46,13 @@ def points(cloud):
 def joints(pose):
     table = points(pose)
     return np.array([table[name] for name in ("x", "y", "z", "qx", "qy", "qz", "qw")]).T
+
+
+def tracked(place, when=0):
+    message = PoseStamped()
+    message.header.stamp.sec, message.header.stamp.nanosec = divmod(when, 10**9)
+    message.pose.position = Point(**dict(zip("xyz", map(float, place), strict=True)))
+    return message
 
 
 def hand_cloud(frame):
@@ -90,6 +98,12 @@ class Probe:
     def spin(self, seconds):
         end = time.monotonic() + seconds
         self.until(lambda: time.monotonic() > end)
+
+    def repeat(self, send, condition):
+        """As a device does."""
+        timer = self.node.create_timer(0.01, send)
+        self.until(condition)
+        self.node.destroy_timer(timer)
 
     def collect(self, topic, kind=PointCloud2, qos=5000):
         messages = []

@@ -1,15 +1,15 @@
 """A launch file's nodes in the test's own process, on the local bus and a clock that is stepped.
 
 The test sends and hears typed values. Seconds cost only the work in them, and a busy machine
-changes nothing. A driver's thread still keeps real time, so send its frames from the test.
+changes nothing. The demo and recordings play on this clock too; a device's thread keeps real time.
 """
 
 import json
+import threading
 import time
 from dataclasses import replace
 
 from hand_puppet_nodes.commands import command
-from hand_puppet_nodes.devices.demo import Demo
 from hand_puppet_nodes.messages.topics import DIAGNOSTICS, RAW_HANDS
 from hand_puppet_nodes.nodes import find_node
 from hand_puppet_nodes.runtime.bus import SET_PARAMETERS, NodeOptions
@@ -23,23 +23,48 @@ from hand_puppet_nodes.runtime.local_bus import LocalBus
 from hand_puppet_nodes.runtime.node import PuppetNode
 from hand_puppet_nodes.runtime.timer import Clock
 from hand_puppet_nodes.settings import Settings
-from tests.support.graph import until
+from tests.support.graph import PATIENCE, until
 
 EPOCH = 1_700_000_000 * 10**9
 
 
 class SteppedClock(Clock):
     def __init__(self):
-        self._nanoseconds = 0
+        self._nanoseconds = 10**9
+        self._sleepers, self._rested = {}, threading.Semaphore(0)
 
     def now(self):
-        return EPOCH + self._nanoseconds
+        return EPOCH - 10**9 + self._nanoseconds
 
     def monotonic(self):
-        return 1 + self._nanoseconds / 1e9
+        return self._nanoseconds / 1e9
 
     def wait(self, seconds, wakings):
-        self._nanoseconds += int(seconds * 1e9) + 1
+        """Or only until a source's next reading is due, which it then sends."""
+        sleepers = self._sleepers.copy()
+        end = min([self._nanoseconds + int(seconds * 1e9) + 1, *sleepers.values()])
+        self._nanoseconds = max(self._nanoseconds, end)
+        for alarm in [alarm for alarm, due in sleepers.items() if due <= end]:
+            del self._sleepers[alarm]
+            alarm.set()
+            assert self._rested.acquire(timeout=PATIENCE)
+
+    def paced(self, link, readings):
+        """In place of the sources' own, so that their threads and the bus take turns."""
+        start, awake = self._nanoseconds, False
+        try:
+            for reading in readings:
+                due = self._sleepers[alarm := threading.Event()] = start + reading.stamp
+                if awake:
+                    self._rested.release()
+                while not (awake := alarm.wait(0.02)):
+                    if link.stopping.is_set():
+                        del self._sleepers[alarm]
+                        return
+                yield replace(reading, stamp=due)
+        finally:
+            if awake:
+                self._rested.release()
 
 
 class Plain(PuppetNode):
@@ -64,7 +89,8 @@ class SteppedGraph:
         entries = read_launch_file(find_launch_file(name), given)
         self.node = Plain(self.bus, NodeOptions("probe", f"/{entries[0].namespace}"))
         self._publishers = {}
-        add_nodes(self.bus, plan(entries, find_node))
+        self._plans = plan(entries, find_node)
+        add_nodes(self.bus, self._plans)
         for node in self.bus.nodes:
             node.start()
         self.run(0.01)
@@ -72,6 +98,13 @@ class SteppedGraph:
 
     def close(self):
         self.bus.close()
+
+    def restart(self, name):
+        """As when that node's process is killed, and started again."""
+        (planned,) = [one for one in self._plans if name == one.kind.NAME]
+        self.bus.leave(next(node for node in self.bus.nodes if node.name == planned.name))
+        add_nodes(self.bus, [planned])
+        self.bus.nodes[-1].start()
 
     def run(self, seconds):
         end = self.node.monotonic() + seconds
@@ -87,13 +120,6 @@ class SteppedGraph:
             time.sleep(0.01 if self.node.monotonic() > patient else 0)
 
         return until(condition, step)
-
-    def play_demo(self, rate=60):
-        """The demo's hands, on this clock."""
-        demo, began, hands = Demo(), self.node.monotonic(), self.node.publisher(RAW_HANDS)
-        self.node.every(
-            1 / rate, lambda: hands.send(demo.frame(self.node.monotonic() - began, self.node.now()))
-        )
 
     def collect(self, topic):
         self.node.subscribe(topic, (values := []).append)
@@ -120,6 +146,10 @@ class SteppedGraph:
             self._publishers[topic] = self.node.publisher(topic)
         self._publishers[topic].send(value)
         self.bus.turn(0)
+
+    def repeat(self, send, condition):
+        """As a device does."""
+        until(lambda: (send(), self.run(0.01), condition())[-1], lambda: None)
 
     def perform(self, frames):
         """At their own spacing, from now. Returns the stamps that they were given."""

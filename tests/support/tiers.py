@@ -6,8 +6,7 @@ from fnmatch import fnmatchcase
 # Slow scenarios whose parts other tests reach too.
 _LEFT_OUT = (
     "test_a_replay_gives_the_live_poses_*[[]isolated]",
-    "test_the_live_graph_and_perform_give_the_same_poses[[]isolated]",
-    "test_the_poses_through_a_sources_silence_are_the_same_offline",
+    "test_isolated_nodes_and_perform_give_the_same_poses",
     "test_bag_play_feeds_a_running_graph_and_bag_record_keeps_that",
     "test_types_that_are_not_installed_are_skipped_by_name",
     "test_ros_bags_are_played[[]talker_sqlite3]",

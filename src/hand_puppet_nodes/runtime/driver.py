@@ -73,7 +73,8 @@ class DriverNode(PuppetNode[S]):
 
     def ros_stamp(self, monotonic: int) -> int:
         """One offset for as long as it holds, so that frames keep their exact spacing."""
-        before, now, after = time.perf_counter_ns(), self.now(), time.perf_counter_ns()
+        before = round(self.monotonic() * SECOND)
+        now, after = self.now(), round(self.monotonic() * SECOND)
         if not before - _CLOCK_SLIP < now - self._offset < after + _CLOCK_SLIP:
             self._offset = now - after
         return max(monotonic + self._offset, 0)
