@@ -4,19 +4,21 @@ Its service, its checks, the page's call and type, and its row in the reference 
 """
 
 from collections.abc import Callable, Mapping
+from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from hand_puppet_nodes.errors import PuppetError, listing
 from hand_puppet_nodes.settings import Settings
 
-F = TypeVar("F", bound=Callable[..., str])
+Answer = str | Future[str]  # what it did; any thread may finish a Future
+F = TypeVar("F", bound=Callable[..., Answer])
 
 
 @dataclass(frozen=True)
 class Command:
     name: str  # under its node's
-    act: Callable[..., str]  # of its subject, and of any arguments; it says what it did, or raises
+    act: Callable[..., Answer]  # of its subject, and of any arguments
     arguments: type[Settings] | None
     present: Callable[[Any], Settings] | None
 
@@ -28,7 +30,7 @@ class Command:
             raise PuppetError(f"{self.name} takes no arguments, and was given {listing(given)}")
         return {}
 
-    def run(self, subject: Callable[[], Any], given: Mapping[str, object]) -> str:
+    def run(self, subject: Callable[[], Any], given: Mapping[str, object]) -> Answer:
         """The subject is not asked for until the arguments are known to be sound."""
         texts = self.checked(given)
         if self.arguments is None:

@@ -25,7 +25,7 @@ def calls(stepped):
     def make(*wishes):
         replies = {}
         for number, (service, given) in enumerate(wishes):
-            obey(Asked(service, given, lambda *reply, n=number: replies.update({n: reply})))
+            obey(Asked(service, given, lambda *reply, n=number: replies.update({n: reply[:2]})))
         stepped.until(lambda: len(replies) == len(wishes))
         stepped.run(0.2)
         return [replies[number] for number in range(len(wishes))]

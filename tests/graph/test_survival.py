@@ -67,7 +67,7 @@ def test_a_flood_from_the_page_does_not_end_its_say_in_posing(node):
     recorder = Plain(node.bus, NodeOptions("keyframe_recorder"))
     serve(recorder, "undo", lambda: heard.append(1))
     obey = StudioLink(node, "/", find_node).puppet.obey
-    undo = Asked("keyframe_recorder/undo", {}, lambda ok, message: None)
+    undo = Asked("keyframe_recorder/undo", {}, lambda *reply: None)
     obey(undo)
     node.run_jobs()
     for _ in range(300):

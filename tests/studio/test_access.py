@@ -87,7 +87,7 @@ def test_the_token_becomes_a_cookie_that_opens_everything(studio):
         statuses = [(await client.get(path)).status for path in ("/", "/static/icon.svg")]
         elsewhere = await client.get("/", headers={"Origin": "https://127.0.0.1:1"})
         async with client.ws_connect("/socket", origin=studio.url) as tab:
-            await tab.send_json({"type": "mannequin"})
+            await tab.send_json({"type": "call", "id": 1, "service": "ik_solver/use_mannequin"})
             await tab.send_json({"type": "next"})
             return statuses, elsewhere.status, [*await tab.receive_json()]
 

@@ -14,7 +14,6 @@ BAR = bar()
 
 def test_a_dropped_mesh_is_painted_bent_keyed_and_exported(launch, page, tmp_path):
     from geometry_msgs.msg import PoseStamped
-    from std_msgs.msg import String
 
     studio = Studio(launch, page, "source:=none", f"project:={tmp_path / 'p.puppet'}")
     probe, knob = studio.probe, page.locator(".knob").first
@@ -43,10 +42,10 @@ def test_a_dropped_mesh_is_painted_bent_keyed_and_exported(launch, page, tmp_pat
     # Well ahead of its use: a best-effort subscriber may find it later than it finds them.
     remote, pose = probe.publisher("handles/wiimote", PoseStamped), PoseStamped()
 
-    commands = probe.publisher("deform/commands", String, 10)
-    for text in ("{", '{"wish": {"type": "deform", "verb": "paint", "arguments": {"erase": 3}}}'):
-        commands.publish(String(data=text))
-    expect(page.locator("#toast")).to_contain_text("'erase' must be true or false")
+    length = page.get_by_label("Length in seconds")
+    length.fill("9999")
+    length.press("Enter")
+    expect(page.locator("#toast")).to_contain_text("'length' must be a number from 0 to 120")
 
     studio.press("Move", exact=True)
     page.locator(".tracks .shape-lane").click(position={"x": 100, "y": 10})
@@ -87,6 +86,9 @@ def test_a_dropped_mesh_is_painted_bent_keyed_and_exported(launch, page, tmp_pat
     assert (morphed(glb, 4) - upright)[-1] == pytest.approx((left, up, forward), abs=1e-4)
     assert morphed(glb, 4)[:4] == pytest.approx(upright[:4], abs=1e-6)
 
-    (solver,) = studio.until(lambda: len(found := studio.running.process.children()) == 1 and found)
+    studio.drop("cut.off", b"OFF\n4 1 0\n0 0 0\n")
+    expect(page.locator("#toast")).to_contain_text("cut.off: is cut off")
+
+    workers = studio.until(studio.running.process.children)
     assert studio.running.stop() == 0
-    assert not solver.is_running()
+    assert not any(worker.is_running() for worker in workers)

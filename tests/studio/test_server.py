@@ -6,6 +6,7 @@ import aiohttp
 import pytest
 
 from hand_puppet_nodes.formats.gltf import read_gltf
+from hand_puppet_nodes.performance.strings.scheme_file import parse_scheme
 from hand_puppet_nodes.studio.headset_protocol import Headset, Place, Wearer
 from hand_puppet_nodes.studio.protocol import Gamepad, VirtualHands
 from hand_puppet_nodes.studio.server import StudioServer
@@ -20,7 +21,14 @@ NEXT = '{"type": "next"}'
 @pytest.fixture
 def studio():
     commands = []
-    server = StudioServer(0, "/puppet", puppet := Puppet(commands.append))
+
+    def obey(command):
+        commands.append(command)
+        if getattr(command, "is_upload", False):
+            command.answer(not server.refusal, server.refusal, 1)
+
+    server = StudioServer(0, "/puppet", puppet := Puppet(obey))
+    server.refusal = ""
     server.commands, server.show = commands, puppet.show
     server.start()
     yield server
@@ -76,8 +84,6 @@ def test_its_own_page_is_served_under_any_local_name(studio):
 
 
 def test_a_slow_tab_gets_only_the_newest_and_only_what_changed(studio):
-    studio.show("notice", "from before it opened")
-
     async def act(client):
         async with client.ws_connect("/socket") as tab:
             studio.show("controls", "first")
@@ -163,20 +169,46 @@ def test_a_drop_is_told_by_what_is_in_it(studio):
         assert (status, text.startswith("Drop one"), studio.commands) == (400, True, [])
 
 
-def test_a_reply_goes_at_once_and_only_to_the_tab_that_called(studio):
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("wag.yaml", "version: 1\nties: [{source: left palm, input: yaw, joint: tail}]"),
+        ("wag.YML", "\ufeffVersion: 1\r\nBase: marionette\r\n"),
+        ("wag.scheme.yaml", "version: 1"),
+    ],
+)
+def test_a_dropped_scheme_is_never_taken_for_contacts(studio, name, text):
+    for route in ("/drop", "/clip"):
+        assert drop(studio, {name: text.encode()}, route) == (204, "")
+        used = studio.commands.pop()
+        assert used.service == "puppet_mapper/use_scheme"
+        assert parse_scheme(used.arguments["text"], "") == parse_scheme(text, "")
+    files = {name: text.encode(), "a.bvh": data_file("bvh/mixamo.bvh").read_bytes()}
+    assert drop(studio, files, "/drop") == (400, f"{name}: is a scheme; drop it by itself")
+
+
+def test_the_graphs_refusal_of_a_drop_goes_to_the_tab_that_made_it(studio):
+    studio.refusal = "no clip is open"
+    assert drop(studio, {"c.yaml": b"base: [[0, 1]]"}, "/drop") == (400, "no clip is open")
+    assert studio.commands[0].service == "keyframe_recorder/adjust_clip"
+
+
+def test_a_reply_goes_at_once_with_the_state_and_only_to_the_tab_that_called(studio):
     async def act(client):
         async with client.ws_connect("/socket") as tab, client.ws_connect("/socket") as other:
             await tab.send_json({"type": "call", "id": 7, "service": "a/b", "arguments": {"x": 1}})
             (asked,) = await asyncio.to_thread(until, lambda: studio.commands)
-            asked.answer(False, "no")
+            studio.show("controls", "changed")
+            asked.answer(False, "no", 3)
             await other.send_str(NEXT)
             return asked, await tab.receive_json(), await other.receive_json()
 
     asked, reply, update = with_client(studio, act)
     assert (asked.service, asked.arguments) == ("a/b", {"x": 1})
-    assert (reply, [*update]) == ({"reply": {"id": 7, "ok": False, "message": "no"}}, ["puppets"])
+    assert update["controls"] == "changed"
+    assert reply == update | {"reply": {"id": 7, "revision": 3, "error": "no"}}
     studio.stop()
-    asked.answer(True, "for a tab that has gone")
+    asked.answer(True, "for a tab that has gone", 4)
 
 
 def test_a_closed_tab_lets_go_of_what_it_held_where_it_held_it(studio):

@@ -78,6 +78,11 @@ def test_tying_the_wiimote_to_a_fox(launch, page, tmp_path):
     field("Scheme").select_option(label="wag")
     studio.until(lambda: scheme()["scheme"]["ties"][0].items() >= tie.items())
 
+    studio.drop("nod.yaml", MINE.replace("tail", "neck").encode())
+    expect(page.locator("#tie-card")).to_contain_text("Neck")
+    field("Scheme").select_option(label="wag")
+    expect(page.locator("#tie-card")).to_contain_text("Head")
+
     studio.press("Pose", exact=True)
     studio.until(
         lambda: probe.ask("keyframe_recorder/timeline/drag", part="hips", z=-0.2).successful

@@ -3,6 +3,7 @@ import type { Channels } from "./protocol";
 
 const RETRY_MS = 700;
 const STALL_MS = 2000;
+const UNHEARD: Reply = { id: 0, revision: 0, error: "" }; // the page says that it has no link
 const SET = "set_parameters_atomically";
 
 type NodeOf<S> = S extends `${infer N}/${typeof SET}` ? N : never;
@@ -38,13 +39,13 @@ export class Connection {
       this.events.dispatchEvent(new Event("link"));
     };
     socket.onmessage = (message) => {
-      const changed: Partial<Channels> | { reply: Reply } = JSON.parse(message.data);
-      if ("reply" in changed) return this.hear(changed.reply);
-      this.awaitingUpdate = false;
+      const { reply, ...changed }: Partial<Channels> & { reply?: Reply } = JSON.parse(message.data);
+      if (!reply) this.awaitingUpdate = false;
       this.update(changed);
+      if (reply) this.hear(reply);
     };
     socket.onclose = () => {
-      for (const id of this.unanswered.keys()) this.hear({ id, ok: false, message: "" });
+      for (const id of this.unanswered.keys()) this.hear({ ...UNHEARD, id });
       this.events.dispatchEvent(new Event("link"));
       setTimeout(() => this.connect(), RETRY_MS);
     };
@@ -77,23 +78,25 @@ export class Connection {
   }
 
   /**
-   * Whether it was done. A refusal goes to `refused`, or else is this tab's notice.
-   * Calls to the recorder reach it in the order in which they are made.
+   * By the time of its reply, `latest` has what it changed.
+   * Edits reach the graph in the order in which they are made.
    */
-  call<S extends keyof Services>(
+  ask<S extends keyof Services>(service: S, given?: Services[S]): Promise<Reply> {
+    if (!this.open) return Promise.resolve(UNHEARD);
+    const id = ++this.calls;
+    this.send({ type: "call", id, service, arguments: given });
+    return new Promise((resolve) => this.unanswered.set(id, resolve));
+  }
+
+  /** Whether it was done. A refusal goes to `refused`, or else is this tab's notice. */
+  async call<S extends keyof Services>(
     service: S,
     given?: Services[S],
     refused = (text: string) => this.update({ notice: { text } }),
   ): Promise<boolean> {
-    if (!this.open) return Promise.resolve(false);
-    const id = ++this.calls;
-    this.send({ type: "call", id, service, arguments: given });
-    return new Promise((resolve) =>
-      this.unanswered.set(id, ({ ok, message }) => {
-        if (!ok && message) refused(message);
-        resolve(ok);
-      }),
-    );
+    const { error } = await this.ask(service, given);
+    if (error) refused(error);
+    return error === undefined;
   }
 
   set<N extends Node>(node: N, values: Services[`${N}/${typeof SET}`]): Promise<boolean> {

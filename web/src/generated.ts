@@ -3,7 +3,6 @@
 export type Declared =
   | Next
   | Call
-  | UseMannequin
   | Camera
   | VirtualHands
   | VirtualHand
@@ -14,9 +13,6 @@ export type Declared =
   | Controller
   | RoomState
   | Hold
-  | UseScheme
-  | UseMesh
-  | HandleHold
   | Controls
   | SchemeState
   | Scheme
@@ -52,32 +48,29 @@ export type Declared =
   | MeshFile
   | Key
   | Grip
+  | Puppets
+  | Options
+  | NodeStatus
   | Rig
   | MeshSource
   | Follower
   | Bulk
   | Box
   | Joint
+  | Pose
+  | Hand
+  | Tracked
+  | Navigation
+  | Sensor
   | Review
   | FileJoint
   | TrialMove
-  | NodeStatus
   | Reply
   | PageMessage
+  | Picks
   | States
   | Services;
-export type PageMessage =
-  | Next
-  | Call
-  | UseMannequin
-  | Camera
-  | VirtualHands
-  | Gamepad
-  | Headset
-  | Hold
-  | UseScheme
-  | UseMesh
-  | HandleHold;
+export type PageMessage = Next | Call | Camera | VirtualHands | Gamepad | Headset | Hold;
 
 export interface Next {
   type: "next";
@@ -92,9 +85,6 @@ export interface Call {
   arguments?: {
     [k: string]: any;
   };
-}
-export interface UseMannequin {
-  type: "mannequin";
 }
 export interface Camera {
   type: "camera";
@@ -147,10 +137,10 @@ export interface Controller {
  * Where the room stands in the rig's world: position + scale * rotate(rotation, point).
  */
 export interface RoomState {
-  position?: [number, number, number];
-  heading?: number;
-  scale?: number;
-  busy?: ("left" | "right")[];
+  position: [number, number, number];
+  heading: number;
+  scale: number;
+  busy: ("left" | "right")[];
   version?: 1;
 }
 /**
@@ -165,29 +155,7 @@ export interface Hold {
   rotation: [number, number, number, number];
   point?: [number, number, number] | null;
   control?: "" | "cancel" | "rotate";
-}
-/**
- * A scheme's name; or its text, and then the name of the file that had it.
- */
-export interface UseScheme {
-  type: "scheme";
-  name: string;
-  text?: string | null;
-}
-export interface UseMesh {
-  type: "deform";
-  verb: string;
-  arguments?: {
-    [k: string]: string | boolean | number;
-  };
-}
-export interface HandleHold {
-  type: "handle";
-  client: string;
-  event: "cancel" | "move" | "up";
-  handle: number;
-  position: [number, number, number];
-  rotation: [number, number, number, number];
+  mesh?: boolean;
 }
 /**
  * Which hand and finger does what just now.
@@ -450,7 +418,6 @@ export interface DeformState {
   export: Job | null;
   hands: Pointer[];
   problem: string;
-  problems: number;
   version?: 1;
 }
 /**
@@ -521,6 +488,21 @@ export interface Grip {
   turn: [number, number, number, number];
   shift: [number, number, number];
 }
+export interface Puppets {
+  own: string;
+  all: string[];
+}
+export interface Options {
+  virtualHands: boolean;
+}
+export interface NodeStatus {
+  name: string;
+  level: number;
+  message: string;
+  values: {
+    [k: string]: string;
+  };
+}
 export interface Rig {
   version?: 1;
   id: number;
@@ -572,6 +554,46 @@ export interface Joint {
   translation: [number, number, number];
   rotation: [number, number, number, number];
 }
+/**
+ * Seven numbers a joint: world position, then local rotation.
+ */
+export interface Pose {
+  rig: number;
+  joints: number[];
+  original?: Pose;
+}
+/**
+ * What the sensor does not give is null.
+ */
+export interface Hand {
+  side: "left" | "right";
+  joints: [number | null, number | null, number | null][];
+  rotation: [number, number, number, number];
+  flexion: (number | null)[];
+  settled: number;
+  withdrawing: boolean;
+}
+/**
+ * A head or a controller in the room, pointing along its own x.
+ */
+export interface Tracked {
+  stamp: number;
+  position: [number, number, number];
+  rotation: [number, number, number, number];
+}
+/**
+ * A wish to move, from -1 to 1 along and about the viewer's own axes.
+ */
+export interface Navigation {
+  linear: [number, number, number];
+  angular: [number, number, number];
+}
+/**
+ * A hand tracker that is not the headset's own. It looks along its z.
+ */
+export interface Sensor {
+  place: Place | null;
+}
 export interface Review {
   joints: FileJoint[];
   picks: {
@@ -601,18 +623,17 @@ export interface TrialMove {
   roles: string[];
   poses: number[][];
 }
-export interface NodeStatus {
-  name: string;
-  level: number;
-  message: string;
-  values: {
-    [k: string]: string;
-  };
-}
+/**
+ * It has a result or an error.
+ */
 export interface Reply {
   id: number;
-  ok: boolean;
-  message: string;
+  revision: number;
+  result?: string;
+  error?: string;
+}
+export interface Picks {
+  [k: string]: string;
 }
 export interface States {
   controls: Controls;
@@ -628,11 +649,32 @@ export interface States {
   pointers: Pointers;
   deform: DeformState;
   sculpture: Kept;
+  puppets: Puppets;
+  options: Options;
+  nodes: {
+    [k: string]: NodeStatus;
+  };
+  rig: Rig;
+  pose: Pose;
+  hands: Hand[];
+  strings: [number, number, number][];
+  balance: [number, number, number][];
+  worn: boolean;
+  head: Tracked | null;
+  room: RoomState;
+  navigation: Navigation | null;
+  sensor: Sensor | null;
+  recentrings: number;
 }
 export interface Services {
   "hand_identifier/calibrate": Record<string, never>;
   "hand_identifier/cancel_calibration": Record<string, never>;
   "puppet_mapper/recentre": Record<string, never>;
+  "puppet_mapper/use_scheme": {
+    name?: string;
+    text?: string;
+  };
+  "ik_solver/use_mannequin": Record<string, never>;
   "keyframe_recorder/record": Record<string, never>;
   "keyframe_recorder/stop": Record<string, never>;
   "keyframe_recorder/play": {
@@ -847,6 +889,58 @@ export interface Services {
     delay?: number;
     cancel?: boolean;
   };
+  "mesh_deformer/open": Record<string, never>;
+  "mesh_deformer/select": {
+    handle?: number;
+  };
+  "mesh_deformer/export": {
+    name?: string;
+    only?: boolean;
+    format?: "own" | "obj" | "off" | "ply" | "stl" | "glb";
+    animation?: boolean;
+  };
+  "mesh_deformer/cancel": {
+    job?: string;
+  };
+  "mesh_deformer/paint": {
+    handle?: number;
+    layer?: "fixed" | "handle" | "region" | "stiffness";
+    vertices?: string | (string | number)[];
+    box?: string | (string | number)[];
+    mask?: string;
+    stiffness?: number;
+    erase?: boolean;
+  };
+  "mesh_deformer/drag": {
+    handle?: number;
+    x?: number;
+    y?: number;
+    z?: number;
+    roll?: number;
+    pitch?: number;
+    yaw?: number;
+  };
+  "mesh_deformer/release": Record<string, never>;
+  "mesh_deformer/play": Record<string, never>;
+  "mesh_deformer/pause": Record<string, never>;
+  "mesh_deformer/seek": {
+    seconds?: number;
+  };
+  "mesh_deformer/key": Record<string, never>;
+  "mesh_deformer/reset": Record<string, never>;
+  "mesh_deformer/delete_key": Record<string, never>;
+  "mesh_deformer/move_key": {
+    seconds?: number;
+    to?: number;
+  };
+  "mesh_deformer/adjust": {
+    up?: "same" | "x" | "y" | "z" | "-x" | "-y" | "-z";
+    length?: number;
+    curves?: "same" | "eased" | "linear";
+  };
+  "mesh_deformer/clear": Record<string, never>;
+  "mesh_deformer/set_target": Record<string, never>;
+  "mesh_deformer/clear_target": Record<string, never>;
   "hand_identifier/set_parameters_atomically": {
     labelling?: "assignment" | "greedy";
     flexion_measure?: "angle" | "height";
@@ -896,4 +990,10 @@ export interface Services {
     from_mark?: boolean;
     record_button?: number;
   };
+  "mesh_deformer/set_parameters_atomically": {
+    close?: number;
+    span?: number;
+  };
 }
+export const MESH_FPS = 24;
+export const MOST_HANDLES = 8;

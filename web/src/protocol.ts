@@ -1,38 +1,13 @@
-// What the socket carries beside `generated.ts`: see `wire_form`. Axes: x forward, y left, z up.
-import type { NodeStatus, Rig, Services, States } from "./generated";
-import type { RoomChannels } from "./xr/protocol";
+// Short names for parts of `generated.ts`.
+import type { Hand, Rig, Services, States } from "./generated";
 
-export type Side = "left" | "right";
-export type Vec = [number, number, number];
-export type Quat = [number, number, number, number];
+export type { Hand, Pose } from "./generated";
+export type Side = Hand["side"];
+export type Vec = States["balance"][number];
+export type Quat = Hand["rotation"];
 
-export interface Pose {
-  rig: number;
-  /** Seven numbers a joint: world position, then local rotation. */
-  joints: number[];
-}
-
-export interface Hand {
-  side: Side;
-  joints: (Vec | [null, null, null])[];
-  rotation: Quat;
-  flexion: (number | null)[];
-  settled: number;
-  withdrawing: boolean;
-}
-
-export interface Channels extends States, RoomChannels {
-  puppets: { own: string; all: string[] };
-  options: { virtualHands: boolean };
-  rig: Rig;
-  /** While a clip plays, with that moment as it was before it was reduced. */
-  pose: Pose & { original?: Pose };
-  hands: Hand[];
-  /** The character's joint, the hand (1 left, 2 right) and that hand's joint. */
-  strings: [number, number, number][];
-  /** The centre of mass, then the support polygon. */
-  balance: Vec[];
-  nodes: Record<string, NodeStatus>;
+export interface Channels extends States {
+  /** This tab's own: why a call of its was refused. */
   notice: { text: string };
 }
 

@@ -32,7 +32,7 @@ class Paint(Which):
     layer: str = setting("handle", "What is painted.", among=LAYERS)
     vertices: str = setting("", "Numbers and ranges, such as 0-99,120; or all.", listed=True)
     box: str = setting(
-        "", "Two corners, as six numbers, round vertices as the file has them.", listed=True
+        "", "Two corners, as six numbers, round vertices in the file's axes.", listed=True
     )
     mask: str = setting("", "A bit for each vertex, lowest first, in base 64.")
     stiffness: float = setting(100.0, "Where the rest have 1.", within=(0.001, 1000))
@@ -119,6 +119,12 @@ def _drag(editor: MeshEditor, arguments: Drag) -> str:
     editor.nudge("service", arguments.handle, (arguments.x, arguments.y, arguments.z), turn)
     editor.settle()
     return f"Moved handle {editor.active} at {editor.frame / FPS:.2f} s"
+
+
+@command("release")
+def _release(editor: MeshEditor) -> str:
+    """Lets go of every handle that is held, which keys the shape."""
+    return "No handle is held"  # every edit is given an editor that has let go
 
 
 @command("play")

@@ -94,6 +94,11 @@ class MeshSession:
         timing = (editor.cursor / FPS, editor.playing)
         return DeformState(shown, doing, handles, editor.active, *timing, trial)
 
+    def end_solver(self) -> None:
+        """It gives its memory back, and starts again when it is needed."""
+        self._jobs.release(_LANE)
+        self._shown = self._asked = None
+
     def _adopt(self, sculpture: Sculpture) -> None:
         self._agreed = sculpture
         if self.editor and self.editor.sculpture.mesh.digest == sculpture.mesh.digest:

@@ -1,7 +1,7 @@
-"""What the deformer is told, and what it says of itself. Places are on the stage."""
+"""What the deformer says of itself. Places are on the stage."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Literal
 
 import msgspec
 
@@ -11,30 +11,6 @@ from hand_puppet_nodes.geometry.vectors import Vec
 from hand_puppet_nodes.jobs.job import Job
 from hand_puppet_nodes.jobs.worker import scratch_folder
 from hand_puppet_nodes.posing.pointers import Pointer
-
-_Number = Annotated[float, msgspec.Meta(ge=-100, le=100)]
-
-
-class Verb(msgspec.Struct, frozen=True, tag="deform"):
-    """A service's name and arguments."""
-
-    verb: str
-    arguments: dict[str, str | bool | int | float] = {}
-
-
-class HandleHold(msgspec.Struct, frozen=True, tag="handle"):
-    client: Annotated[str, msgspec.Meta(max_length=32)]
-    event: Literal["move", "up", "cancel"]
-    handle: int
-    position: tuple[_Number, _Number, _Number]
-    rotation: tuple[_Number, _Number, _Number, _Number]
-
-
-class Command(msgspec.Struct, frozen=True):
-    """One topic has them all, which keeps them in order."""
-
-    wish: Verb | HandleHold
-    version: Literal[1] = 1
 
 
 class Handle(msgspec.Struct, frozen=True):
@@ -83,6 +59,5 @@ class DeformState(msgspec.Struct, frozen=True):
     trial: Trial | None = None
     export: Job | None = None
     hands: list[Pointer] = []
-    problem: str = ""
-    problems: int = 0  # counts up, so that the same one is told again
+    problem: str = ""  # of work that went on after its command was answered
     version: Literal[1] = 1

@@ -19,7 +19,7 @@ from hand_puppet_nodes.performance.hands.settings import IdentifierSettings
 from hand_puppet_nodes.performance.marionette.mapper import View
 from hand_puppet_nodes.runtime.node import PuppetNode
 from hand_puppet_nodes.runtime.topics import Subscription
-from hand_puppet_nodes.studio.headset_protocol import Controller, Headset
+from hand_puppet_nodes.studio.headset_protocol import Controller, Headset, Place, Sensor
 from hand_puppet_nodes.studio.tabs import Puppet
 
 T = TypeVar("T")
@@ -169,7 +169,7 @@ class HeadsetLink:
 
     def _find_sensor(self, frame: HandFrame) -> None:
         if frame.frame_id == HEAD:
-            self._sensor.show({"place": None})
+            self._sensor.show(Sensor(None))
         elif frame.frame_id not in (WORLD, "virtual"):
             mount = self._mounts.get(frame.frame_id, self._mounts[DESK]).tolist()
-            self._sensor.show({"place": {"position": mount[:3], "rotation": mount[3:]}})
+            self._sensor.show(Sensor(Place(mount[:3], mount[3:])))

@@ -1,4 +1,4 @@
-"""What the page may call: the commands and switches of four nodes, with no path among them."""
+"""What the page may call: the commands and switches of some nodes, with no path among them."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -11,7 +11,10 @@ from hand_puppet_nodes.settings import Rule
 
 FindNode = Callable[[str], type[PuppetNode[Any]]]
 
-PAGE_NODES = ("hand_identifier", "puppet_mapper", "balance_controller", "keyframe_recorder")
+PAGE_NODES = (
+    *("hand_identifier", "puppet_mapper", "balance_controller", "ik_solver"),
+    *("keyframe_recorder", "mesh_deformer"),
+)
 
 
 def switches(node: type[PuppetNode[Any]]) -> dict[str, Rule]:
@@ -25,8 +28,7 @@ def switches(node: type[PuppetNode[Any]]) -> dict[str, Rule]:
 
 def checked_call(find_node: FindNode, service: str, given: Mapping[str, object]) -> Arguments:
     node, _, name = service.partition("/")
-    if node in PAGE_NODES and name == SET_PARAMETERS:
-        rules = switches(find_node(node))
+    if node in PAGE_NODES and name == SET_PARAMETERS and (rules := switches(find_node(node))):
         if others := [one for one in given if one not in rules]:
             raise PuppetError(f"the page may not set parameter '{others[0]}'")
         return {one: rules[one].checked(one, value) for one, value in given.items()}

@@ -1,17 +1,16 @@
-"""One puppet's graph to the studio, and the page's hands and wishes to that graph."""
+"""One puppet's graph to the studio, and the page's hands and commands to that graph."""
 
 from collections import deque
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from hand_puppet_nodes.deform.state import HandleHold, Verb
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.quaternions import from_axes
 from hand_puppet_nodes.geometry.vectors import UP
+from hand_puppet_nodes.graph.edit_queue import EditQueue
 from hand_puppet_nodes.graph.headset_link import HeadsetLink
 from hand_puppet_nodes.graph.page_calls import FindNode, checked_call
-from hand_puppet_nodes.graph.recorder_link import RecorderLink, Request
-from hand_puppet_nodes.graph.requests import Requests
 from hand_puppet_nodes.messages import topics
 from hand_puppet_nodes.messages.diagnostics import Diagnostics, Level, Status
 from hand_puppet_nodes.messages.joy import Joy
@@ -19,14 +18,13 @@ from hand_puppet_nodes.performance.hands.frame import Hand, HandFrame
 from hand_puppet_nodes.performance.marionette.mapper import View
 from hand_puppet_nodes.rig.description import describe
 from hand_puppet_nodes.rig.skeleton import Pose
+from hand_puppet_nodes.runtime.bus import Reply
 from hand_puppet_nodes.runtime.mailbox import Mailbox
 from hand_puppet_nodes.runtime.node import PuppetNode
 from hand_puppet_nodes.runtime.timer import Timer
 from hand_puppet_nodes.studio import protocol
-from hand_puppet_nodes.studio.deform_routes import UseMesh, for_deformer
 from hand_puppet_nodes.studio.headset_protocol import Headset
 from hand_puppet_nodes.studio.posing_protocol import Hold
-from hand_puppet_nodes.studio.scheme_protocol import UseScheme
 from hand_puppet_nodes.studio.tabs import Puppet
 
 _VIRTUAL_RATE = 60
@@ -60,13 +58,11 @@ class StudioLink:
         self._prefix = prefix = namespace.rstrip("/") + "/"
         self.puppet = Puppet(Mailbox(node, self._obey).put)
         show = self.puppet.show
-        self._requests = Requests(node, self._tell, prefix)
-        self._recorder = RecorderLink(node, prefix)
+        self._edits = EditQueue(node, prefix)
         self._statuses: dict[str, tuple[float, Status]] = {}
         self._hands = node.publisher(topics.RAW_HANDS.under(prefix))
         self._headset = HeadsetLink(node, prefix, self.puppet, self._hands.send)
         self._joy = node.publisher(topics.JOY.under(prefix))
-        self._deformer = node.publisher(topics.DEFORM_COMMANDS.under(prefix))
         self._virtual: tuple[Hand, ...] = ()
         self._sending_virtual = Timer(node, 1 / _VIRTUAL_RATE, self._send_virtual)
         node.subscribe(topics.RIG.under(prefix), lambda rig: show("rig", describe(rig)))
@@ -92,9 +88,6 @@ class StudioLink:
     def close(self) -> None:
         self._headset.close()
 
-    def _tell(self, text: str) -> None:
-        self.puppet.show("notice", {"text": text})
-
     def _show_pose(self, pose: Pose) -> None:
         self.puppet.show("pose", self._compared(pose) if self._originals else pose)
         self._node.count_frame(pose.stamp)
@@ -107,7 +100,6 @@ class StudioLink:
         return pose
 
     def _obey(self, command: protocol.Command) -> None:
-        requests = self._requests
         match command:
             case protocol.Camera(position, forward):
                 self._headset.look(View(self._node.now(), position, from_axes(forward, UP)))
@@ -120,29 +112,18 @@ class StudioLink:
                 self._joy.send(Joy(self._node.now(), axes, buttons))
             case protocol.Asked():
                 self._call(command)
-            case protocol.UseFiles(service, arguments):
-                requests.call(service, arguments)
-            case UseScheme():
-                try:
-                    requests.set_parameters("puppet_mapper", {"scheme": command.setting()})
-                except PuppetError as error:
-                    self._tell(str(error))
-            case UseMesh() | HandleHold() | Verb():
-                self._deformer.send(for_deformer(command))
             case Hold():
-                self._recorder.obey(command)
+                self._edits.put(command)
 
     def _call(self, asked: protocol.Asked) -> None:
         try:
-            arguments = checked_call(self._find_node, asked.service, asked.arguments)
+            if not asked.is_upload:
+                checked = checked_call(self._find_node, asked.service, asked.arguments or {})
+                asked = replace(asked, arguments=checked)
         except PuppetError as error:
-            asked.answer(False, str(error))
-            return
-        if asked.service.startswith("keyframe_recorder/"):
-            self._recorder.obey(Request(asked.service, arguments, asked.answer))
+            self._edits.answer(asked, Reply(False, str(error)))
         else:
-            service = self._prefix + asked.service
-            self._node.call(service, arguments, lambda reply: asked.answer(*reply))
+            self._edits.put(asked)
 
     def _send_virtual(self) -> None:
         """At a steady rate, however slowly the page draws."""

@@ -10,7 +10,7 @@ from typing import Any, Generic, NoReturn, TypeVar
 import msgspec
 
 from hand_puppet_nodes.deform.sculpture import Edit, Kept
-from hand_puppet_nodes.deform.state import Command, DeformState
+from hand_puppet_nodes.deform.state import DeformState
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.ik.goals import Goals
@@ -185,7 +185,7 @@ GUIDES = _state("timeline/guides", Guides)
 GRABS = Topic[Grab]("grabs", grabs.FEEDBACK, Delivery.COMMANDS, grabs.encode, grabs.decode)
 POINTERS = _state("pointers", Pointers, Delivery.EVENTS)
 DEFORM = _state("deform", DeformState, Delivery.EVENTS)
-DEFORM_COMMANDS = _state("deform/commands", Command, Delivery.COMMANDS)
+DEFORM_GRABS = replace(GRABS, name="deform/grabs")
 DEFORM_EDITS = _state("deform/edits", Edit, Delivery.COMMANDS)
 SCULPTURE = _state("deform/sculpture", Kept)
 SKELETON = _for_viewers("skeleton", "visualization_msgs/msg/MarkerArray", skeleton.encode_markers)

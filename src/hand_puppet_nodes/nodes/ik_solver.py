@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from hand_puppet_nodes.commands import command
 from hand_puppet_nodes.files import is_written_out, user_path
 from hand_puppet_nodes.formats.character import MANNEQUIN, CharacterSettings, load_character
 from hand_puppet_nodes.graph.rig_publisher import RigPublisher
@@ -73,6 +74,12 @@ class IkSolverNode(StageNode[CharacterSettings]):
 
     def stop(self) -> None:
         self._compiler.stop()
+
+    @command("use_mannequin")
+    def _use_mannequin(self) -> str:
+        """Sets `character` to the mannequin, with no role map."""
+        self.set_parameters({"character": MANNEQUIN, "roles": ""})
+        return "The character is the mannequin"
 
     def _load(self, settings: CharacterSettings) -> None:
         self._rig = load_character(settings.character or MANNEQUIN, settings.roles).rig

@@ -8,26 +8,28 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
-from hand_puppet_nodes.commands import command, commands_of
+from hand_puppet_nodes.commands import command
 from hand_puppet_nodes.deform import commands as edits
 from hand_puppet_nodes.deform.editor import MeshEditor
 from hand_puppet_nodes.deform.pinches import Pinches
 from hand_puppet_nodes.deform.sculpture import MESH_SUFFIXES, Kept
 from hand_puppet_nodes.deform.session import MeshSession
-from hand_puppet_nodes.deform.state import Command, DeformState, HandleHold, Verb
+from hand_puppet_nodes.deform.state import DeformState
 from hand_puppet_nodes.deform.strokes import Strokes
-from hand_puppet_nodes.errors import PuppetError, concerning, listing, plainly
+from hand_puppet_nodes.errors import PuppetError, concerning, listing
 from hand_puppet_nodes.files import user_path
 from hand_puppet_nodes.formats.clip_settings import Naming
 from hand_puppet_nodes.graph.requests import Requests
 from hand_puppet_nodes.jobs.job import WhichJob
-from hand_puppet_nodes.jobs.queue import JobQueue
+from hand_puppet_nodes.jobs.queue import IDLE, JobQueue
 from hand_puppet_nodes.messages import topics
 from hand_puppet_nodes.messages.diagnostics import Level
 from hand_puppet_nodes.messages.joy import Joy
 from hand_puppet_nodes.performance.hands.wiimote import UNDO, Button
+from hand_puppet_nodes.posing.grab import Event, Grab
 from hand_puppet_nodes.posing.grabbing.settings import GrabberSettings
 from hand_puppet_nodes.runtime.node import PuppetNode
+from hand_puppet_nodes.runtime.state_publisher import StatePublisher
 from hand_puppet_nodes.settings import Settings, setting
 from hand_puppet_nodes.takes.outputs import beside, check_export, check_mesh
 
@@ -35,7 +37,7 @@ T = TypeVar("T")
 
 _TICK, _HEARTBEAT = 1 / 60, 1.0  # seconds
 _FORMATS = ("own", *(suffix[1:] for suffix in MESH_SUFFIXES))
-_ABANDONED = 5.0  # seconds after which a page that says no more of its hold has gone
+_FARTHEST = 100  # metres
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,7 @@ class OpenMesh(Settings):
 @dataclass(frozen=True)
 class ExportMesh(Naming):
     path: str = setting("", "An OBJ, OFF, PLY, STL or GLB; beside the project if left out.")
-    format: str = setting("own", "For a file beside the project.", among=_FORMATS)
+    format: str = setting("own", "Of one that goes beside the project.", among=_FORMATS)
     animation: bool = setting(False, "A GLB that plays the keys, and not the shape at the cursor.")
 
 
@@ -66,21 +68,17 @@ class MeshDeformerNode(PuppetNode[DeformerSettings]):
     OFFERS = (edits,)
 
     def set_up(self) -> None:
-        self._edits, self._states = (
-            self.publisher(topics.DEFORM_EDITS),
-            self.publisher(topics.DEFORM),
-        )
+        self._edits = self.publisher(topics.DEFORM_EDITS)
+        self._published = StatePublisher(self, topics.DEFORM, self._state)
         self._queue = JobQueue(self.post)
         self._session = MeshSession(self._queue, self._edits.send, self._refuse)
         self._requests = Requests(self, self._refuse)
         self._pinches, self._strokes = Pinches(GrabberSettings()), Strokes()
         self._awake: ExitStack | None = None
-        self._holds: dict[str, float] = {}  # when each of a page's was last heard of
-        self._problem, self._problems = "", 0
-        self._told, self._ticked = DeformState(), self.monotonic()
+        self._problem, self._ticked = "", self.monotonic()
         self.apply(self.settings)
         self.subscribe(topics.SCULPTURE, self._hear_kept)
-        self.subscribe(topics.DEFORM_COMMANDS, self._obey)
+        self.subscribe(topics.DEFORM_GRABS, self._hold)
         self.subscribe(topics.VIEW, lambda view: setattr(self._pinches, "camera", view.rotation))
         self.every(_HEARTBEAT, self._repeat)
         self.offer(edits, self._settled)
@@ -91,7 +89,8 @@ class MeshDeformerNode(PuppetNode[DeformerSettings]):
         self._pinches.settings = GrabberSettings(span=settings.span)
 
     def state(self) -> tuple[Level, str]:
-        shown, doing = self._told.shown, self._told.doing
+        state = self._published.shown or DeformState()
+        shown, doing = state.shown, state.doing
         if self._awake and shown and not doing:
             return Level.OK, f"Vertices: {shown.vertices:,}; free: {shown.free:,}"
         return Level.OK, doing or "Not deforming"
@@ -131,78 +130,57 @@ class MeshDeformerNode(PuppetNode[DeformerSettings]):
         try:
             if editor := self._session.on_stage:
                 self._strokes.watch(_TICK, editor)  # counted, so that a stall is not a silence
-                for client in [one for one, at in self._holds.items() if now - at > _ABANDONED]:
-                    del self._holds[client]
-                    editor.release(client)
         except PuppetError as error:
             self._refuse(str(error))
         if self._edits.heard:  # or the first edit would be lost
             self._session.step(now - before, self.settings.close)
-        if (state := self._state()) != self._told:
-            self._states.send(state)
-            self._told = state
-        if self._awake and not self._session.wanted:
+        self.publish_states()
+        if self._awake and not (self._session.wanted or self._exporting):
             self._awake.close()
             self._awake = None
 
     def _repeat(self) -> None:
         """For those who join late."""
-        if (state := self._state()) != DeformState():
-            self._states.send(state)
+        if not self._awake and self.monotonic() - self._ticked > IDLE:
+            self._session.end_solver()
+        if self._state() != DeformState():
+            self._published.shown = None
+        self.publish_states()
+
+    @property
+    def _exporting(self) -> bool:
+        return any(job.state == "running" for job in self._queue.collect())
 
     def _state(self) -> DeformState:
         hands = self._pinches.pointers(editor) if (editor := self._session.on_stage) else []
-        told = {"problem": self._problem, "problems": self._problems}
         export = next(reversed(self._queue.collect()), None)
-        return replace(self._session.state(), export=export, hands=hands, **told)
+        return replace(self._session.state(), export=export, hands=hands, problem=self._problem)
 
     def _refuse(self, problem: str) -> None:
-        self._problem, self._problems = problem, self._problems + 1
+        self._problem = problem
         self.complain(problem)
 
-    def _obey(self, command: Command) -> None:
+    def _hold(self, grab: Grab) -> None:
+        """Its part is a handle, such as `#1`."""
         try:
-            with plainly():
-                if isinstance(command.wish, Verb):
-                    self._do(command.wish)
-                else:
-                    self._hold(command.wish)
+            editor = self._session.require_editor()
+            if not grab.part[1:].isdecimal() or max(map(abs, grab.position)) > _FARTHEST:
+                raise PuppetError(f"a handle has a number, and stays within {_FARTHEST} m")
+            editor.hold(grab.client, int(grab.part[1:]), grab.position, grab.rotation)
         except PuppetError as error:
             self._refuse(str(error))
-        else:
-            self._problem = ""
-
-    def _do(self, wish: Verb) -> None:
-        if any("\0" in value for value in wish.arguments.values() if isinstance(value, str)):
-            raise PuppetError("an argument has a null character")
-        if wish.verb in ("undo", "redo"):
-            self._step_history(wish.verb)
-        elif edit := commands_of(edits).get(wish.verb):
-            edit.run(self._settled, wish.arguments)
-        elif own := self.commands().get(wish.verb):
-            own.run(lambda: self, wish.arguments)
-        else:
-            raise PuppetError(f"the verbs are {listing(self.commands())}")
-
-    def _hold(self, hold: HandleHold) -> None:
-        editor, client = self._session.require_editor(), f"page {hold.client}"
-        editor.hold(client, hold.handle, hold.position, hold.rotation)
-        self._holds[client] = self.monotonic()
-        if hold.event != "move":
-            del self._holds[client]
-            editor.release(client, cancel=hold.event == "cancel")
+        finally:
+            if grab.event is Event.UP and (held := self._session.editor):
+                held.release(grab.client, cancel=grab.control == "cancel")
 
     def _press(self, joy: Joy, editor: MeshEditor) -> None:
         if UNDO in self._strokes.press(frozenset(filter(joy.pressed, Button)), editor):
-            self._step_history("undo")
-
-    def _step_history(self, verb: str) -> None:
-        if editor := self._session.on_stage:
             editor.settle()
-        self._requests.call(f"keyframe_recorder/{verb}")
+            self._requests.call("keyframe_recorder/undo")
 
     def _settled(self) -> MeshEditor:
         (editor := self._session.require_editor()).settle()
+        self._problem = ""
         return editor
 
     @command("open")
@@ -214,6 +192,7 @@ class MeshDeformerNode(PuppetNode[DeformerSettings]):
                     raise PuppetError(f"is not a mesh ({listing(MESH_SUFFIXES)})")
                 if not path.is_file():
                     raise PuppetError("no such file")
+        self._problem = ""
         self._session.open(str(path or ""))
         self._requests.set_parameters("keyframe_recorder", {"mode": "deform"})
         self._wake()
@@ -234,7 +213,7 @@ class MeshDeformerNode(PuppetNode[DeformerSettings]):
         that `format` goes beside the project."""
         editor, project = self._settled(), self._session.project
         mesh, animation = editor.sculpture.mesh, arguments.animation
-        if any(job.state == "running" for job in self._queue.collect()):
+        if self._exporting:
             raise PuppetError("a mesh is being exported; let that finish first, or cancel it")
         if arguments.path:
             output = user_path(arguments.path, "path").resolve()

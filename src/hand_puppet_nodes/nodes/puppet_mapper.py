@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from hand_puppet_nodes.commands import command
-from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.errors import PuppetError, concerning
 from hand_puppet_nodes.graph.device_relay import DeviceRelay
 from hand_puppet_nodes.graph.stage import StageNode
 from hand_puppet_nodes.messages.diagnostics import Level
@@ -26,12 +26,24 @@ from hand_puppet_nodes.performance.marionette.fingers import warm_up
 from hand_puppet_nodes.performance.marionette.mapper import View
 from hand_puppet_nodes.performance.strings.mapper import SchemeMapper
 from hand_puppet_nodes.performance.strings.scheme import SchemeSettings
-from hand_puppet_nodes.performance.strings.scheme_file import as_setting, read_scheme
+from hand_puppet_nodes.performance.strings.scheme_file import (
+    as_setting,
+    parse_scheme,
+    read_scheme,
+    scheme_names,
+)
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.runtime.state_publisher import StatePublisher
+from hand_puppet_nodes.settings import Settings, setting
 
 _TURN_CHECK, _STEADY = 0.5, 0.2  # seconds; and radians by which a steady heading changes in those
 _NO_LAYERS = (0.0, 1.0)
+
+
+@dataclass(frozen=True)
+class UseScheme(Settings):
+    name: str = setting("", "A shipped scheme's, or else what to call the one in `text`.")
+    text: str = setting("", "A whole scheme, written out.")
 
 
 class PuppetMapperNode(StageNode[SchemeSettings]):
@@ -131,6 +143,19 @@ class PuppetMapperNode(StageNode[SchemeSettings]):
         self._stage.recentre()
         self.announce("recentre")
         return "Returning to the mark"
+
+    @command("use_scheme")
+    def _use_scheme(self, arguments: UseScheme) -> str:
+        """Sets `scheme` to a shipped one by its `name`, or to any other by its `text`."""
+        name = scheme = arguments.name
+        if arguments.text:
+            with concerning(name or "scheme"):
+                stem = name.rsplit(".", 1)[0].removesuffix(".scheme")
+                scheme = as_setting(parse_scheme(arguments.text, stem))
+        elif name not in scheme_names():
+            raise PuppetError(f"there is no scheme '{name}'")
+        self.set_parameters({"scheme": scheme})
+        return f"The scheme is {read_scheme(scheme).name}"
 
     def _show_scheme(self, stage: SchemeMapper) -> None:
         self._devices.want(stage.devices)

@@ -12,6 +12,7 @@ from hand_puppet_nodes.runtime.node import PuppetNode
 from hand_puppet_nodes.settings import Settings, setting
 from hand_puppet_nodes.studio.access import Access, LocalAccess, NetworkAccess
 from hand_puppet_nodes.studio.browser import open_in_browser
+from hand_puppet_nodes.studio.protocol import Options
 from hand_puppet_nodes.studio.server import StudioServer
 
 _MOST_PUPPETS = 16
@@ -40,7 +41,7 @@ class RendererNode(PuppetNode[RendererSettings]):
     def set_up(self) -> None:
         self._home = self.namespace
         self._links = {self._home: (link := StudioLink(self, self._home, find_node))}
-        link.puppet.show("options", {"virtualHands": self.settings.virtual_hands})
+        link.puppet.show("options", Options(self.settings.virtual_hands))
         network, certificate = self.settings.network, self.settings.certificate
         self._access: Access = NetworkAccess(network, certificate) if network else LocalAccess()
         self._studio = StudioServer(self.settings.port, self._home, link.puppet, self._access)

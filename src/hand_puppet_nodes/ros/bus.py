@@ -79,6 +79,7 @@ class RosBus(Bus):
         self._clients: dict[tuple[PuppetNode[Any], str, bool], Any] = {}
         self._calls: list[_Call] = []
         self._poll_due, self._deferrals = 0.0, 0
+        self._setting = False  # whether a node is setting its own parameters
 
     def turn(self, longest: float = LONGEST_WAIT) -> None:
         super().turn(min(longest, self._poll_due - self.clock.monotonic()))
@@ -93,6 +94,10 @@ class RosBus(Bus):
     def join(self, node: PuppetNode[Any], options: NodeOptions) -> NodeOptions:
         def change(parameters: list[Any]) -> SetParametersResult:
             reply = node.answer(lambda: node.take_parameters({p.name: p.value for p in parameters}))
+            if (
+                reply.ok and not self._setting
+            ):  # from outside, by rclpy's service, which cannot wait
+                node.respond(lambda: "", lambda _: None)
             return SetParametersResult(successful=reply.ok, reason=reply.message)
 
         namespace, parameters = options.namespace.strip("/"), [*options.parameters.items()]
@@ -156,7 +161,12 @@ class RosBus(Bus):
 
     def set_parameters(self, node: PuppetNode[Any], values: Mapping[str, object]) -> None:
         parameters = [Parameter(name, value=value) for name, value in values.items()]
-        if not (result := self.ros_nodes[node].set_parameters_atomically(parameters)).successful:
+        before, self._setting = self._setting, True
+        try:
+            result = self.ros_nodes[node].set_parameters_atomically(parameters)
+        finally:
+            self._setting = before
+        if not result.successful:
             raise PuppetError(result.reason)
 
     def simulated_time(self, node: PuppetNode[Any]) -> int:

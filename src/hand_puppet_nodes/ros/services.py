@@ -1,5 +1,6 @@
 """Commands as ROS's two standard services: one with no arguments, and one with named ones."""
 
+from concurrent.futures import Future
 from typing import Any
 
 from rcl_interfaces.srv import SetParametersAtomically
@@ -15,13 +16,17 @@ def service_type(takes_arguments: bool) -> Any:
 
 
 def offer(ros: Node, name: str, service: Service) -> None:
-    def serve(request: Any, response: Any) -> Any:
-        if service.takes_arguments:
-            given = {one.name: parameter_value_to_python(one.value) for one in request.parameters}
-            response.result.successful, response.result.reason = service.answer(given)
-        else:
-            response.success, response.message = service.answer(None)
-        return response
+    def serve(request: Any, response: Any) -> Future[Any]:
+        def replied(reply: Reply) -> None:
+            if service.takes_arguments:
+                response.result.successful, response.result.reason = reply
+            else:
+                response.success, response.message = reply
+            later.set_result(response)
+
+        later, given = Future[Any](), request.parameters if service.takes_arguments else ()
+        service.answer({one.name: parameter_value_to_python(one.value) for one in given}, replied)
+        return later
 
     ros.create_service(service_type(service.takes_arguments), name, serve)
 

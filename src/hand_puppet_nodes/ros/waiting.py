@@ -6,6 +6,7 @@ Each entity's `handle` is internal to rclpy; tests/graph/test_bus.py fails if on
 """
 
 from collections.abc import Sequence
+from concurrent.futures import Future
 from contextlib import suppress
 from typing import Any
 
@@ -48,10 +49,19 @@ def take_messages(subscription: Any, with_receipt: bool) -> None:
 
 
 def answer_request(service: Any) -> None:
+    """Ours give a Future, and rclpy's own their response."""
+
+    def send(response: Any) -> None:
+        with suppress(InvalidHandle):  # its node has ended
+            service.send_response(response, header)
+
     with suppress(InvalidHandle), service.handle:
         request, header = service.handle.service_take_request(service.srv_type.Request)
         if header is not None:
-            service.send_response(service.callback(request, service.srv_type.Response()), header)
+            if isinstance(given := service.callback(request, service.srv_type.Response()), Future):
+                given.add_done_callback(lambda later: send(later.result()))
+            else:
+                send(given)
 
 
 def send_request(client: Any, request: Any) -> int:

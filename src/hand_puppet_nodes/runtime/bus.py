@@ -47,13 +47,13 @@ class Reply(NamedTuple):
 
 class Service(NamedTuple):
     node: "PuppetNode[Any]"
-    act: Callable[[Mapping[str, object]], str]
+    act: Callable[[Mapping[str, object]], object]
     takes_arguments: bool
 
-    def answer(self, arguments: Arguments) -> Reply:
+    def answer(self, arguments: Arguments, replied: Callable[[Reply], None]) -> None:
         if arguments and not self.takes_arguments:
-            return Reply(False, "it takes no arguments")
-        return self.node.answer(partial(self.act, arguments or {}))
+            return replied(Reply(False, "it takes no arguments"))
+        return self.node.respond(partial(self.act, arguments or {}), replied)
 
 
 class Bus(ABC):
@@ -131,16 +131,18 @@ class Bus(ABC):
             except PuppetError as error:
                 return reply(Reply(False, str(error)))
             if self.services.get(name):
-                return reply(self.answer(name, arguments))
+                return self.answer(name, arguments, reply)
             return self._call_outside(node, name, arguments, reply)
 
         self.defer(ask)
 
-    def answer(self, name: str, arguments: Arguments) -> Reply:
+    def answer(self, name: str, arguments: Arguments, replied: Callable[[Reply], None]) -> None:
         """Of a service of this process."""
         if len(services := self.services.get(name, [])) != 1:
-            return Reply(False, f"{len(services) or 'no'} nodes offer {name}, so it was not called")
-        return services[0].answer(arguments)
+            return replied(
+                Reply(False, f"{len(services) or 'no'} nodes offer {name}, so it was not called")
+            )
+        return services[0].answer(arguments, replied)
 
     def leave(self, node: "PuppetNode[Any]") -> None:
         self.nodes = [one for one in self.nodes if one is not node]
@@ -170,7 +172,7 @@ class Bus(ABC):
         arguments: Arguments,
         reply: Callable[[Reply], None],
     ) -> None:
-        reply(self.answer(name, arguments))
+        self.answer(name, arguments, reply)
 
     @abstractmethod
     def join(self, node: "PuppetNode[Any]", options: NodeOptions) -> NodeOptions:

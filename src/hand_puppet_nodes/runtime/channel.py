@@ -51,7 +51,7 @@ def open_channel(bus: "Bus", namespaces: Iterable[str], held: ExitStack) -> None
             link.settimeout(None)
             request = _hear(lines, tuple[str, dict[str, Any]])
             replies: SimpleQueue[object] = SimpleQueue()
-            bus.defer(lambda: replies.put(bus.answer(*request)))
+            bus.defer(lambda: bus.answer(request[0], request[1], replies.put))
             bus.wake()
             _say(lines, replies.get())
 

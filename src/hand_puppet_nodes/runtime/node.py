@@ -4,9 +4,10 @@ import statistics
 import traceback
 from collections import deque
 from collections.abc import Callable, Mapping
+from concurrent.futures import CancelledError, Future
 from functools import partial
 from posixpath import join
-from typing import ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 from hand_puppet_nodes.commands import Command, commands_of
 from hand_puppet_nodes.errors import PuppetError, plainly, printable
@@ -61,6 +62,7 @@ class PuppetNode(Generic[S]):
         self._delays: deque[int] = deque(maxlen=10_000)
         self._reported, self._drops = self.monotonic(), 0
         self._complaint, self._complained = "", self._reported - 2 * _COMPLAINT_SECONDS
+        self.states: list[Callable[[], None]] = []  # each publishes one, if it has changed
         self._faults: set[object] = set()
         self._diagnostics = self.publisher(DIAGNOSTICS)
         self.every(1.0, self._report)
@@ -86,6 +88,10 @@ class PuppetNode(Generic[S]):
         """Parameters are being set."""
         self.apply(settings := self.settings.updated(values))
         self.settings = settings
+
+    def settled(self) -> Future[None] | None:
+        """A command has succeeded. Its reply waits for what this gives, and fails with it."""
+        return None
 
     def state(self) -> tuple[Level, str]:
         return Level.OK, "Running"
@@ -145,6 +151,38 @@ class PuppetNode(Generic[S]):
                 return Reply(True, act() or "")
         except Exception as error:
             return Reply(False, self._explain(error))
+
+    def respond(self, act: Callable[[], object], replied: Callable[[Reply], None]) -> None:
+        """Does a command. The reply waits for any Future that it or `settled` gives, and follows
+        the states that it changed."""
+
+        def reply(ok: bool, words: str) -> None:
+            if self in self.bus.nodes:
+                self.publish_states()
+            replied(Reply(ok, words))
+
+        def follow(step: Callable[[], object], then: Callable[[Any], None]) -> None:
+            try:
+                with plainly():
+                    result = step()
+            except Exception as error:
+                return reply(False, self._explain(error))
+            if not isinstance(result, Future):
+                return then(result)
+            self.publish_states()  # which need not wait for it
+            resume = partial(self.run_job, partial(follow, result.result, then))
+
+            def done(_: object) -> None:
+                self.bus.defer(resume)  # not posted, since a flood may drop that
+                self.bus.wake()
+
+            return result.add_done_callback(done)
+
+        follow(act, lambda words: follow(self.settled, lambda _: reply(True, words or "")))
+
+    def publish_states(self) -> None:
+        for publish in self.states:
+            self.run_job(publish)
 
     def set_parameters(self, values: Mapping[str, object]) -> str:
         """Its own, all or none, so that they can be read back."""
@@ -211,6 +249,8 @@ class PuppetNode(Generic[S]):
         """A fault of ours is also logged in full, the first time."""
         if isinstance(error, PuppetError):
             return str(error)
+        if isinstance(error, CancelledError):
+            return "it was cancelled"
         *_, (frame, line) = traceback.walk_tb(error.__traceback__)
         if (frame.f_code, line) not in self._faults:
             self._faults.add((frame.f_code, line))

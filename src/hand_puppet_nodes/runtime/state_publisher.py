@@ -1,5 +1,6 @@
 """A node's state on a topic, sent only when it has changed."""
 
+from collections.abc import Callable
 from typing import Any, Generic, TypeVar
 
 from hand_puppet_nodes.messages.topics import Topic
@@ -9,9 +10,14 @@ T = TypeVar("T")
 
 
 class StatePublisher(Generic[T]):
-    def __init__(self, node: PuppetNode[Any], topic: Topic[T]) -> None:
+    def __init__(
+        self, node: PuppetNode[Any], topic: Topic[T], read: Callable[[], T] | None = None
+    ) -> None:
+        """With a way to `read` it, the node's `publish_states` shows it, as every command does."""
         self._publisher = node.publisher(topic)
         self.shown: T | None = None
+        if read:
+            node.states.append(lambda: self.show(read()))
 
     def show(self, value: T) -> None:
         if value != self.shown:

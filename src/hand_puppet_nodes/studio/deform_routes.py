@@ -1,41 +1,11 @@
 """A mesh's shapes and exports for the page."""
 
 import asyncio
-from pathlib import Path
-from typing import Annotated, Literal
 
-import msgspec
 from aiohttp import web
 
 from hand_puppet_nodes.deform.sculpture import MESH_SUFFIXES
-from hand_puppet_nodes.deform.state import Command, DeformState, HandleHold, Verb, solver_file
-from hand_puppet_nodes.errors import PuppetError, listing
-
-# Those of the deformer's services, but for a path, which the page may not name.
-_Argument = Literal[
-    "handle", "layer", "vertices", "mask", "stiffness", "erase", "seconds", "to",
-    "up", "length", "curves", "format", "animation",
-]  # fmt: skip
-
-
-class UseMesh(msgspec.Struct, tag="deform"):
-    verb: Annotated[str, msgspec.Meta(max_length=32)]
-    arguments: dict[_Argument, str | bool | int | float] = {}
-
-
-MeshCommand = UseMesh | HandleHold
-
-
-def for_deformer(wish: MeshCommand | Verb) -> Command:
-    if isinstance(wish, UseMesh):
-        return Command(Verb(wish.verb, {str(name): one for name, one in wish.arguments.items()}))
-    return Command(wish)
-
-
-def dropped_mesh(folder: Path) -> Verb:
-    if len(found := [one for one in folder.rglob("*") if one.suffix.lower() in MESH_SUFFIXES]) != 1:
-        raise PuppetError(f"Drop one mesh at a time: {listing(MESH_SUFFIXES)}")
-    return Verb("open", {"path": str(found[0])})
+from hand_puppet_nodes.deform.state import DeformState, solver_file
 
 
 async def send_mesh_part(state: object, request: web.Request) -> web.StreamResponse:

@@ -33,6 +33,12 @@ class Controller(Place):
     buttons: Annotated[list[Literal[0, 1]], msgspec.Meta(max_length=64)]
 
 
+class Sensor(msgspec.Struct):
+    """A hand tracker that is not the headset's own. It looks along its z."""
+
+    place: Place | None  # None if it is worn
+
+
 class TrackedHand(msgspec.Struct):
     side: Literal["left", "right"]
     joints: Annotated[list[_Point], msgspec.Meta(min_length=JOINTS, max_length=JOINTS)]

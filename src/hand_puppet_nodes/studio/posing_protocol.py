@@ -26,6 +26,7 @@ class Hold(msgspec.Struct, tag="grab", frozen=True):
     rotation: tuple[_Component, _Component, _Component, _Component]
     point: _Place | None = None
     control: Literal["", "rotate", "cancel"] = ""
+    mesh: bool = False  # then `joint` is the number of one of its handles
 
 
 class TabHolds:

@@ -2,26 +2,27 @@
 
 The page asks for the `next` update each time it draws, and gets only the channels that changed,
 each at its newest. A slow or hidden tab therefore costs nothing and queues nothing. A call's reply
-is sent at once, to the tab that made it.
+is sent at once to the tab that made it, with those channels. Axes: x forward, y left, z up.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
 import msgspec
 
-from hand_puppet_nodes.deform.state import Verb
-from hand_puppet_nodes.geometry.quaternions import from_euler
+from hand_puppet_nodes.geometry.quaternions import Quat, from_euler
+from hand_puppet_nodes.geometry.vectors import Vec
 from hand_puppet_nodes.ik.goals import BONES, SIDE, Goals
+from hand_puppet_nodes.messages.diagnostics import Status
 from hand_puppet_nodes.performance.hands.frame import Hand, HandFrame, Side
 from hand_puppet_nodes.performance.hands.model import synthetic_hand
+from hand_puppet_nodes.performance.hands.room import Navigation, Room, Tracked
 from hand_puppet_nodes.performance.marionette.support import Support
+from hand_puppet_nodes.rig.description import Description
 from hand_puppet_nodes.rig.skeleton import Pose
-from hand_puppet_nodes.studio.deform_routes import MeshCommand
-from hand_puppet_nodes.studio.headset_protocol import Headset
+from hand_puppet_nodes.studio.headset_protocol import Headset, Sensor
 from hand_puppet_nodes.studio.posing_protocol import Hold
-from hand_puppet_nodes.studio.scheme_protocol import UseScheme
 
 _Number = Annotated[float, msgspec.Meta(ge=-1e7, le=1e7)]
 _Small = Annotated[float, msgspec.Meta(ge=-4, le=4)]
@@ -60,10 +61,13 @@ class Call(msgspec.Struct, tag="call"):
     arguments: dict[str, Any] = {}
 
 
-class Reply(msgspec.Struct):
+class Reply(msgspec.Struct, omit_defaults=True):
+    """It has a result or an error."""
+
     id: int
-    ok: bool
-    message: str  # the answer, or why not
+    revision: int  # how many of this studio's calls that node has answered
+    result: str | None = None
+    error: str | None = None
 
 
 @dataclass(frozen=True)
@@ -71,28 +75,18 @@ class Asked:
     """A call on its way to the graph. Any thread may answer it."""
 
     service: str
-    arguments: dict[str, Any]
-    answer: Callable[[bool, str], None]
+    arguments: Mapping[str, object] | None
+    answer: Callable[[bool, str, int], None]  # whether it was done, in words, and the revision
+    is_upload: bool = False  # only the server's own calls may name a path
+
+    @property
+    def node(self) -> str:
+        return self.service.partition("/")[0]
 
 
 class Gamepad(msgspec.Struct, tag="gamepad"):
     axes: Annotated[list[_Unit], msgspec.Meta(max_length=16)]
     buttons: Annotated[list[Annotated[int, msgspec.Meta(ge=0, le=1)]], msgspec.Meta(max_length=64)]
-
-
-class UseMannequin(msgspec.Struct, tag="mannequin"):
-    pass
-
-
-class UseFiles(msgspec.Struct):
-    """A call that the server makes for an upload, since the page cannot name a path."""
-
-    service: str
-    arguments: dict[str, str]
-
-
-def use_character(character: str, roles: str) -> UseFiles:
-    return UseFiles("ik_solver/set_parameters_atomically", {"character": character, "roles": roles})
 
 
 @dataclass(frozen=True)
@@ -103,19 +97,66 @@ class Compared:
     original: Pose
 
 
-_Passed = Camera | VirtualHands | Gamepad | Headset | Hold | UseScheme | MeshCommand
-Upload = UseFiles | Verb
-PageMessage = Next | Call | UseMannequin | _Passed
-Command = Asked | Upload | _Passed
+class ShownPose(msgspec.Struct, omit_defaults=True):
+    """Seven numbers a joint: world position, then local rotation."""
+
+    rig: int
+    joints: list[float]
+    original: "ShownPose | None" = None  # while a clip plays, before it was reduced
+
+
+class ShownHand(msgspec.Struct):
+    """What the sensor does not give is null."""
+
+    side: Literal["left", "right"]
+    joints: list[tuple[float | None, float | None, float | None]]
+    rotation: Quat
+    flexion: list[float | None]
+    settled: float
+    withdrawing: bool
+
+
+class Puppets(msgspec.Struct):
+    own: str
+    all: list[str]
+
+
+class Options(msgspec.Struct, rename="camel"):
+    virtual_hands: bool
+
+
+_Passed = Camera | VirtualHands | Gamepad | Headset | Hold
+PageMessage = Next | Call | _Passed
+Command = Asked | _Passed
+
+# As `wire_form` sends them. The others are topics of JSON, passed on as they are.
+CHANNELS: dict[str, object] = {
+    "puppets": Puppets,
+    "options": Options,
+    "nodes": dict[str, Status],
+    "rig": Description,
+    "pose": ShownPose,
+    "hands": list[ShownHand],
+    "strings": list[tuple[int, int, int]],  # a joint, the hand (1 left, 2 right), and its joint
+    "balance": list[Vec],  # the centre of mass, then the support polygon
+    "worn": bool,  # whether any tab is in VR
+    "head": Tracked | None,
+    "room": Room,
+    "navigation": Navigation | None,
+    "sensor": Sensor | None,
+    "recentrings": int,
+}
 
 
 def wire_form(value: object) -> Any:
     """The graph's values as JSON takes them. NaN becomes null."""
     match value:
         case Pose():
-            return {"rig": value.rig, "joints": value.joints.ravel().tolist()}
+            return ShownPose(value.rig, value.joints.ravel().tolist())
         case Compared():
-            return wire_form(value.pose) | {"original": wire_form(value.original)}
+            return msgspec.structs.replace(
+                wire_form(value.pose), original=wire_form(value.original)
+            )
         case Support():
             return value.points.tolist()
         case Goals():
@@ -123,14 +164,14 @@ def wire_form(value: object) -> Any:
             return [[int(row[0]), *map(int, row[SIDE:BONES])] for row in strings.tolist()]
         case HandFrame():
             return [
-                {
-                    "side": hand.side.name.lower(),
-                    "joints": hand.joints.tolist(),
-                    "rotation": hand.rotation.tolist(),
-                    "flexion": hand.flexion.tolist(),
-                    "settled": hand.settled,
-                    "withdrawing": hand.withdrawing,
-                }
+                ShownHand(
+                    "left" if hand.side is Side.LEFT else "right",
+                    hand.joints.tolist(),
+                    hand.rotation.tolist(),
+                    hand.flexion.tolist(),
+                    hand.settled,
+                    hand.withdrawing,
+                )
                 for hand in value.hands
             ]
     return value

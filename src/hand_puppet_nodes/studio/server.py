@@ -21,6 +21,7 @@ from hand_puppet_nodes.performance.hands.room import Infrared
 from hand_puppet_nodes.rig.armatures import SeveralCharactersError
 from hand_puppet_nodes.studio.access import Access, LocalAccess
 from hand_puppet_nodes.studio.deform_routes import send_mesh_part
+from hand_puppet_nodes.studio.protocol import Puppets
 from hand_puppet_nodes.studio.role_routes import model_on_stage, send_review
 from hand_puppet_nodes.studio.shot_routes import shot_routes
 from hand_puppet_nodes.studio.tabs import Puppet, talk
@@ -71,7 +72,7 @@ class StudioServer:
         if puppets != self._puppets:
             self._puppets = puppets
             for name, puppet in puppets.items():
-                puppet.show("puppets", {"own": name, "all": sorted(puppets)})
+                puppet.show("puppets", Puppets(name, sorted(puppets)))
 
     def start(self) -> None:
         self._thread.start()
@@ -158,7 +159,8 @@ class StudioServer:
             if request.content_type != "multipart/form-data":
                 raise PuppetError("Send the files as multipart/form-data")
             which = request.query.get("character", "")
-            self._puppet(request).obey(await receive(await request.multipart(), kind, which))
+            upload = await receive(await request.multipart(), kind, which)
+            await self._puppet(request).upload(*upload)
         except SeveralCharactersError as error:  # the page asks which, and sends them again
             return web.json_response(error.names, status=409)
         except (PuppetError, ValueError, HttpProcessingError) as error:

@@ -2,9 +2,8 @@
 
 import asyncio
 import tempfile
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from pathlib import Path
-from typing import Protocol
 
 from aiohttp import web
 
@@ -13,7 +12,7 @@ from hand_puppet_nodes.files import MEGABYTE, file_name, make_folder, user_folde
 from hand_puppet_nodes.formats.audio import LARGEST_AUDIO, read_audio
 from hand_puppet_nodes.jobs.job import Jobs
 from hand_puppet_nodes.motion.takes import Overview
-from hand_puppet_nodes.studio.protocol import UseFiles
+from hand_puppet_nodes.studio.tabs import Puppet
 from hand_puppet_nodes.studio.uploads import keep_newest
 from hand_puppet_nodes.takes.sampling import SAMPLES
 from hand_puppet_nodes.takes.soundtrack import stored_sound
@@ -23,15 +22,7 @@ _KEPT = 3  # uploads, which are needed only until the project has its copy
 _BYTES = "application/octet-stream"
 
 
-class _Puppet(Protocol):
-    @property
-    def channels(self) -> Mapping[str, object]: ...
-
-    @property
-    def obey(self) -> Callable[[UseFiles], None]: ...
-
-
-def shot_routes(puppet_of: Callable[[web.Request], _Puppet]) -> web.RouteTableDef:
+def shot_routes(puppet_of: Callable[[web.Request], Puppet]) -> web.RouteTableDef:
     routes = web.RouteTableDef()
 
     @routes.get("/audio")
@@ -51,7 +42,7 @@ def shot_routes(puppet_of: Callable[[web.Request], _Puppet]) -> web.RouteTableDe
         puppet = puppet_of(request)
         try:
             path = str(await _receive(request))
-            puppet.obey(UseFiles("keyframe_recorder/open_audio", {"path": path}))
+            await puppet.upload("keyframe_recorder/open_audio", {"path": path})
         except PuppetError as error:
             raise web.HTTPBadRequest(text=str(error)) from error
         return web.Response(status=204)

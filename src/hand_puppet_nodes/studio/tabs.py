@@ -2,15 +2,15 @@
 
 import asyncio
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
 
 import msgspec
 from aiohttp import WSMsgType, web
 
+from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import MEGABYTE
-from hand_puppet_nodes.formats.character import MANNEQUIN
 from hand_puppet_nodes.performance.hands.room import Infrared
 from hand_puppet_nodes.studio.headset_protocol import Headset, Wearer
 from hand_puppet_nodes.studio.posing_protocol import Hold, TabHolds
@@ -22,14 +22,13 @@ from hand_puppet_nodes.studio.protocol import (
     Next,
     PageMessage,
     Reply,
-    UseMannequin,
     VirtualHands,
-    use_character,
     wire_form,
 )
 
 _POLL_SECONDS = 1 / 120
 _LARGEST_MESSAGE = MEGABYTE  # a long clip's contacts
+_PATIENCE = 120.0  # seconds for the graph to answer an upload
 _MOST_REPLIES = 1024  # that a tab has yet to read
 _PAGE_MESSAGES = msgspec.json.Decoder(PageMessage)
 
@@ -50,24 +49,55 @@ class Puppet:
         """From any thread. `value` must not change afterwards."""
         self.channels[channel] = value
 
+    async def upload(self, service: str, arguments: Mapping[str, object]) -> None:
+        """Calls for files that a tab has sent, and raises the graph's refusal."""
+        replies = _Replies()
+        self.obey(Asked(service, arguments, partial(replies.answer, 0), is_upload=True))
+        try:
+            error = (await asyncio.wait_for(replies.waiting.get(), _PATIENCE)).error
+        except TimeoutError:
+            error = "the graph did not answer"
+        if error is not None:
+            raise PuppetError(error)
+
 
 class _Replies:
-    """Those for one tab."""
-
     def __init__(self) -> None:
-        self._loop, self._waiting = asyncio.get_running_loop(), asyncio.Queue[Reply]()
+        self._loop, self.waiting = asyncio.get_running_loop(), asyncio.Queue[Reply]()
 
-    def answer(self, number: int, ok: bool, message: str) -> None:
-        if self._waiting.qsize() < _MOST_REPLIES:
+    def answer(self, number: int, ok: bool, words: str, revision: int) -> None:
+        reply = Reply(number, revision, words) if ok else Reply(number, revision, error=words)
+        if self.waiting.qsize() < _MOST_REPLIES:
             with suppress(RuntimeError):  # the server has stopped
-                self._loop.call_soon_threadsafe(
-                    self._waiting.put_nowait, Reply(number, ok, message)
-                )
+                self._loop.call_soon_threadsafe(self.waiting.put_nowait, reply)
 
-    async def send(self, tab: web.WebSocketResponse) -> None:
+
+class _Feed:
+    """What one tab is sent."""
+
+    def __init__(self, tab: web.WebSocketResponse, puppet: Puppet) -> None:
+        self._tab, self._puppet, self._sent = tab, puppet, dict[str, object]()
+        self.wanted, self.replies = asyncio.Event(), _Replies()
+
+    async def update(self) -> None:
+        while await self.wanted.wait():
+            if changed := self._changed():
+                self.wanted.clear()
+                await self._send(changed)
+            else:
+                await asyncio.sleep(_POLL_SECONDS)
+
+    async def reply(self) -> None:
+        while reply := await self.replies.waiting.get():
+            await self._send(self._changed() | {"reply": reply})
+
+    def _changed(self) -> dict[str, object]:
+        sent, self._sent = self._sent, self._puppet.channels.copy()
+        return {name: wire_form(v) for name, v in self._sent.items() if sent.get(name) is not v}
+
+    async def _send(self, message: object) -> None:
         with suppress(ConnectionError):
-            while reply := await self._waiting.get():
-                await tab.send_frame(msgspec.json.encode({"reply": reply}), WSMsgType.TEXT)
+            await self._tab.send_frame(msgspec.json.encode(message), WSMsgType.TEXT)
 
 
 async def talk(
@@ -78,13 +108,13 @@ async def talk(
         max_msg_size=_LARGEST_MESSAGE, compress=False, timeout=0.1, heartbeat=heartbeat
     )
     await tab.prepare(request)
-    wanted, holds, replies = asyncio.Event(), TabHolds(), _Replies()
-    sending = [*map(asyncio.create_task, (_feed(tab, puppet, wanted), replies.send(tab)))]
+    feed, holds = _Feed(tab, puppet), TabHolds()
+    sending = [*map(asyncio.create_task, (feed.update(), feed.reply()))]
     puppet.tabs.add(tab)
     try:
         async for message in tab:
             if message.type is WSMsgType.TEXT:
-                _hear(tab, puppet, message.data, wanted, holds, replies)
+                _hear(tab, puppet, message.data, feed, holds)
     finally:
         for task in sending:
             task.cancel()
@@ -101,23 +131,17 @@ async def talk(
 
 
 def _hear(
-    tab: web.WebSocketResponse,
-    puppet: Puppet,
-    text: str,
-    wanted: asyncio.Event,
-    holds: TabHolds,
-    replies: _Replies,
+    tab: web.WebSocketResponse, puppet: Puppet, text: str, feed: _Feed, holds: TabHolds
 ) -> None:
     try:
         message = _PAGE_MESSAGES.decode(text)
     except (ValueError, RecursionError):
         return
     if isinstance(message, Next):
-        wanted.set()
+        feed.wanted.set()
     elif isinstance(message, Call):
-        puppet.obey(Asked(message.service, message.arguments, partial(replies.answer, message.id)))
-    elif isinstance(message, UseMannequin):
-        puppet.obey(use_character(MANNEQUIN, ""))
+        answer = partial(feed.replies.answer, message.id)
+        puppet.obey(Asked(message.service, message.arguments, answer))
     elif isinstance(message, Hold):
         if hold := holds.admit(message):
             puppet.obey(hold)
@@ -130,18 +154,3 @@ def _hear(
         elif isinstance(message, Gamepad):
             puppet.player = tab
         puppet.obey(message)
-
-
-async def _feed(tab: web.WebSocketResponse, puppet: Puppet, wanted: asyncio.Event) -> None:
-    sent = {"notice": puppet.channels.get("notice")}  # that was for the tabs of its time
-    while await wanted.wait():
-        newest = puppet.channels.copy()
-        if changed := {k: wire_form(v) for k, v in newest.items() if sent.get(k) is not v}:
-            wanted.clear()
-            sent = newest
-            try:
-                await tab.send_frame(msgspec.json.encode(changed), WSMsgType.TEXT)
-            except ConnectionError:
-                return
-        else:
-            await asyncio.sleep(_POLL_SECONDS)

@@ -9,22 +9,22 @@ from pathlib import Path
 from typing import Literal
 from urllib.parse import unquote
 
+import msgspec
 from aiohttp import BodyPartReader, MultipartReader
 
 from hand_puppet_nodes.deform.sculpture import MESH_SUFFIXES
-from hand_puppet_nodes.errors import PuppetError, concerning
+from hand_puppet_nodes.errors import PuppetError, concerning, listing
 from hand_puppet_nodes.files import CLIP_SUFFIXES, MEGABYTE, move, user_folder
 from hand_puppet_nodes.formats.bounds import path_inside
 from hand_puppet_nodes.formats.character import load_character, read_model
 from hand_puppet_nodes.formats.gltf import LARGEST_FILE, reporting_damage
 from hand_puppet_nodes.formats.gltf_scene import Scene
 from hand_puppet_nodes.rig.armatures import SeveralCharactersError
-from hand_puppet_nodes.studio.deform_routes import dropped_mesh
-from hand_puppet_nodes.studio.protocol import Upload, UseFiles, use_character
 from hand_puppet_nodes.takes.role_review import picks_of, written_out
 from hand_puppet_nodes.yaml_files import read_yaml
 
 Kind = Literal["characters", "clips", "contacts", "meshes"]
+Upload = tuple[str, dict[str, str]]  # the service to call, and its arguments
 
 MOST_FILES = 200
 _KEPT = 20  # the newest drops of each kind; a running graph reads its character and clip from here
@@ -32,7 +32,7 @@ _YAML = (".yaml", ".yml")
 
 
 async def receive(parts: MultipartReader, kind: Kind | None, which: str = "") -> Upload:
-    """One model with any files that it refers to, or contacts. With no `kind`, the files tell.
+    """One model with any files that it refers to, contacts, or a scheme. With no `kind`, they tell.
 
     `which` chooses among the characters of a file that has several.
     """
@@ -45,12 +45,7 @@ async def receive(parts: MultipartReader, kind: Kind | None, which: str = "") ->
             kind = kind or await asyncio.to_thread(_kind_of, folder)
             (store := cache / kind).mkdir(exist_ok=True)
             folder = move(folder, store / folder.name)
-            if kind == "characters":
-                chosen = await asyncio.to_thread(_character, folder, which)
-            else:
-                chosen = await asyncio.to_thread(
-                    dropped_mesh if kind == "meshes" else _clip, folder
-                )
+            chosen = await asyncio.to_thread(_upload, folder, kind, which)
         except BaseException as error:
             shutil.rmtree(folder, ignore_errors=True)
             if kind == "characters" and (several := _several(error)):
@@ -116,6 +111,30 @@ def _several(error: BaseException | None) -> SeveralCharactersError | None:
     return error
 
 
+def _upload(folder: Path, kind: Kind, which: str) -> Upload:
+    if scheme := next(filter(_is_scheme, _found(folder, _YAML)), None):
+        if len(_found(folder, (*_YAML, *CLIP_SUFFIXES, *MESH_SUFFIXES))) > 1:
+            raise PuppetError(f"{scheme.name}: is a scheme; drop it by itself")
+        with concerning(scheme):
+            text = msgspec.json.encode(read_yaml(scheme)).decode()
+        return "puppet_mapper/use_scheme", {"name": scheme.name, "text": text}
+    if kind != "meshes":
+        return _character(folder, which) if kind == "characters" else _clip(folder)
+    if len(meshes := _found(folder, MESH_SUFFIXES)) != 1:
+        raise PuppetError(f"Drop one mesh at a time: {listing(MESH_SUFFIXES)}")
+    return "mesh_deformer/open", {"path": str(meshes[0])}
+
+
+def _is_scheme(path: Path) -> bool:
+    """Contacts are lists, and no role is called `name` or `base`."""
+    with concerning(path):
+        entries = read_yaml(path)
+    if not isinstance(entries, dict) or path.stem.lower().endswith(".scheme"):
+        return path.stem.lower().endswith(".scheme")
+    fields = {key.strip().lower(): value for key, value in entries.items()}
+    return "ties" in fields or any(isinstance(fields.get(key), str) for key in ("name", "base"))
+
+
 def _character(folder: Path, which: str) -> Upload:
     models, maps = _found(folder, CLIP_SUFFIXES), _found(folder, _YAML)
     if len(models) != 1 or len(maps) > 1:
@@ -127,7 +146,7 @@ def _character(folder: Path, which: str) -> Upload:
         with concerning(source), reporting_damage():
             roles = written_out(picks_of(Scene(read_model(source)), roles) | {"character": which})
     load_character(source, roles)
-    return use_character(source, roles)
+    return "ik_solver/set_parameters_atomically", {"character": source, "roles": roles}
 
 
 def _clip(folder: Path) -> Upload:
@@ -142,7 +161,7 @@ def _clip(folder: Path) -> Upload:
         )
     files |= {"path": models[0]} if models else {}
     arguments = {name: str(path) for name, path in files.items()}
-    return UseFiles(f"keyframe_recorder/{'open' if models else 'adjust'}_clip", arguments)
+    return f"keyframe_recorder/{'open' if models else 'adjust'}_clip", arguments
 
 
 def _is_role_map(path: Path) -> bool:

@@ -3,7 +3,6 @@ import pytest
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.performance.strings.scheme import Scheme, Tie
 from hand_puppet_nodes.performance.strings.scheme_file import as_setting, as_text, read_scheme
-from hand_puppet_nodes.studio.scheme_protocol import UseScheme
 from tests.support.commands import run, saved
 from tests.support.data import data_file
 
@@ -65,8 +64,3 @@ def test_a_joint_that_is_not_there_gets_those_that_are(tmp_path):
     )
     with pytest.raises(PuppetError, match="a: mannequin has no 'tail'; there are head"):
         run("perform", hands, "--scheme", scheme, "-o", tmp_path / "out.glb")
-
-
-def test_the_page_cannot_name_a_file(tmp_path):
-    with pytest.raises(PuppetError, match="there is no scheme"):
-        UseScheme(str(saved(tmp_path / "a.yaml", "version: 1"))).setting()

@@ -2,10 +2,9 @@ import { Box2, Vector2, Vector3 } from "three";
 import { Lens, pixelOf } from "../scene/lens";
 import type { Stage } from "../scene/stage";
 import { el } from "../ui/dom";
+import type { Deformer, Layer } from "./deformer";
 import type { MeshModel } from "./model";
 import { type Dab, packMask, painted } from "./paint";
-import type { Layer } from "./protocol";
-import type { MeshRemote } from "./remote";
 
 export type Tool = "move" | "brush" | "box";
 
@@ -34,7 +33,7 @@ export class Brush {
   constructor(
     private readonly stage: Stage,
     private readonly model: MeshModel,
-    private readonly remote: MeshRemote,
+    private readonly deformer: Deformer,
   ) {}
 
   listen(signal: AbortSignal): void {
@@ -59,7 +58,7 @@ export class Brush {
     this.outline.hidden = true;
     if (keep && stroke.chosen.includes(1) && stroke.chosen.length === model.count) {
       model.assume(painted(model.marks, stroke.chosen, stroke.dab));
-      this.remote.use("paint", { ...stroke.dab, mask: packMask(stroke.chosen) });
+      this.deformer.call("paint", { ...stroke.dab, mask: packMask(stroke.chosen) });
     }
     model.showMarks(model.marks);
   }
@@ -68,7 +67,7 @@ export class Brush {
     const { stage, model, layer, stiffness } = this;
     if (this.tool === "move" || event.button || event.target !== stage.canvas || !model.visible)
       return;
-    const [start, handle] = [pixelOf(event), this.remote.state.active];
+    const [start, handle] = [pixelOf(event), this.deformer.state.active];
     const dab = { layer, stiffness, handle, erase: this.erase !== event.shiftKey };
     const chosen = new Uint8Array(model.count);
     const stroke = { dab, chosen, seen: this.projected(), start, last: start };

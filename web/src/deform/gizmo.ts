@@ -1,18 +1,16 @@
 import { Plane, Quaternion, type Vector2, Vector3 } from "three";
-import type { Handle } from "../generated";
+import type { Handle, Hold } from "../generated";
+import { MOST_HANDLES } from "../generated";
 import { AXES } from "../posing/parts";
 import type { Quat } from "../protocol";
 import { type Lens, pixelOf } from "../scene/lens";
 import { el, svg } from "../ui/dom";
+import type { Deformer } from "./deformer";
 import { handleColour } from "./paint";
-import { MOST_HANDLES } from "./protocol";
-import type { MeshRemote } from "./remote";
 
 const RADIUS = 58; // of the rings, in pixels
 const STEPS = 64;
 const FACING = 0.45; // a ring that faces the viewer more than this is turned by circling it
-const REMINDER_MS = 1000; // the graph lets go of a hold that it stops hearing of
-const CLIENT = Math.random().toString(36).slice(2);
 
 interface Drag {
   handle: number;
@@ -20,8 +18,7 @@ interface Drag {
   rotation: Quaternion;
   follow(from: Vector2, to: Vector2): void;
   last: Vector2;
-  /** When the graph was last told of it, if it has moved at all. */
-  sent?: number;
+  moved?: boolean;
 }
 
 /** A knob on each handle to drag it by, and rings round the active one to turn it by. */
@@ -33,7 +30,7 @@ export class Gizmo {
 
   constructor(
     private readonly lens: Lens,
-    private readonly remote: MeshRemote,
+    private readonly deformer: Deformer,
   ) {
     const picture = svg("svg");
     picture.append(...this.rings.flat());
@@ -47,7 +44,7 @@ export class Gizmo {
   }
 
   update(usable: boolean): void {
-    const { handles, active, playing } = this.remote.state;
+    const { handles, active, playing } = this.deformer.state;
     const placeOf = ({ number, position }: Handle) =>
       number === this.drag?.handle ? this.drag.position : new Vector3(...position);
     this.element.classList.toggle("idle", !usable);
@@ -67,11 +64,10 @@ export class Gizmo {
         if (one.getAttribute("d") !== path.join("")) one.setAttribute("d", path.join(""));
       }
     });
-    if (this.drag?.sent && performance.now() > this.drag.sent + REMINDER_MS) this.send("move");
   }
 
   end(event: "up" | "cancel"): void {
-    if (this.drag?.sent) this.send(event);
+    if (this.drag?.moved) this.send("up", event === "cancel" ? event : "");
     this.drag = undefined;
   }
 
@@ -92,7 +88,7 @@ export class Gizmo {
   private ring(axis: Vector3, index: number): SVGElement[] {
     const grip = svg("path", "grip");
     grip.onpointerdown = (event) =>
-      this.begin(event, this.remote.state.active, ({ position, rotation }) => {
+      this.begin(event, this.deformer.state.active, ({ position, rotation }) => {
         const angle = this.dial(position, axis);
         return (from, to) =>
           rotation.premultiply(new Quaternion().setFromAxisAngle(axis, angle(from, to)));
@@ -134,7 +130,7 @@ export class Gizmo {
     number: number,
     follower: (place: Pick<Drag, "position" | "rotation">) => Drag["follow"],
   ): void {
-    const handle = this.remote.state.handles.find((one) => one.number === number);
+    const handle = this.deformer.state.handles.find((one) => one.number === number);
     if (!handle || handle.held || event.button) return;
     const [position, rotation] = [
       new Vector3(...handle.position),
@@ -142,21 +138,29 @@ export class Gizmo {
     ];
     const follow = follower({ position, rotation });
     this.drag = { handle: number, position, rotation, follow, last: pixelOf(event) };
-    this.remote.use("select", { handle: number });
+    this.deformer.call("select", { handle: number });
   }
 
   private move(pixel: Vector2): void {
     if (!this.drag || pixel.equals(this.drag.last)) return;
     this.drag.follow(this.drag.last, pixel);
     this.drag.last = pixel;
-    this.send("move");
+    this.send(this.drag.moved ? "move" : "down");
   }
 
-  private send(event: "move" | "up" | "cancel"): void {
+  private send(event: Hold["event"], control: Hold["control"] = ""): void {
     if (!this.drag) return;
-    const { handle, position, rotation } = this.drag;
+    const { handle: joint, position, rotation } = this.drag;
     const place = { position: position.toArray(), rotation: rotation.toArray() as Quat };
-    this.remote.connection.send({ type: "handle", client: CLIENT, event, handle, ...place });
-    this.drag.sent = performance.now();
+    this.deformer.connection.send({
+      type: "grab",
+      mesh: true,
+      client: "knob",
+      event,
+      joint,
+      control,
+      ...place,
+    });
+    this.drag.moved = true;
   }
 }

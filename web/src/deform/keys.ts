@@ -1,43 +1,43 @@
+import { MESH_FPS as FPS } from "../generated";
 import { historyButtons } from "../takes/history";
 import { Timeline } from "../timeline/timeline";
 import { showEach } from "../ui/children";
 import { button, capitalised, el } from "../ui/dom";
 import { numberField } from "../ui/fields";
 import { segments } from "../ui/switches";
-import { FPS } from "./protocol";
-import type { MeshRemote } from "./remote";
+import type { Deformer } from "./deformer";
 
 /** The timeline, with a mark for each key that can be dragged along it. */
-export function meshTimeline(remote: MeshRemote): Timeline {
-  const [timeline, lane] = [new Timeline(remote), el("div", "shape-lane")];
+export function meshTimeline(deformer: Deformer): Timeline {
+  const [timeline, lane] = [new Timeline(deformer), el("div", "shape-lane")];
   timeline.addLane(el("div", "shape-lane", "Shapes"), lane);
   timeline.scrubOn(lane);
 
-  const length = numberField("Length in seconds", (length) => remote.use("adjust", { length }));
-  const remove = button("Delete", () => remote.use("delete_key"), "The key at the cursor (X)");
+  const length = numberField("Length in seconds", (length) => deformer.call("adjust", { length }));
+  const remove = button("Delete", () => deformer.call("delete_key"), "The key at the cursor (X)");
   const curves = segments(
     ["linear", "eased"].map((kind) => [kind, capitalised(kind), "Between all keys"]),
-    (curves) => remote.use("adjust", { curves }),
+    (curves) => deformer.call("adjust", { curves: curves as "linear" | "eased" }),
   );
   timeline.tools.append(
     el("label", "group", el("small", "", "Length"), length.element, el("small", "", "s")),
-    button("Add key", () => remote.use("key"), "Key the shape as it is at the cursor (I)"),
+    button("Add key", () => deformer.call("key"), "Key the shape as it is at the cursor (I)"),
     remove,
     curves.element,
-    ...historyButtons(remote.connection, (verb) => remote.use(verb)),
+    ...historyButtons(deformer.connection, (step) => deformer.step(step)),
   );
 
   let frames: number[] = [];
-  remote.connection.on("sculpture", ({ sculpture }) => {
+  deformer.connection.on("sculpture", ({ sculpture }) => {
     frames = sculpture?.keys.map(({ frame }) => frame) ?? [];
     const times = frames.map((frame) => frame / FPS);
     timeline.show((sculpture?.length ?? FPS) / FPS, times);
-    showEach(lane, times, (seconds) => keyMark(timeline, remote, seconds)).forEach((mark, at) => {
+    showEach(lane, times, (seconds) => keyMark(timeline, deformer, seconds)).forEach((mark, at) => {
       if (!mark.matches(":active")) mark.style.left = timeline.percent(times[at]);
     });
   });
-  remote.onChange(() => {
-    const [{ sculpture, playing }, frame] = [remote, Math.round(remote.seconds * FPS)];
+  deformer.onChange(() => {
+    const [{ sculpture, playing }, frame] = [deformer, Math.round(deformer.seconds * FPS)];
     length.show(Number(timeline.duration.toFixed(2)));
     remove.disabled = playing || !frame || !frames.includes(frame);
     curves.show(sculpture && (sculpture.eased ? "eased" : "linear"));
@@ -45,13 +45,13 @@ export function meshTimeline(remote: MeshRemote): Timeline {
   return timeline;
 }
 
-function keyMark(timeline: Timeline, remote: MeshRemote, seconds: number): HTMLElement {
+function keyMark(timeline: Timeline, deformer: Deformer, seconds: number): HTMLElement {
   const mark = el("i", "key");
   let [to, pressedAt] = [seconds, 0];
   mark.onpointerdown = (event) => {
     event.stopPropagation();
     [to, pressedAt] = [seconds, event.clientX];
-    remote.seek(seconds);
+    deformer.seek(seconds);
     if (seconds) mark.setPointerCapture(event.pointerId);
   };
   mark.onpointermove = (event) => {
@@ -60,6 +60,6 @@ function keyMark(timeline: Timeline, remote: MeshRemote, seconds: number): HTMLE
     to = still ? seconds : Math.max(Math.round(timeline.secondsAt(event) * FPS), 1) / FPS;
     mark.style.left = timeline.percent(to);
   };
-  mark.onpointerup = () => to !== seconds && remote.use("move_key", { seconds, to });
+  mark.onpointerup = () => to !== seconds && deformer.call("move_key", { seconds, to });
   return mark;
 }

@@ -9,11 +9,11 @@ import { setText } from "../ui/children";
 import { el } from "../ui/dom";
 import { isOnControl, obey, type Shortcut } from "../ui/shortcuts";
 import { Brush, type Tool } from "./brush";
+import { Deformer } from "./deformer";
 import { Gizmo } from "./gizmo";
 import { meshTimeline } from "./keys";
 import { MeshModel } from "./model";
 import { FIXED } from "./paint";
-import { MeshRemote } from "./remote";
 import { exportPanel, meshPanel, targetPanel } from "./side-panels";
 import { toolPanels } from "./tool-panels";
 
@@ -23,10 +23,10 @@ const THREE_QUARTERS = 0.75; // radians round from the front
 
 /** Bending a mesh that has no rig. */
 export function deformMode({ connection, stage, character }: Studio): Mode {
-  const remote = new MeshRemote(connection);
-  const [model, gizmo] = [new MeshModel(remote), new Gizmo(new Lens(stage), remote)];
-  const brush = new Brush(stage, model, remote);
-  const [panels, timeline] = [toolPanels(brush, remote), meshTimeline(remote)];
+  const deformer = new Deformer(connection);
+  const [model, gizmo] = [new MeshModel(deformer), new Gizmo(new Lens(stage), deformer)];
+  const brush = new Brush(stage, model, deformer);
+  const [panels, timeline] = [toolPanels(brush, deformer), meshTimeline(deformer)];
   const [hands, coach] = [SIDES.map((side) => new PointerModel(side)), el("div", "coach quiet")];
   const [sky, buttons] = [stage.scene.background as Color, { ...stage.controls.mouseButtons }];
   const marks = [gizmo.element, brush.outline, coach];
@@ -40,13 +40,18 @@ export function deformMode({ connection, stage, character }: Studio): Mode {
   const shortcuts: Shortcut[] = [
     ...inADrag,
     [["V", "B", "M"], "Move, brush, box", take("move"), take("brush"), take("box")],
-    [["I", "X"], "Add, delete a key", () => remote.use("key"), () => remote.use("delete_key")],
-    ...historyShortcuts((verb) => remote.use(verb)),
+    [
+      ["I", "X"],
+      "Add, delete a key",
+      () => deformer.call("key"),
+      () => deformer.call("delete_key"),
+    ],
+    ...historyShortcuts((step) => deformer.step(step)),
   ];
   const hearKey = (event: KeyboardEvent) =>
     isOnControl(event) || obey(event, gizmo.drag ? inADrag : shortcuts);
   const advice = (): string => {
-    const { handles, active, trial, playing, shown, doing } = remote.state;
+    const { handles, active, trial, playing, shown, doing } = deformer.state;
     if (!shown) return doing && `${doing}…`;
     if (playing || gizmo.drag) return "";
     if (brush.tool !== "move") return "Shift erases. The right button orbits. Choose Move to bend.";
@@ -56,7 +61,7 @@ export function deformMode({ connection, stage, character }: Studio): Mode {
     if (handles.length < 2 && !model.marks.subarray(0, model.count).includes(FIXED)) {
       return "Paint a part Fixed, or the whole mesh will follow.";
     }
-    const alone = remote.sculpture?.keys.length === 1;
+    const alone = deformer.sculpture?.keys.length === 1;
     return alone
       ? "Drag a knob or a ring. To animate, move along the timeline and drag again."
       : "";
@@ -66,7 +71,7 @@ export function deformMode({ connection, stage, character }: Studio): Mode {
   return {
     name: "deform",
     tools: panels.elements,
-    dock: [meshPanel(remote), targetPanel(remote), exportPanel(remote)],
+    dock: [meshPanel(deformer), targetPanel(deformer), exportPanel(deformer)],
     footer: timeline.element,
     overlay: new Group().add(model, ...hands),
     enter() {
@@ -86,7 +91,7 @@ export function deformMode({ connection, stage, character }: Studio): Mode {
       character.object.visible = true;
     },
     update(seconds) {
-      const { state } = remote;
+      const { state } = deformer;
       const painting = brush.tool !== "move";
       Object.assign(stage.controls.mouseButtons, buttons, painting && { RIGHT: MOUSE.ROTATE });
       sky.lerp(state.trial?.close ? CLOSE : FAR, Math.min(10 * seconds, 1));

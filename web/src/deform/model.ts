@@ -1,8 +1,8 @@
 import * as THREE from "three";
 import type { Shown } from "../generated";
 import { toast } from "../ui/toast";
+import type { Deformer } from "./deformer";
 import { colourIn, unpackMarks } from "./paint";
-import type { MeshRemote } from "./remote";
 
 const MOST_DOTS = 6000;
 
@@ -25,12 +25,12 @@ export class MeshModel extends THREE.Group {
   private assumed = false;
   private busy = false;
 
-  constructor(private readonly remote: MeshRemote) {
+  constructor(private readonly deformer: Deformer) {
     super();
     this.surface.castShadow = true;
     this.surface.frustumCulled = this.dots.frustumCulled = false;
     this.add(this.surface, this.dots);
-    remote.connection.on("sculpture", () => {
+    deformer.connection.on("sculpture", () => {
       if (this.assumed) [this.packed, this.assumed] = [undefined, false];
     });
   }
@@ -40,14 +40,14 @@ export class MeshModel extends THREE.Group {
   }
 
   async update(): Promise<void> {
-    const { shown } = this.remote.state;
+    const { shown } = this.deformer.state;
     this.visible = shown !== null && shown.mesh === this.had?.mesh;
     if (!shown || this.busy) return;
     this.busy = true;
     try {
       await this.catchUp(shown);
     } catch (error) {
-      if (this.remote.state.shown?.mesh === shown.mesh) toast(`The mesh is not shown: ${error}`);
+      if (this.deformer.state.shown?.mesh === shown.mesh) toast(`The mesh is not shown: ${error}`);
       await new Promise((done) => setTimeout(done, 1000));
     }
     this.busy = false;
@@ -77,7 +77,7 @@ export class MeshModel extends THREE.Group {
     if (shown.target && had?.target !== shown.target) {
       this.showTarget(new Float32Array(await this.part("target", shown)));
     }
-    const { sculpture } = this.remote;
+    const { sculpture } = this.deformer;
     if (sculpture?.mesh.digest === shown.mesh && sculpture.marks !== this.packed) {
       this.packed = sculpture.marks;
       this.marks = await unpackMarks(sculpture.marks, shown.vertices);
@@ -111,7 +111,7 @@ export class MeshModel extends THREE.Group {
   }
 
   private async part(name: string, { mesh }: Shown): Promise<ArrayBuffer> {
-    const address = this.remote.connection.route(`/mesh/${name}`, { mesh });
+    const address = this.deformer.connection.route(`/mesh/${name}`, { mesh });
     const reply = await fetch(address, { cache: "no-store" });
     if (!reply.ok) throw await reply.text();
     return reply.arrayBuffer();

@@ -1,5 +1,5 @@
 import { Color } from "three";
-import type { Layer } from "./protocol";
+import type { Layer } from "./deformer";
 
 export const FIXED = -1;
 export const LAYER_COLOURS = { fixed: "#5b7fc7", region: "#e6d9c3", stiffness: "#8a5a3c" };

@@ -1,17 +1,19 @@
 import { showSaving } from "../takes/history";
 import { button, el, hint, panel, primary } from "../ui/dom";
 import { actionMenu, Menu, type Option } from "../ui/menu";
-import type { MeshRemote } from "./remote";
+import type { Arguments, Deformer } from "./deformer";
 
 const UPS = ["x", "y", "z", "-x", "-y", "-z"].map(
   (axis): Option => [axis, axis.toUpperCase().replace("-", "−")],
 );
 const FORMATS = ["own", "obj", "off", "ply", "stl", "glb"];
 
-export function meshPanel(remote: MeshRemote): HTMLElement {
+export function meshPanel(deformer: Deformer): HTMLElement {
   const [name, figures, progress] = [el("h3"), el("small"), el("progress")];
-  const up = new Menu("Up axis", (up) => remote.use("adjust", { up }));
-  const { connection } = remote;
+  const up = new Menu("Up axis", (up) =>
+    deformer.call("adjust", { up: up as Arguments<"adjust">["up"] }),
+  );
+  const { connection } = deformer;
   const menus = [
     actionMenu("Open a kept mesh", "Go back to…", (mesh: string) =>
       connection.call("keyframe_recorder/use_mesh", { mesh }),
@@ -27,32 +29,40 @@ export function meshPanel(remote: MeshRemote): HTMLElement {
     for (const menu of menus) menu.offer(others.map((one) => [one.digest, one.name + one.suffix]));
     kept.hidden = !others.length;
   });
-  remote.onChange(() => {
-    const [{ sculpture }, { shown, doing }] = [remote, remote.state];
+  deformer.onChange(() => {
+    const [{ sculpture }, { shown, doing }] = [deformer, deformer.state];
     const [all, free] = [shown?.vertices, shown?.free].map((one) => one?.toLocaleString("en"));
     name.textContent = sculpture ? sculpture.mesh.name + sculpture.mesh.suffix : "None yet";
     figures.textContent = doing ? `${doing}…` : shown ? `${all} vertices, ${free} free` : "";
     progress.style.visibility = doing ? "" : "hidden";
     up.show(UPS, sculpture?.up ?? "y");
   });
-  const sample = button("Creature", () => remote.use("open"), "Something to try. It can be undone");
+  const sample = button(
+    "Creature",
+    () => deformer.call("open"),
+    "Something to try. It can be undone",
+  );
   const parts = [name, figures, progress, up.row(), kept];
   return el("section", "panel mesh", el("h2", "", "Mesh", sample), ...parts);
 }
 
 /** The paper's task: a shape to aim for, and how long that took. */
-export function targetPanel(remote: MeshRemote): HTMLElement {
+export function targetPanel(deformer: Deformer): HTMLElement {
   const [clock, word] = [el("b"), el("small")];
-  const remove = button("Remove", () => remote.use("clear_target"));
+  const remove = button("Remove", () => deformer.call("clear_target"));
   const set = button(
     "Use this shape",
-    () => remote.use("set_target"),
+    () => deformer.call("set_target"),
     "It stays as yellow dots, and the mesh goes back to rest",
   );
-  const again = button("Again", () => remote.use("reset"), "From rest, with the clock at nought");
+  const again = button(
+    "Again",
+    () => deformer.call("reset"),
+    "From rest, with the clock at nought",
+  );
   const score = el("div", "score", clock, word, again);
-  remote.onChange(() => {
-    const { trial, shown } = remote.state;
+  deformer.onChange(() => {
+    const { trial, shown } = deformer.state;
     remove.hidden = score.hidden = !trial;
     set.hidden = Boolean(trial);
     clock.textContent = `${trial?.seconds.toFixed(1)} s`;
@@ -64,31 +74,35 @@ export function targetPanel(remote: MeshRemote): HTMLElement {
   return panel(["Target", remove], el("div", "even", set), score);
 }
 
-export function exportPanel(remote: MeshRemote): HTMLElement {
+export function exportPanel(deformer: Deformer): HTMLElement {
   const format = new Menu("Format").show(
     FORMATS.map((one) => [one, one === "own" ? "As opened" : one.toUpperCase()]),
   );
-  const shape = button("Export shape", () => remote.export({ format: format.value }));
+  const shape = button("Export shape", () =>
+    deformer.export({ format: format.value as Arguments<"export">["format"] }),
+  );
   const animation = primary(
     "Export animation",
-    () => remote.export({ animation: true }),
+    () => deformer.export({ animation: true }),
     "A GLB that plays the keys",
   );
+  const cancel = button("Cancel", () => deformer.call("cancel"), "Stop exporting");
   const note = hint();
-  remote.onChange(() => {
-    const job = remote.state.export;
+  deformer.onChange(() => {
+    const job = deformer.state.export;
     const running = job?.state === "running";
-    shape.disabled = running || !remote.state.shown;
-    animation.disabled = shape.disabled || (remote.sculpture?.keys.length ?? 0) < 2;
+    cancel.hidden = !running;
+    shape.disabled = running || !deformer.state.shown;
+    animation.disabled = shape.disabled || (deformer.sculpture?.keys.length ?? 0) < 2;
     showSaving(
       note,
-      remote.connection,
+      deformer.connection,
       running ? `Exporting… ${Math.round(100 * job.share)}%` : "",
     );
   });
   const parts = [
     el("div", "even", format.element, shape),
-    el("div", "group fill", animation),
+    el("div", "group fill", animation, Object.assign(cancel, { hidden: true })),
     note,
   ];
   return panel("Export", ...parts);

@@ -1,11 +1,11 @@
+import { MOST_HANDLES } from "../generated";
 import { setText } from "../ui/children";
 import { button, el, panel, row, setPressed } from "../ui/dom";
 import { slider } from "../ui/fields";
 import { segments } from "../ui/switches";
 import type { Brush, Tool } from "./brush";
+import type { Deformer, Layer } from "./deformer";
 import { handleColour, LAYER_COLOURS } from "./paint";
-import { type Layer, MOST_HANDLES } from "./protocol";
-import type { MeshRemote } from "./remote";
 
 const TOOLS: [Tool, string, string][] = [
   ["move", "Move", "Drag a handle's knob to move it, and a ring to turn it (V)"],
@@ -20,7 +20,7 @@ const LAYERS: [Layer, string, string][] = [
 ];
 
 /** The tool, what it paints, and the handles. Call `update` for each frame. */
-export function toolPanels(brush: Brush, remote: MeshRemote) {
+export function toolPanels(brush: Brush, deformer: Deformer) {
   const paintWith = (layer: Layer) =>
     Object.assign(brush, { layer, tool: brush.tool === "move" ? "brush" : brush.tool });
   const tools = segments(TOOLS, (tool) => Object.assign(brush, { tool }));
@@ -33,7 +33,7 @@ export function toolPanels(brush: Brush, remote: MeshRemote) {
   const erase = button("Erase", () => (brush.erase = !brush.erase), "Or hold Shift as you paint");
   const wipe = button(
     "Erase all",
-    () => remote.use("paint", { layer: brush.layer, vertices: "all", erase: true }),
+    () => deformer.call("paint", { layer: brush.layer, vertices: "all", erase: true }),
     "Take this paint off the whole mesh; fixed and handles go together",
   );
   const size = slider("Brush size", [6, 120, 1], (radius) => (brush.radius = radius));
@@ -46,14 +46,14 @@ export function toolPanels(brush: Brush, remote: MeshRemote) {
   const stiffnessRow = row("", stiffness.element);
 
   const chips = Array.from({ length: MOST_HANDLES }, (_, at) => {
-    const chip = button(String(at + 1), () => remote.use("select", { handle: at + 1 }));
+    const chip = button(String(at + 1), () => deformer.call("select", { handle: at + 1 }));
     chip.style.setProperty("--side", handleColour(at + 1));
     return Object.assign(chip, { ariaLabel: `Handle ${at + 1}` });
   });
   const spare = () => chips.findIndex((_, at) => !has(at + 1)) + 1;
-  const has = (handle: number) => remote.state.handles.some(({ number }) => number === handle);
+  const has = (handle: number) => deformer.state.handles.some(({ number }) => number === handle);
   const add = button("New", () => {
-    remote.use("select", { handle: spare() });
+    deformer.call("select", { handle: spare() });
     paintWith("handle").erase = false;
   });
   add.title = "Paint another handle";
@@ -73,13 +73,17 @@ export function toolPanels(brush: Brush, remote: MeshRemote) {
       el(
         "div",
         "even",
-        button("Rest shape", () => remote.use("reset"), "Put every handle back, at the cursor"),
-        button("Start over", () => remote.use("clear"), "Remove paint and keys. It can be undone"),
+        button("Rest shape", () => deformer.call("reset"), "Put every handle back, at the cursor"),
+        button(
+          "Start over",
+          () => deformer.call("clear"),
+          "Remove paint and keys. It can be undone",
+        ),
       ),
     ),
   ];
   const update = () => {
-    const { active } = remote.state;
+    const { active } = deformer.state;
     tools.show(brush.tool);
     for (const [at, [layer]] of LAYERS.entries()) {
       setPressed(layers[at], brush.layer === layer && brush.tool !== "move");

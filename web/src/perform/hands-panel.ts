@@ -1,6 +1,6 @@
 import type { Tie } from "../generated";
 import { type Channels, otherSide, SIDES, type Side } from "../protocol";
-import { MOVES } from "../strings/protocol";
+import { MOVES } from "../strings/ties";
 import { workedBy } from "../strings/words";
 import { capitalised, el, panel } from "../ui/dom";
 import { FingerKey } from "./finger-key";

@@ -1,7 +1,7 @@
 import type { Connection } from "../connection";
-import type { Review } from "../generated";
+import type { Picks, Review } from "../generated";
 import { reasonOf, toast } from "../ui/toast";
-import { opposite, type Picks } from "./protocol";
+import { opposite } from "./words";
 
 const same = (a: Picks, b: Picks) =>
   Object.keys({ ...a, ...b }).every((role) => a[role] === b[role]);

@@ -1,7 +1,7 @@
 import { SIDES } from "../protocol";
 import { button, capitalised, el, setPressed, svg } from "../ui/dom";
 import type { Draft } from "./draft";
-import { inWords } from "./protocol";
+import { inWords } from "./words";
 
 type Spot = [role: string, across: number, down: number];
 

@@ -12,8 +12,8 @@ import { Draft } from "./draft";
 import { RoleFigure, standing } from "./figure";
 import { JointList } from "./joint-list";
 import { Markers } from "./markers";
-import { inWords, opposite } from "./protocol";
 import { Trial } from "./trial";
+import { inWords, opposite } from "./words";
 
 const FINGER = /^(left|right)(?:Thumb|Index|Middle|Ring|Little)/;
 const KINDS = ["found", "picked", "doubtful", "missing"];

@@ -1,17 +1,17 @@
 import type { Connection } from "../connection";
 import { otherSide, type Side } from "../protocol";
 import { capitalised, el } from "../ui/dom";
-import type { SchemeRemote } from "./remote";
+import type { SchemeDraft } from "./draft";
 import { jointWords } from "./words";
 
 /** What each source works, for a scheme of ties alone. */
-export function tieCard(connection: Connection, remote: SchemeRemote): HTMLElement {
+export function tieCard(connection: Connection, draft: SchemeDraft): HTMLElement {
   const card = el("section", "panel");
   card.id = "tie-card";
   const show = () => {
     const { rig, controls } = connection.latest;
     const holders = new Map<string, Map<string, Set<string>>>();
-    for (const tie of remote.scheme.ties.filter((one) => remote.jointOf(one) >= 0)) {
+    for (const tie of draft.scheme.ties.filter((one) => draft.jointOf(one) >= 0)) {
       const [named, part = "handle"] = tie.source.split(" ");
       const exchanged = controls?.body_hand === "left" && named !== "wiimote";
       const holder = exchanged ? otherSide(named as Side) : named;
@@ -41,9 +41,9 @@ export function tieCard(connection: Connection, remote: SchemeRemote): HTMLEleme
       title,
       ...(sections.length ? sections : [el("small", "", "Nothing is tied.")]),
     );
-    card.hidden = !remote.state || Boolean(remote.scheme.base);
+    card.hidden = !draft.state || Boolean(draft.scheme.base);
   };
-  remote.onChange(show);
+  draft.onChange(show);
   connection.on("controls", show);
   show();
   return card;

@@ -4,9 +4,9 @@ import { showEach } from "../ui/children";
 import { button, capitalised, el, hint, iconButton, panel, row, setPressed } from "../ui/dom";
 import { fileField, textField } from "../ui/fields";
 import { Menu, type Option } from "../ui/menu";
-import { USUAL_TIE } from "./protocol";
-import type { SchemeRemote } from "./remote";
+import type { SchemeDraft } from "./draft";
 import { tieForm } from "./tie-form";
+import { USUAL_TIE } from "./ties";
 import { jointWords, sideOf } from "./words";
 
 const MOST_TIES = 64;
@@ -25,20 +25,20 @@ export class SchemeEditor {
   readonly element: HTMLElement;
   private chosen = 0;
   private readonly name = textField("Name", (name) =>
-    this.remote.edit({ name: name.trim() || this.remote.scheme.name }),
+    this.draft.edit({ name: name.trim() || this.draft.scheme.name }),
   );
-  private readonly base = new Menu("Base", (base) => this.remote.edit({ base }));
+  private readonly base = new Menu("Base", (base) => this.draft.edit({ base }));
   private readonly list = el("div", "ties");
-  private readonly form = tieForm((change) => this.remote.editTie(this.chosen, change));
+  private readonly form = tieForm((change) => this.draft.editTie(this.chosen, change));
   private readonly add = button("Add a tie", () => this.addTie({}));
   private readonly hint = hint();
 
   constructor(
     private readonly connection: Connection,
-    private readonly remote: SchemeRemote,
+    private readonly draft: SchemeDraft,
     close: () => void,
   ) {
-    const file = fileField(".yaml,.yml", (chosen) => remote.open(chosen));
+    const file = fileField(".yaml,.yml", (chosen) => draft.open(chosen));
     this.name.element.maxLength = 60;
     this.element = panel(
       ["Ties", iconButton("close", "Close the editor", close)],
@@ -52,36 +52,36 @@ export class SchemeEditor {
         "even",
         this.add,
         button("Open…", () => file.click(), "Open a scheme file"),
-        button("Save", () => remote.save(), "Download it as a scheme file"),
+        button("Save", () => draft.save(), "Download it as a scheme file"),
         file,
       ),
     );
     this.element.id = "scheme-editor";
-    remote.onChange(() => this.show());
+    draft.onChange(() => this.show());
     connection.on("rig", () => this.show());
   }
 
   get tie(): Tie | undefined {
-    return this.remote.scheme.ties[this.chosen];
+    return this.draft.scheme.ties[this.chosen];
   }
 
   /** Ties the chosen string there, or a new one if there is none. */
   pick(joint: string): void {
-    if (this.tie) this.remote.editTie(this.chosen, { joint, optional: false });
+    if (this.tie) this.draft.editTie(this.chosen, { joint, optional: false });
     else this.addTie({ joint });
   }
 
   private addTie(fields: Partial<Tie>): void {
-    const { ties, base } = this.remote.scheme;
+    const { ties, base } = this.draft.scheme;
     const isFree = !base && !ties.some(({ source }) => source === USUAL_TIE.source);
     const tie = { ...USUAL_TIE, source: isFree ? USUAL_TIE.source : "left palm", ...fields };
     this.chosen = ties.length;
-    this.remote.edit({ ties: [...ties, tie] });
+    this.draft.edit({ ties: [...ties, tie] });
     this.list.lastElementChild?.scrollIntoView({ block: "nearest" });
   }
 
   private show(): void {
-    const [{ scheme, state }, { rig }] = [this.remote, this.connection.latest];
+    const [{ scheme, state }, { rig }] = [this.draft, this.connection.latest];
     this.chosen = Math.max(Math.min(this.chosen, scheme.ties.length - 1), 0);
     this.name.show(scheme.name);
     const bases = state?.bases.map((one): Option => [one, capitalised(one), !state.choices[one]]);
@@ -92,7 +92,7 @@ export class SchemeEditor {
         source: tie.source,
         input: tie.input,
         joint: jointWords(tie.joint, rig),
-        loose: this.remote.jointOf(tie) < 0,
+        loose: this.draft.jointOf(tie) < 0,
       }),
     );
     showEach(this.list, lines, (line) => this.line(line)).forEach((line, index) => {
@@ -100,7 +100,7 @@ export class SchemeEditor {
     });
     this.add.disabled = scheme.ties.length >= MOST_TIES;
     this.form.element.hidden = !this.tie;
-    if (this.tie) this.form.show(this.tie, this.remote.jointOf(this.tie), rig);
+    if (this.tie) this.form.show(this.tie, this.draft.jointOf(this.tie), rig);
     this.hint.textContent = `Click the character to ${this.tie ? "move this tie" : "tie a string"} there.`;
   }
 
@@ -115,7 +115,7 @@ export class SchemeEditor {
       el("span", "", joint),
     );
     const cut = iconButton("close", "Cut this tie", () =>
-      this.remote.edit({ ties: this.remote.scheme.ties.toSpliced(index, 1) }),
+      this.draft.edit({ ties: this.draft.scheme.ties.toSpliced(index, 1) }),
     );
     return el("div", `tie ${sideOf(source)}${loose ? " loose" : ""}`, choose, cut);
   }

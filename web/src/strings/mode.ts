@@ -4,9 +4,9 @@ import { button, capitalised, el, row } from "../ui/dom";
 import { Menu, type Option } from "../ui/menu";
 import { toast, withdraw } from "../ui/toast";
 import { tieCard } from "./card";
+import { SchemeDraft } from "./draft";
 import { SchemeEditor } from "./editor";
 import { JointPicker } from "./joint-picker";
-import { SchemeRemote } from "./remote";
 
 const OWN = "*"; // in front of the name of one of the user's own
 const STEP_MS = 2000; // for which what an undo did is not covered by a note that it brought back
@@ -14,8 +14,8 @@ const STEP_MS = 2000; // for which what an undo did is not covered by a note tha
 /** The perform mode, with a row that picks its scheme, and an editor that opens from there. */
 export function withSchemes(mode: Mode, studio: Studio): Mode {
   const { connection } = studio;
-  const remote = new SchemeRemote(connection);
-  const editor = new SchemeEditor(connection, remote, () => setEditing(false));
+  const draft = new SchemeDraft(connection);
+  const editor = new SchemeEditor(connection, draft, () => setEditing(false));
   const picker = new JointPicker(studio, (joint) => editor.pick(joint));
   const setEditing = (editing: boolean) => {
     editor.element.hidden = !editing;
@@ -24,15 +24,15 @@ export function withSchemes(mode: Mode, studio: Studio): Mode {
   setEditing(false);
 
   const choice = new Menu("Scheme", (name) =>
-    remote.choose(name, name.startsWith(OWN) ? remote.own.get(name.slice(1)) : undefined),
+    draft.choose(name, name.startsWith(OWN) ? draft.own.get(name.slice(1)) : undefined),
   );
-  remote.onChange(() => {
-    const { state, scheme, own } = remote;
+  draft.onChange(() => {
+    const { state, scheme, own } = draft;
     const options = Object.entries(state?.choices ?? {}).map(
       ([name, suits]): Option => [name, capitalised(name) + (suits ? "" : " (humanoids)"), !suits],
     );
     const mine = [...own.keys()].map((name): Option => [OWN + name, name]);
-    choice.show([...options, ...mine], (remote.isOwn ? OWN : "") + scheme.name);
+    choice.show([...options, ...mine], (draft.isOwn ? OWN : "") + scheme.name);
   });
   let [noted, steppedAt] = ["", -Infinity];
   onStep(connection, () => {
@@ -50,10 +50,10 @@ export function withSchemes(mode: Mode, studio: Studio): Mode {
 
   return {
     ...mode,
-    tools: [editor.element, chooser, tieCard(connection, remote), ...mode.tools],
+    tools: [editor.element, chooser, tieCard(connection, draft), ...mode.tools],
     update(seconds) {
       mode.update(seconds);
-      if (!editor.element.hidden) picker.update(editor.tie ? remote.jointOf(editor.tie) : -1);
+      if (!editor.element.hidden) picker.update(editor.tie ? draft.jointOf(editor.tie) : -1);
     },
     leave() {
       setEditing(false);

@@ -3,7 +3,7 @@ import { setText } from "../ui/children";
 import { capitalised, el, row } from "../ui/dom";
 import { type Range, slider } from "../ui/fields";
 import { Menu, type Option } from "../ui/menu";
-import { inputsOf, MOVES, outputsOf, sources } from "./protocol";
+import { inputsOf, MOVES, outputsOf, sources } from "./ties";
 import { INPUTS, jointWords, OUTPUTS } from "./words";
 
 /** Everything about one tie. */

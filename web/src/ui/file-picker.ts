@@ -19,7 +19,7 @@ export function bindFilePicker(connection: Connection, sending: (names: string[]
   bindButton(send, "open", "files", "/character");
   bindButton(send, "open-clip", "clip-files", "/clip");
   bindButton(send, "open-mesh", "mesh-files", "/mesh");
-  byId("mannequin").onclick = () => connection.send({ type: "mannequin" });
+  byId("mannequin").onclick = () => connection.call("ik_solver/use_mannequin");
   window.ondragover = (event) => {
     event.preventDefault();
     veil.hidden = false;

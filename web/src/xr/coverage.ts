@@ -1,9 +1,8 @@
 import * as THREE from "three";
-import type { Place } from "../generated";
+import type { Place, States } from "../generated";
 import { SIDES, type Side } from "../protocol";
 import { COLOURS } from "../scene/colours";
 import { dot, type Face, MUTED, WARNING, write } from "./face";
-import type { RoomChannels } from "./protocol";
 import type { Reach } from "./reach";
 import { positionOf, rotationOf } from "./room";
 
@@ -31,7 +30,7 @@ export class Coverage extends THREE.Group {
     camera.add(this.arcs.left, this.arcs.right);
   }
 
-  update(head: Place, sensor: RoomChannels["sensor"] | undefined, reaches: Reach[]): void {
+  update(head: Place, sensor: States["sensor"] | undefined, reaches: Reach[]): void {
     const mount = sensor?.place ?? head;
     // From here on it looks along its x.
     const tilt = sensor?.place ? -Math.PI / 2 : sensor ? 0 : HEADSET_TILT;

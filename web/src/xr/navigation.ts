@@ -1,8 +1,7 @@
 import * as THREE from "three";
 import type { Connection } from "../connection";
-import type { Place } from "../generated";
+import type { Navigation, Place } from "../generated";
 import type { Stage } from "../scene/stage";
-import type { Navigation } from "./protocol";
 import { headingOf, positionOf, type Room, UP } from "./room";
 
 const LAPSE_MS = 300;

@@ -1,7 +1,7 @@
 import { Vector3 } from "three";
 import type { Controller } from "../generated";
 import { type Channels, SIDES, type Side, TIPS, type Vec } from "../protocol";
-import { type Body, SQUEEZE, TRIGGER } from "./protocol";
+import { type Body, SQUEEZE, TRIGGER } from "./inputs";
 import { positionOf } from "./room";
 
 const [CLOSE_GAP, RELEASE_GAP] = [0.03, 0.05]; // metres between the tips, as the grabber starts
@@ -45,7 +45,7 @@ function ofController(controller: Controller) {
   return { tip, grip: tip, closed: !!buttons[TRIGGER], squeezing: !!buttons[SQUEEZE], controller };
 }
 
-function ofHand(given: (Vec | null[])[], wasClosed = false) {
+function ofHand(given: (number | null)[][], wasClosed = false) {
   const joints = given.map((one) => (one[0] === null ? undefined : new Vector3(...(one as Vec))));
   const [thumb, index] = TIPS.map((tip) => joints[tip]);
   if (!index) return undefined;

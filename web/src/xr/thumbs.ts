@@ -1,6 +1,6 @@
 import type { Controller } from "../generated";
 import type { Side } from "../protocol";
-import { LOWER, STICK, STICK_X, STICK_Y, UPPER } from "./protocol";
+import { LOWER, STICK, STICK_X, STICK_Y, UPPER } from "./inputs";
 
 const DEAD_ZONE = 0.2;
 const NAMES = {

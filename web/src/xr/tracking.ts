@@ -1,7 +1,7 @@
 import * as THREE from "three";
 import type { Controller, Place, TrackedHand } from "../generated";
 import { type Quat, SIDES, type Side, type Vec } from "../protocol";
-import type { Body } from "./protocol";
+import type { Body } from "./inputs";
 import { FROM_XR } from "./room";
 
 const BONES = ["metacarpal", "phalanx-proximal", "phalanx-intermediate", "phalanx-distal", "tip"];

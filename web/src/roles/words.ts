@@ -1,6 +1,3 @@
-/** A role map's entries: each role's joint by name, and any `character`. */
-export type Picks = Record<string, string>;
-
 export const inWords = (role: string): string => role.replace(/[A-Z]/g, " $&").toLowerCase();
 
 /** The same role on the other side; itself for one in the middle. */

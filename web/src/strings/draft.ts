@@ -1,30 +1,22 @@
 import type { Connection } from "../connection";
 import type { Scheme, Tie } from "../generated";
-import { onStep } from "../takes/history";
 import { download } from "../ui/downloads";
 import { toast } from "../ui/toast";
-import { inputsOf, outputsOf } from "./protocol";
+import { inputsOf, outputsOf } from "./ties";
 
-const SEND_MS = 80;
-const ECHO_MS = 1500; // for which an edit outranks what the graph says
+const SEND_MS = 80; // between the edits of a slider
 const LARGEST = 2 ** 20;
 const KEPT = "scheme"; // where a studio of project format 2 left the last own one
 
 /** The graph's scheme, running ahead of its word while it is edited. */
-export class SchemeRemote {
+export class SchemeDraft {
   scheme: Scheme = { version: 1, name: "", base: "", ties: [] };
   private readonly listeners: (() => void)[] = [];
-  private sending?: number;
-  private waiting?: number;
-  private saving = false;
+  private unsent = false;
+  private sending?: Promise<void>;
 
   constructor(private readonly connection: Connection) {
-    connection.on("scheme", () => this.hear());
-    connection.on("project", () => this.take(this.scheme));
-    onStep(connection, () => {
-      this.stopWaiting();
-      this.hear();
-    });
+    for (const channel of ["scheme", "project"] as const) connection.on(channel, () => this.hear());
   }
 
   get state() {
@@ -58,10 +50,9 @@ export class SchemeRemote {
   }
 
   /** A shipped one, or with its `text` any other. */
-  choose(name: string, text?: string): void {
-    if (this.sending) this.send();
-    this.stopWaiting();
-    this.connection.send({ type: "scheme", name, text });
+  async choose(name: string, text?: string): Promise<void> {
+    await this.sending;
+    await this.connection.call("puppet_mapper/use_scheme", { name, text });
   }
 
   /** An edit of a shipped scheme makes a new one, and no new name is one that is taken. */
@@ -70,12 +61,8 @@ export class SchemeRemote {
     if (this.isShipped(scheme)) scheme.name = `my ${scheme.name}`;
     if (scheme.name !== this.scheme.name) scheme.name = this.unused(scheme.name);
     this.take(scheme);
-    this.sending ??= window.setTimeout(() => this.send(), SEND_MS);
-    clearTimeout(this.waiting);
-    this.waiting = window.setTimeout(() => {
-      this.stopWaiting();
-      this.hear();
-    }, ECHO_MS);
+    this.unsent = true;
+    this.sending ??= this.send();
   }
 
   /** What no longer goes with the change becomes the usual. */
@@ -88,20 +75,25 @@ export class SchemeRemote {
 
   async open(file: File): Promise<void> {
     if (file.size > LARGEST) return toast(`${file.name}: is larger than the limit of 1 MB`);
-    this.choose(file.name, await file.text());
+    await this.choose(file.name, await file.text());
   }
 
   /** The graph writes the file, so it waits until that has heard the last edit. */
-  save(): void {
-    this.saving = this.waiting !== undefined;
-    if (this.saving || !this.state) return;
+  async save(): Promise<void> {
+    await this.sending;
+    if (!this.state) return;
     download(new Blob([this.state.text], { type: "text/yaml" }), `${this.state.scheme.name}.yaml`);
   }
 
-  private send(): void {
+  private async send(): Promise<void> {
+    while (this.unsent) {
+      this.unsent = false;
+      const given = { name: this.scheme.name, text: JSON.stringify(this.scheme) };
+      await this.connection.call("puppet_mapper/use_scheme", given);
+      if (this.unsent) await new Promise((done) => setTimeout(done, SEND_MS));
+    }
     this.sending = undefined;
-    const { scheme } = this;
-    this.connection.send({ type: "scheme", name: scheme.name, text: JSON.stringify(scheme) });
+    this.hear();
   }
 
   private unused(name: string): string {
@@ -115,16 +107,8 @@ export class SchemeRemote {
     return Object.hasOwn(this.state?.choices ?? {}, name);
   }
 
-  private stopWaiting(): void {
-    for (const timer of [this.waiting, this.sending]) clearTimeout(timer);
-    this.waiting = this.sending = undefined;
-  }
-
   private hear(): void {
-    const echo = JSON.stringify(this.state?.scheme) === JSON.stringify(this.scheme);
-    if (echo && !this.sending) this.stopWaiting();
-    this.take(this.waiting || !this.state ? this.scheme : this.state.scheme);
-    if (this.saving) this.save();
+    this.take(this.sending || !this.state ? this.scheme : this.state.scheme);
   }
 
   private take(scheme: Scheme): void {
