@@ -2,7 +2,7 @@
 
 import threading
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 
 import msgspec
 import pytest
@@ -78,15 +78,11 @@ def test_the_call_command_waits_too():
         assert answers_later(slow, lambda: call_service("/slow/grow", {}, 60))
 
 
-def test_another_ros_context_waits_too():
-    ros = pytest.importorskip("hand_puppet_nodes.ros.bus")
-    with ExitStack() as held:
-        buses, replies = [ros.RosBus(), ros.RosBus()], []
-        for bus in buses:
-            held.callback(bus.close)
-        slow = Slow(buses[0], NodeOptions("slow", "/later"))
-        Plain(buses[1], NodeOptions("caller", "/later")).call("slow/grow", None, replies.append)
-        assert answers_later(slow, lambda: until(replies.copy, buses[1].turn)[0].message)
+def test_another_ros_context_waits_too(ros_bus):
+    slow, replies = Slow(ros_bus, NodeOptions("slow")), []
+    with closing(type(ros_bus)(domain=ros_bus._context.get_domain_id())) as other:
+        Plain(other).call("slow/grow", None, replies.append)
+        assert answers_later(slow, lambda: until(replies.copy, other.turn)[0].message)
 
 
 class Page:

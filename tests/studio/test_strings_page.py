@@ -78,8 +78,8 @@ def test_tying_the_wiimote_to_a_fox(launch, page, tmp_path):
     field("Scheme").select_option(label="wag")
     studio.until(lambda: scheme()["scheme"]["ties"][0].items() >= tie.items())
 
-    studio.drop("nod.yaml", MINE.replace("tail", "neck").encode())
-    expect(page.locator("#tie-card")).to_contain_text("Neck")
+    studio.drop("swish.yaml", MINE.encode())
+    expect(page.locator("#tie-card")).to_contain_text("Tail")
     field("Scheme").select_option(label="wag")
     expect(page.locator("#tie-card")).to_contain_text("Head")
 
