@@ -7,7 +7,7 @@ const outdir = process.argv[2] ?? "../src/hand_puppet_nodes/studio/static";
 rmSync(outdir, { recursive: true, force: true });
 await build({
   entryPoints: [
-    ...["src/main.ts", "src/style.css", "src/index.html", "src/icon.svg"],
+    ...["src/main.tsx", "src/style.css", "src/index.html", "src/icon.svg"],
     ...["src/stream.ts", "src/stream.css", "src/stream.html"],
   ],
   loader: { ".html": "copy", ".svg": "copy" },
@@ -18,6 +18,6 @@ await build({
   target: "es2022",
   outdir,
 });
-for (const name of ["three", "mediabunny", "@pixiv/three-vrm"]) {
+for (const name of ["three", "preact", "@preact/signals", "mediabunny", "@pixiv/three-vrm"]) {
   cpSync(`node_modules/${name}/LICENSE`, `${outdir}/${basename(name)}.LICENSE`);
 }

@@ -11,7 +11,7 @@ import numpy as np
 from playwright.sync_api import expect
 
 from hand_puppet_nodes.takes.store import Store
-from tests.support.browser import DROP, browser_page, instrument, record_take  # noqa: F401
+from tests.support.browser import DROP, browser_page, instrument, record_take, shared_browser  # noqa: F401
 from tests.support.data import data_file
 from tests.support.graph import until
 from tests.support.motion import Player

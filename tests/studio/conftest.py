@@ -1,1 +1,1 @@
-from tests.support.browser import browser_page  # noqa: F401
+from tests.support.browser import browser_page, shared_browser  # noqa: F401

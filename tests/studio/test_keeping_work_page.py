@@ -12,11 +12,11 @@ from tests.support.graph import parameters
 LEFT_BEHIND = {"version": 1, "name": "old one", "base": "walk", "ties": []}
 
 
-def test_undo_schemes_and_keys(launch, page, tmp_path):
+def test_undo_schemes_and_keys(local_launch, page, tmp_path):
     page.add_init_script(f"localStorage.setItem('scheme', {json.dumps(json.dumps(LEFT_BEHIND))})")
-    studio = Studio(launch, page, parameters(tmp_path, "keyframe_recorder", count_in=0.0))
+    studio = Studio(local_launch, page, parameters(tmp_path, "keyframe_recorder", count_in=0.0))
     project, transport, scheme = map(studio.told, ("project", "transport", "scheme"))
-    toast, field = page.locator("#toast"), lambda name: page.get_by_label(name, exact=True)
+    toast, field = studio.toast, studio.field
 
     def in_use(name, ties):
         studio.until(
@@ -36,14 +36,20 @@ def test_undo_schemes_and_keys(launch, page, tmp_path):
     page.keyboard.press("Shift+Control+z")
     expect(page.locator("#takes li")).to_have_count(1)
 
-    assert studio.probe.ask("keyframe_recorder/layers/base").successful
-    page.locator("#layers input[type=number]").first.click()
     page.keyboard.press("Control+z")
-    assert studio.probe.ask("keyframe_recorder/rename", name="Bow").successful
+    expect(page.locator("#takes li")).to_have_count(0)
+    page.keyboard.press("Control+y")
+    expect(page.get_by_role("button", name="Undo")).to_have_text("Recorded Take 1")
+
+    studio.press("Perform over it")
+    field("Punch in").click()
+    page.keyboard.press("Control+z")  # the field's own
+    studio.call("rename", name="Bow")
     studio.until(lambda: project()["takes"][0]["name"] == "Bow")
-    assert project()["stepped"] == [2, "Redone: Recorded Take 1"]
-    page.locator("#layers").get_by_label("Back to live").click()
-    expect(page.locator("#layers")).to_have_count(0)
+    assert project()["stepped"] == [4, "Redone: Recorded Take 1"]
+    studio.call("layers/clear")
+    studio.press("Back to live")
+    expect(page.locator(".lanes")).to_have_count(0)
 
     for name in ("my marionette", "my marionette 2"):
         field("Scheme").select_option("marionette")
@@ -70,13 +76,15 @@ def test_undo_schemes_and_keys(launch, page, tmp_path):
         in_use(name, ties)
 
     studio.press("Pose", exact=True)
-    studio.until(lambda: studio.probe.ask("keyframe_recorder/timeline/seek", frame=9).successful)
-    assert studio.probe.ask("keyframe_recorder/timeline/drag", z=-0.2).successful
+    studio.wait("told.timeline.on_stage")
+    studio.call("timeline/seek", frame=9)
+    studio.call("timeline/drag", z=-0.2)
     whose = page.locator("#whose-keys")
-    page.locator("#files").set_input_files(data_file("rigs/cesium_man.glb"))
+    studio.open(data_file("rigs/cesium_man.glb"))
     expect(whose).to_contain_text("These keys were posed on mannequin")
-    page.locator("#files").set_input_files(data_file("rigs/fox.glb"))
+    studio.open(data_file("rigs/fox.glb"))
     expect(whose).to_have_text("The project also keeps keys for mannequin (2).")
     assert len(project()["keys"]) == 1
+    studio.press("Export…")
     studio.press("Export GLB")
-    expect(toast).to_contain_text("fox.glb has no keys")
+    expect(page.get_by_role("dialog")).to_contain_text("fox.glb has no keys")

@@ -119,9 +119,9 @@ def test_a_toon_material_has_its_own_colours_lit_and_shaded(page, tmp_path):
     assert lit + shaded > 0.8
 
 
-def test_a_vrm_is_picked_tinted_and_posed(launch, page):
-    animator = Animator(launch, page)
-    page.locator("#files").set_input_files(data_file(GODETTE))
+def test_a_vrm_is_picked_tinted_and_posed(local_launch, page):
+    animator = Animator(local_launch, page)
+    animator.open(data_file(GODETTE))
     expect(page.locator("body")).to_have_attribute("data-character", "godette.vrm")
     animator.settled()
     plain = animator.picture()

@@ -7,8 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from hand_puppet_nodes.performance.hands.frame import HandFrame
-from hand_puppet_nodes.takes.store import Store
-from tests.support.animator import RULER, Animator
+from tests.support.animator import Animator
 from tests.support.data import data_file
 from tests.support.grabbing import OPEN, SHUT, pinching
 from tests.support.motion import Player
@@ -26,12 +25,12 @@ BURST = """(commands) => new Promise((done) => {
 
 
 def test_an_animator_blocks_a_crouch_and_a_wave_that_outlive_the_page_and_the_graph(
-    launch, page, tmp_path
+    local_launch, page, tmp_path
 ):
-    project, name = tmp_path / "shot.puppet", "kenney_zombie.glb"
+    launch, project, name = local_launch, tmp_path / "shot.puppet", "kenney_zombie.glb"
     animator, keyboard = Animator(launch, page, f"project:={project}"), page.keyboard
     expect(page.locator(".coach")).to_contain_text("Drag any part")
-    page.locator("#files").set_input_files(data_file(f"rigs/{name}"))
+    animator.open(data_file(f"rigs/{name}"))
     expect(page.locator("body")).to_have_attribute("data-character", name)
     animator.settled()
     rest = {role: animator.at(role) for role in WATCHED}
@@ -60,23 +59,21 @@ def test_an_animator_blocks_a_crouch_and_a_wave_that_outlive_the_page_and_the_gr
     animator.until(lambda: animator.frames() == frames)
 
     page.reload()
-    expect(page.locator(".timeline")).to_contain_text("Key 4 of 4")
+    expect(page.locator("#timeline")).to_contain_text("Key 4 of 4")
     expect(page.get_by_role("button", name="Redo")).to_be_enabled()
-    animator.until(lambda: [*Store(project).timeline().by_frame] == frames)
     animator.running.kill()
     expect(page.locator(".coach")).to_contain_text("The graph has stopped")
 
     launch.move_on()
     animator = Animator(launch, page, f"project:={project}")
     expect(page.locator("body")).to_have_attribute("data-character", name)
+    animator.go_to(0)
     for frame in frames[1:]:
         keyboard.press("ArrowUp")
         expect(page.get_by_label("Frame", exact=True)).to_have_value(str(frame))
         for role in WATCHED:
             animator.reaches(role, shown[frame][role], 1e-3)
-    with page.expect_download() as download:
-        animator.press("Export GLB")
-    played, mesh = Player(download.value.path().read_bytes()), animator.rig()["mesh"]
+    played, mesh = Player(animator.export()), animator.rig()["mesh"]
     assert played.times[-1] == pytest.approx(5)
     world = played.matrices(np.array(frames) / 24)
     for role in WATCHED:
@@ -234,7 +231,7 @@ def edit_keys(animator, page):
         animator.until(lambda: animator.frames() == [*frames])
 
     expect_keys(0, 12, 30, 60)
-    expect(page.locator(".timeline")).to_contain_text("Key 4 of 4")
+    expect(page.locator("#timeline")).to_contain_text("Key 4 of 4")
     animator.pull(at(6), at(40))
     keyboard.down("Alt")
     animator.pull(at(30), at(100))
@@ -246,19 +243,18 @@ def edit_keys(animator, page):
     keyboard.press("x")
     expect_keys(0, 12, 30, 60)
     animator.press("Stretch")
-    page.get_by_label("Length in seconds").fill("2.5")
-    keyboard.press("Enter")
+    animator.enter("Length in seconds", 2.5)
     expect_keys(0, 6, 15, 30)
     page.get_by_label("Frame rate").select_option("48")
     expect_keys(0, 12, 30, 60)
 
     animator.until(lambda: animator.timeline()["fps"] == 48)
-    page.mouse.move(*at(90, RULER))
+    page.mouse.move(*at(90, ".ruler"))
     page.mouse.wheel(0, -2000)
     animator.settled()
-    page.mouse.click(*np.add(at(90, RULER), (96, 0)))
+    page.mouse.click(*np.add(at(90, ".ruler"), (96, 0)))
     animator.until(lambda: animator.timeline()["frame"] == 92)
-    keyboard.press("Home")
+    keyboard.press("f")
     keyboard.press("Space")
     animator.until(lambda: animator.timeline()["playing"])
     animator.go_to(0)
@@ -309,7 +305,7 @@ def edit_the_keys_of_a_clip(animator, page):
     animator.press("Edit keys")
     animator.until(lambda: re.match(r"Put \d\d keys", animator.project()["undo"]))
     animator.face_the_front()
-    expect(page.locator(".timeline")).to_contain_text(f"{len(animator.frames())} keys")
+    expect(page.locator("#timeline")).to_contain_text(f"{len(animator.frames())} keys")
     page.keyboard.press("Shift+ArrowLeft")
     animator.until(lambda: animator.timeline()["frame"] == 0)
     animator.settled()
@@ -320,20 +316,21 @@ def edit_the_keys_of_a_clip(animator, page):
 
 def export_a_walk_in_place(animator, page):
     def travel():
-        with page.expect_download() as download:
-            animator.press("In place")
-        played = Player(download.value.path().read_bytes())
+        played = Player(animator.export(Travel="In place"))
         return np.ptp(played.paths(played.times)["hips"], axis=0).max()
 
     assert travel() < 0.5
     animator.drop("walk.bvh", data_file("bvh/cmu_12_01_walk.bvh").read_bytes())
     animator.press("Perform over it")
+    animator.wait("told.project.stack.layers.length")
     assert travel() < 0.5
     animator.press("Pose", exact=True)
     animator.face_the_front()
 
 
 def close_the_tab_in_a_drag(animator, page):
+    from tests.support.probe import joints
+
     animator.press("Clear")
     animator.until(lambda: animator.frames() == [0])
     animator.go_to(20)
@@ -341,11 +338,13 @@ def close_the_tab_in_a_drag(animator, page):
     page.get_by_label("Selected part").select_option(label="Hips")
     animator.settled()
     height = animator.at("hips")[2]
-    page.mouse.move(500, 200)
+    page.mouse.move(550, 200)
     page.keyboard.type("gz")
-    page.mouse.move(500, 260)
+    page.mouse.move(550, 260)
     animator.until(lambda: animator.held() and animator.at("hips")[2] < height - 0.2)
     animator.timeline, animator.project = map(animator.probe.latched, ("timeline", "project"))
+    poses, hips = animator.probe.collect("pose", qos=1), animator.joint("hips")
     page.close()
     animator.until(lambda: not animator.held() and animator.frames() == [0, 20])
-    animator.reaches("hips", animator.at("hips") * (1, 1, 0) + (0, 0, height - 0.35), 0.15)
+    poses.clear()
+    assert joints(animator.until(lambda: poses)[-1])[hips, 2] < height - 0.2

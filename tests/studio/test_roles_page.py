@@ -30,11 +30,11 @@ def pick(studio, role, name):
     expect(studio.page.locator("#role-joint")).to_have_text(name)
 
 
-def test_a_character_that_fails_the_check_is_corrected(launch, page, tmp_path):
+def test_a_character_that_fails_the_check_is_corrected(local_launch, page, tmp_path):
     page.set_viewport_size({"width": 1280, "height": 720})
-    studio = Studio(launch, page)
+    studio = Studio(local_launch, page)
     project, verdict = studio.told("project"), page.locator("#roles-verdict")
-    expect(page.locator("#roles")).to_be_hidden()
+    expect(page.get_by_role("button", name="Roles", exact=True)).to_be_hidden()
     studio.drop("hero.glb", crossed_legs())
     expect(verdict).to_contain_text("opposite sides")
     expect(page.get_by_label("Left upper leg")).to_have_class("mark doubtful")
@@ -48,8 +48,8 @@ def test_a_character_that_fails_the_check_is_corrected(launch, page, tmp_path):
     expect(verdict).to_contain_text("Your picks are kept")
     studio.press("Pose", exact=True)
     page.wait_for_selector("body[data-mode=pose]")
-    assert studio.probe.ask("keyframe_recorder/timeline/seek", frame=10).successful
-    assert studio.probe.ask("keyframe_recorder/timeline/drag", part="hips", z=0.1).successful
+    studio.call("timeline/seek", frame=10)
+    studio.call("timeline/drag", part="hips", z=0.1)
     done = studio.until(lambda: project()["undo"])
     studio.press("Roles", exact=True)
     expect(page.get_by_label("Right upper leg")).to_have_attribute(
@@ -77,6 +77,7 @@ def test_a_character_that_fails_the_check_is_corrected(launch, page, tmp_path):
     studio.until(lambda: joint_of(studio, "leftHand") == "hand_l")
     assert [key["frame"] for key in project()["keys"]] == [0, 10]
 
+    studio.press("Export…")
     page.get_by_label("Animation's name").fill("Bow")
     with page.expect_download() as download:
         studio.press("Export GLB")
@@ -86,15 +87,15 @@ def test_a_character_that_fails_the_check_is_corrected(launch, page, tmp_path):
     ]
 
 
-def test_joints_are_picked_on_the_stage_and_a_character_is_chosen(launch, page):
-    studio = Studio(launch, page)
+def test_joints_are_picked_on_the_stage_and_a_character_is_chosen(local_launch, page):
+    studio = Studio(local_launch, page)
     studio.drop("hero.glb", head_on_the_neck())
     page.wait_for_selector("body[data-character='hero.glb']")
     studio.press("Roles", exact=True)
     expect(page.locator("#roles-verdict")).to_have_text("It passes the check.")
     studio.press("Head", exact=True)
     expect(page.locator(".joint-markers")).to_be_visible()
-    spot = next((500, y) for y in range(120, 300, 9) if page.evaluate(NAME_AT, [500, y]))
+    spot = next((550, y) for y in range(120, 320, 9) if page.evaluate(NAME_AT, [550, y]))
     expect(page.locator(".joint-names")).to_have_text(ODD)
     page.mouse.click(*spot)
     expect(page.locator("#role-joint")).to_have_text(ODD)
@@ -111,11 +112,11 @@ def test_joints_are_picked_on_the_stage_and_a_character_is_chosen(launch, page):
     assert studio.rig()["bulk"]["head"]["centre"][2] > 1.9
 
 
-def test_no_button_of_the_header_covers_another_on_a_small_screen(launch, page):
-    Studio(launch, page, "source:=none", f"character:={data_file('rigs/kenney_zombie.glb')}")
-    expect(page.locator("#roles")).to_be_visible()
+def test_no_button_of_the_header_covers_another_on_a_small_screen(local_launch, page):
+    Studio(local_launch, page, "source:=none", f"character:={data_file('rigs/kenney_zombie.glb')}")
+    expect(page.get_by_role("button", name="Roles", exact=True)).to_be_visible()
     for width in (800, 1024, 1100, 1300):
         page.set_viewport_size({"width": width, "height": 640})
         boxes = [one.bounding_box() for one in page.locator("header button:visible").all()]
-        assert len(boxes) > 8
+        assert len(boxes) > 7
         assert all(a["x"] + a["width"] <= b["x"] + 1 for a, b in pairwise(boxes)), width

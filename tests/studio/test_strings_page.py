@@ -39,7 +39,7 @@ def test_tying_the_wiimote_to_a_fox(launch, page, tmp_path):
     studio.press("Edit", exact=True)
     field("Source").select_option("wiimote")
     field("Gain").fill("2")
-    page.mouse.click(500, 350)
+    page.mouse.click(550, 372)
     studio.until(lambda: scheme()["scheme"]["ties"][0]["joint"] != "tail")
     field("Joint").select_option("head")
     tie = {"source": "wiimote", "input": "yaw", "joint": "head", "output": "yaw", "gain": 2}

@@ -58,7 +58,7 @@ def block_out_a_wave(vr):
 
 def test_the_job_with_hands_alone(launch, page):
     vr = Headset(launch, page)
-    vr.enter("hand")
+    vr.put_on("hand")
     check_the_hands(vr)
     block_out_a_wave(vr)
     edit_the_timeline(vr)
@@ -67,6 +67,7 @@ def test_the_job_with_hands_alone(launch, page):
     see_through_and_find_the_sensor(vr)
     lose_a_hand_in_mid_grab(vr)
     record_a_take(vr)
+    play_the_shot_and_change_actor(vr)
     assert (vr.running.stop(), "Traceback" in vr.running.output) == (0, False)
 
 
@@ -235,6 +236,18 @@ def record_a_take(vr):
     vr.until(lambda: [take["state"] for take in vr.project()["takes"]] == ["whole"])
 
 
+def play_the_shot_and_change_actor(vr):
+    vr.call("shot/add_strip", take=str(vr.project()["takes"][0]["id"]))
+    vr.call("shot/add_actor", name="Bob", y=1.0)
+    bob = vr.read("told.shot.selected")
+    vr.poke("Next actor", side="left")
+    vr.wait(f"told.shot.selected !== {bob} && named('Actor {bob}')?.visible")
+    vr.poke("Track", (0, TRACK), side="left")
+    vr.wait("Math.abs(told.transport.playhead - told.shot.end / 2) < 0.05")
+    vr.poke("Play shot", side="left")
+    vr.wait("told.transport.running")
+
+
 @pytest.fixture
 def on_the_network(launch, page):
     """As `launch`, with HTTPS and a token, though still on loopback."""
@@ -255,7 +268,7 @@ def test_the_job_with_controllers_over_https(launch, on_the_network, page, tmp_p
     giant = Variant().under(scale=(3, 3, 3)).save(tmp_path / "giant.glb")
     vr = Headset(on_the_network, page, f"character:={giant}")
     statuses = vr.probe.statuses()
-    vr.enter("controller")
+    vr.put_on("controller")
     block_out_a_wave(vr)
     use_the_thumbs(vr)
     be_watched(vr)

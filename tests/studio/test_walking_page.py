@@ -14,8 +14,8 @@ def hips_of(glb):
     return player.paths(player.times)["hips"]
 
 
-def test_keys_walk_it_and_the_take_is_the_same_offline_or_in_place(launch, page, tmp_path):
-    studio = Studio(launch, page, "source:=virtual")
+def test_keys_walk_it_and_the_take_is_the_same_offline_or_in_place(local_launch, page, tmp_path):
+    studio = Studio(local_launch, page, "source:=virtual")
     transport, project, controls = map(studio.told, ("transport", "project", "controls"))
     page.get_by_label("Scheme", exact=True).select_option("walk")
     expect(page.locator("#finger-card")).to_contain_text("flick up to hop")

@@ -2,7 +2,6 @@
 
 import base64
 import io
-import time
 from contextlib import suppress
 
 import numpy as np
@@ -13,7 +12,6 @@ from scipy.spatial.transform import Rotation
 from tests.support.browser import Studio
 
 SHOWN_HEIGHT, HIPS_CONTROL = 1.75, 1.04  # metres on the stage
-MARGIN, RULER, LANE = 16, 10, 44  # pixels on the sheet
 ONE_FRAME = """async () => {
   window.drawing = true;
   await new Promise(requestAnimationFrame);
@@ -26,11 +24,10 @@ class Animator(Studio):
     def __init__(self, launch, page, *arguments):
         super().__init__(launch, page, *arguments, name="posing")
         self.timeline, self.project = map(self.told, ("timeline", "project"))
-        self._shown = self.told("pose")
         self.face_the_front()
 
     def turn(self, role):
-        return Rotation.from_quat(self._joints(self._poses[-1])[self.joint(role), 3:])
+        return Rotation.from_quat(self.joints()[self.joint(role), 3:])
 
     def face_the_front(self):
         expect(self.page.locator("body")).to_have_attribute("data-mode", "pose")
@@ -39,22 +36,10 @@ class Animator(Studio):
     def frames(self):
         return [key["frame"] for key in self.project()["keys"]]
 
-    def joint(self, role):
-        return [joint["role"] for joint in self.rig()["joints"]].index(role)
-
     def settled(self):
-        """Once the pose of now has been heard here, and drawn there."""
-        from tests.support.probe import stamp
-
-        now = time.time_ns()
-        self.until(lambda: sum(stamp(pose) > now for pose in self._poses[-3:]) == 3)
-        self.until(self._page_agrees)
-        self.page.evaluate("drawn()")
-
-    def _page_agrees(self):
-        here, there = self._joints(self._poses[-1]), np.reshape(self._shown()["joints"], (-1, 7))
-        same_rig = self.timeline()["rig"] == self._shown()["rig"] == self.rig()["id"]
-        return same_rig and here.shape == there.shape and abs(here - there)[:, :3].max() < 1e-3
+        """Once the pose is that of the playhead and keeps still, and has been drawn."""
+        self.wait("told.timeline.rig === told.pose.rig && told.pose.rig === told.rig.id")
+        self.page.evaluate("stillPose()")
 
     def picture(self):
         """Of the stage, as red, green and blue. Nothing is drawn at other times."""
@@ -98,11 +83,9 @@ class Animator(Studio):
         self.page.mouse.up()
         self.until(lambda: not self.held())
 
-    def on_sheet(self, frame, down=LANE):
-        left, top, width, _ = self.box(self.page.locator(".sheet"))
-        share = frame / self.timeline()["length"]
-        return left + MARGIN + share * (width - 2 * MARGIN), top + down
+    def on_sheet(self, frame, lane=".keys"):
+        return self.on_ruler(frame / self.timeline()["fps"], f".lane{lane}")
 
     def go_to(self, frame):
-        self.page.mouse.click(*self.on_sheet(frame, RULER))
-        self.until(lambda: self.timeline()["frame"] == frame)
+        self.page.mouse.click(*self.on_sheet(frame, ".ruler"))
+        self.wait(f"told.timeline.frame === {frame}")

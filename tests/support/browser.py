@@ -5,6 +5,7 @@ import io
 import json
 import re
 import shutil
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,7 @@ from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support.data import need
-from tests.support.graph import PATIENCE
+from tests.support.graph import PATIENCE, until
 
 QUIET = [
     "--disable-background-networking",
@@ -21,39 +22,39 @@ QUIET = [
     "--disable-sync",
     "--disable-quic",
 ]
+MARGIN = 12  # pixels at either end of the ruler
 FAULTS = "Content Security|Shader Error"
-DROP = """([name, content]) => {
+DROP = """([name, content, zone]) => {
   const dataTransfer = new DataTransfer();
   dataTransfer.items.add(new File([Uint8Array.from(atob(content), (c) => c.charCodeAt(0))], name));
-  window.dispatchEvent(new DragEvent("drop", { dataTransfer }));
+  const target = zone ? document.querySelector(`#drop [data-use=${zone}]`) : window;
+  target.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
 }"""
 
 expect.set_options(timeout=1000 * PATIENCE)
 
 
-@pytest.fixture(name="page")
-def browser_page():
-    program = (
-        shutil.which("chromium")
-        or shutil.which("chromium-browser")
-        or shutil.which("google-chrome")
-    )
-    need(program, "Chromium on the PATH")
+# Not for the session: while playwright runs, no other test could start an event loop.
+@pytest.fixture(name="browser", scope="module")
+def shared_browser():
+    names = ("chromium", "chromium-browser", "google-chrome")
+    need(program := next(filter(None, map(shutil.which, names)), None), "Chromium on the PATH")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=program, args=["--enable-unsafe-swiftshader", *QUIET]
-        )
-        # It is drawn without a graphics card, so every pixel costs.
-        size = {"width": 1000, "height": 620}
-        page, errors = browser.new_page(viewport=size, device_scale_factor=0.5), []
-        page.set_default_timeout(1000 * PATIENCE)
-        page.on("pageerror", lambda error: errors.append(str(error)))
-        page.on(
-            "console",
-            lambda line: errors.append(line.text) if re.search(FAULTS, line.text) else None,
-        )
-        yield page
+        options = ["--enable-unsafe-swiftshader", *QUIET]
+        yield (browser := playwright.chromium.launch(executable_path=program, args=options))
         browser.close()
+
+
+@pytest.fixture(name="page")
+def browser_page(browser):
+    # It is drawn without a graphics card, so every pixel costs.
+    context = browser.new_context(viewport={"width": 1100, "height": 660}, device_scale_factor=0.5)
+    page, errors = context.new_page(), []
+    page.set_default_timeout(1000 * PATIENCE)
+    page.on("pageerror", lambda error: errors.append(str(error)))
+    page.on("console", lambda line: re.search(FAULTS, line.text) and errors.append(line.text))
+    yield page
+    context.close()
     assert errors == []
 
 
@@ -70,28 +71,71 @@ def photograph(page, x, y, width, height):
 
 
 class Studio:
-    def __init__(self, launch, page, *arguments, **options):
-        from tests.support.probe import joints
+    """It knows only what the page is told, so it works on either bus. `probe` needs ROS."""
 
-        self.running, self.probe, self.page = launch(*arguments, **options), launch.probe(), page
-        self.rig, self._poses, self._joints = (
-            self.probe.latched("rig"),
-            self.probe.collect("pose", qos=1),  # the newest, never a backlog
-            joints,
-        )
+    def __init__(self, launch, page, *arguments, **options):
+        self.running, self.page, self._launch = launch(*arguments, **options), page, launch
         instrument(page)
         page.goto(self.running.url)
         page.wait_for_selector("body[data-character]")
-        page.wait_for_function("() => told.pose && told.project && told.transport && told.jobs")
+        self.wait("told.pose && told.project && told.transport && told.jobs && told.shot?.lead")
+        self.rig, self.toast = self.told("rig"), page.locator("#toast")
+
+    @cached_property
+    def probe(self):
+        return self._launch.probe()
+
+    def read(self, expression):
+        return json.loads(self.page.evaluate(f"JSON.stringify(({expression}) ?? null)"))
+
+    def wait(self, condition):
+        self.page.wait_for_function(f"() => {condition}")
 
     def told(self, channel):
         """A function that gives the page's newest. A probe may hear sooner than the page does."""
+        self.wait(f"told.{channel}")
+        return lambda: self.read(f"told.{channel}")
 
-        def newest():
-            return json.loads(self.page.evaluate(f"JSON.stringify(told.{channel} ?? null)"))
+    def call(self, command, node="keyframe_recorder", **given):
+        reply = self.page.evaluate("(call) => ask(...call)", [f"{node}/{command}", given])
+        assert "error" not in reply, reply["error"]
 
-        self.until(newest)
-        return newest
+    def set(self, **values):
+        self.call("set_parameters_atomically", **values)
+
+    def joints(self):
+        return np.reshape(self.read("told.pose.joints"), (-1, 7))
+
+    def field(self, label):
+        return self.page.get_by_label(label, exact=True)
+
+    def enter(self, label, text):
+        self.field(label).fill(str(text))
+        self.page.keyboard.press("Enter")
+
+    def pick(self, menu, item):
+        self.press(menu, exact=True)
+        self.page.get_by_role("menuitem", name=item).click()
+
+    def open(self, path, menu="Open", item="Open character…"):
+        with self.page.expect_file_chooser() as chooser:
+            self.pick(menu, item)
+        chooser.value.set_files(path)
+
+    def export(self, **choices):
+        """The file that the header's dialog gives."""
+        self.press("Export…")
+        for label, option in choices.items():
+            self.field(label).select_option(label=option)
+        with self.page.expect_download() as download:
+            self.page.get_by_role("dialog").get_by_role("button", name="Export").click()
+        return download.value.path().read_bytes()
+
+    def on_ruler(self, seconds, lane=".ruler"):
+        """The pixel of that time on a lane, while all of the timeline is in view."""
+        left, top, width, height = self.box(self.page.locator(f"#timeline {lane} .body").first)
+        extent = float(self.page.locator(".overlay").get_attribute("data-seconds"))
+        return np.array([left + MARGIN + seconds / extent * (width - 2 * MARGIN), top + height / 2])
 
     def box(self, locator):
         """Its left, top, width and height, once it is on show and keeps still."""
@@ -111,12 +155,14 @@ class Studio:
         self.hold(start, end)
         self.page.mouse.up()
 
+    def joint(self, role):
+        return self.read(f"told.rig.joints.findIndex((one) => one.role === {role!r})")
+
     def at(self, role):
-        roles = [joint["role"] for joint in self.rig()["joints"]]
-        return self._joints(self.probe.until(lambda: self._poses)[-1])[roles.index(role), :3]
+        return self.joints()[self.joint(role), :3]
 
     def until(self, condition):
-        return self.probe.until(condition)
+        return self.probe.until(condition) if "probe" in vars(self) else until(condition)
 
     def press(self, name, exact=False):
         self.page.get_by_role("button", name=name, exact=exact).click()
@@ -129,13 +175,13 @@ class Studio:
 
     def top_of_the_wood(self):
         """The highest row of the screen with the mannequin's colour in it."""
-        red, green, blue = photograph(self.page, 300, 170, 400, 400).transpose(2, 0, 1)
+        red, green, blue = photograph(self.page, 350, 180, 400, 400).transpose(2, 0, 1)
         return np.flatnonzero(
             ((red > 130) & (red > green + 15) & (green > blue + 20)).sum(axis=1) > 3
         )[0]
 
-    def drop(self, name, content):
-        self.page.evaluate(DROP, [name, base64.b64encode(content).decode()])
+    def drop(self, name, content, zone=None):
+        self.page.evaluate(DROP, [name, base64.b64encode(content).decode(), zone])
 
 
 def record_take(page, name):

@@ -2,21 +2,6 @@
 window.device = new IWER.XRDevice(IWER.metaQuest3, { stereoEnabled: true, visibilityMask: null });
 device.installRuntime({ forceInstall: true });
 
-// three.js shows its scenes and renderers to its developer tools, so the page needs no door for tests.
-const scenes = [];
-window.__THREE_DEVTOOLS__ = new EventTarget();
-__THREE_DEVTOOLS__.addEventListener("observe", ({ detail }) => {
-  if (detail.isScene) scenes.push(detail);
-  if (!detail.isWebGLRenderer) return;
-  // With no graphics card a frame can take seconds, so the stage is drawn only to be looked at.
-  const render = detail.render;
-  detail.render = (scene, camera) => {
-    if (window.drawing) render.call(detail, scene, camera);
-    else scene.updateMatrixWorld();
-  };
-});
-window.named = (name) => scenes[0].getObjectByName(name);
-
 // A way to cut the page off.
 const backlog = [];
 window.WebSocket = class extends WebSocket {
@@ -32,7 +17,7 @@ window.WebSocket = class extends WebSocket {
   }
 };
 
-const point = (at) => scenes[0].position.clone().fromArray(at);
+const point = (at) => view.scene.position.clone().fromArray(at);
 const room = () => named("Menu").parent;
 const fromStage = (at) => room().tracking.worldToLocal(at).toArray();
 const input = (side) => (device.primaryInputMode === "hand" ? device.hands : device.controllers)[side];

@@ -27,6 +27,7 @@ class Headset(Studio):
         emulate(page)
         super().__init__(launch, page, *arguments, name="vr")
         self.timeline, self.project = map(self.probe.latched, ("timeline", "project"))
+        self._poses = self.probe.collect("pose", qos=1)  # the newest, even while the page is cut off
         self.roles = [joint["role"] for joint in self.rig()["joints"]]
         self.be_patient(60)
 
@@ -34,7 +35,7 @@ class Headset(Studio):
         """A loaded machine can stall for longer than a real dropout lasts."""
         assert self.probe.set("grabber", dropout_time=float(seconds)).successful
 
-    def enter(self, inputs, size=(480, 240)):
+    def put_on(self, inputs, size=(480, 240)):
         self.page.evaluate("(inputs) => { device.primaryInputMode = inputs }", inputs)
         self.page.get_by_role("button", name="Enter VR").focus()
         self.page.set_viewport_size(dict(zip(("width", "height"), size, strict=True)))
@@ -46,11 +47,13 @@ class Headset(Studio):
     def do(self, verb, *arguments):
         return self.page.evaluate("([verb, given]) => wearer[verb](...given)", [verb, arguments])
 
-    def wait(self, condition):
-        self.page.wait_for_function(f"() => {condition}")
-
     def read(self, expression):
         return self.page.evaluate(f"() => {expression}")
+
+    def joints(self):
+        from tests.support.probe import joints
+
+        return joints(self.until(lambda: self._poses)[-1])
 
     def await_keys(self, *frames):
         self.until(lambda: tuple(key["frame"] for key in self.project()["keys"]) == frames)

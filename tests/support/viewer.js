@@ -1,4 +1,4 @@
-// Runs before the stream page does, and gives the test its clock, its socket and its scene.
+// Runs before the stream page does, and gives the test its clock and its socket.
 const viewer = { now: 0, waiting: [] };
 performance.now = () => viewer.now;
 window.requestAnimationFrame = (draw) => viewer.waiting.push(draw);
@@ -8,12 +8,6 @@ window.WebSocket = class {
   }
   send() {}
 };
-window.__THREE_DEVTOOLS__ = new EventTarget();
-__THREE_DEVTOOLS__.addEventListener("observe", ({ detail }) => {
-  if (!detail.isScene || viewer.scene) return;
-  viewer.scene = detail;
-  detail.onBeforeRender = (_renderer, _scene, camera) => Object.assign(viewer, { camera });
-});
 
 window.tell = (channels) => viewer.socket.onmessage({ data: JSON.stringify(channels) });
 
@@ -25,8 +19,8 @@ window.play = (pose, seconds) => {
 
 /** The file's own space. */
 const model = () => {
-  let node = viewer.scene.getObjectByProperty("isBone", true);
-  while (node.parent.parent.parent !== viewer.scene) node = node.parent;
+  let node = view.scene.getObjectByProperty("isBone", true);
+  while (node.parent.parent.parent !== view.scene) node = node.parent;
   return node;
 };
 
@@ -49,7 +43,7 @@ window.vertices = () => {
 
 /** From the file's space to the canvas's, column by column. */
 window.projection = () => {
-  const { projectionMatrix, matrixWorldInverse } = viewer.camera;
+  const { projectionMatrix, matrixWorldInverse } = view.camera;
   return projectionMatrix.clone().multiply(matrixWorldInverse).multiply(model().matrixWorld).elements;
 };
 

@@ -1,9 +1,11 @@
+import { batch, type Signal, signal } from "@preact/signals";
 import type { PageMessage, Reply, Services } from "./generated";
 import type { Channels } from "./protocol";
 
 const RETRY_MS = 700;
 const STALL_MS = 2000;
-const UNHEARD: Reply = { id: 0, revision: 0, error: "" }; // the page says that it has no link
+const UNSENT = "The graph has stopped, so that was not done";
+const UNANSWERED = "The graph stopped before it answered, so that may not have been kept";
 const SET = "set_parameters_atomically";
 
 type NodeOf<S> = S extends `${infer N}/${typeof SET}` ? N : never;
@@ -11,7 +13,13 @@ type Node = NodeOf<keyof Services>;
 
 /** The link to one puppet's graph. It keeps each channel's newest value, and reconnects by itself. */
 export class Connection {
-  readonly latest: Partial<Channels> = {};
+  /** Each channel is a signal: a view that reads one is drawn again when it changes. */
+  readonly latest: Readonly<Partial<Channels>> = new Proxy(
+    {},
+    { get: (_, name) => this.channel(name).value },
+  );
+  readonly online = signal(false);
+  private readonly channels = new Map<PropertyKey, Signal<unknown>>();
   private socket?: WebSocket;
   private awaitingUpdate = false;
   private askedAt = 0;
@@ -35,7 +43,7 @@ export class Connection {
     );
     this.socket = socket;
     socket.onopen = () => {
-      this.awaitingUpdate = false;
+      [this.awaitingUpdate, this.online.value] = [false, true];
       this.events.dispatchEvent(new Event("link"));
     };
     socket.onmessage = (message) => {
@@ -45,7 +53,8 @@ export class Connection {
       if (reply) this.hear(reply);
     };
     socket.onclose = () => {
-      for (const id of this.unanswered.keys()) this.hear({ ...UNHEARD, id });
+      this.online.value = false;
+      for (const id of this.unanswered.keys()) this.hear({ id, revision: 0, error: UNANSWERED });
       this.events.dispatchEvent(new Event("link"));
       setTimeout(() => this.connect(), RETRY_MS);
     };
@@ -82,7 +91,7 @@ export class Connection {
    * Edits reach the graph in the order in which they are made.
    */
   ask<S extends keyof Services>(service: S, given?: Services[S]): Promise<Reply> {
-    if (!this.open) return Promise.resolve(UNHEARD);
+    if (!this.open) return Promise.resolve({ id: 0, revision: 0, error: UNSENT });
     const id = ++this.calls;
     this.send({ type: "call", id, service, arguments: given });
     return new Promise((resolve) => this.unanswered.set(id, resolve));
@@ -110,13 +119,20 @@ export class Connection {
     this.send({ type: "next" });
   }
 
+  private channel(name: PropertyKey): Signal<unknown> {
+    if (!this.channels.has(name)) this.channels.set(name, signal());
+    return this.channels.get(name) as Signal<unknown>;
+  }
+
   private hear(reply: Reply): void {
     this.unanswered.get(reply.id)?.(reply);
     this.unanswered.delete(reply.id);
   }
 
   private update(changed: Partial<Channels>): void {
-    Object.assign(this.latest, changed);
+    batch(() => {
+      for (const [name, value] of Object.entries(changed)) this.channel(name).value = value;
+    });
     for (const channel of Object.keys(changed)) this.events.dispatchEvent(new Event(channel));
   }
 }

@@ -17,8 +17,6 @@ export interface Mode {
   name: string;
   tools: HTMLElement[];
   dock: HTMLElement[];
-  /** Across the bottom. The stage and the panels make room for it. */
-  footer?: HTMLElement;
   overlay: Object3D;
   update(seconds: number): void;
   enter?(): void;
@@ -34,7 +32,6 @@ export class Modes {
     this.enter();
     const footer = byId("footer");
     new ResizeObserver(() => {
-      document.body.style.setProperty("--footer", `${footer.offsetHeight}px`);
       stage.makeRoom(footer.offsetHeight);
     }).observe(footer);
   }
@@ -48,12 +45,11 @@ export class Modes {
   }
 
   private enter(): void {
-    const { name, tools, dock, footer, overlay } = this.present;
+    const { name, tools, dock, overlay } = this.present;
     document.body.dataset.mode = name;
     arrange(byId("tools"), tools);
     arrange(byId("dock"), dock);
-    arrange(byId("footer"), footer ? [footer] : []);
-    this.stage.scene.add(overlay);
+    this.stage.aids.add(overlay);
     this.present.enter?.();
   }
 }

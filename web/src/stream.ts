@@ -1,10 +1,10 @@
 // The characters alone, over nothing, for streaming software. It tells the graph nothing.
 import { MathUtils } from "three";
 import { Connection } from "./connection";
-import { Escort } from "./perform/escort";
-import { Puppeteer } from "./perform/puppeteer";
-import { Cast, dress } from "./scene/cast";
+import { FollowCamera } from "./perform/follow-camera";
+import { Actors } from "./scene/actors";
 import { Character } from "./scene/character";
+import { dress, Guests } from "./scene/guests";
 import { Stage } from "./scene/stage";
 import { byId } from "./ui/dom";
 
@@ -17,10 +17,10 @@ const number = (name: string, usual: number, least: number, most: number) => {
 const connection = new Connection(query.get("puppet") ?? "");
 const stage = new Stage(byId<HTMLCanvasElement>("stage"));
 const character = new Character();
-const cast = new Cast({ connection, stage, character });
-const escort = new Escort(stage, character);
+const studio = { connection, stage, character };
+const [actors, guests] = [new Actors(studio), new Guests(studio)];
+const follower = new FollowCamera(stage, character);
 
-stage.scene.add(character.object);
 stage.strip();
 stage.following = query.get("follow") !== "false";
 stage.magnify(number("zoom", 1.15, 0.2, 8));
@@ -32,8 +32,7 @@ connection.connect();
 
 stage.animate((seconds) => {
   connection.requestUpdate();
-  character.show(connection.latest.pose);
-  escort.update(connection.latest.controls, seconds);
-  cast.update(seconds);
-  for (const child of stage.scene.children) child.visible &&= !(child instanceof Puppeteer);
+  actors.update();
+  follower.update(connection.latest.controls, seconds);
+  guests.update(seconds);
 });

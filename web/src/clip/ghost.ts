@@ -1,7 +1,7 @@
 import { Group, Vector3 } from "three";
 import type { Studio } from "../mode";
-import { dress } from "../scene/cast";
 import { Character } from "../scene/character";
+import { dress } from "../scene/guests";
 import { mist } from "../scene/mist";
 
 const APART = 1; // metres

@@ -1,12 +1,24 @@
+import { signal } from "@preact/signals";
 import { Box2, Vector2, Vector3 } from "three";
 import { Lens, pixelOf } from "../scene/lens";
 import type { Stage } from "../scene/stage";
 import { el } from "../ui/dom";
-import type { Deformer, Layer } from "./deformer";
 import type { MeshModel } from "./model";
 import { type Dab, packMask, painted } from "./paint";
+import { active, bend, type Layer } from "./state";
 
 export type Tool = "move" | "brush" | "box";
+
+/** Its radius is in pixels. */
+export const brush = signal({
+  tool: "move" as Tool,
+  layer: "handle" as Layer,
+  erase: false,
+  radius: 26,
+  stiffness: 100,
+});
+export const setBrush = (some: Partial<typeof brush.value>) =>
+  (brush.value = { ...brush.value, ...some });
 
 const DEPTH = 2.5; // how far behind the nearest vertex the brush reaches, in its radii
 
@@ -21,11 +33,6 @@ interface Stroke {
 
 /** Painting on the mesh. The brush takes what is in front, and the box all that is behind it too. */
 export class Brush {
-  tool: Tool = "move";
-  layer: Layer = "handle";
-  erase = false;
-  radius = 26; // pixels
-  stiffness = 100;
   readonly outline = el("i", "brush");
   private stroke?: Stroke;
   private dirty = false;
@@ -33,7 +40,6 @@ export class Brush {
   constructor(
     private readonly stage: Stage,
     private readonly model: MeshModel,
-    private readonly deformer: Deformer,
   ) {}
 
   listen(signal: AbortSignal): void {
@@ -58,32 +64,38 @@ export class Brush {
     this.outline.hidden = true;
     if (keep && stroke.chosen.includes(1) && stroke.chosen.length === model.count) {
       model.assume(painted(model.marks, stroke.chosen, stroke.dab));
-      this.deformer.call("paint", { ...stroke.dab, mask: packMask(stroke.chosen) });
+      bend("paint", { ...stroke.dab, mask: packMask(stroke.chosen) });
     }
     model.showMarks(model.marks);
   }
 
   private begin(event: PointerEvent): void {
-    const { stage, model, layer, stiffness } = this;
-    if (this.tool === "move" || event.button || event.target !== stage.canvas || !model.visible)
+    const [{ stage, model }, { layer, stiffness }] = [this, brush.value];
+    if (
+      brush.value.tool === "move" ||
+      event.button ||
+      event.target !== stage.canvas ||
+      !model.visible
+    )
       return;
-    const [start, handle] = [pixelOf(event), this.deformer.state.active];
-    const dab = { layer, stiffness, handle, erase: this.erase !== event.shiftKey };
+    const [start, handle] = [pixelOf(event), active.value];
+    const dab = { layer, stiffness, handle, erase: brush.value.erase !== event.shiftKey };
     const chosen = new Uint8Array(model.count);
     const stroke = { dab, chosen, seen: this.projected(), start, last: start };
-    if (this.tool === "brush" && !this.daub(stroke, start)) return; // off the mesh, it orbits
+    if (brush.value.tool === "brush" && !this.daub(stroke, start)) return; // off the mesh, it orbits
     [this.stroke, this.dirty] = [stroke, true];
     event.stopPropagation();
   }
 
   private move(event: PointerEvent): void {
     const [{ stroke }, pixel] = [this, pixelOf(event)];
-    const boxing = this.tool === "box" && stroke !== undefined;
+    const boxing = brush.value.tool === "box" && stroke !== undefined;
     const area = boxing
       ? new Box2().setFromPoints([stroke.start, pixel])
-      : new Box2(pixel.clone(), pixel.clone()).expandByScalar(this.radius);
+      : new Box2(pixel.clone(), pixel.clone()).expandByScalar(brush.value.radius);
     const { x, y } = area.getSize(new Vector2());
-    this.outline.hidden = !boxing && (this.tool !== "brush" || event.target !== this.stage.canvas);
+    this.outline.hidden =
+      !boxing && (brush.value.tool !== "brush" || event.target !== this.stage.canvas);
     this.outline.classList.toggle("box", boxing);
     const [left, top, width, height] = [area.min.x, area.min.y, x, y].map((one) => `${one}px`);
     Object.assign(this.outline.style, { left, top, width, height });
@@ -94,7 +106,7 @@ export class Brush {
         stroke.chosen[vertex] = +area.containsPoint(point.fromArray(stroke.seen, 3 * vertex));
       }
     } else {
-      const steps = Math.ceil((2 * pixel.distanceTo(stroke.last)) / this.radius);
+      const steps = Math.ceil((2 * pixel.distanceTo(stroke.last)) / brush.value.radius);
       for (let step = 1; step <= steps; step++) {
         this.daub(stroke, stroke.last.clone().lerp(pixel, step / steps));
       }
@@ -107,12 +119,12 @@ export class Brush {
     const under: number[] = [];
     let nearest = 0;
     for (let vertex = 0, at = 0; vertex < chosen.length; vertex++, at += 3) {
-      if (!((seen[at] - x) ** 2 + (seen[at + 1] - y) ** 2 < this.radius ** 2)) continue;
+      if (!((seen[at] - x) ** 2 + (seen[at + 1] - y) ** 2 < brush.value.radius ** 2)) continue;
       if (!under.length || seen[at + 2] < seen[3 * nearest + 2]) nearest = vertex;
       under.push(vertex);
     }
     const place = new Vector3().fromArray(this.model.shape, 6 * nearest);
-    const reach = (DEPTH * this.radius) / new Lens(this.stage).pixelsPerMetre(place);
+    const reach = (DEPTH * brush.value.radius) / new Lens(this.stage).pixelsPerMetre(place);
     for (const vertex of under) {
       if (seen[3 * vertex + 2] < seen[3 * nearest + 2] + reach) chosen[vertex] = 1;
     }

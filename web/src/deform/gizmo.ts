@@ -1,16 +1,14 @@
-import { Plane, Quaternion, type Vector2, Vector3 } from "three";
+import { Quaternion, type Vector2, Vector3 } from "three";
+import { connection } from "../editor";
 import type { Handle, Hold } from "../generated";
 import { MOST_HANDLES } from "../generated";
 import { AXES } from "../posing/parts";
 import type { Quat } from "../protocol";
+import { circle, dial, draw, put, slide } from "../scene/dials";
 import { type Lens, pixelOf } from "../scene/lens";
 import { el, svg } from "../ui/dom";
-import type { Deformer } from "./deformer";
 import { handleColour } from "./paint";
-
-const RADIUS = 58; // of the rings, in pixels
-const STEPS = 64;
-const FACING = 0.45; // a ring that faces the viewer more than this is turned by circling it
+import { active, bend, deformer, handles } from "./state";
 
 interface Drag {
   handle: number;
@@ -28,10 +26,7 @@ export class Gizmo {
   private readonly knobs = Array.from({ length: MOST_HANDLES }, (_, at) => this.knob(at + 1));
   private readonly rings = AXES.map((axis, at) => this.ring(axis, at));
 
-  constructor(
-    private readonly lens: Lens,
-    private readonly deformer: Deformer,
-  ) {
+  constructor(private readonly lens: Lens) {
     const picture = svg("svg");
     picture.append(...this.rings.flat());
     this.element.append(picture, ...this.knobs);
@@ -44,25 +39,22 @@ export class Gizmo {
   }
 
   update(usable: boolean): void {
-    const { handles, active, playing } = this.deformer.state;
+    const { playing = false } = deformer.value;
     const placeOf = ({ number, position }: Handle) =>
       number === this.drag?.handle ? this.drag.position : new Vector3(...position);
     this.element.classList.toggle("idle", !usable);
     this.knobs.forEach((knob, at) => {
-      const handle = handles.find(({ number }) => number === at + 1);
+      const handle = handles.value.find(({ number }) => number === at + 1);
       knob.hidden = !handle || playing;
       if (!handle) return;
-      const { x, y } = this.lens.pixel(placeOf(handle));
-      knob.style.transform = `translate(${x.toFixed(1)}px, ${y.toFixed(1)}px)`;
+      put(knob, this.lens.pixel(placeOf(handle)));
       knob.classList.toggle("held", handle.held);
     });
-    const ringed = usable && !playing && handles.find(({ number }) => number === active);
+    const ringed =
+      usable && !playing && handles.value.find(({ number }) => number === active.value);
     AXES.forEach((axis, at) => {
-      const points = ringed ? this.circle(placeOf(ringed), axis) : [];
-      const path = points.map(({ x, y }, n) => `${n ? "L" : "M"}${x.toFixed(1)} ${y.toFixed(1)}`);
-      for (const one of this.rings[at]) {
-        if (one.getAttribute("d") !== path.join("")) one.setAttribute("d", path.join(""));
-      }
+      for (const path of this.rings[at])
+        draw(path, ringed ? circle(this.lens, placeOf(ringed), axis) : []);
     });
   }
 
@@ -76,10 +68,8 @@ export class Gizmo {
     knob.style.setProperty("--side", handleColour(number));
     knob.onpointerdown = (event) =>
       this.begin(event, number, ({ position }) => {
-        const plane = new Plane().setFromNormalAndCoplanarPoint(this.lens.outwards, position);
-        const on = (pixel: Vector2) =>
-          this.lens.ray(pixel).ray.intersectPlane(plane, new Vector3()) ?? position.clone();
-        return (from, to) => position.add(on(to).sub(on(from)));
+        const shift = slide(this.lens, position.clone(), this.lens.outwards);
+        return (from, to) => position.add(shift(from, to));
       });
     return knob;
   }
@@ -88,41 +78,12 @@ export class Gizmo {
   private ring(axis: Vector3, index: number): SVGElement[] {
     const grip = svg("path", "grip");
     grip.onpointerdown = (event) =>
-      this.begin(event, this.deformer.state.active, ({ position, rotation }) => {
-        const angle = this.dial(position, axis);
+      this.begin(event, active.value, ({ position, rotation }) => {
+        const angle = dial(this.lens, position, axis);
         return (from, to) =>
           rotation.premultiply(new Quaternion().setFromAxisAngle(axis, angle(from, to)));
       });
     return [grip, svg("path", `ring axis-${index}`)];
-  }
-
-  /** The turn that a move of the pointer gives. */
-  private dial(centre: Vector3, axis: Vector3) {
-    const [middle, viewer] = [this.lens.pixel(centre), this.lens.towardsViewer(centre)];
-    const facing = viewer.dot(axis);
-    if (Math.abs(facing) > FACING) {
-      return (from: Vector2, to: Vector2) => {
-        const [a, b] = [from.clone().sub(middle), to.clone().sub(middle)];
-        return -Math.sign(facing) * Math.atan2(a.cross(b), a.dot(b));
-      };
-    }
-    // Seen edge on, its near side goes with the pointer.
-    const along = new Vector3().crossVectors(axis, viewer).setLength(0.1).add(centre);
-    const way = this.lens.pixel(along).sub(middle).normalize();
-    return (from: Vector2, to: Vector2) => to.clone().sub(from).dot(way) / RADIUS;
-  }
-
-  private circle(centre: Vector3, axis: Vector3): Vector2[] {
-    const spoke = new Vector3(axis.z, axis.x, axis.y);
-    spoke.setLength(RADIUS / this.lens.pixelsPerMetre(centre));
-    return Array.from({ length: STEPS + 1 }, () =>
-      this.lens.pixel(
-        spoke
-          .applyAxisAngle(axis, (2 * Math.PI) / STEPS)
-          .clone()
-          .add(centre),
-      ),
-    );
   }
 
   private begin(
@@ -130,7 +91,7 @@ export class Gizmo {
     number: number,
     follower: (place: Pick<Drag, "position" | "rotation">) => Drag["follow"],
   ): void {
-    const handle = this.deformer.state.handles.find((one) => one.number === number);
+    const handle = handles.value.find((one) => one.number === number);
     if (!handle || handle.held || event.button) return;
     const [position, rotation] = [
       new Vector3(...handle.position),
@@ -138,7 +99,7 @@ export class Gizmo {
     ];
     const follow = follower({ position, rotation });
     this.drag = { handle: number, position, rotation, follow, last: pixelOf(event) };
-    this.deformer.call("select", { handle: number });
+    bend("select", { handle: number });
   }
 
   private move(pixel: Vector2): void {
@@ -152,7 +113,7 @@ export class Gizmo {
     if (!this.drag) return;
     const { handle: joint, position, rotation } = this.drag;
     const place = { position: position.toArray(), rotation: rotation.toArray() as Quat };
-    this.deformer.connection.send({
+    connection.send({
       type: "grab",
       mesh: true,
       client: "knob",

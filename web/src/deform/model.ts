@@ -1,20 +1,21 @@
 import * as THREE from "three";
+import { connection } from "../editor";
 import type { Shown } from "../generated";
 import { toast } from "../ui/toast";
-import type { Deformer } from "./deformer";
-import { colourIn, unpackMarks } from "./paint";
+import { CLAY, colourIn, unpackMarks } from "./paint";
+import { deformer, sculpture as kept } from "./state";
 
 const MOST_DOTS = 6000;
+const SURFACE = { roughness: 0.6, side: THREE.DoubleSide };
+const PAINTED = new THREE.MeshStandardMaterial({ ...SURFACE, vertexColors: true });
+const BARE = new THREE.MeshStandardMaterial({ ...SURFACE, color: CLAY });
 
 /** The mesh and its target's dots. It fetches a shape only when there is a newer one. */
 export class MeshModel extends THREE.Group {
   /** Six numbers a vertex: its place, then its normal. */
   shape = new Float32Array();
   marks: Int8Array = new Int8Array();
-  private readonly surface = new THREE.Mesh(
-    new THREE.BufferGeometry(),
-    new THREE.MeshStandardMaterial({ vertexColors: true, roughness: 0.6, side: THREE.DoubleSide }),
-  );
+  private readonly surface = new THREE.Mesh(new THREE.BufferGeometry(), PAINTED);
   private readonly dots = new THREE.Points(
     new THREE.BufferGeometry(),
     new THREE.PointsMaterial({ color: 0xffe14d, size: 0.035, toneMapped: false }),
@@ -25,12 +26,12 @@ export class MeshModel extends THREE.Group {
   private assumed = false;
   private busy = false;
 
-  constructor(private readonly deformer: Deformer) {
+  constructor() {
     super();
     this.surface.castShadow = true;
     this.surface.frustumCulled = this.dots.frustumCulled = false;
     this.add(this.surface, this.dots);
-    deformer.connection.on("sculpture", () => {
+    connection.on("sculpture", () => {
       if (this.assumed) [this.packed, this.assumed] = [undefined, false];
     });
   }
@@ -40,17 +41,23 @@ export class MeshModel extends THREE.Group {
   }
 
   async update(): Promise<void> {
-    const { shown } = this.deformer.state;
-    this.visible = shown !== null && shown.mesh === this.had?.mesh;
+    const { shown } = deformer.value;
+    this.visible = !!shown && shown.mesh === this.had?.mesh;
     if (!shown || this.busy) return;
     this.busy = true;
     try {
-      await this.catchUp(shown);
+      await this.show(shown);
     } catch (error) {
-      if (this.deformer.state.shown?.mesh === shown.mesh) toast(`The mesh is not shown: ${error}`);
+      if (deformer.value.shown?.mesh === shown.mesh) toast(`The mesh is not shown: ${error}`);
       await new Promise((done) => setTimeout(done, 1000));
     }
     this.busy = false;
+  }
+
+  /** For a video: without its paint and its target. */
+  showPlain(plain: boolean): void {
+    this.surface.material = plain ? BARE : PAINTED;
+    this.dots.visible = !plain && Boolean(this.had?.target);
   }
 
   /** Until the graph has had its say. */
@@ -65,7 +72,7 @@ export class MeshModel extends THREE.Group {
     colours.needsUpdate = true;
   }
 
-  private async catchUp(shown: Shown): Promise<void> {
+  async show(shown: Shown): Promise<void> {
     const same = this.had?.mesh === shown.mesh && this.had.folder === shown.folder;
     const had = same ? this.had : undefined;
     if (!had) this.begin(shown.vertices, new Uint32Array(await this.part("triangles", shown)));
@@ -73,11 +80,10 @@ export class MeshModel extends THREE.Group {
       this.shape.set(new Float32Array(await this.part("shape", shown)));
       if (this.buffer) this.buffer.needsUpdate = true;
     }
-    this.dots.visible = shown.target > 0;
     if (shown.target && had?.target !== shown.target) {
       this.showTarget(new Float32Array(await this.part("target", shown)));
     }
-    const { sculpture } = this.deformer;
+    const sculpture = kept.value;
     if (sculpture?.mesh.digest === shown.mesh && sculpture.marks !== this.packed) {
       this.packed = sculpture.marks;
       this.marks = await unpackMarks(sculpture.marks, shown.vertices);
@@ -111,9 +117,11 @@ export class MeshModel extends THREE.Group {
   }
 
   private async part(name: string, { mesh }: Shown): Promise<ArrayBuffer> {
-    const address = this.deformer.connection.route(`/mesh/${name}`, { mesh });
+    const address = connection.route(`/mesh/${name}`, { mesh });
     const reply = await fetch(address, { cache: "no-store" });
     if (!reply.ok) throw await reply.text();
     return reply.arrayBuffer();
   }
 }
+
+export const meshModel = new MeshModel();

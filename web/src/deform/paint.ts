@@ -1,5 +1,5 @@
 import { Color } from "three";
-import type { Layer } from "./deformer";
+import type { Layer } from "./state";
 
 export const FIXED = -1;
 export const LAYER_COLOURS = { fixed: "#5b7fc7", region: "#e6d9c3", stiffness: "#8a5a3c" };
@@ -13,7 +13,7 @@ const HANDLES = [
   "#b9d94a",
   "#fff",
 ];
-const [CLAY, OUTSIDE, HARD, SOFT] = ["#cdbfa9", "#55515c", "#7d5236", "#f3b9b2"].map(
+export const [CLAY, OUTSIDE, HARD, SOFT] = ["#cdbfa9", "#55515c", "#7d5236", "#f3b9b2"].map(
   (one) => new Color(one),
 );
 const STEPS = 10; // of stiffness, to a factor of ten

@@ -3,7 +3,8 @@ import type { Controls } from "../generated";
 import { FINGERS, type Hand, otherSide, SIDES, type Side } from "../protocol";
 import { fingerColour } from "../scene/colours";
 import { setText } from "../ui/children";
-import { capitalised, el } from "../ui/dom";
+import { el } from "../ui/dom";
+import { capitalised } from "../ui/words";
 import { paceSliders } from "./pace-sliders";
 
 const TITLES = new Map([

@@ -15,11 +15,11 @@ export class FingerKey {
 
   constructor(
     readonly part: "Hand" | "Foot",
-    readonly finger: "index" | "middle",
+    readonly finger: string,
     readonly digit: string,
   ) {
     this.element.append(el("kbd", "", digit));
-    this.extended = this.latches = part === "Hand";
+    this.extended = this.latches = part === "Hand" && /index|middle/.test(finger);
     this.element.onpointerdown = () => this.press(true);
     this.element.onpointerup = this.element.onpointerleave = () => this.press(false);
   }

@@ -1,14 +1,16 @@
 import type { Tie } from "../generated";
 import { type Channels, otherSide, SIDES, type Side } from "../protocol";
 import { MOVES } from "../strings/ties";
-import { workedBy } from "../strings/words";
-import { capitalised, el, panel } from "../ui/dom";
+import { UNTIED, workedBy } from "../strings/words";
+import { el, panel } from "../ui/dom";
+import { capitalised } from "../ui/words";
 import { FingerKey } from "./finger-key";
 import { Pad } from "./pad";
 
 export const TIES = "ties"; // any scheme with no base
 
 const HINT = "Scroll a pad for depth or tilt. Double-click resets it.";
+const SPARE = ["thumb", "ring", "little"];
 const ARROWS = ["ArrowLeft", "ArrowRight", "ArrowDown", "ArrowUp"];
 const codes = (letters: string) => [...letters].map((letter) => `Key${letter}`);
 
@@ -23,6 +25,10 @@ export class HandsPanel {
     new FingerKey("Hand", "index", "2"),
     new FingerKey("Foot", "index", "3"),
     new FingerKey("Foot", "middle", "4"),
+    // These show only while something is tied to them.
+    ...(["Hand", "Foot"] as const).flatMap((part, hand) =>
+      SPARE.map((finger, at) => new FingerKey(part, finger, `${(5 + 3 * hand + at) % 10}`)),
+    ),
   ];
   readonly hop = el("button", "hop", "Hop ", el("kbd", "", "H"));
   private readonly hint = el("small");
@@ -52,30 +58,34 @@ export class HandsPanel {
     this.head.assign(free ? "Wrists" : "Head");
     this.hop.hidden = !walks;
     this.hint.textContent = walks ? "Q E or scrolling crouches." : HINT;
-    for (const key of this.fingers) {
+    for (const key of this.fingers.filter(({ finger }) => !SPARE.includes(finger))) {
       const hand = key.part === "Foot" ? body : otherSide(body);
       const limb = SIDES.find((side) => controls?.fingers[`${side}${key.part}`] === key.finger);
       const job = `${capitalised(limb ?? hand)} ${key.part === "Foot" ? "leg" : "arm"}`;
       const shape = key.finger === "index" ? "Index" : "Fingers";
       key.describe(free ? shape : job, hand, free || (key.part === "Hand" && scheme !== TIES));
     }
-    if (scheme === TIES) this.nameByTies(body, latest);
+    this.nameByTies(body, latest, scheme === TIES);
   }
 
   /** A scheme's right hand is the body's, whichever that is. */
-  private nameByTies(body: Side, { scheme, rig }: Partial<Channels>): void {
+  private nameByTies(body: Side, { scheme, rig }: Partial<Channels>, alone: boolean): void {
     const name = (wanted: (tie: Tie) => boolean) => workedBy(wanted, scheme, rig);
     const palm = (side: Side, moves: boolean) =>
       name(({ source, input }) => source === `${side} palm` && MOVES.includes(input) === moves);
-    this.arms.assign(palm("left", true), -0.7);
-    this.body.assign(palm("right", true), 0.6);
-    this.head.assign(palm("right", false));
+    if (alone) {
+      this.arms.assign(palm("left", true), -0.7);
+      this.body.assign(palm("right", true), 0.6);
+      this.head.assign(palm("right", false));
+    }
     for (const key of this.fingers) {
       const [side, hand] = key.part === "Foot" ? ["right", body] : ["left", otherSide(body)];
       const opens = ({ source, input }: Tie) =>
         key.finger === "middle" && source === `${side} thumb` && input === "gap";
       const job = name((tie) => tie.source === `${side} ${key.finger}` || opens(tie));
-      key.describe(job, hand as Side, false);
+      const isSpare = SPARE.includes(key.finger);
+      key.element.hidden = isSpare && job === UNTIED;
+      if (alone || isSpare) key.describe(job, hand as Side, false);
     }
   }
 }

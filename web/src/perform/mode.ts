@@ -1,18 +1,22 @@
 import { Group } from "three";
-import { startsOnMark } from "../layers/protocol";
+import type { Layering } from "../generated";
 import type { Mode, Studio } from "../mode";
 import { button, el, primary, setPressed } from "../ui/dom";
 import { toggle } from "../ui/switches";
 import { BalanceOverlay } from "./balance-overlay";
 import { calibrationPrompt } from "./calibration-prompt";
-import { Escort } from "./escort";
 import { fingerCard } from "./finger-card";
 import { fingerSwitch } from "./finger-switch";
+import { FollowCamera } from "./follow-camera";
 import { lifeSwitch } from "./life-switch";
 import { liveParts, Puppeteer } from "./puppeteer";
 import { VirtualHands } from "./virtual-hands";
 
 const VIRTUAL = `virtual hands${location.search}`; // so that a reload leaves them out
+
+/** Whether recording sends the puppet back to its mark: in the shot, only if the root is armed. */
+const startsOnMark = (layering: Layering | null): boolean =>
+  !layering?.armed.length || layering.armed.some((part) => /^(legs|root|body)$/.test(part));
 
 /** It gives way when the column is short of room. */
 const aside = (element: HTMLElement) => Object.assign(element, { className: "aside" });
@@ -20,7 +24,7 @@ const aside = (element: HTMLElement) => Object.assign(element, { className: "asi
 /** Performing the character live, as a marionette. */
 export function performMode({ connection, character, stage }: Studio): Mode {
   const puppeteer = new Puppeteer(character);
-  const escort = new Escort(stage, character);
+  const follower = new FollowCamera(stage, character);
   const balance = new BalanceOverlay();
   const virtual = new VirtualHands(connection);
 
@@ -74,7 +78,7 @@ export function performMode({ connection, character, stage }: Studio): Mode {
     overlay: new Group().add(puppeteer, balance),
     update(seconds) {
       const live = liveParts(connection.latest);
-      escort.update(live.controls, seconds);
+      follower.update(live.controls, seconds);
       puppeteer.update(live, seconds);
       balance.position.copy(character.object.position);
       balance.show(live.balance ?? [], character.object.scale.x);
@@ -82,7 +86,7 @@ export function performMode({ connection, character, stage }: Studio): Mode {
     enter: () => useVirtualHands(wanted, true),
     leave() {
       useVirtualHands(wanted, false);
-      escort.stop();
+      follower.stop();
     },
   };
 }

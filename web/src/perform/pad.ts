@@ -19,7 +19,7 @@ export class Pad {
   constructor(
     label: string,
     hint: string,
-    private readonly keys: string[],
+    readonly keys: string[],
   ) {
     const surface = el("div", "pad", this.knob);
     surface.id = `pad-${label.toLowerCase()}`;

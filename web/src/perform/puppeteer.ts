@@ -3,7 +3,7 @@ import { type Channels, FINGERS, type Hand, otherSide, SIDES, type Side } from "
 import type { Character } from "../scene/character";
 import { BENT, COLOURS } from "../scene/colours";
 import { SHOWN_HEIGHT } from "../scene/stage";
-import { whereabouts, wrapped } from "./escort";
+import { whereabouts, wrapped } from "./follow-camera";
 import { HandModel } from "./hand-model";
 
 const USUAL_PLACE = new THREE.Vector3(0, 0, 0.95); // over a sensor on the desk
@@ -11,14 +11,21 @@ const TRAVEL = new THREE.Vector3(0.3, 0.75, 0.2); // how far the drawn hands may
 const LAG = 0.15; // seconds by which they trail a puppet that travels
 const MOST_STRINGS = 8;
 
+export const areHandsLive = ({ transport }: Partial<Channels>): boolean =>
+  !transport ||
+  transport.showing === "live" ||
+  /counting|recording/.test(transport.state) ||
+  !!transport.layering?.armed.length;
+
 /** While a take plays, the live hands are not what moves the character. */
 export function liveParts(channels: Partial<Channels>): Partial<Channels> {
   const armed = channels.transport?.layering?.joints;
   if (armed?.length) {
     const strings = channels.strings?.filter(([joint]) => armed.includes(joint));
-    return { ...channels, strings, balance: [] };
+    const { hands, controls, transport } = channels;
+    return { hands, controls, transport, strings };
   }
-  return ["playing", "paused"].includes(channels.transport?.state ?? "") ? {} : channels;
+  return areHandsLive(channels) ? channels : {};
 }
 
 /** The performer's hands over the puppet, their strings, and the points that they control. */
@@ -65,7 +72,7 @@ export class Puppeteer extends THREE.Group {
         (one) => one.side === (role.endsWith("Foot") ? body : otherSide(body)),
       );
       const joint = rig?.joints.findIndex((one) => one.role === role) ?? -1;
-      if (transport?.layering?.joints.includes(joint) === false) continue;
+      if (transport?.layering?.armed.length && !transport.layering.joints.includes(joint)) continue;
       const end = this.character.anchor(joint);
       const seen = hand?.settled === 1 && hand.flexion[FINGERS.indexOf(finger)] !== null;
       if (end && seen && !strings.some(([pulled]) => pulled === joint))

@@ -2,8 +2,9 @@ import { Vector3 } from "three";
 import type { Connection } from "../connection";
 import type { VirtualHand } from "../generated";
 import { otherSide, type Side, type Vec } from "../protocol";
-import { isTyping } from "../ui/shortcuts";
+import { isForPage } from "../ui/shortcuts";
 import { HandsPanel, TIES } from "./hands-panel";
+import { areHandsLive } from "./puppeteer";
 
 const SEND_MS = 16;
 const NO_HANDS = "[]";
@@ -24,10 +25,13 @@ export class VirtualHands {
 
   constructor(private readonly connection: Connection) {
     this.element.hidden = true;
-    window.addEventListener("keydown", (event) => this.onKey(event, true));
-    window.addEventListener("keyup", (event) => this.onKey(event, false));
+    window.addEventListener("keydown", (event) => this.onKey(event, true), true);
+    window.addEventListener("keyup", (event) => this.onKey(event, false), true);
     window.addEventListener("blur", () => this.releaseKeys());
     connection.onLink(() => Object.assign(this, { sent: NO_HANDS }));
+    connection.on("transport", () =>
+      this.element.classList.toggle("idle", !areHandsLive(connection.latest)),
+    );
     this.panel.hop.onpointerdown = () => this.flick();
     this.followScheme();
     for (const channel of ["controls", "scheme"] as const)
@@ -58,12 +62,19 @@ export class VirtualHands {
     for (const pad of this.panel.pads) pad.reset();
   }
 
+  /** While they work something, their keys are no shortcuts. */
   private onKey(event: KeyboardEvent, down: boolean): void {
-    const elsewhere = event.ctrlKey || event.metaKey || event.altKey || isTyping(event);
-    if (event.repeat || (down && (!this.active || elsewhere))) return;
-    this.held[down ? "add" : "delete"](event.code);
-    if (down && event.code === "KeyH") this.flick();
-    this.panel.fingers.find(({ digit }) => event.code === `Digit${digit}`)?.press(down);
+    const { code, ctrlKey, metaKey, altKey } = event;
+    const finger = this.panel.fingers.find(({ digit }) => code === `Digit${digit}`);
+    const isOurs =
+      finger || code === "KeyH" || this.panel.pads.some(({ keys }) => keys.includes(code));
+    const isWorking = this.active && areHandsLive(this.connection.latest) && isForPage(event);
+    if (!isOurs || (down && (!isWorking || ctrlKey || metaKey || altKey))) return;
+    event.preventDefault();
+    if (event.repeat) return;
+    this.held[down ? "add" : "delete"](code);
+    if (down && code === "KeyH") this.flick();
+    finger?.press(down);
   }
 
   private releaseKeys(): void {
@@ -132,8 +143,10 @@ export class VirtualHands {
     // Control is relative to where a hand settles, so it waits at home until it has.
     const seen = this.connection.latest.hands?.find((hand) => hand.side === side);
     const gain = seen?.settled === 1 ? 1 : 0;
-    const flexion = (finger: string) =>
-      this.panel.fingers.find((key) => key.part === part && key.finger === finger)?.flexion ?? 0;
+    const flexion = (finger: string, untied = 0) => {
+      const key = this.panel.fingers.find((one) => one.part === part && one.finger === finger);
+      return key && !key.element.hidden ? key.flexion : untied;
+    };
     // In the arms scheme the fingers are the character's, and an open hand is not bent back.
     const [index, middle] = [flexion("index"), flexion("middle")].map((one) =>
       this.scheme === "arms" ? Number((0.75 * one - 0.3).toFixed(3)) : one,
@@ -147,7 +160,13 @@ export class VirtualHands {
         0.18 + gain * shift.y,
       ],
       angles: gain ? angles : [0, 0, 0],
-      flexion: [thumb, index, middle, others, others],
+      flexion: [
+        flexion("thumb", thumb),
+        index,
+        middle,
+        flexion("ring", others),
+        flexion("little", others),
+      ],
     };
   }
 

@@ -1,9 +1,9 @@
 import { Plane, Quaternion, type Vector2, Vector3 } from "three";
+import { connection } from "../editor";
+import type { Hold } from "../generated";
 import type { Quat } from "../protocol";
 import type { Figure, Spot } from "./figure";
 import { AXES } from "./parts";
-import type { Grab } from "./protocol";
-import type { TimelineRemote } from "./remote";
 
 const FARTHEST = 20; // metres, for a ray that runs nearly along its plane
 const LEVEL = 0.5; // below this rise of the view, parts move in an upright plane
@@ -26,7 +26,6 @@ export abstract class Drag {
 
   constructor(
     protected readonly figure: Figure,
-    private readonly remote: TimelineRemote,
     private readonly client: string,
     readonly joints: number[],
     readonly from: Vector2,
@@ -65,15 +64,16 @@ export abstract class Drag {
     if (this.begun) this.send("up", keep ? this.control : "cancel");
   }
 
-  protected abstract readonly control: Grab["control"];
+  protected abstract readonly control: Hold["control"];
 
   protected abstract follow(pixel: Vector2): void;
 
-  private send(event: Grab["event"], control = this.control): void {
+  private send(event: Hold["event"], control = this.control): void {
     const inRig = (place: Vector3) =>
       this.figure.character.object.worldToLocal(place.clone().add(this.shift)).toArray();
     this.joints.forEach((joint, at) => {
-      this.remote.grab({
+      connection.send({
+        type: "grab",
         client: `${this.client}-${at}`,
         event,
         joint,

@@ -1,11 +1,11 @@
 import { type Vector2, Vector3 } from "three";
+import { draw, put, RADIUS } from "../scene/dials";
 import { setText } from "../ui/children";
 import { el, iconButton, setIcon, svg } from "../ui/dom";
 import type { Drag } from "./drag";
 import type { Figure } from "./figure";
 import { AXES } from "./parts";
 
-const RADIUS = 58; // of the rings, in pixels
 const HOLE = 0.5; // their middle is left clear, for dragging the part itself
 const REACH = 8; // pixels from a ring
 const BELT = 0.52; // the radius of the hips' control, in metres as shown
@@ -117,15 +117,4 @@ function circle(axis: Vector3): Vector3[] {
   first.normalize();
   const spoke = (step: number) => first.clone().applyAxisAngle(axis, (2 * Math.PI * step) / STEPS);
   return Array.from({ length: STEPS + 1 }, (_, step) => spoke(step));
-}
-
-function draw(path: SVGElement, stroke: Stroke): void {
-  const steps = stroke.map((point, at) =>
-    point ? `${stroke[at - 1] ? "L" : "M"}${point.x.toFixed(1)} ${point.y.toFixed(1)}` : "",
-  );
-  if (path.getAttribute("d") !== steps.join("")) path.setAttribute("d", steps.join(""));
-}
-
-function put(element: HTMLElement, { x, y }: Vector2): void {
-  element.style.transform = `translate(${x.toFixed(1)}px, ${y.toFixed(1)}px)`;
 }

@@ -1,12 +1,14 @@
 import { Color, type Vector2 } from "three";
+import { latest } from "../editor";
 import type { Pointer } from "../generated";
 import { COLOURS } from "../scene/colours";
 import { pixelOf } from "../scene/lens";
+import { running } from "../timeline/playhead";
 import { type Drag, Move, Turn } from "./drag";
 import type { Figure, Spot } from "./figure";
 import { Handles } from "./handles";
 import { AXES } from "./parts";
-import type { TimelineRemote } from "./remote";
+import { pinned, selected, selectParts } from "./state";
 
 const SLACK = 4; // pixels that a click may wander
 const MOST_AT_ONCE = 16;
@@ -26,7 +28,6 @@ export class Manipulator {
   constructor(
     private readonly canvas: HTMLCanvasElement,
     private readonly figure: Figure,
-    private readonly remote: TimelineRemote,
   ) {
     this.handles = new Handles(figure);
   }
@@ -49,6 +50,7 @@ export class Manipulator {
     addEventListener("pointercancel", ({ pointerId }) => this.end(pointerId, true), first);
     addEventListener("pointerout", () => Object.assign(this, { overStage: false }), first);
     addEventListener("wheel", (event) => this.roll(event), first);
+    addEventListener("keydown", (event) => this.hearKey(event), first);
     signal.addEventListener("abort", () => {
       this.endAll(true);
       this.figure.tint(new Map());
@@ -58,15 +60,18 @@ export class Manipulator {
 
   /** The selected parts follow the pointer until a click. False if none is selected. */
   begin(Kind: typeof Move | typeof Turn): boolean {
-    const joints = this.remote.state.selected.slice(-MOST_AT_ONCE);
+    const joints = selected.value.slice(-MOST_AT_ONCE);
     if (!joints.length || !this.current) return false;
     const from = this.pixel ?? this.figure.lens.pixel(this.figure.place(joints[0]));
-    this.drags.set(BY_KEY, new Kind(this.figure, this.remote, "pointer", joints, from));
+    this.drags.set(BY_KEY, new Kind(this.figure, "pointer", joints, from));
     return true;
   }
 
   /** Every key goes here while something is held. */
-  hearKey({ key, shiftKey }: KeyboardEvent): void {
+  private hearKey(event: KeyboardEvent): void {
+    if (!this.busy) return;
+    event.stopImmediatePropagation();
+    const { key, shiftKey } = event;
     const axis = ["x", "y", "z"].indexOf(key.toLowerCase());
     if (key === "Escape" || key === "Enter") this.endAll(key === "Enter");
     else if (axis >= 0) for (const drag of this.drags.values()) drag.holdTo(axis, shiftKey);
@@ -77,14 +82,14 @@ export class Manipulator {
   }
 
   update(hands: Pointer[]): void {
-    const { selected, pinned, playing } = this.remote.state;
+    const playing = running.value;
     const { drag, handles, pixel, figure } = this;
     const pointing = this.overStage && !this.busy && !playing ? pixel : undefined;
     if (!this.busy) this.ring = pointing && handles.ringAt(pointing);
     const hovered =
       pointing && this.ring === undefined ? figure.spotAt(pointing)?.joint : undefined;
 
-    const tints = new Map(selected.map((joint) => [joint, SELECTED]));
+    const tints = new Map(selected.value.map((joint) => [joint, SELECTED]));
     if (hovered !== undefined && !tints.has(hovered)) tints.set(hovered, HOVERED);
     for (const { joint, side, holding } of hands) {
       if (joint !== null)
@@ -92,9 +97,12 @@ export class Manipulator {
     }
     figure.tint(tints);
     const calm = !playing && !hands.some(({ holding }) => holding);
-    handles.showRings(calm && !(drag instanceof Move) ? selected.at(-1) : undefined, this.ring);
+    handles.showRings(
+      calm && !(drag instanceof Move) ? selected.value.at(-1) : undefined,
+      this.ring,
+    );
     handles.showHips(calm && (!drag || drag.joints[0] === figure.parts?.hips));
-    handles.showPins(pinned);
+    handles.showPins(pinned.value);
     handles.showGuide(drag);
     const name = hovered === undefined ? "" : figure.parts?.name(hovered);
     handles.showLabel(drag?.words ?? name ?? "", pixel);
@@ -104,7 +112,7 @@ export class Manipulator {
 
   /** While another character loads, the one on show has joints that the graph no longer means. */
   private get current(): boolean {
-    return this.remote.state.rig === this.figure.character.rig?.id;
+    return latest.timeline?.rig === this.figure.character.rig?.id;
   }
 
   private press(event: PointerEvent): void {
@@ -125,17 +133,16 @@ export class Manipulator {
   }
 
   private dragFrom(event: PointerEvent): Drag | undefined {
-    const [{ figure, remote, handles }, { parts }] = [this, this.figure];
+    const [{ figure, handles }, { parts }] = [this, this.figure];
     const [pixel, client] = [pixelOf(event), `pointer${event.pointerId}`];
-    const move = (joint: number, spot?: Spot) =>
-      new Move(figure, remote, client, [joint], pixel, spot);
+    const move = (joint: number, spot?: Spot) => new Move(figure, client, [joint], pixel, spot);
     const turn = (joint: number, ring = AXES[2]) =>
-      Object.assign(new Turn(figure, remote, client, [joint], pixel), { ring });
+      Object.assign(new Turn(figure, client, [joint], pixel), { ring });
     if (!parts || !this.current) return undefined;
     if (event.target === handles.moveHips) return move(parts.hips);
     if (event.target === handles.turnHips) return turn(parts.hips);
     if (event.target !== this.canvas) return undefined;
-    const active = remote.state.selected.at(-1);
+    const active = selected.value.at(-1);
     this.ring = event.shiftKey ? undefined : handles.ringAt(pixel);
     if (this.ring !== undefined && active !== undefined)
       return turn(active, parts.axes(active)[this.ring]);
@@ -155,15 +162,15 @@ export class Manipulator {
   }
 
   private release(event: PointerEvent): void {
-    const [drag, { selected }] = [this.drags.get(event.pointerId), this.remote.state];
+    const [drag, chosen] = [this.drags.get(event.pointerId), selected.value];
     if (drag && !drag.moved) {
       // A ring may lie over the part that was meant.
       const under = this.ring === undefined ? undefined : this.figure.spotAt(drag.from);
       const joint = under?.joint ?? drag.joints[0];
-      const others = event.shiftKey ? selected.filter((one) => one !== joint) : [];
-      this.remote.select(event.shiftKey && selected.includes(joint) ? others : [...others, joint]);
+      const others = event.shiftKey ? chosen.filter((one) => one !== joint) : [];
+      selectParts(event.shiftKey && chosen.includes(joint) ? others : [...others, joint]);
     } else if (this.emptyPress && this.emptyPress.distanceTo(pixelOf(event)) <= SLACK) {
-      if (!event.shiftKey && selected.length) this.remote.select([]);
+      if (!event.shiftKey && chosen.length) selectParts([]);
     }
     this.emptyPress = undefined;
     this.end(event.pointerId, true);

@@ -1,17 +1,19 @@
+import { signal } from "@preact/signals";
 import { Group, type Material } from "three";
 import type { Connection } from "../connection";
-import { dress } from "../scene/cast";
 import { Character } from "../scene/character";
+import { dress } from "../scene/guests";
 import { mist } from "../scene/mist";
 import { placeWith } from "./placement";
 
 const PAINTS = { before: [0x56d18b, 0x1d6b42], after: [0xb48cff, 0x503696] };
 const OPACITIES = [0.34, 0.15];
 
+/** How many on each side, from 0 to 2. */
+export const onionDepth = signal(1);
+
 /** The nearest keys as ghosts: green before the cursor, and violet after it. */
 export class OnionSkins extends Group {
-  /** How many on each side, from 0 to 2. */
-  depth = 1;
   private readonly ghosts = { before: [] as Character[], after: [] as Character[] };
 
   constructor(
@@ -25,7 +27,7 @@ export class OnionSkins extends Group {
     const { guides, timeline } = this.connection.latest;
     const current = this.visible && !timeline?.playing && guides?.rig === this.character.rig?.id;
     for (const side of ["before", "after"] as const) {
-      const keys = current ? (guides?.[side].slice(0, this.depth) ?? []) : [];
+      const keys = current ? (guides?.[side].slice(0, onionDepth.value) ?? []) : [];
       const ghosts = this.ghosts[side];
       while (ghosts.length < keys.length) ghosts.push(this.ghost(side, ghosts.length));
       ghosts.forEach((ghost, place) => {

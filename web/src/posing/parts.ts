@@ -1,7 +1,8 @@
 import { Quaternion, Vector3 } from "three";
 import type { Rig } from "../generated";
 import type { Character } from "../scene/character";
-import { capitalised } from "../ui/dom";
+import { movingJoints } from "../timeline/parts";
+import { capitalised } from "../ui/words";
 
 const MAIN = /^(hips|spine|chest|upperChest|neck|head)$|(Shoulder|Arm|Hand|Leg|Foot)$/;
 const NEXT: Record<string, string> = {
@@ -16,17 +17,14 @@ export const AXES = [new Vector3(1, 0, 0), new Vector3(0, 1, 0), new Vector3(0, 
 export class Parts {
   readonly hips: number;
   /** Those that hang from the hips, and so can be posed. */
-  readonly all = new Set<number>();
+  readonly all: Set<number>;
 
   constructor(
     readonly rig: Rig,
     private readonly character: Character,
   ) {
     this.hips = this.find("hips");
-    this.all.add(this.hips);
-    rig.joints.forEach(({ parent }, joint) => {
-      if (this.all.has(parent)) this.all.add(joint);
-    });
+    this.all = new Set(movingJoints(rig));
   }
 
   /** Every joint of a creature is. */

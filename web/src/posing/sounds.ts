@@ -1,4 +1,4 @@
-import type { TimelineRemote } from "./remote";
+import { held as holders } from "./state";
 
 const SECONDS = 0.09;
 const GLIDES = { grab: [520, 880], release: [620, 330] }; // hertz
@@ -9,10 +9,10 @@ export class GrabSounds {
   private audio?: AudioContext;
   private held = new Set<string>();
 
-  constructor(remote: TimelineRemote) {
-    remote.onChange(() => {
+  constructor() {
+    holders.subscribe((all) => {
       // A mouse or a touch can feel its own press.
-      const clients = remote.state.held.map(({ client }) => client);
+      const clients = all.map(({ client }) => client);
       const held = new Set(clients.filter((client) => !client.includes("/pointer")));
       if ([...held].some((client) => !this.held.has(client))) this.play("grab");
       if ([...this.held].some((client) => !held.has(client))) this.play("release");

@@ -5,6 +5,9 @@ import { heaviestBone } from "../scene/skin-weights";
 const EITHER_SIDE = new THREE.MeshBasicMaterial({ side: THREE.DoubleSide });
 const TOON_OUTPUT = /gl_FragColor = vec4\( col, diffuseColor.a \);\s*postCorrection\(\);\s*}\s*$/;
 
+/** How much of the tints shows: none in a video. */
+export const TINTING = { value: 1 };
+
 interface Piece {
   joint: number;
   shape: THREE.Mesh;
@@ -99,9 +102,10 @@ function acceptTint(material: THREE.Material): void {
     $&`;
   material.onBeforeCompile = (shader, renderer) => {
     compile.call(material, shader, renderer);
+    shader.uniforms.tinting = TINTING;
     shader.vertexShader = shader.vertexShader.replace(
       "void main() {",
-      "attribute vec3 tint; varying vec3 vTint; void main() { vTint = tint;",
+      "attribute vec3 tint; uniform float tinting; varying vec3 vTint; void main() { vTint = tinting * tint;",
     );
     shader.fragmentShader = `varying vec3 vTint;\n${shader.fragmentShader}`
       .replace("#include <opaque_fragment>", tinted("outgoingLight"))

@@ -2,7 +2,7 @@ import { MOUSE, Vector3 } from "three";
 import type { Stage } from "../scene/stage";
 import type { Figure } from "./figure";
 
-const CLOSER = 1.12;
+const CLOSER = 1.2;
 const ROAM = 0.6; // metres that the hips may go before the view follows
 const SECONDS_A_TURN = 14;
 
@@ -31,18 +31,12 @@ export class Viewpoint {
     const hips = this.hips();
     this.focus.sub(hips).setZ(0).clampLength(0, ROAM).add(hips);
     this.stage.follow(this.focus, seconds);
-    if (this.turntable) this.orbit((2 * Math.PI * Math.min(seconds, 0.1)) / SECONDS_A_TURN);
+    if (this.turntable) this.stage.orbit((2 * Math.PI * Math.min(seconds, 0.1)) / SECONDS_A_TURN);
   }
 
-  orbit(radians: number): void {
-    const { camera, controls } = this.stage;
-    camera.position.sub(controls.target).applyAxisAngle(camera.up, radians).add(controls.target);
-    controls.update();
-  }
-
-  lookFrom(azimuth = this.stage.azimuth, rise?: number): void {
+  lookFrom(): void {
     this.focus.copy(this.hips());
-    this.stage.lookFrom(azimuth, rise);
+    this.stage.lookFrom(this.stage.azimuth);
   }
 
   /** Moves in close, and orbits about it from then on. */

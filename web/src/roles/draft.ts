@@ -1,6 +1,7 @@
 import type { Connection } from "../connection";
 import type { Picks, Review } from "../generated";
-import { reasonOf, toast } from "../ui/toast";
+import { toast } from "../ui/toast";
+import { reasonOf } from "../ui/words";
 import { opposite } from "./words";
 
 const same = (a: Picks, b: Picks) =>

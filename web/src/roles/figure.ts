@@ -1,5 +1,6 @@
 import { SIDES } from "../protocol";
-import { button, capitalised, el, setPressed, svg } from "../ui/dom";
+import { button, el, setPressed, svg } from "../ui/dom";
+import { capitalised } from "../ui/words";
 import type { Draft } from "./draft";
 import { inWords } from "./words";
 

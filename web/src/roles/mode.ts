@@ -1,13 +1,12 @@
 import { Group } from "three";
 import type { Review, Rig } from "../generated";
 import type { Mode, Studio } from "../mode";
-import { historyShortcuts } from "../takes/history";
 import { setText } from "../ui/children";
-import { button, capitalised, el, hint, iconButton, panel, primary } from "../ui/dom";
-import { download } from "../ui/downloads";
-import { isTyping, obey } from "../ui/shortcuts";
+import { button, download, el, hint, iconButton, panel, primary } from "../ui/dom";
+import { addShortcuts, isTyping, obey, type Shortcut } from "../ui/shortcuts";
 import { toggle } from "../ui/switches";
-import { reasonOf, toast } from "../ui/toast";
+import { toast } from "../ui/toast";
+import { capitalised, reasonOf } from "../ui/words";
 import { Draft } from "./draft";
 import { RoleFigure, standing } from "./figure";
 import { JointList } from "./joint-list";
@@ -71,6 +70,7 @@ export class RolesMode implements Mode {
     const { search, list } = this.joints;
     const options = el("div", "even", automatic, mirror);
     this.dock = [panel([this.title], this.about, this.doubt, options, search, list)];
+    addShortcuts("Roles", () => this.visit !== undefined, this.shortcuts);
     this.draft.onChange = () => this.show();
     connection.on("project", ({ corrections }) => {
       const rig = connection.latest.rig;
@@ -93,6 +93,7 @@ export class RolesMode implements Mode {
     this.visit = new AbortController();
     const { signal } = this.visit;
     character.object.visible = false;
+    stage.cover();
     stage.goHome();
     stage.magnify(CLOSER);
     stage.canvas.after(this.caption);
@@ -134,15 +135,25 @@ export class RolesMode implements Mode {
     this.draft.open(rig.id);
   }
 
+  private get shortcuts(): Shortcut[] {
+    const step = (way: "undo" | "redo") => () =>
+      this.draft.step(way) || this.studio.connection.call(`keyframe_recorder/${way}`);
+    return [
+      [
+        ["Escape"],
+        "Leave the role, or the editor",
+        () => (this.role ? this.choose("") : this.close()),
+      ],
+      [["Ctrl+Z"], "Undo", step("undo")],
+      [["Shift+Ctrl+Z", "Ctrl+Y"], "Redo", step("redo")],
+    ];
+  }
+
+  /** The search field has the focus between picks. While it is empty, it has no text to undo. */
   private hearKey(event: KeyboardEvent): void {
-    const step = (verb: "undo" | "redo") =>
-      event.repeat ||
-      this.draft.step(verb) ||
-      this.studio.connection.call(`keyframe_recorder/${verb}`);
-    if (event.key === "Escape" && !document.querySelector(":popover-open")) {
-      if (this.role) this.choose("");
-      else this.close();
-    } else if (!(isTyping(event) && this.joints.search.value)) obey(event, historyShortcuts(step));
+    const isSearching = isTyping(event) && event.target === this.joints.search;
+    if (isSearching && (event.key === "Escape" || !this.joints.search.value))
+      obey(event, this.shortcuts);
   }
 
   private choose(role: string): void {

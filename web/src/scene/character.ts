@@ -37,9 +37,7 @@ export class Character {
     const { gltf, vrm } = await readModel(await response.arrayBuffer());
     if (this.loading !== rig) return false;
 
-    const model = new THREE.Group().add(gltf.scene);
-    model.applyMatrix4(new THREE.Matrix4().fromArray(rig.mesh.placement.flat()).transpose());
-    model.updateMatrixWorld(true);
+    const model = placedModel(rig, gltf.scene);
     this.joints = restingJoints(rig);
     this.binding = new Binding(rig, this.joints, gltf);
     const height = statureOf(rig);
@@ -56,6 +54,11 @@ export class Character {
     this.object.clear().add(model);
     this.object.scale.setScalar(SHOWN_HEIGHT / height);
     return true;
+  }
+
+  /** On the stage. */
+  get height(): number {
+    return this.rig ? statureOf(this.rig) * this.object.matrixWorld.getMaxScaleOnAxis() : 0;
   }
 
   dispose(): void {
@@ -92,6 +95,14 @@ export class Character {
     const point = joint.tie.clone().applyQuaternion(joint.rotation).add(joint.position);
     return this.object.localToWorld(point);
   }
+}
+
+/** A file's scene, in the rig's world. */
+export function placedModel({ mesh }: Rig, scene: THREE.Object3D): THREE.Object3D {
+  const model = new THREE.Group().add(scene);
+  model.applyMatrix4(new THREE.Matrix4().fromArray(mesh.placement.flat()).transpose());
+  model.updateMatrixWorld(true);
+  return model;
 }
 
 /** Its height; or for a long body, the height that takes as much room. As `Rig.stature`. */
@@ -138,7 +149,7 @@ export function meshesOf(root: THREE.Object3D): THREE.Mesh[] {
   return root.getObjectsByProperty("isMesh", true) as THREE.Mesh[];
 }
 
-function dispose(root: THREE.Object3D): void {
+export function dispose(root: THREE.Object3D): void {
   for (const mesh of meshesOf(root)) {
     mesh.geometry.dispose();
     for (const material of [mesh.material].flat()) {

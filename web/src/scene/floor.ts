@@ -37,13 +37,24 @@ export class TravellingFloor extends THREE.Group {
     const alphaMap = painted(256, (brush) => fade(brush, (one) => `hsl(0 0% ${100 * one}%)`));
     alphaMap.colorSpace = THREE.NoColorSpace;
     this.squares.wrapS = this.squares.wrapT = THREE.RepeatWrapping;
-    this.squares.repeat.setScalar((2 * RADIUS) / SQUARE);
+    this.squares.matrixAutoUpdate = false;
     this.add(disc({ map: this.squares, alphaMap }));
   }
 
-  centreOn({ x, y }: THREE.Vector3): void {
+  /** `world` is where the shot's space is in the scene. */
+  centreOn({ x, y }: THREE.Vector3, size: number, world: THREE.Matrix4): void {
     this.position.set(x, y, 0);
-    this.squares.offset.set(x - RADIUS, y - RADIUS).divideScalar(SQUARE);
+    this.scale.setScalar(size);
+    const square = SQUARE / 10 ** Math.round(Math.log10(world.getMaxScaleOnAxis()));
+    const [side, toSquares] = [
+      2 * RADIUS * size,
+      new THREE.Matrix4().makeScale(1 / square, 1 / square, 1),
+    ];
+    const fromPicture = new THREE.Matrix4()
+      .makeScale(side, side, 1)
+      .setPosition(x - side / 2, y - side / 2, 0);
+    const { elements: m } = toSquares.multiply(world.clone().invert()).multiply(fromPicture);
+    this.squares.matrix.set(m[0], m[4], m[12], m[1], m[5], m[13], 0, 0, 1);
   }
 }
 

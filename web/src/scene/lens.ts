@@ -1,14 +1,17 @@
-import { Raycaster, Vector2, Vector3 } from "three";
+import { Matrix4, type Object3D, Raycaster, Vector2, Vector3 } from "three";
 import type { Stage } from "./stage";
 
 export const pixelOf = (event: MouseEvent) => new Vector2(event.clientX, event.clientY);
 
-/** Between the stage and the pixels of the window, which its canvas fills. */
+/** Between the scene, or a `space` in it, and the pixels of the window, which its canvas fills. */
 export class Lens {
-  constructor(private readonly stage: Stage) {}
+  constructor(
+    private readonly stage: Stage,
+    private readonly space: Object3D = stage.scene,
+  ) {}
 
   pixel(place: Vector3): Vector2 {
-    const { x, y } = place.clone().project(this.camera);
+    const { x, y } = place.clone().applyMatrix4(this.space.matrix).project(this.camera);
     return new Vector2(((1 + x) * innerWidth) / 2, ((1 - y) * innerHeight) / 2);
   }
 
@@ -16,28 +19,33 @@ export class Lens {
     const caster = new Raycaster();
     const share = new Vector2((2 * x) / innerWidth - 1, 1 - (2 * y) / innerHeight);
     caster.setFromCamera(share, this.camera);
+    caster.ray.applyMatrix4(this.space.matrix.clone().invert());
     return caster;
   }
 
   towardsViewer(place: Vector3): Vector3 {
-    return this.camera.position.clone().sub(place).normalize();
+    return new Vector3().setFromMatrixPosition(this.viewer).sub(place).normalize();
   }
 
   get right(): Vector3 {
-    return new Vector3().setFromMatrixColumn(this.camera.matrixWorld, 0);
+    return new Vector3().setFromMatrixColumn(this.viewer, 0).normalize();
   }
 
   /** Out of the screen. */
   get outwards(): Vector3 {
-    return new Vector3().setFromMatrixColumn(this.camera.matrixWorld, 2);
+    return new Vector3().setFromMatrixColumn(this.viewer, 2).normalize();
   }
 
   pixelsPerMetre(place: Vector3): number {
     return this.pixel(this.right.add(place)).distanceTo(this.pixel(place));
   }
 
+  private get viewer(): Matrix4 {
+    return new Matrix4().copy(this.space.matrix).invert().multiply(this.camera.matrixWorld);
+  }
+
   private get camera() {
-    this.stage.camera.updateMatrixWorld();
-    return this.stage.camera;
+    this.stage.eye.updateMatrixWorld();
+    return this.stage.eye;
   }
 }

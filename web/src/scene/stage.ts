@@ -3,8 +3,9 @@ import { OrbitControls } from "three/addons/controls/OrbitControls.js";
 import { RoomEnvironment } from "three/addons/environments/RoomEnvironment.js";
 import { stageClock } from "./clock";
 import { floor, NIGHT, TravellingFloor } from "./floor";
+import { Lights } from "./lights";
 
-/** Every character is shown this tall, so that one set of lights and cameras suits them all. */
+/** The lead is shown this tall, so that one set of lights and cameras suits every character. */
 export const SHOWN_HEIGHT = 1.75;
 
 const TARGET = new THREE.Vector3(0, 0, 1.12);
@@ -12,8 +13,9 @@ const DISTANCE = 6;
 const ELEVATION = 0.12;
 const LAG = 0.3; // seconds by which the view trails a character that travels
 const LEASH = 0.45; // and the most metres
-const LIFT = 0.68; // of a footer's height, by which the view is raised over it
 const HEADROOM = 1.15; // how high its hips go before the view rises
+const ALONE = 1.75; // the radius that the light and the floor cover for one character
+const HEADER = 56; // pixels
 
 /** Someone who stands on the stage, in a headset. */
 export interface Visitor {
@@ -21,23 +23,42 @@ export interface Visitor {
   azimuth: number;
 }
 
+/** A camera of the shot, in the world. */
+export interface ShotCamera {
+  matrix: THREE.Matrix4;
+  fieldOfView: number;
+  aspect: number;
+  /** The side that is lit. */
+  azimuth: number;
+}
+
 export class Stage {
   readonly scene = new THREE.Scene();
-  readonly camera = new THREE.PerspectiveCamera(30, 1, 0.1, 80);
+  /** The shot's own space. */
+  readonly world = Object.assign(new THREE.Group(), { name: "World", matrixAutoUpdate: false });
+  /** Strings, handles and other marks, which no video has. */
+  readonly aids = new THREE.Group();
+  /** The one that the user orbits. */
+  readonly camera = new THREE.PerspectiveCamera(30, 1, 0.1, 400);
   readonly controls: OrbitControls;
   /** Whether the camera goes along with a puppet that is performed. */
   following = true;
+  /** It has a shot camera's frame, which is drawn to fit it. */
+  gate?: HTMLElement;
   private readonly renderer: THREE.WebGLRenderer;
-  private readonly lights = lights();
+  private readonly lens = new THREE.PerspectiveCamera(30, 1, 0.04, 400);
+  private readonly lights = new Lights();
   private readonly floors = { home: floor(), travelling: new TravellingFloor() };
   private readonly ground = new THREE.Group().add(...Object.values(this.floors));
   private readonly focus = new THREE.Vector3();
   private readonly watched = new THREE.Vector3(); // the focus, unless the camera has stayed behind
+  private travelling = false;
+  private group?: THREE.Sphere;
+  private shotCamera?: ShotCamera;
   private stripped = false;
   private distance = DISTANCE;
   private covered = 0;
   private closeness = 1;
-  private lift = LIFT;
   private visitor?: Visitor;
   private step: (seconds: number, frame?: XRFrame) => void = () => {};
   private filming = false;
@@ -54,16 +75,59 @@ export class Stage {
     }).texture;
     this.scene.environmentIntensity = 0.3;
     this.scene.environmentRotation.x = Math.PI / 2;
-    this.floors.travelling.visible = false;
-    this.scene.add(this.ground, this.lights);
+    this.scene.add(this.ground, this.lights, this.world, this.aids);
 
     this.camera.up.set(0, 0, 1);
     this.controls = new OrbitControls(this.camera, canvas);
     this.controls.maxPolarAngle = Math.PI / 2 + 0.08;
-    this.controls.minDistance = 1;
-    this.controls.maxDistance = 14;
+    this.controls.minDistance = 0.5;
+    this.controls.maxDistance = 120;
     this.lookFrom(0.3);
     new ResizeObserver(() => this.resize()).observe(canvas);
+  }
+
+  /** The camera that is drawn. */
+  get eye(): THREE.PerspectiveCamera {
+    return this.shotCamera ? this.lens : this.camera;
+  }
+
+  /** Radians round from the lead's front, towards its left. */
+  get azimuth(): number {
+    const { x, y } = this.camera.position.clone().sub(this.controls.target);
+    return Math.atan2(y, x);
+  }
+
+  /** With `keepView`, the camera goes along, so that the picture does not change. */
+  setWorld(matrix: THREE.Matrix4, keepView: boolean): void {
+    if (matrix.equals(this.world.matrix)) return;
+    const change = this.world.matrix.clone().invert().premultiply(matrix);
+    this.world.matrix.copy(matrix);
+    this.world.updateMatrixWorld(true);
+    if (!keepView) return;
+    for (const point of [this.camera.position, this.controls.target]) point.applyMatrix4(change);
+    this.controls.update();
+  }
+
+  /** The light and the floor spread over several characters, and the view follows none. */
+  cover(group?: THREE.Sphere): void {
+    this.group = group;
+  }
+
+  lookThrough(camera?: ShotCamera): void {
+    this.shotCamera = camera;
+    if (this.gate) this.gate.hidden = !camera || this.filming;
+    if (!camera) return;
+    const { lens, gate, canvas } = this;
+    this.world.matrix
+      .clone()
+      .multiply(camera.matrix)
+      .decompose(lens.position, lens.quaternion, new THREE.Vector3());
+    gate?.style.setProperty("--aspect", `${camera.aspect}`);
+    const page = canvas.getBoundingClientRect();
+    const whole = this.filming ? new DOMRect(0, 0, canvas.width, canvas.height) : page;
+    const { x, y, width, height } = gate && !this.filming ? gate.getBoundingClientRect() : whole;
+    lens.fov = THREE.MathUtils.radToDeg(camera.fieldOfView);
+    lens.setViewOffset(width, height, -x, -y, whole.width, whole.height);
   }
 
   /** Steps back far enough to see this many metres more of the stage's width. */
@@ -74,40 +138,44 @@ export class Stage {
     this.lookFrom(this.azimuth);
   }
 
-  /** Radians round from the character's front, towards its left. */
-  get azimuth(): number {
-    const { x, y } = this.camera.position.clone().sub(this.controls.target);
-    return Math.atan2(y, x);
-  }
-
   /** `rise` is how high the camera is for each metre that it is away. */
   lookFrom(azimuth: number, rise = ELEVATION): void {
-    this.controls.target.copy(TARGET).add(this.watched);
-    this.camera.position.set(Math.cos(azimuth), Math.sin(azimuth), rise);
-    this.camera.position.setLength(this.distance).add(this.controls.target);
-    this.controls.update();
+    const { group, controls, camera } = this;
+    controls.target.copy(group?.center ?? TARGET.clone().add(this.watched));
+    camera.position.set(Math.cos(azimuth), Math.sin(azimuth), rise);
+    camera.position.setLength(group ? 3.2 * group.radius : this.distance).add(controls.target);
+    controls.update();
+  }
+
+  orbit(radians: number): void {
+    const { camera, controls } = this;
+    camera.position.sub(controls.target).applyAxisAngle(camera.up, radians).add(controls.target);
+    controls.update();
   }
 
   /** The light and the floor keep up with these hips, and so may the camera. */
   follow(hips: THREE.Vector3, seconds: number, withCamera = true): void {
+    if (this.group) return;
     const kept = Math.exp(-seconds / LAG);
     const astray = this.watched.clone().sub(this.focus).multiplyScalar(kept);
     const goal = hips.clone().setZ(Math.max(hips.z - HEADROOM, 0));
     const behind = this.focus.clone().sub(goal).multiplyScalar(kept);
-    this.moveFocus(goal.add(behind.clampLength(0, LEASH)), true);
+    this.focus.copy(goal.add(behind.clampLength(0, LEASH)));
+    this.travelling = true;
     if (withCamera) this.watch(astray.add(this.focus));
   }
 
   goHome(): void {
-    this.moveFocus(new THREE.Vector3(), false);
-    this.watch(this.focus);
+    if (this.group) return;
+    this.travelling = false;
+    this.watch(this.focus.setScalar(0));
     this.controls.update();
   }
 
-  /** Leaves only the characters, over nothing. */
+  /** Leaves only the actors, over nothing. */
   strip(): void {
     this.scene.background = null;
-    this.stripped = true;
+    [this.stripped, this.aids.visible] = [true, false];
   }
 
   /** Frames the character above so many pixels at the bottom. */
@@ -117,8 +185,8 @@ export class Stage {
   }
 
   /** Shows the character so many times larger. */
-  magnify(factor: number, lift = LIFT): void {
-    [this.closeness, this.lift] = [factor, lift];
+  magnify(factor: number): void {
+    this.closeness = factor;
     this.resize();
   }
 
@@ -141,10 +209,8 @@ export class Stage {
     this.step = (seconds, frame) => {
       stageClock.seconds += seconds;
       update(seconds, frame);
-      const { camera, azimuth } = this.visitor ?? this;
-      this.ground.visible = !(this.visitor || this.stripped);
-      this.lights.rotation.z = azimuth; // the side that is watched is the side that is lit
-      this.renderer.render(this.scene, camera);
+      this.dress();
+      this.renderer.render(this.scene, this.visitor?.camera ?? this.eye);
     };
     this.renderer.setAnimationLoop((_, frame) => {
       const now = performance.now();
@@ -159,15 +225,37 @@ export class Stage {
     height: number,
     shoot: (step: (seconds: number) => void) => Promise<T>,
   ): Promise<T> {
-    this.filming = true;
+    [this.filming, this.aids.visible] = [true, false];
     this.renderer.setDrawingBufferSize(width, height, 1);
+    this.camera.zoom = this.closeness;
     this.camera.setViewOffset(width, height, 0, 0, width, height);
     try {
       return await shoot(this.step);
     } finally {
-      this.filming = false;
+      [this.filming, this.aids.visible] = [false, true];
       this.resize();
     }
+  }
+
+  /** Puts the light and the floor where the actors are. */
+  private dress(): void {
+    const { group, floors, world, shotCamera } = this;
+    const [middle, size] = [
+      (group?.center ?? this.focus).clone(),
+      Math.max((group?.radius ?? 0) / ALONE, 1),
+    ];
+    const [cos, sin] = world.matrix.elements;
+    const heading = Math.atan2(sin, cos);
+    this.ground.visible = !(this.visitor || this.stripped);
+    this.ground.position.z = world.matrix.elements[14];
+    floors.travelling.visible = this.travelling || !!group;
+    floors.home.visible = !floors.travelling.visible;
+    floors.travelling.centreOn(middle, size, world.matrix);
+    this.scene.environmentRotation.set(Math.PI / 2, heading, 0);
+    // The side that is watched is the side that is lit.
+    const azimuth =
+      this.visitor?.azimuth ?? (shotCamera ? shotCamera.azimuth + heading : this.azimuth);
+    this.lights.aim(group ? middle.setZ(this.ground.position.z) : middle, size, azimuth);
   }
 
   private watch(place: THREE.Vector3): void {
@@ -176,37 +264,13 @@ export class Stage {
       point.add(shift);
   }
 
-  private moveFocus(focus: THREE.Vector3, travelling: boolean): void {
-    this.focus.copy(focus);
-    this.lights.position.copy(focus);
-    this.floors.travelling.centreOn(focus);
-    this.floors.travelling.visible = travelling;
-    this.floors.home.visible = !travelling;
-  }
-
   private resize(): void {
     if (this.renderer.xr.isPresenting || this.filming) return;
     const { clientWidth, clientHeight } = this.renderer.domElement;
-    const share = Math.min(this.covered / clientHeight, 0.4);
+    const covered = THREE.MathUtils.clamp(this.covered - HEADER, 0, clientHeight / 2);
     this.renderer.setPixelRatio(Math.min(devicePixelRatio, 2));
     this.renderer.setSize(clientWidth, clientHeight, false);
-    this.camera.zoom = this.closeness * (1 - share / 2);
-    const lift = this.lift * share * clientHeight;
-    this.camera.setViewOffset(clientWidth, clientHeight, 0, lift, clientWidth, clientHeight);
+    this.camera.zoom = this.closeness * (1 - (1.1 * covered) / clientHeight);
+    this.camera.setViewOffset(clientWidth, clientHeight, 0, covered / 2, clientWidth, clientHeight);
   }
-}
-
-function lights(): THREE.Group {
-  const key = new THREE.DirectionalLight(0xffeedb, 2.7);
-  key.position.set(3.2, -2.6, 5);
-  key.castShadow = true;
-  key.shadow.mapSize.set(1536, 1536);
-  key.shadow.radius = 3;
-  key.shadow.normalBias = 0.015;
-  Object.assign(key.shadow.camera, { left: -2.3, right: 2.3, top: 2.6, bottom: -2, far: 12 });
-  const rim = new THREE.DirectionalLight(0x9db8ff, 1.7);
-  rim.position.set(-3, 3.5, 1.6);
-  const sky = new THREE.HemisphereLight(0xdfe3ff, 0x6b5442, 0.6);
-  sky.position.set(600, 200, 1000); // it shines towards the origin, however far the lights travel
-  return new THREE.Group().add(key, key.target, rim, rim.target, sky);
 }

@@ -1,6 +1,7 @@
 import type { Connection } from "../connection";
 import { otherSide, type Side } from "../protocol";
-import { capitalised, el } from "../ui/dom";
+import { el } from "../ui/dom";
+import { capitalised } from "../ui/words";
 import type { SchemeDraft } from "./draft";
 import { jointWords } from "./words";
 

@@ -1,6 +1,6 @@
 import type { Connection } from "../connection";
 import type { Scheme, Tie } from "../generated";
-import { download } from "../ui/downloads";
+import { download } from "../ui/dom";
 import { toast } from "../ui/toast";
 import { inputsOf, outputsOf } from "./ties";
 

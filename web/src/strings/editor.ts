@@ -1,9 +1,10 @@
 import type { Connection } from "../connection";
 import type { Tie } from "../generated";
 import { showEach } from "../ui/children";
-import { button, capitalised, el, hint, iconButton, panel, row, setPressed } from "../ui/dom";
+import { button, el, hint, iconButton, panel, row, setPressed } from "../ui/dom";
 import { fileField, textField } from "../ui/fields";
 import { Menu, type Option } from "../ui/menu";
+import { capitalised } from "../ui/words";
 import type { SchemeDraft } from "./draft";
 import { tieForm } from "./tie-form";
 import { USUAL_TIE } from "./ties";

@@ -1,8 +1,10 @@
+import { onStep } from "../editor";
 import type { Mode, Studio } from "../mode";
-import { onStep } from "../takes/history";
-import { button, capitalised, el, row } from "../ui/dom";
+import { button, el, row } from "../ui/dom";
 import { Menu, type Option } from "../ui/menu";
+import { addShortcuts } from "../ui/shortcuts";
 import { toast, withdraw } from "../ui/toast";
+import { capitalised } from "../ui/words";
 import { tieCard } from "./card";
 import { SchemeDraft } from "./draft";
 import { SchemeEditor } from "./editor";
@@ -22,6 +24,7 @@ export function withSchemes(mode: Mode, studio: Studio): Mode {
     picker[editing ? "start" : "stop"]();
   };
   setEditing(false);
+  addShortcuts("", () => !editor.element.hidden, [[["Escape"], "Close", () => setEditing(false)]]);
 
   const choice = new Menu("Scheme", (name) =>
     draft.choose(name, name.startsWith(OWN) ? draft.own.get(name.slice(1)) : undefined),
@@ -35,7 +38,7 @@ export function withSchemes(mode: Mode, studio: Studio): Mode {
     choice.show([...options, ...mine], (draft.isOwn ? OWN : "") + scheme.name);
   });
   let [noted, steppedAt] = ["", -Infinity];
-  onStep(connection, () => {
+  onStep(() => {
     steppedAt = performance.now();
   });
   connection.on("scheme", ({ note }) => {

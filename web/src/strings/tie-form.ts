@@ -1,8 +1,9 @@
 import type { Rig, Tie } from "../generated";
 import { setText } from "../ui/children";
-import { capitalised, el, row } from "../ui/dom";
+import { el, row } from "../ui/dom";
 import { type Range, slider } from "../ui/fields";
 import { Menu, type Option } from "../ui/menu";
+import { capitalised } from "../ui/words";
 import { inputsOf, MOVES, outputsOf, sources } from "./ties";
 import { INPUTS, jointWords, OUTPUTS } from "./words";
 

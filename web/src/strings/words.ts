@@ -1,5 +1,5 @@
 import type { Rig, SchemeState, Tie } from "../generated";
-import { capitalised } from "../ui/dom";
+import { capitalised } from "../ui/words";
 
 export const INPUTS: Record<string, string> = {
   move: "Its movement",
@@ -26,6 +26,8 @@ export const OUTPUTS: Record<string, string> = {
   yaw: "Yaw it",
 };
 
+export const UNTIED = "Not tied";
+
 /** A role or a part in words. A joint's own name stays as it is. */
 export function jointWords(name: string, rig?: Rig): string {
   const isName = rig?.joints.some((joint) => joint.name === name && joint.role !== name);
@@ -35,7 +37,7 @@ export function jointWords(name: string, rig?: Rig): string {
 /** The joint of the first of these ties that the character has, in words. */
 export function workedBy(wanted: (tie: Tie) => boolean, state?: SchemeState, rig?: Rig): string {
   const tie = state?.scheme.ties.find((one, at) => state.joints[at] >= 0 && wanted(one));
-  return tie?.joint === "hips" ? "Body" : tie ? jointWords(tie.joint, rig) : "Not tied";
+  return tie?.joint === "hips" ? "Body" : tie ? jointWords(tie.joint, rig) : UNTIED;
 }
 
 /** The class that gives it its hand's colour. */

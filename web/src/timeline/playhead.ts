@@ -1,73 +1,70 @@
-import type { Connection } from "../connection";
-import { throttled } from "../ui/throttled";
+// The one playhead. It is the editor's, but for a bent mesh, whose deformer keeps time.
+import { computed, effect, signal } from "@preact/signals";
+import { bending, call, edit, latest, online, recording, shot, showing } from "../editor";
+import { MESH_FPS } from "../generated";
+import { Clock, type Report } from "./clock";
+import type { Span } from "./strip-times";
 
-const ECHO_MS = 3000; // the longest that a place is held without the graph's word
-const LONGEST_GUESS = 0.25; // seconds
+export const fps = computed(() => (bending.value ? MESH_FPS : (shot.value?.fps ?? 24)));
 
-export interface Playhead {
-  readonly seconds: number;
-  readonly playing: boolean;
-  /** The second of the shot at which its own time begins. */
-  readonly origin?: number;
-  /** Pauses there. */
-  seek(seconds: number): void;
-  toggle(): void;
+export const report = computed<Report | undefined>(() => {
+  const { transport } = latest;
+  if (!transport || !online.value) return undefined;
+  if (bending.value) {
+    const { seconds = 0, playing = false } = latest.deform ?? {};
+    const length = (latest.sculpture?.sculpture?.length ?? 0) / MESH_FPS;
+    return { of: `mesh ${playing}`, seconds, speed: +playing, span: [0, length], loops: true };
+  }
+  const speed = transport.running ? transport.speed : 0;
+  const span: Span = recording.value ? [0, Infinity] : transport.span;
+  const of = [showing.value, transport.take, recording.value, speed].join();
+  const loops = !recording.value && !(latest.timeline?.on_stage && !latest.timeline.loop);
+  return { of, seconds: transport.playhead, speed, span, loops };
+});
+
+export const clock = new Clock();
+effect(() => clock.hear(report.value, performance.now()));
+
+export const running = computed(() => Boolean(report.value?.speed));
+const [first, last] = [0, 1].map((end) => computed(() => report.value?.span[end] ?? 0));
+export const span = computed<Span>(() => [first.value, last.value]);
+
+const sought = signal<[number] | undefined>(undefined);
+const coasting = signal(0);
+/** Seconds. It runs on between the graph's reports, and is ahead of them in a scrub. */
+export const playhead = computed(
+  () => sought.value?.[0] ?? (running.value ? coasting.value : (report.value?.seconds ?? 0)),
+);
+export const frame = computed(() => Math.round(playhead.value * fps.value));
+
+/** For each frame that is drawn. */
+export function advancePlayhead(): void {
+  const now = performance.now();
+  coasting.value = clock.isRunning(now) ? clock.at(now) : (report.value?.seconds ?? 0);
 }
 
-export interface Place {
-  at?: number;
-  paused: boolean;
+/** Pauses there. */
+export async function seek(to: number): Promise<void> {
+  if (recording.value) return;
+  const seconds = Math.max(to, 0);
+  const own: [number] = [seconds];
+  sought.value = own;
+  await (bending.value ? call("mesh_deformer/seek", { seconds }) : edit("shot/seek", { seconds }));
+  if (sought.value === own) sought.value = undefined;
 }
 
-/** The recorder tells its place ten times a second. This runs on between, and ahead of a seek. */
-export abstract class TransportPlayhead implements Playhead {
-  private heard = 0;
-  private sought = { at: 0, when: -ECHO_MS };
-  private readonly send = throttled(() => {
-    if (this.seeking) this.play({ at: this.sought.at, paused: true });
-  });
+export const seekFrame = (to: number) => seek(Math.round(to) / fps.value);
 
-  /** The recorder may come to rest up to `slack` seconds from where it was sent. */
-  constructor(
-    protected readonly connection: Connection,
-    slack: number,
-  ) {
-    connection.on("transport", ({ state, seconds }) => {
-      this.heard = performance.now();
-      const arrived = Math.abs(seconds - this.sought.at) < slack;
-      if (state === "paused" ? arrived : state !== "playing") this.sought.when = -ECHO_MS;
-    });
-  }
+/** A newcomer has no shot yet, and means the newest take. */
+export function togglePlaying(): Promise<boolean> | undefined {
+  if (recording.value) return undefined;
+  if (bending.value) return call(`mesh_deformer/${running.value ? "pause" : "play"}`);
+  if (showing.value !== "live") return edit(running.value ? "shot/pause" : "shot/play");
+  return latest.project?.takes.length ? edit("play", { loop: true }) : edit("shot/play");
+}
 
-  get playing(): boolean {
-    const { state = "idle" } = this.connection.latest.transport ?? {};
-    return !this.seeking && state !== "paused" && state !== "idle";
-  }
-
-  get seconds(): number {
-    if (this.seeking) return this.sought.at;
-    const since = Math.min((performance.now() - this.heard) / 1000, LONGEST_GUESS);
-    return this.after(this.playing ? since : 0);
-  }
-
-  seek(at: number): void {
-    const { state, seconds } = this.connection.latest.transport ?? {};
-    if (!this.seeking && state === "paused" && seconds === at) return;
-    this.sought = { at, when: performance.now() };
-    this.send();
-  }
-
-  toggle(): void {
-    this.play(this.seeking ? { at: this.sought.at, paused: false } : { paused: this.playing });
-    this.sought.when = -ECHO_MS;
-  }
-
-  /** The place, when it has played for so many seconds since it was told. */
-  protected abstract after(seconds: number): number;
-
-  protected abstract play(place: Place): void;
-
-  private get seeking(): boolean {
-    return performance.now() < this.sought.when + ECHO_MS;
-  }
+/** To the nearest of these times that lies that way. */
+export function jump(times: number[], way: 1 | -1): Promise<void> | undefined {
+  const ahead = times.filter((one) => (one - playhead.value) * way > 0.001);
+  return ahead.length ? seek(way * Math.min(...ahead.map((one) => way * one))) : undefined;
 }

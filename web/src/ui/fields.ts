@@ -2,11 +2,9 @@ import { el } from "./dom";
 
 export type Range = [least: number, most: number, step: number];
 
-/** Once dragged it gives the keys back, since the arrows may be working the virtual hands. */
 export function slider(ariaLabel: string, [min, max, step]: Range, set: (value: number) => void) {
   const element = Object.assign(el("input"), { type: "range", min, max, step, ariaLabel });
   element.oninput = () => set(element.valueAsNumber);
-  element.onpointerup = () => element.blur();
   const show = (value: number) => {
     if (!element.matches(":active")) element.valueAsNumber = value;
   };
@@ -28,17 +26,6 @@ export function textField(ariaLabel: string, write: (text: string) => void) {
     if (key === "Escape" || key === "Enter") element.blur();
   };
   return { element, show };
-}
-
-/** As `textField`. A comma does for the point, and what is not a number is taken back. */
-export function numberField(label: string, write: (value: number) => void) {
-  const { element, show } = textField(label, (text) => {
-    const value = Number(text.replace(",", "."));
-    if (text.trim() && Number.isFinite(value)) write(value);
-  });
-  Object.assign(element, { className: "number", inputMode: "decimal" });
-  element.onfocus = () => element.select();
-  return { element, show: (value: number) => show(String(value)) };
 }
 
 /** Hidden: `click` it from a button. */

@@ -3,7 +3,7 @@ import { el, row } from "./dom";
 
 export type Option<T = string> = [value: T, text: string, disabled?: boolean];
 
-/** A list to choose from. Once used it gives the keys back, which may be working the virtual hands. */
+/** A list to choose from. */
 export class Menu<T = string> {
   readonly element = el("select");
   private options: Option<T>[] = [];
@@ -14,10 +14,7 @@ export class Menu<T = string> {
     choose: (value: T) => void = () => {},
   ) {
     this.element.ariaLabel = label;
-    this.element.onchange = () => {
-      choose(this.value);
-      if (!this.element.closest("dialog")) this.element.blur();
-    };
+    this.element.onchange = () => choose(this.value);
   }
 
   get value(): T {
@@ -48,34 +45,6 @@ export class Menu<T = string> {
   }
 }
 
-/** A menu of things to do, which goes back to its heading after each. */
-export function actionMenu<T>(label: string, heading: string, act: (value: T) => void) {
-  const menu = new Menu<T | "">(label, (value) => {
-    menu.element.selectedIndex = 0;
-    if (value !== "") act(value);
-  });
-  const offer = (options: Option<T>[]) => {
-    menu.show([["", heading], ...options]);
-    menu.element.disabled = !options.length;
-  };
-  offer([]);
-  return { element: menu.element, offer };
-}
-
 /** In order, and once each. */
 export const numbers = (values: number[], unit: string): Option<number>[] =>
   [...new Set(values)].sort((a, b) => a - b).map((one) => [one, one + unit]);
-
-/** A few usual numbers to choose from, and any other that the graph turns out to have. */
-export function numberMenu(
-  label: string,
-  usual: number[],
-  unit: string,
-  choose: (value: number) => void,
-) {
-  const menu = new Menu(label, choose);
-  return {
-    element: el("label", "group", label, menu.element),
-    show: (value: number) => menu.show(numbers([...usual, value], unit), value),
-  };
-}

@@ -1,44 +1,80 @@
+// Who gets a key: a dialog, a menu or a field; else a control that Tab reached; else the page.
+import { nameOf } from "./key-names";
+
 /** Its keys, what they do, and an action for each key or one for all. With none it is only listed. */
-export type Shortcut = [keys: string[], does: string, ...actions: (() => void)[]];
+export type Shortcut = [keys: string[], does: string, ...actions: (() => unknown)[]];
 
-const NAMES: Record<string, string> = {
-  " ": "Space",
-  ArrowLeft: "←",
-  ArrowRight: "→",
-  ArrowUp: "↑",
-  ArrowDown: "↓",
-};
-const REPEATING = /^[←→↑↓46]$|Ctrl\+Z/;
-
-/** Keys that go to a field are not shortcuts. */
-export function isTyping({ target }: KeyboardEvent): boolean {
-  return target instanceof HTMLInputElement && /^(text|number)$/.test(target.type);
+export interface Keymap {
+  title: string;
+  shortcuts: Shortcut[];
+  when(): boolean;
 }
 
-/** For modes whose shortcuts include the keys that work any control. */
-export function isOnControl({ target }: KeyboardEvent): boolean {
-  return target instanceof Element && target.closest("input, select, dialog") !== null;
+const REPEATING = /^[←→↑↓46]$/;
+const OF_CONTROLS = /^(Space|Enter|[←→↑↓]|Home|End)$/;
+const CONTROLS = "button, input, select, summary";
+
+/** The last has first call on a key. */
+export const keymaps: Keymap[] = [];
+let clicked: Element | null = null;
+let running: Promise<unknown> | undefined;
+
+export function addShortcuts(title: string, when: () => boolean, shortcuts: Shortcut[]): void {
+  keymaps.push({ title, when, shortcuts });
 }
 
+export const isTyping = ({ target }: Event): boolean =>
+  target instanceof HTMLInputElement && /^(text|number|search)$/.test(target.type);
+
+export function isForPage(event: KeyboardEvent): boolean {
+  if (isTyping(event) || document.querySelector("dialog[open], .menu:popover-open")) return false;
+  const { target } = event;
+  if (!(target instanceof Element) || target === clicked || !target.matches(CONTROLS)) return true;
+  const name = nameOf(event);
+  return !(OF_CONTROLS.test(name) || (target.matches("select") && name.length === 1));
+}
+
+/** Each action waits for the reply to the one before, so that it starts from what that did. */
 export function obey(event: KeyboardEvent, table: Shortcut[]): void {
   const name = nameOf(event);
   const found = table.find(([keys, , ...actions]) => actions.length && keys.includes(name));
-  const onControl = event.target instanceof Element && event.target.matches(":focus-visible");
-  if (!found || (name === "Space" && onControl)) return;
-  if (name === "Ctrl+C" && getSelection()?.toString()) return;
-  const [keys, , ...actions] = found;
+  if (!found || (name === "Ctrl+C" && getSelection()?.toString())) return;
   event.preventDefault();
-  if (!event.repeat || REPEATING.test(name)) (actions[keys.indexOf(name)] ?? actions[0])();
+  if (event.repeat && (running || !REPEATING.test(name))) return;
+  const [keys, , ...actions] = found;
+  const act = async () => (actions[keys.indexOf(name)] ?? actions[0])();
+  const turn = (running ? running.then(act, act) : act()).finally(() => {
+    if (running === turn) running = undefined;
+  });
+  running = turn;
 }
 
-function nameOf({ key, code, shiftKey, ctrlKey, metaKey, altKey }: KeyboardEvent): string {
-  // By its place, for a key that Alt, Num Lock or another alphabet has given another meaning.
-  const [, digit] = code.match(/^Numpad(\d)$/) ?? [];
-  const [, letter] = /^[ -~]$/.test(key) ? [] : (code.match(/^Key(.)$/) ?? []);
-  const typed = code === "NumpadDecimal" ? "." : key.length === 1 ? key.toUpperCase() : key;
-  const name = digit ?? letter ?? NAMES[key] ?? typed;
-  const shifted = shiftKey && !/^[\d.?]$/.test(name);
-  return [shifted && "Shift", (ctrlKey || metaKey) && "Ctrl", altKey && "Alt", name]
-    .filter(Boolean)
-    .join("+");
+export function listenForShortcuts(): void {
+  addEventListener("keydown", (event) => {
+    if (event.defaultPrevented || !isForPage(event)) return;
+    const active = keymaps.filter(({ when }) => when()).reverse();
+    obey(
+      event,
+      active.flatMap(({ shortcuts }) => shortcuts),
+    );
+    // A control that was clicked keeps the focus, for Tab to go on from, but gets no other key.
+    if (event.target === clicked && OF_CONTROLS.test(nameOf(event))) event.preventDefault();
+  });
+  addEventListener("keyup", (event) => {
+    if (event.target === clicked && event.key === " " && isForPage(event)) event.preventDefault();
+  });
+  const press = ({ target }: Event) => {
+    clicked = target instanceof Element ? target.closest(`:is(${CONTROLS}):not([size])`) : null;
+  };
+  addEventListener("pointerdown", press, true);
+  addEventListener("focusin", ({ target }) => {
+    if (target !== clicked) clicked = null;
+  });
+  // By the second click of a double one, the button may be another or mean the opposite.
+  const once = (event: MouseEvent) => {
+    if (event.detail < 2 || !(event.target as Element).closest("button:not(.repeats)")) return;
+    event.preventDefault();
+    event.stopPropagation();
+  };
+  addEventListener("click", once, true);
 }

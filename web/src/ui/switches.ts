@@ -26,17 +26,3 @@ export function segments<T>(options: Segment<T>[], choose: (value: T) => void) {
   };
   return { element: el("div", "segments", ...buttons), buttons, show };
 }
-
-/** As `segments`, for a choice that only this tab has. */
-export function tabSegments<T>(
-  options: Segment<T>[],
-  first: T,
-  choose: (value: T) => void,
-): HTMLElement {
-  const { element, show } = segments(options, (value) => {
-    show(value);
-    choose(value);
-  });
-  show(first);
-  return element;
-}

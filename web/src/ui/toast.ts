@@ -1,18 +1,62 @@
-import { byId } from "./dom";
+import { signal } from "@preact/signals";
+import { byId, el, iconButton } from "./dom";
+import { refusal } from "./words";
 
+const [SHORTEST_MS, LONGEST_MS, MS_A_LETTER] = [4000, 12_000, 60];
+const GAP = 8; // pixels
+
+/** The newest, for a headset, which cannot see the page. */
+export const message = signal({ text: "" });
+const words = el("span");
 let timer: number | undefined;
+let used: Element | undefined;
+for (const type of ["pointerdown", "keydown", "change"]) {
+  const note = ({ target }: Event) => {
+    const control = target instanceof Element && target.closest("button, input, select, .span");
+    used = control || undefined;
+  };
+  addEventListener(type, note, true);
+}
 
-export const reasonOf = (error: unknown) =>
-  error instanceof Error ? error.message : String(error);
+/** Three lines at most, until it is clicked. It is beside `near`, or else over the stage. */
+export function toast(text: string, near?: DOMRect): void {
+  const output = byId("toast");
+  clearTimeout(timer);
+  [words.textContent, message.value] = [text, { text }];
+  output.togglePopover(false); // so that it comes back above any dialog
+  if (!text) return;
+  const close = iconButton("close", "Close the message", () => toast(""));
+  output.replaceChildren(words, close);
+  output.removeAttribute("style");
+  output.className = near ? "near" : "";
+  output.showPopover();
+  output.classList.toggle("more", words.scrollHeight > words.clientHeight);
+  words.onclick = () => {
+    clearTimeout(timer);
+    output.classList.replace("more", "whole");
+  };
+  if (near) putBeside(output, near);
+  const reading = Math.min(SHORTEST_MS + MS_A_LETTER * text.length, LONGEST_MS);
+  timer = window.setTimeout(() => output.togglePopover(false), reading);
+}
+
+export const isToastLong = (): boolean => byId("toast").matches(":popover-open:is(.more, .whole)");
 
 /** Takes this text down, unless another has replaced it. */
 export function withdraw(text: string): void {
-  if (byId("toast").textContent === text) toast("");
+  if (words.textContent === text) toast("");
 }
 
-/** Stays for as long as its text takes to read. An empty text hides it. */
-export function toast(text: string): void {
-  const output = Object.assign(byId("toast"), { textContent: text, hidden: !text });
-  clearTimeout(timer);
-  timer = window.setTimeout(() => Object.assign(output, { hidden: true }), 4000 + 60 * text.length);
+/** For a refusal of what the user is doing just now, whenever that comes. */
+export function refuseHere(): (text: string) => void {
+  const [control, box] = [used, used?.getBoundingClientRect()];
+  const label = (control instanceof HTMLInputElement && control.ariaLabel) || "";
+  return (text) => toast(refusal(text, label), box?.width ? box : undefined);
+}
+
+function putBeside({ style, offsetWidth, offsetHeight }: HTMLElement, box: DOMRect): void {
+  const left = box.left + (box.width - offsetWidth) / 2;
+  const below = box.bottom + offsetHeight + 2 * GAP < innerHeight;
+  style.left = `${Math.max(Math.min(left, innerWidth - offsetWidth - GAP), GAP)}px`;
+  style.top = `${below ? box.bottom + GAP : box.top - offsetHeight - GAP}px`;
 }

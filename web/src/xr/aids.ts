@@ -1,6 +1,6 @@
 import { Group, type Object3D } from "three";
 import type { Studio } from "../mode";
-import { OnionSkins } from "../posing/onion-skins";
+import { onionDepth } from "../posing/onion-skins";
 import { placeWith } from "../posing/placement";
 import { PointerModel, Pointers } from "../posing/pointers";
 import { SIDES } from "../protocol";
@@ -11,7 +11,6 @@ const MARKER = 0.014; // real metres
 /** The desktop's onion skins and grab markers, borrowed for as long as the headset is on. */
 export class Aids extends Group {
   private readonly markers = SIDES.map((side) => new PointerModel(side));
-  private readonly onions: OnionSkins;
   private readonly pointers: Pointers;
   private deskDepth = 0;
 
@@ -20,24 +19,22 @@ export class Aids extends Group {
     { children }: Object3D,
   ) {
     super();
-    this.onions = children.find((one) => one instanceof OnionSkins) as OnionSkins;
     this.pointers = children.find((one) => one instanceof Pointers) as Pointers;
     this.add(...this.markers);
   }
 
   get onionSkin(): Action {
-    const { onions } = this;
-    const act = () => Object.assign(onions, { depth: onions.depth ? 0 : this.deskDepth || 1 });
-    return { label: "Onion skin", icon: "onion", act, on: onions.depth > 0 };
+    const act = () => (onionDepth.value = onionDepth.value ? 0 : this.deskDepth || 1);
+    return { label: "Onion skin", icon: "onion", act, on: onionDepth.value > 0 };
   }
 
   borrow(): void {
-    this.deskDepth = this.onions.depth;
+    this.deskDepth = onionDepth.value;
     this.pointers.visible = false;
   }
 
   giveBack(): void {
-    this.onions.depth = this.deskDepth;
+    onionDepth.value = this.deskDepth;
     this.pointers.visible = true;
   }
 

@@ -24,6 +24,7 @@ export const ICONS = {
   clock: `${RING}M8 4.5V8l2.5 1.5`,
   hand: "M5 9V3m2.7 4V1.5M10.3 7V2.5M13 4.5V10a4.5 4.5 0 0 1-8 2.8L2 8.5",
   swap: "M2 5h12l-3-3M14 11H2l3 3",
+  shot: "M2 7h12v7H2zM2 7l-.5-2.5 12-2.5.5 2.5z",
   close: "m3.5 3.5 9 9m0-9-9 9",
   leave: "M7 2.5H2.5v11H7M6.5 8h8M11.5 5l3 3-3 3",
 };

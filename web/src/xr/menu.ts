@@ -1,7 +1,6 @@
 import * as THREE from "three";
 import { RoundedBoxGeometry } from "three/addons/geometries/RoundedBoxGeometry.js";
 import type { Place } from "../generated";
-import type { TimelineRemote } from "../posing/remote";
 import { SIDES, type Side } from "../protocol";
 import { ACCENT, Face, MUTED, slab, TEXT, WARNING, WELL, write } from "./face";
 import type { Feedback } from "./feedback";
@@ -51,13 +50,10 @@ export class Menu extends THREE.Group implements Handle {
   private readonly pokes = { left: new Poke(), right: new Poke() };
   private readonly eyes = new THREE.Vector3();
 
-  constructor(
-    remote: TimelineRemote,
-    private readonly feedback: Feedback,
-  ) {
+  constructor(private readonly feedback: Feedback) {
     super();
     this.name = "Menu";
-    this.slider = new Slider(remote, () => feedback.tick());
+    this.slider = new Slider(() => feedback.tick());
     this.slider.position.y = TIMELINE;
     this.header.position.set(0, HEADER, 0.001);
     this.banner.position.set(0, TIMELINE, 0.001);

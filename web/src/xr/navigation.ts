@@ -8,7 +8,7 @@ const LAPSE_MS = 300;
 const [WALK, TURN] = [0.5, 1.2]; // real metres and radians a second
 const [DOLLY, PAN, ORBIT] = [0.9, 1.5, 1.6];
 
-/** A function that gives the wish on `navigation`, once for each frame, until it lapses. */
+/** A function that gives the motion asked for on `navigation`, once for each frame, until it lapses. */
 export function navigationOf(connection: Connection): () => Navigation | undefined {
   let [heard, fresh] = [0, false];
   connection.on("navigation", () => {
@@ -22,20 +22,20 @@ export function navigationOf(connection: Connection): () => Navigation | undefin
 }
 
 /** Level with the floor, wherever the head looks. */
-export function walk(room: Room, head: Place, wish: Navigation, seconds: number): void {
+export function walk(room: Room, head: Place, motion: Navigation, seconds: number): void {
   const eyes = positionOf(head);
-  const step = new THREE.Vector3(...wish.linear).applyAxisAngle(UP, headingOf(head));
-  if (step.lengthSq() === 0 && wish.angular[2] === 0) return;
+  const step = new THREE.Vector3(...motion.linear).applyAxisAngle(UP, headingOf(head));
+  if (step.lengthSq() === 0 && motion.angular[2] === 0) return;
   room.carry(
     step.multiplyScalar(WALK * seconds).add(eyes),
     eyes,
-    -TURN * wish.angular[2] * seconds,
+    -TURN * motion.angular[2] * seconds,
   );
 }
 
 /** The desktop's camera turns about what it looks at, so that the character stays in view. */
-export function orbit({ camera, controls }: Stage, wish: Navigation, seconds: number): void {
-  const [[forward, left, up], [, down, turn]] = [wish.linear, wish.angular];
+export function orbit({ camera, controls }: Stage, motion: Navigation, seconds: number): void {
+  const [[forward, left, up], [, down, turn]] = [motion.linear, motion.angular];
   if (!(forward || left || up || down || turn)) return;
   const offset = camera.position.clone().sub(controls.target);
   const leftward = offset.clone().cross(UP).normalize();

@@ -1,153 +1,178 @@
-import type { Connection } from "../connection";
-import type { TimelineRemote } from "../posing/remote";
+import {
+  actor,
+  actors,
+  call,
+  clipOpen,
+  edit,
+  latest,
+  recording,
+  select,
+  set,
+  showing,
+  shownTake,
+  step,
+  toggleRecording,
+  tool,
+  transportState,
+  useTool,
+} from "../editor";
 import { COLOURS } from "../scene/colours";
-import { isRecording, TakesRemote, timecode } from "../takes/remote";
-import { ACCENT, MUTED, TEXT } from "./face";
+import { cursor, keyed, keys } from "../timeline/keys";
+import { jumpToMark } from "../timeline/panel";
+import { frame, playhead, running, span, togglePlaying } from "../timeline/playhead";
+import { rounded, timecode } from "../ui/words";
+import { ACCENT, MUTED } from "./face";
 import type { Page } from "./menu";
 import type { Action } from "./poke-button";
 
 type Content = Omit<Page, "urgent">;
 
+const readout = (): Page["readout"] => [
+  `Frame ${frame.value}`,
+  `${playhead.value.toFixed(1)} / ${rounded(span.value[1], 1)} s`,
+];
+const play = (label: string): Action => ({
+  label: running.value && !recording.value ? "Pause" : label,
+  icon: running.value ? "pause" : "play",
+  act: togglePlaying,
+  on: running.value,
+  disabled: recording.value,
+});
+const history = (way: "undo" | "redo", label: string): Action => ({
+  label,
+  icon: way,
+  act: () => step(way),
+  disabled: !latest.project?.[way],
+});
+
+/** The characters take turns. */
+function nextActor(): Action | undefined {
+  const characters = actors.value.filter(({ kind }) => kind === "character");
+  const next =
+    characters[(characters.findIndex(({ id }) => id === actor.value?.id) + 1) % characters.length];
+  if (!next || next === actor.value) return undefined;
+  return { label: "Next actor", icon: "swap", act: () => select(next), disabled: recording.value };
+}
+
 /** The menu while posing. `moving` is a key that is being dragged. */
 export function posingPage(
-  remote: TimelineRemote,
   onionSkin: Action,
   controllers: boolean,
   moving?: { from: number; to: number },
 ): Content {
-  const { state, keys, history } = remote;
-  const { frame, fps, playing, floor_lock } = state;
-  const seconds = state.length / fps;
+  const { length = 0, fps = 24, floor_lock } = latest.timeline ?? {};
+  const [seconds, at] = [length / fps, cursor.value];
   const lengthen = (by: number) => () =>
-    remote.use("length", { seconds: Math.round(seconds) + by, stretch: true });
+    edit("timeline/length", { seconds: Math.round(seconds) + by, stretch: true });
   const grab = controllers ? "Touch a part and pull the trigger" : "Pinch a part and move it";
   const next =
-    keys.length > 1
+    keys.value.length > 1
       ? `Drag a dot to move its key. ${controllers ? "Squeeze" : "Pinch the air with both hands"} to move the world.`
       : `${grab}. Then poke a later time, and pose again.`;
   return {
     hint: moving ? `Moving the key at frame ${moving.from} to ${moving.to}` : next,
-    readout: [`Frame ${frame}`, `${(frame / fps).toFixed(1)} / ${Number(seconds.toFixed(1))} s`],
+    readout: readout(),
     actions: [
-      {
-        label: "Previous",
-        icon: "previous",
-        act: () => remote.press("previous_key"),
-        disabled: !frame,
-      },
+      { label: "Previous", icon: "previous", act: () => jumpToMark(-1), disabled: at <= 0 },
       {
         label: "Next",
         icon: "next",
-        act: () => remote.press("next_key"),
-        disabled: frame >= (keys.at(-1)?.frame ?? 0),
+        act: () => jumpToMark(1),
+        disabled: at >= (keys.value.at(-1)?.frame ?? 0),
       },
-      {
-        label: playing ? "Pause" : "Play",
-        icon: playing ? "pause" : "play",
-        act: () => remote.togglePlaying(),
-        on: playing,
-      },
-      { label: "Undo", icon: "undo", act: () => remote.press("undo"), disabled: !history.undo },
-      { label: "Redo", icon: "redo", act: () => remote.press("redo"), disabled: !history.redo },
+      play("Play"),
+      history("undo", "Undo"),
+      history("redo", "Redo"),
       {
         label: "Delete key",
         icon: "delete",
-        act: () => remote.use("delete_keys", { frames: [frame] }),
-        disabled: playing || !frame || !keys.some((key) => key.frame === frame),
+        act: () => keyed.value?.remove([at]),
+        disabled: running.value || !at || !keys.value.some((key) => key.frame === at),
       },
       { label: "Shorter", icon: "shorter", act: lengthen(-1), disabled: seconds < 1.5 },
       { label: "Longer", icon: "longer", act: lengthen(1) },
       {
         label: "Floor lock",
         icon: "lock",
-        act: () => remote.set({ floor_lock: !floor_lock }),
+        act: () => set({ floor_lock: !floor_lock }),
         on: floor_lock,
       },
-      { label: "Perform", icon: "strings", act: () => remote.set({ mode: "perform" }) },
+      { label: "Perform", icon: "strings", act: () => useTool("perform") },
       onionSkin,
     ],
   };
 }
 
-/** The menu while performing, or while a take or a clip has the stage. */
-export function performingPage(
-  connection: Connection,
-  remote: TimelineRemote,
-  controllers: boolean,
-): Content {
-  const recorder = new TakesRemote(connection);
-  const { transport, project, controls, clip, calibration } = connection.latest;
-  const { state = "idle", seconds = 0, automatic = false } = transport ?? {};
-  const recording = isRecording(connection);
-  const showing = !!recorder.open || (clip?.state ?? "closed") !== "closed";
-  const take = recorder.open ?? project?.takes.at(-1);
+/** The menu while performing. A shot, a take or a clip that has the stage has the timeline too. */
+export function performingPage(controllers: boolean): Content {
+  const { transport, project, controls, calibration } = latest;
+  const { seconds = 0, automatic = false } = transport ?? {};
+  const [isLive, takes] = [showing.value === "live" && !clipOpen.value, project?.takes.length ?? 0];
   const calibrating = /^(relaxed|extended|bent)$/.test(calibration?.step ?? "");
   const leftHanded = controls?.body_hand === "left";
-  const banners = {
-    idle: calibrating
-      ? { text: `Calibrating: fingers ${calibration?.step}`, colour: ACCENT }
-      : { text: showing ? "A clip is open" : "Live", colour: MUTED },
+  const banners: Record<string, Page["banner"]> = {
     counting: { text: `Starting in ${Math.ceil(seconds)}`, colour: ACCENT },
     recording: { text: `Recording  ${timecode(seconds)}`, colour: COLOURS.right.getStyle() },
   };
-  const pose = () => {
-    if (showing) recorder.press("stop");
-    remote.set({ mode: "pose" });
-  };
+  const live = calibrating
+    ? { text: `Calibrating: fingers ${calibration?.step}`, colour: ACCENT }
+    : { text: "Live", colour: MUTED };
   const [body, arms] = leftHanded ? ["left", "right"] : ["right", "left"];
   const advice = controllers
     ? "Put the controllers down: the marionette is worked with your fingers."
     : `Your ${body} hand moves the body and legs, and your ${arms} hand the arms.`;
+  const inShot =
+    showing.value === "shot" &&
+    !recording.value &&
+    `Record performs ${actor.value?.name} while the others play.`;
   return {
-    hint: (calibrating && calibration?.message) || advice,
-    banner: banners[state as keyof typeof banners] ?? {
-      text: `${take?.name ?? "Clip"}  ${timecode(seconds)}`,
-      colour: TEXT,
-    },
-    readout: [`Takes: ${project?.takes.length ?? 0}`, ""],
+    hint: (calibrating && calibration?.message) || inShot || shownTake.value?.name || advice,
+    banner: banners[transportState.value] ?? (isLive ? live : undefined),
+    readout: isLive || recording.value ? [`Takes: ${takes}`, ""] : readout(),
     actions: [
-      undefined,
-      undefined,
       {
-        label: recording ? "Stop" : "Record",
-        icon: recording ? "stop" : "record",
-        act: () => recorder.press(recording ? "stop" : "record"),
-        on: recording,
-        disabled: remote.state.mode === "pose",
+        label: "Shot",
+        icon: "shot",
+        act: () => edit("shot/open"),
+        on: showing.value === "shot",
+        disabled: recording.value,
       },
-      { label: "Undo", icon: "undo", act: () => recorder.press("undo"), disabled: !project?.undo },
+      nextActor(),
       {
-        label: state === "playing" ? "Pause" : "Play take",
-        icon: state === "playing" ? "pause" : "play",
-        act: () => take && recorder.toggle(take),
-        disabled: !take || recording,
+        label: recording.value ? "Stop" : "Record",
+        icon: recording.value ? "stop" : "record",
+        act: toggleRecording,
+        on: recording.value,
+        disabled: tool.value === "pose",
       },
-      { label: "Put away", icon: "close", act: () => recorder.press("stop"), disabled: !showing },
+      history("undo", "Undo"),
+      play(showing.value === "shot" || !takes ? "Play shot" : "Play take"),
       {
-        label: "To the mark",
-        icon: "mark",
-        act: () => connection.call("puppet_mapper/recentre"),
+        label: "Put away",
+        icon: "close",
+        act: () => edit("stop"),
+        disabled: isLive || recording.value,
       },
+      { label: "To the mark", icon: "mark", act: () => call("puppet_mapper/recentre") },
       {
         label: "Hands-free",
         icon: "clock",
-        act: () => connection.set("keyframe_recorder", { automatic: !automatic }),
+        act: () => set({ automatic: !automatic }),
         on: automatic,
       },
       {
         label: "Left-handed",
         icon: "swap",
-        act: () => connection.set("puppet_mapper", { left_handed: !leftHanded }),
+        act: () => call("puppet_mapper/set_parameters_atomically", { left_handed: !leftHanded }),
         on: leftHanded,
       },
-      { label: "Pose", icon: "figure", act: pose, disabled: recording },
+      { label: "Pose", icon: "figure", act: () => useTool("pose"), disabled: recording.value },
       {
         label: "Calibrate",
         icon: "hand",
-        act: () =>
-          connection.call(`hand_identifier/${calibrating ? "cancel_calibration" : "calibrate"}`),
+        act: () => call(`hand_identifier/${calibrating ? "cancel_calibration" : "calibrate"}`),
         on: calibrating,
-        disabled: recording,
+        disabled: recording.value,
       },
     ],
   };

@@ -1,5 +1,7 @@
+import { computed } from "@preact/signals";
 import * as THREE from "three";
-import type { TimelineRemote } from "../posing/remote";
+import { keyed, keys as marks } from "../timeline/keys";
+import { frame as cursor, fps, seekFrame, span } from "../timeline/playhead";
 import { ACCENT, type Brush, dot, Face, MUTED, slab, TEXT, WELL, write } from "./face";
 import { type Control, TOP } from "./poke";
 
@@ -14,6 +16,13 @@ const COARSE = 0.002; // a frame; with less, a finger cannot find one unaided
 const STICKY = 0.7; // frames that a finger must be off one before it is on the next
 const KEY_COLOUR = "#6cb2ff";
 
+// In frames of the shot.
+const length = computed(() => Math.max(Math.round(span.value[1] * fps.value), 1));
+const keys = computed(() =>
+  marks.value.map(({ frame }) => Math.round((keyed.value?.seconds(frame) ?? 0) * fps.value)),
+);
+const seek = (to: number) => seekFrame(Math.min(to, length.value));
+
 /** The timeline: keys to drag, a track to poke or scrub, and a tape that goes frame by frame. */
 export class Slider extends THREE.Group {
   readonly controls: Control[];
@@ -24,10 +33,7 @@ export class Slider extends THREE.Group {
   /** The key that is being dragged. */
   moving?: { from: number; to: number };
 
-  constructor(
-    private readonly remote: TimelineRemote,
-    private readonly tick: () => void,
-  ) {
+  constructor(private readonly tick: () => void) {
     super();
     Object.assign(this.ruler, { name: "Track" }).position.set(0, (KEYS + TRACK) / 2, 0.001);
     Object.assign(this.tape, { name: "Tape" }).position.set(0, TAPE, 0.001);
@@ -36,17 +42,16 @@ export class Slider extends THREE.Group {
   }
 
   show(): void {
-    const { state, keys } = this.remote;
-    this.cursor.position.set(this.xOf(state.frame), TRACK, TOP / 2);
+    this.cursor.position.set(this.xOf(cursor.value), TRACK, TOP / 2);
     this.carried.visible = this.moving !== undefined;
     this.carried.position.set(this.xOf(this.moving?.to ?? 0), KEYS, 0.008);
-    const middle = this.moving?.to ?? state.frame;
-    this.ruler.paint([keys, state.length, state.fps], (brush) => this.paintRuler(brush));
-    this.tape.paint([keys, state.length, middle], (brush) => this.paintTape(brush, middle));
+    const middle = this.moving?.to ?? cursor.value;
+    this.ruler.paint([keys.value, length.value, fps.value], (brush) => this.paintRuler(brush));
+    this.tape.paint([keys.value, length.value, middle], (brush) => this.paintTape(brush, middle));
   }
 
   private get step(): number {
-    return SPAN / this.remote.state.length;
+    return SPAN / length.value;
   }
 
   private xOf(frame: number): number {
@@ -55,32 +60,33 @@ export class Slider extends THREE.Group {
 
   private keyNear(x: number, within: number): number | undefined {
     const away = (frame: number) => Math.abs(this.xOf(frame) - x);
-    const near = this.remote.keys.map((key) => key.frame).filter((frame) => away(frame) < within);
+    const near = keys.value.filter((frame) => away(frame) < within);
     return near.sort((a, b) => away(a) - away(b))[0];
   }
 
   private keyLane(): Control {
     return this.lane(KEYS, (x) => {
       const from = this.keyNear(x, KEY_GRASP);
-      const cursor = this.remote.state.frame;
+      const at = cursor.value;
       if (from === undefined) return undefined;
-      const tap = () => this.remote.seek(from);
-      if (from === 0) return { from, step: Infinity, move() {}, tap };
+      const tap = () => seek(from);
+      if (from === keys.value[0]) return { from, step: Infinity, move() {}, tap };
       return {
         from,
         step: this.step,
         tap,
         move: (frame) => {
           // On a long timeline, the cursor is set with the tape and the key is dropped on it.
-          const drawn = this.step < COARSE && Math.abs(frame - cursor) * this.step < TREMBLE;
-          this.moving = { from, to: Math.max(drawn ? cursor : frame, 1) };
+          const drawn = this.step < COARSE && Math.abs(frame - at) * this.step < TREMBLE;
+          this.moving = { from, to: Math.max(drawn ? at : frame, 1) };
         },
         end: (lifted) => {
           const to = this.moving?.to ?? from;
           this.moving = undefined;
           if (!lifted || to === from) return;
-          this.remote.use("move_keys", { frames: [from], by: to - from });
-          this.remote.seek(to);
+          const [own, source] = [marks.value[keys.value.indexOf(from)]?.frame ?? 0, keyed.value];
+          source?.move([own], { by: source.frameAt(to / fps.value) - own, copy: false });
+          seek(to);
         },
       };
     });
@@ -89,15 +95,15 @@ export class Slider extends THREE.Group {
   private track(): Control {
     return this.lane(TRACK, (x) => {
       const from = this.keyNear(x, TREMBLE) ?? Math.round((x + SPAN / 2) / this.step);
-      const move = (frame: number) => this.remote.seek(frame);
+      const move = (frame: number) => seek(frame);
       return { from, step: this.step, move, begin: () => move(from) };
     });
   }
 
   private fineTape(): Control {
     return this.lane(TAPE, (x) => {
-      const from = this.remote.state.frame;
-      const move = (frame: number) => this.remote.seek(frame);
+      const from = cursor.value;
+      const move = (frame: number) => seek(frame);
       return { from, step: -TAPE_STEP, move, tap: () => move(from + x / TAPE_STEP) };
     });
   }
@@ -119,8 +125,8 @@ export class Slider extends THREE.Group {
       drag: ({ x }) => {
         if (!held || (!held.dragged && Math.abs(x - held.x) < TREMBLE)) return;
         held.dragged = true;
-        const wish = held.from + (x - held.x) / held.step;
-        const within = THREE.MathUtils.clamp(wish, 0, this.remote.state.length);
+        const wanted = held.from + (x - held.x) / held.step;
+        const within = THREE.MathUtils.clamp(wanted, 0, length.value);
         if (Math.abs(within - held.frame) < STICKY) return;
         held.frame = Math.round(within);
         held.move(held.frame);
@@ -135,17 +141,17 @@ export class Slider extends THREE.Group {
   }
 
   private paintRuler(brush: Brush): void {
-    const { length, fps } = this.remote.state;
+    const [frames, rate] = [length.value, fps.value];
     const at = (frame: number) => 1000 * this.xOf(frame);
     slab(brush, [-500 * WIDTH, -29, 1000 * WIDTH, 57], WELL);
     slab(brush, [-500 * SPAN - 2, 1, 1000 * SPAN + 4, 7], "#4a4855");
     const every =
-      [1, 2, 5, 10, 30, 60, 120, 300, 600].find((one) => length / fps / one <= 9) ?? 1800;
-    for (let seconds = 0; seconds * fps <= length + 0.5; seconds += every) {
-      slab(brush, [at(seconds * fps) - 0.5, 8, 1, 5], MUTED);
-      write(brush, `${seconds} s`, [at(seconds * fps), 20.5], 10.5, MUTED);
+      [1, 2, 5, 10, 30, 60, 120, 300, 600].find((one) => frames / rate / one <= 9) ?? 1800;
+    for (let seconds = 0; seconds * rate <= frames + 0.5; seconds += every) {
+      slab(brush, [at(seconds * rate) - 0.5, 8, 1, 5], MUTED);
+      write(brush, `${seconds} s`, [at(seconds * rate), 20.5], 10.5, MUTED);
     }
-    for (const { frame } of this.remote.keys) {
+    for (const frame of keys.value) {
       slab(brush, [at(frame) - 0.5, -14, 1, 15], KEY_COLOUR);
       dot(brush, [at(frame), -14], 7, WELL);
       dot(brush, [at(frame), -14], 6, KEY_COLOUR);
@@ -154,8 +160,8 @@ export class Slider extends THREE.Group {
 
   private paintTape(brush: Brush, middle: number): void {
     const either = Math.floor((SPAN / TAPE_STEP) * 0.5);
-    const keyed = new Set(this.remote.keys.map((key) => key.frame));
-    const last = Math.min(middle + either, this.remote.state.length);
+    const marked = new Set(keys.value);
+    const last = Math.min(middle + either, length.value);
     const every = last < 1000 ? 2 : 4;
     slab(brush, [-500 * WIDTH, -14, 1000 * WIDTH, 28], WELL);
     slab(brush, [-11, -14, 22, 28], "#5a4222");
@@ -163,7 +169,7 @@ export class Slider extends THREE.Group {
     write(brush, "›", [500 * WIDTH - 7, -1], 18, MUTED);
     for (let frame = Math.max(middle - either, 0); frame <= last; frame++) {
       const [x, colour] = [1000 * TAPE_STEP * (frame - middle), frame === middle ? TEXT : MUTED];
-      if (keyed.has(frame)) dot(brush, [x, -7], 3.5, KEY_COLOUR);
+      if (marked.has(frame)) dot(brush, [x, -7], 3.5, KEY_COLOUR);
       else slab(brush, [x - 0.5, -11, 1, 7], colour);
       if ((frame - middle) % every === 0) write(brush, String(frame), [x, 6], 10.5, colour);
     }

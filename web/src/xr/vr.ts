@@ -1,21 +1,21 @@
 import type { Mode, Studio } from "../mode";
-import type { TimelineRemote } from "../posing/remote";
 import { button, byId, setPressed } from "../ui/dom";
-import { reasonOf, toast } from "../ui/toast";
+import { toast } from "../ui/toast";
+import { reasonOf } from "../ui/words";
+import { HeadsetView } from "./headset-view";
 import { navigationOf, orbit } from "./navigation";
 import { HeadMarker } from "./onlooker";
-import { Workshop } from "./workshop";
 
 const FEATURES = { requiredFeatures: ["local-floor"], optionalFeatures: ["hand-tracking"] };
 const LONGEST_STEP = 0.3; // seconds; a stall must not throw the viewer across the stage
 
 /** The way into VR, and what a desktop sees of it. Call the result for each frame. */
-export function bindVr(studio: Studio, remote: TimelineRemote, posing: Mode) {
+export function bindVr(studio: Studio, posing: Mode) {
   const { connection, stage, character } = studio;
   const [marker, navigation] = [new HeadMarker(), navigationOf(connection)];
-  let workshop: Workshop | undefined; // made when it is first needed
+  let view: HeadsetView | undefined; // made when it is first needed
   let session: XRSession | undefined;
-  stage.scene.add(marker);
+  stage.aids.add(marker);
 
   const enter = async () => {
     const obstacle = await whyNot();
@@ -25,8 +25,8 @@ export function bindVr(studio: Studio, remote: TimelineRemote, posing: Mode) {
       const started = await (navigator.xr as XRSystem).requestSession("immersive-vr", FEATURES);
       started.addEventListener("end", () => show(undefined));
       show(started);
-      workshop ??= new Workshop(studio, remote, posing.overlay);
-      await workshop.open(started);
+      view ??= new HeadsetView(studio, posing.overlay);
+      await view.open(started);
     } catch (error) {
       session?.end();
       toast(`The headset did not start: ${reasonOf(error)}`);
@@ -45,16 +45,16 @@ export function bindVr(studio: Studio, remote: TimelineRemote, posing: Mode) {
 
   let recentrings = Infinity;
   connection.on("recentrings", (count) => {
-    if (count > recentrings && session) workshop?.recentre();
+    if (count > recentrings && session) view?.recentre();
     else if (count > recentrings && !connection.latest.worn) stage.lookFrom(0);
     recentrings = count;
   });
 
   return (elapsed: number, frame?: XRFrame): void => {
-    const [wish, seconds] = [navigation(), Math.min(elapsed, LONGEST_STEP)];
+    const [motion, seconds] = [navigation(), Math.min(elapsed, LONGEST_STEP)];
     marker.show(session ? {} : connection.latest, character.object);
-    if (frame) workshop?.update(frame, seconds, wish);
-    else if (wish && !connection.latest.worn) orbit(stage, wish, seconds);
+    if (frame) view?.update(frame, seconds, motion);
+    else if (motion && !connection.latest.worn) orbit(stage, motion, seconds);
   };
 }
 

@@ -1,0 +1,104 @@
+// The shot's audio, decoded.
+import { computed, signal } from "@preact/signals";
+import { connection, latest } from "../editor";
+import type { Span } from "../timeline/strip-times";
+import { toast } from "../ui/toast";
+import { reasonOf, refusal } from "../ui/words";
+
+const SAMPLE_RATE = 48_000;
+export const PEAKS_A_SECOND = 500;
+const LARGEST = 128 * 2 ** 20;
+
+export const track = computed(() => latest.audio ?? { name: "", id: 0, offset: 0, volume: 1 });
+/** Its peaks run from 0 to 1, which is the loudest. */
+export const sound = signal<{ buffer: AudioBuffer; peaks: Float32Array } | undefined>(undefined);
+/** Where it lies in the shot. */
+export const soundSpan = computed<Span>(() => [
+  track.value.offset,
+  track.value.offset + (sound.value?.buffer.duration ?? 0),
+]);
+
+computed(() => track.value.id).subscribe(async (id) => {
+  const { name } = track.value;
+  sound.value = undefined;
+  if (!name) return;
+  try {
+    const response = await fetch(connection.route("/audio"));
+    if (!response.ok) throw new Error(await response.text());
+    const buffer = await decoded(await response.arrayBuffer());
+    if (track.value.id === id) sound.value = { buffer, peaks: peaksOf(buffer) };
+  } catch (error) {
+    if (track.value.id === id) toast(`${name}: ${reasonOf(error)}`);
+  }
+});
+
+/** What of it lies within this part of the shot, if any does. */
+export function heardIn([from, to]: Span): Span | undefined {
+  const [first, last] = [Math.max(from, soundSpan.value[0]), Math.min(to, soundSpan.value[1])];
+  return first < last ? [first, last] : undefined;
+}
+
+/** Sounds this part of the shot, from `when` on that context's clock. */
+export function voice(into: AudioNode, when: number, span: Span, speed = 1) {
+  const heard = heardIn(span);
+  if (!heard) return undefined;
+  const source = new AudioBufferSourceNode(into.context, {
+    buffer: sound.value?.buffer,
+    playbackRate: speed,
+  });
+  source.connect(into);
+  source.start(
+    when + (heard[0] - span[0]) / speed,
+    heard[0] - track.value.offset,
+    heard[1] - heard[0],
+  );
+  return source;
+}
+
+/** This part of the shot as it is heard, with silence where the audio does not reach. */
+export function mixed(from: number, seconds: number): Promise<AudioBuffer> {
+  const context = new OfflineAudioContext(2, Math.round(seconds * SAMPLE_RATE), SAMPLE_RATE);
+  const gain = new GainNode(context, { gain: track.value.volume });
+  gain.connect(context.destination);
+  voice(gain, 0, [from, from + seconds]);
+  return context.startRendering();
+}
+
+export const isAudio = ({ name, type }: File): boolean =>
+  type.startsWith("audio/") || /\.(wav|mp3|ogg|oga|opus|flac|m4a)$/i.test(name);
+
+/** It is decoded first, so that a file which cannot be played replaces nothing. */
+export async function sendAudio(file: File): Promise<void> {
+  toast("Opening…");
+  try {
+    if (file.size > LARGEST) throw new Error("is larger than the limit of 128 MB");
+    await decoded(await file.arrayBuffer());
+    const address = connection.route("/audio", { name: file.name });
+    const problem = await (await fetch(address, { method: "POST", body: file })).text();
+    toast(problem ? refusal(problem) : `The audio is ${file.name}`);
+  } catch (error) {
+    toast(`${file.name}: ${reasonOf(error)}`);
+  }
+}
+
+async function decoded(content: ArrayBuffer): Promise<AudioBuffer> {
+  try {
+    return await new OfflineAudioContext(1, 1, SAMPLE_RATE).decodeAudioData(content);
+  } catch {
+    throw new Error("this browser cannot play it; convert it to WAV, MP3, Ogg or FLAC");
+  }
+}
+
+function peaksOf(buffer: AudioBuffer): Float32Array<ArrayBuffer> {
+  const width = SAMPLE_RATE / PEAKS_A_SECOND;
+  const peaks = new Float32Array(Math.ceil(buffer.length / width));
+  for (let channel = 0; channel < buffer.numberOfChannels; channel++) {
+    const samples = buffer.getChannelData(channel);
+    for (let at = 0; at < samples.length; at++) {
+      const bin = Math.floor(at / width);
+      peaks[bin] = Math.max(peaks[bin], Math.abs(samples[at]));
+    }
+  }
+  const loudest = peaks.reduce((most, peak) => Math.max(most, peak), 0.01);
+  return peaks.map((peak) => peak / loudest);
+}

@@ -1,0 +1,99 @@
+import { clock, report } from "../timeline/playhead";
+import { toast } from "../ui/toast";
+import { sound, track, voice } from "./soundtrack";
+
+const TICK_MS = 10;
+// Seconds: how far it may stray, a scrub's snippet, the notice that a voice needs, and its fades.
+const [TOLERANCE, SNIPPET, NOTICE, FADE] = [0.025, 0.1, 0.012, 0.003];
+
+interface Playing {
+  /** All that would make it sound otherwise. */
+  of: string;
+  /** When the shot is at 0, on the context's clock. */
+  origin: number;
+  stop(when: number): void;
+}
+
+/** Plays the audio in step with the graph's playhead. */
+class Speaker {
+  muted = false;
+  private output?: GainNode;
+  private playing?: Playing;
+  private asked = false;
+
+  constructor() {
+    let before = report.value;
+    report.subscribe((now) => {
+      const scrubbed = now?.of === before?.of && now?.seconds !== before?.seconds;
+      if (now && !now.speed && scrubbed && this.output?.context.state === "running")
+        this.start(this.output, "", [now.seconds, now.seconds + SNIPPET], 1);
+      before = now;
+    });
+    for (const gesture of ["pointerdown", "keydown"])
+      addEventListener(gesture, () => (this.output?.context as AudioContext)?.resume(), true);
+    setInterval(() => this.keepUp(), TICK_MS);
+  }
+
+  private keepUp(): void {
+    if (!sound.value && !this.output) return;
+    this.output ??= loudspeaker();
+    const [{ output }, { id, offset, volume }] = [this, track.value];
+    const context = output.context as AudioContext;
+    const gain = this.muted ? 0 : volume;
+    if (output.gain.value !== Math.fround(gain)) output.gain.value = gain;
+    if (!(clock.isRunning(performance.now()) && clock.report && sound.value)) {
+      if (this.playing?.of) this.hush(context.currentTime);
+    } else if (context.state === "running") {
+      const { speed, span } = clock.report;
+      const when = context.currentTime + NOTICE;
+      const place = clock.at(heardAt(context, when));
+      const of = [clock.report.of, id, offset, span].join();
+      const astray = Math.abs(when - place / speed - (this.playing?.origin ?? 0)) > TOLERANCE;
+      if (astray || of !== this.playing?.of) this.start(output, of, [place, span[1]], speed, when);
+    } else if (!this.asked && !navigator.userActivation?.hasBeenActive) {
+      this.asked = true;
+      toast("Click anywhere to hear the audio");
+    }
+  }
+
+  private start(
+    output: GainNode,
+    of: string,
+    [from, to]: [number, number],
+    speed: number,
+    when = output.context.currentTime + NOTICE,
+  ): void {
+    this.hush(when);
+    const fader = new GainNode(output.context, { gain: 0 });
+    fader.connect(output);
+    fader.gain.setTargetAtTime(1, when, FADE / 3);
+    if (!of) fader.gain.setTargetAtTime(0, when + SNIPPET - 4 * FADE, FADE);
+    const wait = Math.max(-from, 0); // of a count-in
+    const source = voice(fader, when + wait / speed, [from + wait, to], speed);
+    const stop = (end: number) => {
+      fader.gain.cancelScheduledValues(end).setTargetAtTime(0, end, FADE / 3);
+      source?.stop(end + 3 * FADE);
+    };
+    this.playing = { of, origin: when - from / speed, stop };
+  }
+
+  private hush(when: number): void {
+    this.playing?.stop(when);
+    this.playing = undefined;
+  }
+}
+
+export const speaker = new Speaker();
+
+function loudspeaker(): GainNode {
+  const gain = new GainNode(new AudioContext());
+  gain.connect(gain.context.destination);
+  return gain;
+}
+
+/** When a moment of the context's clock leaves the loudspeakers, on the page's. */
+function heardAt(context: AudioContext, when: number): number {
+  const { contextTime, performanceTime } = context.getOutputTimestamp();
+  if (contextTime && performanceTime) return performanceTime + 1000 * (when - contextTime);
+  return performance.now() + 1000 * (when - context.currentTime + (context.outputLatency ?? 0));
+}

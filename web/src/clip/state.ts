@@ -1,0 +1,12 @@
+import { computed } from "@preact/signals";
+import { type Arguments, latest } from "../editor";
+
+export type ClipSettings = Required<Arguments<"adjust_clip">>;
+
+// The clip is told again at each step of its progress, with a result that has not changed.
+const revision = computed(
+  () => latest.clip?.result && `${latest.clip.revision} ${latest.clip.result.name}`,
+);
+const told = computed(() => latest.clip?.result);
+export const clipResult = computed(() => (revision.value && told.peek()) || undefined);
+export const clipSettings = computed(() => (latest.clip?.settings ?? {}) as ClipSettings);

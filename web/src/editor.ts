@@ -1,0 +1,135 @@
+// The editor's state as signals, and its commands. Whatever reads one is drawn again when it changes.
+import { computed, effect, signal } from "@preact/signals";
+import { Connection } from "./connection";
+import type { Actor, Services, Shot, Strip, Take } from "./generated";
+import type { Verb } from "./protocol";
+import { refuseHere } from "./ui/toast";
+
+export type Command = Verb<"keyframe_recorder">;
+export type Arguments<C extends Command> = Services[`keyframe_recorder/${C}`];
+type Settings = Arguments<"set_parameters_atomically">;
+
+export const connection = new Connection(new URLSearchParams(location.search).get("puppet") ?? "");
+export const { latest, online } = connection;
+
+/** Whether it was done. A refusal is shown at the control that was used. */
+export const call = <S extends keyof Services>(service: S, given?: Services[S]) =>
+  connection.call(service, given, refuseHere());
+
+export const edit = <C extends Command>(command: C, given?: Arguments<C>) =>
+  call(`keyframe_recorder/${command}`, given);
+
+export const set = (settings: Settings) => edit("set_parameters_atomically", settings);
+
+type Draggable = "shot/place" | `shot/adjust_${"strip" | "track" | "constraint"}`;
+
+/** A drag: `preview` any number of times, and then `commit` or `discard`. */
+export function transaction<C extends Draggable>(command: C, subject: Arguments<C>) {
+  const discard = () => edit("shot/discard");
+  return {
+    // One that is refused leaves the last that was not on show.
+    preview: (values: Arguments<C>) =>
+      connection.ask(`keyframe_recorder/${command}`, { ...subject, ...values, preview: true }),
+    commit: async (values: Arguments<C>) =>
+      (await edit(command, { ...subject, ...values })) || discard(),
+    discard,
+  };
+}
+
+export const tool = computed(() => latest.timeline?.mode ?? "perform");
+export const showing = computed(() => latest.transport?.showing ?? "live");
+export const transportState = computed(() => (online.value && latest.transport?.state) || "idle");
+export const recording = computed(() => /counting|recording/.test(transportState.value));
+export const shot = computed<Shot | undefined>(() => latest.shot?.shot);
+export const actors = computed<Actor[]>(() => shot.value?.actors ?? []);
+export const actorOf = (id?: number | null) => actors.value.find((one) => one.id === id);
+export const actor = computed(() => actorOf(latest.shot?.selected));
+export const stripOf = (id?: number | null): Strip | undefined =>
+  actors.value
+    .flatMap(({ tracks }) => tracks.flatMap((one) => one.strips))
+    .find((one) => one.id === id);
+export const strip = computed(() => stripOf(latest.shot?.strip));
+export const takeOf = (id?: number | null): Take | undefined =>
+  latest.project?.takes.find((one) => one.id === id);
+const shownTakeId = computed(() => latest.transport?.take);
+export const shownTake = computed(() =>
+  showing.value === "take" ? takeOf(shownTakeId.value) : undefined,
+);
+export const clipOpen = computed(() => (latest.clip?.state ?? "closed") !== "closed");
+export const bending = computed(() => tool.value === "deform" && showing.value === "live");
+/** Whether the stage's pointers pose a character. */
+export const posing = computed(
+  () => tool.value === "pose" && !shownTake.value && !clipOpen.value && !isObject(actor.value),
+);
+export const isObject = (one?: Actor): boolean => one !== undefined && one.kind !== "character";
+
+export interface Inspected {
+  kind: "shot" | "actor" | "strip" | "track" | "constraint" | "take" | "audio";
+  id?: number;
+}
+
+/** What the inspector is about. The selected actor and strip are the editor's, and it follows them. */
+export const inspected = signal<Inspected | undefined>(undefined);
+export const isInspected = (kind: Inspected["kind"], id?: number): boolean =>
+  inspected.value?.kind === kind && inspected.value.id === id;
+
+export async function select(one: Actor, chosen?: Strip): Promise<void> {
+  if (!(await edit("shot/select", { actor: `${one.id}`, strip: `${chosen?.id ?? ""}` }))) return;
+  inspected.value = chosen ? { kind: "strip", id: chosen.id } : { kind: "actor", id: one.id };
+}
+
+const newestTake = computed(() => latest.project?.takes.at(-1)?.id);
+const [selectedActor, selectedStrip] = [
+  computed(() => actor.value?.id),
+  computed(() => strip.value?.id),
+];
+computed(() => shownTake.value?.id).subscribe((id) => {
+  if (id !== undefined) inspected.value = { kind: "take", id };
+});
+effect(() => {
+  const id = newestTake.value;
+  if (id !== undefined && showing.peek() !== "shot") inspected.value = { kind: "take", id };
+});
+effect(() => {
+  const [id, chosen] = [selectedActor.value, selectedStrip.value];
+  if (showing.value !== "shot") return;
+  inspected.value = chosen === undefined ? { kind: "actor", id } : { kind: "strip", id: chosen };
+});
+
+/** Tells what each undo or redo did, whichever tab, device or script asked for it. */
+export function onStep(tell: (text: string) => void): void {
+  let known = latest.project?.stepped[0];
+  connection.on("project", ({ stepped: [count, text] }) => {
+    if (known !== undefined && count > known) tell(text);
+    known = count;
+  });
+}
+
+/** In Bend, what a hand is holding is the last thing done. */
+export function step(way: "undo" | "redo"): Promise<boolean> {
+  if (bending.value) connection.ask("mesh_deformer/release");
+  return edit(way);
+}
+
+export const toggleRecording = () => edit(recording.value ? "stop" : "record");
+
+/** It puts away a take or a clip. */
+export async function useTool(mode: NonNullable<Settings["mode"]>): Promise<void> {
+  const inTheWay = showing.value === "take" || clipOpen.value;
+  if (inTheWay || (mode === "deform" && showing.value === "shot")) await edit("stop");
+  await set({ mode });
+}
+
+/** As soon as it is found, among signals. */
+export function until<T>(found: () => T | false | undefined, cancel?: AbortSignal): Promise<T> {
+  let stop = () => {};
+  return new Promise<T>((resolve, reject) => {
+    cancel?.throwIfAborted();
+    cancel?.addEventListener("abort", () => reject(cancel.reason));
+    stop = effect(() => {
+      const value = found();
+      if (value) resolve(value);
+      else if (!online.value) reject(new Error("The graph has stopped"));
+    });
+  }).finally(() => stop());
+}

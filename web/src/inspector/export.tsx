@@ -1,0 +1,93 @@
+import { actor, actors, posing } from "../editor";
+import { Button, Choice, Hint, Row, Segments, TextField } from "../ui/controls";
+import { ask, Submit, useForm } from "../ui/dialog";
+import { downloadResult } from "../ui/jobs";
+import type { Option } from "../ui/menu";
+
+export const IN_PLACE = "Export it without the travel of a walk";
+const [SHOT, KEYS] = ["", "keys"];
+
+interface Field<T> {
+  value: T;
+  set(value: T): unknown;
+}
+
+/** Of an exported animation, among those that its model has already. */
+export const Naming = ({ name, only }: { name: Field<string>; only: Field<boolean> }) => (
+  <Row label="Name">
+    <div class="group naming">
+      <TextField
+        bare
+        label="Animation's name"
+        placeholder="Automatic"
+        title="It replaces any animation of the model that has this name"
+        {...name}
+      />
+      <Button
+        title="Leave out the model's own animations"
+        on={only.value}
+        act={() => only.set(!only.value)}
+      >
+        Only
+      </Button>
+    </div>
+  </Row>
+);
+
+export function askToExport(): void {
+  const subjects: Option[] = [
+    [SHOT, "The whole shot"],
+    ...actors.value.map(({ id, name }): Option => [`${id}`, `${name} alone`]),
+    [KEYS, "The keys being posed", !posing.value],
+  ];
+  const alone = posing.value ? KEYS : `${actor.value?.id}`;
+  const first = {
+    what: actors.value.length > 1 ? SHOT : alone,
+    format: "glb" as "glb" | "fbx" | "bvh",
+    name: "",
+    only: false,
+    in_place: false,
+  };
+  ask("Export", ({ close }) => {
+    const [{ what, in_place, ...given }, field] = useForm(first);
+    const formats = what === SHOT ? (["glb", "fbx"] as const) : (["glb", "fbx", "bvh"] as const);
+    const format = what === SHOT && given.format === "bvh" ? "glb" : given.format;
+    const done = (reply: string) => [close(), downloadResult(reply)];
+    return (
+      <>
+        <Choice label="What" options={subjects} {...field("what")} />
+        <Segments
+          label="Format"
+          options={formats.map((one) => [one, one.toUpperCase()])}
+          {...field("format")}
+          value={format}
+        />
+        {format !== "bvh" && <Naming name={field("name")} only={field("only")} />}
+        {what !== SHOT && (
+          <Choice
+            label="Travel"
+            title={IN_PLACE}
+            options={[
+              [false, "Keep it"],
+              [true, "In place"],
+            ]}
+            {...field("in_place")}
+          />
+        )}
+        <Hint>It plays as the stage does. A copy is kept beside the project.</Hint>
+        <Submit
+          service={`keyframe_recorder/${what === KEYS ? "timeline" : "shot"}/export`}
+          given={{
+            ...given,
+            format,
+            ...(what !== SHOT && { in_place }),
+            ...(what !== KEYS && { actor: what }),
+          }}
+          done={done}
+        >
+          Export {format.toUpperCase()}
+        </Submit>
+      </>
+    );
+  });
+}

@@ -1,0 +1,48 @@
+import { MathUtils, Vector3 } from "three";
+import type { Controls } from "../generated";
+import { hipsOf } from "../protocol";
+import type { Character } from "../scene/character";
+import type { Stage } from "../scene/stage";
+
+const AWAY = 0.8; // metres from the origin
+const TAKE_UP = 0.8; // seconds
+const TWIST = 0.25; // radians that hips turn over planted feet
+
+export const wrapped = (angle: number) => Math.atan2(Math.sin(angle), Math.cos(angle));
+
+/** Where it is on the floor, from its own place on the stage, and which way it faces. */
+export function whereabouts(character: Character): { place: Vector3; heading: number } {
+  const hips = character.joints[hipsOf(character.rig)];
+  if (!hips) return { place: new Vector3(), heading: 0 };
+  const turn = hips.rotation.clone().multiply(hips.rest.rotation.clone().invert());
+  const { x, y } = new Vector3(0, 1, 0).applyQuaternion(turn); // its left, which a bow leaves level
+  const heading = Math.atan2(-x, y);
+  return {
+    place: hips.position.clone().sub(hips.rest.position).multiply(character.object.scale).setZ(0),
+    heading: heading * MathUtils.smoothstep(Math.abs(heading), TWIST, 2 * TWIST),
+  };
+}
+
+/** Takes the stage along with a puppet from when it first walks, live or in a take. */
+export class FollowCamera {
+  private engaged = 0; // seconds
+
+  constructor(
+    private readonly stage: Stage,
+    private readonly character: Character,
+  ) {}
+
+  update(controls: Controls | undefined, seconds: number): void {
+    const { place } = whereabouts(this.character);
+    const paced = controls?.scheme === "arms" && Boolean(controls.pace || controls.turn);
+    if (!(this.engaged || paced || controls?.scheme === "walk" || place.length() > AWAY)) return;
+    this.engaged += seconds;
+    place.multiplyScalar(MathUtils.smoothstep(this.engaged, 0, TAKE_UP));
+    this.stage.follow(place, seconds, this.stage.following);
+  }
+
+  stop(): void {
+    if (this.engaged) this.stage.goHome();
+    this.engaged = 0;
+  }
+}

@@ -1,0 +1,20 @@
+// What the editor says of posing. Joints are indices into the lead's rig.
+import { computed } from "@preact/signals";
+import { edit, latest } from "../editor";
+
+export const selected = computed(() => latest.timeline?.selected ?? []);
+export const pinned = computed(() => latest.timeline?.pinned ?? []);
+export const held = computed(() => latest.timeline?.held ?? []);
+export const allPinned = computed(
+  () => selected.value.length > 0 && selected.value.every((joint) => pinned.value.includes(joint)),
+);
+export const keyingFingers = computed(() => held.value.some(({ client }) => client === "fingers"));
+export const FINGER_DELAY = 3; // seconds
+
+export const named = (joints: number[]) => joints.map((joint) => `#${joint}`);
+export const selectParts = (joints: number[]) => edit("timeline/select", { parts: named(joints) });
+export const togglePin = () => edit("timeline/pin", { pinned: !allPinned.value });
+/** After a countdown in which the character's fingers show the tracked hand's; or during it, at once. */
+export const keyFingers = () =>
+  edit("timeline/fingers", { delay: keyingFingers.value ? 0 : FINGER_DELAY });
+export const cancelFingers = () => edit("timeline/fingers", { cancel: true });

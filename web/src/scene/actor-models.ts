@@ -1,0 +1,90 @@
+import * as THREE from "three";
+import type { Connection } from "../connection";
+import type { Actor, Pose, Rig } from "../generated";
+import { Character, dispose, meshesOf, placedModel } from "./character";
+import { readModel } from "./model";
+import { rootOf } from "./placements";
+
+export type ActorPose = Pose & { field_of_view?: number };
+
+/** An actor on the stage. `object` holds the frame that its poses are in. */
+export interface ActorModel {
+  object: THREE.Object3D;
+  show(pose: ActorPose | undefined, actor: Actor, aspect: number): void;
+  dispose(): void;
+}
+
+export async function modelOf(
+  { kind, rig: id }: Actor,
+  connection: Connection,
+): Promise<ActorModel> {
+  if (kind === "camera") return new CameraModel();
+  const address = (part: string) => connection.route(`/actor/${part}`, { rig: `${id}` });
+  const rig: Rig = await (await fetched(address("rig"))).json();
+  if (kind === "prop") {
+    const { gltf } = await readModel(await (await fetched(address("model"))).arrayBuffer());
+    return new RigidModel(placedModel(rig, gltf.scene));
+  }
+  const character = new Character();
+  await character.load(rig, address("model"));
+  character.object.scale.setScalar(1); // its true size
+  return character;
+}
+
+async function fetched(address: string): Promise<Response> {
+  const response = await fetch(address);
+  if (!response.ok) throw new Error(await response.text());
+  return response;
+}
+
+class RigidModel implements ActorModel {
+  readonly object = new THREE.Group();
+  protected readonly root = new THREE.Group();
+
+  constructor(model: THREE.Object3D) {
+    this.object.add(this.root.add(model));
+    for (const mesh of meshesOf(model)) mesh.castShadow = mesh.receiveShadow = true;
+  }
+
+  show(pose: ActorPose | undefined, { scale }: Actor, _aspect: number): void {
+    if (pose)
+      rootOf(pose.joints).decompose(this.root.position, this.root.quaternion, this.root.scale);
+    this.root.scale.setScalar(scale);
+  }
+
+  dispose(): void {
+    dispose(this.object);
+  }
+}
+
+const SIGHT = 0.4; // metres for which the edges of a camera's view are drawn
+
+class CameraModel extends RigidModel {
+  private readonly sight: THREE.LineSegments;
+
+  constructor() {
+    const body = new THREE.BoxGeometry(0.16, 0.08, 0.1).translate(-0.08, 0, 0);
+    super(new THREE.Mesh(body, new THREE.MeshStandardMaterial({ color: 0x8d8a99 })));
+    const corners = [
+      [1, 1],
+      [1, -1],
+      [-1, -1],
+      [-1, 1],
+    ].map(([y, z]) => new THREE.Vector3(1, y, z));
+    const ends = corners.flatMap((one, at) => [
+      new THREE.Vector3(),
+      one,
+      one,
+      corners[(at + 1) % 4],
+    ]);
+    const lines = new THREE.BufferGeometry().setFromPoints(ends);
+    this.sight = new THREE.LineSegments(lines, new THREE.LineBasicMaterial({ color: 0xf0b45f }));
+    this.root.add(this.sight);
+  }
+
+  override show(pose: ActorPose | undefined, actor: Actor, aspect: number): void {
+    super.show(pose, actor, aspect);
+    const half = SIGHT * Math.tan((pose?.field_of_view || actor.field_of_view) / 2);
+    this.sight.scale.set(SIGHT, half * aspect, half);
+  }
+}

@@ -1,0 +1,197 @@
+import { signal } from "@preact/signals";
+import { Box3, Euler, Matrix4, type Raycaster, Sphere, Vector3 } from "three";
+import type { Actor, ShotState } from "../generated";
+import type { Studio } from "../mode";
+import { hipsOf } from "../protocol";
+import { toast } from "../ui/toast";
+import { reasonOf } from "../ui/words";
+import { type ActorModel, type ActorPose, modelOf } from "./actor-models";
+import { Character, meshesOf } from "./character";
+import { FROM_LENS, matrixOf, placementOf, rootOf } from "./placements";
+
+const BODY = 0.1; // of its height: how near a ray must pass to a character's joint
+
+/**
+ * The shot's actors. The scene is in the lead's own frame, so that all that is drawn about it needs
+ * no placement. The others hang in `stage.world`, which has the inverse of the lead's.
+ */
+export class Actors {
+  /** The camera that this tab looks through. */
+  readonly through = signal<number | undefined>(undefined);
+  /** Whether every actor has its model. */
+  readonly ready = signal(false);
+  /** A video's, in place of the graph's. */
+  frozen?: Record<string, ActorPose>;
+  private readonly models = new Map<string, ActorModel | undefined>();
+  private framed = "";
+
+  constructor(private readonly studio: Studio) {
+    studio.stage.scene.add(studio.character.object);
+    studio.stage.controls.addEventListener("start", () => (this.through.value = undefined));
+  }
+
+  poseOf({ id }: Actor): ActorPose | undefined {
+    return (this.frozen ?? this.studio.connection.latest.shot_poses?.actors)?.[id];
+  }
+
+  /** Where a prop or a camera is in the world, just now. */
+  placeOf(actor: Actor): Matrix4 {
+    return matrixOf(actor.placement).multiply(
+      rootOf(this.poseOf(actor)?.joints ?? [0, 0, 0, 0, 0, 0, 1]),
+    );
+  }
+
+  /** A camera's values for the present view, with a frame as high as the stage's clear part. */
+  viewpoint() {
+    const { camera, world } = this.studio.stage;
+    camera.updateMatrixWorld();
+    const lens = world.matrix.clone().invert().multiply(camera.matrixWorld);
+    return placementOf(lens.multiply(FROM_LENS.clone().invert()));
+  }
+
+  /** The selected camera, or else the shot's. */
+  toggleCamera(): void {
+    const { shot, selected } = this.studio.connection.latest.shot ?? {};
+    const cameras = shot?.actors.flatMap(({ kind, id }) => (kind === "camera" ? id : [])) ?? [];
+    const wanted = [selected, shot?.camera].find((id) => cameras.includes(id ?? -1)) ?? cameras[0];
+    this.through.value = this.through.value ? undefined : wanted;
+  }
+
+  /** The nearest along a ray through the scene. */
+  under(caster: Raycaster): Actor | undefined {
+    const distanceTo = (actor: Actor) => {
+      const model = this.modelOf(actor);
+      if (!model?.object.visible) return Infinity;
+      if (!(model instanceof Character))
+        return caster.intersectObjects(meshesOf(model.object), false)[0]?.distance ?? Infinity;
+      const reach = BODY * model.height;
+      const near = model.joints
+        .flatMap((_, at) => model.place(at) ?? [])
+        .filter((one) => caster.ray.distanceToPoint(one) < reach);
+      return Math.min(...near.map((one) => one.distanceTo(caster.ray.origin)));
+    };
+    const hits = (this.state?.shot.actors ?? []).map((actor) => ({
+      actor,
+      distance: distanceTo(actor),
+    }));
+    return hits
+      .filter(({ distance }) => distance < Infinity)
+      .sort((a, b) => a.distance - b.distance)[0]?.actor;
+  }
+
+  update(): void {
+    const [{ connection, stage, character }, { state }] = [this.studio, this];
+    const { pose, transport, timeline } = connection.latest;
+    const actors = state?.shot.actors ?? [];
+    const lead = actors.find(({ id, rig }) => id === state?.lead && rig === character.rig?.id);
+    const isAlone = actors.filter(({ kind }) => kind === "character").length < 2;
+    if (state) this.load(state, isAlone);
+    if (lead) this.standOn(lead, isAlone);
+    // While it is worked, its own pose is newer than the shot's.
+    const isWorked =
+      actors.length < 2 ||
+      transport?.showing === "live" ||
+      transport?.layering?.armed.length ||
+      timeline?.held.length;
+    character.show((lead && (this.frozen || !isWorked) && this.poseOf(lead)) || pose);
+    for (const model of character.object.children) model.visible = isAlone || !!lead;
+    stage.world.visible = character.object.visible;
+    for (const actor of actors) {
+      const model = this.models.get(keyOf(actor));
+      if (!model) continue;
+      const isHidden =
+        actor.kind === "camera" && (!stage.aids.visible || actor.id === this.through.value);
+      model.object.visible = actor !== lead && !isHidden;
+      matrixOf(actor.placement).decompose(
+        model.object.position,
+        model.object.quaternion,
+        new Vector3(),
+      );
+      if (model.object.visible) model.show(this.poseOf(actor), actor, state?.shot.aspect ?? 1);
+    }
+    this.ready.value = actors.every((actor) => this.modelOf(actor));
+    this.aim(actors, isAlone || !stage.world.visible);
+  }
+
+  private get state(): ShotState | undefined {
+    return this.studio.connection.latest.shot;
+  }
+
+  private modelOf(actor: Actor): ActorModel | undefined {
+    const { character } = this.studio;
+    const isLead = actor.id === this.state?.lead && actor.rig === character.rig?.id;
+    return isLead ? character : this.models.get(keyOf(actor));
+  }
+
+  /** Among several the lead has a model too, so that nothing vanishes while another becomes it. */
+  private load({ shot, stored }: ShotState, isAlone: boolean): void {
+    const { connection, stage } = this.studio;
+    const wanted = new Map(shot.actors.map((actor) => [keyOf(actor), actor]));
+    for (const [key, model] of this.models) {
+      if (wanted.has(key) && !(isAlone && model instanceof Character)) continue;
+      model?.dispose();
+      model?.object.removeFromParent();
+      this.models.delete(key);
+    }
+    for (const [key, actor] of wanted) {
+      const isAtHand = actor.kind === "camera" || stored.includes(actor.rig);
+      if (this.models.has(key) || !isAtHand || (isAlone && actor.kind === "character")) continue;
+      this.models.set(key, undefined);
+      const keep = (model: ActorModel) => {
+        if (!this.models.has(key) || this.models.get(key)) return model.dispose();
+        this.models.set(key, model);
+        stage.world.add(Object.assign(model.object, { name: `Actor ${actor.id}` }));
+      };
+      modelOf(actor, connection).then(keep, (error) =>
+        toast(`${actor.name} cannot be shown: ${reasonOf(error)}`),
+      );
+    }
+  }
+
+  /** The scene stays level, so any tilt of the lead's is left on its model. */
+  private standOn({ placement }: Actor, isAlone: boolean): void {
+    const { stage, character } = this.studio;
+    const { position, scale, quaternion } = character.object;
+    quaternion.setFromEuler(new Euler(placement.roll, placement.pitch, 0, "ZYX"));
+    const world = new Matrix4().makeTranslation(position).scale(scale);
+    const isRecast =
+      isAlone && Math.abs(scale.x / stage.world.matrix.getMaxScaleOnAxis() - 1) > 1e-6;
+    const keepView = !isRecast && !position.y && this.framed.startsWith(`${this.state?.shot.id} `);
+    stage.setWorld(
+      world.multiply(matrixOf({ ...placement, roll: 0, pitch: 0 }).invert()),
+      keepView,
+    );
+  }
+
+  private aim(actors: Actor[], isAlone: boolean): void {
+    const { stage } = this.studio;
+    const characters = actors
+      .map((one) => this.modelOf(one))
+      .filter((one) => one instanceof Character);
+    const bounds = new Box3();
+    for (const one of characters) {
+      const hips = one.place(hipsOf(one.rig)) ?? new Vector3();
+      bounds.union(new Box3().setFromCenterAndSize(hips, new Vector3().setScalar(one.height)));
+    }
+    stage.cover(isAlone || bounds.isEmpty() ? undefined : bounds.getBoundingSphere(new Sphere()));
+    const framed = `${this.state?.shot.id} ${characters.length}`;
+    if (this.ready.value && actors.every((one) => this.poseOf(one)) && framed !== this.framed) {
+      if (!isAlone) stage.lookFrom(stage.azimuth);
+      this.framed = framed;
+    }
+    const camera = stage.world.visible
+      ? actors.find(({ id }) => id === this.through.value)
+      : undefined;
+    if (!camera) this.through.value = undefined;
+    stage.lookThrough(
+      camera && {
+        matrix: this.placeOf(camera).multiply(FROM_LENS),
+        fieldOfView: this.poseOf(camera)?.field_of_view || camera.field_of_view,
+        aspect: this.state?.shot.aspect ?? 1,
+        azimuth: camera.placement.heading + Math.PI,
+      },
+    );
+  }
+}
+
+const keyOf = ({ id, rig }: Actor) => `${id} ${rig}`;

@@ -1,0 +1,102 @@
+import { computed } from "@preact/signals";
+import { Connection } from "../connection";
+import type { Rig } from "../generated";
+import type { Studio } from "../mode";
+import { liveParts, Puppeteer } from "../perform/puppeteer";
+import { showEach } from "../ui/children";
+import { button, byId, setPressed } from "../ui/dom";
+import { toast } from "../ui/toast";
+import { reasonOf } from "../ui/words";
+import { Character } from "./character";
+
+const SPACING = 1.45;
+
+/** Keeps a character in the model of its graph's rig. */
+export function dress(character: Character, connection: Connection, shown: (rig: Rig) => void) {
+  const load = async (rig: Rig) => {
+    try {
+      if (await character.load(rig, connection.route("/character.glb"))) shown(rig);
+    } catch (error) {
+      toast(`${rig.name} cannot be shown: ${reasonOf(error)}`);
+    }
+  };
+  connection.on("rig", load);
+  if (connection.latest.rig) load(connection.latest.rig);
+}
+
+interface Guest {
+  connection: Connection;
+  character: Character;
+  puppeteer: Puppeteer;
+}
+
+/** The puppets of other namespaces, in a row with the one that this tab works. */
+export class Guests {
+  private readonly guests = new Map<string, Guest>();
+
+  constructor(private readonly studio: Studio) {
+    const { latest } = studio.connection;
+    // One that performs an actor of the shot is there already.
+    const unlinked = computed(() => {
+      const { own = "", all = [] } = latest.puppets ?? {};
+      const linked = Object.values(latest.shot?.links ?? {});
+      return JSON.stringify([
+        own,
+        all,
+        all.filter((name) => name === own || !linked.includes(name)),
+      ]);
+    });
+    unlinked.subscribe((text) =>
+      this.arrange(...(JSON.parse(text) as [string, string[], string[]])),
+    );
+  }
+
+  update(seconds: number): void {
+    for (const { connection, character, puppeteer } of this.guests.values()) {
+      connection.requestUpdate();
+      character.show(connection.latest.pose);
+      puppeteer.update(liveParts(connection.latest), seconds);
+    }
+  }
+
+  private arrange(own: string, all: string[], row: string[]): void {
+    for (const name of this.guests.keys()) if (!row.includes(name)) this.dismiss(name);
+    row.forEach((name, place) => {
+      const { character } =
+        name === own ? this.studio : (this.guests.get(name) ?? this.invite(name));
+      character.object.position.y = (place - (row.length - 1) / 2) * SPACING;
+    });
+    this.studio.stage.widen(Math.max(row.length - 1, 0) * SPACING);
+    showEach(byId("puppets"), all.length > 1 ? all : [], (name) => {
+      const choose = () => location.assign(`?${new URLSearchParams({ puppet: name })}`);
+      const choice = button(name.slice(1) || name, choose, "Work this puppet from this tab");
+      setPressed(choice, name === own);
+      return choice;
+    });
+  }
+
+  private invite(name: string): Guest {
+    const [connection, character] = [new Connection(name), new Character()];
+    const guest = { connection, character, puppeteer: new Puppeteer(character) };
+    dress(character, connection, () => this.count());
+    connection.connect();
+    this.studio.stage.scene.add(character.object);
+    this.studio.stage.aids.add(guest.puppeteer);
+    this.guests.set(name, guest);
+    return guest;
+  }
+
+  private dismiss(name: string): void {
+    const { connection, character, puppeteer } = this.guests.get(name) as Guest;
+    connection.close();
+    character.dispose();
+    for (const one of [character.object, puppeteer]) one.removeFromParent();
+    this.guests.delete(name);
+    this.count();
+  }
+
+  private count(): void {
+    const shown = [...this.guests.values()].map(({ character }) => character.rig?.name ?? "");
+    document.body.dataset.guests = shown.join();
+  }
+}

@@ -1,0 +1,131 @@
+// Selecting an actor on the stage, and the handles that move and turn the selected one.
+import { Matrix4, type Vector2, Vector3 } from "three";
+import {
+  actor,
+  actors,
+  isObject,
+  posing,
+  recording,
+  select,
+  showing,
+  tool,
+  transaction,
+} from "../editor";
+import type { Actor } from "../generated";
+import { AXES } from "../posing/parts";
+import { cast, stage } from "../studio";
+import { layering } from "../timeline/arming";
+import { running } from "../timeline/playhead";
+import { el, iconButton, svg } from "../ui/dom";
+import { drag } from "../ui/gesture";
+import { circle, dial, draw, put, RADIUS, slide } from "./dials";
+import { Lens, pixelOf } from "./lens";
+import { matrixOf, placementOf } from "./placements";
+
+const CLICK = 4; // pixels; farther, and it was a drag of the view
+const STEEP = 0.25; // a view that looks down less than this cannot slide a thing over the floor
+
+/** Given a thing's middle in the world, what each move of the pointer does to it. */
+type Motion = (centre: Vector3) => (from: Vector2, to: Vector2) => Matrix4;
+
+/** Moving a prop or a camera makes a key with the Pose tool, and with any once it has keys. */
+export const isKeyed = (one: Actor): boolean =>
+  isObject(one) &&
+  (tool.value === "pose" ||
+    one.tracks.some(({ strips }) => strips.some(({ source }) => source.type === "keys")));
+
+const lens = new Lens(stage, stage.world);
+const shifted = (shift: Vector3) => new Matrix4().makeTranslation(shift);
+const centreOf = (one: Actor) =>
+  new Vector3().setFromMatrixPosition(isObject(one) ? cast.placeOf(one) : matrixOf(one.placement));
+
+const along =
+  (axis: Vector3): Motion =>
+  (centre) => {
+    const shift = slide(lens, centre, lens.towardsViewer(centre).projectOnPlane(axis).normalize());
+    return (from, to) => shifted(shift(from, to).projectOnVector(axis));
+  };
+
+const about =
+  (axis: Vector3): Motion =>
+  (centre) => {
+    const angle = dial(lens, centre, axis);
+    return (from, to) =>
+      shifted(centre)
+        .multiply(new Matrix4().makeRotationAxis(axis, angle(from, to)))
+        .multiply(shifted(centre).invert());
+  };
+
+/** A character keeps to the floor, and anything else goes across the view. */
+const freely: Motion = (centre) => {
+  const [viewer, level] = [lens.towardsViewer(centre), !isObject(actor.value)];
+  const shift = slide(lens, centre, level && viewer.z > STEEP ? AXES[2] : viewer);
+  return (from, to) => shifted(shift(from, to).multiply(new Vector3(1, 1, +!level)));
+};
+
+function handle<E extends HTMLElement | SVGElement>(element: E, motion: Motion): E {
+  element.onpointerdown = (down) => {
+    const one = actor.value;
+    if (!one) return;
+    const key = isKeyed(one);
+    const [place, step] = [
+      key ? cast.placeOf(one) : matrixOf(one.placement),
+      motion(centreOf(one)),
+    ];
+    const { preview, commit, discard } = transaction("shot/place", { actor: `${one.id}`, key });
+    let last = pixelOf(down);
+    const move = (event: PointerEvent) => {
+      preview(placementOf(place.premultiply(step(last, pixelOf(event)))));
+      last = pixelOf(event);
+    };
+    drag(down, { move, end: () => commit(placementOf(place)), cancel: discard });
+  };
+  return element;
+}
+
+/** A wide line that takes the pointer, and one that shows. */
+const lines = (kind: string, motion: (axis: Vector3) => Motion) =>
+  AXES.map((axis, at) => [
+    handle(svg("path", `grip ${kind}-${at}`), motion(axis)),
+    svg("path", `ring axis-${at}`),
+  ]);
+
+/** Call the result for each frame. */
+export function bindPlacer(): () => void {
+  const [rings, arrows, picture] = [lines("turn", about), lines("shift", along), svg("svg")];
+  const knob = Object.assign(handle(iconButton("move", "Drag to move the actor"), freely), {
+    tabIndex: -1,
+  });
+  const element = el("div", "handles", picture, knob);
+  picture.append(...rings.flat(), ...arrows.flat());
+  stage.canvas.after(element);
+
+  let pressed: Vector2 | undefined;
+  stage.canvas.addEventListener("pointerdown", (event) => (pressed = pixelOf(event)));
+  stage.canvas.addEventListener("click", (event) => {
+    const isClick = pressed && pressed.distanceTo(pixelOf(event)) < CLICK;
+    const free = actors.value.length > 1 && stage.world.visible && !recording.value;
+    const one = isClick && free && cast.under(new Lens(stage).ray(pixelOf(event)));
+    if (one && one !== actor.value) select(one);
+    pressed = undefined;
+  });
+
+  return () => {
+    const one = actor.value;
+    const calm =
+      showing.value === "shot" && !running.value && !posing.value && !layering.value.armed?.length;
+    const centre = one && calm && one.id !== cast.through.value ? centreOf(one) : undefined;
+    element.hidden = !centre || lens.towardsViewer(centre).dot(lens.outwards) < 0.2;
+    if (!centre || element.hidden) return;
+    const reach = RADIUS / lens.pixelsPerMetre(centre);
+    put(knob, lens.pixel(centre));
+    AXES.forEach((axis, at) => {
+      const arrow = [0.4, 1.55].map((share) =>
+        lens.pixel(centre.clone().addScaledVector(axis, share * reach)),
+      );
+      for (const path of rings[at])
+        draw(path, isObject(one) || at === 2 ? circle(lens, centre, axis) : []);
+      for (const path of arrows[at]) draw(path, isObject(one) || at < 2 ? arrow : []);
+    });
+  };
+}

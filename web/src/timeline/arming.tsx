@@ -1,0 +1,90 @@
+import { computed } from "@preact/signals";
+import { actor, edit, isObject, latest, recording } from "../editor";
+import type { Layering } from "../generated";
+import { Button, Choice, type Item, MenuButton, NumberField } from "../ui/controls";
+import { numbers } from "../ui/menu";
+import { SpanBar, SpanLane } from "./lanes";
+import { colourOf, movingJoints, titleOf, toggled } from "./parts";
+import { span } from "./playhead";
+import type { Span } from "./strip-times";
+
+// The transport is told ten times a second, and this part of it seldom changes.
+const told = computed(() => JSON.stringify({ ...latest.transport?.layering, playhead: 0 }));
+export const layering = computed<Partial<Layering>>(() => JSON.parse(told.value));
+
+/** A switch for each part of the selected actor, and a list of its joints. */
+export function PartSwitches({ parts, set }: { parts: string[]; set(parts: string[]): unknown }) {
+  const offered = layering.value.offered ?? [];
+  const rig = isObject(actor.value) ? undefined : latest.rig;
+  const joints = movingJoints(rig).map(
+    (at): Item => [rig?.joints[at].name ?? "", () => set([...parts, `#${at}`])],
+  );
+  return (
+    <fieldset class="parts" disabled={recording.value}>
+      {[...new Set([...offered, ...parts])].map((part) => (
+        <Button
+          key={part}
+          style={`--side: ${colourOf([part])}`}
+          on={parts.includes(part)}
+          act={() => set(toggled(parts, part, offered))}
+        >
+          <i class="dot" />
+          {isObject(actor.value) ? actor.value?.name : titleOf(part)}
+        </Button>
+      ))}
+      {rig && (
+        <MenuButton items={joints} title="A joint, with all that hangs from it">
+          Joint
+        </MenuButton>
+      )}
+    </fieldset>
+  );
+}
+
+export function Arming() {
+  const { armed = [], punch, fade = 0 } = layering.value;
+  const [start, end] = punch ?? [];
+  return (
+    <div class="group arming">
+      <h2 title="Armed parts are yours to perform, over the playback of the rest">Arm</h2>
+      <PartSwitches parts={armed} set={(parts) => edit("layers/arm", { parts })} />
+      <Choice
+        label="Fade"
+        title="The time over which each edge of a new strip is blended"
+        options={numbers([0, 0.1, 0.25, 0.5, 1, fade], " s")}
+        disabled={recording.value}
+        value={fade}
+        set={(fade) => edit("layers/punch", { start, end, fade })}
+      />
+    </div>
+  );
+}
+
+/** The range that recording covers: drag one out, drag its ends, or type them. */
+export function PunchLane() {
+  const { punch } = layering.value;
+  const [start, end] = punch ?? span.value;
+  const set = ([start, end]: Span) => edit("layers/punch", { start, end });
+  const head = (
+    <>
+      <span>Punch</span>
+      <NumberField bare label="Punch in" value={start} set={(to) => set([to, end])} />
+      <NumberField bare label="Punch out" value={end} set={(to) => set([start, to])} />
+      <Button
+        icon="close"
+        label="Clear the punch"
+        disabled={!punch}
+        act={() => edit("layers/punch")}
+      />
+    </>
+  );
+  return (
+    <SpanLane class="punch" head={head} set={set} snaps>
+      {punch ? (
+        <SpanBar label="Punch" span={punch} set={set} snaps />
+      ) : (
+        <small>Drag here to record only a part</small>
+      )}
+    </SpanLane>
+  );
+}

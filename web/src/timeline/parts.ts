@@ -1,0 +1,39 @@
+import type { Rig } from "../generated";
+import { hipsOf } from "../protocol";
+import { capitalised } from "../ui/words";
+
+const COLOURS: Record<string, string> = {
+  legs: "var(--good)",
+  root: "var(--good)",
+  trunk: "#e58fc2",
+  head: "#b69cff",
+  body: "#c9b18c",
+};
+
+/** That of the first, or a side's own if all are on it. */
+export function colourOf(parts: string[]): string {
+  const side = ["left", "right"].find((one) => parts.every((part) => part.startsWith(one)));
+  return Object.hasOwn(COLOURS, parts[0]) ? COLOURS[parts[0]] : `var(--${side ?? "accent"})`;
+}
+
+/** A joint's own name stays as it is. */
+export function titleOf(part: string): string {
+  const isPart =
+    Object.hasOwn(COLOURS, part) || /^((left|right)[A-Z][a-zA-Z]+|arms|fingers|hips)$/.test(part);
+  return isPart ? capitalised(part.replace(/[A-Z]/g, (one) => ` ${one.toLowerCase()}`)) : part;
+}
+
+/** With that part, or without if it had it; in the order in which they are offered. */
+export function toggled(parts: string[], part: string, offered: string[]): string[] {
+  const all = [...new Set([...offered, ...parts, part])];
+  return all.filter((one) => parts.includes(one) !== (one === part));
+}
+
+/** The indices of those that hang from the hips, and so can be moved. */
+export function movingJoints(rig?: Rig): number[] {
+  const moving = new Set([hipsOf(rig)]);
+  rig?.joints.forEach(({ parent }, joint) => {
+    if (moving.has(parent)) moving.add(joint);
+  });
+  return [...moving].filter((joint) => joint >= 0);
+}

@@ -1,0 +1,111 @@
+import {
+  actor,
+  bending,
+  clipOpen,
+  edit,
+  inspected,
+  isObject,
+  recording,
+  showing,
+  step,
+  strip,
+  toggleRecording,
+  tool,
+  transportState,
+} from "../editor";
+import { deleteInspected } from "../inspector/inspector";
+import { editingRoles } from "../roles/switch";
+import { drag } from "../ui/gesture";
+import { showShortcuts } from "../ui/header";
+import { addShortcuts } from "../ui/shortcuts";
+import { isToastLong, toast } from "../ui/toast";
+import {
+  choose,
+  chosen,
+  deleteKeys,
+  duplicateKeys,
+  framesOf,
+  keyed,
+  keys,
+  nextInterpolation,
+} from "./keys";
+import { shifting } from "./keys-view";
+import { scale, zoom } from "./lanes";
+import { hovering, jumpToMark, viewName } from "./panel";
+import { fps, frame, playhead, seek, seekFrame, span, togglePlaying } from "./playhead";
+
+/** The selected keys follow the pointer until a click. False if it is not over them. */
+export function carryKeys(copy: boolean): boolean {
+  const from = viewName.value === "keys" && hovering.at;
+  if (from) drag(from, shifting(from, copy), "key");
+  return Boolean(from);
+}
+
+export function addTimelineShortcuts(): void {
+  const working = () => !editingRoles.value;
+  const canLeave = () =>
+    clipOpen.value || (tool.value === "pose" ? showing.value === "take" : showing.value !== "live");
+  // It never ends a take, which only R and the button do.
+  const leave = () => {
+    if (isToastLong()) return toast("");
+    return (recording.value ? transportState.value === "counting" : canLeave()) && edit("stop");
+  };
+  addShortcuts("Studio", working, [
+    [["R"], "Record, stop", () => tool.value === "perform" && !clipOpen.value && toggleRecording()],
+    [["Space"], "Play, pause", togglePlaying],
+    [["Ctrl+Z"], "Undo", () => step("undo")],
+    [["Shift+Ctrl+Z", "Ctrl+Y"], "Redo", () => step("redo")],
+    [["Escape"], "Back to live", leave],
+    [["?"], "These shortcuts", showShortcuts],
+  ]);
+
+  const magnify = (factor: number) => () =>
+    (zoom.value = scale.value.zoomed(factor, scale.value.x(playhead.value)));
+  addShortcuts("Time", () => working() && viewName.value !== undefined, [
+    [
+      ["←", "→"],
+      "A frame back, on",
+      () => seekFrame(frame.value - 1),
+      () => seekFrame(frame.value + 1),
+    ],
+    [["↓", "↑"], "Previous, next key or edge", () => jumpToMark(-1), () => jumpToMark(1)],
+    [["Shift+←", "Shift+→"], "Start, end", () => seek(span.value[0]), () => seek(span.value[1])],
+    [["-", "=", "F"], "Zoom out, in, to fit", magnify(0.5), magnify(2), magnify(0)],
+    [["Wheel", "Shift+Wheel"], "Zoom, pan"],
+  ]);
+
+  const nudge = (frames: number) => () =>
+    strip.value &&
+    edit("shot/adjust_strip", { start: Math.max(strip.value.start + frames / fps.value, 0) });
+  addShortcuts("Strips", () => viewName.value === "strips" && !recording.value, [
+    [["S"], "Split at the playhead", () => edit("shot/split_strip")],
+    [["Shift+D"], "Duplicate", () => edit("shot/duplicate_strip")],
+    [
+      ["X", "Delete", "Backspace"],
+      "Delete",
+      () => (chosen.value.length ? deleteKeys() : deleteInspected(inspected.value)),
+    ],
+    [["Alt+←", "Alt+→"], "Move by a frame", nudge(-1), nudge(1)],
+    [["Alt+Drag"], "An end: change the speed"],
+    [["Ctrl+Drag"], "Without snapping"],
+  ]);
+
+  addShortcuts("Keys", () => working() && viewName.value === "keys", [
+    [["I"], "Add a key", () => keyed.value?.add()],
+    [["X", "Delete", "Backspace"], "Delete keys", deleteKeys],
+    [
+      ["A", "Alt+A"],
+      "Select all, none",
+      () => bending.value || choose(framesOf(keys.value)),
+      () => choose([]),
+    ],
+    [["G"], "Over the timeline: move keys", () => carryKeys(false)],
+    [["Shift+D"], "Duplicate keys", () => bending.value || carryKeys(true) || duplicateKeys()],
+    [["T"], "Next interpolation", nextInterpolation],
+    [["Drag", "Alt+Drag"], "Move or box keys; move a copy"],
+  ]);
+
+  addShortcuts("Props and cameras", () => showing.value === "shot" && isObject(actor.value), [
+    [["I"], "Key it where it is", () => edit("shot/place", { key: true })],
+  ]);
+}

@@ -1,0 +1,297 @@
+import { useSignal } from "@preact/signals";
+import { type ComponentChildren, type JSX, render } from "preact";
+import { useRef } from "preact/hooks";
+import { el, type Icon, iconStyle } from "./dom";
+import type { Option } from "./menu";
+import { parsedNumber, rounded } from "./words";
+
+interface Parent {
+  children?: ComponentChildren;
+}
+interface Field<T> {
+  label: string;
+  value: T;
+  /** The field goes back to `value` once what this returns has settled. */
+  set(value: T): unknown;
+  title?: string;
+  disabled?: boolean;
+  /** With its label for a screen reader alone. */
+  bare?: boolean;
+}
+
+/** An element that holds a view, and takes no part in the layout. */
+export function mount(view: JSX.Element): HTMLElement {
+  const holder = el("div", "view");
+  render(view, holder);
+  return holder;
+}
+
+export interface ButtonProps extends Parent {
+  act(): unknown;
+  /** With no children, `label` is for a tooltip and a screen reader. */
+  icon?: Icon;
+  label?: string;
+  title?: string;
+  on?: boolean;
+  disabled?: boolean;
+  class?: string;
+  style?: string;
+}
+
+/** It cannot be pressed again until its command is answered, unless its class is `repeats`. */
+export function Button({ act, icon, label, title, on, children, ...rest }: ButtonProps) {
+  const busy = useSignal(false);
+  const press = async () => {
+    if (busy.value) return;
+    busy.value = !rest.class?.includes("repeats");
+    try {
+      await act();
+    } finally {
+      busy.value = false;
+    }
+  };
+  return (
+    <button
+      type="button"
+      {...rest}
+      class={`${icon ? (children ? "with-icon" : "icon") : ""} ${rest.class ?? ""}`}
+      style={icon ? iconStyle(icon) : rest.style}
+      title={title ?? label}
+      aria-label={label}
+      aria-pressed={on}
+      aria-busy={busy.value}
+      onClick={press}
+    >
+      {children}
+    </button>
+  );
+}
+
+/** For a switch that only this tab has, kept as a field of its owner. */
+export function Toggle<K extends string>(
+  props: Parent & { of: Record<K, boolean>; name: K; title?: string },
+) {
+  const { of, name, ...rest } = props;
+  const on = useSignal(of[name]);
+  return <Button {...rest} on={on.value} act={() => (on.value = of[name] = !of[name])} />;
+}
+
+export const Panel = (
+  props: Parent & { title?: string; aside?: ComponentChildren; id?: string },
+) => (
+  <section class="panel" id={props.id}>
+    {props.title && (
+      <h2>
+        {props.title}
+        {props.aside}
+      </h2>
+    )}
+    {props.children}
+  </section>
+);
+
+export const Buttons = ({ children }: Parent) => <div class="even">{children}</div>;
+export const Hint = ({ children }: Parent) => <small class="hint">{children}</small>;
+export const Note = ({ children }: Parent) => <p class="note">{children}</p>;
+
+export function Row({
+  label,
+  bare,
+  title,
+  children,
+}: Parent & Pick<Field<0>, "label" | "bare" | "title">) {
+  if (bare) return <>{children}</>;
+  return (
+    <div class="row" title={title}>
+      <span>{label}</span>
+      {children}
+    </div>
+  );
+}
+
+/** What was chosen or typed, until the graph has answered; and then the graph's own value. */
+function useDraft<T>({ value, set }: Field<T>) {
+  const draft = useSignal<[T] | undefined>(undefined);
+  const commit = async (chosen: T) => {
+    const own: [T] = [chosen];
+    draft.value = own;
+    await set(chosen);
+    if (draft.value === own) draft.value = undefined;
+  };
+  return { draft, commit, shown: draft.value ? draft.value[0] : value };
+}
+
+/** A value that is not on offer, as a service may set, is added. */
+export function Choice<T>(props: Field<T> & { options: Option<T>[] }) {
+  const { shown, commit } = useDraft(props);
+  const known = props.options.some(([one]) => one === shown);
+  const options: Option<T>[] = known ? props.options : [...props.options, [shown, String(shown)]];
+  return (
+    <Row {...props}>
+      <select
+        aria-label={props.label}
+        title={props.title}
+        disabled={props.disabled}
+        value={String(shown)}
+        onChange={({ currentTarget }) => commit(options[currentTarget.selectedIndex][0])}
+      >
+        {options.map(([value, text, disabled]) => (
+          <option key={value} value={String(value)} disabled={disabled}>
+            {text}
+          </option>
+        ))}
+      </select>
+    </Row>
+  );
+}
+
+export function Segments<T>(props: Field<T> & { options: [T, ComponentChildren, string?][] }) {
+  return (
+    <Row {...props}>
+      <fieldset class="segments" aria-label={props.label} disabled={props.disabled}>
+        {props.options.map(([value, text, title]) => (
+          <Button key={value} on={value === props.value} title={title} act={() => props.set(value)}>
+            {text}
+          </Button>
+        ))}
+      </fieldset>
+    </Row>
+  );
+}
+
+/** Enter or leaving it sets it, and Escape takes the typing back. */
+export function TextField(props: Field<string> & { placeholder?: string; unit?: string }) {
+  const { draft, shown, commit } = useDraft(props);
+  const [typed, numeric] = [useRef(false), props.unit !== undefined];
+  const finish = (keep: boolean) => {
+    if (!typed.current) return;
+    typed.current = false;
+    if (keep && draft.value && draft.value[0] !== props.value) commit(draft.value[0]);
+    else draft.value = undefined;
+  };
+  return (
+    <Row {...props}>
+      <label class={numeric ? "field numeric" : "field"} title={props.title}>
+        <input
+          type="text"
+          inputMode={numeric ? "decimal" : "text"}
+          maxLength={200}
+          aria-label={props.label}
+          placeholder={props.placeholder}
+          disabled={props.disabled}
+          value={shown}
+          onFocus={({ currentTarget }) => numeric && currentTarget.select()}
+          onInput={({ currentTarget }) => {
+            [typed.current, draft.value] = [true, [currentTarget.value]];
+          }}
+          onBlur={() => finish(true)}
+          onKeyDown={({ key, currentTarget }) => {
+            if (key !== "Escape" && key !== "Enter") return;
+            finish(key === "Enter");
+            if (!currentTarget.closest("dialog")) currentTarget.blur();
+          }}
+        />
+        {props.unit}
+      </label>
+    </Row>
+  );
+}
+
+/** With the unit `°`, the value is in radians. */
+export function NumberField(props: Field<number> & { unit?: string }) {
+  const factor = props.unit === "°" ? 180 / Math.PI : 1;
+  const set = (text: string) => {
+    const value = parsedNumber(text);
+    return value !== undefined && props.set(value / factor);
+  };
+  const value = String(rounded(factor * props.value, factor > 1 ? 1 : 2));
+  return <TextField unit="" {...props} value={value} set={set} />;
+}
+
+/** A drag is one edit: `preview` hears of each step, and `set` of the last. */
+export function Slider(
+  props: Field<number> & {
+    range: [least: number, most: number, step: number];
+    preview?(value: number): unknown;
+    words?(value: number): string;
+  },
+) {
+  const { draft, shown, commit } = useDraft(props);
+  const [min, max, step] = props.range;
+  return (
+    <Row {...props}>
+      <input
+        type="range"
+        {...{ min, max, step }}
+        aria-label={props.label}
+        aria-valuetext={props.words?.(shown)}
+        value={shown}
+        onInput={({ currentTarget: { valueAsNumber } }) => {
+          draft.value = [valueAsNumber];
+          props.preview?.(valueAsNumber);
+        }}
+        onChange={({ currentTarget }) => commit(currentTarget.valueAsNumber)}
+      />
+      {props.words && <output>{props.words(shown)}</output>}
+    </Row>
+  );
+}
+
+export type Item = [text: string, act: () => unknown];
+
+/** A button that opens a list of things to do. */
+export function MenuButton({
+  items,
+  children,
+  ...rest
+}: Omit<ButtonProps, "act"> & { items: Item[] }) {
+  const list = useRef<HTMLDivElement>(null);
+  const show = () => {
+    const menu = list.current as HTMLElement;
+    const { left, top, bottom } = (menu.previousSibling as Element).getBoundingClientRect();
+    menu.showPopover();
+    const below = bottom + menu.offsetHeight + 12 < innerHeight;
+    menu.style.left = `${Math.min(left, innerWidth - menu.offsetWidth - 8)}px`;
+    menu.style.top = `${below ? bottom + 4 : Math.max(top - menu.offsetHeight - 4, 8)}px`;
+    menu.querySelector("button")?.focus();
+  };
+  return (
+    <>
+      <Button
+        {...rest}
+        class={`opens ${rest.class ?? ""}`}
+        disabled={rest.disabled || !items.length}
+        act={show}
+      >
+        {children}
+      </Button>
+      <div ref={list} class="menu" role="menu" popover="auto" onKeyDown={stepThrough}>
+        {items.map(([text, act], at) => (
+          <button
+            key={at}
+            type="button"
+            role="menuitem"
+            onClick={() => {
+              act();
+              list.current?.hidePopover();
+            }}
+          >
+            {text}
+          </button>
+        ))}
+      </div>
+    </>
+  );
+}
+
+/** The arrows move the focus through a list's entries. */
+export function stepThrough(event: KeyboardEvent): void {
+  const entries = [
+    ...(event.currentTarget as Element).querySelectorAll<HTMLElement>(".entry, [role=menuitem]"),
+  ];
+  const way = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  const at = entries.indexOf(event.target as HTMLElement);
+  if (!way || at < 0 || !entries[at].matches(":focus-visible, [role=menuitem]")) return;
+  event.preventDefault();
+  entries.at((at + way) % entries.length)?.focus();
+}

@@ -1,0 +1,50 @@
+import { signal } from "@preact/signals";
+
+const SLACK = 3; // pixels that a click may wander
+
+export interface Gesture {
+  move(event: PointerEvent): unknown;
+  /** The drag lasts until what this returns has settled. */
+  end?(): unknown;
+  click?(): unknown;
+  cancel?(): unknown;
+}
+
+export const dragging = signal(false);
+
+/**
+ * Follows the pointer from a press until its release; or, if a key began it, until a click or Enter.
+ * Only the main button begins one, unless `by` is given. Escape or the right button cancels it, and
+ * no other key does anything meanwhile.
+ */
+export function drag(from: MouseEvent, gesture: Gesture, by?: "key" | "button"): void {
+  const byKey = by === "key";
+  if (from.button > 0 && !by) return;
+  const over = new AbortController();
+  const options = { capture: true, signal: over.signal };
+  let moved = false;
+  const finish = async (keep: boolean) => {
+    over.abort();
+    await (keep ? (moved ? gesture.end?.() : gesture.click?.()) : moved && gesture.cancel?.());
+    dragging.value = false;
+  };
+  const move = (event: PointerEvent) => {
+    if (event.buttons & 2) return finish(false);
+    moved ||= Math.hypot(event.clientX - from.clientX, event.clientY - from.clientY) > SLACK;
+    dragging.value = moved;
+    if (moved) gesture.move(event);
+  };
+  const release = (event: PointerEvent) => {
+    if (byKey) event.stopPropagation();
+    finish(event.button === 0);
+  };
+  const hear = (event: KeyboardEvent) => {
+    event.stopImmediatePropagation();
+    if (event.key === "Escape" || event.key === "Enter") finish(event.key === "Enter");
+  };
+  addEventListener("pointermove", move, options);
+  addEventListener(byKey ? "pointerdown" : "pointerup", release, options);
+  addEventListener("pointercancel", () => finish(false), options);
+  addEventListener("keydown", hear, options);
+  if (!byKey) from.stopPropagation();
+}

@@ -1,0 +1,125 @@
+import {
+  actor,
+  bending,
+  call,
+  edit,
+  latest,
+  recording,
+  showing,
+  step,
+  tool,
+  useTool,
+} from "../editor";
+import { addCamera } from "../inspector/actor";
+import { askToExport } from "../inspector/export";
+import { editingRoles, editRoles, hasRoles } from "../roles/switch";
+import { askForVideo } from "../video/dialog";
+import { Button, type Item, MenuButton, Segments } from "./controls";
+import { ask } from "./dialog";
+import { chooseFiles } from "./files";
+import { keymaps } from "./shortcuts";
+
+const OPEN: Item[] = [
+  ["Open character…", () => chooseFiles("character")],
+  ["Mannequin", () => call("ik_solver/use_mannequin")],
+  ["Open clip…", () => chooseFiles("clip")],
+  ["Open mesh…", () => chooseFiles("mesh")],
+];
+
+export function Header() {
+  const add: Item[] = [
+    ["Mannequin", () => edit("shot/add_actor")],
+    ["Character…", () => chooseFiles("actor")],
+    ["Prop or set…", () => chooseFiles("prop")],
+    ["Camera at this view", addCamera],
+    [`Clip as a strip of ${actor.value?.name ?? "the actor"}…`, () => chooseFiles("strip")],
+    ["Audio…", () => chooseFiles("audio")],
+  ];
+  return (
+    <>
+      <h1>
+        <img src="/static/icon.svg" alt="" />
+        <span>Hand Puppet</span>
+      </h1>
+      <Segments
+        bare
+        label="Tool"
+        value={tool.value}
+        set={(mode) => Promise.all([editRoles(false), useTool(mode)])}
+        options={[
+          ["perform", "Perform", "Move the selected actor live, and record it"],
+          ["pose", "Pose", "Pose it, and make keys"],
+          ["deform", "Bend", "Bend a mesh that has no rig"],
+        ]}
+      />
+      <MenuButton items={OPEN}>Open</MenuButton>
+      <MenuButton items={bending.value ? add.slice(-1) : add}>Add</MenuButton>
+      <span id="character-name">{bending.value ? "" : latest.rig?.name}</span>
+      {hasRoles.value && !bending.value && (
+        <Button
+          title="See and correct which joint is which"
+          on={editingRoles.value}
+          disabled={recording.value}
+          act={() => editRoles(!editingRoles.value)}
+        >
+          Roles
+        </Button>
+      )}
+      <History />
+      <Button icon="video" label="Save a video" act={askForVideo} />
+      {showing.value === "shot" && (
+        <Button class="primary" act={askToExport}>
+          Export…
+        </Button>
+      )}
+      <Button icon="help" label="Shortcuts" title="Shortcuts (?)" act={showShortcuts} />
+    </>
+  );
+}
+
+function History() {
+  const { undo = "", redo = "" } = latest.project ?? {};
+  return (
+    <div id="history" class="group">
+      <Button
+        icon="undo"
+        class="repeats"
+        label="Undo"
+        title={`Undo: ${undo}`}
+        disabled={!undo || recording.value}
+        act={() => step("undo")}
+      >
+        <span>{undo || "Undo"}</span>
+      </Button>
+      <Button
+        icon="redo"
+        class="repeats"
+        label="Redo"
+        title={`Redo: ${redo}`}
+        disabled={!redo || recording.value}
+        act={() => step("redo")}
+      />
+    </div>
+  );
+}
+
+/** Those of the tool that is in use. */
+export function showShortcuts(): void {
+  const maps = keymaps.filter(({ title, when }) => title && when());
+  const sections = maps.map(({ title, shortcuts }) => (
+    <div key={title}>
+      <h2>{title}</h2>
+      {shortcuts.map(([keys, does]) => (
+        <div key={does} class="row">
+          <span>{does}</span>
+          <span class="group">
+            {keys.map((key) => (
+              <kbd key={key}>{key}</kbd>
+            ))}
+          </span>
+        </div>
+      ))}
+    </div>
+  ));
+  ask("Shortcuts. On a Mac, ⌘ does for Ctrl", () => <div class="columns">{sections}</div>, "help");
+}

@@ -1,0 +1,79 @@
+import { heardIn, mixed } from "../audio/soundtrack";
+import { meshModel } from "../deform/model";
+import { actors, bending, call, connection, latest, until } from "../editor";
+import { MESH_FPS } from "../generated";
+import { TINTING } from "../posing/surface";
+import { cast, stage } from "../studio";
+import { span } from "../timeline/playhead";
+import { ended } from "../ui/jobs";
+import { encoded, type Film } from "./encoder";
+import { framesIn } from "./samples";
+
+const SETTLE = 10; // seconds that the camera is given to find the first frame
+
+export interface Filming {
+  size: [number, number];
+  fps: number;
+  /** The actor that it is seen through; with none, as the stage is. */
+  camera?: number;
+}
+
+/** How many frames it has, and how to put each on the stage. */
+type Frames = [count: number, show: (frame: number) => unknown];
+
+/** What is on the stage, from its start to its end, and the suffix of that file's format. */
+export async function film(
+  { size, fps, camera }: Filming,
+  tell: (share: number) => void,
+  signal: AbortSignal,
+) {
+  const [played, before] = [span.value, cast.through.value];
+  const [frames, show] = await (bending.value ? ofMesh(signal) : ofShot(fps, signal));
+  const sound = heardIn(played) && (await mixed(played[0], frames / fps));
+  [cast.through.value, TINTING.value] = [camera, 0];
+  document.body.toggleAttribute("data-filming", true);
+  try {
+    return await stage.film(...size, (step) => {
+      const draw: Film["draw"] = async (frame) => {
+        await show(frame);
+        step(frame ? 1 / fps : SETTLE);
+        tell(frame / frames);
+      };
+      return encoded({ canvas: stage.canvas, fps, frames, sound, draw }, signal);
+    });
+  } finally {
+    [cast.through.value, cast.frozen, TINTING.value] = [before, undefined, 1];
+    document.body.toggleAttribute("data-filming", false);
+  }
+}
+
+async function ofShot(fps: number, signal: AbortSignal): Promise<Frames> {
+  await until(() => cast.ready.value && !latest.shot?.loading.length, signal);
+  const layout = actors.value.map((one) => ({
+    ...one,
+    size: cast.poseOf(one)?.joints.length ?? 7,
+  }));
+  const { result = "", error } = await connection.ask("keyframe_recorder/sample", { fps });
+  if (error !== undefined) throw new Error(error);
+  const job = await ended(result, signal);
+  if (job.state !== "done") throw new Error(job.message);
+  const response = await fetch(connection.route("/poses", { job: job.id }), { signal });
+  if (!response.ok) throw new Error(await response.text());
+  const [count, posesAt] = framesIn(new Float32Array(await response.arrayBuffer()), layout);
+  return [count, (frame) => (cast.frozen = posesAt(frame))];
+}
+
+/** The deformer solves each frame in its turn. */
+async function ofMesh(signal: AbortSignal): Promise<Frames> {
+  const show = async (frame: number) => {
+    if (!(await call("mesh_deformer/seek", { seconds: frame / MESH_FPS })))
+      throw new Error("The mesh has left the stage");
+    const solved = () => {
+      connection.requestUpdate(); // no frame is drawn meanwhile, to ask for it
+      return latest.deform?.shown?.settled && latest.deform.shown;
+    };
+    const asking = setInterval(solved, 10);
+    await meshModel.show(await until(solved, signal).finally(() => clearInterval(asking)));
+  };
+  return [Math.round(span.value[1] * MESH_FPS), show];
+}

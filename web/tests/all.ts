@@ -1,0 +1,3 @@
+import "./stage.test";
+import "./timeline.test";
+import "./words.test";
