@@ -64,7 +64,7 @@ def test_up_is_the_formats_unless_the_mesh_stands_on_the_other_floor():
 
 
 @pytest.mark.parametrize(
-    ("verb", "arguments", "reason"),
+    ("name", "arguments", "reason"),
     [
         ("paint", {"vertices": "48"}, "'48' is not among the mesh's vertices, 0-47"),
         ("paint", {"vertices": "5-3"}, "not among"),
@@ -78,9 +78,9 @@ def test_up_is_the_formats_unless_the_mesh_stands_on_the_other_floor():
         ("set_target", {}, "at rest"),
     ],
 )
-def test_a_bad_wish_changes_nothing(editor, verb, arguments, reason):
+def test_a_bad_wish_changes_nothing(editor, name, arguments, reason):
     with pytest.raises(PuppetError, match=reason):
-        do(editor, verb, **arguments)
+        do(editor, name, **arguments)
     assert not editor.edits
 
 

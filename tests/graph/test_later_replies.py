@@ -145,9 +145,8 @@ def test_a_burst_of_mesh_edits_and_drags_keeps_its_order(stepped):
 
 
 def test_every_channel_is_sent_as_it_is_declared(stepped):
-    page = Page(stepped.launch("project:=a.puppet"))
+    page = Page(stepped.launch("project:=a.puppet", "source:=demo"))
     page.puppet.tabs.add("a tab")
-    stepped.play_demo()
     channels = page.puppet.channels
     stepped.until(lambda: "hands" in channels and channels["hands"].hands and "balance" in channels)
     assert channels.keys() - STATES.keys() >= {"rig", "pose", "hands", "strings", "balance"}

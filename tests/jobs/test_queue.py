@@ -3,6 +3,8 @@
 import os
 import re
 import subprocess
+from concurrent.futures import Future
+from inspect import signature
 
 import psutil
 import pytest
@@ -10,7 +12,7 @@ import pytest
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.jobs import queue as queue_module
 from hand_puppet_nodes.jobs.queue import JobQueue
-from hand_puppet_nodes.jobs.worker import scratch_folder
+from hand_puppet_nodes.jobs.worker import find, scratch_folder
 from hand_puppet_nodes.processes import start_python
 from tests.support.data import ROOT
 from tests.support.graph import until
@@ -73,10 +75,12 @@ def test_a_failure_is_one_message_and_the_next_job_runs(queue, how, problem):
 def test_cancelling_a_silent_job_leaves_the_file_as_it_was(queue, tmp_path):
     (folder := tmp_path / "out").mkdir()
     (path := folder / "a.glb").write_bytes(b"old")
-    writing, waiting = queue.start("Writing", WRITE, path, output=path), queue.start("", SPIN)
+    writing = queue.start("Writing", WRITE, path, output=path)
+    waiting = queue.start("", SPIN, cancelled=(answer := Future()).cancel)
     until(lambda: len([*folder.iterdir()]) == 2)
     queue.cancel(waiting.id)
     assert [job.state for job in queue.collect()] == ["running", "cancelled"]
+    assert answer.cancelled()
     assert queue.cancel() == f"Cancelling job {writing.id}: Writing"
     assert ended(queue, writing).state == "cancelled"
     assert ([*folder.iterdir()], path.read_bytes()) == ([path], b"old")
@@ -110,3 +114,11 @@ def test_a_worker_ends_with_its_parent_in_mid_work(queue):
         process.kill()
     until(lambda: is_gone(int(worker)))
     assert not scratch_folder(token).exists()
+
+
+def test_every_function_that_the_source_names_can_be_found():
+    sources = (path.read_text("utf-8") for path in (ROOT / "src").rglob("*.py"))
+    names = {name for text in sources for name in re.findall(r'"(pipeline\.\w+:\w+)"', text)}
+    assert names
+    for name in names:
+        assert "progress" in signature(find(name)).parameters, name

@@ -16,8 +16,8 @@ from hand_puppet_nodes.takes.project import Project
 from tests.support.motion import Player
 
 
-def do(editor, verb, **arguments):
-    return commands_of(commands)[verb].run(lambda: editor, arguments)
+def do(editor, name, **arguments):
+    return commands_of(commands)[name].run(lambda: editor, arguments)
 
 
 def sent(value, kind):
@@ -53,12 +53,12 @@ class Solver:
             failed(result)
 
 
-class Workbench:
+class OpenMesh:
     def __init__(self, path, monkeypatch):
         monkeypatch.setattr("tempfile.tempdir", str(path.parent))
         self.project, self.problems, self._edit = Project(path), [], ""
         self.solver = Solver()
-        self.desk = MeshSession(self.solver, self._keep, self.problems.append)
+        self.session = MeshSession(self.solver, self._keep, self.problems.append)
 
     def _keep(self, edit):
         self._edit = edit.id
@@ -66,26 +66,26 @@ class Workbench:
 
     def echo(self):
         kept = Kept(self.project.sculpture, self._edit, True, str(self.project.store.path))
-        self.desk.hear(sent(kept, Kept))
+        self.session.hear(sent(kept, Kept))
 
     def settle(self, seconds=0.0):
         self.echo()
-        while self.desk.step(seconds, 0.06) or self.solver.busy:
+        while self.session.step(seconds, 0.06) or self.solver.busy:
             self.solver.answer()
             seconds = 0.0
         return self
 
     def open(self, path=""):
-        self.desk.open(str(path))
+        self.session.open(str(path))
         return self.settle()
 
-    def do(self, verb, **arguments):
-        do(self.desk.require_editor(), verb, **arguments)
+    def do(self, name, **arguments):
+        do(self.session.require_editor(), name, **arguments)
         return self.settle()
 
     def places(self):
         """On the stage, as the page gets them."""
-        shown = self.desk.state().shown
+        shown = self.session.state().shown
         path = solver_file(shown.folder, shown.mesh, "shape", shown.shape)
         return np.fromfile(path, "<f4").reshape(-1, 6)[:, :3]
 

@@ -30,6 +30,7 @@ class _Task:
     listed: bool
     then: Callable[[Any], str | None] | None
     failed: Callable[[str], None] | None
+    on_cancel: Callable[[], object] | None = None
     cancelled: bool = False
     outdated: bool = False
     began: float = 0.0
@@ -84,6 +85,7 @@ class JobQueue:
         last: Callable[[Any], object] | None = None,
         then: Callable[[Any], str | None] | None = None,
         failed: Callable[[str], None] | None = None,
+        cancelled: Callable[[], object] | None = None,
         lane: str = "",
         listed: bool = True,
     ) -> Job:
@@ -91,8 +93,8 @@ class JobQueue:
         `pipeline.takes:export_take`, or else on the lane's thread.
 
         `first`, and `last` of the result, run on that thread too. On the graph's, `then` gets the
-        result and gives the job's message, or `failed` gets the problem. A job that is not `listed`
-        takes the place of the earlier such jobs of its lane.
+        result and gives the job's message, or `failed` gets the problem, or `cancelled` is called.
+        A job that is not `listed` takes the place of the earlier such jobs of its lane.
         """
         running = [task for task in self._tasks.values() if task.job.state == "running"]
         if listed and sum(task.listed for task in running) >= _MOST_JOBS:
@@ -100,7 +102,7 @@ class JobQueue:
         for older in running:
             older.outdated |= not (listed or older.listed) and older.lane == lane
         job, own = Job(secrets.token_hex(4), title, output=str(output)), self._lane(lane)
-        self._tasks[job.id] = task = _Task(job, lane, listed, then, failed)
+        self._tasks[job.id] = task = _Task(job, lane, listed, then, failed, cancelled)
 
         def work() -> object:
             task.progress(0.0)
@@ -209,3 +211,5 @@ class JobQueue:
         failed, task.then, task.failed = task.failed, None, None  # which may hold a lot
         if state == "failed" and failed:
             failed(result)
+        elif state == "cancelled" and task.on_cancel:
+            task.on_cancel()
