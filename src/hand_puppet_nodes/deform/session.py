@@ -1,4 +1,4 @@
-"""The sculpture being worked on: its editor, its solver, and the recorder's copy, kept in step."""
+"""The open mesh: its editor, its solver, and the recorder's copy, kept in step."""
 
 import secrets
 from collections.abc import Callable
@@ -132,10 +132,9 @@ class MeshSession:
     def _start(self, name: str, arguments: tuple[object, ...], then: Callable[[Any], None]) -> None:
         def failed(problem: str) -> None:
             self._complain(problem)
+            self._met = True
             if opening:
                 then(None)
-            else:
-                self._met = True
 
         opening = name == "open_mesh"
         self._jobs.start(

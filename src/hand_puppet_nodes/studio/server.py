@@ -13,6 +13,8 @@ from aiohttp.http import HttpProcessingError
 from aiohttp.typedefs import Handler
 from PIL import Image
 
+from hand_puppet_nodes.deform.sculpture import MESH_SUFFIXES
+from hand_puppet_nodes.deform.state import DeformState
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import OUTPUT_SUFFIXES
 from hand_puppet_nodes.formats.character import read_model
@@ -33,6 +35,7 @@ _POLICY = (
     "default-src 'self'; img-src 'self' blob: data:; connect-src 'self' blob: data:; "
     "script-src 'self' 'wasm-unsafe-eval'; worker-src blob:; frame-ancestors 'none'"
 )
+_EXPORTED = (*OUTPUT_SUFFIXES, *MESH_SUFFIXES)
 _LARGEST_INFRARED = (640, 640)
 _HEARTBEAT_SECONDS = 30.0
 
@@ -94,7 +97,7 @@ class StudioServer:
         app.router.add_post("/roles", self._send_review)
         app.router.add_post("/clip", partial(self._take_files, "clips"))
         app.router.add_post("/mesh", partial(self._take_files, "meshes"))
-        app.router.add_get("/mesh/{part:triangles|shape|target|export}", self._send_mesh)
+        app.router.add_get("/mesh/{part:triangles|shape|target}", self._send_mesh)
         app.router.add_post("/drop", partial(self._take_files, None))
         app.router.add_get("/export", self._send_export)
         app.router.add_get("/infrared.jpg", self._send_infrared)
@@ -124,9 +127,10 @@ class StudioServer:
         raise web.HTTPNotFound(text="There is no such puppet")
 
     async def _send_export(self, request: web.Request) -> web.FileResponse:
-        jobs = self._puppet(request).channels.get("jobs")
-        for job in jobs.jobs if isinstance(jobs, Jobs) else ():
-            is_export = job.state == "done" and job.output.endswith(OUTPUT_SUFFIXES)
+        jobs, mesh = map(self._puppet(request).channels.get, ("jobs", "deform"))
+        of_mesh = [mesh.export] if isinstance(mesh, DeformState) and mesh.export else []
+        for job in (jobs.jobs if isinstance(jobs, Jobs) else []) + of_mesh:
+            is_export = job.state == "done" and job.output.lower().endswith(_EXPORTED)
             if is_export and job.id == request.query.get("job"):
                 headers = {"Content-Type": "application/octet-stream"}
                 return web.FileResponse(job.output, headers=headers)

@@ -90,6 +90,6 @@ export class Deformer implements Playhead {
     }
     if (job.id !== this.awaited || !job.output) return;
     this.awaited = undefined;
-    download(this.connection.route("/mesh/export", { job: job.id }), fileName(job.output));
+    download(this.connection.route("/export", { job: job.id }), fileName(job.output));
   }
 }
