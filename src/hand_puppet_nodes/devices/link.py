@@ -56,10 +56,10 @@ def paced(link: Link, readings: Iterable[Reading]) -> Iterator[Reading]:
     for reading in readings:
         if time.perf_counter_ns() - start - reading.stamp > SECOND:  # the machine slept
             start = time.perf_counter_ns() - reading.stamp
-        due = start + reading.stamp
-        if link.stopping.wait(max(due - time.perf_counter_ns(), 0) / SECOND):
+        due = replace(reading, stamp=start + reading.stamp)
+        if link.stopping.wait(max(due.stamp - time.perf_counter_ns(), 0) / SECOND):
             return
-        yield replace(reading, stamp=due)
+        yield due
 
 
 def play(link: Link, frames: Iterable[HandFrame]) -> None:

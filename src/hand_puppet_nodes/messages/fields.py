@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from functools import lru_cache
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -13,12 +14,18 @@ from hand_puppet_nodes.geometry.compiled import Floats, Record
 Message = Any
 Build = Callable[..., Message]  # (type name, **fields) to a message
 
+CLOUD = "sensor_msgs/msg/PointCloud2"
 MOST_POINTS = 10_000
 POSE_FIELDS = ("x", "y", "z", "qx", "qy", "qz", "qw")
 
 _LATEST = 2**31 * SECOND - 1  # that a header holds; one that is derived from it may be later
 _DATATYPES = {1: "i1", 2: "u1", 3: "i2", 4: "u2", 5: "i4", 6: "u4", 7: "f4", 8: "f8"}
 _CODES = {name: code for code, name in _DATATYPES.items()}
+
+
+def plain(kind: str, /, **fields: object) -> Message:
+    """The `Build` that needs no ROS."""
+    return SimpleNamespace(**fields)
 
 
 def header(build: Build, stamp: int, frame_id: str) -> Message:
@@ -44,7 +51,7 @@ def stamp_of(message: Message) -> int:
 
 def cloud(build: Build, stamp: int, frame_id: str, points: Record) -> Message:
     return build(
-        "sensor_msgs/msg/PointCloud2",
+        CLOUD,
         header=header(build, stamp, frame_id),
         height=1,
         width=len(points),

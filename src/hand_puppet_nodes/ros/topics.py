@@ -11,8 +11,9 @@ from typing import Any, TypeVar
 
 from rclpy.node import Node
 
-from hand_puppet_nodes.messages.fields import Message, stamp_of
+from hand_puppet_nodes.messages.fields import CLOUD, Message, plain, stamp_of
 from hand_puppet_nodes.messages.topics import POSE, Delivery, Topic
+from hand_puppet_nodes.ros.clouds import CloudWriter
 from hand_puppet_nodes.ros.intake import Intake, Receipt, Taken
 from hand_puppet_nodes.ros.interfaces import advertise, listening, sending, subscribe, take
 from hand_puppet_nodes.runtime.node import PuppetNode
@@ -27,6 +28,9 @@ class RosPublisher(Publisher[T]):
         super().__init__(node, topic)
         self._exports_first = topic is POSE  # the end of the chain: recorders and viewers can wait
         self.sent: deque[tuple[int, int, int]] = deque(maxlen=4 * DEPTH)  # from, until, and what
+        self._writer = CloudWriter() if topic.ros_type == CLOUD else None
+        if self._writer:
+            self._build = plain
 
     def has_sent(self, message: Message, when: int) -> bool:
         """By its time and content, since Jazzy does not say whose a message is."""
@@ -40,7 +44,7 @@ class RosPublisher(Publisher[T]):
 
     def _export(self, message: Message) -> None:
         began = time.time_ns()
-        self.dds.publish(message)
+        self.dds.publish(self._writer.write(message) if self._writer else message)
         self.sent.append((began, time.time_ns(), _fingerprint(message)))
 
 

@@ -8,12 +8,11 @@ from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
 from posixpath import join
-from types import SimpleNamespace
 from typing import Any, TypeVar
 
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.messages.diagnostics import Level
-from hand_puppet_nodes.messages.fields import Message
+from hand_puppet_nodes.messages.fields import Message, plain
 from hand_puppet_nodes.messages.topics import CLOCK, Delivery, Topic
 from hand_puppet_nodes.runtime.bus import Bus, Keep, NodeOptions
 from hand_puppet_nodes.runtime.node import PuppetNode
@@ -25,14 +24,10 @@ T = TypeVar("T")
 _FULL_NAME = re.compile(r"(/[A-Za-z_]\w*)+", re.ASCII)
 
 
-def _build(kind: str, /, **fields: object) -> Message:
-    return SimpleNamespace(**fields)
-
-
 class LocalBus(Bus):
     def __init__(self, clock: Clock | None = None) -> None:
         super().__init__(clock)
-        self.build = _build
+        self.build = plain
         self.recorders: list[Any] = []  # of local_bags, which is slow to import
         self._claimed: set[str] = set()
 

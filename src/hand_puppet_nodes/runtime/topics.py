@@ -72,6 +72,7 @@ class Publisher(Generic[T]):
     def __init__(self, node: "PuppetNode[Any]", topic: Topic[T]) -> None:
         self.node, self.topic, self.route = node, topic, node.bus.route(node, topic)
         self.kept: deque[Message] = deque(maxlen=LATCHED.get(topic.delivery, 0))
+        self._build = node.bus.build
         self.route.publishers.append(self)
 
     @property
@@ -80,17 +81,17 @@ class Publisher(Generic[T]):
 
     def send(self, value: T) -> None:
         if self.topic.delivery is not Delivery.STREAM:
-            self.send_message(self.topic.encode(value, self.node.bus.build))
+            self.send_message(self.topic.encode(value, self._build))
             return
         if self._exports_first and self._is_exported():
-            self._export(self.topic.encode(value, self.node.bus.build))
+            self._export(self.topic.encode(value, self._build))
         for subscription in self.route.subscriptions:
             try:
                 subscription.receive(value)
             except Exception as error:
                 subscription.fail(error)
         if not self._exports_first and self._is_exported():
-            self._export(self.topic.encode(value, self.node.bus.build))
+            self._export(self.topic.encode(value, self._build))
 
     def send_message(self, message: Message) -> None:
         self.kept.append(message)

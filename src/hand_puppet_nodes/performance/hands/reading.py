@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.geometry.compiled import Floats, kernel
 from hand_puppet_nodes.geometry.quaternions import IDENTITY, from_axes
 from hand_puppet_nodes.geometry.vectors import cross, scale, sub, vec
 from hand_puppet_nodes.performance.hands.flexion import flexions
@@ -13,7 +13,6 @@ from hand_puppet_nodes.performance.hands.frame import GRACE, KNUCKLES, PALM, TIP
 from hand_puppet_nodes.performance.hands.labelling import Labeller, label_greedily
 from hand_puppet_nodes.performance.hands.palm import from_palm
 
-_TIPS = slice(TIPS[0], None, 5)
 _CENTRE_BAND = 0.02  # metres; a lone hand this near the middle is taken for the right
 _DOUBTFUL_BAND = 0.1  # metres; within it, a first guess may turn out wrong
 
@@ -50,8 +49,9 @@ class HandReader:
             hand = raw
             if not raw.side or raw.loose_ids or math.isnan(raw.rotation[0]):
                 hand = _completed(raw, raw.side or track.side, None if greedy else track.labeller)
-            tips = from_palm(hand.joints, hand.rotation, hand.side.value, hand.joints[_TIPS].copy())
-            readings.append(Reading(hand, tips, flexions(tips, ranges[hand.side], by_angle)))
+            side = hand.side
+            tips, flexion = _measured(hand.joints, hand.rotation, int(side), ranges[side], by_angle)
+            readings.append(Reading(hand, tips, flexion))
         return readings
 
     def _follow(self, hands: tuple[Hand, ...], dt: float) -> None:
@@ -67,6 +67,15 @@ class HandReader:
             # A doubtful guess yields to a second hand, once that has stayed too long for a ghost.
             if old.doubtful and old.side is new.side and new.age > GRACE and not new.unseen:
                 old.side, old.doubtful = new.side.other, False
+
+
+@kernel
+def _measured(
+    joints: Floats, rotation: Floats, side: int, ranges: Floats, by_angle: bool
+) -> tuple[Floats, Floats]:
+    """In one call, which costs more than its sums do."""
+    tips = from_palm(joints, rotation, side, joints[TIPS[0] :: 5])
+    return tips, flexions(tips, ranges, by_angle)
 
 
 def _first_sight(hand: Hand, hands: tuple[Hand, ...]) -> _Track:
