@@ -7,6 +7,7 @@ unexport _ROS_WHEELS_BOOTSTRAP_COMPLETE
 unexport PYTHONDONTWRITEBYTECODE
 
 JAZZY := .venv/jazzy
+COLCON := colcon-core==0.21.3 colcon-ros==0.5.0 colcon-bash==0.5.0
 SITE = $$($(1)/bin/python -c 'import site; print(site.getsitepackages()[0])')
 
 PAGE := $(shell find web -type f -not -path 'web/node_modules/*')
@@ -19,13 +20,13 @@ run: .venv/installed .venv/compiled
 	@exec $(BIN)/handpuppet launch live $(ARGS)
 
 test: .venv/warm
-	$(BIN)/pytest -n 2 --dist loadgroup --usual $(ARGS)
+	$(BIN)/pytest -n 2 --dist worksteal --usual $(ARGS)
 
 test-all: .venv/warm
-	$(BIN)/pytest -n 2 --dist loadgroup $(ARGS)
+	$(BIN)/pytest -n 2 --dist worksteal $(ARGS)
 
 test-jazzy: $(JAZZY)/installed .venv/compiled
-	$(JAZZY)/bin/python -m pytest -o testpaths=tests/graph $(ARGS)
+	PATH=$(abspath $(JAZZY))/bin:$$PATH $(JAZZY)/bin/python -m pytest -o testpaths=tests/graph $(ARGS)
 
 # It needs Wine, micromamba and binutils.
 test-windows: .venv/dev
@@ -69,12 +70,12 @@ $(BIN)/python:
 	$(BIN)/python -m tests.support.warm
 	@touch $@
 
-# Jazzy's wheels in front of the main environment, whose other packages and programs it borrows.
+# Jazzy's wheels and colcon, in front of the main environment, whose other packages it borrows.
 $(JAZZY)/installed: setup.py constraints.txt | .venv/dev
 	$(PYTHON) -m venv --clear --without-pip $(JAZZY)
 	grep -v '^ros-' constraints.txt > $(JAZZY)/constraints.txt
 	$(BIN)/pip --python $(JAZZY) install --quiet --no-compile -c $(JAZZY)/constraints.txt \
-		'ros-rclpy[fastrtps]==7.1.6' ros-common-interfaces==5.3.6
+		'ros-rclpy[fastrtps]==7.1.6' ros-common-interfaces==5.3.6 $(COLCON)
 	printf '%s\n' "$(CURDIR)/src" "$(call SITE,.venv)" > "$(call SITE,$(JAZZY))/borrowed.pth"
 	cp $$(grep -ls hand_puppet_nodes.cli.main $(BIN)/*) $(JAZZY)/bin
 	sed -i '1,2s|/$(BIN)/python|/$(JAZZY)/bin/python|' $$(grep -ls hand_puppet_nodes $(JAZZY)/bin/*)

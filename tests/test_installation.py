@@ -1,8 +1,6 @@
 """Installed outside the checkout, it runs the whole job."""
 
-import filecmp
 import os
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -13,6 +11,7 @@ import pytest
 
 from hand_puppet_nodes import __version__
 from tests.support.data import ROOT
+from tests.support.kernels import lend_kernels
 from tests.support.scripts import served_scripts
 
 pytestmark = [
@@ -49,18 +48,6 @@ def install(source, folder, *options):
     run(*pip, "--no-compile", *options, source, cwd=folder)
     (package,) = (folder / "venv").glob("lib/*/site-packages/hand_puppet_nodes")
     return package
-
-
-def lend_kernels(package):
-    """Compiling them again would take a minute. numba knows a source by its time and size."""
-    own = ROOT / "src" / package.name
-    for cached in own.rglob("*.nb[ci]"):
-        place = cached.relative_to(own)
-        source = place.parent.with_name(f"{place.name.partition('.')[0]}.py")
-        if (own / source).exists() and filecmp.cmp(own / source, package / source, shallow=False):
-            shutil.copystat(own / source, package / source)
-            (package / place).parent.mkdir(exist_ok=True)
-            shutil.copy(cached, package / place)
 
 
 def test_a_wheel_from_the_source_archive_holds_what_a_git_url_installs(tmp_path):
