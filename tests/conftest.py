@@ -5,7 +5,7 @@ from contextlib import closing
 from importlib.util import find_spec
 from itertools import compress
 
-# As the commands do, and before numpy is imported. Its threads only fight the other lane.
+# As the commands do, and before numpy is imported. Its threads only fight the other worker.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 import pytest
@@ -26,29 +26,13 @@ settings.load_profile("quick")
 gc.set_threshold(50_000)  # as the commands do
 
 
-def _is_live(test):
-    return {"launch", "local_launch"} & {*test.fixturenames} and test.path.parent.name in (
-        "graph",
-        "studio",
-    )
-
-
 def pytest_addoption(parser):
     parser.addoption("--usual", action="store_true", help="Leave out what support/tiers.py lists.")
 
 
-@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
-    """Two lanes: the tests that run in real time, one by one, and all the others."""
     if config.getoption("usual"):
         items[:] = [*compress(items, is_usual(items))]
-    for test in items:
-        test.add_marker(pytest.mark.xdist_group("live" if _is_live(test) else "rest"))
-
-
-def pytest_runtest_setup(item):
-    if "PYTEST_XDIST_WORKER" in os.environ and os.name == "posix" and not _is_live(item):
-        os.setpriority(os.PRIO_PROCESS, 0, 19)  # that lane gets only what the live one leaves
 
 
 @pytest.fixture(autouse=True)

@@ -23,8 +23,8 @@ from hand_puppet_nodes.bags.writer import BagWriter
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.pipeline.summaries import summarise
 from tests.support.bags import TYPES, build, read_mcap
+from tests.support.commands import handpuppet
 from tests.support.data import data_file
-from tests.support.graph import handpuppet
 
 STRING = "std_msgs/msg/String"
 WORDS = Channel("/words", STRING, "string data", TYPES.hash_rihs01(STRING))

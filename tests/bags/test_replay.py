@@ -17,8 +17,9 @@ from hand_puppet_nodes.pipeline.regression import compare
 from hand_puppet_nodes.pipeline.tuning import Tuning
 from hand_puppet_nodes.rig.skeleton import Pose
 from tests.support.bags import write_hands
+from tests.support.commands import handpuppet
 from tests.support.data import ROOT, data_file, recording
-from tests.support.graph import handpuppet, parameters
+from tests.support.graph import parameters
 from tests.support.hands import Script
 from tests.support.motion import Player
 

@@ -1,4 +1,4 @@
-"""Compiles the live graph's kernels once, or both lanes of tests would do so side by side."""
+"""Compiles the live graph's kernels once, or both of pytest's workers would do so side by side."""
 
 from hand_puppet_nodes.geometry.vectors import ZERO
 from hand_puppet_nodes.ik.goals import Goal, Goals
