@@ -13,7 +13,7 @@ SITE = $$($(1)/bin/python -c 'import site; print(site.getsitepackages()[0])')
 PAGE := $(shell find web -type f -not -path 'web/node_modules/*')
 COMPILED := $(shell grep -rl --include='*.py' 'geometry.compiled' src)
 
-.PHONY: run test test-all test-jazzy test-windows lint generate bench
+.PHONY: run test test-all test-jazzy test-windows test-windows-short lint generate bench
 
 # make run ARGS="source:=virtual character:=hero.glb"
 run: .venv/installed .venv/compiled
@@ -29,10 +29,10 @@ test-jazzy: $(JAZZY)/installed .venv/compiled
 	PATH=$(abspath $(JAZZY))/bin:$$PATH $(JAZZY)/bin/python -m pytest -o testpaths=tests/graph $(ARGS)
 
 # It needs Wine, micromamba and binutils.
-test-windows: .venv/dev
+test-windows test-windows-short: .venv/dev
 	$(BIN)/pip install --quiet -c constraints.txt uv
 	tests/platforms/wine.sh install .venv/windows
-	tests/platforms/wine.sh test .venv/windows $(ARGS)
+	tests/platforms/wine.sh $(if $(findstring short,$@),short,test) .venv/windows $(ARGS)
 
 lint: .venv/dev
 	$(BIN)/ruff check .

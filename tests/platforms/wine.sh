@@ -2,6 +2,7 @@
 # Windows's Python under Wine, for `make test-windows`. Only `install` uses the network.
 #   wine.sh install FOLDER
 #   wine.sh test FOLDER [PYTEST ARGUMENTS]
+#   wine.sh short FOLDER
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 step=$1 home=$(realpath -m "$2")
@@ -37,6 +38,10 @@ if [ "$home/wheel" -nt "$home/installed" ]; then  # by Windows's own pip, which 
     windows "$WINDOWS_PYTHON" -m pip install --quiet --no-index --no-deps --force-reinstall \
         "Z:$(echo "$home"/wheel/*.whl)"
     touch "$home/installed"
+fi
+if [ "$step" = short ]; then  # what is particular to Windows, and needs no solver compiled
+    windows "$WINDOWS_PYTHON" -m pytest tests/platforms -k "test_system or code_page or windows"
+    exit
 fi
 windows "$WINDOWS_PYTHON" -m pytest @tests/platforms/portable.txt "$@"
 python -m pytest tests/platforms/wine_page.py
