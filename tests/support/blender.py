@@ -26,6 +26,8 @@ class Imported:
     shapes: dict  # each shape key's value at those times, by name
     objects: dict  # each object's (times, 4, 4) world matrices, by name, with z up
     cameras: dict  # each one's vertical field of view, by its object's name
+    zooms: dict  # the same at each of those times
+    boxes: dict  # each mesh's (times, 2, 3) corners, by its object's name
 
 
 def blender_imports(times_by_path):

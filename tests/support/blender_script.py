@@ -32,16 +32,19 @@ def y_up(points):
     return np.array(points)[..., [0, 2, 1]] * (1, 1, -1)
 
 
-def skinned_bounds():
+def corners(things):
     clouds = []
-    for thing in bpy.context.scene.objects:
-        if any(modifier.type == "ARMATURE" for modifier in thing.modifiers):
-            vertices = thing.evaluated_get(bpy.context.evaluated_depsgraph_get()).data.vertices
-            points, world = np.empty(3 * len(vertices), np.float32), np.array(thing.matrix_world)
-            vertices.foreach_get("co", points)
-            clouds.append(y_up(points.reshape(-1, 3) @ world[:3, :3].T + world[:3, 3]))
+    for thing in things:
+        vertices = thing.evaluated_get(bpy.context.evaluated_depsgraph_get()).data.vertices
+        points, world = np.empty(3 * len(vertices), np.float32), np.array(thing.matrix_world)
+        vertices.foreach_get("co", points)
+        clouds.append(y_up(points.reshape(-1, 3) @ world[:3, :3].T + world[:3, 3]))
     points = np.vstack(clouds or [[math.nan] * 3])
     return [points.min(axis=0).tolist(), points.max(axis=0).tolist()]
+
+
+def is_skinned(thing):
+    return any(modifier.type == "ARMATURE" for modifier in thing.modifiers)
 
 
 def look(path, times):
@@ -49,7 +52,7 @@ def look(path, times):
     actions = [o.animation_data.action for o in scene.objects if o.animation_data]
     curves = [curve for action in actions if action for curve in action.fcurves]
     ends = [frame for curve in curves for frame in curve.range()] or [0]
-    heads, bounds, shapes, objects = {}, [], {}, {}
+    heads, bounds, shapes, objects, zooms, boxes = {}, [], {}, {}, {}, {}
     for time in times:
         whole, part = divmod(min(ends) + time * rate, 1)
         scene.frame_set(int(whole), subframe=part)
@@ -57,11 +60,15 @@ def look(path, times):
             for bone in armature.pose.bones:
                 head = y_up(armature.matrix_world @ bone.head)
                 heads.setdefault(bone.name, []).append(head.tolist())
-        bounds.append(skinned_bounds())
+        bounds.append(corners(filter(is_skinned, scene.objects)))
         for block in (block for key in bpy.data.shape_keys for block in key.key_blocks[1:]):
             shapes.setdefault(block.name, []).append(block.value)
         for thing in scene.objects:
             objects.setdefault(thing.name, []).append(np.array(thing.matrix_world).tolist())
+            if thing.type == "CAMERA":
+                zooms.setdefault(thing.name, []).append(thing.data.angle_y)
+            if thing.type == "MESH" and thing.data.vertices:
+                boxes.setdefault(thing.name, []).append(corners([thing]))
     return {
         "heads": heads,
         "duration": (max(ends) - min(ends)) / rate,
@@ -72,6 +79,8 @@ def look(path, times):
         "shapes": shapes,
         "objects": objects,
         "cameras": {one.name: one.data.angle_y for one in scene.objects if one.type == "CAMERA"},
+        "zooms": zooms,
+        "boxes": boxes,
     }
 
 

@@ -45,6 +45,7 @@ class Player:
             for channel in played["channels"]:
                 sampler, target = played["samplers"][channel["sampler"]], channel["target"]
                 keys, values = self.read(sampler["input"])[:, 0], self.read(sampler["output"])
+                target = {"node": None} | target  # a pointer has none
                 if sampler.get("interpolation") == "CUBICSPLINE":
                     self._tangents[target["node"], target["path"]] = values[::3], values[2::3]
                     values = values[1::3]

@@ -77,15 +77,18 @@ def open_footage(path: Path, reading: Reading) -> Opened:
 
 def read_scene(path: Path, with_clips: bool) -> Gltf:
     """A glTF or an FBX, with its exporter's slips repaired. A character keeps its clips too."""
-    if _is_fbx(path):
-        from hand_puppet_nodes.formats.fbx.reading import read_fbx  # seldom needed
-
-        gltf = read_fbx(path, with_clips)
-    else:
-        gltf = read_gltf(path)
+    gltf = read_as_gltf(path, with_clips)
     Scene(gltf)  # refuses a tree past the limits before any work is done on it
     repair(gltf)
     return gltf
+
+
+def read_as_gltf(path: Path, with_clips: bool) -> Gltf:
+    if not _is_fbx(path):
+        return read_gltf(path)
+    from hand_puppet_nodes.formats.fbx.reading import read_fbx  # seldom needed
+
+    return read_fbx(path, with_clips)
 
 
 def mend_size(gltf: Gltf) -> None:
@@ -202,7 +205,7 @@ def _baked(footage: Footage, scale: float, turn: Rotation) -> Footage:
 def _hung(footage: Footage, scale: float, turn: Rotation) -> Footage:
     """From a new root, which leaves its meshes and their binding as they are."""
     gltf, motion = footage.gltf, footage.motion
-    roots = [node for node, parent in Scene(gltf).parents.items() if parent < 0]
+    roots = Scene(gltf).roots
     transform = {"rotation": turn.as_quat().tolist(), "scale": [scale] * 3}
     root = gltf.add("nodes", {"name": "Placement", "children": roots} | transform)
     gltf.tree |= {"scene": 0, "scenes": [{"nodes": [root]}]}

@@ -43,7 +43,9 @@ class _Piece:
     prop_of: int | None = None  # the joint that carries it, if it is rigid on a skinned character
 
 
-class Scene:
+class NodeTree:
+    """Of any model, with or without a skeleton. It refuses one that is past the limits."""
+
     def __init__(self, gltf: Gltf) -> None:
         self._gltf = gltf
         self._nodes: list[dict[str, Any]] = gltf.tree.get("nodes", [])
@@ -51,6 +53,52 @@ class Scene:
         self.parents: dict[int, int] = {}
         self.matrices: dict[int, Floats] = {}  # each node's world transform, parents first
         self._walk()
+
+    @property
+    def roots(self) -> list[int]:
+        return [node for node, parent in self.parents.items() if parent < 0]
+
+    def _require_room(self) -> None:
+        """A small file may use one large accessor any number of times."""
+        tree, primitives, vertices = self._gltf.tree, 0, 0
+        shown = Counter(node.get("mesh") for node in self._nodes)
+        for number, mesh in enumerate(tree.get("meshes", [])):
+            for primitive in mesh["primitives"]:
+                read = [at for name, at in primitive["attributes"].items() if name in ATTRIBUTES]
+                if len(counts := {tree["accessors"][at]["count"] for at in read}) > 1:
+                    raise ValueError(f"the attributes of mesh {number} differ in length")
+                if "indices" in primitive:  # a closed surface has six for each vertex
+                    counts.add(tree["accessors"][primitive["indices"]]["count"] // 6)
+                primitives += shown[number] or 1
+                vertices += max(counts, default=0) * (shown[number] or 1)
+        if primitives > _MOST_PRIMITIVES or vertices > _MOST_VERTICES:
+            raise PuppetError(
+                f"shows more than {_MOST_VERTICES:,} vertices or {_MOST_PRIMITIVES:,} primitives"
+            )
+
+    def _walk(self) -> None:
+        children = {child for node in self._nodes for child in node.get("children", [])}
+        waiting = [(n, -1, 1) for n in reversed(range(len(self._nodes))) if n not in children]
+        while waiting:
+            node, parent, depth = waiting.pop()
+            if node in self.parents:
+                raise ValueError(f"node {node} has no single parent")
+            if depth > DEEPEST:
+                raise PuppetError(f"its nodes are nested more than {DEEPEST} deep")
+            local = local_matrix(self._nodes[node])
+            self.parents[node] = parent
+            self.matrices[node] = self.matrices[parent] @ local if parent >= 0 else local
+            if not (abs(self.matrices[node]) < 1e9).all():
+                raise ValueError(f"node {node} has an impossible transform")
+            below = self._nodes[node].get("children", [])
+            waiting += [(child, node, depth + 1) for child in reversed(below)]
+        if len(self.matrices) < len(self._nodes):
+            raise ValueError("its nodes form a loop")
+
+
+class Scene(NodeTree):
+    def __init__(self, gltf: Gltf) -> None:
+        super().__init__(gltf)
         self.joint_nodes = self._joint_nodes()
         self._joints = {node: joint for joint, node in enumerate(self.joint_nodes)}
         self.names = self._unique_names()
@@ -122,43 +170,6 @@ class Scene:
         ]
         named = [n for n in (holder, *meshes) if n >= 0 and self._nodes[n].get("name")]
         return self.names[[*named, self.joint_nodes[min(joints)]][0]]
-
-    def _require_room(self) -> None:
-        """A small file may use one large accessor any number of times."""
-        tree, primitives, vertices = self._gltf.tree, 0, 0
-        shown = Counter(node.get("mesh") for node in self._nodes)
-        for number, mesh in enumerate(tree.get("meshes", [])):
-            for primitive in mesh["primitives"]:
-                read = [at for name, at in primitive["attributes"].items() if name in ATTRIBUTES]
-                if len(counts := {tree["accessors"][at]["count"] for at in read}) > 1:
-                    raise ValueError(f"the attributes of mesh {number} differ in length")
-                if "indices" in primitive:  # a closed surface has six for each vertex
-                    counts.add(tree["accessors"][primitive["indices"]]["count"] // 6)
-                primitives += shown[number] or 1
-                vertices += max(counts, default=0) * (shown[number] or 1)
-        if primitives > _MOST_PRIMITIVES or vertices > _MOST_VERTICES:
-            raise PuppetError(
-                f"shows more than {_MOST_VERTICES:,} vertices or {_MOST_PRIMITIVES:,} primitives"
-            )
-
-    def _walk(self) -> None:
-        children = {child for node in self._nodes for child in node.get("children", [])}
-        waiting = [(n, -1, 1) for n in reversed(range(len(self._nodes))) if n not in children]
-        while waiting:
-            node, parent, depth = waiting.pop()
-            if node in self.parents:
-                raise ValueError(f"node {node} has no single parent")
-            if depth > DEEPEST:
-                raise PuppetError(f"its nodes are nested more than {DEEPEST} deep")
-            local = local_matrix(self._nodes[node])
-            self.parents[node] = parent
-            self.matrices[node] = self.matrices[parent] @ local if parent >= 0 else local
-            if not (abs(self.matrices[node]) < 1e9).all():
-                raise ValueError(f"node {node} has an impossible transform")
-            below = self._nodes[node].get("children", [])
-            waiting += [(child, node, depth + 1) for child in reversed(below)]
-        if len(self.matrices) < len(self._nodes):
-            raise ValueError("its nodes form a loop")
 
     def _unique_names(self) -> dict[int, str]:
         """Joints have first call on theirs."""

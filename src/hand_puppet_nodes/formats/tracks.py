@@ -10,6 +10,7 @@ import numpy as np
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.motion.motion import between_keys, spans_of
 
+POINTER = "KHR_animation_pointer"
 STEP_TIME = 0.002  # seconds; Blender merges keys that are under a hundredth of a frame apart
 _SAME_TIME = 1e-4  # seconds
 
@@ -53,6 +54,12 @@ class Track:
         own = self.between(0.0, max(end - blend, end / 2))
         values = np.concatenate([own.values, own.values[:1]])
         return replace(self, times=np.r_[own.times, end], values=values)
+
+
+def zoom_of(camera: int) -> dict[str, Any]:
+    """The target of a camera's field of view."""
+    pointer = {"pointer": f"/cameras/{camera}/perspective/yfov"}
+    return {"path": "pointer", "extensions": {POINTER: pointer}}
 
 
 def spliced(before: Sequence[Track], after: Sequence[Track], seam: float) -> tuple[Track, ...]:

@@ -5,12 +5,13 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from hand_puppet_nodes.formats.fbx.to_layout import Layout
-from hand_puppet_nodes.formats.fbx.to_nodes import channels_of, rest_values
+from hand_puppet_nodes.formats.fbx.to_nodes import channels_of, lens_values, rest_values
 from hand_puppet_nodes.formats.fbx.to_take import Curve
 from hand_puppet_nodes.formats.fbx.transforms import PATHS, TURN, Floats
 from hand_puppet_nodes.formats.footage import Footage
 from hand_puppet_nodes.formats.gltf_clips import clip_names
 from hand_puppet_nodes.formats.gltf_sampling import sampled
+from hand_puppet_nodes.formats.tracks import zoom_of
 from hand_puppet_nodes.geometry.compiled import Indices
 from hand_puppet_nodes.geometry.turns import unroll
 from hand_puppet_nodes.motion.motion import FRAME, Motion
@@ -22,6 +23,7 @@ class Take:
     duration: float
     nodes: dict[tuple[int, str], Curve] = field(default_factory=dict)  # by node and property
     weights: dict[int, Curve] = field(default_factory=dict)  # of each mesh's targets, by its node
+    lenses: dict[tuple[int, str], Curve] = field(default_factory=dict)  # as `nodes`
 
 
 def takes_of(
@@ -65,6 +67,11 @@ def _take(footage: Footage, frames: Indices, layout: Layout, orders: dict[int, s
             times = track.corners(take.duration)
             weights = track.at(times).reshape(len(times), len(layout.weights[node]))
             take.weights[node] = Curve(times, weights)
+        for node, camera in layout.cameras.items():
+            if track.target == zoom_of(camera):
+                times = track.corners(take.duration)
+                slots = lens_values(layout.lenses[node], track.at(times)[:, 0])
+                take.lenses |= {(node, slot): Curve(times, slots[slot]) for slot in slots}
     return take
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from hand_puppet_nodes.errors import printable
 from hand_puppet_nodes.formats.fbx.transforms import PATHS, SHIFT, SIZE, Floats, composed
 from hand_puppet_nodes.formats.footage import Footage
-from hand_puppet_nodes.formats.gltf_scene import Scene, decompose
+from hand_puppet_nodes.formats.gltf_scene import NodeTree, decompose
 from hand_puppet_nodes.formats.names import unique_names
 from hand_puppet_nodes.motion.motion import FRAME, UNMOVED
 
@@ -18,13 +18,16 @@ _X_TO_MINUS_Z = (0.0, 0.5**0.5, 0.0, 0.5**0.5)
 class Layout:
     def __init__(self, footage: Footage) -> None:
         self.nodes: list[dict[str, Any]] = [dict(node) for node in footage.gltf.tree["nodes"]]
-        self.parents = Scene(footage.gltf).parents  # parents first
+        self.parents = NodeTree(footage.gltf).parents  # parents first
         self.limbs = self._limbs(footage)
         self.mesh_nodes = self._part_meshes()  # where the mesh of each of the glTF's nodes is
         self.weights = {
             new: footage.gltf.morph_weights(old) for old, new in self.mesh_nodes.items()
         }
-        self.lenses = self._part_cameras(footage.gltf.tree.get("cameras", []))
+        self.cameras = self._part_cameras()  # the glTF's number of the one at each new node
+        self.lenses = {
+            node: footage.gltf.tree["cameras"][number] for node, number in self.cameras.items()
+        }
         self.names = self._names(dict(zip(footage.nodes, footage.motion.names, strict=True)))
         given = dict(zip(footage.nodes, footage.motion.rest, strict=True))
         # Centimetres in a unit of each node's space. Blender's bones cannot be scaled at rest.
@@ -80,14 +83,14 @@ class Layout:
                 places[number] = self._add(mesh | {"name": f"{node.get('name', '')}_mesh"}, number)
         return places
 
-    def _part_cameras(self, cameras: list[dict[str, Any]]) -> dict[int, dict[str, Any]]:
+    def _part_cameras(self) -> dict[int, int]:
         """FBX's look along x and glTF's along -z, so each gets a node that turns it."""
-        lenses = {}
+        cameras = {}
         for number, node in enumerate(list(self.nodes)):
             if "camera" in node:
                 turned = {"name": f"{node.get('name', '')}_camera", "rotation": _X_TO_MINUS_Z}
-                lenses[self._add(turned, number)] = cameras[node["camera"]]
-        return lenses
+                cameras[self._add(turned, number)] = node["camera"]
+        return cameras
 
     def _add(self, node: dict[str, Any], parent: int) -> int:
         self.parents[len(self.nodes)] = parent

@@ -1,6 +1,5 @@
 """A footage's nodes as FBX's models, each with the curves that move it."""
 
-import math
 from typing import Any
 
 import numpy as np
@@ -15,10 +14,12 @@ from hand_puppet_nodes.geometry.turns import euler_angles
 from hand_puppet_nodes.motion.motion import END_SITE, JOINT, STILL, Motion
 
 TRANSLATION, ROTATION, SCALING = "Lcl Translation", "Lcl Rotation", "Lcl Scaling"
+FOCAL_LENGTH, FIELD_OF_VIEW = "FocalLength", "FieldOfView"
 
 _ORDERS = ("xyz", "xzy", "yzx", "yxz", "zxy", "zyx")  # as FBX numbers them
 _AS_MATRICES = 1  # the way to inherit a transform that glTF has
 _FILM, _INCH = 24.0, 25.4  # millimetres
+_LINES = 1080.0  # of the picture, which only states its shape
 _BY_FOCAL_LENGTH = 3
 
 
@@ -48,8 +49,11 @@ def rest_values(rest: Floats, slot: str) -> Floats:
     return {TRANSLATION: rest[SHIFT], ROTATION: np.zeros(3), SCALING: rest[SIZE]}[slot]
 
 
-def add_models(document: Document, layout: Layout, orders: dict[int, str]) -> dict[int, Id]:
-    models = {-1: ROOT}
+def add_models(
+    document: Document, layout: Layout, orders: dict[int, str]
+) -> tuple[dict[int, Id], dict[int, Id]]:
+    """Returns each node's model, and its attribute, which holds a camera's lens."""
+    models, attributes = {-1: ROOT}, {}
     for node, parent in layout.parents.items():
         rest, order, swap = layout.rest[node], orders.get(node, "xyz"), Rotation.identity()
         if (signs := _signs(order, rest)) is not None:
@@ -73,8 +77,16 @@ def add_models(document: Document, layout: Layout, orders: dict[int, str]) -> di
         models[node] = document.add("Model", name, variety, *fields(Version=232), placement, *looks)
         document.connect(models[node], models[parent])
         if variety != "Mesh":
-            document.connect(document.add("NodeAttribute", name, variety, *about), models[node])
-    return models
+            attributes[node] = document.add("NodeAttribute", name, variety, *about)
+            document.connect(attributes[node], models[node])
+    return models, attributes
+
+
+def lens_values(camera: dict[str, Any], angles: Floats) -> dict[str, Floats]:
+    """For fields of view from top to bottom, in radians. FBX's is from side to side."""
+    rise = np.tan(angles.astype(float) / 2)
+    across = np.degrees(2 * np.arctan(_aspect(camera) * rise))
+    return {FOCAL_LENGTH: _FILM / 2 / rise, FIELD_OF_VIEW: across}
 
 
 def _signs(order: str, rest: Floats) -> Floats | None:
@@ -86,16 +98,23 @@ def _signs(order: str, rest: Floats) -> Floats | None:
     return np.where(np.array(list(order)) == list("xyz"), -1.0, 1.0)
 
 
-def _camera(camera: dict[str, Any]) -> Record:
+def _aspect(camera: dict[str, Any]) -> float:
     lens = camera.get("perspective") or camera["orthographic"]
-    aspect = lens["xmag"] / lens["ymag"] if "xmag" in lens else lens.get("aspectRatio", 16 / 9)
-    focal = _FILM / 2 / math.tan(lens.get("yfov", 1.0) / 2)
+    return float(lens["xmag"] / lens["ymag"] if "xmag" in lens else lens.get("aspectRatio", 16 / 9))
+
+
+def _camera(camera: dict[str, Any]) -> Record:
+    lens, aspect = camera.get("perspective") or camera["orthographic"], _aspect(camera)
+    zoom = lens_values(camera, np.array(lens.get("yfov", 1.0)))
     return properties(
         ("CameraProjectionType", "enum", int("xmag" in lens)),
         ("ApertureMode", "enum", _BY_FOCAL_LENGTH),
         ("FilmWidth", "double", aspect * _FILM / _INCH),
         ("FilmHeight", "double", _FILM / _INCH),
-        ("FocalLength", "Number", focal),
+        ("FilmAspectRatio", "double", aspect),
+        ("AspectWidth", "double", aspect * _LINES),
+        ("AspectHeight", "double", _LINES),
+        *((slot, "Number", float(value)) for slot, value in zoom.items()),
         ("OrthoZoom", "double", 2.0 * lens.get("xmag", 0.5)),
         ("NearPlane", "double", CENTIMETRES * lens["znear"]),
         ("FarPlane", "double", CENTIMETRES * lens.get("zfar", 1000)),

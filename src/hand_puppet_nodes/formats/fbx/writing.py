@@ -30,11 +30,12 @@ def fbx_bytes(footage: Footage, frames: Indices, fps: float) -> bytes:
     with reporting_damage():
         layout = Layout(footage)
         takes, orders = takes_of(footage, frames, layout)
-        models = add_models(document, layout, orders)
+        models, attributes = add_models(document, layout, orders)
         sliding = {node for take in takes for node, slot in take.nodes if slot == TRANSLATION}
         morphs = _add_meshes(document, footage.gltf, layout, models, sliding)
     for take in takes:
         curves = {(models[node], slot): curve for (node, slot), curve in take.nodes.items()}
+        curves |= {(attributes[node], slot): curve for (node, slot), curve in take.lenses.items()}
         for node, (times, weights) in take.weights.items():
             for channel, own in zip(morphs[node], weights.T, strict=True):
                 curves[channel, PERCENT] = Curve(times, 100 * own[:, None])
@@ -49,7 +50,8 @@ def _add_meshes(
 ) -> dict[int, list[Id]]:
     """Returns the channels of each one's blend shapes."""
     meshes = {node: entry["mesh"] for node, entry in enumerate(layout.nodes) if "mesh" in entry}
-    surfaces = {node: surface_of(gltf, mesh) for node, mesh in meshes.items()}
+    shapes = {mesh: surface_of(gltf, mesh) for mesh in set(meshes.values())}
+    surfaces = {node: shapes[mesh] for node, mesh in meshes.items()}
     finishes = {node: np.unique(surface.finishes).tolist() for node, surface in surfaces.items()}
     materials = add_materials(document, gltf, set().union(*finishes.values()))
     binding, morphs = Binding(gltf, layout, surfaces, sliding), {}
