@@ -16,7 +16,7 @@ from unittest.mock import patch
 import msgspec
 
 from benchmarks.figure import Figure
-from hand_puppet_nodes.deform.sculpture import Sculpture
+from hand_puppet_nodes.deform.deformation import Deformation
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.character import load_character
 from hand_puppet_nodes.performance.hands.frame import HandFrame
@@ -25,10 +25,10 @@ from hand_puppet_nodes.takes import layer_edits
 from hand_puppet_nodes.takes.jobs import Workshop
 from hand_puppet_nodes.takes.layer_shelf import read_track
 from hand_puppet_nodes.takes.layer_verbs import Adjust, Arm
-from hand_puppet_nodes.takes.project import Project
-from hand_puppet_nodes.takes.sculpture_record import keep_mesh
+from hand_puppet_nodes.project.project import Project
+from hand_puppet_nodes.project.meshes import keep_mesh
 from hand_puppet_nodes.takes.soundtrack import Soundtrack, stored_sound
-from hand_puppet_nodes.takes.tracks import HANDS, POSES
+from hand_puppet_nodes.project.chunks import HANDS, POSES
 from hand_puppet_nodes.takes.verbs import Mixing, OpenAudio
 from tests.support.hands import hand
 from tests.support.layers import Booth
@@ -47,7 +47,7 @@ def prepare(path, rig):
     layer_edits.adjust(project, Adjust(name="0"))
     project.rename(add_take(project, rig, clip), "0")
     project.set_timeline("", replace(Timeline.new(rig), length=1))
-    project.set_sculpture("", Sculpture(keep_mesh("mesh", ".obj", b"v 0 0 0"), length=1))
+    project.set_deformation("", Deformation(keep_mesh("mesh", ".obj", b"v 0 0 0"), length=1))
     path.with_suffix(".wav").write_bytes(SOUND)
     sound = Soundtrack(project, Workshop(project, str), print)
     sound.open(OpenAudio(path=str(path.with_suffix(".wav"))))
@@ -87,7 +87,7 @@ def work(begin, path, rig):
             if number % 5 == 0:
                 project.rename(project.takes[0], str(number))
                 project.set_timeline("", replace(project.timeline, length=number))
-                project.set_sculpture("", msgspec.structs.replace(project.sculpture, length=number))
+                project.set_deformation("", msgspec.structs.replace(project.deformation, length=number))
                 sound.adjust(Mixing(offset=number))
                 done |= dict.fromkeys(("a take's name", "keys", "a mesh", "audio"), number)
             print(json.dumps([now, done]), file=log)
@@ -110,7 +110,7 @@ def kept(path):
         "a take's name": int(first.name),
         "a layer's name": int(base.name),
         "keys": project.timeline.length,
-        "a mesh": project.sculpture.length,
+        "a mesh": project.deformation.length,
         "audio": sound.audio.offset * (stored_sound(store) == SOUND),
     }
 

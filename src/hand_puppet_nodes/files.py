@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import sys
 import time
 import zlib
@@ -161,3 +162,9 @@ def move(source: Path, target: Path) -> Path:
         refusal.strerror = "it is read-only, or open in another program"
         raise refusal
     return source.replace(target)
+
+
+def keep_newest(store: Path, count: int) -> None:
+    """Of the folders in this one."""
+    for old in sorted(store.iterdir(), key=lambda path: -path.stat().st_mtime)[count:]:
+        shutil.rmtree(old, ignore_errors=True)

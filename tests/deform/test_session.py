@@ -29,8 +29,8 @@ def mesh(tmp_path, monkeypatch):
 
 
 def export(mesh, name, frame=None):
-    project, sculpture = mesh.project.store.path, mesh.session.editor.sculpture
-    export_mesh(str(project), sculpture, frame, project.with_name(name), Naming(), id)
+    project, deformation = mesh.project.store.path, mesh.session.editor.deformation
+    export_mesh(str(project), deformation, frame, project.with_name(name), Naming(), id)
     return project.with_name(name)
 
 
@@ -66,7 +66,7 @@ def test_undo_goes_back_through_paint_and_another_mesh(mesh):
 
 
 def test_the_first_mesh_that_is_opened_is_a_step_and_the_sample_is_none(mesh):
-    name = mesh.project.sculpture.mesh.name
+    name = mesh.project.deformation.mesh.name
     while mesh.project.overview().undo:
         said = mesh.project.undo()
     assert said == f"Undone: Opened {name}"
@@ -124,14 +124,14 @@ def test_the_project_opens_with_its_mesh_gone(mesh, tmp_path, monkeypatch):
 
 
 def test_what_cannot_be_opened_loses_nothing(mesh, tmp_path):
-    before = mesh.do("drag", x=0.4).project.sculpture
+    before = mesh.do("drag", x=0.4).project.deformation
     mesh.open(saved(tmp_path / "cut.off", "OFF\n4 1 0\n0 0 0\n"))
     assert mesh.problems == ["cut.off: is cut off: it has 1 of 5 vertices and faces"]
-    assert mesh.open(tmp_path / "bar.obj").session.editor.sculpture == before
-    mesh.project.set_sculpture("Damaged", replace(before, marks=b"not deflated"))
+    assert mesh.open(tmp_path / "bar.obj").session.editor.deformation == before
+    mesh.project.set_deformation("Damaged", replace(before, marks=b"not deflated"))
     assert "does not fit the mesh" in mesh.settle().problems[-1]
     mesh.project.undo()
-    assert mesh.settle().session.editor.sculpture == before
+    assert mesh.settle().session.editor.deformation == before
 
 
 def test_exports_are_in_the_files_units_and_a_turn_does_not_shrink(mesh):
@@ -189,6 +189,6 @@ def test_an_animated_glb_keeps_its_own_targets_and_animations(mesh):
 
 def test_an_export_never_overwrites_the_mesh_that_was_opened(mesh, tmp_path):
     source = shutil.copyfile(data_file("rigs/fox.glb"), tmp_path / "fox.glb")
-    file = mesh.open(source).session.editor.sculpture.mesh
+    file = mesh.open(source).session.editor.deformation.mesh
     with pytest.raises(PuppetError, match="the project's own mesh"):
         check_mesh(source, file)

@@ -58,18 +58,20 @@ def test_undo_takes_back_the_last_thing_done_and_says_what(stepped, tmp_path):
     assert editor.job("export", take=take)["state"] == "done"
 
 
-def test_an_old_take_or_the_layers_only_borrow_the_stage(stepped):
+def test_an_old_take_only_borrows_the_stage(stepped):
     editor = Editor(stepped, "source:=demo")
     editor.take()
     editor.do("layers/base")
     editor.until(lambda: editor.project()["stack"]["layers"])
     editor.ask("stop")
     editor.load(hero := "kenney_zombie.glb")
-    for verb, values in [("play", {}), ("layers/play", {})]:
-        editor.do(verb, paused=True, **values)
-        editor.shows("mannequin")
-        editor.ask("stop")
-        editor.shows(hero)
+    editor.do("play", paused=True)
+    editor.shows("mannequin")
+    editor.do("layers/play")  # whose strips go along to the new character
+    editor.shows(hero)
+    editor.until(lambda: editor.transport()["seconds"] > 0.2)
+    assert editor.project()["stack"]["rig"] == editor.rig()["id"]
+    editor.ask("stop")
     editor.do("play", take=1, loop=True)
     editor.shows("mannequin")
     assert editor.job("solve")["message"] == "Solved Take 1 on kenney_zombie"

@@ -11,8 +11,8 @@ import pytest
 from hand_puppet_nodes.devices.demo import Demo
 from hand_puppet_nodes.formats.character import load_character
 from hand_puppet_nodes.messages import topics
-from hand_puppet_nodes.takes.store import Store
-from hand_puppet_nodes.takes.tracks import HANDS
+from hand_puppet_nodes.project.chunks import HANDS
+from hand_puppet_nodes.project.store import Store
 from tests.support.commands import run, saved
 from tests.support.data import data_file
 from tests.support.editor import WAG, Editor
@@ -45,7 +45,10 @@ def test_each_character_keeps_its_keys_and_a_plain_launch_reopens_as_it_was_left
     pose(30)
     editor.load("fox.glb")
     editor.until(lambda: keys() == [0, 5])
-    assert editor.ask("undo").message == "Undone: Posed frame 30 on hero.glb"
+    assert editor.ask("undo").message == "Undone: Changed the character"
+    editor.shows("hero.glb")
+    assert editor.ask("undo").message == "Undone: Posed frame 30"
+    editor.until(lambda: keys() == [0, 10, 20])
     editor.ask("redo")
     editor.set("ik_solver", character=str(hero), roles=str(roles))
     editor.shows("hero.glb")
@@ -116,7 +119,7 @@ def test_edited_contacts_and_replaced_meshes_outlast_the_launch(stepped, tmp_pat
 
     def start():
         editor = Editor(stepped)
-        return editor, *map(stepped.json, (topics.CLIP, topics.SCULPTURE))
+        return editor, *map(stepped.json, (topics.CLIP, topics.DEFORMATION))
 
     def shows(contacts):
         stepped.run(0.2)  # or the state might be from before the command
@@ -128,8 +131,8 @@ def test_edited_contacts_and_replaced_meshes_outlast_the_launch(stepped, tmp_pat
         )
 
     def mesh(name):
-        editor.until(lambda: (kept()["sculpture"] or {}).get("mesh", {}).get("name") == name)
-        return kept()["sculpture"]
+        editor.until(lambda: (kept()["deformation"] or {}).get("mesh", {}).get("name") == name)
+        return kept()["deformation"]
 
     editor, clip, kept = start()
     editor.do("open_clip", path=str(walk))

@@ -138,7 +138,7 @@ def test_a_burst_of_mesh_edits_and_drags_keeps_its_order(stepped):
     stepped.run(0.3)
     *reply, then = page.call("mesh_deformer/move_key", seconds=2, to=0.5)
     assert (reply[:2], then["deform"].seconds) == ([True, "Moved a key"], 0.5)
-    assert [key.frame for key in then["sculpture"].sculpture.keys] == [0, 12, 24]
+    assert [key.frame for key in then["deformation"].deformation.keys] == [0, 12, 24]
     refused = page.call("mesh_deformer/paint", erase=3)
     assert refused[:2] == (False, "parameter 'erase' must be true or false, not '3'")
     assert "may not name a file" in page.call("mesh_deformer/export", path="a.obj")[1]

@@ -18,7 +18,7 @@ from hand_puppet_nodes.files import file_name, sqlite_uri, user_folder, write_at
 from hand_puppet_nodes.processes import start_python, writing_to_pipe
 from hand_puppet_nodes.runtime.timer import Clock
 from hand_puppet_nodes.studio.access import NetworkAccess
-from hand_puppet_nodes.takes.lock import claim
+from hand_puppet_nodes.project.lock import claim
 from tests.support.graph import until
 
 _USUAL = {
@@ -57,7 +57,7 @@ def test_sqlite_finds_any_name(tmp_path):
 
 def test_a_project_is_locked_until_its_holder_is_killed(tmp_path):
     holding = (
-        "import contextlib, os, pathlib, sys; from hand_puppet_nodes.takes.lock import claim\n"
+        "import contextlib, os, pathlib, sys; from hand_puppet_nodes.project.lock import claim\n"
         "print(claim(pathlib.Path(sys.argv[1]), held := contextlib.ExitStack()), flush=True)\n"
         "os.read(0, 1)"
     )

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from hand_puppet_nodes.performance.hands.frame import HandFrame
-from hand_puppet_nodes.takes.store import Store
+from hand_puppet_nodes.project.store import Store
 from tests.support.animator import RULER, Animator
 from tests.support.data import data_file
 from tests.support.grabbing import OPEN, SHUT, pinching

@@ -11,8 +11,8 @@ from scipy.spatial.transform import Rotation
 from hand_puppet_nodes.pipeline.performance import Performer
 from hand_puppet_nodes.pipeline.recordings import open_recorded
 from hand_puppet_nodes.pipeline.tuning import Tuning
-from hand_puppet_nodes.takes.store import Store
-from hand_puppet_nodes.takes.tracks import POSES
+from hand_puppet_nodes.project.store import Store
+from hand_puppet_nodes.project.chunks import POSES
 from tests.support.browser import Studio
 from tests.support.data import data_file
 from tests.support.graph import parameters

@@ -43,7 +43,7 @@ class Editor:
         self.until(lambda: (t := self.transport())["state"] == state and t["seconds"] >= seconds)
 
     def record(self, seconds):
-        self.until(lambda: self.ask("record").ok)
+        self.do("record")
         self.reach("recording", seconds)
 
     def take(self, seconds=0.7):

@@ -11,7 +11,7 @@ from hand_puppet_nodes.takes.derived import write_take
 from hand_puppet_nodes.takes.layer_base import Copy, Source
 from hand_puppet_nodes.takes.layer_desk import LayerDesk
 from hand_puppet_nodes.takes.layer_verbs import Arm
-from hand_puppet_nodes.takes.project import Project
+from hand_puppet_nodes.project.project import Project
 from tests.support.graph import until
 from tests.support.motion import Player
 

@@ -38,7 +38,7 @@ from hand_puppet_nodes.pipeline.summaries import summarise
 from hand_puppet_nodes.pipeline.takes import take_footage, take_inputs
 from hand_puppet_nodes.pipeline.tuning import Tuning
 from hand_puppet_nodes.runtime.launch_file import read_launch_file
-from hand_puppet_nodes.takes.store import Store
+from hand_puppet_nodes.project.store import Store
 from tests.support.bags import write_hands
 from tests.support.bvh import about_x, body_text
 from tests.support.commands import saved

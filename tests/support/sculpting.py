@@ -7,12 +7,12 @@ import numpy as np
 
 from hand_puppet_nodes.commands import commands_of
 from hand_puppet_nodes.deform import commands
-from hand_puppet_nodes.deform.sculpture import Edit, Kept
+from hand_puppet_nodes.deform.deformation import Edit, Kept
 from hand_puppet_nodes.deform.session import MeshSession
 from hand_puppet_nodes.deform.state import solver_file
 from hand_puppet_nodes.jobs.job import Job
 from hand_puppet_nodes.jobs.worker import find, outcome, scratch_folder
-from hand_puppet_nodes.takes.project import Project
+from hand_puppet_nodes.project.project import Project
 from tests.support.motion import Player
 
 
@@ -62,10 +62,10 @@ class OpenMesh:
 
     def _keep(self, edit):
         self._edit = edit.id
-        self.project.set_sculpture(edit.description, sent(edit, Edit).sculpture)
+        self.project.set_deformation(edit.description, sent(edit, Edit).deformation)
 
     def echo(self):
-        kept = Kept(self.project.sculpture, self._edit, True, str(self.project.store.path))
+        kept = Kept(self.project.deformation, self._edit, True, str(self.project.store.path))
         self.session.hear(sent(kept, Kept))
 
     def settle(self, seconds=0.0):

@@ -5,9 +5,9 @@ import numpy as np
 from hand_puppet_nodes.motion.cues import Cue
 from hand_puppet_nodes.pipeline.performance import Performer
 from hand_puppet_nodes.pipeline.tuning import Tuning
-from hand_puppet_nodes.takes.project import Project
-from hand_puppet_nodes.takes.recorder import Recorder, RecorderSettings
-from hand_puppet_nodes.takes.tracks import POSES
+from hand_puppet_nodes.project.project import Project
+from hand_puppet_nodes.editor.recorder import Recorder, RecorderSettings
+from hand_puppet_nodes.project.chunks import POSES
 
 
 class Session:

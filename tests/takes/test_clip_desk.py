@@ -19,8 +19,8 @@ from hand_puppet_nodes.takes.clip_desk import ClipDesk
 from hand_puppet_nodes.takes.clip_playback import ClipPlayback, Reel, Reels
 from hand_puppet_nodes.takes.clip_verbs import Choices, ExportClip, Open, PlayClip
 from hand_puppet_nodes.takes.jobs import Workshop
-from hand_puppet_nodes.takes.project import Project
-from hand_puppet_nodes.takes.timeline_record import pack, unpack
+from hand_puppet_nodes.project.project import Project
+from hand_puppet_nodes.project.keys import pack, unpack
 from tests.support.data import character, data_file
 from tests.support.graph import until
 from tests.support.hands import Script

@@ -1,18 +1,18 @@
-"""A project with layers, a sculpture and audio, and with damage."""
+"""A project with layers, a deformation and audio, and with damage."""
 
 import shutil
 
 import numpy as np
 import pytest
 
-from hand_puppet_nodes.deform.sculpture import Sculpture
+from hand_puppet_nodes.deform.deformation import Deformation
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.pipeline.layers import stack_clip
 from hand_puppet_nodes.takes.jobs import Workshop
-from hand_puppet_nodes.takes.project import Project
-from hand_puppet_nodes.takes.sculpture_record import keep_mesh, mesh_path
+from hand_puppet_nodes.project.project import Project
+from hand_puppet_nodes.project.meshes import keep_mesh, mesh_path
 from hand_puppet_nodes.takes.soundtrack import Soundtrack, stored_sound
-from hand_puppet_nodes.takes.store import Store
+from hand_puppet_nodes.project.store import Store
 from hand_puppet_nodes.takes.verbs import OpenAudio
 from tests.support.commands import saved
 from tests.support.layers import Booth
@@ -26,7 +26,7 @@ def path(tmp_path, mannequin):
     booth = Booth(tmp_path / "shot.puppet", mannequin)
     booth.put_under(gliding(mannequin, 0.1, 1.0))
     project = booth.project
-    project.set_sculpture("", Sculpture(keep_mesh("sail", ".obj", MESH)))
+    project.set_deformation("", Deformation(keep_mesh("sail", ".obj", MESH)))
     sound = Soundtrack(project, Workshop(project, str), print)
     sound.open(OpenAudio(path=str(saved(tmp_path / "a.wav", SOUND))))
     sound.close()
@@ -45,7 +45,7 @@ def use(path):
     except PuppetError as error:
         told.append(str(error))
     try:
-        assert mesh_path(project.sculpture.mesh, str(path)).read_bytes() == MESH
+        assert mesh_path(project.deformation.mesh, str(path)).read_bytes() == MESH
     except PuppetError as error:
         told.append(str(error))
     assert 0 <= sound.audio.volume <= 2

@@ -6,8 +6,8 @@ import pytest
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.performance.hands.frame import HandFrame, Side
 from hand_puppet_nodes.takes.posing_desk import PosingDesk
-from hand_puppet_nodes.takes.project import Project
-from hand_puppet_nodes.takes.recorder import RecorderSettings
+from hand_puppet_nodes.project.project import Project
+from hand_puppet_nodes.editor.recorder import RecorderSettings
 from tests.support.data import character
 from tests.support.fingers import xr_hand
 

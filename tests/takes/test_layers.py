@@ -16,10 +16,10 @@ from hand_puppet_nodes.bags.replay import Performance
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.clip_settings import Reading
 from hand_puppet_nodes.formats.rig_motion import clip_of
-from hand_puppet_nodes.messages.topics import BACKDROP, POSE, RAW_HANDS, RIG
+from hand_puppet_nodes.messages.topics import BASE_POSE, POSE, RAW_HANDS, RIG
 from hand_puppet_nodes.motion.clip import Clip
-from hand_puppet_nodes.motion.layers.backdrop import Backdrop
-from hand_puppet_nodes.motion.layers.parts import Parts
+from hand_puppet_nodes.motion.base_pose import BasePose
+from hand_puppet_nodes.motion.parts import Parts
 from hand_puppet_nodes.motion.layers.stack import FPS, MOST_LAYERS, Layer, Stack
 from hand_puppet_nodes.performance.hands.frame import HandFrame
 from hand_puppet_nodes.pipeline.clips import open_clip
@@ -31,7 +31,7 @@ from hand_puppet_nodes.rig.skeleton import Pose
 from hand_puppet_nodes.takes import layer_edits as edits
 from hand_puppet_nodes.takes.layer_base import Copy, Source
 from hand_puppet_nodes.takes.layer_verbs import Adjust, Arm, PlayLayers, Punch, WhichLayer
-from hand_puppet_nodes.takes.store import Store
+from hand_puppet_nodes.project.store import Store
 from tests.support.bags import TYPES, build
 from tests.support.commands import run
 from tests.support.data import character, data_file, recording
@@ -282,7 +282,7 @@ def test_a_bag_gives_the_same_poses_though_its_backdrops_were_late_and_its_chara
     live.perform(wave[:30])
     live.desk.close()
     live.perform(wave[:30])
-    topics, time = {HandFrame: RAW_HANDS, Pose: POSE, Backdrop: BACKDROP, type(other): RIG}, 0
+    topics, time = {HandFrame: RAW_HANDS, Pose: POSE, BasePose: BASE_POSE, type(other): RIG}, 0
     with Writer(tmp_path / "bag", version=9, storage_plugin=StoragePlugin.MCAP) as writer:
         ends = {
             kind: writer.add_connection(f"/puppet/{topic.name}", topic.ros_type, typestore=TYPES)
@@ -292,7 +292,7 @@ def test_a_bag_gives_the_same_poses_though_its_backdrops_were_late_and_its_chara
             kind, topic = type(value), topics[type(value)]
             time = value.stamp if kind is HandFrame else time + 1
             data = TYPES.serialize_cdr(topic.encode(value, build), topic.ros_type)
-            writer.write(ends[kind], time + 2 * 10**9 * (kind is Backdrop), data)
+            writer.write(ends[kind], time + 2 * 10**9 * (kind is BasePose), data)
     tuning = Tuning().choosing({"settle_time": 0.1})
     difference = compare(Performance(open_bag(tmp_path / "bag")), mannequin, tuning)
     assert difference.compared == sum(isinstance(value, Pose) for value in live.log)

@@ -10,9 +10,9 @@ import pytest
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.character import load_character
 from hand_puppet_nodes.takes.posing_desk import PosingDesk
-from hand_puppet_nodes.takes.project import Project
-from hand_puppet_nodes.takes.recorder import RecorderSettings
-from hand_puppet_nodes.takes.store import Store
+from hand_puppet_nodes.project.project import Project
+from hand_puppet_nodes.editor.recorder import RecorderSettings
+from hand_puppet_nodes.project.store import Store
 from tests.support.commands import paths_in, run
 from tests.support.data import ROOT, character, data_file
 from tests.support.motion import Player, validator_errors

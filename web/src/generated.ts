@@ -27,10 +27,23 @@ export type Declared =
   | Correction
   | Transport
   | Layering
+  | ShotState
+  | Shot
+  | Actor
+  | Placement
+  | Track
+  | Strip
+  | TakeSource
+  | ClipSource
+  | StoredFile
+  | KeysSource
+  | Constraint
+  | Sound
+  | ShotName
   | Jobs
   | Job
   | AudioTrack
-  | OpenClip
+  | ClipState
   | ClipResult
   | TimelineState
   | Held
@@ -44,7 +57,7 @@ export type Declared =
   | Handle
   | Trial
   | Kept
-  | Sculpture
+  | Deformation
   | MeshFile
   | Key
   | Grip
@@ -241,8 +254,10 @@ export interface Take {
   start: number;
   end: number;
   trim: [number, number] | null;
-  state: "deleted" | "recording" | "recovered" | "whole";
+  state: "recovered" | "whole";
   begins: number;
+  listed: boolean;
+  joints: number[];
 }
 export interface KeyMark {
   frame: number;
@@ -256,6 +271,9 @@ export interface Stack {
   fps: number;
   begins: number;
 }
+/**
+ * A track, other than one of posed keys. Its frames count from the shot's start.
+ */
 export interface Layer {
   id: number;
   name: string;
@@ -270,7 +288,7 @@ export interface Layer {
   base: boolean;
 }
 /**
- * A character for which the project has keys.
+ * A character for which the selected actor has keys.
  */
 export interface Posed {
   rig: number;
@@ -293,9 +311,13 @@ export interface Transport {
   version?: 1;
   speed: number;
   layering: Layering | null;
+  showing: "clip" | "live" | "shot" | "take";
+  playhead: number;
+  running: boolean;
+  span: [number, number];
 }
 /**
- * While the layers have the stage. Times are seconds.
+ * While the shot has the stage. Times are seconds from its start.
  */
 export interface Layering {
   playhead: number;
@@ -305,6 +327,142 @@ export interface Layering {
   fade: number;
   loading: boolean;
   joints: number[];
+}
+export interface ShotState {
+  shot: Shot;
+  end: number;
+  shots: ShotName[];
+  selected: number | null;
+  lead: number | null;
+  strip: number | null;
+  keys: number | null;
+  stored: number[];
+  loading: number[];
+  problems: {
+    [k: string]: string;
+  };
+  links: {
+    [k: string]: string;
+  };
+  version?: 1;
+}
+export interface Shot {
+  id: number;
+  name: string;
+  actors: Actor[];
+  fps: number;
+  start: number;
+  length: number;
+  sound: Sound | null;
+  camera: number | null;
+  aspect: number;
+}
+export interface Actor {
+  id: number;
+  name: string;
+  kind: "camera" | "character" | "prop";
+  rig: number;
+  placement: Placement;
+  scale: number;
+  field_of_view: number;
+  tracks: Track[];
+  constraints: Constraint[];
+  former: [number, number[]][];
+}
+/**
+ * In metres and radians: roll about x, then pitch about y, then heading about z.
+ */
+export interface Placement {
+  x: number;
+  y: number;
+  z: number;
+  heading: number;
+  pitch: number;
+  roll: number;
+}
+export interface Track {
+  id: number;
+  name: string;
+  strips: Strip[];
+  parts: string[];
+  additive: boolean;
+  weight: number;
+  muted: boolean;
+  solo: boolean;
+  hold: boolean;
+  kind: "base" | "keys" | "layer";
+}
+export interface Strip {
+  id: number;
+  name: string;
+  source: TakeSource | ClipSource | KeysSource;
+  length: number;
+  first: number;
+  last: number;
+  start: number;
+  speed: number;
+  repeats: number;
+  skip: number;
+  mirror: boolean;
+  fade_in: number;
+  fade_out: number;
+  follows: boolean;
+  placement: Placement;
+  reduced: Strip | null;
+  flattened: Track[];
+}
+export interface TakeSource {
+  type: "take";
+  take: number;
+}
+/**
+ * A file, with the clip settings that say how it is read and retargeted.
+ */
+export interface ClipSource {
+  type: "clip";
+  file: StoredFile;
+  clip: string;
+  units: string;
+  up: string;
+  t_pose: string;
+  clip_roles: string;
+  root: string;
+  contacts: string;
+}
+export interface StoredFile {
+  name: string;
+  key: string;
+  path: string;
+}
+export interface KeysSource {
+  type: "keys";
+  key: string;
+}
+/**
+ * With `hold`, its actor follows the target. With `reach` and `look_at`, its part does.
+ */
+export interface Constraint {
+  id: number;
+  kind: "hold" | "look_at" | "reach";
+  target: number;
+  part: string;
+  target_part: string;
+  start: number;
+  end: number | null;
+  fade: number;
+  weight: number;
+  snap: boolean;
+  offset: [number, number, number];
+}
+export interface Sound {
+  file: StoredFile;
+  checksum: number;
+  offset: number;
+  volume: number;
+}
+export interface ShotName {
+  id: number;
+  name: string;
 }
 export interface Jobs {
   jobs: Job[];
@@ -326,7 +484,7 @@ export interface AudioTrack {
   version?: 1;
   lead: number;
 }
-export interface OpenClip {
+export interface ClipState {
   state: "closed" | "ready" | "working";
   revision: number;
   share: number;
@@ -339,7 +497,7 @@ export interface OpenClip {
   version?: 1;
 }
 /**
- * The clip as it plays.
+ * The open clip as it plays.
  */
 export interface ClipResult {
   name: string;
@@ -451,14 +609,14 @@ export interface Trial {
  * From the recorder.
  */
 export interface Kept {
-  sculpture: Sculpture | null;
+  deformation: Deformation | null;
   edit: string;
   deforming: boolean;
   project: string;
   version?: 1;
   others: MeshFile[];
 }
-export interface Sculpture {
+export interface Deformation {
   mesh: MeshFile;
   up: "-x" | "-y" | "-z" | "x" | "y" | "z";
   marks: string;
@@ -641,14 +799,15 @@ export interface States {
   calibration: Progress;
   project: Overview;
   transport: Transport;
+  shot: ShotState;
   jobs: Jobs;
   audio: AudioTrack;
-  clip: OpenClip;
+  clip: ClipState;
   timeline: TimelineState;
   guides: Guides;
   pointers: Pointers;
   deform: DeformState;
-  sculpture: Kept;
+  deformation: Kept;
   puppets: Puppets;
   options: Options;
   nodes: {
@@ -679,6 +838,7 @@ export interface Services {
   "keyframe_recorder/stop": Record<string, never>;
   "keyframe_recorder/play": {
     take?: string;
+    actor?: string;
     at?: number;
     paused?: boolean;
     loop?: boolean;
@@ -704,29 +864,7 @@ export interface Services {
   };
   "keyframe_recorder/solve": {
     take?: string;
-  };
-  "keyframe_recorder/cancel": {
-    job?: string;
-  };
-  "keyframe_recorder/undo": Record<string, never>;
-  "keyframe_recorder/redo": Record<string, never>;
-  "keyframe_recorder/timeline/load": {
-    fps?: number;
-  };
-  "keyframe_recorder/timeline/export": {
-    in_place?: boolean;
-    name?: string;
-    only?: boolean;
-    format?: "glb" | "gltf" | "bvh" | "fbx";
-  };
-  "keyframe_recorder/correct_roles": {
-    roles?: string;
-  };
-  "keyframe_recorder/use_mesh": {
-    mesh?: string;
-  };
-  "keyframe_recorder/delete_mesh": {
-    mesh?: string;
+    actor?: string;
   };
   "keyframe_recorder/join": {
     blend?: number;
@@ -739,6 +877,16 @@ export interface Services {
     in_place?: boolean;
     shortest?: number;
     take?: string;
+  };
+  "keyframe_recorder/undo": Record<string, never>;
+  "keyframe_recorder/redo": Record<string, never>;
+  "keyframe_recorder/compact": Record<string, never>;
+  "keyframe_recorder/cancel": {
+    job?: string;
+  };
+  "keyframe_recorder/correct_roles": {
+    actor?: string;
+    roles?: string;
   };
   "keyframe_recorder/open_audio": {
     offset?: number;
@@ -766,6 +914,7 @@ export interface Services {
     root?: "auto" | "clip" | "contacts";
     contacts?: string;
     take?: string;
+    actor?: string;
   };
   "keyframe_recorder/adjust_clip": {
     clip?: string;
@@ -790,8 +939,12 @@ export interface Services {
     name?: string;
     only?: boolean;
   };
+  "keyframe_recorder/timeline/load": {
+    fps?: number;
+  };
   "keyframe_recorder/layers/open": Record<string, never>;
   "keyframe_recorder/layers/arm": {
+    actor?: string;
     parts?: string | (string | number)[];
   };
   "keyframe_recorder/layers/punch": {
@@ -805,9 +958,11 @@ export interface Services {
     speed?: number;
   };
   "keyframe_recorder/layers/base": {
+    actor?: string;
     take?: string;
   };
   "keyframe_recorder/layers/adjust": {
+    actor?: string;
     layer?: string;
     name?: string;
     mute?: "true" | "false" | "keep";
@@ -815,6 +970,7 @@ export interface Services {
     place?: number;
   };
   "keyframe_recorder/layers/delete": {
+    actor?: string;
     layer?: string;
   };
   "keyframe_recorder/layers/clear": Record<string, never>;
@@ -824,19 +980,23 @@ export interface Services {
     name?: string;
     only?: boolean;
     fps?: number;
+    actor?: string;
   };
   "keyframe_recorder/timeline/play": Record<string, never>;
   "keyframe_recorder/timeline/pause": Record<string, never>;
   "keyframe_recorder/timeline/next_key": Record<string, never>;
   "keyframe_recorder/timeline/previous_key": Record<string, never>;
   "keyframe_recorder/timeline/seek": {
+    actor?: string;
     frame?: number;
     seconds?: number;
   };
   "keyframe_recorder/timeline/select": {
+    actor?: string;
     parts?: string | (string | number)[];
   };
   "keyframe_recorder/timeline/drag": {
+    actor?: string;
     part?: string;
     x?: number;
     y?: number;
@@ -847,47 +1007,284 @@ export interface Services {
     alone?: boolean;
   };
   "keyframe_recorder/timeline/key": {
+    actor?: string;
     parts?: string | (string | number)[];
   };
   "keyframe_recorder/timeline/pin": {
+    actor?: string;
     parts?: string | (string | number)[];
     pinned?: boolean;
   };
   "keyframe_recorder/timeline/reset": {
+    actor?: string;
     parts?: string | (string | number)[];
   };
   "keyframe_recorder/timeline/mirror": {
+    actor?: string;
     parts?: string | (string | number)[];
   };
   "keyframe_recorder/timeline/copy": Record<string, never>;
   "keyframe_recorder/timeline/paste": {
+    actor?: string;
     parts?: string | (string | number)[];
     flipped?: boolean;
   };
   "keyframe_recorder/timeline/clear": Record<string, never>;
   "keyframe_recorder/timeline/delete_keys": {
+    actor?: string;
     frames?: string | (string | number)[];
   };
   "keyframe_recorder/timeline/move_keys": {
+    actor?: string;
     frames?: string | (string | number)[];
     by?: number;
     copy?: boolean;
   };
   "keyframe_recorder/timeline/interpolate": {
+    actor?: string;
     frames?: string | (string | number)[];
     kind?: "stepped" | "linear" | "eased";
   };
   "keyframe_recorder/timeline/length": {
+    actor?: string;
     seconds?: number;
     stretch?: boolean;
   };
   "keyframe_recorder/timeline/rate": {
+    actor?: string;
     fps?: number;
   };
   "keyframe_recorder/timeline/fingers": {
+    actor?: string;
     side?: "auto" | "left" | "right" | "both";
     delay?: number;
     cancel?: boolean;
+  };
+  "keyframe_recorder/timeline/export": {
+    in_place?: boolean;
+    name?: string;
+    only?: boolean;
+    actor?: string;
+    format?: "glb" | "gltf" | "bvh" | "fbx";
+  };
+  "keyframe_recorder/shot/open": Record<string, never>;
+  "keyframe_recorder/shot/play": {
+    at?: number;
+    speed?: number;
+  };
+  "keyframe_recorder/shot/pause": Record<string, never>;
+  "keyframe_recorder/shot/seek": {
+    seconds?: number;
+    frame?: number;
+  };
+  "keyframe_recorder/shot/select": {
+    actor?: string;
+    strip?: string;
+  };
+  "keyframe_recorder/shot/discard": Record<string, never>;
+  "keyframe_recorder/shot/export": {
+    in_place?: boolean;
+    name?: string;
+    only?: boolean;
+    fps?: number;
+    actor?: string;
+    format?: "glb" | "gltf" | "bvh" | "fbx";
+  };
+  "keyframe_recorder/shot/new": {
+    name?: string;
+  };
+  "keyframe_recorder/shot/duplicate": {
+    name?: string;
+  };
+  "keyframe_recorder/shot/switch": {
+    shot?: string;
+  };
+  "keyframe_recorder/shot/delete": {
+    shot?: string;
+  };
+  "keyframe_recorder/shot/adjust": {
+    preview?: boolean;
+    name?: string;
+    fps?: number;
+    start?: number;
+    length?: number;
+    camera?: string;
+    aspect?: number;
+  };
+  "keyframe_recorder/shot/add_actor": {
+    name?: string;
+    kind?: "auto" | "character" | "prop" | "camera";
+    roles?: string;
+    like?: string;
+    x?: number;
+    y?: number;
+    z?: number;
+    heading?: number;
+    pitch?: number;
+    roll?: number;
+  };
+  "keyframe_recorder/shot/rename_actor": {
+    actor?: string;
+    name?: string;
+  };
+  "keyframe_recorder/shot/delete_actor": {
+    actor?: string;
+  };
+  "keyframe_recorder/shot/place": {
+    actor?: string;
+    x?: number;
+    y?: number;
+    z?: number;
+    heading?: number;
+    pitch?: number;
+    roll?: number;
+    preview?: boolean;
+    scale?: number;
+    field_of_view?: number;
+    key?: boolean;
+  };
+  "keyframe_recorder/shot/link": {
+    actor?: string;
+    puppet?: string;
+  };
+  "keyframe_recorder/shot/add_track": {
+    actor?: string;
+    name?: string;
+    parts?: string | (string | number)[];
+    additive?: boolean;
+  };
+  "keyframe_recorder/shot/add_keys": {
+    actor?: string;
+    additive?: boolean;
+  };
+  "keyframe_recorder/shot/adjust_track": {
+    actor?: string;
+    track?: string;
+    name?: string;
+    parts?: string | (string | number)[];
+    additive?: boolean;
+    preview?: boolean;
+    mute?: boolean;
+    solo?: boolean;
+    weight?: number;
+    hold?: boolean;
+    place?: number;
+  };
+  "keyframe_recorder/shot/delete_track": {
+    actor?: string;
+    track?: string;
+  };
+  "keyframe_recorder/shot/add_strip": {
+    actor?: string;
+    take?: string;
+    start?: number;
+    track?: string;
+    root?: "auto" | "clip" | "contacts";
+    clip?: string;
+    units?: "auto" | "m" | "cm" | "mm" | "dm" | "in" | "ft" | "cmu";
+    up?: "auto" | "y" | "z" | "x" | "-y" | "-z" | "-x";
+    t_pose?: "auto" | "drop" | "keep";
+    clip_roles?: string;
+  };
+  "keyframe_recorder/shot/adjust_strip": {
+    actor?: string;
+    strip?: string;
+    preview?: boolean;
+    name?: string;
+    track?: string;
+    start?: number;
+    first?: number;
+    last?: number;
+    speed?: number;
+    repeats?: number;
+    skip?: number;
+    mirror?: boolean;
+    fade_in?: number;
+    fade_out?: number;
+    follows?: boolean;
+    x?: number;
+    y?: number;
+    heading?: number;
+  };
+  "keyframe_recorder/shot/split_strip": {
+    actor?: string;
+    strip?: string;
+    at?: number;
+  };
+  "keyframe_recorder/shot/duplicate_strip": {
+    actor?: string;
+    strip?: string;
+  };
+  "keyframe_recorder/shot/delete_strip": {
+    actor?: string;
+    strip?: string;
+  };
+  "keyframe_recorder/shot/reduce": {
+    actor?: string;
+    strip?: string;
+    tolerance?: number;
+  };
+  "keyframe_recorder/shot/flatten": {
+    actor?: string;
+  };
+  "keyframe_recorder/shot/restore": {
+    actor?: string;
+    strip?: string;
+  };
+  "keyframe_recorder/shot/hold": {
+    actor?: string;
+    start?: number;
+    end?: number;
+    fade?: number;
+    prop?: string;
+    part?: string;
+    snap?: boolean;
+  };
+  "keyframe_recorder/shot/put_down": {
+    prop?: string;
+    at?: number;
+  };
+  "keyframe_recorder/shot/reach": {
+    actor?: string;
+    start?: number;
+    end?: number;
+    fade?: number;
+    target?: string;
+    target_part?: string;
+    x?: number;
+    y?: number;
+    z?: number;
+    part?: string;
+    snap?: boolean;
+  };
+  "keyframe_recorder/shot/look_at": {
+    actor?: string;
+    start?: number;
+    end?: number;
+    fade?: number;
+    target?: string;
+    target_part?: string;
+    x?: number;
+    y?: number;
+    z?: number;
+  };
+  "keyframe_recorder/shot/adjust_constraint": {
+    constraint?: number;
+    preview?: boolean;
+    start?: number;
+    end?: number;
+    fade?: number;
+    weight?: number;
+    snap?: boolean;
+  };
+  "keyframe_recorder/shot/delete_constraint": {
+    constraint?: number;
+  };
+  "keyframe_recorder/use_mesh": {
+    mesh?: string;
+  };
+  "keyframe_recorder/delete_mesh": {
+    mesh?: string;
   };
   "mesh_deformer/open": Record<string, never>;
   "mesh_deformer/select": {

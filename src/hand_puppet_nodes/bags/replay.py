@@ -8,14 +8,14 @@ from operator import itemgetter
 
 import msgspec
 
-from hand_puppet_nodes.bags.backdrops import with_backdrops
 from hand_puppet_nodes.bags.bag import Bag, Channel, Entry
+from hand_puppet_nodes.bags.base_poses import with_backdrops
 from hand_puppet_nodes.bags.reader import decoded
 from hand_puppet_nodes.errors import PuppetError, listing
 from hand_puppet_nodes.geometry.clock import SECOND
-from hand_puppet_nodes.messages.topics import BACKDROP, HEAD, RAW_HANDS, SETTINGS, VIEW
+from hand_puppet_nodes.messages.topics import BASE_POSE, HEAD, RAW_HANDS, SETTINGS, VIEW
+from hand_puppet_nodes.motion.base_pose import BasePose
 from hand_puppet_nodes.motion.cues import AT_ONCE, Cue
-from hand_puppet_nodes.motion.layers.backdrop import Backdrop
 from hand_puppet_nodes.performance.hands.frame import HandFrame, Stamper
 from hand_puppet_nodes.performance.hands.wearing import Wearer
 from hand_puppet_nodes.performance.marionette.mapper import View
@@ -50,12 +50,12 @@ class Performance:
         self.changes: list[tuple[int, Cue]] = []  # and when each later cue was made
         self._sort_cues(_stamp(first) if first else 0)
 
-    def inputs(self) -> Iterator[HandFrame | View | Cue | Backdrop]:
+    def inputs(self) -> Iterator[HandFrame | View | Cue | BasePose]:
         """For the offline commands. A malformed message is passed over, as the graph does."""
         yield from self.opening
         views = self.bag.on(self.prefix + VIEW.name, VIEW.ros_type)
         heads = self.bag.on(self.prefix + HEAD.name, HEAD.ros_type)
-        backdrops = self.bag.on(self.prefix + BACKDROP.name, BACKDROP.ros_type)
+        backdrops = self.bag.on(self.prefix + BASE_POSE.name, BASE_POSE.ros_type)
         others = [*views, *heads, *backdrops]
         stamper, wearer = Stamper(), Wearer()
         for _, item in heapq.merge(
@@ -69,7 +69,7 @@ class Performance:
                     yield decoded(VIEW, item.data)
                     continue
                 if item.channel in backdrops:
-                    yield decoded(BACKDROP, item.data)
+                    yield decoded(BASE_POSE, item.data)
                     continue
                 if item.channel in heads:
                     frames = wearer.hear_head(decoded(HEAD, item.data))
@@ -99,7 +99,7 @@ def timed(
     bag: Bag, others: Collection[Channel], hands: Collection[Channel]
 ) -> Iterator[tuple[int, Cue | Entry]]:
     streams = [_unstalled(bag.read([channel])) for channel in hands]
-    early = [channel for channel in others if channel.topic.endswith(f"/{BACKDROP.name}")]
+    early = [channel for channel in others if channel.topic.endswith(f"/{BASE_POSE.name}")]
     frames = with_backdrops(heapq.merge(*streams, key=itemgetter(0)), bag.read(early), _stamp)
     rest = ((entry.time, entry) for entry in bag.read([c for c in others if c not in early]))
     return heapq.merge(rest, frames, key=itemgetter(0))

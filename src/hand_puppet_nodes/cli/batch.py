@@ -25,7 +25,7 @@ def run_on(
 ) -> None:
     """In a folder, a clip that fails does not stop the others."""
     from hand_puppet_nodes.geometry.compiled import explaining_delay
-    from hand_puppet_nodes.takes.outputs import check_export
+    from hand_puppet_nodes.project.outputs import check_export
 
     if not source.is_dir():
         if to and output.suffix.lower() != f".{to}":
@@ -81,7 +81,7 @@ def check_extra(
     path: Path | None, suffixes: tuple[str, ...], source: Path, *inputs: Path | str | None
 ) -> None:
     """A file that is written beside one clip's output."""
-    from hand_puppet_nodes.takes.outputs import check_export
+    from hand_puppet_nodes.project.outputs import check_export
 
     if path and source.is_dir():
         raise PuppetError(f"{path}: can hold only one clip's result; leave it out for a folder")

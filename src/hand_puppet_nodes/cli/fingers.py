@@ -53,7 +53,7 @@ def fingers(
     from hand_puppet_nodes.geometry.compiled import explaining_delay
     from hand_puppet_nodes.performance.fingers.settings import MarkerReading, Reconstructing
     from hand_puppet_nodes.pipeline.fingers import Files, SolvedTake
-    from hand_puppet_nodes.takes.outputs import check_export
+    from hand_puppet_nodes.project.outputs import check_export
 
     inputs = markers, marker_map, calibration, body, character, roles
     check_export(output, (*EXPORT_SUFFIXES, ".csv"), *inputs)

@@ -67,7 +67,7 @@ def perform(
     as_json: AsJson = False,
 ) -> None:
     """Turn recorded hands into an animated character."""
-    from hand_puppet_nodes.takes.outputs import check_export
+    from hand_puppet_nodes.project.outputs import check_export
 
     inputs = hands, character, roles, scheme, params_file, hand_model
     check_export(output, EXPORT_SUFFIXES, *inputs)

@@ -9,9 +9,9 @@ import numpy as np
 from msgspec.structs import replace
 
 from hand_puppet_nodes.commands import command
+from hand_puppet_nodes.deform.deformation import FPS, LONGEST, Key
 from hand_puppet_nodes.deform.editor import MeshEditor
 from hand_puppet_nodes.deform.marks import LAYERS, MOST_HANDLES
-from hand_puppet_nodes.deform.sculpture import FPS, LONGEST, Key
 from hand_puppet_nodes.deform.standing import UPS
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.compiled import Flags, Floats
@@ -161,7 +161,7 @@ def _reset(editor: MeshEditor) -> str:
 def _key_at(editor: MeshEditor, frame: int) -> Key:
     if not frame:
         raise PuppetError("the key at 0 stays; reset it, or bend it")
-    if key := next((key for key in editor.sculpture.keys if key.frame == frame), None):
+    if key := next((key for key in editor.deformation.keys if key.frame == frame), None):
         return key
     raise PuppetError(f"there is no key at {frame / FPS:.2f} s")
 
@@ -170,7 +170,7 @@ def _key_at(editor: MeshEditor, frame: int) -> Key:
 def _delete_key(editor: MeshEditor) -> str:
     """Deletes the one at the cursor."""
     return editor.edit(
-        "Deleted a key", editor.sculpture.unkeyed(_key_at(editor, editor.frame).frame)
+        "Deleted a key", editor.deformation.unkeyed(_key_at(editor, editor.frame).frame)
     )
 
 
@@ -178,7 +178,7 @@ def _delete_key(editor: MeshEditor) -> str:
 def _move_key(editor: MeshEditor, arguments: MoveKey) -> str:
     """It replaces one that it lands on."""
     key, frame = _key_at(editor, round(arguments.seconds * FPS)), round(arguments.to * FPS)
-    done = editor.edit("Moved a key", editor.sculpture.unkeyed(key.frame).keyed(frame, key.grips))
+    done = editor.edit("Moved a key", editor.deformation.unkeyed(key.frame).keyed(frame, key.grips))
     editor.seek(frame)
     return done
 
@@ -186,7 +186,7 @@ def _move_key(editor: MeshEditor, arguments: MoveKey) -> str:
 @command("adjust")
 def _adjust(editor: MeshEditor, arguments: Adjust) -> str:
     """The file's upward axis; the timeline's seconds; `eased` or `linear`."""
-    present, changes = editor.sculpture, dict[str, Any]()
+    present, changes = editor.deformation, dict[str, Any]()
     if arguments.length:
         changes["length"] = max(round(arguments.length * FPS), 1)
         if changes["length"] < (last := present.keys[-1].frame):
@@ -199,7 +199,7 @@ def _adjust(editor: MeshEditor, arguments: Adjust) -> str:
 @command("clear")
 def _clear(editor: MeshEditor) -> str:
     """Removes the paint, the keys and the target."""
-    bare = replace(editor.sculpture, marks=b"", keys=(Key(0, {}),), target=None)
+    bare = replace(editor.deformation, marks=b"", keys=(Key(0, {}),), target=None)
     return editor.edit("Cleared the paint and the keys", bare)
 
 
@@ -209,11 +209,11 @@ def _set_target(editor: MeshEditor) -> str:
     if (grips := editor.grips()) == editor.at_rest():
         raise PuppetError("the mesh is at rest; bend it into the shape to aim for")
     editor.seek(editor.frame)
-    aimed = replace(editor.sculpture.keyed(editor.frame, editor.at_rest()), target=grips)
+    aimed = replace(editor.deformation.keyed(editor.frame, editor.at_rest()), target=grips)
     return editor.edit("Made this shape the target", aimed)
 
 
 @command("clear_target")
 def _clear_target(editor: MeshEditor) -> str:
     """Removes the target."""
-    return editor.edit("Removed the target", replace(editor.sculpture, target=None))
+    return editor.edit("Removed the target", replace(editor.deformation, target=None))

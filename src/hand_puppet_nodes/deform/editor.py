@@ -5,9 +5,9 @@ from collections.abc import Callable
 import numpy as np
 from msgspec.structs import replace
 
+from hand_puppet_nodes.deform.deformation import FPS, MOST_KEYS, Deformation
 from hand_puppet_nodes.deform.grips import REST, Grip, Grips
 from hand_puppet_nodes.deform.marks import Marks
-from hand_puppet_nodes.deform.sculpture import FPS, MOST_KEYS, Sculpture
 from hand_puppet_nodes.deform.standing import bounds_of, standing, undone
 from hand_puppet_nodes.errors import PuppetError, listing
 from hand_puppet_nodes.geometry.compiled import Flags, Floats
@@ -19,29 +19,29 @@ class MeshEditor:
     """As in posing, the last release makes or edits the key at the cursor."""
 
     def __init__(
-        self, sculpture: Sculpture, vertices: Floats, keep: Callable[[str, Sculpture], None]
+        self, deformation: Deformation, vertices: Floats, keep: Callable[[str, Deformation], None]
     ) -> None:
         self.vertices, self._bounds, self._keep = vertices, bounds_of(vertices), keep
         self.cursor, self.playing, self.active = 0.0, False, 1
         self.holders: dict[str, int] = {}
         self._held: Grips = {}
         self._packed: bytes | None = None
-        self.show(sculpture)
+        self.show(deformation)
 
-    def show(self, sculpture: Sculpture) -> None:
-        if sculpture.marks != self._packed:
-            self.marks = Marks.unpack(sculpture.marks, len(self.vertices))
-            self.pivots, self._packed = self.marks.pivots(self.vertices), sculpture.marks
+    def show(self, deformation: Deformation) -> None:
+        if deformation.marks != self._packed:
+            self.marks = Marks.unpack(deformation.marks, len(self.vertices))
+            self.pivots, self._packed = self.marks.pivots(self.vertices), deformation.marks
             self.holders, self._held = {}, {}
-        self.sculpture, self.cursor = sculpture, min(self.cursor, sculpture.length)
-        self.placement = standing(self._bounds, sculpture.up)
+        self.deformation, self.cursor = deformation, min(self.cursor, deformation.length)
+        self.placement = standing(self._bounds, deformation.up)
 
     @property
     def frame(self) -> int:
         return round(self.cursor)
 
     def grips(self) -> Grips:
-        return self.sculpture.at(self.cursor, self.pivots) | self._held
+        return self.deformation.at(self.cursor, self.pivots) | self._held
 
     def handles(self) -> dict[int, tuple[Vec, Quat]]:
         """Each one's centre, and its turn from rest."""
@@ -88,20 +88,20 @@ class MeshEditor:
 
     def advance(self, seconds: float) -> None:
         if self.playing:
-            self.cursor = (self.cursor + seconds * FPS) % self.sculpture.length
+            self.cursor = (self.cursor + seconds * FPS) % self.deformation.length
 
     def seek(self, frame: float) -> str:
         self.settle()
-        self.cursor, self.playing = min(round(frame), self.sculpture.length), False
+        self.cursor, self.playing = min(round(frame), self.deformation.length), False
         return f"At {self.cursor / FPS:.2f} s"
 
     def make_room(self, frame: int) -> None:
-        if frame > self.sculpture.length:
-            self.edit("Lengthened the timeline", replace(self.sculpture, length=frame))
+        if frame > self.deformation.length:
+            self.edit("Lengthened the timeline", replace(self.deformation, length=frame))
 
     def key(self, description: str, grips: Grips) -> str:
         self.cursor, self.playing = self.frame, False
-        if len((keyed := self.sculpture.keyed(self.frame, grips)).keys) > MOST_KEYS:
+        if len((keyed := self.deformation.keyed(self.frame, grips)).keys) > MOST_KEYS:
             raise PuppetError(f"a mesh has at most {MOST_KEYS} keys; delete some")
         return self.edit(description, keyed)
 
@@ -112,17 +112,17 @@ class MeshEditor:
         if layer == "handle" and not erase:
             self.active, what = int(value), f"handle {value:g}"
         fresh = {self.active} - self.pivots.centres.keys()
-        painted = replace(self.sculpture.forgetting(fresh), marks=marks.pack())
+        painted = replace(self.deformation.forgetting(fresh), marks=marks.pack())
         done = f"{'Erased' if erase else 'Painted'} {what}: {int(chosen.sum()):,} vertices"
         return self.edit(done, painted)
 
     def at_rest(self) -> Grips:
         return dict.fromkeys(self.pivots.centres, REST)
 
-    def edit(self, description: str, sculpture: Sculpture) -> str:
-        if sculpture != self.sculpture:
-            self.show(sculpture)
-            self._keep(description, sculpture)
+    def edit(self, description: str, deformation: Deformation) -> str:
+        if deformation != self.deformation:
+            self.show(deformation)
+            self._keep(description, deformation)
         return description
 
     def _put(self, client: str, handle: int, position: Vec, turn: Quat) -> None:

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from msgspec.structs import replace
 
+from hand_puppet_nodes.deform.deformation import FPS, Deformation, Edit, Kept
 from hand_puppet_nodes.deform.editor import MeshEditor
 from hand_puppet_nodes.deform.grips import Grips
-from hand_puppet_nodes.deform.sculpture import FPS, Edit, Kept, Sculpture
 from hand_puppet_nodes.deform.state import DeformState, Handle, Shown, solver_file
 from hand_puppet_nodes.deform.trial import TrialClock
 from hand_puppet_nodes.errors import PuppetError
@@ -30,12 +30,12 @@ class MeshSession:
         self.kept: Kept | None = None
         self.editor: MeshEditor | None = None
         self.clock = TrialClock()
-        self._agreed: Sculpture | None = None  # what the recorder has, or is about to hear
+        self._agreed: Deformation | None = None  # what the recorder has, or is about to hear
         self._edit = ""
         self._to_open: str | None = None
-        self._asked: tuple[str, Sculpture, Grips | None] | None = None
+        self._asked: tuple[str, Deformation, Grips | None] | None = None
         self._shown: Shown | None = None
-        self._shown_of: Sculpture | None = None
+        self._shown_of: Deformation | None = None
         self._met = False  # whether that request needs no more work
 
     @property
@@ -58,9 +58,9 @@ class MeshSession:
                 self.editor.seek(self.editor.frame)
         # An echo of an older edit is passed over; after the newest, a change is an undo or a redo.
         current = kept.edit in ("", self._edit) or not self._edit
-        if current and kept.sculpture and kept.sculpture != self._agreed:
-            self._adopt(kept.sculpture)
-        elif self._edit and kept.edit == self._edit and self._agreed and not kept.sculpture:
+        if current and kept.deformation and kept.deformation != self._agreed:
+            self._adopt(kept.deformation)
+        elif self._edit and kept.edit == self._edit and self._agreed and not kept.deformation:
             self.editor = self._agreed = self._shown = self._asked = None
             self._met = False
 
@@ -77,7 +77,7 @@ class MeshSession:
     def step(self, seconds: float, close: float) -> None:
         if editor := self.editor:
             editor.advance(seconds)
-            shown = self._shown if self._shown_of is editor.sculpture else None
+            shown = self._shown if self._shown_of is editor.deformation else None
             self.clock.step(editor, seconds, shown.miss <= close if shown else None)
         self._ask()
 
@@ -88,7 +88,7 @@ class MeshSession:
             return DeformState(doing=doing)
         held = editor.holders.values()
         handles = [Handle(n, *place, n in held) for n, place in editor.handles().items()]
-        trial = None if editor.sculpture.target is None else self.clock.trial
+        trial = None if editor.deformation.target is None else self.clock.trial
         settled = self._met and self._asked == self._request()
         shown = self._shown and replace(self._shown, settled=settled)
         timing = (editor.cursor / FPS, editor.playing)
@@ -99,23 +99,23 @@ class MeshSession:
         self._jobs.release(_LANE)
         self._shown = self._asked = None
 
-    def _adopt(self, sculpture: Sculpture) -> None:
-        self._agreed = sculpture
-        if self.editor and self.editor.sculpture.mesh.digest == sculpture.mesh.digest:
+    def _adopt(self, deformation: Deformation) -> None:
+        self._agreed = deformation
+        if self.editor and self.editor.deformation.mesh.digest == deformation.mesh.digest:
             with suppress(PuppetError):  # or else making a new editor will say what is wrong
-                self.editor.show(sculpture)
+                self.editor.show(deformation)
                 return
         self.editor = self._shown = self._asked = None
 
-    def _keep(self, description: str, sculpture: Sculpture) -> None:
-        self._agreed, self._edit = sculpture, secrets.token_hex(4)
-        self._send(Edit(self._edit, description, sculpture))
+    def _keep(self, description: str, deformation: Deformation) -> None:
+        self._agreed, self._edit = deformation, secrets.token_hex(4)
+        self._send(Edit(self._edit, description, deformation))
 
-    def _request(self) -> tuple[str, Sculpture, Grips | None] | None:
+    def _request(self) -> tuple[str, Deformation, Grips | None] | None:
         if not (self.kept and self.kept.deforming and self._agreed):
             return None
         if editor := self.editor:
-            return self.kept.project, editor.sculpture, editor.grips()
+            return self.kept.project, editor.deformation, editor.grips()
         return self.kept.project, self._agreed, None
 
     def _ask(self) -> None:
@@ -147,7 +147,7 @@ class MeshSession:
             listed=False,
         )
 
-    def _opened(self, path: str, new: Sculpture | None) -> None:
+    def _opened(self, path: str, new: Deformation | None) -> None:
         self._to_open = None if self._to_open == path else self._to_open
         self._met, self._asked = not path, None  # the creature is offered once
         if new and not (self._agreed and self._agreed.mesh.digest == new.mesh.digest):
@@ -155,13 +155,13 @@ class MeshSession:
             self._adopt(new)
             self._keep(description, new)
 
-    def _solved(self, asked: Sculpture, result: Shown | Sculpture | None) -> None:
+    def _solved(self, asked: Deformation, result: Shown | Deformation | None) -> None:
         if not self._agreed or self._agreed.mesh.digest != asked.mesh.digest:
             return
         if (editor := self.editor) is None:
             rest = np.fromfile(solver_file(self._jobs.scratch(_LANE), asked.mesh.digest, "rest"))
             self.editor = MeshEditor(self._agreed, rest.reshape(-1, 3), self._keep)
-        elif isinstance(result, Sculpture) and editor.sculpture is asked:
+        elif isinstance(result, Deformation) and editor.deformation is asked:
             editor.show(result)
         elif isinstance(result, Shown):
             self._shown, self._shown_of, self._met = result, asked, result.settled

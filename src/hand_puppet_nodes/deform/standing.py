@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hand_puppet_nodes.deform.sculpture import Up
+from hand_puppet_nodes.deform.deformation import Up
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.geometry.quaternions import from_axes, inverse, rotate
 from hand_puppet_nodes.geometry.vectors import Vec, vec

@@ -5,7 +5,7 @@ from typing import Literal
 
 import msgspec
 
-from hand_puppet_nodes.deform.sculpture import Digest
+from hand_puppet_nodes.deform.deformation import Digest
 from hand_puppet_nodes.geometry.quaternions import Quat
 from hand_puppet_nodes.geometry.vectors import Vec
 from hand_puppet_nodes.jobs.job import Job

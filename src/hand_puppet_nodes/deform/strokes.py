@@ -1,7 +1,7 @@
 """The Wiimote's strokes move the active handle, and its buttons key and choose."""
 
+from hand_puppet_nodes.deform.deformation import FPS, LONGEST
 from hand_puppet_nodes.deform.editor import MeshEditor
-from hand_puppet_nodes.deform.sculpture import FPS, LONGEST
 from hand_puppet_nodes.geometry.quaternions import inverse, multiply
 from hand_puppet_nodes.geometry.vectors import sub
 from hand_puppet_nodes.performance.hands.room import Tracked

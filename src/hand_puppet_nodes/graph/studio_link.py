@@ -41,6 +41,7 @@ STATES: dict[str, Any] = {
     "calibration": topics.CALIBRATION,
     "project": topics.PROJECT,
     "transport": topics.TRANSPORT,
+    "shot": topics.SHOT,
     "jobs": topics.JOBS,
     "audio": topics.AUDIO,
     "clip": topics.CLIP,
@@ -48,7 +49,7 @@ STATES: dict[str, Any] = {
     "guides": topics.GUIDES,
     "pointers": topics.POINTERS,
     "deform": topics.DEFORM,
-    "sculpture": topics.SCULPTURE,
+    "deformation": topics.DEFORMATION,
 }
 
 

@@ -10,9 +10,9 @@ from msgspec.structs import replace
 
 from hand_puppet_nodes.commands import command
 from hand_puppet_nodes.deform import commands as edits
+from hand_puppet_nodes.deform.deformation import MESH_SUFFIXES, Kept
 from hand_puppet_nodes.deform.editor import MeshEditor
 from hand_puppet_nodes.deform.pinches import Pinches
-from hand_puppet_nodes.deform.sculpture import MESH_SUFFIXES, Kept
 from hand_puppet_nodes.deform.session import MeshSession
 from hand_puppet_nodes.deform.state import DeformState
 from hand_puppet_nodes.deform.strokes import Strokes
@@ -28,10 +28,10 @@ from hand_puppet_nodes.messages.joy import Joy
 from hand_puppet_nodes.performance.hands.wiimote import UNDO, Button
 from hand_puppet_nodes.posing.grab import Event, Grab
 from hand_puppet_nodes.posing.grabbing.settings import GrabberSettings
+from hand_puppet_nodes.project.outputs import beside, check_export, check_mesh
 from hand_puppet_nodes.runtime.node import PuppetNode
 from hand_puppet_nodes.runtime.state_publisher import StatePublisher
 from hand_puppet_nodes.settings import Settings, setting
-from hand_puppet_nodes.takes.outputs import beside, check_export, check_mesh
 
 T = TypeVar("T")
 
@@ -77,7 +77,7 @@ class MeshDeformerNode(PuppetNode[DeformerSettings]):
         self._awake: ExitStack | None = None
         self._problem, self._ticked = "", self.monotonic()
         self.apply(self.settings)
-        self.subscribe(topics.SCULPTURE, self._hear_kept)
+        self.subscribe(topics.DEFORMATION, self._hear_kept)
         self.subscribe(topics.DEFORM_GRABS, self._hold)
         self.subscribe(topics.VIEW, lambda view: setattr(self._pinches, "camera", view.rotation))
         self.every(_HEARTBEAT, self._repeat)
@@ -212,7 +212,7 @@ class MeshDeformerNode(PuppetNode[DeformerSettings]):
         """The shape at the cursor, or with `animation` a GLB of the keys. With no `path`, a file of
         that `format` goes beside the project."""
         editor, project = self._settled(), self._session.project
-        mesh, animation = editor.sculpture.mesh, arguments.animation
+        mesh, animation = editor.deformation.mesh, arguments.animation
         if self._exporting:
             raise PuppetError("a mesh is being exported; let that finish first, or cancel it")
         if arguments.path:
@@ -227,7 +227,7 @@ class MeshDeformerNode(PuppetNode[DeformerSettings]):
         self._queue.start(
             f"Exporting {mesh.name}",
             "pipeline.mesh_export:export_mesh",
-            *(project, editor.sculpture, None if animation else editor.cursor, output, naming),
+            *(project, editor.deformation, None if animation else editor.cursor, output, naming),
             output=output,
             then=lambda summary: f"Exported {output}: {summary}",
         )

@@ -11,7 +11,7 @@ from hand_puppet_nodes.graph.device_relay import DeviceRelay
 from hand_puppet_nodes.graph.stage import StageNode
 from hand_puppet_nodes.messages.diagnostics import Level
 from hand_puppet_nodes.messages.topics import (
-    BACKDROP,
+    BASE_POSE,
     CONTROLS,
     HANDS,
     RAW_GOALS,
@@ -19,8 +19,8 @@ from hand_puppet_nodes.messages.topics import (
     SCHEME,
     VIEW,
 )
+from hand_puppet_nodes.motion.base_pose import BasePose
 from hand_puppet_nodes.motion.cues import Action
-from hand_puppet_nodes.motion.layers.backdrop import Backdrop
 from hand_puppet_nodes.performance.hands.frame import HandFrame
 from hand_puppet_nodes.performance.marionette.fingers import warm_up
 from hand_puppet_nodes.performance.marionette.mapper import View
@@ -61,11 +61,11 @@ class PuppetMapperNode(StageNode[SchemeSettings]):
         self.subscribe(HANDS, self._step)
         self._rig: Rig | None = None
         self._view: View | None = None
-        self._backdrop: Backdrop | None = None
+        self._backdrop: BasePose | None = None
         self._checked = self._seen = (
             _NO_LAYERS  # their heading at the last check, and the last look
         )
-        self.subscribe(BACKDROP, lambda backdrop: setattr(self, "_backdrop", backdrop))
+        self.subscribe(BASE_POSE, lambda backdrop: setattr(self, "_backdrop", backdrop))
         self.every(_TURN_CHECK, self._follow_layers)
 
     def change(self, values: Mapping[str, object]) -> None:
@@ -82,7 +82,7 @@ class PuppetMapperNode(StageNode[SchemeSettings]):
             read_scheme(settings.scheme)  # so that it is refused now
 
     def act(self, action: Action) -> None:
-        if self._stage and action:
+        if self._stage and action in ("restart", "recentre"):
             (self._stage.restart if action == "restart" else self._stage.recentre)()
 
     def describe(self, settings: dict[str, Any], chosen: dict[str, Any]) -> dict[str, Any]:

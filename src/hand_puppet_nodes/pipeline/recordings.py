@@ -12,12 +12,12 @@ from hand_puppet_nodes.errors import PuppetError, concerning
 from hand_puppet_nodes.files import without_counter
 from hand_puppet_nodes.formats.character import MANNEQUIN, Character, load_character
 from hand_puppet_nodes.formats.leap_recording import read_recording
-from hand_puppet_nodes.motion.takes import find_take
 from hand_puppet_nodes.pipeline.performance import Input
 from hand_puppet_nodes.pipeline.takes import take_inputs
-from hand_puppet_nodes.takes.cast import stored_character
-from hand_puppet_nodes.takes.recovery import open_store
-from hand_puppet_nodes.takes.store import is_project
+from hand_puppet_nodes.project.characters import stored_character
+from hand_puppet_nodes.project.recovery import open_store
+from hand_puppet_nodes.project.store import is_project
+from hand_puppet_nodes.shot.takes import find_take
 
 if TYPE_CHECKING:
     from hand_puppet_nodes.bags.replay import Performance

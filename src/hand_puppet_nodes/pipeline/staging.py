@@ -65,16 +65,11 @@ class Staged:
 def stage(opened: Opened, character: Character | None, spans: Spans, root: str = "auto") -> Staged:
     """`spans` override the contacts. `root` is `clip`, `contacts`, or `auto`."""
     footage, roles = opened.footage, opened.roles
-    if not footage.name:
-        raise PuppetError("holds no animation; give it as the character, with a clip to put on it")
+    require_retargetable(opened, character)
     own = footage.after_first_frame() if opened.calibrated else footage
     motion, report = own.plain, describe(opened, own.motion, dropped=True)
-    if character and not character.rig.is_humanoid:
-        if not roles and _is_own(own.motion, character):
-            return Staged(own, report, motion.rest)
-        character.rig.require_humanoid("retargeting")
     if not roles:
-        if character or spans:
+        if spans and not character:
             raise PuppetError(opened.problem)
         return Staged(own, report, motion.rest)
     standing = standing_pose(footage.plain, roles, opened.calibrated)
@@ -92,6 +87,16 @@ def stage(opened: Opened, character: Character | None, spans: Spans, root: str =
     report["notes"] = opened.notes + character.notes
     rest, tread = footage.plain.rest, character.rig.ball("left")
     return Staged(footage, report, rest, roles, contacts, _millimetres(slide), tread)
+
+
+def require_retargetable(opened: Opened, character: Character | None) -> None:
+    if not opened.footage.name:
+        raise PuppetError("holds no animation; give it as the character, with a clip to put on it")
+    if character and not character.rig.is_humanoid:
+        if opened.roles or not _is_own(opened.footage.motion, character):
+            character.rig.require_humanoid("retargeting")
+    elif character and not opened.roles:
+        raise PuppetError(opened.problem)
 
 
 def _is_own(motion: Motion, character: Character) -> bool:

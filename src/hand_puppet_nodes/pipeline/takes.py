@@ -7,26 +7,24 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from hand_puppet_nodes.errors import PuppetError
-from hand_puppet_nodes.formats.character import Character
-from hand_puppet_nodes.formats.clip_settings import DEFAULT_NAMING, Naming
+from hand_puppet_nodes.formats.character import Character, load_character
+from hand_puppet_nodes.formats.clip_settings import ExportOptions
 from hand_puppet_nodes.formats.exports import export
 from hand_puppet_nodes.formats.footage import Footage
 from hand_puppet_nodes.formats.rig_motion import footage_of
 from hand_puppet_nodes.motion.clip import Clip, Progress, within
 from hand_puppet_nodes.motion.in_place import without_travel
-from hand_puppet_nodes.motion.motion import Motion
-from hand_puppet_nodes.motion.takes import Take
 from hand_puppet_nodes.pipeline.performance import Input, Performer
 from hand_puppet_nodes.pipeline.tuning import Tuning
+from hand_puppet_nodes.project.characters import keep_character, stored_character
+from hand_puppet_nodes.project.chunks import CUES, HANDS, MOST_ROWS, POSES
+from hand_puppet_nodes.project.store import Store, chunks_of
 from hand_puppet_nodes.rig.skeleton import Pose
-from hand_puppet_nodes.takes.cast import keep_character, stored_character
-from hand_puppet_nodes.takes.derived import require_hands
-from hand_puppet_nodes.takes.store import Store, chunks_of
-from hand_puppet_nodes.takes.tracks import CUES, HANDS, MOST_ROWS, POSES
+from hand_puppet_nodes.shot.takes import LONGEST_NAME, Take
 
 
 def take_inputs(store: Store, take: Take) -> Iterator[Input]:
-    require_hands(take)
+    take.require_hands()
     return chain(store.read(take.id, CUES), store.read(take.hands, HANDS))
 
 
@@ -50,16 +48,34 @@ def take_footage(
 
 def export_take(
     store: Store,
-    take: Take,
     output: Path,
-    fps: float,
+    take: Take,
+    options: ExportOptions,
     progress: Progress = lambda share: None,
-    in_place: bool = False,
-    naming: Naming = DEFAULT_NAMING,
-) -> Motion:
+) -> dict[str, object]:
     character, clip = take_clip(store, take, progress)
-    clip = without_travel(character.rig, clip) if in_place else clip
-    return export(footage_of(character, clip, take.name).named(naming), output, fps)
+    clip = without_travel(character.rig, clip) if options.in_place else clip
+    motion = export(
+        footage_of(character, clip, take.name).named(options.naming), output, options.fps
+    )
+    report = {"output": str(output), "take": take.name, "character": take.character}
+    return report | {"frames": len(motion.times), "duration": round(motion.duration, 3)}
+
+
+def solve_again(
+    store: Store,
+    number: int,
+    take: Take,
+    files: dict[str, str],
+    settings: dict[str, object],
+    progress: Progress,
+) -> Take:
+    character, tuning = (
+        load_character(files["character"], files["roles"]),
+        Tuning().choosing(settings),
+    )
+    solved = solve_take(store, take, number, character, tuning, progress)
+    return replace(solved, name=f"{take.name} on {Path(solved.character).stem}"[:LONGEST_NAME])
 
 
 def solve_take(

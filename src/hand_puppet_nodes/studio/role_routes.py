@@ -10,11 +10,11 @@ import msgspec
 from aiohttp import web
 
 from hand_puppet_nodes.errors import PuppetError
-from hand_puppet_nodes.motion.takes import Overview
+from hand_puppet_nodes.pipeline.role_review import Picks, Review, Reviewer
+from hand_puppet_nodes.project.characters import model_of
+from hand_puppet_nodes.project.store import Store
 from hand_puppet_nodes.rig.description import Description, rig_of
-from hand_puppet_nodes.takes.cast import model_of
-from hand_puppet_nodes.takes.role_review import Picks, Review, Reviewer
-from hand_puppet_nodes.takes.store import Store
+from hand_puppet_nodes.shot.state import Overview
 
 
 async def send_review(channels: Mapping[str, object], request: web.Request) -> web.Response:

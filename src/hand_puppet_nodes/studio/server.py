@@ -13,7 +13,7 @@ from aiohttp.http import HttpProcessingError
 from aiohttp.typedefs import Handler
 from PIL import Image
 
-from hand_puppet_nodes.deform.sculpture import MESH_SUFFIXES
+from hand_puppet_nodes.deform.deformation import MESH_SUFFIXES
 from hand_puppet_nodes.deform.state import DeformState
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import OUTPUT_SUFFIXES

@@ -11,12 +11,10 @@ from hand_puppet_nodes.errors import PuppetError, concerning
 from hand_puppet_nodes.files import MEGABYTE, file_name, make_folder, user_folder
 from hand_puppet_nodes.formats.audio import LARGEST_AUDIO, read_audio
 from hand_puppet_nodes.jobs.job import Jobs
-from hand_puppet_nodes.motion.takes import Overview
+from hand_puppet_nodes.project.store import Store
+from hand_puppet_nodes.shot.state import SAMPLES, Overview, ShotState
 from hand_puppet_nodes.studio.tabs import Puppet
 from hand_puppet_nodes.studio.uploads import keep_newest
-from hand_puppet_nodes.takes.sampling import SAMPLES
-from hand_puppet_nodes.takes.soundtrack import stored_sound
-from hand_puppet_nodes.takes.store import Store
 
 _KEPT = 3  # uploads, which are needed only until the project has its copy
 _BYTES = "application/octet-stream"
@@ -27,10 +25,15 @@ def shot_routes(puppet_of: Callable[[web.Request], Puppet]) -> web.RouteTableDef
 
     @routes.get("/audio")
     async def send_audio(request: web.Request) -> web.Response:
-        if not isinstance(project := puppet_of(request).channels.get("project"), Overview):
-            raise web.HTTPNotFound(text="There is no project")
+        project, state = map(puppet_of(request).channels.get, ("project", "shot"))
+        if not (
+            isinstance(project, Overview) and isinstance(state, ShotState) and state.shot.sound
+        ):
+            raise web.HTTPNotFound(text="There is no audio")
         try:
-            content = await asyncio.to_thread(stored_sound, Store(Path(project.path)))
+            content = await asyncio.to_thread(
+                Store(Path(project.path)).blob, state.shot.sound.file.key
+            )
         except PuppetError as error:
             raise web.HTTPNotFound(text=str(error)) from error
         if not content:

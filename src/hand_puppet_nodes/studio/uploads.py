@@ -12,15 +12,16 @@ from urllib.parse import unquote
 import msgspec
 from aiohttp import BodyPartReader, MultipartReader
 
-from hand_puppet_nodes.deform.sculpture import MESH_SUFFIXES
+from hand_puppet_nodes.deform.deformation import MESH_SUFFIXES
 from hand_puppet_nodes.errors import PuppetError, concerning, listing
 from hand_puppet_nodes.files import CLIP_SUFFIXES, MEGABYTE, move, user_folder
 from hand_puppet_nodes.formats.bounds import path_inside
 from hand_puppet_nodes.formats.character import load_character, read_model
-from hand_puppet_nodes.formats.gltf import LARGEST_FILE, reporting_damage
+from hand_puppet_nodes.formats.gltf import reporting_damage
 from hand_puppet_nodes.formats.gltf_scene import Scene
+from hand_puppet_nodes.formats.gltf_container import LARGEST_FILE
+from hand_puppet_nodes.pipeline.role_review import picks_of, written_out
 from hand_puppet_nodes.rig.armatures import SeveralCharactersError
-from hand_puppet_nodes.takes.role_review import picks_of, written_out
 from hand_puppet_nodes.yaml_files import read_yaml
 
 Kind = Literal["characters", "clips", "contacts", "meshes"]

@@ -1,5 +1,5 @@
 import type { Connection } from "../connection";
-import { type DeformState, MESH_FPS, type Sculpture, type Services } from "../generated";
+import { type DeformState, MESH_FPS, type Deformation, type Services } from "../generated";
 import type { Verb } from "../protocol";
 import type { Playhead } from "../timeline/playhead";
 import { download, fileName } from "../ui/downloads";
@@ -38,8 +38,8 @@ export class Deformer implements Playhead {
     return this.connection.latest.deform ?? AT_FIRST;
   }
 
-  get sculpture(): Sculpture | undefined {
-    return this.connection.latest.sculpture?.sculpture ?? undefined;
+  get deformation(): Deformation | undefined {
+    return this.connection.latest.deformation?.deformation ?? undefined;
   }
 
   get seconds(): number {
@@ -51,7 +51,7 @@ export class Deformer implements Playhead {
   }
 
   onChange(handle: () => void): void {
-    for (const channel of ["deform", "sculpture", "project", "transport"] as const) {
+    for (const channel of ["deform", "deformation", "project", "transport"] as const) {
       this.connection.on(channel, handle);
     }
   }

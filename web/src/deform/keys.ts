@@ -28,19 +28,19 @@ export function meshTimeline(deformer: Deformer): Timeline {
   );
 
   let frames: number[] = [];
-  deformer.connection.on("sculpture", ({ sculpture }) => {
-    frames = sculpture?.keys.map(({ frame }) => frame) ?? [];
+  deformer.connection.on("deformation", ({ deformation }) => {
+    frames = deformation?.keys.map(({ frame }) => frame) ?? [];
     const times = frames.map((frame) => frame / FPS);
-    timeline.show((sculpture?.length ?? FPS) / FPS, times);
+    timeline.show((deformation?.length ?? FPS) / FPS, times);
     showEach(lane, times, (seconds) => keyMark(timeline, deformer, seconds)).forEach((mark, at) => {
       if (!mark.matches(":active")) mark.style.left = timeline.percent(times[at]);
     });
   });
   deformer.onChange(() => {
-    const [{ sculpture, playing }, frame] = [deformer, Math.round(deformer.seconds * FPS)];
+    const [{ deformation, playing }, frame] = [deformer, Math.round(deformer.seconds * FPS)];
     length.show(Number(timeline.duration.toFixed(2)));
     remove.disabled = playing || !frame || !frames.includes(frame);
-    curves.show(sculpture && (sculpture.eased ? "eased" : "linear"));
+    curves.show(deformation && (deformation.eased ? "eased" : "linear"));
   });
   return timeline;
 }

@@ -61,7 +61,7 @@ export function deformMode({ connection, stage, character }: Studio): Mode {
     if (handles.length < 2 && !model.marks.subarray(0, model.count).includes(FIXED)) {
       return "Paint a part Fixed, or the whole mesh will follow.";
     }
-    const alone = deformer.sculpture?.keys.length === 1;
+    const alone = deformer.deformation?.keys.length === 1;
     return alone
       ? "Drag a knob or a ring. To animate, move along the timeline and drag again."
       : "";

@@ -30,7 +30,7 @@ export class MeshModel extends THREE.Group {
     this.surface.castShadow = true;
     this.surface.frustumCulled = this.dots.frustumCulled = false;
     this.add(this.surface, this.dots);
-    deformer.connection.on("sculpture", () => {
+    deformer.connection.on("deformation", () => {
       if (this.assumed) [this.packed, this.assumed] = [undefined, false];
     });
   }
@@ -77,14 +77,14 @@ export class MeshModel extends THREE.Group {
     if (shown.target && had?.target !== shown.target) {
       this.showTarget(new Float32Array(await this.part("target", shown)));
     }
-    const { sculpture } = this.deformer;
-    if (sculpture?.mesh.digest === shown.mesh && sculpture.marks !== this.packed) {
-      this.packed = sculpture.marks;
-      this.marks = await unpackMarks(sculpture.marks, shown.vertices);
+    const { deformation } = this.deformer;
+    if (deformation?.mesh.digest === shown.mesh && deformation.marks !== this.packed) {
+      this.packed = deformation.marks;
+      this.marks = await unpackMarks(deformation.marks, shown.vertices);
       this.showMarks(this.marks);
     }
     this.had = shown;
-    document.body.dataset.mesh = sculpture?.mesh.digest === shown.mesh ? sculpture.mesh.name : "";
+    document.body.dataset.mesh = deformation?.mesh.digest === shown.mesh ? deformation.mesh.name : "";
   }
 
   private begin(count: number, triangles: Uint32Array): void {

@@ -25,17 +25,17 @@ export function meshPanel(deformer: Deformer): HTMLElement {
   const kept = Object.assign(el("div", "even", ...menus.map(({ element }) => element)), {
     hidden: true,
   });
-  connection.on("sculpture", ({ others }) => {
+  connection.on("deformation", ({ others }) => {
     for (const menu of menus) menu.offer(others.map((one) => [one.digest, one.name + one.suffix]));
     kept.hidden = !others.length;
   });
   deformer.onChange(() => {
-    const [{ sculpture }, { shown, doing }] = [deformer, deformer.state];
+    const [{ deformation }, { shown, doing }] = [deformer, deformer.state];
     const [all, free] = [shown?.vertices, shown?.free].map((one) => one?.toLocaleString("en"));
-    name.textContent = sculpture ? sculpture.mesh.name + sculpture.mesh.suffix : "None yet";
+    name.textContent = deformation ? deformation.mesh.name + deformation.mesh.suffix : "None yet";
     figures.textContent = doing ? `${doing}…` : shown ? `${all} vertices, ${free} free` : "";
     progress.style.visibility = doing ? "" : "hidden";
-    up.show(UPS, sculpture?.up ?? "y");
+    up.show(UPS, deformation?.up ?? "y");
   });
   const sample = button(
     "Creature",
@@ -93,7 +93,7 @@ export function exportPanel(deformer: Deformer): HTMLElement {
     const running = job?.state === "running";
     cancel.hidden = !running;
     shape.disabled = running || !deformer.state.shown;
-    animation.disabled = shape.disabled || (deformer.sculpture?.keys.length ?? 0) < 2;
+    animation.disabled = shape.disabled || (deformer.deformation?.keys.length ?? 0) < 2;
     showSaving(
       note,
       deformer.connection,

@@ -1,0 +1,1 @@
+"""The commands of `keyframe_recorder`, each beside its arguments."""

@@ -1,1 +1,0 @@
-"""Layers: some parts of the character, performed over the playback of the rest."""

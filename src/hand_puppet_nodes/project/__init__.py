@@ -1,0 +1,1 @@
+"""The project file: what it holds, its history, saving, migrations and recovery."""

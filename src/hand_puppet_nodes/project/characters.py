@@ -1,0 +1,162 @@
+"""The characters and props in a project. It keeps each whole, so that it outlives their files."""
+
+from functools import cache
+from pathlib import Path
+
+import msgspec
+
+from hand_puppet_nodes.errors import PuppetError, concerning
+from hand_puppet_nodes.files import (
+    file_name,
+    is_written_out,
+    make_folder,
+    user_folder,
+    write_atomically,
+)
+from hand_puppet_nodes.formats.character import (
+    MANNEQUIN,
+    Character,
+    load_character,
+    read_model,
+    stored_rig_file,
+)
+from hand_puppet_nodes.formats.gltf import Gltf, read_gltf, reporting_damage
+from hand_puppet_nodes.project.store import Store, is_project
+from hand_puppet_nodes.rig.description import Description, describe, rig_of
+from hand_puppet_nodes.rig.rig import Rig
+from hand_puppet_nodes.shot.rigs import CAMERA
+
+_NOT_STORED = "its character was not stored; solve or pose it again on another"
+
+
+def keep_character(store: Store, rig: Rig, model: Gltf | None = None) -> None:
+    """Unless its `model` is given, that is read from its file."""
+    source = rig.mesh.path
+    known = store.query("SELECT source FROM characters WHERE id = ? AND length(glb)", rig.id)
+    # The project's own copy must not take the place of the user's file.
+    if rig is CAMERA or known == [(source,)] or (known and is_copy(source)):
+        return
+    try:
+        glb = b"" if known else (model or read_model(source)).to_glb()
+    except PuppetError:  # on another host, or gone already; its takes can still be solved again
+        glb = b""
+    description = msgspec.json.encode(describe(rig)).decode()
+    with store.transaction("saved") as database:
+        if not known:
+            row = (rig.id, description, glb)
+            database.execute("INSERT OR REPLACE INTO characters VALUES (?, NULL, ?, ?)", row)
+        database.execute("UPDATE characters SET source = NULL WHERE source = ?", [source])
+        database.execute("UPDATE characters SET source = ? WHERE id = ?", [source, rig.id])
+
+
+def stored_ids(store: Store) -> list[int]:
+    return [number for (number,) in store.query("SELECT id FROM characters")]
+
+
+def stored_rig(store: Store, rig_id: int) -> Rig:
+    if rig_id == CAMERA.id:
+        return CAMERA
+    if not (found := store.query("SELECT rig FROM characters WHERE id = ?", rig_id)):
+        raise PuppetError(_NOT_STORED)
+    try:
+        return rig_of(msgspec.json.decode(found[0][0], type=Description))
+    except (ValueError, TypeError, PuppetError) as error:
+        raise PuppetError(f"{store.name}: a stored character is damaged ({error})") from error
+
+
+def stored_model(store: Store, rig_id: int) -> bytes:
+    """As a GLB."""
+    query = "SELECT CAST(glb AS BLOB) FROM characters WHERE id = ? AND length(glb)"
+    if not (found := store.query(query, rig_id)):
+        raise PuppetError(_NOT_STORED)
+    return bytes(found[0][0])
+
+
+def stored_gltf(store: Store, rig_id: int) -> Gltf:
+    with concerning(store.name), reporting_damage():
+        return read_gltf(_unpacked(store, rig_id)[1])
+
+
+def stored_character(store: Store, rig_id: int) -> Character:
+    """With the very rig that its takes were posed on."""
+    _, path = _unpacked(store, rig_id)
+    with concerning(store.name):
+        return load_character(str(path))
+
+
+def stored_settings(store: Store, rig_id: int) -> dict[str, str]:
+    """What brings a stored character on stage."""
+    rig, path = _unpacked(store, rig_id)
+    if rig.mesh.path == MANNEQUIN and rig_id == _mannequin_id():
+        return {"character": MANNEQUIN, "roles": ""}
+    return {"character": str(path), "roles": ""}
+
+
+def reachable(store: Store, settings: dict[str, str]) -> dict[str, str]:
+    """The user's own files while they exist, and the project's copy once they do not."""
+    source = settings.get("character", MANNEQUIN)
+    if source == MANNEQUIN or _exist(settings):
+        return settings
+    if (copied := copied_rig(store, source)) is not None:
+        roles = settings.get("roles", "")
+        return stored_settings(store, copied) | ({"roles": roles} if is_written_out(roles) else {})
+    found = store.query("SELECT id FROM characters WHERE source = ?", source)
+    return stored_settings(store, found[0][0]) if found else settings
+
+
+def model_of(store: Store, rig_id: int, source: str) -> str:
+    """A rig's own file, or else the project's copy."""
+    is_there = source == MANNEQUIN or Path(source).is_file() or not _is_stored(store, rig_id)
+    return source if is_there else stored_settings(store, rig_id)["character"]
+
+
+def settings_for(store: Store, rig_id: int, own: dict[str, str] | None) -> dict[str, str]:
+    """What brings a rig on stage: the files that gave it while they exist, or else its copy."""
+    is_mannequin = own and own.get("character") == MANNEQUIN and rig_id == _mannequin_id()
+    if own and (is_mannequin or _exist(own)):
+        return own
+    return stored_settings(store, rig_id)
+
+
+def is_copy(source: str) -> bool:
+    return Path(source).is_relative_to(_copies())
+
+
+def copied_rig(store: Store, source: str) -> int | None:
+    """The stored character that this file is a copy of, if it is."""
+    folder = Path(source).parent
+    is_ours = folder.parent == _copies() and folder.name.isdecimal()
+    return int(folder.name) if is_ours and _is_stored(store, int(folder.name)) else None
+
+
+def _is_stored(store: Store, rig_id: int) -> bool:
+    query = "SELECT 1 FROM characters WHERE id = ? AND length(glb)"
+    return is_project(store.path) and bool(store.query(query, rig_id))
+
+
+def _exist(settings: dict[str, str]) -> bool:
+    return all(Path(one).is_file() for one in settings.values() if one and not is_written_out(one))
+
+
+@cache
+def _mannequin_id() -> int:
+    """Another release's mannequin is another character."""
+    return load_character().rig.id
+
+
+def _copies() -> Path:
+    return (user_folder("cache") / "stored").resolve()
+
+
+def _unpacked(store: Store, rig_id: int) -> tuple[Rig, Path]:
+    if not _is_stored(store, rig_id):
+        raise PuppetError(_NOT_STORED)
+    rig = stored_rig(store, rig_id)
+    path = _copies() / str(rig_id) / file_name(rig.name)
+    if path.suffix.lower() in (".bvh", ".fbx"):  # a GLB is stored, and its name picks its reader
+        path = path.with_suffix(".glb")
+    if not (path.is_file() and stored_rig_file(path).is_file()):
+        make_folder(path.parent)
+        write_atomically(stored_rig_file(path), msgspec.json.encode(describe(rig)))
+        write_atomically(path, stored_model(store, rig_id))
+    return rig, path

@@ -1,0 +1,98 @@
+"""Timelines as a project holds them: each key once, however many steps of its history have it."""
+
+import zlib
+from collections.abc import Container, Iterator
+from contextlib import contextmanager
+from typing import Annotated, Literal
+from weakref import WeakKeyDictionary
+
+import msgspec
+import numpy as np
+from msgspec import Meta, Struct
+
+from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.posing.timeline import Key, Timeline
+from hand_puppet_nodes.project.characters import stored_rig
+from hand_puppet_nodes.project.contents import key_of
+from hand_puppet_nodes.project.store import Store
+from hand_puppet_nodes.rig.rig import Rig
+from hand_puppet_nodes.shot.model import KeysSource
+
+# Its frame, its posture, a byte for each row that it keys, its interpolation, and any slopes.
+# Arrays are little-endian float32.
+KeyRow = tuple[int, bytes, bytes, Literal["stepped", "linear", "eased", "fitted"], bytes]
+
+
+class Header(Struct):
+    version: Literal[1]
+    rig: int
+    fps: Annotated[float, Meta(ge=1, le=1000)]
+    length: Annotated[int, Meta(ge=1)]
+    pins: list[int]
+    keys: Annotated[list[str], Meta(min_length=1)]
+
+
+_NAMES = WeakKeyDictionary[Key, str]()
+
+
+def pack(timeline: Timeline, known: Container[str] = ()) -> tuple[KeysSource, dict[str, bytes]]:
+    """Its source, and those of its blobs that are not `known`."""
+    blobs = {}
+    for key in timeline.keys:
+        if _NAMES.get(key, "") not in known:
+            row = key.frame, _bytes(key.posture), key.rows.tobytes(), key.interpolation
+            content = msgspec.msgpack.encode([(*row, _bytes(key.slopes)), key.values])
+            blobs[_NAMES.setdefault(key, key_of(content))] = content
+    names = [_NAMES[key] for key in timeline.keys]
+    facts = timeline.rig.id, float(timeline.fps), timeline.length, sorted(timeline.pins)
+    content = msgspec.msgpack.encode(Header(1, *facts, names))
+    return KeysSource(name := key_of(content)), blobs | {name: content}
+
+
+def read_header(store: Store, source: KeysSource) -> Header:
+    with reporting_damaged_keys():
+        return msgspec.msgpack.decode(store.blob(source.key), type=Header)
+
+
+def read_keys(store: Store, source: KeysSource) -> Timeline:
+    header = read_header(store, source)
+    rig, blobs = stored_rig(store, header.rig), store.blobs(header.keys)
+    with reporting_damaged_keys():
+        kind = tuple[KeyRow, dict[str, float]]
+        rows = [msgspec.msgpack.decode(blobs.get(name, b""), type=kind) for name in header.keys]
+        timeline = timeline_from(rig, rows, header.fps, header.length, header.pins)
+    _NAMES.update(zip(timeline.keys, header.keys, strict=True))
+    return timeline
+
+
+def timeline_from(
+    rig: Rig, rows: list[tuple[KeyRow, dict[str, float]]], fps: float, length: int, pins: list[int]
+) -> Timeline:
+    size, keys = len(rig.skeleton.names) + 1, []
+    for (frame, posture, keyed, kind, slopes), values in rows:
+        flags = np.frombuffer(keyed, bool).reshape(size)
+        tangents = _floats(slopes, 2, size, 4) if slopes else None
+        keys.append(Key(frame, _floats(posture, size, 4), flags, kind, tangents, values))
+    frames = [key.frame for key in keys]
+    if frames != sorted({0, *frames}) or frames[0] or not keys[0].rows.all():
+        raise ValueError("they are out of order")
+    return Timeline(rig, tuple(keys), fps, length, frozenset(pins) & frozenset(range(size - 1)))
+
+
+@contextmanager
+def reporting_damaged_keys() -> Iterator[None]:
+    try:
+        yield
+    except (zlib.error, ValueError, TypeError, RecursionError) as error:
+        raise PuppetError(f"its keys are damaged ({error})") from error
+
+
+def _bytes(values: Floats | None) -> bytes:
+    return b"" if values is None else values.astype("<f4").tobytes()
+
+
+def _floats(content: bytes, *shape: int) -> Floats:
+    if not np.isfinite(values := np.frombuffer(content, "<f4")).all():
+        raise ValueError("a value is not a number")
+    return values.astype(float).reshape(shape)

@@ -1,0 +1,45 @@
+"""One recorder to a project. The system lets go of the lock however its holder ends."""
+
+import sys
+from contextlib import ExitStack, suppress
+from itertools import count
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.files import make_folder, user_folder
+from hand_puppet_nodes.project.migration import migrate
+from hand_puppet_nodes.project.recovery import whole_store
+from hand_puppet_nodes.project.store import Store
+
+
+def claim(path: Path, held: ExitStack) -> bool:
+    # Beside the project: on some file systems, a lock on the file itself would shut SQLite out.
+    lock = path.resolve().with_name(f".{path.resolve().name}.lock")
+    with suppress(PuppetError, OSError):  # then nobody can save here, as the first save will say
+        make_folder(lock.parent)
+        try:
+            held.enter_context(FileLock(lock, blocking=False, thread_local=False))
+        except Timeout:
+            return False
+        if sys.platform != "win32":  # where filelock removes it, once it is closed
+            held.callback(lock.unlink, missing_ok=True)
+    return True
+
+
+def claim_whole(path: Path, held: ExitStack) -> Store:
+    """A project that has been claimed, or if it is damaged its recovered copy, in today's format."""
+    store = whole_store(path)
+    if store.recovery and not claim(store.path, held):
+        raise PuppetError(f"{store.path}: is open in another launch; close that first")
+    migrate(store)
+    return store
+
+
+def claim_default(namespace: str, held: ExitStack) -> Path:
+    """The namespace's own project; or another, while a second launch has that open."""
+    folder = user_folder("data")
+    name = namespace.strip("/").replace("/", ".") or "puppet"
+    paths = (folder / f"{name}{f'-{n}' if n > 1 else ''}.puppet" for n in count(1))
+    return next(path for path in paths if claim(path, held))

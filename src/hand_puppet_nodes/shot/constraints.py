@@ -1,0 +1,221 @@
+"""Holding, reaching and looking, on top of what the tracks give.
+
+Whatever begins to follow something starts from where it is, and what is let go stays where it was
+left. Those offsets are worked out from the shot itself, so no edit can make anything jump.
+"""
+
+import math
+from bisect import bisect_left
+from collections.abc import Callable, Mapping
+from itertools import zip_longest
+from typing import NamedTuple, cast
+
+from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.geometry.quaternions import (
+    IDENTITY,
+    from_axes,
+    inverse,
+    multiply,
+    quat,
+    rotate,
+    slerp,
+)
+from hand_puppet_nodes.geometry.vectors import (
+    FORWARD,
+    UP,
+    Vec,
+    add,
+    clamp,
+    dot,
+    lerp,
+    smoothstep,
+    sub,
+    unit,
+    vec,
+)
+from hand_puppet_nodes.shot.model import SAME_TIME, Actor, Constraint
+from hand_puppet_nodes.shot.rigs import ActorRig
+from hand_puppet_nodes.shot.transform import Transform
+
+_Tracked = Callable[[int, float], Floats]  # an actor's posture at a time, by its tracks alone
+
+_WIDEST_LOOK, _OUT_OF_SIGHT = math.radians(80), (math.radians(110), math.radians(160))
+_NECK = 0.4  # its share of a look
+
+
+class _Period(NamedTuple):
+    """From its start until the next one's, a prop is held, or else is free again."""
+
+    start: float
+    hold: Constraint | None
+
+
+class Constraints:
+    def __init__(
+        self,
+        actors: Mapping[int, Actor],
+        rigs: Mapping[int, ActorRig],
+        placements: Mapping[int, Transform],
+        tracked: _Tracked,
+    ) -> None:
+        self.rigs, self.placements, self.tracked = rigs, placements, tracked
+        usable = {n: [c for c in a.constraints if c.target in actors] for n, a in actors.items()}
+        self.aims = {n: [c for c in some if c.kind != "hold"] for n, some in usable.items()}
+        self._periods = {n: _periods(some) for n, some in usable.items()}
+        self.characters = [number for number, rig in rigs.items() if not rig.is_rigid]
+        self._moments: dict[float, Moment] = {}
+        starts = {period.start for periods in self._periods.values() for period in periods}
+        starts |= {aim.start for aims in self.aims.values() for aim in aims if _keeps_offset(aim)}
+        self._unvisited = sorted(starts, reverse=True)
+
+    def at(self, seconds: float, given: Mapping[int, Floats]) -> "Moment":
+        # In order, since each depends on those before it, and they may be too many to recurse.
+        while self._unvisited and self._unvisited[-1] < seconds:
+            moment = self.moment(self._unvisited.pop())
+            for actor in self.rigs:
+                moment.posture(actor)
+        return Moment(self, seconds, given)
+
+    def moment(self, start: float) -> "Moment":
+        """At which something starts, and has no effect yet."""
+        if start not in self._moments:
+            self._moments[start] = Moment(self, start, {})
+        return self._moments[start]
+
+    def period(self, prop: int, seconds: float) -> _Period | None:
+        periods = self._periods[prop]
+        place = bisect_left(periods, seconds, key=lambda period: period.start) if periods else 0
+        return periods[place - 1] if place else None
+
+    def frame_of(self, prop: int, seconds: float) -> Transform | None:
+        if (period := self.period(prop, seconds)) is None:
+            return self.placements[prop]
+        if period.hold:
+            return None
+        own = Transform.of_root(self.tracked(prop, period.start), 0)
+        return self.moment(period.start).world(prop) @ own.inverse()
+
+
+class Moment:
+    """Where actors depend on each other in a ring, one sees the other as far as it is solved."""
+
+    def __init__(self, shot: Constraints, seconds: float, given: Mapping[int, Floats]) -> None:
+        self._shot, self._seconds, self._given = shot, seconds, given
+        self._postures: dict[int, Floats] = {}
+        self._solving: list[int] = []
+
+    def posture(self, actor: int) -> Floats:
+        if (posture := self._postures.get(actor)) is not None:
+            return posture
+        shot, rig, given = self._shot, self._shot.rigs[actor], self._given.get(actor)
+        posture = shot.tracked(actor, self._seconds) if given is None else given.copy()
+        period, aims = shot.period(actor, self._seconds), shot.aims[actor]
+        self._postures[actor] = posture
+        if period or aims:
+            self._solving.append(actor)
+            if period:
+                world = self._following(actor, period, Transform.of_root(posture, 0))
+                posture[-1, :3], posture[0] = shot.placements[actor].inverse() @ world
+            for aim in aims:
+                if share := _influence(aim, self._seconds):
+                    (self._reach if aim.kind == "reach" else self._look)(actor, aim, share)
+            self._solving.pop()
+            if rig.is_rigid and self._solving:  # whoever holds it may not be finished
+                del self._postures[actor]
+        return posture
+
+    def world(self, actor: int, part: str = "") -> Transform:
+        rig = self._shot.rigs[actor]
+        if rig.is_rigid and not self._solving:
+            for character in self._shot.characters:  # first, so that it is they who start a ring
+                self.posture(character)
+        row = rig.body.placed(self.posture(actor))[rig.joint(part)]
+        return self._shot.placements[actor] @ Transform.of_row(row)
+
+    def _middle(self, constraint: Constraint) -> Vec:
+        rig = self._shot.rigs[constraint.target]
+        return add(rig.middle(rig.joint(constraint.target_part)), constraint.offset)
+
+    def _following(self, prop: int, period: _Period, own: Transform) -> Transform:
+        shot, hold = self._shot, period.hold
+        if hold is None:
+            return cast(Transform, shot.frame_of(prop, self._seconds)) @ own
+        then, holder = shot.moment(period.start), (hold.target, hold.target_part)
+        place, turn = then.world(*holder).inverse() @ then.world(prop)
+        if hold.snap:
+            gripped = sub(self._middle(hold), rotate(turn, shot.rigs[prop].middle(0)))
+            place = lerp(place, gripped, _eased(self._seconds - hold.start, hold.fade))
+        return self.world(*holder) @ Transform(place, turn)
+
+    def _target(self, actor: int, aim: Constraint) -> Transform:
+        """In the actor's frame. A hand that has taken hold goes on from where it did so."""
+        shot, moment = self._shot, self
+        period, rig = shot.period(aim.target, self._seconds), shot.rigs[actor]
+        if aim.kind == "reach" and period and (hold := period.hold) and hold.target == actor:
+            is_own = rig.joint(hold.target_part) == rig.joint(aim.part)
+            moment = shot.moment(period.start) if is_own else self
+        return shot.placements[actor].inverse() @ moment.world(aim.target, aim.target_part)
+
+    def _reach(self, actor: int, aim: Constraint, share: float) -> None:
+        rig, posture = self._shot.rigs[actor], self._postures[actor]
+        target, joint = self._target(actor, aim), rig.joint(aim.part)
+        if (limb := rig.body.anatomy.ends.get(joint)) is None:
+            return
+        place, turn = now = Transform.of_row(rig.body.placed(posture)[joint])
+        if aim.snap:
+            wanted = sub(target.point(self._middle(aim)), rotate(turn, rig.middle(joint))), turn
+        else:
+            then = self._shot.moment(aim.start)
+            held = then.world(aim.target, aim.target_part).inverse() @ then.world(actor, aim.part)
+            wanted = target @ held
+        place, turn = lerp(now.position, wanted[0], share), slerp(turn, wanted[1], share)
+        rig.body.put(posture, limb, place, turn)
+
+    def _look(self, actor: int, aim: Constraint, share: float) -> None:
+        rig, posture = self._shot.rigs[actor], self._postures[actor]
+        target, body = self._target(actor, aim).point(self._middle(aim)), rig.body
+        if rig.is_rigid:
+            aimed = from_axes(sub(target, vec(posture[-1])), UP)
+            posture[0] = slerp(quat(posture[0]), aimed, share)
+            return
+        head, world = body.anatomy.head, body.placed(posture)
+        before, chest = Transform.of_row(world[head]), quat(world[rig.rig.chest, 3:])
+        way = unit(sub(target, before.point(rig.middle(head))), FORWARD)
+        angle = math.acos(clamp(dot(way, rotate(chest, FORWARD)), -1.0, 1.0))
+        share *= 1 - smoothstep(angle, *_OUT_OF_SIGHT)  # or it would whip round as that passes
+        neck = rig.rig.skeleton.chain(rig.rig.chest, head)[:-1][-1:]
+        # The eyes move as the head turns, so it aims again from where they come to.
+        for joint, part in [*((one, _NECK) for one in neck), (head, 1.0), (head, 1.0)]:
+            eyes = Transform.of_row(body.placed(posture)[head]).point(rig.middle(head))
+            aimed = from_axes(sub(target, eyes), rotate(chest, UP))
+            aimed = slerp(chest, aimed, min(_WIDEST_LOOK / max(angle, 1e-9), 1.0))
+            change = multiply(aimed, inverse(before.rotation))
+            turn = multiply(slerp(IDENTITY, change, share * part), quat(world[joint, 3:]))
+            body.face(posture, joint, turn)
+
+
+def _periods(constraints: list[Constraint]) -> list[_Period]:
+    """A hold takes over from any that began before it."""
+    holds = sorted((one for one in constraints if one.kind == "hold"), key=lambda one: one.start)
+    periods = []
+    for hold, following in zip_longest(holds, holds[1:]):
+        periods.append(_Period(hold.start, hold))
+        if hold.end is not None and (following is None or hold.end < following.start):
+            periods.append(_Period(hold.end, None))
+    return periods
+
+
+def _keeps_offset(aim: Constraint) -> bool:
+    return aim.kind == "reach" and not aim.snap
+
+
+def _influence(aim: Constraint, seconds: float) -> float:
+    """It is whole from its start to its end, and fades outside them."""
+    early, late = aim.start - seconds, -1.0 if aim.end is None else seconds - aim.end
+    if _keeps_offset(aim) and early >= 0:
+        return 0.0
+    return aim.weight * (1 - _eased(early, aim.fade)) * (1 - _eased(late, aim.fade))
+
+
+def _eased(seconds: float, fade: float) -> float:
+    return smoothstep(seconds, 0.0, max(fade, SAME_TIME))

@@ -1,0 +1,106 @@
+"""Each actor's pose at any time. The stage, the video and every export come from here."""
+
+from collections.abc import Mapping
+from itertools import takewhile
+
+import numpy as np
+
+from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.geometry.vectors import sub
+from hand_puppet_nodes.motion.clip import Clip, Progress
+from hand_puppet_nodes.shot.constraints import Constraints
+from hand_puppet_nodes.shot.model import FIELD_OF_VIEW, Shot, Track, frame_rate
+from hand_puppet_nodes.shot.sources import Assets
+from hand_puppet_nodes.shot.state import ActorPose
+from hand_puppet_nodes.shot.tracks import TrackPlayer
+from hand_puppet_nodes.shot.transform import UNMOVED, Transform
+
+
+class Evaluator:
+    """It caches, but what it gives depends only on the shot and the time."""
+
+    def __init__(self, shot: Shot, assets: Assets, earlier: "Evaluator | None" = None) -> None:
+        """It shares the work on any tracks that an `earlier` one has."""
+        self.shot = shot
+        self.actors = {actor.id: actor for actor in shot.actors if actor.rig in assets.rigs}
+        self.rigs = {number: assets.rigs[actor.rig] for number, actor in self.actors.items()}
+        self.placements = {one.id: Transform.of(one.placement) for one in self.actors.values()}
+        known = (
+            {key: one for key, one in earlier.players.items() if one.is_whole} if earlier else {}
+        )
+        self.players: dict[tuple[int, Track], TrackPlayer] = {
+            (actor.rig, track): known.get((actor.rig, track)) or TrackPlayer(actor, track, assets)
+            for actor in self.actors.values()
+            for track in actor.tracks
+        }
+        self._played = {
+            number: [self.players[actor.rig, track] for track in playing(actor.tracks)]
+            for number, actor in self.actors.items()
+        }
+        self._constraints = Constraints(self.actors, self.rigs, self.placements, self.tracked)
+
+    def poses(
+        self, seconds: float, given: Mapping[int, Floats] | None = None
+    ) -> dict[int, ActorPose]:
+        """The `given` postures, of actors that are live, stand in for their tracks."""
+        moment, poses = self._constraints.at(seconds, given or {}), {}
+        for number, actor in self.actors.items():
+            joints = self.rigs[number].body.pose(moment.posture(number))
+            lens = self.field_of_view(number, seconds) if actor.kind == "camera" else 0.0
+            poses[number] = ActorPose(actor.rig, joints, lens)
+        return poses
+
+    def posture(self, actor: int, seconds: float) -> Floats:
+        return self._constraints.at(seconds, {}).posture(actor)
+
+    def tracked(self, actor: int, seconds: float, values: dict[str, float] | None = None) -> Floats:
+        """By its tracks alone."""
+        posture = self.rigs[actor].standing.copy()
+        for track in self._played[actor]:
+            track.lay(posture, values or {}, seconds)
+        return posture
+
+    def beneath(self, actor: int, track: int, seconds: float) -> Floats:
+        """By the tracks below this one."""
+        posture = self.rigs[actor].standing.copy()
+        for player in takewhile(lambda one: one.track.id != track, self._played[actor]):
+            player.lay(posture, {}, seconds)
+        return posture
+
+    def field_of_view(self, camera: int, seconds: float) -> float:
+        self.tracked(camera, seconds, values := {FIELD_OF_VIEW: self.actors[camera].field_of_view})
+        return values[FIELD_OF_VIEW]
+
+    def frame_of(self, prop: int, seconds: float) -> Transform | None:
+        """What its tracks' poses are in, which a hold leaves elsewhere. None while it is held."""
+        return self._constraints.frame_of(prop, seconds)
+
+    def mark(self, actor: int, seconds: float) -> Transform:
+        """The place on the floor, and the heading, to which a character has come by then."""
+        rig = self.rigs[actor]
+        now = Transform.of_root(self.tracked(actor, seconds), rig.hips)
+        home = Transform.of_root(rig.standing, rig.hips)
+        turn = Transform.on_floor(0.0, 0.0, (now @ home.inverse()).heading)
+        x, y, _ = sub(now.position, turn.point(home.position))
+        return UNMOVED if rig.is_rigid else Transform((x, y, 0.0), turn.rotation)
+
+    def clip(self, actor: int, times: Floats, progress: Progress = lambda share: None) -> Clip:
+        """One actor, with time counted from the first of these."""
+        body = self.rigs[actor].body
+        joints = np.empty((len(times), len(body.rig.skeleton.names), 7), np.float32)
+        for frame, seconds in enumerate(times.tolist()):
+            joints[frame] = body.pose(self.posture(actor, seconds))
+            progress(frame / len(times))
+        return Clip(times - times[0], joints)
+
+
+def playing(tracks: tuple[Track, ...]) -> list[Track]:
+    """Those that are not muted; and if any is solo, only those."""
+    solo = any(track.solo for track in tracks)
+    return [track for track in tracks if not track.muted and track.solo == solo]
+
+
+def frames_between(start: float, end: float, fps: float) -> Floats:
+    """Their times, with both ends, to within half a frame."""
+    rate = frame_rate(fps)
+    return start + np.arange(round((end - start) * rate) + 1) * rate.denominator / rate.numerator
