@@ -5,8 +5,8 @@ import shutil
 import numpy as np
 import pytest
 
-from hand_puppet_nodes.takes.cast import keep_character
-from hand_puppet_nodes.takes.store import Store
+from hand_puppet_nodes.project.characters import keep_character
+from hand_puppet_nodes.project.store import Store
 from tests.support.blender import blender_imports
 from tests.support.commands import run
 from tests.support.data import data_file

@@ -100,3 +100,11 @@ class Settings:
     def updated(self, values: Mapping[str, object]) -> Self:
         changes: dict[str, Any] = {n: self.rule(n).checked(n, v) for n, v in values.items()}
         return replace(self, **changes)
+
+
+S = TypeVar("S", bound=Settings)
+
+
+def only(kind: type[S], more: object) -> S:
+    """Those of a larger set."""
+    return kind(**{name: getattr(more, name) for name in kind.rules()})

@@ -14,8 +14,8 @@ from hand_puppet_nodes.formats.character import load_character
 from hand_puppet_nodes.formats.gltf import read_gltf
 from hand_puppet_nodes.formats.gltf_clips import add_channel
 from hand_puppet_nodes.formats.meshes import read_mesh
-from hand_puppet_nodes.takes.cast import keep_character
-from hand_puppet_nodes.takes.store import Store
+from hand_puppet_nodes.project.characters import keep_character
+from hand_puppet_nodes.project.store import Store
 from tests.support.blender import blender_imports
 from tests.support.commands import paths_in, run, saved
 from tests.support.data import data_file

@@ -8,7 +8,7 @@ import pytest
 from hand_puppet_nodes.deform.editor import MeshEditor
 from hand_puppet_nodes.deform.grips import REST, Grip, Pivots
 from hand_puppet_nodes.deform.pinches import Pinches
-from hand_puppet_nodes.deform.sculpture import MeshFile, Sculpture
+from hand_puppet_nodes.deform.deformation import MeshFile, Deformation
 from hand_puppet_nodes.deform.standing import UPS, likely_up, standing
 from hand_puppet_nodes.deform.strokes import Strokes
 from hand_puppet_nodes.errors import PuppetError
@@ -31,7 +31,7 @@ def editor():
     """A bar in millimetres, far from the origin, which lies from left to right on the stage."""
     edits = []
     editor = MeshEditor(
-        Sculpture(FILE, "z"),
+        Deformation(FILE, "z"),
         BAR.vertices[:, [2, 0, 1]] * 1000 + 5e4,
         lambda description, _: edits.append(description),
     )
@@ -64,7 +64,7 @@ def test_up_is_the_formats_unless_the_mesh_stands_on_the_other_floor():
 
 
 @pytest.mark.parametrize(
-    ("verb", "arguments", "reason"),
+    ("name", "arguments", "reason"),
     [
         ("paint", {"vertices": "48"}, "'48' is not among the mesh's vertices, 0-47"),
         ("paint", {"vertices": "5-3"}, "not among"),
@@ -78,9 +78,9 @@ def test_up_is_the_formats_unless_the_mesh_stands_on_the_other_floor():
         ("set_target", {}, "at rest"),
     ],
 )
-def test_a_bad_wish_changes_nothing(editor, verb, arguments, reason):
+def test_a_bad_wish_changes_nothing(editor, name, arguments, reason):
     with pytest.raises(PuppetError, match=reason):
-        do(editor, verb, **arguments)
+        do(editor, name, **arguments)
     assert not editor.edits
 
 
@@ -94,10 +94,10 @@ def test_a_bad_wish_changes_nothing(editor, verb, arguments, reason):
         {"length": 0},
     ],
 )
-def test_a_malformed_sculpture_is_refused(damage):
-    text = msgspec.json.encode(msgspec.to_builtins(Sculpture(FILE)) | damage)
+def test_a_malformed_deformation_is_refused(damage):
+    text = msgspec.json.encode(msgspec.to_builtins(Deformation(FILE)) | damage)
     with pytest.raises(msgspec.ValidationError):
-        msgspec.json.decode(text, type=Sculpture)
+        msgspec.json.decode(text, type=Deformation)
 
 
 def test_keys_are_made_moved_played_and_deleted(editor):
@@ -106,7 +106,7 @@ def test_keys_are_made_moved_played_and_deleted(editor):
     do(editor, "seek", seconds=1)
     do(editor, "drag", handle=2, z=0.5)
     do(editor, "move_key", seconds=1, to=6)
-    assert ([key.frame for key in editor.sculpture.keys], editor.sculpture.length) == (
+    assert ([key.frame for key in editor.deformation.keys], editor.deformation.length) == (
         [0, 144],
         144,
     )
@@ -168,4 +168,4 @@ def test_the_wiimote_turns_a_handle_about_its_centre_as_it_moves_it(editor):
     assert editor.edits == ["Moved handle 2"] * 2
     for buttons in ({KEY}, {KEY}, set(), {KEY}):
         strokes.press(frozenset(buttons), editor)
-    assert ([key.frame for key in editor.sculpture.keys], editor.frame) == ([0, 24], 48)
+    assert ([key.frame for key in editor.deformation.keys], editor.frame) == ([0, 24], 48)

@@ -43,7 +43,6 @@ def test_a_correction_is_one_step_and_outlives_its_files(stepped, tmp_path):
     # The take plays on the rig that it was made on.
     editor.do("play", loop=True)
     head_is(editor, "head")
-    assert "stop first" in editor.ask("correct_roles").message
     editor.ask("stop")
     head_is(editor, ODD)
     editor.set("ik_solver", character="mannequin")

@@ -5,20 +5,20 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from hand_puppet_nodes.deform.sculpture import Edit, MeshFile, Sculpture
+from hand_puppet_nodes.deform.deformation import Deformation, Edit, MeshFile
+from hand_puppet_nodes.editor.recorder import RecorderSettings
+from hand_puppet_nodes.graph.deformation_keeper import DeformationKeeper
 from hand_puppet_nodes.graph.rig_publisher import RigPublisher
-from hand_puppet_nodes.graph.sculpture_keeper import SculptureKeeper
 from hand_puppet_nodes.graph.studio_link import StudioLink
 from hand_puppet_nodes.messages.topics import BALANCE, DEFORM_EDITS, RIG
 from hand_puppet_nodes.nodes import find_node
 from hand_puppet_nodes.performance.marionette.support import Support
+from hand_puppet_nodes.project.meshes import keep_mesh
+from hand_puppet_nodes.project.project import Project
 from hand_puppet_nodes.runtime.bag_playback import BagPlayback
 from hand_puppet_nodes.runtime.bus import NodeOptions
 from hand_puppet_nodes.runtime.node import PuppetNode
 from hand_puppet_nodes.studio.protocol import Asked, Gamepad
-from hand_puppet_nodes.takes.project import Project
-from hand_puppet_nodes.takes.recorder import RecorderSettings
-from hand_puppet_nodes.takes.sculpture_record import keep_mesh
 from tests.support.data import ROOT
 from tests.support.graph import until
 from tests.support.stepped import serve
@@ -51,14 +51,14 @@ def test_a_fault_in_a_listener_a_job_or_a_service_costs_only_that(node):
 
 
 def test_an_edit_of_an_unknown_mesh_does_not_stop_the_project_from_saving(node, tmp_path):
-    SculptureKeeper(node, project := Project(tmp_path / "a.puppet"))
+    DeformationKeeper(node, project := Project(tmp_path / "a.puppet"))
     publisher, turn = node.publisher(DEFORM_EDITS), node.bus.turn
     until(lambda: publisher.heard)
-    publisher.send(Edit("1", "", Sculpture(MeshFile("a", ".obj", "0" * 16))))
-    until(lambda: node._drops or project.sculpture, turn)
-    assert project.sculpture is None
-    publisher.send(Edit("2", "", Sculpture(keep_mesh("a", ".obj", b"v 0 0 0"))))
-    until(lambda: project.sculpture, turn)
+    publisher.send(Edit("1", "", Deformation(MeshFile("a", ".obj", "0" * 16))))
+    until(lambda: node._drops or project.deformation, turn)
+    assert project.deformation is None
+    publisher.send(Edit("2", "", Deformation(keep_mesh("a", ".obj", b"v 0 0 0"))))
+    until(lambda: project.deformation, turn)
     project.close()
 
 

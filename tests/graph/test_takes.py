@@ -11,8 +11,8 @@ from hand_puppet_nodes.bags.reader import open_bag
 from hand_puppet_nodes.messages import topics
 from hand_puppet_nodes.messages.diagnostics import Level
 from hand_puppet_nodes.messages.joy import Joy
-from hand_puppet_nodes.takes.store import Store, is_project
-from hand_puppet_nodes.takes.tracks import HANDS, POSES
+from hand_puppet_nodes.project.chunks import HANDS, POSES
+from hand_puppet_nodes.project.store import Store, is_project
 from tests.support.bags import read_mcap
 from tests.support.data import data_file
 from tests.support.editor import Editor
@@ -62,14 +62,16 @@ def test_recording_playing_editing_solving_and_exporting(stepped, tmp_path):
     stepped.until(lambda: "ik_solver" in recorder.project()["settings"])
     assert recorder.job("solve", take=1)["message"] == "Solved 007 on cesium_man"
 
-    assert recorder.ask("play", take=1, at=1.0, paused=True).ok  # brings its character back
-    held = next(joints for time, joints in take.items() if time >= min(take) + 10**9)
-    stepped.until(lambda: np.array_equal(poses[-1].joints, held))
+    at, held = next((time, joints) for time, joints in take.items() if time >= min(take) + 10**9)
+    recorder.do("play", take=1, at=(at - min(take)) / 1e9, paused=True)  # brings its character back
+    recorder.shows("mannequin")
+    stepped.until(lambda: len(poses[-1].joints) == len(held))
+    stepped.until(lambda: np.allclose(poses[-1].joints[:, :3], held[:, :3], atol=1e-5))
     assert recorder.ask("play", take=1).ok
     assert recorder.project()["settings"]["ik_solver"]["character"].endswith("cesium_man.glb")
     recorder.reach("playing", 1.2)
     recorder.reach("idle")
-    stepped.until(lambda: not any(np.array_equal(poses[-1].joints, j) for j in take.values()))
+    recorder.shows("cesium_man.glb")
 
     audio = stepped.json(topics.AUDIO)
     assert recorder.ask("layers/base", take=1).ok

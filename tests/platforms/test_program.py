@@ -11,7 +11,7 @@ import numpy as np
 import psutil
 import pytest
 
-from hand_puppet_nodes.takes.store import Store, is_project
+from hand_puppet_nodes.project.store import Store, is_project
 from tests.support.data import ROOT, data_file
 from tests.support.graph import HANDPUPPET, PATIENCE, parameters, until
 from tests.support.markers import GLOVE

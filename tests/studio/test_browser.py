@@ -100,7 +100,10 @@ def record_trim_and_export(studio, page):
     studio.until(lambda: studio.at("hips")[2] > standing - 0.01)  # though the hands are still low
     with page.expect_download() as download:
         studio.press("Export")
-    times, (_, end) = Player(download.value.path().read_bytes()).times, project()["takes"][0]["trim"]
+    times, (_, end) = (
+        Player(download.value.path().read_bytes()).times,
+        project()["takes"][0]["trim"],
+    )
     assert (times[-1], end) == pytest.approx((0.5, 0.5), abs=0.1)
     page.keyboard.press("Escape")
     studio.until(lambda: studio.at("hips")[2] < standing - 0.25)

@@ -21,7 +21,7 @@ def test_a_dropped_mesh_is_painted_bent_keyed_and_exported(launch, page, tmp_pat
     assert not studio.running.process.children()  # no solver until there is a mesh
     studio.drop("bar.obj", obj.write(BAR))
     page.wait_for_selector("body[data-mode=deform][data-mesh=bar]")
-    state, sculpture = map(studio.told, ("deform", "sculpture"))
+    state, deformation = map(studio.told, ("deform", "deformation"))
 
     def handle(field="position"):
         return np.array(state()["handles"][0][field])
@@ -29,12 +29,12 @@ def test_a_dropped_mesh_is_painted_bent_keyed_and_exported(launch, page, tmp_pat
     @contextmanager
     def an_edit():
         """It is over when the page has heard that it is kept, and that the handle is free."""
-        before = sculpture()
+        before = deformation()
         yield
-        studio.until(lambda: sculpture() != before and not state()["handles"][0]["held"])
+        studio.until(lambda: deformation() != before and not state()["handles"][0]["held"])
 
     assert probe.ask("mesh_deformer/paint", layer="fixed", vertices="0-3").successful
-    studio.until(lambda: sculpture()["sculpture"]["marks"])
+    studio.until(lambda: deformation()["deformation"]["marks"])
     studio.press("Box")
     studio.pull((400, 70), (600, 200))
     studio.until(lambda: state()["handles"] and handle()[2] > 1.4)

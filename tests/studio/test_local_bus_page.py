@@ -5,7 +5,7 @@ import json
 import numpy as np
 from playwright.sync_api import expect
 
-from hand_puppet_nodes.takes.store import Store
+from hand_puppet_nodes.project.store import Store
 from tests.support.browser import instrument, record_take
 from tests.support.graph import parameters, until
 from tests.support.motion import Player

@@ -62,7 +62,7 @@ def test_an_animator_blocks_a_crouch_and_a_wave_that_outlive_the_page_and_the_gr
     expect(page.locator("#timeline")).to_contain_text("Key 4 of 4")
     expect(page.get_by_role("button", name="Redo")).to_be_enabled()
     animator.running.kill()
-    expect(page.locator(".coach")).to_contain_text("The graph has stopped")
+    expect(page.locator("#alarm")).to_contain_text("The graph has stopped")
 
     launch.move_on()
     animator = Animator(launch, page, f"project:={project}")

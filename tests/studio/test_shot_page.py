@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from hand_puppet_nodes.takes.project import Project
+from hand_puppet_nodes.project.project import Project
 from tests.support.browser import Studio
 from tests.support.shots import add_take, beeps, gliding
 

@@ -8,9 +8,8 @@ import numpy as np
 from hand_puppet_nodes.motion.clip import Clip
 from hand_puppet_nodes.posing.body import Body
 from hand_puppet_nodes.posing.timeline import Timeline
+from hand_puppet_nodes.project.assets import write_take
 from hand_puppet_nodes.rig.skin import NO_SKIN
-from hand_puppet_nodes.takes.cast import keep_character
-from hand_puppet_nodes.takes.derived import write_take
 
 
 def beeps(seconds, at, rate=22_050):
@@ -33,8 +32,9 @@ def gliding(rig, seconds, speed, rate=50):
 
 
 def add_take(project, rig, clip):
+    project.keep_rig(rig)
     project.saver.save_now()
-    keep_character(project.store, rig)
-    number = project.new_id()
-    project.put(take := write_take(project.store, number, f"Take {number}", rig, clip))
+    number = project.new_take_id()
+    take = write_take(project.store, number, f"Take {number}", rig, clip)
+    project.edit(f"Made {take.name}", project.work.with_take(take))
     return take

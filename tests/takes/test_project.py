@@ -12,11 +12,11 @@ from hand_puppet_nodes.files import file_name
 from hand_puppet_nodes.formats.character import load_character
 from hand_puppet_nodes.motion.cues import Cue
 from hand_puppet_nodes.pipeline.takes import export_take, take_inputs
-from hand_puppet_nodes.takes.cast import stored_settings
-from hand_puppet_nodes.takes.lock import claim, claim_default
+from hand_puppet_nodes.project.characters import stored_settings
+from hand_puppet_nodes.project.lock import claim, claim_default
 from hand_puppet_nodes.takes.playback import Playback
-from hand_puppet_nodes.takes.project import Project
-from hand_puppet_nodes.takes.store import Store
+from hand_puppet_nodes.project.project import Project
+from hand_puppet_nodes.project.store import Store
 from tests.support.data import HUMANOIDS, ROOT, data_file
 from tests.support.hands import Script
 from tests.support.takes import Session, farthest

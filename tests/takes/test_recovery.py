@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from hand_puppet_nodes.takes.store import Store
-from hand_puppet_nodes.takes.tracks import POSES
+from hand_puppet_nodes.project.store import Store
+from hand_puppet_nodes.project.chunks import POSES
 from tests.support.commands import handpuppet, paths_in, run, saved
 from tests.support.data import data_file, recording
 from tests.support.takes import Session

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.pipeline.takes import take_clip, take_inputs
 from hand_puppet_nodes.takes.jobs import Workshop
-from hand_puppet_nodes.takes.project import Project
+from hand_puppet_nodes.project.project import Project
 from hand_puppet_nodes.takes.sampling import Sampler, take_show
 from hand_puppet_nodes.takes.soundtrack import Soundtrack, stored_sound
 from hand_puppet_nodes.takes.verbs import Cycle, Join, Mixing, OpenAudio

@@ -73,8 +73,27 @@ export const inspected = signal<Inspected | undefined>(undefined);
 export const isInspected = (kind: Inspected["kind"], id?: number): boolean =>
   inspected.value?.kind === kind && inspected.value.id === id;
 
+/** Gives the shot the stage, if it has not got it. */
+export const openShot = async () => showing.value === "shot" || edit("shot/open");
+
+/** An edit of the shot, which is then shown. */
+export const editShot: typeof edit = async (command, given) =>
+  (await edit(command, given)) && openShot();
+
+/** Room for one more character, in a row with those that there are. */
+export const freePlace = () => ({
+  y:
+    1.2 +
+    Math.max(
+      ...actors.value.map(({ kind, placement }) =>
+        kind === "character" ? placement.y : -Infinity,
+      ),
+    ),
+});
+
 export async function select(one: Actor, chosen?: Strip): Promise<void> {
-  if (!(await edit("shot/select", { actor: `${one.id}`, strip: `${chosen?.id ?? ""}` }))) return;
+  if (!(await editShot("shot/select", { actor: `${one.id}`, strip: `${chosen?.id ?? ""}` })))
+    return;
   inspected.value = chosen ? { kind: "strip", id: chosen.id } : { kind: "actor", id: one.id };
 }
 

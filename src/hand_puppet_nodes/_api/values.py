@@ -16,7 +16,7 @@ from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.motion.motion import FRAME
 from hand_puppet_nodes.pipeline.reduction import Reduction
 from hand_puppet_nodes.pipeline.staging import Staged, stage
-from hand_puppet_nodes.takes.outputs import check_export
+from hand_puppet_nodes.project.outputs import check_export
 
 File = str | PathLike[str]
 

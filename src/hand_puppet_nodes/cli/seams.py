@@ -50,8 +50,8 @@ def join(
 ) -> None:
     """Join clips end to end, each carrying on from where the last ended."""
     from hand_puppet_nodes.formats.clip_settings import Naming
+    from hand_puppet_nodes.motion.seams.settings import Seam
     from hand_puppet_nodes.pipeline import seams
-    from hand_puppet_nodes.takes.verbs import Seam
 
     names = [name.strip() for name in clips.split(",")]
     sources = sources * len(names) if len(sources) == 1 else sources
@@ -99,8 +99,8 @@ def cycle(
 ) -> None:
     """Close a clip into a seamless cycle."""
     from hand_puppet_nodes.formats.clip_settings import Naming
+    from hand_puppet_nodes.motion.seams.settings import Cycling
     from hand_puppet_nodes.pipeline import seams
-    from hand_puppet_nodes.takes.verbs import Cycling
 
     wishes = {"blend": blend, "find": find, "shortest": shortest, "in_place": in_place}
     cycling = Cycling().updated(wishes)
@@ -150,7 +150,7 @@ def _write(
     from hand_puppet_nodes.formats.exports import export
     from hand_puppet_nodes.geometry.compiled import explaining_delay
     from hand_puppet_nodes.pipeline.clips import timing
-    from hand_puppet_nodes.takes.outputs import check_export
+    from hand_puppet_nodes.project.outputs import check_export
 
     check_export(output, EXPORT_SUFFIXES, *inputs)
     with explaining_delay():

@@ -6,10 +6,10 @@ import numpy as np
 from msgspec.structs import replace
 from scipy.spatial.transform import Rotation
 
+from hand_puppet_nodes.deform.deformation import Deformation, Key
 from hand_puppet_nodes.deform.deformer import Deformer, Selection
 from hand_puppet_nodes.deform.grips import REST, Grip, Grips
 from hand_puppet_nodes.deform.marks import FIXED, Marks
-from hand_puppet_nodes.deform.sculpture import Key, Sculpture
 from hand_puppet_nodes.deform.surface import Surface
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.geometry.quaternions import quat
@@ -83,7 +83,7 @@ class Bender:
             else (rest, np.tile(np.eye(3), (len(rest), 1, 1)))
         )
 
-    def completed(self, sculpture: Sculpture) -> Sculpture:
+    def completed(self, deformation: Deformation) -> Deformation:
         """A handle that is newer than a key goes where that key's shape had it."""
         benders: dict[tuple[int, ...], Bender] = {}
 
@@ -98,8 +98,10 @@ class Bender:
             rest = self.surface.vertices
             return grips | {n: _fitted(rest[owners == n], places[owners == n]) for n in new}
 
-        keys = tuple(Key(key.frame, complete(key.grips)) for key in sculpture.keys)
-        return replace(sculpture, keys=keys, target=sculpture.target and complete(sculpture.target))
+        keys = tuple(Key(key.frame, complete(key.grips)) for key in deformation.keys)
+        return replace(
+            deformation, keys=keys, target=deformation.target and complete(deformation.target)
+        )
 
 
 def _fitted(rest: Floats, places: Floats) -> Grip:

@@ -14,7 +14,7 @@ class TrialClock:
 
     def step(self, editor: MeshEditor, seconds: float, close: bool | None) -> None:
         """`close` is None while that is not known."""
-        before, self._target = self._target, editor.sculpture.target
+        before, self._target = self._target, editor.deformation.target
         if self._target is None or before != self._target or editor.grips() == editor.at_rest():
             self.trial, self._seconds = Trial(), 0.0
             return

@@ -1,6 +1,7 @@
 """What a user may say of a clip file. Apart from the readers, which are slow to import."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from hand_puppet_nodes.settings import Settings, setting
 
@@ -48,3 +49,9 @@ class Naming(Settings):
 
 
 DEFAULT_NAMING = Naming()
+
+
+class ExportOptions(NamedTuple):
+    fps: float = 0.0  # or its own
+    in_place: bool = False
+    naming: Naming = DEFAULT_NAMING

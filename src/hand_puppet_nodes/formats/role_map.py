@@ -1,5 +1,6 @@
 """Role maps: YAML lines of `role: joint name` that override what was found."""
 
+import json
 from dataclasses import dataclass, field
 
 from hand_puppet_nodes.errors import PuppetError, concerning, listing
@@ -44,3 +45,13 @@ def read_role_map(given: str, skeleton: Skeleton) -> RoleMap:
                 with concerning(role):
                     roles[role] = skeleton.find(name)
         return RoleMap(roles, character)
+
+
+def role_map_text(given: str) -> str:
+    """A file's entries, as a role map that is written out."""
+    if not given or is_written_out(given):
+        return given
+    with concerning(path := user_path(given, "roles")):
+        if not isinstance(entries := read_yaml(path), dict):
+            raise PuppetError("must hold lines of `role: joint name`, such as `head: Skull`")
+    return json.dumps(entries, ensure_ascii=False)[1:-1]

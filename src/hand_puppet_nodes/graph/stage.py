@@ -7,9 +7,9 @@ from typing import Any, TypeVar
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.messages.topics import CUES, PROJECT, SETTINGS
 from hand_puppet_nodes.motion.cues import AT_ONCE, Action, Cue, Prompter
-from hand_puppet_nodes.motion.takes import Overview
 from hand_puppet_nodes.runtime.node import PuppetNode
 from hand_puppet_nodes.settings import Settings
+from hand_puppet_nodes.shot.state import Overview
 
 S = TypeVar("S", bound=Settings)
 

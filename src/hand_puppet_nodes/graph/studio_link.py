@@ -34,6 +34,7 @@ _STREAMS: dict[str, Any] = {
     "hands": topics.HANDS,
     "strings": topics.GOALS,
     "balance": topics.BALANCE,
+    "shot_poses": topics.SHOT_POSES,
 }
 STATES: dict[str, Any] = {
     "controls": topics.CONTROLS,
@@ -41,6 +42,7 @@ STATES: dict[str, Any] = {
     "calibration": topics.CALIBRATION,
     "project": topics.PROJECT,
     "transport": topics.TRANSPORT,
+    "shot": topics.SHOT,
     "jobs": topics.JOBS,
     "audio": topics.AUDIO,
     "clip": topics.CLIP,
@@ -48,7 +50,7 @@ STATES: dict[str, Any] = {
     "guides": topics.GUIDES,
     "pointers": topics.POINTERS,
     "deform": topics.DEFORM,
-    "sculpture": topics.SCULPTURE,
+    "deformation": topics.DEFORMATION,
 }
 
 

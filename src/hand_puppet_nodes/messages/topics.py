@@ -9,14 +9,14 @@ from typing import Any, Generic, NoReturn, TypeVar
 
 import msgspec
 
-from hand_puppet_nodes.deform.sculpture import Edit, Kept
+from hand_puppet_nodes.deform.deformation import Edit, Kept
 from hand_puppet_nodes.deform.state import DeformState
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.ik.goals import Goals
 from hand_puppet_nodes.jobs.job import Jobs
 from hand_puppet_nodes.messages import (
-    backdrop,
+    base_pose,
     diagnostics,
     grabs,
     hands,
@@ -25,15 +25,13 @@ from hand_puppet_nodes.messages import (
     markers,
     poses,
     room,
+    shot_poses,
     skeleton,
 )
 from hand_puppet_nodes.messages.diagnostics import Diagnostics
 from hand_puppet_nodes.messages.fields import Build, Message, header
-from hand_puppet_nodes.motion.audio import Audio
+from hand_puppet_nodes.motion.base_pose import BasePose
 from hand_puppet_nodes.motion.cues import Cue
-from hand_puppet_nodes.motion.layers.backdrop import Backdrop
-from hand_puppet_nodes.motion.open_clip import OpenClip
-from hand_puppet_nodes.motion.takes import Overview, Transport
 from hand_puppet_nodes.performance.fingers.markers import MarkerNames
 from hand_puppet_nodes.performance.hands.calibration import Progress
 from hand_puppet_nodes.performance.hands.frame import HandFrame, Side
@@ -46,6 +44,7 @@ from hand_puppet_nodes.posing.state import Guides, TimelineState
 from hand_puppet_nodes.rig.description import Description, describe, rig_of
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.rig.skeleton import Pose
+from hand_puppet_nodes.shot.state import Audio, ClipState, Overview, ShotState, Transport
 
 T = TypeVar("T")
 
@@ -140,8 +139,8 @@ POSE = _pose("pose")
 TIMELINE_POSE = _pose("timeline/pose")
 ORIGINAL_POSE = _pose("timeline/original")
 LIVE_POSE = _pose("layers/live")
-BACKDROP = Topic[Backdrop](
-    "layers/backdrop", _CLOUD, Delivery.STREAM, backdrop.encode, backdrop.decode
+BASE_POSE = Topic[BasePose](
+    "layers/backdrop", _CLOUD, Delivery.STREAM, base_pose.encode, base_pose.decode
 )
 BALANCE = _frames("balance", poses.encode_support, poses.decode_support)
 VIEW = Topic[View]("view", room.POSE, Delivery.EVENTS, room.encode_tracked, poses.decode_view)
@@ -178,8 +177,10 @@ CUES = _state("cues", Cue, Delivery.LOG)
 PROJECT = _state("project", Overview)
 TRANSPORT = _state("transport", Transport)
 JOBS = _state("jobs", Jobs)
+SHOT = _state("shot", ShotState)
+SHOT_POSES = _frames("shot/poses", shot_poses.encode, shot_poses.decode)
 AUDIO = _state("audio", Audio)
-CLIP = _state("clip", OpenClip)
+CLIP = _state("clip", ClipState)
 TIMELINE = _state("timeline", TimelineState)
 GUIDES = _state("timeline/guides", Guides)
 GRABS = Topic[Grab]("grabs", grabs.FEEDBACK, Delivery.COMMANDS, grabs.encode, grabs.decode)
@@ -187,7 +188,7 @@ POINTERS = _state("pointers", Pointers, Delivery.EVENTS)
 DEFORM = _state("deform", DeformState, Delivery.EVENTS)
 DEFORM_GRABS = replace(GRABS, name="deform/grabs")
 DEFORM_EDITS = _state("deform/edits", Edit, Delivery.COMMANDS)
-SCULPTURE = _state("deform/sculpture", Kept)
+DEFORMATION = _state("deform/sculpture", Kept)
 SKELETON = _for_viewers("skeleton", "visualization_msgs/msg/MarkerArray", skeleton.encode_markers)
 TF = _for_viewers("/tf", "tf2_msgs/msg/TFMessage", skeleton.encode_transforms)
 CLOCK = Topic[int](
@@ -207,4 +208,4 @@ DIAGNOSTICS = Topic[Diagnostics](
 
 ALL: list[Topic[Any]] = [value for value in vars().values() if isinstance(value, Topic)]
 # What a replay plays. The graph makes all else from these, and from the `cues` that SETTINGS gives.
-INPUTS = (RAW_HANDS, VIEW, TIMELINE_POSE, BACKDROP, HEAD)
+INPUTS = (RAW_HANDS, VIEW, TIMELINE_POSE, BASE_POSE, HEAD)

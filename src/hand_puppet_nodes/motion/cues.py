@@ -16,7 +16,7 @@ from hand_puppet_nodes.settings import Settings
 
 S = TypeVar("S", bound=Settings)
 
-Action = Literal["", "restart", "recentre"]
+Action = Literal["", "restart", "recentre", "settle"]
 Stamp = Annotated[int, msgspec.Meta(ge=-(2**62), le=2**62)]  # all that a ROS header can hold
 EVERY_STAGE, AT_ONCE = "", 0
 

@@ -49,6 +49,8 @@ class HandIdentifierNode(StageNode[IdentifierSettings]):
     def act(self, action: Action) -> None:
         if action == "restart":
             self._stage.restart()
+        elif action == "settle":
+            self._stage.settle()
 
     def describe(self, settings: dict[str, Any], chosen: dict[str, Any]) -> dict[str, Any]:
         return super().describe(settings, chosen) | {"fingers": self._fingers}

@@ -14,7 +14,7 @@ from hand_puppet_nodes.ik.solver import IkSolver
 from hand_puppet_nodes.messages.diagnostics import Level
 from hand_puppet_nodes.messages.skeleton import PosedRig
 from hand_puppet_nodes.messages.topics import (
-    BACKDROP,
+    BASE_POSE,
     GOALS,
     LIVE_POSE,
     POSE,
@@ -22,7 +22,7 @@ from hand_puppet_nodes.messages.topics import (
     TF,
     TIMELINE_POSE,
 )
-from hand_puppet_nodes.motion.layers.backdrop import Compositor
+from hand_puppet_nodes.motion.base_pose import Compositor
 from hand_puppet_nodes.rig.mannequin import bare_mannequin
 from hand_puppet_nodes.rig.skeleton import Pose
 
@@ -46,7 +46,7 @@ class IkSolverNode(StageNode[CharacterSettings]):
         self._load(self.settings)
         self.subscribe(GOALS, self._step)
         self.subscribe(TIMELINE_POSE, self._follow_timeline)
-        self.subscribe(BACKDROP, self._layers.hear)
+        self.subscribe(BASE_POSE, self._layers.hear)
         self.every(1 / _VIEWERS_RATE, self._show_viewers)
 
     def start(self) -> None:

@@ -1,17 +1,21 @@
 """Opening a clip, from a file or from a project's takes."""
 
+from functools import lru_cache
 from pathlib import Path
 
-from hand_puppet_nodes.errors import concerning
+from hand_puppet_nodes.errors import PuppetError, concerning
+from hand_puppet_nodes.formats.character import Character
 from hand_puppet_nodes.formats.clip_settings import Reading
 from hand_puppet_nodes.formats.clips import Opened, open_footage
+from hand_puppet_nodes.formats.footage import Footage
 from hand_puppet_nodes.formats.rig_motion import roles_in
 from hand_puppet_nodes.motion.actor import PARTS
 from hand_puppet_nodes.motion.motion import Motion
-from hand_puppet_nodes.motion.takes import find_take
 from hand_puppet_nodes.pipeline.takes import take_footage
-from hand_puppet_nodes.takes.recovery import open_store
-from hand_puppet_nodes.takes.store import is_project
+from hand_puppet_nodes.project.recovery import open_store
+from hand_puppet_nodes.project.store import is_project
+from hand_puppet_nodes.shot.model import StoredFile
+from hand_puppet_nodes.shot.takes import find_take
 
 
 def open_clip(path: Path, reading: Reading) -> Opened:
@@ -20,9 +24,21 @@ def open_clip(path: Path, reading: Reading) -> Opened:
     takes = (store := open_store(path)).takes()
     with concerning(path):
         character, footage = take_footage(store, find_take(takes, reading.clip))
-    roles, names = roles_in(character, footage), [take.name for take in takes]
-    problem = character.rig.problem
+    return opened_take(character, footage, [take.name for take in takes])
+
+
+def opened_take(character: Character, footage: Footage, names: list[str]) -> Opened:
+    roles, problem = roles_in(character, footage), character.rig.problem
     return Opened(footage, names, roles, problem, False, "m (a take)", "y (a take)", [])
+
+
+@lru_cache(1)  # for the jobs that follow one another on a clip
+def read_clip(path: Path, reading: Reading, file: StoredFile) -> Opened:
+    """A dropped file is in the cache, which its owner does not know it by."""
+    try:
+        return open_clip(path, reading)
+    except PuppetError as error:
+        raise PuppetError(str(error).replace(str(path), file.name)) from error
 
 
 def parts_by_name(opened: Opened) -> dict[str, str]:

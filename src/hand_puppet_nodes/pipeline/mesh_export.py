@@ -1,4 +1,4 @@
-"""A sculpture as a mesh, or as a GLB that plays its keys, in its file's own units."""
+"""A deformation as a mesh, or as a GLB that plays its keys, in its file's own units."""
 
 import math
 from collections.abc import Iterable, Iterator
@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from hand_puppet_nodes.deform.bender import STILL, Bender
+from hand_puppet_nodes.deform.deformation import FPS, Deformation
 from hand_puppet_nodes.deform.marks import Marks
-from hand_puppet_nodes.deform.sculpture import FPS, Sculpture
 from hand_puppet_nodes.deform.surface import Surface
 from hand_puppet_nodes.files import write_atomically
 from hand_puppet_nodes.formats.clip_settings import Naming
@@ -17,7 +17,7 @@ from hand_puppet_nodes.formats.meshes import read_mesh, reshaped
 from hand_puppet_nodes.formats.meshes.morphs import Moment, morphing
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.motion.clip import Progress
-from hand_puppet_nodes.takes.sculpture_record import mesh_path
+from hand_puppet_nodes.project.meshes import mesh_path
 
 TOLERANCE = 0.002  # of the mesh's diagonal, by which a fade between two shapes may stray
 _PASSING = TOLERANCE / 4  # how well a shape between keys must have settled
@@ -27,41 +27,41 @@ _MOST_SKIPPED = 24  # shapes that are held in memory
 
 def export_mesh(
     project: str,
-    sculpture: Sculpture,
+    deformation: Deformation,
     frame: float | None,
     output: Path,
     naming: Naming,
     progress: Progress,
 ) -> str:
     """The shape on a frame, or else the animation. It says what it wrote."""
-    mesh = read_mesh(source := mesh_path(sculpture.mesh, project))
+    mesh = read_mesh(source := mesh_path(deformation.mesh, project))
     surface = Surface(mesh.vertices, mesh.triangles)
-    bender = Bender(surface, Marks.unpack(sculpture.marks, len(mesh.vertices)))
-    sculpture = bender.completed(sculpture)
+    bender = Bender(surface, Marks.unpack(deformation.marks, len(mesh.vertices)))
+    deformation = bender.completed(deformation)
     if frame is not None:
-        bender.settle(sculpture.at(frame, bender.pivots))
+        bender.settle(deformation.at(frame, bender.pivots))
         write_atomically(
-            output, reshaped(mesh, *bender.shape(), output.suffix.lower(), sculpture.up)
+            output, reshaped(mesh, *bender.shape(), output.suffix.lower(), deformation.up)
         )
         return f"{len(mesh.vertices):,} vertices"
-    moments = _solved(bender, sculpture, progress)
-    keys = {key.frame / FPS for key in sculpture.keys}
+    moments = _solved(bender, deformation, progress)
+    keys = {key.frame / FPS for key in deformation.keys}
     needed = _needed(moments, keys, TOLERANCE * surface.diagonal)
-    write_atomically(output, morphing(mesh, source, needed, sculpture.up, naming))
-    return f"{len(keys)} keys in {sculpture.length / FPS:.2f} s"
+    write_atomically(output, morphing(mesh, source, needed, deformation.up, naming))
+    return f"{len(keys)} keys in {deformation.length / FPS:.2f} s"
 
 
-def _solved(bender: Bender, sculpture: Sculpture, progress: Progress) -> Iterator[Moment]:
+def _solved(bender: Bender, deformation: Deformation, progress: Progress) -> Iterator[Moment]:
     """On every frame in which something moves, and between frames where it turns fast."""
-    frames, keys = [0.0], {key.frame for key in sculpture.keys}
-    for start, end in pairwise(sculpture.keys):
+    frames, keys = [0.0], {key.frame for key in deformation.keys}
+    for start, end in pairwise(deformation.keys):
         for frame in range(start.frame, end.frame) if start.grips != end.grips else ():
-            ends = (sculpture.at(one, bender.pivots) for one in (frame, frame + 1))
+            ends = (deformation.at(one, bender.pivots) for one in (frame, frame + 1))
             steps = max(math.ceil(bender.pivots.widest_turn(*ends) / _FINEST), 1)
             frames += [frame + step / steps for step in range(1, steps + 1)]
         frames.append(end.frame)
-    for number, moment in enumerate(frames := sorted({*frames, sculpture.length})):
-        bender.settle(sculpture.at(moment, bender.pivots), STILL if moment in keys else _PASSING)
+    for number, moment in enumerate(frames := sorted({*frames, deformation.length})):
+        bender.settle(deformation.at(moment, bender.pivots), STILL if moment in keys else _PASSING)
         progress(round(number / len(frames), 2))
         yield moment / FPS, *bender.shape()
 

@@ -11,9 +11,9 @@ import numpy as np
 from hand_puppet_nodes.deform import kernels
 from hand_puppet_nodes.deform.bender import STILL, Bender
 from hand_puppet_nodes.deform.creature import creature
+from hand_puppet_nodes.deform.deformation import Deformation
 from hand_puppet_nodes.deform.grips import Grip, Grips
 from hand_puppet_nodes.deform.marks import Marks
-from hand_puppet_nodes.deform.sculpture import Sculpture
 from hand_puppet_nodes.deform.standing import bounds_of, likely_up, standing
 from hand_puppet_nodes.deform.state import Shown, solver_file
 from hand_puppet_nodes.deform.surface import Surface
@@ -24,34 +24,36 @@ from hand_puppet_nodes.formats.meshes.mesh import Mesh
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.jobs.job import JobProgress
 from hand_puppet_nodes.jobs.worker import scratch_folder
-from hand_puppet_nodes.takes.sculpture_record import keep_mesh, mesh_path
+from hand_puppet_nodes.project.meshes import keep_mesh, mesh_path
 
 _WORK = 60_000  # vertices times iterations between two shapes, while a handle moves
 _MOST_ROUNDS = 100  # of refining, once none does
 _DRAWN = np.dtype([("place", "<f4", 3), ("normal", "<f4", 3)])
 
 
-def open_mesh(folder: str, path: str, progress: JobProgress) -> Sculpture:
+def open_mesh(folder: str, path: str, progress: JobProgress) -> Deformation:
     """With no path, the creature."""
     return _solver(folder).open(path, partial(progress, 0.0))
 
 
 def solve_mesh(
-    folder: str, project: str, sculpture: Sculpture, grips: Grips | None, progress: JobProgress
-) -> Shown | Sculpture | None:
+    folder: str, project: str, deformation: Deformation, grips: Grips | None, progress: JobProgress
+) -> Shown | Deformation | None:
     """With no grips it only reads the mesh. Keys that lack a handle come back completed."""
-    return _solver(folder).solve(project, sculpture, grips, partial(progress, 0.0))
+    return _solver(folder).solve(project, deformation, grips, partial(progress, 0.0))
 
 
 class _Solver:
     def __init__(self, folder: str) -> None:
         self._folder, self._digest, self._count = folder, "", 0
 
-    def open(self, text: str, doing: Callable[[str], None]) -> Sculpture:
+    def open(self, text: str, doing: Callable[[str], None]) -> Deformation:
         if not text:
             vertices, quads, marks = creature()
             mesh = Mesh.of(vertices, quads.tolist())
-            sculpture = Sculpture(keep_mesh("creature", ".obj", obj.write(mesh)), "y", marks.pack())
+            deformation = Deformation(
+                keep_mesh("creature", ".obj", obj.write(mesh)), "y", marks.pack()
+            )
         else:
             doing(f"Reading {(path := Path(text)).name}")
             try:
@@ -60,25 +62,29 @@ class _Solver:
                 raise PuppetError(str(error).replace(text, path.name)) from error
             whole = read_gltf(path).to_glb() if mesh.suffix == ".glb" else path.read_bytes()
             file = keep_mesh(path.stem, mesh.suffix, whole)
-            sculpture = Sculpture(file, likely_up(mesh.vertices, mesh.suffix))
-        self._take(sculpture.mesh.digest, mesh)
-        return sculpture
+            deformation = Deformation(file, likely_up(mesh.vertices, mesh.suffix))
+        self._take(deformation.mesh.digest, mesh)
+        return deformation
 
     def solve(
-        self, project: str, sculpture: Sculpture, grips: Grips | None, doing: Callable[[str], None]
-    ) -> Shown | Sculpture | None:
-        if sculpture.mesh.digest != self._digest:
-            doing(f"Reading {sculpture.mesh.name}")
-            self._take(sculpture.mesh.digest, read_mesh(mesh_path(sculpture.mesh, project)))
+        self,
+        project: str,
+        deformation: Deformation,
+        grips: Grips | None,
+        doing: Callable[[str], None],
+    ) -> Shown | Deformation | None:
+        if deformation.mesh.digest != self._digest:
+            doing(f"Reading {deformation.mesh.name}")
+            self._take(deformation.mesh.digest, read_mesh(mesh_path(deformation.mesh, project)))
         if grips is None:
             return None
-        bender = self._factored(sculpture.marks, doing)
-        if (completed := bender.completed(sculpture)) != sculpture:
+        bender = self._factored(deformation.marks, doing)
+        if (completed := bender.completed(deformation)) != deformation:
             return completed
         self._count += 1
-        self._aim(bender, sculpture, doing)
+        self._aim(bender, deformation, doing)
         settled = self._refine(bender, grips)
-        staged = self._staged(self._places, sculpture.up)
+        staged = self._staged(self._places, deformation.up)
         self._write("shape", self._drawn(staged), self._count)
         misses = [0.0] if self._target is None else np.linalg.norm(staged - self._target, axis=1)
         counts = (len(staged), bender.free, self._count, self._target_count)
@@ -109,12 +115,12 @@ class _Solver:
             self._bender = packed, Bender(self._surface, Marks.unpack(packed, count))
         return self._bender[1]
 
-    def _aim(self, bender: Bender, sculpture: Sculpture, doing: Callable[[str], None]) -> None:
-        if (aim := (sculpture.target, sculpture.marks, sculpture.up)) != self._aimed:
+    def _aim(self, bender: Bender, deformation: Deformation, doing: Callable[[str], None]) -> None:
+        if (aim := (deformation.target, deformation.marks, deformation.up)) != self._aimed:
             self._aimed, self._target, self._target_count = aim, None, 0
-            if sculpture.target is not None:
+            if deformation.target is not None:
                 doing("Shaping the target")
-                self._target = self._staged(bender.settle(sculpture.target), sculpture.up)
+                self._target = self._staged(bender.settle(deformation.target), deformation.up)
                 self._target_count, self._grips = self._count, None
                 self._write("target", self._target.astype("<f4").tobytes())
 

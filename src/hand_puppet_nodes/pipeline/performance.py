@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from hand_puppet_nodes.ik.solver import IkSolver
+from hand_puppet_nodes.motion.base_pose import BasePose, Compositor
 from hand_puppet_nodes.motion.clip import Clip, within
 from hand_puppet_nodes.motion.cues import Cue, Fingers, Prompter
-from hand_puppet_nodes.motion.layers.backdrop import Backdrop, Compositor
 from hand_puppet_nodes.performance.hands.frame import HandFrame
 from hand_puppet_nodes.performance.hands.held import DEVICES
 from hand_puppet_nodes.performance.hands.identifier import HandIdentifier
@@ -20,7 +20,7 @@ from hand_puppet_nodes.rig.description import describe, rig_of
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.rig.skeleton import Pose
 
-Input = HandFrame | View | Cue | Backdrop
+Input = HandFrame | View | Cue | BasePose
 
 
 class Performer:
@@ -66,7 +66,7 @@ class Performer:
                 yield self.step(item)
             elif isinstance(item, View):
                 self.mapper.look(item)
-            elif isinstance(item, Backdrop):
+            elif isinstance(item, BasePose):
                 self.layers.hear(item)
             else:
                 for prompter in self._prompters.values():
@@ -96,6 +96,8 @@ class Performer:
                 fingers, stage = prompter.fingers or self._own_fingers, self.identifier
                 stage.configure(settings, fingers.calibration)
                 stage.calibrating = fingers.calibrating
+                if cue.action == "settle":
+                    stage.settle()
             case MapperSettings() as settings:
                 (stage := self.mapper).configure(settings)
                 if cue.action == "recentre":

@@ -14,14 +14,14 @@ from hand_puppet_nodes.motion.clip import Progress
 from hand_puppet_nodes.motion.motion import SHIFT, Motion
 from hand_puppet_nodes.motion.seams.body import Body, as_complex
 from hand_puppet_nodes.motion.seams.cuts import best_cut, best_loop
+from hand_puppet_nodes.motion.seams.settings import SHORTEST_PART, Cycling, Seam
 from hand_puppet_nodes.motion.seams.stitching import cycled, in_place, joined
-from hand_puppet_nodes.motion.takes import Take
 from hand_puppet_nodes.pipeline.staging import Staged
 from hand_puppet_nodes.pipeline.takes import take_footage
+from hand_puppet_nodes.project.assets import write_take
+from hand_puppet_nodes.project.store import Store
 from hand_puppet_nodes.rig.roles import REQUIRED
-from hand_puppet_nodes.takes.derived import place_in_shot, write_take
-from hand_puppet_nodes.takes.store import Store
-from hand_puppet_nodes.takes.verbs import SHORTEST_PART, Cycling, Seam
+from hand_puppet_nodes.shot.takes import Take
 
 _SLOWEST = 24  # frames a second, below which a seam has too few to blend in
 
@@ -88,7 +88,7 @@ def cycle(name: str, staged: Staged, cycling: Cycling, fps: float = 0.0) -> Sewn
 
 
 def derive_take(
-    store: Store, takes: list[Take], number: int, name: str, seam: Seam, progress: Progress
+    store: Store, number: int, takes: list[Take], name: str, seam: Seam, progress: Progress
 ) -> Take:
     parts = []
     for take in takes:
@@ -97,7 +97,7 @@ def derive_take(
         parts.append((take.name, staged))
     sewn = cycle(*parts[0], seam) if isinstance(seam, Cycling) else join(parts, seam, progress)
     clip = clip_of(character, sewn.footage.motion)
-    begins = place_in_shot(takes[0]) + sewn.skipped
+    begins = takes[0].place_in_shot + sewn.skipped
     return write_take(store, number, name, character.rig, clip, begins)
 
 

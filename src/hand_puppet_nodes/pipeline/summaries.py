@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from hand_puppet_nodes.bags.bag import is_bag
+from hand_puppet_nodes.deform.deformation import MESH_SUFFIXES
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import CLIP_SUFFIXES
 from hand_puppet_nodes.formats.character import MANNEQUIN, read_model, survey
@@ -14,13 +15,13 @@ from hand_puppet_nodes.formats.clips import open_footage
 from hand_puppet_nodes.formats.leap_recording import read_recording
 from hand_puppet_nodes.formats.marker_map import actors
 from hand_puppet_nodes.formats.markers.reading import MARKER_SUFFIXES, survey_markers
-from hand_puppet_nodes.formats.meshes import MESH_SUFFIXES, read_mesh
+from hand_puppet_nodes.formats.meshes import read_mesh
 from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.performance.hands.frame import TIPS
 from hand_puppet_nodes.pipeline.clips import describe
+from hand_puppet_nodes.project.recovery import open_store
+from hand_puppet_nodes.project.store import Store, is_project
 from hand_puppet_nodes.rig.roles import REQUIRED
-from hand_puppet_nodes.takes.recovery import open_store
-from hand_puppet_nodes.takes.store import Store, is_project
 
 _RECORDINGS = (".json", ".lz", ".gz", ".txt")
 
@@ -121,19 +122,10 @@ def _project(store: Store) -> dict[str, object]:
         }
         for take in store.takes()
     }
-    settings = store.catalogue().settings
+    settings = store.load()[0].settings
     summary = {"kind": "project", "version": store.version(), "settings": settings, "takes": takes}
     if store.recovery:
         summary["recovery"] = store.recovery
-    if layers := store.catalogue().stack.layers:
-        summary["layers"] = [layer.name for layer in layers]
-    if timeline := store.timeline():
-        summary["timeline"] = {
-            "character": timeline.rig.name,
-            "fps": timeline.fps,
-            "duration": round(timeline.length / timeline.fps, 3),
-            "keys": len(timeline.keys),
-        }
     return summary
 
 

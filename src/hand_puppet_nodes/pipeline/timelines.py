@@ -1,20 +1,25 @@
 """A timeline to a file, and a clip to a timeline."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
+from typing import cast
 
 import numpy as np
+from msgspec import structs
 
-from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import write_atomically
 from hand_puppet_nodes.formats.character import Character
-from hand_puppet_nodes.formats.clip_settings import DEFAULT_NAMING, Naming
+from hand_puppet_nodes.formats.clip_settings import DEFAULT_NAMING, ExportOptions, Naming
 from hand_puppet_nodes.formats.exports import encoded
+from hand_puppet_nodes.formats.footage import Footage
+from hand_puppet_nodes.formats.gltf import Gltf
 from hand_puppet_nodes.formats.gltf_sampling import PATHS
 from hand_puppet_nodes.formats.rig_motion import clip_of, footage_of
 from hand_puppet_nodes.formats.tracks import STEP_TIME
-from hand_puppet_nodes.geometry.compiled import Indices
+from hand_puppet_nodes.geometry.compiled import Floats, Indices
+from hand_puppet_nodes.geometry.quaternions import IDENTITY
 from hand_puppet_nodes.motion.binding import UNBOUND
 from hand_puppet_nodes.motion.clip import Clip, Progress
 from hand_puppet_nodes.motion.in_place import without_travel
@@ -23,14 +28,22 @@ from hand_puppet_nodes.motion.keys.extraction import Keying
 from hand_puppet_nodes.motion.keys.fitter import Fitter
 from hand_puppet_nodes.motion.keys.optimal import around
 from hand_puppet_nodes.motion.motion import Motion, require_room
+from hand_puppet_nodes.motion.parts import BODY
 from hand_puppet_nodes.pipeline.reduction import reduce
 from hand_puppet_nodes.pipeline.staging import Staged
 from hand_puppet_nodes.posing.body import Body
-from hand_puppet_nodes.posing.motions import motion_of, postures_of, timeline_of
+from hand_puppet_nodes.posing.motions import motion_of, timeline_of
 from hand_puppet_nodes.posing.player import Player
+from hand_puppet_nodes.posing.postures import postures_of
 from hand_puppet_nodes.posing.timeline import STEPPED, Timeline
-from hand_puppet_nodes.takes.cast import stored_character
-from hand_puppet_nodes.takes.store import Store
+from hand_puppet_nodes.project.characters import stored_character
+from hand_puppet_nodes.project.contents import Work
+from hand_puppet_nodes.project.store import Store
+from hand_puppet_nodes.rig.rig import Rig
+from hand_puppet_nodes.shot import edits
+from hand_puppet_nodes.shot.evaluate import Evaluator
+from hand_puppet_nodes.shot.model import Shot, Strip, Track
+from hand_puppet_nodes.shot.sources import Keys, Need
 
 _TOLERANCE = 0.0005  # metres
 
@@ -42,8 +55,12 @@ def export_timeline(
     progress: Progress = lambda share: None,
     in_place: bool = False,
     naming: Naming = DEFAULT_NAMING,
+    played: Callable[[float], Floats] | None = None,
 ) -> int:
-    """Its own keys, and as many more as make straight lines play as it does. Returns how many."""
+    """Its own keys, and as many more as make straight lines play as it does. Returns how many.
+
+    `played` gives the posture at a frame, if there is more to that than these keys.
+    """
     body, suffix = Body(character.rig, character.skin), output.suffix.lower()
     player, frames = Player(timeline, body), np.arange(timeline.length + 1.0)
     require_room(len(frames), len(character.rig.skeleton.names))
@@ -51,7 +68,7 @@ def export_timeline(
     frames, poses = np.union1d(frames, holds), []
     for number, frame in enumerate(frames.tolist()):
         progress(0.9 * number / len(frames))
-        poses.append(body.pose(player.posture(frame)))
+        poses.append(body.pose((played or player.posture)(frame)))
     clip = Clip(frames / timeline.fps, np.array(poses))
     clip = without_travel(character.rig, clip) if in_place else clip
     footage = footage_of(character, clip, "Timeline").named(naming)
@@ -84,15 +101,52 @@ def _only_steps(motion: Motion, keys: Indices) -> bool:
     return bool(np.allclose(motion.poses, motion.poses[held], atol=1e-5))
 
 
-def export_stored(
-    store: Store, output: Path, in_place: bool = False, naming: Naming = DEFAULT_NAMING
+def export_keys(
+    store: Store,
+    output: Path,
+    work: Work,
+    shot: Shot,
+    actor: int,
+    strip: int,
+    options: ExportOptions,
+    progress: Progress,
 ) -> dict[str, object]:
-    if (timeline := store.timeline()) is None:
-        raise PuppetError(f"{store.path}: nothing has been posed on its timeline")
-    character = stored_character(store, timeline.rig.id)
-    keys = export_timeline(character, timeline, output, in_place=in_place, naming=naming)
+    """A strip's, as posing shows them: over the tracks below, unless they replace all of those."""
+    from hand_puppet_nodes.pipeline.sources import load_assets  # which imports this
+
+    owner = shot.actor(actor)
+    track, own = cast(tuple[Track, Strip], edits.keys_of(owner, strip))
+    is_alone = track.parts == (BODY,) and not (track.additive or owner.constraints)
+    owner = structs.replace(owner, tracks=(track,)) if is_alone else edits.up_to(owner, track)
+    shot = structs.replace(shot, actors=(owner,)) if is_alone else edits.with_actor(shot, owner)
+    evaluator = Evaluator(shot, assets := load_assets(store, work, shot))
+    timeline = cast(Keys, assets.sources[Need.of(owner, track, own)]).timeline
+
+    def played(frame: float) -> Floats:
+        return evaluator.posture(actor, own.shot_time(frame / timeline.fps))
+
+    character, how = stored_character(store, owner.rig), (options.in_place, options.naming)
+    keys = export_timeline(
+        character, timeline, output, progress, *how, None if is_alone else played
+    )
     report = {"output": str(output), "character": timeline.rig.name, "keys": keys}
     return report | {"duration": round(timeline.length / timeline.fps, 3)}
+
+
+def keyed_postures(
+    rig: Rig, postures: Floats, keying: Keying, fps: float, progress: Progress
+) -> Timeline:
+    """With no contacts to keep. A prop's turn shows in three corners of its box."""
+    skeleton, count, box = rig.skeleton, len(rig.skeleton.names), rig.bulk.trunk
+    for axis in np.diag(np.add(np.abs(box.centre), box.half)) if count == 1 else ():
+        skeleton = skeleton.extended(f"corner {axis}", 0, axis)
+    rows = np.insert(postures, [count] * (len(skeleton.names) - count), IDENTITY, axis=1)
+    motion = motion_of(replace(rig, skeleton=skeleton), np.arange(len(rows)) / fps, rows)
+    staged = Staged(
+        Footage("Keys", Gltf({}, bytearray()), [*range(len(motion.names))], motion), {}, motion.rest
+    )
+    reduction = reduce(staged, keying, ".glb", fps, progress)
+    return timeline_of(rig, reduction.staged.footage.motion, reduction.curves, fps)
 
 
 def keyed_timeline(
@@ -100,7 +154,7 @@ def keyed_timeline(
 ) -> Timeline:
     """From a clip that is on this character. Its curves are fitted, which needs fewest keys."""
     rig, clip = character.rig, clip_of(character, staged.footage.motion)
-    motion = motion_of(rig, clip.times, postures_of(rig, clip))
+    motion = motion_of(rig, clip.times, postures_of(rig, clip.joints))
     footage = replace(staged.footage, motion=motion, binding=UNBOUND)
     roles = rig.roles if rig.is_humanoid else {}
     staged = replace(staged, footage=footage, roles=roles, standing=motion.rest)

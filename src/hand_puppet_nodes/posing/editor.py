@@ -1,4 +1,4 @@
-"""The animator's desk: a cursor, a selection, and every edit that makes a key."""
+"""Posing: a cursor, a selection, and every edit that makes a key."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable
@@ -20,64 +20,53 @@ _MOST_HOLDS = 16
 _UNCHANGED = 1e-5
 
 
-class Editor:
+class KeySpace:
+    """How keys are seen. These are as they are stored; a strip's may be moved, or added to others."""
+
+    grounded = True
+
+    def shown(self, frame: float, stored: Floats) -> Floats:
+        return stored
+
+    def stored(self, frame: float, shown: Floats) -> Floats:
+        return shown
+
+
+class KeyEditor:
     def __init__(
         self, body: Body, timeline: Timeline, keep: Callable[[str, Timeline], None]
     ) -> None:
         """`keep` is given each edit's description and result."""
-        self.body, self._keep = body, keep
-        self.floor_lock, self.key_selected, self.loop, self.playing = True, False, True, False
+        self.body, self._keep, self._space = body, keep, KeySpace()
+        self.floor_lock, self.key_selected, self.frame = True, False, 0
         self.selected: list[int] = []
         self.gesture: Gesture | None = None
         self.copied: Floats | None = None
-        self._cursor = 0.0
         self.show(timeline)
 
-    @property
-    def frame(self) -> int:
-        return round(self._cursor)
-
-    def show(self, timeline: Timeline) -> None:
+    def show(self, timeline: Timeline, space: KeySpace | None = None) -> None:
         """One that is no new edit. What is being held is let go, and not keyed."""
-        self.timeline, self.player, self.gesture = timeline, Player(timeline, self.body), None
-        self.guide, self._cursor = Guide(self.player, self.body), min(self._cursor, timeline.length)
-        self._still: tuple[float, Floats] | None = None
+        self.timeline, self._space, self.gesture = timeline, space or self._space, None
+        self.player = Player(timeline, self.body, self._space.grounded)
+        self.guide = Guide(self.player, self.body, self._shown)
 
     def posture(self) -> Floats:
-        if self.gesture:
-            return self.gesture.posture
-        if self._still is None or self._still[0] != self._cursor:
-            self._still = self._cursor, self.player.posture(self._cursor)
-        return self._still[1]
+        return self.gesture.posture if self.gesture else self._shown(self.frame)
 
-    def advance(self, seconds: float) -> None:
-        if self.playing:
-            self._cursor += seconds * self.timeline.fps
-            if self._cursor >= (length := self.timeline.length):
-                self._cursor = self._cursor % length if self.loop else length
-                self.playing = self.loop
-
-    def seek(self, frame: int) -> str:
+    def seek(self, frame: int) -> None:
         self.settle()
-        self._cursor = min(max(frame, 0), self.timeline.length)
-        return f"At frame {self.frame}"
+        self.frame = max(frame, 0)
 
-    def jump(self, forward: bool) -> str:
-        self.settle()
+    def neighbour(self, forward: bool) -> int:
+        """The frame of the key after the cursor, or before it."""
         frames = self.player.frames
         place = bisect_right(frames, self.frame) if forward else bisect_left(frames, self.frame) - 1
         if not 0 <= place < len(frames):
             raise PuppetError(f"there is no {'later' if forward else 'earlier'} key")
-        return self.seek(frames[place])
-
-    def play(self) -> str:
-        self.seek(0 if self.frame >= self.timeline.length else self.frame)
-        self.playing = True
-        return "Playing"
+        return frames[place]
 
     def settle(self) -> None:
-        """Pauses on a whole frame, and keys whatever is being held."""
-        self.playing, self._cursor = False, self.frame
+        """Keys whatever is being held."""
         gesture, self.gesture = self.gesture, None
         if gesture and (changed := self._changed(gesture.began, gesture.posture)).any():
             rows = self._rows(self.selected) | changed if self.key_selected else self._rows([])
@@ -114,15 +103,23 @@ class Editor:
             self.gesture.follow()
 
     def edit(self, description: str, change: Callable[[Timeline], Timeline]) -> str:
-        playing = self.playing
         self.settle()
-        self.playing = playing
         self._commit(description, change(self.timeline))
         return description
 
     def key(self, joints: list[int]) -> str:
         self.settle()
         return self._key(f"Keyed frame {self.frame}", self.posture(), self._chosen(joints))
+
+    def keyed(self, posture: Floats, values: dict[str, float], usual: dict[str, float]) -> Timeline:
+        """With these at the cursor, and nothing kept. A new channel starts from its `usual` value."""
+        first, key = self.timeline.keys[0], self._new_key(posture, self._rows([]))
+        starts = (
+            [replace(first, values=usual | dict(first.values))]
+            if usual.keys() - first.values.keys()
+            else []
+        )
+        return self.timeline.with_keys([*starts, replace(key, values={**key.values, **values})])
 
     def pin(self, joints: list[int], pinned: bool) -> str:
         if not (chosen := frozenset(joints or self.selected)):
@@ -166,6 +163,9 @@ class Editor:
         posture = self.turned(turns)
         return self._take(description, posture, np.isin(np.arange(len(posture)), [*turns]))
 
+    def _shown(self, frame: float) -> Floats:
+        return self._space.shown(frame, self.player.posture(frame))
+
     def _let_go(self, client: str) -> None:
         if self.gesture:
             self.gesture.solve()
@@ -194,26 +194,29 @@ class Editor:
     def _take(self, description: str, other: Floats, rows: Flags) -> str:
         self.settle()
         before = self.posture()
-        posture = floor.grounded(self.body, np.where(rows[:, None], other, before))
+        posture = np.where(rows[:, None], other, before)
+        posture = floor.grounded(self.body, posture) if self.body.anatomy.joints[1:] else posture
         return self._key(
             description, posture, rows | self._changed(before, posture) | (not self.key_selected)
         )
 
     def _key(self, description: str, posture: Floats, rows: Flags) -> str:
+        self._commit(description, self.timeline.with_keys([self._new_key(posture, rows)]))
+        return description
+
+    def _new_key(self, shown: Floats, rows: Flags) -> Key:
         frames, frame = self.player.frames, self.frame
         before = self.timeline.keys[bisect_right(frames, frame) - 1]
+        posture = self._space.stored(frame, shown)
         if before.frame == frame:
             # A fitted key's slopes go with the signs of its turns.
             alike = posture * _signs(posture, before.posture)
-            key = replace(before, posture=alike, rows=rows | before.rows)
-        elif before.interpolation == FITTED:
+            return replace(before, posture=alike, rows=rows | before.rows)
+        if before.interpolation == FITTED:
             early, late = (self.player.blended(frame + step) for step in (-0.01, 0.01))
             slopes = (late - early) / 0.02 * _signs(posture, late)
-            key = Key(frame, posture, rows, FITTED, np.array([slopes, slopes]))
-        else:
-            key = Key(frame, posture, rows, before.interpolation)
-        self._commit(description, self.timeline.with_keys([key]))
-        return description
+            return Key(frame, posture, rows, FITTED, np.array([slopes, slopes]))
+        return Key(frame, posture, rows, before.interpolation)
 
     def _commit(self, description: str, timeline: Timeline) -> None:
         self._keep(description, timeline)

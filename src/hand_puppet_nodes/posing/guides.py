@@ -1,6 +1,7 @@
 """Onion skins and motion paths, made a little at a time so that they hold nothing up."""
 
 from bisect import bisect_left, bisect_right
+from collections.abc import Callable
 
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.geometry.vectors import vec
@@ -15,8 +16,8 @@ _AT_A_TIME = 16
 
 
 class Guide:
-    def __init__(self, player: Player, body: Body) -> None:
-        self._player, self._body = player, body
+    def __init__(self, player: Player, body: Body, posture: Callable[[float], Floats]) -> None:
+        self._player, self._body, self._posture = player, body, posture
         self._places: dict[int, Floats] = {}
         self._shown: object = None
 
@@ -32,7 +33,7 @@ class Guide:
         frames = sorted({*evenly, *keyed, end})
         missing = [one for one in frames if one not in self._places] if joints else []
         for one in missing[:_AT_A_TIME]:
-            self._places[one] = self._body.placed(self._player.posture(one))[:, :3].round(4)
+            self._places[one] = self._body.placed(self._posture(one))[:, :3].round(4)
         if len(missing) > _AT_A_TIME:
             return None
         self._shown = subject
@@ -50,5 +51,5 @@ class Guide:
         return max(frame // size - 1, 0) * size, min((frame // size + 2) * size, timeline.length)
 
     def _onion(self, frame: int) -> Onion:
-        pose = self._body.pose(self._player.posture(frame))
+        pose = self._body.pose(self._posture(frame))
         return Onion(frame, pose.astype(float).round(4).ravel().tolist())

@@ -8,7 +8,7 @@ from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.ik.fingers import FingerSolver
 from hand_puppet_nodes.performance.hands.frame import GRACE, Hand, HandFrame
 from hand_puppet_nodes.performance.hands.shape import shape_of
-from hand_puppet_nodes.posing.editor import Editor
+from hand_puppet_nodes.posing.editor import KeyEditor
 from hand_puppet_nodes.rig.roles import SIDES
 
 CLIENT = "fingers"  # who holds the character's hands during a countdown
@@ -38,7 +38,7 @@ class HandKeys:
             s: one for s, one in seen.items() if abs(frame.stamp - one[0]) < GRACE * SECOND
         }
 
-    def begin(self, editor: Editor, side: str, delay: float) -> str:
+    def begin(self, editor: KeyEditor, side: str, delay: float) -> str:
         """`side` is the character's: left, right, both, or auto for that of the selection."""
         editor.settle()
         named = _selected(editor) if side == "auto" else SIDES if side == "both" else (side,)
@@ -63,7 +63,7 @@ class HandKeys:
         """When hands are no longer heard, or the character is another."""
         self._seen, self._countdown = {}, None
 
-    def step(self, editor: Editor, dt: float) -> Floats:
+    def step(self, editor: KeyEditor, dt: float) -> Floats:
         """The posture to show, which during a countdown has the fingers as they would be keyed."""
         if not (countdown := self._countdown):
             return editor.posture()
@@ -71,14 +71,14 @@ class HandKeys:
         countdown.waited = countdown.waited + dt if turns else 0.0
         return editor.turned(turns)
 
-    def key_if_due(self, editor: Editor) -> None:
+    def key_if_due(self, editor: KeyEditor) -> None:
         """Not while a part is held, which that would let go."""
         countdown = self._countdown
         due = countdown and countdown.waited >= countdown.seconds and not editor.gesture
         if countdown and due and (turns := self._turns(countdown)):
             self._key(editor, turns)
 
-    def _key(self, editor: Editor, turns: dict[int, Floats]) -> str:
+    def _key(self, editor: KeyEditor, turns: dict[int, Floats]) -> str:
         self.cancel()
         return editor.turn(f"Shaped the fingers at frame {editor.frame}", turns)
 
@@ -91,7 +91,7 @@ class HandKeys:
         return turns
 
 
-def _selected(editor: Editor) -> tuple[str, ...]:
+def _selected(editor: KeyEditor) -> tuple[str, ...]:
     """The sides whose arm, hand or fingers are selected."""
     anatomy, roles = editor.body.anatomy, editor.body.rig.roles
     ends = {limb.end for joint in editor.selected if (limb := anatomy.limb_of(joint))}

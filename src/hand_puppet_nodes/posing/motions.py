@@ -4,12 +4,10 @@ from dataclasses import replace
 from itertools import chain, pairwise
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.geometry.turns import unroll
 from hand_puppet_nodes.motion.actor import Actor
-from hand_puppet_nodes.motion.clip import Clip
 from hand_puppet_nodes.motion.keys.curves import Curves
 from hand_puppet_nodes.motion.motion import JOINT, SHIFT, TURN, UNMOVED, Motion
 from hand_puppet_nodes.motion.retargeting.figure import Figure
@@ -19,21 +17,12 @@ from hand_puppet_nodes.posing.anatomy import keys_carry_over, namesakes
 from hand_puppet_nodes.posing.body import Body, at_rest
 from hand_puppet_nodes.posing.planting import planted
 from hand_puppet_nodes.posing.player import Player
+from hand_puppet_nodes.posing.postures import postures_of
 from hand_puppet_nodes.posing.timeline import FITTED, LINEAR, Key, Timeline
 from hand_puppet_nodes.rig.rig import Rig
 
 # At each end of the cubic through four evenly spaced points.
 _END_SLOPES = np.array([[-5.5, 9, -4.5, 1], [-1, 4.5, -9, 5.5]])
-
-
-def postures_of(rig: Rig, clip: Clip) -> Floats:
-    rests, hips = Rotation.from_quat(rig.skeleton.rotations), rig.roles["hips"]
-    postures = np.zeros((len(clip.times), len(rests) + 1, 4), np.float32)
-    for joint, parent in enumerate(rig.skeleton.parents):
-        turn = Rotation.from_quat(clip.joints[:, joint, 3:]) * rests[joint].inv()
-        postures[:, joint] = (rests[parent] * turn if parent >= 0 else turn).as_quat()
-    postures[:, -1, :3] = clip.joints[:, hips, :3]
-    return postures
 
 
 def motion_of(rig: Rig, times: Floats, postures: Floats) -> Motion:
@@ -54,7 +43,9 @@ def timeline_of(rig: Rig, motion: Motion, curves: Curves, fps: float) -> Timelin
     hips, keys = rig.roles["hips"], []
 
     def rows(values: Floats) -> Floats:
-        return np.vstack([values[:, TURN], np.append(values[hips, SHIFT], 0)])
+        return np.vstack(
+            [values[: len(rig.skeleton.names), TURN], np.append(values[hips, SHIFT], 0)]
+        )
 
     for place, frame in enumerate(curves.frames):
         posture = rows(motion.poses[frame])
@@ -71,7 +62,7 @@ def refitted(timeline: Timeline, was: Body, body: Body) -> Timeline:
     """Its keys on another character, with feet planted as they were, and curves that follow."""
     old, new = was.rig, body.rig
     if not (old.is_humanoid and new.is_humanoid):
-        return _by_name(timeline, was, body)
+        return _keys_by_name(timeline, was, body)
     player, curved = Player(timeline, was), {}
     for key, following in pairwise(timeline.keys):
         if key.interpolation == FITTED:
@@ -103,18 +94,14 @@ def refitted(timeline: Timeline, was: Body, body: Body) -> Timeline:
     return replace(timeline, rig=new, keys=tuple(keys), pins=pins)
 
 
-def _by_name(timeline: Timeline, was: Body, body: Body) -> Timeline:
-    """With no roles to go by, joints of the same name keep their turns, and others rest."""
+def _keys_by_name(timeline: Timeline, was: Body, body: Body) -> Timeline:
     old, new = was.rig, body.rig
     if not keys_carry_over(old, new):
-        return replace(Timeline.new(new), fps=timeline.fps, length=timeline.length)
+        return Timeline.new(new, timeline.fps, timeline.length)
     twins = namesakes(old, new)
     player, keys = Player(timeline, was), []
     for key in timeline.keys:
-        before, posture = player.posture(key.frame), at_rest(new)
-        posture[[*twins]] = before[[*twins.values()]]
-        posture[-1] += (before[-1] - at_rest(old)[-1]) * new.stature / old.stature
-        slopes = None
+        posture, slopes = by_name(old, new, player.posture(key.frame)[None])[0], None
         if key.slopes is not None:
             slopes = np.zeros((2, *posture.shape))
             slopes[:, [*twins]] = key.slopes[:, [*twins.values()]]
@@ -132,4 +119,26 @@ def _matched(old: Rig, body: Body, times: Floats, postures: Floats) -> Floats:
     figure = Figure(new, body.skin, len(times))
     match(actor, figure)
     figure.move_pelvis_to(new.leg_length / old.leg_length * actor.pelvis)
-    return postures_of(new, figure.clip(times)).astype(float)
+    return postures_of(new, figure.clip(times).joints).astype(float)
+
+
+def offsets_refitted(timeline: Timeline, new: Rig) -> Timeline:
+    """Keys that are added to other motion, by role or else by name. They have no floor to keep."""
+    old, keys = timeline.rig, []
+    twins = {joint: old.roles[role] for role, joint in new.roles.items() if role in old.roles}
+    twins = twins if old.is_humanoid and new.is_humanoid else namesakes(old, new)
+    for key in timeline.keys:
+        posture, rows = at_rest(new), np.ones(len(new.skeleton.names) + 1, bool)
+        posture[[*twins]] = key.posture[[*twins.values()]]
+        posture[-1] += (key.posture[-1] - at_rest(old)[-1]) * new.stature / old.stature
+        rows[[*twins, -1]] = key.rows[[*twins.values(), -1]]
+        keys.append(replace(key, posture=posture, rows=rows, slopes=None))
+    return replace(timeline, rig=new, keys=tuple(keys), pins=frozenset())
+
+
+def by_name(old: Rig, new: Rig, postures: Floats) -> Floats:
+    """Joints of the same name keep their turns, and others rest."""
+    twins, moved = namesakes(old, new), np.tile(at_rest(new).astype("f"), (len(postures), 1, 1))
+    moved[:, [*twins]] = postures[:, [*twins.values()]]
+    moved[:, -1] += (postures[:, -1] - at_rest(old)[-1]) * new.stature / old.stature
+    return moved

@@ -10,11 +10,18 @@ import numpy as np
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.geometry.easing import eased
 from hand_puppet_nodes.geometry.quaternions import quat, rotate, slerp
-from hand_puppet_nodes.geometry.vectors import add, lerp, sub, vec
+from hand_puppet_nodes.geometry.vectors import add, clamp, lerp, smoothstep, sub, vec
 from hand_puppet_nodes.posing import floor
 from hand_puppet_nodes.posing.anatomy import Limb
 from hand_puppet_nodes.posing.body import Body
-from hand_puppet_nodes.posing.timeline import EASED, FITTED, INTERPOLATIONS, STEPPED, Timeline
+from hand_puppet_nodes.posing.timeline import (
+    EASED,
+    FITTED,
+    INTERPOLATIONS,
+    LINEAR,
+    STEPPED,
+    Timeline,
+)
 
 _SAME_PLACE, _ASTRAY, _LIFTED = 0.008, 0.01, 0.025  # leg lengths
 _STEPPED, _EASED, _FITTED = map(INTERPOLATIONS.index, (STEPPED, EASED, FITTED))
@@ -32,9 +39,11 @@ class _Plant:
 class Player:
     """Each joint goes from the last key that has it to the next."""
 
-    def __init__(self, timeline: Timeline, body: Body) -> None:
+    def __init__(self, timeline: Timeline, body: Body, grounded: bool = True) -> None:
         self.timeline, self._body, keys = timeline, body, timeline.keys
-        self.frames = [key.frame for key in keys]
+        self.frames, self._grounded = [key.frame for key in keys], grounded
+        names = {name for key in keys for name in key.values}
+        self._channels = {name: [key for key in keys if name in key.values] for name in names}
         self._at = np.array(self.frames, float)
         self._postures = np.array([key.posture for key in keys])
         self._kinds = np.array([INTERPOLATIONS.index(key.interpolation) for key in keys])
@@ -51,6 +60,8 @@ class Player:
 
     def posture(self, frame: float) -> Floats:
         """Between keys, planted limbs stay and the floor holds."""
+        if not self._grounded:
+            return self.blended(frame)
         place = bisect_right(self.frames, frame) - 1
         if self.frames[place] == frame and (self._before[place] == place).all():
             return cast(Floats, self._postures[place].astype(float))
@@ -70,6 +81,17 @@ class Player:
             depth = -self._body.lowest(posture)
             posture[-1, 2] += np.clip(depth, 0, _SAME_PLACE * self._body.rig.leg_length)
         return floor.grounded(self._body, posture, keep_planted)
+
+    def values(self, frame: float) -> dict[str, float]:
+        """Of the channels that are no joint."""
+        values = {}
+        for name, keys in self._channels.items():
+            place = max(bisect_right(keys, frame, key=lambda key: key.frame), 1)
+            before, after = keys[place - 1], keys[min(place, len(keys) - 1)]
+            share = clamp((frame - before.frame) / max(after.frame - before.frame, 1), 0.0, 1.0)
+            share = {STEPPED: 0.0, LINEAR: share}.get(before.interpolation, smoothstep(share, 0, 1))
+            values[name] = before.values[name] + share * (after.values[name] - before.values[name])
+        return values
 
     def blended(self, frame: float) -> Floats:
         """By the curves alone."""

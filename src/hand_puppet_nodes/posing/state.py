@@ -10,6 +10,13 @@ Mode = Literal["perform", "pose", "deform"]
 _Count = Annotated[int, msgspec.Meta(ge=0, lt=2**31)]
 
 
+class KeyMark(msgspec.Struct, frozen=True):
+    frame: int
+    time: float
+    interpolation: str  # from it to the next
+    whole: bool  # or else it holds only some joints
+
+
 class Held(msgspec.Struct, frozen=True):
     client: str
     joint: int

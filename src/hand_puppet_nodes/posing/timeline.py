@@ -1,7 +1,7 @@
 """Keys on whole frames. A timeline never changes: each edit makes a new one, which undo keeps."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
 
@@ -10,9 +10,9 @@ import numpy as np
 from hand_puppet_nodes.errors import PuppetError, listing
 from hand_puppet_nodes.geometry.clock import LONGEST, SECOND
 from hand_puppet_nodes.geometry.compiled import Flags, Floats
-from hand_puppet_nodes.motion.takes import KeyMark
 from hand_puppet_nodes.posing.body import at_rest
 from hand_puppet_nodes.posing.slopes import Spans, retimed_slopes
+from hand_puppet_nodes.posing.state import KeyMark
 from hand_puppet_nodes.rig.rig import Rig
 
 STEPPED, LINEAR, EASED, FITTED = INTERPOLATIONS = ("stepped", "linear", "eased", "fitted")
@@ -26,6 +26,7 @@ class Key:
     rows: Flags  # of the posture, that it keys
     interpolation: str = EASED  # from it to the next
     slopes: Floats | None = None  # (2, n + 1, 4) a frame, into and out of it, for fitted curves
+    values: Mapping[str, float] = field(default_factory=dict)  # of channels that are no joint
 
     def mark(self, fps: float) -> KeyMark:
         seconds, is_whole = round(self.frame / fps, 6), bool(self.rows.all())
@@ -39,7 +40,6 @@ class Timeline:
     fps: float = 24.0
     length: int = 120  # its last frame
     pins: frozenset[int] = frozenset()
-    begins: float = 0.0  # seconds into the shot at which it starts
 
     def __post_init__(self) -> None:
         if len(self.keys) > MOST_KEYS:
@@ -48,9 +48,9 @@ class Timeline:
             raise PuppetError(f"a timeline lasts at most {LONGEST_SECONDS // 60} minutes")
 
     @classmethod
-    def new(cls, rig: Rig) -> "Timeline":
+    def new(cls, rig: Rig, fps: float = 24.0, length: int = 120) -> "Timeline":
         posture = at_rest(rig)
-        return cls(rig, (Key(0, posture, np.ones(len(posture), bool)),))
+        return cls(rig, (Key(0, posture, np.ones(len(posture), bool)),), fps, length)
 
     @cached_property
     def by_frame(self) -> dict[int, Key]:

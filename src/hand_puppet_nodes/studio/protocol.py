@@ -21,6 +21,7 @@ from hand_puppet_nodes.performance.hands.room import Navigation, Room, Tracked
 from hand_puppet_nodes.performance.marionette.support import Support
 from hand_puppet_nodes.rig.description import Description
 from hand_puppet_nodes.rig.skeleton import Pose
+from hand_puppet_nodes.shot.state import ShotPose
 from hand_puppet_nodes.studio.headset_protocol import Headset, Sensor
 from hand_puppet_nodes.studio.posing_protocol import Hold
 
@@ -105,6 +106,19 @@ class ShownPose(msgspec.Struct, omit_defaults=True):
     original: "ShownPose | None" = None  # while a clip plays, before it was reduced
 
 
+class ShownActor(msgspec.Struct):
+    """Its pose is in the frame of its placement."""
+
+    rig: int
+    joints: list[float]
+    field_of_view: float
+
+
+class ShownActors(msgspec.Struct):
+    seconds: float  # the playhead
+    actors: dict[int, ShownActor]
+
+
 class ShownHand(msgspec.Struct):
     """What the sensor does not give is null."""
 
@@ -136,6 +150,7 @@ CHANNELS: dict[str, object] = {
     "nodes": dict[str, Status],
     "rig": Description,
     "pose": ShownPose,
+    "shot_poses": ShownActors,
     "hands": list[ShownHand],
     "strings": list[tuple[int, int, int]],  # a joint, the hand (1 left, 2 right), and its joint
     "balance": list[Vec],  # the centre of mass, then the support polygon
@@ -153,6 +168,12 @@ def wire_form(value: object) -> Any:
     match value:
         case Pose():
             return ShownPose(value.rig, value.joints.ravel().tolist())
+        case ShotPose():
+            actors = {
+                number: ShownActor(rig, joints.ravel().tolist(), lens)
+                for number, (rig, joints, lens) in value.actors.items()
+            }
+            return ShownActors(value.seconds, actors)
         case Compared():
             return msgspec.structs.replace(
                 wire_form(value.pose), original=wire_form(value.original)

@@ -13,6 +13,8 @@ from aiohttp.http import HttpProcessingError
 from aiohttp.typedefs import Handler
 from PIL import Image
 
+from hand_puppet_nodes.deform.deformation import MESH_SUFFIXES
+from hand_puppet_nodes.deform.state import DeformState
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import OUTPUT_SUFFIXES
 from hand_puppet_nodes.formats.character import read_model
@@ -25,7 +27,7 @@ from hand_puppet_nodes.studio.protocol import Puppets
 from hand_puppet_nodes.studio.role_routes import model_on_stage, send_review
 from hand_puppet_nodes.studio.shot_routes import shot_routes
 from hand_puppet_nodes.studio.tabs import Puppet, talk
-from hand_puppet_nodes.studio.uploads import Kind, receive
+from hand_puppet_nodes.studio.uploads import ROUTES, Kind, receive
 
 STATIC = Path(__file__).parent / "static"
 
@@ -33,6 +35,7 @@ _POLICY = (
     "default-src 'self'; img-src 'self' blob: data:; connect-src 'self' blob: data:; "
     "script-src 'self' 'wasm-unsafe-eval'; worker-src blob:; frame-ancestors 'none'"
 )
+_EXPORTED = (*OUTPUT_SUFFIXES, *MESH_SUFFIXES)
 _LARGEST_INFRARED = (640, 640)
 _HEARTBEAT_SECONDS = 30.0
 
@@ -90,12 +93,10 @@ class StudioServer:
         app.router.add_get("/stage", partial(_send_page, "stream.html"))
         app.router.add_get("/socket", self._talk)
         app.router.add_get("/character.glb", self._send_character)
-        app.router.add_post("/character", partial(self._take_files, "characters"))
         app.router.add_post("/roles", self._send_review)
-        app.router.add_post("/clip", partial(self._take_files, "clips"))
-        app.router.add_post("/mesh", partial(self._take_files, "meshes"))
-        app.router.add_get("/mesh/{part:triangles|shape|target|export}", self._send_mesh)
-        app.router.add_post("/drop", partial(self._take_files, None))
+        app.router.add_get("/mesh/{part:triangles|shape|target}", self._send_mesh)
+        for route, kind in ROUTES.items():
+            app.router.add_post(route, partial(self._take_files, kind))
         app.router.add_get("/export", self._send_export)
         app.router.add_get("/infrared.jpg", self._send_infrared)
         app.router.add_routes(shot_routes(self._puppet))
@@ -124,9 +125,10 @@ class StudioServer:
         raise web.HTTPNotFound(text="There is no such puppet")
 
     async def _send_export(self, request: web.Request) -> web.FileResponse:
-        jobs = self._puppet(request).channels.get("jobs")
-        for job in jobs.jobs if isinstance(jobs, Jobs) else ():
-            is_export = job.state == "done" and job.output.endswith(OUTPUT_SUFFIXES)
+        jobs, mesh = map(self._puppet(request).channels.get, ("jobs", "deform"))
+        of_mesh = [mesh.export] if isinstance(mesh, DeformState) and mesh.export else []
+        for job in (jobs.jobs if isinstance(jobs, Jobs) else []) + of_mesh:
+            is_export = job.state == "done" and job.output.lower().endswith(_EXPORTED)
             if is_export and job.id == request.query.get("job"):
                 headers = {"Content-Type": "application/octet-stream"}
                 return web.FileResponse(job.output, headers=headers)
@@ -159,8 +161,10 @@ class StudioServer:
             if request.content_type != "multipart/form-data":
                 raise PuppetError("Send the files as multipart/form-data")
             which = request.query.get("character", "")
-            upload = await receive(await request.multipart(), kind, which)
-            await self._puppet(request).upload(*upload)
+            service, arguments = await receive(await request.multipart(), kind, which)
+            if kind == "actors":
+                arguments |= {name: request.query[name] for name in "xy" if name in request.query}
+            await self._puppet(request).upload(service, arguments)
         except SeveralCharactersError as error:  # the page asks which, and sends them again
             return web.json_response(error.names, status=409)
         except (PuppetError, ValueError, HttpProcessingError) as error:

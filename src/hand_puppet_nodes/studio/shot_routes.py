@@ -1,22 +1,23 @@
-"""The routes that carry a shot's audio to and from the page, and its poses for a video."""
+"""The routes that carry a shot's audio, its actors' models, and its poses for a video."""
 
 import asyncio
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+import msgspec
 from aiohttp import web
 
 from hand_puppet_nodes.errors import PuppetError, concerning
 from hand_puppet_nodes.files import MEGABYTE, file_name, make_folder, user_folder
 from hand_puppet_nodes.formats.audio import LARGEST_AUDIO, read_audio
 from hand_puppet_nodes.jobs.job import Jobs
-from hand_puppet_nodes.motion.takes import Overview
+from hand_puppet_nodes.project.characters import stored_model, stored_rig
+from hand_puppet_nodes.project.store import Store
+from hand_puppet_nodes.rig.description import describe
+from hand_puppet_nodes.shot.state import SAMPLES, Overview, ShotState
 from hand_puppet_nodes.studio.tabs import Puppet
 from hand_puppet_nodes.studio.uploads import keep_newest
-from hand_puppet_nodes.takes.sampling import SAMPLES
-from hand_puppet_nodes.takes.soundtrack import stored_sound
-from hand_puppet_nodes.takes.store import Store
 
 _KEPT = 3  # uploads, which are needed only until the project has its copy
 _BYTES = "application/octet-stream"
@@ -27,10 +28,15 @@ def shot_routes(puppet_of: Callable[[web.Request], Puppet]) -> web.RouteTableDef
 
     @routes.get("/audio")
     async def send_audio(request: web.Request) -> web.Response:
-        if not isinstance(project := puppet_of(request).channels.get("project"), Overview):
-            raise web.HTTPNotFound(text="There is no project")
+        project, state = map(puppet_of(request).channels.get, ("project", "shot"))
+        if not (
+            isinstance(project, Overview) and isinstance(state, ShotState) and state.shot.sound
+        ):
+            raise web.HTTPNotFound(text="There is no audio")
         try:
-            content = await asyncio.to_thread(stored_sound, Store(Path(project.path)))
+            content = await asyncio.to_thread(
+                Store(Path(project.path)).blob, state.shot.sound.file.key
+            )
         except PuppetError as error:
             raise web.HTTPNotFound(text=str(error)) from error
         if not content:
@@ -47,6 +53,21 @@ def shot_routes(puppet_of: Callable[[web.Request], Puppet]) -> web.RouteTableDef
             raise web.HTTPBadRequest(text=str(error)) from error
         return web.Response(status=204)
 
+    @routes.get(r"/actor/{part:rig|model}")
+    async def send_actor(request: web.Request) -> web.Response:
+        project, state = map(puppet_of(request).channels.get, ("project", "shot"))
+        stored = {str(rig): rig for rig in state.stored} if isinstance(state, ShotState) else {}
+        if not (
+            isinstance(project, Overview) and (rig := stored.get(request.query.get("rig", "")))
+        ):
+            raise web.HTTPNotFound(text="There is no such actor")
+        read = stored_model if request.match_info["part"] == "model" else _described_rig
+        try:
+            content = await asyncio.to_thread(read, Store(Path(project.path)), rig)
+        except PuppetError as error:
+            raise web.HTTPNotFound(text=str(error)) from error
+        return web.Response(body=content, content_type=_BYTES)
+
     @routes.get("/poses")
     async def send_poses(request: web.Request) -> web.FileResponse:
         jobs = puppet_of(request).channels.get("jobs")
@@ -57,6 +78,10 @@ def shot_routes(puppet_of: Callable[[web.Request], Puppet]) -> web.RouteTableDef
         raise web.HTTPNotFound(text="There are no such poses")
 
     return routes
+
+
+def _described_rig(store: Store, rig: int) -> bytes:
+    return msgspec.json.encode(describe(stored_rig(store, rig)))
 
 
 async def _receive(request: web.Request) -> Path:

@@ -12,22 +12,34 @@ from urllib.parse import unquote
 import msgspec
 from aiohttp import BodyPartReader, MultipartReader
 
-from hand_puppet_nodes.deform.sculpture import MESH_SUFFIXES
+from hand_puppet_nodes.deform.deformation import MESH_SUFFIXES
 from hand_puppet_nodes.errors import PuppetError, concerning, listing
 from hand_puppet_nodes.files import CLIP_SUFFIXES, MEGABYTE, move, user_folder
 from hand_puppet_nodes.formats.bounds import path_inside
 from hand_puppet_nodes.formats.character import load_character, read_model
-from hand_puppet_nodes.formats.gltf import LARGEST_FILE, reporting_damage
+from hand_puppet_nodes.formats.gltf import reporting_damage
+from hand_puppet_nodes.formats.gltf_container import LARGEST_FILE
 from hand_puppet_nodes.formats.gltf_scene import Scene
+from hand_puppet_nodes.formats.props import is_character
+from hand_puppet_nodes.pipeline.role_review import picks_of, written_out
 from hand_puppet_nodes.rig.armatures import SeveralCharactersError
-from hand_puppet_nodes.takes.role_review import picks_of, written_out
 from hand_puppet_nodes.yaml_files import read_yaml
 
-Kind = Literal["characters", "clips", "contacts", "meshes"]
+Kind = Literal["characters", "clips", "contacts", "meshes", "actors", "props", "strips"]
 Upload = tuple[str, dict[str, str]]  # the service to call, and its arguments
 
+ROUTES: dict[str, Kind | None] = {
+    "/drop": None,
+    "/character": "characters",
+    "/actor": "actors",
+    "/prop": "props",
+    "/clip": "clips",
+    "/strip": "strips",
+    "/mesh": "meshes",
+}
 MOST_FILES = 200
 _KEPT = 20  # the newest drops of each kind; a running graph reads its character and clip from here
+_ADD_ACTOR = "keyframe_recorder/shot/add_actor"
 _YAML = (".yaml", ".yml")
 
 
@@ -48,7 +60,7 @@ async def receive(parts: MultipartReader, kind: Kind | None, which: str = "") ->
             chosen = await asyncio.to_thread(_upload, folder, kind, which)
         except BaseException as error:
             shutil.rmtree(folder, ignore_errors=True)
-            if kind == "characters" and (several := _several(error)):
+            if kind in ("characters", "actors") and (several := _several(error)):
                 raise several from None
             if isinstance(error, PuppetError):
                 raise PuppetError(str(error).replace(f"{folder}{os.sep}", "")) from error
@@ -91,7 +103,10 @@ def _found(folder: Path, suffixes: Sequence[str]) -> list[Path]:
 def _kind_of(folder: Path) -> Kind:
     if not (models := _found(folder, CLIP_SUFFIXES)):
         return "meshes" if _found(folder, MESH_SUFFIXES) else "contacts"
-    return "clips" if len(models) == 1 and _is_clip(models[0]) else "characters"
+    if len(models) == 1 and _is_clip(models[0]):
+        return "clips"
+    is_bare = len(models) == 1 and not _found(folder, _YAML)
+    return "props" if is_bare and not is_character(str(models[0])) else "characters"
 
 
 def _is_clip(path: Path) -> bool:
@@ -118,8 +133,20 @@ def _upload(folder: Path, kind: Kind, which: str) -> Upload:
         with concerning(scheme):
             text = msgspec.json.encode(read_yaml(scheme)).decode()
         return "puppet_mapper/use_scheme", {"name": scheme.name, "text": text}
-    if kind != "meshes":
-        return _character(folder, which) if kind == "characters" else _clip(folder)
+    match kind:
+        case "characters":
+            source, roles = _character(folder, which)
+            return "ik_solver/set_parameters_atomically", {"character": source, "roles": roles}
+        case "actors":
+            source, roles = _character(folder, which)
+            return _ADD_ACTOR, {"kind": "character", "path": source, "roles": roles}
+        case "props":
+            return _ADD_ACTOR, {"kind": "prop", "path": _model(folder)[0]}
+        case "strips":
+            source, roles = _model(folder)
+            return "keyframe_recorder/shot/add_strip", {"path": source, "clip_roles": roles}
+        case "clips" | "contacts":
+            return _clip(folder)
     if len(meshes := _found(folder, MESH_SUFFIXES)) != 1:
         raise PuppetError(f"Drop one mesh at a time: {listing(MESH_SUFFIXES)}")
     return "mesh_deformer/open", {"path": str(meshes[0])}
@@ -135,18 +162,23 @@ def _is_scheme(path: Path) -> bool:
     return "ties" in fields or any(isinstance(fields.get(key), str) for key in ("name", "base"))
 
 
-def _character(folder: Path, which: str) -> Upload:
+def _model(folder: Path) -> tuple[str, str]:
+    """With its role map, if it has one."""
     models, maps = _found(folder, CLIP_SUFFIXES), _found(folder, _YAML)
     if len(models) != 1 or len(maps) > 1:
         raise PuppetError(
             "Drop one .glb, .gltf, .vrm, .fbx or .bvh at a time, with a role map if it needs one"
         )
-    source, roles = str(models[0]), str(maps[0]) if maps else ""
+    return str(models[0]), str(maps[0]) if maps else ""
+
+
+def _character(folder: Path, which: str) -> tuple[str, str]:
+    source, roles = _model(folder)
     if which:
         with concerning(source), reporting_damage():
             roles = written_out(picks_of(Scene(read_model(source)), roles) | {"character": which})
     load_character(source, roles)
-    return "ik_solver/set_parameters_atomically", {"character": source, "roles": roles}
+    return source, roles
 
 
 def _clip(folder: Path) -> Upload:

@@ -37,7 +37,7 @@ class Speaker {
   private keepUp(): void {
     if (!sound.value && !this.output) return;
     this.output ??= loudspeaker();
-    const [{ output }, { id, offset, volume }] = [this, track.value];
+    const [output, { id, offset, volume }] = [this.output, track.value];
     const context = output.context as AudioContext;
     const gain = this.muted ? 0 : volume;
     if (output.gain.value !== Math.fround(gain)) output.gain.value = gain;

@@ -1,4 +1,4 @@
-import { clipOpen, edit, latest, set } from "../editor";
+import { clipOpen, edit, editShot, latest, set } from "../editor";
 import { Naming } from "../inspector/export";
 import { jointWords } from "../strings/words";
 import { seek, span } from "../timeline/playhead";
@@ -91,7 +91,7 @@ export function ReductionPanel() {
           )}
           <Note>{report.warning}</Note>
           <Buttons>
-            <Button title="As a strip of the selected actor" act={() => edit("shot/add_strip")}>
+            <Button title="As a strip of the selected actor" act={() => editShot("shot/add_strip")}>
               Add to shot
             </Button>
             <Button

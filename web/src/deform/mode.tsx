@@ -16,7 +16,7 @@ import { Gizmo } from "./gizmo";
 import { meshModel as model } from "./model";
 import { FIXED } from "./paint";
 import { ExportPanel, MeshPanel, TargetPanel, ToolPanels } from "./panels";
-import { active, deformer, handles, sculpture } from "./state";
+import { active, deformation, deformer, handles } from "./state";
 
 const [FAR, CLOSE] = [new Color(NIGHT), new Color(0x14452c)];
 const MARKER = 0.06; // a hand's, in metres
@@ -107,6 +107,6 @@ function advice(): string {
   if (trial) return trial.reached ? "" : "Bend the mesh onto the yellow dots.";
   if (all.length < 2 && !model.marks.subarray(0, model.count).includes(FIXED))
     return "Paint a part Fixed, or the whole mesh will follow.";
-  const alone = sculpture.value?.keys.length === 1;
+  const alone = deformation.value?.keys.length === 1;
   return alone ? "Drag a knob or a ring. To animate, move along the timeline and drag again." : "";
 }

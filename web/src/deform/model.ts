@@ -3,7 +3,7 @@ import { connection } from "../editor";
 import type { Shown } from "../generated";
 import { toast } from "../ui/toast";
 import { CLAY, colourIn, unpackMarks } from "./paint";
-import { deformer, sculpture as kept } from "./state";
+import { deformer, deformation as kept } from "./state";
 
 const MOST_DOTS = 6000;
 const SURFACE = { roughness: 0.6, side: THREE.DoubleSide };
@@ -31,7 +31,7 @@ export class MeshModel extends THREE.Group {
     this.surface.castShadow = true;
     this.surface.frustumCulled = this.dots.frustumCulled = false;
     this.add(this.surface, this.dots);
-    connection.on("sculpture", () => {
+    connection.on("deformation", () => {
       if (this.assumed) [this.packed, this.assumed] = [undefined, false];
     });
   }
@@ -83,14 +83,15 @@ export class MeshModel extends THREE.Group {
     if (shown.target && had?.target !== shown.target) {
       this.showTarget(new Float32Array(await this.part("target", shown)));
     }
-    const sculpture = kept.value;
-    if (sculpture?.mesh.digest === shown.mesh && sculpture.marks !== this.packed) {
-      this.packed = sculpture.marks;
-      this.marks = await unpackMarks(sculpture.marks, shown.vertices);
+    const deformation = kept.value;
+    if (deformation?.mesh.digest === shown.mesh && deformation.marks !== this.packed) {
+      this.packed = deformation.marks;
+      this.marks = await unpackMarks(deformation.marks, shown.vertices);
       this.showMarks(this.marks);
     }
     this.had = shown;
-    document.body.dataset.mesh = sculpture?.mesh.digest === shown.mesh ? sculpture.mesh.name : "";
+    document.body.dataset.mesh =
+      deformation?.mesh.digest === shown.mesh ? deformation.mesh.name : "";
   }
 
   private begin(count: number, triangles: Uint32Array): void {

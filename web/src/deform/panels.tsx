@@ -18,7 +18,7 @@ import type { Option } from "../ui/menu";
 import { Saved } from "../ui/status";
 import { brush, setBrush } from "./brush";
 import { handleColour, LAYER_COLOURS } from "./paint";
-import { active, bend, deformer, handles, type Layer, sculpture } from "./state";
+import { active, bend, deformation, deformer, handles, type Layer } from "./state";
 
 type Export = Required<Services["mesh_deformer/export"]>;
 
@@ -145,8 +145,8 @@ export function ToolPanels() {
 export function MeshPanel() {
   const [{ shown, doing }, mesh, others] = [
     deformer.value,
-    sculpture.value?.mesh,
-    latest.sculpture?.others ?? [],
+    deformation.value?.mesh,
+    latest.deformation?.others ?? [],
   ];
   const [all, free] = [shown?.vertices, shown?.free].map((one) => one?.toLocaleString("en"));
   const kept = (command: "use_mesh" | "delete_mesh") =>
@@ -167,7 +167,7 @@ export function MeshPanel() {
       <Choice
         label="Up axis"
         options={UPS}
-        value={sculpture.value?.up ?? "y"}
+        value={deformation.value?.up ?? "y"}
         set={(up) => bend("adjust", { up })}
       />
       <NumberField
@@ -236,7 +236,7 @@ export function ExportPanel() {
         <Button
           class="primary"
           title="A GLB that plays the keys"
-          disabled={disabled || (sculpture.value?.keys.length ?? 0) < 2}
+          disabled={disabled || (deformation.value?.keys.length ?? 0) < 2}
           act={() => save({ animation: true })}
         >
           Export animation

@@ -3,6 +3,8 @@ import {
   actorOf,
   actors,
   edit,
+  editShot,
+  freePlace,
   isObject,
   latest,
   shot,
@@ -38,7 +40,7 @@ export function addItems({ id }: Actor): Item[] {
   const actor = `${id}`;
   const takes = latest.project?.takes.toReversed() ?? [];
   return [
-    ["Keys", () => edit("shot/add_keys", { actor })],
+    ["Keys", () => edit("shot/add_keys", { actor, additive: false })],
     ["Keys that add to the motion", () => edit("shot/add_keys", { actor, additive: true })],
     ["Empty track", () => edit("shot/add_track", { actor })],
     ["Clip from a file…", () => chooseFiles("strip")],
@@ -49,15 +51,18 @@ export function addItems({ id }: Actor): Item[] {
 }
 
 export async function addCamera(): Promise<void> {
-  const { roll: _, ...place } = cast.viewpoint();
-  if (await edit("shot/add_actor", { kind: "camera", ...place })) cast.toggleCamera();
+  if (await editShot("shot/add_actor", { kind: "camera", ...cast.viewpoint(), roll: 0 }))
+    cast.toggleCamera();
 }
 
 export function ActorPanel({ actor }: { actor: Actor }) {
   const { id, kind, name } = actor;
   const which = { actor: `${id}` };
   const more: Item[] = [
-    ["Add another like it", () => edit("shot/add_actor", { like: `${id}`, kind })],
+    [
+      "Add another like it",
+      () => edit("shot/add_actor", { like: `${id}`, ...(kind === "character" && freePlace()) }),
+    ],
     ["Flatten its tracks to one strip", () => edit("shot/flatten", which)],
     ["Delete from the shot", () => edit("shot/delete_actor", which)],
   ];
@@ -306,12 +311,12 @@ export function constraintWords({ kind, part, target }: Constraint): string {
 
 export function ConstraintPanel({ constraint }: { constraint: Constraint }) {
   const { id, start, end, fade, weight, snap, kind } = constraint;
-  const { preview, commit } = transaction("shot/adjust_constraint", { constraint: `${id}` });
+  const { preview, commit } = transaction("shot/adjust_constraint", { constraint: id });
   const remove = (
     <Button
       icon="delete"
       label="Delete the constraint"
-      act={() => edit("shot/delete_constraint", { constraint: `${id}` })}
+      act={() => edit("shot/delete_constraint", { constraint: id })}
     />
   );
   return (
@@ -324,13 +329,15 @@ export function ConstraintPanel({ constraint }: { constraint: Constraint }) {
         set={(end) => commit({ end })}
       />
       <NumberField label="Fade" unit="s" value={fade} set={(fade) => commit({ fade })} />
-      <Slider
-        label="Weight"
-        range={[0, 1, 0.05]}
-        value={weight}
-        preview={(weight) => preview({ weight })}
-        set={(weight) => commit({ weight })}
-      />
+      {kind !== "hold" && (
+        <Slider
+          label="Weight"
+          range={[0, 1, 0.05]}
+          value={weight}
+          preview={(weight) => preview({ weight })}
+          set={(weight) => commit({ weight })}
+        />
+      )}
       {kind !== "look_at" && (
         <Buttons>
           <Button

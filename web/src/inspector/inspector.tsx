@@ -51,6 +51,6 @@ export const Inspector = () => (
 /** An actor is deleted only by its button, since a key is so easily pressed by mistake. */
 export function deleteInspected({ kind, id }: Partial<Inspected> = {}) {
   if (kind === "track") return edit("shot/delete_track", { track: `${id}` });
-  if (kind === "constraint") return edit("shot/delete_constraint", { constraint: `${id}` });
+  if (kind === "constraint") return edit("shot/delete_constraint", { constraint: id });
   return kind === "strip" && edit("shot/delete_strip", { strip: `${id}` });
 }

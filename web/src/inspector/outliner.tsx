@@ -8,9 +8,11 @@ import {
   bending,
   clipOpen,
   edit,
+  editShot,
   inspected,
   isInspected,
   latest,
+  openShot,
   recording,
   select,
   shot,
@@ -86,12 +88,12 @@ export function Outliner() {
 function ShotRow() {
   const shots = latest.shot?.shots ?? [];
   const items: Item[] = [
-    ...shots.map(({ id, name }): Item => [name, () => edit("shot/switch", { shot: `${id}` })]),
+    ...shots.map(({ id, name }): Item => [name, () => editShot("shot/switch", { shot: `${id}` })]),
     ["Duplicate this shot", () => edit("shot/duplicate")],
     ["New shot", () => edit("shot/new")],
   ];
   const open = async () => {
-    if (showing.value === "shot" || (await edit("shot/open"))) inspected.value = { kind: "shot" };
+    if (await openShot()) inspected.value = { kind: "shot" };
   };
   return (
     <div class="group">

@@ -1,4 +1,4 @@
-import { edit, latest, shownTake } from "../editor";
+import { edit, editShot, latest, shownTake } from "../editor";
 import type { Take } from "../generated";
 import { togglePlaying } from "../timeline/playhead";
 import { Button, Buttons, Choice, Hint, NumberField, Panel, TextField } from "../ui/controls";
@@ -69,7 +69,7 @@ export function TakePanel({ take: one }: { take: Take }) {
       <Buttons>
         <Button
           title="As a strip of the selected actor"
-          act={() => edit("shot/add_strip", { take })}
+          act={() => editShot("shot/add_strip", { take })}
         >
           Add to shot
         </Button>

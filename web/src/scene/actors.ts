@@ -1,5 +1,5 @@
 import { signal } from "@preact/signals";
-import { Box3, Euler, Matrix4, type Raycaster, Sphere, Vector3 } from "three";
+import { Box3, Matrix4, type Raycaster, Sphere, Vector3 } from "three";
 import type { Actor, ShotState } from "../generated";
 import type { Studio } from "../mode";
 import { hipsOf } from "../protocol";
@@ -148,19 +148,14 @@ export class Actors {
     }
   }
 
-  /** The scene stays level, so any tilt of the lead's is left on its model. */
   private standOn({ placement }: Actor, isAlone: boolean): void {
     const { stage, character } = this.studio;
-    const { position, scale, quaternion } = character.object;
-    quaternion.setFromEuler(new Euler(placement.roll, placement.pitch, 0, "ZYX"));
+    const { position, scale } = character.object;
     const world = new Matrix4().makeTranslation(position).scale(scale);
     const isRecast =
       isAlone && Math.abs(scale.x / stage.world.matrix.getMaxScaleOnAxis() - 1) > 1e-6;
     const keepView = !isRecast && !position.y && this.framed.startsWith(`${this.state?.shot.id} `);
-    stage.setWorld(
-      world.multiply(matrixOf({ ...placement, roll: 0, pitch: 0 }).invert()),
-      keepView,
-    );
+    stage.setWorld(world.multiply(matrixOf(placement).invert()), keepView);
   }
 
   private aim(actors: Actor[], isAlone: boolean): void {

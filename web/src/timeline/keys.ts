@@ -45,7 +45,7 @@ export const keyed = computed<Keyed | undefined>(() => {
 });
 
 function ofMesh(): Keyed {
-  const { keys = [], eased } = latest.sculpture?.sculpture ?? {};
+  const { keys = [], eased } = latest.deformation?.deformation ?? {};
   const [seconds, interpolation] = [
     (frame: number) => frame / MESH_FPS,
     eased ? "eased" : "linear",

@@ -12,7 +12,7 @@ export const report = computed<Report | undefined>(() => {
   if (!transport || !online.value) return undefined;
   if (bending.value) {
     const { seconds = 0, playing = false } = latest.deform ?? {};
-    const length = (latest.sculpture?.sculpture?.length ?? 0) / MESH_FPS;
+    const length = (latest.deformation?.deformation?.length ?? 0) / MESH_FPS;
     return { of: `mesh ${playing}`, seconds, speed: +playing, span: [0, length], loops: true };
   }
   const speed = transport.running ? transport.speed : 0;

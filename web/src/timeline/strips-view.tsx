@@ -214,7 +214,7 @@ function ConstraintLane({ constraint }: { constraint: Constraint }) {
   const [{ id }, words, span] = [constraint, constraintWords(constraint), spanOf(constraint)];
   const choose = () => (inspected.value = { kind: "constraint", id });
   const { preview, commit, discard } = transaction("shot/adjust_constraint", {
-    constraint: `${id}`,
+    constraint: id,
   });
   // One with no end keeps none, unless that end is what is dragged.
   const times = ([start, end]: number[]) =>

@@ -145,7 +145,9 @@ export function Choice<T>(props: Field<T> & { options: Option<T>[] }) {
   );
 }
 
-export function Segments<T>(props: Field<T> & { options: [T, ComponentChildren, string?][] }) {
+export function Segments<const T>(
+  props: Field<T> & { options: [T, ComponentChildren, string?][] },
+) {
   return (
     <Row {...props}>
       <fieldset class="segments" aria-label={props.label} disabled={props.disabled}>

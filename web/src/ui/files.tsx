@@ -1,7 +1,7 @@
 // Files come by a menu or by a drop. The page cannot name a path, so it sends their content.
 import { signal } from "@preact/signals";
 import { isAudio, sendAudio } from "../audio/soundtrack";
-import { bending, connection } from "../editor";
+import { actors, bending, connection, freePlace, openShot } from "../editor";
 import { Button, Hint } from "./controls";
 import { ask } from "./dialog";
 import { byId } from "./dom";
@@ -82,14 +82,19 @@ async function send(use: Use, files: Named[], which = ""): Promise<void> {
   const body = new FormData();
   for (const [path, file] of files) body.append("file", file, encodeURIComponent(path));
   sent.value = files.map(([, { name }]) => name);
+  const before = actors.value.length;
   toast(OPENING);
   try {
-    const address = connection.route(isMesh ? "/mesh" : `/${use}`, { character: which });
+    const address = connection.route(isMesh ? "/mesh" : `/${use}`, {
+      character: which,
+      y: `${freePlace().y}`,
+    });
     const response = await fetch(address, { method: "POST", body });
     withdraw(OPENING); // the graph may have had its own say by now
     if (response.status === SEVERAL_CHARACTERS)
       askWhich(await response.json(), (number) => send(use, files, `${number}`));
     else if (!response.ok) toast(refusal(await response.text()));
+    else if (/actor|prop|strip/.test(use) || actors.value.length > before) openShot();
   } catch {
     toast("The files could not be sent. Is the graph still running?");
   }

@@ -2,7 +2,8 @@ import {
   actor,
   bending,
   call,
-  edit,
+  editShot,
+  freePlace,
   latest,
   recording,
   showing,
@@ -28,7 +29,7 @@ const OPEN: Item[] = [
 
 export function Header() {
   const add: Item[] = [
-    ["Mannequin", () => edit("shot/add_actor")],
+    ["Mannequin", () => editShot("shot/add_actor", freePlace())],
     ["Character…", () => chooseFiles("actor")],
     ["Prop or set…", () => chooseFiles("prop")],
     ["Camera at this view", addCamera],

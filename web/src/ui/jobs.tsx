@@ -27,8 +27,7 @@ export async function ended(reply: string, unwanted?: AbortSignal): Promise<Job>
 export async function downloadResult(reply: string): Promise<void> {
   const job = await ended(reply).catch(() => undefined);
   if (job?.state !== "done") return;
-  const route = isOfMesh(job.id) ? "/mesh/export" : "/export";
-  download(connection.route(route, { job: job.id }), fileName(job.output));
+  download(connection.route("/export", { job: job.id }), fileName(job.output));
 }
 
 /** The browser saves the file when it is ready. */

@@ -27,7 +27,7 @@ function sizesFor(aspects: number[]): Option[] {
 
 function subject(): string {
   const stem = (name = "") => fileName(name).replace(/\.\w+$/, "");
-  if (bending.value) return latest.sculpture?.sculpture?.mesh.name ?? "";
+  if (bending.value) return latest.deformation?.deformation?.mesh.name ?? "";
   if (showing.value === "clip") return stem(clipResult.value?.name);
   return shownTake.value?.name ?? `${stem(latest.project?.path)} ${shot.value?.name}`;
 }

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from hand_puppet_nodes.deform.sculpture import MESH_SUFFIXES as MESH_SUFFIXES
+from hand_puppet_nodes.deform.deformation import MESH_SUFFIXES as MESH_SUFFIXES
 from hand_puppet_nodes.errors import PuppetError, concerning, listing
 from hand_puppet_nodes.formats.meshes import glb, obj, off, ply, stl
 from hand_puppet_nodes.formats.meshes.mesh import Mesh

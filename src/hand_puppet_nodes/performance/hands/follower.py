@@ -28,8 +28,10 @@ _SIZES = np.array([1.0] * (3 * JOINTS) + [0.2] * 4 + [0.04] * 5)
 class Follower:
     """`now` is nanoseconds on the identifier's own clock, which never runs backwards."""
 
-    def __init__(self, key: tuple[str, int], now: int, settings: IdentifierSettings) -> None:
-        self.key, self.seen = key, now
+    def __init__(
+        self, key: tuple[str, int], now: int, settings: IdentifierSettings, waits: bool
+    ) -> None:
+        self.key, self.seen, self._waits = key, now, waits
         self._arrived = now
         self._path: deque[tuple[int, Vec]] = deque(maxlen=256)
         self._withdrawn = -math.inf
@@ -55,7 +57,7 @@ class Follower:
         smooth = _finished(self._filter.step(channels, (now - self.seen) / SECOND))
         self.seen = now
 
-        waited, delay = (now - self._arrived) / SECOND, self._settings.settle_time
+        waited, delay = (now - self._arrived) / SECOND, self._settings.settle_time * self._waits
         if self._settled < 1.0:
             # A new hand shows as unsettled once even with no delay: that is how it is known as new.
             ready = waited >= delay and bool(self._path)

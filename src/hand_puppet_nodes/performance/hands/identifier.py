@@ -104,7 +104,11 @@ class HandIdentifier:
         self._sources: dict[str, _Source] = {}
         self._followers: dict[Side, Follower] = {}
         self._latest: dict[Side, Hand] = {}
-        self.tips = {}
+        self.tips, self._trusting = {}, False
+
+    def settle(self) -> None:
+        """After a restart: the hands that are in view take control at once."""
+        self._trusting = True
 
     def _hear(self, frame: HandFrame) -> None:
         now, settings = self._clock.elapsed, self._settings
@@ -139,7 +143,9 @@ class HandIdentifier:
         elif follower and name != fresh_source:
             return self._latest[side]
         if follower is None:
-            follower = self._followers[side] = Follower(key, self._clock.elapsed, self._settings)
+            waits = not (self._trusting and self._clock.elapsed <= _GRACE)
+            follower = Follower(key, self._clock.elapsed, self._settings, waits)
+            self._followers[side] = follower
         self.tips[side] = reading.tips
         self._latest[side] = follower.step(reading, mount, centre, self._clock.elapsed)
         return self._latest[side]

@@ -1,0 +1,299 @@
+"""Performing over the shot: what is armed, the punch, and recording that as takes and strips."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, Any, cast
+
+import numpy as np
+from msgspec.structs import replace
+
+from hand_puppet_nodes.editor.performers import Handle, Link
+from hand_puppet_nodes.editor.playhead import Run
+from hand_puppet_nodes.editor.recorder import WARNING
+from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.geometry.clock import SECOND
+from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.geometry.vectors import clamp
+from hand_puppet_nodes.messages import topics
+from hand_puppet_nodes.motion.parts import BODY, parts_of, title
+from hand_puppet_nodes.performance.hands.frame import HandFrame
+from hand_puppet_nodes.posing.postures import postures_of
+from hand_puppet_nodes.project.chunks import POSES
+from hand_puppet_nodes.project.contents import Recording
+from hand_puppet_nodes.rig.rig import Rig
+from hand_puppet_nodes.rig.skeleton import Pose
+from hand_puppet_nodes.runtime.node import PuppetNode
+from hand_puppet_nodes.shot import edits
+from hand_puppet_nodes.shot.evaluate import Evaluator
+from hand_puppet_nodes.shot.kernels import blend
+from hand_puppet_nodes.shot.model import (
+    LONGEST_SHOT,
+    SAME_TIME,
+    Actor,
+    Shot,
+    Strip,
+    TakeSource,
+    Track,
+    check,
+)
+from hand_puppet_nodes.shot.takes import NO_HANDS, Take, today
+from hand_puppet_nodes.shot.transform import UNMOVED, Transform
+
+if TYPE_CHECKING:
+    from hand_puppet_nodes.editor.stage import Stage
+
+NOTICE = 0.06  # seconds that the solver gets of a change
+_SHORTEST_PUNCH, _LEAD_IN = 0.1, 0.1
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The track that recording would make, so that a rehearsal looks just as it would."""
+
+    actor: Actor
+    track: Track
+    fade: float
+
+    @property
+    def strip(self) -> Strip:
+        return self.track.strips[0]
+
+
+class Capture:
+    def __init__(self, node: PuppetNode[Any], stage: "Stage") -> None:
+        self._node, self._stage, self._project = node, stage, stage.project
+        self._selector, self._recorder = stage.selector, stage.recorder
+        self.armed: tuple[int, int, tuple[str, ...]] | None = None  # an actor, its rig and parts
+        self.punch: tuple[float, float] | None = None
+        self.fade = 0.25
+        self.links: dict[str, Link] = {}
+        self.plans: dict[int, Plan] = {}
+        self._planned: object = None
+        self._handle = Handle(node, self._record_others)
+        self._takes: dict[int, int] = {}  # by actor, while they are being recorded
+        self._ends: dict[int, int] = {}  # the latest stamp of each of those takes
+        self._stamps = (0, 0)  # at which their strips start and end
+        node.subscribe(topics.LIVE_POSE, self._hear_live, lambda: self.armed)
+
+    @property
+    def is_recording(self) -> bool:
+        return bool(self._takes or self._recorder.attempt)
+
+    @property
+    def is_recording_shot(self) -> bool:
+        return bool(self._takes)
+
+    @property
+    def count_in(self) -> float:
+        """Seconds that are left of it."""
+        return (self._stamps[0] - self._stage.playhead.latest) / SECOND
+
+    def require_rest(self) -> None:
+        if self.is_recording:
+            raise PuppetError(
+                f"a {'layer' if self._takes else 'take'} is being recorded; stop it first"
+            )
+
+    def arm(self, actor: Actor, parts: str) -> tuple[str, ...]:
+        chosen = tuple(parts_of(self._project.rig(actor.rig)).choose(parts))
+        self.armed, self._handle.pose = (actor.id, actor.rig, chosen) if chosen else None, None
+        self._selector.select(actor)
+        return chosen
+
+    def set_punch(self, start: float, end: float, fade: float) -> str:
+        shot = self._selector.shot
+        length = _bound(shot) - shot.start
+        end = min(end, length)
+        whole = start == 0 and end > length - SAME_TIME
+        if not whole and end - start < _SHORTEST_PUNCH - SAME_TIME:
+            raise PuppetError(
+                f"start must come at least 0.1 s before end, within the shot's {length:.2f} s"
+            )
+        self.punch, self.fade = None if whole else (shot.start + start, shot.start + end), fade
+        return "No punch" if whole else f"Punching in at {start:.2f}-{end:.2f} s"
+
+    def link(self, actor: Actor, namespace: str) -> None:
+        for link in self.links.values():
+            link.actor = 0 if link.actor == actor.id else link.actor
+        if namespace:
+            if namespace not in self.links:
+                failed = partial(self._stage.jobs.fail, f"Performing from {namespace}")
+                self.links[namespace] = Link(self._node, namespace, failed)
+            self.links[namespace].actor, self.links[namespace].heard = actor.id, self._record_others
+
+    def follow(self, evaluator: Evaluator | None) -> None:
+        """With None, the shot does not have the stage. Its plans stand while it records."""
+        selected, shot = self._selector.selected, self._selector.shot
+        is_armed = selected and self.armed and self.armed[:2] == (selected.id, selected.rig)
+        if self.armed and not (evaluator and is_armed):
+            self.stop()
+            self.armed = None
+        if self._takes:
+            return self._record_others()
+        if (
+            self.punch
+            and not shot.start <= self.punch[0] < self.punch[1] < _bound(shot) + SAME_TIME
+        ):
+            self.punch = None
+        parts: dict[int, tuple[str, ...]]
+        parts = {link.actor: (BODY,) for link in self.links.values() if evaluator and link.actor}
+        parts |= {self.armed[0]: self.armed[2]} if self.armed else {}
+        if (planned := (evaluator, parts, self.punch, self.fade)) != self._planned:
+            known = evaluator.actors if evaluator else {}
+            self._planned = planned
+            self.plans = {
+                n: self._plan(cast(Evaluator, evaluator), known[n], parts[n])
+                for n in parts
+                if n in known
+            }
+        for link in (one for one in self.links.values() if one.actor in self.plans):
+            link.cast(self.plans[link.actor].actor.rig, self._stage.casting.files)
+        return self._ready_handle(evaluator)
+
+    def live(self, evaluator: Evaluator, seconds: float) -> dict[int, Floats]:
+        """The postures of the actors that are being performed, but for the lead."""
+        postures = {}
+        for number, (rig, joints) in self._others().items():
+            plan, own = self.plans[number], evaluator.rigs[number]
+            if (rig, len(joints)) == (plan.actor.rig, len(own.rig.skeleton.names)):
+                live = postures_of(own.rig, joints).astype(float)
+                Transform.of(plan.strip.placement).carry(live, own.hips)
+                postures[number] = evaluator.tracked(number, seconds)
+                blend(postures[number], live, own.mask(plan.track.parts), self.share(plan, seconds))
+        return postures
+
+    def share(self, plan: Plan, seconds: float) -> float:
+        """While the shot is paused, what is armed is live wherever the playhead is."""
+        strip, shot = plan.strip, self._selector.shot
+        seconds = clamp(seconds, shot.start, max(_bound(shot), strip.end))
+        if self._stage.playhead.run.paused:
+            return 1.0
+        return strip.share(seconds) if strip.start <= seconds <= strip.end + SAME_TIME else 0.0
+
+    def record(self) -> None:
+        """What comes before the punch plays during the count-in."""
+        project, playhead, settings = self._project, self._stage.playhead, self._stage.settings
+        if project.saver.problem:
+            raise PuppetError(project.saver.problem)
+        if self._stage.is_loading or not self.plans:
+            raise PuppetError("the shot is still being read; try again in a moment")
+        shot, lead = self._selector.shot, self._selector.lead
+        for plan in self.plans.values():
+            check(
+                edits.with_actor(shot, edits.with_track(plan.actor, replace(plan.track, strips=())))
+            )
+        strip, restart = next(iter(self.plans.values())).strip, settings.from_mark
+        wait = max(settings.count_in, WARNING / SECOND * restart + _LEAD_IN, NOTICE + _LEAD_IN)
+        self._takes, self._ends = {n: project.new_take_id() for n in self.plans}, {}
+        if lead and (own := self.plans.get(lead.id)) and self.armed:
+            is_travelling = self._stage.loader.assets.rigs[lead.rig].mask(own.track.parts)[-1]
+            self._recorder.keep_hands(self._takes[lead.id], restart and bool(is_travelling))
+        for link in (one for one in self.links.values() if one.actor in self.plans and restart):
+            link.restart(wait)
+        begins, speed = playhead.latest + round(wait * SECOND), playhead.run.speed
+        playhead.at_end, self._handle.pose = "go on", None
+        playhead.follow(Run(begins, strip.start, speed, paused=False))
+        self._stamps = begins, playhead.run.stamp(max(p.strip.end for p in self.plans.values()))
+        self._ready_handle(self._stage.evaluator)
+
+    def stop(self) -> list[Recording]:
+        """Nothing stays armed if anything was recorded, so that it is seen."""
+        if not self._takes:
+            return []
+        self._takes = {}
+        self._recorder.stop()
+        if kept := self._project.finish(self._ends):
+            self.armed, self.plans = None, {}
+            for link in self.links.values():
+                link.actor = 0
+        self._stage.rewind()
+        return kept
+
+    def hear_hands(self, frame: HandFrame) -> None:
+        self._handle.hear_hands(frame)
+
+    def _plan(self, evaluator: Evaluator, actor: Actor, parts: tuple[str, ...]) -> Plan:
+        shot, is_first = (
+            self._selector.shot,
+            not any(t.strips for t in actor.tracks if t.kind != "keys"),
+        )
+        end = LONGEST_SHOT if is_first and not shot.length else _bound(shot)
+        first, last = self.punch or (shot.start, end)
+        fade = min(self.fade, (last - first) / 2) if any(actor.strips) and not is_first else 0.0
+        strip = Strip(0, "", TakeSource(0), last - first, 0.0, last - first, first)
+        mark = evaluator.mark(actor.id, first) if any(actor.strips) else UNMOVED
+        fades = {
+            "fade_in": fade * (first > shot.start),
+            "fade_out": fade * (last < end - SAME_TIME),
+        }
+        name = edits.unused_name(title(parts), [track.name for track in actor.tracks])
+        strip = replace(strip, name=name, placement=mark.placement, **fades)
+        return Plan(actor, Track(0, name, (strip,), parts, hold=is_first), fade)
+
+    def _ready_handle(self, evaluator: Evaluator | None) -> None:
+        plan, lead = self.plans.get(self.armed[0]) if self.armed else None, self._selector.lead
+        if not (evaluator and plan and lead) or plan.actor.kind == "character":
+            self._handle.pose = None
+        elif self._handle.pose is None:
+            self._handle.pose = Transform.of_root(
+                evaluator.tracked(plan.actor.id, plan.strip.start), 0
+            )
+            self._handle.heading = lead.placement.heading - plan.actor.placement.heading
+
+    def _others(self) -> dict[int, tuple[int, Floats]]:
+        """The rig and the joints of each, as its performer has them now."""
+        links = (one for one in self.links.values() if one.actor in self.plans)
+        poses = {one.actor: (one.pose.rig, one.pose.joints) for one in links if one.pose}
+        if self.armed and self.armed[0] in self.plans:
+            poses.pop(self.armed[0], None)
+            if pose := self._handle.pose:
+                poses[self.armed[0]] = (
+                    self.armed[1],
+                    np.array([[*pose.position, *pose.rotation]], "f"),
+                )
+        return poses
+
+    def _hear_live(self, pose: Pose) -> None:
+        if self.armed and self._takes and self._selector.selected is self._selector.lead:
+            self._keep(self.armed[0], pose)
+
+    def _record_others(self) -> None:
+        now = self._stage.playhead.now()
+        for actor, (rig, joints) in self._others().items() if self._takes else ():
+            if now - self._ends.get(self._takes.get(actor, 0), 0) > SECOND // 250:
+                self._keep(actor, Pose(now, rig, joints))
+
+    def _keep(self, actor: int, pose: Pose) -> None:
+        if actor not in self._takes or pose.stamp < self._stamps[0] - _LEAD_IN * SECOND:
+            return
+        number, plan = self._takes[actor], self.plans[actor]
+        rig = self._project.rig(plan.actor.rig)
+        fits = (pose.rig, len(pose.joints)) == (rig.id, len(rig.skeleton.names))
+        if fits and pose.stamp > self._ends.get(number, 0):
+            if number not in self._ends:
+                self._begin(number, plan, rig, min(pose.stamp, self._stamps[0]))
+            self._project.append(number, POSES, pose)
+            self._ends[number] = pose.stamp
+            if min(self._ends.values()) >= self._stamps[1] or pose.stamp > self._stamps[1] + SECOND:
+                self.stop()
+
+    def _begin(self, number: int, plan: Plan, rig: Rig, start: int) -> None:
+        """In slow motion the take lasts longer than its strip, which plays it that much faster."""
+        project, speed, strip = self._project, 1 / self._stage.playhead.run.speed, plan.strip
+        first, attempt = (self._stamps[0] - start) / SECOND, self._recorder.attempt
+        hands = number if attempt and attempt.id == number else NO_HANDS
+        take = Take(number, f"Take {number}", today(), rig.id, rig.name, hands, start, start)
+        is_whole = plan.track.parts == (BODY,) and plan.actor.kind == "character"
+        take = replace(take, begins=strip.start - first, listed=is_whole)
+        last = min(first + strip.last * speed, LONGEST_SHOT)
+        strip = replace(strip, id=project.new_id(), source=TakeSource(number), speed=speed)
+        strip = replace(strip, name=take.name if is_whole else strip.name, first=first, last=last)
+        track = replace(plan.track, id=project.new_id(), strips=(strip,))
+        project.begin(Recording(take, self._selector.shot.id, plan.actor.id, track, plan.fade))
+
+
+def _bound(shot: Shot) -> float:
+    """Where a further layer ends. Keys alone do not set that."""
+    tracks = (t for actor in shot.actors for t in actor.tracks if t.strips and t.kind != "keys")
+    ends = [track.strips[-1].end for track in tracks]
+    return max(ends) if ends and not shot.length else shot.end

@@ -1,0 +1,307 @@
+"""Posing, and editing the selected actor's keys."""
+
+import re
+from dataclasses import dataclass, replace
+
+from hand_puppet_nodes.commands import command
+from hand_puppet_nodes.editor.commands.arguments import (
+    FAR,
+    FORMATS,
+    ROUND,
+    Exporting,
+    OnActor,
+    export_options,
+)
+from hand_puppet_nodes.editor.editor import Editor
+from hand_puppet_nodes.errors import PuppetError, listing
+from hand_puppet_nodes.geometry.quaternions import IDENTITY, from_euler
+from hand_puppet_nodes.geometry.vectors import add, vec
+from hand_puppet_nodes.posing.editor import KeyEditor
+from hand_puppet_nodes.posing.grab import ROTATE, Event, Grab
+from hand_puppet_nodes.posing.timeline import EASED, LINEAR, LONGEST_SECONDS, STEPPED, Timeline
+from hand_puppet_nodes.settings import setting
+from hand_puppet_nodes.shot.edits import has_keys, with_actor
+
+_MOST_FRAMES = 1000 * LONGEST_SECONDS
+
+
+@dataclass(frozen=True)
+class Seek(OnActor):
+    frame: int = setting(-1, "A frame, from 0.", within=(-1, _MOST_FRAMES))
+    seconds: float = setting(-1.0, "Or the frame nearest this time.", within=(-1, LONGEST_SECONDS))
+
+    def frame_at(self, fps: float) -> int:
+        if (self.frame < 0) == (self.seconds < 0):
+            raise PuppetError("give either a frame or seconds")
+        return self.frame if self.frame >= 0 else round(self.seconds * fps)
+
+
+@dataclass(frozen=True)
+class Parts(OnActor):
+    parts: str = setting("", "Roles or joints' names, with commas between.", listed=True)
+
+
+@dataclass(frozen=True)
+class Drag(OnActor):
+    part: str = setting("hips", "A role or a joint's name.")
+    x: float = setting(0.0, "Metres forward.", within=FAR)
+    y: float = setting(0.0, "Metres to the left.", within=FAR)
+    z: float = setting(0.0, "Metres up.", within=FAR)
+    roll: float = setting(0.0, "Radians about x.", within=ROUND)
+    pitch: float = setting(0.0, "Radians about y.", within=ROUND)
+    yaw: float = setting(0.0, "Radians about z.", within=ROUND)
+    alone: bool = setting(False, "Turn this joint, and solve no chain.")
+
+
+@dataclass(frozen=True)
+class Pin(Parts):
+    pinned: bool = setting(True, "False to free them.")
+
+
+@dataclass(frozen=True)
+class Paste(Parts):
+    flipped: bool = setting(False, "As its mirror image.")
+
+
+@dataclass(frozen=True)
+class Fingers(OnActor):
+    side: str = setting(
+        "auto",
+        "The character's hand; auto is that of the selection, or else of each hand in view.",
+        among=("auto", "left", "right", "both"),
+    )
+    delay: float = setting(0.0, "Seconds for which the shape is shown first.", within=(0, 60))
+    cancel: bool = setting(False, "End that countdown, and key nothing.")
+
+
+@dataclass(frozen=True)
+class Keys(OnActor):
+    frames: str = setting(
+        "", "The keys' frames, with commas between; the cursor's if left out.", listed=True
+    )
+
+    def listed(self, cursor: int) -> list[int]:
+        words = re.findall(r"[^\s,;\[\]]+", self.frames)
+        if not all(re.fullmatch(r"[0-9]{1,9}", word) for word in words):
+            raise PuppetError("parameter 'frames' must be whole numbers, such as 12,24")
+        return [*map(int, words)] or [cursor]
+
+
+@dataclass(frozen=True)
+class Move(Keys):
+    by: int = setting(0, "Frames; less than 0 for earlier.", within=(-_MOST_FRAMES, _MOST_FRAMES))
+    copy: bool = setting(False, "Leave them where they were too.")
+
+
+@dataclass(frozen=True)
+class Interpolate(Keys):
+    kind: str = setting(EASED, "From each to the next.", among=(STEPPED, LINEAR, EASED))
+
+
+@dataclass(frozen=True)
+class Length(OnActor):
+    seconds: float = setting(5.0, "The whole timeline's.", within=(0.001, LONGEST_SECONDS))
+    stretch: bool = setting(False, "Move the keys in proportion.")
+
+
+@dataclass(frozen=True)
+class Rate(OnActor):
+    fps: float = setting(24.0, "Frames a second.", within=(1, 1000))
+
+
+@dataclass(frozen=True)
+class Export(OnActor, Exporting):
+    format: str = setting("glb", "The format, with no path.", among=FORMATS)
+
+
+@command("timeline/play")
+def _play(editor: Editor) -> str:
+    """Plays from the cursor."""
+    _keys(editor)
+    editor.stage.playhead.go()
+    return "Playing"
+
+
+@command("timeline/pause")
+def _pause(editor: Editor) -> str:
+    """Pauses."""
+    return editor.posing.seek(_keys(editor).frame)
+
+
+@command("timeline/next_key")
+def _next_key(editor: Editor) -> str:
+    """Moves the cursor to the key after it."""
+    return editor.posing.seek(_keys(editor).neighbour(forward=True))
+
+
+@command("timeline/previous_key")
+def _previous_key(editor: Editor) -> str:
+    """Moves the cursor to the key before it."""
+    return editor.posing.seek(_keys(editor).neighbour(forward=False))
+
+
+@command("timeline/seek")
+def _seek(editor: Editor, arguments: Seek) -> str:
+    """Pauses at one or the other."""
+    timeline = _keys(editor, arguments).timeline
+    return editor.posing.seek(min(arguments.frame_at(timeline.fps), timeline.length))
+
+
+@command("timeline/select")
+def _select(editor: Editor, arguments: Parts) -> str:
+    """Selects these and no others."""
+    keys = editor.posing.editor(arguments.actor, pause=False)
+    keys.selected = _joints(keys, arguments)
+    return f"Selected parts: {len(keys.selected)}"
+
+
+@command("timeline/drag")
+def _drag(editor: Editor, arguments: Drag) -> str:
+    """Grabs it, moves and turns it by so much, and lets go. `alone` turns only that joint."""
+    keys = _keys(editor, OnActor(str(editor.selector.character(arguments.actor).id)))
+    part, control = arguments.part, ROTATE * arguments.alone
+    place = vec(keys.body.placed(keys.posture())[keys.body.anatomy.find(part)])
+    goal = add(place, (arguments.x, arguments.y, arguments.z))
+    turn = from_euler((arguments.roll, arguments.pitch, arguments.yaw))
+    keys.hear(Grab(0, "service", Event.DOWN, part, place, IDENTITY, None, control))
+    keys.hear(Grab(0, "service", Event.UP, part, goal, turn, None, control))
+    return f"Posed frame {keys.frame}"
+
+
+@command("timeline/key")
+def _key(editor: Editor, arguments: Parts) -> str:
+    """Keys them at the cursor; with none, as `key_selected` says."""
+    keys = _keys(editor, arguments)
+    return keys.key(_joints(keys, arguments))
+
+
+@command("timeline/pin")
+def _pin(editor: Editor, arguments: Pin) -> str:
+    """With none, the selection."""
+    keys = editor.posing.editor(arguments.actor, pause=False)
+    return keys.pin(_joints(keys, arguments), arguments.pinned)
+
+
+@command("timeline/reset")
+def _reset(editor: Editor, arguments: Parts) -> str:
+    """To rest; with none, the selection, or else the whole body."""
+    keys = _keys(editor, arguments)
+    return keys.reset(_joints(keys, arguments))
+
+
+@command("timeline/mirror")
+def _mirror(editor: Editor, arguments: Parts) -> str:
+    """With none, the whole pose."""
+    keys = _keys(editor, arguments)
+    return keys.mirror(_joints(keys, arguments))
+
+
+@command("timeline/copy")
+def _copy(editor: Editor) -> str:
+    """The pose at the cursor."""
+    return _keys(editor).copy()
+
+
+@command("timeline/paste")
+def _paste(editor: Editor, arguments: Paste) -> str:
+    """With none, as `key_selected` says."""
+    keys = _keys(editor, arguments)
+    return keys.paste(_joints(keys, arguments), arguments.flipped)
+
+
+@command("timeline/clear")
+def _clear(editor: Editor) -> str:
+    """Leaves only a key at 0: the rest pose, or over other motion no change."""
+    first = Timeline.new((keys := editor.posing.editor(pause=False)).body.rig).keys
+    return keys.edit("Cleared the timeline", lambda one: replace(one, keys=first, pins=frozenset()))
+
+
+@command("timeline/delete_keys")
+def _delete_keys(editor: Editor, arguments: Keys) -> str:
+    """Never the one at 0."""
+    keys = editor.posing.editor(arguments.actor, pause=False)
+    return keys.edit("Deleted keys", lambda one: one.deleted(arguments.listed(keys.frame)))
+
+
+@command("timeline/move_keys")
+def _move_keys(editor: Editor, arguments: Move) -> str:
+    """They replace any that they land on."""
+    keys = editor.posing.editor(arguments.actor, pause=False)
+    frames, done = (
+        arguments.listed(keys.frame),
+        "Duplicated keys" if arguments.copy else "Moved keys",
+    )
+    return keys.edit(done, lambda one: one.moved(frames, arguments.by, arguments.copy))
+
+
+@command("timeline/interpolate")
+def _interpolate(editor: Editor, arguments: Interpolate) -> str:
+    """`stepped`, `linear` or `eased`, from each to the next. A clip's cubic keys are `fitted` until
+    this is set."""
+    keys = editor.posing.editor(arguments.actor, pause=False)
+    frames = arguments.listed(keys.frame)
+    return keys.edit(
+        "Changed the interpolation", lambda one: one.interpolated(frames, arguments.kind)
+    )
+
+
+@command("timeline/length")
+def _change_length(editor: Editor, arguments: Length) -> str:
+    """Sets it; with `stretch`, the keys move in proportion."""
+    keys = editor.posing.editor(arguments.actor, pause=False)
+    done = keys.edit(
+        "Changed the length", lambda one: one.lasting(arguments.seconds, arguments.stretch)
+    )
+    if keys.frame > keys.timeline.length:
+        editor.posing.seek(keys.timeline.length)
+    return done
+
+
+@command("timeline/rate")
+def _change_rate(editor: Editor, arguments: Rate) -> str:
+    """The keys' and the shot's. Keys go to the nearest whole frames."""
+    keys = _keys(editor, arguments)
+    return keys.edit(f"Changed to {arguments.fps:g} fps", lambda one: one.at_rate(arguments.fps))
+
+
+@command("timeline/fingers")
+def _key_fingers(editor: Editor, arguments: Fingers) -> str:
+    """Keys a tracked hand's shape on the character's `left` or `right` hand, `both`, or `auto`;
+    with a `delay`, after showing it for that many seconds. See [fingers](character-fingers.md)."""
+    keys, hand_keys = _keys(editor, arguments), editor.posing.hand_keys
+    if arguments.cancel:
+        return hand_keys.cancel()
+    if not editor.stage.is_posing:
+        raise PuppetError("a take or a clip is being shown; stop it first")
+    return hand_keys.begin(keys, arguments.side, arguments.delay)
+
+
+@command("timeline/export")
+def _export(editor: Editor, arguments: Export) -> str:
+    """Starts a job. With no `path`, a file of that `format` goes beside the project."""
+    selector, project = editor.at_rest(), editor.project
+    shot, actor = selector.shot, selector.character(arguments.actor)
+    target = editor.posing.target(shot, actor)
+    others = [project.rig(rig).name for rig, tracks in actor.former if has_keys(tracks)]
+    if target.is_new and others:
+        name = project.rig(actor.rig).name
+        raise PuppetError(f"{name} has no keys; pose it, or go back to {listing(others)} for those")
+    output = editor.output(
+        arguments.path, f"{project.store.path.stem} timeline", f".{arguments.format}"
+    )
+    project.keep_keys(editor.posing.timeline(target))
+    shown = project.work, with_actor(shot, target.actor), actor.id, target.strip.id
+    return editor.export(
+        "the timeline", "timelines:export_keys", output, *shown, export_options(arguments)
+    )
+
+
+def _keys(editor: Editor, arguments: OnActor | None = None) -> KeyEditor:
+    """Paused on a whole frame, with whatever was held keyed."""
+    keys = editor.posing.editor(arguments.actor if arguments else "")
+    keys.settle()
+    return editor.posing.editor()
+
+
+def _joints(keys: KeyEditor, arguments: Parts) -> list[int]:
+    return keys.body.anatomy.find_all(arguments.parts)

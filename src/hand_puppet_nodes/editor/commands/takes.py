@@ -1,0 +1,170 @@
+"""Recording, and the list of takes."""
+
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from hand_puppet_nodes.commands import command
+from hand_puppet_nodes.editor.casting import SOLVER
+from hand_puppet_nodes.editor.commands.arguments import LATEST, ExportPoses, OnActor, export_options
+from hand_puppet_nodes.editor.editor import Editor
+from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.geometry.clock import LONGEST, SECOND
+from hand_puppet_nodes.motion.seams.settings import Cycling, Seam
+from hand_puppet_nodes.settings import Settings, only, setting
+from hand_puppet_nodes.shot.takes import Take, checked_name
+
+_MOST_JOINED = 50
+
+
+@dataclass(frozen=True)
+class Which(Settings):
+    take: str = setting("", "A take's id or name; the newest if left out.")
+
+
+@dataclass(frozen=True)
+class Play(OnActor, Which):
+    at: float = setting(-1.0, "Seconds into it; -1 for its trimmed start.", within=(-1, LATEST))
+    paused: bool = setting(False, "Hold that pose.")
+    loop: bool = setting(False, "Play until stopped.")
+
+
+@dataclass(frozen=True)
+class Rename(Which):
+    name: str = setting("", "Its new name.")
+
+
+@dataclass(frozen=True)
+class Trim(Which):
+    start: float = setting(0.0, "Seconds into the untrimmed take.", within=(0, LATEST))
+    end: float = setting(float(LATEST), "The same; its end if left out.", within=(0, LATEST))
+
+
+@dataclass(frozen=True)
+class Export(Which, ExportPoses):
+    pass
+
+
+@dataclass(frozen=True)
+class Solve(OnActor, Which):
+    pass
+
+
+@dataclass(frozen=True)
+class Join(Seam):
+    takes: str = setting(
+        "", "Ids or names, with commas between; the newest two if left out.", listed=True
+    )
+
+
+@dataclass(frozen=True)
+class Cycle(Which, Cycling):
+    pass
+
+
+@command("record")
+def _record(editor: Editor) -> str:
+    """Starts the count-in of a take; or while the shot has the stage, of a take and its strip."""
+    editor.stage.record()
+    return f"Recording in {editor.stage.settings.count_in:g} s"
+
+
+@command("stop")
+def _stop(editor: Editor) -> str:
+    """Ends the recording or the count-in; or else gives the stage back to the hands."""
+    return editor.stage.stop()
+
+
+@command("play")
+def _play(editor: Editor, arguments: Play) -> str:
+    """Plays its trimmed part in the actor's place, or from `at` seconds."""
+    take, actor = editor.find_take(arguments.take), editor.selector.character(arguments.actor)
+    editor.capture.require_rest()
+    editor.selector.select(actor)
+    editor.stage.play_take(take, arguments.at, arguments.paused, arguments.loop)
+    return f"Playing {take.name}"
+
+
+@command("rename")
+def _rename(editor: Editor, arguments: Rename) -> str:
+    """Renames it."""
+    take, name = editor.find_take(arguments.take), checked_name(arguments.name, "a take's")
+    return _edit(editor, f"Renamed {take.name} to {name}", replace(take, name=name))
+
+
+@command("trim")
+def _trim(editor: Editor, arguments: Trim) -> str:
+    """Seconds of the untrimmed take; all of it if left out."""
+    take, start = editor.find_take(arguments.take), arguments.start
+    end = take.duration if arguments.end > take.duration - 0.001 else arguments.end
+    if start >= end:
+        raise PuppetError(f"start must come before end, within the take's {take.duration:.2f} s")
+    trim = None if (start, end) == (0, take.duration) else (start, end)
+    return _edit(
+        editor, f"Trimmed {take.name} to {start:.2f}-{end:.2f} s", replace(take, trim=trim)
+    )
+
+
+@command("delete")
+def _delete(editor: Editor, arguments: Which) -> str:
+    """Takes it off the list, which can be undone. Its strips go on playing it."""
+    take = editor.find_take(arguments.take)
+    return _edit(editor, f"Deleted {take.name}", replace(take, listed=False))
+
+
+@command("export")
+def _export(editor: Editor, arguments: Export) -> str:
+    """Starts a job. `path` is a `.glb`, `.gltf`, `.bvh` or `.fbx`; with none, a GLB goes beside the
+    project."""
+    take = editor.find_take(arguments.take)
+    output, how = editor.output(arguments.path, take.name, ".glb"), export_options(arguments)
+    return editor.export(take.name, "takes:export_take", output, take, how)
+
+
+@command("solve")
+def _solve(editor: Editor, arguments: Solve) -> str:
+    """Starts a job that solves it again as a new take, on the actor's character."""
+    take, stage = editor.find_take(arguments.take), editor.stage
+    take.require_hands()
+    files = stage.casting.files(editor.selector.character(arguments.actor).rig)
+    cues = (cue for node, cue in stage.recorder.stages.items() if node != SOLVER)
+    values = {name: value for cue in cues for name, value in (cue.settings or {}).items()}
+    values.pop("calibration_file", None)
+    # From the side that it was watched, unless one has been chosen.
+    if editor.project.catalogue.settings.get("puppet_mapper", {}).get("view", "camera") == "camera":
+        values.pop("view", None)
+    return editor.make_take(f"Solving {take.name} again", "takes:solve_again", take, files, values)
+
+
+@command("join")
+def _join(editor: Editor, arguments: Join) -> str:
+    """Starts a job that [joins](takes.md#joining-takes) `takes`, or else the newest two, as a new
+    take."""
+    names = [name for name in arguments.takes.split(",") if name.strip()]
+    takes = [*map(editor.find_take, names)] if names else editor.project.work.listed[-2:]
+    if not 2 <= len(takes) <= _MOST_JOINED:
+        raise PuppetError(f"give 2 to {_MOST_JOINED} takes to join")
+    if other := next((take for take in takes if take.rig != takes[0].rig), None):
+        raise PuppetError(
+            f"{takes[0].name} is on {takes[0].character} and {other.name} on another "
+            f"character, {other.character}; solve one again on the other's first"
+        )
+    if sum(last - first for first, last in (take.span for take in takes)) > LONGEST:
+        raise PuppetError(f"together they are over {LONGEST // SECOND // 60} minutes long")
+    name, seam = " + ".join(take.name for take in takes), Seam(arguments.blend, arguments.find)
+    return editor.make_take(f"Joining {name}", "seams:derive_take", takes, name, seam)
+
+
+@command("cycle")
+def _cycle(editor: Editor, arguments: Cycle) -> str:
+    """Starts a job that closes it into a [cycle](takes.md#cycles), as a new take."""
+    take, cycling = editor.find_take(arguments.take), only(Cycling, arguments)
+    name, title = (
+        f"{take.name} cycle{' in place' * cycling.in_place}",
+        f"Closing {take.name} into a cycle",
+    )
+    return editor.make_take(title, "seams:derive_take", [take], name, cycling)
+
+
+def _edit(editor: Editor, description: str, take: Take) -> str:
+    return editor.project.edit(description, editor.project.work.with_take(take))

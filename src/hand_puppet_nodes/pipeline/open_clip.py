@@ -1,0 +1,161 @@
+"""The open clip, worked on again and again. Each step is done anew only if its inputs changed."""
+
+from collections.abc import Callable, Hashable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import msgspec
+import numpy as np
+
+from hand_puppet_nodes.errors import PuppetError, concerning
+from hand_puppet_nodes.files import check_output, user_path, write_atomically
+from hand_puppet_nodes.formats.character import Character
+from hand_puppet_nodes.formats.clip_settings import Naming, Reading
+from hand_puppet_nodes.formats.clips import Opened
+from hand_puppet_nodes.formats.contact_file import parse_contacts, read_contacts, write_contacts
+from hand_puppet_nodes.formats.rig_motion import clip_of
+from hand_puppet_nodes.motion.clip import Progress
+from hand_puppet_nodes.motion.keys.extraction import Keying
+from hand_puppet_nodes.motion.line_of_action import control_weights
+from hand_puppet_nodes.pipeline.clips import opened_take, parts_by_name, read_clip
+from hand_puppet_nodes.pipeline.key_picture import key_picture
+from hand_puppet_nodes.pipeline.reduction import BLENDER_STRAYS, Reduction, reduce
+from hand_puppet_nodes.pipeline.staging import Staged, stage
+from hand_puppet_nodes.pipeline.takes import take_footage
+from hand_puppet_nodes.pipeline.timelines import keyed_timeline
+from hand_puppet_nodes.posing.timeline import Timeline
+from hand_puppet_nodes.project.characters import stored_character
+from hand_puppet_nodes.project.clip_files import path_of
+from hand_puppet_nodes.project.clip_request import CONTACTS, PICTURE, ClipRequest, Reduced
+from hand_puppet_nodes.project.store import Store
+from hand_puppet_nodes.settings import only
+from hand_puppet_nodes.shot.sources import Samples
+from hand_puppet_nodes.shot.state import ClipResult
+from hand_puppet_nodes.shot.takes import Take
+
+T = TypeVar("T")
+
+CURVE_POINTS = 2000
+
+
+class ClipCache:
+    def __init__(self) -> None:
+        self._steps: dict[str, tuple[Hashable, Any]] = {}
+
+    def show(
+        self, store: Store, request: ClipRequest, known: ClipRequest | None, progress: Progress
+    ) -> Reduced:
+        choices = request.choices
+        character, opened, staged, contacts = self._staged(store, request)
+        reduction = _reduced(staged, request, f".{choices.format}", progress)
+        motion, rig = reduction.staged.footage.motion, character.rig
+        result = ClipResult(
+            request.name,
+            rig.id,
+            opened.clips,
+            motion.duration,
+            reduction.report(),
+            _curve(reduction),
+            {part: list(spans) for part, spans in staged.spans.items()},
+            control_weights(rig.skeleton, rig.roles).round(4).tolist() if rig.is_humanoid else [],
+        )
+        keyed = Samples.of(rig, clip_of(character, reduction.played))
+        keying = {name: getattr(choices, name) for name in ("tolerance", "method", "curves")}
+        is_known = known and known.choosing(**keying) == request
+        return Reduced(
+            result,
+            contacts,
+            keyed,
+            None if is_known else Samples.of(rig, clip_of(character, motion)),
+        )
+
+    def write(
+        self, store: Store, request: ClipRequest, output: Path, naming: Naming, progress: Progress
+    ) -> str:
+        """A few words on what it holds."""
+        (character, opened, staged, _), suffix = self._staged(store, request), output.suffix.lower()
+        check_output(output, [suffix], *character.gltf.pictures, *opened.footage.gltf.pictures)
+        if suffix == CONTACTS:
+            write_contacts(output, staged.spans)
+            return ""
+        drawn = suffix == PICTURE
+        reduction = _reduced(
+            staged, request, f".{request.choices.format}" if drawn else suffix, progress
+        )
+        with concerning(output):
+            content, report = (
+                key_picture(reduction) if drawn else reduction.encoded(naming),
+                reduction.report(),
+            )
+        write_atomically(output, content)
+        words = f"{report['keys']} keys, worst error {report['worst_error_mm']} mm"
+        if reduction.strays_in_blender and not drawn:
+            words += f". {BLENDER_STRAYS}; for them, choose linear curves"
+        return words
+
+    def timeline(
+        self, store: Store, request: ClipRequest, fps: float, progress: Progress
+    ) -> Timeline:
+        character, _, staged, _ = self._staged(store, request)
+        with concerning(request.name):
+            return keyed_timeline(character, staged, _keying(request), fps, progress)
+
+    def _staged(self, store: Store, request: ClipRequest) -> tuple[Character, Opened, Staged, str]:
+        """Nothing is kept unless every step succeeds, so a bad file displaces nothing."""
+        source, choices, steps = (request.file, request.take), request.choices, dict(self._steps)
+
+        def step(name: str, inputs: Hashable, make: Callable[[], T]) -> T:
+            if name not in steps or steps[name][0] != inputs:
+                steps[name] = inputs, make()
+            return cast(T, steps[name][1])
+
+        reading = only(Reading, choices)
+        character = step("character", request.rig, lambda: stored_character(store, request.rig))
+        opened = step("opened", (source, reading), lambda: _opened(store, request, reading))
+        if choices.contacts_file:
+            path = user_path(choices.contacts_file, "contacts file")
+            try:
+                spans = read_contacts(path, parts_by_name(opened))
+            except PuppetError as error:  # a dropped file is known by its name alone
+                raise PuppetError(str(error).replace(str(path), path.name)) from error
+        else:
+            with concerning("contacts"):
+                spans = parse_contacts(choices.spans(), parts_by_name(opened))
+        contacts = msgspec.json.encode(spans).decode()
+        onto = None if request.take and request.take.rig == request.rig else character
+        inputs = source, reading, request.rig, contacts, choices.root
+        with concerning(request.name):
+            staged = step("staged", inputs, lambda: stage(opened, onto, spans, choices.root))
+        self._steps = steps
+        return character, opened, staged, contacts
+
+
+_CLIP = ClipCache()
+show, write, timeline = _CLIP.show, _CLIP.write, _CLIP.timeline  # the jobs
+
+
+def _opened(store: Store, request: ClipRequest, reading: Reading) -> Opened:
+    if request.file:
+        return read_clip(path_of(store, request.file), reading, request.file)
+    return opened_take(*take_footage(store, cast(Take, request.take)), [])
+
+
+def _reduced(staged: Staged, request: ClipRequest, suffix: str, progress: Progress) -> Reduction:
+    with concerning(request.name):
+        return reduce(staged, _keying(request), suffix, request.choices.fps, progress)
+
+
+def _keying(request: ClipRequest) -> Keying:
+    choices = request.choices
+    return Keying(tolerance=choices.tolerance, method=choices.method, curves=choices.curves)
+
+
+def _curve(reduction: Reduction) -> list[float]:
+    """Where frames outnumber its points, each has the highest of those that it stands for."""
+    times, is_error = reduction.staged.footage.motion.times, reduction.keying.method == "optimal"
+    values = (1000 * reduction.errors.max(axis=1) if is_error else reduction.guide).astype(float)
+    places = np.linspace(0, times[-1], min(len(times), CURVE_POINTS))
+    curve = np.interp(places, times, values)
+    if len(times) > CURVE_POINTS:
+        np.maximum.at(curve, np.rint(times / places[1]).astype(int), values)
+    return [float(f"{value:.4g}") for value in np.nan_to_num(curve)]

@@ -1,0 +1,163 @@
+"""Bringing characters, props and clips into a shot, and all that it plays into memory."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import cast
+
+import numpy as np
+
+from hand_puppet_nodes.errors import PuppetError, concerning, printable
+from hand_puppet_nodes.formats.character import MANNEQUIN, Character, load_character
+from hand_puppet_nodes.formats.clip_settings import Reading
+from hand_puppet_nodes.formats.clips import Opened
+from hand_puppet_nodes.formats.contact_file import parse_contacts
+from hand_puppet_nodes.formats.props import is_character, load_prop
+from hand_puppet_nodes.formats.rig_motion import clip_of, footage_of
+from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.motion.clip import Clip, Progress
+from hand_puppet_nodes.motion.keys.extraction import Keying
+from hand_puppet_nodes.motion.parts import BODY
+from hand_puppet_nodes.pipeline.clips import opened_take, parts_by_name, read_clip
+from hand_puppet_nodes.pipeline.staging import require_retargetable, stage
+from hand_puppet_nodes.pipeline.timelines import keyed_postures, keyed_timeline
+from hand_puppet_nodes.posing.body import Body, at_rest
+from hand_puppet_nodes.posing.motions import by_name
+from hand_puppet_nodes.posing.postures import postures_of
+from hand_puppet_nodes.posing.timeline import Timeline
+from hand_puppet_nodes.project.assets import (
+    keys_on,
+    read_rig,
+    read_samples,
+    save_samples,
+    take_samples,
+)
+from hand_puppet_nodes.project.characters import keep_character, stored_character, stored_rig
+from hand_puppet_nodes.project.clip_files import path_of
+from hand_puppet_nodes.project.clip_request import Choices
+from hand_puppet_nodes.project.contents import Work
+from hand_puppet_nodes.project.keys import read_keys
+from hand_puppet_nodes.project.store import Store
+from hand_puppet_nodes.rig.rig import Rig
+from hand_puppet_nodes.rig.skin import NO_SKIN
+from hand_puppet_nodes.settings import only
+from hand_puppet_nodes.shot.evaluate import frames_between
+from hand_puppet_nodes.shot.kernels import add_change
+from hand_puppet_nodes.shot.model import (
+    Actor,
+    ClipSource,
+    KeysSource,
+    Kind,
+    Shot,
+    Source,
+    Strip,
+    TakeSource,
+    Track,
+)
+from hand_puppet_nodes.shot.sources import Assets, Need, Samples, needs
+from hand_puppet_nodes.shot.takes import LONGEST_NAME
+
+_STILL = 1.0  # seconds for which a clip of one pose lasts
+
+
+def load_actor(
+    store: Store, source: str, kind: str, roles: str, progress: Progress
+) -> tuple[Kind, Rig]:
+    if kind == "prop" or (kind == "auto" and source != MANNEQUIN and not is_character(source)):
+        rig, model = load_prop(source)
+        keep_character(store, rig, model)
+        return "prop", rig
+    character = load_character(source, roles)
+    keep_character(store, character.rig, character.gltf)
+    return "character", character.rig
+
+
+def clip_strip(store: Store, source: ClipSource, rig: int, progress: Progress) -> Strip:
+    """It is refused now if it could not be retargeted, which may take long and is left for later."""
+    opened = _opened(store, source)
+    with concerning(source.file.name):
+        if not stored_rig(store, rig).skeleton.names[1:]:
+            raise PuppetError("only a character can play a clip")
+        require_retargetable(opened, stored_character(store, rig))
+    footage = opened.footage.after_first_frame() if opened.calibrated else opened.footage
+    seconds = max(footage.motion.duration, _STILL)
+    name = footage.name if opened.clips[1:] else Path(source.file.name).stem
+    return Strip(0, printable(name)[:LONGEST_NAME], source, seconds, 0.0, seconds)
+
+
+def retarget_source(store: Store, work: Work, source: Source, rig: int, progress: Progress) -> None:
+    save_samples(store, source, rig, retargeted(store, work, source, rig))
+
+
+def retargeted(store: Store, work: Work, source: Source, rig: int) -> Samples:
+    character = stored_character(store, rig)
+    if isinstance(source, ClipSource):
+        opened = _opened(store, source)
+        with concerning(source.file.name):
+            spans = parse_contacts(Choices(contacts=source.contacts).spans(), parts_by_name(opened))
+            staged = stage(opened, character, spans, source.root)
+        return Samples.of(character.rig, clip_of(character, staged.footage.motion))
+    take = work.take(cast(TakeSource, source).take)
+    own = stored_character(store, take.rig)
+    samples = take_samples(store, take, own.rig)
+    if not (own.rig.is_humanoid and character.rig.is_humanoid):
+        return Samples(samples.times, by_name(own.rig, character.rig, samples.postures))
+    with concerning(take.name):
+        staged = stage(_as_opened(own, samples, samples.times), character, {}, "clip")
+    return Samples(
+        samples.times, postures_of(character.rig, clip_of(character, staged.footage.motion).joints)
+    )
+
+
+def load_assets(store: Store, work: Work, shot: Shot, known: Mapping[Need, Samples] = {}) -> Assets:
+    """All of them, whatever that takes."""
+    rigs = {rig: read_rig(store, stored_rig(store, rig)) for rig in {a.rig for a in shot.actors}}
+    assets = Assets(rigs, {**known})
+    for strip, need in needs(shot):
+        source, rig = need.source, rigs[need.rig]
+        with concerning(strip.name):
+            if isinstance(source, KeysSource) and need not in assets.sources:
+                assets.sources[need] = keys_on(store, read_keys(store, source), rig, need.additive)
+            elif need not in assets.sources:
+                kept = read_samples(store, work, source, rig.rig)
+                assets.sources[need] = kept or retargeted(store, work, source, need.rig)
+    return assets
+
+
+def reduce_strip(
+    store: Store,
+    work: Work,
+    actor: Actor,
+    track: Track,
+    strip: Strip,
+    fps: float,
+    tolerance: float,
+    progress: Progress,
+) -> Timeline:
+    """The part of its source that it uses. For an additive track, that is its change from rest."""
+    rig = read_rig(store, stored_rig(store, actor.rig))
+    samples = read_samples(store, work, strip.source, rig.rig) or retargeted(
+        store, work, strip.source, actor.rig
+    )
+    times = frames_between(strip.first, max(strip.last, strip.first + 1 / fps), fps)
+    postures = np.array([*map(samples.posture, times.tolist())])
+    for posture in postures if track.additive else ():
+        own, posture[:] = posture.copy(), at_rest(rig.rig)
+        add_change(posture, samples.reference(strip.first), own, rig.mask((BODY,)), 1.0)
+    keying = Keying(tolerance=tolerance, curves="cubic")
+    with concerning(strip.name):
+        if rig.is_rigid or track.additive:
+            return keyed_postures(rig.rig, postures, keying, fps, progress)
+        character, even = stored_character(store, actor.rig), Samples(times, postures.astype("f"))
+        return keyed_timeline(
+            character, stage(_as_opened(character, even, times), None, {}), keying, fps, progress
+        )
+
+
+def _opened(store: Store, source: ClipSource) -> Opened:
+    return read_clip(path_of(store, source.file), only(Reading, source), source.file)
+
+
+def _as_opened(character: Character, samples: Samples, times: Floats) -> Opened:
+    body = Body(character.rig, NO_SKIN)
+    joints = np.array([body.pose(posture.astype(float)) for posture in samples.postures])
+    return opened_take(character, footage_of(character, Clip(times - times[0], joints), "Take"), [])

@@ -1,0 +1,28 @@
+"""From a rig's poses to its postures. `Body.pose` is the way back."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.geometry.quaternions import IDENTITY, inverse, multiply, quat
+from hand_puppet_nodes.rig.rig import Rig
+
+
+def postures_of(rig: Rig, joints: Floats) -> Floats:
+    """From (..., n, 7) to (..., n + 1, 4) float32."""
+    postures = np.zeros((*joints.shape[:-2], joints.shape[-2] + 1, 4), np.float32)
+    postures[..., :-1, :] = (_changes_of_axes(rig) @ joints[..., 3:, None])[..., 0]
+    postures[..., -1, :3] = joints[..., rig.roles["hips"], :3]
+    return postures
+
+
+@lru_cache(16)
+def _changes_of_axes(rig: Rig) -> Floats:
+    """(n, 4, 4). To put a quaternion between two fixed ones is a linear map of it."""
+    rests, axes = [*map(quat, rig.skeleton.rotations), IDENTITY], [*map(quat, np.eye(4))]
+    columns = [
+        [multiply(multiply(rests[parent], axis), inverse(rests[joint])) for axis in axes]
+        for joint, parent in enumerate(rig.skeleton.parents)
+    ]
+    return np.array(columns, np.float32).transpose(0, 2, 1)

@@ -1,0 +1,107 @@
+"""Reading from a project what a shot plays. All of this is slow, so the editor does it on a thread."""
+
+import tempfile
+import zlib
+from contextlib import suppress
+from itertools import islice
+
+import msgspec
+import numpy as np
+
+from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.formats.gltf import reporting_damage
+from hand_puppet_nodes.geometry.clock import LONGEST, SECOND
+from hand_puppet_nodes.geometry.quaternions import IDENTITY
+from hand_puppet_nodes.motion.clip import Clip
+from hand_puppet_nodes.posing.body import at_rest
+from hand_puppet_nodes.posing.postures import postures_of
+from hand_puppet_nodes.posing.timeline import Timeline
+from hand_puppet_nodes.project.characters import stored_character
+from hand_puppet_nodes.project.chunks import MOST_ROWS, POSES
+from hand_puppet_nodes.project.contents import Work, retargeted_key
+from hand_puppet_nodes.project.store import Store, chunks_of
+from hand_puppet_nodes.rig.rig import Rig
+from hand_puppet_nodes.rig.skeleton import Pose
+from hand_puppet_nodes.rig.skin import NO_SKIN
+from hand_puppet_nodes.shot.kernels import warm_up
+from hand_puppet_nodes.shot.model import Source, TakeSource
+from hand_puppet_nodes.shot.rigs import ActorRig
+from hand_puppet_nodes.shot.sources import Keys, Samples
+from hand_puppet_nodes.shot.takes import LONGEST_NAME, NO_HANDS, Take, today
+
+
+def read_rig(store: Store, rig: Rig) -> ActorRig:
+    skin = NO_SKIN
+    with suppress(PuppetError):  # it is on another host, so its bones will do
+        skin = stored_character(store, rig.id).skin if rig.skeleton.names[1:] else skin
+    actor = ActorRig(rig, skin)
+    warm_up(actor.standing)
+    actor.body.pose(actor.standing)
+    return actor
+
+
+def keys_on(store: Store, timeline: Timeline, rig: ActorRig, additive: bool) -> Keys:
+    if timeline.rig.id != rig.rig.id:
+        from hand_puppet_nodes.posing import motions  # slow to import, and seldom needed
+
+        if additive:
+            timeline = motions.offsets_refitted(timeline, rig.rig)
+        else:
+            timeline = motions.refitted(timeline, read_rig(store, timeline.rig).body, rig.body)
+    return Keys(timeline, rig, additive)
+
+
+def read_samples(store: Store, work: Work, source: Source, rig: Rig) -> Samples | None:
+    """None if it has yet to be retargeted."""
+    if isinstance(source, TakeSource) and (take := work.take(source.take)).rig == rig.id:
+        return take_samples(store, take, rig)
+    if not (content := store.blob(retargeted_key(source, rig.id))):
+        return None
+    with reporting_damage():
+        times, postures = msgspec.msgpack.decode(zlib.decompress(content), type=tuple[bytes, bytes])
+        seconds = np.frombuffer(times, "<f8").astype(float)
+        shape = len(seconds), len(rig.skeleton.names) + 1, 4
+        return Samples(seconds, np.frombuffer(postures, "<f4").astype(np.float32).reshape(shape))
+
+
+def save_samples(store: Store, source: Source, rig: int, samples: Samples) -> None:
+    arrays = samples.times.astype("<f8").tobytes(), samples.postures.astype("<f4").tobytes()
+    store.save(
+        blobs={retargeted_key(source, rig): zlib.compress(msgspec.msgpack.encode(arrays), 1)}
+    )
+
+
+def take_samples(store: Store, take: Take, rig: Rig) -> Samples:
+    """They stay on the disk, in a file with no name, since an hour's would not fit in memory."""
+    count, poses, stamps = len(rig.skeleton.names), store.read(take.id, POSES), list[int]()
+    joints = [*take.joints] or [*range(count)]
+    with tempfile.TemporaryFile() as file:
+        while part := [*islice(poses, MOST_ROWS)]:
+            if max(joints) >= count or any(len(pose.joints) != len(joints) for pose in part):
+                raise PuppetError(f"{take.name}: its poses do not fit its character")
+            rows = np.zeros((len(part), count, 7), np.float32)
+            rows[:, joints] = [pose.joints for pose in part]
+            postures = postures_of(rig, rows)
+            missing = np.setdiff1d(range(count), joints)
+            postures[:, missing] = IDENTITY
+            postures[:, -1] = postures[:, -1] if rig.roles["hips"] in joints else at_rest(rig)[-1]
+            file.write(postures.tobytes())
+            stamps += [pose.stamp for pose in part]
+        if not stamps:
+            raise PuppetError(f"{take.name} has no poses; solve it again")
+        file.flush()
+        mapped = np.memmap(file, np.float32, "r+", shape=(len(stamps), count + 1, 4))
+    return Samples((np.array(stamps) - take.start) / SECOND, np.asarray(mapped))
+
+
+def write_take(
+    store: Store, number: int, name: str, rig: Rig, clip: Clip, begins: float = 0.0
+) -> Take:
+    """One with poses and no hands. It is for the project's owner to list it."""
+    stamps = (SECOND + np.rint(clip.times * SECOND).astype(np.int64)).tolist()
+    if stamps[-1] - stamps[0] > LONGEST:
+        raise PuppetError(f"{name} would be over the limit of {LONGEST // SECOND // 60} minutes")
+    poses = [Pose(stamp, rig.id, joints) for stamp, joints in zip(stamps, clip.joints, strict=True)]
+    store.save(chunks_of(number, POSES, poses))
+    facts = today(), rig.id, rig.name, NO_HANDS, stamps[0], stamps[-1]
+    return Take(number, name[:LONGEST_NAME], *facts, begins=begins)

@@ -1,0 +1,98 @@
+"""What the open clip's job is asked, and what it answers.
+
+Every request is whole, so a worker that has died can be replaced by a new one.
+"""
+
+from dataclasses import asdict, dataclass, replace
+from typing import Any, NamedTuple, cast
+
+import msgspec
+from msgspec import Struct
+
+from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.files import EXPORT_SUFFIXES, MEGABYTE
+from hand_puppet_nodes.formats.clip_settings import Reading
+from hand_puppet_nodes.settings import only, setting
+from hand_puppet_nodes.shot.model import ClipSource, Source, StoredFile, TakeSource
+from hand_puppet_nodes.shot.sources import Samples
+from hand_puppet_nodes.shot.state import ClipResult, SpansByPart
+from hand_puppet_nodes.shot.takes import Take
+
+PICTURE, CONTACTS = ".png", ".yaml"
+
+
+@dataclass(frozen=True)
+class Choices(Reading):
+    """Some of `Keying`'s are repeated, since its module is too heavy for the live process."""
+
+    tolerance: float = setting(10.0, "Millimetres that any joint may stray.", within=(0.01, 10_000))
+    method: str = setting(
+        "optimal",
+        "How the keys are chosen.",
+        among=("optimal", "mutual-information", "line-of-action"),
+    )
+    curves: str = setting(
+        "linear", "What runs between keys; FBX's are linear.", among=("linear", "cubic")
+    )
+    format: str = setting(
+        "glb",
+        "The format that the keys are made for.",
+        among=tuple(one[1:] for one in EXPORT_SUFFIXES),
+    )
+    fps: float = setting(0.0, "Keys on this rate's frames; 0 for its own.", within=(0, 1000))
+    root: str = setting(
+        "auto", "Where the body's path comes from.", among=("auto", "clip", "contacts")
+    )
+    contacts: str = setting("{}", "In place of those detected, as JSON.")
+    contacts_file: str = setting("", "A YAML file to read them from.")
+
+    def __post_init__(self) -> None:
+        if 0 < self.fps < 1:
+            raise PuppetError("parameter 'fps' must be 0, or from 1 to 1000")
+        if len(self.contacts) > MEGABYTE:
+            raise PuppetError("parameter 'contacts' is over the limit of 1 MB")
+        self.spans()
+
+    def spans(self) -> SpansByPart:
+        try:
+            return msgspec.json.decode(self.contacts or "{}", type=SpansByPart)
+        except ValueError as error:
+            example = '{"leftFoot": [[0, 0.5], [1.2, 1.8]]}'
+            raise PuppetError(f"parameter 'contacts' must be JSON such as {example}") from error
+
+
+class ClipRequest(Struct, frozen=True):
+    file: StoredFile | None
+    take: Take | None
+    choices: Choices
+    rig: int
+
+    @property
+    def name(self) -> str:
+        return self.file.name if self.file else cast(Take, self.take).name
+
+    def choosing(self, **changes: Any) -> "ClipRequest":
+        return ClipRequest(self.file, self.take, replace(self.choices, **changes), self.rig)
+
+    def is_same_clip(self, other: "ClipRequest") -> bool:
+        own, its = ((one.file, one.take and one.take.id, one.choices.clip) for one in (self, other))
+        return own == its
+
+    def source(self) -> Source:
+        """With every frame."""
+        if self.file is None:
+            return TakeSource(cast(Take, self.take).id)
+        return clip_source(self.file, self.choices, self.choices.root, self.choices.contacts)
+
+
+class Reduced(NamedTuple):
+    result: ClipResult
+    contacts: str  # those that override, as `Choices` has them
+    keyed: Samples
+    original: Samples | None  # unless it is as for the request that is known
+
+
+def clip_source(
+    file: StoredFile, reading: Reading, root: str = "auto", contacts: str = "{}"
+) -> ClipSource:
+    return ClipSource(file, **asdict(only(Reading, reading)), root=root, contacts=contacts)

@@ -1,0 +1,82 @@
+"""One history for everything in a project: each step holds the whole of the work after it."""
+
+import zlib
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import msgspec
+
+from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.files import MEGABYTE
+from hand_puppet_nodes.project.contents import Work
+
+MOST_STEPS = 2000
+_LARGEST = 256 * MEGABYTE
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    id: int  # they rise
+    description: str
+    shot: int  # that was open, and where its undo can be seen
+    content: Work | bytes  # as it is stored, until it is wanted
+
+    @cached_property
+    def work(self) -> Work:
+        if isinstance(self.content, Work):
+            return self.content
+        try:
+            text = zlib.decompressobj().decompress(self.content, _LARGEST)
+            return msgspec.json.decode(text, type=Work)
+        except (zlib.error, ValueError, TypeError, RecursionError) as error:
+            raise PuppetError(f"a step of the project's history is damaged ({error})") from error
+
+    @property
+    def is_stored(self) -> bool:
+        return isinstance(self.content, bytes)
+
+    def row(self) -> tuple[int, str, int, bytes]:
+        content = self.content
+        packed = (
+            content if isinstance(content, bytes) else zlib.compress(msgspec.json.encode(content))
+        )
+        return self.id, self.description, self.shot, packed
+
+
+@dataclass(frozen=True, eq=False)
+class History:
+    steps: tuple[Step, ...] = (Step(0, "", 1, Work()),)
+    place: int = 0  # of the present one
+
+    @property
+    def present(self) -> Step:
+        return self.steps[self.place]
+
+    @property
+    def undoable(self) -> Step | None:
+        return self.present if self.place else None
+
+    @property
+    def redoable(self) -> Step | None:
+        return self.steps[self.place + 1] if self.place + 1 < len(self.steps) else None
+
+    def added(self, description: str, shot: int, work: Work, merge: bool = False) -> "History":
+        """To `merge` is to go on with the last step, if that was the same. No change is no step."""
+        done = self.steps[: self.place + 1]
+        if work == self.present.work:
+            return self
+        if merge and self.place and not self.redoable and done[-1].description == description:
+            done = done[:-1]
+        if work != done[-1].work:
+            done = (*done[-MOST_STEPS:], Step(self.steps[-1].id + 1, description, shot, work))
+        return History(done, len(done) - 1)
+
+    def amended(self, work: Work) -> "History":
+        """With a change that is not the user's, and so is no step."""
+        step = replace(self.present, content=work)
+        return replace(self, steps=tuple(step if one.id == step.id else one for one in self.steps))
+
+    def moved(self, by: int) -> "History":
+        if not 0 <= self.place + by < len(self.steps):
+            raise PuppetError(f"there is nothing to {'undo' if by < 0 else 'redo'}")
+        return replace(self, place=self.place + by)

@@ -1,0 +1,167 @@
+"""The project file: one SQLite database, so that every save is whole or not at all."""
+
+import json
+import sqlite3
+import zlib
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+import msgspec
+from msgspec.structs import replace
+
+from hand_puppet_nodes.errors import PuppetError, concerning
+from hand_puppet_nodes.files import sqlite_uri, write_atomically
+from hand_puppet_nodes.formats.bounds import require_tables
+from hand_puppet_nodes.project.chunks import MOST_ROWS, POSES, Stream
+from hand_puppet_nodes.project.contents import Catalogue, Work
+from hand_puppet_nodes.project.history import History, Step
+from hand_puppet_nodes.shot.takes import Take
+
+T = TypeVar("T")
+
+VERSION = 4
+_SIGNATURE, _SIGNATURE_AT = b"HPUP", 68  # SQLite's application id
+LISTED = "(SELECT value FROM json_each(?))"  # in a query, a list that is given as JSON
+SCHEMA = f"""
+PRAGMA auto_vacuum = INCREMENTAL;
+PRAGMA application_id = {int.from_bytes(_SIGNATURE)};
+PRAGMA user_version = {VERSION};
+CREATE TABLE catalogue (json TEXT NOT NULL);
+INSERT INTO catalogue VALUES ('{{}}');
+CREATE TABLE history (id INTEGER PRIMARY KEY, description TEXT, shot INTEGER, work BLOB NOT NULL);
+CREATE TABLE characters (id INTEGER PRIMARY KEY, source TEXT, rig TEXT NOT NULL, glb BLOB NOT NULL);
+CREATE TABLE chunks (take INTEGER, track TEXT, last INTEGER, data BLOB NOT NULL);
+CREATE INDEX chunks_in_order ON chunks (take, track, last);
+CREATE TABLE blobs (key TEXT PRIMARY KEY, checksum INTEGER, data BLOB NOT NULL);
+"""
+
+
+class Chunk(NamedTuple):
+    take: int
+    stream: str
+    last: int  # its latest stamp
+    data: bytes
+
+
+def chunks_of(take: int, stream: Stream[T], values: Sequence[T]) -> list[Chunk]:
+    parts = [values[first : first + MOST_ROWS] for first in range(0, len(values), MOST_ROWS)]
+    return [Chunk(take, stream.name, max(map(stream.stamp, p)), stream.pack(p)) for p in parts]
+
+
+def is_project(path: Path) -> bool:
+    try:
+        with path.open("rb") as file:
+            return file.read(_SIGNATURE_AT + len(_SIGNATURE))[_SIGNATURE_AT:] == _SIGNATURE
+    except OSError:
+        return False
+
+
+class Store:
+    """Each call is one short transaction, so any thread or process may make it."""
+
+    def __init__(self, path: Path, name: Path | None = None) -> None:
+        self.path, self.name = path, name or path  # that it is known by, if it is a passing copy
+        self.recovery = ""  # what was kept and lost, if it stands in for a damaged project
+
+    def create(self) -> None:
+        with closing(sqlite3.connect(":memory:")) as database:
+            database.executescript(SCHEMA)
+            write_atomically(self.path.resolve(), database.serialize())
+
+    def version(self) -> int:
+        if not is_project(self.path):
+            found = "is not a Hand Puppet project" if self.path.exists() else "no such project"
+            raise PuppetError(f"{self.name}: {found}")
+        if (version := int(self.query("PRAGMA user_version")[0][0])) > VERSION:
+            raise PuppetError(f"{self.name}: is a version {version} project; upgrade Hand Puppet")
+        return version
+
+    def load(self) -> tuple[Catalogue, History]:
+        """A take that a crash cut short ends with the last that was saved of it."""
+        self.version()
+        with self.transaction("read") as database:
+            database.execute("BEGIN")
+            require_tables(database)
+            (text,) = database.execute("SELECT json FROM catalogue").fetchone()
+            catalogue = msgspec.json.decode(text, type=Catalogue)
+            steps = [Step(*row) for row in database.execute("SELECT * FROM history ORDER BY id")]
+            query = "SELECT max(last) FROM chunks WHERE take = ? AND track IN (?, 'hands')"
+            ends = [
+                database.execute(query, [one.take.id, POSES.name]).fetchone()[0] or 0
+                for one in catalogue.recordings
+            ]
+            (newest,) = database.execute("SELECT max(take) FROM chunks").fetchone()
+            # An id that was given out again would add to another's poses.
+            next_take = max(catalogue.next_take, (newest or 0) + 1)
+        place = max(bisect_right(steps, catalogue.step, key=lambda step: step.id) - 1, 0)
+        history = History(tuple(steps), place) if steps else History()
+        with concerning(self.name):
+            work = history.present.work
+        for recording, end in zip(catalogue.recordings, ends, strict=True):
+            work = recording.ended(work, end, "recovered")
+        if catalogue.recordings:
+            description = f"Recorded {catalogue.recordings[0].name}"
+            history = history.added(description, catalogue.selection.shot, work)
+        return replace(catalogue, recordings=(), next_take=next_take), history
+
+    def work(self) -> Work:
+        return self.load()[1].present.work
+
+    def takes(self) -> list[Take]:
+        return self.work().listed
+
+    def save(
+        self,
+        chunks: Iterable[Chunk] = (),
+        blobs: Mapping[str, bytes] | None = None,
+        state: tuple[Catalogue, History] | None = None,
+        saved: Iterable[Step] = (),
+    ) -> None:
+        """Of the history, only what differs from the steps that were `saved` is written."""
+        rows = [(key, zlib.crc32(data), data) for key, data in (blobs or {}).items()]
+        with self.transaction("saved") as database:
+            database.execute("BEGIN IMMEDIATE")
+            database.executemany("INSERT INTO chunks VALUES (?, ?, ?, ?)", chunks)
+            database.executemany("INSERT OR IGNORE INTO blobs VALUES (?, ?, ?)", rows)
+            if state:
+                (catalogue, history), before = state, {*saved}
+                text = msgspec.json.encode(replace(catalogue, step=history.present.id)).decode()
+                database.execute("UPDATE catalogue SET json = ?", [text])
+                kept = json.dumps([step.id for step in history.steps])
+                database.execute(f"DELETE FROM history WHERE id NOT IN {LISTED}", [kept])
+                new = [step.row() for step in history.steps if step not in before]
+                database.executemany("INSERT OR REPLACE INTO history VALUES (?, ?, ?, ?)", new)
+
+    def blob(self, key: str) -> bytes:
+        """Empty if there is none."""
+        return self.blobs([key]).get(key, b"")
+
+    def blobs(self, keys: Sequence[str]) -> dict[str, bytes]:
+        query = f"SELECT key, checksum, CAST(data AS BLOB) FROM blobs WHERE key IN {LISTED}"
+        rows = self.query(query, json.dumps(keys))
+        return {key: data for key, checksum, data in rows if data and zlib.crc32(data) == checksum}
+
+    def read(self, take: int, stream: Stream[T]) -> Iterator[T]:
+        """In the order in which they were recorded."""
+        query = "SELECT rowid FROM chunks WHERE take = ? AND track = ? ORDER BY rowid"
+        for (row,) in self.query(query, take, stream.name):
+            for (data,) in self.query("SELECT data FROM chunks WHERE rowid = ?", row):
+                yield from stream.unpack(data)
+
+    def query(self, query: str, *values: object) -> list[Any]:
+        with self.transaction("read") as database:
+            return database.execute(query, values).fetchall()
+
+    def connect(self) -> sqlite3.Connection:
+        return sqlite3.connect(sqlite_uri(self.path, "mode=rw"), uri=True)
+
+    @contextmanager
+    def transaction(self, verb: str) -> Iterator[sqlite3.Connection]:
+        try:
+            with closing(self.connect()) as database, database:
+                yield database
+        except (sqlite3.Error, ValueError, TypeError, OverflowError) as error:
+            raise PuppetError(f"{self.name}: cannot be {verb}: {error}") from error

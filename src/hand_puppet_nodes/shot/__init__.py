@@ -1,0 +1,1 @@
+"""The shot: actors, their tracks and strips, and the poses that those give at any time."""

@@ -1,0 +1,91 @@
+"""What a strip plays, on one rig: a posture at any time."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.motion.clip import Clip
+from hand_puppet_nodes.posing.body import at_rest
+from hand_puppet_nodes.posing.player import Player
+from hand_puppet_nodes.posing.postures import postures_of
+from hand_puppet_nodes.posing.timeline import Timeline
+from hand_puppet_nodes.rig.rig import Rig
+from hand_puppet_nodes.shot.kernels import sample
+from hand_puppet_nodes.shot.model import Actor, KeysSource, Shot, Source, Strip, Track, frame_rate
+from hand_puppet_nodes.shot.rigs import ActorRig
+
+
+@dataclass(frozen=True, eq=False)
+class Samples:
+    """A take or a clip."""
+
+    times: Floats  # (frames,), seconds
+    postures: Floats  # (frames, n + 1, 4) float32
+
+    @classmethod
+    def of(cls, rig: Rig, clip: Clip) -> "Samples":
+        return cls(np.array(clip.times, float), postures_of(rig, clip.joints))
+
+    def posture(self, seconds: float) -> Floats:
+        return sample(self.times, self.postures, seconds)
+
+    def reference(self, first: float) -> Floats:
+        """What an additive strip adds its change from."""
+        return self.posture(first)
+
+    def values(self, seconds: float) -> dict[str, float]:
+        return {}
+
+
+class Keys:
+    def __init__(self, timeline: Timeline, rig: ActorRig, additive: bool) -> None:
+        """The floor holds whole poses alone, and no prop."""
+        self.timeline, self._rate = timeline, float(frame_rate(timeline.fps))
+        self.player = Player(timeline, rig.body, grounded=not (additive or rig.is_rigid))
+        self._posture = lru_cache(4)(self.player.posture)  # a key that is held is asked for again
+
+    def frame(self, seconds: float) -> float:
+        return max(round(seconds * self._rate, 5), 0.0)
+
+    def posture(self, seconds: float) -> Floats:
+        return self._posture(self.frame(seconds)).copy()
+
+    def reference(self, first: float) -> Floats:
+        return at_rest(self.timeline.rig)
+
+    def values(self, seconds: float) -> dict[str, float]:
+        return self.player.values(self.frame(seconds))
+
+
+class Need(NamedTuple):
+    """A source, as one track plays it."""
+
+    source: Source
+    rig: int
+    additive: bool
+
+    @classmethod
+    def of(cls, actor: Actor, track: Track, strip: Strip) -> "Need":
+        return cls(strip.source, actor.rig, track.additive and isinstance(strip.source, KeysSource))
+
+
+@dataclass(frozen=True, eq=False)
+class Assets:
+    """What has been loaded for a shot. An actor or a strip that lacks its own is left out."""
+
+    rigs: dict[int, ActorRig] = field(default_factory=dict)
+    sources: dict[Need, Samples | Keys] = field(default_factory=dict)
+
+
+def needs(shot: Shot) -> Iterator[tuple[Strip, Need]]:
+    for actor in shot.actors:
+        for track in actor.tracks:
+            yield from ((strip, Need.of(actor, track, strip)) for strip in track.strips)
+
+
+def keys_seconds(timeline: Timeline) -> float:
+    return float(timeline.length / frame_rate(timeline.fps))

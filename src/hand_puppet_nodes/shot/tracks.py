@@ -1,0 +1,137 @@
+"""Playing one track, at a cost that grows with neither its strips nor their length."""
+
+from bisect import bisect_right
+from functools import cached_property, partial
+
+from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.geometry.vectors import Vec
+from hand_puppet_nodes.posing.body import at_rest
+from hand_puppet_nodes.shot.kernels import add_change, blend
+from hand_puppet_nodes.shot.model import SAME_TIME, Actor, ClipSource, Strip, Track
+from hand_puppet_nodes.shot.sources import Assets, Keys, Need, Samples
+from hand_puppet_nodes.shot.transform import UNMOVED, Transform
+from hand_puppet_nodes.shot.transitions import Motion, Transition, carrying_on, repeating
+
+
+class StripPlayer:
+    def __init__(self, track: "TrackPlayer", strip: Strip, source: Samples | Keys) -> None:
+        self.strip, self.source, self._track, self._rig = strip, source, track, track.rig
+        self.move = Transform.of(strip.placement) if track.travels else UNMOVED
+        self.follows = strip.follows and not track.rig.is_rigid
+
+    def posture(self, seconds: float) -> Floats:
+        repeat, time = self.strip.source_time(seconds)
+        if repeat and self.follows and time < self._loop.end:
+            posture = self._loop.posture(time)
+        else:
+            posture = self._own(time)
+        return self.move_of(repeat).carry(posture, self._rig.hips)
+
+    def move_of(self, repeat: int) -> Transform:
+        move, step = self.move, self._step if repeat else UNMOVED
+        while repeat:  # by squaring
+            move = move @ step if repeat & 1 else move
+            step, repeat = step @ step, repeat >> 1
+        return move
+
+    def flipped(self, posture: Floats) -> Floats:
+        """Between its source's sides and its own."""
+        if not self.strip.mirror:
+            return posture
+        image: Floats = posture[[*self._rig.body.anatomy.twins, -1]] * (-1, 1, -1, 1)
+        image[-1] *= -1
+        return image
+
+    @cached_property
+    def reference(self) -> Floats:
+        return self.flipped(self.source.reference(self.strip.first))
+
+    def _own(self, time: float) -> Floats:
+        return self.flipped(self.source.posture(time))
+
+    @cached_property
+    def _step(self) -> Transform:
+        if not (self.follows and self._track.travels):
+            return UNMOVED
+        return repeating(self._rig, self._own(self.strip.first), self._own(self.strip.last))
+
+    @cached_property
+    def _loop(self) -> Transition:
+        first, last = self.strip.first, self.strip.last
+        end = self._step.inverse().carry(self._own(last), self._rig.hips)
+        return self._track.transition(lambda _: end.copy(), self._own, (first, first, last), True)
+
+
+class TrackPlayer:
+    def __init__(self, actor: Actor, track: Track, assets: Assets) -> None:
+        self.track, self.rig = track, assets.rigs[actor.rig]
+        self.rows = self.rig.mask(track.parts)
+        self.travels = bool(self.rows[self.rig.hips]) and not track.additive
+        sources = [(one, assets.sources.get(Need.of(actor, track, one))) for one in track.strips]
+        self.strips = [StripPlayer(self, strip, source) for strip, source in sources if source]
+        self.is_whole = len(self.strips) == len(track.strips)
+        self._starts = [one.strip.start - SAME_TIME for one in self.strips]
+        self._transitions: list[Transition | None] = []  # into each strip that has been placed
+
+    def lay(self, posture: Floats, values: dict[str, float], seconds: float) -> None:
+        """Over what the tracks below it give, in place."""
+        if not self.strips:
+            return
+        place = bisect_right(self._starts, seconds) - 1
+        now = self.placed(max(place, 0))
+        if (place < 0 or seconds > now.strip.end + SAME_TIME) and not self.track.hold:
+            return
+        transition, share = self._transitions[max(place, 0)], now.strip.share(seconds)
+        if transition and seconds < transition.end:
+            own, earlier = transition.posture(seconds), self.strips[place - 1].strip.share(seconds)
+            share += (earlier - share) * (1 - transition.share(seconds))
+        else:
+            own = self._posture(now, seconds)
+        if (share := share * self.track.weight) <= 0.0:
+            return
+        if self.track.additive:
+            add_change(posture, self._rest, own, self.rows, share)
+        else:
+            blend(posture, own, self.rows, share)
+        if values:
+            for name, value in now.source.values(now.strip.source_time(seconds)[1]).items():
+                values[name] = values.get(name, value) * (1 - share) + value * share
+
+    def placed(self, place: int) -> StripPlayer:
+        """Each is placed from the one before it, when it is first wanted."""
+        while (next_up := len(self._transitions)) <= place:
+            self._transitions.append(self._enter(next_up))
+        return self.strips[place]
+
+    def transition(self, before: Motion, after: Motion, times: Vec, settles: bool) -> Transition:
+        settles &= not self.track.additive
+        return Transition(self.rig, self.rows, (before, after), times, settles)
+
+    @cached_property
+    def _rest(self) -> Floats:
+        return at_rest(self.rig.rig)
+
+    def _posture(self, strip: StripPlayer, seconds: float) -> Floats:
+        """On an additive track, as a change from rest."""
+        if not self.track.additive:
+            return strip.posture(seconds)
+        posture = self._rest.copy()
+        add_change(posture, strip.reference, strip.posture(seconds), self.rows, 1.0)
+        return posture
+
+    def _enter(self, place: int) -> Transition | None:
+        now = self.strips[place]
+        strip, carried = now.strip, now.follows and self.travels
+        if not place:
+            if carried and isinstance((strip.reduced or strip).source, ClipSource):  # from anywhere
+                now.move = UNMOVED
+                now.move = carrying_on(self.rig, self.rig.standing, now.posture(strip.start))
+            return None
+        before = self.strips[place - 1]
+        if carried:
+            now.move, middle = UNMOVED, (strip.start + max(before.strip.end, strip.start)) / 2
+            now.move = carrying_on(self.rig, before.posture(middle), now.posture(middle))
+        if before.strip.end < strip.start - SAME_TIME and not self.track.hold:
+            return None
+        motions = partial(self._posture, before), partial(self._posture, now)
+        return self.transition(*motions, (strip.start, before.strip.end, strip.end), now.follows)

@@ -1,0 +1,69 @@
+"""A rotation followed by a translation."""
+
+import math
+from typing import NamedTuple
+
+from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.geometry.quaternions import (
+    IDENTITY,
+    Quat,
+    from_euler,
+    inverse,
+    multiply,
+    quat,
+    rotate,
+    to_euler,
+)
+from hand_puppet_nodes.geometry.vectors import ZERO, Vec, add, scale, vec
+from hand_puppet_nodes.shot.model import Placement
+
+
+class Transform(NamedTuple):
+    position: Vec = ZERO
+    rotation: Quat = IDENTITY
+
+    @classmethod
+    def of(cls, placement: Placement) -> "Transform":
+        rotation = from_euler((placement.roll, placement.pitch, placement.heading))
+        return cls((placement.x, placement.y, placement.z), rotation)
+
+    @classmethod
+    def of_row(cls, row: Floats) -> "Transform":
+        return cls(vec(row), quat(row[3:]))
+
+    @classmethod
+    def of_root(cls, posture: Floats, hips: int) -> "Transform":
+        return cls(vec(posture[-1]), quat(posture[hips]))
+
+    @classmethod
+    def on_floor(cls, x: float, y: float, heading: float) -> "Transform":
+        return cls((x, y, 0.0), from_euler((0.0, 0.0, heading)))
+
+    @property
+    def heading(self) -> float:
+        """Its twist about the vertical, which a bow or a lean leaves as it is."""
+        return math.remainder(2 * math.atan2(self.rotation[2], self.rotation[3]), math.tau)
+
+    @property
+    def placement(self) -> Placement:
+        roll, pitch, heading = to_euler(self.rotation)
+        return Placement(*self.position, heading, pitch, roll)
+
+    def point(self, point: Vec) -> Vec:
+        return add(self.position, rotate(self.rotation, point))
+
+    def __matmul__(self, first: "Transform") -> "Transform":
+        return Transform(self.point(first.position), multiply(self.rotation, first.rotation))
+
+    def inverse(self) -> "Transform":
+        back = inverse(self.rotation)
+        return Transform(scale(rotate(back, self.position), -1.0), back)
+
+    def carry(self, posture: Floats, hips: int) -> Floats:
+        """Moves a whole posture, in place."""
+        if self != UNMOVED:
+            posture[-1, :3], posture[hips] = self @ Transform.of_root(posture, hips)
+        return posture
+
+
+UNMOVED = Transform()

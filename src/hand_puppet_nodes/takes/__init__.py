@@ -1,1 +1,0 @@
-"""The project file, and recording and playing its takes."""
