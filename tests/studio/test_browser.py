@@ -124,7 +124,7 @@ def use_the_switches(studio, page):
 
 def work_the_spare_fingers(studio, page):
     studio.drop("spare.yaml", SPARE_FINGERS.encode())
-    expect(page.locator(".keys button:visible")).to_have_count(7)
+    expect(page.locator(".finger-keys button:visible")).to_have_count(7)
     studio.wait("!told.hands.length")
     studio.wait("told.hands.filter((one) => one.settled === 1).length === 2")
     for key, role in (("5", "leftUpperArm"), ("6", "rightUpperArm"), ("0", "head")):

@@ -6,6 +6,8 @@ from playwright.sync_api import expect
 
 from hand_puppet_nodes.formats.meshes import obj
 from tests.support.browser import Studio
+from tests.support.films import save_film
+from tests.support.shots import beeps
 from tests.support.meshes import bar
 from tests.support.sculpting import morphed
 
@@ -36,7 +38,7 @@ def test_a_dropped_mesh_is_painted_bent_keyed_and_exported(launch, page, tmp_pat
     assert probe.ask("mesh_deformer/paint", layer="fixed", vertices="0-3").successful
     studio.until(lambda: deformation()["deformation"]["marks"])
     studio.press("Box")
-    studio.pull((400, 70), (600, 200))
+    studio.pull((450, 100), (650, 230))
     studio.until(lambda: state()["handles"] and handle()[2] > 1.4)
     rest = handle()
     # Well ahead of its use: a best-effort subscriber may find it later than it finds them.
@@ -48,11 +50,10 @@ def test_a_dropped_mesh_is_painted_bent_keyed_and_exported(launch, page, tmp_pat
     expect(page.locator("#toast")).to_contain_text("'length' must be a number from 0 to 120")
 
     studio.press("Move", exact=True)
-    page.locator(".tracks .shape-lane").click(position={"x": 100, "y": 10})
+    page.mouse.click(*studio.on_ruler(0.5))
     with an_edit():
         studio.pull(start := studio.middle(knob), np.add(start, (90, 40)))
-    expect(page.locator(".shape-lane .key")).to_have_count(2)
-    key = page.locator(".shape-lane .key").last.element_handle()
+    expect(page.locator("#timeline")).to_contain_text("Key 2 of 2")
     studio.until(lambda: handle()[1] > 0.2 and not handle("held"))
     dragged = handle()
 
@@ -73,9 +74,8 @@ def test_a_dropped_mesh_is_painted_bent_keyed_and_exported(launch, page, tmp_pat
         studio.press("Undo", exact=True)
     studio.until(lambda: handle("rotation")[3] > 0.999999)
 
-    assert key.evaluate("(one) => one.isConnected")  # a press on it would have lasted
     with an_edit():
-        studio.pull(start := studio.middle(key), np.add(start, (290, 0)))
+        studio.pull(*(studio.on_ruler(seconds, ".lane.keys") for seconds in (0.5, 1.75)))
     studio.until(lambda: state()["seconds"] > 1.5)
 
     with page.expect_download() as download:

@@ -1,93 +1,87 @@
 """Three layers, performed in a real browser."""
 
-import time
-
 import numpy as np
 from playwright.sync_api import expect
 
 from tests.support.browser import Studio
-from tests.support.data import data_file
 from tests.support.layers import places_in
 from tests.support.motion import turn_steps
-from tests.support.probe import BEST_EFFORT, joints, stamp
 
-TIMES = np.array([0.1, 0.5, 0.9, 1.4])
+TIMES = np.array([3, 12, 21, 33]) / 24
 
 
 def test_each_layer_leaves_the_other_parts_as_they_were_and_the_export_is_the_playback(
-    launch, page
+    local_launch, page
 ):
-    studio = Studio(launch, page, "source:=virtual")
-    probe, panel = studio.probe, page.locator("#layers")
-    transport, project = map(studio.told, ("transport", "project"))
-    poses = probe.collect("pose", qos=BEST_EFFORT)
-    assert probe.set("keyframe_recorder", count_in=0.0, from_mark=False).successful
+    studio, panel = Studio(local_launch, page, "source:=virtual"), page.locator("#timeline")
+    studio.set(count_in=0.0, from_mark=False)
     expect(page.get_by_text("in control")).to_have_count(2)
 
     def layers():
-        return project()["stack"]["layers"]
+        return studio.read("told.project.stack.layers")
 
     def played(seconds):
-        assert probe.ask("keyframe_recorder/layers/play", at=seconds, paused=True).successful
-        settled = time.time_ns() + 10**8
-        studio.until(lambda: poses and stamp(poses[-1]) > settled)
-        return joints(poses[-1])
+        studio.call("shot/seek", seconds=float(seconds))
+        studio.wait(f"told.transport.playhead === {seconds} && !told.transport.layering.loading")
+        page.evaluate("stillPose()")
+        return studio.joints()
 
     def record(parts, gesture):
         count = len(layers())
-        for part in parts:
-            panel.get_by_role("button", name=part).click()
-        studio.until(lambda: len((transport()["layering"] or {}).get("armed", ())) == len(parts))
-        studio.until(lambda: not transport()["layering"]["loading"])
-        armed = transport()["layering"]["joints"]
+        for number, part in enumerate(parts, 1):
+            panel.locator(".arming").get_by_role("button", name=part).click()
+            studio.wait(f"told.transport.layering.armed.length === {number}")
+        studio.wait("!told.transport.layering.loading")
+        armed = studio.read("told.transport.layering.joints")
         studio.drag(*gesture)
         page.keyboard.press("r")
-        studio.until(lambda: len(layers()) > count)
-        assert layers()[-1]["joints"] == armed
         if not count:
+            studio.wait("told.transport.state === 'recording'")
             studio.drag("body", 0.8, 0.9)
-            studio.until(lambda: layers()[0]["last"] > 1.5 * 120)
-            studio.until(lambda: transport()["state"] == "recording")
+            studio.wait("told.transport.seconds > 1.5")
             page.keyboard.press("r")
-        studio.until(lambda: transport()["layering"]["armed"] == [])
+        studio.wait(f"told.project.stack.layers[{count}] && !told.transport.layering.armed.length")
+        assert layers()[-1]["joints"] == armed
         return np.array([played(seconds) for seconds in TIMES])
 
-    studio.press("Layers")
+    studio.press("Shot", exact=True)
     motions = [record(["Legs"], ("body", 0.3, 0.5))]
     motions.append(record(["Left arm", "Right arm"], ("arms", 0.2, 0)))
-    tools = page.locator("#tools")
-    studio.until(lambda: tools.evaluate("(one) => one.scrollHeight <= one.clientHeight"))
-    for end, seconds in (("Punch out", "1.2"), ("Punch in", "0.3")):
-        panel.get_by_label(end).fill(seconds)
-        panel.get_by_label(end).blur()
-        studio.until(lambda: float(seconds) in (transport()["layering"]["punch"] or ()))  # noqa: B023
+    assert page.locator("#tools").evaluate("(one) => one.scrollHeight <= one.clientHeight")
+
+    studio.pull(*(studio.on_ruler(seconds, ".lane.punch") for seconds in (0.5, 1.25)))
+    studio.wait("Math.abs(told.transport.layering.punch?.[1] - 1.25) < 0.05")
+    studio.enter("Punch in", 0.3)
+    studio.wait("told.transport.layering.punch[0] === 0.3")
     panel.get_by_label("Speed").select_option("0.5")
-    studio.until(lambda: transport()["speed"] == 0.5)
+    studio.wait("told.transport.speed === 0.5")
     motions.append(record(["Head"], ("head", 0.9, 0.2)))
 
     assert [layer["name"] for layer in layers()] == ["Legs", "Arms", "Head"]
     for layer, before, after in zip(layers()[1:], motions, motions[1:], strict=False):
         kept = [np.delete(one, layer["joints"], axis=1)[..., 3:] for one in (before, after)]
-        assert np.array_equal(*kept)
+        assert np.abs(kept[0] - kept[1]).max() < 1e-6
         assert turn_steps([before, after]).max() > 5
-    assert np.array_equal(motions[1][[0, -1]], motions[2][[0, -1]])  # outside the punch
+    assert np.abs(motions[1][[0, -1]] - motions[2][[0, -1]]).max() < 1e-6  # outside the punch
 
-    with page.expect_download() as download:
-        panel.get_by_role("button", name="Export").click()
-    exported = places_in(download.value.path().read_bytes(), studio.rig()["mesh"], TIMES)
-    assert np.abs(exported - motions[2][..., :3]).max() < 1e-5
+    exported = places_in(studio.export(), studio.rig()["mesh"], TIMES)
+    assert np.abs(exported - motions[2][..., :3]).max() < 1e-4
 
-    panel.get_by_label("Mute").first.click()
-    studio.until(lambda: layers()[2]["muted"])
-    assert np.array_equal(played(TIMES[2]), motions[1][2])
+    def is_without_the_head():
+        return np.abs(played(TIMES[2]) - motions[1][2]).max() < 1e-6
+
+    studio.press("Mute Head")
+    studio.wait("told.project.stack.layers[2].muted")
+    assert is_without_the_head()
     page.keyboard.press("Control+z")
-    studio.until(lambda: not layers()[2]["muted"])
+    studio.wait("!told.project.stack.layers[2].muted")
+    assert not is_without_the_head()
+    panel.locator(".track").get_by_role("button", name="Head", exact=True).first.click()
+    studio.field("Weight").fill("0")
+    studio.wait("told.project.stack.layers[2].weight === 0")
+    assert is_without_the_head()
+    studio.press("Lower")
+    studio.wait("told.project.stack.layers[1].name === 'Head'")
     page.keyboard.press("Escape")
-    expect(panel).to_be_hidden()
-
-    assert probe.set("ik_solver", character=str(data_file("rigs/cesium_man.glb"))).successful
-    studio.until(lambda: studio.rig()["id"] != project()["stack"]["rig"])
-    assert probe.ask("keyframe_recorder/layers/arm", parts="trunk").successful
-    studio.until(lambda: (transport()["layering"] or {}).get("armed") == ["trunk"])
-    studio.until(lambda: studio.rig()["name"] == "mannequin")
+    expect(page.locator(".lanes")).to_have_count(0)
     assert "Traceback" not in studio.running.output

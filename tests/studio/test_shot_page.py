@@ -1,123 +1,206 @@
-"""One shot in a real browser: its audio, a cycle, and a video of it."""
+"""A shot of several actors, made in a real browser."""
 
 import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from hand_puppet_nodes.project.project import Project
+from hand_puppet_nodes.formats.gltf import read_gltf
 from tests.support.browser import Studio
-from tests.support.shots import add_take, beeps, gliding
+from tests.support.cup import HEIGHT, cup_glb
+from tests.support.data import data_file
+from tests.support.films import save_film
+from tests.support.shots import beeps
 
-# Each voice that the loudspeakers are given: how long until it begins, where in the file, how long.
-VOICES = """
-window.voices = [];
-const start = AudioBufferSourceNode.prototype.start;
-AudioBufferSourceNode.prototype.start = function (when, from, length) {
-  if (this.context instanceof AudioContext)
-    voices.push([when - this.context.currentTime, from, length]);
-  start.call(this, when, from, length);
-};"""
-# The shares of its width at which a waveform is tall.
-LOUD = """(canvas) => {
-  const { data } = canvas.getContext("2d").getImageData(0, canvas.height / 4, canvas.width, 1);
-  const tall = [...Array(canvas.width).keys()].filter((x) => data[4 * x + 3]);
-  return tall.map((x) => x / canvas.width);
-}"""
-SOUND = """async (bytes) => {
-  const context = new OfflineAudioContext(1, 1, 48000);
-  const sound = await context.decodeAudioData(new Uint8Array(bytes).buffer);
-  return sound.getChannelData(0).findIndex((sample) => Math.abs(sample) > 0.1) / 48000;
+MIDDLE_OF = """(id) => {
+  const [mesh] = named(`Actor ${id}`).getObjectsByProperty("isMesh", true);
+  mesh.geometry.computeBoundingBox();
+  const middle = mesh.geometry.boundingBox.getCenter(mesh.position.clone());
+  return named("World").worldToLocal(mesh.localToWorld(middle)).toArray();
 }"""
 
 
-def test_a_shot_is_heard_drawn_closed_and_filmed(launch, page, tmp_path, mannequin):
-    cv2 = pytest.importorskip("cv2")
-    project = Project(tmp_path / "shot.puppet")
-    take = add_take(project, mannequin, gliding(mannequin, 2, 0.5))
-    project.trim(take, 1.0, 1.5)
-    project.close()
-    page.add_init_script(VOICES)
-    studio = Studio(launch, page, "source:=none", f"project:={project.store.path}")
-    audio, transport, timeline = map(studio.told, ("audio", "transport", "timeline"))
+class Director(Studio):
+    def actor(self, name):
+        return next(one for one in self.read("told.shot.shot.actors") if one["name"] == name)
 
-    def voice(condition):
-        new = "() => voices.splice(0)"
-        return studio.until(lambda: [one for one in page.evaluate(new) if condition(*one)])[0]
+    def strips(self, name):
+        return [strip for track in self.actor(name)["tracks"] for strip in track["strips"]]
 
-    studio.drop("<b>.wav", beeps(3, [1.0]))
-    expect(page.locator("#toast")).to_have_text("The audio is _b_.wav")
-    studio.drop("cut.wav", b"RIFF\0\0\0\0WAVEnothing")
-    expect(page.locator("#toast")).to_contain_text("cut.wav: this browser cannot play it")
-    studio.press("Audio", exact=True)
-    page.get_by_label("Begins at").fill("0.25")
+    def select(self, name):
+        self.page.locator("#outliner").get_by_role("button", name=name, exact=True).click()
+        expect(self.field("Name")).to_have_value(name)
+
+    def did(self, step):
+        expect(self.page.get_by_role("button", name="Undo")).to_have_text(step)
+
+    def go_to(self, seconds):
+        self.enter("Frame", 24 * seconds)
+        self.wait(f"Math.abs(told.shot_poses.seconds - {seconds}) < 1e-6")
+        self.page.evaluate("drawn()")
+
+    def pixel(self, place):
+        return np.array(self.page.evaluate("(at) => drawn().then(() => pixelOf(at))", [*place]))
+
+    def cup(self):
+        """Its middle, as it is drawn."""
+        return np.array(self.page.evaluate(MIDDLE_OF, self.actor("cup")["id"]))
+
+
+def test_a_cup_is_handed_over_filmed_and_exported(local_launch, page, tmp_path):
+    studio = Director(local_launch, page, "source:=none")
+    cast_and_place(studio, page)
+    hand_the_cup_over(studio, page)
+    key_a_camera(studio, page)
+    film_and_export(studio, page, tmp_path)
+    arrange_strips(studio, page)
+    assert "Traceback" not in studio.running.output
+
+
+def cast_and_place(studio, page):
+    studio.drop("zombie.glb", data_file("rigs/kenney_zombie.glb").read_bytes(), "actor")
+    page.wait_for_selector("body[data-character='zombie.glb'][data-showing=shot]")
+    assert studio.actor("zombie")["placement"]["y"] == 1.2
+    studio.enter("Heading", -90)
+    studio.did("Moved zombie")
+
+    # Another lead has another size and heading, and the picture does not change.
+    studio.wait(f"named('Actor {studio.actor('mannequin')['id']}')?.visible")
+    marks = [(0, 0, 0), (0, 0, 1.7), (0.5, 1.2, 1)]
+    before = np.array([*map(studio.pixel, marks)])
+    page.mouse.click(*studio.pixel((0, 0, 1.2)))
+    page.wait_for_selector("body[data-character=mannequin]")
+    assert np.abs([*map(studio.pixel, marks)] - before).max() < 0.5
+
+    start = studio.middle(studio.field("Drag to move the actor"))
+    assert start == pytest.approx(studio.pixel((0, 0, 0)), abs=1)
+    for keep in (False, True):
+        studio.hold(studio.pixel((0, 0.3, 0)), studio.pixel((0, -0.2, 0)))  # along its y
+        studio.until(lambda: studio.actor("mannequin")["placement"]["y"] < -0.45)
+        if not keep:
+            page.keyboard.press("Escape")
+        page.mouse.up()
+        studio.did("Moved mannequin" if keep else "Moved zombie")
+        studio.until(lambda keep=keep: bool(studio.actor("mannequin")["placement"]["y"]) == keep)
+    place = studio.actor("mannequin")["placement"]
+    assert (place["x"], place["y"]) == pytest.approx((0, -0.5), abs=0.02)
+    page.keyboard.press("Control+z")
+    studio.did("Moved zombie")
+
+
+def hand_the_cup_over(studio, page):
+    studio.drop("cup.glb", cup_glb())  # which has no rig, and so is a prop
+    expect(studio.field("Name")).to_have_value("cup")
+    studio.enter("Up", 1)
+    studio.wait(f"named('Actor {studio.actor('cup')['id']}')")
+    studio.until(lambda: np.allclose(studio.cup(), (0, 0, 1 + HEIGHT / 2), atol=1e-4))
+    for seconds, who in ((0, "mannequin"), (1, "zombie")):
+        studio.go_to(seconds)
+        studio.press("Give to…")
+        studio.field("Who").select_option(label=who)
+        studio.press("Hold", exact=True)
+        studio.did(f"{who} holds cup")
+    studio.go_to(0.75)
+    assert np.linalg.norm(studio.cup() - studio.at("rightHand")) < 0.2
+    studio.go_to(2)
+    assert studio.cup()[1] > 0.8
+    studio.press("Put down")
+    studio.did("Put cup down")
+    bar = page.locator(".span[aria-label='Held by zombie'] .end")
+    studio.pull(studio.middle(bar), studio.on_ruler(3))
+    studio.until(lambda: studio.actor("cup")["constraints"][1]["end"] == pytest.approx(3, abs=0.1))
+
+    studio.select("mannequin")
+    studio.go_to(0)
+    straight = studio.joints()[head := studio.joint("head"), 3:]
+    studio.press("Look at…")
+    studio.press("Look", exact=True)
+    studio.did("mannequin looks at zombie")
+    studio.go_to(1)
+    studio.until(lambda: abs(studio.joints()[head, 3:] @ straight) < np.cos(0.15))
+
+
+def key_a_camera(studio, page):
+    studio.go_to(0)
+    studio.pick("Add", "Camera at this view")
+    expect(page.locator("#gate")).to_be_visible()
+    for label, value in zip(("Forward", "Left", "Up", "Heading", "Pitch"), (3, 0, 1, 180, 0), strict=True):
+        studio.enter(label, value)
+    page.keyboard.press("i")
+    studio.did("Keyed camera at frame 0")
+    studio.go_to(0.25)
+    studio.enter("Field of view", 60)
+    studio.did("Keyed camera at frame 6")
+    expect(studio.field("Field of view")).to_have_value("60")
+
+    left, top, width, height = studio.box(page.locator("#gate"))
+    edge = 3 * np.tan(np.radians(30))
+    assert width / height == pytest.approx(16 / 9, abs=0.01)
+    assert studio.pixel((0, -edge * 16 / 9, 1 + edge)) == pytest.approx([left, top], abs=1)
+    assert studio.pixel((0, 0, 1 - edge)) == pytest.approx([left + width / 2, top + height], abs=1)
+
+
+def film_and_export(studio, page, folder):
+    studio.drop("line.wav", beeps(1, [0.1]))
+    expect(page.locator(".lane.audio")).to_be_attached()
+    studio.press("Shot 1")
+    studio.enter("Length", 0.25)
+    studio.wait("told.shot.end === 0.25")
+    studio.go_to(0)
+    studio.press("Look through the camera")
+    studio.press("Save a video")
+    expect(page.get_by_role("dialog")).to_contain_text("0:00.2, with the audio")
+    film = save_film(studio, folder)
+    assert (len(film.frames), film.first_sound) == (3, pytest.approx(0.1, abs=0.03))
+    # The cup starts in the mannequin's middle, so look for the zoom in how much of the frame is lit.
+    lit = [(frame.max(axis=2) > 110).mean() for frame in film.frames]
+    assert lit[0] > 1.5 * lit[2] > 0.005
+
+    (exported := folder / "shot.glb").write_bytes(studio.export())
+    tree = read_gltf(exported).tree
+    assert (len(tree["cameras"]), len(tree["skins"])) == (1, 2)
+    studio.enter("Length", 0)
+    studio.pick("Shots", "Duplicate this shot")
+    expect(page.locator("#outliner")).to_contain_text("Shot 1 copy")
+
+
+def arrange_strips(studio, page):
+    def times():
+        return [(one["start"], one["first"], one["last"]) for one in studio.strips("mannequin")]
+
+    def become(*wanted):
+        studio.until(lambda: len(times()) == len(wanted) and np.allclose(times(), wanted, atol=0.06))
+        studio.page.evaluate("drawn()")
+
+    def on(seconds):
+        return studio.on_ruler(seconds, ".lane.track")
+
+    studio.select("mannequin")
+    studio.drop("walk.bvh", data_file("bvh/cmu_12_01_walk.bvh").read_bytes(), "strip")
+    become((0, 0, 4.35))
+    studio.pull(studio.middle(page.locator(".strip .end")), on(3))
+    studio.did("Trimmed walk")
+    studio.pull(on(1), on(2))
+    studio.did("Moved walk")
+    become((1, 0, 3))
+    studio.go_to(2)
+    page.keyboard.press("s")
+    become((1, 0, 1), (2, 1, 3))
+    studio.pull(on(3.5), on(3))  # into a cross-fade
+    studio.until(lambda: studio.read("told.project.undo").startswith("Moved"))
+    become((1, 0, 1), (1.5, 1, 3))
+    studio.pull(on(3), on(1.75))
+    expect(studio.toast).to_contain_text("would lie wholly inside")
+    become((1, 0, 1), (1.5, 1, 3))
+
+    page.locator("#inspector").get_by_label("Repeats").fill("2")
     page.keyboard.press("Enter")
-    studio.until(lambda: audio()["offset"] == 0.25)
-    studio.press("Audio", exact=True)
-
-    # The trimmed half second is 0.75 to 1.25 s of the file.
-    studio.press("Play Take 1")
-    _, start, length = voice(lambda wait, start, length: start < 1)
-    assert start >= 0.75 - 0.03
-    assert start + length == pytest.approx(1.25)
-    loud = studio.until(lambda: page.locator(".trim .waveform").evaluate(LOUD))
-    assert np.mean(loud) == pytest.approx(1.275 / 2, abs=0.03)
-
-    studio.press("Video…")
-    page.get_by_label("Size").select_option("640 × 360")  # noqa: RUF001
-    page.get_by_role("dialog").get_by_label("Frame rate").select_option("12 fps")
-    page.evaluate("""addEventListener("click", () => { window.drawing = true; }, { once: true })""")
-    with page.expect_download() as download:
-        studio.press("Save video")
-    page.evaluate("window.drawing = false")
-    download.value.save_as(path := tmp_path / download.value.suggested_filename)
-    video, across = cv2.VideoCapture(str(path)), []
-    while (frame := video.read()[1]) is not None:
-        blue, green, red = frame.astype(int).transpose(2, 0, 1)
-        across.append(np.nonzero((red > 130) & (red > green + 15) & (green > blue + 20))[1].mean())
-    assert (path.stem, len(across), video.get(cv2.CAP_PROP_FPS)) == ("Take 1", 6, 12)
-    assert np.diff(across) == pytest.approx([4.7] * 5, abs=1.5)  # pixels, at a steady pace
-    assert page.evaluate(SOUND, [*path.read_bytes()]) == pytest.approx(0.25, abs=0.03)
-
-    studio.press("Cycle…")
-    studio.press("Make the cycle")
-    expect(page.locator("#toast")).to_have_text("Made Take 1 cycle")
-    assert "has no hands to solve again" in studio.probe.ask("keyframe_recorder/solve").reason
-
-    assert studio.probe.set("keyframe_recorder", count_in=10.0).successful
-    studio.press("Record", exact=True)
-    expect(page.locator("#prompter")).to_be_visible()
-    assert voice(lambda wait, start, length: wait > 0.5)[1:] == pytest.approx([0, 3])
-    page.locator(".record").click()
-    studio.until(lambda: transport()["state"] == "idle")
-
-    studio.press("Pose", exact=True)
-    studio.until(lambda: timeline()["on_stage"])
-    expect(page.locator(".sheet + .audio-lane")).to_be_visible()
-    page.get_by_label("Frame", exact=True).fill("30")
-    page.keyboard.press("Enter")
-    assert voice(lambda wait, start, length: length < 0.11)[1:] == pytest.approx([1.0, 0.1])
-    studio.press("Audio", exact=True)
-    studio.press("Remove")
-    expect(page.locator(".sheet + .audio-lane")).to_be_hidden()
-    studio.press("Put back _b_.wav")
-    studio.until(lambda: (audio()["name"], audio()["offset"]) == ("_b_.wav", 0.25))
-
-
-def test_a_refused_join_says_why_in_its_dialog_which_can_try_again(
-    launch, page, tmp_path, mannequin
-):
-    project = Project(tmp_path / "shot.puppet")
-    for _ in range(3):
-        add_take(project, mannequin, gliding(mannequin, 2, 0.5))
-    project.close()
-    studio = Studio(launch, page, "source:=none", f"project:={project.store.path}")
-    studio.press("Play Take 1")
-    studio.press("Join…")
-    assert studio.probe.ask("keyframe_recorder/delete", take="Take 2").successful
-    dialog = page.get_by_role("dialog")
-    dialog.get_by_role("button", name="Join").click()
-    expect(dialog.locator(".note")).to_contain_text("no take")
-    dialog.get_by_label("Then").select_option("Take 3")
-    dialog.get_by_role("button", name="Join").click()
-    expect(page.locator("#toast")).to_have_text("Made Take 1 + Take 3")
-    expect(dialog).to_have_count(0)
+    studio.wait("Math.abs(told.shot.end - 5.5) < 0.15")
+    studio.press("Reduce to keys")
+    studio.until(lambda: studio.strips("mannequin")[1]["source"]["type"] == "keys")
+    studio.press("Restore")
+    studio.until(lambda: studio.strips("mannequin")[1]["source"]["type"] == "clip")
+    page.keyboard.press("x")
+    become((1, 0, 1))
+    studio.press("Shots")
+    page.get_by_role("menuitem", name="Shot 1", exact=True).click()
+    studio.until(lambda: not times())

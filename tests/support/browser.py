@@ -133,9 +133,10 @@ class Studio:
 
     def on_ruler(self, seconds, lane=".ruler"):
         """The pixel of that time on a lane, while all of the timeline is in view."""
-        left, top, width, height = self.box(self.page.locator(f"#timeline {lane} .body").first)
-        extent = float(self.page.locator(".overlay").get_attribute("data-seconds"))
-        return np.array([left + MARGIN + seconds / extent * (width - 2 * MARGIN), top + height / 2])
+        left, _, width, _ = self.box(overlay := self.page.locator(".overlay"))
+        share = seconds / float(overlay.get_attribute("data-seconds"))
+        height = self.middle(self.page.locator(f"#timeline {lane}").first)[1]
+        return np.array([left + MARGIN + share * (width - 2 * MARGIN), height])
 
     def box(self, locator):
         """Its left, top, width and height, once it is on show and keeps still."""

@@ -29,7 +29,7 @@ class Headset(Studio):
         self.timeline, self.project = map(self.probe.latched, ("timeline", "project"))
         self._poses = self.probe.collect(
             "pose", qos=1
-        )  # the newest, even while the page is cut off
+        )  # even while the page is cut off
         self.roles = [joint["role"] for joint in self.rig()["joints"]]
         self.be_patient(60)
 

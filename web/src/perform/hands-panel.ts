@@ -39,7 +39,7 @@ export class HandsPanel {
       "pads",
       this.arms.element,
       this.body.element,
-      el("div", "keys", ...this.fingers.map(({ element }) => element)),
+      el("div", "finger-keys", ...this.fingers.map(({ element }) => element)),
       this.head.element,
       el("div", "line", this.hint, this.hop),
     ),

@@ -2,7 +2,7 @@ import { MOUSE, Vector3 } from "three";
 import type { Stage } from "../scene/stage";
 import type { Figure } from "./figure";
 
-const CLOSER = 1.2;
+const CLOSER = 1.06;
 const ROAM = 0.6; // metres that the hips may go before the view follows
 const SECONDS_A_TURN = 14;
 
