@@ -89,6 +89,18 @@ def test_a_dropped_mesh_is_painted_bent_keyed_and_exported(launch, page, tmp_pat
     studio.drop("cut.off", b"OFF\n4 1 0\n0 0 0\n")
     expect(page.locator("#toast")).to_contain_text("cut.off: is cut off")
 
+    with an_edit():
+        studio.pull(*(studio.on_ruler(seconds, ".lane.keys") for seconds in (1.75, 0.125)))
+    with an_edit():
+        studio.enter("Length", 0.125)
+    studio.drop("line.wav", beeps(1, [0.06]))
+    expect(page.locator(".lane.audio")).to_be_visible()
+    studio.press("Save a video")
+    film = save_film(studio, tmp_path)
+    clay = [np.nonzero(frame.min(axis=2) > 90)[1].mean() for frame in film.frames]
+    assert (len(clay), film.first_sound) == (3, pytest.approx(0.06, abs=0.03))
+    assert np.diff(clay).min() > 1  # pixels, as it bends to its left
+
     workers = studio.until(studio.running.process.children)
     assert studio.running.stop() == 0
     assert not any(worker.is_running() for worker in workers)

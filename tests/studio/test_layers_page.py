@@ -4,8 +4,7 @@ import numpy as np
 from playwright.sync_api import expect
 
 from tests.support.browser import Studio
-from tests.support.layers import places_in
-from tests.support.motion import turn_steps
+from tests.support.motion import Player, turn_steps
 
 TIMES = np.array([3, 12, 21, 33]) / 24
 
@@ -64,7 +63,8 @@ def test_each_layer_leaves_the_other_parts_as_they_were_and_the_export_is_the_pl
         assert turn_steps([before, after]).max() > 5
     assert np.abs(motions[1][[0, -1]] - motions[2][[0, -1]]).max() < 1e-6  # outside the punch
 
-    exported = places_in(studio.export(), studio.rig()["mesh"], TIMES)
+    world, mesh = Player(studio.export()).matrices(TIMES), studio.rig()["mesh"]
+    exported = np.stack([(mesh["placement"] @ world[n])[:, :3, 3] for n in mesh["nodes"]], axis=1)
     assert np.abs(exported - motions[2][..., :3]).max() < 1e-4
 
     def is_without_the_head():

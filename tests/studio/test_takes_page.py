@@ -75,8 +75,7 @@ def click_in_the_list(studio, page):
     studio.wait("told.transport.take === 6 && told.transport.running")
     assert (studio.middle(studio.field("Pause Take 6")) == place).all()
 
-    place = studio.middle(studio.field("Delete the take"))
-    page.mouse.click(*place)
+    studio.press("Delete the take")
     studio.until(lambda: len(takes(studio)) == TAKES - 1)
     studio.press("Take 7 0:02")
     page.mouse.move(*studio.middle(page.get_by_role("button", name="Add to shot")))

@@ -107,7 +107,7 @@ class Studio:
         return np.reshape(self.read("told.pose.joints"), (-1, 7))
 
     def field(self, label):
-        return self.page.get_by_label(label, exact=True)
+        return self.page.get_by_label(label, exact=True).locator("visible=true")
 
     def enter(self, label, text):
         self.field(label).fill(str(text))

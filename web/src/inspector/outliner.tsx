@@ -78,7 +78,7 @@ export function Outliner() {
       )}
       <ol id="takes" class="entries">
         {takes.toReversed().map((take) => (
-          <TakeRow key={take.id} take={take} />
+          <TakeRow key={take.id} take={take} newest={take === takes.at(-1)} />
         ))}
       </ol>
     </fieldset>
@@ -111,7 +111,7 @@ function ShotRow() {
   );
 }
 
-function TakeRow({ take }: { take: Take }) {
+function TakeRow({ take, newest }: { take: Take; newest: boolean }) {
   const [row, chosen, [first, last]] = [
     useRef<HTMLLIElement>(null),
     isInspected("take", take.id),
@@ -123,8 +123,8 @@ function TakeRow({ take }: { take: Take }) {
     take.trim && "trimmed",
     timecode(last - first),
   ];
-  // Only a new one: a row that is being clicked must keep still.
-  useEffect(() => void row.current?.scrollIntoView({ block: "nearest" }), []);
+  // Only for a new one: a row that is being clicked must keep still.
+  useEffect(() => void (newest && row.current?.scrollIntoView({ block: "nearest" })), []);
   return (
     <li ref={row} class="group">
       <Button
