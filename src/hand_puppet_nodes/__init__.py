@@ -10,9 +10,11 @@ if TYPE_CHECKING:
         load_character,
         perform,
         read_clip,
+        read_shot,
         reduce_to_keys,
         retarget,
     )
+    from hand_puppet_nodes._api.shots import Pose, Shot
     from hand_puppet_nodes._api.values import Character, Clip, Keys
     from hand_puppet_nodes.errors import PuppetError
 else:
@@ -33,11 +35,14 @@ __all__ = [
     "Character",
     "Clip",
     "Keys",
+    "Pose",
     "PuppetError",
+    "Shot",
     "__version__",
     "load_character",
     "perform",
     "read_clip",
+    "read_shot",
     "reduce_to_keys",
     "retarget",
 ]

@@ -15,9 +15,11 @@ from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.character import load_character
 from hand_puppet_nodes.formats.gltf import read_gltf
 from hand_puppet_nodes.formats.meshes import glb
+from hand_puppet_nodes.formats.props import load_prop
 from tests.support.blender import blender_imports
 from tests.support.commands import paths_in, run, saved
 from tests.support.data import ROOT, data_file, need
+from tests.support.members import thrown, written, zooming
 from tests.support.motion import validator_errors
 from tests.support.skinning import Skinner
 
@@ -161,3 +163,12 @@ def test_damaged_packing_is_named(tmp_path):
     ]:
         with pytest.raises(PuppetError, match=words):
             load_character(str(saved(tmp_path / "bad.glb", content)))
+
+
+@pytest.mark.parametrize("packing", ["gltfpack -cc", "draco"])
+def test_a_compressed_prop_has_its_size_and_is_valid_in_a_shot(packing, tmp_path):
+    prop = thrown("Statue", str(packed(source := data_file(ZOMBIE), packing, tmp_path)))
+    assert prop.rig.bulk.trunk.half == pytest.approx(
+        load_prop(str(source))[0].bulk.trunk.half, abs=1e-3
+    )
+    assert validator_errors(written([prop, zooming()])) == []

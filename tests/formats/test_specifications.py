@@ -24,10 +24,10 @@ from hand_puppet_nodes.formats.fbx.from_materials import Materials
 from hand_puppet_nodes.formats.gltf import Gltf, read_gltf
 from hand_puppet_nodes.formats.markers import read_markers
 from hand_puppet_nodes.formats.meshes import read_mesh
-from hand_puppet_nodes.rig.skeleton import Pose
 from hand_puppet_nodes.project.characters import keep_character, stored_character
-from hand_puppet_nodes.project.store import Store
 from hand_puppet_nodes.project.chunks import POSES
+from hand_puppet_nodes.project.store import Store
+from hand_puppet_nodes.rig.skeleton import Pose
 from hand_puppet_nodes.yaml_files import parse_yaml
 from tests.support.bvh import body_text, walk
 from tests.support.commands import run, saved

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Mapping
 from os import fspath
 from pathlib import Path
 
+from hand_puppet_nodes._api.shots import Pose as Pose
+from hand_puppet_nodes._api.shots import Shot, stored_shot
 from hand_puppet_nodes._api.values import Character, Clip, File, Keys, frame_rate, restaged
 from hand_puppet_nodes.errors import PuppetError, concerning, listing, plainly
 from hand_puppet_nodes.files import EXPORT_SUFFIXES, user_path
@@ -19,6 +21,8 @@ from hand_puppet_nodes.pipeline.reduction import reduce
 from hand_puppet_nodes.pipeline.rendition import render, video_settings
 from hand_puppet_nodes.pipeline.staging import stage
 from hand_puppet_nodes.pipeline.tuning import Tuning
+from hand_puppet_nodes.project.recovery import open_store
+from hand_puppet_nodes.shot.model import find
 
 _ROOTS = ("auto", "clip", "contacts")
 
@@ -49,6 +53,17 @@ def read_clip(
 
 
 @plainly()
+def read_shot(project: File, *, shot: str | int = "") -> Shot:
+    """A project's shot, by id or name; the open one unless given. The project is never changed."""
+    store = open_store(path := user_path(project, "path"))
+    catalogue, history = store.load()
+    work = history.present.work
+    with concerning(path):
+        own = find(work.shots, str(shot), "shot") if shot else work.shot(catalogue.selection.shot)
+    return stored_shot(store, work, own)
+
+
+@plainly()
 def perform(
     hands: File,
     character: Character | File | None = None,
@@ -71,7 +86,7 @@ def perform(
     footage, problem = rendition.footage, loaded.rig.problem
     roles = roles_in(loaded, footage)
     opened = Opened(footage, [footage.name], roles, problem, False, "m", "y", rendition.notes)
-    return Clip(opened, [path, file or "", loaded.rig.mesh.path])
+    return Clip(opened, [path, file or "", loaded.rig.mesh.path], rig=loaded.rig.id)
 
 
 def retarget(
@@ -89,7 +104,7 @@ def retarget(
     with concerning(clip.name):
         spans = parse_contacts(given, parts_by_name(clip._opened))
         staged = stage(clip._opened, loaded, spans, root)
-    return restaged(clip, staged, clip.notes + loaded.notes, loaded.rig.mesh.path)
+    return restaged(clip, staged, clip.notes + loaded.notes, loaded.rig)
 
 
 def reduce_to_keys(

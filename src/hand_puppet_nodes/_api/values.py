@@ -17,6 +17,7 @@ from hand_puppet_nodes.motion.motion import FRAME
 from hand_puppet_nodes.pipeline.reduction import Reduction
 from hand_puppet_nodes.pipeline.staging import Staged, stage
 from hand_puppet_nodes.project.outputs import check_export
+from hand_puppet_nodes.rig.rig import Rig
 
 File = str | PathLike[str]
 
@@ -53,7 +54,14 @@ class Character:
 class Clip:
     """A skeleton in motion, with its model; from `read_clip`, `perform` or `retarget`."""
 
-    def __init__(self, opened: Opened, sources: list[File], staged: Staged | None = None) -> None:
+    def __init__(
+        self,
+        opened: Opened,
+        sources: list[File],
+        staged: Staged | None = None,
+        rig: int | None = None,
+    ) -> None:
+        self._rig = rig  # that it was made on, which needs no retargeting
         # No export may replace these.
         self._sources = [user_path(path, "path").absolute() for path in sources if path]
         self._opened = opened  # with any calibration frame, which retargeting needs
@@ -97,17 +105,17 @@ class Clip:
     @cached_property
     def times(self) -> Floats:
         """(frames,): seconds, rising from 0."""
-        return _frozen(self._motion.times.copy())
+        return frozen(self._motion.times.copy())
 
     @cached_property
     def positions(self) -> Floats:
         """(frames, joints, 3): metres in the world, with z up."""
-        return _frozen(self._motion.world[:, self._nodes, :3])
+        return frozen(self._motion.world[:, self._nodes, :3])
 
     @cached_property
     def rotations(self) -> Floats:
         """(frames, joints, 4): x y z w, from each joint's own axes to the world's."""
-        return _frozen(self._motion.world[:, self._nodes, 3:])
+        return frozen(self._motion.world[:, self._nodes, 3:])
 
     def export(
         self, path: File, *, fps: float | None = None, name: str = "", only: bool = False
@@ -130,7 +138,7 @@ class Keys:
     @cached_property
     def times(self) -> Floats:
         """(keys,): seconds."""
-        return _frozen(self._reduction.played.times[self._reduction.curves.frames])
+        return frozen(self._reduction.played.times[self._reduction.curves.frames])
 
     @cached_property
     def played(self) -> Clip:
@@ -165,15 +173,16 @@ def frame_rate(fps: float | None) -> float:
     return float(fps or 0)
 
 
-def restaged(source: Clip, staged: Staged, notes: list[str], *files: File) -> Clip:
-    """A clip that was made from `source`, and from any further files."""
+def restaged(source: Clip, staged: Staged, notes: list[str], rig: Rig | None = None) -> Clip:
+    """A clip that was made from `source`, on its own skeleton or on that rig."""
     opened = replace(
         source._opened, footage=staged.footage, roles=staged.roles, calibrated=False, notes=notes
     )
-    return Clip(opened, [*source._sources, *files], staged)
+    sources: list[File] = [*source._sources, rig.mesh.path if rig else ""]
+    return Clip(opened, sources, staged, rig.id if rig else source._rig)
 
 
-def _frozen(array: Floats) -> Floats:
+def frozen(array: Floats) -> Floats:
     """A change to it would reach no export, so it is refused."""
     array.flags.writeable = False
     return array

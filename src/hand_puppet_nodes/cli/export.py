@@ -5,23 +5,29 @@ from typing import Annotated
 
 import typer
 
-from hand_puppet_nodes.cli.options import (
-    Animated,
-    AsJson,
-    Fps,
-    InPlace,
-    Name,
-    Only,
-    WhichTake,
-    print_report,
-)
+from hand_puppet_nodes.cli.options import AsJson, Fps, InPlace, Name, Only, WhichTake, print_report
 from hand_puppet_nodes.errors import PuppetError, concerning
 from hand_puppet_nodes.files import EXPORT_SUFFIXES
 
 
 def export(
     project: Annotated[Path, typer.Argument(help="A project file.")],
-    output: Animated,
+    which: Annotated[
+        str,
+        typer.Argument(metavar="[SHOT]", help="A shot's id or name; else the one that is open."),
+    ] = "",
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "--output",
+            "-o",
+            help="A .glb, .gltf, .bvh or .fbx. A shot goes beside its project unless told.",
+        ),
+    ] = None,
+    shot: Annotated[
+        bool, typer.Option("--shot", help="The shot, with every actor and camera.")
+    ] = False,
+    actor: Annotated[str, typer.Option(help="Only this actor of the shot, by id or name.")] = "",
     take: WhichTake = "",
     timeline: Annotated[
         bool, typer.Option("--timeline", help="The posed keys; the default if it has no takes.")
@@ -33,43 +39,57 @@ def export(
     only: Only = False,
     as_json: AsJson = False,
 ) -> None:
-    """Export a take as it was performed, and as it is trimmed; or the timeline or the layers."""
+    """Export a take as it was performed and trimmed; or a shot, its timeline or its layers."""
     from hand_puppet_nodes.formats.clip_settings import ExportOptions, Naming
-    from hand_puppet_nodes.project.outputs import check_export
+    from hand_puppet_nodes.project.outputs import beside, check_export
 
-    check_export(output, EXPORT_SUFFIXES, project)
-    naming = Naming(name, only)
-    if [bool(take), timeline, layers].count(True) > 1:
-        raise PuppetError(f"{project}: give one of --layers, --take and --timeline")
+    shot = shot or (bool(which or actor) and not (timeline or layers))
+    if [bool(take), shot, timeline, layers].count(True) > 1:
+        raise PuppetError(f"{project}: give one of --layers, --shot, --take and --timeline")
+    if output:
+        check_export(output, EXPORT_SUFFIXES, project)
+    elif not shot:
+        raise typer.BadParameter("it is needed, except with --shot", param_hint="--output")
     from hand_puppet_nodes.project.contents import lead
     from hand_puppet_nodes.project.recovery import open_store
     from hand_puppet_nodes.shot import edits
+    from hand_puppet_nodes.shot.model import find
 
-    store, options = open_store(project), ExportOptions(fps or 0.0, in_place, naming)
+    store, options = open_store(project), ExportOptions(fps or 0.0, in_place, Naming(name, only))
     catalogue, history = store.load()
-    work = history.present.work
-    shown = work.shot(catalogue.selection.shot)
-    actor = lead(shown, catalogue.selection)
-    keys = actor and edits.keys_of(actor, catalogue.selection.strip)
-    timeline = timeline or not (layers or take or work.listed or not keys)
+    work, selection = history.present.work, catalogue.selection
+    with concerning(project):
+        shown = find(work.shots, which, "shot") if which else work.shot(selection.shot)
+        named = find(shown.actors, actor, "actor") if actor else None
+        if named and named.kind != "character" and not shot:
+            raise PuppetError(f"{named.name} is a {named.kind}; export it with --shot")
+    owner = named or lead(shown, selection)
+    keys = owner and edits.keys_of(owner, selection.strip)
+    timeline = timeline or not (shot or layers or take or work.listed or not keys)
     if fps and timeline:
         raise PuppetError(f"{project}: --fps is for takes and layers; a timeline has its rate")
-    if layers:
+    output = output or beside(
+        project, f"{shown.name} {named.name}" if named else shown.name, ".glb"
+    )
+    job = store, output, work
+    if shot:
+        from hand_puppet_nodes.pipeline.shot_export import export_shot
+
+        report = export_shot(*job, shown, named.id if named else None, options, lambda share: None)
+    elif layers:
         from hand_puppet_nodes.pipeline.shot_export import export_layers
 
         with concerning(project):
-            if actor is None:
+            if owner is None:
                 raise PuppetError("there are no layers yet; arm a part and record one")
-            shown = edits.only_layers(shown, actor.id)
-        report = export_layers(store, output, work, shown, actor.id, options, lambda share: None)
+            shown = edits.only_layers(shown, owner.id)
+        report = export_layers(*job, shown, owner.id, options, lambda share: None)
     elif timeline:
         from hand_puppet_nodes.pipeline.timelines import export_keys
 
-        if not (actor and keys):
+        if not (owner and keys):
             raise PuppetError(f"{project}: nothing has been posed on its timeline")
-        report = export_keys(
-            store, output, work, shown, actor.id, keys[1].id, options, lambda share: None
-        )
+        report = export_keys(*job, shown, owner.id, keys[1].id, options, lambda share: None)
     else:
         from hand_puppet_nodes.pipeline.takes import export_take
         from hand_puppet_nodes.shot.takes import find_take

@@ -15,7 +15,7 @@ def inspect(
     rate: Annotated[float, typer.Option(help="Of a marker table with no time column.")] = 0.0,
     as_json: AsJson = False,
 ) -> None:
-    """Say what a file holds: roles, clips, markers, hands, topics or takes."""
+    """Say what a file holds: roles, clips, markers, hands, topics, takes or shots."""
     from hand_puppet_nodes.pipeline.summaries import summarise
 
     print_report(summarise(file, roles, rate), as_json)

@@ -34,7 +34,7 @@ from hand_puppet_nodes.motion.motion import (
     require_room,
 )
 from hand_puppet_nodes.rig.rig import Rig
-from hand_puppet_nodes.shot.model import Kind, Placement
+from hand_puppet_nodes.shot.model import Actor, Kind, Placement
 
 _AXES = Rotation.from_matrix(FROM_GLTF[:3, :3])
 _ABOUT_FACE = Rotation.from_quat((0, 1, 0, 0))  # glTF's cameras look backwards
@@ -59,18 +59,22 @@ def shot_bytes(
     members: Sequence[Member], fps: float, suffix: str, naming: Naming, title: str, aspect: float
 ) -> bytes:
     """With one animation for all. A model that is alone keeps its names, clips and extensions."""
-    if not members:
-        raise PuppetError("the shot has no actors to export")
-    if suffix == ".bvh" and [member.kind for member in members] != ["character"]:
-        names = listing(member.name for member in members if member.kind == "character")
-        choice = f", or choose one actor ({names})" if names else ""
-        raise PuppetError(f"BVH holds one character and nothing else; export GLB or FBX{choice}")
+    require_format(members, suffix)
     scene = _Assembly(members, np.arange(len(members[0].joints)) / float(fps), aspect)
     footage = scene.footage(title or "Shot").named(naming)
     if suffix == ".bvh":  # it has no node to hold the placement, so the hips take it
         rest = np.vstack([UNMOVED, footage.motion.rest[1:]])
         footage = replace(footage, motion=replace(footage.motion, rest=rest))
     return encoded(footage, Curves.on_every_frame(footage.motion), suffix, float(fps), 1.0)
+
+
+def require_format(actors: Sequence[Actor | Member], suffix: str) -> None:
+    if not actors:
+        raise PuppetError("the shot has no actors to export")
+    if suffix == ".bvh" and [actor.kind for actor in actors] != ["character"]:
+        names = listing(actor.name for actor in actors if actor.kind == "character")
+        choice = f", or choose one actor ({names})" if names else ""
+        raise PuppetError(f"BVH holds one character and nothing else; export GLB or FBX{choice}")
 
 
 class _Assembly:

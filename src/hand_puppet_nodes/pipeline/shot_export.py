@@ -1,28 +1,31 @@
 """A shot, or one of its actors, as a file, a take, or the poses for a video."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
 
+from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import write_atomically
 from hand_puppet_nodes.formats.character import Character
 from hand_puppet_nodes.formats.clip_settings import ExportOptions
 from hand_puppet_nodes.formats.exports import export
+from hand_puppet_nodes.formats.gltf import Gltf
 from hand_puppet_nodes.formats.rig_motion import footage_of
-from hand_puppet_nodes.formats.shot_file import Member, shot_bytes
+from hand_puppet_nodes.formats.shot_file import Member, require_format, shot_bytes
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.motion.clip import Clip, Progress
 from hand_puppet_nodes.motion.in_place import without_travel
 from hand_puppet_nodes.motion.motion import require_room
 from hand_puppet_nodes.pipeline.sources import load_assets
 from hand_puppet_nodes.project.assets import write_take
-from hand_puppet_nodes.project.characters import stored_character, stored_gltf, stored_rig
+from hand_puppet_nodes.project.characters import stored_character, stored_gltf
 from hand_puppet_nodes.project.contents import Work
 from hand_puppet_nodes.project.store import Store
 from hand_puppet_nodes.shot.edits import require_length
 from hand_puppet_nodes.shot.evaluate import Evaluator, frames_between
-from hand_puppet_nodes.shot.model import Shot, frame_rate
+from hand_puppet_nodes.shot.model import Actor, Shot, frame_rate
 from hand_puppet_nodes.shot.sources import Need, Samples
 from hand_puppet_nodes.shot.state import LAYER_FPS
 from hand_puppet_nodes.shot.takes import Take
@@ -42,40 +45,47 @@ def export_shot(
     progress: Progress,
 ) -> dict[str, object]:
     """Every actor, or only this one, with its constraints baked."""
-    require_length(shot)
-    fps = options.fps or shot.fps
-    times = frames_between(shot.start, shot.end, fps)
-    actors = [one for one in shot.actors if actor in (None, one.id)]
-    actors.sort(key=lambda one: one.kind == "camera" and one.id != shot.camera)
-    rigs = {one.id: stored_rig(store, one.rig) for one in actors}
+    _exported(shot, output, actor, options)  # before the wait for its sources
+    evaluator, models = evaluator_of(store, work, shot), cache(partial(stored_gltf, store))
+    return write_shot(evaluator, models, output, actor, options, progress)
+
+
+def write_shot(
+    evaluator: Evaluator,
+    models: Callable[[int], Gltf],
+    output: Path,
+    actor: int | None,
+    options: ExportOptions,
+    progress: Progress = lambda share: None,
+) -> dict[str, object]:
+    """`models` gives each rig's."""
+    shot, fps = evaluator.shot, options.fps or evaluator.shot.fps
+    actors, times = (
+        _exported(shot, output, actor, options),
+        frames_between(shot.start, shot.end, fps),
+    )
+    rigs = {one.id: evaluator.rigs[one.id].rig for one in actors}
     require_room(len(times), sum(len(rig.skeleton.names) for rig in rigs.values()))
-    evaluator, poses = evaluator_of(store, work, shot), []
+    joints = {n: np.empty((len(times), len(rigs[n].skeleton.names), 7), np.float32) for n in rigs}
+    lenses = {one.id: np.empty(len(times)) for one in actors if one.kind == "camera"}
     for frame, seconds in enumerate(times.tolist()):
-        poses.append(evaluator.poses(seconds))
+        poses = evaluator.poses(seconds)
+        for number in joints:
+            joints[number][frame] = poses[number].joints
+        for number in lenses:
+            lenses[number][frame] = poses[number].field_of_view
         progress(0.8 * frame / len(times))
     members = []
     for one in actors:
-        rig, joints = rigs[one.id], np.array([pose[one.id].joints for pose in poses])
-        if options.in_place and one.kind == "character":
-            joints = without_travel(rig, Clip(times - times[0], joints)).joints
-        lens = (
-            np.array([pose[one.id].field_of_view for pose in poses])
-            if one.kind == "camera"
-            else None
-        )
-        model = None if one.kind == "camera" else stored_gltf(store, one.rig)
-        members.append(
-            Member(one.name, one.kind, rig, model, joints, one.placement, one.scale, lens)
-        )
-    content = shot_bytes(
-        members,
-        float(frame_rate(fps)),
-        output.suffix.lower(),
-        options.naming,
-        shot.name,
-        shot.aspect,
+        rig, clip = rigs[one.id], Clip(times - times[0], joints[one.id])
+        clip = without_travel(rig, clip) if options.in_place else clip
+        model = None if one.kind == "camera" else models(one.rig)
+        rest = one.placement, one.scale, lenses.get(one.id)
+        members.append(Member(one.name, one.kind, rig, model, clip.joints, *rest))
+    rate, suffix = float(frame_rate(fps)), output.suffix.lower()
+    write_atomically(
+        output, shot_bytes(members, rate, suffix, options.naming, shot.name, shot.aspect)
     )
-    write_atomically(output, content)
     report = {"output": str(output), "shot": shot.name, "actors": [one.name for one in actors]}
     return report | {"frames": len(times), "duration": round(float(times[-1] - times[0]), 3)}
 
@@ -125,12 +135,20 @@ def sample(
             progress(frame / len(times))
 
 
+def _exported(shot: Shot, output: Path, actor: int | None, options: ExportOptions) -> list[Actor]:
+    """If they can be. The shot's own camera comes before any other."""
+    require_length(shot)
+    actors = [one for one in shot.actors if actor in (None, one.id)]
+    require_format(actors, output.suffix.lower())
+    if options.in_place and [one.kind for one in actors] != ["character"]:
+        raise PuppetError("in place is for a character alone, since actors would part; choose one")
+    return sorted(actors, key=lambda one: one.kind == "camera" and one.id != shot.camera)
+
+
 def _flat(
     store: Store, work: Work, shot: Shot, actor: int, progress: Progress
 ) -> tuple[Character, Clip]:
-    character, times = (
-        stored_character(store, shot.actor(actor).rig),
-        frames_between(shot.start, shot.end, LAYER_FPS),
-    )
+    character = stored_character(store, shot.actor(actor).rig)
+    times = frames_between(shot.start, shot.end, LAYER_FPS)
     require_room(len(times), len(character.rig.skeleton.names))
     return character, evaluator_of(store, work, shot).clip(actor, times, progress)

@@ -1,6 +1,7 @@
 """What a file holds."""
 
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -19,9 +20,14 @@ from hand_puppet_nodes.formats.meshes import read_mesh
 from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.performance.hands.frame import TIPS
 from hand_puppet_nodes.pipeline.clips import describe
+from hand_puppet_nodes.project.characters import stored_rig
+from hand_puppet_nodes.project.contents import lead
+from hand_puppet_nodes.project.keys import read_header
 from hand_puppet_nodes.project.recovery import open_store
 from hand_puppet_nodes.project.store import Store, is_project
 from hand_puppet_nodes.rig.roles import REQUIRED
+from hand_puppet_nodes.shot.edits import keys_of
+from hand_puppet_nodes.shot.model import KeysSource, Shot
 
 _RECORDINGS = (".json", ".lz", ".gz", ".txt")
 
@@ -111,6 +117,10 @@ def _bag(path: Path) -> dict[str, object]:
 
 
 def _project(store: Store) -> dict[str, object]:
+    catalogue, history = store.load()
+    work, version = history.present.work, store.version()
+    with suppress(PuppetError):  # an older one is read by way of a copy
+        version = Store(store.name).version()
     takes = {
         str(take.id): {
             "name": take.name,
@@ -120,13 +130,47 @@ def _project(store: Store) -> dict[str, object]:
             "trim": take.trim and list(take.trim),
             "recovered": take.state == "recovered",
         }
-        for take in store.takes()
+        for take in work.listed
     }
-    settings = store.load()[0].settings
-    summary = {"kind": "project", "version": store.version(), "settings": settings, "takes": takes}
+    shown = work.shot(catalogue.selection.shot)
+    summary = {
+        "kind": "project",
+        "version": version,
+        "settings": catalogue.settings,
+        "takes": takes,
+    }
+    summary["shots"] = {str(one.id): _shot(store, one, one is shown) for one in work.shots}
     if store.recovery:
         summary["recovery"] = store.recovery
+    if actor := lead(shown, catalogue.selection):
+        if layers := [track.name for track in actor.tracks if track.kind == "layer"]:
+            summary["layers"] = layers
+        keys = keys_of(actor, catalogue.selection.strip)
+        if keys and isinstance(source := keys[1].source, KeysSource):
+            header = read_header(store, source)
+            summary["timeline"] = {
+                "character": stored_rig(store, header.rig).name,
+                "fps": header.fps,
+                "duration": round(header.length / header.fps, 3),
+                "keys": len(header.keys),
+            }
     return summary
+
+
+def _shot(store: Store, shot: Shot, is_open: bool) -> dict[str, object]:
+    actors = {
+        str(actor.id): {
+            "name": actor.name,
+            "kind": actor.kind,
+            "model": None if actor.kind == "camera" else stored_rig(store, actor.rig).name,
+            "tracks": [track.name for track in actor.tracks],
+            "strips": [strip.name for strip in actor.strips],
+            "constraints": [one.kind for one in actor.constraints],
+        }
+        for actor in shot.actors
+    }
+    timing = {"fps": shot.fps, "duration": round(shot.end - shot.start, 3)}
+    return {"name": shot.name, "open": is_open, **timing, "actors": actors}
 
 
 def _mesh(path: Path) -> dict[str, object]:
