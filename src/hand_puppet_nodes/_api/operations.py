@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from os import fspath
 from pathlib import Path
 
+from hand_puppet_nodes._api import values
 from hand_puppet_nodes._api.shots import Pose as Pose
 from hand_puppet_nodes._api.shots import Shot, stored_shot
 from hand_puppet_nodes._api.values import Character, Clip, File, Keys, frame_rate, restaged
@@ -81,7 +82,7 @@ def perform(
     }
     tuning = Tuning.read(file).choosing(chosen)
     recorded = open_recorded(path, tuning.mount, str(take), video=video_settings(file))
-    loaded = _loaded(character) if character else recorded.character()
+    loaded = values.loaded(character) if character else recorded.character()
     rendition = render(path, recorded, loaded, tuning, "scheme" in chosen, in_place)
     footage, problem = rendition.footage, loaded.rig.problem
     roles = roles_in(loaded, footage)
@@ -99,7 +100,7 @@ def retarget(
     """With its feet planted. `contacts` replace those detected, for the parts that they name."""
     if root not in _ROOTS:
         raise PuppetError(f"root must be one of {listing(_ROOTS)}, not '{root}'")
-    loaded = _loaded(character)
+    loaded = values.loaded(character)
     given = {part: [*spans] for part, spans in (contacts or {}).items()}
     with concerning(clip.name):
         spans = parse_contacts(given, parts_by_name(clip._opened))
@@ -129,7 +130,3 @@ def reduce_to_keys(
     keying = Keying().updated({name: value for name, value in wishes.items() if value is not None})
     with concerning(clip.name):
         return Keys(clip, reduce(clip._staged, keying, suffix, frame_rate(fps)))
-
-
-def _loaded(character: Character | File) -> characters.Character:
-    return (character if isinstance(character, Character) else load_character(character))._loaded

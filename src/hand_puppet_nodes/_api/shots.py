@@ -11,7 +11,7 @@ import numpy as np
 from msgspec.structs import replace
 from scipy.spatial.transform import Rotation
 
-from hand_puppet_nodes._api.values import Character, Clip, File, frame_rate, frozen
+from hand_puppet_nodes._api.values import Character, Clip, File, frame_rate, frozen, loaded
 from hand_puppet_nodes.errors import PuppetError, concerning, listing, plainly
 from hand_puppet_nodes.files import EXPORT_SUFFIXES, user_path
 from hand_puppet_nodes.formats import character as characters
@@ -97,8 +97,7 @@ class Shot:
         heading: float = 0,
     ) -> str:
         """Returns its name."""
-        is_loaded = isinstance(character, Character)
-        own = character._loaded if is_loaded else characters.load_character(fspath(character))
+        own = loaded(character)
         place = Placement(**_numbers(x=x, y=y, z=z, heading=heading))
         return self._add("character", name, own.rig, own.skin, own.gltf, place)
 

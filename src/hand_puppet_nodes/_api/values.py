@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from os import PathLike
+from os import PathLike, fspath
 
 import numpy as np
 
@@ -164,6 +164,12 @@ class Keys:
 
     def __repr__(self) -> str:
         return f"<Keys: {len(self.times)}, within {self.worst_error_mm:.1f} mm>"
+
+
+def loaded(given: Character | File) -> character.Character:
+    return (
+        given._loaded if isinstance(given, Character) else character.load_character(fspath(given))
+    )
 
 
 def frame_rate(fps: float | None) -> float:

@@ -45,7 +45,7 @@ def export(
 
     shot = shot or (bool(which or actor) and not (timeline or layers))
     if [bool(take), shot, timeline, layers].count(True) > 1:
-        raise PuppetError(f"{project}: give one of --layers, --shot, --take and --timeline")
+        raise PuppetError(f"{project}: give one of --layers, --take, --timeline and --shot")
     if output:
         check_export(output, EXPORT_SUFFIXES, project)
     elif not shot:
