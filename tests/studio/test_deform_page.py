@@ -44,7 +44,7 @@ def test_a_dropped_mesh_is_painted_bent_keyed_and_exported(launch, page, tmp_pat
     # Well ahead of its use: a best-effort subscriber may find it later than it finds them.
     remote, pose = probe.publisher("handles/wiimote", PoseStamped), PoseStamped()
 
-    length = page.get_by_label("Length in seconds")
+    length = studio.field("Length")
     length.fill("9999")
     length.press("Enter")
     expect(page.locator("#toast")).to_contain_text("'length' must be a number from 0 to 120")

@@ -45,7 +45,7 @@ export function ShotPanel({ shot }: { shot: Shot }) {
         set={(fps) => set({ fps })}
       />
       <Choice
-        label="Frame"
+        label="Aspect"
         options={ASPECTS}
         value={shot.aspect}
         set={(aspect) => set({ aspect })}

@@ -4,7 +4,7 @@ import { button, el, row } from "../ui/dom";
 import { Menu, type Option } from "../ui/menu";
 import { addShortcuts } from "../ui/shortcuts";
 import { toast, withdraw } from "../ui/toast";
-import { capitalised } from "../ui/words";
+import { capitalised, refusal } from "../ui/words";
 import { tieCard } from "./card";
 import { SchemeDraft } from "./draft";
 import { SchemeEditor } from "./editor";
@@ -43,8 +43,8 @@ export function withSchemes(mode: Mode, studio: Studio): Mode {
   });
   connection.on("scheme", ({ note }) => {
     if (note === noted) return;
-    if (!note) withdraw(noted);
-    else if (performance.now() - steppedAt > STEP_MS) toast(note);
+    if (!note) withdraw(refusal(noted));
+    else if (performance.now() - steppedAt > STEP_MS) toast(refusal(note));
     noted = note;
   });
   const edit = button("Edit", () => setEditing(true), "Tie fingers and devices to joints");

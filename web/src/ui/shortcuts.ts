@@ -70,11 +70,14 @@ export function listenForShortcuts(): void {
   addEventListener("focusin", ({ target }) => {
     if (target !== clicked) clicked = null;
   });
-  // By the second click of a double one, the button may be another or mean the opposite.
+  // By the second click of a double one, what is there may be another control, or mean the opposite.
+  let began: Element | null = null;
   const once = (event: MouseEvent) => {
-    if (event.detail < 2 || !(event.target as Element).closest("button:not(.repeats)")) return;
-    event.preventDefault();
-    event.stopPropagation();
+    if (event.detail < 2) began = (event.target as Element).closest("button:not(.repeats)");
+    else if (began) {
+      event.preventDefault();
+      event.stopPropagation();
+    }
   };
-  addEventListener("click", once, true);
+  for (const type of ["mousedown", "click"] as const) addEventListener(type, once, true);
 }

@@ -25,5 +25,5 @@ export function parsedNumber(text: string): number | undefined {
 /** A refusal as a sentence, with the label of the control that was used for a service's argument. */
 export function refusal(text: string, label = ""): string {
   const named = text.replace(/^parameter '(\w+)'/, (_, name) => label || name.replaceAll("_", " "));
-  return /^\S+\.\w+:/.test(named) ? named : capitalised(named); // a file's name stays as it is
+  return /^\S+\.\w/.test(named) ? named : capitalised(named); // a file's name stays as it is
 }
