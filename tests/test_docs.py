@@ -13,9 +13,9 @@ from hand_puppet_nodes.cli.app import app
 from hand_puppet_nodes.formats.parameters import NODE_NAMES
 from hand_puppet_nodes.messages import topics
 from hand_puppet_nodes.nodes import find_node
+from hand_puppet_nodes.project.clip_request import Choices
 from hand_puppet_nodes.runtime.bus import SET_PARAMETERS, NodeOptions
 from hand_puppet_nodes.runtime.local_bus import LocalBus
-from hand_puppet_nodes.takes.clip_verbs import Choices
 from tests.support.data import ROOT
 from tools import generate
 

@@ -57,21 +57,21 @@ def test_undo_goes_back_through_paint_and_another_mesh(mesh):
     assert mesh.places()[:48] == pytest.approx(rest[:48])
     assert mesh.open().session.state().shown.vertices > 1000
     for _ in range(2):
-        mesh.project.undo()
+        mesh.project.step(-1)
     assert mesh.settle().places() == pytest.approx(bent, abs=0.01)
-    assert mesh.project.undo() == "Undone: Moved handle 1"
+    assert mesh.project.step(-1) == "Undone: Moved handle 1"
     assert mesh.settle().places() == pytest.approx(rest, abs=1e-6)
-    mesh.project.redo()
+    mesh.project.step(1)
     assert mesh.settle().places() == pytest.approx(bent, abs=0.01)
 
 
 def test_the_first_mesh_that_is_opened_is_a_step_and_the_sample_is_none(mesh):
-    name = mesh.project.deformation.mesh.name
-    while mesh.project.overview().undo:
-        said = mesh.project.undo()
+    name = mesh.meshes.in_use.mesh.name
+    while mesh.project.history.undoable:
+        said = mesh.project.step(-1)
     assert said == f"Undone: Opened {name}"
     assert mesh.settle().session.state().shown.vertices > 1000
-    assert (mesh.project.overview().undo, mesh.project.redo()) == ("", f"Redone: Opened {name}")
+    assert (mesh.project.history.undoable, mesh.project.step(1)) == (None, f"Redone: Opened {name}")
     assert mesh.settle().session.state().shown.vertices == 96
 
 
@@ -124,13 +124,13 @@ def test_the_project_opens_with_its_mesh_gone(mesh, tmp_path, monkeypatch):
 
 
 def test_what_cannot_be_opened_loses_nothing(mesh, tmp_path):
-    before = mesh.do("drag", x=0.4).project.deformation
+    before = mesh.do("drag", x=0.4).meshes.in_use
     mesh.open(saved(tmp_path / "cut.off", "OFF\n4 1 0\n0 0 0\n"))
     assert mesh.problems == ["cut.off: is cut off: it has 1 of 5 vertices and faces"]
     assert mesh.open(tmp_path / "bar.obj").session.editor.deformation == before
-    mesh.project.set_deformation("Damaged", replace(before, marks=b"not deflated"))
+    mesh.meshes.open("Damaged", replace(before, marks=b"not deflated"))
     assert "does not fit the mesh" in mesh.settle().problems[-1]
-    mesh.project.undo()
+    mesh.project.step(-1)
     assert mesh.settle().session.editor.deformation == before
 
 

@@ -7,7 +7,6 @@ import pytest
 
 from hand_puppet_nodes.deform.deformation import Deformation, Edit, MeshFile
 from hand_puppet_nodes.editor.recorder import RecorderSettings
-from hand_puppet_nodes.graph.deformation_keeper import DeformationKeeper
 from hand_puppet_nodes.graph.rig_publisher import RigPublisher
 from hand_puppet_nodes.graph.studio_link import StudioLink
 from hand_puppet_nodes.messages.topics import BALANCE, DEFORM_EDITS, RIG
@@ -51,14 +50,14 @@ def test_a_fault_in_a_listener_a_job_or_a_service_costs_only_that(node):
 
 
 def test_an_edit_of_an_unknown_mesh_does_not_stop_the_project_from_saving(node, tmp_path):
-    DeformationKeeper(node, project := Project(tmp_path / "a.puppet"))
+    meshes = MeshKeeper(node, project := Project(tmp_path / "a.puppet")).meshes
     publisher, turn = node.publisher(DEFORM_EDITS), node.bus.turn
     until(lambda: publisher.heard)
     publisher.send(Edit("1", "", Deformation(MeshFile("a", ".obj", "0" * 16))))
-    until(lambda: node._drops or project.deformation, turn)
-    assert project.deformation is None
+    until(lambda: node._drops or meshes.in_use, turn)
+    assert meshes.in_use is None
     publisher.send(Edit("2", "", Deformation(keep_mesh("a", ".obj", b"v 0 0 0"))))
-    until(lambda: project.deformation, turn)
+    until(lambda: meshes.in_use, turn)
     project.close()
 
 

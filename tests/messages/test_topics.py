@@ -148,7 +148,7 @@ def test_a_pose_of_the_wrong_size_or_a_wrong_setting_does_not_spoil_a_project(tm
     session.perform(frames)
     session.recorder.hear_pose(Pose(session.stamp + 1, mannequin.id, np.ones((3, 7), np.float32)))
     session.perform(frames)
-    assert len({joints.shape for joints in session.stored(session.recorder.stop()).values()}) == 1
+    assert len({joints.shape for joints in session.stored(session.stop()).values()}) == 1
     session.recorder.hear_cue(Cue("ik_solver", chosen={"character": "mannequin", "roles": 0}))
     session.project.set_timeline("", Timeline.new(mannequin))
     session.project.close()

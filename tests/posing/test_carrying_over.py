@@ -9,9 +9,9 @@ from hand_puppet_nodes.motion.keys.extraction import Keying
 from hand_puppet_nodes.pipeline.clips import open_clip
 from hand_puppet_nodes.pipeline.staging import stage
 from hand_puppet_nodes.pipeline.timelines import keyed_timeline
+from tests.support.posing import body_of
 from tests.support.commands import paths_in, run
 from tests.support.data import character, data_file
-from tests.takes.test_posing_desk import desk_on
 
 
 @pytest.fixture(scope="module")
@@ -24,12 +24,9 @@ def walk():
 @pytest.mark.parametrize("name", ["kaykit_knight.glb", "kenney_zombie.glb"])
 def test_planted_feet_stay_planted_in_the_export(walk, name, tmp_path):
     (staged, timeline), rig = walk, character(name).rig
-    project, desk = desk_on(tmp_path / "a", rig)
-    project.set_timeline("Loaded", timeline)
-    desk.editor().pin([rig.roles["head"]], True)  # any edit makes the keys its own
-    assert [*project.timeline.by_frame] == [*timeline.by_frame]
-    project.close()
-    assert run("export", tmp_path / "a", "-o", tmp_path / "a.bvh")["character"] == name
+    own = refitted(timeline, body_of("mannequin"), body_of(name))
+    assert [*own.by_frame] == [*timeline.by_frame]
+    export_timeline(character(name), own, tmp_path / "a.bvh")
     paths, times = (
         paths_in(tmp_path / "a.bvh", t_pose="keep", units="m"),
         staged.footage.motion.times,

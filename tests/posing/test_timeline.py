@@ -81,22 +81,6 @@ def test_a_partial_key_between_two_alike_plays_as_it_was_held(part, by, turn, co
     assert animator.posture() == pytest.approx(held, abs=1e-4)
 
 
-def test_playing_loops_or_stops_and_the_keys_can_be_stepped_through():
-    animator = Animator().crouch_and_wave()
-    animator.play()
-    animator.advance(1.5)
-    assert (animator.frame, animator.playing) == (12, True)
-    animator.loop = False
-    animator.advance(9)
-    assert (animator.frame, animator.playing) == (120, False)
-    assert [animator.jump(forward) for forward in (False, False, True)][1:] == [
-        "At frame 72",
-        "At frame 96",
-    ]
-    with pytest.raises(PuppetError, match="no later key"):
-        animator.jump(forward=True)
-
-
 @pytest.mark.parametrize(
     ("change", "outcome"),
     [

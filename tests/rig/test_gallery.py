@@ -5,10 +5,10 @@ from functools import cache
 import numpy as np
 import pytest
 
+from hand_puppet_nodes.posing.editor import KeyEditor
 from hand_puppet_nodes.formats.character import load_character
 from hand_puppet_nodes.pipeline.timelines import export_timeline
 from hand_puppet_nodes.posing.body import Body
-from hand_puppet_nodes.posing.editor import Editor
 from hand_puppet_nodes.posing.grab import Event, Grab
 from hand_puppet_nodes.posing.timeline import Timeline
 from tests.support.commands import run
@@ -64,7 +64,7 @@ def test_it_performs_walks_and_is_posed_in_one_piece(name, tmp_path):
 
     character = load_character(str(rig_file(name)))
     rig = character.rig
-    editor = Editor(Body(rig, character.skin), Timeline.new(rig), lambda *edit: None)
+    editor = KeyEditor(Body(rig, character.skin), Timeline.new(rig), lambda *edit: None)
     editor.seek(24)
     drag(editor, "hips", (0, 0, -0.2))
     drag(editor, "leftHand", (0.3, -0.2, 0.3))

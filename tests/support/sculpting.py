@@ -57,15 +57,15 @@ class OpenMesh:
     def __init__(self, path, monkeypatch):
         monkeypatch.setattr("tempfile.tempdir", str(path.parent))
         self.project, self.problems, self._edit = Project(path), [], ""
-        self.solver = Solver()
+        self.solver, self.meshes = Solver(), Meshes(self.project)
         self.session = MeshSession(self.solver, self._keep, self.problems.append)
 
     def _keep(self, edit):
         self._edit = edit.id
-        self.project.set_deformation(edit.description, sent(edit, Edit).deformation)
+        self.meshes.open(edit.description, sent(edit, Edit).deformation)
 
     def echo(self):
-        kept = Kept(self.project.deformation, self._edit, True, str(self.project.store.path))
+        kept = Kept(self.meshes.in_use, self._edit, True, str(self.project.store.path))
         self.session.hear(sent(kept, Kept))
 
     def settle(self, seconds=0.0):

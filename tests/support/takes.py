@@ -2,12 +2,12 @@ from dataclasses import asdict, replace
 
 import numpy as np
 
+from hand_puppet_nodes.editor.recorder import Recorder, RecorderSettings
 from hand_puppet_nodes.motion.cues import Cue
 from hand_puppet_nodes.pipeline.performance import Performer
 from hand_puppet_nodes.pipeline.tuning import Tuning
-from hand_puppet_nodes.project.project import Project
-from hand_puppet_nodes.editor.recorder import Recorder, RecorderSettings
 from hand_puppet_nodes.project.chunks import POSES
+from hand_puppet_nodes.project.project import Project
 
 
 class Session:
@@ -16,12 +16,26 @@ class Session:
     def __init__(self, path, rig, **settings):
         self.project, self.performer = Project(path), Performer(rig, Tuning())
         self.recorder = Recorder(self.project, RecorderSettings().updated(settings), self.cue)
+        self.project.keep_rig(rig)
         self.recorder.hear_rig(rig)
         self.poses, self.stamp = {}, 10**18
         for node, own in Tuning().by_node().items():
             self.recorder.hear_cue(Cue(node, settings=asdict(own)))
         step = self.performer.identifier.step
         self.performer.identifier.step = lambda raw: self._hear(step(raw))
+
+    @property
+    def takes(self):
+        return self.project.work.listed
+
+    def stop(self):
+        """The take, if one was made."""
+        return self.takes[-1] if self.recorder.stop() else None
+
+    def edit(self, **changes):
+        """Of the newest take."""
+        take = structs.replace(self.takes[-1], **changes)
+        self.project.edit("Edited", self.project.work.with_take(take))
 
     def cue(self, cue):
         assert not [*self.performer.poses([cue])]

@@ -79,6 +79,7 @@ def transport(stage: Stage) -> Transport:
         showing=showing,
         playhead=seconds,
         running=showing != "live" and not run.paused,
+        loading=stage.is_loading or stage.casting.is_changing,
         span=playhead.span,
     )
     playing = replace(idle, state="paused" if run.paused else "playing")

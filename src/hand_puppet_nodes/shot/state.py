@@ -128,6 +128,7 @@ class Transport(Struct, frozen=True):
     showing: Showing = "live"
     playhead: float = 0.0  # seconds into the shot, whatever is showing
     running: bool = False  # whether it moves
+    loading: bool = False  # it waits for what is on the stage to be read
     span: tuple[float, float] = (0.0, 0.0)  # that plays, and that a video covers
 
 

@@ -173,7 +173,7 @@ def test_a_take_keeps_the_head_and_solves_again(tmp_path, mannequin):
     session.perform(frames[:5])
     session.recorder.record()
     session.perform(frames[5:])
-    take = session.recorder.stop()
+    take = session.stop()
     stored, inputs = session.stored(take), [*take_inputs(session.project.store, take)]
 
     def solved(inputs):

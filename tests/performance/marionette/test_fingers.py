@@ -88,7 +88,7 @@ def test_a_take_solves_again_to_the_same_fingers(tmp_path, mannequin):
     session.perform(frames[200:300], gap=6 * 10**8)
     session.change("puppet_mapper", fingers=False)
     session.perform(frames[300:])
-    live = session.stored(take := session.recorder.stop())
+    live = session.stored(take := session.stop())
     again = Performer(mannequin, Tuning()).poses(take_inputs(session.project.store, take))
     assert farthest(live, {pose.stamp: pose.joints for pose in again}) == 0
     assert np.ptp(reach(mannequin, np.array([*live.values()]), "left")) > 0.03

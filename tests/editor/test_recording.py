@@ -48,7 +48,7 @@ def solved(session, take, name="mannequin", **settings):
     session.project.saver.save_now()
     arguments = (character(name), Tuning().choosing(settings), lambda share: None)
     return session.stored(
-        solve_take(session.project.store, take, session.project.new_id(), *arguments)
+        solve_take(session.project.store, take, session.project.new_take_id(), *arguments)
     )
 
 
@@ -61,7 +61,7 @@ def test_a_take_begun_in_mid_performance_solves_again_exactly(session, name):
     live.perform(frames[300:550])
     live.change("puppet_mapper", body_scale=4.0, view="back")
     live.perform(frames[550:])
-    take = live.recorder.stop()
+    take = live.stop()
     poses = live.stored(take)
     assert (take.start - asked) / 1e9 == pytest.approx(1.5, abs=0.02)
     assert (min(poses), max(poses)) == (take.start, live.stamp)
@@ -80,17 +80,41 @@ def test_without_from_mark_the_show_is_not_interrupted(session, sway):
     before = live.poses[live.stamp]
     live.recorder.record()
     live.perform(sway[-50:])
-    assert abs(np.array([*live.stored(live.recorder.stop()).values()]) - before).max() < 0.02
+    assert abs(np.array([*live.stored(live.stop()).values()]) - before).max() < 0.02
+
+
+def test_with_no_count_in_the_hands_work_from_the_first_frame(session, mannequin):
+    script = Script(mannequin).enter("right").wait(1.5)
+    settled = len(script.frames)
+    frames = script.wait(0.3).move("right", 0.3, 0.2, shift=(0, 0, -0.06)).frames
+    live = session(count_in=0)
+    live.perform(frames[:settled])
+    live.recorder.record()
+    live.perform(frames[settled:])
+    poses = live.stored(take := live.stop())
+    assert take.duration < 0.7
+    assert np.ptp([joints[mannequin.roles["hips"], 2] for joints in poses.values()]) > 0.08
+    assert farthest(poses, solved(live, take)) < 1e-6
+
+
+def test_hands_free_starts_when_it_is_switched_on_after_a_manual_take(session, sway):
+    live = session(count_in=0)
+    live.recorder.record()
+    live.perform(sway)
+    live.stop()
+    live.recorder.configure(RecorderSettings(automatic=True))
+    live.perform(sway)
+    assert live.recorder.attempt.take
 
 
 def test_takes_start_and_stop_as_hands_enter_and_leave(session, sway):
     live = session(automatic=True)
     for frames in (NOTHING, sway[:40], NOTHING, sway, NOTHING[:50], sway, NOTHING, sway):
         live.perform(frames)
-    (take,) = live.project.takes  # a ghost makes none, and a short exit does not end one
+    (take,) = live.takes  # a ghost makes none, and a short exit does not end one
     assert take.duration == pytest.approx(3 - 1.2 + 0.5 + 3 + 1, abs=0.05)
     assert farthest(live.stored(take), solved(live, take)) < 1e-6
-    assert live.recorder.stop().duration == pytest.approx(1.8, abs=0.05)
+    assert live.stop().duration == pytest.approx(1.8, abs=0.05)
     live.perform(sway)
     assert live.recorder.attempt is None
     live.perform(NOTHING)
@@ -104,7 +128,7 @@ def test_the_count_in_outlasts_a_jump_of_the_clock(session, sway):
     live.recorder.record()
     live.perform(NOTHING)
     live.perform(sway, gap=-(10**12))
-    take = live.recorder.stop()
+    take = live.stop()
     assert take.duration == pytest.approx(1, abs=0.03)
     assert farthest(live.stored(take), solved(live, take)) < 1e-6
 
@@ -113,10 +137,8 @@ def test_a_cancelled_count_in_leaves_nothing(session, sway):
     live = session(count_in=5)
     live.perform(NOTHING)
     live.recorder.record()
-    with pytest.raises(PuppetError, match="being recorded already"):
-        live.recorder.record()
     live.perform(sway)
-    assert live.recorder.stop() is None
+    assert live.stop() is None
     live.project.close()
     assert live.project.store.query("SELECT * FROM chunks") == []
 
@@ -133,8 +155,8 @@ def test_recording_goes_on_in_a_new_take(session, sway, monkeypatch, event):
         joints = np.eye(len(rig.skeleton.names), 7)
         live.performer.solver.step = lambda goals: recorder.Pose(goals.stamp, rig.id, joints)
     live.perform(sway[:200], gap={"loop": -3 * 10**9, "leap": 10**15}.get(event, 10**7))
-    live.recorder.stop()
-    assert [take.duration for take in live.project.takes] == pytest.approx([2.8, 2.0], abs=0.05)
+    live.stop()
+    assert [take.duration for take in live.takes] == pytest.approx([2.8, 2.0], abs=0.05)
 
 
 def test_a_trimmed_take_exports_and_performs_from_the_project_alone(session, tmp_path):
@@ -144,8 +166,8 @@ def test_a_trimmed_take_exports_and_performs_from_the_project_alone(session, tmp
     live.perform(NOTHING)
     live.recorder.record()
     live.perform(recording("two_hands_enter_leave.json"))
-    live.project.trim(take := live.recorder.stop(), 4.0, 9.0)
-    live.project.rename(live.project.find(""), "=Wave, <b>hello</b>")
+    take = live.stop()
+    live.edit(trim=(4.0, 9.0), name="=Wave, <b>hello</b>")
     live.project.close()
     hero.unlink()
 

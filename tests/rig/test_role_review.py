@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from hand_puppet_nodes.formats.character import load_character
-from hand_puppet_nodes.project.characters import keep_character, stored_settings
 from hand_puppet_nodes.pipeline.role_review import Reviewer, written_out
+from hand_puppet_nodes.project.characters import keep_character, stored_settings
 from hand_puppet_nodes.project.store import Store
 from tests.support.families import family_gltf
 from tests.support.misnamed import ODD, head_on_the_neck, pair
