@@ -9,7 +9,10 @@ import pytest
 from PIL import Image
 
 from hand_puppet_nodes.messages import topics
+from hand_puppet_nodes.motion.keys.extraction import Keying
 from hand_puppet_nodes.project.chunks import POSES
+from hand_puppet_nodes.project.clip_request import Choices
+from hand_puppet_nodes.project.store import Store
 from tests.support.data import data_file
 from tests.support.editor import Editor
 from tests.support.layers import places_in
@@ -59,12 +62,16 @@ def test_the_newest_tolerance_wins_and_the_stage_plays_what_is_exported(stepped,
     assert report["keys"] < first["result"]["report"]["keys"]
 
     keyed = editor.sampled()[frames, :, :3]
-    errors = 1000 * np.linalg.norm(keyed - [editor.original(f / 120) for f in frames], axis=2).max(1)
+    errors = 1000 * np.linalg.norm(keyed - [editor.original(f / 120) for f in frames], axis=2).max(
+        1
+    )
     assert 20 < errors.max() <= 40.1
     assert errors == pytest.approx(np.array(state["result"]["curve"])[frames], abs=1)
     job = editor.job("export_clip")
     assert job["message"].startswith(f"Exported {job['output']}: {report['keys']} keys")
-    played = places_in(Path(job["output"]).read_bytes(), editor.rig()["mesh"], np.divide(frames, 120))
+    played = places_in(
+        Path(job["output"]).read_bytes(), editor.rig()["mesh"], np.divide(frames, 120)
+    )
     assert played == pytest.approx(keyed, abs=1e-3)
 
 
@@ -96,7 +103,11 @@ def test_bad_input_leaves_the_clip_and_the_history_as_they_were(stepped, walk, t
     ]:
         state = fail()
         assert state["problem"].startswith(message)
-        assert [state[k] for k in ("state", "result", "settings")] == ["ready", good["result"], good["settings"]]
+        assert [state[k] for k in ("state", "result", "settings")] == [
+            "ready",
+            good["result"],
+            good["settings"],
+        ]
         assert editor.project()["undo"] == "Opened cmu_12_01_walk.bvh"
     state = editor.adjusted(tolerance=5)
     assert (state["problem"], state["result"]["report"]["tolerance_mm"]) == ("", 5)
@@ -125,7 +136,9 @@ def test_contacts_are_edited_saved_loaded_and_reset(stepped, walk, tmp_path):
 @quick
 def test_another_clip_of_the_file_starts_afresh(stepped):
     editor = Clipper(stepped)
-    result = editor.opened(data_file("rigs/kaykit_knight.glb"), contacts='{"head": [[0, 1]]}')["result"]
+    result = editor.opened(data_file("rigs/kaykit_knight.glb"), contacts='{"head": [[0, 1]]}')[
+        "result"
+    ]
     assert (bool(result["contacts"]["head"]), "Walking_A" in result["clips"][1:]) == (True, True)
     editor.do("play_clip", at=0.3, paused=True)
     editor.adjusted(method="line-of-action")

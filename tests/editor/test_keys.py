@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 
 from hand_puppet_nodes.messages import topics
+from hand_puppet_nodes.performance.hands.frame import HandFrame, Side
+from hand_puppet_nodes.rig.roles import SIDES
 from tests.support.commands import paths_in, run
 from tests.support.data import character, data_file
 from tests.support.editor import Editor
@@ -80,7 +82,10 @@ def test_playing_loops_or_stops_and_the_keys_can_be_stepped_through(stepped):
     poser.crouch_and_wave()
     poser.do("timeline/play")
     stepped.run(1.5)
-    assert (poser.timeline()["frame"], poser.timeline()["playing"]) == (pytest.approx(12, abs=1), True)
+    assert (poser.timeline()["frame"], poser.timeline()["playing"]) == (
+        pytest.approx(12, abs=1),
+        True,
+    )
     poser.set("keyframe_recorder", loop=False)
     stepped.run(6)
     assert (poser.timeline()["frame"], poser.timeline()["playing"]) == (120, False)
@@ -105,10 +110,15 @@ def test_looking_at_another_character_changes_no_key(stepped):
 
 
 @pytest.mark.parametrize(
-    ("name", "suffix"), [("mixamo.glb", ".glb"), ("mannequin", ".bvh"), ("kaykit_knight.glb", ".fbx")]
+    ("name", "suffix"),
+    [("mixamo.glb", ".glb"), ("mannequin", ".bvh"), ("kaykit_knight.glb", ".fbx")],
 )
-def test_an_export_plays_as_the_studio_does_with_the_characters_file_gone(stepped, name, suffix, tmp_path):
-    own = name if name == "mannequin" else shutil.copyfile(data_file(f"rigs/{name}"), tmp_path / name)
+def test_an_export_plays_as_the_studio_does_with_the_characters_file_gone(
+    stepped, name, suffix, tmp_path
+):
+    own = (
+        name if name == "mannequin" else shutil.copyfile(data_file(f"rigs/{name}"), tmp_path / name)
+    )
     poser, rig = Poser(stepped, f"character:={own}"), character(name).rig
     poser.crouch_and_wave(rig.leg_length)
     poser.do("timeline/interpolate", frames=72, kind="stepped")

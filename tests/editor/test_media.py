@@ -4,6 +4,9 @@ import numpy as np
 import pytest
 
 from hand_puppet_nodes.messages import topics
+from hand_puppet_nodes.pipeline.takes import take_clip
+from hand_puppet_nodes.project.project import Project
+from hand_puppet_nodes.project.store import Store
 from tests.support.commands import saved
 from tests.support.data import character
 from tests.support.editor import Editor

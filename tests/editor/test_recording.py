@@ -5,12 +5,12 @@ import json
 import numpy as np
 import pytest
 
-from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.editor import recorder
+from hand_puppet_nodes.editor.recorder import RecorderSettings
 from hand_puppet_nodes.formats.character import load_character
 from hand_puppet_nodes.performance.hands.frame import HandFrame
 from hand_puppet_nodes.pipeline.takes import solve_take
 from hand_puppet_nodes.pipeline.tuning import Tuning
-from hand_puppet_nodes.takes import recorder
 from tests.support.data import character, data_file, recording
 from tests.support.graph import handpuppet
 from tests.support.hands import Script

@@ -2,12 +2,17 @@
 
 import math
 import shutil
-from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
+from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.messages import topics
+from hand_puppet_nodes.performance.hands.room import Tracked
+from hand_puppet_nodes.performance.marionette.mapper import View
+from hand_puppet_nodes.shot.model import Placement
+from hand_puppet_nodes.shot.transform import Transform
 from tests.support import props
 from tests.support.data import data_file
 from tests.support.editor import Editor
@@ -36,7 +41,9 @@ def in_world(editor, name, pose):
     return Rotation.from_quat(turn).apply(pose[name].joints[:, :3]) + place
 
 
-def test_a_hand_over_is_exported_as_the_stage_plays_it_with_every_file_gone(stepped, editor, cup, tmp_path):
+def test_a_hand_over_is_exported_as_the_stage_plays_it_with_every_file_gone(
+    stepped, editor, cup, tmp_path
+):
     files = [shutil.copy(one, tmp_path) for one in (data_file("rigs/mixamo.glb"), walk())]
     editor.do("shot/add_strip", path=files[1])
     editor.do("shot/add_actor", path=files[0], name="Bo", x=0.3, y=-0.8, heading=0.1)
@@ -60,7 +67,9 @@ def test_a_hand_over_is_exported_as_the_stage_plays_it_with_every_file_gone(step
     seen = [editor.seen(seconds) for seconds in times]
     assert [pose["camera"].field_of_view for pose in seen[::2]] == pytest.approx([0.6, 0.45, 0.3])
     assert in_world(editor, "camera", seen[-1])[0] == pytest.approx((7, 0, 2), abs=1e-5)
-    assert in_world(editor, "Bo", seen[0])[editor.joint("hips"), :2] == pytest.approx((0.3, -0.8), abs=0.25)
+    assert in_world(editor, "Bo", seen[0])[editor.joint("hips"), :2] == pytest.approx(
+        (0.3, -0.8), abs=0.25
+    )
     job = editor.job("shot/export")
     assert validator_errors(glb := Path(job["output"]).read_bytes()) == []
     played = np.array([*Player(glb).paths(times).values()])[..., [2, 0, 1]]
@@ -77,12 +86,20 @@ def test_one_actor_is_performed_while_another_plays(stepped, editor, mannequin):
     assert editor.rig()["name"] == "kenney_zombie.glb"
     live = stepped.collect(topics.SHOT_POSES)
     editor.do("record")
-    stepped.perform(Script(mannequin).enter("right").wait(0.5).move("right", 0.5, 0.5, shift=(0, 0, -0.06)).frames)
+    stepped.perform(
+        Script(mannequin)
+        .enter("right")
+        .wait(0.5)
+        .move("right", 0.5, 0.5, shift=(0, 0, -0.06))
+        .frames
+    )
     assert editor.do("stop").startswith("Recorded Take 1: 1.")
     rehearsed = [pose for pose in live if 1.1 < pose.seconds < 1.2][-1]
     seen, start = editor.seen(rehearsed.seconds), editor.seen(0.0)
     for name, pose in seen.items():
-        assert pose.joints[:, :3] == pytest.approx(rehearsed.actors[editor.actor(name)["id"]].joints[:, :3], abs=0.005)
+        assert pose.joints[:, :3] == pytest.approx(
+            rehearsed.actors[editor.actor(name)["id"]].joints[:, :3], abs=0.005
+        )
         assert abs(pose.joints - start[name].joints)[:, :3].max() > 0.05
     assert editor.job("solve")["state"] == "done"
     editor.do("timeline/export", actor="mannequin")
@@ -102,12 +119,18 @@ def test_a_prop_is_performed_as_the_viewer_sees_it(stepped, editor, cup, mannequ
     editor.do("record")
     if device == "hand":
         before = len(script.frames)
-        stepped.perform(script.wait(0.4).move("right", 0.5, 0.8, shift=(0, 0.1, 0), turn=(0, 0, 30)).frames[before:])
+        stepped.perform(
+            script.wait(0.4)
+            .move("right", 0.5, 0.8, shift=(0, 0.1, 0), turn=(0, 0, 30))
+            .frames[before:]
+        )
     else:
         stepped.run(0.4)
         for share in np.linspace(0, 1, 30):
             turn = Rotation.from_euler("z", 30 * share, degrees=True).as_quat()
-            stepped.send(topics.WIIMOTE_HANDLE, Tracked(stepped.node.now(), (0, 0.4 * share, 0), tuple(turn)))
+            stepped.send(
+                topics.WIIMOTE_HANDLE, Tracked(stepped.node.now(), (0, 0.4 * share, 0), tuple(turn))
+            )
             stepped.run(0.02)
         stepped.run(0.1)
     editor.do("stop")
@@ -121,7 +144,9 @@ def test_a_prop_is_performed_as_the_viewer_sees_it(stepped, editor, cup, mannequ
 
 
 def test_two_performers_are_recorded_into_one_shot(stepped):
-    stepped.launch("left_source:=demo", "right_source:=demo", "port:=0", "open_browser:=false", name="duet")
+    stepped.launch(
+        "left_source:=demo", "right_source:=demo", "port:=0", "open_browser:=false", name="duet"
+    )
     state = stepped.json(topics.SHOT)
 
     def do(command, **values):
@@ -145,7 +170,10 @@ def test_shots_are_duplicated_and_undo_goes_to_the_shot_that_it_changes(editor):
     editor.do("shot/duplicate")
     editor.do("shot/adjust_strip", speed=2)
     editor.do("shot/switch", shot="shot 1")
-    assert (editor.strips()[0]["speed"], [one["name"] for one in editor.state()["shots"]]) == (1, ["Shot 1", "Shot 1 copy"])
+    assert (editor.strips()[0]["speed"], [one["name"] for one in editor.state()["shots"]]) == (
+        1,
+        ["Shot 1", "Shot 1 copy"],
+    )
     assert editor.do("undo") == "Undone: Changed the speed of cmu_12_01_walk"
     assert editor.state()["shot"]["name"] == "Shot 1 copy"
     editor.do("shot/delete")
@@ -163,7 +191,11 @@ def test_a_drag_is_previewed_and_is_one_step_or_none(stepped, editor):
         if ending == "lapse":
             stepped.run(11)
         else:
-            editor.do(*["shot/discard"] * (not start), *["shot/adjust_strip"] * bool(start), **({"start": 2} if start else {}))
+            editor.do(
+                *["shot/discard"] * (not start),
+                *["shot/adjust_strip"] * bool(start),
+                **({"start": 2} if start else {}),
+            )
         assert editor.strips()[0]["start"] == start
     assert editor.do("undo") == "Undone: Moved cmu_12_01_walk"
     assert editor.strips()[0]["start"] == 0
@@ -178,7 +210,10 @@ def test_flattened_tracks_play_alike_and_come_back(editor):
     tracks, before = editor.actor("mannequin")["tracks"], editor.sampled(24)
     assert editor.job("shot/flatten")["message"] == "Flattened mannequin"
     editor.settle()
-    assert (len(editor.strips()), editor.sampled(24)[..., :3]) == (1, pytest.approx(before[..., :3], abs=1e-4))
+    assert (len(editor.strips()), editor.sampled(24)[..., :3]) == (
+        1,
+        pytest.approx(before[..., :3], abs=1e-4),
+    )
     editor.do("shot/restore")
     assert editor.actor("mannequin")["tracks"] == tracks
 

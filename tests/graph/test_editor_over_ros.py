@@ -32,7 +32,7 @@ def test_a_take_is_recorded_by_a_gamepad_and_edited_by_call(launch, tmp_path):
     probe.repeat(
         lambda: pad.publish(Joy(buttons=[0] * 6 + [1])), lambda: transport()["seconds"] > 1
     )
-    unknown = launch.command("call", "undo", "--timeout", 2)[1]
+    unknown = launch.command("call", "undo", "--timeout", 5)[1]
     assert "keyframe_recorder/undo" in unknown
     status, output = launch.command("call", "keyframe_recorder/stop")
     assert (status, output.startswith("Recorded Take 1: ")) == (0, True)

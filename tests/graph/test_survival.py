@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from hand_puppet_nodes.deform.deformation import Deformation, Edit, MeshFile
+from hand_puppet_nodes.editor.meshes import MeshKeeper
 from hand_puppet_nodes.editor.recorder import RecorderSettings
 from hand_puppet_nodes.graph.rig_publisher import RigPublisher
 from hand_puppet_nodes.graph.studio_link import StudioLink

@@ -8,10 +8,11 @@ from hand_puppet_nodes.geometry.signals import runs
 from hand_puppet_nodes.motion.keys.extraction import Keying
 from hand_puppet_nodes.pipeline.clips import open_clip
 from hand_puppet_nodes.pipeline.staging import stage
-from hand_puppet_nodes.pipeline.timelines import keyed_timeline
-from tests.support.posing import body_of
-from tests.support.commands import paths_in, run
+from hand_puppet_nodes.pipeline.timelines import export_timeline, keyed_timeline
+from hand_puppet_nodes.posing.motions import refitted
+from tests.support.commands import paths_in
 from tests.support.data import character, data_file
+from tests.support.posing import body_of
 
 
 @pytest.fixture(scope="module")

@@ -3,9 +3,14 @@
 import numpy as np
 import pytest
 from msgspec.structs import replace
+from scipy.spatial.transform import Rotation
 
+from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.signals import runs
 from hand_puppet_nodes.shot import edits
+from hand_puppet_nodes.shot.evaluate import frames_between
+from hand_puppet_nodes.shot.model import frame_rate
+from hand_puppet_nodes.shot.sources import Samples
 from tests.support.stage import Built, actor_rig, mocap, still
 
 RATE = 120
@@ -21,7 +26,9 @@ def slide(paths, rig):
     for leg in (limb for limb in rig.body.anatomy.limbs if limb.is_leg):
         points = [leg.end, leg.end if leg.toes is None else leg.toes]
         flat = (paths[:, points, 2] < rest[points, 2] + 0.004 * rig.rig.leg_length).all(axis=1)
-        worst = max([worst, *(np.ptp(paths[run][:, points, :2], axis=0).max() for run in runs(flat))])
+        worst = max(
+            [worst, *(np.ptp(paths[run][:, points, :2], axis=0).max() for run in runs(flat))]
+        )
     return worst
 
 
@@ -32,10 +39,20 @@ def fastest(paths):
 def test_trim_speed_and_repeats_choose_the_time_in_the_source():
     built, walk = Built(), mocap()
     actor = built.actor()
-    strip = built.strip(actor, walk, 2.0, first=1.0, last=3.0, speed=2.0, repeats=2.5, follows=False)
+    strip = built.strip(
+        actor, walk, 2.0, first=1.0, last=3.0, speed=2.0, repeats=2.5, follows=False
+    )
     built.track(actor, strip)
     assert built.shot.end == 4.5
-    for seconds, source in [(0, 1), (2, 1), (2.25, 1.5), (3.25, 1.5), (4.25, 1.5), (4.5, 2), (9, 2)]:
+    for seconds, source in [
+        (0, 1),
+        (2, 1),
+        (2.25, 1.5),
+        (3.25, 1.5),
+        (4.25, 1.5),
+        (4.5, 2),
+        (9, 2),
+    ]:
         assert built.postures(actor, [seconds])[0] == pytest.approx(walk.posture(source))
 
 
@@ -58,7 +75,9 @@ def test_a_strip_goes_on_from_a_travelling_one_with_no_jump_and_no_slide(name, o
     alone = [np.array([rig.body.placed(one.posture(t)) for t in times(0, 3)]) for one in clips]
     assert fastest(paths) < 2 * max(map(fastest, alone))
     assert slide(paths, rig) < max(slide(one, rig) for one in alone) + 0.004
-    assert np.linalg.norm(paths[-1, rig.hips, :2] - paths[0, rig.hips, :2]) > 1.5 * rig.rig.leg_length
+    assert (
+        np.linalg.norm(paths[-1, rig.hips, :2] - paths[0, rig.hips, :2]) > 1.5 * rig.rig.leg_length
+    )
 
 
 def test_a_foot_that_stands_elsewhere_takes_a_step():
@@ -68,7 +87,9 @@ def test_a_foot_that_stands_elsewhere_takes_a_step():
     for limb, shift in zip(rig.body.anatomy.limbs[:2], (0.15, 0.0), strict=True):
         foot = rig.body.placed(rig.standing)[limb.end]
         rig.body.put(wide, limb, (foot[0], foot[1] + shift, foot[2]), tuple(foot[3:]))
-    built.track(actor, built.strip(actor, still(rig.standing)), built.strip(actor, still(wide), 1.5))
+    built.track(
+        actor, built.strip(actor, still(rig.standing)), built.strip(actor, still(wide), 1.5)
+    )
     paths = built.paths(times(1, 3))[actor]
     feet = paths[:, [limb.end for limb in rig.body.anatomy.limbs[:2]]]
     assert np.ptp(feet[..., 1], axis=0).max() == pytest.approx(0.15, abs=0.002)
@@ -105,7 +126,9 @@ def test_a_mirrored_strip_is_the_mirror_image():
     for actor, mirror in zip(actors, (False, True), strict=True):
         built.track(actor, built.strip(actor, mocap(), mirror=mirror))
     plain, image = built.paths([0.5, 2.0]).values()
-    assert image[:, rig.body.anatomy.twins, :3] == pytest.approx(plain[..., :3] * (1, -1, 1), abs=1e-5)
+    assert image[:, rig.body.anatomy.twins, :3] == pytest.approx(
+        plain[..., :3] * (1, -1, 1), abs=1e-5
+    )
 
 
 def test_masks_weights_mute_solo_and_additive_tracks():
@@ -121,7 +144,9 @@ def test_masks_weights_mute_solo_and_additive_tracks():
         return built.postures(actor, [seconds])[0]
 
     def degrees(a, b):
-        return np.degrees((Rotation.from_quat(a[head]).inv() * Rotation.from_quat(b[head])).magnitude())
+        return np.degrees(
+            (Rotation.from_quat(a[head]).inv() * Rotation.from_quat(b[head])).magnitude()
+        )
 
     assert np.array_equal(shown()[~rig.mask(("head",))], own[~rig.mask(("head",))])
     assert degrees(shown(), nod) < 1e-3

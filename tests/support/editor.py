@@ -1,5 +1,7 @@
 """The editor in a stepped graph, worked by its documented services and topics."""
 
+import numpy as np
+
 from hand_puppet_nodes.messages import topics
 from tests.support.data import data_file
 

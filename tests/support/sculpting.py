@@ -10,6 +10,7 @@ from hand_puppet_nodes.deform import commands
 from hand_puppet_nodes.deform.deformation import Edit, Kept
 from hand_puppet_nodes.deform.session import MeshSession
 from hand_puppet_nodes.deform.state import solver_file
+from hand_puppet_nodes.editor.meshes import Meshes
 from hand_puppet_nodes.jobs.job import Job
 from hand_puppet_nodes.jobs.worker import find, outcome, scratch_folder
 from hand_puppet_nodes.project.project import Project

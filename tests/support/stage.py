@@ -5,12 +5,28 @@ from itertools import count
 
 import numpy as np
 from msgspec.structs import replace
+from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.formats.clip_settings import Reading
+from hand_puppet_nodes.formats.rig_motion import clip_of
 from hand_puppet_nodes.pipeline.clips import open_clip
 from hand_puppet_nodes.pipeline.staging import stage
+from hand_puppet_nodes.rig.bulk import Box
+from hand_puppet_nodes.rig.skin import NO_SKIN
 from hand_puppet_nodes.shot import edits
-from hand_puppet_nodes.shot.model import Actor, Constraint, Placement, Shot, Strip, TakeSource, Track
+from hand_puppet_nodes.shot.evaluate import Evaluator
+from hand_puppet_nodes.shot.model import (
+    Actor,
+    Constraint,
+    Placement,
+    Shot,
+    Strip,
+    TakeSource,
+    Track,
+    check,
+)
+from hand_puppet_nodes.shot.rigs import CAMERA, ActorRig, rigid_rig
+from hand_puppet_nodes.shot.sources import Assets, Need, Samples
 from tests.support.data import character, data_file
 
 BOX = rigid_rig(2, "box", Box((0.0, 0.0, 0.05), (0.04, 0.04, 0.05)), CAMERA.mesh)
@@ -19,7 +35,9 @@ BOX = rigid_rig(2, "box", Box((0.0, 0.0, 0.05), (0.04, 0.04, 0.05)), CAMERA.mesh
 @cache
 def actor_rig(name):
     rigid = {"box": BOX, "camera": CAMERA}.get(name)
-    return ActorRig(rigid, NO_SKIN) if rigid else ActorRig(character(name).rig, character(name).skin)
+    return (
+        ActorRig(rigid, NO_SKIN) if rigid else ActorRig(character(name).rig, character(name).skin)
+    )
 
 
 @cache
@@ -63,7 +81,9 @@ class Built:
         """By actor: (frames, joints, 7), with places and whole turns in the world."""
         evaluator, paths = Evaluator(self.shot, self.assets), {}
         for number, rig in evaluator.rigs.items():
-            own = np.array([rig.body.placed(evaluator.posture(number, t)) for t in map(float, times)])
+            own = np.array(
+                [rig.body.placed(evaluator.posture(number, t)) for t in map(float, times)]
+            )
             place, turn = evaluator.placements[number]
             turn, shape = Rotation.from_quat(turn), own.shape[:2]
             places = turn.apply(own[..., :3].reshape(-1, 3)) + place

@@ -1,6 +1,7 @@
 from dataclasses import asdict, replace
 
 import numpy as np
+from msgspec import structs
 
 from hand_puppet_nodes.editor.recorder import Recorder, RecorderSettings
 from hand_puppet_nodes.motion.cues import Cue

@@ -43,7 +43,7 @@ if TYPE_CHECKING:
     from hand_puppet_nodes.editor.stage import Stage
 
 NOTICE = 0.06  # seconds that the solver gets of a change
-_SHORTEST_PUNCH, _LEAD_IN = 0.1, 0.1
+_SHORTEST_PUNCH, _LEAD_IN = 0.1, 0.05
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ class Capture:
         self._takes: dict[int, int] = {}  # by actor, while they are being recorded
         self._ends: dict[int, int] = {}  # the latest stamp of each of those takes
         self._stamps = (0, 0)  # at which their strips start and end
-        node.subscribe(topics.LIVE_POSE, self._hear_live, lambda: self.armed)
+        node.subscribe(topics.LIVE_POSE, self._hear_live, lambda: self._takes)
 
     @property
     def is_recording(self) -> bool:
@@ -82,6 +82,12 @@ class Capture:
     @property
     def is_recording_shot(self) -> bool:
         return bool(self._takes)
+
+    @property
+    def lead_plan(self) -> Plan | None:
+        """If the hands perform the lead."""
+        lead = self._selector.lead
+        return self.plans.get(lead.id) if lead and self.armed and self.armed[0] == lead.id else None
 
     @property
     def count_in(self) -> float:
@@ -177,19 +183,23 @@ class Capture:
             raise PuppetError(project.saver.problem)
         if self._stage.is_loading or not self.plans:
             raise PuppetError("the shot is still being read; try again in a moment")
-        shot, lead = self._selector.shot, self._selector.lead
+        shot = self._selector.shot
         for plan in self.plans.values():
             check(
                 edits.with_actor(shot, edits.with_track(plan.actor, replace(plan.track, strips=())))
             )
-        strip, restart = next(iter(self.plans.values())).strip, settings.from_mark
-        wait = max(settings.count_in, WARNING / SECOND * restart + _LEAD_IN, NOTICE + _LEAD_IN)
-        self._takes, self._ends = {n: project.new_take_id() for n in self.plans}, {}
-        if lead and (own := self.plans.get(lead.id)) and self.armed:
-            is_travelling = self._stage.loader.assets.rigs[lead.rig].mask(own.track.parts)[-1]
-            self._recorder.keep_hands(self._takes[lead.id], restart and bool(is_travelling))
-        for link in (one for one in self.links.values() if one.actor in self.plans and restart):
-            link.restart(wait)
+        strip, self._ends = next(iter(self.plans.values())).strip, {}
+        self._takes = {actor: project.new_take_id() for actor in self.plans}
+        # A puppet goes back to its mark only if that is where the strip takes its root from.
+        restarts = [link.restart for link in self.links.values() if link.actor in self.plans]
+        is_travelling = False
+        if own := self.lead_plan:
+            rows = self._stage.loader.assets.rigs[own.actor.rig].mask(own.track.parts)
+            self._recorder.keep_hands(self._takes[own.actor.id], is_travelling := bool(rows[-1]))
+        warning = WARNING / SECOND if settings.from_mark and (restarts or is_travelling) else NOTICE
+        wait = max(settings.count_in, warning + _LEAD_IN)
+        for restart in restarts if settings.from_mark else ():
+            restart(wait)
         begins, speed = playhead.latest + round(wait * SECOND), playhead.run.speed
         playhead.at_end, self._handle.pose = "go on", None
         playhead.follow(Run(begins, strip.start, speed, paused=False))
@@ -254,8 +264,8 @@ class Capture:
         return poses
 
     def _hear_live(self, pose: Pose) -> None:
-        if self.armed and self._takes and self._selector.selected is self._selector.lead:
-            self._keep(self.armed[0], pose)
+        if self._takes and (plan := self.lead_plan):
+            self._keep(plan.actor.id, pose)
 
     def _record_others(self) -> None:
         now = self._stage.playhead.now()

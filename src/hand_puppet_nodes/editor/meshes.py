@@ -54,7 +54,10 @@ class Meshes:
 
     def set(self, description: str, meshes: tuple[Deformation, ...]) -> str:
         """With no description, it is the sample that stands in for none, and no step of undo."""
-        project, texts = self._project, {key_of(text): text for text in map(msgspec.json.encode, meshes)}
+        project, texts = (
+            self._project,
+            {key_of(text): text for text in map(msgspec.json.encode, meshes)},
+        )
         for key, text in texts.items():
             project.keep_blob(key, partial(bytes, text))
         work, self._known = replace(project.work, meshes=tuple(texts)), (tuple(texts), meshes)
@@ -99,5 +102,8 @@ class MeshKeeper:
         return found[0]
 
     def _kept(self) -> Kept:
-        others, deforming = [one.mesh for one in self.meshes.all[1:]], self._node.settings.mode == "deform"
+        others, deforming = (
+            [one.mesh for one in self.meshes.all[1:]],
+            self._node.settings.mode == "deform",
+        )
         return Kept(self.meshes.in_use, self._edit, deforming, self._path, others=others)

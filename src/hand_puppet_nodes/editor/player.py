@@ -1,6 +1,6 @@
 """Publishing the poses of what is on the stage.
 
-The lead's go to `ik_solver`: whole, or as base poses for armed parts to be performed over. Those are
+The lead's go to `ik_solver`: whole, or while the shot is performed over, as base poses. Those are
 sent ahead of their stamps, so that no frame of hands waits for one.
 """
 
@@ -18,6 +18,7 @@ from hand_puppet_nodes.motion.base_pose import WIDTH, BasePose
 from hand_puppet_nodes.motion.blending import LIVE
 from hand_puppet_nodes.posing.postures import postures_of
 from hand_puppet_nodes.project import contents
+from hand_puppet_nodes.shot.transform import UNMOVED
 from hand_puppet_nodes.rig.skeleton import Pose
 from hand_puppet_nodes.runtime.node import PuppetNode
 from hand_puppet_nodes.runtime.timer import Timer
@@ -46,7 +47,7 @@ class ShotPlayer:
         self._sent: tuple[object, float] = (None, 0.0)
         self._has_lead = False  # whether whole poses are being sent
         self._based: object = None  # what the base poses were made from
-        self._first_base = self._next_base = 0  # stamps
+        self._next_base = 0  # its stamp
         node.subscribe(topics.POSE, partial(setattr, self, "_live"), lambda: stage.evaluator)
 
     def follow(self) -> None:
@@ -58,72 +59,57 @@ class ShotPlayer:
         self.send_base_poses()
 
     def send_base_poses(self) -> None:
-        playhead, plan, evaluator = self._playhead, self._lead_plan(), self._stage.evaluator
-        notice = playhead.latest + round(NOTICE * SECOND)
-        if (based := plan and (plan, evaluator, playhead.moves)) != self._based:
-            self._first_base = self._first_base if self._based else notice
-            self._based, self._next_base = based, notice
-            if not plan:
+        stage, playhead, lead = self._stage, self._playhead, self._stage.selector.lead
+        evaluator, notice = stage.evaluator if stage.is_performed else None, playhead.latest + round(NOTICE * SECOND)
+        if not (evaluator and lead and lead.id in evaluator.rigs):
+            if self._based:
+                self._based = None
                 self._bases.send(BasePose(notice, 0, np.empty((0, WIDTH), np.float32)))
-        period = SECOND // (_STILL_BASE_RATE if playhead.run.paused else _BASE_RATE)
+            return
+        plan, is_still = stage.capture.lead_plan, playhead.run.paused or self._waits
+        if (based := (lead.id, plan, evaluator, playhead.moves, is_still)) != self._based:
+            self._based, self._next_base = based, notice
+        period = SECOND // (_STILL_BASE_RATE if is_still else _BASE_RATE)
         self._next_base = max(self._next_base, playhead.latest - period)
-        while plan and evaluator and self._next_base <= playhead.latest + _AHEAD:
-            table = self._table(evaluator, plan, playhead.at(self._next_base))
-            self._bases.send(BasePose(self._next_base, plan.actor.rig, table))
+        while self._next_base <= playhead.latest + _AHEAD:
+            seconds = playhead.seconds if is_still else playhead.at(self._next_base)
+            table = self._table(evaluator, lead.id, plan, seconds)
+            self._bases.send(BasePose(self._next_base, lead.rig, table))
             self._next_base += period
 
-    def _lead_plan(self) -> Plan | None:
-        capture, lead = self._stage.capture, self._stage.selector.lead
-        is_armed = lead and capture.armed and capture.armed[0] == lead.id
-        return capture.plans.get(lead.id) if lead and is_armed else None
+    @property
+    def _waits(self) -> bool:
+        return self._stage.is_waiting and not self._stage.capture.is_recording
 
-    def _table(self, evaluator: Evaluator, plan: Plan, seconds: float) -> Floats:
-        rig, mark = evaluator.rigs[plan.actor.id], Transform.of(plan.strip.placement)
+    def _table(self, evaluator: Evaluator, lead: int, plan: Plan | None, seconds: float) -> Floats:
+        rig, mark = evaluator.rigs[lead], Transform.of(plan.strip.placement) if plan else UNMOVED
         table = np.zeros((len(rig.standing), WIDTH), np.float32)
-        table[:-1, :LIVE] = rig.body.pose(
-            evaluator.posture(plan.actor.id, max(seconds, evaluator.shot.start))
-        )
-        table[:-1, LIVE] = rig.mask(plan.track.parts)[:-1] * self._stage.capture.share(
-            plan, seconds
-        )
+        table[:-1, :LIVE] = rig.body.pose(evaluator.posture(lead, max(seconds, evaluator.shot.start)))
         table[-1, :LIVE] = (*mark.position, *mark.rotation)
+        if plan:
+            table[:-1, LIVE] = rig.mask(plan.track.parts)[:-1] * self._stage.capture.share(plan, seconds)
         return table
 
     def _step(self) -> None:
         stage, playhead, now = self._stage, self._playhead, self._node.monotonic()
         before, self._stepped = self._stepped, now
         stage.follow()
-        self.follow()
-        if (stage.is_loading or stage.casting.is_changing) and not stage.capture.plans:
+        if self._waits:
             playhead.wait(now - before)
-        held = stage.posing.held(now - before)
-        evaluator, lead = stage.evaluator, contents.lead(stage.shot, stage.selector.selection)
-        if evaluator is None or lead is None:
+        self.follow()
+        held, evaluator = stage.posing.held(now - before), stage.evaluator
+        if evaluator is None or (lead := contents.lead(stage.shot, stage.selector.selection)) is None:
             return
-        seconds = max(playhead.seconds, 0.0)
-        is_based = self._based and playhead.latest >= self._first_base
-        is_live = bool(stage.showing == "live" or is_based)
-        moving = held or stage.capture.plans or is_live
-        if (
-            not moving
-            and self._sent[0] == (evaluator, seconds)
-            and now < self._sent[1] + _STILL_PERIOD
-        ):
+        seconds, is_live = max(playhead.seconds, 0.0), stage.showing == "live" or stage.capture.lead_plan
+        is_still = not (held or is_live or stage.capture.plans) and self._sent[0] == (evaluator, seconds)
+        if is_still and now < self._sent[1] + _STILL_PERIOD:
             return
-        self._sent, given = (
-            ((evaluator, seconds), now),
-            held | stage.capture.live(evaluator, seconds),
-        )
+        self._sent, given = ((evaluator, seconds), now), held | stage.capture.live(evaluator, seconds)
         rig, live = evaluator.rigs.get(lead.id), self._live
-        if (
-            is_live
-            and rig
-            and live
-            and (live.rig, len(live.joints) + 1) == (lead.rig, len(rig.standing))
-        ):
+        if is_live and rig and live and (live.rig, len(live.joints) + 1) == (lead.rig, len(rig.standing)):
             given[lead.id] = postures_of(rig.rig, live.joints).astype(float)
         stamp, poses = playhead.now(), evaluator.poses(seconds, given)
-        if is_live:
+        if stage.showing == "live" or stage.is_performed:
             self._hand_back()
         elif rig and not (stage.is_loading and stage.showing == "take"):
             if shown := stage.clip.shown:  # first, to be there when its pose is

@@ -64,6 +64,7 @@ class Attempt:
     automatic: bool
     take: Take | None = None  # once it has begun
     performed: bool = False  # whether any hand has been in it
+    is_empty: bool = True  # of frames
     only_hands: bool = False  # its poses are recorded into the shot
 
 
@@ -91,7 +92,7 @@ class Recorder:
 
     def keep_hands(self, number: int, restart: bool) -> None:
         """For a take whose poses another records, until `stop`."""
-        self._open(self.settings.count_in, False, restart, number)
+        self._open(self.settings.count_in, False, restart, number).only_hands = True
 
     def stop(self) -> list[Recording]:
         """The take, unless it had not begun."""
@@ -126,6 +127,7 @@ class Recorder:
             self._demo_seen = frame.stamp
         timely = self._in_time(HANDS.name, frame.stamp)
         if timely and (attempt := self.attempt) and frame.stamp > attempt.mark:
+            attempt.is_empty = False
             self.project.append(attempt.id, HANDS, frame)
 
     def hear_hands(self, frame: HandFrame, may_begin: bool = True) -> None:
@@ -160,26 +162,27 @@ class Recorder:
             return
         if (pose.rig, len(pose.joints)) == (self.rig.id, len(self.rig.skeleton.names)):
             attempt.take = attempt.take or self._begin(attempt.id, self.rig, pose.stamp)
-            attempt.end = pose.stamp
+            attempt.end, attempt.is_empty = pose.stamp, False
             self.project.append(attempt.id, POSES, pose)
             if pose.stamp - attempt.take.start >= LONGEST:
                 self._go_on()
 
     def _open(
         self, count_in: float | None, automatic: bool, restart: bool = True, number: int = 0
-    ) -> None:
+    ) -> Attempt:
         if restart:
             self.require_performing()
         restart &= self.settings.from_mark
         mark = self.latest + WARNING if restart else self.latest - 1
         start = None if count_in is None else max(self.latest + round(count_in * SECOND), mark + 1)
         own = number or self.project.new_take_id()
-        self.attempt = Attempt(own, mark, start, mark, automatic, only_hands=bool(number))
+        self.attempt = Attempt(own, mark, start, mark, automatic)
         for cue in self.stages.values():
             self.project.append(own, CUES, replace(cue, after=AT_ONCE, action=""))
         if restart:
             for cue in restart_cues(mark, SETTLING if count_in is None else count_in):
                 self._send(cue)
+        return self.attempt
 
     def _begin(self, number: int, rig: Rig, stamp: int) -> Take:
         take = Take(number, f"Take {number}", today(), rig.id, rig.name, number, stamp, stamp)
@@ -201,7 +204,8 @@ class Recorder:
                 if attempt.start is None
                 else max(attempt.start + jump - self.latest, 0) / SECOND
             )
-            self._open(left, attempt.automatic, restart=attempt.take is None)
+            unused = attempt.id if attempt.is_empty else 0
+            self._open(left, attempt.automatic, attempt.take is None, unused)
 
     def _set_clock(self, stamp: int, behind: str) -> None:
         self.latest, self._heard, self._behind = stamp, dict.fromkeys(self._heard, stamp), behind

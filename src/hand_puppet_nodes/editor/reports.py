@@ -79,11 +79,11 @@ def transport(stage: Stage) -> Transport:
         showing=showing,
         playhead=seconds,
         running=showing != "live" and not run.paused,
-        loading=stage.is_loading or stage.casting.is_changing,
+        loading=stage.is_waiting,
         span=playhead.span,
     )
     playing = replace(idle, state="paused" if run.paused else "playing")
-    if showing == "shot" and settings.mode == "perform":
+    if stage.is_performed:
         seconds -= stage.shot.start
         shown = replace(playing, seconds=seconds, layering=_layering(stage, seconds))
         if not stage.capture.is_recording_shot:
@@ -130,7 +130,7 @@ def _layering(stage: Stage, seconds: float) -> Layering:
     armed = [*capture.armed[2]] if capture.armed else []
     punch = (capture.punch[0] - start, capture.punch[1] - start) if capture.punch else None
     offered, joints = (parts.offered, parts.joints(armed)) if parts else ([], [])
-    loading = stage.is_loading or stage.casting.is_changing
+    loading = stage.is_waiting
     return Layering(seconds, offered, armed, punch, capture.fade, loading, joints)
 
 

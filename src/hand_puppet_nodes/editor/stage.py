@@ -64,6 +64,15 @@ class Stage:
         return self.settings.mode == "pose" and self.showing == "shot" and bool(self.selector.lead)
 
     @property
+    def is_performed(self) -> bool:
+        """Whether the shot has the stage, to be performed over."""
+        return self.showing == "shot" and self.settings.mode == "perform"
+
+    @property
+    def is_waiting(self) -> bool:
+        return self.is_loading or self.casting.is_changing
+
+    @property
     def is_free(self) -> bool:
         """Whether the hands have the lead, as a take of its own needs."""
         lead, rig = self.selector.lead, self.casting.rig
@@ -143,7 +152,7 @@ class Stage:
         """Into the shot while that has the stage, and otherwise a take."""
         if self.capture.is_recording:
             raise PuppetError("a take is being recorded already; stop it first")
-        if self.showing == "shot" and self.settings.mode == "perform":
+        if self.is_performed:
             if not self.capture.armed:
                 self.capture.arm(self.selector.actor(), BODY)
             self.loader.finish(self.shot)
@@ -178,7 +187,7 @@ class Stage:
         self.casting.hear_rig(rig)
 
     def hear_hands(self, frame: HandFrame) -> None:
-        if self.playhead.hear(frame.stamp, in_step=bool(self.capture.plans)):
+        if self.playhead.hear(frame.stamp, in_step=self.is_performed):
             self.capture.stop()
         if self.is_posing:
             self.posing.hand_keys.hear(frame)
@@ -203,8 +212,7 @@ class Stage:
         self._update_shot()
         lead = contents.lead(self.shot, self.selector.selection)
         self.casting.follow(lead.rig if lead else None)
-        is_performed = self.showing == "shot" and self.settings.mode == "perform"
-        self.capture.follow(self.evaluator if is_performed else None)
+        self.capture.follow(self.evaluator if self.is_performed else None)
         if not self.capture.is_recording_shot:
             loops = self._take[1] if self._take else self.settings.loop or not self.is_posing
             self.playhead.at_end = "loop" if loops else "stop"

@@ -28,8 +28,9 @@ _SHORTEST = 0.001  # seconds
 
 def with_actor(shot: Shot, actor: Actor) -> Shot:
     """In place of the one of that id, or else added."""
-    start = min((shot.start, *(strip.start for strip in actor.strips)))
-    return replace(shot, actors=_put(shot.actors, actor), start=start)
+    actors = _put(shot.actors, actor)
+    starts = [track.strips[0].start for one in actors for track in one.tracks if track.strips]
+    return replace(shot, actors=actors, start=min(shot.start, *starts) if starts else 0.0)
 
 
 def starting_with(shot: Shot, actor: Actor) -> Shot:

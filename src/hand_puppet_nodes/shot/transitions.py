@@ -82,10 +82,22 @@ class Transition:
         add_change(posture, self._ends[1], self._after(seconds), self._rows, 1.0)
         return posture
 
+    @cached_property
+    def _waiting(self) -> list[int]:
+        """The joints of each foot that the first motion leaves down, and the second has elsewhere."""
+        body, (last, first) = self._rig.body, self._ends
+        gaps = np.linalg.norm((body.placed(last) - body.placed(first))[:, :3], axis=1)
+        apart = (leg for leg in self._legs if gaps[leg.end] > _UNSEEN[1] * body.rig.leg_length)
+        return [joint for leg in apart if touches(body, last, leg) for joint in leg.extremity]
+
     def _offsets(self, seconds: float, before: Floats, after: Floats) -> tuple[Floats, Floats]:
         """The placed joints of the two motions, between which each foot's offset lies."""
-        first, second = (before, after) if seconds <= self._last else self._ends
-        return self._rig.body.placed(first), self._rig.body.placed(second)
+        placed = self._rig.body.placed
+        if seconds <= self._last:
+            return placed(before), placed(after)
+        first, second = map(placed, self._ends)
+        second[self._waiting] = placed(after)[self._waiting]
+        return first, second
 
     def _feet(self, seconds: float, before: Floats, after: Floats) -> list[Transform]:
         if not self._legs or not any(step.lift >= 0 for step in self._steps):
@@ -134,22 +146,27 @@ class Transition:
         apart = np.linalg.norm(gap, axis=-1).max(axis=2)
         faded = np.array([*map(self.share, times.tolist())])
         width = max(min(round(_STEP * _RATE), count // min(len(ends), 2)), 1)
-        stepping, steps = np.zeros(count + 1), {}
-        for leg in np.argsort(-apart.max(axis=0)).tolist():
-            choices = []
-            for first in range(count - width + 1):
-                window = slice(first, first + width + 1)
-                far = float(apart[window, leg].max())
-                added = smoothstep(far, *_UNSEEN) * (1 - float(aloft[window, leg].mean()))
-                changed = np.clip((np.arange(count + 1) - first) / width, 0, 1)
-                lag = float((abs(changed - faded) * apart[:, leg]).mean())
-                cost = added * (1 + 4 * stepping[window].mean()) + _LAG_COST * lag
-                choices.append((cost, first, added, clamp(far / 3, *_LIFTS) * size))
-            _, first, added, lift = min(choices)
-            stepping[first : first + width + 1] += added
-            lift = lift * added if apart[:, leg].max() > 1e-5 else -1.0
-            steps[leg] = _Step(float(times[first]), float(times[first + width]), lift)
-        return [steps[leg] for leg in range(len(ends))]
+        starts = np.arange(count - width + 1)
+        windows = starts[:, None] + np.arange(width + 1)
+        changed = np.clip((np.arange(count + 1) - starts[:, None]) / width, 0, 1)
+        far = apart[windows].max(axis=1)  # by start and leg, as are the next two
+        added = eased((far - _UNSEEN[0]) / np.ptp(_UNSEEN)) * (1 - aloft[windows].mean(axis=1))
+        lags = abs(changed - faded)[..., None] * apart
+        costs = added + (_LAG_COST * lags + (_LAG_COST * lags) ** 2).mean(axis=1)
+        # Two feet should not both take an added step at once.
+        clashes = 2 * np.maximum(1 - abs(starts[:, None] - starts) / width, 0)
+        chosen: list[int] = []
+        for left in range(0, len(ends), 2):
+            pair = costs[:, left, None]
+            if left + 1 < len(ends):
+                pair = pair + costs[:, left + 1] + clashes * np.outer(added[:, left], added[:, left + 1])
+            chosen += map(int, np.unravel_index(pair.argmin(), pair.shape))
+        steps = []
+        for leg, first in enumerate(chosen[: len(ends)]):
+            lift = clamp(far[first, leg] / 3, *_LIFTS) * size * added[first, leg]
+            lift = lift if apart[:, leg].max() > 1e-5 else -1.0
+            steps.append(_Step(float(times[first]), float(times[first + width]), float(lift)))
+        return steps
 
 
 def carrying_on(rig: ActorRig, before: Floats, after: Floats) -> Transform:

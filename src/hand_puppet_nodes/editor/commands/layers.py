@@ -15,7 +15,7 @@ from hand_puppet_nodes.graph.requests import Requests
 from hand_puppet_nodes.motion.parts import FINGERS, parts_of
 from hand_puppet_nodes.settings import Settings, setting
 from hand_puppet_nodes.shot import edits
-from hand_puppet_nodes.shot.model import LONGEST_SHOT, MOST_TRACKS, Actor, Track, find
+from hand_puppet_nodes.shot.model import LONGEST_SHOT, MOST_TRACKS, Actor, Strip, Track, find
 from hand_puppet_nodes.shot.takes import LONGEST_NAME
 
 SLOWEST = 0.2
