@@ -1,5 +1,6 @@
 """The open clip, by the editor's services."""
 
+import os
 import shutil
 from pathlib import Path
 
@@ -173,7 +174,10 @@ def test_a_dead_worker_is_replaced_and_closing_ends_it_after_its_exports(stepped
     editor.opened(walk)
     (worker,) = workers()
     worker.kill()
-    editor.until(lambda: not workers())
+    if hasattr(os, "waitid"):  # which leaves its status for the queue
+        os.waitid(os.P_PID, worker.pid, os.WEXITED | os.WNOWAIT)
+    else:
+        worker.wait()
     editor.do("export_clip", kind="picture")
     editor.do("stop")
     assert editor.clip()["state"] == "closed"

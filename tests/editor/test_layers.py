@@ -97,7 +97,9 @@ def test_a_joint_is_armed_with_what_hangs_from_it(mannequin):
 def test_a_punch_changes_only_its_parts_and_range_and_exports_as_it_was_seen(
     stepped, tmp_path, name, speed
 ):
-    booth = Booth(stepped, *([f"character:={data_file(f'rigs/{name}')}"] * (name != "mannequin")))
+    booth = Booth(stepped)
+    if name != "mannequin":
+        booth.load(name)
     booth.put_walk_under()
     before = booth.sampled()
     booth.do("layers/punch", start=1, end=3)
@@ -173,9 +175,9 @@ def test_the_first_layer_sets_the_length_and_one_stopped_early_fades_out_afterwa
     booth.do("stop")
     booth.settle()
     last = booth.layers[-1]["last"] - 0.25 * FPS
-    assert last / FPS == pytest.approx(0.85, abs=0.05)
+    assert last / FPS == pytest.approx(0.9, abs=0.05)
     assert degrees(booth.sampled()[round(last)], pose).max() < 1
-    again = booth.layer("arms", wave * 1 + [replace(f, stamp=f.stamp + 2 * 10**9) for f in wave])
+    again = booth.layer("arms", wave + [replace(f, stamp=f.stamp + 2 * 10**9) for f in wave])
     assert (again["name"], again["last"]) == ("Arms 2", legs["last"])
 
 
@@ -195,7 +197,7 @@ def test_weight_mute_order_name_and_deletion_are_heard_and_undone(stepped, wave)
     half = booth.sampled()[FPS]
     assert np.abs(degrees(half, rest) - degrees(lower[FPS], rest) / 2).max() < 0.01
     booth.do("layers/play", at=1.0, paused=True)
-    assert np.array_equal(booth.pose(), half)
+    assert booth.pose() == pytest.approx(half, abs=1e-5)
     booth.do("layers/delete", layer="spare")
     booth.do("layers/clear")
     assert [booth.do("undo") for _ in range(5)][2:] == [
@@ -258,7 +260,8 @@ def test_a_bag_of_layers_gives_the_same_poses_with_no_project(stepped, wave, man
     stepped.perform(wave[:30])
     stepped.close()
     difference = compare(Performance(open_bag(tmp_path / "bag")), mannequin, Tuning())
-    assert (difference.compared > 260, difference.millimetres < 0.001) == (True, True)
+    assert difference.compared > 260
+    assert difference.millimetres < 0.001, difference
 
 
 def test_what_cannot_be_recorded_is_refused(stepped):

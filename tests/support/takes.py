@@ -7,7 +7,7 @@ from hand_puppet_nodes.editor.recorder import Recorder, RecorderSettings
 from hand_puppet_nodes.motion.cues import Cue
 from hand_puppet_nodes.pipeline.performance import Performer
 from hand_puppet_nodes.pipeline.tuning import Tuning
-from hand_puppet_nodes.project.chunks import POSES
+from hand_puppet_nodes.project.chunks import CUES, POSES
 from hand_puppet_nodes.project.project import Project
 
 
@@ -16,7 +16,7 @@ class Session:
 
     def __init__(self, path, rig, **settings):
         self.project, self.performer = Project(path), Performer(rig, Tuning())
-        self.recorder = Recorder(self.project, RecorderSettings().updated(settings), self.cue)
+        self.recorder = Recorder(self.project, RecorderSettings().updated(settings), self._obey)
         self.project.keep_rig(rig)
         self.recorder.hear_rig(rig)
         self.poses, self.stamp = {}, 10**18
@@ -58,6 +58,10 @@ class Session:
     def stored(self, take):
         self.project.saver.save_now()
         return {pose.stamp: pose.joints for pose in self.project.store.read(take.id, POSES)}
+
+    def _obey(self, cue):
+        self.cue(cue)
+        self.project.append(self.recorder.attempt.id, CUES, cue)  # as the stages announce it
 
     def _hear(self, hands):
         self.recorder.hear_hands(hands)

@@ -18,13 +18,12 @@ from hand_puppet_nodes.motion.base_pose import WIDTH, BasePose
 from hand_puppet_nodes.motion.blending import LIVE
 from hand_puppet_nodes.posing.postures import postures_of
 from hand_puppet_nodes.project import contents
-from hand_puppet_nodes.shot.transform import UNMOVED
 from hand_puppet_nodes.rig.skeleton import Pose
 from hand_puppet_nodes.runtime.node import PuppetNode
 from hand_puppet_nodes.runtime.timer import Timer
 from hand_puppet_nodes.shot.evaluate import Evaluator
 from hand_puppet_nodes.shot.state import ShotPose
-from hand_puppet_nodes.shot.transform import Transform
+from hand_puppet_nodes.shot.transform import UNMOVED, Transform
 
 _RATE, _STILL_PERIOD = 60, 0.05  # seconds between poses while nothing moves
 _BASE_RATE, _STILL_BASE_RATE = 120, 30
@@ -60,7 +59,10 @@ class ShotPlayer:
 
     def send_base_poses(self) -> None:
         stage, playhead, lead = self._stage, self._playhead, self._stage.selector.lead
-        evaluator, notice = stage.evaluator if stage.is_performed else None, playhead.latest + round(NOTICE * SECOND)
+        evaluator, notice = (
+            stage.evaluator if stage.is_performed else None,
+            playhead.latest + round(NOTICE * SECOND),
+        )
         if not (evaluator and lead and lead.id in evaluator.rigs):
             if self._based:
                 self._based = None
@@ -84,10 +86,14 @@ class ShotPlayer:
     def _table(self, evaluator: Evaluator, lead: int, plan: Plan | None, seconds: float) -> Floats:
         rig, mark = evaluator.rigs[lead], Transform.of(plan.strip.placement) if plan else UNMOVED
         table = np.zeros((len(rig.standing), WIDTH), np.float32)
-        table[:-1, :LIVE] = rig.body.pose(evaluator.posture(lead, max(seconds, evaluator.shot.start)))
+        table[:-1, :LIVE] = rig.body.pose(
+            evaluator.posture(lead, max(seconds, evaluator.shot.start))
+        )
         table[-1, :LIVE] = (*mark.position, *mark.rotation)
         if plan:
-            table[:-1, LIVE] = rig.mask(plan.track.parts)[:-1] * self._stage.capture.share(plan, seconds)
+            table[:-1, LIVE] = rig.mask(plan.track.parts)[:-1] * self._stage.capture.share(
+                plan, seconds
+            )
         return table
 
     def _step(self) -> None:
@@ -98,15 +104,32 @@ class ShotPlayer:
             playhead.wait(now - before)
         self.follow()
         held, evaluator = stage.posing.held(now - before), stage.evaluator
-        if evaluator is None or (lead := contents.lead(stage.shot, stage.selector.selection)) is None:
+        if (
+            evaluator is None
+            or (lead := contents.lead(stage.shot, stage.selector.selection)) is None
+        ):
             return
-        seconds, is_live = max(playhead.seconds, 0.0), stage.showing == "live" or stage.capture.lead_plan
-        is_still = not (held or is_live or stage.capture.plans) and self._sent[0] == (evaluator, seconds)
+        seconds, is_live = (
+            max(playhead.seconds, 0.0),
+            stage.showing == "live" or stage.capture.lead_plan,
+        )
+        is_still = not (held or is_live or stage.capture.plans) and self._sent[0] == (
+            evaluator,
+            seconds,
+        )
         if is_still and now < self._sent[1] + _STILL_PERIOD:
             return
-        self._sent, given = ((evaluator, seconds), now), held | stage.capture.live(evaluator, seconds)
+        self._sent, given = (
+            ((evaluator, seconds), now),
+            held | stage.capture.live(evaluator, seconds),
+        )
         rig, live = evaluator.rigs.get(lead.id), self._live
-        if is_live and rig and live and (live.rig, len(live.joints) + 1) == (lead.rig, len(rig.standing)):
+        if (
+            is_live
+            and rig
+            and live
+            and (live.rig, len(live.joints) + 1) == (lead.rig, len(rig.standing))
+        ):
             given[lead.id] = postures_of(rig.rig, live.joints).astype(float)
         stamp, poses = playhead.now(), evaluator.poses(seconds, given)
         if stage.showing == "live" or stage.is_performed:

@@ -142,8 +142,8 @@ def require_length(shot: Shot) -> None:
 def with_constraint(actor: Actor, constraint: Constraint) -> Actor:
     if constraint.target == actor.id:
         raise PuppetError(f"{actor.name} cannot follow itself; choose another target")
-    if constraint.end is not None and constraint.end <= constraint.start:
-        raise PuppetError("it must start before it ends")
+    if constraint.end is not None and constraint.end < constraint.start:
+        raise PuppetError("it cannot end before it starts")
     return replace(actor, constraints=_put(actor.constraints, constraint))
 
 

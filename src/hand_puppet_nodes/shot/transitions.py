@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hand_puppet_nodes.geometry.compiled import Flags, Floats
+from hand_puppet_nodes.geometry.easing import eased
 from hand_puppet_nodes.geometry.quaternions import IDENTITY, inverse, multiply, slerp
 from hand_puppet_nodes.geometry.vectors import UP, Vec, clamp, length, moved, smoothstep, sub, vec
 from hand_puppet_nodes.posing.floor import touches
@@ -159,7 +160,11 @@ class Transition:
         for left in range(0, len(ends), 2):
             pair = costs[:, left, None]
             if left + 1 < len(ends):
-                pair = pair + costs[:, left + 1] + clashes * np.outer(added[:, left], added[:, left + 1])
+                pair = (
+                    pair
+                    + costs[:, left + 1]
+                    + clashes * np.outer(added[:, left], added[:, left + 1])
+                )
             chosen += map(int, np.unravel_index(pair.argmin(), pair.shape))
         steps = []
         for leg, first in enumerate(chosen[: len(ends)]):
