@@ -87,9 +87,12 @@ class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
         self._stage.apply(settings)
 
     def settled(self) -> Future[None] | None:
-        """An edit is answered only once it is on the disk."""
-        is_edit, self._told = self._project.edits != self._told, self._project.edits
-        return self._project.saver.saved() if is_edit else None
+        """No answer comes before the edits so far are on the disk. Only an edit's fails if not."""
+        project = self._project
+        is_edit, self._told = project.edits != self._told, project.edits
+        if project.edits == project.saved_edits or (project.saver.problem and not is_edit):
+            return None
+        return project.saver.saved()
 
     def state(self) -> tuple[Level, str]:
         if self._problem:

@@ -1,4 +1,4 @@
-"""Reading from a project what a shot plays. All of this is slow, so the editor does it on a thread."""
+"""Reading from a project what a shot plays. It is slow, so the editor does it on a thread."""
 
 import tempfile
 import zlib

@@ -66,7 +66,7 @@ class Work(Struct, frozen=True):
         return replace(self, shots=tuple(sorted([*others, shot], key=lambda one: one.id)))
 
     def sources(self) -> Iterator[tuple[Source, int]]:
-        """Each with the rig that it plays on; also those that a strip or an actor can go back to."""
+        """Each with the rig that it plays on; also any that a strip or an actor can go back to."""
         for actor in (actor for shot in self.shots for actor in shot.actors):
             for rig, tracks in ((actor.rig, actor.tracks), *actor.former):
                 strips = [strip for track in tracks for strip in track.strips]
@@ -123,6 +123,7 @@ class Catalogue(Struct, frozen=True):
     """What is saved beside the history, and is no part of it."""
 
     step: int = 0  # whose work is the present one
+    steps: int = 0  # in the history, so that the loss of one is noticed
     settings: NodeSettings = {}
     selection: Selection = Selection()
     files: dict[int, dict[str, str]] = {}  # by rig: the character and the role map that gave it

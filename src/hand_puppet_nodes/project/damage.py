@@ -13,38 +13,35 @@ from hand_puppet_nodes.deform.deformation import Deformation
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import MEGABYTE
 from hand_puppet_nodes.formats.bounds import require_tables
-from hand_puppet_nodes.project.migration import OldCatalogue, read_timeline
-from hand_puppet_nodes.project.store import VERSION, Store
+from hand_puppet_nodes.project.history import Step
+from hand_puppet_nodes.project.old_formats import read_catalogue, read_rows, read_timeline
+from hand_puppet_nodes.project.store import VERSION, Store, inflated, read_state
 from hand_puppet_nodes.rig.description import Description
 
 _LARGEST_READ = 128 * MEGABYTE  # to read every row of more would hold up each start for seconds
-
-
-def _inflates(data: bytes) -> bool:
-    """zlib's stream ends in a checksum."""
-    (stream := zlib.decompressobj()).decompress(data, _LARGEST_READ)
-    return stream.eof
-
+_AT_ONCE = 64  # rows; a launch that has the project open can save in between
 
 _CHECKS: dict[str, Callable[..., object]] = {
-    "catalogue": lambda text: msgspec.json.decode(text, type=OldCatalogue),
+    "history": lambda *row: Step.of(row),
     "characters": lambda _, source, rig, glb: msgspec.json.decode(rig, type=Description),
-    "chunks": lambda take, track, last, data: _inflates(data),
+    "chunks": lambda take, track, last, data: inflated(data, _LARGEST_READ),
+    "blobs": lambda key, size, data: inflated(data, size),
     "timeline": lambda _, data: read_timeline(data),
     "sculpture": lambda _, text: msgspec.json.decode(text, type=Deformation),
     "meshes": lambda digest, file: hashlib.sha256(file).hexdigest().startswith(digest),
 }
+_LARGE = {"characters", "chunks", "blobs"}
 
 
 def is_whole(table: str, values: Sequence[Any]) -> bool:
     try:
         return table not in _CHECKS or bool(_CHECKS[table](*values))
-    except (PuppetError, ValueError, TypeError, RecursionError, zlib.error):
+    except (PuppetError, ValueError, TypeError, RecursionError):
         return False
 
 
 def is_whole_audio(parts: dict[str, bytes]) -> bool:
-    """Without the settings, which hold its checksum, the file is taken as it is."""
+    """Of an older format. Without the settings, which hold its checksum, it is taken as it is."""
     try:
         return bool(msgspec.json.decode(parts["track"])["id"] == zlib.crc32(parts.get("file", b"")))
     except (LookupError, ValueError, TypeError, RecursionError):
@@ -55,6 +52,7 @@ def is_damaged(store: Store, thoroughly: bool) -> bool:
     """SQLite checks the pages. The rows' own checksums are read too, if that is quick or wanted."""
     try:
         with closing(store.connect()) as database:
+            database.text_factory = lambda text: text.decode(errors="replace")
             database.execute("BEGIN")  # so that a launch that has it open cannot change it midway
             require_tables(database)
             version, pages, page_size = (
@@ -67,21 +65,28 @@ def is_damaged(store: Store, thoroughly: bool) -> bool:
                 return True
             if database.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
                 return True
-            return (thoroughly or size <= _LARGEST_READ) and not _has_whole_rows(database)
+            tables = {name for (name,) in database.execute("SELECT name FROM sqlite_master")}
+            if "history" in tables:
+                read_state(database)
+            database.rollback()
+            tables -= set() if thoroughly or size <= _LARGEST_READ else _LARGE
+            if not all(_has_whole_rows(database, one) for one in tables & _CHECKS.keys()):
+                return True
     except sqlite3.Error as error:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-        return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
-    except UnicodeError:  # in SQLite's own message, which quotes the damage
+        return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
+    except (ValueError, TypeError):  # also of SQLite's own message, which quotes the damage
         return True
+    if version == VERSION or "history" in tables:
+        return version != VERSION or "history" not in tables
+    old = read_rows(store)
+    return not is_whole_audio(old.audio) or bool(read_catalogue(store, old.catalogue)[1])
 
 
-def _has_whole_rows(database: sqlite3.Connection) -> bool:
-    database.text_factory = lambda text: text.decode(errors="replace")
-    tables = {name for (name,) in database.execute("SELECT name FROM sqlite_master")}
-    if "audio" in tables and not is_whole_audio(dict(database.execute("SELECT * FROM audio"))):
-        return False
-    return all(
-        is_whole(table, values)
-        for table in tables & _CHECKS.keys()
-        for values in database.execute(f"SELECT * FROM {table}")
-    )
+def _has_whole_rows(database: sqlite3.Connection, table: str) -> bool:
+    query, last = f"SELECT rowid, * FROM {table} WHERE rowid > ? ORDER BY rowid LIMIT ?", -(2**63)
+    while rows := database.execute(query, [last, _AT_ONCE]).fetchall():
+        if not all(is_whole(table, row[1:]) for row in rows):
+            return False
+        last = rows[-1][0]
+    return True

@@ -1,8 +1,10 @@
 """One history for everything in a project: each step holds the whole of the work after it."""
 
 import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import msgspec
 
@@ -21,8 +23,20 @@ class Step:
     shot: int  # that was open, and where its undo can be seen
     content: Work | bytes  # as it is stored, until it is wanted
 
+    @classmethod
+    def of(cls, row: Sequence[Any]) -> "Step | None":
+        """None if it is damaged."""
+        number, description, shot, checksum, content = row
+        is_typed = [*map(type, (description, shot, content))] == [str, int, bytes]
+        is_whole = is_typed and zlib.crc32(content) == checksum
+        return cls(number, description, shot, content) if is_whole else None
+
     @cached_property
     def work(self) -> Work:
+        return self.read()
+
+    def read(self) -> Work:
+        """Without keeping it in memory."""
         if isinstance(self.content, Work):
             return self.content
         try:
@@ -35,12 +49,12 @@ class Step:
     def is_stored(self) -> bool:
         return isinstance(self.content, bytes)
 
-    def row(self) -> tuple[int, str, int, bytes]:
+    def row(self) -> tuple[int, str, int, int, bytes]:
         content = self.content
         packed = (
             content if isinstance(content, bytes) else zlib.compress(msgspec.json.encode(content))
         )
-        return self.id, self.description, self.shot, packed
+        return self.id, self.description, self.shot, zlib.crc32(packed), packed
 
 
 @dataclass(frozen=True, eq=False)

@@ -41,8 +41,7 @@ def pack(timeline: Timeline, known: Container[str] = ()) -> tuple[KeysSource, di
     blobs = {}
     for key in timeline.keys:
         if _NAMES.get(key, "") not in known:
-            row = key.frame, _bytes(key.posture), key.rows.tobytes(), key.interpolation
-            content = msgspec.msgpack.encode([(*row, _bytes(key.slopes)), key.values])
+            content = _packed(key)
             blobs[_NAMES.setdefault(key, key_of(content))] = content
     names = [_NAMES[key] for key in timeline.keys]
     facts = timeline.rig.id, float(timeline.fps), timeline.length, sorted(timeline.pins)
@@ -51,13 +50,24 @@ def pack(timeline: Timeline, known: Container[str] = ()) -> tuple[KeysSource, di
 
 
 def read_header(store: Store, source: KeysSource) -> Header:
+    return read_headers(store, [source.key])[0]
+
+
+def read_headers(store: Store, keys: list[str]) -> list[Header]:
+    blobs = store.blobs(keys)
     with reporting_damaged_keys():
-        return msgspec.msgpack.decode(store.blob(source.key), type=Header)
+        return [msgspec.msgpack.decode(blobs.get(key, b""), type=Header) for key in keys]
 
 
-def read_keys(store: Store, source: KeysSource) -> Timeline:
+def read_keys(store: Store, source: KeysSource, whole: bool = True) -> Timeline:
+    """Unless it must be `whole`, it is without any keys that are lost, and begins at rest."""
     header = read_header(store, source)
     rig, blobs = stored_rig(store, header.rig), store.blobs(header.keys)
+    if not whole:
+        first, *others = header.keys
+        rest = _packed(Timeline.new(rig).keys[0])
+        blobs[key_of(rest)] = rest
+        header.keys = [first if first in blobs else key_of(rest), *filter(blobs.get, others)]
     with reporting_damaged_keys():
         kind = tuple[KeyRow, dict[str, float]]
         rows = [msgspec.msgpack.decode(blobs.get(name, b""), type=kind) for name in header.keys]
@@ -86,6 +96,11 @@ def reporting_damaged_keys() -> Iterator[None]:
         yield
     except (zlib.error, ValueError, TypeError, RecursionError) as error:
         raise PuppetError(f"its keys are damaged ({error})") from error
+
+
+def _packed(key: Key) -> bytes:
+    row = key.frame, _bytes(key.posture), key.rows.tobytes(), key.interpolation, _bytes(key.slopes)
+    return msgspec.msgpack.encode([row, key.values])
 
 
 def _bytes(values: Floats | None) -> bytes:

@@ -9,8 +9,7 @@ from filelock import FileLock, Timeout
 
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import make_folder, user_folder
-from hand_puppet_nodes.project.migration import migrate
-from hand_puppet_nodes.project.recovery import whole_store
+from hand_puppet_nodes.project.recovery import up_to_date, whole_store
 from hand_puppet_nodes.project.store import Store
 
 
@@ -29,12 +28,16 @@ def claim(path: Path, held: ExitStack) -> bool:
 
 
 def claim_whole(path: Path, held: ExitStack) -> Store:
-    """A project that has been claimed, or if it is damaged its recovered copy, in today's format."""
-    store = whole_store(path)
-    if store.recovery and not claim(store.path, held):
-        raise PuppetError(f"{store.path}: is open in another launch; close that first")
-    migrate(store)
-    return store
+    """A project that has been claimed, or the copy that stands in for it, in today's format."""
+
+    def claimed(store: Store) -> Store:
+        if store.path not in paths and not claim(store.path, held):
+            raise PuppetError(f"{store.path}: is open in another launch; close that first")
+        paths.add(store.path)
+        return store
+
+    paths = {path}
+    return claimed(up_to_date(claimed(whole_store(path))))
 
 
 def claim_default(namespace: str, held: ExitStack) -> Path:

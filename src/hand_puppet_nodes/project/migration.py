@@ -3,106 +3,46 @@
 The original is only read. A new file is made beside it, and takes its place when it is whole.
 """
 
+import os
 import shutil
 import zlib
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
-from typing import Annotated, Any, Literal, NamedTuple
 
 import msgspec
-from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from hand_puppet_nodes.errors import PuppetError, concerning
-from hand_puppet_nodes.files import MEGABYTE, move, sqlite_uri
-from hand_puppet_nodes.formats.bounds import require_tables
+from hand_puppet_nodes.files import move, remove_drafts, sqlite_uri
+from hand_puppet_nodes.formats.character import MANNEQUIN
 from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.posing.timeline import Timeline
-from hand_puppet_nodes.project.characters import keep_character, stored_ids, stored_rig
-from hand_puppet_nodes.project.contents import Catalogue, Work, key_of
+from hand_puppet_nodes.project.characters import keep_character, stored_ids
+from hand_puppet_nodes.project.contents import Catalogue, Selection, Work, key_of
 from hand_puppet_nodes.project.history import History, Step
-from hand_puppet_nodes.project.keys import KeyRow, pack, reporting_damaged_keys, timeline_from
-from hand_puppet_nodes.project.store import VERSION, Store, is_project
-from hand_puppet_nodes.rig.description import Description, rig_of
-from hand_puppet_nodes.shot.model import (
-    Actor,
-    Seconds,
-    Share,
-    Shot,
-    Sound,
-    StoredFile,
-    Strip,
-    Track,
+from hand_puppet_nodes.project.keys import pack
+from hand_puppet_nodes.project.old_formats import (
+    FPS,
+    OldLayer,
+    OldRows,
+    read_catalogue,
+    read_rows,
+    read_timeline,
 )
+from hand_puppet_nodes.project.salvage import character_name
+from hand_puppet_nodes.project.store import Store
+from hand_puppet_nodes.shot.model import Actor, Shot, Sound, StoredFile, Strip, Track
 from hand_puppet_nodes.shot.sources import keys_seconds
-from hand_puppet_nodes.shot.state import Audio, Correction, NodeSettings, SpansByPart
+from hand_puppet_nodes.shot.state import Audio
 from hand_puppet_nodes.shot.takes import NO_HANDS, Take, today
-
-_FPS = 120  # of a layer's frames
-_Frame = Annotated[int, Meta(ge=0, le=3600 * _FPS)]
-
-
-class OldTake(Take, frozen=True):
-    state: Literal["whole", "recording", "recovered", "deleted"] = "whole"  # type: ignore[assignment]
-
-
-class OldLayer(Struct):
-    id: Annotated[int, Meta(ge=0, lt=2**31)]
-    name: str
-    parts: tuple[str, ...]
-    joints: tuple[Annotated[int, Meta(ge=0)], ...]
-    first: _Frame
-    last: _Frame
-    fade_in: _Frame = 0
-    fade_out: _Frame = 0
-    weight: Share = 1.0
-    muted: bool = False
-    base: bool = False
-
-
-class OldStack(Struct):
-    rig: int | None = None
-    layers: list[OldLayer] = []
-    begins: Seconds = 0.0
-
-
-class OldCatalogue(Struct):
-    takes: list[OldTake] = []
-    settings: NodeSettings = {}
-    next_id: Annotated[int, Meta(ge=1, lt=2**31)] = 1
-    posed_on: dict[str, str] = {}
-    stack: OldStack = msgspec.field(default_factory=OldStack)
-    schemes: dict[str, str] = {}
-    contacts: dict[str, SpansByPart] = {}
-    corrections: tuple[Correction, ...] = ()
-
-
-class _OldTimeline(Struct):
-    version: Literal[1]
-    rig: Description
-    fps: Annotated[float, Meta(ge=1, le=1000)]
-    length: Annotated[int, Meta(ge=1)]
-    pins: list[int]
-    keys: Annotated[list[KeyRow], Meta(min_length=1)]
-    begins: Seconds = 0.0
-
-
-class OldRows(NamedTuple):
-    """All but its chunks and its characters, whose rows stay as they are."""
-
-    catalogue: OldCatalogue
-    timelines: list[bytes]
-    deformations: list[bytes]
-    meshes: dict[str, bytes]
-    audio: dict[str, bytes]
 
 
 def migrate(store: Store) -> None:
     """In place, for a project that has been claimed."""
-    if not is_project(store.path) or store.version() == VERSION:
-        return
-    target = store.path.resolve()
+    if not os.access(target := store.path.resolve(), os.W_OK):
+        raise PuppetError(f"{store.name}: is read-only")
     draft = target.with_name(f".{target.name[:100]}.migrating")
     try:
         convert(store, draft)
@@ -114,21 +54,7 @@ def migrate(store: Store) -> None:
 
 
 def convert(old: Store, path: Path) -> Store:
-    with old.transaction("read") as database:
-        require_tables(database)
-        tables = {name for (name,) in database.execute("SELECT name FROM sqlite_master")}
-
-        def rows(table: str, columns: str) -> list[Any]:
-            query = f"SELECT {columns} FROM {table} ORDER BY rowid"
-            return database.execute(query).fetchall() if table in tables else []
-
-        found = OldRows(
-            msgspec.json.decode(rows("catalogue", "json")[0][0], type=OldCatalogue),
-            [data for (data,) in rows("timeline", "CAST(data AS BLOB)")],
-            [data for (data,) in rows("sculpture", "CAST(json AS BLOB)")],
-            dict(rows("meshes", "digest, CAST(file AS BLOB)")),
-            dict(rows("audio", "part, CAST(data AS BLOB)")),
-        )
+    found = read_rows(old)
     _remove(path)
     (new := Store(path, old.name)).create()
     with new.transaction("brought up to date") as database:
@@ -141,84 +67,74 @@ def convert(old: Store, path: Path) -> Store:
     return new
 
 
-def fill(store: Store, old: OldRows) -> None:
-    """A new file that has the old one's chunks and characters."""
-    stack, blobs = old.catalogue.stack, dict(old.meshes)
-    ids = count(max([1, *(layer.id for layer in stack.layers)]) + 1)  # a layer keeps its own
-    takes = [*filter(None, (_take(store, take) for take in old.catalogue.takes))]
-    tracks: dict[int, list[Track]] = {}
-    for timeline, begins in map(read_timeline, old.timelines):
+def fill(store: Store, old: OldRows) -> list[str]:
+    """A new file that has the old one's chunks and characters. Returns what its catalogue lost."""
+    timelines = [*map(read_timeline, old.timelines)]
+    for timeline, _ in timelines:
         if timeline.rig.id not in stored_ids(store):
             keep_character(store, timeline.rig)
-        source, own = pack(timeline)
-        blobs, seconds = blobs | own, keys_seconds(timeline)
-        strip = Strip(next(ids), "Keys", source, seconds, 0.0, seconds, begins)
-        tracks[timeline.rig.id] = [Track(next(ids), "Keys", (strip,), hold=True, kind="keys")]
-    # Above the keys, since posing leaves out the tracks above its own. So both look as they did.
-    for layer in (one for one in stack.layers if one.last > one.first):
-        takes.append(take := _layer_take(store, layer, stack))
-        fades = {"fade_in": layer.fade_in / _FPS, "fade_out": layer.fade_out / _FPS}
-        strip = replace(take.strip(next(ids), take.begins), **fades)
-        track = Track(layer.id, layer.name, (strip,), layer.parts, False, layer.weight, layer.muted)
-        tracks.setdefault(take.rig, []).append(
-            replace(track, kind="base" if layer.base else "layer")
-        )
-    rig = next(
-        (take.rig for take in takes if not take.listed and take.joints), next(iter(tracks), 0)
-    )
-    actors: tuple[Actor, ...] = ()
-    if tracks:
-        own_tracks = tuple(tracks.pop(rig))
-        former = tuple((other, tuple(some)) for other, some in tracks.items())
-        name = Path(_name_of(store, rig)).stem
-        actors = (Actor(next(ids), name, "character", rig, tracks=own_tracks, former=former),)
-    starts = [stack.begins] if stack.layers else [s.start for a in actors for s in a.strips]
-    fps = read_timeline(old.timelines[0])[0].fps if old.timelines else 24.0
-    shot = Shot(1, "Shot 1", actors, fps, min(starts, default=0.0), sound=_sound(old.audio, blobs))
+    (was, lost), blobs = read_catalogue(store, old.catalogue), dict(old.meshes)
+    settings = {"ik_solver": was.posed_on} | was.settings if was.posed_on else was.settings
+    ids = count(max([2, *(layer.id for layer in was.stack.layers)]) + 1)  # a layer keeps its own
+    keys = {
+        timeline.rig.id: (_keys(timeline, begins, ids, blobs),) for timeline, begins in timelines
+    }
+    takes, layers = [take.current() for take in was.takes], dict[int, tuple[Track, ...]]()
+    for take, track in (_layer(store, one, was.stack.begins, ids) for one in was.stack.layers):
+        takes, layers[take.rig] = [*takes, take], (*layers.get(take.rig, ()), track)
+    source = settings.get("ik_solver", {}).get("character") or MANNEQUIN
+    found = store.query("SELECT id FROM characters WHERE source = ?", str(source))
+    posed, layered, staged = [*keys][:1], [*layers][:1], [] if lost else [rig for (rig,) in found]
+    fps = timelines[0][0].fps if timelines else 24.0
+    shot = Shot(1, "Shot 1", fps=fps, sound=_sound(old.audio, blobs))
+    shots = [_cast(store, replace(shot, start=timelines[0][1] if timelines else 0.0), keys, ids)]
+    if layered and len({*posed, *layered, *staged}) > 1:  # or they would be retargeted
+        own = replace(shot, id=2, name="Layers", start=was.stack.begins)
+        shots.append(_cast(store, own, layers, ids))
+    elif layered:  # above the keys, since posing leaves out the tracks above its own
+        both = keys | {rig: (*keys.get(rig, ()), *tracks) for rig, tracks in layers.items()}
+        shots = [_cast(store, replace(shot, start=was.stack.begins), both, ids)]
     blobs |= (meshes := {key_of(text): text for text in old.deformations})
-    was = old.catalogue
-    work = Work(tuple(sorted(takes, key=lambda take: take.id)), (shot,), None, was.contacts)
+    work = Work(tuple(sorted(takes, key=lambda take: take.id)), tuple(shots), None, was.contacts)
     work = replace(work, meshes=tuple(meshes), schemes=was.schemes, corrections=was.corrections)
     history = History((Step(0, "", 1, work),))
-    for take in work.takes:  # a crash left them in the file, and undo brings them back
-        if any(one.id == take.id and one.state == "deleted" for one in was.takes):
-            work = work.with_take(replace(take, listed=False))
-            history = history.added(f"Deleted {take.name}", 1, work)
-    settings = {"ik_solver": was.posed_on} | was.settings if was.posed_on else was.settings
-    catalogue = Catalogue(settings=settings, next_take=was.next_id, next_id=next(ids))
+    for gone in (one for one in was.takes if one.state == "deleted"):  # which undo brings back
+        work = replace(work, takes=tuple(take for take in work.takes if take.id != gone.id))
+        history = history.added(f"Deleted {gone.name}", 1, work)
+    selection = Selection(shots[-1 if staged == layered else 0].id)
+    catalogue = Catalogue(0, 0, settings, selection, next_take=was.next_id, next_id=next(ids))
     store.save((), blobs, (catalogue, history))
+    return lost
 
 
-def read_timeline(content: bytes) -> tuple[Timeline, float]:
-    """And the seconds into the shot at which it starts."""
-    with reporting_damaged_keys():
-        text = zlib.decompressobj().decompress(content, 1024 * MEGABYTE)
-        old = msgspec.msgpack.decode(text, type=_OldTimeline)
-        rows = [(row, dict[str, float]()) for row in old.keys]
-        return timeline_from(rig_of(old.rig), rows, old.fps, old.length, old.pins), old.begins
+def _cast(
+    store: Store, shot: Shot, tracks: dict[int, tuple[Track, ...]], ids: Iterator[int]
+) -> Shot:
+    """One actor, on the first of these rigs. Its tracks on the others come back with them."""
+    if not tracks:
+        return shot
+    (rig, own), *former = tracks.items()
+    actor = Actor(next(ids), Path(character_name(store, rig)).stem, "character", rig, tracks=own)
+    return replace(shot, actors=(replace(actor, former=tuple(former)),))
 
 
-def _take(store: Store, old: OldTake) -> Take | None:
-    take = Take(*msgspec.structs.astuple(old))
-    if old.state == "recording":
-        query = "SELECT max(last) FROM chunks WHERE take = ? AND track IN ('poses', 'hands')"
-        take = replace(take, end=store.query(query, old.id)[0][0] or 0, state="recovered")
-    take = replace(take, state="whole") if old.state == "deleted" else take
-    return take if take.end > take.start else None
+def _keys(timeline: Timeline, begins: float, ids: Iterator[int], blobs: dict[str, bytes]) -> Track:
+    (source, own), seconds = pack(timeline), keys_seconds(timeline)
+    blobs |= own
+    strip = Strip(next(ids), "Keys", source, seconds, 0.0, seconds, begins)
+    return Track(next(ids), "Keys", (strip,), hold=True, kind="keys")
 
 
-def _layer_take(store: Store, layer: OldLayer, stack: OldStack) -> Take:
-    start, end = (round(frame * SECOND / _FPS) for frame in (layer.first, layer.last))
-    rig = stack.rig or 0
-    take = Take(layer.id, layer.name, today(), rig, _name_of(store, rig), NO_HANDS, start, end)
-    begins = stack.begins + layer.first / _FPS
-    return replace(take, begins=begins, listed=False, joints=layer.joints)
-
-
-def _name_of(store: Store, rig: int) -> str:
-    with suppress(PuppetError):
-        return stored_rig(store, rig).name
-    return "unknown"
+def _layer(store: Store, layer: OldLayer, begins: float, ids: Iterator[int]) -> tuple[Take, Track]:
+    frames = layer.first, max(layer.last, layer.first + 1)
+    start, end = (round(frame * SECOND / FPS) for frame in frames)
+    character = layer.rig, character_name(store, layer.rig)
+    take = Take(layer.id, layer.name, today(), *character, NO_HANDS, start, end, listed=False)
+    take = replace(take, begins=begins + layer.first / FPS, joints=layer.joints)
+    fades = {"fade_in": layer.fade_in / FPS, "fade_out": layer.fade_out / FPS}
+    strip = replace(take.strip(next(ids), take.begins), **fades)
+    track = Track(layer.id, layer.name, (strip,), layer.parts, False, layer.weight, layer.muted)
+    return take, replace(track, kind="base" if layer.base else "layer")
 
 
 def _sound(audio: dict[str, bytes], blobs: dict[str, bytes]) -> Sound | None:
@@ -234,6 +150,7 @@ def _sound(audio: dict[str, bytes], blobs: dict[str, bytes]) -> Sound | None:
 
 
 def _remove(draft: Path) -> None:
+    remove_drafts(draft)
     with suppress(OSError):
         for path in (draft, draft.with_name(f"{draft.name}-journal")):
             path.unlink(missing_ok=True)

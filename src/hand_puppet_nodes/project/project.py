@@ -41,7 +41,7 @@ class Project:
         self._state = self.store.load() if self._exists else (Catalogue(), History())
         self._saved_steps = tuple(one for one in self.history.steps if one.is_stored)
         self._saved = self._state if self.history.present.is_stored else None
-        self.edits = 0  # how many have been made, undone or redone
+        self.edits = self.saved_edits = 0  # how many have been made, undone or redone
         self.stepped = (0, "")
         self.stored_rigs: set[int] = set(stored_ids(self.store) if self._exists else ())
         self._rigs: dict[int, Rig] = {CAMERA.id: CAMERA}
@@ -202,7 +202,8 @@ class Project:
         return "; what was unsaved is lost"
 
     def _save(self) -> None:
-        state = self._state  # first, so that it never refers to more than is written with it
+        # First, so that these never stand for more than is written with them.
+        edits, state = self.edits, self._state
         streams = defaultdict(list)
         for _ in range(len(self._values)):
             take, stream, value = self._values.popleft()
@@ -222,3 +223,4 @@ class Project:
             self.store.save(self._chunks, self._blobs, state, self._saved_steps)
             self._chunks, self._blobs = [], {}
             self._saved, self._saved_steps = state, state[1].steps
+        self.saved_edits = edits

@@ -1,4 +1,4 @@
-"""Opening a damaged project: all that is whole of it goes into a new file."""
+"""Opening any project: all that is whole of a damaged one goes into a new file."""
 
 import hashlib
 import logging
@@ -7,28 +7,34 @@ import shutil
 import sqlite3
 import tempfile
 import weakref
+from collections import defaultdict
+from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from mmap import ACCESS_READ, mmap
 from pathlib import Path
 from types import NoneType
+from typing import Any
 
 from hand_puppet_nodes.errors import PuppetError, plainly, printable
 from hand_puppet_nodes.files import make_folder, move, user_folder
 from hand_puppet_nodes.formats.sqlite_pages import Pages, Row
 from hand_puppet_nodes.project.damage import is_damaged, is_whole
-from hand_puppet_nodes.project.migration import convert
+from hand_puppet_nodes.project.migration import convert, migrate
 from hand_puppet_nodes.project.store import VERSION, Store, is_project
 
 _VERSION_AT = slice(60, 64)
 _TABLES: dict[tuple[type, ...], str] = {  # by the types of a row's values
-    (str,): "catalogue",
+    (str, int): "catalogue",
+    (NoneType, str, int, int, bytes): "history",
     (NoneType, str, str, bytes): "characters",
     (NoneType, NoneType, str, bytes): "characters",
     (int, str, int, bytes): "chunks",
+    (str, int, bytes): "blobs",
+    (str, str, str, int, str): "sqlite_master",
+    (str,): "catalogue",  # and the rest are of the older formats
     (NoneType, bytes): "timeline",
     (str, bytes): "meshes",
-    (str, str, str, int, str): "sqlite_master",
 }
 
 
@@ -54,22 +60,49 @@ def open_store(path: Path, thoroughly: bool = False, trusting: bool = False) -> 
 
 
 def whole_store(path: Path, thoroughly: bool = False) -> Store:
-    """The project, or if it is damaged its recovered copy, which is made the first time."""
+    """The project or the copy that stands in for it. A damaged one's is made the first time."""
     store = Store(path)
     if not (is_damaged(store, thoroughly) if is_project(path) else _has_lost_its_header(path)):
+        is_old = is_project(path) and store.version() < VERSION
+        if is_old and (copy := _places(path, "upgraded")[1]).exists():
+            return _standing_in(copy, f"{path} could not be upgraded", thoroughly)
         return store
     with plainly(), path.open("rb") as file, mmap(file.fileno(), 0, access=ACCESS_READ) as content:
         if is_project(path) and (version := int.from_bytes(content[_VERSION_AT])) > VERSION:
             raise PuppetError(f"{path}: is a version {version} project; upgrade Hand Puppet")
-        # Named by the damaged content, so that work done in the copy is found again.
-        name = f"{path.stem[:100]}-recovered-{hashlib.sha256(content).hexdigest()[:6]}.puppet"
-        places = path.parent / name, user_folder("data") / name
+        places = _places(path, "recovered")
         copy = next(filter(Path.exists, places), places[not os.access(path.parent, os.W_OK)])
         if not copy.exists():
-            _recover(Pages(content), copy)
-    store = whole_store(copy, thoroughly)
-    ((report,),) = store.query("SELECT report FROM recovery")
-    store.recovery = printable(f"{path} is damaged, so {store.path} is used instead. {report}")
+            _make(copy, partial(_recover, Pages(content)))
+    return _standing_in(copy, f"{path} is damaged", thoroughly)
+
+
+def up_to_date(store: Store) -> Store:
+    """Of one that has been claimed. If it cannot be written, a copy in the data folder is."""
+    if not is_project(store.path) or store.version() == VERSION:
+        return store
+    try:
+        migrate(store)
+    except PuppetError as error:
+        report = f"{error}."
+        _make(_places(store.path, "upgraded")[1], lambda new: convert(store, new.path) and report)
+        return whole_store(store.path)
+    return store
+
+
+def _places(path: Path, word: str) -> tuple[Path, Path]:
+    """A copy is named by the original's content, so that work done in it is found again."""
+    with plainly(), path.open("rb") as file:
+        code = hashlib.file_digest(file, "sha256").hexdigest()[:6]
+    name = f"{path.stem[:100]}-{word}-{code}.puppet"
+    return path.parent / name, user_folder("data") / name
+
+
+def _standing_in(copy: Path, reason: str, thoroughly: bool) -> Store:
+    store, report = whole_store(copy, thoroughly), ""
+    with suppress(PuppetError, ValueError):  # a copy that an older release made has been migrated
+        ((report,),) = store.query("SELECT report FROM recovery")
+    store.recovery = printable(f"{reason}, so {store.path} is used instead. {report}".strip())
     _announce(store.recovery)
     return store
 
@@ -82,53 +115,58 @@ def _announce(recovery: str) -> None:
 def _has_lost_its_header(path: Path) -> bool:
     """Its catalogue, on the third page, still shows what it is."""
     with suppress(OSError), path.open("rb") as file:
-        rows = Pages(file.read(3 * 4096)).rows()
-        return any(_table(row) == "catalogue" and row.values[0][:9] == '{"takes":' for row in rows)
+        rows = [row for row in Pages(file.read(3 * 4096)).rows() if _table(row) == "catalogue"]
+        return any(row.values[0].startswith(('{"takes":', '{"step":')) for row in rows)
     return False
 
 
-def _recover(pages: Pages, path: Path) -> None:
-    from hand_puppet_nodes.project.relisting import relist  # slow, and seldom needed
-
+def _make(path: Path, write: Callable[[Store], str]) -> None:
+    """`write` returns its report."""
     make_folder(path.parent)
-    draft = Store(path.with_name(f".{os.urandom(8).hex()}.part"))
+    draft = Store(path.with_name(f".{os.urandom(8).hex()}.part"), path)
     try:
-        draft.create()
-        with draft.transaction("saved") as database:
-            catalogue, damaged = _copy_rows(pages, database)
-        report = relist(draft, catalogue, damaged)
-        draft.query("CREATE TABLE recovery AS SELECT ? AS report", report)
+        draft.query("CREATE TABLE recovery AS SELECT ? AS report", write(draft))
         if not path.exists():  # another program may have been quicker
             move(draft.path, path)
     finally:
         draft.path.unlink(missing_ok=True)
 
 
-def _copy_rows(pages: Pages, database: sqlite3.Connection) -> tuple[str, set[str]]:
-    """Returns what is left of the catalogue, and the tables or tracks that may have lost rows."""
-    for statement in OPTIONAL_TABLES:
-        database.execute(statement)
-    catalogue, damaged = "", set()
+def _recover(pages: Pages, store: Store) -> str:
+    from hand_puppet_nodes.project.relisting import relist  # slow, and seldom needed
+
+    store.create()
+    with store.transaction("saved") as database:
+        rows, damaged = _copy_rows(pages, database)
+    return relist(store, rows, damaged)
+
+
+def _copy_rows(pages: Pages, database: sqlite3.Connection) -> tuple[dict[str, list[Any]], set[str]]:
+    """Returns the rows that are not just copied, and the tables or streams that may lack some."""
+    others, damaged = defaultdict(list), set()
     for row in pages.rows():
         table, values = _table(row), row.values
+        values = (row.id, *values[1:]) if values[:1] == (None,) else values
+        if table == "characters" and not row.whole:  # its rig comes before its model
+            row, values = row._replace(whole=True), (*values[:3], b"")
         if table == "sqlite_master":
             damaged |= set() if pages.is_table(values[3]) else {values[1]}
-        elif table == "catalogue":
-            catalogue = catalogue or values[0]
-        elif table and row.whole and is_whole(table, values):
+        elif table != "catalogue" and not (row.whole and is_whole(table, values)):
+            damaged.add(values[1] if table == "chunks" else table)
+        elif table in ("characters", "chunks", "blobs"):
             if table == "chunks":  # which are read in the order of their ids
                 table, values = "chunks (rowid, take, track, last, data)", (row.id, *values)
-            elif values[0] is None:
-                values = (row.id, *values[1:])
             blanks = ",".join("?" * len(values))
             database.execute(f"INSERT OR IGNORE INTO {table} VALUES ({blanks})", values)
-        elif table:
-            damaged.add(values[1] if table == "chunks" else table)
-    return catalogue, damaged
+        else:
+            others[table].append(values)
+    return others, damaged
 
 
 def _table(row: Row) -> str:
     table = _TABLES.get(tuple(map(type, row.values)), "")
     if table == "timeline" and row.values[1].startswith(b"{"):
         return "sculpture"
+    if table == "catalogue" and row.values[0].startswith(("Kept: ", "/")):
+        return "recovery"
     return "audio" if table == "meshes" and row.values[0] in ("track", "file") else table

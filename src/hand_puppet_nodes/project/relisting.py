@@ -1,167 +1,254 @@
-"""Making a recovered project's catalogue fit what is left, and saying what was kept and lost."""
+"""Making a recovered project's history fit what is left, and saying what was kept and lost."""
 
-import json
 import re
+import zlib
 from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
 from contextlib import suppress
-from datetime import datetime
-from itertools import chain, pairwise
+from functools import cache
+from itertools import chain, count, pairwise
+from pathlib import Path
 from typing import Any
 
 import msgspec
 import numpy as np
 from msgspec.structs import replace
 
-from hand_puppet_nodes.deform.sculpture import Sculpture
 from hand_puppet_nodes.errors import PuppetError, listing
 from hand_puppet_nodes.formats.character import MANNEQUIN, load_character
 from hand_puppet_nodes.geometry.clock import SECOND
-from hand_puppet_nodes.motion.layers.mix import resampled, stamp_of
-from hand_puppet_nodes.motion.layers.stack import FPS, Layer, Stack
-from hand_puppet_nodes.shot.takes import Take
-from hand_puppet_nodes.rig.skeleton import Pose
-from hand_puppet_nodes.project.characters import keep_character
-from hand_puppet_nodes.project.damage import is_whole, is_whole_audio
-from hand_puppet_nodes.takes.derived import NO_HANDS
-from hand_puppet_nodes.project.store import Catalogue, Store, chunks_of
+from hand_puppet_nodes.project.characters import keep_character, stored_rig
 from hand_puppet_nodes.project.chunks import CUES, HANDS, POSES, Stream
+from hand_puppet_nodes.project.contents import Catalogue, Work, lead
+from hand_puppet_nodes.project.damage import is_whole_audio
+from hand_puppet_nodes.project.history import History, Step
+from hand_puppet_nodes.project.keys import pack, read_header, read_keys
+from hand_puppet_nodes.project.meshes import read_meshes
+from hand_puppet_nodes.project.migration import fill
+from hand_puppet_nodes.project.old_formats import OldCatalogue, OldRows
+from hand_puppet_nodes.project.salvage import fields_in, first_pose, found_take, parts_in
+from hand_puppet_nodes.project.store import Store
+from hand_puppet_nodes.shot import edits
+from hand_puppet_nodes.shot.model import (
+    Actor,
+    ClipSource,
+    KeysSource,
+    Shot,
+    Strip,
+    TakeSource,
+    Track,
+)
+from hand_puppet_nodes.shot.rigs import CAMERA
+from hand_puppet_nodes.shot.takes import NO_HANDS, Take
+
+_Rows = dict[str, list[Any]]  # by table
+_WORDS = {
+    "timeline": "a timeline's keys",
+    "sculpture": "a mesh's paint and keys",
+    CUES.name: "a change of settings in a take",
+}
 
 
-def relist(store: Store, catalogue: str, damaged: set[str]) -> str:
-    """`catalogue` is what is left of its JSON, and the `damaged` tables may have lost rows."""
-    inventory = _Inventory(store)
-    store.save([], inventory.catalogue(catalogue))
-    inventory.count_the_rest(damaged)
-    kept, lost = (listing(things) or "nothing" for things in (inventory.kept, inventory.lost))
-    return f"Kept: {kept}. Lost: {lost}."
+def relist(store: Store, rows: _Rows, damaged: set[str]) -> str:
+    """It has the chunks, characters and blobs. The `damaged` tables may have lost rows."""
+    catalogue = (rows["catalogue"] or [("",)])[0]
+    is_old = not (rows["history"] or catalogue[1:] or store.query("SELECT 1 FROM blobs LIMIT 1"))
+    _restore_characters(store, catalogue[0], is_old)
+    lost = (
+        _from_old(store, catalogue[0], rows, damaged)
+        if is_old
+        else _from_new(store, rows, *catalogue[:2])
+    )
+    (catalogue, history), inventory = store.load(), _Inventory(store)
+    steps = [Step(s.id, s.description, s.shot, inventory.mended(s.read())) for s in history.steps]
+    catalogue = _with_its_character(store, catalogue, steps[history.place].work)
+    store.save(state=(catalogue, History(tuple(steps), history.place)))
+    inventory.count(history.present.work, steps[history.place].work)
+    lost += [*inventory.lost, *(words for table, words in _WORDS.items() if table in damaged)]
+    return f"Kept: {listing(inventory.kept) or 'nothing'}. Lost: {listing(lost) or 'nothing'}."
+
+
+def _from_old(store: Store, text: str, rows: _Rows, damaged: set[str]) -> list[str]:
+    audio = dict(rows["audio"])
+    is_lost = not is_whole_audio(audio) or ("audio" in damaged and "file" not in audio)
+    keys, paint = ([data for _, data in sorted(rows[table])] for table in ("timeline", "sculpture"))
+    lost = fill(store, OldRows(text, keys, paint, dict(rows["meshes"]), {} if is_lost else audio))
+    return lost + ["the audio"] * is_lost
+
+
+def _from_new(store: Store, rows: _Rows, text: str, checksum: int = 0) -> list[str]:
+    """The present is the nearest step that is whole. Poses that no step lists become takes."""
+    fields, lost = fields_in(text, Catalogue), []
+    catalogue = Catalogue(**fields)
+    steps = [*filter(None, map(Step.of, sorted(rows["history"])))] or [*History().steps]
+    if zlib.crc32(text.encode()) != checksum:
+        lost.append("some settings" if "settings" in fields else "the settings")
+    wanted = fields.get("step", steps[-1].id)
+    place = max(bisect_right([step.id for step in steps], wanted) - 1, 0)
+    if not rows["history"]:
+        lost.append("the shots, the history, and the names and trims of the takes")
+    elif steps[place].id != wanted:
+        lost.append(f"what was done after '{steps[place].description or 'the start'}'")
+    elif (missing := catalogue.steps - len(steps)) > 0:
+        lost.append(f"{missing} of the steps of undo")
+    used, newest = {one.take.id for one in catalogue.recordings}, catalogue.next_id
+    for work in (step.read() for step in steps):
+        used |= {take.id for take in work.takes}
+        newest = max(newest, *map(int, re.findall(rb'"id":(\d+)', msgspec.json.encode(work.shots))))
+    history, ids = History(tuple(steps), place), count(newest + 1)
+    work = history.present.work
+    for number, end in store.recorded().items():
+        if number not in used and (first := first_pose(store, number)):
+            take = found_take(store, number, first, end)
+            work = work.with_take(take)
+            if not take.listed:
+                shot = work.shot(catalogue.selection.shot)
+                work = work.with_shot(_with_layer(store, shot, take, ids))
+    store.save(state=(replace(catalogue, next_id=next(ids)), history.amended(work)))
+    return lost
+
+
+def _with_its_character(store: Store, catalogue: Catalogue, work: Work) -> Catalogue:
+    """If that setting is lost; or a launch would recast the lead as the mannequin."""
+    actor = lead(work.shot(catalogue.selection.shot), catalogue.selection)
+    for (source,) in store.query("SELECT source FROM characters WHERE id = ?", actor and actor.rig):
+        own = {"ik_solver": {"character": source or MANNEQUIN, "roles": ""}}
+        return replace(catalogue, settings=own | catalogue.settings)
+    return catalogue
+
+
+def _with_layer(store: Store, shot: Shot, take: Take, ids: Iterator[int]) -> Shot:
+    new = Actor(next(ids), Path(take.character).stem, "character", take.rig)
+    actor = next((one for one in shot.actors if one.rig == take.rig), new)
+    track = Track(
+        next(ids), take.name, (take.strip(next(ids), take.begins),), parts_in(store, take)
+    )
+    return edits.with_actor(shot, edits.with_track(actor, track))
+
+
+def _restore_characters(store: Store, catalogue: str, is_old: bool) -> None:
+    """From their own files. One that has been edited since is another rig, and is purged."""
+    fields = fields_in(catalogue, OldCatalogue if is_old else Catalogue)
+    named = fields.get("settings", {}).get("ik_solver", {}), fields.get("posed_on", {})
+    for files in (*named, *fields.get("files", {}).values(), {}):
+        character, roles = files.get("character") or MANNEQUIN, files.get("roles") or ""
+        with suppress(PuppetError):
+            keep_character(store, load_character(str(character), str(roles)).rig)
 
 
 class _Inventory:
+    """It is given the steps in order, so that what one has lost can be as it was in an earlier."""
+
     def __init__(self, store: Store) -> None:
         self._store = store
         self._rows = [row for (row,) in store.query("SELECT rowid FROM chunks ORDER BY rowid")]
+        self._blobs = {key for (key,) in store.query("SELECT key FROM blobs")}
+        self._take, self._keys = cache(self._mended_take), cache(self._mended_keys)
+        self._earlier_keys: dict[int, Strip] = {}
+        self._earlier_meshes: tuple[str, ...] = ()
         self.kept: list[str] = []
         self.lost: list[str] = []
 
-    def catalogue(self, text: str) -> Catalogue:
-        if is_whole("catalogue", [text]):
-            old = msgspec.json.decode(text, type=Catalogue)
-        else:
-            old = self._rebuilt(text)
-        takes = [*filter(None, map(self._take, old.takes))]
-        layers = [*filter(None, map(self._layer, old.stack.layers))]
-        stack = replace(old.stack, layers=layers) if layers else Stack()
-        self._restore_characters({*(take.rig for take in takes), stack.rig}, old)
-        history = [step for step in old.history if step[1].id in {t.id for t in takes}]
-        return replace(old, takes=takes, stack=stack, history=history)
+    def mended(self, work: Work) -> Work:
+        takes = tuple(left for take in work.takes if (left := self._take(take)[0]))
+        ids, shots = {take.id for take in takes}, []
+        for shot in work.shots:
+            actors = tuple(self._actor(actor, ids) for actor in shot.actors)
+            sound = shot.sound if shot.sound and shot.sound.file.key in self._blobs else None
+            shots.append(replace(shot, actors=actors, sound=sound))
+        meshes = tuple(key for key in work.meshes if key in self._blobs)
+        if meshes != work.meshes:
+            found = read_meshes(
+                self._store, Work(meshes=(keys := (*meshes, *self._earlier_meshes)))
+            )
+            digests = [one.mesh.digest for one in found]
+            meshes = tuple(key for n, key in enumerate(keys) if digests[n] not in digests[:n])
+        self._earlier_meshes = meshes
+        return replace(work, takes=takes, shots=tuple(shots), meshes=meshes)
 
-    def count_the_rest(self, damaged: set[str]) -> None:
-        query = self._store.query
-        self.kept += [f"{len(t.keys)} keys on {t.rig.name}" for t in self._store.timelines()]
-        for (text,) in query("SELECT json FROM sculpture"):
-            mesh = msgspec.json.decode(text, type=Sculpture).mesh
+    def count(self, before: Work, after: Work) -> None:
+        """Of the present step, as it was and as it is mended."""
+        for take in before.takes:
+            _, kept, lost = self._take(take)
+            self.kept, self.lost = self.kept + kept, self.lost + lost
+        sources = [dict(work.sources()) for work in (before, after)]
+        for source in (one for one in sources[1] if isinstance(one, KeysSource)):
+            header = read_header(self._store, source)
+            self.kept.append(
+                f"{len(header.keys)} keys on {stored_rig(self._store, header.rig).name}"
+            )
+        if any(isinstance(one, KeysSource) for one in sources[0].keys() - sources[1].keys()):
+            self.lost.append("some keys")
+        files = {one.file for one in sources[1] if isinstance(one, ClipSource)}
+        self.lost += [f"the copy of {one.name}" for one in files if one.key not in self._blobs]
+        for mesh in (one.mesh for one in read_meshes(self._store, after)):
             self.kept.append(f"the paint and keys of {mesh.name}")
-            has_file = query("SELECT 1 FROM meshes WHERE digest = ?", mesh.digest)
-            (self.kept if has_file else self.lost).append(f"the mesh {mesh.name}")
-        audio = dict(query("SELECT * FROM audio"))
-        if not is_whole_audio(audio) or ("audio" in damaged and not audio):
-            query("DELETE FROM audio")
-            self.lost.append("the audio")
-        elif audio.get("file"):
-            self.kept.append("the audio")
-        words = {
-            "timeline": "a timeline's keys",
-            "sculpture": "a mesh's paint and keys",
-            CUES.name: "a change of settings in a take",
-        }
-        self.lost += [words[table] for table in words if table in damaged]
+            (self.kept if mesh.digest in self._blobs else self.lost).append(f"the mesh {mesh.name}")
+        self.lost += ["an edit of a mesh's paint or keys"] * (before.meshes != after.meshes)
+        sounds = [sum(bool(shot.sound) for shot in work.shots) for work in (before, after)]
+        self.kept += ["the audio"] * bool(sounds[1])
+        self.lost += ["the audio"] * (sounds[1] < sounds[0])
+        rigs = {one.rig for one in chain(after.takes, *(shot.actors for shot in after.shots))}
+        query = "SELECT id FROM characters WHERE length(glb)"
+        if rigs - {CAMERA.id, *(rig for (rig,) in self._store.query(query))}:
+            self.lost.append("the copy of a character, so load its file again before exporting")
 
-    def _rebuilt(self, text: str) -> Catalogue:
-        """From the entries before the damage, and a take for any other poses that were a take's."""
-        takes: dict[int, Take] = {}
-        layers: list[Layer] = []
-        for entry in re.finditer(r'\{"id":', text):
-            with suppress(ValueError, RecursionError):
-                fields, _ = json.JSONDecoder().raw_decode(text, entry.start())
-                if "parts" in fields:
-                    layers.append(msgspec.convert(fields, Layer))
-                else:
-                    takes.setdefault(fields["id"], msgspec.convert(fields, Take))
-        rig, today = None, datetime.now().astimezone().isoformat(timespec="seconds")
-        query = "SELECT take, max(last) FROM chunks WHERE track = 'poses' GROUP BY take"
-        ends = dict(self._store.query(query))
-        for number in sorted(ends.keys() - takes.keys()):
-            first = next(self._store.read(number, POSES))
-            if number in {layer.id for layer in layers}:
-                rig = first.rig
-            elif name := self._character_of(first):
-                hands = number if next(self._store.read(number, HANDS), None) else NO_HANDS
-                facts = (f"Recovered {number}", today, first.rig, name, hands)
-                takes[number] = Take(number, *facts, first.stamp, ends[number], state="recovered")
-            else:
-                self.lost.append("a layer")
-        self.lost.append("the settings, and the names and trims of any takes called Recovered")
-        return Catalogue([*takes.values()], next_id=max([0, *ends]) + 1, stack=Stack(rig, layers))
+    def _actor(self, actor: Actor, takes: set[int]) -> Actor:
+        former = tuple((rig, self._tracks(tracks, takes)) for rig, tracks in actor.former)
+        return replace(actor, tracks=self._tracks(actor.tracks, takes), former=former)
 
-    def _character_of(self, pose: Pose) -> str:
-        """Its name; empty if the pose is of only some joints, as a layer's is."""
-        query = "SELECT json_extract(rig, '$.name'), json_array_length(rig, '$.joints')"
-        rows = self._store.query(f"{query} FROM characters WHERE id = ?", pose.rig)
-        name, joints = rows[0] if rows else ("unknown", len(pose.joints))
-        return str(name) if joints == len(pose.joints) else ""
+    def _tracks(self, tracks: tuple[Track, ...], takes: set[int]) -> tuple[Track, ...]:
+        return tuple(
+            replace(one, strips=(*filter(None, (self._strip(s, takes) for s in one.strips)),))
+            for one in tracks
+        )
 
-    def _take(self, take: Take) -> Take | None:
+    def _strip(self, strip: Strip, takes: set[int]) -> Strip | None:
+        reduced = strip.reduced and self._strip(strip.reduced, takes)
+        strip = replace(strip, reduced=reduced, flattened=self._tracks(strip.flattened, takes))
+        if isinstance(strip.source, KeysSource):
+            if source := self._keys(strip.source):
+                self._earlier_keys[strip.id] = replace(strip, source=source)
+            return self._earlier_keys.get(strip.id, reduced)
+        return (
+            None
+            if isinstance(strip.source, TakeSource) and strip.source.take not in takes
+            else strip
+        )
+
+    def _mended_keys(self, source: KeysSource) -> KeysSource | None:
+        with suppress(PuppetError):
+            header = read_header(self._store, source)
+            stored_rig(self._store, header.rig)
+            if not self._blobs.issuperset(header.keys):
+                source, blobs = pack(read_keys(self._store, source, whole=False), self._blobs)
+                self._store.save(blobs=blobs)
+            return source
+        return None
+
+    def _mended_take(self, take: Take) -> tuple[Take | None, list[str], list[str]]:
+        """And what was kept and lost of it."""
         of_poses, of_hands = self._stamps(take.id, POSES), self._stamps(take.hands, HANDS)
         poses, hands = ([*chain(*chunks.values())] for chunks in (of_poses, of_hands))
-        if take.state == "deleted":  # which undo can bring back
-            return take if poses else None
-        if take.state == "recording":
-            take = replace(take, end=max([take.start, *poses, *hands]), state="recovered")
+        name, lost = take.name if take.listed else f"the layer {take.name}", []
         if len(stamps := poses if poses[1:] else hands) < 2:
-            self.lost.append(take.name)
-            return None
-        self.kept.append(take.name if poses[1:] else f"the hands of {take.name}, to solve again")
+            return None, [], [name]
+        kept = [name if poses[1:] else f"the hands of {name}, to solve again"]
         if take.hands != NO_HANDS and (missing := self._missing(of_hands, take)):
-            self.lost.append(f"{missing:.2f} s of the hands of {take.name}")
+            lost.append(f"{missing:.2f} s of the hands of {name}")
         if take.hands != NO_HANDS and not self._stamps(take.id, CUES):
-            self.lost.append(f"the settings of {take.name}")
+            lost.append(f"the settings of {name}")
         if not (missing := self._missing(of_poses, take)):
-            return take
-        self.lost.append(f"{missing:.2f} s of the poses of {take.name}")
+            return take, kept, lost
+        lost.append(
+            f"{missing:.2f} s of the poses of {name}"
+            if take.listed
+            else f"{missing:.2f} s of {name}"
+        )
         take = replace(take, end=min(take.end, stamps[-1]), state="recovered")
         first, last = take.span
         is_trimmable = take.trim and last <= take.end and sum(first <= s <= last for s in poses) > 1
-        return take if is_trimmable else replace(take, trim=None)
-
-    def _layer(self, layer: Layer) -> Layer | None:
-        """Its rows are one to a frame, so a gap in them is filled from either side."""
-        if not (poses := [*self._store.read(layer.id, POSES)]):
-            self.lost.append(f"the layer {layer.name}")
-            return None
-        self.kept.append(f"the layer {layer.name}")
-        if (missing := layer.last - layer.first + 1 - len(poses)) <= 0:
-            return layer
-        self.lost.append(f"{missing / FPS:.2f} s of the layer {layer.name}")
-        last = min(layer.last, max(layer.first, round(poses[-1].stamp * FPS / SECOND)))
-        stamps = [*map(stamp_of, range(layer.first, last + 1))]
-        rows = zip(stamps, resampled(poses, stamps), strict=True)
-        filled = [Pose(stamp, poses[0].rig, joints) for stamp, joints in rows]
-        self._store.query("DELETE FROM chunks WHERE take = ?", layer.id)
-        self._store.save(chunks_of(layer.id, POSES, filled))
-        return replace(layer, last=last)
-
-    def _restore_characters(self, used: set[int | None], catalogue: Catalogue) -> None:
-        """From their own files, where those are still the same."""
-        used = used - {None} | {timeline.rig.id for timeline in self._store.timelines()}
-        wanted = used - {rig for (rig,) in self._store.query("SELECT id FROM characters")}
-        for files in (catalogue.settings.get("ik_solver", {}), catalogue.posed_on, {}):
-            character, roles = files.get("character") or MANNEQUIN, files.get("roles") or ""
-            with suppress(PuppetError):
-                if wanted and (rig := load_character(str(character), str(roles)).rig).id in wanted:
-                    keep_character(self._store, rig)
-                    wanted.remove(rig.id)
-        if wanted:
-            self.lost.append("the copy of a character, so load its file again before exporting")
+        return take if is_trimmable else replace(take, trim=None), kept, lost
 
     def _stamps(self, take: int, track: Stream[Any]) -> dict[int, list[int]]:
         """By the row of their chunk."""

@@ -3,9 +3,8 @@
 import json
 import sqlite3
 import zlib
-from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -13,7 +12,7 @@ import msgspec
 from msgspec.structs import replace
 
 from hand_puppet_nodes.errors import PuppetError, concerning
-from hand_puppet_nodes.files import sqlite_uri, write_atomically
+from hand_puppet_nodes.files import MEGABYTE, sqlite_uri, write_atomically
 from hand_puppet_nodes.formats.bounds import require_tables
 from hand_puppet_nodes.project.chunks import MOST_ROWS, POSES, Stream
 from hand_puppet_nodes.project.contents import Catalogue, Work
@@ -23,19 +22,22 @@ from hand_puppet_nodes.shot.takes import Take
 T = TypeVar("T")
 
 VERSION = 4
-_SIGNATURE, _SIGNATURE_AT = b"HPUP", 68  # SQLite's application id
+_SIGNATURE = int.from_bytes(b"HPUP")  # SQLite's application id
+_LARGEST_COMPRESSED, _LARGEST_BLOB = 8 * MEGABYTE, 1024 * MEGABYTE
 LISTED = "(SELECT value FROM json_each(?))"  # in a query, a list that is given as JSON
 SCHEMA = f"""
 PRAGMA auto_vacuum = INCREMENTAL;
-PRAGMA application_id = {int.from_bytes(_SIGNATURE)};
+PRAGMA application_id = {_SIGNATURE};
 PRAGMA user_version = {VERSION};
-CREATE TABLE catalogue (json TEXT NOT NULL);
-INSERT INTO catalogue VALUES ('{{}}');
-CREATE TABLE history (id INTEGER PRIMARY KEY, description TEXT, shot INTEGER, work BLOB NOT NULL);
+CREATE TABLE catalogue (json TEXT NOT NULL, checksum INTEGER);
+INSERT INTO catalogue VALUES ('{{}}', {zlib.crc32(b"{}")});
+CREATE TABLE history (
+    id INTEGER PRIMARY KEY, description TEXT, shot INTEGER, checksum INTEGER, work BLOB NOT NULL
+);
 CREATE TABLE characters (id INTEGER PRIMARY KEY, source TEXT, rig TEXT NOT NULL, glb BLOB NOT NULL);
 CREATE TABLE chunks (take INTEGER, track TEXT, last INTEGER, data BLOB NOT NULL);
 CREATE INDEX chunks_in_order ON chunks (take, track, last);
-CREATE TABLE blobs (key TEXT PRIMARY KEY, checksum INTEGER, data BLOB NOT NULL);
+CREATE TABLE blobs (key TEXT PRIMARY KEY, size INTEGER, data BLOB NOT NULL);
 """
 
 
@@ -52,11 +54,36 @@ def chunks_of(take: int, stream: Stream[T], values: Sequence[T]) -> list[Chunk]:
 
 
 def is_project(path: Path) -> bool:
-    try:
-        with path.open("rb") as file:
-            return file.read(_SIGNATURE_AT + len(_SIGNATURE))[_SIGNATURE_AT:] == _SIGNATURE
-    except OSError:
-        return False
+    """SQLite reads it, since closing the file another way drops the locks of a save under way."""
+    with (
+        suppress(sqlite3.Error, OSError, ValueError),
+        closing(_connect(path, "mode=ro&immutable=1")) as one,
+    ):
+        one.execute("PRAGMA writable_schema = ON")  # or it refuses a file that is cut short
+        return bool(one.execute("PRAGMA application_id").fetchone()[0] == _SIGNATURE)
+    return False
+
+
+def inflated(data: bytes, size: int = _LARGEST_BLOB) -> bytes:
+    """Empty if it is damaged, which the checksum at the end of zlib's stream tells."""
+    with suppress(zlib.error, TypeError, ValueError):
+        content = (stream := zlib.decompressobj()).decompress(data, min(size, _LARGEST_BLOB) + 1)
+        return content if stream.eof else b""
+    return b""
+
+
+def read_state(database: sqlite3.Connection) -> tuple[Catalogue, History]:
+    """A ValueError unless it is just as it was saved, since what it leaves out may be purged."""
+    rows = database.execute("SELECT CAST(json AS BLOB), checksum FROM catalogue").fetchall()
+    if len(rows) != 1 or zlib.crc32(rows[0][0]) != rows[0][1]:
+        raise ValueError("its catalogue is damaged")
+    catalogue = msgspec.json.decode(rows[0][0], type=Catalogue)
+    steps = (*filter(None, map(Step.of, database.execute("SELECT * FROM history ORDER BY id"))),)
+    if len(steps) != catalogue.steps:
+        raise ValueError("its history is damaged")
+    if not steps:
+        return catalogue, History()
+    return catalogue, History(steps, [step.id for step in steps].index(catalogue.step))
 
 
 class Store:
@@ -85,9 +112,7 @@ class Store:
         with self.transaction("read") as database:
             database.execute("BEGIN")
             require_tables(database)
-            (text,) = database.execute("SELECT json FROM catalogue").fetchone()
-            catalogue = msgspec.json.decode(text, type=Catalogue)
-            steps = [Step(*row) for row in database.execute("SELECT * FROM history ORDER BY id")]
+            catalogue, history = read_state(database)
             query = "SELECT max(last) FROM chunks WHERE take = ? AND track IN (?, 'hands')"
             ends = [
                 database.execute(query, [one.take.id, POSES.name]).fetchone()[0] or 0
@@ -96,8 +121,6 @@ class Store:
             (newest,) = database.execute("SELECT max(take) FROM chunks").fetchone()
             # An id that was given out again would add to another's poses.
             next_take = max(catalogue.next_take, (newest or 0) + 1)
-        place = max(bisect_right(steps, catalogue.step, key=lambda step: step.id) - 1, 0)
-        history = History(tuple(steps), place) if steps else History()
         with concerning(self.name):
             work = history.present.work
         for recording, end in zip(catalogue.recordings, ends, strict=True):
@@ -121,28 +144,34 @@ class Store:
         saved: Iterable[Step] = (),
     ) -> None:
         """Of the history, only what differs from the steps that were `saved` is written."""
-        rows = [(key, zlib.crc32(data), data) for key, data in (blobs or {}).items()]
+        rows = [
+            (key, len(data), zlib.compress(data, int(len(data) <= _LARGEST_COMPRESSED)))
+            for key, data in (blobs or {}).items()
+        ]
         with self.transaction("saved") as database:
+            database.execute("PRAGMA synchronous = EXTRA")  # or a power cut may undo the last one
             database.execute("BEGIN IMMEDIATE")
             database.executemany("INSERT INTO chunks VALUES (?, ?, ?, ?)", chunks)
             database.executemany("INSERT OR IGNORE INTO blobs VALUES (?, ?, ?)", rows)
             if state:
                 (catalogue, history), before = state, {*saved}
-                text = msgspec.json.encode(replace(catalogue, step=history.present.id)).decode()
-                database.execute("UPDATE catalogue SET json = ?", [text])
-                kept = json.dumps([step.id for step in history.steps])
-                database.execute(f"DELETE FROM history WHERE id NOT IN {LISTED}", [kept])
+                catalogue = replace(catalogue, step=history.present.id, steps=len(history.steps))
+                text = msgspec.json.encode(catalogue)
+                query = "UPDATE catalogue SET json = ?, checksum = ?"
+                database.execute(query, [text.decode(), zlib.crc32(text)])
+                gone = [(step.id,) for step in before.difference(history.steps)]
+                database.executemany("DELETE FROM history WHERE id = ?", gone)
                 new = [step.row() for step in history.steps if step not in before]
-                database.executemany("INSERT OR REPLACE INTO history VALUES (?, ?, ?, ?)", new)
+                database.executemany("INSERT OR REPLACE INTO history VALUES (?, ?, ?, ?, ?)", new)
 
     def blob(self, key: str) -> bytes:
         """Empty if there is none."""
         return self.blobs([key]).get(key, b"")
 
     def blobs(self, keys: Sequence[str]) -> dict[str, bytes]:
-        query = f"SELECT key, checksum, CAST(data AS BLOB) FROM blobs WHERE key IN {LISTED}"
+        query = f"SELECT key, size, data FROM blobs WHERE key IN {LISTED}"
         rows = self.query(query, json.dumps(keys))
-        return {key: data for key, checksum, data in rows if data and zlib.crc32(data) == checksum}
+        return {key: content for key, size, data in rows if (content := inflated(data, size))}
 
     def read(self, take: int, stream: Stream[T]) -> Iterator[T]:
         """In the order in which they were recorded."""
@@ -151,12 +180,17 @@ class Store:
             for (data,) in self.query("SELECT data FROM chunks WHERE rowid = ?", row):
                 yield from stream.unpack(data)
 
+    def recorded(self) -> dict[int, int]:
+        """The stamp of the last pose, by take."""
+        query = "SELECT take, max(last) FROM chunks WHERE track = ? GROUP BY take"
+        return dict(self.query(query, POSES.name))
+
     def query(self, query: str, *values: object) -> list[Any]:
         with self.transaction("read") as database:
             return database.execute(query, values).fetchall()
 
     def connect(self) -> sqlite3.Connection:
-        return sqlite3.connect(sqlite_uri(self.path, "mode=rw"), uri=True)
+        return _connect(self.path, "mode=rw")
 
     @contextmanager
     def transaction(self, verb: str) -> Iterator[sqlite3.Connection]:
@@ -165,3 +199,7 @@ class Store:
                 yield database
         except (sqlite3.Error, ValueError, TypeError, OverflowError) as error:
             raise PuppetError(f"{self.name}: cannot be {verb}: {error}") from error
+
+
+def _connect(path: Path, options: str) -> sqlite3.Connection:
+    return sqlite3.connect(sqlite_uri(path, options), uri=True)

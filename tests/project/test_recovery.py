@@ -2,28 +2,20 @@
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
-from hand_puppet_nodes.project.store import Store
 from hand_puppet_nodes.project.chunks import POSES
-from tests.support.commands import handpuppet, paths_in, run, saved
+from hand_puppet_nodes.project.project import Project
+from hand_puppet_nodes.project.store import Store
+from tests.support.commands import handpuppet, run, saved
 from tests.support.data import data_file, recording
+from tests.support.projects import EXPORTS, PAGE, exported, from_release, released, zeroed
 from tests.support.takes import Session
-
-PAGE = 4096
 
 
 @pytest.fixture(scope="module")
 def shot():
     return data_file("released/shot.puppet").read_bytes()
-
-
-def zeroed(content, page):
-    return content[: (page - 1) * PAGE] + bytes(PAGE) + content[page * PAGE :]
-
-
-def exported(project, *options):
-    run("export", project, "-o", output := project.with_name("out.glb"), *options)
-    return np.array([*paths_in(output).values()])
 
 
 def test_all_but_what_was_on_the_last_page_is_recovered_into_a_new_file(shot, tmp_path):
@@ -37,7 +29,9 @@ def test_all_but_what_was_on_the_last_page_is_recovered_into_a_new_file(shot, tm
         assert np.array_equal(exported(cut, *options), exported(whole, *options))
     assert cut.read_bytes() == shot[:-PAGE]
 
-    Store(copy).query("UPDATE catalogue SET json = replace(json, 'Take 2', 'Renamed')")
+    project = Project(copy)
+    project.edit("Renamed", project.work.with_take(replace(project.work.take(2), name="Renamed")))
+    project.close()
     assert run("inspect", cut)["takes"]["2"]["name"] == "Renamed"  # work in the copy is kept
 
 
@@ -45,7 +39,7 @@ def test_all_but_what_was_on_the_last_page_is_recovered_into_a_new_file(shot, tm
     ("page", "lost"),
     [
         (1, "nothing"),  # the header and the schema
-        (3, "a layer, the settings"),
+        (3, "the settings"),
         (5, "nothing"),  # which leads to every chunk
         (6, "a timeline's keys"),
         (500, "0.33 s of the poses of Take 2"),
@@ -58,6 +52,17 @@ def test_a_damaged_page_costs_only_what_was_on_it(shot, tmp_path, page, lost):
     assert f"Lost: {lost}" in run("inspect", damaged)["recovery"]
     whole = saved(tmp_path / "whole.puppet", shot)
     assert np.array_equal(exported(damaged, "--take", 1), exported(whole, "--take", 1))
+
+
+@pytest.mark.parametrize(
+    ("page", "lost"),
+    [(1, "nothing"), (3, "the settings"), (4, "the shots, the history"), (6, "nothing")],
+)
+def test_the_takes_of_a_new_project_outlive_its_first_pages(tmp_path, page, lost):
+    path = released(tmp_path / "a.puppet", migrated=True)
+    saved(path, zeroed(path.read_bytes(), page))
+    assert f"Lost: {lost}" in run("inspect", path)["recovery"]
+    assert from_release(exported(path, *EXPORTS["take1"]), "take1") < 1e-3
 
 
 def test_however_much_of_a_new_project_is_cut_the_rest_is_as_it_was(tmp_path, mannequin):

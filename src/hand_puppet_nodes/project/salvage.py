@@ -1,0 +1,95 @@
+"""What can be told of a project's work from what is left: from cut JSON, and from poses alone."""
+
+import json
+import re
+from contextlib import suppress
+from itertools import chain, combinations
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.geometry.clock import LONGEST, SECOND
+from hand_puppet_nodes.motion.parts import BODY, parts_of
+from hand_puppet_nodes.project.characters import stored_rig
+from hand_puppet_nodes.project.chunks import POSES
+from hand_puppet_nodes.project.store import Store
+from hand_puppet_nodes.rig.description import describe
+from hand_puppet_nodes.rig.rig import Rig
+from hand_puppet_nodes.rig.skeleton import Pose
+from hand_puppet_nodes.shot.takes import NO_HANDS, Take, today
+
+
+def fields_in(text: str, kind: type[msgspec.Struct]) -> dict[str, Any]:
+    """Those that are whole, and of the right type."""
+    fields = {}
+    for field in msgspec.structs.fields(kind):
+        if found := re.search(rf'"{field.name}"\s*:\s*', text):
+            with suppress(ValueError, RecursionError):
+                value, _ = json.JSONDecoder().raw_decode(text, found.end())
+                fields[field.name] = msgspec.convert(value, field.type)
+    return fields
+
+
+def character_name(store: Store, rig: int) -> str:
+    with suppress(PuppetError):
+        return stored_rig(store, rig).name
+    return "unknown"
+
+
+def first_pose(store: Store, take: int) -> Pose | None:
+    with suppress(PuppetError):
+        return next(store.read(take, POSES), None)
+    return None
+
+
+def found_take(store: Store, number: int, first: Pose, end: int) -> Take:
+    """One that was a layer of an older format is not listed, and its stamps are its time."""
+    streams = {name for (name,) in store.query("SELECT track FROM chunks WHERE take = ?", number)}
+    hands, joints = number if "hands" in streams else NO_HANDS, tuple[int, ...]()
+    with suppress(PuppetError):
+        if len((rig := stored_rig(store, first.rig)).skeleton.names) > len(first.joints):
+            joints = joints_in(rig, first)
+    # A take that was made from others begins at one second.
+    is_layer = joints or (streams == {POSES.name} and first.stamp != SECOND and end < LONGEST)
+    facts = f"Recovered {number}", today(), first.rig, character_name(store, first.rig), hands
+    span, begins = (
+        (first.stamp, max(end, first.stamp + 1)),
+        first.stamp / SECOND if is_layer else 0.0,
+    )
+    return Take(number, *facts, *span, None, "recovered", begins, not is_layer, joints)
+
+
+def joints_in(rig: Rig, pose: Pose) -> tuple[int, ...]:
+    """Which joints a pose of only some holds: parts with bones as long, and most like it."""
+    parts, skeleton, own = parts_of(rig), rig.skeleton, pose.joints.astype(float)
+    offered, moving = [{*parts.joints([name])} for name in parts.offered], parts.joints([BODY])
+    any_two = combinations(
+        [set(), {moving[0]}, *offered, *map(set, map(skeleton.subtree, moving))], 2
+    )
+    choices = chain(any_two, *(combinations(offered, n) for n in range(3, len(offered) + 1)))
+    unions = (set[int]().union(*one) for one in choices if sum(map(len, one)) == len(own))
+    turns = np.array([joint.rotation for joint in describe(rig).joints])
+
+    def unlikeness(joints: tuple[int, ...]) -> float:
+        rest, rows = skeleton.positions[[*joints]], {joint: n for n, joint in enumerate(joints)}
+        above = [rows.get(parent, n) for n, parent in enumerate(skeleton.parents[[*joints]])]
+        lengths = [np.linalg.norm(one - one[above], axis=1) for one in (rest, own[:, :3])]
+        turned = 1 - abs((turns[[*joints]] * own[:, 3:]).sum(axis=1))
+        moved = np.linalg.norm(rest - own[:, :3], axis=1)
+        return float((1e4 * abs(lengths[0] - lengths[1]) + 10 * turned + moved).sum())
+
+    fitting = sorted({(*sorted(one),) for one in unions if len(one) == len(own)})
+    return min(fitting, key=unlikeness, default=(*range(len(own)),))
+
+
+def parts_in(store: Store, take: Take) -> tuple[str, ...]:
+    """The fewest that hold just its joints."""
+    if not take.joints:
+        return (BODY,)
+    parts, chosen, left = parts_of(stored_rig(store, take.rig)), [], {*take.joints}
+    for name in (BODY, *parts.offered, *(f"#{joint}" for joint in take.joints), "root"):
+        if (own := {*parts.joints([name])}) & left and own <= {*take.joints}:
+            chosen, left = [*chosen, name], left - own
+    return tuple(chosen)
