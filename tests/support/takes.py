@@ -1,13 +1,14 @@
 from dataclasses import asdict, replace
 
 import numpy as np
+from msgspec import structs
 
+from hand_puppet_nodes.editor.recorder import Recorder, RecorderSettings
 from hand_puppet_nodes.motion.cues import Cue
 from hand_puppet_nodes.pipeline.performance import Performer
 from hand_puppet_nodes.pipeline.tuning import Tuning
+from hand_puppet_nodes.project.chunks import CUES, POSES
 from hand_puppet_nodes.project.project import Project
-from hand_puppet_nodes.editor.recorder import Recorder, RecorderSettings
-from hand_puppet_nodes.project.chunks import POSES
 
 
 class Session:
@@ -15,13 +16,27 @@ class Session:
 
     def __init__(self, path, rig, **settings):
         self.project, self.performer = Project(path), Performer(rig, Tuning())
-        self.recorder = Recorder(self.project, RecorderSettings().updated(settings), self.cue)
+        self.recorder = Recorder(self.project, RecorderSettings().updated(settings), self._obey)
+        self.project.keep_rig(rig)
         self.recorder.hear_rig(rig)
         self.poses, self.stamp = {}, 10**18
         for node, own in Tuning().by_node().items():
             self.recorder.hear_cue(Cue(node, settings=asdict(own)))
         step = self.performer.identifier.step
         self.performer.identifier.step = lambda raw: self._hear(step(raw))
+
+    @property
+    def takes(self):
+        return self.project.work.listed
+
+    def stop(self):
+        """The take, if one was made."""
+        return self.takes[-1] if self.recorder.stop() else None
+
+    def edit(self, **changes):
+        """Of the newest take."""
+        take = structs.replace(self.takes[-1], **changes)
+        self.project.edit("Edited", self.project.work.with_take(take))
 
     def cue(self, cue):
         assert not [*self.performer.poses([cue])]
@@ -43,6 +58,10 @@ class Session:
     def stored(self, take):
         self.project.saver.save_now()
         return {pose.stamp: pose.joints for pose in self.project.store.read(take.id, POSES)}
+
+    def _obey(self, cue):
+        self.cue(cue)
+        self.project.append(self.recorder.attempt.id, CUES, cue)  # as the stages announce it
 
     def _hear(self, hands):
         self.recorder.hear_hands(hands)

@@ -28,8 +28,9 @@ _SHORTEST = 0.001  # seconds
 
 def with_actor(shot: Shot, actor: Actor) -> Shot:
     """In place of the one of that id, or else added."""
-    start = min((shot.start, *(strip.start for strip in actor.strips)))
-    return replace(shot, actors=_put(shot.actors, actor), start=start)
+    actors = _put(shot.actors, actor)
+    starts = [track.strips[0].start for one in actors for track in one.tracks if track.strips]
+    return replace(shot, actors=actors, start=min(shot.start, *starts) if starts else 0.0)
 
 
 def starting_with(shot: Shot, actor: Actor) -> Shot:
@@ -141,8 +142,8 @@ def require_length(shot: Shot) -> None:
 def with_constraint(actor: Actor, constraint: Constraint) -> Actor:
     if constraint.target == actor.id:
         raise PuppetError(f"{actor.name} cannot follow itself; choose another target")
-    if constraint.end is not None and constraint.end <= constraint.start:
-        raise PuppetError("it must start before it ends")
+    if constraint.end is not None and constraint.end < constraint.start:
+        raise PuppetError("it cannot end before it starts")
     return replace(actor, constraints=_put(actor.constraints, constraint))
 
 
