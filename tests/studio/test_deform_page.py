@@ -47,7 +47,7 @@ def test_a_dropped_mesh_is_painted_bent_keyed_and_exported(launch, page, tmp_pat
     length = studio.field("Length")
     length.fill("9999")
     length.press("Enter")
-    expect(page.locator("#toast")).to_contain_text("'length' must be a number from 0 to 120")
+    expect(page.locator("#toast")).to_contain_text("Length must be a number from 0 to 120")
 
     studio.press("Move", exact=True)
     page.mouse.click(*studio.on_ruler(0.5))

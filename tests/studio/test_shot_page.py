@@ -71,7 +71,7 @@ def cast_and_place(studio, page):
     page.wait_for_selector("body[data-character=mannequin]")
     assert np.abs([*map(studio.pixel, marks)] - before).max() < 0.5
 
-    start = studio.middle(studio.field("Drag to move the actor"))
+    start = studio.middle(page.locator(".pivot"))
     assert start == pytest.approx(studio.pixel((0, 0, 0)), abs=1)
     for keep in (False, True):
         studio.hold(studio.pixel((0, 0.3, 0)), studio.pixel((0, -0.2, 0)))  # along its y

@@ -92,7 +92,7 @@ def click_in_the_list(studio, page):
 
 def hear_and_film_a_take(studio, page):
     studio.drop("<b>.wav", beeps(3, [1.0]))
-    studio.press("_b_.wav")
+    studio.press("_b_.wav", exact=True)
     studio.drop("cut.wav", b"RIFF\0\0\0\0WAVEnothing")
     expect(studio.toast).to_contain_text("cut.wav: this browser cannot play it")
     studio.enter("Begins at", 0.25)

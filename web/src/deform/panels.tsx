@@ -170,7 +170,8 @@ export function MeshPanel() {
         value={deformation.value?.up ?? "y"}
         set={(up) => bend("adjust", { up })}
       />
-      <NumberField label="Length"
+      <NumberField
+        label="Length"
         unit="s"
         value={span.value[1]}
         set={(length) => bend("adjust", { length })}

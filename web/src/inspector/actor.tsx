@@ -237,8 +237,8 @@ function askToHold(from: Actor): void {
         <Choice
           label="Grip"
           options={[
-            [true, "It comes to the hand"],
-            [false, "As far apart as now"],
+            [true, "In the hand"],
+            [false, "From where it is"],
           ]}
           {...field("snap")}
         />
@@ -288,8 +288,8 @@ function askToFollow(from: Actor, kind: "reach" | "look_at"): void {
           <Choice
             label="Touch"
             options={[
-              [true, "It goes to the target"],
-              [false, "As far apart as now"],
+              [true, "On the target"],
+              [false, "From where it is"],
             ]}
             {...field("snap")}
           />
@@ -328,7 +328,7 @@ export function ConstraintPanel({ constraint }: { constraint: Constraint }) {
         value={end ?? Math.max(latest.shot?.end ?? 0, start)}
         set={(end) => commit({ end })}
       />
-      <NumberField label="Fade" unit="s" value={fade} set={(fade) => commit({ fade })} />
+      <NumberField label="Fade over" unit="s" value={fade} set={(fade) => commit({ fade })} />
       {kind !== "hold" && (
         <Slider
           label="Weight"

@@ -33,7 +33,13 @@ function subject({ kind, id }: Partial<Inspected> = {}) {
   if (kind === "track" && track) return <TrackPanel key={id} track={track} />;
   if (kind === "constraint" && constraint)
     return <ConstraintPanel key={id} constraint={constraint} />;
-  if (posing.value && (kind !== "actor" || actors.value.length < 2)) return <KeysPanel />;
+  if (posing.value)
+    return (
+      <>
+        <KeysPanel />
+        {actors.value.length > 1 && <ActorPanel key={actor.value.id} actor={actor.value} />}
+      </>
+    );
   if (kind === "strip" && strip) return <StripPanel key={id} strip={strip} />;
   return <ActorPanel key={actor.value.id} actor={actor.value} />;
 }

@@ -4,6 +4,7 @@ import type { Pointer } from "../generated";
 import { COLOURS } from "../scene/colours";
 import { pixelOf } from "../scene/lens";
 import { running } from "../timeline/playhead";
+import { inTurn } from "../ui/shortcuts";
 import { type Drag, Move, Turn } from "./drag";
 import type { Figure, Spot } from "./figure";
 import { Handles } from "./handles";
@@ -162,15 +163,19 @@ export class Manipulator {
   }
 
   private release(event: PointerEvent): void {
-    const [drag, chosen] = [this.drags.get(event.pointerId), selected.value];
+    const drag = this.drags.get(event.pointerId);
     if (drag && !drag.moved) {
       // A ring may lie over the part that was meant.
       const under = this.ring === undefined ? undefined : this.figure.spotAt(drag.from);
       const joint = under?.joint ?? drag.joints[0];
-      const others = event.shiftKey ? chosen.filter((one) => one !== joint) : [];
-      selectParts(event.shiftKey && chosen.includes(joint) ? others : [...others, joint]);
+      inTurn(() => {
+        const kept = event.shiftKey ? selected.value : [];
+        return selectParts(
+          kept.includes(joint) ? kept.filter((one) => one !== joint) : [...kept, joint],
+        );
+      });
     } else if (this.emptyPress && this.emptyPress.distanceTo(pixelOf(event)) <= SLACK) {
-      if (!event.shiftKey && chosen.length) selectParts([]);
+      if (!event.shiftKey && selected.value.length) selectParts([]);
     }
     this.emptyPress = undefined;
     this.end(event.pointerId, true);

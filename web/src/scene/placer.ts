@@ -16,7 +16,7 @@ import { AXES } from "../posing/parts";
 import { cast, stage } from "../studio";
 import { layering } from "../timeline/arming";
 import { running } from "../timeline/playhead";
-import { el, iconButton, svg } from "../ui/dom";
+import { el, svg } from "../ui/dom";
 import { drag } from "../ui/gesture";
 import { circle, dial, draw, put, RADIUS, slide } from "./dials";
 import { Lens, pixelOf } from "./lens";
@@ -93,9 +93,7 @@ const lines = (kind: string, motion: (axis: Vector3) => Motion) =>
 /** Call the result for each frame. */
 export function bindPlacer(): () => void {
   const [rings, arrows, picture] = [lines("turn", about), lines("shift", along), svg("svg")];
-  const knob = Object.assign(handle(iconButton("move", "Drag to move the actor"), freely), {
-    tabIndex: -1,
-  });
+  const knob = Object.assign(handle(el("i", "pivot"), freely), { title: "Drag to move it" });
   const element = el("div", "handles", picture, knob);
   picture.append(...rings.flat(), ...arrows.flat());
   stage.canvas.after(element);

@@ -88,13 +88,12 @@ export function TimelinePanel() {
         <Transport />
         {performing && <CountIn />}
         <div class="group tools">{Tools && <Tools />}</div>
-        {showing.value === "shot" && (
+        {showing.value === "shot" && keyed.value && (
           <Segments
             bare
             label="View"
             value={viewName.value as "strips" | "keys"}
             set={(view) => (chosenView.value = view)}
-            disabled={!keyed.value}
             options={[
               ["strips", "Strips"],
               ["keys", "Keys", "Those of the selected actor's strip of keys"],

@@ -1,4 +1,5 @@
 import { signal } from "@preact/signals";
+import { inTurn } from "./shortcuts";
 
 const SLACK = 3; // pixels that a click may wander
 
@@ -23,10 +24,12 @@ export function drag(from: MouseEvent, gesture: Gesture, by?: "key" | "button"):
   const over = new AbortController();
   const options = { capture: true, signal: over.signal };
   let moved = false;
-  const finish = async (keep: boolean) => {
+  const finish = (keep: boolean) => {
     over.abort();
-    await (keep ? (moved ? gesture.end?.() : gesture.click?.()) : moved && gesture.cancel?.());
-    dragging.value = false;
+    inTurn(async () => {
+      await (keep ? (moved ? gesture.end?.() : gesture.click?.()) : moved && gesture.cancel?.());
+      dragging.value = false;
+    });
   };
   const move = (event: PointerEvent) => {
     if (event.buttons & 2) return finish(false);

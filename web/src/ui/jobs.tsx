@@ -14,9 +14,9 @@ const isOfMesh = (id: string) => id === latest.deform?.export?.id;
 const cancel = (job: string) =>
   call(isOfMesh(job) ? "mesh_deformer/cancel" : "keyframe_recorder/cancel", { job });
 
-/** The job that a command's reply names, once it has ended. `unwanted` cancels it. */
+/** The job that a command's reply names, or else the mesh's one export, once it has ended. `unwanted` cancels it. */
 export async function ended(reply: string, unwanted?: AbortSignal): Promise<Job> {
-  const id = reply.split(" ").at(-1) ?? "";
+  const id = / as job (\S+)$/.exec(reply)?.[1] ?? latest.deform?.export?.id;
   const found = () => jobs.value.find((job) => job.id === id && job.state !== "running");
   return until(found, unwanted).catch((error) => {
     if (unwanted?.aborted) connection.ask("keyframe_recorder/cancel", { job: id });

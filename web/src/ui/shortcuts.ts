@@ -34,7 +34,15 @@ export function isForPage(event: KeyboardEvent): boolean {
   return !(OF_CONTROLS.test(name) || (target.matches("select") && name.length === 1));
 }
 
-/** Each action waits for the reply to the one before, so that it starts from what that did. */
+/** It waits for the reply to the one before, so that it starts from what that did. */
+export function inTurn(action: () => unknown): void {
+  const act = async () => action();
+  const turn = (running ? running.then(act, act) : act()).finally(() => {
+    if (running === turn) running = undefined;
+  });
+  running = turn;
+}
+
 export function obey(event: KeyboardEvent, table: Shortcut[]): void {
   const name = nameOf(event);
   const found = table.find(([keys, , ...actions]) => actions.length && keys.includes(name));
@@ -42,11 +50,7 @@ export function obey(event: KeyboardEvent, table: Shortcut[]): void {
   event.preventDefault();
   if (event.repeat && (running || !REPEATING.test(name))) return;
   const [keys, , ...actions] = found;
-  const act = async () => (actions[keys.indexOf(name)] ?? actions[0])();
-  const turn = (running ? running.then(act, act) : act()).finally(() => {
-    if (running === turn) running = undefined;
-  });
-  running = turn;
+  inTurn(actions[keys.indexOf(name)] ?? actions[0]);
 }
 
 export function listenForShortcuts(): void {

@@ -18,7 +18,7 @@ for (const type of ["pointerdown", "keydown", "change"]) {
   addEventListener(type, note, true);
 }
 
-/** Three lines at most, until it is clicked. It is beside `near`, or else over the stage. */
+/** A few lines at most, until it is clicked. It is beside `near`, or else over the stage. */
 export function toast(text: string, near?: DOMRect): void {
   const output = byId("toast");
   clearTimeout(timer);
