@@ -15,12 +15,12 @@ from hand_puppet_nodes.deform.deformation import FPS
 from hand_puppet_nodes.deform.marks import MOST_HANDLES
 from hand_puppet_nodes.files import names_file
 from hand_puppet_nodes.formats.parameters import NODE_NAMES
-from hand_puppet_nodes.graph.page_calls import PAGE_NODES, switches
-from hand_puppet_nodes.graph.studio_link import STATES
 from hand_puppet_nodes.nodes import find_node
 from hand_puppet_nodes.pipeline.role_review import Picks, Review
 from hand_puppet_nodes.runtime.bus import SET_PARAMETERS
+from hand_puppet_nodes.studio.page_calls import PAGE_NODES, switches
 from hand_puppet_nodes.studio.protocol import CHANNELS, PageMessage, Reply
+from hand_puppet_nodes.studio.studio_link import STATES
 
 ROOT = Path(__file__).resolve().parents[1]
 REFERENCE, TYPES = ROOT / "docs/reference.md", ROOT / "web/src/generated.ts"

@@ -71,7 +71,8 @@ def test_a_hand_over_is_exported_as_the_stage_plays_it_with_every_file_gone(
         (0.3, -0.8), abs=0.25
     )
     job = editor.job("shot/export")
-    assert validator_errors(glb := Path(job["output"]).read_bytes()) == []
+    glb = Path(job["output"]).read_bytes()
+    assert validator_errors(glb) == []
     played = np.array([*Player(glb).paths(times).values()])[..., [2, 0, 1]]
     for name in ("mannequin", "Bo", "cup", "camera"):
         stage = np.array([in_world(editor, name, pose) for pose in seen]).transpose(1, 0, 2)
@@ -188,14 +189,12 @@ def test_a_drag_is_previewed_and_is_one_step_or_none(stepped, editor):
         for seconds in (1, 2):
             editor.do("shot/adjust_strip", start=seconds, preview=True)
         assert (editor.strips()[0]["start"], editor.project()["undo"][:5]) == (2, "Added")
-        if ending == "lapse":
+        if ending == "discard":
+            editor.do("shot/discard")
+        elif ending == "lapse":
             stepped.run(11)
         else:
-            editor.do(
-                *["shot/discard"] * (not start),
-                *["shot/adjust_strip"] * bool(start),
-                **({"start": 2} if start else {}),
-            )
+            editor.do("shot/adjust_strip", start=2)
         assert editor.strips()[0]["start"] == start
     assert editor.do("undo") == "Undone: Moved cmu_12_01_walk"
     assert editor.strips()[0]["start"] == 0

@@ -9,7 +9,6 @@ import pytest
 
 from hand_puppet_nodes.commands import command
 from hand_puppet_nodes.errors import PuppetError
-from hand_puppet_nodes.graph.studio_link import STATES, StudioLink
 from hand_puppet_nodes.messages.topics import ROOM
 from hand_puppet_nodes.nodes import find_node
 from hand_puppet_nodes.performance.hands.room import Room
@@ -19,6 +18,7 @@ from hand_puppet_nodes.runtime.local_bus import LocalBus
 from hand_puppet_nodes.runtime.state_publisher import StatePublisher
 from hand_puppet_nodes.studio.posing_protocol import Hold
 from hand_puppet_nodes.studio.protocol import CHANNELS, Asked, wire_form
+from hand_puppet_nodes.studio.studio_link import STATES, StudioLink
 from tests.support.graph import until
 from tests.support.stepped import Plain, serve
 

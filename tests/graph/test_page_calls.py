@@ -5,11 +5,11 @@ import re
 import pytest
 
 from hand_puppet_nodes.files import names_file
-from hand_puppet_nodes.graph.page_calls import PAGE_NODES
-from hand_puppet_nodes.graph.studio_link import StudioLink
 from hand_puppet_nodes.messages.topics import CONTROLS, PROJECT, TIMELINE
 from hand_puppet_nodes.nodes import find_node
+from hand_puppet_nodes.studio.page_calls import PAGE_NODES
 from hand_puppet_nodes.studio.protocol import Asked
+from hand_puppet_nodes.studio.studio_link import StudioLink
 
 RECORDER, SET = "keyframe_recorder", "set_parameters_atomically"
 

@@ -8,8 +8,6 @@ import pytest
 from hand_puppet_nodes.deform.deformation import Deformation, Edit, MeshFile
 from hand_puppet_nodes.editor.meshes import MeshKeeper
 from hand_puppet_nodes.editor.recorder import RecorderSettings
-from hand_puppet_nodes.graph.rig_publisher import RigPublisher
-from hand_puppet_nodes.graph.studio_link import StudioLink
 from hand_puppet_nodes.messages.topics import BALANCE, DEFORM_EDITS, RIG
 from hand_puppet_nodes.nodes import find_node
 from hand_puppet_nodes.performance.marionette.support import Support
@@ -18,7 +16,9 @@ from hand_puppet_nodes.project.project import Project
 from hand_puppet_nodes.runtime.bag_playback import BagPlayback
 from hand_puppet_nodes.runtime.bus import NodeOptions
 from hand_puppet_nodes.runtime.node import PuppetNode
+from hand_puppet_nodes.runtime.rig_publisher import RigPublisher
 from hand_puppet_nodes.studio.protocol import Asked, Gamepad
+from hand_puppet_nodes.studio.studio_link import StudioLink
 from tests.support.data import ROOT
 from tests.support.graph import until
 from tests.support.stepped import serve

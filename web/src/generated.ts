@@ -316,6 +316,7 @@ export interface Transport {
   showing: "clip" | "live" | "shot" | "take";
   playhead: number;
   running: boolean;
+  loading: boolean;
   span: [number, number];
 }
 /**

@@ -15,7 +15,6 @@ from msgspec.structs import replace
 from hand_puppet_nodes.editor.selection import Selector
 from hand_puppet_nodes.errors import PuppetError, printable
 from hand_puppet_nodes.formats.character import MANNEQUIN
-from hand_puppet_nodes.graph.requests import Requests
 from hand_puppet_nodes.jobs.queue import JobQueue
 from hand_puppet_nodes.motion.cues import Cue
 from hand_puppet_nodes.posing.anatomy import keys_carry_over
@@ -24,6 +23,7 @@ from hand_puppet_nodes.project.contents import Work
 from hand_puppet_nodes.project.project import Project
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.runtime.node import PuppetNode
+from hand_puppet_nodes.runtime.requests import Requests
 from hand_puppet_nodes.shot import edits
 from hand_puppet_nodes.shot.model import Actor
 from hand_puppet_nodes.shot.state import NodeSettings

@@ -51,7 +51,7 @@ class Editor:
         return self.selector
 
     def start(self, title: str, function: _Function, *arguments: object, **how: Any) -> Job:
-        """A function of `pipeline`, by name, is given the project's file once all is saved there."""
+        """A function of `pipeline`, by name, is given the project's file once all is saved."""
         project = self.project
         if not isinstance(function, str):
             return self.jobs.start(title, function, *arguments, **how)
@@ -98,7 +98,7 @@ class Editor:
         suffixes: Sequence[str] = EXPORT_SUFFIXES,
         *inputs: str,
     ) -> Path:
-        """Beside the project unless a path is given. It may have files that it has not saved yet."""
+        """Beside the project unless a path is given. It may name files that are not saved yet."""
         project = self.project
         if not path:
             return beside(
@@ -112,7 +112,7 @@ class Editor:
         return output
 
     def keep_shown_keys(self) -> None:
-        """For a job, which reads them from the file: new ones are not saved until they are edited."""
+        """For a job, which reads them from the file: new ones are saved only when edited."""
         for _, need in needs(self.stage.shot):
             if isinstance(need.source, KeysSource):
                 self.project.keep_keys(self.project.keys(need.source))

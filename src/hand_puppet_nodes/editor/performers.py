@@ -19,7 +19,6 @@ from hand_puppet_nodes.geometry.quaternions import (
     rotate,
 )
 from hand_puppet_nodes.geometry.vectors import LEFT, moved, sub, vec
-from hand_puppet_nodes.graph.requests import Requests
 from hand_puppet_nodes.messages import topics
 from hand_puppet_nodes.performance.hands.frame import PALM, HandFrame
 from hand_puppet_nodes.performance.hands.room import Room, Tracked
@@ -28,6 +27,7 @@ from hand_puppet_nodes.performance.marionette.mapper import View
 from hand_puppet_nodes.posing.grabbing.placement import life_size
 from hand_puppet_nodes.rig.skeleton import Pose
 from hand_puppet_nodes.runtime.node import PuppetNode
+from hand_puppet_nodes.runtime.requests import Requests
 from hand_puppet_nodes.shot.transform import Transform
 
 _SENSOR_SCALE = 4.0  # metres on the stage for each over a fixed sensor

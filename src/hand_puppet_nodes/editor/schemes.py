@@ -4,11 +4,11 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from hand_puppet_nodes.graph.requests import Requests
 from hand_puppet_nodes.motion.cues import Cue
 from hand_puppet_nodes.performance.strings.scheme_file import read_scheme, with_own_scheme
 from hand_puppet_nodes.project.project import Project
 from hand_puppet_nodes.runtime.node import PuppetNode
+from hand_puppet_nodes.runtime.requests import Requests
 
 _MAPPER = "puppet_mapper"
 _ONE_EDIT = 0.4  # seconds between the changes that a slider sends

@@ -1,6 +1,5 @@
 """goals/raw to goals."""
 
-from hand_puppet_nodes.graph.stage import StageNode
 from hand_puppet_nodes.ik.goals import Goals
 from hand_puppet_nodes.messages.diagnostics import Level
 from hand_puppet_nodes.messages.topics import BALANCE, GOALS, RAW_GOALS, RIG
@@ -8,6 +7,7 @@ from hand_puppet_nodes.motion.cues import Action
 from hand_puppet_nodes.performance.strings.lively import LivelyBalancer, LivelySettings
 from hand_puppet_nodes.rig.mannequin import bare_mannequin
 from hand_puppet_nodes.rig.rig import Rig
+from hand_puppet_nodes.runtime.stage_node import StageNode
 
 
 class BalanceControllerNode(StageNode[LivelySettings]):

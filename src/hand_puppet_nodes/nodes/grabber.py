@@ -8,7 +8,6 @@ from hand_puppet_nodes.commands import command
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import user_path
 from hand_puppet_nodes.formats.gamepad_file import read_bindings
-from hand_puppet_nodes.graph.requests import Requests
 from hand_puppet_nodes.messages import topics
 from hand_puppet_nodes.messages.diagnostics import Level
 from hand_puppet_nodes.messages.joy import Joy
@@ -29,6 +28,7 @@ from hand_puppet_nodes.posing.grabbing.strokes import WIIMOTE, Strokes
 from hand_puppet_nodes.posing.state import TimelineState
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.runtime.node import PuppetNode
+from hand_puppet_nodes.runtime.requests import Requests
 from hand_puppet_nodes.runtime.timer import Timer
 
 _TICK = 1 / 30  # counted, not timed, so that a stall of this whole process is not taken for silence

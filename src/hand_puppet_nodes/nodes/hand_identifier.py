@@ -10,8 +10,6 @@ from hand_puppet_nodes.formats.calibration import (
     write_calibration,
 )
 from hand_puppet_nodes.geometry.clock import SECOND
-from hand_puppet_nodes.graph.raw_hands import subscribe_to_raw_hands
-from hand_puppet_nodes.graph.stage import StageNode
 from hand_puppet_nodes.messages.diagnostics import Level
 from hand_puppet_nodes.messages.topics import CALIBRATION, HANDS
 from hand_puppet_nodes.motion.cues import Action, Fingers
@@ -20,6 +18,8 @@ from hand_puppet_nodes.performance.hands.frame import GRACE, HandFrame, Stamper
 from hand_puppet_nodes.performance.hands.identifier import HandIdentifier
 from hand_puppet_nodes.performance.hands.settings import IdentifierSettings
 from hand_puppet_nodes.performance.hands.silence import IDLE_RATE
+from hand_puppet_nodes.runtime.raw_hands import subscribe_to_raw_hands
+from hand_puppet_nodes.runtime.stage_node import StageNode
 from hand_puppet_nodes.runtime.state_publisher import StatePublisher
 
 

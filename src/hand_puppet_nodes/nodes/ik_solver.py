@@ -6,8 +6,6 @@ from typing import Any
 from hand_puppet_nodes.commands import command
 from hand_puppet_nodes.files import is_written_out, user_path
 from hand_puppet_nodes.formats.character import MANNEQUIN, CharacterSettings, load_character
-from hand_puppet_nodes.graph.rig_publisher import RigPublisher
-from hand_puppet_nodes.graph.stage import StageNode
 from hand_puppet_nodes.ik.compiling import Compiler
 from hand_puppet_nodes.ik.goals import Goals
 from hand_puppet_nodes.ik.solver import IkSolver
@@ -25,6 +23,8 @@ from hand_puppet_nodes.messages.topics import (
 from hand_puppet_nodes.motion.base_pose import Compositor
 from hand_puppet_nodes.rig.mannequin import bare_mannequin
 from hand_puppet_nodes.rig.skeleton import Pose
+from hand_puppet_nodes.runtime.rig_publisher import RigPublisher
+from hand_puppet_nodes.runtime.stage_node import StageNode
 
 _VIEWERS_RATE = 30
 _TIMELINE_PATIENCE = 1.0  # seconds, in case its sender died

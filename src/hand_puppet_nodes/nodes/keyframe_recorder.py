@@ -28,8 +28,6 @@ from hand_puppet_nodes.editor.recorder import RecorderSettings
 from hand_puppet_nodes.editor.schemes import OwnSchemes
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import user_path
-from hand_puppet_nodes.graph.raw_hands import subscribe_to_raw_hands
-from hand_puppet_nodes.graph.stage import restore_settings
 from hand_puppet_nodes.jobs.job import Jobs
 from hand_puppet_nodes.messages import topics
 from hand_puppet_nodes.messages.diagnostics import Level
@@ -40,6 +38,8 @@ from hand_puppet_nodes.posing.grab import Grab
 from hand_puppet_nodes.project.lock import claim, claim_default, claim_whole
 from hand_puppet_nodes.project.project import Project
 from hand_puppet_nodes.runtime.node import PuppetNode
+from hand_puppet_nodes.runtime.raw_hands import subscribe_to_raw_hands
+from hand_puppet_nodes.runtime.stage_node import restore_settings
 from hand_puppet_nodes.runtime.state_publisher import StatePublisher
 from hand_puppet_nodes.runtime.timer import Timer
 

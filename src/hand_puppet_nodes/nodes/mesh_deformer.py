@@ -19,7 +19,6 @@ from hand_puppet_nodes.deform.strokes import Strokes
 from hand_puppet_nodes.errors import PuppetError, concerning, listing
 from hand_puppet_nodes.files import user_path
 from hand_puppet_nodes.formats.clip_settings import Naming
-from hand_puppet_nodes.graph.requests import Requests
 from hand_puppet_nodes.jobs.job import WhichJob
 from hand_puppet_nodes.jobs.queue import IDLE, JobQueue
 from hand_puppet_nodes.messages import topics
@@ -30,6 +29,7 @@ from hand_puppet_nodes.posing.grab import Event, Grab
 from hand_puppet_nodes.posing.grabbing.settings import GrabberSettings
 from hand_puppet_nodes.project.outputs import beside, check_export, check_mesh
 from hand_puppet_nodes.runtime.node import PuppetNode
+from hand_puppet_nodes.runtime.requests import Requests
 from hand_puppet_nodes.runtime.state_publisher import StatePublisher
 from hand_puppet_nodes.settings import Settings, setting
 

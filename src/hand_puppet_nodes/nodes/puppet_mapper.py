@@ -7,8 +7,6 @@ from typing import Any
 
 from hand_puppet_nodes.commands import command
 from hand_puppet_nodes.errors import PuppetError, concerning
-from hand_puppet_nodes.graph.device_relay import DeviceRelay
-from hand_puppet_nodes.graph.stage import StageNode
 from hand_puppet_nodes.messages.diagnostics import Level
 from hand_puppet_nodes.messages.topics import (
     BASE_POSE,
@@ -33,6 +31,8 @@ from hand_puppet_nodes.performance.strings.scheme_file import (
     scheme_names,
 )
 from hand_puppet_nodes.rig.rig import Rig
+from hand_puppet_nodes.runtime.device_relay import DeviceRelay
+from hand_puppet_nodes.runtime.stage_node import StageNode
 from hand_puppet_nodes.runtime.state_publisher import StatePublisher
 from hand_puppet_nodes.settings import Settings, setting
 

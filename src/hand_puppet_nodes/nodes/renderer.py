@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from hand_puppet_nodes.commands import command
-from hand_puppet_nodes.graph.studio_link import StudioLink
 from hand_puppet_nodes.messages.diagnostics import Diagnostics, Level
 from hand_puppet_nodes.messages.topics import DIAGNOSTICS, RIG
 from hand_puppet_nodes.nodes import find_node
@@ -14,6 +13,7 @@ from hand_puppet_nodes.studio.access import Access, LocalAccess, NetworkAccess
 from hand_puppet_nodes.studio.browser import open_in_browser
 from hand_puppet_nodes.studio.protocol import Options
 from hand_puppet_nodes.studio.server import StudioServer
+from hand_puppet_nodes.studio.studio_link import StudioLink
 
 _MOST_PUPPETS = 16
 

@@ -72,7 +72,7 @@ def load_actor(
 
 
 def clip_strip(store: Store, source: ClipSource, rig: int, progress: Progress) -> Strip:
-    """It is refused now if it could not be retargeted, which may take long and is left for later."""
+    """It is refused now if it could not be retargeted, which is slow and is left for later."""
     opened = _opened(store, source)
     with concerning(source.file.name):
         if not stored_rig(store, rig).skeleton.names[1:]:

@@ -21,7 +21,7 @@ _UNCHANGED = 1e-5
 
 
 class KeySpace:
-    """How keys are seen. These are as they are stored; a strip's may be moved, or added to others."""
+    """How keys are seen. These are as stored; a strip's may be moved, or added to others."""
 
     grounded = True
 
@@ -112,7 +112,7 @@ class KeyEditor:
         return self._key(f"Keyed frame {self.frame}", self.posture(), self._chosen(joints))
 
     def keyed(self, posture: Floats, values: dict[str, float], usual: dict[str, float]) -> Timeline:
-        """With these at the cursor, and nothing kept. A new channel starts from its `usual` value."""
+        """With these at the cursor, and nothing kept. A new channel starts as is `usual`."""
         first, key = self.timeline.keys[0], self._new_key(posture, self._rows([]))
         starts = (
             [replace(first, values=usual | dict(first.values))]

@@ -1,7 +1,7 @@
 """From one motion into the next, with no jump, and with no planted foot sliding.
 
-The body fades across. Each foot follows the first motion exactly, changes over in one step, and then
-follows the second. That step is one that it takes anyway, if there is one near enough.
+The body fades across. Each foot follows the first motion exactly, changes over in one step, and
+then follows the second. That step is one that it takes anyway, if there is one near enough.
 """
 
 import math
@@ -85,7 +85,7 @@ class Transition:
 
     @cached_property
     def _waiting(self) -> list[int]:
-        """The joints of each foot that the first motion leaves down, and the second has elsewhere."""
+        """The joints of each foot that the first leaves down, and the second has elsewhere."""
         body, (last, first) = self._rig.body, self._ends
         gaps = np.linalg.norm((body.placed(last) - body.placed(first))[:, :3], axis=1)
         apart = (leg for leg in self._legs if gaps[leg.end] > _UNSEEN[1] * body.rig.leg_length)

@@ -173,7 +173,7 @@ def _place(editor: Editor, arguments: Place) -> str:
 
 @command("shot/link")
 def _link(editor: Editor, arguments: LinkTo) -> str:
-    """Has [another namespace](shots.md#two-performers) perform a character, until it is recorded."""
+    """Has [another namespace](shots.md#two-performers) perform it, until that is recorded."""
     editor.capture.require_rest()
     actor, namespace = (
         editor.selector.character(arguments.actor),

@@ -104,7 +104,7 @@ def _sample(editor: Editor, arguments: Sample) -> str:
 
 
 def _with_sound(editor: Editor, act: Callable[[Sound], str]) -> Answer:
-    """A script may not wait for the audio to open, so this goes behind the jobs that are running."""
+    """A script may not wait for the audio to open, so this goes behind that job."""
 
     def checked(_: object = None) -> str:
         if (sound := editor.selector.shot.sound) is None:

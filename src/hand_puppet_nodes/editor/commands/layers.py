@@ -11,8 +11,8 @@ from hand_puppet_nodes.editor.commands.strips import require_fit
 from hand_puppet_nodes.editor.commands.tracks import adjusted_track
 from hand_puppet_nodes.editor.editor import Editor
 from hand_puppet_nodes.errors import PuppetError
-from hand_puppet_nodes.graph.requests import Requests
 from hand_puppet_nodes.motion.parts import FINGERS, parts_of
+from hand_puppet_nodes.runtime.requests import Requests
 from hand_puppet_nodes.settings import Settings, setting
 from hand_puppet_nodes.shot import edits
 from hand_puppet_nodes.shot.model import LONGEST_SHOT, MOST_TRACKS, Actor, Strip, Track, find

@@ -203,7 +203,7 @@ def _reduce(editor: Editor, arguments: Reduce) -> str:
 
 @command("shot/flatten")
 def _flatten(editor: Editor, arguments: OnActor) -> str:
-    """Starts a job that swaps an actor's tracks for one strip of a new take. Its constraints stay."""
+    """Starts a job that swaps its tracks for one strip of a new take. Its constraints stay."""
     selector, project = editor.at_rest(), editor.project
     shot, actor = selector.shot, selector.character(arguments.actor)
     if not any(actor.strips):

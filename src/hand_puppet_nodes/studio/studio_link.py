@@ -8,9 +8,6 @@ from typing import Any
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.quaternions import from_axes
 from hand_puppet_nodes.geometry.vectors import UP
-from hand_puppet_nodes.graph.edit_queue import EditQueue
-from hand_puppet_nodes.graph.headset_link import HeadsetLink
-from hand_puppet_nodes.graph.page_calls import FindNode, checked_call
 from hand_puppet_nodes.messages import topics
 from hand_puppet_nodes.messages.diagnostics import Diagnostics, Level, Status
 from hand_puppet_nodes.messages.joy import Joy
@@ -23,7 +20,10 @@ from hand_puppet_nodes.runtime.mailbox import Mailbox
 from hand_puppet_nodes.runtime.node import PuppetNode
 from hand_puppet_nodes.runtime.timer import Timer
 from hand_puppet_nodes.studio import protocol
+from hand_puppet_nodes.studio.edit_queue import EditQueue
+from hand_puppet_nodes.studio.headset_link import HeadsetLink
 from hand_puppet_nodes.studio.headset_protocol import Headset
+from hand_puppet_nodes.studio.page_calls import FindNode, checked_call
 from hand_puppet_nodes.studio.posing_protocol import Hold
 from hand_puppet_nodes.studio.tabs import Puppet
 
