@@ -37,7 +37,10 @@ def commands(pick, state, cup):
         "adjust_strip": {"strip": strip}
         | pick.choice([{"start": time}, {"repeats": 2}, {"speed": 2}, {"mirror": flag}]),
         "adjust_track": {"track": track, pick.choice(["mute", "solo", "additive", "hold"]): flag},
-        **dict.fromkeys(["duplicate_strip", "delete_strip", "restore", "reduce"], {"strip": strip}),
+        **{
+            name: {"strip": strip}
+            for name in ["duplicate_strip", "delete_strip", "restore", "reduce"]
+        },
         "split_strip": {"strip": strip, "at": time},
         "flatten": {"actor": actor},
         "hold": {"actor": actor, "start": time, "snap": flag},
@@ -47,11 +50,13 @@ def commands(pick, state, cup):
         "delete_constraint": {"constraint": constraint},
         "seek": {"seconds": time},
         "switch": {"shot": pick.choice(state["shots"])["id"]},
-        **dict.fromkeys(["play", "open", "duplicate", "delete", "pause"], {}),
+        **{name: {} for name in ["play", "open", "duplicate", "delete", "pause"]},
     }
     return {f"shot/{name}": arguments for name, arguments in shot.items()} | {
-        **dict.fromkeys(["record", "stop", "undo", "redo", "play", "delete", "open_clip"], {}),
-        **dict.fromkeys(["layers/base", "timeline/load", "timeline/key", "timeline/mirror"], {}),
+        **{name: {} for name in ["record", "stop", "undo", "redo", "play", "delete", "open_clip"]},
+        **{
+            name: {} for name in ["layers/base", "timeline/load", "timeline/key", "timeline/mirror"]
+        },
         "timeline/drag": {"actor": actor, "part": "leftHand", "z": 0.2},
         "layers/arm": {"actor": actor, "parts": pick.choice(["arms", "body"])},
         "layers/punch": {"start": time},
@@ -73,8 +78,8 @@ def test_no_command_is_a_fault_and_undo_and_reopening_lose_nothing(stepped, tmp_
     def finish():
         editor.until(lambda: all(job["state"] != "running" for job in editor.jobs()["jobs"]))
 
-    editor.take(0.4)
     first = work()
+    editor.take(0.4)
     for _ in range(150):
         name, arguments = pick.choice([*commands(pick, editor.state(), cup).items()])
         reply = editor.ask(name, **arguments)
@@ -89,7 +94,7 @@ def test_no_command_is_a_fault_and_undo_and_reopening_lose_nothing(stepped, tmp_
     editor = Editor(stepped, "project:=a.puppet")
     finish()
     assert work() == last
-    while editor.project()["undo"] not in ("", "Recorded Take 1"):
+    while editor.project()["undo"]:
         finish()
         editor.do("undo")
-    assert editor.project()["undo"] == "" or work() == first
+    assert work() == first

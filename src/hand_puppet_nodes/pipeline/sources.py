@@ -61,14 +61,15 @@ _STILL = 1.0  # seconds for which a clip of one pose lasts
 
 def load_actor(
     store: Store, source: str, kind: str, roles: str, progress: Progress
-) -> tuple[Kind, Rig]:
+) -> tuple[Kind, Rig, list[str]]:
+    """With any notes on it."""
     if kind == "prop" or (kind == "auto" and source != MANNEQUIN and not is_character(source)):
         rig, model = load_prop(source)
         keep_character(store, rig, model)
-        return "prop", rig
+        return "prop", rig, []
     character = load_character(source, roles)
     keep_character(store, character.rig, character.gltf)
-    return "character", character.rig
+    return "character", character.rig, character.notes
 
 
 def clip_strip(store: Store, source: ClipSource, rig: int, progress: Progress) -> Strip:

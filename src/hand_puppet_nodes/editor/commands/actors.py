@@ -112,12 +112,12 @@ def _add_actor(editor: Editor, arguments: AddActor) -> Answer:
             selector.select(actor)
         return done
 
-    def keep(loaded: tuple[Kind, Rig]) -> str:
-        project.keep_rig(loaded[1])
-        if loaded[0] == "character":
-            files = {"character": loaded[1].mesh.path, "roles": roles}
-            editor.stage.casting.note_files(loaded[1].id, files)
-        return add(*loaded)
+    def keep(loaded: tuple[Kind, Rig, list[str]]) -> str:
+        kind, rig, notes = loaded
+        project.keep_rig(rig)
+        if kind == "character":
+            editor.stage.casting.note_files(rig.id, {"character": rig.mesh.path, "roles": roles})
+        return ". ".join([add(kind, rig), *notes])
 
     if arguments.kind == "camera":
         return add("camera", CAMERA)

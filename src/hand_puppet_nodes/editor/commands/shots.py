@@ -149,7 +149,7 @@ def _new(editor: Editor, arguments: NewShot) -> str:
 def _duplicate(editor: Editor, arguments: NewShot) -> str:
     """Copies the shot, and opens the copy."""
     shot = editor.at_rest().shot
-    return _add(editor, "Copied it as", replace(shot, name=f"{shot.name} copy"), arguments)
+    return _add(editor, "Made", replace(shot, name=f"{shot.name} copy"), arguments)
 
 
 @command("shot/switch")
