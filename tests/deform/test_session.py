@@ -10,7 +10,7 @@ from hand_puppet_nodes.formats.clip_settings import Naming
 from hand_puppet_nodes.formats.meshes import obj, read_mesh
 from hand_puppet_nodes.geometry.quaternions import IDENTITY
 from hand_puppet_nodes.pipeline.mesh_export import export_mesh
-from hand_puppet_nodes.takes.outputs import check_mesh
+from hand_puppet_nodes.project.outputs import check_mesh
 from tests.support.commands import saved
 from tests.support.data import data_file
 from tests.support.meshes import bar, ends

@@ -11,6 +11,7 @@ import pytest
 from hand_puppet_nodes.devices.demo import Demo
 from hand_puppet_nodes.formats.character import load_character
 from hand_puppet_nodes.messages import topics
+from hand_puppet_nodes.motion.cues import Cue
 from hand_puppet_nodes.project.chunks import HANDS
 from hand_puppet_nodes.project.store import Store
 from tests.support.commands import run, saved
@@ -168,3 +169,12 @@ def test_edited_contacts_and_replaced_meshes_outlast_the_launch(stepped, tmp_pat
     editor.do("delete_mesh", mesh="bb")
     editor.until(lambda: not kept()["others"])
     assert editor.ask("undo").message == "Undone: Deleted bb"
+
+
+def test_another_programs_wrong_setting_does_not_spoil_the_project(stepped):
+    editor, wrong = Editor(stepped), {"character": "mannequin", "roles": 0}
+    editor.take(0.2)
+    stepped.send(topics.SETTINGS, Cue("ik_solver", settings=wrong, chosen=wrong))
+    stepped.run(0.2)
+    editor = Editor(stepped)
+    assert (editor.names(), "recovered" in editor.project()["path"]) == (["Take 1"], False)

@@ -13,13 +13,11 @@ from hypothesis import strategies as st
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.messages import topics
 from hand_puppet_nodes.messages.joy import Joy
-from hand_puppet_nodes.motion.cues import Cue
 from hand_puppet_nodes.performance.hands.frame import HandFrame
 from hand_puppet_nodes.pipeline.performance import Performer
 from hand_puppet_nodes.pipeline.tuning import Tuning
 from hand_puppet_nodes.posing.gamepad.remote import Remote
 from hand_puppet_nodes.posing.state import TimelineState
-from hand_puppet_nodes.posing.timeline import Timeline
 from hand_puppet_nodes.rig.skeleton import Pose
 from tests.support.data import recording
 from tests.support.hands import hand
@@ -140,7 +138,7 @@ def test_an_impossible_timeline_is_refused_or_selects_the_hips(mannequin):
         through(topics.TIMELINE, msgspec.structs.replace(state, fps=0.0))
 
 
-def test_a_pose_of_the_wrong_size_or_a_wrong_setting_does_not_spoil_a_project(tmp_path, mannequin):
+def test_a_pose_of_the_wrong_size_does_not_spoil_a_project(tmp_path, mannequin):
     session = Session(tmp_path / "a.puppet", mannequin, count_in=0, from_mark=False)
     frames = [HandFrame(number * 10**7, "") for number in range(5)]
     session.perform(frames)
@@ -149,7 +147,5 @@ def test_a_pose_of_the_wrong_size_or_a_wrong_setting_does_not_spoil_a_project(tm
     session.recorder.hear_pose(Pose(session.stamp + 1, mannequin.id, np.ones((3, 7), np.float32)))
     session.perform(frames)
     assert len({joints.shape for joints in session.stored(session.stop()).values()}) == 1
-    session.recorder.hear_cue(Cue("ik_solver", chosen={"character": "mannequin", "roles": 0}))
-    session.project.set_timeline("", Timeline.new(mannequin))
     session.project.close()
     assert len(session.project.store.takes()) == 1

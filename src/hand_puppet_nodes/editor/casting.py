@@ -66,9 +66,10 @@ class Casting:
             return {"character": self.rig.mesh.path, "roles": ""}
         return settings_for(project.store, rig, own)
 
-    def note_files(self, rig: int, files: Mapping[str, str]) -> None:
+    def note_files(self, rig: int, given: Mapping[str, object]) -> None:
+        files = {name: str(given.get(name) or "") for name in ("character", "roles")}
         if not is_copy(files["character"]):
-            self._project.note(files=self._project.catalogue.files | {rig: dict(files)})
+            self._project.note(files=self._project.catalogue.files | {rig: files})
 
     def is_choice(self, rig: Rig) -> bool:
         """Whether it is the user's, and not one that was asked for."""
@@ -104,7 +105,7 @@ class Casting:
         if wanted == self.rig.id:
             self._refused = None
             self._keep_settings(self.rig)
-        elif wanted != self._refused:
+        elif wanted != self._refused and self._can_be_found(wanted):
             self._asked = wanted, ""
             try:
                 files = self.files(wanted)
@@ -148,6 +149,10 @@ class Casting:
                 rig = corrected
         self._refused = None
         self.recast(_CHANGED, work, rig)
+
+    def _can_be_found(self, rig: int) -> bool:
+        """A new one's copy may still be on its way to the project's file."""
+        return rig in self._project.catalogue.files or rig in self._project.stored_rigs
 
     def _keep_settings(self, rig: Rig) -> None:
         """Not those of a take's character, which only borrows the stage."""
