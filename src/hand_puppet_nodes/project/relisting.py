@@ -53,13 +53,14 @@ def relist(store: Store, rows: _Rows, damaged: set[str]) -> str:
     """It has the chunks, characters and blobs. The `damaged` tables may have lost rows."""
     catalogue = (rows["catalogue"] or [("",)])[0]
     is_old = not (rows["history"] or catalogue[1:] or store.query("SELECT 1 FROM blobs LIMIT 1"))
-    _restore_characters(store, catalogue[0], is_old)
+    text = catalogue[0]
     lost = (
-        _from_old(store, catalogue[0], rows, damaged)
+        _from_old(store, text, rows, damaged)
         if is_old
         else _from_new(store, rows, *catalogue[:2])
     )
     (catalogue, history), inventory = store.load(), _Inventory(store)
+    _restore_characters(store, text, history.present.work)
     steps = [Step(s.id, s.description, s.shot, inventory.mended(s.read())) for s in history.steps]
     catalogue = _with_its_character(store, catalogue, steps[history.place].work)
     store.save(state=(catalogue, History(tuple(steps), history.place)))
@@ -76,7 +77,7 @@ def _from_old(store: Store, text: str, rows: _Rows, damaged: set[str]) -> list[s
     return lost + ["the audio"] * is_lost
 
 
-def _from_new(store: Store, rows: _Rows, text: str, checksum: int = 0) -> list[str]:
+def _from_new(store: Store, rows: _Rows, text: str, checksum: int = -1) -> list[str]:
     """The present is the nearest step that is whole. Poses that no step lists become takes."""
     fields, lost = fields_in(text, Catalogue), []
     catalogue = Catalogue(**fields)
@@ -126,14 +127,22 @@ def _with_layer(store: Store, shot: Shot, take: Take, ids: Iterator[int]) -> Sho
     return edits.with_actor(shot, edits.with_track(actor, track))
 
 
-def _restore_characters(store: Store, catalogue: str, is_old: bool) -> None:
-    """From their own files. One that has been edited since is another rig, and is purged."""
-    fields = fields_in(catalogue, OldCatalogue if is_old else Catalogue)
+def _restore_characters(store: Store, catalogue: str, work: Work) -> None:
+    """From their own files, where those are still the same."""
+    fields = fields_in(catalogue, OldCatalogue) | fields_in(catalogue, Catalogue)
     named = fields.get("settings", {}).get("ik_solver", {}), fields.get("posed_on", {})
     for files in (*named, *fields.get("files", {}).values(), {}):
-        character, roles = files.get("character") or MANNEQUIN, files.get("roles") or ""
+        character, roles = str(files.get("character") or MANNEQUIN), str(files.get("roles") or "")
         with suppress(PuppetError):
-            keep_character(store, load_character(str(character), str(roles)).rig)
+            wanted = _without_models(store, work)
+            if wanted and (rig := load_character(character, roles).rig).id in wanted:
+                keep_character(store, rig)
+
+
+def _without_models(store: Store, work: Work) -> set[int]:
+    rigs = {take.rig for take in work.takes} | {a.rig for shot in work.shots for a in shot.actors}
+    query = "SELECT id FROM characters WHERE length(glb)"
+    return rigs - {CAMERA.id, *(rig for (rig,) in store.query(query))}
 
 
 class _Inventory:
@@ -188,9 +197,7 @@ class _Inventory:
         sounds = [sum(bool(shot.sound) for shot in work.shots) for work in (before, after)]
         self.kept += ["the audio"] * bool(sounds[1])
         self.lost += ["the audio"] * (sounds[1] < sounds[0])
-        rigs = {one.rig for one in chain(after.takes, *(shot.actors for shot in after.shots))}
-        query = "SELECT id FROM characters WHERE length(glb)"
-        if rigs - {CAMERA.id, *(rig for (rig,) in self._store.query(query))}:
+        if _without_models(self._store, after):
             self.lost.append("the copy of a character, so load its file again before exporting")
 
     def _actor(self, actor: Actor, takes: set[int]) -> Actor:
