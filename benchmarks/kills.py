@@ -14,45 +14,55 @@ from pathlib import Path
 from unittest.mock import patch
 
 import msgspec
+from msgspec import structs
 
 from benchmarks.figure import Figure
 from hand_puppet_nodes.deform.deformation import Deformation
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.character import load_character
+from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.performance.hands.frame import HandFrame
 from hand_puppet_nodes.posing.timeline import Timeline
 from hand_puppet_nodes.project.chunks import HANDS, POSES
-from hand_puppet_nodes.project.meshes import keep_mesh
+from hand_puppet_nodes.project.contents import Recording, key_of
+from hand_puppet_nodes.project.meshes import keep_mesh, read_meshes
 from hand_puppet_nodes.project.project import Project
-from hand_puppet_nodes.takes import layer_edits
-from hand_puppet_nodes.takes.jobs import Workshop
-from hand_puppet_nodes.takes.layer_shelf import read_track
-from hand_puppet_nodes.takes.layer_verbs import Adjust, Arm
-from hand_puppet_nodes.takes.soundtrack import Soundtrack, stored_sound
-from hand_puppet_nodes.takes.verbs import Mixing, OpenAudio
+from hand_puppet_nodes.project.recovery import whole_store
+from hand_puppet_nodes.rig.skeleton import Pose
+from hand_puppet_nodes.shot import edits
+from hand_puppet_nodes.shot.model import Actor, Shot, Sound, StoredFile, Strip, Track
+from hand_puppet_nodes.shot.takes import NO_HANDS, Take
 from tests.support.hands import hand
-from tests.support.layers import Booth
 from tests.support.shots import add_take, beeps, gliding
 from tests.support.takes import Session
 
 KILLS, AT_ONCE = 100, 2
 RATE, LIFE = 100, (1.2, 2.0)  # frames a second; seconds, over the one that may be lost
 SOUND = beeps(5, [1])
+EDITS = "a take's name", "a layer's name", "keys", "a mesh", "audio"
 
 
 def prepare(path, rig):
-    booth = Booth(path, rig)
-    project, clip = booth.project, gliding(rig, 5, 0.1)
-    booth.put_under(clip)
-    layer_edits.adjust(project, Adjust(name="0"))
-    project.rename(add_take(project, rig, clip), "0")
-    project.set_timeline("", replace(Timeline.new(rig), length=1))
-    project.set_deformation("", Deformation(keep_mesh("mesh", ".obj", b"v 0 0 0"), length=1))
-    path.with_suffix(".wav").write_bytes(SOUND)
-    sound = Soundtrack(project, Workshop(project, str), print)
-    sound.open(OpenAudio(path=str(path.with_suffix(".wav"))))
-    sound.close()
-    booth.close()
+    project = Project(path)
+    add_take(project, rig, gliding(rig, 5, 0.1))
+    project.keep_blob(key_of(SOUND), lambda: SOUND)
+    project.note(next_id=10)
+    edit_all(project, rig, keep_mesh("mesh", ".obj", b"v 0 0 0"), 1)
+    project.close()
+
+
+def edit_all(project, rig, mesh, number):
+    """Each edit stores a rising number, so the project tells how far it had got."""
+    first = structs.replace(project.work.takes[0], name=str(number))
+    project.edit("Renamed", project.work.with_take(first))
+    keys = Strip(2, "Keys", project.keep_keys(replace(Timeline.new(rig), length=number)), 1, 0, 1)
+    tracks = Track(3, "Keys", (keys,)), Track(4, str(number), (first.strip(5, 0.0),))
+    shot = edits.with_actor(Shot(1, "Shot"), Actor(6, "Actor", "character", rig.id, tracks=tracks))
+    sound = Sound(StoredFile("a.wav", key_of(SOUND)), 0, float(number))
+    project.edit("Edited the shot", project.work.with_shot(structs.replace(shot, sound=sound)))
+    text = msgspec.json.encode(Deformation(mesh, length=number))
+    project.keep_blob(key_of(text), lambda: text)
+    project.edit("Bent", structs.replace(project.work, meshes=(key_of(text),)))
 
 
 def recording_a_take(path, rig):
@@ -60,60 +70,52 @@ def recording_a_take(path, rig):
     frames = [HandFrame(0, "", (hand("right"),))]
     session.perform(frames)
     session.recorder.record()
-
-    def step(number):
-        session.perform(frames)
-        layer_edits.adjust(session.project, Adjust(name=str(number)))
-        return {"a take": session.stamp, "a layer's name": number}
-
-    return session.project, step
+    return session.project, lambda number: session.perform(frames) or {"a take": session.stamp}
 
 
 def recording_a_layer(path, rig):
-    booth = Booth(path, rig)
-    booth.desk.arm(Arm("arms"))
-    booth.desk.record(0)
-    rows = booth.desk.recording.rows
-    return booth.project, lambda number: booth.wait(1 / RATE) or {"a layer": len(rows)}
+    project, (joints, *_) = Project(path), gliding(rig, 0, 0).joints
+    take = Take(project.new_take_id(), "Arms", "", rig.id, rig.name, NO_HANDS, 0, 0, listed=False)
+    strip = structs.replace(take.strip(7, 0.0), last=60.0)
+    project.begin(Recording(take, 1, 6, Track(8, "Arms", (strip,), ("arms",))))
+
+    def step(number):
+        project.append(take.id, POSES, Pose(stamp := number * SECOND // RATE, rig.id, joints))
+        return {"a layer": stamp}
+
+    return project, step
 
 
 def work(begin, path, rig):
-    """Each edit stores a rising number, so the project tells how far it had got."""
     project, record = begin(path, rig)
-    sound, began = Soundtrack(project, None, print), time.monotonic()
+    mesh, began = read_meshes(project.store, project.work)[0].mesh, time.monotonic()
     with path.with_suffix(".log").open("w", buffering=1) as log:
         for number in count(1):
             now, done = time.monotonic(), record(number)
             if number % 5 == 0:
-                project.rename(project.takes[0], str(number))
-                project.set_timeline("", replace(project.timeline, length=number))
-                project.set_deformation(
-                    "", msgspec.structs.replace(project.deformation, length=number)
-                )
-                sound.adjust(Mixing(offset=number))
-                done |= dict.fromkeys(("a take's name", "keys", "a mesh", "audio"), number)
+                edit_all(project, rig, mesh, number)
+                done |= dict.fromkeys(EDITS, number)
             print(json.dumps([now, done]), file=log)
             time.sleep(max(began + number / RATE - time.monotonic(), 0))
 
 
 def kept(path):
+    if whole_store(path).recovery:
+        raise PuppetError("it is damaged")
     project = Project(path)
-    store, (first, *takes), (base, *layers) = project.store, project.takes, project.stack.layers
-    sound = Soundtrack(project, None, print)
-    ends = [
-        min(take.end, *(max(one.stamp for one in store.read(take.id, t)) for t in (POSES, HANDS)))
-        for take in takes
-    ]
-    rows = [min(len(read_track(store, one)), one.last - one.first + 1) for one in layers]
+    store, (first, *takes), (shot,) = project.store, project.work.takes, project.work.shots
+    keys, base, *layers = shot.actors[0].tracks
+
+    def end(take, *streams):
+        return min(take.end, *(max(one.stamp for one in store.read(take.id, s)) for s in streams))
+
+    numbers = int(first.name), int(base.name), project.keys(keys.strips[0].source).length
+    numbers += (read_meshes(store, project.work)[0].length,)
+    numbers += (shot.sound.offset * (store.blob(shot.sound.file.key) == SOUND),)
     project.close()
-    return {
-        "a take": max(ends, default=0),
-        "a layer": max(rows, default=0),
-        "a take's name": int(first.name),
-        "a layer's name": int(base.name),
-        "keys": project.timeline.length,
-        "a mesh": project.deformation.length,
-        "audio": sound.audio.offset * (stored_sound(store) == SOUND),
+    return dict(zip(EDITS, numbers, strict=True)) | {
+        "a take": max((end(take, POSES, HANDS) for take in takes if take.listed), default=0),
+        "a layer": max((end(take, POSES) for take in takes if layers), default=0),
     }
 
 

@@ -2,6 +2,7 @@
 
 import os
 import random
+import shutil
 import signal
 import subprocess
 import sys
@@ -16,18 +17,16 @@ from hand_puppet_nodes.bags.bag import Channel, Entry
 from hand_puppet_nodes.bags.reader import open_bag
 from hand_puppet_nodes.bags.writer import BagWriter
 from hand_puppet_nodes.project.chunks import POSES
+from hand_puppet_nodes.project.contents import Recording
 from hand_puppet_nodes.project.project import Project
+from hand_puppet_nodes.project.recovery import up_to_date, whole_store
 from hand_puppet_nodes.project.store import Store
 from hand_puppet_nodes.rig.skeleton import Pose
 from hand_puppet_nodes.shot.takes import Take
-from hand_puppet_nodes.takes.jobs import Workshop
-from hand_puppet_nodes.takes.soundtrack import Soundtrack
-from hand_puppet_nodes.takes.verbs import Mixing, OpenAudio
 from tests.support.data import ROOT
-from tests.support.graph import until
-from tests.support.shots import beeps
 
 KILLS, BATCH = 25, 40
+OLD = ROOT / "tests/recordings/version_3.puppet"
 NOISE = np.random.default_rng(0).random((200, 7), np.float32)
 
 
@@ -36,7 +35,7 @@ def saves(kind, path):
     numbers = count(1)
     if kind == "project":
         project = Project(path)
-        project.put(Take(1, "One", "", 0, "", 1, 0, 0, state="recording"))
+        project.begin(Recording(Take(1, "One", "", 0, "", 1, 0, 0)))
         while True:
             for _ in range(BATCH):
                 project.append(1, POSES, Pose(next(numbers), 0, NOISE))
@@ -80,20 +79,47 @@ def test_all_that_was_saved_opens_after_a_kill(tmp_path, kind):
         assert found == [(stamp + 1, NOISE.tobytes()) for stamp in range(len(found))]
 
 
-def test_a_change_to_the_audio_waits_for_another_save(tmp_path):
-    (tmp_path / "a.wav").write_bytes(beeps(1, [0]))
-    project, problems = Project(tmp_path / "a.puppet"), []
-    sound = Soundtrack(project, Workshop(project, str), problems.append)
-    sound.open(OpenAudio(path=str(tmp_path / "a.wav")))
-    until(lambda: sound.audio.name)
-    with project.store.transaction("saved") as database:
-        database.execute("BEGIN IMMEDIATE")
-        sound.adjust(Mixing(offset=2.0))
-        time.sleep(0.1)
-    sound.close()
-    project.close()
-    assert (sound.audio.offset, problems) == (2.0, [])
+def kill_migrations(folder):
+    """At every third thing that it does to a file, until one gets to its end."""
+    writes = {"execute", "executemany", "__exit__", "write", "fsync", "chmod", "replace", "unlink"}
+
+    def watch(frame, event, function):
+        name = getattr(function, "__name__", "")
+        is_read = frame.f_code.co_name in ("query", "is_project", "rows", "_cast", "fill", "_layer")
+        if event == "c_return" and name in writes and not is_read and next(calls) == number:
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    for number in count(0, 3):
+        (folder / str(number)).mkdir()
+        path, calls = Path(shutil.copy(OLD, folder / str(number))), count()
+        if not (child := os.fork()):
+            sys.setprofile(watch)
+            up_to_date(Store(path))
+            os._exit(0)
+        if not os.WIFSIGNALED(os.waitpid(child, 0)[1]):
+            return
+
+
+def test_a_migration_survives_a_kill_at_any_point(tmp_path):
+    subprocess.run(
+        [sys.executable, "-m", "tests.test_kills", "migration", tmp_path], cwd=ROOT, check=True
+    )
+    paths, untouched, found = [*tmp_path.glob(f"*/{OLD.name}")], 0, set()
+    for path in paths:
+        is_untouched = path.read_bytes() == OLD.read_bytes()
+        assert is_untouched or Store(path).version() == 4
+        untouched += is_untouched
+        store = up_to_date(whole_store(path))
+        assert (store.recovery, [*path.parent.iterdir()]) == ("", [path])
+        rows = [
+            tuple(store.query(f"SELECT * FROM {one}")) for one in ("chunks", "blobs", "characters")
+        ]
+        found.add((*rows, store.work().shots))
+    assert (len(found), 8 < untouched < len(paths)) == (1, True)
 
 
 if __name__ == "__main__":  # a process of its own, since one with threads must not fork
-    kill_often(sys.argv[1], Path(sys.argv[2]))
+    if sys.argv[1] == "migration":
+        kill_migrations(Path(sys.argv[2]))
+    else:
+        kill_often(sys.argv[1], Path(sys.argv[2]))

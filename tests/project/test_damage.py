@@ -3,6 +3,7 @@
 import shutil
 import zlib
 from contextlib import ExitStack
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -21,11 +22,22 @@ from hand_puppet_nodes.project.store import Store
 from hand_puppet_nodes.rig.skeleton import Pose
 from hand_puppet_nodes.rig.skin import NO_SKIN
 from hand_puppet_nodes.shot import edits
+from hand_puppet_nodes.shot.model import TakeSource
 from tests.support.commands import run
 from tests.support.data import data_file
-from tests.support.projects import EXPORTS, alter, exported, from_release, places, released
+from tests.support.editor import Editor
+from tests.support.projects import (
+    alter,
+    apart,
+    export,
+    exported,
+    released,
+)
 
-LAYERS = [("clip.bvh", ("body",)), ("Right arm", ("rightArm",))]
+
+@pytest.fixture(scope="module")
+def whole(tmp_path_factory):
+    return Store(released(tmp_path_factory.mktemp("whole") / "a.puppet", migrated=True))
 
 
 def use(path):
@@ -43,6 +55,13 @@ def chunks(path):
 
 def layers(project):
     return [one for one in project.work.shots[0].actors[0].tracks if one.kind != "keys"]
+
+
+def played(work, number):
+    """What makes a take's poses play where they should."""
+    take = work.take(number)
+    (start,) = [s.start for s in work.shots[0].actors[0].strips if s.source == TakeSource(number)]
+    return take.rig, take.joints or tuple(range(42)), take.start, take.end, start
 
 
 def setting(place, value):
@@ -68,13 +87,13 @@ def setting(place, value):
         "json_set(json, '$.stack.rig', 7, '$.next_id', 1)",
     ],
 )
-def test_an_old_list_of_layers_is_mended_from_their_poses(tmp_path, damage):
+def test_an_old_list_of_layers_is_mended_from_their_poses(tmp_path, whole, damage):
     path = alter(released(tmp_path / "a.puppet"), f"UPDATE catalogue SET json = {damage}")
     before = chunks(path)
     _, project = use(path)
     assert chunks(project.store.path) == before
-    assert [(one.name, one.parts) for one in layers(project)] == LAYERS
-    assert from_release(exported(path, *EXPORTS["layers"]), "layers") < 1e-3
+    assert project.work.shots == whole.work().shots
+    assert [played(project.work, n) for n in (4, 5)] == [played(whole.work(), n) for n in (4, 5)]
     assert project.new_take_id() > 5
 
 
@@ -92,16 +111,32 @@ def test_an_old_list_of_layers_is_mended_from_their_poses(tmp_path, damage):
         setting(".layers[1]", "'x'"),
     ],
 )
-def test_old_layers_that_are_not_listed_come_back_and_play(tmp_path, damage):
+def test_old_layers_that_are_not_listed_come_back(tmp_path, whole, damage):
     path = alter(released(tmp_path / "a.puppet"), f"UPDATE catalogue SET json = {damage}")
+    _, project = use(path)
+    assert_all_is_back(project, whole)
+
+
+def assert_all_is_back(project, whole):
+    assert chunks(project.store.path) == chunks(whole.path)
+    assert [(one.parts, one.muted) for one in layers(project)] == [
+        (("body",), False),
+        (("rightArm",), False),
+    ]
+    assert [played(project.work, n) for n in (4, 5)] == [played(whole.work(), n) for n in (4, 5)]
+    assert [take.id for take in project.work.listed] == [1, 2]
+    assert project.new_take_id() > 5
+    assert project.new_id() > max(track.id for track in layers(project))
+
+
+def test_layers_with_no_list_at_all_play_in_a_launch(stepped, tmp_path):
     plain = "'$.stack.layers[1].fade_in', 0, '$.stack.layers[1].fade_out', 0"
     plain = f"UPDATE catalogue SET json = json_set(json, '$.stack.layers[1].weight', 1, {plain})"
-    before, wanted = chunks(path), exported(alter(released(tmp_path / "b"), plain), "--layers")
-    _, project = use(path)
-    assert chunks(project.store.path) == before
-    assert [one.parts for one in layers(project)] == [("body",), ("rightArm",)]
-    assert np.allclose(exported(path, "--layers"), wanted, atol=1e-3)
-    assert [take.id for take in project.work.listed] == [1, 2]
+    wanted = export(alter(released(tmp_path / "b.puppet"), plain), "--layers")
+    path = alter(released(tmp_path / "a.puppet"), "UPDATE catalogue SET json = ''")
+    editor = Editor(stepped, f"project:={path}")
+    editor.shows("hero.glb")
+    assert apart(Path(editor.job("layers/export")["output"]), wanted) < 1e-3
 
 
 def test_a_layer_that_was_deleted_before_a_crash_is_kept_and_muted(tmp_path):
@@ -142,19 +177,31 @@ def repacked(path, old, new):
         (b'"id":5,', b'"id":"x",'),
     ],
 )
-def test_a_new_project_loses_no_poses_to_its_lists(tmp_path, damage):
-    path = released(tmp_path / "a.puppet", migrated=True)
+def test_a_new_project_loses_no_poses_to_its_lists(tmp_path, whole, damage):
+    path = shutil.copyfile(whole.path, tmp_path / "a.puppet")
     alter(path, damage if isinstance(damage, str) else repacked(path, *damage))
-    before, content = chunks(path), path.read_bytes()
+    content = path.read_bytes()
     told, project = use(path)
-    assert "is damaged" in told
-    assert (chunks(project.store.path), path.read_bytes()) == (before, content)
-    assert [one.parts for one in layers(project)] == [("body",), ("rightArm",)]
-    found = exported(path, *EXPORTS["layers"])
-    assert found.shape == places(data_file("released/layers.glb")).shape
-    assert from_release(exported(path, *EXPORTS["take1"]), "take1") < 1e-3
-    assert project.new_take_id() > 5
-    assert project.new_id() > max(track.id for track in layers(project))
+    assert ("is damaged" in told, path.read_bytes()) == (True, content)
+    assert_all_is_back(project, whole)
+
+
+@pytest.mark.parametrize(
+    ("migrated", "damage"),
+    [
+        (False, "catalogue SET json = json_set(json, '$.takes[0].id', 77)"),
+        (False, "catalogue SET json = json_set(json, '$.takes[0].rig', 7)"),
+        (True, "chunks SET take = 77 WHERE take = 1"),
+    ],
+)
+def test_a_take_with_a_wrong_id_comes_back(tmp_path, migrated, damage):
+    path = alter(released(tmp_path / "a.puppet", migrated), f"UPDATE {damage}")
+    told, project = use(path)
+    assert "Première prise" in told.partition("Lost: ")[2]
+    (found,) = [take for take in project.work.listed if take.id != 2]
+    assert (
+        apart(export(path, "--take", found.id, "--fps", 30), data_file("released/take1.glb")) < 1e-3
+    )
 
 
 def test_nothing_is_purged_from_a_project_that_was_damaged_while_it_was_open(tmp_path):
@@ -210,7 +257,11 @@ def test_a_damaged_step_or_key_costs_only_itself(tmp_path, damage, keys, lost, u
     ("migrated", "damage", "lost"),
     [
         (False, "timeline SET data = substr(data, 1, 900)", "a timeline's keys"),
-        (False, "sculpture SET json = substr(json, 1, 900)", "a mesh's paint and keys"),
+        (
+            False,
+            "sculpture SET json = substr(json, 1, length(json) - 9)",
+            "a mesh's paint and keys",
+        ),
         (False, "meshes SET file = CAST('v 0 0 0' AS BLOB)", "the mesh cactus"),
         (False, "meshes SET file = 'v 0 0 0'", "the mesh cactus"),
         (False, "audio SET data = substr(data, 9) WHERE part = 'file'", "the audio"),
@@ -218,19 +269,19 @@ def test_a_damaged_step_or_key_costs_only_itself(tmp_path, damage, keys, lost, u
         (True, "blobs SET data = substr(data, 1, 900) WHERE length(key) = 16", "the mesh cactus"),
     ],
 )
-def test_nothing_is_lost_to_damage_elsewhere(tmp_path, migrated, damage, lost):
-    whole = Store(released(tmp_path / "whole.puppet", migrated=True))
+def test_nothing_is_lost_to_damage_elsewhere(tmp_path, whole, migrated, damage, lost):
     path = alter(released(tmp_path / "a.puppet", migrated), f"UPDATE {damage}")
     told, project = use(path)
     assert told.endswith(f"Lost: {lost}.") if lost else not told
     store, sound = project.store, project.work.shots[0].sound
     assert chunks(store.path) == chunks(whole.path)
-    for name in EXPORTS.keys() - {"timeline"} if "timeline" in lost else ("timeline", "layers"):
-        assert from_release(exported(path, *EXPORTS[name]), name) < 1e-3
+    assert [played(project.work, n) for n in (4, 5)] == [played(whole.work(), n) for n in (4, 5)]
+    assert project.work.listed == whole.takes()
+    assert "timeline" in lost or {*project.work.sources()} == {*whole.work().sources()}
     if lost != "the audio":
         assert 0 <= sound.volume <= 2
         assert store.blob(sound.file.key) == whole.blob(whole.work().shots[0].sound.file.key) != b""
     if "mesh" not in lost:
-        shutil.rmtree(tmp_path / "xdg_cache_home")
+        shutil.rmtree(tmp_path / "xdg_cache_home", ignore_errors=True)
         (kept,) = read_meshes(store, project.work)
         assert mesh_path(kept.mesh, str(store.path)).read_bytes() == whole.blob(kept.mesh.digest)

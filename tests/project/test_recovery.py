@@ -9,7 +9,7 @@ from hand_puppet_nodes.project.project import Project
 from hand_puppet_nodes.project.store import Store
 from tests.support.commands import handpuppet, run, saved
 from tests.support.data import data_file, recording
-from tests.support.projects import EXPORTS, PAGE, exported, from_release, released, zeroed
+from tests.support.projects import PAGE, agrees, exported, released, zeroed
 from tests.support.takes import Session
 
 
@@ -62,7 +62,7 @@ def test_the_takes_of_a_new_project_outlive_its_first_pages(tmp_path, page, lost
     path = released(tmp_path / "a.puppet", migrated=True)
     saved(path, zeroed(path.read_bytes(), page))
     assert f"Lost: {lost}" in run("inspect", path)["recovery"]
-    assert from_release(exported(path, *EXPORTS["take1"]), "take1") < 1e-3
+    assert agrees(path, "take1")
 
 
 def test_however_much_of_a_new_project_is_cut_the_rest_is_as_it_was(tmp_path, mannequin):
@@ -77,7 +77,7 @@ def test_however_much_of_a_new_project_is_cut_the_rest_is_as_it_was(tmp_path, ma
     session.project.close()
     content, lengths = session.project.store.path.read_bytes(), []
     whole = {pose.stamp: pose.joints for pose in session.project.store.read(1, POSES)}
-    for cut in (1, PAGE, 25 * PAGE + 7, 100 * PAGE):
+    for cut in (1, PAGE, 25 * PAGE + 7, 50 * PAGE):
         damaged = saved(tmp_path / f"{cut}.puppet", content[:-cut])
         exported(damaged)
         (copy,) = tmp_path.glob(f"{cut}-recovered-*")

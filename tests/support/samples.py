@@ -37,6 +37,8 @@ from hand_puppet_nodes.performance.strings.scheme_file import read_scheme
 from hand_puppet_nodes.pipeline.summaries import summarise
 from hand_puppet_nodes.pipeline.takes import take_footage, take_inputs
 from hand_puppet_nodes.pipeline.tuning import Tuning
+from hand_puppet_nodes.project.migration import convert
+from hand_puppet_nodes.project.recovery import open_store
 from hand_puppet_nodes.project.store import Store
 from hand_puppet_nodes.runtime.launch_file import read_launch_file
 from tests.support.bags import write_hands
@@ -257,7 +259,7 @@ _LAUNCH = b"""launch:
 def _stores(folder):
     def project(path):
         summarise(str(path), "")
-        numbers, store = [], Store(path)
+        numbers, store = [], open_store(path)
         for take in store.takes():
             with concerning(path):
                 numbers.append(take_footage(store, take)[1].motion.poses)
@@ -271,8 +273,10 @@ def _stores(folder):
             salvage(path)
             return [frame.stamp for frame in Performance(opened).inputs()]
 
-    for name in ("version_1.puppet", "version_2.puppet"):
+    for name in ("version_1.puppet", "version_2.puppet", "version_3.puppet"):
         yield name, Sample((ROOT / "tests/recordings" / name).read_bytes(), DATABASE, project, 15)
+    newest = convert(Store(ROOT / "tests/recordings/version_3.puppet"), folder / "version_4.puppet")
+    yield newest.path.name, Sample(newest.path.read_bytes(), DATABASE, project, 15)
     (folder / "hands.json").write_text(json.dumps(_leap_frames()))
     whole = open_bag(write_hands(folder / "mcap", read_recording(folder / "hands.json")))
     writer = BagWriter(folder / "sqlite", "sqlite3")

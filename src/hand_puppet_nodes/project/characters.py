@@ -42,11 +42,12 @@ def keep_character(store: Store, rig: Rig, model: Gltf | None = None) -> None:
         glb = b""
     description = msgspec.json.encode(describe(rig)).decode()
     with store.transaction("saved") as database:
-        if not known:
-            row = (rig.id, description, glb)
-            database.execute("INSERT OR REPLACE INTO characters VALUES (?, NULL, ?, ?)", row)
         database.execute("UPDATE characters SET source = NULL WHERE source = ?", [source])
-        database.execute("UPDATE characters SET source = ? WHERE id = ?", [source, rig.id])
+        if known:
+            database.execute("UPDATE characters SET source = ? WHERE id = ?", [source, rig.id])
+        else:
+            row = (rig.id, source, description, glb)
+            database.execute("INSERT OR REPLACE INTO characters VALUES (?, ?, ?, ?)", row)
 
 
 def stored_ids(store: Store) -> list[int]:

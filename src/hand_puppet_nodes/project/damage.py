@@ -66,8 +66,8 @@ def is_damaged(store: Store, thoroughly: bool) -> bool:
             if database.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
                 return True
             tables = {name for (name,) in database.execute("SELECT name FROM sqlite_master")}
-            if "history" in tables:
-                read_state(database)
+            if "history" in tables and not _has_its_takes(database):
+                return True
             database.rollback()
             tables -= set() if thoroughly or size <= _LARGEST_READ else _LARGE
             if not all(_has_whole_rows(database, one) for one in tables & _CHECKS.keys()):
@@ -75,12 +75,19 @@ def is_damaged(store: Store, thoroughly: bool) -> bool:
     except sqlite3.Error as error:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         return code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
-    except (ValueError, TypeError):  # also of SQLite's own message, which quotes the damage
+    except (PuppetError, ValueError, TypeError):  # SQLite's own message may quote the damage
         return True
     if version == VERSION or "history" in tables:
         return version != VERSION or "history" not in tables
     old = read_rows(store)
     return not is_whole_audio(old.audio) or bool(read_catalogue(store, old.catalogue)[1])
+
+
+def _has_its_takes(database: sqlite3.Connection) -> bool:
+    stored = {take for (take,) in database.execute("SELECT DISTINCT take FROM chunks")}
+    return all(
+        {take.id, take.hands} & stored for take in read_state(database)[1].present.work.takes
+    )
 
 
 def _has_whole_rows(database: sqlite3.Connection, table: str) -> bool:

@@ -76,7 +76,7 @@ def fill(store: Store, old: OldRows) -> list[str]:
     (was, lost), blobs = read_catalogue(store, old.catalogue), dict(old.meshes)
     settings = {"ik_solver": was.posed_on} | was.settings if was.posed_on else was.settings
     ids = count(max([2, *(layer.id for layer in was.stack.layers)]) + 1)  # a layer keeps its own
-    keys = {
+    keys: dict[int, tuple[Track, ...]] = {
         timeline.rig.id: (_keys(timeline, begins, ids, blobs),) for timeline, begins in timelines
     }
     takes, layers = [take.current() for take in was.takes], dict[int, tuple[Track, ...]]()

@@ -32,7 +32,6 @@ _Frame = Annotated[int, Meta(ge=0, le=600 * FPS)]
 
 class OldTake(Take, frozen=True):
     state: Literal["whole", "recording", "recovered", "deleted"] = "whole"  # type: ignore[assignment]
-    begins: Seconds = 0.0
 
     def current(self) -> Take:
         return replace(
@@ -131,11 +130,11 @@ def read_catalogue(store: Store, text: str) -> tuple[OldCatalogue, list[str]]:
         query = "SELECT max(last) FROM chunks WHERE take = ? AND track IN ('poses', 'hands')"
         end, first = store.query(query, take.id)[0][0] or 0, firsts.get(take.id)
         own = replace(take, end=end, state="recovered") if take.state == "recording" else take
-        fits = not first or (first.rig == own.rig and own.start <= first.stamp <= own.end)
-        if fits and 0 < own.end - own.start < 2 * LONGEST and take.id not in takes:
+        fits = not first or (first.rig == own.rig and first.stamp <= own.end and own.start <= end)
+        if end and fits and 0 < own.end - own.start < 2 * LONGEST and take.id not in takes:
             takes[take.id] = own
-        elif first and take.state != "recording":
-            lost.append(f"the name and trim of {take.name}")
+        elif take.state in ("whole", "recovered"):
+            lost.append(f"the name and trim of {take.name}" if first else take.name)
     layers, entries = [], dict(enumerate(old.stack.layers))
     for number in sorted(firsts.keys() - takes.keys()):
         found = found_take(store, number, first := firsts[number], ends[number])
@@ -172,8 +171,9 @@ def _decoded(text: str) -> tuple[OldCatalogue, list[str]]:
     lost = ["the settings"] * ("settings" not in fields)
     lost += ["the names and trims of any takes called Recovered"] * ("takes" not in fields)
     lost += ["some settings of the layers"] * ("stack" not in fields)
-    stack = OldStack(**fields_in(text.partition('"stack"')[2], OldStack) | {"layers": layers})
-    return OldCatalogue(**{"takes": takes, "stack": stack} | fields), lost or ["some settings"]
+    stack = OldStack(**fields_in(text.partition('"stack"')[2], OldStack))
+    fields = dict[str, Any](takes=takes, stack=replace(stack, layers=layers)) | fields
+    return OldCatalogue(**fields), lost or ["some settings"]
 
 
 def _likeness(entry: OldLayer, number: int, first: Pose) -> int:

@@ -84,10 +84,14 @@ def up_to_date(store: Store) -> Store:
     try:
         migrate(store)
     except PuppetError as error:
-        report = f"{error}."
-        _make(_places(store.path, "upgraded")[1], lambda new: convert(store, new.path) and report)
+        _make(_places(store.path, "upgraded")[1], partial(_upgrade, store, f"{error}."))
         return whole_store(store.path)
     return store
+
+
+def _upgrade(old: Store, reason: str, new: Store) -> str:
+    convert(old, new.path)
+    return reason
 
 
 def _places(path: Path, word: str) -> tuple[Path, Path]:

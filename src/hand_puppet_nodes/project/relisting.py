@@ -55,9 +55,7 @@ def relist(store: Store, rows: _Rows, damaged: set[str]) -> str:
     is_old = not (rows["history"] or catalogue[1:] or store.query("SELECT 1 FROM blobs LIMIT 1"))
     text = catalogue[0]
     lost = (
-        _from_old(store, text, rows, damaged)
-        if is_old
-        else _from_new(store, rows, *catalogue[:2])
+        _from_old(store, text, rows, damaged) if is_old else _from_new(store, rows, *catalogue[:2])
     )
     (catalogue, history), inventory = store.load(), _Inventory(store)
     _restore_characters(store, text, history.present.work)
@@ -81,12 +79,13 @@ def _from_new(store: Store, rows: _Rows, text: str, checksum: int = -1) -> list[
     """The present is the nearest step that is whole. Poses that no step lists become takes."""
     fields, lost = fields_in(text, Catalogue), []
     catalogue = Catalogue(**fields)
-    steps = [*filter(None, map(Step.of, sorted(rows["history"])))] or [*History().steps]
+    steps = [*filter(_is_readable, filter(None, map(Step.of, sorted(rows["history"]))))]
+    has_history, steps = bool(steps), steps or [*History().steps]
     if zlib.crc32(text.encode()) != checksum:
         lost.append("some settings" if "settings" in fields else "the settings")
     wanted = fields.get("step", steps[-1].id)
     place = max(bisect_right([step.id for step in steps], wanted) - 1, 0)
-    if not rows["history"]:
+    if not has_history:
         lost.append("the shots, the history, and the names and trims of the takes")
     elif steps[place].id != wanted:
         lost.append(f"what was done after '{steps[place].description or 'the start'}'")
@@ -107,6 +106,12 @@ def _from_new(store: Store, rows: _Rows, text: str, checksum: int = -1) -> list[
                 work = work.with_shot(_with_layer(store, shot, take, ids))
     store.save(state=(replace(catalogue, next_id=next(ids)), history.amended(work)))
     return lost
+
+
+def _is_readable(step: Step) -> bool:
+    with suppress(PuppetError):
+        return bool(step.read())
+    return False
 
 
 def _with_its_character(store: Store, catalogue: Catalogue, work: Work) -> Catalogue:
@@ -131,7 +136,7 @@ def _restore_characters(store: Store, catalogue: str, work: Work) -> None:
     """From their own files, where those are still the same."""
     fields = fields_in(catalogue, OldCatalogue) | fields_in(catalogue, Catalogue)
     named = fields.get("settings", {}).get("ik_solver", {}), fields.get("posed_on", {})
-    for files in (*named, *fields.get("files", {}).values(), {}):
+    for files in (*named, *fields.get("files", {}).values(), dict[str, str]()):
         character, roles = str(files.get("character") or MANNEQUIN), str(files.get("roles") or "")
         with suppress(PuppetError):
             wanted = _without_models(store, work)

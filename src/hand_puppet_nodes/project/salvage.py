@@ -88,7 +88,7 @@ def parts_in(store: Store, take: Take) -> tuple[str, ...]:
     """The fewest that hold just its joints."""
     if not take.joints:
         return (BODY,)
-    parts, chosen, left = parts_of(stored_rig(store, take.rig)), [], {*take.joints}
+    parts, chosen, left = parts_of(stored_rig(store, take.rig)), list[str](), {*take.joints}
     for name in (BODY, *parts.offered, *(f"#{joint}" for joint in take.joints), "root"):
         if (own := {*parts.joints([name])}) & left and own <= {*take.joints}:
             chosen, left = [*chosen, name], left - own
