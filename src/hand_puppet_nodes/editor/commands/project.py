@@ -24,7 +24,7 @@ class CorrectRoles(OnActor):
 
 @command("undo")
 def _undo(editor: Editor) -> str:
-    """Takes back [the last thing done](takes.md#undo). The answer says what that was."""
+    """Takes back [the last thing done](project.md#undo). The answer says what that was."""
     return _step(editor, -1)
 
 
