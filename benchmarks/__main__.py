@@ -17,6 +17,7 @@ BENCHMARKS = (
     "kills",  # it forks, so it comes before any thread
     "startup",
     "latency",
+    "shot_latency",
     "recording",
     "recovery",
     "solve",
@@ -26,6 +27,7 @@ BENCHMARKS = (
     "hands",
     "keys",
     "posing",
+    "shot",
     "fingers",
     "deform",
     "heavy_mesh",

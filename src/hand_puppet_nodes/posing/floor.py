@@ -9,7 +9,8 @@ from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.geometry.quaternions import arc, multiply, quat, rotate, slerp
 from hand_puppet_nodes.geometry.vectors import DOWN, UP, Vec, moved, sub, vec
 from hand_puppet_nodes.posing.anatomy import Limb
-from hand_puppet_nodes.posing.body import Body, folded_reach
+from hand_puppet_nodes.posing.body import Body
+from hand_puppet_nodes.posing.reaching import folded_reach
 
 SUNK = 2e-4  # metres that count as under it
 TOUCHING = 0.015  # leg lengths above it

@@ -8,15 +8,12 @@ from typing import cast
 import numpy as np
 
 from hand_puppet_nodes.geometry.compiled import Floats
-from hand_puppet_nodes.geometry.easing import eased
 from hand_puppet_nodes.geometry.quaternions import quat, rotate, slerp
 from hand_puppet_nodes.geometry.vectors import add, clamp, lerp, smoothstep, sub, vec
-from hand_puppet_nodes.posing import floor
+from hand_puppet_nodes.posing import curves, floor
 from hand_puppet_nodes.posing.anatomy import Limb
 from hand_puppet_nodes.posing.body import Body
 from hand_puppet_nodes.posing.timeline import (
-    EASED,
-    FITTED,
     INTERPOLATIONS,
     LINEAR,
     STEPPED,
@@ -24,7 +21,6 @@ from hand_puppet_nodes.posing.timeline import (
 )
 
 _SAME_PLACE, _ASTRAY, _LIFTED = 0.008, 0.01, 0.025  # leg lengths
-_STEPPED, _EASED, _FITTED = map(INTERPOLATIONS.index, (STEPPED, EASED, FITTED))
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,11 +41,16 @@ class Player:
         names = {name for key in keys for name in key.values}
         self._channels = {name: [key for key in keys if name in key.values] for name in names}
         self._at = np.array(self.frames, float)
-        self._postures = np.array([key.posture for key in keys])
-        self._kinds = np.array([INTERPOLATIONS.index(key.interpolation) for key in keys])
+        self._postures = np.array([key.posture for key in keys], float)
+        self._kinds = np.array([INTERPOLATIONS.index(key.interpolation) for key in keys], np.int64)
         level = np.zeros((2, *keys[0].posture.shape), np.float32)
-        self._slopes = np.array([level if key.slopes is None else key.slopes for key in keys])
-        rows, places = np.array([key.rows for key in keys]), np.arange(len(keys))[:, None]
+        self._slopes = np.array(
+            [level if key.slopes is None else key.slopes for key in keys], np.float32
+        )
+        rows, places = (
+            np.array([key.rows for key in keys]),
+            np.arange(len(keys), dtype=np.int64)[:, None],
+        )
         self._before = np.maximum.accumulate(np.where(rows, places, 0))
         later = np.minimum.accumulate(np.where(rows, places, len(keys))[::-1])[::-1]
         later = np.vstack([later[1:], np.full(rows.shape[1], len(keys))])
@@ -65,19 +66,20 @@ class Player:
         place = bisect_right(self.frames, frame) - 1
         if self.frames[place] == frame and (self._before[place] == place).all():
             return cast(Floats, self._postures[place].astype(float))
-        shares, spans = self._shares(place, frame), []
+        spans = []
         for limb in self._body.anatomy.limbs:
             first, last = int(self._before[place, limb.top]), int(self._after[place, limb.top])
             plant = self._plant(limb, first, last)
             if plant and (plant.stands or not self._is_carried(limb, first, last)):
-                spans.append((limb, plant, float(shares[limb.top])))
+                share = curves.share_between(self._at, self._kinds, first, last, frame)
+                spans.append((limb, plant, float(share)))
 
         def keep_planted(posture: Floats) -> None:
             for span in spans:
                 self._keep(posture, *span)
 
         posture = self.blended(frame)
-        if self._kinds[place] == _FITTED:  # to lift a foot by so little would snap a straight knee
+        if self._kinds[place] == curves.FITTED:  # to lift a foot so little would snap a knee
             depth = -self._body.lowest(posture)
             posture[-1, 2] += np.clip(depth, 0, _SAME_PLACE * self._body.rig.leg_length)
         return floor.grounded(self._body, posture, keep_planted)
@@ -96,32 +98,8 @@ class Player:
     def blended(self, frame: float) -> Floats:
         """By the curves alone."""
         place = bisect_right(self.frames, frame) - 1
-        before, after = self._before[place], self._after[place]
-        rows = np.arange(len(before))
-        start, end = (self._postures[keys, rows].astype(float) for keys in (before, after))
-        cosines = (start * end).sum(axis=1)
-        signs = np.where(cosines < 0, -1.0, 1.0)
-        angles = np.maximum(np.arccos(np.minimum(abs(cosines), 1)), 1e-6)
-        signs[-1], angles[-1] = 1.0, 1e-6  # the hips' place goes straight
-        shares, fitted = self._shares(place, frame), self._kinds[before] == _FITTED
-        early, late = (np.sin(share * angles) / np.sin(angles) for share in (1 - shares, shares))
-        rise, spans = eased(shares), self._at[after] - self._at[before]
-        early, late = np.where(fitted, 1 - rise, early), np.where(fitted, rise, late)
-        bend = fitted * shares * (1 - shares) * spans
-        posture: Floats = (
-            early[:, None] * start
-            + (late * signs)[:, None] * end
-            + (bend * (1 - shares))[:, None] * self._slopes[before, 1, rows]
-            - (bend * shares * signs)[:, None] * self._slopes[after, 0, rows]
-        )
-        posture[:-1] /= np.linalg.norm(posture[:-1], axis=1, keepdims=True)
-        return posture
-
-    def _shares(self, place: int, frame: float) -> Floats:
-        before, after = self._before[place], self._after[place]
-        shares = (frame - self._at[before]) / np.maximum(self._at[after] - self._at[before], 1)
-        shares *= (after > before) & (self._kinds[before] != _STEPPED)
-        return np.where(self._kinds[before] == _EASED, eased(shares), shares)
+        keys = self._at, self._kinds, self._postures, self._slopes
+        return curves.posture_between(*keys, self._before[place], self._after[place], float(frame))
 
     def _is_carried(self, limb: Limb, first: int, last: int) -> bool:
         """Whether a key between these two moves what the limb hangs from."""
@@ -139,7 +117,7 @@ class Player:
         pivot = toes if moves[toes] < moves[limb.end] else limb.end
         if moves[pivot] > _SAME_PLACE * leg:
             return None
-        if self._kinds[first] == _FITTED:
+        if self._kinds[first] == curves.FITTED:
             # Its curves keep it planted until a key is edited, or hold a step on the spot.
             stray = (body.placed(self.blended(sum(frames) / 2)) - (start + end) / 2)[pivot, :3]
             strays = np.linalg.norm(stray) > _ASTRAY * leg

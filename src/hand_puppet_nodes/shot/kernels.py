@@ -5,8 +5,9 @@ import math
 import numpy as np
 
 from hand_puppet_nodes.geometry.compiled import Flags, Floats, kernel, portable
-from hand_puppet_nodes.geometry.quaternions import IDENTITY, Quat, inverse, multiply, slerp
-from hand_puppet_nodes.geometry.vectors import clamp
+from hand_puppet_nodes.geometry.quaternions import IDENTITY, Quat, inverse, multiply, rotate, slerp
+from hand_puppet_nodes.geometry.vectors import Vec, add, clamp
+from hand_puppet_nodes.posing import curves, reaching
 
 
 @kernel
@@ -54,11 +55,22 @@ def add_change(posture: Floats, start: Floats, end: Floats, rows: Flags, share: 
         posture[last, axis] += share * (end[last, axis] - start[last, axis])
 
 
+@kernel
+def carry(posture: Floats, hips: int, position: Vec, rotation: Quat) -> None:
+    """Rotates and then moves all of it, in place."""
+    place = add(position, rotate(rotation, (posture[-1, 0], posture[-1, 1], posture[-1, 2])))
+    posture[-1, 0], posture[-1, 1], posture[-1, 2] = place
+    _put(posture, hips, multiply(rotation, _row(posture, hips)))
+
+
 def warm_up(posture: Floats) -> None:
     """So that the graph's thread does not compile them."""
     rows, copy = np.ones(len(posture), bool), sample(np.zeros(1), posture[None].astype("f"), 0.0)
     blend(copy, posture, rows, 1.0)
     add_change(copy, posture, posture, rows, 1.0)
+    carry(copy, 0, (0.0, 0.0, 0.0), IDENTITY)
+    curves.warm_up()
+    reaching.warm_up()
 
 
 # By index, since numba counts a reference for each slice, which takes longer than the sums do.

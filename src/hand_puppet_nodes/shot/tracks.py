@@ -18,6 +18,7 @@ class StripPlayer:
         self.strip, self.source, self._track, self._rig = strip, source, track, track.rig
         self.move = Transform.of(strip.placement) if track.travels else UNMOVED
         self.follows = strip.follows and not track.rig.is_rigid
+        self._repeated = 0, UNMOVED, UNMOVED  # the last repeat's number, its `move`, and its own
 
     def posture(self, seconds: float) -> Floats:
         repeat, time = self.strip.source_time(seconds)
@@ -28,11 +29,15 @@ class StripPlayer:
         return self.move_of(repeat).carry(posture, self._rig.hips)
 
     def move_of(self, repeat: int) -> Transform:
-        move, step = self.move, self._step if repeat else UNMOVED
-        while repeat:  # by squaring
-            move = move @ step if repeat & 1 else move
-            step, repeat = step @ step, repeat >> 1
-        return move
+        if not repeat:
+            return self.move
+        if self._repeated[:2] != (repeat, self.move):
+            move, step, left = self.move, self._step, repeat
+            while left:  # by squaring
+                move = move @ step if left & 1 else move
+                step, left = step @ step, left >> 1
+            self._repeated = repeat, self.move, move
+        return self._repeated[2]
 
     def flipped(self, posture: Floats) -> Floats:
         """Between its source's sides and its own."""

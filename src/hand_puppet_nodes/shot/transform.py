@@ -15,6 +15,7 @@ from hand_puppet_nodes.geometry.quaternions import (
     to_euler,
 )
 from hand_puppet_nodes.geometry.vectors import ZERO, Vec, add, scale, vec
+from hand_puppet_nodes.shot import kernels
 from hand_puppet_nodes.shot.model import Placement
 
 
@@ -25,7 +26,7 @@ class Transform(NamedTuple):
     @classmethod
     def of(cls, placement: Placement) -> "Transform":
         rotation = from_euler((placement.roll, placement.pitch, placement.heading))
-        return cls((placement.x, placement.y, placement.z), rotation)
+        return cls((float(placement.x), float(placement.y), float(placement.z)), rotation)
 
     @classmethod
     def of_row(cls, row: Floats) -> "Transform":
@@ -37,7 +38,7 @@ class Transform(NamedTuple):
 
     @classmethod
     def on_floor(cls, x: float, y: float, heading: float) -> "Transform":
-        return cls((x, y, 0.0), from_euler((0.0, 0.0, heading)))
+        return cls((float(x), float(y), 0.0), from_euler((0.0, 0.0, heading)))
 
     @property
     def heading(self) -> float:
@@ -62,7 +63,7 @@ class Transform(NamedTuple):
     def carry(self, posture: Floats, hips: int) -> Floats:
         """Moves a whole posture, in place."""
         if self != UNMOVED:
-            posture[-1, :3], posture[hips] = self @ Transform.of_root(posture, hips)
+            kernels.carry(posture, hips, self.position, self.rotation)
         return posture
 
 
