@@ -18,7 +18,6 @@ class StripPlayer:
         self.strip, self.source, self._track, self._rig = strip, source, track, track.rig
         self.move = Transform.of(strip.placement) if track.travels else UNMOVED
         self.follows = strip.follows and not track.rig.is_rigid
-        self._repeated = 0, UNMOVED, UNMOVED  # the last repeat's number, its `move`, and its own
 
     def posture(self, seconds: float) -> Floats:
         repeat, time = self.strip.source_time(seconds)
@@ -26,18 +25,12 @@ class StripPlayer:
             posture = self._loop.posture(time)
         else:
             posture = self._own(time)
-        return self.move_of(repeat).carry(posture, self._rig.hips)
+        if repeat:  # twice in a kernel is quicker than once by `move_of`
+            self._step.repeated(repeat).carry(posture, self._rig.hips)
+        return self.move.carry(posture, self._rig.hips)
 
     def move_of(self, repeat: int) -> Transform:
-        if not repeat:
-            return self.move
-        if self._repeated[:2] != (repeat, self.move):
-            move, step, left = self.move, self._step, repeat
-            while left:  # by squaring
-                move = move @ step if left & 1 else move
-                step, left = step @ step, left >> 1
-            self._repeated = repeat, self.move, move
-        return self._repeated[2]
+        return self.move @ self._step.repeated(repeat) if repeat else self.move
 
     def flipped(self, posture: Floats) -> Floats:
         """Between its source's sides and its own."""

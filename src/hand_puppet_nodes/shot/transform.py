@@ -1,5 +1,6 @@
 """A rotation followed by a translation."""
 
+import cmath
 import math
 from typing import NamedTuple
 
@@ -59,6 +60,14 @@ class Transform(NamedTuple):
     def inverse(self) -> "Transform":
         back = inverse(self.rotation)
         return Transform(scale(rotate(back, self.position), -1.0), back)
+
+    def repeated(self, count: int) -> "Transform":
+        """For one on the floor, at a cost that does not grow. Its steps are a geometric series."""
+        (x, y, _), (_, _, sine, cosine) = self
+        half = math.atan(sine / cosine) if cosine else math.pi / 2
+        steps = math.sin(count * half) / math.sin(half) if half else count
+        way, angle = complex(x, y) * cmath.rect(steps, (count - 1) * half), count * half
+        return Transform((way.real, way.imag, 0.0), (0.0, 0.0, math.sin(angle), math.cos(angle)))
 
     def carry(self, posture: Floats, hips: int) -> Floats:
         """Moves a whole posture, in place."""
