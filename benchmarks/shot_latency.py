@@ -7,7 +7,7 @@ others each repeat a walk, out of step, so that most frames have a transition in
 import numpy as np
 
 from benchmarks.figure import Figure, Peer, Share
-from benchmarks.latency import delays, dropped, open_tab, scratch, watch
+from benchmarks.latency import cores, delays, dropped, open_tab, scratch, watch
 from tests.support.data import DATA
 
 ROUNDS, OTHERS = 3, 4
@@ -21,15 +21,19 @@ def measure():
             with scratch() as launch:
                 running = launch(f"character:={RIG}", "project:=shot.puppet")
                 open_tab(running.url)
+                probe = launch.probe()
                 if others:
-                    play_others(launch.probe(), others)
-                runs.append(watch(launch.probe(), running.process))
+                    play_others(probe, others)
+                runs.append(watch(probe, running.process))
     ours, name = delays(together), f"with {OTHERS} other actors"
     peer = Peer("with none", np.median(delays(alone)))
     yield Share(f"{name}: median", np.median(ours), "ms", at_most=1.3, peer=peer)
     peer = Peer("with none", np.percentile(delays(alone), 99))
     yield Share(f"{name}: 99th percentile", np.percentile(ours, 99), "ms", peer=peer)
     yield Figure(f"{name}: dropped of {len(ours):,}", dropped(together), at_most=0)
+    yield Share(
+        f"{name}: processor", cores(together), "cores", peer=Peer("with none", cores(alone))
+    )
 
 
 def play_others(probe, count):

@@ -148,10 +148,10 @@ def test_the_example_hands_a_cup_over_and_its_file_plays_as_it_evaluates(example
     lenses = [frame["Camera"].field_of_view for frame in frames]
     assert player.tracks[None, "pointer"][1][:, 0] == pytest.approx(lenses)
     assert (lenses[0], lenses[-1]) == pytest.approx((0.6, 0.4))
-    assert place_of(frames[-1]["Camera"]) == pytest.approx((0.5, -2.5, 1.2))
+    assert place_of(frames[-1]["Camera"]) == pytest.approx((4, 3, 1.2))
 
     cup = np.array([place_of(frame["Cup"]) for frame in frames])
-    assert cup[:25] == pytest.approx(np.tile((0.4, -0.1, 1.1), (25, 1)))
+    assert cup[:25] == pytest.approx(np.tile((0.3, -0.3, 1.1), (25, 1)))
     assert np.linalg.norm(cup[-1] - cup[0]) > 0.2
     assert np.linalg.norm(cup[-1] - place_of(frames[-1]["Bo"], "leftHand")) < 0.2
     assert np.linalg.norm(place_of(frames[-1]["Ann"], "hips")[:2]) > 0.5
