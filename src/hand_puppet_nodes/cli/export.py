@@ -14,7 +14,7 @@ def export(
     project: Annotated[Path, typer.Argument(help="A project file.")],
     which: Annotated[
         str,
-        typer.Argument(metavar="[SHOT]", help="A shot's id or name; else the one that is open."),
+        typer.Argument(metavar="SHOT", help="A shot's id or name; else the one that is open."),
     ] = "",
     output: Annotated[
         Path | None,
@@ -49,7 +49,7 @@ def export(
     if output:
         check_export(output, EXPORT_SUFFIXES, project)
     elif not shot:
-        raise typer.BadParameter("it is needed, except with --shot", param_hint="--output")
+        raise typer.BadParameter("it is needed, except with --shot.", param_hint="--output")
     from hand_puppet_nodes.project.contents import lead
     from hand_puppet_nodes.project.recovery import open_store
     from hand_puppet_nodes.shot import edits
