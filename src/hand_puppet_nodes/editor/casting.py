@@ -15,7 +15,6 @@ from msgspec.structs import replace
 from hand_puppet_nodes.editor.selection import Selector
 from hand_puppet_nodes.errors import PuppetError, printable
 from hand_puppet_nodes.formats.character import MANNEQUIN
-from hand_puppet_nodes.graph.requests import Requests
 from hand_puppet_nodes.jobs.queue import JobQueue
 from hand_puppet_nodes.motion.cues import Cue
 from hand_puppet_nodes.posing.anatomy import keys_carry_over
@@ -24,6 +23,7 @@ from hand_puppet_nodes.project.contents import Work
 from hand_puppet_nodes.project.project import Project
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.runtime.node import PuppetNode
+from hand_puppet_nodes.runtime.requests import Requests
 from hand_puppet_nodes.shot import edits
 from hand_puppet_nodes.shot.model import Actor
 from hand_puppet_nodes.shot.state import NodeSettings
@@ -66,9 +66,10 @@ class Casting:
             return {"character": self.rig.mesh.path, "roles": ""}
         return settings_for(project.store, rig, own)
 
-    def note_files(self, rig: int, files: Mapping[str, str]) -> None:
+    def note_files(self, rig: int, given: Mapping[str, object]) -> None:
+        files = {name: str(given.get(name) or "") for name in ("character", "roles")}
         if not is_copy(files["character"]):
-            self._project.note(files=self._project.catalogue.files | {rig: dict(files)})
+            self._project.note(files=self._project.catalogue.files | {rig: files})
 
     def is_choice(self, rig: Rig) -> bool:
         """Whether it is the user's, and not one that was asked for."""
@@ -104,7 +105,7 @@ class Casting:
         if wanted == self.rig.id:
             self._refused = None
             self._keep_settings(self.rig)
-        elif wanted != self._refused:
+        elif wanted != self._refused and self._can_be_found(wanted):
             self._asked = wanted, ""
             try:
                 files = self.files(wanted)
@@ -148,6 +149,10 @@ class Casting:
                 rig = corrected
         self._refused = None
         self.recast(_CHANGED, work, rig)
+
+    def _can_be_found(self, rig: int) -> bool:
+        """A new one's copy may still be on its way to the project's file."""
+        return rig in self._project.catalogue.files or rig in self._project.stored_rigs
 
     def _keep_settings(self, rig: Rig) -> None:
         """Not those of a take's character, which only borrows the stage."""
