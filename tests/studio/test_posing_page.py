@@ -305,7 +305,7 @@ def edit_the_keys_of_a_clip(animator, page):
     animator.press("Edit keys")
     animator.until(lambda: re.match(r"Put \d\d keys", animator.project()["undo"]))
     animator.face_the_front()
-    expect(page.locator("#timeline")).to_contain_text(f"{len(animator.frames())} keys")
+    expect(page.locator("#timeline")).to_contain_text(f"Key 1 of {len(animator.frames())}")
     page.keyboard.press("Shift+ArrowLeft")
     animator.until(lambda: animator.timeline()["frame"] == 0)
     animator.settled()

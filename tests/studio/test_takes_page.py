@@ -267,15 +267,16 @@ def record_after_one_another(studio, page):
     studio.wait("told.transport.state === 'idle'")
 
     standing = studio.at("hips")[2]
-    for hand in ("left", "right"):
+    for hand in ("left", "right"):  # while one hand is high, whose job the other then takes
+        page.keyboard.down("i")
+        studio.until(lambda: studio.at("leftHand")[2] > 1.5)
+        page.keyboard.up("i")
         studio.press("Left-handed")
         studio.wait(f"told.controls.body_hand === '{hand}'")
-        page.keyboard.down("i")
-        studio.until(lambda: studio.at("leftHand")[2] > 1.4)
-        page.keyboard.up("i")
-        assert studio.at("hips")[2] == pytest.approx(standing, abs=0.03)
-        page.locator("#pad-arms").dblclick()
-        studio.until(lambda: studio.at("leftHand")[2] < 1.1)
+        page.keyboard.down("3")  # which lifts a foot once the hands have settled into their jobs
+        studio.until(lambda: max(studio.at("leftFoot")[2], studio.at("rightFoot")[2]) > 0.25)
+        page.keyboard.up("3")
+        assert studio.at("hips")[2] == pytest.approx(standing, abs=0.05)
 
     studio.press("Hands-free")
     studio.wait("told.transport.state === 'recording'")

@@ -1,23 +1,14 @@
 """The posing page, worked with a mouse and a keyboard."""
 
-import base64
-import io
 from contextlib import suppress
 
 import numpy as np
-from PIL import Image
 from playwright.sync_api import expect
 from scipy.spatial.transform import Rotation
 
 from tests.support.browser import Studio
 
 SHOWN_HEIGHT, HIPS_CONTROL = 1.75, 1.04  # metres on the stage
-ONE_FRAME = """async () => {
-  window.drawing = true;
-  await new Promise(requestAnimationFrame);
-  window.drawing = false;
-  return document.getElementById("stage").toDataURL();
-}"""
 
 
 class Animator(Studio):
@@ -40,11 +31,6 @@ class Animator(Studio):
         """Once the pose is that of the playhead and keeps still, and has been drawn."""
         self.wait("told.timeline.rig === told.pose.rig && told.pose.rig === told.rig.id")
         self.page.evaluate("stillPose()")
-
-    def picture(self):
-        """Of the stage, as red, green and blue. Nothing is drawn at other times."""
-        shot = base64.b64decode(self.page.evaluate(ONE_FRAME).partition(",")[2])
-        return np.array(Image.open(io.BytesIO(shot)).convert("RGB"), int).transpose(2, 0, 1)
 
     def reaches(self, role, place, within=0.02):
         with suppress(AssertionError):  # the next line says more

@@ -30,6 +30,12 @@ DROP = """([name, content, zone]) => {
   const target = zone ? document.querySelector(`#drop [data-use=${zone}]`) : window;
   target.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
 }"""
+ONE_FRAME = """async () => {
+  window.drawing = true;
+  await new Promise(requestAnimationFrame);
+  window.drawing = false;
+  return document.getElementById("stage").toDataURL();
+}"""
 
 expect.set_options(timeout=1000 * PATIENCE)
 
@@ -174,12 +180,16 @@ class Studio:
             (left + width / 2, top + height / 2), (left + across * width, top + down * height)
         )
 
+    def picture(self):
+        """Of the stage, as red, green and blue. Nothing is drawn at other times."""
+        shot = base64.b64decode(self.page.evaluate(ONE_FRAME).partition(",")[2])
+        return np.array(Image.open(io.BytesIO(shot)).convert("RGB"), int).transpose(2, 0, 1)
+
     def top_of_the_wood(self):
-        """The highest row of the screen with the mannequin's colour in it."""
-        red, green, blue = photograph(self.page, 350, 180, 400, 400).transpose(2, 0, 1)
-        return np.flatnonzero(
-            ((red > 130) & (red > green + 15) & (green > blue + 20)).sum(axis=1) > 3
-        )[0]
+        """The highest row of the window with the mannequin's colour in it, under the hands."""
+        red, green, blue = self.picture()[:, 80:]
+        rows = ((red > 130) & (red > green + 15) & (green > blue + 20)).sum(axis=1)
+        return 2 * np.flatnonzero(rows > 1)[0]
 
     def drop(self, name, content, zone=None):
         self.page.evaluate(DROP, [name, base64.b64encode(content).decode(), zone])

@@ -5,7 +5,6 @@ import { Button, Choice, type Item, MenuButton, NumberField } from "../ui/contro
 import { numbers } from "../ui/menu";
 import { SpanBar, SpanLane } from "./lanes";
 import { colourOf, movingJoints, titleOf, toggled } from "./parts";
-import { span } from "./playhead";
 import type { Span } from "./strip-times";
 
 // The transport is told ten times a second, and this part of it seldom changes.
@@ -63,7 +62,7 @@ export function Arming() {
 /** The range that recording covers: drag one out, drag its ends, or type them. */
 export function PunchLane() {
   const { punch } = layering.value;
-  const [start, end] = punch ?? span.value;
+  const [start, end] = punch ?? [0, latest.shot?.end ?? 0];
   const set = ([start, end]: Span) => edit("layers/punch", { start, end });
   const head = (
     <>

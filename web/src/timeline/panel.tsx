@@ -61,7 +61,7 @@ const VIEWS = {
   clip: { Lanes: ClipView, Tools: ClipTools, marks: () => clipKeys.value },
 } satisfies Record<string, View>;
 
-export const chosenView = signal<"strips" | "keys">("strips");
+const chosenView = signal<"strips" | "keys">("strips");
 effect(() => {
   chosenView.value = tool.value === "pose" ? "keys" : "strips";
 });

@@ -25,7 +25,7 @@ import { KeyLane } from "./keys-view";
 import { Bar, Lane, placed, SpanBar, scale, shiftOf, snapMarks } from "./lanes";
 import { colourOf } from "./parts";
 import { fps, seek } from "./playhead";
-import { endOf, type Grip, type Timing, trimmed } from "./strip-times";
+import { endOf, type Grip, type Span, type Timing, trimmed } from "./strip-times";
 
 /** The selected actor's tracks, top one first. Each other actor has one lane, which sums it up. */
 export const StripsView = () => (
@@ -54,7 +54,7 @@ function ActorLane({ actor: one }: { actor: Actor }) {
   );
   const spans = [
     ...one.tracks.flatMap(({ strips }) => strips.map((each) => placed([each.start, endOf(each)]))),
-    ...one.constraints.map((each) => placed(spanOf(each))),
+    ...one.constraints.map((each) => placed(spanOf(one, each))),
   ];
   const advice = isObject(one)
     ? "Move it on the stage and press I to key it, or arm it and record"
@@ -70,7 +70,7 @@ function ActorLane({ actor: one }: { actor: Actor }) {
 const Tracks = ({ actor: one }: { actor: Actor }) => (
   <>
     {one.constraints.map((each) => (
-      <ConstraintLane key={each.id} constraint={each} />
+      <ConstraintLane key={each.id} constraint={each} span={spanOf(one, each)} />
     ))}
     {one.tracks.toReversed().map((track) => (
       <Fragment key={track.id}>
@@ -205,20 +205,21 @@ function StripBar(props: {
   );
 }
 
-const spanOf = ({ start, end }: Constraint): [number, number] => [
-  start,
-  end ?? Math.max(scale.value.extent, start),
-];
+/** A hold lasts no longer than until the next. */
+function spanOf({ constraints }: Actor, { kind, start, end }: Constraint): Span {
+  const later = constraints.filter((one) => kind === "hold" && one.kind === kind && one.start > start);
+  return [start, Math.min(end ?? Math.max(scale.value.extent, start), ...later.map((one) => one.start))];
+}
 
-function ConstraintLane({ constraint }: { constraint: Constraint }) {
-  const [{ id }, words, span] = [constraint, constraintWords(constraint), spanOf(constraint)];
+function ConstraintLane({ constraint, span }: { constraint: Constraint; span: Span }) {
+  const [{ id }, words] = [constraint, constraintWords(constraint)];
   const choose = () => (inspected.value = { kind: "constraint", id });
   const { preview, commit, discard } = transaction("shot/adjust_constraint", {
     constraint: id,
   });
   // One with no end keeps none, unless that end is what is dragged.
   const times = ([start, end]: number[]) =>
-    constraint.end === null && end >= scale.value.extent ? { start } : { start, end };
+    constraint.end === null && (end === span[1] || end >= scale.value.extent) ? { start } : { start, end };
   const head = (
     <Button class="name" on={isInspected("constraint", id)} act={choose}>
       <span>{words}</span>
