@@ -12,7 +12,7 @@ from benchmarks.latency import RATE, watch
 from benchmarks.recording import graph
 from hand_puppet_nodes.project.chunks import POSES
 from hand_puppet_nodes.project.store import Store
-from tests.support.browser import QUIET, UNDRAWN
+from tests.support.browser import QUIET, instrument
 
 MINUTES, SETTLING = 30, 2
 PART = 5  # minutes, at the start and at the end
@@ -52,7 +52,7 @@ def two_tabs(url):
         )
         pages = [browser.new_page(device_scale_factor=0.25) for _ in range(2)]
         for page in pages:
-            page.add_init_script(UNDRAWN)
+            instrument(page)
             page.goto(url)
             page.wait_for_selector("body[data-character]")
         yield [page.context.new_cdp_session(page) for page in pages]

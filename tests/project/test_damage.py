@@ -23,7 +23,7 @@ from hand_puppet_nodes.rig.skeleton import Pose
 from hand_puppet_nodes.rig.skin import NO_SKIN
 from hand_puppet_nodes.shot import edits
 from hand_puppet_nodes.shot.model import TakeSource
-from tests.support.commands import run
+from tests.support.commands import run, saved
 from tests.support.data import data_file
 from tests.support.editor import Editor
 from tests.support.projects import (
@@ -139,6 +139,18 @@ def test_layers_with_no_list_at_all_play_in_a_launch(stepped, tmp_path):
     assert apart(Path(editor.job("layers/export")["output"]), wanted) < 1e-3
 
 
+def test_the_work_on_a_lost_character_comes_back_with_its_file(stepped, tmp_path, whole):
+    ((model,),) = whole.query("SELECT glb FROM characters")
+    path = alter(released(tmp_path / "a.puppet", True), "UPDATE characters SET rig = '{'")
+    editor = Editor(stepped, f"project:={path}")
+    assert editor.names() == ["Première prise", "Take 2"]
+    editor.set("ik_solver", character=str(saved(tmp_path / "hero.glb", model)))
+    editor.shows("hero.glb")
+    editor.settle()
+    output = Path(editor.job("layers/export", fps=30)["output"])
+    assert apart(output, data_file("released/layers.glb")) < 1e-3
+
+
 def test_a_layer_that_was_deleted_before_a_crash_is_kept_and_muted(tmp_path):
     removal = "UPDATE catalogue SET json = json_remove(json, '$.stack.layers[1]')"
     told, project = use(alter(released(tmp_path / "a.puppet"), removal))
@@ -236,6 +248,7 @@ def with_edits(path):
         ("history SET work = x'00' WHERE id > 1", 32, "what was done after 'Renamed'", 1),
         ("history SET work = x'00' WHERE id = 2", 30, "1 of the steps of undo", 2),
         ("blobs SET data = x'00' WHERE key = '{header}'", 31, "some keys", 3),
+        ("blobs SET key = 'other' WHERE key = '{header}'", 31, "some keys", 3),
         ("blobs SET data = x'00' WHERE key = '{keys[5]}'", 29, "some keys", 3),
         ("blobs SET data = x'00' WHERE key = '{keys[0]}'", 30, "some keys", 3),
     ],

@@ -17,6 +17,7 @@ from hand_puppet_nodes.project.history import Step
 from hand_puppet_nodes.project.old_formats import read_catalogue, read_rows, read_timeline
 from hand_puppet_nodes.project.store import VERSION, Store, inflated, read_state
 from hand_puppet_nodes.rig.description import Description
+from hand_puppet_nodes.shot.model import KeysSource
 
 _LARGEST_READ = 128 * MEGABYTE  # to read every row of more would hold up each start for seconds
 _AT_ONCE = 64  # rows; a launch that has the project open can save in between
@@ -66,7 +67,7 @@ def is_damaged(store: Store, thoroughly: bool) -> bool:
             if database.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
                 return True
             tables = {name for (name,) in database.execute("SELECT name FROM sqlite_master")}
-            if "history" in tables and not _has_its_takes(database):
+            if "history" in tables and not _has_its_work(database):
                 return True
             database.rollback()
             tables -= set() if thoroughly or size <= _LARGEST_READ else _LARGE
@@ -83,11 +84,14 @@ def is_damaged(store: Store, thoroughly: bool) -> bool:
     return not is_whole_audio(old.audio) or bool(read_catalogue(store, old.catalogue)[1])
 
 
-def _has_its_takes(database: sqlite3.Connection) -> bool:
+def _has_its_work(database: sqlite3.Connection) -> bool:
+    """The takes, keys, paint and audio that the present step refers to."""
+    work = read_state(database)[1].present.work
+    keys = {one.key for one, _ in work.sources() if isinstance(one, KeysSource)}
+    keys |= {*work.meshes, *(shot.sound.file.key for shot in work.shots if shot.sound)}
+    keys -= {key for (key,) in database.execute("SELECT key FROM blobs")}
     stored = {take for (take,) in database.execute("SELECT DISTINCT take FROM chunks")}
-    return all(
-        {take.id, take.hands} & stored for take in read_state(database)[1].present.work.takes
-    )
+    return not keys and all({take.id, take.hands} & stored for take in work.takes)
 
 
 def _has_whole_rows(database: sqlite3.Connection, table: str) -> bool:

@@ -25,7 +25,7 @@ from hand_puppet_nodes.project.store import Chunk, Store, chunks_of, is_project
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.saving import Saver
 from hand_puppet_nodes.shot.model import KeysSource
-from hand_puppet_nodes.shot.rigs import CAMERA
+from hand_puppet_nodes.shot.rigs import CAMERA, rigid_rig
 from hand_puppet_nodes.shot.takes import MOST_TAKES
 
 T = TypeVar("T")
@@ -45,6 +45,8 @@ class Project:
         self.stepped = (0, "")
         self.stored_rigs: set[int] = set(stored_ids(self.store) if self._exists else ())
         self._rigs: dict[int, Rig] = {CAMERA.id: CAMERA}
+        actors = [actor for shot in self.work.shots for actor in shot.actors]
+        self._lost = {rig for a in actors for rig in (a.rig, *dict(a.former))} - self.stored_rigs
         self._timelines: dict[KeysSource, Timeline] = {}
         self._known: set[str] = set()  # blobs that have been queued
         self._new_rigs: deque[Rig] = deque()
@@ -153,7 +155,10 @@ class Project:
         self._new_rigs.append(rig)
 
     def rig(self, number: int) -> Rig:
+        """A bare joint stands in for one that was lost to damage, until its file is opened."""
         if number not in self._rigs:
+            if number in self._lost and number not in stored_ids(self.store):
+                return rigid_rig(number, "unknown", CAMERA.bulk.trunk, CAMERA.mesh)
             self._rigs[number] = stored_rig(self.store, number)
         return self._rigs[number]
 
