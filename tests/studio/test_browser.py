@@ -45,6 +45,15 @@ def take_over_from_the_demo(studio, page):
     expect(status).to_contain_text("The demo waits for Perform")
     studio.press("Perform", exact=True)
     expect(status).to_contain_text("Playing the synthetic demo")
+    # Left-handed, the demo's other hand waves, and the puppet stays on its feet.
+    studio.until(lambda: studio.at("rightHand")[2] > 1.4 or studio.at("leftHand")[2] > 1.4)
+    studio.press("Left-handed")
+    expect(page.locator("#finger-card h3").first).to_have_text("Left hand")
+    studio.wait("!told.hands.some((one) => one.settled === 1)")
+    studio.wait("told.hands.filter((one) => one.settled === 1).length === 2")
+    studio.until(lambda: studio.at("rightHand")[2] > 1.4 or studio.at("leftHand")[2] > 1.4)
+    assert studio.at("hips")[2] > 0.88
+    studio.press("Left-handed")
     studio.press("Perform with mouse and keys")
     expect(status).to_contain_text("Paused for other hands")
     studio.wait("told.hands.every((one) => one.settled === 1) && told.hands.length === 2")
@@ -111,9 +120,6 @@ def record_trim_and_export(studio, page):
 
 
 def use_the_switches(studio, page):
-    for side in ("Left", "Right"):
-        studio.press("Left-handed")
-        expect(page.locator("#finger-card h3").first).to_have_text(f"{side} hand")
     studio.press("Follow")
     expect(page.get_by_role("button", name="Follow")).to_have_attribute("aria-pressed", "true")
     studio.press("Calibrate fingers")
@@ -125,7 +131,7 @@ def use_the_switches(studio, page):
 def work_the_spare_fingers(studio, page):
     studio.drop("spare.yaml", SPARE_FINGERS.encode())
     expect(page.locator(".finger-keys button:visible")).to_have_count(7)
-    studio.wait("!told.hands.length")
+    studio.wait("!told.hands.some((one) => one.settled === 1)")
     studio.wait("told.hands.filter((one) => one.settled === 1).length === 2")
     for key, role in (("5", "leftUpperArm"), ("6", "rightUpperArm"), ("0", "head")):
         joint = studio.joint(role)

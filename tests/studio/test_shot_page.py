@@ -123,7 +123,9 @@ def key_a_camera(studio, page):
     studio.go_to(0)
     studio.pick("Add", "Camera at this view")
     expect(page.locator("#gate")).to_be_visible()
-    for label, value in zip(("Forward", "Left", "Up", "Heading", "Pitch"), (3, 0, 1, 180, 0), strict=True):
+    for label, value in zip(
+        ("Forward", "Left", "Up", "Heading", "Pitch"), (3, 0, 1, 180, 0), strict=True
+    ):
         studio.enter(label, value)
     page.keyboard.press("i")
     studio.did("Keyed camera at frame 0")
@@ -168,7 +170,9 @@ def arrange_strips(studio, page):
         return [(one["start"], one["first"], one["last"]) for one in studio.strips("mannequin")]
 
     def become(*wanted):
-        studio.until(lambda: len(times()) == len(wanted) and np.allclose(times(), wanted, atol=0.06))
+        studio.until(
+            lambda: len(times()) == len(wanted) and np.allclose(times(), wanted, atol=0.06)
+        )
         studio.page.evaluate("drawn()")
 
     def on(seconds):

@@ -27,9 +27,7 @@ class Headset(Studio):
         emulate(page)
         super().__init__(launch, page, *arguments, name="vr")
         self.timeline, self.project = map(self.probe.latched, ("timeline", "project"))
-        self._poses = self.probe.collect(
-            "pose", qos=1
-        )  # even while the page is cut off
+        self._poses = self.probe.collect("pose", qos=1)  # even while the page is cut off
         self.roles = [joint["role"] for joint in self.rig()["joints"]]
         self.be_patient(60)
 

@@ -22,13 +22,15 @@ class Demo:
             [through(hand.get(name, {0: 0, 1: 0}), times) for hand in hands for name in _CHANNELS]
         ).T
 
-    def frame(self, seconds: float, stamp: int) -> HandFrame:
+    def frame(self, seconds: float, stamp: int, left_handed: bool = False) -> HandFrame:
         row, share = divmod(seconds % self.duration * 100, 1.0)
         values = (1 - share) * self._table[int(row)] + share * self._table[int(row) + 1]
         breath = math.sin(math.tau * round(self.duration / 3.7) * seconds / self.duration)
         hands = []
-        for side, channels in zip((Side.RIGHT, Side.LEFT), values.reshape(2, -1), strict=True):
+        sides, way = (Side.RIGHT, Side.LEFT), -1 if left_handed else 1
+        for side, channels in zip(sides[::way], values.reshape(2, -1), strict=True):
             x, y, z, roll, pitch, yaw, index, middle = channels.tolist()
+            y, roll, yaw = way * y, way * roll, way * yaw
             apart = 0.12 if side is Side.LEFT else -0.12
             position = (x / 100, apart + y / 100, 0.18 + z / 100 + 0.0015 * (breath - 1))
             angles = (math.radians(roll), math.radians(pitch + breath), math.radians(yaw))

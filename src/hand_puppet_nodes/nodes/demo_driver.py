@@ -7,9 +7,10 @@ from hand_puppet_nodes.devices.demo_acts import ACTS
 from hand_puppet_nodes.devices.link import Link, play, ticks
 from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.messages.diagnostics import Level
-from hand_puppet_nodes.messages.topics import CUES, RAW_HANDS, SCHEME, TIMELINE, TRANSPORT
+from hand_puppet_nodes.messages.topics import CONTROLS, CUES, RAW_HANDS, SCHEME, TIMELINE, TRANSPORT
 from hand_puppet_nodes.motion.cues import AT_ONCE, Action, Cue
 from hand_puppet_nodes.performance.hands.frame import HandFrame
+from hand_puppet_nodes.performance.marionette.mapper import Controls
 from hand_puppet_nodes.performance.strings.scheme import SchemeState
 from hand_puppet_nodes.posing.state import TimelineState
 from hand_puppet_nodes.runtime.driver import DriverNode
@@ -17,6 +18,7 @@ from hand_puppet_nodes.settings import Settings, setting
 from hand_puppet_nodes.shot.state import Transport
 
 _COURTESY = 3.0  # seconds after other hands leave
+_CHANGING = 1.0  # and for which its own leave, to come back with each other's jobs
 _FIRST, *_LATER = ACTS
 
 
@@ -40,6 +42,8 @@ class DemoDriverNode(DriverNode[DemoSettings]):
         self._quiet_until, self._rewinding = 0.0, False
         self._editing = self._user_performed = self._user_records = False
         self._transport: Transport | None = None
+        self._left_handed, self._away_until = False, 0.0
+        self.subscribe(CONTROLS, self._follow_handedness)
         self.subscribe(TRANSPORT, self._follow_recording)
         self.subscribe(TIMELINE, self._follow_mode)
         self.subscribe(RAW_HANDS, self._notice)
@@ -54,11 +58,18 @@ class DemoDriverNode(DriverNode[DemoSettings]):
         return (Level.OK, "Paused for other hands") if self._paused() else super().state()
 
     def publish_hands(self, frame: HandFrame) -> None:
-        if not self._paused():
+        if self._is_on():
             super().publish_hands(frame)
+
+    def _is_on(self) -> bool:
+        return not self._paused() and self.monotonic() >= self._away_until
 
     def _paused(self) -> bool:
         return self._editing or self._user_records or self.monotonic() < self._quiet_until
+
+    def _follow_handedness(self, controls: Controls) -> None:
+        if (left_handed := controls.body_hand == "left") != self._left_handed:
+            self._left_handed, self._away_until = left_handed, self.monotonic() + _CHANGING
 
     def _follow_mode(self, state: TimelineState) -> None:
         """Its hands must not take hold of what the user is posing or bending."""
@@ -106,9 +117,9 @@ class DemoDriverNode(DriverNode[DemoSettings]):
         play(link, map(self._frame, ticks(self.settings.rate)))
 
     def _frame(self, stamp: int) -> HandFrame:
-        if self._paused() or self._rewinding:  # it resumes from the top, where its hands settle
+        if not self._is_on() or self._rewinding:  # it resumes from the top, where its hands settle
             self._opening, self._rewinding = stamp, False
         elif stamp - self._opening > self._demo.duration * SECOND:
             self._opening = stamp
             self.post(self._end_act)
-        return self._demo.frame((stamp - self._opening) / SECOND, stamp)
+        return self._demo.frame((stamp - self._opening) / SECOND, stamp, self._left_handed)

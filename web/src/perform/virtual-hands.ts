@@ -18,6 +18,7 @@ export class VirtualHands {
   readonly element = this.panel.element;
   private readonly held = new Set<string>();
   private scheme = "";
+  private bodySide: Side = "right";
   private away = 0; // seconds
   private sinceFlick = FLICK;
   private timer?: number;
@@ -86,7 +87,7 @@ export class VirtualHands {
     const { arms, body, head } = this.panel;
     for (const pad of this.panel.pads) pad.update(this.held, seconds);
     for (const key of this.panel.fingers) key.update(seconds);
-    const bodySide = this.connection.latest.controls?.body_hand ?? "right";
+    const { bodySide } = this;
     const [reach, sway, look] = [arms.shift, body.shift, head.shift];
     const angles: Vec = [0.55 * look.z, -0.95 * look.y, -0.95 * look.x];
     const thrown = this.sinceFlick < FLICK;
@@ -118,12 +119,13 @@ export class VirtualHands {
     const { latest } = this.connection;
     const base = latest.scheme?.scheme.base ?? "marionette";
     const scheme = base || TIES;
-    if (scheme !== this.scheme) this.settleAgain(scheme === TIES);
-    this.scheme = scheme;
+    const bodySide = latest.controls?.body_hand ?? this.bodySide;
+    if (scheme !== this.scheme || bodySide !== this.bodySide) this.settleAgain(scheme === TIES);
+    [this.scheme, this.bodySide] = [scheme, bodySide];
     this.panel.assign(scheme, latest);
   }
 
-  /** A new scheme takes the hands' places as their origins, and ties their fingers' rest too. */
+  /** A new scheme or handedness takes the hands' places as origins, and ties their fingers' rest too. */
   private settleAgain(always: boolean): void {
     const moved = this.panel.pads.some((pad) => pad.shift.length());
     if (always || moved) this.away = AWAY;

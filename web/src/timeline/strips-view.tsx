@@ -207,8 +207,13 @@ function StripBar(props: {
 
 /** A hold lasts no longer than until the next. */
 function spanOf({ constraints }: Actor, { kind, start, end }: Constraint): Span {
-  const later = constraints.filter((one) => kind === "hold" && one.kind === kind && one.start > start);
-  return [start, Math.min(end ?? Math.max(scale.value.extent, start), ...later.map((one) => one.start))];
+  const later = constraints.filter(
+    (one) => kind === "hold" && one.kind === kind && one.start > start,
+  );
+  return [
+    start,
+    Math.min(end ?? Math.max(scale.value.extent, start), ...later.map((one) => one.start)),
+  ];
 }
 
 function ConstraintLane({ constraint, span }: { constraint: Constraint; span: Span }) {
@@ -219,7 +224,9 @@ function ConstraintLane({ constraint, span }: { constraint: Constraint; span: Sp
   });
   // One with no end keeps none, unless that end is what is dragged.
   const times = ([start, end]: number[]) =>
-    constraint.end === null && (end === span[1] || end >= scale.value.extent) ? { start } : { start, end };
+    constraint.end === null && (end === span[1] || end >= scale.value.extent)
+      ? { start }
+      : { start, end };
   const head = (
     <Button class="name" on={isInspected("constraint", id)} act={choose}>
       <span>{words}</span>
