@@ -90,6 +90,7 @@ def cast_and_place(studio, page):
 def hand_the_cup_over(studio, page):
     studio.drop("cup.glb", cup_glb())  # which has no rig, and so is a prop
     expect(studio.field("Name")).to_have_value("cup")
+    assert page.request.get(f"{studio.running.url}/actor/model?rig=7").status == 404
     studio.enter("Up", 1)
     studio.wait(f"named('Actor {studio.actor('cup')['id']}')")
     studio.until(lambda: np.allclose(studio.cup(), (0, 0, 1 + HEIGHT / 2), atol=1e-4))
@@ -153,7 +154,7 @@ def film_and_export(studio, page, folder):
     expect(page.get_by_role("dialog")).to_contain_text("0:00.2, with the audio")
     film = save_film(studio, folder)
     assert (len(film.frames), film.first_sound) == (3, pytest.approx(0.1, abs=0.03))
-    # The cup starts in the mannequin's middle, so look for the zoom in how much of the frame is lit.
+    # As it zooms out, less of the frame is lit.
     lit = [(frame.max(axis=2) > 110).mean() for frame in film.frames]
     assert lit[0] > 1.5 * lit[2] > 0.005
 

@@ -92,7 +92,7 @@ def test_tying_the_wiimote_to_a_fox(launch, page, tmp_path):
     assert "Traceback" not in studio.running.output
 
     store = Store(project)
-    assert '"wiimote"' in store.catalogue().settings["puppet_mapper"]["scheme"]
+    assert '"wiimote"' in store.load()[0].settings["puppet_mapper"]["scheme"]
     live = {pose.stamp: pose.joints for pose in store.read(store.takes()[0].id, POSES)}
     assert np.ptp([*live.values()], axis=0).max() > 0.05
     for source in (project, bag):

@@ -132,6 +132,13 @@ def keep_keys_where_they_belong(studio, page):
     assert plays()
     expect(studio.field("Take name")).to_have_value("Take 1")
 
+    studio.field("Frame").click()  # while it runs
+    page.evaluate("drawn().then(drawn).then(drawn)")
+    keyboard.type("30\n")
+    studio.wait("told.transport.playhead === 1.25 && !told.transport.running")
+    keyboard.press("Space")
+    studio.wait("told.transport.running")
+
     page.locator("#outliner").get_by_role("button", name="_b_.wav").click()
     left, top, width, height = studio.box(studio.field("Volume"))
     studio.pull((left + width / 2, top + height / 2), (left + width * 0.75, top + height / 2))

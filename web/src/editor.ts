@@ -130,7 +130,12 @@ export function step(way: "undo" | "redo"): Promise<boolean> {
   return edit(way);
 }
 
-export const toggleRecording = () => edit(recording.value ? "stop" : "record");
+/** It waits for a strip that has only just been added. Without the graph, `edit` says why not. */
+export async function toggleRecording(): Promise<boolean> {
+  if (recording.value) return edit("stop");
+  await until(() => showing.value !== "shot" || !latest.transport?.loading || !online.value);
+  return edit("record");
+}
 
 /** It puts away a take or a clip. */
 export async function useTool(mode: NonNullable<Settings["mode"]>): Promise<void> {

@@ -171,7 +171,7 @@ export class Actors {
     stage.cover(isAlone || bounds.isEmpty() ? undefined : bounds.getBoundingSphere(new Sphere()));
     const framed = `${this.state?.shot.id} ${characters.length}`;
     if (this.ready.value && actors.every((one) => this.poseOf(one)) && framed !== this.framed) {
-      if (!isAlone) stage.lookFrom(stage.azimuth);
+      if (!isAlone || this.framed) stage.lookFrom(stage.azimuth);
       this.framed = framed;
     }
     const camera = stage.world.visible

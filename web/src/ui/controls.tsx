@@ -164,11 +164,13 @@ export function Segments<const T>(
 /** Enter or leaving it sets it, and Escape takes the typing back. */
 export function TextField(props: Field<string> & { placeholder?: string; unit?: string }) {
   const { draft, shown, commit } = useDraft(props);
-  const [typed, numeric] = [useRef(false), props.unit !== undefined];
+  const [editing, numeric] = [useRef<{ typed: boolean } | undefined>(undefined), props.unit !== undefined];
   const finish = (keep: boolean) => {
-    if (!typed.current) return;
-    typed.current = false;
-    if (keep && draft.value && draft.value[0] !== props.value) commit(draft.value[0]);
+    if (!editing.current) return;
+    const typed = draft.value?.[0] ?? "";
+    const isChanged = keep && (editing.current.typed && typed !== props.value);
+    editing.current = undefined;
+    if (isChanged) commit(typed);
     else draft.value = undefined;
   };
   return (
@@ -182,9 +184,13 @@ export function TextField(props: Field<string> & { placeholder?: string; unit?: 
           placeholder={props.placeholder}
           disabled={props.disabled}
           value={shown}
-          onFocus={({ currentTarget }) => numeric && currentTarget.select()}
+          onFocus={({ currentTarget }) => {
+            // A value that runs on, such as the frame, must keep still to be typed over.
+            [editing.current, draft.value] = [{ typed: false }, [currentTarget.value]];
+            if (numeric) currentTarget.select();
+          }}
           onInput={({ currentTarget }) => {
-            [typed.current, draft.value] = [true, [currentTarget.value]];
+            [editing.current, draft.value] = [{ typed: true }, [currentTarget.value]];
           }}
           onBlur={() => finish(true)}
           onKeyDown={({ key, currentTarget }) => {
