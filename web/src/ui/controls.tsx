@@ -164,11 +164,14 @@ export function Segments<const T>(
 /** Enter or leaving it sets it, and Escape takes the typing back. */
 export function TextField(props: Field<string> & { placeholder?: string; unit?: string }) {
   const { draft, shown, commit } = useDraft(props);
-  const [editing, numeric] = [useRef<{ typed: boolean } | undefined>(undefined), props.unit !== undefined];
+  const [editing, numeric] = [
+    useRef<{ typed: boolean } | undefined>(undefined),
+    props.unit !== undefined,
+  ];
   const finish = (keep: boolean) => {
     if (!editing.current) return;
     const typed = draft.value?.[0] ?? "";
-    const isChanged = keep && (editing.current.typed && typed !== props.value);
+    const isChanged = keep && editing.current.typed && typed !== props.value;
     editing.current = undefined;
     if (isChanged) commit(typed);
     else draft.value = undefined;
