@@ -47,7 +47,8 @@ export function announceJobs(): void {
   jobs.subscribe((all) => {
     const over = all.filter(({ state }) => state !== "running");
     const news = over.findLast(({ id, title }) => !known?.has(id) && !title.startsWith("Sampling"));
-    if (news?.message && known) toast(news.message.replace(news.output, () => fileName(news.output)));
+    if (news?.message && known)
+      toast(news.message.replace(news.output, () => fileName(news.output)));
     if (latest.jobs) known = new Set(over.map(({ id }) => id));
   });
 }
