@@ -10,8 +10,8 @@ from playwright.sync_api import sync_playwright
 from benchmarks.figure import Figure, Peer, Share
 from benchmarks.latency import RATE, watch
 from benchmarks.recording import graph
-from hand_puppet_nodes.project.store import Store
 from hand_puppet_nodes.project.chunks import POSES
+from hand_puppet_nodes.project.store import Store
 from tests.support.browser import QUIET, UNDRAWN
 
 MINUTES, SETTLING = 30, 2

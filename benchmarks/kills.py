@@ -21,14 +21,14 @@ from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.character import load_character
 from hand_puppet_nodes.performance.hands.frame import HandFrame
 from hand_puppet_nodes.posing.timeline import Timeline
+from hand_puppet_nodes.project.chunks import HANDS, POSES
+from hand_puppet_nodes.project.meshes import keep_mesh
+from hand_puppet_nodes.project.project import Project
 from hand_puppet_nodes.takes import layer_edits
 from hand_puppet_nodes.takes.jobs import Workshop
 from hand_puppet_nodes.takes.layer_shelf import read_track
 from hand_puppet_nodes.takes.layer_verbs import Adjust, Arm
-from hand_puppet_nodes.project.project import Project
-from hand_puppet_nodes.project.meshes import keep_mesh
 from hand_puppet_nodes.takes.soundtrack import Soundtrack, stored_sound
-from hand_puppet_nodes.project.chunks import HANDS, POSES
 from hand_puppet_nodes.takes.verbs import Mixing, OpenAudio
 from tests.support.hands import hand
 from tests.support.layers import Booth
@@ -87,7 +87,9 @@ def work(begin, path, rig):
             if number % 5 == 0:
                 project.rename(project.takes[0], str(number))
                 project.set_timeline("", replace(project.timeline, length=number))
-                project.set_deformation("", msgspec.structs.replace(project.deformation, length=number))
+                project.set_deformation(
+                    "", msgspec.structs.replace(project.deformation, length=number)
+                )
                 sound.adjust(Mixing(offset=number))
                 done |= dict.fromkeys(("a take's name", "keys", "a mesh", "audio"), number)
             print(json.dumps([now, done]), file=log)

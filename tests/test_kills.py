@@ -15,13 +15,13 @@ import pytest
 from hand_puppet_nodes.bags.bag import Channel, Entry
 from hand_puppet_nodes.bags.reader import open_bag
 from hand_puppet_nodes.bags.writer import BagWriter
-from hand_puppet_nodes.shot.takes import Take
-from hand_puppet_nodes.rig.skeleton import Pose
-from hand_puppet_nodes.takes.jobs import Workshop
-from hand_puppet_nodes.project.project import Project
-from hand_puppet_nodes.takes.soundtrack import Soundtrack
-from hand_puppet_nodes.project.store import Store
 from hand_puppet_nodes.project.chunks import POSES
+from hand_puppet_nodes.project.project import Project
+from hand_puppet_nodes.project.store import Store
+from hand_puppet_nodes.rig.skeleton import Pose
+from hand_puppet_nodes.shot.takes import Take
+from hand_puppet_nodes.takes.jobs import Workshop
+from hand_puppet_nodes.takes.soundtrack import Soundtrack
 from hand_puppet_nodes.takes.verbs import Mixing, OpenAudio
 from tests.support.data import ROOT
 from tests.support.graph import until

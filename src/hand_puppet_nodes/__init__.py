@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from hand_puppet_nodes._api.operations import (
+        check,
+        edit,
         load_character,
         perform,
         read_clip,
@@ -16,6 +18,7 @@ if TYPE_CHECKING:
     )
     from hand_puppet_nodes._api.shots import Pose, Shot
     from hand_puppet_nodes._api.values import Character, Clip, Keys
+    from hand_puppet_nodes.cleaning.settings import Finding
     from hand_puppet_nodes.errors import PuppetError
 else:
 
@@ -34,11 +37,14 @@ else:
 __all__ = [
     "Character",
     "Clip",
+    "Finding",
     "Keys",
     "Pose",
     "PuppetError",
     "Shot",
     "__version__",
+    "check",
+    "edit",
     "load_character",
     "perform",
     "read_clip",

@@ -5,10 +5,10 @@ import msgspec
 import numpy as np
 import pytest
 
+from hand_puppet_nodes.deform.deformation import Deformation, MeshFile
 from hand_puppet_nodes.deform.editor import MeshEditor
 from hand_puppet_nodes.deform.grips import REST, Grip, Pivots
 from hand_puppet_nodes.deform.pinches import Pinches
-from hand_puppet_nodes.deform.deformation import MeshFile, Deformation
 from hand_puppet_nodes.deform.standing import UPS, likely_up, standing
 from hand_puppet_nodes.deform.strokes import Strokes
 from hand_puppet_nodes.errors import PuppetError

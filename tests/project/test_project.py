@@ -14,9 +14,9 @@ from hand_puppet_nodes.motion.cues import Cue
 from hand_puppet_nodes.pipeline.takes import export_take, take_inputs
 from hand_puppet_nodes.project.characters import stored_settings
 from hand_puppet_nodes.project.lock import claim, claim_default
-from hand_puppet_nodes.takes.playback import Playback
 from hand_puppet_nodes.project.project import Project
 from hand_puppet_nodes.project.store import Store
+from hand_puppet_nodes.takes.playback import Playback
 from tests.support.data import HUMANOIDS, ROOT, data_file
 from tests.support.hands import Script
 from tests.support.takes import Session, farthest

@@ -5,10 +5,10 @@ from functools import cache
 import numpy as np
 import pytest
 
-from hand_puppet_nodes.posing.editor import KeyEditor
 from hand_puppet_nodes.formats.character import load_character
 from hand_puppet_nodes.pipeline.timelines import export_timeline
 from hand_puppet_nodes.posing.body import Body
+from hand_puppet_nodes.posing.editor import KeyEditor
 from hand_puppet_nodes.posing.grab import Event, Grab
 from hand_puppet_nodes.posing.timeline import Timeline
 from tests.support.commands import run

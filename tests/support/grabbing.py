@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from hand_puppet_nodes.posing.editor import KeyEditor
 from hand_puppet_nodes.performance.hands.frame import HandFrame
 from hand_puppet_nodes.performance.hands.identifier import HandIdentifier
 from hand_puppet_nodes.performance.hands.settings import IdentifierSettings
 from hand_puppet_nodes.posing.body import Body
+from hand_puppet_nodes.posing.editor import KeyEditor
 from hand_puppet_nodes.posing.grab import Event
 from hand_puppet_nodes.posing.grabbing.grabber import Grabber
 from hand_puppet_nodes.posing.grabbing.settings import GrabberSettings

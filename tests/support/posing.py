@@ -5,8 +5,8 @@ from functools import cache
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from hand_puppet_nodes.posing.editor import KeyEditor
 from hand_puppet_nodes.posing.body import Body
+from hand_puppet_nodes.posing.editor import KeyEditor
 from hand_puppet_nodes.posing.grab import Event, Grab
 from hand_puppet_nodes.posing.timeline import Timeline
 from tests.support.data import character

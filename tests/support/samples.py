@@ -37,8 +37,8 @@ from hand_puppet_nodes.performance.strings.scheme_file import read_scheme
 from hand_puppet_nodes.pipeline.summaries import summarise
 from hand_puppet_nodes.pipeline.takes import take_footage, take_inputs
 from hand_puppet_nodes.pipeline.tuning import Tuning
-from hand_puppet_nodes.runtime.launch_file import read_launch_file
 from hand_puppet_nodes.project.store import Store
+from hand_puppet_nodes.runtime.launch_file import read_launch_file
 from tests.support.bags import write_hands
 from tests.support.bvh import about_x, body_text
 from tests.support.commands import saved

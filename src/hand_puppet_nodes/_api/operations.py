@@ -1,6 +1,6 @@
 """The API's functions. Each takes the steps of the command that it is named after."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from os import fspath
 from pathlib import Path
 
@@ -8,6 +8,8 @@ from hand_puppet_nodes._api import values
 from hand_puppet_nodes._api.shots import Pose as Pose
 from hand_puppet_nodes._api.shots import Shot, stored_shot
 from hand_puppet_nodes._api.values import Character, Clip, File, Keys, frame_rate, restaged
+from hand_puppet_nodes.cleaning.settings import Finding as Finding
+from hand_puppet_nodes.cleaning.settings import tools_of
 from hand_puppet_nodes.errors import PuppetError, concerning, listing, plainly
 from hand_puppet_nodes.files import EXPORT_SUFFIXES, user_path
 from hand_puppet_nodes.formats import character as characters
@@ -16,6 +18,7 @@ from hand_puppet_nodes.formats.clips import Opened
 from hand_puppet_nodes.formats.contact_file import parse_contacts
 from hand_puppet_nodes.formats.rig_motion import roles_in
 from hand_puppet_nodes.motion.keys.extraction import Keying
+from hand_puppet_nodes.pipeline.cleaning import edited, findings_in
 from hand_puppet_nodes.pipeline.clips import open_clip, parts_by_name
 from hand_puppet_nodes.pipeline.recordings import open_recorded
 from hand_puppet_nodes.pipeline.reduction import reduce
@@ -39,6 +42,8 @@ def read_clip(
     path: File,
     *,
     clip: str | int = "",
+    start: float | None = None,
+    end: float | None = None,
     units: str = "auto",
     up: str = "auto",
     t_pose: str = "auto",
@@ -47,7 +52,10 @@ def read_clip(
     """From a BVH, glTF, GLB, VRM or FBX file, or a project's take; with no calibration frame."""
     wishes = {"clip": str(clip), "units": units, "up": up, "t_pose": t_pose}
     opened = open_clip(
-        user_path(path, "path"), Reading().updated(wishes | {"clip_roles": fspath(roles)})
+        user_path(path, "path"),
+        Reading().updated(wishes | {"clip_roles": fspath(roles)}),
+        start,
+        end,
     )
     with concerning(fspath(path)):
         return Clip(opened, [path, roles])
@@ -108,6 +116,41 @@ def retarget(
     return restaged(clip, staged, clip.notes + loaded.notes, loaded.rig)
 
 
+def edit(
+    clip: Clip,
+    *,
+    start: float | None = None,
+    end: float | None = None,
+    parts: str | Sequence[str] | None = None,
+    ease: float | None = None,
+    trim: bool = False,
+    mirror: bool = False,
+    reverse: bool = False,
+    smooth: bool = False,
+    cutoff: float | None = None,
+    exaggerate: float | None = None,
+    overlap: float | None = None,
+    offset: Sequence[float] | None = None,
+    rotate: Sequence[float] | None = None,
+    plant: bool = False,
+    physics: bool = False,
+    gravity: float | None = None,
+    stretch: float | None = None,
+    speed: Mapping[float, float] | None = None,
+) -> Clip:
+    """With the tools that are given, in this order, on that range and those parts."""
+    tools = tools_of(locals())
+    with concerning(clip.name):
+        staged, notes = edited(clip._staged, tools)
+    return restaged(clip, staged, clip.notes + notes)
+
+
+def check(clip: Clip, *, start: float | None = None, end: float | None = None) -> list[Finding]:
+    """Its faults in that range, in order, each with the tool that mends it."""
+    with concerning(clip.name):
+        return findings_in(clip._staged, start, end)
+
+
 def reduce_to_keys(
     clip: Clip,
     *,
@@ -117,6 +160,7 @@ def reduce_to_keys(
     curves: str = "linear",
     fps: float | None = None,
     format: str = "glb",
+    per_part: bool = False,
 ) -> Keys:
     """The fewest whole poses that hold the tolerance, 10 mm unless given; or `count` of them."""
     if tolerance_mm is not None and count is not None:
@@ -127,6 +171,7 @@ def reduce_to_keys(
         formats = listing(one[1:] for one in EXPORT_SUFFIXES)
         raise PuppetError(f"format must be one of {formats}, not '{format}'")
     wishes = {"tolerance": tolerance_mm, "count": count, "method": method, "curves": curves}
+    wishes["per_part"] = per_part
     keying = Keying().updated({name: value for name, value in wishes.items() if value is not None})
     with concerning(clip.name):
         return Keys(clip, reduce(clip._staged, keying, suffix, frame_rate(fps)))

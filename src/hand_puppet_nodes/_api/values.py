@@ -140,6 +140,17 @@ class Keys:
         """(keys,): seconds."""
         return frozen(self._reduction.played.times[self._reduction.curves.frames])
 
+    @property
+    def parts(self) -> dict[str, Floats]:
+        """The seconds of each part's own keys; empty for whole poses."""
+        times, parts = self._reduction.played.times, self._reduction.curves.parts
+        return {part.name: frozen(times[part.curves.frames]) for part in parts}
+
+    @property
+    def per_channel(self) -> float:
+        """How many keys a channel that moves has, on average."""
+        return self._reduction.keys_per_channel
+
     @cached_property
     def played(self) -> Clip:
         """As the exported file plays, on every frame that the tolerance holds for."""

@@ -10,6 +10,7 @@ import typer
 from hand_puppet_nodes import __version__
 from hand_puppet_nodes.cli.bag import bag
 from hand_puppet_nodes.cli.call import call
+from hand_puppet_nodes.cli.cleaning import check, edit
 from hand_puppet_nodes.cli.convert import convert
 from hand_puppet_nodes.cli.deform import deform
 from hand_puppet_nodes.cli.doctor import doctor
@@ -37,7 +38,7 @@ def _expanding_paths(command: Callable[..., Any]) -> Callable[..., Any]:
 
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-_CLIPS = (convert, retarget, keys, join, cycle)
+_CLIPS = (convert, retarget, edit, check, keys, join, cycle)
 for command in (launch, call, perform, export, *_CLIPS, fingers, deform, identify, inspect, doctor):
     app.command()(command)
 app.add_typer(bag, name="bag")

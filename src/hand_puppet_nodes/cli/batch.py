@@ -57,16 +57,7 @@ def _pairs(source: Path, output: Path, suffix: str) -> list[tuple[Path, Path]]:
         )
     if source.resolve().is_relative_to(output.resolve()):
         raise PuppetError(f"{output}: holds the clips themselves; choose another folder")
-    clips = []
-    for path in source.rglob("*"):
-        hidden = any(part.startswith(".") for part in path.relative_to(source).parts)
-        earlier = path.resolve().is_relative_to(output.resolve())
-        if path.suffix.lower() in CLIP_SUFFIXES and path.is_file() and not (hidden or earlier):
-            clips.append(path.relative_to(source))
-        if len(clips) > _MOST_FILES:
-            raise PuppetError(f"{source}: holds over {_MOST_FILES:,} clips; do a part at a time")
-    if not clips:
-        raise PuppetError(f"{source}: holds no clips ({listing(CLIP_SUFFIXES)})")
+    clips = clips_in(source, output)
     stems = Counter(str(clip.with_suffix("")).casefold() for clip in clips)
 
     def written(clip: Path) -> Path:
@@ -74,7 +65,22 @@ def _pairs(source: Path, output: Path, suffix: str) -> list[tuple[Path, Path]]:
         stem = str(clip.with_suffix(""))
         return output / f"{clip if stems[stem.casefold()] > 1 else stem}{suffix}"
 
-    return [(source / clip, written(clip)) for clip in sorted(clips)]
+    return [(source / clip, written(clip)) for clip in clips]
+
+
+def clips_in(source: Path, output: Path | None = None) -> list[Path]:
+    """From the folder, in order, without any that are hidden or were written to `output`."""
+    clips = []
+    for path in source.rglob("*"):
+        hidden = any(part.startswith(".") for part in path.relative_to(source).parts)
+        earlier = output and path.resolve().is_relative_to(output.resolve())
+        if path.suffix.lower() in CLIP_SUFFIXES and path.is_file() and not (hidden or earlier):
+            clips.append(path.relative_to(source))
+        if len(clips) > _MOST_FILES:
+            raise PuppetError(f"{source}: holds over {_MOST_FILES:,} clips; do a part at a time")
+    if not clips:
+        raise PuppetError(f"{source}: holds no clips ({listing(CLIP_SUFFIXES)})")
+    return sorted(clips)
 
 
 def check_extra(

@@ -59,6 +59,15 @@ TPose = Annotated[
         metavar="drop|keep", help="Take the first frame as a calibration pose, or as motion."
     ),
 ]
+Start = Annotated[
+    float | None, typer.Option(metavar="SECONDS", help="Into the clip; its beginning unless told.")
+]
+End = Annotated[
+    float | None, typer.Option(metavar="SECONDS", help="Into the clip; its end unless told.")
+]
+Onto = Annotated[
+    str, typer.Option(metavar="FILE", help="A character, or mannequin; else the clip's skeleton.")
+]
 ClipRoles = Annotated[str, typer.Option(metavar="YAML", help="A role map for the clip's skeleton.")]
 BvhUnits = Annotated[BvhUnit, typer.Option(case_sensitive=False, help="Of a BVH that is written.")]
 ContactsFile = Annotated[

@@ -13,6 +13,8 @@ def convert(
     output: shared.Output,
     to: shared.To = None,
     clip: shared.WhichClip = "",
+    start: shared.Start = None,
+    end: shared.End = None,
     units: shared.Units = "auto",
     up: shared.Up = "auto",
     t_pose: shared.TPose = "auto",
@@ -30,9 +32,11 @@ def convert(
     reading = shared.reading_of(clip, units, up, t_pose, "")
 
     def work(one: Path, written: Path) -> Report:
-        opened = open_clip(one, reading)
+        opened = open_clip(one, reading, start, end)
         footage = opened.footage.named(Naming(name, only))
-        if dropped := opened.calibrated and reading.t_pose == "drop":
+        if dropped := opened.calibrated and (
+            reading.t_pose == "drop" or (start, end) != (None, None)
+        ):
             footage = footage.after_first_frame()
         with concerning(one):
             kept = opened.calibrated and not dropped

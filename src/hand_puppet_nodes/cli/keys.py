@@ -22,6 +22,9 @@ def keys(
     count: Annotated[
         int | None, typer.Option(min=2, help="So many keys, whatever the error.")
     ] = None,
+    per_part: Annotated[
+        bool, typer.Option("--per-part", help="Give each part keys of its own.")
+    ] = False,
     method: Annotated[
         str,
         typer.Option(
@@ -56,6 +59,8 @@ def keys(
     root: shared.RootOption = shared.Root.auto,
     to: shared.To = None,
     clip: shared.WhichClip = "",
+    start: shared.Start = None,
+    end: shared.End = None,
     units: shared.Units = "auto",
     up: shared.Up = "auto",
     t_pose: shared.TPose = "auto",
@@ -66,7 +71,7 @@ def keys(
     only: Only = False,
     as_json: AsJson = False,
 ) -> None:
-    """Reduce a clip or a take to a few whole-pose keys."""
+    """Reduce a clip or a take to a few keys, of whole poses or for each part."""
     from hand_puppet_nodes.formats.character import load_character
     from hand_puppet_nodes.formats.clip_settings import UNITS, Naming
     from hand_puppet_nodes.formats.contact_file import read_contacts, write_contacts
@@ -84,13 +89,13 @@ def keys(
     check_extra(save_contacts, (".yaml", ".yml"), source, *inputs)
     check_extra(picture, (".png",), source, *inputs)
     wishes = {"tolerance": tolerance, "count": count, "method": method, "curves": curves}
-    wishes |= {"window": window, "levels": levels, "spacing": spacing}
+    wishes |= {"window": window, "levels": levels, "spacing": spacing, "per_part": per_part}
     keying = Keying().updated({name: value for name, value in wishes.items() if value is not None})
     reading = shared.reading_of(clip, units, up, t_pose, clip_roles)
     loaded = load_character(character, roles) if character else None
 
     def work(one: Path, written: Path) -> Report:
-        opened = open_clip(one, reading)
+        opened = open_clip(one, reading, start, end)
         spans = read_contacts(contacts, parts_by_name(opened)) if contacts else {}
         with concerning(one):
             staged = stage(opened, loaded, spans, root)

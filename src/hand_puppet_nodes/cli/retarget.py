@@ -23,6 +23,8 @@ def retarget(
     root: shared.RootOption = shared.Root.auto,
     to: shared.To = None,
     clip: shared.WhichClip = "",
+    start: shared.Start = None,
+    end: shared.End = None,
     units: shared.Units = "auto",
     up: shared.Up = "auto",
     t_pose: shared.TPose = "auto",
@@ -47,7 +49,7 @@ def retarget(
     loaded = load_character(character, roles)
 
     def work(one: Path, written: Path) -> Report:
-        opened = open_clip(one, reading)
+        opened = open_clip(one, reading, start, end)
         spans = read_contacts(contacts, parts_by_name(opened)) if contacts else {}
         with concerning(one):
             staged = stage(opened, loaded, spans, root)

@@ -18,9 +18,6 @@ if TYPE_CHECKING:
 
 Blend = Annotated[float, typer.Option(metavar="SECONDS", help="Over which poses are blended.")]
 Find = Annotated[bool, typer.Option("--find", help="Cut where the poses are most alike.")]
-Onto = Annotated[
-    str, typer.Option(metavar="FILE", help="A character, or mannequin; else the clip's skeleton.")
-]
 
 
 def join(
@@ -34,9 +31,11 @@ def join(
             "--clip", "--take", help="For each file, or several of one, with commas between."
         ),
     ] = "",
+    start: shared.Start = None,
+    end: shared.End = None,
     blend: Blend = 0.5,
     find: Find = False,
-    character: Onto = "",
+    character: shared.Onto = "",
     roles: RoleMap = "",
     units: shared.Units = "auto",
     up: shared.Up = "auto",
@@ -62,7 +61,7 @@ def join(
     readings = [shared.reading_of(name, units, up, t_pose, clip_roles) for name in names]
 
     def sew() -> "Sewn":
-        return seams.join(_parts(sources, readings, character, roles), seam)
+        return seams.join(_parts(sources, readings, character, roles, start, end), seam)
 
     _write(
         sew,
@@ -79,13 +78,15 @@ def cycle(
     source: Annotated[Path, typer.Argument(metavar="CLIP", help="A BVH, glTF, FBX or project.")],
     output: Animated,
     clip: shared.WhichClip = "",
+    start: shared.Start = None,
+    end: shared.End = None,
     blend: Blend = 0.5,
     find: Find = False,
     shortest: Annotated[
         float, typer.Option(metavar="SECONDS", help="That a loop which is found must last.")
     ] = 0.5,
     in_place: Annotated[bool, typer.Option("--in-place", help="Take its travel out.")] = False,
-    character: Onto = "",
+    character: shared.Onto = "",
     roles: RoleMap = "",
     units: shared.Units = "auto",
     up: shared.Up = "auto",
@@ -107,7 +108,9 @@ def cycle(
     reading = shared.reading_of(clip, units, up, t_pose, clip_roles)
 
     def sew() -> "Sewn":
-        return seams.cycle(*_parts([source], [reading], character, roles)[0], cycling, fps or 0.0)
+        return seams.cycle(
+            *_parts([source], [reading], character, roles, start, end)[0], cycling, fps or 0.0
+        )
 
     _write(
         sew,
@@ -121,7 +124,12 @@ def cycle(
 
 
 def _parts(
-    sources: list[Path], readings: list["Reading"], character: str, roles: str
+    sources: list[Path],
+    readings: list["Reading"],
+    character: str,
+    roles: str,
+    start: float | None,
+    end: float | None,
 ) -> list[tuple[str, "Staged"]]:
     from hand_puppet_nodes.formats.character import MANNEQUIN, load_character
     from hand_puppet_nodes.pipeline.clips import open_clip
@@ -130,7 +138,7 @@ def _parts(
     loaded = load_character(character or MANNEQUIN, roles) if character or roles else None
     parts = []
     for source, reading in zip(sources, readings, strict=True):
-        opened = open_clip(source, reading)
+        opened = open_clip(source, reading, start, end)
         with concerning(source):
             name = f"{source} ({reading.clip})" if reading.clip else str(source)
             parts.append((name, stage(opened, loaded, {})))

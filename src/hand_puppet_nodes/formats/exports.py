@@ -39,13 +39,13 @@ def encoded(footage: Footage, curves: Curves, suffix: str, fps: float, bvh_unit:
     motion = footage.motion
     fps = fps or (motion.rate if motion.is_even else 0.0)
     if suffix == ".bvh":
-        baked = curves.played(motion) if len(curves.frames) < len(motion.times) else motion
+        baked = curves.played(motion) if curves.skips(motion) else motion
         return bvh_bytes(on_frames(baked, suffix, fps), bvh_unit)
     footage = footage.named(DEFAULT_NAMING)  # which changes nothing if it has been named
     if suffix == ".fbx":
         from hand_puppet_nodes.formats.fbx.writing import fbx_bytes  # seldom needed
 
-        return fbx_bytes(footage, curves.frames, round(fps, 6))
+        return fbx_bytes(footage, curves.frames, round(fps, 6), curves.parts)
     gltf = animated_gltf(footage, curves, fps)
     return gltf.to_text() if suffix == ".gltf" else gltf.to_glb()
 

@@ -42,6 +42,13 @@ class Footage:
         tracks = tuple(track.between(start, end) for track in self.tracks)
         return replace(self, motion=self.motion.after_first_frame(), tracks=tracks)
 
+    def between(self, first: int, last: int) -> "Footage":
+        """Those frames, and the ones between."""
+        times, poses = self.motion.times[first : last + 1], self.motion.poses[first : last + 1]
+        tracks = tuple(track.between(times[0], times[-1]) for track in self.tracks)
+        motion = replace(self.motion, times=times - times[0], poses=poses)
+        return replace(self, motion=motion, tracks=tracks)
+
     def made_from(self, source: "Footage") -> "Footage":
         """A clip that is retargeted to its own model is still an edit of that clip."""
         if not (source.origin and has_clip(self.gltf, source.origin)):

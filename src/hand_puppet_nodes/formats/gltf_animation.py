@@ -37,19 +37,23 @@ def _motion_samplers(
     gltf: Gltf, footage: Footage, curves: Curves
 ) -> Iterator[tuple[dict[str, Any], dict[str, Any]]]:
     motion, tracked = footage.motion, {track.channel for track in footage.tracks}
-    times, kept = _distinct(motion.times[curves.frames])
-    every_key, both_ends = gltf.add_accessor(times), gltf.add_accessor(np.unique(times[[0, -1]]))
+    times = _distinct(motion.times[curves.frames])[0]
+    inputs = {curves: gltf.add_accessor(times)}
+    both_ends = gltf.add_accessor(np.unique(times[[0, -1]]))
     for place, path in _channels(motion):
         node, part = footage.nodes[place], PATHS[path]
         if (node, path) in tracked:
             continue
         decompose(gltf.tree["nodes"][node])
-        values = motion.poses[curves.frames[kept], place, part]
-        sampler: dict[str, Any] = {"input": every_key}
+        times, kept = _distinct(motion.times[(own := curves.of(place)).frames])
+        if own not in inputs:
+            inputs[own] = gltf.add_accessor(times)
+        values = motion.poses[own.frames[kept], place, part]
+        sampler: dict[str, Any] = {"input": inputs[own]}
         if not motion.moving[place, part.start]:
             sampler, values = {"input": both_ends}, values[:2]
-        elif curves.slopes is not None:
-            into, out_of = curves.slopes[:, :, place, part][:, kept]
+        elif own.slopes is not None:
+            into, out_of = own.slopes[:, :, place, part][:, kept]
             values = np.stack([into, values, out_of], axis=1).reshape(-1, values.shape[1])
             sampler["interpolation"] = "CUBICSPLINE"
         elif (node, path) in footage.stepped:

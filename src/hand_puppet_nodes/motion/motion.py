@@ -75,6 +75,18 @@ class Motion:
         require_room(round(self.duration * fps) + 1, len(self.names))
         return np.arange(round(self.duration * fps) + 1) / fps
 
+    def frames_between(self, start: float, end: float) -> tuple[int, int]:
+        """The nearest to these seconds. One that is below 0 stands for its own start or end."""
+        start, end = max(start, 0.0), self.duration if end < 0 else end
+        first, last = (int(abs(self.times - seconds).argmin()) for seconds in (start, end))
+        is_whole = (first, last) == (0, len(self.times) - 1)
+        if end > self.duration + max(1 / self.rate, 0.01) or not (first < last or is_whole):
+            raise PuppetError(
+                f"{start:g} to {end:g} s is no range of it; give a start and a later end "
+                f"from 0 to {self.duration:.3f} s"
+            )
+        return first, last
+
     def at(self, times: Floats) -> "Motion":
         poses = np.empty((len(times), *self.rest.shape), np.float32)
         for node in range(len(self.names)):

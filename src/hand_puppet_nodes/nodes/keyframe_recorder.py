@@ -11,6 +11,7 @@ from hand_puppet_nodes.editor.casting import SOLVER
 from hand_puppet_nodes.editor.commands import (
     actors,
     audio,
+    cleaning,
     clip,
     constraints,
     keys,
@@ -52,7 +53,7 @@ _COMMANDS = (takes, project, audio, clip, layers, keys, shots, actors, tracks, s
 
 class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
     NAME, DEFAULTS = "keyframe_recorder", RecorderSettings()
-    OFFERS = (*_COMMANDS, MeshKeeper)
+    OFFERS = (*_COMMANDS, cleaning, MeshKeeper)
 
     def set_up(self) -> None:
         self._held = ExitStack()

@@ -1,16 +1,21 @@
 """Opening a clip, from a file or from a project's takes."""
 
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
+import numpy as np
+
+from hand_puppet_nodes.cleaning.settings import require_times
 from hand_puppet_nodes.errors import PuppetError, concerning
 from hand_puppet_nodes.formats.character import Character
 from hand_puppet_nodes.formats.clip_settings import Reading
 from hand_puppet_nodes.formats.clips import Opened, open_footage
 from hand_puppet_nodes.formats.footage import Footage
 from hand_puppet_nodes.formats.rig_motion import roles_in
+from hand_puppet_nodes.geometry.turns import unroll
 from hand_puppet_nodes.motion.actor import PARTS
-from hand_puppet_nodes.motion.motion import Motion
+from hand_puppet_nodes.motion.motion import TURN, Motion
 from hand_puppet_nodes.pipeline.takes import take_footage
 from hand_puppet_nodes.project.recovery import open_store
 from hand_puppet_nodes.project.store import is_project
@@ -18,7 +23,29 @@ from hand_puppet_nodes.shot.model import StoredFile
 from hand_puppet_nodes.shot.takes import find_take
 
 
-def open_clip(path: Path, reading: Reading) -> Opened:
+def open_clip(
+    path: Path, reading: Reading, start: float | None = None, end: float | None = None
+) -> Opened:
+    """Seconds count from after any calibration frame, which is kept."""
+    require_times(start, end)
+    opened = _whole(path, reading)
+    if start is None and end is None:
+        return opened
+    footage = opened.footage.after_first_frame() if opened.calibrated else opened.footage
+    with concerning(path):
+        frames = footage.motion.frames_between(start or 0.0, -1.0 if end is None else end)
+    footage = footage.between(*frames)
+    if opened.calibrated:
+        motion, step = footage.motion, opened.footage.motion.times[1]
+        poses = np.concatenate([opened.footage.motion.poses[:1], motion.poses])
+        unroll(poses[..., TURN])
+        motion = replace(motion, times=np.r_[0, motion.times + step], poses=poses)
+        tracks = tuple(replace(track, times=track.times + step) for track in footage.tracks)
+        footage = replace(footage, motion=motion, tracks=tracks)
+    return replace(opened, footage=footage)
+
+
+def _whole(path: Path, reading: Reading) -> Opened:
     if not is_project(path):
         return open_footage(path, reading)
     takes = (store := open_store(path)).takes()

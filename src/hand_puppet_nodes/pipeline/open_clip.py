@@ -36,6 +36,7 @@ from hand_puppet_nodes.shot.takes import Take
 T = TypeVar("T")
 
 CURVE_POINTS = 2000
+_KEYING = ("tolerance", "method", "curves", "per_part")
 
 
 class ClipCache:
@@ -60,7 +61,7 @@ class ClipCache:
             control_weights(rig.skeleton, rig.roles).round(4).tolist() if rig.is_humanoid else [],
         )
         keyed = Samples.of(rig, clip_of(character, reduction.played))
-        keying = {name: getattr(choices, name) for name in ("tolerance", "method", "curves")}
+        keying = {name: getattr(choices, name) for name in _KEYING}
         is_known = known and known.choosing(**keying) == request
         return Reduced(
             result,
@@ -146,8 +147,7 @@ def _reduced(staged: Staged, request: ClipRequest, suffix: str, progress: Progre
 
 
 def _keying(request: ClipRequest) -> Keying:
-    choices = request.choices
-    return Keying(tolerance=choices.tolerance, method=choices.method, curves=choices.curves)
+    return Keying(**{name: getattr(request.choices, name) for name in _KEYING})
 
 
 def _curve(reduction: Reduction) -> list[float]:

@@ -12,10 +12,15 @@ from hand_puppet_nodes.geometry.compiled import Floats, Indices
 from hand_puppet_nodes.geometry.turns import dots, units
 from hand_puppet_nodes.motion.actor import FOOT_PARTS
 from hand_puppet_nodes.motion.clip import Progress
+from hand_puppet_nodes.motion.keys.by_part import fewest_by_part, grouped
 from hand_puppet_nodes.motion.keys.curves import Curves, Shape
-from hand_puppet_nodes.motion.keys.extraction import Keying, extract
+from hand_puppet_nodes.motion.keys.extraction import Keying, extract, favoured
 from hand_puppet_nodes.motion.keys.fitter import Fitter
-from hand_puppet_nodes.motion.motion import TURN, Motion
+from hand_puppet_nodes.motion.keys.optimal import fewest
+from hand_puppet_nodes.motion.keys.scores import salience
+from hand_puppet_nodes.motion.motion import FRAME, SHIFT, SIZE, TURN, Motion
+from hand_puppet_nodes.motion.own_rig import rig_in
+from hand_puppet_nodes.motion.parts import ROOT, Parts
 from hand_puppet_nodes.pipeline.clips import timing
 from hand_puppet_nodes.pipeline.staging import Staged
 
@@ -33,6 +38,7 @@ class Reduction:
     fps: float  # 0 if the keys are on the clip's own frames
     curves: Curves
     guide: Floats  # the curve that chose them
+    whole_count: int = 0  # with keys for each part, how many whole poses would be needed
 
     @cached_property
     def played(self) -> Motion:
@@ -51,12 +57,19 @@ class Reduction:
         return errors
 
     @property
+    def keys_per_channel(self) -> float:
+        """On average, over each joint's shift, turn and size that moves."""
+        channels = self.staged.footage.motion.moving[:, [SHIFT.start, TURN.start, SIZE.start]]
+        counts = [len(self.curves.of(node).frames) for node in np.nonzero(channels)[0].tolist()]
+        return round(float(np.mean(counts or len(self.curves.frames))), 1)
+
+    @property
     def strays_in_blender(self) -> bool:
         return self.curves.shape is Shape.CUBIC and self.suffix != ".bvh"
 
     def encoded(self, naming: Naming, bvh_unit: float = 1.0) -> bytes:
         footage = self.staged.footage.named(naming)
-        if len(self.curves.frames) < len(footage.motion.times):  # they were fitted as lines
+        if self.curves.skips(footage.motion):  # they were fitted as lines
             footage = replace(footage, stepped=frozenset())
         return encoded(footage, self.curves, self.suffix, self.fps, bvh_unit)
 
@@ -75,6 +88,10 @@ class Reduction:
             "worst_time": round(seconds, 3),
             "worst_frame": round(seconds * self.fps) if self.fps else int(frame),
         }
+        if parts := self.curves.parts:
+            report["keys_per_channel"] = self.keys_per_channel
+            report["whole_pose_keys"] = self.whole_count
+            report["keys_by_part"] = {part.name: len(part.curves.frames) for part in parts}
         if staged.roles:
             report["foot_slide_before_mm"] = staged.slide(motion)
             report["foot_slide_after_mm"] = staged.slide(self.played)
@@ -107,8 +124,28 @@ def reduce(
     feet = staged.footage.in_file({part: actor.joint(part) for part in FOOT_PARTS if actor})
     fitter = Fitter(motion, shape, {node: staged.contacts[part] for part, node in feet.items()})
     roles = staged.footage.in_file(staged.roles)
+    if keying.per_part:
+        places = motion.world[:, motion.kinds != FRAME, :3]
+        guide = salience(places, motion.times, staged.contacts.values())
+        favour, groups = favoured(guide, motion.times, allowed), grouped(motion, _tops(staged))
+        curves = fewest_by_part(fitter, groups, allowed, favour, keying.tolerance / 1000, progress)
+        whole_count = len(fewest(fitter, allowed, favour, keying.tolerance / 1000, progress))
+        return Reduction(staged, keying, suffix, fps, curves, guide, whole_count)
     found = extract(fitter, allowed, roles, staged.contacts, keying, progress)
     return Reduction(staged, keying, suffix, fps, found.curves, found.guide)
+
+
+def _tops(staged: Staged) -> dict[int, str]:
+    """The file's nodes at which parts begin, with the hips' first."""
+    rig = rig_in(staged.footage.plain, staged.roles, staged.standing)
+    parts, parents = Parts(rig), rig.skeleton.parents
+    groups = parts.choose(",".join(parts.offered))
+    if not rig.is_humanoid:  # whatever carries its legs goes with them, as a humanoid's hips do
+        legs = {joint for leg in rig.build.legs for joint in rig.skeleton.lineage(leg.paw)}
+        groups = {name: one for name, one in groups.items() if one[0] not in legs or name == ROOT}
+    tops = {str(j): name for name, one in groups.items() for j in one if parents[j] not in one}
+    nodes = staged.footage.in_file({joint: int(joint) for joint in tops})
+    return {node: tops[joint] for joint, node in nodes.items()} or {0: ROOT}
 
 
 def _distances(world: Floats, other: Floats) -> Floats:

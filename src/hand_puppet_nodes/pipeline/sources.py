@@ -131,6 +131,7 @@ def reduce_strip(
     strip: Strip,
     fps: float,
     tolerance: float,
+    per_part: bool,
     progress: Progress,
 ) -> Timeline:
     """The part of its source that it uses. For an additive track, that is its change from rest."""
@@ -143,7 +144,7 @@ def reduce_strip(
     for posture in postures if track.additive else ():
         own, posture[:] = posture.copy(), at_rest(rig.rig)
         add_change(posture, samples.reference(strip.first), own, rig.mask((BODY,)), 1.0)
-    keying = Keying(tolerance=tolerance, curves="cubic")
+    keying = Keying(tolerance=tolerance, curves="cubic", per_part=per_part and not rig.is_rigid)
     with concerning(strip.name):
         if rig.is_rigid or track.additive:
             return keyed_postures(rig.rig, postures, keying, fps, progress)

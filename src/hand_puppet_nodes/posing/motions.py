@@ -8,7 +8,7 @@ import numpy as np
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.geometry.turns import unroll
 from hand_puppet_nodes.motion.actor import Actor
-from hand_puppet_nodes.motion.keys.curves import Curves
+from hand_puppet_nodes.motion.keys.curves import Curves, Part, Shape
 from hand_puppet_nodes.motion.motion import JOINT, SHIFT, TURN, UNMOVED, Motion
 from hand_puppet_nodes.motion.retargeting.figure import Figure
 from hand_puppet_nodes.motion.retargeting.matching import match
@@ -47,12 +47,21 @@ def timeline_of(rig: Rig, motion: Motion, curves: Curves, fps: float) -> Timelin
             [values[: len(rig.skeleton.names), TURN], np.append(values[hips, SHIFT], 0)]
         )
 
-    for place, frame in enumerate(curves.frames):
+    count = len(rig.skeleton.names)
+    parts = curves.parts or [Part("", [*range(count)], curves)]
+    places = [{frame: at for at, frame in enumerate(one.curves.frames.tolist())} for one in parts]
+    for frame in curves.frames.tolist():
         posture = rows(motion.poses[frame])
         posture[-1, :3] = motion.world[frame, hips, :3]
-        key = Key(round(motion.times[frame] * fps), posture, np.ones(len(posture), bool), LINEAR)
-        if curves.slopes is not None:
-            slopes = np.array([rows(side[place]) for side in curves.slopes]) / fps
+        held, slopes = np.zeros(count + 1, bool), np.zeros((2, *posture.shape))
+        for (_, nodes, own), place in zip(parts, places, strict=True):
+            if frame in place:
+                mine = [node for node in nodes if node < count] + [count] * (hips in nodes)
+                held[mine] = True
+                if own.slopes is not None:
+                    slopes[:, mine] = [rows(side[place[frame]])[mine] / fps for side in own.slopes]
+        key = Key(round(motion.times[frame] * fps), posture, held, LINEAR)
+        if curves.shape is Shape.CUBIC:
             key = replace(key, interpolation=FITTED, slopes=slopes)
         keys.append(key)
     return Timeline(rig, tuple(keys), fps, max(keys[-1].frame, 1))

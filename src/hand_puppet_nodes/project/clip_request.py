@@ -34,6 +34,7 @@ class Choices(Reading):
     curves: str = setting(
         "linear", "What runs between keys; FBX's are linear.", among=("linear", "cubic")
     )
+    per_part: bool = setting(False, "Each part has keys of its own.")
     format: str = setting(
         "glb",
         "The format that the keys are made for.",

@@ -79,7 +79,7 @@ class Strip(Struct, frozen=True):
     fade_out: Seconds = 0.0
     follows: bool = False  # it goes on from where the strip before it leaves the actor
     placement: Placement = Placement()  # on the floor, unless it follows
-    reduced: "Strip | None" = None  # what it was before it was reduced to keys
+    reduced: "Strip | None" = None  # what it was before it was cleaned, or reduced to keys
     flattened: "tuple[Track, ...]" = ()  # what it was flattened from
 
     @property

@@ -85,6 +85,7 @@ class Split(WhichStrip):
 @dataclass(frozen=True)
 class Reduce(WhichStrip):
     tolerance: float = setting(10.0, "Millimetres that any joint may stray.", within=(0.01, 10_000))
+    per_part: bool = setting(False, "Each part has keys of its own.")
 
 
 @command("shot/add_strip")
@@ -190,12 +191,22 @@ def _reduce(editor: Editor, arguments: Reduce) -> str:
         if (now.source, now.first, now.last) != (strip.source, strip.first, strip.last):
             raise PuppetError(f"{strip.name} was changed meanwhile; reduce it again")
         seconds = keys_seconds(timeline)
-        keyed = replace(now, source=project.keep_keys(timeline), reduced=now, flattened=())
+        keyed = replace(
+            now, source=project.keep_keys(timeline), reduced=now.reduced or now, flattened=()
+        )
         keyed = replace(keyed, length=seconds, first=0.0, last=seconds)
         actor = edits.with_track(actor, edits.with_strip(track, keyed))
         return selector.edit_actor(f"Reduced {strip.name} to {len(timeline.keys)} keys", actor)
 
-    shown = project.work, actor, track, strip, selector.shot.fps, arguments.tolerance
+    shown = (
+        project.work,
+        actor,
+        track,
+        strip,
+        selector.shot.fps,
+        arguments.tolerance,
+        arguments.per_part,
+    )
     return started(
         editor.start(f"Reducing {strip.name}", "sources:reduce_strip", *shown, then=keep)
     )
@@ -227,7 +238,7 @@ def _flatten(editor: Editor, arguments: OnActor) -> str:
 
 @command("shot/restore")
 def _restore(editor: Editor, arguments: WhichStrip) -> str:
-    """Goes back to what it was reduced or flattened from."""
+    """Goes back to what it was before it was cleaned, reduced or flattened."""
     actor, track, strip = editor.at_rest().strip(arguments.strip, arguments.actor)
     return editor.selector.edit_actor(f"Restored {strip.name}", edits.restored(actor, track, strip))
 

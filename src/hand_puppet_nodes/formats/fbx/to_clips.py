@@ -1,5 +1,6 @@
 """A footage's clip and its model's own animations, as the curves of FBX's takes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -14,6 +15,7 @@ from hand_puppet_nodes.formats.gltf_sampling import sampled
 from hand_puppet_nodes.formats.tracks import zoom_of
 from hand_puppet_nodes.geometry.compiled import Indices
 from hand_puppet_nodes.geometry.turns import unroll
+from hand_puppet_nodes.motion.keys.curves import Part
 from hand_puppet_nodes.motion.motion import FRAME, Motion
 
 
@@ -27,13 +29,13 @@ class Take:
 
 
 def takes_of(
-    footage: Footage, frames: Indices, layout: Layout
+    footage: Footage, frames: Indices, layout: Layout, parts: Sequence[Part]
 ) -> tuple[list[Take], dict[int, str]]:
     """With each node's order of Euler angles, which the first take that turns it chooses."""
     if not footage.name:
         return [], {}
     gltf, orders = footage.gltf, dict[int, str]()
-    takes = [first := _take(footage, frames, layout, orders)]
+    takes = [first := _take(footage, frames, layout, orders, parts)]
     for animation, name in zip(gltf.tree.get("animations", []), clip_names(gltf), strict=True):
         own = sampled(gltf, animation, name, [])
         takes.append(_take(own, np.arange(len(own.motion.times)), layout, orders))
@@ -49,9 +51,16 @@ def takes_of(
     return takes, orders
 
 
-def _take(footage: Footage, frames: Indices, layout: Layout, orders: dict[int, str]) -> Take:
+def _take(
+    footage: Footage,
+    frames: Indices,
+    layout: Layout,
+    orders: dict[int, str],
+    parts: Sequence[Part] = (),
+) -> Take:
     motion, take = footage.motion, Take(footage.name, float(footage.motion.times[frames[-1]]))
-    sources = {node: (motion, own, frames) for own, node in enumerate(footage.nodes)}
+    held = {own: part.curves.frames for part in parts for own in part.nodes}
+    sources = {node: (motion, own, held.get(own, frames)) for own, node in enumerate(footage.nodes)}
     for node in {track.target["node"] for track in footage.tracks if track.target["path"] in PATHS}:
         alone = _tracked(footage, node, layout.saved[node])
         sources[node] = alone, 0, np.arange(len(alone.times))

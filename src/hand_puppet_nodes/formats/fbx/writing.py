@@ -1,5 +1,7 @@
 """A footage as a binary FBX file, in centimetres with y up."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from hand_puppet_nodes.errors import printable
@@ -16,6 +18,7 @@ from hand_puppet_nodes.formats.fbx.to_take import Curve, add_take, ticks_of
 from hand_puppet_nodes.formats.footage import Footage
 from hand_puppet_nodes.formats.gltf import Gltf, reporting_damage
 from hand_puppet_nodes.geometry.compiled import Indices
+from hand_puppet_nodes.motion.keys.curves import Part
 
 _TIME_MODES = {
     120: 1, 100: 2, 60: 3, 50: 4, 48: 5, 30: 6, 29.97: 9, 25: 10, 24: 11, 23.976: 13, 96: 15,
@@ -24,12 +27,15 @@ _TIME_MODES = {
 _CUSTOM_RATE = 14
 
 
-def fbx_bytes(footage: Footage, frames: Indices, fps: float) -> bytes:
-    """Its motion is the first take, with linear keys at those frames; the model's own follow."""
+def fbx_bytes(footage: Footage, frames: Indices, fps: float, parts: Sequence[Part] = ()) -> bytes:
+    """Its motion is the first take, with linear keys at those frames, or at each part's own.
+
+    The model's own takes follow.
+    """
     document, name, listed = Document(), printable(footage.name), []
     with reporting_damage():
         layout = Layout(footage)
-        takes, orders = takes_of(footage, frames, layout)
+        takes, orders = takes_of(footage, frames, layout, parts)
         models, attributes = add_models(document, layout, orders)
         sliding = {node for take in takes for node, slot in take.nodes if slot == TRANSLATION}
         morphs = _add_meshes(document, footage.gltf, layout, models, sliding)

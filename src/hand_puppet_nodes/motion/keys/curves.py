@@ -1,7 +1,8 @@
-"""Whole-pose keys on some frames of a motion, and how they play."""
+"""Keys on some frames of a motion, and how they play."""
 
 from dataclasses import dataclass, replace
 from enum import IntEnum
+from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -23,13 +24,27 @@ class Curves:
     frames: Indices  # (keys,), rising, with the first and the last
     shape: Shape = Shape.LINEAR
     slopes: Floats | None = None  # (2, keys, n, 10) a second, into and out of each cubic key
+    parts: tuple["Part", ...] = ()  # if each has its own keys, of which `frames` are all
 
     @classmethod
     def on_every_frame(cls, motion: Motion) -> "Curves":
         return cls(np.arange(len(motion.times)))
 
+    def of(self, node: int) -> "Curves":
+        """The keys that hold it."""
+        return next((part.curves for part in self.parts if node in part.nodes), self)
+
+    def skips(self, motion: Motion) -> bool:
+        """Whether any frame is left to the curves."""
+        return bool(self.parts) or len(self.frames) < len(motion.times)
+
     def played(self, motion: Motion) -> Motion:
         """On each of the frames that they stand for."""
+        if self.parts:
+            poses = motion.poses.copy()
+            for _, nodes, curves in self.parts:
+                poses[:, nodes] = curves.played(motion).poses[:, nodes]
+            return replace(motion, poses=poses)
         keys = replace(
             motion, times=key_times(motion)[self.frames], poses=motion.poses[self.frames]
         )
@@ -55,10 +70,21 @@ class Curves:
 
     def blended(self, motion: Motion, frames: slice) -> Floats:
         """Poses as Blender plays straight keys, with each component of a quaternion by itself."""
+        if self.parts:
+            poses = motion.poses[frames].copy()
+            for _, nodes, curves in self.parts:
+                poses[:, nodes] = curves.blended(motion, frames)[:, nodes]
+            return poses
         before, after, share = spans_of(key_times(motion)[self.frames], motion.times[frames])
         start, end = (motion.poses[self.frames[keys]] for keys in (before, after))
         end[..., TURN] *= np.where(dots(start[..., TURN], end[..., TURN]) < 0, -1, 1)
         return start + (end - start) * share[..., None].astype(np.float32)
+
+
+class Part(NamedTuple):
+    name: str
+    nodes: list[int]
+    curves: Curves
 
 
 def key_times(motion: Motion) -> Floats:

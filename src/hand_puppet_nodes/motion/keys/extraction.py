@@ -37,8 +37,11 @@ class Keying(Settings):
     spacing: float = setting(
         0.2, "The least seconds between two peaks that are keys.", within=(0, 600)
     )
+    per_part: bool = setting(False, "Each part has keys of its own.")
 
     def __post_init__(self) -> None:
+        if self.per_part and (self.count or self.method != "optimal"):
+            raise PuppetError("keys for each part are chosen by tolerance, with the optimal method")
         if self.count == 1:
             raise PuppetError("parameter 'count' must be at least 2, for the first and last frames")
 
@@ -62,9 +65,7 @@ def extract(
     places, times = motion.world[:, motion.kinds != FRAME, :3], motion.times
     if keying.method == "optimal":
         guide = scores.salience(places, times, contacts.values())
-        nearest = np.interp(times, times[allowed], np.arange(len(allowed))).round().astype(int)
-        favour = np.zeros(len(times))
-        np.maximum.at(favour, allowed[nearest], guide)
+        favour = favoured(guide, times, allowed)
         if count:
             keys, tolerance = optimal.best(fitter, allowed, favour, count, progress)
         else:
@@ -96,3 +97,11 @@ def extract(
     else:
         keys = ranked.by_tolerance(fitter, allowed, peaks, tolerance)
     return Extracted(fitter.curves(keys, tolerance), guide)
+
+
+def favoured(guide: Floats, times: Floats, allowed: Indices) -> Floats:
+    """Each frame's salience goes to the nearest that may have a key."""
+    nearest = np.interp(times, times[allowed], np.arange(len(allowed))).round().astype(int)
+    favour = np.zeros(len(times))
+    np.maximum.at(favour, allowed[nearest], guide)
+    return favour

@@ -1,6 +1,6 @@
 """A motion made ready for its keys to be chosen."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -16,14 +16,32 @@ from hand_puppet_nodes.motion.standing import stature
 _ROUNDING = 0.998  # of the tolerance, the rest being for the file's float32
 _LEVER, _LAST_LEVER = 0.02, 0.06  # of the body's size; the second where no joint hangs from it
 _SLACK, _TIGHT_UP_TO = 0.002, 0.025  # metres; past that tolerance a foot may give a little too
+_BELOW = 0.75  # of the tolerance
 _STANDING_STILL = 0.002  # metres a second
 
 
 class Fitter:
-    def __init__(self, motion: Motion, shape: Shape, planted: Mapping[int, Flags]) -> None:
-        """`planted` says when each of some nodes rests on the floor."""
+    def __init__(
+        self,
+        motion: Motion,
+        shape: Shape,
+        planted: Mapping[int, Flags],
+        nodes: Sequence[int] | None = None,
+        others: Sequence[Floats] = (),
+    ) -> None:
+        """`planted` says when each of some nodes rests on the floor.
+
+        If the keys hold only some `nodes`, the rest are as in `others`, the poses that Blender
+        plays and those that are specified; or else as in the motion.
+        """
         self.motion, self._shape, self._planted = motion, shape, planted
-        turning = np.flatnonzero(motion.moving[:, TURN.start])
+        self._keyed = keyed = motion.moving.copy()
+        weights = np.ones(len(keyed))
+        if nodes is not None:
+            keyed[np.setdiff1d(range(len(keyed)), nodes)] = False
+            weights = _weights(motion, nodes)
+            planted = {node: flags for node, flags in planted.items() if weights[node]}
+        turning, given = np.flatnonzero(keyed[:, TURN.start]), motion.moving & ~keyed
         eulers = [motion.euler_angles(node) for node in turning.tolist() if shape is Shape.EULER]
         boxes = np.empty((len(motion.times), len(planted), 2, 3), np.float32)
         for index, (node, flags) in enumerate(planted.items()):
@@ -37,8 +55,11 @@ class Fitter:
             key_times(motion),
             np.ascontiguousarray(motion.poses),
             motion.world,
-            np.ascontiguousarray(np.argwhere(motion.moving)),
-            np.ascontiguousarray(motion.poses[:, motion.moving]),
+            np.ascontiguousarray(np.argwhere(keyed)),
+            np.ascontiguousarray(motion.poses[:, keyed]),
+            np.ascontiguousarray(np.argwhere(given)),
+            np.ascontiguousarray([poses[:, given] for poses in others or [motion.poses] * 2]),
+            weights,
             turning,
             _levers(motion)[turning],
             np.array([[*map("xyz".index, order)] for order, _ in eulers], np.int64).reshape(-1, 3),
@@ -53,6 +74,9 @@ class Fitter:
         )
         return Fitter(some, self._shape, {node: on[frames] for node, on in self._planted.items()})
 
+    def part(self, nodes: Sequence[int], others: Sequence[Floats]) -> "Fitter":
+        return Fitter(self.motion, self._shape, self._planted, nodes, others)
+
     def misfit(self, tolerance: float, first: int, last: int, enough: float = np.inf) -> float:
         return fit(self.problem, limits(tolerance), first, last, enough)[0]
 
@@ -66,7 +90,7 @@ class Fitter:
         spans = np.maximum(np.diff(problem.knots[frames]), 1e-9)[:, None]
         into, out_of = (rises - bends[:, 1]) / spans, (rises + bends[:, 0]) / spans
         slopes = np.zeros((2, len(frames), *self.motion.rest.shape), np.float32)
-        slopes[:, :, self.motion.moving] = (
+        slopes[:, :, self._keyed] = (
             np.vstack([out_of[:1], into]),
             np.vstack([out_of, into[-1:]]),
         )
@@ -76,6 +100,15 @@ class Fitter:
 def limits(tolerance: float) -> Limits:
     slack = min(tolerance, _SLACK) + max(tolerance - _TIGHT_UP_TO, 0) / 4
     return Limits(_ROUNDING * tolerance, slack)
+
+
+def _weights(motion: Motion, nodes: Sequence[int]) -> Floats:
+    """What hangs from a part is held closer, which leaves room for keys of its own."""
+    weights, own = np.zeros(len(motion.names) + 1), {*nodes}
+    for node, parent in enumerate(motion.parents.tolist()):
+        if node in own or weights[parent]:
+            weights[node] = 1.0 if node in own or parent in own else _BELOW**-2
+    return weights[:-1]
 
 
 def _levers(motion: Motion) -> Floats:

@@ -30,6 +30,9 @@ class Problem(NamedTuple):
     world: Floats  # (frames, n, 7)
     columns: Indices  # (c, 2): the node and the column of each value that changes
     values: Floats  # (frames, c)
+    given_columns: Indices  # (g, 2): as `columns`, for those that these keys do not hold,
+    given: Floats  # and (2, frames, g): their values, as Blender plays them and as specified
+    weights: Floats  # (n,), of the square of each node's error
     turning: Indices  # the nodes that turn
     levers: Floats  # for each of those, the radius at which its own turn is measured
     orders: Indices  # for Euler angles: each one's axes,
@@ -138,7 +141,9 @@ def _play(
     pose: Floats,
 ) -> None:
     share, values, columns = _share(problem, first, last, frame), problem.values, problem.columns
-    left = 1.0 - share
+    left, given, others = 1.0 - share, problem.given, problem.given_columns
+    for index in range(len(others)):
+        pose[others[index, 0], others[index, 1]] = given[int(as_specified), frame, index]
     for index in range(len(columns)):
         line = left * values[first, index] + share * values[last, index]
         bend = share * left * (left * bends[0, index] + share * bends[1, index])
@@ -173,7 +178,7 @@ def _error(problem: Problem, limits: Limits, frame: int, pose: Floats, matrices:
         square = 0.0
         for axis in range(3):
             square += (matrices[node, 3, axis] - world[frame, node, axis]) ** 2
-        worst = max(worst, square)
+        worst = max(worst, problem.weights[node] * square)
     for index in range(len(problem.turning)):  # a twist moves no joint, but it shows
         node = problem.turning[index]
         x, y, z, w = normalised((pose[node, 3], pose[node, 4], pose[node, 5], pose[node, 6]))

@@ -1,0 +1,1 @@
+"""Tools for a range of time and a set of parts, and a check of the motion."""

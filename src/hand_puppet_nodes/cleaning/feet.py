@@ -1,0 +1,212 @@
+"""Keeping planted feet where they were, and planting those that slide."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from hand_puppet_nodes.cleaning.settings import Plant
+from hand_puppet_nodes.cleaning.subject import Scope, Subject, mixed, path, shift, soles
+from hand_puppet_nodes.errors import PuppetError, listing
+from hand_puppet_nodes.geometry.compiled import Flags, Floats
+from hand_puppet_nodes.geometry.signals import bridged, envelope, runs, slopes, smoothed, tidied
+from hand_puppet_nodes.geometry.turns import blend, twists
+from hand_puppet_nodes.geometry.vectors import DOWN, UP
+from hand_puppet_nodes.motion.seams.body import about_vertical
+from hand_puppet_nodes.motion.seams.legs import Leg, resting
+
+Goals = dict[Leg, tuple[Floats, Rotation]]  # for the end of each limb, on every frame
+
+_FADE, _DIP = 0.2, 0.1  # seconds: for a correction to go in the air, and for the hips to sink
+_GAP, _SHORTEST, _SKATE = 0.15, 0.08, 0.15  # seconds
+_NOISE = 0.015  # seconds
+_SAME = 2e-6
+_PIVOT = np.radians(20)
+# In leg lengths.
+_TOUCHING, _SHUFFLE, _TREADMILL, _MISSED = 0.015, 0.04, 0.4, 0.01
+
+
+def reaching(subject: Subject, scope: Scope, goals: Goals) -> Subject:
+    """If the hips are in the scope, they sink as far as planted feet need them to."""
+    if subject.hips in scope.joints and (dips := _dips(subject, goals)).any():
+        dips = envelope(dips, _DIP * subject.motion.rate)
+        poses = subject.motion.poses.copy()
+        shift(subject.motion, subject.hips, np.outer(dips * scope.weights(_DIP / 2), DOWN), poses)
+        goals = {leg: leg.foot(subject.motion) for leg in subject.legs} | goals
+        subject = subject.posed(poses)
+    motion, poses = subject.motion, subject.motion.poses.copy()
+    for limb, (places, turns) in goals.items():
+        now, turned = limb.foot(motion)
+        misses = np.linalg.norm(places - now, axis=1) + (turns * turned.inv()).magnitude()
+        if len(frames := np.flatnonzero(scope.inside & (misses > _SAME))):
+            some = replace(motion, times=motion.times[frames], poses=poses[frames])
+            limb.reach(some, places[frames], turns[frames], bent := some.poses.copy())
+            poses[frames] = bent
+    return subject.posed(poses)
+
+
+def _dips(subject: Subject, goals: Goals) -> Floats:
+    dips = np.zeros(len(subject.motion.times))
+    for leg, down in zip(subject.legs, subject.down.any(axis=2).T, strict=True):
+        if leg in goals:
+            way, longest = (
+                path(subject.motion, leg.top) - goals[leg][0],
+                leg.longest(subject.motion),
+            )
+            room = np.sqrt(np.maximum(longest**2 - (way[:, :2] ** 2).sum(axis=1), longest**2 / 2))
+            reaches = np.linalg.norm(way, axis=1) < longest + 1e-4 * leg.length
+            dips = np.maximum(dips, (way[:, 2] - room) * (down & ~reaches))
+    return dips
+
+
+def kept_planted(was: Subject, poses: Floats, scope: Scope, carried: bool = False) -> Subject:
+    """With these poses, but with each foot back where it was planted, and out of the floor.
+
+    If feet are `carried`, a footprint that is wholly in the range goes where the poses take it.
+    """
+    now, goals, fade = was.posed(poses), {}, _FADE * was.motion.rate
+    for leg, down in zip(was.legs, was.down.any(axis=2).T, strict=True):
+        if not set(scope.joints) & set(was.rig.skeleton.lineage(leg.end)):
+            continue
+        (places, turns), (moved, turned) = leg.foot(was.motion), leg.foot(now.motion)
+        for run in runs(down) if carried else ():
+            if scope.inside[run].all():
+                middle = (run.start + run.stop) // 2
+                turn = turned[middle] * turns[middle].inv()
+                places[run] = moved[middle] + turn.apply(places[run] - places[middle])
+                turns[run] = turn * turns[run]
+        fixes = np.column_stack([places - moved, (turns * turned.inv()).as_rotvec()])
+        fixes = bridged(fixes, down | ~scope.inside, fade)
+        places, turns = moved + fixes[:, :3], Rotation.from_rotvec(fixes[:, 3:]) * turned
+        if not carried:
+            lowest = np.minimum(soles(was.motion, leg), was.level)
+            places[:, 2] = np.maximum(places[:, 2], lowest - leg.sole(turns))
+        goals[leg] = places, turns
+        held = np.minimum(bridged(np.ones((len(down), 1)), down, fade)[:, 0], 1)
+        own = was.motion.poses[:, leg.toes]
+        poses[:, leg.toes] = np.where(
+            poses[:, leg.toes] == own, own, mixed(poses[:, leg.toes], own, held)
+        )
+    return with_misses(reaching(now, scope, goals), scope, goals) if goals else now
+
+
+def with_misses(subject: Subject, scope: Scope, goals: Goals, always: bool = False) -> Subject:
+    """It notes each limb that is too short, while it is planted or else `always`."""
+    for limb, (places, _) in goals.items():
+        counts = always or subject.down[:, subject.legs.index(limb)].any(axis=1)
+        misses = np.linalg.norm(places - path(subject.motion, limb.end), axis=1)
+        if (worst := (misses * (scope.inside & counts)).max()) > _MISSED * subject.size:
+            name = end_name(subject, limb)
+            subject = subject.noting(f"{name} falls {1000 * worst:.0f} mm short of its place")
+    return subject
+
+
+def end_name(subject: Subject, limb: Leg) -> str:
+    roles = (role for role, joint in subject.rig.roles.items() if joint == limb.end)
+    return next(roles, subject.rig.skeleton.names[limb.end])
+
+
+def plant(subject: Subject, tool: Plant) -> Subject:
+    """Pins the hands and feet that are named. With the hips, it steadies every footstep."""
+    scope, limbs = subject.scope(tool), [*subject.legs, *subject.arms]
+    if subject.hips in scope.joints and subject.legs:
+        return steadied(subject, scope)
+    goals, motion = {}, subject.motion
+    weights = replace(scope, first=0).weights(min(tool.ease, np.ptp(scope.times[scope.frames]) / 4))
+    down, shares = subject.down.copy(), (weights * scope.inside)[:, None]
+    for limb in limbs:
+        if {limb.end, *limb.toes} <= {*scope.joints}:
+            places, turns = limb.foot(motion)
+            pinned = places + (places[scope.first] - places) * shares
+            goals[limb] = pinned, blend(turns, turns[scope.first], shares)
+            if limb in subject.legs:
+                down[shares[:, 0] == 1, subject.legs.index(limb)] = True
+    if not goals:
+        ends = listing(end_name(subject, limb) for limb in limbs) or "none on this skeleton"
+        raise PuppetError(f"only a hand or a foot can be planted; there are {ends}")
+    return with_misses(reaching(replace(subject, down=down), scope, goals), scope, goals, True)
+
+
+def steadied(subject: Subject, scope: Scope) -> Subject:
+    """No foot slips in a footstep, or is under the floor."""
+    goals, down, rate = {}, subject.down.copy(), subject.motion.rate
+    for number, (leg, stance) in enumerate(zip(subject.legs, stances(subject), strict=True)):
+        heel, ball = map(
+            partial(_closed, subject), down[:, number].T, leg.paths(subject.motion).swapaxes(0, 1)
+        )
+        down[scope.inside, number] = np.column_stack([heel, ball])[scope.inside]
+        (places, turns), flat = leg.foot(subject.motion), heel & ball
+        spins = np.r_[0, twists(turns[1:] * turns[:-1].inv(), np.array(UP))] * flat
+        turns = (
+            about_vertical(_undone(subject, scope, spins[:, None], stance, _PIVOT)[:, 0]) * turns
+        )
+        steps = slips(subject, leg, places, turns)
+        places[:, :2] += _undone(subject, scope, steps, stance, _TREADMILL * leg.length)
+        sunk = subject.level - _TOUCHING * leg.length - places[:, 2] - leg.sole(turns)
+        places[:, 2] += envelope(np.maximum(sunk, 0), _DIP * rate / 2) * scope.weights(_DIP / 2)
+        goals[leg] = places, turns
+    return with_misses(reaching(replace(subject, down=down), scope, goals), scope, goals)
+
+
+def _closed(subject: Subject, flags: Flags, places: Floats) -> Flags:
+    """Without the short gaps through which this point of a foot hardly moves."""
+    closed = tidied(flags, _GAP * subject.motion.rate, 0)
+    for gap in runs(closed & ~flags):
+        way = np.ptp(places[gap.start - 1 : gap.stop + 1], axis=0)
+        closed[gap] = np.linalg.norm(way) < _SHUFFLE * subject.size
+    return closed
+
+
+def _undone(subject: Subject, scope: Scope, steps: Floats, stance: Flags, most: float) -> Floats:
+    """What cancels these steps in each stance, unless they come to so much that they are meant."""
+    fixes, known = np.zeros_like(steps), stance | ~scope.inside
+    easing = replace(scope, first=0).weights()[:, None]
+    for run in runs(stance & scope.inside):
+        drift = np.cumsum(steps[run], axis=0)
+        if np.linalg.norm(np.ptp(drift, axis=0)) < most:
+            # Where the stance goes on outside the range, it must meet that.
+            before = run.start > 0 and stance[run.start - 1]
+            after = run.stop < len(stance) and stance[run.stop]
+            fixes[run] = (0 if before else drift[-1] if after else drift.mean(axis=0)) - drift
+            fixes[run] *= easing[run] if before and after else 1
+    return bridged(fixes, known, _FADE * subject.motion.rate)
+
+
+def stances(subject: Subject) -> list[Flags]:
+    """When each foot bears weight, whether or not it keeps still, with short gaps closed."""
+    motion, rate, found = subject.motion, subject.motion.rate, []
+    if not subject.legs:
+        return []
+    heights = np.array([(soles(motion, leg) - subject.level) / leg.length for leg in subject.legs])
+    touching = heights < _TOUCHING
+    slow = touching & [resting(motion, leg).any(axis=1) for leg in subject.legs]
+    planted = subject.down.any(axis=2).T | slow
+    paths = [smoothed(leg.paths(motion), _NOISE * rate) for leg in subject.legs]
+    speeds = [np.linalg.norm(slopes(one, motion.times), axis=2).min(axis=1) for one in paths]
+    slowest = np.where(touching, speeds, np.inf).argmin(axis=0)
+    unsupported, hips = ~planted.any(axis=0) & ~subject.propped, path(motion, subject.hips)[:, :2]
+    for number, leg in enumerate(subject.legs):
+        skating = tidied(unsupported & touching[number] & (slowest == number), 0, _SKATE * rate)
+        for run in runs(skating):  # a foot that goes back under a still body is walking in place
+            ways = (
+                np.linalg.norm(one[run][-1] - one[run][0]) for one in (hips, paths[number][:, 1])
+            )
+            skating[run] = next(ways) > next(ways) / 2
+        stance = planted[number] | skating
+        closed = [_closed(subject, stance, point) for point in paths[number].swapaxes(0, 1)]
+        found.append(tidied(closed[0] | closed[1], 0, _SHORTEST * rate))
+    return found
+
+
+def slips(subject: Subject, leg: Leg, places: Floats, turns: Rotation) -> Floats:
+    """(frames, 2): how far the stillest point of its sole has come along the floor in each."""
+    upright = Rotation.from_quat(subject.rig.skeleton.rotations[leg.end]).inv().apply(UP)
+    heel = places - turns.apply(upright) * (leg.rise + max(subject.level - subject.floor, 0))
+    points = np.stack([heel, (heel + places) / 2, places, places + turns.apply(leg.ball)], axis=1)[
+        ..., :2
+    ]
+    steps = np.diff(points, axis=0, prepend=points[:1])
+    haste = smoothed((steps**2).sum(axis=2), _NOISE * subject.motion.rate)
+    shares = 1 / (np.maximum(haste, 0) ** 2 + 1e-24)
+    return np.asarray((steps * shares[..., None]).sum(axis=1) / shares.sum(axis=1, keepdims=True))

@@ -1,0 +1,100 @@
+"""Exchanging left and right."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from hand_puppet_nodes.cleaning.feet import kept_planted, reaching
+from hand_puppet_nodes.cleaning.settings import Mirror
+from hand_puppet_nodes.cleaning.subject import Scope, Subject, facing, path, shift, swing
+from hand_puppet_nodes.cleaning.timing import replanted
+from hand_puppet_nodes.geometry.compiled import Floats, Indices
+from hand_puppet_nodes.motion.motion import SHIFT, SIZE, TURN
+from hand_puppet_nodes.motion.seams.body import about_vertical
+from hand_puppet_nodes.posing.anatomy import Anatomy
+
+_ACROSS, _TURN_ACROSS = np.array([1, -1, 1]), np.array([-1, 1, -1, 1])
+_TRAVELS = 0.3  # leg lengths
+_SYMMETRIC = 1e-4  # leg lengths
+
+
+def mirror(subject: Subject, tool: Mirror) -> Subject:
+    """Each joint in the scope does what its twin did."""
+    scope, twins = subject.scope(tool), Anatomy(subject.rig).twins
+    old, poses = subject.motion.poses, _exchanged(subject, twins)
+    if subject.hips not in scope.joints:
+        return kept_planted(subject, scope.blended(old, poses), scope)
+    image = _reflected(subject, poses, twins, scope)
+    movers = subject.rig.skeleton.lineage(subject.hips)
+    scope = replace(scope, parts=scope.parts | {"": movers})
+    poses = scope.blended(old, image.motion.poses)
+    if scope.is_whole and all(leg.end in scope.joints for leg in subject.legs):
+        return image.posed(poses)
+    return replanted(subject, image, poses, scope)
+
+
+def _exchanged(subject: Subject, twins: Indices) -> Floats:
+    """Below the hips. Each joint's change from standing is its twin's, reflected."""
+    motion, standing, skeleton = subject.motion, subject.standing, subject.rig.skeleton
+    poses, axes = motion.poses.copy(), Rotation.from_quat(skeleton.rotations)
+    rests = Rotation.from_quat(standing[:, TURN])
+    for joint in skeleton.subtree(subject.hips)[1:]:
+        twin = int(twins[joint])
+        # To put a quaternion between two fixed ones is a linear map of it.
+        change = axes[twin] * rests[twin].inv() * Rotation.from_quat(np.eye(4)) * axes[twin].inv()
+        change = Rotation.from_quat(change.as_quat() * _TURN_ACROSS)
+        matrix = (rests[joint] * axes[joint].inv() * change * axes[joint]).as_quat()
+        poses[:, joint, TURN] = motion.poses[:, twin, TURN] @ matrix
+        own, its = (axes[int(skeleton.parents[one])].as_matrix() for one in (joint, twin))
+        moved = (motion.poses[:, twin, SHIFT] - standing[twin, SHIFT]) @ its.T * _ACROSS @ own
+        poses[:, joint, SHIFT] = standing[joint, SHIFT] + moved
+        grown = motion.poses[:, twin, SIZE] / np.where(
+            standing[twin, SIZE], standing[twin, SIZE], 1
+        )
+        poses[:, joint, SIZE] = standing[joint, SIZE] * grown
+    return poses
+
+
+def _reflected(subject: Subject, poses: Floats, twins: Indices, scope: Scope) -> Subject:
+    """With the hips and what carries them in the mirror, and each foot on its twin's image."""
+    motion, skeleton = subject.motion, subject.rig.skeleton
+    plane, origin = _plane(subject, scope)
+
+    def image(joint: int) -> tuple[Floats, Rotation]:
+        twin = int(twins[joint])
+        places = origin + plane.apply(plane.inv().apply(path(motion, twin) - origin) * _ACROSS)
+        turns = Rotation.from_quat((plane.inv() * subject.turn(twin)).as_quat() * _TURN_ACROSS)
+        return places, plane * turns * Rotation.from_quat(skeleton.rotations[joint])
+
+    for joint in skeleton.lineage(subject.hips):
+        if joint == subject.hips or motion.moving[joint].any():
+            now, (places, turns) = replace(motion, poses=poses.copy()), image(joint)
+            shift(now, joint, places - path(now, joint), poses)
+            swing(now, joint, turns * facing(now, joint).inv(), poses)
+    ends = [leg.end for leg in subject.legs]
+    order = [ends.index(twins[end] if twins[end] in ends else end) for end in ends]
+    mirrored = subject.posed(poses, down=subject.down[:, order])
+    goals = {leg: image(leg.end) for leg in subject.legs if twins[leg.end] != leg.end}
+    misses = [abs(goal[0] - path(mirrored.motion, leg.end)).max() for leg, goal in goals.items()]
+    if max(misses, default=0) < _SYMMETRIC * subject.size:
+        return mirrored
+    return reaching(mirrored, replace(scope, first=0, last=len(poses) - 1), goals)
+
+
+def _plane(subject: Subject, scope: Scope) -> tuple[Rotation, Floats]:
+    """The turn from +x to a line on the floor, and a point on that.
+
+    For the whole motion, it is the rig's own middle. A range is to meet the rest at both ends.
+    """
+    if scope.is_whole:
+        own = subject.motion.placed(subject.standing[None])[0, subject.hips, 3:]
+        stood = Rotation.from_quat(subject.rig.skeleton.rotations[subject.hips])
+        x, y, _ = (Rotation.from_quat(own) * stood.inv()).apply((1, 0, 0))
+        return about_vertical(round(np.arctan2(y, x) / (np.pi / 2)) * np.pi / 2), np.zeros(3)
+    ends = [frame for frame in (scope.first, scope.last) if not scope.inside[frame]]
+    places, heading = path(subject.motion, subject.hips)[ends], subject.headings[ends].mean()
+    x, y, _ = places[-1] - places[0]
+    if np.hypot(x, y) > _TRAVELS * subject.size and abs(np.cos(np.arctan2(y, x) - heading)) > 0.7:
+        heading = np.arctan2(y, x)
+    return about_vertical(float(heading)), places.mean(axis=0)

@@ -1,0 +1,136 @@
+"""Offsetting, exaggerating, and adding overlap."""
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from hand_puppet_nodes.cleaning.feet import kept_planted, reaching, with_misses
+from hand_puppet_nodes.cleaning.settings import Exaggerate, Offset, Overlap
+from hand_puppet_nodes.cleaning.subject import Scope, Subject, facing, mixed, path, shift, swing
+from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.geometry.signals import smoothed
+from hand_puppet_nodes.geometry.turns import arcs, blend, dots
+from hand_puppet_nodes.motion.motion import SHIFT, TURN, Motion, between_keys
+from hand_puppet_nodes.motion.parts import BODY
+from hand_puppet_nodes.motion.seams.body import about_vertical
+from hand_puppet_nodes.motion.seams.legs import Leg
+
+_COURSE = 0.3  # seconds, over which the hips' mean is taken, so that their path stays
+_FOLDED = np.radians(155)
+
+
+def offset(subject: Subject, tool: Offset) -> Subject:
+    scope, move, angles = subject.scope(tool), tool.vector("move"), tool.vector("rotate")
+    if not any(move + angles):
+        raise PuppetError("give an offset something to move or to rotate by")
+    turn, headings = Rotation.from_euler("xyz", angles, degrees=True).as_rotvec(), subject.headings
+    shares, everything = scope.weights()[:, None], len(subject.rig.skeleton.subtree(subject.hips))
+    for name, joints in scope.parts.items():
+        if subject.hips not in joints and len(scope.joints) == everything:
+            continue  # it goes along with the hips
+        own = Scope(scope.times, scope.first, scope.last, {name: joints}, scope.ease)
+        axes = about_vertical(headings[scope.first] if name == BODY else headings)
+        turns = Rotation.from_rotvec(axes.apply(turn) * shares)
+        subject = _offset(subject, own, axes.apply(move) * shares, turns, name == BODY)
+    return subject
+
+
+def _offset(
+    subject: Subject, scope: Scope, moves: Floats, turns: Rotation, is_body: bool
+) -> Subject:
+    """A limb's end is moved, and its top is turned. Any other part swings its tip along."""
+    motion, joints, skeleton = subject.motion, scope.joints, subject.rig.skeleton
+    poses, goals = motion.poses.copy(), {}
+    tops = [joint for joint in joints if skeleton.parents[joint] not in joints]
+    limbs = [limb for limb in (*subject.legs, *subject.arms) if limb.end in joints]
+    if subject.hips in joints:
+        if is_body and scope.is_whole:  # its path turns too
+            way = path(motion, subject.hips) - path(motion, subject.hips)[0]
+            moves = moves + turns.apply(way) - way
+        shift(motion, subject.hips, moves, poses)
+        swing(motion, subject.hips, turns, poses)
+    elif len(limbs) == 1:
+        swing(motion, limbs[0].top if limbs[0].top in joints else tops[0], turns, poses)
+        places, turned = limbs[0].foot(subject.posed(poses).motion)
+        goals = {limbs[0]: (places + moves, turned)}
+    else:
+        for top in tops:
+            tip = max(skeleton.subtree(top), key=lambda joint: skeleton.distance(top, joint))
+            tip = (
+                subject.rig.roles["head"]
+                if subject.rig.is_humanoid and top == subject.rig.roles["spine"]
+                else tip
+            )
+            bone = path(motion, tip) - path(motion, top)
+            if moves.any() and not bone.any():
+                raise PuppetError(f"{skeleton.names[top]} has no length, so it can only be rotated")
+            swing(motion, top, arcs(bone, bone + moves) * turns if moves.any() else turns, poses)
+    poses[~scope.inside] = motion.poses[~scope.inside]
+    if goals:
+        return with_misses(reaching(subject.posed(poses), scope, goals), scope, goals, True)
+    return kept_planted(subject, poses, scope, carried=is_body)
+
+
+def exaggerate(subject: Subject, tool: Exaggerate) -> Subject:
+    scope, motion = subject.scope(tool), subject.motion
+    poses, sigma = motion.poses.copy(), _COURSE * motion.rate
+    for joint in scope.joints:
+        track = motion.poses[:, joint].astype(float)
+        mean = smoothed(track, sigma) if joint == subject.hips else track[scope.frames].mean(axis=0)
+        if motion.moving[joint, SHIFT.start]:
+            poses[:, joint, SHIFT] += (tool.amount - 1) * (track - mean)[:, SHIFT]
+        if motion.moving[joint, TURN.start]:
+            ends = (Rotation.from_quat(one[..., TURN]) for one in (mean, track))
+            poses[:, joint, TURN] = blend(next(ends), next(ends), tool.amount).as_quat()
+    wide = subject.posed(poses).motion
+    for limb in (*subject.legs, *subject.arms):
+        if limb.middle in scope.joints:
+            was, hinge = bends(motion, limb), [limb.middle]
+            gain = bends(wide, limb) - was
+            # A knee or an elbow goes ever more slowly towards straight or folded, and never past.
+            room = np.maximum(np.where(gain < 0, was, _FOLDED - was), 1e-9)
+            need = np.maximum(abs(gain) / room, 1e-6)
+            shares = np.tanh(need) / need if tool.amount > 1 else np.ones(len(need))
+            poses[:, hinge] = mixed(motion.poses[:, hinge], poses[:, hinge], shares)
+    return kept_planted(subject, scope.blended(motion.poses, poses), scope)
+
+
+def bends(motion: Motion, limb: Leg) -> Floats:
+    """Radians from straight; below 0 if it bends the wrong way."""
+    top, middle, end = (path(motion, joint) for joint in (limb.top, limb.middle, limb.end))
+    upper, lower = middle - top, end - middle
+    normals = np.cross(upper, lower)
+    angles = np.arctan2(np.linalg.norm(normals, axis=1), dots(upper, lower)[:, 0])
+    along = dots(normals, facing(motion, limb.top).apply(limb.hinge))[:, 0]
+    backwards = (along < 0) & (angles < np.radians(20))  # a capture's hinge may be far from ours
+    return np.where(backwards, -angles, angles)
+
+
+def overlap(subject: Subject, tool: Overlap) -> Subject:
+    """Each bone points in the world as it did a moment before, the longer the farther out it is."""
+    scope, motion, skeleton = subject.scope(tool), subject.motion, subject.rig.skeleton
+    bearing = {subject.hips}.union(*(skeleton.lineage(leg.end) + leg.toes for leg in subject.legs))
+    joints = [j for j in scope.joints if j not in bearing]
+    if not (joints := joints or [j for j in scope.joints if j != subject.hips]):
+        raise PuppetError("the root has no parent to lag behind; choose another part")
+    above, below = dict.fromkeys(joints, 0.0), dict.fromkeys(joints, 0.0)
+    for joint in joints:
+        if (parent := int(skeleton.parents[joint])) in above:
+            above[joint] = above[parent] + skeleton.distance(parent, joint)
+    for joint in joints[::-1]:
+        if (parent := int(skeleton.parents[joint])) in below:
+            below[parent] = max(below[parent], below[joint] + skeleton.distance(parent, joint))
+    poses, times, lags, late = motion.poses.copy(), motion.times, dict[int, float](), {}
+    for joint in joints:
+        parent = int(skeleton.parents[joint])
+        bone = max((skeleton.distance(joint, j) for j in skeleton.children[joint]), default=0.0)
+        whole = above[joint] + below[joint]
+        share = min((above[joint] + bone) / whole, 1) if whole else 1.0
+        lags[joint] = lag = max(tool.lag * share, lags.get(parent, 1e-9))
+        moments = times + lag * np.expm1(-times / lag)  # it falls behind from the first frame
+        late[joint] = Rotation.from_quat(between_keys(times, motion.world[:, joint, 3:], moments))
+        if motion.moving[joint].any() or skeleton.children[joint]:
+            own = facing(motion, parent).inv() * facing(motion, joint)
+            change = own.inv() * late.get(parent, facing(motion, parent)).inv() * late[joint]
+            poses[:, joint, TURN] = (Rotation.from_quat(poses[:, joint, TURN]) * change).as_quat()
+    return kept_planted(subject, scope.blended(motion.poses, poses), scope)

@@ -1,0 +1,104 @@
+"""Taking jitter and single-frame pops out, with no lag."""
+
+from collections.abc import Iterable
+from itertools import combinations_with_replacement
+
+import numpy as np
+from scipy import ndimage
+from scipy.linalg import solveh_banded
+from scipy.spatial.transform import Rotation
+
+from hand_puppet_nodes.cleaning.feet import reaching
+from hand_puppet_nodes.cleaning.settings import Smooth
+from hand_puppet_nodes.cleaning.subject import Subject
+from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.geometry.signals import runs
+from hand_puppet_nodes.geometry.turns import blend, dots, units, unroll
+from hand_puppet_nodes.motion.motion import SHIFT, TURN, Motion, spans_of
+from hand_puppet_nodes.motion.seams.legs import resting
+
+_JERK = (-1.0, 3.0, -3.0, 1.0)
+_STIFFEST = 1e11  # beyond which the equations are too ill-conditioned
+_EDGE, _STRIKE = 0.03, 0.1  # seconds: to ease in; and before a contact, in which a foot strikes
+_POP, _NEIGHBOURS = 4, 11  # times the median acceleration, among so many frames
+
+
+def smooth(subject: Subject, tool: Smooth) -> Subject:
+    scope, motion = subject.scope(tool), subject.motion
+    edge = min(tool.ease, _EDGE)
+    poses = scope.blended(motion.poses, smoothed_poses(motion, scope.joints, tool.cutoff), edge)
+    now, goals, shares = subject.posed(poses), {}, scope.weights(edge)[:, None]
+    # A foot's own path is smoothed in the world, and keeps its corner where it lands and leaves.
+    for leg, down in zip(subject.legs, subject.down.any(axis=2).T, strict=True):
+        if not set(scope.joints) & set(subject.rig.skeleton.lineage(leg.end)):
+            continue
+        places, turns = leg.foot(motion)
+        unroll(quaternions := turns.as_quat())
+        track = np.column_stack([without_pops(places), without_pops(quaternions)])
+        corners = _corners(motion, track[:, :3], runs(down | resting(now.motion, leg).any(axis=1)))
+        track = filtered(motion, track, tool.cutoff, corners)
+        goals[leg] = (
+            places + (track[:, :3] - places) * shares,
+            blend(turns, Rotation.from_quat(track[:, 3:]), shares),
+        )
+    return reaching(now, scope, goals) if goals else now
+
+
+def smoothed_poses(motion: Motion, joints: list[int], cutoff: float) -> Floats:
+    poses = motion.poses.copy()
+    for joint in joints:
+        for part in (SHIFT, TURN):
+            if motion.moving[joint, part.start]:
+                track = filtered(motion, without_pops(poses[:, joint, part].astype(float)), cutoff)
+                poses[:, joint, part] = units(track) if part is TURN else track
+    return poses
+
+
+def filtered(motion: Motion, values: Floats, cutoff: float, corners: Iterable[int] = ()) -> Floats:
+    """Whittaker's smoother, which halves a wave at `cutoff`. At `corners` the slope may jump."""
+    if (count := len(values)) < len(_JERK):
+        return values
+    even = np.linspace(0, motion.duration, count)
+    step = 2 * np.sin(np.pi * min(cutoff / motion.rate, 0.5))
+    stiffness = np.full(count, min(step**-6, _STIFFEST))
+    for corner in np.searchsorted(even, motion.times[[*corners]] - 0.5 / motion.rate):
+        stiffness[max(corner - 2, 0) : corner] = 0
+    bands, rows = np.zeros((len(_JERK), count)), count - len(_JERK) + 1
+    bands[0] = 1
+    for i, j in combinations_with_replacement(range(len(_JERK)), 2):
+        bands[j - i, i : i + rows] += _JERK[i] * _JERK[j] * stiffness[:rows]
+    is_even, mean = motion.is_even, values.mean(axis=0)
+    values = values if is_even else _resampled(motion.times, values, even)
+    values = mean + solveh_banded(bands, values - mean, lower=True, check_finite=False)
+    return values if is_even else _resampled(even, values, motion.times)
+
+
+def without_pops(values: Floats) -> Floats:
+    """A pop leaves the curve and comes back, so its neighbours accelerate the other way."""
+    if len(values) < 5:
+        return values
+    bends = np.diff(values, 2, axis=0)
+    sizes, own = dots(bends, bends)[:, 0], bends[1:-1]
+    back = np.maximum(dots(own, bends[:-2]), dots(own, bends[2:]))[:, 0] < -0.3 * sizes[1:-1]
+    usual = ndimage.median_filter(sizes, _NEIGHBOURS, mode="reflect")
+    stands_out = (sizes > _POP**2 * usual)[1:-1] & (sizes[1:-1] > np.maximum(sizes[:-2], sizes[2:]))
+    pops, values = np.flatnonzero(back & stands_out) + 2, values.copy()
+    near, far = (values[pops - by] + values[pops + by] for by in (1, 2))
+    values[pops] = (4 * near - far) / 6
+    return values
+
+
+def _corners(motion: Motion, places: Floats, contacts: list[slice]) -> list[int]:
+    """Where it stops hardest as each contact begins, and where each ends."""
+    corners, reach = [], round(_STRIKE * motion.rate)
+    stops = np.linalg.norm(np.diff(filtered(motion, places, 20), 2, axis=0), axis=1)
+    for run in contacts:
+        if len(near := stops[(first := max(run.start - reach, 0)) : run.start + 1]) and run.start:
+            corners.append(first + int(near.argmax()) + 1)
+        corners.append(run.stop - 1)
+    return corners
+
+
+def _resampled(times: Floats, values: Floats, wanted: Floats) -> Floats:
+    before, after, share = spans_of(times, wanted)
+    return np.asarray(values[before] + (values[after] - values[before]) * share)

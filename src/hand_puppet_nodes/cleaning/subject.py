@@ -1,0 +1,188 @@
+"""A motion with what the tools must know of it, and the frames and joints that one acts on."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from hand_puppet_nodes.cleaning.settings import Tool
+from hand_puppet_nodes.geometry.compiled import Flags, Floats
+from hand_puppet_nodes.geometry.easing import eased
+from hand_puppet_nodes.geometry.signals import smoothed
+from hand_puppet_nodes.geometry.turns import dots, units, unroll
+from hand_puppet_nodes.geometry.vectors import LEFT
+from hand_puppet_nodes.motion.actor import FOOT_PARTS, Actor
+from hand_puppet_nodes.motion.contacts import Contacts, detect
+from hand_puppet_nodes.motion.motion import SHIFT, TURN, Motion, place
+from hand_puppet_nodes.motion.parts import BODY, Parts
+from hand_puppet_nodes.motion.seams.legs import Leg, creature_legs, leg_of, resting
+from hand_puppet_nodes.rig.rig import Rig
+from hand_puppet_nodes.rig.roles import ARM, LEG, SIDES
+
+_BALL_HEIGHT = 0.03  # leg lengths over the floor, on a skeleton that does not stand on it
+_SWAY = 0.15  # seconds, over which the hips' swing is no turn of the body
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    motion: Motion
+    rig: Rig  # of the motion's nodes
+    standing: Floats  # the pose of the motion that the rig stands in
+    legs: list[Leg]
+    arms: list[Leg]
+    down: Flags  # (frames, legs, 2): whether each heel and each ball is planted
+    propped: Flags  # whether any other part rests on the floor
+    floor: float
+    level: float  # the height of a sole that is on the floor
+    origins: Floats  # the time at which each frame was, before it was retimed
+    notes: tuple[str, ...] = ()
+
+    @classmethod
+    def of(
+        cls,
+        motion: Motion,
+        rig: Rig,
+        standing: Floats,
+        contacts: Contacts | None = None,
+        on_stage: bool = False,
+    ) -> "Subject":
+        """The floor is where it is seen to be, unless the motion is `on_stage`."""
+        frames, arms, skeleton = len(motion.times), [], rig.skeleton
+        if rig.is_humanoid:
+            actor = Actor.of(motion, rig.roles, standing)
+            legs = [leg_of(skeleton, _joints(rig, s, LEG), actor.ball(s)) for s in SIDES]
+            arms = [leg_of(skeleton, _joints(rig, s, ARM), np.zeros(3), True) for s in SIDES]
+            contacts = contacts or detect(actor)
+            flags = [np.column_stack([contacts[s + "Foot"], contacts[s + "Toes"]]) for s in SIDES]
+            propped = np.any([on for part, on in contacts.items() if part not in FOOT_PARTS], 0)
+            floor = -float(actor.carried[0, 2])
+            level = floor + _BALL_HEIGHT * actor.leg
+        else:
+            legs, propped = creature_legs(skeleton, rig.roles), np.zeros(frames, bool)
+            flags = [resting(motion, leg) for leg in legs]
+            level = min((float(np.percentile(soles(motion, leg), 20)) for leg in legs), default=0.0)
+            floor = min(level, 0.0)
+        if on_stage:
+            heights = (float(skeleton.positions[leg.end, 2]) - leg.rise for leg in legs)
+            floor, level = 0.0, min(heights, default=0.0)
+        down = np.stack(flags, axis=1) if legs else np.zeros((frames, 0, 2), bool)
+        return cls(motion, rig, standing, legs, arms, down, propped, floor, level, motion.times)
+
+    @property
+    def hips(self) -> int:
+        return self.rig.roles["hips"]
+
+    @property
+    def size(self) -> float:
+        """A leg's length, or what stands for it."""
+        return max((leg.length for leg in self.legs), default=self.rig.stature / 2)
+
+    @cached_property
+    def headings(self) -> Floats:
+        """Radians from +x to where it faces."""
+        left = smoothed(self.turn(self.hips).apply(LEFT), _SWAY * self.motion.rate)
+        return np.unwrap(np.arctan2(-left[:, 0], left[:, 1]))
+
+    def turn(self, joint: int) -> Rotation:
+        """Its whole turn from standing."""
+        own = Rotation.from_quat(self.rig.skeleton.rotations[joint])
+        return facing(self.motion, joint) * own.inv()
+
+    def posed(self, poses: Floats, **changes: Any) -> "Subject":
+        unroll(poses[..., TURN])
+        return replace(self, motion=replace(self.motion, poses=poses), **changes)
+
+    def noting(self, note: str) -> "Subject":
+        return replace(self, notes=(*self.notes, note))
+
+    def scope(self, tool: Tool) -> "Scope":
+        parts = Parts(self.rig)
+        first, last = self.motion.frames_between(tool.start, tool.end)
+        chosen = parts.choose(tool.parts) or parts.choose(BODY)
+        return Scope(self.motion.times, first, last, chosen, tool.ease)
+
+
+@dataclass(frozen=True, eq=False)
+class Scope:
+    times: Floats
+    first: int
+    last: int
+    parts: dict[str, list[int]]
+    ease: float
+
+    @cached_property
+    def joints(self) -> list[int]:
+        return sorted(set[int]().union(*self.parts.values()))
+
+    @property
+    def frames(self) -> slice:
+        return slice(self.first, self.last + 1)
+
+    @property
+    def is_whole(self) -> bool:
+        return self.first == 0 and self.last == len(self.times) - 1
+
+    @cached_property
+    def inside(self) -> Flags:
+        return self.weights(0.0) > 0
+
+    def weights(self, ease: float | None = None) -> Floats:
+        """They are 0 on the range's ends and beyond, except at an end of the motion."""
+        times, (start, end) = self.times, self.times[[self.first, self.last]]
+        ease = max(min(self.ease if ease is None else ease, (end - start) / 2), 1e-9)
+        weights = eased((times - start) / ease) if self.first else np.ones(len(times))
+        return weights * eased((end - times) / ease) if self.last < len(times) - 1 else weights
+
+    def blended(self, old: Floats, new: Floats, ease: float | None = None) -> Floats:
+        """`new` for its joints and frames, and `old`, to the bit, for the others."""
+        poses, weights = old.copy(), self.weights(ease)
+        poses[self.frames, self.joints] = new[self.frames, self.joints]
+        edges = np.flatnonzero(weights[self.frames] < 1) + self.first
+        cells = np.ix_(edges, self.joints)
+        poses[cells] = mixed(old[cells], new[cells], weights[edges])
+        return poses
+
+
+def mixed(old: Floats, new: Floats, shares: Floats) -> Floats:
+    """Poses, (frames, joints, 10), with a share for each frame."""
+    new, shares = new.copy(), shares[:, None, None]
+    new[..., TURN] *= np.where(dots(old[..., TURN], new[..., TURN]) < 0, -1, 1)
+    poses = old + (new - old) * shares
+    poses[..., TURN] = units(poses[..., TURN])
+    return np.where(shares > 0, poses, old)
+
+
+def facing(motion: Motion, joint: int) -> Rotation:
+    return Rotation.from_quat(motion.world[:, joint, 3:])
+
+
+def path(motion: Motion, joint: int) -> Floats:
+    return motion.world[:, joint, :3].astype(float)
+
+
+def soles(motion: Motion, leg: Leg) -> Floats:
+    """The height of its heel or its ball, whichever is lower."""
+    places, turns = leg.foot(motion)
+    return places[:, 2] + leg.sole(turns)
+
+
+def shift(motion: Motion, joint: int, by: Floats, poses: Floats) -> None:
+    """Moves it in the world, in `poses`, which have its parent as the motion does."""
+    matrices, parent = np.empty((len(motion.parents) + 1, 4, 3)), int(motion.parents[joint])
+    place(motion.parents, motion.space, motion.poses[0].astype(float), matrices)
+    if parent >= 0:
+        above = facing(motion, parent)
+        by = (above[0] * above.inv()).apply(by)
+    poses[:, joint, SHIFT] += by @ np.linalg.pinv(matrices[parent, :3])
+
+
+def swing(motion: Motion, joint: int, by: Rotation, poses: Floats) -> None:
+    """Turns it about the world's axes, as `shift` moves it."""
+    world, own = facing(motion, joint), Rotation.from_quat(poses[:, joint, TURN])
+    poses[:, joint, TURN] = (own * world.inv() * by * world).as_quat()
+
+
+def _joints(rig: Rig, side: str, limb: tuple[str, ...]) -> list[int]:
+    return [rig.roles[side + part] for part in limb]
