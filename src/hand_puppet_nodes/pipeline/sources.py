@@ -61,18 +61,19 @@ _STILL = 1.0  # seconds for which a clip of one pose lasts
 
 def load_actor(
     store: Store, source: str, kind: str, roles: str, progress: Progress
-) -> tuple[Kind, Rig]:
+) -> tuple[Kind, Rig, list[str]]:
+    """With any notes on it."""
     if kind == "prop" or (kind == "auto" and source != MANNEQUIN and not is_character(source)):
         rig, model = load_prop(source)
         keep_character(store, rig, model)
-        return "prop", rig
+        return "prop", rig, []
     character = load_character(source, roles)
     keep_character(store, character.rig, character.gltf)
-    return "character", character.rig
+    return "character", character.rig, character.notes
 
 
 def clip_strip(store: Store, source: ClipSource, rig: int, progress: Progress) -> Strip:
-    """It is refused now if it could not be retargeted, which may take long and is left for later."""
+    """It is refused now if it could not be retargeted, which is slow and is left for later."""
     opened = _opened(store, source)
     with concerning(source.file.name):
         if not stored_rig(store, rig).skeleton.names[1:]:

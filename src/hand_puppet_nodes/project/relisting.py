@@ -53,13 +53,12 @@ def relist(store: Store, rows: _Rows, damaged: set[str]) -> str:
     """It has the chunks, characters and blobs. The `damaged` tables may have lost rows."""
     catalogue = (rows["catalogue"] or [("",)])[0]
     is_old = not (rows["history"] or catalogue[1:] or store.query("SELECT 1 FROM blobs LIMIT 1"))
-    _restore_characters(store, catalogue[0], is_old)
+    text = catalogue[0]
     lost = (
-        _from_old(store, catalogue[0], rows, damaged)
-        if is_old
-        else _from_new(store, rows, *catalogue[:2])
+        _from_old(store, text, rows, damaged) if is_old else _from_new(store, rows, *catalogue[:2])
     )
     (catalogue, history), inventory = store.load(), _Inventory(store)
+    _restore_characters(store, text, history.present.work)
     steps = [Step(s.id, s.description, s.shot, inventory.mended(s.read())) for s in history.steps]
     catalogue = _with_its_character(store, catalogue, steps[history.place].work)
     store.save(state=(catalogue, History(tuple(steps), history.place)))
@@ -76,16 +75,17 @@ def _from_old(store: Store, text: str, rows: _Rows, damaged: set[str]) -> list[s
     return lost + ["the audio"] * is_lost
 
 
-def _from_new(store: Store, rows: _Rows, text: str, checksum: int = 0) -> list[str]:
+def _from_new(store: Store, rows: _Rows, text: str, checksum: int = -1) -> list[str]:
     """The present is the nearest step that is whole. Poses that no step lists become takes."""
     fields, lost = fields_in(text, Catalogue), []
     catalogue = Catalogue(**fields)
-    steps = [*filter(None, map(Step.of, sorted(rows["history"])))] or [*History().steps]
+    steps = [*filter(_is_readable, filter(None, map(Step.of, sorted(rows["history"]))))]
+    has_history, steps = bool(steps), steps or [*History().steps]
     if zlib.crc32(text.encode()) != checksum:
         lost.append("some settings" if "settings" in fields else "the settings")
     wanted = fields.get("step", steps[-1].id)
     place = max(bisect_right([step.id for step in steps], wanted) - 1, 0)
-    if not rows["history"]:
+    if not has_history:
         lost.append("the shots, the history, and the names and trims of the takes")
     elif steps[place].id != wanted:
         lost.append(f"what was done after '{steps[place].description or 'the start'}'")
@@ -108,6 +108,12 @@ def _from_new(store: Store, rows: _Rows, text: str, checksum: int = 0) -> list[s
     return lost
 
 
+def _is_readable(step: Step) -> bool:
+    with suppress(PuppetError):
+        return bool(step.read())
+    return False
+
+
 def _with_its_character(store: Store, catalogue: Catalogue, work: Work) -> Catalogue:
     """If that setting is lost; or a launch would recast the lead as the mannequin."""
     actor = lead(work.shot(catalogue.selection.shot), catalogue.selection)
@@ -126,14 +132,22 @@ def _with_layer(store: Store, shot: Shot, take: Take, ids: Iterator[int]) -> Sho
     return edits.with_actor(shot, edits.with_track(actor, track))
 
 
-def _restore_characters(store: Store, catalogue: str, is_old: bool) -> None:
-    """From their own files. One that has been edited since is another rig, and is purged."""
-    fields = fields_in(catalogue, OldCatalogue if is_old else Catalogue)
+def _restore_characters(store: Store, catalogue: str, work: Work) -> None:
+    """From their own files, where those are still the same."""
+    fields = fields_in(catalogue, OldCatalogue) | fields_in(catalogue, Catalogue)
     named = fields.get("settings", {}).get("ik_solver", {}), fields.get("posed_on", {})
-    for files in (*named, *fields.get("files", {}).values(), {}):
-        character, roles = files.get("character") or MANNEQUIN, files.get("roles") or ""
+    for files in (*named, *fields.get("files", {}).values(), dict[str, str]()):
+        character, roles = str(files.get("character") or MANNEQUIN), str(files.get("roles") or "")
         with suppress(PuppetError):
-            keep_character(store, load_character(str(character), str(roles)).rig)
+            wanted = _without_models(store, work)
+            if wanted and (rig := load_character(character, roles).rig).id in wanted:
+                keep_character(store, rig)
+
+
+def _without_models(store: Store, work: Work) -> set[int]:
+    rigs = {take.rig for take in work.takes} | {a.rig for shot in work.shots for a in shot.actors}
+    query = "SELECT id FROM characters WHERE length(glb)"
+    return rigs - {CAMERA.id, *(rig for (rig,) in store.query(query))}
 
 
 class _Inventory:
@@ -188,9 +202,7 @@ class _Inventory:
         sounds = [sum(bool(shot.sound) for shot in work.shots) for work in (before, after)]
         self.kept += ["the audio"] * bool(sounds[1])
         self.lost += ["the audio"] * (sounds[1] < sounds[0])
-        rigs = {one.rig for one in chain(after.takes, *(shot.actors for shot in after.shots))}
-        query = "SELECT id FROM characters WHERE length(glb)"
-        if rigs - {CAMERA.id, *(rig for (rig,) in self._store.query(query))}:
+        if _without_models(self._store, after):
             self.lost.append("the copy of a character, so load its file again before exporting")
 
     def _actor(self, actor: Actor, takes: set[int]) -> Actor:

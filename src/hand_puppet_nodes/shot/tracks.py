@@ -25,14 +25,12 @@ class StripPlayer:
             posture = self._loop.posture(time)
         else:
             posture = self._own(time)
-        return self.move_of(repeat).carry(posture, self._rig.hips)
+        if repeat:  # twice in a kernel is quicker than once by `move_of`
+            self._step.repeated(repeat).carry(posture, self._rig.hips)
+        return self.move.carry(posture, self._rig.hips)
 
     def move_of(self, repeat: int) -> Transform:
-        move, step = self.move, self._step if repeat else UNMOVED
-        while repeat:  # by squaring
-            move = move @ step if repeat & 1 else move
-            step, repeat = step @ step, repeat >> 1
-        return move
+        return self.move @ self._step.repeated(repeat) if repeat else self.move
 
     def flipped(self, posture: Floats) -> Floats:
         """Between its source's sides and its own."""

@@ -1,5 +1,6 @@
 """A rotation followed by a translation."""
 
+import cmath
 import math
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ from hand_puppet_nodes.geometry.quaternions import (
     to_euler,
 )
 from hand_puppet_nodes.geometry.vectors import ZERO, Vec, add, scale, vec
+from hand_puppet_nodes.shot import kernels
 from hand_puppet_nodes.shot.model import Placement
 
 
@@ -25,7 +27,7 @@ class Transform(NamedTuple):
     @classmethod
     def of(cls, placement: Placement) -> "Transform":
         rotation = from_euler((placement.roll, placement.pitch, placement.heading))
-        return cls((placement.x, placement.y, placement.z), rotation)
+        return cls((float(placement.x), float(placement.y), float(placement.z)), rotation)
 
     @classmethod
     def of_row(cls, row: Floats) -> "Transform":
@@ -37,7 +39,7 @@ class Transform(NamedTuple):
 
     @classmethod
     def on_floor(cls, x: float, y: float, heading: float) -> "Transform":
-        return cls((x, y, 0.0), from_euler((0.0, 0.0, heading)))
+        return cls((float(x), float(y), 0.0), from_euler((0.0, 0.0, heading)))
 
     @property
     def heading(self) -> float:
@@ -59,10 +61,18 @@ class Transform(NamedTuple):
         back = inverse(self.rotation)
         return Transform(scale(rotate(back, self.position), -1.0), back)
 
+    def repeated(self, count: int) -> "Transform":
+        """For one on the floor, at a cost that does not grow. Its steps are a geometric series."""
+        (x, y, _), (_, _, sine, cosine) = self
+        half = math.atan(sine / cosine) if cosine else math.pi / 2
+        steps = math.sin(count * half) / math.sin(half) if half else count
+        way, angle = complex(x, y) * cmath.rect(steps, (count - 1) * half), count * half
+        return Transform((way.real, way.imag, 0.0), (0.0, 0.0, math.sin(angle), math.cos(angle)))
+
     def carry(self, posture: Floats, hips: int) -> Floats:
         """Moves a whole posture, in place."""
         if self != UNMOVED:
-            posture[-1, :3], posture[hips] = self @ Transform.of_root(posture, hips)
+            kernels.carry(posture, hips, self.position, self.rotation)
         return posture
 
 
