@@ -1,6 +1,5 @@
 """Takes in the graph: its services, crashes and a full disk."""
 
-
 import numpy as np
 
 from hand_puppet_nodes.messages import topics

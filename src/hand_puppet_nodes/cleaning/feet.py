@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
+from scipy import ndimage
 from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.cleaning.settings import Plant
@@ -56,7 +57,8 @@ def _dips(subject: Subject, goals: Goals) -> Floats:
             )
             room = np.sqrt(np.maximum(longest**2 - (way[:, :2] ** 2).sum(axis=1), longest**2 / 2))
             reaches = np.linalg.norm(way, axis=1) < longest + 1e-4 * leg.length
-            dips = np.maximum(dips, (way[:, 2] - room) * (down & ~reaches))
+            near = ndimage.maximum_filter1d(down, 2 * round(_DIP / 2 * subject.motion.rate) + 1)
+            dips = np.maximum(dips, (way[:, 2] - room) * (near & ~reaches))
     return dips
 
 
@@ -116,7 +118,7 @@ def plant(subject: Subject, tool: Plant) -> Subject:
     weights = replace(scope, first=0).weights(min(tool.ease, np.ptp(scope.times[scope.frames]) / 4))
     down, shares = subject.down.copy(), (weights * scope.inside)[:, None]
     for limb in limbs:
-        if {limb.end, *limb.toes} <= {*scope.joints}:
+        if {limb.end, *limb.toes} & {*scope.joints}:
             places, turns = limb.foot(motion)
             pinned = places + (places[scope.first] - places) * shares
             goals[limb] = pinned, blend(turns, turns[scope.first], shares)
@@ -186,7 +188,7 @@ def stances(subject: Subject) -> list[Flags]:
     speeds = [np.linalg.norm(slopes(one, motion.times), axis=2).min(axis=1) for one in paths]
     slowest = np.where(touching, speeds, np.inf).argmin(axis=0)
     unsupported, hips = ~planted.any(axis=0) & ~subject.propped, path(motion, subject.hips)[:, :2]
-    for number, leg in enumerate(subject.legs):
+    for number in range(len(subject.legs)):
         skating = tidied(unsupported & touching[number] & (slowest == number), 0, _SKATE * rate)
         for run in runs(skating):  # a foot that goes back under a still body is walking in place
             ways = (

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.settings import Settings, setting
@@ -20,8 +20,8 @@ Fault = Literal[
 
 @dataclass(frozen=True)
 class During(Settings):
-    start: float = setting(-1.0, "Seconds; from the beginning if left out.", within=(-1, _LATEST))
-    end: float = setting(-1.0, "Seconds; to the end if left out.", within=(-1, _LATEST))
+    start: float = setting(-1.0, "Seconds; from its beginning if left out.", within=(-1, _LATEST))
+    end: float = setting(-1.0, "Seconds; to its end if left out.", within=(-1, _LATEST))
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class Offset(Tool):
 
 @dataclass(frozen=True)
 class Smooth(Tool):
-    cutoff: float = setting(7.0, "Hertz above which motion is smoothed away.", within=(0.5, 100))
+    cutoff: float = setting(6.0, "Hertz above which motion is smoothed away.", within=(0.5, 100))
 
 
 @dataclass(frozen=True)
@@ -120,6 +120,12 @@ class Finding(Struct, frozen=True):
     unit: Literal["mm", "degrees"]
     tool: Literal["plant", "smooth", "offset"]
     arguments: dict[str, str | float]  # for the tool, with its own range and parts
+
+    def mapped(self, time: Callable[[float], float]) -> "Finding":
+        """On another clock."""
+        span = {name: round(time(float(self.arguments[name])), 3) for name in During.rules()}
+        start, end = round(time(self.start), 3), round(time(self.end), 3)
+        return structs.replace(self, start=start, end=end, arguments=self.arguments | span)
 
     @property
     def mend(self) -> dict[str, Any]:

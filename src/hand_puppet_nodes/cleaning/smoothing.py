@@ -19,7 +19,7 @@ from hand_puppet_nodes.motion.seams.legs import resting
 
 _JERK = (-1.0, 3.0, -3.0, 1.0)
 _STIFFEST = 1e11  # beyond which the equations are too ill-conditioned
-_EDGE, _STRIKE = 0.03, 0.1  # seconds: to ease in; and before a contact, in which a foot strikes
+_EDGE, _STRIKE = 0.02, 0.1  # seconds: to ease in; and before a contact, in which a foot strikes
 _POP, _NEIGHBOURS = 4, 11  # times the median acceleration, among so many frames
 
 

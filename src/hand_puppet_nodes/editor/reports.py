@@ -67,6 +67,7 @@ def shot_state(stage: Stage) -> ShotState:
         [strip.id for strip, need in strips if loader.is_pending(need)],
         problems | {a.id: loader.problems[a.rig] for a in shot.actors if a.rig in loader.problems},
         {link.actor: name for name, link in stage.capture.links.items() if link.actor},
+        findings=stage.checks.in_shot(shot),
     )
 
 

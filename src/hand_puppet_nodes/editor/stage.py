@@ -22,6 +22,7 @@ from hand_puppet_nodes.project.project import Project
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.runtime.node import PuppetNode
 from hand_puppet_nodes.shot import edits
+from hand_puppet_nodes.shot.cleaned import Checks
 from hand_puppet_nodes.shot.evaluate import Evaluator
 from hand_puppet_nodes.shot.model import Actor, Shot, Strip, Track
 from hand_puppet_nodes.shot.state import Showing
@@ -38,6 +39,7 @@ class Stage:
         self.loader = Loader(project, self.jobs)
         self.casting = Casting(node, project, self.selector, self.jobs)
         self.clip = ClipPreview(project, self.selector, self.jobs)
+        self.checks = Checks()
         self.posing, self.capture = Posing(self), Capture(node, self)
         self.shot, self.keys = self.selector.shot, cast(int | None, None)  # and its edited strip
         self.evaluator: Evaluator | None = None  # unless the hands have the only actor

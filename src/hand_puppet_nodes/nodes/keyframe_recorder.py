@@ -48,12 +48,13 @@ T = TypeVar("T")
 
 _REPORT_RATE, _POSING_RATE = 10, 30
 _OF_THE_LAUNCH = ("project", "keep_settings", "mode")  # which a project does not keep
-_COMMANDS = (takes, project, audio, clip, layers, keys, shots, actors, tracks, strips, constraints)
+_OF_A_SHOT = (shots, actors, tracks, strips, constraints, cleaning)
+_COMMANDS = (takes, project, audio, clip, layers, keys, *_OF_A_SHOT)
 
 
 class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
     NAME, DEFAULTS = "keyframe_recorder", RecorderSettings()
-    OFFERS = (*_COMMANDS, cleaning, MeshKeeper)
+    OFFERS = (*_COMMANDS, MeshKeeper)
 
     def set_up(self) -> None:
         self._held = ExitStack()

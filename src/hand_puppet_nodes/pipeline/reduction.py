@@ -139,11 +139,11 @@ def _tops(staged: Staged) -> dict[int, str]:
     """The file's nodes at which parts begin, with the hips' first."""
     rig = rig_in(staged.footage.plain, staged.roles, staged.standing)
     parts, parents = Parts(rig), rig.skeleton.parents
-    groups = parts.choose(",".join(parts.offered))
-    if not rig.is_humanoid:  # whatever carries its legs goes with them, as a humanoid's hips do
-        legs = {joint for leg in rig.build.legs for joint in rig.skeleton.lineage(leg.paw)}
-        groups = {name: one for name, one in groups.items() if one[0] not in legs or name == ROOT}
-    tops = {str(j): name for name, one in groups.items() for j in one if parents[j] not in one}
+    # Whatever carries a leg goes with the hips, so that no other part's keys move a foot.
+    legs = {joint for leg in rig.build.legs for joint in rig.skeleton.lineage(leg.paw)}
+    tops = {str(rig.roles["hips"]): "legs" if legs else ROOT}
+    for name, joints in parts.choose(",".join(parts.offered)).items():
+        tops |= {str(j): name for j in joints if parents[j] not in joints and j not in legs}
     nodes = staged.footage.in_file({joint: int(joint) for joint in tops})
     return {node: tops[joint] for joint, node in nodes.items()} or {0: ROOT}
 

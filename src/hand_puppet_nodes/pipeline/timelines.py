@@ -19,7 +19,6 @@ from hand_puppet_nodes.formats.gltf_sampling import PATHS
 from hand_puppet_nodes.formats.rig_motion import clip_of, footage_of
 from hand_puppet_nodes.formats.tracks import STEP_TIME
 from hand_puppet_nodes.geometry.compiled import Floats, Indices
-from hand_puppet_nodes.geometry.quaternions import IDENTITY
 from hand_puppet_nodes.motion.binding import UNBOUND
 from hand_puppet_nodes.motion.clip import Clip, Progress
 from hand_puppet_nodes.motion.in_place import without_travel
@@ -32,7 +31,7 @@ from hand_puppet_nodes.motion.parts import BODY
 from hand_puppet_nodes.pipeline.reduction import reduce
 from hand_puppet_nodes.pipeline.staging import Staged
 from hand_puppet_nodes.posing.body import Body
-from hand_puppet_nodes.posing.motions import motion_of, timeline_of
+from hand_puppet_nodes.posing.motions import motion_of, motion_to_key, timeline_of
 from hand_puppet_nodes.posing.player import Player
 from hand_puppet_nodes.posing.postures import postures_of
 from hand_puppet_nodes.posing.timeline import STEPPED, Timeline
@@ -136,12 +135,8 @@ def export_keys(
 def keyed_postures(
     rig: Rig, postures: Floats, keying: Keying, fps: float, progress: Progress
 ) -> Timeline:
-    """With no contacts to keep. A prop's turn shows in three corners of its box."""
-    skeleton, count, box = rig.skeleton, len(rig.skeleton.names), rig.bulk.trunk
-    for axis in np.diag(np.add(np.abs(box.centre), box.half)) if count == 1 else ():
-        skeleton = skeleton.extended(f"corner {axis}", 0, axis)
-    rows = np.insert(postures, [count] * (len(skeleton.names) - count), IDENTITY, axis=1)
-    motion = motion_of(replace(rig, skeleton=skeleton), np.arange(len(rows)) / fps, rows)
+    """With no contacts to keep."""
+    motion = motion_to_key(rig, postures, fps)
     staged = Staged(
         Footage("Keys", Gltf({}, bytearray()), [*range(len(motion.names))], motion), {}, motion.rest
     )

@@ -6,6 +6,7 @@ from itertools import chain, pairwise
 import numpy as np
 
 from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.geometry.quaternions import IDENTITY
 from hand_puppet_nodes.geometry.turns import unroll
 from hand_puppet_nodes.motion.actor import Actor
 from hand_puppet_nodes.motion.keys.curves import Curves, Part, Shape
@@ -36,6 +37,15 @@ def motion_of(rig: Rig, times: Floats, postures: Floats) -> Motion:
     unroll(poses[..., TURN])
     kinds = np.full(len(rest), JOINT)
     return Motion(skeleton.names, skeleton.parents, kinds, np.eye(4), rest, times, poses)
+
+
+def motion_to_key(rig: Rig, postures: Floats, fps: float) -> Motion:
+    """A prop's turn shows in three corners of its box."""
+    skeleton, count, box = rig.skeleton, len(rig.skeleton.names), rig.bulk.trunk
+    for axis in np.diag(np.add(np.abs(box.centre), box.half)) if count == 1 else ():
+        skeleton = skeleton.extended(f"corner {axis}", 0, axis)
+    rows = np.insert(postures, [count] * (len(skeleton.names) - count), IDENTITY, axis=1)
+    return motion_of(replace(rig, skeleton=skeleton), np.arange(len(rows)) / fps, rows)
 
 
 def timeline_of(rig: Rig, motion: Motion, curves: Curves, fps: float) -> Timeline:

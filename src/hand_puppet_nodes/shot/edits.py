@@ -126,7 +126,7 @@ def restored(actor: Actor, track: Track, strip: Strip) -> Actor:
         }
         return with_track(actor, with_strip(track, replace(strip, **source)))
     if not strip.flattened:
-        raise PuppetError(f"{strip.name} was neither reduced nor flattened")
+        raise PuppetError(f"{strip.name} was neither reduced nor flattened, nor cleaned up")
     others = tuple(one for one in track.strips if one.flattened != strip.flattened)
     place, rest = actor.tracks.index(track), [replace(track, strips=others)] if others else []
     return replace(

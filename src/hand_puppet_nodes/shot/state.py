@@ -5,6 +5,7 @@ from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct
 
+from hand_puppet_nodes.cleaning.settings import Finding
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.posing.state import KeyMark
 from hand_puppet_nodes.shot.model import Shot
@@ -48,6 +49,7 @@ class ShotState(Struct, frozen=True):
     problems: dict[int, str]  # why a strip or an actor cannot be played
     links: dict[int, str]  # actors that another namespace performs
     version: Literal[1] = 1
+    findings: dict[int, list[Finding]] = {}  # of each strip that has been checked as it is
 
 
 class Layer(Struct, frozen=True):

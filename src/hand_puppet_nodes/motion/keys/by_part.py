@@ -14,6 +14,9 @@ from hand_puppet_nodes.motion.keys.curves import Curves, Part, Shape
 from hand_puppet_nodes.motion.keys.fitter import Fitter
 from hand_puppet_nodes.motion.motion import Motion
 
+# Of the tolerance, that the root, a part on that, and any other may use of what hangs from it.
+_SHARES = (0.9, 0.95, 0.97)
+
 
 def grouped(motion: Motion, tops: Mapping[int, str]) -> dict[str, list[int]]:
     """Each node goes with the nearest of `tops` above it, or else with the first of them."""
@@ -32,11 +35,16 @@ def fewest_by_part(
     tolerance: float,
     progress: Progress,
 ) -> Curves:
-    motion, parts = whole.motion, list[Part]()
+    motion, parts, depths = whole.motion, list[Part](), dict[int, int]()
     others = motion.poses.copy(), motion.poses.copy()
     for number, (name, nodes) in enumerate(groups.items()):
         progress(number / len(groups))
-        fitter, keys = whole.part(nodes, others), np.unique(allowed[[0, -1]])
+        depth = depths.get(int(motion.parents[nodes[0]]), -1) + 1
+        depths |= dict.fromkeys(nodes, depth)
+        fitter, keys = (
+            whole.part(nodes, others, _SHARES[min(depth, 2)]),
+            np.unique(allowed[[0, -1]]),
+        )
         if motion.moving[nodes].any():
             keys = optimal.fewest(fitter, allowed, favour, tolerance, lambda share: None)
         parts.append(Part(name, nodes, curves := fitter.curves(keys, tolerance)))

@@ -16,7 +16,6 @@ from hand_puppet_nodes.motion.standing import stature
 _ROUNDING = 0.998  # of the tolerance, the rest being for the file's float32
 _LEVER, _LAST_LEVER = 0.02, 0.06  # of the body's size; the second where no joint hangs from it
 _SLACK, _TIGHT_UP_TO = 0.002, 0.025  # metres; past that tolerance a foot may give a little too
-_BELOW = 0.75  # of the tolerance
 _STANDING_STILL = 0.002  # metres a second
 
 
@@ -28,18 +27,20 @@ class Fitter:
         planted: Mapping[int, Flags],
         nodes: Sequence[int] | None = None,
         others: Sequence[Floats] = (),
+        share: float = 1.0,
     ) -> None:
         """`planted` says when each of some nodes rests on the floor.
 
         If the keys hold only some `nodes`, the rest are as in `others`, the poses that Blender
-        plays and those that are specified; or else as in the motion.
+        plays and those that are specified; or else as in the motion. What hangs from those
+        nodes may stray by a `share` of the tolerance, which leaves room for keys of its own.
         """
         self.motion, self._shape, self._planted = motion, shape, planted
         self._keyed = keyed = motion.moving.copy()
         weights = np.ones(len(keyed))
         if nodes is not None:
             keyed[np.setdiff1d(range(len(keyed)), nodes)] = False
-            weights = _weights(motion, nodes)
+            weights = _weights(motion, nodes, share)
             planted = {node: flags for node, flags in planted.items() if weights[node]}
         turning, given = np.flatnonzero(keyed[:, TURN.start]), motion.moving & ~keyed
         eulers = [motion.euler_angles(node) for node in turning.tolist() if shape is Shape.EULER]
@@ -74,8 +75,8 @@ class Fitter:
         )
         return Fitter(some, self._shape, {node: on[frames] for node, on in self._planted.items()})
 
-    def part(self, nodes: Sequence[int], others: Sequence[Floats]) -> "Fitter":
-        return Fitter(self.motion, self._shape, self._planted, nodes, others)
+    def part(self, nodes: Sequence[int], others: Sequence[Floats], share: float) -> "Fitter":
+        return Fitter(self.motion, self._shape, self._planted, nodes, others, share)
 
     def misfit(self, tolerance: float, first: int, last: int, enough: float = np.inf) -> float:
         return fit(self.problem, limits(tolerance), first, last, enough)[0]
@@ -102,12 +103,11 @@ def limits(tolerance: float) -> Limits:
     return Limits(_ROUNDING * tolerance, slack)
 
 
-def _weights(motion: Motion, nodes: Sequence[int]) -> Floats:
-    """What hangs from a part is held closer, which leaves room for keys of its own."""
+def _weights(motion: Motion, nodes: Sequence[int], share: float) -> Floats:
     weights, own = np.zeros(len(motion.names) + 1), {*nodes}
     for node, parent in enumerate(motion.parents.tolist()):
         if node in own or weights[parent]:
-            weights[node] = 1.0 if node in own or parent in own else _BELOW**-2
+            weights[node] = 1.0 if node in own else share**-2
     return weights[:-1]
 
 

@@ -1,0 +1,86 @@
+"""Keys that play an edited motion, and are the old ones wherever that is unchanged."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from hand_puppet_nodes.geometry.compiled import Flags, Floats, Indices
+from hand_puppet_nodes.motion.keys.curves import Shape
+from hand_puppet_nodes.motion.keys.fitter import Fitter
+from hand_puppet_nodes.motion.keys.optimal import around
+from hand_puppet_nodes.posing.motions import motion_to_key, timeline_of
+from hand_puppet_nodes.posing.timeline import FITTED, Key, Timeline
+
+_TOLERANCE = 0.001  # metres
+_SAME = 1e-5
+
+
+def rekeyed(timeline: Timeline, before: Floats, after: Floats, origins: Floats) -> Timeline:
+    """`before` and `after` are postures on every frame. `origins` has each new frame's old one."""
+    grown, frames = len(after) - len(before), np.arange(len(after))
+    olds = np.rint(origins).astype(int)
+    differs = abs(after - _aligned(before[olds], after)).max(axis=2) > _SAME
+    stays = [np.logical_and.accumulate(abs(origins - frames) < _SAME)]
+    stays += [np.logical_and.accumulate((abs(origins + grown - frames) < _SAME)[::-1])[::-1]]
+    differs[~(stays[0] | stays[1])] = True
+    if grown:  # also where the two parts that stay meet
+        differs[[stays[0].sum() - 1, -stays[1].sum()]] = True
+    if not differs.any():
+        return timeline
+    changed, (first, last) = differs.any(axis=0), np.flatnonzero(differs.any(axis=1))[[0, -1]]
+    order, keys = np.argsort(origins), dict[int, Key]()
+    for key in timeline.keys:
+        frame = round(float(np.interp(key.frame, origins[order], order)))
+        earlier = keys.get(frame, key)  # which would share its frame
+        rows, values = key.rows | earlier.rows, {**earlier.values, **key.values}
+        keys[frame] = replace(key, frame=frame, rows=rows, values=values)
+    patterns = np.array([key.rows for key in timeline.keys]).T
+    for pattern in np.unique(patterns[changed], axis=0):
+        rows = changed & (patterns == pattern).all(axis=1)
+        _refit(timeline, keys, rows, after, int(first), int(last))
+    kept = (keys[frame] for frame in sorted(keys))
+    ordered = tuple(key for key in kept if key.rows.any() or key.values)
+    return replace(timeline, keys=ordered, length=len(after) - 1)
+
+
+def _refit(
+    timeline: Timeline, keys: dict[int, Key], rows: Flags, postures: Floats, first: int, last: int
+) -> None:
+    """For rows that share their keys: from the one before these frames to the one after them."""
+    own = [frame for frame, key in keys.items() if key.rows[rows].any()]
+    edges = max(first - 1, 0), min(last + 1, len(postures) - 1)
+    start = max((frame for frame in own if frame < first), default=0)
+    end = min((frame for frame in own if frame > last), default=edges[1])
+    wanted = {start, *edges, end, *(frame for frame in own if start < frame < end)}
+    motion = motion_to_key(timeline.rig, postures[start : end + 1], timeline.fps)
+    nodes = np.flatnonzero(rows[:-1]).tolist() + [timeline.rig.roles["hips"]] * int(rows[-1])
+    nodes += range(len(rows) - 1, len(motion.names))  # a prop's corners
+    fitter = Fitter(motion, Shape.CUBIC, {}, nodes)
+    # A key that other rows leave in their own way cannot be fitted, so another follows it at once.
+    shared = {f for f, key in keys.items() if key.interpolation != FITTED and key.rows[~rows].any()}
+    while True:
+        frames: Indices = around(fitter, [frame - start for frame in wanted], _TOLERANCE)
+        wanted = {*(frames + start).tolist()}
+        if not (more := {frame + 1 for frame in wanted & shared if frame < end} - wanted):
+            break
+        wanted |= more
+    for new in timeline_of(
+        timeline.rig, motion, fitter.curves(frames, _TOLERANCE), timeline.fps
+    ).keys:
+        frame, slopes = new.frame + start, np.zeros((2, *new.posture.shape))
+        old = keys.get(frame) or replace(new, frame=frame, rows=np.zeros_like(rows), slopes=None)
+        is_kept = frame in own and not first <= frame <= last
+        posture = old.posture if is_kept else np.where(rows[:, None], new.posture, old.posture)
+        signs = np.where((_aligned(new.posture, posture) == new.posture).all(axis=1), 1, -1)
+        slopes += 0 if old.slopes is None else old.slopes
+        for side in [0] * (frame > start) + [1] * (frame < end):
+            slopes[side, rows] = (np.asarray(new.slopes)[side] * signs[:, None])[rows]
+        kind = old.interpolation if frame in shared or frame == end else FITTED
+        keys[frame] = Key(frame, posture, old.rows | rows, kind, slopes, old.values)
+
+
+def _aligned(postures: Floats, others: Floats) -> Floats:
+    """With each quaternion's sign as the other's."""
+    signs = np.where((postures * others).sum(axis=-1, keepdims=True) < 0, -1, 1)
+    signs[..., -1, :] = 1
+    return postures * signs

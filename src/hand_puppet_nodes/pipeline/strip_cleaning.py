@@ -1,0 +1,158 @@
+"""The editor's jobs that clean a strip up and check it. A time here counts from the strip's start,
+at the pace that it plays."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from msgspec import structs
+
+from hand_puppet_nodes.cleaning.check import check
+from hand_puppet_nodes.cleaning.rekeying import rekeyed
+from hand_puppet_nodes.cleaning.settings import Finding, Retime, Tool
+from hand_puppet_nodes.cleaning.subject import Subject
+from hand_puppet_nodes.cleaning.tools import apply
+from hand_puppet_nodes.errors import concerning
+from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.motion.clip import Clip, Progress
+from hand_puppet_nodes.motion.motion import TURN, require_room
+from hand_puppet_nodes.pipeline.sources import retargeted
+from hand_puppet_nodes.posing.motions import motion_of
+from hand_puppet_nodes.project.assets import keys_on, read_rig, read_samples, write_take
+from hand_puppet_nodes.project.characters import stored_rig
+from hand_puppet_nodes.project.contents import Work
+from hand_puppet_nodes.project.keys import read_keys
+from hand_puppet_nodes.project.store import Store
+from hand_puppet_nodes.shot.cleaned import Cleaned
+from hand_puppet_nodes.shot.model import SAME_TIME, Actor, KeysSource, Strip, Track, frame_rate
+from hand_puppet_nodes.shot.rigs import ActorRig
+from hand_puppet_nodes.shot.sources import Keys, Samples
+
+_MOST_FINDINGS = 500  # of a strip
+
+
+@dataclass(frozen=True, eq=False)
+class _Loaded:
+    rig: ActorRig
+    track: Track
+    strip: Strip
+    keys: Keys | None
+    samples: Samples  # of its whole source
+    used: slice  # the frames that it plays between
+
+    @classmethod
+    def of(cls, store: Store, work: Work, actor: Actor, track: Track, strip: Strip) -> "_Loaded":
+        rig, keys = read_rig(store, stored_rig(store, actor.rig)), None
+        if isinstance(source := strip.source, KeysSource):
+            keys = keys_on(store, read_keys(store, source), rig, track.additive)
+            require_room(keys.timeline.length, len(rig.standing))
+            frames = np.arange(keys.timeline.length + 1)
+            postures = np.array([*map(keys.player.posture, frames.tolist())])
+            samples = Samples(frames / float(frame_rate(keys.timeline.fps)), postures)
+        else:
+            kept = read_samples(store, work, source, rig.rig)
+            samples = kept or retargeted(store, work, source, actor.rig)
+        first = max(int(np.searchsorted(samples.times, strip.first + SAME_TIME)) - 1, 0)
+        last = int(np.searchsorted(samples.times, strip.last - SAME_TIME))
+        return cls(rig, track, strip, keys, samples, slice(first, last + 1))
+
+    @property
+    def begins(self) -> float:
+        """Seconds into its source of the first frame that it uses."""
+        return float(self.samples.times[self.used.start])
+
+    @property
+    def early(self) -> float:
+        """By which that comes before the strip's start."""
+        return (self.strip.first - self.begins) / self.strip.speed
+
+    def subject(self) -> Subject:
+        rig, times = self.rig.rig, self.samples.times[self.used] - self.begins
+        require_room(len(times), len(self.rig.standing))
+        postures = self._flipped(self.samples.postures[self.used])
+        motion = motion_of(rig, times / self.strip.speed, postures)
+        rig = replace(rig, skeleton=replace(rig.skeleton, rotations=motion.rest[:, TURN]))
+        subject = Subject.of(motion, rig, motion.rest, on_stage=True)
+        # What is added to other motion stands on nothing.
+        return (
+            replace(subject, legs=[], down=subject.down[:, :0]) if self.track.additive else subject
+        )
+
+    def postures(self, subject: Subject) -> Floats:
+        motion = subject.motion
+        hips = np.insert(motion.world[:, [subject.hips], :3], 3, 0, axis=2)
+        return self._flipped(np.concatenate([motion.poses[..., TURN], hips], axis=1)).astype(float)
+
+    def findings(self, subject: Subject) -> list[Finding]:
+        """Of the parts that its track plays. Only jitter can be told from an additive one."""
+        rows, track = self.rig.mask(self.track.parts), self.track
+        found = [
+            one
+            for one in ([] if self.rig.is_rigid else check(subject))
+            if rows[self.rig.parts.joints([one.part])].any()
+            and (one.kind == "jitter" or not track.additive)
+        ]
+        largest = {*map(id, sorted(found, key=lambda one: -one.size)[:_MOST_FINDINGS])}
+        return [one.mapped(lambda time: time - self.early) for one in found if id(one) in largest]
+
+    def _flipped(self, postures: Floats) -> Floats:
+        if not self.strip.mirror:
+            return postures
+        image: Floats = postures[:, [*self.rig.body.anatomy.twins, -1]] * (-1, 1, -1, 1)
+        image[:, -1] *= -1
+        return image
+
+
+def clean_strip(
+    store: Store,
+    number: int,
+    work: Work,
+    actor: Actor,
+    track: Track,
+    strip: Strip,
+    tool: Tool,
+    checks: bool,
+    progress: Progress,
+) -> Cleaned:
+    """Keys stay keys. Anything else becomes the take of that `number`."""
+    with concerning(strip.name):
+        loaded = _Loaded.of(store, work, actor, track, strip)
+        was = loaded.subject()
+        span = {
+            n: getattr(tool, n) + loaded.early for n in ("start", "end") if getattr(tool, n) >= 0
+        }
+        tool = replace(tool, **{n: min(max(t, 0.0), was.motion.duration) for n, t in span.items()})
+        if isinstance(tool, Retime):
+            tool = tool.mapped(lambda seconds: seconds + loaded.early)
+        progress(0.3)
+        now = apply(was, tool)
+        progress(0.7)
+        postures, used, whole = loaded.postures(now), loaded.used, loaded.samples
+        grown = (now.motion.duration - was.motion.duration) * strip.speed
+        findings = loaded.findings(now) if checks else None
+        if loaded.keys:
+            frames = np.arange(len(whole.times))
+            origins = np.interp(now.origins, was.motion.times, frames[used])
+            origins = np.r_[frames[: used.start], origins, frames[used.stop :]]
+            after = [whole.postures[: used.start], postures, whole.postures[used.stop :]]
+            keys = rekeyed(loaded.keys.timeline, whole.postures, np.concatenate(after), origins)
+            strip = structs.replace(strip, length=strip.length + grown, last=strip.last + grown)
+            return Cleaned(keys, strip, now.notes, findings)
+        joints = np.array([*map(loaded.rig.body.pose, postures)])
+        clip = Clip(now.motion.times * strip.speed, joints)
+        take = write_take(store, number, strip.name, loaded.rig.rig, clip)
+    first = max(strip.first - loaded.begins, 0.0)
+    last = first + strip.last - strip.first + grown
+    strip = structs.replace(strip, length=max(take.duration, last), first=first, last=last)
+    return Cleaned(structs.replace(take, listed=False), strip, now.notes, findings)
+
+
+def check_strips(
+    store: Store, work: Work, actor: Actor, strips: list[tuple[Track, Strip]], progress: Progress
+) -> list[list[Finding]]:
+    found = []
+    for number, (track, strip) in enumerate(strips):
+        progress(number / len(strips))
+        with concerning(strip.name):
+            loaded = _Loaded.of(store, work, actor, track, strip)
+            found.append(loaded.findings(loaded.subject()))
+    return found
