@@ -26,6 +26,7 @@ BENCHMARKS = (
     "walking",
     "hands",
     "keys",
+    "cleaning",
     "posing",
     "shot",
     "fingers",

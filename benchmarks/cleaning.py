@@ -1,4 +1,4 @@
-"""The clean-up tools and the check, on the whole body: beside the clip's length, and as it grows."""
+"""The clean-up tools and the check: beside the clip's length, and as it grows."""
 
 import statistics
 import tempfile

@@ -70,6 +70,8 @@ def measure():
             peer = Peer("greedy splitting", greedy)  # it neither plants feet nor bounds a twist
             yield Share(clip, keys, "keys", at_most=0.85, peer=peer)
             yield Share("with cubic curves", cubic, "keys", at_most=0.35, peer=peer)
+            parts = run("keys", DATA / "bvh" / clip, "--per-part", "-o", output)["keys_per_channel"]
+            yield Share("for each part, a channel", parts, "keys", peer=Peer("whole poses", keys))
             for method in ("mutual-information", "line-of-action"):
                 options = ("--count", keys, "--method", method, "-o", output)
                 error = run("keys", DATA / "bvh" / clip, *options)["worst_error_mm"]

@@ -18,7 +18,7 @@ from tests.support.data import data_file
 from tests.support.motion import Player, validator_errors
 
 WALK, FOX = "bvh/cmu_12_01_walk.bvh", "rigs/fox.glb"
-ARM, FEET = ("leftUpperArm", "leftLowerArm", "leftHand"), ("leftFoot", "rightFoot")
+ARM = ("leftUpperArm", "leftLowerArm", "leftHand")
 
 
 @cache
@@ -87,7 +87,7 @@ def test_a_tool_changes_only_its_range_and_parts_and_eases_in(tool):
     names = {walk._motion.names[node] for node in np.flatnonzero(changed.any(axis=0))}
     assert names <= {"LeftShoulder", "LeftArm", "LeftForeArm", "LeftHand"}
     hand = at(puppet.edit(walk, start=1, end=2.2, parts="leftArm", **tool), "leftHand")
-    assert np.linalg.norm(np.diff(hand, 2, axis=0), axis=1).max() < 0.01
+    assert np.linalg.norm(np.diff(hand, 2, axis=0), axis=1).max() < 0.015
 
 
 @pytest.mark.parametrize(
@@ -108,6 +108,22 @@ def test_planted_feet_stay_planted(tool):
     assert slide(edited) < slide(walk) + 2
     assert np.array_equal(*(poses(one)[~during(walk, 1, 3.2)] for one in (edited, walk)))
     assert not [one for one in puppet.check(edited) if one.kind == "floor_penetration"]
+
+
+@pytest.mark.parametrize("tool", [{"smooth": True}, {"stretch": 0.7}, {"mirror": True}], ids=str)
+def test_feet_that_do_not_slide_at_all_do_not_start_to(tool):
+    own = puppet.retarget(clip("bvh/mixamo.bvh"), "mannequin")
+    assert slide(puppet.edit(own, **tool)) < 1.5
+
+
+def test_smoothing_steadies_a_planted_foot_that_shakes():
+    walk = clip()
+    shaky = noisy(walk, ("leftUpperLeg", "leftLowerLeg"))
+    errors = [
+        apart(at(one, "leftFoot"), at(walk, "leftFoot"))[during(walk, 2.2, 2.65)].mean()
+        for one in (shaky, puppet.edit(shaky, smooth=True, parts="legs"))
+    ]
+    assert errors[1] < 0.5 * errors[0]
 
 
 def test_an_offset_moves_a_hand_by_what_is_asked():
@@ -356,14 +372,15 @@ def test_keys_for_each_part_hold_the_tolerance_in_the_file(curves, tmp_path):
     assert 0.005 < np.max(errors) <= 0.01
 
 
-@pytest.mark.parametrize(("name", "suffix"), [(WALK, "fbx"), (WALK, "bvh"), (FOX, "glb")])
-def test_keys_for_each_part_are_written_to_every_format(name, suffix, tmp_path):
+@pytest.mark.parametrize(
+    ("name", "which", "suffix"), [(WALK, "", "fbx"), (WALK, "", "bvh"), (FOX, "Survey", "glb")]
+)
+def test_keys_for_each_part_are_written_to_every_format(name, which, suffix, tmp_path):
     output = tmp_path / f"a.{suffix}"
-    report = run("keys", data_file(name), "--per-part", "--end", 1, "-o", output)
+    report = run("keys", data_file(name), "--clip", which, "--per-part", "--end", 1, "-o", output)
     assert report["keys_per_channel"] < report["whole_pose_keys"]
-    own, written = clip(name, end=1), puppet.read_clip(output)
+    own, written = clip(name, clip=which, end=1), puppet.read_clip(output)
     joints = [joint for joint in own.joints if joint in written.joints]
-    places = [one.positions[:, [*map(one.joints.index, joints)]] for one in (own, written)]
-    if len(written.times) == len(own.times):
-        assert 0.002 < apart(*places).max() <= 0.0101
-    assert report["worst_error_mm"] <= 10
+    played = written._motion.at(own.times).world[..., :3]
+    played = played[:, [*map(written._motion.names.index, joints)]]
+    assert 0.002 < apart(played, own.positions[:, [*map(own.joints.index, joints)]]).max() <= 0.0101

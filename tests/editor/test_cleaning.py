@@ -8,8 +8,6 @@ from tests.support.editor import Editor
 
 pytestmark = pytest.mark.usefixtures("quick_jobs")
 
-ARM = ("leftShoulder", "leftUpperArm", "leftLowerArm", "leftHand")
-
 
 @pytest.fixture
 def editor(stepped):
@@ -36,9 +34,9 @@ def test_a_clip_is_cleaned_in_the_shots_seconds_undone_and_restored(editor):
     before, hand = places(editor), editor.joint("leftHand")
     editor.do("shot/clean/offset", start=2, end=3.2, parts=["leftHand"], move=[0, 0, 0.1])
     moves = places(editor) - before
-    assert apart(moves[38:58, hand], (0, 0, 0.1)).max() < 0.002
-    assert abs(moves[:30]).max() < 1e-5
-    assert abs(moves[68:]).max() < 1e-5
+    assert apart(moves[68:88, hand], (0, 0, 0.1)).max() < 0.002
+    assert abs(moves[:59]).max() < 1e-5
+    assert abs(moves[98:]).max() < 1e-5
     assert abs(moves[:, editor.joint("rightHand")]).max() < 1e-5
     assert editor.names() == []
 
@@ -54,7 +52,7 @@ def test_a_clip_is_cleaned_in_the_shots_seconds_undone_and_restored(editor):
     for command, values, message in [
         ("smooth", {"start": 0.2}, "from 1.000 to 5.133 s"),
         ("smooth", {"parts": "wing"}, "the parts are"),
-        ("reverse", {"start": 2, "end": 4}, "travels"),
+        ("plant", {"parts": "head"}, "only a hand or a foot"),
     ]:
         reply = editor.ask(f"shot/clean/{command}", **values)
         assert (reply.ok, message in reply.message) == (False, True), reply.message
@@ -127,3 +125,23 @@ def test_posed_keys_and_a_cameras_are_cleaned(editor):
     now = editor.seen(1)["Eye"]
     assert abs(now.joints) == pytest.approx(abs(was.joints), abs=0.002)
     assert now.field_of_view == pytest.approx(0.3)
+
+
+def test_a_take_is_not_altered_and_its_cleaned_copy_is_there_after_a_restart(stepped):
+    editor = Editor(stepped, "project:=shot.puppet", "source:=demo")
+    editor.take(1.0)
+    editor.do("shot/add_strip")
+    editor.do("shot/seek", seconds=0)
+    editor.settle()
+    takes, before = editor.project()["takes"], places(editor)
+    editor.do("shot/clean/mirror")
+    image = places(editor)
+    left, right = editor.joint("leftHand"), editor.joint("rightHand")
+    assert apart(image[:, left], before[:, right] * (1, -1, 1)).max() < 1e-4
+    assert editor.project()["takes"] == takes
+    editor.graph.close()
+
+    editor = Editor(stepped, "project:=shot.puppet")
+    editor.do("shot/seek", seconds=0)
+    editor.settle()
+    assert np.array_equal(places(editor), image)

@@ -40,6 +40,7 @@ export type Declared =
   | Constraint
   | Sound
   | ShotName
+  | Finding
   | Jobs
   | Job
   | AudioTrack
@@ -348,6 +349,9 @@ export interface ShotState {
     [k: string]: string;
   };
   version?: 1;
+  findings: {
+    [k: string]: Finding[];
+  };
 }
 export interface Shot {
   id: number;
@@ -466,6 +470,27 @@ export interface Sound {
 export interface ShotName {
   id: number;
   name: string;
+}
+/**
+ * A fault in a motion, and how to mend it.
+ */
+export interface Finding {
+  kind:
+    | "floor_penetration"
+    | "foot_slide"
+    | "jitter"
+    | "knee_pop"
+    | "limb_through_trunk"
+    | "off_balance";
+  start: number;
+  end: number;
+  part: string;
+  size: number;
+  unit: "degrees" | "mm";
+  tool: "offset" | "plant" | "smooth";
+  arguments: {
+    [k: string]: string | number;
+  };
 }
 export interface Jobs {
   jobs: Job[];
@@ -927,6 +952,7 @@ export interface Services {
     tolerance?: number;
     method?: "optimal" | "mutual-information" | "line-of-action";
     curves?: "linear" | "cubic";
+    per_part?: boolean;
     format?: "glb" | "gltf" | "bvh" | "fbx";
     fps?: number;
     root?: "auto" | "clip" | "contacts";
@@ -943,6 +969,7 @@ export interface Services {
     tolerance?: number;
     method?: "optimal" | "mutual-information" | "line-of-action";
     curves?: "linear" | "cubic";
+    per_part?: boolean;
     format?: "glb" | "gltf" | "bvh" | "fbx";
     fps?: number;
     root?: "auto" | "clip" | "contacts";
@@ -1241,6 +1268,7 @@ export interface Services {
     actor?: string;
     strip?: string;
     tolerance?: number;
+    per_part?: boolean;
   };
   "keyframe_recorder/shot/flatten": {
     actor?: string;
@@ -1297,6 +1325,96 @@ export interface Services {
   };
   "keyframe_recorder/shot/delete_constraint": {
     constraint?: number;
+  };
+  "keyframe_recorder/shot/clean/offset": {
+    actor?: string;
+    strip?: string;
+    start?: number;
+    end?: number;
+    parts?: string | (string | number)[];
+    ease?: number;
+    move?: string | (string | number)[];
+    rotate?: string | (string | number)[];
+  };
+  "keyframe_recorder/shot/clean/smooth": {
+    actor?: string;
+    strip?: string;
+    start?: number;
+    end?: number;
+    parts?: string | (string | number)[];
+    ease?: number;
+    cutoff?: number;
+  };
+  "keyframe_recorder/shot/clean/retime": {
+    actor?: string;
+    strip?: string;
+    start?: number;
+    end?: number;
+    parts?: string | (string | number)[];
+    ease?: number;
+    stretch?: number;
+    speed?: string | (string | number)[];
+  };
+  "keyframe_recorder/shot/clean/reverse": {
+    actor?: string;
+    strip?: string;
+    start?: number;
+    end?: number;
+    parts?: string | (string | number)[];
+    ease?: number;
+  };
+  "keyframe_recorder/shot/clean/mirror": {
+    actor?: string;
+    strip?: string;
+    start?: number;
+    end?: number;
+    parts?: string | (string | number)[];
+    ease?: number;
+  };
+  "keyframe_recorder/shot/clean/exaggerate": {
+    actor?: string;
+    strip?: string;
+    start?: number;
+    end?: number;
+    parts?: string | (string | number)[];
+    ease?: number;
+    amount?: number;
+  };
+  "keyframe_recorder/shot/clean/overlap": {
+    actor?: string;
+    strip?: string;
+    start?: number;
+    end?: number;
+    parts?: string | (string | number)[];
+    ease?: number;
+    lag?: number;
+  };
+  "keyframe_recorder/shot/clean/plant": {
+    actor?: string;
+    strip?: string;
+    start?: number;
+    end?: number;
+    parts?: string | (string | number)[];
+    ease?: number;
+  };
+  "keyframe_recorder/shot/clean/physics": {
+    actor?: string;
+    strip?: string;
+    start?: number;
+    end?: number;
+    parts?: string | (string | number)[];
+    ease?: number;
+    gravity?: number;
+  };
+  "keyframe_recorder/shot/clean/trim": {
+    actor?: string;
+    strip?: string;
+    start?: number;
+    end?: number;
+  };
+  "keyframe_recorder/shot/check": {
+    actor?: string;
+    strip?: string;
   };
   "keyframe_recorder/use_mesh": {
     mesh?: string;

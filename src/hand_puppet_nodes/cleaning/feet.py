@@ -1,5 +1,6 @@
 """Keeping planted feet where they were, and planting those that slide."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 
@@ -17,7 +18,7 @@ from hand_puppet_nodes.geometry.vectors import DOWN, UP
 from hand_puppet_nodes.motion.seams.body import about_vertical
 from hand_puppet_nodes.motion.seams.legs import Leg, resting
 
-Goals = dict[Leg, tuple[Floats, Rotation]]  # for the end of each limb, on every frame
+Goals = Mapping[Leg, tuple[Floats, Rotation]]  # for the end of each limb, on every frame
 
 _FADE, _DIP = 0.2, 0.1  # seconds: for a correction to go in the air, and for the hips to sink
 _GAP, _SHORTEST, _SKATE = 0.15, 0.08, 0.15  # seconds
@@ -34,7 +35,7 @@ def reaching(subject: Subject, scope: Scope, goals: Goals) -> Subject:
         dips = envelope(dips, _DIP * subject.motion.rate)
         poses = subject.motion.poses.copy()
         shift(subject.motion, subject.hips, np.outer(dips * scope.weights(_DIP / 2), DOWN), poses)
-        goals = {leg: leg.foot(subject.motion) for leg in subject.legs} | goals
+        goals = {leg: leg.foot(subject.motion) for leg in subject.legs} | {**goals}
         subject = subject.posed(poses)
     motion, poses = subject.motion, subject.motion.poses.copy()
     for limb, (places, turns) in goals.items():
@@ -49,7 +50,7 @@ def reaching(subject: Subject, scope: Scope, goals: Goals) -> Subject:
 
 def _dips(subject: Subject, goals: Goals) -> Floats:
     dips = np.zeros(len(subject.motion.times))
-    for leg, down in zip(subject.legs, subject.down.any(axis=2).T, strict=True):
+    for leg, down in zip(subject.legs, subject.planted, strict=True):
         if leg in goals:
             way, longest = (
                 path(subject.motion, leg.top) - goals[leg][0],
@@ -68,7 +69,7 @@ def kept_planted(was: Subject, poses: Floats, scope: Scope, carried: bool = Fals
     If feet are `carried`, a footprint that is wholly in the range goes where the poses take it.
     """
     now, goals, fade = was.posed(poses), {}, _FADE * was.motion.rate
-    for leg, down in zip(was.legs, was.down.any(axis=2).T, strict=True):
+    for leg, down in zip(was.legs, was.planted, strict=True):
         if not set(scope.joints) & set(was.rig.skeleton.lineage(leg.end)):
             continue
         (places, turns), (moved, turned) = leg.foot(was.motion), leg.foot(now.motion)
@@ -115,7 +116,9 @@ def plant(subject: Subject, tool: Plant) -> Subject:
     if subject.hips in scope.joints and subject.legs:
         return steadied(subject, scope)
     goals, motion = {}, subject.motion
-    weights = replace(scope, first=0).weights(min(tool.ease, np.ptp(scope.times[scope.frames]) / 4))
+    weights = replace(scope, first=0).weights(
+        min(tool.ease, float(np.ptp(scope.times[scope.frames])) / 4)
+    )
     down, shares = subject.down.copy(), (weights * scope.inside)[:, None]
     for limb in limbs:
         if {limb.end, *limb.toes} & {*scope.joints}:
@@ -183,7 +186,7 @@ def stances(subject: Subject) -> list[Flags]:
     heights = np.array([(soles(motion, leg) - subject.level) / leg.length for leg in subject.legs])
     touching = heights < _TOUCHING
     slow = touching & [resting(motion, leg).any(axis=1) for leg in subject.legs]
-    planted = subject.down.any(axis=2).T | slow
+    planted = subject.planted | slow
     paths = [smoothed(leg.paths(motion), _NOISE * rate) for leg in subject.legs]
     speeds = [np.linalg.norm(slopes(one, motion.times), axis=2).min(axis=1) for one in paths]
     slowest = np.where(touching, speeds, np.inf).argmin(axis=0)

@@ -10,6 +10,7 @@ from hand_puppet_nodes.cleaning.settings import Mirror
 from hand_puppet_nodes.cleaning.subject import Scope, Subject, facing, path, shift, swing
 from hand_puppet_nodes.cleaning.timing import replanted
 from hand_puppet_nodes.geometry.compiled import Floats, Indices
+from hand_puppet_nodes.geometry.turns import inverses, products
 from hand_puppet_nodes.motion.motion import SHIFT, SIZE, TURN
 from hand_puppet_nodes.motion.seams.body import about_vertical
 from hand_puppet_nodes.posing.anatomy import Anatomy
@@ -37,22 +38,18 @@ def mirror(subject: Subject, tool: Mirror) -> Subject:
 def _exchanged(subject: Subject, twins: Indices) -> Floats:
     """Below the hips. Each joint's change from standing is its twin's, reflected."""
     motion, standing, skeleton = subject.motion, subject.standing, subject.rig.skeleton
-    poses, axes = motion.poses.copy(), Rotation.from_quat(skeleton.rotations)
-    rests = Rotation.from_quat(standing[:, TURN])
+    poses, axes, rests = motion.poses.copy(), skeleton.rotations[:, None], standing[:, None, TURN]
+    # To put a quaternion between two fixed ones is a linear map of it.
+    changes = products(axes, inverses(rests), np.eye(4), inverses(axes))[twins] * _TURN_ACROSS
+    matrices = products(rests, inverses(axes), changes, axes)
+    frames = Rotation.from_quat(skeleton.rotations[skeleton.parents]).as_matrix()
+    sizes = np.where(standing[:, SIZE], standing[:, SIZE], 1)
     for joint in skeleton.subtree(subject.hips)[1:]:
-        twin = int(twins[joint])
-        # To put a quaternion between two fixed ones is a linear map of it.
-        change = axes[twin] * rests[twin].inv() * Rotation.from_quat(np.eye(4)) * axes[twin].inv()
-        change = Rotation.from_quat(change.as_quat() * _TURN_ACROSS)
-        matrix = (rests[joint] * axes[joint].inv() * change * axes[joint]).as_quat()
-        poses[:, joint, TURN] = motion.poses[:, twin, TURN] @ matrix
-        own, its = (axes[int(skeleton.parents[one])].as_matrix() for one in (joint, twin))
-        moved = (motion.poses[:, twin, SHIFT] - standing[twin, SHIFT]) @ its.T * _ACROSS @ own
-        poses[:, joint, SHIFT] = standing[joint, SHIFT] + moved
-        grown = motion.poses[:, twin, SIZE] / np.where(
-            standing[twin, SIZE], standing[twin, SIZE], 1
-        )
-        poses[:, joint, SIZE] = standing[joint, SIZE] * grown
+        its = motion.poses[:, twin := twins[joint]].astype(float)
+        poses[:, joint, TURN] = its[:, TURN] @ matrices[joint]
+        across = frames[twin].T * _ACROSS @ frames[joint]
+        poses[:, joint, SHIFT] = standing[joint, SHIFT] + (its - standing[twin])[:, SHIFT] @ across
+        poses[:, joint, SIZE] = its[:, SIZE] * (sizes[joint] / sizes[twin])
     return poses
 
 
@@ -67,11 +64,13 @@ def _reflected(subject: Subject, poses: Floats, twins: Indices, scope: Scope) ->
         turns = Rotation.from_quat((plane.inv() * subject.turn(twin)).as_quat() * _TURN_ACROSS)
         return places, plane * turns * Rotation.from_quat(skeleton.rotations[joint])
 
+    now = motion
     for joint in skeleton.lineage(subject.hips):
         if joint == subject.hips or motion.moving[joint].any():
-            now, (places, turns) = replace(motion, poses=poses.copy()), image(joint)
+            places, turns = image(joint)
             shift(now, joint, places - path(now, joint), poses)
             swing(now, joint, turns * facing(now, joint).inv(), poses)
+            now = replace(motion, poses=poses)  # which is placed before they change again
     ends = [leg.end for leg in subject.legs]
     order = [ends.index(twins[end] if twins[end] in ends else end) for end in ends]
     mirrored = subject.posed(poses, down=subject.down[:, order])

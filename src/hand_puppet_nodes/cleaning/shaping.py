@@ -9,7 +9,7 @@ from hand_puppet_nodes.cleaning.subject import Scope, Subject, facing, mixed, pa
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.geometry.signals import smoothed
-from hand_puppet_nodes.geometry.turns import arcs, blend, dots
+from hand_puppet_nodes.geometry.turns import arcs, dots, inverses, products, units
 from hand_puppet_nodes.motion.motion import SHIFT, TURN, Motion, between_keys
 from hand_puppet_nodes.motion.parts import BODY
 from hand_puppet_nodes.motion.seams.body import about_vertical
@@ -80,8 +80,14 @@ def exaggerate(subject: Subject, tool: Exaggerate) -> Subject:
         if motion.moving[joint, SHIFT.start]:
             poses[:, joint, SHIFT] += (tool.amount - 1) * (track - mean)[:, SHIFT]
         if motion.moving[joint, TURN.start]:
-            ends = (Rotation.from_quat(one[..., TURN]) for one in (mean, track))
-            poses[:, joint, TURN] = blend(next(ends), next(ends), tool.amount).as_quat()
+            centre = units(mean[..., TURN])
+            away = products(inverses(centre), track[:, TURN])
+            away *= np.where(away[:, 3:] < 0, -1, 1)
+            axes = units(away[:, :3])
+            halves = tool.amount * np.arctan2(dots(axes, away[:, :3]), away[:, 3:])
+            poses[:, joint, TURN] = products(
+                centre, np.hstack([axes * np.sin(halves), np.cos(halves)])
+            )
     wide = subject.posed(poses).motion
     for limb in (*subject.legs, *subject.arms):
         if limb.middle in scope.joints:
@@ -103,7 +109,7 @@ def bends(motion: Motion, limb: Leg) -> Floats:
     angles = np.arctan2(np.linalg.norm(normals, axis=1), dots(upper, lower)[:, 0])
     along = dots(normals, facing(motion, limb.top).apply(limb.hinge))[:, 0]
     backwards = (along < 0) & (angles < np.radians(20))  # a capture's hinge may be far from ours
-    return np.where(backwards, -angles, angles)
+    return np.asarray(np.where(backwards, -angles, angles))
 
 
 def overlap(subject: Subject, tool: Overlap) -> Subject:
@@ -128,9 +134,9 @@ def overlap(subject: Subject, tool: Overlap) -> Subject:
         share = min((above[joint] + bone) / whole, 1) if whole else 1.0
         lags[joint] = lag = max(tool.lag * share, lags.get(parent, 1e-9))
         moments = times + lag * np.expm1(-times / lag)  # it falls behind from the first frame
-        late[joint] = Rotation.from_quat(between_keys(times, motion.world[:, joint, 3:], moments))
+        world, under = (motion.world[:, one, 3:].astype(float) for one in (joint, parent))
+        late[joint] = between_keys(times, world, moments)
         if motion.moving[joint].any() or skeleton.children[joint]:
-            own = facing(motion, parent).inv() * facing(motion, joint)
-            change = own.inv() * late.get(parent, facing(motion, parent)).inv() * late[joint]
-            poses[:, joint, TURN] = (Rotation.from_quat(poses[:, joint, TURN]) * change).as_quat()
+            change = inverses(world), under, inverses(late.get(parent, under)), late[joint]
+            poses[:, joint, TURN] = products(poses[:, joint, TURN], *change)
     return kept_planted(subject, scope.blended(motion.poses, poses), scope)

@@ -8,12 +8,12 @@ from scipy import ndimage
 from scipy.linalg import solveh_banded
 from scipy.spatial.transform import Rotation
 
-from hand_puppet_nodes.cleaning.feet import reaching
+from hand_puppet_nodes.cleaning.feet import reaching, slips
 from hand_puppet_nodes.cleaning.settings import Smooth
 from hand_puppet_nodes.cleaning.subject import Subject
 from hand_puppet_nodes.geometry.compiled import Floats
-from hand_puppet_nodes.geometry.signals import runs
-from hand_puppet_nodes.geometry.turns import blend, dots, units, unroll
+from hand_puppet_nodes.geometry.signals import bridged, runs
+from hand_puppet_nodes.geometry.turns import dots, units, unroll
 from hand_puppet_nodes.motion.motion import SHIFT, TURN, Motion, spans_of
 from hand_puppet_nodes.motion.seams.legs import resting
 
@@ -29,7 +29,7 @@ def smooth(subject: Subject, tool: Smooth) -> Subject:
     poses = scope.blended(motion.poses, smoothed_poses(motion, scope.joints, tool.cutoff), edge)
     now, goals, shares = subject.posed(poses), {}, scope.weights(edge)[:, None]
     # A foot's own path is smoothed in the world, and keeps its corner where it lands and leaves.
-    for leg, down in zip(subject.legs, subject.down.any(axis=2).T, strict=True):
+    for leg, down in zip(subject.legs, subject.planted, strict=True):
         if not set(scope.joints) & set(subject.rig.skeleton.lineage(leg.end)):
             continue
         places, turns = leg.foot(motion)
@@ -37,10 +37,15 @@ def smooth(subject: Subject, tool: Smooth) -> Subject:
         track = np.column_stack([without_pops(places), without_pops(quaternions)])
         corners = _corners(motion, track[:, :3], runs(down | resting(now.motion, leg).any(axis=1)))
         track = filtered(motion, track, tool.cutoff, corners)
-        goals[leg] = (
-            places + (track[:, :3] - places) * shares,
-            blend(turns, Rotation.from_quat(track[:, 3:]), shares),
-        )
+        calm = track[:, :3], Rotation.from_quat(track[:, 3:])
+        # A footstep that is steadier as it was, as a posed or a retargeted one is, stays so.
+        old, new = (abs(slips(subject, leg, *foot)).sum(axis=1) for foot in ((places, turns), calm))
+        steady = np.zeros(len(down), bool)
+        for run in runs(down):
+            steady[run] = old[run][1:].sum() <= new[run][1:].sum()
+        changes = np.column_stack([calm[0] - places, (calm[1] * turns.inv()).as_rotvec()])
+        changes = (changes - bridged(changes, steady, _STRIKE * motion.rate)) * shares
+        goals[leg] = places + changes[:, :3], Rotation.from_rotvec(changes[:, 3:]) * turns
     return reaching(now, scope, goals) if goals else now
 
 

@@ -11,7 +11,7 @@ from hand_puppet_nodes.cleaning.settings import Tool
 from hand_puppet_nodes.geometry.compiled import Flags, Floats
 from hand_puppet_nodes.geometry.easing import eased
 from hand_puppet_nodes.geometry.signals import smoothed
-from hand_puppet_nodes.geometry.turns import dots, units, unroll
+from hand_puppet_nodes.geometry.turns import dots, inverses, products, units, unroll
 from hand_puppet_nodes.geometry.vectors import LEFT
 from hand_puppet_nodes.motion.actor import FOOT_PARTS, Actor
 from hand_puppet_nodes.motion.contacts import Contacts, detect
@@ -79,6 +79,11 @@ class Subject:
         """A leg's length, or what stands for it."""
         return max((leg.length for leg in self.legs), default=self.rig.stature / 2)
 
+    @property
+    def planted(self) -> Flags:
+        """(legs, frames)"""
+        return np.asarray(self.down.any(axis=2)).T
+
     @cached_property
     def headings(self) -> Floats:
         """Radians from +x to where it faces."""
@@ -140,7 +145,7 @@ class Scope:
         poses, weights = old.copy(), self.weights(ease)
         poses[self.frames, self.joints] = new[self.frames, self.joints]
         edges = np.flatnonzero(weights[self.frames] < 1) + self.first
-        cells = np.ix_(edges, self.joints)
+        cells = np.ix_(edges, np.array(self.joints, np.int64))
         poses[cells] = mixed(old[cells], new[cells], weights[edges])
         return poses
 
@@ -180,8 +185,8 @@ def shift(motion: Motion, joint: int, by: Floats, poses: Floats) -> None:
 
 def swing(motion: Motion, joint: int, by: Rotation, poses: Floats) -> None:
     """Turns it about the world's axes, as `shift` moves it."""
-    world, own = facing(motion, joint), Rotation.from_quat(poses[:, joint, TURN])
-    poses[:, joint, TURN] = (own * world.inv() * by * world).as_quat()
+    world = motion.world[:, joint, 3:].astype(float)
+    poses[:, joint, TURN] = products(poses[:, joint, TURN], inverses(world), by.as_quat(), world)
 
 
 def _joints(rig: Rig, side: str, limb: tuple[str, ...]) -> list[int]:

@@ -107,11 +107,15 @@ def covers_body(subject: Subject, scope: Scope) -> bool:
 def _shown(subject: Subject, times: Floats, moments: Floats, poses: Floats) -> Subject:
     """With these poses at `times`, which were at `moments`."""
     before, after, share = spans_of(subject.motion.times, moments)
-    nearest = np.where(share[:, 0] < 0.5, before, after)
+    # A foot rests only where it did on the frames on either side.
+    before, after = (
+        np.where(share[:, 0] > 0.999, after, before),
+        np.where(share[:, 0] < 0.001, before, after),
+    )
     return replace(
         subject,
         motion=replace(subject.motion, times=times),
-        down=subject.down[nearest],
-        propped=subject.propped[nearest],
+        down=subject.down[before] & subject.down[after],
+        propped=subject.propped[before],
         origins=np.interp(moments, subject.motion.times, subject.origins),
     ).posed(poses)

@@ -24,6 +24,24 @@ def units(vectors: Floats) -> Floats:
     return scaled
 
 
+def products(*factors: Floats) -> Floats:
+    """Of arrays of quaternions, the last applied first. It is far quicker than scipy's."""
+    x, y, z, w = np.moveaxis(factors[0], -1, 0)
+    for factor in factors[1:]:
+        a, b, c, d = np.moveaxis(factor, -1, 0)
+        x, y, z, w = (
+            w * a + x * d + y * c - z * b,
+            w * b - x * c + y * d + z * a,
+            w * c + x * b - y * a + z * d,
+            w * d - x * a - y * b - z * c,
+        )
+    return np.stack([x, y, z, w], axis=-1)
+
+
+def inverses(quaternions: Floats) -> Floats:
+    return np.asarray(quaternions * (-1, -1, -1, 1))
+
+
 def arcs(starts: Floats, ends: Floats) -> Rotation:
     """The shortest rotations from some directions to others."""
     starts, ends = np.broadcast_arrays(units(starts), units(ends))

@@ -117,10 +117,11 @@ def clean_strip(
     with concerning(strip.name):
         loaded = _Loaded.of(store, work, actor, track, strip)
         was = loaded.subject()
-        span = {
-            n: getattr(tool, n) + loaded.early for n in ("start", "end") if getattr(tool, n) >= 0
-        }
-        tool = replace(tool, **{n: min(max(t, 0.0), was.motion.duration) for n, t in span.items()})
+        start, end = (
+            min(max(seconds + loaded.early, 0.0), was.motion.duration) if seconds >= 0 else seconds
+            for seconds in (tool.start, tool.end)
+        )
+        tool = replace(tool, start=start, end=end)
         if isinstance(tool, Retime):
             tool = tool.mapped(lambda seconds: seconds + loaded.early)
         progress(0.3)

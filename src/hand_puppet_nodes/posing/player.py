@@ -79,7 +79,8 @@ class Player:
                 self._keep(posture, *span)
 
         posture = self.blended(frame)
-        if self._kinds[place] == curves.FITTED:  # to lift a foot so little would snap a knee
+        if self._kinds[self._before[place, -1]] == curves.FITTED:  # as the hips' key is
+            # To lift a foot so little would snap a knee.
             depth = -self._body.lowest(posture)
             posture[-1, 2] += np.clip(depth, 0, _SAME_PLACE * self._body.rig.leg_length)
         return floor.grounded(self._body, posture, keep_planted)

@@ -37,7 +37,7 @@ class Fitter:
         """
         self.motion, self._shape, self._planted = motion, shape, planted
         self._keyed = keyed = motion.moving.copy()
-        weights = np.ones(len(keyed))
+        weights: Floats = np.ones(len(keyed))
         if nodes is not None:
             keyed[np.setdiff1d(range(len(keyed)), nodes)] = False
             weights = _weights(motion, nodes, share)
