@@ -107,7 +107,8 @@ def test_planted_feet_stay_planted(tool):
     assert apart(edited.positions, walk.positions).max() > 0.005
     assert slide(edited) < slide(walk) + 2
     assert np.array_equal(*(poses(one)[~during(walk, 1, 3.2)] for one in (edited, walk)))
-    assert not [one for one in puppet.check(edited) if one.kind == "floor_penetration"]
+    assert {one.kind for one in puppet.check(edited)} <= {"knee_pop"}
+    assert np.linalg.norm(np.diff(edited.positions, 2, axis=0), axis=2).max() < 0.05
 
 
 @pytest.mark.parametrize("tool", [{"smooth": True}, {"stretch": 0.7}, {"mirror": True}], ids=str)

@@ -42,6 +42,9 @@ def test_a_clip_plays_follows_the_character_and_exports(stepped, tmp_path, capfd
     stepped.until(lambda: abs(strays() - report["worst_error_mm"]) < 1)
     stepped.until(lambda: (transport()["state"], transport()["take"]) == ("paused", None))
 
+    report = met("adjust_clip", per_part=True)
+    assert report["keys_by_part"]["head"] < report["keys_by_part"]["legs"]
+
     editor.set("ik_solver", character=str(data_file("rigs/kenney_zombie.glb")))
     stepped.until(lambda: clip()["result"]["report"]["character"] == "kenney_zombie.glb")
     stepped.until(

@@ -101,7 +101,7 @@ def _knee_pops(subject: Subject) -> Iterator[Finding]:
     """A knee that snaps to straight or from it, as one does when its foot is out of reach."""
     motion = subject.motion
     for leg in subject.legs:
-        angles = abs(bends(motion, leg))[:, None]
+        angles = bends(motion, leg)[:, None]
         snaps = abs(angles - filtered(motion, angles, _SHAKE_CUTOFF))[:, 0]
         straightest = ndimage.minimum_filter1d(angles[:, 0], 2 * round(0.03 * motion.rate) + 1)
         pops = abs(angles - without_pops(angles))[:, 0]

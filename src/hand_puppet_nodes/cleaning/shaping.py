@@ -1,14 +1,16 @@
 """Offsetting, exaggerating, and adding overlap."""
 
+from functools import partial
+
 import numpy as np
 from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.cleaning.feet import kept_planted, reaching, with_misses
 from hand_puppet_nodes.cleaning.settings import Exaggerate, Offset, Overlap
-from hand_puppet_nodes.cleaning.subject import Scope, Subject, facing, mixed, path, shift, swing
+from hand_puppet_nodes.cleaning.subject import Scope, Subject, mixed, path, shift, swing
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.compiled import Floats
-from hand_puppet_nodes.geometry.signals import smoothed
+from hand_puppet_nodes.geometry.signals import bridged, smoothed
 from hand_puppet_nodes.geometry.turns import arcs, dots, inverses, products, units
 from hand_puppet_nodes.motion.motion import SHIFT, TURN, Motion, between_keys
 from hand_puppet_nodes.motion.parts import BODY
@@ -16,6 +18,7 @@ from hand_puppet_nodes.motion.seams.body import about_vertical
 from hand_puppet_nodes.motion.seams.legs import Leg
 
 _COURSE = 0.3  # seconds, over which the hips' mean is taken, so that their path stays
+_SWING = 0.25  # seconds from a footstep
 _FOLDED = np.radians(155)
 
 
@@ -55,12 +58,9 @@ def _offset(
         goals = {limbs[0]: (places + moves, turned)}
     else:
         for top in tops:
-            tip = max(skeleton.subtree(top), key=lambda joint: skeleton.distance(top, joint))
-            tip = (
-                subject.rig.roles["head"]
-                if subject.rig.is_humanoid and top == subject.rig.roles["spine"]
-                else tip
-            )
+            tip = max(skeleton.subtree(top), key=partial(skeleton.distance, top))
+            if subject.rig.is_humanoid and top == subject.rig.roles["spine"]:
+                tip = subject.rig.roles["head"]  # and not a finger
             bone = path(motion, tip) - path(motion, top)
             if moves.any() and not bone.any():
                 raise PuppetError(f"{skeleton.names[top]} has no length, so it can only be rotated")
@@ -88,28 +88,28 @@ def exaggerate(subject: Subject, tool: Exaggerate) -> Subject:
             poses[:, joint, TURN] = products(
                 centre, np.hstack([axes * np.sin(halves), np.cos(halves)])
             )
-    wide = subject.posed(poses).motion
-    for limb in (*subject.legs, *subject.arms):
+    for limb in (*subject.legs, *subject.arms) if tool.amount > 1 else ():
         if limb.middle in scope.joints:
             was, hinge = bends(motion, limb), [limb.middle]
-            gain = bends(wide, limb) - was
+            gain = (tool.amount - 1) * (was - was[scope.frames].mean())
             # A knee or an elbow goes ever more slowly towards straight or folded, and never past.
             room = np.maximum(np.where(gain < 0, was, _FOLDED - was), 1e-9)
             need = np.maximum(abs(gain) / room, 1e-6)
-            shares = np.tanh(need) / need if tool.amount > 1 else np.ones(len(need))
-            poses[:, hinge] = mixed(motion.poses[:, hinge], poses[:, hinge], shares)
+            poses[:, hinge] = mixed(motion.poses[:, hinge], poses[:, hinge], np.tanh(need) / need)
+    # A leg's swing changes between its footsteps, so that it still lands and leaves with ease.
+    for leg, down in zip(subject.legs, subject.planted, strict=True):
+        joints = subject.rig.skeleton.subtree(leg.top)
+        free = 1 - np.minimum(bridged(np.ones((len(down), 1)), down, _SWING * motion.rate), 1)
+        poses[:, joints] = mixed(motion.poses[:, joints], poses[:, joints], free[:, 0])
     return kept_planted(subject, scope.blended(motion.poses, poses), scope)
 
 
 def bends(motion: Motion, limb: Leg) -> Floats:
-    """Radians from straight; below 0 if it bends the wrong way."""
+    """Radians from straight."""
     top, middle, end = (path(motion, joint) for joint in (limb.top, limb.middle, limb.end))
     upper, lower = middle - top, end - middle
-    normals = np.cross(upper, lower)
-    angles = np.arctan2(np.linalg.norm(normals, axis=1), dots(upper, lower)[:, 0])
-    along = dots(normals, facing(motion, limb.top).apply(limb.hinge))[:, 0]
-    backwards = (along < 0) & (angles < np.radians(20))  # a capture's hinge may be far from ours
-    return np.asarray(np.where(backwards, -angles, angles))
+    sines = np.linalg.norm(np.cross(upper, lower), axis=1)
+    return np.asarray(np.arctan2(sines, dots(upper, lower)[:, 0]))
 
 
 def overlap(subject: Subject, tool: Overlap) -> Subject:

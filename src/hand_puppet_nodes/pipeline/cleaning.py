@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
+from operator import add
 
 import numpy as np
 
@@ -29,7 +31,7 @@ def edited(staged: Staged, tools: Sequence[Tool]) -> tuple[Staged, list[str]]:
     subject, begins = subject_of(staged), 0.0
     for tool in tools:
         if isinstance(tool, Retime) and begins:  # its curve's times are the untrimmed clip's
-            tool = tool.mapped(lambda seconds: seconds - begins)  # noqa: B023
+            tool = tool.mapped(partial(add, -begins))
         subject = apply(subject, tool)
         begins = float(subject.origins[0]) if isinstance(tool, Trim) else begins
     footage, times = staged.footage.with_plain(subject.motion), subject.motion.times
