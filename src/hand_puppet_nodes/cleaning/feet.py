@@ -42,9 +42,9 @@ def reaching(subject: Subject, scope: Scope, goals: Goals) -> Subject:
         now, turned = limb.foot(motion)
         misses = np.linalg.norm(places - now, axis=1) + (turns * turned.inv()).magnitude()
         if len(frames := np.flatnonzero(scope.inside & (misses > _SAME))):
-            some = replace(motion, times=motion.times[frames], poses=poses[frames])
-            limb.reach(some, places[frames], turns[frames], bent := some.poses.copy())
-            poses[frames] = bent
+            bent, cells = motion.poses.copy(), (frames[:, None], [limb.top, limb.middle, limb.end])
+            limb.reach(motion, places, turns, bent)
+            poses[cells] = bent[cells]
     return subject.posed(poses)
 
 

@@ -11,7 +11,7 @@ from hand_puppet_nodes.cleaning.subject import Scope, Subject, facing, path, shi
 from hand_puppet_nodes.cleaning.timing import replanted
 from hand_puppet_nodes.geometry.compiled import Floats, Indices
 from hand_puppet_nodes.geometry.turns import inverses, products
-from hand_puppet_nodes.motion.motion import SHIFT, SIZE, TURN
+from hand_puppet_nodes.motion.motion import SHIFT, SIZE, STILL, TURN
 from hand_puppet_nodes.motion.seams.body import about_vertical
 from hand_puppet_nodes.posing.anatomy import Anatomy
 
@@ -44,12 +44,15 @@ def _exchanged(subject: Subject, twins: Indices) -> Floats:
     matrices = products(rests, inverses(axes), changes, axes)
     frames = Rotation.from_quat(skeleton.rotations[skeleton.parents]).as_matrix()
     sizes = np.where(standing[:, SIZE], standing[:, SIZE], 1)
+    strays = np.maximum(motion.poses.max(axis=0) - standing, standing - motion.poses.min(axis=0))
+    is_rigid = np.delete(strays <= STILL * np.maximum(abs(standing), 1), TURN, axis=1).all(axis=1)
     for joint in skeleton.subtree(subject.hips)[1:]:
-        its = motion.poses[:, twin := twins[joint]].astype(float)
+        its = motion.poses[:, twin := twins[joint]]
         poses[:, joint, TURN] = its[:, TURN] @ matrices[joint]
-        across = frames[twin].T * _ACROSS @ frames[joint]
-        poses[:, joint, SHIFT] = standing[joint, SHIFT] + (its - standing[twin])[:, SHIFT] @ across
-        poses[:, joint, SIZE] = its[:, SIZE] * (sizes[joint] / sizes[twin])
+        if not is_rigid[[joint, twin]].all():
+            moved = (its - standing[twin])[:, SHIFT] @ frames[twin].T * _ACROSS @ frames[joint]
+            poses[:, joint, SHIFT] = standing[joint, SHIFT] + moved
+            poses[:, joint, SIZE] = its[:, SIZE] * (sizes[joint] / sizes[twin])
     return poses
 
 
