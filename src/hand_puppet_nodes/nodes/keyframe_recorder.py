@@ -11,6 +11,7 @@ from hand_puppet_nodes.editor.casting import SOLVER
 from hand_puppet_nodes.editor.commands import (
     actors,
     audio,
+    cleaning,
     clip,
     constraints,
     keys,
@@ -47,7 +48,8 @@ T = TypeVar("T")
 
 _REPORT_RATE, _POSING_RATE = 10, 30
 _OF_THE_LAUNCH = ("project", "keep_settings", "mode")  # which a project does not keep
-_COMMANDS = (takes, project, audio, clip, layers, keys, shots, actors, tracks, strips, constraints)
+_OF_A_SHOT = (shots, actors, tracks, strips, constraints, cleaning)
+_COMMANDS = (takes, project, audio, clip, layers, keys, *_OF_A_SHOT)
 
 
 class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
