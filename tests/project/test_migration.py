@@ -139,6 +139,7 @@ def test_a_version_3_project_that_crashed_opens_whole(stepped, tmp_path):
     stepped.close()
 
     assert apart(export(path, "--timeline"), SAMPLES / "version_3/timeline.glb") < 1e-3
+    assert apart(export(path, "--layers", "--fps", 30), SAMPLES / "version_3/layers.glb") < 1e-3
     take = export(path, "--take", "Cut short", "--fps", 30)
     assert apart(take, SAMPLES / "version_3/take.glb") < 1e-3
     work = (store := Store(path)).work()

@@ -51,6 +51,15 @@ def test_a_prop_is_picked_up_handed_over_and_put_down_with_no_jump(snap):
     assert built.paths([3.5, 0.5, 2.5])[cup] == pytest.approx(paths[cup][[840, 120, 600]])
 
 
+def test_a_shot_can_open_with_a_prop_in_the_hand():
+    built = Built()
+    actor, cup = built.actor(), built.actor("box", x=2.0)
+    built.constrain(cup, "hold", actor, target_part="rightHand", start=0.0, fade=0.4, snap=True)
+    paths = built.paths(TIMES)
+    gaps = np.linalg.norm(within(hand(paths[actor], "mannequin"), paths[cup][:, 0]), axis=1)
+    assert np.ptp(gaps) < 1e-6 and gaps.max() < 0.2
+
+
 @pytest.mark.parametrize("snap", [False, True])
 def test_a_hand_stays_on_a_prop_while_the_body_moves(snap):
     built, rig = Built(), actor_rig("mannequin")

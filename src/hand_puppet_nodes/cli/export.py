@@ -58,8 +58,16 @@ def export(
     store, options = open_store(project), ExportOptions(fps or 0.0, in_place, Naming(name, only))
     catalogue, history = store.load()
     work, selection = history.present.work, catalogue.selection
+    shown = work.shot(selection.shot)
+    if (layers or timeline) and not actor:  # an older project's may be in a shot of their own
+        having = (
+            one
+            for one in (shown, *work.shots)
+            if any((t.kind == "keys") == timeline for a in one.actors for t in a.tracks)
+        )
+        shown = next(having, shown)
     with concerning(project):
-        shown = find(work.shots, which, "shot") if which else work.shot(selection.shot)
+        shown = find(work.shots, which, "shot") if which else shown
         named = find(shown.actors, actor, "actor") if actor else None
         if named and named.kind != "character" and not shot:
             raise PuppetError(f"{named.name} is a {named.kind}; export it with --shot")

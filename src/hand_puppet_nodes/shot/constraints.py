@@ -10,6 +10,8 @@ from collections.abc import Callable, Mapping
 from itertools import zip_longest
 from typing import NamedTuple, cast
 
+from msgspec.structs import replace
+
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.geometry.quaternions import (
     IDENTITY,
@@ -57,11 +59,12 @@ class Constraints:
         rigs: Mapping[int, ActorRig],
         placements: Mapping[int, Transform],
         tracked: _Tracked,
+        start: float,
     ) -> None:
         self.rigs, self.placements, self.tracked = rigs, placements, tracked
         usable = {n: [c for c in a.constraints if c.target in actors] for n, a in actors.items()}
         self.aims = {n: [c for c in some if c.kind != "hold"] for n, some in usable.items()}
-        self._periods = {n: _periods(some) for n, some in usable.items()}
+        self._periods = {n: _periods(some, start) for n, some in usable.items()}
         self.characters = [number for number, rig in rigs.items() if not rig.is_rigid]
         self._moments: dict[float, Moment] = {}
         starts = {period.start for periods in self._periods.values() for period in periods}
@@ -194,11 +197,13 @@ class Moment:
             body.face(posture, joint, turn)
 
 
-def _periods(constraints: list[Constraint]) -> list[_Period]:
+def _periods(constraints: list[Constraint], start: float) -> list[_Period]:
     """A hold takes over from any that began before it."""
     holds = sorted((one for one in constraints if one.kind == "hold"), key=lambda one: one.start)
     periods = []
     for hold, following in zip_longest(holds, holds[1:]):
+        if hold.snap and hold.start <= start:  # the shot opens with it in the hand
+            hold = replace(hold, start=hold.start - 2 * SAME_TIME, fade=0.0)
         periods.append(_Period(hold.start, hold))
         if hold.end is not None and (following is None or hold.end < following.start):
             periods.append(_Period(hold.end, None))

@@ -37,7 +37,9 @@ class Evaluator:
             number: [self.players[actor.rig, track] for track in playing(actor.tracks)]
             for number, actor in self.actors.items()
         }
-        self._constraints = Constraints(self.actors, self.rigs, self.placements, self.tracked)
+        self._constraints = Constraints(
+            self.actors, self.rigs, self.placements, self.tracked, shot.start
+        )
 
     def poses(
         self, seconds: float, given: Mapping[int, Floats] | None = None

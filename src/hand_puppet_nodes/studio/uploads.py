@@ -20,7 +20,6 @@ from hand_puppet_nodes.formats.character import load_character, read_model
 from hand_puppet_nodes.formats.gltf import reporting_damage
 from hand_puppet_nodes.formats.gltf_container import LARGEST_FILE
 from hand_puppet_nodes.formats.gltf_scene import Scene
-from hand_puppet_nodes.formats.props import is_character
 from hand_puppet_nodes.pipeline.role_review import picks_of, written_out
 from hand_puppet_nodes.rig.armatures import SeveralCharactersError
 from hand_puppet_nodes.yaml_files import read_yaml
@@ -105,6 +104,8 @@ def _kind_of(folder: Path) -> Kind:
         return "meshes" if _found(folder, MESH_SUFFIXES) else "contacts"
     if len(models) == 1 and _is_clip(models[0]):
         return "clips"
+    from hand_puppet_nodes.formats.props import is_character  # slow to import
+
     is_bare = len(models) == 1 and not _found(folder, _YAML)
     return "props" if is_bare and not is_character(str(models[0])) else "characters"
 
