@@ -28,6 +28,7 @@ def apply_uneven_scale(gltf: Gltf) -> None:
         binds = np.array([stretches.get(joint, np.eye(4)) for joint in skin["joints"]])
         binds = (binds @ inverse_binds(gltf, skin)).transpose(0, 2, 1).round(12)
         skin["inverseBindMatrices"] = gltf.add_accessor(binds.astype("<f4"))
+    check_animations(gltf.tree)
     for number in sorted(evened):
         node, parent = gltf.tree["nodes"][number], scene.parents[number]
         decompose(node)
@@ -83,7 +84,6 @@ def _convert_keys(gltf: Gltf, number: int, before: dict[str, Any], stretch: Floa
         "rotation": np.array([[w, -z, y, x], [z, w, -x, y], [-y, x, w, z], [-x, -y, -z, w]]),
         "scale": np.diag(np.divide(now["scale"], before.get("scale", (1, 1, 1)))),
     }
-    check_animations(gltf.tree)
     for animation in gltf.tree.get("animations", []):
         for channel in animation["channels"]:
             path, samplers = channel["target"]["path"], animation["samplers"]
