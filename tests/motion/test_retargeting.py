@@ -24,6 +24,14 @@ from tests.support.rigs import Variant
 WALK, KNIGHT = "cmu_12_01_walk.bvh", "kaykit_knight.glb"
 
 
+@pytest.fixture
+def arms_as_captured(monkeypatch):
+    """test_arm_clearance.py has what a broad trunk does to them."""
+    monkeypatch.setattr(
+        "hand_puppet_nodes.motion.retargeting.grounding.clear_arms", lambda *_: None
+    )
+
+
 @cache
 def opened(name):
     return open_footage(data_file(f"bvh/{name}"), Reading())
@@ -76,6 +84,7 @@ PAIRS += zip([*CLIPS][1:], cycle(("kenney_zombie.glb", KNIGHT)))
 
 
 @pytest.mark.parametrize(("clip", "name"), PAIRS)
+@pytest.mark.usefixtures("arms_as_captured")
 def test_a_real_clip_on_a_real_rig(clip, name, tmp_path):
     hero, rate = character(name), 1 / real(clip).step
     staged = stage(opened(clip), hero, {})
@@ -163,6 +172,7 @@ def test_a_knee_does_not_pop_as_the_hips_rise_past_its_reach(tmp_path):
         assert np.ptp(ours[side + "Foot"], axis=0).max() < 1e-3
 
 
+@pytest.mark.usefixtures("arms_as_captured")
 def test_fingers_follow_where_both_have_them(tmp_path):
     clip, hero = "jackson_6ch_fingers.bvh", character("quaternius_male.glb")
     export(stage(opened(clip), hero, {}).footage, out := tmp_path / "out.glb")

@@ -10,6 +10,7 @@ from hand_puppet_nodes.geometry.turns import units
 from hand_puppet_nodes.motion.actor import Actor
 from hand_puppet_nodes.motion.clip import Clip
 from hand_puppet_nodes.motion.contacts import Contacts, supports
+from hand_puppet_nodes.motion.retargeting.clearance import clear_arms
 from hand_puppet_nodes.motion.retargeting.feet import rolling, settle_foot
 from hand_puppet_nodes.motion.retargeting.figure import Figure
 from hand_puppet_nodes.motion.retargeting.limbs import Limb
@@ -32,6 +33,7 @@ _MARGIN = 2e-5  # metres above the floor, which rounding must not cross
 def retarget(actor: Actor, contacts: Contacts, rig: Rig, skin: Skin) -> Clip:
     figure = Figure(rig, skin, len(actor.motion.times))
     match(actor, figure)
+    clear_arms(actor, figure, skin)
     for side in SIDES:
         settle_foot(actor, figure, contacts, side)
     _Grounding(actor, figure, contacts).settle()
