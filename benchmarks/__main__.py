@@ -23,6 +23,7 @@ BENCHMARKS = (
     "binding",
     "perform",
     "walking",
+    "gaits",
     "hands",
     "keys",
     "posing",

@@ -29,7 +29,7 @@ class Figure:
     @property
     def target(self):
         bounds = {">=": self.at_least, "<=": self.at_most}
-        return "".join(f"{sign} {bound:g}" for sign, bound in bounds.items() if bound is not None)
+        return ", ".join(f"{sign} {bound:g}" for sign, bound in bounds.items() if bound is not None)
 
     def comparison(self):
         return "", ""

@@ -49,6 +49,10 @@ launch:
       default: ""
       description: marionette, walk, arms, quadruped, sock or a scheme file; else the project's
   - arg:
+      name: style
+      default: ""
+      description: How it walks; neutral, proud, tired, sneaking, cartoon or a clip; else the project's
+  - arg:
       name: project
       default: ""
       description: The project file, which is made if need be; else one in the user's data folder
@@ -121,6 +125,8 @@ launch:
   - let: {name: mesh_key, value: unset, if: "$(equals 'x$(var mesh)' x)"}
   - let: {name: scheme_key, value: scheme}
   - let: {name: scheme_key, value: unset, if: "$(equals 'x$(var scheme)' x)"}
+  - let: {name: style_key, value: style}
+  - let: {name: style_key, value: unset, if: "$(equals 'x$(var style)' x)"}
   - let: {name: project_key, value: project}
   - let: {name: project_key, value: unset, if: "$(equals 'x$(var project)' x)"}
   - let: {name: mode_key, value: mode}
@@ -221,7 +227,10 @@ launch:
       pkg: hand_puppet_nodes
       exec: balance_controller
       namespace: $(var namespace)
-      param: [*file, *time]
+      param:
+        - *file
+        - *time
+        - {name: $(var style_key), value: $(var style), type: str}
   - node:
       pkg: hand_puppet_nodes
       exec: puppet_mapper

@@ -18,7 +18,7 @@ def test_keys_walk_it_and_the_take_is_the_same_offline_or_in_place(launch, page,
     studio = Studio(launch, page, "source:=virtual")
     transport, project, controls = map(studio.told, ("transport", "project", "controls"))
     page.get_by_label("Scheme", exact=True).select_option("walk")
-    expect(page.locator("#finger-card")).to_contain_text("flick up to hop")
+    expect(page.locator("#finger-card")).to_contain_text("flick up to jump")
     page.get_by_label("Count-in").select_option("1")
     studio.until(lambda: transport()["count_in"] == 1)
     page.keyboard.press("r")
@@ -38,6 +38,13 @@ def test_keys_walk_it_and_the_take_is_the_same_offline_or_in_place(launch, page,
     travelled = hips_of(live.read_bytes())
     assert np.ptp(travelled[:, 2]) > 0.9
     assert hips_of(offline.read_bytes())[-1] == pytest.approx(travelled[-1], abs=1e-4)
+
+    page.get_by_label("Style", exact=True).select_option("tired")
+    studio.until(lambda: studio.at("head")[0] > studio.at("hips")[0] + 0.06)
+    studio.press("Tune")
+    page.get_by_label("Bounce").fill("0.5")
+    studio.until(lambda: project()["settings"]["balance_controller"].get("bounce") == 0.5)
+    studio.press("Tune")
 
     # A pad that was off centre when the scheme changed must not become the hand's origin.
     page.keyboard.down("i")

@@ -31,10 +31,12 @@ def hand(side, shift=(0, 0, 0), turn=(0, 0, 0), index=RELAXED, middle=RELAXED, t
 class Script:
     """Hands that move smoothly from one state to the next, through the whole pipeline."""
 
-    def __init__(self, rig, mapper=None, identifier=None):
+    def __init__(self, rig, mapper=None, identifier=None, balance=None):
         usual = Tuning()
         tuning = Tuning(
-            usual.identifier.updated(identifier or {}), usual.mapper.updated(mapper or {})
+            usual.identifier.updated(identifier or {}),
+            usual.mapper.updated(mapper or {}),
+            usual.balance.updated(balance or {}),
         )
         self.rig, self.performer = rig, Performer(rig, tuning)
         self.hands, self.frames, self.poses = {}, [], []

@@ -172,6 +172,7 @@ export interface Controls {
   scheme: string;
   pace: number;
   turn: number;
+  other_hand: string;
 }
 /**
  * The scheme that is at work, and what an editor needs to know.
@@ -674,6 +675,9 @@ export interface Services {
     name?: string;
     text?: string;
   };
+  "balance_controller/use_style": {
+    style?: string;
+  };
   "ik_solver/use_mannequin": Record<string, never>;
   "keyframe_recorder/record": Record<string, never>;
   "keyframe_recorder/stop": Record<string, never>;
@@ -958,6 +962,7 @@ export interface Services {
     move_body?: boolean;
     pace?: number;
     turn?: number;
+    other_hand?: "arms" | "style" | "stride" | "bounce" | "lean" | "swing" | "stance";
     body_scale?: number;
     arm_scale?: number;
     turn_scale?: number;
@@ -976,6 +981,13 @@ export interface Services {
     foot_speed?: number;
     hand_speed?: number;
     turn_speed?: number;
+    whole_body?: boolean;
+    stride?: number;
+    bounce?: number;
+    lean?: number;
+    swing?: number;
+    stance?: number;
+    seed?: number;
     follow_through?: number;
     breathing?: number;
   };

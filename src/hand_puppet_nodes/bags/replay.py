@@ -13,12 +13,13 @@ from hand_puppet_nodes.bags.bag import Bag, Channel, Entry
 from hand_puppet_nodes.bags.reader import decoded
 from hand_puppet_nodes.errors import PuppetError, listing
 from hand_puppet_nodes.geometry.clock import SECOND
-from hand_puppet_nodes.messages.topics import BACKDROP, HEAD, RAW_HANDS, SETTINGS, VIEW
+from hand_puppet_nodes.messages.topics import BACKDROP, GROUND, HEAD, RAW_HANDS, SETTINGS, VIEW
 from hand_puppet_nodes.motion.cues import AT_ONCE, Cue
 from hand_puppet_nodes.motion.layers.backdrop import Backdrop
 from hand_puppet_nodes.performance.hands.frame import HandFrame, Stamper
 from hand_puppet_nodes.performance.hands.wearing import Wearer
 from hand_puppet_nodes.performance.marionette.mapper import View
+from hand_puppet_nodes.performance.marionette.walking.ground import Ground
 
 _JITTER = SECOND // 10
 _STALL = 2 * SECOND  # at most; a cue that seems later than this is from a clock that has jumped
@@ -50,13 +51,14 @@ class Performance:
         self.changes: list[tuple[int, Cue]] = []  # and when each later cue was made
         self._sort_cues(_stamp(first) if first else 0)
 
-    def inputs(self) -> Iterator[HandFrame | View | Cue | Backdrop]:
+    def inputs(self) -> Iterator[HandFrame | View | Cue | Backdrop | Ground]:
         """For the offline commands. A malformed message is passed over, as the graph does."""
         yield from self.opening
         views = self.bag.on(self.prefix + VIEW.name, VIEW.ros_type)
         heads = self.bag.on(self.prefix + HEAD.name, HEAD.ros_type)
         backdrops = self.bag.on(self.prefix + BACKDROP.name, BACKDROP.ros_type)
-        others = [*views, *heads, *backdrops]
+        grounds = self.bag.on(self.prefix + GROUND.name, GROUND.ros_type)
+        others = [*views, *heads, *backdrops, *grounds]
         stamper, wearer = Stamper(), Wearer()
         for _, item in heapq.merge(
             self.cues(SECOND // 4), timed(self.bag, others, self.hands), key=itemgetter(0)
@@ -70,6 +72,9 @@ class Performance:
                     continue
                 if item.channel in backdrops:
                     yield decoded(BACKDROP, item.data)
+                    continue
+                if item.channel in grounds:
+                    yield decoded(GROUND, item.data)
                     continue
                 if item.channel in heads:
                     frames = wearer.hear_head(decoded(HEAD, item.data))

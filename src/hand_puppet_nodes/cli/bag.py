@@ -92,7 +92,7 @@ def check(
 ) -> None:
     """Solve a bag's inputs again, and fail if they no longer give its poses."""
     from hand_puppet_nodes.pipeline.recordings import cast, open_performance, performed_on
-    from hand_puppet_nodes.pipeline.regression import compare
+    from hand_puppet_nodes.pipeline.regression import compare, other_solver
     from hand_puppet_nodes.pipeline.tuning import Tuning
 
     performance, tuning = open_performance(path, namespace), Tuning.read(params_file)
@@ -103,8 +103,8 @@ def check(
         print_report(report, as_json)
         if worst.millimetres > tolerance:
             raise PuppetError(
-                f"{worst.joint} is {worst.millimetres:.2f} mm from where it was recorded, "
-                f"{worst.seconds:.2f} s in"
+                f"{other_solver(performance)}{worst.joint} is {worst.millimetres:.2f} mm from "
+                f"where it was recorded, {worst.seconds:.2f} s in"
             )
 
 

@@ -3,6 +3,7 @@
 import gc
 import sys
 from enum import StrEnum
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -44,6 +45,14 @@ def perform(
         str,
         typer.Option(metavar="NAME|FILE", help="How the hands work it; as recorded unless told."),
     ] = "",
+    style: Annotated[
+        str,
+        typer.Option(metavar="NAME|CLIP", help="How it walks: a preset, or a clip to learn from."),
+    ] = "",
+    set_file: Annotated[
+        Path | None,
+        typer.Option("--set", metavar="FILE", help="A mesh whose steps and slopes it walks on."),
+    ] = None,
     fps: Fps = None,
     in_place: InPlace = False,
     view: Annotated[
@@ -69,20 +78,23 @@ def perform(
     """Turn recorded hands into an animated character."""
     from hand_puppet_nodes.takes.outputs import check_export
 
-    inputs = hands, character, roles, scheme, params_file, hand_model
+    clips = style, style.rpartition("#")[0]
+    inputs = hands, character, roles, scheme, params_file, hand_model, set_file, *clips
     check_export(output, EXPORT_SUFFIXES, *inputs)
     from hand_puppet_nodes.formats.clip_settings import Naming
     from hand_puppet_nodes.formats.exports import export
-    from hand_puppet_nodes.pipeline.recordings import cast, open_recorded
+    from hand_puppet_nodes.pipeline.recordings import cast, on_set, open_recorded
     from hand_puppet_nodes.pipeline.rendition import render, video_settings
     from hand_puppet_nodes.pipeline.tuning import Tuning
 
     wishes = {"view": view and view.value, "left_handed": left_handed, "fingers": fingers}
-    chosen = {name: value for name, value in (wishes | {"scheme": scheme}).items() if value}
+    wishes |= {"scheme": scheme, "style": style}
+    chosen = {name: value for name, value in wishes.items() if value}
     tuning = Tuning.read(params_file).choosing(chosen)
     gc.freeze()  # or reading would set off collections over all that was imported
     video = video_settings(params_file, accept_metrics, hand_model)
     recorded = open_recorded(hands, mount or tuning.mount, take, namespace, video)
+    recorded = on_set(recorded, set_file) if set_file else recorded
     loaded = cast(character, roles, recorded.character)
     check_output(output, EXPORT_SUFFIXES, loaded.rig.mesh.path)  # a bag names its own
     rendition = render(hands, recorded, loaded, tuning, bool(scheme), in_place)

@@ -7,8 +7,8 @@ from hand_puppet_nodes.geometry.vectors import smoothstep
 from hand_puppet_nodes.performance.hands.frame import Hand, HandFrame, Side
 from hand_puppet_nodes.performance.hands.model import synthetic_hand
 from hand_puppet_nodes.performance.marionette.stance import measure_stance
-from hand_puppet_nodes.performance.marionette.steering import DEAD_ZONE, FULL_TRAVEL
-from hand_puppet_nodes.performance.marionette.walking.gait import measure_build
+from hand_puppet_nodes.performance.marionette.steering import DEAD_ZONE, FULL_TRAVEL, RUN_TRAVEL
+from hand_puppet_nodes.performance.marionette.walking.gait import RUNS, measure_build
 from hand_puppet_nodes.rig.rig import Rig
 
 FRAME_ID = "steering"
@@ -19,12 +19,13 @@ _SETTLING, _EASE, _STOPPING = 1.5, 1.2, 3.5  # seconds
 def steering_hand(
     pace: float, turn: float, height: float = 0.0, index: float = -0.2, middle: float = -0.2
 ) -> Hand:
-    """The right hand that asks for these shares of the top speed and of the top rate of turning,
-    if it settled where both are 0. `height` is in metres."""
+    """The right hand that asks for these shares of a walk's top speed and of the top rate of
+    turning, if it settled where both are 0. `height` is in metres."""
 
     def offset(share: float) -> float:
         edge = DEAD_ZONE * math.copysign(min(abs(share) / 0.02, 1.0), share)
-        return edge + share * (FULL_TRAVEL - DEAD_ZONE)
+        running = max(share - 1.0, 0.0) / (RUNS - 1.0) * (RUN_TRAVEL - FULL_TRAVEL)
+        return edge + min(share, 1.0) * (FULL_TRAVEL - DEAD_ZONE) + running
 
     position = (offset(pace), offset(turn) - 0.12, 0.18 + height)
     return synthetic_hand(Side.RIGHT, position, IDENTITY, (0.0, index, middle, -0.3, -0.3))

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.messages.topics import CUES, PROJECT, SETTINGS
-from hand_puppet_nodes.motion.cues import AT_ONCE, Action, Cue, Prompter
+from hand_puppet_nodes.motion.cues import AT_ONCE, SOLVER, Action, Cue, Prompter
 from hand_puppet_nodes.motion.takes import Overview
 from hand_puppet_nodes.runtime.node import PuppetNode
 from hand_puppet_nodes.settings import Settings
@@ -45,7 +45,7 @@ class StageNode(PuppetNode[S]):
             return
         chosen = {name: getattr(self.prompter.own, name) for name in sorted(self.prompter.chosen)}
         fields = self.describe(asdict(self.prompter.settings), chosen)
-        self._announcements.send(Cue(self.NAME, self._stamp, action, **fields))
+        self._announcements.send(Cue(self.NAME, self._stamp, action, solver=SOLVER, **fields))
 
     def change(self, values: Mapping[str, object]) -> None:
         prompter, own = self.prompter, self.settings.updated(values)

@@ -45,7 +45,15 @@ from hand_puppet_nodes.ik.goals import (
     ROTATION,
     ROTATION_WEIGHT,
 )
-from hand_puppet_nodes.ik.limb import bend, bone_turn
+from hand_puppet_nodes.ik.limb import (
+    ANKLE_LIMIT,
+    BEARING,
+    bend,
+    bone_turn,
+    exactly,
+    swivel,
+    within_wrist,
+)
 
 # Roll, pitch and yaw, in radians.
 SPINE_LIMITS = (0.7, 1.1, 1.0)
@@ -180,6 +188,7 @@ def _reach(
 ) -> None:
     girdle, upper, lower, end = limb["girdle"], limb["upper"], limb["lower"], limb["end"]
     place, placed, wanted, turned = goal_of(goals, end, rest)
+    bears = turned == 1.0 and not limb["is_arm"] and _bears(goals, end)
     if placed > 0.0:
         body = _turn_of(parents, turns, parents[girdle if girdle >= 0 else upper])
         target = sub(place, pelvis)
@@ -189,7 +198,11 @@ def _reach(
             shrug = limb["side"] * _SHRUG * smoothstep(height, -0.1, 1.0)
             _blend(turns, girdle, from_rotation_vector((shrug, 0.0, 0.0)), placed)
             aim = rotate(inverse(body), sub(target, _from_hips(parents, rest, turns, hips, upper)))
-        middle, tip, hinge = bend(limb, aim)
+        middle, tip, hinge = bend(limb, exactly(limb, aim) if bears else aim)
+        pole, poled, _, _ = goal_of(goals, lower, rest)
+        if poled > 0.0:
+            turn = swivel(middle, tip, add(aim, rotate(inverse(body), sub(pole, place))), poled)
+            middle, hinge = rotate(turn, middle), rotate(turn, hinge)
         upper_turn = multiply(body, bone_turn(middle, hinge, quat(limb["upper_rest"])))
         lower_turn = multiply(body, bone_turn(sub(tip, middle), hinge, quat(limb["lower_rest"])))
         twist = IDENTITY
@@ -200,14 +213,26 @@ def _reach(
             _blend(turns, end, twist, placed)
         _turn_to(parents, turns, upper, upper_turn, placed)
         _turn_to(parents, turns, lower, multiply(lower_turn, twist), placed)
-    if turned > 0.0:
-        limit = limb["end_limit"]
-        if not limb["is_arm"]:  # the floor outranks the ankle's limit
-            lift = place[2] - rest[end, 2] if placed > 0.0 else 0.0
-            limit += (math.pi / 2 - limit) * (1.0 - smoothstep(lift, 0.0, 1.5 * limb["sole"]))
-            limit += math.pi / 2 * (1.0 - smoothstep(lift, 0.0, 0.5 * limb["sole"]))
-        own = to_rotation_vector(multiply(inverse(_turn_of(parents, turns, parents[end])), wanted))
-        _blend(turns, end, from_rotation_vector(shortened(own, limit)), turned)
+    if turned <= 0.0:
+        return
+    own = multiply(inverse(_turn_of(parents, turns, parents[end])), wanted)
+    if limb["is_arm"]:
+        roll, own = within_wrist(quat(limb["palm"]), own)
+        _blend(turns, lower, multiply(quat(turns[lower]), roll), turned)
+    elif not bears:  # the floor outranks the ankle's limit
+        limit, lift = ANKLE_LIMIT, place[2] - rest[end, 2] if placed > 0.0 else 0.0
+        limit += (math.pi / 2 - limit) * (1.0 - smoothstep(lift, 0.0, 1.5 * limb["sole"]))
+        limit += math.pi / 2 * (1.0 - smoothstep(lift, 0.0, 0.5 * limb["sole"]))
+        own = from_rotation_vector(shortened(to_rotation_vector(own), limit))
+    _blend(turns, end, own, turned)
+
+
+@portable
+def _bears(goals: Floats, foot: int) -> bool:
+    for index in range(len(goals)):
+        if goals[index, JOINT] == foot and not goals[index, BONES]:
+            return bool(goals[index, ROTATION_WEIGHT] >= BEARING)
+    return False
 
 
 @portable

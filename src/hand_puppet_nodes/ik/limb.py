@@ -9,10 +9,20 @@ import math
 import numpy as np
 
 from hand_puppet_nodes.geometry.compiled import Record, portable
-from hand_puppet_nodes.geometry.quaternions import Quat, arc, from_axes, inverse, multiply, rotate
+from hand_puppet_nodes.geometry.quaternions import (
+    Quat,
+    arc,
+    from_axes,
+    from_rotation_vector,
+    inverse,
+    multiply,
+    rotate,
+    to_rotation_vector,
+)
 from hand_puppet_nodes.geometry.vectors import (
     DOWN,
     FORWARD,
+    UP,
     Vec,
     clamp,
     cross,
@@ -29,6 +39,11 @@ from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.rig.roles import ARM, LEG, SIDES
 
 EXACT_ARM_REACH, EXACT_LEG_REACH = 0.96, 0.99  # beyond these shares of its length, a limb eases
+BEARING = 2.0  # a rotation weight for a foot: it goes exactly as asked, with no easing or limit
+ANKLE_LIMIT = math.radians(30)
+# A wrist's bend towards the palm or its back, and to either side; and the forearm's roll under it.
+_FLEXION, _DEVIATION, _ROLL = math.radians(65), math.radians(28), math.radians(100)
+_WRUNG = 0.6  # radians of that roll that the wrist takes
 _FULL_REACH = 0.9995
 _DEEPEST_BEND = math.radians(150)
 
@@ -39,10 +54,10 @@ LIMB = np.dtype(
         ("is_arm", np.bool_),
         ("side", np.float64),  # 1 left, -1 right
         ("cone", np.float64),  # how far the limb may swing from `centre`
-        ("end_limit", np.float64),  # how far the wrist or ankle may turn
         ("sole", np.float64),  # the foot's length
         ("centre", np.float64, 3),
         ("pole", np.float64, 3),  # where the elbow or knee points when aimed at `centre`
+        ("palm", np.float64, 4),  # at rest: x along the forearm, and z out of the back of the hand
         ("upper_rest", np.float64, 4),  # each bone's frame at rest, inverted
         ("lower_rest", np.float64, 4),
     ],
@@ -64,6 +79,10 @@ def rest_hinge(upper: Vec, lower: Vec, is_arm: bool) -> Vec:
     return cross(upper, fold)
 
 
+def palm_frame(forearm: Vec, outward: float) -> Quat:
+    return from_axes(forearm, rotate(arc((0.0, outward, 0.0), forearm), UP))
+
+
 def _describe(rig: Rig, side: str, parts: tuple[str, str, str]) -> tuple[object, ...]:
     joints = [rig.roles[side + part] for part in parts]
     top, middle, end = map(rig.skeleton.position, joints)
@@ -83,10 +102,10 @@ def _describe(rig: Rig, side: str, parts: tuple[str, str, str]) -> tuple[object,
         is_arm,
         outward,
         math.radians(150 if is_arm else 110),
-        math.radians(100 if is_arm else 30),
         2 * rig.bulk.left_foot.half[0],
         centre,
         rotate(arc(DOWN, centre), hanging_pole),
+        palm_frame(lower, outward),
         inverse(from_axes(upper, hinge)),
         inverse(from_axes(lower, hinge)),
     )
@@ -106,6 +125,48 @@ def bend(limb: Record, target: Vec) -> tuple[Vec, Vec, Vec]:
     along = (a * a - b * b + reach * reach) / (2.0 * reach)
     middle = moved(scale(direction, along), pole, math.sqrt(max(a * a - along * along, 0.0)))
     return middle, scale(direction, reach), cross(pole, direction)
+
+
+@portable
+def overshoot(limb: Record, reach: float) -> float:
+    """How much farther a target must be, for the eased limb to reach this far."""
+    slack = _FULL_REACH * (limb["upper_length"] + limb["lower_length"]) - limb["exact"]
+    share = clamp((reach - limb["exact"]) / slack, 0.0, 0.95)
+    return float(-slack * (math.log(1.0 - share) + share))
+
+
+@portable
+def exactly(limb: Record, target: Vec) -> Vec:
+    return moved(target, unit(target, DOWN), overshoot(limb, length(target)))
+
+
+@portable
+def swivel(middle: Vec, tip: Vec, towards: Vec, weight: float) -> Quat:
+    """About the line to its `tip`: the turn that points its `middle` joint `towards` a place."""
+    line = unit(tip, DOWN)
+    now, wanted = moved(middle, line, -dot(middle, line)), moved(towards, line, -dot(towards, line))
+    angle = math.atan2(dot(cross(now, wanted), line), dot(now, wanted))
+    angle = math.copysign(min(abs(angle), 2.0 * (math.pi - abs(angle))), angle)  # so as not to flip
+    return from_rotation_vector(scale(line, weight * angle))
+
+
+@portable
+def within_wrist(palm: Quat, turn: Quat) -> tuple[Quat, Quat]:
+    """A hand's `turn` from its forearm, as that one's roll and then the hand's own turn, each
+    within a person's range. A wrist hardly twists, so the forearm takes the rest of that."""
+    x, y, z, w = multiply(inverse(palm), multiply(turn, palm))
+    twist = 2.0 * math.atan2(x if w >= 0.0 else -x, abs(w))
+    _, y, z = to_rotation_vector(multiply(from_rotation_vector((-twist, 0.0, 0.0)), (x, y, z, w)))
+    # Each folds back towards half a turn, where a clamp would flip.
+    fold = min((math.pi - math.hypot(y, z)) / (math.pi / 3), 1.0)
+    size = fold / max(math.hypot(y / _FLEXION, z / _DEVIATION), 1.0)
+    twist = fold * math.copysign(min(abs(twist), _ROLL, 2.0 * (math.pi - abs(twist))), twist)
+    kept = clamp(twist, -_WRUNG, _WRUNG)
+    roll, wrung, bent = (twist - kept, 0.0, 0.0), (kept, 0.0, 0.0), (0.0, size * y, size * z)
+    own = multiply(
+        from_rotation_vector(rotate(palm, wrung)), from_rotation_vector(rotate(palm, bent))
+    )
+    return from_rotation_vector(rotate(palm, roll)), own
 
 
 @portable

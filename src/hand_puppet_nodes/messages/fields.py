@@ -81,10 +81,10 @@ def _point_fields(build: Build, layout: Any) -> list[Message]:
 class Points:
     """A cloud's points, read by field name whatever the sender's order, padding and types."""
 
-    def __init__(self, message: Message, required: Iterable[str]) -> None:
+    def __init__(self, message: Message, required: Iterable[str], most: int = MOST_POINTS) -> None:
         self.count = int(message.height * message.width)
-        if self.count > MOST_POINTS:
-            raise PuppetError(f"more than {MOST_POINTS:,} points")
+        if self.count > most:
+            raise PuppetError(f"more than {most:,} points")
         fields = tuple((field.name, field.offset, field.datatype) for field in message.fields)
         self._names = {name for name, _, _ in fields} if self.count else set()
         if self.count:

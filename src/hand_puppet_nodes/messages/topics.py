@@ -19,6 +19,7 @@ from hand_puppet_nodes.messages import (
     backdrop,
     diagnostics,
     grabs,
+    ground,
     hands,
     imu,
     joy,
@@ -143,6 +144,7 @@ LIVE_POSE = _pose("layers/live")
 BACKDROP = Topic[Backdrop](
     "layers/backdrop", _CLOUD, Delivery.STREAM, backdrop.encode, backdrop.decode
 )
+GROUND = Topic("ground", _CLOUD, Delivery.STATE, ground.encode, ground.decode)
 BALANCE = _frames("balance", poses.encode_support, poses.decode_support)
 VIEW = Topic[View]("view", room.POSE, Delivery.EVENTS, room.encode_tracked, poses.decode_view)
 RIG = Topic[Rig](
@@ -207,4 +209,4 @@ DIAGNOSTICS = Topic[Diagnostics](
 
 ALL: list[Topic[Any]] = [value for value in vars().values() if isinstance(value, Topic)]
 # What a replay plays. The graph makes all else from these, and from the `cues` that SETTINGS gives.
-INPUTS = (RAW_HANDS, VIEW, TIMELINE_POSE, BACKDROP, HEAD)
+INPUTS = (RAW_HANDS, VIEW, TIMELINE_POSE, BACKDROP, HEAD, GROUND)

@@ -19,6 +19,7 @@ S = TypeVar("S", bound=Settings)
 Action = Literal["", "restart", "recentre"]
 Stamp = Annotated[int, msgspec.Meta(ge=-(2**62), le=2**62)]  # all that a ROS header can hold
 EVERY_STAGE, AT_ONCE = "", 0
+SOLVER = 2  # raise it when the same hands and settings no longer give the same poses
 
 _Ranges = Annotated[tuple[FourPoints, ...], msgspec.Meta(min_length=5, max_length=5)]
 _NO_PREFERENCE = ("", "camera")  # a character or a view that is left to whatever comes
@@ -43,6 +44,7 @@ class Cue(msgspec.Struct, frozen=True):
     settings: dict[str, Any] | None = None  # all that are in use from then on
     chosen: dict[str, Any] = {}  # those that the user set
     fingers: Fingers | None = None
+    solver: int = 1  # of the stage that announced it
     version: Literal[1] = 1
 
 
@@ -81,7 +83,10 @@ class Prompter(Generic[S]):
     def recall(self, cue: Cue) -> None:
         if cue.settings is None:
             return
-        known = {name: value for name, value in cue.settings.items() if name in self.own.rules()}
+        # The first solver's marionette was the paper's, and its recordings have no word for that.
+        is_paper = cue.solver == 1 and "track_time" in cue.settings
+        given = {"whole_body": False} | cue.settings if is_paper else cue.settings
+        known = {name: value for name, value in given.items() if name in self.own.rules()}
         recorded = asdict(self.own.updated(known))
         # To choose what was recorded is no wish to differ, so its later changes are followed.
         self.chosen -= {name for name in known if recorded[name] == getattr(self.own, name)}

@@ -13,6 +13,7 @@ from hand_puppet_nodes.performance.hands.identifier import HandIdentifier
 from hand_puppet_nodes.performance.hands.settings import IdentifierSettings
 from hand_puppet_nodes.performance.marionette.mapper import View
 from hand_puppet_nodes.performance.marionette.settings import MapperSettings
+from hand_puppet_nodes.performance.marionette.walking.ground import FLAT, Ground
 from hand_puppet_nodes.performance.strings.lively import LivelyBalancer
 from hand_puppet_nodes.performance.strings.mapper import SchemeMapper
 from hand_puppet_nodes.pipeline.tuning import Tuning
@@ -20,7 +21,7 @@ from hand_puppet_nodes.rig.description import describe, rig_of
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.rig.skeleton import Pose
 
-Input = HandFrame | View | Cue | Backdrop
+Input = HandFrame | View | Cue | Backdrop | Ground
 
 
 class Performer:
@@ -31,6 +32,7 @@ class Performer:
         self.balance = LivelyBalancer(rig, tuning.balance)
         self.solver = IkSolver(rig)
         self.layers = Compositor(rig)
+        self._ground = FLAT
         self.frames = self.controlled_frames = 0
         self.before_frame: Callable[[int], None] = lambda stamp: None
         self._own_fingers = Fingers(tuning.calibration())
@@ -51,7 +53,9 @@ class Performer:
     def change_rig(self, rig: Rig) -> None:
         """As the nodes do when they hear of another character."""
         self.mapper.change_rig(rig)
-        self.balance = LivelyBalancer(rig, self._prompters["balance_controller"].settings)
+        self.balance = LivelyBalancer(
+            rig, self._prompters["balance_controller"].settings, self._ground
+        )
         self.solver = IkSolver(rig)
         self.layers.change_rig(rig)
 
@@ -68,6 +72,9 @@ class Performer:
                 self.mapper.look(item)
             elif isinstance(item, Backdrop):
                 self.layers.hear(item)
+            elif isinstance(item, Ground):
+                self._ground = item
+                self.balance.stand_on(item)
             else:
                 for prompter in self._prompters.values():
                     prompter.receive(item)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,8 +12,10 @@ from hand_puppet_nodes.devices.webcam.settings import WebcamSettings, is_video
 from hand_puppet_nodes.errors import PuppetError, concerning
 from hand_puppet_nodes.files import without_counter
 from hand_puppet_nodes.formats.character import MANNEQUIN, Character, load_character
+from hand_puppet_nodes.formats.gltf_scene import FROM_GLTF
 from hand_puppet_nodes.formats.leap_recording import read_recording
 from hand_puppet_nodes.motion.takes import find_take
+from hand_puppet_nodes.performance.marionette.walking.ground import Ground, ground_of
 from hand_puppet_nodes.pipeline.performance import Input
 from hand_puppet_nodes.pipeline.takes import take_inputs
 from hand_puppet_nodes.takes.cast import stored_character
@@ -56,6 +59,19 @@ def open_recorded(
     performance = open_performance(path, namespace)
     name, damage = _name(performance.bag.path.resolve()), performance.bag.damage
     return Recorded(name, performance.inputs(), partial(performed_on, performance), None, damage)
+
+
+def on_set(recorded: Recorded, path: Path) -> Recorded:
+    """In place of any ground of its own. A set is in metres with y up, as a glTF is."""
+    from hand_puppet_nodes.formats.meshes import read_mesh  # seldom needed
+
+    mesh = read_mesh(path)
+    with concerning(path):
+        ground = ground_of(mesh.vertices[mesh.triangles] @ FROM_GLTF[:3, :3].T)
+        if not len(ground.triangles):
+            raise PuppetError("has nothing level enough to stand on; its y must be up")
+    others = (item for item in recorded.inputs if not isinstance(item, Ground))
+    return replace(recorded, inputs=chain([ground], others))
 
 
 def _name(path: Path) -> str:

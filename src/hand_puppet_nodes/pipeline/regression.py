@@ -13,6 +13,7 @@ from hand_puppet_nodes.bags.replay import Performance
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.messages.topics import POSE, RIG, Topic
+from hand_puppet_nodes.motion.cues import SOLVER, Cue
 from hand_puppet_nodes.pipeline.performance import Performer
 from hand_puppet_nodes.pipeline.tuning import Tuning
 from hand_puppet_nodes.rig.rig import Rig
@@ -61,6 +62,15 @@ def compare(performance: Performance, rig: Rig, tuning: Tuning) -> Difference:
             f"has no poses of {rig.name} with the stamps of its hands; record `pose` too"
         )
     return worst
+
+
+def other_solver(performance: Performance) -> str:
+    """How a report of a difference begins, if that is to be expected of this bag."""
+    cues = (cue for cue in performance.opening if cue.node == "balance_controller")
+    if (solver := next(cues, Cue("", solver=SOLVER)).solver) == SOLVER:
+        return ""
+    which = "an earlier" if solver < SOLVER else "a later"
+    return f"was recorded with {which} solver, so record it again to use it as a check: "
 
 
 def _values(performance: Performance, topic: Topic[T]) -> Iterator[T]:

@@ -15,6 +15,7 @@ from hand_puppet_nodes.performance.hands.settings import IdentifierSettings
 from hand_puppet_nodes.performance.marionette.settings import MapperSettings
 from hand_puppet_nodes.performance.strings.lively import LivelySettings
 from hand_puppet_nodes.performance.strings.scheme import SchemeSettings
+from hand_puppet_nodes.pipeline.styles import settled_style
 from hand_puppet_nodes.settings import Settings
 
 S = TypeVar("S", bound=Settings)
@@ -59,6 +60,9 @@ class Tuning:
         known = [name for settings in self.by_node().values() for name in settings.rules()]
         if unknown := [name for name in values if name not in known]:
             raise PuppetError(f"no parameter '{unknown[0]}'; there are {listing(known)}")
+
+        if isinstance(style := values.get("style"), str):
+            values = {**values, "style": settled_style(style)}
 
         def updated(own: S) -> S:
             return own.updated({name: values[name] for name in values if name in own.rules()})

@@ -37,6 +37,7 @@ from hand_puppet_nodes.posing import floor
 from hand_puppet_nodes.posing.anatomy import Limb
 from hand_puppet_nodes.posing.body import Body
 from hand_puppet_nodes.posing.grab import ROTATE, Grab
+from hand_puppet_nodes.posing.reaching import share_reach
 
 _YIELDS = 12  # times that the hips may move towards a pin that is out of reach
 _LEVERAGE = 6.0  # times as far as its holds move, that a joint may in one frame
@@ -61,7 +62,15 @@ class _Hold:
 
 
 class Gesture:
-    def __init__(self, body: Body, posture: Floats, pins: frozenset[int], lock: bool) -> None:
+    def __init__(
+        self,
+        body: Body,
+        posture: Floats,
+        pins: frozenset[int],
+        lock: bool,
+        whole_body: bool = False,
+    ) -> None:
+        self._whole_body = whole_body and body.rig.is_humanoid
         self._body, self._anatomy, self._pins, self._lock = body, body.anatomy, pins, lock
         self.began, self.posture = posture, posture
         self.holds: dict[str, _Hold] = {}
@@ -141,6 +150,8 @@ class Gesture:
         pins, shift = self._pins - held.keys(), np.array([0.0, 0.0, lift])
         for _ in range(_YIELDS):
             posture, misses = self._base.astype(float), [ZERO]
+            if self._whole_body:
+                self._join_in(posture, held, pins)
             for hold in held.values():
                 self._move_hips(posture, hold)
             posture[-1, :3] += shift
@@ -156,6 +167,20 @@ class Gesture:
         self._overfolded, limbs = 0.0, self._anatomy.limbs
         self._pressing = [limb for limb in limbs if self._meet_floor(posture, limb, limb in busy)]
         return posture
+
+    def _join_in(self, posture: Floats, held: dict[int, _Hold], pins: frozenset[int]) -> None:
+        """Unless a part of the trunk is held or pinned, which then says where that is to be."""
+        anatomy, fixed = self._anatomy, {*held, *pins}
+        wrists = {
+            limb: hold.target
+            for joint, hold in held.items()
+            if (limb := anatomy.ends.get(joint))
+            and not limb.is_leg
+            and hold.latest.control != ROTATE
+        }
+        if wrists and all(anatomy.limb_of(j) or (j == anatomy.hips and j in pins) for j in fixed):
+            legs = [limb for limb in self._standing if limb.is_leg and anatomy.hips not in pins]
+            share_reach(self._body, posture, self._world, wrists, legs if self._lock else [])
 
     def _bones(self, joint: int, with_own: bool, pins: frozenset[int]) -> list[int]:
         """A chain starts no higher than a pin."""

@@ -1,4 +1,4 @@
-"""Each control by itself: this finger moves that limb, in that direction, and no other."""
+"""The paper's controls, each by itself: this finger moves that limb, that way, and no other."""
 
 import numpy as np
 import pytest
@@ -24,7 +24,7 @@ def rig(request):
 def ready(rig, view, **mapper):
     """Both hands in control, holding no limb."""
     body, arms = ("left", "right") if mapper.get("left_handed") else ("right", "left")
-    script = Script(rig, {"view": view, **mapper})
+    script = Script(rig, {"view": view, **mapper}, balance={"whole_body": False})
     return script.enter(body).enter(arms, index=BENT, middle=BENT).wait()
 
 

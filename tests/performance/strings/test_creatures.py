@@ -65,7 +65,7 @@ def test_any_skeleton_is_performed_exported_and_reduced(tmp_path, shape):
     ("command", "given", "options", "message"),
     [
         ("retarget", "bvh/cmu_12_01_walk.bvh", [], "retargeting needs a humanoid, and fox.glb"),
-        ("perform", "leap/pinch.json", ["--scheme", "walk"], "the scheme walk needs a humanoid"),
+        ("perform", "leap/pinch.json", ["--scheme", "arms"], "the scheme arms needs a humanoid"),
     ],
 )
 def test_what_needs_a_humanoid_says_so(tmp_path, command, given, options, message):
@@ -121,8 +121,8 @@ def test_a_take_of_a_creature_reduces_to_keys_but_is_not_retargeted(tmp_path):
 
 
 def test_a_scheme_chosen_for_a_humanoid_gives_way_in_silence_to_a_creature(mannequin):
-    mapper = SchemeMapper(mannequin, SchemeSettings(scheme="arms"))
+    mapper = SchemeMapper(mannequin, SchemeSettings(scheme="marionette"))
     mapper.change_rig(character("fox.glb").rig)
     assert (mapper.scheme.name, mapper.note()) == ("quadruped", "")
-    mapper.configure(SchemeSettings(scheme="walk"))
+    mapper.configure(SchemeSettings(scheme="arms"))
     assert "needs a humanoid" in mapper.note()

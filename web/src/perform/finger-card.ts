@@ -5,6 +5,7 @@ import { fingerColour } from "../scene/colours";
 import { setText } from "../ui/children";
 import { capitalised, el } from "../ui/dom";
 import { paceSliders } from "./pace-sliders";
+import { otherHandJob } from "./style-card";
 
 const TITLES = new Map([
   ["marionette", "Strings"],
@@ -79,18 +80,20 @@ function handSection(side: Side, controls: Controls) {
   return { side, element, show };
 }
 
-function palmJobsOf(side: Side, { scheme, view, body_hand }: Controls): string[][] {
+function palmJobsOf(side: Side, controls: Controls): string[][] {
+  const { scheme, view, body_hand } = controls;
   if (scheme === "arms") {
     return [
       ["Move", `${capitalised(view === "front" ? otherSide(side) : side)} arm, then body`],
       ["Turn", "Its wrist and fingers"],
     ];
   }
-  if (side !== body_hand) return [["Move", "The arms that are held"]];
+  if (side !== body_hand)
+    return [["Move", scheme === "walk" ? otherHandJob(controls) : "The arms that are held"]];
   if (scheme === "walk") {
     return [
-      ["Push", "Walk; aside to turn"],
-      ["Lower", "Crouch; flick up to hop"],
+      ["Push", "Walk, run; aside to turn"],
+      ["Lower", "Crouch; flick up to jump"],
     ];
   }
   return [

@@ -24,7 +24,7 @@ export class HandsPanel {
     new FingerKey("Foot", "index", "3"),
     new FingerKey("Foot", "middle", "4"),
   ];
-  readonly hop = el("button", "hop", "Hop ", el("kbd", "", "H"));
+  readonly hop = el("button", "hop", "Jump ", el("kbd", "", "H"));
   private readonly hint = el("small");
   readonly element = panel(
     "Virtual hands",
@@ -51,7 +51,7 @@ export class HandsPanel {
     else this.body.assign(walks ? "Steer" : "Body", walks ? 0 : 0.6, walks);
     this.head.assign(free ? "Wrists" : "Head");
     this.hop.hidden = !walks;
-    this.hint.textContent = walks ? "Q E or scrolling crouches." : HINT;
+    this.hint.textContent = walks ? "Shift runs. Q E or scrolling crouches." : HINT;
     for (const key of this.fingers) {
       const hand = key.part === "Foot" ? body : otherSide(body);
       const limb = SIDES.find((side) => controls?.fingers[`${side}${key.part}`] === key.finger);

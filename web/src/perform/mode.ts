@@ -10,6 +10,7 @@ import { fingerCard } from "./finger-card";
 import { fingerSwitch } from "./finger-switch";
 import { lifeSwitch } from "./life-switch";
 import { liveParts, Puppeteer } from "./puppeteer";
+import { styleCard } from "./style-card";
 import { VirtualHands } from "./virtual-hands";
 
 const VIRTUAL = `virtual hands${location.search}`; // so that a reload leaves them out
@@ -69,7 +70,7 @@ export function performMode({ connection, character, stage }: Studio): Mode {
   );
   return {
     name: "perform",
-    tools: [fingerCard(connection), fingerSwitch(connection), buttons],
+    tools: [fingerCard(connection), styleCard(connection), fingerSwitch(connection), buttons],
     dock: [virtual.element, calibrationPrompt(connection)],
     overlay: new Group().add(puppeteer, balance),
     update(seconds) {

@@ -1,4 +1,4 @@
-import { Vector3 } from "three";
+import { MathUtils, Vector3 } from "three";
 import type { Connection } from "../connection";
 import type { VirtualHand } from "../generated";
 import { otherSide, type Side, type Vec } from "../protocol";
@@ -7,7 +7,9 @@ import { HandsPanel, TIES } from "./hands-panel";
 
 const SEND_MS = 16;
 const NO_HANDS = "[]";
-const FLICK = 0.25; // seconds for which the hand is thrown up
+const FLICK = 0.3; // seconds for which the hand is thrown up
+const THROW = 0.13; // and those in which it gets there, so that a crouch makes it faster
+const [WALKING, RUNNING] = [0.08 / 0.12, 0.14 / 0.12]; // metres, over the pad's reach
 const AWAY = 0.6; // seconds, after which a hand that comes back is a new one
 const FREE_REACH = new Vector3(0.17, 0.125, 0.17); // metres, far enough to draw a step
 
@@ -96,7 +98,13 @@ export class VirtualHands {
       ]);
       return;
     }
-    if (this.scheme === "walk") sway.set(sway.x, thrown ? 0.7 : sway.z, sway.y);
+    if (this.scheme === "walk") {
+      const runs = this.held.has("ShiftLeft") || this.held.has("ShiftRight");
+      const height = thrown
+        ? MathUtils.lerp(sway.z, 0.8, Math.min(this.sinceFlick / THROW, 1))
+        : sway.z;
+      sway.set(sway.x, height, sway.y * (runs ? RUNNING : WALKING));
+    }
     this.send([
       this.hand(bodySide, "Foot", sway.multiply(new Vector3(0.1, 0.1, 0.12)), angles),
       this.hand(otherSide(bodySide), "Hand", reach.multiplyScalar(0.115), [0, 0, 0]),

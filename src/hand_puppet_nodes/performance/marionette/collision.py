@@ -122,6 +122,20 @@ def way_out(
 
 
 @portable
+def clear_of(limb: Record, body: Quat, solids: Record, world: Floats, wrist: Vec) -> Vec:
+    """A swinging `wrist`, from its shoulder, turned out of the trunk. It keeps its bend."""
+    for _ in range(4):
+        (elbow, fingers), push = forearm(limb, body, world, wrist), ZERO
+        for index in range(2):
+            for share in (0.5, 0.9):
+                push = add(push, _exit(solids[index], world, lerp(elbow, fingers, share)))
+        if length(push) == 0.0:
+            break
+        wrist = scale(unit(moved(wrist, push, 0.45), wrist), length(wrist))
+    return wrist
+
+
+@portable
 def _gap(own: Pair, other: Pair) -> Vec:
     """The shortest way from the other line segment to its own."""
     a, b, between = sub(own[1], own[0]), sub(other[1], other[0]), sub(own[0], other[0])

@@ -3,7 +3,7 @@
 import math
 
 from hand_puppet_nodes.geometry.quaternions import Quat, inverse, mirrored, multiply, quat
-from hand_puppet_nodes.geometry.vectors import Vec, sub, vec
+from hand_puppet_nodes.geometry.vectors import Vec, clamp, sub, vec
 from hand_puppet_nodes.performance.hands.frame import INDEX, MIDDLE, PALM, Hand, Side
 
 _ALIKE, _MOST_RESTING = 0.25, 0.6  # flexions
@@ -21,7 +21,7 @@ class Grip:
         self.flexion, self._lost = [-1.0] * 5, [0.0] * 5  # of each finger
         self._take(hand)
         self._origin, self._origin_rotation = self._position, self._rotation
-        self._centre = self._position
+        self._centre, self._level = self._position, _roll(self._rotation)
         # A hand that settled flat must not start with a foot in the air.
         low, high = sorted(self.flexions)
         self.resting_lift = min(high, low + _ALIKE, _MOST_RESTING) if low > 0 else 0.0
@@ -57,6 +57,11 @@ class Grip:
         turn = multiply(self._rotation, inverse(self._origin_rotation))
         return mirrored(turn) if self._mirror else turn
 
+    @property
+    def tilt(self) -> float:
+        """Its roll since it settled: positive with the performer's left side up."""
+        return _roll(self._rotation) - self._level
+
     def _take(self, hand: Hand) -> None:
         self._position, self._rotation = vec(hand.joints[PALM]), quat(hand.rotation)
         for finger, flexion in enumerate(hand.flexion.tolist()):
@@ -66,6 +71,11 @@ class Grip:
             self._lost[finger] += self.unseen
             if self._lost[finger] > _FINGER_GRACE:  # trackers of tips alone lose a bent finger
                 self.flexion[finger] = -1.0
+
+
+def _roll(rotation: Quat) -> float:
+    x, y, z, w = rotation
+    return math.asin(clamp(2 * (y * z + w * x), -1.0, 1.0))
 
 
 def limb_fingers(hand: Side, mirror: bool) -> tuple[int, int]:

@@ -22,13 +22,10 @@ from hand_puppet_nodes.performance.marionette.schemes import (
 )
 from hand_puppet_nodes.performance.marionette.settings import MapperSettings
 from hand_puppet_nodes.performance.marionette.stance import measure_stance
-from hand_puppet_nodes.performance.marionette.steering import Route
+from hand_puppet_nodes.performance.marionette.steering import Paces, Route
 from hand_puppet_nodes.performance.marionette.tracking import LONGEST_STEP
 from hand_puppet_nodes.performance.marionette.walking.gait import measure_build
 from hand_puppet_nodes.performance.marionette.walking.mark import (
-    STANDS_AT,
-    WALKS_TO,
-    mark_goal,
     out_of,
     turned,
 )
@@ -61,6 +58,7 @@ class Controls(msgspec.Struct, frozen=True):
     scheme: str = "marionette"
     pace: float = 0.0
     turn: float = 0.0
+    other_hand: str = "arms"
 
 
 class PuppetMapper:
@@ -85,7 +83,7 @@ class PuppetMapper:
         """The hands keep their hold, on the new character, which starts at the origin."""
         self._rig, self._stance = rig, measure_stance(rig)
         self._fingers = FingerControl(rig, self._fingers.following)
-        self._route = Route(measure_build(rig, self._stance))
+        self._route = self._new_route()
         self._take_places()
 
     def look(self, view: View, heading: float = 0.0, own_share: float = 1.0) -> None:
@@ -119,6 +117,7 @@ class PuppetMapper:
             scheme=settings.scheme,
             pace=settings.pace,
             turn=settings.turn,
+            other_hand=settings.other_hand,
         )
 
     def step(self, frame: HandFrame) -> Goals:
@@ -130,10 +129,7 @@ class PuppetMapper:
         body, other = map(self._grips.get, _HANDS[settings.left_handed])
         scheme, route = self._scheme, self._route
         goals = scheme.step(Hold(body, other, mirror, settings, min(dt, LONGEST_STEP)))
-        if scheme.walks or route.moving:
-            goals.append(mark_goal(WALKS_TO, route.place, scheme.hops))
-        elif route.place != ZERO:
-            goals.append(mark_goal(STANDS_AT, route.place))
+        goals += route.goals(scheme.walks)
         hands = frame.hands if settings.fingers or settings.scheme == "arms" else ()
         return self._fingers.step(Goals.of(frame.stamp, self._rig.id, goals), hands, mirror, dt)
 
@@ -149,8 +145,12 @@ class PuppetMapper:
     def restart(self) -> None:
         self._clock = StampClock()
         self._grips, self._fingers = {}, FingerControl(self._rig, {})
-        self._route = Route(measure_build(self._rig, self._stance))
+        self._route = self._new_route()
         self._take_places()
+
+    def _new_route(self) -> Route:
+        build = measure_build(self._rig, self._stance)
+        return Route(Paces(self._stance.leg, build.step_time, build.top_speed, build.top_turn))
 
     def _take_places(self) -> None:
         scheme = _SCHEMES.get(self._settings.scheme, Marionette)

@@ -20,6 +20,7 @@ from hand_puppet_nodes.geometry.vectors import (
     moved,
     put,
     shortened,
+    smoothstep,
     sub,
     vec,
 )
@@ -32,8 +33,13 @@ from hand_puppet_nodes.ik.goals import (
     SIDE,
 )
 from hand_puppet_nodes.ik.kernels import Body, goal_of, solve
-from hand_puppet_nodes.ik.limb import EXACT_LEG_REACH
-from hand_puppet_nodes.performance.marionette.collision import brought_forward, forearm, way_out
+from hand_puppet_nodes.ik.limb import BEARING, EXACT_LEG_REACH
+from hand_puppet_nodes.performance.marionette.collision import (
+    brought_forward,
+    clear_of,
+    forearm,
+    way_out,
+)
 from hand_puppet_nodes.performance.marionette.footing import (
     NEITHER,
     attainable,
@@ -42,6 +48,7 @@ from hand_puppet_nodes.performance.marionette.footing import (
     step_feet,
     without,
 )
+from hand_puppet_nodes.performance.marionette.posture import counterweight, hinge, reaching
 from hand_puppet_nodes.performance.marionette.puppet import (
     CHEST,
     FEET,
@@ -60,14 +67,16 @@ from hand_puppet_nodes.performance.marionette.stance import (
     tethered,
 )
 from hand_puppet_nodes.performance.marionette.support import shift_onto
-from hand_puppet_nodes.performance.marionette.tracking import Pace, follow
-from hand_puppet_nodes.performance.marionette.walking.carriage import swung, trunk_turns
+from hand_puppet_nodes.performance.marionette.tracking import Pace, eased_by, follow
+from hand_puppet_nodes.performance.marionette.walking.carriage import drawn_up, swung, trunk_turns
 from hand_puppet_nodes.performance.marionette.walking.control import (
     carry,
     place_feet,
     walking_pelvis,
 )
+from hand_puppet_nodes.performance.marionette.walking.cycle import running
 from hand_puppet_nodes.performance.marionette.walking.heel import hold_heel
+from hand_puppet_nodes.performance.marionette.walking.terrain import tilt_under
 from hand_puppet_nodes.performance.marionette.walking.travel import travel
 
 _DEEPEST_CROUCH = 0.42  # leg lengths
@@ -78,6 +87,7 @@ _ONE_FOOT, _TWO_FEET, _EDGE = 0.45, 0.8, 0.92
 _ELBOW_SPEED = 12.0  # radians a second, straightening
 _HAND_CLEARANCE = 0.4  # arm lengths from wrist to floor, which leaves room for the fingers
 _CORRECTIONS = 4
+_SECOND_ARM_LAG = 0.05  # seconds by which an arm that only mirrors the other trails it
 
 
 @kernel
@@ -85,33 +95,38 @@ def control(fields: Any, wishes: Floats, speeds: Any, dt: float) -> bool:
     """Move the puppet on by `dt` towards `wishes`, and say whether it is walking.
 
     A part with no wish relaxes. `fields` is a Puppet, and `speeds` a Pace, as plain tuples,
-    which numba takes in far less time.
+    and its two records as arrays of one, which numba takes in far less time.
     """
-    puppet, pace = Puppet(Stance(*fields[0]), Body(*fields[1]), *fields[2]), Pace(*speeds)
+    puppet = Puppet(Stance(*fields[0]), Body(*fields[1]), fields[2][0], fields[3][0], *fields[4])
+    pace = Pace(*speeds)
     stance, sent, gait, rest = puppet.stance, puppet.sent, puppet.gait, puppet.body.rest
     lifts = (_lift(puppet, wishes, 0), _lift(puppet, wishes, 1))
-    travel(gait, stance, puppet.footing, puppet.springs[HIPS], wishes, lifts, dt)
+    travel(gait, stance, puppet.ground, puppet.footing, puppet.springs[HIPS], wishes, lifts, dt)
     walking: bool = gait["walking"]
-    hips = _turn_trunk(puppet, wishes, pace, dt)
+    hips, shift = _turn_trunk(puppet, wishes, pace, dt)
     pelvis, held = wish_for(puppet, wishes, HIPS)
     if walking:
         height = pelvis[2] if held else stance.pelvis_height
         ankles = place_feet(gait, stance, puppet.footing, sent[FEET:], rest)
         prints, spring = feet_of(puppet.footing), puppet.springs[HIPS]
-        place = walking_pelvis(gait, stance, spring, height, hips, prints, ankles, pace, dt)
+        place = walking_pelvis(gait, stance, spring, height, shift, hips, prints, ankles, pace, dt)
         put(sent[HIPS, POSITION:], place)
+        for side in range(2):
+            hip = add(place, hips[side])
+            sent[FEET + side, POSITION + 2] += drawn_up(gait, stance, side, hip, ankles[side])
+            sent[FEET + side, ROTATION_WEIGHT] = BEARING
         if gait["heel_share"] > 0.0:
             _hold_heels(puppet, hips)
     else:
         goals = (_foot_goal(puppet, wishes, 0), _foot_goal(puppet, wishes, 1))
         step_feet(stance, puppet.footing, puppet.springs[FEET], goals, vec(puppet.mass), pace, dt)
         for side in range(2):
-            put(sent[FEET + side, POSITION:], feet_of(puppet.footing)[side])
-            send_turn(sent, rest, FEET + side, IDENTITY)
+            _stand_foot(puppet, side)
     if not held:
         pelvis = pelvis_over(stance, grounds(stance, puppet.footing))
     if not walking:
-        _carry_pelvis(puppet, pelvis, pace.track_time if held else pace.relax_time, hips, pace, dt)
+        lag = pace.track_time if held else pace.relax_time
+        _carry_pelvis(puppet, add(pelvis, shift), lag, hips, pace, dt)
     for side in range(2):
         sent[HANDS + side, POSITION_WEIGHT] = sent[HANDS + side, ROTATION_WEIGHT] = 0.0
     solve(puppet.body, sent)
@@ -123,6 +138,18 @@ def control(fields: Any, wishes: Floats, speeds: Any, dt: float) -> bool:
     _pass_on_strings(wishes, sent)
     carry(gait, sent, puppet.placed, rest)
     return walking
+
+
+@portable
+def _stand_foot(puppet: Puppet, side: int) -> None:
+    """As on a flat floor, and then on whatever is under it."""
+    gait, sole, row = puppet.gait, puppet.stance.ankle_height, puppet.sent[FEET + side]
+    (x, y, z), tilt = feet_of(puppet.footing)[side], tilt_under(gait, side)
+    floor = gait["under"][side, 0] - gait["level"]["position"][2]
+    put(row[POSITION:], add((x, y, z - sole + floor), rotate(tilt, (0.0, 0.0, sole))))
+    send_turn(puppet.sent, puppet.body.rest, FEET + side, tilt)
+    raised = gait["under"][side, 0] > 1e-4 and puppet.footing["swinging"] != side
+    row[ROTATION_WEIGHT] = BEARING if raised else 1.0
 
 
 @portable
@@ -144,20 +171,40 @@ def _pass_on_strings(wishes: Floats, sent: Floats) -> None:
 
 
 @portable
-def _turn_trunk(puppet: Puppet, wishes: Floats, pace: Pace, dt: float) -> Pair:
-    """Returns the hip joints, from the pelvis."""
-    stance, sent, rest = puppet.stance, puppet.sent, puppet.body.rest
+def _turn_trunk(puppet: Puppet, wishes: Floats, pace: Pace, dt: float) -> tuple[Pair, Vec]:
+    """Returns the hip joints, from the pelvis; and the shift of that which balances the trunk."""
+    stance, sent, rest, gait = puppet.stance, puppet.sent, puppet.body.rest, puppet.gait
     chest = _turn(puppet.springs[CHEST], wishes, int(sent[CHEST, JOINT]), rest, pace, dt)
     head = _turn(puppet.springs[HEAD], wishes, int(sent[HEAD, JOINT]), rest, pace, dt)
     pelvis = (chest[0] * _PELVIS_SHARE[0], chest[1] * _PELVIS_SHARE[1], chest[2] * _PELVIS_SHARE[2])
-    if puppet.gait["walking"]:
-        crouch = stance.pelvis_height - puppet.springs[HIPS]["position"][2]
-        turns = trunk_turns(puppet.gait, stance, crouch / stance.leg)
+    reach = reaching(stance, puppet.springs[HANDS:]) if gait["whole_body"] else ZERO
+    reach = follow(gait["posture"], reach, 0.1, pace.turn_speed, dt)
+    lean = (
+        hinge(stance, _crouch(puppet), chest[1]) if gait["whole_body"] or gait["walking"] else 0.0
+    )
+    lean = follow(gait["hinge"], (0.0, lean, 0.0), 0.09, pace.turn_speed, dt)[1]
+    pelvis = add(pelvis, (0.2 * reach[0], 0.2 * reach[1] + 0.6 * lean, 0.35 * reach[2]))
+    chest = add(chest, (reach[0], reach[1] + lean, reach[2]))
+    head = add(head, (0.4 * reach[0], 0.6 * reach[1] + 0.3 * lean, 0.2 * reach[2]))
+    if gait["walking"]:
+        turns = trunk_turns(gait)
         pelvis, chest, head = add(pelvis, turns[0]), add(chest, turns[1]), add(head, turns[2])
     turn = from_rotation_vector(pelvis if stance.pelvis_turns else ZERO)
     for row, own in enumerate((turn, from_rotation_vector(chest), from_rotation_vector(head))):
         send_turn(sent, rest, row, own)
-    return rotate(turn, stance.hip_offsets[0]), rotate(turn, stance.hip_offsets[1])
+    hips = rotate(turn, stance.hip_offsets[0]), rotate(turn, stance.hip_offsets[1])
+    return hips, counterweight(stance, reach, lean)
+
+
+@portable
+def _crouch(puppet: Puppet) -> float:
+    """In leg lengths: what is asked for, and what a jump makes of that."""
+    jump, height = puppet.gait["jump"], puppet.springs[HIPS]["position"][2]
+    jumped = jump["pelvis"][0] - puppet.gait["level"]["position"][2] - height
+    if jump["stage"] == 0:
+        jumped = jump["give"]["position"][2]
+    height += jumped * (0.85 - 0.6 * running(puppet.gait))
+    return float(puppet.stance.pelvis_height - height) / puppet.stance.leg
 
 
 @portable
@@ -229,6 +276,10 @@ def _place_arm(
     if held:
         goal = sub(wish, add(pelvis, stance.shoulder_offsets[side]))
         goal, lag = brought_forward(limb, chest, stance.past_chest, goal), pace.track_time
+        if puppet.gait["whole_body"] and _mirrors(wishes, puppet.sent, side):
+            goal, lag = _less_than(stance, side, goal), lag + _SECOND_ARM_LAG
+    free = 1.0 - smoothstep(length(sub(goal, stance.hanging[side])) / stance.arm, 0.1, 0.6)
+    puppet.gait["free"][side] += (free - puppet.gait["free"][side]) * eased_by(dt, 1.5 * lag)
     # Near full reach a small move of the wrist is a large one of the elbow.
     half_bend = math.acos(min(length(vec(spring["position"])) / stance.arm, 1.0))
     longest = stance.arm * math.cos(max(half_bend - _ELBOW_SPEED * dt / 2, 0.0))
@@ -240,10 +291,30 @@ def _place_arm(
     wrist = shortened(add(wrist, shortened(push, 2 * speed * dt)), longest)
     put(spring["position"], wrist)
     if puppet.gait["walking"]:
-        wrist = swung(puppet.gait, stance, side, wrist)
+        wrist = swung(puppet.gait, stance, side, limb, vec(world[limb["upper"]]), wrist)
+        wrist = clear_of(limb, chest, puppet.solids, world, wrist)
     x, y, z = add(vec(world[limb["upper"]]), wrist)
     put(puppet.sent[HANDS + side, POSITION:], (x, y, max(z, _HAND_CLEARANCE * stance.arm)))
     puppet.sent[HANDS + side, POSITION_WEIGHT] = 1.0
+
+
+@portable
+def _mirrors(wishes: Floats, sent: Floats, side: int) -> bool:
+    """Whether one hand holds both arms, and took the other first."""
+    leader = 0.0
+    for wish in wishes:
+        if wish[JOINT] == sent[HANDS + 1 - side, JOINT]:
+            leader = wish[SIDE]
+        elif wish[JOINT] == sent[HANDS + side, JOINT]:
+            return bool(leader > 0.0 and wish[SIDE] == leader)
+    return False
+
+
+@portable
+def _less_than(stance: Stance, side: int, wrist: Vec) -> Vec:
+    """A little lower, farther forward and more bent, the farther it is from hanging."""
+    away = min(length(sub(wrist, stance.hanging[side])), 1.2 * stance.arm)
+    return moved(moved(wrist, wrist, -0.03 * away / stance.arm), (0.5, 0.0, -0.8), 0.07 * away)
 
 
 @portable

@@ -10,22 +10,23 @@ from hand_puppet_nodes.ik.kernels import Body, goal_of
 from hand_puppet_nodes.performance.marionette.stance import Stance
 
 # Rows of the goals sent, and of the springs. The left of a pair is followed by the right.
-HIPS, CHEST, HEAD, FEET, HANDS, TOES = 0, 1, 2, 3, 5, 7
+HIPS, CHEST, HEAD, FEET, HANDS, ELBOWS = 0, 1, 2, 3, 5, 7
 
 
 class Puppet(NamedTuple):
-    """What does not change from frame to frame, and then what does."""
+    """Its stance, its solids and its masses do not change from frame to frame."""
 
     stance: Stance
     body: Body
+    footing: Record
+    gait: Record
     solids: Record
     masses: Floats
     springs: Record
-    footing: Record
-    gait: Record
+    ground: Floats  # the triangles that the gait's grid has indexed
     mass: Floats  # the centre of mass, from the mark
     sent: Floats  # the table of goals, from the mark
-    placed: Floats  # the same in the world, and then any for the toes
+    placed: Floats  # the same in the world, and then the elbows' and any for the toes
 
 
 @portable

@@ -4,17 +4,15 @@ from dataclasses import dataclass
 
 from hand_puppet_nodes.geometry.quaternions import (
     Quat,
-    arc,
-    from_axes,
     from_euler,
     inverse,
     multiply,
     quat,
-    rotate,
     to_euler,
 )
 from hand_puppet_nodes.geometry.vectors import DOWN, UP, Vec, add, clamp, moved, scale, sub, unit
 from hand_puppet_nodes.ik.goals import Goal
+from hand_puppet_nodes.ik.limb import palm_frame
 from hand_puppet_nodes.performance.hands.frame import TIPS, Side
 from hand_puppet_nodes.performance.marionette.arms import Arms
 from hand_puppet_nodes.performance.marionette.grip import Grip
@@ -22,10 +20,13 @@ from hand_puppet_nodes.performance.marionette.legs import Legs
 from hand_puppet_nodes.performance.marionette.reaching import Reach
 from hand_puppet_nodes.performance.marionette.settings import MapperSettings
 from hand_puppet_nodes.performance.marionette.stance import OUTWARD, Pair, Stance, pelvis_over
-from hand_puppet_nodes.performance.marionette.steering import DEAD_ZONE, Reins, Route
+from hand_puppet_nodes.performance.marionette.steering import DEAD_ZONE, Reins, Route, deflection
+from hand_puppet_nodes.performance.marionette.walking.cycle import SLIDERS
+from hand_puppet_nodes.performance.marionette.walking.mark import slider_goals
 from hand_puppet_nodes.rig.rig import Rig
 
 _FINGER_LIFT = 0.3  # of `foot_lift`, for a finger that walks
+_FULL_TURN = 0.6  # radians of the hand that take a slider to its end
 
 
 @dataclass(slots=True)
@@ -42,7 +43,7 @@ class Hold:
 class Scheme:
     """What they share: one hand for the head and the trunk, and one for the arms."""
 
-    walks = hops = False  # whether the feet step by themselves, and are to leave the floor
+    walks = False  # whether the feet step by themselves
 
     def __init__(self, rig: Rig, stance: Stance, route: Route) -> None:
         self._rig, self._stance, self._route = rig, stance, route
@@ -59,7 +60,10 @@ class Scheme:
         raise NotImplementedError
 
     def _trunk_goals(self, grip: Grip, pelvis: Vec, settings: MapperSettings) -> list[Goal]:
-        trunk, head = _shared_turn(scale(to_euler(grip.turn), settings.turn_scale), settings)
+        roll, pitch, yaw = scale(to_euler(grip.turn), settings.turn_scale)
+        if self.walks:  # more of a tilt is for stepping sideways
+            roll = clamp(roll, -settings.head_roll, settings.head_roll)
+        trunk, head = _shared_turn((roll, pitch, yaw), settings)
         rig = self._rig
         return [
             Goal(rig.roles["hips"], pelvis, side=grip.side),
@@ -129,7 +133,7 @@ class Marionette(Scheme):
 
 
 class Walk(Scheme):
-    """The body's hand steers, and the other may work the arms."""
+    """The body's hand steers, and the other may work the arms or the style."""
 
     walks = True
     _reins: Reins | None = None
@@ -138,13 +142,11 @@ class Walk(Scheme):
         grip, settings, stance = hold.body, hold.settings, self._stance
         if grip is None:
             self._route.step(0.0, 0.0, hold.dt)
-            self.hops = False
-            return self._arm_goals(hold.other, self._standing, settings)
+            return self._other_goals(hold.other, self._standing, settings)
         if self._reins is None or self._reins.grip is not grip:
             self._reins = Reins(grip)
         reins = self._reins
-        self._route.step(*reins.step(self._route.step_time, hold.dt), hold.dt)
-        self.hops = reins.hops
+        reins.steer(self._route, hold.dt)
         lowered = min(grip.offset[2] + DEAD_ZONE, 0.0)
         pelvis = moved(self._standing, UP, 1.5 * lowered * settings.body_scale * stance.leg)
         goals = self._trunk_goals(grip, pelvis, settings)
@@ -152,7 +154,17 @@ class Walk(Scheme):
             height = reins.lift**2 * _FINGER_LIFT * settings.foot_lift * stance.leg
             left, right = (moved(stance.home[f], UP, height * (f == reins.lifted)) for f in (0, 1))
             goals += self._foot_goals((left, right), reins.lifted, grip)
-        return goals + self._arm_goals(hold.other, pelvis, settings)
+        return goals + self._other_goals(hold.other, pelvis, settings)
+
+    def _other_goals(self, grip: Grip | None, pelvis: Vec, settings: MapperSettings) -> list[Goal]:
+        if grip is None or settings.other_hand == "arms":
+            return self._arm_goals(grip, pelvis, settings)
+        ahead, left, up = map(deflection, grip.offset)
+        if settings.other_hand in SLIDERS:
+            return slider_goals(*(up * (name == settings.other_hand) for name in SLIDERS))
+        outwards = left if grip.side is Side.LEFT else -left
+        pitch, roll = to_euler(grip.turn)[1], grip.tilt * (1 if grip.side is Side.LEFT else -1)
+        return slider_goals(ahead, up, pitch / _FULL_TURN, roll / _FULL_TURN, outwards)
 
 
 class FreeArms(Scheme):
@@ -196,8 +208,7 @@ class FreeArms(Scheme):
         """At rest: x towards the fingertips, and z out of the back of the hand."""
         elbow, wrist = (self._rig.pair(part)[arm] for part in ("LowerArm", "Hand"))
         at = self._rig.skeleton.position
-        forearm = unit(sub(at(wrist), at(elbow)), DOWN)
-        return from_axes(forearm, rotate(arc((0.0, OUTWARD[arm], 0.0), forearm), UP))
+        return palm_frame(unit(sub(at(wrist), at(elbow)), DOWN), OUTWARD[arm])
 
 
 def _shared_turn(angles: Vec, settings: MapperSettings) -> tuple[Quat, Quat]:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from hand_puppet_nodes.performance.marionette.walking.cycle import SLIDERS
 from hand_puppet_nodes.settings import Settings, setting
 
 
@@ -18,11 +19,16 @@ class MapperSettings(Settings):
     move_body: bool = setting(True, "The hands work the body; if not, it is left standing.")
     pace: float = setting(
         0.0,
-        "In the arms scheme, the share of top speed at which it walks.",
-        within=(-1, 1),
+        "In the arms scheme, how fast it goes: 1 is a brisk walk, and 3.5 a full run.",
+        within=(-1, 3.5),
     )
     turn: float = setting(
         0.0, "And the share of its top rate at which it turns to its left.", within=(-1, 1)
+    )
+    other_hand: str = setting(
+        "arms",
+        "In the walk scheme, what the other hand works: the arms, all of the style, or one slider.",
+        among=("arms", "style", *SLIDERS),
     )
     body_scale: float = setting(
         2.4, "Leg lengths that the pelvis moves per metre of the hand.", within=(0, 50)
@@ -56,3 +62,14 @@ class BalanceSettings(Settings):
     turn_speed: float = setting(
         5.0, "Top head and trunk speed, radians a second.", within=(0.1, 50)
     )
+    whole_body: bool = setting(True, "The spine and the hips join in a reach and a crouch.")
+    style: str = setting(
+        "neutral",
+        "How it walks: neutral, proud, tired, sneaking, cartoon, or a clip to learn from.",
+    )
+    stride: float = setting(0.0, "Shorter or longer steps than the style's.", within=(-1, 1))
+    bounce: float = setting(0.0, "From no rise and fall to twice the style's.", within=(-1, 1))
+    lean: float = setting(0.0, "Leaning back or forward.", within=(-1, 1))
+    swing: float = setting(0.0, "From still arms to twice the style's swing.", within=(-1, 1))
+    stance: float = setting(0.0, "Feet nearer together or farther apart.", within=(-1, 1))
+    seed: int = setting(0, "Of the small differences between steps.", within=(0, 9999))

@@ -24,7 +24,7 @@ Pair = tuple[Vec, Vec]  # left, then right
 OUTWARD = (1.0, -1.0)  # y, for the left and the right
 
 # In leg lengths.
-_STANDING_REACH = 0.984  # knees soft, not locked
+STANDING_REACH = 0.984  # knees soft, not locked
 _TOE_CLEARANCE = 0.003  # a toe joint on the floor would dip under it between keys
 _WIDEST = 0.85  # along the floor from a hip to its foot
 _SHUFFLE, _STRIDE = 0.15, 0.6
@@ -94,7 +94,7 @@ def measure_stance(rig: Rig) -> Stance:
         pelvis_height=0.0,
         pelvis_turns=abs(between_hips[2]) < 0.5 * leg,
     )
-    height = highest_pelvis(stance, stance.pelvis_offset, hips, stance.home, _STANDING_REACH)
+    height = highest_pelvis(stance, stance.pelvis_offset, hips, stance.home, STANDING_REACH)
     return stance._replace(pelvis_height=height)
 
 

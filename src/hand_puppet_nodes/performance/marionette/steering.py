@@ -1,21 +1,45 @@
 """The path of the mark: steered by a hand, paced by two fingers, or on its way home."""
 
 import math
+from typing import NamedTuple
 
-from hand_puppet_nodes.geometry.vectors import ZERO, clamp, shortened
+from hand_puppet_nodes.geometry.vectors import ZERO, Vec, clamp, scale, shortened, smoothstep, sub
+from hand_puppet_nodes.ik.goals import Goal
 from hand_puppet_nodes.performance.marionette.grip import Grip
-from hand_puppet_nodes.performance.marionette.walking.gait import BACKWARDS, Build
-from hand_puppet_nodes.performance.marionette.walking.mark import Place, into, out_of
+from hand_puppet_nodes.performance.marionette.walking.gait import BACKWARDS, RUNS, SIDEWAYS
+from hand_puppet_nodes.performance.marionette.walking.jump import HIGHEST, flight_time
+from hand_puppet_nodes.performance.marionette.walking.mark import (
+    STANDS_AT,
+    WALKS_TO,
+    Place,
+    into,
+    mark_goal,
+    out_of,
+)
 
-DEAD_ZONE, FULL_TRAVEL = 0.015, 0.08  # metres of the hand from where it settled
+# Metres of the hand from where it settled.
+DEAD_ZONE, FULL_TRAVEL, RUN_TRAVEL = 0.015, 0.08, 0.14
 FLICK_SPEED, FLICK_HEIGHT = 0.45, 0.03
+TILT_FROM, FULL_TILT = math.radians(18), math.radians(38)  # of the hand, to step sideways
 
 _SPEEDING_UP, _TURNING_UP = 1.6, 0.8  # steps from rest to the top rate
 _SHUFFLE = 0.12  # of the top speed
+_SNEAKING = 0.45  # the share of its pace that a deep crouch loses
 _FINGER_LIFTS, _FINGER_LANDS = 0.45, 0.25  # how much more extended it is than the other
 _FINGER_STEP = 0.75  # of the longest
 _FINGERS_REST = 0.9  # seconds
-_HOP_SIGNAL = 0.15  # seconds, so that a dropped frame does not lose it
+_JUMP_SIGNAL = 0.15  # seconds, so that a dropped frame does not lose it
+_LOWEST_JUMP, _JUMP = 0.12, 0.42  # leg lengths; and more for each metre a second of the flick
+_LEAP = 2.2  # top speeds along the ground, for each metre a second of the flick
+
+
+class Paces(NamedTuple):
+    """What steering needs to know of a body."""
+
+    leg: float
+    step_time: float
+    top_speed: float  # of a walk
+    top_turn: float
 
 
 def deflection(offset: float) -> float:
@@ -24,33 +48,70 @@ def deflection(offset: float) -> float:
     return math.copysign(min(share, 1.0), offset) if share > 0.0 else 0.0
 
 
-class Route:
-    """`pace` and `turn` are shares of the top speed and of the top rate of turning."""
+def pace_at(offset: float) -> float:
+    """The same, and then on to a full run."""
+    beyond = clamp((offset - FULL_TRAVEL) / (RUN_TRAVEL - FULL_TRAVEL), 0.0, 1.0)
+    return deflection(offset) + (RUNS - 1.0) * beyond
 
-    def __init__(self, build: Build) -> None:
+
+class Route:
+    """`pace`, `turn` and `sidle` are shares of a walk's top speed, and of the others' top rates."""
+
+    def __init__(self, paces: Paces, jumps: bool = True) -> None:
         self.place: Place = ZERO
-        self.pace = self.turn = 0.0
+        self.pace = self.turn = self.sidle = 0.0
         self.homing = False
-        self._build, self.step_time = build, build.step_time
+        self._build, self.step_time, self._jumps = paces, paces.step_time, jumps
+        self._jump = self._since_jump = self._aloft = 0.0  # its height; seconds; and those left
 
     @property
     def moving(self) -> bool:
-        return bool(self.pace or self.turn or self.homing)
+        return bool(self.pace or self.turn or self.sidle or self.homing or self._aloft)
 
-    def step(self, pace: float, turn: float, dt: float) -> None:
+    @property
+    def jump(self) -> float:
+        """The height of one that has just been asked for."""
+        return self._jump if self._aloft and self._since_jump < _JUMP_SIGNAL else 0.0
+
+    def goals(self, walks: bool) -> list[Goal]:
+        """The mark, unless it stands at the origin."""
+        if walks or self.moving:
+            return [mark_goal(WALKS_TO, self.place, self.jump)]
+        return [mark_goal(STANDS_AT, self.place)] if self.place != ZERO else []
+
+    def flick(self, velocity: Vec) -> None:
+        """The mark goes at once to where it is to land, and cannot be steered until it has."""
+        if self._aloft or not self._jumps:
+            return
+        build, (ahead, left, up) = self._build, velocity
+        self._jump = build.leg * min(_LOWEST_JUMP + _JUMP * (up - FLICK_SPEED), HIGHEST)
+        self._since_jump, self._aloft, self.homing = 0.0, flight_time(self._jump) + 0.15, False
+        x, y, _ = shortened((ahead, 0.5 * left, 0.0), 1.0)
+        size = _LEAP * build.top_speed * self._aloft * smoothstep(math.hypot(x, y), 0.05, 0.2)
+        self.place = out_of(self.place, scale((x, y, 0.0), size / max(self.pace, 1.0)))
+
+    def step(self, pace: float, turn: float, dt: float, sidle: float = 0.0) -> None:
         """Any steering ends the way home."""
-        if not (pace or turn or self.moving):
+        if not (pace or turn or sidle or self.moving):
             return
         build, steps = self._build, dt / self._build.step_time
-        self.homing = self.homing and not (pace or turn)
+        self.homing = self.homing and not (pace or turn or sidle)
         if self.homing:
             pace, turn = self._homewards(steps)
         elif pace < 0.0:
             pace *= BACKWARDS
-        self.pace += clamp(pace - self.pace, -steps / _SPEEDING_UP, steps / _SPEEDING_UP)
-        self.turn += clamp(turn - self.turn, -steps / _TURNING_UP, steps / _TURNING_UP)
+        if self._aloft:
+            self._since_jump, self._aloft = self._since_jump + dt, max(self._aloft - dt, 0.0)
+        else:
+            most, fast = steps / _SPEEDING_UP, max(self.pace, 1.0)
+            haste = min(max(fast, 0.5 * pace), 2.0)
+            self.pace += clamp(pace - self.pace, -most * min(fast, 2.6), most * haste)
+            self.sidle += clamp(sidle / fast - self.sidle, -1.5 * most, 1.5 * most)
+            turn /= math.sqrt(fast)  # a runner's turn is wider
+            self.turn += clamp(turn - self.turn, -steps / _TURNING_UP, steps / _TURNING_UP)
         angle, distance = self.turn * build.top_turn * dt, self.pace * build.top_speed * dt
-        self.place = out_of(self.place, (distance, distance * angle / 2, angle))
+        aside = self.sidle * SIDEWAYS * build.top_speed * dt
+        self.place = out_of(self.place, (distance, aside + distance * angle / 2, angle))
 
     def _homewards(self, steps: float) -> tuple[float, float]:
         """Face the origin, walk there and turn to the front. The last of it is a shuffle."""
@@ -76,8 +137,10 @@ class Reins:
         self.lift = 0.0  # from 0 to 1
         self._last: int | None = None
         self._beat = self._since = 0.0  # seconds between the fingers' steps, and since the last
-        self._idle, self._hopped = _FINGERS_REST, math.inf  # seconds since
-        self._height, self._was_low = grip.shift[2], True
+        self._idle = _FINGERS_REST  # seconds since
+        self._offset, self._was_low, self._still = grip.offset, True, 0.0
+        self._velocity = self._flick = ZERO  # the hand's, and its fastest on this way up
+        self._asked = ZERO
         left, right = grip.flexions
         self._level = left - right
 
@@ -85,30 +148,48 @@ class Reins:
     def fingers_lead(self) -> bool:
         return self._idle < _FINGERS_REST
 
-    @property
-    def hops(self) -> bool:
-        return self._hopped < _HOP_SIGNAL
+    def steer(self, route: Route, dt: float) -> None:
+        """Left is the puppet's own left, from wherever it is seen."""
+        offset = self.grip.offset
+        if flick := self._watch_flick(offset, dt):
+            route.flick(flick)
+        if self._flick[2] < FLICK_SPEED:  # the forward part of a flick is not a push
+            self._asked = self._wishes(offset, route.step_time, dt)
+        route.step(self._asked[0], self._asked[1], dt, self._asked[2])
 
-    def step(self, step_time: float, dt: float) -> tuple[float, float]:
-        """The pace and the turn. Left is the puppet's own left, from wherever it is seen."""
-        ahead, left, height = self.grip.offset
-        self._watch_flick(height, dt)
-        pace = 0.0 if self.grip.withdrawing else deflection(ahead)
-        if pace:
+    def _wishes(self, offset: Vec, step_time: float, dt: float) -> Vec:
+        (ahead, left, height), roll = offset, self.grip.tilt
+        sidle = -math.copysign(clamp((abs(roll) - TILT_FROM) / (FULL_TILT - TILT_FROM), 0, 1), roll)
+        pace = 0.0 if self.grip.withdrawing else pace_at(ahead)
+        if pace or sidle:
             self.lifted, self._beat, self._idle = None, 0.0, _FINGERS_REST
-            return pace, deflection(left)
-        self._watch_fingers(step_time, dt)
-        if self._since < 1.1 * self._beat:
-            pace = _FINGER_STEP * step_time / self._beat
-        return pace, deflection(left)
+            if height < -0.03 and pace > 0.0:
+                pace *= 1.0 - _SNEAKING * smoothstep(-height, 0.03, 0.07)
+        else:
+            self._watch_fingers(step_time, dt)
+            if self._since < 1.1 * self._beat:
+                pace = _FINGER_STEP * step_time / self._beat
+        return (pace, deflection(left), sidle)
 
-    def _watch_flick(self, height: float, dt: float) -> None:
-        self._hopped += dt
-        if height < FLICK_HEIGHT:
+    def _watch_flick(self, offset: Vec, dt: float) -> Vec | None:
+        """The hand's velocity, once it is above its origin and has stopped gathering speed."""
+        self._still += dt
+        if self._still < 0.012:  # over less, a tracker's noise would pass for speed
+            return None
+        before, self._velocity = self._velocity, scale(sub(offset, self._offset), 1 / self._still)
+        self._offset, self._still, rising = offset, 0.0, self._velocity[2]
+        if rising > self._flick[2]:
+            self._flick = self._velocity
+        flick = self._flick
+        if rising < 0.25 * FLICK_SPEED:
+            self._flick = ZERO
+        has_peaked = rising < 1.05 * before[2] or offset[2] > 3 * FLICK_HEIGHT
+        if offset[2] < FLICK_HEIGHT:
             self._was_low = True
-        elif self._was_low and height - self._height > FLICK_SPEED * dt > 0.0:
-            self._hopped, self._was_low = 0.0, False
-        self._height = height
+        elif self._was_low and flick[2] > FLICK_SPEED and has_peaked:
+            self._was_low = False
+            return flick
+        return None
 
     def _watch_fingers(self, step_time: float, dt: float) -> None:
         """Fingers that take turns set the pace by their beat, for as long as they keep it."""

@@ -38,6 +38,12 @@ class Pace(NamedTuple):
 
 
 @portable
+def eased_by(dt: float, lag: float) -> float:
+    """The share of a gap that is closed in `dt`, whatever the frame rate."""
+    return 1.0 - math.exp(-dt / lag)
+
+
+@portable
 def hold(spring: Record, position: Vec, lag: float) -> None:
     put(spring["position"], position)
     put(spring["velocity"], ZERO)

@@ -9,6 +9,8 @@ from hand_puppet_nodes.performance.marionette.balance import BalanceController
 from hand_puppet_nodes.performance.marionette.life import Life
 from hand_puppet_nodes.performance.marionette.settings import BalanceSettings
 from hand_puppet_nodes.performance.marionette.support import Support
+from hand_puppet_nodes.performance.marionette.walking.ground import FLAT, Ground
+from hand_puppet_nodes.performance.strings.gaits import Trotter, can_walk
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.settings import setting
 
@@ -24,24 +26,32 @@ class LivelySettings(BalanceSettings):
 
 
 class LivelyBalancer:
-    """A creature's goals are smooth already, and it cannot fall, so they get only life."""
+    """A creature's goals are smooth already, and it cannot fall, so they get only its gaits."""
 
-    def __init__(self, rig: Rig, settings: LivelySettings) -> None:
+    def __init__(self, rig: Rig, settings: LivelySettings, ground: Ground = FLAT) -> None:
         self._id, self._settings, self._life = rig.id, settings, Life(rig)
-        self._balance = BalanceController(rig, settings) if rig.is_humanoid else None
+        self._balance = BalanceController(rig, settings, ground) if rig.is_humanoid else None
+        self._trotter = Trotter(rig) if can_walk(rig) and not rig.is_humanoid else None
 
     def configure(self, settings: LivelySettings) -> None:
-        self._settings = settings
         if self._balance:
             self._balance.configure(settings)
+        self._settings = settings
+
+    def stand_on(self, ground: Ground) -> None:
+        if self._balance:
+            self._balance.stand_on(ground)
 
     def restart(self) -> None:
         self._life.restart()
-        if self._balance:
-            self._balance.restart()
+        if mover := self._balance or self._trotter:
+            mover.restart()
 
     def step(self, goals: Goals) -> Goals:
-        own = self._balance.step(goals) if self._balance else replace(goals, rig=self._id)
+        if self._balance:
+            own = self._balance.step(goals)
+        else:
+            own = replace(self._trotter.step(goals) if self._trotter else goals, rig=self._id)
         return self._life.step(own, self._settings.follow_through, self._settings.breathing)
 
     def support(self, stamp: int) -> Support:

@@ -7,14 +7,18 @@ import numpy as np
 
 from hand_puppet_nodes.errors import PuppetError, listing
 from hand_puppet_nodes.geometry.clock import StampClock
-from hand_puppet_nodes.ik.goals import Goals
+from hand_puppet_nodes.geometry.vectors import ZERO
+from hand_puppet_nodes.ik.goals import Goal, Goals
 from hand_puppet_nodes.performance.hands.frame import HandFrame
 from hand_puppet_nodes.performance.hands.held import DEVICES
 from hand_puppet_nodes.performance.marionette.mapper import Controls, PuppetMapper, View
 from hand_puppet_nodes.performance.marionette.settings import MapperSettings
-from hand_puppet_nodes.performance.strings.holds import Holds
+from hand_puppet_nodes.performance.marionette.steering import Reins, Route
+from hand_puppet_nodes.performance.marionette.tracking import LONGEST_STEP
+from hand_puppet_nodes.performance.strings.gaits import can_walk, creature_paces
+from hand_puppet_nodes.performance.strings.holds import Hold, Holds
 from hand_puppet_nodes.performance.strings.rigging import Rigging, find_joint
-from hand_puppet_nodes.performance.strings.scheme import BUILT_IN, Scheme, SchemeState
+from hand_puppet_nodes.performance.strings.scheme import BUILT_IN, Scheme, SchemeState, Tie
 from hand_puppet_nodes.performance.strings.scheme_file import as_text, read_scheme, scheme_names
 from hand_puppet_nodes.rig.mannequin import bare_mannequin
 from hand_puppet_nodes.rig.rig import Rig
@@ -24,6 +28,8 @@ _EXCHANGED = {"left": "right", "right": "left"}
 
 class SchemeMapper:
     """`PuppetMapper` does the built-in schemes, and keeps a humanoid standing under ties."""
+
+    _reins: Reins | None = None  # with `_route`, for a creature that walks
 
     def __init__(self, rig: Rig, settings: MapperSettings) -> None:
         self._rig, self._settings, self._asked = rig, settings, read_scheme(settings.scheme)
@@ -42,20 +48,22 @@ class SchemeMapper:
             self._asked, self._asked_of_rig = read_scheme(settings.scheme), self._rig.id
         if self._rigging.idle:
             self._holds, self._clock = Holds(), StampClock()
-        self._settings = settings
+        self._settings, walked = settings, self.scheme.base == "walk"
         self._choose()
+        if walked != (self.scheme.base == "walk") and not self._rig.is_humanoid:
+            self._holds.held.clear()  # the hands' places become their origins
         self._rigging.tie(self.scheme.ties)
         self._base.configure(self._base_settings())
 
     def change_rig(self, rig: Rig) -> None:
-        self._rig, self._rigging = rig, Rigging(rig)
+        self._rig, self._rigging, self._route = rig, Rigging(rig), _creature_route(rig)
         self._choose()
         self._rigging.tie(self.scheme.ties)
         self._base.change_rig(_humanoid(rig))
         self._base.configure(self._base_settings())
 
     def look(self, view: View, heading: float = 0.0, own_share: float = 1.0) -> None:
-        self._base.look(view, heading, own_share)
+        self._base.look(view, heading + own_share * self._route.place[2], own_share)
 
     def hear(self, frame: HandFrame) -> None:
         self._holds.hear(frame)
@@ -64,10 +72,12 @@ class SchemeMapper:
         self._base.recentre()
         self._holds.held.clear()
         self._rigging.paws.go_home()
+        self._route.homing = self._route.place != ZERO
 
     def restart(self) -> None:
         self._base.restart()
         self._clock, self._holds, self._rigging = StampClock(), Holds(), Rigging(self._rig)
+        self._route = _creature_route(self._rig)
         self._rigging.tie(self.scheme.ties)
 
     def controls(self) -> Controls:
@@ -77,7 +87,7 @@ class SchemeMapper:
     def state(self) -> SchemeState:
         rig, scheme = self._rig, self.scheme
         joints = [find_joint(rig, tie.joint) for tie in scheme.ties]
-        choices = {name: rig.is_humanoid or name not in BUILT_IN for name in scheme_names()}
+        choices = {name: name not in BUILT_IN or _suits(name, rig) for name in scheme_names()}
         return SchemeState(scheme, as_text(scheme), joints, choices, self.note(), rig.id)
 
     def note(self) -> str:
@@ -95,7 +105,7 @@ class SchemeMapper:
     def require_fit(self, chosen: bool) -> None:
         """Unless it was `chosen`, a built-in scheme gives way to one that fits."""
         rig, asked = self._rig, self._asked
-        if chosen and asked.base:
+        if chosen and asked.base and not _suits(asked.base, rig):
             rig.require_humanoid(f"the scheme {asked.base}")
         needed = dict.fromkeys(tie.joint for tie in asked.ties if not tie.optional)
         if missing := [name for name in needed if find_joint(rig, name) < 0]:
@@ -112,15 +122,28 @@ class SchemeMapper:
         held = self._holds.held if self._settings.move_body or not self._rig.is_humanoid else {}
         holds = {self._holder(name): hold for name, hold in held.items()}
         steps = not self.scheme.base
-        goals = Goals.of(frame.stamp, self._rig.id, self._rigging.step(holds, steps, dt))
+        pulls = self._rigging.step(holds, steps, dt)
         if not self._rig.is_humanoid:
-            return goals
+            return Goals.of(frame.stamp, self._rig.id, pulls + self._steer(holds.get("right"), dt))
+        goals = Goals.of(frame.stamp, self._rig.id, pulls)
         return replace(goals, table=np.concatenate([self._base.step(frame).table, goals.table]))
+
+    def _steer(self, hold: Hold | None, dt: float) -> list[Goal]:
+        walks, dt = self.scheme.base == "walk", min(dt, LONGEST_STEP)
+        if walks and hold:
+            if self._reins is None or self._reins.grip is not hold.grip:
+                self._reins = Reins(hold.grip)
+            self._reins.steer(self._route, dt)
+        else:
+            self._route.step(0.0, 0.0, dt)
+        return self._route.goals(walks)
 
     def _choose(self) -> None:
         asked, rig = self._asked, self._rig
         if rig.is_humanoid or not asked.base:
             self.scheme = asked
+        elif _suits(asked.base, rig):
+            self.scheme = msgspec.structs.replace(asked, ties=asked.ties or _walking_ties())
         elif asked.ties:
             self.scheme = Scheme(1, asked.name, "", asked.ties)
         else:
@@ -137,6 +160,25 @@ class SchemeMapper:
         return replace(
             settings, scheme=base or BUILT_IN[0], move_body=settings.move_body and bool(base)
         )
+
+
+def _suits(base: str, rig: Rig) -> bool:
+    return can_walk(rig) if base == "walk" else rig.is_humanoid
+
+
+def _creature_route(rig: Rig) -> Route:
+    return Route(creature_paces(rig), jumps=False)
+
+
+def _walking_ties() -> tuple[Tie, ...]:
+    """Those of the quadruped's that steering leaves free, and a crouch."""
+    free = (
+        tie
+        for tie in read_scheme("quadruped").ties
+        if tie.joint in ("head", "tail", "jaw")
+        and not (tie.holder == "right" and tie.input in ("left", "roll"))
+    )
+    return (*free, Tie("right palm", "up", "hips", "up", 1.1, (-25.0, 0.0), lag=0.14))
 
 
 def _humanoid(rig: Rig) -> Rig:

@@ -71,7 +71,7 @@ class Rigging:
         before, self._strings = self._strings, {}
         for tie in ties:
             if (joint := find_joint(self._rig, tie.joint)) >= 0:
-                bones = tie.bones or _usual_bones(self._rig, joint, tie.output in MOVES)
+                bones = tie.bones or usual_bones(self._rig, joint, tie.output in MOVES)
                 key: object = (tie.source, tie.input, joint, tie.output, bones)
                 while key in self._strings:
                     key = (key,)
@@ -120,7 +120,7 @@ def find_joint(rig: Rig, name: str) -> int:
     return joint if joint in rig.skeleton.subtree(rig.roles["hips"]) else -1
 
 
-def _usual_bones(rig: Rig, joint: int, pulled: bool) -> int:
+def usual_bones(rig: Rig, joint: int, pulled: bool) -> int:
     """Up to where its branch begins; but a limb of a humanoid turns at one joint."""
     roles = {role for role, one in rig.roles.items() if one == joint}
     if joint == rig.roles["hips"] or (not pulled and any(r.startswith(SIDES) for r in roles)):

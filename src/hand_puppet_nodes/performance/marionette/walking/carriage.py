@@ -1,52 +1,58 @@
-"""The body over its footprints: rolling feet, and a pelvis that sways, bobs and twists."""
+"""The body over its footprints: rolling feet, and a trunk and arms that overlap the hips."""
 
 import math
 
 from hand_puppet_nodes.geometry.compiled import Record, portable
-from hand_puppet_nodes.geometry.quaternions import Quat, from_rotation_vector, multiply
-from hand_puppet_nodes.geometry.vectors import Vec, add, clamp, length, smoothstep, sub, vec
-from hand_puppet_nodes.ik.limb import EXACT_LEG_REACH
-from hand_puppet_nodes.performance.marionette.stance import Pair, Stance, highest_pelvis
+from hand_puppet_nodes.geometry.quaternions import Quat, from_rotation_vector, multiply, rotate
+from hand_puppet_nodes.geometry.vectors import (
+    ZERO,
+    Vec,
+    add,
+    clamp,
+    cross,
+    length,
+    lerp,
+    moved,
+    put,
+    scale,
+    smoothstep,
+    sub,
+    unit,
+    vec,
+)
+from hand_puppet_nodes.ik.limb import overshoot
+from hand_puppet_nodes.performance.marionette.stance import OUTWARD, Pair, Stance, highest_pelvis
 from hand_puppet_nodes.performance.marionette.tracking import follow
 from hand_puppet_nodes.performance.marionette.walking import cycle
-from hand_puppet_nodes.performance.marionette.walking.cycle import shape
+from hand_puppet_nodes.performance.marionette.walking.cycle import LIFT_OFF, foot_phase, running
+from hand_puppet_nodes.performance.marionette.walking.heel import heel_rise
 from hand_puppet_nodes.performance.marionette.walking.mark import Place, facing, into, turned
-from hand_puppet_nodes.performance.marionette.walking.steps import footprint, own_share
+from hand_puppet_nodes.performance.marionette.walking.steps import footprint
+from hand_puppet_nodes.performance.marionette.walking.terrain import tilt_under
 
-# In a full stride. Leg lengths, and then radians.
-_BOB, _SWAY = 0.038, 0.028
-_TWIST, _LIST, _LEAN, _COUNTER_TWIST = 0.1, 0.055, 0.06, 0.06
-_ARM_SWING, _ARM_AHEAD = 0.33, -0.05
-_BANK, _LOOK_AHEAD = 0.06, 0.35  # in the sharpest turn
+_LOOK_AHEAD = 0.35  # radians, in the sharpest turn
+_LEAN = 0.3  # and at the end of that slider
 _RECOVERY = 0.12  # seconds
-_SOFTNESS = 0.012  # leg lengths over which a straightening leg begins to hold the pelvis down
+_STRAIGHTEST = 0.9964  # of a leg's length, at which its knee is bent by 10 degrees
+_EASY, _DEEPEST_STOOP, _STANDING_TALL = 0.98, 0.25, 0.012  # leg lengths
+_SOFTNESS = 0.007  # leg lengths over which a straightening leg begins to hold the pelvis down
 
 
 @portable
-def stride_of(gait: Record) -> float:
-    """From -1 to 1, and 0 when it stands: the size of all that swings."""
-    return float(gait["vigour"] * gait["mood"]["position"][0])
-
-
-@portable
-def hop_height(gait: Record) -> float:
-    return shape(cycle.HOP, gait["hop"])
+def _in_the_air(gait: Record, foot: int) -> float:
+    phase = foot_phase(gait, foot)
+    return smoothstep(phase, LIFT_OFF, 0.72) * (1.0 - smoothstep(phase, 0.8, 1.0))
 
 
 @portable
 def foot_pose(gait: Record, stance: Stance, foot: int) -> tuple[Place, Vec, Quat]:
     """Its footprint, its ankle and its turn, from the mark. It also bends the toes."""
     print_ = into(vec(gait["mark"]["position"]), footprint(gait, foot))
-    share, stride, (alive, asked, _) = own_share(gait, foot), stride_of(gait), _mood(gait)
-    pitch = shape(cycle.PITCH, share)
-    pitch *= stride * gait["strike"] if pitch < 0.0 else max(stride, 0.0) * gait["push"]
-    pitch += shape(cycle.PEEL, share) * gait["push"] * (alive - abs(stride))
-    hop = max(hop_height(gait), 0.0)
-    pitch += (0.6 * gait["push"] - pitch) * 0.8 * shape(cycle.TIPTOE, gait["hop"])
-
-    swing = smoothstep(share, cycle.TOE_OFF, 0.75) * (1.0 - smoothstep(share, 0.82, 1.0))
-    clear = stance.leg * shape(cycle.CLEARANCE, share) * min(0.7 + 0.8 * abs(stride), 1.0)
-    clear += swing * asked + stance.leg * 1.2 * hop * hop / (hop + 0.1)
+    (alive, asked, _), swing = vec(gait["mood"]["position"]), _in_the_air(gait, foot)
+    pitch, clear, _ = vec(gait["now"][cycle.FEET + 3 * foot :])
+    pitch *= alive
+    pitch += max(0.75 * gait["push"] - pitch, 0.0) * gait["jump"]["tiptoe"] * (1.0 - 0.5 * alive)
+    clear = stance.leg * clear + swing * asked
     # It turns about its heel, or about its ball as that turns about the tip, which stays still.
     sole, toe_pitch = gait["soles"][foot], gait["toe_share"] * max(pitch, 0.0)
     ahead, rise = _rolled(-gait["heel"], sole, min(pitch, 0.0))
@@ -56,10 +62,15 @@ def foot_pose(gait: Record, stance: Stance, foot: int) -> tuple[Place, Vec, Quat
     rise += on_ball[1] + on_tip[1]
     # In the air, the change of pivot must not show, and the toes straighten.
     rise = math.hypot(max(rise, 0.0), 0.02 * stance.leg * swing) + min(rise, 0.0)
-    bend, droop = max(pitch, 0.0) - toe_pitch, 0.3 * clear / max(gait["toes"], 1e-9)
+    bend = max(pitch, 0.0) - toe_pitch
+    droop = (
+        0.3 * (clear + max(gait["jump"]["lift"] - 0.1 * stance.leg, 0.0)) / max(gait["toes"], 1e-9)
+    )
     gait["toe_bends"][foot] = -bend * math.exp(-droop / max(bend, 1e-9))
-    ankle = (print_[0] + x, print_[1] + y, sole + clear + rise)
-    return print_, ankle, multiply(facing(print_[2]), from_rotation_vector((0.0, pitch, 0.0)))
+    tilt, floor = tilt_under(gait, foot), gait["under"][foot, 0] - gait["level"]["position"][2]
+    ankle = add((print_[0], print_[1], floor + clear), rotate(tilt, (x, y, sole + rise)))
+    turn = multiply(facing(print_[2]), from_rotation_vector((0.0, pitch, 0.0)))
+    return print_, ankle, multiply(tilt, turn)
 
 
 @portable
@@ -70,65 +81,110 @@ def _rolled(ahead: float, below: float, pitch: float) -> tuple[float, float]:
 
 
 @portable
-def trunk_turns(gait: Record, stance: Stance, crouch: float) -> tuple[Vec, Vec, Vec]:
-    """What a walk adds to the turn of the pelvis, the chest and the head."""
-    share, stride = own_share(gait, 0), stride_of(gait)
-    turning = gait["mark"]["velocity"][2] / gait["top_turn"]
-    twist, bank = stride * shape(cycle.TWIST, share), -_BANK * turning * stride
-    roll = abs(stride) * shape(cycle.LIST, share)
-    lean = _LEAN * stride + 1.3 * (crouch - min(hop_height(gait), 0.0))
-    slim = min(0.15 * stance.leg / stance.home[0][1], 1.0)  # wide hips go as far with less turn
+def trunk_turns(gait: Record) -> tuple[Vec, Vec, Vec]:
+    """What a gait adds to the turn of the pelvis, the chest and the head.
+
+    It leans into any change of speed or course: the hips first, then the chest, and the head last.
+    """
+    now, alive = gait["now"], gait["mood"]["position"][0]
+    (x, y, _), late = vec(gait["leaning"][0]["position"]), vec(gait["leaning"][1]["position"])
+    turning, chance = gait["going"][2] / gait["top_turn"], vec(gait["chance"]["position"])
+    lean = (
+        _LEAN * gait["sliders"][cycle.LEAN] * gait["presence"]
+        + gait["jump"]["fling"]["position"][2]
+    )
+    lean += 0.5 * clamp(gait["level"]["velocity"][2] / gait["top_speed"], 0.0, 0.4) * alive
+    pelvis = (-0.5 * y, 0.5 * x + 0.4 * lean, 0.0)
+    chest = (-0.8 * y, 1.2 * x - 0.4 * late[0] + lean, 0.4 * _LOOK_AHEAD * turning)
+    head = (-0.35 * late[1], 0.35 * late[0] + 0.4 * lean, _LOOK_AHEAD * turning)
     return (
-        (slim * (_LIST * roll + 0.5 * bank), 0.4 * lean, _TWIST * twist),
-        (bank - 0.25 * _LIST * roll, lean, 0.4 * _LOOK_AHEAD * turning - _COUNTER_TWIST * twist),
-        (0.5 * bank, 0.3 * lean, _LOOK_AHEAD * turning),
+        add(vec(now[cycle.PELVIS :]), pelvis),
+        moved(
+            add(vec(now[cycle.CHEST :]), chest), (0.008 * chance[2], 0.0, 0.015 * chance[1]), alive
+        ),
+        moved(add(vec(now[cycle.HEAD :]), head), (0.0, 0.012 * chance[1], 0.04 * chance[2]), alive),
     )
 
 
 @portable
-def sway(gait: Record, stance: Stance, prints: Pair) -> Vec:
-    """Towards the foot that bears the weight: the slower the walk, the farther."""
-    (alive, _, held), stride, bearing = _mood(gait), abs(stride_of(gait)), 1 - gait["foot"]
-    apart = stance.home[0][1]
-    reach = (alive - stride) * min(0.5 * apart, 0.1 * stance.leg) + stride * _SWAY * stance.leg
-    y = reach * shape(cycle.SWAY, own_share(gait, 0))
-    over = clamp(0.85 * prints[bearing][1], -0.25 * stance.leg, 0.25 * stance.leg)
-    return (0.6 * held * prints[bearing][0], y + held * (over - y), 0.0)
+def over_bearing_foot(gait: Record, stance: Stance, prints: Pair) -> Vec:
+    """Where the weight goes while a finger holds the other foot up."""
+    x, y, _ = prints[1 - gait["foot"]]
+    over = (0.6 * x, clamp(0.85 * y, -0.25 * stance.leg, 0.25 * stance.leg), 0.0)
+    return scale(over, gait["mood"]["position"][2])
 
 
 @portable
 def carried_pelvis(
     gait: Record, stance: Stance, pelvis: Vec, hips: Pair, ankles: Pair, dt: float
 ) -> Vec:
-    """It dips as the legs part, and is eased down before either would have to lock."""
-    stride = stride_of(gait)
-    bob = stride * stride * _BOB * shape(cycle.BOB, own_share(gait, 0))
-    x, y, z = add(pelvis, (0.0, 0.0, stance.leg * (hop_height(gait) - bob)))
-    wanted = z
+    """It is eased down before either leg would have to lock. If that happens in every step, it
+    goes lower throughout, so that its rise and fall keep their shape; and if never, higher."""
+    weights, overreach = gait["weights"], gait["overreach"]
+    least = -_STANDING_TALL * stance.leg * weights[cycle.WALK]
+    steady = max(
+        min(overreach[1], max(overreach[2], overreach[3])), min(overreach[2], overreach[4])
+    )
+    steady = clamp(steady, least, _DEEPEST_STOOP * stance.leg)
+    steady *= (1.0 - weights[cycle.SPOT]) ** 2
+    stoop = follow(gait["stoop"], (0.0, 0.0, steady), 0.35, 1e9, dt)[2]
+    wanted = z = pelvis[2] - stoop
     for side in range(2):
-        own = ((hips[side], hips[side]), (ankles[side], ankles[side]))
-        top = highest_pelvis(stance, (x, y, z), own[0], own[1], EXACT_LEG_REACH)
+        hip, ankle = hips[side], ankles[side]
+        top = highest_pelvis(stance, pelvis, (hip, hip), (ankle, ankle), _STRAIGHTEST)
+        behind = (pelvis[0] + hip[0] - ankle[0]) / stance.leg
+        top += heel_rise(gait, gait["now"][cycle.FEET + 3 * side], behind)
+        top += 0.75 * stance.leg * _slack(gait, side)
+        is_even = gait["jump"]["since"] > 1.0 and gait["gradient"] < 0.05
+        overreach[0] = max(overreach[0], pelvis[2] - top if is_even else 0.0)
         near = max(1.0 - abs(top - z) / (_SOFTNESS * stance.leg), 0.0)
         z = min(z, top) - near * near * _SOFTNESS * stance.leg / 4.0
     sag = max(follow(gait["sag"], (0.0, 0.0, wanted - z), _RECOVERY, 1e9, dt)[2], wanted - z)
     gait["sag"]["position"][2] = sag
-    return (x, y, wanted - sag)
+    return (pelvis[0], pelvis[1], wanted - sag)
 
 
 @portable
-def swung(gait: Record, stance: Stance, side: int, wrist: Vec) -> Vec:
-    """A wrist, from its shoulder, swung against its own leg as far as it hangs. The elbow bends
-    on the way up."""
-    free = 1.0 - smoothstep(length(sub(wrist, stance.hanging[side])) / stance.arm, 0.1, 0.6)
-    stride, hop = stride_of(gait), hop_height(gait)
-    swing = stride * _ARM_SWING * shape(cycle.ARM, own_share(gait, side)) + _ARM_AHEAD * abs(stride)
-    angle = free * (swing + 3.0 * hop)
-    size = 1.0 + 0.02 * free * abs(stride) - 0.14 * smoothstep(angle, -0.2, 1.0)
-    size += 0.14 * smoothstep(0.0, -0.2, 1.0)
-    x, z, y = turned((wrist[0], wrist[2], wrist[1]), angle)
-    return (size * x, y, size * z)
+def _slack(gait: Record, side: int) -> float:
+    """Leg lengths by which a runner's foot may leave the floor early, or stay higher above it."""
+    phase, clear = foot_phase(gait, side), gait["now"][cycle.FEET + 3 * side + 1]
+    leaving = smoothstep(phase, 0.38, LIFT_OFF + 0.02) * (1.0 - smoothstep(phase, 0.6, 0.8))
+    return float(running(gait) * (2.0 * clear + 0.1 * leaving))
 
 
 @portable
-def _mood(gait: Record) -> Vec:
-    return vec(gait["mood"]["position"])
+def drawn_up(gait: Record, stance: Stance, side: int, hip: Vec, ankle: Vec) -> float:
+    """How far a foot in the air is raised: by a jump, or so that a runner's knee does not lock."""
+    x, y, z = sub(hip, ankle)
+    reach, soft = _EASY * stance.leg_lengths[side], 0.05 * stance.leg
+    short = z - math.sqrt(max(reach * reach - x * x - y * y, (0.3 * reach) ** 2))
+    short = max(short, 0.0) + max(soft - abs(short), 0.0) ** 2 / (4.0 * soft)
+    most = stance.leg * _slack(gait, side)
+    return float(
+        max(gait["jump"]["lift"] * (1.0 + 0.07 * side), most * math.tanh(short / max(most, 1e-9)))
+    )
+
+
+@portable
+def swung(gait: Record, stance: Stance, side: int, arm: Record, shoulder: Vec, wrist: Vec) -> Vec:
+    """A wrist, from its `shoulder`, swung by the gait as far as it hangs free. It also turns the
+    elbow."""
+    free, alive = gait["free"][side], gait["mood"]["position"][0]
+    wrist = lerp(wrist, stance.hanging[side], free * free * alive)
+    channel, outward = cycle.ARMS + 4 * side, OUTWARD[side]
+    (swing, flare, bend), elbow = vec(gait["now"][channel:]), gait["now"][channel + 3]
+    thrown, bent, _ = vec(gait["jump"]["fling"]["position"])
+    x, y, _ = vec(gait["leaning"][1]["position"])
+    swing += thrown * (1.0 - 0.08 * side) - 0.9 * x
+    flare += 0.15 * max(thrown, 0.0) + 0.25 * max(-outward * y, 0.0)
+    half = math.acos(min(length(wrist) / stance.arm, 1.0))
+    size = math.cos(clamp(half + free * (bend + bent) / 2.0, min(half, 0.08), 1.3)) * stance.arm
+    size += free * overshoot(arm, size)
+    outwards = from_rotation_vector((outward * free * flare, 0.0, 0.0))
+    turn = multiply(from_rotation_vector((0.0, -free * swing, 0.0)), outwards)
+    line = scale(wrist, 1.0 / length(wrist))
+    aside = unit((0.0, -outward * line[2], outward * line[1]), ZERO)
+    towards = moved(scale(cross(aside, line), outward * math.cos(elbow)), aside, math.sin(elbow))
+    put(gait["elbows"][side], moved(shoulder, rotate(turn, towards), stance.arm))
+    gait["elbows"][side, 3] = free * alive
+    return rotate(turn, scale(line, size))

@@ -1,45 +1,90 @@
-"""The shapes of a stride and of a hop, as keyed curves. Lengths are in legs, and angles radians."""
+"""Gait cycles as one table of curves, and the blend of them that a frame takes.
 
-import numpy as np
+Lengths are in legs, and angles radians. A body's curve runs from one strike of the left foot to the
+next, and is 0 where it stands at ease. A foot's runs from its own strike, and it lifts at LIFT_OFF.
+"""
 
-from hand_puppet_nodes.geometry.compiled import Floats, portable
-from hand_puppet_nodes.geometry.easing import through
+import math
 
-TOE_OFF = 0.56  # the share of a stride for which a foot is down
+from hand_puppet_nodes.geometry.compiled import Record, portable
 
-PITCH, PEEL, ADVANCE, CLEARANCE, SWAY, BOB, TWIST, LIST, ARM, HOP, TIPTOE = range(11)
+SPOT, WALK, BACK, SNEAK, JOG, RUN = range(CYCLES := 6)
 
-# From one heel strike, at 0, to the same foot's next, at 1. The body's are for the left foot.
-_KEYS: dict[int, dict[float, float]] = {
-    PITCH: {0: -0.3, 0.1: 0, 0.32: 0, 0.43: 0.11, 0.5: 0.33, 0.58: 0.85, 0.66: 1.2, 0.77: 0.6}
-    | {0.87: -0.02, 0.96: -0.32},  # with the heel up, in a full stride
-    PEEL: {0: 0, 0.5: 0, 0.58: 0.15, 0.7: 0.32, 0.95: 0},  # and in a step on the spot
-    ADVANCE: {0: 0, 0.578: 0, 0.62: 0.041, 0.7: 0.235, 0.8: 0.57, 0.9: 0.89, 0.98: 1, 1: 1},
-    CLEARANCE: {0: 0, 0.555: 0, 0.6: 0.022, 0.68: 0.062, 0.82: 0.032, 0.92: 0.02, 0.975: 0.009},
-    SWAY: {0: 0.3, 0.2: 1, 0.36: 0.45, 0.5: -0.3, 0.7: -1, 0.86: -0.45},  # early, for it is tracked
-    BOB: {0.02: 1, 0.145: 0.5, 0.27: 0, 0.395: 0.5, 0.52: 1, 0.645: 0.5, 0.77: 0, 0.895: 0.5},
-    TWIST: {0: -1, 0.25: 0, 0.5: 1, 0.75: 0},
-    LIST: {0: 0.1, 0.14: 1, 0.33: 0.3, 0.5: -0.1, 0.64: -1, 0.83: -0.3},
-    ARM: {0.23: 0, 0.48: 1, 0.73: 0, 0.98: -1},
-    # Through one hop: gather, leave the floor, fly, land and give.
-    HOP: {0: 0, 0.14: -0.13, 0.25: 0, 0.33: 0.17, 0.45: 0.27, 0.57: 0.17, 0.65: 0, 0.75: -0.15},
-    TIPTOE: {0: 0, 0.18: 0, 0.31: 1, 0.59: 1, 0.72: 0},
-}
-_SAMPLES = 1000
+SHIFT, PELVIS, CHEST, HEAD = 0, 3, 6, 9  # x, y and z; and then each one's roll, pitch and yaw
+ARMS = 12  # an arm's swing, flare and bend, and how far its elbow turns out; the left one first
+FEET = 20  # a foot's pitch, its clearance and the share of its way, the left one first
+# These do not change through a cycle. TEMPO stretches a step's time, and LEAD is the share of a
+# foot's time on the floor for which it is ahead of the hips. The last three are speeds.
+DUTY, TEMPO, LEAD, TRACK, TOE_OUT, FULL_AT, RUNS_FROM, RUNS_AT = range(26, CHANNELS := 34)
 
+SAMPLES = 256
+MEAN = SAMPLES + 1  # the column after a curve
+TABLE = (CYCLES, CHANNELS, MEAN + 1)
+LIFT_OFF = 0.5
 
-def _sampled(keys: dict[float, float]) -> Floats:
-    """One round of keys that repeat."""
-    own = dict(keys) | {time - 1: value for time, value in keys.items() if time < 1}
-    own |= {time + 1: value for time, value in keys.items() if time + 1 not in own}
-    return through(own, np.linspace(0, 1, _SAMPLES + 1))
+STRIDE, BOUNCE, LEAN, SWING, STANCE = range(5)  # the sliders, each from -1 to 1
+SLIDERS = ("stride", "bounce", "lean", "swing", "stance")
 
-
-_CURVES = np.array([_sampled(_KEYS[curve]) for curve in sorted(_KEYS)])
+_LONGEST_STANCE = 0.98  # that a runner's hips travel over one footprint
+_UNEVEN_BOUNCE, _UNEVEN_SWING = 0.04, 0.12
 
 
 @portable
-def shape(curve: int, share: float) -> float:
-    index = min(int(share * _SAMPLES), _SAMPLES - 1)
-    before, after = _CURVES[curve, index], _CURVES[curve, index + 1]
-    return float(before + (after - before) * (share * _SAMPLES - index))
+def own_share(gait: Record, foot: int) -> float:
+    """Of a stride, since this foot struck."""
+    return float(gait["phase"] + (foot == gait["foot"])) / 2.0
+
+
+@portable
+def foot_phase(gait: Record, foot: int) -> float:
+    """The same, stretched so that it lifts at LIFT_OFF however long it has been down."""
+    share, duty = min(own_share(gait, foot), 1.0), gait["now"][DUTY]
+    if share < duty or not gait["stepping"]:
+        return float(LIFT_OFF * min(share / duty, 1.0))
+    return float(LIFT_OFF + (1.0 - LIFT_OFF) * (share - duty) / (1.0 - duty))
+
+
+@portable
+def blend(gait: Record, step: float) -> None:
+    """Fills the gait's `now`. `step` is the length of one."""
+    now, sliders, chance = gait["now"], gait["sliders"], gait["chance"]["position"][0]
+    for channel in range(DUTY, CHANNELS):
+        now[channel] = _mixed(gait, channel, 0.0, 0.0)
+    now[DUTY] -= running(gait) * max(now[DUTY] - _LONGEST_STANCE / max(2.0 * step, 1.0), 0.0)
+    for channel in range(FEET, DUTY):
+        now[channel] = _mixed(gait, channel, foot_phase(gait, (channel - FEET) // 3), 1.0)
+    alive, share = gait["mood"]["position"][0], min(own_share(gait, 0), 1.0)
+    for channel in range(FEET):
+        gain = 1.0
+        if channel == SHIFT + 2:
+            gain = (1.0 + sliders[BOUNCE]) * (1.0 - _UNEVEN_BOUNCE * chance)
+        elif channel >= ARMS or channel == CHEST + 2:
+            gain = (1.0 + sliders[SWING]) * (1.0 + _UNEVEN_SWING * chance)
+        posture = gait["presence"] * _read(gait, SPOT, channel, 0.0, 0.0)
+        now[channel] = posture + alive * (_mixed(gait, channel, share, gain) - posture)
+
+
+@portable
+def running(gait: Record) -> float:
+    return float(gait["weights"][JOG] + gait["weights"][RUN])
+
+
+@portable
+def _mixed(gait: Record, channel: int, share: float, gain: float) -> float:
+    total = 0.0
+    for cycle in range(CYCLES):
+        if gait["weights"][cycle] > 0.0:
+            total += gait["weights"][cycle] * _read(gait, cycle, channel, share, gain)
+    return total
+
+
+@portable
+def _read(gait: Record, cycle: int, channel: int, share: float, gain: float) -> float:
+    """`gain` scales it about its mean. The last style fades out under the new one."""
+    index, total = min(math.floor(share * SAMPLES), SAMPLES - 1), 0.0
+    for style in range(2 if gait["fading"] > 0.0 else 1):
+        curve = gait["styles"][style, cycle, channel]
+        value = curve[index] + (curve[index + 1] - curve[index]) * (share * SAMPLES - index)
+        weight = gait["fading"] if style else 1.0 - gait["fading"]
+        total += weight * (curve[MEAN] + gain * (value - curve[MEAN]))
+    return total

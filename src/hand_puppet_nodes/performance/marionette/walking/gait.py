@@ -9,10 +9,13 @@ from hand_puppet_nodes.geometry.compiled import Record
 from hand_puppet_nodes.geometry.vectors import clamp
 from hand_puppet_nodes.performance.marionette.stance import Stance
 from hand_puppet_nodes.performance.marionette.tracking import SPRING
+from hand_puppet_nodes.performance.marionette.walking import cycle
+from hand_puppet_nodes.performance.marionette.walking.ground import GRID
 from hand_puppet_nodes.rig.rig import Rig
 
-STOOD = 2  # where the stepping foot set out from
-BACKWARDS = 0.45  # of the top speed
+STOOD = 2  # rows of `feet` on from each foot's own: where it set out from
+PROBES = 24  # of the ground, along a foot's way
+BACKWARDS, SIDEWAYS, RUNS = 0.55, 0.35, 3.5  # times the top speed of a walk
 
 _STEP_TIME = 0.52  # seconds, for an adult at a brisk walk
 _ADULT_LEG = 0.44  # of the height
@@ -22,8 +25,8 @@ _SOLE_MARGIN = 1.06  # a foot's box leaves out its outermost points
 
 
 class Build(NamedTuple):
-    step_time: float  # at top speed
-    top_speed: float
+    step_time: float  # seconds, at a brisk walk
+    top_speed: float  # of a walk
     top_turn: float  # radians a second
     heel: float  # behind the ankle
     soft_heel: float  # and the middle of the skin there
@@ -34,29 +37,76 @@ class Build(NamedTuple):
     toe_share: float  # of the foot's pitch, that they take as it rolls on to their tips
     strike: float  # shares of an adult's roll, which a long foot cannot match
     push: float
-    track: float  # from the line of a walk to each foot
+    track: float  # the least from the line of a walk to each foot
     gap: float  # the least from one ankle to the other, sideways
 
 
+JUMP = np.dtype(
+    [
+        ("stage", np.int64),
+        ("asked", np.bool_),
+        ("height", np.float64),  # that is waiting for a foot to push from, or is being jumped
+        *((seconds, np.float64) for seconds in ("time", "push", "flight", "since")),
+        ("from", np.float64, 2),  # the pelvis's height and its speed upwards, as the push began
+        ("pelvis", np.float64, 2),  # and now, in the world
+        ("top", np.float64),  # its height as the feet left the ground, from that
+        ("leap", np.float64, 3),  # the speed that it adds along the ground
+        ("cadence", np.float64),  # of the steps, which go on slowly in the air
+        ("lift", np.float64),  # of the feet
+        ("tiptoe", np.float64),
+        ("give", SPRING),  # of the legs, after landing
+        ("fling", SPRING),  # the arms' swing, the elbows' bend and the trunk's lean
+    ],
+    align=True,
+)
 GAIT = np.dtype(
     [
         *((name, np.float64) for name in Build._fields),
         ("soles", np.float64, 2),  # how far each is below its ankle
         ("mark", SPRING),  # x, y and heading
-        ("feet", np.float64, (3, 3)),  # the same, of each ankle as it would stand, and of STOOD
+        ("going", np.float64, 3),  # its velocity, without a jump's
+        ("wished", np.float64, 3),  # the x, y and speed of the mark that it follows
+        ("feet", np.float64, (4, 3)),  # the places of the ankles as they would stand, and STOOD
         ("mood", SPRING),  # how far it is walking, has a foot held up, and is on one leg
-        *((flag, np.bool_) for flag in ("placed", "walking", "stepping", "held", "hop_asked")),
+        *((flag, np.bool_) for flag in ("placed", "walking", "stepping", "held", "whole_body")),
         ("squaring", np.bool_),  # its feet must end exactly parallel, as a marionette's are
-        ("foot", np.int64),  # the one that steps, or is next
-        ("phase", np.float64),  # of its step, from the other's heel strike to its own
+        ("foot", np.int64),  # the one that lands next
+        ("phase", np.float64),  # of its step, from the other's strike to its own
         ("cadence", np.float64),  # steps a second
-        ("advance", np.float64),  # the share of its way that it has gone
-        ("vigour", np.float64),  # the length of a step, as a share of the longest; negative back
-        ("hop", np.float64),  # the share of a hop that is done, or 0
+        ("seconds", np.float64),  # that a step should take
+        ("advance", np.float64, 2),  # the share of its way that each foot has gone
+        ("speed", np.float64),  # forwards, as in pacing.py
+        ("presence", np.float64),  # of its style's posture, which it leaves to the marionette
+        ("weights", np.float64, cycle.CYCLES),
+        ("now", np.float64, cycle.CHANNELS),
+        *((name, np.float64, len(cycle.SLIDERS)) for name in ("sliders", "set_sliders")),
+        ("dice", np.int64),  # the state of its random numbers
+        ("luck", np.float64, 3),  # this step's, each from -1 to 1
+        ("chance", SPRING),  # the same, eased
+        ("leaning", SPRING, 2),  # its acceleration in gravities, as the hips and the arms feel it
+        ("posture", SPRING),  # what the arms' reach adds to the chest's turn
+        ("hinge", SPRING),  # and what a crouch does
         ("sag", SPRING),  # how far straight legs have lately held the pelvis down
+        ("stoop", SPRING),  # and how low it goes throughout, so that they need not
+        ("overreach", np.float64, 5),  # the most in this step and in each of the last four
+        ("free", np.float64, 2),  # how far each arm is left to hang
+        ("elbows", np.float64, (2, 4)),  # a point that each turns towards, and how far it does
         ("toe_bends", np.float64, 2),
         ("heels", np.float64, (2, 2)),  # sideways: how far each shin takes it, and its foot gives
         ("wrists", SPRING, 2),
+        ("jump", JUMP),
+        ("treads", np.float64, (4, 3)),  # that each foot last stood on, and then will land on
+        ("under", np.float64, (2, 3)),  # and is carried over just now
+        ("aims", np.float64, (2, 3)),  # the places where they will land
+        ("nudges", np.float64, 2),  # how far those were moved, to be clear of an edge
+        ("surveyed", np.float64, (2, 3)),  # the aims for which the next were found
+        ("profiles", np.float64, (2, 2 * PROBES, 2)),  # what each must clear on its way
+        ("obstacles", np.int64, 2),  # how many of those there are
+        ("level", SPRING),  # the height of the ground that the body is over
+        ("gradient", np.float64),
+        ("grid", GRID),
+        ("fading", np.float64),  # the share of the second style, which was the last
+        ("styles", np.float64, (2, *cycle.TABLE)),
     ],
     align=True,
 )
@@ -76,7 +126,7 @@ def measure_build(rig: Rig, stance: Stance) -> Build:
     # Skin beyond the ball would go under toes that stayed flat, and some balls are set far back.
     toe_share = clamp((0.62 * tip - ahead) / toes, 0.32, 1.0) if toes else 0.0
     heel = max(_SOLE_MARGIN * long - stance.sole_ahead, 0.01 * leg)
-    track = min(max(1.45 * wide, 0.7 * apart), apart)
+    track = min(max(1.3 * wide, 0.55 * apart), apart)
     return Build(
         step_time=step_time,
         top_speed=_LONGEST_STEP * leg / step_time,
@@ -91,7 +141,7 @@ def measure_build(rig: Rig, stance: Stance) -> Build:
         strike=min(0.09 * leg / heel, 1.0),
         push=0.19 * leg / max(ahead + toe_share * toes, 0.19 * leg),
         track=track,
-        gap=min(2.5 * wide, 2 * track),
+        gap=min(2.5 * wide, 2 * apart),
     )
 
 
@@ -100,4 +150,5 @@ def gait_at_rest(rig: Rig, stance: Stance) -> Record:
     gait["soles"] = np.maximum(rig.skeleton.positions[rig.pair("Foot"), 2], stance.ankle_height)
     for name, value in build._asdict().items():
         gait[name] = value
+    gait["jump"]["since"] = math.inf
     return gait

@@ -22,10 +22,18 @@ from hand_puppet_nodes.geometry.vectors import (
     vec,
 )
 from hand_puppet_nodes.ik.goals import POSITION, ROTATION
-from hand_puppet_nodes.ik.limb import bend, bone_turn
+from hand_puppet_nodes.ik.limb import bend, bone_turn, exactly
 
 _HEEL_CLEAR = 0.04  # radians of the shin's lean
 _ON_THE_BALL = 0.3  # the sine of a foot's pitch
+
+
+@portable
+def heel_rise(gait: Record, pitch: float, behind: float) -> float:
+    """The least that `hold_heel` raises an ankle that is so many leg lengths `behind` its hip."""
+    share = gait["mood"]["position"][0] * gait["heel_share"] * smoothstep(behind, 0.0, 0.08)
+    share *= (1.0 - smoothstep(pitch, 0.0, _ON_THE_BALL)) * smoothstep(pitch, -_HEEL_CLEAR, 0.0)
+    return float(0.4 * share * _HEEL_CLEAR * (gait["ball_ahead"] + gait["toes"]))
 
 
 @portable
@@ -35,7 +43,7 @@ def hold_heel(
     """That skin moves as the shin turns over the foot. So the foot in `row` stands on it, and
     gives way to it, until the shin is upright; and then on its toes, with the heel just clear."""
     turn, ankle = multiply(quat(row[ROTATION:]), inverse(quat(rest[3:]))), vec(row[POSITION:])
-    knee, end, hinge = bend(leg, rotate(inverse(pelvis), sub(ankle, hip)))
+    knee, end, hinge = bend(leg, exactly(leg, rotate(inverse(pelvis), sub(ankle, hip))))
     shin = multiply(pelvis, bone_turn(sub(end, knee), hinge, quat(leg["lower_rest"])))
     shin, tip = multiply(inverse(turn), shin), rotate(turn, FORWARD)[2]
     most = _HEEL_CLEAR * (1.0 - smoothstep(tip, 0.0, _HEEL_CLEAR))  # none until the toes are down
@@ -45,8 +53,8 @@ def hold_heel(
     # Sideways it gives way only while the heel bears, and takes that back in the air.
     heel = (-gait["soft_heel"], 0.0, -rest[2])
     swerve, aside = rotate(shin, heel)[1], gait["heels"][side, 1]
-    if side == gait["foot"] and gait["advance"] > 0.0:
-        aside *= 1.0 - gait["advance"]
+    if gait["advance"][side] > 0.0:
+        aside *= 1.0 - gait["advance"][side]
     elif lean < 0.0 or tip > _HEEL_CLEAR / 2:
         aside -= share * (swerve - gait["heels"][side, 0])
     gait["heels"][side, 0], gait["heels"][side, 1] = swerve, aside

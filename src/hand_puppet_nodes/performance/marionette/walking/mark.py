@@ -16,29 +16,44 @@ Place = Vec  # x, y and heading
 
 # In place of a joint's index. On a mark that it walks to, the feet step by themselves.
 STANDS_AT, WALKS_TO = 65534, 65535
+SLIDES = 65532  # this and the next: their positions are added to the five sliders of a style
 
 
-def mark_goal(kind: int, place: Place, hop: bool = False) -> Goal:
-    return Goal(kind, (place[0], place[1], float(hop)), facing(place[2]))
+def mark_goal(kind: int, place: Place, jump: float = 0.0) -> Goal:
+    return Goal(kind, (place[0], place[1], jump), facing(place[2]))
+
+
+def slider_goals(
+    stride: float, bounce: float, lean: float, swing: float, wide: float
+) -> list[Goal]:
+    return [Goal(SLIDES, (stride, bounce, lean)), Goal(SLIDES + 1, (swing, wide, 0.0))]
 
 
 @portable
-def wished_mark(wishes: Floats) -> tuple[Place, bool, bool]:
-    """Its place, whether it is walked to, and whether it is off the floor, which asks for a hop."""
+def wished_mark(wishes: Floats) -> tuple[Place, bool, float]:
+    """Its place, whether it is walked to, and the height of the jump that it asks for."""
     for index in range(len(wishes)):
         row = wishes[index]
         if row[JOINT] >= STANDS_AT:
             (x, y, z), (_, _, sine, cosine) = vec(row[POSITION:]), quat(row[ROTATION:])
-            return (x, y, 2.0 * math.atan2(sine, cosine)), bool(row[JOINT] == WALKS_TO), z > 0.0
-    return ZERO, False, False
+            return (x, y, 2.0 * math.atan2(sine, cosine)), bool(row[JOINT] == WALKS_TO), z
+    return ZERO, False, 0.0
+
+
+@portable
+def wished_slide(wishes: Floats, slider: int) -> float:
+    for index in range(len(wishes)):
+        if wishes[index, JOINT] == SLIDES + slider // 3:
+            return vec(wishes[index, POSITION:])[slider % 3]
+    return 0.0
 
 
 @kernel
-def on_mark(mark: Floats, points: Floats) -> Floats:
-    """Points that are given from the mark, in the world."""
+def on_mark(mark: Floats, level: Floats, points: Floats) -> Floats:
+    """Points that are given from the mark, which is at `level`'s z, in the world."""
     placed = np.empty(points.shape, np.float32)
     for row in range(len(points)):
-        put(placed[row], add((mark[0], mark[1], 0.0), turned(vec(points[row]), mark[2])))
+        put(placed[row], add((mark[0], mark[1], level[2]), turned(vec(points[row]), mark[2])))
     return placed
 
 

@@ -9,30 +9,46 @@ from hand_puppet_nodes.geometry.vectors import (
     clamp,
     lerp,
     put,
-    smoothstep,
+    scale,
+    shortened,
     sub,
     vec,
 )
 from hand_puppet_nodes.performance.marionette.footing import NEITHER, feet_of
 from hand_puppet_nodes.performance.marionette.stance import Stance
-from hand_puppet_nodes.performance.marionette.tracking import follow, hold
-from hand_puppet_nodes.performance.marionette.walking.carriage import hop_height
-from hand_puppet_nodes.performance.marionette.walking.gait import BACKWARDS
-from hand_puppet_nodes.performance.marionette.walking.mark import Place, into, out_of, wished_mark
+from hand_puppet_nodes.performance.marionette.tracking import eased_by, follow, hold
+from hand_puppet_nodes.performance.marionette.walking.gait import BACKWARDS, RUNS, SIDEWAYS
+from hand_puppet_nodes.performance.marionette.walking.jump import (
+    GRAVITY,
+    MARK_LAG,
+    fling,
+    is_recovering,
+    leap,
+    start_jump,
+)
+from hand_puppet_nodes.performance.marionette.walking.mark import (
+    Place,
+    into,
+    out_of,
+    turned,
+    wished_mark,
+    wished_slide,
+)
 from hand_puppet_nodes.performance.marionette.walking.steps import Lifts, step
+from hand_puppet_nodes.performance.marionette.walking.terrain import feel_ground, follow_ground
 
-_LAG = 0.08  # seconds
 _CATCH_UP = 1.15  # times the top speeds, for a mark that has got ahead
-_BOOST = 1.0  # top speeds gained in a step
-_SIDEWAYS = 0.18  # of the top speed
-_HOP_TIME = 2.0  # steps
+_BOOST = 1.0  # top speeds gained in a step, and twice that in a run
 _THERE = 1e-4  # leg lengths and radians
+_HARDEST_LEAN = 0.4  # gravities
+_RESTYLING = 0.6  # seconds
 
 
 @portable
 def travel(
     gait: Record,
     stance: Stance,
+    ground: Floats,
     footing: Record,
     pelvis: Record,
     wishes: Floats,
@@ -40,35 +56,89 @@ def travel(
     dt: float,
 ) -> None:
     """Walk towards the wished mark, or stand on it. `pelvis` is that part's spring."""
-    goal, walks, hops = wished_mark(wishes)
+    goal, walks, height = wished_mark(wishes)
     if not gait["placed"]:  # a stage that starts late joins the puppet where it is
-        hold(gait["mark"], goal, _LAG)
-        gait["placed"] = True
+        hold(gait["mark"], goal, MARK_LAG)
+        put(gait["wished"], (goal[0], goal[1], 0.0))
+        gait["presence"] = 1.0 if walks else 0.0
+    _restyle(gait, wishes, dt if gait["placed"] else math.inf)
+    if not gait["walking"]:
+        _stand(gait, stance, ground, footing, dt if gait["placed"] else math.inf)
+    gait["placed"] = True
     if not gait["walking"]:
         if footing["swinging"] != NEITHER or (not walks and _is_at(gait, stance, goal)):
             return
         _set_off(gait, stance, footing, pelvis)
 
-    before = vec(gait["mark"]["position"])
-    after = follow(
-        gait["mark"], out_of(before, _attainable(gait, into(before, goal), dt)), _LAG, 1e9, dt
-    )
-    aloft = _hop(gait, hops, before, after, dt)
+    start_jump(gait, stance, goal, height)
+    _move_mark(gait, stance, goal, dt)
     gait["squaring"] = not walks
-    step(gait, stance, lifts if walks else (-1.0, -1.0), aloft, dt)
+    gait["presence"] += (walks - gait["presence"]) * eased_by(dt, 0.15)
+    crouch = (stance.pelvis_height - pelvis["position"][2]) / stance.leg
+    step(gait, stance, ground, lifts if walks else (-1.0, -1.0), crouch, dt)
+    for foot in range(2):
+        if gait["jump"]["lift"] > 0.0 or not gait["stepping"]:
+            feel_ground(gait, stance, ground, foot, vec(gait["feet"][foot]), eased_by(dt, 0.03))
+    follow_ground(gait, stance, dt)
+    fling(gait, stance, crouch, dt)
 
-    at_rest = not gait["stepping"] and gait["hop"] == 0.0 and gait["mood"]["position"][0] < 1e-3
+    lively = max(gait["mood"]["position"][0], gait["presence"], 2.0 - gait["jump"]["since"])
+    at_rest = not gait["stepping"] and gait["jump"]["stage"] == 0 and lively < 1e-3
     gait["walking"] = walks or not (at_rest and _is_at(gait, stance, goal))
 
 
 @portable
+def _restyle(gait: Record, wishes: Floats, dt: float) -> None:
+    gait["fading"] = max(gait["fading"] - dt / _RESTYLING, 0.0)
+    for slider in range(len(gait["sliders"])):
+        wanted = clamp(gait["set_sliders"][slider] + wished_slide(wishes, slider), -1.0, 1.0)
+        gait["sliders"][slider] += (wanted - gait["sliders"][slider]) * eased_by(dt, 0.2)
+
+
+@portable
+def _stand(gait: Record, stance: Stance, ground: Floats, footing: Record, dt: float) -> None:
+    """The marionette stands at the level of its lower foot."""
+    for foot in range(2):
+        x, y, _ = feet_of(footing)[foot]
+        place = out_of(vec(gait["mark"]["position"]), (x, y, 0.0))
+        feel_ground(gait, stance, ground, foot, place, eased_by(dt, 0.05))
+    lower = (0.0, 0.0, min(gait["under"][0, 0], gait["under"][1, 0]))
+    put(gait["level"]["position"], lerp(vec(gait["level"]["position"]), lower, eased_by(dt, 0.05)))
+
+
+@portable
+def _move_mark(gait: Record, stance: Stance, goal: Place, dt: float) -> None:
+    mark, wished, going = gait["mark"], gait["wished"], vec(gait["going"])
+    before = vec(mark["position"])
+    if dt > 0.0:
+        speed = min(
+            math.hypot(goal[0] - wished[0], goal[1] - wished[1]) / dt, RUNS * gait["top_speed"]
+        )
+        put(wished, (goal[0], goal[1], wished[2] + (speed - wished[2]) * eased_by(dt, 0.05)))
+    follow(mark, out_of(before, _attainable(gait, into(before, goal), dt)), MARK_LAG, 1e9, dt)
+    if gait["jump"]["stage"] != 0:
+        leap(gait, stance, before, dt)
+    else:  # what is left of a jump's own speed is no reason to step
+        share = eased_by(dt, 0.12) if is_recovering(gait) else 1.0
+        put(gait["going"], lerp(going, vec(mark["velocity"]), share))
+    x, y, _ = scale(sub(vec(gait["going"]), going), 1.0 / (GRAVITY * max(dt, 1e-9)))
+    pull = shortened(turned((x, y, 0.0), -before[2]), _HARDEST_LEAN)
+    follow(gait["leaning"][1], follow(gait["leaning"][0], pull, 0.14, 1e9, dt), 0.2, 1e9, dt)
+
+
+@portable
 def _attainable(gait: Record, gap: Place, dt: float) -> Place:
-    """A spring closes a gap in its lag, so this bounds the mark's speeds, and how they grow."""
+    """A spring closes a gap in its lag, so this bounds the mark's speeds, and how they grow.
+
+    It runs only after a mark that is itself going at a run.
+    """
     (x, y, turning), top = vec(gait["mark"]["velocity"]), gait["top_speed"]
-    seconds, gain = _LAG + dt / 2.0, _BOOST * (_LAG / 4.0 + dt) / gait["step_time"]
-    speed = math.hypot(x, y) + gain * top
-    ahead, back = min(speed, _CATCH_UP * top), min(speed, _CATCH_UP * BACKWARDS * top)
-    aside = min(speed, _SIDEWAYS * top)
+    seconds, gain = MARK_LAG + dt / 2.0, _BOOST * (MARK_LAG / 4.0 + dt) / gait["step_time"]
+    speed = math.hypot(x, y)
+    fastest = max(_CATCH_UP * max(top, gait["wished"][2]), speed - 3.0 * gain * top)
+    speed += gain * clamp(3.0 * gait["wished"][2], top, 2.0 * top)
+    ahead, back = min(speed, fastest), min(speed, _CATCH_UP * BACKWARDS * top)
+    aside = min(speed, _CATCH_UP * SIDEWAYS * max(top, gait["wished"][2]))
     turn = min(abs(turning) + 2.0 * gain * gait["top_turn"], _CATCH_UP * gait["top_turn"])
     return (
         clamp(gap[0], -back * seconds, ahead * seconds),
@@ -91,23 +161,10 @@ def _set_off(gait: Record, stance: Stance, footing: Record, pelvis: Record) -> N
         put(gait["feet"][side], out_of(mark, (feet[side][0], feet[side][1], 0.0)))
     x, y, _ = lerp(feet[0], feet[1], 0.5)
     shift: Vec = (x, y, 0.0)
-    hold(gait["mark"], out_of(mark, shift), _LAG)
-    hold(gait["mood"], ZERO, _LAG)
-    hold(gait["sag"], ZERO, _LAG)
+    hold(gait["mark"], out_of(mark, shift), MARK_LAG)
+    hold(gait["level"], vec(gait["level"]["position"]), 0.12)
+    hold(gait["mood"], ZERO, MARK_LAG)
+    hold(gait["sag"], ZERO, MARK_LAG)
     put(pelvis["position"], sub(vec(pelvis["position"]), shift))
+    gait["jump"]["pelvis"][0] = pelvis["position"][2] + gait["level"]["position"][2]
     gait["walking"], footing["unloading"] = True, NEITHER
-
-
-@portable
-def _hop(gait: Record, asked: bool, before: Place, after: Place, dt: float) -> float:
-    """How far it is off the floor, from 0 to 1. By so much the feet go along with the mark."""
-    if gait["hop"] > 0.0 or (asked and not gait["hop_asked"]):
-        gait["hop"] += dt / (_HOP_TIME * gait["step_time"])
-        gait["hop"] *= gait["hop"] < 1.0
-    gait["hop_asked"] = asked
-    aloft = smoothstep(hop_height(gait), 0.08, 0.14)
-    if aloft > 0.0:
-        moved = lerp(before, after, aloft)
-        for row in range(len(gait["feet"])):
-            put(gait["feet"][row], out_of(moved, into(before, vec(gait["feet"][row]))))
-    return aloft
