@@ -25,11 +25,13 @@ export function fingerCard(connection: Connection): HTMLElement {
     const { hands = [] } = connection.latest;
     for (const { side, show } of sections) show(hands.find((hand) => hand.side === side));
   };
-  connection.on("controls", (controls) => {
+  const show = () => {
+    const { controls, rig } = connection.latest;
+    if (!controls) return;
     card.hidden = !TITLES.has(controls.scheme);
     pace.hidden = controls.scheme !== "arms";
     const body = controls.body_hand;
-    sections = [handSection(body, controls), handSection(otherSide(body), controls)];
+    sections = [body, otherSide(body)].map((side) => handSection(side, controls, !rig?.problem));
     const title = el(
       "h2",
       "",
@@ -38,16 +40,17 @@ export function fingerCard(connection: Connection): HTMLElement {
     );
     details.replaceChildren(title, ...sections.map(({ element }) => element));
     showHands();
-  });
+  };
+  for (const channel of ["controls", "rig"] as const) connection.on(channel, show);
   connection.on("hands", showHands);
   return card;
 }
 
-function handSection(side: Side, controls: Controls) {
+function handSection(side: Side, controls: Controls, isHumanoid: boolean) {
   const holdsBody = side === controls.body_hand;
   const state = el("small");
-  const palmJobs = palmJobsOf(side, controls);
-  const fingers = (controls.scheme === "arms" ? [] : SIDES)
+  const palmJobs = isHumanoid ? palmJobsOf(side, controls) : creatureJobs(holdsBody);
+  const fingers = (controls.scheme === "arms" || !isHumanoid ? [] : SIDES)
     .map((limb) => {
       const finger = controls.fingers[`${limb}${holdsBody ? "Foot" : "Hand"}`];
       const bar = el("i");
@@ -99,6 +102,15 @@ function palmJobsOf(side: Side, controls: Controls): string[][] {
   return [
     ["Move", "Pelvis"],
     ["Turn", "Head, then trunk"],
+  ];
+}
+
+function creatureJobs(holdsBody: boolean): string[][] {
+  if (!holdsBody) return [["Move", "The tail"]];
+  return [
+    ["Push", "Walk, trot, gallop"],
+    ["Aside", "Turn"],
+    ["Lower", "Crouch"],
   ];
 }
 
