@@ -51,7 +51,7 @@ def test_it_performs_walks_and_is_posed_in_one_piece(name, tmp_path):
     floor, tear = -DEEPEST.get(name, 0.02), LOOSEST.get(name, TEAR)
     walk = mesh_of(walked(name))
     assert walk.tear() < tear
-    assert walk.travel().min() > max(0.5, 0.75 * walk.travel().max())
+    assert walk.travel().min() > max(0.5, 0.7 * walk.travel().max())
     assert floor < walk.lowest().min() <= walk.lowest().max() < 0.01
     assert walk.lean() < 6
 

@@ -1,5 +1,6 @@
 """Keeping a figure's arms out of a trunk that is broader than the actor's."""
 
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -21,6 +22,8 @@ _ROUNDS, _WIDEST = 4, np.radians(11)  # of swinging an arm out, and the most in 
 _EASE = 0.08  # seconds
 _SQUASH = 0.9  # of an arm's radius: flesh gives a little
 _STATIONS = (0.55, 0.75, 1.0, 1.35, 1.7, 2.0, 2.3)  # along it: 1 is the elbow, and 2 the wrist
+
+_percentile = partial(np.percentile, method="inverted_cdf")  # the same for a mesh that is doubled
 
 
 def clear_arms(actor: Actor, figure: Figure, skin: Skin) -> None:
@@ -79,7 +82,7 @@ def _radii(rig: Rig, skin: Skin, joints: list[int]) -> dict[float, float]:
         offsets = points - _along(shoulder, elbow, wrist, station)
         near = offsets[abs(offsets @ bone) < 0.2 * bone @ bone]
         out = np.linalg.norm(np.cross(near, units(bone)), axis=1)
-        radius = np.percentile(out, 70) if len(out) >= _FEWEST_POINTS else rig.bulk.arm_radius
+        radius = _percentile(out, 70) if len(out) >= _FEWEST_POINTS else rig.bulk.arm_radius
         radii[station] = _SQUASH * min(float(radius), 1.7 * rig.bulk.arm_radius)
     return radii
 
@@ -103,7 +106,7 @@ class _Trunk:
         for height in heights:
             near = points[abs(points[:, 2] - height) < 0.6 * (heights[1] - heights[0]), :2]
             if len(near) >= _FEWEST_POINTS:
-                least, most = np.percentile(near, [2, 98], axis=0)
+                least, most = _percentile(near, [2, 98], axis=0)
                 found[height] = np.r_[(least + most) / 2, (most - least) / 2]
         return cls(rig, np.array([*found]), np.array([*found.values()])) if len(found) > 1 else None
 
@@ -117,8 +120,10 @@ class _Trunk:
                 [np.interp(own[:, 2], self._heights, s) for s in self._sections.T]
             )
             across, radii = own[:, :2] - section[:, :2], section[:, 2:] + radius
-            normal = units(across / radii**2)
             depth = (1 - np.linalg.norm(across / radii, axis=1)).clip(0)
+            normal = across / radii**2
+            normal[:, 0] *= (1 - depth) ** 4  # from deep inside, it goes out at the side
+            normal = units(normal)
             depth *= np.linalg.norm(normal * radii, axis=1)
             step = self._heights[1] - self._heights[0]
             bottom = self._heights[0] if joint == self._line[0] else figure.rest[joint, 2]
