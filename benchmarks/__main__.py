@@ -24,6 +24,7 @@ BENCHMARKS = (
     "binding",
     "perform",
     "walking",
+    "gaits",
     "hands",
     "keys",
     "cleaning",

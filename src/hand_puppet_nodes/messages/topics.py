@@ -19,6 +19,7 @@ from hand_puppet_nodes.messages import (
     base_pose,
     diagnostics,
     grabs,
+    ground,
     hands,
     imu,
     joy,
@@ -142,6 +143,7 @@ LIVE_POSE = _pose("layers/live")
 BASE_POSE = Topic[BasePose](
     "layers/backdrop", _CLOUD, Delivery.STREAM, base_pose.encode, base_pose.decode
 )
+GROUND = Topic("ground", _CLOUD, Delivery.STATE, ground.encode, ground.decode)
 BALANCE = _frames("balance", poses.encode_support, poses.decode_support)
 VIEW = Topic[View]("view", room.POSE, Delivery.EVENTS, room.encode_tracked, poses.decode_view)
 RIG = Topic[Rig](
@@ -208,4 +210,4 @@ DIAGNOSTICS = Topic[Diagnostics](
 
 ALL: list[Topic[Any]] = [value for value in vars().values() if isinstance(value, Topic)]
 # What a replay plays. The graph makes all else from these, and from the `cues` that SETTINGS gives.
-INPUTS = (RAW_HANDS, VIEW, TIMELINE_POSE, BASE_POSE, HEAD)
+INPUTS = (RAW_HANDS, VIEW, TIMELINE_POSE, BASE_POSE, HEAD, GROUND)
