@@ -57,7 +57,8 @@ def test_a_shot_can_open_with_a_prop_in_the_hand():
     built.constrain(cup, "hold", actor, target_part="rightHand", start=0.0, fade=0.4, snap=True)
     paths = built.paths(TIMES)
     gaps = np.linalg.norm(within(hand(paths[actor], "mannequin"), paths[cup][:, 0]), axis=1)
-    assert np.ptp(gaps) < 1e-6 and gaps.max() < 0.2
+    assert np.ptp(gaps) < 1e-6
+    assert gaps.max() < 0.2
 
 
 @pytest.mark.parametrize("snap", [False, True])

@@ -1,6 +1,7 @@
 import type { Connection } from "../connection";
 import type { Controls } from "../generated";
-import { button, capitalised, el, row } from "../ui/dom";
+import { button, el, row } from "../ui/dom";
+import { capitalised } from "../ui/words";
 import { slider } from "../ui/fields";
 
 const PRESETS = ["neutral", "proud", "tired", "sneaking", "cartoon"];
