@@ -65,6 +65,6 @@ def scrub(editor):
     for frame in range(first, first + 216):
         began = time.perf_counter()
         editor.seek(frame)
-        editor.body.pose(editor.posture())
+        editor.body.pose(editor.local_pose())
         times.append(time.perf_counter() - began)
     return np.median(times)

@@ -14,17 +14,17 @@ rclpy.init()
 executor = SingleThreadedExecutor()
 topics = [*(f"hop{number}" for number in range(5)), "pose"]
 nodes = [rclpy.create_node(f"relay{number}", namespace="puppet") for number in range(6)]
-outlets = [
+publishers = [
     node.create_publisher(PointCloud2, topic, 64) for node, topic in zip(nodes, topics, strict=True)
 ]
-for node, topic, outlet in zip(nodes[1:], topics, outlets[1:], strict=False):
-    node.create_subscription(PointCloud2, topic, outlet.publish, qos_profile_sensor_data)
+for node, topic, publisher in zip(nodes[1:], topics, publishers[1:], strict=False):
+    node.create_subscription(PointCloud2, topic, publisher.publish, qos_profile_sensor_data)
 cloud = PointCloud2(height=1, width=65, point_step=28, row_step=65 * 28, data=bytes(65 * 28))
 
 
 def send():
     cloud.header.stamp = nodes[0].get_clock().now().to_msg()
-    outlets[0].publish(cloud)
+    publishers[0].publish(cloud)
 
 
 nodes[0].create_timer(1 / 120, send)

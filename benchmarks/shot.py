@@ -77,7 +77,7 @@ def evaluator(rig, walk, take, seconds):
     """Its takes and its keys are as long as it is, and no two actors share theirs."""
     assets, ids, times = Assets({rig.rig.id: rig}), count(1), np.arange(seconds * RATE + 1) / RATE
     rows = np.ones(len(rig.standing), bool)
-    keys = [Key(24 * n, take.posture(n % 7), rows) for n in range(seconds + 1)]
+    keys = [Key(24 * n, take.local_pose(n % 7), rows) for n in range(seconds + 1)]
     timeline = Timeline(rig.rig, tuple(keys), 24.0, 24 * seconds)
 
     def track(played, length, **settings):
@@ -90,7 +90,7 @@ def evaluator(rig, walk, take, seconds):
         return model.Track(next(ids), "", (strip,), additive=additive, **settings)
 
     def actor(place):
-        performed = Samples(times, np.resize(take.postures, (len(times), *rig.standing.shape)))
+        performed = Samples(times, np.resize(take.local_poses, (len(times), *rig.standing.shape)))
         tracks = (
             track(walk, float(walk.times[-1])),
             track(performed, seconds, parts=("arms",), weight=0.8),

@@ -44,7 +44,7 @@ def test_a_timeline_plays_in_blender_as_on_the_stage(kinds, tmp_path):
     outputs = [tmp_path / "puppet timeline (6).glb", tmp_path / "keys.fbx"]
     counts = [run("export", project, "--timeline", "-o", output)["keys"] for output in outputs]
     assert counts[0] <= (60 if "eased" in kinds else 6)
-    stage = np.array([animator.body.pose(animator.player.posture(frame)) for frame in frames])
+    stage = np.array([animator.body.pose(animator.player.local_pose(frame)) for frame in frames])
     moves = (stage - stage[0])[..., [1, 2, 0]]
     for seen in blender_imports(dict.fromkeys(outputs, frames / 24)).values():
         assert all("Timeline" in name for name in seen.actions)

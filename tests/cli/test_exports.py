@@ -153,8 +153,8 @@ def test_keys_of_morphs_props_and_cameras_pass_through(command, scene, tmp_path)
 
 
 def test_a_join_and_a_cycle_keep_the_morph_keys(scene, tmp_path):
-    seam = run("join", scene, scene, "-o", out := tmp_path / "out.glb")["seams"][0]
-    for start in (0, seam):
+    transition = run("join", scene, scene, "-o", out := tmp_path / "out.glb")["seams"][0]
+    for start in (0, transition):
         assert weights_in(out, start + TIMES[:-1]) == pytest.approx(
             weights_in(scene)[:-1], abs=0.01
         )

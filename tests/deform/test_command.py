@@ -30,12 +30,12 @@ f 1/1/1 2/1/1 -2/1/1 \\
 
 def deform(mesh, output, fixed=(), handles=(([0], QUARTER),), **more):
     listed = [{"vertices": [*map(int, v)], "transform": np.array(t).tolist()} for v, t in handles]
-    wishes = {"fixed": [*map(int, fixed)], "handles": listed} | more
+    arguments = {"fixed": [*map(int, fixed)], "handles": listed} | more
     return run(
         "deform",
         mesh,
         "--handles",
-        saved(output.parent / "h.json", json.dumps(wishes)),
+        saved(output.parent / "h.json", json.dumps(arguments)),
         "-o",
         output,
     )
@@ -132,7 +132,7 @@ def test_the_cactus_with_its_own_selection(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("text", "wishes", "message"),
+    ("text", "arguments", "message"),
     [
         (OBJ, {"fixed": [4]}, "h.json: fixed has vertex 4; the mesh's are 0 to 3"),
         (OBJ, {"handles": [([-1], QUARTER)]}, "handle 0 has vertex -1"),
@@ -148,9 +148,9 @@ def test_the_cactus_with_its_own_selection(tmp_path):
         ("v 1 2 3\n", {}, "has no faces"),
     ],
 )
-def test_bad_input_is_named_and_leaves_no_output(text, wishes, message, tmp_path):
+def test_bad_input_is_named_and_leaves_no_output(text, arguments, message, tmp_path):
     with pytest.raises(PuppetError, match=message):
-        deform(saved(tmp_path / "a.obj", text), tmp_path / "b.obj", **wishes)
+        deform(saved(tmp_path / "a.obj", text), tmp_path / "b.obj", **arguments)
     assert not (tmp_path / "b.obj").exists()
 
 

@@ -78,7 +78,7 @@ def test_up_is_the_formats_unless_the_mesh_stands_on_the_other_floor():
         ("set_target", {}, "at rest"),
     ],
 )
-def test_a_bad_wish_changes_nothing(editor, name, arguments, reason):
+def test_a_bad_argument_changes_nothing(editor, name, arguments, reason):
     with pytest.raises(PuppetError, match=reason):
         do(editor, name, **arguments)
     assert not editor.edits

@@ -95,7 +95,9 @@ def test_a_packed_character_walks_as_the_plain_one(packing, plain, tmp_path):
     walk = walked(source, tmp_path / "walk.glb")
     assert validator_errors(walk.read_bytes()) == []
     assert gap(vertices(walk), vertices(plain)) < 0.003
-    ours, theirs = (load_character(str(one)).rig.bulk for one in (source, data_file(ZOMBIE)))
+    ours, theirs = (
+        load_character(str(one)).rig.collision_shapes for one in (source, data_file(ZOMBIE))
+    )
     assert ours.trunk.half == pytest.approx(theirs.trunk.half, abs=0.01)
 
 
@@ -168,7 +170,7 @@ def test_damaged_packing_is_named(tmp_path):
 @pytest.mark.parametrize("packing", ["gltfpack -cc", "draco"])
 def test_a_compressed_prop_has_its_size_and_is_valid_in_a_shot(packing, tmp_path):
     prop = thrown("Statue", str(packed(source := data_file(ZOMBIE), packing, tmp_path)))
-    assert prop.rig.bulk.trunk.half == pytest.approx(
-        load_prop(str(source))[0].bulk.trunk.half, abs=1e-3
+    assert prop.rig.collision_shapes.trunk.half == pytest.approx(
+        load_prop(str(source))[0].collision_shapes.trunk.half, abs=1e-3
     )
     assert validator_errors(written([prop, zooming()])) == []

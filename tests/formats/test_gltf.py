@@ -38,7 +38,9 @@ def exported(character, frames):
 def test_a_rig_in_centimetres_under_a_turned_armature_skins_as_its_plain_twin(tmp_path, frames):
     plain, odd = Variant().load(tmp_path), Variant().in_centimetres().load(tmp_path)
     assert np.allclose(odd.rig.skeleton.positions, plain.rig.skeleton.positions, atol=1e-5)
-    assert np.allclose(odd.rig.bulk.trunk.half, plain.rig.bulk.trunk.half, atol=1e-5)
+    assert np.allclose(
+        odd.rig.collision_shapes.trunk.half, plain.rig.collision_shapes.trunk.half, atol=1e-5
+    )
     before = [Player(one.gltf.to_glb()).skinned_vertices(0) for one in (plain, odd)]
     after = [Player(exported(one, frames)[1]).skinned_vertices(9) for one in (plain, odd)]
     assert np.allclose(*before, atol=1e-4)

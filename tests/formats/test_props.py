@@ -14,7 +14,7 @@ from tests.support.props import block, furnished_room, saved
 
 
 def corners(rig):
-    centre, half = np.array(rig.bulk.trunk.centre), rig.bulk.trunk.half
+    centre, half = np.array(rig.collision_shapes.trunk.centre), rig.collision_shapes.trunk.half
     return np.array([centre - half, centre + half])
 
 

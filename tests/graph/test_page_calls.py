@@ -22,13 +22,13 @@ def calls(stepped):
     timeline = stepped.latched(TIMELINE)
     stepped.until(lambda: timeline().rig)
 
-    def make(*wishes):
+    def make(*arguments):
         replies = {}
-        for number, (service, given) in enumerate(wishes):
+        for number, (service, given) in enumerate(arguments):
             obey(Asked(service, given, lambda *reply, n=number: replies.update({n: reply[:2]})))
-        stepped.until(lambda: len(replies) == len(wishes))
+        stepped.until(lambda: len(replies) == len(arguments))
         stepped.run(0.2)
-        return [replies[number] for number in range(len(wishes))]
+        return [replies[number] for number in range(len(arguments))]
 
     return make
 

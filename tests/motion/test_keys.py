@@ -272,7 +272,7 @@ def test_a_take_is_reduced_on_its_own_character(tmp_path):
         (("--root", "contacts"), "need a --character"),
     ],
 )
-def test_a_bad_wish_leaves_no_output(options, message, tmp_path):
+def test_a_bad_argument_leaves_no_output(options, message, tmp_path):
     with pytest.raises(PuppetError, match=message):
         run("keys", saved(tmp_path / "walk.bvh", walk(1)[0]), *options, "-o", tmp_path / "k.glb")
     assert not (tmp_path / "k.glb").exists()

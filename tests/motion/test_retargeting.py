@@ -108,7 +108,7 @@ def test_a_real_clip_on_a_real_rig(clip, name, tmp_path):
             # Within its own size of the floor, a hand or a foot may have to give way.
             roles, size = (
                 [side + part for part in parts],
-                0.35 * leg + 2 * hero.rig.bulk.left_foot.half[0],
+                0.35 * leg + 2 * hero.rig.collision_shapes.left_foot.half[0],
             )
             near = resting | (ours[roles[-1]][:, 2] < size)
             free = ~binary_dilation(near, iterations=round(0.15 * rate))

@@ -19,14 +19,14 @@ def near(expected, tolerance=MM):
 
 
 def turned_joints(animator, before):
-    """The roles of those that differ from a posture."""
-    changed = abs(animator.posture() - before).max(axis=1)[:-1] > 1e-6
+    """The roles of those that differ from a local pose."""
+    changed = abs(animator.local_pose() - before).max(axis=1)[:-1] > 1e-6
     return {role for role, joint in animator.body.rig.roles.items() if changed[joint]}
 
 
 def skin_height(animator):
     """Of its lowest vertex, of all of them and not only the outline's."""
-    skin, world = animator.body.skin, animator.body.placed(animator.posture())
+    skin, world = animator.body.skin, animator.body.placed(animator.local_pose())
     ups, rest = Rotation.from_quat(world[:, 3:]).as_matrix()[:, 2], animator.body.rig.skeleton
     offsets = skin.points[:, None] - rest.positions[skin.carriers]
     heights = (ups[skin.carriers] * offsets).sum(axis=2) + world[skin.carriers, 2]
@@ -44,7 +44,7 @@ def skin_height(animator):
 )
 def test_a_part_goes_where_it_is_dragged_by_its_own_chain(part, by, spot, chain):
     animator = Animator()
-    before, start = animator.posture(), animator.at(part) + (spot or 0)
+    before, start = animator.local_pose(), animator.at(part) + (spot or 0)
     animator.drag(part, by, spot=spot)
     assert animator.at(part) + animator.facing(part).apply(spot or (0, 0, 0)) == near(start + by)
     assert turned_joints(animator, before) == chain
@@ -58,7 +58,7 @@ def test_a_turn_twists_the_chain_and_a_ring_turns_one_joint():
     animator.drag("leftHand", turn=twist)
     expected = shoulder + Rotation.from_rotvec(twist, degrees=True).apply(elbow - shoulder)
     assert [animator.at("leftHand"), animator.at("leftLowerArm")] == near([hand, expected])
-    before = animator.posture()
+    before = animator.local_pose()
     animator.drag("rightLowerArm", (1, 1, 1), (0, 0, 40), control=ROTATE)
     assert turned_joints(animator, before) == {"rightLowerArm"}
     assert animator.facing("rightHand").as_rotvec(degrees=True) == near((0, 0, 40))
@@ -84,14 +84,14 @@ def test_letting_go_of_one_part_does_not_move_another_that_fell_short():
     held = [animator.carry(*move) for move in moves.items()][-1]
     for move in moves.items():
         animator.let_go(*move)
-    assert animator.posture() == near(held)
+    assert animator.local_pose() == near(held)
 
 
 def test_the_spine_bends_smoothly_against_a_pinned_head():
     animator = Animator("mixamo.glb")
     animator.pin(animator.joints("head"), True)
-    postures = animator.drag("spine", (-0.1, -0.1, 0), spot=(0.03, 0, 0.08), steps=20)
-    places = np.array([animator.body.placed(one)[:, :3] for one in postures]) / animator.leg
+    local_poses = animator.drag("spine", (-0.1, -0.1, 0), spot=(0.03, 0, 0.08), steps=20)
+    places = np.array([animator.body.placed(one)[:, :3] for one in local_poses]) / animator.leg
     assert np.linalg.norm(np.diff(places, axis=0), axis=2).max() < 0.05
 
 
@@ -115,8 +115,8 @@ def test_a_click_or_a_cancelled_drag_makes_no_key():
 def test_knees_bend_forward_and_locked_feet_stay_as_the_hips_come_down(name):
     animator = Animator(name)
     feet, knee = [*map(animator.at, FEET)], animator.at("leftLowerLeg")
-    postures = animator.drag("hips", (-0.1, 0.05, -0.3), (0, 10, 20), steps=40)
-    places = np.array([animator.body.placed(one)[:, :3] for one in postures]) / animator.leg
+    local_poses = animator.drag("hips", (-0.1, 0.05, -0.3), (0, 10, 20), steps=40)
+    places = np.array([animator.body.placed(one)[:, :3] for one in local_poses]) / animator.leg
     assert places[:, animator.joints(*FEET)] == near([feet] * len(places), 2 * MM)
     assert animator.facing("leftFoot").magnitude() < 1e-6
     assert animator.at("leftLowerLeg")[0] > knee[0] + 0.1
@@ -154,8 +154,8 @@ def test_a_limb_whose_top_and_end_are_dragged_through_each_other_never_flips(
 )
 def test_a_chest_dragged_through_the_hips_never_jumps(name, by, turn):
     slow, sudden = Animator(name), Animator(name)
-    postures = slow.drag("chest", by, turn, steps=100, spot=(0.02, 0, 0.08))
-    places = np.array([slow.body.placed(one)[:, :3] for one in postures]) / slow.leg
+    local_poses = slow.drag("chest", by, turn, steps=100, spot=(0.02, 0, 0.08))
+    places = np.array([slow.body.placed(one)[:, :3] for one in local_poses]) / slow.leg
     assert np.linalg.norm(np.diff(places, axis=0), axis=2).max() < 0.2
     sudden.drag("chest", by, turn, steps=1, spot=(0.02, 0, 0.08))
     assert slow.at("head") == near(sudden.at("head"))
@@ -198,7 +198,7 @@ def test_a_kneel_with_one_hand_on_the_floor(name):
     animator.drag("hips", (0, 0, -0.2), (0, 80, 0))
     animator.drag("rightHand", animator.at("rightUpperArm") - animator.at("rightHand") - (0, 0, 1))
     hand = animator.body.anatomy.limbs[3].extremity
-    assert abs(animator.body.heights(animator.posture())[hand].min() / animator.leg) < MM
+    assert abs(animator.body.heights(animator.local_pose())[hand].min() / animator.leg) < MM
     assert animator.lowest("leftUpperLeg", "leftLowerLeg") < MM
     assert animator.facing("rightHand").apply((0, 0, 1))[2] > 0.5  # palm down
     assert skin_height(animator) > -5 * MM
@@ -219,12 +219,12 @@ drags = st.tuples(
 @given(st.sampled_from(RIGS), st.booleans(), st.lists(drags, min_size=1, max_size=4))
 def test_nothing_sinks_whatever_is_dragged_nor_between_the_keys(name, lock, moves):
     animator = Animator(name)
-    animator.floor_lock, postures = lock, []
+    animator.floor_lock, local_poses = lock, []
     for part, by, turn, how in moves:
         animator.seek(animator.frame + 4)
-        postures += animator.drag(part, by, turn, steps=2, **how)
-    postures += map(animator.player.posture, range(animator.frame))
-    assert min(animator.body.heights(one).min() for one in postures) > -3e-4
+        local_poses += animator.drag(part, by, turn, steps=2, **how)
+    local_poses += map(animator.player.local_pose, range(animator.frame))
+    assert min(animator.body.heights(one).min() for one in local_poses) > -3e-4
 
 
 def test_a_pinned_part_stays_and_holds_the_hips_back():
@@ -244,7 +244,7 @@ def test_a_pinned_part_stays_and_holds_the_hips_back():
 @pytest.mark.parametrize("name", ["mannequin", "mixamo.glb", "kaykit_knight.glb"])
 def test_mirror_copy_paste_and_reset(name):
     animator = Animator(name)
-    rest, parts = animator.posture(), ("leftHand", "rightHand", "leftFoot", "rightFoot")
+    rest, parts = animator.local_pose(), ("leftHand", "rightHand", "leftFoot", "rightFoot")
     animator.drag("hips", (0, 0.05, -0.1), (0, 0, 20))
     animator.drag("leftHand", (0.2, -0.2, 0.2))
     places = np.array([*map(animator.at, parts)])

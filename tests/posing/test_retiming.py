@@ -23,12 +23,12 @@ def walk():
     return keyed_timeline(hero, stage(opened, hero, {}), Keying(curves="cubic"), 24, id)
 
 
-def postures(animator, frames):
+def local_poses(animator, frames):
     return np.array([animator.player.blended(frame) for frame in frames])
 
 
 def backwards_mm(animator):
-    hips = postures(animator, np.arange(0, animator.timeline.length, 0.25))[:, -1, :2]
+    hips = local_poses(animator, np.arange(0, animator.timeline.length, 0.25))[:, -1, :2]
     ahead = hips @ (hips[-1] - hips[0]) / np.linalg.norm(hips[-1] - hips[0])
     return 1000 * (np.maximum.accumulate(ahead) - ahead).max()
 
@@ -58,15 +58,15 @@ def test_a_key_past_the_end_holds_the_last_pose(parts):
     animator = Animator(timeline=walk().lasting(8, stretch=False))
     last = animator.player.frames[-1]
     key_at(animator, last + 48, parts)
-    assert np.ptp(postures(animator, range(last, last + 49)), axis=0).max() < 1e-4
+    assert np.ptp(local_poses(animator, range(last, last + 49)), axis=0).max() < 1e-4
 
 
 def test_a_key_that_is_inserted_leaves_the_path_as_it_was():
     animator, frames = Animator(timeline=walk()), np.arange(0, 100, 0.5)
-    before, keys = postures(animator, frames), animator.player.frames
+    before, keys = local_poses(animator, frames), animator.player.frames
     key_at(animator, keys[np.diff(keys).argmax()] + 2)
     assert len(animator.player.frames) == len(keys) + 1
-    assert postures(animator, frames) == pytest.approx(before, abs=3e-3)
+    assert local_poses(animator, frames) == pytest.approx(before, abs=3e-3)
 
 
 @pytest.mark.parametrize(
@@ -82,5 +82,5 @@ def test_a_span_keeps_its_path_whatever_its_new_length(change):
     for timeline in (walk(), change(walk())):
         frames = [key.frame for key in timeline.keys]
         thirds = np.interp(np.arange(0, len(frames) - 1, 1 / 3), range(len(frames)), frames)
-        paths.append(postures(Animator(timeline=timeline), thirds))
+        paths.append(local_poses(Animator(timeline=timeline), thirds))
     assert paths[1] == pytest.approx(paths[0], abs=1e-6)

@@ -28,7 +28,7 @@ class Wielder(Animator):
         for grab in grabs:
             self.hear(grab)
         self.solve()
-        self.scene.see(Pose(0, self.body.rig.id, self.body.pose(self.posture())))
+        self.scene.see(Pose(0, self.body.rig.id, self.body.pose(self.local_pose())))
         held = (
             [Held(c, hold.joint) for c, hold in self.gesture.holds.items()] if self.gesture else []
         )

@@ -16,7 +16,7 @@ def test_it_starts_at_rest_and_a_release_makes_or_edits_the_key_at_the_cursor():
     animator = Animator()
     timeline, rest = animator.timeline, animator.body.rig.skeleton.positions
     assert (timeline.length / timeline.fps, animator.player.frames) == (5, [0])
-    assert animator.body.pose(animator.posture())[:, :3] == pytest.approx(rest, abs=1e-6)
+    assert animator.body.pose(animator.local_pose())[:, :3] == pytest.approx(rest, abs=1e-6)
     animator.seek(30)
     start = animator.at("leftHand")
     for _ in range(2):
@@ -35,7 +35,7 @@ def test_each_key_has_its_own_interpolation(kind, share):
     animator.edit("", lambda timeline: timeline.interpolated([20], kind))
 
     def head(frame):
-        return Rotation.from_quat(animator.player.posture(frame)[animator.joints("head")[0]])
+        return Rotation.from_quat(animator.player.local_pose(frame)[animator.joints("head")[0]])
 
     for frame, part in ((20, share), (40, 0.15625)):
         slerp = Slerp([0, 1], Rotation.concatenate([head(frame), head(frame + 20)]))
@@ -78,7 +78,7 @@ def test_a_partial_key_between_two_alike_plays_as_it_was_held(part, by, turn, co
     animator.key_selected, animator.floor_lock = True, False
     animator.seek(20)
     held = animator.drag(part, by, turn, control=control)[-1]
-    assert animator.posture() == pytest.approx(held, abs=1e-4)
+    assert animator.local_pose() == pytest.approx(held, abs=1e-4)
 
 
 @pytest.mark.parametrize(

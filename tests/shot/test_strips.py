@@ -53,7 +53,7 @@ def test_trim_speed_and_repeats_choose_the_time_in_the_source():
         (4.5, 2),
         (9, 2),
     ]:
-        assert built.postures(actor, [seconds])[0] == pytest.approx(walk.posture(source))
+        assert built.local_poses(actor, [seconds])[0] == pytest.approx(walk.local_pose(source))
 
 
 @pytest.mark.parametrize("name", ["mannequin", "kaykit_knight.glb"])
@@ -72,7 +72,7 @@ def test_a_strip_goes_on_from_a_travelling_one_with_no_jump_and_no_slide(name, o
     first = built.strip(actor, clips[0], last=2.9)
     built.track(actor, first, built.strip(actor, clips[1], 2.9 - overlap))
     paths = built.paths(times(1.5, 4.5))[actor]
-    alone = [np.array([rig.body.placed(one.posture(t)) for t in times(0, 3)]) for one in clips]
+    alone = [np.array([rig.body.placed(one.local_pose(t)) for t in times(0, 3)]) for one in clips]
     assert fastest(paths) < 2 * max(map(fastest, alone))
     assert slide(paths, rig) < max(slide(one, rig) for one in alone) + 0.004
     assert (
@@ -137,11 +137,11 @@ def test_masks_weights_mute_solo_and_additive_tracks():
     nod[head] = Rotation.from_euler("y", 40, degrees=True).as_quat()
     built.track(actor, built.strip(actor, walk))
     top = built.track(actor, built.strip(actor, still(nod), 1.0), parts=("head",))
-    own = walk.posture(2.0)
+    own = walk.local_pose(2.0)
 
     def shown(seconds=2.0, **changes):
         built.set_track(actor, replace(top, **changes))
-        return built.postures(actor, [seconds])[0]
+        return built.local_poses(actor, [seconds])[0]
 
     def degrees(a, b):
         return np.degrees(
@@ -152,7 +152,7 @@ def test_masks_weights_mute_solo_and_additive_tracks():
     assert degrees(shown(), nod) < 1e-3
     assert degrees(shown(weight=0.25), own) == pytest.approx(degrees(nod, own) / 4, abs=1e-3)
     assert np.array_equal(shown(muted=True), own)
-    assert np.array_equal(shown(0.5), walk.posture(0.5))
+    assert np.array_equal(shown(0.5), walk.local_pose(0.5))
     assert shown(solo=True) == pytest.approx(nod, abs=1e-6)
     nodding = Samples(np.array([0.0, 2.0]), np.array([rig.standing, nod], np.float32))
     strips = (built.strip(actor, nodding),)

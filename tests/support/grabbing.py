@@ -80,12 +80,12 @@ class Bench:
     def turn(self, role):
         """From rest, in the world."""
         return Rotation.from_quat(
-            self.editor.body.placed(self.editor.posture())[self.rig.roles[role], 3:]
+            self.editor.body.placed(self.editor.local_pose())[self.rig.roles[role], 3:]
         )
 
     def events(self):
         return [(g.client, g.event.name, g.part) for g in self.grabs if g.event is not Event.MOVE]
 
     def _show(self):
-        self.joints = self.editor.body.pose(self.editor.posture())
+        self.joints = self.editor.body.pose(self.editor.local_pose())
         self.grabber.scene.see(Pose(0, self.rig.id, self.joints))

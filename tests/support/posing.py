@@ -31,15 +31,16 @@ class Animator(KeyEditor):
         return [self.body.anatomy.find(part) for part in parts]
 
     def at(self, part, frame=None):
-        posture = self.posture() if frame is None else self.player.posture(frame)
-        return self.body.placed(posture)[self.joints(part)[0], :3] / self.leg
+        local_pose = self.local_pose() if frame is None else self.player.local_pose(frame)
+        return self.body.placed(local_pose)[self.joints(part)[0], :3] / self.leg
 
     def facing(self, part):
-        return Rotation.from_quat(self.body.placed(self.posture())[self.joints(part)[0], 3:])
+        return Rotation.from_quat(self.body.placed(self.local_pose())[self.joints(part)[0], 3:])
 
     def lowest(self, *parts):
         return (
-            self.body.heights(self.posture())[self.joints(*parts) or slice(None)].min() / self.leg
+            self.body.heights(self.local_pose())[self.joints(*parts) or slice(None)].min()
+            / self.leg
         )
 
     def take(self, part, control="", spot=None):
@@ -49,20 +50,20 @@ class Animator(KeyEditor):
     def carry(self, part, by=(0, 0, 0), turn=(0, 0, 0)):
         self._send(part, Event.MOVE, by, turn)
         self.solve()
-        return self.posture()
+        return self.local_pose()
 
     def let_go(self, part, by=(0, 0, 0), turn=(0, 0, 0)):
         self._send(part, Event.UP, by, turn)
 
     def drag(self, part, by=(0, 0, 0), turn=(0, 0, 0), steps=8, **how):
-        """Every posture on the way."""
+        """Every local pose on the way."""
         self.take(part, **how)
         shares = np.linspace(0, 1, steps + 1)[:, None]
-        postures = [
+        local_poses = [
             self.carry(part, *pair) for pair in zip(shares * by, shares * turn, strict=True)
         ]
         self.let_go(part, by, turn)
-        return postures
+        return local_poses
 
     def _send(self, part, event, by=(0, 0, 0), turn=(0, 0, 0)):
         start, control, spot = self._starts[part]

@@ -25,7 +25,7 @@ def beeps(seconds, at, rate=22_050):
 def gliding(rig, seconds, speed, rate=50):
     """At rest but for going to its left, so that its hips tell the time."""
     times = np.arange(round(seconds * rate) + 1) / rate
-    rest = Body(rig, NO_SKIN).pose(Timeline.new(rig).keys[0].posture.astype(float))
+    rest = Body(rig, NO_SKIN).pose(Timeline.new(rig).keys[0].local_pose.astype(float))
     joints = np.tile(rest, (len(times), 1, 1))
     joints[:, rig.skeleton.subtree(rig.roles["hips"]), 1] += speed * times[:, None]
     return Clip(times, joints)

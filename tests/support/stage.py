@@ -11,7 +11,7 @@ from hand_puppet_nodes.formats.clip_settings import Reading
 from hand_puppet_nodes.formats.rig_motion import clip_of
 from hand_puppet_nodes.pipeline.clips import open_clip
 from hand_puppet_nodes.pipeline.staging import stage
-from hand_puppet_nodes.rig.bulk import Box
+from hand_puppet_nodes.rig.collision_shapes import Box
 from hand_puppet_nodes.rig.skin import NO_SKIN
 from hand_puppet_nodes.shot import edits
 from hand_puppet_nodes.shot.evaluate import Evaluator
@@ -46,8 +46,8 @@ def mocap(file="cmu_12_01_walk.bvh", name="mannequin"):
     return Samples.of(character(name).rig, clip_of(character(name), staged.footage.motion))
 
 
-def still(posture, seconds=2.0):
-    return Samples(np.array([0.0, seconds]), np.array([posture, posture], np.float32))
+def still(local_pose, seconds=2.0):
+    return Samples(np.array([0.0, seconds]), np.array([local_pose, local_pose], np.float32))
 
 
 class Built:
@@ -82,7 +82,7 @@ class Built:
         evaluator, paths = Evaluator(self.shot, self.assets), {}
         for number, rig in evaluator.rigs.items():
             own = np.array(
-                [rig.body.placed(evaluator.posture(number, t)) for t in map(float, times)]
+                [rig.body.placed(evaluator.local_pose(number, t)) for t in map(float, times)]
             )
             place, turn = evaluator.placements[number]
             turn, shape = Rotation.from_quat(turn), own.shape[:2]
@@ -91,9 +91,9 @@ class Built:
             paths[number] = np.hstack([places, turns]).reshape(*shape, 7)
         return paths
 
-    def postures(self, actor, times):
+    def local_poses(self, actor, times):
         evaluator = Evaluator(self.shot, self.assets)
-        return np.array([evaluator.posture(actor, seconds) for seconds in map(float, times)])
+        return np.array([evaluator.local_pose(actor, seconds) for seconds in map(float, times)])
 
     def _put(self, actor):
         self.shot = check(edits.with_actor(self.shot, actor))

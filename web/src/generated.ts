@@ -68,7 +68,7 @@ export type Declared =
   | Rig
   | MeshSource
   | Follower
-  | Bulk
+  | CollisionShapes
   | Box
   | Joint
   | Pose
@@ -695,7 +695,7 @@ export interface Rig {
   id: number;
   name: string;
   mesh: MeshSource;
-  bulk: Bulk;
+  bulk: CollisionShapes;
   joints: Joint[];
   problem: string;
 }
@@ -719,7 +719,7 @@ export interface Follower {
   onward?: number;
   pivot?: number;
 }
-export interface Bulk {
+export interface CollisionShapes {
   trunk: Box;
   head: Box;
   left_foot: Box;
@@ -783,7 +783,7 @@ export interface Tracked {
   rotation: [number, number, number, number];
 }
 /**
- * A wish to move, from -1 to 1 along and about the viewer's own axes.
+ * A push, from -1 to 1 along and about the viewer's own axes.
  */
 export interface Navigation {
   linear: [number, number, number];

@@ -50,10 +50,10 @@ def read_clip(
     roles: File = "",
 ) -> Clip:
     """From a BVH, glTF, GLB, VRM or FBX file, or a project's take; with no calibration frame."""
-    wishes = {"clip": str(clip), "units": units, "up": up, "t_pose": t_pose}
+    arguments = {"clip": str(clip), "units": units, "up": up, "t_pose": t_pose}
     opened = open_clip(
         user_path(path, "path"),
-        Reading().updated(wishes | {"clip_roles": fspath(roles)}),
+        Reading().updated(arguments | {"clip_roles": fspath(roles)}),
         start,
         end,
     )
@@ -170,8 +170,10 @@ def reduce_to_keys(
     if (suffix := f".{format.lower()}") not in EXPORT_SUFFIXES:
         formats = listing(one[1:] for one in EXPORT_SUFFIXES)
         raise PuppetError(f"format must be one of {formats}, not '{format}'")
-    wishes = {"tolerance": tolerance_mm, "count": count, "method": method, "curves": curves}
-    wishes["per_part"] = per_part
-    keying = Keying().updated({name: value for name, value in wishes.items() if value is not None})
+    arguments = {"tolerance": tolerance_mm, "count": count, "method": method, "curves": curves}
+    arguments["per_part"] = per_part
+    keying = Keying().updated(
+        {name: value for name, value in arguments.items() if value is not None}
+    )
     with concerning(clip.name):
         return Keys(clip, reduce(clip._staged, keying, suffix, frame_rate(fps)))

@@ -196,15 +196,15 @@ class Shot:
             )
         if (frame := self._evaluator.frame_of(own.id, seconds)) is None:
             raise PuppetError(f"{own.name} is being held; key it before it is picked up, or after")
-        posture = self._evaluator.tracked(own.id, seconds)
-        now = (frame @ Transform.of_root(posture, 0)).placement
-        posture[-1, :3], posture[0] = frame.inverse() @ Transform.of(replace(now, **place))
+        local_pose = self._evaluator.tracked(own.id, seconds)
+        now = (frame @ Transform.of_root(local_pose, 0)).placement
+        local_pose[-1, :3], local_pose[0] = frame.inverse() @ Transform.of(replace(now, **place))
         track, strip, timeline = self._keys_of(own)
         if own.kind == "camera":
             lens = {FIELD_OF_VIEW: self._evaluator.field_of_view(own.id, seconds)} | lens
         time = strip.source_time(seconds)[1] + max(seconds - strip.end, 0.0) * strip.speed
-        at, rows = round(time * model.frame_rate(timeline.fps)), np.ones(len(posture), bool)
-        timeline = timeline.with_keys([Key(at, posture, rows, interpolation, values=lens)])
+        at, rows = round(time * model.frame_rate(timeline.fps)), np.ones(len(local_pose), bool)
+        timeline = timeline.with_keys([Key(at, local_pose, rows, interpolation, values=lens)])
         source = model.KeysSource(f"{next(self._ids):x}")
         track = edits.with_strip(track, edits.with_keys(strip, source, keys_seconds(timeline)))
         sources = self._assets.sources
@@ -330,9 +330,9 @@ class Shot:
     def _keys_of(self, actor: Actor) -> tuple[model.Track, model.Strip, Timeline]:
         """New ones begin as it is placed."""
         if not any(actor.strips):
-            posture, number = self._rig(actor).standing, next(self._ids)
+            local_pose, number = self._rig(actor).standing, next(self._ids)
             lens = {FIELD_OF_VIEW: actor.field_of_view} if actor.kind == "camera" else {}
-            first = Key(0, posture, np.ones(len(posture), bool), values=lens)
+            first = Key(0, local_pose, np.ones(len(local_pose), bool), values=lens)
             timeline = Timeline(self._rig(actor).rig, (first,), self._shot.fps, 1)
             seconds, source = keys_seconds(timeline), model.KeysSource(f"{number:x}")
             strip = model.Strip(number, "Keys", source, seconds, 0.0, seconds, self._shot.start)
@@ -361,7 +361,7 @@ class Shot:
 
     def _pose(self, actor: Actor, seconds: float) -> Pose:
         evaluator, rig = self._evaluator, self._rig(actor).rig
-        own = self._rig(actor).body.placed(evaluator.posture(actor.id, seconds))
+        own = self._rig(actor).body.placed(evaluator.local_pose(actor.id, seconds))
         place, turn = evaluator.placements[actor.id]
         placed, names = Rotation.from_quat(turn), rig.skeleton.names
         return Pose(

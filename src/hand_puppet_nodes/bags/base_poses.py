@@ -1,4 +1,4 @@
-"""A bag's backdrops, sent ahead of the hands that need them, however late they were recorded."""
+"""A bag's base poses, sent ahead of the hands that need them, however late they were recorded."""
 
 from collections.abc import Callable, Iterable, Iterator
 
@@ -9,10 +9,10 @@ _LEAD = SECOND // 4
 _HORIZON = SECOND * 6 // 10  # beyond all that was sent before a change replaced it
 
 
-def with_backdrops(
-    frames: Iterable[tuple[int, Entry]], backdrops: Iterable[Entry], stamp: Callable[[Entry], int]
+def with_base_poses(
+    frames: Iterable[tuple[int, Entry]], base_poses: Iterable[Entry], stamp: Callable[[Entry], int]
 ) -> Iterator[tuple[int, Entry]]:
-    waiting = iter(backdrops)
+    waiting = iter(base_poses)
     one = next(waiting, None)
     for time, frame in frames:
         while one and (one.time <= time or -RESTART < stamp(one) - stamp(frame) < _HORIZON):

@@ -9,7 +9,7 @@ from operator import itemgetter
 import msgspec
 
 from hand_puppet_nodes.bags.bag import Bag, Channel, Entry
-from hand_puppet_nodes.bags.base_poses import with_backdrops
+from hand_puppet_nodes.bags.base_poses import with_base_poses
 from hand_puppet_nodes.bags.reader import decoded
 from hand_puppet_nodes.errors import PuppetError, listing
 from hand_puppet_nodes.geometry.clock import SECOND
@@ -56,9 +56,9 @@ class Performance:
         yield from self.opening
         views = self.bag.on(self.prefix + VIEW.name, VIEW.ros_type)
         heads = self.bag.on(self.prefix + HEAD.name, HEAD.ros_type)
-        backdrops = self.bag.on(self.prefix + BASE_POSE.name, BASE_POSE.ros_type)
+        base_poses = self.bag.on(self.prefix + BASE_POSE.name, BASE_POSE.ros_type)
         grounds = self.bag.on(self.prefix + GROUND.name, GROUND.ros_type)
-        others = [*views, *heads, *backdrops, *grounds]
+        others = [*views, *heads, *base_poses, *grounds]
         stamper, wearer = Stamper(), Wearer()
         for _, item in heapq.merge(
             self.cues(SECOND // 4), timed(self.bag, others, self.hands), key=itemgetter(0)
@@ -70,7 +70,7 @@ class Performance:
                 if item.channel in views:
                     yield decoded(VIEW, item.data)
                     continue
-                if item.channel in backdrops:
+                if item.channel in base_poses:
                     yield decoded(BASE_POSE, item.data)
                     continue
                 if item.channel in grounds:
@@ -105,7 +105,7 @@ def timed(
 ) -> Iterator[tuple[int, Cue | Entry]]:
     streams = [_unstalled(bag.read([channel])) for channel in hands]
     early = [channel for channel in others if channel.topic.endswith(f"/{BASE_POSE.name}")]
-    frames = with_backdrops(heapq.merge(*streams, key=itemgetter(0)), bag.read(early), _stamp)
+    frames = with_base_poses(heapq.merge(*streams, key=itemgetter(0)), bag.read(early), _stamp)
     rest = ((entry.time, entry) for entry in bag.read([c for c in others if c not in early]))
     return heapq.merge(rest, frames, key=itemgetter(0))
 

@@ -17,9 +17,9 @@ from hand_puppet_nodes.geometry.compiled import Flags, Floats
 from hand_puppet_nodes.geometry.signals import runs, slopes, smoothed, tidied
 from hand_puppet_nodes.geometry.turns import units
 from hand_puppet_nodes.geometry.vectors import UP
+from hand_puppet_nodes.motion.joins.body import about_vertical
 from hand_puppet_nodes.motion.motion import JOINT
 from hand_puppet_nodes.motion.parts import ROOT, Parts
-from hand_puppet_nodes.motion.seams.body import about_vertical
 
 _SLIDE, _SUNK, _THROUGH, _OVERHANG = 0.035, 0.035, 0.04, 0.12
 _SHAKE, _POP, _SLOW, _BEARING = 0.004, 0.025, 0.3, 0.008
@@ -146,7 +146,10 @@ def _through_the_trunk(subject: Subject) -> Iterator[Finding]:
     up, height = units(high - low), np.linalg.norm(high - low, axis=1)
     lefts = sum(subject.turn(joint).apply((0, 1, 0)) for joint in (subject.hips, rig.chest))
     forward = units(np.cross(lefts, up))
-    axes, radii = np.stack([forward, np.cross(up, forward), up], axis=1), rig.bulk.trunk.half[:2]
+    axes, radii = (
+        np.stack([forward, np.cross(up, forward), up], axis=1),
+        rig.collision_shapes.trunk.half[:2],
+    )
     for side, arm in zip(("left", "right"), subject.arms, strict=True):
         elbow, wrist = path(motion, arm.middle), path(motion, arm.end)
         points = np.array([elbow, (elbow + wrist) / 2, wrist]) - low

@@ -15,8 +15,8 @@ from hand_puppet_nodes.geometry.compiled import Flags, Floats
 from hand_puppet_nodes.geometry.signals import bridged, envelope, runs, slopes, smoothed, tidied
 from hand_puppet_nodes.geometry.turns import blend, twists
 from hand_puppet_nodes.geometry.vectors import DOWN, UP
-from hand_puppet_nodes.motion.seams.body import about_vertical
-from hand_puppet_nodes.motion.seams.legs import Leg, resting
+from hand_puppet_nodes.motion.joins.body import about_vertical
+from hand_puppet_nodes.motion.joins.legs import Leg, resting
 
 Goals = Mapping[Leg, tuple[Floats, Rotation]]  # for the end of each limb, on every frame
 

@@ -11,8 +11,8 @@ from hand_puppet_nodes.cleaning.subject import Scope, Subject, facing, path, shi
 from hand_puppet_nodes.cleaning.timing import replanted
 from hand_puppet_nodes.geometry.compiled import Floats, Indices
 from hand_puppet_nodes.geometry.turns import inverses, products
+from hand_puppet_nodes.motion.joins.body import about_vertical
 from hand_puppet_nodes.motion.motion import SHIFT, SIZE, STILL, TURN
-from hand_puppet_nodes.motion.seams.body import about_vertical
 from hand_puppet_nodes.posing.anatomy import Anatomy
 
 _ACROSS, _TURN_ACROSS = np.array([1, -1, 1]), np.array([-1, 1, -1, 1])

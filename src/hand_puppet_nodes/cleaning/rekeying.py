@@ -16,7 +16,7 @@ _SAME = 1e-5
 
 
 def rekeyed(timeline: Timeline, before: Floats, after: Floats, origins: Floats) -> Timeline:
-    """`before` and `after` are postures on every frame. `origins` has each new frame's old one."""
+    """`before` and `after` are local poses on every frame. `origins` maps new frames to old."""
     grown, frames = len(after) - len(before), np.arange(len(after))
     olds = np.rint(origins).astype(int)
     differs = abs(after - _aligned(before[olds], after)).max(axis=2) > _SAME
@@ -44,15 +44,20 @@ def rekeyed(timeline: Timeline, before: Floats, after: Floats, origins: Floats) 
 
 
 def _refit(
-    timeline: Timeline, keys: dict[int, Key], rows: Flags, postures: Floats, first: int, last: int
+    timeline: Timeline,
+    keys: dict[int, Key],
+    rows: Flags,
+    local_poses: Floats,
+    first: int,
+    last: int,
 ) -> None:
     """For rows that share their keys: from the one before these frames to the one after them."""
     own = [frame for frame, key in keys.items() if key.rows[rows].any()]
-    edges = max(first - 1, 0), min(last + 1, len(postures) - 1)
+    edges = max(first - 1, 0), min(last + 1, len(local_poses) - 1)
     start = max((frame for frame in own if frame < first), default=0)
     end = min((frame for frame in own if frame > last), default=edges[1])
     wanted = {start, *edges, end, *(frame for frame in own if start < frame < end)}
-    motion = motion_to_key(timeline.rig, postures[start : end + 1], timeline.fps)
+    motion = motion_to_key(timeline.rig, local_poses[start : end + 1], timeline.fps)
     nodes = np.flatnonzero(rows[:-1]).tolist() + [timeline.rig.roles["hips"]] * int(rows[-1])
     nodes += range(len(rows) - 1, len(motion.names))  # a prop's corners
     fitter = Fitter(motion, Shape.CUBIC, {}, nodes)
@@ -67,20 +72,24 @@ def _refit(
     for new in timeline_of(
         timeline.rig, motion, fitter.curves(frames, _TOLERANCE), timeline.fps
     ).keys:
-        frame, slopes = new.frame + start, np.zeros((2, *new.posture.shape))
+        frame, slopes = new.frame + start, np.zeros((2, *new.local_pose.shape))
         old = keys.get(frame) or replace(new, frame=frame, rows=np.zeros_like(rows), slopes=None)
         is_kept = frame in own and not first <= frame <= last
-        posture = old.posture if is_kept else np.where(rows[:, None], new.posture, old.posture)
-        signs = np.where((_aligned(new.posture, posture) == new.posture).all(axis=1), 1, -1)
+        local_pose = (
+            old.local_pose if is_kept else np.where(rows[:, None], new.local_pose, old.local_pose)
+        )
+        signs = np.where(
+            (_aligned(new.local_pose, local_pose) == new.local_pose).all(axis=1), 1, -1
+        )
         slopes += 0 if old.slopes is None else old.slopes
         for side in [0] * (frame > start) + [1] * (frame < end):
             slopes[side, rows] = (np.asarray(new.slopes)[side] * signs[:, None])[rows]
         kind = old.interpolation if frame in shared or frame == end else FITTED
-        keys[frame] = Key(frame, posture, old.rows | rows, kind, slopes, old.values)
+        keys[frame] = Key(frame, local_pose, old.rows | rows, kind, slopes, old.values)
 
 
-def _aligned(postures: Floats, others: Floats) -> Floats:
+def _aligned(local_poses: Floats, others: Floats) -> Floats:
     """With each quaternion's sign as the other's."""
-    signs = np.where((postures * others).sum(axis=-1, keepdims=True) < 0, -1, 1)
+    signs = np.where((local_poses * others).sum(axis=-1, keepdims=True) < 0, -1, 1)
     signs[..., -1, :] = 1
-    return postures * signs
+    return local_poses * signs

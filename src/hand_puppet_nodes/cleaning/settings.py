@@ -134,10 +134,10 @@ class Finding(Struct, frozen=True):
         return options if self.tool == "offset" else options | {self.tool: True}
 
 
-def tools_of(wishes: Mapping[str, Any]) -> list[Tool]:
+def tools_of(options: Mapping[str, Any]) -> list[Tool]:
     """From the options of `edit`, in the order in which they are applied. None is not given."""
     given = {
-        name: _text(one) for name, one in wishes.items() if one is not None and one is not False
+        name: _text(one) for name, one in options.items() if one is not None and one is not False
     }
     require_times(given.get("start"), given.get("end"))
     shared, tools = {name: given[name] for name in Tool.rules() if name in given}, []

@@ -12,10 +12,10 @@ from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.geometry.signals import bridged, smoothed
 from hand_puppet_nodes.geometry.turns import arcs, dots, inverses, products, units
+from hand_puppet_nodes.motion.joins.body import about_vertical
+from hand_puppet_nodes.motion.joins.legs import Leg
 from hand_puppet_nodes.motion.motion import SHIFT, TURN, Motion, between_keys
 from hand_puppet_nodes.motion.parts import BODY
-from hand_puppet_nodes.motion.seams.body import about_vertical
-from hand_puppet_nodes.motion.seams.legs import Leg
 
 _COURSE = 0.3  # seconds, over which the hips' mean is taken, so that their path stays
 _SWING = 0.25  # seconds from a footstep

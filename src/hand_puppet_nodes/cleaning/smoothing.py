@@ -14,8 +14,8 @@ from hand_puppet_nodes.cleaning.subject import Subject
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.geometry.signals import bridged, runs
 from hand_puppet_nodes.geometry.turns import dots, units, unroll
+from hand_puppet_nodes.motion.joins.legs import resting
 from hand_puppet_nodes.motion.motion import SHIFT, TURN, Motion, spans_of
-from hand_puppet_nodes.motion.seams.legs import resting
 
 _JERK = (-1.0, 3.0, -3.0, 1.0)
 _STIFFEST = 1e11  # beyond which the equations are too ill-conditioned

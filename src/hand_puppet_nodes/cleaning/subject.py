@@ -15,9 +15,9 @@ from hand_puppet_nodes.geometry.turns import dots, inverses, products, units, un
 from hand_puppet_nodes.geometry.vectors import LEFT
 from hand_puppet_nodes.motion.actor import FOOT_PARTS, Actor
 from hand_puppet_nodes.motion.contacts import Contacts, detect
+from hand_puppet_nodes.motion.joins.legs import Leg, creature_legs, leg_of, resting
 from hand_puppet_nodes.motion.motion import SHIFT, TURN, Motion, place
 from hand_puppet_nodes.motion.parts import BODY, Parts
-from hand_puppet_nodes.motion.seams.legs import Leg, creature_legs, leg_of, resting
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.rig.roles import ARM, LEG, SIDES
 

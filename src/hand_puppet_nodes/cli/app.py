@@ -18,11 +18,11 @@ from hand_puppet_nodes.cli.export import export
 from hand_puppet_nodes.cli.fingers import fingers
 from hand_puppet_nodes.cli.identify import identify
 from hand_puppet_nodes.cli.inspect import inspect
+from hand_puppet_nodes.cli.joins import cycle, join
 from hand_puppet_nodes.cli.keys import keys
 from hand_puppet_nodes.cli.launch import launch
 from hand_puppet_nodes.cli.perform import perform
 from hand_puppet_nodes.cli.retarget import retarget
-from hand_puppet_nodes.cli.seams import cycle, join
 from hand_puppet_nodes.files import user_path
 
 

@@ -63,10 +63,16 @@ def fingers(
     if (roles and not character) or (offset and not body):
         raise PuppetError("--roles needs a --character, and --offset a --body")
     reading = MarkerReading().updated({"rate": rate, "units": units, "up": up})
-    wishes = {"set": marker_set, "solver": solver, "cutoff": cutoff, "gap": gap, "pose_at": pose_at}
+    arguments = {
+        "set": marker_set,
+        "solver": solver,
+        "cutoff": cutoff,
+        "gap": gap,
+        "pose_at": pose_at,
+    }
     with explaining_delay():
         files = Files(markers, marker_map, actor, calibration)
-        take = SolvedTake(files, reading, Reconstructing().updated(wishes))
+        take = SolvedTake(files, reading, Reconstructing().updated(arguments))
     report = {"output": str(output)} | take.report(compare)
     if as_table:
         write_atomically(output, take.table())

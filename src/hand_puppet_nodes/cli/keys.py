@@ -88,9 +88,11 @@ def keys(
     inputs = character, roles, clip_roles  # contacts may be saved back to their own file
     check_extra(save_contacts, (".yaml", ".yml"), source, *inputs)
     check_extra(picture, (".png",), source, *inputs)
-    wishes = {"tolerance": tolerance, "count": count, "method": method, "curves": curves}
-    wishes |= {"window": window, "levels": levels, "spacing": spacing, "per_part": per_part}
-    keying = Keying().updated({name: value for name, value in wishes.items() if value is not None})
+    arguments = {"tolerance": tolerance, "count": count, "method": method, "curves": curves}
+    arguments |= {"window": window, "levels": levels, "spacing": spacing, "per_part": per_part}
+    keying = Keying().updated(
+        {name: value for name, value in arguments.items() if value is not None}
+    )
     reading = shared.reading_of(clip, units, up, t_pose, clip_roles)
     loaded = load_character(character, roles) if character else None
 

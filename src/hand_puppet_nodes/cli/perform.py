@@ -87,9 +87,9 @@ def perform(
     from hand_puppet_nodes.pipeline.rendition import render, video_settings
     from hand_puppet_nodes.pipeline.tuning import Tuning
 
-    wishes = {"view": view and view.value, "left_handed": left_handed, "fingers": fingers}
-    wishes |= {"scheme": scheme, "style": style}
-    chosen = {name: value for name, value in wishes.items() if value}
+    arguments = {"view": view and view.value, "left_handed": left_handed, "fingers": fingers}
+    arguments |= {"scheme": scheme, "style": style}
+    chosen = {name: value for name, value in arguments.items() if value}
     tuning = Tuning.read(params_file).choosing(chosen)
     gc.freeze()  # or reading would set off collections over all that was imported
     video = video_settings(params_file, accept_metrics, hand_model)

@@ -17,7 +17,7 @@ from hand_puppet_nodes.geometry.vectors import clamp
 from hand_puppet_nodes.messages import topics
 from hand_puppet_nodes.motion.parts import BODY, parts_of, title
 from hand_puppet_nodes.performance.hands.frame import HandFrame
-from hand_puppet_nodes.posing.postures import postures_of
+from hand_puppet_nodes.posing.local_poses import local_poses_of
 from hand_puppet_nodes.project.chunks import POSES
 from hand_puppet_nodes.project.contents import Recording
 from hand_puppet_nodes.rig.rig import Rig
@@ -157,16 +157,18 @@ class Capture:
         return self._ready_handle(evaluator)
 
     def live(self, evaluator: Evaluator, seconds: float) -> dict[int, Floats]:
-        """The postures of the actors that are being performed, but for the lead."""
-        postures = {}
+        """The local poses of the actors that are being performed, but for the lead."""
+        local_poses = {}
         for number, (rig, joints) in self._others().items():
             plan, own = self.plans[number], evaluator.rigs[number]
             if (rig, len(joints)) == (plan.actor.rig, len(own.rig.skeleton.names)):
-                live = postures_of(own.rig, joints).astype(float)
+                live = local_poses_of(own.rig, joints).astype(float)
                 Transform.of(plan.strip.placement).carry(live, own.hips)
-                postures[number] = evaluator.tracked(number, seconds)
-                blend(postures[number], live, own.mask(plan.track.parts), self.share(plan, seconds))
-        return postures
+                local_poses[number] = evaluator.tracked(number, seconds)
+                blend(
+                    local_poses[number], live, own.mask(plan.track.parts), self.share(plan, seconds)
+                )
+        return local_poses
 
     def share(self, plan: Plan, seconds: float) -> float:
         """While the shot is paused, what is armed is live wherever the playhead is."""

@@ -16,7 +16,7 @@ from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.messages import topics
 from hand_puppet_nodes.motion.base_pose import WIDTH, BasePose
 from hand_puppet_nodes.motion.blending import LIVE
-from hand_puppet_nodes.posing.postures import postures_of
+from hand_puppet_nodes.posing.local_poses import local_poses_of
 from hand_puppet_nodes.project import contents
 from hand_puppet_nodes.rig.skeleton import Pose
 from hand_puppet_nodes.runtime.node import PuppetNode
@@ -87,7 +87,7 @@ class ShotPlayer:
         rig, mark = evaluator.rigs[lead], Transform.of(plan.strip.placement) if plan else UNMOVED
         table = np.zeros((len(rig.standing), WIDTH), np.float32)
         table[:-1, :LIVE] = rig.body.pose(
-            evaluator.posture(lead, max(seconds, evaluator.shot.start))
+            evaluator.local_pose(lead, max(seconds, evaluator.shot.start))
         )
         table[-1, :LIVE] = (*mark.position, *mark.rotation)
         if plan:
@@ -130,13 +130,13 @@ class ShotPlayer:
             and live
             and (live.rig, len(live.joints) + 1) == (lead.rig, len(rig.standing))
         ):
-            given[lead.id] = postures_of(rig.rig, live.joints).astype(float)
+            given[lead.id] = local_poses_of(rig.rig, live.joints).astype(float)
         stamp, poses = playhead.now(), evaluator.poses(seconds, given)
         if stage.showing == "live" or stage.is_performed:
             self._hand_back()
         elif rig and not (stage.is_loading and stage.showing == "take"):
             if shown := stage.clip.shown:  # first, to be there when its pose is
-                original = shown.original.posture(seconds - shown.strip.start)
+                original = shown.original.local_pose(seconds - shown.strip.start)
                 self._originals.send(Pose(stamp, lead.rig, rig.body.pose(original)))
             self._has_lead = True
             self._whole.send(Pose(stamp, lead.rig, poses[lead.id].joints))

@@ -50,12 +50,12 @@ class _StripSpace(KeySpace):
         own = self._strip.move_of(self.repeat).carry(own, track.rig.hips)
         if track.rows.all() and not track.track.additive:
             return own
-        posture = self._beneath(frame)
+        local_pose = self._beneath(frame)
         if track.track.additive:
-            add_change(posture, self._strip.reference, own, track.rows, 1.0)
+            add_change(local_pose, self._strip.reference, own, track.rows, 1.0)
         else:
-            blend(posture, own, track.rows, 1.0)
-        return posture
+            blend(local_pose, own, track.rows, 1.0)
+        return local_pose
 
     def stored(self, frame: float, shown: Floats) -> Floats:
         track, own = self._track, shown.astype(float)
@@ -162,13 +162,13 @@ class Posing:
             self.editor(str(self._selector.character().id)).hear(grab)
 
     def held(self, seconds: float) -> dict[int, Floats]:
-        """The posture of whoever is being posed, after so long, while that is not keyed yet."""
+        """The local pose of whoever is being posed, after so long, while that is not keyed yet."""
         if not (self._editor and self._edited and (self._is_holding or self.hand_keys.counting)):
             return {}
         self._editor.solve()
-        posture = self.hand_keys.step(self._editor, seconds)
+        local_pose = self.hand_keys.step(self._editor, seconds)
         self.hand_keys.key_if_due(self._editor)
-        return {self._edited.actor.id: posture}
+        return {self._edited.actor.id: local_pose}
 
     def guides(self) -> Guides | None:
         editor = self._current()

@@ -18,7 +18,7 @@ from hand_puppet_nodes.formats.gltf_scale import apply_uneven_scale
 from hand_puppet_nodes.formats.gltf_scene import FROM_GLTF, Scene
 from hand_puppet_nodes.formats.role_map import read_role_map
 from hand_puppet_nodes.rig.binding import Binding
-from hand_puppet_nodes.rig.bulk import measure_bulk, measure_creature
+from hand_puppet_nodes.rig.collision_shapes import measure_collision_shapes, measure_creature
 from hand_puppet_nodes.rig.creature import CREATURE_ROLES, stand_creature
 from hand_puppet_nodes.rig.description import Description, rig_of
 from hand_puppet_nodes.rig.humanoid import placement
@@ -115,14 +115,17 @@ def load_character(source: str = MANNEQUIN, role_map: str = "") -> Character:
         else:
             stood = placement(skeleton, _skin(scene, mesh), roles)
         mesh = structs.replace(mesh, placement=(stood @ FROM_GLTF).tolist())
-        skeleton, measure = skeleton.placed(stood), measure_creature if problem else measure_bulk
-        bulk = measure(skeleton, _skin(scene, mesh), roles)
+        skeleton, measure = (
+            skeleton.placed(stood),
+            measure_creature if problem else measure_collision_shapes,
+        )
+        collision_shapes = measure(skeleton, _skin(scene, mesh), roles)
     known: tuple[object, ...] = (gltf.tree, sorted(roles.items()))
     is_own = nodes == scene.joint_nodes and not followers
     if not (is_own and np.array_equal(skeleton.parents, scene.skeleton(FROM_GLTF).parents)):
         known += (skeleton.parents.tolist(), nodes, followers)
     identity = zlib.crc32(repr(known).encode(), zlib.crc32(gltf.buffer))
-    rig = Rig(identity, Path(source).name, skeleton, roles, bulk, mesh, problem)
+    rig = Rig(identity, Path(source).name, skeleton, roles, collision_shapes, mesh, problem)
     return Character(gltf, scene, rig)
 
 

@@ -60,8 +60,8 @@ def with_room_for(
         names = {number: own for number, own in names.items() if own != name}
     elif names and origin and has_clip(gltf, origin):
         del names[origin.number]
-    wishes = (usual, *(f"{usual}_{number + 2}" for number in range(len(names))))
-    name = name or next(wish for wish in wishes if wish not in names.values())
+    candidates = (usual, *(f"{usual}_{number + 2}" for number in range(len(names))))
+    name = name or next(one for one in candidates if one not in names.values())
     tree = {key: value for key, value in gltf.tree.items() if key != "animations"}
     tree |= {"animations": [gltf.tree["animations"][number] for number in names]} if names else {}
     return Gltf(tree, gltf.buffer), name

@@ -20,7 +20,7 @@ from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.geometry.turns import units
 from hand_puppet_nodes.geometry.vectors import vec
 from hand_puppet_nodes.rig.armatures import SeveralCharactersError
-from hand_puppet_nodes.rig.bulk import Box
+from hand_puppet_nodes.rig.collision_shapes import Box
 from hand_puppet_nodes.rig.rig import MeshSource, Rig
 from hand_puppet_nodes.shot.rigs import CAMERA, rigid_rig
 

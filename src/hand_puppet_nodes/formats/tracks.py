@@ -62,13 +62,15 @@ def zoom_of(camera: int) -> dict[str, Any]:
     return {"path": "pointer", "extensions": {POINTER: pointer}}
 
 
-def spliced(before: Sequence[Track], after: Sequence[Track], seam: float) -> tuple[Track, ...]:
-    """`after` starts at `seam` seconds. A track that only one of them has holds its end."""
+def spliced(
+    before: Sequence[Track], after: Sequence[Track], transition: float
+) -> tuple[Track, ...]:
+    """`after` starts at `transition` seconds. A track that only one of them has holds its end."""
     tracks = {msgspec.json.encode(track.target): track for track in before}
     for track in after:
-        track = replace(track, times=track.times + seam)
+        track = replace(track, times=track.times + transition)
         if earlier := tracks.get(name := msgspec.json.encode(track.target)):
-            kept = earlier.times < seam - _SAME_TIME
+            kept = earlier.times < transition - _SAME_TIME
             times = np.r_[earlier.times[kept], track.times]
             track = replace(track, times=times, values=np.r_[earlier.values[kept], track.values])
         tracks[name] = track

@@ -95,7 +95,7 @@ def _hulls(rig: Rig) -> list[list[Vec]]:
     """Each joint's outermost points and its children, from it. A paw has its toes' too."""
     skeleton, at = rig.skeleton, rig.skeleton.positions
     hulls: list[list[Vec]] = [[] for _ in at]
-    for joint, point in rig.bulk.hull:
+    for joint, point in rig.collision_shapes.hull:
         hulls[joint].append(vec(point - at[joint]))
     for joint in skeleton.subtree(rig.roles["hips"]):
         hulls[joint] += [vec(at[child] - at[joint]) for child in skeleton.children[joint]]

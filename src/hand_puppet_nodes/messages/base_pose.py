@@ -1,4 +1,4 @@
-"""A backdrop as a message."""
+"""A base pose as a message."""
 
 import numpy as np
 
@@ -10,10 +10,10 @@ from hand_puppet_nodes.performance.hands.frame import WORLD
 _ROW = np.dtype([*((name, "<f4") for name in (*POSE_FIELDS, "live")), ("rig", "<u4")])
 
 
-def encode(backdrop: BasePose, build: Build) -> Message:
-    words = np.empty((len(backdrop.table), WIDTH + 1), "<u4")
-    words[:, :WIDTH], words[:, WIDTH] = backdrop.table.view("<u4"), backdrop.rig
-    return cloud(build, backdrop.stamp, WORLD, words.view(_ROW).ravel())
+def encode(base_pose: BasePose, build: Build) -> Message:
+    words = np.empty((len(base_pose.table), WIDTH + 1), "<u4")
+    words[:, :WIDTH], words[:, WIDTH] = base_pose.table.view("<u4"), base_pose.rig
+    return cloud(build, base_pose.stamp, WORLD, words.view(_ROW).ravel())
 
 
 def decode(message: Message) -> BasePose:

@@ -1,6 +1,6 @@
 """The stage that puts the armed parts of a live pose over the playback of the layers.
 
-The playback comes as backdrops, each sent a little before its stamp. So no frame waits for one,
+The playback comes as base poses, each sent a little before its stamp. So no frame waits for one,
 and a recording of them gives the same poses again.
 """
 
@@ -53,20 +53,20 @@ class Compositor:
         self.change_rig(rig)
 
     def change_rig(self, rig: Rig) -> None:
-        """What waits is kept, since a replay sends the next character's backdrops early."""
+        """What waits is kept, since a replay sends the next character's base poses early."""
         self._id, self._armature = rig.id, armature_of(rig)
         self._rows = len(rig.skeleton.names) + 1
         table, pose = np.ones((self._rows, WIDTH), "f"), np.ones((self._rows - 1, LIVE), "f")
         compose(self._armature, table, table, 0.0, pose)  # compile now, not on the first frame
 
-    def hear(self, backdrop: BasePose) -> None:
+    def hear(self, base_pose: BasePose) -> None:
         """It replaces any that were sent for its stamp or later."""
-        while self._waiting and self._waiting[-1].stamp >= backdrop.stamp:
+        while self._waiting and self._waiting[-1].stamp >= base_pose.stamp:
             self._waiting.pop()
-        self._waiting.append(backdrop)
+        self._waiting.append(base_pose)
 
     def step(self, live: Pose) -> Pose:
-        """`live` itself, if there is no backdrop."""
+        """`live` itself, if there is no base pose."""
         waiting, stamp = self._waiting, live.stamp
         while len(waiting) > 1 and waiting[1].stamp <= stamp:
             waiting.popleft()
@@ -80,5 +80,5 @@ class Compositor:
         compose(self._armature, before.table, after.table, share, joints)
         return Pose(stamp, live.rig, joints)
 
-    def _fits(self, backdrop: BasePose) -> bool:
-        return backdrop.rig == self._id and len(backdrop.table) == self._rows
+    def _fits(self, base_pose: BasePose) -> bool:
+        return base_pose.rig == self._id and len(base_pose.table) == self._rows

@@ -22,7 +22,7 @@ from hand_puppet_nodes.geometry.vectors import ZERO, Vec, add, lerp, sub, vec
 from hand_puppet_nodes.motion.parts import root_of
 from hand_puppet_nodes.rig.rig import Rig
 
-LIVE = 7  # a backdrop's column for the share of each joint that is the performer's
+LIVE = 7  # a base pose's column for the share of each joint that is the performer's
 
 _Row = tuple[Vec, Quat]
 # Parents; each bone in its parent's axes; the root, and its parent's rotation; room to work in.
@@ -65,7 +65,7 @@ def carry(armature: Any, mark: Floats, pose: Floats) -> None:
 
 @kernel
 def compose(armature: Any, before: Floats, after: Floats, share: float, pose: Floats) -> None:
-    """Puts what lies between two backdrops under a live pose, in place."""
+    """Puts what lies between two base poses under a live pose, in place."""
     carry(armature, before[len(pose)], pose)
     for joint in range(len(pose)):
         live = before[joint, LIVE] + share * (after[joint, LIVE] - before[joint, LIVE])

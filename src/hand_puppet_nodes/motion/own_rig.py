@@ -3,7 +3,7 @@
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.motion.motion import Motion
 from hand_puppet_nodes.motion.standing import skeleton_in
-from hand_puppet_nodes.rig.bulk import measure_bulk, measure_creature
+from hand_puppet_nodes.rig.collision_shapes import measure_collision_shapes, measure_creature
 from hand_puppet_nodes.rig.creature import stand_creature
 from hand_puppet_nodes.rig.humanoid import placement
 from hand_puppet_nodes.rig.rig import NOT_HUMANOID, MeshSource, Rig
@@ -18,6 +18,9 @@ def rig_in(motion: Motion, roles: Roles, standing: Floats) -> Rig:
         stood = placement(skeleton, NO_SKIN, roles)
     else:
         roles, stood = stand_creature(skeleton, NO_SKIN, {})
-    skeleton, measure = skeleton.placed(stood), measure_creature if problem else measure_bulk
+    skeleton, measure = (
+        skeleton.placed(stood),
+        measure_creature if problem else measure_collision_shapes,
+    )
     mesh = MeshSource("", [], stood.tolist())
     return Rig(0, "the clip", skeleton, roles, measure(skeleton, NO_SKIN, roles), mesh, problem)

@@ -61,11 +61,11 @@ class PuppetMapperNode(StageNode[SchemeSettings]):
         self.subscribe(HANDS, self._step)
         self._rig: Rig | None = None
         self._view: View | None = None
-        self._backdrop: BasePose | None = None
+        self._base_pose: BasePose | None = None
         self._checked = self._seen = (
             _NO_LAYERS  # their heading at the last check, and the last look
         )
-        self.subscribe(BASE_POSE, lambda backdrop: setattr(self, "_backdrop", backdrop))
+        self.subscribe(BASE_POSE, lambda base_pose: setattr(self, "_base_pose", base_pose))
         self.every(_TURN_CHECK, self._follow_layers)
 
     def change(self, values: Mapping[str, object]) -> None:
@@ -116,7 +116,7 @@ class PuppetMapperNode(StageNode[SchemeSettings]):
                 self.announce()
 
     def _heading(self) -> tuple[float, float]:
-        return self._backdrop.heading(self._rig) if self._backdrop and self._rig else _NO_LAYERS
+        return self._base_pose.heading(self._rig) if self._base_pose and self._rig else _NO_LAYERS
 
     def _follow_layers(self) -> None:
         """Layers that have turned round show another side. The hands keep their jobs until then."""

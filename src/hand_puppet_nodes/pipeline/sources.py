@@ -19,10 +19,10 @@ from hand_puppet_nodes.motion.keys.extraction import Keying
 from hand_puppet_nodes.motion.parts import BODY
 from hand_puppet_nodes.pipeline.clips import opened_take, parts_by_name, read_clip
 from hand_puppet_nodes.pipeline.staging import require_retargetable, stage
-from hand_puppet_nodes.pipeline.timelines import keyed_postures, keyed_timeline
+from hand_puppet_nodes.pipeline.timelines import keyed_local_poses, keyed_timeline
 from hand_puppet_nodes.posing.body import Body, at_rest
+from hand_puppet_nodes.posing.local_poses import local_poses_of
 from hand_puppet_nodes.posing.motions import by_name
-from hand_puppet_nodes.posing.postures import postures_of
 from hand_puppet_nodes.posing.timeline import Timeline
 from hand_puppet_nodes.project.assets import (
     keys_on,
@@ -101,11 +101,12 @@ def retargeted(store: Store, work: Work, source: Source, rig: int) -> Samples:
     own = stored_character(store, take.rig)
     samples = take_samples(store, take, own.rig)
     if not (own.rig.is_humanoid and character.rig.is_humanoid):
-        return Samples(samples.times, by_name(own.rig, character.rig, samples.postures))
+        return Samples(samples.times, by_name(own.rig, character.rig, samples.local_poses))
     with concerning(take.name):
         staged = stage(_as_opened(own, samples, samples.times), character, {}, "clip")
     return Samples(
-        samples.times, postures_of(character.rig, clip_of(character, staged.footage.motion).joints)
+        samples.times,
+        local_poses_of(character.rig, clip_of(character, staged.footage.motion).joints),
     )
 
 
@@ -141,15 +142,18 @@ def reduce_strip(
         store, work, strip.source, actor.rig
     )
     times = frames_between(strip.first, max(strip.last, strip.first + 1 / fps), fps)
-    postures = np.array([*map(samples.posture, times.tolist())])
-    for posture in postures if track.additive else ():
-        own, posture[:] = posture.copy(), at_rest(rig.rig)
-        add_change(posture, samples.reference(strip.first), own, rig.mask((BODY,)), 1.0)
+    local_poses = np.array([*map(samples.local_pose, times.tolist())])
+    for local_pose in local_poses if track.additive else ():
+        own, local_pose[:] = local_pose.copy(), at_rest(rig.rig)
+        add_change(local_pose, samples.reference(strip.first), own, rig.mask((BODY,)), 1.0)
     keying = Keying(tolerance=tolerance, curves="cubic", per_part=per_part and not rig.is_rigid)
     with concerning(strip.name):
         if rig.is_rigid or track.additive:
-            return keyed_postures(rig.rig, postures, keying, fps, progress)
-        character, even = stored_character(store, actor.rig), Samples(times, postures.astype("f"))
+            return keyed_local_poses(rig.rig, local_poses, keying, fps, progress)
+        character, even = (
+            stored_character(store, actor.rig),
+            Samples(times, local_poses.astype("f")),
+        )
         return keyed_timeline(
             character, stage(_as_opened(character, even, times), None, {}), keying, fps, progress
         )
@@ -161,5 +165,5 @@ def _opened(store: Store, source: ClipSource) -> Opened:
 
 def _as_opened(character: Character, samples: Samples, times: Floats) -> Opened:
     body = Body(character.rig, NO_SKIN)
-    joints = np.array([body.pose(posture.astype(float)) for posture in samples.postures])
+    joints = np.array([body.pose(local_pose.astype(float)) for local_pose in samples.local_poses])
     return opened_take(character, footage_of(character, Clip(times - times[0], joints), "Take"), [])

@@ -46,8 +46,8 @@ class _Loaded:
             keys = keys_on(store, read_keys(store, source), rig, track.additive)
             require_room(keys.timeline.length, len(rig.standing))
             frames = np.arange(keys.timeline.length + 1)
-            postures = np.array([*map(keys.player.posture, frames.tolist())])
-            samples = Samples(frames / float(frame_rate(keys.timeline.fps)), postures)
+            local_poses = np.array([*map(keys.player.local_pose, frames.tolist())])
+            samples = Samples(frames / float(frame_rate(keys.timeline.fps)), local_poses)
         else:
             kept = read_samples(store, work, source, rig.rig)
             samples = kept or retargeted(store, work, source, actor.rig)
@@ -68,8 +68,8 @@ class _Loaded:
     def subject(self) -> Subject:
         rig, times = self.rig.rig, self.samples.times[self.used] - self.begins
         require_room(len(times), len(self.rig.standing))
-        postures = self._flipped(self.samples.postures[self.used])
-        motion = motion_of(rig, times / self.strip.speed, postures)
+        local_poses = self._flipped(self.samples.local_poses[self.used])
+        motion = motion_of(rig, times / self.strip.speed, local_poses)
         rig = replace(rig, skeleton=replace(rig.skeleton, rotations=motion.rest[:, TURN]))
         subject = Subject.of(motion, rig, motion.rest, on_stage=True)
         # What is added to other motion stands on nothing.
@@ -77,7 +77,7 @@ class _Loaded:
             replace(subject, legs=[], down=subject.down[:, :0]) if self.track.additive else subject
         )
 
-    def postures(self, subject: Subject) -> Floats:
+    def local_poses(self, subject: Subject) -> Floats:
         motion = subject.motion
         hips = np.insert(motion.world[:, [subject.hips], :3], 3, 0, axis=2)
         return self._flipped(np.concatenate([motion.poses[..., TURN], hips], axis=1)).astype(float)
@@ -94,10 +94,10 @@ class _Loaded:
         largest = {*map(id, sorted(found, key=lambda one: -one.size)[:_MOST_FINDINGS])}
         return [one.mapped(lambda time: time - self.early) for one in found if id(one) in largest]
 
-    def _flipped(self, postures: Floats) -> Floats:
+    def _flipped(self, local_poses: Floats) -> Floats:
         if not self.strip.mirror:
-            return postures
-        image: Floats = postures[:, [*self.rig.body.anatomy.twins, -1]] * (-1, 1, -1, 1)
+            return local_poses
+        image: Floats = local_poses[:, [*self.rig.body.anatomy.twins, -1]] * (-1, 1, -1, 1)
         image[:, -1] *= -1
         return image
 
@@ -127,18 +127,18 @@ def clean_strip(
         progress(0.3)
         now = apply(was, tool)
         progress(0.7)
-        postures, used, whole = loaded.postures(now), loaded.used, loaded.samples
+        local_poses, used, whole = loaded.local_poses(now), loaded.used, loaded.samples
         grown = (now.motion.duration - was.motion.duration) * strip.speed
         findings = loaded.findings(now) if checks else None
         if loaded.keys:
             frames = np.arange(len(whole.times))
             origins = np.interp(now.origins, was.motion.times, frames[used])
             origins = np.r_[frames[: used.start], origins, frames[used.stop :]]
-            after = [whole.postures[: used.start], postures, whole.postures[used.stop :]]
-            keys = rekeyed(loaded.keys.timeline, whole.postures, np.concatenate(after), origins)
+            after = [whole.local_poses[: used.start], local_poses, whole.local_poses[used.stop :]]
+            keys = rekeyed(loaded.keys.timeline, whole.local_poses, np.concatenate(after), origins)
             strip = structs.replace(strip, length=strip.length + grown, last=strip.last + grown)
             return Cleaned(keys, strip, now.notes, findings)
-        joints = np.array([*map(loaded.rig.body.pose, postures)])
+        joints = np.array([*map(loaded.rig.body.pose, local_poses)])
         clip = Clip(now.motion.times * strip.speed, joints)
         take = write_take(store, number, strip.name, loaded.rig.rig, clip)
     first = max(strip.first - loaded.begins, 0.0)

@@ -31,9 +31,9 @@ from hand_puppet_nodes.motion.parts import BODY
 from hand_puppet_nodes.pipeline.reduction import reduce
 from hand_puppet_nodes.pipeline.staging import Staged
 from hand_puppet_nodes.posing.body import Body
+from hand_puppet_nodes.posing.local_poses import local_poses_of
 from hand_puppet_nodes.posing.motions import motion_of, motion_to_key, timeline_of
 from hand_puppet_nodes.posing.player import Player
-from hand_puppet_nodes.posing.postures import postures_of
 from hand_puppet_nodes.posing.timeline import STEPPED, Timeline
 from hand_puppet_nodes.project.characters import stored_character
 from hand_puppet_nodes.project.contents import Work
@@ -58,7 +58,7 @@ def export_timeline(
 ) -> int:
     """Its own keys, and as many more as make straight lines play as it does. Returns how many.
 
-    `played` gives the posture at a frame, if there is more to that than these keys.
+    `played` gives the local pose at a frame, if there is more to that than these keys.
     """
     body, suffix = Body(character.rig, character.skin), output.suffix.lower()
     player, frames = Player(timeline, body), np.arange(timeline.length + 1.0)
@@ -67,7 +67,7 @@ def export_timeline(
     frames, poses = np.union1d(frames, holds), []
     for number, frame in enumerate(frames.tolist()):
         progress(0.9 * number / len(frames))
-        poses.append(body.pose((played or player.posture)(frame)))
+        poses.append(body.pose((played or player.local_pose)(frame)))
     clip = Clip(frames / timeline.fps, np.array(poses))
     clip = without_travel(character.rig, clip) if in_place else clip
     footage = footage_of(character, clip, "Timeline").named(naming)
@@ -122,7 +122,7 @@ def export_keys(
     timeline = cast(Keys, assets.sources[Need.of(owner, track, own)]).timeline
 
     def played(frame: float) -> Floats:
-        return evaluator.posture(actor, own.shot_time(frame / timeline.fps))
+        return evaluator.local_pose(actor, own.shot_time(frame / timeline.fps))
 
     character, how = stored_character(store, owner.rig), (options.in_place, options.naming)
     keys = export_timeline(
@@ -132,11 +132,11 @@ def export_keys(
     return report | {"duration": round(timeline.length / timeline.fps, 3)}
 
 
-def keyed_postures(
-    rig: Rig, postures: Floats, keying: Keying, fps: float, progress: Progress
+def keyed_local_poses(
+    rig: Rig, local_poses: Floats, keying: Keying, fps: float, progress: Progress
 ) -> Timeline:
     """With no contacts to keep."""
-    motion = motion_to_key(rig, postures, fps)
+    motion = motion_to_key(rig, local_poses, fps)
     staged = Staged(
         Footage("Keys", Gltf({}, bytearray()), [*range(len(motion.names))], motion), {}, motion.rest
     )
@@ -149,7 +149,7 @@ def keyed_timeline(
 ) -> Timeline:
     """From a clip that is on this character. Its curves are fitted, which needs fewest keys."""
     rig, clip = character.rig, clip_of(character, staged.footage.motion)
-    motion = motion_of(rig, clip.times, postures_of(rig, clip.joints))
+    motion = motion_of(rig, clip.times, local_poses_of(rig, clip.joints))
     footage = replace(staged.footage, motion=motion, binding=UNBOUND)
     roles = rig.roles if rig.is_humanoid else {}
     staged = replace(staged, footage=footage, roles=roles, standing=motion.rest)

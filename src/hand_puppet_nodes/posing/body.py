@@ -1,4 +1,4 @@
-"""A character that can be posed. Methods that are given a posture change it in place."""
+"""A character that can be posed. Methods that are given a local pose change it in place."""
 
 import numpy as np
 
@@ -32,33 +32,33 @@ class Body:
         surface = outline(rig, skin)
         self._surface = (surface.points, surface.carriers, surface.weights, surface.joints)
 
-    def placed(self, posture: Floats) -> Floats:
-        return kernels.placed(self._parents, self._rest, self.anatomy.hips, posture)
+    def placed(self, local_pose: Floats) -> Floats:
+        return kernels.placed(self._parents, self._rest, self.anatomy.hips, local_pose)
 
-    def pose(self, posture: Floats) -> Floats:
-        return kernels.as_pose(self._parents, self._rotations, self.placed(posture))
+    def pose(self, local_pose: Floats) -> Floats:
+        return kernels.as_pose(self._parents, self._rotations, self.placed(local_pose))
 
-    def heights(self, posture: Floats) -> Floats:
+    def heights(self, local_pose: Floats) -> Floats:
         """Of each joint's lowest point."""
-        return kernels.lowest(self._rest, self.placed(posture), *self._surface)
+        return kernels.lowest(self._rest, self.placed(local_pose), *self._surface)
 
-    def lowest(self, posture: Floats, joints: list[int] | None = None) -> float:
-        heights = self.heights(posture)
+    def lowest(self, local_pose: Floats, joints: list[int] | None = None) -> float:
+        heights = self.heights(local_pose)
         return float((heights if joints is None else heights[joints]).min(initial=np.inf))
 
-    def facing(self, posture: Floats, joint: int) -> Quat:
+    def facing(self, local_pose: Floats, joint: int) -> Quat:
         """Its whole turn from rest."""
-        return quat(self.placed(posture)[joint, 3:])
+        return quat(self.placed(local_pose)[joint, 3:])
 
-    def face(self, posture: Floats, joint: int, turn: Quat) -> None:
+    def face(self, local_pose: Floats, joint: int, turn: Quat) -> None:
         """Gives a joint this whole turn from rest, whatever its parent's."""
-        reaching.face(self._parents, posture, joint, turn)
+        reaching.face(self._parents, local_pose, joint, turn)
 
     def reach(
-        self, posture: Floats, bones: list[int], joint: int, target: Vec, spot: Vec = ZERO
+        self, local_pose: Floats, bones: list[int], joint: int, target: Vec, spot: Vec = ZERO
     ) -> Vec:
         """Brings a joint, or a spot from it at rest, to the target. Returns the shortfall."""
-        world = self.placed(posture)
+        world = self.placed(local_pose)
         if not bones:
             return sub(target, add(vec(world[joint]), rotate(quat(world[joint, 3:]), spot)))
         limb = self.anatomy.tops.get(bones[0])
@@ -66,15 +66,15 @@ class Body:
         ways = target, spot, self.anatomy.hinge(bones[0]), limb.front if limb else ZERO
         chain = np.array(bones, np.int64)
         return reaching.reach(
-            self._parents, world, posture, chain, joint, np.array(ways, float), nearest
+            self._parents, world, local_pose, chain, joint, np.array(ways, float), nearest
         )
 
-    def put(self, posture: Floats, limb: Limb, place: Vec, turn: Quat) -> None:
-        self.reach(posture, limb.bones, limb.end, place)
-        self.face(posture, limb.end, turn)
+    def put(self, local_pose: Floats, limb: Limb, place: Vec, turn: Quat) -> None:
+        self.reach(local_pose, limb.bones, limb.end, place)
+        self.face(local_pose, limb.end, turn)
 
 
 def at_rest(rig: Rig) -> Floats:
-    posture = np.tile(IDENTITY, (len(rig.skeleton.names) + 1, 1))
-    posture[-1] = (*rig.skeleton.positions[rig.roles["hips"]], 0)
-    return posture
+    local_pose = np.tile(IDENTITY, (len(rig.skeleton.names) + 1, 1))
+    local_pose[-1] = (*rig.skeleton.positions[rig.roles["hips"]], 0)
+    return local_pose

@@ -20,22 +20,22 @@ def share_between(frames: Floats, kinds: Indices, before: int, after: int, frame
 
 
 @kernel
-def posture_between(
+def local_pose_between(
     frames: Floats,
     kinds: Indices,
-    postures: Floats,
+    local_poses: Floats,
     slopes: Floats,
     befores: Indices,
     afters: Indices,
     frame: float,
 ) -> Floats:
     """Each row is between its own two keys. Rotations go along arcs, and the hips go straight."""
-    posture = np.empty((len(befores), 4))
+    local_pose = np.empty((len(befores), 4))
     for row in range(len(befores)):
         before, after, is_rotation = befores[row], afters[row], row < len(befores) - 1
         share, cosine = share_between(frames, kinds, before, after, frame), 0.0
         for part in range(4 if is_rotation else 0):
-            cosine += postures[before, row, part] * postures[after, row, part]
+            cosine += local_poses[before, row, part] * local_poses[after, row, part]
         sign, early, late, bend = -1.0 if cosine < 0.0 else 1.0, 1.0 - share, share, 0.0
         if kinds[before] == FITTED:
             late = smoothstep(share, 0.0, 1.0)
@@ -45,16 +45,18 @@ def posture_between(
             early, late = math.sin(early * angle), math.sin(late * angle)
         square = 0.0
         for part in range(4):
-            value = early * postures[before, row, part] + late * sign * postures[after, row, part]
+            value = (
+                early * local_poses[before, row, part] + late * sign * local_poses[after, row, part]
+            )
             if bend:
                 out_of, into = slopes[before, 1, row, part], slopes[after, 0, row, part]
                 value += bend * ((1.0 - share) * out_of - share * sign * into)
-            posture[row, part], square = value, square + value * value
+            local_pose[row, part], square = value, square + value * value
         for part in range(4 if is_rotation else 0):
-            posture[row, part] /= math.sqrt(square)
-    return posture
+            local_pose[row, part] /= math.sqrt(square)
+    return local_pose
 
 
 def warm_up() -> None:
     first, slopes = np.zeros(1, np.int64), np.zeros((1, 2, 1, 4), np.float32)
-    posture_between(np.zeros(1), first, np.zeros((1, 1, 4)), slopes, first, first, 0.0)
+    local_pose_between(np.zeros(1), first, np.zeros((1, 1, 4)), slopes, first, first, 0.0)

@@ -50,8 +50,8 @@ class KeyEditor:
         self.player = Player(timeline, self.body, self._space.grounded)
         self.guide = Guide(self.player, self.body, self._shown)
 
-    def posture(self) -> Floats:
-        return self.gesture.posture if self.gesture else self._shown(self.frame)
+    def local_pose(self) -> Floats:
+        return self.gesture.local_pose if self.gesture else self._shown(self.frame)
 
     def seek(self, frame: int) -> None:
         self.settle()
@@ -68,9 +68,9 @@ class KeyEditor:
     def settle(self) -> None:
         """Keys whatever is being held."""
         gesture, self.gesture = self.gesture, None
-        if gesture and (changed := self._changed(gesture.began, gesture.posture)).any():
+        if gesture and (changed := self._changed(gesture.began, gesture.local_pose)).any():
             rows = self._rows(self.selected) | changed if self.key_selected else self._rows([])
-            self._key(f"Posed frame {self.frame}", gesture.posture, rows)
+            self._key(f"Posed frame {self.frame}", gesture.local_pose, rows)
 
     def hear(self, grab: Grab) -> None:
         """What it asks for is solved by `solve`, so that a burst of them costs one solve."""
@@ -83,7 +83,7 @@ class KeyEditor:
                 self.settle()
                 self.selected = self.selected if joint in self.selected else []
             gesture = self.gesture or Gesture(
-                self.body, self.posture(), self.timeline.pins, self.floor_lock
+                self.body, self.local_pose(), self.timeline.pins, self.floor_lock
             )
             if len(gesture.holds) >= _MOST_HOLDS:
                 raise PuppetError(f"{_MOST_HOLDS} parts are held already")
@@ -109,11 +109,13 @@ class KeyEditor:
 
     def key(self, joints: list[int]) -> str:
         self.settle()
-        return self._key(f"Keyed frame {self.frame}", self.posture(), self._chosen(joints))
+        return self._key(f"Keyed frame {self.frame}", self.local_pose(), self._chosen(joints))
 
-    def keyed(self, posture: Floats, values: dict[str, float], usual: dict[str, float]) -> Timeline:
+    def keyed(
+        self, local_pose: Floats, values: dict[str, float], usual: dict[str, float]
+    ) -> Timeline:
         """With these at the cursor, and nothing kept. A new channel starts as is `usual`."""
-        first, key = self.timeline.keys[0], self._new_key(posture, self._rows([]))
+        first, key = self.timeline.keys[0], self._new_key(local_pose, self._rows([]))
         starts = (
             [replace(first, values=usual | dict(first.values))]
             if usual.keys() - first.values.keys()
@@ -138,33 +140,33 @@ class KeyEditor:
         self.settle()
         rows = self._rows(joints)
         rows[:-1] |= rows[self.body.anatomy.twins]
-        return self._take(f"Mirrored frame {self.frame}", self._mirrored(self.posture()), rows)
+        return self._take(f"Mirrored frame {self.frame}", self._mirrored(self.local_pose()), rows)
 
     def copy(self) -> str:
         self.settle()
-        self.copied = self.posture()
+        self.copied = self.local_pose()
         return f"Copied the pose at frame {self.frame}"
 
     def paste(self, joints: list[int], flipped: bool) -> str:
         if self.copied is None:
             raise PuppetError("no pose has been copied")
-        posture = self._mirrored(self.copied) if flipped else self.copied
-        return self._take(f"Pasted at frame {self.frame}", posture, self._chosen(joints))
+        local_pose = self._mirrored(self.copied) if flipped else self.copied
+        return self._take(f"Pasted at frame {self.frame}", local_pose, self._chosen(joints))
 
     def turned(self, turns: dict[int, Floats]) -> Floats:
-        """The posture with these joints' own turns, and nothing keyed."""
-        posture = self.posture().copy()
+        """The local pose with these joints' own turns, and nothing keyed."""
+        local_pose = self.local_pose().copy()
         for joint, turn in turns.items():
-            posture[joint] = turn
-        return posture
+            local_pose[joint] = turn
+        return local_pose
 
     def turn(self, description: str, turns: dict[int, Floats]) -> str:
         self.settle()
-        posture = self.turned(turns)
-        return self._take(description, posture, np.isin(np.arange(len(posture)), [*turns]))
+        local_pose = self.turned(turns)
+        return self._take(description, local_pose, np.isin(np.arange(len(local_pose)), [*turns]))
 
     def _shown(self, frame: float) -> Floats:
-        return self._space.shown(frame, self.player.posture(frame))
+        return self._space.shown(frame, self.player.local_pose(frame))
 
     def _let_go(self, client: str) -> None:
         if self.gesture:
@@ -183,40 +185,44 @@ class KeyEditor:
     def _chosen(self, joints: list[int]) -> Flags:
         return self._rows(joints or (self.selected if self.key_selected else []))
 
-    def _mirrored(self, posture: Floats) -> Floats:
+    def _mirrored(self, local_pose: Floats) -> Floats:
         """About its feet, so that it stays where it stands."""
         paws = [leg.paw for leg in self.body.rig.build.legs] or [self.body.anatomy.hips]
-        middle = self.body.placed(posture)[paws, 1].mean()
-        image = np.vstack([posture[self.body.anatomy.twins] * (-1, 1, -1, 1), posture[-1]])
-        image[-1, 1] = 2 * middle - posture[-1, 1]
+        middle = self.body.placed(local_pose)[paws, 1].mean()
+        image = np.vstack([local_pose[self.body.anatomy.twins] * (-1, 1, -1, 1), local_pose[-1]])
+        image[-1, 1] = 2 * middle - local_pose[-1, 1]
         return image
 
     def _take(self, description: str, other: Floats, rows: Flags) -> str:
         self.settle()
-        before = self.posture()
-        posture = np.where(rows[:, None], other, before)
-        posture = floor.grounded(self.body, posture) if self.body.anatomy.joints[1:] else posture
+        before = self.local_pose()
+        local_pose = np.where(rows[:, None], other, before)
+        local_pose = (
+            floor.grounded(self.body, local_pose) if self.body.anatomy.joints[1:] else local_pose
+        )
         return self._key(
-            description, posture, rows | self._changed(before, posture) | (not self.key_selected)
+            description,
+            local_pose,
+            rows | self._changed(before, local_pose) | (not self.key_selected),
         )
 
-    def _key(self, description: str, posture: Floats, rows: Flags) -> str:
-        self._commit(description, self.timeline.with_keys([self._new_key(posture, rows)]))
+    def _key(self, description: str, local_pose: Floats, rows: Flags) -> str:
+        self._commit(description, self.timeline.with_keys([self._new_key(local_pose, rows)]))
         return description
 
     def _new_key(self, shown: Floats, rows: Flags) -> Key:
         frames, frame = self.player.frames, self.frame
         before = self.timeline.keys[bisect_right(frames, frame) - 1]
-        posture = self._space.stored(frame, shown)
+        local_pose = self._space.stored(frame, shown)
         if before.frame == frame:
             # A fitted key's slopes go with the signs of its turns.
-            alike = posture * _signs(posture, before.posture)
-            return replace(before, posture=alike, rows=rows | before.rows)
+            alike = local_pose * _signs(local_pose, before.local_pose)
+            return replace(before, local_pose=alike, rows=rows | before.rows)
         if before.interpolation == FITTED:
             early, late = (self.player.blended(frame + step) for step in (-0.01, 0.01))
-            slopes = (late - early) / 0.02 * _signs(posture, late)
-            return Key(frame, posture, rows, FITTED, np.array([slopes, slopes]))
-        return Key(frame, posture, rows, before.interpolation)
+            slopes = (late - early) / 0.02 * _signs(local_pose, late)
+            return Key(frame, local_pose, rows, FITTED, np.array([slopes, slopes]))
+        return Key(frame, local_pose, rows, before.interpolation)
 
     def _commit(self, description: str, timeline: Timeline) -> None:
         self._keep(description, timeline)
@@ -231,8 +237,8 @@ class KeyEditor:
         return changed
 
 
-def _signs(posture: Floats, other: Floats) -> Floats:
+def _signs(local_pose: Floats, other: Floats) -> Floats:
     """A column that gives each turn the sign of the other's, and leaves the hips' place alone."""
-    signs = np.where((posture * other).sum(axis=1, keepdims=True) < 0, -1.0, 1.0)
+    signs = np.where((local_pose * other).sum(axis=1, keepdims=True) < 0, -1.0, 1.0)
     signs[-1] = 1.0
     return signs

@@ -19,12 +19,12 @@ _HAND = 0.2  # arm lengths into the floor by which a hand has turned to lie flat
 _HALVINGS = 10
 
 
-def bottom(body: Body, posture: Floats, limb: Limb) -> float:
-    return body.lowest(posture, limb.extremity)
+def bottom(body: Body, local_pose: Floats, limb: Limb) -> float:
+    return body.lowest(local_pose, limb.extremity)
 
 
-def touches(body: Body, posture: Floats, limb: Limb) -> bool:
-    return bottom(body, posture, limb) < TOUCHING * body.rig.leg_length
+def touches(body: Body, local_pose: Floats, limb: Limb) -> bool:
+    return bottom(body, local_pose, limb) < TOUCHING * body.rig.leg_length
 
 
 def uprooted(body: Body, before: Floats, after: Floats) -> list[int]:
@@ -37,16 +37,16 @@ def uprooted(body: Body, before: Floats, after: Floats) -> list[int]:
     return [joint for limb in limbs for joint in (*limb.bones, limb.end)]
 
 
-def raise_end(body: Body, posture: Floats, limb: Limb) -> bool:
+def raise_end(body: Body, local_pose: Floats, limb: Limb) -> bool:
     """Whether it had to."""
-    if (depth := -bottom(body, posture, limb)) <= SUNK:
+    if (depth := -bottom(body, local_pose, limb)) <= SUNK:
         return False
     if not limb.is_leg:
-        _lay_palm(body, posture, limb, depth)
+        _lay_palm(body, local_pose, limb, depth)
     for _ in range(3):  # its skin follows the bone above it too
-        if (depth := -bottom(body, posture, limb)) > SUNK / 2:
-            end = body.placed(posture)[limb.end]
-            body.put(posture, limb, moved(vec(end), UP, depth), quat(end[3:]))
+        if (depth := -bottom(body, local_pose, limb)) > SUNK / 2:
+            end = body.placed(local_pose)[limb.end]
+            body.put(local_pose, limb, moved(vec(end), UP, depth), quat(end[3:]))
     return True
 
 
@@ -58,30 +58,30 @@ def overfolded(world: Floats, leg: Limb, ankle: Vec) -> float:
 
 
 def lowest_clear(attempt: Callable[[float], Floats], depth_of: Callable[[Floats], float]) -> Floats:
-    """The posture for the least lift that leaves nothing under the floor."""
-    posture, low = attempt(0.0), 0.0
-    if (high := depth_of(posture)) <= SUNK:
-        return posture
+    """The local pose for the least lift that leaves nothing under the floor."""
+    local_pose, low = attempt(0.0), 0.0
+    if (high := depth_of(local_pose)) <= SUNK:
+        return local_pose
     for _ in range(20):
-        if depth_of(posture := attempt(high)) <= SUNK:
+        if depth_of(local_pose := attempt(high)) <= SUNK:
             break
         low, high = high, 2 * high
     while high - low > SUNK:
         middle = (low + high) / 2
         if depth_of(trial := attempt(middle)) <= SUNK:
-            high, posture = middle, trial
+            high, local_pose = middle, trial
         else:
             low = middle
-    return posture
+    return local_pose
 
 
 def grounded(
-    body: Body, posture: Floats, plant: Callable[[Floats], None] = lambda _: None
+    body: Body, local_pose: Floats, plant: Callable[[Floats], None] = lambda _: None
 ) -> Floats:
     """A copy with nothing under the floor. `plant` puts limbs where they are to stay."""
 
     def attempt(lift: float) -> Floats:
-        lifted = posture.astype(float)
+        lifted = local_pose.astype(float)
         lifted[-1, 2] += lift
         plant(lifted)
         heights = body.heights(lifted)
@@ -93,13 +93,13 @@ def grounded(
     return lowest_clear(attempt, lambda one: -body.lowest(one))
 
 
-def _lay_palm(body: Body, posture: Floats, limb: Limb, depth: float) -> None:
-    turn = body.facing(posture, limb.end)
+def _lay_palm(body: Body, local_pose: Floats, limb: Limb, depth: float) -> None:
+    turn = body.facing(local_pose, limb.end)
     flat, low = multiply(arc(rotate(turn, limb.underside), DOWN), turn), 0.0
     share = high = min(depth / (_HAND * body.rig.arm_length), 1.0)
     for _ in range(_HALVINGS):  # no further than lets it clear the floor
-        body.face(posture, limb.end, slerp(turn, flat, share))
-        low, high = (share, high) if bottom(body, posture, limb) < 0 else (low, share)
+        body.face(local_pose, limb.end, slerp(turn, flat, share))
+        low, high = (share, high) if bottom(body, local_pose, limb) < 0 else (low, share)
         if low == high:
             return
         share = (low + high) / 2

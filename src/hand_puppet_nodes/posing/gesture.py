@@ -1,6 +1,6 @@
 """All that is held at one time, from the first grab to the last release.
 
-Each answer is solved afresh from the posture at which the holds last changed, so a part that is
+Each answer is solved afresh from the local pose at which the holds last changed, so a part that is
 dragged away and back again leaves no trace.
 """
 
@@ -65,14 +65,14 @@ class Gesture:
     def __init__(
         self,
         body: Body,
-        posture: Floats,
+        local_pose: Floats,
         pins: frozenset[int],
         lock: bool,
         whole_body: bool = False,
     ) -> None:
         self._whole_body = whole_body and body.rig.is_humanoid
         self._body, self._anatomy, self._pins, self._lock = body, body.anatomy, pins, lock
-        self.began, self.posture = posture, posture
+        self.began, self.local_pose = local_pose, local_pose
         self.holds: dict[str, _Hold] = {}
         self._landed: dict[Limb, Floats] = {}
         self._pressing: list[Limb] = []
@@ -89,7 +89,7 @@ class Gesture:
             aside = rotate(facing, sub(spot, skin))
         on_bone = spot if length(spot) > 1e-4 else None
         self.holds[grab.client] = _Hold(joint, on_bone, aside if on_bone else ZERO, grab, grab)
-        self._asked = self._wishes()
+        self._asked = self._setpoints()
 
     def move(self, grab: Grab) -> None:
         self.holds[grab.client].latest = grab
@@ -99,19 +99,19 @@ class Gesture:
         self._start_over()
 
     def solve(self) -> Floats:
-        self.posture = floor.lowest_clear(self._attempt, self._depth)
+        self.local_pose = floor.lowest_clear(self._attempt, self._depth)
         if self._lock:  # what has come down on the floor stays where it first touched
-            world, landed = self._body.placed(self.posture), self._landed
+            world, landed = self._body.placed(self.local_pose), self._landed
             self._landed = {limb: landed.get(limb, world[limb.end]) for limb in self._pressing}
-        return self.posture
+        return self.local_pose
 
     def follow(self) -> None:
         """As `solve`, but a pose that is far from the last is reached over several frames.
 
         Some way of dragging must flip any chain, such as through its own root or along the floor.
         """
-        body, before, asked = self._body, self.posture, self._asked
-        after, self._asked = self.solve(), self._wishes()
+        body, before, asked = self._body, self.local_pose, self._asked
+        after, self._asked = self.solve(), self._setpoints()
         moves = np.linalg.norm(body.placed(after)[:, :3] - body.placed(before)[:, :3], axis=1)
         pull = np.linalg.norm(self._asked - asked, axis=1).max(initial=0)
         allowed = max(_LEVERAGE * pull, _FASTEST * body.rig.leg_length)
@@ -120,9 +120,9 @@ class Gesture:
             signs[-1] = 1
             between = before + (signs * after - before) * allowed / farthest
             between[:-1] /= np.linalg.norm(between[:-1], axis=1, keepdims=True)
-            self.posture = floor.grounded(body, between)
+            self.local_pose = floor.grounded(body, between)
 
-    def _wishes(self) -> Floats:
+    def _setpoints(self) -> Floats:
         """Where each hold is wanted, and two points that show how it is turned."""
         levers = (scale(axis, _LEVER * self._body.rig.leg_length) for axis in (UP, LEFT))
         offsets = (ZERO, *levers)
@@ -132,7 +132,7 @@ class Gesture:
         )
 
     def _start_over(self) -> None:
-        self._base, self._world = self.posture, self._body.placed(self.posture)
+        self._base, self._world = self.local_pose, self._body.placed(self.local_pose)
         limbs = self._anatomy.limbs
         self._standing = [limb for limb in limbs if floor.touches(self._body, self._base, limb)]
         self._landed.clear()
@@ -140,7 +140,7 @@ class Gesture:
             at = self._world[hold.joint]
             reached = add(vec(at), rotate(quat(at[3:]), hold.spot or ZERO))
             hold.first, hold.aside = hold.latest, add(hold.aside, sub(reached, hold.target))
-        self._asked = self._wishes()
+        self._asked = self._setpoints()
 
     def _depth(self, attempt: Floats) -> float:
         return max(-self._body.lowest(attempt), self._overfolded)
@@ -149,26 +149,28 @@ class Gesture:
         held = {hold.joint: hold for hold in self.holds.values()}
         pins, shift = self._pins - held.keys(), np.array([0.0, 0.0, lift])
         for _ in range(_YIELDS):
-            posture, misses = self._base.astype(float), [ZERO]
+            local_pose, misses = self._base.astype(float), [ZERO]
             if self._whole_body:
-                self._join_in(posture, held, pins)
+                self._join_in(local_pose, held, pins)
             for hold in held.values():
-                self._move_hips(posture, hold)
-            posture[-1, :3] += shift
+                self._move_hips(local_pose, hold)
+            local_pose[-1, :3] += shift
             for joint in sorted({*held, *pins}):
                 if joint in held:
-                    self._follow(posture, held[joint], pins, vec(shift))
+                    self._follow(local_pose, held[joint], pins, vec(shift))
                 else:
-                    misses.append(self._keep(posture, joint, pins))
+                    misses.append(self._keep(local_pose, joint, pins))
             if length(worst := max(misses, key=length)) < floor.SUNK / 4 or lift:
                 break
             shift += worst
         busy = {self._anatomy.limb_of(joint) for joint in (*held, *pins)}
         self._overfolded, limbs = 0.0, self._anatomy.limbs
-        self._pressing = [limb for limb in limbs if self._meet_floor(posture, limb, limb in busy)]
-        return posture
+        self._pressing = [
+            limb for limb in limbs if self._meet_floor(local_pose, limb, limb in busy)
+        ]
+        return local_pose
 
-    def _join_in(self, posture: Floats, held: dict[int, _Hold], pins: frozenset[int]) -> None:
+    def _join_in(self, local_pose: Floats, held: dict[int, _Hold], pins: frozenset[int]) -> None:
         """Unless a part of the trunk is held or pinned, which then says where that is to be."""
         anatomy, fixed = self._anatomy, {*held, *pins}
         wrists = {
@@ -180,85 +182,87 @@ class Gesture:
         }
         if wrists and all(anatomy.limb_of(j) or (j == anatomy.hips and j in pins) for j in fixed):
             legs = [limb for limb in self._standing if limb.is_leg and anatomy.hips not in pins]
-            share_reach(self._body, posture, self._world, wrists, legs if self._lock else [])
+            share_reach(self._body, local_pose, self._world, wrists, legs if self._lock else [])
 
     def _bones(self, joint: int, with_own: bool, pins: frozenset[int]) -> list[int]:
         """A chain starts no higher than a pin."""
         bones = self._anatomy.chain(joint, with_own)
         return bones[max((at for at, bone in enumerate(bones) if bone in pins), default=0) :]
 
-    def _move_hips(self, posture: Floats, hold: _Hold) -> None:
+    def _move_hips(self, local_pose: Floats, hold: _Hold) -> None:
         joint, rotates = hold.joint, hold.latest.control == ROTATE
         if rotates or self._anatomy.chain(joint, hold.spot is not None):
             if joint == self._anatomy.hips:
-                self._body.face(posture, joint, multiply(hold.turn, quat(self._world[joint, 3:])))
+                self._body.face(
+                    local_pose, joint, multiply(hold.turn, quat(self._world[joint, 3:]))
+                )
             return
         hips = self._anatomy.hips
-        self._body.face(posture, hips, multiply(hold.turn, quat(self._world[hips, 3:])))
-        posture[-1, :3] += np.subtract(hold.target, self._body.placed(posture)[joint, :3])
+        self._body.face(local_pose, hips, multiply(hold.turn, quat(self._world[hips, 3:])))
+        local_pose[-1, :3] += np.subtract(hold.target, self._body.placed(local_pose)[joint, :3])
 
-    def _follow(self, posture: Floats, hold: _Hold, pins: frozenset[int], shift: Vec) -> None:
+    def _follow(self, local_pose: Floats, hold: _Hold, pins: frozenset[int], shift: Vec) -> None:
         body, joint = self._body, hold.joint
         if hold.latest.control == ROTATE:
             if joint != self._anatomy.hips:
-                body.face(posture, joint, multiply(hold.turn, body.facing(posture, joint)))
+                body.face(local_pose, joint, multiply(hold.turn, body.facing(local_pose, joint)))
             return
         if not (bones := self._bones(joint, hold.spot is not None, pins)):
             return
-        root = body.placed(posture)[bones[0]]
+        root = body.placed(local_pose)[bones[0]]
         # The trunk yields with the hips, or each would chase the other away from a pin.
         target = hold.target if self._anatomy.limb_of(joint) else add(hold.target, shift)
         twist = _twist(hold.turn, unit(sub(target, vec(root)), DOWN))
-        body.face(posture, bones[0], multiply(twist, quat(root[3:])))
+        body.face(local_pose, bones[0], multiply(twist, quat(root[3:])))
 
         def attempt(lift: float) -> Floats:
-            reaching = posture.copy()
+            reaching = local_pose.copy()
             body.reach(reaching, bones, joint, moved(target, UP, lift), hold.spot or ZERO)
             return reaching
 
         if limb := self._anatomy.ends.get(joint):
-            posture[:] = attempt(0.0)
+            local_pose[:] = attempt(0.0)
             # A foot stays as level as it was, and a hand goes with its forearm.
-            carried = multiply(inverse(twist), body.facing(posture, joint))
+            carried = multiply(inverse(twist), body.facing(local_pose, joint))
             unturned = quat(self._world[joint, 3:]) if limb.is_leg else carried
-            body.face(posture, joint, multiply(hold.turn, unturned))
+            body.face(local_pose, joint, multiply(hold.turn, unturned))
         else:
             moving = [one for one in self._anatomy.part([joint]) if one != bones[0]] or [joint]
             yielding = {one for limb in self._anatomy.limbs for one in limb.extremity}
             firm = [one for one in moving if one not in yielding]
-            posture[:] = floor.lowest_clear(attempt, lambda one: -body.lowest(one, firm))
+            local_pose[:] = floor.lowest_clear(attempt, lambda one: -body.lowest(one, firm))
 
-    def _keep(self, posture: Floats, joint: int, pins: frozenset[int]) -> Vec:
+    def _keep(self, local_pose: Floats, joint: int, pins: frozenset[int]) -> Vec:
         place = self._world[joint]
-        miss = self._body.reach(posture, self._bones(joint, False, pins), joint, vec(place))
+        miss = self._body.reach(local_pose, self._bones(joint, False, pins), joint, vec(place))
         if joint in self._anatomy.ends or joint == self._anatomy.head:
-            self._body.face(posture, joint, quat(place[3:]))
+            self._body.face(local_pose, joint, quat(place[3:]))
         return miss
 
-    def _meet_floor(self, posture: Floats, limb: Limb, busy: bool) -> bool:
+    def _meet_floor(self, local_pose: Floats, limb: Limb, busy: bool) -> bool:
         """Whether the floor has stopped a limb that was free of it."""
-        body, world = self._body, self._body.placed(posture)
+        body, world = self._body, self._body.placed(local_pose)
         before, now = self._world[limb.end], world[limb.end]
         if busy:
-            return floor.raise_end(body, posture, limb)
+            return floor.raise_end(body, local_pose, limb)
         if limb in self._standing:
             place, turn = vec(before), quat(before[3:])
             if not self._lock:
                 place = (float(now[0]), float(now[1]), place[2])
                 turn = multiply(_twist(multiply(quat(now[3:]), inverse(turn)), UP), turn)
-            self._stand(posture, world, limb, place, turn)
-            return floor.raise_end(body, posture, limb)
-        if (depth := -floor.bottom(body, posture, limb)) <= floor.SUNK:
+            self._stand(local_pose, world, limb, place, turn)
+            return floor.raise_end(body, local_pose, limb)
+        if (depth := -floor.bottom(body, local_pose, limb)) <= floor.SUNK:
             return False
         if (landed := self._landed.get(limb)) is not None:
-            self._stand(posture, world, limb, vec(landed), quat(landed[3:]))
+            self._stand(local_pose, world, limb, vec(landed), quat(landed[3:]))
         elif limb.is_leg:
-            self._stand(posture, world, limb, moved(vec(now), UP, depth), quat(now[3:]))
-        floor.raise_end(body, posture, limb)
+            self._stand(local_pose, world, limb, moved(vec(now), UP, depth), quat(now[3:]))
+        floor.raise_end(body, local_pose, limb)
         return True
 
-    def _stand(self, posture: Floats, world: Floats, limb: Limb, place: Vec, turn: Quat) -> None:
-        self._body.put(posture, limb, place, turn)
+    def _stand(self, local_pose: Floats, world: Floats, limb: Limb, place: Vec, turn: Quat) -> None:
+        self._body.put(local_pose, limb, place, turn)
         if limb.is_leg:
             self._overfolded = max(self._overfolded, floor.overfolded(world, limb, place))
 

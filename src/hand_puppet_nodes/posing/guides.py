@@ -16,8 +16,8 @@ _AT_A_TIME = 16
 
 
 class Guide:
-    def __init__(self, player: Player, body: Body, posture: Callable[[float], Floats]) -> None:
-        self._player, self._body, self._posture = player, body, posture
+    def __init__(self, player: Player, body: Body, local_pose: Callable[[float], Floats]) -> None:
+        self._player, self._body, self._local_pose = player, body, local_pose
         self._places: dict[int, Floats] = {}
         self._shown: object = None
 
@@ -33,7 +33,7 @@ class Guide:
         frames = sorted({*evenly, *keyed, end})
         missing = [one for one in frames if one not in self._places] if joints else []
         for one in missing[:_AT_A_TIME]:
-            self._places[one] = self._body.placed(self._posture(one))[:, :3].round(4)
+            self._places[one] = self._body.placed(self._local_pose(one))[:, :3].round(4)
         if len(missing) > _AT_A_TIME:
             return None
         self._shown = subject
@@ -51,5 +51,5 @@ class Guide:
         return max(frame // size - 1, 0) * size, min((frame // size + 2) * size, timeline.length)
 
     def _onion(self, frame: int) -> Onion:
-        pose = self._body.pose(self._posture(frame))
+        pose = self._body.pose(self._local_pose(frame))
         return Onion(frame, pose.astype(float).round(4).ravel().tolist())

@@ -64,9 +64,9 @@ class HandKeys:
         self._seen, self._countdown = {}, None
 
     def step(self, editor: KeyEditor, dt: float) -> Floats:
-        """The posture to show, which during a countdown has the fingers as they would be keyed."""
+        """What to show, which during a countdown has the fingers as they would be keyed."""
         if not (countdown := self._countdown):
-            return editor.posture()
+            return editor.local_pose()
         turns = self._turns(countdown)
         countdown.waited = countdown.waited + dt if turns else 0.0
         return editor.turned(turns)

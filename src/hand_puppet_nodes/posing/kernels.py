@@ -1,6 +1,6 @@
-"""A posture's arithmetic.
+"""A local pose's arithmetic.
 
-A posture is (n + 1, 4): each joint's turn away from rest, in the world's axes at rest, and then
+A local pose is (n + 1, 4): each joint's turn away from rest, in the world's axes at rest, and then
 the place of the hips. So no rig's bone axes matter, and left and right are plain mirror images.
 """
 
@@ -20,16 +20,16 @@ from hand_puppet_nodes.geometry.vectors import add, put, sub, vec
 
 
 @kernel
-def placed(parents: Indices, rest: Floats, hips: int, posture: Floats) -> Floats:
+def placed(parents: Indices, rest: Floats, hips: int, local_pose: Floats) -> Floats:
     """(n, 7): each joint's position, and its whole turn away from rest."""
     world = np.empty((len(parents), 7))
     for joint in range(len(parents)):
-        parent, position, turn = parents[joint], vec(rest[joint]), quat(posture[joint])
+        parent, position, turn = parents[joint], vec(rest[joint]), quat(local_pose[joint])
         if parent >= 0:
             above = quat(world[parent, 3:])
             position = add(vec(world[parent]), rotate(above, sub(position, vec(rest[parent]))))
             turn = multiply(above, turn)
-        put(world[joint], vec(posture[-1]) if joint == hips else position)
+        put(world[joint], vec(local_pose[-1]) if joint == hips else position)
         put_quat(world[joint, 3:], normalised(turn))
     return world
 

@@ -1,4 +1,4 @@
-"""Between postures and whole motions: for another character, and for keys from a clip."""
+"""Between local poses and whole motions: for another character, and for keys from a clip."""
 
 from dataclasses import replace
 from itertools import chain, pairwise
@@ -16,9 +16,9 @@ from hand_puppet_nodes.motion.retargeting.matching import match
 from hand_puppet_nodes.posing import floor
 from hand_puppet_nodes.posing.anatomy import keys_carry_over, namesakes
 from hand_puppet_nodes.posing.body import Body, at_rest
+from hand_puppet_nodes.posing.local_poses import local_poses_of
 from hand_puppet_nodes.posing.planting import planted
 from hand_puppet_nodes.posing.player import Player
-from hand_puppet_nodes.posing.postures import postures_of
 from hand_puppet_nodes.posing.timeline import FITTED, LINEAR, Key, Timeline
 from hand_puppet_nodes.rig.rig import Rig
 
@@ -26,25 +26,28 @@ from hand_puppet_nodes.rig.rig import Rig
 _END_SLOPES = np.array([[-5.5, 9, -4.5, 1], [-1, 4.5, -9, 5.5]])
 
 
-def motion_of(rig: Rig, times: Floats, postures: Floats) -> Motion:
-    """Whose nodes have no rotation at rest, so that their values are the postures' own."""
+def motion_of(rig: Rig, times: Floats, local_poses: Floats) -> Motion:
+    """Whose nodes have no rotation at rest, so that their values are the local poses' own."""
     skeleton, hips = rig.skeleton, rig.roles["hips"]
     origins = np.vstack([skeleton.positions, np.zeros(3)])[skeleton.parents]
     rest = np.tile(UNMOVED, (len(origins), 1))
     rest[:, SHIFT] = skeleton.positions - origins
     poses = np.tile(rest.astype(np.float32), (len(times), 1, 1))
-    poses[..., TURN], poses[:, hips, SHIFT] = postures[:, :-1], postures[:, -1, :3] - origins[hips]
+    poses[..., TURN], poses[:, hips, SHIFT] = (
+        local_poses[:, :-1],
+        local_poses[:, -1, :3] - origins[hips],
+    )
     unroll(poses[..., TURN])
     kinds = np.full(len(rest), JOINT)
     return Motion(skeleton.names, skeleton.parents, kinds, np.eye(4), rest, times, poses)
 
 
-def motion_to_key(rig: Rig, postures: Floats, fps: float) -> Motion:
+def motion_to_key(rig: Rig, local_poses: Floats, fps: float) -> Motion:
     """A prop's turn shows in three corners of its box."""
-    skeleton, count, box = rig.skeleton, len(rig.skeleton.names), rig.bulk.trunk
+    skeleton, count, box = rig.skeleton, len(rig.skeleton.names), rig.collision_shapes.trunk
     for axis in np.diag(np.add(np.abs(box.centre), box.half)) if count == 1 else ():
         skeleton = skeleton.extended(f"corner {axis}", 0, axis)
-    rows = np.insert(postures, [count] * (len(skeleton.names) - count), IDENTITY, axis=1)
+    rows = np.insert(local_poses, [count] * (len(skeleton.names) - count), IDENTITY, axis=1)
     return motion_of(replace(rig, skeleton=skeleton), np.arange(len(rows)) / fps, rows)
 
 
@@ -61,16 +64,16 @@ def timeline_of(rig: Rig, motion: Motion, curves: Curves, fps: float) -> Timelin
     parts = curves.parts or [Part("", [*range(count)], curves)]
     places = [{frame: at for at, frame in enumerate(one.curves.frames.tolist())} for one in parts]
     for frame in curves.frames.tolist():
-        posture = rows(motion.poses[frame])
-        posture[-1, :3] = motion.world[frame, hips, :3]
-        held, slopes = np.zeros(count + 1, bool), np.zeros((2, *posture.shape))
+        local_pose = rows(motion.poses[frame])
+        local_pose[-1, :3] = motion.world[frame, hips, :3]
+        held, slopes = np.zeros(count + 1, bool), np.zeros((2, *local_pose.shape))
         for (_, nodes, own), place in zip(parts, places, strict=True):
             if frame in place:
                 mine = [node for node in nodes if node < count] + [count] * (hips in nodes)
                 held[mine] = True
                 if own.slopes is not None:
                     slopes[:, mine] = [rows(side[place[frame]])[mine] / fps for side in own.slopes]
-        key = Key(round(motion.times[frame] * fps), posture, held, LINEAR)
+        key = Key(round(motion.times[frame] * fps), local_pose, held, LINEAR)
         if curves.shape is Shape.CUBIC:
             key = replace(key, interpolation=FITTED, slopes=slopes)
         keys.append(key)
@@ -87,7 +90,7 @@ def refitted(timeline: Timeline, was: Body, body: Body) -> Timeline:
         if key.interpolation == FITTED:
             curved[key.frame] = np.linspace(key.frame, following.frame, 4).tolist()
     frames = sorted({*player.frames, *chain(*curved.values())})
-    times, befores = np.array(frames) / timeline.fps, np.array([*map(player.posture, frames)])
+    times, befores = np.array(frames) / timeline.fps, np.array([*map(player.local_pose, frames)])
     afters = planted(was, befores, body, _matched(old, body, times, befores), times)
     unroll(afters[:, :-1])
     at = dict(zip(frames, afters, strict=True))
@@ -103,7 +106,7 @@ def refitted(timeline: Timeline, was: Body, body: Body) -> Timeline:
     keys = [
         replace(
             key,
-            posture=at[key.frame],
+            local_pose=at[key.frame],
             rows=key.rows[[*sources, -1]],
             slopes=slopes[key.frame] if slopes[key.frame].any() else None,
         )
@@ -120,25 +123,25 @@ def _keys_by_name(timeline: Timeline, was: Body, body: Body) -> Timeline:
     twins = namesakes(old, new)
     player, keys = Player(timeline, was), []
     for key in timeline.keys:
-        posture, slopes = by_name(old, new, player.posture(key.frame)[None])[0], None
+        local_pose, slopes = by_name(old, new, player.local_pose(key.frame)[None])[0], None
         if key.slopes is not None:
-            slopes = np.zeros((2, *posture.shape))
+            slopes = np.zeros((2, *local_pose.shape))
             slopes[:, [*twins]] = key.slopes[:, [*twins.values()]]
             slopes[:, -1] = key.slopes[:, -1] * new.stature / old.stature
-        posture, rows = floor.grounded(body, posture), np.ones(len(posture), bool)
-        keys.append(replace(key, posture=posture, rows=rows, slopes=slopes))
+        local_pose, rows = floor.grounded(body, local_pose), np.ones(len(local_pose), bool)
+        keys.append(replace(key, local_pose=local_pose, rows=rows, slopes=slopes))
     return replace(timeline, rig=new, keys=tuple(keys), pins=frozenset())
 
 
-def _matched(old: Rig, body: Body, times: Floats, postures: Floats) -> Floats:
-    """Postures whose bones point as the old rig's did."""
-    new, motion = body.rig, motion_of(old, times, postures)
+def _matched(old: Rig, body: Body, times: Floats, local_poses: Floats) -> Floats:
+    """Local poses whose bones point as the old rig's did."""
+    new, motion = body.rig, motion_of(old, times, local_poses)
     skeleton = replace(old.skeleton, rotations=motion.rest[:, TURN])
     actor = Actor(motion, old.roles, skeleton, np.zeros((len(times), 3)))
     figure = Figure(new, body.skin, len(times))
     match(actor, figure)
     figure.move_pelvis_to(new.leg_length / old.leg_length * actor.pelvis)
-    return postures_of(new, figure.clip(times).joints).astype(float)
+    return local_poses_of(new, figure.clip(times).joints).astype(float)
 
 
 def offsets_refitted(timeline: Timeline, new: Rig) -> Timeline:
@@ -147,17 +150,17 @@ def offsets_refitted(timeline: Timeline, new: Rig) -> Timeline:
     twins = {joint: old.roles[role] for role, joint in new.roles.items() if role in old.roles}
     twins = twins if old.is_humanoid and new.is_humanoid else namesakes(old, new)
     for key in timeline.keys:
-        posture, rows = at_rest(new), np.ones(len(new.skeleton.names) + 1, bool)
-        posture[[*twins]] = key.posture[[*twins.values()]]
-        posture[-1] += (key.posture[-1] - at_rest(old)[-1]) * new.stature / old.stature
+        local_pose, rows = at_rest(new), np.ones(len(new.skeleton.names) + 1, bool)
+        local_pose[[*twins]] = key.local_pose[[*twins.values()]]
+        local_pose[-1] += (key.local_pose[-1] - at_rest(old)[-1]) * new.stature / old.stature
         rows[[*twins, -1]] = key.rows[[*twins.values(), -1]]
-        keys.append(replace(key, posture=posture, rows=rows, slopes=None))
+        keys.append(replace(key, local_pose=local_pose, rows=rows, slopes=None))
     return replace(timeline, rig=new, keys=tuple(keys), pins=frozenset())
 
 
-def by_name(old: Rig, new: Rig, postures: Floats) -> Floats:
+def by_name(old: Rig, new: Rig, local_poses: Floats) -> Floats:
     """Joints of the same name keep their turns, and others rest."""
-    twins, moved = namesakes(old, new), np.tile(at_rest(new).astype("f"), (len(postures), 1, 1))
-    moved[:, [*twins]] = postures[:, [*twins.values()]]
-    moved[:, -1] += (postures[:, -1] - at_rest(old)[-1]) * new.stature / old.stature
+    twins, moved = namesakes(old, new), np.tile(at_rest(new).astype("f"), (len(local_poses), 1, 1))
+    moved[:, [*twins]] = local_poses[:, [*twins.values()]]
+    moved[:, -1] += (local_poses[:, -1] - at_rest(old)[-1]) * new.stature / old.stature
     return moved

@@ -1,4 +1,4 @@
-"""Standing another humanoid's postures on the floor, with feet planted as the first's are."""
+"""Standing another humanoid's local poses on the floor, with feet planted as the first's are."""
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -11,18 +11,18 @@ from hand_puppet_nodes.posing import floor
 from hand_puppet_nodes.posing.anatomy import Limb
 from hand_puppet_nodes.posing.body import Body
 
-_STEP = 0.03  # leg lengths between two postures, beyond which a foot was put down elsewhere
+_STEP = 0.03  # leg lengths between two local poses, beyond which a foot was put down elsewhere
 _STILL = 5e-4  # metres, and likewise of a turn
 _STRAIGHT = 0.998  # of a leg's length
 
 
 class _Legs:
-    """A body's two legs, through a series of postures."""
+    """A body's two legs, through a series of local poses."""
 
-    def __init__(self, body: Body, postures: Floats) -> None:
+    def __init__(self, body: Body, local_poses: Floats) -> None:
         self.body, self.limbs, self.rest = body, body.anatomy.limbs[:2], body.rig.skeleton.positions
-        self.world = np.array([body.placed(posture) for posture in postures])
-        self.heights = np.array([body.heights(posture) for posture in postures])
+        self.world = np.array([body.placed(local_pose) for local_pose in local_poses])
+        self.heights = np.array([body.heights(local_pose) for local_pose in local_poses])
 
     def bottom(self, limb: Limb) -> Floats:
         return np.asarray(self.heights[:, limb.extremity].min(axis=1))
@@ -33,8 +33,8 @@ class _Legs:
         return np.asarray((self.world[:, ankles, 2] - self.rest[ankles, 2]).min(axis=1))
 
     def pivots(self, limb: Limb) -> Floats:
-        """(3, postures, 2): along the floor, the ankle, the sole under it and the ball."""
-        ankle, sole = self.rest[limb.end], self.body.rig.bulk.left_foot
+        """(3, local poses, 2): along the floor, the ankle, the sole under it and the ball."""
+        ankle, sole = self.rest[limb.end], self.body.rig.collision_shapes.left_foot
         ball = (sole.centre[0] + 0.8 * sole.half[0], ankle[1], 0.0)
         spots = (ankle, ankle * (1, 1, 0), ball if limb.toes is None else self.rest[limb.toes])
         foot = self.world[:, limb.end]
@@ -42,19 +42,19 @@ class _Legs:
         return np.array([foot[:, :3] + turn.apply(spot - ankle) for spot in spots])[..., :2]
 
 
-def planted(was: Body, befores: Floats, body: Body, postures: Floats, times: Floats) -> Floats:
-    """`postures` match `befores` bone for bone. They end as high off the floor, to scale."""
-    old, new = _Legs(was, befores), _Legs(body, postures)
+def planted(was: Body, befores: Floats, body: Body, local_poses: Floats, times: Floats) -> Floats:
+    """`local_poses` match `befores` bone for bone. They end as high off the floor, to scale."""
+    old, new = _Legs(was, befores), _Legs(body, local_poses)
     scale, touching = body.rig.leg_length / was.rig.leg_length, floor.TOUCHING * was.rig.leg_length
     feet = [joint for limb in old.limbs for joint in limb.extremity]
     lies = np.delete(old.heights, feet, axis=1).min(axis=1) < touching
-    postures = postures.copy()
-    postures[:, -1, 2] += np.where(
+    local_poses = local_poses.copy()
+    local_poses[:, -1, 2] += np.where(
         lies,
         scale * np.maximum(old.heights.min(axis=1), 0) - new.heights.min(axis=1),
         scale * old.ankle_rise() - new.ankle_rise(),
     )
-    lifts, ends = postures[:, -1, 2] - new.world[:, body.anatomy.hips, 2], []
+    lifts, ends = local_poses[:, -1, 2] - new.world[:, body.anatomy.hips, 2], []
     drops = np.zeros(len(times))
     for theirs, limb in zip(old.limbs, new.limbs, strict=True):
         end, bottom = new.world[:, limb.end].copy(), np.maximum(old.bottom(theirs), 0)
@@ -70,11 +70,11 @@ def planted(was: Body, befores: Floats, body: Body, postures: Floats, times: Flo
             end[still, 2] = end[still, 2].max()
         drops = np.maximum(drops, near * np.maximum(_overreach(new, limb, end) + lifts, 0))
         ends.append(end)
-    postures[:, -1, 2] -= drops
+    local_poses[:, -1, 2] -= drops
     for limb, end in zip(new.limbs, ends, strict=True):
-        for posture, place in zip(postures, end, strict=True):
-            body.put(posture, limb, vec(place), quat(place[3:]))
-    return np.array([floor.grounded(body, posture) for posture in postures])
+        for local_pose, place in zip(local_poses, end, strict=True):
+            body.put(local_pose, limb, vec(place), quat(place[3:]))
+    return np.array([floor.grounded(body, local_pose) for local_pose in local_poses])
 
 
 def _slips(old: Floats, new: Floats, down: Flags, times: Floats, was: Body, scale: float) -> Floats:

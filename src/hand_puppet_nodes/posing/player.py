@@ -1,4 +1,4 @@
-"""A timeline's posture at any moment, at a cost that does not grow with its keys."""
+"""A timeline's local pose at any moment, at a cost that does not grow with its keys."""
 
 from bisect import bisect_right
 from dataclasses import dataclass
@@ -41,9 +41,9 @@ class Player:
         names = {name for key in keys for name in key.values}
         self._channels = {name: [key for key in keys if name in key.values] for name in names}
         self._at = np.array(self.frames, float)
-        self._postures = np.array([key.posture for key in keys], float)
+        self._local_poses = np.array([key.local_pose for key in keys], float)
         self._kinds = np.array([INTERPOLATIONS.index(key.interpolation) for key in keys], np.int64)
-        level = np.zeros((2, *keys[0].posture.shape), np.float32)
+        level = np.zeros((2, *keys[0].local_pose.shape), np.float32)
         self._slopes = np.array(
             [level if key.slopes is None else key.slopes for key in keys], np.float32
         )
@@ -59,13 +59,13 @@ class Player:
         self._carriers = {limb: [*lineage(limb.end), -1] for limb in body.anatomy.limbs}
         self._plant = lru_cache(64)(self._find_plant)
 
-    def posture(self, frame: float) -> Floats:
+    def local_pose(self, frame: float) -> Floats:
         """Between keys, planted limbs stay and the floor holds."""
         if not self._grounded:
             return self.blended(frame)
         place = bisect_right(self.frames, frame) - 1
         if self.frames[place] == frame and (self._before[place] == place).all():
-            return cast(Floats, self._postures[place].astype(float))
+            return cast(Floats, self._local_poses[place].astype(float))
         spans = []
         for limb in self._body.anatomy.limbs:
             first, last = int(self._before[place, limb.top]), int(self._after[place, limb.top])
@@ -74,16 +74,16 @@ class Player:
                 share = curves.share_between(self._at, self._kinds, first, last, frame)
                 spans.append((limb, plant, float(share)))
 
-        def keep_planted(posture: Floats) -> None:
+        def keep_planted(local_pose: Floats) -> None:
             for span in spans:
-                self._keep(posture, *span)
+                self._keep(local_pose, *span)
 
-        posture = self.blended(frame)
+        local_pose = self.blended(frame)
         if self._kinds[self._before[place, -1]] == curves.FITTED:  # as the hips' key is
             # To lift a foot so little would snap a knee.
-            depth = -self._body.lowest(posture)
-            posture[-1, 2] += np.clip(depth, 0, _SAME_PLACE * self._body.rig.leg_length)
-        return floor.grounded(self._body, posture, keep_planted)
+            depth = -self._body.lowest(local_pose)
+            local_pose[-1, 2] += np.clip(depth, 0, _SAME_PLACE * self._body.rig.leg_length)
+        return floor.grounded(self._body, local_pose, keep_planted)
 
     def values(self, frame: float) -> dict[str, float]:
         """Of the channels that are no joint."""
@@ -99,8 +99,10 @@ class Player:
     def blended(self, frame: float) -> Floats:
         """By the curves alone."""
         place = bisect_right(self.frames, frame) - 1
-        keys = self._at, self._kinds, self._postures, self._slopes
-        return curves.posture_between(*keys, self._before[place], self._after[place], float(frame))
+        keys = self._at, self._kinds, self._local_poses, self._slopes
+        return curves.local_pose_between(
+            *keys, self._before[place], self._after[place], float(frame)
+        )
 
     def _is_carried(self, limb: Limb, first: int, last: int) -> bool:
         """Whether a key between these two moves what the limb hangs from."""
@@ -126,9 +128,9 @@ class Player:
                 return None
         return _Plant(pivot, (start, end), stands)
 
-    def _keep(self, posture: Floats, limb: Limb, plant: _Plant, share: float) -> None:
+    def _keep(self, local_pose: Floats, limb: Limb, plant: _Plant, share: float) -> None:
         (start, end), at = plant.worlds, self._body.rig.skeleton.position
         turn = slerp(quat(start[limb.end, 3:]), quat(end[limb.end, 3:]), share)
         place = lerp(vec(start[plant.pivot]), vec(end[plant.pivot]), share)
         to_end = rotate(turn, sub(at(limb.end), at(plant.pivot)))
-        self._body.put(posture, limb, add(place, to_end), turn)
+        self._body.put(local_pose, limb, add(place, to_end), turn)

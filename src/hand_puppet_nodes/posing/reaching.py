@@ -1,4 +1,4 @@
-"""Bringing the end of a chain of bones to a target, in a posture."""
+"""Bringing the end of a chain of bones to a target, in a local pose."""
 
 import math
 
@@ -42,13 +42,13 @@ _BEHIND = 0.7  # of a folded limb's reach: whence a target that is too near is p
 def reach(
     parents: Indices,
     world: Floats,
-    posture: Floats,
+    local_pose: Floats,
     bones: Indices,
     joint: int,
     ways: Floats,
     nearest: float,
 ) -> Vec:
-    """Changes the posture whose placed joints are `world`, and returns the shortfall.
+    """Changes the local pose whose placed joints are `world`, and returns the shortfall.
 
     `ways` are the target, the spot from the joint that is to meet it, the top bone's hinge, and its
     limb's front, which is zero if it has none. A limb folds no shorter than `nearest`.
@@ -68,18 +68,18 @@ def reach(
     for place in range(len(bones)):
         turn, bone = quat(turns[place]), bones[place]
         facing = multiply(turn, multiply(swing, quat(world[bone, 3:])))
-        face(parents, posture, bone, facing)
+        face(parents, local_pose, bone, facing)
         root = add(root, rotate(turn, sub(vec(points[place + 1]), vec(points[place]))))
     return sub(target, root)
 
 
 @kernel
-def face(parents: Indices, posture: Floats, joint: int, turn: Quat) -> None:
+def face(parents: Indices, local_pose: Floats, joint: int, turn: Quat) -> None:
     """Gives a joint this whole turn from rest, whatever its parent's."""
     above, parent = IDENTITY, parents[joint]
     while parent >= 0:
-        above, parent = multiply(quat(posture[parent]), above), parents[parent]
-    put_quat(posture[joint], normalised(multiply(inverse(above), turn)))
+        above, parent = multiply(quat(local_pose[parent]), above), parents[parent]
+    put_quat(local_pose[joint], normalised(multiply(inverse(above), turn)))
 
 
 def folded_reach(world: Floats, limb: Limb) -> float:
@@ -91,9 +91,9 @@ def folded_reach(world: Floats, limb: Limb) -> float:
 
 
 def warm_up() -> None:
-    parents, posture = np.array([-1, 0], np.int64), np.tile(IDENTITY, (3, 1))
-    world, bones = np.hstack([np.eye(2, 3), posture[:2]]), np.zeros(1, np.int64)
-    reach(parents, world, posture, bones, 1, np.eye(4, 3), 0.0)
+    parents, local_pose = np.array([-1, 0], np.int64), np.tile(IDENTITY, (3, 1))
+    world, bones = np.hstack([np.eye(2, 3), local_pose[:2]]), np.zeros(1, np.int64)
+    reach(parents, world, local_pose, bones, 1, np.eye(4, 3), 0.0)
 
 
 @portable

@@ -10,7 +10,7 @@ _STEEPEST = 3  # times a span's own slope; up to that, a cubic never turns back 
 
 
 class Spans(NamedTuple):
-    """Each row of a posture goes from a key that has it to the next that does."""
+    """Each row of a local pose goes from a key that has it to the next that does."""
 
     frames: Indices  # (keys,)
     rows: Flags  # (keys, rows)
@@ -21,15 +21,18 @@ class Spans(NamedTuple):
     chords: Floats  # (keys, rows, 4): the slope of a straight line to it
 
     @classmethod
-    def of(cls, frames: Indices, rows: Flags, postures: Floats, slopes: Floats) -> "Spans":
+    def of(cls, frames: Indices, rows: Flags, local_poses: Floats, slopes: Floats) -> "Spans":
         places, count = np.arange(len(frames))[:, None], len(frames)
         later = np.minimum.accumulate(np.where(rows, places, count)[::-1])[::-1]
         later = np.vstack([later[1:], np.full(rows.shape[1], count)])
         after = np.where(later < count, later, places)
-        ends, lengths = postures[after, np.arange(rows.shape[1])], frames[after] - frames[:, None]
-        signs = np.where((postures * ends).sum(axis=2, keepdims=True) < 0, -1.0, 1.0)
+        ends, lengths = (
+            local_poses[after, np.arange(rows.shape[1])],
+            frames[after] - frames[:, None],
+        )
+        signs = np.where((local_poses * ends).sum(axis=2, keepdims=True) < 0, -1.0, 1.0)
         signs[:, -1] = 1  # the hips' place
-        chords = (signs * ends - postures) / np.maximum(lengths, 1)[..., None]
+        chords = (signs * ends - local_poses) / np.maximum(lengths, 1)[..., None]
         return cls(frames, rows, slopes, after, lengths, signs, chords)
 
     @property

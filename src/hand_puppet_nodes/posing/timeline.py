@@ -22,8 +22,8 @@ MOST_KEYS, LONGEST_SECONDS = 10_000, LONGEST // SECOND
 @dataclass(frozen=True, eq=False)
 class Key:
     frame: int
-    posture: Floats
-    rows: Flags  # of the posture, that it keys
+    local_pose: Floats
+    rows: Flags  # of the local pose, that it keys
     interpolation: str = EASED  # from it to the next
     slopes: Floats | None = None  # (2, n + 1, 4) a frame, into and out of it, for fitted curves
     values: Mapping[str, float] = field(default_factory=dict)  # of channels that are no joint
@@ -49,8 +49,8 @@ class Timeline:
 
     @classmethod
     def new(cls, rig: Rig, fps: float = 24.0, length: int = 120) -> "Timeline":
-        posture = at_rest(rig)
-        return cls(rig, (Key(0, posture, np.ones(len(posture), bool)),), fps, length)
+        local_pose = at_rest(rig)
+        return cls(rig, (Key(0, local_pose, np.ones(len(local_pose), bool)),), fps, length)
 
     @cached_property
     def by_frame(self) -> dict[int, Key]:
@@ -141,15 +141,15 @@ class Timeline:
 
 
 def _spans(keys: Sequence[Key]) -> Spans:
-    level = np.zeros((2, *keys[0].posture.shape))
+    level = np.zeros((2, *keys[0].local_pose.shape))
     return Spans.of(
         np.array([key.frame for key in keys]),
         np.array([key.rows for key in keys]),
-        np.array([key.posture for key in keys]),
+        np.array([key.local_pose for key in keys]),
         np.array([level if key.slopes is None else key.slopes for key in keys]),
     )
 
 
 def _over(below: Key, key: Key) -> Key:
-    posture = np.where(key.rows[:, None], key.posture, below.posture)
-    return replace(key, posture=posture, rows=key.rows | below.rows)
+    local_pose = np.where(key.rows[:, None], key.local_pose, below.local_pose)
+    return replace(key, local_pose=local_pose, rows=key.rows | below.rows)

@@ -37,7 +37,7 @@ _SHRUG, _PROTRACTION = 0.35, 0.25  # radians of a collarbone
 
 
 def share_reach(
-    body: Body, posture: Floats, world: Floats, wrists: dict[Limb, Vec], legs: list[Limb]
+    body: Body, local_pose: Floats, world: Floats, wrists: dict[Limb, Vec], legs: list[Limb]
 ) -> None:
     """By how far these arms' `wrists` are from where they are in `world`, so that nothing moves
     until they do. The hips join in only over `legs` that stand."""
@@ -60,7 +60,7 @@ def share_reach(
         )
         if (girdle := rig.roles.get(("left" if outward > 0 else "right") + "Shoulder")) is not None:
             raised = sub(_collarbone(after, outward), _collarbone(before, outward))
-            posture[girdle] = multiply(from_rotation_vector(raised), quat(posture[girdle]))
+            local_pose[girdle] = multiply(from_rotation_vector(raised), quat(local_pose[girdle]))
     turn = scale(unit(turn, ZERO), _FARTHEST_LEAN * math.tanh(length(turn) / _FARTHEST_LEAN))
 
     def turned(joint: int, share: float) -> Quat:
@@ -69,22 +69,24 @@ def share_reach(
         )
 
     low, spine = _HIPS if legs else 0.0, rig.skeleton.chain(hips, rig.chest)
-    body.face(posture, hips, turned(hips, low))
+    body.face(local_pose, hips, turned(hips, low))
     for count, joint in enumerate(spine, 1):
-        body.face(posture, joint, turned(joint, low + (1 - low) * count / len(spine)))
-    body.face(posture, body.anatomy.head, turned(body.anatomy.head, _HEAD))
+        body.face(local_pose, joint, turned(joint, low + (1 - low) * count / len(spine)))
+    body.face(local_pose, body.anatomy.head, turned(body.anatomy.head, _HEAD))
     if legs:  # they go the other way from the chest, and so keep its balance
         back = scale((-turn[1], turn[0], 0.0), 0.3 * rig.skeleton.distance(hips, body.anatomy.head))
         deepest = _DEEPEST_CROUCH * rig.leg_length
         shift = scale(unit(shift, ZERO), deepest * math.tanh(length(shift) / deepest))
-        posture[-1, :3] += rotate(frame, add(shift, back))
-        posture[-1, 2] -= max(_overreach(world, body.placed(posture), leg) for leg in legs)
+        local_pose[-1, :3] += rotate(frame, add(shift, back))
+        local_pose[-1, 2] -= max(_overreach(world, body.placed(local_pose), leg) for leg in legs)
     for limb, target in 3 * [*wrists.items()]:  # none of that may take a shoulder out of reach
-        now = body.placed(posture)
+        now = body.placed(local_pose)
         way, lever = sub(target, vec(now[limb.top])), vec(now[limb.top] - now[spine[0]])
         short = scale(unit(way, ZERO), max(length(way) - _span(body, limb), 0.0))
         lean = shortened(scale(cross(lever, short), 1 / dot(lever, lever)), _LAST_LEAN)
-        body.face(posture, spine[0], multiply(from_rotation_vector(lean), quat(now[spine[0], 3:])))
+        body.face(
+            local_pose, spine[0], multiply(from_rotation_vector(lean), quat(now[spine[0], 3:]))
+        )
 
 
 def _span(body: Body, limb: Limb) -> float:

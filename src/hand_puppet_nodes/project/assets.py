@@ -14,7 +14,7 @@ from hand_puppet_nodes.geometry.clock import LONGEST, SECOND
 from hand_puppet_nodes.geometry.quaternions import IDENTITY
 from hand_puppet_nodes.motion.clip import Clip
 from hand_puppet_nodes.posing.body import at_rest
-from hand_puppet_nodes.posing.postures import postures_of
+from hand_puppet_nodes.posing.local_poses import local_poses_of
 from hand_puppet_nodes.posing.timeline import Timeline
 from hand_puppet_nodes.project.characters import stored_character
 from hand_puppet_nodes.project.chunks import MOST_ROWS, POSES
@@ -58,14 +58,16 @@ def read_samples(store: Store, work: Work, source: Source, rig: Rig) -> Samples 
     if not (content := store.blob(retargeted_key(source, rig.id))):
         return None
     with reporting_damage():
-        times, postures = msgspec.msgpack.decode(zlib.decompress(content), type=tuple[bytes, bytes])
+        times, local_poses = msgspec.msgpack.decode(
+            zlib.decompress(content), type=tuple[bytes, bytes]
+        )
         seconds = np.frombuffer(times, "<f8").astype(float)
         shape = len(seconds), len(rig.skeleton.names) + 1, 4
-        return Samples(seconds, np.frombuffer(postures, "<f4").astype(np.float32).reshape(shape))
+        return Samples(seconds, np.frombuffer(local_poses, "<f4").astype(np.float32).reshape(shape))
 
 
 def save_samples(store: Store, source: Source, rig: int, samples: Samples) -> None:
-    arrays = samples.times.astype("<f8").tobytes(), samples.postures.astype("<f4").tobytes()
+    arrays = samples.times.astype("<f8").tobytes(), samples.local_poses.astype("<f4").tobytes()
     store.save(
         blobs={retargeted_key(source, rig): zlib.compress(msgspec.msgpack.encode(arrays), 1)}
     )
@@ -81,11 +83,13 @@ def take_samples(store: Store, take: Take, rig: Rig) -> Samples:
                 raise PuppetError(f"{take.name}: its poses do not fit its character")
             rows = np.zeros((len(part), count, 7), np.float32)
             rows[:, joints] = [pose.joints for pose in part]
-            postures = postures_of(rig, rows)
+            local_poses = local_poses_of(rig, rows)
             missing = np.setdiff1d(range(count), joints)
-            postures[:, missing] = IDENTITY
-            postures[:, -1] = postures[:, -1] if rig.roles["hips"] in joints else at_rest(rig)[-1]
-            file.write(postures.tobytes())
+            local_poses[:, missing] = IDENTITY
+            local_poses[:, -1] = (
+                local_poses[:, -1] if rig.roles["hips"] in joints else at_rest(rig)[-1]
+            )
+            file.write(local_poses.tobytes())
             stamps += [pose.stamp for pose in part]
         if not stamps:
             raise PuppetError(f"{take.name} has no poses; solve it again")

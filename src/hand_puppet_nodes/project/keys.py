@@ -19,7 +19,7 @@ from hand_puppet_nodes.project.store import Store
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.shot.model import KeysSource
 
-# Its frame, its posture, a byte for each row that it keys, its interpolation, and any slopes.
+# Its frame, its local pose, a byte for each row that it keys, its interpolation, and any slopes.
 # Arrays are little-endian float32.
 KeyRow = tuple[int, bytes, bytes, Literal["stepped", "linear", "eased", "fitted"], bytes]
 
@@ -80,10 +80,10 @@ def timeline_from(
     rig: Rig, rows: list[tuple[KeyRow, dict[str, float]]], fps: float, length: int, pins: list[int]
 ) -> Timeline:
     size, keys = len(rig.skeleton.names) + 1, []
-    for (frame, posture, keyed, kind, slopes), values in rows:
+    for (frame, local_pose, keyed, kind, slopes), values in rows:
         flags = np.frombuffer(keyed, bool).reshape(size)
         tangents = _floats(slopes, 2, size, 4) if slopes else None
-        keys.append(Key(frame, _floats(posture, size, 4), flags, kind, tangents, values))
+        keys.append(Key(frame, _floats(local_pose, size, 4), flags, kind, tangents, values))
     frames = [key.frame for key in keys]
     if frames != sorted({0, *frames}) or frames[0] or not keys[0].rows.all():
         raise ValueError("they are out of order")
@@ -99,7 +99,13 @@ def reporting_damaged_keys() -> Iterator[None]:
 
 
 def _packed(key: Key) -> bytes:
-    row = key.frame, _bytes(key.posture), key.rows.tobytes(), key.interpolation, _bytes(key.slopes)
+    row = (
+        key.frame,
+        _bytes(key.local_pose),
+        key.rows.tobytes(),
+        key.interpolation,
+        _bytes(key.slopes),
+    )
     return msgspec.msgpack.encode([row, key.values])
 
 

@@ -158,7 +158,7 @@ class Project:
         """A bare joint stands in for one that was lost to damage, until its file is opened."""
         if number not in self._rigs:
             if number in self._lost and number not in stored_ids(self.store):
-                return rigid_rig(number, "unknown", CAMERA.bulk.trunk, CAMERA.mesh)
+                return rigid_rig(number, "unknown", CAMERA.collision_shapes.trunk, CAMERA.mesh)
             self._rigs[number] = stored_rig(self.store, number)
         return self._rigs[number]
 

@@ -16,7 +16,7 @@ from hand_puppet_nodes.geometry.quaternions import (
     rotate,
 )
 from hand_puppet_nodes.geometry.vectors import ZERO, Vec, add, sub
-from hand_puppet_nodes.rig.bulk import Bulk
+from hand_puppet_nodes.rig.collision_shapes import CollisionShapes
 from hand_puppet_nodes.rig.creature import CREATURE_ROLES
 from hand_puppet_nodes.rig.humanoid import require_humanoid
 from hand_puppet_nodes.rig.rig import MeshSource, Rig
@@ -39,7 +39,7 @@ class Description(msgspec.Struct):
     id: Annotated[int, msgspec.Meta(ge=0, lt=2**32)]
     name: str
     mesh: MeshSource
-    bulk: Bulk
+    shapes: CollisionShapes = msgspec.field(name="bulk")
     joints: Annotated[list[Joint], msgspec.Meta(min_length=1, max_length=MOST_JOINTS)]
     problem: str = ""  # why it is not a humanoid
 
@@ -53,7 +53,7 @@ def describe(rig: Rig) -> Description:
         translation = rotate(undo, sub(skeleton.position(joint), origin))
         rotation = multiply(undo, quat(skeleton.rotations[joint]))
         joints.append(Joint(skeleton.names[joint], parent, roles.get(joint), translation, rotation))
-    return Description(1, rig.id, rig.name, rig.mesh, rig.bulk, joints, rig.problem)
+    return Description(1, rig.id, rig.name, rig.mesh, rig.collision_shapes, joints, rig.problem)
 
 
 def rig_of(description: Description) -> Rig:
@@ -78,13 +78,13 @@ def rig_of(description: Description) -> Rig:
         require_humanoid(skeleton, roles)
     elif "hips" not in roles or not roles.keys() <= {*CREATURE_ROLES}:
         raise PuppetError("a rig that is no humanoid has hips, and may have a head and a jaw")
-    bulk, mesh = description.bulk, description.mesh
-    return Rig(description.id, description.name, skeleton, roles, bulk, mesh, description.problem)
+    shapes, mesh = description.shapes, description.mesh
+    return Rig(description.id, description.name, skeleton, roles, shapes, mesh, description.problem)
 
 
 def _require_sound(description: Description) -> None:
-    joints, bulk, mesh = description.joints, description.bulk, description.mesh
-    if not all(0 <= joint < len(joints) for joint, _ in bulk.hull):
+    joints, shapes, mesh = description.joints, description.shapes, description.mesh
+    if not all(0 <= joint < len(joints) for joint, _ in shapes.hull):
         raise PuppetError("a point of the hull has no joint")
     if unknown := {joint.role for joint in joints} - {None, *ROLES, *CREATURE_ROLES}:
         raise PuppetError(f"there is no role {listing(unknown)}")
@@ -95,11 +95,11 @@ def _require_sound(description: Description) -> None:
         is_limb &= one.pivot in (-1, one.joint, one.end)
         if not is_limb or one.node < 0 or max(abs(one.own), abs(one.onward)) > 1:
             raise PuppetError("a follower needs a node, a joint and shares of at most 1")
-    boxes = (bulk.trunk, bulk.head, bulk.left_foot)
+    boxes = (shapes.trunk, shapes.head, shapes.left_foot)
     rows = [
         *((*joint.translation, *joint.rotation) for joint in joints),
-        *((*box.centre, *box.half, bulk.arm_radius, *bulk.heel) for box in boxes),
-        *(point for _, point in bulk.hull),
+        *((*box.centre, *box.half, shapes.arm_radius, *shapes.heel) for box in boxes),
+        *(point for _, point in shapes.hull),
     ]
     if max(abs(number) for row in rows for number in row) > _LARGEST:
         raise PuppetError("a number is far too large")

@@ -6,7 +6,7 @@ import numpy as np
 
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.geometry.vectors import Vec, moved
-from hand_puppet_nodes.rig.bulk import measure_bulk
+from hand_puppet_nodes.rig.collision_shapes import measure_collision_shapes
 from hand_puppet_nodes.rig.lathe import Surface, ball, turned
 from hand_puppet_nodes.rig.rig import MeshSource, Rig
 from hand_puppet_nodes.rig.roles import FINGER_BONES
@@ -77,8 +77,8 @@ def bare_mannequin() -> Rig:
     """Its rig with no mesh, which takes no time to make."""
     skeleton = mannequin_skeleton()
     roles = {name: joint for joint, name in enumerate(skeleton.names)}
-    bulk = measure_bulk(skeleton, NO_SKIN, roles)
-    return Rig(0, "mannequin", skeleton, roles, bulk, MeshSource("mannequin", [], []))
+    collision_shapes = measure_collision_shapes(skeleton, NO_SKIN, roles)
+    return Rig(0, "mannequin", skeleton, roles, collision_shapes, MeshSource("mannequin", [], []))
 
 
 def mannequin_pieces() -> list[Piece]:

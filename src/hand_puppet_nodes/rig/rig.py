@@ -10,7 +10,7 @@ import numpy as np
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.rig.build import Build, build_of
-from hand_puppet_nodes.rig.bulk import Bulk
+from hand_puppet_nodes.rig.collision_shapes import CollisionShapes
 from hand_puppet_nodes.rig.followers import Follower
 from hand_puppet_nodes.rig.roles import ARM, LEG, SIDES, Roles, spelling
 from hand_puppet_nodes.rig.skeleton import Skeleton
@@ -42,7 +42,7 @@ class Rig:
     name: str
     skeleton: Skeleton
     roles: Roles
-    bulk: Bulk
+    collision_shapes: CollisionShapes
     mesh: MeshSource
     problem: str = ""  # why it is not a humanoid
 
@@ -85,8 +85,8 @@ class Rig:
     def stature(self) -> float:
         """Its height; or for a long body, the height that takes as much room."""
         if self.is_humanoid:
-            return self.bulk.head.centre[2] + self.bulk.head.half[2]
-        whole = self.bulk.trunk
+            return self.collision_shapes.head.centre[2] + self.collision_shapes.head.half[2]
+        whole = self.collision_shapes.trunk
         return max(whole.centre[2] + whole.half[2], _LONG * max(whole.half[:2]))
 
     def pair(self, part: str) -> tuple[int, int]:
@@ -111,7 +111,11 @@ class Rig:
 
     def ball(self, side: str) -> Floats:
         """From the ankle to what the foot rolls over: its toes' joint, or the front of its sole."""
-        at, ankle, sole = self.skeleton.positions, self.roles[side + "Foot"], self.bulk.left_foot
+        at, ankle, sole = (
+            self.skeleton.positions,
+            self.roles[side + "Foot"],
+            self.collision_shapes.left_foot,
+        )
         if side + "Toes" in self.roles:
             return np.asarray(at[self.roles[side + "Toes"]] - at[ankle])
         ahead = sole.centre[0] + 0.8 * sole.half[0] - at[ankle, 0]

@@ -39,7 +39,7 @@ from hand_puppet_nodes.shot.model import SAME_TIME, Actor, Constraint
 from hand_puppet_nodes.shot.rigs import ActorRig
 from hand_puppet_nodes.shot.transform import Transform
 
-_Tracked = Callable[[int, float], Floats]  # an actor's posture at a time, by its tracks alone
+_Tracked = Callable[[int, float], Floats]  # an actor's local pose at a time, by its tracks alone
 
 _WIDEST_LOOK, _OUT_OF_SIGHT = math.radians(80), (math.radians(110), math.radians(160))
 _NECK = 0.4  # its share of a look
@@ -76,7 +76,7 @@ class Constraints:
         while self._unvisited and self._unvisited[-1] < seconds:
             moment = self.moment(self._unvisited.pop())
             for actor in self.rigs:
-                moment.posture(actor)
+                moment.local_pose(actor)
         return Moment(self, seconds, given)
 
     def moment(self, start: float) -> "Moment":
@@ -104,35 +104,35 @@ class Moment:
 
     def __init__(self, shot: Constraints, seconds: float, given: Mapping[int, Floats]) -> None:
         self._shot, self._seconds, self._given = shot, seconds, given
-        self._postures: dict[int, Floats] = {}
+        self._local_poses: dict[int, Floats] = {}
         self._solving: list[int] = []
 
-    def posture(self, actor: int) -> Floats:
-        if (posture := self._postures.get(actor)) is not None:
-            return posture
+    def local_pose(self, actor: int) -> Floats:
+        if (local_pose := self._local_poses.get(actor)) is not None:
+            return local_pose
         shot, rig, given = self._shot, self._shot.rigs[actor], self._given.get(actor)
-        posture = shot.tracked(actor, self._seconds) if given is None else given.copy()
+        local_pose = shot.tracked(actor, self._seconds) if given is None else given.copy()
         period, aims = shot.period(actor, self._seconds), shot.aims[actor]
-        self._postures[actor] = posture
+        self._local_poses[actor] = local_pose
         if period or aims:
             self._solving.append(actor)
             if period:
-                world = self._following(actor, period, Transform.of_root(posture, 0))
-                posture[-1, :3], posture[0] = shot.placements[actor].inverse() @ world
+                world = self._following(actor, period, Transform.of_root(local_pose, 0))
+                local_pose[-1, :3], local_pose[0] = shot.placements[actor].inverse() @ world
             for aim in aims:
                 if share := _influence(aim, self._seconds):
                     (self._reach if aim.kind == "reach" else self._look)(actor, aim, share)
             self._solving.pop()
             if rig.is_rigid and self._solving:  # whoever holds it may not be finished
-                del self._postures[actor]
-        return posture
+                del self._local_poses[actor]
+        return local_pose
 
     def world(self, actor: int, part: str = "") -> Transform:
         rig = self._shot.rigs[actor]
         if rig.is_rigid and not self._solving:
             for character in self._shot.characters:  # first, so that it is they who start a ring
-                self.posture(character)
-        row = rig.body.placed(self.posture(actor))[rig.joint(part)]
+                self.local_pose(character)
+        row = rig.body.placed(self.local_pose(actor))[rig.joint(part)]
         return self._shot.placements[actor] @ Transform.of_row(row)
 
     def _middle(self, constraint: Constraint) -> Vec:
@@ -160,11 +160,11 @@ class Moment:
         return shot.placements[actor].inverse() @ moment.world(aim.target, aim.target_part)
 
     def _reach(self, actor: int, aim: Constraint, share: float) -> None:
-        rig, posture = self._shot.rigs[actor], self._postures[actor]
+        rig, local_pose = self._shot.rigs[actor], self._local_poses[actor]
         target, joint = self._target(actor, aim), rig.joint(aim.part)
         if (limb := rig.body.anatomy.ends.get(joint)) is None:
             return
-        place, turn = now = Transform.of_row(rig.body.placed(posture)[joint])
+        place, turn = now = Transform.of_row(rig.body.placed(local_pose)[joint])
         if aim.snap:
             wanted = sub(target.point(self._middle(aim)), rotate(turn, rig.middle(joint))), turn
         else:
@@ -172,16 +172,16 @@ class Moment:
             held = then.world(aim.target, aim.target_part).inverse() @ then.world(actor, aim.part)
             wanted = target @ held
         place, turn = lerp(now.position, wanted[0], share), slerp(turn, wanted[1], share)
-        rig.body.put(posture, limb, place, turn)
+        rig.body.put(local_pose, limb, place, turn)
 
     def _look(self, actor: int, aim: Constraint, share: float) -> None:
-        rig, posture = self._shot.rigs[actor], self._postures[actor]
+        rig, local_pose = self._shot.rigs[actor], self._local_poses[actor]
         target, body = self._target(actor, aim).point(self._middle(aim)), rig.body
         if rig.is_rigid:
-            aimed = from_axes(sub(target, vec(posture[-1])), UP)
-            posture[0] = slerp(quat(posture[0]), aimed, share)
+            aimed = from_axes(sub(target, vec(local_pose[-1])), UP)
+            local_pose[0] = slerp(quat(local_pose[0]), aimed, share)
             return
-        head, world = body.anatomy.head, body.placed(posture)
+        head, world = body.anatomy.head, body.placed(local_pose)
         before, chest = Transform.of_row(world[head]), quat(world[rig.rig.chest, 3:])
         way = unit(sub(target, before.point(rig.middle(head))), FORWARD)
         angle = math.acos(clamp(dot(way, rotate(chest, FORWARD)), -1.0, 1.0))
@@ -189,12 +189,12 @@ class Moment:
         neck = rig.rig.skeleton.chain(rig.rig.chest, head)[:-1][-1:]
         # The eyes move as the head turns, so it aims again from where they come to.
         for joint, part in [*((one, _NECK) for one in neck), (head, 1.0), (head, 1.0)]:
-            eyes = Transform.of_row(body.placed(posture)[head]).point(rig.middle(head))
+            eyes = Transform.of_row(body.placed(local_pose)[head]).point(rig.middle(head))
             aimed = from_axes(sub(target, eyes), rotate(chest, UP))
             aimed = slerp(chest, aimed, min(_WIDEST_LOOK / max(angle, 1e-9), 1.0))
             change = multiply(aimed, inverse(before.rotation))
             turn = multiply(slerp(IDENTITY, change, share * part), quat(world[joint, 3:]))
-            body.face(posture, joint, turn)
+            body.face(local_pose, joint, turn)
 
 
 def _periods(constraints: list[Constraint], start: float) -> list[_Period]:

@@ -44,30 +44,30 @@ class Evaluator:
     def poses(
         self, seconds: float, given: Mapping[int, Floats] | None = None
     ) -> dict[int, ActorPose]:
-        """The `given` postures, of actors that are live, stand in for their tracks."""
+        """The `given` local poses, of actors that are live, stand in for their tracks."""
         moment, poses = self._constraints.at(seconds, given or {}), {}
         for number, actor in self.actors.items():
-            joints = self.rigs[number].body.pose(moment.posture(number))
+            joints = self.rigs[number].body.pose(moment.local_pose(number))
             lens = self.field_of_view(number, seconds) if actor.kind == "camera" else 0.0
             poses[number] = ActorPose(actor.rig, joints, lens)
         return poses
 
-    def posture(self, actor: int, seconds: float) -> Floats:
-        return self._constraints.at(seconds, {}).posture(actor)
+    def local_pose(self, actor: int, seconds: float) -> Floats:
+        return self._constraints.at(seconds, {}).local_pose(actor)
 
     def tracked(self, actor: int, seconds: float, values: dict[str, float] | None = None) -> Floats:
         """By its tracks alone."""
-        posture = self.rigs[actor].standing.copy()
+        local_pose = self.rigs[actor].standing.copy()
         for track in self._played[actor]:
-            track.lay(posture, values or {}, seconds)
-        return posture
+            track.lay(local_pose, values or {}, seconds)
+        return local_pose
 
     def beneath(self, actor: int, track: int, seconds: float) -> Floats:
         """By the tracks below this one."""
-        posture = self.rigs[actor].standing.copy()
+        local_pose = self.rigs[actor].standing.copy()
         for player in takewhile(lambda one: one.track.id != track, self._played[actor]):
-            player.lay(posture, {}, seconds)
-        return posture
+            player.lay(local_pose, {}, seconds)
+        return local_pose
 
     def field_of_view(self, camera: int, seconds: float) -> float:
         self.tracked(camera, seconds, values := {FIELD_OF_VIEW: self.actors[camera].field_of_view})
@@ -91,7 +91,7 @@ class Evaluator:
         body = self.rigs[actor].body
         joints = np.empty((len(times), len(body.rig.skeleton.names), 7), np.float32)
         for frame, seconds in enumerate(times.tolist()):
-            joints[frame] = body.pose(self.posture(actor, seconds))
+            joints[frame] = body.pose(self.local_pose(actor, seconds))
             progress(frame / len(times))
         return Clip(times - times[0], joints)
 

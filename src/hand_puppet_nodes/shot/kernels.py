@@ -1,4 +1,4 @@
-"""Sampling and blending postures, as `posing/kernels.py` defines them."""
+"""Sampling and blending local poses, as `posing/kernels.py` defines them."""
 
 import math
 
@@ -11,63 +11,70 @@ from hand_puppet_nodes.posing import curves, reaching
 
 
 @kernel
-def sample(times: Floats, postures: Floats, seconds: float) -> Floats:
+def sample(times: Floats, local_poses: Floats, seconds: float) -> Floats:
     """Between the frames on either side. It holds the first and the last."""
     before, after = 0, len(times) - 1
     while after - before > 1:
         middle = (before + after) // 2
         before, after = (middle, after) if times[middle] <= seconds else (before, middle)
     share = clamp((seconds - times[before]) / max(times[after] - times[before], 1e-12), 0.0, 1.0)
-    posture = np.empty((postures.shape[1], 4))
-    for row in range(len(posture)):
-        is_rotation, cosine, square = row < len(posture) - 1, 0.0, 0.0
+    local_pose = np.empty((local_poses.shape[1], 4))
+    for row in range(len(local_pose)):
+        is_rotation, cosine, square = row < len(local_pose) - 1, 0.0, 0.0
         for part in range(4):
-            cosine += postures[before, row, part] * postures[after, row, part]
+            cosine += local_poses[before, row, part] * local_poses[after, row, part]
         late = -share if is_rotation and cosine < 0.0 else share
         for part in range(4):
-            value = (1.0 - share) * postures[before, row, part] + late * postures[after, row, part]
-            posture[row, part], square = value, square + value * value
+            value = (1.0 - share) * local_poses[before, row, part] + late * local_poses[
+                after, row, part
+            ]
+            local_pose[row, part], square = value, square + value * value
         for part in range(4 if is_rotation else 0):
-            posture[row, part] /= math.sqrt(square)
-    return posture
+            local_pose[row, part] /= math.sqrt(square)
+    return local_pose
 
 
 @kernel
-def blend(posture: Floats, other: Floats, rows: Flags, share: float) -> None:
+def blend(local_pose: Floats, other: Floats, rows: Flags, share: float) -> None:
     """Takes these rows so far towards the other's, in place."""
-    last = len(posture) - 1
+    last = len(local_pose) - 1
     for row in range(last):
         if rows[row]:
-            _put(posture, row, slerp(_row(posture, row), _row(other, row), share))
+            _put(local_pose, row, slerp(_row(local_pose, row), _row(other, row), share))
     for axis in range(3 if rows[last] else 0):
-        posture[last, axis] += share * (other[last, axis] - posture[last, axis])
+        local_pose[last, axis] += share * (other[last, axis] - local_pose[last, axis])
 
 
 @kernel
-def add_change(posture: Floats, start: Floats, end: Floats, rows: Flags, share: float) -> None:
+def add_change(local_pose: Floats, start: Floats, end: Floats, rows: Flags, share: float) -> None:
     """Gives these rows so much of the change from `start` to `end`, in place."""
-    last = len(posture) - 1
+    last = len(local_pose) - 1
     for row in range(last):
         if rows[row]:
             change = slerp(IDENTITY, multiply(inverse(_row(start, row)), _row(end, row)), share)
-            _put(posture, row, multiply(_row(posture, row), change))
+            _put(local_pose, row, multiply(_row(local_pose, row), change))
     for axis in range(3 if rows[last] else 0):
-        posture[last, axis] += share * (end[last, axis] - start[last, axis])
+        local_pose[last, axis] += share * (end[last, axis] - start[last, axis])
 
 
 @kernel
-def carry(posture: Floats, hips: int, position: Vec, rotation: Quat) -> None:
+def carry(local_pose: Floats, hips: int, position: Vec, rotation: Quat) -> None:
     """Rotates and then moves all of it, in place."""
-    place = add(position, rotate(rotation, (posture[-1, 0], posture[-1, 1], posture[-1, 2])))
-    posture[-1, 0], posture[-1, 1], posture[-1, 2] = place
-    _put(posture, hips, multiply(rotation, _row(posture, hips)))
+    place = add(
+        position, rotate(rotation, (local_pose[-1, 0], local_pose[-1, 1], local_pose[-1, 2]))
+    )
+    local_pose[-1, 0], local_pose[-1, 1], local_pose[-1, 2] = place
+    _put(local_pose, hips, multiply(rotation, _row(local_pose, hips)))
 
 
-def warm_up(posture: Floats) -> None:
+def warm_up(local_pose: Floats) -> None:
     """So that the graph's thread does not compile them."""
-    rows, copy = np.ones(len(posture), bool), sample(np.zeros(1), posture[None].astype("f"), 0.0)
-    blend(copy, posture, rows, 1.0)
-    add_change(copy, posture, posture, rows, 1.0)
+    rows, copy = (
+        np.ones(len(local_pose), bool),
+        sample(np.zeros(1), local_pose[None].astype("f"), 0.0),
+    )
+    blend(copy, local_pose, rows, 1.0)
+    add_change(copy, local_pose, local_pose, rows, 1.0)
     carry(copy, 0, (0.0, 0.0, 0.0), IDENTITY)
     curves.warm_up()
     reaching.warm_up()
@@ -75,10 +82,10 @@ def warm_up(posture: Floats) -> None:
 
 # By index, since numba counts a reference for each slice, which takes longer than the sums do.
 @portable
-def _row(posture: Floats, row: int) -> Quat:
-    return posture[row, 0], posture[row, 1], posture[row, 2], posture[row, 3]
+def _row(local_pose: Floats, row: int) -> Quat:
+    return local_pose[row, 0], local_pose[row, 1], local_pose[row, 2], local_pose[row, 3]
 
 
 @portable
-def _put(posture: Floats, row: int, value: Quat) -> None:
-    posture[row, 0], posture[row, 1], posture[row, 2], posture[row, 3] = value
+def _put(local_pose: Floats, row: int, value: Quat) -> None:
+    local_pose[row, 0], local_pose[row, 1], local_pose[row, 2], local_pose[row, 3] = value

@@ -13,8 +13,8 @@ from hand_puppet_nodes.ik.solver import IkSolver
 from hand_puppet_nodes.motion.parts import parts_of
 from hand_puppet_nodes.performance.strings.lively import LivelyBalancer, LivelySettings
 from hand_puppet_nodes.posing.body import Body, at_rest
-from hand_puppet_nodes.posing.postures import postures_of
-from hand_puppet_nodes.rig.bulk import Box, Bulk
+from hand_puppet_nodes.posing.local_poses import local_poses_of
+from hand_puppet_nodes.rig.collision_shapes import Box, CollisionShapes
 from hand_puppet_nodes.rig.rig import NOT_HUMANOID, MeshSource, Rig
 from hand_puppet_nodes.rig.skeleton import Skeleton
 from hand_puppet_nodes.rig.skin import Skin
@@ -25,7 +25,9 @@ _PALM = 0.15, 0.07  # arm lengths from the wrist: along the hand, and out of its
 def rigid_rig(number: int, name: str, box: Box, mesh: MeshSource) -> Rig:
     """A prop's or a camera's: one joint, from which all of its model hangs."""
     skeleton = Skeleton(("root",), np.array([-1]), np.zeros((1, 3)), np.array([IDENTITY]))
-    return Rig(number, name, skeleton, {"hips": 0}, Bulk(box, box, box, 0.0), mesh, NOT_HUMANOID)
+    return Rig(
+        number, name, skeleton, {"hips": 0}, CollisionShapes(box, box, box, 0.0), mesh, NOT_HUMANOID
+    )
 
 
 CAMERA = rigid_rig(1, "camera", Box(ZERO, (0.1,) * 3), MeshSource("camera", [], np.eye(4).tolist()))
@@ -39,15 +41,15 @@ class ActorRig:
 
     @cached_property
     def standing(self) -> Floats:
-        """The posture under every track: the puppet's, with no hands on it."""
+        """The local pose under every track: the puppet's, with no hands on it."""
         rig = self.rig
         if self.is_rigid:
             return at_rest(rig)
         goals = LivelyBalancer(rig, LivelySettings()).step(Goals.of(0, rig.id, []))
-        return postures_of(rig, IkSolver(rig).step(goals).joints).astype(float)
+        return local_poses_of(rig, IkSolver(rig).step(goals).joints).astype(float)
 
     def mask(self, parts: tuple[str, ...]) -> Flags:
-        """The rows of a posture that these hold. One that this rig lacks holds none."""
+        """The rows of a local pose that these hold. One that this rig lacks holds none."""
         if parts not in self._masks:
             self._masks[parts] = rows = np.zeros(len(self.rig.skeleton.names) + 1, bool)
             rows[self.parts.joints(parts)] = True
@@ -65,7 +67,7 @@ class ActorRig:
         """From the joint, at rest: a hand's grip, or the middle of a head or a prop."""
         rig, limb, at = self.rig, self.body.anatomy.ends.get(joint), self.rig.skeleton.position
         if self.is_rigid or joint == rig.roles.get("head"):
-            return sub(rig.bulk.head.centre, at(joint))
+            return sub(rig.collision_shapes.head.centre, at(joint))
         if limb is None or limb.is_leg:
             return ZERO
         along = scale(unit(sub(at(joint), at(limb.middle)), DOWN), _PALM[0] * rig.arm_length)

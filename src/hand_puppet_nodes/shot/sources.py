@@ -1,4 +1,4 @@
-"""What a strip plays, on one rig: a posture at any time."""
+"""What a strip plays, on one rig: a local pose at any time."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -10,8 +10,8 @@ import numpy as np
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.motion.clip import Clip
 from hand_puppet_nodes.posing.body import at_rest
+from hand_puppet_nodes.posing.local_poses import local_poses_of
 from hand_puppet_nodes.posing.player import Player
-from hand_puppet_nodes.posing.postures import postures_of
 from hand_puppet_nodes.posing.timeline import Timeline
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.shot.kernels import sample
@@ -24,18 +24,18 @@ class Samples:
     """A take or a clip."""
 
     times: Floats  # (frames,), seconds
-    postures: Floats  # (frames, n + 1, 4) float32
+    local_poses: Floats  # (frames, n + 1, 4) float32
 
     @classmethod
     def of(cls, rig: Rig, clip: Clip) -> "Samples":
-        return cls(np.array(clip.times, float), postures_of(rig, clip.joints))
+        return cls(np.array(clip.times, float), local_poses_of(rig, clip.joints))
 
-    def posture(self, seconds: float) -> Floats:
-        return sample(self.times, self.postures, seconds)
+    def local_pose(self, seconds: float) -> Floats:
+        return sample(self.times, self.local_poses, seconds)
 
     def reference(self, first: float) -> Floats:
         """What an additive strip adds its change from."""
-        return self.posture(first)
+        return self.local_pose(first)
 
     def values(self, seconds: float) -> dict[str, float]:
         return {}
@@ -46,13 +46,15 @@ class Keys:
         """The floor holds whole poses alone, and no prop."""
         self.timeline, self._rate = timeline, float(frame_rate(timeline.fps))
         self.player = Player(timeline, rig.body, grounded=not (additive or rig.is_rigid))
-        self._posture = lru_cache(4)(self.player.posture)  # a key that is held is asked for again
+        self._local_pose = lru_cache(4)(
+            self.player.local_pose
+        )  # a key that is held is asked for again
 
     def frame(self, seconds: float) -> float:
         return max(round(seconds * self._rate, 5), 0.0)
 
-    def posture(self, seconds: float) -> Floats:
-        return self._posture(self.frame(seconds)).copy()
+    def local_pose(self, seconds: float) -> Floats:
+        return self._local_pose(self.frame(seconds)).copy()
 
     def reference(self, first: float) -> Floats:
         return at_rest(self.timeline.rig)

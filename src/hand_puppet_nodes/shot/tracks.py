@@ -19,24 +19,24 @@ class StripPlayer:
         self.move = Transform.of(strip.placement) if track.travels else UNMOVED
         self.follows = strip.follows and not track.rig.is_rigid
 
-    def posture(self, seconds: float) -> Floats:
+    def local_pose(self, seconds: float) -> Floats:
         repeat, time = self.strip.source_time(seconds)
         if repeat and self.follows and time < self._loop.end:
-            posture = self._loop.posture(time)
+            local_pose = self._loop.local_pose(time)
         else:
-            posture = self._own(time)
+            local_pose = self._own(time)
         if repeat:  # twice in a kernel is quicker than once by `move_of`
-            self._step.repeated(repeat).carry(posture, self._rig.hips)
-        return self.move.carry(posture, self._rig.hips)
+            self._step.repeated(repeat).carry(local_pose, self._rig.hips)
+        return self.move.carry(local_pose, self._rig.hips)
 
     def move_of(self, repeat: int) -> Transform:
         return self.move @ self._step.repeated(repeat) if repeat else self.move
 
-    def flipped(self, posture: Floats) -> Floats:
+    def flipped(self, local_pose: Floats) -> Floats:
         """Between its source's sides and its own."""
         if not self.strip.mirror:
-            return posture
-        image: Floats = posture[[*self._rig.body.anatomy.twins, -1]] * (-1, 1, -1, 1)
+            return local_pose
+        image: Floats = local_pose[[*self._rig.body.anatomy.twins, -1]] * (-1, 1, -1, 1)
         image[-1] *= -1
         return image
 
@@ -45,7 +45,7 @@ class StripPlayer:
         return self.flipped(self.source.reference(self.strip.first))
 
     def _own(self, time: float) -> Floats:
-        return self.flipped(self.source.posture(time))
+        return self.flipped(self.source.local_pose(time))
 
     @cached_property
     def _step(self) -> Transform:
@@ -71,7 +71,7 @@ class TrackPlayer:
         self._starts = [one.strip.start - SAME_TIME for one in self.strips]
         self._transitions: list[Transition | None] = []  # into each strip that has been placed
 
-    def lay(self, posture: Floats, values: dict[str, float], seconds: float) -> None:
+    def lay(self, local_pose: Floats, values: dict[str, float], seconds: float) -> None:
         """Over what the tracks below it give, in place."""
         if not self.strips:
             return
@@ -81,16 +81,19 @@ class TrackPlayer:
             return
         transition, share = self._transitions[max(place, 0)], now.strip.share(seconds)
         if transition and seconds < transition.end:
-            own, earlier = transition.posture(seconds), self.strips[place - 1].strip.share(seconds)
+            own, earlier = (
+                transition.local_pose(seconds),
+                self.strips[place - 1].strip.share(seconds),
+            )
             share += (earlier - share) * (1 - transition.share(seconds))
         else:
-            own = self._posture(now, seconds)
+            own = self._local_pose(now, seconds)
         if (share := share * self.track.weight) <= 0.0:
             return
         if self.track.additive:
-            add_change(posture, self._rest, own, self.rows, share)
+            add_change(local_pose, self._rest, own, self.rows, share)
         else:
-            blend(posture, own, self.rows, share)
+            blend(local_pose, own, self.rows, share)
         if values:
             for name, value in now.source.values(now.strip.source_time(seconds)[1]).items():
                 values[name] = values.get(name, value) * (1 - share) + value * share
@@ -109,13 +112,13 @@ class TrackPlayer:
     def _rest(self) -> Floats:
         return at_rest(self.rig.rig)
 
-    def _posture(self, strip: StripPlayer, seconds: float) -> Floats:
+    def _local_pose(self, strip: StripPlayer, seconds: float) -> Floats:
         """On an additive track, as a change from rest."""
         if not self.track.additive:
-            return strip.posture(seconds)
-        posture = self._rest.copy()
-        add_change(posture, strip.reference, strip.posture(seconds), self.rows, 1.0)
-        return posture
+            return strip.local_pose(seconds)
+        local_pose = self._rest.copy()
+        add_change(local_pose, strip.reference, strip.local_pose(seconds), self.rows, 1.0)
+        return local_pose
 
     def _enter(self, place: int) -> Transition | None:
         now = self.strips[place]
@@ -123,13 +126,13 @@ class TrackPlayer:
         if not place:
             if carried and isinstance((strip.reduced or strip).source, ClipSource):  # from anywhere
                 now.move = UNMOVED
-                now.move = carrying_on(self.rig, self.rig.standing, now.posture(strip.start))
+                now.move = carrying_on(self.rig, self.rig.standing, now.local_pose(strip.start))
             return None
         before = self.strips[place - 1]
         if carried:
             now.move, middle = UNMOVED, (strip.start + max(before.strip.end, strip.start)) / 2
-            now.move = carrying_on(self.rig, before.posture(middle), now.posture(middle))
+            now.move = carrying_on(self.rig, before.local_pose(middle), now.local_pose(middle))
         if before.strip.end < strip.start - SAME_TIME and not self.track.hold:
             return None
-        motions = partial(self._posture, before), partial(self._posture, now)
+        motions = partial(self._local_pose, before), partial(self._local_pose, now)
         return self.transition(*motions, (strip.start, before.strip.end, strip.end), now.follows)

@@ -34,8 +34,8 @@ class Transform(NamedTuple):
         return cls(vec(row), quat(row[3:]))
 
     @classmethod
-    def of_root(cls, posture: Floats, hips: int) -> "Transform":
-        return cls(vec(posture[-1]), quat(posture[hips]))
+    def of_root(cls, local_pose: Floats, hips: int) -> "Transform":
+        return cls(vec(local_pose[-1]), quat(local_pose[hips]))
 
     @classmethod
     def on_floor(cls, x: float, y: float, heading: float) -> "Transform":
@@ -69,11 +69,11 @@ class Transform(NamedTuple):
         way, angle = complex(x, y) * cmath.rect(steps, (count - 1) * half), count * half
         return Transform((way.real, way.imag, 0.0), (0.0, 0.0, math.sin(angle), math.cos(angle)))
 
-    def carry(self, posture: Floats, hips: int) -> Floats:
-        """Moves a whole posture, in place."""
+    def carry(self, local_pose: Floats, hips: int) -> Floats:
+        """Moves a whole local pose, in place."""
         if self != UNMOVED:
-            kernels.carry(posture, hips, self.position, self.rotation)
-        return posture
+            kernels.carry(local_pose, hips, self.position, self.rotation)
+        return local_pose
 
 
 UNMOVED = Transform()

@@ -22,7 +22,7 @@ from hand_puppet_nodes.shot.model import SAME_TIME
 from hand_puppet_nodes.shot.rigs import ActorRig
 from hand_puppet_nodes.shot.transform import UNMOVED, Transform
 
-Motion = Callable[[float], Floats]  # the posture at a time
+Motion = Callable[[float], Floats]  # the local pose at a time
 
 _SETTLE = 0.25  # seconds in which the difference at a cut is made up
 _STEP, _FEET, _RATE = 0.3, 0.9, 60  # seconds for a step, and for every foot to take one
@@ -60,13 +60,13 @@ class Transition:
         self._legs = [leg for leg in limbs if leg.is_leg and rows[leg.top]]
         self.end = max(self._faded, self._start + min(_FEET, room) * bool(self._legs))
 
-    def posture(self, seconds: float) -> Floats:
-        posture, after = self._outgoing(seconds), self._after(seconds)
-        feet = self._feet(seconds, posture, after)
-        blend(posture, after, self._rows, self.share(seconds))
+    def local_pose(self, seconds: float) -> Floats:
+        local_pose, after = self._outgoing(seconds), self._after(seconds)
+        feet = self._feet(seconds, local_pose, after)
+        blend(local_pose, after, self._rows, self.share(seconds))
         if feet:
-            self._plant(posture, feet, self._rig.body.placed(after))
-        return posture
+            self._plant(local_pose, feet, self._rig.body.placed(after))
+        return local_pose
 
     def share(self, seconds: float) -> float:
         return smoothstep(seconds, self._start, max(self._faded, self._start + SAME_TIME))
@@ -79,9 +79,9 @@ class Transition:
         """Past its end, the first motion goes on as the second does."""
         if seconds <= self._last:
             return self._before(seconds)
-        posture = self._ends[0].copy()
-        add_change(posture, self._ends[1], self._after(seconds), self._rows, 1.0)
-        return posture
+        local_pose = self._ends[0].copy()
+        add_change(local_pose, self._ends[1], self._after(seconds), self._rows, 1.0)
+        return local_pose
 
     @cached_property
     def _waiting(self) -> list[int]:
@@ -115,19 +115,19 @@ class Transition:
             feet.append(Transform(moved(place, UP, rise), multiply(turn, foot.rotation)))
         return feet
 
-    def _plant(self, posture: Floats, feet: list[Transform], own: Floats) -> None:
+    def _plant(self, local_pose: Floats, feet: list[Transform], own: Floats) -> None:
         """The hips come down if a leg could not reach."""
         body, drop = self._rig.body, 0.0
-        world, rest = body.placed(posture), body.rig.skeleton
+        world, rest = body.placed(local_pose), body.rig.skeleton
         for leg, foot in zip(self._legs, feet, strict=True):
             whole = sum(rest.distance(*pair) for pair in pairwise([*leg.bones, leg.end]))
             spans = (length(vec(one[leg.end] - one[leg.top])) for one in (world, own))
             x, y, z = sub(vec(world[leg.top]), foot.position)
             spare = max(_STRAIGHTEST * whole, *spans) ** 2 - x * x - y * y
             drop = max(drop, z - math.sqrt(max(spare, 0.0)))
-        posture[-1, 2] -= min(drop, _DEEPEST_DROP * body.rig.leg_length)
+        local_pose[-1, 2] -= min(drop, _DEEPEST_DROP * body.rig.leg_length)
         for leg, foot in zip(self._legs, feet, strict=True):
-            body.put(posture, leg, *foot)
+            body.put(local_pose, leg, *foot)
 
     @cached_property
     def _steps(self) -> list[_Step]:
@@ -175,14 +175,17 @@ class Transition:
 
 
 def carrying_on(rig: ActorRig, before: Floats, after: Floats) -> Transform:
-    """The move along the floor that best lays one posture on the one before it.
+    """The move along the floor that best lays one local pose on the one before it.
 
     Hips go on hips; or better, foot on foot, where one is down in both.
     """
-    first, second = (Transform.of_root(posture, rig.hips) for posture in (before, after))
+    first, second = (Transform.of_root(local_pose, rig.hips) for local_pose in (before, after))
     turn = Transform.on_floor(0.0, 0.0, (first @ second.inverse()).heading)
     hips = sub(first.position, turn.point(second.position))
-    worlds, size = [rig.body.placed(posture) for posture in (before, after)], rig.rig.leg_length
+    worlds, size = (
+        [rig.body.placed(local_pose) for local_pose in (before, after)],
+        rig.rig.leg_length,
+    )
     shifts = [
         sub(vec(worlds[0][leg.end]), turn.point(vec(worlds[1][leg.end])))
         for leg in rig.body.anatomy.limbs
@@ -195,7 +198,7 @@ def carrying_on(rig: ActorRig, before: Floats, after: Floats) -> Transform:
 
 def repeating(rig: ActorRig, first: Floats, last: Floats) -> Transform:
     """The move from each repeat to the next. What only drifts stays where it began."""
-    start, end = (Transform.of_root(posture, rig.hips) for posture in (first, last))
+    start, end = (Transform.of_root(local_pose, rig.hips) for local_pose in (first, last))
     heading, way = (end @ start.inverse()).heading, sub(end.position, start.position)
     travels = math.hypot(way[0], way[1]) > _ANCHOR * rig.rig.leg_length
     turns = abs(heading) > (_STRAIGHT_ON if travels else _FACING)

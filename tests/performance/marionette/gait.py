@@ -51,7 +51,7 @@ def knee_angles(rig, poses):
 
 def leg_gap(rig, poses, moves):
     """The least distance between the middle lines of the legs, from mid-thigh to the toes' tips."""
-    box, lines = rig.bulk.left_foot, []
+    box, lines = rig.collision_shapes.left_foot, []
     for side in (0, 1):
         joints = [rig.pair(part)[side] for part in ("UpperLeg", "LowerLeg", "Foot")]
         hip, knee, ankle = (poses[:, joint, :3] for joint in joints)

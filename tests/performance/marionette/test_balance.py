@@ -53,7 +53,7 @@ def test_wild_hands_leave_the_puppet_planted_balanced_and_smooth(any_rig, seed):
         assert foot_slide(foot, foot[:, 0, 2], 0.01 * size) < 0.001
 
     mass = sum(share * (script.path(a) + script.path(b)) / 2 for a, b, share in SEGMENTS)
-    sole = rig.bulk.left_foot
+    sole = rig.collision_shapes.left_foot
     ahead = sole.centre[0] - rig.skeleton.positions[rig.roles["leftFoot"], 0]
     corners = np.array([(1, 1), (1, -1), (-1, 1), (-1, -1)]) * sole.half[:2] + (ahead, 0)
     for ankles, centre in zip(poses[::5, list(rig.pair("Foot"))], mass[::5], strict=True):

@@ -38,7 +38,9 @@ def test_the_walk_is_within_the_ranges_of_captured_ones(name, speed):
     found = measured(going(rig, speed))
     for measure, (low, high) in CAPTURED.items():
         size = rig.leg_length / 0.8 if measure in ("pelvis rise", "pelvis surge") else 1
-        high += 2 * (measure == "least knee bend" and rig.bulk.heel[1] > 0)  # a soft heel gives
+        high += 2 * (
+            measure == "least knee bend" and rig.collision_shapes.heel[1] > 0
+        )  # a soft heel gives
         assert low <= found[measure] / size <= high, measure
 
 

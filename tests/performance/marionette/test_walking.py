@@ -71,7 +71,7 @@ def require_sound(name, poses, fastest_knee=700):
     for sole in gait.soles(character(name), moves, bound=0.97):
         assert sole[..., 2].min() > -0.0005
     assert poses[:, rig.skeleton.subtree(rig.roles["hips"]), 2].min() > 0
-    assert gait.leg_gap(rig, poses, moves) > 1.8 * rig.bulk.left_foot.half[1]
+    assert gait.leg_gap(rig, poses, moves) > 1.8 * rig.collision_shapes.left_foot.half[1]
     knees = gait.knee_angles(rig, poses)
     assert knees.min() > (5 if name in SOFT_SOLES else 9)
     assert abs(np.diff(knees, axis=0)).max() * RATE < fastest_knee
@@ -212,8 +212,8 @@ def test_the_marionette_goes_on_from_where_a_walk_ended_and_recentre_walks_home(
 def test_balance_walks_to_a_mark_that_anyone_sends(mannequin):
     balance, solver = BalanceController(mannequin, BalanceSettings()), IkSolver(mannequin)
     marks = [(0.0, 0.0, 0.0)] + [(1.5, -0.6, 2.0)] * 8 * RATE
-    wishes = (Goals.of(n * STEP, None, [mark_goal(STANDS_AT, m)]) for n, m in enumerate(marks))
-    clip = Clip.of(solver.step(balance.step(goals)) for goals in wishes)
+    setpoints = (Goals.of(n * STEP, None, [mark_goal(STANDS_AT, m)]) for n, m in enumerate(marks))
+    clip = Clip.of(solver.step(balance.step(goals)) for goals in setpoints)
     assert clip.joints[-1, mannequin.pair("Foot"), :2].mean(0) == pytest.approx(
         (1.5, -0.6), abs=0.03
     )
@@ -255,7 +255,7 @@ def test_a_hand_does_not_pass_through_the_other_upper_arm(mannequin, seed):
             script.path(other + "UpperArm"), script.path(other + "LowerArm"), 12, axis=1
         )
         gaps.append(np.linalg.norm(forearm[:, :, None] - arm[:, None], axis=3).min())
-    assert min(gaps) / (2 * mannequin.bulk.arm_radius) == pytest.approx(1, abs=0.1)
+    assert min(gaps) / (2 * mannequin.collision_shapes.arm_radius) == pytest.approx(1, abs=0.1)
 
 
 def test_a_long_reach_leans_and_steps_and_a_pace_walks(mannequin):
@@ -296,6 +296,6 @@ def test_two_free_arms_slide_past_each_other(mannequin):
     )
     left, right = np.linspace(elbows, wrists + 0.4 * (wrists - elbows), 20).transpose(2, 1, 0, 3)
     gap = np.linalg.norm(left[:, :, None] - right[:, None], axis=3).min()
-    assert gap == pytest.approx(2 * mannequin.bulk.arm_radius, rel=0.1)
+    assert gap == pytest.approx(2 * mannequin.collision_shapes.arm_radius, rel=0.1)
     script.move("left", 0.3, 0, shift=(0, 0.03, 0)).move("right", 0.3, 0.5, shift=(0, -0.03, 0))
     assert script.at("leftHand")[1] > 0.3 > -0.3 > script.at("rightHand")[1]

@@ -1,8 +1,8 @@
 import type { Connection } from "../connection";
 import type { Controls } from "../generated";
 import { button, el, row } from "../ui/dom";
-import { capitalised } from "../ui/words";
 import { slider } from "../ui/fields";
+import { capitalised } from "../ui/words";
 
 const PRESETS = ["neutral", "proud", "tired", "sneaking", "cartoon"];
 const SLIDERS = ["stride", "bounce", "lean", "swing", "stance"] as const;

@@ -202,15 +202,15 @@ def _key(editor: Editor, actor: Actor, arguments: Place) -> str:
     evaluator = editor.stage.evaluator_of(selector.shot, *(one.id for one in selector.shot.actors))
     if (frame := evaluator.frame_of(actor.id, seconds)) is None:
         raise PuppetError(f"{actor.name} is being held; key it before it is picked up, or after")
-    posture = keys.posture().copy()
-    now = frame @ Transform.of_root(posture, 0)
+    local_pose = keys.local_pose().copy()
+    now = frame @ Transform.of_root(local_pose, 0)
     wanted = Transform.of(replace(now.placement, **arguments.given(*_PLACE)))
-    posture[-1, :3], posture[0] = frame.inverse() @ wanted
+    local_pose[-1, :3], local_pose[0] = frame.inverse() @ wanted
     values: dict[str, float] = {}
     if actor.kind == "camera":
         lens = evaluator.field_of_view(actor.id, seconds)
         values = {FIELD_OF_VIEW: lens} | arguments.given(FIELD_OF_VIEW)
-    timeline = keys.keyed(posture, values, dict.fromkeys(values, actor.field_of_view))
+    timeline = keys.keyed(local_pose, values, dict.fromkeys(values, actor.field_of_view))
     shot = posing.with_keys(posing.target(selector.shot, actor), timeline, not arguments.preview)
     return selector.edit(f"Keyed {actor.name} at frame {keys.frame}", shot, arguments.preview)
 

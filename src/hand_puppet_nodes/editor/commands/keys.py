@@ -160,7 +160,7 @@ def _drag(editor: Editor, arguments: Drag) -> str:
     """Grabs it, moves and turns it by so much, and lets go. `alone` turns only that joint."""
     keys = _keys(editor, OnActor(str(editor.selector.character(arguments.actor).id)))
     part, control = arguments.part, ROTATE * arguments.alone
-    place = vec(keys.body.placed(keys.posture())[keys.body.anatomy.find(part)])
+    place = vec(keys.body.placed(keys.local_pose())[keys.body.anatomy.find(part)])
     goal = add(place, (arguments.x, arguments.y, arguments.z))
     turn = from_euler((arguments.roll, arguments.pitch, arguments.yaw))
     keys.hear(Grab(0, "service", Event.DOWN, part, place, IDENTITY, None, control))

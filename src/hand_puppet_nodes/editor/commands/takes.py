@@ -10,7 +10,7 @@ from hand_puppet_nodes.editor.commands.arguments import LATEST, ExportPoses, OnA
 from hand_puppet_nodes.editor.editor import Editor
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.clock import LONGEST, SECOND
-from hand_puppet_nodes.motion.seams.settings import Cycling, Seam
+from hand_puppet_nodes.motion.joins.settings import Cycling, Joining
 from hand_puppet_nodes.settings import Settings, only, setting
 from hand_puppet_nodes.shot.takes import Take, checked_name
 
@@ -51,7 +51,7 @@ class Solve(OnActor, Which):
 
 
 @dataclass(frozen=True)
-class Join(Seam):
+class Join(Joining):
     takes: str = setting(
         "", "Ids or names, with commas between; the newest two if left out.", listed=True
     )
@@ -151,8 +151,11 @@ def _join(editor: Editor, arguments: Join) -> str:
         )
     if sum(last - first for first, last in (take.span for take in takes)) > LONGEST:
         raise PuppetError(f"together they are over {LONGEST // SECOND // 60} minutes long")
-    name, seam = " + ".join(take.name for take in takes), Seam(arguments.blend, arguments.find)
-    return editor.make_take(f"Joining {name}", "seams:derive_take", takes, name, seam)
+    name, joining = (
+        " + ".join(take.name for take in takes),
+        Joining(arguments.blend, arguments.find),
+    )
+    return editor.make_take(f"Joining {name}", "joins:derive_take", takes, name, joining)
 
 
 @command("cycle")
@@ -163,7 +166,7 @@ def _cycle(editor: Editor, arguments: Cycle) -> str:
         f"{take.name} cycle{' in place' * cycling.in_place}",
         f"Closing {take.name} into a cycle",
     )
-    return editor.make_take(title, "seams:derive_take", [take], name, cycling)
+    return editor.make_take(title, "joins:derive_take", [take], name, cycling)
 
 
 def _edit(editor: Editor, description: str, take: Take) -> str:

@@ -82,8 +82,10 @@ def _radii(rig: Rig, skin: Skin, joints: list[int]) -> dict[float, float]:
         offsets = points - _along(shoulder, elbow, wrist, station)
         near = offsets[abs(offsets @ bone) < 0.2 * bone @ bone]
         out = np.linalg.norm(np.cross(near, units(bone)), axis=1)
-        radius = _percentile(out, 70) if len(out) >= _FEWEST_POINTS else rig.bulk.arm_radius
-        radii[station] = _SQUASH * min(float(radius), 1.7 * rig.bulk.arm_radius)
+        radius = (
+            _percentile(out, 70) if len(out) >= _FEWEST_POINTS else rig.collision_shapes.arm_radius
+        )
+        radii[station] = _SQUASH * min(float(radius), 1.7 * rig.collision_shapes.arm_radius)
     return radii
 
 

@@ -39,7 +39,7 @@ class Tracked:
 
 @dataclass(frozen=True)
 class Navigation:
-    """A wish to move, from -1 to 1 along and about the viewer's own axes."""
+    """A push, from -1 to 1 along and about the viewer's own axes."""
 
     linear: Vec = ZERO
     angular: Vec = ZERO

@@ -56,11 +56,11 @@ def grounds(stance: Stance, footing: Record) -> Pair:
 
 
 @portable
-def attainable(stance: Stance, footing: Record, foot: int, wish: Vec, crouch: float) -> Vec:
+def attainable(stance: Stance, footing: Record, foot: int, setpoint: Vec, crouch: float) -> Vec:
     """`crouch` is how far the pelvis is below standing."""
-    x, y, floor = within_stride(stance, foot, wish, feet_of(footing)[1 - foot])
+    x, y, floor = within_stride(stance, foot, setpoint, feet_of(footing)[1 - foot])
     headroom = max(_HIGHEST * stance.leg - crouch, _CLEARANCE * stance.leg)
-    lift = headroom * math.tanh((wish[2] - floor) / headroom)
+    lift = headroom * math.tanh((setpoint[2] - floor) / headroom)
     return (x, y, floor + (lift if lift > _GROUNDED * stance.leg else 0.0))
 
 

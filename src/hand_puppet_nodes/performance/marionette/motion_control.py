@@ -57,7 +57,7 @@ from hand_puppet_nodes.performance.marionette.puppet import (
     HIPS,
     Puppet,
     send_turn,
-    wish_for,
+    setpoint_for,
 )
 from hand_puppet_nodes.performance.marionette.stance import (
     Pair,
@@ -91,20 +91,20 @@ _SECOND_ARM_LAG = 0.05  # seconds by which an arm that only mirrors the other tr
 
 
 @kernel
-def control(fields: Any, wishes: Floats, speeds: Any, dt: float) -> bool:
-    """Move the puppet on by `dt` towards `wishes`, and say whether it is walking.
+def control(fields: Any, setpoints: Floats, speeds: Any, dt: float) -> bool:
+    """Move the puppet on by `dt` towards `setpoints`, and say whether it is walking.
 
-    A part with no wish relaxes. `fields` is a Puppet, and `speeds` a Pace, as plain tuples,
+    A part with no setpoint relaxes. `fields` is a Puppet, and `speeds` a Pace, as plain tuples,
     and its two records as arrays of one, which numba takes in far less time.
     """
     puppet = Puppet(Stance(*fields[0]), Body(*fields[1]), fields[2][0], fields[3][0], *fields[4])
     pace = Pace(*speeds)
     stance, sent, gait, rest = puppet.stance, puppet.sent, puppet.gait, puppet.body.rest
-    lifts = (_lift(puppet, wishes, 0), _lift(puppet, wishes, 1))
-    travel(gait, stance, puppet.ground, puppet.footing, puppet.springs[HIPS], wishes, lifts, dt)
+    lifts = (_lift(puppet, setpoints, 0), _lift(puppet, setpoints, 1))
+    travel(gait, stance, puppet.ground, puppet.footing, puppet.springs[HIPS], setpoints, lifts, dt)
     walking: bool = gait["walking"]
-    hips, shift = _turn_trunk(puppet, wishes, pace, dt)
-    pelvis, held = wish_for(puppet, wishes, HIPS)
+    hips, shift = _turn_trunk(puppet, setpoints, pace, dt)
+    pelvis, held = setpoint_for(puppet, setpoints, HIPS)
     if walking:
         height = pelvis[2] if held else stance.pelvis_height
         ankles = place_feet(gait, stance, puppet.footing, sent[FEET:], rest)
@@ -118,7 +118,7 @@ def control(fields: Any, wishes: Floats, speeds: Any, dt: float) -> bool:
         if gait["heel_share"] > 0.0:
             _hold_heels(puppet, hips)
     else:
-        goals = (_foot_goal(puppet, wishes, 0), _foot_goal(puppet, wishes, 1))
+        goals = (_foot_goal(puppet, setpoints, 0), _foot_goal(puppet, setpoints, 1))
         step_feet(stance, puppet.footing, puppet.springs[FEET], goals, vec(puppet.mass), pace, dt)
         for side in range(2):
             _stand_foot(puppet, side)
@@ -131,11 +131,11 @@ def control(fields: Any, wishes: Floats, speeds: Any, dt: float) -> bool:
         sent[HANDS + side, POSITION_WEIGHT] = sent[HANDS + side, ROTATION_WEIGHT] = 0.0
     solve(puppet.body, sent)
     for side in range(2):
-        _place_arm(puppet, wishes, side, pelvis, pace, dt)
+        _place_arm(puppet, setpoints, side, pelvis, pace, dt)
     _keep_upright(puppet, hips)
     for side in range(2):
-        _turn_wrist(puppet, wishes, side, pace, dt)
-    _pass_on_strings(wishes, sent)
+        _turn_wrist(puppet, setpoints, side, pace, dt)
+    _pass_on_strings(setpoints, sent)
     carry(gait, sent, puppet.placed, rest)
     return walking
 
@@ -162,20 +162,20 @@ def _hold_heels(puppet: Puppet, hips: Pair) -> None:
 
 
 @portable
-def _pass_on_strings(wishes: Floats, sent: Floats) -> None:
+def _pass_on_strings(setpoints: Floats, sent: Floats) -> None:
     for row in range(len(sent)):
         sent[row, SIDE] = sent[row, HAND_JOINT] = 0.0
-        for wish in wishes:
-            if wish[JOINT] == sent[row, JOINT]:
-                sent[row, SIDE], sent[row, HAND_JOINT] = wish[SIDE], wish[HAND_JOINT]
+        for setpoint in setpoints:
+            if setpoint[JOINT] == sent[row, JOINT]:
+                sent[row, SIDE], sent[row, HAND_JOINT] = setpoint[SIDE], setpoint[HAND_JOINT]
 
 
 @portable
-def _turn_trunk(puppet: Puppet, wishes: Floats, pace: Pace, dt: float) -> tuple[Pair, Vec]:
+def _turn_trunk(puppet: Puppet, setpoints: Floats, pace: Pace, dt: float) -> tuple[Pair, Vec]:
     """Returns the hip joints, from the pelvis; and the shift of that which balances the trunk."""
     stance, sent, rest, gait = puppet.stance, puppet.sent, puppet.body.rest, puppet.gait
-    chest = _turn(puppet.springs[CHEST], wishes, int(sent[CHEST, JOINT]), rest, pace, dt)
-    head = _turn(puppet.springs[HEAD], wishes, int(sent[HEAD, JOINT]), rest, pace, dt)
+    chest = _turn(puppet.springs[CHEST], setpoints, int(sent[CHEST, JOINT]), rest, pace, dt)
+    head = _turn(puppet.springs[HEAD], setpoints, int(sent[HEAD, JOINT]), rest, pace, dt)
     pelvis = (chest[0] * _PELVIS_SHARE[0], chest[1] * _PELVIS_SHARE[1], chest[2] * _PELVIS_SHARE[2])
     reach = reaching(stance, puppet.springs[HANDS:]) if gait["whole_body"] else ZERO
     reach = follow(gait["posture"], reach, 0.1, pace.turn_speed, dt)
@@ -208,17 +208,19 @@ def _crouch(puppet: Puppet) -> float:
 
 
 @portable
-def _turn(spring: Record, wishes: Floats, joint: int, rest: Floats, pace: Pace, dt: float) -> Vec:
-    _, _, wish, weight = goal_of(wishes, joint, rest)
-    goal, lag = (wish, pace.track_time) if weight > 0.0 else (IDENTITY, pace.relax_time)
+def _turn(
+    spring: Record, setpoints: Floats, joint: int, rest: Floats, pace: Pace, dt: float
+) -> Vec:
+    _, _, setpoint, weight = goal_of(setpoints, joint, rest)
+    goal, lag = (setpoint, pace.track_time) if weight > 0.0 else (IDENTITY, pace.relax_time)
     return follow(spring, to_rotation_vector(goal), lag, pace.turn_speed, dt)
 
 
 @portable
-def _turn_wrist(puppet: Puppet, wishes: Floats, side: int, pace: Pace, dt: float) -> None:
-    """Its wish is as if the arm were at rest, and is added to how the solved arm holds it."""
+def _turn_wrist(puppet: Puppet, setpoints: Floats, side: int, pace: Pace, dt: float) -> None:
+    """Its setpoint is as if the arm were at rest, and is added to how the solved arm holds it."""
     sent, rest, joint = puppet.sent, puppet.body.rest, int(puppet.sent[HANDS + side, JOINT])
-    turn = _turn(puppet.gait["wrists"][side], wishes, joint, rest, pace, dt)
+    turn = _turn(puppet.gait["wrists"][side], setpoints, joint, rest, pace, dt)
     if length(turn) > 1e-4:
         usual = quat(puppet.body.world[joint, 3:])
         send_turn(sent, rest, HANDS + side, multiply(usual, from_rotation_vector(turn)))
@@ -226,19 +228,19 @@ def _turn_wrist(puppet: Puppet, wishes: Floats, side: int, pace: Pace, dt: float
 
 
 @portable
-def _lift(puppet: Puppet, wishes: Floats, side: int) -> float:
-    wish, held = wish_for(puppet, wishes, FEET + side)
-    lift = wish[2] - puppet.stance.ankle_height
+def _lift(puppet: Puppet, setpoints: Floats, side: int) -> float:
+    setpoint, held = setpoint_for(puppet, setpoints, FEET + side)
+    lift = setpoint[2] - puppet.stance.ankle_height
     return (lift if lift > 1e-3 * puppet.stance.leg else 0.0) if held else -1.0
 
 
 @portable
-def _foot_goal(puppet: Puppet, wishes: Floats, side: int) -> Vec:
-    wish, held = wish_for(puppet, wishes, FEET + side)
+def _foot_goal(puppet: Puppet, setpoints: Floats, side: int) -> Vec:
+    setpoint, held = setpoint_for(puppet, setpoints, FEET + side)
     if not held:
         return grounds(puppet.stance, puppet.footing)[side]
     crouch = puppet.stance.pelvis_height - vec(puppet.sent[HIPS, POSITION:])[2]
-    return attainable(puppet.stance, puppet.footing, side, wish, crouch)
+    return attainable(puppet.stance, puppet.footing, side, setpoint, crouch)
 
 
 @portable
@@ -266,17 +268,17 @@ def _in_reach(puppet: Puppet, pelvis: Vec, hips: Pair) -> Vec:
 
 @portable
 def _place_arm(
-    puppet: Puppet, wishes: Floats, side: int, pelvis: Vec, pace: Pace, dt: float
+    puppet: Puppet, setpoints: Floats, side: int, pelvis: Vec, pace: Pace, dt: float
 ) -> None:
     """A wrist is tracked from its shoulder, so that it goes along with a balancing body."""
     stance, world, limb = puppet.stance, puppet.body.world, puppet.body.limbs[side]
     spring, chest = puppet.springs[HANDS + side], quat(world[puppet.body.trunk[CHEST], 3:])
-    wish, held = wish_for(puppet, wishes, HANDS + side)
+    setpoint, held = setpoint_for(puppet, setpoints, HANDS + side)
     goal, lag, speed = stance.hanging[side], pace.relax_time, pace.hand_speed * stance.arm
     if held:
-        goal = sub(wish, add(pelvis, stance.shoulder_offsets[side]))
+        goal = sub(setpoint, add(pelvis, stance.shoulder_offsets[side]))
         goal, lag = brought_forward(limb, chest, stance.past_chest, goal), pace.track_time
-        if puppet.gait["whole_body"] and _mirrors(wishes, puppet.sent, side):
+        if puppet.gait["whole_body"] and _mirrors(setpoints, puppet.sent, side):
             goal, lag = _less_than(stance, side, goal), lag + _SECOND_ARM_LAG
     free = 1.0 - smoothstep(length(sub(goal, stance.hanging[side])) / stance.arm, 0.1, 0.6)
     puppet.gait["free"][side] += (free - puppet.gait["free"][side]) * eased_by(dt, 1.5 * lag)
@@ -299,14 +301,14 @@ def _place_arm(
 
 
 @portable
-def _mirrors(wishes: Floats, sent: Floats, side: int) -> bool:
+def _mirrors(setpoints: Floats, sent: Floats, side: int) -> bool:
     """Whether one hand holds both arms, and took the other first."""
     leader = 0.0
-    for wish in wishes:
-        if wish[JOINT] == sent[HANDS + 1 - side, JOINT]:
-            leader = wish[SIDE]
-        elif wish[JOINT] == sent[HANDS + side, JOINT]:
-            return bool(leader > 0.0 and wish[SIDE] == leader)
+    for setpoint in setpoints:
+        if setpoint[JOINT] == sent[HANDS + 1 - side, JOINT]:
+            leader = setpoint[SIDE]
+        elif setpoint[JOINT] == sent[HANDS + side, JOINT]:
+            return bool(leader > 0.0 and setpoint[SIDE] == leader)
     return False
 
 

@@ -30,8 +30,8 @@ class Puppet(NamedTuple):
 
 
 @portable
-def wish_for(puppet: Puppet, wishes: Floats, row: int) -> tuple[Vec, bool]:
-    place, weight, _, _ = goal_of(wishes, int(puppet.sent[row, JOINT]), puppet.body.rest)
+def setpoint_for(puppet: Puppet, setpoints: Floats, row: int) -> tuple[Vec, bool]:
+    place, weight, _, _ = goal_of(setpoints, int(puppet.sent[row, JOINT]), puppet.body.rest)
     return place, weight > 0.0
 
 

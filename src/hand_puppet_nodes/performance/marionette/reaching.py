@@ -63,6 +63,6 @@ class Reach:
             self._feet, self._lunging = stance.home, False
         elif not self._lunging and far > _STEPS_OUT:
             foot, feet = int(y < 0.0), list(stance.home)
-            wish = add(feet[foot], scale((x, y, 0.0), 0.8 * stance.stride / far))
-            feet[foot] = within_stride(stance, foot, wish, feet[1 - foot])
+            setpoint = add(feet[foot], scale((x, y, 0.0), 0.8 * stance.stride / far))
+            feet[foot] = within_stride(stance, foot, setpoint, feet[1 - foot])
             self._feet, self._lunging = (feet[0], feet[1]), True

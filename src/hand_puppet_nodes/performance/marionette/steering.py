@@ -154,10 +154,10 @@ class Reins:
         if flick := self._watch_flick(offset, dt):
             route.flick(flick)
         if self._flick[2] < FLICK_SPEED:  # the forward part of a flick is not a push
-            self._asked = self._wishes(offset, route.step_time, dt)
+            self._asked = self._setpoints(offset, route.step_time, dt)
         route.step(self._asked[0], self._asked[1], dt, self._asked[2])
 
-    def _wishes(self, offset: Vec, step_time: float, dt: float) -> Vec:
+    def _setpoints(self, offset: Vec, step_time: float, dt: float) -> Vec:
         (ahead, left, height), roll = offset, self.grip.tilt
         sidle = -math.copysign(clamp((abs(roll) - TILT_FROM) / (FULL_TILT - TILT_FROM), 0, 1), roll)
         pace = 0.0 if self.grip.withdrawing else pace_at(ahead)

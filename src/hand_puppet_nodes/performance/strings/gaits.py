@@ -31,11 +31,11 @@ from hand_puppet_nodes.performance.marionette.walking.jump import GRAVITY
 from hand_puppet_nodes.performance.marionette.walking.mark import (
     SLIDES,
     Place,
+    desired_mark,
     facing,
     into,
     out_of,
     turned,
-    wished_mark,
 )
 from hand_puppet_nodes.performance.strings.rigging import usual_bones
 from hand_puppet_nodes.rig.rig import Rig
@@ -108,7 +108,7 @@ class Trotter:
             self.restart()
         dt, (goal, walks, _) = (
             min(self._clock.advance(goals.stamp), LONGEST_STEP),
-            wished_mark(goals.table),
+            desired_mark(goals.table),
         )
         if not self._paws:  # a stage that starts late joins the puppet where it is
             self._mark = goal

@@ -49,10 +49,10 @@ class Steering:
     def step(self, pad: Pad, scene: Scene, joint: int, stamp: int, dt: float) -> list[Grab]:
         if not pad.holds("hold_part") or scene.pose is None:
             return self.drop()
-        push, spin = _wishes(pad, scene)
+        push, spin = _setpoints(pad, scene)
         if push == spin == ZERO:
             return []
-        # The stronger wish wins, since no stick is pushed quite straight.
+        # The stronger push wins, since no stick is pushed quite straight.
         control = ROTATE if length(spin) > length(push) else ""
         joint = self._joint = self._joint if self._grab else joint  # a hand may select another
         part, place = scene.parts.name(joint), vec(scene.pose.joints[joint])
@@ -76,7 +76,7 @@ class Steering:
         return [replace(grab, event=Event.UP)] if grab else []
 
 
-def _wishes(pad: Pad, scene: Scene) -> tuple[Vec, Vec]:
+def _setpoints(pad: Pad, scene: Scene) -> tuple[Vec, Vec]:
     """To move and to turn, on the stage. Squared, so that a small push is a fine one."""
 
     def fine(positive: str, negative: str) -> float:

@@ -93,20 +93,28 @@ def _bones(rig: Rig) -> Iterator[_Capsule]:
     at, children = rig.skeleton.position, rig.skeleton.children
     for joint in rig.skeleton.subtree(rig.roles["hips"]):
         for child in children[joint] or [joint]:
-            yield joint, lerp(at(joint), at(child), _SHORT), rig.bulk.arm_radius
+            yield joint, lerp(at(joint), at(child), _SHORT), rig.collision_shapes.arm_radius
 
 
 def _trunk(rig: Rig) -> Iterator[_Capsule]:
-    bulk, at, girth = rig.bulk, rig.skeleton.position, min(rig.bulk.trunk.half[:2])
+    collision_shapes, at, girth = (
+        rig.collision_shapes,
+        rig.skeleton.position,
+        min(rig.collision_shapes.trunk.half[:2]),
+    )
     left, right = rig.pair("UpperLeg")
     yield rig.roles["hips"], lerp(at(left), at(right), 0.5), girth
     for joint, end, radius in _between(rig, list(_SPINE), girth):
         yield joint, end, radius / 2 if joint == rig.roles.get("neck") else radius
-    yield rig.roles["head"], bulk.head.centre, min(bulk.head.half)
+    yield rig.roles["head"], collision_shapes.head.centre, min(collision_shapes.head.half)
 
 
 def _limbs(rig: Rig, digits: bool) -> Iterator[_Capsule]:
-    at, thin, shoe = rig.skeleton.position, rig.bulk.arm_radius, rig.bulk.left_foot
+    at, thin, shoe = (
+        rig.skeleton.position,
+        rig.collision_shapes.arm_radius,
+        rig.collision_shapes.left_foot,
+    )
     shoe_radius = min(shoe.half)
     x, y, z = sub(shoe.centre, at(rig.roles["leftFoot"]))
     for side, outward in zip(SIDES, (1.0, -1.0), strict=True):
@@ -130,7 +138,7 @@ def _limbs(rig: Rig, digits: bool) -> Iterator[_Capsule]:
 
 
 def _fingers(rig: Rig, side: str) -> Iterator[_Capsule]:
-    at, radius = rig.skeleton.position, rig.bulk.arm_radius / 3
+    at, radius = rig.skeleton.position, rig.collision_shapes.arm_radius / 3
     for finger, bones in FINGER_BONES.items():
         roles = [role for bone in bones if (role := side + finger + bone) in rig.roles]
         yield from _between(rig, roles, radius)
@@ -148,4 +156,4 @@ def _appendages(rig: Rig) -> Iterator[_Capsule]:
     for joint in skeleton.subtree(rig.roles["hips"]):
         if joint not in ignored and (children := skeleton.children[joint]):
             end = lerp(skeleton.position(joint), skeleton.position(children[0]), _SHORT)
-            yield joint, end, rig.bulk.arm_radius / 2
+            yield joint, end, rig.collision_shapes.arm_radius / 2

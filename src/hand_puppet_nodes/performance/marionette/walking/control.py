@@ -49,7 +49,7 @@ def walking_pelvis(
     pace: Pace,
     dt: float,
 ) -> Vec:
-    """Of the wish for it, only the `height` counts. `shift` is what balances its trunk."""
+    """Of the setpoint for it, only the `height` counts. `shift` is what balances its trunk."""
     jump, striding = gait["jump"], 1.0 - gait["weights"][cycle.SPOT]
     deepest = stance.leg * (_DEEPEST_CROUCH + (_DEEPEST_STRIDING - _DEEPEST_CROUCH) * striding)
     crouch = clamp(stance.pelvis_height - height, 0.0, deepest)

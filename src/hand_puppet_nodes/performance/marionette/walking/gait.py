@@ -65,7 +65,7 @@ GAIT = np.dtype(
         ("soles", np.float64, 2),  # how far each is below its ankle
         ("mark", SPRING),  # x, y and heading
         ("going", np.float64, 3),  # its velocity, without a jump's
-        ("wished", np.float64, 3),  # the x, y and speed of the mark that it follows
+        ("desired", np.float64, 3),  # the x, y and speed of the mark that it follows
         ("feet", np.float64, (4, 3)),  # the places of the ankles as they would stand, and STOOD
         ("mood", SPRING),  # how far it is walking, has a foot held up, and is on one leg
         *((flag, np.bool_) for flag in ("placed", "walking", "stepping", "held", "whole_body")),
@@ -113,7 +113,7 @@ GAIT = np.dtype(
 
 
 def measure_build(rig: Rig, stance: Stance) -> Build:
-    leg, head, (long, wide) = stance.leg, rig.bulk.head, stance.sole_half
+    leg, head, (long, wide) = stance.leg, rig.collision_shapes.head, stance.sole_half
     # Short legs step quickly. It goes by proportion, for a file's units say nothing of size.
     shortness = clamp(leg / (head.centre[2] + head.half[2]) / _ADULT_LEG, 0.4, 1.3)
     step_time = _STEP_TIME * math.sqrt(shortness)
@@ -132,8 +132,8 @@ def measure_build(rig: Rig, stance: Stance) -> Build:
         top_speed=_LONGEST_STEP * leg / step_time,
         top_turn=min(_WIDEST_TURN, 0.16 * leg / apart) / step_time,
         heel=heel,
-        soft_heel=rig.bulk.heel[0],
-        heel_share=rig.bulk.heel[1],
+        soft_heel=rig.collision_shapes.heel[0],
+        heel_share=rig.collision_shapes.heel[1],
         ball_ahead=ahead,
         ball_below=below,
         toes=toes,

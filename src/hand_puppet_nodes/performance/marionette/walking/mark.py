@@ -30,10 +30,10 @@ def slider_goals(
 
 
 @portable
-def wished_mark(wishes: Floats) -> tuple[Place, bool, float]:
+def desired_mark(setpoints: Floats) -> tuple[Place, bool, float]:
     """Its place, whether it is walked to, and the height of the jump that it asks for."""
-    for index in range(len(wishes)):
-        row = wishes[index]
+    for index in range(len(setpoints)):
+        row = setpoints[index]
         if row[JOINT] >= STANDS_AT:
             (x, y, z), (_, _, sine, cosine) = vec(row[POSITION:]), quat(row[ROTATION:])
             return (x, y, 2.0 * math.atan2(sine, cosine)), bool(row[JOINT] == WALKS_TO), z
@@ -41,10 +41,10 @@ def wished_mark(wishes: Floats) -> tuple[Place, bool, float]:
 
 
 @portable
-def wished_slide(wishes: Floats, slider: int) -> float:
-    for index in range(len(wishes)):
-        if wishes[index, JOINT] == SLIDES + slider // 3:
-            return vec(wishes[index, POSITION:])[slider % 3]
+def desired_slide(setpoints: Floats, slider: int) -> float:
+    for index in range(len(setpoints)):
+        if setpoints[index, JOINT] == SLIDES + slider // 3:
+            return vec(setpoints[index, POSITION:])[slider % 3]
     return 0.0
 
 

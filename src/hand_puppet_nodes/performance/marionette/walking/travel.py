@@ -28,11 +28,11 @@ from hand_puppet_nodes.performance.marionette.walking.jump import (
 )
 from hand_puppet_nodes.performance.marionette.walking.mark import (
     Place,
+    desired_mark,
+    desired_slide,
     into,
     out_of,
     turned,
-    wished_mark,
-    wished_slide,
 )
 from hand_puppet_nodes.performance.marionette.walking.steps import Lifts, step
 from hand_puppet_nodes.performance.marionette.walking.terrain import feel_ground, follow_ground
@@ -51,17 +51,17 @@ def travel(
     ground: Floats,
     footing: Record,
     pelvis: Record,
-    wishes: Floats,
+    setpoints: Floats,
     lifts: Lifts,
     dt: float,
 ) -> None:
-    """Walk towards the wished mark, or stand on it. `pelvis` is that part's spring."""
-    goal, walks, height = wished_mark(wishes)
+    """Walk towards the desired mark, or stand on it. `pelvis` is that part's spring."""
+    goal, walks, height = desired_mark(setpoints)
     if not gait["placed"]:  # a stage that starts late joins the puppet where it is
         hold(gait["mark"], goal, MARK_LAG)
-        put(gait["wished"], (goal[0], goal[1], 0.0))
+        put(gait["desired"], (goal[0], goal[1], 0.0))
         gait["presence"] = 1.0 if walks else 0.0
-    _restyle(gait, wishes, dt if gait["placed"] else math.inf)
+    _restyle(gait, setpoints, dt if gait["placed"] else math.inf)
     if not gait["walking"]:
         _stand(gait, stance, ground, footing, dt if gait["placed"] else math.inf)
     gait["placed"] = True
@@ -88,10 +88,10 @@ def travel(
 
 
 @portable
-def _restyle(gait: Record, wishes: Floats, dt: float) -> None:
+def _restyle(gait: Record, setpoints: Floats, dt: float) -> None:
     gait["fading"] = max(gait["fading"] - dt / _RESTYLING, 0.0)
     for slider in range(len(gait["sliders"])):
-        wanted = clamp(gait["set_sliders"][slider] + wished_slide(wishes, slider), -1.0, 1.0)
+        wanted = clamp(gait["set_sliders"][slider] + desired_slide(setpoints, slider), -1.0, 1.0)
         gait["sliders"][slider] += (wanted - gait["sliders"][slider]) * eased_by(dt, 0.2)
 
 
@@ -108,13 +108,13 @@ def _stand(gait: Record, stance: Stance, ground: Floats, footing: Record, dt: fl
 
 @portable
 def _move_mark(gait: Record, stance: Stance, goal: Place, dt: float) -> None:
-    mark, wished, going = gait["mark"], gait["wished"], vec(gait["going"])
+    mark, desired, going = gait["mark"], gait["desired"], vec(gait["going"])
     before = vec(mark["position"])
     if dt > 0.0:
         speed = min(
-            math.hypot(goal[0] - wished[0], goal[1] - wished[1]) / dt, RUNS * gait["top_speed"]
+            math.hypot(goal[0] - desired[0], goal[1] - desired[1]) / dt, RUNS * gait["top_speed"]
         )
-        put(wished, (goal[0], goal[1], wished[2] + (speed - wished[2]) * eased_by(dt, 0.05)))
+        put(desired, (goal[0], goal[1], desired[2] + (speed - desired[2]) * eased_by(dt, 0.05)))
     follow(mark, out_of(before, _attainable(gait, into(before, goal), dt)), MARK_LAG, 1e9, dt)
     if gait["jump"]["stage"] != 0:
         leap(gait, stance, before, dt)
@@ -135,10 +135,10 @@ def _attainable(gait: Record, gap: Place, dt: float) -> Place:
     (x, y, turning), top = vec(gait["mark"]["velocity"]), gait["top_speed"]
     seconds, gain = MARK_LAG + dt / 2.0, _BOOST * (MARK_LAG / 4.0 + dt) / gait["step_time"]
     speed = math.hypot(x, y)
-    fastest = max(_CATCH_UP * max(top, gait["wished"][2]), speed - 3.0 * gain * top)
-    speed += gain * clamp(3.0 * gait["wished"][2], top, 2.0 * top)
+    fastest = max(_CATCH_UP * max(top, gait["desired"][2]), speed - 3.0 * gain * top)
+    speed += gain * clamp(3.0 * gait["desired"][2], top, 2.0 * top)
     ahead, back = min(speed, fastest), min(speed, _CATCH_UP * BACKWARDS * top)
-    aside = min(speed, _CATCH_UP * SIDEWAYS * max(top, gait["wished"][2]))
+    aside = min(speed, _CATCH_UP * SIDEWAYS * max(top, gait["desired"][2]))
     turn = min(abs(turning) + 2.0 * gain * gait["top_turn"], _CATCH_UP * gait["top_turn"])
     return (
         clamp(gap[0], -back * seconds, ahead * seconds),

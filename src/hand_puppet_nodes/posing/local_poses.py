@@ -1,4 +1,4 @@
-"""From a rig's poses to its postures. `Body.pose` is the way back."""
+"""From a rig's poses to its local poses. `Body.pose` is the way back."""
 
 from functools import lru_cache
 
@@ -9,12 +9,12 @@ from hand_puppet_nodes.geometry.quaternions import IDENTITY, inverse, multiply, 
 from hand_puppet_nodes.rig.rig import Rig
 
 
-def postures_of(rig: Rig, joints: Floats) -> Floats:
+def local_poses_of(rig: Rig, joints: Floats) -> Floats:
     """From (..., n, 7) to (..., n + 1, 4) float32."""
-    postures = np.zeros((*joints.shape[:-2], joints.shape[-2] + 1, 4), np.float32)
-    postures[..., :-1, :] = (_changes_of_axes(rig) @ joints[..., 3:, None])[..., 0]
-    postures[..., -1, :3] = joints[..., rig.roles["hips"], :3]
-    return postures
+    local_poses = np.zeros((*joints.shape[:-2], joints.shape[-2] + 1, 4), np.float32)
+    local_poses[..., :-1, :] = (_changes_of_axes(rig) @ joints[..., 3:, None])[..., 0]
+    local_poses[..., -1, :3] = joints[..., rig.roles["hips"], :3]
+    return local_poses
 
 
 @lru_cache(16)

@@ -13,7 +13,7 @@ from hand_puppet_nodes.files import EXPORT_SUFFIXES
 
 if TYPE_CHECKING:
     from hand_puppet_nodes.formats.clip_settings import Naming, Reading
-    from hand_puppet_nodes.pipeline.seams import Sewn
+    from hand_puppet_nodes.pipeline.joins import Joined
     from hand_puppet_nodes.pipeline.staging import Staged
 
 Blend = Annotated[float, typer.Option(metavar="SECONDS", help="Over which poses are blended.")]
@@ -49,22 +49,22 @@ def join(
 ) -> None:
     """Join clips end to end, each carrying on from where the last ended."""
     from hand_puppet_nodes.formats.clip_settings import Naming
-    from hand_puppet_nodes.motion.seams.settings import Seam
-    from hand_puppet_nodes.pipeline import seams
+    from hand_puppet_nodes.motion.joins.settings import Joining
+    from hand_puppet_nodes.pipeline import joins
 
     names = [name.strip() for name in clips.split(",")]
     sources = sources * len(names) if len(sources) == 1 else sources
     names = names * len(sources) if len(names) == 1 else names
     if len(sources) < 2 or len(names) != len(sources):
         raise PuppetError("give two files or more, and with --clip a name for each or one for all")
-    seam = Seam().updated({"blend": blend, "find": find})
+    joining = Joining().updated({"blend": blend, "find": find})
     readings = [shared.reading_of(name, units, up, t_pose, clip_roles) for name in names]
 
-    def sew() -> "Sewn":
-        return seams.join(_parts(sources, readings, character, roles, start, end), seam)
+    def make() -> "Joined":
+        return joins.join(_parts(sources, readings, character, roles, start, end), joining)
 
     _write(
-        sew,
+        make,
         output,
         [*sources, character, roles, clip_roles],
         Naming(name, only),
@@ -100,20 +100,20 @@ def cycle(
 ) -> None:
     """Close a clip into a seamless cycle."""
     from hand_puppet_nodes.formats.clip_settings import Naming
-    from hand_puppet_nodes.motion.seams.settings import Cycling
-    from hand_puppet_nodes.pipeline import seams
+    from hand_puppet_nodes.motion.joins.settings import Cycling
+    from hand_puppet_nodes.pipeline import joins
 
-    wishes = {"blend": blend, "find": find, "shortest": shortest, "in_place": in_place}
-    cycling = Cycling().updated(wishes)
+    arguments = {"blend": blend, "find": find, "shortest": shortest, "in_place": in_place}
+    cycling = Cycling().updated(arguments)
     reading = shared.reading_of(clip, units, up, t_pose, clip_roles)
 
-    def sew() -> "Sewn":
-        return seams.cycle(
+    def make() -> "Joined":
+        return joins.cycle(
             *_parts([source], [reading], character, roles, start, end)[0], cycling, fps or 0.0
         )
 
     _write(
-        sew,
+        make,
         output,
         [source, character, roles, clip_roles],
         Naming(name, only),
@@ -146,7 +146,7 @@ def _parts(
 
 
 def _write(
-    sew: Callable[[], "Sewn"],
+    make: Callable[[], "Joined"],
     output: Path,
     inputs: list[Path | str],
     naming: "Naming",
@@ -162,6 +162,6 @@ def _write(
 
     check_export(output, EXPORT_SUFFIXES, *inputs)
     with explaining_delay():
-        sewn = sew()
-        motion = export(sewn.footage.named(naming), output, fps or 0.0, UNITS[bvh_units])
-    print_report({"output": str(output)} | timing(motion) | sewn.report, as_json)
+        made = make()
+        motion = export(made.footage.named(naming), output, fps or 0.0, UNITS[bvh_units])
+    print_report({"output": str(output)} | timing(motion) | made.report, as_json)

@@ -57,9 +57,9 @@ def test_a_join_steps_into_the_next_stance(stepped_aside, tmp_path):
     for foot in FEET:
         assert slide(both[foot]) < slide(own[foot]) + 0.002
         assert both[foot][:, 1].min() > own[foot][:, 1].min() - 0.001
-    seam = round(duration * RATE)
-    assert max(np.ptp(both[foot][seam - 30 : seam + 15, 1]) for foot in FEET) > 0.02
-    assert jolts(both.values())[seam - 40 : seam + 40].max() < jolts(own.values()).max()
+    transition = round(duration * RATE)
+    assert max(np.ptp(both[foot][transition - 30 : transition + 15, 1]) for foot in FEET) > 0.02
+    assert jolts(both.values())[transition - 40 : transition + 40].max() < jolts(own.values()).max()
 
 
 def test_a_cycle_on_the_spot_ends_as_it_begins(stepped_aside, tmp_path):
@@ -70,7 +70,7 @@ def test_a_cycle_on_the_spot_ends_as_it_begins(stepped_aside, tmp_path):
         assert track[-1] == pytest.approx(track[0], abs=1e-4), name
     twice = [np.vstack([track[-3:], track[1:3]]) for track in ring.values()]
     assert jolts(twice).max() < 0.2
-    assert np.ptp(jolts(twice)) < 0.02  # the seam is like the frames beside it
+    assert np.ptp(jolts(twice)) < 0.02  # the transition is like the frames beside it
 
 
 def test_a_walk_gives_one_stride_that_keeps_its_pace(tmp_path):
@@ -92,10 +92,10 @@ def test_a_walk_gives_one_stride_that_keeps_its_pace(tmp_path):
 def test_the_next_clip_is_turned_to_go_on_the_same_way(tmp_path):
     turn = data_file("bvh/bandai_walk_turn_left.bvh")
     report = run("join", turn, turn, "-o", output := tmp_path / "round.glb")
-    hips, seam = paths(output, report["duration"], 30)["Hips"], round(report["seams"][0] * 30)
+    hips, transition = paths(output, report["duration"], 30)["Hips"], round(report["seams"][0] * 30)
     steps = (hips[8:] - hips[:-8])[:, ::2] @ [1, 1j]
     headings = np.degrees(np.unwrap(np.angle(steps)))
-    once = headings[seam - 8] - headings[0]
+    once = headings[transition - 8] - headings[0]
     assert abs(once) > 60
     assert headings[-1] - headings[0] == pytest.approx(2 * once, abs=35)
     assert abs(np.diff(headings)).max() < 8
@@ -106,11 +106,16 @@ def test_a_creature_keeps_its_paws_planted_until_they_lift(tmp_path):
     report = run(
         "join", fox, "--clip", "Survey,Walk", "--blend", 2, "-o", out := tmp_path / "f.glb"
     )
-    both, seam = paths(out, report["duration"], 24), round(report["seams"][0] * 24)
+    both, transition = paths(out, report["duration"], 24), round(report["seams"][0] * 24)
     hips = both["b_Hip_01"]
-    assert np.ptp(hips[seam - 20 : seam - 6], axis=0).max() > 0.002 * hips[0, 1]  # blending
+    assert (
+        np.ptp(hips[transition - 20 : transition - 6], axis=0).max() > 0.002 * hips[0, 1]
+    )  # blending
     for paw in ("b_LeftFoot02_018", "b_RightHand_08"):
-        assert np.ptp(both[paw][seam - 20 : seam - 9, ::2], axis=0).max() < 0.002 * hips[0, 1]
+        assert (
+            np.ptp(both[paw][transition - 20 : transition - 9, ::2], axis=0).max()
+            < 0.002 * hips[0, 1]
+        )
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""A motion with what a seam must know of it: its hips, its legs, and when they are planted."""
+"""A motion with what a transition must know of it: its hips, its legs, and their contacts."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -12,8 +12,8 @@ from hand_puppet_nodes.geometry.turns import twists
 from hand_puppet_nodes.geometry.vectors import UP
 from hand_puppet_nodes.motion.actor import Actor
 from hand_puppet_nodes.motion.contacts import detect
+from hand_puppet_nodes.motion.joins.legs import Leg, creature_legs, leg_of, resting
 from hand_puppet_nodes.motion.motion import SHIFT, TURN, Motion, place
-from hand_puppet_nodes.motion.seams.legs import Leg, creature_legs, leg_of, resting
 from hand_puppet_nodes.motion.standing import skeleton_in
 from hand_puppet_nodes.rig.creature import stand_creature
 from hand_puppet_nodes.rig.roles import LEG, REQUIRED, SIDES, Roles
@@ -41,7 +41,7 @@ class Body:
     down: Flags  # (frames, legs, 2): whether each heel and each ball is planted
     size: float  # a leg's length, or what stands for it
     floor: float
-    slid: float = 0.0  # the most that its seams have added to the slide of any contact
+    slid: float = 0.0  # the most that its transitions have added to the slide of any contact
 
     @classmethod
     def of(cls, motion: Motion, roles: Roles, standing: Floats) -> "Body":

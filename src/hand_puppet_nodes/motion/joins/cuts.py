@@ -8,7 +8,7 @@ from hand_puppet_nodes.geometry.compiled import Floats, Indices
 from hand_puppet_nodes.geometry.signals import slopes, smoothed
 from hand_puppet_nodes.geometry.turns import twists
 from hand_puppet_nodes.geometry.vectors import UP
-from hand_puppet_nodes.motion.seams.body import Body, as_complex, as_points
+from hand_puppet_nodes.motion.joins.body import Body, as_complex, as_points
 from hand_puppet_nodes.motion.standing import skeleton_in
 
 _SEARCH = 1.2  # seconds that a join may drop from either side, which is over a stride

@@ -1,4 +1,4 @@
-"""Getting each foot across a seam. It makes up the difference only while it is off the floor."""
+"""Getting each foot across a transition. It makes up the difference only in the air."""
 
 from dataclasses import dataclass
 
@@ -7,8 +7,8 @@ from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.geometry.compiled import Flags, Floats
 from hand_puppet_nodes.geometry.turns import unroll
-from hand_puppet_nodes.motion.seams.body import Body, about_vertical, as_complex, as_points
-from hand_puppet_nodes.motion.seams.spreading import spliced, spread, steps_across
+from hand_puppet_nodes.motion.joins.body import Body, about_vertical, as_complex, as_points
+from hand_puppet_nodes.motion.joins.spreading import spliced, spread, steps_across
 
 # Seconds: a step that is added, the least time aloft that will do, and how far off that may be.
 _STEP, _ALOFT, _NEARBY = 0.34, 0.18, 0.7
@@ -27,17 +27,17 @@ class Footwork:
 
 
 class Crossing:
-    """One foot, at the seam of two bodies that are in place."""
+    """One foot, at the transition of two bodies that are in place."""
 
     def __init__(self, before: Body, after: Body, number: int, cyclic: bool) -> None:
         self._leg, self._rate, self._size = before.legs[number], before.rate, before.size
         self._feet = [self._leg.foot(body.motion) for body in (before, after)]
-        self._seam, self._cyclic = before.last, cyclic
+        self._transition, self._cyclic = before.last, cyclic
         self._turn = after.heading(0, before, before.last, self._leg.end)
         flags = [body.down[:, number] for body in (before, after)]
         self._down = spliced(*flags)
         self._held = np.concatenate([one[1:] & one[:-1] for one in flags])
-        self._since = (np.arange(len(self._held)) + 0.5 - self._seam) / self._rate
+        self._since = (np.arange(len(self._held)) + 0.5 - self._transition) / self._rate
         ends, starts = (self._leg.paths(body.motion)[..., :2] for body in (before, after))
         self._steps = as_complex(steps_across(ends, starts))
         self._gap = float(np.linalg.norm(starts[0] - ends[-1], axis=1).max()) / self._size
@@ -54,7 +54,7 @@ class Crossing:
         return float(np.sign(self._since[self._touching(self._aloft)].sum()))
 
     def carried(self, blend: Flags, stepping_at: float) -> Footwork:
-        """`stepping_at` is the middle of any added step, in half steps from the seam."""
+        """`stepping_at` is the middle of any added step, in half steps from the transition."""
         share = np.clip((self._since - stepping_at * _STEP / 2) / _STEP + 0.5, 0, 1)
         step = (share > 0) & (share < 1) & self.must_step
         heel, ball = self._held.T & ~step
@@ -108,8 +108,8 @@ class Crossing:
         return creeping & self._cyclic
 
     def _touching(self, flags: Flags) -> Flags:
-        """The run of them that meets the seam."""
-        earlier, later = flags[: self._seam][::-1], flags[self._seam :]
+        """The run of them that meets the transition."""
+        earlier, later = flags[: self._transition][::-1], flags[self._transition :]
         run = np.r_[np.logical_and.accumulate(earlier)[::-1], np.logical_and.accumulate(later)]
         nearby: Flags = run & (abs(self._since) < _NEARBY)
         return nearby
@@ -119,15 +119,15 @@ class Crossing:
         (ends, turns), (starts, later) = self._feet
         jump = np.zeros((len(ends), 1)), np.full((len(starts), 1), self._turn)
         angles = spread(*jump, free, self._rate)[:, 0]
-        turns = about_vertical(angles[: self._seam + 1]) * turns
-        later = about_vertical(angles[self._seam :] - self._turn) * later
+        turns = about_vertical(angles[: self._transition + 1]) * turns
+        later = about_vertical(angles[self._transition :] - self._turn) * later
         unroll(both := np.vstack([turns.as_quat(), later.as_quat()]))
         whole = spread(both[: len(ends)], both[len(ends) :], tilting, self._rate)
         return angles[1:] - self._turn * (self._since > 0), Rotation.from_quat(whole)
 
 
 def crossings(before: Body, after: Body, blend: Flags, cyclic: bool) -> list[Footwork]:
-    """Feet that must step take turns, one before the seam and the next after it."""
+    """Feet that must step take turns, one before the transition and the next after it."""
     feet = [Crossing(before, after, number, cyclic) for number in range(len(before.legs))]
     moments = [foot.lateness for foot in feet]
     for number, foot in enumerate(feet):

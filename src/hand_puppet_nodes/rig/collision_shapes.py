@@ -24,7 +24,7 @@ class Box(msgspec.Struct, frozen=True):
             raise ValueError("a box must have a size")
 
 
-class Bulk(msgspec.Struct, frozen=True):
+class CollisionShapes(msgspec.Struct, frozen=True):
     trunk: Box
     head: Box
     left_foot: Box
@@ -33,7 +33,7 @@ class Bulk(msgspec.Struct, frozen=True):
     heel: tuple[float, float] = (0.0, 0.0)  # its skin: how far behind, and the leg's share in it
 
 
-def measure_bulk(skeleton: Skeleton, skin: Skin, roles: Roles) -> Bulk:
+def measure_collision_shapes(skeleton: Skeleton, skin: Skin, roles: Roles) -> CollisionShapes:
     """From the mesh where there is one, and otherwise from human proportions."""
     hips, head, ankle = (skeleton.positions[roles[role]] for role in ("hips", "head", "leftFoot"))
     leg = skeleton.distance(roles["leftUpperLeg"], roles["leftFoot"])
@@ -48,7 +48,7 @@ def measure_bulk(skeleton: Skeleton, skin: Skin, roles: Roles) -> Bulk:
     )
     # Shoulder pads must not make the trunk so wide that the arms start inside it.
     trunk = Box(trunk.centre, (trunk.half[0], min(trunk.half[1], 0.48 * span), trunk.half[2]))
-    return Bulk(
+    return CollisionShapes(
         trunk,
         _box(
             skin.points_of(skeleton.subtree(roles["head"])),
@@ -82,7 +82,7 @@ def _left_foot(skeleton: Skeleton, skin: Skin, roles: Roles, leg: float) -> Floa
     return points[points[:, 2] < 0.1 * leg]
 
 
-def measure_creature(skeleton: Skeleton, skin: Skin, roles: Roles) -> Bulk:
+def measure_creature(skeleton: Skeleton, skin: Skin, roles: Roles) -> CollisionShapes:
     """Its `trunk` is the whole of it."""
     body = skeleton.subtree(roles["hips"])
     points = np.vstack([skeleton.positions[body], skin.points_of(body)])
@@ -93,7 +93,7 @@ def measure_creature(skeleton: Skeleton, skin: Skin, roles: Roles) -> Bulk:
         whole = Box(whole.centre, (size / 2,) * 3)
     head, small = roles.get("head", roles["hips"]), (0.05 * size,) * 3
     skull = _box(skin.points_of(skeleton.subtree(head)), Box(skeleton.position(head), small))
-    return Bulk(whole, skull, Box(vec(low), small), 0.04 * size, _hull(skin, body))
+    return CollisionShapes(whole, skull, Box(vec(low), small), 0.04 * size, _hull(skin, body))
 
 
 def _hull(skin: Skin, joints: list[int]) -> list[tuple[int, Vec]]:

@@ -11,11 +11,11 @@ from hand_puppet_nodes.formats.gltf_scene import FROM_GLTF, Scene
 from hand_puppet_nodes.formats.rig_motion import clip_of, roles_in
 from hand_puppet_nodes.formats.tracks import Track, spliced
 from hand_puppet_nodes.motion.clip import Progress
+from hand_puppet_nodes.motion.joins.body import Body, as_complex
+from hand_puppet_nodes.motion.joins.cuts import best_cut, best_loop
+from hand_puppet_nodes.motion.joins.settings import SHORTEST_PART, Cycling, Joining
+from hand_puppet_nodes.motion.joins.stitching import cycled, in_place, joined
 from hand_puppet_nodes.motion.motion import SHIFT, Motion
-from hand_puppet_nodes.motion.seams.body import Body, as_complex
-from hand_puppet_nodes.motion.seams.cuts import best_cut, best_loop
-from hand_puppet_nodes.motion.seams.settings import SHORTEST_PART, Cycling, Seam
-from hand_puppet_nodes.motion.seams.stitching import cycled, in_place, joined
 from hand_puppet_nodes.pipeline.staging import Staged
 from hand_puppet_nodes.pipeline.takes import take_footage
 from hand_puppet_nodes.project.assets import write_take
@@ -23,19 +23,19 @@ from hand_puppet_nodes.project.store import Store
 from hand_puppet_nodes.rig.roles import REQUIRED
 from hand_puppet_nodes.shot.takes import Take
 
-_SLOWEST = 24  # frames a second, below which a seam has too few to blend in
+_SLOWEST = 24  # frames a second, below which a transition has too few to blend in
 
 
 @dataclass(frozen=True, eq=False)
-class Sewn:
+class Joined:
     footage: Footage
     report: dict[str, object]
     skipped: float = 0.0  # seconds at the start of the first part
 
 
 def join(
-    parts: Sequence[tuple[str, Staged]], seam: Seam, progress: Progress = lambda share: None
-) -> Sewn:
+    parts: Sequence[tuple[str, Staged]], joining: Joining, progress: Progress = lambda share: None
+) -> Joined:
     """Each part has the name by which to complain of it."""
     (first, model), rate = parts[0], max(_rate(staged.footage.motion) for _, staged in parts)
     for name, staged in parts[1:]:
@@ -44,19 +44,21 @@ def join(
                 f"{first} and {name} have different skeletons; give a --character to put both on"
             )
     bodies = [_body(name, staged, rate) for name, staged in parts]
-    whole, seams, tracks = bodies[0], [], _tracks(model, bodies[0], 0, bodies[0].last)
+    whole, transitions, tracks = bodies[0], [], _tracks(model, bodies[0], 0, bodies[0].last)
     for number, body in enumerate(bodies[1:], 1):
         progress(number / len(bodies))
-        last, start = best_cut(whole, body) if seam.find else (whole.last, 0)
-        whole = joined(whole.part(0, last), body.part(start, body.last), seam.blend)
-        seams.append(round(last / rate, 3))
+        last, start = best_cut(whole, body) if joining.find else (whole.last, 0)
+        whole = joined(whole.part(0, last), body.part(start, body.last), joining.blend)
+        transitions.append(round(last / rate, 3))
         later = _tracks(parts[number][1], body, start, body.last)
         tracks = spliced([track.between(0, last / rate) for track in tracks], later, last / rate)
     name = " + ".join(staged.footage.name for _, staged in parts)
-    return _sewn(replace(model.footage, name=name, tracks=tracks, origin=None), whole, seams=seams)
+    return _joined(
+        replace(model.footage, name=name, tracks=tracks, origin=None), whole, seams=transitions
+    )
 
 
-def cycle(name: str, staged: Staged, cycling: Cycling, fps: float = 0.0) -> Sewn:
+def cycle(name: str, staged: Staged, cycling: Cycling, fps: float = 0.0) -> Joined:
     """It starts on the origin. With `fps`, it is stretched to a whole number of frames."""
     body = _body(name, staged, _rate(staged.footage.motion))
     first, last = best_loop(body, cycling.shortest) if cycling.find else (0, body.last)
@@ -83,21 +85,25 @@ def cycle(name: str, staged: Staged, cycling: Cycling, fps: float = 0.0) -> Sewn
         track.between(0, track.times[-1], ring.motion.duration).closed(cycling.blend / 2)
         for track in tracks
     )
-    sewn = _sewn(replace(staged.footage, tracks=tracks), ring, **report)
-    return replace(sewn, skipped=first / body.rate)
+    made = _joined(replace(staged.footage, tracks=tracks), ring, **report)
+    return replace(made, skipped=first / body.rate)
 
 
 def derive_take(
-    store: Store, number: int, takes: list[Take], name: str, seam: Seam, progress: Progress
+    store: Store, number: int, takes: list[Take], name: str, joining: Joining, progress: Progress
 ) -> Take:
     parts = []
     for take in takes:
         character, footage = take_footage(store, take)
         staged = Staged(footage, {}, footage.plain.rest, roles_in(character, footage))
         parts.append((take.name, staged))
-    sewn = cycle(*parts[0], seam) if isinstance(seam, Cycling) else join(parts, seam, progress)
-    clip = clip_of(character, sewn.footage.motion)
-    begins = takes[0].place_in_shot + sewn.skipped
+    made = (
+        cycle(*parts[0], joining)
+        if isinstance(joining, Cycling)
+        else join(parts, joining, progress)
+    )
+    clip = clip_of(character, made.footage.motion)
+    begins = takes[0].place_in_shot + made.skipped
     return write_take(store, number, name, character.rig, clip, begins)
 
 
@@ -110,7 +116,7 @@ def _body(name: str, staged: Staged, rate: float) -> Body:
     motion = staged.footage.plain
     with concerning(name):
         if motion.duration < SHORTEST_PART:
-            raise PuppetError(f"lasts {motion.duration:.2f} s, and a seam needs {SHORTEST_PART} s")
+            raise PuppetError(f"lasts {motion.duration:.2f} s, and a join needs {SHORTEST_PART} s")
         times = motion.whole_frames(rate)
         even = replace(motion.at(times * motion.duration / times[-1]), times=times)
         return Body.of(even, staged.roles, staged.standing)
@@ -149,6 +155,6 @@ def _shifted(footage: Footage, tracks: tuple[Track, ...], shift: complex) -> tup
     return tuple(shifted)
 
 
-def _sewn(model: Footage, body: Body, **report: object) -> Sewn:
+def _joined(model: Footage, body: Body, **report: object) -> Joined:
     slide = {"added_foot_slide_mm": round(1000 * body.slid, 2)}
-    return Sewn(model.with_plain(body.motion), report | slide)
+    return Joined(model.with_plain(body.motion), report | slide)

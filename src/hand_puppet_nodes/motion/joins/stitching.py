@@ -7,10 +7,10 @@ import numpy as np
 from hand_puppet_nodes.geometry.compiled import Flags, Floats
 from hand_puppet_nodes.geometry.signals import envelope, runs
 from hand_puppet_nodes.geometry.turns import dots, units, unroll
+from hand_puppet_nodes.motion.joins.body import Body, Move, as_complex
+from hand_puppet_nodes.motion.joins.footwork import Footwork, crossings
+from hand_puppet_nodes.motion.joins.spreading import spliced, spread, steps_across
 from hand_puppet_nodes.motion.motion import TURN, require_room
-from hand_puppet_nodes.motion.seams.body import Body, Move, as_complex
-from hand_puppet_nodes.motion.seams.footwork import Footwork, crossings
-from hand_puppet_nodes.motion.seams.spreading import spliced, spread, steps_across
 
 # In leg lengths.
 _ANCHOR = 0.25  # the farthest that the hips give way, so that a planted foot need not
@@ -23,7 +23,7 @@ _EASE = 0.15  # seconds, in which the hips come down for a leg to reach
 
 
 def joined(before: Body, after: Body, blend: float) -> Body:
-    """As long as the two together. `blend` is in seconds, half on either side of the seam."""
+    """As long as the two together. `blend` is in seconds, half on either side of the transition."""
     require_room(before.last + after.last, len(before.motion.names))
     move, rise = _carrying_on(before, after), before.floor - after.floor
     after = after.moved(move.turn, move.shift, rise * (abs(rise) > _OTHER_FLOOR * before.size))
@@ -98,12 +98,13 @@ def _stitched(before: Body, after: Body, seconds: float, cyclic: bool) -> Body:
 def _blend(
     ends: Floats, starts: Floats, free: Flags, rate: float, nodes: list[int], poses: Floats
 ) -> None:
-    """Writes these nodes' poses about the seam."""
-    seam, (first, last) = len(ends) - 1, np.flatnonzero(free)[[0, -1]]
-    first, last = min(first, seam - 1), max(last, seam) + 1
+    """Writes these nodes' poses about the transition."""
+    transition, (first, last) = len(ends) - 1, np.flatnonzero(free)[[0, -1]]
+    first, last = min(first, transition - 1), max(last, transition) + 1
     poses[:, nodes] = spliced(ends[:, nodes], starts[:, nodes])
     parts = [
-        one.reshape(len(one), -1) for one in (ends[first:, nodes], starts[: last - seam + 1, nodes])
+        one.reshape(len(one), -1)
+        for one in (ends[first:, nodes], starts[: last - transition + 1, nodes])
     ]
     if nodes:
         blended = spread(parts[0], parts[1], free[first:last], rate).reshape(-1, len(nodes), 10)

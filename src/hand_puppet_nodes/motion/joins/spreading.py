@@ -1,4 +1,4 @@
-"""Taking the jump and the kink out of a signal at a seam, as gently as can be."""
+"""Taking the jump and the kink out of a signal at a transition, as gently as can be."""
 
 from typing import TypeVar
 
@@ -32,14 +32,14 @@ def spread(
     Only its `free` steps differ from theirs, or from `steps`, with the least added acceleration.
     With none free, it carries on from where the first ended, and so ends elsewhere.
     """
-    before, after, seam = before.astype(float), after.astype(float), len(before) - 1
+    before, after, transition = before.astype(float), after.astype(float), len(before) - 1
     steps = steps_across(before, after) if steps is None else steps.copy()
     if count := int(free.sum()):
         size = len(steps)
         changes = sparse.diags([1.0, -1.0], [0, -1], (size + 1, size), format="csc")[:, free]
         stiffness = changes.T @ changes + sparse.identity(count) / (_TAUT * rate) ** 2
         solve = splu(stiffness.tocsc()).solve
-        kink = np.outer(changes[[seam]].toarray(), steps[seam - 1] - steps[seam])
+        kink = np.outer(changes[[transition]].toarray(), steps[transition - 1] - steps[transition])
         easing, shares = solve(kink), solve(np.ones(count))
         gap = after[-1] - before[0] - steps.sum(axis=0) - easing.sum(axis=0)
         steps[free] += easing + np.outer(shares / shares.sum(), gap)
