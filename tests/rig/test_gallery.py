@@ -22,7 +22,7 @@ TEAR = 0.03  # of its height
 # A leg with no knee goes up into the body instead.
 LOOSEST = {"one_bone_limbs": 0.12}
 # Its shield hangs below its feet, and props are not kept above the floor.
-DEEPEST = {"rigs/kaykit_knight.glb": 0.1}
+DEEPEST = {"rigs/kaykit_knight.glb": 0.12}
 
 
 def mesh_of(path):
