@@ -209,3 +209,57 @@ def arrange_strips(studio, page):
     studio.press("Shots")
     page.get_by_role("menuitem", name="Shot 1", exact=True).click()
     studio.until(lambda: not times())
+
+
+def test_a_strip_is_cleaned_up_and_its_tracks_are_masked(local_launch, page):
+    studio = Director(local_launch, page, "source:=none")
+
+    def hands(seconds):
+        studio.go_to(seconds)
+        studio.wait("!told.shot.loading.length")
+        page.evaluate("stillPose()")
+        return np.array([studio.at("leftHand"), studio.at("rightHand")])
+
+    def tracks():
+        return studio.actor("mannequin")["tracks"]
+
+    studio.drop("dance.bvh", data_file("bvh/cmu_05_20_dance.bvh").read_bytes(), "strip")
+    expect(panel := page.locator("#cleaning")).to_be_visible()
+    outside, inside = hands(0.5), hands(1.5)
+    studio.field("Action").select_option(label="Offset")
+    for label, value in (("Range start", 1), ("Range end", 2), ("Move up", 0.05)):
+        studio.enter(label, value)
+    panel.get_by_role("button", name="Left arm").click()
+    studio.press("Apply")
+    studio.did("Offset dance")
+    assert hands(0.5) == pytest.approx(outside, abs=1e-3)
+    assert hands(1.5) - inside == pytest.approx(np.array([(0, 0, 0.05), (0, 0, 0)]), abs=0.005)
+    page.keyboard.press("Control+z")
+    studio.until(lambda: np.allclose(hands(1.5), inside, atol=1e-3))
+
+    studio.press("Check")
+    expect((found := panel.locator(".finding")).first).to_be_visible()
+    count, last = found.count(), next(iter(studio.read("told.shot.findings").values()))[-1]
+    found.last.get_by_role("button").first.click()
+    studio.wait(f"Math.abs(told.shot_poses.seconds - {last['start']}) < 0.05")
+    found.last.get_by_role("button").last.click()
+    studio.until(lambda: found.count() < count)
+
+    studio.pick("Add to mannequin", "Empty track")
+    expect(lanes := page.locator(".lane.track")).to_have_count(2)
+    start = studio.middle(page.locator(".strip"))
+    studio.pull(start, (start[0], studio.middle(lanes.first)[1]))
+    studio.until(lambda: [len(track["strips"]) for track in tracks()] == [0, 1])
+    dancing = hands(1.5)
+    studio.press(f"Solo {tracks()[0]['name']}", exact=True)
+    studio.until(lambda: tracks()[0]["solo"])
+    standing = hands(1.5)
+    assert np.linalg.norm(standing - dancing, axis=1).min() > 0.05
+    studio.press(f"Solo {tracks()[0]['name']}", exact=True)
+    page.locator("#timeline").get_by_role("button", name=tracks()[1]["name"], exact=True).click()
+    page.locator("#inspector").get_by_role("button", name="Left arm").click()
+    studio.until(lambda: tracks()[1]["parts"] == ["leftArm"])
+    page.reload()
+    studio.wait("told.shot?.lead && told.pose")
+    left, right = np.linalg.norm(hands(1.5) - standing, axis=1)
+    assert right < 1e-3 < 0.05 < left

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from tests.support.browser import Studio
 from tests.support.commands import run
+from tests.support.data import data_file
 from tests.support.motion import Player
 
 
@@ -57,3 +58,21 @@ def test_keys_walk_it_and_the_take_is_the_same_offline_or_in_place(local_launch,
     studio.until(lambda: studio.at("rightHand")[2] > 1.5)
     page.get_by_label("Pace").fill("-1")
     studio.until(lambda: controls()["pace"] == -1)
+
+
+def test_a_clip_becomes_the_style_or_is_refused_with_the_reason(launch, page):
+    studio = Studio(launch, page, "source:=virtual", "scheme:=walk")
+    style = page.get_by_label("Style", exact=True)
+
+    def learn(name):
+        with page.expect_file_chooser() as chooser:
+            studio.press("From a clip…")
+        chooser.value.set_files(data_file(name))
+
+    studio.press("Tune")
+    learn("bvh/pirouette_daz.bvh")
+    expect(page.get_by_text("has no steps in it")).to_be_visible()
+    learn("rigs/kaykit_knight.glb")
+    expect(style).to_contain_text("Walking_A")
+    page.get_by_label("Style's clip").select_option("Running_B")
+    expect(style).to_contain_text("Running_B")

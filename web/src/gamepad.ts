@@ -1,5 +1,4 @@
 import type { Connection } from "./connection";
-import { toast } from "./ui/toast";
 
 const POLL_MS = 25;
 const REPEAT_MS = 100; // as ROS's own driver repeats, so that silence can mean that it is gone
@@ -13,9 +12,9 @@ const UNKNOWN = "The browser does not know this gamepad's layout. Use ROS's game
 const known = (pad: Gamepad) => pad.mapping !== "";
 
 /** The first standard gamepad goes to `joy` while it is in use. In ROS, left and up are positive. */
-export function pollGamepad(connection: Connection): void {
+export function pollGamepad(connection: Connection, warn: (text: string) => void): void {
   let [sent, sentAt] = [JSON.stringify(read()), 0];
-  addEventListener("gamepadconnected", ({ gamepad }) => known(gamepad) || toast(UNKNOWN));
+  addEventListener("gamepadconnected", ({ gamepad }) => known(gamepad) || warn(UNKNOWN));
   setInterval(() => {
     const joy = read(navigator.getGamepads?.().find((one) => one?.connected && known(one)));
     const [state, now] = [JSON.stringify(joy), performance.now()];

@@ -557,6 +557,7 @@ export interface TimelineState {
   pinned: number[];
   held: Held[];
   copied: boolean;
+  whole_body: boolean;
   version?: 1;
 }
 export interface Held {
@@ -1527,6 +1528,7 @@ export interface Services {
   "keyframe_recorder/set_parameters_atomically": {
     mode?: "perform" | "pose" | "deform";
     floor_lock?: boolean;
+    whole_body?: boolean;
     key_selected?: boolean;
     loop?: boolean;
     count_in?: number;

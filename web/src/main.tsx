@@ -111,7 +111,7 @@ effect(() => {
 listenForShortcuts();
 listenForFiles();
 announceJobs();
-pollGamepad(connection);
+pollGamepad(connection, toast);
 connection.on("notice", ({ text }) => toast(refusal(text)));
 onStep(toast);
 dress(character, connection, (rig) => {

@@ -196,6 +196,7 @@ class Posing:
             [Held(client, hold.joint) for client, hold in holds.items()]
             + [Held(CLIENT, joint) for joint in hands],
             bool(editor and editor.copied is not None),
+            settings.whole_body,
         )
 
     def stored(self) -> Timeline | None:
@@ -242,10 +243,9 @@ class Posing:
             self._edited = target
             self._space = _StripSpace(evaluator, target, float(frame_rate(keys.timeline.fps)))
             editor.show(keys.timeline, self._space)
-        editor.floor_lock, editor.key_selected = (
-            stage.settings.floor_lock,
-            stage.settings.key_selected,
-        )
+        settings = stage.settings
+        editor.floor_lock, editor.key_selected = settings.floor_lock, settings.key_selected
+        editor.whole_body = settings.whole_body
         return editor
 
     def _keep(self, description: str, timeline: Timeline) -> None:

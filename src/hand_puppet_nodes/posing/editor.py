@@ -39,6 +39,7 @@ class KeyEditor:
         """`keep` is given each edit's description and result."""
         self.body, self._keep, self._space = body, keep, KeySpace()
         self.floor_lock, self.key_selected, self.frame = True, False, 0
+        self.whole_body = False
         self.selected: list[int] = []
         self.gesture: Gesture | None = None
         self.copied: Floats | None = None
@@ -83,7 +84,7 @@ class KeyEditor:
                 self.settle()
                 self.selected = self.selected if joint in self.selected else []
             gesture = self.gesture or Gesture(
-                self.body, self.local_pose(), self.timeline.pins, self.floor_lock
+                self.body, self.local_pose(), self.timeline.pins, self.floor_lock, self.whole_body
             )
             if len(gesture.holds) >= _MOST_HOLDS:
                 raise PuppetError(f"{_MOST_HOLDS} parts are held already")

@@ -21,10 +21,11 @@ from hand_puppet_nodes.formats.gltf import reporting_damage
 from hand_puppet_nodes.formats.gltf_container import LARGEST_FILE
 from hand_puppet_nodes.formats.gltf_scene import Scene
 from hand_puppet_nodes.pipeline.role_review import picks_of, written_out
+from hand_puppet_nodes.pipeline.styles import learnt_style
 from hand_puppet_nodes.rig.armatures import SeveralCharactersError
 from hand_puppet_nodes.yaml_files import read_yaml
 
-Kind = Literal["characters", "clips", "contacts", "meshes", "actors", "props", "strips"]
+Kind = Literal["characters", "clips", "contacts", "meshes", "actors", "props", "strips", "styles"]
 Upload = tuple[str, dict[str, str]]  # the service to call, and its arguments
 
 ROUTES: dict[str, Kind | None] = {
@@ -34,6 +35,7 @@ ROUTES: dict[str, Kind | None] = {
     "/prop": "props",
     "/clip": "clips",
     "/strip": "strips",
+    "/style": "styles",
     "/mesh": "meshes",
 }
 MOST_FILES = 200
@@ -45,7 +47,7 @@ _YAML = (".yaml", ".yml")
 async def receive(parts: MultipartReader, kind: Kind | None, which: str = "") -> Upload:
     """One model with any files that it refers to, contacts, or a scheme. With no `kind`, they tell.
 
-    `which` chooses among the characters of a file that has several.
+    `which` chooses among the characters of a file that has several, or among a style's clips.
     """
     cache = user_folder("cache")
     try:
@@ -146,6 +148,10 @@ def _upload(folder: Path, kind: Kind, which: str) -> Upload:
         case "strips":
             source, roles = _model(folder)
             return "keyframe_recorder/shot/add_strip", {"path": source, "clip_roles": roles}
+        case "styles":  # learnt here, so that no frame waits for that
+            source, roles = _model(folder)
+            style = learnt_style(Path(source), which, roles)
+            return "balance_controller/use_style", {"style": style}
         case "clips" | "contacts":
             return _clip(folder)
     if len(meshes := _found(folder, MESH_SUFFIXES)) != 1:

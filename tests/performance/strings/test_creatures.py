@@ -82,7 +82,7 @@ def test_the_fox_is_posed_over_planted_paws():
     animator.drag("tail", (0, 0.3, -2), spot=(-0.1, 0, -0.1))
     for frame in (5, 10):
         assert np.allclose([animator.at(paw, frame) for paw in PAWS], paws, atol=1e-3)
-        pose = animator.body.pose(animator.player.posture(frame))
+        pose = animator.body.pose(animator.player.local_pose(frame))
         assert surface(animator.character, pose)[:, 2].min() > -0.003
     animator.drag("leftForepaw", (0.3, 0, 0.4))
     assert np.allclose(animator.at("leftForepaw"), np.add(start, (0.3, 0, 0.4)), atol=1e-3)
@@ -93,12 +93,12 @@ def test_the_fox_is_posed_over_planted_paws():
 
     assert len(refitted(animator.timeline, animator.body, body_of("mannequin")).keys) == 1
     again = refitted(animator.timeline, animator.body, animator.body)
-    assert np.allclose(again.keys[1].posture, animator.timeline.keys[1].posture, atol=1e-3)
+    assert np.allclose(again.keys[1].local_pose, animator.timeline.keys[1].local_pose, atol=1e-3)
 
 
 def test_a_hand_finds_the_part_of_a_creature_that_it_is_at():
     body = body_of("fox.glb")
-    rig, rest = body.rig, body.pose(Animator("fox.glb").posture())
+    rig, rest = body.rig, body.pose(Animator("fox.glb").local_pose())
     tail = rig.parts["tail"]
     spot = Parts(rig, digits=False).nearest(
         Pose(0, rig.id, rest), rig.skeleton.position(tail), (0, 0, 0)

@@ -17,6 +17,7 @@ import {
 } from "../editor";
 import { KeysPanel } from "../posing/panels";
 import { ActorPanel, ConstraintPanel } from "./actor";
+import { CleaningPanel } from "./cleaning";
 import { AudioPanel, ShotPanel } from "./shot";
 import { StripPanel, TrackPanel } from "./strip";
 import { TakePanel } from "./take";
@@ -40,7 +41,13 @@ function subject({ kind, id }: Partial<Inspected> = {}) {
         {actors.value.length > 1 && <ActorPanel key={actor.value.id} actor={actor.value} />}
       </>
     );
-  if (kind === "strip" && strip) return <StripPanel key={id} strip={strip} />;
+  if (kind === "strip" && strip)
+    return (
+      <>
+        <StripPanel key={id} strip={strip} />
+        {actor.value.kind === "character" && <CleaningPanel key={`cleaning ${id}`} strip={strip} />}
+      </>
+    );
   return <ActorPanel key={actor.value.id} actor={actor.value} />;
 }
 

@@ -101,7 +101,7 @@ export function StripPanel({ strip }: { strip: Strip }) {
         </Button>
         {(strip.reduced || strip.flattened.length > 0) && (
           <Button
-            title="Back to what it was reduced or flattened from"
+            title="Back to what it was reduced, cleaned or flattened from"
             act={() => edit("shot/restore", which)}
           >
             Restore

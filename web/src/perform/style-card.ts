@@ -3,6 +3,7 @@ import type { Controls } from "../generated";
 import { button, el, row } from "../ui/dom";
 import { slider } from "../ui/fields";
 import { capitalised } from "../ui/words";
+import { styleClip } from "./style-clip";
 
 const PRESETS = ["neutral", "proud", "tired", "sneaking", "cartoon"];
 const SLIDERS = ["stride", "bounce", "lean", "swing", "stance"] as const;
@@ -50,6 +51,8 @@ export function styleCard(connection: Connection): HTMLElement {
   );
   const card = el("section", "panel", row("Style", style, tune), tuning);
   card.id = "style-card";
+  const clip = styleClip();
+  tuning.append(...clip.rows);
 
   let [shown, learnt] = ["", ""];
   const show = () => {
@@ -66,6 +69,7 @@ export function styleCard(connection: Connection): HTMLElement {
     style.replaceChildren(...PRESETS.map((name) => new Option(capitalised(name), name)));
     if (learnt) style.add(new Option(JSON.parse(learnt).name, learnt));
     style.value = chosen;
+    clip.show(chosen === learnt ? JSON.parse(learnt) : undefined);
   };
   for (const channel of ["controls", "project", "rig"] as const) connection.on(channel, show);
   show();

@@ -108,7 +108,7 @@ const FingerCountdown = () => (
 
 /** The whole pose, and how it is keyed. */
 export function PosePanel() {
-  const { copied, floor_lock, key_selected } = latest.timeline ?? {};
+  const { copied, floor_lock, key_selected, whole_body } = latest.timeline ?? {};
   return (
     <Panel title="Whole pose">
       <Buttons>
@@ -132,6 +132,13 @@ export function PosePanel() {
         </Button>
         <Button act={async () => (await selectParts([])) && edit("timeline/reset")}>
           Rest pose
+        </Button>
+        <Button
+          title="The spine and the hips follow a dragged hand"
+          on={whole_body}
+          act={() => set({ whole_body: !whole_body })}
+        >
+          Whole body
         </Button>
       </Buttons>
       <Buttons>

@@ -9,7 +9,7 @@ import { toast, withdraw } from "./toast";
 import { refusal } from "./words";
 
 type Named = [path: string, file: File];
-type Use = "drop" | "character" | "actor" | "prop" | "clip" | "strip" | "mesh" | "audio";
+type Use = "drop" | "character" | "actor" | "prop" | "clip" | "strip" | "style" | "mesh" | "audio";
 
 const OPENING = "Opening…";
 const SEVERAL_CHARACTERS = 409;
@@ -19,10 +19,14 @@ const ZONES: [Use, string, string][] = [
   ["prop", "Add a prop or a set", "A glTF, at its true size"],
   ["clip", "Open as a clip", "To reduce it to a few keys"],
   ["strip", "Add as a strip", "Motion for the selected actor"],
+  ["style", "Walk like it", "The puppet takes a clip's style"],
 ];
 
 /** The names of the files that were sent last. */
 export const sent = signal<string[]>([]);
+/** Those that the style came from, of which another clip can be chosen. */
+export const styleFiles = signal<Named[]>([]);
+export const learnClip = (name: string) => send("style", styleFiles.value, name);
 const over = signal<Use | undefined>(undefined);
 
 export function chooseFiles(use: Use): void {
@@ -90,6 +94,7 @@ async function send(use: Use, files: Named[], which = ""): Promise<void> {
       y: `${freePlace().y}`,
     });
     const response = await fetch(address, { method: "POST", body });
+    if (use === "style" && response.ok) styleFiles.value = files;
     withdraw(OPENING); // the graph may have had its own say by now
     if (response.status === SEVERAL_CHARACTERS)
       askWhich(await response.json(), (number) => send(use, files, `${number}`));
