@@ -1,12 +1,11 @@
 """From real hands, clips and keys, to what Blender plays."""
 
-import shutil
-
 import numpy as np
 import pytest
 
-from hand_puppet_nodes.project.characters import keep_character
-from hand_puppet_nodes.project.store import Store
+from hand_puppet_nodes.project.project import Project
+from hand_puppet_nodes.shot import edits
+from hand_puppet_nodes.shot.model import Actor, Shot, Strip, Track
 from tests.support.blender import blender_imports
 from tests.support.commands import run
 from tests.support.data import data_file
@@ -37,9 +36,13 @@ def test_a_timeline_plays_in_blender_as_on_the_stage(kinds, tmp_path):
     animator = Animator("kenney_zombie.glb").crouch_and_wave()
     for frames, kind in zip(([0, 24], [48], [72]), kinds, strict=True):
         animator.edit("", lambda one, f=frames, kind=kind: one.interpolated(f, kind))
-    project = shutil.copyfile(data_file("released/shot.puppet"), tmp_path / "shot.puppet")
-    keep_character(Store(project), rig := animator.body.rig)
-    Store(project).save_timeline(animator.timeline)
+    opened, rig = Project(project := tmp_path / "shot.puppet"), animator.body.rig
+    opened.keep_rig(rig)
+    keys = Strip(2, "Keys", opened.keep_keys(animator.timeline), 4.0, 0.0, 4.0)
+    track = Track(3, "Keys", (keys,), hold=True, kind="keys")
+    actor = Actor(4, "Zombie", "character", rig.id, tracks=(track,))
+    opened.edit("Keyed", opened.work.with_shot(edits.with_actor(Shot(1, "Shot"), actor)))
+    opened.close()
     frames = np.r_[0:97:3, 71.25, 71.75]  # a step is one between the frames too
     outputs = [tmp_path / "puppet timeline (6).glb", tmp_path / "keys.fbx"]
     counts = [run("export", project, "--timeline", "-o", output)["keys"] for output in outputs]

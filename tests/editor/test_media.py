@@ -29,7 +29,9 @@ def sound_in(path):
 
 
 def test_the_audio_reopens_with_its_file_gone_until_it_is_removed_and_compacted(stepped, tmp_path):
-    path, file = tmp_path / "shot.puppet", saved(tmp_path / "line.wav", content := beeps(20, [0.5]))
+    hiss = np.random.default_rng(0).bytes(800_000)  # which no compression shortens
+    content = beeps(20, [0.5])[: -len(hiss)] + hiss
+    path, file = tmp_path / "shot.puppet", saved(tmp_path / "line.wav", content)
     editor = Editor(stepped, f"project:={path}")
     editor.do("open_audio", path=str(file), offset=-1.5)
     editor.do("adjust_audio", volume=0.5)
@@ -43,7 +45,7 @@ def test_the_audio_reopens_with_its_file_gone_until_it_is_removed_and_compacted(
     assert editor.job("compact")["state"] == "done"
     assert "nothing to undo" in editor.ask("undo").message
     stepped.close()
-    assert path.stat().st_size < size - 0.9 * len(content)
+    assert path.stat().st_size < size - 0.9 * len(hiss)
 
 
 def test_a_file_that_is_no_audio_replaces_nothing(stepped, tmp_path):

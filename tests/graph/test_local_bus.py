@@ -67,7 +67,7 @@ def test_a_namespace_holds_one_graph_and_only_its_user_calls_it(local_launch):
     assert call_service("/second/puppet_mapper/recentre", {}, PATIENCE)
     assert running_namespaces() == ["/puppet", "/second"]
     winner.kill()
-    with pytest.raises(PuppetError, match=r"no service /puppet/.*there are /second/"):
+    with pytest.raises(PuppetError, match=r"no service /puppet/.*the nearest are /second/"):
         call_service("/puppet/puppet_mapper/recentre", {}, 0)
     with socket.create_server(("127.0.0.1", 0)) as stranger:  # as if it now had that port
         file.write_text(

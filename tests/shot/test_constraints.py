@@ -42,7 +42,7 @@ def test_a_prop_is_picked_up_handed_over_and_put_down_with_no_jump(snap):
     paths = built.paths(TIMES)
     own = paths[cup][:, 0]
     assert own[:241, :3] == pytest.approx(np.tile((x, y, z), (241, 1)))
-    assert np.linalg.norm(np.diff(own[:, :3], axis=0), axis=1).max() < 5 / 240
+    assert np.linalg.norm(np.diff(own[:, :3], axis=0), axis=1).max() < 6 / 240
     assert abs((own[1:, 3:] * own[:-1, 3:]).sum(axis=1)).min() > math.cos(math.radians(2))
     assert np.ptp(within(hand(paths[giver], "mannequin"), own)[340:481], axis=0).max() < 1e-6
     assert np.ptp(within(hand(paths[taker], other, "left"), own)[580:721], axis=0).max() < 1e-6

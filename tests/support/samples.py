@@ -41,6 +41,7 @@ from hand_puppet_nodes.project.migration import convert
 from hand_puppet_nodes.project.recovery import open_store
 from hand_puppet_nodes.project.store import Store
 from hand_puppet_nodes.runtime.launch_file import read_launch_file
+from hand_puppet_nodes.shot.takes import NO_HANDS
 from tests.support.bags import write_hands
 from tests.support.bvh import about_x, body_text
 from tests.support.commands import saved
@@ -263,7 +264,8 @@ def _stores(folder):
         for take in store.takes():
             with concerning(path):
                 numbers.append(take_footage(store, take)[1].motion.poses)
-                list(take_inputs(store, take))
+                if take.hands != NO_HANDS:
+                    list(take_inputs(store, take))
         return numbers
 
     def bag(path):

@@ -1,7 +1,6 @@
 """Records a bag."""
 
 import os
-import time
 from collections import deque
 from dataclasses import dataclass
 from itertools import count
@@ -76,7 +75,7 @@ class BagRecorderNode(PuppetNode[BagSettings]):
             self.drop("The disk is not keeping up")
         elif not self._problem:
             # Rising even if the system's clock is set back, as readers of an open bag need.
-            self._latest = max(time.time_ns(), self._latest + 1)
+            self._latest = max(self.bus.clock.now(), self._latest + 1)
             self._waiting.append(Entry(self._latest, channel, data))
 
     def _save(self) -> None:

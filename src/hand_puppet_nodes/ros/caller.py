@@ -10,7 +10,7 @@ import rclpy
 from hand_puppet_nodes.errors import PuppetError, listing
 from hand_puppet_nodes.ros.interfaces import ros_type
 from hand_puppet_nodes.ros.services import reply_of, request_of
-from hand_puppet_nodes.runtime.channel import running_namespaces
+from hand_puppet_nodes.runtime.channel import nearest_services, running_namespaces
 
 _TRIGGER, _WITH_ARGUMENTS = "std_srvs/srv/Trigger", "rcl_interfaces/srv/SetParametersAtomically"
 _SETTLING = 0.3  # seconds for the other end to find us, once we have found it
@@ -35,10 +35,8 @@ def call_service(service: str, arguments: Mapping[str, object], patience: float)
 
     try:
         if not within_time(lambda: service in services()):
-            commands = sorted(
-                n for n, kind in services().items() if kind in (_TRIGGER, _WITH_ARGUMENTS)
-            )
-            there = f"there are {listing(commands)}" if commands else "is the graph running?"
+            commands = [n for n, kind in services().items() if kind in (_TRIGGER, _WITH_ARGUMENTS)]
+            there = nearest_services(service, commands)
             if others := running_namespaces():
                 there = f"set HAND_PUPPET_BUS=local to call {listing(others)}; on ROS 2, {there}"
             raise PuppetError(f"no service {service}; {there}")

@@ -11,6 +11,7 @@ import threading
 import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
+from difflib import get_close_matches
 from io import BufferedRWPair
 from queue import SimpleQueue
 from socketserver import ThreadingTCPServer
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from hand_puppet_nodes.runtime.bus import Bus
 
 _HOST = "127.0.0.1"
+_SUGGESTED = 5
 _GREETING_SECONDS = 2.0
 _LONGEST_LINE = 16 * MEGABYTE
 
@@ -83,10 +85,17 @@ def call_service(service: str, arguments: Mapping[str, object], patience: float)
             if offering:
                 return _ask(offering[0], service, arguments)
         if time.monotonic() > deadline:
-            known = sorted(name for _, _, services in graphs for name in services)
-            there = f"there are {listing(known)}" if known else "is the graph running?"
-            raise PuppetError(f"no service {service}; {there}")
+            known = [name for _, _, services in graphs for name in services]
+            raise PuppetError(f"no service {service}; {nearest_services(service, known)}")
         time.sleep(0.1)
+
+
+def nearest_services(wanted: str, known: list[str]) -> str:
+    """Those with its last name come first, since the node's is what is most often left out."""
+    ending = "/" + wanted.rpartition("/")[2]
+    alike = sorted(name for name in known if name.endswith(ending))
+    alike += get_close_matches(wanted, set(known) - set(alike), _SUGGESTED, cutoff=0)
+    return f"the nearest are {listing(alike[:_SUGGESTED])}" if known else "is the graph running?"
 
 
 def _ask(lines: BufferedRWPair, service: str, arguments: Mapping[str, object]) -> str:

@@ -199,7 +199,9 @@ def _key(editor: Editor, actor: Actor, arguments: Place) -> str:
         raise PuppetError(f"{actor.name} is a character, which is keyed by posing it")
     posing, selector = editor.posing, editor.selector
     keys, seconds = posing.editor(str(actor.id)), editor.stage.playhead.seconds
-    evaluator = editor.stage.evaluator_of(selector.shot, *(one.id for one in selector.shot.actors))
+    is_ever_held = any(one.kind == "hold" for one in actor.constraints)
+    needed = selector.shot.actors if is_ever_held else (actor,)
+    evaluator = editor.stage.evaluator_of(selector.shot, *(one.id for one in needed))
     if (frame := evaluator.frame_of(actor.id, seconds)) is None:
         raise PuppetError(f"{actor.name} is being held; key it before it is picked up, or after")
     local_pose = keys.local_pose().copy()
