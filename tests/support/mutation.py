@@ -111,6 +111,8 @@ def in_database(content, chance):
             value = chance.choice([-1, 2**62, 0.5, "x", b"x"])
         elif value[:1] in ("{", b"{"):
             value = in_json(value, chance).decode()
+        elif value[:1] == b"x" and table in ("blobs", "history") and isinstance(value, bytes):
+            value = zlib.compress(in_bytes(zlib.decompress(value), chance))
         elif value[:2] == b"x\1":
             rows = spoiled(msgspec.msgpack.decode(zlib.decompress(value)), chance)
             value = zlib.compress(msgspec.msgpack.encode(rows))

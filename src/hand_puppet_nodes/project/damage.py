@@ -25,7 +25,9 @@ _AT_ONCE = 64  # rows; a launch that has the project open can save in between
 _CHECKS: dict[str, Callable[..., object]] = {
     "history": lambda *row: Step.of(row),
     "characters": lambda _, source, rig, glb: msgspec.json.decode(rig, type=Description),
-    "chunks": lambda take, track, last, data: inflated(data, _LARGEST_READ),
+    "chunks": lambda take, track, last, data: (
+        (type(take), type(track), type(last)) == (int, str, int) and inflated(data, _LARGEST_READ)
+    ),
     "blobs": lambda key, size, data: inflated(data, size),
     "timeline": lambda _, data: read_timeline(data),
     "sculpture": lambda _, text: msgspec.json.decode(text, type=Deformation),
@@ -65,6 +67,10 @@ def is_damaged(store: Store, thoroughly: bool) -> bool:
             if (size := store.path.stat().st_size) < pages * page_size:
                 return True
             if database.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
+                return True
+            # From the index, whose values that check does not read.
+            kinds = "SELECT DISTINCT typeof(take), typeof(track), typeof(last) FROM chunks"
+            if {*database.execute(kinds)} - {("integer", "text", "integer")}:
                 return True
             tables = {name for (name,) in database.execute("SELECT name FROM sqlite_master")}
             if "history" in tables and not _has_its_work(database):
