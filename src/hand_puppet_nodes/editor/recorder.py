@@ -38,7 +38,7 @@ class RecorderSettings(Settings):
         among=("perform", "pose", "deform"),
     )
     floor_lock: bool = setting(True, "In posing, what touches the floor stays where it is.")
-    whole_body: bool = setting(True, "In posing, the spine and the hips follow a dragged hand.")
+    whole_body: bool = setting(False, "In posing, the spine and the hips follow a dragged hand.")
     key_selected: bool = setting(False, "Key only the selected parts, and what a grab changes.")
     loop: bool = setting(True, "The timeline plays until it is paused.")
     count_in: float = setting(3.0, "Seconds from asking to record to the take.", within=(0, 60))
