@@ -1,0 +1,21 @@
+"""The clips that a character has for an engine, each a range of a shot."""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from hand_puppet_nodes.shot.model import Seconds
+
+MOST_CLIPS = 500
+
+
+class NamedClip(Struct, frozen=True):
+    id: int
+    name: str
+    shot: int
+    actor: int
+    start: Seconds
+    end: Seconds
+    loop: Literal["no", "whole", "left", "right"] = "no"  # a foot's is one stride, from its contact
+    travel: Literal["root", "hips", "none"] = "root"
+    tolerance: Annotated[float, Meta(ge=0)] = 0.0  # millimetres; 0 to suit the motion
