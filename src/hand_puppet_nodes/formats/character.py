@@ -13,6 +13,7 @@ from hand_puppet_nodes.files import MEGABYTE, read_bytes, user_path
 from hand_puppet_nodes.formats.gltf import Gltf, reporting_damage
 from hand_puppet_nodes.formats.gltf_bind_pose import restore_bind_pose
 from hand_puppet_nodes.formats.gltf_clips import keeping_clips
+from hand_puppet_nodes.formats.gltf_face import read_face
 from hand_puppet_nodes.formats.gltf_mannequin import mannequin_gltf
 from hand_puppet_nodes.formats.gltf_scale import apply_uneven_scale
 from hand_puppet_nodes.formats.gltf_scene import FROM_GLTF, Scene
@@ -125,6 +126,7 @@ def load_character(source: str = MANNEQUIN, role_map: str = "") -> Character:
     if not (is_own and np.array_equal(skeleton.parents, scene.skeleton(FROM_GLTF).parents)):
         known += (skeleton.parents.tolist(), nodes, followers)
     identity = zlib.crc32(repr(known).encode(), zlib.crc32(gltf.buffer))
+    mesh = structs.replace(mesh, face=read_face(gltf, roles))
     rig = Rig(identity, Path(source).name, skeleton, roles, collision_shapes, mesh, problem)
     return Character(gltf, scene, rig)
 
@@ -154,7 +156,8 @@ def _with_stored_rig(gltf: Gltf, path: Path) -> Character:
         is_placed = [*map(len, rows)] == [4] * 4 and 0 < abs(np.linalg.det(rows)) < 1e30
         if not (is_placed and rig.mesh.nodes and rig.mesh.carried.keys() <= {*scene.joint_nodes}):
             raise PuppetError("a stored character does not fit its rig")
-    return Character(gltf, scene, replace(rig, mesh=structs.replace(rig.mesh, path=str(path))))
+    mesh = structs.replace(rig.mesh, path=str(path), face=read_face(gltf, rig.roles))
+    return Character(gltf, scene, replace(rig, mesh=mesh))
 
 
 def _skin(scene: Scene, mesh: MeshSource, wearers: Container[int] = ()) -> Skin:

@@ -17,26 +17,36 @@ _ROW = np.dtype(
 )
 
 
+_CHANNEL = "face/"  # begins the name of a channel's field, which is NaN for an actor without it
+
+
 def encode(pose: ShotPose, build: Build) -> Message:
+    names = sorted({name for one in pose.actors.values() for name in one.face})
+    layout = np.dtype([*_ROW.descr, *((_CHANNEL + name, "<f4") for name in names)])
     tables = [
         np.hstack(
             [
                 one.joints,
                 np.tile((one.rig, actor, one.field_of_view, pose.seconds), (len(one.joints), 1)),
+                np.tile([one.face.get(name, np.nan) for name in names], (len(one.joints), 1)),
             ]
         )
         for actor, one in pose.actors.items()
     ]
-    rows = np.vstack([np.empty((0, len(POSE_FIELDS) + len(_SHARED))), *tables])
-    return cloud(build, pose.stamp, WORLD, unstructured_to_structured(rows, _ROW))
+    rows = np.vstack([np.empty((0, len(layout))), *tables])
+    return cloud(build, pose.stamp, WORLD, unstructured_to_structured(rows, layout))
 
 
 def decode(message: Message) -> ShotPose:
-    rows = Points(message, (*POSE_FIELDS, *_SHARED)).columns((*POSE_FIELDS, *_SHARED))
-    if not (abs(rows) < 2**32).all():
+    fields = [field.name for field in message.fields if field.name.startswith(_CHANNEL)]
+    names = [name.removeprefix(_CHANNEL) for name in fields]
+    rows = Points(message, (*POSE_FIELDS, *_SHARED)).columns((*POSE_FIELDS, *_SHARED, *fields))
+    if not (abs(rows[:, : len(_ROW)]) < 2**32).all():
         raise PuppetError("a number is not finite, or is far too large")
     tables = np.split(rows, np.flatnonzero(np.diff(rows[:, 8])) + 1) if len(rows) else []
-    actors = {
-        int(t[0, 8]): ActorPose(int(t[0, 7]), t[:, :7].astype("f"), float(t[0, 9])) for t in tables
-    }
+    actors = {}
+    for table in tables:
+        rig, actor, lens, _, *values = table[0, len(POSE_FIELDS) :].tolist()
+        face = {n: value for n, value in zip(names, values, strict=True) if abs(value) < 2**32}
+        actors[int(actor)] = ActorPose(int(rig), table[:, :7].astype("f"), lens, face)
     return ShotPose(stamp_of(message), float(rows[0, 10]) if len(rows) else 0.0, actors)

@@ -12,12 +12,14 @@ import msgspec
 from hand_puppet_nodes.deform.deformation import Edit, Kept
 from hand_puppet_nodes.deform.state import DeformState
 from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.face.channels import FaceFrame
 from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.ik.goals import Goals
 from hand_puppet_nodes.jobs.job import Jobs
 from hand_puppet_nodes.messages import (
     base_pose,
     diagnostics,
+    face,
     grabs,
     ground,
     hands,
@@ -108,6 +110,10 @@ def _pose(name: str) -> Topic[Pose]:
     return _frames(name, poses.encode_pose, poses.decode_pose)
 
 
+def _face(name: str) -> Topic[FaceFrame]:
+    return Topic(name, face.JOINT_STATE, Delivery.STREAM, face.encode, face.decode)
+
+
 def _tracked(name: str) -> Topic[Tracked]:
     codec = room.encode_tracked, room.decode_tracked
     return Topic(name, room.POSE, Delivery.EVENTS, *codec, newest_wins=True)
@@ -143,6 +149,8 @@ LIVE_POSE = _pose("layers/live")
 BASE_POSE = Topic[BasePose](
     "layers/backdrop", _CLOUD, Delivery.STREAM, base_pose.encode, base_pose.decode
 )
+FACE = _face("face")  # from trackers; each frame_id is a source of its own
+FACE_GOALS, BASE_FACE, FACE_POSE = _face("face/goals"), _face("face/base"), _face("face/pose")
 GROUND = Topic("ground", _CLOUD, Delivery.STATE, ground.encode, ground.decode)
 BALANCE = _frames("balance", poses.encode_support, poses.decode_support)
 VIEW = Topic[View]("view", room.POSE, Delivery.EVENTS, room.encode_tracked, poses.decode_view)
@@ -210,4 +218,4 @@ DIAGNOSTICS = Topic[Diagnostics](
 
 ALL: list[Topic[Any]] = [value for value in vars().values() if isinstance(value, Topic)]
 # What a replay plays. The graph makes all else from these, and from the `cues` that SETTINGS gives.
-INPUTS = (RAW_HANDS, VIEW, TIMELINE_POSE, BASE_POSE, HEAD, GROUND)
+INPUTS = (RAW_HANDS, VIEW, TIMELINE_POSE, BASE_POSE, HEAD, GROUND, FACE, BASE_FACE)

@@ -9,6 +9,7 @@ import msgspec
 import numpy as np
 
 from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.face.curves import Collector
 from hand_puppet_nodes.formats.gltf import reporting_damage
 from hand_puppet_nodes.geometry.clock import LONGEST, SECOND
 from hand_puppet_nodes.geometry.quaternions import IDENTITY
@@ -28,6 +29,12 @@ from hand_puppet_nodes.shot.model import Source, TakeSource
 from hand_puppet_nodes.shot.rigs import ActorRig
 from hand_puppet_nodes.shot.sources import Keys, Samples
 from hand_puppet_nodes.shot.takes import LONGEST_NAME, NO_HANDS, Take, today
+
+
+class _StoredSamples(msgspec.Struct, array_like=True):
+    times: bytes
+    local_poses: bytes
+    face: dict[str, bytes] = {}
 
 
 def read_rig(store: Store, rig: Rig) -> ActorRig:
@@ -58,25 +65,27 @@ def read_samples(store: Store, work: Work, source: Source, rig: Rig) -> Samples 
     if not (content := store.blob(retargeted_key(source, rig.id))):
         return None
     with reporting_damage():
-        times, local_poses = msgspec.msgpack.decode(
-            zlib.decompress(content), type=tuple[bytes, bytes]
-        )
-        seconds = np.frombuffer(times, "<f8").astype(float)
+        stored = msgspec.msgpack.decode(zlib.decompress(content), type=_StoredSamples)
+        seconds = np.frombuffer(stored.times, "<f8").astype(float)
         shape = len(seconds), len(rig.skeleton.names) + 1, 4
-        return Samples(seconds, np.frombuffer(local_poses, "<f4").astype(np.float32).reshape(shape))
+        local_poses = np.frombuffer(stored.local_poses, "<f4").astype(np.float32).reshape(shape)
+        face = {
+            n: np.frombuffer(one, "<f4").reshape(len(seconds)) for n, one in stored.face.items()
+        }
+        return Samples(seconds, local_poses, face)
 
 
 def save_samples(store: Store, source: Source, rig: int, samples: Samples) -> None:
     arrays = samples.times.astype("<f8").tobytes(), samples.local_poses.astype("<f4").tobytes()
-    store.save(
-        blobs={retargeted_key(source, rig): zlib.compress(msgspec.msgpack.encode(arrays), 1)}
-    )
+    face = {name: column.astype("<f4").tobytes() for name, column in samples.face.items()}
+    content = msgspec.msgpack.encode(_StoredSamples(*arrays, face))
+    store.save(blobs={retargeted_key(source, rig): zlib.compress(content, 1)})
 
 
 def take_samples(store: Store, take: Take, rig: Rig) -> Samples:
     """They stay on the disk, in a file with no name, since an hour's would not fit in memory."""
     count, poses, stamps = len(rig.skeleton.names), store.read(take.id, POSES), list[int]()
-    joints = [*take.joints] or [*range(count)]
+    joints, face = [*take.joints] or [*range(count)], Collector()
     with tempfile.TemporaryFile() as file:
         while part := [*islice(poses, MOST_ROWS)]:
             if max(joints) >= count or any(len(pose.joints) != len(joints) for pose in part):
@@ -90,12 +99,14 @@ def take_samples(store: Store, take: Take, rig: Rig) -> Samples:
                 local_poses[:, -1] if rig.roles["hips"] in joints else at_rest(rig)[-1]
             )
             file.write(local_poses.tobytes())
-            stamps += [pose.stamp for pose in part]
+            for pose in part:
+                stamps.append(pose.stamp)
+                face.add(pose.face)
         if not stamps:
             raise PuppetError(f"{take.name} has no poses; solve it again")
         file.flush()
         mapped = np.memmap(file, np.float32, "r+", shape=(len(stamps), count + 1, 4))
-    return Samples((np.array(stamps) - take.start) / SECOND, np.asarray(mapped))
+    return Samples((np.array(stamps) - take.start) / SECOND, np.asarray(mapped), face.columns())
 
 
 def write_take(

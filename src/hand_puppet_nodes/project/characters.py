@@ -1,5 +1,7 @@
 """The characters and props in a project. It keeps each whole, so that it outlives their files."""
 
+from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -21,6 +23,7 @@ from hand_puppet_nodes.formats.character import (
     stored_rig_file,
 )
 from hand_puppet_nodes.formats.gltf import Gltf, read_gltf, reporting_damage
+from hand_puppet_nodes.formats.gltf_face import read_face
 from hand_puppet_nodes.project.store import Store, is_project
 from hand_puppet_nodes.rig.description import Description, describe, rig_of
 from hand_puppet_nodes.rig.rig import Rig
@@ -60,9 +63,10 @@ def stored_rig(store: Store, rig_id: int) -> Rig:
     if not (found := store.query("SELECT rig FROM characters WHERE id = ?", rig_id)):
         raise PuppetError(_NOT_STORED)
     try:
-        return rig_of(msgspec.json.decode(found[0][0], type=Description))
+        rig = rig_of(msgspec.json.decode(found[0][0], type=Description))
     except (ValueError, TypeError, PuppetError) as error:
         raise PuppetError(f"{store.name}: a stored character is damaged ({error})") from error
+    return rig if rig.mesh.face or not rig.skeleton.names[1:] else _with_face(store, rig)
 
 
 def stored_model(store: Store, rig_id: int) -> bytes:
@@ -128,6 +132,17 @@ def copied_rig(store: Store, source: str) -> int | None:
     folder = Path(source).parent
     is_ours = folder.parent == _copies() and folder.name.isdecimal()
     return int(folder.name) if is_ours and _is_stored(store, int(folder.name)) else None
+
+
+def _with_face(store: Store, rig: Rig) -> Rig:
+    """From the JSON at the head of its model, for a rig that was stored without its face."""
+    query = "SELECT substr(CAST(glb AS BLOB), ?, ?) FROM characters WHERE id = ?"
+    with suppress(PuppetError), reporting_damage():
+        size = int.from_bytes(store.query(query, 13, 4, rig.id)[0][0] or b"", "little")
+        tree = msgspec.json.decode(store.query(query, 21, size, rig.id)[0][0] or b"")
+        face = read_face(Gltf(tree), rig.roles)
+        return replace(rig, mesh=msgspec.structs.replace(rig.mesh, face=face))
+    return rig
 
 
 def _is_stored(store: Store, rig_id: int) -> bool:

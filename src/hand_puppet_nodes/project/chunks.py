@@ -13,6 +13,7 @@ from hand_puppet_nodes.files import MEGABYTE
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.motion.cues import Cue, Stamp
 from hand_puppet_nodes.performance.hands.frame import JOINTS, Hand, HandFrame, Place, Side
+from hand_puppet_nodes.rig.face import MOST_CHANNELS
 from hand_puppet_nodes.rig.skeleton import Pose
 
 T = TypeVar("T")
@@ -29,6 +30,18 @@ class _FrameRow(msgspec.Struct, array_like=True):
     frame_id: str
     hands: list[_HandRow]
     head: Place | None = None  # only in the rows that have one
+
+
+_Weight = Annotated[float, msgspec.Meta(ge=-1e9, le=1e9)]
+
+
+class _PoseRow(msgspec.Struct, array_like=True):
+    stamp: Stamp
+    rig: int
+    joints: bytes
+    face: Annotated[
+        dict[str, _Weight], msgspec.Meta(max_length=MOST_CHANNELS)
+    ] = {}  # if it has one
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +89,11 @@ def _frame_row(frame: HandFrame) -> object:
     return frame.stamp, frame.frame_id, hands, *([frame.head] if frame.head else [])
 
 
+def _pose_row(pose: Pose) -> object:
+    face = {name: round(float(value), 4) for name, value in pose.face.items()}
+    return pose.stamp, pose.rig, _bytes(pose.joints), *([face] if face else [])
+
+
 def _hand(row: _HandRow) -> Hand:
     track, side, joints, rotation, confidence, pinch, finger_ids, tips, tip_ids = row
     places, turn, loose = (
@@ -95,9 +113,9 @@ HANDS = Stream[HandFrame](
 )
 POSES = Stream[Pose](
     "poses",
-    list[tuple[Stamp, int, bytes]],
-    lambda pose: (pose.stamp, pose.rig, _bytes(pose.joints)),
-    lambda row: Pose(row[0], row[1], _finite(_floats(row[2], -1, 7))),
+    list[_PoseRow],
+    _pose_row,
+    lambda row: Pose(row.stamp, row.rig, _finite(_floats(row.joints, -1, 7)), row.face),
     lambda pose: pose.stamp,
 )
 CUES = Stream[Cue](  # each as its JSON on the `settings` topic

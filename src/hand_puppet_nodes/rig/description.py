@@ -95,6 +95,12 @@ def _require_sound(description: Description) -> None:
         is_limb &= one.pivot in (-1, one.joint, one.end)
         if not is_limb or one.node < 0 or max(abs(one.own), abs(one.onward)) > 1:
             raise PuppetError("a follower needs a node, a joint and shares of at most 1")
+    if face := mesh.face:
+        roles = {joint.role for joint in joints}
+        if not all(gains.keys() <= face.shapes.keys() for gains in face.links.values()):
+            raise PuppetError("a channel of its face works a shape that it lacks")
+        if face.eye_turn and not {"leftEye", "rightEye"} <= roles:
+            raise PuppetError("its face turns eyes that it lacks")
     boxes = (shapes.trunk, shapes.head, shapes.left_foot)
     rows = [
         *((*joint.translation, *joint.rotation) for joint in joints),

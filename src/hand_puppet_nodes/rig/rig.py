@@ -11,6 +11,7 @@ from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.rig.build import Build, build_of
 from hand_puppet_nodes.rig.collision_shapes import CollisionShapes
+from hand_puppet_nodes.rig.face import NO_FACE, FaceRig
 from hand_puppet_nodes.rig.followers import Follower
 from hand_puppet_nodes.rig.roles import ARM, LEG, SIDES, Roles, spelling
 from hand_puppet_nodes.rig.skeleton import Skeleton
@@ -26,6 +27,7 @@ class MeshSource(msgspec.Struct, frozen=True):
     placement: list[list[float]]  # 4x4 rows, from the file's space to the world
     followers: list[Follower] = []  # twist bones, copies of the armature, and the like
     springs: list[int] = []  # the nodes at which a VRM's spring bones begin
+    face: FaceRig | None = None  # a stored rig may lack it, and then its model has it
 
     @property
     def carried(self) -> dict[int, int]:
@@ -49,6 +51,10 @@ class Rig:
     @property
     def is_humanoid(self) -> bool:
         return not self.problem
+
+    @property
+    def face(self) -> FaceRig:
+        return self.mesh.face or NO_FACE
 
     @property
     def nearly_humanoid(self) -> bool:

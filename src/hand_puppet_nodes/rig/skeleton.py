@@ -1,7 +1,7 @@
 """A tree of joints at rest, and a pose of it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,6 +10,7 @@ from hand_puppet_nodes.errors import PuppetError, listing
 from hand_puppet_nodes.geometry.compiled import Floats, Indices
 from hand_puppet_nodes.geometry.quaternions import from_axes, multiply, quat
 from hand_puppet_nodes.geometry.vectors import Vec, vec
+from hand_puppet_nodes.rig.face import NO_VALUES, Values
 
 MOST_JOINTS = 2000
 LIKELY_HEIGHTS = (0.1, 15.0)  # metres
@@ -113,3 +114,4 @@ class Pose:
     stamp: int
     rig: int
     joints: Floats  # (n, 7) float32: world x y z, local qx qy qz qw
+    face: Values = field(default_factory=lambda: NO_VALUES)  # which its joints show already

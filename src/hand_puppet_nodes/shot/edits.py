@@ -8,6 +8,7 @@ from typing import TypeVar
 from msgspec.structs import replace
 
 from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.face.channels import FACE
 from hand_puppet_nodes.motion.parts import BODY
 from hand_puppet_nodes.shot.model import (
     SAME_TIME,
@@ -178,9 +179,10 @@ def only_layers(shot: Shot, number: int) -> Shot:
 
 
 def keys_of(actor: Actor, preferred: int | None = None) -> tuple[Track, Strip] | None:
-    """The strip of keys that posing edits: that one, or else its highest."""
+    """The strip of keys that posing edits: that one, or else its highest with any joints."""
     found = [(t, s) for t in actor.tracks for s in t.strips if isinstance(s.source, KeysSource)]
-    return next((one for one in found if one[1].id == preferred), found[-1] if found else None)
+    highest = next((one for one in reversed(found) if one[0].parts != (FACE,)), None)
+    return next((one for one in found if one[1].id == preferred), highest)
 
 
 def has_keys(tracks: tuple[Track, ...]) -> bool:
@@ -189,9 +191,10 @@ def has_keys(tracks: tuple[Track, ...]) -> bool:
 
 def up_to(actor: Actor, track: Track) -> Actor:
     """Without the tracks above this one, which would hide what is being keyed."""
-    below = takewhile(lambda one: one.id != track.id, actor.tracks)
+    below = [*takewhile(lambda one: one.id != track.id, actor.tracks)]
     shown = replace(track, muted=False, solo=any(one.solo for one in actor.tracks))
-    return replace(actor, tracks=(*below, shown))
+    faces = (one for one in actor.tracks[len(below) + 1 :] if one.parts == (FACE,) != track.parts)
+    return replace(actor, tracks=(*below, shown, *faces))
 
 
 def keys_track(actor: Actor, number: int, strip: Strip, additive: bool) -> Track:

@@ -5,10 +5,12 @@ from itertools import takewhile
 
 import numpy as np
 
+from hand_puppet_nodes.face.bones import bones_of
+from hand_puppet_nodes.face.channels import limited
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.geometry.vectors import sub
 from hand_puppet_nodes.motion.clip import Clip, Progress
-from hand_puppet_nodes.shot.constraints import Constraints
+from hand_puppet_nodes.shot.constraints import Constraints, Moment
 from hand_puppet_nodes.shot.model import FIELD_OF_VIEW, Shot, Track, frame_rate
 from hand_puppet_nodes.shot.sources import Assets
 from hand_puppet_nodes.shot.state import ActorPose
@@ -46,32 +48,40 @@ class Evaluator:
     ) -> dict[int, ActorPose]:
         """The `given` local poses, of actors that are live, stand in for their tracks."""
         moment, poses = self._constraints.at(seconds, given or {}), {}
-        for number, actor in self.actors.items():
-            joints = self.rigs[number].body.pose(moment.local_pose(number))
-            lens = self.field_of_view(number, seconds) if actor.kind == "camera" else 0.0
-            poses[number] = ActorPose(actor.rig, joints, lens)
+        for number in self.actors:
+            poses[number] = self._pose(moment, number, seconds)
         return poses
+
+    def pose(self, actor: int, seconds: float) -> ActorPose:
+        return self._pose(self._constraints.at(seconds, {}), actor, seconds)
 
     def local_pose(self, actor: int, seconds: float) -> Floats:
         return self._constraints.at(seconds, {}).local_pose(actor)
 
-    def tracked(self, actor: int, seconds: float, values: dict[str, float] | None = None) -> Floats:
+    def tracked(self, actor: int, seconds: float) -> Floats:
         """By its tracks alone."""
         local_pose = self.rigs[actor].standing.copy()
         for track in self._played[actor]:
-            track.lay(local_pose, values or {}, seconds)
+            track.lay(local_pose, seconds)
         return local_pose
 
     def beneath(self, actor: int, track: int, seconds: float) -> Floats:
         """By the tracks below this one."""
         local_pose = self.rigs[actor].standing.copy()
         for player in takewhile(lambda one: one.track.id != track, self._played[actor]):
-            player.lay(local_pose, {}, seconds)
+            player.lay(local_pose, seconds)
         return local_pose
 
+    def values(self, actor: int, seconds: float) -> dict[str, float]:
+        """Of its channels that are no joint, by its tracks alone."""
+        own = self.actors[actor]
+        values = {FIELD_OF_VIEW: own.field_of_view} if own.kind == "camera" else {}
+        for track in self._played[actor]:
+            track.lay_values(values, seconds)
+        return values
+
     def field_of_view(self, camera: int, seconds: float) -> float:
-        self.tracked(camera, seconds, values := {FIELD_OF_VIEW: self.actors[camera].field_of_view})
-        return values[FIELD_OF_VIEW]
+        return self.values(camera, seconds)[FIELD_OF_VIEW]
 
     def frame_of(self, prop: int, seconds: float) -> Transform | None:
         """What its tracks' poses are in, which a hold leaves elsewhere. None while it is held."""
@@ -91,9 +101,19 @@ class Evaluator:
         body = self.rigs[actor].body
         joints = np.empty((len(times), len(body.rig.skeleton.names), 7), np.float32)
         for frame, seconds in enumerate(times.tolist()):
-            joints[frame] = body.pose(self.local_pose(actor, seconds))
+            joints[frame] = self.pose(actor, seconds).joints
             progress(frame / len(times))
         return Clip(times - times[0], joints)
+
+    def _pose(self, moment: Moment, number: int, seconds: float) -> ActorPose:
+        actor, rig = self.actors[number], self.rigs[number]
+        joints = rig.body.pose(moment.local_pose(number))
+        if actor.kind != "character":
+            lens = self.field_of_view(number, seconds) if actor.kind == "camera" else 0.0
+            return ActorPose(actor.rig, joints, lens)
+        if face := limited(self.values(number, seconds)):
+            bones_of(rig.rig).show(joints, face)
+        return ActorPose(actor.rig, joints, face=face)
 
 
 def playing(tracks: tuple[Track, ...]) -> list[Track]:

@@ -2,17 +2,20 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
+from hand_puppet_nodes.face.channels import HEAD
+from hand_puppet_nodes.face.curves import Columns
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.motion.clip import Clip
 from hand_puppet_nodes.posing.body import at_rest
 from hand_puppet_nodes.posing.local_poses import local_poses_of
 from hand_puppet_nodes.posing.player import Player
 from hand_puppet_nodes.posing.timeline import Timeline
+from hand_puppet_nodes.rig.face import Values
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.shot.kernels import sample
 from hand_puppet_nodes.shot.model import Actor, KeysSource, Shot, Source, Strip, Track, frame_rate
@@ -25,6 +28,7 @@ class Samples:
 
     times: Floats  # (frames,), seconds
     local_poses: Floats  # (frames, n + 1, 4) float32
+    face: Columns = field(default_factory=dict)
 
     @classmethod
     def of(cls, rig: Rig, clip: Clip) -> "Samples":
@@ -37,8 +41,24 @@ class Samples:
         """What an additive strip adds its change from."""
         return self.local_pose(first)
 
-    def values(self, seconds: float) -> dict[str, float]:
-        return {}
+    def values(self, seconds: float) -> Values:
+        """Without the head's turn, which its joints have."""
+        names, table = self._channels
+        if not names:
+            return {}
+        after = min(int(self.times.searchsorted(seconds)), len(self.times) - 1)
+        start, end = self.times[before := max(after - 1, 0)], self.times[after]
+        share = min(max((seconds - start) / max(end - start, 1e-12), 0.0), 1.0)
+        row = table[before] + share * (table[after] - table[before])
+        return dict(zip(names, row.tolist(), strict=True))
+
+    def reference_values(self, first: float) -> Values:
+        return self.values(first)
+
+    @cached_property
+    def _channels(self) -> tuple[list[str], Floats]:
+        names = [name for name in self.face if name not in HEAD]
+        return names, np.array([self.face[name] for name in names]).T
 
 
 class Keys:
@@ -59,8 +79,11 @@ class Keys:
     def reference(self, first: float) -> Floats:
         return at_rest(self.timeline.rig)
 
-    def values(self, seconds: float) -> dict[str, float]:
+    def values(self, seconds: float) -> Values:
         return self.player.values(self.frame(seconds))
+
+    def reference_values(self, first: float) -> Values:
+        return {}
 
 
 class Need(NamedTuple):

@@ -8,6 +8,7 @@ from msgspec import Struct
 from hand_puppet_nodes.cleaning.settings import Finding
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.posing.state import KeyMark
+from hand_puppet_nodes.rig.face import NO_VALUES, Values
 from hand_puppet_nodes.shot.model import Shot
 from hand_puppet_nodes.shot.takes import Take
 
@@ -22,6 +23,7 @@ class ActorPose(NamedTuple):
     rig: int
     joints: Floats  # (n, 7), as in `pose`, in the frame of the actor's placement
     field_of_view: float = 0.0  # of a camera
+    face: Values = NO_VALUES  # of a character
 
 
 @dataclass(frozen=True, eq=False)

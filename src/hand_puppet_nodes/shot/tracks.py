@@ -3,11 +3,13 @@
 from bisect import bisect_right
 from functools import cached_property, partial
 
+from hand_puppet_nodes.face.channels import FACE, mirrored
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.geometry.vectors import Vec
 from hand_puppet_nodes.posing.body import at_rest
+from hand_puppet_nodes.rig.face import Values
 from hand_puppet_nodes.shot.kernels import add_change, blend
-from hand_puppet_nodes.shot.model import SAME_TIME, Actor, ClipSource, Strip, Track
+from hand_puppet_nodes.shot.model import BODY, SAME_TIME, Actor, ClipSource, Strip, Track
 from hand_puppet_nodes.shot.sources import Assets, Keys, Need, Samples
 from hand_puppet_nodes.shot.transform import UNMOVED, Transform
 from hand_puppet_nodes.shot.transitions import Motion, Transition, carrying_on, repeating
@@ -28,6 +30,14 @@ class StripPlayer:
         if repeat:  # twice in a kernel is quicker than once by `move_of`
             self._step.repeated(repeat).carry(local_pose, self._rig.hips)
         return self.move.carry(local_pose, self._rig.hips)
+
+    def values(self, seconds: float) -> Values:
+        """On an additive track, as changes."""
+        values = self.source.values(self.strip.source_time(seconds)[1])
+        if values and self._track.track.additive:
+            first = self.source.reference_values(self.strip.first)
+            values = {name: value - first.get(name, 0.0) for name, value in values.items()}
+        return mirrored(values) if self.strip.mirror else values
 
     def move_of(self, repeat: int) -> Transform:
         return self.move @ self._step.repeated(repeat) if repeat else self.move
@@ -65,21 +75,20 @@ class TrackPlayer:
         self.track, self.rig = track, assets.rigs[actor.rig]
         self.rows = self.rig.mask(track.parts)
         self.travels = bool(self.rows[self.rig.hips]) and not track.additive
+        self.has_joints = bool(self.rows.any())
+        self.has_values = self.rig.is_rigid or not {BODY, FACE}.isdisjoint(track.parts)
         sources = [(one, assets.sources.get(Need.of(actor, track, one))) for one in track.strips]
         self.strips = [StripPlayer(self, strip, source) for strip, source in sources if source]
         self.is_whole = len(self.strips) == len(track.strips)
         self._starts = [one.strip.start - SAME_TIME for one in self.strips]
         self._transitions: list[Transition | None] = []  # into each strip that has been placed
 
-    def lay(self, local_pose: Floats, values: dict[str, float], seconds: float) -> None:
+    def lay(self, local_pose: Floats, seconds: float) -> None:
         """Over what the tracks below it give, in place."""
-        if not self.strips:
+        if not self.has_joints or (place := self._place(seconds)) is None:
             return
-        place = bisect_right(self._starts, seconds) - 1
-        now = self.placed(max(place, 0))
-        if (place < 0 or seconds > now.strip.end + SAME_TIME) and not self.track.hold:
-            return
-        transition, share = self._transitions[max(place, 0)], now.strip.share(seconds)
+        now = self.placed(place)
+        transition, share = self._transitions[place], now.strip.share(seconds)
         if transition and seconds < transition.end:
             own, earlier = (
                 transition.local_pose(seconds),
@@ -94,9 +103,20 @@ class TrackPlayer:
             add_change(local_pose, self._rest, own, self.rows, share)
         else:
             blend(local_pose, own, self.rows, share)
-        if values:
-            for name, value in now.source.values(now.strip.source_time(seconds)[1]).items():
-                values[name] = values.get(name, value) * (1 - share) + value * share
+
+    def lay_values(self, values: dict[str, float], seconds: float) -> None:
+        """The same for the channels that are no joint. It leaves alone any that it lacks."""
+        if not self.has_values or (place := self._place(seconds)) is None:
+            return
+        shares = [(self.placed(place), 1.0)]
+        if (transition := self._transitions[place]) and seconds < transition.end:
+            late = transition.share(seconds)
+            shares = [(self.strips[place - 1], 1 - late), (self.strips[place], late)]
+        below = {} if self.track.additive else dict(values)
+        for one, part in shares:
+            if (share := part * one.strip.share(seconds) * self.track.weight) > 0.0:
+                for name, value in one.values(seconds).items():
+                    values[name] = values.get(name, 0.0) + share * (value - below.get(name, 0.0))
 
     def placed(self, place: int) -> StripPlayer:
         """Each is placed from the one before it, when it is first wanted."""
@@ -107,6 +127,14 @@ class TrackPlayer:
     def transition(self, before: Motion, after: Motion, times: Vec, settles: bool) -> Transition:
         settles &= not self.track.additive
         return Transition(self.rig, self.rows, (before, after), times, settles)
+
+    def _place(self, seconds: float) -> int | None:
+        """Of the strip that plays, if any does."""
+        if not self.strips:
+            return None
+        place = bisect_right(self._starts, seconds) - 1
+        is_within = place >= 0 and seconds <= self.strips[place].strip.end + SAME_TIME
+        return max(place, 0) if is_within or self.track.hold else None
 
     @cached_property
     def _rest(self) -> Floats:

@@ -104,6 +104,7 @@ class ShownPose(msgspec.Struct, omit_defaults=True):
     rig: int
     joints: list[float]
     original: "ShownPose | None" = None  # while a clip plays, before it was reduced
+    face: dict[str, float] = {}
 
 
 class ShownActor(msgspec.Struct):
@@ -112,6 +113,7 @@ class ShownActor(msgspec.Struct):
     rig: int
     joints: list[float]
     field_of_view: float
+    face: dict[str, float]
 
 
 class ShownActors(msgspec.Struct):
@@ -167,11 +169,11 @@ def wire_form(value: object) -> Any:
     """The graph's values as JSON takes them. NaN becomes null."""
     match value:
         case Pose():
-            return ShownPose(value.rig, value.joints.ravel().tolist())
+            return ShownPose(value.rig, value.joints.ravel().tolist(), face=dict(value.face))
         case ShotPose():
             actors = {
-                number: ShownActor(rig, joints.ravel().tolist(), lens)
-                for number, (rig, joints, lens) in value.actors.items()
+                number: ShownActor(rig, joints.ravel().tolist(), lens, dict(face))
+                for number, (rig, joints, lens, face) in value.actors.items()
             }
             return ShownActors(value.seconds, actors)
         case Compared():

@@ -1,0 +1,1 @@
+"""Faces: their channels, how those move a character, and what performs them."""
