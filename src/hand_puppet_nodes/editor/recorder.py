@@ -9,8 +9,9 @@ from hand_puppet_nodes.devices.demo import FRAME_ID as DEMO
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.clock import LONGEST, RESTART, SECOND
 from hand_puppet_nodes.motion.cues import AT_ONCE, EVERY_STAGE, Cue
-from hand_puppet_nodes.performance.hands.frame import HandFrame
-from hand_puppet_nodes.project.chunks import CUES, HANDS, POSES
+from hand_puppet_nodes.performance.hands.frame import WORLD, HandFrame
+from hand_puppet_nodes.performance.marionette.walking.ground import FLAT, Ground
+from hand_puppet_nodes.project.chunks import CUES, GROUNDS, HANDS, POSES
 from hand_puppet_nodes.project.contents import Recording
 from hand_puppet_nodes.project.project import Project
 from hand_puppet_nodes.rig.rig import Rig
@@ -38,7 +39,7 @@ class RecorderSettings(Settings):
         among=("perform", "pose", "deform"),
     )
     floor_lock: bool = setting(True, "In posing, what touches the floor stays where it is.")
-    whole_body: bool = setting(False, "In posing, the spine and the hips follow a dragged hand.")
+    whole_body: bool = setting(True, "In posing, the spine and the hips follow a dragged hand.")
     key_selected: bool = setting(False, "Key only the selected parts, and what a grab changes.")
     loop: bool = setting(True, "The timeline plays until it is paused.")
     count_in: float = setting(3.0, "Seconds from asking to record to the take.", within=(0, 60))
@@ -66,6 +67,8 @@ class Attempt:
     take: Take | None = None  # once it has begun
     performed: bool = False  # whether any hand has been in it
     is_empty: bool = True  # of frames
+    first: int | None = None  # the stamp of the first frame that the stages had after the mark
+    has_raw: bool = False
     only_hands: bool = False  # its poses are recorded into the shot
 
 
@@ -77,7 +80,7 @@ class Recorder:
         self.attempt: Attempt | None = None
         self.rig: Rig | None = None
         self.stages: dict[str, Cue] = {}  # how each stands now
-        self.latest = 0
+        self.latest, self._ground = 0, FLAT
         self._heard = {HANDS.name: 0, POSES.name: 0}
         self._behind = ""  # the track that is still on the clock from before a jump
         self._hands_seen, self._held_back = 0, False
@@ -123,12 +126,20 @@ class Recorder:
         if self.attempt:
             self.project.append(self.attempt.id, CUES, cue)
 
+    def hear_ground(self, ground: Ground) -> None:
+        self._ground = ground
+        if self.attempt:
+            self.project.append(self.attempt.id, GROUNDS, (self.latest, ground))
+
     def hear_raw(self, frame: HandFrame) -> None:
         if frame.frame_id == DEMO:
             self._demo_seen = frame.stamp
         timely = self._in_time(HANDS.name, frame.stamp)
         if timely and (attempt := self.attempt) and frame.stamp > attempt.mark:
-            attempt.is_empty = False
+            if not attempt.has_raw and attempt.first and attempt.first < frame.stamp:
+                # The source was silent, so the stages restarted with no hands in view.
+                self.project.append(attempt.id, HANDS, HandFrame(attempt.first, WORLD))
+            attempt.is_empty, attempt.has_raw = False, True
             self.project.append(attempt.id, HANDS, frame)
 
     def hear_hands(self, frame: HandFrame, may_begin: bool = True) -> None:
@@ -139,6 +150,7 @@ class Recorder:
         self._held_back &= not gone
         if attempt:
             attempt.performed |= bool(frame.hands)
+            attempt.first = attempt.first or (stamp if stamp > attempt.mark else None)
         if attempt is None:
             self._set_clock(stamp, behind="")
             is_demo = self._demo_seen is not None and abs(stamp - self._demo_seen) < _DEMO_LINGERS
@@ -180,6 +192,8 @@ class Recorder:
         self.attempt = Attempt(own, mark, start, mark, automatic)
         for cue in self.stages.values():
             self.project.append(own, CUES, replace(cue, after=AT_ONCE, action=""))
+        if len(self._ground.triangles):
+            self.project.append(own, GROUNDS, (0, self._ground))
         if restart:
             for cue in restart_cues(mark, SETTLING if count_in is None else count_in):
                 self._send(cue)

@@ -1,4 +1,4 @@
-"""A take's three streams, as chunks: zlib round a MessagePack list, with little-endian floats."""
+"""A take's streams, as chunks: zlib round a MessagePack list, with little-endian floats."""
 
 import zlib
 from collections.abc import Callable, Sequence
@@ -13,6 +13,7 @@ from hand_puppet_nodes.files import MEGABYTE
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.motion.cues import Cue, Stamp
 from hand_puppet_nodes.performance.hands.frame import JOINTS, Hand, HandFrame, Place, Side
+from hand_puppet_nodes.performance.marionette.walking.ground import Ground, ground_of
 from hand_puppet_nodes.rig.face import MOST_CHANNELS
 from hand_puppet_nodes.rig.skeleton import Pose
 
@@ -117,6 +118,13 @@ POSES = Stream[Pose](
     _pose_row,
     lambda row: Pose(row.stamp, row.rig, _finite(_floats(row.joints, -1, 7)), row.face),
     lambda pose: pose.stamp,
+)
+GROUNDS = Stream[tuple[int, Ground]](  # each holds after its stamp
+    "grounds",
+    list[tuple[Stamp, bytes]],
+    lambda change: (change[0], _bytes(change[1].triangles)),
+    lambda row: (row[0], ground_of(_floats(row[1], -1, 3, 3))),
+    lambda change: change[0],
 )
 CUES = Stream[Cue](  # each as its JSON on the `settings` topic
     "cues",

@@ -18,7 +18,7 @@ from hand_puppet_nodes.errors import PuppetError, listing
 from hand_puppet_nodes.formats.character import MANNEQUIN, load_character
 from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.project.characters import keep_character, stored_rig
-from hand_puppet_nodes.project.chunks import CUES, HANDS, POSES, Stream
+from hand_puppet_nodes.project.chunks import CUES, GROUNDS, HANDS, POSES, Stream
 from hand_puppet_nodes.project.contents import Catalogue, Work, lead
 from hand_puppet_nodes.project.damage import is_whole_audio
 from hand_puppet_nodes.project.history import History, Step
@@ -46,6 +46,7 @@ _WORDS = {
     "timeline": "a timeline's keys",
     "sculpture": "a mesh's paint and keys",
     CUES.name: "a change of settings in a take",
+    GROUNDS.name: "the ground under a take",
 }
 
 

@@ -10,6 +10,7 @@ from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.posing.state import KeyMark
 from hand_puppet_nodes.rig.face import NO_VALUES, Values
 from hand_puppet_nodes.shot.model import Shot
+from hand_puppet_nodes.shot.named_clips import NamedClip
 from hand_puppet_nodes.shot.takes import Take
 
 NodeSettings = dict[str, dict[str, Any]]  # by node, then by name
@@ -105,6 +106,7 @@ class Overview(Struct, frozen=True):
     posed: list[Posed] = []
     schemes: dict[str, str] = {}  # the user's own by name, each as the parameter takes it
     corrections: list[Correction] = []
+    named_clips: list[NamedClip] = []  # of the lead's character, in any shot
 
 
 class Layering(Struct, frozen=True):
