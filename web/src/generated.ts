@@ -25,6 +25,7 @@ export type Declared =
   | Layer
   | Posed
   | Correction
+  | NamedClip
   | Transport
   | Layering
   | ShotState
@@ -68,6 +69,8 @@ export type Declared =
   | Rig
   | MeshSource
   | Follower
+  | FaceRig
+  | Shape
   | CollisionShapes
   | Box
   | Joint
@@ -247,6 +250,7 @@ export interface Overview {
     [k: string]: string;
   };
   corrections: Correction[];
+  named_clips: NamedClip[];
 }
 export interface Take {
   id: number;
@@ -304,6 +308,17 @@ export interface Correction {
   original: number;
   rig: number;
   roles: string;
+}
+export interface NamedClip {
+  id: number;
+  name: string;
+  shot: number;
+  actor: number;
+  start: number;
+  end: number;
+  loop: "left" | "no" | "right" | "whole";
+  travel: "hips" | "none" | "root";
+  tolerance: number;
 }
 export interface Transport {
   state: "counting" | "idle" | "paused" | "playing" | "recording";
@@ -706,6 +721,7 @@ export interface MeshSource {
   placement: number[][];
   followers: Follower[];
   springs: number[];
+  face: FaceRig | null;
 }
 /**
  * It keeps its place on the joint, but for a turn about or onto the bone from there to `end`.
@@ -719,6 +735,25 @@ export interface Follower {
   own?: number;
   onward?: number;
   pivot?: number;
+}
+export interface FaceRig {
+  shapes: {
+    [k: string]: Shape;
+  };
+  links: {
+    [k: string]: {
+      [k: string]: number;
+    };
+  };
+  eye_turn: number;
+}
+/**
+ * An expression or a morph target of the character's own. One with no morphs is a bone's.
+ */
+export interface Shape {
+  morphs: [number, number, number][];
+  binary: boolean;
+  plain: boolean;
 }
 export interface CollisionShapes {
   trunk: Box;
@@ -749,6 +784,9 @@ export interface Pose {
   rig: number;
   joints: number[];
   original?: Pose;
+  face?: {
+    [k: string]: number;
+  };
 }
 export interface ShownActors {
   seconds: number;
@@ -763,6 +801,9 @@ export interface ShownActor {
   rig: number;
   joints: number[];
   field_of_view: number;
+  face: {
+    [k: string]: number;
+  };
 }
 /**
  * What the sensor does not give is null.

@@ -17,6 +17,7 @@ _ROW = np.dtype(
 )
 
 
+_WIDTH = len(POSE_FIELDS) + len(_SHARED)
 _CHANNEL = "face/"  # begins the name of a channel's field, which is NaN for an actor without it
 
 
@@ -33,7 +34,7 @@ def encode(pose: ShotPose, build: Build) -> Message:
         )
         for actor, one in pose.actors.items()
     ]
-    rows = np.vstack([np.empty((0, len(layout))), *tables])
+    rows = np.vstack([np.empty((0, _WIDTH + len(names))), *tables])
     return cloud(build, pose.stamp, WORLD, unstructured_to_structured(rows, layout))
 
 
@@ -41,7 +42,7 @@ def decode(message: Message) -> ShotPose:
     fields = [field.name for field in message.fields if field.name.startswith(_CHANNEL)]
     names = [name.removeprefix(_CHANNEL) for name in fields]
     rows = Points(message, (*POSE_FIELDS, *_SHARED)).columns((*POSE_FIELDS, *_SHARED, *fields))
-    if not (abs(rows[:, : len(_ROW)]) < 2**32).all():
+    if not (abs(rows[:, :_WIDTH]) < 2**32).all():
         raise PuppetError("a number is not finite, or is far too large")
     tables = np.split(rows, np.flatnonzero(np.diff(rows[:, 8])) + 1) if len(rows) else []
     actors = {}
