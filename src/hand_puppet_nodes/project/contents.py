@@ -20,6 +20,7 @@ from hand_puppet_nodes.shot.model import (
     TakeSource,
     Track,
 )
+from hand_puppet_nodes.shot.named_clips import NamedClip
 from hand_puppet_nodes.shot.state import Correction, NodeSettings, SpansByPart
 from hand_puppet_nodes.shot.takes import Take
 
@@ -43,6 +44,7 @@ class Work(Struct, frozen=True):
     scheme: str = ""  # in use, when the user's own were last edited
     schemes: dict[str, str] = {}  # the user's own by name, each as the parameter holds it
     corrections: tuple[Correction, ...] = ()  # of roles, one for each character
+    named_clips: tuple[NamedClip, ...] = ()
 
     @property
     def listed(self) -> list[Take]:
