@@ -31,7 +31,6 @@ def test_every_action_is_a_service(stepped, tmp_path):
     rest = poses[-1].joints[roles["leftHand"], :3].tolist()
     raised, mirrored = (0.3, 0.4, 1.6), (0.3, -0.4, 1.6)
     head = poses[-1].joints[roles["head"], :3].tolist()
-    assert stepped.set("keyframe_recorder", whole_body=True).ok
     grab(Event.DOWN, "leftHand", rest)
     grab(Event.MOVE, "leftHand", (0.0, 0.3, 1.9))
     stepped.until(lambda: poses[-1].joints[roles["head"], 1] < head[1] - 0.02)

@@ -37,7 +37,7 @@ class TimelineState(msgspec.Struct, frozen=True):
     pinned: list[int]
     held: list[Held]
     copied: bool  # whether there is a pose to paste
-    whole_body: bool = False
+    whole_body: bool = True
     version: Literal[1] = 1
 
 
