@@ -9,6 +9,7 @@ from hand_puppet_nodes.formats.character import Character
 from hand_puppet_nodes.formats.footage import Footage
 from hand_puppet_nodes.formats.gltf_sampling import at_rest
 from hand_puppet_nodes.formats.gltf_scene import rotation_of
+from hand_puppet_nodes.formats.morph_tracks import morph_tracks
 from hand_puppet_nodes.geometry.compiled import Floats, Indices, kernel
 from hand_puppet_nodes.geometry.quaternions import IDENTITY, multiply, normalised, put_quat, quat
 from hand_puppet_nodes.geometry.turns import arcs, units, unroll
@@ -57,7 +58,8 @@ def footage_of(character: Character, clip: Clip, name: str) -> Footage:
     if -1 in rig.mesh.nodes:
         _keep_limbs(rig, clip, plain, still.binding.joints, poses)
     plain = replace(still.plain, times=clip.times, poses=poses)
-    return replace(still.with_plain(plain), name=name or "Take")
+    tracks = morph_tracks(character.gltf, rig.face, clip.times, clip.face)
+    return replace(still.with_plain(plain), name=name or "Take", tracks=tracks)
 
 
 def roles_in(character: Character, footage: Footage) -> Roles:

@@ -1,13 +1,14 @@
 """A shot as one file, in the axes of glTF: its z, x and y are the x, y and z of the stage."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.errors import PuppetError, concerning, listing, printable
+from hand_puppet_nodes.face.curves import Columns
 from hand_puppet_nodes.formats.character import Character
 from hand_puppet_nodes.formats.clip_settings import Naming
 from hand_puppet_nodes.formats.exports import encoded
@@ -53,6 +54,7 @@ class Member:
     placement: Placement
     scale: float = 1.0  # of a prop's model
     field_of_view: Floats | None = None  # (frames,), of a camera
+    face: Columns = field(default_factory=dict)  # of a character
 
 
 def shot_bytes(
@@ -142,7 +144,7 @@ class _Assembly:
         names = {old: str(model.tree["nodes"][old].get("name") or f"node_{old}") for old in numbers}
         if member.kind == "character":
             character = Character(model, Scene(model), member.rig)
-            footage = footage_of(character, Clip(self._times, member.joints), "")
+            footage = footage_of(character, Clip(self._times, member.joints, member.face), "")
             names, motion = character.scene.names, footage.motion
             shown = [place for place, node in enumerate(footage.nodes) if node in numbers]
             motion = replace(
@@ -153,6 +155,11 @@ class _Assembly:
                 poses=motion.poses[:, shown],
             )
             self._keep([numbers[footage.nodes[place]] for place in shown], motion)
+            self._tracks += [
+                replace(track, target=track.target | {"node": numbers[track.target["node"]]})
+                for track in footage.tracks
+                if track.target["node"] in numbers
+            ]
         for old, new in numbers.items() if prefix else ():
             nodes[new]["name"] = prefix + names[old]
 

@@ -1,12 +1,13 @@
 """A pose for each of a run of times."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import takewhile
 
 import numpy as np
 
 from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.face.curves import Collector, Columns
 from hand_puppet_nodes.geometry.clock import LONGEST, RESTART, SECOND
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.rig.skeleton import Pose
@@ -20,18 +21,20 @@ _JOIN = SECOND // 60
 class Clip:
     times: Floats  # (frames,), seconds, rising from 0
     joints: Floats  # (frames, n, 7): world x y z, local qx qy qz qw
+    face: Columns = field(default_factory=dict)  # which its joints show already
 
     @classmethod
     def of(cls, poses: Iterable[Pose]) -> "Clip":
         """Where their clock restarts, it goes on a frame later. A late pose is left out."""
         times: list[int] = []
-        joints, latest = [], 0
+        joints, latest, face = [], 0, Collector()
         for pose in poses:
             step = pose.stamp - latest
             if times and -RESTART <= step <= 0:
                 continue
             times.append(times[-1] + (step if 0 < step <= LONGEST else _JOIN) if times else 0)
             joints.append(pose.joints)
+            face.add(pose.face)
             latest = pose.stamp
             if times[-1] > LONGEST + SECOND:
                 raise PuppetError(
@@ -39,7 +42,7 @@ class Clip:
                 )
         if not joints:
             raise PuppetError("holds no frames")
-        return cls(np.array(times) / SECOND, np.array(joints))
+        return cls(np.array(times) / SECOND, np.array(joints), face.columns())
 
     @property
     def duration(self) -> float:

@@ -33,7 +33,7 @@ def without_travel(rig: Rig, clip: Clip) -> Clip:
     above = Rotation.from_quat(skeleton.rotations[parent]) if parent >= 0 else Rotation.identity()
     own = Rotation.from_quat(joints[:, hips, 3:])
     joints[:, hips, 3:] = (above.inv() * back * above * own).as_quat()
-    return Clip(clip.times, joints)
+    return Clip(clip.times, joints, clip.face)
 
 
 def _turn(rig: Rig, clip: Clip, lineage: list[int]) -> Rotation:

@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import lru_cache
 
 from hand_puppet_nodes.errors import PuppetError, listing
+from hand_puppet_nodes.face.channels import FACE
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.rig.roles import SIDES, spelling
 
@@ -26,6 +27,7 @@ class Parts:
         self._moving = rig.skeleton.subtree(root)
         own = self._of_a_humanoid() if rig.is_humanoid else {}
         self._groups = {**own, ROOT: [root], BODY: self._moving}
+        self._groups |= {FACE: []} if rig.face.links else {}
         self.offered = [*own] or [ROOT, *self._branches()]
 
     def choose(self, names: str) -> dict[str, list[int]]:

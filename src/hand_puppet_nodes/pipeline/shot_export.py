@@ -4,9 +4,11 @@ from collections.abc import Callable, Mapping
 from functools import cache, partial
 from pathlib import Path
 
+import msgspec
 import numpy as np
 
 from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.face.curves import Collector
 from hand_puppet_nodes.files import write_atomically
 from hand_puppet_nodes.formats.character import Character
 from hand_puppet_nodes.formats.clip_settings import ExportOptions
@@ -27,7 +29,7 @@ from hand_puppet_nodes.shot.edits import require_length
 from hand_puppet_nodes.shot.evaluate import Evaluator, frames_between
 from hand_puppet_nodes.shot.model import Actor, Shot, frame_rate
 from hand_puppet_nodes.shot.sources import Need, Samples
-from hand_puppet_nodes.shot.state import LAYER_FPS
+from hand_puppet_nodes.shot.state import FACES, LAYER_FPS
 from hand_puppet_nodes.shot.takes import Take
 
 
@@ -68,10 +70,12 @@ def write_shot(
     require_room(len(times), sum(len(rig.skeleton.names) for rig in rigs.values()))
     joints = {n: np.empty((len(times), len(rigs[n].skeleton.names), 7), np.float32) for n in rigs}
     lenses = {one.id: np.empty(len(times)) for one in actors if one.kind == "camera"}
+    faces = {number: Collector() for number in rigs}
     for frame, seconds in enumerate(times.tolist()):
         poses = evaluator.poses(seconds)
         for number in joints:
             joints[number][frame] = poses[number].joints
+            faces[number].add(poses[number].face)
         for number in lenses:
             lenses[number][frame] = poses[number].field_of_view
         progress(0.8 * frame / len(times))
@@ -80,7 +84,7 @@ def write_shot(
         rig, clip = rigs[one.id], Clip(times - times[0], joints[one.id])
         clip = without_travel(rig, clip) if options.in_place else clip
         model = None if one.kind == "camera" else models(one.rig)
-        rest = one.placement, one.scale, lenses.get(one.id)
+        rest = one.placement, one.scale, lenses.get(one.id), faces[one.id].columns()
         members.append(Member(one.name, one.kind, rig, model, clip.joints, *rest))
     rate, suffix = float(frame_rate(fps)), output.suffix.lower()
     write_atomically(
@@ -125,14 +129,21 @@ def sample(
     times: Floats,
     progress: Progress,
 ) -> None:
-    """Little-endian float32: each frame's actors in order, and after a camera its field of view."""
+    """Little-endian float32: each frame's actors in order, and after a camera its field of view.
+
+    Beside that it writes JSON, with each frame's faces by actor.
+    """
     evaluator = Evaluator(shot, load_assets(store, work, shot, known))
+    faces = []
     with output.open("wb") as file:
         for frame, seconds in enumerate(times.tolist()):
-            for pose in evaluator.poses(seconds).values():
+            poses = evaluator.poses(seconds)
+            faces.append({number: pose.face for number, pose in poses.items() if pose.face})
+            for pose in poses.values():
                 lens = [pose.field_of_view] if pose.field_of_view else []
                 file.write(np.append(pose.joints, lens).astype("<f4").tobytes())
             progress(frame / len(times))
+    output.with_suffix(FACES).write_bytes(msgspec.json.encode(faces))
 
 
 def _exported(shot: Shot, output: Path, actor: int | None, options: ExportOptions) -> list[Actor]:

@@ -9,7 +9,7 @@ import msgspec
 import numpy as np
 
 from hand_puppet_nodes.errors import PuppetError
-from hand_puppet_nodes.face.curves import Collector
+from hand_puppet_nodes.face.curves import Collector, frames_of
 from hand_puppet_nodes.formats.gltf import reporting_damage
 from hand_puppet_nodes.geometry.clock import LONGEST, SECOND
 from hand_puppet_nodes.geometry.quaternions import IDENTITY
@@ -116,7 +116,8 @@ def write_take(
     stamps = (SECOND + np.rint(clip.times * SECOND).astype(np.int64)).tolist()
     if stamps[-1] - stamps[0] > LONGEST:
         raise PuppetError(f"{name} would be over the limit of {LONGEST // SECOND // 60} minutes")
-    poses = [Pose(stamp, rig.id, joints) for stamp, joints in zip(stamps, clip.joints, strict=True)]
+    frames = zip(stamps, clip.joints, frames_of(clip.face, len(stamps)), strict=True)
+    poses = [Pose(stamp, rig.id, joints, face) for stamp, joints, face in frames]
     store.save(chunks_of(number, POSES, poses))
     facts = today(), rig.id, rig.name, NO_HANDS, stamps[0], stamps[-1]
     return Take(number, name[:LONGEST_NAME], *facts, begins=begins)

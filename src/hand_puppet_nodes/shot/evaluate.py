@@ -7,6 +7,7 @@ import numpy as np
 
 from hand_puppet_nodes.face.bones import bones_of
 from hand_puppet_nodes.face.channels import limited
+from hand_puppet_nodes.face.curves import Collector
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.geometry.vectors import sub
 from hand_puppet_nodes.motion.clip import Clip, Progress
@@ -98,12 +99,14 @@ class Evaluator:
 
     def clip(self, actor: int, times: Floats, progress: Progress = lambda share: None) -> Clip:
         """One actor, with time counted from the first of these."""
-        body = self.rigs[actor].body
+        body, face = self.rigs[actor].body, Collector()
         joints = np.empty((len(times), len(body.rig.skeleton.names), 7), np.float32)
         for frame, seconds in enumerate(times.tolist()):
-            joints[frame] = self.pose(actor, seconds).joints
+            pose = self.pose(actor, seconds)
+            joints[frame] = pose.joints
+            face.add(pose.face)
             progress(frame / len(times))
-        return Clip(times - times[0], joints)
+        return Clip(times - times[0], joints, face.columns())
 
     def _pose(self, moment: Moment, number: int, seconds: float) -> ActorPose:
         actor, rig = self.actors[number], self.rigs[number]

@@ -32,7 +32,7 @@ class Samples:
 
     @classmethod
     def of(cls, rig: Rig, clip: Clip) -> "Samples":
-        return cls(np.array(clip.times, float), local_poses_of(rig, clip.joints))
+        return cls(np.array(clip.times, float), local_poses_of(rig, clip.joints), clip.face)
 
     def local_pose(self, seconds: float) -> Floats:
         return sample(self.times, self.local_poses, seconds)

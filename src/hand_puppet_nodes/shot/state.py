@@ -17,6 +17,7 @@ NodeSettings = dict[str, dict[str, Any]]  # by node, then by name
 SpansByPart = dict[str, list[tuple[float, float]]]  # in seconds
 Showing = Literal["live", "shot", "take", "clip"]
 SAMPLES = ".poses"  # the suffix of a file of them, for a video
+FACES = ".faces"  # of the file beside that one
 LAYER_FPS = 120  # the frames that `Stack` counts in
 
 
