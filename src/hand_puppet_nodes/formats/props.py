@@ -62,6 +62,16 @@ def is_character(path: str) -> bool:
         return isinstance(error, SeveralCharactersError) and bool(skins)
 
 
+def triangles_of(gltf: Gltf) -> Floats:
+    """A prop's, as (n, 3, 3) corners in the stage's axes."""
+    matrices, found = NodeTree(gltf).matrices, [np.zeros((0, 3, 3))]
+    with reporting_damage():
+        for node in matrices:
+            for primitive, points in _primitives(gltf, node, matrices):
+                found.append(points[gltf.triangles(primitive, len(points))])
+    return np.asarray(np.concatenate(found) @ FROM_GLTF[:3, :3].T)
+
+
 def _read(path: str) -> Gltf:
     return mannequin_gltf() if path == MANNEQUIN else read_as_gltf(user_path(path, "model"), False)
 
@@ -99,7 +109,7 @@ def _boxes(gltf: Gltf) -> dict[int, Floats]:
     """The lowest and the highest corner of each node's mesh, in the stage's axes."""
     matrices, boxes = NodeTree(gltf).matrices, {}
     for node in matrices:
-        if clouds := [*_points(gltf, node, matrices)]:
+        if clouds := [points for _, points in _primitives(gltf, node, matrices)]:
             points = np.vstack(clouds) @ FROM_GLTF[:3, :3].T
             if not (abs(points) < 1e9).all():
                 raise ValueError("a vertex is not a number, or is impossibly far away")
@@ -107,8 +117,10 @@ def _boxes(gltf: Gltf) -> dict[int, Floats]:
     return boxes
 
 
-def _points(gltf: Gltf, node: int, matrices: dict[int, Floats]) -> Iterator[Floats]:
-    """Those of each of its primitives, as its morph targets and its skin leave them."""
+def _primitives(
+    gltf: Gltf, node: int, matrices: dict[int, Floats]
+) -> Iterator[tuple[dict[str, Any], Floats]]:
+    """Each with its points, as its morph targets and its skin leave them."""
     if "mesh" not in (entry := gltf.tree["nodes"][node]):
         return
     for primitive in gltf.tree["meshes"][entry["mesh"]]["primitives"]:
@@ -127,7 +139,7 @@ def _points(gltf: Gltf, node: int, matrices: dict[int, Floats]) -> Iterator[Floa
         else:
             points = points @ matrices[node].T
         if len(points):
-            yield points[:, :3]
+            yield primitive, points[:, :3]
 
 
 def _skinned(gltf: Gltf, attributes: dict[str, Any], points: Floats, moves: Floats) -> Floats:
@@ -137,7 +149,9 @@ def _skinned(gltf: Gltf, attributes: dict[str, Any], points: Floats, moves: Floa
         slots = gltf.read(attributes[name.replace("WEIGHTS", "JOINTS")]).astype(int) * (weights > 0)
         for share, slot in zip(weights.T, slots.T, strict=True):
             placed += share[:, None] * np.einsum("vij,vj->vi", moves[slot], points)
-    placed = placed[placed[:, 3] > 0]
+    if not (weighted := placed[:, 3] > 0).any():
+        return placed[:0]
+    placed[~weighted] = placed[weighted][0]  # so that the others keep their indices
     return np.asarray(placed / placed[:, 3:])
 
 
