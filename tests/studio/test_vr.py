@@ -21,11 +21,13 @@ def at_frame(frame, lane=TRACK):
 
 def block_out_a_wave(vr):
     """One wrist at 0, both at 48; then play, undo, and see what is kept."""
-    right_at_rest = vr.seen("rightHand")
+    hips = vr.seen("hips")
     vr.move_wrists(right=("left", RAISED))
     vr.let_go()
     vr.await_keys(0)
-    first = vr.seen("leftHand")
+    first, right_at_rest = vr.seen("leftHand"), vr.seen("rightHand")
+    vr.first_hips = vr.seen("hips")
+    assert np.linalg.norm(vr.first_hips - hips) > 0.001  # the whole body joins in
 
     notes = vr.read("notes")
     vr.poke("Track", at_frame(48))
@@ -283,6 +285,7 @@ def use_the_thumbs(vr):
 
     vr.close("left", button="x-button")
     vr.await_frame(0)
+    vr.await_seen("hips", vr.first_hips, 0.001)
     hips = vr.seen("hips")
     vr.close("right", button="squeeze")
     vr.do("put", {"right": np.add(AT_EASE["right"], (0.1, 0, 0)).tolist()}, False)

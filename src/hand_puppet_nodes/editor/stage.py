@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from hand_puppet_nodes.editor.capture import Capture
 from hand_puppet_nodes.editor.casting import Casting
 from hand_puppet_nodes.editor.clip_preview import ClipPreview
+from hand_puppet_nodes.editor.grounds import Grounds
 from hand_puppet_nodes.editor.loader import Loader, wanted_by
 from hand_puppet_nodes.editor.playhead import Playhead
 from hand_puppet_nodes.editor.posing import Posing
@@ -14,7 +15,7 @@ from hand_puppet_nodes.editor.recorder import Recorder, RecorderSettings
 from hand_puppet_nodes.editor.selection import Selector
 from hand_puppet_nodes.errors import PuppetError, listing
 from hand_puppet_nodes.jobs.queue import JobQueue
-from hand_puppet_nodes.messages.topics import CUES
+from hand_puppet_nodes.messages.topics import CUES, GROUND
 from hand_puppet_nodes.motion.parts import BODY
 from hand_puppet_nodes.performance.hands.frame import HandFrame
 from hand_puppet_nodes.project import contents
@@ -41,6 +42,8 @@ class Stage:
         self.clip = ClipPreview(project, self.selector, self.jobs)
         self.checks = Checks()
         self.posing, self.capture = Posing(self), Capture(node, self)
+        self.grounds = Grounds(node, self)
+        node.subscribe(GROUND, self.recorder.hear_ground)
         self.shot, self.keys = self.selector.shot, cast(int | None, None)  # and its edited strip
         self.evaluator: Evaluator | None = None  # unless the hands have the only actor
         self.is_loading = False
@@ -215,11 +218,12 @@ class Stage:
         lead = contents.lead(self.shot, self.selector.selection)
         self.casting.follow(lead.rig if lead else None)
         self.capture.follow(self.evaluator if self.is_performed else None)
+        self.grounds.follow()
         if not self.capture.is_recording_shot:
             loops = self._take[1] if self._take else self.settings.loop or not self.is_posing
             self.playhead.at_end = "loop" if loops else "stop"
             self.playhead.set_span(self._span())
-        if self._to_record and not self.casting.is_changing:
+        if self._to_record and not (self.casting.is_changing or self.grounds.is_building):
             self._to_record = False
             self.recorder.record()
 
@@ -241,6 +245,7 @@ class Stage:
         self.recorder.stop()
         self.jobs.close()
         self.loader.close()
+        self.grounds.close()
 
     def _leave(self) -> None:
         self.posing.settle()

@@ -1,7 +1,9 @@
 """A project's takes, exported and solved again."""
 
+import heapq
 from collections.abc import Iterator
 from itertools import chain, islice
+from operator import itemgetter
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -17,7 +19,7 @@ from hand_puppet_nodes.motion.in_place import without_travel
 from hand_puppet_nodes.pipeline.performance import Input, Performer
 from hand_puppet_nodes.pipeline.tuning import Tuning
 from hand_puppet_nodes.project.characters import keep_character, stored_character
-from hand_puppet_nodes.project.chunks import CUES, HANDS, MOST_ROWS, POSES
+from hand_puppet_nodes.project.chunks import CUES, GROUNDS, HANDS, MOST_ROWS, POSES
 from hand_puppet_nodes.project.store import Store, chunks_of
 from hand_puppet_nodes.rig.skeleton import Pose
 from hand_puppet_nodes.shot.takes import LONGEST_NAME, Take
@@ -25,7 +27,9 @@ from hand_puppet_nodes.shot.takes import LONGEST_NAME, Take
 
 def take_inputs(store: Store, take: Take) -> Iterator[Input]:
     take.require_hands()
-    return chain(store.read(take.id, CUES), store.read(take.hands, HANDS))
+    frames = ((frame.stamp, frame) for frame in store.read(take.hands, HANDS))
+    timed = heapq.merge(frames, store.read(take.id, GROUNDS), key=itemgetter(0))
+    return chain(store.read(take.id, CUES), map(itemgetter(1), timed))
 
 
 def take_clip(
@@ -97,5 +101,6 @@ def solve_take(
         replace(cue, settings=tuning.over(cue.node, cue.settings))
         for cue in store.read(take.id, CUES)
     ]
-    store.save(chunks_of(number, CUES, cues))
+    grounds = [*store.read(take.id, GROUNDS)]
+    store.save(chunks_of(number, CUES, cues) + chunks_of(number, GROUNDS, grounds))
     return replace(take, id=number, rig=rig.id, character=rig.name, state="whole")
