@@ -18,6 +18,19 @@ await build({
   target: "es2022",
   outdir,
 });
+await build({
+  entryPoints: ["src/devices/tracker-worker.ts"],
+  bundle: true,
+  minify: true,
+  outdir,
+});
+// Every current browser has SIMD, and only the full model of a hand is used.
+const UNUSED = /solution_wasm_bin|_lite|\.(md|ts|json)$/;
+for (const name of ["hands", "face_mesh"]) {
+  const [from, to] = [`node_modules/@mediapipe/${name}`, `${outdir}/mediapipe`];
+  cpSync(from, to, { recursive: true, filter: (file) => !UNUSED.test(file) });
+  cpSync(`${from}/package.json`, `${to}/${name}.package.json`); // which names its licence
+}
 for (const name of ["three", "preact", "@preact/signals", "mediabunny", "@pixiv/three-vrm"]) {
   cpSync(`node_modules/${name}/LICENSE`, `${outdir}/${basename(name)}.LICENSE`);
 }

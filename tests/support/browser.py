@@ -5,6 +5,7 @@ import io
 import json
 import re
 import shutil
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 
@@ -40,19 +41,29 @@ ONE_FRAME = """async () => {
 expect.set_options(timeout=1000 * PATIENCE)
 
 
-# Not for the session: while playwright runs, no other test could start an event loop.
-@pytest.fixture(name="browser", scope="module")
-def shared_browser():
+@contextmanager
+def chromium(*switches):
     names = ("chromium", "chromium-browser", "google-chrome")
     need(program := next(filter(None, map(shutil.which, names)), None), "Chromium on the PATH")
     with sync_playwright() as playwright:
-        options = ["--enable-unsafe-swiftshader", *QUIET]
+        options = ["--enable-unsafe-swiftshader", *QUIET, *switches]
         yield (browser := playwright.chromium.launch(executable_path=program, args=options))
         browser.close()
 
 
+# Not for the session: while playwright runs, no other test could start an event loop.
+@pytest.fixture(name="browser", scope="module")
+def shared_browser():
+    with chromium() as browser:
+        yield browser
+
+
 @pytest.fixture(name="page")
 def browser_page(browser):
+    yield from opened(browser)
+
+
+def opened(browser):
     # It is drawn without a graphics card, so every pixel costs.
     context = browser.new_context(viewport={"width": 1100, "height": 660}, device_scale_factor=0.5)
     page, errors = context.new_page(), []

@@ -1,4 +1,6 @@
+import { signal } from "@preact/signals";
 import type { Connection } from "./connection";
+import { gamepadOn } from "./devices/choice";
 
 const POLL_MS = 25;
 const REPEAT_MS = 100; // as ROS's own driver repeats, so that silence can mean that it is gone
@@ -7,6 +9,10 @@ const DEAD_ZONE = 0.05;
 const BUTTONS = [0, 1, 2, 3, 8, 16, 9, 10, 11, 4, 5, 12, 13, 14, 15];
 const TRIGGERS = [6, 7];
 const UNKNOWN = "The browser does not know this gamepad's layout. Use ROS's game_controller_node.";
+const ABSENT = "None was found. Plug one in, and press a button on it.";
+
+/** Whether one is ready, and its name or else why not. */
+export const gamepadState = signal<[boolean, string]>([false, ABSENT]);
 
 /** Any other's axes may mean anything, and may rest at full tilt. */
 const known = (pad: Gamepad) => pad.mapping !== "";
@@ -16,7 +22,11 @@ export function pollGamepad(connection: Connection, warn: (text: string) => void
   let [sent, sentAt] = [JSON.stringify(read()), 0];
   addEventListener("gamepadconnected", ({ gamepad }) => known(gamepad) || warn(UNKNOWN));
   setInterval(() => {
-    const joy = read(navigator.getGamepads?.().find((one) => one?.connected && known(one)));
+    const pads = (navigator.getGamepads?.() ?? []).filter((one) => one?.connected) as Gamepad[];
+    const pad = pads.find(known);
+    const words = pad?.id ?? (pads.length ? UNKNOWN : ABSENT);
+    if (words !== gamepadState.value[1]) gamepadState.value = [!!pad, words];
+    const joy = read(gamepadOn.value ? pad : undefined);
     const [state, now] = [JSON.stringify(joy), performance.now()];
     const inUse = [...joy.axes, ...joy.buttons].some(Boolean);
     if (state === sent && !(inUse && now - sentAt >= REPEAT_MS)) return;

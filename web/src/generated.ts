@@ -12,6 +12,9 @@ export type Declared =
   | TrackedHand
   | Controller
   | RoomState
+  | SeenHands
+  | SeenHand
+  | SeenFace
   | Hold
   | Controls
   | SchemeState
@@ -66,6 +69,7 @@ export type Declared =
   | Puppets
   | Options
   | NodeStatus
+  | Device
   | Rig
   | MeshSource
   | Follower
@@ -89,7 +93,8 @@ export type Declared =
   | Picks
   | States
   | Services;
-export type PageMessage = Next | Call | Camera | VirtualHands | Gamepad | Headset | Hold;
+export type PageMessage =
+  Next | Call | Camera | VirtualHands | Gamepad | Headset | SeenHands | SeenFace | Hold;
 
 export interface Next {
   type: "next";
@@ -161,6 +166,22 @@ export interface RoomState {
   scale: number;
   busy: ("left" | "right")[];
   version?: 1;
+}
+export interface SeenHands {
+  type: "seen_hands";
+  width: number;
+  height: number;
+  hands: SeenHand[];
+}
+export interface SeenHand {
+  rightness: number;
+  points: [number, number, number][];
+}
+export interface SeenFace {
+  type: "seen_face";
+  points: [number, number, number][] | null;
+  mirror?: boolean;
+  rest?: boolean;
 }
 /**
  * A grab, of the joint with this index.
@@ -706,6 +727,11 @@ export interface NodeStatus {
     [k: string]: string;
   };
 }
+export interface Device {
+  on: boolean;
+  working: boolean | null;
+  message: string;
+}
 export interface Rig {
   version?: 1;
   id: number;
@@ -897,6 +923,9 @@ export interface States {
   options: Options;
   nodes: {
     [k: string]: NodeStatus;
+  };
+  devices: {
+    [k: string]: Device;
   };
   rig: Rig;
   pose: Pose;
@@ -1520,6 +1549,13 @@ export interface Services {
   "mesh_deformer/clear": Record<string, never>;
   "mesh_deformer/set_target": Record<string, never>;
   "mesh_deformer/clear_target": Record<string, never>;
+  "renderer/recentre": Record<string, never>;
+  "renderer/use_device": {
+    device?:
+      "leap" | "leap_ws" | "openvr" | "wiimote" | "demo" | "webcam" | "recording" | "wiimote_log";
+    on?: boolean;
+  };
+  "renderer/check_devices": Record<string, never>;
   "hand_identifier/set_parameters_atomically": {
     labelling?: "assignment" | "greedy";
     flexion_measure?: "angle" | "height";
@@ -1581,6 +1617,9 @@ export interface Services {
   "mesh_deformer/set_parameters_atomically": {
     close?: number;
     span?: number;
+  };
+  "renderer/set_parameters_atomically": {
+    other_puppets?: boolean;
   };
 }
 export const MESH_FPS = 24;

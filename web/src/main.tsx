@@ -4,6 +4,7 @@ import { Group } from "three";
 import { Prompter } from "./audio/waveform";
 import { clipMode } from "./clip/mode";
 import { deformMode } from "./deform/mode";
+import { CameraPreview } from "./devices/preview";
 import {
   bending,
   clipOpen,
@@ -90,7 +91,12 @@ const views = {
       <Inspector />
     </>
   ),
-  "source-status": <Status />,
+  "source-status": (
+    <>
+      <CameraPreview />
+      <Status />
+    </>
+  ),
   jobs: <RunningJobs />,
   footer: <TimelinePanel />,
   zones: <DropZones />,

@@ -2,10 +2,9 @@
 
 import json
 import os
-import threading
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -13,10 +12,6 @@ from hand_puppet_nodes.cli.options import AsJson, HandModel
 from hand_puppet_nodes.errors import PuppetError, listing, printable
 from hand_puppet_nodes.runtime.environment import other_hosts, without_ros
 
-if TYPE_CHECKING:
-    from hand_puppet_nodes.devices.link import Source
-
-_PATIENCE = 20.0  # seconds for a device to say how it is
 _NEEDED = ("ros", "page", "calibration")  # the rest are worth knowing, but not faults
 
 
@@ -30,15 +25,12 @@ def doctor(
     as_json: AsJson = False,
 ) -> None:
     """Check the installation, and say why a device is silent."""
-    from hand_puppet_nodes.devices.leap_bindings import stream_bindings
-    from hand_puppet_nodes.devices.leap_socket import stream_socket
-    from hand_puppet_nodes.devices.openvr_stream import stream_openvr
+    from hand_puppet_nodes.devices.checks import check as ask
+    from hand_puppet_nodes.devices.checks import sources
     from hand_puppet_nodes.devices.settings import check_url
     from hand_puppet_nodes.devices.webcam.settings import WebcamSettings
     from hand_puppet_nodes.devices.webcam.source import try_webcam
-    from hand_puppet_nodes.devices.wiimote.port import Port
-    from hand_puppet_nodes.devices.wiimote.settings import WiimoteSettings
-    from hand_puppet_nodes.devices.wiimote.stream import check_permission, stream_wiimote
+    from hand_puppet_nodes.devices.wiimote.stream import check_permission
 
     check_url(leap_url)
     webcam = WebcamSettings(camera=camera, hand_model=hand_model)
@@ -48,13 +40,8 @@ def doctor(
         "page": _page,
         "port": partial(_port, port),
         "calibration": _calibration,
-        "leap": partial(_device, partial(stream_bindings, mount=None)),
-        "leap_ws": partial(_device, partial(stream_socket, url=leap_url, mount=None)),
-        "openvr": partial(_device, stream_openvr),
-        "webcam": partial(_device, partial(try_webcam, settings=webcam)),
-        "wiimote": partial(
-            _device, partial(stream_wiimote, port=Port(), settings=WiimoteSettings())
-        ),
+        "webcam": partial(ask, partial(try_webcam, settings=webcam)),
+        **{name: partial(ask, source) for name, source in sources(leap_url).items()},
         "wiimote_udev": check_permission,
     }
     report = {}
@@ -106,25 +93,3 @@ def _calibration() -> str:
 
     path = calibration_path("")
     return f"Read from {path}" if read_calibration(path) else "None saved; the defaults apply"
-
-
-def _device(source: "Source") -> str:
-    """Runs the driver's own code until it first says how it is."""
-    from hand_puppet_nodes.devices.link import Link
-
-    states: list[tuple[bool, str]] = []
-
-    def told(working: bool, message: str) -> None:
-        states.append((working, message))
-        link.stopping.set()
-
-    link = Link(lambda frame: None, told)
-    thread = threading.Thread(target=source, args=[link], daemon=True)
-    thread.start()
-    link.stopping.wait(_PATIENCE)
-    link.stopping.set()
-    thread.join(_PATIENCE)
-    working, message = states[0] if states else (False, "It did not answer")
-    if not working:
-        raise PuppetError(message)
-    return message

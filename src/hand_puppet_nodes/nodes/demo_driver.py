@@ -31,6 +31,7 @@ class DemoSettings(Settings):
 
 class DemoDriverNode(DriverNode[DemoSettings]):
     NAME, DEFAULTS = "demo_driver", DemoSettings()
+    device = "demo"
 
     def set_up(self) -> None:
         self._acts = {scheme: Demo(scheme) for scheme in ACTS}
@@ -51,6 +52,8 @@ class DemoDriverNode(DriverNode[DemoSettings]):
         self.drive(self._perform, self.settings.wait_for_pose)
 
     def state(self) -> tuple[Level, str]:
+        if not self.is_on:
+            return super().state()
         if self._editing:
             return Level.OK, "The demo waits for Perform"
         if self._user_records:

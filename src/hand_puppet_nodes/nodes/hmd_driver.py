@@ -21,6 +21,7 @@ _YIELD_SECONDS = 2.0  # after the last of another's poses
 
 class HmdDriverNode(DriverNode[HmdSettings]):
     NAME, DEFAULTS = "hmd_driver", HmdSettings()
+    device = "openvr"
 
     def set_up(self) -> None:
         self._centring, self._had_hands = Centring(), False
@@ -35,7 +36,7 @@ class HmdDriverNode(DriverNode[HmdSettings]):
         self.drive(partial(stream_openvr, rate=self.settings.rate), False)
 
     def state(self) -> tuple[Level, str]:
-        if self._yielding:
+        if self._yielding and self.is_on:
             return Level.OK, "Standing by while another source publishes the head"
         level, message = super().state()
         return min(level, Level.WARN), message  # a headset in the browser needs no SteamVR

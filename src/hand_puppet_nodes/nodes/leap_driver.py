@@ -27,6 +27,7 @@ class LeapDriverNode(DriverNode[LeapSettings]):
 
     def set_up(self) -> None:
         settings = self.settings
+        self.device = settings.source if settings.source in ("leap", "leap_ws") else "recording"
         self._bag: BagPlayback | None = None
         if settings.source == "leap":
             viewer = self._film() if settings.infrared else None
@@ -56,7 +57,13 @@ class LeapDriverNode(DriverNode[LeapSettings]):
             super().start()
 
     def state(self) -> tuple[Level, str]:
-        return self._bag.state if self._bag else super().state()
+        return self._bag.state if self._bag and self.is_on else super().state()
+
+    def switch(self, on: bool) -> None:
+        if self._bag:
+            self._bag.pace.paused = not on
+        else:
+            super().switch(on)
 
     def stop(self) -> None:
         if self._bag is None:

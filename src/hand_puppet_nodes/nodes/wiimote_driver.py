@@ -24,6 +24,7 @@ class WiimoteDriverNode(DriverNode[WiimoteSettings]):
     NAME, DEFAULTS = "wiimote_driver", WiimoteSettings()
 
     def set_up(self) -> None:
+        self.device = "wiimote_log" if self.settings.log else "wiimote"
         self._imu, self._joy = (
             self.publisher(topics.WIIMOTE_IMU),
             self.publisher(topics.WIIMOTE_JOY),

@@ -3,10 +3,11 @@
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TypeVar
 
+from hand_puppet_nodes.commands import command
 from hand_puppet_nodes.devices.backlog import Backlog
 from hand_puppet_nodes.devices.link import Link, Reading, Source
 from hand_puppet_nodes.errors import printable
@@ -15,14 +16,22 @@ from hand_puppet_nodes.messages.diagnostics import Level
 from hand_puppet_nodes.messages.topics import POSE, RAW_HANDS
 from hand_puppet_nodes.performance.hands.frame import HandFrame
 from hand_puppet_nodes.runtime.node import PuppetNode
-from hand_puppet_nodes.settings import Settings
+from hand_puppet_nodes.settings import Settings, setting
 
 S = TypeVar("S", bound=Settings)
 
 _CLOCK_SLIP = SECOND // 20
 
 
+@dataclass(frozen=True)
+class Switch(Settings):
+    on: bool = setting(True, "Whether it reads its device.")
+
+
 class DriverNode(PuppetNode[S]):
+    device: str  # as the studio's panel names it
+    is_on = True
+
     def drive(self, source: Source, after_first_pose: bool, whole: bool = False) -> None:
         """Call from `set_up`. A pose shows that the whole graph is up to hear the first frame."""
         self._hands = self.publisher(RAW_HANDS)
@@ -30,10 +39,9 @@ class DriverNode(PuppetNode[S]):
 
     def run(self, source: Source, after_first_pose: bool = False, whole: bool = False) -> None:
         """The same for a source of something other than hands, which has its own `relay`."""
-        self._working, self._message = True, "Starting"
-        self._offset = 0
-        self._link = Link(self.relay(self.publish_hands, whole), self._told, drop=self.skip)
-        self._thread = threading.Thread(target=self._read, args=[source], daemon=True)
+        self._offset, self._reader = 0, source
+        self._send = self.relay(self.publish_hands, whole)
+        self._prepare(None)
         self._waiting = self.subscribe(POSE, lambda _: self._begin()) if after_first_pose else None
 
     def relay(
@@ -43,6 +51,8 @@ class DriverNode(PuppetNode[S]):
         backlog = Backlog()
 
         def send(reading: Reading) -> None:
+            if not self.is_on:
+                return
             if whole or backlog.admits(reading.stamp):
                 publish(replace(reading, stamp=self.ros_stamp(reading.stamp)))
             else:
@@ -60,7 +70,21 @@ class DriverNode(PuppetNode[S]):
             self._thread.start()
 
     def state(self) -> tuple[Level, str]:
+        if not self.is_on:
+            return Level.OK, "Switched off"
         return (Level.OK if self._working else Level.ERROR), self._message
+
+    def facts(self) -> dict[str, str]:
+        return {"device": self.device, "on": str(self.is_on).lower()}
+
+    def switch(self, on: bool) -> None:
+        """The thread before it may take a while to let go of the device."""
+        if on:
+            self._prepare(self._thread)
+            self._thread.start()
+        else:
+            self._stop_waiting()
+            self._link.stopping.set()
 
     def stop(self) -> None:
         self._link.stopping.set()
@@ -79,20 +103,41 @@ class DriverNode(PuppetNode[S]):
             self._offset = now - after
         return max(monotonic + self._offset, 0)
 
+    @command("switch")
+    def _switch(self, arguments: Switch) -> str:
+        """Lets go of its device, or takes it again."""
+        if arguments.on != self.is_on:
+            self.is_on = arguments.on
+            self.switch(arguments.on)
+            self.report()
+        return f"It is {'on' if arguments.on else 'off'}"
+
+    def _prepare(self, before: threading.Thread | None) -> None:
+        self._working, self._message, stopping = True, "Starting", threading.Event()
+        self._link = Link(self._send, partial(self._told, stopping), stopping, self.skip)
+        self._thread = threading.Thread(target=self._read, args=[self._link, before], daemon=True)
+
     def _begin(self) -> None:
+        if self._waiting:
+            self._stop_waiting()
+            self._thread.start()
+
+    def _stop_waiting(self) -> None:
         if self._waiting:
             self._waiting.close()
             self._waiting = None
-            self._thread.start()
 
-    def _read(self, source: Source) -> None:
+    def _read(self, link: Link, before: threading.Thread | None) -> None:
+        if before and before.is_alive():
+            before.join()
         try:
-            source(self._link)
+            self._reader(link)
         except Exception as error:  # a maker's library may raise anything
-            self._told(False, f"The driver has stopped ({error!r}); launch again")
+            link.report(False, f"The driver has stopped ({error!r}); switch it off and on")
             raise
 
-    def _told(self, working: bool, message: str) -> None:
-        if (working, message := printable(message)) != (self._working, self._message):
-            self._working, self._message = working, message
-            self.post(partial(self.log, message, Level.OK if working else Level.WARN))
+    def _told(self, stopping: threading.Event, working: bool, message: str) -> None:
+        said = working, printable(message)
+        if not stopping.is_set() and said != (self._working, self._message):
+            self._working, self._message = said
+            self.post(partial(self.log, said[1], Level.OK if working else Level.WARN))

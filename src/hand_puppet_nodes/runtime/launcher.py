@@ -40,12 +40,12 @@ def plan(entries: Sequence[NodeEntry], find: Callable[[str], NodeType]) -> list[
     """Every parameter is checked here, before any node starts."""
     names = [entry.name for entry in entries]
     return [
-        _program(entry) if entry.outside else _plan(entry, find(entry.executable), names)
+        _program(entry) if entry.outside else plan_node(entry, find(entry.executable), names)
         for entry in entries
     ]
 
 
-def _plan(entry: NodeEntry, kind: NodeType, names: list[str]) -> Plan:
+def plan_node(entry: NodeEntry, kind: NodeType, names: list[str]) -> Plan:
     defaults = kind.DEFAULTS
     values: dict[str, object] = {}
     for source in entry.parameters:

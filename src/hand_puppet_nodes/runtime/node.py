@@ -65,7 +65,7 @@ class PuppetNode(Generic[S]):
         self.states: list[Callable[[], None]] = []  # each publishes one, if it has changed
         self._faults: set[object] = set()
         self._diagnostics = self.publisher(DIAGNOSTICS)
-        self.every(1.0, self._report)
+        self.every(1.0, self.report)
         bus.serve(f"~/{SET_PARAMETERS}", Service(self, self.set_parameters, True))
         try:
             self.set_up()
@@ -95,6 +95,10 @@ class PuppetNode(Generic[S]):
 
     def state(self) -> tuple[Level, str]:
         return Level.OK, "Running"
+
+    def facts(self) -> dict[str, str]:
+        """For its diagnostics."""
+        return {}
 
     def stop(self) -> None:
         """End threads and give resources back."""
@@ -245,6 +249,19 @@ class PuppetNode(Generic[S]):
         except Exception as error:
             self.survive(error, "Left a job undone")
 
+    def report(self) -> None:
+        now = self.monotonic()
+        values = {"rate_hz": f"{len(self._delays) / max(now - self._reported, 0.001):.1f}"}
+        if self._delays:
+            values["latency_ms"] = f"{statistics.median(self._delays) / 1e6:.2f}"
+        values |= {"drops": str(self._drops)} | self.facts()
+        self._delays.clear()
+        self._reported = now
+        level, message = self.state()
+        if level is Level.OK and now - self._complained < _COMPLAINT_SECONDS:
+            level, message = Level.WARN, self._complaint
+        self._diagnostics.send(Diagnostics(self.now(), [Status(self.name, level, message, values)]))
+
     def _explain(self, error: Exception) -> str:
         """A fault of ours is also logged in full, the first time."""
         if isinstance(error, PuppetError):
@@ -256,16 +273,3 @@ class PuppetNode(Generic[S]):
             self._faults.add((frame.f_code, line))
             self.bus.log(self, "".join(traceback.format_exception(error)), Level.ERROR)
         return f"a fault of Hand Puppet's ({type(error).__name__}); its log has the details"
-
-    def _report(self) -> None:
-        now = self.monotonic()
-        values = {"rate_hz": f"{len(self._delays) / (now - self._reported):.1f}"}
-        if self._delays:
-            values["latency_ms"] = f"{statistics.median(self._delays) / 1e6:.2f}"
-        values["drops"] = str(self._drops)
-        self._delays.clear()
-        self._reported = now
-        level, message = self.state()
-        if level is Level.OK and now - self._complained < _COMPLAINT_SECONDS:
-            level, message = Level.WARN, self._complaint
-        self._diagnostics.send(Diagnostics(self.now(), [Status(self.name, level, message, values)]))

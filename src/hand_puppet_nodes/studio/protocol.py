@@ -22,6 +22,7 @@ from hand_puppet_nodes.performance.marionette.support import Support
 from hand_puppet_nodes.rig.description import Description
 from hand_puppet_nodes.rig.skeleton import Pose
 from hand_puppet_nodes.shot.state import ShotPose
+from hand_puppet_nodes.studio.camera_protocol import Device, SeenFace, SeenHands
 from hand_puppet_nodes.studio.headset_protocol import Headset, Sensor
 from hand_puppet_nodes.studio.posing_protocol import Hold
 
@@ -141,7 +142,7 @@ class Options(msgspec.Struct, rename="camel"):
     virtual_hands: bool
 
 
-_Passed = Camera | VirtualHands | Gamepad | Headset | Hold
+_Passed = Camera | VirtualHands | Gamepad | Headset | SeenHands | SeenFace | Hold
 PageMessage = Next | Call | _Passed
 Command = Asked | _Passed
 
@@ -150,6 +151,7 @@ CHANNELS: dict[str, object] = {
     "puppets": Puppets,
     "options": Options,
     "nodes": dict[str, Status],
+    "devices": dict[str, Device],
     "rig": Description,
     "pose": ShownPose,
     "shot_poses": ShownActors,

@@ -33,8 +33,11 @@ STATIC = Path(__file__).parent / "static"
 
 _POLICY = (
     "default-src 'self'; img-src 'self' blob: data:; connect-src 'self' blob: data:; "
-    "script-src 'self' 'wasm-unsafe-eval'; worker-src blob:; frame-ancestors 'none'"
+    "script-src 'self' 'wasm-unsafe-eval'; worker-src 'self' blob:; frame-ancestors 'none'"
 )
+# MediaPipe's face mesh makes functions from text. Its worker can reach only this server.
+_TRACKER = "/static/tracker-worker.js"
+_TRACKER_POLICY = "default-src 'none'; script-src 'self' 'unsafe-eval'; connect-src 'self'"
 _EXPORTED = (*OUTPUT_SUFFIXES, *MESH_SUFFIXES)
 _LARGEST_INFRARED = (640, 640)
 _HEARTBEAT_SECONDS = 30.0
@@ -184,7 +187,9 @@ def _jpeg(infrared: Infrared) -> bytes:
 
 
 async def _add_policies(request: web.Request, response: web.StreamResponse) -> None:
-    response.headers["Content-Security-Policy"] = _POLICY
+    response.headers["Content-Security-Policy"] = (
+        _TRACKER_POLICY if request.path == _TRACKER else _POLICY
+    )
     response.headers["Cross-Origin-Resource-Policy"] = "same-origin"
     response.headers["X-Content-Type-Options"] = "nosniff"
     response.headers["Cache-Control"] = "no-cache"

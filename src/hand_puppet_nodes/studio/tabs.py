@@ -12,6 +12,7 @@ from aiohttp import WSMsgType, web
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import MEGABYTE
 from hand_puppet_nodes.performance.hands.room import Infrared
+from hand_puppet_nodes.studio.camera_protocol import SeenFace, SeenHands
 from hand_puppet_nodes.studio.headset_protocol import Headset, Wearer
 from hand_puppet_nodes.studio.posing_protocol import Hold, TabHolds
 from hand_puppet_nodes.studio.protocol import (
@@ -42,6 +43,7 @@ class Puppet:
         self.tabs: set[web.WebSocketResponse] = set()
         self.puppeteer: web.WebSocketResponse | None = None  # the tab with the virtual hands
         self.player: web.WebSocketResponse | None = None  # and the one with the gamepad
+        self.filmer: web.WebSocketResponse | None = None  # and the one with the camera
         self.wearer = Wearer()
         self.infrared: Infrared | None = None
 
@@ -125,6 +127,9 @@ async def talk(
             puppet.obey(VirtualHands([]))
         if tab is puppet.player:
             puppet.obey(Gamepad([], []))
+        if tab is puppet.filmer:
+            puppet.obey(SeenHands(640, 480, []))
+            puppet.obey(SeenFace(None))
         if puppet.wearer.admits(tab, Headset(), time.monotonic()):
             puppet.obey(Headset())
     return tab
@@ -153,4 +158,6 @@ def _hear(
             puppet.puppeteer = tab
         elif isinstance(message, Gamepad):
             puppet.player = tab
+        elif isinstance(message, SeenHands | SeenFace):
+            puppet.filmer = tab
         puppet.obey(message)

@@ -1,4 +1,7 @@
+import { effect, signal } from "@preact/signals";
 import { Group } from "three";
+import { cameraOn } from "../devices/camera";
+import { mouseOn, use } from "../devices/choice";
 import type { Layering } from "../generated";
 import type { Mode, Studio } from "../mode";
 import { button, el, primary, setPressed } from "../ui/dom";
@@ -12,8 +15,6 @@ import { lifeSwitch } from "./life-switch";
 import { liveParts, Puppeteer } from "./puppeteer";
 import { styleCard } from "./style-card";
 import { VirtualHands } from "./virtual-hands";
-
-const VIRTUAL = `virtual hands${location.search}`; // so that a reload leaves them out
 
 /** Whether recording sends the puppet back to its mark: in the shot, only if the root is armed. */
 const startsOnMark = (layering: Layering | null): boolean =>
@@ -29,18 +30,17 @@ export function performMode({ connection, character, stage }: Studio): Mode {
   const balance = new BalanceOverlay();
   const virtual = new VirtualHands(connection);
 
-  const takeOver = primary("", () => {
-    useVirtualHands(!virtual.active);
-    sessionStorage.setItem(VIRTUAL, String(wanted));
+  const takeOver = primary("", () => use("mouse", !mouseOn.value));
+  const film = button("", () => use("camera", !cameraOn.value));
+  film.className = "wide";
+  const present = signal(false);
+  effect(() => virtual.setActive(mouseOn.value && present.value));
+  effect(() => {
+    takeOver.textContent = mouseOn.value
+      ? "Put the virtual hands away"
+      : "Perform with mouse and keys";
+    film.textContent = cameraOn.value ? "Stop my camera" : "Use my camera";
   });
-  let [wanted, present] = [false, false];
-  const useVirtualHands = (active: boolean, here = present) => {
-    [wanted, present] = [active, here];
-    virtual.setActive(active && here);
-    takeOver.textContent = active ? "Put the virtual hands away" : "Perform with mouse and keys";
-  };
-  useVirtualHands(sessionStorage.getItem(VIRTUAL) === "true");
-  connection.on("options", ({ virtualHands }) => virtualHands && useVirtualHands(true));
 
   const isLeftHanded = () => connection.latest.controls?.body_hand === "left";
   const leftHanded = button("Left-handed", () =>
@@ -64,6 +64,7 @@ export function performMode({ connection, character, stage }: Studio): Mode {
     "section",
     "panel buttons",
     takeOver,
+    film,
     toggle(puppeteer, "visible", "Strings"),
     aside(toggle(balance, "visible", "Balance")),
     lifeSwitch(connection),
@@ -84,9 +85,9 @@ export function performMode({ connection, character, stage }: Studio): Mode {
       balance.position.copy(character.object.position);
       balance.show(live.balance ?? [], character.object.scale.x);
     },
-    enter: () => useVirtualHands(wanted, true),
+    enter: () => (present.value = true),
     leave() {
-      useVirtualHands(wanted, false);
+      present.value = false;
       follower.stop();
     },
   };

@@ -46,6 +46,7 @@ export class VirtualHands {
   }
 
   setActive(active: boolean): void {
+    if (active === this.active) return;
     this.element.hidden = !active;
     clearInterval(this.timer);
     this.recentre();

@@ -1,3 +1,4 @@
+import { showDevices } from "../devices/panel";
 import {
   actor,
   bending,
@@ -55,6 +56,7 @@ export function Header() {
       />
       <MenuButton items={OPEN}>Open</MenuButton>
       <MenuButton items={bending.value ? add.slice(-1) : add}>Add</MenuButton>
+      <Button act={showDevices}>Devices</Button>
       <span id="character-name">{bending.value ? "" : latest.rig?.name}</span>
       {hasRoles.value && !bending.value && (
         <Button

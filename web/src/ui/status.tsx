@@ -4,7 +4,7 @@ import { fileName } from "./words";
 
 const WAITING = { level: 1, message: "Waiting for the graph" };
 
-const Line = ({ level, message }: Pick<NodeStatus, "level" | "message">) => (
+export const Line = ({ level, message }: Pick<NodeStatus, "level" | "message">) => (
   <div class={`line level-${level}`}>
     <i class="dot" />
     {message}
@@ -19,7 +19,8 @@ const reading = (value: number, decimals: number) =>
 export function Status() {
   const nodes = (online.value && latest.nodes) || {};
   const names = Object.keys(nodes).sort();
-  const driver = names.find((name) => /_(driver|player)$/.test(name));
+  const isOn = (name: string) => nodes[name].values.on !== "false";
+  const driver = names.find((name) => /_(driver|player)$/.test(name) && isOn(name));
   // A bag that cannot be written must not go unseen.
   const failed = nodes.bag_recorder?.level === 2 ? "bag_recorder" : undefined;
   const { rate_hz, latency_ms } = nodes.ik_solver?.values ?? {};

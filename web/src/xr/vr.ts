@@ -18,7 +18,7 @@ export function bindVr(studio: Studio, posing: Mode) {
   stage.aids.add(marker);
 
   const enter = async () => {
-    const obstacle = await whyNot();
+    const obstacle = await whyNoVr();
     if (obstacle) return toast(obstacle);
     try {
       door.disabled = true;
@@ -58,7 +58,7 @@ export function bindVr(studio: Studio, posing: Mode) {
   };
 }
 
-async function whyNot(): Promise<string> {
+export async function whyNoVr(): Promise<string> {
   if (!isSecureContext)
     return "VR needs a secure address: open the studio on localhost, or by HTTPS.";
   if (!navigator.xr) {
