@@ -17,6 +17,7 @@ from hand_puppet_nodes.performance.hands.room import Infrared
 Reading = TypeVar("Reading", HandFrame, Imu, Infrared)
 
 RETRY_SECONDS = 1.0
+_LONGEST_REST = SECOND // 500
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ def keep_trying(link: Link, connect: Callable[[], None], pause: float) -> None:
 
 def paced(link: Link, readings: Iterable[Reading]) -> Iterator[Reading]:
     """Readings stamped from 0, as each falls due, keeping their spacing exactly."""
-    start = time.perf_counter_ns()
+    start, before = time.perf_counter_ns(), 0
     for reading in readings:
         if time.perf_counter_ns() - start - reading.stamp > SECOND:  # the machine slept
             start = time.perf_counter_ns() - reading.stamp
@@ -60,6 +61,9 @@ def paced(link: Link, readings: Iterable[Reading]) -> Iterator[Reading]:
         if link.stopping.wait(max(due.stamp - time.perf_counter_ns(), 0) / SECOND):
             return
         yield due
+        # Making the next one at once would take the interpreter while the graph works on this one.
+        rest, before = min((reading.stamp - before) // 4, _LONGEST_REST), reading.stamp
+        time.sleep(max(due.stamp + rest - time.perf_counter_ns(), 0) / SECOND)
 
 
 def play(link: Link, frames: Iterable[HandFrame]) -> None:
