@@ -211,6 +211,7 @@ launch:
         - *time
         - {name: port, value: $(var port)}
         - {name: open_browser, value: $(var open_browser)}
+        - {name: params_file, value: $(var params_file), type: str}
         - {name: virtual_hands, value: $(var is_virtual)}
         - {name: $(var certificate_key), value: $(var certificate), type: str}
         - {name: $(var network_key), value: $(var network), type: str}

@@ -11,6 +11,7 @@ from hand_puppet_nodes.runtime.node import PuppetNode
 from hand_puppet_nodes.settings import Settings, setting
 from hand_puppet_nodes.studio.access import Access, LocalAccess, NetworkAccess
 from hand_puppet_nodes.studio.browser import open_in_browser
+from hand_puppet_nodes.studio.device_panel import DevicePanel
 from hand_puppet_nodes.studio.protocol import Options
 from hand_puppet_nodes.studio.server import StudioServer
 from hand_puppet_nodes.studio.studio_link import StudioLink
@@ -33,10 +34,14 @@ class RendererSettings(Settings):
     certificate: str = setting(
         "", "A PEM file with the key and certificate for `network`; empty to make one.", fixed=True
     )
+    params_file: str = setting(
+        "", "A ROS 2 parameter file for the drivers that the studio starts.", fixed=True
+    )
 
 
 class RendererNode(PuppetNode[RendererSettings]):
     NAME, DEFAULTS = "renderer", RendererSettings()
+    OFFERS = (DevicePanel,)
 
     def set_up(self) -> None:
         self._home = self.namespace
@@ -46,6 +51,7 @@ class RendererNode(PuppetNode[RendererSettings]):
         self._access: Access = NetworkAccess(network, certificate) if network else LocalAccess()
         self._studio = StudioServer(self.settings.port, self._home, link.puppet, self._access)
         self.subscribe(DIAGNOSTICS, self._show_diagnostics)
+        self.offer(DevicePanel(self, link.puppet, find_node, self.settings.params_file))
         self.every(1.0, self._find_puppets)
         self._recentrings = 0
         link.puppet.show("recentrings", 0)

@@ -20,6 +20,8 @@ from hand_puppet_nodes.runtime.mailbox import Mailbox
 from hand_puppet_nodes.runtime.node import PuppetNode
 from hand_puppet_nodes.runtime.timer import Timer
 from hand_puppet_nodes.studio import protocol
+from hand_puppet_nodes.studio.camera_link import CameraLink
+from hand_puppet_nodes.studio.camera_protocol import SeenFace, SeenHands
 from hand_puppet_nodes.studio.edit_queue import EditQueue
 from hand_puppet_nodes.studio.headset_link import HeadsetLink
 from hand_puppet_nodes.studio.headset_protocol import Headset
@@ -64,6 +66,7 @@ class StudioLink:
         self._statuses: dict[str, tuple[float, Status]] = {}
         self._hands = node.publisher(topics.RAW_HANDS.under(prefix))
         self._headset = HeadsetLink(node, prefix, self.puppet, self._hands.send)
+        self._camera = CameraLink(node, prefix, self._hands.send)
         self._joy = node.publisher(topics.JOY.under(prefix))
         self._virtual: tuple[Hand, ...] = ()
         self._sending_virtual = Timer(node, 1 / _VIRTUAL_RATE, self._send_virtual)
@@ -107,6 +110,10 @@ class StudioLink:
                 self._headset.look(View(self._node.now(), position, from_axes(forward, UP)))
             case Headset():
                 self._headset.hear(command)
+            case SeenHands():
+                self._camera.hear_hands(command)
+            case SeenFace():
+                self._camera.hear_face(command)
             case protocol.VirtualHands(hands):
                 self._virtual = tuple(hand.as_hand() for hand in hands)
                 self._sending_virtual.switch(True)
