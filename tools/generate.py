@@ -17,6 +17,7 @@ from hand_puppet_nodes.files import names_file
 from hand_puppet_nodes.formats.parameters import NODE_NAMES
 from hand_puppet_nodes.nodes import find_node
 from hand_puppet_nodes.pipeline.role_review import Picks, Review
+from hand_puppet_nodes.posing.state import Sheet, Thumbnail
 from hand_puppet_nodes.runtime.bus import SET_PARAMETERS
 from hand_puppet_nodes.studio.page_calls import PAGE_NODES, switches
 from hand_puppet_nodes.studio.protocol import CHANNELS, PageMessage, Reply
@@ -33,6 +34,7 @@ _NAMES = {"Description": "Rig", "Audio": "AudioTrack", "Room": "RoomState", "Sta
 _NAMES |= {"ShownPose": "Pose", "ShownHand": "Hand"}
 _CONSTANTS = {"MESH_FPS": FPS, "MOST_HANDLES": MOST_HANDLES}
 _SCALARS = {"integer": "number", "number": "number", "string": "string", "null": "null"}
+_ANSWERS = (Sheet, Thumbnail)  # that commands give as JSON
 _SPARSE = ("Follower", "Reply", "ShownPose")  # whose defaults are left out of their JSON
 
 
@@ -51,7 +53,7 @@ def reference():
 def page_types():
     states = {channel: topic.kind for channel, topic in STATES.items()} | CHANNELS
     (message,), sent = msgspec.json.schema_components([PageMessage])
-    references, heard = msgspec.json.schema_components([*states.values(), Review, Reply])
+    references, heard = msgspec.json.schema_components([*states.values(), Review, Reply, *_ANSWERS])
     for name, schema in heard.items():
         if "properties" in schema and name not in _SPARSE:
             schema["required"] = [*schema["properties"].keys() - {"version"}]

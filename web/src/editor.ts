@@ -21,18 +21,62 @@ export const edit = <C extends Command>(command: C, given?: Arguments<C>) =>
 
 export const set = (settings: Settings) => edit("set_parameters_atomically", settings);
 
-type Draggable = "shot/place" | `shot/adjust_${"strip" | "track" | "constraint"}`;
+/** Calls that come while one is under way become one more, after it. */
+export function newestOnly(act: () => Promise<unknown>): () => Promise<void> {
+  let [running, again]: [Promise<void> | undefined, boolean] = [undefined, false];
+  const run = async () => {
+    try {
+      while (again) {
+        await undefined; // so that no effect takes what it reads for its own
+        again = false;
+        await act();
+      }
+    } finally {
+      running = undefined;
+    }
+  };
+  return () => {
+    again = true;
+    running ??= run();
+    return running;
+  };
+}
+
+type Draggable = {
+  [C in Command]: "preview" extends keyof Arguments<C> ? C : never;
+}[Command];
 
 /** A drag: `preview` any number of times, and then `commit` or `discard`. */
 export function transaction<C extends Draggable>(command: C, subject: Arguments<C>) {
+  let next: [values: Arguments<C>, sending?: () => unknown] | undefined;
+  const send = newestOnly(async () => {
+    if (!next) return;
+    const [values, sending] = next;
+    next = undefined;
+    sending?.();
+    // One that is refused leaves the last that was not on show.
+    await connection.ask(`keyframe_recorder/${command}`, { ...subject, ...values, preview: true });
+  });
+  const after = async (act: () => Promise<boolean>) => {
+    next = undefined;
+    await send();
+    return act();
+  };
   const discard = () => edit("shot/discard");
   return {
-    // One that is refused leaves the last that was not on show.
-    preview: (values: Arguments<C>) =>
-      connection.ask(`keyframe_recorder/${command}`, { ...subject, ...values, preview: true }),
-    commit: async (values: Arguments<C>) =>
-      (await edit(command, { ...subject, ...values })) || discard(),
-    discard,
+    /** Only the newest is sent, once the one before has been answered. */
+    preview(values: Arguments<C>, sending?: () => unknown) {
+      next = [values, sending];
+      return send();
+    },
+    /** Whether it was done. */
+    commit: (values: Arguments<C>) =>
+      after(async () => {
+        const done = await edit(command, { ...subject, ...values });
+        if (!done) await discard();
+        return done;
+      }),
+    discard: () => after(discard),
   };
 }
 

@@ -52,6 +52,7 @@ export type Declared =
   | ClipResult
   | TimelineState
   | Held
+  | Balance
   | Guides
   | Onion
   | Trail
@@ -89,6 +90,11 @@ export type Declared =
   | FileJoint
   | TrialMove
   | Reply
+  | Sheet
+  | Row
+  | Curve
+  | CurveKey
+  | Thumbnail
   | PageMessage
   | Picks
   | States
@@ -594,11 +600,20 @@ export interface TimelineState {
   held: Held[];
   copied: boolean;
   whole_body: boolean;
+  selected_keys: number[];
+  balance: Balance | null;
+  parts: string[];
+  library: number;
   version?: 1;
 }
 export interface Held {
   client: string;
   joint: number;
+}
+export interface Balance {
+  centre: [number, number, number];
+  support: [number, number, number][];
+  outside: number;
 }
 export interface Guides {
   rig: number | null;
@@ -901,6 +916,47 @@ export interface Reply {
   result?: string;
   error?: string;
 }
+/**
+ * What is in sight of a strip. A take's or a clip's frames are its seconds.
+ */
+export interface Sheet {
+  strip: number;
+  rig: number;
+  fps: number;
+  rows: Row[];
+  keys: {
+    [k: string]: number[];
+  };
+  curves: Curve[];
+}
+/**
+ * A part, or a channel of one.
+ */
+export interface Row {
+  name: string;
+  title: string;
+  parent: string;
+  kind: "part" | "position" | "rotation" | "value";
+  joint: number | null;
+}
+export interface Curve {
+  name: string;
+  unit: string;
+  frames: number[];
+  values: number[];
+  keys: CurveKey[];
+}
+export interface CurveKey {
+  frame: number;
+  value: number;
+  tangent: string;
+  into: number | null;
+  out_of: number | null;
+}
+export interface Thumbnail {
+  name: string;
+  strokes: [number, number, number, number, number][];
+}
 export interface Picks {
   [k: string]: string;
 }
@@ -1115,6 +1171,10 @@ export interface Services {
     actor?: string;
     parts?: string | (string | number)[];
   };
+  "keyframe_recorder/timeline/select_keys": {
+    actor?: string;
+    frames?: string | (string | number)[];
+  };
   "keyframe_recorder/timeline/drag": {
     actor?: string;
     part?: string;
@@ -1149,10 +1209,17 @@ export interface Services {
     parts?: string | (string | number)[];
     flipped?: boolean;
   };
+  "keyframe_recorder/timeline/tween": {
+    actor?: string;
+    parts?: string | (string | number)[];
+    preview?: boolean;
+    amount?: number;
+  };
   "keyframe_recorder/timeline/clear": Record<string, never>;
   "keyframe_recorder/timeline/delete_keys": {
     actor?: string;
     frames?: string | (string | number)[];
+    parts?: string | (string | number)[];
   };
   "keyframe_recorder/timeline/move_keys": {
     actor?: string;
@@ -1187,6 +1254,68 @@ export interface Services {
     actor?: string;
     format?: "glb" | "gltf" | "bvh" | "fbx";
   };
+  "keyframe_recorder/curves/read": {
+    actor?: string;
+    strip?: string;
+    curves?: string;
+    rows?: string;
+    start?: number;
+    end?: number;
+    points?: number;
+  };
+  "keyframe_recorder/curves/move": {
+    actor?: string;
+    keys?: string;
+    preview?: boolean;
+    by?: number;
+    stretch?: number;
+    about?: number;
+    add?: number;
+    scale?: number;
+    level?: number;
+    copy?: boolean;
+  };
+  "keyframe_recorder/curves/delete": {
+    actor?: string;
+    keys?: string;
+  };
+  "keyframe_recorder/curves/key": {
+    actor?: string;
+    keys?: string;
+  };
+  "keyframe_recorder/curves/tangents": {
+    actor?: string;
+    keys?: string;
+    kind?: "auto" | "flat" | "free" | "linear" | "stepped";
+  };
+  "keyframe_recorder/curves/handles": {
+    actor?: string;
+    preview?: boolean;
+    curve?: string;
+    frame?: number;
+    into?: number;
+    out_of?: number;
+  };
+  "keyframe_recorder/poses/save": {
+    actor?: string;
+    name?: string;
+  };
+  "keyframe_recorder/poses/apply": {
+    pose?: string;
+    actor?: string;
+    parts?: string | (string | number)[];
+    preview?: boolean;
+    amount?: number;
+    flipped?: boolean;
+  };
+  "keyframe_recorder/poses/rename": {
+    pose?: string;
+    name?: string;
+  };
+  "keyframe_recorder/poses/delete": {
+    pose?: string;
+  };
+  "keyframe_recorder/poses/list": Record<string, never>;
   "keyframe_recorder/shot/open": Record<string, never>;
   "keyframe_recorder/shot/play": {
     at?: number;

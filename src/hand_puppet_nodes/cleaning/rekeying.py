@@ -4,12 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from hand_puppet_nodes.geometry.compiled import Flags, Floats, Indices
+from hand_puppet_nodes.geometry.compiled import Flags, Floats
 from hand_puppet_nodes.motion.keys.curves import Shape
 from hand_puppet_nodes.motion.keys.fitter import Fitter
 from hand_puppet_nodes.motion.keys.optimal import around
+from hand_puppet_nodes.posing import curves
+from hand_puppet_nodes.posing.key import signs_of
 from hand_puppet_nodes.posing.motions import motion_to_key, timeline_of
-from hand_puppet_nodes.posing.timeline import FITTED, Key, Timeline
+from hand_puppet_nodes.posing.timeline import Key, Timeline
 
 _TOLERANCE = 0.001  # metres
 _SAME = 1e-5
@@ -31,9 +33,7 @@ def rekeyed(timeline: Timeline, before: Floats, after: Floats, origins: Floats) 
     order, keys = np.argsort(origins), dict[int, Key]()
     for key in timeline.keys:
         frame = round(float(np.interp(key.frame, origins[order], order)))
-        earlier = keys.get(frame, key)  # which would share its frame
-        rows, values = key.rows | earlier.rows, {**earlier.values, **key.values}
-        keys[frame] = replace(key, frame=frame, rows=rows, values=values)
+        keys[frame] = replace(key, frame=frame).over(keys.get(frame))
     patterns = np.array([key.rows for key in timeline.keys]).T
     for pattern in np.unique(patterns[changed], axis=0):
         rows = changed & (patterns == pattern).all(axis=1)
@@ -61,14 +61,7 @@ def _refit(
     nodes = np.flatnonzero(rows[:-1]).tolist() + [timeline.rig.roles["hips"]] * int(rows[-1])
     nodes += range(len(rows) - 1, len(motion.names))  # a prop's corners
     fitter = Fitter(motion, Shape.CUBIC, {}, nodes)
-    # A key that other rows leave in their own way cannot be fitted, so another follows it at once.
-    shared = {f for f, key in keys.items() if key.interpolation != FITTED and key.rows[~rows].any()}
-    while True:
-        frames: Indices = around(fitter, [frame - start for frame in wanted], _TOLERANCE)
-        wanted = {*(frames + start).tolist()}
-        if not (more := {frame + 1 for frame in wanted & shared if frame < end} - wanted):
-            break
-        wanted |= more
+    frames = around(fitter, [frame - start for frame in wanted], _TOLERANCE)
     for new in timeline_of(
         timeline.rig, motion, fitter.curves(frames, _TOLERANCE), timeline.fps
     ).keys:
@@ -84,12 +77,13 @@ def _refit(
         slopes += 0 if old.slopes is None else old.slopes
         for side in [0] * (frame > start) + [1] * (frame < end):
             slopes[side, rows] = (np.asarray(new.slopes)[side] * signs[:, None])[rows]
-        kind = old.interpolation if frame in shared or frame == end else FITTED
-        keys[frame] = Key(frame, local_pose, old.rows | rows, kind, slopes, old.values)
+        kinds = old.row_kinds
+        if frame < end or frame not in own:
+            kinds = np.where(rows, curves.FITTED, kinds)
+        key = replace(old, local_pose=local_pose, rows=old.rows | rows, slopes=slopes)
+        keys[frame] = key.with_kinds(kinds)
 
 
 def _aligned(local_poses: Floats, others: Floats) -> Floats:
     """With each quaternion's sign as the other's."""
-    signs = np.where((local_poses * others).sum(axis=-1, keepdims=True) < 0, -1, 1)
-    signs[..., -1, :] = 1
-    return local_poses * signs
+    return local_poses * signs_of(local_poses, others)

@@ -1,22 +1,36 @@
 """Posing the selected actor: which strip of keys that edits, and how its keys are seen."""
 
+import zlib
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple, cast
 
+import msgspec
+import numpy as np
 from msgspec.structs import replace
 
 from hand_puppet_nodes.errors import PuppetError
-from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.face.channels import FACE
+from hand_puppet_nodes.geometry.compiled import Flags, Floats
+from hand_puppet_nodes.motion.parts import parts_of
+from hand_puppet_nodes.posing.balance import balance
 from hand_puppet_nodes.posing.editor import KeyEditor, KeySpace
 from hand_puppet_nodes.posing.grab import Event, Grab
 from hand_puppet_nodes.posing.hand_keys import CLIENT, HandKeys
-from hand_puppet_nodes.posing.state import Guides, Held, Mode, TimelineState
+from hand_puppet_nodes.posing.state import Balance, Guides, Held, Mode, TimelineState
 from hand_puppet_nodes.posing.timeline import Timeline
 from hand_puppet_nodes.rig.roles import SIDES
 from hand_puppet_nodes.shot import edits
 from hand_puppet_nodes.shot.evaluate import Evaluator
 from hand_puppet_nodes.shot.kernels import add_change, blend
-from hand_puppet_nodes.shot.model import Actor, KeysSource, Shot, Strip, Track, frame_rate
+from hand_puppet_nodes.shot.model import (
+    Actor,
+    ClipSource,
+    KeysSource,
+    Shot,
+    Strip,
+    Track,
+    frame_rate,
+)
 from hand_puppet_nodes.shot.sources import Keys, Need, keys_seconds
 
 if TYPE_CHECKING:
@@ -32,7 +46,7 @@ class Target(NamedTuple):
     is_new: bool = False  # it is kept with the first edit
 
 
-class _StripSpace(KeySpace):
+class StripSpace(KeySpace):
     """At its full weight."""
 
     def __init__(self, evaluator: Evaluator, target: Target, rate: float) -> None:
@@ -44,6 +58,13 @@ class _StripSpace(KeySpace):
             [s.strip.id for s in self._track.strips].index(target.strip.id)
         )
         self.grounded = not (track.additive or self._track.rig.is_rigid)
+        self.mirrors, self.played = target.strip.mirror, self._track.rows
+
+    def flipped(self, local_pose: Floats) -> Floats:
+        return self._strip.flipped(local_pose)
+
+    def rows(self, rows: Flags) -> Flags:
+        return rows[[*self._track.rig.body.anatomy.twins, -1]] if self.mirrors else rows
 
     def shown(self, frame: float, stored: Floats) -> Floats:
         track, own = self._track, self._strip.flipped(stored.copy())
@@ -79,8 +100,11 @@ class Posing:
         self.hand_keys = HandKeys()
         self._editor: KeyEditor | None = None
         self._edited: Target | None = None
-        self._space: _StripSpace | None = None
+        self._space: StripSpace | None = None
         self._blanks: dict[tuple[int, float, int], KeysSource] = {}
+        self.fitted_poses: dict[tuple[KeysSource, int], Floats] = {}  # the library's, by rig
+        self._balance: tuple[object, Balance | None] = None, None
+        self._library: tuple[object, int] = (), 0
 
     def target(self, shot: Shot, actor: Actor) -> Target:
         if found := edits.keys_of(actor, self._selector.selection.strip):
@@ -115,10 +139,14 @@ class Posing:
             replace(shot, fps=timeline.fps) if timeline.fps != self.timeline(target).fps else shot
         )
 
-    def editor(self, wanted: str = "", pause: bool = True) -> KeyEditor:
+    def editor(self, wanted: str = "", pause: bool = True, in_any_mode: bool = False) -> KeyEditor:
         """With its cursor at the playhead. An actor that is named becomes the selected one."""
         stage, actor = self._stage, self._selector.actor(wanted)
-        if actor.kind == "character" and (mode := stage.settings.mode) != "pose":
+        if (
+            actor.kind == "character"
+            and (mode := stage.settings.mode) != "pose"
+            and not in_any_mode
+        ):
             doing = "performing" if mode == "perform" else "bending a mesh"
             raise PuppetError(f"the studio is {doing}; set the mode to pose first")
         if stage.capture.is_recording:
@@ -132,6 +160,25 @@ class Posing:
             if pause and stage.showing in ("live", "shot"):
                 self.seek(editor.frame)
         return editor
+
+    def keep(self, description: str, timeline: Timeline, preview: bool = False) -> str:
+        """In place of the keys that `editor` gave."""
+        target, shot = cast(Target, self._edited), self._selector.shot
+        if target.actor.id in {one.id for one in shot.actors}:
+            if not np.array_equal(timeline.keys[0].local_pose, self._shown.keys[0].local_pose):
+                target = target._replace(strip=self.anchored(target))
+            self._selector.edit(description, self.with_keys(target, timeline, not preview), preview)
+        return description
+
+    def anchored(self, target: Target) -> Strip:
+        """Kept in place. A clip is placed by its first pose, so editing that would move all."""
+        actor, track, strip, _ = target
+        is_clip = isinstance((strip.reduced or strip).source, ClipSource)
+        if not (is_clip and strip.follows and strip.repeats == 1 and strip is track.strips[0]):
+            return strip
+        evaluator = self._stage.evaluator_of(self._selector.shot, actor.id)
+        move = evaluator.players[actor.rig, track].placed(0).move
+        return replace(strip, follows=False, placement=move.placement)
 
     def seek(self, frame: int) -> str:
         """Once `editor` has been called."""
@@ -150,6 +197,13 @@ class Posing:
             self._space.repeat = repeat
         return round((time + max(seconds - strip.end, 0.0) * strip.speed) * self._rate)
 
+    def choose_joints(self) -> None:
+        """A pose cannot go into a face's keys, so if those are selected they are let go."""
+        if actor := self._selector.selected:
+            found = edits.keys_of(actor, self._selector.selection.strip)
+            if found and found[0].parts == (FACE,):
+                self._selector.select(actor, 0)
+
     def settle(self) -> None:
         self.hand_keys.cancel()
         if self._editor:
@@ -159,6 +213,7 @@ class Posing:
         if grab.event is Event.DOWN and grab.client in SIDES and self.hand_keys.counting:
             return  # a pinch is then a shape to key
         if self._stage.is_posing and (grab.event is Event.DOWN or self._is_holding):
+            self.choose_joints()
             self.editor(str(self._selector.character().id)).hear(grab)
 
     def held(self, seconds: float) -> dict[int, Floats]:
@@ -197,6 +252,10 @@ class Posing:
             + [Held(CLIENT, joint) for joint in hands],
             bool(editor and editor.copied is not None),
             settings.whole_body,
+            editor.selected_keys if editor else [],
+            self._balance_of(editor) if editor and stage.playhead.run.paused else None,
+            parts_of(rig).offered if rig else [],
+            self._library_version(),
         )
 
     def stored(self) -> Timeline | None:
@@ -213,8 +272,27 @@ class Posing:
         return bool(self._editor and self._editor.gesture)
 
     @property
+    def _shown(self) -> Timeline:
+        return cast(KeyEditor, self._editor).timeline
+
+    @property
     def _rate(self) -> float:
-        return float(frame_rate(cast(KeyEditor, self._editor).timeline.fps))
+        return float(frame_rate(self._shown.fps))
+
+    def _balance_of(self, editor: KeyEditor) -> Balance | None:
+        held = editor.gesture and editor.gesture.local_pose.tobytes()
+        if (shown := (editor.player, editor.frame, held)) != self._balance[0]:
+            is_humanoid = editor.body.rig.is_humanoid
+            self._balance = (
+                shown,
+                balance(editor.body, editor.local_pose()) if is_humanoid else None,
+            )
+        return self._balance[1]
+
+    def _library_version(self) -> int:
+        if (poses := self._project.work.poses) is not self._library[0]:
+            self._library = poses, zlib.crc32(msgspec.json.encode(poses)) if poses else 0
+        return self._library[1]
 
     def _current(self) -> KeyEditor | None:
         """If that needs no waiting."""
@@ -238,17 +316,14 @@ class Posing:
             keys = cast(Keys, stage.loader.assets.sources[Need.of(*target[:3])])
             if editor is None or editor.body.rig.id != actor.rig:
                 editor = self._editor = KeyEditor(
-                    evaluator.rigs[actor.id].body, keys.timeline, self._keep
+                    evaluator.rigs[actor.id].body, keys.timeline, self.keep
                 )
+            if self._edited and self._edited.strip.id != target.strip.id:
+                editor.selected_keys = []
             self._edited = target
-            self._space = _StripSpace(evaluator, target, float(frame_rate(keys.timeline.fps)))
+            self._space = StripSpace(evaluator, target, float(frame_rate(keys.timeline.fps)))
             editor.show(keys.timeline, self._space)
         settings = stage.settings
         editor.floor_lock, editor.key_selected = settings.floor_lock, settings.key_selected
         editor.whole_body = settings.whole_body
         return editor
-
-    def _keep(self, description: str, timeline: Timeline) -> None:
-        target, shot = cast(Target, self._edited), self._selector.shot
-        if target.actor.id in {one.id for one in shot.actors}:
-            self._selector.edit(description, self.with_keys(target, timeline))

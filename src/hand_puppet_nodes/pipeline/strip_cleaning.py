@@ -8,10 +8,12 @@ from msgspec import structs
 
 from hand_puppet_nodes.cleaning.check import check
 from hand_puppet_nodes.cleaning.rekeying import rekeyed
-from hand_puppet_nodes.cleaning.settings import Finding, Retime, Tool
+from hand_puppet_nodes.cleaning.settings import Finding, Mirror, Retime, Tool
 from hand_puppet_nodes.cleaning.subject import Subject
 from hand_puppet_nodes.cleaning.tools import apply
 from hand_puppet_nodes.errors import concerning
+from hand_puppet_nodes.face.channels import mirrored
+from hand_puppet_nodes.face.curves import Columns, columns_of, frames_of, resampled
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.motion.clip import Clip, Progress
 from hand_puppet_nodes.motion.motion import TURN, require_room
@@ -82,6 +84,18 @@ class _Loaded:
         hips = np.insert(motion.world[:, [subject.hips], :3], 3, 0, axis=2)
         return self._flipped(np.concatenate([motion.poses[..., TURN], hips], axis=1)).astype(float)
 
+    def face(self, was: Subject, now: Subject, tool: Tool) -> Columns:
+        """It keeps in step with the body, and is mirrored with the head."""
+        own = {name: column[self.used] for name, column in self.samples.face.items()}
+        if isinstance(tool, Mirror) and own:
+            scope, image = (
+                was.scope(tool),
+                columns_of(map(mirrored, frames_of(own, len(now.origins)))),
+            )
+            share = scope.weights() * (was.rig.parts["head"] in scope.joints)
+            own = {n: own.get(n, 0) * (1 - share) + image.get(n, 0) * share for n in own | image}
+        return resampled(own, was.motion.times, now.origins)
+
     def findings(self, subject: Subject) -> list[Finding]:
         """Of the parts that its track plays. Only jitter can be told from an additive one."""
         rows, track = self.rig.mask(self.track.parts), self.track
@@ -139,7 +153,7 @@ def clean_strip(
             strip = structs.replace(strip, length=strip.length + grown, last=strip.last + grown)
             return Cleaned(keys, strip, now.notes, findings)
         joints = np.array([*map(loaded.rig.body.pose, local_poses)])
-        clip = Clip(now.motion.times * strip.speed, joints)
+        clip = Clip(now.motion.times * strip.speed, joints, loaded.face(was, now, tool))
         take = write_take(store, number, strip.name, loaded.rig.rig, clip)
     first = max(strip.first - loaded.begins, 0.0)
     last = first + strip.last - strip.first + grown

@@ -31,10 +31,11 @@ from hand_puppet_nodes.motion.parts import BODY
 from hand_puppet_nodes.pipeline.reduction import reduce
 from hand_puppet_nodes.pipeline.staging import Staged
 from hand_puppet_nodes.posing.body import Body
+from hand_puppet_nodes.posing.curves import STEPPED
 from hand_puppet_nodes.posing.local_poses import local_poses_of
 from hand_puppet_nodes.posing.motions import motion_of, motion_to_key, timeline_of
 from hand_puppet_nodes.posing.player import Player
-from hand_puppet_nodes.posing.timeline import STEPPED, Timeline
+from hand_puppet_nodes.posing.timeline import Timeline
 from hand_puppet_nodes.project.characters import stored_character
 from hand_puppet_nodes.project.contents import Work
 from hand_puppet_nodes.project.store import Store
@@ -91,7 +92,7 @@ def _holds(timeline: Timeline) -> list[float]:
     stepping = np.zeros_like(timeline.keys[0].rows)
     for key in timeline.keys:
         holds += [key.frame - early] if stepping[key.rows].any() else []
-        stepping[key.rows] = key.interpolation == STEPPED
+        stepping[key.rows] = key.row_kinds[key.rows] == STEPPED
     return holds
 
 

@@ -7,37 +7,43 @@ import numpy as np
 from hand_puppet_nodes.geometry.compiled import Floats, Indices, kernel, portable
 from hand_puppet_nodes.geometry.vectors import smoothstep
 
-STEPPED, LINEAR, EASED, FITTED = range(4)  # in the order of the timeline's `INTERPOLATIONS`
+# In the order of a key's `INTERPOLATIONS`. To these kernels, every cubic span is `FITTED`.
+STEPPED, LINEAR, EASED, FITTED, AUTO, FREE = range(6)
 
 
 @portable
-def share_between(frames: Floats, kinds: Indices, before: int, after: int, frame: float) -> float:
+def share_between(frames: Floats, kind: int, before: int, after: int, frame: float) -> float:
     """How far it has gone from one key to another."""
-    if after <= before or kinds[before] == STEPPED:
+    if after <= before or kind == STEPPED:
         return 0.0
     share: float = (frame - frames[before]) / max(frames[after] - frames[before], 1.0)
-    return smoothstep(share, 0.0, 1.0) if kinds[before] == EASED else share
+    return smoothstep(share, 0.0, 1.0) if kind == EASED else share
 
 
 @kernel
-def local_pose_between(
+def rows_between(
     frames: Floats,
     kinds: Indices,
     local_poses: Floats,
     slopes: Floats,
+    rows: Indices,
     befores: Indices,
     afters: Indices,
-    frame: float,
+    moments: Floats,
 ) -> Floats:
-    """Each row is between its own two keys. Rotations go along arcs, and the hips go straight."""
-    local_pose = np.empty((len(befores), 4))
-    for row in range(len(befores)):
-        before, after, is_rotation = befores[row], afters[row], row < len(befores) - 1
-        share, cosine = share_between(frames, kinds, before, after, frame), 0.0
+    """Each of these rows, between its own two keys, at its own moment.
+
+    Rotations go along arcs, and the hips go straight.
+    """
+    played = np.empty((len(rows), 4))
+    for index in range(len(rows)):
+        row, before, after = rows[index], befores[index], afters[index]
+        kind, is_rotation, cosine = kinds[before, row], row < kinds.shape[1] - 1, 0.0
+        share = share_between(frames, kind, before, after, moments[index])
         for part in range(4 if is_rotation else 0):
             cosine += local_poses[before, row, part] * local_poses[after, row, part]
         sign, early, late, bend = -1.0 if cosine < 0.0 else 1.0, 1.0 - share, share, 0.0
-        if kinds[before] == FITTED:
+        if kind == FITTED:
             late = smoothstep(share, 0.0, 1.0)
             early, bend = 1.0 - late, share * (1.0 - share) * (frames[after] - frames[before])
         elif is_rotation and share > 0.0 and abs(cosine) < 1.0 - 1e-12:
@@ -51,12 +57,12 @@ def local_pose_between(
             if bend:
                 out_of, into = slopes[before, 1, row, part], slopes[after, 0, row, part]
                 value += bend * ((1.0 - share) * out_of - share * sign * into)
-            local_pose[row, part], square = value, square + value * value
+            played[index, part], square = value, square + value * value
         for part in range(4 if is_rotation else 0):
-            local_pose[row, part] /= math.sqrt(square)
-    return local_pose
+            played[index, part] /= math.sqrt(square)
+    return played
 
 
 def warm_up() -> None:
-    first, slopes = np.zeros(1, np.int64), np.zeros((1, 2, 1, 4), np.float32)
-    local_pose_between(np.zeros(1), first, np.zeros((1, 1, 4)), slopes, first, first, 0.0)
+    first, at, slopes = np.zeros(1, np.int64), np.zeros(1), np.zeros((1, 2, 1, 4), np.float32)
+    rows_between(at, first[None], np.zeros((1, 1, 4)), slopes, first, first, first, at)

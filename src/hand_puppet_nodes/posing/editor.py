@@ -8,22 +8,34 @@ import numpy as np
 
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.compiled import Flags, Floats
-from hand_puppet_nodes.posing import floor
+from hand_puppet_nodes.posing import blending, curves, floor
 from hand_puppet_nodes.posing.body import Body, at_rest
+from hand_puppet_nodes.posing.dragging import Pull, changed_rows, repeated
 from hand_puppet_nodes.posing.gesture import Gesture
 from hand_puppet_nodes.posing.grab import CANCEL, Event, Grab
 from hand_puppet_nodes.posing.guides import Guide
+from hand_puppet_nodes.posing.key_edits import without_parts
 from hand_puppet_nodes.posing.player import Player
-from hand_puppet_nodes.posing.timeline import FITTED, Key, Timeline
+from hand_puppet_nodes.posing.timeline import Key, Timeline
 
 _MOST_HOLDS = 16
-_UNCHANGED = 1e-5
+
+Change = Callable[[int, Floats], Floats]  # of the local pose that is shown at a frame
 
 
 class KeySpace:
     """How keys are seen. These are as stored; a strip's may be moved, or added to others."""
 
-    grounded = True
+    grounded, mirrors = True, False
+    played: Flags | None = None  # the rows that its track plays, if there is one
+
+    def flipped(self, local_pose: Floats) -> Floats:
+        """Between the sides that are stored and those that are shown."""
+        return local_pose
+
+    def rows(self, rows: Flags) -> Flags:
+        """Likewise."""
+        return rows
 
     def shown(self, frame: float, stored: Floats) -> Floats:
         return stored
@@ -34,21 +46,24 @@ class KeySpace:
 
 class KeyEditor:
     def __init__(
-        self, body: Body, timeline: Timeline, keep: Callable[[str, Timeline], None]
+        self, body: Body, timeline: Timeline, keep: Callable[[str, Timeline], object]
     ) -> None:
         """`keep` is given each edit's description and result."""
-        self.body, self._keep, self._space = body, keep, KeySpace()
+        self.body, self._keep, self.space = body, keep, KeySpace()
         self.floor_lock, self.key_selected, self.frame = True, False, 0
         self.whole_body = False
         self.selected: list[int] = []
+        self.selected_keys: list[int] = []  # their frames, in order
         self.gesture: Gesture | None = None
+        self._pulls: dict[str, Pull] = {}  # of that, by client
         self.copied: Floats | None = None
         self.show(timeline)
 
     def show(self, timeline: Timeline, space: KeySpace | None = None) -> None:
         """One that is no new edit. What is being held is let go, and not keyed."""
-        self.timeline, self._space, self.gesture = timeline, space or self._space, None
-        self.player = Player(timeline, self.body, self._space.grounded)
+        self.timeline, self.space, self.gesture = timeline, space or self.space, None
+        self.selected_keys = [frame for frame in self.selected_keys if frame in timeline.by_frame]
+        self.player = Player(timeline, self.body, self.space.grounded)
         self.guide = Guide(self.player, self.body, self._shown)
 
     def local_pose(self) -> Floats:
@@ -69,9 +84,27 @@ class KeyEditor:
     def settle(self) -> None:
         """Keys whatever is being held."""
         gesture, self.gesture = self.gesture, None
-        if gesture and (changed := self._changed(gesture.began, gesture.local_pose)).any():
+        if not (
+            gesture
+            and (changed := changed_rows(self.body, gesture.began, gesture.local_pose)).any()
+        ):
+            return
+        if not (frames := self._frames)[1:]:
             rows = self._rows(self.selected) | changed if self.key_selected else self._rows([])
             self._key(f"Posed frame {self.frame}", gesture.local_pose, rows)
+            return
+        own, keys = self.space.rows(changed), []
+        theirs = [frame for frame in frames if self.timeline.by_frame[frame].rows[own].any()]
+        for frame in theirs if theirs[1:] else frames:
+            again = self.new_gesture(before := self._shown(frame))
+            after = repeated(self.body, gesture.began, [*self._pulls.values()], again)
+            keys.append(self._new_key(frame, after, changed_rows(self.body, before, after)))
+        self._commit(f"Posed {len(keys)} keys", self.timeline.with_keys(keys))
+
+    def new_gesture(self, local_pose: Floats, alone: bool = False) -> Gesture:
+        """If a limb is to move `alone`, the rest of the body does not help it."""
+        whole_body = self.whole_body and not alone
+        return Gesture(self.body, local_pose, self.timeline.pins, self.floor_lock, whole_body)
 
     def hear(self, grab: Grab) -> None:
         """What it asks for is solved by `solve`, so that a burst of them costs one solve."""
@@ -83,19 +116,22 @@ class KeyEditor:
             if self.gesture is None:
                 self.settle()
                 self.selected = self.selected if joint in self.selected else []
-            gesture = self.gesture or Gesture(
-                self.body, self.local_pose(), self.timeline.pins, self.floor_lock, self.whole_body
-            )
+                self.selected_keys, self._pulls = self._frames if self._frames[1:] else [], {}
+            gesture = self.gesture or self.new_gesture(self.local_pose())
             if len(gesture.holds) >= _MOST_HOLDS:
                 raise PuppetError(f"{_MOST_HOLDS} parts are held already")
             self.solve()
             gesture.press(joint, grab)
+            if earlier := self._pulls.pop(grab.client, None):
+                self._pulls[f"{grab.client} {len(self._pulls)}"] = earlier
+            self._pulls[grab.client] = Pull(joint, grab, grab)
             self.gesture, self.selected = gesture, [*dict.fromkeys([*self.selected, joint])]
         elif self.gesture and holding:
             if grab.event is Event.UP and grab.control == CANCEL:
                 self.gesture = None
                 return
             self.gesture.move(grab)
+            self._pulls[grab.client] = self._pulls[grab.client]._replace(last=grab)
             if grab.event is Event.UP:
                 self._let_go(grab.client)
 
@@ -116,7 +152,7 @@ class KeyEditor:
         self, local_pose: Floats, values: dict[str, float], usual: dict[str, float]
     ) -> Timeline:
         """With these at the cursor, and nothing kept. A new channel starts as is `usual`."""
-        first, key = self.timeline.keys[0], self._new_key(local_pose, self._rows([]))
+        first, key = self.timeline.keys[0], self._new_key(self.frame, local_pose, self._rows([]))
         starts = (
             [replace(first, values=usual | dict(first.values))]
             if usual.keys() - first.values.keys()
@@ -130,18 +166,26 @@ class KeyEditor:
         pins = self.timeline.pins | chosen if pinned else self.timeline.pins - chosen
         return self.edit("Pinned" if pinned else "Unpinned", lambda one: replace(one, pins=pins))
 
+    def delete(self, frames: list[int], joints: list[int]) -> str:
+        """With no joints, whole keys."""
+        if not joints:
+            return self.edit("Deleted keys", lambda one: one.deleted(frames))
+        rows = self.space.rows(self._rows(joints))
+        return self.edit("Deleted keys", lambda _: without_parts(self.player, frames, rows))
+
     def reset(self, joints: list[int]) -> str:
+        rest, rows = at_rest(self.body.rig), self._rows(joints or self.selected)
         return self._take(
-            f"Reset at frame {self.frame}",
-            at_rest(self.body.rig),
-            self._rows(joints or self.selected),
+            f"Reset at frame {self.frame}", lambda _, now: self._here(now, rest), rows
         )
 
     def mirror(self, joints: list[int]) -> str:
-        self.settle()
+        def image(_: int, now: Floats) -> Floats:
+            return self._here(now, self._mirrored(now))
+
         rows = self._rows(joints)
         rows[:-1] |= rows[self.body.anatomy.twins]
-        return self._take(f"Mirrored frame {self.frame}", self._mirrored(self.local_pose()), rows)
+        return self._take(f"Mirrored frame {self.frame}", image, rows)
 
     def copy(self) -> str:
         self.settle()
@@ -151,8 +195,23 @@ class KeyEditor:
     def paste(self, joints: list[int], flipped: bool) -> str:
         if self.copied is None:
             raise PuppetError("no pose has been copied")
-        local_pose = self._mirrored(self.copied) if flipped else self.copied
-        return self._take(f"Pasted at frame {self.frame}", local_pose, self._chosen(joints))
+        other, rows = self._mirrored(self.copied) if flipped else self.copied, self._chosen(joints)
+        done = f"Pasted at frame {self.frame}"
+        return self.edit(done, lambda _: self._taken(lambda _, now: self._here(now, other), rows))
+
+    def tweened(self, joints: list[int], amount: float) -> Timeline:
+        """So far towards each joint's key before (up to -1) or after (up to 1). Nothing is kept."""
+
+        def neighbours(frame: int, _: Floats) -> Floats:
+            return self.space.shown(frame, self.player.neighbours(frame, later=amount > 0))
+
+        return self._taken(neighbours, self._rows(joints), abs(amount))
+
+    def blended(self, other: Floats, joints: list[int], amount: float, flipped: bool) -> Timeline:
+        """So far towards a pose from anywhere. Nothing is kept."""
+        other = self._mirrored(other) if flipped else other
+        rows = self._rows(joints)
+        return self._taken(lambda _, now: blending.in_place_of(self.body, now, other), rows, amount)
 
     def turned(self, turns: dict[int, Floats]) -> Floats:
         """The local pose with these joints' own turns, and nothing keyed."""
@@ -164,10 +223,17 @@ class KeyEditor:
     def turn(self, description: str, turns: dict[int, Floats]) -> str:
         self.settle()
         local_pose = self.turned(turns)
-        return self._take(description, local_pose, np.isin(np.arange(len(local_pose)), [*turns]))
+        rows = np.isin(np.arange(len(local_pose)), [*turns])
+        return self._take(description, lambda *_: local_pose, rows)
+
+    @property
+    def _frames(self) -> list[int]:
+        """That an edit changes: the selected keys' if the cursor is among them, or else its own."""
+        keys = self.selected_keys
+        return keys if keys and keys[0] <= self.frame <= keys[-1] else [self.frame]
 
     def _shown(self, frame: float) -> Floats:
-        return self._space.shown(frame, self.player.local_pose(frame))
+        return self.space.shown(frame, self.player.local_pose(frame))
 
     def _let_go(self, client: str) -> None:
         if self.gesture:
@@ -194,52 +260,41 @@ class KeyEditor:
         image[-1, 1] = 2 * middle - local_pose[-1, 1]
         return image
 
-    def _take(self, description: str, other: Floats, rows: Flags) -> str:
-        self.settle()
-        before = self.local_pose()
-        local_pose = np.where(rows[:, None], other, before)
-        local_pose = (
-            floor.grounded(self.body, local_pose) if self.body.anatomy.joints[1:] else local_pose
-        )
-        return self._key(
-            description,
-            local_pose,
-            rows | self._changed(before, local_pose) | (not self.key_selected),
-        )
+    def _here(self, now: Floats, other: Floats) -> Floats:
+        """Where the character is now, unless it is only posed and has hardly left that spot."""
+        is_posed = self.space.grounded and not (self.player.kinds == curves.FITTED).any()
+        if not self.body.anatomy.joints[1:] or (
+            is_posed and blending.is_near(self.body, now, other)
+        ):
+            return other
+        return blending.in_place_of(self.body, now, other)
+
+    def _take(self, description: str, other: Change, rows: Flags) -> str:
+        return self.edit(description, lambda _: self._taken(other, rows, 1, not self.key_selected))
+
+    def _taken(self, other: Change, rows: Flags, share: float = 1, whole: bool = False) -> Timeline:
+        """It keys these rows and any that the floor changes, or else `whole` poses."""
+        body, keys, frames = self.body, [], self._frames
+        for frame in frames:
+            before = self._shown(frame)
+            wanted = other(frame, before)
+            if share < 1 or (self.floor_lock and not rows.all()):
+                local_pose = blending.blended(body, before, wanted, rows, share)
+            else:
+                local_pose = np.where(rows[:, None], wanted, before)
+            local_pose = floor.grounded(body, local_pose) if body.anatomy.joints[1:] else local_pose
+            keyed = rows | changed_rows(body, before, local_pose) | (whole and not frames[1:])
+            keys.append(self._new_key(frame, local_pose, keyed))
+        return self.timeline.with_keys(keys)
 
     def _key(self, description: str, local_pose: Floats, rows: Flags) -> str:
-        self._commit(description, self.timeline.with_keys([self._new_key(local_pose, rows)]))
+        key = self._new_key(self.frame, local_pose, rows)
+        self._commit(description, self.timeline.with_keys([key]))
         return description
 
-    def _new_key(self, shown: Floats, rows: Flags) -> Key:
-        frames, frame = self.player.frames, self.frame
-        before = self.timeline.keys[bisect_right(frames, frame) - 1]
-        local_pose = self._space.stored(frame, shown)
-        if before.frame == frame:
-            # A fitted key's slopes go with the signs of its turns.
-            alike = local_pose * _signs(local_pose, before.local_pose)
-            return replace(before, local_pose=alike, rows=rows | before.rows)
-        if before.interpolation == FITTED:
-            early, late = (self.player.blended(frame + step) for step in (-0.01, 0.01))
-            slopes = (late - early) / 0.02 * _signs(local_pose, late)
-            return Key(frame, local_pose, rows, FITTED, np.array([slopes, slopes]))
-        return Key(frame, local_pose, rows, before.interpolation)
+    def _new_key(self, frame: int, shown: Floats, rows: Flags) -> Key:
+        return self.player.key(frame, self.space.stored(frame, shown), self.space.rows(rows))
 
     def _commit(self, description: str, timeline: Timeline) -> None:
         self._keep(description, timeline)
         self.show(timeline)
-
-    def _changed(self, before: Floats, after: Floats) -> Flags:
-        """With any limb that has left its place on the floor, where playing would keep it."""
-        same, opposite = (abs(after - sign * before).max(axis=1) for sign in (1, -1))
-        changed: Flags = np.minimum(same, opposite) > _UNCHANGED
-        changed[-1] = same[-1] > _UNCHANGED
-        changed[floor.uprooted(self.body, before, after)] = True
-        return changed
-
-
-def _signs(local_pose: Floats, other: Floats) -> Floats:
-    """A column that gives each turn the sign of the other's, and leaves the hips' place alone."""
-    signs = np.where((local_pose * other).sum(axis=1, keepdims=True) < 0, -1.0, 1.0)
-    signs[-1] = 1.0
-    return signs

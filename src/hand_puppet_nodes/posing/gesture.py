@@ -243,7 +243,7 @@ class Gesture:
         """Whether the floor has stopped a limb that was free of it."""
         body, world = self._body, self._body.placed(local_pose)
         before, now = self._world[limb.end], world[limb.end]
-        if busy:
+        if busy or (limb in self._standing and np.array_equal(before, now)):
             return floor.raise_end(body, local_pose, limb)
         if limb in self._standing:
             place, turn = vec(before), quat(before[3:])

@@ -5,7 +5,7 @@ from itertools import chain, pairwise
 
 import numpy as np
 
-from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.geometry.compiled import Floats, Indices
 from hand_puppet_nodes.geometry.quaternions import IDENTITY
 from hand_puppet_nodes.geometry.turns import unroll
 from hand_puppet_nodes.motion.actor import Actor
@@ -86,9 +86,9 @@ def refitted(timeline: Timeline, was: Body, body: Body) -> Timeline:
     if not (old.is_humanoid and new.is_humanoid):
         return _keys_by_name(timeline, was, body)
     player, curved = Player(timeline, was), {}
-    for key, following in pairwise(timeline.keys):
-        if key.interpolation == FITTED:
-            curved[key.frame] = np.linspace(key.frame, following.frame, 4).tolist()
+    is_cubic = any(key.slopes is not None for key in timeline.keys)
+    for key, following in pairwise(timeline.keys if is_cubic else ()):
+        curved[key.frame] = np.linspace(key.frame, following.frame, 4).tolist()
     frames = sorted({*player.frames, *chain(*curved.values())})
     times, befores = np.array(frames) / timeline.fps, np.array([*map(player.local_pose, frames)])
     afters = planted(was, befores, body, _matched(old, body, times, befores), times)
@@ -108,6 +108,7 @@ def refitted(timeline: Timeline, was: Body, body: Body) -> Timeline:
             key,
             local_pose=at[key.frame],
             rows=key.rows[[*sources, -1]],
+            kinds=None if key.kinds is None else key.kinds[[*sources, -1]],
             slopes=slopes[key.frame] if slopes[key.frame].any() else None,
         )
         for key in timeline.keys
@@ -123,12 +124,11 @@ def _keys_by_name(timeline: Timeline, was: Body, body: Body) -> Timeline:
     twins = namesakes(old, new)
     player, keys = Player(timeline, was), []
     for key in timeline.keys:
-        local_pose, slopes = by_name(old, new, player.local_pose(key.frame)[None])[0], None
-        if key.slopes is not None:
-            slopes = np.zeros((2, *local_pose.shape))
-            slopes[:, [*twins]] = key.slopes[:, [*twins.values()]]
-            slopes[:, -1] = key.slopes[:, -1] * new.stature / old.stature
+        local_pose = by_name(old, new, player.local_pose(key.frame)[None])[0]
+        key = player.key(key.frame, player.blended(key.frame), timeline.keys[0].rows)
+        slopes = _slopes_by(twins, key, old, new)
         local_pose, rows = floor.grounded(body, local_pose), np.ones(len(local_pose), bool)
+        key = replace(key, kinds=_kinds_by(twins, key, new))
         keys.append(replace(key, local_pose=local_pose, rows=rows, slopes=slopes))
     return replace(timeline, rig=new, keys=tuple(keys), pins=frozenset())
 
@@ -154,8 +154,23 @@ def offsets_refitted(timeline: Timeline, new: Rig) -> Timeline:
         local_pose[[*twins]] = key.local_pose[[*twins.values()]]
         local_pose[-1] += (key.local_pose[-1] - at_rest(old)[-1]) * new.stature / old.stature
         rows[[*twins, -1]] = key.rows[[*twins.values(), -1]]
-        keys.append(replace(key, local_pose=local_pose, rows=rows, slopes=None))
+        slopes, kinds = _slopes_by(twins, key, old, new), _kinds_by(twins, key, new)
+        keys.append(replace(key, local_pose=local_pose, rows=rows, slopes=slopes, kinds=kinds))
     return replace(timeline, rig=new, keys=tuple(keys), pins=frozenset())
+
+
+def _slopes_by(twins: dict[int, int], key: Key, old: Rig, new: Rig) -> Floats | None:
+    if key.slopes is None:
+        return None
+    slopes = np.zeros((2, len(new.skeleton.names) + 1, 4))
+    slopes[:, [*twins]] = key.slopes[:, [*twins.values()]]
+    slopes[:, -1] = key.slopes[:, -1] * new.stature / old.stature
+    return slopes
+
+
+def _kinds_by(twins: dict[int, int], key: Key, new: Rig) -> Indices | None:
+    sources = [twins.get(row, -1) for row in range(len(new.skeleton.names) + 1)]
+    return None if key.kinds is None else key.kinds[sources]
 
 
 def by_name(old: Rig, new: Rig, local_poses: Floats) -> Floats:

@@ -1,4 +1,4 @@
-"""The slopes of fitted keys, kept true to their spans when the keys' timing changes."""
+"""The slopes of cubic keys, kept true to their spans when the keys' timing changes."""
 
 from typing import NamedTuple
 
@@ -46,17 +46,33 @@ class Spans(NamedTuple):
         return np.clip(ends, np.minimum(steepest, 0), np.maximum(steepest, 0))
 
 
+def automatic_slopes(spans: Spans) -> Floats:
+    """(keys, rows, 4): smooth through each key, and level at the ends and wherever it turns."""
+    arriving, lengths = np.zeros_like(spans.chords), np.zeros_like(spans.lengths)
+    keys, rows = np.nonzero(spans.rows & (spans.lengths > 0))
+    arriving[spans.after[keys, rows], rows] = (spans.signs * spans.chords)[keys, rows]
+    lengths[spans.after[keys, rows], rows] = spans.lengths[keys, rows]
+    return slope_between(arriving, spans.chords, lengths[..., None], spans.lengths[..., None])
+
+
+def slope_between(arriving: Floats, leaving: Floats, early: Indices, late: Indices) -> Floats:
+    """From the straight slopes on either side of a key, and their spans' lengths."""
+    mean = (arriving * early + leaving * late) / np.maximum(early + late, 1)
+    steepest = _STEEPEST * np.minimum(abs(arriving), abs(leaving)) * (arriving * leaving > 0)
+    return np.asarray(np.clip(mean, -steepest, steepest))
+
+
 def retimed_slopes(old: Spans, new: Spans, sources: Indices) -> Floats:
-    """`sources` are the old key that each new one was, or -1 for one that is inserted.
+    """`sources` are the old key that each row of each new one was, or -1 for one that is inserted.
 
     A span between the same two keys keeps its path. One that an inserted key splits turns back
     only where it did before, and one between keys that were no neighbours never does.
     """
     row, ends = np.arange(new.rows.shape[1]), new.ends
-    known = (sources >= 0)[:, None] & old.rows[sources]
-    both_known = known & known[new.after, row]
-    same = both_known & (old.after[sources] == sources[new.after]) & (old.lengths[sources] > 0)
-    stretch = np.where(same, old.lengths[sources] / np.maximum(new.lengths, 1), 1)
+    known = (sources >= 0) & old.rows[sources, row]
+    both_known, lengths = known & known[new.after, row], old.lengths[sources, row]
+    same = both_known & (old.after[sources, row] == sources[new.after, row]) & (lengths > 0)
+    stretch = np.where(same, lengths / np.maximum(new.lengths, 1), 1)
 
     befores = np.maximum.accumulate(np.where(old.rows, np.arange(len(old.frames))[:, None], 0))
     within = befores[np.searchsorted(old.frames, new.frames, "right") - 1]

@@ -22,6 +22,12 @@ class Held(msgspec.Struct, frozen=True):
     joint: int
 
 
+class Balance(msgspec.Struct, frozen=True):
+    centre: Vec  # of mass
+    support: list[Vec]  # round all that touches the floor, anticlockwise
+    outside: float  # metres by which the one is not over the other
+
+
 class TimelineState(msgspec.Struct, frozen=True):
     mode: Mode
     on_stage: bool  # posing, with no take or clip being shown
@@ -38,7 +44,53 @@ class TimelineState(msgspec.Struct, frozen=True):
     held: list[Held]
     copied: bool  # whether there is a pose to paste
     whole_body: bool = True
+    selected_keys: list[int] = []  # their frames
+    balance: Balance | None = None  # of a humanoid's pose, while it is paused
+    parts: list[str] = []  # of the character that is posed
+    library: int = 0  # changes with the project's saved poses
     version: Literal[1] = 1
+
+
+class Row(msgspec.Struct, frozen=True):
+    """A part, or a channel of one."""
+
+    name: str
+    title: str
+    parent: str
+    kind: Literal["part", "rotation", "position", "value"]
+    joint: int | None = None
+
+
+class CurveKey(msgspec.Struct, frozen=True):
+    frame: int
+    value: float
+    tangent: str
+    into: float | None  # its slopes, a frame; none on a side that has no handle
+    out_of: float | None
+
+
+class Curve(msgspec.Struct, frozen=True):
+    name: str
+    unit: str
+    frames: list[float]
+    values: list[float]
+    keys: list[CurveKey]  # none if too many are in sight to tell apart
+
+
+class Sheet(msgspec.Struct, frozen=True):
+    """What is in sight of a strip. A take's or a clip's frames are its seconds."""
+
+    strip: int
+    rig: int
+    fps: float
+    rows: list[Row]
+    keys: dict[str, list[int]]
+    curves: list[Curve]
+
+
+class Thumbnail(msgspec.Struct, frozen=True):
+    name: str
+    strokes: list[tuple[int, int, int, int, int]]
 
 
 class Onion(msgspec.Struct, frozen=True):

@@ -1,36 +1,33 @@
 """Keys on whole frames. A timeline never changes: each edit makes a new one, which undo keeps."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
 
 from hand_puppet_nodes.errors import PuppetError, listing
 from hand_puppet_nodes.geometry.clock import LONGEST, SECOND
-from hand_puppet_nodes.geometry.compiled import Flags, Floats
+from hand_puppet_nodes.geometry.compiled import Indices
+from hand_puppet_nodes.posing import curves
 from hand_puppet_nodes.posing.body import at_rest
-from hand_puppet_nodes.posing.slopes import Spans, retimed_slopes
+from hand_puppet_nodes.posing.key import EASED, FITTED, LINEAR, STEPPED, Key
+from hand_puppet_nodes.posing.slopes import Spans, automatic_slopes, retimed_slopes
 from hand_puppet_nodes.posing.state import KeyMark
 from hand_puppet_nodes.rig.rig import Rig
 
-STEPPED, LINEAR, EASED, FITTED = INTERPOLATIONS = ("stepped", "linear", "eased", "fitted")
+__all__ = [
+    "EASED",
+    "FITTED",
+    "LINEAR",
+    "LONGEST_SECONDS",
+    "MOST_KEYS",
+    "STEPPED",
+    "Key",
+    "Timeline",
+]
+
 MOST_KEYS, LONGEST_SECONDS = 10_000, LONGEST // SECOND
-
-
-@dataclass(frozen=True, eq=False)
-class Key:
-    frame: int
-    local_pose: Floats
-    rows: Flags  # of the local pose, that it keys
-    interpolation: str = EASED  # from it to the next
-    slopes: Floats | None = None  # (2, n + 1, 4) a frame, into and out of it, for fitted curves
-    values: Mapping[str, float] = field(default_factory=dict)  # of channels that are no joint
-
-    def mark(self, fps: float) -> KeyMark:
-        seconds, is_whole = round(self.frame / fps, 6), bool(self.rows.all())
-        return KeyMark(self.frame, seconds, self.interpolation, is_whole)
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,14 +61,26 @@ class Timeline:
         self,
         keys: Iterable[Key],
         without: Iterable[int] = (),
-        sources: Mapping[int, int] | None = None,
+        sources: Mapping[int, int | Indices] | None = None,
     ) -> "Timeline":
-        """Each replaces any that is on its frame. `sources` has the old frame of any that moved."""
+        """Each replaces any that is on its frame, and one that holds nothing goes.
+
+        `sources` has the old frame of any that moved, or of each of its rows.
+        """
         gone = set(without)
         merged = {key.frame: key for key in self.keys if key.frame not in gone}
-        merged |= {key.frame: key for key in keys}
+        for key in keys:
+            merged[key.frame] = key
+            if key.is_empty:
+                del merged[key.frame]
         ordered = self._retimed([merged[frame] for frame in sorted(merged)], sources or {})
         return replace(self, keys=ordered, length=max(self.length, ordered[-1].frame))
+
+    def with_values(self, frame: int, values: Mapping[str, float]) -> "Timeline":
+        """Keys channels that are no joint, and keeps all else that is on that frame."""
+        first = self.keys[0]
+        key = self.by_frame.get(frame) or Key(frame, first.local_pose, ~first.rows)
+        return self.with_keys([replace(key, values={**key.values, **values})])
 
     def deleted(self, frames: list[int]) -> "Timeline":
         if self.keys[0] in self._found(frames):
@@ -85,13 +94,16 @@ class Timeline:
         if min(frames) + by < 0:
             raise PuppetError("that would put a key before the start")
         arrivals = [replace(key, frame=key.frame + by) for key in keys]
-        arrivals = [_over(self.by_frame[0], key) if key.frame == 0 else key for key in arrivals]
+        arrivals = [key.over(self.keys[0]) if key.frame == 0 else key for key in arrivals]
         return self.with_keys(
             arrivals, () if copy else frames, {frame + by: frame for frame in frames}
         )
 
     def interpolated(self, frames: list[int], kind: str) -> "Timeline":
-        return self.with_keys(replace(key, interpolation=kind) for key in self._found(frames))
+        found = self._found(frames)
+        return self.with_keys(
+            replace(k, interpolation=kind, kinds=None, tangents={}) for k in found
+        )
 
     def lasting(self, seconds: float, stretch: bool) -> "Timeline":
         length, last = max(round(seconds * self.fps), 1), self.keys[-1].frame
@@ -115,41 +127,51 @@ class Timeline:
         return [self.by_frame[frame] for frame in dict.fromkeys(frames)]
 
     def _scaled(self, factor: float) -> tuple[Key, ...]:
-        frames = [round(key.frame * factor) for key in self.keys]
-        for key, (before, frame) in zip(self.keys[1:], pairwise(frames), strict=True):
-            if frame == before:
+        keys, sources = dict[int, Key](), dict[int, Indices]()
+        for key in self.keys:
+            frame, before = round(key.frame * factor), keys.get(round(key.frame * factor))
+            if before and not before.only(key.channels).is_empty:
                 raise PuppetError(
                     f"the key at frame {key.frame} would land on the one before it;"
                     " move or delete it"
                 )
-        pairs = [*zip(self.keys, frames, strict=True)]
-        keys = [replace(key, frame=frame) for key, frame in pairs]
-        return self._retimed(keys, {frame: key.frame for key, frame in pairs})
+            keys[frame] = stretched(replace(key, frame=frame), factor).over(before)
+            sources[frame] = np.where(key.rows, key.frame, sources.get(frame, -1))
+        return self._retimed([*keys.values()], sources)
 
-    def _retimed(self, keys: list[Key], sources: Mapping[int, int]) -> tuple[Key, ...]:
+    def _retimed(self, keys: list[Key], sources: Mapping[int, int | Indices]) -> tuple[Key, ...]:
         """A key whose slopes stay is not copied, since undo keeps every timeline."""
-        if all(key.slopes is None for key in keys):
+        kinds = np.array([key.row_kinds for key in keys])
+        if all(key.slopes is None for key in keys) and not (kinds == curves.AUTO).any():
             return tuple(keys)
-        places = {key.frame: place for place, key in enumerate(self.keys)}
-        olds = np.array([places.get(sources.get(key.frame, key.frame), -1) for key in keys])
-        slopes = retimed_slopes(_spans(self.keys), new := _spans(keys), olds)
-        changed = (slopes != new.slopes).any(axis=(1, 2, 3))
+        frames = np.array([[key.frame] for key in keys]).repeat(kinds.shape[1], axis=1)
+        for place, key in enumerate(keys if sources else ()):
+            frames[place] = sources.get(key.frame, key.frame)
+        old, new = _spans(self.keys), _spans(keys)
+        olds = np.searchsorted(old.frames, frames).clip(max=len(old.frames) - 1)
+        slopes = retimed_slopes(old, new, np.where(old.frames[olds] == frames, olds, -1))
+        if (automatic := new.rows & (kinds == curves.AUTO)).any():
+            slopes = np.where(automatic[:, None, :, None], automatic_slopes(new)[:, None], slopes)
+        changed = abs(slopes - new.slopes).max(axis=(1, 2, 3)) > 1e-9
         return tuple(
             replace(key, slopes=own.copy()) if is_changed else key
             for key, own, is_changed in zip(keys, slopes, changed, strict=True)
         )
 
 
+def stretched(key: Key, factor: float) -> Key:
+    """For spans that are so many times as long. A timeline sees to its joints' slopes."""
+    tangents = {
+        name: one._replace(into=one.into / factor, out_of=one.out_of / factor)
+        for name, one in key.tangents.items()
+    }
+    return replace(key, tangents=tangents) if tangents else key
+
+
 def _spans(keys: Sequence[Key]) -> Spans:
-    level = np.zeros((2, *keys[0].local_pose.shape))
     return Spans.of(
         np.array([key.frame for key in keys]),
         np.array([key.rows for key in keys]),
         np.array([key.local_pose for key in keys]),
-        np.array([level if key.slopes is None else key.slopes for key in keys]),
+        np.array([key.all_slopes for key in keys]),
     )
-
-
-def _over(below: Key, key: Key) -> Key:
-    local_pose = np.where(key.rows[:, None], key.local_pose, below.local_pose)
-    return replace(key, local_pose=local_pose, rows=key.rows | below.rows)

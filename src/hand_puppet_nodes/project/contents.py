@@ -13,6 +13,7 @@ from hand_puppet_nodes.shot import edits
 from hand_puppet_nodes.shot.model import (
     Actor,
     Key,
+    KeysSource,
     Seconds,
     Shot,
     Source,
@@ -33,6 +34,13 @@ class OpenClip(Struct, frozen=True):
     settings: dict[str, Any]
 
 
+class SavedPose(Struct, frozen=True):
+    name: str
+    rig: int
+    source: KeysSource  # with one key
+    strokes: tuple[tuple[int, int, int, int, int], ...]  # of its thumbnail
+
+
 class Work(Struct, frozen=True):
     """All that can be undone. An edit is a pure function from one of these to the next."""
 
@@ -45,6 +53,7 @@ class Work(Struct, frozen=True):
     schemes: dict[str, str] = {}  # the user's own by name, each as the parameter holds it
     corrections: tuple[Correction, ...] = ()  # of roles, one for each character
     named_clips: tuple[NamedClip, ...] = ()
+    poses: tuple[SavedPose, ...] = ()  # the library
 
     @property
     def listed(self) -> list[Take]:
@@ -69,6 +78,7 @@ class Work(Struct, frozen=True):
 
     def sources(self) -> Iterator[tuple[Source, int]]:
         """Each with the rig that it plays on; also any that a strip or an actor can go back to."""
+        yield from ((pose.source, pose.rig) for pose in self.poses)
         for actor in (actor for shot in self.shots for actor in shot.actors):
             for rig, tracks in ((actor.rig, actor.tracks), *actor.former):
                 strips = [strip for track in tracks for strip in track.strips]

@@ -1,9 +1,9 @@
 """Timelines as a project holds them: each key once, however many steps of its history have it."""
 
 import zlib
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 from weakref import WeakKeyDictionary
 
 import msgspec
@@ -12,7 +12,8 @@ from msgspec import Meta, Struct
 
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.compiled import Floats
-from hand_puppet_nodes.posing.timeline import Key, Timeline
+from hand_puppet_nodes.posing.key import INTERPOLATIONS, Key, Tangent
+from hand_puppet_nodes.posing.timeline import Timeline
 from hand_puppet_nodes.project.characters import stored_rig
 from hand_puppet_nodes.project.contents import key_of
 from hand_puppet_nodes.project.store import Store
@@ -22,6 +23,13 @@ from hand_puppet_nodes.shot.model import KeysSource
 # Its frame, its local pose, a byte for each row that it keys, its interpolation, and any slopes.
 # Arrays are little-endian float32.
 KeyRow = tuple[int, bytes, bytes, Literal["stepped", "linear", "eased", "fitted"], bytes]
+
+
+class StoredKey(NamedTuple):
+    row: KeyRow
+    values: dict[str, float]
+    kinds: bytes = b""  # a byte for each row, if their interpolations differ
+    tangents: dict[str, Tangent] | None = None
 
 
 class Header(Struct):
@@ -69,21 +77,31 @@ def read_keys(store: Store, source: KeysSource, whole: bool = True) -> Timeline:
         blobs[key_of(rest)] = rest
         header.keys = [first if first in blobs else key_of(rest), *filter(blobs.get, others)]
     with reporting_damaged_keys():
-        kind = tuple[KeyRow, dict[str, float]]
-        rows = [msgspec.msgpack.decode(blobs.get(name, b""), type=kind) for name in header.keys]
+        rows = [msgspec.msgpack.decode(blobs.get(n, b""), type=StoredKey) for n in header.keys]
         timeline = timeline_from(rig, rows, header.fps, header.length, header.pins)
     _NAMES.update(zip(timeline.keys, header.keys, strict=True))
     return timeline
 
 
 def timeline_from(
-    rig: Rig, rows: list[tuple[KeyRow, dict[str, float]]], fps: float, length: int, pins: list[int]
+    rig: Rig, rows: Sequence[tuple[Any, ...]], fps: float, length: int, pins: list[int]
 ) -> Timeline:
     size, keys = len(rig.skeleton.names) + 1, []
-    for (frame, local_pose, keyed, kind, slopes), values in rows:
-        flags = np.frombuffer(keyed, bool).reshape(size)
-        tangents = _floats(slopes, 2, size, 4) if slopes else None
-        keys.append(Key(frame, _floats(local_pose, size, 4), flags, kind, tangents, values))
+    for row in rows:
+        (frame, local_pose, keyed, kind, slopes), values, kinds, tangents = StoredKey(*row)
+        if max(kinds, default=0) >= len(INTERPOLATIONS):
+            raise ValueError("an interpolation is unknown")
+        key = Key(
+            frame,
+            _floats(local_pose, size, 4),
+            np.frombuffer(keyed, bool).reshape(size),
+            kind,
+            _floats(slopes, 2, size, 4) if slopes else None,
+            values,
+            np.frombuffer(kinds, np.uint8).astype(np.int64).reshape(size) if kinds else None,
+            tangents or {},
+        )
+        keys.append(key)
     frames = [key.frame for key in keys]
     if frames != sorted({0, *frames}) or frames[0] or not keys[0].rows.all():
         raise ValueError("they are out of order")
@@ -106,7 +124,9 @@ def _packed(key: Key) -> bytes:
         key.interpolation,
         _bytes(key.slopes),
     )
-    return msgspec.msgpack.encode([row, key.values])
+    kinds = b"" if key.kinds is None else key.kinds.astype(np.int8).tobytes()
+    more = [kinds, key.tangents] if kinds or key.tangents else []
+    return msgspec.msgpack.encode([row, key.values, *more])
 
 
 def _bytes(values: Floats | None) -> bytes:

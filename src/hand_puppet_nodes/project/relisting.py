@@ -179,7 +179,8 @@ class _Inventory:
             digests = [one.mesh.digest for one in found]
             meshes = tuple(key for n, key in enumerate(keys) if digests[n] not in digests[:n])
         self._earlier_meshes = meshes
-        return replace(work, takes=takes, shots=tuple(shots), meshes=meshes)
+        poses = tuple(pose for pose in work.poses if self._keys(pose.source) == pose.source)
+        return replace(work, takes=takes, shots=tuple(shots), meshes=meshes, poses=poses)
 
     def count(self, before: Work, after: Work) -> None:
         """Of the present step, as it was and as it is mended."""

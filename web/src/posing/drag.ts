@@ -3,6 +3,7 @@ import { connection } from "../editor";
 import type { Hold } from "../generated";
 import type { Quat } from "../protocol";
 import type { Figure, Spot } from "./figure";
+import { chosenStretch, intoBody, offset } from "./offsets";
 import { AXES } from "./parts";
 
 const FARTHEST = 20; // metres, for a ray that runs nearly along its plane
@@ -14,6 +15,8 @@ const RADIANS_A_PIXEL = 0.012;
 export abstract class Drag {
   /** Of the world: the axis that it is held to. */
   axis?: number;
+  /** Of the motion, that it is to change in place of making a key. */
+  stretch = chosenStretch();
   /** On the stage. */
   readonly origin: Vector3;
   protected readonly shift = new Vector3();
@@ -22,6 +25,7 @@ export abstract class Drag {
   protected across = false;
   protected pixel: Vector2;
   private readonly starts: Vector3[];
+  private facing?: Quaternion;
   private begun = false;
 
   constructor(
@@ -30,8 +34,10 @@ export abstract class Drag {
     readonly joints: number[],
     readonly from: Vector2,
     private readonly spot?: Spot,
+    /** Where the joint is, if the stage does not show that yet. */
+    start?: Vector3,
   ) {
-    this.starts = joints.map((joint) => figure.place(joint));
+    this.starts = joints.map((joint) => start ?? figure.place(joint));
     this.origin = spot?.point ?? this.starts[this.starts.length - 1];
     this.pixel = from;
   }
@@ -45,6 +51,8 @@ export abstract class Drag {
 
   moveTo(pixel: Vector2): void {
     if (!this.begun) this.send("down");
+    // Only a turn of the hips changes that meanwhile, and a path's point has yet to be shown.
+    if (this.control === "rotate") this.facing ??= intoBody(this.figure);
     this.begun = true;
     this.follow(pixel);
     this.pixel = pixel;
@@ -61,7 +69,17 @@ export abstract class Drag {
   roll(_notches: number, _twisting: boolean): void {}
 
   end(keep: boolean): void {
-    if (this.begun) this.send("up", keep ? this.control : "cancel");
+    if (!this.begun) return;
+    this.send("up", keep && !this.stretch ? this.control : "cancel");
+    if (!(keep && this.stretch)) return;
+    const { character, parts } = this.figure;
+    const names = this.joints.map((joint) => (joint === parts?.hips ? "root" : `#${joint}`));
+    const [from, to] = [new Vector3(), this.shift].map((one) =>
+      character.object.worldToLocal(one.clone()),
+    );
+    const facing = this.facing ?? intoBody(this.figure);
+    const turn = facing.clone().multiply(this.turn).multiply(facing.clone().invert());
+    offset(this.stretch, names, to.sub(from).applyQuaternion(facing), turn);
   }
 
   protected abstract readonly control: Hold["control"];

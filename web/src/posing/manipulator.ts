@@ -3,11 +3,14 @@ import { latest } from "../editor";
 import type { Pointer } from "../generated";
 import { COLOURS } from "../scene/colours";
 import { pixelOf } from "../scene/lens";
-import { running } from "../timeline/playhead";
+import { keyed } from "../timeline/keys";
+import { running, seek } from "../timeline/playhead";
 import { inTurn } from "../ui/shortcuts";
 import { type Drag, Move, Turn } from "./drag";
 import type { Figure, Spot } from "./figure";
 import { Handles } from "./handles";
+import type { Bead, MotionPaths } from "./motion-paths";
+import { stretchAround } from "./offsets";
 import { AXES } from "./parts";
 import { pinned, selected, selectParts } from "./state";
 
@@ -29,6 +32,7 @@ export class Manipulator {
   constructor(
     private readonly canvas: HTMLCanvasElement,
     private readonly figure: Figure,
+    private readonly paths: MotionPaths,
   ) {
     this.handles = new Handles(figure);
   }
@@ -87,8 +91,8 @@ export class Manipulator {
     const { drag, handles, pixel, figure } = this;
     const pointing = this.overStage && !this.busy && !playing ? pixel : undefined;
     if (!this.busy) this.ring = pointing && handles.ringAt(pointing);
-    const hovered =
-      pointing && this.ring === undefined ? figure.spotAt(pointing)?.joint : undefined;
+    const [spot, bead] = pointing && this.ring === undefined ? this.under(pointing) : [];
+    const hovered = spot?.joint;
 
     const tints = new Map(selected.value.map((joint) => [joint, SELECTED]));
     if (hovered !== undefined && !tints.has(hovered)) tints.set(hovered, HOVERED);
@@ -106,8 +110,8 @@ export class Manipulator {
     handles.showPins(pinned.value);
     handles.showGuide(drag);
     const name = hovered === undefined ? "" : figure.parts?.name(hovered);
-    handles.showLabel(drag?.words ?? name ?? "", pixel);
-    const grabbable = hovered !== undefined || this.ring !== undefined;
+    handles.showLabel(drag?.words ?? (bead ? `Frame ${bead.frame}` : name) ?? "", pixel);
+    const grabbable = spot || bead || this.ring !== undefined;
     this.canvas.style.cursor = drag ? "grabbing" : grabbable ? "grab" : "";
   }
 
@@ -147,8 +151,21 @@ export class Manipulator {
     this.ring = event.shiftKey ? undefined : handles.ringAt(pixel);
     if (this.ring !== undefined && active !== undefined)
       return turn(active, parts.axes(active)[this.ring]);
-    const spot = figure.spotAt(pixel);
-    return spot && move(spot.joint, spot);
+    const [spot, bead] = this.under(pixel);
+    if (!bead) return spot && move(spot.joint, spot);
+    const drag = new Move(figure, client, [bead.joint], pixel, undefined, bead.place);
+    drag.stretch = stretchAround(bead.frame);
+    seek(keyed.value?.seconds(bead.frame) ?? 0);
+    return drag;
+  }
+
+  /** A point of a path, unless that is over its own part. */
+  private under(pixel: Vector2): [Spot?, Bead?] {
+    const [spot, bead] = [this.figure.spotAt(pixel), this.paths.beadAt(pixel, this.figure.lens)];
+    const parent = bead && this.figure.parts?.rig.joints[bead.joint].parent;
+    return bead && spot?.joint !== bead.joint && spot?.joint !== parent
+      ? [undefined, bead]
+      : [spot];
   }
 
   private move(event: PointerEvent): void {

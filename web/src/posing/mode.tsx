@@ -1,19 +1,22 @@
 import { signal } from "@preact/signals";
 import { Group } from "three";
-import { edit, online } from "../editor";
+import { edit, latest, online } from "../editor";
 import type { Mode, Studio } from "../mode";
 import { Lens } from "../scene/lens";
-import { cursor, keys } from "../timeline/keys";
+import { cursor, keys, selectedParts } from "../timeline/keys";
 import { running } from "../timeline/playhead";
-import { carryKeys } from "../timeline/shortcuts";
+import { carryKeys, isOverSheet } from "../timeline/shortcuts";
 import { coach } from "../ui/coach";
 import { Buttons, mount, Panel, Segments, Toggle } from "../ui/controls";
 import { addShortcuts } from "../ui/shortcuts";
 import { toast } from "../ui/toast";
+import { PoseBalance } from "./balance";
 import { type Drag, Move, Turn } from "./drag";
 import { Figure } from "./figure";
+import { LibraryPanel } from "./library";
 import { Manipulator } from "./manipulator";
 import { MotionPaths } from "./motion-paths";
+import { chosenStretch } from "./offsets";
 import { OnionSkins, onionDepth } from "./onion-skins";
 import { PartPanel, PosePanel } from "./panels";
 import { Pointers } from "./pointers";
@@ -24,12 +27,12 @@ import { Viewpoint } from "./viewpoint";
 /** Posing the lead on its strip of keys. */
 export function posingMode({ connection, stage, character }: Studio): Mode {
   const figure = new Figure(character, new Lens(stage));
+  const [paths, balance] = [new MotionPaths(connection, character), new PoseBalance(character)];
   const [manipulator, viewpoint] = [
-    new Manipulator(stage.canvas, figure),
+    new Manipulator(stage.canvas, figure, paths),
     new Viewpoint(stage, figure),
   ];
   const onions = new OnionSkins(connection, character);
-  const paths = new MotionPaths(connection, character);
   const pointers = new Pointers(connection, character);
   const [sounds, parts] = [new GrabSounds(), signal(figure.parts)];
   const ViewPanel = () => (
@@ -46,9 +49,18 @@ export function posingMode({ connection, stage, character }: Studio): Mode {
         set={(depth) => (onionDepth.value = depth)}
       />
       <Buttons>
-        <Toggle of={paths} name="visible" title="Where the selected parts go">
+        <Toggle
+          of={paths}
+          name="visible"
+          title="Where the selected parts go. Drag a point to change that"
+        >
           Paths
         </Toggle>
+        <Toggle of={balance} name="visible" title="The centre of mass, in red where it would fall">
+          Balance
+        </Toggle>
+      </Buttons>
+      <Buttons>
         <Toggle
           of={viewpoint}
           name="turntable"
@@ -75,12 +87,13 @@ export function posingMode({ connection, stage, character }: Studio): Mode {
         <>
           <PartPanel figure={figure} parts={parts} />
           <PosePanel />
+          <LibraryPanel />
           <ViewPanel />
         </>,
       ),
     ],
     dock: [],
-    overlay: new Group().add(onions, paths, pointers),
+    overlay: new Group().add(onions, paths, pointers, balance),
     enter() {
       visit = new AbortController();
       manipulator.listen(visit.signal);
@@ -94,12 +107,12 @@ export function posingMode({ connection, stage, character }: Studio): Mode {
     },
     update(seconds) {
       if (!manipulator.busy && !held.value.length) viewpoint.update(seconds);
-      for (const one of [onions, paths, pointers]) one.update();
+      for (const one of [onions, paths, pointers, balance]) one.update();
       manipulator.update(pointers.hands);
       parts.value = figure.parts;
       edited ||= held.value.length > 0;
       played ||= running.value;
-      coach.value = online.value ? advice(manipulator.drag, edited, played) : "";
+      coach.value = online.value ? balance.words || advice(manipulator.drag, edited, played) : "";
     },
   };
 }
@@ -110,6 +123,10 @@ function advice(drag: Drag | undefined, edited: boolean, played: boolean): strin
   if (drag instanceof Move)
     return "[Wheel] depth  [Shift+Wheel] twist  [X][Y][Z] axis  [Esc] cancel";
   if (drag) return "[X][Y][Z] axis  [Esc] cancel";
+  if (chosenStretch()) return "Drag a part to offset it over the whole range.";
+  const chosen = latest.timeline?.selected_keys ?? [];
+  if (chosen[0] <= cursor.value && cursor.value <= (chosen.at(-1) ?? -1))
+    return `A drag or a paste changes all ${chosen.length} selected keys.`;
   if (count > 1)
     return played || count > 3 ? "" : "Press [Space] to play. Drag a key to change the timing.";
   if (edited && !cursor.value) return "Now click a later frame on the ruler, and pose again.";
@@ -128,7 +145,7 @@ function addPosingShortcuts(
     const joint = selected.value.at(-1);
     return joint === undefined ? viewpoint.lookFrom() : viewpoint.closeOn(joint);
   };
-  addShortcuts("Posing", when, [
+  addShortcuts("Posing", () => when() && !isOverSheet(), [
     [["Click", "Shift+Click"], "Select a part, or one more"],
     [["G", "R"], "Move, rotate it", () => carryKeys(false) || begin(Move), () => begin(Turn)],
     [["Alt+R", "Alt+G"], "Reset it", () => edit("timeline/reset")],
@@ -137,9 +154,13 @@ function addPosingShortcuts(
       ["Ctrl+C", "Ctrl+V"],
       "Copy, paste the pose",
       () => edit("timeline/copy"),
-      () => edit("timeline/paste"),
+      () => edit("timeline/paste", { parts: selectedParts() }),
     ],
-    [["Shift+Ctrl+V"], "Paste it flipped", () => edit("timeline/paste", { flipped: true })],
+    [
+      ["Shift+Ctrl+V"],
+      "Paste it flipped",
+      () => edit("timeline/paste", { parts: selectedParts(), flipped: true }),
+    ],
     [["Ctrl+M"], "Mirror it", () => edit("timeline/mirror")],
     [["H"], "Key fingers from your hand", keyFingers],
     [["."], "Close on the part", closeIn],

@@ -2,6 +2,7 @@ import * as THREE from "three";
 import type { Connection } from "../connection";
 import type { Guides } from "../generated";
 import type { Character } from "../scene/character";
+import type { Lens } from "../scene/lens";
 import { placeWith } from "./placement";
 
 const BALL = new THREE.IcosahedronGeometry(1, 1);
@@ -13,9 +14,19 @@ const PAINTS = {
   key: new THREE.MeshBasicMaterial({ ...OVER, color: 0xf0b45f }),
 };
 
+const REACH = 7; // pixels from a bead
+
+export interface Bead {
+  joint: number;
+  frame: number;
+  /** On the stage. */
+  place: THREE.Vector3;
+}
+
 /** Where the selected joints go. The beads are frames, so their spacing shows the speed. */
 export class MotionPaths extends THREE.Group {
   private shown: unknown[] = [];
+  private drawn: Bead[] = []; // in the rig's world
 
   constructor(
     private readonly connection: Connection,
@@ -35,14 +46,27 @@ export class MotionPaths extends THREE.Group {
       if (child instanceof THREE.Line) child.geometry.dispose();
     }
     this.clear();
+    this.drawn = [];
     if (!guides || guides.rig !== this.character.rig?.id) return;
     const keys = new Set(project?.keys.map(({ frame }) => frame));
     for (const path of guides.paths) this.draw(path, keys);
   }
 
-  private draw({ frames, points }: Guides["paths"][number], keys: Set<number>): void {
+  /** The nearest. */
+  beadAt(pixel: THREE.Vector2, lens: Lens): Bead | undefined {
+    let [found, least]: [Bead | undefined, number] = [undefined, REACH];
+    for (const bead of this.visible ? this.drawn : []) {
+      const place = this.character.object.localToWorld(bead.place.clone());
+      const gap = lens.pixel(place).distanceTo(pixel);
+      if (gap < least) [found, least] = [{ ...bead, place }, gap];
+    }
+    return found;
+  }
+
+  private draw({ joint, frames, points }: Guides["paths"][number], keys: Set<number>): void {
     const places = points.map((point) => new THREE.Vector3(...point));
     if (places.every((place) => place.distanceTo(places[0]) * this.scale.x < RADII.key)) return;
+    this.drawn.push(...places.map((place, at) => ({ joint, frame: frames[at], place })));
     const line = new THREE.Line(new THREE.BufferGeometry().setFromPoints(places), LINE);
     const keyed = places.filter((_, at) => keys.has(frames[at]));
     const parts = [line, this.beads(places, "frame"), this.beads(keyed, "key")];

@@ -1,7 +1,20 @@
 import { computed, type Signal, useSignal } from "@preact/signals";
-import { edit, latest, set } from "../editor";
+import { useMemo } from "preact/hooks";
+import { edit, latest, set, transaction } from "../editor";
+import { CleaningPanel } from "../inspector/cleaning";
 import { rates } from "../inspector/shot";
-import { Button, Buttons, Choice, Hint, NumberField, Panel, Row, Toggle } from "../ui/controls";
+import { subject } from "../timeline/range";
+import {
+  Button,
+  Buttons,
+  Choice,
+  Hint,
+  NumberField,
+  Panel,
+  Row,
+  Slider,
+  Toggle,
+} from "../ui/controls";
 import type { Option } from "../ui/menu";
 import { Saved } from "../ui/status";
 import type { Figure } from "./figure";
@@ -109,19 +122,26 @@ const FingerCountdown = () => (
 /** The whole pose, and how it is keyed. */
 export function PosePanel() {
   const { copied, floor_lock, key_selected, whole_body } = latest.timeline ?? {};
+  const parts = named(selected.value);
+  const onto = parts.length ? "Onto the selected parts" : "The whole pose";
+  const tween = useMemo(() => transaction("timeline/tween", {}), []);
   return (
-    <Panel title="Whole pose">
+    <Panel title="Pose">
       <Buttons>
         <Button title="Ctrl+C" act={() => edit("timeline/copy")}>
           Copy
         </Button>
-        <Button title="Ctrl+V" disabled={!copied} act={() => edit("timeline/paste")}>
+        <Button
+          title={`${onto} (Ctrl+V)`}
+          disabled={!copied}
+          act={() => edit("timeline/paste", { parts })}
+        >
           Paste
         </Button>
         <Button
-          title="Shift+Ctrl+V"
+          title={`${onto} (Shift+Ctrl+V)`}
           disabled={!copied}
-          act={() => edit("timeline/paste", { flipped: true })}
+          act={() => edit("timeline/paste", { parts, flipped: true })}
         >
           Paste flipped
         </Button>
@@ -133,6 +153,8 @@ export function PosePanel() {
         <Button act={async () => (await selectParts([])) && edit("timeline/reset")}>
           Rest pose
         </Button>
+      </Buttons>
+      <Buttons>
         <Button
           title="The spine and the hips follow a dragged hand"
           on={whole_body}
@@ -140,8 +162,6 @@ export function PosePanel() {
         >
           Whole body
         </Button>
-      </Buttons>
-      <Buttons>
         <Button
           title="What touches the floor stays where it is"
           on={floor_lock}
@@ -149,6 +169,8 @@ export function PosePanel() {
         >
           Floor lock
         </Button>
+      </Buttons>
+      <Buttons>
         <Button
           title="Key only the selected parts, and what a grab changes"
           on={key_selected}
@@ -157,6 +179,15 @@ export function PosePanel() {
           Key selected only
         </Button>
       </Buttons>
+      <Slider
+        label="Tween"
+        title="Pull the selected parts, or the whole pose, towards the key before or after"
+        range={[-1, 1, 0.05]}
+        words={(one) => `${Math.round(100 * one)}%`}
+        value={0}
+        preview={(amount) => tween.preview({ parts, amount })}
+        set={(amount) => tween.commit({ parts, amount })}
+      />
     </Panel>
   );
 }
@@ -173,37 +204,40 @@ export function KeysPanel() {
     </Button>
   );
   return (
-    <Panel title="Keys" aside={clear}>
-      <Row label="Length">
-        <div class="group naming">
-          <NumberField
-            bare
-            label="Length in seconds"
-            unit="s"
-            value={length / fps}
-            set={(seconds) => edit("timeline/length", { seconds, stretch: stretch.value })}
-          />
-          <Button
-            title="A new length moves the keys in proportion"
-            on={stretch.value}
-            act={() => (stretch.value = !stretch.value)}
-          >
-            Stretch
-          </Button>
-        </div>
-      </Row>
-      <Choice
-        label="Frame rate"
-        options={rates(fps)}
-        value={fps}
-        set={(fps) => edit("timeline/rate", { fps })}
-      />
-      <small class="hint" id="whose-keys">
-        {lender
-          ? `These keys were posed on ${lender.character}. An edit gives this character its own copy.`
-          : kept && `The project also keeps keys for ${kept}.`}
-      </small>
-      <Saved />
-    </Panel>
+    <>
+      <Panel title="Keys" aside={clear}>
+        <Row label="Length">
+          <div class="group naming">
+            <NumberField
+              bare
+              label="Length in seconds"
+              unit="s"
+              value={length / fps}
+              set={(seconds) => edit("timeline/length", { seconds, stretch: stretch.value })}
+            />
+            <Button
+              title="A new length moves the keys in proportion"
+              on={stretch.value}
+              act={() => (stretch.value = !stretch.value)}
+            >
+              Stretch
+            </Button>
+          </div>
+        </Row>
+        <Choice
+          label="Frame rate"
+          options={rates(fps)}
+          value={fps}
+          set={(fps) => edit("timeline/rate", { fps })}
+        />
+        <small class="hint" id="whose-keys">
+          {lender
+            ? `These keys were posed on ${lender.character}. An edit gives this character its own copy.`
+            : kept && `The project also keeps keys for ${kept}.`}
+        </small>
+        <Saved />
+      </Panel>
+      {subject.value && <CleaningPanel strip={subject.value} />}
+    </>
   );
 }

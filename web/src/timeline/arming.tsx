@@ -11,9 +11,12 @@ import type { Span } from "./strip-times";
 const told = computed(() => JSON.stringify({ ...latest.transport?.layering, playhead: 0 }));
 export const layering = computed<Partial<Layering>>(() => JSON.parse(told.value));
 
+const posedText = computed(() => JSON.stringify(latest.timeline?.parts ?? []));
+const posed = computed<string[]>(() => JSON.parse(posedText.value));
+
 /** A switch for each part of the selected actor, and a list of its joints. */
 export function PartSwitches({ parts, set }: { parts: string[]; set(parts: string[]): unknown }) {
-  const offered = layering.value.offered ?? [];
+  const offered = layering.value.offered ?? posed.value;
   const rig = isObject(actor.value) ? undefined : latest.rig;
   const joints = movingJoints(rig).map(
     (at): Item => [rig?.joints[at].name ?? "", () => set([...parts, `#${at}`])],

@@ -16,6 +16,7 @@ import {
   keyed,
   keys,
   moveKeys,
+  selectedParts,
   shift,
   targets,
 } from "./keys";
@@ -152,7 +153,7 @@ export function KeyTools() {
       <Button
         icon="delete"
         label="Delete keys"
-        title="Delete the selected keys, or the one at the playhead (X)"
+        title={`Delete the selected keys, or the one at the playhead${selectedParts().length ? ", of the selected parts" : ""} (X)`}
         disabled={!movable(some, false).length}
         act={deleteKeys}
       />

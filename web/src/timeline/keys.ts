@@ -1,6 +1,6 @@
 // The keys that are edited, whoever's they are, and this tab's selection among them.
-import { computed, signal } from "@preact/signals";
-import { type Arguments, bending, call, edit, latest, showing, stripOf } from "../editor";
+import { computed, type ReadonlySignal, signal } from "@preact/signals";
+import { type Arguments, bending, call, edit, latest, posing, showing, stripOf } from "../editor";
 import { type KeyMark, MESH_FPS } from "../generated";
 import { movable, type Shift, shiftedKeys } from "./key-shifts";
 import { playhead, running } from "./playhead";
@@ -22,6 +22,10 @@ export interface Keyed {
   interpolate(frames: number[], kind: Interpolation): Promise<boolean>;
 }
 
+/** Those of the stage, as a command takes them. */
+export const selectedParts = (): string[] =>
+  (posing.value ? (latest.timeline?.selected ?? []) : []).map((joint) => `#${joint}`);
+
 const keysFps = computed(() => latest.timeline?.fps ?? 24);
 export const keysStrip = computed(() =>
   showing.value === "shot" ? stripOf(latest.shot?.keys) : undefined,
@@ -37,7 +41,7 @@ export const keyed = computed<Keyed | undefined>(() => {
       seconds: (frame) => shotTime(strip, frame / fps),
       frameAt: (seconds) => Math.round(sourceTime(strip, seconds) * fps),
       add: () => edit("timeline/key"),
-      remove: (frames) => edit("timeline/delete_keys", { frames }),
+      remove: (frames) => edit("timeline/delete_keys", { frames, parts: selectedParts() }),
       move: (frames, shift) => edit("timeline/move_keys", { frames, ...shift }),
       interpolate: (frames, kind) => edit("timeline/interpolate", { frames, kind }),
     }
@@ -85,9 +89,26 @@ export const targets = computed(() =>
 );
 export const framesOf = (some: KeyMark[]): number[] => some.map(({ frame }) => frame);
 
-// After a grab, the next edit is meant for the key that it makes.
-computed(() => `${keysStrip.value?.id} ${bending.value} ${latest.timeline?.held.length}`).subscribe(
+/** A drag or a paste goes to each of these keys. One that goes elsewhere deselects them. */
+export function sharedKeys(frames: ReadonlySignal<number[]>, deselect: () => unknown): void {
+  computed(() => (posing.value && frames.value.length > 1 ? frames.value.join() : "")).subscribe(
+    (listed) => {
+      if (posing.value) edit("timeline/select_keys", { frames: listed });
+    },
+  );
+  computed(() => latest.timeline?.held.length).subscribe(
+    () => latest.timeline?.selected_keys.length || deselect(),
+  );
+}
+
+sharedKeys(
+  computed(() => framesOf(chosen.value)),
   () => choose([]),
+);
+computed(() => `${keysStrip.value?.id} ${bending.value}`).subscribe(() => choose([]));
+// Those of a page that has gone would be changed unseen.
+computed(() => posing.value).subscribe(
+  (is) => is && latest.timeline?.selected_keys.length && edit("timeline/select_keys"),
 );
 
 export async function moveKeys(by: Shift): Promise<void> {

@@ -24,10 +24,16 @@ import { numbers } from "../ui/menu";
 import { timecode } from "../ui/words";
 import { Arming, PunchLane } from "./arming";
 import { ClipTools, ClipView, clipKeys } from "./clip-view";
-import { framesOf, keyed, keys, keysStrip } from "./keys";
+import { CurveEditor, CurveTools, panValues, zoomValues } from "./curves-view";
+import { choose, framesOf, keyed, keys, keysStrip } from "./keys";
 import { KeyLane, KeyTools } from "./keys-view";
 import { type Brush, Lane, lanesBox, Picture, placed, scale, zoom } from "./lanes";
 import { frame, jump, playhead, running, seekFrame, span, togglePlaying } from "./playhead";
+import { subject } from "./range";
+import { CleaningLanes } from "./range-lanes";
+import { secondsOf, sheet } from "./sheet";
+import { levels } from "./sheet-edits";
+import { DopeSheet, SheetTools } from "./sheet-view";
 import { endOf } from "./strip-times";
 import { StripsView, TakeLane } from "./strips-view";
 
@@ -39,6 +45,11 @@ interface View {
 }
 
 const keyTimes = () => framesOf(keys.value).map((one) => keyed.value?.seconds(one) ?? 0);
+const sheetTimes = () => {
+  const { keys = {}, curves = [] } = sheet.value ?? {};
+  const frames = curves.flatMap((curve) => curve.keys.map(({ frame }) => frame));
+  return [...[...Object.values(keys).flat(), ...frames].map(secondsOf), ...span.value];
+};
 const VIEWS = {
   strips: {
     Lanes: StripsView,
@@ -57,20 +68,34 @@ const VIEWS = {
     Tools: KeyTools,
     marks: keyTimes,
   },
+  sheet: { Lanes: DopeSheet, Tools: SheetTools, marks: sheetTimes },
+  curves: { Lanes: CurveEditor, Tools: CurveTools, marks: sheetTimes },
   take: { Lanes: TakeLane, marks: () => span.value },
   clip: { Lanes: ClipView, Tools: ClipTools, marks: () => clipKeys.value },
 } satisfies Record<string, View>;
 
-const chosenView = signal<"strips" | "keys">("strips");
-effect(() => {
-  chosenView.value = tool.value === "pose" ? "keys" : "strips";
+const CHOICES = [
+  ["strips", "Strips"],
+  ["keys", "Keys", "Those of the selected actor's strip of keys"],
+  ["sheet", "Dope sheet", "The keys of each part and joint"],
+  ["curves", "Curves"],
+] satisfies [keyof typeof VIEWS, string, string?][];
+const choices = computed(() =>
+  CHOICES.filter(([view]) => view === "strips" || (view === "keys" ? keyed.value : subject.value)),
+);
+const chosenView = signal<keyof typeof VIEWS>("strips");
+tool.subscribe((one) => {
+  if (!/sheet|curves/.test(chosenView.value)) chosenView.value = one === "pose" ? "keys" : "strips";
 });
+chosenView.subscribe(() => choose([]));
 /** None for a newcomer, who has only the bar. */
 export const viewName = computed<keyof typeof VIEWS | undefined>(() => {
   if (bending.value) return "keys";
-  if (showing.value === "shot") return keyed.value ? chosenView.value : "strips";
+  if (showing.value === "shot")
+    return choices.value.find(([view]) => view === chosenView.value)?.[0] ?? "strips";
   return showing.value === "live" ? undefined : showing.value;
 });
+export const inSheet = computed(() => /sheet|curves/.test(viewName.value ?? ""));
 export const jumpToMark = (way: 1 | -1) =>
   viewName.value && jump(VIEWS[viewName.value].marks(), way);
 
@@ -80,7 +105,7 @@ export const hovering: { at?: PointerEvent } = {};
 export function TimelinePanel() {
   if (!viewName.value) return clipOpen.value ? null : <LiveBar />;
   const { Lanes, Tools }: View = VIEWS[viewName.value];
-  const performing = showing.value === "shot" && tool.value === "perform";
+  const performing = showing.value === "shot" && tool.value === "perform" && !inSheet.value;
   return (
     <section id="timeline" class={`panel ${viewName.value}`} aria-label="Timeline">
       <div class="group bar">
@@ -88,16 +113,13 @@ export function TimelinePanel() {
         <Transport />
         {performing && <CountIn />}
         <div class="group tools">{Tools && <Tools />}</div>
-        {showing.value === "shot" && keyed.value && (
+        {showing.value === "shot" && choices.value.length > 1 && (
           <Segments
             bare
             label="View"
-            value={viewName.value as "strips" | "keys"}
+            value={viewName.value}
             set={(view) => (chosenView.value = view)}
-            options={[
-              ["strips", "Strips"],
-              ["keys", "Keys", "Those of the selected actor's strip of keys"],
-            ]}
+            options={choices.value}
           />
         )}
         {!bending.value && !(tool.value === "pose" && showing.value === "shot") && (
@@ -119,6 +141,7 @@ export function TimelinePanel() {
         onPointerLeave={() => (hovering.at = undefined)}
       >
         <Ruler />
+        {!recording.value && <CleaningLanes />}
         <div class="scroller">
           {performing && <PunchLane />}
           <Lanes />
@@ -187,7 +210,7 @@ const FrameField = () => (
 );
 
 function Transport() {
-  const thing = viewName.value === "keys" || viewName.value === "clip" ? "key" : "edge";
+  const thing = viewName.value === "strips" || viewName.value === "take" ? "edge" : "key";
   const setSpeed = async (speed: number) => {
     const paused = !running.value;
     if ((await edit("shot/play", { speed })) && paused) await edit("shot/pause");
@@ -276,6 +299,10 @@ function roll(event: WheelEvent): void {
   const [unit, x] = [deltaMode ? 33 : 1, clientX - lanesBox.value.left];
   if (x < 0) return;
   event.preventDefault();
+  if (event.ctrlKey && viewName.value === "curves") {
+    zoomValues(Math.exp((-deltaY * unit) / 400), event);
+    return;
+  }
   const sideways = shiftKey || Math.abs(deltaX) > Math.abs(deltaY);
   zoom.value = sideways
     ? scale.value.panned((deltaX || deltaY) * unit)
@@ -283,12 +310,12 @@ function roll(event: WheelEvent): void {
 }
 
 function pan(down: PointerEvent): void {
-  const from = scale.value;
+  const [from, values] = [scale.value, levels.value];
   if (down.button !== 1) return;
   down.preventDefault();
-  drag(
-    down,
-    { move: ({ clientX }) => (zoom.value = from.panned(down.clientX - clientX)) },
-    "button",
-  );
+  const move = ({ clientX, clientY }: PointerEvent) => {
+    zoom.value = from.panned(down.clientX - clientX);
+    if (viewName.value === "curves") panValues(values, clientY - down.clientY);
+  };
+  drag(down, { move }, "button");
 }

@@ -23,6 +23,16 @@ export function titleOf(part: string): string {
   return isPart ? capitalised(part.replace(/[A-Z]/g, (one) => ` ${one.toLowerCase()}`)) : part;
 }
 
+/** What the clean-up tools take a joint for: its whole limb, or its part. */
+export function partOf(rig: Rig | undefined, joint: number): string {
+  const role = (!rig?.problem && rig?.joints[joint]?.role) || "";
+  const [side] = role.match(/^(left|right)/) ?? [];
+  if (joint === hipsOf(rig)) return "root";
+  if (/(Shoulder|Arm|Hand)$/.test(role)) return `${side}Arm`;
+  if (/(Leg|Foot|Toes)$/.test(role)) return `${side}UpperLeg`;
+  return /^(neck|head)$/.test(role) ? "head" : /^spine|chest$/i.test(role) ? "trunk" : `#${joint}`;
+}
+
 /** With that part, or without if it had it; in the order in which they are offered. */
 export function toggled(parts: string[], part: string, offered: string[]): string[] {
   const all = [...new Set([...offered, ...parts, part])];

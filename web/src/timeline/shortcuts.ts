@@ -31,8 +31,13 @@ import {
 } from "./keys";
 import { shifting } from "./keys-view";
 import { scale, zoom } from "./lanes";
-import { hovering, jumpToMark, viewName } from "./panel";
+import { hovering, inSheet, jumpToMark, viewName } from "./panel";
 import { fps, frame, playhead, seek, seekFrame, span, togglePlaying } from "./playhead";
+import { selectNone } from "./sheet";
+import * as sheet from "./sheet-edits";
+
+/** As in Blender, a key that both have goes to the one under the pointer. */
+export const isOverSheet = (): boolean => inSheet.value && hovering.at !== undefined;
 
 /** The selected keys follow the pointer until a click. False if it is not over them. */
 export function carryKeys(copy: boolean): boolean {
@@ -40,6 +45,8 @@ export function carryKeys(copy: boolean): boolean {
   if (from) drag(from, shifting(from, copy), "key");
   return Boolean(from);
 }
+
+const transform = (how: "move" | "scale" | "copy") => () => sheet.transform(hovering.at, how);
 
 export function addTimelineShortcuts(): void {
   const working = () => !editingRoles.value;
@@ -105,7 +112,36 @@ export function addTimelineShortcuts(): void {
     [["Drag", "Alt+Drag"], "Move or box keys; move a copy"],
   ]);
 
-  addShortcuts("Props and cameras", () => showing.value === "shot" && isObject(actor.value), [
-    [["I"], "Key it where it is", () => edit("shot/place", { key: true })],
+  addShortcuts("Dope sheet and curves", () => working() && inSheet.value, [
+    [["G", "S"], "Move, scale keys; then X, Y or a number", transform("move"), transform("scale")],
+    [
+      ["Shift+D"],
+      "Duplicate keys",
+      () => (hovering.at ? transform("copy")() : sheet.toPlayhead(true)),
+    ],
+    [
+      ["Ctrl+C", "Ctrl+V"],
+      "Copy keys; paste at the playhead",
+      sheet.copySelected,
+      sheet.pasteCopied,
+    ],
+    [["Shift+S"], "Snap keys to the playhead", () => sheet.toPlayhead(false)],
+    [["I"], "Key the chosen channels", sheet.addKeys],
+    [["X", "Delete", "Backspace"], "Delete keys", sheet.deleteSelected],
+    [["A", "Alt+A"], "Select all, none", sheet.selectAll, selectNone],
+    [
+      ["T", "V"],
+      "Next tangent; next handle type",
+      () => sheet.nextTangents(),
+      () => sheet.nextTangents(sheet.TANGENTS.slice(0, 3)),
+    ],
+    [["Home", "."], "Frame all, selected", sheet.frameAll, sheet.frameSelected],
+    [["Ctrl+Wheel"], "Zoom the values"],
   ]);
+
+  addShortcuts(
+    "Props and cameras",
+    () => showing.value === "shot" && isObject(actor.value) && !isOverSheet(),
+    [[["I"], "Key it where it is", () => edit("shot/place", { key: true })]],
+  );
 }

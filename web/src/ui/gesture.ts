@@ -9,6 +9,8 @@ export interface Gesture {
   end?(): unknown;
   click?(): unknown;
   cancel?(): unknown;
+  /** Whether it has used that key, as it does a move. */
+  key?(event: KeyboardEvent): boolean;
 }
 
 export const dragging = signal(false);
@@ -16,7 +18,7 @@ export const dragging = signal(false);
 /**
  * Follows the pointer from a press until its release; or, if a key began it, until a click or Enter.
  * Only the main button begins one, unless `by` is given. Escape or the right button cancels it, and
- * no other key does anything meanwhile.
+ * no other key reaches the page meanwhile.
  */
 export function drag(from: MouseEvent, gesture: Gesture, by?: "key" | "button"): void {
   const byKey = by === "key";
@@ -44,6 +46,7 @@ export function drag(from: MouseEvent, gesture: Gesture, by?: "key" | "button"):
   const hear = (event: KeyboardEvent) => {
     event.stopImmediatePropagation();
     if (event.key === "Escape" || event.key === "Enter") finish(event.key === "Enter");
+    else if (gesture.key?.(event)) dragging.value = moved = true;
   };
   addEventListener("pointermove", move, options);
   addEventListener(byKey ? "pointerdown" : "pointerup", release, options);

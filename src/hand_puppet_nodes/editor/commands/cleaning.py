@@ -9,6 +9,7 @@ from hand_puppet_nodes.cleaning import settings as tools
 from hand_puppet_nodes.commands import Answer, command
 from hand_puppet_nodes.editor.commands.strips import WhichStrip
 from hand_puppet_nodes.editor.editor import Editor
+from hand_puppet_nodes.editor.posing import Target
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.motion.parts import parts_of
 from hand_puppet_nodes.settings import only
@@ -183,6 +184,9 @@ def _clean(editor: Editor, which: WhichStrip, tool: tools.Tool, verb: str) -> An
             new = replace(now, source=project.keep_keys(made))
         new = replace(new, length=span.length, first=span.first, last=span.last)
         new = replace(new, reduced=now.reduced or now, flattened=())
+        if isinstance(tool, tools.Offset) and tool.start < 0:
+            still = editor.posing.anchored(Target(actor, track, now))
+            new = replace(new, follows=still.follows, placement=still.placement)
         strips = (
             replace(one, start=one.start + new.end - now.end) if one.start > now.start else one
             for one in track.strips

@@ -10,6 +10,7 @@ from hand_puppet_nodes.editor.commands.arguments import (
     ROUND,
     Exporting,
     OnActor,
+    Previewed,
     export_options,
 )
 from hand_puppet_nodes.editor.editor import Editor
@@ -22,12 +23,12 @@ from hand_puppet_nodes.posing.timeline import EASED, LINEAR, LONGEST_SECONDS, ST
 from hand_puppet_nodes.settings import setting
 from hand_puppet_nodes.shot.edits import has_keys, with_actor
 
-_MOST_FRAMES = 1000 * LONGEST_SECONDS
+MOST_FRAMES = 1000 * LONGEST_SECONDS
 
 
 @dataclass(frozen=True)
 class Seek(OnActor):
-    frame: int = setting(-1, "A frame, from 0.", within=(-1, _MOST_FRAMES))
+    frame: int = setting(-1, "A frame, from 0.", within=(-1, MOST_FRAMES))
     seconds: float = setting(-1.0, "Or the frame nearest this time.", within=(-1, LONGEST_SECONDS))
 
     def frame_at(self, fps: float) -> int:
@@ -88,8 +89,18 @@ class Keys(OnActor):
 
 
 @dataclass(frozen=True)
+class Delete(Parts, Keys):
+    pass
+
+
+@dataclass(frozen=True)
+class Tween(Previewed, Parts):
+    amount: float = setting(0.0, "-1 is the key before, and 1 the key after.", within=(-1, 1))
+
+
+@dataclass(frozen=True)
 class Move(Keys):
-    by: int = setting(0, "Frames; less than 0 for earlier.", within=(-_MOST_FRAMES, _MOST_FRAMES))
+    by: int = setting(0, "Frames; less than 0 for earlier.", within=(-MOST_FRAMES, MOST_FRAMES))
     copy: bool = setting(False, "Leave them where they were too.")
 
 
@@ -151,14 +162,24 @@ def _seek(editor: Editor, arguments: Seek) -> str:
 def _select(editor: Editor, arguments: Parts) -> str:
     """Selects these and no others."""
     keys = editor.posing.editor(arguments.actor, pause=False)
-    keys.selected = _joints(keys, arguments)
+    keys.selected = joints_of(keys, arguments)
     return f"Selected parts: {len(keys.selected)}"
+
+
+@command("timeline/select_keys")
+def _select_keys(editor: Editor, arguments: Keys) -> str:
+    """With no frames, none. While the cursor is among them, a drag, a paste or any other change of
+    the pose is made to each."""
+    keys = editor.posing.editor(arguments.actor, pause=False)
+    frames = arguments.listed(0) if arguments.frames.strip("[] ") else []
+    keys.selected_keys = sorted(keys.timeline.by_frame.keys() & frames)
+    return f"Selected keys: {len(keys.selected_keys)}"
 
 
 @command("timeline/drag")
 def _drag(editor: Editor, arguments: Drag) -> str:
     """Grabs it, moves and turns it by so much, and lets go. `alone` turns only that joint."""
-    keys = _keys(editor, OnActor(str(editor.selector.character(arguments.actor).id)))
+    keys = posed_keys(editor, OnActor(str(editor.selector.character(arguments.actor).id)))
     part, control = arguments.part, ROTATE * arguments.alone
     place = vec(keys.body.placed(keys.local_pose())[keys.body.anatomy.find(part)])
     goal = add(place, (arguments.x, arguments.y, arguments.z))
@@ -171,42 +192,51 @@ def _drag(editor: Editor, arguments: Drag) -> str:
 @command("timeline/key")
 def _key(editor: Editor, arguments: Parts) -> str:
     """Keys them at the cursor; with none, as `key_selected` says."""
-    keys = _keys(editor, arguments)
-    return keys.key(_joints(keys, arguments))
+    keys = posed_keys(editor, arguments)
+    return keys.key(joints_of(keys, arguments))
 
 
 @command("timeline/pin")
 def _pin(editor: Editor, arguments: Pin) -> str:
     """With none, the selection."""
     keys = editor.posing.editor(arguments.actor, pause=False)
-    return keys.pin(_joints(keys, arguments), arguments.pinned)
+    return keys.pin(joints_of(keys, arguments), arguments.pinned)
 
 
 @command("timeline/reset")
 def _reset(editor: Editor, arguments: Parts) -> str:
     """To rest; with none, the selection, or else the whole body."""
-    keys = _keys(editor, arguments)
-    return keys.reset(_joints(keys, arguments))
+    keys = posed_keys(editor, arguments)
+    return keys.reset(joints_of(keys, arguments))
 
 
 @command("timeline/mirror")
 def _mirror(editor: Editor, arguments: Parts) -> str:
     """With none, the whole pose."""
-    keys = _keys(editor, arguments)
-    return keys.mirror(_joints(keys, arguments))
+    keys = posed_keys(editor, arguments)
+    return keys.mirror(joints_of(keys, arguments))
 
 
 @command("timeline/copy")
 def _copy(editor: Editor) -> str:
     """The pose at the cursor."""
-    return _keys(editor).copy()
+    return posed_keys(editor).copy()
 
 
 @command("timeline/paste")
 def _paste(editor: Editor, arguments: Paste) -> str:
-    """With none, as `key_selected` says."""
-    keys = _keys(editor, arguments)
-    return keys.paste(_joints(keys, arguments), arguments.flipped)
+    """Onto those parts, or with none as `key_selected` says. The character stays where it is."""
+    keys = posed_keys(editor, arguments)
+    return keys.paste(joints_of(keys, arguments), arguments.flipped)
+
+
+@command("timeline/tween")
+def _tween(editor: Editor, arguments: Tween) -> str:
+    """Pulls those parts, or with none the whole pose, towards the key before or after."""
+    keys = posed_keys(editor, arguments)
+    timeline = keys.tweened(joints_of(keys, arguments), arguments.amount)
+    timeline = timeline if arguments.amount else keys.timeline
+    return editor.posing.keep(f"Tweened frame {keys.frame}", timeline, arguments.preview)
 
 
 @command("timeline/clear")
@@ -217,10 +247,10 @@ def _clear(editor: Editor) -> str:
 
 
 @command("timeline/delete_keys")
-def _delete_keys(editor: Editor, arguments: Keys) -> str:
-    """Never the one at 0."""
+def _delete_keys(editor: Editor, arguments: Delete) -> str:
+    """Those parts' keys, or with none whole keys. Never the one at 0."""
     keys = editor.posing.editor(arguments.actor, pause=False)
-    return keys.edit("Deleted keys", lambda one: one.deleted(arguments.listed(keys.frame)))
+    return keys.delete(arguments.listed(keys.frame), joints_of(keys, arguments))
 
 
 @command("timeline/move_keys")
@@ -268,7 +298,7 @@ def _change_rate(editor: Editor, arguments: Rate) -> str:
 def _key_fingers(editor: Editor, arguments: Fingers) -> str:
     """Keys a tracked hand's shape on the character's `left` or `right` hand, `both`, or `auto`;
     with a `delay`, after showing it for that many seconds. See [fingers](character-fingers.md)."""
-    keys, hand_keys = _keys(editor, arguments), editor.posing.hand_keys
+    keys, hand_keys = posed_keys(editor, arguments), editor.posing.hand_keys
     if arguments.cancel:
         return hand_keys.cancel()
     if not editor.stage.is_posing:
@@ -303,5 +333,11 @@ def _keys(editor: Editor, arguments: OnActor | None = None) -> KeyEditor:
     return editor.posing.editor()
 
 
-def _joints(keys: KeyEditor, arguments: Parts) -> list[int]:
+def posed_keys(editor: Editor, arguments: OnActor | None = None) -> KeyEditor:
+    """Those that a change of the pose goes into."""
+    editor.posing.choose_joints()
+    return _keys(editor, arguments)
+
+
+def joints_of(keys: KeyEditor, arguments: Parts) -> list[int]:
     return keys.body.anatomy.find_all(arguments.parts)

@@ -1,0 +1,63 @@
+"""The curves of a strip, as the shot has them."""
+
+from functools import lru_cache
+from typing import cast
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from hand_puppet_nodes.editor.posing import StripSpace, Target
+from hand_puppet_nodes.editor.stage import Stage
+from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.posing.curve_reader import CurveReader
+from hand_puppet_nodes.posing.editor import KeyEditor
+from hand_puppet_nodes.shot.model import Actor, frame_rate
+from hand_puppet_nodes.shot.sources import Keys, Need, Samples
+from hand_puppet_nodes.shot.transform import Transform
+
+
+class _Take:
+    """Samples, whose frames are their seconds."""
+
+    def __init__(self, samples: Samples) -> None:
+        self._samples, self.local_pose, self.values = samples, samples.local_pose, samples.values
+
+    def row(self, row: int, frames: Floats) -> Floats:
+        times = self._samples.times
+        places = np.searchsorted(times, frames).clip(max=len(times) - 1)
+        return np.asarray(self._samples.local_poses[places, row], float)
+
+
+_take = lru_cache(1)(_Take)  # by which its angles are kept
+
+
+def strip_curves(stage: Stage, wanted: str, actor: str) -> tuple[Target, CurveReader, float]:
+    """With any drag, and with its frames to a second."""
+    stage.follow()
+    staged = {s.id: Target(a, t, s) for a in stage.shot.actors for t in a.tracks for s in t.strips}
+    number = int(wanted) if wanted.isdecimal() else 0
+    target = staged.get(number) or Target(*stage.selector.strip(wanted, actor))
+    evaluator, need = stage.evaluator, Need.of(*target[:3])
+    if not (evaluator and number in staged and need in stage.loader.assets.sources):
+        shot = stage.shot if number in staged else stage.selector.dragged
+        evaluator = stage.evaluator_of(shot, target.actor.id)
+    if target.actor.id not in evaluator.rigs:
+        raise PuppetError(f"{target.actor.name} is still being read; try again in a moment")
+    source, body = stage.loader.assets.sources[need], evaluator.rigs[target.actor.id].body
+    rate = float(frame_rate(source.timeline.fps)) if isinstance(source, Keys) else 1.0
+    seen = StripSpace(evaluator, target, rate), _placement(target.actor)
+    if isinstance(source, Keys):
+        frames = np.arange(source.timeline.length + 1.0)
+        return target, CurveReader(body, source.player, frames, *seen), rate
+    return target, CurveReader(body, _take(source), source.times, *seen), rate
+
+
+def edited_curves(stage: Stage, editor: KeyEditor) -> CurveReader:
+    frames, actor = np.arange(editor.timeline.length + 1.0), cast(Actor, stage.selector.selected)
+    return CurveReader(editor.body, editor.player, frames, editor.space, _placement(actor))
+
+
+def _placement(actor: Actor) -> Floats:
+    position, rotation = Transform.of(actor.placement)
+    return np.column_stack([Rotation.from_quat(rotation).as_matrix(), position])

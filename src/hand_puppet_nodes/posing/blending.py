@@ -1,0 +1,55 @@
+"""Bringing another pose to a character, where that stands."""
+
+import math
+
+import numpy as np
+
+from hand_puppet_nodes.geometry.compiled import Flags, Floats
+from hand_puppet_nodes.geometry.quaternions import Quat, from_euler, multiply, quat, rotate, slerp
+from hand_puppet_nodes.geometry.vectors import LEFT, lerp, vec
+from hand_puppet_nodes.posing import floor
+from hand_puppet_nodes.posing.body import Body
+
+_NEAR, _SAME_PLACE = 0.35, 0.03  # leg lengths
+_ALIKE = math.radians(60)
+
+
+def heading(body: Body, local_pose: Floats) -> float:
+    """From the line between its hips, which neither a bow nor lying down changes."""
+    x, y, _ = rotate(quat(local_pose[body.anatomy.hips]), LEFT)
+    return math.atan2(-x, y)
+
+
+def turn_between(body: Body, start: Floats, end: Floats) -> Quat:
+    return from_euler((0.0, 0.0, heading(body, end) - heading(body, start)))
+
+
+def is_near(body: Body, local_pose: Floats, other: Floats) -> bool:
+    """Whether the two differ as a sway does, and not as travel."""
+    angle = math.remainder(heading(body, local_pose) - heading(body, other), math.tau)
+    apart = math.dist(local_pose[-1, :2], other[-1, :2])
+    return abs(angle) < _ALIKE and apart < _NEAR * body.rig.leg_length
+
+
+def in_place_of(body: Body, local_pose: Floats, other: Floats) -> Floats:
+    """The other, over the same spot of the floor and facing the same way."""
+    moved, hips = other.copy(), body.anatomy.hips
+    moved[hips] = multiply(turn_between(body, other, local_pose), quat(other[hips]))
+    moved[-1, :2] = local_pose[-1, :2]
+    return moved
+
+
+def blended(body: Body, local_pose: Floats, other: Floats, rows: Flags, share: float) -> Floats:
+    """These rows so far towards the other's. A foot stays down, unless that is to move it."""
+    mixed = local_pose.astype(float)
+    for row in np.flatnonzero(rows[:-1]):
+        mixed[row] = slerp(quat(local_pose[row]), quat(other[row]), share)
+    mixed[-1] += (other[-1] - mixed[-1]) * share * rows[-1]
+    start, end = body.placed(local_pose), body.placed(other)
+    for leg in body.anatomy.limbs if rows[body.anatomy.hips] else ():
+        if leg.is_leg and floor.touches(body, local_pose, leg):
+            was, goal = start[leg.end], (end if rows[leg.top] else start)[leg.end]
+            if math.dist(was[:3], goal[:3]) < _SAME_PLACE * body.rig.leg_length:
+                turn = slerp(quat(was[3:]), quat(goal[3:]), share)
+                body.put(mixed, leg, lerp(vec(was), vec(goal), share), turn)
+    return mixed

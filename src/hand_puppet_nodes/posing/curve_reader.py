@@ -1,0 +1,158 @@
+"""A strip's channels as an animator sees them: in degrees, and in centimetres of the world."""
+
+import math
+import warnings
+from bisect import bisect_left, bisect_right
+from collections.abc import Hashable, Mapping
+from functools import lru_cache
+from typing import Protocol
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from hand_puppet_nodes.face.channels import GAZE
+from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.geometry.turns import euler_angles
+from hand_puppet_nodes.posing.body import Body
+from hand_puppet_nodes.posing.channels import AXES, Channel, ChannelTree
+from hand_puppet_nodes.posing.editor import KeySpace
+from hand_puppet_nodes.posing.key import EASED, FITTED, FREE, INTERPOLATIONS, LINEAR, STEPPED
+from hand_puppet_nodes.posing.player import Player
+from hand_puppet_nodes.posing.state import Curve, CurveKey
+
+CENTIMETRES = 100.0
+TANGENTS = {"flat" if one == EASED else one: one for one in INTERPOLATIONS if one != FITTED}
+
+_NAMES = {kind: name for name, kind in TANGENTS.items()} | {FITTED: FREE}
+_IN_DEGREES = ("field_of_view", *GAZE)
+_INSTANTS = {"rotation": 0.002, "value": 0.002, "position": 0.05}  # frames
+# Samples, keys and handles in sight, past which they are thinned or left out.
+_MOST = {"rotation": (2000, 600, 600), "value": (600, 600, 600), "position": (160, 160, 48)}
+_ANGLES: WeakKeyDictionary[object, dict[Hashable, Floats]] = WeakKeyDictionary()
+
+
+class Source(Protocol):
+    """A player of keys, or the like for a take."""
+
+    def row(self, row: int, frames: Floats) -> Floats: ...
+    def local_pose(self, frame: float, /) -> Floats: ...
+    def values(self, frame: float, /) -> Mapping[str, float]: ...
+
+
+class CurveReader:
+    def __init__(
+        self, body: Body, source: Source, frames: Floats, space: KeySpace, placement: Floats
+    ) -> None:
+        """`frames` are all of the source's. `placement` is the actor's, as a (3, 4) matrix."""
+        self.body, self.space, self.placement = body, space, placement
+        self._source, self._frames = source, frames
+        self._player = source if isinstance(source, Player) else None
+        self.tree = ChannelTree(body.anatomy, source.values(0.0), space.played)
+        self._placed = lru_cache(None)(
+            lambda frame: body.placed(space.shown(frame, source.local_pose(frame)))
+        )
+
+    def values(self, channel: Channel, frames: Floats) -> Floats:
+        """(frames, 3), or (frames, 1) of what is no joint."""
+        frames = frames.clip(min=0.0)
+        if channel.kind == "rotation":
+            return self._angles(channel.joint, frames) * math.degrees(1)
+        if channel.kind == "position":
+            places = [self._placed(frame)[channel.joint, :3] for frame in frames.tolist()]
+            world = np.reshape(places, (-1, 3)) @ self.placement[:, :3].T + self.placement[:, 3]
+            return np.asarray(CENTIMETRES * world)
+        if self._player:
+            values = [*map(self._player.scalars[channel.name].at, frames.tolist())]
+        else:
+            values = [self._source.values(one).get(channel.name, 0.0) for one in frames.tolist()]
+        return np.reshape(values, (-1, 1)) * unit_of(channel.name)
+
+    def slopes(self, channel: Channel, frames: Floats) -> Floats:
+        """(2, frames, axes) a frame, just before each and just after it."""
+        instant = _INSTANTS[channel.kind]
+        moments = frames + instant * np.array([[-2], [-1], [1], [2]])
+        values = self.values(channel, moments.ravel()).reshape(4, len(frames), -1)
+        return np.asarray((values[1::2] - values[::2]) / instant)
+
+    def keys(self, name: str, first: float, last: float) -> list[int]:
+        """The frames of a part's or a channel's, between these."""
+        if not (player := self._player):
+            return []
+        rows, names = self.tree.keyed(name)
+        start, stop = bisect_left(player.frames, first), bisect_right(player.frames, last)
+        places = np.flatnonzero(player.rows[start:stop, self.space.rows(rows)].any(axis=1))
+        frames = {player.frames[place] for place in (places + start).tolist()}
+        for own in (player.scalars[one].frames for one in names):
+            frames.update(own[bisect_left(own, first) : bisect_right(own, last)])
+        return sorted(frames)
+
+    def curves(self, name: str, first: float, last: float, points: int) -> list[Curve]:
+        channel = self.tree.channel(name)
+        (samples, most_keys, most_handles), end = _MOST[channel.kind], float(self._frames[-1])
+        first, last = (min(max(one, 0.0), end) for one in (first, last))
+        keys = self.keys(name, first, last)
+        keys = keys if len(keys) <= most_keys else []
+        frames: Floats
+        if self._player:  # just before a key too, so that a step is drawn upright
+            steps = [
+                key - 0.01 for key in keys if key > first and self._kind(name, key - 1) == STEPPED
+            ]
+            frames = np.union1d(np.linspace(first, last, min(points, samples)), [*keys, *steps])
+        else:
+            start, stop = np.searchsorted(self._frames, (first, last))
+            stride = (stop - start) // min(points, samples) + 1  # which a pan does not shift
+            frames = self._frames[max(start // stride - 1, 0) * stride : stop + stride + 1 : stride]
+        values = self.values(channel, frames).round(3)
+        at, kinds = np.searchsorted(frames, keys), [self._kind(name, key) for key in keys]
+        slopes = np.full((2, len(keys), values.shape[1]), None)
+        if 0 < len(keys) <= most_handles:
+            earlier = [self._kind(name, key - 1) if key else STEPPED for key in keys]
+            slopes[:] = self.slopes(channel, np.array(keys, float)).round(4)
+            slopes[np.isin([earlier, kinds], (STEPPED, LINEAR))] = None
+        curves, stem = [], name if channel.axis is None else name[:-2]
+        for axis in channel.axes:
+            into, out_of = slopes[..., axis].tolist()
+            marks = keys, values[at, axis].tolist(), map(_NAMES.__getitem__, kinds), into, out_of
+            own = name if channel.kind == "value" else f"{stem}.{AXES[axis]}"
+            line = frames.round(4).tolist(), values[:, axis].tolist()
+            curves.append(Curve(own, _unit_name(channel), *line, [*map(CurveKey, *marks)]))
+        return curves
+
+    def _kind(self, name: str, frame: int) -> str:
+        """Of the span that this frame is in."""
+        player, (rows, names) = self._player, self.tree.keyed(name)
+        assert player
+        if names:
+            return player.scalars[min(names)].kind_at(frame)
+        return player.kind_at(int(self.space.rows(rows).argmax()), frame)
+
+    def _angles(self, joint: int, frames: Floats) -> Floats:
+        """Of all that give each turn, those that carry on from the strip's start with no jump."""
+        order, known = self.tree.euler_order(joint), _ANGLES.setdefault(self._source, {})
+        if (key := (joint, self.space.mirrors)) not in known:
+            known[key] = euler_angles(self._turns(joint, self._frames), order)
+        nearest = np.searchsorted(self._frames, frames, "right") - 1
+        anchors = known[key][np.maximum(nearest, 0)]
+        with warnings.catch_warnings(action="ignore", category=UserWarning):  # of gimbal lock
+            angles = self._turns(joint, frames).as_euler(order)  # type: ignore[call-overload]
+        both = np.array([angles, angles * (1, -1, 1) + np.pi])
+        gaps = (both - anchors + np.pi) % math.tau - np.pi
+        angles = anchors + gaps[abs(gaps).sum(axis=2).argmin(axis=0), np.arange(len(frames))]
+        return np.asarray(angles[:, [*map(order.index, AXES)]])
+
+    def _turns(self, joint: int, frames: Floats) -> Rotation:
+        if not self.space.mirrors:
+            return Rotation.from_quat(self._source.row(joint, frames))
+        twin = int(self.body.anatomy.twins[joint])
+        return Rotation.from_quat(self._source.row(twin, frames) * (-1, 1, -1, 1))
+
+
+def unit_of(name: str) -> float:
+    """How many of what is shown make one of a value."""
+    return math.degrees(1) if name in _IN_DEGREES else 1.0
+
+
+def _unit_name(channel: Channel) -> str:
+    is_angle = channel.kind == "rotation" or channel.name in _IN_DEGREES
+    return "°" if is_angle else "cm" if channel.kind == "position" else ""
