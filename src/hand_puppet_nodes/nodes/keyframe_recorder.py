@@ -14,8 +14,10 @@ from hand_puppet_nodes.editor.commands import (
     cleaning,
     clip,
     constraints,
+    curves,
     keys,
     layers,
+    poses,
     project,
     shots,
     strips,
@@ -49,7 +51,7 @@ T = TypeVar("T")
 _REPORT_RATE, _POSING_RATE = 10, 30
 _OF_THE_LAUNCH = ("project", "keep_settings", "mode")  # which a project does not keep
 _OF_A_SHOT = (shots, actors, tracks, strips, constraints, cleaning)
-_COMMANDS = (takes, project, audio, clip, layers, keys, *_OF_A_SHOT)
+_COMMANDS = (takes, project, audio, clip, layers, keys, curves, poses, *_OF_A_SHOT)
 
 
 class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
