@@ -19,15 +19,25 @@ def at_frame(frame, lane=TRACK):
     return (0.376 * (frame / 120 - 0.5), lane)
 
 
+def reach_with_the_whole_body(vr):
+    """And switch that off, since what follows takes the hips for a fixed point."""
+    head = vr.seen("head")
+    vr.move_wrists(right=("left", RAISED))
+    vr.let_go()
+    vr.wait("told.project.undo")
+    assert np.linalg.norm(vr.seen("head") - head) > 0.004
+    vr.call("undo")
+    vr.await_seen("head", head, 0.001)
+    assert vr.probe.set("keyframe_recorder", whole_body=False).successful
+
+
 def block_out_a_wave(vr):
     """One wrist at 0, both at 48; then play, undo, and see what is kept."""
-    hips = vr.seen("hips")
+    right_at_rest = vr.seen("rightHand")
     vr.move_wrists(right=("left", RAISED))
     vr.let_go()
     vr.await_keys(0)
-    first, right_at_rest = vr.seen("leftHand"), vr.seen("rightHand")
-    vr.first_hips = vr.seen("hips")
-    assert np.linalg.norm(vr.first_hips - hips) > 0.001  # the whole body joins in
+    first = vr.seen("leftHand")
 
     notes = vr.read("notes")
     vr.poke("Track", at_frame(48))
@@ -62,6 +72,7 @@ def test_the_job_with_hands_alone(launch, page):
     vr = Headset(launch, page)
     vr.put_on("hand")
     check_the_hands(vr)
+    reach_with_the_whole_body(vr)
     block_out_a_wave(vr)
     edit_the_timeline(vr)
     nothing_is_pressed_by_accident(vr)
@@ -271,6 +282,7 @@ def test_the_job_with_controllers_over_https(launch, on_the_network, page, tmp_p
     vr = Headset(on_the_network, page, f"character:={giant}")
     statuses = vr.probe.statuses()
     vr.put_on("controller")
+    reach_with_the_whole_body(vr)
     block_out_a_wave(vr)
     use_the_thumbs(vr)
     be_watched(vr)
@@ -285,7 +297,6 @@ def use_the_thumbs(vr):
 
     vr.close("left", button="x-button")
     vr.await_frame(0)
-    vr.await_seen("hips", vr.first_hips, 0.001)
     hips = vr.seen("hips")
     vr.close("right", button="squeeze")
     vr.do("put", {"right": np.add(AT_EASE["right"], (0.1, 0, 0)).tolist()}, False)

@@ -14,6 +14,7 @@ from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.messages.diagnostics import Level
 from hand_puppet_nodes.messages.fields import Build
 from hand_puppet_nodes.messages.topics import Topic
+from hand_puppet_nodes.runtime.compiling import Compiler
 from hand_puppet_nodes.runtime.timer import Clock, Timer
 from hand_puppet_nodes.runtime.topics import Publisher, Route, Subscription
 
@@ -63,6 +64,7 @@ class Bus(ABC):
 
     def __init__(self, clock: Clock | None = None) -> None:
         self.clock = clock or Clock()
+        self.compiler = Compiler()
         self.nodes: list[PuppetNode[Any]] = []
         self.timers: dict[Timer, float] = {}  # when each is next due
         self.routes: dict[tuple[str, str], Route] = {}

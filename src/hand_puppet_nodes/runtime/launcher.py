@@ -16,7 +16,7 @@ import numpy as np
 from hand_puppet_nodes.errors import PuppetError, concerning
 from hand_puppet_nodes.files import user_path
 from hand_puppet_nodes.formats.parameters import read_parameters
-from hand_puppet_nodes.geometry.compiled import explaining_delay
+from hand_puppet_nodes.geometry.compiled import compiling_elsewhere
 from hand_puppet_nodes.performance.hands.model import local_joints
 from hand_puppet_nodes.runtime.bus import Bus, NodeOptions
 from hand_puppet_nodes.runtime.environment import Shutdown
@@ -89,8 +89,9 @@ def run_together(
     with ExitStack() as stack:
         try:
             bus = stack.enter_context(closing(open_bus()))
-            with explaining_delay():
-                add_nodes(bus, plans)
+            stack.enter_context(closing(bus.compiler))
+            stack.enter_context(compiling_elsewhere(bus.compiler.ask))
+            add_nodes(bus, plans)
             shutdown.armed = True
             gc.freeze()  # a full collection over the libraries' objects would stall several frames
             for node in bus.nodes:

@@ -23,12 +23,18 @@ export function Status() {
   const driver = names.find((name) => /_(driver|player)$/.test(name) && isOn(name));
   // A bag that cannot be written must not go unseen.
   const failed = nodes.bag_recorder?.level === 2 ? "bag_recorder" : undefined;
-  const { rate_hz, latency_ms } = nodes.ik_solver?.values ?? {};
+  const { rate_hz, latency_ms, compiled } = nodes.ik_solver?.values ?? {};
   const drops = names.reduce((sum, name) => sum + Number(nodes[name].values.drops ?? 0), 0);
   return (
     <details id="status" class="panel">
       <summary>
         <Line {...(nodes[failed ?? driver ?? "hand_identifier"] ?? WAITING)} />
+        {compiled && (
+          <>
+            <small class="hint">{nodes.ik_solver.message}</small>
+            <progress value={Number(compiled)} />
+          </>
+        )}
       </summary>
       <p class="figures">
         {reading(Number(rate_hz), 0)} Hz · {reading(Number(latency_ms), 1)} ms latency · {drops}{" "}
