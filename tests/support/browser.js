@@ -1,5 +1,8 @@
 // Runs before the page does.
 
+// The guide to a first visit would lie over the stage.
+if (location.protocol !== "about:") localStorage.setItem("guided", "1");
+
 // three.js shows its scenes and renderers to its developer tools, so the page needs no door for tests.
 window.view = {};
 window.__THREE_DEVTOOLS__ = new EventTarget();

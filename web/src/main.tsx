@@ -34,6 +34,7 @@ import { addTimelineShortcuts } from "./timeline/shortcuts";
 import { Coach, CountDown, coach } from "./ui/coach";
 import { byId } from "./ui/dom";
 import { DropZones, listenForFiles } from "./ui/files";
+import { Guide } from "./ui/guide";
 import { Header } from "./ui/header";
 import { announceJobs, RunningJobs } from "./ui/jobs";
 import { listenForShortcuts } from "./ui/shortcuts";
@@ -81,6 +82,7 @@ const views = {
     <>
       <Alarm />
       <Prompter />
+      <Guide />
       <Coach />
       <CountDown />
     </>

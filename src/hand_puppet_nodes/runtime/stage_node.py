@@ -40,6 +40,11 @@ class StageNode(PuppetNode[S]):
             self._follow(cue)
         self._stamp = stamp
 
+    def finish(self, stamp: int) -> None:
+        """Follows the next frame's cues now, for a change that earlier stages must hear of."""
+        for cue in self.prompter.due(stamp + 1):
+            self._follow(cue)
+
     def announce(self, action: Action = "") -> None:
         if self._stamp is None:
             return
