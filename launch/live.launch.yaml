@@ -69,6 +69,10 @@ launch:
       default: ""
       description: Stream the pose over VMC to this host:port, such as 127.0.0.1:39539
   - arg:
+      name: vmc_in
+      default: ""
+      description: Take a face over VMC at this host:port, or true for 127.0.0.1:39540
+  - arg:
       name: namespace
       default: puppet
       description: The namespace of every node and topic
@@ -240,6 +244,12 @@ launch:
         - *file
         - *time
         - {name: $(var scheme_key), value: $(var scheme), type: str}
+  # After the mapper, so that no pose waits for it.
+  - node:
+      pkg: hand_puppet_nodes
+      exec: face_controller
+      namespace: $(var namespace)
+      param: [*file, *time]
   - node:
       pkg: hand_puppet_nodes
       exec: grabber
@@ -278,6 +288,15 @@ launch:
         - *file
         - *time
         - {name: target, value: $(var vmc), type: str}
+  - node:
+      pkg: hand_puppet_nodes
+      exec: vmc_receiver
+      namespace: $(var namespace)
+      unless: $(or $(equals 'x$(var vmc_in)' x) $(equals '$(var vmc_in)' false))
+      param:
+        - *file
+        - *time
+        - {name: address, value: $(var vmc_in), type: str}
   # Last, so that a launch that is refused leaves no bag behind.
   - node:
       pkg: hand_puppet_nodes

@@ -27,6 +27,7 @@ stage.magnify(number("zoom", 1.15, 0.2, 8));
 stage.lookFrom(MathUtils.degToRad(number("angle", 0, -360, 360)));
 dress(character, connection, (rig) => {
   document.body.dataset.character = rig.name;
+  if (query.get("frame") === "face") stage.closeUp(...character.portrait());
 });
 connection.connect();
 

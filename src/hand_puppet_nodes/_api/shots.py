@@ -19,11 +19,10 @@ from hand_puppet_nodes.formats.clip_settings import ExportOptions, Naming
 from hand_puppet_nodes.formats.gltf import Gltf
 from hand_puppet_nodes.formats.gltf_scene import Scene
 from hand_puppet_nodes.formats.props import load_prop
-from hand_puppet_nodes.formats.rig_motion import clip_of
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.pipeline.shot_export import write_shot
 from hand_puppet_nodes.pipeline.sources import load_assets
-from hand_puppet_nodes.pipeline.staging import stage
+from hand_puppet_nodes.pipeline.staging import stage, staged_clip
 from hand_puppet_nodes.posing.timeline import EASED, LINEAR, STEPPED, Key, Timeline
 from hand_puppet_nodes.project.characters import stored_gltf
 from hand_puppet_nodes.project.contents import Work
@@ -164,7 +163,7 @@ class Shot:
         character = characters.Character(gltf, Scene(gltf), rig)
         with concerning(clip.name):
             staged = clip._staged if clip._rig == rig.id else stage(clip._opened, character, {})
-        samples = Samples.of(rig, clip_of(character, staged.footage.motion))
+        samples = Samples.of(rig, staged_clip(character, staged))
         self._assets.sources[Need(source, own.rig, False)] = samples
         self._put(own)
         self._sources += clip._sources

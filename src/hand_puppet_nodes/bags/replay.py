@@ -12,8 +12,17 @@ from hand_puppet_nodes.bags.bag import Bag, Channel, Entry
 from hand_puppet_nodes.bags.base_poses import with_base_poses
 from hand_puppet_nodes.bags.reader import decoded
 from hand_puppet_nodes.errors import PuppetError, listing
+from hand_puppet_nodes.face.channels import FaceFrame
 from hand_puppet_nodes.geometry.clock import SECOND
-from hand_puppet_nodes.messages.topics import BASE_POSE, GROUND, HEAD, RAW_HANDS, SETTINGS, VIEW
+from hand_puppet_nodes.messages.topics import (
+    BASE_POSE,
+    FACE_POSE,
+    GROUND,
+    HEAD,
+    RAW_HANDS,
+    SETTINGS,
+    VIEW,
+)
 from hand_puppet_nodes.motion.base_pose import BasePose
 from hand_puppet_nodes.motion.cues import AT_ONCE, Cue
 from hand_puppet_nodes.performance.hands.frame import HandFrame, Stamper
@@ -81,6 +90,12 @@ class Performance:
                 else:
                     frames = wearer.hear_hands(decoded(RAW_HANDS, item.data))
                 yield from (stamper.stamped(frame, item.time) for frame in frames)
+
+    def faces(self) -> Iterator[FaceFrame]:
+        """As they were shown."""
+        for entry in self.bag.read(self.bag.on(self.prefix + FACE_POSE.name, FACE_POSE.ros_type)):
+            with suppress(PuppetError):
+                yield decoded(FACE_POSE, entry.data)
 
     def cues(self, lead: int) -> list[tuple[int, Cue | Entry]]:
         """Early, to be in place when their frame comes, but not before its run has begun."""

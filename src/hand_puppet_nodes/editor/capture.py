@@ -20,8 +20,10 @@ from hand_puppet_nodes.performance.hands.frame import HandFrame
 from hand_puppet_nodes.posing.local_poses import local_poses_of
 from hand_puppet_nodes.project.chunks import POSES
 from hand_puppet_nodes.project.contents import Recording
+from hand_puppet_nodes.rig.face import NO_VALUES, Values
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.rig.skeleton import Pose
+from hand_puppet_nodes.runtime.faces import subscribe_to_poses
 from hand_puppet_nodes.runtime.node import PuppetNode
 from hand_puppet_nodes.shot import edits
 from hand_puppet_nodes.shot.evaluate import Evaluator
@@ -73,7 +75,8 @@ class Capture:
         self._takes: dict[int, int] = {}  # by actor, while they are being recorded
         self._ends: dict[int, int] = {}  # the latest stamp of each of those takes
         self._stamps = (0, 0)  # at which their strips start and end
-        node.subscribe(topics.LIVE_POSE, self._hear_live, lambda: self._takes)
+        live = topics.LIVE_POSE, topics.FACE_GOALS
+        subscribe_to_poses(node, self._hear_live, lambda: self._takes, topics=live)
 
     @property
     def is_recording(self) -> bool:
@@ -169,6 +172,11 @@ class Capture:
                     local_poses[number], live, own.mask(plan.track.parts), self.share(plan, seconds)
                 )
         return local_poses
+
+    def live_faces(self) -> dict[int, Values]:
+        """Of the actors that other namespaces perform."""
+        links = (one for one in self.links.values() if one.actor in self.plans)
+        return {one.actor: one.pose.face for one in links if one.pose}
 
     def share(self, plan: Plan, seconds: float) -> float:
         """While the shot is paused, what is armed is live wherever the playhead is."""
@@ -273,7 +281,7 @@ class Capture:
         now = self._stage.playhead.now()
         for actor, (rig, joints) in self._others().items() if self._takes else ():
             if now - self._ends.get(self._takes.get(actor, 0), 0) > SECOND // 250:
-                self._keep(actor, Pose(now, rig, joints))
+                self._keep(actor, Pose(now, rig, joints, self.live_faces().get(actor, NO_VALUES)))
 
     def _keep(self, actor: int, pose: Pose) -> None:
         if actor not in self._takes or pose.stamp < self._stamps[0] - _LEAD_IN * SECOND:

@@ -26,6 +26,7 @@ from hand_puppet_nodes.performance.hands.wiimote import STROKE_GAP
 from hand_puppet_nodes.performance.marionette.mapper import View
 from hand_puppet_nodes.posing.grabbing.placement import life_size
 from hand_puppet_nodes.rig.skeleton import Pose
+from hand_puppet_nodes.runtime.faces import subscribe_to_poses
 from hand_puppet_nodes.runtime.node import PuppetNode
 from hand_puppet_nodes.runtime.requests import Requests
 from hand_puppet_nodes.shot.transform import Transform
@@ -91,7 +92,7 @@ class Link:
         self.heard: Callable[[], None] = lambda: None
         self._requests = Requests(node, failed, f"{namespace}/")
         self._cues = node.publisher(topics.CUES.under(f"{namespace}/"))
-        node.subscribe(topics.POSE.under(f"{namespace}/"), self._hear, lambda: self.actor)
+        subscribe_to_poses(node, self._hear, lambda: self.actor, f"{namespace}/")
 
     def cast(self, rig: int, files: Callable[[int], Mapping[str, str]]) -> None:
         if rig != self._asked:

@@ -11,14 +11,19 @@ import numpy as np
 
 from hand_puppet_nodes.editor.capture import NOTICE, Plan
 from hand_puppet_nodes.editor.stage import Stage
+from hand_puppet_nodes.face.channels import FACE, FaceFrame
+from hand_puppet_nodes.face.compositor import LIVE_FACE, LIVE_HEAD
 from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.messages import topics
 from hand_puppet_nodes.motion.base_pose import WIDTH, BasePose
 from hand_puppet_nodes.motion.blending import LIVE
+from hand_puppet_nodes.motion.parts import BODY
 from hand_puppet_nodes.posing.local_poses import local_poses_of
 from hand_puppet_nodes.project import contents
+from hand_puppet_nodes.rig.face import Values
 from hand_puppet_nodes.rig.skeleton import Pose
+from hand_puppet_nodes.runtime.faces import subscribe_to_poses
 from hand_puppet_nodes.runtime.node import PuppetNode
 from hand_puppet_nodes.runtime.timer import Timer
 from hand_puppet_nodes.shot.evaluate import Evaluator
@@ -41,13 +46,14 @@ class ShotPlayer:
             node.publisher(topics.ORIGINAL_POSE),
             node.publisher(topics.SHOT_POSES),
         )
+        self._faces = node.publisher(topics.BASE_FACE)
         self._timer, self._stepped = Timer(node, 1 / _RATE, self._step), 0.0
         self._live: Pose | None = None  # the solver's newest
         self._sent: tuple[object, float] = (None, 0.0)
         self._has_lead = False  # whether whole poses are being sent
         self._based: object = None  # what the base poses were made from
         self._next_base = 0  # its stamp
-        node.subscribe(topics.POSE, partial(setattr, self, "_live"), lambda: stage.evaluator)
+        subscribe_to_poses(node, partial(setattr, self, "_live"), lambda: stage.evaluator)
 
     def follow(self) -> None:
         """Its timer runs only while there is something to play."""
@@ -75,7 +81,8 @@ class ShotPlayer:
         self._next_base = max(self._next_base, playhead.latest - period)
         while self._next_base <= playhead.latest + _AHEAD:
             seconds = playhead.seconds if is_still else playhead.at(self._next_base)
-            table = self._table(evaluator, lead.id, plan, seconds)
+            table, face = self._base(evaluator, lead.id, plan, seconds)
+            self._faces.send(FaceFrame(self._next_base, "", face))
             self._bases.send(BasePose(self._next_base, lead.rig, table))
             self._next_base += period
 
@@ -83,18 +90,20 @@ class ShotPlayer:
     def _waits(self) -> bool:
         return self._stage.is_waiting and not self._stage.capture.is_recording
 
-    def _table(self, evaluator: Evaluator, lead: int, plan: Plan | None, seconds: float) -> Floats:
+    def _base(
+        self, evaluator: Evaluator, lead: int, plan: Plan | None, seconds: float
+    ) -> tuple[Floats, Values]:
         rig, mark = evaluator.rigs[lead], Transform.of(plan.strip.placement) if plan else UNMOVED
         table = np.zeros((len(rig.standing), WIDTH), np.float32)
-        table[:-1, :LIVE] = rig.body.pose(
-            evaluator.local_pose(lead, max(seconds, evaluator.shot.start))
-        )
+        pose = evaluator.pose(lead, max(seconds, evaluator.shot.start))
+        table[:-1, :LIVE], shares = pose.joints, {LIVE_FACE: 0.0}
         table[-1, :LIVE] = (*mark.position, *mark.rotation)
         if plan:
-            table[:-1, LIVE] = rig.mask(plan.track.parts)[:-1] * self._stage.capture.share(
-                plan, seconds
-            )
-        return table
+            share, parts = self._stage.capture.share(plan, seconds), plan.track.parts
+            table[:-1, LIVE] = rig.mask(parts)[:-1] * share
+            shares[LIVE_FACE] = share if BODY in parts or FACE in parts else 0.0
+            shares[LIVE_HEAD] = float(table[rig.rig.parts["head"], LIVE])
+        return table, {**pose.face, **shares}
 
     def _step(self) -> None:
         stage, playhead, now = self._stage, self._playhead, self._node.monotonic()
@@ -123,7 +132,7 @@ class ShotPlayer:
             ((evaluator, seconds), now),
             held | stage.capture.live(evaluator, seconds),
         )
-        rig, live = evaluator.rigs.get(lead.id), self._live
+        rig, live, faces = evaluator.rigs.get(lead.id), self._live, stage.capture.live_faces()
         if (
             is_live
             and rig
@@ -131,7 +140,8 @@ class ShotPlayer:
             and (live.rig, len(live.joints) + 1) == (lead.rig, len(rig.standing))
         ):
             given[lead.id] = local_poses_of(rig.rig, live.joints).astype(float)
-        stamp, poses = playhead.now(), evaluator.poses(seconds, given)
+            faces[lead.id] = live.face
+        stamp, poses = playhead.now(), evaluator.poses(seconds, given, faces)
         if stage.showing == "live" or stage.is_performed:
             self._hand_back()
         elif rig and not (stage.is_loading and stage.showing == "take"):
@@ -139,7 +149,8 @@ class ShotPlayer:
                 original = shown.original.local_pose(seconds - shown.strip.start)
                 self._originals.send(Pose(stamp, lead.rig, rig.body.pose(original)))
             self._has_lead = True
-            self._whole.send(Pose(stamp, lead.rig, poses[lead.id].joints))
+            self._faces.send(FaceFrame(stamp, "", face := poses[lead.id].face))
+            self._whole.send(Pose(stamp, lead.rig, poses[lead.id].joints, face))
         self._all.send(ShotPose(stamp, seconds, poses))
 
     def _hand_back(self) -> None:

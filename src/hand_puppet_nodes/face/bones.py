@@ -6,7 +6,7 @@ import numpy as np
 
 from hand_puppet_nodes.face.channels import HEAD, LOOKS
 from hand_puppet_nodes.face.links import JAW
-from hand_puppet_nodes.geometry.compiled import Floats, Indices, kernel
+from hand_puppet_nodes.geometry.compiled import Floats, Indices, kernel, portable
 from hand_puppet_nodes.geometry.quaternions import (
     IDENTITY,
     Quat,
@@ -42,40 +42,48 @@ class FaceBones:
         links = {channel: gains for channel, gains in links.items() if gains}
         self._face = FaceRig(face.shapes, links, face.eye_turn) if links else NO_FACE
 
-    def show(self, joints: Floats, values: Values) -> None:
-        """It sets the eyes and the jaw, so to do it again changes nothing."""
-        if self._face is NO_FACE or not (amounts := self._face.amounts(values)):
-            return
+    def turns(self, values: Values, head: bool = False) -> Floats | None:
+        """A row for each joint: which, whether it adds to the turn that it has, and a quaternion.
+
+        The eyes and the jaw are set, so to show a face again changes nothing. The head adds.
+        """
+        rows = []
+        if head and self._head is not None and any(angles := [values.get(n, 0.0) for n in HEAD]):
+            turn = from_euler((angles[0], angles[1], angles[2]))
+            if self._neck is not None:
+                rows.append((self._neck, 1, *(part := slerp(IDENTITY, turn, _NECK))))
+                turn = multiply(inverse(part), turn)
+            rows.append((self._head, 1, *turn))
+        amounts = self._face.amounts({n: values[n] for n in self._face.links if n in values})
         if self._jaw is not None and JAW in amounts:
-            self._turn(joints, self._jaw, from_euler((0.0, _WIDEST_JAW * amounts.pop(JAW), 0.0)))
+            rows.append((self._jaw, 0, *from_euler((0.0, _WIDEST_JAW * amounts.pop(JAW), 0.0))))
         if amounts:
             up, down, left, right = (self._face.eye_turn * amounts.get(n, 0.0) for n in LOOKS)
             turn = from_euler((0.0, down - up, left - right))
-            for eye in self._eyes:
-                self._turn(joints, eye, turn)
+            rows += [(eye, 0, *turn) for eye in self._eyes]
+        return np.array(rows, float) if rows else None
 
-    def turn_head(self, joints: Floats, values: Values) -> None:
-        """From where the hands have it."""
-        roll, pitch, yaw = (values.get(name, 0.0) for name in HEAD)
-        if self._head is None or not (roll or pitch or yaw):
-            return
-        turn = from_euler((roll, pitch, yaw))
-        if self._neck is not None:
-            self._turn(joints, self._neck, part := slerp(IDENTITY, turn, _NECK), adds=True)
-            turn = multiply(inverse(part), turn)
-        self._turn(joints, self._head, turn, adds=True)
+    def apply(self, joints: Floats, turns: Floats) -> None:
+        _turn_joints(self._parents, self._rests, joints, turns)
+
+    def show(self, joints: Floats, values: Values) -> None:
+        if self._face is not NO_FACE and (turns := self.turns(values)) is not None:
+            self.apply(joints, turns)
 
     def warm_up(self) -> None:
-        self._turn(np.ones((len(self._parents), 7), np.float32), 0, IDENTITY)
-
-    def _turn(self, joints: Floats, joint: int, turn: Quat, adds: bool = False) -> None:
-        _turn_joint(self._parents, self._rests, joints, joint, turn, adds)
+        self.apply(np.ones((len(self._parents), 7), np.float32), np.empty((0, 6)))
 
 
 bones_of = lru_cache(64)(FaceBones)
 
 
 @kernel
+def _turn_joints(parents: Indices, rests: Floats, joints: Floats, turns: Floats) -> None:
+    for row in turns:
+        _turn_joint(parents, rests, joints, int(row[0]), quat(row[2:]), row[1] > 0)
+
+
+@portable
 def _turn_joint(
     parents: Indices, rests: Floats, joints: Floats, joint: int, turn: Quat, adds: bool
 ) -> None:

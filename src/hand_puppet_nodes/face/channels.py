@@ -39,6 +39,8 @@ GAZE_PITCH, GAZE_YAW = GAZE = ("gazePitch", "gazeYaw")
 ANGLES = frozenset(HEAD + GAZE)
 STANDARD = (*EMOTIONS, *BLINKS, *VISEMES, *GAZE, *LOOKS, *ARKIT)
 
+LIDS = frozenset((*BLINKS, *both("eyeBlink")))
+
 WIDEST_GAZE = 0.6  # radians, at which a look's weight is 1
 _WIDEST_TURN = math.pi / 2
 

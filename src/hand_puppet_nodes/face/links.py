@@ -3,7 +3,6 @@
 from collections.abc import Collection
 
 from hand_puppet_nodes.face.channels import (
-    EYE_LOOKS,
     GAZE_PITCH,
     GAZE_YAW,
     LOOKS,
@@ -62,16 +61,16 @@ _RECIPES: dict[str, list[Gains]] = {
         _mix(ih=0.6),
         *_opening(0.12),
     ],
-    "nn": [_mix(jawOpen=0.15, mouthLowerDown_=0.15), _mix(ih=0.35, aa=0.1), *_opening(0.22)],
+    "nn": [_mix(jawOpen=0.12, mouthLowerDown_=0.15), _mix(ih=0.35, aa=0.1), *_opening(0.22)],
     "rr": [_mix(jawOpen=0.12, mouthFunnel=0.35), _mix(ou=0.45, oh=0.15), *_opening(0.22)],
     "happy": [_mix(mouthSmile_=0.9, cheekSquint_=0.5, eyeSquint_=0.3), _mix(mouthSmile=1)],
-    "angry": [_mix(browDown_=1, noseSneer_=0.4, mouthFrown_=0.4, eyeSquint_=0.4)],
+    "angry": [_mix(browDown_=1, noseSneer_=0.4, mouthFrown_=0.6, eyeSquint_=0.4)],
     "sad": [_mix(mouthFrown_=0.9, browInnerUp=1, mouthShrugLower=0.3)],
     "relaxed": [_mix(mouthSmile_=0.4, eyeBlink_=0.35), _mix(mouthSmile=0.5)],
     "surprised": [_mix(browOuterUp_=1, browInnerUp=0.9, eyeWide_=1, jawOpen=0.4, mouthFunnel=0.4)],
     "blink": [_mix(eyeBlink_=1), _mix(blink_=1)],
     "jawOpen": _opening(1.3),
-    "mouthClose": _opening(-1.3),
+    "mouthClose": [_mix(jawOpen=-1), *_opening(-1.3)],
     "mouthFunnel": [_mix(oh=1, aa=-0.6)],
     "mouthPucker": [_mix(ou=1, aa=-0.4)],
     "browInnerUp": [_mix(Fcl_BRW_Surprised=0.7), _mix(surprised=0.3)],
@@ -97,13 +96,12 @@ for _side, _other in (("Left", "Right"), ("Right", "Left")):
     }
 
 
-def links_of(shapes: Collection[str], has_eye_bones: bool) -> dict[str, Gains]:
+def links_of(shapes: Collection[str]) -> dict[str, Gains]:
     """Every shape has the channel of its name."""
     links: dict[str, Gains] = {shape: {shape: 1.0} for shape in shapes if shape != JAW}
     for channel, recipes in _RECIPES.items():
         recipe = next((one for one in recipes if next(iter(one)) in shapes), None)
-        # Morph targets that look may move only the lids, where bones turn the eyes.
-        if recipe and (channel not in shapes or (has_eye_bones and channel in EYE_LOOKS)):
+        if recipe and channel not in shapes:
             links[channel] = {shape: gain for shape, gain in recipe.items() if shape in shapes}
     up, down, left, right = (links.get(look, {}) for look in LOOKS)
     for channel, forth, back in ((GAZE_PITCH, down, up), (GAZE_YAW, left, right)):

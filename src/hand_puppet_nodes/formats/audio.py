@@ -1,10 +1,15 @@
-"""Audio files are told by how they begin, and otherwise left for a browser to decode."""
+"""Audio files are told by how they begin, and decoded only for lip sync. A browser plays them."""
 
+import io
 import re
+from itertools import chain
 from pathlib import Path
+
+import numpy as np
 
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import MEGABYTE, read_bytes
+from hand_puppet_nodes.geometry.compiled import Floats
 
 LARGEST_AUDIO = 128 * MEGABYTE
 
@@ -17,3 +22,33 @@ def read_audio(path: Path) -> bytes:
     if not _BEGINNINGS.match(content[:4096]):
         raise PuppetError("is not a WAV, MP3, Ogg, FLAC or M4A file; convert it to one of those")
     return content
+
+
+def decode_audio(content: bytes, rate: int, start: float, end: float, longest: float) -> Floats:
+    """One channel of samples between these seconds, of which there may be `longest` at most."""
+    import av  # slow to import, and seldom needed
+
+    parts, count, resampler = [], 0, av.AudioResampler("fltp", "stereo", rate)
+    first, last = round(start * rate), min(end * rate, (start + longest + 1) * rate)
+    try:
+        with av.open(io.BytesIO(content), "r", metadata_errors="ignore") as file:
+            if not file.streams.audio:
+                raise PuppetError("has no sound in it")
+            for frame in chain(file.decode(audio=0), [None]):
+                for part in resampler.resample(frame):
+                    if count + part.samples > first:
+                        parts.append(part.to_ndarray()[:, max(first - count, 0) :])
+                    count += part.samples
+                if count >= last:
+                    break
+    except (av.FFmpegError, ValueError) as error:
+        place = f" at {count / rate:.1f} s" if count else ""
+        raise PuppetError(f"is damaged{place}; export it again") from error
+    if not parts:
+        raise PuppetError(f"ends at {count / rate:.1f} s" if count else "has no sound in it")
+    sides = np.nan_to_num(np.hstack(parts)[:, : round(last) - first], posinf=0, neginf=0)
+    if sides.shape[1] > (longest + 0.5) * rate:
+        raise PuppetError(f"is over the limit of {longest / 60:g} minutes; do a part at a time")
+    mixed, louder = sides.mean(axis=0), sides[sides.std(axis=1).argmax()]
+    # Sides that were wired the opposite way round cancel each other.
+    return np.asarray(mixed if mixed.std() > 0.4 * louder.std() else louder)

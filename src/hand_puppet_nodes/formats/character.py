@@ -14,7 +14,7 @@ from hand_puppet_nodes.formats.gltf import Gltf, reporting_damage
 from hand_puppet_nodes.formats.gltf_bind_pose import restore_bind_pose
 from hand_puppet_nodes.formats.gltf_clips import keeping_clips
 from hand_puppet_nodes.formats.gltf_face import read_face
-from hand_puppet_nodes.formats.gltf_mannequin import mannequin_gltf
+from hand_puppet_nodes.formats.gltf_mannequin import mannequin_body, mannequin_gltf
 from hand_puppet_nodes.formats.gltf_scale import apply_uneven_scale
 from hand_puppet_nodes.formats.gltf_scene import FROM_GLTF, Scene
 from hand_puppet_nodes.formats.role_map import read_role_map
@@ -98,7 +98,8 @@ def load_character(source: str = MANNEQUIN, role_map: str = "") -> Character:
     path = Path(source) if source == MANNEQUIN else user_path(source, "character").resolve()
     if source != MANNEQUIN and not role_map and stored_rig_file(path).is_file():
         return _with_stored_rig(gltf, path)
-    scene, binding, given = survey(source, gltf, role_map)
+    body = mannequin_body() if source == MANNEQUIN else gltf
+    scene, binding, given = survey(source, body, role_map)
     skeleton, roles, problem = binding.skeleton, binding.roles, binding.problem
     nodes = [scene.joint_nodes[joint] if joint >= 0 else -1 for joint in binding.nodes]
     followers = [structs.replace(f, node=scene.joint_nodes[f.node]) for f in binding.followers]
@@ -121,14 +122,14 @@ def load_character(source: str = MANNEQUIN, role_map: str = "") -> Character:
             measure_creature if problem else measure_collision_shapes,
         )
         collision_shapes = measure(skeleton, _skin(scene, mesh), roles)
-    known: tuple[object, ...] = (gltf.tree, sorted(roles.items()))
+    known: tuple[object, ...] = (body.tree, sorted(roles.items()))
     is_own = nodes == scene.joint_nodes and not followers
     if not (is_own and np.array_equal(skeleton.parents, scene.skeleton(FROM_GLTF).parents)):
         known += (skeleton.parents.tolist(), nodes, followers)
-    identity = zlib.crc32(repr(known).encode(), zlib.crc32(gltf.buffer))
+    identity = zlib.crc32(repr(known).encode(), zlib.crc32(body.buffer))
     mesh = structs.replace(mesh, face=read_face(gltf, roles))
     rig = Rig(identity, Path(source).name, skeleton, roles, collision_shapes, mesh, problem)
-    return Character(gltf, scene, rig)
+    return Character(gltf, scene if body is gltf else Scene(gltf), rig)
 
 
 def dressed(rig: Rig) -> Character:

@@ -49,7 +49,7 @@ def read_face(gltf: Gltf, roles: Collection[str]) -> FaceRig:
     shapes = dict([*shapes.items()][: MOST_CHANNELS // 2])
     if "jaw" in roles and not _OPENERS & shapes.keys():
         shapes[JAW] = Shape()
-    links = links_of(shapes, bool(eye_turn))
+    links = links_of(shapes)
     for name in holds.keys() & links.keys():
         links[name] |= {shape: -1.0 for shape in holds[name] if shape in shapes and shape != name}
     return FaceRig(shapes, links, eye_turn)

@@ -35,8 +35,10 @@ def wooden_primitive(
     attributes["WEIGHTS_0"] = np.tile(first_slot, (sum(counts), 1)).astype("<f4")
     starts = np.cumsum([0, *counts[:-1]])
     triangles = np.vstack([s.triangles() + at for s, at in zip(surfaces, starts, strict=True)])
+    names = [material["name"] for material in gltf.tree.get("materials", [])]
+    material = {"name": finish, "pbrMetallicRoughness": shading}
     return {
         "attributes": {name: gltf.add_accessor(v, VERTICES) for name, v in attributes.items()},
         "indices": gltf.add_accessor(triangles.ravel().astype("<u4"), INDICES),
-        "material": gltf.add("materials", {"name": finish, "pbrMetallicRoughness": shading}),
+        "material": names.index(finish) if finish in names else gltf.add("materials", material),
     }

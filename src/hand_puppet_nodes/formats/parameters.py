@@ -17,7 +17,7 @@ NODE_NAMES = (
     *("balance_controller", "ik_solver", "renderer", "keyframe_recorder"),
     *("bag_recorder", "bag_player", "webcam_driver"),
     *("wiimote_driver", "handle_tracker", "mesh_deformer"),
-    *("marker_player", "finger_solver", "vmc_sender"),
+    *("marker_player", "finger_solver", "vmc_sender", "vmc_receiver", "face_controller"),
 )
 
 

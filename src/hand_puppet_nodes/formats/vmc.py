@@ -80,16 +80,16 @@ class VmcEncoder:
         return [self._template[start:end].tobytes() for start, end in pairwise(self._cuts)]
 
 
-def find_address(target: str) -> tuple[str, int]:
+def find_address(target: str, port: int = PORT, argument: str = "vmc") -> tuple[str, int]:
     text = {"true": ""}.get(target.strip().lower(), target.strip())
     try:
         parts = urlsplit(f"//:{text}" if text.isdigit() else f"//{text}")
         if parts.path or parts.port == 0:
             raise ValueError
-        return socket.gethostbyname(parts.hostname or HOST), parts.port or PORT
+        return socket.gethostbyname(parts.hostname or HOST), parts.port or port
     except (ValueError, OSError) as error:
         raise PuppetError(
-            f"vmc: '{target}' is no address; give a host and a port, such as {HOST}:{PORT}"
+            f"{argument}: '{target}' is no address; give a host and a port, such as {HOST}:{port}"
         ) from error
 
 

@@ -13,6 +13,7 @@ from hand_puppet_nodes.deform.deformation import Edit, Kept
 from hand_puppet_nodes.deform.state import DeformState
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.face.channels import FaceFrame
+from hand_puppet_nodes.face.settings import FaceState
 from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.ik.goals import Goals
 from hand_puppet_nodes.jobs.job import Jobs
@@ -151,6 +152,7 @@ BASE_POSE = Topic[BasePose](
 )
 FACE = _face("face")  # from trackers; each frame_id is a source of its own
 FACE_GOALS, BASE_FACE, FACE_POSE = _face("face/goals"), _face("face/base"), _face("face/pose")
+FACE_STATE = _state("face/state", FaceState)
 GROUND = Topic("ground", _CLOUD, Delivery.STATE, ground.encode, ground.decode)
 BALANCE = _frames("balance", poses.encode_support, poses.decode_support)
 VIEW = Topic[View]("view", room.POSE, Delivery.EVENTS, room.encode_tracked, poses.decode_view)

@@ -16,7 +16,15 @@ from hand_puppet_nodes.runtime.node import PuppetNode
 from hand_puppet_nodes.saving import Saver
 from hand_puppet_nodes.settings import Settings, setting
 
-_USUAL = (*topics.INPUTS, topics.SETTINGS, topics.JOY, topics.RIG, topics.POSE, topics.DIAGNOSTICS)
+_USUAL = (
+    *topics.INPUTS,
+    topics.SETTINGS,
+    topics.JOY,
+    topics.RIG,
+    topics.POSE,
+    topics.FACE_POSE,
+    topics.DIAGNOSTICS,
+)
 _MOST_WAITING = 100_000  # messages, for a disk that has stalled
 
 

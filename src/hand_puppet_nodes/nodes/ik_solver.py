@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from hand_puppet_nodes.commands import command
+from hand_puppet_nodes.face.channels import FaceFrame
+from hand_puppet_nodes.face.compositor import FaceCompositor
 from hand_puppet_nodes.files import is_written_out, user_path
 from hand_puppet_nodes.formats.character import MANNEQUIN, CharacterSettings, load_character
 from hand_puppet_nodes.ik.compiling import Compiler
@@ -12,7 +14,10 @@ from hand_puppet_nodes.ik.solver import IkSolver
 from hand_puppet_nodes.messages.diagnostics import Level
 from hand_puppet_nodes.messages.skeleton import PosedRig
 from hand_puppet_nodes.messages.topics import (
+    BASE_FACE,
     BASE_POSE,
+    FACE_GOALS,
+    FACE_POSE,
     GOALS,
     LIVE_POSE,
     POSE,
@@ -43,10 +48,14 @@ class IkSolverNode(StageNode[CharacterSettings]):
         self._unshown: Pose | None = None
         self._timeline_until = 0.0
         self._compiler, self._layers = Compiler(), Compositor(bare_mannequin())
+        self._faces, self._face = FaceCompositor(bare_mannequin()), self.publisher(FACE_POSE)
+        self._has_face = False  # in the last pose
         self._load(self.settings)
         self.subscribe(GOALS, self._step)
         self.subscribe(TIMELINE_POSE, self._follow_timeline)
         self.subscribe(BASE_POSE, self._layers.hear)
+        self.subscribe(FACE_GOALS, self._faces.hear_live)
+        self.subscribe(BASE_FACE, self._faces.hear_base)
         self.every(1 / _VIEWERS_RATE, self._show_viewers)
 
     def start(self) -> None:
@@ -86,6 +95,7 @@ class IkSolverNode(StageNode[CharacterSettings]):
         self._stage = IkSolver(self._rig, self._compiler.ready)
         self._loaded, self._unshown = settings, None
         self._layers.change_rig(self._rig)
+        self._faces.change_rig(self._rig)
         if (roles := settings.roles) and not is_written_out(roles):
             roles = str(user_path(roles, "roles").resolve())
         self._files = {"character": self._rig.mesh.path, "roles": roles}
@@ -94,9 +104,11 @@ class IkSolverNode(StageNode[CharacterSettings]):
     def _step(self, goals: Goals) -> None:
         self.reach(goals.stamp)
         if goals.fit(self._rig) and self.monotonic() > self._timeline_until:
-            live = self._stage.step(goals)
-            self._send(pose := self._layers.step(live))
-            if pose is not live:
+            live = self._faces.live(self._stage.step(goals))
+            if (pose := self._layers.step(live)) is live:
+                self._send(live)
+            else:
+                self._send(self._faces.layered(pose, live.face))
                 self._live.send(live)
 
     def _follow_timeline(self, pose: Pose) -> None:
@@ -104,10 +116,15 @@ class IkSolverNode(StageNode[CharacterSettings]):
         fits = (pose.rig, len(pose.joints)) == (self._rig.id, len(self._rig.skeleton.names))
         self._timeline_until = self.monotonic() + _TIMELINE_PATIENCE if fits else 0.0
         if fits:
-            self._send(pose)
+            self._send(self._faces.whole(pose))
 
     def _send(self, pose: Pose) -> None:
+        if self._has_face and not pose.face:  # first, or the last one would be put on this pose
+            self._face.send(FaceFrame(pose.stamp, "", pose.face))
         self._pose.send(pose)
+        if pose.face:
+            self._face.send(FaceFrame(pose.stamp, "", pose.face))
+        self._has_face = bool(pose.face)
         self.count_frame(pose.stamp)
         self._unshown = pose
 

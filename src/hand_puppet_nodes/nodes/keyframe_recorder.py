@@ -15,6 +15,7 @@ from hand_puppet_nodes.editor.commands import (
     clip,
     constraints,
     curves,
+    faces,
     keys,
     layers,
     poses,
@@ -50,7 +51,7 @@ T = TypeVar("T")
 
 _REPORT_RATE, _POSING_RATE = 10, 30
 _OF_THE_LAUNCH = ("project", "keep_settings", "mode")  # which a project does not keep
-_OF_A_SHOT = (shots, actors, tracks, strips, constraints, cleaning)
+_OF_A_SHOT = (shots, actors, tracks, strips, constraints, faces, cleaning)
 _COMMANDS = (takes, project, audio, clip, layers, keys, curves, poses, *_OF_A_SHOT)
 
 

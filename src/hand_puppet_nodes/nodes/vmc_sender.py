@@ -6,10 +6,12 @@ from ipaddress import ip_address
 
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.vmc import HOST, PORT, VmcEncoder, find_address
+from hand_puppet_nodes.formats.vmc_face import FaceEncoder
 from hand_puppet_nodes.messages.diagnostics import Level
-from hand_puppet_nodes.messages.topics import POSE, RIG
+from hand_puppet_nodes.messages.topics import RIG
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.rig.skeleton import Pose
+from hand_puppet_nodes.runtime.faces import subscribe_to_poses
 from hand_puppet_nodes.runtime.node import PuppetNode
 from hand_puppet_nodes.settings import Settings, setting
 
@@ -31,16 +33,18 @@ class VmcSenderNode(PuppetNode[VmcSettings]):
         self._address = find_address(self.settings.target)
         self._socket = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
         self._socket.setblocking(False)
+        self._split = not ip_address(self._address[0]).is_loopback
+        self._face = FaceEncoder(self._split)
         self._rig: Rig | None = None
         self._encoder: VmcEncoder | None = None
         self._problem, self._began = "Waiting for the rig", self.monotonic()
         self.subscribe(RIG, self._take_rig)
-        self.subscribe(POSE, self._send)
+        subscribe_to_poses(self, self._send)
 
     def apply(self, settings: VmcSettings) -> None:
         if self._rig:
-            is_near = ip_address(self._address[0]).is_loopback
-            self._encoder = _encoder(self._rig, settings.bones, split=not is_near)
+            self._encoder = _encoder(self._rig, settings.bones, self._split)
+            self._face.change_face(self._rig.face, _is_own(self._rig, settings.bones))
 
     def state(self) -> tuple[Level, str]:
         if self._encoder is None:
@@ -61,7 +65,8 @@ class VmcSenderNode(PuppetNode[VmcSettings]):
         rig = self._rig
         if self._encoder and rig and (pose.rig, len(pose.joints)) == (rig.id, len(rig.mesh.nodes)):
             try:
-                for bundle in self._encoder.encode(pose, self.monotonic() - self._began):
+                bones = self._encoder.encode(pose, self.monotonic() - self._began)
+                for bundle in (*bones, *self._face.encode(pose.face)):
                     self._socket.sendto(bundle, self._address)
             except OSError as error:
                 self.drop(f"Cannot send: {error.strerror}")
@@ -71,5 +76,9 @@ class VmcSenderNode(PuppetNode[VmcSettings]):
 
 def _encoder(rig: Rig, bones: str, split: bool) -> VmcEncoder:
     rig.require_humanoid("VMC")
-    is_own = bones == "own" or (bones == "auto" and rig.name.lower().endswith(".vrm"))
-    return VmcEncoder(rig, normalised=not is_own, split=split)
+    return VmcEncoder(rig, normalised=not _is_own(rig, bones), split=split)
+
+
+def _is_own(rig: Rig, bones: str) -> bool:
+    """Whether the receiver shows this very model."""
+    return bones == "own" or (bones == "auto" and rig.name.lower().endswith(".vrm"))

@@ -1,6 +1,7 @@
 """The open clip, worked on again and again. Each step is done anew only if its inputs changed."""
 
 from collections.abc import Callable, Hashable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -20,7 +21,7 @@ from hand_puppet_nodes.motion.line_of_action import control_weights
 from hand_puppet_nodes.pipeline.clips import opened_take, parts_by_name, read_clip
 from hand_puppet_nodes.pipeline.key_picture import key_picture
 from hand_puppet_nodes.pipeline.reduction import BLENDER_STRAYS, Reduction, reduce
-from hand_puppet_nodes.pipeline.staging import Staged, stage
+from hand_puppet_nodes.pipeline.staging import Staged, stage, staged_clip
 from hand_puppet_nodes.pipeline.takes import take_footage
 from hand_puppet_nodes.pipeline.timelines import keyed_timeline
 from hand_puppet_nodes.posing.timeline import Timeline
@@ -60,14 +61,15 @@ class ClipCache:
             {part: list(spans) for part, spans in staged.spans.items()},
             control_weights(rig.skeleton, rig.roles).round(4).tolist() if rig.is_humanoid else [],
         )
-        keyed = Samples.of(rig, clip_of(character, reduction.played))
+        whole = staged_clip(character, reduction.staged)
+        keyed = Samples.of(rig, replace(clip_of(character, reduction.played), face=whole.face))
         keying = {name: getattr(choices, name) for name in _KEYING}
         is_known = known and known.choosing(**keying) == request
         return Reduced(
             result,
             contacts,
             keyed,
-            None if is_known else Samples.of(rig, clip_of(character, motion)),
+            None if is_known else Samples.of(rig, whole),
         )
 
     def write(

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
+from hand_puppet_nodes.face.channels import FaceFrame
+from hand_puppet_nodes.face.compositor import with_faces
 from hand_puppet_nodes.ik.solver import IkSolver
 from hand_puppet_nodes.motion.base_pose import BasePose, Compositor
 from hand_puppet_nodes.motion.clip import Clip, within
@@ -27,7 +29,7 @@ Input = HandFrame | View | Cue | BasePose | Ground
 class Performer:
     def __init__(self, rig: Rig, tuning: Tuning) -> None:
         rig = rig_of(describe(rig))  # to the last bit as the nodes receive it
-        self.identifier = tuning.new_identifier()
+        self._rig, self.identifier = rig, tuning.new_identifier()
         self.mapper = SchemeMapper(rig, tuning.mapper)
         self.balance = LivelyBalancer(rig, tuning.balance)
         self.solver = IkSolver(rig)
@@ -59,8 +61,14 @@ class Performer:
         self.solver = IkSolver(rig)
         self.layers.change_rig(rig)
 
-    def perform(self, inputs: Iterable[Input], span: tuple[int, int] | None = None) -> Clip:
-        return Clip.of(within(self.poses(inputs, span[1]), span) if span else self.poses(inputs))
+    def perform(
+        self,
+        inputs: Iterable[Input],
+        span: tuple[int, int] | None = None,
+        faces: Iterable[FaceFrame] = (),
+    ) -> Clip:
+        poses = with_faces(self._rig, self.poses(inputs, span[1] if span else None), faces)
+        return Clip.of(within(poses, span) if span else poses)
 
     def poses(self, inputs: Iterable[Input], until: int | None = None) -> Iterator[Pose]:
         """As the graph would publish them; after the last frame, relaxing `until` this stamp."""

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from hand_puppet_nodes.bags.bag import is_bag
 from hand_puppet_nodes.devices.webcam.settings import WebcamSettings, is_video
 from hand_puppet_nodes.errors import PuppetError, concerning
+from hand_puppet_nodes.face.channels import FaceFrame
 from hand_puppet_nodes.files import without_counter
 from hand_puppet_nodes.formats.character import MANNEQUIN, Character, load_character
 from hand_puppet_nodes.formats.gltf_scene import FROM_GLTF
@@ -17,6 +18,7 @@ from hand_puppet_nodes.formats.leap_recording import read_recording
 from hand_puppet_nodes.performance.marionette.walking.ground import Ground, ground_of
 from hand_puppet_nodes.pipeline.performance import Input
 from hand_puppet_nodes.pipeline.takes import take_inputs
+from hand_puppet_nodes.project.assets import take_faces
 from hand_puppet_nodes.project.characters import stored_character
 from hand_puppet_nodes.project.recovery import open_store
 from hand_puppet_nodes.project.store import is_project
@@ -33,6 +35,7 @@ class Recorded:
     character: Callable[[], Character] = load_character  # that it was performed on
     span: tuple[int, int] | None = None  # the stamps that are wanted of it
     damage: Sequence[str] = ()
+    faces: Iterable[FaceFrame] = ()  # as they were shown
 
 
 def open_recorded(
@@ -43,7 +46,8 @@ def open_recorded(
         with concerning(path):
             chosen = find_take(takes, take)
         character = partial(stored_character, store, chosen.rig)
-        return Recorded(chosen.name, take_inputs(store, chosen), character, chosen.span)
+        inputs, faces = take_inputs(store, chosen), take_faces(store, chosen)
+        return Recorded(chosen.name, inputs, character, chosen.span, faces=faces)
     if take:
         raise PuppetError(f"{path}: is not a project, so it has no takes")
     if is_video(path):
@@ -58,7 +62,8 @@ def open_recorded(
         return Recorded(_name(path), frames, damage=losses)
     performance = open_performance(path, namespace)
     name, damage = _name(performance.bag.path.resolve()), performance.bag.damage
-    return Recorded(name, performance.inputs(), partial(performed_on, performance), None, damage)
+    character = partial(performed_on, performance)
+    return Recorded(name, performance.inputs(), character, None, damage, performance.faces())
 
 
 def on_set(recorded: Recorded, path: Path) -> Recorded:

@@ -36,7 +36,7 @@ def render(
         performer = Performer(character.rig, tuning)
     performer.mapper.require_fit(scheme_is_chosen)
     with concerning(path):
-        clip = performer.perform(recorded.inputs, recorded.span)
+        clip = performer.perform(recorded.inputs, recorded.span, recorded.faces)
     if in_place:
         clip = without_travel(character.rig, clip)
     notes = [f"{damage}; what is intact was used." for damage in recorded.damage]

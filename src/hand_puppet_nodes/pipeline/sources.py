@@ -1,12 +1,15 @@
 """Bringing characters, props and clips into a shot, and all that it plays into memory."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import cast
 
 import numpy as np
 
 from hand_puppet_nodes.errors import PuppetError, concerning, printable
+from hand_puppet_nodes.face.channels import FACE
+from hand_puppet_nodes.face.curves import resampled
 from hand_puppet_nodes.formats.character import MANNEQUIN, Character, load_character
 from hand_puppet_nodes.formats.clip_settings import Reading
 from hand_puppet_nodes.formats.clips import Opened
@@ -18,7 +21,7 @@ from hand_puppet_nodes.motion.clip import Clip, Progress
 from hand_puppet_nodes.motion.keys.extraction import Keying
 from hand_puppet_nodes.motion.parts import BODY
 from hand_puppet_nodes.pipeline.clips import opened_take, parts_by_name, read_clip
-from hand_puppet_nodes.pipeline.staging import require_retargetable, stage
+from hand_puppet_nodes.pipeline.staging import require_retargetable, stage, staged_clip
 from hand_puppet_nodes.pipeline.timelines import keyed_local_poses, keyed_timeline
 from hand_puppet_nodes.posing.body import Body, at_rest
 from hand_puppet_nodes.posing.local_poses import local_poses_of
@@ -41,6 +44,7 @@ from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.rig.skin import NO_SKIN
 from hand_puppet_nodes.settings import only
 from hand_puppet_nodes.shot.evaluate import frames_between
+from hand_puppet_nodes.shot.face_keys import with_reduced
 from hand_puppet_nodes.shot.kernels import add_change
 from hand_puppet_nodes.shot.model import (
     Actor,
@@ -96,18 +100,16 @@ def retargeted(store: Store, work: Work, source: Source, rig: int) -> Samples:
         with concerning(source.file.name):
             spans = parse_contacts(Choices(contacts=source.contacts).spans(), parts_by_name(opened))
             staged = stage(opened, character, spans, source.root)
-        return Samples.of(character.rig, clip_of(character, staged.footage.motion))
+        return Samples.of(character.rig, staged_clip(character, staged))
     take = work.take(cast(TakeSource, source).take)
     own = stored_character(store, take.rig)
     samples = take_samples(store, take, own.rig)
     if not (own.rig.is_humanoid and character.rig.is_humanoid):
-        return Samples(samples.times, by_name(own.rig, character.rig, samples.local_poses))
+        return replace(samples, local_poses=by_name(own.rig, character.rig, samples.local_poses))
     with concerning(take.name):
         staged = stage(_as_opened(own, samples, samples.times), character, {}, "clip")
-    return Samples(
-        samples.times,
-        local_poses_of(character.rig, clip_of(character, staged.footage.motion).joints),
-    )
+    joints = clip_of(character, staged.footage.motion).joints
+    return replace(samples, local_poses=local_poses_of(character.rig, joints))
 
 
 def load_assets(store: Store, work: Work, shot: Shot, known: Mapping[Need, Samples] = {}) -> Assets:
@@ -142,6 +144,10 @@ def reduce_strip(
         store, work, strip.source, actor.rig
     )
     times = frames_between(strip.first, max(strip.last, strip.first + 1 / fps), fps)
+    face = resampled(samples.face, samples.times, times)
+    face = {name: column - column[0] * track.additive for name, column in face.items()}
+    if track.parts == (FACE,):
+        return with_reduced(Timeline.new(rig.rig, fps, len(times) - 1), face)
     local_poses = np.array([*map(samples.local_pose, times.tolist())])
     for local_pose in local_poses if track.additive else ():
         own, local_pose[:] = local_pose.copy(), at_rest(rig.rig)
@@ -149,14 +155,15 @@ def reduce_strip(
     keying = Keying(tolerance=tolerance, curves="cubic", per_part=per_part and not rig.is_rigid)
     with concerning(strip.name):
         if rig.is_rigid or track.additive:
-            return keyed_local_poses(rig.rig, local_poses, keying, fps, progress)
+            return with_reduced(
+                keyed_local_poses(rig.rig, local_poses, keying, fps, progress), face
+            )
         character, even = (
             stored_character(store, actor.rig),
             Samples(times, local_poses.astype("f")),
         )
-        return keyed_timeline(
-            character, stage(_as_opened(character, even, times), None, {}), keying, fps, progress
-        )
+        staged = stage(_as_opened(character, even, times), None, {})
+        return with_reduced(keyed_timeline(character, staged, keying, fps, progress), face)
 
 
 def _opened(store: Store, source: ClipSource) -> Opened:

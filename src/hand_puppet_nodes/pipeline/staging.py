@@ -5,13 +5,17 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.face.bones import bones_of
+from hand_puppet_nodes.face.curves import frames_of
 from hand_puppet_nodes.formats.character import Character
 from hand_puppet_nodes.formats.clips import Opened
 from hand_puppet_nodes.formats.footage import Footage
 from hand_puppet_nodes.formats.gltf_sampling import at_rest
-from hand_puppet_nodes.formats.rig_motion import footage_of, roles_in
+from hand_puppet_nodes.formats.morph_tracks import channels_in
+from hand_puppet_nodes.formats.rig_motion import clip_of, footage_of, roles_in
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.motion.actor import Actor
+from hand_puppet_nodes.motion.clip import Clip
 from hand_puppet_nodes.motion.contacts import (
     Contacts,
     Spans,
@@ -81,12 +85,23 @@ def stage(opened: Opened, character: Character | None, spans: Spans, root: str =
     if character is None:
         return Staged(own, report, standing, roles, contacts)
     clip = retarget(actor, contacts, character.rig, character.skin)
+    face = channels_in(own.gltf, own.tracks, clip.times)
+    clip = replace(clip, face={n: one for n, one in face.items() if n in character.rig.face.links})
+    for joints, values in zip(clip.joints, frames_of(clip.face, len(clip.times)), strict=True):
+        bones_of(character.rig).show(joints, values)
     footage = footage_of(character, clip, own.name).made_from(own)
     slide = foot_slide(actor, contacts)
     report["character"], roles = character.rig.name, roles_in(character, footage)
     report["notes"] = opened.notes + character.notes
     rest, tread = footage.plain.rest, character.rig.ball("left")
     return Staged(footage, report, rest, roles, contacts, _millimetres(slide), tread)
+
+
+def staged_clip(character: Character, staged: Staged) -> Clip:
+    """Of one that is on this character, with its morph targets as channels."""
+    footage = staged.footage
+    face = channels_in(footage.gltf, footage.tracks, footage.motion.times)
+    return replace(clip_of(character, footage.motion), face=face)
 
 
 def require_retargetable(opened: Opened, character: Character | None) -> None:

@@ -2,6 +2,7 @@
 
 import tempfile
 import zlib
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 
@@ -9,6 +10,7 @@ import msgspec
 import numpy as np
 
 from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.face.channels import FaceFrame
 from hand_puppet_nodes.face.curves import Collector, frames_of
 from hand_puppet_nodes.formats.gltf import reporting_damage
 from hand_puppet_nodes.geometry.clock import LONGEST, SECOND
@@ -107,6 +109,10 @@ def take_samples(store: Store, take: Take, rig: Rig) -> Samples:
         file.flush()
         mapped = np.memmap(file, np.float32, "r+", shape=(len(stamps), count + 1, 4))
     return Samples((np.array(stamps) - take.start) / SECOND, np.asarray(mapped), face.columns())
+
+
+def take_faces(store: Store, take: Take) -> Iterator[FaceFrame]:
+    return (FaceFrame(pose.stamp, "", pose.face) for pose in store.read(take.id, POSES))
 
 
 def write_take(

@@ -71,6 +71,8 @@ def stored_rig(store: Store, rig_id: int) -> Rig:
 
 def stored_model(store: Store, rig_id: int) -> bytes:
     """As a GLB."""
+    if _is_mannequin(store, rig_id):  # which may have been stored without its face
+        return read_model(MANNEQUIN).to_glb()
     query = "SELECT CAST(glb AS BLOB) FROM characters WHERE id = ? AND length(glb)"
     if not (found := store.query(query, rig_id)):
         raise PuppetError(_NOT_STORED)
@@ -137,12 +139,20 @@ def copied_rig(store: Store, source: str) -> int | None:
 def _with_face(store: Store, rig: Rig) -> Rig:
     """From the JSON at the head of its model, for a rig that was stored without its face."""
     query = "SELECT substr(CAST(glb AS BLOB), ?, ?) FROM characters WHERE id = ?"
+    if _is_mannequin(store, rig.id):
+        return load_character().rig
     with suppress(PuppetError), reporting_damage():
         size = int.from_bytes(store.query(query, 13, 4, rig.id)[0][0] or b"", "little")
         tree = msgspec.json.decode(store.query(query, 21, size, rig.id)[0][0] or b"")
         face = read_face(Gltf(tree), rig.roles)
         return replace(rig, mesh=msgspec.structs.replace(rig.mesh, face=face))
     return rig
+
+
+def _is_mannequin(store: Store, rig_id: int) -> bool:
+    """Its rig is asked first, since the mannequin takes a moment to make."""
+    query = """SELECT 1 FROM characters WHERE id = ? AND instr(rig, '"path":"mannequin"')"""
+    return bool(store.query(query, rig_id)) and rig_id == _mannequin_id()
 
 
 def _is_stored(store: Store, rig_id: int) -> bool:
@@ -171,7 +181,10 @@ def _unpacked(store: Store, rig_id: int) -> tuple[Rig, Path]:
     path = _copies() / str(rig_id) / file_name(rig.name)
     if path.suffix.lower() in (".bvh", ".fbx"):  # a GLB is stored, and its name picks its reader
         path = path.with_suffix(".glb")
-    if not (path.is_file() and stored_rig_file(path).is_file()):
+    is_there = path.is_file() and stored_rig_file(path).is_file()
+    if not is_there or (
+        rig.mesh.path == MANNEQUIN and path.read_bytes() != stored_model(store, rig_id)
+    ):
         make_folder(path.parent)
         write_atomically(stored_rig_file(path), msgspec.json.encode(describe(rig)))
         write_atomically(path, stored_model(store, rig_id))

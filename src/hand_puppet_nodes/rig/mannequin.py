@@ -1,6 +1,7 @@
 """The built-in character: a wooden marionette, turned on a lathe by code."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -19,6 +20,9 @@ FINISHES = {
     "walnut": ((0.20, 0.085, 0.035), 0.35),
     "ebony": ((0.012, 0.009, 0.008), 0.2),
     "lacquer": ((0.50, 0.045, 0.03), 0.3),
+    "ivory": ((0.95, 0.92, 0.85), 0.3),
+    "iris": ((0.03, 0.22, 0.26), 0.25),
+    "blush": ((0.80, 0.33, 0.21), 0.5),
 }
 
 # Role: parent and position, in a T-pose. The right side mirrors the left.
@@ -87,6 +91,11 @@ def mannequin_pieces() -> list[Piece]:
     return [*_body(), *left, *right]
 
 
+@cache
+def skull() -> Surface:
+    return turned((0.022, 0, 1.505), (0, 0, 1.75), (0.045, 0.076, 0.091, 0.094, 0.076), 1.06, 0.35)
+
+
 def wood_grain(size: int = 256) -> Floats:
     """Brightness from 0 to 1, seamless round a turned piece."""
     around, along = np.meshgrid(*[np.linspace(0, 2 * np.pi, size, endpoint=False)] * 2)
@@ -100,14 +109,13 @@ def wood_grain(size: int = 256) -> Floats:
 def _body() -> list[Piece]:
     pelvis = turned((0, 0, 0.865), (0, 0, 1.045), (0.06, 0.128, 0.14, 0.125, 0.098), depth=0.72)
     ribs = turned((0, 0, 1.14), (0, 0, 1.44), (0.095, 0.122, 0.146, 0.16, 0.125), depth=0.66)
-    skull = turned((0.022, 0, 1.505), (0, 0, 1.75), (0.045, 0.076, 0.091, 0.094, 0.076), 1.06, 0.35)
     nose = turned((0.08, 0, 1.622), (0.135, 0, 1.606), (0.017, 0.014, 0.011))
     return [
         Piece("hips", "maple", pelvis),
         Piece("spine", "walnut", ball((0, 0, 1.092), 0.092, depth=0.85)),
         Piece("chest", "maple", ribs),
         Piece("neck", "walnut", turned((0, 0, 1.41), (0, 0, 1.55), (0.042, 0.033, 0.037))),
-        Piece("head", "maple", skull),
+        Piece("head", "maple", skull()),
         Piece("head", "maple", nose),
         Piece("chest", "lacquer", ball((0.066, 0, 1.435), 0.014)),
     ]
@@ -116,7 +124,7 @@ def _body() -> list[Piece]:
 def _face() -> list[Piece]:
     bow = turned((0.066, 0.004, 1.435), (0.06, 0.062, 1.437), (0.008, 0.017, 0.026), depth=0.4)
     return [
-        Piece("head", "ebony", ball((0.0935, 0.035, 1.648), 0.0115, depth=0.6)),
+        Piece("head", "ebony", ball((0.0935, 0.035, 1.648), 0.0115, depth=0.6)),  # under its eye
         Piece("head", "maple", ball((0.005, 0.088, 1.625), 0.017, depth=0.8)),
         Piece("chest", "lacquer", bow),
     ]

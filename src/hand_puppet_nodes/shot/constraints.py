@@ -1,4 +1,4 @@
-"""Holding, reaching and looking, on top of what the tracks give.
+"""Holding, reaching, looking and gazing, on top of what the tracks give.
 
 Whatever begins to follow something starts from where it is, and what is let go stays where it was
 left. Those offsets are worked out from the shot itself, so no edit can make anything jump.
@@ -7,11 +7,14 @@ left. Those offsets are worked out from the shot itself, so no edit can make any
 import math
 from bisect import bisect_left
 from collections.abc import Callable, Mapping
+from functools import cached_property
 from itertools import zip_longest
 from typing import NamedTuple, cast
 
 from msgspec.structs import replace
 
+from hand_puppet_nodes.face import gaze
+from hand_puppet_nodes.face.channels import GAZE_YAW, LIDS, limited
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.geometry.quaternions import (
     IDENTITY,
@@ -41,7 +44,8 @@ from hand_puppet_nodes.shot.transform import Transform
 
 _Tracked = Callable[[int, float], Floats]  # an actor's local pose at a time, by its tracks alone
 
-_WIDEST_LOOK, _OUT_OF_SIGHT = math.radians(80), (math.radians(110), math.radians(160))
+_WIDEST_LOOK = math.radians(80)
+_GLANCE = 0.08  # seconds that the eyes take
 _NECK = 0.4  # its share of a look
 
 
@@ -102,8 +106,10 @@ class Constraints:
 class Moment:
     """Where actors depend on each other in a ring, one sees the other as far as it is solved."""
 
-    def __init__(self, shot: Constraints, seconds: float, given: Mapping[int, Floats]) -> None:
-        self._shot, self._seconds, self._given = shot, seconds, given
+    def __init__(
+        self, shot: Constraints, seconds: float, given: Mapping[int, Floats], gazes: bool = True
+    ) -> None:
+        self._shot, self._seconds, self._given, self._gazes = shot, seconds, given, gazes
         self._local_poses: dict[int, Floats] = {}
         self._solving: list[int] = []
 
@@ -120,12 +126,35 @@ class Moment:
                 world = self._following(actor, period, Transform.of_root(local_pose, 0))
                 local_pose[-1, :3], local_pose[0] = shot.placements[actor].inverse() @ world
             for aim in aims:
-                if share := _influence(aim, self._seconds):
-                    (self._reach if aim.kind == "reach" else self._look)(actor, aim, share)
+                if not (share := _influence(aim, self._seconds)):
+                    continue
+                if aim.kind == "reach":
+                    self._reach(actor, aim, share)
+                elif aim.kind == "look_at":
+                    self._look(actor, self._seen(actor, aim), share)
+                elif self._gazes:
+                    self._look(
+                        actor, self._earlier._seen(actor, aim), share * self._turning(actor, aim)
+                    )
             self._solving.pop()
             if rig.is_rigid and self._solving:  # whoever holds it may not be finished
                 del self._local_poses[actor]
         return local_pose
+
+    def aim_eyes(self, actor: int, values: dict[str, float]) -> None:
+        """In place. They set off before the head does, and aim from wherever it has come to."""
+        rig, seconds = self._shot.rigs[actor], self._seconds
+        for aim in self._shot.aims[actor]:
+            if aim.kind != "gaze" or not (share := _glance(aim, seconds)):
+                continue
+            joint = rig.body.anatomy.head
+            head = Transform.of_row(rig.body.placed(self.local_pose(actor))[joint])
+            way = sub(head.inverse().point(self._seen(actor, aim)), rig.middle(joint))
+            share *= 1 - smoothstep(abs(gaze.angles_of(way)[1]), *gaze.OUT_OF_SIGHT)
+            for name, angle in limited(gaze.gaze(way, aim.seed, seconds)).items():
+                values[name] = share * angle + (1 - share) * values.get(name, 0.0)
+            if LIDS.isdisjoint(values):
+                values["blink"] = share * gaze.blink(aim.seed, seconds)
 
     def world(self, actor: int, part: str = "") -> Transform:
         rig = self._shot.rigs[actor]
@@ -134,6 +163,18 @@ class Moment:
                 self.local_pose(character)
         row = rig.body.placed(self.local_pose(actor))[rig.joint(part)]
         return self._shot.placements[actor] @ Transform.of_row(row)
+
+    @cached_property
+    def _earlier(self) -> "Moment":
+        """What a head that follows is turning to."""
+        return Moment(self._shot, self._seconds - gaze.HEAD_LAG, self._given, gazes=False)
+
+    def _turning(self, actor: int, aim: Constraint) -> float:
+        """A head does it all if there are no eyes to do the rest."""
+        return aim.head if GAZE_YAW in self._shot.rigs[actor].rig.face.links else 1.0
+
+    def _seen(self, actor: int, aim: Constraint) -> Vec:
+        return self._target(actor, aim).point(self._middle(aim))
 
     def _middle(self, constraint: Constraint) -> Vec:
         rig = self._shot.rigs[constraint.target]
@@ -174,9 +215,9 @@ class Moment:
         place, turn = lerp(now.position, wanted[0], share), slerp(turn, wanted[1], share)
         rig.body.put(local_pose, limb, place, turn)
 
-    def _look(self, actor: int, aim: Constraint, share: float) -> None:
+    def _look(self, actor: int, target: Vec, share: float) -> None:
         rig, local_pose = self._shot.rigs[actor], self._local_poses[actor]
-        target, body = self._target(actor, aim).point(self._middle(aim)), rig.body
+        body = rig.body
         if rig.is_rigid:
             aimed = from_axes(sub(target, vec(local_pose[-1])), UP)
             local_pose[0] = slerp(quat(local_pose[0]), aimed, share)
@@ -185,7 +226,7 @@ class Moment:
         before, chest = Transform.of_row(world[head]), quat(world[rig.rig.chest, 3:])
         way = unit(sub(target, before.point(rig.middle(head))), FORWARD)
         angle = math.acos(clamp(dot(way, rotate(chest, FORWARD)), -1.0, 1.0))
-        share *= 1 - smoothstep(angle, *_OUT_OF_SIGHT)  # or it would whip round as that passes
+        share *= 1 - smoothstep(angle, *gaze.OUT_OF_SIGHT)  # or it would whip round as that passes
         neck = rig.rig.skeleton.chain(rig.rig.chest, head)[:-1][-1:]
         # The eyes move as the head turns, so it aims again from where they come to.
         for joint, part in [*((one, _NECK) for one in neck), (head, 1.0), (head, 1.0)]:
@@ -220,6 +261,12 @@ def _influence(aim: Constraint, seconds: float) -> float:
     if _keeps_offset(aim) and early >= 0:
         return 0.0
     return aim.weight * (1 - _eased(early, aim.fade)) * (1 - _eased(late, aim.fade))
+
+
+def _glance(aim: Constraint, seconds: float) -> float:
+    """The eyes' influence, which is quick to come and to go, and does so before the head's."""
+    lead = max(aim.fade - _GLANCE, 0.0)
+    return _influence(replace(aim, start=aim.start - lead, fade=min(aim.fade, _GLANCE)), seconds)
 
 
 def _eased(seconds: float, fade: float) -> float:

@@ -141,7 +141,8 @@ def require_length(shot: Shot) -> None:
 
 
 def with_constraint(actor: Actor, constraint: Constraint) -> Actor:
-    if constraint.target == actor.id:
+    is_own_part = constraint.kind == "gaze" and constraint.target_part not in ("", "head")
+    if constraint.target == actor.id and not is_own_part:
         raise PuppetError(f"{actor.name} cannot follow itself; choose another target")
     if constraint.end is not None and constraint.end < constraint.start:
         raise PuppetError("it cannot end before it starts")

@@ -11,6 +11,7 @@ from hand_puppet_nodes.face.curves import Collector
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.geometry.vectors import sub
 from hand_puppet_nodes.motion.clip import Clip, Progress
+from hand_puppet_nodes.rig.face import Values
 from hand_puppet_nodes.shot.constraints import Constraints, Moment
 from hand_puppet_nodes.shot.model import FIELD_OF_VIEW, Shot, Track, frame_rate
 from hand_puppet_nodes.shot.sources import Assets
@@ -45,12 +46,15 @@ class Evaluator:
         )
 
     def poses(
-        self, seconds: float, given: Mapping[int, Floats] | None = None
+        self,
+        seconds: float,
+        given: Mapping[int, Floats] | None = None,
+        faces: Mapping[int, Values] | None = None,
     ) -> dict[int, ActorPose]:
-        """The `given` local poses, of actors that are live, stand in for their tracks."""
+        """The `given` local poses and `faces` of live actors stand in for their tracks."""
         moment, poses = self._constraints.at(seconds, given or {}), {}
         for number in self.actors:
-            poses[number] = self._pose(moment, number, seconds)
+            poses[number] = self._pose(moment, number, seconds, (faces or {}).get(number))
         return poses
 
     def pose(self, actor: int, seconds: float) -> ActorPose:
@@ -108,13 +112,18 @@ class Evaluator:
             progress(frame / len(times))
         return Clip(times - times[0], joints, face.columns())
 
-    def _pose(self, moment: Moment, number: int, seconds: float) -> ActorPose:
+    def _pose(
+        self, moment: Moment, number: int, seconds: float, live: Values | None = None
+    ) -> ActorPose:
         actor, rig = self.actors[number], self.rigs[number]
         joints = rig.body.pose(moment.local_pose(number))
         if actor.kind != "character":
             lens = self.field_of_view(number, seconds) if actor.kind == "camera" else 0.0
             return ActorPose(actor.rig, joints, lens)
-        if face := limited(self.values(number, seconds)):
+        if live is not None:
+            return ActorPose(actor.rig, joints, face=live)
+        moment.aim_eyes(number, values := self.values(number, seconds))
+        if face := limited(values):
             bones_of(rig.rig).show(joints, face)
         return ActorPose(actor.rig, joints, face=face)
 

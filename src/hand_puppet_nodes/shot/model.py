@@ -119,10 +119,10 @@ class Track(Struct, frozen=True):
 
 
 class Constraint(Struct, frozen=True):
-    """With `hold`, its actor follows the target. With `reach` and `look_at`, its part does."""
+    """With `hold`, its actor follows the target. With the others, its part does."""
 
     id: int
-    kind: Literal["hold", "reach", "look_at"]
+    kind: Literal["hold", "reach", "look_at", "gaze"]
     target: int
     part: str = ""
     target_part: str = ""
@@ -132,6 +132,8 @@ class Constraint(Struct, frozen=True):
     weight: Share = 1.0
     snap: bool = False  # the two come together, and do not stay as far apart as they began
     offset: Vec = ZERO  # from the target's middle, in its own axes
+    head: Share = 0.6  # its share of a gaze; the eyes do the rest
+    seed: int = 0  # of a gaze's blinks and saccades
 
 
 class Actor(Struct, frozen=True):

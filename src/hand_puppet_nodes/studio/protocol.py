@@ -55,6 +55,12 @@ class VirtualHands(msgspec.Struct, tag="hands"):
     hands: Annotated[list[VirtualHand], msgspec.Meta(max_length=2)]
 
 
+class Mouth(msgspec.Struct, tag="mouth"):
+    """What the page makes of its microphone. No sound leaves it."""
+
+    visemes: Annotated[dict[str, _Unit], msgspec.Meta(max_length=16)]
+
+
 class Call(msgspec.Struct, tag="call"):
     """Of a node's command, or of its `set_parameters_atomically`."""
 
@@ -142,7 +148,7 @@ class Options(msgspec.Struct, rename="camel"):
     virtual_hands: bool
 
 
-_Passed = Camera | VirtualHands | Gamepad | Headset | SeenHands | SeenFace | Hold
+_Passed = Mouth | Camera | VirtualHands | Gamepad | Headset | SeenHands | SeenFace | Hold
 PageMessage = Next | Call | _Passed
 Command = Asked | _Passed
 

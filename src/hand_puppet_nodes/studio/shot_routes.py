@@ -15,7 +15,7 @@ from hand_puppet_nodes.jobs.job import Jobs
 from hand_puppet_nodes.project.characters import stored_model, stored_rig
 from hand_puppet_nodes.project.store import Store
 from hand_puppet_nodes.rig.description import describe
-from hand_puppet_nodes.shot.state import SAMPLES, Overview, ShotState
+from hand_puppet_nodes.shot.state import FACES, SAMPLES, Overview, ShotState
 from hand_puppet_nodes.studio.tabs import Puppet
 from hand_puppet_nodes.studio.uploads import keep_newest
 
@@ -74,7 +74,8 @@ def shot_routes(puppet_of: Callable[[web.Request], Puppet]) -> web.RouteTableDef
         for job in jobs.jobs if isinstance(jobs, Jobs) else ():
             ready = job.state == "done" and job.output.endswith(SAMPLES)
             if ready and job.id == request.query.get("job"):
-                return web.FileResponse(job.output, headers={"Content-Type": _BYTES})
+                path = Path(job.output).with_suffix(FACES if "faces" in request.query else SAMPLES)
+                return web.FileResponse(path, headers={"Content-Type": _BYTES})
         raise web.HTTPNotFound(text="There are no such poses")
 
     return routes

@@ -6,6 +6,8 @@ from functools import partial
 from typing import Any
 
 from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.face.channels import FaceFrame
+from hand_puppet_nodes.face.controller import MICROPHONE
 from hand_puppet_nodes.geometry.quaternions import from_axes
 from hand_puppet_nodes.geometry.vectors import UP
 from hand_puppet_nodes.messages import topics
@@ -16,6 +18,7 @@ from hand_puppet_nodes.performance.marionette.mapper import View
 from hand_puppet_nodes.rig.description import describe
 from hand_puppet_nodes.rig.skeleton import Pose
 from hand_puppet_nodes.runtime.bus import Reply
+from hand_puppet_nodes.runtime.faces import subscribe_to_poses
 from hand_puppet_nodes.runtime.mailbox import Mailbox
 from hand_puppet_nodes.runtime.node import PuppetNode
 from hand_puppet_nodes.runtime.timer import Timer
@@ -40,6 +43,7 @@ _STREAMS: dict[str, Any] = {
 }
 STATES: dict[str, Any] = {
     "controls": topics.CONTROLS,
+    "face": topics.FACE_STATE,
     "scheme": topics.SCHEME,
     "calibration": topics.CALIBRATION,
     "project": topics.PROJECT,
@@ -68,12 +72,13 @@ class StudioLink:
         self._headset = HeadsetLink(node, prefix, self.puppet, self._hands.send)
         self._camera = CameraLink(node, prefix, self._hands.send)
         self._joy = node.publisher(topics.JOY.under(prefix))
+        self._faces = node.publisher(topics.FACE.under(prefix))
         self._virtual: tuple[Hand, ...] = ()
         self._sending_virtual = Timer(node, 1 / _VIRTUAL_RATE, self._send_virtual)
         node.subscribe(topics.RIG.under(prefix), lambda rig: show("rig", describe(rig)))
         self._originals: deque[Pose] = deque(maxlen=_ORIGINALS)
         node.subscribe(topics.ORIGINAL_POSE.under(prefix), self._originals.append)
-        node.subscribe(topics.POSE.under(prefix), self._show_pose)
+        subscribe_to_poses(node, self._show_pose, prefix=prefix)
         for channel, topic in _STREAMS.items():
             node.subscribe(topic.under(prefix), partial(show, channel), lambda: self.puppet.tabs)
         for channel, topic in STATES.items():
@@ -119,6 +124,8 @@ class StudioLink:
                 self._sending_virtual.switch(True)
             case protocol.Gamepad(axes, buttons):
                 self._joy.send(Joy(self._node.now(), axes, buttons))
+            case protocol.Mouth(visemes):
+                self._faces.send(FaceFrame(self._node.now(), MICROPHONE, visemes))
             case protocol.Asked():
                 self._call(command)
             case Hold():

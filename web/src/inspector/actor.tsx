@@ -103,7 +103,7 @@ export function ActorPanel({ actor }: { actor: Actor }) {
           </Button>
         </Buttons>
       )}
-      {actors.value.length > 1 && <ConstraintButtons actor={actor} />}
+      <ConstraintButtons actor={actor} />
     </Panel>
   );
 }
@@ -203,7 +203,7 @@ function ConstraintButtons({ actor }: { actor: Actor }) {
           Put down
         </Button>
       )}
-      {kind === "character" && (
+      {kind === "character" && actors.value.length > 1 && (
         <Button
           title="Keep a hand or a foot on a prop or on another actor"
           act={() => askToFollow(actor, "reach")}
@@ -211,7 +211,14 @@ function ConstraintButtons({ actor }: { actor: Actor }) {
           Reach…
         </Button>
       )}
-      <Button act={() => askToFollow(actor, "look_at")}>Look at…</Button>
+      {actors.value.length > 1 && (
+        <Button act={() => askToFollow(actor, "look_at")}>Look at…</Button>
+      )}
+      {kind === "character" && (
+        <Button title="Its eyes lead, and its head follows" act={() => askToGaze(actor)}>
+          Gaze…
+        </Button>
+      )}
     </Buttons>
   );
 }
@@ -303,14 +310,46 @@ function askToFollow(from: Actor, kind: "reach" | "look_at"): void {
   });
 }
 
+function askToGaze(from: Actor): void {
+  const targets: Option[] = [...others((one) => one.id !== from.id), [`${from.id}`, "Itself"]];
+  ask("Gaze at", ({ close }) => {
+    const [{ target, target_part }, field] = useForm({
+      target: targets[0][0],
+      target_part: "head",
+    });
+    const parts = target === `${from.id}` ? HANDS : ["head", ...HANDS];
+    const part = parts.includes(target_part) ? target_part : parts[0];
+    const hasParts = !isObject(actorOf(Number(target)));
+    const given = { actor: `${from.id}`, target, ...(hasParts && { target_part: part }) };
+    return (
+      <>
+        <Choice label="Target" options={targets} {...field("target")} />
+        {hasParts && (
+          <Choice
+            label="Its part"
+            options={partOptions(parts)}
+            {...field("target_part")}
+            value={part}
+          />
+        )}
+        <Hint>{startsNow()}</Hint>
+        <Submit service="keyframe_recorder/shot/gaze" given={given} done={close}>
+          Gaze
+        </Submit>
+      </>
+    );
+  });
+}
+
 export function constraintWords({ kind, part, target }: Constraint): string {
   const name = actorOf(target)?.name;
   if (kind === "hold") return `Held by ${name}`;
+  if (kind === "gaze") return `Gazes at ${name}`;
   return kind === "reach" ? `${titleOf(part)} on ${name}` : `Looks at ${name}`;
 }
 
 export function ConstraintPanel({ constraint }: { constraint: Constraint }) {
-  const { id, start, end, fade, weight, snap, kind } = constraint;
+  const { id, start, end, fade, weight, snap, kind, head, seed } = constraint;
   const { preview, commit } = transaction("shot/adjust_constraint", { constraint: id });
   const remove = (
     <Button
@@ -338,7 +377,25 @@ export function ConstraintPanel({ constraint }: { constraint: Constraint }) {
           set={(weight) => commit({ weight })}
         />
       )}
-      {kind !== "look_at" && (
+      {kind === "gaze" && (
+        <>
+          <Slider
+            label="Head"
+            title="The head's share. The eyes do the rest"
+            range={[0, 1, 0.05]}
+            value={head}
+            preview={(head) => preview({ head })}
+            set={(head) => commit({ head })}
+          />
+          <NumberField
+            label="Seed"
+            title="Of its blinks and saccades"
+            value={seed}
+            set={(seed) => commit({ seed })}
+          />
+        </>
+      )}
+      {(kind === "hold" || kind === "reach") && (
         <Buttons>
           <Button
             title="Otherwise they stay as far apart as they began"

@@ -18,6 +18,7 @@ import {
 import { KeysPanel } from "../posing/panels";
 import { ActorPanel, ConstraintPanel } from "./actor";
 import { CleaningPanel } from "./cleaning";
+import { FacePanel } from "./face";
 import { AudioPanel, ShotPanel } from "./shot";
 import { StripPanel, TrackPanel } from "./strip";
 import { TakePanel } from "./take";
@@ -52,13 +53,16 @@ function subject({ kind, id }: Partial<Inspected> = {}) {
 }
 
 export const Inspector = () => (
-  <fieldset id="inspector" aria-label="Inspector" disabled={recording.value}>
-    {clipOpen.value && inspected.value?.kind !== "audio" ? (
-      <ClipPanels />
-    ) : (
-      subject(inspected.value)
-    )}
-  </fieldset>
+  <>
+    <fieldset id="inspector" aria-label="Inspector" disabled={recording.value}>
+      {clipOpen.value && inspected.value?.kind !== "audio" ? (
+        <ClipPanels />
+      ) : (
+        subject(inspected.value)
+      )}
+    </fieldset>
+    {!(bending.value || clipOpen.value) && <FacePanel />}
+  </>
 );
 
 /** An actor is deleted only by its button, since a key is so easily pressed by mistake. */

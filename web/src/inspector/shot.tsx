@@ -15,6 +15,7 @@ import {
 import { chooseFiles } from "../ui/files";
 import { numbers, type Option } from "../ui/menu";
 import { Saved } from "../ui/status";
+import { syncLips } from "./face";
 
 export const rates = (...others: number[]) =>
   numbers([12, 15, 24, 25, 30, 48, 50, 60, 120, ...others], " fps");
@@ -101,6 +102,9 @@ export function AudioPanel() {
           Mute
         </Toggle>
         <Button act={() => chooseFiles("audio")}>Replace…</Button>
+        <Button title="Key the lead's mouth from it" act={syncLips}>
+          Lip sync
+        </Button>
       </Buttons>
     </Panel>
   );

@@ -4,6 +4,7 @@ import { hipsOf, type Pose } from "../protocol";
 import { Binding, type PosedJoint } from "./binding";
 import { bone } from "./bones";
 import { readModel } from "./model";
+import { Morphs } from "./morphs";
 import { useAllWeights } from "./skin-weights";
 import { SHOWN_HEIGHT } from "./stage";
 import type { Vrm } from "./vrm";
@@ -23,6 +24,7 @@ export class Character {
   joints: readonly Joint[] = [];
   private loading?: Rig;
   private binding?: Binding;
+  private morphs?: Morphs;
   private vrm?: Vrm;
 
   /** With a `paint`, it has that in place of its own materials, and casts no shadow. */
@@ -40,6 +42,7 @@ export class Character {
     const model = placedModel(rig, gltf.scene);
     this.joints = restingJoints(rig);
     this.binding = new Binding(rig, this.joints, gltf);
+    this.morphs = rig.mesh.face ? new Morphs(rig.mesh.face, gltf) : undefined;
     const height = statureOf(rig);
     if (!meshesOf(model).length) addBones(rig, this.joints, this.binding, height);
     for (const mesh of meshesOf(model)) {
@@ -74,6 +77,7 @@ export class Character {
       if (parent >= 0) rotation.premultiply(this.joints[parent].rotation);
     });
     this.binding?.place(this.object.matrixWorld);
+    this.morphs?.show(pose.face);
     this.vrm?.update();
   }
 
@@ -86,6 +90,18 @@ export class Character {
   place(index: number): THREE.Vector3 | undefined {
     const joint = this.joints[index];
     return joint && this.object.localToWorld(joint.position.clone());
+  }
+
+  /** The middle of its head on the stage, and how high that is. */
+  portrait(): [THREE.Vector3, number] {
+    const { centre = [0, 0, 0], half = [0, 0, 0] } = this.rig?.bulk.head ?? {};
+    const middle = new THREE.Vector3(...centre);
+    const head = this.joints[this.rig?.joints.findIndex(({ role }) => role === "head") ?? -1];
+    if (head) {
+      const turn = head.rest.rotation.clone().invert().premultiply(head.rotation);
+      middle.sub(head.rest.position).applyQuaternion(turn).add(head.position);
+    }
+    return [this.object.localToWorld(middle), 2 * half[2] * this.object.scale.z];
   }
 
   /** Where a joint's string is tied, on the stage. */

@@ -147,6 +147,15 @@ export class Stage {
     controls.update();
   }
 
+  /** On a head of this height, with its shoulders. */
+  closeUp(middle: THREE.Vector3, height: number): void {
+    const { azimuth, controls, camera } = this;
+    controls.target.copy(middle).setZ(middle.z - 0.15 * height);
+    camera.position.set(Math.cos(azimuth), Math.sin(azimuth), 0.05);
+    camera.position.setLength(5.5 * height).add(controls.target);
+    controls.update();
+  }
+
   orbit(radians: number): void {
     const { camera, controls } = this;
     camera.position.sub(controls.target).applyAxisAngle(camera.up, radians).add(controls.target);

@@ -3,6 +3,7 @@ import { meshModel } from "../deform/model";
 import { actors, bending, call, connection, latest, until } from "../editor";
 import { MESH_FPS } from "../generated";
 import { TINTING } from "../posing/surface";
+import type { Values } from "../scene/morphs";
 import { cast, stage } from "../studio";
 import { span } from "../timeline/playhead";
 import { ended } from "../ui/jobs";
@@ -60,7 +61,13 @@ async function ofShot(fps: number, signal: AbortSignal): Promise<Frames> {
   const response = await fetch(connection.route("/poses", { job: job.id }), { signal });
   if (!response.ok) throw new Error(await response.text());
   const [count, posesAt] = framesIn(new Float32Array(await response.arrayBuffer()), layout);
-  return [count, (frame) => (cast.frozen = posesAt(frame))];
+  const route = connection.route("/poses", { job: job.id, faces: "" });
+  const faces: Record<string, Values>[] = await (await fetch(route, { signal })).json();
+  const show = (frame: number) => {
+    cast.frozen = posesAt(frame);
+    for (const [id, face] of Object.entries(faces[frame])) cast.frozen[id].face = face;
+  };
+  return [count, show];
 }
 
 /** The deformer solves each frame in its turn. */

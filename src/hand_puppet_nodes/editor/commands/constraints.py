@@ -1,4 +1,4 @@
-"""Holding, reaching and looking."""
+"""Holding, reaching, looking and gazing."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -58,6 +58,12 @@ class Reach(LookAt):
 
 
 @dataclass(frozen=True)
+class Gaze(LookAt):
+    head: float = setting(0.6, "The head's share; the eyes do the rest.", within=(0, 1))
+    seed: int = setting(0, "Of its blinks and saccades.", within=(0, 2**31 - 1))
+
+
+@dataclass(frozen=True)
 class WhichConstraint(Settings):
     constraint: int = setting(0, "Its id.", within=(0, 2**31))
 
@@ -69,6 +75,8 @@ class AdjustConstraint(Previewed, WhichConstraint):
     fade: float = setting(0.4, "Seconds that it takes to come together.", within=(0, 60))
     weight: float = setting(1.0, "Of a reach or a look.", within=(0, 1))
     snap: bool = setting(False, "The two come together.")
+    head: float = setting(0.6, "The head's share of a gaze.", within=(0, 1))
+    seed: int = setting(0, "Of a gaze's blinks and saccades.", within=(0, 2**31 - 1))
 
 
 @command("shot/hold")
@@ -113,11 +121,20 @@ def _look_at(editor: Editor, arguments: LookAt) -> str:
     )
 
 
+@command("shot/gaze")
+def _gaze(editor: Editor, arguments: Gaze) -> str:
+    """A character's [eyes go to](faces.md#gaze) an actor or a hand, and its head follows."""
+    actor = editor.at_rest().character(arguments.actor)
+    target, aim = _aim(editor, "gaze", arguments, "head")
+    actor = edits.with_constraint(actor, replace(aim, head=arguments.head, seed=arguments.seed))
+    return editor.selector.edit_actor(f"{actor.name} gazes at {target.name}", actor)
+
+
 @command("shot/adjust_constraint")
 def _adjust_constraint(editor: Editor, arguments: AdjustConstraint) -> str:
     """Changes those given."""
     actor, constraint = editor.at_rest().constraint(arguments.constraint)
-    changes = arguments.given("start", "end", "fade", "weight", "snap")
+    changes = arguments.given("start", "end", "fade", "weight", "snap", "head", "seed")
     changes |= {"end": None} if changes.get("end", 0) < 0 else {}
     actor = edits.with_constraint(actor, replace(constraint, **changes))
     return editor.selector.edit_actor(
