@@ -1,6 +1,5 @@
 """The stage that turns goals into a pose. It keeps nothing from one frame to the next."""
 
-from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
@@ -22,9 +21,8 @@ _RELAXED_CURL = {"Index": 0.16, "Middle": 0.24, "Ring": 0.3, "Little": 0.36}  # 
 
 
 class IkSolver:
-    def __init__(self, rig: Rig, may_pull: Callable[[], bool] = lambda: True) -> None:
-        """Goals that have bones are left out until it `may_pull`."""
-        body, self._may_pull = describe_body(rig), may_pull
+    def __init__(self, rig: Rig) -> None:
+        body = describe_body(rig)
         self._rig, self._id, self._body = rig, rig.id, tuple(body)
         self._solved = body.turns, body.world
         digits = finger_flags(rig)  # toes take the same kind of goal
@@ -37,7 +35,7 @@ class IkSolver:
         joints = np.empty(self._shape, np.float32)
         changes = turn_fingers(goals.table, *self._fingers)
         solve_pose(self._body, goals.table, joints)
-        if changes and self._may_pull():
+        if changes:
             pull(self._figure, goals.table, *self._solved, joints)
         return Pose(goals.stamp, self._id, joints)
 

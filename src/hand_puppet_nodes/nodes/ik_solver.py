@@ -8,7 +8,6 @@ from hand_puppet_nodes.face.channels import FaceFrame
 from hand_puppet_nodes.face.compositor import FaceCompositor
 from hand_puppet_nodes.files import is_written_out, user_path
 from hand_puppet_nodes.formats.character import MANNEQUIN, CharacterSettings, load_character
-from hand_puppet_nodes.ik.compiling import Compiler
 from hand_puppet_nodes.ik.goals import Goals
 from hand_puppet_nodes.ik.solver import IkSolver
 from hand_puppet_nodes.messages.diagnostics import Level
@@ -47,9 +46,9 @@ class IkSolverNode(StageNode[CharacterSettings]):
         ]
         self._unshown: Pose | None = None
         self._timeline_until = 0.0
-        self._compiler, self._layers = Compiler(), Compositor(bare_mannequin())
         self._faces, self._face = FaceCompositor(bare_mannequin()), self.publisher(FACE_POSE)
         self._has_face = False  # in the last pose
+        self._layers = Compositor(bare_mannequin())
         self._load(self.settings)
         self.subscribe(GOALS, self._step)
         self.subscribe(TIMELINE_POSE, self._follow_timeline)
@@ -57,9 +56,6 @@ class IkSolverNode(StageNode[CharacterSettings]):
         self.subscribe(FACE_GOALS, self._faces.hear_live)
         self.subscribe(BASE_FACE, self._faces.hear_base)
         self.every(1 / _VIEWERS_RATE, self._show_viewers)
-
-    def start(self) -> None:
-        self._compiler.ready()  # on a first start, well before anybody ties a string
 
     def change(self, values: Mapping[str, object]) -> None:
         """A role map is for one character, and may have come back with the project."""
@@ -77,12 +73,13 @@ class IkSolverNode(StageNode[CharacterSettings]):
         return super().describe(self._files, self._files if chosen else {})
 
     def state(self) -> tuple[Level, str]:
-        if self._compiler.busy:
-            return Level.WARN, "Compiling the solver for ties, which happens once"
+        if "compiled" in self.facts():
+            return Level.OK, "Compiling, which happens once. Until then the puppet is slower."
         return Level.OK, f"Posing {self._rig.name}"
 
-    def stop(self) -> None:
-        self._compiler.stop()
+    def facts(self) -> dict[str, str]:
+        done, asked = self.bus.compiler.done, self.bus.compiler.asked
+        return {"compiled": f"{done / asked:.2f}"} if done < asked else {}
 
     @command("use_mannequin")
     def _use_mannequin(self) -> str:
@@ -92,7 +89,7 @@ class IkSolverNode(StageNode[CharacterSettings]):
 
     def _load(self, settings: CharacterSettings) -> None:
         self._rig = load_character(settings.character or MANNEQUIN, settings.roles).rig
-        self._stage = IkSolver(self._rig, self._compiler.ready)
+        self._stage = IkSolver(self._rig)
         self._loaded, self._unshown = settings, None
         self._layers.change_rig(self._rig)
         self._faces.change_rig(self._rig)

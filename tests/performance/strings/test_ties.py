@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from hand_puppet_nodes.ik.compiling import Compiler
 from hand_puppet_nodes.ik.goals import Goal, Goals
 from hand_puppet_nodes.ik.solver import IkSolver
 from hand_puppet_nodes.performance.hands.frame import HandFrame
@@ -160,10 +159,3 @@ def test_a_pull_goes_the_way_that_a_walker_has_turned(mannequin):
         solver.step(Goals.of(0, 0, [facing_left, *more])).joints for more in ([], [pull])
     )
     assert np.allclose(after[hand, :3] - before[hand, :3], (0.15, 0.1, 0.05), atol=1e-3)
-
-
-def test_a_compiled_solver_pulls_at_once_and_one_that_is_not_leaves_pulls_out(mannequin):
-    goals, hips = Goals.of(0, 0, [Goal(0, (0, 0, -0.1), bones=1)]), mannequin.roles["hips"]
-    waiting, patient = (IkSolver(mannequin, *ready).step(goals) for ready in ([lambda: False], []))
-    assert waiting.joints[hips, 2] - patient.joints[hips, 2] == pytest.approx(0.1, abs=1e-3)
-    assert Compiler().ready()
