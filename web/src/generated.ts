@@ -3,6 +3,7 @@
 export type Declared =
   | Next
   | Call
+  | Mouth
   | Camera
   | VirtualHands
   | VirtualHand
@@ -17,6 +18,7 @@ export type Declared =
   | SeenFace
   | Hold
   | Controls
+  | FaceState
   | SchemeState
   | Scheme
   | Tie
@@ -100,7 +102,7 @@ export type Declared =
   | States
   | Services;
 export type PageMessage =
-  Next | Call | Camera | VirtualHands | Gamepad | Headset | SeenHands | SeenFace | Hold;
+  Next | Call | Mouth | Camera | VirtualHands | Gamepad | Headset | SeenHands | SeenFace | Hold;
 
 export interface Next {
   type: "next";
@@ -114,6 +116,15 @@ export interface Call {
   service: string;
   arguments?: {
     [k: string]: any;
+  };
+}
+/**
+ * What the page makes of its microphone. No sound leaves it.
+ */
+export interface Mouth {
+  type: "mouth";
+  visemes: {
+    [k: string]: number;
   };
 }
 export interface Camera {
@@ -219,6 +230,21 @@ export interface Controls {
   pace: number;
   turn: number;
   other_hand: string;
+}
+export interface FaceState {
+  held: {
+    [k: string]: number;
+  };
+  expression: string;
+  keys: string[];
+  ties: {
+    [k: string]: string;
+  };
+  blend_time: number;
+  blinks: boolean;
+  gaze: string;
+  sources: string[];
+  version?: 1;
 }
 /**
  * The scheme that is at work, and what an editor needs to know.
@@ -489,11 +515,11 @@ export interface KeysSource {
   key: string;
 }
 /**
- * With `hold`, its actor follows the target. With `reach` and `look_at`, its part does.
+ * With `hold`, its actor follows the target. With the others, its part does.
  */
 export interface Constraint {
   id: number;
-  kind: "hold" | "look_at" | "reach";
+  kind: "gaze" | "hold" | "look_at" | "reach";
   target: number;
   part: string;
   target_part: string;
@@ -503,6 +529,8 @@ export interface Constraint {
   weight: number;
   snap: boolean;
   offset: [number, number, number];
+  head: number;
+  seed: number;
 }
 export interface Sound {
   file: StoredFile;
@@ -962,6 +990,7 @@ export interface Picks {
 }
 export interface States {
   controls: Controls;
+  face: FaceState;
   scheme: SchemeState;
   calibration: Progress;
   project: Overview;
@@ -1518,6 +1547,19 @@ export interface Services {
     y?: number;
     z?: number;
   };
+  "keyframe_recorder/shot/gaze": {
+    actor?: string;
+    start?: number;
+    end?: number;
+    fade?: number;
+    target?: string;
+    target_part?: string;
+    x?: number;
+    y?: number;
+    z?: number;
+    head?: number;
+    seed?: number;
+  };
   "keyframe_recorder/shot/adjust_constraint": {
     constraint?: number;
     preview?: boolean;
@@ -1526,9 +1568,22 @@ export interface Services {
     fade?: number;
     weight?: number;
     snap?: boolean;
+    head?: number;
+    seed?: number;
   };
   "keyframe_recorder/shot/delete_constraint": {
     constraint?: number;
+  };
+  "keyframe_recorder/shot/key_face": {
+    actor?: string;
+    preview?: boolean;
+    values?: string | (string | number)[];
+    at?: number;
+  };
+  "keyframe_recorder/shot/lip_sync": {
+    actor?: string;
+    start?: number;
+    end?: number;
   };
   "keyframe_recorder/shot/clean/offset": {
     actor?: string;
@@ -1678,6 +1733,31 @@ export interface Services {
   "mesh_deformer/clear": Record<string, never>;
   "mesh_deformer/set_target": Record<string, never>;
   "mesh_deformer/clear_target": Record<string, never>;
+  "face_controller/hold": {
+    values?: string | (string | number)[];
+  };
+  "face_controller/relax": Record<string, never>;
+  "face_controller/trigger": {
+    channel?: string;
+  };
+  "face_controller/tie": {
+    channel?: string;
+    finger?:
+      | "left thumb"
+      | "left index"
+      | "left middle"
+      | "left ring"
+      | "left little"
+      | "right thumb"
+      | "right index"
+      | "right middle"
+      | "right ring"
+      | "right little";
+  };
+  "face_controller/bind_key": {
+    channel?: string;
+    key?: number;
+  };
   "renderer/recentre": Record<string, never>;
   "renderer/use_device": {
     device?:
@@ -1746,6 +1826,13 @@ export interface Services {
   "mesh_deformer/set_parameters_atomically": {
     close?: number;
     span?: number;
+  };
+  "face_controller/set_parameters_atomically": {
+    blend_time?: number;
+    blinks?: boolean;
+    gaze?: "none" | "camera" | "left hand" | "right hand";
+    head_follows?: number;
+    face_seed?: number;
   };
   "renderer/set_parameters_atomically": {
     other_puppets?: boolean;
