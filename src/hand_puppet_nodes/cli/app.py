@@ -23,6 +23,7 @@ from hand_puppet_nodes.cli.keys import keys
 from hand_puppet_nodes.cli.launch import launch
 from hand_puppet_nodes.cli.perform import perform
 from hand_puppet_nodes.cli.retarget import retarget
+from hand_puppet_nodes.cli.speak import speak
 from hand_puppet_nodes.files import user_path
 
 
@@ -39,7 +40,19 @@ def _expanding_paths(command: Callable[..., Any]) -> Callable[..., Any]:
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 _CLIPS = (convert, retarget, edit, check, keys, join, cycle)
-for command in (launch, call, perform, export, *_CLIPS, fingers, deform, identify, inspect, doctor):
+for command in (
+    launch,
+    call,
+    perform,
+    speak,
+    export,
+    *_CLIPS,
+    fingers,
+    deform,
+    identify,
+    inspect,
+    doctor,
+):
     app.command()(command)
 app.add_typer(bag, name="bag")
 for entry in (*app.registered_commands, *bag.registered_commands):

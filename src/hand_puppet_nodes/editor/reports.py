@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from hand_puppet_nodes.editor.stage import Stage
 from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.face.channels import FACE
 from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.motion.parts import parts_of
 from hand_puppet_nodes.posing.state import KeyMark
@@ -131,6 +132,7 @@ def _layering(stage: Stage, seconds: float) -> Layering:
     armed = [*capture.armed[2]] if capture.armed else []
     punch = (capture.punch[0] - start, capture.punch[1] - start) if capture.punch else None
     offered, joints = (parts.offered, parts.joints(armed)) if parts else ([], [])
+    offered = [*offered, FACE] if actor and stage.project.rig(actor.rig).face.links else offered
     loading = stage.is_waiting
     return Layering(seconds, offered, armed, punch, capture.fade, loading, joints)
 
