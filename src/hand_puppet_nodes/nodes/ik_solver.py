@@ -107,6 +107,7 @@ class IkSolverNode(StageNode[CharacterSettings]):
             else:
                 self._send(self._faces.layered(pose, live.face))
                 self._live.send(live)
+        self.finish(goals.stamp)
 
     def _follow_timeline(self, pose: Pose) -> None:
         """An empty pose hands the character back to the goals."""
