@@ -20,7 +20,7 @@ NODES = (
     *("balance_controller", "ik_solver", "renderer", "keyframe_recorder"),
     *("bag_recorder", "bag_player", "webcam_driver"),
     *("wiimote_driver", "handle_tracker", "mesh_deformer"),
-    *("marker_player", "finger_solver", "vmc_sender"),
+    *("marker_player", "finger_solver", "vmc_sender", "vmc_receiver", "face_controller"),
 )
 MEDIAPIPE = "mediapipe>=1.5,<2"
 UFBX = "ufbx==0.0.5"  # exactly, as the reader makes up for a fault in it
@@ -104,6 +104,7 @@ setup(
     # constraints.txt has the exact versions that are tested.
     install_requires=[
         "aiohttp>=3.11,<4",
+        "av>=14",
         "c3d>=0.6,<0.7",
         "cryptography>=44",
         "DracoPy>=2.2,<3",
@@ -116,6 +117,7 @@ setup(
         "opengl-basisu>=0.1.0a2,<0.2",
         "pillow>=10.1",
         "platformdirs>=4.3,<5",
+        "pocketsphinx>=5.0.4,<6",
         "python-osc>=1.9.1,<2",
         "pyyaml>=6,<7",
         "rosbags>=0.11.9,<0.12",

@@ -30,6 +30,7 @@ BENCHMARKS = (
     "cleaning",
     "posing",
     "shot",
+    "faces",
     "fingers",
     "deform",
     "heavy_mesh",

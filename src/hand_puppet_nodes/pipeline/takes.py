@@ -9,6 +9,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.face.compositor import with_faces
 from hand_puppet_nodes.formats.character import Character, load_character
 from hand_puppet_nodes.formats.clip_settings import ExportOptions
 from hand_puppet_nodes.formats.exports import export
@@ -18,6 +19,7 @@ from hand_puppet_nodes.motion.clip import Clip, Progress, within
 from hand_puppet_nodes.motion.in_place import without_travel
 from hand_puppet_nodes.pipeline.performance import Input, Performer
 from hand_puppet_nodes.pipeline.tuning import Tuning
+from hand_puppet_nodes.project.assets import take_faces
 from hand_puppet_nodes.project.characters import keep_character, stored_character
 from hand_puppet_nodes.project.chunks import CUES, GROUNDS, HANDS, MOST_ROWS, POSES
 from hand_puppet_nodes.project.store import Store, chunks_of
@@ -88,7 +90,9 @@ def solve_take(
     """A new take of the same hands. It is for the project's owner to list it."""
     rig, performer = character.rig, Performer(character.rig, tuning)
     keep_character(store, rig)
-    solved = performer.poses(take_inputs(store, take), take.end)
+    solved = with_faces(
+        rig, performer.poses(take_inputs(store, take), take.end), take_faces(store, take)
+    )
     poses, count = within(solved, (take.start, take.end), progress), 0
     while part := list(islice(poses, MOST_ROWS)):
         store.save(chunks_of(number, POSES, part))
@@ -96,7 +100,7 @@ def solve_take(
     if not count:
         raise PuppetError(f"{take.name} has no hands in it")
     if last.stamp < take.end:  # at rest by then
-        store.save(chunks_of(number, POSES, [Pose(take.end, rig.id, last.joints)]))
+        store.save(chunks_of(number, POSES, [Pose(take.end, rig.id, last.joints, last.face)]))
     cues = [
         replace(cue, settings=tuning.over(cue.node, cue.settings))
         for cue in store.read(take.id, CUES)

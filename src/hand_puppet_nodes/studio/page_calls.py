@@ -13,7 +13,7 @@ FindNode = Callable[[str], type[PuppetNode[Any]]]
 
 PAGE_NODES = (
     *("hand_identifier", "puppet_mapper", "balance_controller", "ik_solver"),
-    *("keyframe_recorder", "mesh_deformer", "renderer"),
+    *("keyframe_recorder", "mesh_deformer", "face_controller", "renderer"),
 )
 
 
