@@ -15,7 +15,7 @@ from urllib.parse import quote
 from hand_puppet_nodes.errors import PuppetError, listing
 
 MEGABYTE = 2**20
-EXPORT_SUFFIXES = (".glb", ".gltf", ".bvh", ".fbx")
+EXPORT_SUFFIXES = (".glb", ".gltf", ".bvh", ".fbx", ".vrma")
 CLIP_SUFFIXES = (*EXPORT_SUFFIXES, ".vrm")
 OUTPUT_SUFFIXES = (*EXPORT_SUFFIXES, ".png", ".yaml")  # a job also writes pictures and contacts
 

@@ -16,9 +16,10 @@ from hand_puppet_nodes.formats.fbx import reading
 from hand_puppet_nodes.formats.fbx.polygons import triangulated
 from hand_puppet_nodes.formats.fbx.reading import read_fbx
 from hand_puppet_nodes.formats.fbx.writing import fbx_bytes
-from hand_puppet_nodes.formats.footage import Footage
+from hand_puppet_nodes.formats.footage import Footage, Keyed
 from hand_puppet_nodes.formats.gltf import Gltf
 from hand_puppet_nodes.formats.gltf_scene import Scene, decompose
+from hand_puppet_nodes.motion.keys.curves import Curves
 from hand_puppet_nodes.motion.motion import FRAME, JOINT, SHIFT, SIZE, TURN, UNMOVED, Motion
 from tests.support.blender import blender_imports
 from tests.support.data import data_file
@@ -155,7 +156,7 @@ def exports(tmp_path_factory):
     for name, fps in EXPORTS.items():
         source = name if name == "mannequin" else str(data_file(f"rigs/{name}"))
         footage, path = flailing(read_model(source), fps), folder / f"{name}.fbx"
-        path.write_bytes(fbx_bytes(footage, KEYS, fps))
+        path.write_bytes(fbx_bytes([Keyed(footage, Curves(KEYS))], fps))
         made[name] = footage, path
     return made
 
@@ -275,13 +276,13 @@ def test_odd_names_are_kept_and_made_unique(tmp_path):
     footage = flailing(chain("a", "b", "c", "d", "e"), 30, "Take\0\1 | é")
     names = ("ns:Hüfte 骨", "twin", "twin", "a\0\1b", 'x"::y')
     footage = replace(footage, motion=replace(footage.motion, names=names))
-    gltf = reread(fbx_bytes(footage, KEYS, 30), tmp_path)
+    gltf = reread(fbx_bytes([Keyed(footage, Curves(KEYS))], 30), tmp_path)
     assert [*heads(Scene(gltf))] == ["ns:Hüfte 骨", "twin", "twin_2", "a  b", 'x"::y']
     assert gltf.tree["animations"][0]["name"] == "Take   | é"
 
 
 def test_units_and_axes_are_those_that_a_file_declares(tmp_path):
-    content = fbx_bytes(flailing(chain("a", "b"), 30, name=""), KEYS, 30)
+    content = fbx_bytes([Keyed(flailing(chain("a", "b"), 30, name=""), Curves(KEYS))], 30)
     changes = {"UnitScaleFactor": (1.0, 2.54), "UpAxis": (1, 2), "FrontAxis": (2, 1)}
     for name, change in (changes | {"FrontAxisSign": (1, -1)}).items():
         content = with_property(content, name, *change)
@@ -295,7 +296,7 @@ def test_a_joint_may_ignore_its_parents_scale(tmp_path):
     footage = flailing(chain("a", "b", "c"), 30)
     footage.motion.poses[:] = footage.motion.rest
     footage.motion.poses[:, 0, SIZE] = np.linspace(1, 3, FRAMES)[:, None]
-    content = fbx_bytes(footage, KEYS, 30)
+    content = fbx_bytes([Keyed(footage, Curves(KEYS))], 30)
     inheriting = heads(played(reread(content, tmp_path), -1))
     ignoring = heads(played(reread(with_property(content, "InheritType", 1, 2), tmp_path), -1))
     assert [place[1] for place in inheriting.values()] == pytest.approx([0.5, 2, 3.5])
@@ -305,7 +306,7 @@ def test_a_joint_may_ignore_its_parents_scale(tmp_path):
 def test_a_pose_that_is_held_is_a_clip(tmp_path):
     footage = flailing(chain("a", "b", "c"), 30)
     footage.motion.poses[:] = footage.motion.poses[-1]
-    gltf = reread(fbx_bytes(footage, KEYS, 30), tmp_path)
+    gltf = reread(fbx_bytes([Keyed(footage, Curves(KEYS))], 30), tmp_path)
     assert len(key_times(gltf)) == FRAMES
     assert farthest(heads(posed(footage, footage.motion.poses[0])), heads(played(gltf, 9))) < CLOSE
 
@@ -321,7 +322,7 @@ def test_a_concave_face_is_covered_exactly():
 
 def test_a_take_of_days_is_refused(tmp_path):
     with pytest.raises(PuppetError, match="over the limit"):
-        reread(fbx_bytes(flailing(chain("a", "b"), 1e-4), KEYS, 120), tmp_path)
+        reread(fbx_bytes([Keyed(flailing(chain("a", "b"), 1e-4), Curves(KEYS))], 120), tmp_path)
 
 
 @pytest.mark.parametrize("damage", [lambda whole: whole[:90_000], lambda _: b"v 0 0 0\n" * 99])

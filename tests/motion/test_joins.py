@@ -86,7 +86,10 @@ def test_a_walk_gives_one_stride_that_keeps_its_pace(tmp_path):
     joints = [track for track in ring.values() if np.ptp(track, axis=0).max() > 0]
     assert np.array(joints)[:, -1] == pytest.approx(np.array(joints)[:, 0] + travel, abs=1e-4)
     twice = [np.vstack([track[-3:], track[1:3] + travel]) for track in joints]
-    assert jolts(twice, 60).max() < np.percentile(jolts(joints, 60), 90)
+    # The seam is at a heel's strike, which has a jolt of its own.
+    strike = paths(whole, seconds, 60).values()
+    strike = [track[round(60 * report["from"]) - 3 :][:8] for track in strike]
+    assert jolts(twice, 60).max() < 1.2 * jolts(strike, 60).max()
 
 
 def test_the_next_clip_is_turned_to_go_on_the_same_way(tmp_path):

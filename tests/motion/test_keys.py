@@ -129,8 +129,10 @@ def test_a_bvh_at_another_rate_is_measured_on_the_clips_own_frames(fps, tmp_path
 def test_as_many_frames_at_another_rate_are_not_the_same_frames(tmp_path):
     source, out = waving(tmp_path, [0, 0.1, 0.2, 0.3, 0.4]), tmp_path / "keys.glb"
     report = run("keys", source, "--fps", 59, "--curves", "cubic", "-o", out)
-    wave = Bvh(source.read_text())
-    error = 1000 * farthest(Player(out.read_bytes()).paths(wave.times), wave.paths)
+    wave, played = Bvh(source.read_text()), Player(out.read_bytes())
+    assert played.times[-1] == pytest.approx(24 / 59)  # it is a loop, so it fills whole frames
+    times = wave.times * played.times[-1] / wave.times[-1]
+    error = 1000 * farthest(played.paths(times), wave.paths)
     assert report["frames"] == len(wave.times)
     assert error - 0.05 < report["worst_error_mm"] <= 10
 

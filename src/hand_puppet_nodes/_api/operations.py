@@ -18,6 +18,7 @@ from hand_puppet_nodes.formats.clips import Opened
 from hand_puppet_nodes.formats.contact_file import parse_contacts
 from hand_puppet_nodes.formats.rig_motion import roles_in
 from hand_puppet_nodes.motion.keys.extraction import Keying
+from hand_puppet_nodes.motion.keys.settings import check_tolerance
 from hand_puppet_nodes.pipeline.cleaning import edited, findings_in
 from hand_puppet_nodes.pipeline.clips import open_clip, parts_by_name
 from hand_puppet_nodes.pipeline.recordings import open_recorded
@@ -161,8 +162,11 @@ def reduce_to_keys(
     fps: float | None = None,
     format: str = "glb",
     per_part: bool = False,
+    travel: str = "hips",
 ) -> Keys:
-    """The fewest whole poses that hold the tolerance, 10 mm unless given; or `count` of them."""
+    """The fewest whole poses that hold the tolerance, 10 mm at most unless given; or so many."""
+    check_tolerance(tolerance_mm, may_be_0=False)
+    travel = values.checked_travel(travel)
     if tolerance_mm is not None and count is not None:
         raise PuppetError("give tolerance_mm or count, not both")
     if count is not None and count < 2:
@@ -176,4 +180,4 @@ def reduce_to_keys(
         {name: value for name, value in arguments.items() if value is not None}
     )
     with concerning(clip.name):
-        return Keys(clip, reduce(clip._staged, keying, suffix, frame_rate(fps)))
+        return Keys(clip, reduce(clip._staged, keying, suffix, frame_rate(fps), travel=travel))

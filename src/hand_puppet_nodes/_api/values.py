@@ -6,10 +6,10 @@ from os import PathLike, fspath
 
 import numpy as np
 
-from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.errors import PuppetError, listing
 from hand_puppet_nodes.files import EXPORT_SUFFIXES, user_path, write_atomically
 from hand_puppet_nodes.formats import character
-from hand_puppet_nodes.formats.clip_settings import Naming
+from hand_puppet_nodes.formats.clip_settings import TRAVELS, Naming
 from hand_puppet_nodes.formats.clips import Opened
 from hand_puppet_nodes.formats.exports import export
 from hand_puppet_nodes.geometry.compiled import Floats
@@ -118,11 +118,22 @@ class Clip:
         return frozen(self._motion.world[:, self._nodes, 3:])
 
     def export(
-        self, path: File, *, fps: float | None = None, name: str = "", only: bool = False
+        self,
+        path: File,
+        *,
+        fps: float | None = None,
+        name: str = "",
+        only: bool = False,
+        travel: str = "hips",
     ) -> None:
-        """With a key on every frame, as the .glb, .gltf, .bvh or .fbx that `path` names."""
+        """With a key on every frame, as the .glb, .gltf, .bvh, .fbx or .vrma that `path` names."""
         check_export(output := user_path(path, "path"), EXPORT_SUFFIXES, *self._sources)
-        export(self._staged.footage.named(Naming(name, only)), output, frame_rate(fps))
+        export(
+            self._staged.footage.named(Naming(name, only)),
+            output,
+            frame_rate(fps),
+            travel=checked_travel(travel),
+        )
 
     def __repr__(self) -> str:
         return f"<Clip '{self.name}': {len(self.times)} frames of {len(self.joints)} joints>"
@@ -188,6 +199,12 @@ def frame_rate(fps: float | None) -> float:
     if fps is not None and not 1 <= fps <= 1000:
         raise PuppetError(f"fps must be from 1 to 1000, not {fps:g}")
     return float(fps or 0)
+
+
+def checked_travel(travel: str) -> str:
+    if travel not in TRAVELS:
+        raise PuppetError(f"travel must be one of {listing(TRAVELS)}, not '{travel}'")
+    return travel
 
 
 def restaged(source: Clip, staged: Staged, notes: list[str], rig: Rig | None = None) -> Clip:

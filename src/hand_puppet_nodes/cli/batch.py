@@ -1,8 +1,12 @@
 """Running a clip command on one file, or on each of a folder's."""
 
+import os
 import sys
+import threading
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 
 from hand_puppet_nodes.cli.clip_options import Format
@@ -12,7 +16,10 @@ from hand_puppet_nodes.files import CLIP_SUFFIXES, EXPORT_SUFFIXES, make_folder
 
 Report = dict[str, object]
 
-_MOST_FILES = 100_000
+_Attempt = Callable[[int], Report | str]
+
+_MOST_FILES, _FEWEST_SHARED = 100_000, 4
+_inherited: list[_Attempt] = []  # by a worker
 
 
 def run_on(
@@ -35,19 +42,47 @@ def run_on(
             print_report({"output": str(output)} | work(source, output), as_json)
         return
     pairs, done, failed = _pairs(source, output, f".{to or Format.glb}"), [], {}
-    for number, (one, written) in enumerate(pairs, 1):
-        print(printable(f"[{number}/{len(pairs)}] {one}"), file=sys.stderr, flush=True)
+
+    def attempt(number: int) -> Report | str:
+        one, written = pairs[number]
+        print(printable(f"[{number + 1}/{len(pairs)}] {one}"), file=sys.stderr, flush=True)
         try:
             make_folder(written.parent)
             check_export(written, EXPORT_SUFFIXES, one, *inputs)
-            done.append({"input": str(one), "output": str(written)} | work(one, written))
+            return {"input": str(one), "output": str(written)} | work(one, written)
         except PuppetError as error:
-            failed[str(one)] = str(error)
-            print(f"handpuppet: {error}", file=sys.stderr)
+            return str(error)
+
+    for (one, _), outcome in zip(pairs, _on_every_core(attempt, len(pairs)), strict=True):
+        if isinstance(outcome, str):
+            failed[str(one)] = outcome
+            print(f"handpuppet: {outcome}", file=sys.stderr)
+        else:
+            done.append(outcome)
     reports = {str(report.pop("input")): report for report in done}
     print_report({"written": len(done), "clips": reports, "failed": failed or None}, as_json)
     if failed:
         raise PuppetError(f"{len(failed)} of {len(pairs)} clips failed; the others are in {output}")
+
+
+def _on_every_core(attempt: _Attempt, count: int) -> Iterator[Report | str]:
+    """In order. The first loads all that the others need, and forks of this process share that."""
+    yield attempt(0)
+    cores = min(len(os.sched_getaffinity(0)), count - 1) if sys.platform == "linux" else 1
+    if cores < 2 or count < _FEWEST_SHARED or threading.active_count() > 1:
+        yield from map(attempt, range(1, count))
+        return
+    pool = ProcessPoolExecutor(cores, get_context("fork"), _inherited.append, (attempt,))
+    try:
+        yield from pool.map(_attempt_inherited, range(1, count))
+    except BrokenProcessPool as error:
+        raise PuppetError("a worker was killed, perhaps for memory; do a part at a time") from error
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _attempt_inherited(number: int) -> Report | str:
+    return _inherited[0](number)
 
 
 def _pairs(source: Path, output: Path, suffix: str) -> list[tuple[Path, Path]]:

@@ -13,7 +13,7 @@ import typer
 from hand_puppet_nodes.cleaning import settings as tools
 from hand_puppet_nodes.cli import clip_options as shared
 from hand_puppet_nodes.cli.batch import Report, check_extra, clips_in, run_on
-from hand_puppet_nodes.cli.options import AsJson, Fps, Name, Only, RoleMap
+from hand_puppet_nodes.cli.options import AsJson, Carrier, Fps, Name, Only, RoleMap, Travel
 from hand_puppet_nodes.errors import PuppetError, concerning, printable
 
 if TYPE_CHECKING:
@@ -68,6 +68,7 @@ def edit(
     bvh_units: shared.BvhUnits = shared.BvhUnit.m,
     name: Name = "",
     only: Only = False,
+    travel: Travel = Carrier.hips,
     as_json: AsJson = False,
 ) -> None:
     """Clean up or change a range of a clip, or some of its parts."""
@@ -89,7 +90,7 @@ def edit(
         with concerning(one):
             now, notes = edited(staged, chosen)
             footage = now.footage.named(Naming(name, only))
-            motion = export(footage, written, fps or 0.0, UNITS[bvh_units])
+            motion = export(footage, written, fps or 0.0, UNITS[bvh_units], travel=travel)
         if save_contacts:
             write_contacts(save_contacts, now.spans)
         report = now.report | timing(motion)

@@ -15,6 +15,7 @@ class Format(StrEnum):
     gltf = "gltf"
     bvh = "bvh"
     fbx = "fbx"
+    vrma = "vrma"
 
 
 class BvhUnit(StrEnum):
@@ -29,11 +30,13 @@ class Root(StrEnum):
 
 
 Source = Annotated[
-    Path, typer.Argument(metavar="CLIP", help="A BVH, glTF, FBX or project, or a folder of clips.")
+    Path, typer.Argument(metavar="CLIP", help="A BVH, glTF, FBX, VRMA or project, or a folder.")
 ]
 Output = Annotated[
     Path,
-    typer.Option("--output", "-o", help="A .glb, .gltf, .bvh or .fbx; for a folder, a folder."),
+    typer.Option(
+        "--output", "-o", help="A .glb, .gltf, .bvh, .fbx or .vrma; for a folder, a folder."
+    ),
 ]
 To = Annotated[
     Format | None,

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from hand_puppet_nodes.cli import clip_options as shared
 from hand_puppet_nodes.cli.batch import Report, run_on
-from hand_puppet_nodes.cli.options import AsJson, Fps, Name, Only
+from hand_puppet_nodes.cli.options import AsJson, Carrier, Fps, Name, Only, Travel
 from hand_puppet_nodes.errors import concerning
 
 
@@ -22,6 +22,7 @@ def convert(
     bvh_units: shared.BvhUnits = shared.BvhUnit.m,
     name: Name = "",
     only: Only = False,
+    travel: Travel = Carrier.hips,
     as_json: AsJson = False,
 ) -> None:
     """Convert a clip or a character to another format, with every frame."""
@@ -40,7 +41,7 @@ def convert(
             footage = footage.after_first_frame()
         with concerning(one):
             kept = opened.calibrated and not dropped
-            motion = export(footage, written, fps or 0.0, UNITS[bvh_units], kept)
+            motion = export(footage, written, fps or 0.0, UNITS[bvh_units], kept, travel)
         return describe(opened, motion, dropped)
 
     run_on(source, output, to, work, as_json)

@@ -1,13 +1,27 @@
 """`handpuppet export`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hand_puppet_nodes.cli.options import AsJson, Fps, InPlace, Name, Only, WhichTake, print_report
+from hand_puppet_nodes.cli.clip_options import Format
+from hand_puppet_nodes.cli.options import (
+    AsJson,
+    Carrier,
+    Fps,
+    InPlace,
+    Name,
+    Only,
+    Travel,
+    WhichTake,
+    print_report,
+)
 from hand_puppet_nodes.errors import PuppetError, concerning
 from hand_puppet_nodes.files import EXPORT_SUFFIXES
+
+if TYPE_CHECKING:
+    from hand_puppet_nodes.formats.clip_settings import ClipSet
 
 
 def export(
@@ -21,7 +35,7 @@ def export(
         typer.Option(
             "--output",
             "-o",
-            help="A .glb, .gltf, .bvh or .fbx. A shot goes beside its project unless told.",
+            help="A .glb, .gltf, .bvh, .fbx or .vrma. A shot goes beside its project unless told.",
         ),
     ] = None,
     shot: Annotated[
@@ -33,16 +47,37 @@ def export(
         bool, typer.Option("--timeline", help="The posed keys; the default if it has no takes.")
     ] = False,
     layers: Annotated[bool, typer.Option("--layers", help="The layers, flattened.")] = False,
+    clips: Annotated[
+        bool, typer.Option("--clips", help="The character's named clips, reduced to keys.")
+    ] = False,
+    each: Annotated[
+        Format | None,
+        typer.Option(
+            case_sensitive=False, help="With --clips: a file each, in a folder or a .zip."
+        ),
+    ] = None,
+    curves: Annotated[
+        str, typer.Option(metavar="linear|cubic", help="With --clips: between keys.")
+    ] = "linear",
     fps: Fps = None,
     in_place: InPlace = False,
     name: Name = "",
     only: Only = False,
+    travel: Travel = Carrier.hips,
     as_json: AsJson = False,
 ) -> None:
-    """Export a take as it was performed and trimmed; or a shot, its timeline or its layers."""
-    from hand_puppet_nodes.formats.clip_settings import ExportOptions, Naming
+    """Export a take as it was performed and trimmed; or a shot, its keys, layers or clips."""
+    from hand_puppet_nodes.formats.clip_settings import ClipSet, ExportOptions, Naming
     from hand_puppet_nodes.project.outputs import beside, check_export
 
+    if clips:
+        if take or shot or timeline or layers or in_place or name or travel != Carrier.hips:
+            raise PuppetError(f"{project}: --clips goes alone; each has its own name and travel")
+        given = {"format": each or "glb", "each": bool(each), "fps": fps or 0, "curves": curves}
+        wanted = ClipSet(only=only).updated({name: str(value) for name, value in given.items()})
+        return print_report(_named_clips(project, which, actor, output, wanted), as_json)
+    if each or curves != "linear":
+        raise PuppetError(f"{project}: --each and --curves are for --clips")
     shot = shot or (bool(which or actor) and not (timeline or layers))
     if [bool(take), shot, timeline, layers].count(True) > 1:
         raise PuppetError(f"{project}: give one of --layers, --take, --timeline and --shot")
@@ -55,7 +90,10 @@ def export(
     from hand_puppet_nodes.shot import edits
     from hand_puppet_nodes.shot.model import find
 
-    store, options = open_store(project), ExportOptions(fps or 0.0, in_place, Naming(name, only))
+    store, options = (
+        open_store(project),
+        ExportOptions(fps or 0.0, in_place, Naming(name, only), travel),
+    )
     catalogue, history = store.load()
     work, selection = history.present.work, catalogue.selection
     shown = work.shot(selection.shot)
@@ -107,4 +145,31 @@ def export(
         report = export_take(store, output, chosen, options)
     if store.recovery:
         report["recovery"] = store.recovery
-    print_report(report, as_json)
+    return print_report(report, as_json)
+
+
+def _named_clips(
+    project: Path, which: str, actor: str, output: Path | None, options: "ClipSet"
+) -> dict[str, object]:
+    from hand_puppet_nodes.pipeline.named_clips import export_clips
+    from hand_puppet_nodes.project.contents import lead
+    from hand_puppet_nodes.project.outputs import beside, check_export
+    from hand_puppet_nodes.project.recovery import open_store
+    from hand_puppet_nodes.shot.model import find
+    from hand_puppet_nodes.shot.named_clips import clips_of
+
+    options, store = options.for_output(output), open_store(project)
+    catalogue, history = store.load()
+    work = history.present.work
+    with concerning(project):
+        shot = find(work.shots, which, "shot") if which else work.shot(catalogue.selection.shot)
+        owner = find(shot.actors, actor, "actor") if actor else lead(shot, catalogue.selection)
+        if not (owner and (clips := clips_of(work.named_clips, work.shots, owner.rig))):
+            raise PuppetError(
+                "that character has no named clips; add them under Export in the studio"
+            )
+    output = output or beside(project, f"{owner.name} clips", "" if options.each else ".glb")
+    if not options.each:
+        check_export(output, EXPORT_SUFFIXES, project)
+    report = export_clips(store, output, work, clips, options, lambda share: None)
+    return report | ({"recovery": store.recovery} if store.recovery else {})

@@ -7,7 +7,17 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from hand_puppet_nodes.cli import clip_options as shared
-from hand_puppet_nodes.cli.options import Animated, AsJson, Fps, Name, Only, RoleMap, print_report
+from hand_puppet_nodes.cli.options import (
+    Animated,
+    AsJson,
+    Carrier,
+    Fps,
+    Name,
+    Only,
+    RoleMap,
+    Travel,
+    print_report,
+)
 from hand_puppet_nodes.errors import PuppetError, concerning
 from hand_puppet_nodes.files import EXPORT_SUFFIXES
 
@@ -45,6 +55,7 @@ def join(
     bvh_units: shared.BvhUnits = shared.BvhUnit.m,
     name: Name = "",
     only: Only = False,
+    travel: Travel = Carrier.hips,
     as_json: AsJson = False,
 ) -> None:
     """Join clips end to end, each carrying on from where the last ended."""
@@ -68,6 +79,7 @@ def join(
         output,
         [*sources, character, roles, clip_roles],
         Naming(name, only),
+        travel,
         fps,
         bvh_units,
         as_json,
@@ -84,7 +96,10 @@ def cycle(
     find: Find = False,
     shortest: Annotated[
         float, typer.Option(metavar="SECONDS", help="That a loop which is found must last.")
-    ] = 0.5,
+    ] = 0.0,
+    foot: Annotated[
+        str, typer.Option(metavar="left|right", help="Find a stride that starts on its contact.")
+    ] = "auto",
     in_place: Annotated[bool, typer.Option("--in-place", help="Take its travel out.")] = False,
     character: shared.Onto = "",
     roles: RoleMap = "",
@@ -96,6 +111,7 @@ def cycle(
     bvh_units: shared.BvhUnits = shared.BvhUnit.m,
     name: Name = "",
     only: Only = False,
+    travel: Travel = Carrier.hips,
     as_json: AsJson = False,
 ) -> None:
     """Close a clip into a seamless cycle."""
@@ -104,7 +120,7 @@ def cycle(
     from hand_puppet_nodes.pipeline import joins
 
     arguments = {"blend": blend, "find": find, "shortest": shortest, "in_place": in_place}
-    cycling = Cycling().updated(arguments)
+    cycling = Cycling().updated(arguments | {"foot": foot})
     reading = shared.reading_of(clip, units, up, t_pose, clip_roles)
 
     def make() -> "Joined":
@@ -117,6 +133,7 @@ def cycle(
         output,
         [source, character, roles, clip_roles],
         Naming(name, only),
+        travel,
         fps,
         bvh_units,
         as_json,
@@ -150,6 +167,7 @@ def _write(
     output: Path,
     inputs: list[Path | str],
     naming: "Naming",
+    travel: Carrier,
     fps: float | None,
     bvh_units: shared.BvhUnit,
     as_json: bool,
@@ -163,5 +181,7 @@ def _write(
     check_export(output, EXPORT_SUFFIXES, *inputs)
     with explaining_delay():
         made = make()
-        motion = export(made.footage.named(naming), output, fps or 0.0, UNITS[bvh_units])
+        motion = export(
+            made.footage.named(naming), output, fps or 0.0, UNITS[bvh_units], travel=travel
+        )
     print_report({"output": str(output)} | timing(motion) | made.report, as_json)

@@ -7,9 +7,10 @@ import typer
 
 from hand_puppet_nodes.cli import clip_options as shared
 from hand_puppet_nodes.cli.batch import Report, check_extra, run_on
-from hand_puppet_nodes.cli.options import AsJson, Fps, Name, Only, RoleMap
+from hand_puppet_nodes.cli.options import AsJson, Carrier, Fps, Name, Only, RoleMap, Travel
 from hand_puppet_nodes.errors import PuppetError, concerning
 from hand_puppet_nodes.files import check_output, write_atomically
+from hand_puppet_nodes.motion.keys.settings import check_tolerance
 
 
 def keys(
@@ -17,7 +18,10 @@ def keys(
     output: shared.Output,
     tolerance: Annotated[
         float | None,
-        typer.Option(metavar="MM", help="How far any joint may stray; 10 unless told."),
+        typer.Option(
+            metavar="MM",
+            help="How far any joint may stray; unless told, 10, or less for small motion.",
+        ),
     ] = None,
     count: Annotated[
         int | None, typer.Option(min=2, help="So many keys, whatever the error.")
@@ -69,6 +73,7 @@ def keys(
     bvh_units: shared.BvhUnits = shared.BvhUnit.m,
     name: Name = "",
     only: Only = False,
+    travel: Travel = Carrier.hips,
     as_json: AsJson = False,
 ) -> None:
     """Reduce a clip or a take to a few keys, of whole poses or for each part."""
@@ -83,6 +88,7 @@ def keys(
 
     if tolerance is not None and count is not None:
         raise PuppetError("give --tolerance or --count, not both")
+    check_tolerance(tolerance, may_be_0=False)
     if (roles or root != shared.Root.auto) and not character:
         raise PuppetError("--roles and --root need a --character, which may be the clip itself")
     inputs = character, roles, clip_roles  # contacts may be saved back to their own file
@@ -101,7 +107,7 @@ def keys(
         spans = read_contacts(contacts, parts_by_name(opened)) if contacts else {}
         with concerning(one):
             staged = stage(opened, loaded, spans, root)
-            reduction = reduce(staged, keying, written.suffix.lower(), fps or 0.0)
+            reduction = reduce(staged, keying, written.suffix.lower(), fps or 0.0, travel=travel)
             content = reduction.encoded(Naming(name, only), UNITS[bvh_units])
             report = reduction.report()
         if reduction.strays_in_blender:

@@ -24,6 +24,11 @@ def _namespace(name: str) -> str:
     return name
 
 
+class Carrier(StrEnum):
+    hips = "hips"
+    root = "root"
+
+
 class Mount(StrEnum):
     desktop = "desktop"
     headset = "headset"
@@ -34,12 +39,22 @@ Recording = Annotated[
     Path, typer.Argument(metavar="HANDS", help="A Leap recording, a bag, a project or a video.")
 ]
 Animated = Annotated[
-    Path, typer.Option("--output", "-o", help="The animated character: .glb, .gltf, .bvh or .fbx.")
+    Path,
+    typer.Option(
+        "--output", "-o", help="The animated character: .glb, .gltf, .bvh, .fbx or .vrma."
+    ),
 ]
 Namespace = Annotated[str, typer.Option(callback=_namespace, help="The puppet's namespace.")]
 WhichTake = Annotated[str, typer.Option(help="A project's take, by id or name; else the newest.")]
 InPlace = Annotated[
     bool, typer.Option("--in-place", help="Leave out the travel and the turning of a walk.")
+]
+Travel = Annotated[
+    Carrier,
+    typer.Option(
+        case_sensitive=False,
+        help="What carries the travel and heading; a root is added if need be.",
+    ),
 ]
 Fps = Annotated[
     float | None,

@@ -12,6 +12,7 @@ from hand_puppet_nodes.cli.options import (
     AcceptMetrics,
     Animated,
     AsJson,
+    Carrier,
     Fps,
     HandModel,
     InPlace,
@@ -22,6 +23,7 @@ from hand_puppet_nodes.cli.options import (
     ParamsFile,
     Recording,
     RoleMap,
+    Travel,
     WhichTake,
     print_report,
 )
@@ -73,6 +75,7 @@ def perform(
     hand_model: HandModel = "",
     name: Name = "",
     only: Only = False,
+    travel: Travel = Carrier.hips,
     as_json: AsJson = False,
 ) -> None:
     """Turn recorded hands into an animated character."""
@@ -98,7 +101,7 @@ def perform(
     loaded = cast(character, roles, recorded.character)
     check_output(output, EXPORT_SUFFIXES, loaded.rig.mesh.path)  # a bag names its own
     rendition = render(hands, recorded, loaded, tuning, bool(scheme), in_place)
-    motion = export(rendition.footage.named(Naming(name, only)), output, fps or 0.0)
+    motion = export(rendition.footage.named(Naming(name, only)), output, fps or 0.0, travel=travel)
     for note in rendition.notes:
         print(printable(note), file=sys.stderr)
     report = {

@@ -7,7 +7,7 @@ import typer
 
 from hand_puppet_nodes.cli import clip_options as shared
 from hand_puppet_nodes.cli.batch import Report, check_extra, run_on
-from hand_puppet_nodes.cli.options import AsJson, Fps, Name, Only, RoleMap
+from hand_puppet_nodes.cli.options import AsJson, Carrier, Fps, Name, Only, RoleMap, Travel
 from hand_puppet_nodes.errors import concerning
 
 
@@ -33,6 +33,7 @@ def retarget(
     bvh_units: shared.BvhUnits = shared.BvhUnit.m,
     name: Name = "",
     only: Only = False,
+    travel: Travel = Carrier.hips,
     as_json: AsJson = False,
 ) -> None:
     """Put a clip on another character, with its feet planted."""
@@ -40,7 +41,7 @@ def retarget(
     from hand_puppet_nodes.formats.clip_settings import UNITS, Naming
     from hand_puppet_nodes.formats.contact_file import read_contacts, write_contacts
     from hand_puppet_nodes.formats.exports import export, on_frames
-    from hand_puppet_nodes.pipeline.clips import open_clip, parts_by_name
+    from hand_puppet_nodes.pipeline.clips import open_clip, parts_by_name, timing
     from hand_puppet_nodes.pipeline.staging import stage
 
     inputs = character, roles, clip_roles  # contacts may be saved back to their own file
@@ -53,15 +54,15 @@ def retarget(
         spans = read_contacts(contacts, parts_by_name(opened)) if contacts else {}
         with concerning(one):
             staged = stage(opened, loaded, spans, root)
-            framed = staged.on(on_frames(staged.footage.motion, written.suffix.lower(), fps or 0.0))
-            footage = framed.footage.named(Naming(name, only))
-            motion = export(footage, written, fps or 0.0, UNITS[bvh_units])
+            footage = staged.footage.named(Naming(name, only))
+            motion = export(footage, written, fps or 0.0, UNITS[bvh_units], travel=travel)
+            framed = staged.on(on_frames(footage.motion, written.suffix.lower(), fps or 0.0))
         if save_contacts:
             write_contacts(save_contacts, staged.spans)
         slides = {
             "foot_slide_before_mm": staged.source_slide,
-            "foot_slide_after_mm": framed.slide(motion),
+            "foot_slide_after_mm": framed.slide(framed.footage.motion),
         }
-        return framed.report | slides
+        return framed.report | timing(motion) | slides
 
     run_on(source, output, to, work, as_json, *inputs)

@@ -17,6 +17,7 @@ from hand_puppet_nodes.project.project import Project
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.shot import edits
 from hand_puppet_nodes.shot.model import Actor, KeysSource, Track
+from hand_puppet_nodes.shot.named_clips import clips_of
 from hand_puppet_nodes.shot.sources import needs
 from hand_puppet_nodes.shot.state import (
     LAYER_FPS,
@@ -36,6 +37,7 @@ def overview(stage: Stage) -> Overview:
     project, history, timeline = stage.project, stage.project.history, stage.posing.stored()
     undo, redo = (step.description if step else "" for step in (history.undoable, history.redoable))
     actor, shot = stage.selector.selected, stage.selector.shot
+    work, lead = project.work, stage.selector.lead
     return Overview(
         str(project.store.path.resolve()),
         project.work.listed,
@@ -48,6 +50,7 @@ def overview(stage: Stage) -> Overview:
         posed=_posed(project, actor) if actor else [],
         schemes=project.work.schemes,
         corrections=[*project.work.corrections],
+        named_clips=clips_of(work.named_clips, work.shots, lead.rig) if lead else [],
     )
 
 

@@ -1,8 +1,11 @@
 """What a user may say of a clip file. Apart from the readers, which are slow to import."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import NamedTuple
 
+from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.files import EXPORT_SUFFIXES, check_output
 from hand_puppet_nodes.settings import Settings, setting
 
 # In metres. Carnegie Mellon's library counts in inches over 0.45.
@@ -49,9 +52,47 @@ class Naming(Settings):
 
 
 DEFAULT_NAMING = Naming()
+TRAVELS = ("hips", "root")
+
+
+def travel_setting() -> str:
+    return setting(
+        "hips", "What carries [the travel and heading](engines.md#travel).", among=TRAVELS
+    )
 
 
 class ExportOptions(NamedTuple):
     fps: float = 0.0  # or its own
     in_place: bool = False
     naming: Naming = DEFAULT_NAMING
+    travel: str = "hips"
+
+
+@dataclass(frozen=True)
+class ClipSet(Settings):
+    """How a character's named clips are written."""
+
+    format: str = setting(
+        "glb", "Unless a file's name gives it.", among=("glb", "gltf", "fbx", "vrma")
+    )
+    each: bool = setting(False, "A file for each clip, in a folder or a .zip.")
+    fps: float = setting(0.0, "Keys on this rate's frames; 0 for the shot's.", within=(0, 1000))
+    curves: str = setting("linear", "What runs between keys.", among=("linear", "cubic"))
+    only: bool = setting(False, "Leave out the model's own animations.")
+
+    def __post_init__(self) -> None:
+        if 0 < self.fps < 1:
+            raise PuppetError("parameter 'fps' must be 0, or from 1 to 1000")
+
+    def for_output(self, output: Path | None) -> "ClipSet":
+        """With the format that its name ends in."""
+        suffix = output.suffix.lower() if output else ""
+        chosen = replace(self, each=True) if suffix == ".zip" else self
+        if output and not chosen.each:
+            check_output(
+                output, [f".{one}" for one in self.rule("format").among if one != "vrma"] + [".zip"]
+            )
+            return replace(self, format=suffix[1:])
+        if suffix in EXPORT_SUFFIXES:
+            raise PuppetError(f"{output}: a file for each clip needs a folder or a .zip")
+        return replace(chosen, each=chosen.each or self.format == "vrma")

@@ -20,6 +20,7 @@ from hand_puppet_nodes.formats.gltf_scene import FROM_GLTF, Scene
 from hand_puppet_nodes.formats.gltf_skeleton import skeleton_gltf
 from hand_puppet_nodes.formats.role_map import read_role_map
 from hand_puppet_nodes.formats.units import choose_unit, choose_up, upright
+from hand_puppet_nodes.formats.vrma import mark_joints
 from hand_puppet_nodes.motion.binding import UNBOUND, MotionBinding
 from hand_puppet_nodes.motion.motion import FRAME, SHIFT, SIZE
 from hand_puppet_nodes.motion.standing import (
@@ -32,9 +33,11 @@ from hand_puppet_nodes.motion.standing import (
     upward,
 )
 from hand_puppet_nodes.rig.armatures import SeveralCharactersError
+from hand_puppet_nodes.rig.build import build_of
+from hand_puppet_nodes.rig.creature import stand_creature
 from hand_puppet_nodes.rig.roles import Roles
-from hand_puppet_nodes.rig.skeleton import LIKELY_HEIGHTS
-from hand_puppet_nodes.rig.skin import Skin
+from hand_puppet_nodes.rig.skeleton import LIKELY_HEIGHTS, Skeleton
+from hand_puppet_nodes.rig.skin import NO_SKIN, Skin
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,6 +83,7 @@ def read_scene(path: Path, with_clips: bool) -> Gltf:
     gltf = read_as_gltf(path, with_clips)
     Scene(gltf)  # refuses a tree past the limits before any work is done on it
     repair(gltf)
+    mark_joints(gltf)
     return gltf
 
 
@@ -179,16 +183,29 @@ def _bound(source: object, footage: Footage, role_map: str) -> tuple[Footage, Ro
             found = binding, replace(motion, rest=pose)
             if stands(binding.skeleton, binding.roles):
                 break
+        elif pose is motion.rest and _is_on_all_fours(skeleton):
+            break  # at a gallop, its mean pose could pass for a humanoid's that lies down
         # Vertices at their joints tell which joints carry the mesh, and nothing of the rest pose.
         mean = skeleton_in(motion, mean_pose(motion)).positions[joints]
         skin = Skin.rigid(mean[skin.joints], skin.joints)
     if found is None:
-        return replace(footage, binding=UNBOUND), {}, problem
+        return replace(footage, binding=UNBOUND, roles={}), {}, problem
     binding, posed = found
     places = dict(enumerate(joints.tolist()))
     nodes = MotionBinding.of(posed, binding.skeleton, binding.nodes, binding.followers, places)
     roles = {role: nodes.joints[joint] for role, joint in binding.roles.items()}
-    return replace(footage, binding=nodes), roles, ""
+    return replace(footage, binding=nodes, roles=roles), roles, ""
+
+
+def _is_on_all_fours(skeleton: Skeleton) -> bool:
+    roles, matrix = stand_creature(skeleton, NO_SKIN, {})
+    legs, at = build_of(stood := skeleton.placed(matrix), roles).legs, stood.positions
+    if len(legs) < 4:
+        return False
+    tops, paws = at[[leg.bones[0] for leg in legs]], at[[leg.paw for leg in legs]]
+    drops = tops[:, 2] - paws[:, 2]
+    is_level = np.ptp(tops[:, 2]) < np.ptp(tops[:, 0]) and np.ptp(paws[:, 2]) < drops.min() / 2
+    return bool(is_level and drops.min() > max(leg.length for leg in legs) / 3)
 
 
 def _baked(footage: Footage, scale: float, turn: Rotation) -> Footage:

@@ -3,13 +3,19 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 from hand_puppet_nodes.formats.clip_settings import Naming
 from hand_puppet_nodes.formats.gltf import Gltf, reporting_damage
 from hand_puppet_nodes.formats.gltf_clips import Origin, has_clip, with_room_for
 from hand_puppet_nodes.formats.tracks import Track
+from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.motion.binding import UNBOUND, MotionBinding
+from hand_puppet_nodes.motion.footsteps import Gait, gait_of
+from hand_puppet_nodes.motion.keys.curves import Curves
 from hand_puppet_nodes.motion.motion import Motion
+from hand_puppet_nodes.motion.standing import standing_pose
+from hand_puppet_nodes.rig.roles import REQUIRED, Roles
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,14 +28,37 @@ class Footage:
     tracks: tuple[Track, ...] = ()  # each wins over the motion of its node
     origin: Origin | None = None  # the model's own animation that this is an edit of, and replaces
     binding: MotionBinding = UNBOUND
+    roles: Roles | None = None  # if it is one body, among the plain motion's nodes
+    gait: Gait | None = None  # where that is known better than its motion tells
 
     @cached_property
     def plain(self) -> Motion:
         """With its nodes hung as a body's are. Roles are among these."""
         return self.binding.plain(self.motion)
 
+    @cached_property
+    def standing(self) -> Floats:
+        """A pose of its plain motion."""
+        is_humanoid = self.roles and self.roles.keys() >= {*REQUIRED}
+        return (
+            standing_pose(self.plain, self.roles or {}, False) if is_humanoid else self.plain.rest
+        )
+
+    @cached_property
+    def measured_gait(self) -> Gait | None:
+        if self.gait or self.roles is None or len(self.motion.times) < 3:
+            return self.gait
+        return gait_of(self.plain, self.roles, self.standing)
+
+    def retimed(self, motion: Motion) -> "Footage":
+        """With the same poses over another duration."""
+        if motion is self.motion:
+            return self
+        tracks = (one.between(0, self.motion.duration, motion.duration) for one in self.tracks)
+        return replace(self, motion=motion, tracks=(*tracks,))
+
     def with_plain(self, plain: Motion) -> "Footage":
-        return replace(self, motion=self.binding.bound(plain, self.motion.rest))
+        return replace(self, motion=self.binding.bound(plain, self.motion.rest), gait=None)
 
     def in_file(self, nodes: Mapping[str, int | None]) -> dict[str, int]:
         """From nodes of its plain motion to those of its own; none for one that was supplied."""
@@ -62,3 +91,8 @@ class Footage:
         with reporting_damage():
             gltf, name = with_room_for(self.gltf, self.name, naming, self.origin)
         return replace(self, name=name, gltf=gltf, origin=None)
+
+
+class Keyed(NamedTuple):
+    footage: Footage
+    curves: Curves  # on the frames of its motion

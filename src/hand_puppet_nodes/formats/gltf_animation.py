@@ -11,7 +11,7 @@ from hand_puppet_nodes.formats.gltf_clips import add_channel
 from hand_puppet_nodes.formats.gltf_pruning import prune
 from hand_puppet_nodes.formats.gltf_sampling import PATHS
 from hand_puppet_nodes.formats.gltf_scene import decompose
-from hand_puppet_nodes.formats.tracks import Track
+from hand_puppet_nodes.formats.tracks import CHANNEL, Track
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.motion.keys.curves import Curves
 from hand_puppet_nodes.motion.motion import JOINT, STILL, Motion
@@ -22,10 +22,12 @@ def animated_gltf(footage: Footage, curves: Curves, fps: float) -> Gltf:
     gltf = footage.gltf.copy()
     if footage.name:
         animation: dict[str, Any] = {"name": footage.name, "samplers": [], "channels": []}
-        animation |= {"extras": {"fps": fps}} if fps else {}
+        gait = footage.measured_gait
+        if extras := (gait.extras if gait else {}) | ({"fps": fps} if fps else {}):
+            animation["extras"] = extras
         for target, sampler in _motion_samplers(gltf, footage, curves):
             add_channel(animation, target, sampler)
-        for track in footage.tracks:
+        for track in (one for one in footage.tracks if one.target["path"] != CHANNEL):
             add_channel(animation, track.target, _track_sampler(gltf, track))
         gltf.tree.setdefault("animations", []).insert(0, animation)
     with reporting_damage():

@@ -193,7 +193,8 @@ class Scene(NodeTree):
 
     def _vrm_nodes(self) -> dict[str, int]:
         extensions = self._gltf.tree.get("extensions", {})
-        bones = extensions.get("VRMC_vrm", {}).get("humanoid", {}).get("humanBones", {})
+        own = extensions.get("VRMC_vrm") or extensions.get("VRMC_vrm_animation", {})
+        bones = own.get("humanoid", {}).get("humanBones", {})
         nodes = {role: bone.get("node") for role, bone in bones.items()}
         for bone in extensions.get("VRM", {}).get("humanoid", {}).get("humanBones", []):
             role = bone["bone"]

@@ -64,7 +64,7 @@ def is_character(path: str) -> bool:
 
 def triangles_of(gltf: Gltf) -> Floats:
     """A prop's, as (n, 3, 3) corners in the stage's axes."""
-    matrices, found = NodeTree(gltf).matrices, [np.zeros((0, 3, 3))]
+    matrices, found = NodeTree(gltf).matrices, list[Floats]([np.zeros((0, 3, 3))])
     with reporting_damage():
         for node in matrices:
             for primitive, points in _primitives(gltf, node, matrices):

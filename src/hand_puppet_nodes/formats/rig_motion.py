@@ -10,6 +10,7 @@ from hand_puppet_nodes.formats.footage import Footage
 from hand_puppet_nodes.formats.gltf_sampling import at_rest
 from hand_puppet_nodes.formats.gltf_scene import rotation_of
 from hand_puppet_nodes.formats.morph_tracks import morph_tracks
+from hand_puppet_nodes.formats.tracks import channel_track
 from hand_puppet_nodes.geometry.compiled import Floats, Indices, kernel
 from hand_puppet_nodes.geometry.quaternions import IDENTITY, multiply, normalised, put_quat, quat
 from hand_puppet_nodes.geometry.turns import arcs, units, unroll
@@ -47,11 +48,9 @@ def footage_of(character: Character, clip: Clip, name: str) -> Footage:
     for follower in (one for one in rig.mesh.followers if one.end >= 0):
         node = still.binding.nodes[still.nodes.index(follower.node)]
         space, start = matrices[plain.parents[node]], matrices[node, :3, 3]
+        turn, origin = following(rig, clip, follower, start)
         if follower.pivot >= 0:
-            turn, origin = _span(rig, clip, follower, start)
             poses[:, node, SHIFT] = _within(space, origin)
-        else:
-            turn = _roll(rig, clip, follower)
         axes, rest = rotation_of(space), Rotation.from_quat(plain.rest[node, TURN])
         poses[:, node, TURN] = (axes.inv() * turn * axes * rest).as_quat()
         unroll(poses[:, node, TURN])
@@ -59,7 +58,15 @@ def footage_of(character: Character, clip: Clip, name: str) -> Footage:
         _keep_limbs(rig, clip, plain, still.binding.joints, poses)
     plain = replace(still.plain, times=clip.times, poses=poses)
     tracks = morph_tracks(character.gltf, rig.face, clip.times, clip.face)
+    tracks += tuple(channel_track(name, clip.times, one) for name, one in clip.face.items())
     return replace(still.with_plain(plain), name=name or "Take", tracks=tracks)
+
+
+def following(rig: Rig, clip: Clip, follower: Follower, start: Floats) -> tuple[Rotation, Floats]:
+    """Its turn and its origin, with its joint at rest. At rest, its own origin is `start`."""
+    if follower.pivot >= 0:
+        return _span(rig, clip, follower, start)
+    return _roll(rig, clip, follower), start
 
 
 def roles_in(character: Character, footage: Footage) -> Roles:
@@ -90,7 +97,8 @@ def _at_rest(character: Character) -> Footage:
     places, mesh = {node: place for place, node in enumerate(still.nodes)}, rig.mesh
     motion = _on_stage(rig, still.motion)
     binding = MotionBinding.of(motion, rig.skeleton, mesh.nodes, mesh.followers, places)
-    return replace(still, binding=binding)
+    roles = {role: binding.joints[joint] for role, joint in rig.roles.items()}
+    return replace(still, binding=binding, roles=roles)
 
 
 def _on_stage(rig: Rig, motion: Motion) -> Motion:
@@ -122,7 +130,7 @@ def _roll(rig: Rig, clip: Clip, follower: Follower) -> Rotation:
 
 
 def _span(rig: Rig, clip: Clip, follower: Follower, start: Floats) -> tuple[Rotation, Floats]:
-    """Its turn and its origin, with its joint at rest. A leg goes into the body as it bends."""
+    """A leg goes into the body as it bends."""
     knee = int(rig.skeleton.parents[follower.end])
     top, middle, end = rig.skeleton.positions[[follower.joint, knee, follower.end]]
     reached = middle + _own_turn(rig, clip, knee).apply(end - middle)

@@ -11,7 +11,7 @@ from hand_puppet_nodes.errors import PuppetError, concerning, listing, printable
 from hand_puppet_nodes.face.curves import Columns
 from hand_puppet_nodes.formats.character import Character
 from hand_puppet_nodes.formats.clip_settings import Naming
-from hand_puppet_nodes.formats.exports import encoded
+from hand_puppet_nodes.formats.exports import encoded, prepared
 from hand_puppet_nodes.formats.footage import Footage
 from hand_puppet_nodes.formats.gltf import Gltf, reporting_damage
 from hand_puppet_nodes.formats.gltf_merging import Copier, empty_gltf, shown_roots
@@ -23,6 +23,7 @@ from hand_puppet_nodes.formats.tracks import POINTER, Track, zoom_of
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.geometry.turns import unroll
 from hand_puppet_nodes.motion.clip import Clip
+from hand_puppet_nodes.motion.footsteps import Gait
 from hand_puppet_nodes.motion.keys.curves import Curves
 from hand_puppet_nodes.motion.motion import (
     FRAME,
@@ -58,25 +59,45 @@ class Member:
 
 
 def shot_bytes(
-    members: Sequence[Member], fps: float, suffix: str, naming: Naming, title: str, aspect: float
+    members: Sequence[Member],
+    fps: float,
+    suffix: str,
+    naming: Naming,
+    title: str,
+    aspect: float,
+    travel: str = "hips",
 ) -> bytes:
     """With one animation for all. A model that is alone keeps its names, clips and extensions."""
-    require_format(members, suffix)
-    scene = _Assembly(members, np.arange(len(members[0].joints)) / float(fps), aspect)
-    footage = scene.footage(title or "Shot").named(naming)
+    require_format(members, suffix, travel)
+    times, first = np.arange(len(members[0].joints)) / float(fps), members[0]
+    if is_for_engine(suffix, travel) and first.gltf:  # in its own frame, wherever it was placed
+        character = Character(first.gltf, Scene(first.gltf), first.rig)
+        footage = footage_of(character, Clip(times, first.joints, first.face), title or "Shot")
+        footage = prepared(footage.named(naming), suffix, travel)
+        return encoded(footage, Curves.on_every_frame(footage.motion), suffix, float(fps), 1.0)
+    footage = _Assembly(members, times, aspect).footage(title or "Shot").named(naming)
     if suffix == ".bvh":  # it has no node to hold the placement, so the hips take it
         rest = np.vstack([UNMOVED, footage.motion.rest[1:]])
         footage = replace(footage, motion=replace(footage.motion, rest=rest))
     return encoded(footage, Curves.on_every_frame(footage.motion), suffix, float(fps), 1.0)
 
 
-def require_format(actors: Sequence[Actor | Member], suffix: str) -> None:
+def is_for_engine(suffix: str, travel: str) -> bool:
+    return suffix == ".vrma" or travel == "root"
+
+
+def require_format(actors: Sequence[Actor | Member], suffix: str, travel: str = "hips") -> None:
     if not actors:
         raise PuppetError("the shot has no actors to export")
-    if suffix == ".bvh" and [actor.kind for actor in actors] != ["character"]:
-        names = listing(actor.name for actor in actors if actor.kind == "character")
-        choice = f", or choose one actor ({names})" if names else ""
-        raise PuppetError(f"BVH holds one character and nothing else; export GLB or FBX{choice}")
+    if [actor.kind for actor in actors] == ["character"]:
+        return
+    names = listing(actor.name for actor in actors if actor.kind == "character")
+    choice = f", or choose one actor ({names})" if names else ""
+    if suffix in (".bvh", ".vrma"):
+        kind = suffix[1:].upper()
+        raise PuppetError(f"{kind} holds one character and nothing else; export GLB or FBX{choice}")
+    if travel == "root":
+        raise PuppetError(f"travel on the root is for a character alone; leave that out{choice}")
 
 
 class _Assembly:
@@ -89,6 +110,7 @@ class _Assembly:
         self._copiers: dict[int, Copier] = {}
         self._motions: list[tuple[list[int], Motion]] = []  # each with the glTF's nodes of its own
         self._tracks: list[Track] = []
+        self._gait: Gait | None = None  # of a character that is alone
         names = unique_names(enumerate((printable(one.name) or one.kind for one in members), 1))
         roots = []
         for member, name in zip(members, names.values(), strict=True):
@@ -112,7 +134,7 @@ class _Assembly:
         # An animation must have a channel.
         is_animated = self._tracks or motion.moving.any() or (motion.kinds != FRAME).any()
         name = title if is_animated else ""
-        return Footage(name, self._gltf, nodes, motion, tracks=tuple(self._tracks))
+        return Footage(name, self._gltf, nodes, motion, tracks=tuple(self._tracks), gait=self._gait)
 
     def _add(self, member: Member, name: str) -> int:
         """Returns the node that has its name."""
@@ -145,6 +167,7 @@ class _Assembly:
         if member.kind == "character":
             character = Character(model, Scene(model), member.rig)
             footage = footage_of(character, Clip(self._times, member.joints, member.face), "")
+            self._gait = footage.measured_gait if self._whole else None
             names, motion = character.scene.names, footage.motion
             shown = [place for place, node in enumerate(footage.nodes) if node in numbers]
             motion = replace(
@@ -158,7 +181,7 @@ class _Assembly:
             self._tracks += [
                 replace(track, target=track.target | {"node": numbers[track.target["node"]]})
                 for track in footage.tracks
-                if track.target["node"] in numbers
+                if track.target.get("node") in numbers
             ]
         for old, new in numbers.items() if prefix else ():
             nodes[new]["name"] = prefix + names[old]

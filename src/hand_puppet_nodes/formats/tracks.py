@@ -10,6 +10,7 @@ import numpy as np
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.motion.motion import between_keys, spans_of
 
+CHANNEL = "channel"  # the path of a face's named channel, which no glTF holds as it is
 POINTER = "KHR_animation_pointer"
 STEP_TIME = 0.002  # seconds; Blender merges keys that are under a hundredth of a frame apart
 _SAME_TIME = 1e-4  # seconds
@@ -54,6 +55,10 @@ class Track:
         own = self.between(0.0, max(end - blend, end / 2))
         values = np.concatenate([own.values, own.values[:1]])
         return replace(self, times=np.r_[own.times, end], values=values)
+
+
+def channel_track(name: str, times: Floats, values: Floats) -> Track:
+    return Track({"path": CHANNEL, "name": name}, times, values.astype("<f4")[:, None, None])
 
 
 def zoom_of(camera: int) -> dict[str, Any]:

@@ -5,11 +5,11 @@ Whatever reads or changes a body works on that, and only a file is written from 
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.geometry.compiled import Floats, Indices
 from hand_puppet_nodes.motion.motion import FRAME, JOINT, Motion
 from hand_puppet_nodes.motion.rehanging import Rehanging, rest_matrices
 from hand_puppet_nodes.rig.followers import Follower
@@ -71,6 +71,20 @@ class MotionBinding:
             motion.names, motion.parents, motion.kinds, new[:count], np.zeros((count, 3))
         )
         return cls(new[joints].tolist(), new[:count].tolist(), to_plain, to_file)
+
+    def grown(self, motion: Motion, growth: Rehanging, places: Indices) -> "MotionBinding":
+        """For a file that gains nodes, with the same plain motion. `places` has where each of
+        the old ones is among them."""
+        to_plain, to_file = (
+            one or Rehanging.same(motion) for one in (self._to_plain, self._to_file)
+        )
+        sources = np.append(to_file.sources, -1)[growth.sources]
+        return MotionBinding(
+            self.joints,
+            sources.tolist(),
+            replace(to_plain, sources=places[to_plain.sources]),
+            replace(growth, sources=sources),
+        )
 
     def plain(self, motion: Motion) -> Motion:
         return self._to_plain.of(motion) if self._to_plain else motion

@@ -21,9 +21,9 @@ def without_travel(rig: Rig, clip: Clip) -> Clip:
     skeleton, hips = rig.skeleton, rig.roles["hips"]
     guides = list(rig.pair("Foot")) if rig.is_humanoid else [hips]
     left = sum(_turn(rig, clip, skeleton.lineage(joint)).apply(LEFT) for joint in guides)
-    headings = _steadied(np.unwrap(np.arctan2(*(np.asarray(left)[:, :2] * (-1, 1)).T)), clip.times)
+    headings = steadied(np.unwrap(np.arctan2(*(np.asarray(left)[:, :2] * (-1, 1)).T)), clip.times)
     middles = clip.joints[:, guides, :3].mean(axis=1)
-    path = np.column_stack([_steadied(axis, clip.times) for axis in middles.T]) * (1, 1, 0)
+    path = np.column_stack([steadied(axis, clip.times) for axis in middles.T]) * (1, 1, 0)
 
     back, joints = Rotation.from_rotvec(np.outer(-headings, (0, 0, 1))), clip.joints.copy()
     home = np.zeros(3) if rig.is_humanoid else skeleton.positions[hips] * (1, 1, 0)
@@ -44,7 +44,7 @@ def _turn(rig: Rig, clip: Clip, lineage: list[int]) -> Rotation:
     return turn
 
 
-def _steadied(values: Floats, times: Floats) -> Floats:
+def steadied(values: Floats, times: Floats) -> Floats:
     """Smoothed, and then given back what smoothing takes from a bend or a start."""
     even = np.arange(int(times[-1] * _RATE) + 2) / _RATE
     once = smoothed(np.interp(even, times, values), _STEP * _RATE)

@@ -32,6 +32,7 @@ class Motion:
     rest: Floats  # (n, 10)
     times: Floats  # (frames,), seconds, rising from 0
     poses: Floats  # (frames, n, 10) float32, with no change of a quaternion's sign
+    orders: tuple[str, ...] = ()  # of each node's Euler angles, where other motions must share them
 
     @property
     def duration(self) -> float:
@@ -67,7 +68,7 @@ class Motion:
     def euler_angles(self, node: int, order: str = "") -> tuple[str, Floats]:
         """Its turn away from rest: an order of fixed axes, and (frames, 3) radians about them."""
         rest, turns = map(Rotation.from_quat, (self.rest[node, TURN], self.poses[:, node, TURN]))
-        turns = rest.inv() * turns
+        turns, order = rest.inv() * turns, order or (self.orders[node] if self.orders else "")
         return (order, euler_angles(turns, order)) if order else smoothest_euler_angles(turns)
 
     def whole_frames(self, fps: float) -> Floats:

@@ -20,7 +20,7 @@ class Rehanging:
     names: tuple[str, ...]
     parents: Indices
     kinds: Indices
-    sources: Indices  # the node of the old tree whose axes it has
+    sources: Indices  # the node of the old tree whose axes it has; -1 for the roots' space
     origins: Floats  # (n, 3): where it is, in those axes
 
     def of(self, motion: Motion, rest: Floats | None = None) -> Motion:
@@ -40,10 +40,17 @@ class Rehanging:
                         track[:, part] = steady
         return replace(new)
 
+    @classmethod
+    def same(cls, motion: Motion) -> "Rehanging":
+        count = len(motion.names)
+        return cls(
+            motion.names, motion.parents, motion.kinds, np.arange(count), np.zeros((count, 3))
+        )
+
     def _changed(self, motion: Motion) -> Indices:
         sources, moved = np.append(self.sources, -1), np.append(self.origins.any(axis=1), False)
         is_same = motion.parents[self.sources] == sources[self.parents]
-        return np.flatnonzero(~is_same | moved[:-1] | moved[self.parents])
+        return np.flatnonzero(~is_same | (self.sources < 0) | moved[:-1] | moved[self.parents])
 
     def _poses(self, motion: Motion, poses: Floats) -> Floats:
         new = np.ascontiguousarray(poses[:, self.sources])

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,10 +12,13 @@ from hand_puppet_nodes.formats.gltf_scene import FROM_GLTF, Scene
 from hand_puppet_nodes.formats.rig_motion import clip_of, roles_in
 from hand_puppet_nodes.formats.tracks import Track, spliced
 from hand_puppet_nodes.motion.clip import Progress
+from hand_puppet_nodes.motion.footsteps import belt_of, gait_of_loop
 from hand_puppet_nodes.motion.joins.body import Body, as_complex
 from hand_puppet_nodes.motion.joins.cuts import best_cut, best_loop
 from hand_puppet_nodes.motion.joins.settings import SHORTEST_PART, Cycling, Joining
 from hand_puppet_nodes.motion.joins.stitching import cycled, in_place, joined
+from hand_puppet_nodes.motion.joins.stride import best_stride
+from hand_puppet_nodes.motion.loops import AROUND, loop_step, moved, surrounded
 from hand_puppet_nodes.motion.motion import SHIFT, Motion
 from hand_puppet_nodes.pipeline.staging import Staged
 from hand_puppet_nodes.pipeline.takes import take_footage
@@ -23,6 +27,7 @@ from hand_puppet_nodes.project.store import Store
 from hand_puppet_nodes.rig.roles import REQUIRED
 from hand_puppet_nodes.shot.takes import Take
 
+_SHORTEST_LOOP = 0.5  # seconds, of one that is no stride
 _SLOWEST = 24  # frames a second, below which a transition has too few to blend in
 
 
@@ -61,32 +66,87 @@ def join(
 def cycle(name: str, staged: Staged, cycling: Cycling, fps: float = 0.0) -> Joined:
     """It starts on the origin. With `fps`, it is stretched to a whole number of frames."""
     body = _body(name, staged, _rate(staged.footage.motion))
-    first, last = best_loop(body, cycling.shortest) if cycling.find else (0, body.last)
-    tracks = _tracks(staged, body, first, last)
+    whole = _Cut(body, 0, body.last, _tracks(staged, body, 0, body.last))
+    if not cycling.find and cycling.foot == "auto":
+        return _cycle(staged, whole, cycling, fps)
+    if stride := _stride(whole, staged, cycling):
+        return _cycle(staged, stride, cycling, fps)
+    # A clip of hardly more than a stride has that foot come down but once, until it is closed.
+    first, last = best_loop(body, cycling.shortest or _SHORTEST_LOOP)
+    loop = whole._replace(first=first, last=last)
+    ring = cycled(body.part(first, last), cycling.blend)[0]
+    tracks = tuple(track.closed(cycling.blend / 2) for track in loop.own_tracks)
+    if stride := _stride(_Cut(ring, 0, ring.last, tracks, first / body.rate), staged, cycling):
+        return _cycle(staged, stride, cycling, fps)
+    if cycling.foot != "auto":
+        raise PuppetError(
+            f"{name}: has no stride that starts on a contact of its {cycling.foot} foot"
+        )
+    return _cycle(staged, loop, cycling, fps)
+
+
+class _Cut(NamedTuple):
+    body: Body
+    first: int
+    last: int
+    tracks: tuple[Track, ...]  # of all of the body's frames
+    begins: float = 0.0  # seconds into the clip, of its frame 0
+    belt: complex = 0j  # the velocity of any treadmill that it was taken off
+
+    @property
+    def own_tracks(self) -> tuple[Track, ...]:
+        start, end = self.first / self.body.rate, self.last / self.body.rate
+        return tuple(track.between(start, end) for track in self.tracks)
+
+
+def _cycle(staged: Staged, cut: _Cut, cycling: Cycling, fps: float) -> Joined:
+    body, first, last, _, begins, belt = cut
+    tracks = cut.own_tracks
     ring, move = cycled(body.part(first, last), cycling.blend)
     start, end = ring.motion.world[[0, -1], ring.hips, :2]
     report: dict[str, object] = {
-        "from": round(first / body.rate, 3),
-        "to": round(last / body.rate, 3),
-        "travel_m": round(float(np.linalg.norm(end - start)), 3),
+        "from": round(begins + first / body.rate, 3),
+        "to": round(begins + last / body.rate, 3),
+        "travel_m": 0.0 if belt else round(float(np.linalg.norm(end - start)), 3),
         "turn_degrees": round(float(np.degrees(move.turn)), 1),
     }
-    ring = in_place(ring, move) if cycling.in_place else ring
+    if fps:
+        duration = max(round(ring.motion.duration * fps), 1) / fps
+        ring = ring.with_poses(ring.motion.poses, ring.down, ring.last / duration)
+    gait = None if belt_of(ring) else gait_of_loop(ring, move.turn)
+    ring = in_place(ring, move) if cycling.in_place or belt else ring
     is_humanoid = set(REQUIRED) <= staged.roles.keys()
     home = (
         0j if is_humanoid else as_complex(ring.motion.placed(staged.standing[None])[0, ring.hips])
     )
     shift = complex(home - as_complex(ring.motion.world[0, ring.hips]))
     ring, tracks = ring.moved(0.0, shift, 0.0), _shifted(staged.footage, tracks, shift)
-    if fps:
-        duration = max(round(ring.motion.duration * fps), 1) / fps
-        ring = ring.with_poses(ring.motion.poses, ring.down, ring.last / duration)
     tracks = tuple(
         track.between(0, track.times[-1], ring.motion.duration).closed(cycling.blend / 2)
         for track in tracks
     )
     made = _joined(replace(staged.footage, tracks=tracks), ring, **report)
-    return replace(made, skipped=first / body.rate)
+    return replace(
+        made, footage=replace(made.footage, gait=gait), skipped=begins + first / body.rate
+    )
+
+
+def _stride(whole: _Cut, staged: Staged, cycling: Cycling) -> _Cut | None:
+    """A creature's is that of its hindmost leg on that side. A loop's may cross its seam."""
+    body, tracks, side = whole.body, whole.tracks, cycling.foot.replace("auto", "left")
+    if not (legs := [number for number, leg in enumerate(body.legs) if leg.side == side]):
+        return None
+    motion, belt, once = body.motion, belt_of(body), body.motion.duration
+    if belt:
+        motion = moved(motion, body.hips, 0.0, -belt * motion.times)
+    if once <= AROUND and (step := loop_step(motion)):
+        motion = moved(surrounded(motion, body.hips, step)[0], body.hips, step.turn, step.shift)
+        tracks = spliced(spliced(tracks, tracks, once), tracks, 2 * once)
+    if motion is not body.motion:
+        body = Body.of(motion, staged.roles, staged.standing)
+    if not (stride := best_stride(body, legs[-1], cycling.shortest)):
+        return None
+    return _Cut(body, *stride, tracks, whole.begins - stride[0] // whole.last * once, belt)
 
 
 def derive_take(

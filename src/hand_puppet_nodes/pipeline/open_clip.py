@@ -49,7 +49,10 @@ class ClipCache:
     ) -> Reduced:
         choices = request.choices
         character, opened, staged, contacts = self._staged(store, request)
-        reduction = _reduced(staged, request, f".{choices.format}", progress)
+        if choices.format == "vrma":  # whose skeleton is not the character's, and keys are straight
+            reduction = _reduced(staged, request.choosing(curves="linear"), ".glb", progress)
+        else:
+            reduction = _reduced(staged, request, f".{choices.format}", progress)
         motion, rig = reduction.staged.footage.motion, character.rig
         result = ClipResult(
             request.name,
@@ -73,7 +76,13 @@ class ClipCache:
         )
 
     def write(
-        self, store: Store, request: ClipRequest, output: Path, naming: Naming, progress: Progress
+        self,
+        store: Store,
+        request: ClipRequest,
+        output: Path,
+        naming: Naming,
+        travel: str,
+        progress: Progress,
     ) -> str:
         """A few words on what it holds."""
         (character, opened, staged, _), suffix = self._staged(store, request), output.suffix.lower()
@@ -83,7 +92,7 @@ class ClipCache:
             return ""
         drawn = suffix == PICTURE
         reduction = _reduced(
-            staged, request, f".{request.choices.format}" if drawn else suffix, progress
+            staged, request, f".{request.choices.format}" if drawn else suffix, progress, travel
         )
         with concerning(output):
             content, report = (
@@ -143,9 +152,11 @@ def _opened(store: Store, request: ClipRequest, reading: Reading) -> Opened:
     return opened_take(*take_footage(store, cast(Take, request.take)), [])
 
 
-def _reduced(staged: Staged, request: ClipRequest, suffix: str, progress: Progress) -> Reduction:
+def _reduced(
+    staged: Staged, request: ClipRequest, suffix: str, progress: Progress, travel: str = "hips"
+) -> Reduction:
     with concerning(request.name):
-        return reduce(staged, _keying(request), suffix, request.choices.fps, progress)
+        return reduce(staged, _keying(request), suffix, request.choices.fps, progress, travel)
 
 
 def _keying(request: ClipRequest) -> Keying:

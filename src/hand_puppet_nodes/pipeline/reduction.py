@@ -7,7 +7,7 @@ from typing import cast
 import numpy as np
 
 from hand_puppet_nodes.formats.clip_settings import Naming
-from hand_puppet_nodes.formats.exports import encoded, on_frames
+from hand_puppet_nodes.formats.exports import encoded, on_frames, prepared
 from hand_puppet_nodes.geometry.compiled import Floats, Indices
 from hand_puppet_nodes.geometry.turns import dots, units
 from hand_puppet_nodes.motion.actor import FOOT_PARTS
@@ -15,7 +15,7 @@ from hand_puppet_nodes.motion.clip import Progress
 from hand_puppet_nodes.motion.keys.by_part import fewest_by_part, grouped
 from hand_puppet_nodes.motion.keys.curves import Curves, Shape
 from hand_puppet_nodes.motion.keys.extraction import Keying, extract, favoured
-from hand_puppet_nodes.motion.keys.fitter import Fitter
+from hand_puppet_nodes.motion.keys.fitter import Fitter, suited_tolerances
 from hand_puppet_nodes.motion.keys.optimal import fewest
 from hand_puppet_nodes.motion.keys.scores import salience
 from hand_puppet_nodes.motion.motion import FRAME, SHIFT, SIZE, TURN, Motion
@@ -24,8 +24,13 @@ from hand_puppet_nodes.motion.parts import ROOT, Parts
 from hand_puppet_nodes.pipeline.clips import timing
 from hand_puppet_nodes.pipeline.staging import Staged
 
-BLENDER_STRAYS = "Blender and some engines ignore a glTF's tangents, and stray between these keys"
+BLENDER_STRAYS = "Blender and some engines ignore a file's tangents, and stray between these keys"
 
+_SHAPES = {
+    (".fbx", "linear"): Shape.EULER,
+    (".fbx", "cubic"): Shape.CUBIC_EULER,
+    (".vrma", "cubic"): Shape.LINEAR,  # three-vrm takes a key's tangents for further keys
+}
 _SAME_TIME = 1e-4  # seconds
 _AT_ONCE = 4096  # frames, to spare memory
 
@@ -49,7 +54,7 @@ class Reduction:
         """(frames, nodes), in metres; for straight keys, the worse of the two ways they play."""
         motion = self.staged.footage.motion
         errors = _distances(self.played.world, motion.world)
-        is_straight = self.curves.shape is not Shape.CUBIC and self.suffix != ".bvh"
+        is_straight = not self.curves.shape.is_cubic and self.suffix != ".bvh"
         for first in range(0, len(errors) if is_straight else 0, _AT_ONCE):
             part = slice(first, first + _AT_ONCE)
             blended = motion.placed(self.curves.blended(motion, part))
@@ -65,7 +70,7 @@ class Reduction:
 
     @property
     def strays_in_blender(self) -> bool:
-        return self.curves.shape is Shape.CUBIC and self.suffix != ".bvh"
+        return self.curves.shape.is_cubic and self.suffix != ".bvh"
 
     def encoded(self, naming: Naming, bvh_unit: float = 1.0) -> bytes:
         footage = self.staged.footage.named(naming)
@@ -79,7 +84,7 @@ class Reduction:
         worst, seconds = 1000 * float(self.errors[frame, node]), float(motion.times[frame])
         report: dict[str, object] = {
             "method": keying.method,
-            "curves": "cubic" if self.curves.shape is Shape.CUBIC else "linear",
+            "curves": "cubic" if self.curves.shape.is_cubic else "linear",
             "keys": len(self.curves.frames),
             "key_times": motion.times[self.curves.frames].round(4).tolist(),
             "tolerance_mm": None if keying.count else keying.tolerance,
@@ -106,23 +111,33 @@ def reduce(
     suffix: str = ".glb",
     fps: float = 0.0,
     progress: Progress = lambda share: None,
+    travel: str = "hips",
 ) -> Reduction:
+    staged = _prepared(staged, suffix, travel, fps)
     own = staged.footage.motion
     motion = framed = on_frames(own, suffix, fps)
     allowed = np.arange(len(framed.times))
-    shape = Shape.EULER if suffix == ".fbx" else Shape[keying.curves.upper()]
+    shape = _SHAPES.get((suffix, keying.curves), Shape[keying.curves.upper()])
+    bounds = np.full(len(own.times), keying.tolerance / 1000)
+    if not (keying.tolerance or keying.count):
+        bounds = suited_tolerances(own)
+        keying = replace(keying, tolerance=float(np.ceil(1e5 * bounds.max() - 1e-6)) / 100)
+    tightening = bounds / bounds.max() if bounds.any() else bounds + 1
     if framed.poses is not own.poses:
         fps = fps or framed.rate
         motion, allowed = _with_both_frames(own, fps)
         if suffix == ".bvh" and len(allowed) < len(motion.times):
             shape = Shape.LINEAR  # as it plays between the frames that are baked
         if motion.duration > own.duration + _SAME_TIME and not keying.count:
-            motion = _ended(motion, own, allowed[-2], shape, keying.tolerance / 1000)
+            motion = _ended(motion, own, allowed[-2], shape, bounds[-1])
     whole = replace(motion, times=motion.times[allowed])
     staged = replace(staged.on(motion), report=staged.report | timing(whole))
     actor = staged.actor(motion) if staged.roles else None
     feet = staged.footage.in_file({part: actor.joint(part) for part in FOOT_PARTS if actor})
-    fitter = Fitter(motion, shape, {node: staged.contacts[part] for part, node in feet.items()})
+    planted = {node: staged.contacts[part] for part, node in feet.items()}
+    fitter = Fitter(
+        motion, shape, planted, tightening=np.interp(motion.times, own.times, tightening)
+    )
     roles = staged.footage.in_file(staged.roles)
     if keying.per_part:
         places = motion.world[:, motion.kinds != FRAME, :3]
@@ -133,6 +148,15 @@ def reduce(
         return Reduction(staged, keying, suffix, fps, curves, guide, whole_count)
     found = extract(fitter, allowed, roles, staged.contacts, keying, progress)
     return Reduction(staged, keying, suffix, fps, found.curves, found.guide)
+
+
+def _prepared(staged: Staged, suffix: str, travel: str, fps: float) -> Staged:
+    footage = prepared(staged.footage, suffix, travel, fps)
+    if longer := round(footage.motion.duration - staged.footage.motion.duration, 4):
+        staged = replace(staged, report=staged.report | {"loop_stretched_by": longer})
+    if suffix == ".vrma":  # a skeleton of its own
+        staged = replace(staged, roles=footage.roles or {}, standing=footage.motion.rest)
+    return replace(staged, footage=footage)
 
 
 def _tops(staged: Staged) -> dict[int, str]:

@@ -88,7 +88,8 @@ def write_shot(
         members.append(Member(one.name, one.kind, rig, model, clip.joints, *rest))
     rate, suffix = float(frame_rate(fps)), output.suffix.lower()
     write_atomically(
-        output, shot_bytes(members, rate, suffix, options.naming, shot.name, shot.aspect)
+        output,
+        shot_bytes(members, rate, suffix, options.naming, shot.name, shot.aspect, options.travel),
     )
     report = {"output": str(output), "shot": shot.name, "actors": [one.name for one in actors]}
     return report | {"frames": len(times), "duration": round(float(times[-1] - times[0]), 3)}
@@ -107,7 +108,10 @@ def export_layers(
     character, clip = _flat(store, work, shot, actor, progress)
     clip = without_travel(character.rig, clip) if options.in_place else clip
     motion = export(
-        footage_of(character, clip, "Layers").named(options.naming), output, options.fps
+        footage_of(character, clip, "Layers").named(options.naming),
+        output,
+        options.fps,
+        travel=options.travel,
     )
     report = {"output": str(output), "layers": len(shot.actor(actor).tracks)}
     return report | {"frames": len(motion.times), "duration": round(motion.duration, 3)}
@@ -150,7 +154,7 @@ def _exported(shot: Shot, output: Path, actor: int | None, options: ExportOption
     """If they can be. The shot's own camera comes before any other."""
     require_length(shot)
     actors = [one for one in shot.actors if actor in (None, one.id)]
-    require_format(actors, output.suffix.lower())
+    require_format(actors, output.suffix.lower(), options.travel)
     if options.in_place and [one.kind for one in actors] != ["character"]:
         raise PuppetError("in place is for a character alone, since actors would part; choose one")
     return sorted(actors, key=lambda one: one.kind == "camera" and one.id != shot.camera)

@@ -11,9 +11,9 @@ from hand_puppet_nodes.formats.character import Character
 from hand_puppet_nodes.formats.clips import Opened
 from hand_puppet_nodes.formats.footage import Footage
 from hand_puppet_nodes.formats.gltf_sampling import at_rest
-from hand_puppet_nodes.formats.morph_tracks import channels_in
 from hand_puppet_nodes.formats.rig_motion import clip_of, footage_of, roles_in
-from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.formats.vrma import face_of
+from hand_puppet_nodes.geometry.compiled import Floats, Indices
 from hand_puppet_nodes.motion.actor import Actor
 from hand_puppet_nodes.motion.clip import Clip
 from hand_puppet_nodes.motion.contacts import (
@@ -24,6 +24,7 @@ from hand_puppet_nodes.motion.contacts import (
     in_seconds,
     overridden,
 )
+from hand_puppet_nodes.motion.loops import closed, loop_step, surrounded
 from hand_puppet_nodes.motion.motion import Motion
 from hand_puppet_nodes.motion.retargeting.grounding import retarget
 from hand_puppet_nodes.motion.root import lacks_position, recovered, walk_steps
@@ -77,21 +78,31 @@ def stage(opened: Opened, character: Character | None, spans: Spans, root: str =
             raise PuppetError(opened.problem)
         return Staged(own, report, motion.rest)
     standing = standing_pose(footage.plain, roles, opened.calibrated)
-    actor = Actor.of(motion.unhidden() if character else motion, roles, standing)
+    # A loop is worked on between its neighbours, so that its two ends come out alike.
+    whole, frames, inner = motion, np.arange(len(motion.times)), slice(None)
+    if step := loop_step(motion):
+        whole, frames, inner = surrounded(motion, roles["hips"], step)
+    actor = Actor.of(whole.unhidden() if character else whole, roles, standing)
     if character and (root == "contacts" or (root == "auto" and lacks_position(actor))):
-        actor = recovered(actor, overridden({}, spans, motion.times))
-        report |= {"root": "from the contacts", "walk_steps": len(walk_steps(actor))}
-    contacts = overridden(detect(actor), spans, motion.times)
+        actor = recovered(actor, _on(overridden({}, spans, motion.times), frames))
+        actor = actor.moved((actor.carried[0] - actor.carried[inner][0]) * (1, 1, 0))
+        steps = len(walk_steps(actor)) * motion.duration / (whole.duration or 1)
+        report |= {"root": "from the contacts", "walk_steps": round(steps)}
+    contacts = overridden(_on(detect(actor), inner), spans, motion.times)
     if character is None:
         return Staged(own, report, standing, roles, contacts)
-    clip = retarget(actor, contacts, character.rig, character.skin)
-    face = channels_in(own.gltf, own.tracks, clip.times)
-    clip = replace(clip, face={n: one for n, one in face.items() if n in character.rig.face.links})
-    for joints, values in zip(clip.joints, frames_of(clip.face, len(clip.times)), strict=True):
-        bones_of(character.rig).show(joints, values)
-    footage = footage_of(character, clip, own.name).made_from(own)
-    slide = foot_slide(actor, contacts)
+    joints = retarget(actor, _on(contacts, frames), character.rig, character.skin).joints[inner]
+    clip = Clip(motion.times, joints, face_of(own, motion.times))
+    for pose, values in (
+        zip(joints, frames_of(clip.face, len(joints)), strict=True) if clip.face else ()
+    ):
+        bones_of(character.rig).show(pose, values)
+    footage, slide = footage_of(character, clip, own.name), foot_slide(actor, _on(contacts, frames))
     report["character"], roles = character.rig.name, roles_in(character, footage)
+    if step:
+        travels = bool(step.shift) or "root" in report
+        footage = footage.with_plain(closed(footage.plain, roles["hips"], step.turn, travels))
+    footage = footage.made_from(own)
     report["notes"] = opened.notes + character.notes
     rest, tread = footage.plain.rest, character.rig.ball("left")
     return Staged(footage, report, rest, roles, contacts, _millimetres(slide), tread)
@@ -100,7 +111,7 @@ def stage(opened: Opened, character: Character | None, spans: Spans, root: str =
 def staged_clip(character: Character, staged: Staged) -> Clip:
     """Of one that is on this character, with its morph targets as channels."""
     footage = staged.footage
-    face = channels_in(footage.gltf, footage.tracks, footage.motion.times)
+    face = face_of(footage, footage.motion.times)
     return replace(clip_of(character, footage.motion), face=face)
 
 
@@ -112,6 +123,10 @@ def require_retargetable(opened: Opened, character: Character | None) -> None:
             character.rig.require_humanoid("retargeting")
     elif character and not opened.roles:
         raise PuppetError(opened.problem)
+
+
+def _on(contacts: Contacts, frames: Indices | slice) -> Contacts:
+    return {part: flags[frames] for part, flags in contacts.items()}
 
 
 def _is_own(motion: Motion, character: Character) -> bool:

@@ -1,10 +1,11 @@
 """The clips that a character has for an engine, each a range of a shot."""
 
+from collections.abc import Iterable
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from hand_puppet_nodes.shot.model import Seconds
+from hand_puppet_nodes.shot.model import Seconds, Shot
 
 MOST_CLIPS = 500
 
@@ -19,3 +20,9 @@ class NamedClip(Struct, frozen=True):
     loop: Literal["no", "whole", "left", "right"] = "no"  # a foot's is one stride, from its contact
     travel: Literal["root", "hips", "none"] = "root"
     tolerance: Annotated[float, Meta(ge=0)] = 0.0  # millimetres; 0 to suit the motion
+
+
+def clips_of(clips: Iterable[NamedClip], shots: Iterable[Shot], rig: int) -> list[NamedClip]:
+    """Those of any actor that has this rig. One whose shot or actor was deleted has none."""
+    rigs = {(shot.id, actor.id): actor.rig for shot in shots for actor in shot.actors}
+    return [clip for clip in clips if rigs.get((clip.shot, clip.actor)) == rig]

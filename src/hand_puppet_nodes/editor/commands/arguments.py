@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from hand_puppet_nodes.errors import PuppetError, listing
 from hand_puppet_nodes.files import EXPORT_SUFFIXES
-from hand_puppet_nodes.formats.clip_settings import ExportOptions, Naming
+from hand_puppet_nodes.formats.clip_settings import ExportOptions, Naming, travel_setting
 from hand_puppet_nodes.settings import Settings, only, setting
 from hand_puppet_nodes.shot.model import LONGEST_SHOT
 
@@ -51,8 +51,9 @@ class Previewed(Changes):
 
 @dataclass(frozen=True)
 class _File(Settings):
-    path: str = setting("", "A .glb, .gltf, .bvh or .fbx; one beside the project if left out.")
+    path: str = setting("", "A .glb, .gltf, .bvh, .fbx or .vrma; beside the project if left out.")
     in_place: bool = setting(False, "Leave out the travel and the turning of a walk.")
+    travel: str = travel_setting()
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,10 @@ class ExportPoses(Exporting):
 
 def export_options(arguments: Exporting) -> ExportOptions:
     return ExportOptions(
-        getattr(arguments, "fps", 0.0), arguments.in_place, only(Naming, arguments)
+        getattr(arguments, "fps", 0.0),
+        arguments.in_place,
+        only(Naming, arguments),
+        arguments.travel,
     )
 
 

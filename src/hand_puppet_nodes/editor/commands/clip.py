@@ -11,7 +11,7 @@ from hand_puppet_nodes.editor.commands.arguments import OnActor, check_fps
 from hand_puppet_nodes.editor.editor import Editor, exporting, started
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import OUTPUT_SUFFIXES, user_path
-from hand_puppet_nodes.formats.clip_settings import Naming
+from hand_puppet_nodes.formats.clip_settings import Naming, travel_setting
 from hand_puppet_nodes.formats.role_map import role_map_text
 from hand_puppet_nodes.geometry.clock import LONGEST_CLIP
 from hand_puppet_nodes.posing.timeline import Timeline
@@ -52,7 +52,7 @@ class _ClipFile(Settings):
 
 @dataclass(frozen=True)
 class ExportClip(Naming, _ClipFile):
-    pass
+    travel: str = travel_setting()
 
 
 @dataclass(frozen=True)
@@ -98,9 +98,9 @@ def _play(editor: Editor, arguments: PlayClip) -> str:
 
 @command("export_clip")
 def _export(editor: Editor, arguments: ExportClip) -> str:
-    """Starts a job. `path` is a `.glb`, `.gltf`, `.bvh` or `.fbx` for the keys, a `.png` for the
-    picture or a `.yaml` for the contacts. With none, the `kind` (`keys`, `picture` or `contacts`)
-    goes beside the project."""
+    """Starts a job. `path` is a `.glb`, `.gltf`, `.bvh`, `.fbx` or `.vrma` for the keys, a `.png`
+    for the picture or a `.yaml` for the contacts. With none, the `kind` (`keys`, `picture` or
+    `contacts`) goes beside the project."""
     request = editor.clip.request()
     stem = Path(request.name).stem if request.file else request.name
     name = " ".join(filter(None, (stem, request.choices.clip, arguments.kind)))
@@ -116,7 +116,9 @@ def _export(editor: Editor, arguments: ExportClip) -> str:
 
     naming, title = only(Naming, arguments), f"Exporting {request.name}"
     return exporting(
-        editor.clip.start(title, "write", request, output, naming, output=output, then=report)
+        editor.clip.start(
+            title, "write", request, output, naming, arguments.travel, output=output, then=report
+        )
     )
 
 

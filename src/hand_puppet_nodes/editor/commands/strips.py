@@ -21,6 +21,7 @@ from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import user_path
 from hand_puppet_nodes.formats.clip_settings import Reading
 from hand_puppet_nodes.formats.role_map import role_map_text
+from hand_puppet_nodes.motion.keys.settings import tolerance_setting
 from hand_puppet_nodes.posing.anatomy import keys_carry_over
 from hand_puppet_nodes.posing.timeline import Timeline
 from hand_puppet_nodes.project.clip_files import content_of, describe_file
@@ -84,7 +85,7 @@ class Split(WhichStrip):
 
 @dataclass(frozen=True)
 class Reduce(WhichStrip):
-    tolerance: float = setting(10.0, "Millimetres that any joint may stray.", within=(0.01, 10_000))
+    tolerance: float = tolerance_setting()
     per_part: bool = setting(False, "Each part has keys of its own.")
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 
@@ -9,13 +10,12 @@ from hand_puppet_nodes.formats.fbx.to_layout import Layout
 from hand_puppet_nodes.formats.fbx.to_nodes import channels_of, lens_values, rest_values
 from hand_puppet_nodes.formats.fbx.to_take import Curve
 from hand_puppet_nodes.formats.fbx.transforms import PATHS, TURN, Floats
-from hand_puppet_nodes.formats.footage import Footage
+from hand_puppet_nodes.formats.footage import Footage, Keyed
 from hand_puppet_nodes.formats.gltf_clips import clip_names
 from hand_puppet_nodes.formats.gltf_sampling import sampled
 from hand_puppet_nodes.formats.tracks import zoom_of
-from hand_puppet_nodes.geometry.compiled import Indices
 from hand_puppet_nodes.geometry.turns import unroll
-from hand_puppet_nodes.motion.keys.curves import Part
+from hand_puppet_nodes.motion.keys.curves import Curves
 from hand_puppet_nodes.motion.motion import FRAME, Motion
 
 
@@ -28,19 +28,17 @@ class Take:
     lenses: dict[tuple[int, str], Curve] = field(default_factory=dict)  # as `nodes`
 
 
-def takes_of(
-    footage: Footage, frames: Indices, layout: Layout, parts: Sequence[Part]
-) -> tuple[list[Take], dict[int, str]]:
+def takes_of(clips: Sequence[Keyed], layout: Layout) -> tuple[list[Take], dict[int, str]]:
     """With each node's order of Euler angles, which the first take that turns it chooses."""
-    if not footage.name:
+    if not (footage := clips[0].footage).name:
         return [], {}
     gltf, orders = footage.gltf, dict[int, str]()
-    takes = [first := _take(footage, frames, layout, orders, parts)]
+    takes = [_take(*clip, layout, orders) for clip in clips]
     for animation, name in zip(gltf.tree.get("animations", []), clip_names(gltf), strict=True):
         own = sampled(gltf, animation, name, [])
-        takes.append(_take(own, np.arange(len(own.motion.times)), layout, orders))
+        takes.append(_take(own, Curves.on_every_frame(own.motion), layout, orders))
     # Blender gives each object the first take that moves it, so the first must hold them all.
-    ends = np.unique([0, first.duration])
+    ends = np.unique([0, (first := takes[0]).duration])
     for take in takes[1:]:
         for node, slot in take.nodes:
             held = np.tile(rest_values(layout.rest[node], slot), (len(ends), 1))
@@ -51,25 +49,21 @@ def takes_of(
     return takes, orders
 
 
-def _take(
-    footage: Footage,
-    frames: Indices,
-    layout: Layout,
-    orders: dict[int, str],
-    parts: Sequence[Part] = (),
-) -> Take:
-    motion, take = footage.motion, Take(footage.name, float(footage.motion.times[frames[-1]]))
-    held = {own: part.curves.frames for part in parts for own in part.nodes}
-    sources = {node: (motion, own, held.get(own, frames)) for own, node in enumerate(footage.nodes)}
+def _take(footage: Footage, curves: Curves, layout: Layout, orders: dict[int, str]) -> Take:
+    motion, take = (
+        footage.motion,
+        Take(footage.name, float(footage.motion.times[curves.frames[-1]])),
+    )
+    sources = {node: (motion, own, curves.of(own)) for own, node in enumerate(footage.nodes)}
     for node in {track.target["node"] for track in footage.tracks if track.target["path"] in PATHS}:
         alone = _tracked(footage, node, layout.saved[node])
-        sources[node] = alone, 0, np.arange(len(alone.times))
+        sources[node] = alone, 0, Curves.on_every_frame(alone)
     for node, (source, own, keys) in sources.items():
         if not layout.is_skinned(node):
-            poses = layout.converted(node, source.poses[keys, own])
-            order, slots = channels_of(source, own, keys, poses, orders.get(node, ""))
+            converted = partial(layout.converted, node)
+            order, slots = channels_of(source, own, keys, converted, orders.get(node, ""))
             orders |= {node: order} if order else {}
-            take.nodes |= {(node, slot): Curve(source.times[keys], slots[slot]) for slot in slots}
+            take.nodes |= {(node, slot): curve for slot, curve in slots.items()}
     for track in footage.tracks:
         node = layout.mesh_nodes.get(track.target.get("node", -1), -1)
         if track.target["path"] == "weights" and node >= 0:
@@ -79,8 +73,8 @@ def _take(
         for node, camera in layout.cameras.items():
             if track.target == zoom_of(camera):
                 times = track.corners(take.duration)
-                slots = lens_values(layout.lenses[node], track.at(times)[:, 0])
-                take.lenses |= {(node, slot): Curve(times, slots[slot]) for slot in slots}
+                lenses = lens_values(layout.lenses[node], track.at(times)[:, 0])
+                take.lenses |= {(node, slot): Curve(times, one) for slot, one in lenses.items()}
     return take
 
 

@@ -1,5 +1,6 @@
 """A footage's nodes as FBX's models, each with the curves that move it."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -8,9 +9,10 @@ from scipy.spatial.transform import Rotation
 from hand_puppet_nodes.formats.fbx.records import Record, fields, properties
 from hand_puppet_nodes.formats.fbx.to_document import ROOT, Document, Id
 from hand_puppet_nodes.formats.fbx.to_layout import CENTIMETRES, Layout
+from hand_puppet_nodes.formats.fbx.to_take import Curve
 from hand_puppet_nodes.formats.fbx.transforms import SHIFT, SIZE, TURN, Floats
-from hand_puppet_nodes.geometry.compiled import Indices
 from hand_puppet_nodes.geometry.turns import euler_angles
+from hand_puppet_nodes.motion.keys.curves import ANGLES, Curves
 from hand_puppet_nodes.motion.motion import END_SITE, JOINT, STILL, Motion
 
 TRANSLATION, ROTATION, SCALING = "Lcl Translation", "Lcl Rotation", "Lcl Scaling"
@@ -24,9 +26,9 @@ _BY_FOCAL_LENGTH = 3
 
 
 def channels_of(
-    motion: Motion, node: int, frames: Indices, poses: Floats, order: str
-) -> tuple[str, dict[str, Floats]]:
-    """(keys, 3) for each property that moves it, where `poses` are its own in FBX's units.
+    motion: Motion, node: int, keys: Curves, converted: Callable[[Floats], Floats], order: str
+) -> tuple[str, dict[str, Curve]]:
+    """A curve for each property that moves it. `converted` puts its poses in FBX's units.
 
     It turns by its rest rotation and then the angles, whose order is chosen unless one is given.
     """
@@ -36,12 +38,19 @@ def channels_of(
     differs = abs(motion.poses[0, node] - rest) > STILL * np.maximum(abs(rest), 1)
     changed = motion.moving[node] | differs
     slots = ((TRANSLATION, SHIFT), (SCALING, SIZE))
-    curves = {slot: poses[:, part] for slot, part in slots if changed[part].any()}
+    times, poses = motion.times[keys.frames], converted(motion.poses[keys.frames, node])
+    slopes = None if keys.slopes is None else converted(keys.slopes[:, :, node])
+    curves = {
+        slot: Curve(times, poses[:, part], None if slopes is None else slopes[..., part])
+        for slot, part in slots
+        if changed[part].any()
+    }
     if changed[TURN].any() or motion.kinds[node] == JOINT:
         order, angles = motion.euler_angles(node, order)
-        degrees, signs = np.degrees(angles[frames]), _signs(order, rest)
-        along = [order.index(axis) for axis in "xyz"]
-        curves[ROTATION] = degrees[:, along] if signs is None else degrees * signs
+        signs, along = _signs(order, rest), [order.index(axis) for axis in "xyz"]
+        to_degrees = np.degrees(np.eye(3)[:, along] if signs is None else np.diag(signs))
+        rates = None if slopes is None else slopes[..., ANGLES] @ to_degrees
+        curves[ROTATION] = Curve(times, angles[keys.frames] @ to_degrees, rates)
     return order, curves
 
 

@@ -1,4 +1,4 @@
-"""Curves as an FBX take, in straight lines from key to key."""
+"""Curves as an FBX take, in straight lines or cubic curves from key to key."""
 
 from typing import NamedTuple
 
@@ -11,14 +11,15 @@ from hand_puppet_nodes.formats.fbx.transforms import Floats
 
 TICKS = 46_186_158_000  # in a second
 
-_LINEAR = np.array([0x104], np.int32)
-# A key's slopes, weights and speeds, of no use to a straight line. The weights are a third each.
+_LINEAR, _CUBIC = 0x104, 0xC08  # the second with tangents of the user's own, broken at the key
+# The slopes out of a key and into the next, their weights, which are a third each, and speeds.
 _TANGENTS = np.array([0, 0, 0x0D050D05, 0], np.int32).view(np.float32)
 
 
 class Curve(NamedTuple):
     times: Floats  # (keys,), in seconds
     values: Floats  # (keys, 3) for a vector, or (keys, 1) for a number
+    slopes: Floats | None = None  # (2, keys, 3) a second, into and out of each cubic key
 
 
 def ticks_of(seconds: Floats | float) -> NDArray[np.int64]:
@@ -38,7 +39,7 @@ def add_take(
     )
     layer = document.add("AnimationLayer", name, "")
     document.connect(layer, document.add("AnimationStack", name, "", span))
-    for (owner, slot), (times, values) in curves.items():
+    for (owner, slot), (times, values, slopes) in curves.items():
         is_vector = values.shape[1] == 3
         axes = dict(
             zip(("d|X", "d|Y", "d|Z") if is_vector else [f"d|{slot}"], values.T, strict=True)
@@ -48,22 +49,29 @@ def add_take(
         bundle = document.add("AnimationCurveNode", label, "", firsts)
         document.connect(bundle, layer)
         document.connect(bundle, owner, slot)
-        for axis, track in axes.items():
-            document.connect(_add_curve(document, ticks_of(times), track), bundle, axis)
+        for column, (axis, track) in enumerate(axes.items()):
+            own = None if slopes is None else slopes[..., column]
+            document.connect(_add_curve(document, ticks_of(times), track, own), bundle, axis)
     spans = [Record(kind, (start, stop)) for kind in ("LocalTime", "ReferenceTime")]
     return Record("Take", (name,), fields(FileName=f"{name}.tak") + spans)
 
 
-def _add_curve(document: Document, ticks: NDArray[np.int64], values: Floats) -> Id:
-    if len(ticks) > 2 and np.ptp(values) < 1e-6:
-        ticks, values = ticks[[0, -1]], values[[0, -1]]
+def _add_curve(
+    document: Document, ticks: NDArray[np.int64], values: Floats, slopes: Floats | None
+) -> Id:
+    if np.ptp(values) < 1e-6 and (slopes is None or abs(slopes).max() < 1e-4):
+        ends = np.unique([0, len(ticks) - 1])
+        ticks, values, slopes = ticks[ends], values[ends], None
+    tangents = np.tile(_TANGENTS, (1 if slopes is None else len(ticks), 1))
+    if slopes is not None:
+        tangents[:, 0], tangents[:-1, 1] = slopes[1], slopes[0, 1:]
     keys = fields(
         Default=float(values[0]),
         KeyVer=4008,
         KeyTime=ticks,
         KeyValueFloat=values.astype(np.float32),
-        KeyAttrFlags=_LINEAR,
-        KeyAttrDataFloat=_TANGENTS,
-        KeyAttrRefCount=np.array([len(ticks)], np.int32),
+        KeyAttrFlags=np.full(len(tangents), _LINEAR if slopes is None else _CUBIC, np.int32),
+        KeyAttrDataFloat=tangents.ravel(),
+        KeyAttrRefCount=np.full(len(tangents), len(ticks) // len(tangents), np.int32),
     )
     return document.add("AnimationCurve", "", "", *keys)

@@ -15,10 +15,8 @@ from hand_puppet_nodes.formats.fbx.to_morphs import PERCENT, add_morphs
 from hand_puppet_nodes.formats.fbx.to_nodes import TRANSLATION, add_models
 from hand_puppet_nodes.formats.fbx.to_skins import Binding
 from hand_puppet_nodes.formats.fbx.to_take import Curve, add_take, ticks_of
-from hand_puppet_nodes.formats.footage import Footage
+from hand_puppet_nodes.formats.footage import Keyed
 from hand_puppet_nodes.formats.gltf import Gltf, reporting_damage
-from hand_puppet_nodes.geometry.compiled import Indices
-from hand_puppet_nodes.motion.keys.curves import Part
 
 _TIME_MODES = {
     120: 1, 100: 2, 60: 3, 50: 4, 48: 5, 30: 6, 29.97: 9, 25: 10, 24: 11, 23.976: 13, 96: 15,
@@ -27,22 +25,20 @@ _TIME_MODES = {
 _CUSTOM_RATE = 14
 
 
-def fbx_bytes(footage: Footage, frames: Indices, fps: float, parts: Sequence[Part] = ()) -> bytes:
-    """Its motion is the first take, with linear keys at those frames, or at each part's own.
-
-    The model's own takes follow.
-    """
+def fbx_bytes(clips: Sequence[Keyed], fps: float) -> bytes:
+    """A take for each, all on the first one's model. That model's own takes follow."""
+    footage, frames = clips[0].footage, clips[0].curves.frames
     document, name, listed = Document(), printable(footage.name), []
     with reporting_damage():
         layout = Layout(footage)
-        takes, orders = takes_of(footage, frames, layout, parts)
+        takes, orders = takes_of(clips, layout)
         models, attributes = add_models(document, layout, orders)
         sliding = {node for take in takes for node, slot in take.nodes if slot == TRANSLATION}
         morphs = _add_meshes(document, footage.gltf, layout, models, sliding)
     for take in takes:
         curves = {(models[node], slot): curve for (node, slot), curve in take.nodes.items()}
         curves |= {(attributes[node], slot): curve for (node, slot), curve in take.lenses.items()}
-        for node, (times, weights) in take.weights.items():
+        for node, (times, weights, _) in take.weights.items():
             for channel, own in zip(morphs[node], weights.T, strict=True):
                 curves[channel, PERCENT] = Curve(times, 100 * own[:, None])
         listed.append(add_take(document, printable(take.name), take.duration, curves))

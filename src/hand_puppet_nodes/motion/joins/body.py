@@ -19,7 +19,7 @@ from hand_puppet_nodes.rig.creature import stand_creature
 from hand_puppet_nodes.rig.roles import LEG, REQUIRED, SIDES, Roles
 from hand_puppet_nodes.rig.skin import NO_SKIN
 
-_Plane = NDArray[np.complexfloating[Any, Any]]  # points on the floor
+Plane = NDArray[np.complexfloating[Any, Any]]  # points on the floor
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,12 @@ class Move:
     def undone(self) -> "Move":
         return Move(-self.turn, -self.shift * np.exp(-1j * self.turn))
 
+    def steadily(self, shares: Floats) -> tuple[Floats, Plane]:
+        """The turns and shifts at these shares of the way along its line or arc."""
+        turns = self.turn * shares
+        along = np.expm1(1j * turns) / np.expm1(1j * self.turn) if self.turn else shares
+        return turns, np.asarray(self.shift * along)
+
 
 @dataclass(frozen=True, eq=False)
 class Body:
@@ -42,6 +48,7 @@ class Body:
     size: float  # a leg's length, or what stands for it
     floor: float
     slid: float = 0.0  # the most that its transitions have added to the slide of any contact
+    is_humanoid: bool = False
 
     @classmethod
     def of(cls, motion: Motion, roles: Roles, standing: Floats) -> "Body":
@@ -49,13 +56,17 @@ class Body:
         if set(REQUIRED) <= roles.keys():
             actor = Actor.of(motion, roles, standing)
             legs = [
-                leg_of(actor.standing, [roles[side + part] for part in LEG], actor.ball(side))
+                replace(
+                    leg_of(actor.standing, [roles[side + p] for p in LEG], actor.ball(side)),
+                    side=side,
+                )
                 for side in SIDES
             ]
             contacts = detect(actor)
             down = np.array([[contacts[s + "Foot"], contacts[s + "Toes"]] for s in SIDES])
             floor = -float(actor.carried[0, 2])
-            return cls(motion, roles["hips"], legs, down.transpose(2, 0, 1), actor.leg, floor)
+            down = down.transpose(2, 0, 1)
+            return cls(motion, roles["hips"], legs, down, actor.leg, floor, is_humanoid=True)
         skeleton = skeleton_in(motion, standing)
         roles, matrix = stand_creature(skeleton, NO_SKIN, roles)
         legs = creature_legs(stood := skeleton.placed(matrix), roles)
@@ -88,9 +99,7 @@ class Body:
             twists(Rotation.from_quat(own) * Rotation.from_quat(its).inv(), np.array(UP))[0]
         )
 
-    def moved(
-        self, turns: Floats | float, shifts: _Plane | complex, rise: Floats | float
-    ) -> "Body":
+    def moved(self, turns: Floats | float, shifts: Plane | complex, rise: Floats | float) -> "Body":
         """Each is for every frame or for all, and is as a `Move` has it."""
         motion, poses = self.motion, self.motion.poses.copy()
         matrices = np.empty((len(motion.parents) + 1, 4, 3))
@@ -127,10 +136,10 @@ def about_vertical(angles: Floats | float) -> Rotation:
     return Rotation.from_rotvec(np.multiply.outer(angles, UP))
 
 
-def as_complex(points: Floats) -> _Plane:
-    numbers: _Plane = points[..., 0] + 1j * points[..., 1].astype(float)
+def as_complex(points: Floats) -> Plane:
+    numbers: Plane = points[..., 0] + 1j * points[..., 1].astype(float)
     return numbers
 
 
-def as_points(numbers: _Plane) -> Floats:
+def as_points(numbers: Plane) -> Floats:
     return np.stack([numbers.real, numbers.imag], axis=-1)

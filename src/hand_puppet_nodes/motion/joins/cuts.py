@@ -20,7 +20,7 @@ _MOST_TRIED = 1500  # frames, each against all
 def best_cut(before: Body, after: Body) -> tuple[int, int]:
     """The last frame to keep of one, and the first of the other."""
     ends, starts = (min(round(_SEARCH * one.rate), one.last // 3) for one in (before, after))
-    own, its = _features(before, before)[before.last - ends :], _features(after, before)
+    own, its = features_of(before, before)[before.last - ends :], features_of(after, before)
     dropped = np.add.outer(np.arange(ends, -1, -1), np.arange(starts + 1)) / before.rate
     costs = cdist(own, its[: starts + 1]) + _STIR * dropped
     last, first = np.unravel_index(costs.argmin(), costs.shape)
@@ -29,7 +29,7 @@ def best_cut(before: Body, after: Body) -> tuple[int, int]:
 
 def best_loop(body: Body, shortest: float) -> tuple[int, int]:
     """Ends that are alike for how much happens between them, so that a pause is not chosen."""
-    features, least = _features(body, body), min(round(shortest * body.rate), body.last)
+    features, least = features_of(body, body), min(round(shortest * body.rate), body.last)
     sums, squares = np.cumsum(features, axis=0), np.cumsum((features**2).sum(axis=1))
 
     def best(firsts: Indices, lasts: Indices) -> tuple[int, int]:
@@ -48,7 +48,7 @@ def best_loop(body: Body, shortest: float) -> tuple[int, int]:
     return best(*(np.clip(frame + about, 0, body.last) for frame in best(tried, tried)))
 
 
-def _features(body: Body, model: Body) -> Floats:
+def features_of(body: Body, model: Body) -> Floats:
     """Joints' places and speeds as the hips see them, each counting as its bone is long."""
     motion, rest = body.motion, skeleton_in(model.motion, model.motion.poses[0])
     joints = rest.subtree(body.hips)

@@ -1,6 +1,6 @@
 """The legs of any skeleton, and bending one to put its foot somewhere else."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -31,6 +31,7 @@ class Leg:
     ball: Floats  # from the end, in its frame
     rise: float  # of the end over the ball, when it stands
     hinge: Floats  # in the top's frame
+    side: str = ""
 
     def foot(self, motion: Motion) -> tuple[Floats, Rotation]:
         world = motion.world[:, self.end].astype(float)
@@ -104,7 +105,7 @@ def creature_legs(standing: Skeleton, roles: Roles) -> list[Leg]:
             upper, lower = np.diff(at[joints], axis=0)
             has_elbow = np.cross(upper, lower)[1] < 0  # it points backwards
             ball = at[leg.paw] + leg.sole - at[joints[2]]
-            legs.append(leg_of(standing, joints, ball, bool(has_elbow)))
+            legs.append(replace(leg_of(standing, joints, ball, bool(has_elbow)), side=leg.side))
     return legs
 
 

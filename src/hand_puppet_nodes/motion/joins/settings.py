@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.clock import LONGEST_CLIP
 from hand_puppet_nodes.settings import Settings, setting
 
@@ -18,5 +19,16 @@ class Joining(Settings):
 class Cycling(Joining):
     in_place: bool = setting(False, "Take its travel out.")
     shortest: float = setting(
-        0.5, "Seconds that a loop which is found must last.", within=(SHORTEST_PART, LONGEST_CLIP)
+        0.0,
+        "Seconds that a loop which is found must last; 0 for a stride, or else half a second.",
+        within=(0, LONGEST_CLIP),
     )
+    foot: str = setting(
+        "auto",
+        "Whose contact a stride that is found starts on; the left's, if it walks.",
+        among=("auto", "left", "right"),
+    )
+
+    def __post_init__(self) -> None:
+        if 0 < self.shortest < SHORTEST_PART:
+            raise PuppetError(f"parameter 'shortest' must be 0, or at least {SHORTEST_PART}")

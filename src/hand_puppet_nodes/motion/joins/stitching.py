@@ -51,10 +51,8 @@ def cycled(body: Body, blend: float) -> tuple[Body, Move]:
 
 def in_place(cycle: Body, move: Move) -> Body:
     """As if on a treadmill, which goes steadily along the cycle's line or arc."""
-    shares = np.linspace(0, 1, cycle.last + 1)
-    turns = move.turn * shares
-    along = np.expm1(1j * turns) / np.expm1(1j * move.turn) if move.turn else shares
-    return cycle.moved(-turns, -move.shift * along * np.exp(-1j * turns), 0.0)
+    turns, shifts = move.steadily(np.linspace(0, 1, cycle.last + 1))
+    return cycle.moved(-turns, -shifts * np.exp(-1j * turns), 0.0)
 
 
 def _carrying_on(before: Body, after: Body) -> Move:

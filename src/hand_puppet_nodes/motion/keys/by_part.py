@@ -10,7 +10,7 @@ import numpy as np
 from hand_puppet_nodes.geometry.compiled import Floats, Indices
 from hand_puppet_nodes.motion.clip import Progress
 from hand_puppet_nodes.motion.keys import optimal
-from hand_puppet_nodes.motion.keys.curves import Curves, Part, Shape
+from hand_puppet_nodes.motion.keys.curves import Curves, Part
 from hand_puppet_nodes.motion.keys.fitter import Fitter
 from hand_puppet_nodes.motion.motion import Motion
 
@@ -49,7 +49,7 @@ def fewest_by_part(
             keys = optimal.fewest(fitter, allowed, favour, tolerance, lambda share: None)
         parts.append(Part(name, nodes, curves := fitter.curves(keys, tolerance)))
         others[0][:, nodes] = others[1][:, nodes] = curves.played(motion).poses[:, nodes]
-        if curves.shape is not Shape.CUBIC:
+        if not curves.shape.is_cubic:
             others[0][:, nodes] = curves.blended(motion, slice(None))[:, nodes]
     frames = np.unique(np.concatenate([part.curves.frames for part in parts]))
     return Curves(frames, parts[0].curves.shape, parts=tuple(parts))

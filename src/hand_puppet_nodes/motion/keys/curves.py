@@ -10,13 +10,24 @@ from scipy.spatial.transform import Rotation
 from hand_puppet_nodes.geometry.compiled import Floats, Indices
 from hand_puppet_nodes.geometry.easing import eased
 from hand_puppet_nodes.geometry.turns import dots, units, unroll
-from hand_puppet_nodes.motion.motion import SHIFT, SIZE, TURN, Motion, spans_of
+from hand_puppet_nodes.motion.motion import SHIFT, SIZE, TURN, Motion, between_keys, spans_of
+
+ANGLES = slice(TURN.start, TURN.start + 3)  # where Euler angles stand in for a quaternion
 
 
 class Shape(IntEnum):
     CUBIC = 0  # glTF's splines
     LINEAR = 1  # glTF's lines and arcs
     EULER = 2  # FBX's lines, in Euler angles
+    CUBIC_EULER = 3  # FBX's splines; the slopes of a turn are those of its three angles
+
+    @property
+    def is_cubic(self) -> bool:
+        return self in (Shape.CUBIC, Shape.CUBIC_EULER)
+
+    @property
+    def is_euler(self) -> bool:
+        return self in (Shape.EULER, Shape.CUBIC_EULER)
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,17 +62,21 @@ class Curves:
         poses = motion.poses.copy() if self.slopes is not None else keys.at(motion.times).poses
         for node in np.flatnonzero(motion.moving.any(axis=1)).tolist():
             if self.slopes is not None:
-                for part in (SHIFT, TURN, SIZE):
+                for part in (SHIFT, SIZE) if self.shape.is_euler else (SHIFT, TURN, SIZE):
                     values, (into, out_of) = (
                         keys.poses[:, node, part],
                         self.slopes[:, :, node, part],
                     )
                     poses[:, node, part] = hermite(keys.times, values, into, out_of, motion.times)
                 poses[:, node, TURN] = units(poses[:, node, TURN])
-            elif self.shape is Shape.EULER:
+            if self.shape.is_euler:
                 order, angles = motion.euler_angles(node)
-                lines = [np.interp(motion.times, keys.times, one[self.frames]) for one in angles.T]
-                turns = Rotation.from_euler(order, np.column_stack(lines))
+                if self.slopes is None:
+                    angles = between_keys(keys.times, angles[self.frames], motion.times)
+                else:
+                    into, out_of = self.slopes[:, :, node, ANGLES]
+                    angles = hermite(keys.times, angles[self.frames], into, out_of, motion.times)
+                turns = Rotation.from_euler(order, angles)
                 poses[:, node, TURN] = (
                     Rotation.from_quat(motion.rest[node, TURN]) * turns
                 ).as_quat()

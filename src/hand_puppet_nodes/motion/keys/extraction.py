@@ -11,6 +11,7 @@ from hand_puppet_nodes.motion.clip import Progress
 from hand_puppet_nodes.motion.keys import optimal, ranked, scores
 from hand_puppet_nodes.motion.keys.curves import Curves
 from hand_puppet_nodes.motion.keys.fitter import Fitter
+from hand_puppet_nodes.motion.keys.settings import check_tolerance, tolerance_setting
 from hand_puppet_nodes.motion.line_of_action import boldness, control_weights
 from hand_puppet_nodes.motion.motion import FRAME
 from hand_puppet_nodes.motion.standing import skeleton_in
@@ -22,14 +23,12 @@ METHODS = ("optimal", "mutual-information", "line-of-action")
 
 @dataclass(frozen=True)
 class Keying(Settings):
-    tolerance: float = setting(10.0, "Millimetres that any joint may stray.", within=(0.01, 10_000))
+    tolerance: float = tolerance_setting()
     count: int = setting(
         0, "So many keys, whatever the error; 0 to hold the tolerance.", within=(0, 1e7)
     )
     method: str = setting("optimal", "How the keys are chosen.", among=METHODS)
-    curves: str = setting(
-        "linear", "What runs between keys; FBX's are linear.", among=("linear", "cubic")
-    )
+    curves: str = setting("linear", "What runs between keys.", among=("linear", "cubic"))
     window: float = setting(
         1.0, "Seconds over which the papers' curves are localised.", within=(0.01, 600)
     )
@@ -40,6 +39,7 @@ class Keying(Settings):
     per_part: bool = setting(False, "Each part has keys of its own.")
 
     def __post_init__(self) -> None:
+        check_tolerance(self.tolerance)
         if self.per_part and (self.count or self.method != "optimal"):
             raise PuppetError("keys for each part are chosen by tolerance, with the optimal method")
         if self.count == 1:

@@ -5,18 +5,26 @@ from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
+from scipy import ndimage
 
 from hand_puppet_nodes.geometry.compiled import Flags, Floats, Indices
 from hand_puppet_nodes.geometry.signals import runs
-from hand_puppet_nodes.motion.keys.curves import Curves, Shape, key_times
+from hand_puppet_nodes.motion.keys.curves import ANGLES, Curves, Shape, key_times
 from hand_puppet_nodes.motion.keys.fitting import Limits, Problem, fit
 from hand_puppet_nodes.motion.motion import FRAME, TURN, Motion
 from hand_puppet_nodes.motion.standing import stature
 
 _ROUNDING = 0.998  # of the tolerance, the rest being for the file's float32
 _LEVER, _LAST_LEVER = 0.02, 0.06  # of the body's size; the second where no joint hangs from it
+_SHORTEST_LEVER = 0.01 / np.radians(6)  # metres, so that 10 mm lets no joint turn by over 6°
 _SLACK, _TIGHT_UP_TO = 0.002, 0.025  # metres; past that tolerance a foot may give a little too
 _STANDING_STILL = 0.002  # metres a second
+_USUAL, _FINEST = 0.01, 0.0005  # metres: the tolerance that suits a large motion, and a tiny one
+_OF_THE_MOTION, _NEARBY = (
+    0.1,
+    3.0,
+)  # between those, this share of how far it goes in so many seconds
+_ENOUGH = 15  # frames a second, to tell that
 
 
 class Fitter:
@@ -28,13 +36,16 @@ class Fitter:
         nodes: Sequence[int] | None = None,
         others: Sequence[Floats] = (),
         share: float = 1.0,
+        tightening: Floats | None = None,
     ) -> None:
         """`planted` says when each of some nodes rests on the floor.
 
         If the keys hold only some `nodes`, the rest are as in `others`, the poses that Blender
         plays and those that are specified; or else as in the motion. What hangs from those
         nodes may stray by a `share` of the tolerance, which leaves room for keys of its own.
+        `tightening` is the share of the tolerance that holds on each frame.
         """
+        self._tightening = np.ones(len(motion.times)) if tightening is None else tightening
         self.motion, self._shape, self._planted = motion, shape, planted
         self._keyed = keyed = motion.moving.copy()
         weights: Floats = np.ones(len(keyed))
@@ -43,7 +54,13 @@ class Fitter:
             weights = _weights(motion, nodes, share)
             planted = {node: flags for node, flags in planted.items() if weights[node]}
         turning, given = np.flatnonzero(keyed[:, TURN.start]), motion.moving & ~keyed
-        eulers = [motion.euler_angles(node) for node in turning.tolist() if shape is Shape.EULER]
+        eulers = [motion.euler_angles(node) for node in turning.tolist() if shape.is_euler]
+        values = np.ascontiguousarray(motion.poses[:, keyed])
+        for node, (_, angles) in (
+            zip(turning.tolist(), eulers, strict=True) if shape is Shape.CUBIC_EULER else ()
+        ):
+            first = keyed[:node].sum() + keyed[node, : ANGLES.start].sum()
+            values[:, first : first + 3] = angles
         boxes = np.empty((len(motion.times), len(planted), 2, 3), np.float32)
         for index, (node, flags) in enumerate(planted.items()):
             boxes[:, index] = _boxes(motion.world[:, node, :3], flags, motion.times)
@@ -57,10 +74,11 @@ class Fitter:
             np.ascontiguousarray(motion.poses),
             motion.world,
             np.ascontiguousarray(np.argwhere(keyed)),
-            np.ascontiguousarray(motion.poses[:, keyed]),
+            values,
             np.ascontiguousarray(np.argwhere(given)),
             np.ascontiguousarray([poses[:, given] for poses in others or [motion.poses] * 2]),
             weights,
+            np.ascontiguousarray(self._tightening, float),
             turning,
             _levers(motion)[turning],
             np.array([[*map("xyz".index, order)] for order, _ in eulers], np.int64).reshape(-1, 3),
@@ -73,18 +91,21 @@ class Fitter:
         some = replace(
             self.motion, times=self.motion.times[frames], poses=self.motion.poses[frames]
         )
-        return Fitter(some, self._shape, {node: on[frames] for node, on in self._planted.items()})
+        planted = {node: on[frames] for node, on in self._planted.items()}
+        return Fitter(some, self._shape, planted, tightening=self._tightening[frames])
 
     def part(self, nodes: Sequence[int], others: Sequence[Floats], share: float) -> "Fitter":
-        return Fitter(self.motion, self._shape, self._planted, nodes, others, share)
+        return Fitter(
+            self.motion, self._shape, self._planted, nodes, others, share, self._tightening
+        )
 
     def misfit(self, tolerance: float, first: int, last: int, enough: float = np.inf) -> float:
         return fit(self.problem, limits(tolerance), first, last, enough)[0]
 
     def curves(self, frames: Indices, tolerance: float) -> Curves:
         """`tolerance` is the one that the keys were chosen for."""
-        if self._shape is not Shape.CUBIC or len(frames) < 2:
-            return Curves(frames, Shape.LINEAR if self._shape is Shape.CUBIC else self._shape)
+        if not self._shape.is_cubic or len(frames) < 2:
+            return Curves(frames, Shape.EULER if self._shape.is_euler else Shape.LINEAR)
         problem, pairs = self.problem, pairwise(frames.tolist())
         bends = np.array([fit(problem, limits(tolerance), a, b, 1.0)[1] for a, b in pairs])
         rises = np.diff(problem.values[frames].astype(float), axis=0)
@@ -96,6 +117,23 @@ class Fitter:
             np.vstack([out_of, into[-1:]]),
         )
         return Curves(frames, self._shape, slopes)
+
+
+def suited_tolerances(motion: Motion) -> Floats:
+    """In metres, on each frame. They are finer where all that moves is small, as breathing is."""
+    step = max(int(motion.rate // _ENOUGH), 1)
+    times = motion.times[::step]
+    width = 2 * round(_NEARBY * motion.rate / step / 2) + 1
+
+    def ranges(values: Floats) -> Floats:
+        highest = ndimage.maximum_filter1d(values, width, axis=0, mode="nearest")
+        lowest = ndimage.minimum_filter1d(values, width, axis=0, mode="nearest")
+        return np.asarray(np.linalg.norm(highest - lowest, axis=2))
+
+    ways = ranges(motion.world[::step, :, :3])
+    turns = 2 * _levers(motion) * ranges(motion.poses[::step, :, TURN])
+    farthest = np.interp(motion.times, times, np.maximum(ways, turns).max(axis=1))
+    return np.asarray(np.clip(_OF_THE_MOTION * farthest, _FINEST, _USUAL))
 
 
 def limits(tolerance: float) -> Limits:
@@ -120,7 +158,7 @@ def _levers(motion: Motion) -> Floats:
             reach[parent], reach[node] + np.linalg.norm(places[node] - places[parent])
         )
     last = (reach < 1e-4 * size) & (motion.kinds != FRAME)
-    return size * np.where(last, _LAST_LEVER, _LEVER)
+    return np.asarray(np.maximum(size * np.where(last, _LAST_LEVER, _LEVER), _SHORTEST_LEVER))
 
 
 def _boxes(path: Floats, planted: Flags, times: Floats) -> Floats:

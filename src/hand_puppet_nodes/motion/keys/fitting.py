@@ -13,7 +13,7 @@ from hand_puppet_nodes.geometry.quaternions import multiply, normalised, put_qua
 from hand_puppet_nodes.motion.keys.curves import Shape
 from hand_puppet_nodes.motion.motion import place
 
-_CUBIC, _LINEAR, _EULER = map(int, Shape)
+_CUBIC, _LINEAR, _EULER, _CUBIC_EULER = map(int, Shape)
 _NEAR_MISS, _REFITS = 1.4, 5  # times the limit; and how often such a span is fitted again
 _GAIN = 0.55  # of the near miss, that may be left after each of those fits
 _KEPT_WEIGHT = 0.1  # by a frame that a fit happens to pass through
@@ -33,6 +33,7 @@ class Problem(NamedTuple):
     given_columns: Indices  # (g, 2): as `columns`, for those that these keys do not hold,
     given: Floats  # and (2, frames, g): their values, as Blender plays them and as specified
     weights: Floats  # (n,), of the square of each node's error
+    tightening: Floats  # (frames,): the share of the tolerance that holds on each
     turning: Indices  # the nodes that turn
     levers: Floats  # for each of those, the radius at which its own turn is measured
     orders: Indices  # for Euler angles: each one's axes,
@@ -54,7 +55,7 @@ def fit(
     that is over `enough`. A near miss is fitted again with more weight on the frames that strayed
     most (Lawson's method), and that fit is taken if it holds."""
     weights, errors = np.ones(last - first + 1), np.zeros(last - first + 1)
-    near = _NEAR_MISS if problem.shape == _CUBIC else 1.0
+    near = _NEAR_MISS if _is_cubic(problem) else 1.0
     bends = _bends(problem, first, last, weights)
     worst = _play_span(problem, limits, first, last, bends, max(enough, near), errors)
     for refit in range(_REFITS if 1.0 < worst <= near else 0):
@@ -68,6 +69,11 @@ def fit(
         if error > hope:
             break
     return worst, bends
+
+
+@portable
+def _is_cubic(problem: Problem) -> bool:
+    return problem.shape in (_CUBIC, _CUBIC_EULER)
 
 
 @portable
@@ -88,7 +94,7 @@ def _play_span(
         for frame in range(first + offset, last, stride):
             # Programs differ in how they play straight lines, and the tolerance holds in each.
             for as_specified in (False, True):
-                if as_specified and problem.shape == _CUBIC:
+                if as_specified and _is_cubic(problem):
                     break
                 _play(problem, first, last, frame, bends, as_specified, pose)
                 errors[frame - first] = _error(problem, limits, frame, pose, matrices)
@@ -102,7 +108,7 @@ def _play_span(
 def _bends(problem: Problem, first: int, last: int, weights: Floats) -> Floats:
     """(2, c): a and b in `line(s) + s (1 - s) (a (1 - s) + b s)`, by least squares."""
     values, bends = problem.values, np.zeros((2, problem.values.shape[1]))
-    if problem.shape != _CUBIC:
+    if not _is_cubic(problem):
         return bends
     start, end, early, late = values[first], values[last], bends[0], bends[1]
     aa, ab, bb = 1e-6, 0.0, 1e-6
@@ -148,14 +154,16 @@ def _play(
         line = left * values[first, index] + share * values[last, index]
         bend = share * left * (left * bends[0, index] + share * bends[1, index])
         pose[columns[index, 0], columns[index, 1]] = line + bend
-    for index in range(0 if as_specified or problem.shape == _CUBIC else len(problem.turning)):
+    for index in range(0 if as_specified or _is_cubic(problem) else len(problem.turning)):
         node, poses = problem.turning[index], problem.poses
         cosine = 0.0
         for column in range(3, 7):
             cosine += poses[first, node, column] * poses[last, node, column]
         for column in range(3, 7 if cosine < 0.0 else 3):  # Blender too takes the short way round
             pose[node, column] -= 2.0 * share * poses[last, node, column]
-    for index in range(len(problem.turning) if as_specified else 0):
+    for index in range(
+        len(problem.turning) if as_specified or problem.shape == _CUBIC_EULER else 0
+    ):
         node = problem.turning[index]
         if problem.shape == _LINEAR:
             start, end = quat(problem.poses[first, node, 3:]), quat(problem.poses[last, node, 3:])
@@ -164,6 +172,8 @@ def _play(
             turn, angles = quat(problem.rest[node, 3:]), problem.angles[index]
             for step in range(2, -1, -1):
                 half = (left * angles[first, step] + share * angles[last, step]) / 2.0
+                if problem.shape == _CUBIC_EULER:
+                    half = pose[node, 3 + step] / 2.0
                 sine, axis = math.sin(half), problem.orders[index, step]
                 about = (sine * (axis == 0), sine * (axis == 1), sine * (axis == 2), math.cos(half))
                 turn = multiply(turn, about)
@@ -187,7 +197,7 @@ def _error(problem: Problem, limits: Limits, frame: int, pose: Floats, matrices:
         square = x * x + y * y + z * z + w * w
         square = min(square, 4.0 - square)  # from the quaternion or its negative, which is the same
         worst = max(worst, 4.0 * problem.levers[index] ** 2 * square)
-    worst /= limits.tolerance**2
+    worst /= (limits.tolerance * problem.tightening[frame]) ** 2
     for index in range(len(problem.feet)):
         square = 0.0
         for axis in range(3):
