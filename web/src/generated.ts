@@ -1060,6 +1060,7 @@ export interface Services {
   };
   "keyframe_recorder/export": {
     in_place?: boolean;
+    travel?: "hips" | "root";
     name?: string;
     only?: boolean;
     fps?: number;
@@ -1079,6 +1080,7 @@ export interface Services {
     find?: boolean;
     in_place?: boolean;
     shortest?: number;
+    foot?: "auto" | "left" | "right";
     take?: string;
   };
   "keyframe_recorder/undo": Record<string, never>;
@@ -1113,7 +1115,7 @@ export interface Services {
     method?: "optimal" | "mutual-information" | "line-of-action";
     curves?: "linear" | "cubic";
     per_part?: boolean;
-    format?: "glb" | "gltf" | "bvh" | "fbx";
+    format?: "glb" | "gltf" | "bvh" | "fbx" | "vrma";
     fps?: number;
     root?: "auto" | "clip" | "contacts";
     contacts?: string;
@@ -1130,7 +1132,7 @@ export interface Services {
     method?: "optimal" | "mutual-information" | "line-of-action";
     curves?: "linear" | "cubic";
     per_part?: boolean;
-    format?: "glb" | "gltf" | "bvh" | "fbx";
+    format?: "glb" | "gltf" | "bvh" | "fbx" | "vrma";
     fps?: number;
     root?: "auto" | "clip" | "contacts";
     contacts?: string;
@@ -1143,6 +1145,7 @@ export interface Services {
     kind?: "keys" | "picture" | "contacts";
     name?: string;
     only?: boolean;
+    travel?: "hips" | "root";
   };
   "keyframe_recorder/timeline/load": {
     fps?: number;
@@ -1182,6 +1185,7 @@ export interface Services {
   "keyframe_recorder/layers/flatten": Record<string, never>;
   "keyframe_recorder/layers/export": {
     in_place?: boolean;
+    travel?: "hips" | "root";
     name?: string;
     only?: boolean;
     fps?: number;
@@ -1278,10 +1282,11 @@ export interface Services {
   };
   "keyframe_recorder/timeline/export": {
     in_place?: boolean;
+    travel?: "hips" | "root";
     name?: string;
     only?: boolean;
     actor?: string;
-    format?: "glb" | "gltf" | "bvh" | "fbx";
+    format?: "glb" | "gltf" | "bvh" | "fbx" | "vrma";
   };
   "keyframe_recorder/curves/read": {
     actor?: string;
@@ -1362,11 +1367,12 @@ export interface Services {
   "keyframe_recorder/shot/discard": Record<string, never>;
   "keyframe_recorder/shot/export": {
     in_place?: boolean;
+    travel?: "hips" | "root";
     name?: string;
     only?: boolean;
     fps?: number;
     actor?: string;
-    format?: "glb" | "gltf" | "bvh" | "fbx";
+    format?: "glb" | "gltf" | "bvh" | "fbx" | "vrma";
   };
   "keyframe_recorder/shot/new": {
     name?: string;
@@ -1675,6 +1681,42 @@ export interface Services {
     actor?: string;
     strip?: string;
   };
+  "keyframe_recorder/clips/add": {
+    name?: string;
+    start?: number;
+    end?: number;
+    loop?: "no" | "whole" | "left" | "right";
+    travel?: "root" | "hips" | "none";
+    tolerance?: number;
+    actor?: string;
+  };
+  "keyframe_recorder/clips/adjust": {
+    actor?: string;
+    clip?: string;
+    name?: string;
+    start?: number;
+    end?: number;
+    loop?: "no" | "whole" | "left" | "right";
+    travel?: "root" | "hips" | "none";
+    tolerance?: number;
+  };
+  "keyframe_recorder/clips/delete": {
+    actor?: string;
+    clip?: string;
+  };
+  "keyframe_recorder/clips/export": {
+    format?: "glb" | "gltf" | "fbx" | "vrma";
+    each?: boolean;
+    fps?: number;
+    curves?: "linear" | "cubic";
+    only?: boolean;
+    actor?: string;
+  };
+  "keyframe_recorder/blender/curves": {
+    what?: "take" | "keys" | "shot";
+    take?: string;
+  };
+  "keyframe_recorder/blender/add_action": Record<string, never>;
   "keyframe_recorder/use_mesh": {
     mesh?: string;
   };

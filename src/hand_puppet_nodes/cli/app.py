@@ -9,6 +9,7 @@ import typer
 
 from hand_puppet_nodes import __version__
 from hand_puppet_nodes.cli.bag import bag
+from hand_puppet_nodes.cli.blender import blender
 from hand_puppet_nodes.cli.call import call
 from hand_puppet_nodes.cli.cleaning import check, edit
 from hand_puppet_nodes.cli.convert import convert
@@ -55,7 +56,8 @@ for command in (
 ):
     app.command()(command)
 app.add_typer(bag, name="bag")
-for entry in (*app.registered_commands, *bag.registered_commands):
+app.add_typer(blender, name="blender")
+for entry in (*app.registered_commands, *bag.registered_commands, *blender.registered_commands):
     entry.callback = entry.callback and _expanding_paths(entry.callback)
 
 

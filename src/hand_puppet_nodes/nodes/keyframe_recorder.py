@@ -11,6 +11,7 @@ from hand_puppet_nodes.editor.casting import SOLVER
 from hand_puppet_nodes.editor.commands import (
     actors,
     audio,
+    blender,
     cleaning,
     clip,
     constraints,
@@ -18,6 +19,7 @@ from hand_puppet_nodes.editor.commands import (
     faces,
     keys,
     layers,
+    named_clips,
     poses,
     project,
     shots,
@@ -51,7 +53,7 @@ T = TypeVar("T")
 
 _REPORT_RATE, _POSING_RATE = 10, 30
 _OF_THE_LAUNCH = ("project", "keep_settings", "mode")  # which a project does not keep
-_OF_A_SHOT = (shots, actors, tracks, strips, constraints, faces, cleaning)
+_OF_A_SHOT = (shots, actors, tracks, strips, constraints, faces, cleaning, named_clips, blender)
 _COMMANDS = (takes, project, audio, clip, layers, keys, curves, poses, *_OF_A_SHOT)
 
 

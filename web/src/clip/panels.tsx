@@ -1,5 +1,5 @@
 import { clipOpen, edit, editShot, latest, set } from "../editor";
-import { Naming } from "../inspector/export";
+import { CARRIERS, Naming } from "../inspector/export";
 import { jointWords } from "../strings/words";
 import { seek, span } from "../timeline/playhead";
 import { Button, Buttons, Choice, Hint, Note, Panel, Row, Slider } from "../ui/controls";
@@ -12,9 +12,9 @@ import { type ClipSettings, clipResult, clipSettings } from "./state";
 const AUTO: Option = ["auto", "Automatic"];
 const HINTS: Record<string, string> = {
   linear: "Every program plays these within the tolerance.",
-  cubic: "Fewer keys, but Blender and some engines ignore their tangents, and stray.",
+  cubic: "Fewer keys. Blender plays a GLB's only through our extension, and some engines stray.",
   bvh: "BVH has no keys, so the curves are written on every frame.",
-  fbx: "FBX's curves are linear.",
+  vrma: "A humanoid's motion and face for any VRM, with linear keys.",
 };
 const plain = (values: string): Option[] => values.split(" ").map((value) => [value, value]);
 const millimetres = (value: number) => value.toFixed(value < 100 ? 1 : 0);
@@ -56,11 +56,20 @@ export function ReductionPanel() {
       <Slider
         label="Tolerance"
         title="How far any joint may stray. More gives fewer keys"
-        range={[0, 2, 0.01]}
+        range={[-0.3, 2, 0.01]}
         words={(power) => `${tolerance(power)} mm`}
-        value={Math.log10(clipSettings.value.tolerance)}
+        value={Math.log10(clipSettings.value.tolerance || (report?.tolerance_mm ?? 10))}
         set={(power) => edit("adjust_clip", { tolerance: tolerance(power) })}
       />
+      {clipSettings.value.tolerance > 0 && (
+        <Button
+          class="link"
+          title="10 mm, or less where the motion is small"
+          act={() => edit("adjust_clip", { tolerance: 0 })}
+        >
+          Suit it to the motion
+        </Button>
+      )}
       <Setting
         name="method"
         label="Method"
@@ -180,7 +189,7 @@ function SourcePanel() {
 function ExportPanel() {
   const [{ format, curves }, [naming, field]] = [
     clipSettings.value,
-    useForm({ name: "", only: false }),
+    useForm({ name: "", only: false, travel: "hips" as "hips" | "root" }),
   ];
   if (!clipResult.value) return null;
   return (
@@ -188,14 +197,14 @@ function ExportPanel() {
       <Setting
         name="format"
         label="Format"
-        options={["glb", "bvh", "fbx"].map((one) => [one, one.toUpperCase()])}
+        options={["glb", "bvh", "fbx", "vrma"].map((one) => [one, one.toUpperCase()])}
       />
       <Setting
         name="fps"
         label="Frame rate"
         options={[[0, "The clip's own"], ...numbers([24, 25, 30, 50, 60, 120], " fps")]}
       />
-      {format !== "fbx" && (
+      {format !== "vrma" && (
         <Setting
           name="curves"
           label="Curves"
@@ -206,9 +215,19 @@ function ExportPanel() {
         />
       )}
       {format !== "bvh" && <Naming name={field("name")} only={field("only")} />}
+      {format !== "vrma" && <Choice label="Travel" options={CARRIERS} {...field("travel")} />}
       <Hint>{HINTS[format] ?? HINTS[curves]}</Hint>
       <Buttons>
-        <Button class="primary" act={() => exportWith("export_clip", { kind: "keys", ...naming })}>
+        <Button
+          class="primary"
+          act={() =>
+            exportWith("export_clip", {
+              kind: "keys",
+              ...naming,
+              ...(format === "vrma" && { travel: "hips" }),
+            })
+          }
+        >
           Export {format.toUpperCase()}
         </Button>
         <Button

@@ -5,6 +5,10 @@ import { downloadResult } from "../ui/jobs";
 import type { Option } from "../ui/menu";
 
 export const IN_PLACE = "Export it without the travel of a walk";
+export const CARRIERS: Option<"hips" | "root">[] = [
+  ["hips", "On the hips"],
+  ["root", "On the root bone"],
+];
 const [SHOT, KEYS] = ["", "keys"];
 
 interface Field<T> {
@@ -43,15 +47,17 @@ export function askToExport(): void {
   const alone = posing.value ? KEYS : `${actor.value?.id}`;
   const first = {
     what: actors.value.length > 1 ? SHOT : alone,
-    format: "glb" as "glb" | "fbx" | "bvh",
+    format: "glb" as "glb" | "fbx" | "bvh" | "vrma",
     name: "",
     only: false,
-    in_place: false,
+    in_place: false as boolean | "root",
   };
   ask("Export", ({ close }) => {
     const [{ what, in_place, ...given }, field] = useForm(first);
-    const formats = what === SHOT ? (["glb", "fbx"] as const) : (["glb", "fbx", "bvh"] as const);
-    const format = what === SHOT && given.format === "bvh" ? "glb" : given.format;
+    const formats =
+      what === SHOT ? (["glb", "fbx"] as const) : (["glb", "fbx", "bvh", "vrma"] as const);
+    const format = formats.find((one) => one === given.format) ?? "glb";
+    const isOnRoot = in_place === "root" && format !== "vrma";
     const done = (reply: string) => [close(), downloadResult(reply)];
     return (
       <>
@@ -64,23 +70,35 @@ export function askToExport(): void {
         />
         {format !== "bvh" && <Naming name={field("name")} only={field("only")} />}
         {what !== SHOT && (
-          <Choice
+          <Choice<boolean | "root">
             label="Travel"
             title={IN_PLACE}
             options={[
               [false, "Keep it"],
               [true, "In place"],
+              ["root", "On the root bone", format === "vrma"],
             ]}
             {...field("in_place")}
+            value={isOnRoot ? "root" : in_place === true}
           />
         )}
         <Hint>It plays as the stage does. A copy is kept beside the project.</Hint>
+        <Hint>
+          For exact keys on your own rig, drop{" "}
+          <a href="/blender/hand_puppet.zip" download style="color: inherit">
+            the extension
+          </a>{" "}
+          on Blender.
+        </Hint>
         <Submit
           service={`keyframe_recorder/${what === KEYS ? "timeline" : "shot"}/export`}
           given={{
             ...given,
             format,
-            ...(what !== SHOT && { in_place }),
+            ...(what !== SHOT && {
+              in_place: in_place === true,
+              travel: isOnRoot ? "root" : "hips",
+            }),
             ...(what !== KEYS && { actor: what }),
           }}
           done={done}

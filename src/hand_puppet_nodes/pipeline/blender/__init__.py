@@ -1,0 +1,1 @@
+"""The solving behind the extension for Blender."""

@@ -1,0 +1,226 @@
+"""A character's poses as those of the armature that it is in Blender.
+
+Each bone makes the same move from rest in the world as its joint does, so its roll, its units and
+its object's transform do not matter.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from hand_puppet_nodes.errors import PuppetError, listing
+from hand_puppet_nodes.formats.blender import Matrix, Object
+from hand_puppet_nodes.formats.character import Character
+from hand_puppet_nodes.formats.gltf_scene import FROM_GLTF
+from hand_puppet_nodes.formats.rig_motion import following
+from hand_puppet_nodes.geometry.compiled import Floats, Indices
+from hand_puppet_nodes.geometry.turns import dots, units
+from hand_puppet_nodes.motion.clip import Clip
+from hand_puppet_nodes.pipeline.blender.controls import plain_controls, rigify_controls
+from hand_puppet_nodes.rig.face import Morph, Values
+from hand_puppet_nodes.rig.roles import LIMBS
+
+# From the stage's axes to Blender's, where a character faces -y.
+TO_BLENDER = np.array([[0, 1, 0, 0], [-1, 0, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1.0]])
+
+_UNLIKE = 0.03  # of its size, by which a bone may rest elsewhere than its joint
+_STRAIGHT = 0.003  # radians of bend, below which a limb has no plane of its own
+_SAME_SIZE = 2e-5
+
+
+class Bases(NamedTuple):
+    """As Blender has them: (frames, bones, ...)."""
+
+    locations: Floats
+    rotations: Floats  # x y z w
+    scales: Floats
+
+
+class Armature:
+    def __init__(self, character: Character, thing: Object) -> None:
+        self.character, self.thing, rig, bones = character, thing, character.rig, thing.bones
+        numbers, names = {bone.name: n for n, bone in enumerate(bones)}, character.scene.names
+        self.bones = {
+            node: numbers[names[node]] for node in rig.mesh.carried if names[node] in numbers
+        }
+        if thing.rigify:  # whose other bones the studio need not have
+            self.bones = {n: b for n, b in self.bones.items() if names[n].startswith("DEF-")}
+        needed = [rig.mesh.nodes[joint] for joint in rig.roles.values()]
+        if missing := [names[node] for node in needed if node >= 0 and node not in self.bones]:
+            raise PuppetError(
+                f"{thing.name} is not {rig.name}, as it has no bone {listing(missing, 3)}; "
+                "send it to the studio first"
+            )
+        self.parents = np.array([bone.parent for bone in bones])
+        self.levels = _levels(self.parents)
+        self.rests, self.world = (
+            np.array([matrix(bone.rest) for bone in bones]),
+            matrix(thing.world),
+        )
+        if min(abs(np.linalg.det([*self.rests, self.world]))) < 1e-18:
+            raise PuppetError(f"{thing.name} is scaled to nothing")
+        placement = np.array(rig.mesh.placement)
+        self._starts = {n: (placement @ character.scene.matrices[n])[:3, 3] for n in self.bones}
+        self.to_world = self._aligned(TO_BLENDER @ FROM_GLTF @ placement.T)
+        self._followers = [
+            one for one in rig.mesh.followers if one.end >= 0 and one.node in self.bones
+        ]
+        self._followers *= not thing.rigify
+        count, hips = len(rig.skeleton.names), rig.roles["hips"]
+        # The joints, then those followers, the hips' travel alone, and each limb's plane.
+        self.joints = [*range(count), *(one.joint for one in self._followers), hips]
+        own = rig.mesh.carried | {one.node: count + n for n, one in enumerate(self._followers)}
+        joints = {bone: own[node] for node, bone in self.bones.items()}
+        carrier = self.bones.get(rig.mesh.nodes[hips], -1)
+        while carrier >= 0 and bones[carrier].connected:  # and so cannot move by itself
+            joints[carrier := bones[carrier].parent] = len(self.joints) - 1
+        self.controls = (
+            rigify_controls(thing, rig) if thing.rigify else plain_controls(thing, joints, rig)
+        )
+        limbs = {rig.roles[limb[0]]: limb for limb in LIMBS} if rig.is_humanoid else {}
+        self._planes: list[tuple[list[int], Floats]] = []  # a limb's joints, and its pole at rest
+        for bone in sorted(self.controls.poles & self.controls.keyed.keys()):
+            if (top := self.joints[self.controls.keyed[bone]]) in limbs:
+                pole = np.linalg.solve(self.to_world, self.world @ self.rests[bone])[:3, 3]
+                self._planes.append(([rig.roles[role] for role in limbs[top]], pole))
+                self.controls.keyed[bone] = len(self.joints)
+                self.joints.append(top)
+        self._leaders = np.full(len(bones), -1)
+        for bone, joint in (self.controls.placed | self.controls.keyed).items():
+            self._leaders[bone] = joint
+        self._offsets = np.linalg.inv([*self.rests, np.eye(4)])[self.parents] @ self.rests
+        flags = [(b.connected, b.inherits_rotation, b.local_location) for b in bones]
+        self._connected, self._inherits, self._is_local = np.array(flags).T[..., None]
+        self._connected[[*self.controls.placed]] = False
+        self._is_keyed = np.isin(range(len(bones)), [*self.controls.keyed])
+        self._joint_levels = _levels(rig.skeleton.parents)
+        self._unturned = Rotation.from_quat(rig.skeleton.rotations).inv().as_matrix()
+        self.shape_keys = self._shape_keys()
+
+    def bases(self, joints: Floats) -> Bases:
+        """For (frames, n, 7) poses of the rig."""
+        into = np.linalg.solve(self.world, self.to_world)
+        wanted = (into @ self._moves(joints) @ np.linalg.inv(into))[:, self._leaders] @ self.rests
+        shape = len(joints), len(self.parents)
+        poses = np.tile(np.eye(4), (shape[0], shape[1] + 1, 1, 1))
+        locations, turns, sizes = np.zeros((*shape, 3)), np.zeros((*shape, 3, 3)), np.ones(shape)
+        for level in self.levels:
+            poses[:, level] = poses[:, self.parents[level]] @ self._offsets[level]
+            if not len(level := level[self._leaders[level] >= 0]):
+                continue
+            own, aims = poses[:, level], wanted[:, level]
+            axes, heads = own[..., :3, :3], own[..., :3, 3]
+            ways = np.where(self._connected[level], 0, aims[..., :3, 3] - heads)
+            above = poses[:, self.parents[level], :3, :3]
+            along = np.where(self._is_local[level, None], axes, above)
+            locations[:, level] = np.linalg.solve(along, ways[..., None])[..., 0]
+            axes = np.where(self._inherits[level, None], axes, self.rests[level, :3, :3])
+            turns[:, level], sizes[:, level] = _aimed(np.linalg.solve(axes, aims[..., :3, :3]))
+            own[..., :3, :3] = axes @ turns[:, level] * sizes[:, level, None, None]
+            own[..., :3, 3] += ways
+            poses[:, level] = own
+        unkeyed = ~self._is_keyed
+        locations[:, unkeyed], turns[:, unkeyed], sizes[:, unkeyed] = 0, np.eye(3), 1
+        rotations = Rotation.from_matrix(turns.reshape(-1, 3, 3)).as_quat().reshape(*shape, 4)
+        return Bases(locations, rotations, np.repeat(sizes[..., None], 3, axis=2))
+
+    def weights(self, face: Values) -> list[float]:
+        """Of its `shape_keys`."""
+        weights = self.character.rig.face.weights(face)
+        return [weights.get(morph, rest) for morph, (_, rest) in self.shape_keys.items()]
+
+    def _moves(self, joints: Floats) -> Floats:
+        """(frames, joints, 4, 4): from rest, on the stage."""
+        rig, count = self.character.rig, joints.shape[1]
+        turns = Rotation.from_quat(joints[..., 3:].reshape(-1, 4).astype(float)).as_matrix()
+        turns = turns.reshape(len(joints), count, 3, 3)
+        for level in self._joint_levels[1:]:
+            turns[:, level] = turns[:, rig.skeleton.parents[level]] @ turns[:, level]
+        moves = np.empty((len(joints), len(self.joints), 4, 4))
+        moves[:, :count] = _about(turns @ self._unturned, rig.skeleton.positions, joints[..., :3])
+        clip, hips = Clip(np.arange(len(joints), dtype=float), joints), rig.roles["hips"]
+        for number, follower in enumerate(self._followers, count):
+            turn, origin = following(rig, clip, follower, start := self._starts[follower.node])
+            moves[:, number] = moves[:, follower.joint] @ _about(turn.as_matrix(), start, origin)
+        moves[:, travel := count + len(self._followers)] = np.eye(4)
+        moves[:, travel, :3, 3] = joints[:, hips, :3] - rig.skeleton.positions[hips]
+        for number, (limb, pole) in enumerate(self._planes, travel + 1):
+            rest, now = rig.skeleton.positions[limb], joints[:, limb, :3].astype(float)
+            before = _plane(rest, units(pole - rest[1]))
+            after = _plane(now, moves[:, limb[0], :3, :3] @ before[:, 1])
+            moves[:, number] = _about(after @ before.T, rest[1], now[:, 1])
+        return moves
+
+    def _aligned(self, usual: Floats) -> Floats:
+        """From the stage to Blender's world: what lays the joints on the bones, by least squares.
+        Where they lie in a line, it is as near the `usual` axes as it can be."""
+        starts = np.array([*self._starts.values()])
+        heads = (self.world @ self.rests[[*self.bones.values()]])[:, :3, 3]
+        own, its = starts - starts.mean(axis=0), heads - heads.mean(axis=0)
+        products, size = its.T @ own, np.linalg.norm(its) / (np.linalg.norm(own) or 1.0) or 1.0
+        left, _, right = np.linalg.svd(products + 1e-8 * (abs(products).max() or 1) * usual[:3, :3])
+        turn = left @ np.diag([1, 1, np.linalg.det(left @ right)]) @ right
+        to_world = _about(size * turn, starts.mean(axis=0), heads.mean(axis=0))
+        if abs(own @ to_world[:3, :3].T - its).max() > _UNLIKE * np.ptp(heads, axis=0).max():
+            raise PuppetError(
+                f"{self.thing.name} rests otherwise than {self.character.rig.name} does; "
+                "send it to the studio again"
+            )
+        return to_world
+
+    def _shape_keys(self) -> dict[Morph, tuple[int, float]]:
+        """For each morph target: which of the object's it is, and its weight at rest."""
+        gltf, found = self.character.gltf, dict[Morph, tuple[int, float]]()
+        shapes, free = (
+            self.character.rig.face.shapes.values(),
+            dict(enumerate(self.thing.shape_keys)),
+        )
+        for node, target in sorted({morph[:2] for shape in shapes for morph in shape.morphs}):
+            entry = gltf.tree["nodes"][node]
+            name = gltf.target_names(entry["mesh"])[target]
+            if alike := [number for number, (_, key) in free.items() if key == name]:
+                number = max(alike, key=lambda one: free[one][0] == entry.get("name"))
+                found[node, target] = number, float(gltf.morph_weights(node)[target])
+                del free[number]
+        return found
+
+
+def matrix(rows: Matrix) -> Floats:
+    return np.array(rows, float).reshape(4, 4)
+
+
+def _levels(parents: Indices) -> list[Indices]:
+    """The roots, their children, and so on."""
+    levels = [np.flatnonzero(parents == -1)]
+    while len(below := np.flatnonzero(np.isin(parents, levels[-1]))):
+        levels.append(below)
+    if sum(map(len, levels)) != len(parents):
+        raise PuppetError("the armature's bones are no tree")
+    return levels
+
+
+def _about(turns: Floats, starts: Floats, ends: Floats) -> Floats:
+    """4x4 moves that turn about `starts`, and take those to `ends`."""
+    moves = np.zeros((*turns.shape[:-2], 4, 4))
+    moves[..., :3, :3], moves[..., 3, 3] = turns, 1
+    moves[..., :3, 3] = ends - (turns @ starts[..., None])[..., 0]
+    return moves
+
+
+def _plane(limbs: Floats, ahead: Floats) -> Floats:
+    """Axes along a limb and out through its middle joint; or `ahead`, if it is straight."""
+    top, middle, end = np.moveaxis(limbs, -2, 0)
+    line, upper = units(end - top), middle - top
+    bulge = upper - line * dots(upper, line)
+    out = bulge * (dots(bulge, ahead) > 0) + _STRAIGHT * np.sqrt(dots(upper, upper)) * ahead
+    out = units(out - line * dots(out, line))
+    return np.stack([line, out, np.cross(line, out)], axis=-1)
+
+
+def _aimed(matrices: Floats) -> tuple[Floats, Floats]:
+    """Rotations and even scales that put each bone's tail where these do, though they may shear."""
+    x, y = matrices[..., 0], units(matrices[..., 1])
+    x, sizes = units(x - y * dots(x, y)), np.linalg.norm(matrices[..., 1], axis=-1)
+    sizes[abs(sizes - 1) < _SAME_SIZE] = 1
+    return np.stack([x, y, np.cross(x, y)], axis=-1), sizes

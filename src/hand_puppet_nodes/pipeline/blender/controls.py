@@ -1,0 +1,76 @@
+"""Which of an armature's bones are keyed, and what each follows. On a rig, those are controls."""
+
+import re
+from dataclasses import dataclass, field
+
+from hand_puppet_nodes.formats.blender import Object
+from hand_puppet_nodes.rig.rig import Rig
+
+Switch = tuple[str, str, float]  # a bone, one of its properties, and the value
+
+# With these, Rigify's FK controls are in use, and each hangs from its parent as a plain bone does.
+_SWITCHES = {"IK_FK": 1, "FK_limb_follow": 0, "neck_follow": 1, "head_follow": 1}
+_SWITCHES |= {"torso_parent": 1, "IK_parent": 1, "pole_parent": 1, "pole_vector": 1}
+_RIGIFY_NAME = re.compile(r"DEF-(.*?)((?:[._-][LR])?(?:\.\d+)?)")
+
+
+@dataclass
+class Controls:
+    """By bone. A joint is one of the rig's, or what `Armature` numbers after those."""
+
+    keyed: dict[int, int]  # the joint that each follows
+    placed: dict[int, int] = field(default_factory=dict)  # the same, by the rig's own constraints
+    spare: set[int] = field(default_factory=set)  # keyed for later, and moving nothing as yet
+    poles: set[int] = field(default_factory=set)  # each follows the top of its limb
+    switches: list[Switch] = field(default_factory=list)
+
+
+def plain_controls(thing: Object, joints: dict[int, int], rig: Rig) -> Controls:
+    """`joints` are by bone. An IK constraint's target and pole go with its limb."""
+    keyed, numbers = dict(joints), {bone.name: n for n, bone in enumerate(thing.bones)}
+    with_roles = {*rig.roles.values()}
+    for number, bone in enumerate(thing.bones):
+        if bone.ik_target and number in joints:
+            below = (n for n in joints if thing.bones[n].parent == number)
+            end = next((n for n in below if thing.bones[n].name != bone.ik_target), number)
+            for name, leader in ((bone.ik_target, end), (bone.ik_pole, bone.parent)):
+                if (
+                    name in numbers
+                    and leader in joints
+                    and joints.get(numbers[name]) not in with_roles
+                ):
+                    keyed[numbers[name]] = joints[leader]
+    return Controls(keyed, poles={numbers[b.ik_pole] for b in thing.bones if b.ik_pole in numbers})
+
+
+def rigify_controls(thing: Object, rig: Rig) -> Controls:
+    numbers, controls = {bone.name: n for n, bone in enumerate(thing.bones)}, Controls({})
+    face = rig.skeleton.subtree(rig.roles["head"])[1:] if "head" in rig.roles else []
+
+    def key(name: str, joint: int) -> bool:
+        if is_there := name in numbers:
+            controls.keyed.setdefault(numbers[name], joint)
+        return is_there
+
+    for role, name in (("hips", "torso"), ("neck", "neck"), ("head", "head")):
+        if role in rig.roles:
+            key(name, rig.roles[role])
+    for joint, name in enumerate(rig.skeleton.names):
+        if not (parts := _RIGIFY_NAME.fullmatch(name)) or joint in face:
+            continue
+        stem, ending = parts.groups()
+        own = (f"{kind}-{stem}{ending}" for kind in ("DEF", "ORG"))
+        controls.placed |= {numbers[one]: joint for one in own if one in numbers}
+        if not key(f"{stem}_fk{ending}", joint):
+            key(stem + ending, joint)
+        is_top = f"{stem}_ik_target{ending}" in numbers
+        if key(ik := f"{stem}_ik{'_target' * is_top}{ending}", joint):
+            controls.spare.add(numbers[ik])
+            controls.poles |= {numbers[ik]} if is_top else set()
+    controls.switches = [
+        (bone.name, name, _SWITCHES[name])
+        for bone in thing.bones
+        for name in bone.properties
+        if name in _SWITCHES
+    ]
+    return controls

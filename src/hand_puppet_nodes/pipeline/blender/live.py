@@ -1,0 +1,42 @@
+"""Each pose of a performance, as the extension sets it on an armature."""
+
+import msgspec
+import numpy as np
+
+from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.formats.blender import Request
+from hand_puppet_nodes.formats.character import Character, read_model
+from hand_puppet_nodes.formats.gltf_scene import Scene
+from hand_puppet_nodes.pipeline.blender.armature import Armature
+from hand_puppet_nodes.pipeline.blender.fcurves import rotation_values
+from hand_puppet_nodes.rig.rig import Rig
+from hand_puppet_nodes.rig.skeleton import Pose
+
+_PLACES = 7  # decimal ones, which is as many as Blender keeps
+
+
+class LivePoses:
+    def __init__(self, request: Request, rig: Rig, model: str) -> None:
+        if not (request.objects and request.objects[0].bones):
+            raise PuppetError("Blender sent no armature")
+        gltf, thing = read_model(model), request.objects[0]
+        self._armature = Armature(Character(gltf, Scene(gltf), rig), thing)
+        modes = [bone.mode for bone in thing.bones]
+        self._modes = {mode: np.equal(modes, mode) for mode in {*modes}}
+        self._keys = [thing.shape_keys[number] for number, _ in self._armature.shape_keys.values()]
+
+    def line(self, pose: Pose) -> bytes:
+        """Of JSON."""
+        armature = self._armature
+        locations, rotations, scales = (one[0] for one in armature.bases(pose.joints[None]))
+        channels = {"location": locations, "scale": scales}
+        for mode, bones in self._modes.items():
+            name, values = rotation_values(rotations[bones], mode)
+            channels.setdefault(name, np.zeros((len(bones), values.shape[1])))[bones] = values
+        weights = zip(self._keys, armature.weights(pose.face), strict=True)
+        message = {
+            "bones": {name: one.round(_PLACES).ravel().tolist() for name, one in channels.items()},
+            "switches": armature.controls.switches,
+            "shape_keys": [(*key, float(weight)) for key, weight in weights],
+        }
+        return msgspec.json.encode(message) + b"\n"
