@@ -1,4 +1,4 @@
-"""Lip sync's speed and timing on synthetic speech, and what a face adds to a live frame."""
+"""Lip sync on synthetic speech, what a face adds to a live frame, and the microphone's delay."""
 
 import tempfile
 import time
@@ -14,17 +14,40 @@ from hand_puppet_nodes.face.channels import ARKIT, HEAD, FaceFrame
 from hand_puppet_nodes.face.speech import CLOSED, mouth_keys
 from hand_puppet_nodes.messages import topics
 from hand_puppet_nodes.pipeline.speech import listen
+from tests.support.browser import Studio, chromium
 from tests.support.data import DATA
+from tests.support.graph import Launches
 from tests.support.speech import LINES, VOICES, closures_met, spoken, write_wav
 from tests.support.stepped import SteppedGraph
 
 RATE, TRACKER_RATE, SECONDS, ROUNDS = 120, 30, 2, 8
+# In place of a microphone, a tone whose start is known.
+TONE = """() => {
+  const context = new AudioContext();
+  const tone = new OscillatorNode(context, { frequency: 700 });
+  const out = context.createMediaStreamDestination();
+  window.gain = new GainNode(context, { gain: 0 });
+  tone.connect(gain).connect(out);
+  tone.start();
+  navigator.mediaDevices.getUserMedia = async () => out.stream;
+}"""
+DELAY = """async () => {
+  const open = () => Math.max(0, ...["aa", "oh", "ou"].map((one) => told.pose.face?.[one] ?? 0));
+  const wait = (ms) => new Promise((done) => setTimeout(done, ms));
+  await wait(500 + 40 * Math.random());
+  const began = performance.now();
+  gain.gain.value = 0.2;
+  while (open() < 0.3) await wait(1);
+  gain.gain.value = 0;
+  return performance.now() - began;
+}"""
 
 
 def measure():
     with tempfile.TemporaryDirectory() as folder:
         yield from lip_sync(Path(folder))
         yield from live(Path(folder))
+        yield from microphone(Path(folder))
 
 
 def lip_sync(folder):
@@ -75,3 +98,15 @@ def live(folder):
     ):
         peer = Peer("with no face", np.median(spent[False]))
         yield Share(f"a live frame {name}", np.median(spent[True]), "µs", at_most=most, peer=peer)
+
+
+def microphone(folder):
+    """From a sound's start in the page until the page is told of an open mouth, with no hands."""
+    with chromium() as browser, Launches(folder, "local") as launch:
+        studio = Studio(launch, browser.new_page(), "source:=none", f"project:={folder}/b.puppet")
+        studio.press("Face", exact=True)
+        studio.page.evaluate(TONE)
+        studio.press("Microphone")
+        delays = [studio.page.evaluate(DELAY) for _ in range(20)]
+    yield Figure("from a sound to the mouth: median", np.median(delays), "ms", at_most=100)
+    yield Figure("from a sound to the mouth: worst of 20", max(delays), "ms")

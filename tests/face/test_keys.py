@@ -150,3 +150,16 @@ def test_a_character_that_was_stored_before_faces_has_its_face(editor, tmp_path,
         database.execute("UPDATE characters SET glb = ? WHERE source = 'mannequin'", [body])
     run("export", "face.puppet", "--shot", "-o", "old.glb")
     assert weight_at(tmp_path / "old.glb", "Face", target, 1) == 1
+
+
+def test_an_unnamed_morph_target_is_played_from_its_own_clip_and_keyed(editor, tmp_path):
+    path = data_file("reported/morph_keys.glb")
+    editor.set("ik_solver", character=str(path))
+    editor.shows(path.name)
+    editor.do("shot/add_strip", path=str(path))
+    (times, weights), name = next(iter(morph_curves(path).values())), "characterMedium 1"
+    peak = float(times[weights.argmax()] - times[0])
+    assert face_at(editor, peak)[name] == pytest.approx(weights.max(), abs=0.01)
+    editor.do("shot/key_face", values=f"{name}=0.25", at=0.0)
+    editor.job("layers/export", path=str(tmp_path / "a.glb"))
+    assert weight_at(tmp_path / "a.glb", "characterMedium", 0, peak) == 0.25

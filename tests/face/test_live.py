@@ -117,6 +117,7 @@ def test_a_take_keeps_its_face_through_a_restart_and_on_another_character(steppe
     assert weight_at(tmp_path / "take.glb", "Face", "jawOpen", [0, 0.9]) == pytest.approx(
         [0, 0.5], abs=0.01
     )
+    assert run("bag", "check", "bag")["frames_compared"] > 50
     godette = character("godette.vrm").rig.mesh.path
     for source in ("face.puppet", "bag"):
         run("perform", source, "--character", godette, "-o", "again.glb")
@@ -153,3 +154,10 @@ def test_a_face_is_layered_over_a_body_and_reduced_to_keys(stepped):
     assert editor.seen(1.0)["mannequin"].face["mouthSmileRight"] == pytest.approx(0.4, abs=0.02)
     assert editor.job("shot/flatten")["state"] == "done"
     assert editor.seen(1.0)["mannequin"].face["mouthSmileRight"] == pytest.approx(0.4, abs=0.02)
+
+
+def test_a_replay_moves_the_face_as_the_tracker_did(stepped):
+    Editor(stepped, "source:=demo", "record:=bag")
+    track(stepped, 1.0, mouthPucker=0.6)
+    poses = stepped.launch("bag:=bag", "namespace:=again", name="replay").collect(topics.POSE)
+    stepped.until(lambda: poses and poses[-1].face.get("mouthPucker", 0) > 0.59)

@@ -11,6 +11,8 @@ import numpy as np
 from hand_puppet_nodes.bags.reader import decoded
 from hand_puppet_nodes.bags.replay import Performance
 from hand_puppet_nodes.errors import PuppetError
+from hand_puppet_nodes.face.channels import FaceFrame
+from hand_puppet_nodes.face.compositor import FaceCompositor
 from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.messages.topics import POSE, RIG, Topic
 from hand_puppet_nodes.motion.cues import SOLVER, Cue
@@ -35,6 +37,10 @@ def compare(performance: Performance, rig: Rig, tuning: Tuning) -> Difference:
     recorded: dict[int, deque[Pose]] = defaultdict(deque)  # a looped source repeats its stamps
     for pose in _values(performance, POSE):
         recorded[pose.stamp].append(pose)
+    faces: dict[int, deque[FaceFrame]] = defaultdict(deque)  # as shown, since they turn the head
+    for face in performance.faces():
+        faces[face.stamp].append(face)
+    compositor = FaceCompositor(rig)
     cast = {one.id: one for one in _values(performance, RIG)}
     performer, on_stage, names = Performer(rig, tuning), None, rig.skeleton.names
 
@@ -43,6 +49,7 @@ def compare(performance: Performance, rig: Rig, tuning: Tuning) -> Difference:
         if poses := recorded.get(stamp):
             if on_stage not in (None, poses[0].rig) and (later := cast.get(poses[0].rig)):
                 performer.change_rig(later)
+                compositor.change_rig(later)
                 names = later.skeleton.names
             on_stage = poses[0].rig
 
@@ -50,6 +57,9 @@ def compare(performance: Performance, rig: Rig, tuning: Tuning) -> Difference:
     worst, first = Difference(), None
     for pose in performer.poses(performance.inputs()):
         first, poses = pose.stamp if first is None else first, recorded.get(pose.stamp)
+        if shown := faces.get(pose.stamp):
+            compositor.hear_live(shown.popleft())
+            pose = compositor.live(pose)
         if poses and len(joints := poses.popleft().joints) == len(names):
             distances = 1000 * np.linalg.norm((pose.joints - joints)[:, :3], axis=1)
             distances[np.isnan(distances)] = np.inf

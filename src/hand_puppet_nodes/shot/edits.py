@@ -171,12 +171,13 @@ def recast(actor: Actor, rig: int, fits: Callable[[int], bool]) -> Actor:
 
 
 def only_layers(shot: Shot, number: int) -> Shot:
-    """With no keys on that actor, and ending with its layers."""
+    """With no keys on that actor but its face's, and ending with its layers."""
     actor = shot.actor(number)
-    actor = replace(actor, tracks=tuple(one for one in actor.tracks if one.kind != "keys"))
-    if not any(actor.strips):
+    layers = replace(actor, tracks=tuple(one for one in actor.tracks if one.kind != "keys"))
+    if not any(layers.strips):
         raise PuppetError("there are no layers yet; arm a part and record one")
-    return replace(with_actor(shot, actor), length=actor.end - shot.start)
+    tracks = tuple(one for one in actor.tracks if one.kind != "keys" or one.parts == (FACE,))
+    return replace(with_actor(shot, replace(actor, tracks=tracks)), length=layers.end - shot.start)
 
 
 def keys_of(actor: Actor, preferred: int | None = None) -> tuple[Track, Strip] | None:
