@@ -12,6 +12,7 @@ from msgspec import Struct
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import EXPORT_SUFFIXES, MEGABYTE
 from hand_puppet_nodes.formats.clip_settings import Reading
+from hand_puppet_nodes.motion.keys.settings import check_tolerance, tolerance_setting
 from hand_puppet_nodes.settings import only, setting
 from hand_puppet_nodes.shot.model import ClipSource, Source, StoredFile, TakeSource
 from hand_puppet_nodes.shot.sources import Samples
@@ -25,15 +26,13 @@ PICTURE, CONTACTS = ".png", ".yaml"
 class Choices(Reading):
     """Some of `Keying`'s are repeated, since its module is too heavy for the live process."""
 
-    tolerance: float = setting(10.0, "Millimetres that any joint may stray.", within=(0.01, 10_000))
+    tolerance: float = tolerance_setting()
     method: str = setting(
         "optimal",
         "How the keys are chosen.",
         among=("optimal", "mutual-information", "line-of-action"),
     )
-    curves: str = setting(
-        "linear", "What runs between keys; FBX's are linear.", among=("linear", "cubic")
-    )
+    curves: str = setting("linear", "What runs between keys.", among=("linear", "cubic"))
     per_part: bool = setting(False, "Each part has keys of its own.")
     format: str = setting(
         "glb",
@@ -48,6 +47,7 @@ class Choices(Reading):
     contacts_file: str = setting("", "A YAML file to read them from.")
 
     def __post_init__(self) -> None:
+        check_tolerance(self.tolerance)
         if 0 < self.fps < 1:
             raise PuppetError("parameter 'fps' must be 0, or from 1 to 1000")
         if len(self.contacts) > MEGABYTE:

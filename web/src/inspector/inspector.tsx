@@ -1,4 +1,5 @@
 // The inspector: all that can be set of whatever is selected.
+import { NamedClips } from "../clip/named";
 import { ClipPanels } from "../clip/panels";
 import {
   actor,
@@ -60,6 +61,7 @@ export const Inspector = () => (
       ) : (
         subject(inspected.value)
       )}
+      {showing.value === "shot" && actor.value?.kind === "character" && <NamedClips />}
     </fieldset>
     {!(bending.value || clipOpen.value) && <FacePanel />}
   </>
