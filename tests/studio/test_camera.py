@@ -1,6 +1,8 @@
 """Hands from a camera in the page, and choosing devices there."""
 
+import os
 import socket
+import subprocess
 
 import cv2
 import numpy as np
@@ -8,12 +10,21 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import Studio, chromium, opened
-from tests.support.data import data_file
+from tests.support.data import ROOT, data_file, need
 from tests.support.graph import Launches
 
 REFUSE = """(name) => {
   navigator.mediaDevices.getUserMedia = () => Promise.reject(new DOMException("", name));
 }"""
+
+AT_REST = """() => new Promise((done) => {
+  const { send } = WebSocket.prototype;
+  let pictures = 0;
+  WebSocket.prototype.send = function (text) {
+    send.call(this, text);
+    if (text.includes("seen_face") && ++pictures > 8) done();
+  };
+})"""
 
 
 def film(path, brightness=1.0):
@@ -73,3 +84,31 @@ def test_the_camera_works_the_puppet_and_says_what_is_wrong(page, tmp_path):
             page.evaluate(REFUSE, error)
             studio.press("Use my camera")
             expect(said).to_contain_text(words)
+
+
+def test_a_filmed_face_works_the_characters(page, tmp_path):
+    """The face is a rendering of a character's own ARKit shapes, so its truth is known."""
+    need((modules := ROOT / "web/node_modules").is_dir(), "web/node_modules")
+    bundle = subprocess.check_output(
+        [modules / ".bin/esbuild", ROOT / "tests/support/portrait.js", "--bundle"],
+        env=os.environ | {"NODE_PATH": str(modules)},
+    )
+    page.route("**/actor.glb", lambda to: to.fulfill(path=data_file("rigs/readyplayerme.glb")))
+    with Launches(tmp_path, "local") as launch:
+        studio = Studio(launch, page, "source:=none")
+        page.evaluate(bundle.decode())
+        page.evaluate("filmHead('/actor.glb')")
+        studio.press("Use my camera")
+        studio.wait("told.pose.face?.jawOpen === 0")
+        page.evaluate(AT_REST)
+        for acted, seen, unmoved in (
+            ({"jawOpen": 1}, "jawOpen", "mouthSmileLeft"),
+            ({"mouthSmileLeft": 1, "mouthSmileRight": 1}, "mouthSmileLeft", "jawOpen"),
+            ({"eyeBlinkLeft": 1}, "eyeBlinkRight", "eyeBlinkLeft"),  # as in a mirror
+        ):
+            page.evaluate("(values) => act(values)", acted)
+            studio.wait(f"told.pose.face.{seen} > 0.6 && told.pose.face.{unmoved} < 0.3")
+        page.evaluate("act({ headYaw: 0.4 })")
+        studio.until(lambda: abs(2 * studio.joints()[studio.joint("head"), 5] + 0.4) < 0.1)
+        studio.press("Set neutral")
+        studio.until(lambda: abs(studio.joints()[studio.joint("head"), 5]) < 0.03)

@@ -25,9 +25,16 @@ def test_keys_walk_it_and_the_take_is_the_same_offline_or_in_place(local_launch,
     page.keyboard.press("r")
     studio.until(lambda: transport()["state"] == "recording")
     expect(page.get_by_text("in control")).to_have_count(2)
+
+    def stands():  # or the take would end anywhere in a step
+        before, seconds = studio.at("hips"), transport()["seconds"]
+        studio.until(lambda: transport()["seconds"] > seconds + 0.3)
+        return np.allclose(studio.at("hips"), before, atol=0.01)
+
     page.keyboard.down("w")
     studio.until(lambda: studio.at("hips")[0] > 1)
     page.keyboard.up("w")
+    studio.until(stands)
     page.keyboard.press("r")
 
     studio.until(lambda: project()["takes"] and transport()["state"] == "idle")

@@ -165,13 +165,15 @@ export function Segments<const T>(
 export function TextField(props: Field<string> & { placeholder?: string; unit?: string }) {
   const { draft, shown, commit } = useDraft(props);
   const [editing, numeric] = [
-    useRef<{ typed: boolean } | undefined>(undefined),
+    useRef<{ typed: boolean; was?: string } | undefined>(undefined),
     props.unit !== undefined,
   ];
+  // A value that runs on may be passing the very one that was typed, which must still be set.
+  if (editing.current?.was !== props.value) delete editing.current?.was;
   const finish = (keep: boolean) => {
     if (!editing.current) return;
     const typed = draft.value?.[0] ?? "";
-    const isChanged = keep && editing.current.typed && typed !== props.value;
+    const isChanged = keep && editing.current.typed && typed !== editing.current.was;
     editing.current = undefined;
     if (isChanged) commit(typed);
     else draft.value = undefined;
@@ -189,11 +191,13 @@ export function TextField(props: Field<string> & { placeholder?: string; unit?: 
           value={shown}
           onFocus={({ currentTarget }) => {
             // A value that runs on, such as the frame, must keep still to be typed over.
-            [editing.current, draft.value] = [{ typed: false }, [currentTarget.value]];
+            editing.current = { typed: false, was: props.value };
+            draft.value = [currentTarget.value];
             if (numeric) currentTarget.select();
           }}
           onInput={({ currentTarget }) => {
-            [editing.current, draft.value] = [{ typed: true }, [currentTarget.value]];
+            editing.current = { ...editing.current, typed: true };
+            draft.value = [currentTarget.value];
           }}
           onBlur={() => finish(true)}
           onKeyDown={({ key, currentTarget }) => {
