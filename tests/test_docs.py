@@ -98,7 +98,7 @@ def test_the_reference_has_every_command_option_and_launch_argument():
 
 
 def test_every_command_that_is_shown_has_options_that_exist():
-    known, pattern = dict(commands()), r"^(?:\$ )?(handpuppet (?:bag )?\w+)(.*)"
+    known, pattern = dict(commands()), r"^(?:\$ )?(handpuppet (?:bag |blender )?\w+)(.*)"
     shown = [line for text in PAGES.values() for line in re.findall(pattern, text, re.MULTILINE)]
     assert len(shown) > 50
     for name, words in shown:

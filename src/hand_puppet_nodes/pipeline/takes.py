@@ -62,7 +62,10 @@ def export_take(
     character, clip = take_clip(store, take, progress)
     clip = without_travel(character.rig, clip) if options.in_place else clip
     motion = export(
-        footage_of(character, clip, take.name).named(options.naming), output, options.fps
+        footage_of(character, clip, take.name).named(options.naming),
+        output,
+        options.fps,
+        travel=options.travel,
     )
     report = {"output": str(output), "take": take.name, "character": take.character}
     return report | {"frames": len(motion.times), "duration": round(motion.duration, 3)}

@@ -22,6 +22,7 @@ from hand_puppet_nodes.jobs.job import Jobs
 from hand_puppet_nodes.performance.hands.room import Infrared
 from hand_puppet_nodes.rig.armatures import SeveralCharactersError
 from hand_puppet_nodes.studio.access import Access, LocalAccess
+from hand_puppet_nodes.studio.blender_routes import blender_routes
 from hand_puppet_nodes.studio.deform_routes import send_mesh_part
 from hand_puppet_nodes.studio.protocol import Puppets
 from hand_puppet_nodes.studio.role_routes import model_on_stage, send_review
@@ -38,7 +39,7 @@ _POLICY = (
 # MediaPipe's face mesh makes functions from text. Its worker can reach only this server.
 _TRACKER = "/static/tracker-worker.js"
 _TRACKER_POLICY = "default-src 'none'; script-src 'self' 'unsafe-eval'; connect-src 'self'"
-_EXPORTED = (*OUTPUT_SUFFIXES, *MESH_SUFFIXES)
+_EXPORTED = (*OUTPUT_SUFFIXES, *MESH_SUFFIXES, ".zip")
 _LARGEST_INFRARED = (640, 640)
 _HEARTBEAT_SECONDS = 30.0
 
@@ -103,6 +104,7 @@ class StudioServer:
         app.router.add_get("/export", self._send_export)
         app.router.add_get("/infrared.jpg", self._send_infrared)
         app.router.add_routes(shot_routes(self._puppet))
+        app.router.add_routes(blender_routes(self._puppet))
         app.router.add_static("/static", STATIC)
         runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.1)
         await runner.setup()

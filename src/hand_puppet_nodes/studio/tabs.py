@@ -51,16 +51,17 @@ class Puppet:
         """From any thread. `value` must not change afterwards."""
         self.channels[channel] = value
 
-    async def upload(self, service: str, arguments: Mapping[str, object]) -> None:
-        """Calls for files that a tab has sent, and raises the graph's refusal."""
+    async def upload(self, service: str, arguments: Mapping[str, object]) -> str:
+        """Calls for files that a tab has sent. It returns the graph's words, or raises them."""
         replies = _Replies()
         self.obey(Asked(service, arguments, partial(replies.answer, 0), is_upload=True))
         try:
-            error = (await asyncio.wait_for(replies.waiting.get(), _PATIENCE)).error
-        except TimeoutError:
-            error = "the graph did not answer"
-        if error is not None:
-            raise PuppetError(error)
+            reply = await asyncio.wait_for(replies.waiting.get(), _PATIENCE)
+        except TimeoutError as error:
+            raise PuppetError("the graph did not answer") from error
+        if reply.error is not None:
+            raise PuppetError(reply.error)
+        return reply.result or ""
 
 
 class _Replies:
