@@ -41,9 +41,14 @@ class Curves:
     def on_every_frame(cls, motion: Motion) -> "Curves":
         return cls(np.arange(len(motion.times)))
 
+    @property
+    def leaves(self) -> list["Part"]:
+        """The parts; or for one whose joints have keys of their own, those."""
+        return [leaf for part in self.parts for leaf in part.curves.leaves or [part]]
+
     def of(self, node: int) -> "Curves":
         """The keys that hold it."""
-        return next((part.curves for part in self.parts if node in part.nodes), self)
+        return next((part.curves for part in self.leaves if node in part.nodes), self)
 
     def skips(self, motion: Motion) -> bool:
         """Whether any frame is left to the curves."""
@@ -53,8 +58,8 @@ class Curves:
         """On each of the frames that they stand for."""
         if self.parts:
             poses = motion.poses.copy()
-            for _, nodes, curves in self.parts:
-                poses[:, nodes] = curves.played(motion).poses[:, nodes]
+            for part in self.leaves:
+                poses[:, part.nodes] = part.played(motion)
             return replace(motion, poses=poses)
         keys = replace(
             motion, times=key_times(motion)[self.frames], poses=motion.poses[self.frames]
@@ -87,8 +92,8 @@ class Curves:
         """Poses as Blender plays straight keys, with each component of a quaternion by itself."""
         if self.parts:
             poses = motion.poses[frames].copy()
-            for _, nodes, curves in self.parts:
-                poses[:, nodes] = curves.blended(motion, frames)[:, nodes]
+            for part in self.leaves:
+                poses[:, part.nodes] = part.blended(motion, frames)
             return poses
         before, after, share = spans_of(key_times(motion)[self.frames], motion.times[frames])
         start, end = (motion.poses[self.frames[keys]] for keys in (before, after))
@@ -100,6 +105,26 @@ class Part(NamedTuple):
     name: str
     nodes: list[int]
     curves: Curves
+
+    def played(self, motion: Motion) -> Floats:
+        """The poses of its own nodes."""
+        slopes = None if self.curves.slopes is None else self.curves.slopes[:, :, self.nodes]
+        return replace(self.curves, slopes=slopes).played(self._own(motion)).poses
+
+    def blended(self, motion: Motion, frames: slice) -> Floats:
+        return self.curves.blended(self._own(motion), frames)
+
+    def _own(self, motion: Motion) -> Motion:
+        """Its nodes, each by itself."""
+        nodes = self.nodes
+        return replace(
+            motion,
+            names=tuple(motion.names[node] for node in nodes),
+            parents=np.full(len(nodes), -1),
+            kinds=motion.kinds[nodes],
+            rest=motion.rest[nodes],
+            poses=motion.poses[:, nodes],
+        )
 
 
 def key_times(motion: Motion) -> Floats:
