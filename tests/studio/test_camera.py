@@ -109,6 +109,7 @@ def test_a_filmed_face_works_the_characters(page, tmp_path):
             page.evaluate("(values) => act(values)", acted)
             studio.wait(f"told.pose.face.{seen} > 0.6 && told.pose.face.{unmoved} < 0.3")
         page.evaluate("act({ headYaw: 0.4 })")
-        studio.until(lambda: abs(2 * studio.joints()[studio.joint("head"), 5] + 0.4) < 0.1)
+        joints = [studio.joint("neck"), studio.joint("head")]
+        studio.until(lambda: abs(2 * studio.joints()[joints, 5].sum() + 0.4) < 0.1)
         studio.press("Set neutral")
-        studio.until(lambda: abs(studio.joints()[studio.joint("head"), 5]) < 0.03)
+        studio.until(lambda: abs(2 * studio.joints()[joints, 5].sum()) < 0.05)
