@@ -31,7 +31,7 @@ def face_at(editor, seconds):
     return next(iter(editor.seen(seconds).values())).face
 
 
-def test_keys_are_previewed_undone_kept_and_carried_to_another_character(editor):
+def test_keys_are_previewed_undone_kept_and_carried_to_another_character(editor, tmp_path):
     editor.do("shot/key_face", values="happy=1", at=1.0)
     editor.do("shot/key_face", values="happy=0, aa=0.5", at=2.0)
     assert face_at(editor, 0.5) == pytest.approx({"happy": 0.5, "aa": 0.078}, abs=0.001)
@@ -54,6 +54,8 @@ def test_keys_are_previewed_undone_kept_and_carried_to_another_character(editor)
         ["face"]
     ) == 1
     assert face_at(editor, 2.0) == {"happy": 0, "aa": 0.5, "HideBlush": 1} == editor.poses[-1].face
+    editor.job("timeline/export", path=str(tmp_path / "keys.glb"))
+    assert weight_at(tmp_path / "keys.glb", "Face", "HideBlush", 2.0) == 1
 
 
 def test_lip_sync_keys_the_shots_audio_where_that_begins(editor, tmp_path):

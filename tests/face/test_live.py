@@ -111,9 +111,15 @@ def test_a_take_keeps_its_face_through_a_restart_and_on_another_character(steppe
     editor.do("play", at=0.9, paused=True)
     editor.settle()
     assert face(editor)["jawOpen"] == pytest.approx(0.5, abs=0.01)
+    editor.do("stop")
+    assert (job := editor.job("solve", take="1"))["state"] == "done", job["message"]
+    assert (job := editor.job("join", takes="1,2"))["state"] == "done", job["message"]
     stepped.close()
+    for take in ("2", "3"):
+        run("export", "face.puppet", "--take", take, "-o", "made.glb")
+        assert morph_curves(tmp_path / "made.glb")["Face", "jawOpen"][1].max() > 0.49
 
-    run("export", "face.puppet", "-o", "take.glb")
+    run("export", "face.puppet", "--take", "1", "-o", "take.glb")
     assert weight_at(tmp_path / "take.glb", "Face", "jawOpen", [0, 0.9]) == pytest.approx(
         [0, 0.5], abs=0.01
     )

@@ -43,6 +43,7 @@ from hand_puppet_nodes.performance.hands.frame import HandFrame
 from hand_puppet_nodes.posing.grab import Grab
 from hand_puppet_nodes.project.lock import claim, claim_default, claim_whole
 from hand_puppet_nodes.project.project import Project
+from hand_puppet_nodes.runtime.faces import subscribe_to_poses
 from hand_puppet_nodes.runtime.node import PuppetNode
 from hand_puppet_nodes.runtime.raw_hands import subscribe_to_raw_hands
 from hand_puppet_nodes.runtime.stage_node import restore_settings
@@ -125,7 +126,7 @@ class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
             self, guarded(self._hear_raw), lambda: recorder.attempt or self.settings.automatic
         )
         self.subscribe(topics.HANDS, guarded(self._hear_hands))
-        self.subscribe(topics.POSE, guarded(recorder.hear_pose), lambda: recorder.attempt)
+        subscribe_to_poses(self, guarded(recorder.hear_pose), lambda: recorder.attempt)
         self.subscribe(topics.JOY, guarded(self._hear_joy))
         self.subscribe(topics.GRABS, self._hear_grab)
 

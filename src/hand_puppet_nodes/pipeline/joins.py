@@ -11,6 +11,7 @@ from hand_puppet_nodes.formats.footage import Footage
 from hand_puppet_nodes.formats.gltf_scene import FROM_GLTF, Scene
 from hand_puppet_nodes.formats.rig_motion import clip_of, roles_in
 from hand_puppet_nodes.formats.tracks import Track, spliced
+from hand_puppet_nodes.formats.vrma import face_of
 from hand_puppet_nodes.motion.clip import Progress
 from hand_puppet_nodes.motion.footsteps import belt_of, gait_of_loop
 from hand_puppet_nodes.motion.joins.body import Body, as_complex
@@ -162,7 +163,8 @@ def derive_take(
         if isinstance(joining, Cycling)
         else join(parts, joining, progress)
     )
-    clip = clip_of(character, made.footage.motion)
+    face = face_of(made.footage, made.footage.motion.times)
+    clip = replace(clip_of(character, made.footage.motion), face=face)
     begins = takes[0].place_in_shot + made.skipped
     return write_take(store, number, name, character.rig, clip, begins)
 

@@ -9,6 +9,9 @@ from typing import cast
 import numpy as np
 from msgspec import structs
 
+from hand_puppet_nodes.face.bones import bones_of
+from hand_puppet_nodes.face.channels import FACE, limited
+from hand_puppet_nodes.face.curves import columns_of, resampled
 from hand_puppet_nodes.files import write_atomically
 from hand_puppet_nodes.formats.character import Character
 from hand_puppet_nodes.formats.clip_settings import DEFAULT_NAMING, ExportOptions, Naming
@@ -16,7 +19,7 @@ from hand_puppet_nodes.formats.exports import encoded
 from hand_puppet_nodes.formats.footage import Footage
 from hand_puppet_nodes.formats.gltf import Gltf
 from hand_puppet_nodes.formats.gltf_sampling import PATHS
-from hand_puppet_nodes.formats.rig_motion import clip_of, footage_of
+from hand_puppet_nodes.formats.rig_motion import footage_of
 from hand_puppet_nodes.formats.tracks import STEP_TIME
 from hand_puppet_nodes.geometry.compiled import Floats, Indices
 from hand_puppet_nodes.motion.binding import UNBOUND
@@ -29,7 +32,7 @@ from hand_puppet_nodes.motion.keys.optimal import around
 from hand_puppet_nodes.motion.motion import Motion, require_room
 from hand_puppet_nodes.motion.parts import BODY
 from hand_puppet_nodes.pipeline.reduction import reduce
-from hand_puppet_nodes.pipeline.staging import Staged
+from hand_puppet_nodes.pipeline.staging import Staged, staged_clip
 from hand_puppet_nodes.posing.body import Body
 from hand_puppet_nodes.posing.curves import STEPPED
 from hand_puppet_nodes.posing.local_poses import local_poses_of
@@ -39,9 +42,11 @@ from hand_puppet_nodes.posing.timeline import Timeline
 from hand_puppet_nodes.project.characters import stored_character
 from hand_puppet_nodes.project.contents import Work
 from hand_puppet_nodes.project.store import Store
+from hand_puppet_nodes.rig.face import Values
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.shot import edits
 from hand_puppet_nodes.shot.evaluate import Evaluator
+from hand_puppet_nodes.shot.face_keys import with_reduced
 from hand_puppet_nodes.shot.model import Shot, Strip, Track
 from hand_puppet_nodes.shot.sources import Keys, Need
 
@@ -56,23 +61,27 @@ def export_timeline(
     in_place: bool = False,
     naming: Naming = DEFAULT_NAMING,
     played: Callable[[float], Floats] | None = None,
+    face: Callable[[float], Values] | None = None,
 ) -> int:
     """Its own keys, and as many more as make straight lines play as it does. Returns how many.
 
-    `played` gives the local pose at a frame, if there is more to that than these keys.
+    `played` and `face` give those at a frame, if there is more to them than these keys.
     """
     body, suffix = Body(character.rig, character.skin), output.suffix.lower()
     player, frames = Player(timeline, body), np.arange(timeline.length + 1.0)
     require_room(len(frames), len(character.rig.skeleton.names))
     holds = [] if suffix == ".bvh" else _holds(timeline)
-    frames, poses = np.union1d(frames, holds), []
+    frames, poses, faces = np.union1d(frames, holds), [], []
     for number, frame in enumerate(frames.tolist()):
         progress(0.9 * number / len(frames))
         poses.append(body.pose((played or player.local_pose)(frame)))
-    clip = Clip(frames / timeline.fps, np.array(poses))
+        faces.append(limited((face or player.values)(frame)))
+        bones_of(character.rig).show(poses[-1], faces[-1])
+    clip = Clip(frames / timeline.fps, np.array(poses), columns_of(faces))
     clip = without_travel(character.rig, clip) if in_place else clip
     footage = footage_of(character, clip, "Timeline").named(naming)
-    own = np.searchsorted(frames, np.union1d(player.frames, timeline.length))
+    posed = [key.frame for key in timeline.keys if key.rows.any()]
+    own = np.searchsorted(frames, np.union1d(posed, timeline.length))
     if suffix == ".bvh":
         curves = Curves.on_every_frame(footage.motion)
     elif suffix != ".fbx" and _only_steps(footage.motion, own):
@@ -117,7 +126,10 @@ def export_keys(
     owner = shot.actor(actor)
     track, own = cast(tuple[Track, Strip], edits.keys_of(owner, strip))
     is_alone = track.parts == (BODY,) and not (track.additive or owner.constraints)
-    owner = structs.replace(owner, tracks=(track,)) if is_alone else edits.up_to(owner, track)
+    faces = tuple(one for one in owner.tracks if one.parts == (FACE,))
+    owner = (
+        structs.replace(owner, tracks=(track, *faces)) if is_alone else edits.up_to(owner, track)
+    )
     shot = structs.replace(shot, actors=(owner,)) if is_alone else edits.with_actor(shot, owner)
     evaluator = Evaluator(shot, assets := load_assets(store, work, shot))
     timeline = cast(Keys, assets.sources[Need.of(owner, track, own)]).timeline
@@ -125,10 +137,12 @@ def export_keys(
     def played(frame: float) -> Floats:
         return evaluator.local_pose(actor, own.shot_time(frame / timeline.fps))
 
+    def face(frame: float) -> Values:
+        return evaluator.pose(actor, own.shot_time(frame / timeline.fps)).face
+
     character, how = stored_character(store, owner.rig), (options.in_place, options.naming)
-    keys = export_timeline(
-        character, timeline, output, progress, *how, None if is_alone else played
-    )
+    more = None if is_alone else played, face if faces or not is_alone else None
+    keys = export_timeline(character, timeline, output, progress, *how, *more)
     report = {"output": str(output), "character": timeline.rig.name, "keys": keys}
     return report | {"duration": round(timeline.length / timeline.fps, 3)}
 
@@ -149,10 +163,12 @@ def keyed_timeline(
     character: Character, staged: Staged, keying: Keying, fps: float, progress: Progress
 ) -> Timeline:
     """From a clip that is on this character. Its curves are fitted, which needs fewest keys."""
-    rig, clip = character.rig, clip_of(character, staged.footage.motion)
+    rig, clip = character.rig, staged_clip(character, staged)
     motion = motion_of(rig, clip.times, local_poses_of(rig, clip.joints))
     footage = replace(staged.footage, motion=motion, binding=UNBOUND)
     roles = rig.roles if rig.is_humanoid else {}
     staged = replace(staged, footage=footage, roles=roles, standing=motion.rest)
     reduction = reduce(staged, replace(keying, curves="cubic"), ".glb", fps, progress)
-    return timeline_of(rig, reduction.staged.footage.motion, reduction.curves, fps)
+    timeline = timeline_of(rig, reduction.staged.footage.motion, reduction.curves, fps)
+    times = np.arange(timeline.length + 1) / fps
+    return with_reduced(timeline, resampled(clip.face, clip.times, times))

@@ -127,7 +127,12 @@ def _solve(editor: Editor, arguments: Solve) -> str:
     take, stage = editor.find_take(arguments.take), editor.stage
     take.require_hands()
     files = stage.casting.files(editor.selector.character(arguments.actor).rig)
-    cues = (cue for node, cue in stage.recorder.stages.items() if node != SOLVER)
+    # Its face stays as it was performed.
+    cues = (
+        cue
+        for node, cue in stage.recorder.stages.items()
+        if node not in (SOLVER, "face_controller")
+    )
     values = {name: value for cue in cues for name, value in (cue.settings or {}).items()}
     values.pop("calibration_file", None)
     # From the side that it was watched, unless one has been chosen.
