@@ -4,11 +4,13 @@ import http.server
 import socket
 import threading
 from contextlib import closing
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
+from hand_puppet_nodes.face.channels import FaceFrame
 from hand_puppet_nodes.messages import topics
 from tests.support.commands import run
 from tests.support.data import data_file
@@ -181,7 +183,10 @@ def test_rigify_gets_keys_on_its_fk_and_ik_controls(editor, blender):
         "        curve.update()"
     )
     paths = blender.paths("Hero", range(len(stage)))
-    assert error(editor, stage, {name: paths[name] for name in deforming}, rest) < 0.005
+    assert error(editor, stage, {name: paths[name] for name in deforming}, rest) < 0.035
+    # Its IK shortens a limb as it bends, which moves the knees and the elbows.
+    others = [name for name in deforming if "shin" not in name and "forearm" not in name]
+    assert error(editor, stage, {name: paths[name] for name in others}, rest) < 0.004
 
 
 def test_an_action_goes_to_the_studio_as_a_take_and_comes_back_the_same(editor, blender):
@@ -251,11 +256,31 @@ def test_the_live_link_follows_the_stage_and_leaves_the_pose_that_it_found(edito
             return error(editor, stage, now, rest) < CLOSE
 
         editor.until(has_followed)
+    smile = "bpy.data.objects['Wolf3D_Head'].data.shape_keys.key_blocks['mouthSmileLeft'].value"
+    editor.do("stop")
+    face = FaceFrame(0, "test", {"mouthSmileLeft": 0.8})
+    editor.graph.repeat(
+        lambda: editor.graph.send(topics.FACE, replace(face, stamp=editor.graph.node.now())),
+        lambda: blender.follow() and blender.value(smile) > 0.7,
+    )
     editor.load("kaykit_knight.glb")
     editor.until(lambda: blender.follow() == [False, "The studio has another character now"])
-    assert blender.posed("Hero") == rest
+    assert (blender.posed("Hero"), blender.value(smile)) == (rest, 0)
     blender.operate("live")
     editor.until(lambda: "Hero is not kaykit_knight.glb" in blender.follow()[1])
+
+
+def test_bringing_back_is_one_step_of_undo(editor, blender):
+    blender.load(data_file("rigs/kenney_zombie.glb"))
+    send(editor, blender)
+    walk(editor)
+    editor.do("shot/add_actor", kind="camera", name="Eye")
+    counts = "len(bpy.data.actions), len(bpy.data.cameras), bpy.context.scene.frame_end"
+    blender.run("bpy.context.scene.frame_end = 10; bpy.ops.ed.undo_push()")
+    blender.run("bpy.ops.hand_puppet.bring_back('EXEC_DEFAULT', True, what='shot')")
+    assert blender.value(counts) == [3, 1, 48]
+    blender.run("bpy.ops.ed.undo()")
+    assert blender.value(counts) == [0, 0, 10]
 
 
 def test_a_studio_that_is_absent_busy_or_another_program_gets_a_message(editor, blender):

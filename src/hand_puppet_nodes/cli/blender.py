@@ -11,6 +11,7 @@ from typing import Annotated
 
 import typer
 
+from hand_puppet_nodes import __version__
 from hand_puppet_nodes.cli.options import AsJson, print_report
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import check_output, make_folder, write_atomically
@@ -35,7 +36,9 @@ def install(
     for one in [program] if program else _programs():
         if _version(_run(one, "--version", strictly=bool(program))) >= OLDEST:
             with TemporaryDirectory() as folder:
-                write_atomically(archive := Path(folder, f"{NAME}.zip"), zipped(extension_files()))
+                write_atomically(
+                    archive := Path(folder, f"{NAME}.zip"), zipped(extension_files(__version__))
+                )
                 _run(
                     one,
                     "--command",
@@ -56,7 +59,7 @@ def install(
         raise PuppetError(f"found no Blender 4.2 or later; give --blender PROGRAM, {_BY_HAND}")
     for settings in folders:
         make_folder(own := settings / "extensions" / "user_default" / NAME)
-        for name, content in extension_files().items():
+        for name, content in extension_files(__version__).items():
             write_atomically(own / name, content)
     step = "Start Blender again, and tick Hand Puppet in Preferences > Add-ons"
     return print_report({"installed_in": [*map(str, folders)], "next": step}, as_json)
@@ -74,7 +77,7 @@ def write_zip(
     from hand_puppet_nodes.formats.blender import extension_files
 
     check_output(output, (".zip",))
-    write_atomically(output, zipped(extension_files()))
+    write_atomically(output, zipped(extension_files(__version__)))
     print_report({"output": str(output)}, as_json)
 
 

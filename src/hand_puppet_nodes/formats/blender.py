@@ -6,7 +6,6 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta, Struct
 
-from hand_puppet_nodes import __version__
 from hand_puppet_nodes.blender_extension.studio import PROTOCOL
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import MEGABYTE
@@ -17,7 +16,7 @@ LARGEST_REQUEST = 512 * MEGABYTE
 
 _MANIFEST = f"""schema_version = "1.0.0"
 id = "{NAME}"
-version = "{__version__}"
+version = "{{version}}"
 name = "Hand Puppet"
 tagline = "Perform a character live, and bring it back as a few exact keys"
 maintainer = "Hand Puppet"
@@ -117,7 +116,9 @@ def read_request(content: bytes) -> Request:
     return request
 
 
-def extension_files() -> dict[str, bytes]:
+def extension_files(version: str) -> dict[str, bytes]:
     files = resources.files("hand_puppet_nodes.blender_extension").iterdir()
     sources = {file.name: file.read_bytes() for file in files if file.name.endswith(".py")}
-    return {"blender_manifest.toml": _MANIFEST.encode()} | dict(sorted(sources.items()))
+    return {"blender_manifest.toml": _MANIFEST.format(version=version).encode()} | dict(
+        sorted(sources.items())
+    )

@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 import msgspec
 from aiohttp import web
 
+from hand_puppet_nodes import __version__
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import MEGABYTE, write_atomically
 from hand_puppet_nodes.formats.archives import zipped
@@ -44,7 +45,9 @@ def blender_routes(puppet_of: Callable[[web.Request], Puppet]) -> web.RouteTable
 
     @routes.get(f"/blender/{NAME}.zip")
     async def send_extension(request: web.Request) -> web.Response:
-        return web.Response(body=zipped(extension_files()), content_type="application/zip")
+        return web.Response(
+            body=zipped(extension_files(__version__)), content_type="application/zip"
+        )
 
     @routes.post("/blender/rate")
     async def take_rate(request: web.Request) -> web.Response:

@@ -85,7 +85,7 @@ export function askToExport(): void {
         <Hint>It plays as the stage does. A copy is kept beside the project.</Hint>
         <Hint>
           For exact keys on your own rig, drop{" "}
-          <a href="/blender/hand_puppet.zip" download style="color: inherit">
+          <a href="/blender/hand_puppet.zip" download="hand_puppet.zip" style="color: inherit">
             the extension
           </a>{" "}
           on Blender.

@@ -19,13 +19,11 @@ from hand_puppet_nodes.geometry.turns import dots, units
 from hand_puppet_nodes.motion.clip import Clip
 from hand_puppet_nodes.pipeline.blender.controls import plain_controls, rigify_controls
 from hand_puppet_nodes.rig.face import Morph, Values
-from hand_puppet_nodes.rig.roles import LIMBS
 
 # From the stage's axes to Blender's, where a character faces -y.
 TO_BLENDER = np.array([[0, 1, 0, 0], [-1, 0, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1.0]])
 
 _UNLIKE = 0.03  # of its size, by which a bone may rest elsewhere than its joint
-_STRAIGHT = 0.003  # radians of bend, below which a limb has no plane of its own
 _SAME_SIZE = 2e-5
 
 
@@ -68,7 +66,7 @@ class Armature:
         ]
         self._followers *= not thing.rigify
         count, hips = len(rig.skeleton.names), rig.roles["hips"]
-        # The joints, then those followers, the hips' travel alone, and each limb's plane.
+        # The joints, then those followers, and last the hips' travel alone.
         self.joints = [*range(count), *(one.joint for one in self._followers), hips]
         own = rig.mesh.carried | {one.node: count + n for n, one in enumerate(self._followers)}
         joints = {bone: own[node] for node, bone in self.bones.items()}
@@ -78,14 +76,6 @@ class Armature:
         self.controls = (
             rigify_controls(thing, rig) if thing.rigify else plain_controls(thing, joints, rig)
         )
-        limbs = {rig.roles[limb[0]]: limb for limb in LIMBS} if rig.is_humanoid else {}
-        self._planes: list[tuple[list[int], Floats]] = []  # a limb's joints, and its pole at rest
-        for bone in sorted(self.controls.poles & self.controls.keyed.keys()):
-            if (top := self.joints[self.controls.keyed[bone]]) in limbs:
-                pole = np.linalg.solve(self.to_world, self.world @ self.rests[bone])[:3, 3]
-                self._planes.append(([rig.roles[role] for role in limbs[top]], pole))
-                self.controls.keyed[bone] = len(self.joints)
-                self.joints.append(top)
         self._leaders = np.full(len(bones), -1)
         for bone, joint in (self.controls.placed | self.controls.keyed).items():
             self._leaders[bone] = joint
@@ -143,13 +133,8 @@ class Armature:
         for number, follower in enumerate(self._followers, count):
             turn, origin = following(rig, clip, follower, start := self._starts[follower.node])
             moves[:, number] = moves[:, follower.joint] @ _about(turn.as_matrix(), start, origin)
-        moves[:, travel := count + len(self._followers)] = np.eye(4)
-        moves[:, travel, :3, 3] = joints[:, hips, :3] - rig.skeleton.positions[hips]
-        for number, (limb, pole) in enumerate(self._planes, travel + 1):
-            rest, now = rig.skeleton.positions[limb], joints[:, limb, :3].astype(float)
-            before = _plane(rest, units(pole - rest[1]))
-            after = _plane(now, moves[:, limb[0], :3, :3] @ before[:, 1])
-            moves[:, number] = _about(after @ before.T, rest[1], now[:, 1])
+        moves[:, -1] = np.eye(4)
+        moves[:, -1, :3, 3] = joints[:, hips, :3] - rig.skeleton.positions[hips]
         return moves
 
     def _aligned(self, usual: Floats) -> Floats:
@@ -206,16 +191,6 @@ def _about(turns: Floats, starts: Floats, ends: Floats) -> Floats:
     moves[..., :3, :3], moves[..., 3, 3] = turns, 1
     moves[..., :3, 3] = ends - (turns @ starts[..., None])[..., 0]
     return moves
-
-
-def _plane(limbs: Floats, ahead: Floats) -> Floats:
-    """Axes along a limb and out through its middle joint; or `ahead`, if it is straight."""
-    top, middle, end = np.moveaxis(limbs, -2, 0)
-    line, upper = units(end - top), middle - top
-    bulge = upper - line * dots(upper, line)
-    out = bulge * (dots(bulge, ahead) > 0) + _STRAIGHT * np.sqrt(dots(upper, upper)) * ahead
-    out = units(out - line * dots(out, line))
-    return np.stack([line, out, np.cross(line, out)], axis=-1)
 
 
 def _aimed(matrices: Floats) -> tuple[Floats, Floats]:

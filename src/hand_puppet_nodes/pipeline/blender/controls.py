@@ -21,7 +21,6 @@ class Controls:
     keyed: dict[int, int]  # the joint that each follows
     placed: dict[int, int] = field(default_factory=dict)  # the same, by the rig's own constraints
     spare: set[int] = field(default_factory=set)  # keyed for later, and moving nothing as yet
-    poles: set[int] = field(default_factory=set)  # each follows the top of its limb
     switches: list[Switch] = field(default_factory=list)
 
 
@@ -40,7 +39,7 @@ def plain_controls(thing: Object, joints: dict[int, int], rig: Rig) -> Controls:
                     and joints.get(numbers[name]) not in with_roles
                 ):
                     keyed[numbers[name]] = joints[leader]
-    return Controls(keyed, poles={numbers[b.ik_pole] for b in thing.bones if b.ik_pole in numbers})
+    return Controls(keyed)
 
 
 def rigify_controls(thing: Object, rig: Rig) -> Controls:
@@ -66,7 +65,6 @@ def rigify_controls(thing: Object, rig: Rig) -> Controls:
         is_top = f"{stem}_ik_target{ending}" in numbers
         if key(ik := f"{stem}_ik{'_target' * is_top}{ending}", joint):
             controls.spare.add(numbers[ik])
-            controls.poles |= {numbers[ik]} if is_top else set()
     controls.switches = [
         (bone.name, name, _SWITCHES[name])
         for bone in thing.bones
