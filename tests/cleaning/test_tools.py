@@ -232,6 +232,18 @@ def test_planting_pins_a_foot_steadies_a_walk_and_closes_gaps():
     assert len(puppet.edit(broken, plant=True).contacts["leftFoot"]) == 1
 
 
+@pytest.mark.parametrize("name", ["jackson_6ch_fingers", "pirouette_daz"])
+def test_planting_steadies_feet_that_pivot(name):
+    own = clip(f"bvh/{name}.bvh")
+    assert slide(puppet.edit(own, plant=True)) < 0.3 * slide(own)
+
+
+def test_a_range_mirrored_in_a_spin_slides_no_more_and_a_wide_walk_snaps_no_knee():
+    spin = clip("bvh/pirouette_daz.bvh")
+    assert slide(puppet.edit(spin, start=1.7, end=3.4, mirror=True)) < slide(spin)
+    assert puppet.check(puppet.edit(clip(), exaggerate=1.8)) == []
+
+
 def test_physics_puts_a_floating_jump_on_a_parabola():
     jumps = clip("bvh/cmu_01_01_jumps.bvh", end=6)
     first, last = max(flights(subject_of(jumps._staged)), key=np.ptp)

@@ -1,3 +1,4 @@
+import "./curves.test";
 import "./stage.test";
 import "./timeline.test";
 import "./words.test";

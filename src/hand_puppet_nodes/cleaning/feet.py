@@ -24,14 +24,21 @@ _FADE, _DIP = 0.2, 0.1  # seconds: for a correction to go in the air, and for th
 _GAP, _SHORTEST, _SKATE = 0.15, 0.08, 0.15  # seconds
 _NOISE = 0.015  # seconds
 _SAME = 2e-6
-_PIVOT = np.radians(20)
+_PIVOT, _TWISTED = np.radians([20, 45])  # a turn of a flat foot that is meant; and all in a stance
+_SOFT = 0.993  # of its length, at which a knee is bent enough not to snap
 # In leg lengths.
 _TOUCHING, _SHUFFLE, _TREADMILL, _MISSED = 0.015, 0.04, 0.4, 0.01
 
 
-def reaching(subject: Subject, scope: Scope, goals: Goals) -> Subject:
-    """If the hips are in the scope, they sink as far as planted feet need them to."""
+def reaching(subject: Subject, scope: Scope, goals: Goals, soft: bool = False) -> Subject:
+    """If the hips are in the scope, they sink as far as planted feet need them to.
+
+    With `soft` knees, they sink there until none is straight.
+    """
     if subject.hips in scope.joints and (dips := _dips(subject, goals)).any():
+        if soft:
+            near = ndimage.maximum_filter1d(dips > 0, 4 * round(_DIP * subject.motion.rate) + 1)
+            dips = _dips(subject, goals, soft) * near
         dips = envelope(dips, _DIP * subject.motion.rate)
         poses = subject.motion.poses.copy()
         shift(subject.motion, subject.hips, np.outer(dips * scope.weights(_DIP / 2), DOWN), poses)
@@ -48,7 +55,7 @@ def reaching(subject: Subject, scope: Scope, goals: Goals) -> Subject:
     return subject.posed(poses)
 
 
-def _dips(subject: Subject, goals: Goals) -> Floats:
+def _dips(subject: Subject, goals: Goals, soft: bool = False) -> Floats:
     dips = np.zeros(len(subject.motion.times))
     for leg, down in zip(subject.legs, subject.planted, strict=True):
         if leg in goals:
@@ -56,6 +63,7 @@ def _dips(subject: Subject, goals: Goals) -> Floats:
                 path(subject.motion, leg.top) - goals[leg][0],
                 leg.longest(subject.motion),
             )
+            longest = np.full_like(longest, _SOFT * leg.length) if soft else longest
             room = np.sqrt(np.maximum(longest**2 - (way[:, :2] ** 2).sum(axis=1), longest**2 / 2))
             reaches = np.linalg.norm(way, axis=1) < longest + 1e-4 * leg.length
             near = ndimage.maximum_filter1d(down, 2 * round(_DIP / 2 * subject.motion.rate) + 1)
@@ -63,7 +71,7 @@ def _dips(subject: Subject, goals: Goals) -> Floats:
     return dips
 
 
-def kept_planted(was: Subject, poses: Floats, scope: Scope, carried: bool = False) -> Subject:
+def kept_planted(was: Subject, poses: Floats, scope: Scope, carried: bool = False, soft: bool = False) -> Subject:
     """With these poses, but with each foot back where it was planted, and out of the floor.
 
     If feet are `carried`, a footprint that is wholly in the range goes where the poses take it.
@@ -91,7 +99,7 @@ def kept_planted(was: Subject, poses: Floats, scope: Scope, carried: bool = Fals
         poses[:, leg.toes] = np.where(
             poses[:, leg.toes] == own, own, mixed(poses[:, leg.toes], own, held)
         )
-    return with_misses(reaching(now, scope, goals), scope, goals) if goals else now
+    return with_misses(reaching(now, scope, goals, soft), scope, goals) if goals else now
 
 
 def with_misses(subject: Subject, scope: Scope, goals: Goals, always: bool = False) -> Subject:
@@ -140,18 +148,29 @@ def steadied(subject: Subject, scope: Scope) -> Subject:
         heel, ball = map(
             partial(_closed, subject), down[:, number].T, leg.paths(subject.motion).swapaxes(0, 1)
         )
-        down[scope.inside, number] = np.column_stack([heel, ball])[scope.inside]
-        (places, turns), flat = leg.foot(subject.motion), heel & ball
+        (places, turns), flat, stance = leg.foot(subject.motion), heel & ball, stance | heel | ball
         spins = np.r_[0, twists(turns[1:] * turns[:-1].inv(), np.array(UP))] * flat
-        turns = (
-            about_vertical(_undone(subject, scope, spins[:, None], stance, _PIVOT)[:, 0]) * turns
-        )
-        steps = slips(subject, leg, places, turns)
+        for run in runs(flat):
+            pivots = _pivots(spins[run], rate)
+            spins[run] *= ~pivots
+            heel[run] &= ~pivots  # it turns on its ball
+        down[scope.inside, number] = np.column_stack([heel, ball])[scope.inside]
+        undone = _undone(subject, scope, spins[:, None], stance, _TWISTED)[:, 0]
+        turns = about_vertical(undone) * turns
+        steps = slips(subject, leg, places, turns, np.column_stack([heel, ball]))
         places[:, :2] += _undone(subject, scope, steps, stance, _TREADMILL * leg.length)
         sunk = subject.level - _TOUCHING * leg.length - places[:, 2] - leg.sole(turns)
         places[:, 2] += envelope(np.maximum(sunk, 0), _DIP * rate / 2) * scope.weights(_DIP / 2)
         goals[leg] = places, turns
     return with_misses(reaching(replace(subject, down=down), scope, goals), scope, goals)
+
+
+def _pivots(spins: Floats, rate: float) -> Flags:
+    """Where a foot turns so far, at one go, that it is meant."""
+    turning = tidied(abs(smoothed(spins, _NOISE * rate)) * rate > _PIVOT / 2, _GAP * rate, 0)
+    for run in runs(turning):
+        turning[run] = np.ptp(np.r_[0, np.cumsum(spins[run])]) > _PIVOT
+    return turning
 
 
 def _closed(subject: Subject, flags: Flags, places: Floats) -> Flags:
@@ -204,8 +223,11 @@ def stances(subject: Subject) -> list[Flags]:
     return found
 
 
-def slips(subject: Subject, leg: Leg, places: Floats, turns: Rotation) -> Floats:
-    """(frames, 2): how far the stillest point of its sole has come along the floor in each."""
+def slips(subject: Subject, leg: Leg, places: Floats, turns: Rotation, down: Flags | None = None) -> Floats:
+    """(frames, 2): how far the stillest point of its sole has come along the floor in each.
+
+    If only its heel or only its ball is `down`, the other does not count.
+    """
     upright = Rotation.from_quat(subject.rig.skeleton.rotations[leg.end]).inv().apply(UP)
     heel = places - turns.apply(upright) * (leg.rise + max(subject.level - subject.floor, 0))
     points = np.stack([heel, (heel + places) / 2, places, places + turns.apply(leg.ball)], axis=1)[
@@ -214,4 +236,6 @@ def slips(subject: Subject, leg: Leg, places: Floats, turns: Rotation) -> Floats
     steps = np.diff(points, axis=0, prepend=points[:1])
     haste = smoothed((steps**2).sum(axis=2), _NOISE * subject.motion.rate)
     shares = 1 / (np.maximum(haste, 0) ** 2 + 1e-24)
+    if down is not None:
+        shares *= (down | ~down.any(axis=1, keepdims=True))[:, [0, 0, 0, 1]]
     return np.asarray((steps * shares[..., None]).sum(axis=1) / shares.sum(axis=1, keepdims=True))

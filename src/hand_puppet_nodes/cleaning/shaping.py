@@ -101,7 +101,7 @@ def exaggerate(subject: Subject, tool: Exaggerate) -> Subject:
         joints = subject.rig.skeleton.subtree(leg.top)
         free = 1 - np.minimum(bridged(np.ones((len(down), 1)), down, _SWING * motion.rate), 1)
         poses[:, joints] = mixed(motion.poses[:, joints], poses[:, joints], free[:, 0])
-    return kept_planted(subject, scope.blended(motion.poses, poses), scope)
+    return kept_planted(subject, scope.blended(motion.poses, poses), scope, soft=tool.amount > 1)
 
 
 def bends(motion: Motion, limb: Leg) -> Floats:

@@ -57,7 +57,7 @@ class CurveReader:
         """(frames, 3), or (frames, 1) of what is no joint."""
         frames = frames.clip(min=0.0)
         if channel.kind == "rotation":
-            return self._angles(channel.joint, frames) * math.degrees(1)
+            return np.degrees(self._angles(channel.joint, frames))
         if channel.kind == "position":
             places = [self._placed(frame)[channel.joint, :3] for frame in frames.tolist()]
             world = np.reshape(places, (-1, 3)) @ self.placement[:, :3].T + self.placement[:, 3]
@@ -66,7 +66,7 @@ class CurveReader:
             values = [*map(self._player.scalars[channel.name].at, frames.tolist())]
         else:
             values = [self._source.values(one).get(channel.name, 0.0) for one in frames.tolist()]
-        return np.reshape(values, (-1, 1)) * unit_of(channel.name)
+        return np.asarray(np.reshape(values, (-1, 1)) * unit_of(channel.name))
 
     def slopes(self, channel: Channel, frames: Floats) -> Floats:
         """(2, frames, axes) a frame, just before each and just after it."""
