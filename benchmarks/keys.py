@@ -31,7 +31,7 @@ def lengthened(minutes, path):
     head, rows = (DATA / "bvh/cmu_05_20_dance.bvh").read_text().split("Frame Time:")
     step, _, *rows = rows.splitlines()
     cycle = rows + rows[-2:0:-1]
-    rows = [cycle[frame % len(cycle)] for frame in range(minutes * 7200)]
+    rows = [cycle[frame % len(cycle)] for frame in range(round(minutes * 7200))]
     path.write_text(f"{head.replace('1096', str(len(rows)))}Frame Time:{step}\n" + "\n".join(rows))
     return path
 

@@ -213,6 +213,31 @@ def test_a_drag_goes_to_every_selected_key_and_a_paste_leaves_a_walk_where_it_is
     assert (abs(moves[90, 0]).max() > 0.02, abs(moves[:, 1:]).max() < 1e-5) == (True, True)
 
 
+def test_what_is_read_is_what_is_in_sight(editor):
+    editor.add("perfume_dance", reduced=False)
+    near, far = (editor.read("hips.position.x", end=end, points=100) for end in (2, 30))
+    assert [len(one["curves"][0]["values"]) for one in (near, far)] == pytest.approx(
+        [90, 90], abs=12
+    )
+    assert near["curves"][0]["frames"][-1] == pytest.approx(2, abs=0.06)
+
+
+def test_a_dances_keys_are_squeezed_onto_fewer_frames_and_land_on_other_parts_harmlessly(editor):
+    editor.add("cmu_05_20_dance", per_part=True)
+    arm, legs = map(editor.frames, ("leftArm", "legs"))
+    watched, length = [*map(editor.joint, ("leftHand", *FEET))], legs[-1] // 3
+    before = editor.sampled(24 * length / legs[-1])[:length, watched, :3]
+    alone = next(frame for frame in arm if frame not in legs and frame + 1 in legs)
+    editor.do("timeline/move_keys", frames=alone, by=1)
+    assert editor.frames("legs") == legs
+    editor.do("undo")
+    editor.do("timeline/length", seconds=length / 24, stretch=True)
+    assert editor.paths("leftHand", *FEET)[:length] == pytest.approx(before, abs=0.004)
+    editor.do("timeline/rate", fps=12)
+    assert editor.state()["shot"]["fps"] == 12
+    assert editor.frames("body")[-1] == pytest.approx(length / 2, abs=0.5)
+
+
 def test_deleting_the_only_part_that_a_key_changes_takes_the_key(editor):
     editor.pose_mode().drag(20, "head", yaw=0.4, alone=True)
     editor.do("timeline/delete_keys", frames=20, parts="head")

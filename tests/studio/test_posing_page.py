@@ -118,7 +118,7 @@ def drag_turn_and_cancel(animator, page):
     mouse, keyboard = page.mouse, page.keyboard
     animator.go_to(12)
     wrist, elbow = animator.pixels("leftHand", "leftLowerArm")
-    rest = animator.at("leftHand")
+    rest, standing = animator.at("leftHand"), animator.at("hips")
     mouse.move(*(wrist + elbow) / 2)
     expect(page.locator(".label")).to_have_text("Left lower arm")
     for cancel in (lambda: keyboard.press("Escape"), lambda: mouse.click(0, 0, button="right")):
@@ -158,7 +158,7 @@ def drag_turn_and_cancel(animator, page):
     animator.reaches("hips", np.add(hips, (0, 0, -0.2)))
     keyboard.press("Enter")
     keyboard.press("Alt+g")
-    animator.reaches("hips", hips, 1e-3)
+    animator.reaches("hips", standing, 1e-3)
 
 
 def violet(red, green, blue):
@@ -217,6 +217,8 @@ def edit_whole_poses(animator, page):
     animator.settled()
     hand = animator.at("leftHand")
     keyboard.press("Control+c")
+    page.get_by_label("Selected part").select_option(label="None selected")
+    page.get_by_label("Selected part").blur()
     animator.go_to(60)
     keyboard.press("Shift+Control+v")
     animator.reaches("rightHand", hand * (1, -1, 1))

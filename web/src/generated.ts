@@ -1296,6 +1296,7 @@ export interface Services {
     start?: number;
     end?: number;
     points?: number;
+    handles?: string;
   };
   "keyframe_recorder/curves/move": {
     actor?: string;

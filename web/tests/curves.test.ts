@@ -3,8 +3,13 @@ import { test } from "node:test";
 import { asJson, landed, roundStep, selectionOf, through } from "../src/timeline/curve-maths";
 
 test("selected keys land on whole frames, and a joint's first key stays", () => {
-  const chosen = selectionOf([["head", 0], ["head", 11], ["smile.value", 0]]);
-  const after = (copy: boolean) => JSON.parse(asJson(landed(chosen, { by: 2, stretch: 1.5, copy })));
+  const chosen = selectionOf([
+    ["head", 0],
+    ["head", 11],
+    ["smile.value", 0],
+  ]);
+  const after = (copy: boolean) =>
+    JSON.parse(asJson(landed(chosen, { by: 2, stretch: 1.5, copy })));
   assert.deepEqual(after(false), { head: [0, 19], "smile.value": [2] });
   assert.deepEqual(after(true), { head: [2, 19], "smile.value": [2] });
 });
@@ -14,8 +19,19 @@ test("a grid's step is round", () => {
 });
 
 test("a speed curve passes through its points, holds its ends and never overshoots", () => {
-  const points: [number, number][] = [[0, 1], [1, 2], [1.1, 4], [3, 4]];
-  assert.deepEqual([-1, 0, 1, 2, 9].map((at) => through(points, at)), [1, 1, 2, 4, 4]);
+  const points: [number, number][] = [
+    [0, 1],
+    [1, 2],
+    [1.1, 4],
+    [3, 4],
+  ];
+  assert.deepEqual(
+    [-1, 0, 1, 2, 9].map((at) => through(points, at)),
+    [1, 1, 2, 4, 4],
+  );
   const speeds = Array.from({ length: 60 }, (_, at) => through(points, at / 20));
-  assert.deepEqual(speeds, speeds.toSorted((a, b) => a - b));
+  assert.deepEqual(
+    speeds,
+    speeds.toSorted((a, b) => a - b),
+  );
 });

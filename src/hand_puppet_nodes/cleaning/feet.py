@@ -71,7 +71,9 @@ def _dips(subject: Subject, goals: Goals, soft: bool = False) -> Floats:
     return dips
 
 
-def kept_planted(was: Subject, poses: Floats, scope: Scope, carried: bool = False, soft: bool = False) -> Subject:
+def kept_planted(
+    was: Subject, poses: Floats, scope: Scope, carried: bool = False, soft: bool = False
+) -> Subject:
     """With these poses, but with each foot back where it was planted, and out of the floor.
 
     If feet are `carried`, a footprint that is wholly in the range goes where the poses take it.
@@ -223,7 +225,9 @@ def stances(subject: Subject) -> list[Flags]:
     return found
 
 
-def slips(subject: Subject, leg: Leg, places: Floats, turns: Rotation, down: Flags | None = None) -> Floats:
+def slips(
+    subject: Subject, leg: Leg, places: Floats, turns: Rotation, down: Flags | None = None
+) -> Floats:
     """(frames, 2): how far the stillest point of its sole has come along the floor in each.
 
     If only its heel or only its ball is `down`, the other does not count.

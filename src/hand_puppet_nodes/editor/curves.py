@@ -1,7 +1,8 @@
 """The curves of a strip, as the shot has them."""
 
-from functools import lru_cache
+from collections.abc import Mapping
 from typing import cast
+from weakref import WeakKeyDictionary, proxy
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -21,7 +22,13 @@ class _Take:
     """Samples, whose frames are their seconds."""
 
     def __init__(self, samples: Samples) -> None:
-        self._samples, self.local_pose, self.values = samples, samples.local_pose, samples.values
+        self._samples: Samples = proxy(samples)
+
+    def local_pose(self, frame: float) -> Floats:
+        return self._samples.local_pose(frame)
+
+    def values(self, frame: float) -> Mapping[str, float]:
+        return self._samples.values(frame)
 
     def row(self, row: int, frames: Floats) -> Floats:
         times = self._samples.times
@@ -29,7 +36,7 @@ class _Take:
         return np.asarray(self._samples.local_poses[places, row], float)
 
 
-_take = lru_cache(1)(_Take)  # by which its angles are kept
+_TAKES = WeakKeyDictionary[Samples, _Take]()  # so that what is worked out for one is kept
 
 
 def strip_curves(stage: Stage, wanted: str, actor: str) -> tuple[Target, CurveReader, float]:
@@ -50,7 +57,8 @@ def strip_curves(stage: Stage, wanted: str, actor: str) -> tuple[Target, CurveRe
     if isinstance(source, Keys):
         frames = np.arange(source.timeline.length + 1.0)
         return target, CurveReader(body, source.player, frames, *seen), rate
-    return target, CurveReader(body, _take(source), source.times, *seen), rate
+    take = _TAKES.setdefault(source, _Take(source))
+    return target, CurveReader(body, take, source.times, *seen), rate
 
 
 def edited_curves(stage: Stage, editor: KeyEditor) -> CurveReader:

@@ -165,7 +165,9 @@ class Posing:
         """In place of the keys that `editor` gave."""
         target, shot = cast(Target, self._edited), self._selector.shot
         if target.actor.id in {one.id for one in shot.actors}:
-            if not np.array_equal(timeline.keys[0].local_pose, self._shown.keys[0].local_pose):
+            if timeline.keys[1:] and not np.array_equal(
+                timeline.keys[0].local_pose, self._shown.keys[0].local_pose
+            ):
                 target = target._replace(strip=self.anchored(target))
             self._selector.edit(description, self.with_keys(target, timeline, not preview), preview)
         return description

@@ -19,6 +19,7 @@ from hand_puppet_nodes.motion.clip import Clip, Progress
 from hand_puppet_nodes.motion.motion import TURN, require_room
 from hand_puppet_nodes.pipeline.sources import retargeted
 from hand_puppet_nodes.posing.motions import motion_of
+from hand_puppet_nodes.posing.timeline import Timeline
 from hand_puppet_nodes.project.assets import keys_on, read_rig, read_samples, write_take
 from hand_puppet_nodes.project.characters import stored_rig
 from hand_puppet_nodes.project.contents import Work
@@ -159,6 +160,17 @@ def clean_strip(
     last = first + strip.last - strip.first + grown
     strip = structs.replace(strip, length=max(take.duration, last), first=first, last=last)
     return Cleaned(structs.replace(take, listed=False), strip, now.notes, findings)
+
+
+def squeezed_keys(
+    store: Store, timeline: Timeline, additive: bool, length: int, progress: Progress
+) -> Timeline:
+    """On so many frames, which are too few for them to stay apart."""
+    player = keys_on(store, timeline, rig := read_rig(store, timeline.rig), additive).player
+    require_room(timeline.length, len(rig.standing))
+    frames, origins = np.arange(timeline.length + 1), np.linspace(0, timeline.length, length + 1)
+    before, after = (np.array([*map(player.local_pose, one.tolist())]) for one in (frames, origins))
+    return rekeyed(timeline, before, after, origins)
 
 
 def check_strips(

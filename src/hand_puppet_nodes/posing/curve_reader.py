@@ -3,7 +3,7 @@
 import math
 import warnings
 from bisect import bisect_left, bisect_right
-from collections.abc import Hashable, Mapping
+from collections.abc import Container, Hashable, Mapping
 from functools import lru_cache
 from typing import Protocol
 from weakref import WeakKeyDictionary
@@ -29,7 +29,10 @@ _IN_DEGREES = ("field_of_view", *GAZE)
 _INSTANTS = {"rotation": 0.002, "value": 0.002, "position": 0.05}  # frames
 # Samples, keys and handles in sight, past which they are thinned or left out.
 _MOST = {"rotation": (2000, 600, 600), "value": (600, 600, 600), "position": (160, 160, 48)}
+# By source: each joint's angles on every frame, and the local poses that were wanted lately.
 _ANGLES: WeakKeyDictionary[object, dict[Hashable, Floats]] = WeakKeyDictionary()
+_LOCAL_POSES: WeakKeyDictionary[object, dict[float, Floats]] = WeakKeyDictionary()
+_MOST_KEPT = 2000
 
 
 class Source(Protocol):
@@ -49,9 +52,7 @@ class CurveReader:
         self._source, self._frames = source, frames
         self._player = source if isinstance(source, Player) else None
         self.tree = ChannelTree(body.anatomy, source.values(0.0), space.played)
-        self._placed = lru_cache(None)(
-            lambda frame: body.placed(space.shown(frame, source.local_pose(frame)))
-        )
+        self._placed = lru_cache(None)(self._place)
 
     def values(self, channel: Channel, frames: Floats) -> Floats:
         """(frames, 3), or (frames, 1) of what is no joint."""
@@ -87,28 +88,34 @@ class CurveReader:
             frames.update(own[bisect_left(own, first) : bisect_right(own, last)])
         return sorted(frames)
 
-    def curves(self, name: str, first: float, last: float, points: int) -> list[Curve]:
+    def curves(
+        self, name: str, first: float, last: float, points: int, handles: Container[int] | None
+    ) -> list[Curve]:
+        """Only the keys on the frames of `handles` have them, if that is given."""
         channel = self.tree.channel(name)
         (samples, most_keys, most_handles), end = _MOST[channel.kind], float(self._frames[-1])
         first, last = (min(max(one, 0.0), end) for one in (first, last))
         keys = self.keys(name, first, last)
         keys = keys if len(keys) <= most_keys else []
-        frames: Floats
+        frames: Floats  # which a pan does not shift
         if self._player:  # just before a key too, so that a step is drawn upright
             steps = [
                 key - 0.01 for key in keys if key > first and self._kind(name, key - 1) == STEPPED
             ]
-            frames = np.union1d(np.linspace(first, last, min(points, samples)), [*keys, *steps])
+            stride = 2.0 ** math.ceil(math.log2(max(last - first, 0.1) / min(points, samples)))
+            evenly = np.arange(math.ceil(first / stride), last / stride) * stride
+            frames = np.union1d(evenly, [first, last, *keys, *steps])
         else:
             start, stop = np.searchsorted(self._frames, (first, last))
-            stride = (stop - start) // min(points, samples) + 1  # which a pan does not shift
+            stride = (stop - start) // min(points, samples) + 1
             frames = self._frames[max(start // stride - 1, 0) * stride : stop + stride + 1 : stride]
         values = self.values(channel, frames).round(3)
         at, kinds = np.searchsorted(frames, keys), [self._kind(name, key) for key in keys]
         slopes = np.full((2, len(keys), values.shape[1]), None)
-        if 0 < len(keys) <= most_handles:
+        wanted = [n for n, key in enumerate(keys) if handles is None or key in handles]
+        if 0 < len(wanted) <= most_handles:
             earlier = [self._kind(name, key - 1) if key else STEPPED for key in keys]
-            slopes[:] = self.slopes(channel, np.array(keys, float)).round(4)
+            slopes[:, wanted] = self.slopes(channel, np.array(keys, float)[wanted]).round(4)
             slopes[np.isin([earlier, kinds], (STEPPED, LINEAR))] = None
         curves, stem = [], name if channel.axis is None else name[:-2]
         for axis in channel.axes:
@@ -118,6 +125,14 @@ class CurveReader:
             line = frames.round(4).tolist(), values[:, axis].tolist()
             curves.append(Curve(own, _unit_name(channel), *line, [*map(CurveKey, *marks)]))
         return curves
+
+    def _place(self, frame: float) -> Floats:
+        known = _LOCAL_POSES.setdefault(self._source, {})
+        if frame not in known:
+            if len(known) >= _MOST_KEPT:
+                del known[next(iter(known))]
+            known[frame] = self._source.local_pose(frame)
+        return self.body.placed(self.space.shown(frame, known[frame]))
 
     def _kind(self, name: str, frame: int) -> str:
         """Of the span that this frame is in."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -93,17 +94,30 @@ class Timeline:
             raise PuppetError("the key at 0 cannot be moved; copy it instead")
         if min(frames) + by < 0:
             raise PuppetError("that would put a key before the start")
-        arrivals = [replace(key, frame=key.frame + by) for key in keys]
-        arrivals = [key.over(self.keys[0]) if key.frame == 0 else key for key in arrivals]
-        return self.with_keys(
-            arrivals, () if copy else frames, {frame + by: frame for frame in frames}
-        )
+        gone, arrivals, sources = set() if copy else {*frames}, [], {}
+        for key in keys:
+            below = None if (frame := key.frame + by) in gone else self.by_frame.get(frame)
+            arrivals.append(replace(key, frame=frame).over(below))
+            sources[frame] = np.where(key.rows, key.frame, frame)
+        return self.with_keys(arrivals, gone, sources)
 
     def interpolated(self, frames: list[int], kind: str) -> "Timeline":
         found = self._found(frames)
         return self.with_keys(
             replace(k, interpolation=kind, kinds=None, tangents={}) for k in found
         )
+
+    def is_crowded(self, factor: float) -> bool:
+        """Whether, at so many times their frames, the nearest whole ones would spoil its keys."""
+        if factor >= 1:
+            return False
+        for before, key in pairwise(self.keys):
+            frame, is_fitted = key.frame * factor, (key.row_kinds[key.rows] == curves.FITTED).any()
+            if round(frame) == round(before.frame * factor):
+                return True
+            if is_fitted and abs(frame - round(frame)) > 0.01:
+                return True
+        return False
 
     def lasting(self, seconds: float, stretch: bool) -> "Timeline":
         length, last = max(round(seconds * self.fps), 1), self.keys[-1].frame

@@ -1,6 +1,6 @@
 // The lanes of cleaning up: the range, a speed curve, and what the check has found.
 import { computed, signal, useSignal } from "@preact/signals";
-import { edit, latest } from "../editor";
+import { actor, edit, isObject, latest } from "../editor";
 import type { Finding } from "../generated";
 import { Button, type Item, MenuButton } from "../ui/controls";
 import { drag } from "../ui/gesture";
@@ -49,9 +49,11 @@ function RangeLane() {
       <MenuButton class="name" title={`${names}, in the range or else in all`} items={MENU}>
         Clean up
       </MenuButton>
-      <Button title="Mark slides, pops and jitter" act={() => edit("shot/check")}>
-        Find faults
-      </Button>
+      {!isObject(actor.value) && (
+        <Button title="Mark slides, pops and jitter" act={() => edit("shot/check")}>
+          Find faults
+        </Button>
+      )}
       <Button
         icon="close"
         label="Clear the range"

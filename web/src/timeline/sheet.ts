@@ -100,13 +100,15 @@ export const frameAt = (seconds: number): number =>
   subject.value && sheet.value ? sourceTime(subject.value, seconds) * sheet.value.fps : 0;
 export const xOf = (frame: number): number => scale.value.x(secondsOf(frame));
 
+const handleFrames = (chosen = selection.value) => JSON.stringify(framesIn(chosen));
+
 /** Between these seconds of the source, and of this view's rows or curves. */
 export async function ask(start?: number, end?: number, points = 2) {
   const [view, curvesOf, dragged] = [sheetView.value, curveNames.value, carried.value];
   const rows = JSON.stringify(listed.value.map(({ name }) => name));
   const { result, error } = await connection.ask("keyframe_recorder/curves/read", {
     ...{ strip: `${subject.value?.id}`, start, end, points },
-    ...(view === "curves" ? { curves: curvesOf } : { rows }),
+    ...(view === "curves" ? { curves: curvesOf, handles: handleFrames(dragged) } : { rows }),
   });
   problem.value = error ?? "";
   return result ? { ...(JSON.parse(result) as Sheet), view, curvesOf, dragged } : undefined;
@@ -128,7 +130,9 @@ const refresh = newestOnly(async () => {
 const wanted = computed(() => {
   const { first, zoom, width } = scale.value;
   const names =
-    sheetView.value === "curves" ? curveNames.value : listed.value.map((one) => one.name);
+    sheetView.value === "curves"
+      ? curveNames.value + handleFrames()
+      : listed.value.map((one) => one.name);
   const state = sheetView.value && [actor.value, latest.shot?.loading, online.value];
   return JSON.stringify(state && [state, subject.value?.id, first, zoom, width, names]);
 });

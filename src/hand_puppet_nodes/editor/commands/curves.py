@@ -38,6 +38,9 @@ class Read(WhichStrip):
     start: float = setting(0.0, "Seconds into its source.", within=(-LATEST, LATEST))
     end: float = setting(float(LATEST), "Likewise.", within=(-LATEST, LATEST))
     points: int = setting(200, "The most that a curve is sampled at.", within=(2, 2000))
+    handles: str = setting(
+        "", "As JSON, the frames of the keys whose slopes are wanted, if not all."
+    )
 
 
 @dataclass(frozen=True)
@@ -85,7 +88,12 @@ def _read(editor: Editor, arguments: Read) -> str:
     target, reader, rate = strip_curves(editor.stage, arguments.strip, arguments.actor)
     first, last = sorted((arguments.start * rate, arguments.end * rate))
     keys = {name: reader.keys(name, first, last) for name in rows}
-    curves = [one for name in names for one in reader.curves(name, first, last, arguments.points)]
+    handles = (
+        {*_decoded("handles", arguments.handles, list[int], "[12]")} if arguments.handles else None
+    )
+    curves = [
+        c for name in names for c in reader.curves(name, first, last, arguments.points, handles)
+    ]
     sheet = Sheet(target.strip.id, target.actor.rig, rate, reader.tree.rows(), keys, curves)
     return msgspec.json.encode(sheet).decode()
 

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 
-from hand_puppet_nodes.commands import command
+from hand_puppet_nodes.commands import Answer, command
 from hand_puppet_nodes.editor.commands.arguments import (
     FAR,
     FORMATS,
@@ -19,7 +19,13 @@ from hand_puppet_nodes.geometry.quaternions import IDENTITY, from_euler
 from hand_puppet_nodes.geometry.vectors import add, vec
 from hand_puppet_nodes.posing.editor import KeyEditor
 from hand_puppet_nodes.posing.grab import ROTATE, Event, Grab
-from hand_puppet_nodes.posing.timeline import EASED, LINEAR, LONGEST_SECONDS, STEPPED, Timeline
+from hand_puppet_nodes.posing.timeline import (
+    EASED,
+    LINEAR,
+    LONGEST_SECONDS,
+    STEPPED,
+    Timeline,
+)
 from hand_puppet_nodes.settings import setting
 from hand_puppet_nodes.shot.edits import has_keys, with_actor
 
@@ -255,7 +261,7 @@ def _delete_keys(editor: Editor, arguments: Delete) -> str:
 
 @command("timeline/move_keys")
 def _move_keys(editor: Editor, arguments: Move) -> str:
-    """They replace any that they land on."""
+    """They replace any keys of their own parts that they land on."""
     keys = editor.posing.editor(arguments.actor, pause=False)
     frames, done = (
         arguments.listed(keys.frame),
@@ -276,22 +282,27 @@ def _interpolate(editor: Editor, arguments: Interpolate) -> str:
 
 
 @command("timeline/length")
-def _change_length(editor: Editor, arguments: Length) -> str:
-    """Sets it; with `stretch`, the keys move in proportion."""
-    keys = editor.posing.editor(arguments.actor, pause=False)
-    done = keys.edit(
-        "Changed the length", lambda one: one.lasting(arguments.seconds, arguments.stretch)
-    )
+def _change_length(editor: Editor, arguments: Length) -> Answer:
+    """Sets it; with `stretch`, the keys move in proportion, and are fitted again if they meet."""
+    keys, done = editor.posing.editor(arguments.actor, pause=False), "Changed the length"
+    timeline = keys.timeline
+    if arguments.stretch and timeline.is_crowded(
+        max(round(arguments.seconds * timeline.fps), 1) / timeline.length
+    ):
+        return _refit(editor, done, timeline.fps, arguments.seconds)
+    keys.edit(done, lambda one: one.lasting(arguments.seconds, arguments.stretch))
     if keys.frame > keys.timeline.length:
         editor.posing.seek(keys.timeline.length)
     return done
 
 
 @command("timeline/rate")
-def _change_rate(editor: Editor, arguments: Rate) -> str:
-    """The keys' and the shot's. Keys go to the nearest whole frames."""
-    keys = _keys(editor, arguments)
-    return keys.edit(f"Changed to {arguments.fps:g} fps", lambda one: one.at_rate(arguments.fps))
+def _change_rate(editor: Editor, arguments: Rate) -> Answer:
+    """The keys' and the shot's. Keys go to the nearest frames, or if they meet are refitted."""
+    keys, done = _keys(editor, arguments), f"Changed to {arguments.fps:g} fps"
+    if (timeline := keys.timeline).is_crowded(arguments.fps / timeline.fps):
+        return _refit(editor, done, arguments.fps, timeline.length / timeline.fps)
+    return keys.edit(done, lambda one: one.at_rate(arguments.fps))
 
 
 @command("timeline/fingers")
@@ -324,6 +335,22 @@ def _export(editor: Editor, arguments: Export) -> str:
     return editor.export(
         "the timeline", "timelines:export_keys", output, *shown, export_options(arguments)
     )
+
+
+def _refit(editor: Editor, description: str, fps: float, seconds: float) -> Answer:
+    keys = editor.posing.editor(pause=False)
+    timeline, length = keys.timeline, max(round(seconds * fps), 1)
+
+    def keep(fitted: Timeline) -> str:
+        now = editor.posing.editor(pause=False)
+        if now.timeline.keys != timeline.keys:
+            raise PuppetError("the keys were changed meanwhile; try again")
+        now.edit(description, lambda _: replace(fitted, fps=fps))
+        editor.posing.seek(min(editor.posing.editor(pause=False).frame, length))
+        return description
+
+    shown = timeline, not keys.space.grounded, length
+    return editor.answer_by_job("Fitting keys", "strip_cleaning:squeezed_keys", *shown, then=keep)
 
 
 def _keys(editor: Editor, arguments: OnActor | None = None) -> KeyEditor:
