@@ -15,7 +15,7 @@ from hand_puppet_nodes.face.curves import columns_of, resampled
 from hand_puppet_nodes.files import write_atomically
 from hand_puppet_nodes.formats.character import Character
 from hand_puppet_nodes.formats.clip_settings import DEFAULT_NAMING, ExportOptions, Naming
-from hand_puppet_nodes.formats.exports import encoded
+from hand_puppet_nodes.formats.exports import encoded, prepared
 from hand_puppet_nodes.formats.footage import Footage
 from hand_puppet_nodes.formats.gltf import Gltf
 from hand_puppet_nodes.formats.gltf_sampling import PATHS
@@ -62,6 +62,7 @@ def export_timeline(
     naming: Naming = DEFAULT_NAMING,
     played: Callable[[float], Floats] | None = None,
     face: Callable[[float], Values] | None = None,
+    travel: str = "hips",
 ) -> int:
     """Its own keys, and as many more as make straight lines play as it does. Returns how many.
 
@@ -79,7 +80,7 @@ def export_timeline(
         bones_of(character.rig).show(poses[-1], faces[-1])
     clip = Clip(frames / timeline.fps, np.array(poses), columns_of(faces))
     clip = without_travel(character.rig, clip) if in_place else clip
-    footage = footage_of(character, clip, "Timeline").named(naming)
+    footage = prepared(footage_of(character, clip, "Timeline").named(naming), suffix, travel)
     posed = [key.frame for key in timeline.keys if key.rows.any()]
     own = np.searchsorted(frames, np.union1d(posed, timeline.length))
     if suffix == ".bvh":
@@ -142,7 +143,7 @@ def export_keys(
 
     character, how = stored_character(store, owner.rig), (options.in_place, options.naming)
     more = None if is_alone else played, face if faces or not is_alone else None
-    keys = export_timeline(character, timeline, output, progress, *how, *more)
+    keys = export_timeline(character, timeline, output, progress, *how, *more, options.travel)
     report = {"output": str(output), "character": timeline.rig.name, "keys": keys}
     return report | {"duration": round(timeline.length / timeline.fps, 3)}
 
