@@ -1,4 +1,4 @@
-"""Key extraction: against greedy splitting and Blender's Decimate, and as a clip grows.
+"""Key extraction: against greedy splitting, gltfpack and Blender's Decimate, and as a clip grows.
 
 A time is that of `handpuppet keys`, from reading the BVH to writing the GLB, without the imports.
 """
@@ -11,10 +11,15 @@ import tempfile
 import time
 from pathlib import Path
 
+import numpy as np
+
 from benchmarks.figure import Figure, Peer, Share, SpeedUp
+from hand_puppet_nodes.formats.clip_settings import Reading
+from hand_puppet_nodes.formats.clips import open_footage
+from hand_puppet_nodes.formats.gltf import read_gltf
 from tests.support.bvh import CLIPS, real
 from tests.support.commands import run
-from tests.support.data import DATA
+from tests.support.data import DATA, ROOT
 from tests.support.graph import HANDPUPPET
 
 WALK, ROUNDS = DATA / "bvh/cmu_12_01_walk.bvh", 3
@@ -60,6 +65,40 @@ def against_blender(output):
     return statistics.median(ours), statistics.median(theirs)
 
 
+def against_gltfpack(clip, folder):
+    """Keys in all channels: its own when it resamples at 30 fps, and ours for the same error."""
+    whole, packed, ours = (folder / f"{name}.glb" for name in ("whole", "packed", "ours"))
+    run("convert", clip, "--t-pose", "drop", "-o", whole)
+    program = ROOT / "web/node_modules/.bin/gltfpack"
+    options = "-noq", "-kn", "-af", "30", "-at", "24", "-ar", "16"
+    subprocess.run([program, "-i", whole, "-o", packed, *options], check=True)
+    source, theirs = (open_footage(one, Reading()).footage.motion for one in (whole, packed))
+    places = [theirs.names.index(name) for name in source.names]
+    gaps = theirs.at(source.times).world[:, places, :3] - source.world[..., :3]
+    error = 1000 * float(np.linalg.norm(gaps, axis=2).max())
+    run("keys", whole, "--tolerance", error, "--per-part", "-o", ours)
+    return error, *map(keys_in, (ours, packed))
+
+
+def keys_in(path):
+    tree = read_gltf(path).tree
+    counts = (tree["accessors"][one["input"]]["count"] for one in tree["animations"][0]["samplers"])
+    return sum(count for count in counts if count > 2)
+
+
+def peak_and_seconds(*arguments):
+    """Of the whole program; its memory in megabytes."""
+    began = time.perf_counter()
+    child = subprocess.Popen([HANDPUPPET, *arguments], stdout=subprocess.DEVNULL)
+    peak = 0
+    while child.poll() is None:
+        lines = Path(f"/proc/{child.pid}/status").read_text().splitlines()
+        peak = max(peak, *(int(line.split()[1]) for line in lines if "VmHWM" in line), 0)
+        time.sleep(0.02)
+    assert child.returncode == 0
+    return peak / 1024, time.perf_counter() - began
+
+
 def measure():
     with tempfile.TemporaryDirectory() as name:
         folder, output = Path(name), Path(name) / "keys.glb"
@@ -72,6 +111,10 @@ def measure():
             yield Share("with cubic curves", cubic, "keys", at_most=0.35, peer=peer)
             parts = run("keys", DATA / "bvh" / clip, "--per-part", "-o", output)["keys_per_channel"]
             yield Share("for each part, a channel", parts, "keys", peer=Peer("whole poses", keys))
+            error, ours, theirs = against_gltfpack(DATA / "bvh" / clip, folder)
+            yield Share(
+                f"in all channels, at {error:.0f} mm", ours, "keys", peer=Peer("gltfpack", theirs)
+            )
             for method in ("mutual-information", "line-of-action"):
                 options = ("--count", keys, "--method", method, "-o", output)
                 error = run("keys", DATA / "bvh" / clip, *options)["worst_error_mm"]
@@ -84,15 +127,9 @@ def measure():
         rounds = [[timed(clip, output) for clip in clips] for _ in range(ROUNDS)]
         short, long = map(statistics.median, zip(*rounds, strict=True))
         yield Share("ten minutes at 120 Hz", long, "s", at_most=12, peer=Peer("one minute", short))
-        child = subprocess.Popen(
-            [HANDPUPPET, "keys", clips[1], "-o", output], stdout=subprocess.DEVNULL
-        )
-        peak = 0
-        while child.poll() is None:
-            status = Path(f"/proc/{child.pid}/status").read_text()
-            peak = max(
-                peak, *(int(line.split()[1]) for line in status.splitlines() if "VmHWM" in line), 0
-            )
-            time.sleep(0.02)
-        assert child.returncode == 0
-        yield Figure("the command's peak memory on those", peak / 1024, "MB", at_most=1000)
+        peak, _ = peak_and_seconds("keys", clips[1], "-o", output)
+        yield Figure("the command's peak memory on those", peak, "MB", at_most=1000)
+        _, converting = peak_and_seconds("convert", clips[1], "-o", output)
+        peak, seconds = peak_and_seconds("retarget", clips[1], "-o", output)
+        yield Share("retargeting those", seconds, "s", peer=Peer("converting them", converting))
+        yield Figure("its peak memory", peak, "MB")

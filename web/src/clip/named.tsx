@@ -128,9 +128,11 @@ function Exporting({ clips }: { clips: number }) {
         value={each ? "each" : given.only ? "only" : "all"}
         set={(way) => [field("each").set(way === "each"), field("only").set(way === "only")]}
       />
-      <Button class="primary" act={() => exportWith("clips/export", { ...given, each })}>
-        Export {count(clips, "clip")}
-      </Button>
+      <Buttons>
+        <Button class="primary" act={() => exportWith("clips/export", { ...given, each })}>
+          Export {count(clips, "clip")}
+        </Button>
+      </Buttons>
       <Hint>Each starts on the origin, and has its footsteps and speed.</Hint>
     </>
   );
