@@ -58,8 +58,8 @@ class Curves:
         """On each of the frames that they stand for."""
         if self.parts:
             poses = motion.poses.copy()
-            for part in self.leaves:
-                poses[:, part.nodes] = part.played(motion)
+            for leaf in self.leaves:
+                poses[:, leaf.nodes] = leaf.played(motion)
             return replace(motion, poses=poses)
         keys = replace(
             motion, times=key_times(motion)[self.frames], poses=motion.poses[self.frames]
