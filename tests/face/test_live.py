@@ -125,8 +125,8 @@ def test_a_take_keeps_its_face_through_a_restart_and_on_another_character(steppe
     )
     assert run("bag", "check", "bag")["frames_compared"] > 50
     godette = character("godette.vrm").rig.mesh.path
-    for source in ("face.puppet", "bag"):
-        run("perform", source, "--character", godette, "-o", "again.glb")
+    for source in (("face.puppet", "--take", "1"), ("bag",)):
+        run("perform", *source, "--character", godette, "-o", "again.glb")
         assert morph_curves(tmp_path / "again.glb")["Face", "ah"][1].max() == pytest.approx(
             0.65, 0.02
         )
