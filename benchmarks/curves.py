@@ -12,6 +12,7 @@ from pathlib import Path
 
 from benchmarks.figure import Figure, Peer, Share
 from benchmarks.keys import lengthened
+from hand_puppet_nodes.posing import curve_reader
 from tests.support.editor import Editor
 from tests.support.stepped import SteppedGraph
 
@@ -33,6 +34,7 @@ def views(editor, strips, length):
         for strip, found in runs.items():
             start = (length[strip] - SECONDS) * pan / ROUNDS
             span = {"start": start, "end": start + SECONDS, "points": 300, "handles": "[]"}
+            curve_reader._LOCAL_POSES.clear()  # or the short one, which cannot pan, has them all
             spent, answer = timed(editor, "curves/read", strip=strip, curves=CURVES, **span)
             found.append((spent, len(answer) / 1000))
     return [

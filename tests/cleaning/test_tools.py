@@ -374,7 +374,7 @@ def test_keys_for_each_part_hold_the_tolerance_in_the_file(curves, tmp_path):
     walk = puppet.edit(clip(), parts="leftArm,leftFingers", exaggerate=0)
     keys = puppet.reduce_to_keys(walk, per_part=True, curves=curves)
     assert len(keys.parts["leftArm"]) == 2
-    assert keys.per_channel < 0.75 * len(puppet.reduce_to_keys(walk, curves=curves).times)
+    assert keys.per_channel < 0.55 * len(puppet.reduce_to_keys(walk, curves=curves).times)
     keys.export(output := tmp_path / "a.glb")
     assert validator_errors(output.read_bytes()) == []
     played = Player(output.read_bytes()).paths(walk.times)

@@ -182,6 +182,40 @@ def test_a_field_of_view_is_a_curve_like_any_other(editor):
     assert (editor.frames(name), editor.frames("#0.position")) == ([0, 36, 48], [0, 24, 48])
 
 
+def test_an_expression_is_a_curve_and_a_drag_does_not_go_into_the_faces_keys(editor):
+    editor.load("readyplayerme.glb")
+    editor.pose_mode()
+    for seconds, weight in ((0, 0), (1, 1)):
+        editor.do("shot/seek", seconds=seconds)
+        editor.do("shot/key_face", values=f"jawOpen={weight}")
+    (face,) = [t for t in editor.actor(editor.state()["lead"])["tracks"] if t["parts"] == ["face"]]
+    editor.do("shot/select", strip=face["strips"][0]["id"])
+    editor.settle()
+    assert [row["name"] for row in editor.read()["rows"]] == ["jawOpen.value"]
+    editor.edit("tangents", {"jawOpen": [0]}, kind="linear")
+    editor.edit("move", {"jawOpen": [24]}, by=24, add=-0.2)
+    (shown,) = editor.seen(1).values()
+    assert shown.face["jawOpen"] == pytest.approx(0.4)
+    hand = shown.joints[editor.joint("leftHand"), :3]
+    editor.drag(24, "leftHand", z=0.2)
+    assert editor.pose()[editor.joint("leftHand"), 2] == pytest.approx(hand[2] + 0.2, abs=0.01)
+
+
+def test_a_creatures_paw_is_a_curve_and_its_pose_is_saved(editor):
+    editor.load("fox.glb")
+    editor.pose_mode().drag(20, "hips", z=-0.05)
+    paw = [row["name"] for row in editor.read()["rows"] if row["kind"] == "position"][1] + ".z"
+    height = editor.value(paw, 20)
+    editor.edit("move", {paw: [20]}, add=8)
+    assert editor.value(paw, 20) == pytest.approx(height + 8, abs=0.1)
+    editor.do("poses/save")
+    editor.do("timeline/seek", frame=0)
+    editor.do("poses/apply", pose="Pose")
+    assert editor.value(paw, 0) == pytest.approx(height + 8, abs=0.1)
+    editor.load("mixamo.glb")
+    assert "unlike" in editor.ask("poses/apply", pose="Pose").message
+
+
 def test_a_drag_goes_to_every_selected_key_and_a_paste_leaves_a_walk_where_it_is(editor):
     editor.add("cmu_12_01_walk")
     watched, frames = ("leftHand", "hips", *FEET), editor.frames("body")

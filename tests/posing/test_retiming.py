@@ -43,7 +43,7 @@ def key_at(animator, frame, parts=()):
     [
         lambda one, frames: one.moved(frames[10:], 48, copy=False),
         lambda one, frames: one.moved(frames[10:], 48, copy=False).deleted(frames[2:10]),
-        lambda one, frames: one.moved(frames[-1:], 24, copy=True),
+        lambda one, frames: one.deleted(frames[-1:]).moved(frames[-2:-1], 24, copy=True),
         lambda one, frames: one.deleted(frames[1:-1]).lasting(40, stretch=True),
     ],
 )

@@ -67,7 +67,10 @@ def _offset(
             swing(motion, top, arcs(bone, bone + moves) * turns if moves.any() else turns, poses)
     poses[~scope.inside] = motion.poses[~scope.inside]
     if goals:
-        return with_misses(reaching(subject.posed(poses), scope, goals), scope, goals, True)
+        bent, hands = reaching(subject.posed(poses), scope, goals), [a.end for a in subject.arms]
+        reached = bent.motion.poses.copy()
+        reached[:, hands] = poses[:, hands]  # a hand goes with its forearm, and a foot stays level
+        return with_misses(bent.posed(reached), scope, goals, True)
     return kept_planted(subject, poses, scope, carried=is_body)
 
 

@@ -89,7 +89,7 @@ class ChannelTree:
         return bool(channel and channel.kind == "position" and channel.joint in self._anatomy.ends)
 
     def keyed(self, name: str) -> Channels:
-        """What holds the keys of a part or of a channel. A hand's are those of its arm."""
+        """What holds a part's or a channel's keys. A position's are those of what it bends."""
         anatomy = self._anatomy
         rows: Flags = np.full(len(anatomy.rig.skeleton.names) + 1, name == BODY)
         if self.is_part(name):
@@ -99,8 +99,13 @@ class ChannelTree:
         kind, joint, value, _ = self.channel(name)
         if kind == "value":
             return Channels(rows, frozenset([value]))
-        limb = anatomy.ends.get(joint)
-        rows[joint if kind == "rotation" else [*limb.bones, joint] if limb else -1] = True
+        if kind == "rotation":
+            rows[joint] = True
+        elif limb := anatomy.ends.get(joint):
+            rows[[*limb.bones, joint]] = True
+        else:
+            legs = (limb for limb in anatomy.limbs if limb.is_leg)
+            rows[[-1, *(one for leg in legs for one in (*leg.bones, leg.end))]] = True
         return Channels(rows)
 
     def euler_order(self, joint: int) -> str:

@@ -113,6 +113,9 @@ class CurveEdit:
             self._keys[frame] = replace(key, tangents={**key.tangents, channel.name: tangent})
             return
         now = np.where(key.rows[:, None], key.local_pose, self._player.blended(frame))
+        if channel.kind == "position":  # with any joint of its limb that has no key there
+            limb = self._space.rows(self._reader.tree.keyed(f"#{channel.joint}.position").rows)
+            key = key.over(self._player.key(frame, now, limb))
         slopes, rows = self._player.slopes(frame), np.zeros_like(key.rows)
         for side, step in enumerate((-_STEP, _STEP)):
             if channel.kind == "rotation":

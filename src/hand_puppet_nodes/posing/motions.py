@@ -61,7 +61,7 @@ def timeline_of(rig: Rig, motion: Motion, curves: Curves, fps: float) -> Timelin
         )
 
     count = len(rig.skeleton.names)
-    parts = curves.parts or [Part("", [*range(count)], curves)]
+    parts = curves.leaves or [Part("", [*range(count)], curves)]
     places = [{frame: at for at, frame in enumerate(one.curves.frames.tolist())} for one in parts]
     for frame in curves.frames.tolist():
         local_pose = rows(motion.poses[frame])
