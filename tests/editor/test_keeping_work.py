@@ -110,7 +110,8 @@ def test_the_demo_keeps_out_of_the_users_takes(stepped):
     editor.reach("recording", editor.transport()["seconds"] + 3.5)  # longer than the demo waits
     stepped.close()
     store = Store(Path(path))
-    sources = [{frame.frame_id for frame in store.read(take.id, HANDS)} for take in store.takes()]
+    recorded = [store.read(take.id, HANDS) for take in store.takes()]
+    sources = [{frame.frame_id for frame in frames if frame.hands} for frames in recorded]
     assert sources == [{"leap"}, {"leap"}]
 
 

@@ -22,7 +22,7 @@ from hand_puppet_nodes.runtime.environment import without_ros
 # Drivers, viewers and bag recorders may be added to a graph in any number.
 _ONE_OF_EACH = (
     *("hand_identifier", "puppet_mapper", "balance_controller", "ik_solver"),
-    *("grabber", "mesh_deformer", "keyframe_recorder"),
+    *("grabber", "mesh_deformer", "keyframe_recorder", "face_controller"),
 )
 _PATIENCE = 2.0  # seconds, for the nodes of a launch that was killed to finish saving
 
