@@ -66,11 +66,11 @@ def against_blender(output):
 
 
 def against_gltfpack(clip, folder):
-    """Keys in all channels: its own when it resamples at 30 fps, and ours for the same error."""
+    """Keys in all channels: its own when it resamples at 60 fps, and ours for the same error."""
     whole, packed, ours = (folder / f"{name}.glb" for name in ("whole", "packed", "ours"))
     run("convert", clip, "--t-pose", "drop", "-o", whole)
     program = ROOT / "web/node_modules/.bin/gltfpack"
-    options = "-noq", "-kn", "-af", "30", "-at", "24", "-ar", "16"
+    options = "-noq", "-kn", "-af", "60", "-at", "24", "-ar", "16"
     subprocess.run([program, "-i", whole, "-o", packed, *options], check=True)
     source, theirs = (open_footage(one, Reading()).footage.motion for one in (whole, packed))
     places = [theirs.names.index(name) for name in source.names]

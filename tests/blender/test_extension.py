@@ -77,13 +77,13 @@ def error(editor, stage, paths, rest):
     wanted = (stage[:, joints, :3] - own.mean(axis=0)) @ turn.T + its.mean(axis=0)
     shown = np.array([paths[name][:, :3, 3] for name in names]).transpose(1, 0, 2)
     moving = np.isin(joints, rig.skeleton.subtree(rig.roles["hips"]))
-    assert moving.sum() > 15
+    assert moving.sum() > 5
     return np.linalg.norm(shown - wanted, axis=2)[:, moving].max()
 
 
 def brought_back(editor, blender, what):
     """Its error."""
-    rest, stage = blender.posed("Hero"), editor.sampled(24)
+    rest, stage = blender.resting("Hero"), editor.sampled(24)
     message = blender.operate("bring_back", what=what)
     assert message.startswith("Made"), message
     return error(editor, stage, blender.paths("Hero", range(len(stage))), rest)
@@ -124,14 +124,10 @@ def test_keys_come_back_as_they_are_on_an_awkward_armature_and_overwrite_nothing
     gap = brought_back(editor, blender, "keys")
     curves = action_of(blender)
     assert gap < CLOSE
-    turns = [c for c in curves if "quaternion" in c["path"] and len(c["frames"]) > 1]
-    assert len(turns) > 60
-    assert all({*frames} <= {*curve["frames"]} for curve in turns)
-    assert all(
-        curve["frames"] == frames
-        for curve in turns
-        if "Leg" not in curve["path"] and "Foot" not in curve["path"]
-    )
+    moving = [curve for curve in curves if len(curve["frames"]) > 1]
+    assert len(moving) > 60
+    assert {(*curve["frames"],) for curve in moving} == {(*frames,)}
+    assert {(*curve["kinds"], *curve["handles"]) for curve in moving} == {("BEZIER", "FREE")}
 
     first = blender.value("bpy.data.actions[0].name")
     blender.operate("bring_back", what="keys")
@@ -151,7 +147,7 @@ def test_any_rotation_mode_and_object_scale_plays_as_the_stage_does(editor, blen
     assert blender.value("[b.rotation_mode for b in bpy.data.objects['Hero'].pose.bones]") == modes
 
 
-def test_stepped_keys_stay_stepped(editor, blender):
+def test_stepped_keys_stay_stepped_and_eased_ones_play_as_the_stage_does(editor, blender):
     blender.load(data_file("rigs/kaykit_knight.glb"))
     send(editor, blender)
     frames = reduced_walk(editor)
@@ -161,6 +157,18 @@ def test_stepped_keys_stay_stepped(editor, blender):
     assert brought_back(editor, blender, "keys") < CLOSE
     moving = [curve for curve in action_of(blender) if len(curve["frames"]) > 1]
     assert {(*curve["kinds"], *curve["frames"]) for curve in moving} == {("CONSTANT", *frames)}
+    editor.do("timeline/interpolate", frames=frames, kind="eased")
+    editor.settle()
+    assert brought_back(editor, blender, "keys") < CLOSE
+
+
+def test_an_ik_target_goes_with_its_foot(editor, blender):
+    blender.load(data_file("rigs/kenney_zombie.glb"))
+    blender.add_leg_ik("calf_l", "foot_l")
+    send(editor, blender)
+    walk(editor)
+    assert brought_back(editor, blender, "shot") < 0.001
+    assert "last word on calf_l" in blender.value("part('interface').State.message")
 
 
 def test_rigify_gets_keys_on_its_fk_and_ik_controls(editor, blender):

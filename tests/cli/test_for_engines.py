@@ -18,6 +18,7 @@ from hand_puppet_nodes.motion.clip import Clip
 from tests.support.bvh import RATE, Bvh, body_text, farthest, walk
 from tests.support.commands import handpuppet, run, saved
 from tests.support.data import character, data_file
+from tests.support.gallery import rig_file
 from tests.support.graph import HANDPUPPET
 from tests.support.motion import Player, validator_errors
 from tests.support.players import three_plays, ufbx_plays
@@ -80,6 +81,15 @@ def test_the_root_takes_the_travel_and_the_heading_and_the_body_stays_as_it_was(
     assert validator_errors(rooted.read_bytes()) == []
     shown = three_plays(rooted, times[::9])
     assert max(abs(shown[joint] - own[joint][::9]).max() for joint in below) < 1e-4
+
+
+def test_bones_that_hang_from_still_controls_do_not_travel_twice(walking, tmp_path):
+    given = "retarget", walking, "--end", 1, "--character", rig_file("on_controls")
+    ends = []
+    for travel in ("hips", "root"):
+        run(*given, "--travel", travel, "-o", output := tmp_path / "walk.glb")
+        ends.append(Player(output.read_bytes()).skinned_vertices(1.0))
+    assert ends[1] == pytest.approx(ends[0], abs=1e-4)
 
 
 def test_the_root_is_reduced_with_the_rest_and_is_refused_where_a_format_has_none(

@@ -60,7 +60,9 @@ def activate(name):
 def load(path, name="Hero"):
     """As a user's own armature: at rest, and with no Actions."""
     before = {*bpy.data.objects}
-    bpy.ops.import_scene.gltf(filepath=path)
+    (bpy.ops.import_scene.fbx if path.endswith(".fbx") else bpy.ops.import_scene.gltf)(
+        filepath=path
+    )
     for action in [*bpy.data.actions]:
         bpy.data.actions.remove(action)
     armature = next(o for o in bpy.data.objects if o.type == "ARMATURE" and o not in before)
@@ -113,6 +115,26 @@ def posed(name):
     return {bone.name: np.array(whole @ bone.matrix).tolist() for bone in bones} | {
         "": np.array(whole).tolist()
     }
+
+
+def resting(name):
+    bpy.data.objects[name].data.pose_position = "REST"
+    rest = posed(name)
+    bpy.data.objects[name].data.pose_position = "POSE"
+    return rest
+
+
+def add_leg_ik(shin, foot):
+    """A target at the foot, as a rigger would give a leg."""
+    armature = bpy.context.view_layer.objects.active
+    bpy.ops.object.mode_set(mode="EDIT")
+    bones = armature.data.edit_bones
+    target = bones.new("Target")
+    target.head, target.tail = bones[foot].head, bones[foot].tail
+    target.use_deform, bones[shin].tail = False, bones[foot].head
+    bpy.ops.object.mode_set(mode="OBJECT")
+    reach = armature.pose.bones[shin].constraints.new("IK")
+    reach.target, reach.subtarget, reach.chain_count = armature, "Target", 2
 
 
 def played(name, frames):

@@ -55,7 +55,7 @@ class Footage:
         if motion is self.motion:
             return self
         tracks = (one.between(0, self.motion.duration, motion.duration) for one in self.tracks)
-        return replace(self, motion=motion, tracks=(*tracks,))
+        return replace(self, motion=motion, tracks=(*tracks,), gait=None)
 
     def with_plain(self, plain: Motion) -> "Footage":
         return replace(self, motion=self.binding.bound(plain, self.motion.rest), gait=None)

@@ -22,11 +22,11 @@ def with_travel(footage: Footage, travel: str) -> Footage:
     """With `root`, every other joint stays where it was in the world."""
     if travel != "root" or not footage.name:
         return footage
-    path = _path(footage)
+    path, gait = _path(footage), footage.measured_gait
     footage = with_root_bone(footage, path.hips)
     hips = _hips_in_file(footage, path.hips)
     motion = _travelling(footage.motion, _lineage(footage.motion, hips), path)
-    return replace(footage, motion=motion, stepped=frozenset())
+    return replace(footage, motion=motion, stepped=frozenset(), gait=gait)
 
 
 def with_root_bone(footage: Footage, hips: int) -> Footage:
@@ -121,9 +121,12 @@ def _travelling(motion: Motion, lineage: list[int], path: RootPath) -> Motion:
     turns = Rotation.from_rotvec(np.outer(path.turns, up)) * Rotation.from_quat(
         motion.rest[root, TURN]
     )
+    stirs = np.append(motion.moving.any(axis=1), False)  # or anything below it
+    for node in reversed(range(len(motion.parents))):
+        stirs[motion.parents[node]] |= stirs[node]
     was, sizes = Rotation.from_quat(poses[:, root, TURN]), poses[:, root, SIZE]
     for node in np.flatnonzero(motion.parents == root).tolist():
-        if node == lineage[1] or motion.moving[[node, root]].any():
+        if node == lineage[1] or stirs[node] or motion.moving[root].any():
             own = poses[:, node]
             away = poses[:, root, SHIFT] + was.apply(sizes * own[:, SHIFT]) - shifts
             own[:, SHIFT] = turns.inv().apply(away) / np.where(sizes, sizes, 1)

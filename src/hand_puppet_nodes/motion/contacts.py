@@ -4,10 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.compiled import Flags, Floats
 from hand_puppet_nodes.geometry.signals import runs, tidied
+from hand_puppet_nodes.geometry.turns import inverses, products
 from hand_puppet_nodes.geometry.vectors import UP
 from hand_puppet_nodes.motion.actor import FOOT_PARTS, PARTS, Actor
 from hand_puppet_nodes.rig.roles import SIDES
@@ -139,13 +141,18 @@ def _slips(actor: Actor, part: str, resting: Flags) -> Iterator[float]:
     """
     side = part.removesuffix("Foot").removesuffix("Toes")
     path, sole, ground = actor.at(part), actor.sole(side), supports(actor, side, resting)
-    turns = actor.turn(actor.roles.get(part, actor.roles[side + "Foot"]))
+    turns = actor.turn(actor.roles.get(part, actor.roles[side + "Foot"])).as_quat()
+    spins = np.zeros((len(turns) - 1, 3))
+    if len(spins):
+        spins[:] = Rotation.from_quat(products(turns[1:], inverses(turns[:-1]))).as_rotvec()
     for run in runs(resting):
         heights = sole[run] - ground[run]
         down = heights < min(np.percentile(heights, 30) + _TOUCHING * actor.leg, _HOVER * actor.leg)
         if (touching := down[1:] & down[:-1]).any():
-            spins = (turns[run][1:] * turns[run][:-1].inv()).as_rotvec()
-            rolls = np.cross(spins, UP) * (path[run, 2] - ground[run])[1:, None]
+            rolls = (
+                np.cross(spins[run.start : run.stop - 1], UP)
+                * (path[run, 2] - ground[run])[1:, None]
+            )
             steps = np.diff(path[run], axis=0) - np.multiply.outer(_DEPTHS, rolls)
             ways = np.linalg.norm(steps[:, touching, :2].cumsum(axis=1), axis=2)
             yield float(ways.max(axis=1).min())

@@ -6,10 +6,14 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.geometry.quaternions import IDENTITY
+from hand_puppet_nodes.geometry.turns import inverses, products
 from hand_puppet_nodes.motion.clip import Clip
 from hand_puppet_nodes.rig.outline import outline
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.rig.skin import Skin
+
+_AT_ONCE = 512  # frames, whose points stay in the processor's cache
 
 
 class Figure:
@@ -52,26 +56,32 @@ class Figure:
                 height = placed(parent) @ np.append(self.rest[joint] - self.rest[parent], 1)
             else:
                 height = self.at(joint)[:, 2]
-            return np.column_stack([self.turn(joint).as_matrix()[:, 2], height])
+            return np.column_stack([upward(self.turn(joint)), height])
 
-        for joint in joints:
-            heights = np.zeros((len(lowest), 1))
-            for carrier, shares in self._surfaces[joint].items():
-                heights = heights + placed(carrier) @ shares.T
-            if self._surfaces[joint]:
-                lowest = np.minimum(lowest, heights.min(axis=1))
+        @cache
+        def upward(turn: Rotation) -> Floats:
+            x, y, z, w = turn.as_quat().T
+            return np.column_stack(
+                [2 * (x * z - y * w), 2 * (y * z + x * w), 1 - 2 * (x * x + y * y)]
+            )
+
+        for surface in filter(None, map(self._surfaces.get, joints)):
+            rows, shares = np.hstack([*map(placed, surface)]), np.hstack([*surface.values()])
+            for first in range(0, len(rows), _AT_ONCE):
+                some = slice(first, first + _AT_ONCE)
+                lowest[some] = np.minimum(lowest[some], (shares @ rows[some].T).min(axis=0))
         placed.cache_clear()
+        upward.cache_clear()
         return lowest
 
     def clip(self, times: Floats) -> Clip:
         skeleton, joints = self.rig.skeleton, np.empty((len(times), len(self.rest), 7), np.float32)
-        rests = Rotation.from_quat(skeleton.rotations)
-        for joint, parent in enumerate(skeleton.parents):
-            turn = self.turn(joint) * rests[joint]
-            if parent >= 0:
-                turn = (self.turn(parent) * rests[parent]).inv() * turn
+        rests = np.vstack([skeleton.rotations, IDENTITY])
+        for joint, parent in enumerate(skeleton.parents.tolist()):
+            own, above = self.turn(joint), self.turn(parent)
+            turn = [] if own is above else [inverses(above.as_quat()), own.as_quat()]
             joints[:, joint, :3] = self.at(joint) if joint in self._surfaces else self.rest[joint]
-            joints[:, joint, 3:] = turn.as_quat()
+            joints[:, joint, 3:] = products(inverses(rests[parent]), *turn, rests[joint])
         return Clip(times, joints)
 
     def _surface(self, skin: Skin, joint: int) -> dict[int, Floats]:
