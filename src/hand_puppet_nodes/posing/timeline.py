@@ -156,7 +156,8 @@ class Timeline:
     def _retimed(self, keys: list[Key], sources: Mapping[int, int | Indices]) -> tuple[Key, ...]:
         """A key whose slopes stay is not copied, since undo keeps every timeline."""
         kinds = np.array([key.row_kinds for key in keys])
-        if all(key.slopes is None for key in keys) and not (kinds == curves.AUTO).any():
+        stay = not sources and len(keys) == len(self.keys) and all(map(_is_alike, keys, self.keys))
+        if (stay or all(key.slopes is None for key in keys)) and not (kinds == curves.AUTO).any():
             return tuple(keys)
         frames = np.array([[key.frame] for key in keys]).repeat(kinds.shape[1], axis=1)
         for place, key in enumerate(keys if sources else ()):
@@ -180,6 +181,10 @@ def stretched(key: Key, factor: float) -> Key:
         for name, one in key.tangents.items()
     }
     return replace(key, tangents=tangents) if tangents else key
+
+
+def _is_alike(key: Key, other: Key) -> bool:
+    return key is other or (key.frame == other.frame and np.array_equal(key.rows, other.rows))
 
 
 def _spans(keys: Sequence[Key]) -> Spans:

@@ -42,7 +42,8 @@ export function PartPanel({
   const [chosen, main] = [selected.value, (joint: number) => Number(parts?.isMain(joint))];
   const joints = [...(parts?.all ?? [])].sort((a, b) => main(b) - main(a));
   const options: Option<number>[] = [
-    [-1, chosen.length > 1 ? `${chosen.length} parts` : "None selected"],
+    [-1, "None selected"],
+    ...(chosen.length > 1 ? [[-2, `${chosen.length} parts`, true] as Option<number>] : []),
     ...joints.map((joint): Option<number> => [joint, parts?.name(joint) ?? ""]),
   ];
   const disabled = !chosen.length;
@@ -53,7 +54,7 @@ export function PartPanel({
           bare
           label="Selected part"
           options={options}
-          value={chosen.length === 1 ? chosen[0] : -1}
+          value={chosen.length > 1 ? -2 : (chosen[0] ?? -1)}
           set={(joint) => selectParts(joint < 0 ? [] : [joint])}
         />
         <Toggle

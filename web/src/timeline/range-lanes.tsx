@@ -56,7 +56,7 @@ function RangeLane() {
       )}
       <Button
         icon="close"
-        label="Clear the range"
+        label="Drop the range"
         disabled={!range.value}
         act={() => (range.value = undefined)}
       />
