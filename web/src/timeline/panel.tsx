@@ -8,6 +8,7 @@ import {
   bending,
   clipOpen,
   edit,
+  inspected,
   latest,
   posing,
   recording,
@@ -141,7 +142,9 @@ export function TimelinePanel() {
         onPointerLeave={() => (hovering.at = undefined)}
       >
         <Ruler />
-        {!recording.value && <CleaningLanes />}
+        {!recording.value && (!performing || inspected.value?.kind === "strip") && (
+          <CleaningLanes />
+        )}
         <div class="scroller">
           {performing && <PunchLane />}
           <Lanes />
