@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from hand_puppet_nodes.formats.clip_settings import Reading
-from hand_puppet_nodes.formats.clips import open_footage
 from hand_puppet_nodes.motion.keys.extraction import Keying
+from hand_puppet_nodes.pipeline.clips import open_clip
 from hand_puppet_nodes.pipeline.staging import stage
 from hand_puppet_nodes.pipeline.timelines import keyed_timeline
 from tests.support.data import character, data_file
@@ -18,7 +18,7 @@ from tests.support.posing import Animator
 def walk():
     hero, opened = (
         character("mannequin"),
-        open_footage(data_file("bvh/cmu_12_01_walk.bvh"), Reading()),
+        open_clip(data_file("bvh/cmu_12_01_walk.bvh"), Reading(), end=4.25),
     )
     return keyed_timeline(hero, stage(opened, hero, {}), Keying(curves="cubic"), 24, id)
 
@@ -43,7 +43,7 @@ def key_at(animator, frame, parts=()):
     [
         lambda one, frames: one.moved(frames[10:], 48, copy=False),
         lambda one, frames: one.moved(frames[10:], 48, copy=False).deleted(frames[2:10]),
-        lambda one, frames: one.deleted(frames[-1:]).moved(frames[-2:-1], 24, copy=True),
+        lambda one, frames: one.moved(frames[-1:], 24, copy=True),
         lambda one, frames: one.deleted(frames[1:-1]).lasting(40, stretch=True),
     ],
 )

@@ -35,6 +35,7 @@ from hand_puppet_nodes.pipeline.reduction import reduce
 from hand_puppet_nodes.pipeline.staging import Staged, staged_clip
 from hand_puppet_nodes.posing.body import Body
 from hand_puppet_nodes.posing.curves import STEPPED
+from hand_puppet_nodes.posing.floor_clearance import clear_of_the_floor
 from hand_puppet_nodes.posing.local_poses import local_poses_of
 from hand_puppet_nodes.posing.motions import motion_of, motion_to_key, timeline_of
 from hand_puppet_nodes.posing.player import Player
@@ -171,5 +172,6 @@ def keyed_timeline(
     staged = replace(staged, footage=footage, roles=roles, standing=motion.rest)
     reduction = reduce(staged, replace(keying, curves="cubic"), ".glb", fps, progress)
     timeline = timeline_of(rig, reduction.staged.footage.motion, reduction.curves, fps)
+    timeline = clear_of_the_floor(timeline, Body(rig, character.skin))
     times = np.arange(timeline.length + 1) / fps
     return with_reduced(timeline, resampled(clip.face, clip.times, times))
