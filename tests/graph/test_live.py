@@ -27,6 +27,7 @@ from tests.support.probe import BEST_EFFORT, LATCHED, hand_cloud, joints, points
 
 ARRANGEMENTS = pytest.mark.parametrize("flags", [[], ["--isolate"]], ids=["together", "isolated"])
 STAGES = [
+    "face_controller",
     "hand_identifier",
     "puppet_mapper",
     "balance_controller",
