@@ -46,7 +46,7 @@ lint: .venv/dev
 generate: .venv/dev
 	$(BIN)/python -m tools.generate
 
-bench: .venv/dev .venv/compiled .venv/peers/installed
+bench: .venv/warm .venv/peers/installed
 	$(BIN)/python -m benchmarks $(ARGS)
 
 $(BIN)/python:

@@ -27,6 +27,7 @@ BENCHMARKS = (
     "gaits",
     "hands",
     "keys",
+    "blender",
     "cleaning",
     "posing",
     "shot",

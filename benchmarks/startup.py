@@ -1,9 +1,12 @@
-"""How soon the program answers and a second launch shows its puppet, beside bare imports."""
+"""How soon the program answers and a launch shows its puppet, beside bare imports."""
 
 import asyncio
+import os
 import subprocess
 import sys
+import tempfile
 import time
+from unittest.mock import patch
 
 import aiohttp
 import numpy as np
@@ -18,9 +21,8 @@ LIBRARIES = "import typer, numba, rclpy.node, aiohttp.web"
 
 
 def measure():
-    second_launch()  # compiles, if need be
     rounds = [
-        (timed(HANDPUPPET, "--help"), python("import typer"), python(LIBRARIES), *second_launch())
+        (timed(HANDPUPPET, "--help"), python("import typer"), python(LIBRARIES), *time_launch())
         for _ in range(ROUNDS)
     ]
     helped, typer, libraries, shown, moving = np.median(rounds, axis=0)
@@ -28,6 +30,9 @@ def measure():
     yield Share("--help", helped, "s", peer=Peer("importing typer", typer))
     yield Share("to the first pose", shown, "s", peer=Peer("importing the libraries", libraries))
     yield Figure("to a moving puppet", moving, "s", at_most=3)
+    with tempfile.TemporaryDirectory() as empty, patch.dict(os.environ, NUMBA_CACHE_DIR=empty):
+        first = time_launch()[1]
+    yield Share("the same with nothing compiled", first, "s", at_most=3, peer=Peer("later", moving))
 
 
 def timed(*command):
@@ -40,7 +45,7 @@ def python(program):
     return timed(sys.executable, "-c", program)
 
 
-def second_launch():
+def time_launch():
     with scratch() as launch:
         began = time.monotonic()
         return np.subtract(asyncio.run(await_movement(launch().url)), began)

@@ -32,7 +32,7 @@ export function performMode({ connection, character, stage }: Studio): Mode {
 
   const takeOver = primary("", () => use("mouse", !mouseOn.value));
   const film = button("", () => use("camera", !cameraOn.value));
-  film.className = "wide";
+  film.className = "wide aside";
   const present = signal(false);
   effect(() => virtual.setActive(mouseOn.value && present.value));
   effect(() => {
