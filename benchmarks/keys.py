@@ -27,7 +27,7 @@ WALK, ROUNDS = DATA / "bvh/cmu_12_01_walk.bvh", 3
 
 def timed(clip, output):
     began = time.perf_counter()
-    run("keys", clip, "-o", output)
+    run("keys", clip, "--tolerance", 10, "-o", output)
     return time.perf_counter() - began
 
 
@@ -104,12 +104,13 @@ def measure():
         folder, output = Path(name), Path(name) / "keys.glb"
         for clip in (clip for clip in CLIPS if clip.startswith("cmu")):
             greedy = real(clip).greedy_linear_keys(0.01, first=1)
-            keys = run("keys", DATA / "bvh" / clip, "-o", output)["keys"]
-            cubic = run("keys", DATA / "bvh" / clip, "--curves", "cubic", "-o", output)["keys"]
+            at_10 = "keys", DATA / "bvh" / clip, "--tolerance", 10
+            keys = run(*at_10, "-o", output)["keys"]
+            cubic = run(*at_10, "--curves", "cubic", "-o", output)["keys"]
             peer = Peer("greedy splitting", greedy)  # it neither plants feet nor bounds a twist
             yield Share(clip, keys, "keys", at_most=0.85, peer=peer)
             yield Share("with cubic curves", cubic, "keys", at_most=0.35, peer=peer)
-            parts = run("keys", DATA / "bvh" / clip, "--per-part", "-o", output)["keys_per_channel"]
+            parts = run(*at_10, "--per-part", "-o", output)["keys_per_channel"]
             yield Share("for each part, a channel", parts, "keys", peer=Peer("whole poses", keys))
             error, ours, theirs = against_gltfpack(DATA / "bvh" / clip, folder)
             yield Share(

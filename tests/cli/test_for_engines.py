@@ -189,11 +189,11 @@ def test_breathing_survives_beside_a_wave_unless_a_tolerance_is_given(tmp_path):
     assert "from 0.01 to" in handpuppet("keys", source, "--tolerance", 0, "-o", output).stderr
 
 
-def test_a_spin_about_a_bones_own_axis_is_held_to_6_degrees(tmp_path):
+def test_a_spin_about_a_bones_own_axis_is_by_default_held_to_6_degrees(tmp_path):
     times = np.arange(3 * RATE + 1) / RATE
     spin = np.outer(70 * np.sin(3 * times), (0, 1, 0))
     text = body_text(np.outer(times, (0, 0, 1)) + np.array([0, 0.92, 0]), {"LeftForeArm": spin})
-    run("keys", saved(tmp_path / "s.bvh", text), "--tolerance", 10, "-o", out := tmp_path / "k.glb")
+    run("keys", saved(tmp_path / "s.bvh", text), "-o", out := tmp_path / "k.glb")
     player = Player(out.read_bytes())
     node = next(n for n, one in enumerate(player.tree["nodes"]) if one["name"] == "LeftForeArm")
     played = Rotation.from_matrix(player.matrices(times)[node][:, :3, :3]).as_rotvec(degrees=True)

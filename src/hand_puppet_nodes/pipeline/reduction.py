@@ -118,26 +118,23 @@ def reduce(
     motion = framed = on_frames(own, suffix, fps)
     allowed = np.arange(len(framed.times))
     shape = _SHAPES.get((suffix, keying.curves), Shape[keying.curves.upper()])
-    bounds = np.full(len(own.times), keying.tolerance / 1000)
-    if not (keying.tolerance or keying.count):
-        bounds = suited_tolerances(own)
-        keying = replace(keying, tolerance=float(np.ceil(1e5 * bounds.max() - 1e-6)) / 100)
-    tightening = bounds / bounds.max() if bounds.any() else bounds + 1
+    suited = None if keying.tolerance or keying.count else suited_tolerances(own)
+    if suited is not None:
+        keying = replace(keying, tolerance=float(np.ceil(1e5 * suited.max() - 1e-6)) / 100)
     if framed.poses is not own.poses:
         fps = fps or framed.rate
         motion, allowed = _with_both_frames(own, fps)
         if suffix == ".bvh" and len(allowed) < len(motion.times):
             shape = Shape.LINEAR  # as it plays between the frames that are baked
         if motion.duration > own.duration + _SAME_TIME and not keying.count:
-            motion = _ended(motion, own, allowed[-2], shape, bounds[-1])
+            motion = _ended(motion, own, allowed[-2], shape, keying.tolerance / 1000)
     whole = replace(motion, times=motion.times[allowed])
     staged = replace(staged.on(motion), report=staged.report | timing(whole))
     actor = staged.actor(motion) if staged.roles else None
     feet = staged.footage.in_file({part: actor.joint(part) for part in FOOT_PARTS if actor})
     planted = {node: staged.contacts[part] for part, node in feet.items()}
-    fitter = Fitter(
-        motion, shape, planted, tightening=np.interp(motion.times, own.times, tightening)
-    )
+    shares = None if suited is None else np.interp(motion.times, own.times, suited / suited.max())
+    fitter = Fitter(motion, shape, planted, tightening=shares)
     roles = staged.footage.in_file(staged.roles)
     if keying.per_part:
         places = motion.world[:, motion.kinds != FRAME, :3]

@@ -16,7 +16,6 @@ from hand_puppet_nodes.motion.standing import stature
 
 _ROUNDING = 0.998  # of the tolerance, the rest being for the file's float32
 _LEVER, _LAST_LEVER = 0.02, 0.06  # of the body's size; the second where no joint hangs from it
-_SHORTEST_LEVER = 0.01 / np.radians(6)  # metres, so that 10 mm lets no joint turn by over 6°
 _SLACK, _TIGHT_UP_TO = 0.002, 0.025  # metres; past that tolerance a foot may give a little too
 _STANDING_STILL = 0.002  # metres a second
 _USUAL, _FINEST = 0.01, 0.0005  # metres: the tolerance that suits a large motion, and a tiny one
@@ -24,6 +23,7 @@ _OF_THE_MOTION, _NEARBY = (
     0.1,
     3.0,
 )  # between those, this share of how far it goes in so many seconds
+_USUAL_LEVER = _USUAL / np.radians(6)  # metres; with those, no joint turns astray by over 6°
 _ENOUGH = 15  # frames a second, to tell that
 
 
@@ -43,9 +43,10 @@ class Fitter:
         If the keys hold only some `nodes`, the rest are as in `others`, the poses that Blender
         plays and those that are specified; or else as in the motion. What hangs from those
         nodes may stray by a `share` of the tolerance, which leaves room for keys of its own.
-        `tightening` is the share of the tolerance that holds on each frame.
+        With the `tightening` of the default tolerance, which is the share of it that holds on each
+        frame, rotations are held more closely too.
         """
-        self._tightening = np.ones(len(motion.times)) if tightening is None else tightening
+        self._tightening = tightening
         self.motion, self._shape, self._planted = motion, shape, planted
         self._keyed = keyed = motion.moving.copy()
         weights: Floats = np.ones(len(keyed))
@@ -78,9 +79,9 @@ class Fitter:
             np.ascontiguousarray(np.argwhere(given)),
             np.ascontiguousarray([poses[:, given] for poses in others or [motion.poses] * 2]),
             weights,
-            np.ascontiguousarray(self._tightening, float),
+            np.ones(len(motion.times)) if tightening is None else np.array(tightening, float),
             turning,
-            _levers(motion)[turning],
+            np.maximum(_levers(motion)[turning], 0 if tightening is None else _USUAL_LEVER),
             np.array([[*map("xyz".index, order)] for order, _ in eulers], np.int64).reshape(-1, 3),
             np.array([angles for _, angles in eulers], np.float32).reshape(-1, len(boxes), 3),
             np.array([*planted], np.int64),
@@ -92,7 +93,8 @@ class Fitter:
             self.motion, times=self.motion.times[frames], poses=self.motion.poses[frames]
         )
         planted = {node: on[frames] for node, on in self._planted.items()}
-        return Fitter(some, self._shape, planted, tightening=self._tightening[frames])
+        tightening = None if self._tightening is None else self._tightening[frames]
+        return Fitter(some, self._shape, planted, tightening=tightening)
 
     def part(self, nodes: Sequence[int], others: Sequence[Floats], share: float) -> "Fitter":
         return Fitter(
@@ -131,7 +133,7 @@ def suited_tolerances(motion: Motion) -> Floats:
         return np.asarray(np.linalg.norm(highest - lowest, axis=2))
 
     ways = ranges(motion.world[::step, :, :3])
-    turns = 2 * _levers(motion) * ranges(motion.poses[::step, :, TURN])
+    turns = 2 * _USUAL_LEVER * ranges(motion.poses[::step, :, TURN])
     farthest = np.interp(motion.times, times, np.maximum(ways, turns).max(axis=1))
     return np.asarray(np.clip(_OF_THE_MOTION * farthest, _FINEST, _USUAL))
 
@@ -158,7 +160,7 @@ def _levers(motion: Motion) -> Floats:
             reach[parent], reach[node] + np.linalg.norm(places[node] - places[parent])
         )
     last = (reach < 1e-4 * size) & (motion.kinds != FRAME)
-    return np.asarray(np.maximum(size * np.where(last, _LAST_LEVER, _LEVER), _SHORTEST_LEVER))
+    return size * np.where(last, _LAST_LEVER, _LEVER)
 
 
 def _boxes(path: Floats, planted: Flags, times: Floats) -> Floats:
