@@ -87,9 +87,9 @@ def test_a_walk_gives_one_stride_that_keeps_its_pace(tmp_path):
     assert np.array(joints)[:, -1] == pytest.approx(np.array(joints)[:, 0] + travel, abs=1e-4)
     twice = [np.vstack([track[-3:], track[1:3] + travel]) for track in joints]
     # The seam is at a heel's strike, which has a jolt of its own.
-    moments = report["from"] + 1 / 120 + np.arange(-2, 3) / 60  # after its calibration frame
+    moments = report["from"] + 1 / 120 + np.arange(-4, 5) / 120  # after its calibration frame
     strike = Player(whole.read_bytes()).paths(moments).values()
-    assert jolts(twice, 60).max() < 1.2 * jolts(strike, 60).max()
+    assert jolts(twice, 60).max() < jolts(strike, 120).max()
 
 
 def test_the_next_clip_is_turned_to_go_on_the_same_way(tmp_path):

@@ -10,14 +10,12 @@ import numpy as np
 from hand_puppet_nodes.errors import PuppetError, concerning
 from hand_puppet_nodes.files import user_path
 from hand_puppet_nodes.formats.character import MANNEQUIN, survey
-from hand_puppet_nodes.formats.clips import read_as_gltf
 from hand_puppet_nodes.formats.gltf import MOST_NODES, Gltf, reporting_damage
 from hand_puppet_nodes.formats.gltf_mannequin import mannequin_gltf
 from hand_puppet_nodes.formats.gltf_merging import INSTANCING, Copier, empty_gltf, shown_roots
 from hand_puppet_nodes.formats.gltf_repairs import repair
 from hand_puppet_nodes.formats.gltf_scene import FROM_GLTF, NodeTree, inverse_binds
 from hand_puppet_nodes.geometry.compiled import Floats
-from hand_puppet_nodes.geometry.turns import units
 from hand_puppet_nodes.geometry.vectors import vec
 from hand_puppet_nodes.rig.armatures import SeveralCharactersError
 from hand_puppet_nodes.rig.collision_shapes import Box
@@ -73,6 +71,8 @@ def triangles_of(gltf: Gltf) -> Floats:
 
 
 def _read(path: str) -> Gltf:
+    from hand_puppet_nodes.formats.clips import read_as_gltf  # slow to import
+
     return mannequin_gltf() if path == MANNEQUIN else read_as_gltf(user_path(path, "model"), False)
 
 
@@ -95,7 +95,9 @@ def _spell_out_instances(gltf: Gltf) -> None:
         paths = [path for path in ("translation", "rotation", "scale") if path.upper() in given]
         columns: dict[str, Floats] = {path: gltf.read(given[path.upper()]) for path in paths}
         if "rotation" in columns:
-            columns["rotation"] = units(columns["rotation"])
+            columns["rotation"] /= np.linalg.norm(columns["rotation"], axis=1, keepdims=True).clip(
+                1e-12
+            )
         count = min(map(len, columns.values()), default=1)
         if len(gltf.tree["nodes"]) + count > MOST_NODES:
             raise PuppetError(f"has more than {MOST_NODES:,} nodes and instances")
