@@ -19,7 +19,8 @@ export function colourOf(parts: string[]): string {
 /** A joint's own name stays as it is. */
 export function titleOf(part: string): string {
   const isPart =
-    Object.hasOwn(COLOURS, part) || /^((left|right)[A-Z][a-zA-Z]+|arms|fingers|hips)$/.test(part);
+    Object.hasOwn(COLOURS, part) ||
+    /^((left|right)[A-Z][a-zA-Z]+|arms|fingers|hips|face)$/.test(part);
   return isPart ? capitalised(part.replace(/[A-Z]/g, (one) => ` ${one.toLowerCase()}`)) : part;
 }
 
