@@ -1,16 +1,18 @@
-"""Variations on the mannequin, as other tools would export it."""
+"""Variations on the mannequin's body, as other tools would export it."""
+
+from copy import deepcopy
 
 import numpy as np
 from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.formats.character import load_character
-from hand_puppet_nodes.formats.gltf_mannequin import mannequin_gltf
+from hand_puppet_nodes.formats.gltf_mannequin import mannequin_body
 from tests.support.motion import Player
 
 
 class Variant:
     def __init__(self):
-        self.gltf = mannequin_gltf()
+        self.gltf = deepcopy(mannequin_body())
         self.nodes = {node["name"]: node for node in self.gltf.tree["nodes"]}
         self.numbers = {name: number for number, name in enumerate(self.nodes)}
 
