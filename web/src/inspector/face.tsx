@@ -29,7 +29,7 @@ const GAZES: Option<Settings["gaze"]>[] = [
   ["right hand", "Its right hand"],
 ];
 
-const faceOpen = signal(false);
+export const faceOpen = signal(false);
 const face = computed(() => latest.rig?.mesh.face ?? undefined);
 const has = (channel: string) => Object.hasOwn(face.value?.links ?? {}, channel);
 const titleOf = (name: string) =>

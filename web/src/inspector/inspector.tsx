@@ -19,7 +19,7 @@ import {
 import { KeysPanel } from "../posing/panels";
 import { ActorPanel, ConstraintPanel } from "./actor";
 import { CleaningPanel } from "./cleaning";
-import { FacePanel } from "./face";
+import { FacePanel, faceOpen } from "./face";
 import { AudioPanel, ShotPanel } from "./shot";
 import { StripPanel, TrackPanel } from "./strip";
 import { TakePanel } from "./take";
@@ -53,6 +53,9 @@ function subject({ kind, id }: Partial<Inspected> = {}) {
   return <ActorPanel key={actor.value.id} actor={actor.value} />;
 }
 
+// Closed, it scrolls with the rest and takes none of its room. Open, it works during a take too.
+const hasFace = () => !(bending.value || clipOpen.value);
+
 export const Inspector = () => (
   <>
     <fieldset id="inspector" aria-label="Inspector" disabled={recording.value}>
@@ -62,8 +65,9 @@ export const Inspector = () => (
         subject(inspected.value)
       )}
       {showing.value === "shot" && actor.value?.kind === "character" && <NamedClips />}
+      {hasFace() && !faceOpen.value && <FacePanel />}
     </fieldset>
-    {!(bending.value || clipOpen.value) && <FacePanel />}
+    {hasFace() && faceOpen.value && <FacePanel />}
   </>
 );
 
