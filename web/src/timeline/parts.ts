@@ -7,6 +7,7 @@ const COLOURS: Record<string, string> = {
   root: "var(--good)",
   trunk: "#e58fc2",
   head: "#b69cff",
+  face: "#7fd6d0",
   body: "#c9b18c",
 };
 
@@ -19,8 +20,7 @@ export function colourOf(parts: string[]): string {
 /** A joint's own name stays as it is. */
 export function titleOf(part: string): string {
   const isPart =
-    Object.hasOwn(COLOURS, part) ||
-    /^((left|right)[A-Z][a-zA-Z]+|arms|fingers|hips|face)$/.test(part);
+    Object.hasOwn(COLOURS, part) || /^((left|right)[A-Z][a-zA-Z]+|arms|fingers|hips)$/.test(part);
   return isPart ? capitalised(part.replace(/[A-Z]/g, (one) => ` ${one.toLowerCase()}`)) : part;
 }
 
