@@ -29,6 +29,7 @@ BENCHMARKS = (
     "keys",
     "blender",
     "cleaning",
+    "curves",
     "posing",
     "shot",
     "faces",
