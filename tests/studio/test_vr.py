@@ -26,7 +26,7 @@ def reach_with_the_whole_body(vr):
     vr.let_go()
     vr.wait("told.project.undo")
     assert np.linalg.norm(vr.seen("head") - head) > 0.004
-    vr.call("undo")
+    vr.poke("Undo", side="left")
     vr.await_seen("head", head, 0.001)
     assert vr.probe.set("keyframe_recorder", whole_body=False).successful
 
