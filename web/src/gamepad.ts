@@ -1,6 +1,5 @@
 import { signal } from "@preact/signals";
 import type { Connection } from "./connection";
-import { gamepadOn } from "./devices/choice";
 
 const POLL_MS = 25;
 const REPEAT_MS = 100; // as ROS's own driver repeats, so that silence can mean that it is gone
@@ -11,6 +10,7 @@ const TRIGGERS = [6, 7];
 const UNKNOWN = "The browser does not know this gamepad's layout. Use ROS's game_controller_node.";
 const ABSENT = "None was found. Plug one in, and press a button on it.";
 
+export const gamepadOn = signal(true);
 /** Whether one is ready, and its name or else why not. */
 export const gamepadState = signal<[boolean, string]>([false, ABSENT]);
 

@@ -11,7 +11,6 @@ const OF_HANDS: Source[] = ["mouse", "camera", "leap", "leap_ws", "webcam", "rec
 const MOUSE = `virtual hands${location.search}`; // so that a reload leaves it as it was
 
 export const mouseOn = signal(sessionStorage.getItem(MOUSE) === "true");
-export const gamepadOn = signal(true);
 connection.on("options", ({ virtualHands }) => {
   if (virtualHands && !cameraOn.value) mouseOn.value = true;
 });

@@ -2,13 +2,13 @@ import { useSignal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
 import { useEffect } from "preact/hooks";
 import { connection, latest } from "../editor";
-import { gamepadState } from "../gamepad";
+import { gamepadOn, gamepadState } from "../gamepad";
 import { Button, Choice } from "../ui/controls";
 import { ask } from "../ui/dialog";
 import { byId } from "../ui/dom";
 import { whyNoVr } from "../xr/vr";
 import { cameraId, cameraOn, cameraState, cameras, startCamera } from "./camera";
-import { type GraphDevice, gamepadOn, mouseOn, use } from "./choice";
+import { type GraphDevice, mouseOn, use } from "./choice";
 
 const OF_HANDS: [GraphDevice, string][] = [
   ["leap", "Leap"],
