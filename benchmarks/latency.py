@@ -7,6 +7,7 @@ so the tab reads ik_solver's own figure, which also counts the pose's subscriber
 
 import asyncio
 import json
+import os
 import socket
 import sys
 import tempfile
@@ -14,6 +15,7 @@ import threading
 import time
 from contextlib import contextmanager
 from pathlib import Path
+from unittest.mock import patch
 
 import aiohttp
 import numpy as np
@@ -80,7 +82,12 @@ def cores(runs):
 
 @contextmanager
 def scratch(bus="ros"):
-    with tempfile.TemporaryDirectory() as folder, Launches(Path(folder), bus) as launch:
+    """Its launches keep away from the user's own project."""
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        patch.dict(os.environ, XDG_DATA_HOME=folder, XDG_CONFIG_HOME=folder),
+        Launches(Path(folder), bus) as launch,
+    ):
         yield launch
 
 

@@ -82,6 +82,7 @@ def click_in_the_list(studio, page):
     for count in (1, 2):  # a double click, whose first is answered before its second
         page.mouse.down(click_count=count)
         page.mouse.up(click_count=count)
+        studio.wait("told.shot.end > 0")
         answered(studio)
     assert studio.read("told.shot.end") == 2
     page.keyboard.press("Control+z")
