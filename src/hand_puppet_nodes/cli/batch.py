@@ -68,7 +68,9 @@ def run_on(
 def _on_every_core(attempt: _Attempt, count: int) -> Iterator[Report | str]:
     """In order. The first loads all that the others need, and forks of this process share that."""
     yield attempt(0)
-    cores = min(len(os.sched_getaffinity(0)), count - 1) if sys.platform == "linux" else 1
+    cores = 1
+    if sys.platform == "linux":
+        cores = min(len(os.sched_getaffinity(0)), count - 1)
     if cores < 2 or count < _FEWEST_SHARED or threading.active_count() > 1:
         yield from map(attempt, range(1, count))
         return
