@@ -98,3 +98,11 @@ def test_a_character_speaks_while_its_body_repeats_a_clip(tmp_path):
     assert np.linalg.norm(hips[-1] - hips[-60]) > 0.5
     with pytest.raises(PuppetError, match="no mouth"):
         run("speak", audio, "-o", output, "--character", data_file("rigs/cryptovoxels.vrm"))
+
+
+def test_speech_is_written_as_a_vrm_animation_that_another_character_plays(tmp_path):
+    audio, line = write_wav(tmp_path / "a.wav", spoken().samples), tmp_path / "a.vrma"
+    run("speak", audio, "-o", line)
+    hero = "--character", data_file("rigs/readyplayerme.glb")
+    run("retarget", line, *hero, "-o", output := tmp_path / "a.glb")
+    assert morph_curves(output)["Wolf3D_Head", "viseme_aa"][1].max() > 0.5

@@ -166,7 +166,7 @@ def _named_clips(
         owner = find(shot.actors, actor, "actor") if actor else lead(shot, catalogue.selection)
         if not (owner and (clips := clips_of(work.named_clips, work.shots, owner.rig))):
             raise PuppetError(
-                "that character has no named clips; add them under Export in the studio"
+                "that character has no named clips; add them in the studio's inspector"
             )
     output = output or beside(project, f"{owner.name} clips", "" if options.each else ".glb")
     if not options.each:

@@ -9,13 +9,13 @@ import typer
 from hand_puppet_nodes.cli import clip_options as shared
 from hand_puppet_nodes.cli.options import AsJson, Fps, Name, Only, RoleMap, print_report
 
-_SUFFIXES = (".glb", ".gltf", ".fbx")  # those that hold morph weights
+_SUFFIXES = (".glb", ".gltf", ".fbx", ".vrma")  # those that hold a face
 
 
 def speak(
     audio: Annotated[Path, typer.Argument(help="Speech: a WAV, MP3, Ogg, FLAC or M4A file.")],
     output: Annotated[
-        Path, typer.Option("--output", "-o", help="The speaking character: .glb, .gltf or .fbx.")
+        Path, typer.Option("--output", "-o", help="A .glb, .gltf, .fbx or .vrma to write.")
     ],
     character: Annotated[
         str, typer.Option(metavar="FILE", help="A glTF, VRM or FBX with a mouth, or mannequin.")
