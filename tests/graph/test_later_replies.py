@@ -16,7 +16,7 @@ from hand_puppet_nodes.runtime.bus import NodeOptions
 from hand_puppet_nodes.runtime.channel import call_service, open_channel
 from hand_puppet_nodes.runtime.local_bus import LocalBus
 from hand_puppet_nodes.runtime.state_publisher import StatePublisher
-from hand_puppet_nodes.studio.posing_protocol import Hold
+from hand_puppet_nodes.studio.posing_protocol import PageGrab
 from hand_puppet_nodes.studio.protocol import CHANNELS, Asked, wire_form
 from hand_puppet_nodes.studio.studio_link import STATES, StudioLink
 from tests.support.graph import until
@@ -132,7 +132,7 @@ def test_a_burst_of_mesh_edits_and_drags_keeps_its_order(stepped):
         page.ask("mesh_deformer/seek", seconds=second)
         for event in ("down", "move", "up"):
             place = (*start.position[:2], start.position[2] + 0.1 * second)
-            page.puppet.obey(Hold("a", event, start.number, place, start.rotation, mesh=True))
+            page.puppet.obey(PageGrab("a", event, start.number, place, start.rotation, mesh=True))
     page.ask("keyframe_recorder/undo")
     stepped.until(lambda: "project" in channels and channels["project"].redo)
     stepped.run(0.3)

@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 
 from hand_puppet_nodes.devices.webcam.process import answers
-from hand_puppet_nodes.devices.webcam.sightings import Order
+from hand_puppet_nodes.devices.webcam.sightings import DetectorJob
 from hand_puppet_nodes.files import file_name, sqlite_uri, user_folder, write_atomically
 from hand_puppet_nodes.processes import start_python, writing_to_pipe
 from hand_puppet_nodes.project.lock import claim
@@ -95,7 +95,7 @@ def test_the_detectors_process_reads_a_video(tmp_path):
         video.write(np.full((48, 64, 3), shade, np.uint8))
     video.release()
     path = Path(path).rename(tmp_path / "é 手.avi")
-    seen = answers(Order(str(path), "", is_video=True, live=False), threading.Event())
+    seen = answers(DetectorJob(str(path), "", is_video=True, live=False), threading.Event())
     assert [(one.width, one.height) for one in seen] == [(64, 48)] * 5
 
 
@@ -104,7 +104,7 @@ def test_a_camera_is_opened_on_the_calling_thread(monkeypatch):
     from hand_puppet_nodes.devices.webcam.pictures import pictures
 
     monkeypatch.setattr(cv2, "VideoCapture", lambda _: threads.append(threading.current_thread()))
-    pictures(Order("0", "", is_video=False))
+    pictures(DetectorJob("0", "", is_video=False))
     assert threads == [threading.current_thread()]
 
 

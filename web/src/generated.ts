@@ -16,7 +16,7 @@ export type Declared =
   | SeenHands
   | SeenHand
   | SeenFace
-  | Hold
+  | PageGrab
   | Controls
   | FaceState
   | SchemeState
@@ -102,7 +102,7 @@ export type Declared =
   | States
   | Services;
 export type PageMessage =
-  Next | Call | Mouth | Camera | VirtualHands | Gamepad | Headset | SeenHands | SeenFace | Hold;
+  Next | Call | Mouth | Camera | VirtualHands | Gamepad | Headset | SeenHands | SeenFace | PageGrab;
 
 export interface Next {
   type: "next";
@@ -203,7 +203,7 @@ export interface SeenFace {
 /**
  * A grab, of the joint with this index.
  */
-export interface Hold {
+export interface PageGrab {
   type: "grab";
   client: string;
   event: "down" | "move" | "up";

@@ -10,7 +10,7 @@ from hand_puppet_nodes.geometry.quaternions import IDENTITY, Quat, multiply, rot
 from hand_puppet_nodes.geometry.vectors import FORWARD, ZERO, Vec, cross, length, sub, vec
 from hand_puppet_nodes.performance.hands.frame import GRACE, Hand, HandFrame, Side
 from hand_puppet_nodes.posing.grab import Event, Grab
-from hand_puppet_nodes.posing.grabbing.hold import Hold
+from hand_puppet_nodes.posing.grabbing.hold import HandGrab
 from hand_puppet_nodes.posing.grabbing.holder import CLIENTS
 from hand_puppet_nodes.posing.grabbing.parts import Spot
 from hand_puppet_nodes.posing.grabbing.pinch import Pinch, closure, pinch_point
@@ -28,7 +28,7 @@ class _Pincher:
     seen: int
     lost: bool = False
     pinch: Pinch = field(default_factory=Pinch)
-    hold: Hold | None = None
+    hold: HandGrab | None = None
     turn: Quat = IDENTITY  # the handle's, when it was taken
 
 
@@ -63,7 +63,7 @@ class Pinches:
         if met and not one.hold and (handle := self._aim(met, editor)):
             place, one.turn = editor.handles()[handle]
             down = Grab(stamp, client, Event.DOWN, "", place, IDENTITY)
-            one.hold = Hold(down, Spot(handle, ZERO, 0.0), met, self._placement(met), None, 1.0)
+            one.hold = HandGrab(down, Spot(handle, ZERO, 0.0), met, self._placement(met), None, 1.0)
             editor.hold(client, handle, place, one.turn)
         elif hold := one.hold:
             if not one.pinch.closed:

@@ -11,10 +11,10 @@ from hand_puppet_nodes.formats.gltf_skeleton import skeleton_gltf
 from hand_puppet_nodes.geometry.vectors import lerp, vec
 from hand_puppet_nodes.motion.motion import Motion
 from hand_puppet_nodes.motion.standing import skeleton_in
-from hand_puppet_nodes.rig.lathe import Surface, ball, turned
+from hand_puppet_nodes.rig.lathe import LathedMesh, ball, turned
 from hand_puppet_nodes.rig.skeleton import Skeleton
 
-_Piece = tuple[int, str, Surface]  # its joint and its finish
+_Piece = tuple[int, str, LathedMesh]  # its joint and its finish
 
 _GIRTHS = (1.25, 1.0, 1.0, 0.95, 0.86)  # thumb first
 _RADIUS = 0.105  # of the middle finger's length

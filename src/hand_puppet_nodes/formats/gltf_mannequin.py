@@ -11,7 +11,7 @@ from PIL import Image
 from hand_puppet_nodes.formats.gltf import Gltf
 from hand_puppet_nodes.formats.gltf_pieces import AXES, wooden_primitive
 from hand_puppet_nodes.geometry.compiled import Floats
-from hand_puppet_nodes.rig.lathe import Surface
+from hand_puppet_nodes.rig.lathe import LathedMesh
 from hand_puppet_nodes.rig.mannequin import (
     FINISHES,
     mannequin_pieces,
@@ -31,7 +31,7 @@ def _with_face() -> Gltf:
     head, primitives = mannequin_skeleton().names.index("head"), []
     for finish in dict.fromkeys(plate.finish for plate in plates):
         grids = [plate.grids for plate in plates if plate.finish == finish]
-        primitive = wooden_primitive(gltf, finish, [(head, Surface(one[0])) for one in grids])
+        primitive = wooden_primitive(gltf, finish, [(head, LathedMesh(one[0])) for one in grids])
         points = np.concatenate([one.reshape(len(one), -1, 3) for one in grids], axis=1) @ AXES
         targets = [{"POSITION": _add_sparse(gltf, one - points[0])} for one in points[1:]]
         primitives.append(primitive | {"targets": targets})

@@ -7,14 +7,14 @@ import numpy as np
 from hand_puppet_nodes.formats.gltf import INDICES, VERTICES, Gltf
 from hand_puppet_nodes.formats.gltf_scene import FROM_GLTF
 from hand_puppet_nodes.geometry.compiled import Floats
-from hand_puppet_nodes.rig.lathe import Surface
+from hand_puppet_nodes.rig.lathe import LathedMesh
 from hand_puppet_nodes.rig.mannequin import FINISHES
 
 AXES = FROM_GLTF[:3, :3]  # a row vector times this is in glTF's axes
 
 
 def wooden_primitive(
-    gltf: Gltf, finish: str, pieces: Sequence[tuple[int, Surface]], axes: Floats = AXES
+    gltf: Gltf, finish: str, pieces: Sequence[tuple[int, LathedMesh]], axes: Floats = AXES
 ) -> dict[str, object]:
     """Each piece is a joint and its surface. The file's first texture, if any, is their grain."""
     carriers, surfaces = zip(*pieces, strict=True)

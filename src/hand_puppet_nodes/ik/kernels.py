@@ -63,7 +63,7 @@ _SHRUG = 0.35  # radians that a collarbone rises under an arm held straight up
 _PALM_TURN = 1.2  # radians that a raised forearm twists, to show its palm
 
 
-class Body(NamedTuple):
+class SolverSkeleton(NamedTuple):
     parents: Indices
     rest: Floats  # (n, 7) world positions and rotations
     base: Floats  # (n, 4) the turns of parts that have no goal
@@ -74,7 +74,7 @@ class Body(NamedTuple):
 
 
 @kernel
-def solve(body: Body, goals: Floats) -> None:
+def solve(body: SolverSkeleton, goals: Floats) -> None:
     parents, rest, base, trunk, limbs, turns, world = body
     hips, chest, head = trunk[0], trunk[1], trunk[2]
     for joint in range(len(parents)):
@@ -109,7 +109,7 @@ def solve_pose(fields: Any, goals: Floats, pose: Floats) -> None:
 
     `fields` is a Body as a plain tuple, which numba takes in less time than the solve does.
     """
-    body = Body(*fields)
+    body = SolverSkeleton(*fields)
     solve(body, goals)
     as_pose(body.parents, body.rest, body.turns, body.world, pose)
 

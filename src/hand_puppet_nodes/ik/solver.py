@@ -10,7 +10,7 @@ from hand_puppet_nodes.geometry.vectors import DOWN, LEFT, cross, scale, sub, un
 from hand_puppet_nodes.ik.figure import describe_figure
 from hand_puppet_nodes.ik.finger_goals import finger_flags, turn_fingers
 from hand_puppet_nodes.ik.goals import Goals
-from hand_puppet_nodes.ik.kernels import Body, solve_pose
+from hand_puppet_nodes.ik.kernels import SolverSkeleton, solve_pose
 from hand_puppet_nodes.ik.limb import describe_limbs
 from hand_puppet_nodes.ik.pulls import pull
 from hand_puppet_nodes.rig.rig import Rig
@@ -44,14 +44,14 @@ class IkSolver:
         return tuple(describe_figure(self._rig))
 
 
-def describe_body(rig: Rig) -> Body:
+def describe_body(rig: Rig) -> SolverSkeleton:
     rest, base = np.hstack([rig.skeleton.positions, rig.skeleton.rotations]), relaxed_fingers(rig)
     hips, head = rig.roles["hips"], rig.parts["head"]
     # On a creature, the head need not hang from the chest.
     chest = rig.chest if rig.chest in rig.skeleton.lineage(head) else hips
     trunk = np.array([hips, chest, head], np.int64)
     parents, rest = rig.skeleton.parents.astype(np.int64), np.ascontiguousarray(rest)
-    return Body(parents, rest, base, trunk, describe_limbs(rig), base.copy(), rest.copy())
+    return SolverSkeleton(parents, rest, base, trunk, describe_limbs(rig), base.copy(), rest.copy())
 
 
 def relaxed_fingers(rig: Rig) -> Floats:

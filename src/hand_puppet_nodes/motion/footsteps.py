@@ -7,7 +7,7 @@ import numpy as np
 from hand_puppet_nodes.geometry.compiled import Flags, Floats
 from hand_puppet_nodes.geometry.signals import runs, slopes, tidied
 from hand_puppet_nodes.motion.in_place import steadied
-from hand_puppet_nodes.motion.joins.body import Body, Move, as_complex
+from hand_puppet_nodes.motion.joins.body import JoinMotion, Move, as_complex
 from hand_puppet_nodes.motion.loops import loop_step, moved, surrounded
 from hand_puppet_nodes.motion.motion import Motion
 from hand_puppet_nodes.rig.roles import Roles
@@ -34,14 +34,14 @@ class Gait:
 def gait_of(motion: Motion, roles: Roles, standing: Floats) -> Gait:
     """`roles` may be a creature's, or none."""
     step, duration = loop_step(motion), motion.duration
-    body = Body.of(_even(motion), roles, standing)
+    body = JoinMotion.of(_even(motion), roles, standing)
     if belt := belt_of(body):
         shifts = -belt * body.motion.times
-        body = Body.of(moved(body.motion, body.hips, 0.0, shifts), roles, standing)
+        body = JoinMotion.of(moved(body.motion, body.hips, 0.0, shifts), roles, standing)
         step = step and Move(step.turn, step.shift - belt * duration)
     if step:
         whole, _, own = surrounded(body.motion, body.hips, step)
-        down = Body.of(whole, roles, standing).down[own]
+        down = JoinMotion.of(whole, roles, standing).down[own]
         return gait_of_loop(replace(body, down=down), step.turn)
     times, hips = body.motion.times, body.motion.world[:, body.hips]
     path = steadied(hips[:, 0], times) + 1j * steadied(hips[:, 1], times)
@@ -49,7 +49,7 @@ def gait_of(motion: Motion, roles: Roles, standing: Floats) -> Gait:
     return Gait(False, float(abs(np.diff(path)).sum()) / duration, _named(body, steps))
 
 
-def gait_of_loop(loop: Body, turn: float) -> Gait:
+def gait_of_loop(loop: JoinMotion, turn: float) -> Gait:
     """Of one that travels, and whose contacts are known."""
     start, end = as_complex(loop.motion.world[[0, -1], loop.hips])
     arc = abs(end - start) / np.sinc(turn / (2 * np.pi))
@@ -63,7 +63,7 @@ def gait_of_loop(loop: Body, turn: float) -> Gait:
     return Gait(True, float(arc) / loop.motion.duration, _named(loop, steps))
 
 
-def landings(body: Body, leg: int) -> list[int]:
+def landings(body: JoinMotion, leg: int) -> list[int]:
     """The frames at which that foot comes down after a step."""
     down = body.down[:, leg].any(axis=1) if body.is_humanoid else _is_down(body, leg)
     down = tidied(np.asarray(down), _SHORTEST_SWING * body.rate, 0)
@@ -76,7 +76,7 @@ def landings(body: Body, leg: int) -> list[int]:
     ]
 
 
-def belt_of(body: Body) -> complex:
+def belt_of(body: JoinMotion) -> complex:
     """If it walks on the spot, the velocity of the ground under it, as x + iy."""
     world, times = body.motion.world, body.motion.times
     start, end = as_complex(world[[0, -1], body.hips])
@@ -91,7 +91,7 @@ def belt_of(body: Body) -> complex:
     return belt * (abs(belt) > _SLOWEST_BELT * body.size)
 
 
-def _is_down(body: Body, number: int) -> Flags:
+def _is_down(body: JoinMotion, number: int) -> Flags:
     """A creature's paw, which at a run is never as still as its contacts would need."""
     leg, times = body.legs[number], body.motion.times
     balls, hips = leg.paths(body.motion)[:, 1], body.motion.world[:, body.hips, :3]
@@ -108,7 +108,7 @@ def _even(motion: Motion) -> Motion:
     return replace(motion, times=motion.times[::step], poses=motion.poses[::step])
 
 
-def _named(body: Body, steps: list[list[int]]) -> tuple[tuple[float, str], ...]:
+def _named(body: JoinMotion, steps: list[list[int]]) -> tuple[tuple[float, str], ...]:
     motion = body.motion
     feet = [leg.side if body.is_humanoid else motion.names[leg.end] for leg in body.legs]
     pairs = zip(feet, steps, strict=True)

@@ -6,7 +6,7 @@ import numpy as np
 
 from hand_puppet_nodes.geometry.compiled import Floats, Indices
 from hand_puppet_nodes.geometry.turns import dots, units, unroll
-from hand_puppet_nodes.motion.joins.body import Body, Move, Plane, as_complex
+from hand_puppet_nodes.motion.joins.body import JoinMotion, Move, Plane, as_complex
 from hand_puppet_nodes.motion.motion import FRAME, TURN, Motion
 
 _SAME = 1e-3  # of the body's size, and in radians
@@ -72,7 +72,7 @@ def closed(motion: Motion, hips: int, turn: float, travels: bool) -> Motion:
 
 def moved(motion: Motion, hips: int, turns: Floats | float, shifts: Plane | complex) -> Motion:
     """Along the floor. Each is for every frame or for all, and is as a `Move` has it."""
-    body = Body(motion, hips, [], np.zeros((len(motion.times), 0, 2), bool), 1.0, 0.0)
+    body = JoinMotion(motion, hips, [], np.zeros((len(motion.times), 0, 2), bool), 1.0, 0.0)
     unroll((motion := body.moved(turns, shifts, 0.0).motion).poses[..., TURN])
     return motion
 

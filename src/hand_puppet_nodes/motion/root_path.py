@@ -9,7 +9,7 @@ from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.geometry.turns import units
 from hand_puppet_nodes.geometry.vectors import LEFT
 from hand_puppet_nodes.motion.in_place import steadied
-from hand_puppet_nodes.motion.joins.body import Body, Plane, as_complex
+from hand_puppet_nodes.motion.joins.body import JoinMotion, Plane, as_complex
 from hand_puppet_nodes.motion.loops import loop_step
 from hand_puppet_nodes.motion.motion import Motion
 from hand_puppet_nodes.rig.roles import Roles
@@ -29,7 +29,7 @@ class RootPath(NamedTuple):
 def root_path(motion: Motion, roles: Roles, standing: Floats) -> RootPath:
     """That of the feet, so a body that stands and bows has none. A loop's is steady."""
     some = np.linspace(0, motion.duration or 1.0, 3)
-    body, times = Body.of(motion.at(some), roles, standing), motion.times
+    body, times = JoinMotion.of(motion.at(some), roles, standing), motion.times
     guides = [leg.end for leg in body.legs] or [body.hips]
     stood = motion.placed(standing[None])[0].astype(float)
     left: Floats = np.array(LEFT)

@@ -14,7 +14,7 @@ from hand_puppet_nodes.formats.tracks import Track, spliced
 from hand_puppet_nodes.formats.vrma import face_of
 from hand_puppet_nodes.motion.clip import Progress
 from hand_puppet_nodes.motion.footsteps import belt_of, gait_of_loop
-from hand_puppet_nodes.motion.joins.body import Body, as_complex
+from hand_puppet_nodes.motion.joins.body import JoinMotion, as_complex
 from hand_puppet_nodes.motion.joins.cuts import best_cut, best_loop
 from hand_puppet_nodes.motion.joins.settings import SHORTEST_PART, Cycling, Joining
 from hand_puppet_nodes.motion.joins.stitching import cycled, in_place, joined
@@ -87,7 +87,7 @@ def cycle(name: str, staged: Staged, cycling: Cycling, fps: float = 0.0) -> Join
 
 
 class _Cut(NamedTuple):
-    body: Body
+    body: JoinMotion
     first: int
     last: int
     tracks: tuple[Track, ...]  # of all of the body's frames
@@ -144,7 +144,7 @@ def _stride(whole: _Cut, staged: Staged, cycling: Cycling) -> _Cut | None:
         motion = moved(surrounded(motion, body.hips, step)[0], body.hips, step.turn, step.shift)
         tracks = spliced(spliced(tracks, tracks, once), tracks, 2 * once)
     if motion is not body.motion:
-        body = Body.of(motion, staged.roles, staged.standing)
+        body = JoinMotion.of(motion, staged.roles, staged.standing)
     if not (stride := best_stride(body, legs[-1], cycling.shortest)):
         return None
     return _Cut(body, *stride, tracks, whole.begins - stride[0] // whole.last * once, belt)
@@ -174,14 +174,14 @@ def _rate(motion: Motion) -> float:
     return rate * float(np.ceil(_SLOWEST / max(rate, 1e-3) - 1e-3))
 
 
-def _body(name: str, staged: Staged, rate: float) -> Body:
+def _body(name: str, staged: Staged, rate: float) -> JoinMotion:
     motion = staged.footage.plain
     with concerning(name):
         if motion.duration < SHORTEST_PART:
             raise PuppetError(f"lasts {motion.duration:.2f} s, and a join needs {SHORTEST_PART} s")
         times = motion.whole_frames(rate)
         even = replace(motion.at(times * motion.duration / times[-1]), times=times)
-        return Body.of(even, staged.roles, staged.standing)
+        return JoinMotion.of(even, staged.roles, staged.standing)
 
 
 def _is_same_skeleton(one: Motion, other: Motion) -> bool:
@@ -193,7 +193,7 @@ def _is_same_skeleton(one: Motion, other: Motion) -> bool:
     return np.allclose(one.space, other.space) and np.allclose(bones[0], bones[1], atol=near)
 
 
-def _tracks(staged: Staged, body: Body, first: int, last: int) -> tuple[Track, ...]:
+def _tracks(staged: Staged, body: JoinMotion, first: int, last: int) -> tuple[Track, ...]:
     """Between these frames of its body, whose time is stretched to whole frames."""
     start, end = (staged.footage.motion.duration * frame / body.last for frame in (first, last))
     duration = (last - first) / body.rate
@@ -217,6 +217,6 @@ def _shifted(footage: Footage, tracks: tuple[Track, ...], shift: complex) -> tup
     return tuple(shifted)
 
 
-def _joined(model: Footage, body: Body, **report: object) -> Joined:
+def _joined(model: Footage, body: JoinMotion, **report: object) -> Joined:
     slide = {"added_foot_slide_mm": round(1000 * body.slid, 2)}
     return Joined(model.with_plain(body.motion), report | slide)

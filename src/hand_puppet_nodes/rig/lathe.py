@@ -9,13 +9,13 @@ from hand_puppet_nodes.geometry.vectors import FORWARD, UP, Vec, cross, perpendi
 
 
 @dataclass(frozen=True, eq=False)
-class Surface:
+class LathedMesh:
     grid: Floats  # (rings, sides + 1, 3); the last side repeats the first, for the texture's seam
 
-    def mirrored(self) -> "Surface":
+    def mirrored(self) -> "LathedMesh":
         return replace(self, grid=self.grid[:, ::-1] * (1, -1, 1))
 
-    def planed(self) -> "Surface":
+    def planed(self) -> "LathedMesh":
         """With whatever is under the floor shaved flat."""
         return replace(self, grid=np.maximum(self.grid, (-np.inf, -np.inf, 0.0)))
 
@@ -46,7 +46,7 @@ def turned(
     depth: float = 1.0,
     rounding: float = 0.1,
     sides: int = 28,
-) -> Surface:
+) -> LathedMesh:
     """A spindle with the given radii along it, `depth` times as thick from front to back.
 
     `rounding` is the share of its length over which each end closes.
@@ -60,9 +60,9 @@ def turned(
     angles = np.linspace(0, 2 * np.pi, sides + 1)
     ring = np.outer(np.cos(angles) * depth, front) + np.outer(np.sin(angles), cross(axis, front))
     centres = start + np.outer(along, sub(end, start))
-    return Surface(centres[:, None] + radius[:, None, None] * ring)
+    return LathedMesh(centres[:, None] + radius[:, None, None] * ring)
 
 
-def ball(centre: Vec, radius: float, depth: float = 1.0, sides: int = 18) -> Surface:
+def ball(centre: Vec, radius: float, depth: float = 1.0, sides: int = 18) -> LathedMesh:
     x, y, z = centre
     return turned((x, y, z - radius), (x, y, z + radius), (radius, radius), depth, 0.5, sides)

@@ -8,7 +8,7 @@ import numpy as np
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.geometry.vectors import Vec, moved
 from hand_puppet_nodes.rig.collision_shapes import measure_collision_shapes
-from hand_puppet_nodes.rig.lathe import Surface, ball, turned
+from hand_puppet_nodes.rig.lathe import LathedMesh, ball, turned
 from hand_puppet_nodes.rig.rig import MeshSource, Rig
 from hand_puppet_nodes.rig.roles import FINGER_BONES
 from hand_puppet_nodes.rig.skeleton import Skeleton
@@ -55,7 +55,7 @@ _FINGERS: dict[str, tuple[Vec, Vec]] = {
 class Piece:
     joint: str
     finish: str
-    surface: Surface
+    surface: LathedMesh
 
 
 def mannequin_skeleton() -> Skeleton:
@@ -92,7 +92,7 @@ def mannequin_pieces() -> list[Piece]:
 
 
 @cache
-def skull() -> Surface:
+def skull() -> LathedMesh:
     return turned((0.022, 0, 1.505), (0, 0, 1.75), (0.045, 0.076, 0.091, 0.094, 0.076), 1.06, 0.35)
 
 

@@ -13,7 +13,7 @@ from hand_puppet_nodes.messages.topics import DEFORM_GRABS, GRABS
 from hand_puppet_nodes.posing.grab import Event, Grab
 from hand_puppet_nodes.runtime.bus import Reply
 from hand_puppet_nodes.runtime.node import PuppetNode
-from hand_puppet_nodes.studio.posing_protocol import Hold
+from hand_puppet_nodes.studio.posing_protocol import PageGrab
 from hand_puppet_nodes.studio.protocol import Asked
 
 _EDITS = ("keyframe_recorder/", "mesh_deformer/", "puppet_mapper/use_scheme")  # with one undo
@@ -26,12 +26,12 @@ class EditQueue:
     def __init__(self, node: PuppetNode[Any], prefix: str) -> None:
         self._node, self._prefix = node, prefix
         self._grabs = [node.publisher(topic.under(prefix)) for topic in (GRABS, DEFORM_GRABS)]
-        self._waiting: deque[Hold | Asked] = deque()
+        self._waiting: deque[PageGrab | Asked] = deque()
         self._unanswered: list[str] = []  # edits in other processes, all of one service
         self._revisions = Counter[str]()  # by node
         self._due = False
 
-    def put(self, edit: Hold | Asked) -> None:
+    def put(self, edit: PageGrab | Asked) -> None:
         if isinstance(edit, Asked) and not edit.service.startswith(_EDITS):
             return self._call(edit)
         if self._waiting and _supersedes(edit, self._waiting[-1]):
@@ -84,9 +84,9 @@ class EditQueue:
         return self.answer(asked, reply)
 
 
-def _supersedes(new: Hold | Asked, old: Hold | Asked) -> bool:
+def _supersedes(new: PageGrab | Asked, old: PageGrab | Asked) -> bool:
     if isinstance(new, Asked) and isinstance(old, Asked):
         previews = (str((one.arguments or {}).get("preview")) == "True" for one in (new, old))
         return new.service == old.service and (new.service.endswith("/seek") or all(previews))
-    moves = [one.client for one in (new, old) if isinstance(one, Hold) and one.event == "move"]
+    moves = [one.client for one in (new, old) if isinstance(one, PageGrab) and one.event == "move"]
     return len(moves) == 2 and moves[0] == moves[1]

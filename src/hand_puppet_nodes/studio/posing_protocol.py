@@ -16,7 +16,7 @@ _MOST_HOLDS = 16
 _TABS = count(1)
 
 
-class Hold(msgspec.Struct, tag="grab", frozen=True):
+class PageGrab(msgspec.Struct, tag="grab", frozen=True):
     """A grab, of the joint with this index."""
 
     client: Annotated[str, msgspec.Meta(pattern=r"^[a-z0-9-]{1,32}\Z")]
@@ -34,9 +34,9 @@ class TabHolds:
 
     def __init__(self) -> None:
         self._prefix = f"tab{next(_TABS)}/"
-        self._held: dict[str, Hold] = {}
+        self._held: dict[str, PageGrab] = {}
 
-    def admit(self, hold: Hold) -> Hold | None:
+    def admit(self, hold: PageGrab) -> PageGrab | None:
         hold = msgspec.structs.replace(hold, client=self._prefix + hold.client)
         begins = hold.event == "down" and len(self._held) < _MOST_HOLDS
         if not begins and hold.client not in self._held:
@@ -44,6 +44,6 @@ class TabHolds:
         self._held[hold.client] = hold
         return self._held.pop(hold.client) if hold.event == "up" else hold
 
-    def releases(self) -> list[Hold]:
+    def releases(self) -> list[PageGrab]:
         """Each where it was last held, so that the work is keyed."""
         return [msgspec.structs.replace(hold, event="up") for hold in self._held.values()]

@@ -24,7 +24,7 @@ from hand_puppet_nodes.rig.skeleton import Pose
 from hand_puppet_nodes.shot.state import ShotPose
 from hand_puppet_nodes.studio.camera_protocol import Device, SeenFace, SeenHands
 from hand_puppet_nodes.studio.headset_protocol import Headset, Sensor
-from hand_puppet_nodes.studio.posing_protocol import Hold
+from hand_puppet_nodes.studio.posing_protocol import PageGrab
 
 _Number = Annotated[float, msgspec.Meta(ge=-1e7, le=1e7)]
 _Small = Annotated[float, msgspec.Meta(ge=-4, le=4)]
@@ -148,7 +148,7 @@ class Options(msgspec.Struct, rename="camel"):
     virtual_hands: bool
 
 
-_Passed = Mouth | Camera | VirtualHands | Gamepad | Headset | SeenHands | SeenFace | Hold
+_Passed = Mouth | Camera | VirtualHands | Gamepad | Headset | SeenHands | SeenFace | PageGrab
 PageMessage = Next | Call | _Passed
 Command = Asked | _Passed
 

@@ -29,7 +29,7 @@ from hand_puppet_nodes.studio.edit_queue import EditQueue
 from hand_puppet_nodes.studio.headset_link import HeadsetLink
 from hand_puppet_nodes.studio.headset_protocol import Headset
 from hand_puppet_nodes.studio.page_calls import FindNode, checked_call
-from hand_puppet_nodes.studio.posing_protocol import Hold
+from hand_puppet_nodes.studio.posing_protocol import PageGrab
 from hand_puppet_nodes.studio.tabs import Puppet
 
 _VIRTUAL_RATE = 60
@@ -128,7 +128,7 @@ class StudioLink:
                 self._faces.send(FaceFrame(self._node.now(), MICROPHONE, visemes))
             case protocol.Asked():
                 self._call(command)
-            case Hold():
+            case PageGrab():
                 self._edits.put(command)
 
     def _call(self, asked: protocol.Asked) -> None:

@@ -14,7 +14,7 @@ from hand_puppet_nodes.files import MEGABYTE
 from hand_puppet_nodes.performance.hands.room import Infrared
 from hand_puppet_nodes.studio.camera_protocol import SeenFace, SeenHands
 from hand_puppet_nodes.studio.headset_protocol import Headset, Wearer
-from hand_puppet_nodes.studio.posing_protocol import Hold, TabHolds
+from hand_puppet_nodes.studio.posing_protocol import PageGrab, TabHolds
 from hand_puppet_nodes.studio.protocol import (
     Asked,
     Call,
@@ -148,7 +148,7 @@ def _hear(
     elif isinstance(message, Call):
         answer = partial(feed.replies.answer, message.id)
         puppet.obey(Asked(message.service, message.arguments, answer))
-    elif isinstance(message, Hold):
+    elif isinstance(message, PageGrab):
         if hold := holds.admit(message):
             puppet.obey(hold)
     elif isinstance(message, Headset):

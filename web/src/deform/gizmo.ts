@@ -1,6 +1,6 @@
 import { Quaternion, type Vector2, Vector3 } from "three";
 import { connection } from "../editor";
-import type { Handle, Hold } from "../generated";
+import type { Handle, PageGrab } from "../generated";
 import { MOST_HANDLES } from "../generated";
 import { AXES } from "../posing/parts";
 import type { Quat } from "../protocol";
@@ -109,7 +109,7 @@ export class Gizmo {
     this.send(this.drag.moved ? "move" : "down");
   }
 
-  private send(event: Hold["event"], control: Hold["control"] = ""): void {
+  private send(event: PageGrab["event"], control: PageGrab["control"] = ""): void {
     if (!this.drag) return;
     const { handle: joint, position, rotation } = this.drag;
     const place = { position: position.toArray(), rotation: rotation.toArray() as Quat };

@@ -1,6 +1,6 @@
 import { Plane, Quaternion, type Vector2, Vector3 } from "three";
 import { connection } from "../editor";
-import type { Hold } from "../generated";
+import type { PageGrab } from "../generated";
 import type { Quat } from "../protocol";
 import type { Figure, Spot } from "./figure";
 import { chosenStretch, intoBody, offset } from "./offsets";
@@ -82,11 +82,11 @@ export abstract class Drag {
     offset(this.stretch, names, to.sub(from).applyQuaternion(facing), turn);
   }
 
-  protected abstract readonly control: Hold["control"];
+  protected abstract readonly control: PageGrab["control"];
 
   protected abstract follow(pixel: Vector2): void;
 
-  private send(event: Hold["event"], control = this.control): void {
+  private send(event: PageGrab["event"], control = this.control): void {
     const inRig = (place: Vector3) =>
       this.figure.character.object.worldToLocal(place.clone().add(this.shift)).toArray();
     this.joints.forEach((joint, at) => {

@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 
-from hand_puppet_nodes.devices.webcam.sightings import Landmarks, Order, Sighting, Trouble
+from hand_puppet_nodes.devices.webcam.sightings import DetectorJob, Landmarks, Sighting, Trouble
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.processes import give_way, take_input
 
@@ -50,7 +50,7 @@ def open_finder(model: str, mirrored: bool) -> Find:
     return find
 
 
-def watch(order: Order, tell: Callable[[Sighting | Trouble], None]) -> None:
+def watch(order: DetectorJob, tell: Callable[[Sighting | Trouble], None]) -> None:
     from hand_puppet_nodes.devices.webcam.pictures import pictures
 
     find: Find = open_finder(order.model, order.mirrored) if order.model else lambda *_: []
@@ -81,7 +81,7 @@ def main() -> None:
 
     threading.Thread(target=end_with_parent, daemon=True).start()
     try:
-        watch(msgspec.json.decode(sys.argv[1], type=Order), tell)
+        watch(msgspec.json.decode(sys.argv[1], type=DetectorJob), tell)
     except PuppetError as error:
         tell(Trouble(str(error)))
     except Exception as error:

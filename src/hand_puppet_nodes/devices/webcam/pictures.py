@@ -10,7 +10,7 @@ from typing import Any
 
 import cv2
 
-from hand_puppet_nodes.devices.webcam.sightings import Order
+from hand_puppet_nodes.devices.webcam.sightings import DetectorJob
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.clock import SECOND
 
@@ -20,7 +20,7 @@ _USUAL_RATE = 30.0
 _PATIENCE = 10.0  # seconds for a camera's next picture
 
 
-def pictures(order: Order) -> Iterator[tuple[Picture, int]]:
+def pictures(order: DetectorJob) -> Iterator[tuple[Picture, int]]:
     """Each with how many were skipped for it."""
     if not order.is_video:
         # Here and not on the reading thread: macOS asks the user's leave only from the main one.
@@ -88,7 +88,7 @@ def _video(path: Path) -> Iterator[Picture]:
         raise PuppetError(f"{path}: is not a video that can be read; save it as H.264 in an .mp4")
 
 
-def _played(order: Order) -> Iterator[Picture]:
+def _played(order: DetectorJob) -> Iterator[Picture]:
     """In real time, and stamped by the clock."""
     while True:
         start = None

@@ -9,7 +9,7 @@ from functools import cache
 
 import msgspec
 
-from hand_puppet_nodes.devices.webcam.sightings import Order, Sighting, Trouble
+from hand_puppet_nodes.devices.webcam.sightings import DetectorJob, Sighting, Trouble
 from hand_puppet_nodes.processes import start_python
 
 _DECODER = msgspec.json.Decoder(Sighting | Trouble)
@@ -26,7 +26,7 @@ def offline_prefix() -> tuple[str, ...]:
     return ()
 
 
-def answers(order: Order, stopping: threading.Event) -> Generator[Sighting | Trouble]:
+def answers(order: DetectorJob, stopping: threading.Event) -> Generator[Sighting | Trouble]:
     """Until the detector ends, or `stopping` is set."""
     with start_python(
         *("-m", f"{__package__}.detector", os.fsdecode(msgspec.json.encode(order))),

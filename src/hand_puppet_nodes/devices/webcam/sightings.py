@@ -3,7 +3,7 @@
 import msgspec
 
 
-class Order(msgspec.Struct, frozen=True):
+class DetectorJob(msgspec.Struct, frozen=True):
     camera: str  # a number, or the absolute path of a device or a video
     model: str  # empty to try the camera alone, with no MediaPipe
     is_video: bool

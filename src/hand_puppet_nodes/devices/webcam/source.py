@@ -9,7 +9,7 @@ from pathlib import Path
 from hand_puppet_nodes.devices.link import RETRY_SECONDS, Link, play, ticks
 from hand_puppet_nodes.devices.webcam.process import answers, offline_prefix
 from hand_puppet_nodes.devices.webcam.settings import WebcamSettings, is_video
-from hand_puppet_nodes.devices.webcam.sightings import Order, Trouble
+from hand_puppet_nodes.devices.webcam.sightings import DetectorJob, Trouble
 from hand_puppet_nodes.devices.webcam.tracking import Tracker
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import user_folder, user_path
@@ -80,7 +80,7 @@ def read_video(settings: WebcamSettings) -> list[HandFrame]:
     return frames
 
 
-def _relay(link: Link, order: Order, tracker: Tracker) -> bool:
+def _relay(link: Link, order: DetectorJob, tracker: Tracker) -> bool:
     """Whether a video was played to its end."""
     doing = f"Playing {Path(order.camera).name}" if order.is_video else f"Camera {order.camera}"
     network = "has no network" if offline_prefix() else "may send metrics to Google"
@@ -106,7 +106,7 @@ def _model(settings: WebcamSettings) -> str:
     return str(model.absolute())
 
 
-def _order(settings: WebcamSettings, model: str, live: bool = True) -> Order:
+def _order(settings: WebcamSettings, model: str, live: bool = True) -> DetectorJob:
     """A path must exist, since OpenCV would take anything else for an address or a pipeline."""
     camera, is_file = settings.camera, False
     if not (camera.isdecimal() and len(camera) < 4):
@@ -114,4 +114,4 @@ def _order(settings: WebcamSettings, model: str, live: bool = True) -> Order:
         if not os.path.exists(camera):  # noqa: PTH110
             raise PuppetError(f"{camera}: no such camera or video")
         is_file = is_video(camera) or Path(camera).is_file()
-    return Order(camera, model, is_file, settings.mirrored, live, settings.loop)
+    return DetectorJob(camera, model, is_file, settings.mirrored, live, settings.loop)

@@ -17,7 +17,7 @@ _MOST_OFFSETS = 50_000_000  # in one mesh
 
 
 @dataclass(frozen=True, eq=False)
-class Surface:
+class MergedMesh:
     """All of a mesh's primitives in one."""
 
     points: Floats
@@ -30,7 +30,7 @@ class Surface:
     colours: Floats | None  # (points, 4)
 
 
-def surface_of(gltf: Gltf, mesh: int) -> Surface:
+def surface_of(gltf: Gltf, mesh: int) -> MergedMesh:
     points, uvs, pulls = [np.zeros((0, 3))], [np.zeros((0, 2))], [np.zeros((0, 3))]
     normals, triangles, finishes = [], [np.zeros((0, 3), np.int64)], []
     targets, shown = len(gltf.target_names(mesh)), []
@@ -59,7 +59,7 @@ def surface_of(gltf: Gltf, mesh: int) -> Surface:
             given = gltf.read(primitive["attributes"]["COLOR_0"])
             colours[span, : given.shape[1]] = given
     known = [block for block in normals if block is not None]
-    return Surface(
+    return MergedMesh(
         np.vstack(points),
         np.vstack(known) if known and len(known) == len(normals) else None,
         np.vstack(uvs),
@@ -71,7 +71,7 @@ def surface_of(gltf: Gltf, mesh: int) -> Surface:
     )
 
 
-def add_geometry(document: Document, name: str, surface: Surface, space: Floats) -> Id:
+def add_geometry(document: Document, name: str, surface: MergedMesh, space: Floats) -> Id:
     """Its materials are to be connected in the order of their numbers in the glTF."""
     triangles = wound(surface.triangles, space).astype(np.int32)
     closed = np.column_stack([triangles[:, :2], ~triangles[:, 2]])  # how a face's end is marked

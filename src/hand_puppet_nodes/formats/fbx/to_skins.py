@@ -8,7 +8,7 @@ import numpy as np
 from hand_puppet_nodes.formats.fbx.records import Record, fields
 from hand_puppet_nodes.formats.fbx.to_document import Document, Id
 from hand_puppet_nodes.formats.fbx.to_layout import Layout
-from hand_puppet_nodes.formats.fbx.to_meshes import Surface
+from hand_puppet_nodes.formats.fbx.to_meshes import MergedMesh
 from hand_puppet_nodes.formats.fbx.transforms import Floats, composed
 from hand_puppet_nodes.formats.gltf import Gltf
 from hand_puppet_nodes.formats.gltf_scene import inverse_binds
@@ -21,7 +21,7 @@ class Binding:
     """The one pose that all meshes are bound in, as Blender and Maya need."""
 
     def __init__(
-        self, gltf: Gltf, layout: Layout, surfaces: dict[int, Surface], sliding: set[int]
+        self, gltf: Gltf, layout: Layout, surfaces: dict[int, MergedMesh], sliding: set[int]
     ) -> None:
         self._layout, self.surfaces = layout, dict(surfaces)
         self._world: dict[int, Floats] = {}
@@ -97,7 +97,7 @@ def _stretches(matrix: Floats) -> bool:
     return bool(abs(np.linalg.svd(matrix[:3, :3], compute_uv=False) - 1).max() > _STRETCH)
 
 
-def _skinned(surface: Surface, moves: dict[int, Floats]) -> Surface:
+def _skinned(surface: MergedMesh, moves: dict[int, Floats]) -> MergedMesh:
     """As its joints shape it, with a matrix for each place in the skin."""
     blends = np.zeros((len(surface.points), 4, 4))
     for slot, move in moves.items():

@@ -40,7 +40,7 @@ class Move:
 
 
 @dataclass(frozen=True, eq=False)
-class Body:
+class JoinMotion:
     motion: Motion  # on even frames
     hips: int
     legs: list[Leg]
@@ -51,7 +51,7 @@ class Body:
     is_humanoid: bool = False
 
     @classmethod
-    def of(cls, motion: Motion, roles: Roles, standing: Floats) -> "Body":
+    def of(cls, motion: Motion, roles: Roles, standing: Floats) -> "JoinMotion":
         """`roles` may be a creature's, or none."""
         if set(REQUIRED) <= roles.keys():
             actor = Actor.of(motion, roles, standing)
@@ -85,21 +85,23 @@ class Body:
     def last(self) -> int:
         return len(self.motion.times) - 1
 
-    def with_poses(self, poses: Floats, down: Flags, rate: float = 0.0) -> "Body":
+    def with_poses(self, poses: Floats, down: Flags, rate: float = 0.0) -> "JoinMotion":
         times = np.arange(len(poses)) / (rate or self.rate)
         return replace(self, motion=replace(self.motion, times=times, poses=poses), down=down)
 
-    def part(self, first: int, last: int) -> "Body":
+    def part(self, first: int, last: int) -> "JoinMotion":
         return self.with_poses(self.motion.poses[first : last + 1], self.down[first : last + 1])
 
-    def heading(self, frame: int, other: "Body", its_frame: int, joint: int) -> float:
+    def heading(self, frame: int, other: "JoinMotion", its_frame: int, joint: int) -> float:
         """The turn about the vertical that best lays the other's joint on its own."""
         own, its = self.motion.world[[frame], joint, 3:], other.motion.world[[its_frame], joint, 3:]
         return float(
             twists(Rotation.from_quat(own) * Rotation.from_quat(its).inv(), np.array(UP))[0]
         )
 
-    def moved(self, turns: Floats | float, shifts: Plane | complex, rise: Floats | float) -> "Body":
+    def moved(
+        self, turns: Floats | float, shifts: Plane | complex, rise: Floats | float
+    ) -> "JoinMotion":
         """Each is for every frame or for all, and is as a `Move` has it."""
         motion, poses = self.motion, self.motion.poses.copy()
         matrices = np.empty((len(motion.parents) + 1, 4, 3))

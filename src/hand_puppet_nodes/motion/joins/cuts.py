@@ -8,7 +8,7 @@ from hand_puppet_nodes.geometry.compiled import Floats, Indices
 from hand_puppet_nodes.geometry.signals import slopes, smoothed
 from hand_puppet_nodes.geometry.turns import twists
 from hand_puppet_nodes.geometry.vectors import UP
-from hand_puppet_nodes.motion.joins.body import Body, as_complex, as_points
+from hand_puppet_nodes.motion.joins.body import JoinMotion, as_complex, as_points
 from hand_puppet_nodes.motion.standing import skeleton_in
 
 _SEARCH = 1.2  # seconds that a join may drop from either side, which is over a stride
@@ -17,7 +17,7 @@ _STIR = 0.01  # leg lengths of movement, below which a loop is as good as still
 _MOST_TRIED = 1500  # frames, each against all
 
 
-def best_cut(before: Body, after: Body) -> tuple[int, int]:
+def best_cut(before: JoinMotion, after: JoinMotion) -> tuple[int, int]:
     """The last frame to keep of one, and the first of the other."""
     ends, starts = (min(round(_SEARCH * one.rate), one.last // 3) for one in (before, after))
     own, its = features_of(before, before)[before.last - ends :], features_of(after, before)
@@ -27,7 +27,7 @@ def best_cut(before: Body, after: Body) -> tuple[int, int]:
     return before.last - ends + int(last), int(first)
 
 
-def best_loop(body: Body, shortest: float) -> tuple[int, int]:
+def best_loop(body: JoinMotion, shortest: float) -> tuple[int, int]:
     """Ends that are alike for how much happens between them, so that a pause is not chosen."""
     features, least = features_of(body, body), min(round(shortest * body.rate), body.last)
     sums, squares = np.cumsum(features, axis=0), np.cumsum((features**2).sum(axis=1))
@@ -48,7 +48,7 @@ def best_loop(body: Body, shortest: float) -> tuple[int, int]:
     return best(*(np.clip(frame + about, 0, body.last) for frame in best(tried, tried)))
 
 
-def features_of(body: Body, model: Body) -> Floats:
+def features_of(body: JoinMotion, model: JoinMotion) -> Floats:
     """Joints' places and speeds as the hips see them, each counting as its bone is long."""
     motion, rest = body.motion, skeleton_in(model.motion, model.motion.poses[0])
     joints = rest.subtree(body.hips)

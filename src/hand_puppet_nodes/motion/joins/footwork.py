@@ -7,7 +7,7 @@ from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.geometry.compiled import Flags, Floats
 from hand_puppet_nodes.geometry.turns import unroll
-from hand_puppet_nodes.motion.joins.body import Body, about_vertical, as_complex, as_points
+from hand_puppet_nodes.motion.joins.body import JoinMotion, about_vertical, as_complex, as_points
 from hand_puppet_nodes.motion.joins.spreading import spliced, spread, steps_across
 
 # Seconds: a step that is added, the least time aloft that will do, and how far off that may be.
@@ -29,7 +29,7 @@ class Footwork:
 class Crossing:
     """One foot, at the transition of two bodies that are in place."""
 
-    def __init__(self, before: Body, after: Body, number: int, cyclic: bool) -> None:
+    def __init__(self, before: JoinMotion, after: JoinMotion, number: int, cyclic: bool) -> None:
         self._leg, self._rate, self._size = before.legs[number], before.rate, before.size
         self._feet = [self._leg.foot(body.motion) for body in (before, after)]
         self._transition, self._cyclic = before.last, cyclic
@@ -126,7 +126,7 @@ class Crossing:
         return angles[1:] - self._turn * (self._since > 0), Rotation.from_quat(whole)
 
 
-def crossings(before: Body, after: Body, blend: Flags, cyclic: bool) -> list[Footwork]:
+def crossings(before: JoinMotion, after: JoinMotion, blend: Flags, cyclic: bool) -> list[Footwork]:
     """Feet that must step take turns, one before the transition and the next after it."""
     feet = [Crossing(before, after, number, cyclic) for number in range(len(before.legs))]
     moments = [foot.lateness for foot in feet]

@@ -7,7 +7,7 @@ import numpy as np
 from hand_puppet_nodes.geometry.compiled import Flags, Floats
 from hand_puppet_nodes.geometry.signals import envelope, runs
 from hand_puppet_nodes.geometry.turns import dots, units, unroll
-from hand_puppet_nodes.motion.joins.body import Body, Move, as_complex
+from hand_puppet_nodes.motion.joins.body import JoinMotion, Move, as_complex
 from hand_puppet_nodes.motion.joins.footwork import Footwork, crossings
 from hand_puppet_nodes.motion.joins.spreading import spliced, spread, steps_across
 from hand_puppet_nodes.motion.motion import TURN, require_room
@@ -22,7 +22,7 @@ _STRAIGHT_ON, _FACING = np.radians([20, 60])
 _EASE = 0.15  # seconds, in which the hips come down for a leg to reach
 
 
-def joined(before: Body, after: Body, blend: float) -> Body:
+def joined(before: JoinMotion, after: JoinMotion, blend: float) -> JoinMotion:
     """As long as the two together. `blend` is in seconds, half on either side of the transition."""
     require_room(before.last + after.last, len(before.motion.names))
     move, rise = _carrying_on(before, after), before.floor - after.floor
@@ -30,7 +30,7 @@ def joined(before: Body, after: Body, blend: float) -> Body:
     return _stitched(before, after, blend, cyclic=False)
 
 
-def cycled(body: Body, blend: float) -> tuple[Body, Move]:
+def cycled(body: JoinMotion, blend: float) -> tuple[JoinMotion, Move]:
     """Its last frame is its first, but for the move that is returned."""
     move, middle = _carrying_on(body, body), body.last // 2
     start = as_complex(body.motion.world[0, body.hips])
@@ -49,13 +49,13 @@ def cycled(body: Body, blend: float) -> tuple[Body, Move]:
     return ring.with_poses(poses, spliced(head.down, ring.down[: tail.last + 1])), move
 
 
-def in_place(cycle: Body, move: Move) -> Body:
+def in_place(cycle: JoinMotion, move: Move) -> JoinMotion:
     """As if on a treadmill, which goes steadily along the cycle's line or arc."""
     turns, shifts = move.steadily(np.linspace(0, 1, cycle.last + 1))
     return cycle.moved(-turns, -shifts * np.exp(-1j * turns), 0.0)
 
 
-def _carrying_on(before: Body, after: Body) -> Move:
+def _carrying_on(before: JoinMotion, after: JoinMotion) -> Move:
     """Hips on hips; or better, foot on foot, where one is planted on both sides."""
     planted = before.down[-1].any(axis=1) & after.down[0].any(axis=1)
     legs = [leg for leg, flag in zip(before.legs, planted, strict=True) if flag]
@@ -72,7 +72,7 @@ def _carrying_on(before: Body, after: Body) -> Move:
     return Move(turn, min(near, key=lambda one: abs(one - hips), default=hips))
 
 
-def _stitched(before: Body, after: Body, seconds: float, cyclic: bool) -> Body:
+def _stitched(before: JoinMotion, after: JoinMotion, seconds: float, cyclic: bool) -> JoinMotion:
     away = abs(np.arange(before.last + after.last) + 0.5 - before.last)
     blend = away < max(seconds * before.rate / 2, 1)
     feet = crossings(before, after, blend, cyclic)
@@ -110,7 +110,7 @@ def _blend(
         poses[first : last + 1, nodes] = blended
 
 
-def _drop(body: Body, feet: list[Footwork], cyclic: bool) -> Floats:
+def _drop(body: JoinMotion, feet: list[Footwork], cyclic: bool) -> Floats:
     """How far the hips must come down for every leg to reach its foot."""
     drops = np.zeros(body.last + 1)
     for leg, foot in zip(body.legs, feet, strict=True):
@@ -123,7 +123,7 @@ def _drop(body: Body, feet: list[Footwork], cyclic: bool) -> Floats:
     return envelope(np.tile(drops[:-1], 3), ease)[body.last : 2 * body.last + 1]
 
 
-def _added_slide(before: Body, after: Body, whole: Body) -> float:
+def _added_slide(before: JoinMotion, after: JoinMotion, whole: JoinMotion) -> float:
     """By how much farther an ankle or a ball moves along the floor in a contact than it did."""
     added = 0.0
     for number, leg in enumerate(whole.legs):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from hand_puppet_nodes.motion.footsteps import landings
-from hand_puppet_nodes.motion.joins.body import Body, as_complex
+from hand_puppet_nodes.motion.joins.body import JoinMotion, as_complex
 from hand_puppet_nodes.motion.joins.cuts import features_of
 from hand_puppet_nodes.motion.joins.settings import SHORTEST_PART
 
@@ -13,7 +13,7 @@ _DOUBT = 0.06  # of a stride, by which the moment of a contact may be out
 _UNLIKE = 1.0  # ends that differ by this share of what happens between them are no stride
 
 
-def best_stride(body: Body, leg: int, shortest: float) -> tuple[int, int] | None:
+def best_stride(body: JoinMotion, leg: int, shortest: float) -> tuple[int, int] | None:
     """Its first and last frames; of several strides, if one is under `shortest` seconds.
 
     Its ends are alike, it goes at the usual pace, and it hardly turns.

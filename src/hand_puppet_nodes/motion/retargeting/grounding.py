@@ -15,7 +15,7 @@ from hand_puppet_nodes.motion.retargeting.feet import rolling, settle_foot
 from hand_puppet_nodes.motion.retargeting.figure import Figure
 from hand_puppet_nodes.motion.retargeting.limbs import Limb
 from hand_puppet_nodes.motion.retargeting.matching import match
-from hand_puppet_nodes.motion.retargeting.travel import Hold, travel
+from hand_puppet_nodes.motion.retargeting.travel import GroundContact, travel
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.rig.roles import ARM, LEG, SIDES
 from hand_puppet_nodes.rig.skin import Skin
@@ -98,7 +98,7 @@ class _Grounding:
     def _resting(self, part: str) -> Flags:
         return self._contacts[part] | self._contacts[part.replace("Foot", "Toes")]
 
-    def _hold(self, part: str) -> Hold:
+    def _hold(self, part: str) -> GroundContact:
         figure, roles = self._figure, self._figure.rig.roles
         kind = part.removeprefix("left").removeprefix("right")
         joint, flags = roles[part], self._resting(part)
@@ -110,7 +110,7 @@ class _Grounding:
             side = part.removesuffix(kind)
             errors[:, :2] += rolling(figure, self._contacts, side)
             errors[:, 2] += self._scale * supports(self._actor, side, flags)
-        return Hold(flags, errors, _WEIGHTS[kind])
+        return GroundContact(flags, errors, _WEIGHTS[kind])
 
     def _overreach(self, part: str, spots: Floats) -> Floats:
         """How far the hips must come down for a leg to reach its planted foot."""

@@ -14,7 +14,7 @@ _MEMORY, _LEVEL = 1e-5, 1e-3  # the weights of the actor's own place and height,
 
 
 @dataclass(frozen=True, eq=False)
-class Hold:
+class GroundContact:
     """A joint that rests on the ground at times."""
 
     flags: Flags
@@ -27,7 +27,7 @@ class Hold:
         return np.cumsum(np.diff(self.flags, prepend=False) & self.flags)[self.flags] - 1
 
 
-def travel(holds: list[Hold], frames: int, rate: float) -> tuple[Floats, list[Floats]]:
+def travel(holds: list[GroundContact], frames: int, rate: float) -> tuple[Floats, list[Floats]]:
     """What to add to the hips, and then to each hold on its resting frames.
 
     Least squares, in which where each contact is made on the floor is an unknown too.

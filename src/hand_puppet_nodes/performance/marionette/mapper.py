@@ -15,7 +15,7 @@ from hand_puppet_nodes.performance.marionette.fingers import FingerControl
 from hand_puppet_nodes.performance.marionette.grip import Grip, limb_fingers
 from hand_puppet_nodes.performance.marionette.schemes import (
     FreeArms,
-    Hold,
+    Grips,
     Marionette,
     Scheme,
     Walk,
@@ -128,7 +128,7 @@ class PuppetMapper:
             self._hold(frame, dt)
         body, other = map(self._grips.get, _HANDS[settings.left_handed])
         scheme, route = self._scheme, self._route
-        goals = scheme.step(Hold(body, other, mirror, settings, min(dt, LONGEST_STEP)))
+        goals = scheme.step(Grips(body, other, mirror, settings, min(dt, LONGEST_STEP)))
         goals += route.goals(scheme.walks)
         hands = frame.hands if settings.fingers or settings.scheme == "arms" else ()
         return self._fingers.step(Goals.of(frame.stamp, self._rig.id, goals), hands, mirror, dt)

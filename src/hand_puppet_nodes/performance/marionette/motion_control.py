@@ -32,7 +32,7 @@ from hand_puppet_nodes.ik.goals import (
     ROTATION_WEIGHT,
     SIDE,
 )
-from hand_puppet_nodes.ik.kernels import Body, goal_of, solve
+from hand_puppet_nodes.ik.kernels import SolverSkeleton, goal_of, solve
 from hand_puppet_nodes.ik.limb import BEARING, EXACT_LEG_REACH
 from hand_puppet_nodes.performance.marionette.collision import (
     brought_forward,
@@ -97,7 +97,9 @@ def control(fields: Any, setpoints: Floats, speeds: Any, dt: float) -> bool:
     A part with no setpoint relaxes. `fields` is a Puppet, and `speeds` a Pace, as plain tuples,
     and its two records as arrays of one, which numba takes in far less time.
     """
-    puppet = Puppet(Stance(*fields[0]), Body(*fields[1]), fields[2][0], fields[3][0], *fields[4])
+    puppet = Puppet(
+        Stance(*fields[0]), SolverSkeleton(*fields[1]), fields[2][0], fields[3][0], *fields[4]
+    )
     pace = Pace(*speeds)
     stance, sent, gait, rest = puppet.stance, puppet.sent, puppet.gait, puppet.body.rest
     lifts = (_lift(puppet, setpoints, 0), _lift(puppet, setpoints, 1))

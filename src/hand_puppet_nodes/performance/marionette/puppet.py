@@ -6,7 +6,7 @@ from hand_puppet_nodes.geometry.compiled import Floats, Record, portable
 from hand_puppet_nodes.geometry.quaternions import Quat, multiply, put_quat, quat
 from hand_puppet_nodes.geometry.vectors import Vec
 from hand_puppet_nodes.ik.goals import JOINT, ROTATION
-from hand_puppet_nodes.ik.kernels import Body, goal_of
+from hand_puppet_nodes.ik.kernels import SolverSkeleton, goal_of
 from hand_puppet_nodes.performance.marionette.stance import Stance
 
 # Rows of the goals sent, and of the springs. The left of a pair is followed by the right.
@@ -17,7 +17,7 @@ class Puppet(NamedTuple):
     """Its stance, its solids and its masses do not change from frame to frame."""
 
     stance: Stance
-    body: Body
+    body: SolverSkeleton
     footing: Record
     gait: Record
     solids: Record

@@ -30,7 +30,7 @@ _FULL_TURN = 0.6  # radians of the hand that take a slider to its end
 
 
 @dataclass(slots=True)
-class Hold:
+class Grips:
     """The hands that are in control in this frame."""
 
     body: Grip | None
@@ -56,7 +56,7 @@ class Scheme:
         """Where it has left them."""
         return self._stance.home
 
-    def step(self, hold: Hold) -> list[Goal]:
+    def step(self, hold: Grips) -> list[Goal]:
         raise NotImplementedError
 
     def _trunk_goals(self, grip: Grip, pelvis: Vec, settings: MapperSettings) -> list[Goal]:
@@ -111,7 +111,7 @@ class Marionette(Scheme):
     def feet(self) -> Pair:
         return self._legs.planted[0], self._legs.planted[1]
 
-    def step(self, hold: Hold) -> list[Goal]:
+    def step(self, hold: Grips) -> list[Goal]:
         grip, settings, leg = hold.body, hold.settings, self._stance.leg
         if moving := self._route.moving:  # another scheme's walk, or the way home
             self._route.step(0.0, 0.0, hold.dt)
@@ -138,7 +138,7 @@ class Walk(Scheme):
     walks = True
     _reins: Reins | None = None
 
-    def step(self, hold: Hold) -> list[Goal]:
+    def step(self, hold: Grips) -> list[Goal]:
         grip, settings, stance = hold.body, hold.settings, self._stance
         if grip is None:
             self._route.step(0.0, 0.0, hold.dt)
@@ -179,7 +179,7 @@ class FreeArms(Scheme):
     def feet(self) -> Pair:
         return self._feet
 
-    def step(self, hold: Hold) -> list[Goal]:
+    def step(self, hold: Grips) -> list[Goal]:
         rig, stance, settings = self._rig, self._stance, hold.settings
         pace, turn = (settings.pace, settings.turn) if settings.move_body else (0.0, 0.0)
         self._route.step(pace, turn, hold.dt)

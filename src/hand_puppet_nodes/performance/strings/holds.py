@@ -26,7 +26,7 @@ _NEIGHBOURS = (THUMB, 2, 1, 4, 3)
 _MOST_WAITING = 256
 
 
-class Hold:
+class TiedHand:
     def __init__(self, hand: Hand, mirror: bool) -> None:
         self.grip, self._mirror = Grip(hand, mirror), mirror
         self._tips: dict[int, Vec] = {}  # from the palm, at first
@@ -78,7 +78,7 @@ class Holds:
     """By a hand's side, or a device's name."""
 
     def __init__(self) -> None:
-        self.held: dict[str, Hold] = {}
+        self.held: dict[str, TiedHand] = {}
         self._waiting: deque[HandFrame] = deque(maxlen=_MOST_WAITING)
 
     def hear(self, frame: HandFrame) -> None:
@@ -99,6 +99,6 @@ class Holds:
             elif name in self.held:
                 self.held[name].follow(hand, mirror)
             else:
-                self.held[name] = Hold(hand, mirror)
+                self.held[name] = TiedHand(hand, mirror)
         # The Wiimote's handle stays where it was left between strokes.
         self.held = {n: h for n, h in self.held.items() if h.grip.unseen <= GRACE or n == WIIMOTE}

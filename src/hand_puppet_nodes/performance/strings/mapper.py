@@ -16,7 +16,7 @@ from hand_puppet_nodes.performance.marionette.settings import MapperSettings
 from hand_puppet_nodes.performance.marionette.steering import Reins, Route
 from hand_puppet_nodes.performance.marionette.tracking import LONGEST_STEP
 from hand_puppet_nodes.performance.strings.gaits import can_walk, creature_paces
-from hand_puppet_nodes.performance.strings.holds import Hold, Holds
+from hand_puppet_nodes.performance.strings.holds import Holds, TiedHand
 from hand_puppet_nodes.performance.strings.rigging import Rigging, find_joint
 from hand_puppet_nodes.performance.strings.scheme import BUILT_IN, Scheme, SchemeState, Tie
 from hand_puppet_nodes.performance.strings.scheme_file import as_text, read_scheme, scheme_names
@@ -128,7 +128,7 @@ class SchemeMapper:
         goals = Goals.of(frame.stamp, self._rig.id, pulls)
         return replace(goals, table=np.concatenate([self._base.step(frame).table, goals.table]))
 
-    def _steer(self, hold: Hold | None, dt: float) -> list[Goal]:
+    def _steer(self, hold: TiedHand | None, dt: float) -> list[Goal]:
         walks, dt = self.scheme.base == "walk", min(dt, LONGEST_STEP)
         if walks and hold:
             if self._reins is None or self._reins.grip is not hold.grip:

@@ -9,7 +9,7 @@ from hand_puppet_nodes.geometry.vectors import ZERO, Vec, add, length, moved, sc
 from hand_puppet_nodes.ik.figure import begins_branch
 from hand_puppet_nodes.ik.goals import Goal
 from hand_puppet_nodes.performance.hands.frame import FINGERS, PALM, TIPS
-from hand_puppet_nodes.performance.strings.holds import Hold
+from hand_puppet_nodes.performance.strings.holds import TiedHand
 from hand_puppet_nodes.performance.strings.paws import Paws
 from hand_puppet_nodes.performance.strings.scheme import MOVES, TURNS, Tie
 from hand_puppet_nodes.rig.rig import Rig
@@ -33,7 +33,7 @@ class _String:
     lag: float = _SLACK
     cut: bool = False  # it is no longer in the scheme, and goes once it is slack
 
-    def follow(self, hold: Hold | None, dt: float) -> None:
+    def follow(self, hold: TiedHand | None, dt: float) -> None:
         wanted, lag = (
             (self._wanted(hold), self.tie.lag) if hold else (ZERO, max(_SLACK, self.tie.lag))
         )
@@ -43,7 +43,7 @@ class _String:
         self.value = moved(wanted, moved(gap, drift, dt), decay)
         self.speed = scale(moved(self.speed, drift, -rate * dt), decay)
 
-    def _wanted(self, hold: Hold) -> Vec:
+    def _wanted(self, hold: TiedHand) -> Vec:
         tie, reading = self.tie, hold.read(self.tie)
         names, gain, unit = (
             (MOVES, _REACH, 0.01) if tie.output in MOVES else (TURNS, 1, math.pi / 180)
@@ -80,7 +80,7 @@ class Rigging:
         for key, string in before.items():
             string.cut, self._strings[key] = True, string
 
-    def step(self, holds: dict[str, Hold], steps: bool, dt: float) -> list[Goal]:
+    def step(self, holds: dict[str, TiedHand], steps: bool, dt: float) -> list[Goal]:
         """`steps` is whether a lifted paw goes with the body."""
         hips, goals, pulls = self._rig.roles["hips"], [], dict[int, Vec]()
         footing, drawn = {hips, *(leg.paw for leg in self._rig.build.legs)} if steps else (), set()
@@ -132,7 +132,7 @@ def usual_bones(rig: Rig, joint: int, pulled: bool) -> int:
     return max(count - pulled, 1)
 
 
-def _end(tie: Tie, hold: Hold) -> tuple[int, int]:
+def _end(tie: Tie, hold: TiedHand) -> tuple[int, int]:
     part = tie.source.partition(" ")[2]
     return int(hold.grip.side), TIPS[FINGERS.index(part)] if part in FINGERS else PALM
 

@@ -24,7 +24,7 @@ _CATCH_UP = 0.1  # seconds in which a part that has waited rejoins the hand
 _DIRECT = math.radians(30)  # of a turn, within which it is not enlarged
 
 
-class Hold:
+class HandGrab:
     def __init__(
         self,
         down: Grab,

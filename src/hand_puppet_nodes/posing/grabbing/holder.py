@@ -8,7 +8,7 @@ from hand_puppet_nodes.geometry.quaternions import IDENTITY
 from hand_puppet_nodes.geometry.vectors import vec
 from hand_puppet_nodes.performance.hands.frame import GRACE, JOINTS, Hand, Side
 from hand_puppet_nodes.posing.grab import Event, Grab
-from hand_puppet_nodes.posing.grabbing.hold import Hold
+from hand_puppet_nodes.posing.grabbing.hold import HandGrab
 from hand_puppet_nodes.posing.grabbing.parts import Spot
 from hand_puppet_nodes.posing.grabbing.pinch import Pinch, closure, index_tip, pinch_point
 from hand_puppet_nodes.posing.grabbing.scene import Scene
@@ -29,7 +29,7 @@ class Holder:
         self.silence = 0.0  # real seconds since any word from its source
         self.lost = False
         self.pointing = is_controller  # it last grabbed by a button, so it aims with the index tip
-        self.hold: Hold | None = None
+        self.hold: HandGrab | None = None
         self._pinch = Pinch()
 
     @property
@@ -72,7 +72,7 @@ class Holder:
         point = scene.parts.place(scene.pose, spot)
         down = Grab(self._stamp, CLIENTS[hand.side], Event.DOWN, part, position, IDENTITY, point)
         turn_scale = scene.settings.hips_turn_scale if part == "hips" else 1.0
-        self.hold = Hold(down, spot, hand, scene.placement(hand), button, turn_scale)
+        self.hold = HandGrab(down, spot, hand, scene.placement(hand), button, turn_scale)
         return [down]
 
     def drop(self) -> list[Grab]:
