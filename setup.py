@@ -117,7 +117,7 @@ setup(
         "opengl-basisu>=0.1.0a2,<0.2",
         "pillow>=10.1",
         "platformdirs>=4.3,<5",
-        "pocketsphinx>=5.0.4,<6",
+        "pocketsphinx>=5.0.4,<5.1",  # later ones have no wheel for Python 3.12
         "python-osc>=1.9.1,<2",
         "pyyaml>=6,<7",
         "rosbags>=0.11.9,<0.12",

@@ -1,6 +1,7 @@
 """These reach into numba's dispatcher and cache, and so fail if a new numba changes those."""
 
 import importlib
+import subprocess
 import sys
 from contextlib import closing
 
@@ -45,3 +46,21 @@ def test_one_that_is_given_much_data_or_fails_elsewhere_is_compiled_here(mean, m
         assert (mean(np.ones(20_000)), len(mean.signatures), compiler.asked) == (2, 1, 0)
         until(lambda: mean(np.ones(3, np.float32)) == 2 and len(mean.signatures) == 2)
     assert (sum(mean.stats.cache_misses.values()), compiler.asked) == (2, 1)
+
+
+def test_a_cache_that_an_earlier_release_left_is_replaced(tmp_path):
+    source = """
+from collections import namedtuple
+from hand_puppet_nodes.geometry.compiled import kernel
+
+{0} = namedtuple("{0}", "x")
+pair = {0}(2.0)
+
+@kernel
+def doubled(pair):
+    return 2 * pair.x
+"""
+    for name in ("Before", "Afterwards"):
+        (tmp_path / "old.py").write_text(source.format(name))
+        program = [sys.executable, "-B", "-c", "import old; print(old.doubled(old.pair))"]
+        assert subprocess.check_output(program, cwd=tmp_path, text=True).strip() == "4.0"

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
+from pickle import UnpicklingError
 from typing import Any, TypeVar, cast
 
 import numba
@@ -66,7 +67,10 @@ class _QuickCache(FunctionCache):  # type: ignore[misc]
         rtsys.initialize(context)
         found = None
         with self._guard_against_spurious_io_errors():
-            found = self._load_overload(signature, context)
+            try:
+                found = self._load_overload(signature, context)
+            except (AttributeError, ImportError, EOFError, UnpicklingError):
+                self.flush()  # pip leaves an earlier release's behind, whose types may have gone
         if found is None and getattr(_THREAD, "only_loads", False):
             raise _UncachedError(signature)
         return found
