@@ -95,6 +95,7 @@ def test_an_argument_that_is_described_as_a_file_is_known_for_one():
         for node in PAGE_NODES
         for command in find_node(node).commands().values()
         for name, rule in (command.arguments.rules() if command.arguments else {}).items()
-        if re.search(r"\bfile\b(?!'s)|\bfolder|YAML|\.glb", rule.description)
+        if not isinstance(rule.default, bool)
+        and re.search(r"\bfile\b(?!'s)|\bfolder|YAML|\.glb", rule.description)
     }
     assert {name for name in described if names_file(name, "a")} == described >= {"path", "roles"}

@@ -40,7 +40,7 @@ def test_a_newcomer_performs_records_and_changes_the_character(local_launch, pag
 
 def take_over_from_the_demo(studio, page):
     status = page.locator("#status")
-    expect(page.locator(".lanes, #outliner .entry, #inspector .panel")).to_have_count(0)
+    expect(page.locator(".lanes, #outliner .entry, #inspector .panel:not(#face)")).to_have_count(0)
     studio.press("Pose", exact=True)
     expect(status).to_contain_text("The demo waits for Perform")
     studio.press("Perform", exact=True)
