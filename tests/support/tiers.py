@@ -1,4 +1,4 @@
-"""What `make test` leaves to `make test-all`, so that CI ends within 20 minutes on two cores."""
+"""What `make test` leaves to `make test-all`, so that CI ends within 25 minutes on two cores."""
 
 from collections import Counter
 from fnmatch import fnmatchcase
