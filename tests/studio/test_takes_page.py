@@ -299,3 +299,23 @@ def lose_the_graph(studio, page):
     studio.enter("Take name", "Lost")
     expect(studio.toast).to_have_text("The graph has stopped, so that was not done")
     expect(studio.field("Take name")).not_to_have_value("Lost")
+
+
+def test_a_typed_frame_is_set_though_the_playhead_has_just_come_to_it(
+    local_launch, page, tmp_path, mannequin
+):
+    project, sent = Project(tmp_path / "shot.puppet"), []
+    add_take(project, mannequin, gliding(mannequin, 2, 0.5))
+    project.close()
+    page.on("websocket", lambda socket: socket.on("framesent", lambda text: sent.append(text)))
+    studio = Studio(local_launch, page, "source:=none", f"project:={project.store.path}")
+    studio.call("play", take="1", paused=True)
+    studio.field("Frame").click()
+    page.keyboard.type("30")
+    studio.call("shot/seek", seconds=1.25)
+    studio.wait("told.transport.playhead === 1.25")
+    answered(studio)
+    sent.clear()
+    page.keyboard.press("Enter")
+    answered(studio)
+    assert sum("shot/seek" in text for text in sent) == 1

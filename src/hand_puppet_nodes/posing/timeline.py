@@ -77,12 +77,6 @@ class Timeline:
         ordered = self._retimed([merged[frame] for frame in sorted(merged)], sources or {})
         return replace(self, keys=ordered, length=max(self.length, ordered[-1].frame))
 
-    def with_values(self, frame: int, values: Mapping[str, float]) -> "Timeline":
-        """Keys channels that are no joint, and keeps all else that is on that frame."""
-        first = self.keys[0]
-        key = self.by_frame.get(frame) or Key(frame, first.local_pose, ~first.rows)
-        return self.with_keys([replace(key, values={**key.values, **values})])
-
     def deleted(self, frames: list[int]) -> "Timeline":
         if self.keys[0] in self._found(frames):
             raise PuppetError("the key at 0 cannot be deleted; reset its pose instead")

@@ -1,20 +1,12 @@
 // The arithmetic of the curve editor and the dope sheet.
+import type { Services } from "../generated";
 import type { Span } from "./strip-times";
 
 /** Frames, by the name of a part, a channel or one curve of a channel. */
 export type Selection = ReadonlyMap<string, ReadonlySet<number>>;
 export type Cell = [name: string, frame: number];
 
-/** As `curves/move` takes it. */
-export interface Move {
-  by?: number;
-  stretch?: number;
-  about?: number;
-  add?: number;
-  scale?: number;
-  level?: number;
-  copy?: boolean;
-}
+export type Move = Omit<Services["keyframe_recorder/curves/move"], "actor" | "keys" | "preview">;
 
 export const cellsOf = (selection: Selection): Cell[] =>
   [...selection].flatMap(([name, frames]) => [...frames].map((frame): Cell => [name, frame]));
