@@ -49,7 +49,7 @@ def commands(group=HANDPUPPET, prefix="handpuppet"):
 
 @pytest.mark.parametrize("node", NODE_NAMES)
 def test_the_reference_has_every_parameter_as_declared(node):
-    listed = {code(row[0])[0]: " ".join(row) for row in rows(section(f"`{node}`"))}
+    listed = dict(re.findall(r"^- `(\w+)`(.*)", section(f"`{node}`"), re.MULTILINE))
     rules = find_node(node).DEFAULTS.rules()
     assert listed.keys() == rules.keys()
     for name, rule in rules.items():
@@ -62,10 +62,15 @@ def test_the_reference_has_every_parameter_as_declared(node):
 def test_the_reference_has_every_topic():
     assert len(topics.ALL) > 10
     for topic in topics.ALL:
-        assert f"| `{topic.name}` | `{topic.ros_type.replace('/msg/', '/')}`" in REFERENCE
+        kind = topic.ros_type.replace("/msg/", "/")
+        if kind == "std_msgs/String":
+            entries = re.findall(r"^- (.*)", section("JSON topics"), re.MULTILINE)
+            assert any(re.search(f"(^|and )`{topic.name}`", one) for one in entries), topic.name
+        else:
+            assert f"| `{topic.name}` | `{kind}`" in section("Topics")
 
 
-def test_the_services_and_the_pages_types_are_as_make_generate_writes_them():
+def test_the_references_lists_and_the_pages_types_are_as_make_generate_writes_them():
     assert generate.reference() == REFERENCE
     assert generate.page_types() == generate.TYPES.read_text(encoding="utf-8")
 
@@ -85,7 +90,7 @@ def test_a_node_offers_the_commands_that_it_declares(name):
 
 
 def test_the_reference_has_every_command_option_and_launch_argument():
-    text = section("Commands")
+    text = section("Commands") + section("Options")
     assert all(f"| `{name} " in text for name, _ in commands())
     options = {word for _, one in commands() for option in one.params for word in option.opts}
     assert {*re.findall(r"--[\w-]*\w", text)} - {"--ros-args"} == {

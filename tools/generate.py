@@ -1,4 +1,4 @@
-"""Writes what comes from the declarations: the page's types, and the reference's services.
+"""Writes what comes from the declarations: the page's types, and the reference's lists.
 
 Run it as `make generate`. A test fails while either is stale.
 """
@@ -26,8 +26,7 @@ from hand_puppet_nodes.studio.studio_link import STATES
 ROOT = Path(__file__).resolve().parents[1]
 REFERENCE, TYPES = ROOT / "docs/reference.md", ROOT / "web/src/generated.ts"
 
-_HEADER = "| Service | Arguments | Does |\n|---|---|---|\n"
-_TABLE = re.compile(rf"(<!-- make generate: (\S*) ?-->\n){re.escape(_HEADER)}(?:\|.*\n)*")
+_LIST = re.compile(r"(<!-- make generate: (\w+) (\S*) ?-->\n)(?:- .*\n)*")
 _COMPILER = ROOT / "web/node_modules/json-schema-to-typescript/dist/src/cli.js"
 _BANNER = "// Written by `make generate`, from the declarations in Python. Do not edit it."
 _NAMES = {"Description": "Rig", "Audio": "AudioTrack", "Room": "RoomState", "Status": "NodeStatus"}
@@ -39,15 +38,47 @@ _SPARSE = ("Follower", "Reply", "ShownPose")  # whose defaults are left out of t
 
 
 def reference():
-    """Each table has the services under its prefix, but for those of a table with a longer one."""
     text = REFERENCE.read_text(encoding="utf-8")
-    rows = {prefix: "" for _, prefix in _TABLE.findall(text)}
+    prefixes = [subject for _, kind, subject in _LIST.findall(text) if kind == "services"]
+    lists = {"services": _services(prefixes).get, "parameters": _parameters}
+    return _LIST.sub(lambda found: found[1] + lists[found[2]](found[3]), text)
+
+
+def _services(prefixes):
+    """Each list has the services under its prefix, but for those of a list with a longer one."""
+    lists = dict.fromkeys(prefixes, "")
     for service, command in _commands(NODE_NAMES).items():
-        prefix = max(filter(service.startswith, rows), key=len)
-        names = ", ".join(f"`{name}`" for name in _rules(command))
-        does = " ".join(command.act.__doc__.split()).removesuffix(".")
-        rows[prefix] += f"| `{service.removeprefix(prefix)}` | {names} | {does} |\n"
-    return _TABLE.sub(lambda table: table[1] + _HEADER + rows[table[2]].replace("  ", " "), text)
+        prefix = max(filter(service.startswith, lists), key=len)
+        does = " ".join(command.act.__doc__.split())
+        lists[prefix] += _entry(f"`{service.removeprefix(prefix)}`", _code(_rules(command)), does)
+    return lists
+
+
+def _parameters(node_name):
+    return "".join(
+        _entry(f"`{name}`" + " †" * rule.fixed, _values(rule), rule.description)
+        for name, rule in find_node(node_name).DEFAULTS.rules().items()
+    )
+
+
+def _values(rule):
+    """The default, and then the range or the other choices."""
+    default = str(rule.default).lower() if isinstance(rule.default, bool) else rule.default
+    if default == "":
+        return ""
+    if rule.within:
+        return "`{}`; {:.10g} to {:.10g}".format(default, *rule.within)
+    if rule.among:
+        return f"`{default}`; or {_code(one for one in rule.among if one != default)}"
+    return _code(default if isinstance(default, tuple) else [default])
+
+
+def _entry(name, details, meaning):
+    return f"- {name} ({details}): {meaning}\n" if details else f"- {name}: {meaning}\n"
+
+
+def _code(names):
+    return ", ".join(f"`{name}`" for name in names)
 
 
 def page_types():
