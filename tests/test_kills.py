@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from hand_puppet_nodes.bags.bag import Channel, Entry
+from hand_puppet_nodes.bags.bag import BagChannel, Entry
 from hand_puppet_nodes.bags.reader import open_bag
 from hand_puppet_nodes.bags.writer import BagWriter
 from hand_puppet_nodes.project.chunks import POSES
@@ -21,7 +21,7 @@ from hand_puppet_nodes.project.contents import Recording
 from hand_puppet_nodes.project.project import Project
 from hand_puppet_nodes.project.recovery import up_to_date, whole_store
 from hand_puppet_nodes.project.store import Store
-from hand_puppet_nodes.rig.skeleton import Pose
+from hand_puppet_nodes.rig.skeleton import RigPose
 from hand_puppet_nodes.shot.takes import Take
 from tests.support.data import ROOT
 
@@ -38,9 +38,9 @@ def saves(kind, path):
         project.begin(Recording(Take(1, "One", "", 0, "", 1, 0, 0)))
         while True:
             for _ in range(BATCH):
-                project.append(1, POSES, Pose(next(numbers), 0, NOISE))
+                project.append(1, POSES, RigPose(next(numbers), 0, NOISE))
             yield project.saver.save_now()
-    writer, channel = BagWriter(path, kind), Channel("/a", "std_msgs/msg/String")
+    writer, channel = BagWriter(path, kind), BagChannel("/a", "std_msgs/msg/String")
     while True:
         for _ in range(BATCH):
             writer.write(Entry(next(numbers), channel, NOISE.tobytes()))

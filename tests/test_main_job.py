@@ -5,7 +5,7 @@ import pytest
 
 from hand_puppet_nodes.project.project import Project
 from hand_puppet_nodes.shot import edits
-from hand_puppet_nodes.shot.model import Actor, Shot, Strip, Track
+from hand_puppet_nodes.shot.model import Actor, ShotModel, Strip, Track
 from tests.support.blender import blender_imports
 from tests.support.commands import run
 from tests.support.data import data_file
@@ -41,7 +41,7 @@ def test_a_timeline_plays_in_blender_as_on_the_stage(kinds, tmp_path):
     keys = Strip(2, "Keys", opened.keep_keys(animator.timeline), 4.0, 0.0, 4.0)
     track = Track(3, "Keys", (keys,), hold=True, kind="keys")
     actor = Actor(4, "Zombie", "character", rig.id, tracks=(track,))
-    opened.edit("Keyed", opened.work.with_shot(edits.with_actor(Shot(1, "Shot"), actor)))
+    opened.edit("Keyed", opened.work.with_shot(edits.with_actor(ShotModel(1, "Shot"), actor)))
     opened.close()
     frames = np.r_[0:97:3, 71.25, 71.75]  # a step is one between the frames too
     outputs = [tmp_path / "puppet timeline (6).glb", tmp_path / "keys.fbx"]

@@ -8,7 +8,7 @@ from hand_puppet_nodes.formats.gltf_pruning import prune
 from hand_puppet_nodes.pipeline.performance import Performer
 from hand_puppet_nodes.pipeline.tuning import Tuning
 from tests.support.data import HUMANOIDS, RECORDINGS, character, recording
-from tests.support.motion import Player, animated_glb, foot_slide, turn_steps, validator_errors
+from tests.support.motion import Player, animated_glb, foot_slide, rotation_steps, validator_errors
 
 CHARACTERS = pytest.mark.parametrize("name", ["mannequin", *HUMANOIDS])
 
@@ -25,7 +25,7 @@ def test_the_export_is_sound(name, take):
     player = Player(glb)
     assert player.times[0] == 0
     assert player.times[-1] == pytest.approx(RECORDINGS[take][1], abs=0.006)
-    assert (turn_steps(clip.joints) / np.diff(clip.times)[:, None]).max() < 1200
+    assert (rotation_steps(clip.joints) / np.diff(clip.times)[:, None]).max() < 1200
 
     between_keys = np.sort([*player.times, *(player.times[1:] + player.times[:-1]) / 2])
     matrices = player.matrices(between_keys)

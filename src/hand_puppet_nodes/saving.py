@@ -15,7 +15,7 @@ class Saver:
 
     def __init__(self, save: Callable[[], None]) -> None:
         self._save, self.problem = save, ""
-        self.turn = threading.RLock()  # no save begins while another thread holds it
+        self.lock = threading.RLock()  # no save begins while another thread holds it
         self._woken, self._stopping = threading.Event(), False
         self._waiting: deque[Future[None]] = deque()
         self._thread = threading.Thread(target=self._run, daemon=True)
@@ -31,7 +31,7 @@ class Saver:
         return future
 
     def save_now(self) -> None:
-        with self.turn:
+        with self.lock:
             waiting = [self._waiting.popleft() for _ in range(len(self._waiting))]
             try:
                 self._save()

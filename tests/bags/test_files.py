@@ -15,7 +15,7 @@ from mcap.writer import CompressionType
 from mcap.writer import Writer as McapWriter
 from rosbags.rosbag2 import CompressionFormat, CompressionMode, Reader, Writer
 
-from hand_puppet_nodes.bags.bag import Channel, Entry, topic_list
+from hand_puppet_nodes.bags.bag import BagChannel, Entry, topic_list
 from hand_puppet_nodes.bags.definitions import define
 from hand_puppet_nodes.bags.reader import open_bag
 from hand_puppet_nodes.bags.repair import repair
@@ -27,7 +27,7 @@ from tests.support.commands import handpuppet
 from tests.support.data import data_file
 
 STRING = "std_msgs/msg/String"
-WORDS = Channel("/words", STRING, "string data", TYPES.hash_rihs01(STRING))
+WORDS = BagChannel("/words", STRING, "string data", TYPES.hash_rihs01(STRING))
 STORAGES = pytest.mark.parametrize("storage", ["mcap", "sqlite3"])
 TALKER = {"/parameter_events": 0, "/rosout": 10, "/topic": 10}
 # As listed with the files.
@@ -67,8 +67,8 @@ def storage_file(folder):
     return next(file for file in folder.iterdir() if file.suffix in (".mcap", ".db3"))
 
 
-def cut(file, share):
-    file.write_bytes(file.read_bytes()[: round(share * file.stat().st_size)])
+def cut(file, fraction):
+    file.write_bytes(file.read_bytes()[: round(fraction * file.stat().st_size)])
 
 
 def channel_notes(folder):
@@ -156,7 +156,7 @@ def test_an_mcap_with_no_messages_begins_at_zero(tmp_path):
 @STORAGES
 def test_a_services_events_are_recorded_with_no_definition(tmp_path, storage):
     kind = "std_srvs/srv/Trigger_Event"
-    channel = Channel("/verb/_service_event", kind, *define(kind, {}.__getitem__))
+    channel = BagChannel("/verb/_service_event", kind, *define(kind, {}.__getitem__))
     (writer := BagWriter(tmp_path / "bag", storage)).write(word(1)._replace(channel=channel))
     writer.close()
     bag = open_bag(writer.path)

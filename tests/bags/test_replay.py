@@ -15,7 +15,7 @@ from hand_puppet_nodes.ik.solver import IkSolver
 from hand_puppet_nodes.pipeline.performance import Performer
 from hand_puppet_nodes.pipeline.regression import compare
 from hand_puppet_nodes.pipeline.tuning import Tuning
-from hand_puppet_nodes.rig.skeleton import Pose
+from hand_puppet_nodes.rig.skeleton import RigPose
 from tests.support.bags import write_hands
 from tests.support.commands import handpuppet
 from tests.support.data import ROOT, data_file, recording
@@ -28,7 +28,7 @@ BAGS = sorted(path.parent for path in (ROOT / "tests/recordings").glob("*/metada
 
 @pytest.fixture(scope="module")
 def crouch(mannequin):
-    return Script(mannequin).enter("right").wait(1.1).move("right", 0.3, 0.3, shift=(0, 0, -0.08))
+    return Script(mannequin).enter("right").wait(1.1).move("right", 0.3, 0.3, offset=(0, 0, -0.08))
 
 
 def test_the_kept_bags_still_give_their_poses():
@@ -47,7 +47,7 @@ def test_a_check_fails_and_says_where_when_the_poses_differ(tmp_path):
 
 def test_a_pose_that_is_not_a_number_fails_a_check(mannequin, monkeypatch):
     nan = np.full((len(mannequin.skeleton.names), 7), np.nan)
-    monkeypatch.setattr(IkSolver, "step", lambda _, goals: Pose(goals.stamp, 0, nan))
+    monkeypatch.setattr(IkSolver, "step", lambda _, goals: RigPose(goals.stamp, 0, nan))
     assert compare(Performance(open_bag(BAGS[0])), mannequin, Tuning()).millimetres == np.inf
 
 

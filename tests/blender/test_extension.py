@@ -73,8 +73,8 @@ def error(editor, stage, paths, rest):
     joints = [n for n, name in enumerate(rig.skeleton.names) if name in paths]
     names = [rig.skeleton.names[joint] for joint in joints]
     own, its = rig.skeleton.positions[joints], np.array([rest[name] for name in names])[:, :3, 3]
-    turn = Rotation.align_vectors(its - its.mean(axis=0), own - own.mean(axis=0))[0].as_matrix()
-    wanted = (stage[:, joints, :3] - own.mean(axis=0)) @ turn.T + its.mean(axis=0)
+    rotation = Rotation.align_vectors(its - its.mean(axis=0), own - own.mean(axis=0))[0].as_matrix()
+    wanted = (stage[:, joints, :3] - own.mean(axis=0)) @ rotation.T + its.mean(axis=0)
     shown = np.array([paths[name][:, :3, 3] for name in names]).transpose(1, 0, 2)
     moving = np.isin(joints, rig.skeleton.subtree(rig.roles["hips"]))
     assert moving.sum() > 5

@@ -14,7 +14,7 @@ import pytest
 from hand_puppet_nodes import __version__
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.studio.server import StudioServer
-from hand_puppet_nodes.studio.tabs import Puppet
+from hand_puppet_nodes.studio.tabs import PuppetView
 from tests.support.commands import run, saved
 from tests.support.data import need
 from tests.support.gallery import BLENDER_5
@@ -64,7 +64,7 @@ def test_with_no_blender_to_run_it_is_copied_to_each_that_has_been_used(tmp_path
 
 
 def test_the_studio_offers_the_zip_and_refuses_other_sites_and_other_versions():
-    (server := StudioServer(0, "/puppet", Puppet(lambda command: None))).start()
+    (server := StudioServer(0, "/puppet", PuppetView(lambda command: None))).start()
 
     def fetch(route, body=None, kind="application/json", **headers):
         request = urllib.request.Request(

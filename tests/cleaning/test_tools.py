@@ -8,11 +8,11 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 import hand_puppet_nodes as puppet
-from hand_puppet_nodes._api.values import restaged
+from hand_puppet_nodes._api.values import reapplied
 from hand_puppet_nodes.cleaning.physics import centre_of_mass, flights
-from hand_puppet_nodes.motion.motion import SHIFT, TURN
+from hand_puppet_nodes.motion.motion import ROTATION, TRANSLATION
+from hand_puppet_nodes.pipeline.applying import apply_clip
 from hand_puppet_nodes.pipeline.cleaning import subject_of
-from hand_puppet_nodes.pipeline.staging import stage
 from tests.support.commands import handpuppet, paths_in, run
 from tests.support.data import data_file
 from tests.support.motion import Player, validator_errors
@@ -38,18 +38,20 @@ def apart(a, b):
     return np.linalg.norm(a - b, axis=-1)
 
 
-def spoilt(one, turns=(), shifts=()):
+def spoilt(one, rotations=(), offsets=()):
     """With degrees about its own axes added to some joints, and metres to others' places."""
     new = poses(one).copy()
-    for role, degrees in dict(turns).items():
+    for role, degrees in dict(rotations).items():
         node = one._motion.names.index(one.roles[role])
-        turn = Rotation.from_quat(new[:, node, TURN]) * Rotation.from_rotvec(degrees, degrees=True)
-        new[:, node, TURN] = turn.as_quat()
-    for role, metres in dict(shifts).items():
-        new[:, one._motion.names.index(one.roles[role]), SHIFT] += metres[:, [1, 2, 0]]
-    footage = replace(one._staged.footage, motion=replace(one._motion, poses=new))
+        rotation = Rotation.from_quat(new[:, node, ROTATION]) * Rotation.from_rotvec(
+            degrees, degrees=True
+        )
+        new[:, node, ROTATION] = rotation.as_quat()
+    for role, metres in dict(offsets).items():
+        new[:, one._motion.names.index(one.roles[role]), TRANSLATION] += metres[:, [1, 2, 0]]
+    footage = replace(one._applied.footage, motion=replace(one._motion, poses=new))
     opened = replace(one._opened, footage=footage, calibrated=False)
-    return restaged(one, stage(opened, None, {}), [])
+    return reapplied(one, apply_clip(opened, None, {}), [])
 
 
 def during(one, start, end):
@@ -62,12 +64,12 @@ def noisy(one, roles, start=-1, end=99):
 
 
 def bump(one, start, end, way):
-    shares = np.sin(np.pi * np.clip((one.times - start) / (end - start), 0, 1)) ** 2
-    return np.outer(shares, way)
+    weights = np.sin(np.pi * np.clip((one.times - start) / (end - start), 0, 1)) ** 2
+    return np.outer(weights, way)
 
 
 def slide(one):
-    return one._staged.slide(one._motion)
+    return one._applied.slide(one._motion)
 
 
 TOOLS = [
@@ -160,7 +162,7 @@ def test_smoothing_removes_a_pop_has_no_lag_and_keeps_a_strike():
     still = puppet.edit(clip(start=0.2, end=1.2), exaggerate=0)
     frozen = spoilt(still)
     poses(frozen)[:] = poses(still)[0]
-    drop = spoilt(frozen, shifts={"hips": np.outer(np.maximum(0.3 - still.times, 0), (0, 0, 1))})
+    drop = spoilt(frozen, offsets={"hips": np.outer(np.maximum(0.3 - still.times, 0), (0, 0, 1))})
     landed = puppet.edit(drop, smooth=True)
     assert apart(at(landed, "leftFoot"), at(drop, "leftFoot")).max() < 0.002
     assert apart(at(landed, "head"), at(drop, "head")).max() > 0.005
@@ -227,7 +229,7 @@ def test_planting_pins_a_foot_steadies_a_walk_and_closes_gaps():
     assert np.ptp(pinned[during(walk, 0.95, 1.32)], axis=0).max() < 0.003
     assert slide(puppet.edit(walk, plant=True)) < slide(walk) / 2
     spans = {"leftFoot": [(0.9, 1.1), (1.2, 1.39)]}
-    broken = restaged(walk, stage(walk._opened, None, spans), [])
+    broken = reapplied(walk, apply_clip(walk._opened, None, spans), [])
     assert len(broken.contacts["leftFoot"]) == 2
     assert len(puppet.edit(broken, plant=True).contacts["leftFoot"]) == 1
 
@@ -246,13 +248,13 @@ def test_a_range_mirrored_in_a_spin_slides_no_more_and_a_wide_walk_snaps_no_knee
 
 def test_physics_puts_a_floating_jump_on_a_parabola():
     jumps = clip("bvh/cmu_01_01_jumps.bvh", end=6)
-    first, last = max(flights(subject_of(jumps._staged)), key=np.ptp)
+    first, last = max(flights(subject_of(jumps._applied)), key=np.ptp)
     floating = spoilt(
-        jumps, shifts={"hips": bump(jumps, *jumps.times[[first, last]], (0, 0.1, 0.2))}
+        jumps, offsets={"hips": bump(jumps, *jumps.times[[first, last]], (0, 0.1, 0.2))}
     )
     mended = puppet.edit(floating, physics=True)
     air = slice(first + 1, last)
-    curve = np.polyfit(jumps.times[air], centre_of_mass(subject_of(mended._staged))[air], 2)
+    curve = np.polyfit(jumps.times[air], centre_of_mass(subject_of(mended._applied))[air], 2)
     assert 2 * curve[0] == pytest.approx((0, 0, -9.81), abs=0.02)
     assert apart(mended.positions, jumps.positions).max() < 0.03
 
@@ -273,11 +275,11 @@ def faults():
     drift = np.outer(np.clip((times - 2.25) / 0.4, 0, 1), (0, 0.07, 0))
     knee = np.outer(np.arange(len(times)) == 250, (25, 0, 0))
     inwards = {"start": 1.7, "end": 2.7, "parts": "leftArm", "offset": (0, -0.2, 0.2)}
-    yield "foot_slide", "leftFoot", spoilt(walk, shifts={"hips": drift})
+    yield "foot_slide", "leftFoot", spoilt(walk, offsets={"hips": drift})
     yield (
         "floor_penetration",
         "leftFoot",
-        spoilt(walk, shifts={"hips": bump(walk, 2.2, 2.7, (0, 0, -0.06))}),
+        spoilt(walk, offsets={"hips": bump(walk, 2.2, 2.7, (0, 0, -0.06))}),
     )
     yield "limb_through_trunk", "leftArm", puppet.edit(walk, **inwards)
     yield "knee_pop", "leftLowerLeg", spoilt(walk, {"leftLowerLeg": knee})

@@ -14,7 +14,7 @@ from hand_puppet_nodes.formats.clips import open_footage
 from hand_puppet_nodes.formats.exports import export
 from hand_puppet_nodes.formats.rig_motion import footage_of
 from hand_puppet_nodes.formats.vrma import face_of
-from hand_puppet_nodes.motion.clip import Clip
+from hand_puppet_nodes.motion.clip import RigClip
 from tests.support.bvh import RATE, Bvh, body_text, farthest, walk
 from tests.support.commands import handpuppet, run, saved
 from tests.support.data import character, data_file
@@ -252,7 +252,7 @@ def test_a_vrma_holds_expressions_and_the_gaze_and_gives_them_to_another_face(tm
     godette, output = character("godette.vrm"), tmp_path / "face.vrma"
     clip = gliding(godette.rig, 1, 0.1)
     face = {"happy": clip.times, "gazeYaw": 0.3 * clip.times, "gazePitch": -0.2 * clip.times}
-    export(footage_of(godette, Clip(clip.times, clip.joints, face), "Smile"), output)
+    export(footage_of(godette, RigClip(clip.times, clip.joints, face), "Smile"), output)
     shown = three_plays(output, [0.5, 1], model=rig("godette.vrm"))
     assert shown["happy"] == pytest.approx([0.5, 1], abs=0.002)
     assert shown["gaze"] == pytest.approx(np.degrees([[0.15, -0.1], [0.3, -0.2]]), abs=0.1)

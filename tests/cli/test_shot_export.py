@@ -28,7 +28,7 @@ def project(tmp_path_factory):
     shutil.copyfile(data_file("released/shot.puppet"), path := folder / "film.puppet")
     migrate(Store(path))
     project, cup = Project(path), folder / "cup.glb"
-    kind, rig, *_ = load_actor(project.store, saved(block(), cup), "auto", "", lambda share: None)
+    kind, rig, *_ = load_actor(project.store, saved(block(), cup), "auto", "", lambda _: None)
     (first,) = project.work.shots
     ann = replace(first.actors[0], name="Ann")
     twin = replace(ann, id=901, name="Twin", placement=Placement(2, 1, 0, np.pi / 2))

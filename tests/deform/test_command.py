@@ -9,11 +9,11 @@ from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.meshes import MESH_SUFFIXES, read_mesh, reshaped
 from tests.support.commands import run, saved
 from tests.support.data import data_file
-from tests.support.meshes import bar, deformed, ends, moved, turn_about_middle
+from tests.support.meshes import bar, deformed, ends, moved, rotation_about_middle
 from tests.support.motion import Player, validator_errors
 
 BAR = bar()
-BEND = turn_about_middle(BAR.vertices, (70, 0, 0))
+BEND = rotation_about_middle(BAR.vertices, (70, 0, 0))
 QUARTER = [[0, -1, 0, 0], [1, 0, 0, 0], [0, 0, 1, 5], [0, 0, 0, 1]]
 OBJ = """mtllib caf\xe9.mtl
 v 0 0 0 1 0 0
@@ -107,7 +107,7 @@ def test_a_binary_ply_and_a_text_stl(tmp_path):
 @pytest.mark.parametrize("name", ["kaykit_knight.glb", "fox.glb"])
 def test_a_real_glb_of_many_pieces_stays_valid_and_does_not_tear(name, tmp_path):
     rest = (mesh := read_mesh(source := data_file(f"rigs/{name}"))).vertices
-    (low, high), bend = ends(rest), turn_about_middle(rest)
+    (low, high), bend = ends(rest), rotation_about_middle(rest)
     deform(source, output := tmp_path / "out.glb", low, [(high, bend)])
     result, size = read_mesh(output).vertices, np.ptp(rest)
     assert result[high] == pytest.approx(moved(rest[high], bend), abs=1e-6 * size)

@@ -10,17 +10,17 @@ from hand_puppet_nodes.deform.editor import MeshEditor
 from hand_puppet_nodes.deform.grips import REST, Grip, Pivots
 from hand_puppet_nodes.deform.pinches import Pinches
 from hand_puppet_nodes.deform.standing import UPS, likely_up, standing
-from hand_puppet_nodes.deform.strokes import Strokes
+from hand_puppet_nodes.deform.strokes import MeshStrokes
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.quaternions import IDENTITY, from_euler
 from hand_puppet_nodes.performance.hands.frame import HandFrame
 from hand_puppet_nodes.performance.hands.room import Tracked
 from hand_puppet_nodes.performance.hands.wiimote import KEY, NEXT
 from hand_puppet_nodes.posing.grabbing.settings import GrabberSettings
+from tests.support.deforming import do
 from tests.support.grabbing import OPEN, SHUT, pinching
 from tests.support.hands import STEP
 from tests.support.meshes import bar
-from tests.support.sculpting import do
 
 BAR = bar()
 FILE = MeshFile("bar", ".obj", "0" * 16)
@@ -155,12 +155,12 @@ def test_two_hands_move_two_handles_as_one_edit(editor, over_a_sensor):
 
 
 def test_the_wiimote_turns_a_handle_about_its_centre_as_it_moves_it(editor):
-    strokes, rest = Strokes(), places(editor)
+    strokes, rest = MeshStrokes(), places(editor)
     strokes.press(frozenset({NEXT}), editor)
     for start in (0, 1):  # the second stroke goes on from a pose that is not where the first ended
-        for share in np.linspace(0, 1, 9):
-            turn = from_euler((0, 0, start + 2 * share))
-            strokes.step(Tracked(0, (start + 0.1 * share, 5, 0), turn), editor)
+        for fraction in np.linspace(0, 1, 9):
+            rotation = from_euler((0, 0, start + 2 * fraction))
+            strokes.step(Tracked(0, (start + 0.1 * fraction, 5, 0), rotation), editor)
         strokes.watch(0.3, editor)
     assert places(editor) - rest == pytest.approx(np.array([(0, 0, 0), (0.2, 0, 0)]))
     assert editor.handles()[1][1] == pytest.approx(IDENTITY)

@@ -13,9 +13,9 @@ from hand_puppet_nodes.pipeline.mesh_export import export_mesh
 from hand_puppet_nodes.project.outputs import check_mesh
 from tests.support.commands import saved
 from tests.support.data import data_file
+from tests.support.deforming import OpenMesh, do, morphed
 from tests.support.meshes import bar, ends
 from tests.support.motion import Player, validator_errors
-from tests.support.sculpting import OpenMesh, do, morphed
 
 BAR = bar(24)  # three long, so 1.75 m on the stage
 

@@ -12,19 +12,19 @@ from tests.support.meshes import (
     energy,
     moved,
     real_mesh,
-    turn_about_middle,
+    rotation_about_middle,
 )
 
 BAR = bar()
 FOOT, TOP = range(4), range(44, 48)
-BEND = turn_about_middle(BAR.vertices, (70, 0, 0))
+BEND = rotation_about_middle(BAR.vertices, (70, 0, 0))
 
 
 @pytest.mark.parametrize("name", MESHES)
 def test_handles_are_met_and_rest_and_rigid_moves_are_kept(name):
     rest = (mesh := real_mesh(name)).vertices
     (low, high), size = ends(rest), np.ptp(rest, axis=0).max()
-    bend, somersault = turn_about_middle(rest), turn_about_middle(rest, (0, 180, 0))
+    bend, somersault = rotation_about_middle(rest), rotation_about_middle(rest, (0, 180, 0))
     somersault[:3, 3] += size
     bent = deformed(mesh, low, (high, bend), iterations=10)
     assert (bent[low] == rest[low]).all()
@@ -38,7 +38,7 @@ def test_it_settles_where_no_free_vertex_can_lower_the_energy():
     rest = (mesh := real_mesh("decimated-knight.off")).vertices
     low, high = ends(rest)
     results = [
-        deformed(mesh, low, (high, turn_about_middle(rest)), iterations=n) for n in (0, 3, 2000)
+        deformed(mesh, low, (high, rotation_about_middle(rest)), iterations=n) for n in (0, 3, 2000)
     ]
     guess, early, settled = (energy(rest, mesh.triangles, one) for one in results)
     assert guess > early > settled
@@ -84,8 +84,8 @@ def test_a_region_of_interest_and_stiffness():
     assert abs(stiff - BAR.vertices)[:20].max() < 0.1 * abs(plain - BAR.vertices)[:20].max()
 
 
-@pytest.mark.parametrize(("scale", "shift"), [(1e-4, 0), (1e5, 0), (1, 1e6)])
-def test_its_size_and_place_do_not_matter(scale, shift):
-    mesh = replace(BAR, vertices=BAR.vertices * scale + shift)
-    result = deformed(mesh, FOOT, (TOP, turn_about_middle(mesh.vertices, (70, 0, 0))))
-    assert (result - shift) / scale == pytest.approx(deformed(BAR, FOOT, (TOP, BEND)), abs=1e-3)
+@pytest.mark.parametrize(("scale", "offset"), [(1e-4, 0), (1e5, 0), (1, 1e6)])
+def test_its_size_and_place_do_not_matter(scale, offset):
+    mesh = replace(BAR, vertices=BAR.vertices * scale + offset)
+    result = deformed(mesh, FOOT, (TOP, rotation_about_middle(mesh.vertices, (70, 0, 0))))
+    assert (result - offset) / scale == pytest.approx(deformed(BAR, FOOT, (TOP, BEND)), abs=1e-3)

@@ -52,11 +52,11 @@ def steam(monkeypatch):
 
 
 def assert_follows(places, device, poses):
-    _, positions, turns = track(device)
-    positions, turns = in_room(positions[poses], turns[poses])
+    _, positions, rotations = track(device)
+    positions, rotations = in_room(positions[poses], rotations[poses])
     assert np.allclose([place[0] for place in places], positions, atol=1e-5)
     assert (
-        Rotation.from_quat([place[1] for place in places]) * turns.inv()
+        Rotation.from_quat([place[1] for place in places]) * rotations.inv()
     ).magnitude().max() < 1e-5
 
 

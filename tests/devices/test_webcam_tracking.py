@@ -8,7 +8,7 @@ from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.devices.webcam.shape import JOINT_OF
 from hand_puppet_nodes.devices.webcam.sightings import Landmarks, Sighting
-from hand_puppet_nodes.devices.webcam.tracking import Tracker
+from hand_puppet_nodes.devices.webcam.tracking import WebcamTracker
 from hand_puppet_nodes.performance.hands.frame import INDEX, PALM, TIPS, Side
 from hand_puppet_nodes.performance.hands.model import synthetic_hand
 from hand_puppet_nodes.pipeline.tuning import Tuning
@@ -21,8 +21,8 @@ RAISED = Rotation.from_euler("y", -90, degrees=True)  # fingers up, and the palm
 VOTES = {Side.LEFT: -0.9, Side.RIGHT: 0.9}
 
 
-def posed(side, place, turn=RAISED, flexion=(0,) * 5):
-    return synthetic_hand(side, tuple(place), tuple(turn.as_quat()), flexion)
+def posed(side, place, rotation=RAISED, flexion=(0,) * 5):
+    return synthetic_hand(side, tuple(place), tuple(rotation.as_quat()), flexion)
 
 
 def filmed(hand, vote=None, shrunk=1.0):
@@ -36,7 +36,7 @@ def filmed(hand, vote=None, shrunk=1.0):
 
 
 def tracked(sightings, step=STEP, picture=(1280, 720)):
-    tracker = Tracker(65, 0.55)
+    tracker = WebcamTracker(65, 0.55)
     return [tracker.step(Sighting(n * step, *picture, hands)) for n, hands in enumerate(sightings)]
 
 
@@ -44,14 +44,14 @@ def tracked(sightings, step=STEP, picture=(1280, 720)):
 @pytest.mark.parametrize("place", [(0, 0, 0.25), (0.2, 0.12, 0.2), (-0.4, -0.4, 0.45)])
 @pytest.mark.parametrize("angles", [(0, -90, 0), (0, 0, 0), (40, -50, 70), (180, -80, 0)])
 def test_a_hand_is_found_where_it_is_and_as_it_is_turned(side, place, angles):
-    turn = Rotation.from_euler("xyz", angles, degrees=True)
-    truth = posed(side, place, turn, (0.5, -1, 0, 1, -1.5))
+    rotation = Rotation.from_euler("xyz", angles, degrees=True)
+    truth = posed(side, place, rotation, (0.5, -1, 0, 1, -1.5))
     (hand,) = tracked([[filmed(truth)]])[0].hands
     assert hand.side is side
     errors = hand.joints - truth.joints
     assert np.linalg.norm(errors[PALM]) < 0.04 * np.linalg.norm(place - CAMERA)
     assert np.abs(errors - errors[PALM]).max() < 0.008
-    assert np.degrees((Rotation.from_quat(hand.rotation) * turn.inv()).magnitude()) < 2
+    assert np.degrees((Rotation.from_quat(hand.rotation) * rotation.inv()).magnitude()) < 2
 
 
 def test_depth_follows_a_hand_that_moves_and_not_one_that_only_looks_smaller_as_it_closes():

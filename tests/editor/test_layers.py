@@ -21,7 +21,7 @@ from tests.support.editor import Editor
 from tests.support.graph import until
 from tests.support.hands import RAISED, Script
 from tests.support.layers import places_in
-from tests.support.motion import turn_steps
+from tests.support.motion import rotation_steps
 from tests.support.shots import add_take, gliding
 
 pytestmark = pytest.mark.usefixtures("quick_jobs")
@@ -62,8 +62,8 @@ class Booth(Editor):
 @pytest.fixture(scope="module")
 def wave(mannequin):
     script = Script(mannequin).enter("left", index=RAISED, middle=RAISED).enter("right").wait(0.3)
-    script.move("left", 0.5, 0, shift=(0, 0.03, 0.1)).move("right", 0.5, 0, turn=(0, 20, 30))
-    return script.move("left", 0.5, 0.2, shift=(0.05, -0.03, 0.05)).frames
+    script.move("left", 0.5, 0, offset=(0, 0.03, 0.1)).move("right", 0.5, 0, angles=(0, 20, 30))
+    return script.move("left", 0.5, 0.2, offset=(0.05, -0.03, 0.05)).frames
 
 
 def others(layer, poses):
@@ -71,7 +71,7 @@ def others(layer, poses):
 
 
 def degrees(poses, other):
-    return turn_steps([poses, other])[0]
+    return rotation_steps([poses, other])[0]
 
 
 def test_the_parts_share_out_every_joint_that_moves(any_rig):

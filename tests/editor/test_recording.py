@@ -39,14 +39,14 @@ def sway(mannequin):
         Script(mannequin)
         .enter("right")
         .wait(1.5)
-        .move("right", 1, 0.5, shift=(0, 0.1, -0.05))
+        .move("right", 1, 0.5, offset=(0, 0.1, -0.05))
         .frames
     )
 
 
 def solved(session, take, name="mannequin", **settings):
     session.project.saver.save_now()
-    arguments = (character(name), Tuning().choosing(settings), lambda share: None)
+    arguments = (character(name), Tuning().choosing(settings), lambda _: None)
     return session.stored(
         solve_take(session.project.store, take, session.project.new_take_id(), *arguments)
     )
@@ -86,7 +86,7 @@ def test_without_from_mark_the_show_is_not_interrupted(session, sway):
 def test_with_no_count_in_the_hands_work_from_the_first_frame(session, mannequin):
     script = Script(mannequin).enter("right").wait(1.5)
     settled = len(script.frames)
-    frames = script.wait(0.3).move("right", 0.3, 0.2, shift=(0, 0, -0.06)).frames
+    frames = script.wait(0.3).move("right", 0.3, 0.2, offset=(0, 0, -0.06)).frames
     live = session(count_in=0)
     live.perform(frames[:settled])
     live.recorder.record()

@@ -37,8 +37,8 @@ def walk():
 
 
 def in_world(editor, name, pose):
-    place, turn = Transform.of(Placement(**editor.actor(name)["placement"]))
-    return Rotation.from_quat(turn).apply(pose[name].joints[:, :3]) + place
+    place, rotation = Transform.of(Placement(**editor.actor(name)["placement"]))
+    return Rotation.from_quat(rotation).apply(pose[name].joints[:, :3]) + place
 
 
 def test_a_hand_over_is_exported_as_the_stage_plays_it_with_every_file_gone(
@@ -91,7 +91,7 @@ def test_one_actor_is_performed_while_another_plays(stepped, editor, mannequin):
         Script(mannequin)
         .enter("right")
         .wait(0.5)
-        .move("right", 0.5, 0.5, shift=(0, 0, -0.06))
+        .move("right", 0.5, 0.5, offset=(0, 0, -0.06))
         .frames
     )
     assert editor.do("stop").startswith("Recorded Take 1: 1.")
@@ -122,15 +122,16 @@ def test_a_prop_is_performed_as_the_viewer_sees_it(stepped, editor, cup, mannequ
         before = len(script.frames)
         stepped.perform(
             script.wait(0.4)
-            .move("right", 0.5, 0.8, shift=(0, 0.1, 0), turn=(0, 0, 30))
+            .move("right", 0.5, 0.8, offset=(0, 0.1, 0), angles=(0, 0, 30))
             .frames[before:]
         )
     else:
         stepped.run(0.4)
-        for share in np.linspace(0, 1, 30):
-            turn = Rotation.from_euler("z", 30 * share, degrees=True).as_quat()
+        for fraction in np.linspace(0, 1, 30):
+            rotation = Rotation.from_euler("z", 30 * fraction, degrees=True).as_quat()
             stepped.send(
-                topics.WIIMOTE_HANDLE, Tracked(stepped.node.now(), (0, 0.4 * share, 0), tuple(turn))
+                topics.WIIMOTE_HANDLE,
+                Tracked(stepped.node.now(), (0, 0.4 * fraction, 0), tuple(rotation)),
             )
             stepped.run(0.02)
         stepped.run(0.1)

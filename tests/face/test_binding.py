@@ -123,11 +123,11 @@ def test_any_other_target_has_a_channel_and_some_characters_have_none():
     assert not character("cryptovoxels.vrm").rig.face.links
 
 
-def turn_of(rig, role, values, head=False):
+def rotation_of(rig, role, values, head=False):
     """Its yaw, pitch and roll from rest; and whether all of the pose still hangs together."""
     body, bones = Body(rig, NO_SKIN), FaceBones(rig)
     joints = body.pose(at_rest(rig))
-    bones.apply(joints, bones.turns(values, head))
+    bones.apply(joints, bones.rotations(values, head))
     local_pose = local_poses_of(rig, joints).astype(float)
     assert body.pose(local_pose)[:, :3] == pytest.approx(joints[:, :3], abs=1e-5)
     return Rotation.from_quat(body.placed(local_pose)[rig.roles[role], 3:]).as_euler("ZYX")
@@ -136,15 +136,15 @@ def turn_of(rig, role, values, head=False):
 def test_bones_turn_the_head_the_eyes_and_a_jaw_that_has_no_morph():
     rig = character("readyplayerme.glb").rig
     head = {"headYaw": 0.4, "headPitch": -0.2, "headRoll": 0.1}
-    assert turn_of(rig, "head", head, True) == pytest.approx([0.4, -0.2, 0.1], abs=1e-4)
-    assert turn_of(rig, "leftEye", {"gazeYaw": 0.3, "gazePitch": 0.1}) == pytest.approx(
+    assert rotation_of(rig, "head", head, True) == pytest.approx([0.4, -0.2, 0.1], abs=1e-4)
+    assert rotation_of(rig, "leftEye", {"gazeYaw": 0.3, "gazePitch": 0.1}) == pytest.approx(
         [0.3, 0.1, 0], abs=1e-4
     )
     assert not rig.face.weights({"gazeYaw": 0.3})  # or they would turn twice
     roles = rig.roles | {"jaw": rig.roles["leftEye"]}
     mesh = type(rig.mesh)("", [], [], face=read_face(model(), ["jaw"]))
     jawed = replace(rig, roles=roles, mesh=mesh)
-    assert turn_of(jawed, "jaw", {"aa": 1}) == pytest.approx([0, 0.36, 0], abs=1e-4)
+    assert rotation_of(jawed, "jaw", {"aa": 1}) == pytest.approx([0, 0.36, 0], abs=1e-4)
 
 
 def test_a_mirror_swaps_sides():

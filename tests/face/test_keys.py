@@ -88,8 +88,8 @@ def test_eyes_lead_a_gaze_and_the_head_follows(editor):
     def yaws(seconds):
         pose = editor.seen(seconds)[editor.actor(int(lead))["name"]]
         placed = Body(rig, NO_SKIN).placed(local_poses_of(rig, pose.joints).astype(float))
-        turns = Rotation.from_quat(placed[[rig.roles["leftEye"], rig.roles["head"]], 3:])
-        return turns.as_euler("ZYX")[:, 0] / np.arctan2(2, 4)
+        rotations = Rotation.from_quat(placed[[rig.roles["leftEye"], rig.roles["head"]], 3:])
+        return rotations.as_euler("ZYX")[:, 0] / np.arctan2(2, 4)
 
     assert yaws(0.5) == pytest.approx([0, 0], abs=0.02)
     eyes, head = yaws(0.7)

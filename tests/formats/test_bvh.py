@@ -80,15 +80,17 @@ def test_position_channels_that_are_only_padding_leave_the_offset(tmp_path):
 
 @pytest.mark.parametrize("first", [*permutations("XYZ")], ids="".join)
 def test_every_rotation_order_gives_the_same_pose(first, tmp_path):
-    turns, orders = Rotation.random(2, rng=1), ["".join(first), "".join(first[::-1])]
+    rotations, orders = Rotation.random(2, rng=1), ["".join(first), "".join(first[::-1])]
     names = [" ".join(f"{axis}rotation" for axis in order) for order in orders]
     joints = [
         (0, "A", (0, 0, 0), names[0]),
         (1, "B", (1, 2, 3), names[1]),
         (2, None, (3, 1, 2), ""),
     ]
-    row = np.hstack([turn.as_euler(order, True) for turn, order in zip(turns, orders, strict=True)])
-    tip = turns[0].apply(np.add((1, 2, 3), turns[1].apply((3, 1, 2))))
+    row = np.hstack(
+        [rotation.as_euler(order, True) for rotation, order in zip(rotations, orders, strict=True)]
+    )
+    tip = rotations[0].apply(np.add((1, 2, 3), rotations[1].apply((3, 1, 2))))
     assert read(tmp_path, bvh_text(joints, [row]))[0]["B_End"][0] == pytest.approx(tip, abs=1e-5)
 
 

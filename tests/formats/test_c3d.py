@@ -19,17 +19,17 @@ def test_one_take_reads_the_same_from_any_processor(name):
 
 @pytest.mark.parametrize("gap", [(0, -1), (12.5, -1), (np.nan, 0), (0, 0)])
 @pytest.mark.parametrize(
-    ("size", "unit"), [(1, "mm"), (1000, "m"), (1, "  "), (10, "  "), (1000, "  "), (1000, "mm")]
+    ("scale", "unit"), [(1, "mm"), (1000, "m"), (1, "  "), (10, "  "), (1000, "  "), (1000, "mm")]
 )
-def test_c3d_gaps_are_missing_and_an_assumed_unit_is_announced(tmp_path, gap, size, unit):
+def test_c3d_gaps_are_missing_and_an_assumed_unit_is_announced(tmp_path, gap, scale, unit):
     value, residual = gap
-    content = c3d_bytes(MM / size, unit, 0)
+    content = c3d_bytes(MM / scale, unit, 0)
     hole = struct.pack("<4f", -7, -7, -7, 0)
     assert content.count(hole) == 5
     content = content.replace(hole, struct.pack("<4f", value, value, value, residual))
     take = read_markers(saved(tmp_path / "a.c3d", content))
     assert_is_the_take(take)
-    truth = {1: "mm", 10: "cm", 1000: "m"}[size]
+    truth = {1: "mm", 10: "cm", 1000: "m"}[scale]
     assert [f"taken to be in {truth} " in note for note in take.notes] == [True] * (unit != truth)
 
 

@@ -13,8 +13,8 @@ from hand_puppet_nodes.formats.gltf import Gltf, read_gltf
 from hand_puppet_nodes.formats.rig_motion import footage_of
 from hand_puppet_nodes.ik.goals import Goals
 from hand_puppet_nodes.ik.solver import IkSolver
-from hand_puppet_nodes.motion.clip import Clip
-from hand_puppet_nodes.pipeline.staging import stage
+from hand_puppet_nodes.motion.clip import RigClip
+from hand_puppet_nodes.pipeline.applying import apply_clip
 from tests.support.blender import blender_imports
 from tests.support.bvh import Bvh, about_x, body_text, farthest, real, walk
 from tests.support.commands import handpuppet, paths_in, run, saved
@@ -101,7 +101,9 @@ def test_uneven_stamps_are_resampled_by_time(suffix, fps, tmp_path):
     times *= 2 / times[-1]
     joints = np.tile(IkSolver(hero.rig).step(Goals.of(0, hero.rig.id, [])).joints, (221, 1, 1))
     joints[:, 0, 0] = 3 * times
-    export(footage_of(hero, Clip(times, joints), "take"), path := tmp_path / f"take{suffix}", fps)
+    export(
+        footage_of(hero, RigClip(times, joints), "take"), path := tmp_path / f"take{suffix}", fps
+    )
     motion = open_footage(path, Reading()).footage.motion
     assert (len(motion.times), motion.duration) == (61 if fps else 221, pytest.approx(2, abs=1e-4))
     assert motion.world[:, motion.names.index("hips"), 0] == pytest.approx(
@@ -156,8 +158,8 @@ def test_a_real_fbx_is_a_person_who_can_be_retargeted(name, frames, tall):
     motion = opened.footage.motion
     assert len(motion.times) == pytest.approx(frames, abs=2)
     assert tall[0] < np.ptp(motion.world[-1, [*opened.roles.values()], 2]) < tall[1]
-    staged = stage(opened, character("mannequin"), {})
-    assert staged.slide(staged.footage.motion) < 5
+    applied = apply_clip(opened, character("mannequin"), {})
+    assert applied.slide(applied.footage.motion) < 5
 
 
 @pytest.mark.parametrize(
@@ -222,12 +224,12 @@ def test_a_character_saved_out_of_its_bind_pose_comes_back_from_fbx_so(tmp_path)
     assert farthest(ours, {name: theirs[name] for name in shared}) < 1e-4
 
 
-@pytest.mark.parametrize(("joint", "sizes"), [("LeftForeArm", [0, 0]), ("Hips", [1, 0])])
-def test_a_joint_may_be_scaled_to_nothing(joint, sizes, tmp_path):
+@pytest.mark.parametrize(("joint", "scales"), [("LeftForeArm", [0, 0]), ("Hips", [1, 0])])
+def test_a_joint_may_be_scaled_to_nothing(joint, scales, tmp_path):
     run("convert", saved(tmp_path / "walk.bvh", walk(1)[0]), "-o", source := tmp_path / "walk.glb")
     gltf = read_gltf(source)
     (animation,), node = gltf.tree["animations"], [*paths_in(source)].index(joint) - 1
-    keys, values = (np.array(one, "<f4") for one in ([0, 1], np.outer(sizes, (1, 1, 1))))
+    keys, values = (np.array(one, "<f4") for one in ([0, 1], np.outer(scales, (1, 1, 1))))
     target = {"node": node, "path": "scale"}
     animation["channels"].append({"sampler": len(animation["samplers"]), "target": target})
     animation["samplers"].append(

@@ -20,13 +20,21 @@ from hand_puppet_nodes.formats.footage import Footage, Keyed
 from hand_puppet_nodes.formats.gltf import Gltf
 from hand_puppet_nodes.formats.gltf_scene import Scene, decompose
 from hand_puppet_nodes.motion.keys.curves import Curves
-from hand_puppet_nodes.motion.motion import FRAME, JOINT, SHIFT, SIZE, TURN, UNMOVED, Motion
+from hand_puppet_nodes.motion.motion import (
+    FRAME,
+    JOINT,
+    ROTATION,
+    SCALE,
+    TRANSLATION,
+    UNMOVED,
+    Motion,
+)
 from tests.support.blender import blender_imports
 from tests.support.data import data_file
 from tests.support.motion import validator_errors
 
 CLOSE = 1e-4  # metres
-PARTS = {"translation": SHIFT, "rotation": TURN, "scale": SIZE}
+PARTS = {"translation": TRANSLATION, "rotation": ROTATION, "scale": SCALE}
 # Bones, vertices, seconds, frames a second and metres in a unit, as listed with the files.
 FILES = {
     "kenney_character.fbx": (58, 804, 0.8, 24, 0.01),
@@ -109,11 +117,11 @@ def flailing(gltf, fps, name="Flail"):
     for count, node in enumerate(scene.joint_nodes):
         track = poses[:, nodes.index(node)]
         order = "".join(random.permutation([*"xyz"]))
-        turns = Rotation.from_euler(order, progress * random.normal(0, (3, 0.3, 3)))
-        track[:, TURN] = (Rotation.from_quat(track[:, TURN]) * turns).as_quat()
+        rotations = Rotation.from_euler(order, progress * random.normal(0, (3, 0.3, 3)))
+        track[:, ROTATION] = (Rotation.from_quat(track[:, ROTATION]) * rotations).as_quat()
         if count < 2:
             above = scene.matrices.get(scene.parents[node], np.eye(4))[:3, :3]
-            track[:, SHIFT] += progress * np.linalg.solve(above, (1.0, 0.2, 0.5))
+            track[:, TRANSLATION] += progress * np.linalg.solve(above, (1.0, 0.2, 0.5))
     names = dict(zip(scene.joint_nodes, heads(scene), strict=True))
     motion = Motion(
         tuple(names.get(node, "") for node in nodes),
@@ -243,8 +251,10 @@ def test_between_keys_the_euler_angles_go_in_straight_lines(name, exports):
     pose, orders = motion.poses[frame].copy(), set()
     for node in range(len(pose)):
         order, angles = motion.euler_angles(node)
-        turn = Rotation.from_euler(order, [np.interp(frame, KEYS, a) for a in angles[KEYS].T])
-        pose[node, TURN] = (Rotation.from_quat(motion.rest[node, TURN]) * turn).as_quat()
+        rotation = Rotation.from_euler(order, [np.interp(frame, KEYS, a) for a in angles[KEYS].T])
+        pose[node, ROTATION] = (
+            Rotation.from_quat(motion.rest[node, ROTATION]) * rotation
+        ).as_quat()
         orders.add(order)
     got = heads(played(read_once(path), frame))
     assert len(orders) >= 3
@@ -295,7 +305,7 @@ def test_units_and_axes_are_those_that_a_file_declares(tmp_path):
 def test_a_joint_may_ignore_its_parents_scale(tmp_path):
     footage = flailing(chain("a", "b", "c"), 30)
     footage.motion.poses[:] = footage.motion.rest
-    footage.motion.poses[:, 0, SIZE] = np.linspace(1, 3, FRAMES)[:, None]
+    footage.motion.poses[:, 0, SCALE] = np.linspace(1, 3, FRAMES)[:, None]
     content = fbx_bytes([Keyed(footage, Curves(KEYS))], 30)
     inheriting = heads(played(reread(content, tmp_path), -1))
     ignoring = heads(played(reread(with_property(content, "InheritType", 1, 2), tmp_path), -1))

@@ -41,16 +41,16 @@ def test_a_keyed_shape_and_six_weights_come_through_as_blender_has_them(tmp_path
 
 
 @pytest.mark.parametrize(
-    ("weight", "shares"),
+    ("weight", "weights"),
     [(0, (0, 0)), (0.2, (0.5, 0)), (0.7, (0.5, 0.5)), (1, (0, 1)), (-0.2, (-0.5, 0))],
 )
-def test_a_channel_fades_through_its_in_between_shape(weight, shares):
+def test_a_channel_fades_through_its_in_between_shape(weight, weights):
     keys = [SimpleNamespace(shape=None, target_weight=at) for at in (0.4, 1.0)]
     channel = SimpleNamespace(name="Blink", weight=weight, keyframes=keys)
     mesh = SimpleNamespace(num_vertices=3, blend_deformers=[SimpleNamespace(channels=[channel])])
     morphs = from_morphs.Morphs(mesh)
     assert morphs.names == ["Blink_1", "Blink"]
-    assert morphs.rest() == pytest.approx(shares)
+    assert morphs.rest() == pytest.approx(weights)
 
 
 def test_a_stretched_character_has_its_shape_in_an_fbx(tmp_path):

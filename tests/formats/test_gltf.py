@@ -13,7 +13,7 @@ from hand_puppet_nodes.formats.exports import on_frames
 from hand_puppet_nodes.formats.gltf import Gltf, read_gltf
 from hand_puppet_nodes.formats.gltf_scene import local_matrix
 from hand_puppet_nodes.formats.rig_motion import footage_of
-from hand_puppet_nodes.motion.clip import Clip
+from hand_puppet_nodes.motion.clip import RigClip
 from hand_puppet_nodes.pipeline.performance import Performer
 from hand_puppet_nodes.pipeline.tuning import Tuning
 from tests.support.hands import RAISED, Script
@@ -24,9 +24,9 @@ from tests.support.rigs import Variant
 @pytest.fixture(scope="module")
 def frames(mannequin):
     script = Script(mannequin).enter("right").enter("left").wait(1.1)
-    script.move("left", 0.3, 0, shift=(0.02, 0.05, 0.1))
+    script.move("left", 0.3, 0, offset=(0.02, 0.05, 0.1))
     return script.move(
-        "right", 0.3, 0.6, shift=(0.02, 0, -0.04), turn=(0, 30, 20), index=RAISED
+        "right", 0.3, 0.6, offset=(0.02, 0, -0.04), angles=(0, 30, 20), index=RAISED
     ).frames
 
 
@@ -117,13 +117,13 @@ def test_a_root_on_the_floor_that_carries_legs_and_spine_does_not_tip_the_body(t
 def test_alternating_signs_change_neither_resampling_nor_the_export(tmp_path, frames):
     character = Variant().load(tmp_path)
     clip = exported(character, frames)[0]
-    flipped = Clip(clip.times, clip.joints.copy())
+    flipped = RigClip(clip.times, clip.joints.copy())
     flipped.joints[1::2, :, 3:] *= -1
-    turns = [
+    rotations = [
         Rotation.from_quat(on_frames(motion, ".glb", 24).poses[..., 3:7].reshape(-1, 4))
         for motion in (footage_of(character, one, "take").motion for one in (clip, flipped))
     ]
-    assert (turns[0] * turns[1].inv()).magnitude().max() < 1e-5
+    assert (rotations[0] * rotations[1].inv()).magnitude().max() < 1e-5
     for (_, path), (_, keys) in Player(animated_glb(character, flipped, "take")).tracks.items():
         assert path != "rotation" or ((keys[1:] * keys[:-1]).sum(axis=1) > 0).all()
 

@@ -152,8 +152,8 @@ def test_units_are_inferred_for_a_hand_and_for_a_body(tmp_path, name):
     kept = [n for n, label in enumerate(take.names) if not label.startswith("Marker")]
     points = take.points[:: len(take.points) // 10, kept]
     headings = [f"m{n}_{axis}" for n in kept for axis in "xyz"]
-    for size in (1, 100, 1000):
-        path = saved(tmp_path / "a.csv", text([headings, *cells(points * size, "nan")]))
+    for scale in (1, 100, 1000):
+        path = saved(tmp_path / "a.csv", text([headings, *cells(points * scale, "nan")]))
         assert_allclose(read_markers(path, 10).points, points, atol=1e-6)
     assert_allclose(read_markers(path, 10, "in").points, points * 25.4, atol=1e-6)
 

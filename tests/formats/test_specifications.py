@@ -27,7 +27,7 @@ from hand_puppet_nodes.formats.meshes import read_mesh
 from hand_puppet_nodes.project.characters import keep_character, stored_character
 from hand_puppet_nodes.project.chunks import POSES
 from hand_puppet_nodes.project.store import Store
-from hand_puppet_nodes.rig.skeleton import Pose
+from hand_puppet_nodes.rig.skeleton import RigPose
 from hand_puppet_nodes.yaml_files import parse_yaml
 from tests.support.bvh import body_text, walk
 from tests.support.commands import run, saved
@@ -208,7 +208,7 @@ def test_a_project_keeps_a_character_that_was_no_gltf(tmp_path):
 
 def test_a_stored_pose_that_is_no_number_is_damage():
     with pytest.raises(PuppetError, match="poses are damaged"):
-        POSES.unpack(POSES.pack([Pose(0, 1, np.full((2, 7), np.nan))]))
+        POSES.unpack(POSES.pack([RigPose(0, 1, np.full((2, 7), np.nan))]))
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,8 @@ from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.vmc import VmcEncoder, bone_name, find_address
-from hand_puppet_nodes.motion.clip import Clip
-from hand_puppet_nodes.rig.skeleton import Pose
+from hand_puppet_nodes.motion.clip import RigClip
+from hand_puppet_nodes.rig.skeleton import RigPose
 from tests.support.data import HUMANOIDS, character
 from tests.support.hands import RAISED, Script
 from tests.support.motion import Player, animated_glb
@@ -16,17 +16,17 @@ from tests.support.vmc import BONES, messages, rebuild, sent_bones
 
 def performed(rig):
     script = Script(rig).enter("right").enter("left").wait(1.1)
-    script.move("right", 0.3, 0.4, shift=(0.03, 0.02, -0.05), turn=(0.3, 0.7, 1), index=RAISED)
-    script.move("left", 0.3, 0.3, shift=(0.04, 0, 0.05), index=RAISED)
-    return Pose(0, rig.id, script.poses[-1])
+    script.move("right", 0.3, 0.4, offset=(0.03, 0.02, -0.05), angles=(0.3, 0.7, 1), index=RAISED)
+    script.move("left", 0.3, 0.3, offset=(0.04, 0, 0.05), index=RAISED)
+    return RigPose(0, rig.id, script.poses[-1])
 
 
 @pytest.mark.parametrize("name", ["mannequin", *HUMANOIDS])
 def test_a_receiver_with_the_same_model_rebuilds_the_pose(name):
     model = character(name)
     pose, rig = performed(model.rig), model.rig
-    later = Pose(10**9, rig.id, pose.joints)
-    expected = Player(animated_glb(model, Clip.of([pose, later]), "pose")).matrices([0])
+    later = RigPose(10**9, rig.id, pose.joints)
+    expected = Player(animated_glb(model, RigClip.of([pose, later]), "pose")).matrices([0])
     avatar = Player(model.gltf.to_glb())
     avatar.tracks = {}
     flip = np.array([1, 1, -1] if name.endswith(".vrm") else [-1, 1, 1])
@@ -34,9 +34,9 @@ def test_a_receiver_with_the_same_model_rebuilds_the_pose(name):
     nodes = {bone_name(role): rig.mesh.nodes[joint] for role, joint in rig.roles.items()}
     for bone in nodes:
         place, (x, y, z, w) = bones[bone]
-        turn = [*(-flip * (x, y, z)), w]
+        rotation = [*(-flip * (x, y, z)), w]
         avatar.tracks[nodes[bone], "translation"] = [0.0], np.array([flip * place])
-        avatar.tracks[nodes[bone], "rotation"] = [0.0], np.array([turn])
+        avatar.tracks[nodes[bone], "rotation"] = [0.0], np.array([rotation])
     rebuilt = avatar.matrices([0])
     assert max(abs(rebuilt[node] - expected[node]).max() for node in nodes.values()) < 1e-4
 
@@ -78,7 +78,7 @@ def test_a_head_turned_to_its_left_turns_the_negative_way_about_unitys_up(manneq
         for joint in (mannequin.skeleton.parents[head], head)
     )
     joints[head, 3:] = (above.inv() * Rotation.from_euler("z", 0.5) * own).as_quat()
-    bundles = VmcEncoder(mannequin, normalised=True).encode(Pose(0, mannequin.id, joints), 2.5)
+    bundles = VmcEncoder(mannequin, normalised=True).encode(RigPose(0, mannequin.id, joints), 2.5)
     assert Rotation.from_quat(sent_bones(bundles)["Head"][1]).as_rotvec() == pytest.approx(
         [0, -0.5, 0], abs=1e-5
     )
@@ -90,7 +90,7 @@ def test_a_head_turned_to_its_left_turns_the_negative_way_about_unitys_up(manneq
 
 
 def test_for_a_network_the_one_bundle_is_split_within_the_protocols_1500_bytes(mannequin):
-    pose = Pose(0, mannequin.id, np.ones((len(mannequin.skeleton.names), 7), np.float32) / 2)
+    pose = RigPose(0, mannequin.id, np.ones((len(mannequin.skeleton.names), 7), np.float32) / 2)
     (whole,), parts = (
         VmcEncoder(mannequin, True, split).encode(pose, 1) for split in (False, True)
     )

@@ -42,10 +42,10 @@ def test_from_axes_recovers_a_rotation(rotation):
 
 
 @given(rotations, vectors, st.floats(0, 1))
-def test_slerp_takes_the_short_way_whatever_the_sign(a, step, share):
+def test_slerp_takes_the_short_way_whatever_the_sign(a, step, fraction):
     b = a * Rotation.from_rotvec(np.multiply(step, 0.5))
-    theirs = Slerp([0, 1], Rotation.concatenate([a, b]))(share)
-    assert_same(q.slerp(q.quat(a.as_quat()), q.quat(-b.as_quat()), share), theirs)
+    theirs = Slerp([0, 1], Rotation.concatenate([a, b]))(fraction)
+    assert_same(q.slerp(q.quat(a.as_quat()), q.quat(-b.as_quat()), fraction), theirs)
 
 
 @given(vectors)

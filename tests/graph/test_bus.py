@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pytest
 
-from hand_puppet_nodes.bags.bag import Channel
+from hand_puppet_nodes.bags.bag import BagChannel
 from hand_puppet_nodes.bags.reader import decoded
 from hand_puppet_nodes.commands import command
 from hand_puppet_nodes.errors import PuppetError
@@ -18,7 +18,7 @@ from hand_puppet_nodes.messages.topics import BALANCE, CLOCK, CUES, DIAGNOSTICS,
 from hand_puppet_nodes.motion.cues import Cue
 from hand_puppet_nodes.performance.hands.room import Room
 from hand_puppet_nodes.performance.marionette.support import Support
-from hand_puppet_nodes.runtime.bus import NodeOptions, Reply
+from hand_puppet_nodes.runtime.bus import NodeOptions, ServiceReply
 from hand_puppet_nodes.runtime.node import PuppetNode
 from hand_puppet_nodes.runtime.timer import Timer
 from hand_puppet_nodes.settings import Settings, setting
@@ -56,7 +56,7 @@ class Node(PuppetNode):
         return values
 
     def until(self, condition):
-        return until(condition, self.bus.turn, seconds=30)
+        return until(condition, self.bus.spin_once, seconds=30)
 
     def ask(self, service, arguments=None):
         self.call(service, arguments, (replies := []).append)
@@ -95,10 +95,10 @@ def test_messages_and_calls_keep_their_order_and_take_one_turn(bus):
     a.publisher(JOY).send(Joy(1, axes := [0.5], []))
     axes[0] = 0.25
     assert heard == []
-    bus.turn(0)
+    bus.spin_once(0)
     a_turn = heard.copy()
     a.settle()
-    assert heard == a_turn == [2.0, "call", Reply(True, ""), [0.5]]
+    assert heard == a_turn == [2.0, "call", ServiceReply(True, ""), [0.5]]
 
 
 def test_a_late_subscriber_gets_the_newest_state_the_whole_log_and_no_event(bus):
@@ -132,7 +132,7 @@ def test_names_follow_namespaces_and_remaps(bus):
     moved = node(bus, "m", "/", [("joy", "/ns/joy"), ("~/ping", "/ns/moved")])
     heard = [one.collect(JOY) for one in (a, other, moved)] + [other.collect(JOY.under("/ns/"))]
     a.publisher(JOY).send(Joy(1, [], []))
-    bus.turn(0)
+    bus.spin_once(0)
     assert [*map(len, heard)] == [1, 0, 1, 1]
     assert (a.name, other.name, moved.name) == ("/ns/a", "/deep/er/a", "/m")
     assert a.ask("moved") == a.ask("/deep/er/a/ping") == a.ask("~/ping") == (True, "pong")
@@ -244,14 +244,14 @@ def test_topics_are_recorded_as_a_bag_holds_them(bus):
 
 def test_a_bag_s_bytes_are_played_unless_they_are_of_no_type_here(bus):
     heard = (a := node(bus)).collect(BALANCE)
-    channel = Channel("/old", BALANCE.ros_type)
+    channel = BagChannel("/old", BALANCE.ros_type)
     data = TYPES.serialize_cdr(BALANCE.encode(Support(7, POINTS), build), BALANCE.ros_type)
     publish = bus.player(a, channel, "/ns/balance")
     assert a.until(lambda: publish(bytes(data)) or heard)[0].stamp == 7
     with pytest.raises(PuppetError, match="does not fit"):
         bus.player(a, channel, "/other")(b"\0\1\0\0")
     with pytest.raises(PuppetError, match="is not installed"):
-        bus.player(a, Channel("/x", "absent_msgs/msg/X"), "/x")
+        bus.player(a, BagChannel("/x", "absent_msgs/msg/X"), "/x")
 
 
 @pytest.fixture
@@ -261,7 +261,9 @@ def inside_and_outside(ros_bus):
     with closing(type(ros_bus)(domain=domain)) as other:
 
         def wait(condition):
-            return until(condition, lambda: a.bus.turn(0.002) or other.turn(0.002), seconds=30)
+            return until(
+                condition, lambda: a.bus.spin_once(0.002) or other.spin_once(0.002), seconds=30
+            )
 
         yield a, node(other, "b"), wait
 

@@ -49,24 +49,24 @@ def test_a_reply_waits_for_the_work_and_then_the_saving(bus, failing):
     other.subscribe(ROOM, lambda room: heard.append(room.scale))
     other.call("slow/grow", None, heard.append)
     for step, result in (("work", "Grown"), ("saving", None)):
-        future = until(lambda step=step: heard and getattr(slow, step), bus.turn)
+        future = until(lambda step=step: heard and getattr(slow, step), bus.spin_once)
         assert heard == [2.0]
         if step == failing:
             elsewhere(future.set_exception, PuppetError(f"no {step}"))
             break
         elsewhere(future.set_result, result)
-    until(lambda: heard[1:], bus.turn)
+    until(lambda: heard[1:], bus.spin_once)
     assert heard[1:] == [(False, f"no {failing}") if failing else (True, "Grown")]
 
 
 def answers_later(slow, call):
     with ThreadPoolExecutor(1) as pool:
         answer = pool.submit(call)
-        until(lambda: slow.work, slow.bus.turn).set_result("Grown")
-        saving = until(lambda: slow.saving, slow.bus.turn)
+        until(lambda: slow.work, slow.bus.spin_once).set_result("Grown")
+        saving = until(lambda: slow.saving, slow.bus.spin_once)
         assert not answer.done()
         saving.set_result(None)
-        until(answer.done, slow.bus.turn)
+        until(answer.done, slow.bus.spin_once)
     return answer.result() == "Grown"
 
 
@@ -82,7 +82,7 @@ def test_another_ros_context_waits_too(ros_bus):
     slow, replies = Slow(ros_bus, NodeOptions("slow")), []
     with closing(type(ros_bus)(domain=ros_bus._context.get_domain_id())) as other:
         Plain(other).call("slow/grow", None, replies.append)
-        assert answers_later(slow, lambda: until(replies.copy, other.turn)[0].message)
+        assert answers_later(slow, lambda: until(replies.copy, other.spin_once)[0].message)
 
 
 class Page:

@@ -7,7 +7,7 @@ from hand_puppet_nodes.runtime.environment import stay_on_loopback
 from hand_puppet_nodes.runtime.launch_file import find_launch_file, read_launch_file
 from tests.support.graph import parameters
 
-STAGES = {"hand_identifier", "puppet_mapper", "balance_controller", "ik_solver", "renderer"}
+STEPS = {"hand_identifier", "puppet_mapper", "balance_controller", "ik_solver", "renderer"}
 DRIVERS = {"demo_driver", "leap_driver", "hand_driver"}
 NODE = "- node: {pkg: hand_puppet_nodes, exec: renderer, %s}"
 
@@ -24,7 +24,7 @@ def live(**arguments):
     ],
 )
 def test_the_source_chooses_the_driver(source, drivers):
-    assert live(source=source).keys() & (STAGES | DRIVERS) == STAGES | drivers
+    assert live(source=source).keys() & (STEPS | DRIVERS) == STEPS | drivers
 
 
 @pytest.mark.parametrize(

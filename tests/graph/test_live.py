@@ -26,7 +26,7 @@ from std_srvs.srv import Trigger
 from tests.support.probe import BEST_EFFORT, LATCHED, hand_cloud, joints, points, stamp
 
 ARRANGEMENTS = pytest.mark.parametrize("flags", [[], ["--isolate"]], ids=["together", "isolated"])
-STAGES = [
+STEPS = [
     "face_controller",
     "hand_identifier",
     "puppet_mapper",
@@ -75,7 +75,9 @@ def test_an_outside_best_effort_driver_is_heard_and_each_message_arrives_once(la
     launch("source:=none", "namespace:=stage/left")
     probe = launch.probe("/stage/left")
     streams = [probe.collect(topic) for topic in ("hands", "goals/raw", "goals", "balance")]
-    script = Script(mannequin).enter("right").wait(1.1).move("right", 0.3, 0.3, shift=(0, 0, -0.08))
+    script = (
+        Script(mannequin).enter("right").wait(1.1).move("right", 0.3, 0.3, offset=(0, 0, -0.08))
+    )
     probe.until(lambda: all(streams))
     poses = send(probe, probe.publisher("hands/raw"), script.frames)
     stamps = [frame.stamp for frame in script.frames if frame.stamp]  # 0 is the stopped clock's too
@@ -99,8 +101,8 @@ def test_a_late_viewer_gets_the_state_and_settings_the_view_and_the_character_ch
     controls, rig, poses = probe.latched("controls"), probe.latched("rig"), probe.collect("pose")
     root, statuses = rig()["joints"][0], probe.statuses()
     assert (rig()["version"], root["role"], root["parent"]) == (1, "hips", -1)
-    probe.until(lambda: poses and sum(s.level == b"\0" for s in statuses.values()) > len(STAGES))
-    assert statuses.keys() == {f"/puppet/{node}" for node in (*STAGES, "demo_driver")}
+    probe.until(lambda: poses and sum(s.level == b"\0" for s in statuses.values()) > len(STEPS))
+    assert statuses.keys() == {f"/puppet/{node}" for node in (*STEPS, "demo_driver")}
     probe.until(
         lambda: any(pair.key == "latency_ms" for pair in statuses["/puppet/ik_solver"].values)
     )
@@ -149,7 +151,7 @@ def test_malformed_messages_end_no_node_and_outside_senders_are_heard_after_them
         for publisher in streams.values():
             publisher.publish(PointCloud2(height=1, width=3, point_step=4, data=b"123"))
         probe.spin(0.1)
-        return all(map(drops, STAGES))
+        return all(map(drops, STEPS))
 
     probe.until(all_have_dropped)
 
@@ -179,7 +181,7 @@ def test_a_signal_ends_everything_cleanly_and_all_was_on_loopback(launch, flags,
     poses = probe.collect("pose")
     probe.until(lambda: len(poses) > 20)
     processes = running.processes
-    assert len(processes) == (len(STAGES) + 2 if flags else 1)
+    assert len(processes) == (len(STEPS) + 2 if flags else 1)
     assert {link.laddr.ip for one in processes for link in one.net_connections()} == {"127.0.0.1"}
     assert running.stop(number) == 0
     assert not any(process.is_running() for process in processes)

@@ -63,6 +63,6 @@ def test_steamvr_gives_the_head(graph, monkeypatch):
     monkeypatch.setenv("VR_OVERRIDE", "stand-in")
     monkeypatch.setattr(openvr, "_openvr", SteamVr(np.full(100_000, 500), "knuckles").library)
     graph.launch("openvr:=true", name="vr")
-    _, positions, turns = track("camera")
-    height = in_room(positions[[500]], turns[[500]])[0][0, 2]
+    _, positions, rotations = track("camera")
+    height = in_room(positions[[500]], rotations[[500]])[0][0, 2]
     assert graph.latched(HEAD)().position == pytest.approx((-0.4, 0, height), abs=1e-5)  # centred

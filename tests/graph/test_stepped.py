@@ -46,7 +46,7 @@ def test_a_bag_gives_the_live_poses_again_with_every_change(stepped, tmp_path, m
     everything = parameters(tmp_path, "bag_recorder", topics="all")
     poses = stepped.launch("record:=bag", f"storage:={storage}", everything).collect(topics.POSE)
     script = Script(mannequin).enter("right").wait(1.1)
-    frames = script.move("right", 1, 0.5, shift=(0.03, 0, -0.08), index=RAISED).frames
+    frames = script.move("right", 1, 0.5, offset=(0.03, 0, -0.08), index=RAISED).frames
     stepped.run(0.5)
     stamps = stepped.perform(frames[:-90])
     assert stepped.set("puppet_mapper", body_scale=4.5).ok
@@ -98,7 +98,9 @@ def test_a_bag_as_the_source_and_on_another_character(stepped):
 
 def test_the_poses_through_a_sources_silence_are_the_same_offline(stepped, tmp_path, mannequin):
     poses = stepped.launch("record:=bag").collect(topics.POSE)
-    crouch = Script(mannequin).enter("right").wait(1.1).move("right", 0.3, 0.1, shift=(0, 0, -0.08))
+    crouch = (
+        Script(mannequin).enter("right").wait(1.1).move("right", 0.3, 0.1, offset=(0, 0, -0.08))
+    )
     for _ in range(2):
         stepped.perform(crouch.frames[::5])
         stepped.run(0.8)

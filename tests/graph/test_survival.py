@@ -45,20 +45,20 @@ def test_a_fault_in_a_listener_a_job_or_a_service_costs_only_that(node):
 
     serve(node, "ask", lambda: {}["x"])
     node.call("plain/ask", None, (replies := []).append)
-    (reply,) = until(replies.copy, node.bus.turn)
+    (reply,) = until(replies.copy, node.bus.spin_once)
     assert not reply.ok
     assert "KeyError" in reply.message
 
 
 def test_an_edit_of_an_unknown_mesh_does_not_stop_the_project_from_saving(node, tmp_path):
     meshes = MeshKeeper(node, project := Project(tmp_path / "a.puppet")).meshes
-    publisher, turn = node.publisher(DEFORM_EDITS), node.bus.turn
+    publisher, spin = node.publisher(DEFORM_EDITS), node.bus.spin_once
     until(lambda: publisher.heard)
     publisher.send(Edit("1", "", Deformation(MeshFile("a", ".obj", "0" * 16))))
-    until(lambda: node._drops or meshes.in_use, turn)
+    until(lambda: node._drops or meshes.in_use, spin)
     assert meshes.in_use is None
     publisher.send(Edit("2", "", Deformation(keep_mesh("a", ".obj", b"v 0 0 0"))))
-    until(lambda: meshes.in_use, turn)
+    until(lambda: meshes.in_use, spin)
     project.close()
 
 
@@ -73,19 +73,19 @@ def test_a_flood_from_the_page_does_not_end_its_say_in_posing(node):
     for _ in range(300):
         obey(Gamepad([], []))
     obey(undo)
-    until(lambda: len(heard) == 2, node.bus.turn)
+    until(lambda: len(heard) == 2, node.bus.spin_once)
     assert node._drops == 45
 
 
 def test_another_senders_rig_is_overruled_and_the_own_one_is_not(node, mannequin):
-    heard, own, turn = [], RigPublisher(node), node.bus.turn
+    heard, own, spin = [], RigPublisher(node), node.bus.spin_once
     node.subscribe(RIG, lambda rig: heard.append(rig.name))
     own.send(mannequin)
-    until(lambda: heard, turn)
+    until(lambda: heard, spin)
     own._insist()
     assert not node._complaint
     node.publisher(RIG).send(replace(mannequin, name="other"))
-    until(lambda: heard == ["mannequin", "other", "mannequin"], turn)
+    until(lambda: heard == ["mannequin", "other", "mannequin"], spin)
 
 
 def test_a_bag_that_has_fallen_behind_does_not_rush_its_frames_past_their_cues(node):

@@ -8,7 +8,7 @@ from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.messages.skeleton import PosedRig
 from hand_puppet_nodes.messages.topics import TF
-from hand_puppet_nodes.rig.skeleton import Pose
+from hand_puppet_nodes.rig.skeleton import RigPose
 from tests.support.bags import TYPES, build
 from tests.support.data import need
 from tests.support.hands import RAISED, Script
@@ -25,7 +25,7 @@ def places(message):
     """Each frame's place in the world, chained as tf does it."""
     frames = {"world": (np.zeros(3), Rotation.identity())}
     for link in message.transforms:
-        (origin, turn), t, q = (
+        (origin, rotation), t, q = (
             frames[link.header.frame_id],
             link.transform.translation,
             link.transform.rotation,
@@ -33,16 +33,16 @@ def places(message):
         assert link.child_frame_id not in frames
         assert link.child_frame_id.startswith("puppet/")
         frames[link.child_frame_id] = (
-            origin + turn.apply([t.x, t.y, t.z]),
-            turn * Rotation.from_quat([q.x, q.y, q.z, q.w]),
+            origin + rotation.apply([t.x, t.y, t.z]),
+            rotation * Rotation.from_quat([q.x, q.y, q.z, q.w]),
         )
     return np.array([place for place, _ in frames.values()][1:])
 
 
 def test_transforms_chain_to_the_pose(any_rig):
     script = Script(any_rig).enter("right").wait(1.1)
-    pose = script.move("right", 0.3, 0.5, shift=(0.03, 0, -0.05), index=RAISED).poses[-1]
-    message = TF.encode(PosedRig("puppet", any_rig, Pose(5, any_rig.id, pose)), build)
+    pose = script.move("right", 0.3, 0.5, offset=(0.03, 0, -0.05), index=RAISED).poses[-1]
+    message = TF.encode(PosedRig("puppet", any_rig, RigPose(5, any_rig.id, pose)), build)
     again = TYPES.deserialize_cdr(TYPES.serialize_cdr(message, TF.ros_type), TF.ros_type)
     assert abs(places(again) - pose[:, :3]).max() < 1e-5 * any_rig.leg_length
 

@@ -19,33 +19,33 @@ def direction(random, *shape):
 def chain(count, seed):
     """Its points, its bones' lengths, the least and most that it can reach, and more chance."""
     random = np.random.default_rng(seed)
-    sizes = random.uniform(0.02, 0.5, count)
-    points = np.cumsum([random.normal(size=3), *(direction(random, count) * sizes[:, None])], 0)
-    return points, sizes, (max(2 * sizes.max() - sizes.sum(), 0), sizes.sum()), random
+    lengths = random.uniform(0.02, 0.5, count)
+    points = np.cumsum([random.normal(size=3), *(direction(random, count) * lengths[:, None])], 0)
+    return points, lengths, (max(2 * lengths.max() - lengths.sum(), 0), lengths.sum()), random
 
 
 def solved(points, target):
-    turns = solve_chain(np.array(points, float), tuple(map(float, target)), HINGE)
-    assert np.linalg.norm(turns, axis=1) == pytest.approx(1)
-    return np.cumsum([points[0], *Rotation.from_quat(turns).apply(np.diff(points, axis=0))], 0)
+    rotations = solve_chain(np.array(points, float), tuple(map(float, target)), HINGE)
+    assert np.linalg.norm(rotations, axis=1) == pytest.approx(1)
+    return np.cumsum([points[0], *Rotation.from_quat(rotations).apply(np.diff(points, axis=0))], 0)
 
 
 @many
 @given(counts, seeds, st.floats(0, 1))
-def test_a_reachable_target_is_met_and_lengths_are_kept(count, seed, share):
-    points, sizes, reach, random = chain(count, seed)
-    target = points[0] + direction(random) * np.interp(share, (0, 1), reach)
+def test_a_reachable_target_is_met_and_lengths_are_kept(count, seed, fraction):
+    points, lengths, reach, random = chain(count, seed)
+    target = points[0] + direction(random) * np.interp(fraction, (0, 1), reach)
     after = solved(points, target)
     assert np.linalg.norm(after[-1] - target) < 1e-4
-    assert np.linalg.norm(np.diff(after, axis=0), axis=1) == pytest.approx(sizes)
+    assert np.linalg.norm(np.diff(after, axis=0), axis=1) == pytest.approx(lengths)
 
 
 @given(counts, seeds)
 def test_it_points_straight_at_a_target_out_of_reach(count, seed):
-    points, sizes, _, random = chain(count, seed)
+    points, lengths, _, random = chain(count, seed)
     way = direction(random)
-    after = solved(points, points[0] + 1.5 * sizes.sum() * way)
-    assert after[1:] == pytest.approx(points[0] + np.cumsum(sizes)[:, None] * way, abs=1e-6)
+    after = solved(points, points[0] + 1.5 * lengths.sum() * way)
+    assert after[1:] == pytest.approx(points[0] + np.cumsum(lengths)[:, None] * way, abs=1e-6)
 
 
 @many
@@ -58,11 +58,11 @@ def test_a_target_at_the_tip_changes_nothing(count, seed):
 @many
 @given(counts, seeds)
 def test_small_steps_of_the_target_give_small_steps_of_the_pose(count, seed):
-    points, sizes, _, random = chain(count, seed)
+    points, lengths, _, random = chain(count, seed)
     span = np.linalg.norm(points[-1] - points[0])
     targets = points[-1] + np.linspace(0, 0.5 * span, 200)[:, None] * direction(random)
     poses = np.array([solved(points, target) for target in targets])
-    assert np.linalg.norm(np.diff(poses, axis=0), axis=2).max() < 0.1 * sizes.sum()
+    assert np.linalg.norm(np.diff(poses, axis=0), axis=2).max() < 0.1 * lengths.sum()
 
 
 @many
@@ -71,9 +71,9 @@ def test_straight_and_folded_chains_stay_finite(steps, data):
     axes = st.sampled_from(np.eye(3).tolist())
     points = np.cumsum([0, *steps])[:, None] * data.draw(axes)
     target = np.multiply(data.draw(axes), data.draw(st.sampled_from([-9, -1, 0, 0.25, 1, 9])))
-    after, sizes = solved(points, target), np.abs(steps)
-    distance, least = np.linalg.norm(target), max(2 * sizes.max() - sizes.sum(), 0)
-    shortfall = max(distance - sizes.sum(), least - distance, 0)
+    after, lengths = solved(points, target), np.abs(steps)
+    distance, least = np.linalg.norm(target), max(2 * lengths.max() - lengths.sum(), 0)
+    shortfall = max(distance - lengths.sum(), least - distance, 0)
     assert np.linalg.norm(after[-1] - target) == pytest.approx(shortfall, abs=1e-4)
 
 

@@ -8,14 +8,14 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from hand_puppet_nodes.ik.fingers import FingerSolver
+from hand_puppet_nodes.ik.fingers import FingerIk
 from hand_puppet_nodes.performance.hands.frame import PALM, TIPS, Side, unknown
 from hand_puppet_nodes.performance.hands.shape import shape_of
 from hand_puppet_nodes.rig.mannequin import bare_mannequin
 from hand_puppet_nodes.rig.roles import FINGER_BONES
 from tests.support.data import HUMANOIDS, character
 from tests.support.fingers import XR_POSES, gap, leap_hands, on_side, webcam_hands, xr_hand
-from tests.support.motion import turn_steps
+from tests.support.motion import rotation_steps
 
 FULL = ["mixamo.glb", "quaternius_male.glb", "cryptovoxels.vrm"]
 SIDES = [Side.LEFT, Side.RIGHT]
@@ -23,15 +23,17 @@ SIDES = [Side.LEFT, Side.RIGHT]
 
 def posed(skeleton, roles, hand):
     """Every joint's position, with the wrist left where it is."""
-    solver = FingerSolver(skeleton, roles, hand.side.name.lower())
-    own = dict(zip(solver.joints, Rotation.from_quat(solver.turns(shape_of(hand))), strict=True))
+    solver = FingerIk(skeleton, roles, hand.side.name.lower())
+    own = dict(
+        zip(solver.joints, Rotation.from_quat(solver.rotations(shape_of(hand))), strict=True)
+    )
     wrist = roles[hand.side.name.lower() + "Hand"]
-    places, turns = skeleton.positions.copy(), {wrist: Rotation.identity()}
+    places, rotations = skeleton.positions.copy(), {wrist: Rotation.identity()}
     for joint in skeleton.subtree(wrist)[1:]:
         parent = skeleton.parents[joint]
         bone = skeleton.positions[joint] - skeleton.positions[parent]
-        places[joint] = places[parent] + turns[parent].apply(bone)
-        turns[joint] = turns[parent] * own[joint] if joint in own else turns[parent]
+        places[joint] = places[parent] + rotations[parent].apply(bone)
+        rotations[joint] = rotations[parent] * own[joint] if joint in own else rotations[parent]
     return places
 
 
@@ -70,9 +72,9 @@ def test_bones_point_as_the_performers_do(name, side):
                 ([ours[finger][0] for finger in range(1, 5)], wrist),
             )
         ]
-        turn = Rotation.align_vectors(*palms, [np.inf, 1])[0]
+        rotation = Rotation.align_vectors(*palms, [np.inf, 1])[0]
         for finger, tip in enumerate(TIPS):
-            bones = turn.apply(np.diff(ours[finger], axis=0))
+            bones = rotation.apply(np.diff(ours[finger], axis=0))
             theirs = np.diff(hand.joints[tip - 3 : tip + 1], axis=0)[: len(bones)]
             errors += [*degrees(bones, theirs)]
     assert np.median(errors) < 8
@@ -99,12 +101,12 @@ def test_a_pinch_closes_and_an_open_hand_stays_open(name, side):
 def test_no_pops(name):
     """In steps of a degree from one real shape to the next, no joint turns much."""
     rig = character(name).rig
-    solver = FingerSolver(rig.skeleton, rig.roles, "right")
+    solver = FingerIk(rig.skeleton, rig.roles, "right")
     assert len(solver.joints) == sum(
         role.startswith(tuple("right" + finger for finger in FINGER_BONES)) for role in rig.roles
     )
-    turns = [np.pad(solver.turns(shape), ((0, 0), (3, 0))) for shape in slowed_shapes()]
-    assert turn_steps(turns).max(initial=0) < 5
+    rotations = [np.pad(solver.rotations(shape), ((0, 0), (3, 0))) for shape in slowed_shapes()]
+    assert rotation_steps(rotations).max(initial=0) < 5
 
 
 @cache
@@ -122,15 +124,15 @@ def test_rest_pose_and_bone_axes_do_not_matter(side):
     rig, random = character("mixamo.glb").rig, np.random.default_rng(1)
     skeleton, hand = rig.skeleton, xr_hand("horns", side)
     wrist = rig.roles[side.name.lower() + "Hand"]
-    joints, turn = skeleton.subtree(wrist), Rotation.random(rng=random)
+    joints, rotation = skeleton.subtree(wrist), Rotation.random(rng=random)
     curled = posed(skeleton, rig.roles, xr_hand("fist", side))
     other = replace(
         skeleton,
-        positions=7 * turn.apply(curled),
+        positions=7 * rotation.apply(curled),
         rotations=Rotation.random(len(curled), rng=random).as_quat(),
     )
     expected = posed(skeleton, rig.roles, hand)[joints]
-    found = turn.inv().apply(posed(other, rig.roles, hand)[joints]) / 7
+    found = rotation.inv().apply(posed(other, rig.roles, hand)[joints]) / 7
     assert abs(found - expected).max() < 0.001
 
 
@@ -177,9 +179,9 @@ def test_fingertips_or_flexions_alone_shape_the_hand():
 
 def test_a_bone_that_swings_right_round_does_not_flip_its_joint():
     hand, bends = xr_hand("flat", Side.RIGHT), []
-    turn = Rotation.from_quat(hand.rotation)
+    rotation = Rotation.from_quat(hand.rotation)
     for angle in np.radians(range(361)):
-        hand.joints[10] = hand.joints[9] + 0.02 * turn.apply([np.cos(angle), 0, np.sin(angle)])
+        hand.joints[10] = hand.joints[9] + 0.02 * rotation.apply([np.cos(angle), 0, np.sin(angle)])
         bends.append(shape_of(hand)[1, 4])
     assert np.degrees(np.ptp(bends)) > 90
     assert np.degrees(abs(np.diff(bends))).max() < 15

@@ -6,18 +6,18 @@ from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.ik.goals import POSITION_WEIGHT, Goal, Goals
 from hand_puppet_nodes.ik.solver import IkSolver
-from tests.support.motion import turn_steps
+from tests.support.motion import rotation_steps
 
 
 def solve(solver, *goals):
     return solver.step(Goals.of(0, 0, goals)).joints.astype(float)
 
 
-def world_turns(rig, pose):
-    turns = []
+def world_rotations(rig, pose):
+    rotations = []
     for parent, local in zip(rig.skeleton.parents, Rotation.from_quat(pose[:, 3:]), strict=True):
-        turns.append(turns[parent] * local if parent >= 0 else local)
-    return turns
+        rotations.append(rotations[parent] * local if parent >= 0 else local)
+    return rotations
 
 
 def bend(rig, pose, *roles):
@@ -28,11 +28,11 @@ def bend(rig, pose, *roles):
 def test_reachable_goals_are_met_and_the_rotations_rebuild_the_positions(any_rig):
     rig, rest = any_rig, any_rig.skeleton.positions
     hips = rest[rig.roles["hips"]] + np.array([0.05, 0.03, -0.2]) * rig.leg_length
-    shift = hips - rest[rig.roles["hips"]]
+    moved_by = hips - rest[rig.roles["hips"]]
     targets = {"hips": hips}
     for side, y in (("left", 0.3), ("right", -0.4)):
         reach = np.array([0.6, y, -0.35]) * rig.arm_length
-        targets[side + "Hand"] = rest[rig.roles[side + "UpperArm"]] + shift + reach
+        targets[side + "Hand"] = rest[rig.roles[side + "UpperArm"]] + moved_by + reach
         targets[side + "Foot"] = rest[rig.roles[side + "Foot"]]
     head = Rotation.from_euler("z", 0.5) * Rotation.from_quat(
         rig.skeleton.rotations[rig.roles["head"]]
@@ -40,8 +40,8 @@ def test_reachable_goals_are_met_and_the_rotations_rebuild_the_positions(any_rig
     goals = [Goal(rig.roles[role], tuple(place)) for role, place in targets.items()]
     pose = solve(IkSolver(rig), *goals, Goal(rig.roles["head"], None, tuple(head.as_quat())))
 
-    turns = world_turns(rig, pose)
-    assert (turns[rig.roles["head"]] * head.inv()).magnitude() < 1e-5
+    rotations = world_rotations(rig, pose)
+    assert (rotations[rig.roles["head"]] * head.inv()).magnitude() < 1e-5
     for role, place in targets.items():
         assert np.allclose(pose[rig.roles[role], :3], place, atol=1e-5), role
     for joint in rig.skeleton.subtree(rig.roles["hips"])[1:]:
@@ -52,7 +52,7 @@ def test_reachable_goals_are_met_and_the_rotations_rebuild_the_positions(any_rig
             .apply(rest[joint] - rest[parent])
         )
         assert np.allclose(
-            pose[parent, :3] + turns[parent].apply(offset), pose[joint, :3], atol=1e-5
+            pose[parent, :3] + rotations[parent].apply(offset), pose[joint, :3], atol=1e-5
         )
 
 
@@ -72,9 +72,9 @@ def test_knees_bend_forward_and_elbows_back(any_rig):
 
 def arc(start, end):
     """Millimetre steps round a shoulder, from one offset to another."""
-    turn = Rotation.align_vectors(end, start)[0].as_rotvec()
-    shares = np.linspace(0, 1, round(1000 * np.linalg.norm(turn) * np.linalg.norm(start)))
-    return Rotation.from_rotvec(np.outer(shares, turn)).apply(start)
+    rotvec = Rotation.align_vectors(end, start)[0].as_rotvec()
+    fractions = np.linspace(0, 1, round(1000 * np.linalg.norm(rotvec) * np.linalg.norm(start)))
+    return Rotation.from_rotvec(np.outer(fractions, rotvec)).apply(start)
 
 
 @pytest.mark.parametrize(
@@ -99,14 +99,14 @@ def arc(start, end):
 def test_no_joint_pops_on_millimetre_steps(mannequin, end, top, offsets, most):
     solver, origin = IkSolver(mannequin), mannequin.skeleton.positions[mannequin.roles[top]]
     poses = [solve(solver, Goal(mannequin.roles[end], tuple(origin + step))) for step in offsets]
-    assert turn_steps(poses).max() < most
+    assert rotation_steps(poses).max() < most
     assert abs(np.diff(poses, axis=0)[..., 3:]).max() < 0.1  # nor does a quaternion change sign
 
 
 @given(st.tuples(*[st.floats(-2, 2)] * 3), st.tuples(*[st.floats(-3, 3)] * 3))
-def test_any_goal_gives_a_sound_pose_within_the_joint_limits(mannequin, offset, turn):
+def test_any_goal_gives_a_sound_pose_within_the_joint_limits(mannequin, offset, rotvec):
     rig, rest = mannequin, mannequin.skeleton.positions
-    wanted = tuple(Rotation.from_rotvec(turn).as_quat())
+    wanted = tuple(Rotation.from_rotvec(rotvec).as_quat())
     pose = solve(
         IkSolver(rig),
         Goal(rig.roles["leftHand"], tuple(rest[rig.roles["leftUpperArm"]] + offset), wanted),
@@ -120,7 +120,7 @@ def test_any_goal_gives_a_sound_pose_within_the_joint_limits(mannequin, offset, 
     assert 1 < bend(rig, pose, "leftUpperLeg", "leftLowerLeg", "leftFoot") < 150.01
     assert Rotation.from_quat(pose[rig.roles["leftHand"], 3:]).magnitude() < np.radians(100.01)
     assert (
-        abs(world_turns(rig, pose)[rig.roles["head"]].as_rotvec()) < (0.701, 0.901, 1.301)
+        abs(world_rotations(rig, pose)[rig.roles["head"]].as_rotvec()) < (0.701, 0.901, 1.301)
     ).all()
 
 
@@ -132,4 +132,4 @@ def test_a_part_fades_from_rest_to_its_goal_with_its_weight(mannequin):
         poses.append(solver.step(goals).joints)
     assert np.allclose(poses[0][hand, :3], mannequin.skeleton.positions[hand])
     assert np.allclose(poses[-1][hand, :3], (0.3, 0.3, 1.2))
-    assert turn_steps(poses).max() < 1.5
+    assert rotation_steps(poses).max() < 1.5

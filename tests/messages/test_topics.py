@@ -18,7 +18,7 @@ from hand_puppet_nodes.pipeline.performance import Performer
 from hand_puppet_nodes.pipeline.tuning import Tuning
 from hand_puppet_nodes.posing.gamepad.remote import Remote
 from hand_puppet_nodes.posing.state import TimelineState
-from hand_puppet_nodes.rig.skeleton import Pose
+from hand_puppet_nodes.rig.skeleton import RigPose
 from tests.support.data import recording
 from tests.support.hands import hand
 from tests.support.takes import Session
@@ -121,7 +121,7 @@ def test_an_impossible_rig_is_refused(mannequin, spoil, message):
 @pytest.mark.parametrize("w", [0.0, 5.0])
 def test_a_pose_that_would_scale_a_joint_is_refused(w):
     with pytest.raises(PuppetError, match="not of length 1"):
-        through(topics.TIMELINE_POSE, Pose(1, 1, np.float32([[0, 0, 0, 0, 0, 0, w]])))
+        through(topics.TIMELINE_POSE, RigPose(1, 1, np.float32([[0, 0, 0, 0, 0, 0, w]])))
 
 
 def test_axes_and_stamps_are_brought_within_their_ranges():
@@ -144,7 +144,9 @@ def test_a_pose_of_the_wrong_size_does_not_spoil_a_project(tmp_path, mannequin):
     session.perform(frames)
     session.recorder.record()
     session.perform(frames)
-    session.recorder.hear_pose(Pose(session.stamp + 1, mannequin.id, np.ones((3, 7), np.float32)))
+    session.recorder.hear_pose(
+        RigPose(session.stamp + 1, mannequin.id, np.ones((3, 7), np.float32))
+    )
     session.perform(frames)
     assert len({joints.shape for joints in session.stored(session.stop()).values()}) == 1
     session.project.close()

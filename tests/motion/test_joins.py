@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from hand_puppet_nodes.errors import PuppetError
-from hand_puppet_nodes.motion.clip import Clip
+from hand_puppet_nodes.motion.clip import RigClip
 from tests.support.commands import run
 from tests.support.data import character, data_file
 from tests.support.hands import RAISED, RELAXED, Script
@@ -36,10 +36,10 @@ def jolts(tracks, rate=RATE):
 def stepped_aside(tmp_path_factory, mannequin):
     """A performance that ends crouching, with its feet in another stance."""
     script = Script(mannequin).enter("right").wait(1.2)
-    script.move("right", 0.4, 0.3, index=RAISED).move("right", 0.5, 0.2, shift=(0.08, 0.05, -0.03))
+    script.move("right", 0.4, 0.3, index=RAISED).move("right", 0.5, 0.2, offset=(0.08, 0.05, -0.03))
     script.move("right", 0.4, 1.0, index=RELAXED)
     joints = np.array(script.poses[100:])
-    clip = Clip(np.arange(len(joints)) / RATE, joints)
+    clip = RigClip(np.arange(len(joints)) / RATE, joints)
     path = tmp_path_factory.mktemp("seams") / "aside.glb"
     path.write_bytes(animated_glb(character("mannequin"), clip, "Aside"))
     return path, clip.duration

@@ -10,7 +10,7 @@ from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.clip_settings import Reading
 from hand_puppet_nodes.formats.clips import open_footage
 from hand_puppet_nodes.motion.keys import scores
-from hand_puppet_nodes.motion.keys.curves import Shape
+from hand_puppet_nodes.motion.keys.curves import CurveShape
 from hand_puppet_nodes.motion.keys.fitter import Fitter
 from hand_puppet_nodes.motion.keys.optimal import fewest
 from hand_puppet_nodes.motion.line_of_action import bernstein, control_weights
@@ -35,11 +35,11 @@ def keyed(name, out, *options):
     return report, 1000 * farthest(paths, source.paths, frames)
 
 
-def waving(tmp_path, turns):
+def waving(tmp_path, reversals):
     """A bow and a wave that reverse together, sharply, at these seconds."""
-    times = np.arange(round(turns[-1] * RATE) + 1) / RATE
-    ends = np.arange(len(turns)) % 2
-    place = np.interp(times, turns, ends)
+    times = np.arange(round(reversals[-1] * RATE) + 1) / RATE
+    ends = np.arange(len(reversals)) % 2
+    place = np.interp(times, reversals, ends)
     lift = (1 - np.cos(np.pi * place)) / 2
     angles = {
         "Spine": about_x(40 * lift),
@@ -145,9 +145,16 @@ def test_a_long_hold_between_two_moves_warns_of_nothing():
 
 
 def test_a_count_is_chosen_among_some_of_a_long_clips_frames(tmp_path):
-    turns = [0, 5, 9, 17, 25]
+    reversals = [0, 5, 9, 17, 25]
     report = run(
-        "keys", waving(tmp_path, turns), "--count", 9, "--curves", "cubic", "-o", tmp_path / "k.glb"
+        "keys",
+        waving(tmp_path, reversals),
+        "--count",
+        9,
+        "--curves",
+        "cubic",
+        "-o",
+        tmp_path / "k.glb",
     )
     assert (report["keys"], report["key_times"][-1]) == (9, 25)
     assert report["worst_error_mm"] < 10
@@ -173,7 +180,7 @@ def test_a_count_is_met_and_the_default_makes_the_most_of_it(tmp_path):
 
 def test_no_smaller_set_of_keys_holds_the_tolerance():
     motion = open_footage(data_file("bvh/bandai_run.bvh"), Reading()).footage.motion
-    fitter, frames = Fitter(motion, Shape.LINEAR, {}), np.arange(24)
+    fitter, frames = Fitter(motion, CurveShape.LINEAR, {}), np.arange(24)
     steps = {0: 1}
     for first, last in sorted(combinations(range(24), 2), key=lambda span: span[1]):
         if fitter.misfit(0.06, first, last) <= 1:
@@ -183,11 +190,20 @@ def test_no_smaller_set_of_keys_holds_the_tolerance():
 
 @pytest.mark.parametrize("method", METHODS)
 def test_keys_fall_where_the_direction_is_known_to_change(method, tmp_path):
-    turns = [0, 0.7, 1.2, 2.1, 2.7, 3.5]
+    reversals = [0, 0.7, 1.2, 2.1, 2.7, 3.5]
     report = run(
-        "keys", waving(tmp_path, turns), "--count", 6, "--method", method, "-o", tmp_path / "k.glb"
+        "keys",
+        waving(tmp_path, reversals),
+        "--count",
+        6,
+        "--method",
+        method,
+        "-o",
+        tmp_path / "k.glb",
     )
-    assert report["key_times"] == pytest.approx(turns, abs=0.15 if method == "optimal" else 0.07)
+    assert report["key_times"] == pytest.approx(
+        reversals, abs=0.15 if method == "optimal" else 0.07
+    )
 
 
 def test_the_default_method_favours_contact_changes(tmp_path):

@@ -13,7 +13,7 @@ from hand_puppet_nodes.formats.clip_settings import Reading
 from hand_puppet_nodes.formats.clips import open_footage
 from hand_puppet_nodes.formats.exports import export
 from hand_puppet_nodes.motion.root import recovered, walk_steps
-from hand_puppet_nodes.pipeline.staging import stage
+from hand_puppet_nodes.pipeline.applying import apply_clip
 from hand_puppet_nodes.rig.roles import ARM, LEG, SIDES
 from tests.support.bvh import CLIPS, RATE, THIGH, Bvh, about_x, body_text, real, walk
 from tests.support.commands import run, saved
@@ -87,11 +87,11 @@ PAIRS += zip([*CLIPS][1:], cycle(("kenney_zombie.glb", KNIGHT)))
 @pytest.mark.usefixtures("arms_as_captured")
 def test_a_real_clip_on_a_real_rig(clip, name, tmp_path):
     hero, rate = character(name), 1 / real(clip).step
-    staged = stage(opened(clip), hero, {})
-    export(staged.footage, out := tmp_path / "out.glb")
+    applied = apply_clip(opened(clip), hero, {})
+    export(applied.footage, out := tmp_path / "out.glb")
     ours, player = on_stage(hero, out)
     theirs = source_paths(real(clip), opened(clip), slice(int(CLIPS[clip][2]), None))
-    leg, contacts = hero.rig.leg_length, staged.contacts
+    leg, contacts = hero.rig.leg_length, applied.contacts
 
     assert min(path[:, 2].min() for path in ours.values()) >= 0
     for time in player.times[len(player.times) // 7 :: len(player.times) // 3]:
@@ -175,7 +175,7 @@ def test_a_knee_does_not_pop_as_the_hips_rise_past_its_reach(tmp_path):
 @pytest.mark.usefixtures("arms_as_captured")
 def test_fingers_follow_where_both_have_them(tmp_path):
     clip, hero = "jackson_6ch_fingers.bvh", character("quaternius_male.glb")
-    export(stage(opened(clip), hero, {}).footage, out := tmp_path / "out.glb")
+    export(apply_clip(opened(clip), hero, {}).footage, out := tmp_path / "out.glb")
     ours, theirs = on_stage(hero, out)[0], source_paths(real(clip), opened(clip))
     for finger in ("leftIndex", "rightLittle"):
         bones = [finger + bone for bone in ("Proximal", "Intermediate", "Distal")]
@@ -184,7 +184,7 @@ def test_fingers_follow_where_both_have_them(tmp_path):
 
 def test_a_jump_keeps_its_flight(tmp_path):
     clip, hero = "cmu_01_01_jumps.bvh", character("kenney_zombie.glb")
-    export(stage(opened(clip), hero, {}).footage, out := tmp_path / "out.glb")
+    export(apply_clip(opened(clip), hero, {}).footage, out := tmp_path / "out.glb")
     ours, theirs = on_stage(hero, out)[0], source_paths(real(clip), opened(clip), slice(1, None))
     lifts = [np.minimum(one["leftToes"], one["rightToes"])[:, 2] for one in (ours, theirs)]
     lifts = [lift - np.median(lift) for lift in lifts]
@@ -196,8 +196,8 @@ def test_a_jump_keeps_its_flight(tmp_path):
 def knights(clip, root="auto"):
     """On the mannequin."""
     found = open_footage(data_file(f"rigs/{KNIGHT}"), Reading(clip=clip))
-    staged = stage(found, character("mannequin"), {}, root)
-    return {role: staged.footage.motion.world[:, j, :3] for role, j in staged.roles.items()}
+    applied = apply_clip(found, character("mannequin"), {}, root)
+    return {role: applied.footage.motion.world[:, j, :3] for role, j in applied.roles.items()}
 
 
 @pytest.mark.parametrize(
@@ -232,7 +232,8 @@ def test_feet_are_planted_on_each_stair(stair, tmp_path):
 def test_a_foot_that_creeps_does_not_pop_between_its_contacts():
     hero, clip = character("mannequin"), opened("perfume_dance.bvh")
     actors = [
-        one.actor(one.footage.motion) for one in (stage(clip, hero, {}), stage(clip, None, {}))
+        one.actor(one.footage.motion)
+        for one in (apply_clip(clip, hero, {}), apply_clip(clip, None, {}))
     ]
     for part in ("leftFoot", "rightFoot"):
         ours, theirs = (np.linalg.norm(np.diff(one.at(part), axis=0), axis=1) for one in actors)
@@ -258,8 +259,8 @@ def test_a_walks_contacts_and_steps_are_found(tmp_path):
         np.array([[n, n + 0.6] for n in range(4)]), abs=0.03
     )
     assert found["leftHand"] == found["leftLowerLeg"] == []
-    staged = stage(open_footage(tmp_path / "clip.bvh", Reading()), None, {})
-    steps = walk_steps(staged.actor(staged.footage.motion))
+    applied = apply_clip(open_footage(tmp_path / "clip.bvh", Reading()), None, {})
+    steps = walk_steps(applied.actor(applied.footage.motion))
     assert [side for side, _ in steps] == ["right", "left"] * 3
     assert np.diff([step.start for _, step in steps]) == pytest.approx(RATE / 2, abs=1)
 
@@ -292,15 +293,15 @@ def test_a_suit_with_no_position_walks_by_its_contacts(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("clip", "share"),
+    ("clip", "tolerance"),
     [("cmu_12_01_walk.bvh", 0.1), ("bandai_run.bvh", 0.2), ("cmu_01_01_jumps.bvh", 0.4)],
 )
-def test_a_real_path_and_its_flights_are_recovered_from_angles_alone(clip, share):
-    staged = stage(opened(clip), None, {})
-    true = staged.actor(staged.footage.motion)
+def test_a_real_path_and_its_flights_are_recovered_from_angles_alone(clip, tolerance):
+    applied = apply_clip(opened(clip), None, {})
+    true = applied.actor(applied.footage.motion)
     found = recovered(true, {})
     ways = [np.ptp(one.pelvis[:, 0]) for one in (found, true)]
-    assert ways[0] == pytest.approx(ways[1], rel=share)
+    assert ways[0] == pytest.approx(ways[1], rel=tolerance)
     assert abs(found.pelvis - true.pelvis)[:, 2].max() < 0.06
     assert found.lowest.max() == pytest.approx(true.lowest.max(), abs=0.035)
 

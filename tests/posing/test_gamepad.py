@@ -135,7 +135,7 @@ def test_the_sticks_move_and_turn_a_part_as_the_viewer_sees_it(mannequin, pad):
     push(1)
 
     push(10, "head", rt=-1, right_x=1, right_y=0.3)
-    assert np.allclose(bench.turn("head").as_rotvec(degrees=True), (0, 0, 30), atol=0.1)
+    assert np.allclose(bench.rotation("head").as_rotvec(degrees=True), (0, 0, 30), atol=0.1)
     pad.watch(0.6)
     bench.obey(steering.step(pad, scene, 0, 0, TICK))
     assert (len(bench.edits), bench.editor.gesture) == (3, None)

@@ -55,7 +55,7 @@ def test_a_turn_twists_the_chain_and_a_ring_turns_one_joint():
     animator.drag("leftHand", (0, -0.2, 0))
     elbow, hand, shoulder = map(animator.at, ("leftLowerArm", "leftHand", "leftUpperArm"))
     twist = 60 * (hand - shoulder) / np.linalg.norm(hand - shoulder)
-    animator.drag("leftHand", turn=twist)
+    animator.drag("leftHand", angles=twist)
     expected = shoulder + Rotation.from_rotvec(twist, degrees=True).apply(elbow - shoulder)
     assert [animator.at("leftHand"), animator.at("leftLowerArm")] == near([hand, expected])
     before = animator.local_pose()
@@ -140,24 +140,24 @@ def test_a_limb_whose_top_and_end_are_dragged_through_each_other_never_flips(
     animator = Animator()
     animator.floor_lock = lock
     animator.drag("hips", (0, 0, lifted))
-    turns = np.array(animator.drag(part, by, steps=80))[:, :-1]
-    assert abs((turns[1:] * turns[:-1]).sum(axis=2)).min() > np.cos(np.radians(30) / 2)
+    rotations = np.array(animator.drag(part, by, steps=80))[:, :-1]
+    assert abs((rotations[1:] * rotations[:-1]).sum(axis=2)).min() > np.cos(np.radians(30) / 2)
 
 
 @pytest.mark.parametrize(
-    ("name", "by", "turn"),
+    ("name", "by", "angles"),
     [
         ("mixamo.glb", (-0.07, -0.05, -1.18), (65, -11, -4)),
         ("mixamo.glb", (0, -0.3, -1.05), (36, 29, 45)),
         ("kenney_zombie.glb", (0.82, 0.05, -1.1), (-58, 66, -60)),
     ],
 )
-def test_a_chest_dragged_through_the_hips_never_jumps(name, by, turn):
+def test_a_chest_dragged_through_the_hips_never_jumps(name, by, angles):
     slow, sudden = Animator(name), Animator(name)
-    local_poses = slow.drag("chest", by, turn, steps=100, spot=(0.02, 0, 0.08))
+    local_poses = slow.drag("chest", by, angles, steps=100, spot=(0.02, 0, 0.08))
     places = np.array([slow.body.placed(one)[:, :3] for one in local_poses]) / slow.leg
     assert np.linalg.norm(np.diff(places, axis=0), axis=2).max() < 0.2
-    sudden.drag("chest", by, turn, steps=1, spot=(0.02, 0, 0.08))
+    sudden.drag("chest", by, angles, steps=1, spot=(0.02, 0, 0.08))
     assert slow.at("head") == near(sudden.at("head"))
 
 
@@ -220,9 +220,9 @@ drags = st.tuples(
 def test_nothing_sinks_whatever_is_dragged_nor_between_the_keys(name, lock, moves):
     animator = Animator(name)
     animator.floor_lock, local_poses = lock, []
-    for part, by, turn, how in moves:
+    for part, by, angles, how in moves:
         animator.seek(animator.frame + 4)
-        local_poses += animator.drag(part, by, turn, steps=2, **how)
+        local_poses += animator.drag(part, by, angles, steps=2, **how)
     local_poses += map(animator.player.local_pose, range(animator.frame))
     assert min(animator.body.heights(one).min() for one in local_poses) > -3e-4
 

@@ -160,7 +160,7 @@ def test_a_small_turn_of_the_hand_turns_the_hips_far(bench):
     bench.enter("right", bench.at("hips") - (0, 0, 0.03)).move(right={"gap": SHUT})
     bench.move(1.0, 0.8, right={"yaw": 70})
     assert bench.events() == [("right", "DOWN", "hips")]
-    assert np.allclose(bench.turn("hips").as_rotvec(degrees=True), (0, 0, 130), atol=1)
+    assert np.allclose(bench.rotation("hips").as_rotvec(degrees=True), (0, 0, 130), atol=1)
 
 
 @pytest.mark.parametrize(("camera", "part"), [((0, 0, 1, 0), "left"), ((0, 0, 0, 1), "right")])
@@ -237,8 +237,8 @@ def test_each_pull_of_the_real_triggers_is_one_grab(mannequin):
     bench = Bench(mannequin, radius=10.0)
     tips = {side: in_room(*track(side)[1:]) for side in ("left", "right")}
     for number in range(0, 2568, 6):
-        for name, (places, turns) in tips.items():
-            tip = Tracked(number * STEP, tuple(places[number]), tuple(turns[number].as_quat()))
+        for name, (places, rotations) in tips.items():
+            tip = Tracked(number * STEP, tuple(places[number]), tuple(rotations[number].as_quat()))
             bench.obey(bench.grabber.move_controller(side := Side[name.upper()], tip))
             bench.obey(bench.grabber.pull_trigger(side, bool(trigger(name)[number])))
     for name, pulls in (("left", 8), ("right", 10)):

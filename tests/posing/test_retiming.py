@@ -7,8 +7,8 @@ import pytest
 
 from hand_puppet_nodes.formats.clip_settings import Reading
 from hand_puppet_nodes.motion.keys.extraction import Keying
+from hand_puppet_nodes.pipeline.applying import apply_clip
 from hand_puppet_nodes.pipeline.clips import open_clip
-from hand_puppet_nodes.pipeline.staging import stage
 from hand_puppet_nodes.pipeline.timelines import keyed_timeline
 from tests.support.data import character, data_file
 from tests.support.posing import Animator
@@ -20,7 +20,7 @@ def walk():
         character("mannequin"),
         open_clip(data_file("bvh/cmu_12_01_walk.bvh"), Reading(), end=4.25),
     )
-    return keyed_timeline(hero, stage(opened, hero, {}), Keying(curves="cubic"), 24, id)
+    return keyed_timeline(hero, apply_clip(opened, hero, {}), Keying(curves="cubic"), 24, id)
 
 
 def local_poses(animator, frames):

@@ -26,18 +26,20 @@ def test_it_starts_at_rest_and_a_release_makes_or_edits_the_key_at_the_cursor():
     assert animator.at("leftHand", 120) == pytest.approx(np.add(start, (0.2, -0.2, 0)), abs=1e-4)
 
 
-@pytest.mark.parametrize(("kind", "share"), [("stepped", 0), ("linear", 0.25), ("eased", 0.15625)])
-def test_each_key_has_its_own_interpolation(kind, share):
+@pytest.mark.parametrize(
+    ("kind", "fraction"), [("stepped", 0), ("linear", 0.25), ("eased", 0.15625)]
+)
+def test_each_key_has_its_own_interpolation(kind, fraction):
     animator = Animator()
-    for frame, turn in ((20, (0, 0, 70)), (40, (80, 30, 0)), (60, (0, 50, 0))):
+    for frame, angles in ((20, (0, 0, 70)), (40, (80, 30, 0)), (60, (0, 50, 0))):
         animator.seek(frame)
-        animator.drag("head", turn=turn, control=ROTATE)
+        animator.drag("head", angles=angles, control=ROTATE)
     animator.edit("", lambda timeline: timeline.interpolated([20], kind))
 
     def head(frame):
         return Rotation.from_quat(animator.player.local_pose(frame)[animator.joints("head")[0]])
 
-    for frame, part in ((20, share), (40, 0.15625)):
+    for frame, part in ((20, fraction), (40, 0.15625)):
         slerp = Slerp([0, 1], Rotation.concatenate([head(frame), head(frame + 20)]))
         assert head(frame + 5).approx_equal(slerp(part), 1e-6)
 
@@ -68,16 +70,16 @@ def test_a_key_of_the_selected_parts_leaves_the_others_moving():
 
 
 @pytest.mark.parametrize(
-    ("part", "by", "turn", "control"),
+    ("part", "by", "angles", "control"),
     [("hips", (0.3, 0, 0), (0, 0, 0), ""), ("spine", (0, 0, 0), (0, 40, 0), ROTATE)],
 )
-def test_a_partial_key_between_two_alike_plays_as_it_was_held(part, by, turn, control):
+def test_a_partial_key_between_two_alike_plays_as_it_was_held(part, by, angles, control):
     animator = Animator()
     animator.seek(40)
     animator.key([])
     animator.key_selected, animator.floor_lock = True, False
     animator.seek(20)
-    held = animator.drag(part, by, turn, control=control)[-1]
+    held = animator.drag(part, by, angles, control=control)[-1]
     assert animator.local_pose() == pytest.approx(held, abs=1e-4)
 
 

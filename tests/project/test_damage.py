@@ -19,7 +19,7 @@ from hand_puppet_nodes.project.project import Project
 from hand_puppet_nodes.project.purging import purge
 from hand_puppet_nodes.project.salvage import joints_in
 from hand_puppet_nodes.project.store import Store
-from hand_puppet_nodes.rig.skeleton import Pose
+from hand_puppet_nodes.rig.skeleton import RigPose
 from hand_puppet_nodes.rig.skin import NO_SKIN
 from hand_puppet_nodes.shot import edits
 from hand_puppet_nodes.shot.model import TakeSource
@@ -161,7 +161,7 @@ def test_the_joints_of_any_part_are_told_from_a_pose(any_rig):
     joints, parts = Body(any_rig, NO_SKIN).pose(at_rest(any_rig)), parts_of(any_rig)
     for names in (*([name] for name in parts.offered), ["arms", "head"], ["root"]):
         own = parts.joints(names)
-        assert [*joints_in(any_rig, Pose(0, any_rig.id, joints[own]))] == own
+        assert [*joints_in(any_rig, RigPose(0, any_rig.id, joints[own]))] == own
 
 
 def repacked(path, old, new):

@@ -20,10 +20,10 @@ from hand_puppet_nodes.project.store import Store
 from hand_puppet_nodes.shot import edits
 from tests.support.commands import handpuppet, run, saved
 from tests.support.data import ROOT, data_file
+from tests.support.deforming import morphed
 from tests.support.editor import Editor
 from tests.support.motion import Player
 from tests.support.projects import EXPORTS, agrees, alter, apart, export, exported, released
-from tests.support.sculpting import morphed
 from tests.support.shots import beeps
 
 SAMPLES = ROOT / "tests/recordings"

@@ -28,7 +28,7 @@ from tests.support.takes import Session, farthest
 @pytest.fixture(scope="module")
 def frames(mannequin):
     return (
-        Script(mannequin).enter("right").wait(1.3).move("right", 1, 0, shift=(0, 0, -0.08)).frames
+        Script(mannequin).enter("right").wait(1.3).move("right", 1, 0, offset=(0, 0, -0.08)).frames
     )
 
 

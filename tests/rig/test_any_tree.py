@@ -6,7 +6,7 @@ from msgspec import json
 
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.character import load_character
-from hand_puppet_nodes.motion.clip import Clip
+from hand_puppet_nodes.motion.clip import RigClip
 from hand_puppet_nodes.rig.description import Description, describe, rig_of
 from hand_puppet_nodes.rig.roles import ROLES
 from tests.support.families import FAMILIES, bones_of, family_gltf
@@ -50,10 +50,10 @@ def test_all_of_its_mesh_goes_where_its_hips_go(seed, tmp_path):
         assert "role map" in refusal
         return
     rig = rig_of(json.decode(json.encode(describe(character.rig)), type=Description))
-    turns = [joint.rotation for joint in describe(rig).joints]
-    joints = np.stack([np.hstack([rig.skeleton.positions, turns])] * 2)
+    rotations = [joint.rotation for joint in describe(rig).joints]
+    joints = np.stack([np.hstack([rig.skeleton.positions, rotations])] * 2)
     joints[1, rig.skeleton.subtree(rig.roles["hips"]), 2] += 1
-    skinner = Skinner(animated_glb(character, Clip(np.array([0.0, 1.0]), joints), "Up"))
+    skinner = Skinner(animated_glb(character, RigClip(np.array([0.0, 1.0]), joints), "Up"))
     before, after = skinner.vertices([0.0, 1.0])
     assert abs(after - before - (0, 1, 0)).max() < 1e-4
     assert abs(before - skinner.at_rest()).max() < 1e-4

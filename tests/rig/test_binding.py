@@ -18,8 +18,8 @@ from hand_puppet_nodes.formats.gltf import read_gltf
 from hand_puppet_nodes.formats.rig_motion import clip_of, footage_of
 from hand_puppet_nodes.ik.goals import Goals
 from hand_puppet_nodes.ik.solver import IkSolver
-from hand_puppet_nodes.motion.clip import Clip
-from hand_puppet_nodes.pipeline.staging import stage
+from hand_puppet_nodes.motion.clip import RigClip
+from hand_puppet_nodes.pipeline.applying import apply_clip
 from tests.support.blender import blender_imports
 from tests.support.bvh import Bvh
 from tests.support.commands import handpuppet, run
@@ -113,7 +113,7 @@ def rolled(character, role, degrees):
     pose = IkSolver(rig).step(Goals.of(0, rig.id, [])).joints
     joints = np.stack([pose, pose])
     joints[1, rig.roles[role], 3:] = Rotation.from_euler("y", degrees, degrees=True).as_quat()
-    skinner = Skinner(animated_glb(character, Clip(np.array([0.0, 1.0]), joints), "Roll"))
+    skinner = Skinner(animated_glb(character, RigClip(np.array([0.0, 1.0]), joints), "Roll"))
     return skinner.vertices([0.0, 1.0])
 
 
@@ -136,7 +136,7 @@ def test_a_turned_wrist_or_shoulder_does_not_pinch(family, role, x):
 @pytest.mark.parametrize("name", ["daz", "one_bone_limbs", "legs_on_the_trunk", "on_controls"])
 def test_a_clip_read_back_from_its_nodes_moves_them_the_same(name):
     character = load_character(str(rig_file(name)))
-    first = stage(open_footage(data_file(WALK), Reading()), character, {}).footage.motion
+    first = apply_clip(open_footage(data_file(WALK), Reading()), character, {}).footage.motion
     second = footage_of(character, clip_of(character, first), "Again").motion
     assert abs(second.world[..., :3] - first.world[..., :3]).max() < 1e-3
 

@@ -40,8 +40,8 @@ def walked(name):
 def drag(editor, role, by):
     rig = editor.body.rig
     start = editor.body.placed(editor.local_pose())[rig.roles[role], :3]
-    for event, share in ((Event.DOWN, 0), (Event.MOVE, 0.5), (Event.MOVE, 1), (Event.UP, 1)):
-        place = tuple(start + share * rig.leg_length * np.array(by))
+    for event, fraction in ((Event.DOWN, 0), (Event.MOVE, 0.5), (Event.MOVE, 1), (Event.UP, 1)):
+        place = tuple(start + fraction * rig.leg_length * np.array(by))
         editor.hear(Grab(0, "mouse", event, role, place, (0.0, 0.0, 0.0, 1.0), None, ""))
         editor.solve()
 

@@ -92,9 +92,9 @@ def test_a_head_and_a_camera_look_at_their_target(name):
         (paths[actor][:, head], rig.middle(head)),
         (paths[camera][:, 0], (0, 0, 0)),
     ):
-        turns = Rotation.from_quat(own[:, 3:])
-        ways = (2 * size, 2.5 * size, size + 0.05) - own[:, :3] - turns.apply(middle)
-        cosines = (turns.apply((1, 0, 0)) * ways).sum(axis=1) / np.linalg.norm(ways, axis=1)
+        rotations = Rotation.from_quat(own[:, 3:])
+        ways = (2 * size, 2.5 * size, size + 0.05) - own[:, :3] - rotations.apply(middle)
+        cosines = (rotations.apply((1, 0, 0)) * ways).sum(axis=1) / np.linalg.norm(ways, axis=1)
         assert cosines[0] < math.cos(0.2) < math.cos(0.01) < cosines[1]
 
 

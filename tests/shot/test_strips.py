@@ -84,9 +84,9 @@ def test_a_foot_that_stands_elsewhere_takes_a_step():
     built, rig = Built(), actor_rig("mannequin")
     actor, wide, leg = built.actor(), rig.standing.copy(), rig.body.anatomy.limbs[0]
     wide[-1, 2] -= 0.04
-    for limb, shift in zip(rig.body.anatomy.limbs[:2], (0.15, 0.0), strict=True):
+    for limb, offset in zip(rig.body.anatomy.limbs[:2], (0.15, 0.0), strict=True):
         foot = rig.body.placed(rig.standing)[limb.end]
-        rig.body.put(wide, limb, (foot[0], foot[1] + shift, foot[2]), tuple(foot[3:]))
+        rig.body.put(wide, limb, (foot[0], foot[1] + offset, foot[2]), tuple(foot[3:]))
     built.track(
         actor, built.strip(actor, still(rig.standing)), built.strip(actor, still(wide), 1.5)
     )

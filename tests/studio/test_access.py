@@ -14,7 +14,7 @@ from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import user_folder
 from hand_puppet_nodes.studio.access import NetworkAccess
 from hand_puppet_nodes.studio.server import STATIC, StudioServer
-from hand_puppet_nodes.studio.tabs import Puppet
+from hand_puppet_nodes.studio.tabs import PuppetView
 
 COOKIE = "__Host-hand-puppet"
 POSTED = ["/character", "/clip", "/drop"]
@@ -33,7 +33,7 @@ def kept(name):
 @pytest.fixture
 def studio():
     commands, access = [], NetworkAccess("127.0.0.1", "")
-    server = StudioServer(0, "/puppet", Puppet(commands.append), access)
+    server = StudioServer(0, "/puppet", PuppetView(commands.append), access)
     server.commands, server.access, server.token = commands, access, kept("token").read_text()
     server.start()
     yield server

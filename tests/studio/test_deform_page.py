@@ -6,9 +6,9 @@ from playwright.sync_api import expect
 
 from hand_puppet_nodes.formats.meshes import obj
 from tests.support.browser import Studio
+from tests.support.deforming import morphed
 from tests.support.films import save_film
 from tests.support.meshes import bar
-from tests.support.sculpting import morphed
 from tests.support.shots import beeps
 
 BAR = bar()

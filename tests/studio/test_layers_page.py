@@ -4,7 +4,7 @@ import numpy as np
 from playwright.sync_api import expect
 
 from tests.support.browser import Studio
-from tests.support.motion import Player, turn_steps
+from tests.support.motion import Player, rotation_steps
 
 TIMES = np.array([3, 12, 21, 33]) / 24
 
@@ -60,7 +60,7 @@ def test_each_layer_leaves_the_other_parts_as_they_were_and_the_export_is_the_pl
     for layer, before, after in zip(layers()[1:], motions, motions[1:], strict=False):
         kept = [np.delete(one, layer["joints"], axis=1)[..., 3:] for one in (before, after)]
         assert np.abs(kept[0] - kept[1]).max() < 1e-6
-        assert turn_steps([before, after]).max() > 5
+        assert rotation_steps([before, after]).max() > 5
     assert np.abs(motions[1][[0, -1]] - motions[2][[0, -1]]).max() < 1e-6  # outside the punch
 
     world, mesh = Player(studio.export()).matrices(TIMES), studio.rig()["mesh"]

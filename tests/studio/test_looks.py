@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from scipy.spatial import KDTree
 
 from hand_puppet_nodes.formats.gltf import VERTICES, read_gltf
-from hand_puppet_nodes.motion.clip import Clip
+from hand_puppet_nodes.motion.clip import RigClip
 from tests.support.animator import Animator
 from tests.support.commands import saved
 from tests.support.data import data_file
@@ -22,12 +22,12 @@ BOUND += ["reported/rigify_all_bones.glb", "reported/two_armatures.glb"]
 
 def contorted(viewer):
     random = np.random.default_rng(1)
-    turns = {joint: random.normal(0, 0.35, 3) for joint in viewer.rig.roles.values()}
-    return viewer.pose(turns, (0.1, 0.05, 0))
+    rotations = {joint: random.normal(0, 0.35, 3) for joint in viewer.rig.roles.values()}
+    return viewer.pose(rotations, (0.1, 0.05, 0))
 
 
 def exported(viewer, pose):
-    clip = Clip(np.array([0.0, 1.0]), np.array([pose, pose]))
+    clip = RigClip(np.array([0.0, 1.0]), np.array([pose, pose]))
     return Skinner(animated_glb(viewer.character, clip, "pose"))
 
 
@@ -77,10 +77,10 @@ def as_vrm_1(path):
     return saved(path, gltf.to_glb())
 
 
-def sidestep(viewer, fps, turns=()):
+def sidestep(viewer, fps, rotations=()):
     """How far the ribbon's tip is from where it began, beside the body, in a step and a stop."""
-    shares = (1 - np.cos(np.pi * np.minimum(np.arange(2 * fps) / fps / 0.3, 1))) / 2
-    poses = [viewer.pose(turns, (0, 0.4 * share, 0)) for share in shares]
+    fractions = (1 - np.cos(np.pi * np.minimum(np.arange(2 * fps) / fps / 0.3, 1))) / 2
+    poses = [viewer.pose(rotations, (0, 0.4 * fraction, 0)) for fraction in fractions]
     names = [*TIP, "pelvis_Armature"]
     places = np.vstack([viewer.play(poses[:1], 10, names), viewer.play(poses[1:], 1 / fps, names)])
     offsets = places[:, 0] - places[:, 1]
@@ -97,7 +97,7 @@ def test_springs_swing_settle_repeat_and_give_way_to_a_pose(version, page, tmp_p
     assert sidestep(viewer, 30) == pytest.approx(swing, abs=1e-6)
     assert sidestep(viewer, 60)[::2] == pytest.approx(swing, abs=0.2 * swing.max())
 
-    sought = viewer.play([viewer.pose(shift=(2, 0, 0))] * 5, 1 / 60, TIP)
+    sought = viewer.play([viewer.pose(offset=(2, 0, 0))] * 5, 1 / 60, TIP)
     assert np.ptp(sought, axis=0).max() < 0.001
     assert sidestep(viewer, 30, {viewer.rig.skeleton.find("Ribbon"): (0.5, 0, 0)}).max() < 1e-5
 

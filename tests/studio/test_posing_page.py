@@ -145,10 +145,10 @@ def drag_turn_and_cancel(animator, page):
     page.get_by_label("Selected part").select_option(label="Head")
     (head,) = animator.pixels("head")
     animator.pull(np.add(head, (41, -41)), np.add(head, (0, -58)))
-    animator.until(lambda: abs(animator.turn("head").as_rotvec(True)[0] - 45) < 4)
+    animator.until(lambda: abs(animator.rotation("head").as_rotvec(True)[0] - 45) < 4)
     knob = animator.hips_control("turn")
     animator.pull(knob, np.add(knob, (44, 0)))
-    animator.until(lambda: abs(animator.turn("hips").as_rotvec(True)[2] - 30) < 1)
+    animator.until(lambda: abs(animator.rotation("hips").as_rotvec(True)[2] - 30) < 1)
     animator.until(lambda: not animator.held())
     expect(page.get_by_label("Selected part").locator(":checked")).to_have_text("Hips")
     animator.settled()
@@ -171,12 +171,12 @@ def grab_with_two_touches_and_a_tracked_hand(animator, page):
     animator.go_to(0)
     roles, screen = ("leftHand", "rightHand"), page.context.new_cdp_session(page)
     starts, rest = animator.pixels(*roles), [*map(animator.at, roles)]
-    for kind, share in (("touchStart", 0), ("touchMove", 0.3), ("touchEnd", None)):
-        ends = zip(starts, (-1, 1), strict=True) if share is not None else ()
-        places = [start + share * animator.metre * np.array([way, 1]) for start, way in ends]
+    for kind, fraction in (("touchStart", 0), ("touchMove", 0.3), ("touchEnd", None)):
+        ends = zip(starts, (-1, 1), strict=True) if fraction is not None else ()
+        places = [start + fraction * animator.metre * np.array([way, 1]) for start, way in ends]
         points = [{"x": x, "y": y, "id": number} for number, (x, y) in enumerate(places)]
         screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
-        if share:
+        if fraction:
             animator.until(lambda: animator.held() == {*map(animator.joint, roles)})
     animator.until(lambda: not animator.held())
     animator.reaches("rightHand", np.add(rest[1], (0, 0.3, -0.3)))

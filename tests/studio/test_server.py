@@ -10,7 +10,7 @@ from hand_puppet_nodes.performance.strings.scheme_file import parse_scheme
 from hand_puppet_nodes.studio.headset_protocol import Headset, Place, Wearer
 from hand_puppet_nodes.studio.protocol import Gamepad, VirtualHands
 from hand_puppet_nodes.studio.server import StudioServer
-from hand_puppet_nodes.studio.tabs import Puppet
+from hand_puppet_nodes.studio.tabs import PuppetView
 from tests.support.data import data_file
 from tests.support.graph import until
 from tests.support.rigs import Variant
@@ -27,7 +27,7 @@ def studio():
         if getattr(command, "is_upload", False):
             command.answer(not server.refusal, server.refusal, 1)
 
-    server = StudioServer(0, "/puppet", puppet := Puppet(obey))
+    server = StudioServer(0, "/puppet", puppet := PuppetView(obey))
     server.refusal = ""
     server.commands, server.show = commands, puppet.show
     server.start()

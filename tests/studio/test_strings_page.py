@@ -55,8 +55,11 @@ def test_tying_the_wiimote_to_a_fox(launch, page, tmp_path):
         def send():
             message, now = PoseStamped(), time.time_ns()
             message.header.stamp.sec, message.header.stamp.nanosec = divmod(now, 10**9)
-            turn, q = Rotation.from_euler("z", 0.4 * np.sin(now / 3e8)), message.pose.orientation
-            q.x, q.y, q.z, q.w = turn.as_quat()
+            rotation, q = (
+                Rotation.from_euler("z", 0.4 * np.sin(now / 3e8)),
+                message.pose.orientation,
+            )
+            q.x, q.y, q.z, q.w = rotation.as_quat()
             handle.publish(message)
             probe.spin(0.02)
             return until()

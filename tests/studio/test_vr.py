@@ -149,10 +149,10 @@ def nothing_is_pressed_by_accident(vr):
 def move_the_menu_and_the_world(vr):
     # With the menu carried on to the character, a pinch at it takes no part.
     bar, hips = np.array(vr.do("on", "Bar", [0, 0, 0])), vr.seen("hips")
-    shift = hips - vr.do("on", "Menu", [0, 0, 0])
+    offset = hips - vr.do("on", "Menu", [0, 0, 0])
     vr.grips(right=bar)
     vr.close("right")
-    vr.grips(right=bar + shift)
+    vr.grips(right=bar + offset)
     vr.open("right")
     assert np.allclose(vr.do("on", "Menu", [0, 0, 0]), hips, atol=0.005)
     vr.grips(right=hips)

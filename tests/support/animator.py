@@ -17,7 +17,7 @@ class Animator(Studio):
         self.timeline, self.project = map(self.told, ("timeline", "project"))
         self.face_the_front()
 
-    def turn(self, role):
+    def rotation(self, role):
         return Rotation.from_quat(self.joints()[self.joint(role), 3:])
 
     def face_the_front(self):

@@ -151,9 +151,9 @@ class Studio:
     def on_ruler(self, seconds, lane=".ruler"):
         """The pixel of that time on a lane, while all of the timeline is in view."""
         left, _, width, _ = self.box(overlay := self.page.locator(".overlay"))
-        share = seconds / float(overlay.get_attribute("data-seconds"))
+        fraction = seconds / float(overlay.get_attribute("data-seconds"))
         height = self.middle(self.page.locator(f"#timeline {lane}").first)[1]
-        return np.array([left + MARGIN + share * (width - 2 * MARGIN), height])
+        return np.array([left + MARGIN + fraction * (width - 2 * MARGIN), height])
 
     def box(self, locator):
         """Its left, top, width and height, once it is on show and keeps still."""

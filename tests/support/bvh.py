@@ -30,7 +30,7 @@ class Bvh:
         numbers = re.sub("Frames:|Frame Time:", "", body).split()
         frames, self.step = int(numbers[0]), float(numbers[1])
         columns = iter(np.array(numbers[2:], float).reshape(frames, -1).T)
-        self.names, self.parents, shifts, turns, stack = [], [], [], [], [-1]
+        self.names, self.parents, translations, rotations, stack = [], [], [], [], [-1]
         for word, *rest in filter(None, map(str.split, head.splitlines())):
             if word in ("ROOT", "JOINT", "End"):
                 self.names.append(
@@ -38,32 +38,35 @@ class Bvh:
                 )
                 self.parents.append(stack[-1])
                 stack.append(len(self.names) - 1)
-                turns.append(np.tile(np.eye(3), (frames, 1, 1)))
+                rotations.append(np.tile(np.eye(3), (frames, 1, 1)))
             elif word == "OFFSET":
-                shifts.append(np.tile(np.array(rest, float), (frames, 1)))
+                translations.append(np.tile(np.array(rest, float), (frames, 1)))
             elif word == "}":
                 stack.pop()
             for channel in rest[1:] if word == "CHANNELS" else ():
                 axis, values = "XYZ".index(channel[0]), next(columns)
                 if channel.endswith("position"):
-                    shifts[-1][:, axis] = values
+                    translations[-1][:, axis] = values
                 else:
-                    turns[-1] @= Rotation.from_rotvec(
+                    rotations[-1] @= Rotation.from_rotvec(
                         np.outer(values, np.eye(3)[axis]), True
                     ).as_matrix()
-        self.shifts, self.turns = unit * np.stack(shifts, axis=1), np.stack(turns, axis=1)
+        self.translations, self.rotations = (
+            unit * np.stack(translations, axis=1),
+            np.stack(rotations, axis=1),
+        )
         self.times = np.arange(frames) * self.step
-        self.places = self.placed(self.shifts, self.turns)
+        self.places = self.placed(self.translations, self.rotations)
         self.paths = dict(zip(self.names, self.places.transpose(1, 0, 2), strict=True))
 
-    def placed(self, shifts, turns):
-        places, turns = shifts.copy(), turns.copy()
+    def placed(self, translations, rotations):
+        places, rotations = translations.copy(), rotations.copy()
         for joint, parent in enumerate(self.parents):
             if parent >= 0:
                 places[:, joint] = places[:, parent] + np.einsum(
-                    "fij,fj->fi", turns[:, parent], shifts[:, joint]
+                    "fij,fj->fi", rotations[:, parent], translations[:, joint]
                 )
-                turns[:, joint] = turns[:, parent] @ turns[:, joint]
+                rotations[:, joint] = rotations[:, parent] @ rotations[:, joint]
         return places
 
     def greedy_linear_keys(self, tolerance, first):
@@ -71,14 +74,17 @@ class Bvh:
         count, waiting = 2, [(first, len(self.times) - 1)]
         while waiting:
             a, b = waiting.pop()
-            shares = np.linspace(0, 1, b - a + 1)[:, None, None]
+            fractions = np.linspace(0, 1, b - a + 1)[:, None, None]
             arcs = Rotation.from_matrix(
-                self.turns[a].transpose(0, 2, 1) @ self.turns[b]
+                self.rotations[a].transpose(0, 2, 1) @ self.rotations[b]
             ).as_rotvec()
-            turns = self.turns[a] @ Rotation.from_rotvec(
-                (shares * arcs).reshape(-1, 3)
-            ).as_matrix().reshape(len(shares), -1, 3, 3)
-            places = self.placed(self.shifts[a] + shares * (self.shifts[b] - self.shifts[a]), turns)
+            rotations = self.rotations[a] @ Rotation.from_rotvec(
+                (fractions * arcs).reshape(-1, 3)
+            ).as_matrix().reshape(len(fractions), -1, 3, 3)
+            places = self.placed(
+                self.translations[a] + fractions * (self.translations[b] - self.translations[a]),
+                rotations,
+            )
             errors = np.linalg.norm(places - self.places[a : b + 1], axis=2).max(axis=1)
             if errors.max() > tolerance:
                 count, worst = count + 1, a + int(errors.argmax())

@@ -95,11 +95,13 @@ def creature(folder, shape, **options):
 
 def surface(character, joints):
     """Every vertex in a pose, skinned here and not by the product."""
-    skeleton, skin, turns = character.rig.skeleton, character.skin, []
+    skeleton, skin, rotations = character.rig.skeleton, character.skin, []
     for parent, row in zip(skeleton.parents, joints, strict=True):
         own = Rotation.from_quat(row[3:])
-        turns.append(own if parent < 0 else turns[parent] * own)
-    moves = (Rotation.concatenate(turns) * Rotation.from_quat(skeleton.rotations).inv()).as_matrix()
+        rotations.append(own if parent < 0 else rotations[parent] * own)
+    moves = (
+        Rotation.concatenate(rotations) * Rotation.from_quat(skeleton.rotations).inv()
+    ).as_matrix()
     offsets = skin.points[:, None] - skeleton.positions[skin.carriers]
     placed = np.einsum("vkij,vkj->vki", moves[skin.carriers], offsets) + joints[skin.carriers, :3]
     return np.einsum("vk,vki->vi", skin.weights, placed)

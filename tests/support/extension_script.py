@@ -77,9 +77,9 @@ def make_awkward(modes, scale):
     """In centimetres, off the origin, with odd rolls, connected bones and odd inheritance."""
     armature = bpy.context.view_layer.objects.active
     bpy.context.scene.unit_settings.scale_length = 0.01
-    sizes = [100 * one for one in scale]
+    scales = [100 * one for one in scale]
     armature.matrix_world = (
-        Matrix.LocRotScale((300, -200, 50), Euler((0, 0, 2.2)), sizes) @ armature.matrix_world
+        Matrix.LocRotScale((300, -200, 50), Euler((0, 0, 2.2)), scales) @ armature.matrix_world
     )
     bpy.ops.object.mode_set(mode="EDIT")
     for number, bone in enumerate(armature.data.edit_bones):

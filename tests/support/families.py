@@ -282,5 +282,5 @@ def _rings(start, end):
     radius = 0.1 if is_trunk else min(0.3 * np.linalg.norm(end - start), 0.04)
     angles = np.arange(8) * np.pi / 4
     ring = np.outer(np.cos(angles), across) + np.outer(np.sin(angles), np.cross(along, across))
-    points = [start + share * (end - start) + radius * ring for share in (0, 0.5, 1)]
+    points = [start + fraction * (end - start) + radius * ring for fraction in (0, 0.5, 1)]
     return [*np.maximum(np.vstack(points), (-9, 0, -9))]

@@ -19,8 +19,8 @@ def hand_of(joints, side):
     joints[0] = (joints[1] + joints[12]) / 2
     along = joints[12] - joints[1]
     back = np.cross(along, joints[7] - joints[22]) * (1 if side is Side.RIGHT else -1)
-    turn = Rotation.align_vectors([along, back], [(1, 0, 0), (0, 0, 1)], [np.inf, 1])[0]
-    return Hand(int(side), side, joints, turn.as_quat().astype(np.float32))
+    rotation = Rotation.align_vectors([along, back], [(1, 0, 0), (0, 0, 1)], [np.inf, 1])[0]
+    return Hand(int(side), side, joints, rotation.as_quat().astype(np.float32))
 
 
 def xr_hand(name, side):

@@ -14,7 +14,7 @@ from hand_puppet_nodes.posing.grab import Event
 from hand_puppet_nodes.posing.grabbing.grabber import Grabber
 from hand_puppet_nodes.posing.grabbing.settings import GrabberSettings
 from hand_puppet_nodes.posing.timeline import Timeline
-from hand_puppet_nodes.rig.skeleton import Pose
+from hand_puppet_nodes.rig.skeleton import RigPose
 from hand_puppet_nodes.rig.skin import NO_SKIN
 from tests.support.hands import RATE, STEP, hand
 
@@ -23,7 +23,7 @@ OPEN, SHUT = 0.09, 0.01
 
 def pinching(side, at, gap, yaw=0.0):
     """Its index tip is `at` when shut, and alone moves as it opens, which is the worst case."""
-    one = hand(side, turn=(0, 0, yaw))
+    one = hand(side, angles=(0, 0, yaw))
     joints = one.joints + (np.array(at) - one.joints[10])
     joints[5] = np.add(at, (0, 0, -SHUT))
     joints[10, 2] += gap - SHUT
@@ -66,18 +66,18 @@ class Bench:
     def move(self, seconds=0.2, rest=0.4, **ends):
         """Each side's new state, all at once."""
         starts = {side: dict(self.hands[side]) for side in ends}
-        for share in np.linspace(0, 1, round(seconds * RATE) + 1)[1:]:
+        for fraction in np.linspace(0, 1, round(seconds * RATE) + 1)[1:]:
             for side, end in ends.items():
                 for name, value in end.items():
                     start = starts[side][name]
-                    self.hands[side][name] = start + share * np.subtract(value, start)
+                    self.hands[side][name] = start + fraction * np.subtract(value, start)
             self.wait(1 / RATE)
         return self.wait(rest)
 
     def at(self, role):
         return self.joints[self.rig.roles[role], :3].astype(float)
 
-    def turn(self, role):
+    def rotation(self, role):
         """From rest, in the world."""
         return Rotation.from_quat(
             self.editor.body.placed(self.editor.local_pose())[self.rig.roles[role], 3:]
@@ -88,4 +88,4 @@ class Bench:
 
     def _show(self):
         self.joints = self.editor.body.pose(self.editor.local_pose())
-        self.grabber.scene.see(Pose(0, self.rig.id, self.joints))
+        self.grabber.scene.see(RigPose(0, self.rig.id, self.joints))

@@ -12,11 +12,11 @@ STEP = 10**9 // RATE
 RAISED, FLAT, RELAXED, BENT = 22.0, 0.0, -22.0, -80.0  # a fingertip's rise, in degrees
 
 
-def hand(side, shift=(0, 0, 0), turn=(0, 0, 0), index=RELAXED, middle=RELAXED, track=None):
-    """`turn` is roll, pitch and yaw in degrees."""
+def hand(side, offset=(0, 0, 0), angles=(0, 0, 0), index=RELAXED, middle=RELAXED, track=None):
+    """`angles` is roll, pitch and yaw in degrees."""
     sign = 1 if side == "right" else -1
-    palm = np.array([0, -0.12 * sign, 0.2]) + shift
-    rotation = Rotation.from_euler("xyz", turn, degrees=True)
+    palm = np.array([0, -0.12 * sign, 0.2]) + offset
+    rotation = Rotation.from_euler("xyz", angles, degrees=True)
     joints = unknown(26, 3)
     joints[0] = palm
     joints[TIPS[0]] = palm + rotation.apply([0.01, 0.09 * sign, -0.02])
@@ -42,7 +42,7 @@ class Script:
         self.hands, self.frames, self.poses = {}, [], []
 
     def enter(self, side, **state):
-        usual = {"shift": (0, 0, 0), "turn": (0, 0, 0), "index": RELAXED, "middle": RELAXED}
+        usual = {"offset": (0, 0, 0), "angles": (0, 0, 0), "index": RELAXED, "middle": RELAXED}
         self.hands[side] = usual | state
         return self
 
@@ -59,10 +59,10 @@ class Script:
 
     def move(self, side, seconds=0.8, rest=1.2, **end):
         start = dict(self.hands[side])
-        for share in np.linspace(0, 1, round(seconds * RATE) + 1)[1:]:
+        for fraction in np.linspace(0, 1, round(seconds * RATE) + 1)[1:]:
             for name, value in end.items():
                 self.hands[side][name] = np.add(
-                    start[name], share * np.subtract(value, start[name])
+                    start[name], fraction * np.subtract(value, start[name])
                 )
             self.wait(1 / RATE)
         return self.wait(rest)
@@ -73,7 +73,7 @@ class Script:
     def path(self, role):
         return np.array(self.poses, float)[:, self.rig.roles[role], :3]
 
-    def turn(self, joint):
+    def rotation(self, joint):
         """Roll, pitch and yaw in the world, in degrees from rest."""
         world = Rotation.identity()
         for link in self.rig.skeleton.lineage(joint):
@@ -91,13 +91,13 @@ def leap_frame(frame, labelled=True):
 
     hands, fingers = [], []
     for one in frame.hands:
-        turn = Rotation.from_quat(one.rotation)
+        rotation = Rotation.from_quat(one.rotation)
         hands.append(
             {
                 "id": one.id,
                 "palmPosition": leap(one.joints[0]),
-                "direction": leap(turn.apply([1, 0, 0]), 1),
-                "palmNormal": leap(turn.apply([0, 0, -1]), 1),
+                "direction": leap(rotation.apply([1, 0, 0]), 1),
+                "palmNormal": leap(rotation.apply([0, 0, -1]), 1),
             }
             | ({"type": one.side.name.lower()} if labelled else {})
         )

@@ -112,9 +112,9 @@ class Headset(Studio):
 
     def move_wrists(self, **moves):
         """For each side, a wrist and how far to move it. It is still held afterwards."""
-        goals = {wrist: self.seen(f"{wrist}Hand") + shift for wrist, shift in moves.values()}
+        goals = {wrist: self.seen(f"{wrist}Hand") + offset for wrist, offset in moves.values()}
         places = self.take_wrists(**{side: wrist for side, (wrist, _) in moves.items()})
-        self.grips(**{side: places[side] + shift for side, (_, shift) in moves.items()})
+        self.grips(**{side: places[side] + offset for side, (_, offset) in moves.items()})
         for wrist, goal in goals.items():
             self.await_seen(f"{wrist}Hand", goal, 0.03)
             self.await_stillness(f"{wrist}Hand")

@@ -29,8 +29,8 @@ def misbehave(how, progress):
 
 def spin(progress):
     while True:
-        for share in (0.25, 0.5):
-            progress(share, "Spinning")
+        for fraction in (0.25, 0.5):
+            progress(fraction, "Spinning")
             time.sleep(0.01)
 
 

@@ -10,7 +10,7 @@ from hand_puppet_nodes.pipeline.tuning import Tuning
 from tests.support.data import service_frames
 
 
-def share_right(name, folder, labelling="assignment", keep_bent=False):
+def fraction_right(name, folder, labelling="assignment", keep_bent=False):
     """With only bare fingertips left, shuffled, and with new ids in every frame."""
     shuffler, frames, truth = random.Random(0), service_frames(name), {}
     ids = iter(shuffler.sample(range(10**6), 20_000))

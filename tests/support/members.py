@@ -28,8 +28,8 @@ def swaying(name, character, placement):
     axes, world = np.random.default_rng(len(name)).normal(0, 0.2, (len(rests), 3)), {}
     moved = skeleton.subtree(hips)
     for joint, parent in enumerate(skeleton.parents):
-        turn = Rotation.from_rotvec(np.outer(np.sin(3 * TIMES) * (joint in moved), axes[joint]))
-        local, at = rests[joint] * turn, skeleton.positions[joint]
+        rotation = Rotation.from_rotvec(np.outer(np.sin(3 * TIMES) * (joint in moved), axes[joint]))
+        local, at = rests[joint] * rotation, skeleton.positions[joint]
         world[joint] = local
         if parent >= 0:
             local = rests[parent].inv() * local
@@ -59,14 +59,14 @@ def zooming(name="Camera"):
 def on_stage(member, points):
     """From (..., 3) in its own frame to the world, with y up."""
     at = member.placement
-    turn = Rotation.from_euler("ZYX", (at.heading, at.pitch, at.roll)).as_matrix()
-    return (points @ turn.T + (at.x, at.y, at.z))[..., TO_Y_UP]
+    rotation = Rotation.from_euler("ZYX", (at.heading, at.pitch, at.roll)).as_matrix()
+    return (points @ rotation.T + (at.x, at.y, at.z))[..., TO_Y_UP]
 
 
 def carried(member, points):
     """(frames, n, 3) world positions of points on a prop or a camera, given with z up."""
-    turns = Rotation.from_quat(member.joints[:, 0, 3:]).as_matrix()
-    own = np.einsum("fij,nj->fni", turns, member.scale * np.array(points, float))
+    rotations = Rotation.from_quat(member.joints[:, 0, 3:]).as_matrix()
+    own = np.einsum("fij,nj->fni", rotations, member.scale * np.array(points, float))
     return on_stage(member, own + member.joints[..., :3])
 
 
@@ -79,5 +79,5 @@ def joint_miss(member, paths, prefix):
 
 
 def _flight(spin):
-    turns = Rotation.from_rotvec(np.outer(TIMES, (spin, 2 * spin, -spin))).as_quat()
-    return np.column_stack([TIMES, TIMES**2, np.sin(TIMES), turns])[:, None]
+    rotations = Rotation.from_rotvec(np.outer(TIMES, (spin, 2 * spin, -spin))).as_quat()
+    return np.column_stack([TIMES, TIMES**2, np.sin(TIMES), rotations])[:, None]

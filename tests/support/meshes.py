@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from hand_puppet_nodes.deform.deformer import Deformer, Selection
+from hand_puppet_nodes.deform.deformer import Deformer, VertexSelection
 from hand_puppet_nodes.deform.surface import Surface
 from hand_puppet_nodes.formats.meshes import read_mesh
 from hand_puppet_nodes.formats.meshes.mesh import Mesh
@@ -39,7 +39,7 @@ def ends(vertices):
     return np.flatnonzero(along <= low), np.flatnonzero(along >= high)
 
 
-def turn_about_middle(vertices, degrees=(30, 0, 35)):
+def rotation_about_middle(vertices, degrees=(30, 0, 35)):
     matrix, middle = np.eye(4), vertices.mean(axis=0)
     matrix[:3, :3] = Rotation.from_rotvec(degrees, degrees=True).as_matrix()
     matrix[:3, 3] = middle - matrix[:3, :3] @ middle
@@ -53,7 +53,7 @@ def moved(points, matrix):
 def deformed(mesh, fixed, *handles, iterations=2000, **options):
     """Each handle is its vertices and its matrix."""
     groups = tuple(np.array(vertices, int) for vertices, _ in handles)
-    selection = Selection(np.array(fixed, int), groups, **options)
+    selection = VertexSelection(np.array(fixed, int), groups, **options)
     deformer = Deformer(Surface(mesh.vertices, mesh.triangles), selection)
     deformer.move([matrix for _, matrix in handles])
     deformer.arap.converge(iterations)

@@ -26,7 +26,7 @@ def foot_slide(paths, ankle_heights, contact):
     return max(np.linalg.norm(paths[a:b, :, :2] - paths[a, :, :2], axis=2).max() for a, b in edges)
 
 
-def turn_steps(poses):
+def rotation_steps(poses):
     """(frames - 1, joints) degrees that each joint turns from one pose to the next."""
     quaternions = np.array(poses, float)[..., 3:]
     steps = np.minimum(
@@ -98,8 +98,10 @@ class Player:
         node, local = self.tree["nodes"][index], np.tile(np.eye(4), (len(times), 1, 1))
         if "matrix" in node:
             return local @ np.reshape(node["matrix"], (4, 4)).T
-        turn = Rotation.from_quat(self._value(index, "rotation", (0, 0, 0, 1), times))
-        local[:, :3, :3] = turn.as_matrix() * self._value(index, "scale", (1, 1, 1), times)[:, None]
+        rotation = Rotation.from_quat(self._value(index, "rotation", (0, 0, 0, 1), times))
+        local[:, :3, :3] = (
+            rotation.as_matrix() * self._value(index, "scale", (1, 1, 1), times)[:, None]
+        )
         local[:, :3, 3] = self._value(index, "translation", (0, 0, 0), times)
         return local
 

@@ -21,10 +21,10 @@ def tracker(**settings):
 
 def inclination_error(method):
     """The root mean square in degrees, while it moves, as BROAD's authors measure it."""
-    stage, found = tracker(method=method), []
+    step, found = tracker(method=method), []
     for imu in readings(read_imu_log(data_file(BROAD))):
-        stage.step(imu)
-        found.append(stage.orientation)
+        step.step(imu)
+        found.append(step.orientation)
     with h5py.File(data_file(BROAD)) as file:
         optical = file["opt_quat"][:]
         judged = file["movement"][:] & np.isfinite(optical).all(axis=1)
@@ -33,12 +33,12 @@ def inclination_error(method):
     return np.degrees(np.sqrt(np.mean(np.arccos(up[:, 2].clip(-1, 1)) ** 2)))
 
 
-def handle_turns(name, method):
-    stage = tracker(method=method)
-    poses = map(stage.step, readings(read_imu_log(data_file(f"imu/{name}"))))
+def handle_rotations(name, method):
+    step = tracker(method=method)
+    poses = map(step.step, readings(read_imu_log(data_file(f"imu/{name}"))))
     return Rotation.from_quat([pose.rotation for pose in poses if pose])
 
 
 def drift(method):
     """The farthest that the handle of a remote at rest ever gets, in degrees."""
-    return np.degrees(handle_turns("wiimote_still.csv", method).magnitude().max())
+    return np.degrees(handle_rotations("wiimote_still.csv", method).magnitude().max())

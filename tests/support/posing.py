@@ -47,28 +47,28 @@ class Animator(KeyEditor):
         self._starts[part] = self.at(part), control, spot
         self._send(part, Event.DOWN)
 
-    def carry(self, part, by=(0, 0, 0), turn=(0, 0, 0)):
-        self._send(part, Event.MOVE, by, turn)
+    def carry(self, part, by=(0, 0, 0), angles=(0, 0, 0)):
+        self._send(part, Event.MOVE, by, angles)
         self.solve()
         return self.local_pose()
 
-    def let_go(self, part, by=(0, 0, 0), turn=(0, 0, 0)):
-        self._send(part, Event.UP, by, turn)
+    def let_go(self, part, by=(0, 0, 0), angles=(0, 0, 0)):
+        self._send(part, Event.UP, by, angles)
 
-    def drag(self, part, by=(0, 0, 0), turn=(0, 0, 0), steps=8, **how):
+    def drag(self, part, by=(0, 0, 0), angles=(0, 0, 0), steps=8, **how):
         """Every local pose on the way."""
         self.take(part, **how)
-        shares = np.linspace(0, 1, steps + 1)[:, None]
+        fractions = np.linspace(0, 1, steps + 1)[:, None]
         local_poses = [
-            self.carry(part, *pair) for pair in zip(shares * by, shares * turn, strict=True)
+            self.carry(part, *pair) for pair in zip(fractions * by, fractions * angles, strict=True)
         ]
-        self.let_go(part, by, turn)
+        self.let_go(part, by, angles)
         return local_poses
 
-    def _send(self, part, event, by=(0, 0, 0), turn=(0, 0, 0)):
+    def _send(self, part, event, by=(0, 0, 0), angles=(0, 0, 0)):
         start, control, spot = self._starts[part]
         place = (start + by) * self.leg
-        rotation = tuple(Rotation.from_rotvec(turn, degrees=True).as_quat())
+        rotation = tuple(Rotation.from_rotvec(angles, degrees=True).as_quat())
         point = spot and tuple(place + np.multiply(spot, self.leg))
         self.hear(Grab(0, part, event, part, tuple(place), rotation, point, control))
 

@@ -26,8 +26,8 @@ class Variant:
 
     def posed(self, **degrees):
         for name, angles in degrees.items():
-            turn = Rotation.from_euler("xyz", angles, degrees=True)
-            self.nodes[name]["rotation"] = turn.as_quat().tolist()
+            rotation = Rotation.from_euler("xyz", angles, degrees=True)
+            self.nodes[name]["rotation"] = rotation.as_quat().tolist()
         return self
 
     def rebound(self):

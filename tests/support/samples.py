@@ -121,10 +121,10 @@ def _clips(folder):
 def _meshes(_):
     def read(path):
         mesh = read_mesh(path)
-        turns = np.tile(np.eye(3), (len(mesh.vertices), 1, 1))
+        rotations = np.tile(np.eye(3), (len(mesh.vertices), 1, 1))
         for suffix in {path.suffix, ".glb"}:
             with concerning(path):
-                reshaped(mesh, mesh.vertices, turns, suffix)
+                reshaped(mesh, mesh.vertices, rotations, suffix)
         return [mesh.vertices, 0 if mesh.uvs is None else mesh.uvs]
 
     mesh = replace(bar(2), uvs=np.linspace(0, 1, 32).reshape(16, 2))

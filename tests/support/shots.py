@@ -5,7 +5,7 @@ import wave
 
 import numpy as np
 
-from hand_puppet_nodes.motion.clip import Clip
+from hand_puppet_nodes.motion.clip import RigClip
 from hand_puppet_nodes.posing.body import Body
 from hand_puppet_nodes.posing.timeline import Timeline
 from hand_puppet_nodes.project.assets import write_take
@@ -28,7 +28,7 @@ def gliding(rig, seconds, speed, rate=50):
     rest = Body(rig, NO_SKIN).pose(Timeline.new(rig).keys[0].local_pose.astype(float))
     joints = np.tile(rest, (len(times), 1, 1))
     joints[:, rig.skeleton.subtree(rig.roles["hips"]), 1] += speed * times[:, None]
-    return Clip(times, joints)
+    return RigClip(times, joints)
 
 
 def add_take(project, rig, clip):

@@ -9,8 +9,8 @@ from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.formats.clip_settings import Reading
 from hand_puppet_nodes.formats.rig_motion import clip_of
+from hand_puppet_nodes.pipeline.applying import apply_clip
 from hand_puppet_nodes.pipeline.clips import open_clip
-from hand_puppet_nodes.pipeline.staging import stage
 from hand_puppet_nodes.rig.collision_shapes import Box
 from hand_puppet_nodes.rig.skin import NO_SKIN
 from hand_puppet_nodes.shot import edits
@@ -19,7 +19,7 @@ from hand_puppet_nodes.shot.model import (
     Actor,
     Constraint,
     Placement,
-    Shot,
+    ShotModel,
     Strip,
     TakeSource,
     Track,
@@ -42,8 +42,8 @@ def actor_rig(name):
 
 @cache
 def mocap(file="cmu_12_01_walk.bvh", name="mannequin"):
-    staged = stage(open_clip(data_file(f"bvh/{file}"), Reading()), character(name), {})
-    return Samples.of(character(name).rig, clip_of(character(name), staged.footage.motion))
+    applied = apply_clip(open_clip(data_file(f"bvh/{file}"), Reading()), character(name), {})
+    return Samples.of(character(name).rig, clip_of(character(name), applied.footage.motion))
 
 
 def still(local_pose, seconds=2.0):
@@ -52,7 +52,7 @@ def still(local_pose, seconds=2.0):
 
 class Built:
     def __init__(self):
-        self.shot, self.assets, self._ids = Shot(1, "Shot"), Assets(), count(2)
+        self.shot, self.assets, self._ids = ShotModel(1, "Shot"), Assets(), count(2)
 
     def actor(self, name="mannequin", **place):
         rig = actor_rig(name)
@@ -84,11 +84,11 @@ class Built:
             own = np.array(
                 [rig.body.placed(evaluator.local_pose(number, t)) for t in map(float, times)]
             )
-            place, turn = evaluator.placements[number]
-            turn, shape = Rotation.from_quat(turn), own.shape[:2]
-            places = turn.apply(own[..., :3].reshape(-1, 3)) + place
-            turns = (turn * Rotation.from_quat(own[..., 3:].reshape(-1, 4))).as_quat()
-            paths[number] = np.hstack([places, turns]).reshape(*shape, 7)
+            place, rotation = evaluator.placements[number]
+            rotation, shape = Rotation.from_quat(rotation), own.shape[:2]
+            places = rotation.apply(own[..., :3].reshape(-1, 3)) + place
+            rotations = (rotation * Rotation.from_quat(own[..., 3:].reshape(-1, 4))).as_quat()
+            paths[number] = np.hstack([places, rotations]).reshape(*shape, 7)
         return paths
 
     def local_poses(self, actor, times):

@@ -55,8 +55,8 @@ class SteamVr:
         self.starts, self.open = self.starts + 1, int(not self.refusal)
 
     def _fill(self, pose, device):
-        _, places, turns = track(device)
-        matrix = np.column_stack([turns[self._at].as_matrix(), places[self._at]])
+        _, places, rotations = track(device)
+        matrix = np.column_stack([rotations[self._at].as_matrix(), places[self._at]])
         for row, values in zip(pose.mDeviceToAbsoluteTracking.m, matrix, strict=True):
             row[:] = values
         pose.bDeviceIsConnected = pose.bPoseIsValid = device not in self.absent

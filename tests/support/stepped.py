@@ -109,14 +109,14 @@ class SteppedGraph:
     def run(self, seconds):
         end = self.node.monotonic() + seconds
         while (left := end - self.node.monotonic()) > 0:
-            self.bus.turn(left)
+            self.bus.spin_once(left)
 
     def until(self, condition):
         """If it is long in coming, it may be a thread's or a process's work, so the pace slows."""
         patient = self.node.monotonic() + 10
 
         def step():
-            self.bus.turn()
+            self.bus.spin_once()
             time.sleep(0.01 if self.node.monotonic() > patient else 0)
 
         return until(condition, step)
@@ -145,7 +145,7 @@ class SteppedGraph:
         if topic not in self._publishers:
             self._publishers[topic] = self.node.publisher(topic)
         self._publishers[topic].send(value)
-        self.bus.turn(0)
+        self.bus.spin_once(0)
 
     def repeat(self, send, condition):
         """As a device does."""
@@ -162,7 +162,7 @@ class SteppedGraph:
     def ask(self, service, **arguments):
         self.node.call(service, arguments, (replies := []).append)
         reply = self.until(replies.copy)[0]
-        self.bus.turn(0)  # for what it published
+        self.bus.spin_once(0)  # for what it published
         return reply
 
     def do(self, service, **arguments):

@@ -12,7 +12,7 @@ from hand_puppet_nodes.project.project import Project
 
 
 class Session:
-    """A recorder beside the stages, as in the graph, with no ROS and no clock."""
+    """A recorder beside the steps, as in the graph, with no ROS and no clock."""
 
     def __init__(self, path, rig, **settings):
         self.project, self.performer = Project(path), Performer(rig, Tuning())
@@ -42,7 +42,7 @@ class Session:
         assert not [*self.performer.poses([cue])]
 
     def change(self, node, **values):
-        cue = Cue(node, self.stamp, settings=self.recorder.stages[node].settings | values)
+        cue = Cue(node, self.stamp, settings=self.recorder.steps[node].settings | values)
         self.cue(cue)
         self.recorder.hear_cue(cue)
 
@@ -61,7 +61,7 @@ class Session:
 
     def _obey(self, cue):
         self.cue(cue)
-        self.project.append(self.recorder.attempt.id, CUES, cue)  # as the stages announce it
+        self.project.append(self.recorder.attempt.id, CUES, cue)  # as the steps announce it
 
     def _hear(self, hands):
         self.recorder.hear_hands(hands)

@@ -42,20 +42,20 @@ class Viewer:
         self.page.evaluate("(rig) => tell({ rig })", msgspec.to_builtins(describe(self.rig)))
         self.page.wait_for_selector("body[data-character]", state="attached")
 
-    def pose(self, turns=(), shift=(0, 0, 0)):
-        """(joints, 7). `turns` has a rotation vector for some joints, in their own axes."""
-        turns, worlds, rows = dict(turns), [], []
+    def pose(self, rotations=(), offset=(0, 0, 0)):
+        """(joints, 7). `rotations` has a rotation vector for some joints, in their own axes."""
+        rotations, worlds, rows = dict(rotations), [], []
         for number, joint in enumerate(describe(self.rig).joints):
-            turn = Rotation.from_quat(joint.rotation) * Rotation.from_rotvec(
-                turns.get(number, (0, 0, 0))
+            rotation = Rotation.from_quat(joint.rotation) * Rotation.from_rotvec(
+                rotations.get(number, (0, 0, 0))
             )
-            place, world = np.array(joint.translation), turn
+            place, world = np.array(joint.translation), rotation
             if joint.parent >= 0:
                 above = worlds[joint.parent]
-                place, world = rows[joint.parent][:3] + above.apply(place), above * turn
-            place = place + (shift if number == self.rig.roles["hips"] else 0)
+                place, world = rows[joint.parent][:3] + above.apply(place), above * rotation
+            place = place + (offset if number == self.rig.roles["hips"] else 0)
             worlds.append(world)
-            rows.append(np.concatenate([place, turn.as_quat()]))
+            rows.append(np.concatenate([place, rotation.as_quat()]))
         return np.array(rows)
 
     def play(self, poses, seconds, watched=()):

@@ -48,8 +48,8 @@ def rebuild(bones):
     """Each bone's place in Unity's world, for an avatar with no other nodes."""
     places = {}
     for line in _LINES:
-        place, turn = np.zeros(3), Rotation.identity()
+        place, rotation = np.zeros(3), Rotation.identity()
         for name in (name for name in line if name in bones):
-            places[name] = place = place + turn.apply(bones[name][0])
-            turn = turn * Rotation.from_quat(bones[name][1])
+            places[name] = place = place + rotation.apply(bones[name][0])
+            rotation = rotation * Rotation.from_quat(bones[name][1])
     return places

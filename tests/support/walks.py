@@ -24,7 +24,7 @@ def push_for(rig, speed):
 
 
 def going(rig, speed, seconds=6, **settings):
-    return steered(rig, **settings).move("right", 0.2, seconds, shift=push_for(rig, speed))
+    return steered(rig, **settings).move("right", 0.2, seconds, offset=push_for(rig, speed))
 
 
 def measured(script, seconds=3.5):
@@ -34,12 +34,12 @@ def measured(script, seconds=3.5):
 
 def flick(script, seconds, ahead=0.0):
     """Up to 8 cm from wherever the hand is, and back. Returns the time at which it got there."""
-    start = np.array(script.hands["right"]["shift"], float)
-    for share in np.linspace(0, 1, round(seconds * RATE) + 1)[1:]:
-        way = share**2 * (3 - 2 * share) * np.array([ahead, 0, 0.08 - start[2]])
-        script.move("right", 1 / RATE, 0, shift=start + way)
+    start = np.array(script.hands["right"]["offset"], float)
+    for fraction in np.linspace(0, 1, round(seconds * RATE) + 1)[1:]:
+        way = fraction**2 * (3 - 2 * fraction) * np.array([ahead, 0, 0.08 - start[2]])
+        script.move("right", 1 / RATE, 0, offset=start + way)
     ended = len(script.poses) / RATE
-    script.wait(0.05).move("right", 0.25, 1.4, shift=start * (1, 1, 0))
+    script.wait(0.05).move("right", 0.25, 1.4, offset=start * (1, 1, 0))
     return ended
 
 

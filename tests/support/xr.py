@@ -39,8 +39,8 @@ def trigger(side):
     return pulled
 
 
-def in_room(places, turns):
-    return places @ TO_ROOM.T, Rotation.from_matrix(TO_ROOM @ turns.as_matrix() @ TO_ROOM.T)
+def in_room(places, rotations):
+    return places @ TO_ROOM.T, Rotation.from_matrix(TO_ROOM @ rotations.as_matrix() @ TO_ROOM.T)
 
 
 @cache
@@ -50,13 +50,15 @@ def hand_pose(name, side):
     return matrices[("left", "right").index(side), :, 3, :3].astype(float)
 
 
-def xr_hand(name, side, place, turn=None, told=True):
+def xr_hand(name, side, place, rotation=None, told=True):
     """In the room. If not `told`, with neither its side nor its rotation."""
-    turn, joints = turn or Rotation.identity(), hand_pose(name, side) @ TO_ROOM.T
-    joints = turn.apply(np.vstack([joints[10:12].mean(axis=0), joints])) + place
-    rotation = turn.as_quat().astype(np.float32) if told else unknown(4)
+    rotation, joints = rotation or Rotation.identity(), hand_pose(name, side) @ TO_ROOM.T
+    joints = rotation.apply(np.vstack([joints[10:12].mean(axis=0), joints])) + place
+    quaternion = rotation.as_quat().astype(np.float32) if told else unknown(4)
     number = Side[side.upper()]
-    return Hand(number.value, number if told else Side.UNKNOWN, joints.astype(np.float32), rotation)
+    return Hand(
+        number.value, number if told else Side.UNKNOWN, joints.astype(np.float32), quaternion
+    )
 
 
 def curled(hand):

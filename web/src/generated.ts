@@ -67,7 +67,7 @@ export type Declared =
   | Kept
   | Deformation
   | MeshFile
-  | Key
+  | MeshKey
   | Grip
   | Puppets
   | Options
@@ -729,7 +729,7 @@ export interface Deformation {
   mesh: MeshFile;
   up: "-x" | "-y" | "-z" | "x" | "y" | "z";
   marks: string;
-  keys: Key[];
+  keys: MeshKey[];
   length: number;
   eased: boolean;
   target: {
@@ -742,7 +742,7 @@ export interface MeshFile {
   suffix: string;
   digest: string;
 }
-export interface Key {
+export interface MeshKey {
   frame: number;
   grips: {
     [k: string]: Grip;

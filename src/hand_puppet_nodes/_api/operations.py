@@ -7,7 +7,7 @@ from pathlib import Path
 from hand_puppet_nodes._api import values
 from hand_puppet_nodes._api.shots import Pose as Pose
 from hand_puppet_nodes._api.shots import Shot, stored_shot
-from hand_puppet_nodes._api.values import Character, Clip, File, Keys, frame_rate, restaged
+from hand_puppet_nodes._api.values import Character, Clip, File, Keys, frame_rate, reapplied
 from hand_puppet_nodes.cleaning.settings import Finding as Finding
 from hand_puppet_nodes.cleaning.settings import tools_of
 from hand_puppet_nodes.errors import PuppetError, concerning, listing, plainly
@@ -19,12 +19,12 @@ from hand_puppet_nodes.formats.contact_file import parse_contacts
 from hand_puppet_nodes.formats.rig_motion import roles_in
 from hand_puppet_nodes.motion.keys.extraction import Keying
 from hand_puppet_nodes.motion.keys.settings import check_tolerance
+from hand_puppet_nodes.pipeline.applying import apply_clip
 from hand_puppet_nodes.pipeline.cleaning import edited, findings_in
 from hand_puppet_nodes.pipeline.clips import open_clip, parts_by_name
 from hand_puppet_nodes.pipeline.recordings import open_recorded
 from hand_puppet_nodes.pipeline.reduction import reduce
 from hand_puppet_nodes.pipeline.rendition import render, video_settings
-from hand_puppet_nodes.pipeline.staging import stage
 from hand_puppet_nodes.pipeline.tuning import Tuning
 from hand_puppet_nodes.project.recovery import open_store
 from hand_puppet_nodes.shot.model import find
@@ -83,7 +83,7 @@ def perform(
     params_file: File | None = None,
     in_place: bool = False,
 ) -> Clip:
-    """A Leap recording, a bag, a project's take or a video, through the live graph's stages."""
+    """A Leap recording, a bag, a project's take or a video, through the live graph's steps."""
     path, file = user_path(hands, "path"), user_path(params_file, "path") if params_file else None
     chosen = {
         name: fspath(value) if isinstance(value, Path) else value
@@ -113,8 +113,8 @@ def retarget(
     given = {part: [*spans] for part, spans in (contacts or {}).items()}
     with concerning(clip.name):
         spans = parse_contacts(given, parts_by_name(clip._opened))
-        staged = stage(clip._opened, loaded, spans, root)
-    return restaged(clip, staged, clip.notes + loaded.notes, loaded.rig)
+        applied = apply_clip(clip._opened, loaded, spans, root)
+    return reapplied(clip, applied, clip.notes + loaded.notes, loaded.rig)
 
 
 def edit(
@@ -142,14 +142,14 @@ def edit(
     """With the tools that are given, in this order, on that range and those parts."""
     tools = tools_of(locals())
     with concerning(clip.name):
-        staged, notes = edited(clip._staged, tools)
-    return restaged(clip, staged, clip.notes + notes)
+        applied, notes = edited(clip._applied, tools)
+    return reapplied(clip, applied, clip.notes + notes)
 
 
 def check(clip: Clip, *, start: float | None = None, end: float | None = None) -> list[Finding]:
     """Its faults in that range, in order, each with the tool that mends it."""
     with concerning(clip.name):
-        return findings_in(clip._staged, start, end)
+        return findings_in(clip._applied, start, end)
 
 
 def reduce_to_keys(
@@ -180,4 +180,4 @@ def reduce_to_keys(
         {name: value for name, value in arguments.items() if value is not None}
     )
     with concerning(clip.name):
-        return Keys(clip, reduce(clip._staged, keying, suffix, frame_rate(fps), travel=travel))
+        return Keys(clip, reduce(clip._applied, keying, suffix, frame_rate(fps), travel=travel))

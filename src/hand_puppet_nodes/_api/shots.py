@@ -20,9 +20,9 @@ from hand_puppet_nodes.formats.gltf import Gltf
 from hand_puppet_nodes.formats.gltf_scene import Scene
 from hand_puppet_nodes.formats.props import load_prop
 from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.pipeline.applying import apply_clip, as_rig_clip
 from hand_puppet_nodes.pipeline.shot_export import write_shot
 from hand_puppet_nodes.pipeline.sources import load_assets
-from hand_puppet_nodes.pipeline.staging import stage, staged_clip
 from hand_puppet_nodes.posing.timeline import EASED, LINEAR, STEPPED, Key, Timeline
 from hand_puppet_nodes.project.characters import stored_gltf
 from hand_puppet_nodes.project.contents import Work
@@ -34,7 +34,7 @@ from hand_puppet_nodes.shot import edits, model
 from hand_puppet_nodes.shot.evaluate import Evaluator
 from hand_puppet_nodes.shot.model import FIELD_OF_VIEW, LONGEST_SHOT, Actor, Constraint, Placement
 from hand_puppet_nodes.shot.rigs import CAMERA, ActorRig
-from hand_puppet_nodes.shot.sources import Assets, Keys, Need, Samples, keys_seconds
+from hand_puppet_nodes.shot.sources import Assets, KeySampler, Need, Samples, keys_seconds
 from hand_puppet_nodes.shot.transform import Transform
 
 _STILL = 1.0  # seconds for which a clip of one pose lasts
@@ -64,7 +64,7 @@ class Shot:
     def __init__(
         self, name: str = "Shot", *, fps: float = 24, length: float = 0, aspect: float = 16 / 9
     ) -> None:
-        shot = model.Shot(1, name, **_numbers(fps=fps, length=length, aspect=aspect))
+        shot = model.ShotModel(1, name, **_numbers(fps=fps, length=length, aspect=aspect))
         self._assets, self._ids = Assets(), count(2**31)  # past any project's
         self._evaluator = Evaluator(shot, self._assets)
         self._models: dict[int, Gltf] = {}  # by rig
@@ -160,10 +160,12 @@ class Shot:
         own = edits.appended(own, strip, _numbers(start=start).get("start"), next(self._ids))
         model.check(edits.with_actor(self._shot, own))  # before the wait for retargeting
         rig, gltf = self._rig(own).rig, self._models[own.rig]
-        character = characters.Character(gltf, Scene(gltf), rig)
+        character = characters.LoadedCharacter(gltf, Scene(gltf), rig)
         with concerning(clip.name):
-            staged = clip._staged if clip._rig == rig.id else stage(clip._opened, character, {})
-        samples = Samples.of(rig, staged_clip(character, staged))
+            applied = (
+                clip._applied if clip._rig == rig.id else apply_clip(clip._opened, character, {})
+            )
+        samples = Samples.of(rig, as_rig_clip(character, applied))
         self._assets.sources[Need(source, own.rig, False)] = samples
         self._put(own)
         self._sources += clip._sources
@@ -207,7 +209,7 @@ class Shot:
         source = model.KeysSource(f"{next(self._ids):x}")
         track = edits.with_strip(track, edits.with_keys(strip, source, keys_seconds(timeline)))
         sources = self._assets.sources
-        sources[Need(source, own.rig, False)] = Keys(timeline, self._rig(own), False)
+        sources[Need(source, own.rig, False)] = KeySampler(timeline, self._rig(own), False)
         self._put(edits.with_track(own, track))
         if all(one.source != strip.source for other in self._shot.actors for one in other.strips):
             sources.pop(Need(strip.source, own.rig, False), None)
@@ -286,7 +288,7 @@ class Shot:
         return f"<Shot '{self.name}': {len(self.actors)} actors until {self._shot.end:.2f} s>"
 
     @property
-    def _shot(self) -> model.Shot:
+    def _shot(self) -> model.ShotModel:
         return self._evaluator.shot
 
     def _actor(self, name: str, *kinds: str) -> Actor:
@@ -340,7 +342,7 @@ class Shot:
         if not found or found[0].additive or [*actor.strips][1:]:
             raise PuppetError(f"{actor.name} has motion besides its keys; key it in the studio")
         keys = self._assets.sources[Need.of(actor, *found)]
-        return *found, cast(Keys, keys).timeline
+        return *found, cast(KeySampler, keys).timeline
 
     def _constrain(
         self,
@@ -361,8 +363,8 @@ class Shot:
     def _pose(self, actor: Actor, seconds: float) -> Pose:
         evaluator, rig = self._evaluator, self._rig(actor).rig
         own = self._rig(actor).body.placed(evaluator.local_pose(actor.id, seconds))
-        place, turn = evaluator.placements[actor.id]
-        placed, names = Rotation.from_quat(turn), rig.skeleton.names
+        place, rotation = evaluator.placements[actor.id]
+        placed, names = Rotation.from_quat(rotation), rig.skeleton.names
         return Pose(
             names,
             {role: names[joint] for role, joint in rig.roles.items()} if names[1:] else {},
@@ -372,7 +374,7 @@ class Shot:
         )
 
 
-def stored_shot(store: Store, work: Work, own: model.Shot) -> Shot:
+def stored_shot(store: Store, work: Work, own: model.ShotModel) -> Shot:
     shot, rigs = Shot(), {actor.rig for actor in own.actors if actor.kind != "camera"}
     shot._assets, shot._sources = load_assets(store, work, own), [store.name.absolute()]
     shot._models = {rig: stored_gltf(store, rig) for rig in rigs}

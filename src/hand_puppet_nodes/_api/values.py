@@ -14,8 +14,8 @@ from hand_puppet_nodes.formats.clips import Opened
 from hand_puppet_nodes.formats.exports import export
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.motion.motion import FRAME
+from hand_puppet_nodes.pipeline.applying import Applied, apply_clip
 from hand_puppet_nodes.pipeline.reduction import Reduction
-from hand_puppet_nodes.pipeline.staging import Staged, stage
 from hand_puppet_nodes.project.outputs import check_export
 from hand_puppet_nodes.rig.rig import Rig
 
@@ -28,7 +28,7 @@ _GLTF = {".glb", ".gltf"}
 class Character:
     """A model and its rig, from `load_character`."""
 
-    _loaded: character.Character
+    _loaded: character.LoadedCharacter
 
     @property
     def name(self) -> str:
@@ -58,20 +58,20 @@ class Clip:
         self,
         opened: Opened,
         sources: list[File],
-        staged: Staged | None = None,
+        applied: Applied | None = None,
         rig: int | None = None,
     ) -> None:
         self._rig = rig  # that it was made on, which needs no retargeting
         # No export may replace these.
         self._sources = [user_path(path, "path").absolute() for path in sources if path]
         self._opened = opened  # with any calibration frame, which retargeting needs
-        self._staged = staged or stage(opened, None, {})
-        self._motion = self._staged.footage.motion
+        self._applied = applied or apply_clip(opened, None, {})
+        self._motion = self._applied.footage.motion
         self._nodes: list[int] = np.flatnonzero(self._motion.kinds != FRAME).tolist()
 
     @property
     def name(self) -> str:
-        return self._staged.footage.name
+        return self._applied.footage.name
 
     @property
     def notes(self) -> list[str]:
@@ -94,13 +94,13 @@ class Clip:
     @property
     def roles(self) -> dict[str, str]:
         """The joint's name for each role; empty unless it is a humanoid."""
-        roles = self._staged.footage.in_file(self._staged.roles)
+        roles = self._applied.footage.in_file(self._applied.roles)
         return {role: self._motion.names[node] for role, node in roles.items()}
 
     @property
     def contacts(self) -> dict[str, list[tuple[float, float]]]:
         """The seconds from which and to which each part of a humanoid rests on the floor."""
-        return {part: [*spans] for part, spans in self._staged.spans.items()}
+        return {part: [*spans] for part, spans in self._applied.spans.items()}
 
     @cached_property
     def times(self) -> Floats:
@@ -129,7 +129,7 @@ class Clip:
         """With a key on every frame, as the .glb, .gltf, .bvh, .fbx or .vrma that `path` names."""
         check_export(output := user_path(path, "path"), EXPORT_SUFFIXES, *self._sources)
         export(
-            self._staged.footage.named(Naming(name, only)),
+            self._applied.footage.named(Naming(name, only)),
             output,
             frame_rate(fps),
             travel=checked_travel(travel),
@@ -165,9 +165,9 @@ class Keys:
     @cached_property
     def played(self) -> Clip:
         """As the exported file plays, on every frame that the tolerance holds for."""
-        staged = self._reduction.staged
-        footage = replace(staged.footage, motion=self._reduction.played)
-        return restaged(self._source, replace(staged, footage=footage), self._source.notes)
+        applied = self._reduction.applied
+        footage = replace(applied.footage, motion=self._reduction.played)
+        return reapplied(self._source, replace(applied, footage=footage), self._source.notes)
 
     @property
     def worst_error_mm(self) -> float:
@@ -188,7 +188,7 @@ class Keys:
         return f"<Keys: {len(self.times)}, within {self.worst_error_mm:.1f} mm>"
 
 
-def loaded(given: Character | File) -> character.Character:
+def loaded(given: Character | File) -> character.LoadedCharacter:
     return (
         given._loaded if isinstance(given, Character) else character.load_character(fspath(given))
     )
@@ -207,13 +207,13 @@ def checked_travel(travel: str) -> str:
     return travel
 
 
-def restaged(source: Clip, staged: Staged, notes: list[str], rig: Rig | None = None) -> Clip:
+def reapplied(source: Clip, applied: Applied, notes: list[str], rig: Rig | None = None) -> Clip:
     """A clip that was made from `source`, on its own skeleton or on that rig."""
     opened = replace(
-        source._opened, footage=staged.footage, roles=staged.roles, calibrated=False, notes=notes
+        source._opened, footage=applied.footage, roles=applied.roles, calibrated=False, notes=notes
     )
     sources: list[File] = [*source._sources, rig.mesh.path if rig else ""]
-    return Clip(opened, sources, staged, rig.id if rig else source._rig)
+    return Clip(opened, sources, applied, rig.id if rig else source._rig)
 
 
 def frozen(array: Floats) -> Floats:

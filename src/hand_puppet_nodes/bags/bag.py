@@ -15,7 +15,7 @@ FOREVER = QosTime(*divmod(2**63 - 1, 10**9))
 
 
 @dataclass(frozen=True, eq=False)
-class Channel:
+class BagChannel:
     topic: str
     ros_type: str
     definition: str = ""  # with its dependencies', as rosbag2 joins them
@@ -33,13 +33,13 @@ class Channel:
 
 class Entry(NamedTuple):
     time: int  # when it was recorded
-    channel: Channel
+    channel: BagChannel
     data: bytes  # CDR
 
 
 @dataclass
 class Tally:
-    counts: Counter[Channel] = field(default_factory=Counter)
+    counts: Counter[BagChannel] = field(default_factory=Counter)
     start: int = 0
     end: int = 0
 
@@ -64,14 +64,14 @@ class Bag:
     path: Path
     storage: str
     tally: Tally
-    read: Callable[[Collection[Channel]], Iterator[Entry]]  # any number of times, side by side
+    read: Callable[[Collection[BagChannel]], Iterator[Entry]]  # any number of times, side by side
     damage: list[str] = field(default_factory=list)
 
     @property
-    def channels(self) -> list[Channel]:
+    def channels(self) -> list[BagChannel]:
         return list(self.tally.counts)
 
-    def on(self, topic: str, ros_type: str) -> list[Channel]:
+    def on(self, topic: str, ros_type: str) -> list[BagChannel]:
         return [one for one in self.channels if (one.topic, one.ros_type) == (topic, ros_type)]
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from hand_puppet_nodes.bags.bag import Bag, Channel, topic_list
+from hand_puppet_nodes.bags.bag import Bag, BagChannel, topic_list
 from hand_puppet_nodes.bags.replay import Performance, puppets
 from hand_puppet_nodes.errors import PuppetError, listing
 from hand_puppet_nodes.messages.topics import ALL, CUES, INPUTS, POSE
@@ -23,7 +23,7 @@ class Programme:
                 raise PuppetError(f"has no topic '{name}'; there are {listing(recorded)}")
             self._named |= found
 
-    def names(self, published: Callable[[str], bool]) -> dict[Channel, str]:
+    def names(self, published: Callable[[str], bool]) -> dict[BagChannel, str]:
         """A graph that is running makes its own outputs, so the recorded ones are left out."""
         running = [
             prefix

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from rosbags.rosbag2 import Reader
 
-from hand_puppet_nodes.bags.bag import METADATA, SUFFIXES, Bag, Channel, Entry, Tally
+from hand_puppet_nodes.bags.bag import METADATA, SUFFIXES, Bag, BagChannel, Entry, Tally
 from hand_puppet_nodes.bags.bounds import require_bounded, unpack_message
 from hand_puppet_nodes.bags.cdr import standard_types
 from hand_puppet_nodes.bags.salvage import salvage, storage_files
@@ -68,7 +68,7 @@ def _whole(path: Path, files: list[Path]) -> Bag:
     if str(custom.get(FORMAT_KEY, FORMAT)).removesuffix(".0") != FORMAT:
         raise PuppetError(f"is a version {custom[FORMAT_KEY]} bag; upgrade Hand Puppet")
 
-    def read(wanted: Collection[Channel]) -> Iterator[Entry]:
+    def read(wanted: Collection[BagChannel]) -> Iterator[Entry]:
         if not wanted:
             return
         with (
@@ -92,10 +92,10 @@ def _parts(reader: Reader) -> list[Any]:
     return getattr(reader.storage, "storages", [reader.storage])
 
 
-def _channel(connection: Any) -> Channel:
+def _channel(connection: Any) -> BagChannel:
     qos = tuple(connection.ext.offered_qos_profiles)
     definition = connection.msgdef.data
-    return Channel(connection.topic, connection.msgtype, definition, connection.digest, qos)
+    return BagChannel(connection.topic, connection.msgtype, definition, connection.digest, qos)
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from operator import itemgetter
 
 import msgspec
 
-from hand_puppet_nodes.bags.bag import Bag, Channel, Entry
+from hand_puppet_nodes.bags.bag import Bag, BagChannel, Entry
 from hand_puppet_nodes.bags.base_poses import with_base_poses
 from hand_puppet_nodes.bags.reader import decoded
 from hand_puppet_nodes.errors import PuppetError, listing
@@ -26,7 +26,7 @@ from hand_puppet_nodes.messages.topics import (
 from hand_puppet_nodes.motion.base_pose import BasePose
 from hand_puppet_nodes.motion.cues import AT_ONCE, Cue
 from hand_puppet_nodes.performance.hands.frame import HandFrame, Stamper
-from hand_puppet_nodes.performance.hands.wearing import Wearer
+from hand_puppet_nodes.performance.hands.wearing import WornSensor
 from hand_puppet_nodes.performance.marionette.mapper import View
 from hand_puppet_nodes.performance.marionette.walking.ground import Ground
 
@@ -68,7 +68,7 @@ class Performance:
         base_poses = self.bag.on(self.prefix + BASE_POSE.name, BASE_POSE.ros_type)
         grounds = self.bag.on(self.prefix + GROUND.name, GROUND.ros_type)
         others = [*views, *heads, *base_poses, *grounds]
-        stamper, wearer = Stamper(), Wearer()
+        stamper, wearer = Stamper(), WornSensor()
         for _, item in heapq.merge(
             self.cues(SECOND // 4), timed(self.bag, others, self.hands), key=itemgetter(0)
         ):
@@ -116,7 +116,7 @@ class Performance:
 
 
 def timed(
-    bag: Bag, others: Collection[Channel], hands: Collection[Channel]
+    bag: Bag, others: Collection[BagChannel], hands: Collection[BagChannel]
 ) -> Iterator[tuple[int, Cue | Entry]]:
     streams = [_unstalled(bag.read([channel])) for channel in hands]
     early = [channel for channel in others if channel.topic.endswith(f"/{BASE_POSE.name}")]

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import astuple
 from pathlib import Path
 
-from hand_puppet_nodes.bags.bag import METADATA, SUFFIXES, Bag, Channel, Entry, Tally
+from hand_puppet_nodes.bags.bag import METADATA, SUFFIXES, Bag, BagChannel, Entry, Tally
 from hand_puppet_nodes.bags.salvage_mcap import scan_mcap
 from hand_puppet_nodes.bags.salvage_sqlite import scan_sqlite
 from hand_puppet_nodes.errors import PuppetError
@@ -30,7 +30,7 @@ def storage_files(path: Path) -> list[Path]:
 
 def salvage(path: Path) -> Bag:
     files = [file for file in storage_files(path) if file.suffix.lower() in SUFFIXES]
-    channels: dict[tuple[object, ...], Channel] = {}  # the same one in every file, on every pass
+    channels: dict[tuple[object, ...], BagChannel] = {}  # the same one in every file, on every pass
     tally = Tally()
     damage: list[str] = []
     compressed = PuppetError("is compressed by rosbag2, and such a bag cannot be repaired")
@@ -39,17 +39,17 @@ def salvage(path: Path) -> Bag:
 
     def scan(losses: list[str]) -> Iterator[Entry]:
         for file in files:
-            known: dict[Channel, Channel] = {}
+            known: dict[BagChannel, BagChannel] = {}
             try:
                 for found in _SCANNERS[SUFFIXES[file.suffix.lower()]](file, losses):
-                    if isinstance(found, Channel):
+                    if isinstance(found, BagChannel):
                         known[found] = channels.setdefault(astuple(found), found)
                     else:
                         yield Entry(found.time, known[found.channel], found.data)
             except OSError as error:
                 raise PuppetError(f"cannot be read: {error.strerror}") from error
 
-    def read(wanted: Collection[Channel]) -> Iterator[Entry]:
+    def read(wanted: Collection[BagChannel]) -> Iterator[Entry]:
         return (entry for entry in scan([]) if entry.channel in wanted)
 
     for entry in scan(damage):

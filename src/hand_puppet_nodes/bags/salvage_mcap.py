@@ -11,7 +11,7 @@ import zstandard
 from rosbags.rosbag2 import ReaderError
 from rosbags.rosbag2.metadata import parse_qos
 
-from hand_puppet_nodes.bags.bag import Channel, Entry, not_ros
+from hand_puppet_nodes.bags.bag import BagChannel, Entry, not_ros
 from hand_puppet_nodes.bags.bounds import LARGEST_RECORD, unpack
 
 MAGIC = b"\x89MCAP0\r\n"
@@ -20,7 +20,7 @@ _SCHEMA, _CHANNEL, _MESSAGE, _CHUNK = 0x03, 0x04, 0x05, 0x06
 _MALFORMED = (struct.error, ValueError, LookupError, TypeError, ReaderError)
 
 
-def scan_mcap(path: Path, losses: list[str]) -> Iterator[Channel | Entry]:
+def scan_mcap(path: Path, losses: list[str]) -> Iterator[BagChannel | Entry]:
     with path.open("rb") as file:
         if file.read(len(MAGIC)) != MAGIC:
             losses.append(f"{path.name} does not begin as an MCAP file does")
@@ -73,11 +73,11 @@ def _unpacked(chunk: bytes, whole: bool) -> BytesIO:
 class _Decoder:
     def __init__(self) -> None:
         self._schemas: dict[int, tuple[str, str]] = {}
-        self._channels: dict[int, Channel] = {}
+        self._channels: dict[int, BagChannel] = {}
         self.foreign: dict[int, tuple[str, str]] = {}
         self.orphans = 0
 
-    def decode(self, kind: int, body: bytes) -> Iterator[Channel | Entry]:
+    def decode(self, kind: int, body: bytes) -> Iterator[BagChannel | Entry]:
         stream = BytesIO(body)
         if kind == _MESSAGE:
             channel, _, time, _ = _numbers(stream, "<HIQQ")
@@ -101,7 +101,7 @@ class _Decoder:
             elif number not in self._channels:
                 qos = tuple(parse_qos(notes.get("offered_qos_profiles", "")))
                 digest = notes.get("topic_type_hash", "")
-                self._channels[number] = Channel(topic, *self._schemas[schema], digest, qos)
+                self._channels[number] = BagChannel(topic, *self._schemas[schema], digest, qos)
                 yield self._channels[number]
 
 

@@ -12,14 +12,14 @@ from pathlib import Path
 from rosbags.rosbag2 import ReaderError
 from rosbags.rosbag2.metadata import parse_qos
 
-from hand_puppet_nodes.bags.bag import Channel, Entry, not_ros
+from hand_puppet_nodes.bags.bag import BagChannel, Entry, not_ros
 from hand_puppet_nodes.formats.bounds import require_tables
 from hand_puppet_nodes.formats.sqlite_pages import Pages
 
 _HEADER = b"SQLite format 3\0"
 
 
-def scan_sqlite(path: Path, losses: list[str]) -> Iterator[Channel | Entry]:
+def scan_sqlite(path: Path, losses: list[str]) -> Iterator[BagChannel | Entry]:
     with path.open("rb") as file:
         header = file.read(18)
     if not header.startswith(_HEADER):
@@ -45,7 +45,7 @@ def scan_sqlite(path: Path, losses: list[str]) -> Iterator[Channel | Entry]:
 
 def _rows(
     path: Path, database: sqlite3.Connection, leave_out: Callable[[str, str], None]
-) -> Iterator[Channel | Entry]:
+) -> Iterator[BagChannel | Entry]:
     database.execute("PRAGMA writable_schema = ON")  # reads on in a file that is too short
     require_tables(database)
     database.row_factory = sqlite3.Row
@@ -59,7 +59,7 @@ def _rows(
             foreign.add(row["id"])
             leave_out(row["name"], row["serialization_format"])
             continue
-        channels[row["id"]] = Channel(
+        channels[row["id"]] = BagChannel(
             row["name"],
             row["type"],
             definitions.get(row["type"], ""),
@@ -79,7 +79,7 @@ def _rows(
         raise
 
 
-def _beyond(path: Path, latest: int, channels: dict[int, Channel]) -> Iterator[Entry]:
+def _beyond(path: Path, latest: int, channels: dict[int, BagChannel]) -> Iterator[Entry]:
     """A bag only grows, so its pages are in the order of its messages."""
     with path.open("rb") as file, mmap(file.fileno(), 0, access=ACCESS_READ) as content:
         for row in Pages(content).rows():

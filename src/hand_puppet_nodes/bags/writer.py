@@ -14,7 +14,7 @@ from rosbags.interfaces import (
 )
 from rosbags.rosbag2.metadata import dump_qos_v8
 
-from hand_puppet_nodes.bags.bag import METADATA, Channel, Entry, Tally
+from hand_puppet_nodes.bags.bag import METADATA, BagChannel, Entry, Tally
 from hand_puppet_nodes.bags.reader import FORMAT, FORMAT_KEY
 from hand_puppet_nodes.bags.storage import McapStorage, SqliteStorage
 from hand_puppet_nodes.errors import PuppetError
@@ -33,15 +33,15 @@ class BagWriter:
     def __init__(self, path: Path, storage: str, distribution: str = "") -> None:
         self.path, self.tally = path, Tally()
         self._storage_name, self._distribution = storage, distribution
-        self._connections: dict[Channel, Connection] = {}
-        self._offers: dict[Channel, str] = {}
+        self._connections: dict[BagChannel, Connection] = {}
+        self._offers: dict[BagChannel, str] = {}
         with self._writing():
             require_new(path)
             path.mkdir(parents=True, exist_ok=True)
             self._storage = (McapStorage if storage == "mcap" else SqliteStorage)(path.resolve())
         self.sync()
 
-    def add(self, channel: Channel) -> None:
+    def add(self, channel: BagChannel) -> None:
         idl = channel.definition.startswith(_IDL)
         form = MessageDefinitionFormat.IDL if idl else MessageDefinitionFormat.MSG
         connection = Connection(

@@ -22,7 +22,7 @@ _COLUMNS = 34  # of a message in the sidebar
 class State:
     message = ""
     is_working = False
-    link: live.Link | None = None
+    link: live.LiveLink | None = None
 
 
 class Settings(bpy.types.PropertyGroup):
@@ -183,7 +183,7 @@ class Live(bpy.types.Operator):
             stop_link()
             return {"FINISHED"}
         try:
-            State.link, State.message = live.Link(_studio(), scene.required_armature()), ""
+            State.link, State.message = live.LiveLink(_studio(), scene.required_armature()), ""
         except RefusalError as error:
             self.report({"ERROR"}, str(error))
             return {"CANCELLED"}

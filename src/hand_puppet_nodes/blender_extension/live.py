@@ -14,7 +14,7 @@ _CHANNELS |= {"rotation_axis_angle": 4, "scale": 3}
 _SILENCE = 60.0  # seconds; a studio that is there repeats its pose every second
 
 
-class Link:
+class LiveLink:
     """A thread keeps the newest pose, and `show` takes it from there on Blender's own."""
 
     def __init__(self, studio: Studio, armature: Any) -> None:

@@ -52,8 +52,8 @@ def model_of(thing: Any) -> bytes:
         gltf = GltfFile(path)
     whole, y_up = Matrix.Scale(scene.unit(), 4), Matrix.Rotation(-math.pi / 2, 4, "X")
     if not is_armature:
-        place, turn, _ = thing.matrix_world.decompose()
-        whole @= y_up @ Matrix.LocRotScale(place, turn, None).inverted() @ y_up.inverted()
+        place, rotation, _ = thing.matrix_world.decompose()
+        whole @= y_up @ Matrix.LocRotScale(place, rotation, None).inverted() @ y_up.inverted()
     if whole != Matrix():
         own, columns = gltf.tree["scenes"][0], [x for column in whole.col for x in column]
         gltf.tree["nodes"].append({"name": "Units", "matrix": columns, "children": own["nodes"]})

@@ -14,8 +14,8 @@ from hand_puppet_nodes.cleaning.shaping import bends
 from hand_puppet_nodes.cleaning.smoothing import filtered, without_pops
 from hand_puppet_nodes.cleaning.subject import Subject, facing, path, soles
 from hand_puppet_nodes.geometry.compiled import Flags, Floats
+from hand_puppet_nodes.geometry.rotations import units
 from hand_puppet_nodes.geometry.signals import runs, slopes, smoothed, tidied
-from hand_puppet_nodes.geometry.turns import units
 from hand_puppet_nodes.geometry.vectors import UP
 from hand_puppet_nodes.motion.joins.body import about_vertical
 from hand_puppet_nodes.motion.motion import JOINT
@@ -41,7 +41,7 @@ def check(subject: Subject) -> list[Finding]:
 
 
 def _finding(
-    subject: Subject, kind: Fault, run: slice, part: str, size: float, **arguments: str
+    subject: Subject, kind: Fault, run: slice, part: str, magnitude: float, **arguments: str
 ) -> Finding:
     """The tool's range has room to ease in and out around it."""
     times = subject.motion.times
@@ -52,9 +52,11 @@ def _finding(
     }
     tool: Any = "offset" if "move" in arguments else _TOOLS.get(kind, "plant")
     is_angle = kind == "knee_pop"
-    size = round(float(np.degrees(size) if is_angle else 1000 * size), 1)
+    magnitude = round(float(np.degrees(magnitude) if is_angle else 1000 * magnitude), 1)
     unit: Any = "degrees" if is_angle else "mm"
-    return Finding(kind, round(start, 3), round(end, 3), part, size, unit, tool, span | arguments)
+    return Finding(
+        kind, round(start, 3), round(end, 3), part, magnitude, unit, tool, span | arguments
+    )
 
 
 def _spans(subject: Subject, flags: Flags, shortest: float = 0.0) -> list[slice]:
@@ -93,8 +95,10 @@ def _penetrations(subject: Subject) -> Iterator[Finding]:
         depths = subject.floor - motion.world[:, joints, 2].min(axis=1, initial=np.inf)
         for run in _spans(subject, depths > least):
             move = f"0,0,{depths[run].max():.3f}"
-            size = depths[run].max()
-            yield _finding(subject, "floor_penetration", run, part, size, parts=part, move=move)
+            magnitude = depths[run].max()
+            yield _finding(
+                subject, "floor_penetration", run, part, magnitude, parts=part, move=move
+            )
 
 
 def _knee_pops(subject: Subject) -> Iterator[Finding]:
@@ -108,9 +112,9 @@ def _knee_pops(subject: Subject) -> Iterator[Finding]:
         flags = ((snaps > _KNEE_POP) & (straightest < _NEAR_STRAIGHT)) | (pops > 2 * _KNEE_POP)
         name = end_name(subject, replace(leg, end=leg.middle))
         for run in _spans(subject, flags):
-            size = np.maximum(snaps, pops)[run].max()
+            magnitude = np.maximum(snaps, pops)[run].max()
             parts = "legs" if subject.rig.is_humanoid else motion.names[leg.top]
-            yield _finding(subject, "knee_pop", run, name, size, parts=parts)
+            yield _finding(subject, "knee_pop", run, name, magnitude, parts=parts)
 
 
 def _jitters(subject: Subject) -> Iterator[Finding]:
@@ -132,8 +136,8 @@ def _jitters(subject: Subject) -> Iterator[Finding]:
         lasting = ndimage.median_filter(shakes, window, mode="reflect") > 0
         flags = tidied(lasting, _GAP * motion.rate, window) | (pops > _POP * subject.size)
         for run in _spans(subject, flags):
-            size = np.maximum(shakes, pops)[run].max()
-            yield _finding(subject, "jitter", run, part, size, parts=part)
+            magnitude = np.maximum(shakes, pops)[run].max()
+            yield _finding(subject, "jitter", run, part, magnitude, parts=part)
 
 
 def _through_the_trunk(subject: Subject) -> Iterator[Finding]:
@@ -144,7 +148,7 @@ def _through_the_trunk(subject: Subject) -> Iterator[Finding]:
         for part in ("UpperLeg", "UpperArm")
     )
     up, height = units(high - low), np.linalg.norm(high - low, axis=1)
-    lefts = sum(subject.turn(joint).apply((0, 1, 0)) for joint in (subject.hips, rig.chest))
+    lefts = sum(subject.rotation(joint).apply((0, 1, 0)) for joint in (subject.hips, rig.chest))
     forward = units(np.cross(lefts, up))
     axes, radii = (
         np.stack([forward, np.cross(up, forward), up], axis=1),
@@ -163,8 +167,10 @@ def _through_the_trunk(subject: Subject) -> Iterator[Finding]:
             point, frame = np.unravel_index(depths[:, run].argmax(), depths[:, run].shape)
             at = run.start + int(frame)
             move, part = _move(subject, at, ways[point, at] @ axes[at, :2]), side + "Arm"
-            size = depths[point, at]
-            yield _finding(subject, "limb_through_trunk", run, part, size, parts=part, move=move)
+            magnitude = depths[point, at]
+            yield _finding(
+                subject, "limb_through_trunk", run, part, magnitude, parts=part, move=move
+            )
 
 
 def _off_balance(subject: Subject) -> Iterator[Finding]:
@@ -175,13 +181,15 @@ def _off_balance(subject: Subject) -> Iterator[Finding]:
     heights = (centres @ UP - subject.floor)[:, None]
     ways = overhang(subject, centres)
     pushed = overhang(subject, centres - slopes(velocities, motion.times) * heights / _GRAVITY)
-    sizes = np.minimum(np.linalg.norm(ways, axis=1), np.linalg.norm(pushed, axis=1))
-    flags = (sizes > _OVERHANG * subject.size) & subject.down.any(axis=(1, 2)) & ~subject.propped
+    magnitudes = np.minimum(np.linalg.norm(ways, axis=1), np.linalg.norm(pushed, axis=1))
+    flags = (
+        (magnitudes > _OVERHANG * subject.size) & subject.down.any(axis=(1, 2)) & ~subject.propped
+    )
     flags &= np.linalg.norm(velocities, axis=1) < _SLOW * subject.size
     for run in _spans(subject, tidied(flags, 0, _LEAN * motion.rate)):
-        at = run.start + int(sizes[run].argmax())
+        at = run.start + int(magnitudes[run].argmax())
         move = _move(subject, at, np.r_[ways[at], 0])
-        yield _finding(subject, "off_balance", run, ROOT, sizes[at], parts=ROOT, move=move)
+        yield _finding(subject, "off_balance", run, ROOT, magnitudes[at], parts=ROOT, move=move)
 
 
 def _parts(subject: Subject) -> dict[str, list[int]]:

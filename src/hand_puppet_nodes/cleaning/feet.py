@@ -9,16 +9,16 @@ from scipy import ndimage
 from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.cleaning.settings import Plant
-from hand_puppet_nodes.cleaning.subject import Scope, Subject, mixed, path, shift, soles
+from hand_puppet_nodes.cleaning.subject import Scope, Subject, mixed, path, soles, translate
 from hand_puppet_nodes.errors import PuppetError, listing
 from hand_puppet_nodes.geometry.compiled import Flags, Floats
+from hand_puppet_nodes.geometry.rotations import blend, twists
 from hand_puppet_nodes.geometry.signals import bridged, envelope, runs, slopes, smoothed, tidied
-from hand_puppet_nodes.geometry.turns import blend, twists
 from hand_puppet_nodes.geometry.vectors import DOWN, UP
 from hand_puppet_nodes.motion.joins.body import about_vertical
-from hand_puppet_nodes.motion.joins.legs import Leg, resting
+from hand_puppet_nodes.motion.joins.legs import MotionLeg, resting
 
-Goals = Mapping[Leg, tuple[Floats, Rotation]]  # for the end of each limb, on every frame
+Goals = Mapping[MotionLeg, tuple[Floats, Rotation]]  # for the end of each limb, on every frame
 
 _FADE, _DIP = 0.2, 0.1  # seconds: for a correction to go in the air, and for the hips to sink
 _GAP, _SHORTEST, _SKATE = 0.15, 0.08, 0.15  # seconds
@@ -41,16 +41,18 @@ def reaching(subject: Subject, scope: Scope, goals: Goals, soft: bool = False) -
             dips = _dips(subject, goals, soft) * near
         dips = envelope(dips, _DIP * subject.motion.rate)
         poses = subject.motion.poses.copy()
-        shift(subject.motion, subject.hips, np.outer(dips * scope.weights(_DIP / 2), DOWN), poses)
+        translate(
+            subject.motion, subject.hips, np.outer(dips * scope.weights(_DIP / 2), DOWN), poses
+        )
         goals = {leg: leg.foot(subject.motion) for leg in subject.legs} | {**goals}
         subject = subject.posed(poses)
     motion, poses = subject.motion, subject.motion.poses.copy()
-    for limb, (places, turns) in goals.items():
+    for limb, (places, rotations) in goals.items():
         now, turned = limb.foot(motion)
-        misses = np.linalg.norm(places - now, axis=1) + (turns * turned.inv()).magnitude()
+        misses = np.linalg.norm(places - now, axis=1) + (rotations * turned.inv()).magnitude()
         if len(frames := np.flatnonzero(scope.inside & (misses > _SAME))):
             bent, cells = motion.poses.copy(), (frames[:, None], [limb.top, limb.middle, limb.end])
-            limb.reach(motion, places, turns, bent)
+            limb.reach(motion, places, rotations, bent)
             poses[cells] = bent[cells]
     return subject.posed(poses)
 
@@ -82,20 +84,20 @@ def kept_planted(
     for leg, down in zip(was.legs, was.planted, strict=True):
         if not set(scope.joints) & set(was.rig.skeleton.lineage(leg.end)):
             continue
-        (places, turns), (moved, turned) = leg.foot(was.motion), leg.foot(now.motion)
+        (places, rotations), (moved, turned) = leg.foot(was.motion), leg.foot(now.motion)
         for run in runs(down) if carried else ():
             if scope.inside[run].all():
                 middle = (run.start + run.stop) // 2
-                turn = turned[middle] * turns[middle].inv()
-                places[run] = moved[middle] + turn.apply(places[run] - places[middle])
-                turns[run] = turn * turns[run]
-        fixes = np.column_stack([places - moved, (turns * turned.inv()).as_rotvec()])
+                rotation = turned[middle] * rotations[middle].inv()
+                places[run] = moved[middle] + rotation.apply(places[run] - places[middle])
+                rotations[run] = rotation * rotations[run]
+        fixes = np.column_stack([places - moved, (rotations * turned.inv()).as_rotvec()])
         fixes = bridged(fixes, down | ~scope.inside, fade)
-        places, turns = moved + fixes[:, :3], Rotation.from_rotvec(fixes[:, 3:]) * turned
+        places, rotations = moved + fixes[:, :3], Rotation.from_rotvec(fixes[:, 3:]) * turned
         if not carried:
             lowest = np.minimum(soles(was.motion, leg), was.level)
-            places[:, 2] = np.maximum(places[:, 2], lowest - leg.sole(turns))
-        goals[leg] = places, turns
+            places[:, 2] = np.maximum(places[:, 2], lowest - leg.sole(rotations))
+        goals[leg] = places, rotations
         held = np.minimum(bridged(np.ones((len(down), 1)), down, fade)[:, 0], 1)
         own = was.motion.poses[:, leg.toes]
         poses[:, leg.toes] = np.where(
@@ -115,7 +117,7 @@ def with_misses(subject: Subject, scope: Scope, goals: Goals, always: bool = Fal
     return subject
 
 
-def end_name(subject: Subject, limb: Leg) -> str:
+def end_name(subject: Subject, limb: MotionLeg) -> str:
     roles = (role for role, joint in subject.rig.roles.items() if joint == limb.end)
     return next(roles, subject.rig.skeleton.names[limb.end])
 
@@ -129,14 +131,14 @@ def plant(subject: Subject, tool: Plant) -> Subject:
     weights = replace(scope, first=0).weights(
         min(tool.ease, float(np.ptp(scope.times[scope.frames])) / 4)
     )
-    down, shares = subject.down.copy(), (weights * scope.inside)[:, None]
+    down, pins = subject.down.copy(), (weights * scope.inside)[:, None]
     for limb in limbs:
         if {limb.end, *limb.toes} & {*scope.joints}:
-            places, turns = limb.foot(motion)
-            pinned = places + (places[scope.first] - places) * shares
-            goals[limb] = pinned, blend(turns, turns[scope.first], shares)
+            places, rotations = limb.foot(motion)
+            pinned = places + (places[scope.first] - places) * pins
+            goals[limb] = pinned, blend(rotations, rotations[scope.first], pins)
             if limb in subject.legs:
-                down[shares[:, 0] == 1, subject.legs.index(limb)] = True
+                down[pins[:, 0] == 1, subject.legs.index(limb)] = True
     if not goals:
         ends = listing(end_name(subject, limb) for limb in limbs) or "none on this skeleton"
         raise PuppetError(f"only a hand or a foot can be planted; there are {ends}")
@@ -150,20 +152,24 @@ def steadied(subject: Subject, scope: Scope) -> Subject:
         heel, ball = map(
             partial(_closed, subject), down[:, number].T, leg.paths(subject.motion).swapaxes(0, 1)
         )
-        (places, turns), flat, stance = leg.foot(subject.motion), heel & ball, stance | heel | ball
-        spins = np.r_[0, twists(turns[1:] * turns[:-1].inv(), np.array(UP))] * flat
+        (places, rotations), flat, stance = (
+            leg.foot(subject.motion),
+            heel & ball,
+            stance | heel | ball,
+        )
+        spins = np.r_[0, twists(rotations[1:] * rotations[:-1].inv(), np.array(UP))] * flat
         for run in runs(flat):
             pivots = _pivots(spins[run], rate)
             spins[run] *= ~pivots
             heel[run] &= ~pivots  # it turns on its ball
         down[scope.inside, number] = np.column_stack([heel, ball])[scope.inside]
         undone = _undone(subject, scope, spins[:, None], stance, _TWISTED)[:, 0]
-        turns = about_vertical(undone) * turns
-        steps = slips(subject, leg, places, turns, np.column_stack([heel, ball]))
+        rotations = about_vertical(undone) * rotations
+        steps = slips(subject, leg, places, rotations, np.column_stack([heel, ball]))
         places[:, :2] += _undone(subject, scope, steps, stance, _TREADMILL * leg.length)
-        sunk = subject.level - _TOUCHING * leg.length - places[:, 2] - leg.sole(turns)
+        sunk = subject.level - _TOUCHING * leg.length - places[:, 2] - leg.sole(rotations)
         places[:, 2] += envelope(np.maximum(sunk, 0), _DIP * rate / 2) * scope.weights(_DIP / 2)
-        goals[leg] = places, turns
+        goals[leg] = places, rotations
     return with_misses(reaching(replace(subject, down=down), scope, goals), scope, goals)
 
 
@@ -226,20 +232,20 @@ def stances(subject: Subject) -> list[Flags]:
 
 
 def slips(
-    subject: Subject, leg: Leg, places: Floats, turns: Rotation, down: Flags | None = None
+    subject: Subject, leg: MotionLeg, places: Floats, rotations: Rotation, down: Flags | None = None
 ) -> Floats:
     """(frames, 2): how far the stillest point of its sole has come along the floor in each.
 
     If only its heel or only its ball is `down`, the other does not count.
     """
     upright = Rotation.from_quat(subject.rig.skeleton.rotations[leg.end]).inv().apply(UP)
-    heel = places - turns.apply(upright) * (leg.rise + max(subject.level - subject.floor, 0))
-    points = np.stack([heel, (heel + places) / 2, places, places + turns.apply(leg.ball)], axis=1)[
-        ..., :2
-    ]
+    heel = places - rotations.apply(upright) * (leg.rise + max(subject.level - subject.floor, 0))
+    points = np.stack(
+        [heel, (heel + places) / 2, places, places + rotations.apply(leg.ball)], axis=1
+    )[..., :2]
     steps = np.diff(points, axis=0, prepend=points[:1])
     haste = smoothed((steps**2).sum(axis=2), _NOISE * subject.motion.rate)
-    shares = 1 / (np.maximum(haste, 0) ** 2 + 1e-24)
+    weights = 1 / (np.maximum(haste, 0) ** 2 + 1e-24)
     if down is not None:
-        shares *= (down | ~down.any(axis=1, keepdims=True))[:, [0, 0, 0, 1]]
-    return np.asarray((steps * shares[..., None]).sum(axis=1) / shares.sum(axis=1, keepdims=True))
+        weights *= (down | ~down.any(axis=1, keepdims=True))[:, [0, 0, 0, 1]]
+    return np.asarray((steps * weights[..., None]).sum(axis=1) / weights.sum(axis=1, keepdims=True))

@@ -7,15 +7,15 @@ from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.cleaning.feet import kept_planted, reaching
 from hand_puppet_nodes.cleaning.settings import Mirror
-from hand_puppet_nodes.cleaning.subject import Scope, Subject, facing, path, shift, swing
+from hand_puppet_nodes.cleaning.subject import Scope, Subject, facing, path, swing, translate
 from hand_puppet_nodes.cleaning.timing import replanted
 from hand_puppet_nodes.geometry.compiled import Floats, Indices
-from hand_puppet_nodes.geometry.turns import inverses, products
+from hand_puppet_nodes.geometry.rotations import inverses, products
 from hand_puppet_nodes.motion.joins.body import about_vertical
-from hand_puppet_nodes.motion.motion import SHIFT, SIZE, STILL, TURN
+from hand_puppet_nodes.motion.motion import ROTATION, SCALE, STILL, TRANSLATION
 from hand_puppet_nodes.posing.anatomy import Anatomy
 
-_ACROSS, _TURN_ACROSS = np.array([1, -1, 1]), np.array([-1, 1, -1, 1])
+_ACROSS, _ROTATION_ACROSS = np.array([1, -1, 1]), np.array([-1, 1, -1, 1])
 _TRAVELS = 0.3  # leg lengths
 _SYMMETRIC = 1e-4  # leg lengths
 
@@ -38,21 +38,29 @@ def mirror(subject: Subject, tool: Mirror) -> Subject:
 def _exchanged(subject: Subject, twins: Indices) -> Floats:
     """Below the hips. Each joint's change from standing is its twin's, reflected."""
     motion, standing, skeleton = subject.motion, subject.standing, subject.rig.skeleton
-    poses, axes, rests = motion.poses.copy(), skeleton.rotations[:, None], standing[:, None, TURN]
+    poses, axes, rests = (
+        motion.poses.copy(),
+        skeleton.rotations[:, None],
+        standing[:, None, ROTATION],
+    )
     # To put a quaternion between two fixed ones is a linear map of it.
-    changes = products(axes, inverses(rests), np.eye(4), inverses(axes))[twins] * _TURN_ACROSS
+    changes = products(axes, inverses(rests), np.eye(4), inverses(axes))[twins] * _ROTATION_ACROSS
     matrices = products(rests, inverses(axes), changes, axes)
     frames = Rotation.from_quat(skeleton.rotations[skeleton.parents]).as_matrix()
-    sizes = np.where(standing[:, SIZE], standing[:, SIZE], 1)
+    scales = np.where(standing[:, SCALE], standing[:, SCALE], 1)
     strays = np.maximum(motion.poses.max(axis=0) - standing, standing - motion.poses.min(axis=0))
-    is_rigid = np.delete(strays <= STILL * np.maximum(abs(standing), 1), TURN, axis=1).all(axis=1)
+    is_rigid = np.delete(strays <= STILL * np.maximum(abs(standing), 1), ROTATION, axis=1).all(
+        axis=1
+    )
     for joint in skeleton.subtree(subject.hips)[1:]:
         its = motion.poses[:, twin := twins[joint]]
-        poses[:, joint, TURN] = its[:, TURN] @ matrices[joint]
+        poses[:, joint, ROTATION] = its[:, ROTATION] @ matrices[joint]
         if not is_rigid[[joint, twin]].all():
-            moved = (its - standing[twin])[:, SHIFT] @ frames[twin].T * _ACROSS @ frames[joint]
-            poses[:, joint, SHIFT] = standing[joint, SHIFT] + moved
-            poses[:, joint, SIZE] = its[:, SIZE] * (sizes[joint] / sizes[twin])
+            moved = (
+                (its - standing[twin])[:, TRANSLATION] @ frames[twin].T * _ACROSS @ frames[joint]
+            )
+            poses[:, joint, TRANSLATION] = standing[joint, TRANSLATION] + moved
+            poses[:, joint, SCALE] = its[:, SCALE] * (scales[joint] / scales[twin])
     return poses
 
 
@@ -64,15 +72,17 @@ def _reflected(subject: Subject, poses: Floats, twins: Indices, scope: Scope) ->
     def image(joint: int) -> tuple[Floats, Rotation]:
         twin = int(twins[joint])
         places = origin + plane.apply(plane.inv().apply(path(motion, twin) - origin) * _ACROSS)
-        turns = Rotation.from_quat((plane.inv() * subject.turn(twin)).as_quat() * _TURN_ACROSS)
-        return places, plane * turns * Rotation.from_quat(skeleton.rotations[joint])
+        rotations = Rotation.from_quat(
+            (plane.inv() * subject.rotation(twin)).as_quat() * _ROTATION_ACROSS
+        )
+        return places, plane * rotations * Rotation.from_quat(skeleton.rotations[joint])
 
     now = motion
     for joint in skeleton.lineage(subject.hips):
         if joint == subject.hips or motion.moving[joint].any():
-            places, turns = image(joint)
-            shift(now, joint, places - path(now, joint), poses)
-            swing(now, joint, turns * facing(now, joint).inv(), poses)
+            places, rotations = image(joint)
+            translate(now, joint, places - path(now, joint), poses)
+            swing(now, joint, rotations * facing(now, joint).inv(), poses)
             now = replace(motion, poses=poses)  # which is placed before they change again
     ends = [leg.end for leg in subject.legs]
     order = [ends.index(twins[end] if twins[end] in ends else end) for end in ends]
@@ -85,7 +95,7 @@ def _reflected(subject: Subject, poses: Floats, twins: Indices, scope: Scope) ->
 
 
 def _plane(subject: Subject, scope: Scope) -> tuple[Rotation, Floats]:
-    """The turn from +x to a line on the floor, and a point on that.
+    """The rotation from +x to a line on the floor, and a point on that.
 
     For the whole motion, it is the rig's own middle. A range is to meet the rest at both ends.
     """

@@ -5,11 +5,11 @@ from itertools import combinations
 import numpy as np
 
 from hand_puppet_nodes.cleaning.settings import Physics
-from hand_puppet_nodes.cleaning.subject import Subject, shift, soles
+from hand_puppet_nodes.cleaning.subject import Subject, soles, translate
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.geometry.rotations import dots
 from hand_puppet_nodes.geometry.signals import runs
-from hand_puppet_nodes.geometry.turns import dots
 from hand_puppet_nodes.performance.marionette.support import joint_masses
 
 _CLEAR, _NEAR = 0.03, 0.08  # leg lengths over the ground: of a foot in flight; of one that helps
@@ -66,7 +66,7 @@ def physics(subject: Subject, tool: Physics) -> Subject:
         line = np.outer((times - start) / (end - start), centres[last] - centres[first])
         moves[air] = centres[first] + line - centres[air]
         moves[air, 2] += tool.gravity / 2 * (times - start) * (end - times)
-    shift(motion, subject.hips, moves, poses)
+    translate(motion, subject.hips, moves, poses)
     return subject.posed(poses) if found else subject.noting("no whole flight is in the range")
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from hand_puppet_nodes.geometry.compiled import Flags, Floats
-from hand_puppet_nodes.motion.keys.curves import Shape
+from hand_puppet_nodes.motion.keys.curves import CurveShape
 from hand_puppet_nodes.motion.keys.fitter import Fitter
 from hand_puppet_nodes.motion.keys.optimal import around
 from hand_puppet_nodes.posing import curves
@@ -60,7 +60,7 @@ def _refit(
     motion = motion_to_key(timeline.rig, local_poses[start : end + 1], timeline.fps)
     nodes = np.flatnonzero(rows[:-1]).tolist() + [timeline.rig.roles["hips"]] * int(rows[-1])
     nodes += range(len(rows) - 1, len(motion.names))  # a prop's corners
-    fitter = Fitter(motion, Shape.CUBIC, {}, nodes)
+    fitter = Fitter(motion, CurveShape.CUBIC, {}, nodes)
     frames = around(fitter, [frame - start for frame in wanted], _TOLERANCE)
     for new in timeline_of(
         timeline.rig, motion, fitter.curves(frames, _TOLERANCE), timeline.fps

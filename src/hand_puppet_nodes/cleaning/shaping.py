@@ -7,14 +7,14 @@ from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.cleaning.feet import kept_planted, reaching, with_misses
 from hand_puppet_nodes.cleaning.settings import Exaggerate, Offset, Overlap
-from hand_puppet_nodes.cleaning.subject import Scope, Subject, mixed, path, shift, swing
+from hand_puppet_nodes.cleaning.subject import Scope, Subject, mixed, path, swing, translate
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.geometry.rotations import arcs, dots, inverses, products, units
 from hand_puppet_nodes.geometry.signals import bridged, smoothed
-from hand_puppet_nodes.geometry.turns import arcs, dots, inverses, products, units
 from hand_puppet_nodes.motion.joins.body import about_vertical
-from hand_puppet_nodes.motion.joins.legs import Leg
-from hand_puppet_nodes.motion.motion import SHIFT, TURN, Motion, between_keys
+from hand_puppet_nodes.motion.joins.legs import MotionLeg
+from hand_puppet_nodes.motion.motion import ROTATION, TRANSLATION, Motion, between_keys
 from hand_puppet_nodes.motion.parts import BODY
 
 _COURSE = 0.3  # seconds, over which the hips' mean is taken, so that their path stays
@@ -26,20 +26,23 @@ def offset(subject: Subject, tool: Offset) -> Subject:
     scope, move, angles = subject.scope(tool), tool.vector("move"), tool.vector("rotate")
     if not any(move + angles):
         raise PuppetError("give an offset something to move or to rotate by")
-    turn, headings = Rotation.from_euler("xyz", angles, degrees=True).as_rotvec(), subject.headings
-    shares, everything = scope.weights()[:, None], len(subject.rig.skeleton.subtree(subject.hips))
+    rotvec, headings = (
+        Rotation.from_euler("xyz", angles, degrees=True).as_rotvec(),
+        subject.headings,
+    )
+    weights, everything = scope.weights()[:, None], len(subject.rig.skeleton.subtree(subject.hips))
     for name, joints in scope.parts.items():
         if subject.hips not in joints and len(scope.joints) == everything:
             continue  # it goes along with the hips
         own = Scope(scope.times, scope.first, scope.last, {name: joints}, scope.ease)
         axes = about_vertical(headings[scope.first] if name == BODY else headings)
-        turns = Rotation.from_rotvec(axes.apply(turn) * shares)
-        subject = _offset(subject, own, axes.apply(move) * shares, turns, name == BODY)
+        rotations = Rotation.from_rotvec(axes.apply(rotvec) * weights)
+        subject = _offset(subject, own, axes.apply(move) * weights, rotations, name == BODY)
     return subject
 
 
 def _offset(
-    subject: Subject, scope: Scope, moves: Floats, turns: Rotation, is_body: bool
+    subject: Subject, scope: Scope, moves: Floats, rotations: Rotation, is_body: bool
 ) -> Subject:
     """A limb's end is moved, and its top is turned. Any other part swings its tip along."""
     motion, joints, skeleton = subject.motion, scope.joints, subject.rig.skeleton
@@ -49,11 +52,11 @@ def _offset(
     if subject.hips in joints:
         if is_body and scope.is_whole:  # its path turns too
             way = path(motion, subject.hips) - path(motion, subject.hips)[0]
-            moves = moves + turns.apply(way) - way
-        shift(motion, subject.hips, moves, poses)
-        swing(motion, subject.hips, turns, poses)
+            moves = moves + rotations.apply(way) - way
+        translate(motion, subject.hips, moves, poses)
+        swing(motion, subject.hips, rotations, poses)
     elif len(limbs) == 1:
-        swing(motion, limbs[0].top if limbs[0].top in joints else tops[0], turns, poses)
+        swing(motion, limbs[0].top if limbs[0].top in joints else tops[0], rotations, poses)
         places, turned = limbs[0].foot(subject.posed(poses).motion)
         goals = {limbs[0]: (places + moves, turned)}
     else:
@@ -64,7 +67,12 @@ def _offset(
             bone = path(motion, tip) - path(motion, top)
             if moves.any() and not bone.any():
                 raise PuppetError(f"{skeleton.names[top]} has no length, so it can only be rotated")
-            swing(motion, top, arcs(bone, bone + moves) * turns if moves.any() else turns, poses)
+            swing(
+                motion,
+                top,
+                arcs(bone, bone + moves) * rotations if moves.any() else rotations,
+                poses,
+            )
     poses[~scope.inside] = motion.poses[~scope.inside]
     if goals:
         bent, hands = reaching(subject.posed(poses), scope, goals), [a.end for a in subject.arms]
@@ -80,15 +88,15 @@ def exaggerate(subject: Subject, tool: Exaggerate) -> Subject:
     for joint in scope.joints:
         track = motion.poses[:, joint].astype(float)
         mean = smoothed(track, sigma) if joint == subject.hips else track[scope.frames].mean(axis=0)
-        if motion.moving[joint, SHIFT.start]:
-            poses[:, joint, SHIFT] += (tool.amount - 1) * (track - mean)[:, SHIFT]
-        if motion.moving[joint, TURN.start]:
-            centre = units(mean[..., TURN])
-            away = products(inverses(centre), track[:, TURN])
+        if motion.moving[joint, TRANSLATION.start]:
+            poses[:, joint, TRANSLATION] += (tool.amount - 1) * (track - mean)[:, TRANSLATION]
+        if motion.moving[joint, ROTATION.start]:
+            centre = units(mean[..., ROTATION])
+            away = products(inverses(centre), track[:, ROTATION])
             away *= np.where(away[:, 3:] < 0, -1, 1)
             axes = units(away[:, :3])
             halves = tool.amount * np.arctan2(dots(axes, away[:, :3]), away[:, 3:])
-            poses[:, joint, TURN] = products(
+            poses[:, joint, ROTATION] = products(
                 centre, np.hstack([axes * np.sin(halves), np.cos(halves)])
             )
     for limb in (*subject.legs, *subject.arms) if tool.amount > 1 else ():
@@ -107,7 +115,7 @@ def exaggerate(subject: Subject, tool: Exaggerate) -> Subject:
     return kept_planted(subject, scope.blended(motion.poses, poses), scope, soft=tool.amount > 1)
 
 
-def bends(motion: Motion, limb: Leg) -> Floats:
+def bends(motion: Motion, limb: MotionLeg) -> Floats:
     """Radians from straight."""
     top, middle, end = (path(motion, joint) for joint in (limb.top, limb.middle, limb.end))
     upper, lower = middle - top, end - middle
@@ -134,12 +142,12 @@ def overlap(subject: Subject, tool: Overlap) -> Subject:
         parent = int(skeleton.parents[joint])
         bone = max((skeleton.distance(joint, j) for j in skeleton.children[joint]), default=0.0)
         whole = above[joint] + below[joint]
-        share = min((above[joint] + bone) / whole, 1) if whole else 1.0
-        lags[joint] = lag = max(tool.lag * share, lags.get(parent, 1e-9))
+        fraction = min((above[joint] + bone) / whole, 1) if whole else 1.0
+        lags[joint] = lag = max(tool.lag * fraction, lags.get(parent, 1e-9))
         moments = times + lag * np.expm1(-times / lag)  # it falls behind from the first frame
         world, under = (motion.world[:, one, 3:].astype(float) for one in (joint, parent))
         late[joint] = between_keys(times, world, moments)
         if motion.moving[joint].any() or skeleton.children[joint]:
             change = inverses(world), under, inverses(late.get(parent, under)), late[joint]
-            poses[:, joint, TURN] = products(poses[:, joint, TURN], *change)
+            poses[:, joint, ROTATION] = products(poses[:, joint, ROTATION], *change)
     return kept_planted(subject, scope.blended(motion.poses, poses), scope)

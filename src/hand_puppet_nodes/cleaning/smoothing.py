@@ -12,10 +12,10 @@ from hand_puppet_nodes.cleaning.feet import reaching, slips
 from hand_puppet_nodes.cleaning.settings import Smooth
 from hand_puppet_nodes.cleaning.subject import Subject
 from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.geometry.rotations import dots, units, unroll
 from hand_puppet_nodes.geometry.signals import bridged, runs
-from hand_puppet_nodes.geometry.turns import dots, units, unroll
 from hand_puppet_nodes.motion.joins.legs import resting
-from hand_puppet_nodes.motion.motion import SHIFT, TURN, Motion, spans_of
+from hand_puppet_nodes.motion.motion import ROTATION, TRANSLATION, Motion, spans_of
 
 _JERK = (-1.0, 3.0, -3.0, 1.0)
 _STIFFEST = 1e11  # beyond which the equations are too ill-conditioned
@@ -27,35 +27,37 @@ def smooth(subject: Subject, tool: Smooth) -> Subject:
     scope, motion = subject.scope(tool), subject.motion
     edge = min(tool.ease, _EDGE)
     poses = scope.blended(motion.poses, smoothed_poses(motion, scope.joints, tool.cutoff), edge)
-    now, goals, shares = subject.posed(poses), {}, scope.weights(edge)[:, None]
+    now, goals, weights = subject.posed(poses), {}, scope.weights(edge)[:, None]
     # A foot's own path is smoothed in the world, and keeps its corner where it lands and leaves.
     for leg, down in zip(subject.legs, subject.planted, strict=True):
         if not set(scope.joints) & set(subject.rig.skeleton.lineage(leg.end)):
             continue
-        places, turns = leg.foot(motion)
-        unroll(quaternions := turns.as_quat())
+        places, rotations = leg.foot(motion)
+        unroll(quaternions := rotations.as_quat())
         track = np.column_stack([without_pops(places), without_pops(quaternions)])
         corners = _corners(motion, track[:, :3], runs(down | resting(now.motion, leg).any(axis=1)))
         track = filtered(motion, track, tool.cutoff, corners)
         calm = track[:, :3], Rotation.from_quat(track[:, 3:])
         # A footstep that is steadier as it was, as a posed or a retargeted one is, stays so.
-        old, new = (abs(slips(subject, leg, *foot)).sum(axis=1) for foot in ((places, turns), calm))
+        old, new = (
+            abs(slips(subject, leg, *foot)).sum(axis=1) for foot in ((places, rotations), calm)
+        )
         steady = np.zeros(len(down), bool)
         for run in runs(down):
             steady[run] = old[run][1:].sum() <= new[run][1:].sum()
-        changes = np.column_stack([calm[0] - places, (calm[1] * turns.inv()).as_rotvec()])
-        changes = (changes - bridged(changes, steady, _STRIKE * motion.rate)) * shares
-        goals[leg] = places + changes[:, :3], Rotation.from_rotvec(changes[:, 3:]) * turns
+        changes = np.column_stack([calm[0] - places, (calm[1] * rotations.inv()).as_rotvec()])
+        changes = (changes - bridged(changes, steady, _STRIKE * motion.rate)) * weights
+        goals[leg] = places + changes[:, :3], Rotation.from_rotvec(changes[:, 3:]) * rotations
     return reaching(now, scope, goals) if goals else now
 
 
 def smoothed_poses(motion: Motion, joints: list[int], cutoff: float) -> Floats:
     poses = motion.poses.copy()
     for joint in joints:
-        for part in (SHIFT, TURN):
+        for part in (TRANSLATION, ROTATION):
             if motion.moving[joint, part.start]:
                 track = filtered(motion, without_pops(poses[:, joint, part].astype(float)), cutoff)
-                poses[:, joint, part] = units(track) if part is TURN else track
+                poses[:, joint, part] = units(track) if part is ROTATION else track
     return poses
 
 
@@ -83,10 +85,12 @@ def without_pops(values: Floats) -> Floats:
     if len(values) < 5:
         return values
     bends = np.diff(values, 2, axis=0)
-    sizes, own = dots(bends, bends)[:, 0], bends[1:-1]
-    back = np.maximum(dots(own, bends[:-2]), dots(own, bends[2:]))[:, 0] < -0.3 * sizes[1:-1]
-    usual = ndimage.median_filter(sizes, _NEIGHBOURS, mode="reflect")
-    stands_out = (sizes > _POP**2 * usual)[1:-1] & (sizes[1:-1] > np.maximum(sizes[:-2], sizes[2:]))
+    squares, own = dots(bends, bends)[:, 0], bends[1:-1]
+    back = np.maximum(dots(own, bends[:-2]), dots(own, bends[2:]))[:, 0] < -0.3 * squares[1:-1]
+    usual = ndimage.median_filter(squares, _NEIGHBOURS, mode="reflect")
+    stands_out = (squares > _POP**2 * usual)[1:-1] & (
+        squares[1:-1] > np.maximum(squares[:-2], squares[2:])
+    )
     pops, values = np.flatnonzero(back & stands_out) + 2, values.copy()
     near, far = (values[pops - by] + values[pops + by] for by in (1, 2))
     values[pops] = (4 * near - far) / 6
@@ -105,5 +109,5 @@ def _corners(motion: Motion, places: Floats, contacts: list[slice]) -> list[int]
 
 
 def _resampled(times: Floats, values: Floats, wanted: Floats) -> Floats:
-    before, after, share = spans_of(times, wanted)
-    return np.asarray(values[before] + (values[after] - values[before]) * share)
+    before, after, fraction = spans_of(times, wanted)
+    return np.asarray(values[before] + (values[after] - values[before]) * fraction)

@@ -10,13 +10,13 @@ from scipy.spatial.transform import Rotation
 from hand_puppet_nodes.cleaning.settings import Tool
 from hand_puppet_nodes.geometry.compiled import Flags, Floats
 from hand_puppet_nodes.geometry.easing import eased
+from hand_puppet_nodes.geometry.rotations import dots, inverses, products, units, unroll
 from hand_puppet_nodes.geometry.signals import smoothed
-from hand_puppet_nodes.geometry.turns import dots, inverses, products, units, unroll
 from hand_puppet_nodes.geometry.vectors import LEFT
-from hand_puppet_nodes.motion.actor import FOOT_PARTS, Actor
+from hand_puppet_nodes.motion.actor import FOOT_PARTS, MocapActor
 from hand_puppet_nodes.motion.contacts import Contacts, detect
-from hand_puppet_nodes.motion.joins.legs import Leg, creature_legs, leg_of, resting
-from hand_puppet_nodes.motion.motion import SHIFT, TURN, Motion, place
+from hand_puppet_nodes.motion.joins.legs import MotionLeg, creature_legs, leg_of, resting
+from hand_puppet_nodes.motion.motion import ROTATION, TRANSLATION, Motion, place
 from hand_puppet_nodes.motion.parts import BODY, Parts
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.rig.roles import ARM, LEG, SIDES
@@ -30,8 +30,8 @@ class Subject:
     motion: Motion
     rig: Rig  # of the motion's nodes
     standing: Floats  # the pose of the motion that the rig stands in
-    legs: list[Leg]
-    arms: list[Leg]
+    legs: list[MotionLeg]
+    arms: list[MotionLeg]
     down: Flags  # (frames, legs, 2): whether each heel and each ball is planted
     propped: Flags  # whether any other part rests on the floor
     floor: float
@@ -51,7 +51,7 @@ class Subject:
         """The floor is where it is seen to be, unless the motion is `on_stage`."""
         frames, arms, skeleton = len(motion.times), [], rig.skeleton
         if rig.is_humanoid:
-            actor = Actor.of(motion, rig.roles, standing)
+            actor = MocapActor.of(motion, rig.roles, standing)
             legs = [leg_of(skeleton, _joints(rig, s, LEG), actor.ball(s)) for s in SIDES]
             arms = [leg_of(skeleton, _joints(rig, s, ARM), np.zeros(3), True) for s in SIDES]
             contacts = contacts or detect(actor)
@@ -87,16 +87,16 @@ class Subject:
     @cached_property
     def headings(self) -> Floats:
         """Radians from +x to where it faces."""
-        left = smoothed(self.turn(self.hips).apply(LEFT), _SWAY * self.motion.rate)
+        left = smoothed(self.rotation(self.hips).apply(LEFT), _SWAY * self.motion.rate)
         return np.unwrap(np.arctan2(-left[:, 0], left[:, 1]))
 
-    def turn(self, joint: int) -> Rotation:
-        """Its whole turn from standing."""
+    def rotation(self, joint: int) -> Rotation:
+        """Its whole rotation from standing."""
         own = Rotation.from_quat(self.rig.skeleton.rotations[joint])
         return facing(self.motion, joint) * own.inv()
 
     def posed(self, poses: Floats, **changes: Any) -> "Subject":
-        unroll(poses[..., TURN])
+        unroll(poses[..., ROTATION])
         return replace(self, motion=replace(self.motion, poses=poses), **changes)
 
     def noting(self, note: str) -> "Subject":
@@ -150,13 +150,13 @@ class Scope:
         return poses
 
 
-def mixed(old: Floats, new: Floats, shares: Floats) -> Floats:
-    """Poses, (frames, joints, 10), with a share for each frame."""
-    new, shares = new.copy(), shares[:, None, None]
-    new[..., TURN] *= np.where(dots(old[..., TURN], new[..., TURN]) < 0, -1, 1)
-    poses = old + (new - old) * shares
-    poses[..., TURN] = units(poses[..., TURN])
-    return np.where(shares > 0, poses, old)
+def mixed(old: Floats, new: Floats, weights: Floats) -> Floats:
+    """Poses, (frames, joints, 10), with a weight for each frame."""
+    new, weights = new.copy(), weights[:, None, None]
+    new[..., ROTATION] *= np.where(dots(old[..., ROTATION], new[..., ROTATION]) < 0, -1, 1)
+    poses = old + (new - old) * weights
+    poses[..., ROTATION] = units(poses[..., ROTATION])
+    return np.where(weights > 0, poses, old)
 
 
 def facing(motion: Motion, joint: int) -> Rotation:
@@ -167,26 +167,28 @@ def path(motion: Motion, joint: int) -> Floats:
     return motion.world[:, joint, :3].astype(float)
 
 
-def soles(motion: Motion, leg: Leg) -> Floats:
+def soles(motion: Motion, leg: MotionLeg) -> Floats:
     """The height of its heel or its ball, whichever is lower."""
-    places, turns = leg.foot(motion)
-    return places[:, 2] + leg.sole(turns)
+    places, rotations = leg.foot(motion)
+    return places[:, 2] + leg.sole(rotations)
 
 
-def shift(motion: Motion, joint: int, by: Floats, poses: Floats) -> None:
+def translate(motion: Motion, joint: int, by: Floats, poses: Floats) -> None:
     """Moves it in the world, in `poses`, which have its parent as the motion does."""
     matrices, parent = np.empty((len(motion.parents) + 1, 4, 3)), int(motion.parents[joint])
     place(motion.parents, motion.space, motion.poses[0].astype(float), matrices)
     if parent >= 0:
         above = facing(motion, parent)
         by = (above[0] * above.inv()).apply(by)
-    poses[:, joint, SHIFT] += by @ np.linalg.pinv(matrices[parent, :3])
+    poses[:, joint, TRANSLATION] += by @ np.linalg.pinv(matrices[parent, :3])
 
 
 def swing(motion: Motion, joint: int, by: Rotation, poses: Floats) -> None:
-    """Turns it about the world's axes, as `shift` moves it."""
+    """Turns it about the world's axes, as `translate` moves it."""
     world = motion.world[:, joint, 3:].astype(float)
-    poses[:, joint, TURN] = products(poses[:, joint, TURN], inverses(world), by.as_quat(), world)
+    poses[:, joint, ROTATION] = products(
+        poses[:, joint, ROTATION], inverses(world), by.as_quat(), world
+    )
 
 
 def _joints(rig: Rig, side: str, limb: tuple[str, ...]) -> list[int]:

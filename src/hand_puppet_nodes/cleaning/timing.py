@@ -48,9 +48,9 @@ def retime(subject: Subject, tool: Retime) -> Subject:
     weights = replace(
         weights, first=int(scope.first > 0), last=len(middles) + 2 + (end == times[-1])
     )
-    shares = weights.weights()[2:-2]
-    power = brentq(lambda p: ((slowness * np.exp(p)) ** shares).mean() - ratio, -200, 200)
-    passed = np.r_[0, np.cumsum((slowness * np.exp(power)) ** shares)]
+    exponents = weights.weights()[2:-2]
+    power = brentq(lambda p: ((slowness * np.exp(p)) ** exponents).mean() - ratio, -200, 200)
+    passed = np.r_[0, np.cumsum((slowness * np.exp(power)) ** exponents)]
     moments = np.interp(np.linspace(0, passed[-1], count + 1), passed, fine)[1:-1]
     finish, early, late = start + ratio * (end - start), scope.first + 1, scope.last
     within = motion.at(moments).poses if len(moments) else motion.poses[:0]
@@ -94,8 +94,8 @@ def replanted(subject: Subject, other: Subject, poses: Floats, scope: Scope) -> 
     for number, leg in enumerate(subject.legs):
         apart = np.linalg.norm(path(subject.motion, leg.end) - path(other.motion, leg.end), axis=1)
         lifts = np.clip(apart / leg.length - _STEP, 0, _STEP) * np.sin(np.pi * weights) * leg.length
-        places, turns = leg.foot(now.motion)
-        goals[leg] = places + np.outer(lifts, UP), turns
+        places, rotations = leg.foot(now.motion)
+        goals[leg] = places + np.outer(lifts, UP), rotations
         down[lifts > 1e-9, number] = False
     return steadied(reaching(replace(now, down=down), scope, goals), scope)
 
@@ -106,11 +106,11 @@ def covers_body(subject: Subject, scope: Scope) -> bool:
 
 def _shown(subject: Subject, times: Floats, moments: Floats, poses: Floats) -> Subject:
     """With these poses at `times`, which were at `moments`."""
-    before, after, share = spans_of(subject.motion.times, moments)
+    before, after, fraction = spans_of(subject.motion.times, moments)
     # A foot rests only where it did on the frames on either side.
     before, after = (
-        np.where(share[:, 0] > 0.999, after, before),
-        np.where(share[:, 0] < 0.001, before, after),
+        np.where(fraction[:, 0] > 0.999, after, before),
+        np.where(fraction[:, 0] < 0.001, before, after),
     )
     return replace(
         subject,

@@ -18,7 +18,7 @@ from hand_puppet_nodes.errors import PuppetError, concerning, printable
 
 if TYPE_CHECKING:
     from hand_puppet_nodes.formats.clip_settings import Reading
-    from hand_puppet_nodes.pipeline.staging import Staged
+    from hand_puppet_nodes.pipeline.applying import Applied
 
 
 def _option(tool: type[tools.Tool], name: str, metavar: str) -> Any:
@@ -83,20 +83,20 @@ def edit(
     inputs = character, roles, clip_roles
     check_extra(save_contacts, (".yaml", ".yml"), source, *inputs)
     reading = shared.reading_of(clip, units, up, t_pose, clip_roles)
-    staged_from = _stager(reading, character, roles, contacts)
+    applied_from = _applier(reading, character, roles, contacts)
 
     def work(one: Path, written: Path) -> Report:
-        staged = staged_from(one)
+        applied = applied_from(one)
         with concerning(one):
-            now, notes = edited(staged, chosen)
+            now, notes = edited(applied, chosen)
             footage = now.footage.named(Naming(name, only))
             motion = export(footage, written, fps or 0.0, UNITS[bvh_units], travel=travel)
         if save_contacts:
             write_contacts(save_contacts, now.spans)
         report = now.report | timing(motion)
         report["tools"] = [type(tool).__name__.lower() for tool in chosen]
-        if staged.roles:
-            report["foot_slide_before_mm"] = staged.slide(staged.footage.motion)
+        if applied.roles:
+            report["foot_slide_before_mm"] = applied.slide(applied.footage.motion)
             report["foot_slide_after_mm"] = now.slide(now.footage.motion)
         return report | {"warnings": notes}
 
@@ -122,18 +122,18 @@ def check(
     from hand_puppet_nodes.pipeline.cleaning import findings_in
 
     reading = shared.reading_of(clip, units, up, t_pose, clip_roles)
-    staged_from = _stager(reading, character, roles, contacts)
+    applied_from = _applier(reading, character, roles, contacts)
 
     def work(one: Path) -> Report:
         with explaining_delay():
-            staged = staged_from(one)
+            applied = applied_from(one)
             with concerning(one):
-                found = findings_in(staged, start, end)
+                found = findings_in(applied, start, end)
         if not as_json:
             print(printable(f"{one}: {len(found) or 'no'} fault{'s' * (len(found) != 1)}"))
             for finding in found:
                 print(printable(f"  {_described(finding)}"))
-        return staged.report | {"findings": msgspec.to_builtins(found)}
+        return applied.report | {"findings": msgspec.to_builtins(found)}
 
     reports, failed = {}, {}
     for one in [source / clip for clip in clips_in(source)] if source.is_dir() else ():
@@ -155,22 +155,22 @@ def _described(one: tools.Finding) -> str:
     return f"{one.start:.2f} to {one.end:.2f} s: {fault}; edit with {shlex.join(words)}"
 
 
-def _stager(
+def _applier(
     reading: "Reading", character: str, roles: str, contacts: Path | None
-) -> Callable[[Path], "Staged"]:
+) -> Callable[[Path], "Applied"]:
     from hand_puppet_nodes.formats.character import load_character
     from hand_puppet_nodes.formats.contact_file import read_contacts
+    from hand_puppet_nodes.pipeline.applying import apply_clip
     from hand_puppet_nodes.pipeline.clips import open_clip, parts_by_name
-    from hand_puppet_nodes.pipeline.staging import stage
 
     if roles and not character:
         raise PuppetError("--roles needs a --character; for the clip's skeleton, give --clip-roles")
     loaded = load_character(character, roles) if character else None
 
-    def staged_from(path: Path) -> "Staged":
+    def applied_from(path: Path) -> "Applied":
         opened = open_clip(path, reading)
         spans = read_contacts(contacts, parts_by_name(opened)) if contacts else {}
         with concerning(path):
-            return stage(opened, loaded, spans)
+            return apply_clip(opened, loaded, spans)
 
-    return staged_from
+    return applied_from

@@ -121,7 +121,7 @@ def export(
     if shot:
         from hand_puppet_nodes.pipeline.shot_export import export_shot
 
-        report = export_shot(*job, shown, named.id if named else None, options, lambda share: None)
+        report = export_shot(*job, shown, named.id if named else None, options, lambda _: None)
     elif layers:
         from hand_puppet_nodes.pipeline.shot_export import export_layers
 
@@ -129,13 +129,13 @@ def export(
             if owner is None:
                 raise PuppetError("there are no layers yet; arm a part and record one")
             shown = edits.only_layers(shown, owner.id)
-        report = export_layers(*job, shown, owner.id, options, lambda share: None)
+        report = export_layers(*job, shown, owner.id, options, lambda _: None)
     elif timeline:
         from hand_puppet_nodes.pipeline.timelines import export_keys
 
         if not (owner and keys):
             raise PuppetError(f"{project}: nothing has been posed on its timeline")
-        report = export_keys(*job, shown, owner.id, keys[1].id, options, lambda share: None)
+        report = export_keys(*job, shown, owner.id, keys[1].id, options, lambda _: None)
     else:
         from hand_puppet_nodes.pipeline.takes import export_take
         from hand_puppet_nodes.shot.takes import find_take
@@ -171,5 +171,5 @@ def _named_clips(
     output = output or beside(project, f"{owner.name} clips", "" if options.each else ".glb")
     if not options.each:
         check_export(output, EXPORT_SUFFIXES, project)
-    report = export_clips(store, output, work, clips, options, lambda share: None)
+    report = export_clips(store, output, work, clips, options, lambda _: None)
     return report | ({"recovery": store.recovery} if store.recovery else {})

@@ -23,8 +23,8 @@ from hand_puppet_nodes.files import EXPORT_SUFFIXES
 
 if TYPE_CHECKING:
     from hand_puppet_nodes.formats.clip_settings import Naming, Reading
+    from hand_puppet_nodes.pipeline.applying import Applied
     from hand_puppet_nodes.pipeline.joins import Joined
-    from hand_puppet_nodes.pipeline.staging import Staged
 
 Blend = Annotated[float, typer.Option(metavar="SECONDS", help="Over which poses are blended.")]
 Find = Annotated[bool, typer.Option("--find", help="Cut where the poses are most alike.")]
@@ -147,10 +147,10 @@ def _parts(
     roles: str,
     start: float | None,
     end: float | None,
-) -> list[tuple[str, "Staged"]]:
+) -> list[tuple[str, "Applied"]]:
     from hand_puppet_nodes.formats.character import MANNEQUIN, load_character
+    from hand_puppet_nodes.pipeline.applying import apply_clip
     from hand_puppet_nodes.pipeline.clips import open_clip
-    from hand_puppet_nodes.pipeline.staging import stage
 
     loaded = load_character(character or MANNEQUIN, roles) if character or roles else None
     parts = []
@@ -158,7 +158,7 @@ def _parts(
         opened = open_clip(source, reading, start, end)
         with concerning(source):
             name = f"{source} ({reading.clip})" if reading.clip else str(source)
-            parts.append((name, stage(opened, loaded, {})))
+            parts.append((name, apply_clip(opened, loaded, {})))
     return parts
 
 

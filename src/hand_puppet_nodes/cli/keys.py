@@ -81,10 +81,10 @@ def keys(
     from hand_puppet_nodes.formats.clip_settings import UNITS, Naming
     from hand_puppet_nodes.formats.contact_file import read_contacts, write_contacts
     from hand_puppet_nodes.motion.keys.extraction import Keying
+    from hand_puppet_nodes.pipeline.applying import apply_clip
     from hand_puppet_nodes.pipeline.clips import open_clip, parts_by_name
     from hand_puppet_nodes.pipeline.key_picture import key_picture
     from hand_puppet_nodes.pipeline.reduction import BLENDER_STRAYS, reduce
-    from hand_puppet_nodes.pipeline.staging import stage
 
     if tolerance is not None and count is not None:
         raise PuppetError("give --tolerance or --count, not both")
@@ -106,8 +106,8 @@ def keys(
         opened = open_clip(one, reading, start, end)
         spans = read_contacts(contacts, parts_by_name(opened)) if contacts else {}
         with concerning(one):
-            staged = stage(opened, loaded, spans, root)
-            reduction = reduce(staged, keying, written.suffix.lower(), fps or 0.0, travel=travel)
+            applied = apply_clip(opened, loaded, spans, root)
+            reduction = reduce(applied, keying, written.suffix.lower(), fps or 0.0, travel=travel)
             content = reduction.encoded(Naming(name, only), UNITS[bvh_units])
             report = reduction.report()
         if reduction.strays_in_blender:
@@ -117,7 +117,7 @@ def keys(
             check_output(picture, (".png",), *textures)
             write_atomically(picture, key_picture(reduction))
         if save_contacts:
-            write_contacts(save_contacts, staged.spans)
+            write_contacts(save_contacts, applied.spans)
         write_atomically(written, content)
         return report if as_json else report | {"key_times": None}
 

@@ -72,11 +72,11 @@ def run_node(executable: str, arguments: list[str]) -> None:
     open_bus = ros_bus(arguments)
     from hand_puppet_nodes.nodes import find_node
     from hand_puppet_nodes.runtime.bus import NodeOptions
-    from hand_puppet_nodes.runtime.launcher import Plan, run_together
+    from hand_puppet_nodes.runtime.launcher import NodePlan, run_together
 
     with ExitStack() as held:
         claim_nodes([(executable, _full_name(executable, arguments))], held)
-        run_together([Plan(find_node(executable), NodeOptions())], shutdown, open_bus)
+        run_together([NodePlan(find_node(executable), NodeOptions())], shutdown, open_bus)
 
 
 def ros_bus(arguments: Sequence[str] = ()) -> Callable[[], "Bus"]:

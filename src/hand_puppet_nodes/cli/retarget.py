@@ -41,8 +41,8 @@ def retarget(
     from hand_puppet_nodes.formats.clip_settings import UNITS, Naming
     from hand_puppet_nodes.formats.contact_file import read_contacts, write_contacts
     from hand_puppet_nodes.formats.exports import export, on_frames
+    from hand_puppet_nodes.pipeline.applying import apply_clip
     from hand_puppet_nodes.pipeline.clips import open_clip, parts_by_name, timing
-    from hand_puppet_nodes.pipeline.staging import stage
 
     inputs = character, roles, clip_roles  # contacts may be saved back to their own file
     check_extra(save_contacts, (".yaml", ".yml"), source, *inputs)
@@ -53,14 +53,14 @@ def retarget(
         opened = open_clip(one, reading, start, end)
         spans = read_contacts(contacts, parts_by_name(opened)) if contacts else {}
         with concerning(one):
-            staged = stage(opened, loaded, spans, root)
-            footage = staged.footage.named(Naming(name, only))
+            applied = apply_clip(opened, loaded, spans, root)
+            footage = applied.footage.named(Naming(name, only))
             motion = export(footage, written, fps or 0.0, UNITS[bvh_units], travel=travel)
-            framed = staged.on(on_frames(footage.motion, written.suffix.lower(), fps or 0.0))
+            framed = applied.on(on_frames(footage.motion, written.suffix.lower(), fps or 0.0))
         if save_contacts:
-            write_contacts(save_contacts, staged.spans)
+            write_contacts(save_contacts, applied.spans)
         slides = {
-            "foot_slide_before_mm": staged.source_slide,
+            "foot_slide_before_mm": applied.source_slide,
             "foot_slide_after_mm": framed.slide(framed.footage.motion),
         }
         return framed.report | timing(motion) | slides

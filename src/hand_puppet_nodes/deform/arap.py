@@ -9,7 +9,7 @@ from hand_puppet_nodes.deform import kernels
 from hand_puppet_nodes.geometry.compiled import Flags, Floats, Indices
 
 _MEMORY = 6  # iterations that Anderson's acceleration combines
-_SETTLED = 1e-7  # the share of its energy that an iteration must still take away
+_SETTLED = 1e-7  # the fraction of its energy that an iteration must still take away
 
 
 class Arap:
@@ -44,12 +44,12 @@ class Arap:
         self._laplacian = laplacian[self.order][:, self.order]
         self._coupling = self._laplacian[: self._free, self._free :]
         self._origin = rest.mean(axis=0)  # far from the world's, sums would lose their precision
-        self._points, self.turns = (
+        self._points, self.rotations = (
             rest[self.order] - self._origin,
             kernels.identities(len(self.order)),
         )
         self._cells, self._forces = np.empty((len(self.order), 3, 3)), np.empty_like(self._points)
-        self._size = float(np.vdot(self._points, self._laplacian @ self._points))
+        self._rest_energy = float(np.vdot(self._points, self._laplacian @ self._points))
         self.hold(rest)
 
     @property
@@ -62,13 +62,13 @@ class Arap:
         self._points[self._free :] = places[self._held] - self._origin
         self._burden = self._coupling @ self._points[self._free :]
 
-    def guess(self, turn: Rotation) -> None:
+    def guess(self, rotation: Rotation) -> None:
         """Keeps the Laplacian coordinates of the rest pose, all turned alike."""
-        self.turns[:], self._cells[:] = turn.as_quat(), turn.as_matrix().T
+        self.rotations[:], self._cells[:] = rotation.as_quat(), rotation.as_matrix().T
         self._place()
 
     def iterate(self) -> None:
-        self._turn()
+        self._fit_cells()
         self._place()
 
     def converge(self, most: int) -> tuple[int, float]:
@@ -80,7 +80,7 @@ class Arap:
             if (energy := self._energy()) > least and known > 1:  # too bold a leap
                 free[:], known = plain, 0
                 energy = self._energy()
-            if count == most or least - energy <= _SETTLED * energy + 1e-15 * self._size:
+            if count == most or least - energy <= _SETTLED * energy + 1e-15 * self._rest_energy:
                 return count, max(energy, 0.0)
             least, before, count = energy, free.copy(), count + 1
             self._place()
@@ -89,17 +89,17 @@ class Arap:
             known += 1
             products = changes[:known] @ changes[:known].T
             products += (1e-10 * products.trace() + 1e-300) * np.eye(len(products))
-            shares = np.linalg.solve(products / products.trace(), np.ones(len(products)))
-            free[:] = shares / shares.sum() @ results[:known]
+            weights = np.linalg.solve(products / products.trace(), np.ones(len(products)))
+            free[:] = weights / weights.sum() @ results[:known]
 
     def _energy(self) -> float:
         """It turns the cells too."""
         stretch = float(np.vdot(self._points, self._laplacian @ self._points))
-        return stretch + self._size - 2 / 3 * self._turn()
+        return stretch + self._rest_energy - 2 / 3 * self._fit_cells()
 
-    def _turn(self) -> float:
+    def _fit_cells(self) -> float:
         return kernels.fit_cells(
-            self._triangles, self._pulls, self._points, self.turns, self._cells
+            self._triangles, self._pulls, self._points, self.rotations, self._cells
         )
 
     def _place(self) -> None:

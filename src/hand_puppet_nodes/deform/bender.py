@@ -6,8 +6,8 @@ import numpy as np
 from msgspec.structs import replace
 from scipy.spatial.transform import Rotation
 
-from hand_puppet_nodes.deform.deformation import Deformation, Key
-from hand_puppet_nodes.deform.deformer import Deformer, Selection
+from hand_puppet_nodes.deform.deformation import Deformation, MeshKey
+from hand_puppet_nodes.deform.deformer import Deformer, VertexSelection
 from hand_puppet_nodes.deform.grips import REST, Grip, Grips
 from hand_puppet_nodes.deform.marks import FIXED, Marks
 from hand_puppet_nodes.deform.surface import Surface
@@ -32,7 +32,7 @@ class Bender:
         owners = owners[surface.point_of]
         groups = {handle: np.flatnonzero(owners == handle) for handle in self.pivots.centres}
         self._groups = {handle: group for handle, group in groups.items() if len(group)}
-        self.selection = Selection(
+        self.selection = VertexSelection(
             np.flatnonzero(owners == FIXED),
             tuple(self._groups.values()),
             None if marks.region.all() else np.flatnonzero(marks.region),
@@ -54,7 +54,7 @@ class Bender:
             deformer.move(self.transforms(grips), afresh=True)  # the first guess is then exact
             return True
         if start != self._grips:
-            strides = math.ceil(self.pivots.widest_turn(start or {}, grips) / _STRIDE)
+            strides = math.ceil(self.pivots.widest_angle(start or {}, grips) / _STRIDE)
             for stride in range(1, strides):
                 partway = self.pivots.between(start or {}, grips, stride / strides)
                 deformer.move(self.transforms(partway))
@@ -98,7 +98,7 @@ class Bender:
             rest = self.surface.vertices
             return grips | {n: _fitted(rest[owners == n], places[owners == n]) for n in new}
 
-        keys = tuple(Key(key.frame, complete(key.grips)) for key in deformation.keys)
+        keys = tuple(MeshKey(key.frame, complete(key.grips)) for key in deformation.keys)
         return replace(
             deformation, keys=keys, target=deformation.target and complete(deformation.target)
         )
@@ -107,8 +107,8 @@ class Bender:
 def _fitted(rest: Floats, places: Floats) -> Grip:
     middle, goal = rest.mean(axis=0), places.mean(axis=0)
     agreement = (places - goal).T @ (rest - middle)
-    # A little towards no turn, which decides it for a handle of one or two vertices.
+    # A little towards no rotation, which decides it for a handle of one or two vertices.
     left, _, right = np.linalg.svd(agreement + (1e-6 * abs(agreement).max() or 1.0) * np.eye(3))
     left[:, 2] *= np.linalg.det(left @ right)
-    turn = Rotation.from_matrix(left @ right).as_quat(canonical=True)
-    return Grip.taking(vec(middle), vec(goal), quat(turn))
+    rotation = Rotation.from_matrix(left @ right).as_quat(canonical=True)
+    return Grip.taking(vec(middle), vec(goal), quat(rotation))

@@ -9,7 +9,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from hand_puppet_nodes.commands import command
-from hand_puppet_nodes.deform.deformation import FPS, LONGEST, Key
+from hand_puppet_nodes.deform.deformation import FPS, LONGEST, MeshKey
 from hand_puppet_nodes.deform.editor import MeshEditor
 from hand_puppet_nodes.deform.marks import LAYERS, MOST_HANDLES
 from hand_puppet_nodes.deform.standing import UPS
@@ -115,8 +115,8 @@ def _chosen(places: Floats, arguments: Paint) -> Flags:
 @command("drag")
 def _drag(editor: MeshEditor, arguments: Drag) -> str:
     """Moves and turns it by so much on the stage, and keys it."""
-    turn = from_euler((arguments.roll, arguments.pitch, arguments.yaw))
-    editor.nudge("service", arguments.handle, (arguments.x, arguments.y, arguments.z), turn)
+    rotation = from_euler((arguments.roll, arguments.pitch, arguments.yaw))
+    editor.nudge("service", arguments.handle, (arguments.x, arguments.y, arguments.z), rotation)
     editor.settle()
     return f"Moved handle {editor.active} at {editor.frame / FPS:.2f} s"
 
@@ -158,7 +158,7 @@ def _reset(editor: MeshEditor) -> str:
     return editor.key("Put the mesh at rest", editor.at_rest())
 
 
-def _key_at(editor: MeshEditor, frame: int) -> Key:
+def _key_at(editor: MeshEditor, frame: int) -> MeshKey:
     if not frame:
         raise PuppetError("the key at 0 stays; reset it, or bend it")
     if key := next((key for key in editor.deformation.keys if key.frame == frame), None):
@@ -199,7 +199,7 @@ def _adjust(editor: MeshEditor, arguments: Adjust) -> str:
 @command("clear")
 def _clear(editor: MeshEditor) -> str:
     """Removes the paint, the keys and the target."""
-    bare = replace(editor.deformation, marks=b"", keys=(Key(0, {}),), target=None)
+    bare = replace(editor.deformation, marks=b"", keys=(MeshKey(0, {}),), target=None)
     return editor.edit("Cleared the paint and the keys", bare)
 
 

@@ -39,8 +39,8 @@ def _distance(points: Floats, limb: tuple[tuple[float, ...], ...]) -> Floats:
     least = np.full(points.shape[:-1], np.inf)
     for start, end in pairwise(np.array(limb)):
         along = (end - start)[:3]
-        share = np.clip((points - start[:3]) @ along / (along @ along), 0, 1)
-        balls = start + share[..., None] * (end - start)
+        fraction = np.clip((points - start[:3]) @ along / (along @ along), 0, 1)
+        balls = start + fraction[..., None] * (end - start)
         least = np.minimum(least, np.linalg.norm(points - balls[..., :3], axis=-1) - balls[..., 3])
     return least
 
@@ -51,8 +51,8 @@ def _net(grid: Floats, field: Floats) -> tuple[Floats, Indices]:
     for axis in range(3):
         following = np.roll(field, -1, axis)
         cut = (field < 0) != (following < 0)
-        share = field[cut] / (field[cut] - following[cut])
-        cuts.append(grid[cut] + _CELL * share[:, None] * steps[axis])
+        fraction = field[cut] / (field[cut] - following[cut])
+        cuts.append(grid[cut] + _CELL * fraction[:, None] * steps[axis])
         one, other = steps[(axis + 1) % 3], steps[(axis + 2) % 3]
         ring = np.argwhere(cut)[:, None] - np.array([0 * one, one, one + other, other])
         cells.append(np.where((field[cut] < 0)[:, None, None], ring, ring[:, ::-1]))

@@ -23,7 +23,7 @@ class MeshFile(msgspec.Struct, frozen=True):
     digest: Digest
 
 
-class Key(msgspec.Struct, frozen=True):
+class MeshKey(msgspec.Struct, frozen=True):
     frame: Annotated[int, msgspec.Meta(ge=0, le=LONGEST * FPS)]
     grips: Grips  # it lacks a handle that was painted since, until that is fitted to its shape
 
@@ -32,7 +32,7 @@ class Deformation(msgspec.Struct, frozen=True):
     mesh: MeshFile
     up: Up = "y"
     marks: bytes = b""
-    keys: Annotated[tuple[Key, ...], msgspec.Meta(min_length=1)] = (Key(0, {}),)
+    keys: Annotated[tuple[MeshKey, ...], msgspec.Meta(min_length=1)] = (MeshKey(0, {}),)
     length: Annotated[int, msgspec.Meta(ge=1, le=LONGEST * FPS)] = 4 * FPS  # its last frame
     eased: bool = True
     target: Grips | None = None
@@ -46,12 +46,12 @@ class Deformation(msgspec.Struct, frozen=True):
     def at(self, frame: float, pivots: Pivots) -> Grips:
         following = max(bisect_right(self.keys, frame, key=lambda key: key.frame), 1)
         before, after = self.keys[following - 1], self.keys[min(following, len(self.keys) - 1)]
-        share = (frame - before.frame) / max(after.frame - before.frame, 1)
-        share = smoothstep(share, 0.0, 1.0) if self.eased else share
-        return pivots.between(before.grips, after.grips, share)
+        fraction = (frame - before.frame) / max(after.frame - before.frame, 1)
+        fraction = smoothstep(fraction, 0.0, 1.0) if self.eased else fraction
+        return pivots.between(before.grips, after.grips, fraction)
 
     def keyed(self, frame: int, grips: Grips) -> "Deformation":
-        keys = sorted([*self.unkeyed(frame).keys, Key(frame, grips)], key=lambda key: key.frame)
+        keys = sorted([*self.unkeyed(frame).keys, MeshKey(frame, grips)], key=lambda key: key.frame)
         return replace(self, keys=tuple(keys), length=max(self.length, frame))
 
     def unkeyed(self, frame: int) -> "Deformation":
@@ -61,7 +61,7 @@ class Deformation(msgspec.Struct, frozen=True):
         def rest(grips: Grips) -> Grips:
             return {handle: grip for handle, grip in grips.items() if handle not in handles}
 
-        keys = tuple(Key(key.frame, rest(key.grips)) for key in self.keys)
+        keys = tuple(MeshKey(key.frame, rest(key.grips)) for key in self.keys)
         return replace(self, keys=keys, target=self.target and rest(self.target))
 
 

@@ -17,7 +17,7 @@ _BESIDE = 0.02  # of the mesh's diagonal
 
 
 @dataclass(frozen=True, eq=False)
-class Selection:
+class VertexSelection:
     fixed: Indices
     handles: tuple[Indices, ...]
     region: Indices | None = None  # of interest; all else is fixed
@@ -25,7 +25,7 @@ class Selection:
 
 
 class Deformer:
-    def __init__(self, surface: Surface, selection: Selection) -> None:
+    def __init__(self, surface: Surface, selection: VertexSelection) -> None:
         self._surface = surface
         self._owners = owners = _owners(surface, selection)
         anchored = np.isin(surface.pieces, surface.pieces[owners != _FREE])
@@ -53,8 +53,10 @@ class Deformer:
         if self.arap:
             self.arap.hold(self._held)
             if afresh or not self._started:
-                turns = self._transforms[self._present, :3, :3]
-                self.arap.guess(_nearest(turns[0] if np.allclose(turns, turns[0]) else np.eye(3)))
+                rotations = self._transforms[self._present, :3, :3]
+                self.arap.guess(
+                    _nearest(rotations[0] if np.allclose(rotations, rotations[0]) else np.eye(3))
+                )
         self._started = True
 
     def converge(self, most: int) -> tuple[int, float]:
@@ -66,21 +68,23 @@ class Deformer:
             points[self.arap.order[: self.free]] = self.arap.points[: self.free]
         places = points[self._at]
         if len(apart):
-            places[apart] += _turned(self._offsets[apart], self._turns(self._at[apart]))
+            places[apart] += _turned(self._offsets[apart], self._rotations(self._at[apart]))
         return places
 
     def shape(self) -> tuple[Floats, Floats]:
         """Each vertex's place, and the 3x3 by which it has turned."""
-        return self.places(), self._turns(self._at)
+        return self.places(), self._rotations(self._at)
 
-    def _turns(self, points: Indices) -> Floats:
-        turns = self._transforms[self._owners[points], :3, :3]
+    def _rotations(self, points: Indices) -> Floats:
+        rotations = self._transforms[self._owners[points], :3, :3]
         if self.arap:
             rows = np.full(len(self._owners), -1)
             rows[self.arap.order[: self.free]] = np.arange(self.free)
             if (free := rows[points] >= 0).any():
-                turns[free] = Rotation.from_quat(self.arap.turns[rows[points[free]]]).as_matrix()
-        return turns
+                rotations[free] = Rotation.from_quat(
+                    self.arap.rotations[rows[points[free]]]
+                ).as_matrix()
+        return rotations
 
 
 def _turned(vectors: Floats, matrices: Floats) -> Floats:
@@ -91,7 +95,7 @@ def _nearest(matrix: Floats) -> Rotation:
     return Rotation.from_matrix(matrix) if np.linalg.det(matrix) > 1e-12 else Rotation.identity()
 
 
-def _owners(surface: Surface, selection: Selection) -> Indices:
+def _owners(surface: Surface, selection: VertexSelection) -> Indices:
     if not selection.handles:
         raise PuppetError("there is no handle; select some vertices to move")
     for number, handle in enumerate(selection.handles):

@@ -44,10 +44,10 @@ class MeshEditor:
         return self.deformation.at(self.cursor, self.pivots) | self._held
 
     def handles(self) -> dict[int, tuple[Vec, Quat]]:
-        """Each one's centre, and its turn from rest."""
+        """Each one's centre, and its rotation from rest."""
         stage, centres = self.placement, self.pivots.centres
         return {
-            handle: (stage.point(grip.carry(centres[handle])), stage.turn(grip.turn))
+            handle: (stage.point(grip.carry(centres[handle])), stage.orientation(grip.turn))
             for handle, grip in self.grips().items()
         }
 
@@ -62,17 +62,17 @@ class MeshEditor:
         handles = [*self.pivots.centres] or [1]
         self.active = next((one for one in handles if one > self.active), handles[0])
 
-    def hold(self, client: str, handle: int, position: Vec, turn: Quat) -> None:
-        """The handle goes there by the shorter way round, so that small turns add up."""
+    def hold(self, client: str, handle: int, position: Vec, rotation: Quat) -> None:
+        """The handle goes there by the shorter way round, so that small rotations add up."""
         before = self.handles()[handle := self.find(handle)][1]
-        x, y, z, w = normalised(turn)
-        nearer = (x, y, z, w) if np.dot(before, turn) >= 0 else (-x, -y, -z, -w)
+        x, y, z, w = normalised(rotation)
+        nearer = (x, y, z, w) if np.dot(before, rotation) >= 0 else (-x, -y, -z, -w)
         self._put(client, handle, position, nearer)
 
-    def nudge(self, client: str, handle: int, shift: Vec, turn: Quat) -> None:
+    def nudge(self, client: str, handle: int, offset: Vec, rotation: Quat) -> None:
         """About its own centre."""
         position, before = self.handles()[handle := self.find(handle)]
-        self._put(client, handle, add(position, shift), normalised(multiply(turn, before)))
+        self._put(client, handle, add(position, offset), normalised(multiply(rotation, before)))
 
     def release(self, client: str, cancel: bool = False) -> None:
         if (handle := self.holders.pop(client, None)) and cancel:
@@ -125,11 +125,11 @@ class MeshEditor:
             self._keep(description, deformation)
         return description
 
-    def _put(self, client: str, handle: int, position: Vec, turn: Quat) -> None:
+    def _put(self, client: str, handle: int, position: Vec, rotation: Quat) -> None:
         if any(held == handle and other != client for other, held in self.holders.items()):
             raise PuppetError(f"handle {handle} is held already")
         self.cursor, self.playing, back = self.frame, False, undone(self.placement)
         self.active = self.active if client in self.holders else handle
         self.holders[client] = handle
         centre = self.pivots.centres[handle]
-        self._held[handle] = Grip.taking(centre, back.point(position), back.turn(turn))
+        self._held[handle] = Grip.taking(centre, back.point(position), back.orientation(rotation))

@@ -43,8 +43,8 @@ class Grip(msgspec.Struct, frozen=True):
     shift: tuple[_Length, _Length, _Length] = ZERO
 
     @classmethod
-    def taking(cls, point: Vec, to: Vec, turn: Quat) -> "Grip":
-        return cls(turn, sub(to, rotate(turn, point)))
+    def taking(cls, point: Vec, to: Vec, rotation: Quat) -> "Grip":
+        return cls(rotation, sub(to, rotate(rotation, point)))
 
     def carry(self, point: Vec) -> Vec:
         return add(rotate(self.turn, point), self.shift)
@@ -70,11 +70,11 @@ class Pivots:
     def whole(self, grips: Grips) -> Grips:
         return {handle: grips.get(handle, REST) for handle in self.centres}
 
-    def between(self, start: Grips, end: Grips, share: float) -> Grips:
+    def between(self, start: Grips, end: Grips, fraction: float) -> Grips:
         """Handles swing about their roots, since a straight line would squash what they hold."""
         start, end = self.whole(start), self.whole(end)
-        if not 0 < share < 1 or start == end:
-            return end if share >= 1 else start
+        if not 0 < fraction < 1 or start == end:
+            return end if fraction >= 1 else start
         places = [{n: one[n].carry(at) for n, at in self.centres.items()} for one in (start, end)]
         middles = [vec(np.mean([*one.values()], axis=0)) for one in places]
         grips = {}
@@ -82,13 +82,15 @@ class Pivots:
             roots = [self.roots.get(handle, middle) for middle in middles]
             before, after = (sub(at[handle], root) for at, root in zip(places, roots, strict=True))
             axis, angle = turning(start[handle], end[handle])
-            place = add(lerp(roots[0], roots[1], share), _swung(before, after, axis, share))
-            turn = multiply(from_rotation_vector(scale(axis, share * angle)), start[handle].turn)
+            place = add(lerp(roots[0], roots[1], fraction), _swung(before, after, axis, fraction))
+            rotation = multiply(
+                from_rotation_vector(scale(axis, fraction * angle)), start[handle].turn
+            )
             still = start[handle] == end[handle]
-            grips[handle] = start[handle] if still else Grip.taking(centre, place, turn)
+            grips[handle] = start[handle] if still else Grip.taking(centre, place, rotation)
         return grips
 
-    def widest_turn(self, start: Grips, end: Grips) -> float:
+    def widest_angle(self, start: Grips, end: Grips) -> float:
         pairs = zip(self.whole(start).values(), self.whole(end).values(), strict=True)
         return max((turning(*pair)[1] for pair in pairs), default=0.0)
 
@@ -99,14 +101,14 @@ def turning(start: Grip, end: Grip) -> tuple[Vec, float]:
     return unit((x, y, z), UP), 2 * math.atan2(length((x, y, z)), w)
 
 
-def _swung(before: Vec, after: Vec, hint: Vec, share: float) -> Vec:
+def _swung(before: Vec, after: Vec, hint: Vec, fraction: float) -> Vec:
     """`hint` is the axis for half a turn, which could go any way round."""
     near, far = length(before), length(after)
     if min(near, far) <= 1e-6 * max(near, far):
-        return lerp(before, after, share)
+        return lerp(before, after, fraction)
     start, end = scale(before, 1 / near), scale(after, 1 / far)
     normal = cross(start, end)
     axis = unit(normal, UP) if length(normal) > 1e-5 else perpendicular(start, hint)
     angle = math.atan2(length(normal), dot(start, end))
-    way = rotate(from_rotation_vector(scale(axis, share * angle)), start)
-    return scale(way, near + share * (far - near))
+    way = rotate(from_rotation_vector(scale(axis, fraction * angle)), start)
+    return scale(way, near + fraction * (far - near))

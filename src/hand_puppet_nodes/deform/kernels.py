@@ -17,7 +17,7 @@ _CLOSE_ENOUGH = 1e-3  # the square of a step in radians, after which the next wo
 
 @kernel
 def fit_cells(
-    triangles: Places, pulls: Floats, points: Floats, turns: Floats, cells: Floats
+    triangles: Places, pulls: Floats, points: Floats, rotations: Floats, cells: Floats
 ) -> float:
     """Turns each cell to fit, leaving its matrix in `cells`. Returns the sum of their agreement.
 
@@ -36,9 +36,9 @@ def fit_cells(
     agreement = 0.0
     for index in range(len(points)):
         wanted = (vec(cells[index, 0]), vec(cells[index, 1]), vec(cells[index, 2]))
-        turn = _nearest_turn(wanted, quat(turns[index]))
-        put_quat(turns[index], turn)
-        columns = _matrix(turn)
+        rotation = _nearest_rotation(wanted, quat(rotations[index]))
+        put_quat(rotations[index], rotation)
+        columns = _matrix(rotation)
         for column in range(3):
             put(cells[index, column], columns[column])
             agreement += dot(columns[column], wanted[column])
@@ -91,8 +91,8 @@ def add_normals(triangles: Places, points: Floats, normals: Floats) -> None:
 
 
 @portable
-def _matrix(turn: Quat) -> Matrix:
-    x, y, z, w = turn
+def _matrix(rotation: Quat) -> Matrix:
+    x, y, z, w = rotation
     return (
         (1 - 2 * (y * y + z * z), 2 * (x * y + z * w), 2 * (x * z - y * w)),
         (2 * (x * y - z * w), 1 - 2 * (x * x + z * z), 2 * (y * z + x * w)),
@@ -101,10 +101,10 @@ def _matrix(turn: Quat) -> Matrix:
 
 
 @portable
-def _nearest_turn(wanted: Matrix, turn: Quat) -> Quat:
+def _nearest_rotation(wanted: Matrix, rotation: Quat) -> Quat:
     """By Newton's method from the last one, which takes a single step while little changes."""
     for _ in range(30):
-        x, y, z = _matrix(turn)
+        x, y, z = _matrix(rotation)
         xx, yy, zz = dot(x, wanted[0]), dot(y, wanted[1]), dot(z, wanted[2])
         xy, yx, xz = dot(x, wanted[1]), dot(y, wanted[0]), dot(x, wanted[2])
         zx, yz, zy = dot(z, wanted[0]), dot(y, wanted[2]), dot(z, wanted[1])
@@ -118,17 +118,20 @@ def _nearest_turn(wanted: Matrix, turn: Quat) -> Quat:
                 scale(cross(second, third), torque[0]), scale(cross(third, first), torque[1])
             )
             step = scale(add(step, scale(last, torque[2])), 0.5 / volume)
-            size = 4 * dot(step, step)
-            step = scale(step, 1 / math.sqrt(max(size, 1.0)))
+            square = 4 * dot(step, step)
+            step = scale(step, 1 / math.sqrt(max(square, 1.0)))
         else:  # far from it: go with the torque, or be nudged off a point of balance
             strength = math.sqrt(dot(torque, torque))
             if strength + abs(xx) + abs(yy) + abs(zz) == 0.0:
                 break
-            step, size = scale(torque, 0.3 / strength) if strength > 0.0 else (0.2, 0.1, 0.15), 1.0
-        turn = normalised(multiply(turn, (step[0], step[1], step[2], 1.0)))
-        if size < _CLOSE_ENOUGH:
+            step, square = (
+                scale(torque, 0.3 / strength) if strength > 0.0 else (0.2, 0.1, 0.15),
+                1.0,
+            )
+        rotation = normalised(multiply(rotation, (step[0], step[1], step[2], 1.0)))
+        if square < _CLOSE_ENOUGH:
             break
-    return turn
+    return rotation
 
 
 def identities(count: int) -> Floats:

@@ -14,7 +14,7 @@ from hand_puppet_nodes.posing.grabbing.hold import HandGrab
 from hand_puppet_nodes.posing.grabbing.holder import CLIENTS
 from hand_puppet_nodes.posing.grabbing.parts import Spot
 from hand_puppet_nodes.posing.grabbing.pinch import Pinch, closure, pinch_point
-from hand_puppet_nodes.posing.grabbing.placement import Placement, life_size
+from hand_puppet_nodes.posing.grabbing.placement import Similarity, life_size
 from hand_puppet_nodes.posing.grabbing.settings import GrabberSettings
 from hand_puppet_nodes.posing.pointers import Pointer
 
@@ -29,7 +29,7 @@ class _Pincher:
     lost: bool = False
     pinch: Pinch = field(default_factory=Pinch)
     hold: HandGrab | None = None
-    turn: Quat = IDENTITY  # the handle's, when it was taken
+    rotation: Quat = IDENTITY  # the handle's, when it was taken
 
 
 class Pinches:
@@ -61,10 +61,10 @@ class Pinches:
             one.hold = None
         met = one.pinch.step(stamp, hand, self.settings)
         if met and not one.hold and (handle := self._aim(met, editor)):
-            place, one.turn = editor.handles()[handle]
+            place, one.rotation = editor.handles()[handle]
             down = Grab(stamp, client, Event.DOWN, "", place, IDENTITY)
             one.hold = HandGrab(down, Spot(handle, ZERO, 0.0), met, self._placement(met), None, 1.0)
-            editor.hold(client, handle, place, one.turn)
+            editor.hold(client, handle, place, one.rotation)
         elif hold := one.hold:
             if not one.pinch.closed:
                 one.hold = None
@@ -74,14 +74,14 @@ class Pinches:
             elif hold.follow(hand, dt):
                 grab = hold.grab(stamp, Event.MOVE)
                 editor.hold(
-                    client, hold.spot.joint, grab.position, multiply(grab.rotation, one.turn)
+                    client, hold.spot.joint, grab.position, multiply(grab.rotation, one.rotation)
                 )
 
-    def _placement(self, hand: Hand) -> Placement:
+    def _placement(self, hand: Hand) -> Similarity:
         if life_size(hand):
-            return Placement()
+            return Similarity()
         middle: Vec = (0.0, 0.0, HEIGHT / 2)
-        return Placement(vec(hand.centre), middle, self.camera, HEIGHT / self.settings.span)
+        return Similarity(vec(hand.centre), middle, self.camera, HEIGHT / self.settings.span)
 
     def _aim(self, hand: Hand, editor: MeshEditor) -> int | None:
         """Over a sensor, the free handle that looks nearest, since depth is hard to judge."""

@@ -6,7 +6,7 @@ from hand_puppet_nodes.deform.deformation import Up
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.geometry.quaternions import from_axes, inverse, rotate
 from hand_puppet_nodes.geometry.vectors import Vec, vec
-from hand_puppet_nodes.posing.grabbing.placement import Placement
+from hand_puppet_nodes.posing.grabbing.placement import Similarity
 
 HEIGHT, _WIDTH = 1.75, 2.4  # the most metres that it takes up
 _SOLE, _LEAN = 0.05, 0.15  # of its height, and of its length
@@ -43,16 +43,16 @@ def _stands(vertices: Floats, axis: int) -> bool:
     return bool(overhang.max() <= _LEAN * np.ptp(plan, axis=0).max())
 
 
-def standing(bounds: Floats, up: str) -> Placement:
+def standing(bounds: Floats, up: str) -> Similarity:
     """From the file to the stage. `bounds` are the lowest and the highest corner."""
-    turn = inverse(from_axes(*_AXES[up]))
-    depth, width, height = map(abs, rotate(turn, vec(bounds[1] - bounds[0])))
-    size = 1 / (max(height / HEIGHT, max(depth, width) / _WIDTH) or 1.0)
-    return Placement(vec(bounds.mean(axis=0)), (0.0, 0.0, size * height / 2), turn, size)
+    rotation = inverse(from_axes(*_AXES[up]))
+    depth, width, height = map(abs, rotate(rotation, vec(bounds[1] - bounds[0])))
+    scale = 1 / (max(height / HEIGHT, max(depth, width) / _WIDTH) or 1.0)
+    return Similarity(vec(bounds.mean(axis=0)), (0.0, 0.0, scale * height / 2), rotation, scale)
 
 
-def undone(placement: Placement) -> Placement:
-    return Placement(
+def undone(placement: Similarity) -> Similarity:
+    return Similarity(
         placement.target, placement.origin, inverse(placement.rotation), 1 / placement.scale
     )
 

@@ -10,7 +10,7 @@ from hand_puppet_nodes.performance.hands.wiimote import KEY, NEXT, STROKE_GAP, B
 _CLIENT = "wiimote"
 
 
-class Strokes:
+class MeshStrokes:
     def __init__(self) -> None:
         self._last: Tracked | None = None
         self._buttons: frozenset[Button] = frozenset()
@@ -19,9 +19,9 @@ class Strokes:
     def step(self, pose: Tracked, editor: MeshEditor) -> None:
         before, self._last, self._silence = self._last, pose, 0.0
         if before and (before.position, before.rotation) != (pose.position, pose.rotation):
-            turn = multiply(pose.rotation, inverse(before.rotation))
+            rotation = multiply(pose.rotation, inverse(before.rotation))
             handle = editor.holders.get(_CLIENT, editor.active)
-            editor.nudge(_CLIENT, handle, sub(pose.position, before.position), turn)
+            editor.nudge(_CLIENT, handle, sub(pose.position, before.position), rotation)
 
     def watch(self, seconds: float, editor: MeshEditor) -> None:
         self._silence += seconds

@@ -22,14 +22,14 @@ _SEAT = -0.4  # along x
 class Centring:
     def __init__(self) -> None:
         self.due = True  # at the head's next pose
-        self._shift, self._turn = ZERO, IDENTITY
+        self._offset, self._rotation = ZERO, IDENTITY
 
     def step(self, frame: VrFrame) -> VrFrame:
         if self.due and frame.head:
-            self.due, self._turn = False, from_euler((0.0, 0.0, -to_euler(frame.head[1])[2]))
-            x, y, _ = rotate(self._turn, frame.head[0])
-            self._shift = (_SEAT - x, -y, 0.0)
-        pose = np.array((*self._shift, *self._turn))
+            self.due, self._rotation = False, from_euler((0.0, 0.0, -to_euler(frame.head[1])[2]))
+            x, y, _ = rotate(self._rotation, frame.head[0])
+            self._offset = (_SEAT - x, -y, 0.0)
+        pose = np.array((*self._offset, *self._rotation))
         return replace(
             frame,
             hands=tuple(replace(hand, joints=carried(hand.joints, pose)) for hand in frame.hands),
@@ -42,4 +42,6 @@ class Centring:
     def _moved(self, place: Place | None) -> Place | None:
         if place is None:
             return None
-        return add(self._shift, rotate(self._turn, place[0])), multiply(self._turn, place[1])
+        return add(self._offset, rotate(self._rotation, place[0])), multiply(
+            self._rotation, place[1]
+        )

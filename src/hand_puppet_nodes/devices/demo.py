@@ -23,8 +23,8 @@ class Demo:
         ).T
 
     def frame(self, seconds: float, stamp: int, left_handed: bool = False) -> HandFrame:
-        row, share = divmod(seconds % self.duration * 100, 1.0)
-        values = (1 - share) * self._table[int(row)] + share * self._table[int(row) + 1]
+        row, fraction = divmod(seconds % self.duration * 100, 1.0)
+        values = (1 - fraction) * self._table[int(row)] + fraction * self._table[int(row) + 1]
         breath = math.sin(math.tau * round(self.duration / 3.7) * seconds / self.duration)
         hands = []
         sides, way = (Side.RIGHT, Side.LEFT), -1 if left_handed else 1

@@ -40,7 +40,7 @@ _UNBOUND = ", with no buttons until they are bound in SteamVR and its dashboard 
 
 
 @dataclass(frozen=True)
-class Controller:
+class SteamVrController:
     tip: Place | None  # None while it is out of sight
     axes: list[float]  # in WebXR's xr-standard layout, as are the buttons
     buttons: list[int]
@@ -48,10 +48,12 @@ class Controller:
 
 @dataclass(frozen=True, eq=False, slots=True)
 class VrFrame(HandFrame):
-    controllers: dict[Side, Controller] = field(default_factory=dict)  # those that are switched on
+    controllers: dict[Side, SteamVrController] = field(
+        default_factory=dict
+    )  # those that are switched on
 
 
-class Session:
+class SteamVrSession:
     def __init__(self, openvr: Any, system: Any) -> None:
         self._vr, self._system, self._input = openvr, system, openvr.VRInput()
         self._input.setActionManifestPath(str(write_manifest()))
@@ -101,14 +103,14 @@ class Session:
         data = self._active(self._input.getPoseActionDataRelativeToNow, side, name, standing, 0, 0)
         return data and data.pose
 
-    def _controller(self, side: Side, index: int) -> tuple[Controller, bool]:
+    def _controller(self, side: Side, index: int) -> tuple[SteamVrController, bool]:
         """With whether it has buttons. A manifest switches `getControllerState` off."""
         place = _place(self._pose(side, "tip") or self._poses[index])
         buttons = [self._active(self._input.getDigitalActionData, side, n, 0) for n in BUTTONS]
         sticks = [self._active(self._input.getAnalogActionData, side, n, 0) for n in AXES]
         axes = [value for one in sticks for value in ((one.x, -one.y) if one else (0.0, 0.0))]
         pressed = [int(one.bState) if one else 0 for one in buttons]
-        return Controller(place, axes, pressed), any(buttons)
+        return SteamVrController(place, axes, pressed), any(buttons)
 
     def _hand(self, side: Side) -> Hand | None:
         if not self._active(self._input.getSkeletalActionData, side, "hand"):

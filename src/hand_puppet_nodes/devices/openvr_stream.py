@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from hand_puppet_nodes.devices.link import Link, keep_trying
-from hand_puppet_nodes.devices.openvr_session import Session
+from hand_puppet_nodes.devices.openvr_session import SteamVrSession
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.clock import SECOND
 
@@ -50,7 +50,7 @@ def _connect(link: Link, openvr: Any, rate: float) -> None:
     try:
         try:
             system = openvr.init(openvr.VRApplication_Background)  # which never starts SteamVR
-            _poll(link, Session(openvr, system), round(SECOND / rate))
+            _poll(link, SteamVrSession(openvr, system), round(SECOND / rate))
         finally:
             openvr.shutdown()
     except openvr.OpenVRError as error:  # which has no message but its name
@@ -60,7 +60,7 @@ def _connect(link: Link, openvr: Any, rate: float) -> None:
         raise PuppetError(f"SteamVR reports error {error}") from error
 
 
-def _poll(link: Link, session: Session, period: int) -> None:
+def _poll(link: Link, session: SteamVrSession, period: int) -> None:
     while not link.stopping.wait(-time.perf_counter_ns() % period / SECOND):
         if session.is_quitting():
             raise PuppetError("SteamVR has stopped; start it again")

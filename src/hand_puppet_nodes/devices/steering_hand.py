@@ -22,10 +22,10 @@ def steering_hand(
     """The right hand that asks for these shares of a walk's top speed and of the top rate of
     turning, if it settled where both are 0. `height` is in metres."""
 
-    def offset(share: float) -> float:
-        edge = DEAD_ZONE * math.copysign(min(abs(share) / 0.02, 1.0), share)
-        running = max(share - 1.0, 0.0) / (RUNS - 1.0) * (RUN_TRAVEL - FULL_TRAVEL)
-        return edge + min(share, 1.0) * (FULL_TRAVEL - DEAD_ZONE) + running
+    def offset(fraction: float) -> float:
+        edge = DEAD_ZONE * math.copysign(min(abs(fraction) / 0.02, 1.0), fraction)
+        running = max(fraction - 1.0, 0.0) / (RUNS - 1.0) * (RUN_TRAVEL - FULL_TRAVEL)
+        return edge + min(fraction, 1.0) * (FULL_TRAVEL - DEAD_ZONE) + running
 
     position = (offset(pace), offset(turn) - 0.12, 0.18 + height)
     return synthetic_hand(Side.RIGHT, position, IDENTITY, (0.0, index, middle, -0.3, -0.3))
@@ -36,8 +36,8 @@ class FigureOfEight:
 
     def __init__(self, rig: Rig, length: float = 10.0) -> None:
         build, radius = measure_build(rig, measure_stance(rig)), length / (2 * math.tau)
-        speed = min(0.9 * build.top_speed, 0.95 * build.top_turn * radius)
-        self._pace, self._turn = speed / build.top_speed, speed / radius / build.top_turn
+        speed = min(0.9 * build.top_speed, 0.95 * build.top_yaw_rate * radius)
+        self._pace, self._turn = speed / build.top_speed, speed / radius / build.top_yaw_rate
         self._loop = length / 2 / speed
         self.duration = _SETTLING + 2 * self._loop + _STOPPING
 

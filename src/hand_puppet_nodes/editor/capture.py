@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, cast
 import numpy as np
 from msgspec.structs import replace
 
-from hand_puppet_nodes.editor.performers import Handle, Link
+from hand_puppet_nodes.editor.performers import ActorHandle, PuppetLink
 from hand_puppet_nodes.editor.playhead import Run
 from hand_puppet_nodes.editor.recorder import WARNING
 from hand_puppet_nodes.errors import PuppetError
@@ -22,7 +22,7 @@ from hand_puppet_nodes.project.chunks import POSES
 from hand_puppet_nodes.project.contents import Recording
 from hand_puppet_nodes.rig.face import NO_VALUES, Values
 from hand_puppet_nodes.rig.rig import Rig
-from hand_puppet_nodes.rig.skeleton import Pose
+from hand_puppet_nodes.rig.skeleton import RigPose
 from hand_puppet_nodes.runtime.faces import subscribe_to_poses
 from hand_puppet_nodes.runtime.node import PuppetNode
 from hand_puppet_nodes.shot import edits
@@ -32,7 +32,7 @@ from hand_puppet_nodes.shot.model import (
     LONGEST_SHOT,
     SAME_TIME,
     Actor,
-    Shot,
+    ShotModel,
     Strip,
     TakeSource,
     Track,
@@ -49,7 +49,7 @@ _SHORTEST_PUNCH, _LEAD_IN = 0.1, 0.05
 
 
 @dataclass(frozen=True)
-class Plan:
+class TrackPlan:
     """The track that recording would make, so that a rehearsal looks just as it would."""
 
     actor: Actor
@@ -68,10 +68,10 @@ class Capture:
         self.armed: tuple[int, int, tuple[str, ...]] | None = None  # an actor, its rig and parts
         self.punch: tuple[float, float] | None = None
         self.fade = 0.25
-        self.links: dict[str, Link] = {}
-        self.plans: dict[int, Plan] = {}
+        self.links: dict[str, PuppetLink] = {}
+        self.plans: dict[int, TrackPlan] = {}
         self._planned: object = None
-        self._handle = Handle(node, self._record_others)
+        self._handle = ActorHandle(node, self._record_others)
         self._takes: dict[int, int] = {}  # by actor, while they are being recorded
         self._ends: dict[int, int] = {}  # the latest stamp of each of those takes
         self._stamps = (0, 0)  # at which their strips start and end
@@ -87,7 +87,7 @@ class Capture:
         return bool(self._takes)
 
     @property
-    def lead_plan(self) -> Plan | None:
+    def lead_plan(self) -> TrackPlan | None:
         """If the hands perform the lead."""
         lead = self._selector.lead
         return self.plans.get(lead.id) if lead and self.armed and self.armed[0] == lead.id else None
@@ -127,7 +127,7 @@ class Capture:
         if namespace:
             if namespace not in self.links:
                 failed = partial(self._stage.jobs.fail, f"Performing from {namespace}")
-                self.links[namespace] = Link(self._node, namespace, failed)
+                self.links[namespace] = PuppetLink(self._node, namespace, failed)
             self.links[namespace].actor, self.links[namespace].heard = actor.id, self._record_others
 
     def follow(self, evaluator: Evaluator | None) -> None:
@@ -169,7 +169,10 @@ class Capture:
                 Transform.of(plan.strip.placement).carry(live, own.hips)
                 local_poses[number] = evaluator.tracked(number, seconds)
                 blend(
-                    local_poses[number], live, own.mask(plan.track.parts), self.share(plan, seconds)
+                    local_poses[number],
+                    live,
+                    own.mask(plan.track.parts),
+                    self.weight(plan, seconds),
                 )
         return local_poses
 
@@ -178,13 +181,13 @@ class Capture:
         links = (one for one in self.links.values() if one.actor in self.plans)
         return {one.actor: one.pose.face for one in links if one.pose}
 
-    def share(self, plan: Plan, seconds: float) -> float:
+    def weight(self, plan: TrackPlan, seconds: float) -> float:
         """While the shot is paused, what is armed is live wherever the playhead is."""
         strip, shot = plan.strip, self._selector.shot
         seconds = clamp(seconds, shot.start, max(_bound(shot), strip.end))
         if self._stage.playhead.run.paused:
             return 1.0
-        return strip.share(seconds) if strip.start <= seconds <= strip.end + SAME_TIME else 0.0
+        return strip.weight(seconds) if strip.start <= seconds <= strip.end + SAME_TIME else 0.0
 
     def record(self) -> None:
         """What comes before the punch plays during the count-in."""
@@ -232,7 +235,7 @@ class Capture:
     def hear_hands(self, frame: HandFrame) -> None:
         self._handle.hear_hands(frame)
 
-    def _plan(self, evaluator: Evaluator, actor: Actor, parts: tuple[str, ...]) -> Plan:
+    def _plan(self, evaluator: Evaluator, actor: Actor, parts: tuple[str, ...]) -> TrackPlan:
         shot, is_first = (
             self._selector.shot,
             not any(t.strips for t in actor.tracks if t.kind != "keys"),
@@ -248,7 +251,7 @@ class Capture:
         }
         name = edits.unused_name(title(parts), [track.name for track in actor.tracks])
         strip = replace(strip, name=name, placement=mark.placement, **fades)
-        return Plan(actor, Track(0, name, (strip,), parts, hold=is_first), fade)
+        return TrackPlan(actor, Track(0, name, (strip,), parts, hold=is_first), fade)
 
     def _ready_handle(self, evaluator: Evaluator | None) -> None:
         plan, lead = self.plans.get(self.armed[0]) if self.armed else None, self._selector.lead
@@ -273,7 +276,7 @@ class Capture:
                 )
         return poses
 
-    def _hear_live(self, pose: Pose) -> None:
+    def _hear_live(self, pose: RigPose) -> None:
         if self._takes and (plan := self.lead_plan):
             self._keep(plan.actor.id, pose)
 
@@ -281,9 +284,11 @@ class Capture:
         now = self._stage.playhead.now()
         for actor, (rig, joints) in self._others().items() if self._takes else ():
             if now - self._ends.get(self._takes.get(actor, 0), 0) > SECOND // 250:
-                self._keep(actor, Pose(now, rig, joints, self.live_faces().get(actor, NO_VALUES)))
+                self._keep(
+                    actor, RigPose(now, rig, joints, self.live_faces().get(actor, NO_VALUES))
+                )
 
-    def _keep(self, actor: int, pose: Pose) -> None:
+    def _keep(self, actor: int, pose: RigPose) -> None:
         if actor not in self._takes or pose.stamp < self._stamps[0] - _LEAD_IN * SECOND:
             return
         number, plan = self._takes[actor], self.plans[actor]
@@ -297,7 +302,7 @@ class Capture:
             if min(self._ends.values()) >= self._stamps[1] or pose.stamp > self._stamps[1] + SECOND:
                 self.stop()
 
-    def _begin(self, number: int, plan: Plan, rig: Rig, start: int) -> None:
+    def _begin(self, number: int, plan: TrackPlan, rig: Rig, start: int) -> None:
         """In slow motion the take lasts longer than its strip, which plays it that much faster."""
         project, speed, strip = self._project, 1 / self._stage.playhead.run.speed, plan.strip
         first, attempt = (self._stamps[0] - start) / SECOND, self._recorder.attempt
@@ -312,7 +317,7 @@ class Capture:
         project.begin(Recording(take, self._selector.shot.id, plan.actor.id, track, plan.fade))
 
 
-def _bound(shot: Shot) -> float:
+def _bound(shot: ShotModel) -> float:
     """Where a further layer ends. Keys alone do not set that."""
     tracks = (t for actor in shot.actors for t in actor.tracks if t.strips and t.kind != "keys")
     ends = [track.strips[-1].end for track in tracks]

@@ -54,7 +54,7 @@ class Casting:
 
     @property
     def settings(self) -> NodeSettings:
-        """For the stages to start with: the project's copy of a character whose file has gone."""
+        """For the steps to start with: the project's copy of a character whose file has gone."""
         settings = self._project.catalogue.settings
         if self._stand_in and settings[SOLVER] == self._chosen:
             return {**settings, SOLVER: self._stand_in}

@@ -14,7 +14,7 @@ from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.posing.curve_reader import CurveReader
 from hand_puppet_nodes.posing.editor import KeyEditor
 from hand_puppet_nodes.shot.model import Actor, frame_rate
-from hand_puppet_nodes.shot.sources import Keys, Need, Samples
+from hand_puppet_nodes.shot.sources import KeySampler, Need, Samples
 from hand_puppet_nodes.shot.transform import Transform
 
 
@@ -42,19 +42,19 @@ _TAKES = WeakKeyDictionary[Samples, _Take]()  # so that what is worked out for o
 def strip_curves(stage: Stage, wanted: str, actor: str) -> tuple[Target, CurveReader, float]:
     """With any drag, and with its frames to a second."""
     stage.follow()
-    staged = {s.id: Target(a, t, s) for a in stage.shot.actors for t in a.tracks for s in t.strips}
+    applied = {s.id: Target(a, t, s) for a in stage.shot.actors for t in a.tracks for s in t.strips}
     number = int(wanted) if wanted.isdecimal() else 0
-    target = staged.get(number) or Target(*stage.selector.strip(wanted, actor))
+    target = applied.get(number) or Target(*stage.selector.strip(wanted, actor))
     evaluator, need = stage.evaluator, Need.of(*target[:3])
-    if not (evaluator and number in staged and need in stage.loader.assets.sources):
-        shot = stage.shot if number in staged else stage.selector.dragged
+    if not (evaluator and number in applied and need in stage.loader.assets.sources):
+        shot = stage.shot if number in applied else stage.selector.dragged
         evaluator = stage.evaluator_of(shot, target.actor.id)
     if target.actor.id not in evaluator.rigs:
         raise PuppetError(f"{target.actor.name} is still being read; try again in a moment")
     source, body = stage.loader.assets.sources[need], evaluator.rigs[target.actor.id].body
-    rate = float(frame_rate(source.timeline.fps)) if isinstance(source, Keys) else 1.0
+    rate = float(frame_rate(source.timeline.fps)) if isinstance(source, KeySampler) else 1.0
     seen = StripSpace(evaluator, target, rate), _placement(target.actor)
-    if isinstance(source, Keys):
+    if isinstance(source, KeySampler):
         frames = np.arange(source.timeline.length + 1.0)
         return target, CurveReader(body, source.player, frames, *seen), rate
     take = _TAKES.setdefault(source, _Take(source))

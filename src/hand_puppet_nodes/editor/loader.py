@@ -9,9 +9,9 @@ from hand_puppet_nodes.jobs.queue import JobQueue
 from hand_puppet_nodes.jobs.worker import outcome
 from hand_puppet_nodes.project.assets import keys_on, read_rig, read_samples
 from hand_puppet_nodes.project.project import Project
-from hand_puppet_nodes.shot.model import KeysSource, Shot
+from hand_puppet_nodes.shot.model import KeysSource, ShotModel
 from hand_puppet_nodes.shot.rigs import ActorRig
-from hand_puppet_nodes.shot.sources import Assets, Keys, Need, needs
+from hand_puppet_nodes.shot.sources import Assets, KeySampler, Need, needs
 
 
 class Loader:
@@ -32,7 +32,7 @@ class Loader:
         rig = wanted if isinstance(wanted, int) else wanted.rig
         return not (known or wanted in self.problems or rig in self.problems)
 
-    def load(self, shot: Shot) -> bool:
+    def load(self, shot: ShotModel) -> bool:
         """Takes over what has been read, and asks for the rest. Returns whether anything came."""
         came = self._collect()
         for actor in shot.actors:
@@ -44,12 +44,12 @@ class Loader:
                 came |= self._ask(strip.name, need, rig)
         return came
 
-    def finish(self, shot: Shot) -> None:
+    def finish(self, shot: ShotModel) -> None:
         """Waits for all but retargeting."""
         while self.load(shot) | bool(self._reading):
             wait(self._reading.values())
 
-    def keep_only(self, *shots: Shot) -> None:
+    def keep_only(self, *shots: ShotModel) -> None:
         """What has failed is tried again if it comes back."""
         wanted = {one for shot in shots for _, one in wanted_by(shot)}
         known: list[dict[Any, Any]] = [self.assets.rigs, self.assets.sources, self.problems]
@@ -72,7 +72,7 @@ class Loader:
             self.problems[need] = str(error)
             return True
         if timeline.rig.id == need.rig:
-            self.assets.sources[need] = Keys(timeline, rig, need.additive)
+            self.assets.sources[need] = KeySampler(timeline, rig, need.additive)
         else:
             self._read(need, keys_on, project.store, timeline, rig, need.additive)
         return timeline.rig.id == need.rig
@@ -122,7 +122,7 @@ class Loader:
             fail(str(error))
 
 
-def wanted_by(shot: Shot) -> Iterator[tuple[str, Need | int]]:
+def wanted_by(shot: ShotModel) -> Iterator[tuple[str, Need | int]]:
     """Each rig and source, with the name of what plays it."""
     yield from ((actor.name, actor.rig) for actor in shot.actors)
     yield from ((strip.name, need) for strip, need in needs(shot))

@@ -25,7 +25,7 @@ from hand_puppet_nodes.performance.hands.room import Room, Tracked
 from hand_puppet_nodes.performance.hands.wiimote import STROKE_GAP
 from hand_puppet_nodes.performance.marionette.mapper import View
 from hand_puppet_nodes.posing.grabbing.placement import life_size
-from hand_puppet_nodes.rig.skeleton import Pose
+from hand_puppet_nodes.rig.skeleton import RigPose
 from hand_puppet_nodes.runtime.faces import subscribe_to_poses
 from hand_puppet_nodes.runtime.node import PuppetNode
 from hand_puppet_nodes.runtime.requests import Requests
@@ -34,7 +34,7 @@ from hand_puppet_nodes.shot.transform import Transform
 _SENSOR_SCALE = 4.0  # metres on the stage for each over a fixed sensor
 
 
-class Handle:
+class ActorHandle:
     """Moves and turns a prop or a camera as a hand or a Wiimote moves, seen from the viewer."""
 
     def __init__(self, node: PuppetNode[Any], moved: Callable[[], None]) -> None:
@@ -54,10 +54,10 @@ class Handle:
             key: one for key, one in self._last.items() if key in (None, hand and hand.id)
         }
         if hand and self.pose:
-            turn = quat(hand.rotation) if np.isfinite(hand.rotation).all() else IDENTITY
+            rotation = quat(hand.rotation) if np.isfinite(hand.rotation).all() else IDENTITY
             in_room = self._room.heading, self._room.scale
             seen = in_room if life_size(hand) else (self._heading, _SENSOR_SCALE)
-            self._follow(hand.id, frame.stamp, Transform(vec(hand.joints[PALM]), turn), *seen)
+            self._follow(hand.id, frame.stamp, Transform(vec(hand.joints[PALM]), rotation), *seen)
 
     def _hear_wiimote(self, handle: Tracked) -> None:
         now = Transform(handle.position, handle.rotation)
@@ -73,22 +73,24 @@ class Handle:
         (then, before), self._last[key] = self._last.get(key, (stamp, now)), (stamp, now)
         if self.pose and abs(stamp - then) < STROKE_GAP * SECOND:
             seen = from_euler((0.0, 0.0, heading + self.heading))
-            turn = multiply(multiply(seen, now.rotation), inverse(multiply(seen, before.rotation)))
+            rotation = multiply(
+                multiply(seen, now.rotation), inverse(multiply(seen, before.rotation))
+            )
             place = moved(
                 self.pose.position, rotate(seen, sub(now.position, before.position)), gain
             )
-            self.pose = Transform(place, normalised(multiply(turn, self.pose.rotation)))
+            self.pose = Transform(place, normalised(multiply(rotation, self.pose.rotation)))
             self._moved()
 
 
-class Link:
+class PuppetLink:
     """Another namespace's puppet, which is given an actor's character and performs it."""
 
     def __init__(
         self, node: PuppetNode[Any], namespace: str, failed: Callable[[str], None]
     ) -> None:
         self.namespace, self.actor, self._asked = namespace, 0, 0
-        self.pose: Pose | None = None
+        self.pose: RigPose | None = None
         self.heard: Callable[[], None] = lambda: None
         self._requests = Requests(node, failed, f"{namespace}/")
         self._cues = node.publisher(topics.CUES.under(f"{namespace}/"))
@@ -103,6 +105,6 @@ class Link:
         for cue in restart_cues(self.pose.stamp + WARNING, count_in) if self.pose else ():
             self._cues.send(cue)
 
-    def _hear(self, pose: Pose) -> None:
+    def _hear(self, pose: RigPose) -> None:
         self.pose = pose
         self.heard()

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from hand_puppet_nodes.editor.capture import NOTICE, Plan
+from hand_puppet_nodes.editor.capture import NOTICE, TrackPlan
 from hand_puppet_nodes.editor.stage import Stage
 from hand_puppet_nodes.face.channels import FACE, FaceFrame
 from hand_puppet_nodes.face.compositor import LIVE_FACE, LIVE_HEAD
@@ -22,7 +22,7 @@ from hand_puppet_nodes.motion.parts import BODY
 from hand_puppet_nodes.posing.local_poses import local_poses_of
 from hand_puppet_nodes.project import contents
 from hand_puppet_nodes.rig.face import Values
-from hand_puppet_nodes.rig.skeleton import Pose
+from hand_puppet_nodes.rig.skeleton import RigPose
 from hand_puppet_nodes.runtime.faces import subscribe_to_poses
 from hand_puppet_nodes.runtime.node import PuppetNode
 from hand_puppet_nodes.runtime.timer import Timer
@@ -48,7 +48,7 @@ class ShotPlayer:
         )
         self._faces = node.publisher(topics.BASE_FACE)
         self._timer, self._stepped = Timer(node, 1 / _RATE, self._step), 0.0
-        self._live: Pose | None = None  # the solver's newest
+        self._live: RigPose | None = None  # the solver's newest
         self._sent: tuple[object, float] = (None, 0.0)
         self._has_lead = False  # whether whole poses are being sent
         self._based: object = None  # what the base poses were made from
@@ -91,19 +91,19 @@ class ShotPlayer:
         return self._stage.is_waiting and not self._stage.capture.is_recording
 
     def _base(
-        self, evaluator: Evaluator, lead: int, plan: Plan | None, seconds: float
+        self, evaluator: Evaluator, lead: int, plan: TrackPlan | None, seconds: float
     ) -> tuple[Floats, Values]:
         rig, mark = evaluator.rigs[lead], Transform.of(plan.strip.placement) if plan else UNMOVED
         table = np.zeros((len(rig.standing), WIDTH), np.float32)
         pose = evaluator.pose(lead, max(seconds, evaluator.shot.start))
-        table[:-1, :LIVE], shares = pose.joints, {LIVE_FACE: 0.0}
+        table[:-1, :LIVE], weights = pose.joints, {LIVE_FACE: 0.0}
         table[-1, :LIVE] = (*mark.position, *mark.rotation)
         if plan:
-            share, parts = self._stage.capture.share(plan, seconds), plan.track.parts
-            table[:-1, LIVE] = rig.mask(parts)[:-1] * share
-            shares[LIVE_FACE] = share if BODY in parts or FACE in parts else 0.0
-            shares[LIVE_HEAD] = float(table[rig.rig.parts["head"], LIVE])
-        return table, {**pose.face, **shares}
+            weight, parts = self._stage.capture.weight(plan, seconds), plan.track.parts
+            table[:-1, LIVE] = rig.mask(parts)[:-1] * weight
+            weights[LIVE_FACE] = weight if BODY in parts or FACE in parts else 0.0
+            weights[LIVE_HEAD] = float(table[rig.rig.parts["head"], LIVE])
+        return table, {**pose.face, **weights}
 
     def _step(self) -> None:
         stage, playhead, now = self._stage, self._playhead, self._node.monotonic()
@@ -147,13 +147,13 @@ class ShotPlayer:
         elif rig and not (stage.is_loading and stage.showing == "take"):
             if shown := stage.clip.shown:  # first, to be there when its pose is
                 original = shown.original.local_pose(seconds - shown.strip.start)
-                self._originals.send(Pose(stamp, lead.rig, rig.body.pose(original)))
+                self._originals.send(RigPose(stamp, lead.rig, rig.body.pose(original)))
             self._has_lead = True
             self._faces.send(FaceFrame(stamp, "", face := poses[lead.id].face))
-            self._whole.send(Pose(stamp, lead.rig, poses[lead.id].joints, face))
+            self._whole.send(RigPose(stamp, lead.rig, poses[lead.id].joints, face))
         self._all.send(ShotPose(stamp, seconds, poses))
 
     def _hand_back(self) -> None:
         if self._has_lead:
             self._has_lead = False
-            self._whole.send(Pose(self._playhead.now(), 0, np.empty((0, 7), np.float32)))
+            self._whole.send(RigPose(self._playhead.now(), 0, np.empty((0, 7), np.float32)))

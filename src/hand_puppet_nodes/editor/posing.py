@@ -26,12 +26,12 @@ from hand_puppet_nodes.shot.model import (
     Actor,
     ClipSource,
     KeysSource,
-    Shot,
+    ShotModel,
     Strip,
     Track,
     frame_rate,
 )
-from hand_puppet_nodes.shot.sources import Keys, Need, keys_seconds
+from hand_puppet_nodes.shot.sources import KeySampler, Need, keys_seconds
 
 if TYPE_CHECKING:
     from hand_puppet_nodes.editor.stage import Stage
@@ -106,13 +106,13 @@ class Posing:
         self._balance: tuple[object, Balance | None] = None, None
         self._library: tuple[object, int] = (), 0
 
-    def target(self, shot: Shot, actor: Actor) -> Target:
+    def target(self, shot: ShotModel, actor: Actor) -> Target:
         if found := edits.keys_of(actor, self._selector.selection.strip):
             return Target(actor, *found)
         number = self._project.catalogue.next_id
         return self.new_target(shot, actor, number, any(actor.strips))
 
-    def new_target(self, shot: Shot, actor: Actor, number: int, additive: bool) -> Target:
+    def new_target(self, shot: ShotModel, actor: Actor, number: int, additive: bool) -> Target:
         """It takes two ids. Keys that are added to other motion last as long as the shot."""
         seconds = shot.end - shot.start if additive or shot.length else _FIRST_LENGTH
         blank = actor.rig, shot.fps, max(round(seconds * shot.rate), 1)
@@ -128,7 +128,7 @@ class Posing:
         """As it is stored, which may be on another rig."""
         return self._project.keys(cast(KeysSource, target.strip.source))
 
-    def with_keys(self, target: Target, timeline: Timeline, saved: bool = True) -> Shot:
+    def with_keys(self, target: Target, timeline: Timeline, saved: bool = True) -> ShotModel:
         source = self._project.keep_keys(timeline, saved)
         strip = edits.with_keys(target.strip, source, keys_seconds(timeline))
         if target.is_new and saved:
@@ -315,7 +315,7 @@ class Posing:
         if editor is None or target != self._edited:
             shown = edits.with_actor(shot, edits.up_to(target.actor, target.track))
             evaluator = stage.evaluator_of(shown, actor.id)
-            keys = cast(Keys, stage.loader.assets.sources[Need.of(*target[:3])])
+            keys = cast(KeySampler, stage.loader.assets.sources[Need.of(*target[:3])])
             if editor is None or editor.body.rig.id != actor.rig:
                 editor = self._editor = KeyEditor(
                     evaluator.rigs[actor.id].body, keys.timeline, self.keep

@@ -1,4 +1,4 @@
-"""Recording takes. Like a stage, it knows time only from the stamps of what it hears."""
+"""Recording takes. Like a step, it knows time only from the stamps of what it hears."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,18 +8,18 @@ from msgspec.structs import replace
 from hand_puppet_nodes.devices.demo import FRAME_ID as DEMO
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.clock import LONGEST, RESTART, SECOND
-from hand_puppet_nodes.motion.cues import AT_ONCE, EVERY_STAGE, Cue
+from hand_puppet_nodes.motion.cues import AT_ONCE, EVERY_STEP, Cue
 from hand_puppet_nodes.performance.hands.frame import WORLD, HandFrame
 from hand_puppet_nodes.performance.marionette.walking.ground import FLAT, Ground
 from hand_puppet_nodes.project.chunks import CUES, GROUNDS, HANDS, POSES
 from hand_puppet_nodes.project.contents import Recording
 from hand_puppet_nodes.project.project import Project
 from hand_puppet_nodes.rig.rig import Rig
-from hand_puppet_nodes.rig.skeleton import Pose
+from hand_puppet_nodes.rig.skeleton import RigPose
 from hand_puppet_nodes.settings import Settings, setting
 from hand_puppet_nodes.shot.takes import Take, today
 
-WARNING = SECOND // 5  # that the stages get of a restart, so that all make it at one frame
+WARNING = SECOND // 5  # that the steps get of a restart, so that all make it at one frame
 SETTLING = 1.5  # seconds of count-in in which hands have time to settle anew
 _LEAP = 60 * SECOND  # forward; beyond it, the source's clock is another
 _DEMO_LINGERS = SECOND // 2  # longer than the identifier keeps the hands of a source that stopped
@@ -67,7 +67,7 @@ class Attempt:
     take: Take | None = None  # once it has begun
     performed: bool = False  # whether any hand has been in it
     is_empty: bool = True  # of frames
-    first: int | None = None  # the stamp of the first frame that the stages had after the mark
+    first: int | None = None  # the stamp of the first frame that the steps had after the mark
     has_raw: bool = False
     only_hands: bool = False  # its poses are recorded into the shot
 
@@ -79,7 +79,7 @@ class Recorder:
         self.project, self.settings, self._send = project, settings, send
         self.attempt: Attempt | None = None
         self.rig: Rig | None = None
-        self.stages: dict[str, Cue] = {}  # how each stands now
+        self.steps: dict[str, Cue] = {}  # how each stands now
         self.latest, self._ground = 0, FLAT
         self._heard = {HANDS.name: 0, POSES.name: 0}
         self._behind = ""  # the track that is still on the clock from before a jump
@@ -122,7 +122,7 @@ class Recorder:
             self._go_on()
 
     def hear_cue(self, cue: Cue) -> None:
-        self.stages[cue.node] = cue
+        self.steps[cue.node] = cue
         if self.attempt:
             self.project.append(self.attempt.id, CUES, cue)
 
@@ -137,7 +137,7 @@ class Recorder:
         timely = self._in_time(HANDS.name, frame.stamp)
         if timely and (attempt := self.attempt) and frame.stamp > attempt.mark:
             if not attempt.has_raw and attempt.first and attempt.first < frame.stamp:
-                # The source was silent, so the stages restarted with no hands in view.
+                # The source was silent, so the steps restarted with no hands in view.
                 self.project.append(attempt.id, HANDS, HandFrame(attempt.first, WORLD))
             attempt.is_empty, attempt.has_raw = False, True
             self.project.append(attempt.id, HANDS, frame)
@@ -163,7 +163,7 @@ class Recorder:
         elif attempt.start is None and stamp > attempt.mark:
             attempt.start = stamp if any(hand.settled >= 1.0 for hand in frame.hands) else None
 
-    def hear_pose(self, pose: Pose) -> None:
+    def hear_pose(self, pose: RigPose) -> None:
         if not (self._in_time(POSES.name, pose.stamp) and (attempt := self.attempt) and self.rig):
             return
         if (
@@ -190,7 +190,7 @@ class Recorder:
         start = None if count_in is None else max(self.latest + round(count_in * SECOND), mark + 1)
         own = number or self.project.new_take_id()
         self.attempt = Attempt(own, mark, start, mark, automatic)
-        for cue in self.stages.values():
+        for cue in self.steps.values():
             self.project.append(own, CUES, replace(cue, after=AT_ONCE, action=""))
         if len(self._ground.triangles):
             self.project.append(own, GROUNDS, (0, self._ground))
@@ -241,4 +241,4 @@ class Recorder:
 def restart_cues(after: int, count_in: float) -> list[Cue]:
     """With too short a count-in to settle in, the hands that are in view keep control."""
     quick = [Cue("hand_identifier", after, "settle")] if count_in < SETTLING else []
-    return [Cue(EVERY_STAGE, after, "restart"), *quick]
+    return [Cue(EVERY_STEP, after, "restart"), *quick]

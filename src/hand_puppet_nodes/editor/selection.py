@@ -10,7 +10,7 @@ from hand_puppet_nodes.project import contents
 from hand_puppet_nodes.project.contents import Selection
 from hand_puppet_nodes.project.project import Project
 from hand_puppet_nodes.shot import edits
-from hand_puppet_nodes.shot.model import Actor, Constraint, Shot, Strip, Track, check, find
+from hand_puppet_nodes.shot.model import Actor, Constraint, ShotModel, Strip, Track, check, find
 
 _LAPSE = 10.0  # seconds, in case whoever was dragging has gone
 
@@ -18,18 +18,20 @@ _LAPSE = 10.0  # seconds, in case whoever was dragging has gone
 class Selector:
     def __init__(self, project: Project, clock: Callable[[], float]) -> None:
         self._project, self._clock = project, clock
-        self._preview: tuple[Shot, Shot, float] | None = None  # its shot, itself, and when
+        self._preview: tuple[ShotModel, ShotModel, float] | None = (
+            None  # its shot, itself, and when
+        )
 
     @property
     def selection(self) -> Selection:
         return self._project.catalogue.selection
 
     @property
-    def shot(self) -> Shot:
+    def shot(self) -> ShotModel:
         return self._project.work.shot(self.selection.shot)
 
     @property
-    def dragged(self) -> Shot:
+    def dragged(self) -> ShotModel:
         """The shot with any preview."""
         shot, preview = self.shot, self._preview
         is_current = preview and preview[0] is shot and self._clock() < preview[2] + _LAPSE
@@ -92,7 +94,9 @@ class Selector:
     def note(self, **changes: Any) -> None:
         self._project.note(selection=replace(self.selection, **changes))
 
-    def edit(self, description: str, shot: Shot, preview: bool = False, merge: bool = False) -> str:
+    def edit(
+        self, description: str, shot: ShotModel, preview: bool = False, merge: bool = False
+    ) -> str:
         self._preview = (self.shot, check(shot), self._clock()) if preview else None
         if not preview:
             self._project.edit(description, self._project.work.with_shot(check(shot)), merge)

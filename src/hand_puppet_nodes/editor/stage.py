@@ -25,7 +25,7 @@ from hand_puppet_nodes.runtime.node import PuppetNode
 from hand_puppet_nodes.shot import edits
 from hand_puppet_nodes.shot.cleaned import Checks
 from hand_puppet_nodes.shot.evaluate import Evaluator
-from hand_puppet_nodes.shot.model import Actor, Shot, Strip, Track
+from hand_puppet_nodes.shot.model import Actor, ShotModel, Strip, Track
 from hand_puppet_nodes.shot.state import Showing
 from hand_puppet_nodes.shot.takes import Take
 
@@ -227,7 +227,7 @@ class Stage:
             self._to_record = False
             self.recorder.record()
 
-    def evaluator_of(self, shot: Shot, *actors: int) -> Evaluator:
+    def evaluator_of(self, shot: ShotModel, *actors: int) -> Evaluator:
         """It waits until these actors can be played, unless that needs a job."""
         loader, own = self.loader, replace(shot, actors=tuple(map(shot.actor, actors)))
         loader.finish(own)
@@ -277,7 +277,7 @@ class Stage:
                 self.evaluator = Evaluator(self.shot, loader.assets, self.evaluator)
             self.is_loading = any(loader.is_pending(one) for _, one in wanted_by(self.shot))
 
-    def _staged(self, shot: Shot) -> Shot:
+    def _staged(self, shot: ShotModel) -> ShotModel:
         selection, self.keys = self.selector.selection, None
         lead, actor = contents.lead(shot, selection), contents.selected(shot, selection)
         if not (lead and actor):
@@ -307,6 +307,6 @@ class Stage:
         return shot.start, shot.end
 
 
-def _standing_in(shot: Shot, lead: Actor, strip: Strip) -> Shot:
+def _standing_in(shot: ShotModel, lead: Actor, strip: Strip) -> ShotModel:
     track = Track(0, strip.name, (strip,), hold=True)
     return edits.with_actor(shot, replace(lead, tracks=(track,), constraints=()))

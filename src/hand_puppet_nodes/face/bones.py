@@ -23,7 +23,7 @@ from hand_puppet_nodes.rig.face import NO_FACE, FaceRig, Values
 from hand_puppet_nodes.rig.rig import Rig
 
 _WIDEST_JAW = 0.4  # radians
-_NECK = 0.35  # its share of a turn of the head
+_NECK = 0.35  # its share of a rotation of the head
 
 
 class FaceBones:
@@ -42,33 +42,33 @@ class FaceBones:
         links = {channel: gains for channel, gains in links.items() if gains}
         self._face = FaceRig(face.shapes, links, face.eye_turn) if links else NO_FACE
 
-    def turns(self, values: Values, head: bool = False) -> Floats | None:
-        """A row for each joint: which, whether it adds to the turn that it has, and a quaternion.
+    def rotations(self, values: Values, head: bool = False) -> Floats | None:
+        """A row for each joint: which, whether it adds to its rotation, and a quaternion.
 
         The eyes and the jaw are set, so to show a face again changes nothing. The head adds.
         """
         rows = []
         if head and self._head is not None and any(angles := [values.get(n, 0.0) for n in HEAD]):
-            turn = from_euler((angles[0], angles[1], angles[2]))
+            rotation = from_euler((angles[0], angles[1], angles[2]))
             if self._neck is not None:
-                rows.append((self._neck, 1, *(part := slerp(IDENTITY, turn, _NECK))))
-                turn = multiply(inverse(part), turn)
-            rows.append((self._head, 1, *turn))
+                rows.append((self._neck, 1, *(part := slerp(IDENTITY, rotation, _NECK))))
+                rotation = multiply(inverse(part), rotation)
+            rows.append((self._head, 1, *rotation))
         amounts = self._face.amounts({n: values[n] for n in self._face.links if n in values})
         if self._jaw is not None and JAW in amounts:
             rows.append((self._jaw, 0, *from_euler((0.0, _WIDEST_JAW * amounts.pop(JAW), 0.0))))
         if amounts:
             up, down, left, right = (self._face.eye_turn * amounts.get(n, 0.0) for n in LOOKS)
-            turn = from_euler((0.0, down - up, left - right))
-            rows += [(eye, 0, *turn) for eye in self._eyes]
+            rotation = from_euler((0.0, down - up, left - right))
+            rows += [(eye, 0, *rotation) for eye in self._eyes]
         return np.array(rows, float) if rows else None
 
-    def apply(self, joints: Floats, turns: Floats) -> None:
-        _turn_joints(self._parents, self._rests, joints, turns)
+    def apply(self, joints: Floats, rotations: Floats) -> None:
+        _rotate_joints(self._parents, self._rests, joints, rotations)
 
     def show(self, joints: Floats, values: Values) -> None:
-        if self._face is not NO_FACE and (turns := self.turns(values)) is not None:
-            self.apply(joints, turns)
+        if self._face is not NO_FACE and (rotations := self.rotations(values)) is not None:
+            self.apply(joints, rotations)
 
     def warm_up(self) -> None:
         self.apply(np.ones((len(self._parents), 7), np.float32), np.empty((0, 6)))
@@ -78,19 +78,19 @@ bones_of = lru_cache(64)(FaceBones)
 
 
 @kernel
-def _turn_joints(parents: Indices, rests: Floats, joints: Floats, turns: Floats) -> None:
-    for row in turns:
-        _turn_joint(parents, rests, joints, int(row[0]), quat(row[2:]), row[1] > 0)
+def _rotate_joints(parents: Indices, rests: Floats, joints: Floats, rotations: Floats) -> None:
+    for row in rotations:
+        _rotate_joint(parents, rests, joints, int(row[0]), quat(row[2:]), row[1] > 0)
 
 
 @portable
-def _turn_joint(
-    parents: Indices, rests: Floats, joints: Floats, joint: int, turn: Quat, adds: bool
+def _rotate_joint(
+    parents: Indices, rests: Floats, joints: Floats, joint: int, rotation: Quat, adds: bool
 ) -> None:
-    """`turn` is in the world's axes at rest. What hangs from the joint goes with it."""
+    """`rotation` is in the world's axes at rest. What hangs from the joint goes with it."""
     own, old = quat(rests[joint]), quat(joints[joint, 3:])
     start = old if adds else multiply(inverse(quat(rests[parents[joint]])), own)
-    new = multiply(start, multiply(inverse(own), multiply(turn, own)))
+    new = multiply(start, multiply(inverse(own), multiply(rotation, own)))
     put_quat(joints[joint, 3:], new)
     above, parent = IDENTITY, parents[joint]
     while parent >= 0:

@@ -42,7 +42,7 @@ STANDARD = (*EMOTIONS, *BLINKS, *VISEMES, *GAZE, *LOOKS, *ARKIT)
 LIDS = frozenset((*BLINKS, *both("eyeBlink")))
 
 WIDEST_GAZE = 0.6  # radians, at which a look's weight is 1
-_WIDEST_TURN = math.pi / 2
+_WIDEST_ANGLE = math.pi / 2
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -53,7 +53,7 @@ class FaceFrame:
 
 
 def limits(channel: str) -> tuple[float, float]:
-    widest = WIDEST_GAZE if channel in GAZE else _WIDEST_TURN
+    widest = WIDEST_GAZE if channel in GAZE else _WIDEST_ANGLE
     return (-widest, widest) if channel in ANGLES else (0.0, 1.0)
 
 

@@ -11,7 +11,7 @@ from hand_puppet_nodes.face.channels import HEAD, FaceFrame
 from hand_puppet_nodes.geometry.clock import RESTART, SECOND
 from hand_puppet_nodes.rig.face import NO_VALUES, Values
 from hand_puppet_nodes.rig.rig import Rig
-from hand_puppet_nodes.rig.skeleton import Pose
+from hand_puppet_nodes.rig.skeleton import RigPose
 
 LIVE_FACE, LIVE_HEAD = "live=face", "live=head"  # in a base face, how far each is performed
 
@@ -31,8 +31,8 @@ class FaceCompositor:
         self.hear_live(self._live)
 
     def hear_live(self, frame: FaceFrame) -> None:
-        """Its turns are worked out now, so that no frame of hands waits for that."""
-        self._live, self._turns = frame, self._bones.turns(frame.values, head=True)
+        """Its rotations are worked out now, so that no frame of hands waits for that."""
+        self._live, self._rotations = frame, self._bones.rotations(frame.values, head=True)
 
     def hear_base(self, frame: FaceFrame) -> None:
         """It replaces any that were sent for its stamp or later."""
@@ -41,29 +41,29 @@ class FaceCompositor:
             waiting.pop()
         waiting.append(frame)
 
-    def live(self, pose: Pose) -> Pose:
+    def live(self, pose: RigPose) -> RigPose:
         if not self._live.values or abs(pose.stamp - self._live.stamp) > _PATIENCE:
             return pose
         joints = pose.joints
-        if self._turns is not None:
-            self._bones.apply(joints := joints.copy(), self._turns)
-        return Pose(pose.stamp, pose.rig, joints, self._live.values)
+        if self._rotations is not None:
+            self._bones.apply(joints := joints.copy(), self._rotations)
+        return RigPose(pose.stamp, pose.rig, joints, self._live.values)
 
-    def layered(self, pose: Pose, live: Values) -> Pose:
+    def layered(self, pose: RigPose, live: Values) -> RigPose:
         """`pose` has been composed already, and is changed in place."""
         values = dict(self._base(pose.stamp))
         face, head = values.pop(LIVE_FACE, 0.0), values.pop(LIVE_HEAD, 0.0)
         for name, value in live.items():
-            if share := head if name in HEAD else face:
-                values[name] = share * value + (1 - share) * values.get(name, 0.0)
+            if weight := head if name in HEAD else face:
+                values[name] = weight * value + (1 - weight) * values.get(name, 0.0)
         self._bones.show(pose.joints, values)
-        return Pose(pose.stamp, pose.rig, pose.joints, values)
+        return RigPose(pose.stamp, pose.rig, pose.joints, values)
 
-    def whole(self, pose: Pose) -> Pose:
+    def whole(self, pose: RigPose) -> RigPose:
         """One of the shot's own. From another process, its face has come by itself."""
         if pose.face or not (values := self._base(pose.stamp)) or LIVE_FACE in values:
             return pose
-        return Pose(pose.stamp, pose.rig, pose.joints, values)
+        return RigPose(pose.stamp, pose.rig, pose.joints, values)
 
     def _base(self, stamp: int) -> Values:
         waiting = self._waiting
@@ -73,7 +73,7 @@ class FaceCompositor:
         return waiting[0].values if is_fresh else NO_VALUES
 
 
-def with_faces(rig: Rig, poses: Iterable[Pose], faces: Iterable[FaceFrame]) -> Iterator[Pose]:
+def with_faces(rig: Rig, poses: Iterable[RigPose], faces: Iterable[FaceFrame]) -> Iterator[RigPose]:
     """Poses that were solved again, with the face that was shown at each one's stamp."""
     compositor, waiting = FaceCompositor(rig), iter(faces)
     heard, face = 0, next(waiting, None)

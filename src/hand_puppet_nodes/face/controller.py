@@ -1,4 +1,4 @@
-"""The stage that mixes trackers, sliders, keys, fingers and the gaze into one live face."""
+"""The step that mixes trackers, sliders, keys, fingers and the gaze into one live face."""
 
 import math
 from collections.abc import Mapping
@@ -30,7 +30,7 @@ from hand_puppet_nodes.geometry.quaternions import (
 from hand_puppet_nodes.geometry.vectors import Vec, add, clamp, smoothstep, sub, vec
 from hand_puppet_nodes.rig.face import MOST_CHANNELS, NO_VALUES, Values
 from hand_puppet_nodes.rig.rig import Rig
-from hand_puppet_nodes.rig.skeleton import Pose
+from hand_puppet_nodes.rig.skeleton import RigPose
 
 MICROPHONE = "microphone"  # a source that is shown at once, since a late mouth is noticed
 
@@ -38,7 +38,7 @@ _PATIENCE, _RELAXING, _SMOOTHING = 0.5, 0.4, 0.025  # seconds
 _MOST_SOURCES = 16
 _BENT = 0.15, 0.75  # from where a finger begins to work its channel, to where that is whole
 _IN_FRONT = 100.0, 0.0, 0.0  # where the camera is taken to be until the studio says
-_WIDEST_TURN = 1.1  # radians
+_WIDEST_ANGLE = 1.1  # radians
 
 
 @dataclass
@@ -55,11 +55,11 @@ class FaceController:
         self._sources: dict[str, _Source] = {}
         self._blends: dict[str, float] = {}  # how far each triggered expression has come
         self._stamp = 0
-        self._head, self._attention = (0.0, 0.0), 0.0  # the gaze's pitch and yaw; its share
+        self._head, self._attention = (0.0, 0.0), 0.0  # the gaze's pitch and yaw; its weight
         self._looking: Values = NO_VALUES
         self._bends: Values = NO_VALUES
         self.viewer: Vec | None = None
-        self.pose: Pose | None = None  # the newest
+        self.pose: RigPose | None = None  # the newest
         self.settings = settings
         self.change_rig(rig)
 
@@ -115,7 +115,7 @@ class FaceController:
         return self.values()
 
     def values(self) -> Values:
-        blends = {name: smoothstep(share, 0.0, 1.0) for name, share in self._blends.items()}
+        blends = {name: smoothstep(weight, 0.0, 1.0) for name, weight in self._blends.items()}
         shown = (source.shown for source in self._sources.values())
         values: dict[str, float] = {}
         for more in (*shown, self._held, blends, self._bends, self._looking):
@@ -150,7 +150,7 @@ class FaceController:
         return known
 
     def _follow_sources(self, dt: float) -> None:
-        share = 1 - math.exp(-dt / _SMOOTHING)
+        weight = 1 - math.exp(-dt / _SMOOTHING)
         for name, source in [*self._sources.items()]:
             source.silence += dt
             if source.silence > _PATIENCE + _RELAXING:
@@ -161,13 +161,13 @@ class FaceController:
             elif source.shown is not source.wanted:
                 now = source.shown.get
                 source.shown = {
-                    own: value + (1 - share) * (now(own, 0.0) - value)
+                    own: value + (1 - weight) * (now(own, 0.0) - value)
                     for own, value in source.wanted.items()
                 }
 
     def _blend(self, dt: float) -> None:
         pace = dt / max(self.settings.blend_time, 1e-6)
-        blends = {name: share - pace for name, share in self._blends.items() if share > pace}
+        blends = {name: weight - pace for name, weight in self._blends.items() if weight > pace}
         if own := self._expression:
             blends[own] = min(self._blends.get(own, 0.0) + pace, 1.0)
         self._blends = blends
@@ -178,14 +178,16 @@ class FaceController:
         wanted, attention, eyes = (0.0, 0.0), 0.0, self._looking
         if pose and target:
             head = rig.parts["head"]
-            turn, at = _turn_of(rig, pose, head), vec(pose.joints[head])
+            rotation, at = _rotation_of(rig, pose, head), vec(pose.joints[head])
             middle = sub(rig.collision_shapes.head.centre, rig.skeleton.position(head))
-            seen = rotate(inverse(turn), sub(target, add(at, rotate(turn, middle))))
+            seen = rotate(inverse(rotation), sub(target, add(at, rotate(rotation, middle))))
             roll, pitch, yaw = (pose.face.get(name, 0.0) for name in HEAD)
             pitch, yaw = gaze.angles_of(rotate(from_euler((roll, pitch, yaw)), seen))
             attention = 1 - smoothstep(abs(yaw), *gaze.OUT_OF_SIGHT)
-            share = attention * self.settings.head_follows
-            pitch, yaw = (clamp(share * one, -_WIDEST_TURN, _WIDEST_TURN) for one in (pitch, yaw))
+            weight = attention * self.settings.head_follows
+            pitch, yaw = (
+                clamp(weight * one, -_WIDEST_ANGLE, _WIDEST_ANGLE) for one in (pitch, yaw)
+            )
             wanted, eyes = (
                 (pitch, yaw),
                 gaze.gaze(seen, self.settings.face_seed, self._stamp / SECOND),
@@ -214,9 +216,9 @@ def _with_gaze(values: dict[str, float]) -> dict[str, float]:
     return dict(zip(GAZE, angles, strict=True)) | values
 
 
-def _turn_of(rig: Rig, pose: Pose, joint: int) -> Quat:
+def _rotation_of(rig: Rig, pose: RigPose, joint: int) -> Quat:
     """From rest."""
-    turn = IDENTITY
+    rotation = IDENTITY
     for one in rig.skeleton.lineage(joint):
-        turn = multiply(turn, quat(pose.joints[one, 3:]))
-    return multiply(turn, inverse(quat(rig.skeleton.rotations[joint])))
+        rotation = multiply(rotation, quat(pose.joints[one, 3:]))
+    return multiply(rotation, inverse(quat(rig.skeleton.rotations[joint])))

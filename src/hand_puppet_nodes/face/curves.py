@@ -57,8 +57,8 @@ def corners(times: Floats, values: Floats, tolerance: float) -> list[int]:
     while spans:
         first, last = spans.pop()
         if last - first > 1:
-            share = (times[first:last] - times[first]) / max(times[last] - times[first], 1e-12)
-            line = values[first] + share[:, None] * (values[last] - values[first])
+            fraction = (times[first:last] - times[first]) / max(times[last] - times[first], 1e-12)
+            line = values[first] + fraction[:, None] * (values[last] - values[first])
             errors = abs(values[first:last] - line).max(axis=1)
             if errors.max() > tolerance:
                 # Of corners as sharp, the middle one, or a long row of blinks would take n squared.

@@ -34,9 +34,9 @@ def gaze(direction: Vec, seed: int, seconds: float) -> dict[str, float]:
     """Along a direction in the head's frame, with small jumps about it."""
     period, since = divmod(seconds, _FIXATION)
     (when, *now), (_, *before) = (_draws(seed, "saccade", one) for one in (period, period - 1))
-    share = smoothstep(since - when * (_FIXATION - 0.2), 0.0, _SACCADE)
+    fraction = smoothstep(since - when * (_FIXATION - 0.2), 0.0, _SACCADE)
     pitch, yaw = (
-        angle + _WANDER * (2 * (old + share * (new - old)) - 1)
+        angle + _WANDER * (2 * (old + fraction * (new - old)) - 1)
         for angle, old, new in zip(angles_of(direction), before, now, strict=True)
     )
     return {GAZE_PITCH: pitch, GAZE_YAW: yaw}

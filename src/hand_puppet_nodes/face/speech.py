@@ -42,9 +42,7 @@ class Viseme(NamedTuple):
     weight: float = 1.0
 
 
-def visemes_in(
-    samples: Floats, progress: Callable[[float], None] = lambda share: None
-) -> list[Viseme]:
+def visemes_in(samples: Floats, progress: Callable[[float], None] = lambda _: None) -> list[Viseme]:
     """From one channel at `RATE`. Wherever there is none, the mouth rests."""
     from pocketsphinx import Decoder, get_model_path
 

@@ -76,7 +76,7 @@ class Request(Struct):
     poses: bytes = b""  # of that Action: each frame's bones, object and shape keys, in float32
 
 
-class Curve(Struct):
+class FCurve(Struct):
     path: str
     index: int
     group: str
@@ -95,7 +95,7 @@ class Owner(Struct):
     part: Part
     actor: str
     action: str
-    curves: list[Curve]
+    curves: list[FCurve]
 
 
 class Animation(Struct):

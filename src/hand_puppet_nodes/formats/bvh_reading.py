@@ -17,13 +17,13 @@ from hand_puppet_nodes.formats.gltf_scene import DEEPEST, FROM_GLTF
 from hand_puppet_nodes.formats.names import unique_names
 from hand_puppet_nodes.geometry.clock import LONGEST_CLIP
 from hand_puppet_nodes.geometry.compiled import Floats
-from hand_puppet_nodes.geometry.turns import unroll
+from hand_puppet_nodes.geometry.rotations import unroll
 from hand_puppet_nodes.motion.motion import (
     END_SITE,
     JOINT,
-    SHIFT,
-    SIZE,
-    TURN,
+    ROTATION,
+    SCALE,
+    TRANSLATION,
     UNMOVED,
     Motion,
     require_room,
@@ -188,14 +188,14 @@ def _poses(joints: list[_Joint], rest: Floats, values: Floats) -> Floats:
     poses, columns = np.tile(rest.astype(np.float32), (len(values), 1, 1)), iter(values.T)
     for joint, pose in zip(joints, poses.transpose(1, 0, 2), strict=True):
         tracks = {channel: next(columns) for channel in joint.channels}
-        for kind, part in (("position", SHIFT), ("scale", SIZE)):
+        for kind, part in (("position", TRANSLATION), ("scale", SCALE)):
             given = {"xyz".index(c[0]): track for c, track in tracks.items() if c[1:] == kind}
             # These replace the offset; but some programs fill a child's with zeros, to mean none.
-            if (joint.parent < 0 and part is SHIFT) or any(map(np.any, given.values())):
+            if (joint.parent < 0 and part is TRANSLATION) or any(map(np.any, given.values())):
                 for axis, track in given.items():
                     pose[:, part.start + axis] = track
         if angles := {c[0].upper(): track for c, track in tracks.items() if c[1:] == "rotation"}:
             table = np.column_stack([*angles.values()])
-            pose[:, TURN] = Rotation.from_euler("".join(angles), table, degrees=True).as_quat()
-            unroll(pose[:, TURN])
+            pose[:, ROTATION] = Rotation.from_euler("".join(angles), table, degrees=True).as_quat()
+            unroll(pose[:, ROTATION])
     return poses

@@ -9,7 +9,7 @@ from scipy.spatial.transform import Rotation
 from hand_puppet_nodes.errors import printable
 from hand_puppet_nodes.formats.gltf_scene import FROM_GLTF
 from hand_puppet_nodes.geometry.compiled import Floats
-from hand_puppet_nodes.geometry.turns import euler_angles
+from hand_puppet_nodes.geometry.rotations import euler_angles
 from hand_puppet_nodes.motion.motion import END_SITE, FRAME, Motion
 
 _POSITIONS, _ROTATIONS = "Xposition Yposition Zposition ", "Zrotation Xrotation Yrotation"
@@ -42,11 +42,15 @@ class _Writer:
     def add(self, node: int, parent: int, depth: int) -> None:
         motion, indent = self._motion, "\t" * depth
         offset = (self._places(self._rest, node) - self._places(self._rest, parent))[0]
-        back = self._turns(parent).inv()
-        shifts = back.apply(self._places(motion.world, node) - self._places(motion.world, parent))
-        if depth and abs(shifts).max() < _RIGID:  # channels of nothing but 0 are read as padding
+        back = self._rotations(parent).inv()
+        translations = back.apply(
+            self._places(motion.world, node) - self._places(motion.world, parent)
+        )
+        if (
+            depth and abs(translations).max() < _RIGID
+        ):  # channels of nothing but 0 are read as padding
             offset = np.zeros(3)
-        slides = depth == 0 or abs(shifts - offset).max() > _RIGID
+        slides = depth == 0 or abs(translations - offset).max() > _RIGID
         placing = f"{indent}\tOFFSET " + " ".join(f"{x:.7f}" for x in offset / self._unit + 0.0)
         if node >= 0 and motion.kinds[node] == END_SITE and not slides:
             self.lines += [f"{indent}End Site", f"{indent}{{", placing, f"{indent}}}"]
@@ -55,8 +59,8 @@ class _Writer:
         channels = f"{indent}\tCHANNELS {6 if slides else 3} {_POSITIONS * int(slides)}{_ROTATIONS}"
         opening = f"{indent}{'JOINT' if depth else 'ROOT'} {name or f'joint_{node}'}"
         self.lines += [opening, f"{indent}{{", placing, channels]
-        self.columns += [shifts / self._unit] if slides else []
-        self.columns.append(np.degrees(euler_angles(back * self._turns(node), "ZXY")))
+        self.columns += [translations / self._unit] if slides else []
+        self.columns.append(np.degrees(euler_angles(back * self._rotations(node), "ZXY")))
         below = [joint for joint in self.joints if self._parent(joint) == node]
         for child in below:
             self.add(child, node, depth + 1)
@@ -71,7 +75,7 @@ class _Writer:
     def _places(self, world: Floats, node: int) -> Floats:
         return self._axes.apply(world[:, node, :3].astype(float) * (node >= 0))
 
-    def _turns(self, node: int) -> Rotation:
+    def _rotations(self, node: int) -> Rotation:
         """Away from rest, in the file's axes."""
         if node < 0:
             return Rotation.identity(len(self._motion.times))

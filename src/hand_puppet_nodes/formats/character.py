@@ -41,7 +41,7 @@ class CharacterSettings(Settings):
 
 
 @dataclass(frozen=True)
-class Character:
+class LoadedCharacter:
     gltf: Gltf
     scene: Scene
     rig: Rig
@@ -93,7 +93,7 @@ def stored_rig_file(model: Path) -> Path:
     return model.with_name(f"{model.name}.rig.json")
 
 
-def load_character(source: str = MANNEQUIN, role_map: str = "") -> Character:
+def load_character(source: str = MANNEQUIN, role_map: str = "") -> LoadedCharacter:
     gltf = read_model(source)
     path = Path(source) if source == MANNEQUIN else user_path(source, "character").resolve()
     if source != MANNEQUIN and not role_map and stored_rig_file(path).is_file():
@@ -129,13 +129,13 @@ def load_character(source: str = MANNEQUIN, role_map: str = "") -> Character:
     identity = zlib.crc32(repr(known).encode(), zlib.crc32(body.buffer))
     mesh = structs.replace(mesh, face=read_face(gltf, roles))
     rig = Rig(identity, Path(source).name, skeleton, roles, collision_shapes, mesh, problem)
-    return Character(gltf, scene if body is gltf else Scene(gltf), rig)
+    return LoadedCharacter(gltf, scene if body is gltf else Scene(gltf), rig)
 
 
-def dressed(rig: Rig) -> Character:
+def dressed(rig: Rig) -> LoadedCharacter:
     """With this very rig, whichever role map made it."""
     gltf = read_model(rig.mesh.path)
-    return Character(gltf, Scene(gltf), rig)
+    return LoadedCharacter(gltf, Scene(gltf), rig)
 
 
 def survey(source: str, gltf: Gltf, role_map: str) -> tuple[Scene, Binding, Roles]:
@@ -149,7 +149,7 @@ def survey(source: str, gltf: Gltf, role_map: str) -> tuple[Scene, Binding, Role
         return scene, scene.bind(skeleton, skin, mapped.over(declared)), mapped.roles
 
 
-def _with_stored_rig(gltf: Gltf, path: Path) -> Character:
+def _with_stored_rig(gltf: Gltf, path: Path) -> LoadedCharacter:
     text = read_bytes(stored_rig_file(path), 16 * MEGABYTE)
     with reporting_damage():
         scene, rig = Scene(gltf), rig_of(json.decode(text, type=Description))
@@ -158,7 +158,7 @@ def _with_stored_rig(gltf: Gltf, path: Path) -> Character:
         if not (is_placed and rig.mesh.nodes and rig.mesh.carried.keys() <= {*scene.joint_nodes}):
             raise PuppetError("a stored character does not fit its rig")
     mesh = structs.replace(rig.mesh, path=str(path), face=read_face(gltf, rig.roles))
-    return Character(gltf, scene, replace(rig, mesh=mesh))
+    return LoadedCharacter(gltf, scene, replace(rig, mesh=mesh))
 
 
 def _skin(scene: Scene, mesh: MeshSource, wearers: Container[int] = ()) -> Skin:

@@ -22,7 +22,7 @@ from hand_puppet_nodes.formats.role_map import read_role_map
 from hand_puppet_nodes.formats.units import choose_unit, choose_up, upright
 from hand_puppet_nodes.formats.vrma import mark_joints
 from hand_puppet_nodes.motion.binding import UNBOUND, MotionBinding
-from hand_puppet_nodes.motion.motion import FRAME, SHIFT, SIZE
+from hand_puppet_nodes.motion.motion import FRAME, SCALE, TRANSLATION
 from hand_puppet_nodes.motion.standing import (
     mean_pose,
     opens_with_calibration,
@@ -65,11 +65,11 @@ def open_footage(path: Path, reading: Reading) -> Opened:
     unit, units = choose_unit(reading.units, None if is_bvh else own_unit, height, bool(roles))
     seen = upward(footage.plain, roles, not is_bvh) @ FROM_GLTF[:3, :3] if roles else None
     axis, up = choose_up(reading.up, None if is_bvh else own_up, seen)
-    scale, turn = unit / own_unit, upright(axis) * upright(own_up).inv()
+    scale, rotation = unit / own_unit, upright(axis) * upright(own_up).inv()
     if roles and not LIKELY_HEIGHTS[0] < height * scale < LIKELY_HEIGHTS[1]:
         notes.append(f"It is {height * scale:.3g} m tall; if that is wrong, give its units")
     if (unit, axis) != (own_unit, own_up):
-        footage = (_baked if is_bvh else _hung)(footage, scale, turn)
+        footage = (_baked if is_bvh else _hung)(footage, scale, rotation)
         footage, roles, problem = _bound(path, footage, reading.clip_roles)
     motion = footage.plain
     calibrated = {"keep": False, "drop": len(motion.times) > 1}.get(reading.t_pose)
@@ -208,22 +208,22 @@ def _is_on_all_fours(skeleton: Skeleton) -> bool:
     return bool(is_level and drops.min() > max(leg.length for leg in legs) / 3)
 
 
-def _baked(footage: Footage, scale: float, turn: Rotation) -> Footage:
+def _baked(footage: Footage, scale: float, rotation: Rotation) -> Footage:
     """Into a bare skeleton's own numbers."""
-    motion, matrix = footage.motion, turn.as_matrix().round()
+    motion, matrix = footage.motion, rotation.as_matrix().round()
     for values in (motion.rest, motion.poses):
         for track in np.moveaxis(values, -2, 0):
-            track[..., SHIFT] = track[..., SHIFT] @ (scale * matrix.T)
+            track[..., TRANSLATION] = track[..., TRANSLATION] @ (scale * matrix.T)
             track[..., 3:6] = track[..., 3:6] @ matrix.T
-            track[..., SIZE] = track[..., SIZE] @ abs(matrix.T)
+            track[..., SCALE] = track[..., SCALE] @ abs(matrix.T)
     return replace(footage, gltf=skeleton_gltf(motion), motion=replace(motion))
 
 
-def _hung(footage: Footage, scale: float, turn: Rotation) -> Footage:
+def _hung(footage: Footage, scale: float, rotation: Rotation) -> Footage:
     """From a new root, which leaves its meshes and their binding as they are."""
     gltf, motion = footage.gltf, footage.motion
     roots = Scene(gltf).roots
-    transform = {"rotation": turn.as_quat().tolist(), "scale": [scale] * 3}
+    transform = {"rotation": rotation.as_quat().tolist(), "scale": [scale] * 3}
     root = gltf.add("nodes", {"name": "Placement", "children": roots} | transform)
     gltf.tree |= {"scene": 0, "scenes": [{"nodes": [root]}]}
     still = at_rest(gltf, Scene(gltf), frozenset(footage.nodes))

@@ -18,7 +18,7 @@ from hand_puppet_nodes.motion.keys.curves import Curves
 from hand_puppet_nodes.motion.loops import fitted_to_rate
 from hand_puppet_nodes.motion.motion import Motion
 
-_SAME_RATE = 1e-4  # as a share; files round their frame times
+_SAME_RATE = 1e-4  # as a fraction; files round their frame times
 
 
 def prepared(footage: Footage, suffix: str, travel: str = "hips", fps: float = 0.0) -> Footage:

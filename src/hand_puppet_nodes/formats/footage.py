@@ -8,7 +8,7 @@ from typing import NamedTuple
 from hand_puppet_nodes.formats.clip_settings import Naming
 from hand_puppet_nodes.formats.gltf import Gltf, reporting_damage
 from hand_puppet_nodes.formats.gltf_clips import Origin, has_clip, with_room_for
-from hand_puppet_nodes.formats.tracks import Track
+from hand_puppet_nodes.formats.tracks import GltfTrack
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.motion.binding import UNBOUND, MotionBinding
 from hand_puppet_nodes.motion.footsteps import Gait, gait_of
@@ -25,7 +25,7 @@ class Footage:
     nodes: list[int]  # the glTF node of each of the motion's
     motion: Motion
     stepped: frozenset[tuple[int, str]] = frozenset()  # glTF nodes' paths that jump at each key
-    tracks: tuple[Track, ...] = ()  # each wins over the motion of its node
+    tracks: tuple[GltfTrack, ...] = ()  # each wins over the motion of its node
     origin: Origin | None = None  # the model's own animation that this is an edit of, and replaces
     binding: MotionBinding = UNBOUND
     roles: Roles | None = None  # if it is one body, among the plain motion's nodes

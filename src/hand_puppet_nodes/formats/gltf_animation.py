@@ -11,7 +11,7 @@ from hand_puppet_nodes.formats.gltf_clips import add_channel
 from hand_puppet_nodes.formats.gltf_pruning import prune
 from hand_puppet_nodes.formats.gltf_sampling import PATHS
 from hand_puppet_nodes.formats.gltf_scene import decompose
-from hand_puppet_nodes.formats.tracks import CHANNEL, Track
+from hand_puppet_nodes.formats.tracks import CHANNEL, GltfTrack
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.motion.keys.curves import Curves
 from hand_puppet_nodes.motion.motion import JOINT, STILL, Motion
@@ -64,7 +64,7 @@ def _motion_samplers(
         yield {"node": node, "path": path}, sampler
 
 
-def _track_sampler(gltf: Gltf, track: Track) -> dict[str, Any]:
+def _track_sampler(gltf: Gltf, track: GltfTrack) -> dict[str, Any]:
     if track.target["path"] in PATHS:
         decompose(gltf.tree["nodes"][track.target["node"]])
     times, kept = _distinct(track.times)

@@ -12,7 +12,7 @@ from hand_puppet_nodes.formats.gltf_scene import (
 )
 from hand_puppet_nodes.geometry.compiled import Floats
 
-_NOTICEABLE = 0.02  # radians, and a share of a length
+_NOTICEABLE = 0.02  # radians, and a fraction of a length
 _SOLES = 0.12  # of its height, from the floor to its lowest point, if its feet hang elsewhere
 
 
@@ -28,10 +28,10 @@ def restore_bind_pose(gltf: Gltf) -> None:
         if restored.isdisjoint(skin["joints"]):
             restored.update(skin["joints"])
             binds = dict(zip(skin["joints"], inverse_binds(gltf, skin), strict=True))
-            _place_tops(gltf, binds, *_turn_back(gltf, binds))
+            _place_tops(gltf, binds, *_rotate_back(gltf, binds))
 
 
-def _turn_back(gltf: Gltf, binds: dict[int, Floats]) -> tuple[set[int], bool]:
+def _rotate_back(gltf: Gltf, binds: dict[int, Floats]) -> tuple[set[int], bool]:
     """Returns the joints whose bone is the bound one, and whether any of them was posed."""
     nodes, whole, was_posed = gltf.tree["nodes"], set(), False
     for parent in binds:

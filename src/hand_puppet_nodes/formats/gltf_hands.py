@@ -42,7 +42,7 @@ def _pieces(skeleton: Skeleton, wrist: int) -> Iterator[_Piece]:
     unit = _RADIUS * skeleton.distance(fingers[2][0], fingers[2][-1])
     knuckles = vec(skeleton.positions[[finger[0] for finger in fingers[1:]]].mean(axis=0))
     breadth = (skeleton.distance(fingers[1][0], fingers[4][0]) / 2 + unit) / (1.35 * unit)
-    palm = tuple(unit * share for share in (1.05, 1.35, 1.4, 1.25))
+    palm = tuple(unit * fraction for fraction in (1.05, 1.35, 1.4, 1.25))
     yield wrist, "walnut", ball(at(wrist), 1.9 * unit)
     yield wrist, "maple", turned(lerp(at(wrist), knuckles, 0.06), knuckles, palm, breadth, 0.16)
     for girth, joints in zip(_GIRTHS, fingers, strict=True):

@@ -9,8 +9,8 @@ from hand_puppet_nodes.formats.gltf_schema import ATTRIBUTES
 def repair(gltf: Gltf) -> None:
     """Scale skin weights, normals and rotations to one, as viewers do. Sound ones are untouched."""
     for node in gltf.tree.get("nodes", []):
-        if abs((size := float(np.linalg.norm(node.get("rotation", [1])))) - 1) > 1e-6:
-            node["rotation"] = [component / size for component in node["rotation"]]
+        if abs((norm := float(np.linalg.norm(node.get("rotation", [1])))) - 1) > 1e-6:
+            node["rotation"] = [component / norm for component in node["rotation"]]
     for mesh in gltf.tree.get("meshes", []):
         for primitive in mesh["primitives"]:
             _repair_weights(gltf, primitive["attributes"])
@@ -31,7 +31,7 @@ def _repair_weights(gltf: Gltf, attributes: dict[str, int]) -> None:
 def _repair_normals(gltf: Gltf, attributes: dict[str, int]) -> None:
     if "NORMAL" in attributes:
         normals = np.nan_to_num(gltf.read(attributes["NORMAL"]), posinf=0, neginf=0)
-        sizes = np.linalg.norm(normals, axis=1, keepdims=True)
-        if (abs(sizes - 1) > 0.006).any():
-            unit = np.where(sizes > 0, normals / np.maximum(sizes, 1e-30), (0, 1, 0))
+        norms = np.linalg.norm(normals, axis=1, keepdims=True)
+        if (abs(norms - 1) > 0.006).any():
+            unit = np.where(norms > 0, normals / np.maximum(norms, 1e-30), (0, 1, 0))
             attributes["NORMAL"] = gltf.add_accessor(unit.astype("<f4"), VERTICES)

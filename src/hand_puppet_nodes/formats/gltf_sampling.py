@@ -9,20 +9,20 @@ from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.footage import Footage
 from hand_puppet_nodes.formats.gltf import Gltf
 from hand_puppet_nodes.formats.gltf_scene import FROM_GLTF, Scene, decompose
-from hand_puppet_nodes.formats.tracks import Track
+from hand_puppet_nodes.formats.tracks import GltfTrack
 from hand_puppet_nodes.geometry.clock import LONGEST_CLIP
 from hand_puppet_nodes.geometry.compiled import Floats
-from hand_puppet_nodes.geometry.turns import units, unroll
+from hand_puppet_nodes.geometry.rotations import units, unroll
 from hand_puppet_nodes.motion.keys.curves import hermite
 from hand_puppet_nodes.motion.motion import (
     END_SITE,
     FRAME,
     JOINT,
     MOST_POSES,
-    SHIFT,
-    SIZE,
+    ROTATION,
+    SCALE,
     STILL,
-    TURN,
+    TRANSLATION,
     UNMOVED,
     Motion,
     between_keys,
@@ -30,7 +30,7 @@ from hand_puppet_nodes.motion.motion import (
 )
 from hand_puppet_nodes.rig.skeleton import MOST_JOINTS
 
-PATHS = {"translation": SHIFT, "rotation": TURN, "scale": SIZE}
+PATHS = {"translation": TRANSLATION, "rotation": ROTATION, "scale": SCALE}
 
 _MOST_KEYS = len(PATHS) * MOST_POSES
 _BYTE = 5121
@@ -105,14 +105,14 @@ def sampled(gltf: Gltf, animation: dict[str, Any], name: str, notes: list[str]) 
         notes.append(
             "It moves in steps. Converting to glTF keeps them; otherwise each takes a frame"
         )
-    unroll(poses[..., TURN])
+    unroll(poses[..., ROTATION])
     motion = replace(still.motion, times=times - times[0], poses=poses)
     return replace(still, name=name, motion=motion, stepped=frozenset(stepped), tracks=tracks)
 
 
 def _track(
     gltf: Gltf, target: dict[str, Any], sampler: dict[str, Any], keys: Floats, frames: Floats
-) -> Track:
+) -> GltfTrack:
     """With its own keys; or with one on every frame if it is cubic, as not all programs play so."""
     values, method = _values(gltf, sampler, target["path"]), sampler.get("interpolation", "LINEAR")
     width, accessor = values.shape[1], gltf.tree["accessors"][sampler["output"]]
@@ -124,7 +124,7 @@ def _track(
         keys, values = frames, _played(keys, values, method, frames, target["path"])
     is_switch = accessor["componentType"] == _BYTE and not accessor.get("normalized")
     values = values.reshape(len(keys), -1, width).astype("u1" if is_switch else "<f4")
-    return Track(target, keys - frames[0], values, method == "STEP" or is_switch)
+    return GltfTrack(target, keys - frames[0], values, method == "STEP" or is_switch)
 
 
 def _values(gltf: Gltf, sampler: dict[str, Any], path: str) -> Floats:

@@ -63,9 +63,13 @@ def _keep_stretched(gltf: Gltf, node: dict[str, Any], evened: set[int], stretch:
     own = {"mesh": node.pop("mesh")} if "mesh" in node and "skin" not in node else {}
     if props or own:
         sides, axes = np.linalg.eigh(stretch[:3, :3])
-        turn = Rotation.from_matrix(axes * np.linalg.det(axes))
-        inner = {"name": "Stretched", "rotation": turn.inv().as_quat().tolist()} | own
-        outer = {"name": "Stretch", "rotation": turn.as_quat().tolist(), "scale": sides.tolist()}
+        rotation = Rotation.from_matrix(axes * np.linalg.det(axes))
+        inner = {"name": "Stretched", "rotation": rotation.inv().as_quat().tolist()} | own
+        outer = {
+            "name": "Stretch",
+            "rotation": rotation.as_quat().tolist(),
+            "scale": sides.tolist(),
+        }
         outer["children"] = [gltf.add("nodes", inner | ({"children": props} if props else {}))]
         node["children"] = [*(n for n in children if n not in props), gltf.add("nodes", outer)]
 

@@ -107,8 +107,8 @@ class Scene(NodeTree):
         matrices = to_world @ np.array([self.matrices[node] for node in self.joint_nodes])
         names = tuple(self.names[node] for node in self.joint_nodes)
         parents = [self._joints.get(self.parents[node], -1) for node in self.joint_nodes]
-        turns = _unscaled(matrices @ FROM_GLTF.T)  # each joint's own axes too
-        rotations = np.array([from_axes(vec(turn[:, 0]), vec(turn[:, 2])) for turn in turns])
+        axes = _unscaled(matrices @ FROM_GLTF.T)  # each joint's own axes too
+        rotations = np.array([from_axes(vec(own[:, 0]), vec(own[:, 2])) for own in axes])
         return Skeleton(names, np.array(parents), matrices[:, :3, 3], rotations)
 
     def skin(self, to_world: Floats, wearers: Container[int] = ()) -> Skin:
@@ -291,16 +291,16 @@ def rotation_of(matrices: Floats) -> "Rotation":
 def _unscaled(matrices: Floats) -> Floats:
     """The rotation in 4x4 transforms, a mirror counting as a scale of -1."""
     left, _, right = np.linalg.svd(matrices[..., :3, :3])
-    turn = left @ right
-    return np.asarray(turn * np.sign(np.linalg.det(turn))[..., None, None])
+    rotation = left @ right
+    return np.asarray(rotation * np.sign(np.linalg.det(rotation))[..., None, None])
 
 
 def decompose(node: dict[str, Any]) -> None:
     """A matrix to translation, rotation and scale, which an animated node must have."""
     if "matrix" in node:
         matrix = local_matrix(node)
-        turn = rotation_of(matrix)
+        rotation = rotation_of(matrix)
         del node["matrix"]
         node["translation"] = matrix[:3, 3].tolist()
-        node["rotation"] = turn.as_quat().tolist()
-        node["scale"] = np.diag(turn.as_matrix().T @ matrix[:3, :3]).tolist()
+        node["rotation"] = rotation.as_quat().tolist()
+        node["scale"] = np.diag(rotation.as_matrix().T @ matrix[:3, :3]).tolist()

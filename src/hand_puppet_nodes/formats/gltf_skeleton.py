@@ -4,14 +4,18 @@ import numpy as np
 
 from hand_puppet_nodes.formats.gltf import Gltf
 from hand_puppet_nodes.formats.gltf_scene import Scene
-from hand_puppet_nodes.motion.motion import END_SITE, SHIFT, TURN, Motion
+from hand_puppet_nodes.motion.motion import END_SITE, ROTATION, TRANSLATION, Motion
 
 
 def skeleton_gltf(motion: Motion) -> Gltf:
     """Its nodes are the motion's, in order, and a skin with no mesh marks them as joints."""
     gltf = Gltf({"asset": {"version": "2.0", "generator": "Hand Puppet"}, "scene": 0})
     for name, kind, rest in zip(motion.names, motion.kinds, motion.rest, strict=True):
-        node = {"name": name, "translation": rest[SHIFT].tolist(), "rotation": rest[TURN].tolist()}
+        node = {
+            "name": name,
+            "translation": rest[TRANSLATION].tolist(),
+            "rotation": rest[ROTATION].tolist(),
+        }
         gltf.add("nodes", node | ({"extras": {"endSite": True}} if kind == END_SITE else {}))
     for child, parent in enumerate(motion.parents):
         if parent >= 0:

@@ -6,7 +6,7 @@ from typing import Annotated
 import msgspec
 import numpy as np
 
-from hand_puppet_nodes.deform.deformer import Selection
+from hand_puppet_nodes.deform.deformer import VertexSelection
 from hand_puppet_nodes.errors import PuppetError, concerning
 from hand_puppet_nodes.files import MEGABYTE, read_text
 from hand_puppet_nodes.geometry.compiled import Floats, Indices
@@ -38,7 +38,7 @@ class _File(_Versioned, forbid_unknown_fields=True):
     stiffness: list[_Stiffness] = []
 
 
-def read_handles(path: Path, count: int) -> tuple[Selection, list[Floats]]:
+def read_handles(path: Path, count: int) -> tuple[VertexSelection, list[Floats]]:
     """For a mesh of so many vertices."""
 
     def checked(name: str, vertices: list[int]) -> Indices:
@@ -65,6 +65,6 @@ def read_handles(path: Path, count: int) -> tuple[Selection, list[Floats]]:
             stiffness[checked("stiffness", patch.vertices)] = patch.value
         handles = (checked(f"handle {n}", one.vertices) for n, one in enumerate(file.handles))
         region = None if file.region is None else checked("region", file.region)
-        return Selection(checked("fixed", file.fixed), tuple(handles), region, stiffness), [
+        return VertexSelection(checked("fixed", file.fixed), tuple(handles), region, stiffness), [
             *transforms
         ]

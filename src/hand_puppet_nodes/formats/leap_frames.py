@@ -30,7 +30,7 @@ _NOWHERE = (math.nan, math.nan, math.nan)
 
 _Millimetres = Annotated[float, msgspec.Meta(gt=-1000 * FARTHEST, lt=1000 * FARTHEST)]
 _Point = tuple[_Millimetres, _Millimetres, _Millimetres]
-_Share = Annotated[float, msgspec.Meta(gt=-1e30, lt=1e30)]  # is brought within 0 to 1
+_Fraction = Annotated[float, msgspec.Meta(gt=-1e30, lt=1e30)]  # is brought within 0 to 1
 _Id = Annotated[int, msgspec.Meta(ge=0, lt=2**32)]
 
 
@@ -54,8 +54,8 @@ class LeapHand(msgspec.Struct, rename="camel", gc=False):
     direction: _Point | None = None
     type: str | None = None
     wrist: _Point | None = None
-    confidence: _Share | None = None
-    pinch_strength: _Share | None = None
+    confidence: _Fraction | None = None
+    pinch_strength: _Fraction | None = None
 
 
 Timestamp = Annotated[float, msgspec.Meta(gt=-1e18, lt=1e18)]  # microseconds

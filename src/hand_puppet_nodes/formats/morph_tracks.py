@@ -7,14 +7,16 @@ import numpy as np
 from hand_puppet_nodes.face.curves import Columns, corners
 from hand_puppet_nodes.formats.gltf import Gltf
 from hand_puppet_nodes.formats.gltf_face import read_face
-from hand_puppet_nodes.formats.tracks import Track
+from hand_puppet_nodes.formats.tracks import GltfTrack
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.rig.face import FaceRig, Morph
 
 _UNSEEN = 1e-4  # a change of weight
 
 
-def morph_tracks(gltf: Gltf, face: FaceRig, times: Floats, columns: Columns) -> tuple[Track, ...]:
+def morph_tracks(
+    gltf: Gltf, face: FaceRig, times: Floats, columns: Columns
+) -> tuple[GltfTrack, ...]:
     """One for each mesh that these channels have a say in, with no key that changes nothing."""
     tables: dict[int, Floats] = {}
     for (node, target), weights in _weights(face, columns).items():
@@ -24,11 +26,13 @@ def morph_tracks(gltf: Gltf, face: FaceRig, times: Floats, columns: Columns) -> 
     tracks = []
     for node, table in sorted(tables.items()):
         kept = corners(times, table, _UNSEEN)
-        tracks.append(Track({"node": node, "path": "weights"}, times[kept], table[kept, :, None]))
+        tracks.append(
+            GltfTrack({"node": node, "path": "weights"}, times[kept], table[kept, :, None])
+        )
     return tuple(tracks)
 
 
-def channels_in(gltf: Gltf, tracks: Sequence[Track], times: Floats) -> dict[str, Floats]:
+def channels_in(gltf: Gltf, tracks: Sequence[GltfTrack], times: Floats) -> dict[str, Floats]:
     """The way back: a channel for each morph target that leaves its rest."""
     moved = {track.channel[0]: track for track in tracks if track.channel[1] == "weights"}
     if not moved:

@@ -149,8 +149,8 @@ def _skinned(gltf: Gltf, attributes: dict[str, Any], points: Floats, moves: Floa
     for name in (name for name in attributes if name.startswith("WEIGHTS_")):
         weights = gltf.read(attributes[name])
         slots = gltf.read(attributes[name.replace("WEIGHTS", "JOINTS")]).astype(int) * (weights > 0)
-        for share, slot in zip(weights.T, slots.T, strict=True):
-            placed += share[:, None] * np.einsum("vij,vj->vi", moves[slot], points)
+        for weight, slot in zip(weights.T, slots.T, strict=True):
+            placed += weight[:, None] * np.einsum("vij,vj->vi", moves[slot], points)
     if not (weighted := placed[:, 3] > 0).any():
         return placed[:0]
     placed[~weighted] = placed[weighted][0]  # so that the others keep their indices

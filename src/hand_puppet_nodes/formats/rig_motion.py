@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from hand_puppet_nodes.formats.character import Character
+from hand_puppet_nodes.formats.character import LoadedCharacter
 from hand_puppet_nodes.formats.footage import Footage
 from hand_puppet_nodes.formats.gltf_sampling import at_rest
 from hand_puppet_nodes.formats.gltf_scene import rotation_of
@@ -13,10 +13,10 @@ from hand_puppet_nodes.formats.morph_tracks import morph_tracks
 from hand_puppet_nodes.formats.tracks import channel_track
 from hand_puppet_nodes.geometry.compiled import Floats, Indices, kernel
 from hand_puppet_nodes.geometry.quaternions import IDENTITY, multiply, normalised, put_quat, quat
-from hand_puppet_nodes.geometry.turns import arcs, units, unroll
+from hand_puppet_nodes.geometry.rotations import arcs, units, unroll
 from hand_puppet_nodes.motion.binding import MotionBinding
-from hand_puppet_nodes.motion.clip import Clip
-from hand_puppet_nodes.motion.motion import SHIFT, TURN, Motion, require_room
+from hand_puppet_nodes.motion.clip import RigClip
+from hand_puppet_nodes.motion.motion import ROTATION, TRANSLATION, Motion, require_room
 from hand_puppet_nodes.motion.rehanging import rest_matrices
 from hand_puppet_nodes.rig.followers import Follower
 from hand_puppet_nodes.rig.rig import Rig
@@ -26,7 +26,7 @@ _WIDEST_ROLL = 2 * np.pi / 3  # beyond it a shared roll goes back to none, so th
 _SLIGHT = 1e-3  # leg lengths
 
 
-def footage_of(character: Character, clip: Clip, name: str) -> Footage:
+def footage_of(character: LoadedCharacter, clip: RigClip, name: str) -> Footage:
     """It turns the joints from the hips down, and moves the hips and what hangs elsewhere."""
     rig, still = character.rig, _at_rest(character)
     require_room(len(clip.times), len(still.nodes))
@@ -35,25 +35,25 @@ def footage_of(character: Character, clip: Clip, name: str) -> Footage:
     places = np.array(still.binding.joints)[joints]
     spaces = matrices[plain.parents[places]]
     poses = np.tile(plain.poses, (len(clip.times), 1, 1))
-    poses[:, places[0], SHIFT] = _within(spaces[0], clip.joints[:, joints[0], :3])
+    poses[:, places[0], TRANSLATION] = _within(spaces[0], clip.joints[:, joints[0], :3])
 
-    # The rig's joints differ from the file's nodes by a fixed turn on each side.
+    # The rig's joints differ from the file's nodes by a fixed rotation on each side.
     rests = Rotation.from_quat(np.vstack([skeleton.rotations, IDENTITY]))
-    parents, own = rotation_of(spaces), Rotation.from_quat(plain.rest[places, TURN])
+    parents, own = rotation_of(spaces), Rotation.from_quat(plain.rest[places, ROTATION])
     befores = (parents.inv() * rests[skeleton.parents[joints]]).as_quat()
     afters = (rests[joints].inv() * parents * own).as_quat()
-    turns = np.ascontiguousarray(clip.joints[:, joints, 3:], np.float32)
-    _put_between(befores, turns, afters, places, poses)
+    rotations = np.ascontiguousarray(clip.joints[:, joints, 3:], np.float32)
+    _put_between(befores, rotations, afters, places, poses)
 
     for follower in (one for one in rig.mesh.followers if one.end >= 0):
         node = still.binding.nodes[still.nodes.index(follower.node)]
         space, start = matrices[plain.parents[node]], matrices[node, :3, 3]
-        turn, origin = following(rig, clip, follower, start)
+        rotation, origin = following(rig, clip, follower, start)
         if follower.pivot >= 0:
-            poses[:, node, SHIFT] = _within(space, origin)
-        axes, rest = rotation_of(space), Rotation.from_quat(plain.rest[node, TURN])
-        poses[:, node, TURN] = (axes.inv() * turn * axes * rest).as_quat()
-        unroll(poses[:, node, TURN])
+            poses[:, node, TRANSLATION] = _within(space, origin)
+        axes, rest = rotation_of(space), Rotation.from_quat(plain.rest[node, ROTATION])
+        poses[:, node, ROTATION] = (axes.inv() * rotation * axes * rest).as_quat()
+        unroll(poses[:, node, ROTATION])
     if -1 in rig.mesh.nodes:
         _keep_limbs(rig, clip, plain, still.binding.joints, poses)
     plain = replace(still.plain, times=clip.times, poses=poses)
@@ -62,21 +62,23 @@ def footage_of(character: Character, clip: Clip, name: str) -> Footage:
     return replace(still.with_plain(plain), name=name or "Take", tracks=tracks)
 
 
-def following(rig: Rig, clip: Clip, follower: Follower, start: Floats) -> tuple[Rotation, Floats]:
-    """Its turn and its origin, with its joint at rest. At rest, its own origin is `start`."""
+def following(
+    rig: Rig, clip: RigClip, follower: Follower, start: Floats
+) -> tuple[Rotation, Floats]:
+    """Its rotation and its origin, with its joint at rest. At rest, its own origin is `start`."""
     if follower.pivot >= 0:
         return _span(rig, clip, follower, start)
     return _roll(rig, clip, follower), start
 
 
-def roles_in(character: Character, footage: Footage) -> Roles:
+def roles_in(character: LoadedCharacter, footage: Footage) -> Roles:
     """Among the nodes of its plain motion. None unless it is a humanoid."""
     rig = character.rig
     roles = rig.roles if rig.is_humanoid else {}
     return {role: footage.binding.joints[joint] for role, joint in roles.items()}
 
 
-def clip_of(character: Character, motion: Motion) -> Clip:
+def clip_of(character: LoadedCharacter, motion: Motion) -> RigClip:
     """The way back, for a motion that `footage_of` gave."""
     rig, binding = character.rig, _at_rest(character).binding
     plain = _on_stage(rig, binding.plain(motion))
@@ -85,14 +87,16 @@ def clip_of(character: Character, motion: Motion) -> Clip:
         plain.placed(plain.rest[None])[0, binding.joints],
     )
     axes = Rotation.from_quat(still[:, 3:]).inv() * Rotation.from_quat(rig.skeleton.rotations)
-    turns = [Rotation.from_quat(joints[:, joint, 3:]) * axes[joint] for joint in range(len(axes))]
+    rotations = [
+        Rotation.from_quat(joints[:, joint, 3:]) * axes[joint] for joint in range(len(axes))
+    ]
     for joint, parent in enumerate(rig.skeleton.parents):
-        local = turns[parent].inv() * turns[joint] if parent >= 0 else turns[joint]
+        local = rotations[parent].inv() * rotations[joint] if parent >= 0 else rotations[joint]
         joints[:, joint, 3:] = local.as_quat()
-    return Clip(motion.times, np.ascontiguousarray(joints))
+    return RigClip(motion.times, np.ascontiguousarray(joints))
 
 
-def _at_rest(character: Character) -> Footage:
+def _at_rest(character: LoadedCharacter) -> Footage:
     rig, still = character.rig, at_rest(character.gltf, character.scene)
     places, mesh = {node: place for place, node in enumerate(still.nodes)}, rig.mesh
     motion = _on_stage(rig, still.motion)
@@ -109,37 +113,37 @@ def _within(space: Floats, points: Floats) -> Floats:
     return np.asarray((points - space[:3, 3]) @ np.linalg.inv(space[:3, :3]).T)
 
 
-def _own_turn(rig: Rig, clip: Clip, joint: int) -> Rotation:
+def _own_rotation(rig: Rig, clip: RigClip, joint: int) -> Rotation:
     """Away from rest, in the world's axes as they are with its parent at rest."""
     above, own = Rotation.from_quat(rig.skeleton.rotations[[rig.skeleton.parents[joint], joint]])
     return above * Rotation.from_quat(clip.joints[:, joint, 3:]) * own.inv()
 
 
-def _roll(rig: Rig, clip: Clip, follower: Follower) -> Rotation:
+def _roll(rig: Rig, clip: RigClip, follower: Follower) -> Rotation:
     at, angles = rig.skeleton.positions, np.zeros(len(clip.times))
     axis = units(at[follower.end] - at[follower.joint])
-    for joint, share in ((follower.joint, follower.own), (follower.end, follower.onward)):
-        turns = _own_turn(rig, clip, joint).as_quat(canonical=True)
-        sines, cosines = turns[:, :3] @ axis, turns[:, 3]
+    for joint, weight in ((follower.joint, follower.own), (follower.end, follower.onward)):
+        rotations = _own_rotation(rig, clip, joint).as_quat(canonical=True)
+        sines, cosines = rotations[:, :3] @ axis, rotations[:, 3]
         rolls = 2 * np.arctan2(sines, cosines)
         back = _WIDEST_ROLL * (np.pi - abs(rolls)) / (np.pi - _WIDEST_ROLL)
         # A bone that is swung right round has no roll to speak of.
         sure = np.minimum(5 * np.hypot(sines, cosines), 1)
-        angles += share * sure * np.copysign(np.minimum(abs(rolls), back), rolls)
+        angles += weight * sure * np.copysign(np.minimum(abs(rolls), back), rolls)
     return Rotation.from_rotvec(np.outer(angles, axis))
 
 
-def _span(rig: Rig, clip: Clip, follower: Follower, start: Floats) -> tuple[Rotation, Floats]:
+def _span(rig: Rig, clip: RigClip, follower: Follower, start: Floats) -> tuple[Rotation, Floats]:
     """A leg goes into the body as it bends."""
     knee = int(rig.skeleton.parents[follower.end])
     top, middle, end = rig.skeleton.positions[[follower.joint, knee, follower.end]]
-    reached = middle + _own_turn(rig, clip, knee).apply(end - middle)
-    turn = arcs(end - top, reached - top)
+    reached = middle + _own_rotation(rig, clip, knee).apply(end - middle)
+    rotation = arcs(end - top, reached - top)
     now, before = (reached, end) if follower.pivot == follower.end else (top, top)
-    return turn, now + turn.apply(start - before)
+    return rotation, now + rotation.apply(start - before)
 
 
-def _keep_limbs(rig: Rig, clip: Clip, plain: Motion, places: list[int], poses: Floats) -> None:
+def _keep_limbs(rig: Rig, clip: RigClip, plain: Motion, places: list[int], poses: Floats) -> None:
     """Where the clip starts them. If `clip_of` read it from a simple body, they slide on that."""
     world, matrices = plain.placed(poses), rest_matrices(plain)
     for joint in (rig.roles[limb[0]] for limb in LIMBS):
@@ -149,19 +153,19 @@ def _keep_limbs(rig: Rig, clip: Clip, plain: Motion, places: list[int], poses: F
         misses = bones - (world[:, node, :3] - world[:, places[parent], :3])
         if abs(misses).max() > _SLIGHT * rig.leg_length:
             misses = (rotation_of(space) * now.inv()).apply(misses)
-            poses[:, node, SHIFT] += misses @ np.linalg.inv(space[:3, :3]).T
+            poses[:, node, TRANSLATION] += misses @ np.linalg.inv(space[:3, :3]).T
 
 
 @kernel
 def _put_between(
-    befores: Floats, turns: Floats, afters: Floats, places: Indices, poses: Floats
+    befores: Floats, rotations: Floats, afters: Floats, places: Indices, poses: Floats
 ) -> None:
     """The products, with signs chosen so that neighbours take the short way."""
     for joint in range(len(places)):
         last = IDENTITY
-        for frame in range(len(turns)):
-            turn = multiply(quat(turns[frame, joint]), quat(afters[joint]))
-            x, y, z, w = normalised(multiply(quat(befores[joint]), turn))
+        for frame in range(len(rotations)):
+            rotation = multiply(quat(rotations[frame, joint]), quat(afters[joint]))
+            x, y, z, w = normalised(multiply(quat(befores[joint]), rotation))
             agrees = x * last[0] + y * last[1] + z * last[2] + w * last[3] >= 0
             last = (x, y, z, w) if agrees else (-x, -y, -z, -w)
             put_quat(poses[frame, places[joint], 3:], last)

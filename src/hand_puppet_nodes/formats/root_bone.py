@@ -10,10 +10,18 @@ from hand_puppet_nodes.formats.footage import Footage
 from hand_puppet_nodes.formats.gltf import Gltf, reporting_damage
 from hand_puppet_nodes.formats.gltf_scene import Scene, inverse_binds
 from hand_puppet_nodes.formats.names import unique_names
-from hand_puppet_nodes.geometry.turns import units, unroll
+from hand_puppet_nodes.geometry.rotations import units, unroll
 from hand_puppet_nodes.geometry.vectors import UP
 from hand_puppet_nodes.motion.joins.body import as_complex, as_points
-from hand_puppet_nodes.motion.motion import FRAME, JOINT, SHIFT, SIZE, TURN, UNMOVED, Motion
+from hand_puppet_nodes.motion.motion import (
+    FRAME,
+    JOINT,
+    ROTATION,
+    SCALE,
+    TRANSLATION,
+    UNMOVED,
+    Motion,
+)
 from hand_puppet_nodes.motion.rehanging import Rehanging, rest_matrices
 from hand_puppet_nodes.motion.root_path import RootPath, root_path
 
@@ -114,23 +122,27 @@ def _travelling(motion: Motion, lineage: list[int], path: RootPath) -> Motion:
     root, poses = lineage[0], motion.poses.copy()
     space = rest_matrices(replace(motion, rest=motion.poses[0]))[motion.parents[root]]
     back = np.linalg.inv(space[:3, :3])
-    origin = space[:3, :3] @ motion.rest[root, SHIFT] + space[:3, 3]
-    places = as_points(as_complex(origin) * np.exp(1j * path.turns) + path.shifts)
-    shifts = (np.insert(places, 2, origin[2], axis=1) - space[:3, 3]) @ back.T
+    origin = space[:3, :3] @ motion.rest[root, TRANSLATION] + space[:3, 3]
+    places = as_points(as_complex(origin) * np.exp(1j * path.yaws) + path.offsets)
+    translations = (np.insert(places, 2, origin[2], axis=1) - space[:3, 3]) @ back.T
     up = units(back @ UP) * np.sign(np.linalg.det(back))
-    turns = Rotation.from_rotvec(np.outer(path.turns, up)) * Rotation.from_quat(
-        motion.rest[root, TURN]
+    rotations = Rotation.from_rotvec(np.outer(path.yaws, up)) * Rotation.from_quat(
+        motion.rest[root, ROTATION]
     )
     stirs = np.append(motion.moving.any(axis=1), False)  # or anything below it
     for node in reversed(range(len(motion.parents))):
         stirs[motion.parents[node]] |= stirs[node]
-    was, sizes = Rotation.from_quat(poses[:, root, TURN]), poses[:, root, SIZE]
+    was, scales = Rotation.from_quat(poses[:, root, ROTATION]), poses[:, root, SCALE]
     for node in np.flatnonzero(motion.parents == root).tolist():
         if node == lineage[1] or stirs[node] or motion.moving[root].any():
             own = poses[:, node]
-            away = poses[:, root, SHIFT] + was.apply(sizes * own[:, SHIFT]) - shifts
-            own[:, SHIFT] = turns.inv().apply(away) / np.where(sizes, sizes, 1)
-            own[:, TURN] = (turns.inv() * was * Rotation.from_quat(own[:, TURN])).as_quat()
-    poses[:, root, SHIFT], poses[:, root, TURN] = shifts, turns.as_quat()
-    unroll(poses[..., TURN])
+            away = (
+                poses[:, root, TRANSLATION] + was.apply(scales * own[:, TRANSLATION]) - translations
+            )
+            own[:, TRANSLATION] = rotations.inv().apply(away) / np.where(scales, scales, 1)
+            own[:, ROTATION] = (
+                rotations.inv() * was * Rotation.from_quat(own[:, ROTATION])
+            ).as_quat()
+    poses[:, root, TRANSLATION], poses[:, root, ROTATION] = translations, rotations.as_quat()
+    unroll(poses[..., ROTATION])
     return replace(motion, poses=poses)

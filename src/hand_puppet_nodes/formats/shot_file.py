@@ -9,7 +9,7 @@ from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.errors import PuppetError, concerning, listing, printable
 from hand_puppet_nodes.face.curves import Columns
-from hand_puppet_nodes.formats.character import Character
+from hand_puppet_nodes.formats.character import LoadedCharacter
 from hand_puppet_nodes.formats.clip_settings import Naming
 from hand_puppet_nodes.formats.exports import encoded, prepared
 from hand_puppet_nodes.formats.footage import Footage
@@ -19,18 +19,18 @@ from hand_puppet_nodes.formats.gltf_sampling import PATHS
 from hand_puppet_nodes.formats.gltf_scene import FROM_GLTF, NodeTree, Scene, decompose
 from hand_puppet_nodes.formats.names import unique_names
 from hand_puppet_nodes.formats.rig_motion import footage_of
-from hand_puppet_nodes.formats.tracks import POINTER, Track, zoom_of
+from hand_puppet_nodes.formats.tracks import POINTER, GltfTrack, zoom_of
 from hand_puppet_nodes.geometry.compiled import Floats
-from hand_puppet_nodes.geometry.turns import unroll
-from hand_puppet_nodes.motion.clip import Clip
+from hand_puppet_nodes.geometry.rotations import unroll
+from hand_puppet_nodes.motion.clip import RigClip
 from hand_puppet_nodes.motion.footsteps import Gait
 from hand_puppet_nodes.motion.keys.curves import Curves
 from hand_puppet_nodes.motion.motion import (
     FRAME,
-    SHIFT,
-    SIZE,
+    ROTATION,
+    SCALE,
     STILL,
-    TURN,
+    TRANSLATION,
     UNMOVED,
     Motion,
     require_room,
@@ -71,8 +71,8 @@ def shot_bytes(
     require_format(members, suffix, travel)
     times, first = np.arange(len(members[0].joints)) / float(fps), members[0]
     if is_for_engine(suffix, travel) and first.gltf:  # in its own frame, wherever it was placed
-        character = Character(first.gltf, Scene(first.gltf), first.rig)
-        footage = footage_of(character, Clip(times, first.joints, first.face), title or "Shot")
+        character = LoadedCharacter(first.gltf, Scene(first.gltf), first.rig)
+        footage = footage_of(character, RigClip(times, first.joints, first.face), title or "Shot")
         footage = prepared(footage.named(naming), suffix, travel)
         return encoded(footage, Curves.on_every_frame(footage.motion), suffix, float(fps), 1.0)
     footage = _Assembly(members, times, aspect).footage(title or "Shot").named(naming)
@@ -109,7 +109,7 @@ class _Assembly:
         self._gltf = self._whole.copy() if self._whole else empty_gltf()
         self._copiers: dict[int, Copier] = {}
         self._motions: list[tuple[list[int], Motion]] = []  # each with the glTF's nodes of its own
-        self._tracks: list[Track] = []
+        self._tracks: list[GltfTrack] = []
         self._gait: Gait | None = None  # of a character that is alone
         names = unique_names(enumerate((printable(one.name) or one.kind for one in members), 1))
         roots = []
@@ -165,8 +165,8 @@ class _Assembly:
         nodes[parent] |= {"children": [numbers[root] for root in roots]} if roots else {}
         names = {old: str(model.tree["nodes"][old].get("name") or f"node_{old}") for old in numbers}
         if member.kind == "character":
-            character = Character(model, Scene(model), member.rig)
-            footage = footage_of(character, Clip(self._times, member.joints, member.face), "")
+            character = LoadedCharacter(model, Scene(model), member.rig)
+            footage = footage_of(character, RigClip(self._times, member.joints, member.face), "")
             self._gait = footage.measured_gait if self._whole else None
             names, motion = character.scene.names, footage.motion
             shown = [place for place, node in enumerate(footage.nodes) if node in numbers]
@@ -202,7 +202,7 @@ class _Assembly:
         camera, tree = self._gltf.add("cameras", entry), self._gltf.tree
         if np.ptp(angles) > STILL:
             values = angles.astype("<f4")[:, None, None]
-            self._tracks.append(Track(zoom_of(camera), self._times, values))
+            self._tracks.append(GltfTrack(zoom_of(camera), self._times, values))
             tree["extensionsUsed"] = sorted({*tree.get("extensionsUsed", []), POINTER})
         return camera
 
@@ -216,12 +216,14 @@ def _path(member: Member) -> Floats:
     at, frames = member.placement, len(member.joints)
     placed = Rotation.from_euler("xyz", (at.roll, at.pitch, at.heading))
     own = np.tile(UNMOVED[:7], (frames, 1)) if member.kind == "character" else member.joints[:, 0]
-    turns = _AXES.inv() * placed * Rotation.from_quat(own[:, TURN].astype(float)) * _AXES
+    rotations = _AXES.inv() * placed * Rotation.from_quat(own[:, ROTATION].astype(float)) * _AXES
     poses = np.empty((frames, len(UNMOVED)))
-    poses[:, SHIFT] = _AXES.inv().apply(
-        placed.apply(own[:, SHIFT].astype(float)) + np.array([at.x, at.y, at.z])
+    poses[:, TRANSLATION] = _AXES.inv().apply(
+        placed.apply(own[:, TRANSLATION].astype(float)) + np.array([at.x, at.y, at.z])
     )
-    poses[:, TURN] = (turns * _ABOUT_FACE if member.kind == "camera" else turns).as_quat()
-    poses[:, SIZE] = member.scale if member.kind == "prop" else 1.0
-    unroll(poses[:, TURN])
+    poses[:, ROTATION] = (
+        rotations * _ABOUT_FACE if member.kind == "camera" else rotations
+    ).as_quat()
+    poses[:, SCALE] = member.scale if member.kind == "prop" else 1.0
+    unroll(poses[:, ROTATION])
     return poses

@@ -15,7 +15,7 @@ _NUMBER_SIZES = (0, 1, 2, 3, 4, 6, 8, 8, 0, 0)  # by serial type
 _MOST_COLUMNS = 32
 
 
-class Row(NamedTuple):
+class TableRow(NamedTuple):
     id: int
     values: tuple[Any, ...]  # an INTEGER PRIMARY KEY is None here, as it is the id
     whole: bool  # or else its last texts and blobs are cut short
@@ -32,7 +32,7 @@ class Pages:
     def is_table(self, number: int) -> bool:
         return self._page(number)[:1] in (_INTERIOR, _LEAF)
 
-    def rows(self) -> Iterator[Row]:
+    def rows(self) -> Iterator[TableRow]:
         """Of all tables, the schema's first. Which table a row is from is not known."""
         for number in sorted({*range(1, self._count + 1)} - self._free()):
             page, start = self._page(number), _FILE_HEADER if number == 1 else 0
@@ -59,7 +59,7 @@ class Pages:
             trunk = following
         return free
 
-    def _row(self, page: bytes, place: int) -> Row:
+    def _row(self, page: bytes, place: int) -> TableRow:
         size, place = _varint(page, place)
         row_id, place = _varint(page, place)
         most, least = self._size - 35, (self._size - 12) * 32 // 255 - 23
@@ -71,7 +71,7 @@ class Pages:
             self._overflows.add(number)
             record += page[4 : 4 + size - len(record)]
             number = int.from_bytes(page[:4])
-        return Row(row_id - (row_id >> 63 << 64), _values(bytes(record)), len(record) == size)
+        return TableRow(row_id - (row_id >> 63 << 64), _values(bytes(record)), len(record) == size)
 
 
 def _values(record: bytes) -> tuple[Any, ...]:

@@ -17,7 +17,7 @@ _SAME_TIME = 1e-4  # seconds
 
 
 @dataclass(frozen=True, eq=False)
-class Track:
+class GltfTrack:
     target: dict[str, Any]  # of a glTF channel
     times: Floats  # (keys,), in seconds
     values: Floats  # (keys, elements, width), as its accessor holds them
@@ -33,23 +33,23 @@ class Track:
             return self.values[spans_of(self.times, times + _SAME_TIME / 10)[0]]
         if self.target["path"] == "rotation":
             return between_keys(self.times, self.values[:, 0], times)[:, None].astype(np.float32)
-        before, after, share = spans_of(self.times, times)
+        before, after, fraction = spans_of(self.times, times)
         start, end = self.values[before], self.values[after]
-        return np.asarray(start + (end - start) * share[:, None], np.float32)
+        return np.asarray(start + (end - start) * fraction[:, None], np.float32)
 
     def corners(self, duration: float) -> Floats:
         """The times from 0 between which straight lines play as it does."""
         times = np.r_[0, self.times, self.times - STEP_TIME * self.stepped, duration]
         return np.unique(times.clip(0, duration).round(6))
 
-    def between(self, start: float, end: float, duration: float | None = None) -> "Track":
+    def between(self, start: float, end: float, duration: float | None = None) -> "GltfTrack":
         """That part of it, from 0, and stretched to `duration` if one is given."""
         inside = (self.times > start + _SAME_TIME) & (self.times < end - _SAME_TIME)
         times = np.unique(np.r_[start, self.times[inside], end])
         stretch = duration / (end - start) if duration else 1.0
         return replace(self, times=(times - start) * stretch, values=self.at(times))
 
-    def closed(self, blend: float) -> "Track":
+    def closed(self, blend: float) -> "GltfTrack":
         """In its last `blend` seconds it goes back to how it began."""
         end = float(self.times[-1])
         own = self.between(0.0, max(end - blend, end / 2))
@@ -57,8 +57,8 @@ class Track:
         return replace(self, times=np.r_[own.times, end], values=values)
 
 
-def channel_track(name: str, times: Floats, values: Floats) -> Track:
-    return Track({"path": CHANNEL, "name": name}, times, values.astype("<f4")[:, None, None])
+def channel_track(name: str, times: Floats, values: Floats) -> GltfTrack:
+    return GltfTrack({"path": CHANNEL, "name": name}, times, values.astype("<f4")[:, None, None])
 
 
 def zoom_of(camera: int) -> dict[str, Any]:
@@ -68,8 +68,8 @@ def zoom_of(camera: int) -> dict[str, Any]:
 
 
 def spliced(
-    before: Sequence[Track], after: Sequence[Track], transition: float
-) -> tuple[Track, ...]:
+    before: Sequence[GltfTrack], after: Sequence[GltfTrack], transition: float
+) -> tuple[GltfTrack, ...]:
     """`after` starts at `transition` seconds. A track that only one of them has holds its end."""
     tracks = {msgspec.json.encode(track.target): track for track in before}
     for track in after:

@@ -22,11 +22,11 @@ from hand_puppet_nodes.geometry.quaternions import (
     quat,
     rotate,
 )
-from hand_puppet_nodes.geometry.turns import arcs
+from hand_puppet_nodes.geometry.rotations import arcs
 from hand_puppet_nodes.geometry.vectors import DOWN, LEFT, ZERO, dot, sub, vec
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.rig.roles import ARM, LEG, ROLES, SIDES
-from hand_puppet_nodes.rig.skeleton import Pose
+from hand_puppet_nodes.rig.skeleton import RigPose
 
 HOST, PORT = "127.0.0.1", 39539
 
@@ -57,23 +57,23 @@ class VmcEncoder:
         bones = np.array([*roles.values()])
         avatar = _in_t_pose(rig, bones) if normalised else _as_modelled(rig, bones)
         carriers = avatar.carriers
-        turns = Rotation.from_quat(np.vstack([skeleton.rotations, IDENTITY]))
+        rotations = Rotation.from_quat(np.vstack([skeleton.rotations, IDENTITY]))
         places = np.vstack([skeleton.positions, ZERO])
-        rests = _matrices(turns[carriers], places[carriers])
+        rests = _matrices(rotations[carriers], places[carriers])
         to_sockets = np.linalg.inv(avatar.sockets) @ rests
         self._links = (
             skeleton.parents.astype(np.int64),
             bones,
             carriers,
             rotation_of(to_sockets).as_quat(),
-            (turns[bones].inv() * avatar.axes).as_quat(),
+            (rotations[bones].inv() * avatar.axes).as_quat(),
             avatar.to_unity @ to_sockets[:, :3],
-            -avatar.to_unity,  # a mirror reverses the sense of a turn
+            -avatar.to_unity,  # a mirror reverses the sense of a rotation
         )
         self._template, self._time_slot, self._slots, self._cuts = _template([*roles], split)
-        self.encode(Pose(0, rig.id, np.zeros((len(skeleton.names), 7), np.float32)), 0.0)
+        self.encode(RigPose(0, rig.id, np.zeros((len(skeleton.names), 7), np.float32)), 0.0)
 
-    def encode(self, pose: Pose, seconds: float) -> list[bytes]:
+    def encode(self, pose: RigPose, seconds: float) -> list[bytes]:
         numbers = np.empty(self._slots.shape, np.float32)
         _measure_bones(pose.joints, numbers, *self._links)
         self._template[self._slots], self._template[self._time_slot] = numbers, seconds
@@ -104,7 +104,7 @@ def _template(roles: list[str], split: bool) -> tuple[Floats, int, Indices, list
     """The bundles end to end, where their numbers go, and where they part, in words.
 
     Building them anew would take a millisecond a frame. A bone that the rig lacks is sent at
-    identity, or an avatar that has it would add that bone's length and turn to those below.
+    identity, or an avatar that has it would add that bone's length and rotation to those below.
     """
     sent = [*roles, *(role for role in ROLES if role not in roles)]
     messages = [
@@ -164,9 +164,9 @@ def _in_t_pose(rig: Rig, bones: Indices) -> _Avatar:
     return _Avatar(Rotation.from_quat(axes[bones]), sockets, _WORLD_TO_UNITY, carriers)
 
 
-def _matrices(turns: Rotation, places: Floats) -> Floats:
+def _matrices(rotations: Rotation, places: Floats) -> Floats:
     matrices = np.tile(np.eye(4), (len(places), 1, 1))
-    matrices[:, :3, :3], matrices[:, :3, 3] = turns.as_matrix(), places
+    matrices[:, :3, :3], matrices[:, :3, 3] = rotations.as_matrix(), places
     return matrices
 
 
@@ -179,7 +179,7 @@ def _measure_bones(
     carriers: Indices,
     before: Floats,
     after: Floats,
-    shifts: Floats,
+    affines: Floats,
     mirror: Floats,
 ) -> None:
     world = np.empty((len(parents) + 1, 4))
@@ -189,8 +189,11 @@ def _measure_bones(
     for row in range(len(bones)):
         bone, carrier = bones[row], carriers[row]
         undo, origin = inverse(quat(world[carrier])), vec(pose[carrier]) if carrier >= 0 else ZERO
-        offset, turn = rotate(undo, sub(vec(pose[bone]), origin)), multiply(undo, quat(world[bone]))
-        x, y, z, numbers[row, 6] = multiply(quat(before[row]), multiply(turn, quat(after[row])))
+        offset, rotation = (
+            rotate(undo, sub(vec(pose[bone]), origin)),
+            multiply(undo, quat(world[bone])),
+        )
+        x, y, z, numbers[row, 6] = multiply(quat(before[row]), multiply(rotation, quat(after[row])))
         for axis in range(3):
-            numbers[row, axis] = dot(vec(shifts[row, axis]), offset) + shifts[row, axis, 3]
+            numbers[row, axis] = dot(vec(affines[row, axis]), offset) + affines[row, axis, 3]
             numbers[row, 3 + axis] = dot(vec(mirror[axis]), (x, y, z))

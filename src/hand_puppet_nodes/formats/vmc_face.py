@@ -99,13 +99,13 @@ class FaceDecoder:
                 case (address, [str(name), int(value) | float(value)]) if address == VALUE:
                     if math.isfinite(value) and len(self._values) < MOST_CHANNELS:
                         self._values[name] = float(value)
-                case (address, ["Neck" | "Head" | "LeftEye" as name, _, _, _, *turn]) if (
+                case (address, ["Neck" | "Head" | "LeftEye" as name, _, _, _, *rotation]) if (
                     address == BONE
                 ):
-                    if len(turn) == 4 and all(
-                        isinstance(n, int | float) and abs(n) < 2 for n in turn
+                    if len(rotation) == 4 and all(
+                        isinstance(n, int | float) and abs(n) < 2 for n in rotation
                     ):
-                        x, y, z, w = turn  # in Unity's left-handed axes
+                        x, y, z, w = rotation  # in Unity's left-handed axes
                         self._bones[name] = normalised((-z, x, -y, w))
                 case (address, _) if address == APPLY:
                     yield self._face()
@@ -113,8 +113,8 @@ class FaceDecoder:
     def _face(self) -> dict[str, float]:
         face, bones = dict(self._values), self._bones
         if "Head" in bones:
-            turn = multiply(bones.get("Neck", IDENTITY), bones["Head"])
-            face |= zip(HEAD, to_euler(turn), strict=True)
+            rotation = multiply(bones.get("Neck", IDENTITY), bones["Head"])
+            face |= zip(HEAD, to_euler(rotation), strict=True)
         if bones.get("LeftEye", IDENTITY) != IDENTITY:  # at which a sender without eyes leaves them
             face |= zip(GAZE, to_euler(bones["LeftEye"])[1:], strict=True)
         return face

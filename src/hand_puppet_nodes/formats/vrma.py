@@ -16,11 +16,11 @@ from hand_puppet_nodes.formats.footage import Footage
 from hand_puppet_nodes.formats.gltf import Gltf
 from hand_puppet_nodes.formats.gltf_scene import FROM_GLTF, NodeTree
 from hand_puppet_nodes.formats.morph_tracks import channels_in
-from hand_puppet_nodes.formats.tracks import CHANNEL, Track
+from hand_puppet_nodes.formats.tracks import CHANNEL, GltfTrack
 from hand_puppet_nodes.geometry.compiled import Floats
-from hand_puppet_nodes.geometry.turns import arcs, unroll
-from hand_puppet_nodes.motion.actor import Actor
-from hand_puppet_nodes.motion.motion import JOINT, SHIFT, TURN, UNMOVED, Motion
+from hand_puppet_nodes.geometry.rotations import arcs, unroll
+from hand_puppet_nodes.motion.actor import MocapActor
+from hand_puppet_nodes.motion.motion import JOINT, ROTATION, TRANSLATION, UNMOVED, Motion
 from hand_puppet_nodes.motion.standing import skeleton_in
 from hand_puppet_nodes.rig.humanoid import placement
 from hand_puppet_nodes.rig.roles import ARM, FINGER_BONES, LEG, REQUIRED, SIDES, Roles
@@ -79,7 +79,7 @@ def as_vrma(footage: Footage) -> Footage:
     roles = {
         role: given[role] for role in sorted(given, key=given.__getitem__) if "Eye" not in role
     }
-    actor, joints = Actor.of(plain, given, footage.standing), [*roles.values()]
+    actor, joints = MocapActor.of(plain, given, footage.standing), [*roles.values()]
     stood, extensions = actor.standing, footage.gltf.tree.get("extensions", {})
     parents = [
         next((joints.index(j) for j in stood.lineage(joint)[-2::-1] if j in joints), -1)
@@ -87,21 +87,23 @@ def as_vrma(footage: Footage) -> Footage:
     ]
     is_t_posed = {"VRM", "VRMC_vrm", EXTENSION} & extensions.keys()
     to_t_pose = _to_t_pose(stood, roles, parents, {} if is_t_posed else dict(_aims(roles)))
-    facing, hips, shift = _as_placed(footage, actor)
+    facing, hips, offset = _as_placed(footage, actor)
     if is_t_posed:  # it stays over its own origin, since players take the hips' place as it is
-        hips, stood = hips - shift, replace(stood, positions=stood.positions - shift)
+        hips, stood = hips - offset, replace(stood, positions=stood.positions - offset)
     rest = np.tile(UNMOVED, (len(joints), 1))
     poses = np.tile(rest.astype(np.float32), (len(plain.times), 1, 1))
-    worlds = [facing * actor.turn(j) * own.inv() for j, own in zip(joints, to_t_pose, strict=True)]
+    worlds = [
+        facing * actor.rotation(j) * own.inv() for j, own in zip(joints, to_t_pose, strict=True)
+    ]
     for node, (joint, parent) in enumerate(zip(joints, parents, strict=True)):
-        bone, turn = stood.positions[joint], worlds[node]
+        bone, rotation = stood.positions[joint], worlds[node]
         if parent >= 0:
             bone = to_t_pose[parent].apply(bone - stood.positions[joints[parent]])
-            turn = worlds[parent].inv() * turn
-        rest[node, SHIFT] = poses[:, node, SHIFT] = _AXES.inv().apply(bone)
-        poses[:, node, TURN] = (_AXES.inv() * turn * _AXES).as_quat()
-    poses[:, 0, SHIFT] = _AXES.inv().apply(hips)
-    unroll(poses[..., TURN])
+            rotation = worlds[parent].inv() * rotation
+        rest[node, TRANSLATION] = poses[:, node, TRANSLATION] = _AXES.inv().apply(bone)
+        poses[:, node, ROTATION] = (_AXES.inv() * rotation * _AXES).as_quat()
+    poses[:, 0, TRANSLATION] = _AXES.inv().apply(hips)
+    unroll(poses[..., ROTATION])
     kinds = np.full(len(joints), JOINT)
     motion = Motion((*roles,), np.array(parents), kinds, FROM_GLTF, rest, plain.times, poses)
     gltf = _skeleton(motion)
@@ -134,21 +136,22 @@ def _aims(roles: Roles) -> Iterator[tuple[str, tuple[str, Floats]]]:
 def _to_t_pose(
     stood: Skeleton, roles: Roles, parents: list[int], aims: dict[str, tuple[str, Floats]]
 ) -> list[Rotation]:
-    """Each role's turn in the world, from standing. Its feet stay as they stand."""
-    turns: list[Rotation] = []
+    """Each role's rotation in the world, from standing. Its feet stay as they stand."""
+    rotations: list[Rotation] = []
     for (role, joint), parent in zip(roles.items(), parents, strict=True):
-        turn = Rotation.identity() if parent < 0 or role.endswith("Foot") else turns[parent]
+        rotation = Rotation.identity() if parent < 0 or role.endswith("Foot") else rotations[parent]
         if role in aims:
             below, way = aims[role]
-            turn = (
-                arcs(turn.apply(stood.positions[roles[below]] - stood.positions[joint]), way) * turn
+            rotation = (
+                arcs(rotation.apply(stood.positions[roles[below]] - stood.positions[joint]), way)
+                * rotation
             )
-        turns.append(turn)
-    return turns
+        rotations.append(rotation)
+    return rotations
 
 
-def _as_placed(footage: Footage, actor: Actor) -> tuple[Rotation, Floats, Floats]:
-    """The turn that makes it face forward at rest, its hips' path, and the shift that has."""
+def _as_placed(footage: Footage, actor: MocapActor) -> tuple[Rotation, Floats, Floats]:
+    """The rotation that makes it face forward at rest, its hips' path, and the offset that has."""
     matrix = placement(skeleton_in(actor.motion, footage.standing), NO_SKIN, actor.roles)
     matrix = matrix if matrix[2, 2] > 0.99 else np.eye(4)
     if abs(matrix[2, 3] - actor.carried[0, 2]) > _SAME_FLOOR * actor.leg:
@@ -164,13 +167,13 @@ def _skeleton(motion: Motion) -> Gltf:
     gltf = Gltf({"asset": asset, "scene": 0, "scenes": [{"nodes": [0]}]})
     gltf.tree |= {"extensionsUsed": [EXTENSION], "extensions": {EXTENSION: own}}
     for name, parent, rest in zip(motion.names, motion.parents, motion.rest, strict=True):
-        node = gltf.add("nodes", {"name": name, "translation": rest[SHIFT].tolist()})
+        node = gltf.add("nodes", {"name": name, "translation": rest[TRANSLATION].tolist()})
         if parent >= 0:
             gltf.tree["nodes"][parent].setdefault("children", []).append(node)
     return gltf
 
 
-def _face_tracks(gltf: Gltf, face: Columns, times: Floats) -> Iterator[Track]:
+def _face_tracks(gltf: Gltf, face: Columns, times: Floats) -> Iterator[GltfTrack]:
     """Standard channels are mixed into VRM's presets, and any other is a custom expression."""
     own, links = gltf.tree["extensions"][EXTENSION], links_of((*_PRESETS, *channels.LOOKS))
     sums: dict[str, Floats] = {}
@@ -179,17 +182,19 @@ def _face_tracks(gltf: Gltf, face: Columns, times: Floats) -> Iterator[Track]:
         for name, gain in links.get(channel, {channel: 1.0} if is_custom else {}).items():
             sums[name] = sums.get(name, 0.0) + gain * column
 
-    def track(name: str, path: str, entry: dict[str, Any], values: Floats) -> Track:
+    def track(name: str, path: str, entry: dict[str, Any], values: Floats) -> GltfTrack:
         entry["node"] = node = gltf.add("nodes", {"name": f"face_{name}"})
         gltf.tree["scenes"][0]["nodes"].append(node)
         kept = corners(times, values, _UNSEEN)
-        return Track({"node": node, "path": path}, times[kept], values[kept, None].astype("<f4"))
+        return GltfTrack(
+            {"node": node, "path": path}, times[kept], values[kept, None].astype("<f4")
+        )
 
     if sums.keys() & {*channels.LOOKS}:
         up, down, left, right = (sums.pop(one, 0 * times).clip(0, 1) for one in channels.LOOKS)
         angles = channels.WIDEST_GAZE * np.column_stack([left - right, down - up])
-        turns = Rotation.from_euler("YX", angles).as_quat()
-        yield track("gaze", "rotation", own.setdefault("lookAt", {}), turns)
+        rotations = Rotation.from_euler("YX", angles).as_quat()
+        yield track("gaze", "rotation", own.setdefault("lookAt", {}), rotations)
     for name, total in sums.items():
         kind = "preset" if name in _PRESETS else "custom"
         entry = own.setdefault("expressions", {}).setdefault(kind, {}).setdefault(name, {})

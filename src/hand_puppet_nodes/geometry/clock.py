@@ -1,4 +1,4 @@
-"""Time as the stages see it: taken from stamps, which may be uneven or run backwards."""
+"""Time as the steps see it: taken from stamps, which may be uneven or run backwards."""
 
 SECOND = 1_000_000_000  # stamps are whole nanoseconds
 LONGEST = 3600 * SECOND  # of a recording or a take

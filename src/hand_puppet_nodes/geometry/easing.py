@@ -5,10 +5,10 @@ import numpy as np
 from hand_puppet_nodes.geometry.compiled import Floats
 
 
-def eased(shares: Floats) -> Floats:
+def eased(fractions: Floats) -> Floats:
     """From rest at 0 to rest at 1, and level beyond them."""
-    shares = np.clip(shares, 0, 1)
-    return shares * shares * (3 - 2 * shares)
+    fractions = np.clip(fractions, 0, 1)
+    return fractions * fractions * (3 - 2 * fractions)
 
 
 def through(keys: dict[float, float], at: Floats) -> Floats:

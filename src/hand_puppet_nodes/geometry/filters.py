@@ -39,12 +39,12 @@ class OneEuro:
 def _one_euro(
     smooth: Floats, speeds: Floats, values: Floats, dt: float, cutoff: float, gains: Floats
 ) -> None:
-    turn = 2.0 * math.pi * dt
+    omega_dt = 2.0 * math.pi * dt
     for channel in range(len(values)):
         change = values[channel] - smooth[channel]
         if math.isnan(change):
             smooth[channel], speeds[channel] = values[channel], 0.0
         elif dt > 0.0:
-            speeds[channel] += (change / dt - speeds[channel]) * turn / (turn + 1.0)
-            rate = turn * (cutoff + gains[channel] * abs(speeds[channel]))
+            speeds[channel] += (change / dt - speeds[channel]) * omega_dt / (omega_dt + 1.0)
+            rate = omega_dt * (cutoff + gains[channel] * abs(speeds[channel]))
             smooth[channel] += change * rate / (rate + 1.0)

@@ -37,8 +37,8 @@ def put_quat(row: Floats, value: Quat) -> None:
 
 @portable
 def normalised(q: Quat) -> Quat:
-    size = math.sqrt(q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3])
-    return (q[0] / size, q[1] / size, q[2] / size, q[3] / size) if size > 1e-12 else IDENTITY
+    norm = math.sqrt(q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3])
+    return (q[0] / norm, q[1] / norm, q[2] / norm, q[3] / norm) if norm > 1e-12 else IDENTITY
 
 
 @portable
@@ -90,11 +90,11 @@ def to_rotation_vector(q: Quat) -> Vec:
 
 
 @portable
-def slerp(a: Quat, b: Quat, share: float) -> Quat:
-    if share >= 1.0:
+def slerp(a: Quat, b: Quat, fraction: float) -> Quat:
+    if fraction >= 1.0:
         return b
     step = to_rotation_vector(multiply(inverse(a), b))
-    return multiply(a, from_rotation_vector(scale(step, share)))
+    return multiply(a, from_rotation_vector(scale(step, fraction)))
 
 
 @portable
@@ -141,5 +141,5 @@ def to_euler(q: Quat) -> Vec:
 
 
 def mirrored(q: Quat) -> Quat:
-    """The same turn with left and right exchanged."""
+    """The same rotation with left and right exchanged."""
     return (-q[0], q[1], -q[2], q[3])

@@ -46,7 +46,7 @@ def bridged(values: Floats, known: Flags, fade: float) -> Floats:
     """(frames, k) as they are where known. In a gap, each edge's value eases out over `fade`."""
     result = np.where(known[:, None], values, 0.0)
     for gap in runs(~known):
-        size = gap.stop - gap.start
+        count = gap.stop - gap.start
         for edge, outward in ((gap.start - 1, 1), (gap.stop, -1)):
             if 0 <= edge < len(known):
                 inner = edge - outward
@@ -54,8 +54,8 @@ def bridged(values: Floats, known: Flags, fade: float) -> Floats:
                     values[edge] - values[inner] if 0 <= inner < len(known) and known[inner] else 0
                 )
                 closed = gap.start > 0 and gap.stop < len(known)
-                reach = min(fade, size + 1) if closed else fade
-                steps = np.arange(1, size + 1)[::outward, None]
+                reach = min(fade, count + 1) if closed else fade
+                steps = np.arange(1, count + 1)[::outward, None]
                 left = np.maximum(1 - steps / reach, 0)
                 result[gap] += values[edge] * left**2 * (3 - 2 * left) + slope * steps * left**6
     return result

@@ -51,8 +51,8 @@ def moved(a: Vec, direction: Vec, distance: float) -> Vec:
 
 
 @portable
-def lerp(a: Vec, b: Vec, share: float) -> Vec:
-    return moved(a, sub(b, a), share)
+def lerp(a: Vec, b: Vec, fraction: float) -> Vec:
+    return moved(a, sub(b, a), fraction)
 
 
 @portable
@@ -72,14 +72,14 @@ def length(a: Vec) -> float:
 
 @portable
 def unit(a: Vec, fallback: Vec) -> Vec:
-    size = length(a)
-    return scale(a, 1.0 / size) if size > 1e-12 else fallback
+    norm = length(a)
+    return scale(a, 1.0 / norm) if norm > 1e-12 else fallback
 
 
 @portable
 def shortened(a: Vec, longest: float) -> Vec:
-    size = length(a)
-    return scale(a, longest / size) if size > longest else a
+    norm = length(a)
+    return scale(a, longest / norm) if norm > longest else a
 
 
 @portable
@@ -98,5 +98,5 @@ def clamp(value: float, low: float, high: float) -> float:
 
 @portable
 def smoothstep(value: float, low: float, high: float) -> float:
-    share = clamp((value - low) / (high - low), 0.0, 1.0)
-    return share * share * (3.0 - 2.0 * share)
+    fraction = clamp((value - low) / (high - low), 0.0, 1.0)
+    return fraction * fraction * (3.0 - 2.0 * fraction)

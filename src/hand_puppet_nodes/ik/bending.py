@@ -36,22 +36,24 @@ _DAMPING, _STRIDE = 0.2, 0.25  # of its length
 @portable
 def bend_chain(points: Floats, target: Vec) -> Floats:
     """(bones, 4): how each bone turns in the world. `points`, from root to tip, are moved."""
-    count, size = len(points) - 1, 1e-9
-    turns = np.empty((count, 4))
+    count, reach = len(points) - 1, 1e-9
+    rotations = np.empty((count, 4))
     for index in range(count):
-        put_quat(turns[index], IDENTITY)
-        size += length(sub(vec(points[index + 1]), vec(points[index])))
-    target = add(vec(points[0]), shortened(sub(target, vec(points[0])), size))
+        put_quat(rotations[index], IDENTITY)
+        reach += length(sub(vec(points[index + 1]), vec(points[index])))
+    target = add(vec(points[0]), shortened(sub(target, vec(points[0])), reach))
     for _ in range(_ROUNDS):
         tip = vec(points[count])
-        force = _force(points, shortened(sub(target, tip), _STRIDE * size), (_DAMPING * size) ** 2)
-        turn, was = IDENTITY, vec(points[0])
+        force = _force(
+            points, shortened(sub(target, tip), _STRIDE * reach), (_DAMPING * reach) ** 2
+        )
+        rotation, was = IDENTITY, vec(points[0])
         for index in range(count):
-            turn = multiply(turn, from_rotation_vector(cross(sub(tip, was), force)))
-            put_quat(turns[index], multiply(turn, quat(turns[index])))
+            rotation = multiply(rotation, from_rotation_vector(cross(sub(tip, was), force)))
+            put_quat(rotations[index], multiply(rotation, quat(rotations[index])))
             bone, was = sub(vec(points[index + 1]), was), vec(points[index + 1])
-            put(points[index + 1], add(vec(points[index]), rotate(turn, bone)))
-    return turns
+            put(points[index + 1], add(vec(points[index]), rotate(rotation, bone)))
+    return rotations
 
 
 @portable

@@ -1,6 +1,6 @@
 """Philip Taylor's non-iterative, closed-form solver for a chain of any length.
 
-Each bone keeps its share of the angle that it could make with the line to the target, which keeps
+Each bone keeps its fraction of the angle that it could make with the line to the target, and so
 the chain's shape. Beyond the original: that range has a least angle too, so that a target inside
 an uneven chain's reach is met, and a straight chain bends about a hinge that it is given.
 """
@@ -35,7 +35,7 @@ from hand_puppet_nodes.geometry.vectors import (
     vec,
 )
 
-_ARCHED = 0.75  # the share with which a straight chain bends into an even arch
+_ARCHED = 0.75  # the fraction with which a straight chain bends into an even arch
 _NEARLY_STRAIGHT = 0.15  # the sine of an angle that is too small to tell which way it bends
 
 
@@ -43,39 +43,49 @@ _NEARLY_STRAIGHT = 0.15  # the sine of an angle that is too small to tell which 
 def solve_chain(points: Floats, target: Vec, hinge: Vec) -> Floats:
     """(bones, 4): how each bone turns in the world, for (bones + 1, 3) points from root to tip."""
     count = len(points) - 1
-    turns, sizes = np.empty((count, 4)), np.empty(count)
+    rotations, lengths = np.empty((count, 4)), np.empty(count)
     for index in range(count):
-        sizes[index] = length(sub(vec(points[index + 1]), vec(points[index])))
-    root, turn = vec(points[0]), IDENTITY
+        lengths[index] = length(sub(vec(points[index + 1]), vec(points[index])))
+    root, rotation = vec(points[0]), IDENTITY
     for index in range(count):
         bone = sub(vec(points[index + 1]), vec(points[index]))
-        span, goal = rotate(turn, sub(vec(points[count]), vec(points[index]))), sub(target, root)
+        span, goal = (
+            rotate(rotation, sub(vec(points[count]), vec(points[index]))),
+            sub(target, root),
+        )
         line = unit(goal, unit(span, FORWARD))
-        turn = multiply(arc(unit(span, line), line), turn)
-        if index < count - 1 and sizes[index] > 0.0:
+        rotation = multiply(arc(unit(span, line), line), rotation)
+        if index < count - 1 and lengths[index] > 0.0:
             rest, longest = 0.0, 0.0
             for later in range(index + 1, count):
-                rest, longest = rest + sizes[later], max(longest, sizes[later])
+                rest, longest = rest + lengths[later], max(longest, lengths[later])
             reaches = (max(2.0 * longest - rest, 0.0), rest)
-            now = unit(rotate(turn, bone), line)
-            angle = _kept_angle(now, line, sizes[index], reaches, length(span), length(goal))
-            turn = multiply(arc(now, _swung(now, line, angle, rotate(turn, hinge))), turn)
-        turn = normalised(turn)
-        put_quat(turns[index], turn)
-        root = add(root, rotate(turn, bone))
-    return turns
+            now = unit(rotate(rotation, bone), line)
+            angle = _kept_angle(now, line, lengths[index], reaches, length(span), length(goal))
+            rotation = multiply(
+                arc(now, _swung(now, line, angle, rotate(rotation, hinge))), rotation
+            )
+        rotation = normalised(rotation)
+        put_quat(rotations[index], rotation)
+        root = add(root, rotate(rotation, bone))
+    return rotations
 
 
 @portable
 def _kept_angle(
-    bone: Vec, line: Vec, size: float, reaches: tuple[float, float], before: float, after: float
+    bone: Vec,
+    line: Vec,
+    bone_length: float,
+    reaches: tuple[float, float],
+    before: float,
+    after: float,
 ) -> float:
     """`reaches` are the least and the most of the chain beyond it; the others, its whole span."""
     angle = math.atan2(length(cross(bone, line)), dot(bone, line))
-    least, most = _corner(size, before, reaches[0]), _corner(size, before, reaches[1])
-    share = clamp((angle - least + 1e-7 * _ARCHED) / (most - least + 1e-7), 0.0, 1.0)
-    least, most = _corner(size, after, reaches[0]), _corner(size, after, reaches[1])
-    return least + share * (most - least)
+    least, most = _corner(bone_length, before, reaches[0]), _corner(bone_length, before, reaches[1])
+    fraction = clamp((angle - least + 1e-7 * _ARCHED) / (most - least + 1e-7), 0.0, 1.0)
+    least, most = _corner(bone_length, after, reaches[0]), _corner(bone_length, after, reaches[1])
+    return least + fraction * (most - least)
 
 
 @portable

@@ -17,7 +17,7 @@ _BALL = 0.3  # of its reach: a joint this near the middle of its points is insid
 _ANKLE = 0.12  # leg lengths from a paw, within which raising the body would not clear the floor
 
 
-class Figure(NamedTuple):
+class IkFigure(NamedTuple):
     parents: Indices
     rest: Floats  # (n, 7)
     hips: int
@@ -36,7 +36,7 @@ class Figure(NamedTuple):
     starts: Indices  # (n + 1,): each joint's rows of `hull`
 
 
-def describe_figure(rig: Rig) -> Figure:
+def describe_figure(rig: Rig) -> IkFigure:
     skeleton, legs, hips = rig.skeleton, rig.build.legs, rig.roles["hips"]
     at, body, hulls = skeleton.positions, skeleton.subtree(hips), _hulls(rig)
     tips, hinges = np.zeros((len(at), 3)), np.zeros((len(at), 3))
@@ -53,7 +53,7 @@ def describe_figure(rig: Rig) -> Figure:
     firm = {hips}.union(*(skeleton.lineage(leg.paw) + skeleton.subtree(leg.paw) for leg in legs))
     loose = _thicken(rig, hulls, set(body) - firm)
     counts = [len(skeleton.chain(leg.bones[0], leg.paw)) + (leg.sole != ZERO) for leg in legs]
-    return Figure(
+    return IkFigure(
         skeleton.parents.astype(np.int64),
         np.ascontiguousarray(np.hstack([at, skeleton.rotations])),
         hips,
@@ -114,15 +114,15 @@ def _hulls(rig: Rig) -> list[list[Vec]]:
 
 
 def _thicken(rig: Rig, hulls: list[list[Vec]], free: set[int]) -> list[int]:
-    """A joint's turn cannot raise what lies round it, so that goes in its parent's hull.
+    """A joint's rotation cannot raise what lies round it, so that goes in its parent's hull.
 
-    Returns those of the `free` joints whose turn can raise anything.
+    Returns those of the `free` joints whose rotation can raise anything.
     """
     skeleton, at, loose = rig.skeleton, rig.skeleton.positions, []
     for joint in sorted(free):
-        sizes = np.linalg.norm(hulls[joint] or [ZERO], axis=1)
-        is_ball = np.linalg.norm(np.mean(hulls[joint] or [ZERO], axis=0)) <= _BALL * sizes.max()
-        girth = sizes.max() if is_ball else min(sizes.min(), at[joint, 2])
+        radii = np.linalg.norm(hulls[joint] or [ZERO], axis=1)
+        is_ball = np.linalg.norm(np.mean(hulls[joint] or [ZERO], axis=0)) <= _BALL * radii.max()
+        girth = radii.max() if is_ball else min(radii.min(), at[joint, 2])
         if (parent := int(skeleton.parents[joint])) in free:
             hulls[parent] += map(vec, at[joint] - at[parent] + girth * _AROUND)
         loose += [] if is_ball else [joint]

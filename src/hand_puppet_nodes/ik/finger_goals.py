@@ -25,12 +25,12 @@ def finger_flags(rig: Rig) -> Flags:
 
 
 @kernel
-def goals_of_turns(joints: Indices, turns: Floats, rotations: Floats, weight: float) -> Floats:
-    """`rotations` are the whole skeleton's, at rest."""
+def goals_of_rotations(joints: Indices, rotations: Floats, rests: Floats, weight: float) -> Floats:
+    """`rests` are the whole skeleton's, at rest."""
     table = np.zeros((len(joints), WIDTH), np.float32)
     for row, joint in enumerate(joints):
         table[row, JOINT], table[row, ROTATION_WEIGHT] = joint, weight
-        put_quat(table[row, ROTATION:], multiply(quat(turns[row]), quat(rotations[joint])))
+        put_quat(table[row, ROTATION:], multiply(quat(rotations[row]), quat(rests[joint])))
     return table
 
 
@@ -48,18 +48,20 @@ def with_finger_goals(table: Floats, others: Floats, flags: Flags) -> Floats:
 
 
 @kernel
-def turn_fingers(table: Floats, flags: Flags, rest: Floats, relaxed: Floats, turns: Floats) -> bool:
+def rotate_fingers(
+    table: Floats, flags: Flags, rest: Floats, relaxed: Floats, rotations: Floats
+) -> bool:
     """Whether any goal is a change, which comes later."""
     changes = False
-    for joint in range(len(turns)):
-        put_quat(turns[joint], quat(relaxed[joint]))
+    for joint in range(len(rotations)):
+        put_quat(rotations[joint], quat(relaxed[joint]))
     for row in table:
         if row[BONES]:
             changes = True
         elif _is_finger(row, flags):
             joint, weight = int(row[JOINT]), clamp(np.float64(row[ROTATION_WEIGHT]), 0.0, 1.0)
-            turn = multiply(normalised(quat(row[ROTATION:])), inverse(quat(rest[joint, 3:])))
-            put_quat(turns[joint], slerp(quat(relaxed[joint]), turn, weight))
+            rotation = multiply(normalised(quat(row[ROTATION:])), inverse(quat(rest[joint, 3:])))
+            put_quat(rotations[joint], slerp(quat(relaxed[joint]), rotation, weight))
     return changes
 
 

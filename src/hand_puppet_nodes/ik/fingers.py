@@ -39,7 +39,7 @@ PINCH, SHAPE = 6, (5, 7)
 
 # For a finger of one, two or three bones: how much of each human joint its own joints take,
 # so that a bone points along the chord of those that it replaces.
-_SHARES = np.array(
+_WEIGHTS = np.array(
     [
         [(1.0, 0.5, 0.2), (0, 0, 0), (0, 0, 0)],
         [(1, 0, 0), (0, 1, 0.42), (0, 0, 0)],
@@ -52,7 +52,7 @@ _ROUNDS, _DAMPING = 24, 0.2  # the damping is in finger lengths
 _FINGER_LEAN = 0.3  # how readily a finger leans towards the thumb, against bending
 
 
-class FingerSolver:
+class FingerIk:
     """One hand of a rig. It keeps nothing from one shape to the next."""
 
     def __init__(self, skeleton: Skeleton, roles: Roles, side: str) -> None:
@@ -60,15 +60,15 @@ class FingerSolver:
         self._fields = tuple(measured)
         self.joints = measured.joints[measured.joints >= 0]
 
-    def turns(self, shape: Floats) -> Floats:
-        """(joints, 4): each one's own turn from rest, in the world's axes at rest."""
-        turns = np.empty((len(self.joints), 4))
-        _solve(self._fields, shape, turns)
-        return turns
+    def rotations(self, shape: Floats) -> Floats:
+        """(joints, 4): each one's own rotation from rest, in the world's axes at rest."""
+        rotations = np.empty((len(self.joints), 4))
+        _solve(self._fields, shape, rotations)
+        return rotations
 
 
 @kernel
-def _solve(fields: Any, shape: Floats, turns: Floats) -> None:
+def _solve(fields: Any, shape: Floats, rotations: Floats) -> None:
     hand = FingerRig(*fields)
     angles, pinches = np.zeros((5, 3, 2)), np.zeros(5)
     for finger in range(5):
@@ -81,11 +81,11 @@ def _solve(fields: Any, shape: Floats, turns: Floats) -> None:
         for bone in range(hand.counts[finger]):
             now = bent(now, angles[finger, bone, BEND], angles[finger, bone, LEAN])
             rest = bent(rest, hand.rest[finger, bone, BEND], hand.rest[finger, bone, LEAN])
-            turn = multiply(now, inverse(rest))
-            x, y, z, w = multiply(inverse(above), turn)
+            rotation = multiply(now, inverse(rest))
+            x, y, z, w = multiply(inverse(above), rotation)
             x, y, z = rotate(palm, (flip * x, y, flip * z))
-            put_quat(turns[row], (x, y, z, w))
-            above, row = turn, row + 1
+            put_quat(rotations[row], (x, y, z, w))
+            above, row = rotation, row + 1
 
 
 @portable
@@ -98,8 +98,8 @@ def _share_out(hand: FingerRig, shape: Floats, finger: int, angles: Floats) -> f
             says, pinch = says + say, max(pinch, shape[source, PINCH])
             for bone in range(count):
                 for column in range(PINCH):
-                    share = _SHARES[count - 1, bone, column // 2]
-                    angles[finger, bone, column % 2] += say * share * shape[source, column]
+                    weight = _WEIGHTS[count - 1, bone, column // 2]
+                    angles[finger, bone, column % 2] += say * weight * shape[source, column]
     for bone in range(count):
         for axis in range(2):
             _set(angles, finger, bone, axis, angles[finger, bone, axis] / says)
@@ -115,7 +115,7 @@ def _close(hand: FingerRig, pinches: Floats, angles: Floats) -> None:
     thumb = _tip(hand, angles, 0, pulls[0])
     for finger in range(1, 5):
         gap = sub(_tip(hand, angles, finger, pulls[1]), thumb)
-        spare = max(1.0 - _PADS * _size(hand, finger) / (length(gap) + 1e-12), 0.0)
+        spare = max(1.0 - _PADS * _finger_length(hand, finger) / (length(gap) + 1e-12), 0.0)
         put(wanted[finger], scale(gap, 1.0 - pinches[finger] * spare))
     for _ in range(_ROUNDS):
         for finger in range(1, 5):
@@ -128,7 +128,7 @@ def _close(hand: FingerRig, pinches: Floats, angles: Floats) -> None:
 
 @portable
 def _step(hand: FingerRig, finger: int, error: Vec, pulls: Floats, angles: Floats) -> None:
-    damping = (_DAMPING * _size(hand, finger)) ** 2
+    damping = (_DAMPING * _finger_length(hand, finger)) ** 2
     a, b, c = scale(FORWARD, damping), scale(LEFT, damping), scale(UP, damping)
     for end in range(2):
         for bone in range(hand.counts[end * finger]):
@@ -163,7 +163,7 @@ def _tip(hand: FingerRig, angles: Floats, finger: int, pulls: Floats) -> Vec:
 
 
 @portable
-def _size(hand: FingerRig, finger: int) -> float:
+def _finger_length(hand: FingerRig, finger: int) -> float:
     return float(hand.lengths[finger, 0] + hand.lengths[finger, 1] + hand.lengths[finger, 2])
 
 

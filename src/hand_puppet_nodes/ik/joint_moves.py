@@ -1,4 +1,4 @@
-"""Moving one joint of a figure. Each move keeps `turns` and `world` in step."""
+"""Moving one joint of a figure. Each move keeps `rotations` and `world` in step."""
 
 import numpy as np
 
@@ -16,13 +16,13 @@ from hand_puppet_nodes.geometry.quaternions import (
 from hand_puppet_nodes.geometry.vectors import Vec, add, length, put, vec
 from hand_puppet_nodes.ik.bending import bend_chain
 from hand_puppet_nodes.ik.chain import solve_chain
-from hand_puppet_nodes.ik.figure import Figure
+from hand_puppet_nodes.ik.figure import IkFigure
 from hand_puppet_nodes.ik.kernels import place_joints
 
 
 @portable
 def reach(
-    figure: Figure, joint: int, count: int, target: Vec, turns: Floats, world: Floats
+    figure: IkFigure, joint: int, count: int, target: Vec, rotations: Floats, world: Floats
 ) -> None:
     bones, points = np.empty(count, np.int64), np.empty((count + 1, 3))
     put(points[count], tip_of(figure, world, joint))
@@ -35,20 +35,24 @@ def reach(
     above = quat(world[parent, 3:]) if parent >= 0 else IDENTITY
     for index in range(count):
         facing = multiply(quat(swings[index]), quat(world[bones[index], 3:]))
-        put_quat(turns[bones[index]], normalised(multiply(inverse(above), facing)))
+        put_quat(rotations[bones[index]], normalised(multiply(inverse(above), facing)))
         above = facing
-    place_joints(figure.parents, figure.rest, turns, figure.hips, vec(world[figure.hips]), world)
+    place_joints(
+        figure.parents, figure.rest, rotations, figure.hips, vec(world[figure.hips]), world
+    )
 
 
 @portable
-def face(figure: Figure, joint: int, facing: Quat, turns: Floats, world: Floats) -> None:
+def face(figure: IkFigure, joint: int, facing: Quat, rotations: Floats, world: Floats) -> None:
     own = multiply(inverse(quat(world[figure.parents[joint], 3:])), facing)
-    put_quat(turns[joint], normalised(own))
-    place_joints(figure.parents, figure.rest, turns, figure.hips, vec(world[figure.hips]), world)
+    put_quat(rotations[joint], normalised(own))
+    place_joints(
+        figure.parents, figure.rest, rotations, figure.hips, vec(world[figure.hips]), world
+    )
 
 
 @portable
-def top_bone(figure: Figure, joint: int, count: int) -> int:
+def top_bone(figure: IkFigure, joint: int, count: int) -> int:
     """The first of so many bones that carry a joint's tip."""
     for _ in range(count - (length(vec(figure.tips[joint])) > 0.0)):
         joint = figure.parents[joint]
@@ -56,5 +60,5 @@ def top_bone(figure: Figure, joint: int, count: int) -> int:
 
 
 @portable
-def tip_of(figure: Figure, world: Floats, joint: int) -> Vec:
+def tip_of(figure: IkFigure, world: Floats, joint: int) -> Vec:
     return add(vec(world[joint]), rotate(quat(world[joint, 3:]), vec(figure.tips[joint])))

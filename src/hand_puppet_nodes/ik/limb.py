@@ -38,7 +38,7 @@ from hand_puppet_nodes.geometry.vectors import (
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.rig.roles import ARM, LEG, SIDES
 
-EXACT_ARM_REACH, EXACT_LEG_REACH = 0.96, 0.99  # beyond these shares of its length, a limb eases
+EXACT_ARM_REACH, EXACT_LEG_REACH = 0.96, 0.99  # beyond these fractions of its length, a limb eases
 BEARING = 2.0  # a rotation weight for a foot: it goes exactly as asked, with no easing or limit
 ANKLE_LIMIT = math.radians(30)
 # A wrist's bend towards the palm or its back, and to either side; and the forearm's roll under it.
@@ -50,7 +50,7 @@ _DEEPEST_BEND = math.radians(150)
 LIMB = np.dtype(
     [
         *((joint, np.int64) for joint in ("girdle", "upper", "lower", "end")),
-        *((size, np.float64) for size in ("upper_length", "lower_length", "shortest", "exact")),
+        *((name, np.float64) for name in ("upper_length", "lower_length", "shortest", "exact")),
         ("is_arm", np.bool_),
         ("side", np.float64),  # 1 left, -1 right
         ("cone", np.float64),  # how far the limb may swing from `centre`
@@ -131,8 +131,8 @@ def bend(limb: Record, target: Vec) -> tuple[Vec, Vec, Vec]:
 def overshoot(limb: Record, reach: float) -> float:
     """How much farther a target must be, for the eased limb to reach this far."""
     slack = _FULL_REACH * (limb["upper_length"] + limb["lower_length"]) - limb["exact"]
-    share = clamp((reach - limb["exact"]) / slack, 0.0, 0.95)
-    return float(-slack * (math.log(1.0 - share) + share))
+    fraction = clamp((reach - limb["exact"]) / slack, 0.0, 0.95)
+    return float(-slack * (math.log(1.0 - fraction) + fraction))
 
 
 @portable
@@ -142,7 +142,7 @@ def exactly(limb: Record, target: Vec) -> Vec:
 
 @portable
 def swivel(middle: Vec, tip: Vec, towards: Vec, weight: float) -> Quat:
-    """About the line to its `tip`: the turn that points its `middle` joint `towards` a place."""
+    """The rotation about the line to its `tip` that aims its `middle` joint `towards` a place."""
     line = unit(tip, DOWN)
     now, wanted = moved(middle, line, -dot(middle, line)), moved(towards, line, -dot(towards, line))
     angle = math.atan2(dot(cross(now, wanted), line), dot(now, wanted))
@@ -151,18 +151,18 @@ def swivel(middle: Vec, tip: Vec, towards: Vec, weight: float) -> Quat:
 
 
 @portable
-def within_wrist(palm: Quat, turn: Quat) -> tuple[Quat, Quat]:
-    """A hand's `turn` from its forearm, as that one's roll and then the hand's own turn, each
+def within_wrist(palm: Quat, rotation: Quat) -> tuple[Quat, Quat]:
+    """A hand's `rotation` from its forearm, as that one's roll and then the hand's own, each
     within a person's range. A wrist hardly twists, so the forearm takes the rest of that."""
-    x, y, z, w = multiply(inverse(palm), multiply(turn, palm))
+    x, y, z, w = multiply(inverse(palm), multiply(rotation, palm))
     twist = 2.0 * math.atan2(x if w >= 0.0 else -x, abs(w))
     _, y, z = to_rotation_vector(multiply(from_rotation_vector((-twist, 0.0, 0.0)), (x, y, z, w)))
     # Each folds back towards half a turn, where a clamp would flip.
     fold = min((math.pi - math.hypot(y, z)) / (math.pi / 3), 1.0)
-    size = fold / max(math.hypot(y / _FLEXION, z / _DEVIATION), 1.0)
+    factor = fold / max(math.hypot(y / _FLEXION, z / _DEVIATION), 1.0)
     twist = fold * math.copysign(min(abs(twist), _ROLL, 2.0 * (math.pi - abs(twist))), twist)
     kept = clamp(twist, -_WRUNG, _WRUNG)
-    roll, wrung, bent = (twist - kept, 0.0, 0.0), (kept, 0.0, 0.0), (0.0, size * y, size * z)
+    roll, wrung, bent = (twist - kept, 0.0, 0.0), (kept, 0.0, 0.0), (0.0, factor * y, factor * z)
     own = multiply(
         from_rotation_vector(rotate(palm, wrung)), from_rotation_vector(rotate(palm, bent))
     )
@@ -170,7 +170,7 @@ def within_wrist(palm: Quat, turn: Quat) -> tuple[Quat, Quat]:
 
 
 @portable
-def bone_turn(bone: Vec, hinge: Vec, rest: Quat) -> Quat:
+def bone_rotation(bone: Vec, hinge: Vec, rest: Quat) -> Quat:
     return multiply(from_axes(bone, hinge), rest)
 
 

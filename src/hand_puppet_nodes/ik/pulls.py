@@ -1,7 +1,7 @@
 """Goals that have `bones`, laid over the whole-body solve. They suit any skeleton.
 
-Such a goal is a change and not a pose: a turn about the character's axes, which that many joints
-share, or a shift, for which that many bones bend. Paws stay where they were unless shifted.
+Such a goal is a change and not a pose: a rotation about the character's axes, which that many
+joints share, or an offset, for which that many bones bend. Paws stay put unless they are moved.
 """
 
 from typing import Any
@@ -31,7 +31,7 @@ from hand_puppet_nodes.geometry.vectors import (
     scale,
     vec,
 )
-from hand_puppet_nodes.ik.figure import Figure
+from hand_puppet_nodes.ik.figure import IkFigure
 from hand_puppet_nodes.ik.goals import (
     BONES,
     JOINT,
@@ -46,48 +46,50 @@ from hand_puppet_nodes.ik.standing import meet_floor
 
 
 @kernel
-def pull(fields: Any, goals: Floats, turns: Floats, world: Floats, pose: Floats) -> None:
-    """`turns` and `world` are a solve's, and are changed."""
-    figure = Figure(*fields)
-    hips, legs, before, unturned = figure.hips, figure.legs, world.copy(), turns.copy()
-    shifts, counts = np.zeros((len(turns), 3)), np.zeros(len(turns), np.int64)
-    moving = np.zeros(len(turns), np.bool_)
+def pull(fields: Any, goals: Floats, rotations: Floats, world: Floats, pose: Floats) -> None:
+    """`rotations` and `world` are a solve's, and are changed."""
+    figure = IkFigure(*fields)
+    hips, legs, before, unturned = figure.hips, figure.legs, world.copy(), rotations.copy()
+    offsets, counts = np.zeros((len(rotations), 3)), np.zeros(len(rotations), np.int64)
+    moving = np.zeros(len(rotations), np.bool_)
     heading = normalised((0.0, 0.0, before[hips, 5], before[hips, 6]))
     for row in goals:
-        if row[BONES] >= 1 and 0 <= row[JOINT] < len(turns):
-            _take(figure, row, heading, turns, shifts, counts, moving)
-    pelvis = add(vec(before[hips]), vec(shifts[hips]))
-    place_joints(figure.parents, figure.rest, turns, hips, pelvis, world)
+        if row[BONES] >= 1 and 0 <= row[JOINT] < len(rotations):
+            _take(figure, row, heading, rotations, offsets, counts, moving)
+    pelvis = add(vec(before[hips]), vec(offsets[hips]))
+    place_joints(figure.parents, figure.rest, rotations, hips, pelvis, world)
     counts[hips] = 0
     for leg in legs:
         counts[leg[0]] = 0
-    for joint in range(len(turns)):
+    for joint in range(len(rotations)):
         if counts[joint]:
             facing = quat(world[joint, 3:])
-            target = add(tip_of(figure, world, joint), vec(shifts[joint]))
-            reach(figure, joint, counts[joint], target, turns, world)
+            target = add(tip_of(figure, world, joint), vec(offsets[joint]))
+            reach(figure, joint, counts[joint], target, rotations, world)
             if joint == figure.head and length(vec(figure.tips[joint])) == 0.0:
-                face(figure, joint, facing, turns, world)
+                face(figure, joint, facing, rotations, world)
     for arm in figure.arms:  # it hangs as it did, however the chest has been tipped
         if not counts[arm[1]]:
             chest = figure.parents[arm[0]]
             tipped = rotate(multiply(quat(world[chest, 3:]), inverse(quat(before[chest, 3:]))), UP)
-            face(figure, arm[0], multiply(arc(tipped, UP), quat(world[arm[0], 3:])), turns, world)
-    meet_floor(figure, before, unturned, shifts, moving, turns, world)
-    as_pose(figure.parents, figure.rest, turns, world, pose)
+            face(
+                figure, arm[0], multiply(arc(tipped, UP), quat(world[arm[0], 3:])), rotations, world
+            )
+    meet_floor(figure, before, unturned, offsets, moving, rotations, world)
+    as_pose(figure.parents, figure.rest, rotations, world, pose)
 
 
 @portable
 def _take(
-    figure: Figure,
+    figure: IkFigure,
     row: Floats,
     heading: Quat,
-    turns: Floats,
-    shifts: Floats,
+    rotations: Floats,
+    offsets: Floats,
     counts: Indices,
     moving: Flags,
 ) -> None:
-    """Makes a goal's turn, and notes its shift."""
+    """Makes a goal's rotation, and notes its offset."""
     joint, hips = int(row[JOINT]), figure.hips
     link, depth = joint, 0
     while link != hips and link >= 0:
@@ -97,14 +99,16 @@ def _take(
     count = max(min(depth, int(row[BONES])), 1)
     weight = clamp(np.float64(row[POSITION_WEIGHT]), 0.0, 1.0)
     if weight > 0.0:
-        put(shifts[joint], moved(vec(shifts[joint]), rotate(heading, vec(row[POSITION:])), weight))
+        put(
+            offsets[joint], moved(vec(offsets[joint]), rotate(heading, vec(row[POSITION:])), weight)
+        )
         counts[joint] = max(counts[joint], count)
         moving[joint if joint == hips else top_bone(figure, joint, count)] = True
-    share = clamp(np.float64(row[ROTATION_WEIGHT]), 0.0, 1.0) / count
-    axis = scale(to_rotation_vector(normalised(quat(row[ROTATION:]))), share)
-    turn = from_rotation_vector(rotate(heading, axis) if joint == hips else axis)
+    part = clamp(np.float64(row[ROTATION_WEIGHT]), 0.0, 1.0) / count
+    axis = scale(to_rotation_vector(normalised(quat(row[ROTATION:]))), part)
+    rotation = from_rotation_vector(rotate(heading, axis) if joint == hips else axis)
     link = joint
     for _ in range(count):
-        put_quat(turns[link], multiply(turn, quat(turns[link])))
+        put_quat(rotations[link], multiply(rotation, quat(rotations[link])))
         moving[link] = True
         link = figure.parents[link]

@@ -1,4 +1,4 @@
-"""The stage that turns goals into a pose. It keeps nothing from one frame to the next."""
+"""The step that turns goals into a pose. It keeps nothing from one frame to the next."""
 
 from functools import cached_property
 
@@ -8,14 +8,14 @@ from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.geometry.quaternions import IDENTITY, arc, from_rotation_vector, rotate
 from hand_puppet_nodes.geometry.vectors import DOWN, LEFT, cross, scale, sub, unit
 from hand_puppet_nodes.ik.figure import describe_figure
-from hand_puppet_nodes.ik.finger_goals import finger_flags, turn_fingers
+from hand_puppet_nodes.ik.finger_goals import finger_flags, rotate_fingers
 from hand_puppet_nodes.ik.goals import Goals
 from hand_puppet_nodes.ik.kernels import SolverSkeleton, solve_pose
 from hand_puppet_nodes.ik.limb import describe_limbs
 from hand_puppet_nodes.ik.pulls import pull
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.rig.roles import FINGER_BONES, SIDES
-from hand_puppet_nodes.rig.skeleton import Pose
+from hand_puppet_nodes.rig.skeleton import RigPose
 
 _RELAXED_CURL = {"Index": 0.16, "Middle": 0.24, "Ring": 0.3, "Little": 0.36}  # radians a joint
 
@@ -24,20 +24,20 @@ class IkSolver:
     def __init__(self, rig: Rig) -> None:
         body = describe_body(rig)
         self._rig, self._id, self._body = rig, rig.id, tuple(body)
-        self._solved = body.turns, body.world
+        self._solved = body.rotations, body.world
         digits = finger_flags(rig)  # toes take the same kind of goal
         digits[[joint for role, joint in rig.roles.items() if role.endswith("Toes")]] = True
         self._fingers = (digits, body.rest, body.base.copy(), body.base)
         self._shape = (len(rig.skeleton.names), 7)
         self.step(Goals.of(0, rig.id, []))  # compile now, not on the first frame
 
-    def step(self, goals: Goals) -> Pose:
+    def step(self, goals: Goals) -> RigPose:
         joints = np.empty(self._shape, np.float32)
-        changes = turn_fingers(goals.table, *self._fingers)
+        changes = rotate_fingers(goals.table, *self._fingers)
         solve_pose(self._body, goals.table, joints)
         if changes:
             pull(self._figure, goals.table, *self._solved, joints)
-        return Pose(goals.stamp, self._id, joints)
+        return RigPose(goals.stamp, self._id, joints)
 
     @cached_property
     def _figure(self) -> tuple[object, ...]:
@@ -56,9 +56,9 @@ def describe_body(rig: Rig) -> SolverSkeleton:
 
 def relaxed_fingers(rig: Rig) -> Floats:
     """Rigs are modelled with flat hands, which look stiff in motion."""
-    turns = np.tile(IDENTITY, (len(rig.skeleton.names), 1))
+    rotations = np.tile(IDENTITY, (len(rig.skeleton.names), 1))
     if not rig.is_humanoid:
-        return turns
+        return rotations
     at = rig.skeleton.position
     for side, outward in zip(SIDES, (LEFT, scale(LEFT, -1.0)), strict=True):
         forearm = unit(sub(at(rig.roles[side + "Hand"]), at(rig.roles[side + "LowerArm"])), DOWN)
@@ -66,5 +66,5 @@ def relaxed_fingers(rig: Rig) -> Floats:
         for finger, curl in _RELAXED_CURL.items():
             for bone in FINGER_BONES[finger]:
                 if (joint := rig.roles.get(side + finger + bone)) is not None:
-                    turns[joint] = from_rotation_vector(scale(cross(forearm, palm), curl))
-    return turns
+                    rotations[joint] = from_rotation_vector(scale(cross(forearm, palm), curl))
+    return rotations

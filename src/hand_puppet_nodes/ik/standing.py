@@ -30,49 +30,49 @@ from hand_puppet_nodes.geometry.vectors import (
     unit,
     vec,
 )
-from hand_puppet_nodes.ik.figure import Figure
+from hand_puppet_nodes.ik.figure import IkFigure
 from hand_puppet_nodes.ik.joint_moves import face, reach, tip_of, top_bone
 from hand_puppet_nodes.ik.kernels import place_joints
 
 _STRAIGHTEST = 0.98  # of a leg's length
 _LIFTED, _CURL = 0.35, 1.0  # leg lengths up by which a paw hangs, and by how many radians
-_FAR = 0.5  # of a joint's reach: nearer points are too near for its turn to raise them
-_ROUNDS, _CLEAR = 24, 2e-4  # to get within this share of its size
+_FAR = 0.5  # of a joint's reach: nearer points are too near for its rotation to raise them
+_ROUNDS, _CLEAR = 24, 2e-4  # to get within this fraction of its size
 
 
 @portable
 def meet_floor(
-    figure: Figure,
+    figure: IkFigure,
     before: Floats,
     unturned: Floats,
-    shifts: Floats,
+    offsets: Floats,
     moving: Flags,
-    turns: Floats,
+    rotations: Floats,
     world: Floats,
 ) -> None:
-    """`before` and `unturned` are `world` and `turns` as they were with no pulls."""
-    parents, hips, legs, free = figure.parents, figure.hips, figure.legs, turns.copy()
+    """`before` and `unturned` are `world` and `rotations` as they were with no pulls."""
+    parents, hips, legs, free = figure.parents, figure.hips, figure.legs, rotations.copy()
     sunk = figure.is_posed * min(_lowest(figure, before)[2], 0.0)  # not the pulls' doing
-    pelvis = moved(vec(world[hips]), UP, -_overreach(figure, before, world, shifts)[0])
+    pelvis = moved(vec(world[hips]), UP, -_overreach(figure, before, world, offsets)[0])
     for _ in range(_ROUNDS):
-        for joint in range(len(turns)):
-            put_quat(turns[joint], quat(free[joint]))
-        place_joints(parents, figure.rest, turns, hips, pelvis, world)
+        for joint in range(len(rotations)):
+            put_quat(rotations[joint], quat(free[joint]))
+        place_joints(parents, figure.rest, rotations, hips, pelvis, world)
         for index in range(len(legs)):
             paw = legs[index, 0]
             extra = multiply(inverse(quat(unturned[paw])), quat(free[paw]))
-            _stand(figure, index, before, vec(shifts[paw]), extra, turns, world)
-        for joint in range(len(turns)):
+            _stand(figure, index, before, vec(offsets[paw]), extra, rotations, world)
+        for joint in range(len(rotations)):
             moving[joint] |= parents[joint] >= 0 and moving[parents[joint]]
             if moving[joint] and figure.loose[joint]:
-                _drape(figure, joint, turns, world)
+                _drape(figure, joint, rotations, world)
         prop = _lowest(figure, world)
         depth = sunk - prop[2]
         if depth < _CLEAR * figure.stature:
             return
         # It rises on what holds it up, and tips about that to keep its other paws down.
-        place_joints(parents, figure.rest, turns, hips, moved(pelvis, UP, depth), world)
-        excess, top = _overreach(figure, before, world, shifts)
+        place_joints(parents, figure.rest, rotations, hips, moved(pelvis, UP, depth), world)
+        excess, top = _overreach(figure, before, world, offsets)
         arm = (top[0] - prop[0], top[1] - prop[1], 0.0)
         lever = max(length(arm), 0.3 * figure.stature)
         tilt = from_rotation_vector(scale(cross(UP, arm), excess / lever**2))
@@ -81,17 +81,19 @@ def meet_floor(
 
 
 @portable
-def _overreach(figure: Figure, before: Floats, world: Floats, shifts: Floats) -> tuple[float, Vec]:
+def _overreach(
+    figure: IkFigure, before: Floats, world: Floats, offsets: Floats
+) -> tuple[float, Vec]:
     """How far a leg's top must come down for its planted paw to stay, and where that top is."""
     most, place = 0.0, ZERO
     for index in range(len(figure.legs)):
-        paw, size = figure.legs[index, 0], figure.leg_lengths[index]
+        paw, leg_length = figure.legs[index, 0], figure.leg_lengths[index]
         top, was = top_bone(figure, paw, figure.legs[index, 1]), tip_of(figure, before, paw)
-        span = max(_STRAIGHTEST * size, figure.is_posed * length(sub(vec(before[top]), was)))
-        x, y, z = sub(vec(world[top]), add(was, vec(shifts[paw])))
-        lift = shifts[paw, 2] + was[2] - figure.rest[paw, 2] - figure.tips[paw, 2]
+        span = max(_STRAIGHTEST * leg_length, figure.is_posed * length(sub(vec(before[top]), was)))
+        x, y, z = sub(vec(world[top]), add(was, vec(offsets[paw])))
+        lift = offsets[paw, 2] + was[2] - figure.rest[paw, 2] - figure.tips[paw, 2]
         excess = z - math.sqrt(max(span**2 - x * x - y * y, 0.2 * span**2))
-        excess *= 1.0 - smoothstep(lift, 0.1 * size, _LIFTED * size)
+        excess *= 1.0 - smoothstep(lift, 0.1 * leg_length, _LIFTED * leg_length)
         if excess > most:
             most, place = excess, vec(world[top])
     return most, place
@@ -99,27 +101,27 @@ def _overreach(figure: Figure, before: Floats, world: Floats, shifts: Floats) ->
 
 @portable
 def _stand(
-    figure: Figure,
+    figure: IkFigure,
     index: int,
     before: Floats,
-    shift: Vec,
+    offset: Vec,
     extra: Quat,
-    turns: Floats,
+    rotations: Floats,
     world: Floats,
 ) -> None:
     paw, count = figure.legs[index, 0], figure.legs[index, 1]
     was, is_jointed = quat(before[paw, 3:]), length(vec(figure.tips[paw])) == 0.0
-    curl = _CURL * smoothstep(shift[2], 0.0, _LIFTED * figure.leg_lengths[index])
+    curl = _CURL * smoothstep(offset[2], 0.0, _LIFTED * figure.leg_lengths[index])
     facing = multiply(multiply(was, from_rotation_vector(scale(LEFT, curl))), extra)
     dip = _bottom(figure, paw, was)[2] - _bottom(figure, paw, facing)[2] if is_jointed else 0.0
-    target = add(tip_of(figure, before, paw), (shift[0], shift[1], max(shift[2], dip, 0.0)))
-    reach(figure, paw, count, target, turns, world)
+    target = add(tip_of(figure, before, paw), (offset[0], offset[1], max(offset[2], dip, 0.0)))
+    reach(figure, paw, count, target, rotations, world)
     if is_jointed:
-        face(figure, paw, facing, turns, world)
+        face(figure, paw, facing, rotations, world)
 
 
 @portable
-def _drape(figure: Figure, joint: int, turns: Floats, world: Floats) -> None:
+def _drape(figure: IkFigure, joint: int, rotations: Floats, world: Floats) -> None:
     """Turns it up until its far end clears the floor, always the same way, so it cannot flip."""
     facing, height = quat(world[joint, 3:]), max(world[joint, 2], 0.0)
     x, y, _ = rotate(facing, vec(figure.lifts[joint]))
@@ -135,11 +137,17 @@ def _drape(figure: Figure, joint: int, turns: Floats, world: Floats) -> None:
             steepest = sine + sine**3 / 6 + 0.075 * sine**5 + 0.11 * sine**9
             most = max(most, math.atan2(-arm[2], dot(arm, outward)) - steepest)
     if most > 0.0:
-        face(figure, joint, multiply(from_rotation_vector(scale(axis, most)), facing), turns, world)
+        face(
+            figure,
+            joint,
+            multiply(from_rotation_vector(scale(axis, most)), facing),
+            rotations,
+            world,
+        )
 
 
 @portable
-def _lowest(figure: Figure, world: Floats) -> Vec:
+def _lowest(figure: IkFigure, world: Floats) -> Vec:
     """Of all but the paws."""
     least = (0.0, 0.0, np.inf)
     for joint in range(len(world)):
@@ -150,7 +158,7 @@ def _lowest(figure: Figure, world: Floats) -> Vec:
 
 
 @portable
-def _bottom(figure: Figure, joint: int, facing: Quat) -> Vec:
+def _bottom(figure: IkFigure, joint: int, facing: Quat) -> Vec:
     least = (0.0, 0.0, np.inf)
     for row in range(figure.starts[joint], figure.starts[joint + 1]):
         point = rotate(facing, vec(figure.hull[row]))

@@ -11,7 +11,7 @@ from hand_puppet_nodes.ik.goals import POSITION_WEIGHT, ROTATION_WEIGHT, Goal, G
 from hand_puppet_nodes.ik.solver import IkSolver
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.rig.roles import ARM, FINGER_BONES, LEG, SIDES
-from hand_puppet_nodes.rig.skeleton import Pose
+from hand_puppet_nodes.rig.skeleton import RigPose
 
 _STEPS = 7  # poses from rest to the end of a move
 _CURL = 1.1  # radians a finger joint
@@ -25,14 +25,14 @@ class Move:
     planted: list[Goal] = field(default_factory=list)
 
 
-def trial_moves(rig: Rig) -> Iterator[tuple[Move, list[Pose]]]:
+def trial_moves(rig: Rig) -> Iterator[tuple[Move, list[RigPose]]]:
     """Each with its poses, from rest on."""
     solver = IkSolver(rig)
     for move in _moves(rig):
         poses = []
-        for share in np.linspace(0, 1, _STEPS):
+        for weight in np.linspace(0, 1, _STEPS):
             goals = Goals.of(0, rig.id, move.goals + move.planted)
-            goals.table[: len(move.goals), [POSITION_WEIGHT, ROTATION_WEIGHT]] *= share
+            goals.table[: len(move.goals), [POSITION_WEIGHT, ROTATION_WEIGHT]] *= weight
             poses.append(solver.step(goals))
         if move.goals:
             yield move, poses
@@ -65,9 +65,9 @@ def _moves(rig: Rig) -> Iterator[Move]:
         yield Move(f"The {name} curl", shown, curls)
 
 
-def _turned(rig: Rig, joint: int, turn: Vec) -> Goal:
+def _turned(rig: Rig, joint: int, rotvec: Vec) -> Goal:
     rest = quat(rig.skeleton.rotations[joint])
-    return Goal(joint, None, multiply(from_rotation_vector(turn), rest))
+    return Goal(joint, None, multiply(from_rotation_vector(rotvec), rest))
 
 
 def _curl(rig: Rig, role: str) -> Vec:

@@ -23,7 +23,7 @@ class Jobs(msgspec.Struct, frozen=True):
 
 
 class JobProgress(Protocol):
-    def __call__(self, share: float, doing: str = "") -> None:
+    def __call__(self, fraction: float, doing: str = "") -> None:
         """It raises if the job is not wanted any more."""
 
 

@@ -35,17 +35,17 @@ class _Task:
     outdated: bool = False
     began: float = 0.0
 
-    def progress(self, share: float, doing: str = "") -> None:
+    def progress(self, fraction: float, doing: str = "") -> None:
         if self.cancelled or (self.outdated and time.monotonic() > self.began + _PATIENCE):
             raise UnwantedError
-        self.job = replace(self.job, share=round(share, 2), message=doing)
+        self.job = replace(self.job, share=round(fraction, 2), message=doing)
 
 
 class _Lane:
     """A thread that does one thing after another, and its worker."""
 
     def __init__(self, idle: float | None) -> None:
-        self.worker, self.turn = Worker(), threading.Lock()
+        self.worker, self.lock = Worker(), threading.Lock()
         self.waiting: SimpleQueue[Callable[[], None] | None] = SimpleQueue()
         self.running: _Task | None = None
         self.thread = threading.Thread(target=self._run, args=[idle], daemon=True)
@@ -175,7 +175,7 @@ class JobQueue:
 
     def _cancel(self, task: _Task) -> None:
         if task.job.state == "running" and not task.cancelled:
-            with (lane := self._lanes[task.lane]).turn:
+            with (lane := self._lanes[task.lane]).lock:
                 task.cancelled = True
                 if lane.running is task:
                     lane.worker.kill()
@@ -183,12 +183,12 @@ class JobQueue:
                     self._end(task, "cancelled", "Cancelled")
 
     def _run(self, lane: _Lane, task: _Task, work: Callable[[], object]) -> None:
-        with lane.turn:
+        with lane.lock:
             if task.cancelled:
                 return
             lane.running = task
         state, result = outcome(work)
-        with lane.turn:
+        with lane.lock:
             lane.running = None
         if state != "done" and task.job.output:
             remove_drafts(Path(task.job.output))

@@ -127,12 +127,12 @@ def _serve(folder: str) -> None:
         with suppress(BrokenPipeError):
             _send(replies, reply)
 
-    def progress(share: float, doing: str = "") -> None:
+    def progress(fraction: float, doing: str = "") -> None:
         nonlocal told
         if unwanted.is_set():
             raise UnwantedError
-        if doing or abs(share - told) >= 0.01:
-            tell("running", (told := float(share), doing))
+        if doing or abs(fraction - told) >= 0.01:
+            tell("running", (told := float(fraction), doing))
 
     def run(call: bytes) -> object:
         function, arguments = pickle.loads(call)

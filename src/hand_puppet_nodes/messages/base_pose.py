@@ -18,5 +18,5 @@ def encode(base_pose: BasePose, build: Build) -> Message:
 
 def decode(message: Message) -> BasePose:
     pose, live = decode_pose(message), Points(message, ["live"]).columns(["live"])
-    shares = np.nan_to_num(live).clip(0, 1).astype(np.float32)
-    return BasePose(pose.stamp, pose.rig, np.hstack([pose.joints, shares]))
+    weights = np.nan_to_num(live).clip(0, 1).astype(np.float32)
+    return BasePose(pose.stamp, pose.rig, np.hstack([pose.joints, weights]))

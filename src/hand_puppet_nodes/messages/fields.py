@@ -41,8 +41,8 @@ def vector(build: Build, kind: str, parts: Iterable[float]) -> Message:
 
 def placed(build: Build, position: Iterable[float], rotation: Iterable[float]) -> Message:
     """A geometry_msgs Pose."""
-    point, turn = vector(build, "Point", position), vector(build, "Quaternion", rotation)
-    return build("geometry_msgs/msg/Pose", position=point, orientation=turn)
+    point, orientation = vector(build, "Point", position), vector(build, "Quaternion", rotation)
+    return build("geometry_msgs/msg/Pose", position=point, orientation=orientation)
 
 
 def stamp_of(message: Message) -> int:

@@ -31,8 +31,8 @@ def encode(grab: Grab, build: Build) -> Message:
 def decode(message: Message) -> Grab:
     if message.event_type not in [*Event]:
         raise PuppetError("its event is not MOUSE_DOWN, POSE_UPDATE or MOUSE_UP")
-    turn = message.pose.orientation
-    if not math.hypot(turn.x, turn.y, turn.z, turn.w) < _FARTHEST:
+    orientation = message.pose.orientation
+    if not math.hypot(orientation.x, orientation.y, orientation.z, orientation.w) < _FARTHEST:
         raise PuppetError("its orientation is not a rotation")
     return Grab(
         stamp_of(message),
@@ -40,7 +40,7 @@ def decode(message: Message) -> Grab:
         Event(message.event_type),
         message.marker_name,
         _place(message.pose.position),
-        normalised((turn.x, turn.y, turn.z, turn.w)),
+        normalised((orientation.x, orientation.y, orientation.z, orientation.w)),
         _place(message.mouse_point) if message.mouse_point_valid else None,
         message.control_name,
     )

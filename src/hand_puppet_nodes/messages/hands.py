@@ -112,8 +112,8 @@ def _ids(values: Floats) -> tuple[int, ...]:
 
 
 def _unit(rotation: Floats) -> Floats:
-    size = np.linalg.norm(np.clip(rotation, -1e6, 1e6))
-    if not 1e-3 < size < 1e6:
+    norm = np.linalg.norm(np.clip(rotation, -1e6, 1e6))
+    if not 1e-3 < norm < 1e6:
         return unknown(4)
     # One that is unit already keeps its exact bits.
-    return (rotation if abs(size - 1) < 1e-5 else rotation / size).astype(np.float32)
+    return (rotation if abs(norm - 1) < 1e-5 else rotation / norm).astype(np.float32)

@@ -21,7 +21,7 @@ from hand_puppet_nodes.messages.fields import (
 from hand_puppet_nodes.performance.hands.frame import WORLD
 from hand_puppet_nodes.performance.marionette.mapper import View
 from hand_puppet_nodes.performance.marionette.support import Support
-from hand_puppet_nodes.rig.skeleton import Pose
+from hand_puppet_nodes.rig.skeleton import RigPose
 
 _WEIGHTS, _STRING = ("position_weight", "rotation_weight"), ("side", "hand_joint", "bones")
 _GOAL = np.dtype(
@@ -53,18 +53,18 @@ def decode_goals(message: Message) -> Goals:
     return Goals(stamp_of(message), _rig(points), _sound(rows))
 
 
-def encode_pose(pose: Pose, build: Build) -> Message:
+def encode_pose(pose: RigPose, build: Build) -> Message:
     words = np.empty((len(pose.joints), 8), "<u4")
     words[:, :7], words[:, 7] = pose.joints.view("<u4"), pose.rig
     return cloud(build, pose.stamp, WORLD, words.view(_JOINT).ravel())
 
 
-def decode_pose(message: Message) -> Pose:
+def decode_pose(message: Message) -> RigPose:
     points = Points(message, (*POSE_FIELDS, "rig"))
     joints = _sound(points.columns(POSE_FIELDS))
     if not (abs(np.square(joints[:, 3:]).sum(axis=1) - 1) < _SLACK).all():
         raise PuppetError("a joint's quaternion is not of length 1")
-    return Pose(stamp_of(message), _rig(points) or 0, joints)
+    return RigPose(stamp_of(message), _rig(points) or 0, joints)
 
 
 def encode_support(support: Support, build: Build) -> Message:

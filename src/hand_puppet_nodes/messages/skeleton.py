@@ -9,7 +9,7 @@ from hand_puppet_nodes.geometry.vectors import ZERO, sub, vec
 from hand_puppet_nodes.messages.fields import Build, Message, header, placed, vector
 from hand_puppet_nodes.performance.hands.frame import WORLD
 from hand_puppet_nodes.rig.rig import Rig
-from hand_puppet_nodes.rig.skeleton import Pose
+from hand_puppet_nodes.rig.skeleton import RigPose
 
 _LINE_LIST, _SPHERE_LIST = 5, 7
 _BONE, _JOINT = (0.87, 0.68, 0.45, 1.0), (0.94, 0.91, 0.87, 1.0)
@@ -19,7 +19,7 @@ _BONE, _JOINT = (0.87, 0.68, 0.45, 1.0), (0.94, 0.91, 0.87, 1.0)
 class PosedRig:
     namespace: str  # with no leading slash
     rig: Rig
-    pose: Pose
+    pose: RigPose
 
 
 def encode_markers(posed: PosedRig, build: Build) -> Message:
@@ -52,11 +52,11 @@ def encode_markers(posed: PosedRig, build: Build) -> Message:
 
 def encode_transforms(posed: PosedRig, build: Build) -> Message:
     rows, frames = posed.pose.joints, _frames(posed.rig, posed.namespace)
-    turns: list[Quat] = []  # in the world
+    rotations: list[Quat] = []  # in the world
     transforms = []
     for row, frame, parent in zip(rows, frames, posed.rig.skeleton.parents.tolist(), strict=False):
-        origin, above = (vec(rows[parent]), turns[parent]) if parent >= 0 else (ZERO, IDENTITY)
-        turns.append(multiply(above, quat(row[3:])))
+        origin, above = (vec(rows[parent]), rotations[parent]) if parent >= 0 else (ZERO, IDENTITY)
+        rotations.append(multiply(above, quat(row[3:])))
         transform = build(
             "geometry_msgs/msg/Transform",
             translation=vector(build, "Vector3", rotate(inverse(above), sub(vec(row), origin))),

@@ -47,7 +47,7 @@ from hand_puppet_nodes.posing.pointers import Pointers
 from hand_puppet_nodes.posing.state import Guides, TimelineState
 from hand_puppet_nodes.rig.description import Description, describe, rig_of
 from hand_puppet_nodes.rig.rig import Rig
-from hand_puppet_nodes.rig.skeleton import Pose
+from hand_puppet_nodes.rig.skeleton import RigPose
 from hand_puppet_nodes.shot.state import Audio, ClipState, Overview, ShotState, Transport
 
 T = TypeVar("T")
@@ -107,7 +107,7 @@ def _goals(name: str) -> Topic[Goals]:
     return _frames(name, poses.encode_goals, poses.decode_goals)
 
 
-def _pose(name: str) -> Topic[Pose]:
+def _pose(name: str) -> Topic[RigPose]:
     return _frames(name, poses.encode_pose, poses.decode_pose)
 
 

@@ -8,8 +8,8 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.geometry.compiled import Flags, Floats
+from hand_puppet_nodes.geometry.rotations import units
 from hand_puppet_nodes.geometry.signals import slopes, smoothed
-from hand_puppet_nodes.geometry.turns import units
 from hand_puppet_nodes.geometry.vectors import UP
 from hand_puppet_nodes.motion.motion import Motion
 from hand_puppet_nodes.motion.standing import skeleton_in
@@ -33,7 +33,7 @@ _NOISE = 0.02  # seconds
 
 
 @dataclass(frozen=True, eq=False)
-class Actor:
+class MocapActor:
     motion: Motion
     roles: Roles
     standing: Skeleton  # facing +x
@@ -41,7 +41,7 @@ class Actor:
     tread: Floats | None = None  # from an ankle to its ball, where a mesh tells and no joint does
 
     @classmethod
-    def of(cls, motion: Motion, roles: Roles, standing_pose: Floats) -> "Actor":
+    def of(cls, motion: Motion, roles: Roles, standing_pose: Floats) -> "MocapActor":
         """With its floor at z = 0, wherever the file has it."""
         skeleton = skeleton_in(motion, standing_pose)
         standing = skeleton.placed(placement(skeleton, NO_SKIN, roles))
@@ -81,7 +81,7 @@ class Actor:
         floor = float(replace(self, motion=at_rest, carried=np.zeros((1, 3))).lowest[0])
         return floor if abs(floor) < _STEP * self.leg else None
 
-    def moved(self, by: Floats) -> "Actor":
+    def moved(self, by: Floats) -> "MocapActor":
         return replace(self, carried=self.carried + by)
 
     @cached_property
@@ -99,7 +99,7 @@ class Actor:
         lowest: Floats = np.min([self.clearance(part) for part in PARTS], axis=0)
         return lowest
 
-    def turn(self, joint: int) -> Rotation:
+    def rotation(self, joint: int) -> Rotation:
         now = Rotation.from_quat(self.motion.world[:, joint, 3:])
         return now * Rotation.from_quat(self.standing.rotations[joint]).inv()
 
@@ -126,7 +126,9 @@ class Actor:
         if (joint := self.joint(part)) is not None:
             return self.motion.world[:, joint, :3] + self.carried
         side = part.removesuffix("Toes")
-        return self.at(side + "Foot") + self.turn(self.roles[side + "Foot"]).apply(self.ball(side))
+        return self.at(side + "Foot") + self.rotation(self.roles[side + "Foot"]).apply(
+            self.ball(side)
+        )
 
     def clearance(self, part: str) -> Floats:
         """How far it is from resting on the floor."""
@@ -141,7 +143,7 @@ class Actor:
 
     def is_level(self, side: str) -> Flags:
         """Whether that sole faces down."""
-        return cast(Flags, self.turn(self.roles[side + "Foot"]).apply(UP)[:, 2] > _LEVEL)
+        return cast(Flags, self.rotation(self.roles[side + "Foot"]).apply(UP)[:, 2] > _LEVEL)
 
     def velocity(self, places: Floats) -> Floats:
         return slopes(smoothed(places, _NOISE * self.motion.rate), self.motion.times)

@@ -1,4 +1,4 @@
-"""The stage that puts the armed parts of a live pose over the playback of the layers.
+"""The step that puts the armed parts of a live pose over the playback of the layers.
 
 The playback comes as base poses, each sent a little before its stamp. So no frame waits for one,
 and a recording of them gives the same poses again.
@@ -17,7 +17,7 @@ from hand_puppet_nodes.geometry.vectors import LEFT
 from hand_puppet_nodes.motion.blending import LIVE, armature_of, compose
 from hand_puppet_nodes.motion.parts import root_of
 from hand_puppet_nodes.rig.rig import Rig
-from hand_puppet_nodes.rig.skeleton import Pose
+from hand_puppet_nodes.rig.skeleton import RigPose
 
 WIDTH = LIVE + 1
 _PATIENCE = SECOND  # in case their sender died
@@ -38,12 +38,14 @@ class BasePose:
             return 0.0, 1.0
         root, rests = root_of(rig), rig.skeleton.rotations
         if is_live := self.table[root, LIVE] >= 0.5:
-            turn = quat(self.table[-1, 3:])
+            rotation = quat(self.table[-1, 3:])
         else:
             parent = rig.skeleton.parents[root]
             above = quat(rests[parent]) if parent >= 0 else IDENTITY
-            turn = multiply(multiply(above, quat(self.table[root, 3:])), inverse(quat(rests[root])))
-        x, y, _ = rotate(turn, LEFT)  # which a bow leaves level
+            rotation = multiply(
+                multiply(above, quat(self.table[root, 3:])), inverse(quat(rests[root]))
+            )
+        x, y, _ = rotate(rotation, LEFT)  # which a bow leaves level
         return math.atan2(-x, y), float(is_live)
 
 
@@ -65,7 +67,7 @@ class Compositor:
             self._waiting.pop()
         self._waiting.append(base_pose)
 
-    def step(self, live: Pose) -> Pose:
+    def step(self, live: RigPose) -> RigPose:
         """`live` itself, if there is no base pose."""
         waiting, stamp = self._waiting, live.stamp
         while len(waiting) > 1 and waiting[1].stamp <= stamp:
@@ -75,10 +77,10 @@ class Compositor:
         if not self._fits(before):
             return live
         after = waiting[1] if len(waiting) > 1 and self._fits(waiting[1]) else before
-        share = 0.0 if after is before else (stamp - before.stamp) / (after.stamp - before.stamp)
+        fraction = 0.0 if after is before else (stamp - before.stamp) / (after.stamp - before.stamp)
         joints = live.joints.copy()
-        compose(self._armature, before.table, after.table, share, joints)
-        return Pose(stamp, live.rig, joints)
+        compose(self._armature, before.table, after.table, fraction, joints)
+        return RigPose(stamp, live.rig, joints)
 
     def _fits(self, base_pose: BasePose) -> bool:
         return base_pose.rig == self._id and len(base_pose.table) == self._rows

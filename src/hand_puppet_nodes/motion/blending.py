@@ -22,7 +22,7 @@ from hand_puppet_nodes.geometry.vectors import ZERO, Vec, add, lerp, sub, vec
 from hand_puppet_nodes.motion.parts import root_of
 from hand_puppet_nodes.rig.rig import Rig
 
-LIVE = 7  # a base pose's column for the share of each joint that is the performer's
+LIVE = 7  # a base pose's column for the weight of each joint that is the performer's
 
 _Row = tuple[Vec, Quat]
 # Parents; each bone in its parent's axes; the root, and its parent's rotation; room to work in.
@@ -31,12 +31,12 @@ Armature = tuple[Indices, Floats, int, Quat, Floats]
 
 def armature_of(rig: Rig) -> Armature:
     skeleton, root = rig.skeleton, root_of(rig)
-    turns = [*map(quat, skeleton.rotations), IDENTITY]
+    rotations = [*map(quat, skeleton.rotations), IDENTITY]
     places = [*map(vec, skeleton.positions), ZERO]
     rest = np.zeros((len(skeleton.names), 7))
     for joint, parent in enumerate(skeleton.parents):
-        rest[joint, :3] = rotate(inverse(turns[parent]), sub(places[joint], places[parent]))
-    above = turns[skeleton.parents[root]]
+        rest[joint, :3] = rotate(inverse(rotations[parent]), sub(places[joint], places[parent]))
+    above = rotations[skeleton.parents[root]]
     return skeleton.parents.astype(np.int64), rest, root, above, np.empty_like(rest)
 
 
@@ -45,13 +45,13 @@ def place_joints(armature: Any, pose: Floats) -> None:
     parents, rest, root, _, world = armature
     for joint in range(len(parents)):
         (own, local), place = _row(pose, joint), _row(rest, joint)[0]
-        turn = local
+        rotation = local
         if parents[joint] >= 0:
             origin, above = _row(world, parents[joint])
-            place, turn = add(origin, rotate(above, place)), multiply(above, local)
+            place, rotation = add(origin, rotate(above, place)), multiply(above, local)
         place = own if joint == root else place
         _put(pose, joint, (place, local))
-        _put(world, joint, (place, turn))
+        _put(world, joint, (place, rotation))
 
 
 @kernel
@@ -59,31 +59,31 @@ def carry(armature: Any, mark: Floats, pose: Floats) -> None:
     """Takes the root from the puppet's own mark to this one."""
     _, _, root, above, _ = armature
     (place, local), heading = _row(pose, root), quat(mark[3:])
-    turn = multiply(inverse(above), multiply(heading, above))
-    _put(pose, root, (add(vec(mark), rotate(heading, place)), multiply(turn, local)))
+    rotation = multiply(inverse(above), multiply(heading, above))
+    _put(pose, root, (add(vec(mark), rotate(heading, place)), multiply(rotation, local)))
 
 
 @kernel
-def compose(armature: Any, before: Floats, after: Floats, share: float, pose: Floats) -> None:
+def compose(armature: Any, before: Floats, after: Floats, fraction: float, pose: Floats) -> None:
     """Puts what lies between two base poses under a live pose, in place."""
     carry(armature, before[len(pose)], pose)
     for joint in range(len(pose)):
-        live = before[joint, LIVE] + share * (after[joint, LIVE] - before[joint, LIVE])
+        live = before[joint, LIVE] + fraction * (after[joint, LIVE] - before[joint, LIVE])
         if live < 1.0:
-            under = _towards(_row(before, joint), _row(after, joint), share)
+            under = _towards(_row(before, joint), _row(after, joint), fraction)
             _put(pose, joint, _towards(under, _row(pose, joint), live))
     place_joints(armature, pose)
 
 
 @portable
-def _towards(start: _Row, end: _Row, share: float) -> _Row:
+def _towards(start: _Row, end: _Row, fraction: float) -> _Row:
     """To the last bit, at either end and where they are the same."""
-    if share >= 1.0:
+    if fraction >= 1.0:
         return end
-    if share <= 0.0:
+    if fraction <= 0.0:
         return start
-    turn = start[1] if start[1] == end[1] else slerp(start[1], end[1], share)
-    return lerp(start[0], end[0], share), turn
+    rotation = start[1] if start[1] == end[1] else slerp(start[1], end[1], fraction)
+    return lerp(start[0], end[0], fraction), rotation
 
 
 # By index, since numba counts a reference for each slice, which takes longer than the sums do.

@@ -10,21 +10,21 @@ from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.face.curves import Collector, Columns
 from hand_puppet_nodes.geometry.clock import LONGEST, RESTART, SECOND
 from hand_puppet_nodes.geometry.compiled import Floats
-from hand_puppet_nodes.rig.skeleton import Pose
+from hand_puppet_nodes.rig.skeleton import RigPose
 
-Progress = Callable[[float], None]  # is told the share that is done
+Progress = Callable[[float], None]  # is told the fraction that is done
 
 _JOIN = SECOND // 60
 
 
 @dataclass(frozen=True, eq=False)
-class Clip:
+class RigClip:
     times: Floats  # (frames,), seconds, rising from 0
     joints: Floats  # (frames, n, 7): world x y z, local qx qy qz qw
     face: Columns = field(default_factory=dict)  # which its joints show already
 
     @classmethod
-    def of(cls, poses: Iterable[Pose]) -> "Clip":
+    def of(cls, poses: Iterable[RigPose]) -> "RigClip":
         """Where their clock restarts, it goes on a frame later. A late pose is left out."""
         times: list[int] = []
         joints, latest, face = [], 0, Collector()
@@ -50,8 +50,8 @@ class Clip:
 
 
 def within(
-    poses: Iterable[Pose], span: tuple[int, int], progress: Progress = lambda share: None
-) -> Iterator[Pose]:
+    poses: Iterable[RigPose], span: tuple[int, int], progress: Progress = lambda _: None
+) -> Iterator[RigPose]:
     first, last = span
     for pose in takewhile(lambda pose: pose.stamp <= last, poses):
         if pose.stamp >= first:

@@ -8,10 +8,10 @@ from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.compiled import Flags, Floats
+from hand_puppet_nodes.geometry.rotations import inverses, products
 from hand_puppet_nodes.geometry.signals import runs, tidied
-from hand_puppet_nodes.geometry.turns import inverses, products
 from hand_puppet_nodes.geometry.vectors import UP
-from hand_puppet_nodes.motion.actor import FOOT_PARTS, PARTS, Actor
+from hand_puppet_nodes.motion.actor import FOOT_PARTS, PARTS, MocapActor
 from hand_puppet_nodes.rig.roles import SIDES
 
 Contacts = dict[str, Flags]  # for each part, on each frame
@@ -28,10 +28,10 @@ _SHUFFLE = 0.14  # a gap too short to ease over, through which a part that stays
 _STAND = 0.2  # for which a foot must be still, to be standing on something above the floor
 _TOUCHING = 0.008  # above its usual height, beyond which a sole is landing or leaving, not sliding
 _HOVER = 0.04  # above the ground, beyond which a slow foot is still in the air
-_DEPTHS = np.linspace(0, 1, 21)  # shares of the way from a joint down to the ground
+_DEPTHS = np.linspace(0, 1, 21)  # fractions of the way from a joint down to the ground
 
 
-def detect(actor: Actor) -> Contacts:
+def detect(actor: MocapActor) -> Contacts:
     """A part rests while it is both low and slow. A foot may be on a stair or a platform."""
     rate, leg = actor.motion.rate, actor.leg
     pace = np.linalg.norm(actor.velocity(actor.pelvis)[:, :2], axis=1)
@@ -52,7 +52,7 @@ def detect(actor: Actor) -> Contacts:
     return contacts
 
 
-def supports(actor: Actor, side: str, resting: Flags) -> Floats:
+def supports(actor: MocapActor, side: str, resting: Flags) -> Floats:
     """On each frame, the height of what a resting foot stands on; 0 for the floor."""
     sole, heights = actor.sole(side), np.zeros(len(resting))
     for run in runs(resting):
@@ -61,7 +61,7 @@ def supports(actor: Actor, side: str, resting: Flags) -> Floats:
     return heights
 
 
-def _treads(actor: Actor, side: str, haste: Floats) -> Floats:
+def _treads(actor: MocapActor, side: str, haste: Floats) -> Floats:
     """The heights at which a foot keeps still with its sole down, under the body."""
     under = actor.sole(side) < actor.pelvis[:, 2] - 0.4 * actor.leg
     standing = actor.is_level(side) & under & (haste < 1)
@@ -129,22 +129,22 @@ def in_seconds(contacts: Contacts, times: Floats) -> dict[str, list[tuple[float,
     }
 
 
-def foot_slide(actor: Actor, contacts: Contacts) -> float:
+def foot_slide(actor: MocapActor, contacts: Contacts) -> float:
     """The farthest that a foot slips along the floor, under its ankle or ball, in one contact."""
     slips = (slip for part in FOOT_PARTS for slip in _slips(actor, part, contacts[part]))
     return max(slips, default=0.0)
 
 
-def _slips(actor: Actor, part: str, resting: Flags) -> Iterator[float]:
+def _slips(actor: MocapActor, part: str, resting: Flags) -> Iterator[float]:
     """A joint goes forward as its foot rolls on the heel or the toes, though the sole does not
     slip. A skeleton does not tell how far under the joint that is, so the steadiest depth counts.
     """
     side = part.removesuffix("Foot").removesuffix("Toes")
     path, sole, ground = actor.at(part), actor.sole(side), supports(actor, side, resting)
-    turns = actor.turn(actor.roles.get(part, actor.roles[side + "Foot"])).as_quat()
-    spins = np.zeros((len(turns) - 1, 3))
+    rotations = actor.rotation(actor.roles.get(part, actor.roles[side + "Foot"])).as_quat()
+    spins = np.zeros((len(rotations) - 1, 3))
     if len(spins):
-        spins[:] = Rotation.from_quat(products(turns[1:], inverses(turns[:-1]))).as_rotvec()
+        spins[:] = Rotation.from_quat(products(rotations[1:], inverses(rotations[:-1]))).as_rotvec()
     for run in runs(resting):
         heights = sole[run] - ground[run]
         down = heights < min(np.percentile(heights, 30) + _TOUCHING * actor.leg, _HOVER * actor.leg)

@@ -1,4 +1,4 @@
-"""Cues: all that changes a stage besides its frames, tied to the frame at which it did.
+"""Cues: all that changes a step besides its frames, tied to the frame at which it did.
 
 With them, recorded hands give the same poses again, replayed or offline.
 """
@@ -18,7 +18,7 @@ S = TypeVar("S", bound=Settings)
 
 Action = Literal["", "restart", "recentre", "settle"]
 Stamp = Annotated[int, msgspec.Meta(ge=-(2**62), le=2**62)]  # all that a ROS header can hold
-EVERY_STAGE, AT_ONCE = "", 0
+EVERY_STEP, AT_ONCE = "", 0
 SOLVER = 2  # raise it when the same hands and settings no longer give the same poses
 
 _Ranges = Annotated[tuple[FourPoints, ...], msgspec.Meta(min_length=5, max_length=5)]
@@ -44,12 +44,12 @@ class Cue(msgspec.Struct, frozen=True):
     settings: dict[str, Any] | None = None  # all that are in use from then on
     chosen: dict[str, Any] = {}  # those that the user set
     fingers: Fingers | None = None
-    solver: int = 1  # of the stage that announced it
+    solver: int = 1  # of the step that announced it
     version: Literal[1] = 1
 
 
 class Prompter(Generic[S]):
-    """A stage's cues as they fall due. Recorded settings stand in for those not chosen now."""
+    """A step's cues as they fall due. Recorded settings stand in for those not chosen now."""
 
     def __init__(self, node: str, own: S, chosen: Iterable[str]) -> None:
         self.node, self.own = node, own
@@ -68,7 +68,7 @@ class Prompter(Generic[S]):
         return {n: v for n, v in values.items() if n in self.own.rules() and n not in kept}
 
     def receive(self, cue: Cue) -> None:
-        if cue.node in (self.node, EVERY_STAGE):
+        if cue.node in (self.node, EVERY_STEP):
             if cue.after == AT_ONCE:  # a new pass: what the last one never reached is void
                 self._keep([one for one in self._waiting if one.after == AT_ONCE])
             self._waiting.append(cue)

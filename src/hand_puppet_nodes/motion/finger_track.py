@@ -9,9 +9,9 @@ from scipy.spatial.transform import Rotation
 from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.geometry.easing import eased
-from hand_puppet_nodes.geometry.turns import blend, unroll
-from hand_puppet_nodes.ik.fingers import SHAPE, FingerSolver
-from hand_puppet_nodes.motion.motion import TURN, Motion, between_keys, spans_of
+from hand_puppet_nodes.geometry.rotations import blend, unroll
+from hand_puppet_nodes.ik.fingers import SHAPE, FingerIk
+from hand_puppet_nodes.motion.motion import ROTATION, Motion, between_keys, spans_of
 from hand_puppet_nodes.motion.standing import skeleton_in
 from hand_puppet_nodes.performance.hands.frame import GRACE, Hand, HandFrame, Side
 from hand_puppet_nodes.performance.hands.shape import SteadyShape
@@ -21,7 +21,7 @@ _FADE = 0.3  # seconds
 
 
 @dataclass(frozen=True, eq=False)
-class Track:
+class FingerTrack:
     """One hand, whenever it was seen."""
 
     side: str
@@ -44,7 +44,7 @@ class Track:
         return np.where(bridged, 1.0, eased(1 - np.minimum(abs(since), abs(until)) / _FADE))
 
 
-def tracks_of(frames: Sequence[HandFrame]) -> list[Track]:
+def tracks_of(frames: Sequence[HandFrame]) -> list[FingerTrack]:
     tracks = []
     for side in (Side.LEFT, Side.RIGHT):
         seen = [
@@ -55,25 +55,25 @@ def tracks_of(frames: Sequence[HandFrame]) -> list[Track]:
         ]
         if seen:
             times, hands = zip(*seen, strict=True)
-            tracks.append(Track(side.name.lower(), np.array(times), list(hands)))
+            tracks.append(FingerTrack(side.name.lower(), np.array(times), list(hands)))
     return tracks
 
 
 def with_fingers(
-    motion: Motion, roles: Roles, standing: Floats, track: Track, offset: float
+    motion: Motion, roles: Roles, standing: Floats, track: FingerTrack, offset: float
 ) -> tuple[Motion, int]:
     """Also how many joints it moves. Where the hand is not seen, the motion keeps its own."""
     skeleton, times = skeleton_in(motion, standing), motion.times - offset
-    solver, presence = FingerSolver(skeleton, roles, track.side), track.presence(times)
+    solver, presence = FingerIk(skeleton, roles, track.side), track.presence(times)
     poses, shown = motion.poses.copy(), presence > 0
     if not shown.any():
         return motion, len(solver.joints)
-    turns = np.array([solver.turns(shape) for shape in track.shapes(times[shown])])
+    rotations = np.array([solver.rotations(shape) for shape in track.shapes(times[shown])])
     for column, joint in enumerate(solver.joints):
         parent = Rotation.from_quat(skeleton.rotations[motion.parents[joint]])
-        turn = parent.inv() * Rotation.from_quat(turns[:, column]) * parent
-        own = Rotation.from_quat(poses[shown, joint, TURN])
-        captured = turn * Rotation.from_quat(standing[joint, TURN])
-        poses[shown, joint, TURN] = blend(own, captured, presence[shown, None]).as_quat()
-    unroll(poses[..., TURN])
+        rotation = parent.inv() * Rotation.from_quat(rotations[:, column]) * parent
+        own = Rotation.from_quat(poses[shown, joint, ROTATION])
+        captured = rotation * Rotation.from_quat(standing[joint, ROTATION])
+        poses[shown, joint, ROTATION] = blend(own, captured, presence[shown, None]).as_quat()
+    unroll(poses[..., ROTATION])
     return replace(motion, poses=poses), len(solver.joints)

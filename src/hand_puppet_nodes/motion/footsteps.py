@@ -7,7 +7,7 @@ import numpy as np
 from hand_puppet_nodes.geometry.compiled import Flags, Floats
 from hand_puppet_nodes.geometry.signals import runs, slopes, tidied
 from hand_puppet_nodes.motion.in_place import steadied
-from hand_puppet_nodes.motion.joins.body import JoinMotion, Move, as_complex
+from hand_puppet_nodes.motion.joins.body import FloorMove, JoinMotion, as_complex
 from hand_puppet_nodes.motion.loops import loop_step, moved, surrounded
 from hand_puppet_nodes.motion.motion import Motion
 from hand_puppet_nodes.rig.roles import Roles
@@ -36,24 +36,24 @@ def gait_of(motion: Motion, roles: Roles, standing: Floats) -> Gait:
     step, duration = loop_step(motion), motion.duration
     body = JoinMotion.of(_even(motion), roles, standing)
     if belt := belt_of(body):
-        shifts = -belt * body.motion.times
-        body = JoinMotion.of(moved(body.motion, body.hips, 0.0, shifts), roles, standing)
-        step = step and Move(step.turn, step.shift - belt * duration)
+        offsets = -belt * body.motion.times
+        body = JoinMotion.of(moved(body.motion, body.hips, 0.0, offsets), roles, standing)
+        step = step and FloorMove(step.yaw, step.offset - belt * duration)
     if step:
         whole, _, own = surrounded(body.motion, body.hips, step)
         down = JoinMotion.of(whole, roles, standing).down[own]
-        return gait_of_loop(replace(body, down=down), step.turn)
+        return gait_of_loop(replace(body, down=down), step.yaw)
     times, hips = body.motion.times, body.motion.world[:, body.hips]
     path = steadied(hips[:, 0], times) + 1j * steadied(hips[:, 1], times)
     steps = [landings(body, leg) for leg in range(len(body.legs))]
     return Gait(False, float(abs(np.diff(path)).sum()) / duration, _named(body, steps))
 
 
-def gait_of_loop(loop: JoinMotion, turn: float) -> Gait:
+def gait_of_loop(loop: JoinMotion, yaw: float) -> Gait:
     """Of one that travels, and whose contacts are known."""
     start, end = as_complex(loop.motion.world[[0, -1], loop.hips])
-    arc = abs(end - start) / np.sinc(turn / (2 * np.pi))
-    step = Move(turn, complex(end - start * np.exp(1j * turn)))
+    arc = abs(end - start) / np.sinc(yaw / (2 * np.pi))
+    step = FloorMove(yaw, complex(end - start * np.exp(1j * yaw)))
     whole, frames, own = surrounded(loop.motion, loop.hips, step)
     around = replace(loop, motion=whole, down=loop.down[frames % loop.last])
     near, steps = round(_AT_THE_SEAM * loop.rate), []
@@ -84,8 +84,8 @@ def belt_of(body: JoinMotion) -> complex:
         return 0j
     velocities = []
     for leg in body.legs:
-        places, turns = leg.foot(body.motion)
-        soles, balls = places[:, 2] + leg.sole(turns), leg.paths(body.motion)[:, 1]
+        places, rotations = leg.foot(body.motion)
+        soles, balls = places[:, 2] + leg.sole(rotations), leg.paths(body.motion)[:, 1]
         velocities.append(slopes(balls, times)[soles <= np.percentile(soles, 20), :2])
     belt = complex(*np.median(np.concatenate(velocities), axis=0))
     return belt * (abs(belt) > _SLOWEST_BELT * body.size)

@@ -6,21 +6,21 @@ from scipy.spatial.transform import Rotation
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.geometry.signals import smoothed
 from hand_puppet_nodes.geometry.vectors import LEFT
-from hand_puppet_nodes.motion.clip import Clip
+from hand_puppet_nodes.motion.clip import RigClip
 from hand_puppet_nodes.rig.rig import Rig
 
 _RATE = 60
 _STEP = 0.35  # seconds; what comes and goes within a step or two is not travel
 
 
-def without_travel(rig: Rig, clip: Clip) -> Clip:
+def without_travel(rig: Rig, clip: RigClip) -> RigClip:
     """At the origin and facing +x throughout. It keeps its sway, its bob and its twist.
 
     Travel is the path of the feet, so a character that stands and bows is left as it is.
     """
     skeleton, hips = rig.skeleton, rig.roles["hips"]
     guides = list(rig.pair("Foot")) if rig.is_humanoid else [hips]
-    left = sum(_turn(rig, clip, skeleton.lineage(joint)).apply(LEFT) for joint in guides)
+    left = sum(_rotation(rig, clip, skeleton.lineage(joint)).apply(LEFT) for joint in guides)
     headings = steadied(np.unwrap(np.arctan2(*(np.asarray(left)[:, :2] * (-1, 1)).T)), clip.times)
     middles = clip.joints[:, guides, :3].mean(axis=1)
     path = np.column_stack([steadied(axis, clip.times) for axis in middles.T]) * (1, 1, 0)
@@ -33,15 +33,15 @@ def without_travel(rig: Rig, clip: Clip) -> Clip:
     above = Rotation.from_quat(skeleton.rotations[parent]) if parent >= 0 else Rotation.identity()
     own = Rotation.from_quat(joints[:, hips, 3:])
     joints[:, hips, 3:] = (above.inv() * back * above * own).as_quat()
-    return Clip(clip.times, joints, clip.face)
+    return RigClip(clip.times, joints, clip.face)
 
 
-def _turn(rig: Rig, clip: Clip, lineage: list[int]) -> Rotation:
+def _rotation(rig: Rig, clip: RigClip, lineage: list[int]) -> Rotation:
     """Of the last joint, from rest."""
-    turn = Rotation.from_quat(rig.skeleton.rotations[lineage[-1]]).inv()
+    rotation = Rotation.from_quat(rig.skeleton.rotations[lineage[-1]]).inv()
     for joint in reversed(lineage):
-        turn = Rotation.from_quat(clip.joints[:, joint, 3:]) * turn
-    return turn
+        rotation = Rotation.from_quat(clip.joints[:, joint, 3:]) * rotation
+    return rotation
 
 
 def steadied(values: Floats, times: Floats) -> Floats:

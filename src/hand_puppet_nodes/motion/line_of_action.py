@@ -23,21 +23,26 @@ def control_weights(skeleton: Skeleton, roles: Roles) -> Floats:
 
     A curve ends on its end joints, and fits the bones between by least squares.
     """
-    weights, shares = np.zeros((len(_LINES), 4, len(skeleton.names))), np.linspace(0, 1, _SAMPLES)
-    basis = bernstein(shares)
+    weights, fractions = (
+        np.zeros((len(_LINES), 4, len(skeleton.names))),
+        np.linspace(0, 1, _SAMPLES),
+    )
+    basis = bernstein(fractions)
     for controls, line in zip(weights, _LINES, strict=True):
         joints = [roles[role] for role in line if role in roles]
         bones = np.linalg.norm(np.diff(skeleton.positions[joints], axis=0), axis=1)
         stations, each = np.cumsum([0, *bones]) / bones.sum(), np.eye(len(joints))
-        along = np.column_stack([np.interp(shares, stations, row) for row in each])
+        along = np.column_stack([np.interp(fractions, stations, row) for row in each])
         inner = np.linalg.pinv(basis[:, 1:3]) @ (along - basis[:, [0, 3]] @ each[[0, -1]])
         controls[:, joints] = np.vstack([each[0], inner, each[-1]])
     return weights
 
 
-def bernstein(shares: Floats) -> Floats:
-    left = 1 - shares
-    return np.column_stack([left**3, 3 * left**2 * shares, 3 * left * shares**2, shares**3])
+def bernstein(fractions: Floats) -> Floats:
+    left = 1 - fractions
+    return np.column_stack(
+        [left**3, 3 * left**2 * fractions, 3 * left * fractions**2, fractions**3]
+    )
 
 
 def boldness(places: Floats, weights: Floats, rate: float, window: float) -> Floats:

@@ -10,11 +10,11 @@ from scipy.spatial.transform import Rotation
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.compiled import Flags, Floats, Indices, kernel, portable
 from hand_puppet_nodes.geometry.quaternions import from_axes, normalised, put_quat, rotate
-from hand_puppet_nodes.geometry.turns import euler_angles, smoothest_euler_angles, units, unroll
+from hand_puppet_nodes.geometry.rotations import euler_angles, smoothest_euler_angles, units, unroll
 from hand_puppet_nodes.geometry.vectors import FORWARD, LEFT, UP, Vec, add, cross, dot, scale
 
 # The columns of a node's local transform.
-SHIFT, TURN, SIZE = slice(0, 3), slice(3, 7), slice(7, 10)
+TRANSLATION, ROTATION, SCALE = slice(0, 3), slice(3, 7), slice(7, 10)
 UNMOVED = (0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0, 1.0, 1.0, 1.0)
 # What a node is.
 FRAME, JOINT, END_SITE = range(3)
@@ -54,9 +54,9 @@ class Motion:
 
     @cached_property
     def moving(self) -> Flags:
-        """(n, 10): whether each column changes. A node's shift, turn or size does so as one."""
+        """(n, 10): whether each column changes. A translation, rotation or scale does so as one."""
         spans = np.ptp(self.poses, axis=0) > STILL * np.maximum(abs(self.poses[0]), 1)
-        for part in (SHIFT, TURN, SIZE):
+        for part in (TRANSLATION, ROTATION, SCALE):
             spans[:, part] = spans[:, part].any(axis=1, keepdims=True)
         return cast(Flags, spans)
 
@@ -66,10 +66,17 @@ class Motion:
         return world
 
     def euler_angles(self, node: int, order: str = "") -> tuple[str, Floats]:
-        """Its turn away from rest: an order of fixed axes, and (frames, 3) radians about them."""
-        rest, turns = map(Rotation.from_quat, (self.rest[node, TURN], self.poses[:, node, TURN]))
-        turns, order = rest.inv() * turns, order or (self.orders[node] if self.orders else "")
-        return (order, euler_angles(turns, order)) if order else smoothest_euler_angles(turns)
+        """Its rotation from rest: an order of fixed axes, and (frames, 3) radians about them."""
+        rest, rotations = map(
+            Rotation.from_quat, (self.rest[node, ROTATION], self.poses[:, node, ROTATION])
+        )
+        rotations, order = (
+            rest.inv() * rotations,
+            order or (self.orders[node] if self.orders else ""),
+        )
+        return (
+            (order, euler_angles(rotations, order)) if order else smoothest_euler_angles(rotations)
+        )
 
     def whole_frames(self, fps: float) -> Floats:
         """As long as before, to within half a frame."""
@@ -92,18 +99,18 @@ class Motion:
         poses = np.empty((len(times), *self.rest.shape), np.float32)
         for node in range(len(self.names)):
             track = self.poses[:, node]
-            for part in (SHIFT, TURN, SIZE):
+            for part in (TRANSLATION, ROTATION, SCALE):
                 poses[:, node, part] = between_keys(self.times, track[:, part], times)
-        unroll(poses[..., TURN])
+        unroll(poses[..., ROTATION])
         return replace(self, times=times - times[0], poses=poses)
 
     def unhidden(self) -> "Motion":
         """At its resting size, for each node that is hidden by being scaled to nothing."""
-        hidden = (abs(self.poses[..., SIZE]) < 1e-3 * abs(self.rest[:, SIZE])).any(axis=(0, 2))
+        hidden = (abs(self.poses[..., SCALE]) < 1e-3 * abs(self.rest[:, SCALE])).any(axis=(0, 2))
         if not hidden.any():
             return self
         poses = self.poses.copy()
-        poses[:, hidden, SIZE] = self.rest[hidden, SIZE]
+        poses[:, hidden, SCALE] = self.rest[hidden, SCALE]
         return replace(self, poses=poses)
 
     def after_first_frame(self) -> "Motion":
@@ -119,7 +126,7 @@ def require_room(frames: int, nodes: int) -> None:
 
 
 def spans_of(keys: Floats, times: Floats) -> tuple[Indices, Indices, Floats]:
-    """The keys on either side of each time, and a column of the share of the way between them."""
+    """The keys on either side of each time, and a column of its fraction of the way between."""
     place = np.interp(times, keys, np.arange(len(keys)))
     before = place.astype(np.int64)
     return before, np.minimum(before + 1, len(keys) - 1), (place - before)[:, None]
@@ -127,14 +134,14 @@ def spans_of(keys: Floats, times: Floats) -> tuple[Indices, Indices, Floats]:
 
 def between_keys(keys: Floats, values: Floats, times: Floats) -> Floats:
     """In straight lines; or, for quaternions, along arcs at a steady rate."""
-    before, after, share = spans_of(keys, times)
+    before, after, fraction = spans_of(keys, times)
     first, second = values[before].astype(float), values[after].astype(float)
     if values.shape[1] != 4:
-        return cast(Floats, first + (second - first) * share)
+        return cast(Floats, first + (second - first) * fraction)
     first, second = units(first), units(second)
     cosine = (first * second).sum(axis=1, keepdims=True)
     angle = np.maximum(np.arccos(np.minimum(abs(cosine), 1)), 1e-6)
-    weights = np.sin((1 - share) * angle), np.copysign(np.sin(share * angle), cosine)
+    weights = np.sin((1 - fraction) * angle), np.copysign(np.sin(fraction * angle), cosine)
     return units(weights[0] * first + weights[1] * second)
 
 
@@ -147,17 +154,17 @@ def place(parents: Indices, space: Floats, pose: Floats, matrices: Floats) -> No
     for node in range(len(parents)):
         parent = parents[node]
         x, y, z = _row(matrices, parent, 0), _row(matrices, parent, 1), _row(matrices, parent, 2)
-        turn = normalised((pose[node, 3], pose[node, 4], pose[node, 5], pose[node, 6]))
+        rotation = normalised((pose[node, 3], pose[node, 4], pose[node, 5], pose[node, 6]))
         for row, direction in enumerate((FORWARD, LEFT, UP)):
-            own = scale(rotate(turn, direction), pose[node, 7 + row])
+            own = scale(rotate(rotation, direction), pose[node, 7 + row])
             _put_row(matrices, node, row, _mixed(x, y, z, own))
-        shift = _mixed(x, y, z, (pose[node, 0], pose[node, 1], pose[node, 2]))
-        _put_row(matrices, node, 3, add(_row(matrices, parent, 3), shift))
+        translation = _mixed(x, y, z, (pose[node, 0], pose[node, 1], pose[node, 2]))
+        _put_row(matrices, node, 3, add(_row(matrices, parent, 3), translation))
 
 
 @portable
-def _mixed(x: Vec, y: Vec, z: Vec, shares: Vec) -> Vec:
-    return add(add(scale(x, shares[0]), scale(y, shares[1])), scale(z, shares[2]))
+def _mixed(x: Vec, y: Vec, z: Vec, weights: Vec) -> Vec:
+    return add(add(scale(x, weights[0]), scale(y, weights[1])), scale(z, weights[2]))
 
 
 @portable

@@ -6,9 +6,9 @@ import numpy as np
 
 from hand_puppet_nodes.geometry.compiled import Floats, Indices, kernel, portable
 from hand_puppet_nodes.geometry.quaternions import from_axes, put_quat
-from hand_puppet_nodes.geometry.turns import unroll
+from hand_puppet_nodes.geometry.rotations import unroll
 from hand_puppet_nodes.geometry.vectors import Vec, cross, dot, length, moved, put, scale, sub, vec
-from hand_puppet_nodes.motion.motion import SHIFT, SIZE, TURN, Motion, place, place_copy
+from hand_puppet_nodes.motion.motion import ROTATION, SCALE, TRANSLATION, Motion, place, place_copy
 
 _NOISE = 2e-5  # of the skeleton's size; what float32 leaves of a change that is none
 
@@ -32,9 +32,13 @@ class Rehanging:
         size = np.ptp(above[:-1, :3, 3], axis=0).max()
         for node in changed.tolist():
             track, unit = poses[:, node], np.linalg.norm(above[self.parents[node], :3, 0])
-            track[0, TURN] *= 1 if track[0, TURN] @ rest[node, TURN] >= 0 else -1
-            unroll(track[:, TURN])
-            for part, whole in ((SHIFT, size / unit), (TURN, 0.1), (SIZE, abs(rest[node, 7]))):
+            track[0, ROTATION] *= 1 if track[0, ROTATION] @ rest[node, ROTATION] >= 0 else -1
+            unroll(track[:, ROTATION])
+            for part, whole in (
+                (TRANSLATION, size / unit),
+                (ROTATION, 0.1),
+                (SCALE, abs(rest[node, 7])),
+            ):
                 for steady in (track[0, part].copy(), rest[node, part]):
                     if abs(track[:, part] - steady).max() < _NOISE * whole:
                         track[:, part] = steady

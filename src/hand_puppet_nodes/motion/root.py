@@ -9,10 +9,10 @@ from scipy.linalg import solveh_banded
 from scipy.signal import find_peaks
 
 from hand_puppet_nodes.geometry.compiled import Flags, Floats
+from hand_puppet_nodes.geometry.rotations import dots
 from hand_puppet_nodes.geometry.signals import runs, slopes, smoothed, tidied
-from hand_puppet_nodes.geometry.turns import dots
 from hand_puppet_nodes.geometry.vectors import FORWARD, LEFT, UP
-from hand_puppet_nodes.motion.actor import PARTS, Actor
+from hand_puppet_nodes.motion.actor import PARTS, MocapActor
 from hand_puppet_nodes.motion.contacts import Contacts
 from hand_puppet_nodes.rig.roles import SIDES
 
@@ -37,16 +37,16 @@ _HEAVY_PARTS = (
 )
 
 
-def lacks_position(actor: Actor) -> bool:
+def lacks_position(actor: MocapActor) -> bool:
     """Its hips never move, not even up and down, and it is not seated over the floor."""
     is_fixed = np.ptp(actor.at("hips"), axis=0).max() < 1e-4 * actor.leg
     return bool(is_fixed and actor.lowest.min() < _ALOFT * actor.leg and len(actor.pelvis) > 2)
 
 
-def walk_steps(actor: Actor) -> list[tuple[str, slice]]:
+def walk_steps(actor: MocapActor) -> list[tuple[str, slice]]:
     """Each leg bears the weight from the end of its thigh's forward swing to the other's."""
     rate, peaks = actor.motion.rate, []
-    forward = np.cross(actor.turn(actor.roles["hips"]).apply(LEFT), UP)
+    forward = np.cross(actor.rotation(actor.roles["hips"]).apply(LEFT), UP)
     for side in SIDES:
         thigh = actor.at(side + "LowerLeg") - actor.at(side + "UpperLeg")
         swing = smoothed(np.arctan2(dots(thigh, forward)[:, 0], -thigh[:, 2]), 0.03 * rate)
@@ -58,7 +58,7 @@ def walk_steps(actor: Actor) -> list[tuple[str, slice]]:
     ]
 
 
-def recovered(actor: Actor, given: Contacts) -> Actor:
+def recovered(actor: MocapActor, given: Contacts) -> MocapActor:
     """Whatever bears its weight stands still on the floor; when nothing can, it falls freely.
 
     That is a part in `given`; or else the leg that a walk is on; or else the lowest part.
@@ -82,14 +82,14 @@ def recovered(actor: Actor, given: Contacts) -> Actor:
             clearances[PARTS.index(side + part), swing] += 1
     for part, flags in given.items():
         clearances[PARTS.index(part)] += np.where(flags, -2, 2)
-    shares = np.exp((clearances.min(axis=0) - clearances) / _SHARED) * ~airborne
+    priors = np.exp((clearances.min(axis=0) - clearances) / _SHARED) * ~airborne
     load = np.clip(
         1 + slopes(slopes(smoothed(grounded, 0.04 * rate), times), times) / _GRAVITY, 0.1, 3
     )
     pushes = (
         np.array([actor.velocity(centre - actor.at(part))[:, :2] for part in PARTS]) / actor.leg
     )
-    velocity, trust = _steadiest(pushes, shares, load**4, airborne, rate)
+    velocity, trust = _steadiest(pushes, priors, load**4, airborne, rate)
 
     # A runner's flights are too low to tell by their fall, but no foot is still during them.
     running = (np.linalg.norm(velocity, axis=1) > _RUNNING) & (trust < 0.2) & ~held
@@ -115,9 +115,9 @@ def _thrown(grounded: Floats, flying: Flags, times: Floats) -> Floats:
     return heights
 
 
-def _swings(actor: Actor) -> Iterator[tuple[str, slice]]:
+def _swings(actor: MocapActor) -> Iterator[tuple[str, slice]]:
     """When a walk's legs bear no weight. A shin swings on after its thigh has stopped."""
-    forward = actor.turn(actor.roles["hips"]).apply(FORWARD)
+    forward = actor.rotation(actor.roles["hips"]).apply(FORWARD)
     reaches = {side: dots(actor.at(side + "Foot") - actor.pelvis, forward)[:, 0] for side in SIDES}
     for side, step in walk_steps(actor):
         strike = step.start + int(
@@ -147,14 +147,14 @@ def _leaps(grounded: Floats, times: Floats) -> Flags:
 
 
 def _steadiest(
-    pushes: Floats, shares: Floats, load: Floats, airborne: Flags, rate: float
+    pushes: Floats, priors: Floats, load: Floats, airborne: Flags, rate: float
 ) -> tuple[Floats, Floats]:
     """A smooth velocity through those that the low parts imply, and how well the best agrees."""
     links = (rate / (2 * np.pi * _CUTOFF)) ** 2 * np.where(airborne[1:], 30.0, 1.0)
-    weights = shares * load / load.max() / 10
+    weights = priors * load / load.max() / 10
     for doubt in (1.0, 0.5, 0.25, 0.25, 0.25, 0.25):  # leg lengths a second
         diagonal = weights.sum(axis=0) + 1e-6 + np.r_[0, links] + np.r_[links, 0]
         bands = np.array([np.r_[0, -links], diagonal])
         velocity = solveh_banded(bands, (weights[..., None] * pushes).sum(axis=0))
-        weights = shares / (1 + ((pushes - velocity) ** 2).sum(axis=2) / doubt**2) ** 2
+        weights = priors / (1 + ((pushes - velocity) ** 2).sum(axis=2) / doubt**2) ** 2
     return velocity, weights.max(axis=0)

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.geometry.compiled import Floats
-from hand_puppet_nodes.geometry.turns import units
+from hand_puppet_nodes.geometry.rotations import units
 from hand_puppet_nodes.geometry.vectors import LEFT
 from hand_puppet_nodes.motion.in_place import steadied
 from hand_puppet_nodes.motion.joins.body import JoinMotion, Plane, as_complex
@@ -22,8 +22,8 @@ class RootPath(NamedTuple):
     """On each frame, the `Move` that takes the body there from where it stands."""
 
     hips: int
-    turns: Floats
-    shifts: Plane
+    yaws: Floats
+    offsets: Plane
 
 
 def root_path(motion: Motion, roles: Roles, standing: Floats) -> RootPath:
@@ -45,13 +45,13 @@ def root_path(motion: Motion, roles: Roles, standing: Floats) -> RootPath:
     headings = np.unwrap(np.angle(as_complex(np.asarray(lefts)) / side))
     middles = as_complex(motion.world[:, guides]).mean(axis=1)
     if step := loop_step(motion):
-        turns, shifts = step.steadily(times / motion.duration)
-        heading = float((headings - turns).mean())
-        if not step.turn and abs(step.shift) > _NEAR * body.size:
-            aside = float(np.angle((step.shift / side / np.exp(1j * heading)) ** 4)) / 4
+        yaws, offsets = step.steadily(times / motion.duration)
+        heading = float((headings - yaws).mean())
+        if not step.yaw and abs(step.offset) > _NEAR * body.size:
+            aside = float(np.angle((step.offset / side / np.exp(1j * heading)) ** 4)) / 4
             heading += aside * (abs(aside) < _ASKEW)
-        start = ((middles - shifts) * np.exp(-1j * turns)).mean()
-        headings, middles = heading + turns, start * np.exp(1j * turns) + shifts
+        start = ((middles - offsets) * np.exp(-1j * yaws)).mean()
+        headings, middles = heading + yaws, start * np.exp(1j * yaws) + offsets
     else:
         headings = steadied(headings, times)
         middles = steadied(middles.real, times) + 1j * steadied(middles.imag, times)

@@ -7,8 +7,8 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.geometry.compiled import Floats
-from hand_puppet_nodes.geometry.turns import arcs, bases, units
-from hand_puppet_nodes.motion.motion import FRAME, SHIFT, TURN, Motion
+from hand_puppet_nodes.geometry.rotations import arcs, bases, units
+from hand_puppet_nodes.motion.motion import FRAME, ROTATION, TRANSLATION, Motion
 from hand_puppet_nodes.rig.roles import ARM, LEG, SIDES, Roles
 from hand_puppet_nodes.rig.skeleton import Skeleton
 
@@ -30,8 +30,8 @@ def some_poses(motion: Motion) -> Floats:
 
 def mean_pose(motion: Motion) -> Floats:
     poses = some_poses(motion).astype(float)
-    pose, turns = poses.mean(axis=0), poses[..., TURN]
-    pose[:, TURN] = np.linalg.eigh(np.einsum("fni,fnj->nij", turns, turns))[1][..., -1]
+    pose, rotations = poses.mean(axis=0), poses[..., ROTATION]
+    pose[:, ROTATION] = np.linalg.eigh(np.einsum("fni,fnj->nij", rotations, rotations))[1][..., -1]
     return cast(Floats, pose)
 
 
@@ -67,8 +67,10 @@ def opens_with_calibration(motion: Motion, roles: Roles) -> bool:
     first, *others = np.linalg.norm(np.diff(places, axis=0), axis=2).max(axis=1)
     if first < max(_GAP * np.median(others), 0.1 * np.ptp(places[0], axis=0).max()):
         return False
-    agreement = abs((motion.poses[0, :, TURN] * motion.rest[:, TURN]).sum(axis=1))
-    at_rest = (agreement[motion.parents >= 0] > 0.9999).all() and motion.moving[:, TURN].sum() > 16
+    agreement = abs((motion.poses[0, :, ROTATION] * motion.rest[:, ROTATION]).sum(axis=1))
+    at_rest = (agreement[motion.parents >= 0] > 0.9999).all() and motion.moving[
+        :, ROTATION
+    ].sum() > 16
     return bool(at_rest or (roles and stands(skeleton_in(motion, motion.poses[0]), roles)))
 
 
@@ -76,9 +78,11 @@ def straightened(motion: Motion, roles: Roles) -> Floats:
     """A standing pose for a skeleton that has none: its mean pose, with its limbs drawn out."""
     pose, hips = mean_pose(motion), roles["hips"]
 
-    def turn(joint: int, by: Rotation) -> None:
+    def rotate(joint: int, by: Rotation) -> None:
         own = Rotation.from_quat(skeleton_in(motion, pose).rotations[joint])
-        pose[joint, TURN] = (Rotation.from_quat(pose[joint, TURN]) * own.inv() * by * own).as_quat()
+        pose[joint, ROTATION] = (
+            Rotation.from_quat(pose[joint, ROTATION]) * own.inv() * by * own
+        ).as_quat()
 
     def line(start: str, end: str) -> Floats:
         at = skeleton_in(motion, pose).positions
@@ -86,16 +90,16 @@ def straightened(motion: Motion, roles: Roles) -> Floats:
         return direction
 
     up, left = np.eye(3)[2], np.eye(3)[1]
-    pose[: hips + 1, SHIFT] = motion.rest[: hips + 1, SHIFT]
+    pose[: hips + 1, TRANSLATION] = motion.rest[: hips + 1, TRANSLATION]
     across = line("rightUpperLeg", "leftUpperLeg") + line("rightUpperArm", "leftUpperArm")
-    turn(hips, bases(up, left) * bases(line("hips", "head"), across).inv())
+    rotate(hips, bases(up, left) * bases(line("hips", "head"), across).inv())
     for side, outward in zip(SIDES, (left, -left), strict=True):
         for parts, direction in ((ARM, outward), (LEG, -up)):
             for above, below in pairwise(side + part for part in parts):
-                turn(roles[above], arcs(line(above, below), direction))
+                rotate(roles[above], arcs(line(above, below), direction))
         if len(tips := skeleton_in(motion, pose).children[roles[side + "Foot"]]) == 1:
             at = skeleton_in(motion, pose).positions
-            turn(
+            rotate(
                 roles[side + "Foot"],
                 arcs(at[tips[0]] - at[roles[side + "Foot"]], np.array([1, 0, -0.55])),
             )

@@ -9,10 +9,10 @@ from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.compiled import Flags, Floats
+from hand_puppet_nodes.geometry.rotations import dots, units
 from hand_puppet_nodes.geometry.signals import runs
-from hand_puppet_nodes.geometry.turns import dots, units
 from hand_puppet_nodes.geometry.vectors import FORWARD, LEFT
-from hand_puppet_nodes.motion.actor import Actor
+from hand_puppet_nodes.motion.actor import MocapActor
 from hand_puppet_nodes.performance.marionette.stance import OUTWARD, STANDING_REACH
 from hand_puppet_nodes.performance.marionette.walking.style import LEARNT, POINTS, Stride
 from hand_puppet_nodes.rig.roles import SIDES
@@ -33,7 +33,7 @@ class _Measured(NamedTuple):
     curves: dict[str, Floats]
 
 
-def learn_stride(actor: Actor, name: str) -> Stride:
+def learn_stride(actor: MocapActor, name: str) -> Stride:
     """The mean of its strides that are nearest to its usual pace."""
     if len(actor.motion.times) < 6:
         raise PuppetError(_NO_STEPS + "it is only a pose")
@@ -70,13 +70,13 @@ def _typical(curves: Floats) -> list[float]:
 class _Body:
     """An actor's parts on every frame, in leg lengths."""
 
-    def __init__(self, actor: Actor) -> None:
+    def __init__(self, actor: MocapActor) -> None:
         self._times, roles, skeleton = actor.motion.times, actor.roles, actor.standing
         hips, arms = ([roles[side + part] for side in SIDES] for part in ("UpperLeg", "UpperArm"))
         joints = {"pelvis": skeleton.fork(*hips), "chest": skeleton.fork(*arms, roles["head"])}
         joints |= {"head": roles["head"]} | {side: roles[side + "Foot"] for side in SIDES}
-        self._turns = {
-            part: actor.turn(roles["hips"] if joint is None else joint)
+        self._rotations = {
+            part: actor.rotation(roles["hips"] if joint is None else joint)
             for part, joint in joints.items()
         }
         self._hips, self._pelvis = skeleton.distance(*hips) / actor.leg, actor.pelvis / actor.leg
@@ -86,7 +86,7 @@ class _Body:
             for part in ("Foot", "UpperArm", "LowerArm", "Hand")
         }
         self._soles = {side: actor.sole(side) / actor.leg for side in SIDES}
-        left = self._turns["pelvis"].apply(LEFT)
+        left = self._rotations["pelvis"].apply(LEFT)
         self._yaw = np.unwrap(np.arctan2(-left[:, 0], left[:, 1]))
 
     def strides(self) -> Iterator[tuple[float, float]]:
@@ -140,9 +140,9 @@ class _Body:
         way = np.vstack([np.zeros(3), moves.cumsum(axis=0)])
         travels = np.hypot(*way[-1, :2]) > _TRAVELS
         step = way[-1, 0] / 2 if travels else np.hypot(*sweep[:2]) * _SAMPLES / 4
-        sizes = [np.ptp(foot[:, 0]) for foot in feet]
+        spans = [np.ptp(foot[:, 0]) for foot in feet]
         in_turn = (
-            min(sizes) > 0.6 * _SHORTEST_STEP
+            min(spans) > 0.6 * _SHORTEST_STEP
             and np.corrcoef(feet[0].T[0], feet[1].T[0])[0, 1] < -0.5
         )
         if abs(bearing) > np.pi / 4 and in_turn:
@@ -152,12 +152,14 @@ class _Body:
         if step < _SHORTEST_STEP or not in_turn:
             raise PuppetError(_NO_STEPS + "its feet move, but do not carry it forwards in turn")
 
-        shift = (shift := _steadied(way)) - shift.mean(axis=0)
-        height = np.mean([-(foot[:, 2] + shift[:, 2]).min() for foot in feet]) - STANDING_REACH
-        curves = {"surge": shift[:, 0], "sway": shift[:, 1], "rise": shift[:, 2] + height}
+        offset = (offset := _steadied(way)) - offset.mean(axis=0)
+        height = np.mean([-(foot[:, 2] + offset[:, 2]).min() for foot in feet]) - STANDING_REACH
+        curves = {"surge": offset[:, 0], "sway": offset[:, 1], "rise": offset[:, 2] + height}
         for part in ("pelvis", "chest", "head"):
-            turns = sampled((back * self._turns[part]).as_rotvec())
-            curves |= {f"{part}_{n}": turns[:, at] for at, n in enumerate(("roll", "pitch", "yaw"))}
+            rotations = sampled((back * self._rotations[part]).as_rotvec())
+            curves |= {
+                f"{part}_{n}": rotations[:, at] for at, n in enumerate(("roll", "pitch", "yaw"))
+            }
         for side, outward in zip(SIDES, OUTWARD, strict=True):
             arm = self._arm(side, outward, back)
             curves |= {f"{side}_{name}": sampled(angles) for name, angles in arm.items()}
@@ -177,14 +179,14 @@ class _Body:
         for side, outward, foot, on, strike in zip(
             SIDES, OUTWARD, feet, stances, strikes, strict=True
         ):
-            toes = sampled((back * self._turns[side]).apply(FORWARD))
+            toes = sampled((back * self._rotations[side]).apply(FORWARD))
             pitch = np.arctan2(-toes[:, 2], toes[:, 0])
             flat = (strike + int(0.4 * on.sum())) % _SAMPLES
             pitch -= np.clip(pitch[flat], -0.35, 0.1)  # a capture's flat foot is often tilted
             clear = soles[side] - np.percentile(soles[side][on], 30) - 0.04 * np.sin(pitch).clip(0)
             curves[f"{side}_pitch"] = np.roll(pitch, -strike)
             curves[f"{side}_clearance"] = np.roll(clear, -strike)
-            ahead, across, _ = (foot + shift)[on].mean(axis=0)
+            ahead, across, _ = (foot + offset)[on].mean(axis=0)
             places.append(((ahead - _ROLLED) / (2 * step) + duty / 2, outward * across))
             toes_out.append(outward * np.arcsin(np.clip(toes[flat, 1], -1, 1)))
         ahead, track = np.mean(places, axis=0)

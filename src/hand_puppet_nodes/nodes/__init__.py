@@ -1,4 +1,4 @@
-"""One thin node per file, each around one stage or device."""
+"""One thin node per file, each around one step or device."""
 
 import importlib
 from typing import TYPE_CHECKING, cast

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import user_path
 from hand_puppet_nodes.messages.diagnostics import Level
-from hand_puppet_nodes.runtime.bag_playback import BagPlayback, Pace
+from hand_puppet_nodes.runtime.bag_playback import BagPlayback, PlaybackPace
 from hand_puppet_nodes.runtime.node import PuppetNode
 from hand_puppet_nodes.settings import Settings, setting
 
@@ -41,7 +41,7 @@ class BagPlayerNode(PuppetNode[PlayerSettings]):
         self.apply(settings)
 
     def apply(self, settings: PlayerSettings) -> None:
-        self._playback.pace = Pace(settings.rate, settings.loop, settings.paused)
+        self._playback.pace = PlaybackPace(settings.rate, settings.loop, settings.paused)
 
     def state(self) -> tuple[Level, str]:
         return (Level.OK, "Paused") if self.settings.paused else self._playback.state

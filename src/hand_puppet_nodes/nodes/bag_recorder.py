@@ -5,7 +5,7 @@ from collections import deque
 from dataclasses import dataclass
 from itertools import count
 
-from hand_puppet_nodes.bags.bag import Channel, Entry, topic_list
+from hand_puppet_nodes.bags.bag import BagChannel, Entry, topic_list
 from hand_puppet_nodes.bags.writer import BagWriter
 from hand_puppet_nodes.errors import PuppetError, listing, printable
 from hand_puppet_nodes.files import user_path
@@ -78,7 +78,7 @@ class BagRecorderNode(PuppetNode[BagSettings]):
         if self._problem != known:
             self._give_up()
 
-    def _keep(self, channel: Channel, data: bytes) -> None:
+    def _keep(self, channel: BagChannel, data: bytes) -> None:
         if len(self._waiting) >= _MOST_WAITING:
             self.drop("The disk is not keeping up")
         elif not self._problem:

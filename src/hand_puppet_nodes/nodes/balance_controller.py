@@ -14,7 +14,7 @@ from hand_puppet_nodes.performance.strings.lively import LivelyBalancer, LivelyS
 from hand_puppet_nodes.pipeline.styles import settled_style
 from hand_puppet_nodes.rig.mannequin import bare_mannequin
 from hand_puppet_nodes.rig.rig import Rig
-from hand_puppet_nodes.runtime.stage_node import StageNode
+from hand_puppet_nodes.runtime.step_node import StepNode
 from hand_puppet_nodes.settings import Settings, setting
 
 
@@ -23,14 +23,14 @@ class UseStyle(Settings):
     style: str = setting("neutral", "A preset's name, or a stride as the parameter holds it.")
 
 
-class BalanceControllerNode(StageNode[LivelySettings]):
+class BalanceControllerNode(StepNode[LivelySettings]):
     NAME, DEFAULTS = "balance_controller", LivelySettings()
 
     def set_up(self) -> None:
         self.settings = replace(self.settings, style=settled_style(self.settings.style))
         super().set_up()
         LivelyBalancer(bare_mannequin(), self.settings)  # compile before frames flow
-        self._stage: LivelyBalancer | None = None
+        self._balancer: LivelyBalancer | None = None
         self._goals, self._balance = self.publisher(GOALS), self.publisher(BALANCE)
         self._ground = FLAT
         self.subscribe(GROUND, self._take_ground)
@@ -44,23 +44,23 @@ class BalanceControllerNode(StageNode[LivelySettings]):
 
     def apply(self, settings: LivelySettings) -> None:
         read_style(settings.style)  # so that it is refused now, on any rig or none
-        if self._stage:
-            self._stage.configure(settings)
+        if self._balancer:
+            self._balancer.configure(settings)
 
     def act(self, action: Action) -> None:
-        if self._stage and action == "restart":
-            self._stage.restart()
+        if self._balancer and action == "restart":
+            self._balancer.restart()
 
     def state(self) -> tuple[Level, str]:
-        return (Level.OK, "Balancing") if self._stage else (Level.WARN, "Waiting for the rig")
+        return (Level.OK, "Balancing") if self._balancer else (Level.WARN, "Waiting for the rig")
 
     def _take_rig(self, rig: Rig) -> None:
-        self._stage, self._rig = LivelyBalancer(rig, self.prompter.settings, self._ground), rig
+        self._balancer, self._rig = LivelyBalancer(rig, self.prompter.settings, self._ground), rig
 
     def _take_ground(self, ground: Ground) -> None:
         self._ground = ground
-        if self._stage:
-            self._stage.stand_on(ground)
+        if self._balancer:
+            self._balancer.stand_on(ground)
 
     @command("use_style")
     def _use_style(self, arguments: UseStyle) -> str:
@@ -71,8 +71,8 @@ class BalanceControllerNode(StageNode[LivelySettings]):
 
     def _step(self, raw: Goals) -> None:
         self.reach(raw.stamp)
-        if self._stage and raw.fit(self._rig):
-            goals = self._stage.step(raw)
+        if self._balancer and raw.fit(self._rig):
+            goals = self._balancer.step(raw)
             self.count_frame(goals.stamp)
             self._goals.send(goals)
-            self._balance.send(self._stage.support(goals.stamp))
+            self._balance.send(self._balancer.support(goals.stamp))

@@ -23,9 +23,9 @@ from hand_puppet_nodes.performance.marionette.mapper import View
 from hand_puppet_nodes.rig.face import NO_VALUES, Values
 from hand_puppet_nodes.rig.mannequin import bare_mannequin
 from hand_puppet_nodes.rig.rig import Rig
-from hand_puppet_nodes.rig.skeleton import Pose
-from hand_puppet_nodes.runtime.stage_node import StageNode
+from hand_puppet_nodes.rig.skeleton import RigPose
 from hand_puppet_nodes.runtime.state_publisher import StatePublisher
+from hand_puppet_nodes.runtime.step_node import StepNode
 from hand_puppet_nodes.settings import Settings, setting
 
 _REPEAT = SECOND // 4  # at which a face that keeps still is sent again
@@ -52,13 +52,13 @@ class BindKey(Trigger):
     key: int = setting(1, "The digit that is pressed with Alt.", within=(1, KEYS))
 
 
-class FaceControllerNode(StageNode[FaceSettings]):
+class FaceControllerNode(StepNode[FaceSettings]):
     NAME, DEFAULTS = "face_controller", FaceSettings()
 
     def set_up(self) -> None:
         super().set_up()
         self._rig = bare_mannequin()
-        self._stage = FaceController(self._rig, self.settings)
+        self._controller = FaceController(self._rig, self.settings)
         self._goals, self._sent = self.publisher(topics.FACE_GOALS), FaceFrame(0, "", NO_VALUES)
         self._latest = 0
         StatePublisher(self, topics.FACE_STATE, self._face_state)
@@ -66,16 +66,16 @@ class FaceControllerNode(StageNode[FaceSettings]):
         self.subscribe(topics.FACE, self._hear)
         self.subscribe(topics.HANDS, self._step)
         self.subscribe(topics.VIEW, self._look)
-        self.subscribe(topics.POSE, self._see, lambda: self._stage.settings.gaze != "none")
+        self.subscribe(topics.POSE, self._see, lambda: self._controller.settings.gaze != "none")
         self.every(0.25, self.publish_states)
 
     def apply(self, settings: FaceSettings) -> None:
-        self._stage.configure(settings)
+        self._controller.configure(settings)
 
     def state(self) -> tuple[Level, str]:
         if not self._rig.face.links:
             return Level.OK, f"{self._rig.name} has no face"
-        return Level.OK, f"Sources: {', '.join(self._stage.sources) or 'none'}"
+        return Level.OK, f"Sources: {', '.join(self._controller.sources) or 'none'}"
 
     @command("hold")
     def _hold(self, arguments: HoldValues) -> str:
@@ -83,7 +83,7 @@ class FaceControllerNode(StageNode[FaceSettings]):
         if not (given := values_in(arguments.values, "values")):
             raise PuppetError("give values, such as happy=0.5")
         values = {self._channel(name): value for name, value in given.items()}
-        held = self._stage.settings.held_values() | values
+        held = self._controller.settings.held_values() | values
         self.set_parameters({"held": text_of({n: value for n, value in held.items() if value})})
         return f"Holding {text_of(values)}"
 
@@ -97,7 +97,7 @@ class FaceControllerNode(StageNode[FaceSettings]):
     def _trigger(self, arguments: Trigger) -> str:
         """Blends to an expression; or if that one is on, back to none."""
         channel = arguments.channel and self._channel(arguments.channel)
-        channel = "" if channel == self._stage.settings.expression else channel
+        channel = "" if channel == self._controller.settings.expression else channel
         self.set_parameters({"expression": channel})
         return f"The expression is {channel or 'neutral'}"
 
@@ -105,7 +105,7 @@ class FaceControllerNode(StageNode[FaceSettings]):
     def _tie(self, arguments: TieFinger) -> str:
         """Bending a finger works a channel."""
         channel = arguments.channel and self._channel(arguments.channel)
-        ties = self._stage.settings.ties() | {arguments.finger: channel}
+        ties = self._controller.settings.ties() | {arguments.finger: channel}
         self.set_parameters({"finger_ties": text_of({n: own for n, own in ties.items() if own})})
         return f"The {arguments.finger} works {channel or 'no channel'}"
 
@@ -113,7 +113,7 @@ class FaceControllerNode(StageNode[FaceSettings]):
     def _bind_key(self, arguments: BindKey) -> str:
         """Chooses what a key triggers in the studio."""
         channel = arguments.channel and self._channel(arguments.channel)
-        keys = [*self._stage.settings.keys(), *[""] * KEYS][:KEYS]
+        keys = [*self._controller.settings.keys(), *[""] * KEYS][:KEYS]
         keys = ["" if one == channel else one for one in keys]
         keys[arguments.key - 1] = channel
         self.set_parameters({"expression_keys": ", ".join(keys).rstrip(", ")})
@@ -123,36 +123,36 @@ class FaceControllerNode(StageNode[FaceSettings]):
         return find_channel(self._rig.face, name, self._rig.name)
 
     def _face_state(self) -> FaceState:
-        own = self._stage.settings
+        own = self._controller.settings
         bound = own.held_values(), own.expression, own.keys(), own.ties()
-        return FaceState(*bound, own.blend_time, own.blinks, own.gaze, self._stage.sources)
+        return FaceState(*bound, own.blend_time, own.blinks, own.gaze, self._controller.sources)
 
     def _take_rig(self, rig: Rig) -> None:
         self._rig = rig
-        self._stage.change_rig(rig)
+        self._controller.change_rig(rig)
 
     def _look(self, view: View) -> None:
-        self._stage.viewer = view.position
+        self._controller.viewer = view.position
 
-    def _see(self, pose: Pose) -> None:
+    def _see(self, pose: RigPose) -> None:
         if (pose.rig, len(pose.joints)) == (self._rig.id, len(self._rig.skeleton.names)):
             # From another process, it has come without its face.
             face = pose.face or self._sent.values
-            self._stage.pose = Pose(pose.stamp, pose.rig, pose.joints, face)
+            self._controller.pose = RigPose(pose.stamp, pose.rig, pose.joints, face)
 
     def _hear(self, frame: FaceFrame) -> None:
-        self._stage.hear(frame)
+        self._controller.hear(frame)
         if frame.source == MICROPHONE:
-            self._send(self._stage.values())
+            self._send(self._controller.values())
 
     def _step(self, frame: HandFrame) -> None:
         self.reach(frame.stamp)
         flexions: dict[str, float] = {}
-        for hand in frame.hands if self._stage.has_ties else ():
+        for hand in frame.hands if self._controller.has_ties else ():
             own = (hand.settled * hand.flexion).tolist()
             flexions |= zip(_OF_SIDE.get(hand.side, ()), own, strict=False)
         self._latest = frame.stamp
-        self._send(self._stage.step(frame.stamp, flexions))
+        self._send(self._controller.step(frame.stamp, flexions))
 
     def _send(self, values: Values) -> None:
         is_due = values and abs(self._latest - self._sent.stamp) > _REPEAT

@@ -55,7 +55,7 @@ class FingerSolverNode(PuppetNode[SolverSettings]):
         self._names: tuple[str, ...] = ()
         self._maps: list[HandMap] = []
         self._hands: _Hands = []
-        self._stage: FingerSolver | None = None
+        self._solver: FingerSolver | None = None
         self._heard: list[MarkerFrame] | None = None
         self._state, self._publisher = (
             (Level.WARN, "Waiting for markers"),
@@ -65,8 +65,8 @@ class FingerSolverNode(PuppetNode[SolverSettings]):
         self.subscribe(MARKERS, self._step)
 
     def apply(self, settings: SolverSettings) -> None:
-        if self._stage:
-            self._stage = FingerSolver(len(self._names), self._hands, settings)
+        if self._solver:
+            self._solver = FingerSolver(len(self._names), self._hands, settings)
 
     def state(self) -> tuple[Level, str]:
         return self._state
@@ -74,7 +74,7 @@ class FingerSolverNode(PuppetNode[SolverSettings]):
     def _take_names(self, names: MarkerNames) -> None:
         if names.names == self._names:
             return
-        self._names, self._maps, self._stage, self._heard = names.names, [], None, None
+        self._names, self._maps, self._solver, self._heard = names.names, [], None, None
         try:
             self._maps = read_marker_map(self._map, self._names, self.settings.actor)
         except PuppetError as error:
@@ -101,8 +101,8 @@ class FingerSolverNode(PuppetNode[SolverSettings]):
             elapsed = abs(frame.stamp - heard[0].stamp) / SECOND
             if elapsed >= self.settings.calibration_time or len(heard) >= _MOST_FRAMES:
                 self._calibrate(heard)
-        if self._stage:
-            self._publisher.send(self._stage.step(frame))
+        if self._solver:
+            self._publisher.send(self._solver.step(frame))
             self.count_frame(frame.stamp)
 
     def _calibrate(self, frames: list[MarkerFrame]) -> None:
@@ -129,7 +129,7 @@ class FingerSolverNode(PuppetNode[SolverSettings]):
 
     def _use(self, maps: list[HandMap], hands: _Hands) -> None:
         if maps is self._maps:
-            self._hands, self._stage = hands, FingerSolver(len(self._names), hands, self.settings)
+            self._hands, self._solver = hands, FingerSolver(len(self._names), hands, self.settings)
             self._state = Level.OK, "Solving fingers"
 
     def _fail(self, problem: str) -> None:

@@ -16,7 +16,7 @@ from hand_puppet_nodes.performance.hands.room import Navigation, Room, Tracked
 from hand_puppet_nodes.performance.hands.wiimote import Button
 from hand_puppet_nodes.performance.marionette.mapper import View
 from hand_puppet_nodes.posing.anatomy import Anatomy
-from hand_puppet_nodes.posing.calls import Call
+from hand_puppet_nodes.posing.calls import ServiceCall
 from hand_puppet_nodes.posing.gamepad.pad import Pad
 from hand_puppet_nodes.posing.gamepad.remote import Remote
 from hand_puppet_nodes.posing.gamepad.steering import CLIENT, Steering, navigation
@@ -40,8 +40,8 @@ class GrabberNode(PuppetNode[GrabberSettings]):
     NAME, DEFAULTS = "grabber", GrabberSettings()
 
     def set_up(self) -> None:
-        self._stage: Grabber | None = None
-        self._posing: Grabber | None = None  # the stage, while the timeline has the character
+        self._grabber: Grabber | None = None
+        self._posing: Grabber | None = None  # the same, while the timeline has the character
         self._while_posing = ExitStack()
         self._view: View | None = None
         self._room = Room()
@@ -62,38 +62,40 @@ class GrabberNode(PuppetNode[GrabberSettings]):
         self.subscribe(topics.JOY, self._hear_pad)
 
     def apply(self, settings: GrabberSettings) -> None:
-        if self._stage and settings.handle_joint not in ("", self.settings.handle_joint):
-            Anatomy(self._stage.scene.rig).find(settings.handle_joint)
+        if self._grabber and settings.handle_joint not in ("", self.settings.handle_joint):
+            Anatomy(self._grabber.scene.rig).find(settings.handle_joint)
         path = user_path(settings.gamepad_file, "file") if settings.gamepad_file else None
         if path or self.settings.gamepad_file:
             self._pad.bindings = read_bindings(path)
-        if self._stage:
-            self._send(self._stage.configure(settings))
+        if self._grabber:
+            self._send(self._grabber.configure(settings))
 
     def state(self) -> tuple[Level, str]:
-        if self._stage is None:
+        if self._grabber is None:
             return Level.WARN, "Waiting for the rig"
         return Level.OK, "Ready to grab" if self._posing else "Not posing"
 
     def stop(self) -> None:
-        if stage := self._posing:
+        if grabber := self._posing:
             self._posing = None
             self._while_posing.close()
-            self._send(stage.restart() + self._steering.drop() + self._strokes.drop())
-            self._watch(stage)
+            self._send(grabber.restart() + self._steering.drop() + self._strokes.drop())
+            self._watch(grabber)
 
     def _take_rig(self, rig: Rig) -> None:
-        if self._stage:
-            self._send(self._stage.change_rig(rig) + self._steering.drop() + self._strokes.drop())
+        if self._grabber:
+            self._send(self._grabber.change_rig(rig) + self._steering.drop() + self._strokes.drop())
         else:
-            self._stage = Grabber(rig, self.settings)
+            self._grabber = Grabber(rig, self.settings)
             self._catch_up()
 
     def _follow_timeline(self, timeline: TimelineState) -> None:
         if self._remote is None:
             self._remote = Remote(timeline)
             if {held.client for held in timeline.held} & {CLIENT, WIIMOTE, *CLIENTS.values()}:
-                self._call([Call("timeline/pause")])  # keys what was held when this node was killed
+                self._call(
+                    [ServiceCall("timeline/pause")]
+                )  # keys what was held when this node was killed
         self._remote.state = timeline
         self._send(self._strokes.follow(timeline))
         self._catch_up()
@@ -107,57 +109,63 @@ class GrabberNode(PuppetNode[GrabberSettings]):
         self._catch_up()
 
     def _catch_up(self) -> None:
-        if (stage := self._stage) is None:
+        if (grabber := self._grabber) is None:
             return
-        stage.scene.room = self._room
+        grabber.scene.room = self._room
         if self._view:
-            stage.scene.camera = self._view.rotation
+            grabber.scene.camera = self._view.rotation
         if not (self._remote and self._remote.state.on_stage):
             self.stop()
         elif self._posing is None:
-            self._begin_posing(stage)
+            self._begin_posing(grabber)
 
-    def _begin_posing(self, stage: Grabber) -> None:
+    def _begin_posing(self, grabber: Grabber) -> None:
         """Only now does it subscribe to any stream, so that it costs a performance nothing."""
-        self._posing, stage.scene.pose, stack = stage, None, self._while_posing
-        stack.callback(self.every(_TICK, partial(self._watch, stage)))
-        stack.callback(self.subscribe(topics.POSE, stage.scene.see).close)
-        stack.callback(self.subscribe(topics.HANDS, partial(self._step, stage)).close)
+        self._posing, grabber.scene.pose, stack = grabber, None, self._while_posing
+        stack.callback(self.every(_TICK, partial(self._watch, grabber)))
+        stack.callback(self.subscribe(topics.POSE, grabber.scene.see).close)
+        stack.callback(self.subscribe(topics.HANDS, partial(self._step, grabber)).close)
         stack.callback(
-            self.subscribe(topics.WIIMOTE_HANDLE, partial(self._move_handle, stage)).close
+            self.subscribe(topics.WIIMOTE_HANDLE, partial(self._move_handle, grabber)).close
         )
-        stack.callback(self.subscribe(topics.WIIMOTE_JOY, partial(self._hear_wiimote, stage)).close)
+        stack.callback(
+            self.subscribe(topics.WIIMOTE_JOY, partial(self._hear_wiimote, grabber)).close
+        )
         for side, (poses, joys) in topics.CONTROLLERS.items():
-            stack.callback(self.subscribe(poses, partial(self._move_controller, stage, side)).close)
-            stack.callback(self.subscribe(joys, partial(self._hear_controller, stage, side)).close)
+            stack.callback(
+                self.subscribe(poses, partial(self._move_controller, grabber, side)).close
+            )
+            stack.callback(
+                self.subscribe(joys, partial(self._hear_controller, grabber, side)).close
+            )
 
-    def _step(self, stage: Grabber, frame: HandFrame) -> None:
-        self._send(stage.step(frame))
+    def _step(self, grabber: Grabber, frame: HandFrame) -> None:
+        self._send(grabber.step(frame))
         self.count_frame(frame.stamp)
 
-    def _move_controller(self, stage: Grabber, side: Side, tip: Tracked) -> None:
+    def _move_controller(self, grabber: Grabber, side: Side, tip: Tracked) -> None:
         self._send(
-            stage.move_controller(side, tip if tip.stamp else replace(tip, stamp=self.now()))
+            grabber.move_controller(side, tip if tip.stamp else replace(tip, stamp=self.now()))
         )
 
-    def _hear_controller(self, stage: Grabber, side: Side, joy: Joy) -> None:
+    def _hear_controller(self, grabber: Grabber, side: Side, joy: Joy) -> None:
         squeezed = self.settings.squeeze and joy.pressed(_SQUEEZE)
-        self._send(stage.pull_trigger(side, joy.pressed(_TRIGGER) or squeezed))
+        self._send(grabber.pull_trigger(side, joy.pressed(_TRIGGER) or squeezed))
 
-    def _move_handle(self, stage: Grabber, handle: Tracked) -> None:
+    def _move_handle(self, grabber: Grabber, handle: Tracked) -> None:
         try:
-            self._send(self._strokes.step(handle, stage.scene))
+            self._send(self._strokes.step(handle, grabber.scene))
         except PuppetError as error:  # this character has no such joint
             self.complain(f"handle_joint: {error}")
 
-    def _hear_wiimote(self, stage: Grabber, joy: Joy) -> None:
-        grabs, calls = self._strokes.press(frozenset(filter(joy.pressed, Button)), stage.scene)
+    def _hear_wiimote(self, grabber: Grabber, joy: Joy) -> None:
+        grabs, calls = self._strokes.press(frozenset(filter(joy.pressed, Button)), grabber.scene)
         self._send(grabs)
         self._call(calls)
 
-    def _watch(self, stage: Grabber) -> None:
-        self._send(stage.watch(_TICK) + self._strokes.watch(_TICK))
-        pointers = stage.pointers()
+    def _watch(self, grabber: Grabber) -> None:
+        self._send(grabber.watch(_TICK) + self._strokes.watch(_TICK))
+        pointers = grabber.pointers()
         if pointers.hands or self._shown:
             self._pointers.send(pointers)
         self._shown = bool(pointers.hands)
@@ -167,12 +175,12 @@ class GrabberNode(PuppetNode[GrabberSettings]):
         self._release_tips()
         if "recentre" in pressed:
             self._recentre()
-        if (stage := self._posing) and self._remote:
+        if (grabber := self._posing) and self._remote:
             for action in pressed:
-                self._call(self._remote.press(action, stage.scene.rig))
+                self._call(self._remote.press(action, grabber.scene.rig))
                 if action in _TIP_ACTIONS:
                     with suppress(PuppetError):  # there was nothing to grab
-                        self._send(stage.press(_TIP_ACTIONS[action]))
+                        self._send(grabber.press(_TIP_ACTIONS[action]))
         if not self._pad.at_rest:
             self._following_pad.switch(True)
 
@@ -182,9 +190,9 @@ class GrabberNode(PuppetNode[GrabberSettings]):
         before, self._moving = self._moving, navigation(pad)
         if {before, self._moving} != {Navigation()}:
             self._navigation.send(self._moving)
-        if (stage := self._posing) and (remote := self._remote):
-            joint = remote.joint(stage.scene.rig)
-            self._send(self._steering.step(pad, stage.scene, joint, self.now(), _TICK))
+        if (grabber := self._posing) and (remote := self._remote):
+            joint = remote.joint(grabber.scene.rig)
+            self._send(self._steering.step(pad, grabber.scene, joint, self.now(), _TICK))
             self._call(remote.scrub(pad.amount("scrub_on", "scrub_back"), _TICK))
         self._following_pad.switch(not pad.at_rest)
 
@@ -202,21 +210,21 @@ class GrabberNode(PuppetNode[GrabberSettings]):
     @command("press")
     def _press(self) -> str:
         """The index tip of the free hand nearest a part takes hold."""
-        if (stage := self._posing) is None:
+        if (grabber := self._posing) is None:
             raise PuppetError("hands grab only while posing")
-        self._send(grabs := stage.press(Side.UNKNOWN))
+        self._send(grabs := grabber.press(Side.UNKNOWN))
         return f"Holding {grabs[0].part}" if grabs else "Holding already"
 
     @command("release")
     def _release(self) -> str:
         """It lets go."""
-        self._send(grabs := self._stage.release(Side.UNKNOWN) if self._stage else [])
+        self._send(grabs := self._grabber.release(Side.UNKNOWN) if self._grabber else [])
         return f"Let go of {grabs[0].part}" if grabs else "Nothing was held"
 
     def _send(self, grabs: list[Grab]) -> None:
         for grab in grabs:
             self._grabs.send(grab)
 
-    def _call(self, calls: list[Call]) -> None:
+    def _call(self, calls: list[ServiceCall]) -> None:
         for service, arguments in calls:
             self._requests.call(f"keyframe_recorder/{service}", arguments)

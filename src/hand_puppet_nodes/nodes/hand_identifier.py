@@ -19,16 +19,16 @@ from hand_puppet_nodes.performance.hands.identifier import HandIdentifier
 from hand_puppet_nodes.performance.hands.settings import IdentifierSettings
 from hand_puppet_nodes.performance.hands.silence import IDLE_RATE
 from hand_puppet_nodes.runtime.raw_hands import subscribe_to_raw_hands
-from hand_puppet_nodes.runtime.stage_node import StageNode
 from hand_puppet_nodes.runtime.state_publisher import StatePublisher
+from hand_puppet_nodes.runtime.step_node import StepNode
 
 
-class HandIdentifierNode(StageNode[IdentifierSettings]):
+class HandIdentifierNode(StepNode[IdentifierSettings]):
     NAME, DEFAULTS = "hand_identifier", IdentifierSettings()
 
     def set_up(self) -> None:
         super().set_up()
-        self._stage = HandIdentifier(self.settings, {})
+        self._identifier = HandIdentifier(self.settings, {})
         self._session: CalibrationSession | None = None
         self.apply(self.settings)
         self._hands, self._calibration = self.publisher(HANDS), StatePublisher(self, CALIBRATION)
@@ -43,14 +43,14 @@ class HandIdentifierNode(StageNode[IdentifierSettings]):
         self._fingers = self.prompter.fingers or Fingers(
             read_calibration(calibration_path(settings.calibration_file)), bool(self._session)
         )
-        self._stage.configure(settings, self._fingers.calibration)
-        self._stage.calibrating = self._fingers.calibrating
+        self._identifier.configure(settings, self._fingers.calibration)
+        self._identifier.calibrating = self._fingers.calibrating
 
     def act(self, action: Action) -> None:
         if action == "restart":
-            self._stage.restart()
+            self._identifier.restart()
         elif action == "settle":
-            self._stage.settle()
+            self._identifier.settle()
 
     def describe(self, settings: dict[str, Any], chosen: dict[str, Any]) -> dict[str, Any]:
         return super().describe(settings, chosen) | {"fingers": self._fingers}
@@ -67,11 +67,11 @@ class HandIdentifierNode(StageNode[IdentifierSettings]):
     def _receive(self, raw: HandFrame) -> None:
         self._heard, self._silent_ticks = (raw.stamp, self.now()), 0
         raw = self._stamper.stamped(raw, self._heard[1])
-        for frame in self._stage.bridge(raw.stamp):
+        for frame in self._identifier.bridge(raw.stamp):
             self._send(frame)
         self.reach(raw.stamp)
-        frame = self._stage.step(raw)
-        self._calibrate(self._stage.dt)
+        frame = self._identifier.step(raw)
+        self._calibrate(self._identifier.dt)
         self._send(frame)
 
     def _watch(self) -> None:
@@ -80,7 +80,7 @@ class HandIdentifierNode(StageNode[IdentifierSettings]):
         self._silent_ticks += 1
         now, (stamp, when) = self.now(), self._heard or (0, 0)
         if self._silent and not (self._heard and 0 <= now - when < GRACE * SECOND):
-            for frame in self._stage.idle(stamp + now - when if stamp and now > when else now):
+            for frame in self._identifier.idle(stamp + now - when if stamp and now > when else now):
                 self.reach(frame.stamp)
                 self._calibrate(1 / IDLE_RATE)
                 self._send(frame)
@@ -104,14 +104,14 @@ class HandIdentifierNode(StageNode[IdentifierSettings]):
         return "Not calibrating"
 
     def _use(self, session: CalibrationSession | None) -> None:
-        self._session, self._stage.calibrating = session, bool(session)
+        self._session, self._identifier.calibrating = session, bool(session)
         self._fingers = Fingers(self._fingers.calibration, bool(session))
         self.announce()
 
     def _calibrate(self, dt: float) -> None:
         if (session := self._session) is None:
             return
-        session.observe(self._stage.tips, dt)
+        session.observe(self._identifier.tips, dt)
         if not session.finished:
             self._calibration.show(session.progress())
             return

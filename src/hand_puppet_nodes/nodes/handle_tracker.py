@@ -21,42 +21,42 @@ class HandleTrackerNode(PuppetNode[HandleSettings]):
     NAME, DEFAULTS = "handle_tracker", HandleSettings()
 
     def set_up(self) -> None:
-        self._stage, self._heard = HandleTracker(self.settings), -math.inf
+        self._tracker, self._heard = HandleTracker(self.settings), -math.inf
         self._handle = self.publisher(topics.WIIMOTE_HANDLE)
         self.subscribe(topics.WIIMOTE_JOY, self._press)
         self.subscribe(topics.WIIMOTE_IMU, self._step)
         self.subscribe(topics.VIEW, self._look)
 
     def apply(self, settings: HandleSettings) -> None:
-        self._stage.configure(settings)
+        self._tracker.configure(settings)
 
     def state(self) -> tuple[Level, str]:
         if self.monotonic() - self._heard > _SILENCE:
             return Level.WARN, "Waiting for wiimote/imu"
-        if not self._stage.bias.known:
+        if not self._tracker.bias.known:
             return Level.WARN, "Lay the remote down for three seconds, or the handle will drift"
         return Level.OK, "Tracking"
 
     def _step(self, imu: Imu) -> None:
         self._heard, imu = self.monotonic(), imu if imu.stamp else replace(imu, stamp=self.now())
-        if handle := self._stage.step(imu):
+        if handle := self._tracker.step(imu):
             self._handle.send(handle)
         self.count_frame(imu.stamp)
 
     def _press(self, joy: Joy) -> None:
-        self._stage.press(frozenset(filter(joy.pressed, Button)))
+        self._tracker.press(frozenset(filter(joy.pressed, Button)))
 
     def _look(self, view: View) -> None:
-        self._stage.camera = view.rotation
+        self._tracker.camera = view.rotation
 
     @command("recentre")
     def _recentre(self) -> str:
         """Takes where the remote points as into the screen."""
-        self._stage.recentre()
+        self._tracker.recentre()
         return "Where the remote points is now into the screen"
 
     @command("calibrate")
     def _calibrate(self) -> str:
         """Learns the bias again, when the remote next lies still."""
-        self._stage.bias.forget()
+        self._tracker.bias.forget()
         return "Lay the remote down for three seconds"

@@ -26,15 +26,15 @@ from hand_puppet_nodes.messages.topics import (
 )
 from hand_puppet_nodes.motion.base_pose import Compositor
 from hand_puppet_nodes.rig.mannequin import bare_mannequin
-from hand_puppet_nodes.rig.skeleton import Pose
+from hand_puppet_nodes.rig.skeleton import RigPose
 from hand_puppet_nodes.runtime.rig_publisher import RigPublisher
-from hand_puppet_nodes.runtime.stage_node import StageNode
+from hand_puppet_nodes.runtime.step_node import StepNode
 
 _VIEWERS_RATE = 30
 _TIMELINE_PATIENCE = 1.0  # seconds, in case its sender died
 
 
-class IkSolverNode(StageNode[CharacterSettings]):
+class IkSolverNode(StepNode[CharacterSettings]):
     NAME, DEFAULTS = "ik_solver", CharacterSettings()
 
     def set_up(self) -> None:
@@ -44,7 +44,7 @@ class IkSolverNode(StageNode[CharacterSettings]):
         self._viewers = [
             self.publisher(one) for one in (SKELETON, TF) if self.bus.can_send(one.ros_type)
         ]
-        self._unshown: Pose | None = None
+        self._unshown: RigPose | None = None
         self._timeline_until = 0.0
         self._faces, self._face = FaceCompositor(bare_mannequin()), self.publisher(FACE_POSE)
         self._has_face = False  # in the last pose
@@ -89,7 +89,7 @@ class IkSolverNode(StageNode[CharacterSettings]):
 
     def _load(self, settings: CharacterSettings) -> None:
         self._rig = load_character(settings.character or MANNEQUIN, settings.roles).rig
-        self._stage = IkSolver(self._rig)
+        self._solver = IkSolver(self._rig)
         self._loaded, self._unshown = settings, None
         self._layers.change_rig(self._rig)
         self._faces.change_rig(self._rig)
@@ -101,7 +101,7 @@ class IkSolverNode(StageNode[CharacterSettings]):
     def _step(self, goals: Goals) -> None:
         self.reach(goals.stamp)
         if goals.fit(self._rig) and self.monotonic() > self._timeline_until:
-            live = self._faces.live(self._stage.step(goals))
+            live = self._faces.live(self._solver.step(goals))
             if (pose := self._layers.step(live)) is live:
                 self._send(live)
             else:
@@ -109,14 +109,14 @@ class IkSolverNode(StageNode[CharacterSettings]):
                 self._live.send(live)
         self.finish(goals.stamp)
 
-    def _follow_timeline(self, pose: Pose) -> None:
+    def _follow_timeline(self, pose: RigPose) -> None:
         """An empty pose hands the character back to the goals."""
         fits = (pose.rig, len(pose.joints)) == (self._rig.id, len(self._rig.skeleton.names))
         self._timeline_until = self.monotonic() + _TIMELINE_PATIENCE if fits else 0.0
         if fits:
             self._send(self._faces.whole(pose))
 
-    def _send(self, pose: Pose) -> None:
+    def _send(self, pose: RigPose) -> None:
         if self._has_face and not pose.face:  # first, or the last one would be put on this pose
             self._face.send(FaceFrame(pose.stamp, "", pose.face))
         self._pose.send(pose)

@@ -46,8 +46,8 @@ from hand_puppet_nodes.project.project import Project
 from hand_puppet_nodes.runtime.faces import subscribe_to_poses
 from hand_puppet_nodes.runtime.node import PuppetNode
 from hand_puppet_nodes.runtime.raw_hands import subscribe_to_raw_hands
-from hand_puppet_nodes.runtime.stage_node import restore_settings
 from hand_puppet_nodes.runtime.state_publisher import StatePublisher
+from hand_puppet_nodes.runtime.step_node import restore_settings
 from hand_puppet_nodes.runtime.timer import Timer
 
 T = TypeVar("T")

@@ -15,7 +15,7 @@ from hand_puppet_nodes.deform.editor import MeshEditor
 from hand_puppet_nodes.deform.pinches import Pinches
 from hand_puppet_nodes.deform.session import MeshSession
 from hand_puppet_nodes.deform.state import DeformState
-from hand_puppet_nodes.deform.strokes import Strokes
+from hand_puppet_nodes.deform.strokes import MeshStrokes
 from hand_puppet_nodes.errors import PuppetError, concerning, listing
 from hand_puppet_nodes.files import user_path
 from hand_puppet_nodes.formats.clip_settings import Naming
@@ -73,7 +73,7 @@ class MeshDeformerNode(PuppetNode[DeformerSettings]):
         self._queue = JobQueue(self.post)
         self._session = MeshSession(self._queue, self._edits.send, self._refuse)
         self._requests = Requests(self, self._refuse)
-        self._pinches, self._strokes = Pinches(GrabberSettings()), Strokes()
+        self._pinches, self._strokes = Pinches(GrabberSettings()), MeshStrokes()
         self._awake: ExitStack | None = None
         self._problem, self._ticked = "", self.monotonic()
         self.apply(self.settings)

@@ -32,8 +32,8 @@ from hand_puppet_nodes.performance.strings.scheme_file import (
 )
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.runtime.device_relay import DeviceRelay
-from hand_puppet_nodes.runtime.stage_node import StageNode
 from hand_puppet_nodes.runtime.state_publisher import StatePublisher
+from hand_puppet_nodes.runtime.step_node import StepNode
 from hand_puppet_nodes.settings import Settings, setting
 
 _TURN_CHECK, _STEADY = 0.5, 0.2  # seconds; and radians by which a steady heading changes in those
@@ -46,14 +46,14 @@ class UseScheme(Settings):
     text: str = setting("", "A whole scheme, written out.")
 
 
-class PuppetMapperNode(StageNode[SchemeSettings]):
+class PuppetMapperNode(StepNode[SchemeSettings]):
     NAME, DEFAULTS = "puppet_mapper", SchemeSettings()
 
     def set_up(self) -> None:
         self.settings = replace(self.settings, scheme=as_setting(read_scheme(self.settings.scheme)))
         super().set_up()
         warm_up()
-        self._stage: SchemeMapper | None = None
+        self._mapper: SchemeMapper | None = None
         self._scheme, self._controls = StatePublisher(self, SCHEME), StatePublisher(self, CONTROLS)
         self._goals, self._devices = self.publisher(RAW_GOALS), DeviceRelay(self, self._hear_device)
         self.subscribe(RIG, self._take_rig)
@@ -75,15 +75,15 @@ class PuppetMapperNode(StageNode[SchemeSettings]):
         super().change(values)
 
     def apply(self, settings: SchemeSettings) -> None:
-        if self._stage:
-            self._stage.configure(settings)
-            self._show_scheme(self._stage)
+        if self._mapper:
+            self._mapper.configure(settings)
+            self._show_scheme(self._mapper)
         else:
             read_scheme(settings.scheme)  # so that it is refused now
 
     def act(self, action: Action) -> None:
-        if self._stage and action in ("restart", "recentre"):
-            (self._stage.restart if action == "restart" else self._stage.recentre)()
+        if self._mapper and action in ("restart", "recentre"):
+            (self._mapper.restart if action == "restart" else self._mapper.recentre)()
 
     def describe(self, settings: dict[str, Any], chosen: dict[str, Any]) -> dict[str, Any]:
         # The side, not "camera", so that watching a replay from elsewhere leaves it as it was.
@@ -99,19 +99,19 @@ class PuppetMapperNode(StageNode[SchemeSettings]):
 
     def _take_rig(self, rig: Rig) -> None:
         self._rig = rig
-        if self._stage:
-            self._stage.change_rig(rig)
-            self._show_scheme(self._stage)
+        if self._mapper:
+            self._mapper.change_rig(rig)
+            self._show_scheme(self._mapper)
         else:
-            self._stage = SchemeMapper(rig, self.prompter.settings)
-            self._show_scheme(self._stage)
+            self._mapper = SchemeMapper(rig, self.prompter.settings)
+            self._show_scheme(self._mapper)
             self.announce()
 
     def _look(self, view: View) -> None:
         self._view, self._seen = view, self._heading()
-        if self._stage:
-            self._stage.look(view, *self._seen)
-            if (controls := self._stage.controls()) != self._controls.shown:
+        if self._mapper:
+            self._mapper.look(view, *self._seen)
+            if (controls := self._mapper.controls()) != self._controls.shown:
                 self._controls.show(controls)
                 self.announce()
 
@@ -126,21 +126,21 @@ class PuppetMapperNode(StageNode[SchemeSettings]):
 
     def _step(self, frame: HandFrame) -> None:
         self.reach(frame.stamp)
-        if self._stage:
-            goals = self._stage.step(frame)
+        if self._mapper:
+            goals = self._mapper.step(frame)
             self.count_frame(goals.stamp)
             self._goals.send(goals)
 
     def _hear_device(self, frame: HandFrame) -> None:
-        if self._stage:
-            self._stage.hear(frame)
+        if self._mapper:
+            self._mapper.hear(frame)
 
     @command("recentre")
     def _recentre(self) -> str:
         """Steps or walks back to the origin."""
-        if self._stage is None:
+        if self._mapper is None:
             raise PuppetError("there is no rig yet")
-        self._stage.recentre()
+        self._mapper.recentre()
         self.announce("recentre")
         return "Returning to the mark"
 
@@ -157,10 +157,10 @@ class PuppetMapperNode(StageNode[SchemeSettings]):
         self.set_parameters({"scheme": scheme})
         return f"The scheme is {read_scheme(scheme).name}"
 
-    def _show_scheme(self, stage: SchemeMapper) -> None:
-        self._devices.want(stage.devices)
-        self._controls.show(stage.controls())
-        self._scheme.show(stage.state())
+    def _show_scheme(self, mapper: SchemeMapper) -> None:
+        self._devices.want(mapper.devices)
+        self._controls.show(mapper.controls())
+        self._scheme.show(mapper.state())
 
 
 def _alike(one: tuple[float, float], other: tuple[float, float]) -> bool:

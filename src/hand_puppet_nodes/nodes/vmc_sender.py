@@ -10,7 +10,7 @@ from hand_puppet_nodes.formats.vmc_face import FaceEncoder
 from hand_puppet_nodes.messages.diagnostics import Level
 from hand_puppet_nodes.messages.topics import RIG
 from hand_puppet_nodes.rig.rig import Rig
-from hand_puppet_nodes.rig.skeleton import Pose
+from hand_puppet_nodes.rig.skeleton import RigPose
 from hand_puppet_nodes.runtime.faces import subscribe_to_poses
 from hand_puppet_nodes.runtime.node import PuppetNode
 from hand_puppet_nodes.settings import Settings, setting
@@ -61,7 +61,7 @@ class VmcSenderNode(PuppetNode[VmcSettings]):
         except PuppetError as error:
             self._problem = f"Not sending: {error}"
 
-    def _send(self, pose: Pose) -> None:
+    def _send(self, pose: RigPose) -> None:
         rig = self._rig
         if self._encoder and rig and (pose.rig, len(pose.joints)) == (rig.id, len(rig.mesh.nodes)):
             try:

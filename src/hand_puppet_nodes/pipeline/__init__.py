@@ -1,1 +1,1 @@
-"""The graph's stages, chained offline."""
+"""The graph's steps, chained offline."""

@@ -8,14 +8,14 @@ import numpy as np
 
 from hand_puppet_nodes.cleaning.settings import require_times
 from hand_puppet_nodes.errors import PuppetError, concerning
-from hand_puppet_nodes.formats.character import Character
+from hand_puppet_nodes.formats.character import LoadedCharacter
 from hand_puppet_nodes.formats.clip_settings import Reading
 from hand_puppet_nodes.formats.clips import Opened, open_footage
 from hand_puppet_nodes.formats.footage import Footage
 from hand_puppet_nodes.formats.rig_motion import roles_in
-from hand_puppet_nodes.geometry.turns import unroll
+from hand_puppet_nodes.geometry.rotations import unroll
 from hand_puppet_nodes.motion.actor import PARTS
-from hand_puppet_nodes.motion.motion import TURN, Motion
+from hand_puppet_nodes.motion.motion import ROTATION, Motion
 from hand_puppet_nodes.pipeline.takes import take_footage
 from hand_puppet_nodes.project.recovery import open_store
 from hand_puppet_nodes.project.store import is_project
@@ -38,7 +38,7 @@ def open_clip(
     if opened.calibrated:
         motion, step = footage.motion, opened.footage.motion.times[1]
         poses = np.concatenate([opened.footage.motion.poses[:1], motion.poses])
-        unroll(poses[..., TURN])
+        unroll(poses[..., ROTATION])
         motion = replace(motion, times=np.r_[0, motion.times + step], poses=poses)
         tracks = tuple(replace(track, times=track.times + step) for track in footage.tracks)
         footage = replace(footage, motion=motion, tracks=tracks)
@@ -54,7 +54,7 @@ def _whole(path: Path, reading: Reading) -> Opened:
     return opened_take(character, footage, [take.name for take in takes])
 
 
-def opened_take(character: Character, footage: Footage, names: list[str]) -> Opened:
+def opened_take(character: LoadedCharacter, footage: Footage, names: list[str]) -> Opened:
     roles, problem = roles_in(character, footage), character.rig.problem
     return Opened(footage, names, roles, problem, False, "m (a take)", "y (a take)", [])
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from hand_puppet_nodes.errors import PuppetError, concerning
-from hand_puppet_nodes.formats.character import Character
+from hand_puppet_nodes.formats.character import LoadedCharacter
 from hand_puppet_nodes.formats.clip_settings import DEFAULT_NAMING, Naming, Reading
 from hand_puppet_nodes.formats.exports import export, on_frames
 from hand_puppet_nodes.formats.footage import Footage
@@ -18,13 +18,13 @@ from hand_puppet_nodes.formats.rig_motion import footage_of, roles_in
 from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.motion.bare_hands import bare_hands
-from hand_puppet_nodes.motion.clip import Clip
-from hand_puppet_nodes.motion.finger_track import Track, tracks_of, with_fingers
+from hand_puppet_nodes.motion.clip import RigClip
+from hand_puppet_nodes.motion.finger_track import FingerTrack, tracks_of, with_fingers
 from hand_puppet_nodes.motion.motion import require_room
 from hand_puppet_nodes.performance.hands.frame import WORLD, HandFrame
+from hand_puppet_nodes.pipeline.applying import Applied, apply_clip
 from hand_puppet_nodes.pipeline.clips import open_clip, timing
 from hand_puppet_nodes.pipeline.performance import Performer
-from hand_puppet_nodes.pipeline.staging import Staged, stage
 from hand_puppet_nodes.pipeline.tuning import Tuning
 
 _NAME = "Fingers"
@@ -33,7 +33,7 @@ _NAME = "Fingers"
 def export_hands(
     frames: Sequence[HandFrame],
     output: Path,
-    character: Character | None,
+    character: LoadedCharacter | None,
     body: Path | None,
     offset: float,
     fps: float,
@@ -47,43 +47,43 @@ def export_hands(
     if body:
         opened = open_clip(body, Reading())
         with concerning(body):
-            staged = stage(opened, character, {})
-            if not staged.roles:
+            applied = apply_clip(opened, character, {})
+            if not applied.roles:
                 raise PuppetError(opened.problem)
-            notes = [*opened.notes, *_overhang(staged, tracks, offset)]
+            notes = [*opened.notes, *_overhang(applied, tracks, offset)]
     elif character:
-        staged, offset, notes = _at_ease(character, times), 0.0, []
+        applied, offset, notes = _at_ease(character, times), 0.0, []
     else:
         motion = bare_hands(tracks, times, FROM_GLTF)
         footage = Footage(_NAME, hands_gltf(motion), [*range(len(motion.names))], motion)
         return report | timing(export(footage.named(naming), output, fps))
 
-    motion, moved = on_frames(staged.footage.plain, output.suffix.lower(), fps), {}
+    motion, moved = on_frames(applied.footage.plain, output.suffix.lower(), fps), {}
     for track in tracks:
         motion, moved[track.side] = with_fingers(
-            motion, staged.roles, staged.standing, track, offset
+            motion, applied.roles, applied.standing, track, offset
         )
     notes += [f"Its {side} hand has no finger joints" for side in moved if not moved[side]]
     if not character and not any(moved.values()):
         raise PuppetError(f"{body}: has no finger joints; give a --character that has some")
-    motion = export(staged.footage.with_plain(motion).named(naming), output, fps)
+    motion = export(applied.footage.with_plain(motion).named(naming), output, fps)
     report |= {"character": character.rig.name} if character else {}
     return report | timing(motion) | {"finger_joints": sum(moved.values()), "notes": notes}
 
 
-def _at_ease(character: Character, times: Floats) -> Staged:
+def _at_ease(character: LoadedCharacter, times: Floats) -> Applied:
     character.rig.require_humanoid("moving fingers")
     pose = Performer(character.rig, Tuning()).step(HandFrame(0, WORLD)).joints
-    footage = footage_of(character, Clip(times[:1], pose[None]), _NAME)
+    footage = footage_of(character, RigClip(times[:1], pose[None]), _NAME)
     require_room(len(times), len(footage.nodes))
     poses = np.repeat(footage.motion.poses, len(times), axis=0)
     footage = replace(footage, motion=replace(footage.motion, times=times, poses=poses))
-    return Staged(footage, {}, footage.plain.rest, roles_in(character, footage))
+    return Applied(footage, {}, footage.plain.rest, roles_in(character, footage))
 
 
-def _overhang(staged: Staged, tracks: list[Track], offset: float) -> list[str]:
+def _overhang(applied: Applied, tracks: list[FingerTrack], offset: float) -> list[str]:
     """The result is as long as the body's clip."""
-    duration = staged.footage.motion.duration
+    duration = applied.footage.motion.duration
     start = offset + min(track.times[0] for track in tracks)
     end = offset + max(track.times[-1] for track in tracks)
     if not math.isfinite(offset) or start > duration or end < 0:

@@ -28,14 +28,14 @@ _GUIDES = {
 
 def key_picture(reduction: Reduction) -> bytes:
     """A PNG, of the first 96 keys if there are more."""
-    keys, name = reduction.curves.frames, reduction.staged.footage.name[:80]
+    keys, name = reduction.curves.frames, reduction.applied.footage.name[:80]
     shown = keys[: _ACROSS * _MOST_ROWS]
     rows = np.array_split(shown, -(-len(shown) // _ACROSS))
     sheet = _Sheet(reduction, shown, _HEADING + len(rows) * _ROW)
     title = f"{name}: {len(keys)} keys, worst error {1000 * reduction.errors.max():.1f} mm"
     title += f" (the first {len(shown)} are shown)" * (len(shown) < len(keys))
     sheet.text((_MARGIN, 34), printable(title), 22, _TEXT, "lm")
-    bars = " The bars are the left and right foot's contacts." * bool(reduction.staged.contacts)
+    bars = " The bars are the left and right foot's contacts." * bool(reduction.applied.contacts)
     sheet.text((_MARGIN, 62), _GUIDES[reduction.keying.method] + bars, 14, _MUTED, "lm")
     ends = [row[0] for row in rows[1:]] + [shown[-1]]
     for number, (row, end) in enumerate(zip(rows, ends, strict=True)):
@@ -48,8 +48,8 @@ def key_picture(reduction: Reduction) -> bytes:
 class _Sheet:
     def __init__(self, reduction: Reduction, shown: Indices, height: int) -> None:
         self.image = Image.new("RGB", (_WIDTH * _FINE, height * _FINE), _NIGHT)
-        self._pen, self._staged = ImageDraw.Draw(self.image), reduction.staged
-        self._method, self._motion = reduction.keying.method, reduction.staged.footage.plain
+        self._pen, self._applied = ImageDraw.Draw(self.image), reduction.applied
+        self._method, self._motion = reduction.keying.method, reduction.applied.footage.plain
         guide = reduction.errors.max(axis=1) if self._method == "optimal" else reduction.guide
         self._guide = (guide - guide.min()) / max(float(np.ptp(guide)), 1e-12)
         self._joints = np.flatnonzero(self._motion.kinds != FRAME)
@@ -74,8 +74,8 @@ class _Sheet:
         across = _MARGIN + span * (times - times[keys[0]]) / max(times[end] - times[keys[0]], 1e-9)
         curve = np.column_stack([across, bottom - _CURVE * self._guide])
         self._line([(_MARGIN, floor), (_WIDTH - _MARGIN, floor)], _LINE, 1)
-        for lane, side in enumerate(SIDES if self._staged.contacts else ()):
-            down = self._staged.contacts[side + "Foot"] | self._staged.contacts[side + "Toes"]
+        for lane, side in enumerate(SIDES if self._applied.contacts else ()):
+            down = self._applied.contacts[side + "Foot"] | self._applied.contacts[side + "Toes"]
             for run in runs(down[frames]):
                 self._line(
                     [(x, bottom + 12 + 7 * lane) for x in across[frames[run][[0, -1]]]],
@@ -91,7 +91,7 @@ class _Sheet:
             self._dot(curve[key], 4, _ACCENT)
 
     def _pose(self, frame: int, middle: float, floor: float) -> None:
-        motion, roles = self._motion, self._staged.roles
+        motion, roles = self._motion, self._applied.roles
         flat = motion.world[frame, :, :3] @ self._view
         centre = (flat[self._joints, 0].min() + flat[self._joints, 0].max()) / 2
         points = (middle, floor) + (flat - (centre, self._floor)) * (self._scale, -self._scale)

@@ -21,7 +21,7 @@ from hand_puppet_nodes.project.meshes import mesh_path
 
 TOLERANCE = 0.002  # of the mesh's diagonal, by which a fade between two shapes may stray
 _PASSING = TOLERANCE / 4  # how well a shape between keys must have settled
-_FINEST = math.radians(4)  # of a handle's turn, between two shapes that are solved
+_FINEST = math.radians(4)  # of a handle's rotation, between two shapes that are solved
 _MOST_SKIPPED = 24  # shapes that are held in memory
 
 
@@ -57,7 +57,7 @@ def _solved(bender: Bender, deformation: Deformation, progress: Progress) -> Ite
     for start, end in pairwise(deformation.keys):
         for frame in range(start.frame, end.frame) if start.grips != end.grips else ():
             ends = (deformation.at(one, bender.pivots) for one in (frame, frame + 1))
-            steps = max(math.ceil(bender.pivots.widest_turn(*ends) / _FINEST), 1)
+            steps = max(math.ceil(bender.pivots.widest_angle(*ends) / _FINEST), 1)
             frames += [frame + step / steps for step in range(1, steps + 1)]
         frames.append(end.frame)
     for number, moment in enumerate(frames := sorted({*frames, deformation.length})):

@@ -10,7 +10,7 @@ from msgspec import structs
 from hand_puppet_nodes.errors import PuppetError, concerning
 from hand_puppet_nodes.files import check_output, file_name, make_folder, write_atomically
 from hand_puppet_nodes.formats.archives import zipped
-from hand_puppet_nodes.formats.character import Character
+from hand_puppet_nodes.formats.character import LoadedCharacter
 from hand_puppet_nodes.formats.clip_settings import ClipSet, Naming
 from hand_puppet_nodes.formats.exports import prepared, together
 from hand_puppet_nodes.formats.footage import Footage, Keyed
@@ -23,11 +23,11 @@ from hand_puppet_nodes.motion.keys.extraction import Keying
 from hand_puppet_nodes.motion.loops import moved
 from hand_puppet_nodes.motion.motion import Motion, require_room
 from hand_puppet_nodes.motion.root_path import root_path
+from hand_puppet_nodes.pipeline.applying import Applied, apply_clip
 from hand_puppet_nodes.pipeline.clips import opened_take
 from hand_puppet_nodes.pipeline.joins import cycle
 from hand_puppet_nodes.pipeline.reduction import Reduction, reduce
 from hand_puppet_nodes.pipeline.shot_export import evaluator_of
-from hand_puppet_nodes.pipeline.staging import Staged, stage
 from hand_puppet_nodes.project.characters import stored_character
 from hand_puppet_nodes.project.contents import Work
 from hand_puppet_nodes.project.outputs import check_export
@@ -61,15 +61,15 @@ def export_clips(
     for number, clip in enumerate(clips):
         progress(0.5 * number / len(clips))
         with concerning(clip.name):
-            made.append(_staged(character, evaluators[clip.shot], clip, fps, suffix, has_root))
+            made.append(_applied(character, evaluators[clip.shot], clip, fps, suffix, has_root))
     if suffix == ".fbx":
         made = _with_same_orders(made)
     reductions = []
-    for number, (clip, staged) in enumerate(zip(clips, made, strict=True)):
+    for number, (clip, applied) in enumerate(zip(clips, made, strict=True)):
         progress(0.5 + 0.5 * number / len(clips))
         keying = Keying(tolerance=clip.tolerance, curves=options.curves)
         with concerning(clip.name):
-            reductions.append(reduce(staged, keying, suffix, float(frame_rate(fps))))
+            reductions.append(reduce(applied, keying, suffix, float(frame_rate(fps))))
     files = _write(store, output, reductions, options)
     reports = {clip.name: _report(one) for clip, one in zip(clips, reductions, strict=True)}
     return {
@@ -80,14 +80,14 @@ def export_clips(
     }
 
 
-def _staged(
-    character: Character,
+def _applied(
+    character: LoadedCharacter,
     evaluator: Evaluator,
     clip: NamedClip,
     fps: float,
     suffix: str,
     has_root: bool,
-) -> Staged:
+) -> Applied:
     """It starts on the origin, facing forward."""
     times = frames_between(clip.start, clip.end, fps)
     if len(times) < 2:
@@ -99,26 +99,26 @@ def _staged(
         footage = cycle(
             "its range", _on(character, footage), cycling, float(frame_rate(fps))
         ).footage
-    hips, turns, shifts = root_path(footage.plain, footage.roles or {}, footage.standing)
+    hips, yaws, offsets = root_path(footage.plain, footage.roles or {}, footage.standing)
     if clip.travel != "none":
-        turns, shifts = turns[0], shifts[0]
+        yaws, offsets = yaws[0], offsets[0]
     gait, plain = (
         footage.measured_gait,
-        moved(footage.plain, hips, -turns, -shifts * np.exp(-1j * turns)),
+        moved(footage.plain, hips, -yaws, -offsets * np.exp(-1j * yaws)),
     )
-    staged = _on(character, footage.with_plain(plain))
-    footage = replace(staged.footage, gait=gait)
+    applied = _on(character, footage.with_plain(plain))
+    footage = replace(applied.footage, gait=gait)
     footage = with_root_bone(footage, hips) if has_root else footage
     if suffix != ".vrma":
         footage = prepared(footage, suffix, "root" if clip.travel == "root" else "hips")
-    return replace(staged, footage=footage)
+    return replace(applied, footage=footage)
 
 
-def _on(character: Character, footage: Footage) -> Staged:
-    return stage(opened_take(character, footage, []), None, {})
+def _on(character: LoadedCharacter, footage: Footage) -> Applied:
+    return apply_clip(opened_take(character, footage, []), None, {})
 
 
-def _with_same_orders(made: list[Staged]) -> list[Staged]:
+def _with_same_orders(made: list[Applied]) -> list[Applied]:
     """An FBX has one order of Euler angles for a node, which must suit every take."""
     motions = [one.footage.motion for one in made]
     poses = np.concatenate([motion.poses for motion in motions])
@@ -133,7 +133,7 @@ def _with_same_orders(made: list[Staged]) -> list[Staged]:
 def _write(store: Store, output: Path, reductions: list[Reduction], options: ClipSet) -> list[str]:
     """Returns the names of the files, if there is one for each."""
     if not options.each:
-        clips = [Keyed(one.staged.footage, one.curves) for one in reductions]
+        clips = [Keyed(one.applied.footage, one.curves) for one in reductions]
         model = clips[0].footage
         for clip in clips:
             model = model.named(Naming(clip.footage.name, options.only))
@@ -142,7 +142,7 @@ def _write(store: Store, output: Path, reductions: list[Reduction], options: Cli
         return []
     contents: dict[str, bytes] = {}
     for one in reductions:
-        name = one.staged.footage.name
+        name = one.applied.footage.name
         stem = unused_name(file_name(name), [Path(other).stem for other in contents])
         contents[stem + one.suffix] = one.encoded(Naming(name, only=True))
     if output.suffix.lower() == ".zip":
@@ -158,6 +158,6 @@ def _write(store: Store, output: Path, reductions: list[Reduction], options: Cli
 
 
 def _report(reduction: Reduction) -> dict[str, object]:
-    whole, gait = reduction.report(), reduction.staged.footage.gait or Gait(False, 0.0, ())
+    whole, gait = reduction.report(), reduction.applied.footage.gait or Gait(False, 0.0, ())
     report = {name: whole[name] for name in _REPORTED if name in whole}
     return report | gait.extras | {"footsteps": [f"{foot} {at:.3f}" for at, foot in gait.footsteps]}

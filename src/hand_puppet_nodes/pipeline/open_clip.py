@@ -10,7 +10,7 @@ import numpy as np
 
 from hand_puppet_nodes.errors import PuppetError, concerning
 from hand_puppet_nodes.files import check_output, user_path, write_atomically
-from hand_puppet_nodes.formats.character import Character
+from hand_puppet_nodes.formats.character import LoadedCharacter
 from hand_puppet_nodes.formats.clip_settings import Naming, Reading
 from hand_puppet_nodes.formats.clips import Opened
 from hand_puppet_nodes.formats.contact_file import parse_contacts, read_contacts, write_contacts
@@ -18,10 +18,10 @@ from hand_puppet_nodes.formats.rig_motion import clip_of
 from hand_puppet_nodes.motion.clip import Progress
 from hand_puppet_nodes.motion.keys.extraction import Keying
 from hand_puppet_nodes.motion.line_of_action import control_weights
+from hand_puppet_nodes.pipeline.applying import Applied, apply_clip, as_rig_clip
 from hand_puppet_nodes.pipeline.clips import opened_take, parts_by_name, read_clip
 from hand_puppet_nodes.pipeline.key_picture import key_picture
 from hand_puppet_nodes.pipeline.reduction import BLENDER_STRAYS, Reduction, reduce
-from hand_puppet_nodes.pipeline.staging import Staged, stage, staged_clip
 from hand_puppet_nodes.pipeline.takes import take_footage
 from hand_puppet_nodes.pipeline.timelines import keyed_timeline
 from hand_puppet_nodes.posing.timeline import Timeline
@@ -48,12 +48,12 @@ class ClipCache:
         self, store: Store, request: ClipRequest, known: ClipRequest | None, progress: Progress
     ) -> Reduced:
         choices = request.choices
-        character, opened, staged, contacts = self._staged(store, request)
+        character, opened, applied, contacts = self._applied(store, request)
         if choices.format == "vrma":  # whose skeleton is not the character's, and keys are straight
-            reduction = _reduced(staged, request.choosing(curves="linear"), ".glb", progress)
+            reduction = _reduced(applied, request.choosing(curves="linear"), ".glb", progress)
         else:
-            reduction = _reduced(staged, request, f".{choices.format}", progress)
-        motion, rig = reduction.staged.footage.motion, character.rig
+            reduction = _reduced(applied, request, f".{choices.format}", progress)
+        motion, rig = reduction.applied.footage.motion, character.rig
         result = ClipResult(
             request.name,
             rig.id,
@@ -61,10 +61,10 @@ class ClipCache:
             motion.duration,
             reduction.report(),
             _curve(reduction),
-            {part: list(spans) for part, spans in staged.spans.items()},
+            {part: list(spans) for part, spans in applied.spans.items()},
             control_weights(rig.skeleton, rig.roles).round(4).tolist() if rig.is_humanoid else [],
         )
-        whole = staged_clip(character, reduction.staged)
+        whole = as_rig_clip(character, reduction.applied)
         keyed = Samples.of(rig, replace(clip_of(character, reduction.played), face=whole.face))
         keying = {name: getattr(choices, name) for name in _KEYING}
         is_known = known and known.choosing(**keying) == request
@@ -85,14 +85,17 @@ class ClipCache:
         progress: Progress,
     ) -> str:
         """A few words on what it holds."""
-        (character, opened, staged, _), suffix = self._staged(store, request), output.suffix.lower()
+        (character, opened, applied, _), suffix = (
+            self._applied(store, request),
+            output.suffix.lower(),
+        )
         check_output(output, [suffix], *character.gltf.pictures, *opened.footage.gltf.pictures)
         if suffix == CONTACTS:
-            write_contacts(output, staged.spans)
+            write_contacts(output, applied.spans)
             return ""
         drawn = suffix == PICTURE
         reduction = _reduced(
-            staged, request, f".{request.choices.format}" if drawn else suffix, progress, travel
+            applied, request, f".{request.choices.format}" if drawn else suffix, progress, travel
         )
         with concerning(output):
             content, report = (
@@ -108,11 +111,13 @@ class ClipCache:
     def timeline(
         self, store: Store, request: ClipRequest, fps: float, progress: Progress
     ) -> Timeline:
-        character, _, staged, _ = self._staged(store, request)
+        character, _, applied, _ = self._applied(store, request)
         with concerning(request.name):
-            return keyed_timeline(character, staged, _keying(request), fps, progress)
+            return keyed_timeline(character, applied, _keying(request), fps, progress)
 
-    def _staged(self, store: Store, request: ClipRequest) -> tuple[Character, Opened, Staged, str]:
+    def _applied(
+        self, store: Store, request: ClipRequest
+    ) -> tuple[LoadedCharacter, Opened, Applied, str]:
         """Nothing is kept unless every step succeeds, so a bad file displaces nothing."""
         source, choices, steps = (request.file, request.take), request.choices, dict(self._steps)
 
@@ -137,9 +142,9 @@ class ClipCache:
         onto = None if request.take and request.take.rig == request.rig else character
         inputs = source, reading, request.rig, contacts, choices.root
         with concerning(request.name):
-            staged = step("staged", inputs, lambda: stage(opened, onto, spans, choices.root))
+            applied = step("applied", inputs, lambda: apply_clip(opened, onto, spans, choices.root))
         self._steps = steps
-        return character, opened, staged, contacts
+        return character, opened, applied, contacts
 
 
 _CLIP = ClipCache()
@@ -153,10 +158,10 @@ def _opened(store: Store, request: ClipRequest, reading: Reading) -> Opened:
 
 
 def _reduced(
-    staged: Staged, request: ClipRequest, suffix: str, progress: Progress, travel: str = "hips"
+    applied: Applied, request: ClipRequest, suffix: str, progress: Progress, travel: str = "hips"
 ) -> Reduction:
     with concerning(request.name):
-        return reduce(staged, _keying(request), suffix, request.choices.fps, progress, travel)
+        return reduce(applied, _keying(request), suffix, request.choices.fps, progress, travel)
 
 
 def _keying(request: ClipRequest) -> Keying:
@@ -165,7 +170,7 @@ def _keying(request: ClipRequest) -> Keying:
 
 def _curve(reduction: Reduction) -> list[float]:
     """Where frames outnumber its points, each has the highest of those that it stands for."""
-    times, is_error = reduction.staged.footage.motion.times, reduction.keying.method == "optimal"
+    times, is_error = reduction.applied.footage.motion.times, reduction.keying.method == "optimal"
     values = (1000 * reduction.errors.max(axis=1) if is_error else reduction.guide).astype(float)
     places = np.linspace(0, times[-1], min(len(times), CURVE_POINTS))
     curve = np.interp(places, times, values)

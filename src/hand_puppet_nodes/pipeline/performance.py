@@ -1,4 +1,4 @@
-"""Hands to poses, through the same stages as the live graph."""
+"""Hands to poses, through the same steps as the live graph."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
@@ -7,7 +7,7 @@ from hand_puppet_nodes.face.channels import FaceFrame
 from hand_puppet_nodes.face.compositor import with_faces
 from hand_puppet_nodes.ik.solver import IkSolver
 from hand_puppet_nodes.motion.base_pose import BasePose, Compositor
-from hand_puppet_nodes.motion.clip import Clip, within
+from hand_puppet_nodes.motion.clip import RigClip, within
 from hand_puppet_nodes.motion.cues import Cue, Fingers, Prompter
 from hand_puppet_nodes.performance.hands.frame import HandFrame
 from hand_puppet_nodes.performance.hands.held import DEVICES
@@ -21,7 +21,7 @@ from hand_puppet_nodes.performance.strings.mapper import SchemeMapper
 from hand_puppet_nodes.pipeline.tuning import Tuning
 from hand_puppet_nodes.rig.description import describe, rig_of
 from hand_puppet_nodes.rig.rig import Rig
-from hand_puppet_nodes.rig.skeleton import Pose
+from hand_puppet_nodes.rig.skeleton import RigPose
 
 Input = HandFrame | View | Cue | BasePose | Ground
 
@@ -42,7 +42,7 @@ class Performer:
             node: Prompter(node, own, tuning.chosen) for node, own in tuning.by_node().items()
         }
 
-    def step(self, frame: HandFrame) -> Pose:
+    def step(self, frame: HandFrame) -> RigPose:
         self._reach(frame.stamp)
         hands = self.identifier.step(frame)
         is_device, pose = frame.frame_id in DEVICES, self._pose(hands)
@@ -66,11 +66,11 @@ class Performer:
         inputs: Iterable[Input],
         span: tuple[int, int] | None = None,
         faces: Iterable[FaceFrame] = (),
-    ) -> Clip:
+    ) -> RigClip:
         poses = with_faces(self._rig, self.poses(inputs, span[1] if span else None), faces)
-        return Clip.of(within(poses, span) if span else poses)
+        return RigClip.of(within(poses, span) if span else poses)
 
-    def poses(self, inputs: Iterable[Input], until: int | None = None) -> Iterator[Pose]:
+    def poses(self, inputs: Iterable[Input], until: int | None = None) -> Iterator[RigPose]:
         """As the graph would publish them; after the last frame, relaxing `until` this stamp."""
         for item in inputs:
             if isinstance(item, HandFrame):
@@ -89,12 +89,12 @@ class Performer:
         if until is not None:
             yield from self._bridge(until + 1)
 
-    def _bridge(self, stamp: int) -> Iterator[Pose]:
+    def _bridge(self, stamp: int) -> Iterator[RigPose]:
         for idle in self.identifier.bridge(stamp):
             self._reach(idle.stamp)
             yield self._pose(idle)
 
-    def _pose(self, hands: HandFrame) -> Pose:
+    def _pose(self, hands: HandFrame) -> RigPose:
         return self.layers.step(self.solver.step(self.balance.step(self.mapper.step(hands))))
 
     def _reach(self, stamp: int) -> None:
@@ -105,19 +105,19 @@ class Performer:
 
     def _follow(self, prompter: Prompter[Any], cue: Cue) -> None:
         prompter.recall(cue)
-        stage: HandIdentifier | SchemeMapper | LivelyBalancer
+        step: HandIdentifier | SchemeMapper | LivelyBalancer
         match prompter.settings:
             case IdentifierSettings() as settings:
-                fingers, stage = prompter.fingers or self._own_fingers, self.identifier
-                stage.configure(settings, fingers.calibration)
-                stage.calibrating = fingers.calibrating
+                fingers, step = prompter.fingers or self._own_fingers, self.identifier
+                step.configure(settings, fingers.calibration)
+                step.calibrating = fingers.calibrating
                 if cue.action == "settle":
-                    stage.settle()
+                    step.settle()
             case MapperSettings() as settings:
-                (stage := self.mapper).configure(settings)
+                (step := self.mapper).configure(settings)
                 if cue.action == "recentre":
-                    stage.recentre()
+                    step.recentre()
             case settings:
-                (stage := self.balance).configure(settings)
+                (step := self.balance).configure(settings)
         if cue.action == "restart":
-            stage.restart()
+            step.restart()

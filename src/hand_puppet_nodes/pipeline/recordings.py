@@ -12,7 +12,7 @@ from hand_puppet_nodes.devices.webcam.settings import WebcamSettings, is_video
 from hand_puppet_nodes.errors import PuppetError, concerning
 from hand_puppet_nodes.face.channels import FaceFrame
 from hand_puppet_nodes.files import without_counter
-from hand_puppet_nodes.formats.character import MANNEQUIN, Character, load_character
+from hand_puppet_nodes.formats.character import MANNEQUIN, LoadedCharacter, load_character
 from hand_puppet_nodes.formats.gltf_scene import FROM_GLTF
 from hand_puppet_nodes.formats.leap_recording import read_recording
 from hand_puppet_nodes.performance.marionette.walking.ground import Ground, ground_of
@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 class Recorded:
     name: str
     inputs: Iterable[Input]
-    character: Callable[[], Character] = load_character  # that it was performed on
+    character: Callable[[], LoadedCharacter] = load_character  # that it was performed on
     span: tuple[int, int] | None = None  # the stamps that are wanted of it
     damage: Sequence[str] = ()
     faces: Iterable[FaceFrame] = ()  # as they were shown
@@ -92,12 +92,12 @@ def open_performance(path: Path, namespace: str) -> "Performance":
         return Performance(bag, namespace)
 
 
-def performed_on(performance: "Performance") -> Character:
+def performed_on(performance: "Performance") -> LoadedCharacter:
     files = next((cue.settings for cue in performance.opening if cue.node == "ik_solver"), {}) or {}
     with concerning(f"{performance.bag.path}: give --character, as its own cannot be used"):
         return load_character(str(files.get("character") or MANNEQUIN), str(files.get("roles", "")))
 
 
-def cast(character: str, roles: str, recorded: Callable[[], Character]) -> Character:
+def cast(character: str, roles: str, recorded: Callable[[], LoadedCharacter]) -> LoadedCharacter:
     """The one that is asked for, or else the recording's own."""
     return load_character(character or MANNEQUIN, roles) if character or roles else recorded()

@@ -1,4 +1,4 @@
-"""A staged clip, reduced to keys for one format, and measured as that format plays."""
+"""An applied clip, reduced to keys for one format, and measured as that format plays."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,27 +9,27 @@ import numpy as np
 from hand_puppet_nodes.formats.clip_settings import Naming
 from hand_puppet_nodes.formats.exports import encoded, on_frames, prepared
 from hand_puppet_nodes.geometry.compiled import Floats, Indices
-from hand_puppet_nodes.geometry.turns import dots, units
+from hand_puppet_nodes.geometry.rotations import dots, units
 from hand_puppet_nodes.motion.actor import FOOT_PARTS
 from hand_puppet_nodes.motion.clip import Progress
 from hand_puppet_nodes.motion.keys.by_part import fewest_by_part, grouped
-from hand_puppet_nodes.motion.keys.curves import Curves, Shape
+from hand_puppet_nodes.motion.keys.curves import Curves, CurveShape
 from hand_puppet_nodes.motion.keys.extraction import Keying, extract, favoured
 from hand_puppet_nodes.motion.keys.fitter import Fitter, suited_tolerances
 from hand_puppet_nodes.motion.keys.optimal import fewest
 from hand_puppet_nodes.motion.keys.scores import salience
-from hand_puppet_nodes.motion.motion import FRAME, SHIFT, SIZE, TURN, Motion
+from hand_puppet_nodes.motion.motion import FRAME, ROTATION, SCALE, TRANSLATION, Motion
 from hand_puppet_nodes.motion.own_rig import rig_in
 from hand_puppet_nodes.motion.parts import ROOT, Parts
+from hand_puppet_nodes.pipeline.applying import Applied
 from hand_puppet_nodes.pipeline.clips import timing
-from hand_puppet_nodes.pipeline.staging import Staged
 
 BLENDER_STRAYS = "Blender and some engines ignore a file's tangents, and stray between these keys"
 
 _SHAPES = {
-    (".fbx", "linear"): Shape.EULER,
-    (".fbx", "cubic"): Shape.CUBIC_EULER,
-    (".vrma", "cubic"): Shape.LINEAR,  # three-vrm takes a key's tangents for further keys
+    (".fbx", "linear"): CurveShape.EULER,
+    (".fbx", "cubic"): CurveShape.CUBIC_EULER,
+    (".vrma", "cubic"): CurveShape.LINEAR,  # three-vrm takes a key's tangents for further keys
 }
 _SAME_TIME = 1e-4  # seconds
 _AT_ONCE = 4096  # frames, to spare memory
@@ -37,7 +37,7 @@ _AT_ONCE = 4096  # frames, to spare memory
 
 @dataclass(frozen=True, eq=False)
 class Reduction:
-    staged: Staged  # on every frame that the keys are held to
+    applied: Applied  # on every frame that the keys are held to
     keying: Keying
     suffix: str
     fps: float  # 0 if the keys are on the clip's own frames
@@ -47,12 +47,12 @@ class Reduction:
 
     @cached_property
     def played(self) -> Motion:
-        return self.curves.played(self.staged.footage.motion)
+        return self.curves.played(self.applied.footage.motion)
 
     @cached_property
     def errors(self) -> Floats:
         """(frames, nodes), in metres; for straight keys, the worse of the two ways they play."""
-        motion = self.staged.footage.motion
+        motion = self.applied.footage.motion
         errors = _distances(self.played.world, motion.world)
         is_straight = not self.curves.shape.is_cubic and self.suffix != ".bvh"
         for first in range(0, len(errors) if is_straight else 0, _AT_ONCE):
@@ -63,8 +63,10 @@ class Reduction:
 
     @property
     def keys_per_channel(self) -> float:
-        """On average, over each joint's shift, turn and size that moves."""
-        channels = self.staged.footage.motion.moving[:, [SHIFT.start, TURN.start, SIZE.start]]
+        """On average, over each joint's translation, rotation and scale that moves."""
+        channels = self.applied.footage.motion.moving[
+            :, [TRANSLATION.start, ROTATION.start, SCALE.start]
+        ]
         counts = [len(self.curves.of(node).frames) for node in np.nonzero(channels)[0].tolist()]
         return round(float(np.mean(counts or len(self.curves.frames))), 1)
 
@@ -73,13 +75,13 @@ class Reduction:
         return self.curves.shape.is_cubic and self.suffix != ".bvh"
 
     def encoded(self, naming: Naming, bvh_unit: float = 1.0) -> bytes:
-        footage = self.staged.footage.named(naming)
+        footage = self.applied.footage.named(naming)
         if self.curves.skips(footage.motion):  # they were fitted as lines
             footage = replace(footage, stepped=frozenset())
         return encoded(footage, self.curves, self.suffix, self.fps, bvh_unit)
 
     def report(self) -> dict[str, object]:
-        motion, keying, staged = self.staged.footage.motion, self.keying, self.staged
+        motion, keying, applied = self.applied.footage.motion, self.keying, self.applied
         frame, node = np.unravel_index(np.argmax(self.errors), self.errors.shape)
         worst, seconds = 1000 * float(self.errors[frame, node]), float(motion.times[frame])
         report: dict[str, object] = {
@@ -97,27 +99,27 @@ class Reduction:
             report["keys_per_channel"] = self.keys_per_channel
             report["whole_pose_keys"] = self.whole_count
             report["keys_by_part"] = {part.name: len(part.curves.frames) for part in parts}
-        if staged.roles:
-            report["foot_slide_before_mm"] = staged.slide(motion)
-            report["foot_slide_after_mm"] = staged.slide(self.played)
+        if applied.roles:
+            report["foot_slide_before_mm"] = applied.slide(motion)
+            report["foot_slide_after_mm"] = applied.slide(self.played)
         if worst > keying.tolerance and not keying.count:
             report["warning"] = f"{self.fps:g} fps is too few to hold the tolerance between frames"
-        return staged.report | report
+        return applied.report | report
 
 
 def reduce(
-    staged: Staged,
+    applied: Applied,
     keying: Keying,
     suffix: str = ".glb",
     fps: float = 0.0,
-    progress: Progress = lambda share: None,
+    progress: Progress = lambda _: None,
     travel: str = "hips",
 ) -> Reduction:
-    staged = _prepared(staged, suffix, travel, fps)
-    own = staged.footage.motion
+    applied = _prepared(applied, suffix, travel, fps)
+    own = applied.footage.motion
     motion = framed = on_frames(own, suffix, fps)
     allowed = np.arange(len(framed.times))
-    shape = _SHAPES.get((suffix, keying.curves), Shape[keying.curves.upper()])
+    shape = _SHAPES.get((suffix, keying.curves), CurveShape[keying.curves.upper()])
     suited = None if keying.tolerance or keying.count else suited_tolerances(own)
     if suited is not None:
         keying = replace(keying, tolerance=float(np.ceil(1e5 * suited.max() - 1e-6)) / 100)
@@ -125,47 +127,49 @@ def reduce(
         fps = fps or framed.rate
         motion, allowed = _with_both_frames(own, fps)
         if suffix == ".bvh" and len(allowed) < len(motion.times):
-            shape = Shape.LINEAR  # as it plays between the frames that are baked
+            shape = CurveShape.LINEAR  # as it plays between the frames that are baked
         if motion.duration > own.duration + _SAME_TIME and not keying.count:
             motion = _ended(motion, own, allowed[-2], shape, keying.tolerance / 1000)
     whole = replace(motion, times=motion.times[allowed])
-    staged = replace(staged.on(motion), report=staged.report | timing(whole))
-    actor = staged.actor(motion) if staged.roles else None
-    feet = staged.footage.in_file({part: actor.joint(part) for part in FOOT_PARTS if actor})
-    planted = {node: staged.contacts[part] for part, node in feet.items()}
-    shares = None if suited is None else np.interp(motion.times, own.times, suited / suited.max())
-    fitter = Fitter(motion, shape, planted, tightening=shares)
-    roles = staged.footage.in_file(staged.roles)
+    applied = replace(applied.on(motion), report=applied.report | timing(whole))
+    actor = applied.actor(motion) if applied.roles else None
+    feet = applied.footage.in_file({part: actor.joint(part) for part in FOOT_PARTS if actor})
+    planted = {node: applied.contacts[part] for part, node in feet.items()}
+    tightening = (
+        None if suited is None else np.interp(motion.times, own.times, suited / suited.max())
+    )
+    fitter = Fitter(motion, shape, planted, tightening=tightening)
+    roles = applied.footage.in_file(applied.roles)
     if keying.per_part:
         places = motion.world[:, motion.kinds != FRAME, :3]
-        guide = salience(places, motion.times, staged.contacts.values())
-        favour, groups = favoured(guide, motion.times, allowed), grouped(motion, _tops(staged))
+        guide = salience(places, motion.times, applied.contacts.values())
+        favour, groups = favoured(guide, motion.times, allowed), grouped(motion, _tops(applied))
         curves = fewest_by_part(fitter, groups, allowed, favour, keying.tolerance / 1000, progress)
         whole_count = len(fewest(fitter, allowed, favour, keying.tolerance / 1000, progress))
-        return Reduction(staged, keying, suffix, fps, curves, guide, whole_count)
-    found = extract(fitter, allowed, roles, staged.contacts, keying, progress)
-    return Reduction(staged, keying, suffix, fps, found.curves, found.guide)
+        return Reduction(applied, keying, suffix, fps, curves, guide, whole_count)
+    found = extract(fitter, allowed, roles, applied.contacts, keying, progress)
+    return Reduction(applied, keying, suffix, fps, found.curves, found.guide)
 
 
-def _prepared(staged: Staged, suffix: str, travel: str, fps: float) -> Staged:
-    footage = prepared(staged.footage, suffix, travel, fps)
-    if longer := round(footage.motion.duration - staged.footage.motion.duration, 4):
-        staged = replace(staged, report=staged.report | {"loop_stretched_by": longer})
+def _prepared(applied: Applied, suffix: str, travel: str, fps: float) -> Applied:
+    footage = prepared(applied.footage, suffix, travel, fps)
+    if longer := round(footage.motion.duration - applied.footage.motion.duration, 4):
+        applied = replace(applied, report=applied.report | {"loop_stretched_by": longer})
     if suffix == ".vrma":  # a skeleton of its own
-        staged = replace(staged, roles=footage.roles or {}, standing=footage.motion.rest)
-    return replace(staged, footage=footage)
+        applied = replace(applied, roles=footage.roles or {}, standing=footage.motion.rest)
+    return replace(applied, footage=footage)
 
 
-def _tops(staged: Staged) -> dict[int, str]:
+def _tops(applied: Applied) -> dict[int, str]:
     """The file's nodes at which parts begin, with the hips' first."""
-    rig = rig_in(staged.footage.plain, staged.roles, staged.standing)
+    rig = rig_in(applied.footage.plain, applied.roles, applied.standing)
     parts, parents = Parts(rig), rig.skeleton.parents
     # Whatever carries a leg goes with the hips, so that no other part's keys move a foot.
     legs = {joint for leg in rig.build.legs for joint in rig.skeleton.lineage(leg.paw)}
     tops = {str(rig.roles["hips"]): "legs" if legs else ROOT}
     for name, joints in parts.choose(",".join(parts.offered)).items():
         tops |= {str(j): name for j in joints if parents[j] not in joints and j not in legs}
-    nodes = staged.footage.in_file({joint: int(joint) for joint in tops})
+    nodes = applied.footage.in_file({joint: int(joint) for joint in tops})
     return {node: tops[joint] for joint, node in nodes.items()} or {0: ROOT}
 
 
@@ -183,14 +187,14 @@ def _with_both_frames(own: Motion, fps: float) -> tuple[Motion, Indices]:
 
 
 def _ended(
-    motion: Motion, own: Motion, last_but_one: int, shape: Shape, tolerance: float
+    motion: Motion, own: Motion, last_but_one: int, shape: CurveShape, tolerance: float
 ) -> Motion:
     """A key past the clip's end is its last pose; or, if only that holds, the motion carried on."""
     times, held = motion.times[last_but_one:], motion.poses[last_but_one:]
     earlier = own.at(np.array([2 * own.duration - motion.duration])).poses[0]
-    earlier[:, TURN] *= np.sign(dots(earlier[:, TURN], held[-1, :, TURN]))
+    earlier[:, ROTATION] *= np.sign(dots(earlier[:, ROTATION], held[-1, :, ROTATION]))
     onward = 2 * held[-1] - earlier
-    onward[:, TURN] = units(onward[:, TURN])
+    onward[:, ROTATION] = units(onward[:, ROTATION])
     for ending in (held[-1], onward):
         tail = replace(motion, times=times - times[0], poses=np.vstack([held[:-1], ending[None]]))
         if Fitter(tail, shape, {}).misfit(tolerance, 0, len(times) - 1) <= 1:

@@ -19,7 +19,7 @@ from hand_puppet_nodes.motion.cues import SOLVER, Cue
 from hand_puppet_nodes.pipeline.performance import Performer
 from hand_puppet_nodes.pipeline.tuning import Tuning
 from hand_puppet_nodes.rig.rig import Rig
-from hand_puppet_nodes.rig.skeleton import Pose
+from hand_puppet_nodes.rig.skeleton import RigPose
 
 T = TypeVar("T")
 
@@ -34,7 +34,7 @@ class Difference:
 
 def compare(performance: Performance, rig: Rig, tuning: Tuning) -> Difference:
     """`rig` is the first character; any later one is the bag's own, from its first pose on."""
-    recorded: dict[int, deque[Pose]] = defaultdict(deque)  # a looped source repeats its stamps
+    recorded: dict[int, deque[RigPose]] = defaultdict(deque)  # a looped source repeats its stamps
     for pose in _values(performance, POSE):
         recorded[pose.stamp].append(pose)
     faces: dict[int, deque[FaceFrame]] = defaultdict(deque)  # as shown, since they turn the head

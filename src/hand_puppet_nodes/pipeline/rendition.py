@@ -5,7 +5,7 @@ from pathlib import Path
 
 from hand_puppet_nodes.devices.webcam.settings import WebcamSettings
 from hand_puppet_nodes.errors import concerning
-from hand_puppet_nodes.formats.character import Character
+from hand_puppet_nodes.formats.character import LoadedCharacter
 from hand_puppet_nodes.formats.footage import Footage
 from hand_puppet_nodes.formats.parameters import read_parameters
 from hand_puppet_nodes.formats.rig_motion import footage_of
@@ -26,7 +26,7 @@ class Rendition:
 def render(
     path: Path,
     recorded: Recorded,
-    character: Character,
+    character: LoadedCharacter,
     tuning: Tuning,
     scheme_is_chosen: bool,
     in_place: bool,
@@ -45,8 +45,8 @@ def render(
     if not performer.controlled_frames:
         delay = tuning.identifier.settle_time
         notes.append(f"No hand stayed the {delay:g} s that it takes to gain control.")
-    share = performer.controlled_frames / max(performer.frames, 1)
-    return Rendition(footage_of(character, clip, recorded.name), share, notes)
+    fraction = performer.controlled_frames / max(performer.frames, 1)
+    return Rendition(footage_of(character, clip, recorded.name), fraction, notes)
 
 
 def video_settings(

@@ -10,14 +10,14 @@ import numpy as np
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.face.curves import Collector
 from hand_puppet_nodes.files import write_atomically
-from hand_puppet_nodes.formats.character import Character
+from hand_puppet_nodes.formats.character import LoadedCharacter
 from hand_puppet_nodes.formats.clip_settings import ExportOptions
 from hand_puppet_nodes.formats.exports import export
 from hand_puppet_nodes.formats.gltf import Gltf
 from hand_puppet_nodes.formats.rig_motion import footage_of
 from hand_puppet_nodes.formats.shot_file import Member, require_format, shot_bytes
 from hand_puppet_nodes.geometry.compiled import Floats
-from hand_puppet_nodes.motion.clip import Clip, Progress
+from hand_puppet_nodes.motion.clip import Progress, RigClip
 from hand_puppet_nodes.motion.in_place import without_travel
 from hand_puppet_nodes.motion.motion import require_room
 from hand_puppet_nodes.pipeline.sources import load_assets
@@ -27,13 +27,13 @@ from hand_puppet_nodes.project.contents import Work
 from hand_puppet_nodes.project.store import Store
 from hand_puppet_nodes.shot.edits import require_length
 from hand_puppet_nodes.shot.evaluate import Evaluator, frames_between
-from hand_puppet_nodes.shot.model import Actor, Shot, frame_rate
+from hand_puppet_nodes.shot.model import Actor, ShotModel, frame_rate
 from hand_puppet_nodes.shot.sources import Need, Samples
 from hand_puppet_nodes.shot.state import FACES, LAYER_FPS
 from hand_puppet_nodes.shot.takes import Take
 
 
-def evaluator_of(store: Store, work: Work, shot: Shot) -> Evaluator:
+def evaluator_of(store: Store, work: Work, shot: ShotModel) -> Evaluator:
     return Evaluator(shot, load_assets(store, work, shot))
 
 
@@ -41,7 +41,7 @@ def export_shot(
     store: Store,
     output: Path,
     work: Work,
-    shot: Shot,
+    shot: ShotModel,
     actor: int | None,
     options: ExportOptions,
     progress: Progress,
@@ -58,7 +58,7 @@ def write_shot(
     output: Path,
     actor: int | None,
     options: ExportOptions,
-    progress: Progress = lambda share: None,
+    progress: Progress = lambda _: None,
 ) -> dict[str, object]:
     """`models` gives each rig's."""
     shot, fps = evaluator.shot, options.fps or evaluator.shot.fps
@@ -81,7 +81,7 @@ def write_shot(
         progress(0.8 * frame / len(times))
     members = []
     for one in actors:
-        rig, clip = rigs[one.id], Clip(times - times[0], joints[one.id])
+        rig, clip = rigs[one.id], RigClip(times - times[0], joints[one.id])
         clip = without_travel(rig, clip) if options.in_place else clip
         model = None if one.kind == "camera" else models(one.rig)
         rest = one.placement, one.scale, lenses.get(one.id), faces[one.id].columns()
@@ -99,7 +99,7 @@ def export_layers(
     store: Store,
     output: Path,
     work: Work,
-    shot: Shot,
+    shot: ShotModel,
     actor: int,
     options: ExportOptions,
     progress: Progress,
@@ -118,7 +118,7 @@ def export_layers(
 
 
 def flatten(
-    store: Store, number: int, work: Work, shot: Shot, actor: int, progress: Progress
+    store: Store, number: int, work: Work, shot: ShotModel, actor: int, progress: Progress
 ) -> Take:
     character, clip = _flat(store, work, shot, actor, progress)
     return write_take(store, number, f"Take {number}, flattened", character.rig, clip, shot.start)
@@ -128,7 +128,7 @@ def sample(
     store: Store,
     output: Path,
     work: Work,
-    shot: Shot,
+    shot: ShotModel,
     known: Mapping[Need, Samples],
     times: Floats,
     progress: Progress,
@@ -150,7 +150,9 @@ def sample(
     output.with_suffix(FACES).write_bytes(msgspec.json.encode(faces))
 
 
-def _exported(shot: Shot, output: Path, actor: int | None, options: ExportOptions) -> list[Actor]:
+def _exported(
+    shot: ShotModel, output: Path, actor: int | None, options: ExportOptions
+) -> list[Actor]:
     """If they can be. The shot's own camera comes before any other."""
     require_length(shot)
     actors = [one for one in shot.actors if actor in (None, one.id)]
@@ -161,8 +163,8 @@ def _exported(shot: Shot, output: Path, actor: int | None, options: ExportOption
 
 
 def _flat(
-    store: Store, work: Work, shot: Shot, actor: int, progress: Progress
-) -> tuple[Character, Clip]:
+    store: Store, work: Work, shot: ShotModel, actor: int, progress: Progress
+) -> tuple[LoadedCharacter, RigClip]:
     character = stored_character(store, shot.actor(actor).rig)
     times = frames_between(shot.start, shot.end, LAYER_FPS)
     require_room(len(times), len(character.rig.skeleton.names))

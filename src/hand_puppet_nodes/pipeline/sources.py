@@ -10,18 +10,18 @@ import numpy as np
 from hand_puppet_nodes.errors import PuppetError, concerning, printable
 from hand_puppet_nodes.face.channels import FACE
 from hand_puppet_nodes.face.curves import resampled
-from hand_puppet_nodes.formats.character import MANNEQUIN, Character, load_character
+from hand_puppet_nodes.formats.character import MANNEQUIN, LoadedCharacter, load_character
 from hand_puppet_nodes.formats.clip_settings import Reading
 from hand_puppet_nodes.formats.clips import Opened
 from hand_puppet_nodes.formats.contact_file import parse_contacts
 from hand_puppet_nodes.formats.props import is_character, load_prop
 from hand_puppet_nodes.formats.rig_motion import clip_of, footage_of
 from hand_puppet_nodes.geometry.compiled import Floats
-from hand_puppet_nodes.motion.clip import Clip, Progress
+from hand_puppet_nodes.motion.clip import Progress, RigClip
 from hand_puppet_nodes.motion.keys.extraction import Keying
 from hand_puppet_nodes.motion.parts import BODY
+from hand_puppet_nodes.pipeline.applying import apply_clip, as_rig_clip, require_retargetable
 from hand_puppet_nodes.pipeline.clips import opened_take, parts_by_name, read_clip
-from hand_puppet_nodes.pipeline.staging import require_retargetable, stage, staged_clip
 from hand_puppet_nodes.pipeline.timelines import keyed_local_poses, keyed_timeline
 from hand_puppet_nodes.posing.body import Body, at_rest
 from hand_puppet_nodes.posing.local_poses import local_poses_of
@@ -51,7 +51,7 @@ from hand_puppet_nodes.shot.model import (
     ClipSource,
     KeysSource,
     Kind,
-    Shot,
+    ShotModel,
     Source,
     Strip,
     TakeSource,
@@ -99,20 +99,22 @@ def retargeted(store: Store, work: Work, source: Source, rig: int) -> Samples:
         opened = _opened(store, source)
         with concerning(source.file.name):
             spans = parse_contacts(Choices(contacts=source.contacts).spans(), parts_by_name(opened))
-            staged = stage(opened, character, spans, source.root)
-        return Samples.of(character.rig, staged_clip(character, staged))
+            applied = apply_clip(opened, character, spans, source.root)
+        return Samples.of(character.rig, as_rig_clip(character, applied))
     take = work.take(cast(TakeSource, source).take)
     own = stored_character(store, take.rig)
     samples = take_samples(store, take, own.rig)
     if not (own.rig.is_humanoid and character.rig.is_humanoid):
         return replace(samples, local_poses=by_name(own.rig, character.rig, samples.local_poses))
     with concerning(take.name):
-        staged = stage(_as_opened(own, samples, samples.times), character, {}, "clip")
-    joints = clip_of(character, staged.footage.motion).joints
+        applied = apply_clip(_as_opened(own, samples, samples.times), character, {}, "clip")
+    joints = clip_of(character, applied.footage.motion).joints
     return replace(samples, local_poses=local_poses_of(character.rig, joints))
 
 
-def load_assets(store: Store, work: Work, shot: Shot, known: Mapping[Need, Samples] = {}) -> Assets:
+def load_assets(
+    store: Store, work: Work, shot: ShotModel, known: Mapping[Need, Samples] = {}
+) -> Assets:
     """All of them, whatever that takes."""
     rigs = {rig: read_rig(store, stored_rig(store, rig)) for rig in {a.rig for a in shot.actors}}
     assets = Assets(rigs, {**known})
@@ -162,15 +164,17 @@ def reduce_strip(
             stored_character(store, actor.rig),
             Samples(times, local_poses.astype("f")),
         )
-        staged = stage(_as_opened(character, even, times), None, {})
-        return with_reduced(keyed_timeline(character, staged, keying, fps, progress), face)
+        applied = apply_clip(_as_opened(character, even, times), None, {})
+        return with_reduced(keyed_timeline(character, applied, keying, fps, progress), face)
 
 
 def _opened(store: Store, source: ClipSource) -> Opened:
     return read_clip(path_of(store, source.file), only(Reading, source), source.file)
 
 
-def _as_opened(character: Character, samples: Samples, times: Floats) -> Opened:
+def _as_opened(character: LoadedCharacter, samples: Samples, times: Floats) -> Opened:
     body = Body(character.rig, NO_SKIN)
     joints = np.array([body.pose(local_pose.astype(float)) for local_pose in samples.local_poses])
-    return opened_take(character, footage_of(character, Clip(times - times[0], joints), "Take"), [])
+    return opened_take(
+        character, footage_of(character, RigClip(times - times[0], joints), "Take"), []
+    )

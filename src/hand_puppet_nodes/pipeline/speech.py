@@ -12,27 +12,27 @@ from hand_puppet_nodes.face.channels import FACE
 from hand_puppet_nodes.face.gaze import blink
 from hand_puppet_nodes.face.speech import LONGEST_SPEECH, RATE, Viseme, visemes_in
 from hand_puppet_nodes.formats.audio import decode_audio, read_audio
-from hand_puppet_nodes.formats.character import Character
+from hand_puppet_nodes.formats.character import LoadedCharacter
 from hand_puppet_nodes.formats.clips import Opened
 from hand_puppet_nodes.formats.footage import Footage
 from hand_puppet_nodes.formats.rig_motion import footage_of
 from hand_puppet_nodes.motion.clip import Progress
 from hand_puppet_nodes.motion.motion import require_room
-from hand_puppet_nodes.pipeline.staging import stage, staged_clip
+from hand_puppet_nodes.pipeline.applying import apply_clip, as_rig_clip
 from hand_puppet_nodes.project.store import Store
 from hand_puppet_nodes.shot.evaluate import Evaluator, frames_between
 from hand_puppet_nodes.shot.face_keys import lip_sync, require_mouth
 from hand_puppet_nodes.shot.model import (
     Actor,
     KeysSource,
-    Shot,
+    ShotModel,
     StoredFile,
     Strip,
     TakeSource,
     Track,
 )
 from hand_puppet_nodes.shot.rigs import ActorRig
-from hand_puppet_nodes.shot.sources import Assets, Keys, Need, Samples, keys_seconds
+from hand_puppet_nodes.shot.sources import Assets, KeySampler, Need, Samples, keys_seconds
 
 Heard = tuple[list[Viseme], float]  # and how many seconds were listened to
 
@@ -41,7 +41,7 @@ def listen(
     content: bytes,
     start: float = 0.0,
     end: float = math.inf,
-    progress: Progress = lambda share: None,
+    progress: Progress = lambda _: None,
 ) -> Heard:
     samples = decode_audio(content, RATE, start, end, LONGEST_SPEECH)
     return visemes_in(samples, progress), len(samples) / RATE
@@ -59,7 +59,7 @@ def listen_to_stored(
 
 
 def speak(
-    audio: Path, character: Character, body: Opened | None, fps: float, seed: int
+    audio: Path, character: LoadedCharacter, body: Opened | None, fps: float, seed: int
 ) -> tuple[Footage, list[Viseme]]:
     """As long as the audio. A body's clip that is shorter repeats."""
     rig = character.rig
@@ -70,14 +70,16 @@ def speak(
     seconds, assets = keys_seconds(timeline), Assets({rig.id: own})
     strip = Strip(1, "Speech", KeysSource("0"), seconds, 0.0, seconds)
     tracks = [Track(1, strip.name, (strip,), (FACE,))]
-    assets.sources[Need(strip.source, rig.id, False)] = Keys(timeline, own, False)
+    assets.sources[Need(strip.source, rig.id, False)] = KeySampler(timeline, own, False)
     if body:
-        clip = staged_clip(character, stage(body, character, {}))
+        clip = as_rig_clip(character, apply_clip(body, character, {}))
         length = clip.duration or seconds
         strip = Strip(2, "Body", TakeSource(0), length, 0.0, length, repeats=seconds / length)
         tracks.insert(0, Track(2, strip.name, (structs.replace(strip, follows=True),), hold=True))
         assets.sources[Need(strip.source, rig.id, False)] = Samples.of(rig, clip)
-    shot = Shot(1, "Speech", (Actor(1, rig.name, "character", rig.id, tracks=tuple(tracks)),), fps)
+    shot = ShotModel(
+        1, "Speech", (Actor(1, rig.name, "character", rig.id, tracks=tuple(tracks)),), fps
+    )
     require_room(len(times := frames_between(0.0, seconds, fps)), len(rig.skeleton.names))
     clip = Evaluator(shot, assets).clip(1, times)
     blinks = np.array([blink(seed, time) for time in times.tolist()], np.float32)

@@ -15,8 +15,8 @@ from hand_puppet_nodes.errors import concerning
 from hand_puppet_nodes.face.channels import mirrored
 from hand_puppet_nodes.face.curves import Columns, columns_of, frames_of, resampled
 from hand_puppet_nodes.geometry.compiled import Floats
-from hand_puppet_nodes.motion.clip import Clip, Progress
-from hand_puppet_nodes.motion.motion import TURN, require_room
+from hand_puppet_nodes.motion.clip import Progress, RigClip
+from hand_puppet_nodes.motion.motion import ROTATION, require_room
 from hand_puppet_nodes.pipeline.sources import retargeted
 from hand_puppet_nodes.posing.motions import motion_of
 from hand_puppet_nodes.posing.timeline import Timeline
@@ -28,7 +28,7 @@ from hand_puppet_nodes.project.store import Store
 from hand_puppet_nodes.shot.cleaned import Cleaned
 from hand_puppet_nodes.shot.model import SAME_TIME, Actor, KeysSource, Strip, Track, frame_rate
 from hand_puppet_nodes.shot.rigs import ActorRig
-from hand_puppet_nodes.shot.sources import Keys, Samples
+from hand_puppet_nodes.shot.sources import KeySampler, Samples
 
 _MOST_FINDINGS = 500  # of a strip
 
@@ -38,7 +38,7 @@ class _Loaded:
     rig: ActorRig
     track: Track
     strip: Strip
-    keys: Keys | None
+    keys: KeySampler | None
     samples: Samples  # of its whole source
     used: slice  # the frames that it plays between
 
@@ -73,7 +73,7 @@ class _Loaded:
         require_room(len(times), len(self.rig.standing))
         local_poses = self._flipped(self.samples.local_poses[self.used])
         motion = motion_of(rig, times / self.strip.speed, local_poses)
-        rig = replace(rig, skeleton=replace(rig.skeleton, rotations=motion.rest[:, TURN]))
+        rig = replace(rig, skeleton=replace(rig.skeleton, rotations=motion.rest[:, ROTATION]))
         subject = Subject.of(motion, rig, motion.rest, on_stage=True)
         # What is added to other motion stands on nothing.
         return (
@@ -83,7 +83,9 @@ class _Loaded:
     def local_poses(self, subject: Subject) -> Floats:
         motion = subject.motion
         hips = np.insert(motion.world[:, [subject.hips], :3], 3, 0, axis=2)
-        return self._flipped(np.concatenate([motion.poses[..., TURN], hips], axis=1)).astype(float)
+        return self._flipped(np.concatenate([motion.poses[..., ROTATION], hips], axis=1)).astype(
+            float
+        )
 
     def face(self, was: Subject, now: Subject, tool: Tool) -> Columns:
         """It keeps in step with the body, and is mirrored with the head."""
@@ -93,8 +95,8 @@ class _Loaded:
                 was.scope(tool),
                 columns_of(map(mirrored, frames_of(own, len(now.origins)))),
             )
-            share = scope.weights() * (was.rig.parts["head"] in scope.joints)
-            own = {n: own.get(n, 0) * (1 - share) + image.get(n, 0) * share for n in own | image}
+            weight = scope.weights() * (was.rig.parts["head"] in scope.joints)
+            own = {n: own.get(n, 0) * (1 - weight) + image.get(n, 0) * weight for n in own | image}
         return resampled(own, was.motion.times, now.origins)
 
     def findings(self, subject: Subject) -> list[Finding]:
@@ -154,7 +156,7 @@ def clean_strip(
             strip = structs.replace(strip, length=strip.length + grown, last=strip.last + grown)
             return Cleaned(keys, strip, now.notes, findings)
         joints = np.array([*map(loaded.rig.body.pose, local_poses)])
-        clip = Clip(now.motion.times * strip.speed, joints, loaded.face(was, now, tool))
+        clip = RigClip(now.motion.times * strip.speed, joints, loaded.face(was, now, tool))
         take = write_take(store, number, strip.name, loaded.rig.rig, clip)
     first = max(strip.first - loaded.begins, 0.0)
     last = first + strip.last - strip.first + grown

@@ -41,8 +41,8 @@ def learnt_style(path: Path, clip: str = "", roles: str = "") -> str:
     # These are slow to import, and a start seldom needs them.
     from hand_puppet_nodes.formats.character import load_character
     from hand_puppet_nodes.motion.strides import learn_stride
+    from hand_puppet_nodes.pipeline.applying import apply_clip
     from hand_puppet_nodes.pipeline.clips import open_clip
-    from hand_puppet_nodes.pipeline.staging import stage
 
     opened = open_clip(path, Reading(clip=clip, clip_roles=roles))
     gaits = [*dict.fromkeys(name for word in _GAITS for name in opened.clips if word.search(name))]
@@ -57,8 +57,8 @@ def learnt_style(path: Path, clip: str = "", roles: str = "") -> str:
             raise PuppetError(f"a style is learnt from a humanoid: {opened.problem}")
         # A bare skeleton has no soles, so its feet are planted as they are for any character.
         character = None if footage.gltf.tree.get("meshes") else load_character()
-        staged = stage(opened, character, {})
-        stride = learn_stride(staged.actor(staged.footage.motion), name)
+        applied = apply_clip(opened, character, {})
+        stride = learn_stride(applied.actor(applied.footage.motion), name)
     choices = [*dict.fromkeys([*(gaits or opened.clips), footage.name])] if opened.clips[1:] else []
     stride = msgspec.structs.replace(stride, clips=choices[:MOST_CLIPS])
     return settled_style(msgspec.json.encode(stride).decode())

@@ -27,7 +27,7 @@ from hand_puppet_nodes.project.recovery import open_store
 from hand_puppet_nodes.project.store import Store, is_project
 from hand_puppet_nodes.rig.roles import REQUIRED
 from hand_puppet_nodes.shot.edits import keys_of
-from hand_puppet_nodes.shot.model import KeysSource, Shot
+from hand_puppet_nodes.shot.model import KeysSource, ShotModel
 
 _RECORDINGS = (".json", ".lz", ".gz", ".txt")
 
@@ -92,8 +92,8 @@ def _markers(path: Path, rate: float) -> dict[str, object]:
         "notes": [*take.notes, *untimed],
         "markers": list(take.names),
         "percent_hidden": {
-            name: round(100 * float(share), 2)
-            for name, share in zip(take.names, hidden, strict=True)
+            name: round(100 * float(fraction), 2)
+            for name, fraction in zip(take.names, hidden, strict=True)
         },
     }
 
@@ -157,7 +157,7 @@ def _project(store: Store) -> dict[str, object]:
     return summary
 
 
-def _shot(store: Store, shot: Shot, is_open: bool) -> dict[str, object]:
+def _shot(store: Store, shot: ShotModel, is_open: bool) -> dict[str, object]:
     actors = {
         str(actor.id): {
             "name": actor.name,

@@ -10,12 +10,12 @@ from msgspec.structs import replace
 
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.face.compositor import with_faces
-from hand_puppet_nodes.formats.character import Character, load_character
+from hand_puppet_nodes.formats.character import LoadedCharacter, load_character
 from hand_puppet_nodes.formats.clip_settings import ExportOptions
 from hand_puppet_nodes.formats.exports import export
 from hand_puppet_nodes.formats.footage import Footage
 from hand_puppet_nodes.formats.rig_motion import footage_of
-from hand_puppet_nodes.motion.clip import Clip, Progress, within
+from hand_puppet_nodes.motion.clip import Progress, RigClip, within
 from hand_puppet_nodes.motion.in_place import without_travel
 from hand_puppet_nodes.pipeline.performance import Input, Performer
 from hand_puppet_nodes.pipeline.tuning import Tuning
@@ -23,7 +23,7 @@ from hand_puppet_nodes.project.assets import take_faces
 from hand_puppet_nodes.project.characters import keep_character, stored_character
 from hand_puppet_nodes.project.chunks import CUES, GROUNDS, HANDS, MOST_ROWS, POSES
 from hand_puppet_nodes.project.store import Store, chunks_of
-from hand_puppet_nodes.rig.skeleton import Pose
+from hand_puppet_nodes.rig.skeleton import RigPose
 from hand_puppet_nodes.shot.takes import LONGEST_NAME, Take
 
 
@@ -35,19 +35,19 @@ def take_inputs(store: Store, take: Take) -> Iterator[Input]:
 
 
 def take_clip(
-    store: Store, take: Take, progress: Progress = lambda share: None
-) -> tuple[Character, Clip]:
+    store: Store, take: Take, progress: Progress = lambda _: None
+) -> tuple[LoadedCharacter, RigClip]:
     """Its trimmed part as it was posed, on its own character."""
     character = stored_character(store, take.rig)
-    clip = Clip.of(within(store.read(take.id, POSES), take.span, progress))
+    clip = RigClip.of(within(store.read(take.id, POSES), take.span, progress))
     if clip.joints.shape[1] != len(character.rig.skeleton.names):
         raise PuppetError(f"{take.name}: its poses do not fit its character")
     return character, clip
 
 
 def take_footage(
-    store: Store, take: Take, progress: Progress = lambda share: None
-) -> tuple[Character, Footage]:
+    store: Store, take: Take, progress: Progress = lambda _: None
+) -> tuple[LoadedCharacter, Footage]:
     character, clip = take_clip(store, take, progress)
     return character, footage_of(character, clip, take.name)
 
@@ -57,7 +57,7 @@ def export_take(
     output: Path,
     take: Take,
     options: ExportOptions,
-    progress: Progress = lambda share: None,
+    progress: Progress = lambda _: None,
 ) -> dict[str, object]:
     character, clip = take_clip(store, take, progress)
     clip = without_travel(character.rig, clip) if options.in_place else clip
@@ -88,7 +88,12 @@ def solve_again(
 
 
 def solve_take(
-    store: Store, take: Take, number: int, character: Character, tuning: Tuning, progress: Progress
+    store: Store,
+    take: Take,
+    number: int,
+    character: LoadedCharacter,
+    tuning: Tuning,
+    progress: Progress,
 ) -> Take:
     """A new take of the same hands. It is for the project's owner to list it."""
     rig, performer = character.rig, Performer(character.rig, tuning)
@@ -103,7 +108,7 @@ def solve_take(
     if not count:
         raise PuppetError(f"{take.name} has no hands in it")
     if last.stamp < take.end:  # at rest by then
-        store.save(chunks_of(number, POSES, [Pose(take.end, rig.id, last.joints, last.face)]))
+        store.save(chunks_of(number, POSES, [RigPose(take.end, rig.id, last.joints, last.face)]))
     cues = [
         replace(cue, settings=tuning.over(cue.node, cue.settings))
         for cue in store.read(take.id, CUES)

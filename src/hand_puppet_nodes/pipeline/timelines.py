@@ -13,7 +13,7 @@ from hand_puppet_nodes.face.bones import bones_of
 from hand_puppet_nodes.face.channels import FACE, limited
 from hand_puppet_nodes.face.curves import columns_of, resampled
 from hand_puppet_nodes.files import write_atomically
-from hand_puppet_nodes.formats.character import Character
+from hand_puppet_nodes.formats.character import LoadedCharacter
 from hand_puppet_nodes.formats.clip_settings import DEFAULT_NAMING, ExportOptions, Naming
 from hand_puppet_nodes.formats.exports import encoded, prepared
 from hand_puppet_nodes.formats.footage import Footage
@@ -23,16 +23,16 @@ from hand_puppet_nodes.formats.rig_motion import footage_of
 from hand_puppet_nodes.formats.tracks import STEP_TIME
 from hand_puppet_nodes.geometry.compiled import Floats, Indices
 from hand_puppet_nodes.motion.binding import UNBOUND
-from hand_puppet_nodes.motion.clip import Clip, Progress
+from hand_puppet_nodes.motion.clip import Progress, RigClip
 from hand_puppet_nodes.motion.in_place import without_travel
-from hand_puppet_nodes.motion.keys.curves import Curves, Shape
+from hand_puppet_nodes.motion.keys.curves import Curves, CurveShape
 from hand_puppet_nodes.motion.keys.extraction import Keying
 from hand_puppet_nodes.motion.keys.fitter import Fitter
 from hand_puppet_nodes.motion.keys.optimal import around
 from hand_puppet_nodes.motion.motion import Motion, require_room
 from hand_puppet_nodes.motion.parts import BODY
+from hand_puppet_nodes.pipeline.applying import Applied, as_rig_clip
 from hand_puppet_nodes.pipeline.reduction import reduce
-from hand_puppet_nodes.pipeline.staging import Staged, staged_clip
 from hand_puppet_nodes.posing.body import Body
 from hand_puppet_nodes.posing.curves import STEPPED
 from hand_puppet_nodes.posing.floor_clearance import clear_of_the_floor
@@ -48,17 +48,17 @@ from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.shot import edits
 from hand_puppet_nodes.shot.evaluate import Evaluator
 from hand_puppet_nodes.shot.face_keys import with_reduced
-from hand_puppet_nodes.shot.model import Shot, Strip, Track
-from hand_puppet_nodes.shot.sources import Keys, Need
+from hand_puppet_nodes.shot.model import ShotModel, Strip, Track
+from hand_puppet_nodes.shot.sources import KeySampler, Need
 
 _TOLERANCE = 0.0005  # metres
 
 
 def export_timeline(
-    character: Character,
+    character: LoadedCharacter,
     timeline: Timeline,
     output: Path,
-    progress: Progress = lambda share: None,
+    progress: Progress = lambda _: None,
     in_place: bool = False,
     naming: Naming = DEFAULT_NAMING,
     played: Callable[[float], Floats] | None = None,
@@ -79,7 +79,7 @@ def export_timeline(
         poses.append(body.pose((played or player.local_pose)(frame)))
         faces.append(limited((face or player.values)(frame)))
         bones_of(character.rig).show(poses[-1], faces[-1])
-    clip = Clip(frames / timeline.fps, np.array(poses), columns_of(faces))
+    clip = RigClip(frames / timeline.fps, np.array(poses), columns_of(faces))
     clip = without_travel(character.rig, clip) if in_place else clip
     footage = prepared(footage_of(character, clip, "Timeline").named(naming), suffix, travel)
     posed = [key.frame for key in timeline.keys if key.rows.any()]
@@ -90,7 +90,9 @@ def export_timeline(
         every_channel = frozenset(product(footage.nodes, PATHS))
         footage, curves = replace(footage, stepped=every_channel), Curves(own)
     else:
-        fitter = Fitter(footage.motion, Shape.EULER if suffix == ".fbx" else Shape.LINEAR, {})
+        fitter = Fitter(
+            footage.motion, CurveShape.EULER if suffix == ".fbx" else CurveShape.LINEAR, {}
+        )
         needed = [*own, *np.searchsorted(frames, holds)]
         curves = fitter.curves(around(fitter, needed, _TOLERANCE), _TOLERANCE)
     write_atomically(output, encoded(footage, curves, suffix, timeline.fps, 1.0))
@@ -116,7 +118,7 @@ def export_keys(
     store: Store,
     output: Path,
     work: Work,
-    shot: Shot,
+    shot: ShotModel,
     actor: int,
     strip: int,
     options: ExportOptions,
@@ -134,7 +136,7 @@ def export_keys(
     )
     shot = structs.replace(shot, actors=(owner,)) if is_alone else edits.with_actor(shot, owner)
     evaluator = Evaluator(shot, assets := load_assets(store, work, shot))
-    timeline = cast(Keys, assets.sources[Need.of(owner, track, own)]).timeline
+    timeline = cast(KeySampler, assets.sources[Need.of(owner, track, own)]).timeline
 
     def played(frame: float) -> Floats:
         return evaluator.local_pose(actor, own.shot_time(frame / timeline.fps))
@@ -154,24 +156,24 @@ def keyed_local_poses(
 ) -> Timeline:
     """With no contacts to keep."""
     motion = motion_to_key(rig, local_poses, fps)
-    staged = Staged(
+    applied = Applied(
         Footage("Keys", Gltf({}, bytearray()), [*range(len(motion.names))], motion), {}, motion.rest
     )
-    reduction = reduce(staged, keying, ".glb", fps, progress)
-    return timeline_of(rig, reduction.staged.footage.motion, reduction.curves, fps)
+    reduction = reduce(applied, keying, ".glb", fps, progress)
+    return timeline_of(rig, reduction.applied.footage.motion, reduction.curves, fps)
 
 
 def keyed_timeline(
-    character: Character, staged: Staged, keying: Keying, fps: float, progress: Progress
+    character: LoadedCharacter, applied: Applied, keying: Keying, fps: float, progress: Progress
 ) -> Timeline:
     """From a clip that is on this character. Its curves are fitted, which needs fewest keys."""
-    rig, clip = character.rig, staged_clip(character, staged)
+    rig, clip = character.rig, as_rig_clip(character, applied)
     motion = motion_of(rig, clip.times, local_poses_of(rig, clip.joints))
-    footage = replace(staged.footage, motion=motion, binding=UNBOUND)
+    footage = replace(applied.footage, motion=motion, binding=UNBOUND)
     roles = rig.roles if rig.is_humanoid else {}
-    staged = replace(staged, footage=footage, roles=roles, standing=motion.rest)
-    reduction = reduce(staged, replace(keying, curves="cubic"), ".glb", fps, progress)
-    timeline = timeline_of(rig, reduction.staged.footage.motion, reduction.curves, fps)
+    applied = replace(applied, footage=footage, roles=roles, standing=motion.rest)
+    reduction = reduce(applied, replace(keying, curves="cubic"), ".glb", fps, progress)
+    timeline = timeline_of(rig, reduction.applied.footage.motion, reduction.curves, fps)
     timeline = clear_of_the_floor(timeline, Body(rig, character.skin))
     times = np.arange(timeline.length + 1) / fps
     return with_reduced(timeline, resampled(clip.face, clip.times, times))

@@ -1,4 +1,4 @@
-"""The stages' settings for an offline run."""
+"""The steps' settings for an offline run."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -56,7 +56,7 @@ class Tuning:
         }
 
     def choosing(self, values: Mapping[str, object]) -> Self:
-        """No two stages have a setting of the same name."""
+        """No two steps have a setting of the same name."""
         known = [name for settings in self.by_node().values() for name in settings.rules()]
         if unknown := [name for name in values if name not in known]:
             raise PuppetError(f"no parameter '{unknown[0]}'; there are {listing(known)}")

@@ -30,7 +30,7 @@ from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.rig.roles import ARM, LEG, SIDES
 
 _MOST_BONES = 8
-_AT_THE_JOINT, _LEAST_LEVER = 0.3, 0.5  # shares of a bone
+_AT_THE_JOINT, _LEAST_LEVER = 0.3, 0.5  # fractions of a bone
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,16 +107,16 @@ class Anatomy:
         """
         if limb := self.limb_of(joint):
             bone = self.bone(joint)
-            share = dot(skin, bone) / max(dot(bone, bone), 1e-12)
-            is_joint = share < _AT_THE_JOINT and joint != limb.top
-            return ZERO if is_joint else scale(bone, max(share, _LEAST_LEVER))
+            fraction = dot(skin, bone) / max(dot(bone, bone), 1e-12)
+            is_joint = fraction < _AT_THE_JOINT and joint != limb.top
+            return ZERO if is_joint else scale(bone, max(fraction, _LEAST_LEVER))
         head, at = self.head, self._skeleton.position
         is_spine = joint in self._skeleton.chain(self.hips, head)[:1]
         if not is_spine or joint == head:
             return skin
         trunk = sub(at(head), at(joint))
-        share = dot(skin, trunk) / max(dot(trunk, trunk), 1e-12)
-        return moved(skin, trunk, max(_LEAST_LEVER - share, 0.0))
+        fraction = dot(skin, trunk) / max(dot(trunk, trunk), 1e-12)
+        return moved(skin, trunk, max(_LEAST_LEVER - fraction, 0.0))
 
     def hinge(self, bone: int) -> Vec:
         """About which a straight chain from it bends. A finger curls, and a spine slouches."""

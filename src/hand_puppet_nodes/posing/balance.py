@@ -24,9 +24,9 @@ def balance(body: Body, local_pose: Floats) -> Balance:
     sole, points = rig.collision_shapes.left_foot, list[Vec]()
     middle = sub(sole.centre, rig.skeleton.position(legs[0].end))
     for leg, side in zip(legs, (1, -1), strict=True):
-        place, turn = vec(world[leg.end]), quat(world[leg.end, 3:])
+        place, rotation = vec(world[leg.end]), quat(world[leg.end, 3:])
         spots = (add(middle, vec(np.multiply(sole.half, (x, y, -1)))) for x, y in _CORNERS)
-        corners = [add(place, rotate(turn, (x, side * y, z))) for x, y, z in spots]
+        corners = [add(place, rotate(rotation, (x, side * y, z))) for x, y, z in spots]
         if is_down[leg.extremity].any():
             lowest = min(z for _, _, z in corners)
             points += [one for one in corners if one[2] < lowest + low]

@@ -20,7 +20,7 @@ def heading(body: Body, local_pose: Floats) -> float:
     return math.atan2(-x, y)
 
 
-def turn_between(body: Body, start: Floats, end: Floats) -> Quat:
+def rotation_between(body: Body, start: Floats, end: Floats) -> Quat:
     return from_euler((0.0, 0.0, heading(body, end) - heading(body, start)))
 
 
@@ -34,22 +34,22 @@ def is_near(body: Body, local_pose: Floats, other: Floats) -> bool:
 def in_place_of(body: Body, local_pose: Floats, other: Floats) -> Floats:
     """The other, over the same spot of the floor and facing the same way."""
     moved, hips = other.copy(), body.anatomy.hips
-    moved[hips] = multiply(turn_between(body, other, local_pose), quat(other[hips]))
+    moved[hips] = multiply(rotation_between(body, other, local_pose), quat(other[hips]))
     moved[-1, :2] = local_pose[-1, :2]
     return moved
 
 
-def blended(body: Body, local_pose: Floats, other: Floats, rows: Flags, share: float) -> Floats:
+def blended(body: Body, local_pose: Floats, other: Floats, rows: Flags, weight: float) -> Floats:
     """These rows so far towards the other's. A foot stays down, unless that is to move it."""
     mixed = local_pose.astype(float)
     for row in np.flatnonzero(rows[:-1]):
-        mixed[row] = slerp(quat(local_pose[row]), quat(other[row]), share)
-    mixed[-1] += (other[-1] - mixed[-1]) * share * rows[-1]
+        mixed[row] = slerp(quat(local_pose[row]), quat(other[row]), weight)
+    mixed[-1] += (other[-1] - mixed[-1]) * weight * rows[-1]
     start, end = body.placed(local_pose), body.placed(other)
     for leg in body.anatomy.limbs if rows[body.anatomy.hips] else ():
         if leg.is_leg and floor.touches(body, local_pose, leg):
             was, goal = start[leg.end], (end if rows[leg.top] else start)[leg.end]
             if math.dist(was[:3], goal[:3]) < _SAME_PLACE * body.rig.leg_length:
-                turn = slerp(quat(was[3:]), quat(goal[3:]), share)
-                body.put(mixed, leg, lerp(vec(was), vec(goal), share), turn)
+                rotation = slerp(quat(was[3:]), quat(goal[3:]), weight)
+                body.put(mixed, leg, lerp(vec(was), vec(goal), weight), rotation)
     return mixed

@@ -47,12 +47,12 @@ class Body:
         return float((heights if joints is None else heights[joints]).min(initial=np.inf))
 
     def facing(self, local_pose: Floats, joint: int) -> Quat:
-        """Its whole turn from rest."""
+        """Its whole rotation from rest."""
         return quat(self.placed(local_pose)[joint, 3:])
 
-    def face(self, local_pose: Floats, joint: int, turn: Quat) -> None:
-        """Gives a joint this whole turn from rest, whatever its parent's."""
-        reaching.face(self._parents, local_pose, joint, turn)
+    def face(self, local_pose: Floats, joint: int, rotation: Quat) -> None:
+        """Gives a joint this whole rotation from rest, whatever its parent's."""
+        reaching.face(self._parents, local_pose, joint, rotation)
 
     def reach(
         self, local_pose: Floats, bones: list[int], joint: int, target: Vec, spot: Vec = ZERO
@@ -69,9 +69,9 @@ class Body:
             self._parents, world, local_pose, chain, joint, np.array(ways, float), nearest
         )
 
-    def put(self, local_pose: Floats, limb: Limb, place: Vec, turn: Quat) -> None:
+    def put(self, local_pose: Floats, limb: Limb, place: Vec, rotation: Quat) -> None:
         self.reach(local_pose, limb.bones, limb.end, place)
-        self.face(local_pose, limb.end, turn)
+        self.face(local_pose, limb.end, rotation)
 
 
 def at_rest(rig: Rig) -> Floats:

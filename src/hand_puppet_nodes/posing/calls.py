@@ -6,13 +6,13 @@ from typing import NamedTuple
 from hand_puppet_nodes.rig.rig import Rig
 
 
-class Call(NamedTuple):
+class ServiceCall(NamedTuple):
     service: str
     arguments: Mapping[str, object] | None = None  # None for a Trigger
 
 
-def select(joint: int) -> Call:
-    return Call("timeline/select", {"parts": f"#{joint}"})
+def select(joint: int) -> ServiceCall:
+    return ServiceCall("timeline/select", {"parts": f"#{joint}"})
 
 
 def next_joint(rig: Rig, parts: Sequence[str], now: int | None, step: int = 1) -> int:

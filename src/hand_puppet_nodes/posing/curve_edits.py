@@ -8,7 +8,7 @@ from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.compiled import Flags, Floats
-from hand_puppet_nodes.geometry.turns import units
+from hand_puppet_nodes.geometry.rotations import units
 from hand_puppet_nodes.geometry.vectors import vec
 from hand_puppet_nodes.posing import curves
 from hand_puppet_nodes.posing.channels import AXES, Channel
@@ -51,7 +51,7 @@ class CurveEdit:
                 grown = slopes * np.where(np.isin(range(len(old)), axes), scale, 1)
                 self._set_slopes(channel, frame, values, slopes, grown, frees=False)
 
-    def turn_handles(self, name: str, frame: int, sides: Mapping[int, float]) -> None:
+    def set_handles(self, name: str, frame: int, sides: Mapping[int, float]) -> None:
         """Sets the slope into the key (side 0) or out of it (1), which makes its tangent free."""
         channel, at = self._reader.tree.channel(name), np.array([frame], float)
         if len(channel.axes) > 1:

@@ -13,7 +13,7 @@ from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.face.channels import GAZE
 from hand_puppet_nodes.geometry.compiled import Floats
-from hand_puppet_nodes.geometry.turns import euler_angles
+from hand_puppet_nodes.geometry.rotations import euler_angles
 from hand_puppet_nodes.posing.body import Body
 from hand_puppet_nodes.posing.channels import AXES, Channel, ChannelTree
 from hand_puppet_nodes.posing.editor import KeySpace
@@ -143,20 +143,20 @@ class CurveReader:
         return player.kind_at(int(self.space.rows(rows).argmax()), frame)
 
     def _angles(self, joint: int, frames: Floats) -> Floats:
-        """Of all that give each turn, those that carry on from the strip's start with no jump."""
+        """Of all that give each rotation, those that go on from the strip's start with no jump."""
         order, known = self.tree.euler_order(joint), _ANGLES.setdefault(self._source, {})
         if (key := (joint, self.space.mirrors)) not in known:
-            known[key] = euler_angles(self._turns(joint, self._frames), order)
+            known[key] = euler_angles(self._rotations(joint, self._frames), order)
         nearest = np.searchsorted(self._frames, frames, "right") - 1
         anchors = known[key][np.maximum(nearest, 0)]
         with warnings.catch_warnings(action="ignore", category=UserWarning):  # of gimbal lock
-            angles = self._turns(joint, frames).as_euler(order)  # type: ignore[call-overload]
+            angles = self._rotations(joint, frames).as_euler(order)  # type: ignore[call-overload]
         both = np.array([angles, angles * (1, -1, 1) + np.pi])
         gaps = (both - anchors + np.pi) % math.tau - np.pi
         angles = anchors + gaps[abs(gaps).sum(axis=2).argmin(axis=0), np.arange(len(frames))]
         return np.asarray(angles[:, [*map(order.index, AXES)]])
 
-    def _turns(self, joint: int, frames: Floats) -> Rotation:
+    def _rotations(self, joint: int, frames: Floats) -> Rotation:
         if not self.space.mirrors:
             return Rotation.from_quat(self._source.row(joint, frames))
         twin = int(self.body.anatomy.twins[joint])

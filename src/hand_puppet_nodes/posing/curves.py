@@ -12,12 +12,12 @@ STEPPED, LINEAR, EASED, FITTED, AUTO, FREE = range(6)
 
 
 @portable
-def share_between(frames: Floats, kind: int, before: int, after: int, frame: float) -> float:
+def fraction_between(frames: Floats, kind: int, before: int, after: int, frame: float) -> float:
     """How far it has gone from one key to another."""
     if after <= before or kind == STEPPED:
         return 0.0
-    share: float = (frame - frames[before]) / max(frames[after] - frames[before], 1.0)
-    return smoothstep(share, 0.0, 1.0) if kind == EASED else share
+    fraction: float = (frame - frames[before]) / max(frames[after] - frames[before], 1.0)
+    return smoothstep(fraction, 0.0, 1.0) if kind == EASED else fraction
 
 
 @kernel
@@ -39,14 +39,14 @@ def rows_between(
     for index in range(len(rows)):
         row, before, after = rows[index], befores[index], afters[index]
         kind, is_rotation, cosine = kinds[before, row], row < kinds.shape[1] - 1, 0.0
-        share = share_between(frames, kind, before, after, moments[index])
+        fraction = fraction_between(frames, kind, before, after, moments[index])
         for part in range(4 if is_rotation else 0):
             cosine += local_poses[before, row, part] * local_poses[after, row, part]
-        sign, early, late, bend = -1.0 if cosine < 0.0 else 1.0, 1.0 - share, share, 0.0
+        sign, early, late, bend = -1.0 if cosine < 0.0 else 1.0, 1.0 - fraction, fraction, 0.0
         if kind == FITTED:
-            late = smoothstep(share, 0.0, 1.0)
-            early, bend = 1.0 - late, share * (1.0 - share) * (frames[after] - frames[before])
-        elif is_rotation and share > 0.0 and abs(cosine) < 1.0 - 1e-12:
+            late = smoothstep(fraction, 0.0, 1.0)
+            early, bend = 1.0 - late, fraction * (1.0 - fraction) * (frames[after] - frames[before])
+        elif is_rotation and fraction > 0.0 and abs(cosine) < 1.0 - 1e-12:
             angle = math.acos(abs(cosine))
             early, late = math.sin(early * angle), math.sin(late * angle)
         square = 0.0
@@ -56,7 +56,7 @@ def rows_between(
             )
             if bend:
                 out_of, into = slopes[before, 1, row, part], slopes[after, 0, row, part]
-                value += bend * ((1.0 - share) * out_of - share * sign * into)
+                value += bend * ((1.0 - fraction) * out_of - fraction * sign * into)
             played[index, part], square = value, square + value * value
         for part in range(4 if is_rotation else 0):
             played[index, part] /= math.sqrt(square)

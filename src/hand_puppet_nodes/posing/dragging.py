@@ -9,7 +9,7 @@ from hand_puppet_nodes.geometry.compiled import Flags, Floats
 from hand_puppet_nodes.geometry.quaternions import IDENTITY, inverse, multiply, quat, rotate
 from hand_puppet_nodes.geometry.vectors import ZERO, Vec, add, sub, vec
 from hand_puppet_nodes.posing import floor
-from hand_puppet_nodes.posing.blending import turn_between
+from hand_puppet_nodes.posing.blending import rotation_between
 from hand_puppet_nodes.posing.body import Body
 from hand_puppet_nodes.posing.gesture import Gesture
 from hand_puppet_nodes.posing.grab import Event, Grab
@@ -33,9 +33,9 @@ class Pull(NamedTuple):
 def repeated(body: Body, began: Floats, pulls: list[Pull], gesture: Gesture) -> Floats:
     """The pose that a new gesture comes to, if it is pulled as `began` was, as its body faces."""
     was, now = body.placed(began), body.placed(gesture.began)
-    heading = turn_between(body, began, gesture.began)
+    heading = rotation_between(body, began, gesture.began)
     for number, (joint, first, last) in enumerate(pulls):
-        turn = multiply(last.rotation, inverse(first.rotation))
+        rotation = multiply(last.rotation, inverse(first.rotation))
         own = multiply(quat(now[joint, 3:]), inverse(quat(was[joint, 3:])))
         place, spot = vec(now[joint]), rotate(own, sub(first.point or ZERO, vec(was[joint])))
         point = first.point and add(place, spot)
@@ -44,8 +44,8 @@ def repeated(body: Body, began: Floats, pulls: list[Pull], gesture: Gesture) -> 
         if point and first.point and last.point:
             point = add(point, rotate(heading, sub(last.point, first.point)))
         gesture.press(joint, down)
-        turn = multiply(multiply(heading, turn), inverse(heading))
-        gesture.move(replace(down, position=add(place, way), rotation=turn, point=point))
+        rotation = multiply(multiply(heading, rotation), inverse(heading))
+        gesture.move(replace(down, position=add(place, way), rotation=rotation, point=point))
         gesture.solve()
     return gesture.local_pose
 

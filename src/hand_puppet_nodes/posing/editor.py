@@ -213,17 +213,17 @@ class KeyEditor:
         rows = self._rows(joints)
         return self._taken(lambda _, now: blending.in_place_of(self.body, now, other), rows, amount)
 
-    def turned(self, turns: dict[int, Floats]) -> Floats:
-        """The local pose with these joints' own turns, and nothing keyed."""
+    def turned(self, rotations: dict[int, Floats]) -> Floats:
+        """The local pose with these joints' own rotations, and nothing keyed."""
         local_pose = self.local_pose().copy()
-        for joint, turn in turns.items():
-            local_pose[joint] = turn
+        for joint, rotation in rotations.items():
+            local_pose[joint] = rotation
         return local_pose
 
-    def turn(self, description: str, turns: dict[int, Floats]) -> str:
+    def rotate(self, description: str, rotations: dict[int, Floats]) -> str:
         self.settle()
-        local_pose = self.turned(turns)
-        rows = np.isin(np.arange(len(local_pose)), [*turns])
+        local_pose = self.turned(rotations)
+        rows = np.isin(np.arange(len(local_pose)), [*rotations])
         return self._take(description, lambda *_: local_pose, rows)
 
     @property
@@ -272,14 +272,16 @@ class KeyEditor:
     def _take(self, description: str, other: Change, rows: Flags) -> str:
         return self.edit(description, lambda _: self._taken(other, rows, 1, not self.key_selected))
 
-    def _taken(self, other: Change, rows: Flags, share: float = 1, whole: bool = False) -> Timeline:
+    def _taken(
+        self, other: Change, rows: Flags, weight: float = 1, whole: bool = False
+    ) -> Timeline:
         """It keys these rows and any that the floor changes, or else `whole` poses."""
         body, keys, frames = self.body, [], self._frames
         for frame in frames:
             before = self._shown(frame)
             wanted = other(frame, before)
-            if share < 1 or (self.floor_lock and not rows.all()):
-                local_pose = blending.blended(body, before, wanted, rows, share)
+            if weight < 1 or (self.floor_lock and not rows.all()):
+                local_pose = blending.blended(body, before, wanted, rows, weight)
             else:
                 local_pose = np.where(rows[:, None], wanted, before)
             local_pose = floor.grounded(body, local_pose) if body.anatomy.joints[1:] else local_pose

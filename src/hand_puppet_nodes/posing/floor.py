@@ -30,9 +30,9 @@ def touches(body: Body, local_pose: Floats, limb: Limb) -> bool:
 def uprooted(body: Body, before: Floats, after: Floats) -> list[int]:
     """The joints of each limb that was on the floor, and whose end has moved or turned since."""
     start, end = body.placed(before), body.placed(after)
-    shifts = np.linalg.norm(end[:, :3] - start[:, :3], axis=1)
+    distances = np.linalg.norm(end[:, :3] - start[:, :3], axis=1)
     alike = abs((start[:, 3:] * end[:, 3:]).sum(axis=1))
-    stirred = (shifts > SUNK) | (alike < 1 - 1e-8)
+    stirred = (distances > SUNK) | (alike < 1 - 1e-8)
     limbs = [one for one in body.anatomy.limbs if stirred[one.end] and touches(body, before, one)]
     return [joint for limb in limbs for joint in (*limb.bones, limb.end)]
 
@@ -94,12 +94,12 @@ def grounded(
 
 
 def _lay_palm(body: Body, local_pose: Floats, limb: Limb, depth: float) -> None:
-    turn = body.facing(local_pose, limb.end)
-    flat, low = multiply(arc(rotate(turn, limb.underside), DOWN), turn), 0.0
-    share = high = min(depth / (_HAND * body.rig.arm_length), 1.0)
+    rotation = body.facing(local_pose, limb.end)
+    flat, low = multiply(arc(rotate(rotation, limb.underside), DOWN), rotation), 0.0
+    fraction = high = min(depth / (_HAND * body.rig.arm_length), 1.0)
     for _ in range(_HALVINGS):  # no further than lets it clear the floor
-        body.face(local_pose, limb.end, slerp(turn, flat, share))
-        low, high = (share, high) if bottom(body, local_pose, limb) < 0 else (low, share)
+        body.face(local_pose, limb.end, slerp(rotation, flat, fraction))
+        low, high = (fraction, high) if bottom(body, local_pose, limb) < 0 else (low, fraction)
         if low == high:
             return
-        share = (low + high) / 2
+        fraction = (low + high) / 2

@@ -33,13 +33,15 @@ def clear_of_the_floor(timeline: Timeline, body: Body) -> Timeline:
 
 def _arch(depths: Floats, highest: float) -> Floats | None:
     """The tangents at its ends, for the whole span, of the lowest that is over them all."""
-    shares = np.linspace(0, 1, len(depths) + 2)[1:-1]
-    arches = shares * (1 - shares) * (_BALANCES * (1 - shares) + (1 - _BALANCES) * shares)
-    sizes = (depths / arches).max(axis=1)
-    heights = sizes * arches.max(axis=1)
+    fractions = np.linspace(0, 1, len(depths) + 2)[1:-1]
+    arches = (
+        fractions * (1 - fractions) * (_BALANCES * (1 - fractions) + (1 - _BALANCES) * fractions)
+    )
+    amplitudes = (depths / arches).max(axis=1)
+    heights = amplitudes * arches.max(axis=1)
     best = int(heights.argmin())
     return (
-        sizes[best] * np.r_[_BALANCES[best], 1 - _BALANCES[best]]
+        amplitudes[best] * np.r_[_BALANCES[best], 1 - _BALANCES[best]]
         if heights[best] < highest
         else None
     )

@@ -41,7 +41,7 @@ from hand_puppet_nodes.posing.whole_body import share_reach
 
 _YIELDS = 12  # times that the hips may move towards a pin that is out of reach
 _LEVERAGE = 6.0  # times as far as its holds move, that a joint may in one frame
-_FASTEST, _LEVER = 0.1, 0.25  # leg lengths: what it may move in any case, and a turn's arm
+_FASTEST, _LEVER = 0.1, 0.25  # leg lengths: what it may move in any case, and a rotation's arm
 
 
 @dataclass
@@ -53,7 +53,7 @@ class _Hold:
     latest: Grab
 
     @property
-    def turn(self) -> Quat:
+    def rotation(self) -> Quat:
         return normalised(multiply(self.latest.rotation, inverse(self.first.rotation)))
 
     @property
@@ -128,7 +128,7 @@ class Gesture:
         offsets = (ZERO, *levers)
         holds = self.holds.values()
         return np.reshape(
-            [add(h.target, rotate(h.turn, o)) for h in holds for o in offsets], (-1, 3)
+            [add(h.target, rotate(h.rotation, o)) for h in holds for o in offsets], (-1, 3)
         )
 
     def _start_over(self) -> None:
@@ -147,22 +147,22 @@ class Gesture:
 
     def _attempt(self, lift: float) -> Floats:
         held = {hold.joint: hold for hold in self.holds.values()}
-        pins, shift = self._pins - held.keys(), np.array([0.0, 0.0, lift])
+        pins, offset = self._pins - held.keys(), np.array([0.0, 0.0, lift])
         for _ in range(_YIELDS):
             local_pose, misses = self._base.astype(float), [ZERO]
             if self._whole_body:
                 self._join_in(local_pose, held, pins)
             for hold in held.values():
                 self._move_hips(local_pose, hold)
-            local_pose[-1, :3] += shift
+            local_pose[-1, :3] += offset
             for joint in sorted({*held, *pins}):
                 if joint in held:
-                    self._follow(local_pose, held[joint], pins, vec(shift))
+                    self._follow(local_pose, held[joint], pins, vec(offset))
                 else:
                     misses.append(self._keep(local_pose, joint, pins))
             if length(worst := max(misses, key=length)) < floor.SUNK / 4 or lift:
                 break
-            shift += worst
+            offset += worst
         busy = {self._anatomy.limb_of(joint) for joint in (*held, *pins)}
         self._overfolded, limbs = 0.0, self._anatomy.limbs
         self._pressing = [
@@ -194,25 +194,27 @@ class Gesture:
         if rotates or self._anatomy.chain(joint, hold.spot is not None):
             if joint == self._anatomy.hips:
                 self._body.face(
-                    local_pose, joint, multiply(hold.turn, quat(self._world[joint, 3:]))
+                    local_pose, joint, multiply(hold.rotation, quat(self._world[joint, 3:]))
                 )
             return
         hips = self._anatomy.hips
-        self._body.face(local_pose, hips, multiply(hold.turn, quat(self._world[hips, 3:])))
+        self._body.face(local_pose, hips, multiply(hold.rotation, quat(self._world[hips, 3:])))
         local_pose[-1, :3] += np.subtract(hold.target, self._body.placed(local_pose)[joint, :3])
 
-    def _follow(self, local_pose: Floats, hold: _Hold, pins: frozenset[int], shift: Vec) -> None:
+    def _follow(self, local_pose: Floats, hold: _Hold, pins: frozenset[int], offset: Vec) -> None:
         body, joint = self._body, hold.joint
         if hold.latest.control == ROTATE:
             if joint != self._anatomy.hips:
-                body.face(local_pose, joint, multiply(hold.turn, body.facing(local_pose, joint)))
+                body.face(
+                    local_pose, joint, multiply(hold.rotation, body.facing(local_pose, joint))
+                )
             return
         if not (bones := self._bones(joint, hold.spot is not None, pins)):
             return
         root = body.placed(local_pose)[bones[0]]
         # The trunk yields with the hips, or each would chase the other away from a pin.
-        target = hold.target if self._anatomy.limb_of(joint) else add(hold.target, shift)
-        twist = _twist(hold.turn, unit(sub(target, vec(root)), DOWN))
+        target = hold.target if self._anatomy.limb_of(joint) else add(hold.target, offset)
+        twist = _twist(hold.rotation, unit(sub(target, vec(root)), DOWN))
         body.face(local_pose, bones[0], multiply(twist, quat(root[3:])))
 
         def attempt(lift: float) -> Floats:
@@ -225,7 +227,7 @@ class Gesture:
             # A foot stays as level as it was, and a hand goes with its forearm.
             carried = multiply(inverse(twist), body.facing(local_pose, joint))
             unturned = quat(self._world[joint, 3:]) if limb.is_leg else carried
-            body.face(local_pose, joint, multiply(hold.turn, unturned))
+            body.face(local_pose, joint, multiply(hold.rotation, unturned))
         else:
             moving = [one for one in self._anatomy.part([joint]) if one != bones[0]] or [joint]
             yielding = {one for limb in self._anatomy.limbs for one in limb.extremity}
@@ -246,11 +248,13 @@ class Gesture:
         if busy or (limb in self._standing and np.array_equal(before, now)):
             return floor.raise_end(body, local_pose, limb)
         if limb in self._standing:
-            place, turn = vec(before), quat(before[3:])
+            place, rotation = vec(before), quat(before[3:])
             if not self._lock:
                 place = (float(now[0]), float(now[1]), place[2])
-                turn = multiply(_twist(multiply(quat(now[3:]), inverse(turn)), UP), turn)
-            self._stand(local_pose, world, limb, place, turn)
+                rotation = multiply(
+                    _twist(multiply(quat(now[3:]), inverse(rotation)), UP), rotation
+                )
+            self._stand(local_pose, world, limb, place, rotation)
             return floor.raise_end(body, local_pose, limb)
         if (depth := -floor.bottom(body, local_pose, limb)) <= floor.SUNK:
             return False
@@ -261,12 +265,18 @@ class Gesture:
         floor.raise_end(body, local_pose, limb)
         return True
 
-    def _stand(self, local_pose: Floats, world: Floats, limb: Limb, place: Vec, turn: Quat) -> None:
-        self._body.put(local_pose, limb, place, turn)
+    def _stand(
+        self, local_pose: Floats, world: Floats, limb: Limb, place: Vec, rotation: Quat
+    ) -> None:
+        self._body.put(local_pose, limb, place, rotation)
         if limb.is_leg:
             self._overfolded = max(self._overfolded, floor.overfolded(world, limb, place))
 
 
-def _twist(turn: Quat, axis: Vec) -> Quat:
-    x, y, z = scale(axis, dot(turn[:3], axis))
-    return normalised((x, y, z, turn[3])) if abs(turn[3]) + length((x, y, z)) > 1e-9 else IDENTITY
+def _twist(rotation: Quat, axis: Vec) -> Quat:
+    x, y, z = scale(axis, dot(rotation[:3], axis))
+    return (
+        normalised((x, y, z, rotation[3]))
+        if abs(rotation[3]) + length((x, y, z)) > 1e-9
+        else IDENTITY
+    )

@@ -46,9 +46,9 @@ class Guide:
 
     def _stretch(self, frame: int) -> tuple[int, int]:
         timeline = self._player.timeline
-        if timeline.length <= 3 * (size := round(_STRETCH * timeline.fps)):
+        if timeline.length <= 3 * (span := round(_STRETCH * timeline.fps)):
             return 0, timeline.length
-        return max(frame // size - 1, 0) * size, min((frame // size + 2) * size, timeline.length)
+        return max(frame // span - 1, 0) * span, min((frame // span + 2) * span, timeline.length)
 
     def _onion(self, frame: int) -> Onion:
         pose = self._body.pose(self._local_pose(frame))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.geometry.compiled import Floats
-from hand_puppet_nodes.ik.fingers import FingerSolver
+from hand_puppet_nodes.ik.fingers import FingerIk
 from hand_puppet_nodes.performance.hands.frame import GRACE, Hand, HandFrame
 from hand_puppet_nodes.performance.hands.shape import shape_of
 from hand_puppet_nodes.posing.editor import KeyEditor
@@ -16,7 +16,7 @@ CLIENT = "fingers"  # who holds the character's hands during a countdown
 
 @dataclass
 class _Countdown:
-    solvers: dict[str, FingerSolver]
+    solvers: dict[str, FingerIk]
     named: bool  # whether the sides were asked for, so that either hand will do for them
     seconds: float
     waited: float = 0.0
@@ -44,16 +44,16 @@ class HandKeys:
         named = _selected(editor) if side == "auto" else SIDES if side == "both" else (side,)
         rig = editor.body.rig
         rig.require_humanoid("keying fingers")
-        solvers = {one: FingerSolver(rig.skeleton, rig.roles, one) for one in named or SIDES}
+        solvers = {one: FingerIk(rig.skeleton, rig.roles, one) for one in named or SIDES}
         if not (solvers := {one: solver for one, solver in solvers.items() if len(solver.joints)}):
             raise PuppetError(f"{rig.name} has no finger joints to key; name them in a role map")
         countdown = _Countdown(solvers, bool(named), delay)
         if delay:
             self._countdown = countdown
             return f"Keying the fingers once a hand has been in view for {delay:g} s"
-        if not (turns := self._turns(countdown)):
+        if not (rotations := self._rotations(countdown)):
             raise PuppetError("no hand is in view; show one, or give a delay")
-        return self._key(editor, turns)
+        return self._key(editor, rotations)
 
     def cancel(self) -> str:
         self._countdown = None
@@ -67,28 +67,30 @@ class HandKeys:
         """What to show, which during a countdown has the fingers as they would be keyed."""
         if not (countdown := self._countdown):
             return editor.local_pose()
-        turns = self._turns(countdown)
-        countdown.waited = countdown.waited + dt if turns else 0.0
-        return editor.turned(turns)
+        rotations = self._rotations(countdown)
+        countdown.waited = countdown.waited + dt if rotations else 0.0
+        return editor.turned(rotations)
 
     def key_if_due(self, editor: KeyEditor) -> None:
         """Not while a part is held, which that would let go."""
         countdown = self._countdown
         due = countdown and countdown.waited >= countdown.seconds and not editor.gesture
-        if countdown and due and (turns := self._turns(countdown)):
-            self._key(editor, turns)
+        if countdown and due and (rotations := self._rotations(countdown)):
+            self._key(editor, rotations)
 
-    def _key(self, editor: KeyEditor, turns: dict[int, Floats]) -> str:
+    def _key(self, editor: KeyEditor, rotations: dict[int, Floats]) -> str:
         self.cancel()
-        return editor.turn(f"Shaped the fingers at frame {editor.frame}", turns)
+        return editor.rotate(f"Shaped the fingers at frame {editor.frame}", rotations)
 
-    def _turns(self, countdown: _Countdown) -> dict[int, Floats]:
-        turns: dict[int, Floats] = {}
+    def _rotations(self, countdown: _Countdown) -> dict[int, Floats]:
+        rotations: dict[int, Floats] = {}
         stand_in = next(iter(self._seen.values()), None) if countdown.named else None
         for side, solver in countdown.solvers.items():
             if seen := self._seen.get(side, stand_in):
-                turns.update(zip(solver.joints, solver.turns(shape_of(seen[1])), strict=True))
-        return turns
+                rotations.update(
+                    zip(solver.joints, solver.rotations(shape_of(seen[1])), strict=True)
+                )
+        return rotations
 
 
 def _selected(editor: KeyEditor) -> tuple[str, ...]:

@@ -1,6 +1,6 @@
 """A local pose's arithmetic.
 
-A local pose is (n + 1, 4): each joint's turn away from rest, in the world's axes at rest, and then
+A local pose is (n + 1, 4): each joint's rotation from rest, in the world's axes at rest, and then
 the place of the hips. So no rig's bone axes matter, and left and right are plain mirror images.
 """
 
@@ -21,16 +21,16 @@ from hand_puppet_nodes.geometry.vectors import add, put, sub, vec
 
 @kernel
 def placed(parents: Indices, rest: Floats, hips: int, local_pose: Floats) -> Floats:
-    """(n, 7): each joint's position, and its whole turn away from rest."""
+    """(n, 7): each joint's position, and its whole rotation away from rest."""
     world = np.empty((len(parents), 7))
     for joint in range(len(parents)):
-        parent, position, turn = parents[joint], vec(rest[joint]), quat(local_pose[joint])
+        parent, position, rotation = parents[joint], vec(rest[joint]), quat(local_pose[joint])
         if parent >= 0:
             above = quat(world[parent, 3:])
             position = add(vec(world[parent]), rotate(above, sub(position, vec(rest[parent]))))
-            turn = multiply(above, turn)
+            rotation = multiply(above, rotation)
         put(world[joint], vec(local_pose[-1]) if joint == hips else position)
-        put_quat(world[joint, 3:], normalised(turn))
+        put_quat(world[joint, 3:], normalised(rotation))
     return world
 
 

@@ -101,7 +101,7 @@ class Key:
 
 
 def signs_of(local_pose: Floats, other: Floats) -> Floats:
-    """A column that gives each turn the sign of the other's, and leaves the hips' place alone."""
+    """A column that gives each rotation the sign of the other's, but leaves the hips' place."""
     signs = np.where((local_pose * other).sum(axis=-1, keepdims=True) < 0, -1.0, 1.0)
     signs[..., -1, :] = 1.0
     return signs

@@ -7,10 +7,10 @@ import numpy as np
 
 from hand_puppet_nodes.geometry.compiled import Floats, Indices
 from hand_puppet_nodes.geometry.quaternions import IDENTITY
-from hand_puppet_nodes.geometry.turns import unroll
-from hand_puppet_nodes.motion.actor import Actor
-from hand_puppet_nodes.motion.keys.curves import Curves, Part, Shape
-from hand_puppet_nodes.motion.motion import JOINT, SHIFT, TURN, UNMOVED, Motion
+from hand_puppet_nodes.geometry.rotations import unroll
+from hand_puppet_nodes.motion.actor import MocapActor
+from hand_puppet_nodes.motion.keys.curves import Curves, CurveShape, Part
+from hand_puppet_nodes.motion.motion import JOINT, ROTATION, TRANSLATION, UNMOVED, Motion
 from hand_puppet_nodes.motion.retargeting.figure import Figure
 from hand_puppet_nodes.motion.retargeting.matching import match
 from hand_puppet_nodes.posing import floor
@@ -31,19 +31,19 @@ def motion_of(rig: Rig, times: Floats, local_poses: Floats) -> Motion:
     skeleton, hips = rig.skeleton, rig.roles["hips"]
     origins = np.vstack([skeleton.positions, np.zeros(3)])[skeleton.parents]
     rest = np.tile(UNMOVED, (len(origins), 1))
-    rest[:, SHIFT] = skeleton.positions - origins
+    rest[:, TRANSLATION] = skeleton.positions - origins
     poses = np.tile(rest.astype(np.float32), (len(times), 1, 1))
-    poses[..., TURN], poses[:, hips, SHIFT] = (
+    poses[..., ROTATION], poses[:, hips, TRANSLATION] = (
         local_poses[:, :-1],
         local_poses[:, -1, :3] - origins[hips],
     )
-    unroll(poses[..., TURN])
+    unroll(poses[..., ROTATION])
     kinds = np.full(len(rest), JOINT)
     return Motion(skeleton.names, skeleton.parents, kinds, np.eye(4), rest, times, poses)
 
 
 def motion_to_key(rig: Rig, local_poses: Floats, fps: float) -> Motion:
-    """A prop's turn shows in three corners of its box."""
+    """A prop's rotation shows in three corners of its box."""
     skeleton, count, box = rig.skeleton, len(rig.skeleton.names), rig.collision_shapes.trunk
     for axis in np.diag(np.add(np.abs(box.centre), box.half)) if count == 1 else ():
         skeleton = skeleton.extended(f"corner {axis}", 0, axis)
@@ -57,7 +57,7 @@ def timeline_of(rig: Rig, motion: Motion, curves: Curves, fps: float) -> Timelin
 
     def rows(values: Floats) -> Floats:
         return np.vstack(
-            [values[: len(rig.skeleton.names), TURN], np.append(values[hips, SHIFT], 0)]
+            [values[: len(rig.skeleton.names), ROTATION], np.append(values[hips, TRANSLATION], 0)]
         )
 
     count = len(rig.skeleton.names)
@@ -74,7 +74,7 @@ def timeline_of(rig: Rig, motion: Motion, curves: Curves, fps: float) -> Timelin
                 if own.slopes is not None:
                     slopes[:, mine] = [rows(side[place[frame]])[mine] / fps for side in own.slopes]
         key = Key(round(motion.times[frame] * fps), local_pose, held, LINEAR)
-        if curves.shape is Shape.CUBIC:
+        if curves.shape is CurveShape.CUBIC:
             key = replace(key, interpolation=FITTED, slopes=slopes)
         keys.append(key)
     return Timeline(rig, tuple(keys), fps, max(keys[-1].frame, 1))
@@ -136,8 +136,8 @@ def _keys_by_name(timeline: Timeline, was: Body, body: Body) -> Timeline:
 def _matched(old: Rig, body: Body, times: Floats, local_poses: Floats) -> Floats:
     """Local poses whose bones point as the old rig's did."""
     new, motion = body.rig, motion_of(old, times, local_poses)
-    skeleton = replace(old.skeleton, rotations=motion.rest[:, TURN])
-    actor = Actor(motion, old.roles, skeleton, np.zeros((len(times), 3)))
+    skeleton = replace(old.skeleton, rotations=motion.rest[:, ROTATION])
+    actor = MocapActor(motion, old.roles, skeleton, np.zeros((len(times), 3)))
     figure = Figure(new, body.skin, len(times))
     match(actor, figure)
     figure.move_pelvis_to(new.leg_length / old.leg_length * actor.pelvis)
@@ -174,7 +174,7 @@ def _kinds_by(twins: dict[int, int], key: Key, new: Rig) -> Indices | None:
 
 
 def by_name(old: Rig, new: Rig, local_poses: Floats) -> Floats:
-    """Joints of the same name keep their turns, and others rest."""
+    """Joints of the same name keep their rotations, and others rest."""
     twins, moved = namesakes(old, new), np.tile(at_rest(new).astype("f"), (len(local_poses), 1, 1))
     moved[:, [*twins]] = local_poses[:, [*twins.values()]]
     moved[:, -1] += (local_poses[:, -1] - at_rest(old)[-1]) * new.stature / old.stature

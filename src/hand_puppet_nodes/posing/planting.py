@@ -12,7 +12,7 @@ from hand_puppet_nodes.posing.anatomy import Limb
 from hand_puppet_nodes.posing.body import Body
 
 _STEP = 0.03  # leg lengths between two local poses, beyond which a foot was put down elsewhere
-_STILL = 5e-4  # metres, and likewise of a turn
+_STILL = 5e-4  # metres, and likewise of a rotation
 _STRAIGHT = 0.998  # of a leg's length
 
 
@@ -38,8 +38,8 @@ class _Legs:
         ball = (sole.centre[0] + 0.8 * sole.half[0], ankle[1], 0.0)
         spots = (ankle, ankle * (1, 1, 0), ball if limb.toes is None else self.rest[limb.toes])
         foot = self.world[:, limb.end]
-        turn = Rotation.from_quat(foot[:, 3:])
-        return np.array([foot[:, :3] + turn.apply(spot - ankle) for spot in spots])[..., :2]
+        rotation = Rotation.from_quat(foot[:, 3:])
+        return np.array([foot[:, :3] + rotation.apply(spot - ankle) for spot in spots])[..., :2]
 
 
 def planted(was: Body, befores: Floats, body: Body, local_poses: Floats, times: Floats) -> Floats:
@@ -83,14 +83,14 @@ def _slips(old: Floats, new: Floats, down: Flags, times: Floats, was: Body, scal
     moves = np.linalg.norm(theirs, axis=2)
     stays = down[1:] & down[:-1] & (moves.min(axis=0) < _STEP * was.rig.leg_length)
     mends = (scale * theirs - own)[moves.argmin(axis=0), np.arange(len(stays))]
-    shifts, known = np.zeros((len(times), 2)), np.zeros(len(times), bool)
+    offsets, known = np.zeros((len(times), 2)), np.zeros(len(times), bool)
     for run in runs(stays):
         path = np.vstack([np.zeros(2), np.cumsum(mends[run], axis=0)])
         span = slice(run.start, run.stop + 1)
-        shifts[span], known[span] = path - path.mean(axis=0) * (run.start > 0), True
+        offsets[span], known[span] = path - path.mean(axis=0) * (run.start > 0), True
     if not known.any():
-        return shifts
-    return np.transpose([np.interp(times, times[known], axis) for axis in shifts[known].T])
+        return offsets
+    return np.transpose([np.interp(times, times[known], axis) for axis in offsets[known].T])
 
 
 def _overreach(legs: _Legs, limb: Limb, end: Floats) -> Floats:

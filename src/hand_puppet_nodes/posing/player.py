@@ -76,8 +76,8 @@ class Player:
             plant = self._plant(limb, first, last)
             if plant and (plant.stands or not self._is_carried(limb, first, last)):
                 kind = self._played[first, limb.top]
-                share = curves.share_between(self._at, kind, first, last, frame)
-                spans.append((limb, plant, float(share)))
+                fraction = curves.fraction_between(self._at, kind, first, last, frame)
+                spans.append((limb, plant, float(fraction)))
 
         def keep_planted(local_pose: Floats) -> None:
             for span in spans:
@@ -122,7 +122,7 @@ class Player:
         place = bisect_right(self.frames, frame) - 1
         kinds, before = self.kinds[self._before[place], self._every_row], self.timeline.keys[place]
         old, slopes = before if before.frame == frame else None, None
-        # Slopes go with the signs of their turns.
+        # Slopes go with the signs of their rotations.
         local_pose = local_pose * signs_of(local_pose, self.blended(frame))
         is_cubic = self._played[self._before[place], self._every_row] == curves.FITTED
         if (splits := rows & is_cubic & ~(old.rows if old else np.False_)).any():
@@ -169,9 +169,9 @@ class Player:
                 return None
         return _Plant(pivot, (start, end), stands)
 
-    def _keep(self, local_pose: Floats, limb: Limb, plant: _Plant, share: float) -> None:
+    def _keep(self, local_pose: Floats, limb: Limb, plant: _Plant, fraction: float) -> None:
         (start, end), at = plant.worlds, self._body.rig.skeleton.position
-        turn = slerp(quat(start[limb.end, 3:]), quat(end[limb.end, 3:]), share)
-        place = lerp(vec(start[plant.pivot]), vec(end[plant.pivot]), share)
-        to_end = rotate(turn, sub(at(limb.end), at(plant.pivot)))
-        self._body.put(local_pose, limb, add(place, to_end), turn)
+        rotation = slerp(quat(start[limb.end, 3:]), quat(end[limb.end, 3:]), fraction)
+        place = lerp(vec(start[plant.pivot]), vec(end[plant.pivot]), fraction)
+        to_end = rotate(rotation, sub(at(limb.end), at(plant.pivot)))
+        self._body.put(local_pose, limb, add(place, to_end), rotation)

@@ -64,22 +64,22 @@ def reach(
     for place in range(len(points)):
         point = vec(world[bones[place]]) if place < len(bones) else tip
         put(points[place], rotate(swing, sub(point, root)))
-    turns = solve_chain(points, way, rotate(multiply(swing, quat(world[bones[0], 3:])), hinge))
+    rotations = solve_chain(points, way, rotate(multiply(swing, quat(world[bones[0], 3:])), hinge))
     for place in range(len(bones)):
-        turn, bone = quat(turns[place]), bones[place]
-        facing = multiply(turn, multiply(swing, quat(world[bone, 3:])))
+        rotation, bone = quat(rotations[place]), bones[place]
+        facing = multiply(rotation, multiply(swing, quat(world[bone, 3:])))
         face(parents, local_pose, bone, facing)
-        root = add(root, rotate(turn, sub(vec(points[place + 1]), vec(points[place]))))
+        root = add(root, rotate(rotation, sub(vec(points[place + 1]), vec(points[place]))))
     return sub(target, root)
 
 
 @kernel
-def face(parents: Indices, local_pose: Floats, joint: int, turn: Quat) -> None:
-    """Gives a joint this whole turn from rest, whatever its parent's."""
+def face(parents: Indices, local_pose: Floats, joint: int, rotation: Quat) -> None:
+    """Gives a joint this whole rotation from rest, whatever its parent's."""
     above, parent = IDENTITY, parents[joint]
     while parent >= 0:
         above, parent = multiply(quat(local_pose[parent]), above), parents[parent]
-    put_quat(local_pose[joint], normalised(multiply(inverse(above), turn)))
+    put_quat(local_pose[joint], normalised(multiply(inverse(above), rotation)))
 
 
 def folded_reach(world: Floats, limb: Limb) -> float:
@@ -110,5 +110,5 @@ def _unfolded(way: Vec, nearest: float, front: Vec) -> Vec:
 @portable
 def _by_the_front(start: Vec, end: Vec, front: Vec) -> Quat:
     """The first part of a long swing. The shortest arc would spin a limb as it points backwards."""
-    share = smoothstep(-dot(start, end), 0.0, 1.0)
-    return arc(start, unit(lerp(start, front, share), start))
+    fraction = smoothstep(-dot(start, end), 0.0, 1.0)
+    return arc(start, unit(lerp(start, front, fraction), start))

@@ -27,14 +27,14 @@ class ScalarCurve:
         before = max(bisect_right(self.frames, frame), 1) - 1
         after, (kind, _, out_of) = min(before + 1, len(self.frames) - 1), self.tangents[before]
         length, start = self.frames[after] - self.frames[before], self.values[before]
-        share, rise = (
+        fraction, rise = (
             clamp((frame - self.frames[before]) / max(length, 1), 0, 1),
             self.values[after] - start,
         )
         if kind in (STEPPED, LINEAR):
-            return start + rise * share * (kind == LINEAR)
-        bend = (1 - share) * out_of * (kind != EASED) - share * self.tangents[after].into
-        return start + rise * smoothstep(share, 0, 1) + share * (1 - share) * length * bend
+            return start + rise * fraction * (kind == LINEAR)
+        bend = (1 - fraction) * out_of * (kind != EASED) - fraction * self.tangents[after].into
+        return start + rise * smoothstep(fraction, 0, 1) + fraction * (1 - fraction) * length * bend
 
     def kind_at(self, frame: float) -> str:
         return self.tangents[max(bisect_right(self.frames, frame), 1) - 1].kind

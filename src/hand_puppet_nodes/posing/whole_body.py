@@ -26,13 +26,13 @@ from hand_puppet_nodes.geometry.vectors import (
     unit,
     vec,
 )
-from hand_puppet_nodes.performance.marionette.posture import reach_turn
+from hand_puppet_nodes.performance.marionette.posture import reach_rotation
 from hand_puppet_nodes.posing.anatomy import Limb
 from hand_puppet_nodes.posing.body import Body
 
 _FARTHEST_LEAN, _DEEPEST_CROUCH = 0.9, 0.4  # radians, and leg lengths
 _LAST_LEAN = 0.07  # radians, in each of three rounds
-_HIPS, _HEAD = 0.3, 0.5  # shares of the chest's turn
+_HIPS, _HEAD = 0.3, 0.5  # shares of the chest's rotation
 _SHRUG, _PROTRACTION = 0.35, 0.25  # radians of a collarbone
 
 
@@ -42,7 +42,7 @@ def share_reach(
     """By how far these arms' `wrists` are from where they are in `world`, so that nothing moves
     until they do. The hips join in only over `legs` that stand."""
     rig, hips = body.rig, body.anatomy.hips
-    frame, turn, shift = quat(world[hips, 3:]), ZERO, ZERO
+    frame, rotation, offset = quat(world[hips, 3:]), ZERO, ZERO
     for limb, target in wrists.items():
         outward, shoulder = math.copysign(1.0, limb.front[1]), vec(world[limb.top])
         before, after = (
@@ -51,21 +51,25 @@ def share_reach(
         )
         beyond = scale(unit(after, ZERO), max(length(after) - max(length(before), 1.0), 0.0))
         before, after = shortened(before, 1.0), shortened(after, 1.0)
-        turn = add(turn, sub(reach_turn(after, outward), reach_turn(before, outward)))
+        rotation = add(
+            rotation, sub(reach_rotation(after, outward), reach_rotation(before, outward))
+        )
         lever = scale(rotate(inverse(frame), sub(shoulder, vec(world[hips]))), 1 / rig.arm_length)
         lean = scale(cross(lever, beyond), 1 / dot(lever, lever))
-        turn = add(turn, (lean[0], lean[1] - 0.9 * min(beyond[2], 0.0), 0.5 * lean[2]))
-        shift = moved(
-            shift, (0.2 * beyond[0], 0.2 * beyond[1], min(beyond[2], 0)), 0.6 * rig.arm_length
+        rotation = add(rotation, (lean[0], lean[1] - 0.9 * min(beyond[2], 0.0), 0.5 * lean[2]))
+        offset = moved(
+            offset, (0.2 * beyond[0], 0.2 * beyond[1], min(beyond[2], 0)), 0.6 * rig.arm_length
         )
         if (girdle := rig.roles.get(("left" if outward > 0 else "right") + "Shoulder")) is not None:
             raised = sub(_collarbone(after, outward), _collarbone(before, outward))
             local_pose[girdle] = multiply(from_rotation_vector(raised), quat(local_pose[girdle]))
-    turn = scale(unit(turn, ZERO), _FARTHEST_LEAN * math.tanh(length(turn) / _FARTHEST_LEAN))
+    rotation = scale(
+        unit(rotation, ZERO), _FARTHEST_LEAN * math.tanh(length(rotation) / _FARTHEST_LEAN)
+    )
 
-    def turned(joint: int, share: float) -> Quat:
+    def turned(joint: int, weight: float) -> Quat:
         return multiply(
-            from_rotation_vector(rotate(frame, scale(turn, share))), quat(world[joint, 3:])
+            from_rotation_vector(rotate(frame, scale(rotation, weight))), quat(world[joint, 3:])
         )
 
     low, spine = _HIPS if legs else 0.0, rig.skeleton.chain(hips, rig.chest)
@@ -74,10 +78,12 @@ def share_reach(
         body.face(local_pose, joint, turned(joint, low + (1 - low) * count / len(spine)))
     body.face(local_pose, body.anatomy.head, turned(body.anatomy.head, _HEAD))
     if legs:  # they go the other way from the chest, and so keep its balance
-        back = scale((-turn[1], turn[0], 0.0), 0.3 * rig.skeleton.distance(hips, body.anatomy.head))
+        back = scale(
+            (-rotation[1], rotation[0], 0.0), 0.3 * rig.skeleton.distance(hips, body.anatomy.head)
+        )
         deepest = _DEEPEST_CROUCH * rig.leg_length
-        shift = scale(unit(shift, ZERO), deepest * math.tanh(length(shift) / deepest))
-        local_pose[-1, :3] += rotate(frame, add(shift, back))
+        offset = scale(unit(offset, ZERO), deepest * math.tanh(length(offset) / deepest))
+        local_pose[-1, :3] += rotate(frame, add(offset, back))
         local_pose[-1, 2] -= max(_overreach(world, body.placed(local_pose), leg) for leg in legs)
     for limb, target in 3 * [*wrists.items()]:  # none of that may take a shoulder out of reach
         now = body.placed(local_pose)

@@ -15,7 +15,7 @@ from hand_puppet_nodes.face.curves import Collector, frames_of
 from hand_puppet_nodes.formats.gltf import reporting_damage
 from hand_puppet_nodes.geometry.clock import LONGEST, SECOND
 from hand_puppet_nodes.geometry.quaternions import IDENTITY
-from hand_puppet_nodes.motion.clip import Clip
+from hand_puppet_nodes.motion.clip import RigClip
 from hand_puppet_nodes.posing.body import at_rest
 from hand_puppet_nodes.posing.local_poses import local_poses_of
 from hand_puppet_nodes.posing.timeline import Timeline
@@ -24,12 +24,12 @@ from hand_puppet_nodes.project.chunks import MOST_ROWS, POSES
 from hand_puppet_nodes.project.contents import Work, retargeted_key
 from hand_puppet_nodes.project.store import Store, chunks_of
 from hand_puppet_nodes.rig.rig import Rig
-from hand_puppet_nodes.rig.skeleton import Pose
+from hand_puppet_nodes.rig.skeleton import RigPose
 from hand_puppet_nodes.rig.skin import NO_SKIN
 from hand_puppet_nodes.shot.kernels import warm_up
 from hand_puppet_nodes.shot.model import Source, TakeSource
 from hand_puppet_nodes.shot.rigs import ActorRig
-from hand_puppet_nodes.shot.sources import Keys, Samples
+from hand_puppet_nodes.shot.sources import KeySampler, Samples
 from hand_puppet_nodes.shot.takes import LONGEST_NAME, NO_HANDS, Take, today
 
 
@@ -49,7 +49,7 @@ def read_rig(store: Store, rig: Rig) -> ActorRig:
     return actor
 
 
-def keys_on(store: Store, timeline: Timeline, rig: ActorRig, additive: bool) -> Keys:
+def keys_on(store: Store, timeline: Timeline, rig: ActorRig, additive: bool) -> KeySampler:
     if timeline.rig.id != rig.rig.id:
         from hand_puppet_nodes.posing import motions  # slow to import, and seldom needed
 
@@ -57,7 +57,7 @@ def keys_on(store: Store, timeline: Timeline, rig: ActorRig, additive: bool) -> 
             timeline = motions.offsets_refitted(timeline, rig.rig)
         else:
             timeline = motions.refitted(timeline, read_rig(store, timeline.rig).body, rig.body)
-    return Keys(timeline, rig, additive)
+    return KeySampler(timeline, rig, additive)
 
 
 def read_samples(store: Store, work: Work, source: Source, rig: Rig) -> Samples | None:
@@ -116,14 +116,14 @@ def take_faces(store: Store, take: Take) -> Iterator[FaceFrame]:
 
 
 def write_take(
-    store: Store, number: int, name: str, rig: Rig, clip: Clip, begins: float = 0.0
+    store: Store, number: int, name: str, rig: Rig, clip: RigClip, begins: float = 0.0
 ) -> Take:
     """One with poses and no hands. It is for the project's owner to list it."""
     stamps = (SECOND + np.rint(clip.times * SECOND).astype(np.int64)).tolist()
     if stamps[-1] - stamps[0] > LONGEST:
         raise PuppetError(f"{name} would be over the limit of {LONGEST // SECOND // 60} minutes")
     frames = zip(stamps, clip.joints, frames_of(clip.face, len(stamps)), strict=True)
-    poses = [Pose(stamp, rig.id, joints, face) for stamp, joints, face in frames]
+    poses = [RigPose(stamp, rig.id, joints, face) for stamp, joints, face in frames]
     store.save(chunks_of(number, POSES, poses))
     facts = today(), rig.id, rig.name, NO_HANDS, stamps[0], stamps[-1]
     return Take(number, name[:LONGEST_NAME], *facts, begins=begins)

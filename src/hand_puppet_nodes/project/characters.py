@@ -17,7 +17,7 @@ from hand_puppet_nodes.files import (
 )
 from hand_puppet_nodes.formats.character import (
     MANNEQUIN,
-    Character,
+    LoadedCharacter,
     load_character,
     read_model,
     stored_rig_file,
@@ -84,7 +84,7 @@ def stored_gltf(store: Store, rig_id: int) -> Gltf:
         return read_gltf(_unpacked(store, rig_id)[1])
 
 
-def stored_character(store: Store, rig_id: int) -> Character:
+def stored_character(store: Store, rig_id: int) -> LoadedCharacter:
     """With the very rig that its takes were posed on."""
     _, path = _unpacked(store, rig_id)
     with concerning(store.name):

@@ -15,7 +15,7 @@ from hand_puppet_nodes.motion.cues import Cue, Stamp
 from hand_puppet_nodes.performance.hands.frame import JOINTS, Hand, HandFrame, Place, Side
 from hand_puppet_nodes.performance.marionette.walking.ground import Ground, ground_of
 from hand_puppet_nodes.rig.face import MOST_CHANNELS
-from hand_puppet_nodes.rig.skeleton import Pose
+from hand_puppet_nodes.rig.skeleton import RigPose
 
 T = TypeVar("T")
 
@@ -90,19 +90,19 @@ def _frame_row(frame: HandFrame) -> object:
     return frame.stamp, frame.frame_id, hands, *([frame.head] if frame.head else [])
 
 
-def _pose_row(pose: Pose) -> object:
+def _pose_row(pose: RigPose) -> object:
     face = {name: round(float(value), 4) for name, value in pose.face.items()}
     return pose.stamp, pose.rig, _bytes(pose.joints), *([face] if face else [])
 
 
 def _hand(row: _HandRow) -> Hand:
     track, side, joints, rotation, confidence, pinch, finger_ids, tips, tip_ids = row
-    places, turn, loose = (
+    places, quaternion, loose = (
         _floats(joints, JOINTS, 3),
         _floats(rotation, 4),
         _floats(tips, len(tip_ids), 3),
     )
-    return Hand(track, side, places, turn, confidence, pinch, finger_ids, loose, tip_ids)
+    return Hand(track, side, places, quaternion, confidence, pinch, finger_ids, loose, tip_ids)
 
 
 HANDS = Stream[HandFrame](
@@ -112,11 +112,11 @@ HANDS = Stream[HandFrame](
     lambda row: HandFrame(row.stamp, row.frame_id, tuple(map(_hand, row.hands)), row.head),
     lambda frame: frame.stamp,
 )
-POSES = Stream[Pose](
+POSES = Stream[RigPose](
     "poses",
     list[_PoseRow],
     _pose_row,
-    lambda row: Pose(row.stamp, row.rig, _finite(_floats(row.joints, -1, 7)), row.face),
+    lambda row: RigPose(row.stamp, row.rig, _finite(_floats(row.joints, -1, 7)), row.face),
     lambda pose: pose.stamp,
 )
 GROUNDS = Stream[tuple[int, Ground]](  # each holds after its stamp

@@ -15,7 +15,7 @@ from hand_puppet_nodes.shot.model import (
     Key,
     KeysSource,
     Seconds,
-    Shot,
+    ShotModel,
     Source,
     StoredFile,
     TakeSource,
@@ -45,7 +45,7 @@ class Work(Struct, frozen=True):
     """All that can be undone. An edit is a pure function from one of these to the next."""
 
     takes: tuple[Take, ...] = ()
-    shots: Annotated[tuple[Shot, ...], Meta(min_length=1)] = (Shot(1, "Shot 1"),)
+    shots: Annotated[tuple[ShotModel, ...], Meta(min_length=1)] = (ShotModel(1, "Shot 1"),)
     clip: OpenClip | None = None  # that was opened last
     contacts: dict[str, SpansByPart] = {}  # those that were edited, by clip
     meshes: tuple[Key, ...] = ()  # each one's paint and keys; the one in use is first
@@ -64,7 +64,7 @@ class Work(Struct, frozen=True):
             raise PuppetError("its take is not in the project")
         return found
 
-    def shot(self, number: int) -> Shot:
+    def shot(self, number: int) -> ShotModel:
         """Or else the first."""
         return next((shot for shot in self.shots if shot.id == number), self.shots[0])
 
@@ -72,7 +72,7 @@ class Work(Struct, frozen=True):
         others = [other for other in self.takes if other.id != take.id]
         return replace(self, takes=tuple(sorted([*others, take], key=lambda one: one.id)))
 
-    def with_shot(self, shot: Shot) -> "Work":
+    def with_shot(self, shot: ShotModel) -> "Work":
         others = [other for other in self.shots if other.id != shot.id]
         return replace(self, shots=tuple(sorted([*others, shot], key=lambda one: one.id)))
 
@@ -144,11 +144,11 @@ class Catalogue(Struct, frozen=True):
     next_id: Annotated[int, Meta(ge=2, lt=2**31)] = 2  # of a shot or of anything in one
 
 
-def selected(shot: Shot, selection: Selection) -> Actor | None:
+def selected(shot: ShotModel, selection: Selection) -> Actor | None:
     return next((a for a in shot.actors if a.id == selection.actor), None) or lead(shot, selection)
 
 
-def lead(shot: Shot, selection: Selection) -> Actor | None:
+def lead(shot: ShotModel, selection: Selection) -> Actor | None:
     characters = [actor for actor in shot.actors if actor.kind == "character"]
     return next((a for a in characters if a.id == selection.lead), next(iter(characters), None))
 

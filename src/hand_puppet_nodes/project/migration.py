@@ -33,7 +33,7 @@ from hand_puppet_nodes.project.old_formats import (
 )
 from hand_puppet_nodes.project.salvage import character_name
 from hand_puppet_nodes.project.store import Store
-from hand_puppet_nodes.shot.model import Actor, Shot, Sound, StoredFile, Strip, Track
+from hand_puppet_nodes.shot.model import Actor, ShotModel, Sound, StoredFile, Strip, Track
 from hand_puppet_nodes.shot.sources import keys_seconds
 from hand_puppet_nodes.shot.state import Audio
 from hand_puppet_nodes.shot.takes import NO_HANDS, Take, today
@@ -86,7 +86,7 @@ def fill(store: Store, old: OldRows) -> list[str]:
     found = store.query("SELECT id FROM characters WHERE source = ?", str(source))
     posed, layered, staged = [*keys][:1], [*layers][:1], [] if lost else [rig for (rig,) in found]
     fps = timelines[0][0].fps if timelines else 24.0
-    shot = Shot(1, "Shot 1", fps=fps, sound=_sound(old.audio, blobs))
+    shot = ShotModel(1, "Shot 1", fps=fps, sound=_sound(old.audio, blobs))
     shots = [_cast(store, replace(shot, start=timelines[0][1] if timelines else 0.0), keys, ids)]
     if layered and len({*posed, *layered, *staged}) > 1:  # or they would be retargeted
         own = replace(shot, id=2, name="Layers", start=was.stack.begins)
@@ -108,8 +108,8 @@ def fill(store: Store, old: OldRows) -> list[str]:
 
 
 def _cast(
-    store: Store, shot: Shot, tracks: dict[int, tuple[Track, ...]], ids: Iterator[int]
-) -> Shot:
+    store: Store, shot: ShotModel, tracks: dict[int, tuple[Track, ...]], ids: Iterator[int]
+) -> ShotModel:
     """One actor, on the first of these rigs. Its tracks on the others come back with them."""
     if not tracks:
         return shot

@@ -20,8 +20,8 @@ from hand_puppet_nodes.project.keys import KeyRow, reporting_damaged_keys, timel
 from hand_puppet_nodes.project.salvage import fields_in, first_pose, found_take, parts_in
 from hand_puppet_nodes.project.store import Store
 from hand_puppet_nodes.rig.description import Description, rig_of
-from hand_puppet_nodes.rig.skeleton import Pose
-from hand_puppet_nodes.shot.model import Seconds, Share
+from hand_puppet_nodes.rig.skeleton import RigPose
+from hand_puppet_nodes.shot.model import Seconds, Weight
 from hand_puppet_nodes.shot.state import Correction, NodeSettings, SpansByPart
 from hand_puppet_nodes.shot.takes import Take
 
@@ -48,7 +48,7 @@ class OldLayer(Struct):
     last: _Frame = 0
     fade_in: _Frame = 0
     fade_out: _Frame = 0
-    weight: Share = 1.0
+    weight: Weight = 1.0
     muted: bool = False
     base: bool = False
     rig: int = 0  # from its poses
@@ -176,12 +176,12 @@ def _decoded(text: str) -> tuple[OldCatalogue, list[str]]:
     return OldCatalogue(**fields), lost or ["some settings"]
 
 
-def _likeness(entry: OldLayer, number: int, first: Pose) -> int:
+def _likeness(entry: OldLayer, number: int, first: RigPose) -> int:
     signs = entry.first == _frame(first.stamp), len(entry.joints) == len(first.joints)
     return 2 * (entry.id == number and any(signs)) + sum(signs)
 
 
-def _mended(store: Store, entry: OldLayer, found: Take, first: Pose) -> OldLayer:
+def _mended(store: Store, entry: OldLayer, found: Take, first: RigPose) -> OldLayer:
     """Wherever it does not fit its poses."""
     start, end = _frame(found.start), _frame(found.end)
     layer = replace(entry, id=found.id, name=entry.name or found.name, rig=found.rig)

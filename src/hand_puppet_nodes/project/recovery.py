@@ -18,7 +18,7 @@ from typing import Any
 
 from hand_puppet_nodes.errors import PuppetError, plainly, printable
 from hand_puppet_nodes.files import make_folder, move, user_folder
-from hand_puppet_nodes.formats.sqlite_pages import Pages, Row
+from hand_puppet_nodes.formats.sqlite_pages import Pages, TableRow
 from hand_puppet_nodes.project.damage import is_damaged, is_whole
 from hand_puppet_nodes.project.migration import convert, migrate
 from hand_puppet_nodes.project.store import VERSION, Store, is_project
@@ -167,7 +167,7 @@ def _copy_rows(pages: Pages, database: sqlite3.Connection) -> tuple[dict[str, li
     return others, damaged
 
 
-def _table(row: Row) -> str:
+def _table(row: TableRow) -> str:
     table = _TABLES.get(tuple(map(type, row.values)), "")
     if table == "timeline" and row.values[1].startswith(b"{"):
         return "sculpture"

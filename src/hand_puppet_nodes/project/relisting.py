@@ -33,7 +33,7 @@ from hand_puppet_nodes.shot.model import (
     Actor,
     ClipSource,
     KeysSource,
-    Shot,
+    ShotModel,
     Strip,
     TakeSource,
     Track,
@@ -124,7 +124,7 @@ def _with_its_character(store: Store, catalogue: Catalogue, work: Work) -> Catal
     return catalogue
 
 
-def _with_layer(store: Store, shot: Shot, take: Take, ids: Iterator[int]) -> Shot:
+def _with_layer(store: Store, shot: ShotModel, take: Take, ids: Iterator[int]) -> ShotModel:
     new = Actor(next(ids), Path(take.character).stem, "character", take.rig)
     actor = next((one for one in shot.actors if one.rig == take.rig), new)
     track = Track(

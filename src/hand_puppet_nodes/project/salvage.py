@@ -17,7 +17,7 @@ from hand_puppet_nodes.project.chunks import POSES
 from hand_puppet_nodes.project.store import Store
 from hand_puppet_nodes.rig.description import describe
 from hand_puppet_nodes.rig.rig import Rig
-from hand_puppet_nodes.rig.skeleton import Pose
+from hand_puppet_nodes.rig.skeleton import RigPose
 from hand_puppet_nodes.shot.takes import NO_HANDS, Take, today
 
 
@@ -38,13 +38,13 @@ def character_name(store: Store, rig: int) -> str:
     return "unknown"
 
 
-def first_pose(store: Store, take: int) -> Pose | None:
+def first_pose(store: Store, take: int) -> RigPose | None:
     with suppress(PuppetError):
         return next(store.read(take, POSES), None)
     return None
 
 
-def found_take(store: Store, number: int, first: Pose, end: int) -> Take:
+def found_take(store: Store, number: int, first: RigPose, end: int) -> Take:
     """One that was a layer of an older format is not listed, and its stamps are its time."""
     streams = {name for (name,) in store.query("SELECT track FROM chunks WHERE take = ?", number)}
     hands, joints = number if "hands" in streams else NO_HANDS, tuple[int, ...]()
@@ -61,7 +61,7 @@ def found_take(store: Store, number: int, first: Pose, end: int) -> Take:
     return Take(number, *facts, *span, None, "recovered", begins, not is_layer, joints)
 
 
-def joints_in(rig: Rig, pose: Pose) -> tuple[int, ...]:
+def joints_in(rig: Rig, pose: RigPose) -> tuple[int, ...]:
     """Which joints a pose of only some holds: parts with bones as long, and most like it."""
     parts, skeleton, own = parts_of(rig), rig.skeleton, pose.joints.astype(float)
     offered, moving = [{*parts.joints([name])} for name in parts.offered], parts.joints([BODY])
@@ -70,13 +70,13 @@ def joints_in(rig: Rig, pose: Pose) -> tuple[int, ...]:
     )
     choices = chain(any_two, *(combinations(offered, n) for n in range(3, len(offered) + 1)))
     unions = (set[int]().union(*one) for one in choices if sum(map(len, one)) == len(own))
-    turns = np.array([joint.rotation for joint in describe(rig).joints])
+    rotations = np.array([joint.rotation for joint in describe(rig).joints])
 
     def unlikeness(joints: tuple[int, ...]) -> float:
         rest, rows = skeleton.positions[[*joints]], {joint: n for n, joint in enumerate(joints)}
         above = [rows.get(parent, n) for n, parent in enumerate(skeleton.parents[[*joints]])]
         lengths = [np.linalg.norm(one - one[above], axis=1) for one in (rest, own[:, :3])]
-        turned = 1 - abs((turns[[*joints]] * own[:, 3:]).sum(axis=1))
+        turned = 1 - abs((rotations[[*joints]] * own[:, 3:]).sum(axis=1))
         moved = np.linalg.norm(rest - own[:, :3], axis=1)
         return float((1e4 * abs(lengths[0] - lengths[1]) + 10 * turned + moved).sum())
 

@@ -19,7 +19,7 @@ _NEAR, _FAR = 0.15, 0.5  # leg lengths from between the legs, for hips with no s
 
 
 @dataclass(eq=False)
-class Anatomy:
+class BodyTree:
     """The file's joints keep their numbers, and those that are supplied come after them."""
 
     skeleton: Skeleton
@@ -28,7 +28,7 @@ class Anatomy:
     trunk: int | None = None  # a bone that is both the hips and the spine
 
     @classmethod
-    def of(cls, skeleton: Skeleton, skin: Skin, carriers: set[int], roles: Roles) -> "Anatomy":
+    def of(cls, skeleton: Skeleton, skin: Skin, carriers: set[int], roles: Roles) -> "BodyTree":
         """`roles` has the top of each limb. Any role that nothing tells stays missing."""
         anatomy = cls(skeleton, dict(roles))
         if len(set(roles.values())) < len(roles):
@@ -72,8 +72,8 @@ class Anatomy:
                 tip = 2 * at[last] - at[roles[upper]]
             if np.array_equal(tip, at[last]):
                 return
-            share = _WRIST if end.endswith("Hand") else _ANKLE
-            self._supply(end, last, at[last] + share * (tip - at[last]))
+            fraction = _WRIST if end.endswith("Hand") else _ANKLE
+            self._supply(end, last, at[last] + fraction * (tip - at[last]))
         if lower not in roles:
             at = self.skeleton.positions
             self._supply(lower, roles[upper], (at[roles[upper]] + at[roles[end]]) / 2)

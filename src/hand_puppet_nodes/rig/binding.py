@@ -7,7 +7,7 @@ import numpy as np
 from msgspec import structs
 
 from hand_puppet_nodes.errors import PuppetError
-from hand_puppet_nodes.rig.anatomy import Anatomy
+from hand_puppet_nodes.rig.anatomy import BodyTree
 from hand_puppet_nodes.rig.armatures import Armature
 from hand_puppet_nodes.rig.checks import faults, is_animal
 from hand_puppet_nodes.rig.creature import find_hips
@@ -42,7 +42,7 @@ class Binding:
 
 @dataclass(frozen=True, eq=False)
 class _Attempt:
-    anatomy: Anatomy
+    anatomy: BodyTree
     problem: str
     doubts: dict[str, str]
     is_named: bool = False  # whether it has a whole body, whose arms more than their shape tells
@@ -70,7 +70,7 @@ def bind(
     if attempt.problem:
         roles = {role: j for role, j in anatomy.roles.items() if j < len(skeleton.names)}
         hips = given["hips"] if "hips" in given else find_hips(skeleton, skin, members)
-        anatomy = Anatomy(gathered(skeleton, skin, carriers, hips), roles)
+        anatomy = BodyTree(gathered(skeleton, skin, carriers, hips), roles)
     else:
         followers = _followers(anatomy, skin, len(skeleton.names))
     placed = {follower.node: follower for follower in followers}
@@ -112,9 +112,9 @@ def _attempt(
     roles, guessed = find_limbs(
         searched, skin, [*joints, *range(count, len(searched.names))], given
     )
-    anatomy = Anatomy(skeleton, {role: joint for role, joint in roles.items() if joint < count})
+    anatomy = BodyTree(skeleton, {role: joint for role, joint in roles.items() if joint < count})
     if all(limb[0] in anatomy.roles for limb in LIMBS):
-        anatomy = Anatomy.of(skeleton, skin, carriers, anatomy.roles)
+        anatomy = BodyTree.of(skeleton, skin, carriers, anatomy.roles)
     roles = anatomy.roles
     has_limbs = all(roles.keys() >= set(limb) for limb in LIMBS)
     if has_limbs and is_animal(anatomy.skeleton, carriers, roles, guessed):
@@ -151,7 +151,7 @@ def _with_ends(skeleton: Skeleton, skin: Skin) -> Skeleton:
     return skeleton
 
 
-def _gather(anatomy: Anatomy, skin: Skin, carriers: set[int], loose: list[int]) -> None:
+def _gather(anatomy: BodyTree, skin: Skin, carriers: set[int], loose: list[int]) -> None:
     """Whatever moves a mesh goes with the body, and the `loose` parts of a face with the head."""
     roles = anatomy.roles
     skeleton, head = gathered(anatomy.skeleton, skin, carriers, roles["hips"]), roles["head"]
@@ -161,14 +161,14 @@ def _gather(anatomy: Anatomy, skin: Skin, carriers: set[int], loose: list[int]) 
     anatomy.skeleton = skeleton.hung(dict.fromkeys(face, head))
 
 
-def _complaint(anatomy: Anatomy, roles: list[str], fault: str) -> str:
+def _complaint(anatomy: BodyTree, roles: list[str], fault: str) -> str:
     joints = ", ".join(
         f"{role} ('{anatomy.skeleton.names[anatomy.roles[role]]}')" for role in roles
     )
     return f"not a humanoid as it was read: {joints} {fault}; name the right joints in a role map"
 
 
-def _followers(anatomy: Anatomy, skin: Skin, count: int) -> list[Follower]:
+def _followers(anatomy: BodyTree, skin: Skin, count: int) -> list[Follower]:
     roles = anatomy.roles
     followers = [one for one in find_twists(anatomy.skeleton, skin, roles) if one.node < count]
     for upper, _, end in anatomy.rigid_limbs:
@@ -188,9 +188,9 @@ def _plain(attempt: _Attempt, kept: set[int], followers: list[Follower], count: 
     order = parents_first(above, sorted(kept))
     places = {joint: place for place, joint in enumerate(order)} | {-1: -1}
     parents = np.array([places[above[joint]] for joint in order])
-    at, turns = whole.positions[order], whole.rotations[order]
+    at, rotations = whole.positions[order], whole.rotations[order]
     return Binding(
-        Skeleton(tuple(whole.names[joint] for joint in order), parents, at, turns),
+        Skeleton(tuple(whole.names[joint] for joint in order), parents, at, rotations),
         {role: places[roles[role]] for role in ROLES if role in roles},
         [joint if joint < count else -1 for joint in order],
         [

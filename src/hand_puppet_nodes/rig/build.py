@@ -10,7 +10,10 @@ from hand_puppet_nodes.rig.roles import LEG, SIDES, Roles
 from hand_puppet_nodes.rig.skeleton import Skeleton
 
 _OFF_CENTRE = 0.015  # of the body's size
-_PAW, _KNEE = 0.2, 0.62  # the highest that each can be, as a share of the height of its leg's top
+_PAW, _KNEE = (
+    0.2,
+    0.62,
+)  # the highest that each can be, as a fraction of the height of its leg's top
 
 
 @dataclass(frozen=True, eq=False)

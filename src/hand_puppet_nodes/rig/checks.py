@@ -25,8 +25,8 @@ def is_animal(skeleton: Skeleton, carriers: set[int], roles: Roles, guessed: set
         for part in ("Foot", "UpperLeg", "UpperArm")
     )
     legs, spine = hips - feet, shoulders - hips
-    is_guess, size = "leftUpperArm" in guessed, np.linalg.norm(legs) * np.linalg.norm(spine)
-    if legs @ spine < (_ERECT if is_guess else _UPRIGHT) * size:
+    is_guess, norms = "leftUpperArm" in guessed, np.linalg.norm(legs) * np.linalg.norm(spine)
+    if legs @ spine < (_ERECT if is_guess else _UPRIGHT) * norms:
         return True
     arms = [joint for role, joint in roles.items() if role.endswith(ARM) and role in guessed]
     if any(parse_name(skeleton.names[joint]).has("not_arms") for joint in arms):

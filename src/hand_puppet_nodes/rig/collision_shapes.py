@@ -30,7 +30,7 @@ class CollisionShapes(msgspec.Struct, frozen=True):
     left_foot: Box
     arm_radius: float
     hull: list[tuple[int, Vec]] = []  # each joint's outermost points
-    heel: tuple[float, float] = (0.0, 0.0)  # its skin: how far behind, and the leg's share in it
+    heel: tuple[float, float] = (0.0, 0.0)  # its skin: how far behind, and the leg's weight in it
 
 
 def measure_collision_shapes(skeleton: Skeleton, skin: Skin, roles: Roles) -> CollisionShapes:
@@ -70,8 +70,8 @@ def _heel(skeleton: Skeleton, skin: Skin, ankle: int) -> tuple[float, float]:
     heel = sole & (skin.points[:, 0] - x <= 0.7 * (skin.points[sole, 0].min(initial=x) - x))
     if not heel.any():
         return 0.0, 0.0
-    shares = (skin.weights[heel] * ~np.isin(skin.carriers[heel], foot)).sum(axis=1)
-    return round(float(x - skin.points[heel, 0].mean()), 4), round(float(shares.mean()), 2)
+    weights = (skin.weights[heel] * ~np.isin(skin.carriers[heel], foot)).sum(axis=1)
+    return round(float(x - skin.points[heel, 0].mean()), 4), round(float(weights.mean()), 2)
 
 
 def _left_foot(skeleton: Skeleton, skin: Skin, roles: Roles, leg: float) -> Floats:

@@ -49,7 +49,7 @@ def turned(
 ) -> LathedMesh:
     """A spindle with the given radii along it, `depth` times as thick from front to back.
 
-    `rounding` is the share of its length over which each end closes.
+    `rounding` is the fraction of its length over which each end closes.
     """
     along = (1 - np.cos(np.linspace(0, np.pi, sides))) / 2
     outline = np.polynomial.Polynomial.fit(np.linspace(0, 1, len(radii)), radii, len(radii) - 1)

@@ -64,10 +64,10 @@ class Skeleton:
 
     def placed(self, matrix: Floats) -> "Skeleton":
         """By a rigid 4x4."""
-        turn = from_axes(vec(matrix[:3, 0]), vec(matrix[:3, 2]))
-        turns = np.array([multiply(turn, quat(own)) for own in self.rotations])
+        rotation = from_axes(vec(matrix[:3, 0]), vec(matrix[:3, 2]))
+        rotations = np.array([multiply(rotation, quat(own)) for own in self.rotations])
         places = self.positions @ matrix[:3, :3].T + matrix[:3, 3]
-        return Skeleton(self.names, self.parents, places, turns)
+        return Skeleton(self.names, self.parents, places, rotations)
 
     def hung(self, parents: Mapping[int, int]) -> "Skeleton":
         """With these joints hung from others. Where that would close a loop, the new parent
@@ -110,7 +110,7 @@ def parents_first(parents: Sequence[int], members: Sequence[int]) -> list[int]:
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Pose:
+class RigPose:
     stamp: int
     rig: int
     joints: Floats  # (n, 7) float32: world x y z, local qx qy qz qw

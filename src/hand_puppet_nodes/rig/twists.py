@@ -22,11 +22,11 @@ def find_twists(skeleton: Skeleton, skin: Skin, roles: Roles) -> list[Follower]:
             twists = [j for j in near if _is_twist(skeleton, skin, j, joint, below, j in segments)]
             last = next((j for j in segments[::-1] if j in twists), joint)
             for node in [joint, *twists] if twists else []:
-                share = _along(skeleton, skin, node, joint, below)
+                fraction = _along(skeleton, skin, node, joint, below)
                 if joint == upper:  # the bone that the next hangs from keeps the whole roll
-                    own, onward = (share - 1) * (node != last), 0.0
+                    own, onward = (fraction - 1) * (node != last), 0.0
                 else:
-                    own, onward = share - 1, share * (node != joint)
+                    own, onward = fraction - 1, fraction * (node != joint)
                 followers.append(Follower(node, joint, below, round(own, 3), round(onward, 3)))
     return followers
 

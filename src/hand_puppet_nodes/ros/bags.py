@@ -17,7 +17,7 @@ from rosbags.interfaces import (
     QosTime,
 )
 
-from hand_puppet_nodes.bags.bag import FOREVER, Channel
+from hand_puppet_nodes.bags.bag import FOREVER, BagChannel
 from hand_puppet_nodes.bags.definitions import define
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.clock import SECOND
@@ -79,7 +79,7 @@ class Taps:
             nonlocal channel
             if channel is None:  # by now its publishers are known
                 offers = dict.fromkeys(map(_stored, self._offers(name) or [usual]))
-                channel = Channel(name, kind, *definition, tuple(offers))
+                channel = BagChannel(name, kind, *definition, tuple(offers))
             self._keep(channel, data)
 
         self._seen.add(name)
@@ -89,7 +89,7 @@ class Taps:
         return [found.qos_profile for found in self._ros.get_publishers_info_by_topic(name)]
 
 
-def player(ros: Node, channel: Channel, name: str) -> Callable[[bytes], None]:
+def player(ros: Node, channel: BagChannel, name: str) -> Callable[[bytes], None]:
     if not installed(kind := channel.ros_type):
         raise PuppetError(f"its type {kind} is not installed")
     qos, fitted = sending(Delivery.LOG if channel.latched else Delivery.STREAM), False

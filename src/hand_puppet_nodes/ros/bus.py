@@ -29,8 +29,8 @@ from hand_puppet_nodes.runtime.bus import (
     Bus,
     Keep,
     NodeOptions,
-    Reply,
     Service,
+    ServiceReply,
 )
 from hand_puppet_nodes.runtime.claims import claim
 from hand_puppet_nodes.runtime.launch_file import ros_arguments
@@ -54,7 +54,7 @@ class _Call:
     node: PuppetNode[Any]
     client: Any
     request: Any
-    reply: Callable[[Reply], None]
+    reply: Callable[[ServiceReply], None]
     deadline: float
     number: int | None = None  # once it has been sent
 
@@ -81,8 +81,8 @@ class RosBus(Bus):
         self._poll_due, self._deferrals = 0.0, 0
         self._setting = False  # whether a node is setting its own parameters
 
-    def turn(self, longest: float = LONGEST_WAIT) -> None:
-        super().turn(min(longest, self._poll_due - self.clock.monotonic()))
+    def spin_once(self, longest: float = LONGEST_WAIT) -> None:
+        super().spin_once(min(longest, self._poll_due - self.clock.monotonic()))
         if self.clock.monotonic() >= self._poll_due:
             self._poll()
 
@@ -242,14 +242,18 @@ class RosBus(Bus):
         return [entity for ros in self.ros_nodes.values() for entity in getattr(ros, kind)]
 
     def _call_outside(
-        self, node: PuppetNode[Any], name: str, arguments: Arguments, reply: Callable[[Reply], None]
+        self,
+        node: PuppetNode[Any],
+        name: str,
+        arguments: Arguments,
+        reply: Callable[[ServiceReply], None],
     ) -> None:
         if (key := (node, name, arguments is not None)) not in self._clients:
             self._clients[key] = self.ros_nodes[node].create_client(service_type(key[2]), name)
         try:
             request = request_of(arguments)
         except (TypeError, ValueError, AssertionError, OverflowError):
-            reply(Reply(False, f"an argument of {name} is of a kind that ROS cannot send"))
+            reply(ServiceReply(False, f"an argument of {name} is of a kind that ROS cannot send"))
             return
         deadline = self.clock.monotonic() + _PATIENCE
         self._calls.append(_Call(node, self._clients[key], request, reply, deadline))
@@ -264,5 +268,5 @@ class RosBus(Bus):
             response = responses.get((call.client, call.number or 0))
             if response or self.clock.monotonic() > call.deadline:
                 self._calls.remove(call)
-                silence = Reply(False, f"{call.client.srv_name} did not answer")
+                silence = ServiceReply(False, f"{call.client.srv_name} did not answer")
                 call.reply(reply_of(response) if response else silence)

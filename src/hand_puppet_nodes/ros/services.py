@@ -8,7 +8,7 @@ from rclpy.node import Node
 from rclpy.parameter import Parameter, parameter_value_to_python
 from std_srvs.srv import Trigger
 
-from hand_puppet_nodes.runtime.bus import Arguments, Reply, Service
+from hand_puppet_nodes.runtime.bus import Arguments, Service, ServiceReply
 
 
 def service_type(takes_arguments: bool) -> Any:
@@ -17,7 +17,7 @@ def service_type(takes_arguments: bool) -> Any:
 
 def offer(ros: Node, name: str, service: Service) -> None:
     def serve(request: Any, response: Any) -> Future[Any]:
-        def replied(reply: Reply) -> None:
+        def replied(reply: ServiceReply) -> None:
             if service.takes_arguments:
                 response.result.successful, response.result.reason = reply
             else:
@@ -38,7 +38,7 @@ def request_of(arguments: Arguments) -> Any:
     return SetParametersAtomically.Request(parameters=parameters)
 
 
-def reply_of(response: Any) -> Reply:
+def reply_of(response: Any) -> ServiceReply:
     if isinstance(response, Trigger.Response):
-        return Reply(response.success, response.message)
-    return Reply(response.result.successful, response.result.reason)
+        return ServiceReply(response.success, response.message)
+    return ServiceReply(response.result.successful, response.result.reason)

@@ -1,7 +1,7 @@
 """Waiting on DDS, and taking what it has, without rclpy's executor.
 
 The executor spends a millisecond gathering its entities, twice for every callback, which at
-120 Hz is more than all the stages together. So this does as rclpy's own `wait_for_message` does.
+120 Hz is more than all the steps together. So this does as rclpy's own `wait_for_message` does.
 Each entity's `handle` is internal to rclpy; tests/graph/test_bus.py fails if one changes.
 """
 

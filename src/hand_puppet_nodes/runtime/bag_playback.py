@@ -7,7 +7,7 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
-from hand_puppet_nodes.bags.bag import Channel, Entry
+from hand_puppet_nodes.bags.bag import BagChannel, Entry
 from hand_puppet_nodes.bags.programme import Programme
 from hand_puppet_nodes.bags.reader import open_bag
 from hand_puppet_nodes.bags.replay import timed
@@ -15,7 +15,7 @@ from hand_puppet_nodes.errors import PuppetError, concerning, printable
 from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.messages.diagnostics import Level
 from hand_puppet_nodes.messages.topics import CLOCK, CUES, POSE
-from hand_puppet_nodes.motion.cues import AT_ONCE, EVERY_STAGE, Cue
+from hand_puppet_nodes.motion.cues import AT_ONCE, EVERY_STEP, Cue
 from hand_puppet_nodes.runtime.node import PuppetNode
 
 _DISCOVERY = 1.0  # seconds for other nodes to be found, and to find new publishers
@@ -25,7 +25,7 @@ _TICK = 0.02  # seconds, at most, between steps of /clock
 
 
 @dataclass
-class Pace:
+class PlaybackPace:
     rate: float = 1.0
     loop: bool = False
     paused: bool = False
@@ -40,10 +40,10 @@ class BagPlayback:
         self._node, self._bag = node, open_bag(path)
         with concerning(path):
             self.programme = Programme(self._bag, topics, node.namespace if as_input else None)
-        self.pace, self.state = Pace(), (Level.OK, f"Opening {path.name}")
+        self.pace, self.state = PlaybackPace(), (Level.OK, f"Opening {path.name}")
         self.on_end: Callable[[PuppetError | None], None] = lambda error: None
         self._clock = node.publisher(CLOCK) if clock else None
-        self._publishers: dict[Channel, Callable[[bytes], None]] = {}
+        self._publishers: dict[BagChannel, Callable[[bytes], None]] = {}
         self._cues: dict[str, Any] = {}
         self._clocked = 0.0
         for damage in self._bag.damage:
@@ -54,9 +54,9 @@ class BagPlayback:
             node.after(_DISCOVERY, self._begin)
 
     def release(self) -> None:
-        """The stages go back to their own settings."""
+        """The steps go back to their own settings."""
         for cues in self._cues.values():
-            cues.send(Cue(EVERY_STAGE, settings={}))
+            cues.send(Cue(EVERY_STEP, settings={}))
 
     def _begin_once(self) -> None:
         self._waiting.close()
@@ -76,7 +76,7 @@ class BagPlayback:
         self._rewind()
         self._step()
 
-    def _advertise(self, channel: Channel, name: str) -> None:
+    def _advertise(self, channel: BagChannel, name: str) -> None:
         try:
             self._publishers[channel] = self._node.bus.player(self._node, channel, name)
         except PuppetError as error:
@@ -86,7 +86,7 @@ class BagPlayback:
         hands, streams = [], []
         for performance in self.programme.performances:
             if cues := self._cues.get(performance.prefix):
-                for cue in (*performance.opening, Cue(EVERY_STAGE, AT_ONCE, "restart")):
+                for cue in (*performance.opening, Cue(EVERY_STEP, AT_ONCE, "restart")):
                     cues.send(cue)
                 early = performance.cues(round(_CUE_LEAD * max(self.pace.rate, 1)))
                 streams.append([(due, (cues, cue)) for due, cue in early])

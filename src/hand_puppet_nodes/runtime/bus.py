@@ -16,16 +16,16 @@ from hand_puppet_nodes.messages.fields import Build
 from hand_puppet_nodes.messages.topics import Topic
 from hand_puppet_nodes.runtime.compiling import Compiler
 from hand_puppet_nodes.runtime.timer import Clock, Timer
-from hand_puppet_nodes.runtime.topics import Publisher, Route, Subscription
+from hand_puppet_nodes.runtime.topics import Publisher, Subscription, TopicEnds
 
 if TYPE_CHECKING:
-    from hand_puppet_nodes.bags.bag import Channel
+    from hand_puppet_nodes.bags.bag import BagChannel
     from hand_puppet_nodes.runtime.node import PuppetNode
 
 T = TypeVar("T")
 
 Arguments = Mapping[str, object] | None  # None for a command that takes none
-Keep = Callable[["Channel", bytes], None]
+Keep = Callable[["BagChannel", bytes], None]
 
 SET_PARAMETERS = "set_parameters_atomically"  # a command of every node
 LONGEST_WAIT = 0.05  # seconds, so that Python can handle a signal
@@ -41,7 +41,7 @@ class NodeOptions:
     remaps: Sequence[tuple[str, str]] = ()
 
 
-class Reply(NamedTuple):
+class ServiceReply(NamedTuple):
     ok: bool
     message: str  # the answer, or why not
 
@@ -51,9 +51,9 @@ class Service(NamedTuple):
     act: Callable[[Mapping[str, object]], object]
     takes_arguments: bool
 
-    def answer(self, arguments: Arguments, replied: Callable[[Reply], None]) -> None:
+    def answer(self, arguments: Arguments, replied: Callable[[ServiceReply], None]) -> None:
         if arguments and not self.takes_arguments:
-            return replied(Reply(False, "it takes no arguments"))
+            return replied(ServiceReply(False, "it takes no arguments"))
         return self.node.respond(partial(self.act, arguments or {}), replied)
 
 
@@ -67,12 +67,12 @@ class Bus(ABC):
         self.compiler = Compiler()
         self.nodes: list[PuppetNode[Any]] = []
         self.timers: dict[Timer, float] = {}  # when each is next due
-        self.routes: dict[tuple[str, str], Route] = {}
+        self.routes: dict[tuple[str, str], TopicEnds] = {}
         self.services: dict[str, list[Service]] = {}
         self._deferred: deque[Callable[[], None]] = deque()
         self._wakings: SimpleQueue[None] = SimpleQueue()
 
-    def turn(self, longest: float = LONGEST_WAIT) -> None:
+    def spin_once(self, longest: float = LONGEST_WAIT) -> None:
         """Waits for work, and does it: what threads posted, timers, then messages and calls."""
         pause = min(self.timers.values(), default=inf) - self.clock.monotonic()
         busy = self._deferred or not self._wakings.empty()
@@ -95,9 +95,9 @@ class Bus(ABC):
     def wake(self) -> None:
         self._wakings.put(None)
 
-    def route(self, node: "PuppetNode[Any]", topic: Topic[Any]) -> Route:
+    def route(self, node: "PuppetNode[Any]", topic: Topic[Any]) -> TopicEnds:
         key = self.resolve(node, topic.name), topic.ros_type
-        return self.routes.setdefault(key, Route(*key))
+        return self.routes.setdefault(key, TopicEnds(*key))
 
     def subscribe(
         self,
@@ -119,9 +119,9 @@ class Bus(ABC):
         node: "PuppetNode[Any]",
         service: str,
         arguments: Arguments,
-        replied: Callable[[Reply], None],
+        replied: Callable[[ServiceReply], None],
     ) -> None:
-        def reply(outcome: Reply) -> None:
+        def reply(outcome: ServiceReply) -> None:
             if node in self.nodes:
                 node.run_job(partial(replied, outcome))
 
@@ -131,18 +131,22 @@ class Bus(ABC):
             try:
                 name = self.resolve(node, service, True)
             except PuppetError as error:
-                return reply(Reply(False, str(error)))
+                return reply(ServiceReply(False, str(error)))
             if self.services.get(name):
                 return self.answer(name, arguments, reply)
             return self._call_outside(node, name, arguments, reply)
 
         self.defer(ask)
 
-    def answer(self, name: str, arguments: Arguments, replied: Callable[[Reply], None]) -> None:
+    def answer(
+        self, name: str, arguments: Arguments, replied: Callable[[ServiceReply], None]
+    ) -> None:
         """Of a service of this process."""
         if len(services := self.services.get(name, [])) != 1:
             return replied(
-                Reply(False, f"{len(services) or 'no'} nodes offer {name}, so it was not called")
+                ServiceReply(
+                    False, f"{len(services) or 'no'} nodes offer {name}, so it was not called"
+                )
             )
         return services[0].answer(arguments, replied)
 
@@ -172,7 +176,7 @@ class Bus(ABC):
         node: "PuppetNode[Any]",
         name: str,
         arguments: Arguments,
-        reply: Callable[[Reply], None],
+        reply: Callable[[ServiceReply], None],
     ) -> None:
         self.answer(name, arguments, reply)
 
@@ -215,6 +219,6 @@ class Bus(ABC):
 
     @abstractmethod
     def player(
-        self, node: "PuppetNode[Any]", channel: "Channel", name: str
+        self, node: "PuppetNode[Any]", channel: "BagChannel", name: str
     ) -> Callable[[bytes], None]:
         """Publishes what a bag holds. This, or what it returns, says why not in a PuppetError."""

@@ -6,7 +6,7 @@ from typing import Any
 from hand_puppet_nodes.face.channels import FaceFrame
 from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.messages.topics import FACE_POSE, POSE, Topic
-from hand_puppet_nodes.rig.skeleton import Pose
+from hand_puppet_nodes.rig.skeleton import RigPose
 from hand_puppet_nodes.runtime.node import PuppetNode
 
 _NEAR = SECOND // 2
@@ -14,10 +14,10 @@ _NEAR = SECOND // 2
 
 def subscribe_to_poses(
     node: PuppetNode[Any],
-    receive: Callable[[Pose], None],
+    receive: Callable[[RigPose], None],
     wanted: Callable[[], object] = lambda: True,
     prefix: str = "",
-    topics: tuple[Topic[Pose], Topic[FaceFrame]] = (POSE, FACE_POSE),
+    topics: tuple[Topic[RigPose], Topic[FaceFrame]] = (POSE, FACE_POSE),
 ) -> None:
     newest: FaceFrame | None = None
 
@@ -25,9 +25,9 @@ def subscribe_to_poses(
         nonlocal newest
         newest = face
 
-    def hear_pose(pose: Pose) -> None:
+    def hear_pose(pose: RigPose) -> None:
         if not pose.face and newest and newest.values and abs(pose.stamp - newest.stamp) < _NEAR:
-            pose = Pose(pose.stamp, pose.rig, pose.joints, newest.values)
+            pose = RigPose(pose.stamp, pose.rig, pose.joints, newest.values)
         receive(pose)
 
     node.subscribe(topics[1].under(prefix), hear_face, wanted)

@@ -22,7 +22,7 @@ from hand_puppet_nodes.runtime.bus import Bus, NodeOptions
 from hand_puppet_nodes.runtime.environment import Shutdown
 from hand_puppet_nodes.runtime.launch_file import NodeEntry, ros_arguments
 from hand_puppet_nodes.runtime.node import SIM_TIME, PuppetNode, checked_parameters
-from hand_puppet_nodes.runtime.supervisor import Program, RefusalError, Supervisor
+from hand_puppet_nodes.runtime.supervisor import Program, StartError, Supervisor
 
 NodeType = type[PuppetNode[Any]]
 
@@ -30,13 +30,13 @@ _WATCH_SECONDS = 0.05
 
 
 @dataclass(frozen=True)
-class Plan:
+class NodePlan:
     kind: NodeType
     options: NodeOptions
     name: str = ""  # with its namespace
 
 
-def plan(entries: Sequence[NodeEntry], find: Callable[[str], NodeType]) -> list[Plan | Program]:
+def plan(entries: Sequence[NodeEntry], find: Callable[[str], NodeType]) -> list[NodePlan | Program]:
     """Every parameter is checked here, before any node starts."""
     names = [entry.name for entry in entries]
     return [
@@ -45,7 +45,7 @@ def plan(entries: Sequence[NodeEntry], find: Callable[[str], NodeType]) -> list[
     ]
 
 
-def plan_node(entry: NodeEntry, kind: NodeType, names: list[str]) -> Plan:
+def plan_node(entry: NodeEntry, kind: NodeType, names: list[str]) -> NodePlan:
     defaults = kind.DEFAULTS
     values: dict[str, object] = {}
     for source in entry.parameters:
@@ -57,7 +57,7 @@ def plan_node(entry: NodeEntry, kind: NodeType, names: list[str]) -> Plan:
         with concerning(f"{source}: {entry.name}" if isinstance(source, Path) else entry.name):
             values |= checked_parameters(defaults, given)
     given = {name: value for name, value in values.items() if value != ()}  # ROS has no empty list
-    return Plan(
+    return NodePlan(
         kind, NodeOptions(entry.name, f"/{entry.namespace}", given, entry.remaps), entry.full_name
     )
 
@@ -80,10 +80,10 @@ def _program(entry: NodeEntry) -> Program:
 
 
 def run_together(
-    plans: Sequence[Plan | Program], shutdown: Shutdown, open_bus: Callable[[], Bus]
+    plans: Sequence[NodePlan | Program], shutdown: Shutdown, open_bus: Callable[[], Bus]
 ) -> None:
     """Our nodes in this process, and any outside programs as its children."""
-    if not any(isinstance(one, Plan) for one in plans):  # there is nothing to turn
+    if not any(isinstance(one, NodePlan) for one in plans):  # there is nothing to turn
         run_isolated(plans, shutdown, open_bus)
         return
     with ExitStack() as stack:
@@ -97,28 +97,28 @@ def run_together(
             for node in bus.nodes:
                 node.start()
         except PuppetError as error:
-            raise RefusalError(error) from error
+            raise StartError(error) from error
         supervisor = Supervisor([p for p in plans if isinstance(p, Program)])
         stack.callback(supervisor.close)
         while not shutdown.requested:
             supervisor.watch()
-            bus.turn()
+            bus.spin_once()
 
 
-def add_nodes(bus: Bus, plans: Sequence[Plan | Program]) -> None:
+def add_nodes(bus: Bus, plans: Sequence[NodePlan | Program]) -> None:
     for one in plans:
-        if isinstance(one, Plan):
+        if isinstance(one, NodePlan):
             with concerning(one.kind.NAME):
                 one.kind(bus, one.options)
 
 
 def run_isolated(
-    plans: Sequence[Plan | Program], shutdown: Shutdown, open_bus: Callable[[], Bus]
+    plans: Sequence[NodePlan | Program], shutdown: Shutdown, open_bus: Callable[[], Bus]
 ) -> None:
     """Every node as a child. Ours are forked, so this process must never start ROS or a thread."""
     programs = [
         Program(one.name, [one.kind.NAME, one.name], partial(_run_alone, one, shutdown, open_bus))
-        if isinstance(one, Plan)
+        if isinstance(one, NodePlan)
         else one
         for one in plans
     ]
@@ -132,7 +132,7 @@ def run_isolated(
             time.sleep(_WATCH_SECONDS)
 
 
-def _run_alone(one: Plan, shutdown: Shutdown, open_bus: Callable[[], Bus]) -> None:
+def _run_alone(one: NodePlan, shutdown: Shutdown, open_bus: Callable[[], Bus]) -> None:
     shutdown.armed = False
     if not shutdown.requested:
         run_together([one], shutdown, open_bus)

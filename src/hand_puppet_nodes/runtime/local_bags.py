@@ -6,7 +6,7 @@ from typing import Any
 
 from rosbags.interfaces import Qos, QosDurability, QosHistory, QosLiveliness, QosReliability
 
-from hand_puppet_nodes.bags.bag import FOREVER, Channel
+from hand_puppet_nodes.bags.bag import FOREVER, BagChannel
 from hand_puppet_nodes.bags.cdr import definition, serialised, standard_types
 from hand_puppet_nodes.bags.reader import deserialised
 from hand_puppet_nodes.errors import PuppetError
@@ -14,13 +14,13 @@ from hand_puppet_nodes.messages.fields import Message
 from hand_puppet_nodes.messages.topics import SKELETON, Delivery, Topic
 from hand_puppet_nodes.runtime.bus import Keep
 from hand_puppet_nodes.runtime.node import PuppetNode
-from hand_puppet_nodes.runtime.topics import DEPTH, Publisher, Route
+from hand_puppet_nodes.runtime.topics import DEPTH, Publisher, TopicEnds
 
 
-class Recorder:
+class TopicRecorder:
     def __init__(self, node: PuppetNode[Any], names: set[str] | None, keep: Keep) -> None:
         self.node, self._names, self._keep = node, names, keep
-        self._channels: dict[Route, Channel] = {}
+        self._channels: dict[TopicEnds, BagChannel] = {}
         standard_types()  # now, and not during a frame
 
     def wants(self, name: str) -> bool:
@@ -34,7 +34,7 @@ class Recorder:
     def _record(self, publisher: Publisher[Any], message: Message) -> None:
         if (route := publisher.route) not in self._channels:
             offers = (_offer(publisher.kept.maxlen or 0),)
-            self._channels[route] = Channel(
+            self._channels[route] = BagChannel(
                 route.name, route.ros_type, *definition(route.ros_type), offers
             )
         self._keep(self._channels[route], serialised(message, route.ros_type))
@@ -47,7 +47,7 @@ def _offer(kept: int) -> Qos:
     return Qos(*queue, FOREVER, FOREVER, QosLiveliness.AUTOMATIC, FOREVER, False)
 
 
-def player(node: PuppetNode[Any], channel: Channel, name: str) -> Callable[[bytes], None]:
+def player(node: PuppetNode[Any], channel: BagChannel, name: str) -> Callable[[bytes], None]:
     if (kind := channel.ros_type) not in standard_types().fielddefs:
         raise PuppetError(f"its type {kind} is not installed")
     delivery = Delivery.LOG if channel.latched else Delivery.EVENTS

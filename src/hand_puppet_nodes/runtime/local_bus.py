@@ -75,9 +75,9 @@ class LocalBus(Bus):
         print(f"[{severity}] [{time.time():.9f}] [{name}]: {text}", file=sys.stderr, flush=True)
 
     def record(self, node: PuppetNode[Any], names: set[str] | None, keep: Keep) -> None:
-        from hand_puppet_nodes.runtime.local_bags import Recorder
+        from hand_puppet_nodes.runtime.local_bags import TopicRecorder
 
-        self.recorders.append(recorder := Recorder(node, names, keep))
+        self.recorders.append(recorder := TopicRecorder(node, names, keep))
         for route in self.routes.values():
             for publisher in route.publishers if recorder.wants(route.name) else ():
                 for message in publisher.kept:

@@ -18,8 +18,8 @@ from hand_puppet_nodes.runtime.bus import (
     Arguments,
     Bus,
     NodeOptions,
-    Reply,
     Service,
+    ServiceReply,
 )
 from hand_puppet_nodes.runtime.timer import Timer
 from hand_puppet_nodes.runtime.topics import Publisher, Subscription
@@ -145,25 +145,27 @@ class PuppetNode(Generic[S]):
             act = partial(one.run, subject or (lambda: holder))
             self.bus.serve(f"~/{name}", Service(self, act, one.arguments is not None))
 
-    def call(self, service: str, arguments: Arguments, replied: Callable[[Reply], None]) -> None:
+    def call(
+        self, service: str, arguments: Arguments, replied: Callable[[ServiceReply], None]
+    ) -> None:
         """Another node's command. `replied` gets the answer or the error, once, and later."""
         self.bus.call(self, service, arguments, replied)
 
-    def answer(self, act: Callable[[], str | None]) -> Reply:
+    def answer(self, act: Callable[[], str | None]) -> ServiceReply:
         try:
             with plainly():
-                return Reply(True, act() or "")
+                return ServiceReply(True, act() or "")
         except Exception as error:
-            return Reply(False, self._explain(error))
+            return ServiceReply(False, self._explain(error))
 
-    def respond(self, act: Callable[[], object], replied: Callable[[Reply], None]) -> None:
+    def respond(self, act: Callable[[], object], replied: Callable[[ServiceReply], None]) -> None:
         """Does a command. The reply waits for any Future that it or `settled` gives, and follows
         the states that it changed."""
 
         def reply(ok: bool, words: str) -> None:
             if self in self.bus.nodes:
                 self.publish_states()
-            replied(Reply(ok, words))
+            replied(ServiceReply(ok, words))
 
         def follow(step: Callable[[], object], then: Callable[[Any], None]) -> None:
             try:

@@ -5,7 +5,7 @@ from typing import Any
 
 from hand_puppet_nodes.messages.topics import HEAD, RAW_HANDS
 from hand_puppet_nodes.performance.hands.frame import HandFrame
-from hand_puppet_nodes.performance.hands.wearing import Wearer
+from hand_puppet_nodes.performance.hands.wearing import WornSensor
 from hand_puppet_nodes.runtime.node import PuppetNode
 
 
@@ -18,6 +18,6 @@ def subscribe_to_raw_hands(
         for frame in frames:
             receive(frame)
 
-    wearer = Wearer()
+    wearer = WornSensor()
     node.subscribe(HEAD, lambda head: pass_on(wearer.hear_head(head)))
     node.subscribe(RAW_HANDS, lambda frame: pass_on(wearer.hear_hands(frame)), wanted)

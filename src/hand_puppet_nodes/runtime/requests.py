@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from hand_puppet_nodes.runtime.bus import SET_PARAMETERS, Arguments, Reply
+from hand_puppet_nodes.runtime.bus import SET_PARAMETERS, Arguments, ServiceReply
 from hand_puppet_nodes.runtime.node import PuppetNode
 
 
@@ -21,6 +21,6 @@ class Requests:
     def call(self, service: str, arguments: Arguments = None) -> None:
         self._node.call(self._prefix + service, arguments, self._replied)
 
-    def _replied(self, reply: Reply) -> None:
+    def _replied(self, reply: ServiceReply) -> None:
         if not reply.ok:
             self._failed(reply.message)

@@ -30,7 +30,7 @@ class Program:
     run: Callable[[], None] | None = None  # done in a fork, for which `command` is only a title
 
 
-class RefusalError(PuppetError):
+class StartError(PuppetError):
     """A node cannot start."""
 
 
@@ -133,7 +133,7 @@ def _fork(run: Callable[[], None], title: list[str], again: bool) -> int:
         status = 0
     except PuppetError as error:
         print(f"handpuppet: {error}", file=sys.stderr)
-        status = _REFUSED if isinstance(error, RefusalError) else 1
+        status = _REFUSED if isinstance(error, StartError) else 1
     except BaseException:
         traceback.print_exc()
     finally:

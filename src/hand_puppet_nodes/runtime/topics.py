@@ -24,7 +24,7 @@ LATCHED = {Delivery.STATE: 1, Delivery.LOG: DEPTH}  # how many of each publisher
 
 
 @dataclass(eq=False)
-class Route:
+class TopicEnds:
     """The ends that this process has of one topic."""
 
     name: str  # in full

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from hand_puppet_nodes.cleaning.settings import Finding
 from hand_puppet_nodes.posing.timeline import Timeline
-from hand_puppet_nodes.shot.model import Actor, Shot, Strip, Track
+from hand_puppet_nodes.shot.model import Actor, ShotModel, Strip, Track
 from hand_puppet_nodes.shot.takes import Take
 
 _MOST_CHECKS = 2000
@@ -39,7 +39,7 @@ class Checks:
         if len(self._found) > _MOST_CHECKS:
             del self._found[next(iter(self._found))]
 
-    def in_shot(self, shot: Shot) -> dict[int, list[Finding]]:
+    def in_shot(self, shot: ShotModel) -> dict[int, list[Finding]]:
         """By strip, in the shot's seconds, where each first plays."""
         return {
             strip.id: [one for finding in found if (one := _placed(finding, strip))]

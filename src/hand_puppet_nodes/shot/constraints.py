@@ -126,15 +126,15 @@ class Moment:
                 world = self._following(actor, period, Transform.of_root(local_pose, 0))
                 local_pose[-1, :3], local_pose[0] = shot.placements[actor].inverse() @ world
             for aim in aims:
-                if not (share := _influence(aim, self._seconds)):
+                if not (weight := _influence(aim, self._seconds)):
                     continue
                 if aim.kind == "reach":
-                    self._reach(actor, aim, share)
+                    self._reach(actor, aim, weight)
                 elif aim.kind == "look_at":
-                    self._look(actor, self._seen(actor, aim), share)
+                    self._look(actor, self._seen(actor, aim), weight)
                 elif self._gazes:
                     self._look(
-                        actor, self._earlier._seen(actor, aim), share * self._turning(actor, aim)
+                        actor, self._earlier._seen(actor, aim), weight * self._turning(actor, aim)
                     )
             self._solving.pop()
             if rig.is_rigid and self._solving:  # whoever holds it may not be finished
@@ -145,16 +145,16 @@ class Moment:
         """In place. They set off before the head does, and aim from wherever it has come to."""
         rig, seconds = self._shot.rigs[actor], self._seconds
         for aim in self._shot.aims[actor]:
-            if aim.kind != "gaze" or not (share := _glance(aim, seconds)):
+            if aim.kind != "gaze" or not (weight := _glance(aim, seconds)):
                 continue
             joint = rig.body.anatomy.head
             head = Transform.of_row(rig.body.placed(self.local_pose(actor))[joint])
             way = sub(head.inverse().point(self._seen(actor, aim)), rig.middle(joint))
-            share *= 1 - smoothstep(abs(gaze.angles_of(way)[1]), *gaze.OUT_OF_SIGHT)
+            weight *= 1 - smoothstep(abs(gaze.angles_of(way)[1]), *gaze.OUT_OF_SIGHT)
             for name, angle in limited(gaze.gaze(way, aim.seed, seconds)).items():
-                values[name] = share * angle + (1 - share) * values.get(name, 0.0)
+                values[name] = weight * angle + (1 - weight) * values.get(name, 0.0)
             if LIDS.isdisjoint(values):
-                values["blink"] = share * gaze.blink(aim.seed, seconds)
+                values["blink"] = weight * gaze.blink(aim.seed, seconds)
 
     def world(self, actor: int, part: str = "") -> Transform:
         rig = self._shot.rigs[actor]
@@ -185,11 +185,11 @@ class Moment:
         if hold is None:
             return cast(Transform, shot.frame_of(prop, self._seconds)) @ own
         then, holder = shot.moment(period.start), (hold.target, hold.target_part)
-        place, turn = then.world(*holder).inverse() @ then.world(prop)
+        place, rotation = then.world(*holder).inverse() @ then.world(prop)
         if hold.snap:
-            gripped = sub(self._middle(hold), rotate(turn, shot.rigs[prop].middle(0)))
+            gripped = sub(self._middle(hold), rotate(rotation, shot.rigs[prop].middle(0)))
             place = lerp(place, gripped, _eased(self._seconds - hold.start, hold.fade))
-        return self.world(*holder) @ Transform(place, turn)
+        return self.world(*holder) @ Transform(place, rotation)
 
     def _target(self, actor: int, aim: Constraint) -> Transform:
         """In the actor's frame. A hand that has taken hold goes on from where it did so."""
@@ -200,33 +200,36 @@ class Moment:
             moment = shot.moment(period.start) if is_own else self
         return shot.placements[actor].inverse() @ moment.world(aim.target, aim.target_part)
 
-    def _reach(self, actor: int, aim: Constraint, share: float) -> None:
+    def _reach(self, actor: int, aim: Constraint, weight: float) -> None:
         rig, local_pose = self._shot.rigs[actor], self._local_poses[actor]
         target, joint = self._target(actor, aim), rig.joint(aim.part)
         if (limb := rig.body.anatomy.ends.get(joint)) is None:
             return
-        place, turn = now = Transform.of_row(rig.body.placed(local_pose)[joint])
+        place, rotation = now = Transform.of_row(rig.body.placed(local_pose)[joint])
         if aim.snap:
-            wanted = sub(target.point(self._middle(aim)), rotate(turn, rig.middle(joint))), turn
+            wanted = (
+                sub(target.point(self._middle(aim)), rotate(rotation, rig.middle(joint))),
+                rotation,
+            )
         else:
             then = self._shot.moment(aim.start)
             held = then.world(aim.target, aim.target_part).inverse() @ then.world(actor, aim.part)
             wanted = target @ held
-        place, turn = lerp(now.position, wanted[0], share), slerp(turn, wanted[1], share)
-        rig.body.put(local_pose, limb, place, turn)
+        place, rotation = lerp(now.position, wanted[0], weight), slerp(rotation, wanted[1], weight)
+        rig.body.put(local_pose, limb, place, rotation)
 
-    def _look(self, actor: int, target: Vec, share: float) -> None:
+    def _look(self, actor: int, target: Vec, weight: float) -> None:
         rig, local_pose = self._shot.rigs[actor], self._local_poses[actor]
         body = rig.body
         if rig.is_rigid:
             aimed = from_axes(sub(target, vec(local_pose[-1])), UP)
-            local_pose[0] = slerp(quat(local_pose[0]), aimed, share)
+            local_pose[0] = slerp(quat(local_pose[0]), aimed, weight)
             return
         head, world = body.anatomy.head, body.placed(local_pose)
         before, chest = Transform.of_row(world[head]), quat(world[rig.rig.chest, 3:])
         way = unit(sub(target, before.point(rig.middle(head))), FORWARD)
         angle = math.acos(clamp(dot(way, rotate(chest, FORWARD)), -1.0, 1.0))
-        share *= 1 - smoothstep(angle, *gaze.OUT_OF_SIGHT)  # or it would whip round as that passes
+        weight *= 1 - smoothstep(angle, *gaze.OUT_OF_SIGHT)  # or it would whip round as that passes
         neck = rig.rig.skeleton.chain(rig.rig.chest, head)[:-1][-1:]
         # The eyes move as the head turns, so it aims again from where they come to.
         for joint, part in [*((one, _NECK) for one in neck), (head, 1.0), (head, 1.0)]:
@@ -234,8 +237,8 @@ class Moment:
             aimed = from_axes(sub(target, eyes), rotate(chest, UP))
             aimed = slerp(chest, aimed, min(_WIDEST_LOOK / max(angle, 1e-9), 1.0))
             change = multiply(aimed, inverse(before.rotation))
-            turn = multiply(slerp(IDENTITY, change, share * part), quat(world[joint, 3:]))
-            body.face(local_pose, joint, turn)
+            rotation = multiply(slerp(IDENTITY, change, weight * part), quat(world[joint, 3:]))
+            body.face(local_pose, joint, rotation)
 
 
 def _periods(constraints: list[Constraint], start: float) -> list[_Period]:

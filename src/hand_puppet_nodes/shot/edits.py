@@ -15,7 +15,7 @@ from hand_puppet_nodes.shot.model import (
     Actor,
     Constraint,
     KeysSource,
-    Shot,
+    ShotModel,
     Strip,
     Track,
     check_overlaps,
@@ -27,21 +27,21 @@ T = TypeVar("T", bound=Actor | Track | Strip | Constraint)
 _SHORTEST = 0.001  # seconds
 
 
-def with_actor(shot: Shot, actor: Actor) -> Shot:
+def with_actor(shot: ShotModel, actor: Actor) -> ShotModel:
     """In place of the one of that id, or else added."""
     actors = _put(shot.actors, actor)
     starts = [track.strips[0].start for one in actors for track in one.tracks if track.strips]
     return replace(shot, actors=actors, start=min(shot.start, *starts) if starts else 0.0)
 
 
-def starting_with(shot: Shot, actor: Actor) -> Shot:
+def starting_with(shot: ShotModel, actor: Actor) -> ShotModel:
     """As `with_actor`. If it has the shot's only strip, the shot starts where that does."""
     shot = with_actor(shot, actor)
     strips = [strip for one in shot.actors for strip in one.strips]
     return replace(shot, start=strips[0].start) if len(strips) == 1 else shot
 
 
-def without_actor(shot: Shot, number: int) -> Shot:
+def without_actor(shot: ShotModel, number: int) -> ShotModel:
     """And without every constraint that refers to it."""
     actors = tuple(
         replace(actor, constraints=tuple(c for c in actor.constraints if c.target != number))
@@ -135,7 +135,7 @@ def restored(actor: Actor, track: Track, strip: Strip) -> Actor:
     )
 
 
-def require_length(shot: Shot) -> None:
+def require_length(shot: ShotModel) -> None:
     if shot.end <= shot.start:
         raise PuppetError(f"{shot.name} has no motion yet; add a strip or a key first")
 
@@ -170,7 +170,7 @@ def recast(actor: Actor, rig: int, fits: Callable[[int], bool]) -> Actor:
     return replace(actor, rig=rig, tracks=tracks, former=tuple(former.items()))
 
 
-def only_layers(shot: Shot, number: int) -> Shot:
+def only_layers(shot: ShotModel, number: int) -> ShotModel:
     """With no keys on that actor but its face's, and ending with its layers."""
     actor = shot.actor(number)
     layers = replace(actor, tracks=tuple(one for one in actor.tracks if one.kind != "keys"))

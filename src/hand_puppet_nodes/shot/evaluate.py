@@ -10,10 +10,10 @@ from hand_puppet_nodes.face.channels import limited
 from hand_puppet_nodes.face.curves import Collector
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.geometry.vectors import sub
-from hand_puppet_nodes.motion.clip import Clip, Progress
+from hand_puppet_nodes.motion.clip import Progress, RigClip
 from hand_puppet_nodes.rig.face import Values
 from hand_puppet_nodes.shot.constraints import Constraints, Moment
-from hand_puppet_nodes.shot.model import FIELD_OF_VIEW, Shot, Track, frame_rate
+from hand_puppet_nodes.shot.model import FIELD_OF_VIEW, ShotModel, Track, frame_rate
 from hand_puppet_nodes.shot.sources import Assets
 from hand_puppet_nodes.shot.state import ActorPose
 from hand_puppet_nodes.shot.tracks import TrackPlayer
@@ -23,7 +23,7 @@ from hand_puppet_nodes.shot.transform import UNMOVED, Transform
 class Evaluator:
     """It caches, but what it gives depends only on the shot and the time."""
 
-    def __init__(self, shot: Shot, assets: Assets, earlier: "Evaluator | None" = None) -> None:
+    def __init__(self, shot: ShotModel, assets: Assets, earlier: "Evaluator | None" = None) -> None:
         """It shares the work on any tracks that an `earlier` one has."""
         self.shot = shot
         self.actors = {actor.id: actor for actor in shot.actors if actor.rig in assets.rigs}
@@ -97,11 +97,11 @@ class Evaluator:
         rig = self.rigs[actor]
         now = Transform.of_root(self.tracked(actor, seconds), rig.hips)
         home = Transform.of_root(rig.standing, rig.hips)
-        turn = Transform.on_floor(0.0, 0.0, (now @ home.inverse()).heading)
-        x, y, _ = sub(now.position, turn.point(home.position))
-        return UNMOVED if rig.is_rigid else Transform((x, y, 0.0), turn.rotation)
+        facing = Transform.on_floor(0.0, 0.0, (now @ home.inverse()).heading)
+        x, y, _ = sub(now.position, facing.point(home.position))
+        return UNMOVED if rig.is_rigid else Transform((x, y, 0.0), facing.rotation)
 
-    def clip(self, actor: int, times: Floats, progress: Progress = lambda share: None) -> Clip:
+    def clip(self, actor: int, times: Floats, progress: Progress = lambda _: None) -> RigClip:
         """One actor, with time counted from the first of these."""
         body, face = self.rigs[actor].body, Collector()
         joints = np.empty((len(times), len(body.rig.skeleton.names), 7), np.float32)
@@ -110,7 +110,7 @@ class Evaluator:
             joints[frame] = pose.joints
             face.add(pose.face)
             progress(frame / len(times))
-        return Clip(times - times[0], joints, face.columns())
+        return RigClip(times - times[0], joints, face.columns())
 
     def _pose(
         self, moment: Moment, number: int, seconds: float, live: Values | None = None

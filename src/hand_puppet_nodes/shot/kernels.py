@@ -17,15 +17,15 @@ def sample(times: Floats, local_poses: Floats, seconds: float) -> Floats:
     while after - before > 1:
         middle = (before + after) // 2
         before, after = (middle, after) if times[middle] <= seconds else (before, middle)
-    share = clamp((seconds - times[before]) / max(times[after] - times[before], 1e-12), 0.0, 1.0)
+    fraction = clamp((seconds - times[before]) / max(times[after] - times[before], 1e-12), 0.0, 1.0)
     local_pose = np.empty((local_poses.shape[1], 4))
     for row in range(len(local_pose)):
         is_rotation, cosine, square = row < len(local_pose) - 1, 0.0, 0.0
         for part in range(4):
             cosine += local_poses[before, row, part] * local_poses[after, row, part]
-        late = -share if is_rotation and cosine < 0.0 else share
+        late = -fraction if is_rotation and cosine < 0.0 else fraction
         for part in range(4):
-            value = (1.0 - share) * local_poses[before, row, part] + late * local_poses[
+            value = (1.0 - fraction) * local_poses[before, row, part] + late * local_poses[
                 after, row, part
             ]
             local_pose[row, part], square = value, square + value * value
@@ -35,26 +35,26 @@ def sample(times: Floats, local_poses: Floats, seconds: float) -> Floats:
 
 
 @kernel
-def blend(local_pose: Floats, other: Floats, rows: Flags, share: float) -> None:
+def blend(local_pose: Floats, other: Floats, rows: Flags, weight: float) -> None:
     """Takes these rows so far towards the other's, in place."""
     last = len(local_pose) - 1
     for row in range(last):
         if rows[row]:
-            _put(local_pose, row, slerp(_row(local_pose, row), _row(other, row), share))
+            _put(local_pose, row, slerp(_row(local_pose, row), _row(other, row), weight))
     for axis in range(3 if rows[last] else 0):
-        local_pose[last, axis] += share * (other[last, axis] - local_pose[last, axis])
+        local_pose[last, axis] += weight * (other[last, axis] - local_pose[last, axis])
 
 
 @kernel
-def add_change(local_pose: Floats, start: Floats, end: Floats, rows: Flags, share: float) -> None:
+def add_change(local_pose: Floats, start: Floats, end: Floats, rows: Flags, weight: float) -> None:
     """Gives these rows so much of the change from `start` to `end`, in place."""
     last = len(local_pose) - 1
     for row in range(last):
         if rows[row]:
-            change = slerp(IDENTITY, multiply(inverse(_row(start, row)), _row(end, row)), share)
+            change = slerp(IDENTITY, multiply(inverse(_row(start, row)), _row(end, row)), weight)
             _put(local_pose, row, multiply(_row(local_pose, row), change))
     for axis in range(3 if rows[last] else 0):
-        local_pose[last, axis] += share * (end[last, axis] - start[last, axis])
+        local_pose[last, axis] += weight * (end[last, axis] - start[last, axis])
 
 
 @kernel

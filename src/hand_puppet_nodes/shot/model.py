@@ -18,7 +18,7 @@ FIELD_OF_VIEW = "field_of_view"  # a camera's channel: radians from the frame's 
 
 Kind = Literal["character", "prop", "camera"]
 Seconds = Annotated[float, Meta(ge=0, le=2 * LONGEST_SHOT)]
-Share = Annotated[float, Meta(ge=0, le=1)]
+Weight = Annotated[float, Meta(ge=0, le=1)]
 Key = Annotated[str, Meta(pattern=r"^[0-9a-f]{1,64}\Z")]  # of something that the project holds
 
 
@@ -93,11 +93,11 @@ class Strip(Struct, frozen=True):
         repeat = max(int((played - SAME_TIME) // span), 0)
         return repeat, self.first + min(played - repeat * span, span)
 
-    def share(self, seconds: float) -> float:
+    def weight(self, seconds: float) -> float:
         """How far its fades let it replace the tracks below."""
-        share = smoothstep(seconds - self.start, 0.0, self.fade_in) if self.fade_in else 1.0
+        weight = smoothstep(seconds - self.start, 0.0, self.fade_in) if self.fade_in else 1.0
         return (
-            share * smoothstep(self.end - seconds, 0.0, self.fade_out) if self.fade_out else share
+            weight * smoothstep(self.end - seconds, 0.0, self.fade_out) if self.fade_out else weight
         )
 
     def shot_time(self, seconds: float, repeat: int = 0) -> float:
@@ -111,7 +111,7 @@ class Track(Struct, frozen=True):
     strips: tuple[Strip, ...] = ()  # in order; where two overlap, one fades into the other
     parts: tuple[str, ...] = (BODY,)
     additive: bool = False
-    weight: Share = 1.0
+    weight: Weight = 1.0
     muted: bool = False
     solo: bool = False
     hold: bool = False  # it keeps the nearest pose before, between and after its strips
@@ -129,10 +129,10 @@ class Constraint(Struct, frozen=True):
     start: Seconds = 0.0
     end: Seconds | None = None
     fade: Seconds = 0.4
-    weight: Share = 1.0
+    weight: Weight = 1.0
     snap: bool = False  # the two come together, and do not stay as far apart as they began
     offset: Vec = ZERO  # from the target's middle, in its own axes
-    head: Share = 0.6  # its share of a gaze; the eyes do the rest
+    head: Weight = 0.6  # its share of a gaze; the eyes do the rest
     seed: int = 0  # of a gaze's blinks and saccades
 
 
@@ -164,7 +164,7 @@ class Sound(Struct, frozen=True):
     volume: Annotated[float, Meta(ge=0, le=2)] = 1.0
 
 
-class Shot(Struct, frozen=True):
+class ShotModel(Struct, frozen=True):
     id: int
     name: str
     actors: tuple[Actor, ...] = ()
@@ -195,7 +195,7 @@ def frame_rate(fps: float) -> Fraction:
     return television if abs(television - fps) < 0.005 < round(fps) - fps else Fraction(str(fps))
 
 
-def check(shot: Shot) -> Shot:
+def check(shot: ShotModel) -> ShotModel:
     """Refuses one that is past a limit, or whose strips cannot be played."""
     counts = [(len(shot.actors), MOST_ACTORS, "a shot", "actors")]
     counts += [(sum(1 for a in shot.actors for _ in a.strips), MOST_STRIPS, "a shot", "strips")]

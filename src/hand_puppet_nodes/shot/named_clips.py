@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from hand_puppet_nodes.shot.model import Seconds, Shot
+from hand_puppet_nodes.shot.model import Seconds, ShotModel
 
 MOST_CLIPS = 500
 
@@ -22,7 +22,7 @@ class NamedClip(Struct, frozen=True):
     tolerance: Annotated[float, Meta(ge=0)] = 0.0  # millimetres; 0 to suit the motion
 
 
-def clips_of(clips: Iterable[NamedClip], shots: Iterable[Shot], rig: int) -> list[NamedClip]:
+def clips_of(clips: Iterable[NamedClip], shots: Iterable[ShotModel], rig: int) -> list[NamedClip]:
     """Those of any actor that has this rig. One whose shot or actor was deleted has none."""
     rigs = {(shot.id, actor.id): actor.rig for shot in shots for actor in shot.actors}
     return [clip for clip in clips if rigs.get((clip.shot, clip.actor)) == rig]

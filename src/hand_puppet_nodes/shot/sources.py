@@ -10,7 +10,7 @@ import numpy as np
 from hand_puppet_nodes.face.channels import HEAD
 from hand_puppet_nodes.face.curves import Columns
 from hand_puppet_nodes.geometry.compiled import Floats
-from hand_puppet_nodes.motion.clip import Clip
+from hand_puppet_nodes.motion.clip import RigClip
 from hand_puppet_nodes.posing.body import at_rest
 from hand_puppet_nodes.posing.local_poses import local_poses_of
 from hand_puppet_nodes.posing.player import Player
@@ -18,7 +18,15 @@ from hand_puppet_nodes.posing.timeline import Timeline
 from hand_puppet_nodes.rig.face import Values
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.shot.kernels import sample
-from hand_puppet_nodes.shot.model import Actor, KeysSource, Shot, Source, Strip, Track, frame_rate
+from hand_puppet_nodes.shot.model import (
+    Actor,
+    KeysSource,
+    ShotModel,
+    Source,
+    Strip,
+    Track,
+    frame_rate,
+)
 from hand_puppet_nodes.shot.rigs import ActorRig
 
 
@@ -31,7 +39,7 @@ class Samples:
     face: Columns = field(default_factory=dict)
 
     @classmethod
-    def of(cls, rig: Rig, clip: Clip) -> "Samples":
+    def of(cls, rig: Rig, clip: RigClip) -> "Samples":
         return cls(np.array(clip.times, float), local_poses_of(rig, clip.joints), clip.face)
 
     def local_pose(self, seconds: float) -> Floats:
@@ -42,14 +50,14 @@ class Samples:
         return self.local_pose(first)
 
     def values(self, seconds: float) -> Values:
-        """Without the head's turn, which its joints have."""
+        """Without the head's rotation, which its joints have."""
         names, table = self._channels
         if not names:
             return {}
         after = min(int(self.times.searchsorted(seconds)), len(self.times) - 1)
         start, end = self.times[before := max(after - 1, 0)], self.times[after]
-        share = min(max((seconds - start) / max(end - start, 1e-12), 0.0), 1.0)
-        row = table[before] + share * (table[after] - table[before])
+        fraction = min(max((seconds - start) / max(end - start, 1e-12), 0.0), 1.0)
+        row = table[before] + fraction * (table[after] - table[before])
         return dict(zip(names, row.tolist(), strict=True))
 
     def reference_values(self, first: float) -> Values:
@@ -61,7 +69,7 @@ class Samples:
         return names, np.array([self.face[name] for name in names]).T
 
 
-class Keys:
+class KeySampler:
     def __init__(self, timeline: Timeline, rig: ActorRig, additive: bool) -> None:
         """The floor holds whole poses alone, and no prop."""
         self.timeline, self._rate = timeline, float(frame_rate(timeline.fps))
@@ -103,10 +111,10 @@ class Assets:
     """What has been loaded for a shot. An actor or a strip that lacks its own is left out."""
 
     rigs: dict[int, ActorRig] = field(default_factory=dict)
-    sources: dict[Need, Samples | Keys] = field(default_factory=dict)
+    sources: dict[Need, Samples | KeySampler] = field(default_factory=dict)
 
 
-def needs(shot: Shot) -> Iterator[tuple[Strip, Need]]:
+def needs(shot: ShotModel) -> Iterator[tuple[Strip, Need]]:
     for actor in shot.actors:
         for track in actor.tracks:
             yield from ((strip, Need.of(actor, track, strip)) for strip in track.strips)

@@ -9,7 +9,7 @@ from hand_puppet_nodes.cleaning.settings import Finding
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.posing.state import KeyMark
 from hand_puppet_nodes.rig.face import NO_VALUES, Values
-from hand_puppet_nodes.shot.model import Shot
+from hand_puppet_nodes.shot.model import ShotModel
 from hand_puppet_nodes.shot.named_clips import NamedClip
 from hand_puppet_nodes.shot.takes import Take
 
@@ -41,7 +41,7 @@ class ShotName(Struct, frozen=True):
 
 
 class ShotState(Struct, frozen=True):
-    shot: Shot  # as it is on the stage: with any drag, and with a take or a clip that is shown
+    shot: ShotModel  # as it is on the stage: with any drag, and with a take or a clip that is shown
     end: float
     shots: list[ShotName]
     selected: int | None  # an actor

@@ -10,13 +10,13 @@ from hand_puppet_nodes.posing.body import at_rest
 from hand_puppet_nodes.rig.face import Values
 from hand_puppet_nodes.shot.kernels import add_change, blend
 from hand_puppet_nodes.shot.model import BODY, SAME_TIME, Actor, ClipSource, Strip, Track
-from hand_puppet_nodes.shot.sources import Assets, Keys, Need, Samples
+from hand_puppet_nodes.shot.sources import Assets, KeySampler, Need, Samples
 from hand_puppet_nodes.shot.transform import UNMOVED, Transform
 from hand_puppet_nodes.shot.transitions import Motion, Transition, carrying_on, repeating
 
 
 class StripPlayer:
-    def __init__(self, track: "TrackPlayer", strip: Strip, source: Samples | Keys) -> None:
+    def __init__(self, track: "TrackPlayer", strip: Strip, source: Samples | KeySampler) -> None:
         self.strip, self.source, self._track, self._rig = strip, source, track, track.rig
         self.move = Transform.of(strip.placement) if track.travels else UNMOVED
         self.follows = strip.follows and not track.rig.is_rigid
@@ -88,35 +88,35 @@ class TrackPlayer:
         if not self.has_joints or (place := self._place(seconds)) is None:
             return
         now = self.placed(place)
-        transition, share = self._transitions[place], now.strip.share(seconds)
+        transition, weight = self._transitions[place], now.strip.weight(seconds)
         if transition and seconds < transition.end:
             own, earlier = (
                 transition.local_pose(seconds),
-                self.strips[place - 1].strip.share(seconds),
+                self.strips[place - 1].strip.weight(seconds),
             )
-            share += (earlier - share) * (1 - transition.share(seconds))
+            weight += (earlier - weight) * (1 - transition.weight(seconds))
         else:
             own = self._local_pose(now, seconds)
-        if (share := share * self.track.weight) <= 0.0:
+        if (weight := weight * self.track.weight) <= 0.0:
             return
         if self.track.additive:
-            add_change(local_pose, self._rest, own, self.rows, share)
+            add_change(local_pose, self._rest, own, self.rows, weight)
         else:
-            blend(local_pose, own, self.rows, share)
+            blend(local_pose, own, self.rows, weight)
 
     def lay_values(self, values: dict[str, float], seconds: float) -> None:
         """The same for the channels that are no joint. It leaves alone any that it lacks."""
         if not self.has_values or (place := self._place(seconds)) is None:
             return
-        shares = [(self.placed(place), 1.0)]
+        weights = [(self.placed(place), 1.0)]
         if (transition := self._transitions[place]) and seconds < transition.end:
-            late = transition.share(seconds)
-            shares = [(self.strips[place - 1], 1 - late), (self.strips[place], late)]
+            late = transition.weight(seconds)
+            weights = [(self.strips[place - 1], 1 - late), (self.strips[place], late)]
         below = {} if self.track.additive else dict(values)
-        for one, part in shares:
-            if (share := part * one.strip.share(seconds) * self.track.weight) > 0.0:
+        for one, part in weights:
+            if (weight := part * one.strip.weight(seconds) * self.track.weight) > 0.0:
                 for name, value in one.values(seconds).items():
-                    values[name] = values.get(name, 0.0) + share * (value - below.get(name, 0.0))
+                    values[name] = values.get(name, 0.0) + weight * (value - below.get(name, 0.0))
 
     def placed(self, place: int) -> StripPlayer:
         """Each is placed from the one before it, when it is first wanted."""

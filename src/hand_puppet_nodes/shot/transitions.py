@@ -63,12 +63,12 @@ class Transition:
     def local_pose(self, seconds: float) -> Floats:
         local_pose, after = self._outgoing(seconds), self._after(seconds)
         feet = self._feet(seconds, local_pose, after)
-        blend(local_pose, after, self._rows, self.share(seconds))
+        blend(local_pose, after, self._rows, self.weight(seconds))
         if feet:
             self._plant(local_pose, feet, self._rig.body.placed(after))
         return local_pose
 
-    def share(self, seconds: float) -> float:
+    def weight(self, seconds: float) -> float:
         return smoothstep(seconds, self._start, max(self._faded, self._start + SAME_TIME))
 
     @cached_property
@@ -110,9 +110,9 @@ class Transition:
             left = 1 - smoothstep(along, 0.15, 0.85)  # so that it is up before it moves
             a, b, foot = (Transform.of_row(one[leg.end]) for one in (first, second, now))
             place = moved(foot.position, sub(a.position, b.position), left)
-            turn = slerp(IDENTITY, multiply(a.rotation, inverse(b.rotation)), left)
+            rotation = slerp(IDENTITY, multiply(a.rotation, inverse(b.rotation)), left)
             rise = max(step.lift, 0.0) * math.sin(math.pi * along) ** 1.5 if 0 < along < 1 else 0.0
-            feet.append(Transform(moved(place, UP, rise), multiply(turn, foot.rotation)))
+            feet.append(Transform(moved(place, UP, rise), multiply(rotation, foot.rotation)))
         return feet
 
     def _plant(self, local_pose: Floats, feet: list[Transform], own: Floats) -> None:
@@ -133,19 +133,19 @@ class Transition:
     def _steps(self) -> list[_Step]:
         """A negative lift is for a foot that the two motions agree about."""
         count = max(round((self.end - self._start) * _RATE), 2)
-        times, size = np.linspace(self._start, self.end, count + 1), self._rig.rig.leg_length
+        times, leg_length = np.linspace(self._start, self.end, count + 1), self._rig.rig.leg_length
         ends = [[leg.end, leg.end if leg.toes is None else leg.toes] for leg in self._legs]
         paths, gaps = [], []
         for seconds in times.tolist():
             after = self._after(seconds)
             a, b = self._offsets(seconds, self._before(min(seconds, self._last)), after)
-            paths.append(self._rig.body.placed(after)[ends, :3] / size)
-            gaps.append((a - b)[ends, :3] / size)
+            paths.append(self._rig.body.placed(after)[ends, :3] / leg_length)
+            gaps.append((a - b)[ends, :3] / leg_length)
         later, gap = np.array(paths), np.array(gaps)  # (frames, legs, 2, 3)
         speeds = np.linalg.norm(np.gradient([later + gap, later], times, axis=1), axis=-1)
         aloft = np.clip(speeds.min(axis=(0, 3)) / _SWINGING, 0, 1)
         apart = np.linalg.norm(gap, axis=-1).max(axis=2)
-        faded = np.array([*map(self.share, times.tolist())])
+        faded = np.array([*map(self.weight, times.tolist())])
         width = max(min(round(_STEP * _RATE), count // min(len(ends), 2)), 1)
         starts = np.arange(count - width + 1)
         windows = starts[:, None] + np.arange(width + 1)
@@ -168,7 +168,7 @@ class Transition:
             chosen += map(int, np.unravel_index(pair.argmin(), pair.shape))
         steps = []
         for leg, first in enumerate(chosen[: len(ends)]):
-            lift = clamp(far[first, leg] / 3, *_LIFTS) * size * added[first, leg]
+            lift = clamp(far[first, leg] / 3, *_LIFTS) * leg_length * added[first, leg]
             lift = lift if apart[:, leg].max() > 1e-5 else -1.0
             steps.append(_Step(float(times[first]), float(times[first + width]), float(lift)))
         return steps
@@ -180,20 +180,20 @@ def carrying_on(rig: ActorRig, before: Floats, after: Floats) -> Transform:
     Hips go on hips; or better, foot on foot, where one is down in both.
     """
     first, second = (Transform.of_root(local_pose, rig.hips) for local_pose in (before, after))
-    turn = Transform.on_floor(0.0, 0.0, (first @ second.inverse()).heading)
-    hips = sub(first.position, turn.point(second.position))
-    worlds, size = (
+    facing = Transform.on_floor(0.0, 0.0, (first @ second.inverse()).heading)
+    hips = sub(first.position, facing.point(second.position))
+    worlds, leg_length = (
         [rig.body.placed(local_pose) for local_pose in (before, after)],
         rig.rig.leg_length,
     )
-    shifts = [
-        sub(vec(worlds[0][leg.end]), turn.point(vec(worlds[1][leg.end])))
+    offsets = [
+        sub(vec(worlds[0][leg.end]), facing.point(vec(worlds[1][leg.end])))
         for leg in rig.body.anatomy.limbs
         if leg.is_leg and all(touches(rig.body, one, leg) for one in (before, after))
     ]
-    nearest = min(shifts, key=lambda one: length(sub(one, hips)), default=hips)
-    x, y, _ = nearest if length(sub(nearest, hips)) < _ANCHOR * size else hips
-    return Transform((x, y, 0.0), turn.rotation)
+    nearest = min(offsets, key=lambda one: length(sub(one, hips)), default=hips)
+    x, y, _ = nearest if length(sub(nearest, hips)) < _ANCHOR * leg_length else hips
+    return Transform((x, y, 0.0), facing.rotation)
 
 
 def repeating(rig: ActorRig, first: Floats, last: Floats) -> Transform:
@@ -204,6 +204,6 @@ def repeating(rig: ActorRig, first: Floats, last: Floats) -> Transform:
     turns = abs(heading) > (_STRAIGHT_ON if travels else _FACING)
     if not (travels or turns):
         return UNMOVED
-    turn = Transform.on_floor(0.0, 0.0, heading * turns)
-    x, y, _ = sub(end.position, turn.point(start.position))
-    return Transform((x, y, 0.0), turn.rotation)
+    facing = Transform.on_floor(0.0, 0.0, heading * turns)
+    x, y, _ = sub(end.position, facing.point(start.position))
+    return Transform((x, y, 0.0), facing.rotation)

@@ -24,18 +24,18 @@ from hand_puppet_nodes.formats.blender import (
 )
 from hand_puppet_nodes.jobs.job import Jobs
 from hand_puppet_nodes.rig.description import Description, rig_of
-from hand_puppet_nodes.rig.skeleton import Pose
+from hand_puppet_nodes.rig.skeleton import RigPose
 from hand_puppet_nodes.shot.state import ShotState
 from hand_puppet_nodes.studio.protocol import Compared
 from hand_puppet_nodes.studio.role_routes import model_on_stage
-from hand_puppet_nodes.studio.tabs import Puppet
+from hand_puppet_nodes.studio.tabs import PuppetView
 
 _EDITOR = "keyframe_recorder/"
 _LIVE_RATE, _REPEAT = 60, 1.0  # a second; and seconds after which a pose is sent again
 _POLL, _PATIENCE = 0.05, 590.0  # seconds
 
 
-def blender_routes(puppet_of: Callable[[web.Request], Puppet]) -> web.RouteTableDef:
+def blender_routes(puppet_of: Callable[[web.Request], PuppetView]) -> web.RouteTableDef:
     routes = web.RouteTableDef()
 
     @routes.get("/blender")
@@ -96,7 +96,7 @@ def blender_routes(puppet_of: Callable[[web.Request], Puppet]) -> web.RouteTable
                 shown = channels.get("pose")
                 pose = shown.pose if isinstance(shown, Compared) else shown
                 if (
-                    isinstance(pose, Pose)
+                    isinstance(pose, RigPose)
                     and pose.rig == rig
                     and (pose is not sent or time.monotonic() > due)
                 ):
@@ -111,7 +111,9 @@ def blender_routes(puppet_of: Callable[[web.Request], Puppet]) -> web.RouteTable
     return routes
 
 
-def _live_poses(channels: dict[str, object], asked: Request) -> tuple[int, Callable[[Pose], bytes]]:
+def _live_poses(
+    channels: dict[str, object], asked: Request
+) -> tuple[int, Callable[[RigPose], bytes]]:
     from hand_puppet_nodes.pipeline.blender.live import LivePoses  # slow to import
 
     rig, model = model_on_stage(channels)
@@ -150,7 +152,7 @@ async def _kept(request: web.Request) -> AsyncIterator[tuple[Request, Path]]:
         yield asked, path
 
 
-async def _done(puppet: Puppet, wanted: str) -> None:
+async def _done(puppet: PuppetView, wanted: str) -> None:
     for _ in range(round(_PATIENCE / _POLL)):
         jobs = puppet.channels.get("jobs")
         for job in jobs.jobs if isinstance(jobs, Jobs) else ():

@@ -20,7 +20,7 @@ from hand_puppet_nodes.runtime.timer import Timer
 from hand_puppet_nodes.studio.camera_protocol import SeenFace, SeenHands
 
 if TYPE_CHECKING:
-    from hand_puppet_nodes.devices.webcam.tracking import Tracker
+    from hand_puppet_nodes.devices.webcam.tracking import WebcamTracker
 
 _REPEAT = GRACE / 3  # seconds; a slow machine's pictures are repeated, or the hands would be lost
 _PATIENCE = 2 * SECOND  # without a picture, after which the camera is lost
@@ -53,10 +53,10 @@ class CameraLink:
         self._repeating.switch(True)
 
     @cached_property
-    def _tracker(self) -> "Tracker":
-        from hand_puppet_nodes.devices.webcam.tracking import Tracker  # slow to import
+    def _tracker(self) -> "WebcamTracker":
+        from hand_puppet_nodes.devices.webcam.tracking import WebcamTracker  # slow to import
 
-        return Tracker(WebcamSettings.field_of_view, WebcamSettings.distance)
+        return WebcamTracker(WebcamSettings.field_of_view, WebcamSettings.distance)
 
     def _track(self, sighting: Sighting) -> None:
         self._sent = sighting.stamp

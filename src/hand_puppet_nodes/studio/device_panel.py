@@ -13,14 +13,14 @@ from hand_puppet_nodes.devices.settings import DEFAULT_URL
 from hand_puppet_nodes.errors import PuppetError, printable
 from hand_puppet_nodes.messages.diagnostics import Diagnostics, Level
 from hand_puppet_nodes.messages.topics import DIAGNOSTICS
-from hand_puppet_nodes.runtime.bus import Reply
+from hand_puppet_nodes.runtime.bus import ServiceReply
 from hand_puppet_nodes.runtime.launch_file import NodeEntry
-from hand_puppet_nodes.runtime.launcher import Plan, plan_node
+from hand_puppet_nodes.runtime.launcher import NodePlan, plan_node
 from hand_puppet_nodes.runtime.node import SIM_TIME, PuppetNode
 from hand_puppet_nodes.settings import Settings, setting
 from hand_puppet_nodes.studio.camera_protocol import Device
 from hand_puppet_nodes.studio.page_calls import FindNode
-from hand_puppet_nodes.studio.tabs import Puppet
+from hand_puppet_nodes.studio.tabs import PuppetView
 
 # Each device's nodes, its driver first, and what that is given.
 _NODES: dict[str, tuple[tuple[str, ...], dict[str, object]]] = {
@@ -40,7 +40,7 @@ class UseDevice(Settings):
 
 class DevicePanel:
     def __init__(
-        self, node: PuppetNode[Any], puppet: Puppet, find_node: FindNode, params_file: str
+        self, node: PuppetNode[Any], puppet: PuppetView, find_node: FindNode, params_file: str
     ) -> None:
         self._node, self._puppet, self._find_node = node, puppet, find_node
         self._files = [Path(params_file)] if params_file else []
@@ -57,7 +57,7 @@ class DevicePanel:
         launch has none."""
         device, answer = arguments.device, Future[str]()
 
-        def replied(reply: Reply) -> None:
+        def replied(reply: ServiceReply) -> None:
             if reply.ok:
                 answer.set_result(reply.message)
             else:
@@ -92,7 +92,7 @@ class DevicePanel:
             found = Device(False, False, printable(str(error)))
         self._node.post(lambda: None if self._shown[device].on else self._show(device, found))
 
-    def _plan(self, executable: str, given: dict[str, object]) -> Plan:
+    def _plan(self, executable: str, given: dict[str, object]) -> NodePlan:
         given = {SIM_TIME: self._node.sim_time, **given}
         parameters: list[Path | tuple[str, object]] = [*self._files, *given.items()]
         entry = NodeEntry(executable, executable, self._prefix.strip("/"), parameters, [])

@@ -11,7 +11,7 @@ from typing import Any
 
 from hand_puppet_nodes.messages.topics import DEFORM_GRABS, GRABS
 from hand_puppet_nodes.posing.grab import Event, Grab
-from hand_puppet_nodes.runtime.bus import Reply
+from hand_puppet_nodes.runtime.bus import ServiceReply
 from hand_puppet_nodes.runtime.node import PuppetNode
 from hand_puppet_nodes.studio.posing_protocol import PageGrab
 from hand_puppet_nodes.studio.protocol import Asked
@@ -36,13 +36,13 @@ class EditQueue:
             return self._call(edit)
         if self._waiting and _supersedes(edit, self._waiting[-1]):
             if isinstance(old := self._waiting.pop(), Asked):
-                self.answer(old, Reply(True, "A later call took its place"))
+                self.answer(old, ServiceReply(True, "A later call took its place"))
         elif len(self._waiting) >= _MOST_WAITING and isinstance(edit, Asked):
-            return self.answer(edit, Reply(False, "Too many edits are waiting; try again"))
+            return self.answer(edit, ServiceReply(False, "Too many edits are waiting; try again"))
         self._waiting.append(edit)
         return self._go_on()
 
-    def answer(self, asked: Asked, reply: Reply) -> None:
+    def answer(self, asked: Asked, reply: ServiceReply) -> None:
         asked.answer(*reply, self._revisions[asked.node])
 
     def _go_on(self) -> None:
@@ -72,7 +72,7 @@ class EditQueue:
         replied = partial(self._replied, asked, _HOPS)
         self._node.call(self._prefix + asked.service, asked.arguments, replied)
 
-    def _replied(self, asked: Asked, hops: int, reply: Reply) -> None:
+    def _replied(self, asked: Asked, hops: int, reply: ServiceReply) -> None:
         """It goes to the back of the bus's queue, behind the states that the command changed."""
         if hops:
             later = partial(self._replied, asked, hops - 1, reply)

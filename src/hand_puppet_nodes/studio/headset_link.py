@@ -20,7 +20,7 @@ from hand_puppet_nodes.performance.marionette.mapper import View
 from hand_puppet_nodes.runtime.node import PuppetNode
 from hand_puppet_nodes.runtime.topics import Subscription
 from hand_puppet_nodes.studio.headset_protocol import Controller, Headset, Place, Sensor
-from hand_puppet_nodes.studio.tabs import Puppet
+from hand_puppet_nodes.studio.tabs import PuppetView
 
 T = TypeVar("T")
 
@@ -55,7 +55,7 @@ class HeadsetLink:
         self,
         node: PuppetNode[Any],
         prefix: str,
-        puppet: Puppet,
+        puppet: PuppetView,
         send_hands: Callable[[HandFrame], None],
     ) -> None:
         self._node, self._prefix, self._puppet, self._send_hands = node, prefix, puppet, send_hands

@@ -20,7 +20,7 @@ from hand_puppet_nodes.performance.hands.model import synthetic_hand
 from hand_puppet_nodes.performance.hands.room import Navigation, Room, Tracked
 from hand_puppet_nodes.performance.marionette.support import Support
 from hand_puppet_nodes.rig.description import Description
-from hand_puppet_nodes.rig.skeleton import Pose
+from hand_puppet_nodes.rig.skeleton import RigPose
 from hand_puppet_nodes.shot.state import ShotPose
 from hand_puppet_nodes.studio.camera_protocol import Device, SeenFace, SeenHands
 from hand_puppet_nodes.studio.headset_protocol import Headset, Sensor
@@ -101,8 +101,8 @@ class Gamepad(msgspec.Struct, tag="gamepad"):
 class Compared:
     """A clip's pose with its original, as one value so that the page shows them in step."""
 
-    pose: Pose
-    original: Pose
+    pose: RigPose
+    original: RigPose
 
 
 class ShownPose(msgspec.Struct, omit_defaults=True):
@@ -176,7 +176,7 @@ CHANNELS: dict[str, object] = {
 def wire_form(value: object) -> Any:
     """The graph's values as JSON takes them. NaN becomes null."""
     match value:
-        case Pose():
+        case RigPose():
             return ShownPose(value.rig, value.joints.ravel().tolist(), face=dict(value.face))
         case ShotPose():
             actors = {

@@ -27,7 +27,7 @@ from hand_puppet_nodes.studio.deform_routes import send_mesh_part
 from hand_puppet_nodes.studio.protocol import Puppets
 from hand_puppet_nodes.studio.role_routes import model_on_stage, send_review
 from hand_puppet_nodes.studio.shot_routes import shot_routes
-from hand_puppet_nodes.studio.tabs import Puppet, talk
+from hand_puppet_nodes.studio.tabs import PuppetView, talk
 from hand_puppet_nodes.studio.uploads import ROUTES, Kind, receive
 
 STATIC = Path(__file__).parent / "static"
@@ -65,17 +65,19 @@ def require_page() -> None:
 class StudioServer:
     """Every route is about the puppet that `?puppet=` names, or else the home one."""
 
-    def __init__(self, port: int, home: str, puppet: Puppet, access: Access | None = None) -> None:
+    def __init__(
+        self, port: int, home: str, puppet: PuppetView, access: Access | None = None
+    ) -> None:
         require_page()
         self._access = access = access or LocalAccess()
         self._socket, self._home = bind(port, access.address), home
-        self._puppets: dict[str, Puppet] = {}
+        self._puppets: dict[str, PuppetView] = {}
         self.cast({home: puppet})
         self.url = f"{access.scheme}://{access.name}:{self._socket.getsockname()[1]}"
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=lambda: asyncio.run(self._serve()), daemon=True)
 
-    def cast(self, puppets: dict[str, Puppet]) -> None:
+    def cast(self, puppets: dict[str, PuppetView]) -> None:
         if puppets != self._puppets:
             self._puppets = puppets
             for name, puppet in puppets.items():
@@ -124,7 +126,7 @@ class StudioServer:
         heartbeat = _HEARTBEAT_SECONDS if self._access.tls else None
         return await talk(request, puppet, heartbeat)
 
-    def _puppet(self, request: web.Request) -> Puppet:
+    def _puppet(self, request: web.Request) -> PuppetView:
         if puppet := self._puppets.get(request.query.get("puppet") or self._home):
             return puppet
         raise web.HTTPNotFound(text="There is no such puppet")

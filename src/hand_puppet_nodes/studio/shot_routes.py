@@ -16,14 +16,14 @@ from hand_puppet_nodes.project.characters import stored_model, stored_rig
 from hand_puppet_nodes.project.store import Store
 from hand_puppet_nodes.rig.description import describe
 from hand_puppet_nodes.shot.state import FACES, SAMPLES, Overview, ShotState
-from hand_puppet_nodes.studio.tabs import Puppet
+from hand_puppet_nodes.studio.tabs import PuppetView
 from hand_puppet_nodes.studio.uploads import keep_newest
 
 _KEPT = 3  # uploads, which are needed only until the project has its copy
 _BYTES = "application/octet-stream"
 
 
-def shot_routes(puppet_of: Callable[[web.Request], Puppet]) -> web.RouteTableDef:
+def shot_routes(puppet_of: Callable[[web.Request], PuppetView]) -> web.RouteTableDef:
     routes = web.RouteTableDef()
 
     @routes.get("/audio")

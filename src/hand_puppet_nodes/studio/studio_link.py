@@ -16,8 +16,8 @@ from hand_puppet_nodes.messages.joy import Joy
 from hand_puppet_nodes.performance.hands.frame import Hand, HandFrame
 from hand_puppet_nodes.performance.marionette.mapper import View
 from hand_puppet_nodes.rig.description import describe
-from hand_puppet_nodes.rig.skeleton import Pose
-from hand_puppet_nodes.runtime.bus import Reply
+from hand_puppet_nodes.rig.skeleton import RigPose
+from hand_puppet_nodes.runtime.bus import ServiceReply
 from hand_puppet_nodes.runtime.faces import subscribe_to_poses
 from hand_puppet_nodes.runtime.mailbox import Mailbox
 from hand_puppet_nodes.runtime.node import PuppetNode
@@ -30,7 +30,7 @@ from hand_puppet_nodes.studio.headset_link import HeadsetLink
 from hand_puppet_nodes.studio.headset_protocol import Headset
 from hand_puppet_nodes.studio.page_calls import FindNode, checked_call
 from hand_puppet_nodes.studio.posing_protocol import PageGrab
-from hand_puppet_nodes.studio.tabs import Puppet
+from hand_puppet_nodes.studio.tabs import PuppetView
 
 _VIRTUAL_RATE = 60
 _STALE_SECONDS = 3.0
@@ -64,7 +64,7 @@ class StudioLink:
     def __init__(self, node: PuppetNode[Any], namespace: str, find_node: FindNode) -> None:
         self._node, self._find_node = node, find_node
         self._prefix = prefix = namespace.rstrip("/") + "/"
-        self.puppet = Puppet(Mailbox(node, self._obey).put)
+        self.puppet = PuppetView(Mailbox(node, self._obey).put)
         show = self.puppet.show
         self._edits = EditQueue(node, prefix)
         self._statuses: dict[str, tuple[float, Status]] = {}
@@ -76,7 +76,7 @@ class StudioLink:
         self._virtual: tuple[Hand, ...] = ()
         self._sending_virtual = Timer(node, 1 / _VIRTUAL_RATE, self._send_virtual)
         node.subscribe(topics.RIG.under(prefix), lambda rig: show("rig", describe(rig)))
-        self._originals: deque[Pose] = deque(maxlen=_ORIGINALS)
+        self._originals: deque[RigPose] = deque(maxlen=_ORIGINALS)
         node.subscribe(topics.ORIGINAL_POSE.under(prefix), self._originals.append)
         subscribe_to_poses(node, self._show_pose, prefix=prefix)
         for channel, topic in _STREAMS.items():
@@ -98,11 +98,11 @@ class StudioLink:
     def close(self) -> None:
         self._headset.close()
 
-    def _show_pose(self, pose: Pose) -> None:
+    def _show_pose(self, pose: RigPose) -> None:
         self.puppet.show("pose", self._compared(pose) if self._originals else pose)
         self._node.count_frame(pose.stamp)
 
-    def _compared(self, pose: Pose) -> Pose | protocol.Compared:
+    def _compared(self, pose: RigPose) -> RigPose | protocol.Compared:
         for original in self._originals:
             if original.stamp == pose.stamp:
                 return protocol.Compared(pose, original)
@@ -137,7 +137,7 @@ class StudioLink:
                 checked = checked_call(self._find_node, asked.service, asked.arguments or {})
                 asked = replace(asked, arguments=checked)
         except PuppetError as error:
-            self._edits.answer(asked, Reply(False, str(error)))
+            self._edits.answer(asked, ServiceReply(False, str(error)))
         else:
             self._edits.put(asked)
 

@@ -34,7 +34,7 @@ _MOST_REPLIES = 1024  # that a tab has yet to read
 _PAGE_MESSAGES = msgspec.json.Decoder(PageMessage)
 
 
-class Puppet:
+class PuppetView:
     """What tabs see of one namespace. `obey` is called on the server's thread."""
 
     def __init__(self, obey: Callable[[Command], None]) -> None:
@@ -78,7 +78,7 @@ class _Replies:
 class _Feed:
     """What one tab is sent."""
 
-    def __init__(self, tab: web.WebSocketResponse, puppet: Puppet) -> None:
+    def __init__(self, tab: web.WebSocketResponse, puppet: PuppetView) -> None:
         self._tab, self._puppet, self._sent = tab, puppet, dict[str, object]()
         self.wanted, self.replies = asyncio.Event(), _Replies()
 
@@ -104,7 +104,7 @@ class _Feed:
 
 
 async def talk(
-    request: web.Request, puppet: Puppet, heartbeat: float | None
+    request: web.Request, puppet: PuppetView, heartbeat: float | None
 ) -> web.WebSocketResponse:
     """Until the tab goes, when whatever it held is let go."""
     tab = web.WebSocketResponse(
@@ -137,7 +137,7 @@ async def talk(
 
 
 def _hear(
-    tab: web.WebSocketResponse, puppet: Puppet, text: str, feed: _Feed, holds: TabHolds
+    tab: web.WebSocketResponse, puppet: PuppetView, text: str, feed: _Feed, holds: TabHolds
 ) -> None:
     try:
         message = _PAGE_MESSAGES.decode(text)

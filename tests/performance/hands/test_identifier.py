@@ -137,7 +137,9 @@ def test_the_four_points_of_flexion():
 @pytest.mark.parametrize("side", ["left", "right"])
 def test_flexion_does_not_depend_on_how_the_hand_is_turned(side, measure):
     for rise, expected in ((BENT, -1), (RELAXED, 0), (RAISED, 1)):
-        (seen,) = identify([[hand(side, turn=(40, -30, 70), index=rise)]], flexion_measure=measure)
+        (seen,) = identify(
+            [[hand(side, angles=(40, -30, 70), index=rise)]], flexion_measure=measure
+        )
         assert seen[side].flexion[INDEX] == pytest.approx(expected, abs=0.01)
 
 

@@ -17,7 +17,7 @@ from hand_puppet_nodes.performance.hands.frame import HandFrame, Side
 from hand_puppet_nodes.performance.hands.identifier import HandIdentifier
 from hand_puppet_nodes.performance.hands.room import Tracked
 from hand_puppet_nodes.performance.hands.settings import IdentifierSettings
-from hand_puppet_nodes.performance.hands.wearing import Wearer
+from hand_puppet_nodes.performance.hands.wearing import WornSensor
 from hand_puppet_nodes.pipeline.performance import Performer
 from hand_puppet_nodes.pipeline.takes import take_inputs
 from hand_puppet_nodes.pipeline.tuning import Tuning
@@ -37,9 +37,9 @@ def identified(frames, **settings):
 @pytest.mark.parametrize("told", [True, False])
 @pytest.mark.parametrize("shape", CURLED)
 def test_real_poses_give_their_flexions_and_sides_however_they_are_turned(shape, told):
-    for turn in Rotation.from_rotvec(np.random.default_rng(1).normal(size=(4, 3))):
+    for rotation in Rotation.from_rotvec(np.random.default_rng(1).normal(size=(4, 3))):
         sides = (("right", -0.3), ("left", 0.3))
-        hands = tuple(xr_hand(shape, side, (0, y, 1), turn, told) for side, y in sides)
+        hands = tuple(xr_hand(shape, side, (0, y, 1), rotation, told) for side, y in sides)
         ((left, right),) = identified([HandFrame(0, "world", hands)])
         assert (left.side, right.side, left.joints[1, 1] > 0) == (Side.LEFT, Side.RIGHT, True)
         assert curled(left) == curled(right) == CURLED[shape]
@@ -49,15 +49,15 @@ def test_real_poses_give_their_flexions_and_sides_however_they_are_turned(shape,
     ("place", "pitch"), [((0, -0.2, 1.4), -20), ((-0.15, -0.2, 0.55), 25)], ids=["up", "seated"]
 )
 def test_a_headsets_hands_perform_the_marionette(mannequin, place, pitch):
-    turn = Rotation.from_euler("y", pitch, degrees=True)
+    rotation = Rotation.from_euler("y", pitch, degrees=True)
 
     def frame(number):
         lowered = np.clip((number - 120) / 50, 0, 1) * 0.08
         raised = np.clip((number - 250) / 50, 0, 1) * 0.15
         body = xr_hand(
-            "fist" if number < 400 else "point", "right", np.add(place, (0, 0, -lowered)), turn
+            "fist" if number < 400 else "point", "right", np.add(place, (0, 0, -lowered)), rotation
         )
-        arm = xr_hand("point", "left", np.add(place, (0, 0.4, raised)), turn)
+        arm = xr_hand("point", "left", np.add(place, (0, 0.4, raised)), rotation)
         return HandFrame(number * STEP, "world", (body, arm))
 
     joints = Performer(mannequin, Tuning()).perform(map(frame, range(500))).joints
@@ -69,10 +69,10 @@ def test_a_headsets_hands_perform_the_marionette(mannequin, place, pitch):
 
 
 def recorded(moments):
-    times, places, turns = track("camera")
-    times, (places, turns) = times - times[0] + 0.9, in_room(places, turns)
+    times, places, rotations = track("camera")
+    times, (places, rotations) = times - times[0] + 0.9, in_room(places, rotations)
     between = [np.interp(moments, times, axis) for axis in places.T]
-    return np.transpose(between), Slerp(times, turns)(moments)
+    return np.transpose(between), Slerp(times, rotations)(moments)
 
 
 def shaken(moments):
@@ -87,23 +87,25 @@ def worn(path=recorded, seconds=3.0):
     """A head's poses, and a still hand as a Leap 8 cm in front of it sees that at 115 Hz."""
     times = track("camera")[0] - track("camera")[0][0] + 0.9
     times = (times if path is recorded else np.arange(0.9, 30, 1 / 90))[: round(90 * seconds) + 40]
-    places, turns = path(times)
+    places, rotations = path(times)
     heads = [
-        Tracked(round(time * 1e9), tuple(place), tuple(turn))
-        for time, place, turn in zip(times, places.tolist(), turns.as_quat().tolist(), strict=True)
+        Tracked(round(time * 1e9), tuple(place), tuple(rotation))
+        for time, place, rotation in zip(
+            times, places.tolist(), rotations.as_quat().tolist(), strict=True
+        )
     ]
-    places, turns = path(moments := np.arange(1, seconds + 1, 1 / 115))
-    seen = turns.inv().apply(STILL - places) - (0.08, 0, 0)
+    places, rotations = path(moments := np.arange(1, seconds + 1, 1 / 115))
+    seen = rotations.inv().apply(STILL - places) - (0.08, 0, 0)
     frames = [
-        HandFrame(round(moment * 1e9), "head", (xr_hand("flat", "right", place, turn),))
-        for moment, place, turn in zip(moments, seen, turns.inv(), strict=True)
+        HandFrame(round(moment * 1e9), "head", (xr_hand("flat", "right", place, rotation),))
+        for moment, place, rotation in zip(moments, seen, rotations.inv(), strict=True)
     ]
     return heads, frames
 
 
 def carry(heads, frames, lateness=0.0):
     """As they would arrive, with the hands that many seconds later than the head."""
-    wearer, carried = Wearer(), []
+    wearer, carried = WornSensor(), []
     for item in sorted(
         [*heads, *frames], key=lambda i: i.stamp + 1e9 * lateness * isinstance(i, HandFrame)
     ):
@@ -139,7 +141,7 @@ def test_hands_go_on_when_the_head_is_lost_or_was_never_tracked():
 
 @pytest.mark.parametrize("offset", [-(10**12), 10**12])
 def test_a_head_on_another_clock_gives_its_newest_pose(offset):
-    (heads, frames), wearer = worn(), Wearer()
+    (heads, frames), wearer = worn(), WornSensor()
     for head, frame in zip(heads[:20], frames, strict=False):
         wearer.hear_head(replace(head, stamp=head.stamp + offset))
         assert [one.head[0] for one in wearer.hear_hands(frame)] == [head.position]

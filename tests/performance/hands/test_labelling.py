@@ -3,13 +3,13 @@ import pytest
 
 from hand_puppet_nodes.performance.hands.labelling import Labeller, label_greedily
 from tests.support.data import LABELLED
-from tests.support.labels import share_right
+from tests.support.labels import fraction_right
 
 
 @pytest.mark.parametrize("keep_bent", [False, True])
 @pytest.mark.parametrize("name", LABELLED)
 def test_extended_fingers_are_labelled_right_with_the_labels_hidden(tmp_path, name, keep_bent):
-    assert share_right(name, tmp_path, keep_bent=keep_bent) >= 0.97
+    assert fraction_right(name, tmp_path, keep_bent=keep_bent) >= 0.97
 
 
 def test_the_greedy_method_takes_the_likeliest_pair_first():

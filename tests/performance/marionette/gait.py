@@ -11,17 +11,17 @@ def matrices(rig, poses):
         own = Rotation.from_quat(poses[:, joint, 3:]).as_matrix()
         world.append(world[parent] @ own if parent >= 0 else own)
     rest = Rotation.from_quat(rig.skeleton.rotations).as_matrix()
-    turns = np.stack(world, axis=1) @ rest.transpose(0, 2, 1)
-    shifts = poses[..., :3, None] - turns @ rig.skeleton.positions[..., None]
-    return np.concatenate([turns, shifts], axis=3)
+    rotations = np.stack(world, axis=1) @ rest.transpose(0, 2, 1)
+    translations = poses[..., :3, None] - rotations @ rig.skeleton.positions[..., None]
+    return np.concatenate([rotations, translations], axis=3)
 
 
 def soles(character, moves, most=150, bound=0.0):
     """For each foot, (frames, points, 3) of the skin that is `bound` to it by over that share."""
     skin, rig = character.skin, character.rig
     for ankle in rig.pair("Foot"):
-        shares = (np.isin(skin.carriers, rig.skeleton.subtree(ankle)) * skin.weights).sum(axis=1)
-        own = np.flatnonzero(shares > bound)
+        influence = (np.isin(skin.carriers, rig.skeleton.subtree(ankle)) * skin.weights).sum(axis=1)
+        own = np.flatnonzero(influence > bound)
         own = own[skin.points[own, 2] < 0.5 * rig.skeleton.positions[ankle, 2]]
         own = own[:: len(own) // most + 1]
         points, placed = np.insert(skin.points[own], 3, 1, axis=1), 0

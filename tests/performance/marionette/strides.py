@@ -6,8 +6,8 @@ from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.formats.clip_settings import Reading
 from hand_puppet_nodes.formats.rig_motion import clip_of
+from hand_puppet_nodes.pipeline.applying import apply_clip
 from hand_puppet_nodes.pipeline.clips import open_clip
-from hand_puppet_nodes.pipeline.staging import stage
 from tests.performance.marionette.gait import knee_angles, matrices
 from tests.support.data import data_file
 
@@ -15,8 +15,8 @@ _SAMPLES = 100
 
 
 def retargeted(name, character, clip=""):
-    staged = stage(open_clip(data_file(name), Reading(clip=clip)), character, {})
-    return clip_of(character, staged.footage.motion)
+    applied = apply_clip(open_clip(data_file(name), Reading(clip=clip)), character, {})
+    return clip_of(character, applied.footage.motion)
 
 
 def curves(rig, poses):

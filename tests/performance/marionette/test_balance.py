@@ -11,13 +11,13 @@ from hand_puppet_nodes.pipeline.performance import Performer
 from hand_puppet_nodes.pipeline.tuning import Tuning
 from tests.support.data import recording
 from tests.support.hands import BENT, FLAT, RAISED, RATE, STEP, Script
-from tests.support.motion import foot_slide, turn_steps
+from tests.support.motion import foot_slide, rotation_steps
 
 # Segment ends and mass shares after Winter, "Biomechanics and Motor Control of Human Movement".
 SEGMENTS = [("head", "head", 0.081)] + [
-    (side + start, side + end, share)
+    (side + start, side + end, weight)
     for side in ("left", "right")
-    for start, end, share in (
+    for start, end, weight in (
         *(
             ("UpperLeg", "UpperArm", 0.497 / 2),
             ("UpperArm", "LowerArm", 0.028),
@@ -33,7 +33,7 @@ def wild(rig, seed):
     random, script = np.random.default_rng(seed), Script(rig).enter("right").enter("left").wait()
     for _ in range(36):
         index, middle = random.choice([BENT, FLAT, RAISED], 2)
-        state = {"shift": random.uniform(-0.2, 0.2, 3), "turn": random.uniform(-70, 70, 3)}
+        state = {"offset": random.uniform(-0.2, 0.2, 3), "angles": random.uniform(-70, 70, 3)}
         seconds, rest = random.uniform(0.1, 0.6), random.choice([0, 0.5])
         script.move(
             random.choice(["left", "right"]), seconds, rest, index=index, middle=middle, **state
@@ -46,13 +46,13 @@ def test_wild_hands_leave_the_puppet_planted_balanced_and_smooth(any_rig, seed):
     rig, script = any_rig, wild(any_rig, seed)
     poses, size = np.array(script.poses, float), any_rig.leg_length
     assert poses[:, rig.skeleton.subtree(rig.roles["hips"]), 2].min() > -1e-5
-    assert turn_steps(poses).max() * RATE < 2000  # degrees a second
+    assert rotation_steps(poses).max() * RATE < 2000  # degrees a second
     for ankle in rig.pair("Foot"):
         foot = poses[:, rig.skeleton.subtree(ankle), :3]
         assert np.ptp(foot[:, 0, 2]) > 0.1 * size
         assert foot_slide(foot, foot[:, 0, 2], 0.01 * size) < 0.001
 
-    mass = sum(share * (script.path(a) + script.path(b)) / 2 for a, b, share in SEGMENTS)
+    mass = sum(weight * (script.path(a) + script.path(b)) / 2 for a, b, weight in SEGMENTS)
     sole = rig.collision_shapes.left_foot
     ahead = sole.centre[0] - rig.skeleton.positions[rig.roles["leftFoot"], 0]
     corners = np.array([(1, 1), (1, -1), (-1, 1), (-1, -1)]) * sole.half[:2] + (ahead, 0)
@@ -75,7 +75,7 @@ def test_arms_stay_out_of_the_trunk(mannequin, seed):
 
 def test_a_hand_drawn_across_the_body_passes_in_front_of_it(mannequin):
     script = Script(mannequin, {"view": "back"}).enter("left", index=BENT).wait()
-    script.move("left", shift=(-0.02, -0.06, 0.02))
+    script.move("left", offset=(-0.02, -0.06, 0.02))
     x, y, _ = script.at("leftHand") - script.at("hips")
     assert x > 0.1
     assert y < 0.08
@@ -83,7 +83,7 @@ def test_a_hand_drawn_across_the_body_passes_in_front_of_it(mannequin):
 
 def test_a_dropped_frame_is_invisible(mannequin):
     script = Script(mannequin).enter("right").enter("left").wait()
-    script.move("right", shift=(0, 0.03, -0.06), index=RAISED).move("left", shift=(0, 0.04, 0.15))
+    script.move("right", offset=(0, 0.03, -0.06), index=RAISED).move("left", offset=(0, 0.04, 0.15))
     frames = [
         replace(f, hands=()) if n in (190, 300, 390) else f for n, f in enumerate(script.frames)
     ]
@@ -93,22 +93,22 @@ def test_a_dropped_frame_is_invisible(mannequin):
 
 def test_lost_hands_ease_to_rest_and_return_elsewhere_with_no_jump(mannequin):
     script = Script(mannequin).enter("right").enter("left").wait()
-    script.move("right", shift=(0, 0, -0.08), turn=(0, 40, 0), index=RAISED)
-    script.move("left", shift=(0, 0.04, 0.15))
+    script.move("right", offset=(0, 0, -0.08), angles=(0, 40, 0), index=RAISED)
+    script.move("left", offset=(0, 0.04, 0.15))
     lost = len(script.poses)
     script.leave("right").leave("left").wait(2)
     assert abs(script.poses[-1] - script.poses[0])[:, :3].max() < 0.01
-    script.enter("right", shift=(0.1, -0.1, 0.1), turn=(20, 0, 30)).enter(
-        "left", shift=(0, 0.1, -0.1)
+    script.enter("right", offset=(0.1, -0.1, 0.1), angles=(20, 0, 30)).enter(
+        "left", offset=(0, 0.1, -0.1)
     )
     assert abs(script.wait(2).poses[-1] - script.poses[0])[:, :3].max() < 0.03
     assert np.linalg.norm(np.diff(script.path("head")[lost:], axis=0), axis=1).max() * RATE < 1.5
     before = script.at("hips")
-    assert (script.move("right", shift=(0.1, -0.1, 0.05)).at("hips") - before)[2] < -0.09
+    assert (script.move("right", offset=(0.1, -0.1, 0.05)).at("hips") - before)[2] < -0.09
 
 
 def test_a_hand_pulled_out_does_not_drag_the_puppet_with_it(mannequin):
-    script = Script(mannequin).enter("right").wait().move("right", 0.4, 0, shift=(-0.25, 0, -0.1))
+    script = Script(mannequin).enter("right").wait().move("right", 0.4, 0, offset=(-0.25, 0, -0.1))
     assert np.ptp(script.leave("right").wait().path("hips"), axis=0).max() < 0.012
 
 
@@ -118,7 +118,7 @@ def test_after_time_runs_backwards_the_second_pass_equals_the_first(mannequin):
 
 
 def test_a_late_frame_or_a_long_stall_causes_no_jump(mannequin):
-    script = Script(mannequin).enter("right").wait().move("right", shift=(0, 0, -0.1))
+    script = Script(mannequin).enter("right").wait().move("right", offset=(0, 0, -0.1))
     last = script.frames[-1]
     for stamp in (last.stamp - 5 * STEP, last.stamp, last.stamp + STEP):
         assert np.allclose(
@@ -145,7 +145,7 @@ def test_the_demo_does_all_it_promises_and_ends_where_it_began(mannequin):
     yaws = []
     for frame in range(round(Demo().duration * RATE)):
         script.poses.append(script.performer.step(demo.frame(frame / RATE, frame * STEP)).joints)
-        yaws += [script.turn(mannequin.roles["head"])[2]] if frame % 20 == 0 else []
+        yaws += [script.rotation(mannequin.roles["head"])[2]] if frame % 20 == 0 else []
     raised = [
         script.path(hand)[:, 2] > script.path("head")[:, 2] for hand in ("leftHand", "rightHand")
     ]

@@ -7,7 +7,7 @@ from hand_puppet_nodes.geometry.quaternions import from_euler
 from hand_puppet_nodes.performance.marionette.mapper import View
 from tests.support.data import character
 from tests.support.hands import BENT, FLAT, RAISED, RELAXED, Script
-from tests.support.motion import turn_steps
+from tests.support.motion import rotation_steps
 
 VIEWS = pytest.mark.parametrize(("view", "across"), [("back", 1), ("front", -1)])
 OTHER = {"left": "right", "right": "left"}
@@ -30,8 +30,8 @@ def ready(rig, view, **mapper):
 
 def moved(script, role, start=140):
     """Since the hands settled; a wrist is measured from its shoulder."""
-    shift = script.at(role) - script.at(role, start)
-    return shift - moved(script, role.replace("Hand", "UpperArm")) if "Hand" in role else shift
+    offset = script.at(role) - script.at(role, start)
+    return offset - moved(script, role.replace("Hand", "UpperArm")) if "Hand" in role else offset
 
 
 def assert_still(script, *roles, within=1e-4):
@@ -41,15 +41,15 @@ def assert_still(script, *roles, within=1e-4):
 
 @VIEWS
 @pytest.mark.parametrize(
-    "shift",
+    "offset",
     [(0.02, 0, -0.03), (-0.01, 0, -0.03), (0, 0.03, -0.03), (0, -0.03, -0.03), (0, 0, -0.08)],
 )
-def test_the_right_hand_moves_the_pelvis_by_equation_1(rig, view, across, shift):
-    script = ready(rig, view).move("right", shift=shift)
-    expected = np.multiply(shift, (1, across, 1)) * 2.4 * rig.leg_length
+def test_the_right_hand_moves_the_pelvis_by_equation_1(rig, view, across, offset):
+    script = ready(rig, view).move("right", offset=offset)
+    expected = np.multiply(offset, (1, across, 1)) * 2.4 * rig.leg_length
     assert np.allclose(moved(script, "hips"), expected, atol=0.002)
     assert_still(script, "leftFoot", "rightFoot", "leftHand", "rightHand")
-    assert np.allclose(script.turn(rig.roles["head"]), 0, atol=0.01)
+    assert np.allclose(script.rotation(rig.roles["head"]), 0, atol=0.01)
 
 
 @VIEWS
@@ -58,12 +58,12 @@ def test_the_right_hand_moves_the_pelvis_by_equation_1(rig, view, across, shift)
 def test_the_head_turns_first_and_the_trunk_takes_the_rest(rig, view, across, sign, axis, limit):
     unit = sign * np.eye(3)[axis]
     direction, limit = unit * (across, 1, across), np.degrees(limit)
-    script = ready(rig, view, turn_scale=1).move("right", turn=unit * (limit - 3))
-    assert np.allclose(script.turn(rig.roles["head"]), direction * (limit - 3), atol=0.1)
-    assert np.allclose(script.turn(rig.chest), 0, atol=0.1)
-    script.move("right", turn=unit * (limit + 15))
-    assert np.allclose(script.turn(rig.roles["head"]), direction * (limit + 15), atol=0.1)
-    assert np.allclose(script.turn(rig.chest), direction * 15, atol=0.1)
+    script = ready(rig, view, turn_scale=1).move("right", angles=unit * (limit - 3))
+    assert np.allclose(script.rotation(rig.roles["head"]), direction * (limit - 3), atol=0.1)
+    assert np.allclose(script.rotation(rig.chest), 0, atol=0.1)
+    script.move("right", angles=unit * (limit + 15))
+    assert np.allclose(script.rotation(rig.roles["head"]), direction * (limit + 15), atol=0.1)
+    assert np.allclose(script.rotation(rig.chest), direction * 15, atol=0.1)
     assert_still(script, "leftFoot", "rightFoot")
 
 
@@ -78,7 +78,7 @@ def test_a_right_finger_lifts_its_leg_alone(rig, view, finger):
 
 
 def test_the_foot_follows_equation_2(mannequin):
-    script = ready(mannequin, "back").move("right", shift=(0.1, 0, 0))
+    script = ready(mannequin, "back").move("right", offset=(0.1, 0, 0))
     start = script.at("leftFoot")
     script.move("right", index=-8.02 + 0.1 * 28.07)  # a flexion of 0.1, so s is a half
     stride = 0.1 * 2.4 * 0.8
@@ -106,10 +106,10 @@ def test_a_hand_that_settles_flat_keeps_both_feet_down(mannequin):
 def test_a_left_finger_chooses_the_arm_that_follows(rig, view, across, finger):
     side, script = ARM[view][finger], ready(rig, view).move("left", **{finger: FLAT})
     outward = (1 if side == "left" else -1) * np.array([0, 1, 0])
-    script.move("left", shift=np.array([0.02, 0, 0.05]) + 0.03 * across * outward)
+    script.move("left", offset=np.array([0.02, 0, 0.05]) + 0.03 * across * outward)
     for direction in ([1, 0, 0], outward, [0, 0, 1]):
-        before, shift = script.at(side + "Hand"), script.hands["left"]["shift"]
-        script.move("left", shift=shift + 0.01 * np.multiply(direction, (1, across, 1)))
+        before, offset = script.at(side + "Hand"), script.hands["left"]["offset"]
+        script.move("left", offset=offset + 0.01 * np.multiply(direction, (1, across, 1)))
         step = script.at(side + "Hand") - before
         assert step @ direction > 0.75 * np.linalg.norm(step) > 0.02 * rig.arm_length
     assert_still(script, OTHER[side] + "Hand", "leftFoot", "rightFoot", "hips", "head")
@@ -123,7 +123,7 @@ def test_the_second_finger_adds_the_other_arm_mirrored(mannequin, view, across, 
     side = ARM[view][first]
     outward = 1 if side == "left" else -1
     script = ready(mannequin, view).move("left", **{first: FLAT})
-    script.move("left", shift=(0.02, 0.05 * outward * across, 0.08))
+    script.move("left", offset=(0.02, 0.05 * outward * across, 0.08))
     leader = script.at(side + "Hand")
     script.move("left", **{second: FLAT})
     assert outward * moved(script, side + "Hand")[1] > 0.15
@@ -133,11 +133,13 @@ def test_the_second_finger_adds_the_other_arm_mirrored(mannequin, view, across, 
 
 @pytest.mark.parametrize("view", LEG)
 def test_left_handed_control_is_the_mirror_image(mannequin, view):
-    right = ready(mannequin, view).move("right", shift=(0, 0.03, 0), turn=(0, 0, 20), index=RAISED)
-    right.move("left", shift=(0, 0.04, 0.1), middle=FLAT)
+    right = ready(mannequin, view).move(
+        "right", offset=(0, 0.03, 0), angles=(0, 0, 20), index=RAISED
+    )
+    right.move("left", offset=(0, 0.04, 0.1), middle=FLAT)
     left = ready(mannequin, view, left_handed=True)
-    left.move("left", shift=(0, -0.03, 0), turn=(0, 0, -20), index=RAISED)
-    left.move("right", shift=(0, -0.04, 0.1), middle=FLAT)
+    left.move("left", offset=(0, -0.03, 0), angles=(0, 0, -20), index=RAISED)
+    left.move("right", offset=(0, -0.04, 0.1), middle=FLAT)
     for part in ("Foot", "Hand", "LowerLeg"):
         for side in OTHER:
             assert np.allclose(
@@ -154,15 +156,15 @@ def test_the_mapping_follows_the_camera_and_holds_from_the_side(mannequin):
 
 
 def test_the_puppet_stays_as_it_is_when_the_camera_goes_round(mannequin):
-    script = ready(mannequin, "camera").move("right", shift=(0, 0.03, -0.02), turn=(10, 10, 30))
+    script = ready(mannequin, "camera").move("right", offset=(0, 0.03, -0.02), angles=(10, 10, 30))
     script.performer.mapper.look(View(0, (0, 0, 0), from_euler((0, 0, 0))))
-    assert turn_steps(script.wait(1).poses[-101:]).max() < 0.01
+    assert rotation_steps(script.wait(1).poses[-101:]).max() < 0.01
     before = script.at("hips")
-    assert (script.move("right", shift=(0, 0.05, -0.02)).at("hips") - before)[1] > 0.03
+    assert (script.move("right", offset=(0, 0.05, -0.02)).at("hips") - before)[1] > 0.03
 
 
 def test_recentring_steps_back_to_the_mark(mannequin):
-    script = ready(mannequin, "back").move("right", shift=(0.2, 0, 0))
+    script = ready(mannequin, "back").move("right", offset=(0.2, 0, 0))
     for finger in ("index", "middle"):
         script.move("right", **{finger: RAISED}).move("right", **{finger: RELAXED})
     assert min(moved(script, foot)[0] for foot in ("leftFoot", "rightFoot")) > 0.35

@@ -1,4 +1,4 @@
-"""The character's own fingers, through the stages of the live graph."""
+"""The character's own fingers, through the steps of the live graph."""
 
 from dataclasses import asdict, replace
 
@@ -16,7 +16,7 @@ from hand_puppet_nodes.pipeline.tuning import Tuning
 from tests.support.commands import run
 from tests.support.data import character, data_file, recording
 from tests.support.fingers import framed, xr_hand
-from tests.support.motion import Player, turn_steps
+from tests.support.motion import Player, rotation_steps
 from tests.support.takes import Session, farthest
 
 
@@ -40,7 +40,7 @@ def test_a_fist_closes_one_hand_which_relaxes_when_it_leaves(mannequin, view, fo
     assert (reaches[25:70] < 0.7 * reaches[0]).all()  # through the dropout too
     assert np.ptp(reach(mannequin, poses, idle)) < 1e-5
     assert (poses[-1, flags, 3:] == poses[0, flags, 3:]).all()
-    assert turn_steps(poses[:, flags]).max() < 12
+    assert rotation_steps(poses[:, flags]).max() < 12
 
 
 def test_a_jump_of_the_tracker_or_of_the_view_is_no_pop(mannequin):
@@ -51,7 +51,7 @@ def test_a_jump_of_the_tracker_or_of_the_view_is_no_pop(mannequin):
     inputs = [Cue("puppet_mapper", frames[60].stamp, settings=settings), *frames]
     poses = perform(mannequin, inputs, fingers=True, filter="none")
     assert reach(mannequin, poses[[29, 59, 89]], "right").argmax() == 1
-    assert turn_steps(poses[:, finger_flags(mannequin)]).max() < 30
+    assert rotation_steps(poses[:, finger_flags(mannequin)]).max() < 30
 
 
 def test_a_lost_fingertip_is_held_for_a_moment_and_then_bends(mannequin):
@@ -106,10 +106,10 @@ def test_perform_has_a_flag(tmp_path):
 
 def test_a_fingers_goal_lasts_one_frame_and_a_wrong_joint_is_ignored(mannequin):
     solver, joint = IkSolver(mannequin), mannequin.roles["leftIndexProximal"]
-    none, turn = Goals.of(0, 0, []), (0.6, 0.0, 0.0, 0.8)
+    none, rotation = Goals.of(0, 0, []), (0.6, 0.0, 0.0, 0.8)
     before = solver.step(none).joints
-    goals = Goals.of(0, 0, [Goal(j, None, turn) for j in (joint, -1, 10**6)])
+    goals = Goals.of(0, 0, [Goal(j, None, rotation) for j in (joint, -1, 10**6)])
     changed = solver.step(goals).joints
-    assert changed[joint, 3:] == pytest.approx(turn)
+    assert changed[joint, 3:] == pytest.approx(rotation)
     assert np.flatnonzero((changed != before)[:, 3:].any(axis=1)).tolist() == [joint]
     assert (solver.step(replace(none, stamp=1)).joints == before).all()

@@ -57,34 +57,34 @@ def test_no_two_strides_are_alike_and_a_seed_repeats_them(mannequin):
 
 
 def test_it_leans_into_a_start_a_turn_and_a_stop(mannequin):
-    script = steered(mannequin).move("right", 0.1, 0.5, shift=(0.08, 0, 0))
-    assert script.turn(mannequin.chest)[1] > 6
-    script.wait(1).move("right", 0.1, 0.5, shift=(0, 0, 0))
-    assert script.turn(mannequin.chest)[1] < -3
-    script.move("right", 0.3, 4, shift=(0.14, 0.08, 0))
+    script = steered(mannequin).move("right", 0.1, 0.5, offset=(0.08, 0, 0))
+    assert script.rotation(mannequin.chest)[1] > 6
+    script.wait(1).move("right", 0.1, 0.5, offset=(0, 0, 0))
+    assert script.rotation(mannequin.chest)[1] < -3
+    script.move("right", 0.3, 4, offset=(0.14, 0.08, 0))
     assert curves(mannequin, script.poses[-70:])["chest roll"].mean() < -7
 
 
 @pytest.mark.parametrize("name", ["mannequin", "mixamo.glb"])
 def test_pushing_farther_goes_from_a_walk_to_a_run_with_no_pop(name):
     rig = character(name).rig
-    script = steered(rig).move("right", 5, 1.5, shift=(0.14, 0, 0))
+    script = steered(rig).move("right", 5, 1.5, offset=(0.14, 0, 0))
     assert measured(script, 1.4)["speed"] == pytest.approx(4.15, abs=0.2)
     toes = np.minimum(script.path("leftToes"), script.path("rightToes"))[:, 2]
     aloft = toes > toes[0] + 0.04
     assert not aloft[:250].any()
     assert 0.25 < aloft[-140:].mean() < 0.55
-    script.move("right", 0.1, 4, shift=(0, 0, 0))
+    script.move("right", 0.1, 4, offset=(0, 0, 0))
     assert abs(np.diff(script.path("hips"), 2, axis=0)).max() * RATE**2 < 45
     assert np.ptp(script.poses[-10:], axis=0).max() < 0.002
     require_sound(name, script.poses, 1500)
 
 
 def test_a_tilt_steps_sideways_and_a_low_hand_sneaks(mannequin):
-    script = steered(mannequin).move("right", 0.3, 2.5, turn=(-40, 0, 0))
+    script = steered(mannequin).move("right", 0.3, 2.5, angles=(-40, 0, 0))
     assert script.at("hips")[1] > 0.7 > 0.1 > abs(script.at("hips")[0])
     assert (script.path("leftFoot") - script.path("rightFoot"))[:, 1].min() > 0.11
-    script.move("right", 0.5, 5, turn=(0, 0, 0), shift=(0.08, 0, -0.07))
+    script.move("right", 0.5, 5, angles=(0, 0, 0), offset=(0.08, 0, -0.07))
     found = measured(script)
     assert (found["speed"] < 0.75, found["lean"] > 20, found["elbow bend"] > 70) == (True,) * 3
     assert curves(mannequin, script.poses[-200:])["foot pitch"].min() > 0  # on its toes
@@ -94,7 +94,7 @@ def test_a_tilt_steps_sideways_and_a_low_hand_sneaks(mannequin):
 def test_a_jump_takes_its_crouch_height_and_distance_from_the_hand(mannequin):
     script, ends = steered(mannequin), []
     for depth, seconds, ahead in ((0, 0.18, 0), (0.08, 0.2, 0), (0.08, 0.12, 0), (0.08, 0.2, 0.07)):
-        ends.append(flick(script.move("right", 0.4, 0.4, shift=(0, 0, -depth)), seconds, ahead))
+        ends.append(flick(script.move("right", 0.4, 0.4, offset=(0, 0, -depth)), seconds, ahead))
     hop, jump, high, long = found = flights(script)
     assert hop["height"] + 100 < jump["height"] < high["height"] - 150
     assert hop["crouch"] < 60 < 180 < jump["crouch"]
@@ -128,7 +128,7 @@ def over_the_course(script):
 def test_feet_land_on_stairs_and_slopes(mannequin, speed):
     script = steered(mannequin)
     script.performer.balance.stand_on(ground_of(course()))
-    script.move("right", 0.2, 9.5 / speed + 1, shift=push_for(mannequin, speed))
+    script.move("right", 0.2, 9.5 / speed + 1, offset=push_for(mannequin, speed))
     assert script.path("hips")[:, 2].max() > script.at("hips", 0)[2] + 0.55
     for sole in over_the_course(script):
         lowest = sole[..., 2].min(axis=1)
@@ -141,7 +141,7 @@ def test_feet_land_on_stairs_and_slopes(mannequin, speed):
 def test_it_stands_on_a_stair_or_a_slope_as_a_marionette_too(mannequin, seconds):
     script = steered(mannequin)
     script.performer.balance.stand_on(ground_of(course()))
-    script.move("right", 0.2, seconds, shift=push_for(mannequin, 0.8))
+    script.move("right", 0.2, seconds, offset=push_for(mannequin, 0.8))
     script.performer.mapper.configure(Tuning().mapper)
     script.wait(6)
     assert height_of_course(script.at("hips")[0]) > 0.1

@@ -19,8 +19,8 @@ def carried(rig, rate=120, amount=1.0):
     life, solver, hips = Life(rig), IkSolver(rig), rig.roles["hips"]
     moves = []
     for frame in range(4 * rate):
-        share = (1 - np.cos(np.pi * min(2 * frame / rate, 1))) / 2
-        place = rig.skeleton.positions[hips] + (0, 0.2 * rig.stature * share, 0)
+        fraction = (1 - np.cos(np.pi * min(2 * frame / rate, 1))) / 2
+        place = rig.skeleton.positions[hips] + (0, 0.2 * rig.stature * fraction, 0)
         tied = Goal(hips, ZERO, bones=1)  # as under any creature's scheme, which softens its knees
         goals = Goals.of(frame * SECOND // rate, rig.id, [Goal(hips, tuple(place)), tied])
         plain, lively = (solver.step(one).joints for one in (goals, life.step(goals, amount, 0)))
@@ -61,8 +61,8 @@ def test_a_loose_arm_swings_on_but_never_inwards_and_the_feet_stay(name):
             lively(rig, follow_through=amount)
             .enter("right")
             .wait(1.1)
-            .move("right", 0.3, 0.2, shift=(0, 0.05, 0))
-            .move("right", 0.3, 0.7, shift=(0, -0.05, 0))
+            .move("right", 0.3, 0.2, offset=(0, 0.05, 0))
+            .move("right", 0.3, 0.7, offset=(0, -0.05, 0))
             .poses
         )
         for amount in (0, 1)

@@ -90,7 +90,7 @@ def test_a_preset_or_a_slider_blends_in_while_it_walks(mannequin, settings, meas
 @pytest.mark.parametrize("job", ["bounce", "style"])
 def test_the_other_hand_works_the_sliders(mannequin, job):
     script = going(mannequin, 1, 0.5, other_hand=job).enter("left").wait(0.3)
-    found = measured(script.move("left", 0.3, 4, shift=(0, 0, 0.08)), 2.8)
+    found = measured(script.move("left", 0.3, 4, offset=(0, 0, 0.08)), 2.8)
     assert found["pelvis rise"] > 80
     assert script.at("leftHand")[2] < 1
 
@@ -102,7 +102,7 @@ def test_a_bag_keeps_its_style_and_its_ground(stepped, tmp_path, mannequin):
     clip.unlink()
     stepped.send(topics.GROUND, ground_of(course()))
     stepped.run(0.5)
-    frames = steered(mannequin).wait(0.9).move("right", 0.2, 3, shift=(0.08, 0, 0)).frames
+    frames = steered(mannequin).wait(0.9).move("right", 0.2, 3, offset=(0.08, 0, 0)).frames
     stepped.perform(frames[:-50])
     assert "no style" in stepped.ask("balance_controller/use_style", style=str(clip)).message
     assert stepped.do("balance_controller/use_style", style="tired") == "The style is tired"
@@ -117,7 +117,7 @@ def test_a_bag_keeps_its_style_and_its_ground(stepped, tmp_path, mannequin):
 
 
 def test_perform_takes_a_style_and_a_set(tmp_path, mannequin):
-    frames = steered(mannequin).wait(0.9).move("right", 0.2, 3, shift=(0.08, 0, 0)).frames
+    frames = steered(mannequin).wait(0.9).move("right", 0.2, 3, offset=(0.08, 0, 0)).frames
     (hands := tmp_path / "hands.json").write_text(json.dumps([*map(leap_frame, frames)]))
     corners = [f"v {y} {z} {x}" for x, y, z in course().reshape(-1, 3)]
     faces = [f"f {at + 1} {at + 2} {at + 3}" for at in range(0, len(corners), 3)]

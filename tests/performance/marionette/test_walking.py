@@ -9,8 +9,8 @@ from hand_puppet_nodes.formats.rig_motion import footage_of, roles_in
 from hand_puppet_nodes.geometry.quaternions import IDENTITY
 from hand_puppet_nodes.ik.goals import Goals
 from hand_puppet_nodes.ik.solver import IkSolver
-from hand_puppet_nodes.motion.actor import FOOT_PARTS, Actor
-from hand_puppet_nodes.motion.clip import Clip
+from hand_puppet_nodes.motion.actor import FOOT_PARTS, MocapActor
+from hand_puppet_nodes.motion.clip import RigClip
 from hand_puppet_nodes.motion.contacts import detect, foot_slide, in_seconds
 from hand_puppet_nodes.motion.in_place import without_travel
 from hand_puppet_nodes.performance.hands.frame import PALM, Hand, HandFrame, Side, unknown
@@ -23,7 +23,7 @@ from hand_puppet_nodes.pipeline.tuning import Tuning
 from tests.performance.marionette import gait
 from tests.support.data import HUMANOIDS, character
 from tests.support.hands import BENT, RAISED, RATE, RELAXED, STEP, Script
-from tests.support.motion import Player, animated_glb, turn_steps
+from tests.support.motion import Player, animated_glb, rotation_steps
 
 AHEAD, LEFT, CENTRE = (0.08, 0, 0), (0, 0.08, 0), (0, 0, 0)
 
@@ -75,7 +75,7 @@ def require_sound(name, poses, fastest_knee=700):
     knees = gait.knee_angles(rig, poses)
     assert knees.min() > (5 if name in SOFT_SOLES else 9)
     assert abs(np.diff(knees, axis=0)).max() * RATE < fastest_knee
-    assert turn_steps(poses).max() * RATE < max(fastest_knee, 1500)
+    assert rotation_steps(poses).max() * RATE < max(fastest_knee, 1500)
 
 
 @pytest.mark.parametrize("name", ["mannequin", *HUMANOIDS])
@@ -90,8 +90,8 @@ def test_a_synthetic_hand_walks_a_figure_of_eight(name):
     assert np.linalg.norm(np.diff(path, axis=0), axis=1).sum() == pytest.approx(10, abs=0.4)
     assert np.linalg.norm(path[-1] - path[0]) < 0.25
     assert (path[:, 1].min(), path[:, 1].max()) == pytest.approx((-1.6, 1.6), abs=0.25)
-    turns = gait.headings(rig, gait.matrices(rig, poses))
-    assert (turns.max(), turns[-1]) == pytest.approx((2 * np.pi, 0), abs=0.35)
+    headings = gait.headings(rig, gait.matrices(rig, poses))
+    assert (headings.max(), headings[-1]) == pytest.approx((2 * np.pi, 0), abs=0.35)
 
 
 def test_the_export_walks_as_planted():
@@ -121,11 +121,13 @@ def test_in_place_keeps_the_gait_and_loses_the_travel(name):
 
 def test_it_has_the_marks_of_a_walk(mannequin):
     """The ranges are wide, round what cmu_12_01_walk.bvh does on the mannequin."""
-    script = scripted(mannequin).move("right", 0.2, 4.5, shift=AHEAD)
+    script = scripted(mannequin).move("right", 0.2, 4.5, offset=AHEAD)
     poses = np.array(script.poses[-212:], float)  # two strides
     at = {role: poses[:, joint, :3] for role, joint in mannequin.roles.items()}
-    turns = gait.matrices(mannequin, poses)[..., :3]
-    pitch = Rotation.from_matrix(turns[:, mannequin.roles["leftFoot"]]).as_euler("ZYX", True)[:, 1]
+    rotations = gait.matrices(mannequin, poses)[..., :3]
+    pitch = Rotation.from_matrix(rotations[:, mannequin.roles["leftFoot"]]).as_euler("ZYX", True)[
+        :, 1
+    ]
     assert -25 < pitch.min() < -10
     assert 50 < pitch.max() < 85
     assert 55 < gait.knee_angles(mannequin, poses).max() < 78
@@ -151,25 +153,25 @@ def test_a_palm_alone_walks_it_beyond_a_dead_zone(mannequin):
 
 @pytest.mark.parametrize("name", ["mannequin", "kaykit_knight.glb"])
 def test_it_turns_on_the_spot_backs_up_and_stops_when_the_hand_leaves(name):
-    script = scripted(character(name).rig).move("right", 0.2, 2.5, shift=LEFT)
-    script.move("right", 0.2, 1.5, shift=CENTRE)
+    script = scripted(character(name).rig).move("right", 0.2, 2.5, offset=LEFT)
+    script.move("right", 0.2, 1.5, offset=CENTRE)
     assert np.linalg.norm(script.at("hips") - script.at("hips", 0)) < 0.1
     assert (turned := heading(script)) > 1.5
-    script.move("right", 0.5, 1.5, shift=(-0.08, 0, 0)).leave("right").wait(2.5)
+    script.move("right", 0.5, 1.5, offset=(-0.08, 0, 0)).leave("right").wait(2.5)
     assert (script.at("hips") - script.at("hips", 0)) @ (np.cos(turned), np.sin(turned), 0) < -0.5
     assert np.ptp(script.poses[-20:], axis=0).max() < 1e-3
     require_sound(name, script.poses)
 
 
 def test_lowering_crouches_and_only_a_flick_jumps(mannequin):
-    script = scripted(mannequin).move("right", 0.4, 0.5, shift=(0, 0, -0.1))
+    script = scripted(mannequin).move("right", 0.4, 0.5, offset=(0, 0, -0.1))
     assert script.at("hips")[2] < script.at("hips", 0)[2] - 0.2
-    script.move("right", 1.0, 0.2, shift=(0, 0, 0.06)).move("right", 0.3, 0, shift=CENTRE)
+    script.move("right", 1.0, 0.2, offset=(0, 0, 0.06)).move("right", 0.3, 0, offset=CENTRE)
     assert np.ptp(script.path("leftFoot"), axis=0).max() < 1e-4
-    for shift, flick in ((CENTRE, 0.01), (AHEAD, 0.1)):  # a key, and a hand
-        start = len(script.move("right", 0.2, 1.2, shift=shift).poses)
-        script.move("right", flick, 0.1, shift=np.add(shift, (0, 0, 0.07)))
-        script.move("right", 0.2, 1.0, shift=shift)
+    for offset, flick in ((CENTRE, 0.01), (AHEAD, 0.1)):  # a key, and a hand
+        start = len(script.move("right", 0.2, 1.2, offset=offset).poses)
+        script.move("right", flick, 0.1, offset=np.add(offset, (0, 0, 0.07)))
+        script.move("right", 0.2, 1.0, offset=offset)
         assert np.minimum(*map(script.path, ("leftToes", "rightToes")))[start:, 2].max() > 0.15
     require_sound("mannequin", script.poses, 2000)
 
@@ -191,14 +193,14 @@ def test_two_fingers_walk_it_and_a_held_one_keeps_its_foot_up(mannequin):
 
 
 def test_the_marionette_goes_on_from_where_a_walk_ended_and_recentre_walks_home(mannequin):
-    script = scripted(mannequin).move("right", 0.2, 2.6, shift=(0.08, 0.08, 0))
+    script = scripted(mannequin).move("right", 0.2, 2.6, offset=(0.08, 0.08, 0))
     configure(script, scheme="marionette").wait(3)
     there, turned = script.at("hips"), heading(script)
     assert np.linalg.norm(there[:2]) > 1.5
     assert script.performer.mapper.controls().view == "front"
     script.performer.mapper.look(View(0, (6, 0, 1), (0, 0, 1, 0)))
     assert script.performer.mapper.controls().view == "back"
-    script.move("right", 0.3, 0.6, shift=(0.2, 0.08, 0), index=RAISED)
+    script.move("right", 0.3, 0.6, offset=(0.2, 0.08, 0), index=RAISED)
     script.move("right", 0.3, 1, index=RELAXED)
     stepped = script.at("leftFoot") - script.at("rightFoot")
     assert stepped @ (np.cos(turned), np.sin(turned), 0) > 0.15
@@ -213,7 +215,7 @@ def test_balance_walks_to_a_mark_that_anyone_sends(mannequin):
     balance, solver = BalanceController(mannequin, BalanceSettings()), IkSolver(mannequin)
     marks = [(0.0, 0.0, 0.0)] + [(1.5, -0.6, 2.0)] * 8 * RATE
     setpoints = (Goals.of(n * STEP, None, [mark_goal(STANDS_AT, m)]) for n, m in enumerate(marks))
-    clip = Clip.of(solver.step(balance.step(goals)) for goals in setpoints)
+    clip = RigClip.of(solver.step(balance.step(goals)) for goals in setpoints)
     assert clip.joints[-1, mannequin.pair("Foot"), :2].mean(0) == pytest.approx(
         (1.5, -0.6), abs=0.03
     )
@@ -223,18 +225,18 @@ def test_balance_walks_to_a_mark_that_anyone_sends(mannequin):
 
 def test_each_hand_has_an_arm_a_wrist_and_fingers(mannequin):
     script = scripted(mannequin, "arms", view="back").enter("left").wait(0.3)
-    script.move("right", 0.4, 0, shift=(0.02, -0.03, 0.16)).move(
-        "left", 0.4, 0.6, shift=(0.06, 0, 0.09)
+    script.move("right", 0.4, 0, offset=(0.02, -0.03, 0.16)).move(
+        "left", 0.4, 0.6, offset=(0.06, 0, 0.09)
     )
     assert script.at("rightHand")[2] > script.at("head")[2]
     assert script.at("leftHand")[0] > 0.4
     wrist, finger = (mannequin.roles[role] for role in ("leftHand", "leftIndexProximal"))
     before = script.poses[-1]
-    script.move("left", 0.3, 0.6, turn=(0, -40, 0), index=BENT)
-    turns = turn_steps([before, script.poses[-1]])[0]
-    assert turns[wrist] == pytest.approx(40, abs=3)
-    assert turns[finger] > 20
-    assert turns[mannequin.roles["rightIndexProximal"]] < 1
+    script.move("left", 0.3, 0.6, angles=(0, -40, 0), index=BENT)
+    rotations = rotation_steps([before, script.poses[-1]])[0]
+    assert rotations[wrist] == pytest.approx(40, abs=3)
+    assert rotations[finger] > 20
+    assert rotations[mannequin.roles["rightIndexProximal"]] < 1
     knuckle = mannequin.roles["leftMiddleProximal"]  # its back is outwards, as it hung
     assert script.poses[-1][knuckle, 1] > before[knuckle, 1] + 0.03
 
@@ -245,8 +247,8 @@ def test_a_hand_does_not_pass_through_the_other_upper_arm(mannequin, seed):
     script.enter("left").wait(0.3)
     for _ in range(10):
         side, seconds = random.choice(["left", "right"]), random.uniform(0.3, 0.8)
-        shift = random.uniform((-0.02, 0, 0.02), (0.08, 0.13, 0.14))
-        script.move(side, seconds, 0.2, shift=shift * (1, -1 if side == "left" else 1, 1))
+        offset = random.uniform((-0.02, 0, 0.02), (0.08, 0.13, 0.14))
+        script.move(side, seconds, 0.2, offset=offset * (1, -1 if side == "left" else 1, 1))
     gaps = []
     for own, other in (("left", "right"), ("right", "left")):
         elbow, wrist = script.path(own + "LowerArm"), script.path(own + "Hand")
@@ -260,10 +262,10 @@ def test_a_hand_does_not_pass_through_the_other_upper_arm(mannequin, seed):
 
 def test_a_long_reach_leans_and_steps_and_a_pace_walks(mannequin):
     script = scripted(mannequin, "arms", view="back")
-    script.move("right", 0.6, 1.5, shift=(0.1, -0.15, 0.1))
+    script.move("right", 0.6, 1.5, offset=(0.1, -0.15, 0.1))
     assert script.at("rightFoot")[1] < script.at("rightFoot", 0)[1] - 0.12
     assert script.at("head")[1] < script.at("hips")[1] - 0.08
-    script.move("right", 0.6, 1.5, shift=(0, -0.03, 0.16))
+    script.move("right", 0.6, 1.5, offset=(0, -0.03, 0.16))
     assert script.at("rightFoot") == pytest.approx(script.at("rightFoot", 0), abs=0.03)
     configure(script, pace=0.6, turn=-0.3).wait(3)
     assert script.at("hips")[0] > 1
@@ -277,7 +279,7 @@ def test_a_long_reach_leans_and_steps_and_a_pace_walks(mannequin):
 def test_the_report_tells_a_rolling_foot_from_a_sliding_one():
     hero = character("mannequin")
     footage = footage_of(hero, figure_of_eight("mannequin"), "walk")
-    actor = Actor.of(footage.motion, roles_in(hero, footage), footage.motion.rest)
+    actor = MocapActor.of(footage.motion, roles_in(hero, footage), footage.motion.rest)
     contacts = detect(actor)
     assert foot_slide(actor, contacts) < 0.002  # though its ankles roll some 30 mm
     spans = in_seconds(contacts, footage.motion.times)
@@ -288,14 +290,14 @@ def test_the_report_tells_a_rolling_foot_from_a_sliding_one():
 
 def test_two_free_arms_slide_past_each_other(mannequin):
     script = scripted(mannequin, "arms", view="back").enter("left").wait(0.3)
-    script.move("left", 0.3, 0, shift=(0.02, -0.05, 0.08))
-    script.move("right", 0.3, 0, shift=(0.02, 0.05, 0.05))
-    script.move("right", 0.6, 0.2, shift=(0.02, 0.05, 0.11))
+    script.move("left", 0.3, 0, offset=(0.02, -0.05, 0.08))
+    script.move("right", 0.3, 0, offset=(0.02, 0.05, 0.05))
+    script.move("right", 0.6, 0.2, offset=(0.02, 0.05, 0.11))
     elbows, wrists = (
         np.array(script.poses)[:, mannequin.pair(p), :3] for p in ("LowerArm", "Hand")
     )
     left, right = np.linspace(elbows, wrists + 0.4 * (wrists - elbows), 20).transpose(2, 1, 0, 3)
     gap = np.linalg.norm(left[:, :, None] - right[:, None], axis=3).min()
     assert gap == pytest.approx(2 * mannequin.collision_shapes.arm_radius, rel=0.1)
-    script.move("left", 0.3, 0, shift=(0, 0.03, 0)).move("right", 0.3, 0.5, shift=(0, -0.03, 0))
+    script.move("left", 0.3, 0, offset=(0, 0.03, 0)).move("right", 0.3, 0.5, offset=(0, -0.03, 0))
     assert script.at("leftHand")[1] > 0.3 > -0.3 > script.at("rightHand")[1]

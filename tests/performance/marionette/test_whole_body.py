@@ -6,25 +6,25 @@ from hand_puppet_nodes.posing.gesture import Gesture
 from tests.support.commands import run
 from tests.support.data import ROOT, data_file
 from tests.support.hands import BENT, Script
-from tests.support.motion import turn_steps
+from tests.support.motion import rotation_steps
 from tests.support.posing import Animator
 from tests.support.walks import steered
 
 
 def spine(script):
     """Roll, pitch and yaw of the chest, beyond the hips'."""
-    return script.turn(script.rig.chest) - script.turn(script.rig.roles["hips"])
+    return script.rotation(script.rig.chest) - script.rotation(script.rig.roles["hips"])
 
 
 @pytest.mark.parametrize("whole_body", [True, False])
 def test_the_spine_and_the_hips_share_a_reach_and_a_crouch(mannequin, whole_body):
     script = Script(mannequin, {"view": "back"}, balance={"whole_body": whole_body})
-    script.enter("right").enter("left", index=BENT).wait().move("left", shift=(0, 0.02, 0.2))
+    script.enter("right").enter("left", index=BENT).wait().move("left", offset=(0, 0.02, 0.2))
     found = [spine(script)[0] > 6, script.at("hips")[1] > 0.015]
-    found.append(spine(script.move("left", shift=(0.1, 0, 0.1)))[2] < -6)
-    script.move("left", middle=BENT).move("right", shift=(0, 0, -0.135))
+    found.append(spine(script.move("left", offset=(0.1, 0, 0.1)))[2] < -6)
+    script.move("left", middle=BENT).move("right", offset=(0, 0, -0.135))
     found += [
-        script.turn(mannequin.chest)[1] > 30,
+        script.rotation(mannequin.chest)[1] > 30,
         spine(script)[1] > 10,
         script.at("hips")[0] < -0.08,
     ]
@@ -33,21 +33,21 @@ def test_the_spine_and_the_hips_share_a_reach_and_a_crouch(mannequin, whole_body
 
 
 def test_a_mirrored_arm_is_no_twin(mannequin):
-    script = Script(mannequin).enter("left").wait().move("left", shift=(0, 0.04, 0.19))
+    script = Script(mannequin).enter("left").wait().move("left", offset=(0, 0.04, 0.19))
     gaps = np.linalg.norm(script.path("leftHand") * (1, -1, 1) - script.path("rightHand"), axis=1)
     assert 0.02 < gaps[-1] < gaps.max() - 0.02 < 0.2
 
 
 @pytest.mark.parametrize(
-    ("turn", "most"), [((0, -120, 0), 75), ((0, 0, 120), 48), ((150, 0, 0), 36)]
+    ("angles", "most"), [((0, -120, 0), 75), ((0, 0, 120), 48), ((150, 0, 0), 36)]
 )
-def test_a_wrist_keeps_to_a_wrists_range(mannequin, turn, most):
+def test_a_wrist_keeps_to_a_wrists_range(mannequin, angles, most):
     script = steered(mannequin, scheme="arms", view="back")
-    script.move("right", 0.4, 0.4, shift=(0.06, 0, 0.09)).move("right", 1, 0.4, turn=turn)
+    script.move("right", 0.4, 0.4, offset=(0.06, 0, 0.09)).move("right", 1, 0.4, angles=angles)
     wrist = np.array(script.poses)[:, mannequin.roles["rightHand"], 3:]
     rest = mannequin.skeleton.rotations[mannequin.roles["rightHand"]]
     assert 25 < np.degrees(2 * np.arccos(abs(wrist @ rest).clip(0, 1))).max() < most
-    assert turn_steps(script.poses).max() < 6
+    assert rotation_steps(script.poses).max() < 6
 
 
 @pytest.fixture
@@ -72,13 +72,13 @@ def test_a_dragged_hand_takes_the_body_along_over_its_feet(animator, by, axis, l
     before = [animator.at(part) for part in ("leftHand", "leftFoot", "rightFoot")]
     animator.take("leftHand")
     start = animator.carry("leftHand").copy()
-    for share in np.linspace(0, 1, 9):
-        animator.carry("leftHand", share * np.array(by))
+    for fraction in np.linspace(0, 1, 9):
+        animator.carry("leftHand", fraction * np.array(by))
     assert animator.at("leftHand") == pytest.approx(before[0] + by, abs=0.02)
     assert np.allclose([animator.at("leftFoot"), animator.at("rightFoot")], before[1:], atol=1e-3)
     assert animator.facing("chest").as_euler("xyz", degrees=True)[axis] / least > 1
-    for share in np.linspace(1, 0, 9):
-        back = animator.carry("leftHand", share * np.array(by))
+    for fraction in np.linspace(1, 0, 9):
+        back = animator.carry("leftHand", fraction * np.array(by))
     assert back == pytest.approx(start, abs=1e-4)
 
 

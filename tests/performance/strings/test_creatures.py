@@ -6,10 +6,10 @@ from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.character import load_character
 from hand_puppet_nodes.performance.strings.mapper import SchemeMapper
 from hand_puppet_nodes.performance.strings.scheme import SchemeSettings
-from hand_puppet_nodes.posing.grabbing.parts import Parts
+from hand_puppet_nodes.posing.grabbing.parts import GrabbableParts
 from hand_puppet_nodes.posing.motions import refitted
 from hand_puppet_nodes.rig.description import describe, rig_of
-from hand_puppet_nodes.rig.skeleton import Pose
+from hand_puppet_nodes.rig.skeleton import RigPose
 from tests.support.commands import paths_in, run
 from tests.support.creatures import creature, creature_file, surface
 from tests.support.data import character, data_file
@@ -100,8 +100,8 @@ def test_a_hand_finds_the_part_of_a_creature_that_it_is_at():
     body = body_of("fox.glb")
     rig, rest = body.rig, body.pose(Animator("fox.glb").local_pose())
     tail = rig.parts["tail"]
-    spot = Parts(rig, digits=False).nearest(
-        Pose(0, rig.id, rest), rig.skeleton.position(tail), (0, 0, 0)
+    spot = GrabbableParts(rig, digits=False).nearest(
+        RigPose(0, rig.id, rest), rig.skeleton.position(tail), (0, 0, 0)
     )
     assert spot.joint == tail
 

@@ -6,7 +6,7 @@ from hand_puppet_nodes.performance.strings.scheme import SchemeSettings
 from tests.support.creatures import creature
 from tests.support.data import character
 from tests.support.hands import RATE
-from tests.support.motion import foot_slide, turn_steps
+from tests.support.motion import foot_slide, rotation_steps
 from tests.support.walks import steered
 
 PAWS = ("leftHindpaw", "leftForepaw", "rightHindpaw", "rightForepaw")
@@ -29,19 +29,21 @@ def paws_of(script):
     ids=["walk", "trot", "gallop"],
 )
 def test_the_fox_changes_gait_as_the_hand_pushes(push, speed, footfalls, fewest_down):
-    script = steered(character("fox.glb").rig).move("right", 0.3, 5, shift=(push, 0, 0))
+    script = steered(character("fox.glb").rig).move("right", 0.3, 5, offset=(push, 0, 0))
     assert np.ptp(script.path("hips")[-RATE - 1 :, 0]) == pytest.approx(speed, rel=0.03)
     down = paws_of(script)[1][-2 * RATE :] < 0.002
     first, *others = (np.flatnonzero(np.diff(paw.astype(int)) > 0) for paw in down.T)
-    for lands, share in zip(others, footfalls, strict=True):
-        assert abs(((lands[0] - first[0]) / np.diff(first).mean() - share + 0.5) % 1 - 0.5) < 0.06
+    for lands, fraction in zip(others, footfalls, strict=True):
+        assert (
+            abs(((lands[0] - first[0]) / np.diff(first).mean() - fraction + 0.5) % 1 - 0.5) < 0.06
+        )
     assert down.sum(axis=1).min() == fewest_down
 
 
 @pytest.mark.parametrize("shape", ["fox", "cat", "lizard"])
 def test_paws_stay_put_through_every_gait_and_it_walks_home(shape, tmp_path):
     rig = (character("fox.glb") if shape == "fox" else creature(tmp_path, shape)).rig
-    script = steered(rig).move("right", 2.5, 0.5, shift=(0.14, 0.08, 0))
+    script = steered(rig).move("right", 2.5, 0.5, offset=(0.14, 0.08, 0))
     script.performer.mapper.configure(SchemeSettings(scheme="quadruped"))
     assert np.linalg.norm(script.wait(3.5).at("hips") - script.at("hips", 0)) > 2 * rig.leg_length
     script.performer.mapper.recentre()
@@ -51,7 +53,7 @@ def test_paws_stay_put_through_every_gait_and_it_walks_home(shape, tmp_path):
     assert lifts.min() > -1e-4
     for paw in range(4):
         assert foot_slide(paths[:, [paw]], lifts[:, paw], 0.002 * rig.leg_length) < 0.001
-    assert turn_steps(script.poses).max() * RATE < 3000
+    assert rotation_steps(script.poses).max() * RATE < 3000
 
 
 def test_a_creature_without_four_legs_cannot_walk(tmp_path):

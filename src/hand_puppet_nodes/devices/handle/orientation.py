@@ -1,6 +1,6 @@
 """A sensor's orientation, from its spin with the bias removed and from gravity.
 
-Each filter gives the turn from the sensor's axes to level ones, whose heading is arbitrary.
+Each filter gives the rotation from the sensor's axes to level ones, whose heading is arbitrary.
 """
 
 import math

@@ -22,7 +22,7 @@ from hand_puppet_nodes.performance.hands.room import Tracked
 from hand_puppet_nodes.performance.hands.wiimote import CLUTCH, RECENTRE, Button
 
 _PUSHES = ((Button.PLUS, Button.MINUS), (Button.LEFT, Button.RIGHT), (Button.UP, Button.DOWN))
-_CREEP, _RUN_UP = 0.2, 0.5  # the share of full speed at a press, so that a tap is fine; seconds
+_CREEP, _RUN_UP = 0.2, 0.5  # the fraction of full speed at a press, so that a tap is fine; seconds
 
 
 class HandleTracker:
@@ -100,13 +100,13 @@ class HandleTracker:
         self._pushed = self._pushed + dt if away or left or up else 0.0
         return (away, left, up)
 
-    def _move(self, push: Vec, dt: float, turn: Quat | None) -> None:
+    def _move(self, push: Vec, dt: float, delta: Quat | None) -> None:
         speed = self.settings.speed * min(_CREEP + (1 - _CREEP) * self._pushed / _RUN_UP, 1.0)
         position = moved(self._handle.position, rotate(self.camera, push), speed * dt)
         rotation, to_world = self._handle.rotation, multiply(self.camera, self._unturn)
-        if turn:
-            turn = multiply(to_world, multiply(turn, inverse(to_world)))
-            rotation = normalised(multiply(turn, rotation))
+        if delta:
+            delta = multiply(to_world, multiply(delta, inverse(to_world)))
+            rotation = normalised(multiply(delta, rotation))
         self._handle = Tracked(0, position, rotation)
 
 

@@ -55,12 +55,12 @@ class FaceReader:
             self._resting.append(seen)
             self._rest = np.median(self._resting, axis=0)
             self._upright = Rotation.align_vectors(np.eye(3)[1:], [across, up], [np.inf, 1])[0]
-        turn = Rotation.align_vectors(seen[_SKULL], self._rest[_SKULL])[0]
-        rest, now = self._upright.apply(self._rest), (self._upright * turn.inv()).apply(seen)
-        aside = float(np.hypot(*turn.as_rotvec()[1:]))
+        rotation = Rotation.align_vectors(seen[_SKULL], self._rest[_SKULL])[0]
+        rest, now = self._upright.apply(self._rest), (self._upright * rotation.inv()).apply(seen)
+        aside = float(np.hypot(*rotation.as_rotvec()[1:]))
         slack = min(_SLACK + _SLACK_PER_RADIAN * aside, _MOST_SLACK)
         values = _expression(rest / _span(rest), now / _span(rest), slack)
-        values |= dict(zip(HEAD, turn.as_euler("xyz").tolist(), strict=True))
+        values |= dict(zip(HEAD, rotation.as_euler("xyz").tolist(), strict=True))
         self._filter = self._filter or OneEuro(_CUTOFF, np.full(len(values), _RESPONSIVENESS))
         steady = self._filter.step(np.array([*values.values()]), dt)
         return limited(dict(zip(values, steady.tolist(), strict=True)))

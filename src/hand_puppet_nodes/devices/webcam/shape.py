@@ -39,9 +39,9 @@ def to_hand(track: int, side: Side, landmarks: Floats, confidence: float) -> Han
     """The palm and metacarpals are the average hand's, laid on the wrist and the knuckles."""
     average = _AVERAGE * (1, -1 if side is Side.LEFT else 1, 1)
     ours, seen = average[JOINT_OF][PALM_LANDMARKS], landmarks[PALM_LANDMARKS]
-    turn = Rotation.align_vectors(seen - seen.mean(axis=0), ours - ours.mean(axis=0))[0]
+    rotation = Rotation.align_vectors(seen - seen.mean(axis=0), ours - ours.mean(axis=0))[0]
     joints = np.empty(average.shape, np.float32)
     unseen = [PALM, *_METACARPALS]
-    joints[unseen] = turn.apply(average[unseen] - ours.mean(axis=0)) + seen.mean(axis=0)
+    joints[unseen] = rotation.apply(average[unseen] - ours.mean(axis=0)) + seen.mean(axis=0)
     joints[JOINT_OF] = landmarks
-    return Hand(track, side, joints, turn.as_quat().astype(np.float32), confidence)
+    return Hand(track, side, joints, rotation.as_quat().astype(np.float32), confidence)

@@ -10,7 +10,7 @@ from hand_puppet_nodes.devices.link import RETRY_SECONDS, Link, play, ticks
 from hand_puppet_nodes.devices.webcam.process import answers, offline_prefix
 from hand_puppet_nodes.devices.webcam.settings import WebcamSettings, is_video
 from hand_puppet_nodes.devices.webcam.sightings import DetectorJob, Trouble
-from hand_puppet_nodes.devices.webcam.tracking import Tracker
+from hand_puppet_nodes.devices.webcam.tracking import WebcamTracker
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import user_folder, user_path
 from hand_puppet_nodes.geometry.clock import SECOND
@@ -43,7 +43,7 @@ def stream_webcam(link: Link, settings: WebcamSettings) -> None:
             link.report(False, str(error))
             link.stopping.wait(RETRY_SECONDS)
             continue
-        if _relay(link, order, Tracker(settings.field_of_view, settings.distance)):
+        if _relay(link, order, WebcamTracker(settings.field_of_view, settings.distance)):
             link.report(True, f"Finished {Path(order.camera).name}")
             play(link, (HandFrame(stamp, WEBCAM) for stamp in ticks(_IDLE_RATE)))
         link.stopping.wait(_RESTART_SECONDS)
@@ -67,7 +67,7 @@ def read_video(settings: WebcamSettings) -> list[HandFrame]:
     if not settings.accept_mediapipe_metrics:
         raise PuppetError(NOTICE.format("--accept-mediapipe-metrics"))
     order = _order(settings, _model(settings), live=False)
-    tracker, frames = Tracker(settings.field_of_view, settings.distance), []
+    tracker, frames = WebcamTracker(settings.field_of_view, settings.distance), []
     with closing(answers(order, threading.Event())) as said:
         for answer in said:
             if isinstance(answer, Trouble):
@@ -80,7 +80,7 @@ def read_video(settings: WebcamSettings) -> list[HandFrame]:
     return frames
 
 
-def _relay(link: Link, order: DetectorJob, tracker: Tracker) -> bool:
+def _relay(link: Link, order: DetectorJob, tracker: WebcamTracker) -> bool:
     """Whether a video was played to its end."""
     doing = f"Playing {Path(order.camera).name}" if order.is_video else f"Camera {order.camera}"
     network = "has no network" if offline_prefix() else "may send metrics to Google"

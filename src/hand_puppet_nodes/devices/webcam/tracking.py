@@ -38,7 +38,7 @@ class _Track:
     depth: Depth = field(default_factory=Depth)
 
 
-class Tracker:
+class WebcamTracker:
     """The frame is a desk sensor's, `distance` in front of a level camera that faces the user."""
 
     def __init__(self, field_of_view: float, distance: float) -> None:

@@ -25,7 +25,7 @@ _POLL, _MOST_OVERHEARD = 20, 64  # milliseconds; answers
 QUIET = 0.3  # seconds with no answer to anyone, after which the remote is ours to ask
 
 
-class Session:
+class WiimoteSession:
     def __init__(self, device: Any, link: Link, port: Port) -> None:
         self._device, self._link, self._port = device, link, port
         self._shown: tuple[int, bool] | None = None

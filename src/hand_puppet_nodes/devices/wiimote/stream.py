@@ -10,7 +10,7 @@ from typing import Any
 
 from hand_puppet_nodes.devices.link import RETRY_SECONDS, Link, keep_trying
 from hand_puppet_nodes.devices.wiimote.port import Port
-from hand_puppet_nodes.devices.wiimote.session import Session
+from hand_puppet_nodes.devices.wiimote.session import WiimoteSession
 from hand_puppet_nodes.devices.wiimote.settings import WiimoteSettings
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import SHARE
@@ -62,7 +62,7 @@ def _connect(link: Link, port: Port, settings: WiimoteSettings) -> None:
             place = error.filename or os.fsdecode(path)
             raise PuppetError(f"The Wiimote at {place} cannot be opened; {_PERMIT}") from error
         try:
-            Session(device, link, port).run(_MODELS[found[path]], settings.sensitivity)
+            WiimoteSession(device, link, port).run(_MODELS[found[path]], settings.sensitivity)
         except OSError as error:
             raise PuppetError("The Wiimote has gone; press a button to wake it") from error
 

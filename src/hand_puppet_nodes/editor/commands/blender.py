@@ -12,7 +12,7 @@ from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import check_output, user_path
 from hand_puppet_nodes.settings import Settings, setting
 from hand_puppet_nodes.shot import edits
-from hand_puppet_nodes.shot.model import Actor, KeysSource, Shot, Track, check
+from hand_puppet_nodes.shot.model import Actor, KeysSource, ShotModel, Track, check
 from hand_puppet_nodes.shot.takes import Take
 
 
@@ -62,7 +62,7 @@ def _add_action(editor: Editor, arguments: FromBlender) -> Answer:
     return editor.answer_by_job(title, function, *given, then=keep)
 
 
-def _subject(editor: Editor, arguments: ToBlender) -> tuple[Shot, int | None]:
+def _subject(editor: Editor, arguments: ToBlender) -> tuple[ShotModel, int | None]:
     """A take and a strip of keys are each a shot of their own, as the stage shows them."""
     selector = editor.at_rest()
     if arguments.what == "shot":
@@ -70,7 +70,9 @@ def _subject(editor: Editor, arguments: ToBlender) -> tuple[Shot, int | None]:
     if arguments.what == "take":
         take = (None if arguments.take else editor.stage.take) or editor.find_take(arguments.take)
         track = Track(2, take.name, (take.strip(3, 0.0),), hold=True)
-        return Shot(0, take.name, (Actor(1, take.name, "character", take.rig, tracks=(track,)),)), 1
+        return ShotModel(
+            0, take.name, (Actor(1, take.name, "character", take.rig, tracks=(track,)),)
+        ), 1
     lead = selector.character()
     if not (found := edits.keys_of(lead, selector.selection.strip)):
         raise PuppetError(f"{lead.name} has no keys yet; pose it, or reduce a take")

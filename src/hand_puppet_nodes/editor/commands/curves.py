@@ -172,7 +172,7 @@ def _handles(editor: Editor, arguments: Handles) -> str:
     if not (sides := {int(name == "out_of"): slope for name, slope in given.items()}):
         raise PuppetError("give a slope: into, out_of or both")
     edit = CurveEdit(*_curves(editor, arguments))
-    edit.turn_handles(arguments.curve, arguments.frame, sides)
+    edit.set_handles(arguments.curve, arguments.frame, sides)
     return editor.posing.keep("Turned a handle", edit.timeline(), arguments.preview)
 
 

@@ -189,9 +189,9 @@ def _drag(editor: Editor, arguments: Drag) -> str:
     part, control = arguments.part, ROTATE * arguments.alone
     place = vec(keys.body.placed(keys.local_pose())[keys.body.anatomy.find(part)])
     goal = add(place, (arguments.x, arguments.y, arguments.z))
-    turn = from_euler((arguments.roll, arguments.pitch, arguments.yaw))
+    rotation = from_euler((arguments.roll, arguments.pitch, arguments.yaw))
     keys.hear(Grab(0, "service", Event.DOWN, part, place, IDENTITY, None, control))
-    keys.hear(Grab(0, "service", Event.UP, part, goal, turn, None, control))
+    keys.hear(Grab(0, "service", Event.UP, part, goal, rotation, None, control))
     return f"Posed frame {keys.frame}"
 
 

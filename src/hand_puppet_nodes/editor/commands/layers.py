@@ -83,7 +83,7 @@ def _arm(editor: Editor, arguments: Arm) -> str:
     """Arms these and no others: [parts](shots.md#parts), roles or joints."""
     actor, mapper = (
         editor.at_rest().actor(arguments.actor),
-        editor.stage.recorder.stages.get(_MAPPER),
+        editor.stage.recorder.steps.get(_MAPPER),
     )
     parts_of(editor.project.rig(actor.rig)).choose(arguments.parts)
     _open(editor)

@@ -43,7 +43,7 @@ def _compact(editor: Editor) -> str:
     project.forget_history()
 
     def compact(progress: JobProgress) -> None:
-        with project.saver.turn:
+        with project.saver.lock:
             project.require_saved()
             purge(project.store, spared)
 

@@ -20,7 +20,7 @@ from hand_puppet_nodes.editor.playhead import Playhead
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.settings import Settings, setting
 from hand_puppet_nodes.shot import edits
-from hand_puppet_nodes.shot.model import LONGEST_SHOT, MOST_SHOTS, Actor, Shot, find
+from hand_puppet_nodes.shot.model import LONGEST_SHOT, MOST_SHOTS, Actor, ShotModel, find
 from hand_puppet_nodes.shot.takes import checked_name
 
 
@@ -141,7 +141,7 @@ def _new(editor: Editor, arguments: NewShot) -> str:
     lead, shot = editor.selector.character(), editor.selector.shot
     actor = Actor(editor.project.new_id(), lead.name, "character", lead.rig)
     return _add(
-        editor, "Started", Shot(0, "Shot", (actor,), shot.fps, aspect=shot.aspect), arguments
+        editor, "Started", ShotModel(0, "Shot", (actor,), shot.fps, aspect=shot.aspect), arguments
     )
 
 
@@ -197,12 +197,12 @@ def _playhead(editor: Editor) -> Playhead:
     return editor.stage.playhead
 
 
-def _find(editor: Editor, arguments: WhichShot) -> Shot:
+def _find(editor: Editor, arguments: WhichShot) -> ShotModel:
     shots = editor.project.work.shots
     return find(shots, arguments.shot, "shot") if arguments.shot else editor.selector.shot
 
 
-def _add(editor: Editor, verb: str, shot: Shot, arguments: NewShot) -> str:
+def _add(editor: Editor, verb: str, shot: ShotModel, arguments: NewShot) -> str:
     editor.capture.require_rest()
     project, selector = editor.project, editor.at_rest()
     if len(shots := project.work.shots) >= MOST_SHOTS:

@@ -129,9 +129,7 @@ def _solve(editor: Editor, arguments: Solve) -> str:
     files = stage.casting.files(editor.selector.character(arguments.actor).rig)
     # Its face stays as it was performed.
     cues = (
-        cue
-        for node, cue in stage.recorder.stages.items()
-        if node not in (SOLVER, "face_controller")
+        cue for node, cue in stage.recorder.steps.items() if node not in (SOLVER, "face_controller")
     )
     values = {name: value for cue in cues for name, value in (cue.settings or {}).items()}
     values.pop("calibration_file", None)

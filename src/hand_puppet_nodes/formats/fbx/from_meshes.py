@@ -95,11 +95,11 @@ def _influences(clusters: list[Any], count: int) -> Attributes:
     weights[~weights.any(axis=1), 0] = 1
     order = np.argsort(-weights, axis=1, kind="stable")
     slots, weights = (np.take_along_axis(one, order, axis=1) for one in (slots, weights))
-    shares = (weights / weights.sum(axis=1, keepdims=True)).astype("<f4")
+    normalised = (weights / weights.sum(axis=1, keepdims=True)).astype("<f4")
     return {
         f"{name}_{first // 4}": values[:, first : first + 4]
-        for first in range(0, shares.any(axis=0).sum(), 4)
-        for name, values in (("JOINTS", slots * (shares > 0)), ("WEIGHTS", shares))
+        for first in range(0, normalised.any(axis=0).sum(), 4)
+        for name, values in (("JOINTS", slots * (normalised > 0)), ("WEIGHTS", normalised))
     }
 
 

@@ -40,24 +40,24 @@ class Morphs:
 
     def rest(self) -> Floats:
         """(targets,)"""
-        return np.hstack([_shares(one, finite([one.weight]))[0] for one in self.channels])
+        return np.hstack([_weights(one, finite([one.weight]))[0] for one in self.channels])
 
     def sampled(self, take: Any, times: Floats) -> Floats:
         """(frames, targets)"""
         anim, moments, columns = take.anim, times.tolist(), []
         for channel in self.channels:
             values = [ufbx.evaluate_blend_weight(anim, channel, at) for at in moments]
-            columns.append(_shares(channel, finite(values)))
+            columns.append(_weights(channel, finite(values)))
         return np.hstack(columns)
 
 
-def _shares(channel: Any, values: Floats) -> Floats:
+def _weights(channel: Any, values: Floats) -> Floats:
     """(values, shapes). Past its first or last shape, a channel goes on in a straight line."""
     stops = np.array([0.0, *(key.target_weight or 1.0 for key in channel.keyframes)])
     order = np.argsort(stops)
     upper = np.searchsorted(stops[order], values).clip(1, len(stops) - 1)
     below, above = order[upper - 1], order[upper]
     along = (values - stops[below]) / np.maximum(stops[above] - stops[below], 1e-9)
-    shares, rows = np.zeros((len(values), len(stops))), np.arange(len(values))
-    shares[rows, below], shares[rows, above] = 1 - along, along
-    return shares[:, 1:]
+    weights, rows = np.zeros((len(values), len(stops))), np.arange(len(values))
+    weights[rows, below], weights[rows, above] = 1 - along, along
+    return weights[:, 1:]

@@ -8,9 +8,9 @@ import ufbx
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.fbx.transforms import (
     PATHS,
-    SHIFT,
-    SIZE,
-    TURN,
+    ROTATION,
+    SCALE,
+    TRANSLATION,
     Floats,
     composed,
     decomposed,
@@ -38,7 +38,9 @@ class Tree:
         self.shown = [n for n in self.nodes if n.visible and n.mesh and n.mesh.num_triangles]
         self.defaults = poses_of([node.local_transform for node in self.nodes])
         self.rest = self._bind_pose(scene) if as_bound else self.inheriting(self.defaults)
-        self.rest[:, TURN] = self.rest[:, TURN].clip(-1, 1)  # glTF allows no rounding past that
+        self.rest[:, ROTATION] = self.rest[:, ROTATION].clip(
+            -1, 1
+        )  # glTF allows no rounding past that
         self.rest_world = self._world(self.rest)
 
     def number(self, element: Any) -> int:
@@ -60,20 +62,20 @@ class Tree:
         """(n, ..., 10) poses that put each node where FBX's three ways to inherit scale do."""
         modes = [node.inherit_mode != ufbx.InheritMode.NORMAL for node in self.nodes]
         apart = np.array(modes) & (np.array(self.parents) >= 0)
-        if np.allclose(poses[np.array(self.parents)[apart]][..., SIZE], 1, rtol=1e-7):
+        if np.allclose(poses[np.array(self.parents)[apart]][..., SCALE], 1, rtol=1e-7):
             return poses
         world, unscaled = np.empty((2, *poses.shape[:-1], 4, 4))
-        sizes = poses[..., SIZE].copy()
+        scales = poses[..., SCALE].copy()
         for number, parent in enumerate(self.parents):
             pose, above = poses[number].copy(), world[parent] if parent >= 0 else np.eye(4)
             if apart[number]:
                 giver = self.number(self.nodes[number].inherit_scale_node)
-                sizes[number] *= sizes[giver] if giver >= 0 else 1
-                pose[..., SHIFT] *= sizes[parent]
+                scales[number] *= scales[giver] if giver >= 0 else 1
+                pose[..., TRANSLATION] *= scales[parent]
                 above = unscaled[parent]
-            pose[..., SIZE] = 1
+            pose[..., SCALE] = 1
             world[number] = unscaled[number] = above @ composed(pose)
-            world[number][..., :3] *= sizes[number][..., None, :]
+            world[number][..., :3] *= scales[number][..., None, :]
         return self._reaching(poses, world)
 
     def _bind_pose(self, scene: Any) -> Floats:
@@ -121,7 +123,7 @@ class Tree:
 
 
 def poses_of(transforms: list[Any]) -> Floats:
-    return finite([shift + turn + size for shift, turn, size in transforms])
+    return finite([translation + rotation + scale for translation, rotation, scale in transforms])
 
 
 def _top(node: Any) -> Any:

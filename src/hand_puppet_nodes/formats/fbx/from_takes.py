@@ -8,7 +8,7 @@ import ufbx
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.fbx.from_morphs import Morphs
 from hand_puppet_nodes.formats.fbx.from_nodes import Tree, poses_of
-from hand_puppet_nodes.formats.fbx.transforms import PATHS, TURN, Floats
+from hand_puppet_nodes.formats.fbx.transforms import PATHS, ROTATION, Floats
 from hand_puppet_nodes.formats.gltf import Gltf
 
 MOST_POSES = 10_000_000  # frames times nodes, over all takes
@@ -37,7 +37,7 @@ def add_takes(gltf: Gltf, tree: Tree, scene: Any, at_least_one: bool) -> None:
         times = np.arange(count) / fps
         batches = np.array_split(start + times, count * len(tree.nodes) // _POSES_AT_ONCE + 1)
         poses = np.concatenate([_sampled(tree, take, batch) for batch in batches], axis=1)
-        _unroll(poses[..., TURN], tree.rest[:, None, TURN])
+        _unroll(poses[..., ROTATION], tree.rest[:, None, ROTATION])
         weights = {n: one.sampled(take, start + times) for n, one in _morphed(tree, take).items()}
         tracks = _tracks(gltf, tree.rest, times, poses, weights)
         clip = {"name": take.name, "extras": {"fps": fps}} | tracks
@@ -76,10 +76,10 @@ def _sampled(tree: Tree, take: Any, times: Floats) -> Floats:
     return tree.inheriting(poses)
 
 
-def _unroll(turns: Floats, rest: Floats) -> None:
+def _unroll(rotations: Floats, rest: Floats) -> None:
     """Choose signs so that each key is near the one before it, and the first is near rest."""
-    opposed = (turns * np.concatenate([rest, turns[:, :-1]], axis=1)).sum(axis=2) < 0
-    turns[np.logical_xor.accumulate(opposed, axis=1)] *= -1
+    opposed = (rotations * np.concatenate([rest, rotations[:, :-1]], axis=1)).sum(axis=2) < 0
+    rotations[np.logical_xor.accumulate(opposed, axis=1)] *= -1
 
 
 def _tracks(

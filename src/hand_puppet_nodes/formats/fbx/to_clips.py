@@ -8,27 +8,29 @@ import numpy as np
 
 from hand_puppet_nodes.formats.fbx.to_layout import Layout
 from hand_puppet_nodes.formats.fbx.to_nodes import channels_of, lens_values, rest_values
-from hand_puppet_nodes.formats.fbx.to_take import Curve
-from hand_puppet_nodes.formats.fbx.transforms import PATHS, TURN, Floats
+from hand_puppet_nodes.formats.fbx.to_take import FbxCurve
+from hand_puppet_nodes.formats.fbx.transforms import PATHS, ROTATION, Floats
 from hand_puppet_nodes.formats.footage import Footage, Keyed
 from hand_puppet_nodes.formats.gltf_clips import clip_names
 from hand_puppet_nodes.formats.gltf_sampling import sampled
 from hand_puppet_nodes.formats.tracks import zoom_of
-from hand_puppet_nodes.geometry.turns import unroll
+from hand_puppet_nodes.geometry.rotations import unroll
 from hand_puppet_nodes.motion.keys.curves import Curves
 from hand_puppet_nodes.motion.motion import FRAME, Motion
 
 
 @dataclass
-class Take:
+class FbxTake:
     name: str
     duration: float
-    nodes: dict[tuple[int, str], Curve] = field(default_factory=dict)  # by node and property
-    weights: dict[int, Curve] = field(default_factory=dict)  # of each mesh's targets, by its node
-    lenses: dict[tuple[int, str], Curve] = field(default_factory=dict)  # as `nodes`
+    nodes: dict[tuple[int, str], FbxCurve] = field(default_factory=dict)  # by node and property
+    weights: dict[int, FbxCurve] = field(
+        default_factory=dict
+    )  # of each mesh's targets, by its node
+    lenses: dict[tuple[int, str], FbxCurve] = field(default_factory=dict)  # as `nodes`
 
 
-def takes_of(clips: Sequence[Keyed], layout: Layout) -> tuple[list[Take], dict[int, str]]:
+def takes_of(clips: Sequence[Keyed], layout: Layout) -> tuple[list[FbxTake], dict[int, str]]:
     """With each node's order of Euler angles, which the first take that turns it chooses."""
     if not (footage := clips[0].footage).name:
         return [], {}
@@ -42,17 +44,17 @@ def takes_of(clips: Sequence[Keyed], layout: Layout) -> tuple[list[Take], dict[i
     for take in takes[1:]:
         for node, slot in take.nodes:
             held = np.tile(rest_values(layout.rest[node], slot), (len(ends), 1))
-            first.nodes.setdefault((node, slot), Curve(ends, held))
+            first.nodes.setdefault((node, slot), FbxCurve(ends, held))
         for node in take.weights:
             held = np.tile(layout.weights[node], (len(ends), 1))
-            first.weights.setdefault(node, Curve(ends, held))
+            first.weights.setdefault(node, FbxCurve(ends, held))
     return takes, orders
 
 
-def _take(footage: Footage, curves: Curves, layout: Layout, orders: dict[int, str]) -> Take:
+def _take(footage: Footage, curves: Curves, layout: Layout, orders: dict[int, str]) -> FbxTake:
     motion, take = (
         footage.motion,
-        Take(footage.name, float(footage.motion.times[curves.frames[-1]])),
+        FbxTake(footage.name, float(footage.motion.times[curves.frames[-1]])),
     )
     sources = {node: (motion, own, curves.of(own)) for own, node in enumerate(footage.nodes)}
     for node in {track.target["node"] for track in footage.tracks if track.target["path"] in PATHS}:
@@ -69,12 +71,12 @@ def _take(footage: Footage, curves: Curves, layout: Layout, orders: dict[int, st
         if track.target["path"] == "weights" and node >= 0:
             times = track.corners(take.duration)
             weights = track.at(times).reshape(len(times), len(layout.weights[node]))
-            take.weights[node] = Curve(times, weights)
+            take.weights[node] = FbxCurve(times, weights)
         for node, camera in layout.cameras.items():
             if track.target == zoom_of(camera):
                 times = track.corners(take.duration)
                 lenses = lens_values(layout.lenses[node], track.at(times)[:, 0])
-                take.lenses |= {(node, slot): Curve(times, one) for slot, one in lenses.items()}
+                take.lenses |= {(node, slot): FbxCurve(times, one) for slot, one in lenses.items()}
     return take
 
 
@@ -86,5 +88,5 @@ def _tracked(footage: Footage, node: int, rest: Floats) -> Motion:
     poses = np.tile(rest.astype(np.float32), (len(times), 1, 1))
     for track in own:
         poses[:, 0, PATHS[track.target["path"]]] = track.at(times)[:, 0]
-    unroll(poses[..., TURN])
+    unroll(poses[..., ROTATION])
     return Motion(("",), np.array([-1]), np.array([FRAME]), np.eye(4), rest[None], times, poses)

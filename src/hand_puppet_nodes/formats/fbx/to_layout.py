@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from hand_puppet_nodes.errors import printable
-from hand_puppet_nodes.formats.fbx.transforms import PATHS, SHIFT, SIZE, Floats, composed
+from hand_puppet_nodes.formats.fbx.transforms import PATHS, SCALE, TRANSLATION, Floats, composed
 from hand_puppet_nodes.formats.footage import Footage
 from hand_puppet_nodes.formats.gltf_scene import NodeTree, decompose
 from hand_puppet_nodes.formats.names import unique_names
@@ -40,14 +40,14 @@ class Layout:
             if self.is_skinned(node):
                 pose, parent = np.array(UNMOVED), -1
                 self.parents[node] = parent
-            self.units[node] = self.units[parent] * (float(np.median(abs(pose[SIZE]))) or 1)
+            self.units[node] = self.units[parent] * (float(np.median(abs(pose[SCALE]))) or 1)
             self.rest[node] = self.converted(node, pose)
             self.world[node] = self.world[parent] @ composed(self.rest[node])
 
     def converted(self, node: int, poses: Floats) -> Floats:
         poses, above = poses.astype(float), self.units[self.parents[node]]
-        poses[..., SHIFT] *= above
-        poses[..., SIZE] *= above / self.units[node]
+        poses[..., TRANSLATION] *= above
+        poses[..., SCALE] *= above / self.units[node]
         return poses
 
     def is_skinned(self, node: int) -> bool:

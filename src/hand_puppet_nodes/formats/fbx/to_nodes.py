@@ -9,13 +9,13 @@ from scipy.spatial.transform import Rotation
 from hand_puppet_nodes.formats.fbx.records import Record, fields, properties
 from hand_puppet_nodes.formats.fbx.to_document import ROOT, Document, Id
 from hand_puppet_nodes.formats.fbx.to_layout import CENTIMETRES, Layout
-from hand_puppet_nodes.formats.fbx.to_take import Curve
-from hand_puppet_nodes.formats.fbx.transforms import SHIFT, SIZE, TURN, Floats
-from hand_puppet_nodes.geometry.turns import euler_angles
+from hand_puppet_nodes.formats.fbx.to_take import FbxCurve
+from hand_puppet_nodes.formats.fbx.transforms import ROTATION, SCALE, TRANSLATION, Floats
+from hand_puppet_nodes.geometry.rotations import euler_angles
 from hand_puppet_nodes.motion.keys.curves import ANGLES, Curves
 from hand_puppet_nodes.motion.motion import END_SITE, JOINT, STILL, Motion
 
-TRANSLATION, ROTATION, SCALING = "Lcl Translation", "Lcl Rotation", "Lcl Scaling"
+LCL_TRANSLATION, LCL_ROTATION, LCL_SCALING = "Lcl Translation", "Lcl Rotation", "Lcl Scaling"
 FOCAL_LENGTH, FIELD_OF_VIEW = "FocalLength", "FieldOfView"
 
 _ORDERS = ("xyz", "xzy", "yzx", "yxz", "zxy", "zyx")  # as FBX numbers them
@@ -27,7 +27,7 @@ _BY_FOCAL_LENGTH = 3
 
 def channels_of(
     motion: Motion, node: int, keys: Curves, converted: Callable[[Floats], Floats], order: str
-) -> tuple[str, dict[str, Curve]]:
+) -> tuple[str, dict[str, FbxCurve]]:
     """A curve for each property that moves it. `converted` puts its poses in FBX's units.
 
     It turns by its rest rotation and then the angles, whose order is chosen unless one is given.
@@ -37,25 +37,29 @@ def channels_of(
     rest = motion.rest[node]
     differs = abs(motion.poses[0, node] - rest) > STILL * np.maximum(abs(rest), 1)
     changed = motion.moving[node] | differs
-    slots = ((TRANSLATION, SHIFT), (SCALING, SIZE))
+    slots = ((LCL_TRANSLATION, TRANSLATION), (LCL_SCALING, SCALE))
     times, poses = motion.times[keys.frames], converted(motion.poses[keys.frames, node])
     slopes = None if keys.slopes is None else converted(keys.slopes[:, :, node])
     curves = {
-        slot: Curve(times, poses[:, part], None if slopes is None else slopes[..., part])
+        slot: FbxCurve(times, poses[:, part], None if slopes is None else slopes[..., part])
         for slot, part in slots
         if changed[part].any()
     }
-    if changed[TURN].any() or motion.kinds[node] == JOINT:
+    if changed[ROTATION].any() or motion.kinds[node] == JOINT:
         order, angles = motion.euler_angles(node, order)
         signs, along = _signs(order, rest), [order.index(axis) for axis in "xyz"]
         to_degrees = np.degrees(np.eye(3)[:, along] if signs is None else np.diag(signs))
         rates = None if slopes is None else slopes[..., ANGLES] @ to_degrees
-        curves[ROTATION] = Curve(times, angles[keys.frames] @ to_degrees, rates)
+        curves[LCL_ROTATION] = FbxCurve(times, angles[keys.frames] @ to_degrees, rates)
     return order, curves
 
 
 def rest_values(rest: Floats, slot: str) -> Floats:
-    return {TRANSLATION: rest[SHIFT], ROTATION: np.zeros(3), SCALING: rest[SIZE]}[slot]
+    return {
+        LCL_TRANSLATION: rest[TRANSLATION],
+        LCL_ROTATION: np.zeros(3),
+        LCL_SCALING: rest[SCALE],
+    }[slot]
 
 
 def add_models(
@@ -71,11 +75,14 @@ def add_models(
         placement = properties(
             ("RotationActive", "bool", 1),
             ("RotationOrder", "enum", _ORDERS.index(order)),
-            ("PreRotation", "vector", *_degrees(Rotation.from_quat(rest[TURN]) * swap)),
+            ("PreRotation", "vector", *_degrees(Rotation.from_quat(rest[ROTATION]) * swap)),
             ("PostRotation", "vector", *_degrees(swap)),
             ("InheritType", "enum", _AS_MATRICES),
             ("DefaultAttributeIndex", "int", 0),
-            *((slot, slot, *rest_values(rest, slot)) for slot in (TRANSLATION, ROTATION, SCALING)),
+            *(
+                (slot, slot, *rest_values(rest, slot))
+                for slot in (LCL_TRANSLATION, LCL_ROTATION, LCL_SCALING)
+            ),
         )
         name, is_limb = layout.names[node], node in layout.limbs
         variety = "LimbNode" if is_limb else "Mesh" if "mesh" in layout.nodes[node] else "Null"
@@ -102,7 +109,7 @@ def _signs(order: str, rest: Floats) -> Floats | None:
     """Maya reads a pre-rotation as xyz, and Blender in the node's own order. So where there is
     one, the order stays xyz, between two half turns that exchange two axes and reverse the third.
     """
-    if order == "xyz" or not rest[TURN][:3].any():
+    if order == "xyz" or not rest[ROTATION][:3].any():
         return None
     return np.where(np.array(list(order)) == list("xyz"), -1.0, 1.0)
 
@@ -130,6 +137,6 @@ def _camera(camera: dict[str, Any]) -> Record:
     )
 
 
-def _degrees(turn: Rotation) -> Floats:
-    degrees: Floats = np.degrees(euler_angles(Rotation.concatenate([turn]), "xyz")[0])
+def _degrees(rotation: Rotation) -> Floats:
+    degrees: Floats = np.degrees(euler_angles(Rotation.concatenate([rotation]), "xyz")[0])
     return degrees

@@ -17,7 +17,7 @@ _NUDGE = 0.0005  # centimetres
 _STRETCH = 0.005  # of a bone's length, that goes unseen
 
 
-class Binding:
+class BindPose:
     """The one pose that all meshes are bound in, as Blender and Maya need."""
 
     def __init__(

@@ -16,7 +16,7 @@ _LINEAR, _CUBIC = 0x104, 0xC08  # the second with tangents of the user's own, br
 _TANGENTS = np.array([0, 0, 0x0D050D05, 0], np.int32).view(np.float32)
 
 
-class Curve(NamedTuple):
+class FbxCurve(NamedTuple):
     times: Floats  # (keys,), in seconds
     values: Floats  # (keys, 3) for a vector, or (keys, 1) for a number
     slopes: Floats | None = None  # (2, keys, 3) a second, into and out of each cubic key
@@ -27,7 +27,7 @@ def ticks_of(seconds: Floats | float) -> NDArray[np.int64]:
 
 
 def add_take(
-    document: Document, name: str, duration: float, curves: dict[tuple[Id, str], Curve]
+    document: Document, name: str, duration: float, curves: dict[tuple[Id, str], FbxCurve]
 ) -> Record:
     """`curves` are by object and property. Returns the entry for the file's list of takes."""
     start, stop = np.int64(0), np.int64(ticks_of(duration))

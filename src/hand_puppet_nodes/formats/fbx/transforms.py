@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 # As the rest of the project has them, but without numba, which the reader would wait for.
 Floats = NDArray[np.floating[Any]]
-SHIFT, TURN, SIZE = slice(0, 3), slice(3, 7), slice(7, 10)
-PATHS = {"translation": SHIFT, "rotation": TURN, "scale": SIZE}
+TRANSLATION, ROTATION, SCALE = slice(0, 3), slice(3, 7), slice(7, 10)
+PATHS = {"translation": TRANSLATION, "rotation": ROTATION, "scale": SCALE}
 
 
 def finite(values: Any) -> Floats:
@@ -25,20 +25,20 @@ def from_columns(columns: Any) -> Floats:
 
 def composed(poses: Floats) -> Floats:
     matrices = np.zeros((*poses.shape[:-1], 4, 4))
-    turns = _matrices(poses[..., TURN])
-    matrices[..., :3, :3] = turns * poses[..., None, SIZE]
-    matrices[..., :3, 3], matrices[..., 3, 3] = poses[..., SHIFT], 1
+    rotations = _matrices(poses[..., ROTATION])
+    matrices[..., :3, :3] = rotations * poses[..., None, SCALE]
+    matrices[..., :3, 3], matrices[..., 3, 3] = poses[..., TRANSLATION], 1
     return matrices
 
 
 def decomposed(matrices: Floats, like: Floats) -> Floats:
     """The nearest poses, with any mirror on the same axes as in similar ones."""
-    signs = np.where(like[..., SIZE] < 0, -1.0, 1.0)
+    signs = np.where(like[..., SCALE] < 0, -1.0, 1.0)
     left, _, right = np.linalg.svd(matrices[..., :3, :3] * signs[..., None, :])
-    turns = left @ right
-    turns *= np.sign(np.linalg.det(turns))[..., None, None]
-    sizes = (turns * matrices[..., :3, :3]).sum(axis=-2)
-    return np.concatenate([matrices[..., :3, 3], _quaternions(turns), sizes], -1)
+    rotations = left @ right
+    rotations *= np.sign(np.linalg.det(rotations))[..., None, None]
+    scales = (rotations * matrices[..., :3, :3]).sum(axis=-2)
+    return np.concatenate([matrices[..., :3, 3], _quaternions(rotations), scales], -1)
 
 
 def moved(points: Floats, matrix: Floats) -> Floats:
@@ -47,8 +47,8 @@ def moved(points: Floats, matrix: Floats) -> Floats:
 
 def turned_normals(normals: Floats, matrix: Floats) -> Floats:
     turned = normals @ np.linalg.pinv(matrix[:3, :3])
-    sizes = np.linalg.norm(turned, axis=1, keepdims=True)
-    return np.where(sizes > 0, turned / np.maximum(sizes, 1e-30), (0, 1, 0))
+    norms = np.linalg.norm(turned, axis=1, keepdims=True)
+    return np.where(norms > 0, turned / np.maximum(norms, 1e-30), (0, 1, 0))
 
 
 def wound(triangles: NDArray[np.int64], matrix: Floats) -> NDArray[np.int64]:

@@ -12,9 +12,9 @@ from hand_puppet_nodes.formats.fbx.to_layout import Layout
 from hand_puppet_nodes.formats.fbx.to_materials import add_materials
 from hand_puppet_nodes.formats.fbx.to_meshes import add_geometry, surface_of
 from hand_puppet_nodes.formats.fbx.to_morphs import PERCENT, add_morphs
-from hand_puppet_nodes.formats.fbx.to_nodes import TRANSLATION, add_models
-from hand_puppet_nodes.formats.fbx.to_skins import Binding
-from hand_puppet_nodes.formats.fbx.to_take import Curve, add_take, ticks_of
+from hand_puppet_nodes.formats.fbx.to_nodes import LCL_TRANSLATION, add_models
+from hand_puppet_nodes.formats.fbx.to_skins import BindPose
+from hand_puppet_nodes.formats.fbx.to_take import FbxCurve, add_take, ticks_of
 from hand_puppet_nodes.formats.footage import Keyed
 from hand_puppet_nodes.formats.gltf import Gltf, reporting_damage
 
@@ -33,14 +33,14 @@ def fbx_bytes(clips: Sequence[Keyed], fps: float) -> bytes:
         layout = Layout(footage)
         takes, orders = takes_of(clips, layout)
         models, attributes = add_models(document, layout, orders)
-        sliding = {node for take in takes for node, slot in take.nodes if slot == TRANSLATION}
+        sliding = {node for take in takes for node, slot in take.nodes if slot == LCL_TRANSLATION}
         morphs = _add_meshes(document, footage.gltf, layout, models, sliding)
     for take in takes:
         curves = {(models[node], slot): curve for (node, slot), curve in take.nodes.items()}
         curves |= {(attributes[node], slot): curve for (node, slot), curve in take.lenses.items()}
         for node, (times, weights, _) in take.weights.items():
             for channel, own in zip(morphs[node], weights.T, strict=True):
-                curves[channel, PERCENT] = Curve(times, 100 * own[:, None])
+                curves[channel, PERCENT] = FbxCurve(times, 100 * own[:, None])
         listed.append(add_take(document, printable(take.name), take.duration, curves))
     settings = _settings(fps, np.int64(ticks_of(footage.motion.times[frames[-1]])))
     index = Record("Takes", (), fields(Current=name) + listed)
@@ -56,7 +56,7 @@ def _add_meshes(
     surfaces = {node: shapes[mesh] for node, mesh in meshes.items()}
     finishes = {node: np.unique(surface.finishes).tolist() for node, surface in surfaces.items()}
     materials = add_materials(document, gltf, set().union(*finishes.values()))
-    binding, morphs = Binding(gltf, layout, surfaces, sliding), {}
+    binding, morphs = BindPose(gltf, layout, surfaces, sliding), {}
     for node, surface in binding.surfaces.items():
         geometry = add_geometry(
             document, layout.names[node], surface, space := binding.spaces[node]

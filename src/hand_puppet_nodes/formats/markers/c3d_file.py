@@ -11,7 +11,7 @@ import c3d
 import numpy as np
 
 from hand_puppet_nodes.errors import PuppetError
-from hand_puppet_nodes.formats.markers.capture import Capture, check_size
+from hand_puppet_nodes.formats.markers.capture import MarkerCapture, check_size
 
 _SIGNATURE = b"\x50"  # the second byte
 _BLOCK, _PROCESSORS = 512, (b"T", b"U", b"V")  # Intel, DEC and MIPS
@@ -70,7 +70,7 @@ class _Points(c3d.Reader):  # type: ignore[misc]
         return 0 <= self._size - end <= _BLOCK
 
 
-def read_c3d(content: bytes) -> Capture:
+def read_c3d(content: bytes) -> MarkerCapture:
     if content[1:2] != _SIGNATURE:
         raise PuppetError("is not a C3D file; export it again")
     if content[_BLOCK * (content[0] - 1) + 3 :][:1] not in _PROCESSORS:
@@ -88,7 +88,7 @@ def _damaged(cause: str) -> PuppetError:
     return PuppetError(f"is a damaged C3D file ({cause}); export it again")
 
 
-def _capture(reader: Any) -> Capture:
+def _capture(reader: Any) -> MarkerCapture:
     markers, promised = int(reader.point_used), int(reader.last_frame) - int(reader.first_frame) + 1
     check_size(promised, markers)
     labels = [*_texts(reader, "LABELS"), *[""] * markers][:markers]
@@ -101,7 +101,7 @@ def _capture(reader: Any) -> Capture:
     points = np.where(samples[..., 3:] < 0, np.nan, samples[..., :3])  # by the residual
     unit = reader.get("POINT:UNITS")
     cut = f"the file is cut short: it holds {len(rows)} of its {promised} frames"
-    return Capture(
+    return MarkerCapture(
         labels=tuple(labels[index] for index in kept),
         points=points[:, kept],
         unit=_trimmed(unit.string_value) if unit else "",

@@ -14,7 +14,7 @@ RATES = (1.0, 10_000.0)
 
 
 @dataclass(frozen=True, eq=False)
-class Capture:
+class MarkerCapture:
     labels: tuple[str, ...]  # may repeat, or be empty
     points: Floats  # (rows, markers, 3), in the file's unit
     unit: str = ""  # as the file spells it

@@ -9,7 +9,7 @@ import numpy as np
 from hand_puppet_nodes.errors import PuppetError, concerning, listing
 from hand_puppet_nodes.files import read_bytes, read_text
 from hand_puppet_nodes.formats.markers.c3d_file import read_c3d
-from hand_puppet_nodes.formats.markers.capture import MOST_BYTES, RATES, Capture
+from hand_puppet_nodes.formats.markers.capture import MOST_BYTES, RATES, MarkerCapture
 from hand_puppet_nodes.formats.markers.scale import choose_unit
 from hand_puppet_nodes.formats.markers.table import read_table
 from hand_puppet_nodes.formats.markers.timing import on_even_frames
@@ -67,7 +67,7 @@ def _standing_on(points: Floats) -> str:
     return "xyz"[standing.argmax()] if standing.sum() == 1 else ""
 
 
-def _capture(path: Path) -> Capture:
+def _capture(path: Path) -> MarkerCapture:
     suffix = path.suffix.lower()
     if suffix not in MARKER_SUFFIXES:
         raise PuppetError(f"is not a marker file ({listing(MARKER_SUFFIXES)})")

@@ -10,7 +10,7 @@ import numpy as np
 
 from hand_puppet_nodes.errors import PuppetError, concerning
 from hand_puppet_nodes.formats.bounds import split_lines
-from hand_puppet_nodes.formats.markers.capture import Capture, check_size
+from hand_puppet_nodes.formats.markers.capture import MarkerCapture, check_size
 from hand_puppet_nodes.formats.markers.headings import Headings, Row, find_headings, plain
 from hand_puppet_nodes.formats.markers.numbers import cells_of, decimal_mark, numbers
 from hand_puppet_nodes.formats.markers.scale import known_unit
@@ -31,7 +31,7 @@ _TIME = re.compile(r"(?:time|t)(s|secs?|seconds|ms|milliseconds|us|ns|)")
 _STAMP = re.compile(r"timestamp(s|ms|us|ns|)")
 
 
-def read_table(text: str) -> Capture:
+def read_table(text: str) -> MarkerCapture:
     lines = split_lines(text)
     # Vicon puts other tables before and after that of the markers.
     section = next((n for n, line in enumerate(lines) if _TRAJECTORIES.match(line)), None)
@@ -63,7 +63,7 @@ def read_table(text: str) -> Capture:
     return _capture(head, headings, body)
 
 
-def _capture(head: list[Row], headings: Headings, body: Iterator[tuple[int, Row]]) -> Capture:
+def _capture(head: list[Row], headings: Headings, body: Iterator[tuple[int, Row]]) -> MarkerCapture:
     preamble = head[: headings.end]
     frame, _ = _column(headings, _FRAME)
     time, time_unit = _column(headings, _TIME, _STAMP)
@@ -79,7 +79,7 @@ def _capture(head: list[Row], headings: Headings, body: Iterator[tuple[int, Row]
     is_qualisys = any(plain(row[0]) == "markernames" for row in preamble)
     is_motive = any(plain(row[0]) == "formatversion" for row in preamble)
     units = filter(known_unit, _stated(preamble, _UNIT_KEYS))
-    return Capture(
+    return MarkerCapture(
         labels=headings.labels,
         points=values[:, : 3 * len(headings.labels)].reshape(len(values), len(headings.labels), 3),
         up="y" if is_motive else "z",

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from hand_puppet_nodes.errors import PuppetError
-from hand_puppet_nodes.formats.markers.capture import Capture, check_size
+from hand_puppet_nodes.formats.markers.capture import MarkerCapture, check_size
 from hand_puppet_nodes.geometry.compiled import Floats
 
 _TIME_UNITS = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
@@ -25,7 +25,7 @@ def in_seconds(times: Floats, unit: str) -> tuple[Floats, tuple[str, ...]]:
     return times * _TIME_UNITS[unit], () if unit == "s" else (note,)
 
 
-def on_even_frames(capture: Capture) -> Capture:
+def on_even_frames(capture: MarkerCapture) -> MarkerCapture:
     """Missing rows become gaps. The rate stays 0 if neither it nor the times are given."""
     if len(capture.points) < 2:
         return capture
@@ -75,7 +75,7 @@ def _require_order(values: Floats, name: str, strictly: bool) -> None:
         )
 
 
-def _by_number(capture: Capture, frames: Floats) -> Capture:
+def _by_number(capture: MarkerCapture, frames: Floats) -> MarkerCapture:
     _require_order(np.rint(frames), "frame number", strictly=True)
     check_size(float(np.ptp(frames)) / float(np.diff(np.rint(frames)).min()), len(capture.labels))
     count = (np.rint(frames) - np.rint(frames[0])).astype(int)
@@ -89,18 +89,18 @@ def _by_number(capture: Capture, frames: Floats) -> Capture:
     return replace(capture, points=points, rate=capture.rate / stride, notes=capture.notes + notes)
 
 
-def _resampled(capture: Capture, times: Floats) -> Capture:
+def _resampled(capture: MarkerCapture, times: Floats) -> MarkerCapture:
     rate = max(round(1 / _usual(np.diff(times))), 1)
     check_size(times[-1] * rate + 1, len(capture.labels))
     even = np.arange(int(times[-1] * rate + 1e-6) + 1) / rate
     before = np.clip(np.searchsorted(times, even, "right") - 1, 0, len(times) - 2)
     span = times[before + 1] - times[before]
-    share = (even - times[before]) / span
+    fraction = (even - times[before]) / span
     first, second = capture.points[before], capture.points[before + 1]
-    points = first + share[:, None, None] * (second - first)
+    points = first + fraction[:, None, None] * (second - first)
     points[span * rate > _LONGEST_BRIDGE] = np.nan
     # A row that falls on a frame needs no neighbour.
-    for rows, distance in ((first, share), (second, 1 - share)):
+    for rows, distance in ((first, fraction), (second, 1 - fraction)):
         on_row = distance * span * rate < 1e-3
         points[on_row] = rows[on_row]
     note = f"the rows are unevenly timed, and were resampled at {rate} Hz"

@@ -33,11 +33,11 @@ def read_mesh(path: Path) -> Mesh:
             raise PuppetError(f"is cut off or damaged ({cause}); export it again") from error
 
 
-def reshaped(mesh: Mesh, vertices: Floats, turns: Floats, suffix: str, up: str = "y") -> bytes:
-    """`turns` (vertices, 3, 3) are for its normals. Only a GLB says which way is up: it is y."""
+def reshaped(mesh: Mesh, vertices: Floats, rotations: Floats, suffix: str, up: str = "y") -> bytes:
+    """`rotations` (vertices, 3, 3) are for its normals. Only a GLB says which way is up: y."""
     if suffix == ".glb" and up != "y":
         upright = glb.uprighting(up)
-        vertices, turns = vertices @ upright.T, upright @ turns
+        vertices, rotations = vertices @ upright.T, upright @ rotations
     if suffix == mesh.suffix and mesh.rewrite:
-        return mesh.rewrite(vertices, turns)
+        return mesh.rewrite(vertices, rotations)
     return _FORMATS[suffix][1](replace(mesh, vertices=vertices))

@@ -19,7 +19,7 @@ from hand_puppet_nodes.geometry.vectors import vec
 
 
 @dataclass(frozen=True, eq=False)
-class Part:
+class MeshPart:
     """Those primitives of one node that share their vertices."""
 
     node: int
@@ -41,10 +41,10 @@ def read(path: Path) -> Mesh:
                 unmapped = np.zeros((len(own), 2))
                 uvs.append(unmapped if mapped is None else _upside_down(gltf.read(mapped))[own])
 
-    def rewrite(places: Floats, turns: Floats) -> bytes:
+    def rewrite(places: Floats, rotations: Floats) -> bytes:
         with reporting_damage():
             for part in parts:
-                _reshape(gltf, part, places, turns)
+                _reshape(gltf, part, places, rotations)
             prune(gltf)
         return gltf.to_glb()
 
@@ -54,9 +54,9 @@ def read(path: Path) -> Mesh:
 
 
 def uprighting(up: str) -> Floats:
-    """The 3x3 turn from a mesh's own axes to glTF's, as it stands and faces on the stage."""
-    turn = standing(np.eye(2, 3), up).rotation
-    axes = np.array([rotate(turn, vec(axis)) for axis in np.eye(3)]).round()
+    """The 3x3 rotation from a mesh's own axes to glTF's, as it stands and faces on the stage."""
+    rotation = standing(np.eye(2, 3), up).rotation
+    axes = np.array([rotate(rotation, vec(axis)) for axis in np.eye(3)]).round()
     return np.asarray(FROM_GLTF[:3, :3].T @ axes.T)
 
 
@@ -90,7 +90,7 @@ def document(mesh: Mesh) -> tuple[Gltf, Indices]:
     return gltf, sources
 
 
-def parts_of(gltf: Gltf) -> Iterator[Part]:
+def parts_of(gltf: Gltf) -> Iterator[MeshPart]:
     """In the order of its meshes. One that several nodes show is copied for each."""
     matrices, nodes, start, before = Scene(gltf).matrices, gltf.tree.get("nodes", []), 0, None
     for shape, index in sorted((node["mesh"], n) for n, node in enumerate(nodes) if "mesh" in node):
@@ -103,11 +103,13 @@ def parts_of(gltf: Gltf) -> Iterator[Part]:
         matrix, before = _placement(gltf, index, matrices), shape
         for accessor, primitives in shared.items():
             require_room(end := start + gltf.tree["accessors"][accessor]["count"])
-            yield Part(index, primitives, matrix, slice(start, end))
+            yield MeshPart(index, primitives, matrix, slice(start, end))
             start = end
 
 
-def bent(gltf: Gltf, part: Part, places: Floats, turns: Floats) -> Iterator[dict[str, Floats]]:
+def bent(
+    gltf: Gltf, part: MeshPart, places: Floats, rotations: Floats
+) -> Iterator[dict[str, Floats]]:
     """For each primitive, those of its attributes that change, in its node's own space."""
     linear, inward = part.matrix[:3, :3], np.linalg.pinv(part.matrix[:3, :3])
     position = (places[part.span] - part.matrix[:3, 3]) @ inward.T
@@ -116,7 +118,7 @@ def bent(gltf: Gltf, part: Part, places: Floats, turns: Floats) -> Iterator[dict
         for name, back, out in (("NORMAL", linear.T, inward.T), ("TANGENT", inward, linear)):
             if name in attributes:
                 columns[name] = values = gltf.read(attributes[name])
-                values[:, :3] = turned(back @ turns[part.span] @ out, values[:, :3])
+                values[:, :3] = turned(back @ rotations[part.span] @ out, values[:, :3])
         yield columns
 
 
@@ -130,8 +132,8 @@ def _placement(gltf: Gltf, node: int, matrices: dict[int, Floats]) -> Floats:
     return np.asarray(matrices[skin["joints"][0]] @ inverse_binds(gltf, skin)[0])
 
 
-def _reshape(gltf: Gltf, part: Part, places: Floats, turns: Floats) -> None:
-    changes = [*bent(gltf, part, places, turns)]
+def _reshape(gltf: Gltf, part: MeshPart, places: Floats, rotations: Floats) -> None:
+    changes = [*bent(gltf, part, places, rotations)]
     position = stored(gltf, changes[0]["POSITION"])
     for primitive, columns in zip(part.primitives, changes, strict=True):
         for name, values in columns.items():

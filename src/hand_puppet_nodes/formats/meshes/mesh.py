@@ -83,8 +83,8 @@ def spelt(rows: Floats) -> list[str]:
     return [" ".join(f"{number:.12g}" for number in row) for row in rows.tolist()]
 
 
-def turned(turns: Floats, vectors: Floats) -> Floats:
+def turned(rotations: Floats, vectors: Floats) -> Floats:
     """As directions, of length 1."""
     vectors = np.where(abs(vectors) < 1e100, vectors, 0)  # exporters give a lone vertex NaN
-    result = (turns @ vectors[..., None])[..., 0]
+    result = (rotations @ vectors[..., None])[..., 0]
     return np.asarray(result / np.maximum(np.linalg.norm(result, axis=1, keepdims=True), 1e-30))

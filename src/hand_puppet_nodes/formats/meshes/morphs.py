@@ -21,7 +21,7 @@ from hand_puppet_nodes.geometry.compiled import Floats
 
 MOST_SHAPES = 1000
 
-Moment = tuple[float, Floats, Floats]  # its time, each vertex's place, and its 3x3 turn
+Moment = tuple[float, Floats, Floats]  # its time, each vertex's place, and its 3x3 rotation
 
 
 def morphing(mesh: Mesh, path: Path, moments: Iterable[Moment], up: str, naming: Naming) -> bytes:
@@ -32,32 +32,33 @@ def morphing(mesh: Mesh, path: Path, moments: Iterable[Moment], up: str, naming:
     else:
         gltf, sources = glb.document(replace(mesh, vertices=mesh.vertices @ upright.T))
         moments = (
-            (t, places @ upright.T, upright @ turns @ upright.T) for t, places, turns in moments
+            (t, places @ upright.T, upright @ rotations @ upright.T)
+            for t, places, rotations in moments
         )
     with reporting_damage():
         parts = [*glb.parts_of(gltf)]
         owns: dict[int, Floats] = {part.node: gltf.morph_weights(part.node) for part in parts}
         gltf, name = with_room_for(gltf, "Bending", naming)
     times = _add_targets(
-        gltf, parts, ((t, at[sources], turns[sources]) for t, at, turns in moments)
+        gltf, parts, ((t, at[sources], rotations[sources]) for t, at, rotations in moments)
     )
     with reporting_damage():
         _animate(gltf, owns, times, name)
         if is_glb and up != "y":
             roots = [node for node, parent in Scene(gltf).parents.items() if parent < 0]
-            turn = Rotation.from_matrix(upright).as_quat().tolist()
-            root = gltf.add("nodes", {"name": "Placement", "children": roots, "rotation": turn})
+            rotation = Rotation.from_matrix(upright).as_quat().tolist()
+            root = gltf.add("nodes", {"name": "Placement", "children": roots, "rotation": rotation})
             gltf.tree |= {"scene": 0, "scenes": [{"nodes": [root]}]}
         prune(gltf)
     return gltf.to_glb()
 
 
-def _add_targets(gltf: Gltf, parts: list[glb.Part], moments: Iterable[Moment]) -> list[float]:
+def _add_targets(gltf: Gltf, parts: list[glb.MeshPart], moments: Iterable[Moment]) -> list[float]:
     """Returns their times."""
     times: list[float] = []
-    for time, places, turns in moments:
+    for time, places, rotations in moments:
         for part in parts:
-            changes = glb.bent(gltf, part, places, turns)
+            changes = glb.bent(gltf, part, places, rotations)
             for primitive, columns in zip(part.primitives, changes, strict=True):
                 rests = {name: gltf.read(primitive["attributes"][name]) for name in columns}
                 primitive.setdefault("targets", []).append(

@@ -44,7 +44,7 @@ def read(path: Path) -> Mesh:
     mesh = Mesh.of(values["v"], ([corner[0] for corner in face] for face in faces), uvs)
     normals = np.array([*values["vn"], (0, 0, 1)])[corners[:, 2]]
 
-    def rewrite(vertices: Floats, turns: Floats) -> bytes:
+    def rewrite(vertices: Floats, rotations: Floats) -> bytes:
         result = dict(enumerate(lines))
         for number, place in zip(places["v"], spelt(vertices), strict=True):
             result[number] = " ".join(["v", place, *lines[number].split()[4:]])
@@ -55,7 +55,7 @@ def read(path: Path) -> Mesh:
                 for (v, uv, old), new in zip(corners.tolist(), own.tolist(), strict=True)
             )
             result |= zip(places["f"], (f"f {face}" for face in mesh.by_face(words)), strict=True)
-            fresh = spelt(turned(turns[corners[first, 0]], normals[first]).round(6))
+            fresh = spelt(turned(rotations[corners[first, 0]], normals[first]).round(6))
             result[places["vn"][0]] = "\n".join(f"vn {normal}" for normal in fresh)
             for number in places["vn"][1:]:
                 del result[number]

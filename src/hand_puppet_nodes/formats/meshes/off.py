@@ -37,8 +37,8 @@ def read(path: Path) -> Mesh:
     uvs = np.array([row[-2:] for row in points], float)[mesh.corners] if "ST" in kind else None
     normals = np.array([row[3:6] for row in points], float) if "N" in kind else None
 
-    def rewrite(vertices: Floats, turns: Floats) -> bytes:
-        fresh = vertices if normals is None else np.hstack([vertices, turned(turns, normals)])
+    def rewrite(vertices: Floats, rotations: Floats) -> bytes:
+        fresh = vertices if normals is None else np.hstack([vertices, turned(rotations, normals)])
         pairs = zip(spelt(fresh), points, strict=True)
         kept = (" ".join([new, *row[fresh.shape[1] :]]) for new, row in pairs)
         return as_file([kind, f"{count} {faces} 0", *kept, *map(" ".join, listed)])

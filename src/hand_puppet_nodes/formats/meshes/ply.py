@@ -64,10 +64,10 @@ def read(path: Path) -> Mesh:
         uvs = np.reshape([n for row in faces.rows for n in _texcoords(row, name)], (-1, 2))
     normals = points.table("nx", "ny", "nz") if {"nx", "ny", "nz"} <= {*points.codes} else None
 
-    def rewrite(vertices: Floats, turns: Floats) -> bytes:
+    def rewrite(vertices: Floats, rotations: Floats) -> bytes:
         if any(points.codes[axis] not in "fd" for axis in "xyz"):  # whole numbers would not hold it
             return write(replace(mesh, vertices=vertices, uvs=uvs))
-        fresh = vertices if normals is None else np.hstack([vertices, turned(turns, normals)])
+        fresh = vertices if normals is None else np.hstack([vertices, turned(rotations, normals)])
         for row, values in zip(points.rows, fresh[..., None].tolist(), strict=True):
             row |= zip(("x", "y", "z", "nx", "ny", "nz"), values, strict=False)
         return header + b"".join(row for one in elements.values() for row in _packed(one, order))

@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.geometry.compiled import Flags, Floats
-from hand_puppet_nodes.geometry.turns import twists
+from hand_puppet_nodes.geometry.rotations import twists
 from hand_puppet_nodes.geometry.vectors import UP
-from hand_puppet_nodes.motion.actor import Actor
+from hand_puppet_nodes.motion.actor import MocapActor
 from hand_puppet_nodes.motion.contacts import detect
-from hand_puppet_nodes.motion.joins.legs import Leg, creature_legs, leg_of, resting
-from hand_puppet_nodes.motion.motion import SHIFT, TURN, Motion, place
+from hand_puppet_nodes.motion.joins.legs import MotionLeg, creature_legs, leg_of, resting
+from hand_puppet_nodes.motion.motion import ROTATION, TRANSLATION, Motion, place
 from hand_puppet_nodes.motion.standing import skeleton_in
 from hand_puppet_nodes.rig.creature import stand_creature
 from hand_puppet_nodes.rig.roles import LEG, REQUIRED, SIDES, Roles
@@ -23,27 +23,27 @@ Plane = NDArray[np.complexfloating[Any, Any]]  # points on the floor
 
 
 @dataclass(frozen=True)
-class Move:
-    """Along the floor: a turn about the origin, and then a shift, as x + iy."""
+class FloorMove:
+    """Along the floor: a rotation about the origin, and then an offset, as x + iy."""
 
-    turn: float = 0.0
-    shift: complex = 0j
+    yaw: float = 0.0
+    offset: complex = 0j
 
-    def undone(self) -> "Move":
-        return Move(-self.turn, -self.shift * np.exp(-1j * self.turn))
+    def undone(self) -> "FloorMove":
+        return FloorMove(-self.yaw, -self.offset * np.exp(-1j * self.yaw))
 
-    def steadily(self, shares: Floats) -> tuple[Floats, Plane]:
-        """The turns and shifts at these shares of the way along its line or arc."""
-        turns = self.turn * shares
-        along = np.expm1(1j * turns) / np.expm1(1j * self.turn) if self.turn else shares
-        return turns, np.asarray(self.shift * along)
+    def steadily(self, fractions: Floats) -> tuple[Floats, Plane]:
+        """The yaws and offsets at these fractions of the way along its line or arc."""
+        yaws = self.yaw * fractions
+        along = np.expm1(1j * yaws) / np.expm1(1j * self.yaw) if self.yaw else fractions
+        return yaws, np.asarray(self.offset * along)
 
 
 @dataclass(frozen=True, eq=False)
 class JoinMotion:
     motion: Motion  # on even frames
     hips: int
-    legs: list[Leg]
+    legs: list[MotionLeg]
     down: Flags  # (frames, legs, 2): whether each heel and each ball is planted
     size: float  # a leg's length, or what stands for it
     floor: float
@@ -54,7 +54,7 @@ class JoinMotion:
     def of(cls, motion: Motion, roles: Roles, standing: Floats) -> "JoinMotion":
         """`roles` may be a creature's, or none."""
         if set(REQUIRED) <= roles.keys():
-            actor = Actor.of(motion, roles, standing)
+            actor = MocapActor.of(motion, roles, standing)
             legs = [
                 replace(
                     leg_of(actor.standing, [roles[side + p] for p in LEG], actor.ball(side)),
@@ -93,28 +93,30 @@ class JoinMotion:
         return self.with_poses(self.motion.poses[first : last + 1], self.down[first : last + 1])
 
     def heading(self, frame: int, other: "JoinMotion", its_frame: int, joint: int) -> float:
-        """The turn about the vertical that best lays the other's joint on its own."""
+        """The rotation about the vertical that best lays the other's joint on its own."""
         own, its = self.motion.world[[frame], joint, 3:], other.motion.world[[its_frame], joint, 3:]
         return float(
             twists(Rotation.from_quat(own) * Rotation.from_quat(its).inv(), np.array(UP))[0]
         )
 
     def moved(
-        self, turns: Floats | float, shifts: Plane | complex, rise: Floats | float
+        self, yaws: Floats | float, offsets: Plane | complex, rise: Floats | float
     ) -> "JoinMotion":
-        """Each is for every frame or for all, and is as a `Move` has it."""
+        """Each is for every frame or for all, and is as a `FloorMove` has it."""
         motion, poses = self.motion, self.motion.poses.copy()
         matrices = np.empty((len(motion.parents) + 1, 4, 3))
         place(motion.parents, motion.space, poses[0].astype(float), matrices)
         for root in self._roots():
             axes, origin = np.split(matrices[motion.parents[root]], [3])
-            places = poses[:, root, SHIFT] @ axes + origin
-            places[:, :2] = as_points(as_complex(places) * np.exp(1j * turns) + shifts)
+            places = poses[:, root, TRANSLATION] @ axes + origin
+            places[:, :2] = as_points(as_complex(places) * np.exp(1j * yaws) + offsets)
             places[:, 2] += rise
-            poses[:, root, SHIFT] = (places - origin) @ np.linalg.pinv(axes)
+            poses[:, root, TRANSLATION] = (places - origin) @ np.linalg.pinv(axes)
             world = Rotation.from_quat(motion.world[:, root, 3:])
-            turn = world.inv() * about_vertical(turns) * world
-            poses[:, root, TURN] = (Rotation.from_quat(poses[:, root, TURN]) * turn).as_quat()
+            rotation = world.inv() * about_vertical(yaws) * world
+            poses[:, root, ROTATION] = (
+                Rotation.from_quat(poses[:, root, ROTATION]) * rotation
+            ).as_quat()
         return replace(self, motion=replace(motion, poses=poses))
 
     def _roots(self) -> list[int]:
@@ -123,8 +125,10 @@ class JoinMotion:
         lineage = [self.hips]
         while parents[lineage[-1]] >= 0:
             lineage.append(parents[lineage[-1]])
-        displaced = ~np.isclose(motion.poses[0, :, SHIFT], motion.rest[:, SHIFT], atol=1e-5)
-        goes = motion.moving[:, SHIFT.start] | displaced.any(axis=1)
+        displaced = ~np.isclose(
+            motion.poses[0, :, TRANSLATION], motion.rest[:, TRANSLATION], atol=1e-5
+        )
+        goes = motion.moving[:, TRANSLATION.start] | displaced.any(axis=1)
         goes[lineage] = motion.moving[lineage].any(axis=1)
         goes[self.hips] = True
         roots, carried = [], {-1: False}

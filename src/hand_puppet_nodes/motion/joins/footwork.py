@@ -6,7 +6,7 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.geometry.compiled import Flags, Floats
-from hand_puppet_nodes.geometry.turns import unroll
+from hand_puppet_nodes.geometry.rotations import unroll
 from hand_puppet_nodes.motion.joins.body import JoinMotion, about_vertical, as_complex, as_points
 from hand_puppet_nodes.motion.joins.spreading import spliced, spread, steps_across
 
@@ -21,7 +21,7 @@ _LIFTS = (0.04, 0.1)  # of an added step, in leg lengths
 @dataclass(frozen=True, eq=False)
 class Footwork:
     places: Floats
-    turns: Rotation
+    rotations: Rotation
     down: Flags  # (frames, 2)
     curling: Flags  # the steps from frame to frame in which its toes are blended
 
@@ -33,7 +33,7 @@ class Crossing:
         self._leg, self._rate, self._size = before.legs[number], before.rate, before.size
         self._feet = [self._leg.foot(body.motion) for body in (before, after)]
         self._transition, self._cyclic = before.last, cyclic
-        self._turn = after.heading(0, before, before.last, self._leg.end)
+        self._yaw = after.heading(0, before, before.last, self._leg.end)
         flags = [body.down[:, number] for body in (before, after)]
         self._down = spliced(*flags)
         self._held = np.concatenate([one[1:] & one[:-1] for one in flags])
@@ -55,23 +55,23 @@ class Crossing:
 
     def carried(self, blend: Flags, stepping_at: float) -> Footwork:
         """`stepping_at` is the middle of any added step, in half steps from the transition."""
-        share = np.clip((self._since - stepping_at * _STEP / 2) / _STEP + 0.5, 0, 1)
-        step = (share > 0) & (share < 1) & self.must_step
+        fraction = np.clip((self._since - stepping_at * _STEP / 2) / _STEP + 0.5, 0, 1)
+        step = (fraction > 0) & (fraction < 1) & self.must_step
         heel, ball = self._held.T & ~step
         swing = self._touching(~(heel | ball))
         free = swing if self._swings is None else self._swings
         tilting = self._touching(~(heel & ball)) & (blend | swing)
         tilts = tilting.sum() >= _BRIEF * self._rate  # or else it lies as it lay until it lifts
-        angles, turns = self._turns(free, tilting if tilts else tilting | free)
+        angles, rotations = self._rotations(free, tilting if tilts else tilting | free)
 
         # What is planted moves as it did, but turned; and the ankle follows a ball that is alone.
         ankles, balls = self._steps.T * np.where(heel | ball, np.exp(1j * angles), 1)
-        balls -= np.diff(as_complex(turns.apply(self._leg.ball)))
+        balls -= np.diff(as_complex(rotations.apply(self._leg.ball)))
         steps = as_points(np.where(ball & ~heel, balls, ankles))
         (ends, _), (starts, _) = self._feet
         places = spread(ends[:, :2], starts[:, :2], free, self._rate, steps)
 
-        soles = [(at[:, 2] + self._leg.sole(turn))[:, None] for at, turn in self._feet]
+        soles = [(at[:, 2] + self._leg.sole(rotation))[:, None] for at, rotation in self._feet]
         own = spliced(*soles)[:, 0]
         rising = (
             swing if swing.sum() >= _ALOFT * self._rate else swing | (abs(self._since) < _BRIEF)
@@ -84,9 +84,9 @@ class Crossing:
             arc = np.sin(np.linspace(0, np.pi, len(frames) + 2)[1:-1]) ** 2
             heights[frames] += arc * np.clip(self._gap / 3, *_LIFTS) * self._size
             down[frames] = False
-        heights -= self._leg.sole(turns)
+        heights -= self._leg.sole(rotations)
         curling = tilting if tilts else blend
-        return Footwork(np.column_stack([places, heights]), turns, down, curling)
+        return Footwork(np.column_stack([places, heights]), rotations, down, curling)
 
     def _usable_swings(self) -> Flags | None:
         """None if it needs a step of its own."""
@@ -114,16 +114,16 @@ class Crossing:
         nearby: Flags = run & (abs(self._since) < _NEARBY)
         return nearby
 
-    def _turns(self, free: Flags, tilting: Flags) -> tuple[Floats, Rotation]:
+    def _rotations(self, free: Flags, tilting: Flags) -> tuple[Floats, Rotation]:
         """First what is added about the vertical at each step, which may outlast a contact."""
-        (ends, turns), (starts, later) = self._feet
-        jump = np.zeros((len(ends), 1)), np.full((len(starts), 1), self._turn)
+        (ends, rotations), (starts, later) = self._feet
+        jump = np.zeros((len(ends), 1)), np.full((len(starts), 1), self._yaw)
         angles = spread(*jump, free, self._rate)[:, 0]
-        turns = about_vertical(angles[: self._transition + 1]) * turns
-        later = about_vertical(angles[self._transition :] - self._turn) * later
-        unroll(both := np.vstack([turns.as_quat(), later.as_quat()]))
+        rotations = about_vertical(angles[: self._transition + 1]) * rotations
+        later = about_vertical(angles[self._transition :] - self._yaw) * later
+        unroll(both := np.vstack([rotations.as_quat(), later.as_quat()]))
         whole = spread(both[: len(ends)], both[len(ends) :], tilting, self._rate)
-        return angles[1:] - self._turn * (self._since > 0), Rotation.from_quat(whole)
+        return angles[1:] - self._yaw * (self._since > 0), Rotation.from_quat(whole)
 
 
 def crossings(before: JoinMotion, after: JoinMotion, blend: Flags, cyclic: bool) -> list[Footwork]:

@@ -6,11 +6,11 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.geometry.compiled import Flags, Floats
+from hand_puppet_nodes.geometry.rotations import arcs, dots, units
 from hand_puppet_nodes.geometry.signals import slopes, smoothed, tidied
-from hand_puppet_nodes.geometry.turns import arcs, dots, units
 from hand_puppet_nodes.geometry.vectors import vec
 from hand_puppet_nodes.ik.limb import rest_hinge
-from hand_puppet_nodes.motion.motion import TURN, Motion
+from hand_puppet_nodes.motion.motion import ROTATION, Motion
 from hand_puppet_nodes.rig.build import build_of
 from hand_puppet_nodes.rig.roles import Roles
 from hand_puppet_nodes.rig.skeleton import Skeleton
@@ -22,7 +22,7 @@ _NOISE, _SHORTEST = 0.02, 0.05  # seconds
 
 
 @dataclass(frozen=True, eq=False)
-class Leg:
+class MotionLeg:
     top: int
     middle: int
     end: int
@@ -39,20 +39,20 @@ class Leg:
 
     def paths(self, motion: Motion) -> Floats:
         """(frames, 2, 3): of its end and of its ball."""
-        places, turns = self.foot(motion)
-        return np.stack([places, places + turns.apply(self.ball)], axis=1)
+        places, rotations = self.foot(motion)
+        return np.stack([places, places + rotations.apply(self.ball)], axis=1)
 
-    def sole(self, turns: Rotation) -> Floats:
+    def sole(self, rotations: Rotation) -> Floats:
         """From the end, the height of the heel or the ball, whichever is lower."""
-        return np.minimum(turns.apply(self.ball)[:, 2], -self.rise)
+        return np.minimum(rotations.apply(self.ball)[:, 2], -self.rise)
 
     def longest(self, motion: Motion) -> Floats:
         span = motion.world[:, self.end, :3] - motion.world[:, self.top, :3]
         longest: Floats = np.maximum(np.linalg.norm(span, axis=1), _STRAIGHTEST * self.length)
         return longest
 
-    def reach(self, motion: Motion, places: Floats, turns: Rotation, poses: Floats) -> None:
-        """Writes its three joints' turns into `poses`, departing from the motion's but little."""
+    def reach(self, motion: Motion, places: Floats, rotations: Rotation, poses: Floats) -> None:
+        """Writes its three joints' rotations into `poses`, as near the motion's as they can be."""
         joints = [self.top, self.middle, self.end]
         top, middle, end = motion.world[:, joints, :3].astype(float).transpose(1, 0, 2)
         worlds = [Rotation.from_quat(motion.world[:, joint, 3:]) for joint in joints]
@@ -75,27 +75,29 @@ class Leg:
         changes = [swing * arcs(upper, knee), swing * arcs(lower, line * reach - knee)]
         carried = Rotation.identity(len(poses))
         for joint, world, change in zip(
-            joints, worlds, [*changes, turns * worlds[2].inv()], strict=True
+            joints, worlds, [*changes, rotations * worlds[2].inv()], strict=True
         ):
             own = world.inv() * carried.inv() * change * world
-            poses[:, joint, TURN] = (Rotation.from_quat(poses[:, joint, TURN]) * own).as_quat()
+            poses[:, joint, ROTATION] = (
+                Rotation.from_quat(poses[:, joint, ROTATION]) * own
+            ).as_quat()
             carried = change
 
 
-def leg_of(standing: Skeleton, joints: list[int], ball: Floats, is_arm: bool = False) -> Leg:
+def leg_of(standing: Skeleton, joints: list[int], ball: Floats, is_arm: bool = False) -> MotionLeg:
     top, middle, end = joints
-    bones, turns = np.diff(standing.positions[joints], axis=0), standing.rotations
+    bones, rotations = np.diff(standing.positions[joints], axis=0), standing.rotations
     hinge = rest_hinge(vec(units(bones[0])), vec(units(bones[1])), is_arm)
-    return Leg(
+    return MotionLeg(
         *(top, middle, end, standing.subtree(end)[1:]),
         float(np.linalg.norm(bones, axis=1).sum()),
-        Rotation.from_quat(turns[end]).inv().apply(ball),
+        Rotation.from_quat(rotations[end]).inv().apply(ball),
         max(-float(ball[2]), 0.0),
-        Rotation.from_quat(turns[top]).inv().apply(hinge),
+        Rotation.from_quat(rotations[top]).inv().apply(hinge),
     )
 
 
-def creature_legs(standing: Skeleton, roles: Roles) -> list[Leg]:
+def creature_legs(standing: Skeleton, roles: Roles) -> list[MotionLeg]:
     """Each bends at its longest two bones, and whatever is below them is its foot."""
     legs, at = [], standing.positions
     for leg in build_of(standing, roles).legs:
@@ -109,10 +111,10 @@ def creature_legs(standing: Skeleton, roles: Roles) -> list[Leg]:
     return legs
 
 
-def resting(motion: Motion, leg: Leg) -> Flags:
+def resting(motion: Motion, leg: MotionLeg) -> Flags:
     """(frames, 2): whether its end and its ball are slow, while it is as low as it gets."""
-    (places, turns), rate = leg.foot(motion), motion.rate
-    soles = places[:, 2] + leg.sole(turns)
+    (places, rotations), rate = leg.foot(motion), motion.rate
+    soles = places[:, 2] + leg.sole(rotations)
     low = soles < np.percentile(soles, 5) + _NEAR * leg.length
     flags = []
     for path in leg.paths(motion).transpose(1, 0, 2):

@@ -35,12 +35,12 @@ def spread(
     before, after, transition = before.astype(float), after.astype(float), len(before) - 1
     steps = steps_across(before, after) if steps is None else steps.copy()
     if count := int(free.sum()):
-        size = len(steps)
-        changes = sparse.diags([1.0, -1.0], [0, -1], (size + 1, size), format="csc")[:, free]
+        total = len(steps)
+        changes = sparse.diags([1.0, -1.0], [0, -1], (total + 1, total), format="csc")[:, free]
         stiffness = changes.T @ changes + sparse.identity(count) / (_TAUT * rate) ** 2
         solve = splu(stiffness.tocsc()).solve
         kink = np.outer(changes[[transition]].toarray(), steps[transition - 1] - steps[transition])
-        easing, shares = solve(kink), solve(np.ones(count))
+        easing, weights = solve(kink), solve(np.ones(count))
         gap = after[-1] - before[0] - steps.sum(axis=0) - easing.sum(axis=0)
-        steps[free] += easing + np.outer(shares / shares.sum(), gap)
+        steps[free] += easing + np.outer(weights / weights.sum(), gap)
     return np.vstack([before[:1], before[0] + np.cumsum(steps, axis=0)])

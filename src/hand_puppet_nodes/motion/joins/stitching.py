@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from hand_puppet_nodes.geometry.compiled import Flags, Floats
+from hand_puppet_nodes.geometry.rotations import dots, units, unroll
 from hand_puppet_nodes.geometry.signals import envelope, runs
-from hand_puppet_nodes.geometry.turns import dots, units, unroll
-from hand_puppet_nodes.motion.joins.body import JoinMotion, Move, as_complex
+from hand_puppet_nodes.motion.joins.body import FloorMove, JoinMotion, as_complex
 from hand_puppet_nodes.motion.joins.footwork import Footwork, crossings
 from hand_puppet_nodes.motion.joins.spreading import spliced, spread, steps_across
-from hand_puppet_nodes.motion.motion import TURN, require_room
+from hand_puppet_nodes.motion.motion import ROTATION, require_room
 
 # In leg lengths.
 _ANCHOR = 0.25  # the farthest that the hips give way, so that a planted foot need not
@@ -26,50 +26,52 @@ def joined(before: JoinMotion, after: JoinMotion, blend: float) -> JoinMotion:
     """As long as the two together. `blend` is in seconds, half on either side of the transition."""
     require_room(before.last + after.last, len(before.motion.names))
     move, rise = _carrying_on(before, after), before.floor - after.floor
-    after = after.moved(move.turn, move.shift, rise * (abs(rise) > _OTHER_FLOOR * before.size))
+    after = after.moved(move.yaw, move.offset, rise * (abs(rise) > _OTHER_FLOOR * before.size))
     return _stitched(before, after, blend, cyclic=False)
 
 
-def cycled(body: JoinMotion, blend: float) -> tuple[JoinMotion, Move]:
+def cycled(body: JoinMotion, blend: float) -> tuple[JoinMotion, FloorMove]:
     """Its last frame is its first, but for the move that is returned."""
     move, middle = _carrying_on(body, body), body.last // 2
     start = as_complex(body.motion.world[0, body.hips])
-    end = start * np.exp(1j * move.turn) + move.shift
+    end = start * np.exp(1j * move.yaw) + move.offset
     travels = abs(end - start) > np.clip(_DRIFT * body.motion.duration, *_ON_THE_SPOT) * body.size
-    turn = move.turn if abs(move.turn) > (_STRAIGHT_ON if travels else _FACING) else 0.0
-    end = end if turn or travels else start
-    move = Move(turn, complex(end - start * np.exp(1j * turn)))
+    yaw = move.yaw if abs(move.yaw) > (_STRAIGHT_ON if travels else _FACING) else 0.0
+    end = end if yaw or travels else start
+    move = FloorMove(yaw, complex(end - start * np.exp(1j * yaw)))
 
     tail, head = body.part(middle, body.last), body.part(0, middle)
-    ring = _stitched(tail, head.moved(move.turn, move.shift, 0.0), blend, cyclic=True)
+    ring = _stitched(tail, head.moved(move.yaw, move.offset, 0.0), blend, cyclic=True)
     back = move.undone()
-    head = ring.part(tail.last, ring.last).moved(back.turn, back.shift, 0.0)
+    head = ring.part(tail.last, ring.last).moved(back.yaw, back.offset, 0.0)
     poses = spliced(head.motion.poses, ring.motion.poses[: tail.last + 1])
-    unroll(poses[..., TURN])
+    unroll(poses[..., ROTATION])
     return ring.with_poses(poses, spliced(head.down, ring.down[: tail.last + 1])), move
 
 
-def in_place(cycle: JoinMotion, move: Move) -> JoinMotion:
+def in_place(cycle: JoinMotion, move: FloorMove) -> JoinMotion:
     """As if on a treadmill, which goes steadily along the cycle's line or arc."""
-    turns, shifts = move.steadily(np.linspace(0, 1, cycle.last + 1))
-    return cycle.moved(-turns, -shifts * np.exp(-1j * turns), 0.0)
+    yaws, offsets = move.steadily(np.linspace(0, 1, cycle.last + 1))
+    return cycle.moved(-yaws, -offsets * np.exp(-1j * yaws), 0.0)
 
 
-def _carrying_on(before: JoinMotion, after: JoinMotion) -> Move:
+def _carrying_on(before: JoinMotion, after: JoinMotion) -> FloorMove:
     """Hips on hips; or better, foot on foot, where one is planted on both sides."""
     planted = before.down[-1].any(axis=1) & after.down[0].any(axis=1)
     legs = [leg for leg, flag in zip(before.legs, planted, strict=True) if flag]
     guides = [leg.end for leg in legs] if len(legs) > 1 else [before.hips]
     headings = [before.heading(before.last, after, 0, joint) for joint in guides]
-    turn = float(np.angle(np.exp(1j * np.array(headings)).sum()))
+    yaw = float(np.angle(np.exp(1j * np.array(headings)).sum()))
 
-    def shift(own: Floats, its: Floats) -> complex:
-        return complex(as_complex(own) - as_complex(its) * np.exp(1j * turn))
+    def offset(own: Floats, its: Floats) -> complex:
+        return complex(as_complex(own) - as_complex(its) * np.exp(1j * yaw))
 
-    hips = shift(before.motion.world[-1, before.hips], after.motion.world[0, after.hips])
-    shifts = [shift(leg.paths(before.motion)[-1, 1], leg.paths(after.motion)[0, 1]) for leg in legs]
-    near = [one for one in shifts if abs(one - hips) < _ANCHOR * before.size]
-    return Move(turn, min(near, key=lambda one: abs(one - hips), default=hips))
+    hips = offset(before.motion.world[-1, before.hips], after.motion.world[0, after.hips])
+    offsets = [
+        offset(leg.paths(before.motion)[-1, 1], leg.paths(after.motion)[0, 1]) for leg in legs
+    ]
+    near = [one for one in offsets if abs(one - hips) < _ANCHOR * before.size]
+    return FloorMove(yaw, min(near, key=lambda one: abs(one - hips), default=hips))
 
 
 def _stitched(before: JoinMotion, after: JoinMotion, seconds: float, cyclic: bool) -> JoinMotion:
@@ -77,7 +79,9 @@ def _stitched(before: JoinMotion, after: JoinMotion, seconds: float, cyclic: boo
     blend = away < max(seconds * before.rate / 2, 1)
     feet = crossings(before, after, blend, cyclic)
     ends, starts = before.motion.poses, after.motion.poses.copy()
-    starts[..., TURN] *= np.where(dots(ends[-1, :, TURN], starts[0, :, TURN]) < 0, -1, 1)
+    starts[..., ROTATION] *= np.where(
+        dots(ends[-1, :, ROTATION], starts[0, :, ROTATION]) < 0, -1, 1
+    )
     poses, down = spliced(ends, starts), spliced(before.down, after.down)
     _blend(ends, starts, blend, before.rate, [*range(poses.shape[1])], poses)
     for number, (leg, foot) in enumerate(zip(before.legs, feet, strict=True)):
@@ -87,8 +91,8 @@ def _stitched(before: JoinMotion, after: JoinMotion, seconds: float, cyclic: boo
     body = body.moved(0.0, 0j, -_drop(body, feet, cyclic))
     poses = body.motion.poses.copy()
     for leg, foot in zip(body.legs, feet, strict=True):
-        leg.reach(body.motion, foot.places, foot.turns, poses)
-    unroll(poses[..., TURN])
+        leg.reach(body.motion, foot.places, foot.rotations, poses)
+    unroll(poses[..., ROTATION])
     body = replace(body, motion=replace(body.motion, poses=poses))
     return replace(body, slid=max(before.slid, _added_slide(before, after, body)))
 
@@ -106,7 +110,7 @@ def _blend(
     ]
     if nodes:
         blended = spread(parts[0], parts[1], free[first:last], rate).reshape(-1, len(nodes), 10)
-        blended[..., TURN] = units(blended[..., TURN])
+        blended[..., ROTATION] = units(blended[..., ROTATION])
         poses[first : last + 1, nodes] = blended
 
 

@@ -10,7 +10,7 @@ from hand_puppet_nodes.motion.joins.settings import SHORTEST_PART
 _LEAST_STRIDE = 0.3  # leg lengths
 _LONGEST = 4.0  # seconds
 _DOUBT = 0.06  # of a stride, by which the moment of a contact may be out
-_UNLIKE = 1.0  # ends that differ by this share of what happens between them are no stride
+_UNLIKE = 1.0  # ends that differ by this fraction of what happens between them are no stride
 
 
 def best_stride(body: JoinMotion, leg: int, shortest: float) -> tuple[int, int] | None:
@@ -32,8 +32,8 @@ def best_stride(body: JoinMotion, leg: int, shortest: float) -> tuple[int, int] 
         way, seconds = abs(hips[last] - hips[first]), (last - first) / body.rate
         unlike = gaps.min() / max(float(np.linalg.norm(spread)), 1e-9)
         if way > _LEAST_STRIDE * body.size and seconds < shortest + _LONGEST and unlike < _UNLIKE:
-            turn = abs(body.heading(last, body, first, body.hips))
-            found.append((first, last, unlike + turn, way / seconds, seconds))
+            yaw = abs(body.heading(last, body, first, body.hips))
+            found.append((first, last, unlike + yaw, way / seconds, seconds))
     if not found:
         return None
     table = np.array(found)

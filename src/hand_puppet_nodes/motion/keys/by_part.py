@@ -17,7 +17,7 @@ from hand_puppet_nodes.motion.keys.fitter import Fitter
 from hand_puppet_nodes.motion.motion import Motion
 
 # Of the tolerance, that the root, a part on that, and any other may use of what hangs from it.
-_SHARES = (0.9, 0.95, 0.97)
+_FRACTIONS = (0.9, 0.95, 0.97)
 
 
 def grouped(motion: Motion, tops: Mapping[int, str]) -> dict[str, list[int]]:
@@ -44,11 +44,11 @@ def fewest_by_part(
         depth = depths.get(int(motion.parents[nodes[0]]), -1) + 1
         depths |= dict.fromkeys(nodes, depth)
         fitter, keys = (
-            whole.part(nodes, others, _SHARES[min(depth, 2)]),
+            whole.part(nodes, others, _FRACTIONS[min(depth, 2)]),
             np.unique(allowed[[0, -1]]),
         )
         if motion.moving[nodes].any():
-            keys = optimal.fewest(fitter, allowed, favour, tolerance, lambda share: None)
+            keys = optimal.fewest(fitter, allowed, favour, tolerance, lambda _: None)
         parts.append(Part(name, nodes, fitter.curves(keys, tolerance)))
         _play(parts[-1], motion, others)
     for number, part in enumerate(parts):
@@ -64,7 +64,7 @@ def _thinned(part: Part, whole: Fitter, others: tuple[Floats, Floats], tolerance
         return part
     for node in moving:
         fitter, unfavoured = whole.part([node], others, 1.0), np.zeros(len(motion.times))
-        keys = optimal.fewest(fitter, shared.frames, unfavoured, tolerance, lambda share: None)
+        keys = optimal.fewest(fitter, shared.frames, unfavoured, tolerance, lambda _: None)
         curves = fitter.curves(keys, tolerance)
         if curves.slopes is not None and shared.slopes is not None:
             # A span that stays as it was is known to hold, and one that is fitted again is not.

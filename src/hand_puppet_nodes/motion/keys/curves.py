@@ -9,31 +9,38 @@ from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.geometry.compiled import Floats, Indices
 from hand_puppet_nodes.geometry.easing import eased
-from hand_puppet_nodes.geometry.turns import dots, units, unroll
-from hand_puppet_nodes.motion.motion import SHIFT, SIZE, TURN, Motion, between_keys, spans_of
+from hand_puppet_nodes.geometry.rotations import dots, units, unroll
+from hand_puppet_nodes.motion.motion import (
+    ROTATION,
+    SCALE,
+    TRANSLATION,
+    Motion,
+    between_keys,
+    spans_of,
+)
 
-ANGLES = slice(TURN.start, TURN.start + 3)  # where Euler angles stand in for a quaternion
+ANGLES = slice(ROTATION.start, ROTATION.start + 3)  # where Euler angles stand in for a quaternion
 
 
-class Shape(IntEnum):
+class CurveShape(IntEnum):
     CUBIC = 0  # glTF's splines
     LINEAR = 1  # glTF's lines and arcs
     EULER = 2  # FBX's lines, in Euler angles
-    CUBIC_EULER = 3  # FBX's splines; the slopes of a turn are those of its three angles
+    CUBIC_EULER = 3  # FBX's splines; the slopes of a rotation are those of its three angles
 
     @property
     def is_cubic(self) -> bool:
-        return self in (Shape.CUBIC, Shape.CUBIC_EULER)
+        return self in (CurveShape.CUBIC, CurveShape.CUBIC_EULER)
 
     @property
     def is_euler(self) -> bool:
-        return self in (Shape.EULER, Shape.CUBIC_EULER)
+        return self in (CurveShape.EULER, CurveShape.CUBIC_EULER)
 
 
 @dataclass(frozen=True, eq=False)
 class Curves:
     frames: Indices  # (keys,), rising, with the first and the last
-    shape: Shape = Shape.LINEAR
+    shape: CurveShape = CurveShape.LINEAR
     slopes: Floats | None = None  # (2, keys, n, 10) a second, into and out of each cubic key
     parts: tuple["Part", ...] = ()  # if each has its own keys, of which `frames` are all
 
@@ -67,13 +74,15 @@ class Curves:
         poses = motion.poses.copy() if self.slopes is not None else keys.at(motion.times).poses
         for node in np.flatnonzero(motion.moving.any(axis=1)).tolist():
             if self.slopes is not None:
-                for part in (SHIFT, SIZE) if self.shape.is_euler else (SHIFT, TURN, SIZE):
+                for part in (
+                    (TRANSLATION, SCALE) if self.shape.is_euler else (TRANSLATION, ROTATION, SCALE)
+                ):
                     values, (into, out_of) = (
                         keys.poses[:, node, part],
                         self.slopes[:, :, node, part],
                     )
                     poses[:, node, part] = hermite(keys.times, values, into, out_of, motion.times)
-                poses[:, node, TURN] = units(poses[:, node, TURN])
+                poses[:, node, ROTATION] = units(poses[:, node, ROTATION])
             if self.shape.is_euler:
                 order, angles = motion.euler_angles(node)
                 if self.slopes is None:
@@ -81,11 +90,11 @@ class Curves:
                 else:
                     into, out_of = self.slopes[:, :, node, ANGLES]
                     angles = hermite(keys.times, angles[self.frames], into, out_of, motion.times)
-                turns = Rotation.from_euler(order, angles)
-                poses[:, node, TURN] = (
-                    Rotation.from_quat(motion.rest[node, TURN]) * turns
+                rotations = Rotation.from_euler(order, angles)
+                poses[:, node, ROTATION] = (
+                    Rotation.from_quat(motion.rest[node, ROTATION]) * rotations
                 ).as_quat()
-                unroll(poses[:, node, TURN])
+                unroll(poses[:, node, ROTATION])
         return replace(motion, poses=poses)
 
     def blended(self, motion: Motion, frames: slice) -> Floats:
@@ -95,10 +104,10 @@ class Curves:
             for part in self.leaves:
                 poses[:, part.nodes] = part.blended(motion, frames)
             return poses
-        before, after, share = spans_of(key_times(motion)[self.frames], motion.times[frames])
+        before, after, fraction = spans_of(key_times(motion)[self.frames], motion.times[frames])
         start, end = (motion.poses[self.frames[keys]] for keys in (before, after))
-        end[..., TURN] *= np.where(dots(start[..., TURN], end[..., TURN]) < 0, -1, 1)
-        return start + (end - start) * share[..., None].astype(np.float32)
+        end[..., ROTATION] *= np.where(dots(start[..., ROTATION], end[..., ROTATION]) < 0, -1, 1)
+        return start + (end - start) * fraction[..., None].astype(np.float32)
 
 
 class Part(NamedTuple):
@@ -133,9 +142,9 @@ def key_times(motion: Motion) -> Floats:
 
 
 def hermite(keys: Floats, values: Floats, into: Floats, out_of: Floats, times: Floats) -> Floats:
-    before, after, share = spans_of(keys, times)
-    left, span = 1 - share, (keys[after] - keys[before])[:, None]
-    rise = eased(share)
-    bends = share * left * span * (left * out_of[before] - share * into[after])
+    before, after, fraction = spans_of(keys, times)
+    left, span = 1 - fraction, (keys[after] - keys[before])[:, None]
+    rise = eased(fraction)
+    bends = fraction * left * span * (left * out_of[before] - fraction * into[after])
     played: Floats = (1 - rise) * values[before] + rise * values[after] + bends
     return played

@@ -9,9 +9,9 @@ from scipy import ndimage
 
 from hand_puppet_nodes.geometry.compiled import Flags, Floats, Indices
 from hand_puppet_nodes.geometry.signals import runs
-from hand_puppet_nodes.motion.keys.curves import ANGLES, Curves, Shape, key_times
+from hand_puppet_nodes.motion.keys.curves import ANGLES, Curves, CurveShape, key_times
 from hand_puppet_nodes.motion.keys.fitting import Limits, Problem, fit
-from hand_puppet_nodes.motion.motion import FRAME, TURN, Motion
+from hand_puppet_nodes.motion.motion import FRAME, ROTATION, Motion
 from hand_puppet_nodes.motion.standing import stature
 
 _ROUNDING = 0.998  # of the tolerance, the rest being for the file's float32
@@ -22,7 +22,7 @@ _USUAL, _FINEST = 0.01, 0.0005  # metres: the tolerance that suits a large motio
 _OF_THE_MOTION, _NEARBY = (
     0.1,
     3.0,
-)  # between those, this share of how far it goes in so many seconds
+)  # between those, this fraction of how far it goes in so many seconds
 _USUAL_LEVER = _USUAL / np.radians(6)  # metres; with those, no joint turns astray by over 6°
 _ENOUGH = 15  # frames a second, to tell that
 
@@ -31,20 +31,20 @@ class Fitter:
     def __init__(
         self,
         motion: Motion,
-        shape: Shape,
+        shape: CurveShape,
         planted: Mapping[int, Flags],
         nodes: Sequence[int] | None = None,
         others: Sequence[Floats] = (),
-        share: float = 1.0,
+        fraction: float = 1.0,
         tightening: Floats | None = None,
     ) -> None:
         """`planted` says when each of some nodes rests on the floor.
 
         If the keys hold only some `nodes`, the rest are as in `others`, the poses that Blender
         plays and those that are specified; or else as in the motion. What hangs from those
-        nodes may stray by a `share` of the tolerance, which leaves room for keys of its own.
-        With the `tightening` of the default tolerance, which is the share of it that holds on each
-        frame, rotations are held more closely too.
+        nodes may stray by a `fraction` of the tolerance, which leaves room for keys of its own.
+        With the `tightening` of the default tolerance, which is the fraction of it that holds on
+        each frame, rotations are held more closely too.
         """
         self._tightening = tightening
         self.motion, self._shape, self._planted = motion, shape, planted
@@ -52,13 +52,13 @@ class Fitter:
         weights: Floats = np.ones(len(keyed))
         if nodes is not None:
             keyed[np.setdiff1d(range(len(keyed)), nodes)] = False
-            weights = _weights(motion, nodes, share)
+            weights = _weights(motion, nodes, fraction)
             planted = {node: flags for node, flags in planted.items() if weights[node]}
-        turning, given = np.flatnonzero(keyed[:, TURN.start]), motion.moving & ~keyed
+        turning, given = np.flatnonzero(keyed[:, ROTATION.start]), motion.moving & ~keyed
         eulers = [motion.euler_angles(node) for node in turning.tolist() if shape.is_euler]
         values = np.ascontiguousarray(motion.poses[:, keyed])
         for node, (_, angles) in (
-            zip(turning.tolist(), eulers, strict=True) if shape is Shape.CUBIC_EULER else ()
+            zip(turning.tolist(), eulers, strict=True) if shape is CurveShape.CUBIC_EULER else ()
         ):
             first = keyed[:node].sum() + keyed[node, : ANGLES.start].sum()
             values[:, first : first + 3] = angles
@@ -96,9 +96,9 @@ class Fitter:
         tightening = None if self._tightening is None else self._tightening[frames]
         return Fitter(some, self._shape, planted, tightening=tightening)
 
-    def part(self, nodes: Sequence[int], others: Sequence[Floats], share: float) -> "Fitter":
+    def part(self, nodes: Sequence[int], others: Sequence[Floats], fraction: float) -> "Fitter":
         return Fitter(
-            self.motion, self._shape, self._planted, nodes, others, share, self._tightening
+            self.motion, self._shape, self._planted, nodes, others, fraction, self._tightening
         )
 
     def misfit(self, tolerance: float, first: int, last: int, enough: float = np.inf) -> float:
@@ -107,7 +107,7 @@ class Fitter:
     def curves(self, frames: Indices, tolerance: float) -> Curves:
         """`tolerance` is the one that the keys were chosen for."""
         if not self._shape.is_cubic or len(frames) < 2:
-            return Curves(frames, Shape.EULER if self._shape.is_euler else Shape.LINEAR)
+            return Curves(frames, CurveShape.EULER if self._shape.is_euler else CurveShape.LINEAR)
         problem, pairs = self.problem, pairwise(frames.tolist())
         bends = np.array([fit(problem, limits(tolerance), a, b, 1.0)[1] for a, b in pairs])
         rises = np.diff(problem.values[frames].astype(float), axis=0)
@@ -133,8 +133,8 @@ def suited_tolerances(motion: Motion) -> Floats:
         return np.asarray(np.linalg.norm(highest - lowest, axis=2))
 
     ways = ranges(motion.world[::step, :, :3])
-    turns = 2 * _USUAL_LEVER * ranges(motion.poses[::step, :, TURN])
-    farthest = np.interp(motion.times, times, np.maximum(ways, turns).max(axis=1))
+    arcs = 2 * _USUAL_LEVER * ranges(motion.poses[::step, :, ROTATION])
+    farthest = np.interp(motion.times, times, np.maximum(ways, arcs).max(axis=1))
     return np.asarray(np.clip(_OF_THE_MOTION * farthest, _FINEST, _USUAL))
 
 
@@ -143,11 +143,11 @@ def limits(tolerance: float) -> Limits:
     return Limits(_ROUNDING * tolerance, slack)
 
 
-def _weights(motion: Motion, nodes: Sequence[int], share: float) -> Floats:
+def _weights(motion: Motion, nodes: Sequence[int], fraction: float) -> Floats:
     weights, own = np.zeros(len(motion.names) + 1), {*nodes}
     for node, parent in enumerate(motion.parents.tolist()):
         if node in own or weights[parent]:
-            weights[node] = 1.0 if node in own else share**-2
+            weights[node] = 1.0 if node in own else fraction**-2
     return weights[:-1]
 
 

@@ -10,10 +10,10 @@ import numpy as np
 
 from hand_puppet_nodes.geometry.compiled import Floats, Indices, kernel, portable
 from hand_puppet_nodes.geometry.quaternions import multiply, normalised, put_quat, quat, slerp
-from hand_puppet_nodes.motion.keys.curves import Shape
+from hand_puppet_nodes.motion.keys.curves import CurveShape
 from hand_puppet_nodes.motion.motion import place
 
-_CUBIC, _LINEAR, _EULER, _CUBIC_EULER = map(int, Shape)
+_CUBIC, _LINEAR, _EULER, _CUBIC_EULER = map(int, CurveShape)
 _NEAR_MISS, _REFITS = 1.4, 5  # times the limit; and how often such a span is fitted again
 _GAIN = 0.55  # of the near miss, that may be left after each of those fits
 _KEPT_WEIGHT = 0.1  # by a frame that a fit happens to pass through
@@ -33,9 +33,9 @@ class Problem(NamedTuple):
     given_columns: Indices  # (g, 2): as `columns`, for those that these keys do not hold,
     given: Floats  # and (2, frames, g): their values, as Blender plays them and as specified
     weights: Floats  # (n,), of the square of each node's error
-    tightening: Floats  # (frames,): the share of the tolerance that holds on each
+    tightening: Floats  # (frames,): the fraction of the tolerance that holds on each
     turning: Indices  # the nodes that turn
-    levers: Floats  # for each of those, the radius at which its own turn is measured
+    levers: Floats  # for each of those, the radius at which its own rotation is measured
     orders: Indices  # for Euler angles: each one's axes,
     angles: Floats  # and its (frames, 3) angles
     feet: Indices
@@ -51,7 +51,7 @@ class Limits(NamedTuple):
 def fit(
     problem: Problem, limits: Limits, first: int, last: int, enough: float
 ) -> tuple[float, Floats]:
-    """The worst error as a share of its limit, and the bends that have it. It may give up at one
+    """The worst error as a fraction of its limit, and the bends that have it. It may give up at one
     that is over `enough`. A near miss is fitted again with more weight on the frames that strayed
     most (Lawson's method), and that fit is taken if it holds."""
     weights, errors = np.ones(last - first + 1), np.zeros(last - first + 1)
@@ -113,25 +113,28 @@ def _bends(problem: Problem, first: int, last: int, weights: Floats) -> Floats:
     start, end, early, late = values[first], values[last], bends[0], bends[1]
     aa, ab, bb = 1e-6, 0.0, 1e-6
     for frame in range(first + 1, last):
-        share, row = _share(problem, first, last, frame), values[frame]
+        fraction, row = _fraction(problem, first, last, frame), values[frame]
         # Chebyshev's weight, which brings least squares near to the least worst error.
-        weight = weights[frame - first] / math.sqrt(share * (1.0 - share) + 0.01)
-        a, b = share * (1.0 - share) ** 2, share * share * (1.0 - share)
+        weight = weights[frame - first] / math.sqrt(fraction * (1.0 - fraction) + 0.01)
+        a, b = fraction * (1.0 - fraction) ** 2, fraction * fraction * (1.0 - fraction)
         aa, ab, bb = aa + weight * a * a, ab + weight * a * b, bb + weight * b * b
         a, b = a * weight, b * weight
         for column in range(len(row)):
-            off = row[column] - start[column] - share * (end[column] - start[column])
+            off = row[column] - start[column] - fraction * (end[column] - start[column])
             early[column] += a * off
             late[column] += b * off
-    size = aa * bb - ab * ab
+    determinant = aa * bb - ab * ab
     for column in range(len(early)):
         a, b = early[column], late[column]
-        early[column], late[column] = (bb * a - ab * b) / size, (aa * b - ab * a) / size
+        early[column], late[column] = (
+            (bb * a - ab * b) / determinant,
+            (aa * b - ab * a) / determinant,
+        )
     return bends
 
 
 @portable
-def _share(problem: Problem, first: int, last: int, frame: int) -> float:
+def _fraction(problem: Problem, first: int, last: int, frame: int) -> float:
     start, end = problem.knots[first], problem.knots[last]
     return min(max(np.float64(problem.times[frame] - start) / max(end - start, 1e-9), 0.0), 1.0)
 
@@ -146,13 +149,17 @@ def _play(
     as_specified: bool,
     pose: Floats,
 ) -> None:
-    share, values, columns = _share(problem, first, last, frame), problem.values, problem.columns
-    left, given, others = 1.0 - share, problem.given, problem.given_columns
+    fraction, values, columns = (
+        _fraction(problem, first, last, frame),
+        problem.values,
+        problem.columns,
+    )
+    left, given, others = 1.0 - fraction, problem.given, problem.given_columns
     for index in range(len(others)):
         pose[others[index, 0], others[index, 1]] = given[int(as_specified), frame, index]
     for index in range(len(columns)):
-        line = left * values[first, index] + share * values[last, index]
-        bend = share * left * (left * bends[0, index] + share * bends[1, index])
+        line = left * values[first, index] + fraction * values[last, index]
+        bend = fraction * left * (left * bends[0, index] + fraction * bends[1, index])
         pose[columns[index, 0], columns[index, 1]] = line + bend
     for index in range(0 if as_specified or _is_cubic(problem) else len(problem.turning)):
         node, poses = problem.turning[index], problem.poses
@@ -160,24 +167,24 @@ def _play(
         for column in range(3, 7):
             cosine += poses[first, node, column] * poses[last, node, column]
         for column in range(3, 7 if cosine < 0.0 else 3):  # Blender too takes the short way round
-            pose[node, column] -= 2.0 * share * poses[last, node, column]
+            pose[node, column] -= 2.0 * fraction * poses[last, node, column]
     for index in range(
         len(problem.turning) if as_specified or problem.shape == _CUBIC_EULER else 0
     ):
         node = problem.turning[index]
         if problem.shape == _LINEAR:
             start, end = quat(problem.poses[first, node, 3:]), quat(problem.poses[last, node, 3:])
-            turn = slerp(start, end, share)
+            rotation = slerp(start, end, fraction)
         else:
-            turn, angles = quat(problem.rest[node, 3:]), problem.angles[index]
+            rotation, angles = quat(problem.rest[node, 3:]), problem.angles[index]
             for step in range(2, -1, -1):
-                half = (left * angles[first, step] + share * angles[last, step]) / 2.0
+                half = (left * angles[first, step] + fraction * angles[last, step]) / 2.0
                 if problem.shape == _CUBIC_EULER:
                     half = pose[node, 3 + step] / 2.0
                 sine, axis = math.sin(half), problem.orders[index, step]
                 about = (sine * (axis == 0), sine * (axis == 1), sine * (axis == 2), math.cos(half))
-                turn = multiply(turn, about)
-        put_quat(pose[node, 3:], turn)
+                rotation = multiply(rotation, about)
+        put_quat(pose[node, 3:], rotation)
 
 
 @portable

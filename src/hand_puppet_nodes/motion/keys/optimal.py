@@ -51,8 +51,7 @@ def around(fitter: Fitter, keys: list[int], tolerance: float) -> Indices:
     """These keys, with the fewest others between them that hold the tolerance."""
     salience, spans = np.zeros(len(fitter.motion.times)), pairwise(sorted(set(keys)))
     found = [
-        fewest(fitter, np.arange(a, b + 1), salience, tolerance, lambda share: None)
-        for a, b in spans
+        fewest(fitter, np.arange(a, b + 1), salience, tolerance, lambda _: None) for a, b in spans
     ]
     return np.unique(np.concatenate(found))
 
@@ -75,7 +74,7 @@ def best(
     for attempt in range(rounds := 5):
         progress(attempt / rounds)
         middle = (low * high) ** 0.5
-        found = fewest(fitter, allowed, salience, middle, lambda share: None)
+        found = fewest(fitter, allowed, salience, middle, lambda _: None)
         low, high, keys = (low, middle, found) if len(found) <= count else (middle, high, keys)
     keys = keys if len(keys) <= count else allowed[[0, -1]]
     return split_worst(fitter, allowed, keys, high, count), high

@@ -18,8 +18,8 @@ def mutual_information(places: Floats, levels: int) -> Floats:
     information = np.zeros(len(places))
     for axis in range(3 if len(places) > 2 else 0):
         steps = np.diff(places[..., axis], axis=0)
-        shares = (steps - steps.min()) / max(float(np.ptp(steps)), 1e-9)
-        bins = np.minimum((shares * levels).astype(np.int64), levels - 1)
+        fractions = (steps - steps.min()) / max(float(np.ptp(steps)), 1e-9)
+        bins = np.minimum((fractions * levels).astype(np.int64), levels - 1)
         single = _entropy(bins)
         information[1:-1] += single[:-1] + single[1:] - _entropy(bins[:-1] * levels + bins[1:])
     return np.pad(information[1:-1], 1, "edge") if len(places) > 2 else information
@@ -54,5 +54,7 @@ def _entropy(bins: Indices) -> Floats:
     """Of the values in each row."""
     ordered, width = np.sort(bins, axis=1), bins.shape[1]
     starts = np.flatnonzero(np.diff(ordered, axis=1, prepend=-1))
-    shares = np.diff(starts, append=ordered.size) / width
-    return np.bincount(starts // width, -shares * np.log(shares), len(bins)).astype(float)
+    probabilities = np.diff(starts, append=ordered.size) / width
+    return np.bincount(starts // width, -probabilities * np.log(probabilities), len(bins)).astype(
+        float
+    )

@@ -7,9 +7,9 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.geometry.rotations import units
 from hand_puppet_nodes.geometry.signals import envelope
-from hand_puppet_nodes.geometry.turns import units
-from hand_puppet_nodes.motion.actor import Actor
+from hand_puppet_nodes.motion.actor import MocapActor
 from hand_puppet_nodes.motion.retargeting.figure import Figure
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.rig.roles import ARM, LEG, SIDES, Roles
@@ -26,7 +26,7 @@ _STATIONS = (0.55, 0.75, 1.0, 1.35, 1.7, 2.0, 2.3)  # along it: 1 is the elbow, 
 _percentile = partial(np.percentile, method="inverted_cdf")  # the same for a mesh that is doubled
 
 
-def clear_arms(actor: Actor, figure: Figure, skin: Skin) -> None:
+def clear_arms(actor: MocapActor, figure: Figure, skin: Skin) -> None:
     """Each swings out at its shoulder, as little as will do, and keeps its elbow's bend.
 
     A clip that was made for this very build has its arms where its animator wanted them.
@@ -50,14 +50,14 @@ def clear_arms(actor: Actor, figure: Figure, skin: Skin) -> None:
                 break
             wanted = units(axes) * np.minimum(needed, _WIDEST)[:, None]
             # In the chest's axes, each way on its own, so that it is smooth and nowhere too little.
-            chest = figure.turn(rig.chest)
+            chest = figure.rotation(rig.chest)
             eased = [
                 envelope(own.clip(0), _EASE * rate) - envelope((-own).clip(0), _EASE * rate)
                 for own in chest.inv().apply(wanted).T
             ]
-            turn = Rotation.from_rotvec(chest.apply(np.column_stack(eased)))
-            for joint in figure.turns.keys() & rig.skeleton.subtree(joints[0]):
-                figure.turns[joint] = turn * figure.turns[joint]
+            rotation = Rotation.from_rotvec(chest.apply(np.column_stack(eased)))
+            for joint in figure.rotations.keys() & rig.skeleton.subtree(joints[0]):
+                figure.rotations[joint] = rotation * figure.rotations[joint]
             # A shoulder may be set inside the trunk, so an upper arm counts only once.
             radii = {station: radius for station, radius in radii.items() if station >= 1}
 
@@ -116,8 +116,8 @@ class _Trunk:
         """(frames, 3), for a ball. Each part of the trunk goes with the joint below it."""
         levels, ways = figure.rest[self._line, 2], []
         for joint in self._line:
-            turn = figure.turn(joint)
-            own = turn.inv().apply(points - figure.at(joint)) + figure.rest[joint]
+            rotation = figure.rotation(joint)
+            own = rotation.inv().apply(points - figure.at(joint)) + figure.rest[joint]
             section = np.column_stack(
                 [np.interp(own[:, 2], self._heights, s) for s in self._sections.T]
             )
@@ -131,6 +131,6 @@ class _Trunk:
             bottom = self._heights[0] if joint == self._line[0] else figure.rest[joint, 2]
             top = min(levels[levels > figure.rest[joint, 2]].min(initial=np.inf), self._heights[-1])
             depth *= (np.minimum(own[:, 2] - bottom, top - own[:, 2]) / step + 1).clip(0, 1)
-            ways.append(turn.apply(np.insert(normal * depth[:, None], 2, 0, axis=1)))
+            ways.append(rotation.apply(np.insert(normal * depth[:, None], 2, 0, axis=1)))
         deepest = np.linalg.norm(ways, axis=2).argmax(axis=0)
         return np.asarray(np.array(ways)[deepest, np.arange(len(points))])

@@ -5,15 +5,15 @@ from typing import cast
 import numpy as np
 
 from hand_puppet_nodes.geometry.compiled import Flags, Floats
+from hand_puppet_nodes.geometry.rotations import units
 from hand_puppet_nodes.geometry.signals import bridged, envelope, smoothed
-from hand_puppet_nodes.geometry.turns import units
-from hand_puppet_nodes.motion.actor import Actor
-from hand_puppet_nodes.motion.clip import Clip
+from hand_puppet_nodes.motion.actor import MocapActor
+from hand_puppet_nodes.motion.clip import RigClip
 from hand_puppet_nodes.motion.contacts import Contacts, supports
 from hand_puppet_nodes.motion.retargeting.clearance import clear_arms
 from hand_puppet_nodes.motion.retargeting.feet import rolling, settle_foot
 from hand_puppet_nodes.motion.retargeting.figure import Figure
-from hand_puppet_nodes.motion.retargeting.limbs import Limb
+from hand_puppet_nodes.motion.retargeting.limbs import MatchedLimb
 from hand_puppet_nodes.motion.retargeting.matching import match
 from hand_puppet_nodes.motion.retargeting.travel import GroundContact, travel
 from hand_puppet_nodes.rig.rig import Rig
@@ -30,7 +30,7 @@ _ROUNDS = 3  # of lifting and reaching, each of which disturbs the other a littl
 _MARGIN = 2e-5  # metres above the floor, which rounding must not cross
 
 
-def retarget(actor: Actor, contacts: Contacts, rig: Rig, skin: Skin) -> Clip:
+def retarget(actor: MocapActor, contacts: Contacts, rig: Rig, skin: Skin) -> RigClip:
     figure = Figure(rig, skin, len(actor.motion.times))
     match(actor, figure)
     clear_arms(actor, figure, skin)
@@ -41,11 +41,11 @@ def retarget(actor: Actor, contacts: Contacts, rig: Rig, skin: Skin) -> Clip:
 
 
 class _Grounding:
-    def __init__(self, actor: Actor, figure: Figure, contacts: Contacts) -> None:
+    def __init__(self, actor: MocapActor, figure: Figure, contacts: Contacts) -> None:
         self._actor, self._figure, self._contacts = actor, figure, contacts
         self._rate, self._scale = actor.motion.rate, figure.rig.leg_length / actor.leg
         self._limbs = {
-            side + parts[-1]: Limb(figure, [side + part for part in parts])
+            side + parts[-1]: MatchedLimb(figure, [side + part for part in parts])
             for side in SIDES
             for parts in (LEG, ARM)
         }
@@ -55,8 +55,8 @@ class _Grounding:
         self._follow_actor()
         holds = {part: self._hold(part) for part in self._contacts if not part.endswith("Toes")}
         holds = {part: hold for part, hold in holds.items() if hold.flags.any()}
-        shift, left_over = travel([*holds.values()], len(figure.hips), self._rate)
-        figure.hips += shift
+        offset, left_over = travel([*holds.values()], len(figure.hips), self._rate)
+        figure.hips += offset
         plants: dict[str, Floats] = {}
         for part, rest in zip(holds, left_over, strict=True):
             if part in self._limbs:

@@ -5,8 +5,8 @@ from typing import cast
 import numpy as np
 
 from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.geometry.rotations import arcs, dots, units
 from hand_puppet_nodes.geometry.signals import envelope
-from hand_puppet_nodes.geometry.turns import arcs, dots, units
 from hand_puppet_nodes.geometry.vectors import vec
 from hand_puppet_nodes.ik.limb import rest_hinge
 from hand_puppet_nodes.motion.retargeting.figure import Figure
@@ -15,21 +15,21 @@ from hand_puppet_nodes.motion.retargeting.figure import Figure
 _STRAIGHTEST = 0.995
 
 
-class Limb:
+class MatchedLimb:
     """It remembers how it was matched, and departs from that as little as it can."""
 
     def __init__(self, figure: Figure, roles: list[str]) -> None:
         self._figure, self.is_leg = figure, roles[-1].endswith("Foot")
         self.top, self._middle, self.end = joints = [figure.rig.roles[role] for role in roles]
         self.extremity = figure.rig.skeleton.subtree(self.end)
-        self._turns = [figure.turns[joint] for joint in joints[:2]]
+        self._rotations = [figure.rotations[joint] for joint in joints[:2]]
         bones = np.diff(figure.rest[joints], axis=0)
         self._lengths = np.linalg.norm(bones, axis=1)
         self._upper, self._lower = (
-            turn.apply(b) for turn, b in zip(self._turns, bones, strict=True)
+            rotation.apply(b) for rotation, b in zip(self._rotations, bones, strict=True)
         )
         hinge = rest_hinge(vec(units(bones[0])), vec(units(bones[1])), not self.is_leg)
-        self._hinge = self._turns[0].apply(hinge)
+        self._hinge = self._rotations[0].apply(hinge)
         self.span = self._upper + self._lower
         reach = np.linalg.norm(self.span, axis=1)
         self._shortest = np.minimum(reach, np.ptp(self._lengths) + 0.02 * self._lengths[1])
@@ -62,7 +62,7 @@ class Limb:
         further = np.maximum(out - np.sqrt(dots(bulge, bulge)), 1e-9)
         pole = units(bulge + 2 * further * units(np.cross(line, self._hinge)))
         upper, swing = line * along + pole * out, arcs(line, wanted)
-        self._figure.turns[self.top] = swing * arcs(self._upper, upper) * self._turns[0]
-        self._figure.turns[self._middle] = (
-            swing * arcs(self._lower, line * reach - upper) * self._turns[1]
+        self._figure.rotations[self.top] = swing * arcs(self._upper, upper) * self._rotations[0]
+        self._figure.rotations[self._middle] = (
+            swing * arcs(self._lower, line * reach - upper) * self._rotations[1]
         )

@@ -7,11 +7,11 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.geometry.compiled import Floats
-from hand_puppet_nodes.geometry.turns import arcs, bases, blend, twists, units
+from hand_puppet_nodes.geometry.rotations import arcs, bases, blend, twists, units
 from hand_puppet_nodes.geometry.vectors import LEFT, vec
 from hand_puppet_nodes.ik.limb import rest_hinge
 from hand_puppet_nodes.ik.solver import relaxed_fingers
-from hand_puppet_nodes.motion.actor import Actor
+from hand_puppet_nodes.motion.actor import MocapActor
 from hand_puppet_nodes.motion.retargeting.figure import Figure
 from hand_puppet_nodes.rig.roles import ARM, FINGER_BONES, LEG, SIDES, Roles
 from hand_puppet_nodes.rig.skeleton import Skeleton
@@ -22,7 +22,7 @@ _SWAY = 0.4  # the sine of a roll beyond which it is no mere sway
 _DOUBT = 0.05  # how much the usual hinge counts, against the sine of the mean bend that is seen
 
 
-def match(actor: Actor, figure: Figure) -> None:
+def match(actor: MocapActor, figure: Figure) -> None:
     facing = arcs(
         _across(figure.rig.skeleton, figure.rig.roles), _across(actor.standing, actor.roles)
     )
@@ -42,16 +42,18 @@ def match(actor: Actor, figure: Figure) -> None:
 def _share_twists(figure: Figure) -> None:
     """A forearm takes part of its hand's twist, so that neither end of it is wrung."""
     for elbow, wrist in zip(figure.rig.pair("LowerArm"), figure.rig.pair("Hand"), strict=True):
-        axis, forearm = units(figure.rest[wrist] - figure.rest[elbow]), figure.turns[elbow]
+        axis, forearm = units(figure.rest[wrist] - figure.rest[elbow]), figure.rotations[elbow]
         # A glitch may wind a hand right round, which the forearm must not keep.
-        twist = twists(forearm.inv() * figure.turns[wrist], axis)
-        figure.turns[elbow] = forearm * Rotation.from_rotvec(np.outer(0.6 * np.sin(twist), axis))
+        twist = twists(forearm.inv() * figure.rotations[wrist], axis)
+        figure.rotations[elbow] = forearm * Rotation.from_rotvec(
+            np.outer(0.6 * np.sin(twist), axis)
+        )
 
 
-def _follow(actor: Actor, figure: Figure, role: str, fit: Rotation) -> None:
+def _follow(actor: MocapActor, figure: Figure, role: str, fit: Rotation) -> None:
     """`fit` turns the figure's part from its own rest to how the actor's stands."""
     if role in actor.roles and role in figure.rig.roles:
-        figure.turns[figure.rig.roles[role]] = actor.turn(actor.roles[role]) * fit
+        figure.rotations[figure.rig.roles[role]] = actor.rotation(actor.roles[role]) * fit
 
 
 def _across(skeleton: Skeleton, roles: Roles) -> Floats:
@@ -61,8 +63,8 @@ def _across(skeleton: Skeleton, roles: Roles) -> Floats:
     return cast(Floats, (left - right).sum(axis=0) * _FLAT)
 
 
-def _match_trunk(actor: Actor, figure: Figure, facing: Rotation) -> None:
-    """Each joint turns as the actor's spine does at the same share of its length."""
+def _match_trunk(actor: MocapActor, figure: Figure, facing: Rotation) -> None:
+    """Each joint turns as the actor's spine does at the same fraction of its length."""
     pairs = ((actor.standing, actor.roles), (figure.rig.skeleton, figure.rig.roles))
     (their_pelvis, *theirs), (pelvis, *ours) = (_trunk(*pair) for pair in pairs)
     for their_line, line in zip(theirs, ours, strict=True):
@@ -70,11 +72,13 @@ def _match_trunk(actor: Actor, figure: Figure, facing: Rotation) -> None:
         for joint, station in zip(line, _stations(figure.rig.skeleton, line), strict=True):
             place = float(np.interp(station, stations, np.arange(len(stations))))
             below, above = their_line[int(place)], their_line[int(np.ceil(place))]
-            figure.turns[joint] = blend(actor.turn(below), actor.turn(above), place % 1) * facing
-    figure.turns[pelvis] = _rolled_less(actor, figure, actor.turn(their_pelvis)) * facing
+            figure.rotations[joint] = (
+                blend(actor.rotation(below), actor.rotation(above), place % 1) * facing
+            )
+    figure.rotations[pelvis] = _rolled_less(actor, figure, actor.rotation(their_pelvis)) * facing
 
 
-def _rolled_less(actor: Actor, figure: Figure, pelvis: Rotation) -> Rotation:
+def _rolled_less(actor: MocapActor, figure: Figure, pelvis: Rotation) -> Rotation:
     """Wide hips on short legs sway less, or they would drive the swinging foot into the floor."""
     theirs = (
         actor.standing.distance(*(actor.roles[side + "UpperLeg"] for side in SIDES)) / actor.leg
@@ -82,8 +86,8 @@ def _rolled_less(actor: Actor, figure: Figure, pelvis: Rotation) -> Rotation:
     ours = figure.rig.skeleton.distance(*figure.rig.pair("UpperLeg")) / figure.rig.leg_length
     left = pelvis.apply(LEFT)
     upright = np.exp(-((left[:, 2:] / _SWAY) ** 2))
-    share = max(1 - _WIDE * theirs / ours, 0) * upright
-    return Rotation.from_rotvec(arcs(left, left * _FLAT).as_rotvec() * share) * pelvis
+    weight = max(1 - _WIDE * theirs / ours, 0) * upright
+    return Rotation.from_rotvec(arcs(left, left * _FLAT).as_rotvec() * weight) * pelvis
 
 
 def _trunk(skeleton: Skeleton, roles: Roles) -> tuple[int, list[int], list[int]]:
@@ -100,19 +104,21 @@ def _stations(skeleton: Skeleton, line: list[int]) -> Floats:
     return cast(Floats, lengths / max(lengths[-1], 1e-6))
 
 
-def _match_limb(actor: Actor, figure: Figure, roles: list[str]) -> None:
+def _match_limb(actor: MocapActor, figure: Figure, roles: list[str]) -> None:
     """Both bones point exactly as the actor's do, and the joint between them is a hinge."""
     is_arm, joints = roles[-1].endswith("Hand"), [figure.rig.roles[role] for role in roles]
     upper, lower = units(np.diff([actor.at(role) for role in roles], axis=0))
-    their_turn = actor.turn(actor.roles[roles[0]])
+    their_rotation = actor.rotation(actor.roles[roles[0]])
     their_bones = units(np.diff(actor.standing.positions[[actor.roles[r] for r in roles]], axis=0))
     usual = units(np.array(rest_hinge(vec(their_bones[0]), vec(their_bones[1]), is_arm)))
-    seen = their_turn.inv().apply(np.cross(upper, lower)).mean(axis=0)
+    seen = their_rotation.inv().apply(np.cross(upper, lower)).mean(axis=0)
     bones = units(np.diff(figure.rest[joints], axis=0))
     hinge = np.array(rest_hinge(vec(bones[0]), vec(bones[1]), is_arm))
-    turn = bases(upper, their_turn.apply(seen + _DOUBT * usual)) * bases(bones[0], hinge).inv()
-    figure.turns[joints[0]] = turn
-    figure.turns[joints[1]] = _folded(turn, bones, units(hinge), lower)
+    rotation = (
+        bases(upper, their_rotation.apply(seen + _DOUBT * usual)) * bases(bones[0], hinge).inv()
+    )
+    figure.rotations[joints[0]] = rotation
+    figure.rotations[joints[1]] = _folded(rotation, bones, units(hinge), lower)
 
 
 def _folded(upper: Rotation, bones: Floats, hinge: Floats, wanted: Floats) -> Rotation:
@@ -123,7 +129,7 @@ def _folded(upper: Rotation, bones: Floats, hinge: Floats, wanted: Floats) -> Ro
     return arcs(hinged.apply(bones[1]), wanted) * hinged
 
 
-def _match_hand(actor: Actor, figure: Figure, side: str) -> None:
+def _match_hand(actor: MocapActor, figure: Figure, side: str) -> None:
     pairs = ((actor.standing, actor.roles), (figure.rig.skeleton, figure.rig.roles))
     knuckles = [
         role
@@ -144,7 +150,7 @@ def _match_hand(actor: Actor, figure: Figure, side: str) -> None:
                     fit = arcs(fit.apply(bone), their_bone) * fit
                 _follow(actor, figure, role, fit)
             else:
-                figure.turns[joint] = figure.turn(joint) * relaxed[joint]
+                figure.rotations[joint] = figure.rotation(joint) * relaxed[joint]
 
 
 def _palm(skeleton: Skeleton, roles: Roles, side: str, knuckles: list[str]) -> Rotation:

@@ -14,18 +14,20 @@ from hand_puppet_nodes.geometry.vectors import FORWARD, LEFT, UP, vec
 from hand_puppet_nodes.performance.fingers.anatomy import LEAST, MOST, USUAL, Habit
 from hand_puppet_nodes.performance.fingers.cluster import into, locate
 from hand_puppet_nodes.performance.fingers.fitting import NOISE, fit_frames
-from hand_puppet_nodes.performance.fingers.shape import Shape, posed
+from hand_puppet_nodes.performance.fingers.shape import HandShape, posed
 from hand_puppet_nodes.performance.fingers.tracking import with_neighbours
 from hand_puppet_nodes.performance.hands.model import BONES, ROOTS
 
-# The numbers: the palm's turn and place, the size and the markers' height, then each finger's.
+# The numbers: the palm's rotation and place, the scale and the markers' height, then each finger's.
 _SHARED, _OWN = 8, 22
 _COUNT = _SHARED + 5 * _OWN
 _AXES = Rotation.from_euler(
     "ZYX", [(35, 28, -65), (5, 0, 0), (0, 0, 0), (-5, 0, 0), (-12, 0, 0)], degrees=True
 ).as_quat()
 _PAD = (0.0, 0.0, 0.004)  # of flesh beyond the last bone
-_ALONG = np.array([(0.0, 0.6, 0.6, 0.75), (0.12, 0.3, 0.3, 0.2)])  # share of the bone, give or take
+_ALONG = np.array(
+    [(0.0, 0.6, 0.6, 0.75), (0.12, 0.3, 0.3, 0.2)]
+)  # fraction of the bone, give or take
 _BACK = np.array([(-0.02, 0.0, 0.018), (0.025, 0.015, 0.008)])  # the cluster's middle, likewise
 
 _SAMPLES = 48
@@ -39,9 +41,9 @@ _WHITEN = np.linalg.cholesky(_PRECISION).mT
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
-    shape: Shape
+    shape: HandShape
     habit: Habit
-    size: float  # of the average hand's
+    scale: float  # of the average hand's
     cluster: Floats  # (markers, 3), in the palm's frame; NaN for those that it does without
     misfit: float  # the less, the better the hand explains the take
 
@@ -52,9 +54,9 @@ def calibrate(cluster: Floats, markers: Floats) -> Calibration:
     fits = [_Fit(known, samples[:12], curl) for curl in (-0.8, 0.4, 1.6)]
     fit = min((one.improved(3) for one in fits), key=lambda one: one.cost)
     fit = fit.on(samples).improved(20)
-    shape, size = _shape(fit.numbers)
+    shape, scale = _shape(fit.numbers)
     cluster = fit.in_palm(cluster[None], fit.numbers)[0]
-    return Calibration(shape, fit.habit(markers), size, cluster, fit.cost)
+    return Calibration(shape, fit.habit(markers), scale, cluster, fit.cost)
 
 
 def _varied(markers: Floats) -> list[int]:
@@ -73,18 +75,18 @@ def _varied(markers: Floats) -> list[int]:
     return [step * frame for frame in chosen]
 
 
-def _shape(numbers: Floats) -> tuple[Shape, float]:
-    own, size = numbers[_SHARED:].reshape(5, _OWN), float(np.exp(0.1 * numbers[6]))
+def _shape(numbers: Floats) -> tuple[HandShape, float]:
+    own, scale = numbers[_SHARED:].reshape(5, _OWN), float(np.exp(0.1 * numbers[6]))
     looser = np.array([3.0, 1, 1, 1, 1])[:, None]  # thumbs differ most
-    roots = size * ROOTS + 0.0025 * looser * own[:, :3]
+    roots = scale * ROOTS + 0.0025 * looser * own[:, :3]
     # In plain floats, which for so few are ten times as fast as scipy's rotations.
     tilts = map(from_rotation_vector, (0.07 * looser * own[:, 3:6]).tolist())
     axes = np.array([*map(multiply, _AXES.tolist(), tilts)])
-    lengths = size * (BONES + _PAD) * np.exp(0.04 * own[:, 6:7] + 0.05 * own[:, 7:10])
+    lengths = scale * (BONES + _PAD) * np.exp(0.04 * own[:, 6:7] + 0.05 * own[:, 7:10])
     places, bones = own[:, 10:].reshape(5, 4, 3), lengths[:, [0, 0, 1, 2]]
     offsets = 0.002 * places + (0, 0, 0.009 + 0.005 * numbers[7])
     offsets[..., 0] = bones * (_ALONG[0] + _ALONG[1] * places[..., 0])
-    return Shape(roots, axes, lengths, offsets), size
+    return HandShape(roots, axes, lengths, offsets), scale
 
 
 class _Fit:
@@ -108,8 +110,8 @@ class _Fit:
         return self
 
     def in_palm(self, points: Floats, numbers: Floats) -> Floats:
-        turn = from_rotation_vector(vec(numbers))
-        rows = np.array([rotate(turn, axis) for axis in (FORWARD, LEFT, UP)])
+        rotation = from_rotation_vector(vec(numbers))
+        rows = np.array([rotate(rotation, axis) for axis in (FORWARD, LEFT, UP)])
         flat = into(points.reshape(1, -1, 3), *self._palm) @ rows + 0.1 * numbers[3:6]
         return np.reshape(flat, points.shape)
 

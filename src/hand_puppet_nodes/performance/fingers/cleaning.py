@@ -37,10 +37,10 @@ def _filters(cutoff: float, rate: float) -> bool:
 
 
 def _steady(path: Floats, rate: float) -> Flags:
-    size = 2 * int(_BRIEF * rate) + 1
-    usual = np.array([ndimage.median_filter(axis, size, mode="nearest") for axis in path.T]).T
+    window = 2 * int(_BRIEF * rate) + 1
+    usual = np.array([ndimage.median_filter(axis, window, mode="nearest") for axis in path.T]).T
     steps = np.linalg.norm(np.diff(usual, axis=0, prepend=usual[:1]), axis=1)
-    leeway = _SPIKE + 2 * ndimage.maximum_filter(steps, size + 2)  # for the point of a quick tap
+    leeway = _SPIKE + 2 * ndimage.maximum_filter(steps, window + 2)  # for the point of a quick tap
     return np.asarray(np.linalg.norm(path - usual, axis=1) < leeway)
 
 

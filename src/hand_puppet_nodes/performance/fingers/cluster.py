@@ -32,19 +32,19 @@ def sightings(cluster: Floats, points: Floats) -> Indices:
 def locate(cluster: Floats, points: Floats, hint: Floats | None = None) -> tuple[Floats, Floats]:
     """Its (frames, 3, 3) turns and (frames, 3) places. `hint` is for under three markers."""
     seen = np.isfinite(points[..., :1] + cluster[:, :1])
-    shares = seen / np.maximum(seen.sum(axis=1, keepdims=True), 1)
+    weights = seen / np.maximum(seen.sum(axis=1, keepdims=True), 1)
     points, cluster = np.where(seen, points, 0.0), np.nan_to_num(cluster)
-    there, here = (shares * points).sum(axis=1), (shares * cluster).sum(axis=1)
-    spread = (shares * (points - there[:, None])).mT @ (cluster - here[:, None])
+    there, here = (weights * points).sum(axis=1), (weights * cluster).sum(axis=1)
+    spread = (weights * (points - there[:, None])).mT @ (cluster - here[:, None])
     left, _, right = np.linalg.svd(spread if hint is None else spread + 1e-9 * hint)
     left[..., 2] *= np.linalg.det(left @ right)[:, None]
-    turns = left @ right
-    return turns, there - (turns @ here[..., None])[..., 0]
+    rotations = left @ right
+    return rotations, there - (rotations @ here[..., None])[..., 0]
 
 
-def into(points: Floats, turns: Floats, places: Floats) -> Floats:
-    return (points - places[:, None]) @ turns
+def into(points: Floats, rotations: Floats, places: Floats) -> Floats:
+    return (points - places[:, None]) @ rotations
 
 
-def out_of(points: Floats, turns: Floats, places: Floats) -> Floats:
-    return points @ turns.mT + places[:, None]
+def out_of(points: Floats, rotations: Floats, places: Floats) -> Floats:
+    return points @ rotations.mT + places[:, None]

@@ -6,7 +6,7 @@ from hand_puppet_nodes.geometry.compiled import Floats, kernel, portable
 from hand_puppet_nodes.geometry.quaternions import quat, rotate
 from hand_puppet_nodes.geometry.vectors import FORWARD, LEFT, UP, clamp, cross, dot, put, sub, vec
 from hand_puppet_nodes.performance.fingers.anatomy import LEAST, MOST
-from hand_puppet_nodes.performance.fingers.shape import Shape, bent, pose_finger
+from hand_puppet_nodes.performance.fingers.shape import HandShape, bent, pose_finger
 
 NOISE = 0.001  # metres by which a marker strays from its place on the bone
 
@@ -17,7 +17,7 @@ _SETTLED = 1e-3
 
 @kernel
 def fit_frames(
-    shape: Shape, mean: Floats, precision: Floats, markers: Floats, angles: Floats
+    shape: HandShape, mean: Floats, precision: Floats, markers: Floats, angles: Floats
 ) -> None:
     """Each frame by itself, improving `angles` in place."""
     for frame in range(len(angles)):
@@ -28,7 +28,7 @@ def fit_frames(
 
 @portable
 def fit_finger(
-    shape: Shape,
+    shape: HandShape,
     finger: int,
     mean: Floats,
     precision: Floats,
@@ -37,18 +37,18 @@ def fit_finger(
     inertia: float,
 ) -> None:
     """Gauss-Newton, in place and within the limits. `targets` are NaN where there is none."""
-    joints, markers, turns = np.empty((4, 3)), np.empty((4, 3)), np.empty((3, 4))
+    joints, markers, rotations = np.empty((4, 3)), np.empty((4, 3)), np.empty((3, 4))
     axes, moves, system = np.empty((5, 3)), np.empty((5, 3)), np.empty((5, 6))
     before = angles.copy()
     for attempt in range(24):
-        pose_finger(shape, finger, angles, joints, markers, turns)
+        pose_finger(shape, finger, angles, joints, markers, rotations)
         flexed = bent(quat(shape.axes[finger]), angles[0])
         put(axes[0], rotate(flexed, LEFT))
         put(axes[1], rotate(flexed, UP))
-        put(axes[2], rotate(quat(turns[0]), FORWARD))
+        put(axes[2], rotate(quat(rotations[0]), FORWARD))
         for row in range(5):
             if row > 2:
-                put(axes[row], rotate(quat(turns[0]), LEFT))
+                put(axes[row], rotate(quat(rotations[0]), LEFT))
             system[row, 5] = inertia * (before[row] - angles[row])
             for column in range(5):
                 system[row, column] = precision[row, column] + inertia * (row == column)
@@ -78,9 +78,9 @@ def _step(system: Floats, angles: Floats, least: Floats, most: Floats, farthest:
             system[row, row] += 1e12
     for pivot in range(5):
         for row in range(5):
-            share = system[row, pivot] / system[pivot, pivot] * (row != pivot)
+            factor = system[row, pivot] / system[pivot, pivot] * (row != pivot)
             for column in range(6):
-                system[row, column] -= share * system[pivot, column]
+                system[row, column] -= factor * system[pivot, column]
     longest = 1e-12
     for row in range(5):
         longest = max(longest, abs(system[row, 5] / system[row, row]))

@@ -56,15 +56,17 @@ class MarkedHand:
         frames, counts = np.arange(len(self.rigid)), sightings(cluster, self.rigid)
         if not len(known := frames[counts >= 3]):
             raise PuppetError(f"three of {self.name}'s `back` markers are never seen at once")
-        turns, places = locate(cluster, self.rigid)
+        rotations, places = locate(cluster, self.rigid)
         if len(lost := frames[counts < 3]):
             slerp = Slerp(
                 [-1, *known, len(frames)],
-                Rotation.from_matrix(turns[known[[0, *range(len(known)), -1]]]),
+                Rotation.from_matrix(rotations[known[[0, *range(len(known)), -1]]]),
             )
-            turns[lost], places[lost] = locate(cluster, self.rigid[lost], slerp(lost).as_matrix())
+            rotations[lost], places[lost] = locate(
+                cluster, self.rigid[lost], slerp(lost).as_matrix()
+            )
             places = filled(places, counts > 0)
-        return turns, places
+        return rotations, places
 
     def in_palm(self, cluster: Floats, palm: tuple[Floats, Floats]) -> Floats:
         """(frames, 5, 4, 3); hidden too wherever the palm's place is a guess."""

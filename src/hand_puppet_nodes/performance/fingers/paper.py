@@ -6,18 +6,18 @@ from scipy.spatial.transform import Rotation
 from hand_puppet_nodes.geometry.compiled import Flags, Floats
 from hand_puppet_nodes.performance.fingers.anatomy import BASE, COUPLING, MOST, SECOND, TIP, USUAL
 from hand_puppet_nodes.performance.fingers.cleaning import filled
-from hand_puppet_nodes.performance.fingers.shape import Shape, posed
+from hand_puppet_nodes.performance.fingers.shape import HandShape, posed
 from hand_puppet_nodes.performance.fingers.tracking import with_neighbours
 
 _BETWEEN = np.array([[1 / 3], [2 / 3]])  # of the way from the index to the little finger
 
 
 def solve_as_published(
-    calibrated: Shape, reference: Floats, markers: Floats, used: Flags
-) -> tuple[Shape, Floats, Floats]:
-    """Its skeleton, angles and shifts. `reference` is the take that lengths are measured on."""
+    calibrated: HandShape, reference: Floats, markers: Floats, used: Flags
+) -> tuple[HandShape, Floats, Floats]:
+    """Its skeleton, angles and offsets. `reference` is the take that lengths are measured on."""
     roots = posed(calibrated, USUAL.mean[None]).markers[0, :, BASE]
-    shape = Shape(roots, calibrated.axes, calibrated.lengths.copy(), np.zeros((5, 4, 3)))
+    shape = HandShape(roots, calibrated.axes, calibrated.lengths.copy(), np.zeros((5, 4, 3)))
     (chains, measured), angles = (_chains(shape, one, used) for one in (markers, reference)), []
     seen = np.isfinite(measured[..., 0])
     tips = seen[..., TIP].mean(axis=0)
@@ -36,11 +36,11 @@ def solve_as_published(
             angles.append(np.full((len(chain), 5), np.nan))
     bends = np.stack(angles, axis=1) - USUAL.mean
     solved = USUAL.mean + with_neighbours(bends, np.isfinite(bends[..., 0]))
-    shifts = _bases(shape, markers, used) - roots
-    return _with_markers(shape, solved, markers - shifts[:, :, None]), solved, shifts
+    offsets = _bases(shape, markers, used) - roots
+    return _with_markers(shape, solved, markers - offsets[:, :, None]), solved, offsets
 
 
-def _bases(shape: Shape, markers: Floats, used: Flags) -> Floats:
+def _bases(shape: HandShape, markers: Floats, used: Flags) -> Floats:
     """A knuckle that has no marker is where the calibration put it."""
     bases = np.where(used[:, BASE, None], markers[:, :, BASE], np.nan)
     between = bases[:, 1:2] + _BETWEEN * (bases[:, 4:] - bases[:, 1:2])
@@ -48,7 +48,7 @@ def _bases(shape: Shape, markers: Floats, used: Flags) -> Floats:
     return np.where(np.isnan(bases), shape.roots, bases)
 
 
-def _chains(shape: Shape, markers: Floats, used: Flags) -> Floats:
+def _chains(shape: HandShape, markers: Floats, used: Flags) -> Floats:
     """Each finger's markers from its base, in its own axes."""
     chains = np.where(used[..., None], markers, np.nan) - _bases(shape, markers, used)[:, :, None]
     chains[:, :, BASE] = 0.0
@@ -89,14 +89,14 @@ def _without_gaps(angles: Floats) -> Floats:
     return filled(angles, np.isfinite(angles.sum(axis=1)))
 
 
-def _with_markers(shape: Shape, angles: Floats, markers: Floats) -> Shape:
+def _with_markers(shape: HandShape, angles: Floats, markers: Floats) -> HandShape:
     """Tips are the ends of the bones. Another marker is wherever along its bone suits it best."""
     bones = posed(shape, angles)
     shape.offsets[:, 1:, 0] = shape.lengths
     for finger, bone in np.ndindex(5, 2):
         away = markers[:, finger, bone + 1] - bones.joints[:, finger, bone]
         if (seen := np.isfinite(away[:, 0])).any():
-            turns = Rotation.from_quat(bones.turns[seen, finger, bone])
-            along = np.median(turns.inv().apply(away[seen])[:, 0])
+            rotations = Rotation.from_quat(bones.rotations[seen, finger, bone])
+            along = np.median(rotations.inv().apply(away[seen])[:, 0])
             shape.offsets[finger, bone + 1, 0] = np.clip(along, 0, shape.lengths[finger, bone])
     return shape

@@ -12,7 +12,7 @@ from hand_puppet_nodes.performance.fingers.paper import solve_as_published
 from hand_puppet_nodes.performance.fingers.sets import FULL, SETS, STATIC
 from hand_puppet_nodes.performance.fingers.settings import Reconstructing
 from hand_puppet_nodes.performance.fingers.solved import MIRRORS, Solved
-from hand_puppet_nodes.performance.fingers.tracking import Tracker
+from hand_puppet_nodes.performance.fingers.tracking import FingerTracker
 
 Source = tuple[MarkerTake, HandMap]
 
@@ -36,14 +36,14 @@ class Reconstruction:
     def solved(self, name: str, solver: str) -> Solved:
         used, shape = SETS[FULL if name == STATIC else name], self.calibration.shape
         if solver == "paper":
-            shape, angles, shifts = solve_as_published(shape, self._reference, self._markers, used)
+            shape, angles, offsets = solve_as_published(shape, self._reference, self._markers, used)
         else:
-            tracker = Tracker(shape, self.calibration.habit, used)
-            angles, shifts = tracker.follow(self._markers, 1 / self.rate)
+            tracker = FingerTracker(shape, self.calibration.habit, used)
+            angles, offsets = tracker.follow(self._markers, 1 / self.rate)
         if name == STATIC:
             still = [self._still_frame(angles)] * len(angles)
-            angles, shifts = angles[still], shifts[still]
-        return Solved(self.side, shape, self.calibration.size, angles, shifts, self._palm)
+            angles, offsets = angles[still], offsets[still]
+        return Solved(self.side, shape, self.calibration.scale, angles, offsets, self._palm)
 
     def doubt(self) -> str | None:
         if self.calibration.misfit < _ILL_FITTING:

@@ -8,7 +8,7 @@ from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.performance.fingers.cluster import out_of
-from hand_puppet_nodes.performance.fingers.shape import Posed, Shape, posed
+from hand_puppet_nodes.performance.fingers.shape import HandShape, PosedFingers, posed
 from hand_puppet_nodes.performance.hands.frame import KNUCKLES, Hand, Side
 from hand_puppet_nodes.performance.hands.model import local_joints
 
@@ -20,34 +20,34 @@ CHAINS = np.add.outer((KNUCKLES[0] - 1, *KNUCKLES[1:]), range(4))
 @dataclass(frozen=True, eq=False)
 class Solved:
     side: Side
-    shape: Shape
-    size: float
+    shape: HandShape
+    scale: float
     angles: Floats  # (frames, 5, 5)
-    shifts: Floats  # (frames, 5, 3)
-    palm: tuple[Floats, Floats]  # turns and places, of a right hand
+    offsets: Floats  # (frames, 5, 3)
+    palm: tuple[Floats, Floats]  # rotations and places, of a right hand
 
     @cached_property
     def markers(self) -> Floats:
         """(frames, 5, 4, 3)"""
-        return self._placed(self._posed.markers + self.shifts[:, :, None])
+        return self._placed(self._posed.markers + self.offsets[:, :, None])
 
     @cached_property
     def joints(self) -> Floats:
         """(frames, 26, 3)"""
-        joints = np.tile(self.size * local_joints(np.zeros(5)), (len(self.angles), 1, 1))
-        joints[:, CHAINS] = self._posed.joints + self.shifts[:, :, None]
+        joints = np.tile(self.scale * local_joints(np.zeros(5)), (len(self.angles), 1, 1))
+        joints[:, CHAINS] = self._posed.joints + self.offsets[:, :, None]
         return self._placed(joints)
 
     def hands(self, upright: Floats) -> list[Hand]:
         """`upright` is the matrix that turns its take's axes to the world's."""
         mirror = MIRRORS[self.side]
-        turns = Rotation.from_matrix(upright @ (mirror[:, None] * self.palm[0] * mirror))
-        joints, rotations = self.joints @ upright.T, turns.as_quat()
+        palms = Rotation.from_matrix(upright @ (mirror[:, None] * self.palm[0] * mirror))
+        joints, rotations = self.joints @ upright.T, palms.as_quat()
         pairs = zip(joints.astype(np.float32), rotations.astype(np.float32), strict=True)
         return [Hand(int(self.side), self.side, *pair) for pair in pairs]
 
     @cached_property
-    def _posed(self) -> Posed:
+    def _posed(self) -> PosedFingers:
         return posed(self.shape, self.angles)
 
     def _placed(self, points: Floats) -> Floats:

@@ -1,4 +1,4 @@
-"""The stage from markers to hands. It cannot look ahead, so it fills no gaps and lags a little."""
+"""The step from markers to hands. It cannot look ahead, so it fills no gaps and lags a little."""
 
 import math
 
@@ -14,7 +14,7 @@ from hand_puppet_nodes.performance.fingers.markers import HandMap, MarkerFrame
 from hand_puppet_nodes.performance.fingers.sets import SETS
 from hand_puppet_nodes.performance.fingers.settings import Solving
 from hand_puppet_nodes.performance.fingers.solved import Solved
-from hand_puppet_nodes.performance.fingers.tracking import Tracker
+from hand_puppet_nodes.performance.fingers.tracking import FingerTracker
 from hand_puppet_nodes.performance.hands.frame import GRACE, WORLD, Hand, HandFrame
 
 
@@ -48,8 +48,8 @@ class FingerSolver:
 class _Follower:
     def __init__(self, hand: HandMap, calibration: Calibration, settings: Solving) -> None:
         self._map, self._calibration = hand, calibration
-        self.tracker = Tracker(calibration.shape, calibration.habit, SETS[settings.set])
-        self._turn: Floats | None = None
+        self.tracker = FingerTracker(calibration.shape, calibration.habit, SETS[settings.set])
+        self._rotation: Floats | None = None
         self._guessing = math.inf  # seconds since three markers showed how it is turned
 
     def step(self, points: Floats, dt: float) -> Hand | None:
@@ -58,6 +58,9 @@ class _Follower:
         self._guessing = 0.0 if seen >= 3 else self._guessing + dt
         if not seen or self._guessing > GRACE:
             return None
-        palm = locate(known.cluster, hand.rigid, self._turn)
-        self._turn, fingers = palm[0], self.tracker.follow(hand.in_palm(known.cluster, palm), dt)
-        return Solved(self._map.side, known.shape, known.size, *fingers, palm).hands(np.eye(3))[0]
+        palm = locate(known.cluster, hand.rigid, self._rotation)
+        self._rotation, fingers = (
+            palm[0],
+            self.tracker.follow(hand.in_palm(known.cluster, palm), dt),
+        )
+        return Solved(self._map.side, known.shape, known.scale, *fingers, palm).hands(np.eye(3))[0]

@@ -8,7 +8,7 @@ from scipy.signal import lfilter
 from hand_puppet_nodes.geometry.compiled import Flags, Floats, kernel
 from hand_puppet_nodes.performance.fingers.anatomy import BASE, LEAST, MOST, TIP, Habit
 from hand_puppet_nodes.performance.fingers.fitting import fit_finger
-from hand_puppet_nodes.performance.fingers.shape import Shape, posed
+from hand_puppet_nodes.performance.fingers.shape import HandShape, posed
 
 # A finger resists change as much as a marker on a 40 mm lever would hold it back by 1 ms. That is
 # nothing, until it is nearly straight and its tip hardly tells how bent it is: there it stops pops.
@@ -16,8 +16,8 @@ _INERTIA = 1.6
 _BLEND = 0.08  # seconds over which a jump is spread
 
 
-class Tracker:
-    def __init__(self, shape: Shape, habit: Habit, used: Flags) -> None:
+class FingerTracker:
+    def __init__(self, shape: HandShape, habit: Habit, used: Flags) -> None:
         self._shape, self._used, self._mean = shape, used, habit.mean
         self._precision = np.linalg.inv(habit.covariance)
         self._bases = posed(shape, habit.mean[None]).markers[0, :, BASE]
@@ -33,13 +33,13 @@ class Tracker:
         before = np.concatenate([self._last[1] if self._last else ~seen[:1], seen[:-1]])
         changed, led = (seen != before).any(axis=2), seen[..., 1:].sum(axis=2) > 0
 
-        shifts = with_neighbours(markers[:, :, BASE] - self._bases, seen[..., BASE])
-        targets = np.where(seen[..., None], markers - shifts[:, :, None], np.nan)
+        offsets = with_neighbours(markers[:, :, BASE] - self._bases, seen[..., BASE])
+        targets = np.where(seen[..., None], markers - offsets[:, :, None], np.nan)
         inertias = np.where(changed, 0.0, _INERTIA / dt)
         angles = _fit(self._shape, self._mean, self._precision, targets, inertias, self._angles)
         angles = self._mean + with_neighbours(angles - self._mean, led)
 
-        values = np.concatenate([angles, shifts], axis=2)
+        values = np.concatenate([angles, offsets], axis=2)
         jumps = np.diff(values, axis=0, prepend=self._last[0] if self._last else values[:1])
         jumps *= (changed | (~led & changed.any(axis=1, keepdims=True)))[..., None]
         self._last = values[-1:], seen[-1:]
@@ -59,7 +59,12 @@ class Tracker:
 
 @kernel
 def _fit(
-    shape: Shape, mean: Floats, precision: Floats, targets: Floats, inertias: Floats, last: Floats
+    shape: HandShape,
+    mean: Floats,
+    precision: Floats,
+    targets: Floats,
+    inertias: Floats,
+    last: Floats,
 ) -> Floats:
     angles = np.empty((len(targets), 5, 5))
     for frame in range(len(targets)):
@@ -71,16 +76,16 @@ def _fit(
     return angles
 
 
-def _shares(known: tuple[int, ...]) -> Floats:
-    shares, fingers = np.diag(np.array(known, float)), np.flatnonzero(known[1:]) + 1
+def _weights(known: tuple[int, ...]) -> Floats:
+    weights, fingers = np.diag(np.array(known, float)), np.flatnonzero(known[1:]) + 1
     for source in fingers:
-        shares[1:, source] = np.interp(range(1, 5), fingers, fingers == source)
-    return shares
+        weights[1:, source] = np.interp(range(1, 5), fingers, fingers == source)
+    return weights
 
 
-_SHARES = np.array([_shares(known) for known in np.ndindex(2, 2, 2, 2, 2)])
+_WEIGHTS = np.array([_weights(known) for known in np.ndindex(2, 2, 2, 2, 2)])
 
 
 def with_neighbours(values: Floats, known: Flags) -> Floats:
     """The paper's equation 2, between whichever fingers are known. The thumb has no neighbour."""
-    return np.asarray(_SHARES[known @ (16, 8, 4, 2, 1)] @ np.where(known[..., None], values, 0.0))
+    return np.asarray(_WEIGHTS[known @ (16, 8, 4, 2, 1)] @ np.where(known[..., None], values, 0.0))

@@ -48,15 +48,15 @@ class CalibrationSession:
         return self._elapsed >= STEP_SECONDS * len(PROMPTS)
 
     def progress(self) -> Progress:
-        step, share = self._place()
-        return Progress(step, PROMPTS[step], round(share, 1))
+        step, fraction = self._place()
+        return Progress(step, PROMPTS[step], round(fraction, 1))
 
     def observe(self, tips: Mapping[Side, Floats], dt: float) -> None:
         """`tips` are each hand's five, in a right hand's palm frame."""
-        step, share = self._place()
+        step, fraction = self._place()
         if tips:
             self._elapsed += min(dt, 0.1)
-        if share >= 0.5:
+        if fraction >= 0.5:
             for side, five in tips.items():
                 for finger, tip in enumerate(map(vec, five)):
                     if not math.isnan(tip[0]):
@@ -76,8 +76,8 @@ class CalibrationSession:
         return {side: {name: self._ranges(side, name) for name in MEASURES} for side in sides}
 
     def _place(self) -> tuple[str, float]:
-        number, share = divmod(self._elapsed / STEP_SECONDS, 1.0)
-        return list(PROMPTS)[min(int(number), len(PROMPTS) - 1)], share
+        number, fraction = divmod(self._elapsed / STEP_SECONDS, 1.0)
+        return list(PROMPTS)[min(int(number), len(PROMPTS) - 1)], fraction
 
     def _ranges(self, side: Side, measure: str) -> HandRanges:
         usual = enumerate(DEFAULT_RANGES[measure])

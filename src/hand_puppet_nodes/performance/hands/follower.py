@@ -12,7 +12,7 @@ from hand_puppet_nodes.geometry.quaternions import multiply, normalised, put_qua
 from hand_puppet_nodes.geometry.vectors import Vec, length, sub, vec
 from hand_puppet_nodes.performance.hands.frame import JOINTS, Hand
 from hand_puppet_nodes.performance.hands.model import carried
-from hand_puppet_nodes.performance.hands.reading import Reading
+from hand_puppet_nodes.performance.hands.reading import HandReading
 from hand_puppet_nodes.performance.hands.settings import IdentifierSettings
 
 _SAME_HAND = 0.12  # metres within which a new track id is the hand that was just lost
@@ -22,10 +22,10 @@ _WITHDRAWAL_HOLD = SECOND // 10  # so that a hand slowing at the edge of view st
 # The filtered channels: joints, the palm's quaternion, flexions. A channel's size in metres
 # lets one responsiveness serve them all.
 _ROTATION, _FLEXION = 3 * JOINTS, 3 * JOINTS + 4  # where each starts
-_SIZES = np.array([1.0] * (3 * JOINTS) + [0.2] * 4 + [0.04] * 5)
+_GAINS = np.array([1.0] * (3 * JOINTS) + [0.2] * 4 + [0.04] * 5)
 
 
-class Follower:
+class HandFollower:
     """`now` is nanoseconds on the identifier's own clock, which never runs backwards."""
 
     def __init__(
@@ -35,14 +35,14 @@ class Follower:
         self._arrived = now
         self._path: deque[tuple[int, Vec]] = deque(maxlen=256)
         self._withdrawn = -math.inf
-        self._channels: Floats = np.zeros(len(_SIZES))
+        self._channels: Floats = np.zeros(len(_GAINS))
         self._settled = 0.0
         self.configure(settings)
 
     def configure(self, settings: IdentifierSettings) -> None:
         self._settings = settings
         self._filter = (
-            OneEuro(settings.cutoff, settings.responsiveness * _SIZES)
+            OneEuro(settings.cutoff, settings.responsiveness * _GAINS)
             if settings.filter == "one_euro"
             else MovingAverage(settings.average_frames if settings.filter != "none" else 1)
         )
@@ -50,7 +50,7 @@ class Follower:
     def could_be(self, palm: Vec) -> bool:
         return length(sub(palm, self._path[-1][1])) < _SAME_HAND
 
-    def step(self, reading: Reading, mount: Floats, centre: Floats, now: int) -> Hand:
+    def step(self, reading: HandReading, mount: Floats, centre: Floats, now: int) -> Hand:
         hand = reading.hand
         channels = _channels(hand.joints, hand.rotation, reading.flexion, mount, self._channels)
         self._channels = channels

@@ -1,4 +1,4 @@
-"""The stage from raw hands to at most one left and one right, in the world."""
+"""The step from raw hands to at most one left and one right, in the world."""
 
 from dataclasses import dataclass, field, replace
 
@@ -9,7 +9,7 @@ from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.geometry.quaternions import IDENTITY
 from hand_puppet_nodes.geometry.vectors import ZERO, length, vec
 from hand_puppet_nodes.performance.hands.flexion import CAMERA_RANGES, DEFAULT_RANGES, Calibration
-from hand_puppet_nodes.performance.hands.follower import Follower
+from hand_puppet_nodes.performance.hands.follower import HandFollower
 from hand_puppet_nodes.performance.hands.frame import (
     GRACE,
     HEAD,
@@ -30,7 +30,7 @@ from hand_puppet_nodes.performance.hands.mounts import (
     parse_mounts,
     worn,
 )
-from hand_puppet_nodes.performance.hands.reading import HandReader, Reading
+from hand_puppet_nodes.performance.hands.reading import HandReader, HandReading
 from hand_puppet_nodes.performance.hands.settings import IdentifierSettings
 from hand_puppet_nodes.performance.hands.silence import Silence
 
@@ -42,7 +42,7 @@ _LOYALTY = 0.15  # metres nearer the sensor that a rival must be to displace a f
 class _Source:
     heard: int
     reader: HandReader = field(default_factory=HandReader)
-    readings: list[Reading] = field(default_factory=list)
+    readings: list[HandReading] = field(default_factory=list)
     head: Place | None = None
 
 
@@ -95,14 +95,14 @@ class HandIdentifier:
         resting = [HandFrame(stamp, WORLD)] if self._silence.at_rest(stamp) else []
         return self.bridge(stamp) + resting
 
-    def readings(self, frame_id: str) -> list[Reading]:
+    def readings(self, frame_id: str) -> list[HandReading]:
         """Every hand of a source's latest frame, unfiltered, ghosts included."""
         return self._sources[frame_id].readings
 
     def restart(self) -> None:
         self._clock = StampClock()
         self._sources: dict[str, _Source] = {}
-        self._followers: dict[Side, Follower] = {}
+        self._followers: dict[Side, HandFollower] = {}
         self._latest: dict[Side, Hand] = {}
         self.tips, self._trusting = {}, False
 
@@ -144,7 +144,7 @@ class HandIdentifier:
             return self._latest[side]
         if follower is None:
             waits = not (self._trusting and self._clock.elapsed <= _GRACE)
-            follower = Follower(key, self._clock.elapsed, self._settings, waits)
+            follower = HandFollower(key, self._clock.elapsed, self._settings, waits)
             self._followers[side] = follower
         self.tips[side] = reading.tips
         self._latest[side] = follower.step(reading, mount, centre, self._clock.elapsed)
@@ -157,7 +157,7 @@ class HandIdentifier:
         sensor = name if name in self._mounts else DESK
         return self._mounts[sensor], self._centres[sensor]
 
-    def _doubt(self, candidate: tuple[str, Reading]) -> float:
+    def _doubt(self, candidate: tuple[str, HandReading]) -> float:
         """Ghosts are reflections and background objects: farther off than the real hand."""
         name, hand = candidate[0], candidate[1].hand
         follower = self._followers.get(hand.side)

@@ -16,8 +16,8 @@ _CENTRES = np.array([local_joints(np.full(5, flexion))[list(TIPS)] for flexion i
 _RADII = np.array([(0.018, 0.018, 0.022), *[(0.012, 0.010, 0.020)] * 4])
 # A bent finger is less often seen, and the middle and ring fingers seldom extend alone.
 _RARITY = np.clip(-_FLEXIONS, 0.0, 1.0)[:, None] + (0.0, 0.0, 1.0, 1.0, 0.5)
-_HAND_SIZES = np.array([0.75, 0.87, 1.0, 1.15, 1.32])
-_SIZE_MEMORY, _TIP_MEMORY = 0.97, 0.8  # per frame
+_HAND_SCALES = np.array([0.75, 0.87, 1.0, 1.15, 1.32])
+_SCALE_MEMORY, _TIP_MEMORY = 0.97, 0.8  # per frame
 _MOST_DOUBT = 2.0  # that one frame passes on to the next
 
 
@@ -38,14 +38,14 @@ class Labeller:
     assignment. It learns the hand's size, and remembers each tip while its id lasts."""
 
     def __init__(self) -> None:
-        self._size_costs = np.zeros(len(_HAND_SIZES))
+        self._scale_costs = np.zeros(len(_HAND_SCALES))
         self._ids: tuple[int, ...] = ()
         self._doubts: Floats = np.zeros((0, 5))  # against each finger, for each of those tips
 
     def label(self, tips: Floats, ids: tuple[int, ...]) -> list[int]:
         known = self._ids if len(set(ids)) == len(ids) else ()
         rows = np.array([known.index(tip) if tip in known else -1 for tip in ids])
-        self._ids, self._doubts = ids, _doubts(tips, self._size_costs, self._doubts, rows)
+        self._ids, self._doubts = ids, _doubts(tips, self._scale_costs, self._doubts, rows)
         return [*map(int, cheapest_labels(self._doubts))]
 
 
@@ -71,14 +71,14 @@ def cheapest_labels(costs: Floats) -> Indices:
 
 
 @kernel
-def _doubts(tips: Floats, size_costs: Floats, before: Floats, rows: Indices) -> Floats:
+def _doubts(tips: Floats, scale_costs: Floats, before: Floats, rows: Indices) -> Floats:
     """(tips, fingers) costs at the likeliest hand size. `rows` finds each tip in `before`."""
     costs = _costs(tips)
-    for size in range(len(size_costs)):
-        size_costs[size] *= _SIZE_MEMORY
+    for scale in range(len(scale_costs)):
+        scale_costs[scale] *= _SCALE_MEMORY
         for tip in range(len(tips)):
-            size_costs[size] += costs[tip, size, _least(costs[tip, size])]
-    doubts = costs[:, _least(size_costs)].copy()
+            scale_costs[scale] += costs[tip, scale, _least(costs[tip, scale])]
+    doubts = costs[:, _least(scale_costs)].copy()
     for tip, finger in np.ndindex(doubts.shape):
         if rows[tip] >= 0:
             doubt = before[rows[tip], finger] - before[rows[tip], _least(before[rows[tip]])]
@@ -98,12 +98,12 @@ def _least(values: Floats) -> int:
 @portable
 def _costs(tips: Floats) -> Floats:
     """(tips, hand sizes, fingers): minus the logarithm of the strongest basis function."""
-    costs = np.full((len(tips), len(_HAND_SIZES), 5), np.inf)
-    for tip, size, finger in np.ndindex(costs.shape):
+    costs = np.full((len(tips), len(_HAND_SCALES), 5), np.inf)
+    for tip, scale, finger in np.ndindex(costs.shape):
         for shape in range(len(_FLEXIONS)):
             cost = _RARITY[shape, finger]
             for axis in range(3):
-                offset = tips[tip, axis] / _HAND_SIZES[size] - _CENTRES[shape, finger, axis]
+                offset = tips[tip, axis] / _HAND_SCALES[scale] - _CENTRES[shape, finger, axis]
                 cost += (offset / _RADII[finger, axis]) ** 2 / 2
-            costs[tip, size, finger] = min(costs[tip, size, finger], cost)
+            costs[tip, scale, finger] = min(costs[tip, scale, finger], cost)
     return costs

@@ -46,9 +46,11 @@ def local_joints(flexion: Floats) -> Floats:
     put(joints[WRIST], (-0.06, 0.0, -0.004))
     for finger in range(5):
         upper = 1 + int(flexion[finger] > _FLEXIONS[1]) + int(flexion[finger] > _FLEXIONS[2])
-        share = (flexion[finger] - _FLEXIONS[upper - 1]) / (_FLEXIONS[upper] - _FLEXIONS[upper - 1])
+        fraction = (flexion[finger] - _FLEXIONS[upper - 1]) / (
+            _FLEXIONS[upper] - _FLEXIONS[upper - 1]
+        )
         low, high = _SHAPES[upper - 1], _SHAPES[upper]
-        heading, first = low[3] + share * (high[3] - low[3]), KNUCKLES[finger] - 1
+        heading, first = low[3] + fraction * (high[3] - low[3]), KNUCKLES[finger] - 1
         if finger != THUMB:
             put(joints[first], (-0.045, 0.55 * ROOTS[finger, 1], 0.0))
             heading, first = _SPREAD[finger], first + 1
@@ -56,7 +58,7 @@ def local_joints(flexion: Floats) -> Floats:
         put(joints[first], place)
         for bone in range(3):
             column = 4 if finger == THUMB else bone
-            pitch += low[column] + share * (high[column] - low[column])
+            pitch += low[column] + fraction * (high[column] - low[column])
             flat = math.cos(pitch)
             along = (flat * math.cos(heading), flat * math.sin(heading), -math.sin(pitch))
             place = moved(place, along, BONES[finger, bone])

@@ -45,8 +45,10 @@ def parse_head_mount(entry: str) -> Floats:
 
 def worn(head: Place, mount: Floats) -> Floats:
     """A mount on the head, in the room."""
-    position, turn = head
-    return np.array((*add(position, rotate(turn, vec(mount))), *multiply(turn, quat(mount[3:]))))
+    position, rotation = head
+    return np.array(
+        (*add(position, rotate(rotation, vec(mount))), *multiply(rotation, quat(mount[3:])))
+    )
 
 
 def centre_of(name: str, mount: Floats) -> Floats:

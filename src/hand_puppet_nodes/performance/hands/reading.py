@@ -20,7 +20,7 @@ Ranges = dict[Side, Floats]  # (5, 4): each finger's four points
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class HandReading:
     hand: Hand  # with its side, rotation and every fingertip labelled
     tips: Floats  # (5, 3), in a right hand's palm frame; NaN if unseen
     flexion: Floats
@@ -41,7 +41,7 @@ class HandReader:
 
     def read(
         self, hands: tuple[Hand, ...], dt: float, greedy: bool, by_angle: bool, ranges: Ranges
-    ) -> list[Reading]:
+    ) -> list[HandReading]:
         self._follow(hands, dt)
         readings = []
         for raw in hands:
@@ -51,7 +51,7 @@ class HandReader:
                 hand = _completed(raw, raw.side or track.side, None if greedy else track.labeller)
             side = hand.side
             tips, flexion = _measured(hand.joints, hand.rotation, int(side), ranges[side], by_angle)
-            readings.append(Reading(hand, tips, flexion))
+            readings.append(HandReading(hand, tips, flexion))
         return readings
 
     def _follow(self, hands: tuple[Hand, ...], dt: float) -> None:

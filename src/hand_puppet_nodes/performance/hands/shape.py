@@ -139,11 +139,11 @@ def _put(shape: Floats, finger: int, bone: int, axis: int, angle: float) -> floa
 
 @portable
 def _find_pinches(joints: Floats, shape: Floats) -> None:
-    size = _reach(joints, MIDDLE) / _MIDDLE_FINGER
-    size = size if size > 0.0 else 1.0
+    hand_scale = _reach(joints, MIDDLE) / _MIDDLE_FINGER
+    hand_scale = hand_scale if hand_scale > 0.0 else 1.0
     gaps, nearest = np.empty(5), math.inf
     for finger in range(1, 5):
-        gaps[finger] = length(sub(vec(joints[TIPS[finger]]), vec(joints[TIPS[THUMB]]))) / size
+        gaps[finger] = length(sub(vec(joints[TIPS[finger]]), vec(joints[TIPS[THUMB]]))) / hand_scale
         if gaps[finger] < nearest:
             nearest = gaps[finger]
     for finger in range(1, 5):

@@ -14,7 +14,7 @@ _PATIENCE = SECOND // 5  # for the head's next pose; after that it is taken to h
 _KEPT = 1024  # poses, or waiting frames
 
 
-class Wearer:
+class WornSensor:
     """A frame waits for the first pose after it, so the order of their arrival changes nothing.
 
     Both methods return the frames that are ready.
@@ -54,8 +54,8 @@ class Wearer:
         if following == len(self._heads) or stamp < self._heads[0].stamp - RESTART:
             return self._heads[-1].position, self._heads[-1].rotation  # or it is on another clock
         before, after = self._heads[max(following - 1, 0)], self._heads[following]
-        share = (stamp - before.stamp) / (after.stamp - before.stamp) if following else 1.0
+        fraction = (stamp - before.stamp) / (after.stamp - before.stamp) if following else 1.0
         return (
-            lerp(before.position, after.position, share),
-            slerp(before.rotation, after.rotation, share),
+            lerp(before.position, after.position, fraction),
+            slerp(before.rotation, after.rotation, fraction),
         )

@@ -15,7 +15,7 @@ class Arms:
         self.held: list[int] = []  # the arm that follows, then the one that mirrors it
 
     def step(
-        self, flexions: tuple[float, float], fingers: tuple[int, int], shift: Vec
+        self, flexions: tuple[float, float], fingers: tuple[int, int], offset: Vec
     ) -> dict[int, Vec]:
         """The held arms' wrists, from their shoulders."""
         self.held = [arm for arm in self.held if flexions[arm] > _DROPS]
@@ -23,7 +23,7 @@ class Arms:
         for arm in (0, 1) if fingers[0] == MIDDLE else (1, 0):
             if arm not in self.held and flexions[arm] > _TAKES:
                 self.held.append(arm)
-        x, y, z = shift
+        x, y, z = offset
         return {
             arm: self._comfortable(arm, add(self._stance.hanging[arm], (x, sign * y, z)))
             for arm, sign in zip(self.held, (1.0, -1.0), strict=False)
@@ -31,14 +31,21 @@ class Arms:
 
     def _comfortable(self, arm: int, wrist: Vec) -> Vec:
         x, y, z = wrist
-        size, outward = self._stance.arm, OUTWARD[arm]
+        arm_length, outward = self._stance.arm, OUTWARD[arm]
         if len(self.held) == 2:  # hands meet in the middle, and do not pass through each other
-            inmost = 0.09 * size - abs(self._stance.shoulder_offsets[arm][1])
+            inmost = 0.09 * arm_length - abs(self._stance.shoulder_offsets[arm][1])
             y = outward * max(outward * y, inmost)
         return bowed(self._stance, (x, y, z))
 
 
 def bowed(stance: Stance, wrist: Vec) -> Vec:
     """A straight lift would pass through the shoulder, so the path bows out in front of it."""
-    (x, y, z), size = wrist, stance.arm
-    return (x + 0.55 * size * (1.0 - smoothstep(math.hypot(y, z), 0.15 * size, 0.92 * size)), y, z)
+    (x, y, z), arm_length = wrist, stance.arm
+    return (
+        x
+        + 0.55
+        * arm_length
+        * (1.0 - smoothstep(math.hypot(y, z), 0.15 * arm_length, 0.92 * arm_length)),
+        y,
+        z,
+    )

@@ -1,4 +1,4 @@
-"""The stage that turns the goals that hands ask for into ones that a body can follow."""
+"""The step that turns the goals that hands ask for into ones that a body can follow."""
 
 from itertools import chain
 

@@ -77,12 +77,12 @@ def brought_forward(limb: Record, body: Quat, past_chest: float, wrist: Vec) -> 
     """A wrist, from its shoulder, moved forward until it is neither at the shoulder nor on its
     way across the back. Arms then cross in front, and never catch behind the `body` (the chest).
     """
-    size = limb["upper_length"] + limb["lower_length"]
-    x, y, z = rotate(inverse(body), shortened(wrist, size))
-    dome = 0.45 - 0.95 * smoothstep(length((0.0, y, z)), 0.15 * size, size)
-    across = smoothstep(-limb["side"] * y, -0.35 * size, 0.1 * size)
-    x = max(x, size * dome, across * past_chest - (1.0 - across) * 0.5 * size)
-    return rotate(body, shortened((x, y, z), size))
+    arm_length = limb["upper_length"] + limb["lower_length"]
+    x, y, z = rotate(inverse(body), shortened(wrist, arm_length))
+    dome = 0.45 - 0.95 * smoothstep(length((0.0, y, z)), 0.15 * arm_length, arm_length)
+    across = smoothstep(-limb["side"] * y, -0.35 * arm_length, 0.1 * arm_length)
+    x = max(x, arm_length * dome, across * past_chest - (1.0 - across) * 0.5 * arm_length)
+    return rotate(body, shortened((x, y, z), arm_length))
 
 
 @portable
@@ -119,8 +119,8 @@ def way_out(
         for gap in (_gap(lower, other), _gap(lower, (shoulder, other[0])), _gap(upper, other)):
             depth = max(2 * stance.arm_radius - length(gap), 0.0)
             push, deepest = moved(push, unit(gap, UP), depth), max(deepest, depth)
-        for share in _FOREARM_POINTS:
-            point = lerp(elbow, fingers, share / _FINGERS)
+        for fraction in _FOREARM_POINTS:
+            point = lerp(elbow, fingers, fraction / _FINGERS)
             for index in range(len(solids)):
                 exit_ = _exit(solids[index], world, point)
                 push, deepest = add(push, exit_), max(deepest, length(exit_))
@@ -136,8 +136,8 @@ def clear_of(limb: Record, body: Quat, solids: Record, world: Floats, wrist: Vec
     for _ in range(4):
         (elbow, fingers), push = forearm(limb, body, world, wrist), ZERO
         for index in range(2):
-            for share in (0.5, 0.9):
-                push = add(push, _exit(solids[index], world, lerp(elbow, fingers, share)))
+            for fraction in (0.5, 0.9):
+                push = add(push, _exit(solids[index], world, lerp(elbow, fingers, fraction)))
         if length(push) == 0.0:
             break
         wrist = scale(unit(moved(wrist, push, 0.45), wrist), length(wrist))
@@ -159,11 +159,11 @@ def _gap(own: Pair, other: Pair) -> Vec:
 def _exit(solid: Record, world: Floats, point: Vec) -> Vec:
     """Roughly the shortest move that takes a point out of the solid."""
     carrier = world[solid["joint"]]
-    turn = quat(carrier[3:])
-    x, y, z = sub(rotate(inverse(turn), sub(point, vec(carrier))), vec(solid["centre"]))
+    rotation = quat(carrier[3:])
+    x, y, z = sub(rotate(inverse(rotation), sub(point, vec(carrier))), vec(solid["centre"]))
     z -= clamp(z, -solid["shaft"], solid["shaft"])
     a, b, c = vec(solid["radii"])
     depth = (1.0 - length((x / a, y / b, z / c))) * min(a, b)
     if depth <= 0.0:
         return ZERO
-    return scale(rotate(turn, unit((x / a**2, y / b**2, z / c**2), FORWARD)), depth)
+    return scale(rotate(rotation, unit((x / a**2, y / b**2, z / c**2), FORWARD)), depth)

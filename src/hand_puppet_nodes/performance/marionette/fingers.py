@@ -7,8 +7,8 @@ import numpy as np
 
 from hand_puppet_nodes.geometry.quaternions import IDENTITY
 from hand_puppet_nodes.geometry.vectors import ZERO, smoothstep
-from hand_puppet_nodes.ik.finger_goals import goals_of_turns
-from hand_puppet_nodes.ik.fingers import FingerSolver
+from hand_puppet_nodes.ik.finger_goals import goals_of_rotations
+from hand_puppet_nodes.ik.fingers import FingerIk
 from hand_puppet_nodes.ik.goals import Goals
 from hand_puppet_nodes.performance.hands.frame import GRACE, Hand, Side
 from hand_puppet_nodes.performance.hands.model import synthetic_hand
@@ -25,7 +25,7 @@ class Following:
     """One of the character's hands."""
 
     steady: SteadyShape
-    share: float = 0.0  # of the way from relaxed
+    presence: float = 0.0  # of the way from relaxed
     unseen: float = 0.0  # seconds
 
 
@@ -43,25 +43,25 @@ class FingerControl:
         tables = [goals.table]
         for side in SIDES:
             if own := self._follow(side, seen.get(side), dt):
-                solver, weight = self._solvers[side], smoothstep(own.share, 0.0, 1.0)
-                turns, rotations = solver.turns(own.steady.shape), self._rig.skeleton.rotations
-                tables.append(goals_of_turns(solver.joints, turns, rotations, weight))
+                solver, weight = self._solvers[side], smoothstep(own.presence, 0.0, 1.0)
+                rotations, rests = solver.rotations(own.steady.shape), self._rig.skeleton.rotations
+                tables.append(goals_of_rotations(solver.joints, rotations, rests, weight))
         return replace(goals, table=np.concatenate(tables))
 
     @cached_property
-    def _solvers(self) -> dict[str, FingerSolver]:
-        return {side: FingerSolver(self._rig.skeleton, self._rig.roles, side) for side in SIDES}
+    def _solvers(self) -> dict[str, FingerIk]:
+        return {side: FingerIk(self._rig.skeleton, self._rig.roles, side) for side in SIDES}
 
     def _follow(self, side: str, hand: Hand | None, dt: float) -> Following | None:
         own = self.following.get(side)
         if hand and hand.settled >= 1.0:
             own = self.following[side] = own or Following(SteadyShape(hand))
             own.steady.follow(hand, dt)
-            own.share, own.unseen = min(own.share + dt / _TAKE_UP, 1.0), 0.0
+            own.presence, own.unseen = min(own.presence + dt / _TAKE_UP, 1.0), 0.0
         elif own:
             own.unseen += dt
-            own.share -= dt / _RELAX if own.unseen > GRACE else 0.0
-            if own.share <= 0.0:
+            own.presence -= dt / _RELAX if own.unseen > GRACE else 0.0
+            if own.presence <= 0.0:
                 del self.following[side]
         return self.following.get(side)
 

@@ -7,7 +7,7 @@ import numpy as np
 from hand_puppet_nodes.geometry.compiled import Record, portable
 from hand_puppet_nodes.geometry.vectors import Vec, length, lerp, put, smoothstep, vec
 from hand_puppet_nodes.performance.marionette.stance import Pair, Stance, within_stride
-from hand_puppet_nodes.performance.marionette.support import shift_onto
+from hand_puppet_nodes.performance.marionette.support import offset_onto
 from hand_puppet_nodes.performance.marionette.tracking import Pace, follow, hold
 
 NEITHER = -1
@@ -71,7 +71,7 @@ def step_feet(
     """`path` is the swinging foot's spring, and `mass` the centre of mass."""
     if footing["swinging"] == NEITHER:
         foot = footing["unloading"] = _next_foot(stance, footing, goals)
-        if foot == NEITHER or length(shift_onto(stance, without(footing, foot), mass, 0.85)) > 0:
+        if foot == NEITHER or length(offset_onto(stance, without(footing, foot), mass, 0.85)) > 0:
             return
         footing["swinging"] = footing["last"] = foot
         hold(path, feet_of(footing)[foot], pace.track_time)

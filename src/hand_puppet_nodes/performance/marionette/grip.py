@@ -10,7 +10,7 @@ _ALIKE, _MOST_RESTING = 0.25, 0.6  # flexions
 _FINGER_GRACE = 0.1  # seconds
 
 
-class Grip:
+class HandGrip:
     """`fingers` are those for the character's left and right limbs, and `flexions` theirs."""
 
     def __init__(self, hand: Hand, mirror: bool) -> None:
@@ -30,8 +30,8 @@ class Grip:
         if mirror != self._mirror:  # move the origin, so that the puppet stays as it is
             x, y, z = self._origin
             self._origin = (x, 2 * self._position[1] - y, z)
-            turn = multiply(self._rotation, inverse(self._origin_rotation))
-            self._origin_rotation = multiply(inverse(mirrored(turn)), self._rotation)
+            rotation = multiply(self._rotation, inverse(self._origin_rotation))
+            self._origin_rotation = multiply(inverse(mirrored(rotation)), self._rotation)
             self._mirror, self.fingers = mirror, limb_fingers(self.side, mirror)
         self.withdrawing = hand.withdrawing
         if not hand.withdrawing:
@@ -43,7 +43,7 @@ class Grip:
         return self.flexion[self.fingers[0]], self.flexion[self.fingers[1]]
 
     @property
-    def shift(self) -> Vec:
+    def translation(self) -> Vec:
         x, y, z = sub(self._position, self._origin)
         return (x, -y if self._mirror else y, z)
 
@@ -53,9 +53,9 @@ class Grip:
         return sub(self._position, self._centre)
 
     @property
-    def turn(self) -> Quat:
-        turn = multiply(self._rotation, inverse(self._origin_rotation))
-        return mirrored(turn) if self._mirror else turn
+    def rotation(self) -> Quat:
+        rotation = multiply(self._rotation, inverse(self._origin_rotation))
+        return mirrored(rotation) if self._mirror else rotation
 
     @property
     def tilt(self) -> float:

@@ -53,7 +53,7 @@ class _Strand:
     """An arm, a tail or an ear, whose end trails its place as if on a spring."""
 
     joints: list[int]
-    share: float  # of its swing, that each joint takes
+    weight: float  # of its swing, that each joint takes
     reach: Vec  # at rest, from its first joint to its end
     outward: float = 0.0  # along y, for an arm
     end: Vec | None = None
@@ -77,11 +77,11 @@ class _Strand:
         catch_up = 1 - math.exp(-dt * len(self.joints) / _WAVE)
         for at in range(1, len(self.bends)):
             self.bends[at] = lerp(self.bends[at], self.bends[at - 1], catch_up)
-        return [scale(bend, self.share) for bend in self.bends]
+        return [scale(bend, self.weight) for bend in self.bends]
 
 
 class Life:
-    """Adds small turns to goals. With both amounts at 0, it hands them on untouched."""
+    """Adds small rotations to goals. With both amounts at 0, it hands them on untouched."""
 
     def __init__(self, rig: Rig) -> None:
         self._rig = rig
@@ -99,7 +99,7 @@ class Life:
             self.restart()
         dt, held = self._clock.advance(goals.stamp), goals.table[goals.table[:, SIDE] > 0, JOINT]
         fade = 1 - math.exp(-dt / _FADE)
-        turns: list[tuple[int, Vec]] = []
+        rotations: list[tuple[int, Vec]] = []
         if follow_through:
             self._strands = self._strands or _find_strands(self._rig)
             pose = self._solver.step(goals).joints
@@ -107,11 +107,14 @@ class Life:
                 is_held = strand.outward and strand.joints[-1] in held
                 strand.slack += fade * ((not is_held) - strand.slack)
                 swing = scale(self._swing(strand, pose, dt), follow_through * strand.slack)
-                turns += zip(strand.joints, strand.bend(swing, dt), strict=True)
+                rotations += zip(strand.joints, strand.bend(swing, dt), strict=True)
         if breathing:
             self._idle += fade * ((not len(held)) - self._idle)
-            turns += self._breath(breathing * self._idle)
-        added = [Goal(joint, None, from_rotation_vector(turn), bones=1) for joint, turn in turns]
+            rotations += self._breath(breathing * self._idle)
+        added = [
+            Goal(joint, None, from_rotation_vector(rotation), bones=1)
+            for joint, rotation in rotations
+        ]
         table = np.vstack([goals.table, Goals.of(0, 0, added).table])
         return Goals(goals.stamp, goals.rig, table)
 
@@ -121,33 +124,33 @@ class Life:
 
     def _swing(self, strand: _Strand, pose: Floats, dt: float) -> Vec:
         """As a rotation vector, in the axes of what the strand hangs from."""
-        skeleton, top, size = self._rig.skeleton, strand.joints[0], length(strand.reach)
+        skeleton, top, span = self._rig.skeleton, strand.joints[0], length(strand.reach)
         carrier = int(skeleton.parents[top])
         above = inverse(quat(skeleton.rotations[carrier]))
         for joint in reversed(skeleton.lineage(carrier)):
             above = multiply(quat(pose[joint, 3:]), above)
         along = unit(sub(vec(pose[strand.joints[-1]]), vec(pose[top])), ZERO)
         along = along if any(along) else rotate(above, unit(strand.reach, DOWN))
-        rate = math.tau / (_PERIOD * math.sqrt(size / self._rig.stature))
-        strand.trail(moved(vec(pose[top]), along, size), rate, dt)
+        rate = math.tau / (_PERIOD * math.sqrt(span / self._rig.stature))
+        strand.trail(moved(vec(pose[top]), along, span), rate, dt)
         x, y, z = rotate(inverse(above), strand.lag)
         y = 0.0 if y * strand.outward < 0 else y  # an arm never swings into the body
-        swing = scale(cross(rotate(inverse(above), along), (x, y, z)), 1 / size)
+        swing = scale(cross(rotate(inverse(above), along), (x, y, z)), 1 / span)
         return scale(unit(swing, ZERO), _WIDEST * math.tanh(length(swing) / _WIDEST))
 
     def _breath(self, depth: float) -> list[tuple[int, Vec]]:
         phase = math.tau * self._clock.elapsed / SECOND / _BREATH
         full = depth * (1 - math.cos(phase + 0.4 * (1 - math.cos(phase)))) / 2  # in fast, out slow
         rig, heave = self._rig, scale(LEFT, -_HEAVE * full)
-        turns = [(rig.chest, heave), (rig.parts["head"], scale(heave, -0.6))]
+        rotations = [(rig.chest, heave), (rig.parts["head"], scale(heave, -0.6))]
         for side, outward in (("left", 1), ("right", -1)):
             if side + "Shoulder" in rig.roles:
                 shrug = scale(FORWARD, outward * _SHRUG * full)
-                turns += [
+                rotations += [
                     (rig.roles[side + "Shoulder"], shrug),
                     (rig.roles[side + "UpperArm"], scale(shrug, -0.8)),
                 ]
-        return turns
+        return rotations
 
 
 def _find_strands(rig: Rig) -> list[_Strand]:

@@ -1,4 +1,4 @@
-"""The stage from identified hands to goals, by one of the schemes."""
+"""The step from identified hands to goals, by one of the schemes."""
 
 import math
 from dataclasses import dataclass
@@ -12,12 +12,12 @@ from hand_puppet_nodes.geometry.vectors import FORWARD, ZERO, Vec, lerp
 from hand_puppet_nodes.ik.goals import Goals
 from hand_puppet_nodes.performance.hands.frame import FINGERS, GRACE, HandFrame, Side
 from hand_puppet_nodes.performance.marionette.fingers import FingerControl
-from hand_puppet_nodes.performance.marionette.grip import Grip, limb_fingers
+from hand_puppet_nodes.performance.marionette.grip import HandGrip, limb_fingers
 from hand_puppet_nodes.performance.marionette.schemes import (
     FreeArms,
     Grips,
     Marionette,
-    Scheme,
+    MarionetteScheme,
     Walk,
 )
 from hand_puppet_nodes.performance.marionette.settings import MapperSettings
@@ -62,7 +62,7 @@ class Controls(msgspec.Struct, frozen=True):
 
 
 class PuppetMapper:
-    _grips: dict[Side, Grip]
+    _grips: dict[Side, HandGrip]
     _fingers: FingerControl
 
     def __init__(self, rig: Rig, settings: MapperSettings) -> None:
@@ -86,9 +86,9 @@ class PuppetMapper:
         self._route = self._new_route()
         self._take_places()
 
-    def look(self, view: View, heading: float = 0.0, own_share: float = 1.0) -> None:
-        """Over layers, the character that is seen has their `heading` and a share of its own."""
-        heading += own_share * self._route.place[2]
+    def look(self, view: View, heading: float = 0.0, own_weight: float = 1.0) -> None:
+        """Over layers, the character in view has their `heading` and `own_weight` of its own."""
+        heading += own_weight * self._route.place[2]
         x, y, _ = turned(rotate(view.rotation, FORWARD), -heading)
         if abs(x) > _SIDE_VIEW * math.hypot(x, y) + 1e-6:
             self._camera_in_front = x < 0
@@ -150,11 +150,11 @@ class PuppetMapper:
 
     def _new_route(self) -> Route:
         build = measure_build(self._rig, self._stance)
-        return Route(Paces(self._stance.leg, build.step_time, build.top_speed, build.top_turn))
+        return Route(Paces(self._stance.leg, build.step_time, build.top_speed, build.top_yaw_rate))
 
     def _take_places(self) -> None:
         scheme = _SCHEMES.get(self._settings.scheme, Marionette)
-        self._scheme: Scheme = scheme(self._rig, self._stance, self._route)
+        self._scheme: MarionetteScheme = scheme(self._rig, self._stance, self._route)
 
     def _mark_the_feet(self) -> None:
         """The mark goes to between the feet, wherever they have stepped."""
@@ -170,5 +170,5 @@ class PuppetMapper:
             elif hand.side in self._grips:
                 self._grips[hand.side].follow(hand, self._mirror)
             else:
-                self._grips[hand.side] = Grip(hand, self._mirror)
+                self._grips[hand.side] = HandGrip(hand, self._mirror)
         self._grips = {side: grip for side, grip in self._grips.items() if grip.unseen <= GRACE}

@@ -56,7 +56,7 @@ from hand_puppet_nodes.performance.marionette.puppet import (
     HEAD,
     HIPS,
     Puppet,
-    send_turn,
+    send_rotation,
     setpoint_for,
 )
 from hand_puppet_nodes.performance.marionette.stance import (
@@ -66,9 +66,13 @@ from hand_puppet_nodes.performance.marionette.stance import (
     pelvis_over,
     tethered,
 )
-from hand_puppet_nodes.performance.marionette.support import shift_onto
+from hand_puppet_nodes.performance.marionette.support import offset_onto
 from hand_puppet_nodes.performance.marionette.tracking import Pace, eased_by, follow
-from hand_puppet_nodes.performance.marionette.walking.carriage import drawn_up, swung, trunk_turns
+from hand_puppet_nodes.performance.marionette.walking.carriage import (
+    drawn_up,
+    swung,
+    trunk_rotations,
+)
 from hand_puppet_nodes.performance.marionette.walking.control import (
     carry,
     place_feet,
@@ -80,7 +84,7 @@ from hand_puppet_nodes.performance.marionette.walking.terrain import tilt_under
 from hand_puppet_nodes.performance.marionette.walking.travel import travel
 
 _DEEPEST_CROUCH = 0.42  # leg lengths
-_PELVIS_SHARE = (0.2, 0.4, 0.3)  # of the trunk's roll, pitch and yaw: people bow from the hips
+_PELVIS_WEIGHTS = (0.2, 0.4, 0.3)  # of the trunk's roll, pitch and yaw: people bow from the hips
 _PELVIS_INERTIA = 1.6  # times the lag of other parts
 # How much of each sole the weight aims for, on one foot and on two, and may ever use.
 _ONE_FOOT, _TWO_FEET, _EDGE = 0.45, 0.8, 0.92
@@ -105,19 +109,19 @@ def control(fields: Any, setpoints: Floats, speeds: Any, dt: float) -> bool:
     lifts = (_lift(puppet, setpoints, 0), _lift(puppet, setpoints, 1))
     travel(gait, stance, puppet.ground, puppet.footing, puppet.springs[HIPS], setpoints, lifts, dt)
     walking: bool = gait["walking"]
-    hips, shift = _turn_trunk(puppet, setpoints, pace, dt)
+    hips, offset = _rotate_trunk(puppet, setpoints, pace, dt)
     pelvis, held = setpoint_for(puppet, setpoints, HIPS)
     if walking:
         height = pelvis[2] if held else stance.pelvis_height
         ankles = place_feet(gait, stance, puppet.footing, sent[FEET:], rest)
         prints, spring = feet_of(puppet.footing), puppet.springs[HIPS]
-        place = walking_pelvis(gait, stance, spring, height, shift, hips, prints, ankles, pace, dt)
+        place = walking_pelvis(gait, stance, spring, height, offset, hips, prints, ankles, pace, dt)
         put(sent[HIPS, POSITION:], place)
         for side in range(2):
             hip = add(place, hips[side])
             sent[FEET + side, POSITION + 2] += drawn_up(gait, stance, side, hip, ankles[side])
             sent[FEET + side, ROTATION_WEIGHT] = BEARING
-        if gait["heel_share"] > 0.0:
+        if gait["heel_weight"] > 0.0:
             _hold_heels(puppet, hips)
     else:
         goals = (_foot_goal(puppet, setpoints, 0), _foot_goal(puppet, setpoints, 1))
@@ -128,7 +132,7 @@ def control(fields: Any, setpoints: Floats, speeds: Any, dt: float) -> bool:
         pelvis = pelvis_over(stance, grounds(stance, puppet.footing))
     if not walking:
         lag = pace.track_time if held else pace.relax_time
-        _carry_pelvis(puppet, add(pelvis, shift), lag, hips, pace, dt)
+        _carry_pelvis(puppet, add(pelvis, offset), lag, hips, pace, dt)
     for side in range(2):
         sent[HANDS + side, POSITION_WEIGHT] = sent[HANDS + side, ROTATION_WEIGHT] = 0.0
     solve(puppet.body, sent)
@@ -136,7 +140,7 @@ def control(fields: Any, setpoints: Floats, speeds: Any, dt: float) -> bool:
         _place_arm(puppet, setpoints, side, pelvis, pace, dt)
     _keep_upright(puppet, hips)
     for side in range(2):
-        _turn_wrist(puppet, setpoints, side, pace, dt)
+        _rotate_wrist(puppet, setpoints, side, pace, dt)
     _pass_on_strings(setpoints, sent)
     carry(gait, sent, puppet.placed, rest)
     return walking
@@ -149,7 +153,7 @@ def _stand_foot(puppet: Puppet, side: int) -> None:
     (x, y, z), tilt = feet_of(puppet.footing)[side], tilt_under(gait, side)
     floor = gait["under"][side, 0] - gait["level"]["position"][2]
     put(row[POSITION:], add((x, y, z - sole + floor), rotate(tilt, (0.0, 0.0, sole))))
-    send_turn(puppet.sent, puppet.body.rest, FEET + side, tilt)
+    send_rotation(puppet.sent, puppet.body.rest, FEET + side, tilt)
     raised = gait["under"][side, 0] > 1e-4 and puppet.footing["swinging"] != side
     row[ROTATION_WEIGHT] = BEARING if raised else 1.0
 
@@ -173,12 +177,20 @@ def _pass_on_strings(setpoints: Floats, sent: Floats) -> None:
 
 
 @portable
-def _turn_trunk(puppet: Puppet, setpoints: Floats, pace: Pace, dt: float) -> tuple[Pair, Vec]:
-    """Returns the hip joints, from the pelvis; and the shift of that which balances the trunk."""
+def _rotate_trunk(puppet: Puppet, setpoints: Floats, pace: Pace, dt: float) -> tuple[Pair, Vec]:
+    """Returns the hip joints, from the pelvis; and the offset of that which balances the trunk."""
     stance, sent, rest, gait = puppet.stance, puppet.sent, puppet.body.rest, puppet.gait
-    chest = _turn(puppet.springs[CHEST], setpoints, int(sent[CHEST, JOINT]), rest, pace, dt)
-    head = _turn(puppet.springs[HEAD], setpoints, int(sent[HEAD, JOINT]), rest, pace, dt)
-    pelvis = (chest[0] * _PELVIS_SHARE[0], chest[1] * _PELVIS_SHARE[1], chest[2] * _PELVIS_SHARE[2])
+    chest = _followed_rotation(
+        puppet.springs[CHEST], setpoints, int(sent[CHEST, JOINT]), rest, pace, dt
+    )
+    head = _followed_rotation(
+        puppet.springs[HEAD], setpoints, int(sent[HEAD, JOINT]), rest, pace, dt
+    )
+    pelvis = (
+        chest[0] * _PELVIS_WEIGHTS[0],
+        chest[1] * _PELVIS_WEIGHTS[1],
+        chest[2] * _PELVIS_WEIGHTS[2],
+    )
     reach = reaching(stance, puppet.springs[HANDS:]) if gait["whole_body"] else ZERO
     reach = follow(gait["posture"], reach, 0.1, pace.turn_speed, dt)
     lean = (
@@ -189,12 +201,16 @@ def _turn_trunk(puppet: Puppet, setpoints: Floats, pace: Pace, dt: float) -> tup
     chest = add(chest, (reach[0], reach[1] + lean, reach[2]))
     head = add(head, (0.4 * reach[0], 0.6 * reach[1] + 0.3 * lean, 0.2 * reach[2]))
     if gait["walking"]:
-        turns = trunk_turns(gait)
-        pelvis, chest, head = add(pelvis, turns[0]), add(chest, turns[1]), add(head, turns[2])
-    turn = from_rotation_vector(pelvis if stance.pelvis_turns else ZERO)
-    for row, own in enumerate((turn, from_rotation_vector(chest), from_rotation_vector(head))):
-        send_turn(sent, rest, row, own)
-    hips = rotate(turn, stance.hip_offsets[0]), rotate(turn, stance.hip_offsets[1])
+        rotations = trunk_rotations(gait)
+        pelvis, chest, head = (
+            add(pelvis, rotations[0]),
+            add(chest, rotations[1]),
+            add(head, rotations[2]),
+        )
+    rotation = from_rotation_vector(pelvis if stance.pelvis_rotates else ZERO)
+    for row, own in enumerate((rotation, from_rotation_vector(chest), from_rotation_vector(head))):
+        send_rotation(sent, rest, row, own)
+    hips = rotate(rotation, stance.hip_offsets[0]), rotate(rotation, stance.hip_offsets[1])
     return hips, counterweight(stance, reach, lean)
 
 
@@ -203,14 +219,14 @@ def _crouch(puppet: Puppet) -> float:
     """In leg lengths: what is asked for, and what a jump makes of that."""
     jump, height = puppet.gait["jump"], puppet.springs[HIPS]["position"][2]
     jumped = jump["pelvis"][0] - puppet.gait["level"]["position"][2] - height
-    if jump["stage"] == 0:
+    if jump["state"] == 0:
         jumped = jump["give"]["position"][2]
     height += jumped * (0.85 - 0.6 * running(puppet.gait))
     return float(puppet.stance.pelvis_height - height) / puppet.stance.leg
 
 
 @portable
-def _turn(
+def _followed_rotation(
     spring: Record, setpoints: Floats, joint: int, rest: Floats, pace: Pace, dt: float
 ) -> Vec:
     _, _, setpoint, weight = goal_of(setpoints, joint, rest)
@@ -219,13 +235,13 @@ def _turn(
 
 
 @portable
-def _turn_wrist(puppet: Puppet, setpoints: Floats, side: int, pace: Pace, dt: float) -> None:
+def _rotate_wrist(puppet: Puppet, setpoints: Floats, side: int, pace: Pace, dt: float) -> None:
     """Its setpoint is as if the arm were at rest, and is added to how the solved arm holds it."""
     sent, rest, joint = puppet.sent, puppet.body.rest, int(puppet.sent[HANDS + side, JOINT])
-    turn = _turn(puppet.gait["wrists"][side], setpoints, joint, rest, pace, dt)
-    if length(turn) > 1e-4:
+    rotation = _followed_rotation(puppet.gait["wrists"][side], setpoints, joint, rest, pace, dt)
+    if length(rotation) > 1e-4:
         usual = quat(puppet.body.world[joint, 3:])
-        send_turn(sent, rest, HANDS + side, multiply(usual, from_rotation_vector(turn)))
+        send_rotation(sent, rest, HANDS + side, multiply(usual, from_rotation_vector(rotation)))
         sent[HANDS + side, ROTATION_WEIGHT] = 1.0
 
 
@@ -252,7 +268,7 @@ def _carry_pelvis(puppet: Puppet, goal: Vec, lag: float, hips: Pair, pace: Pace,
     if free != NEITHER:
         lag, margin = pace.track_time, _ONE_FOOT
     mass = add(goal, sub(vec(puppet.mass), vec(puppet.sent[HIPS, POSITION:])))
-    x, y, z = add(goal, shift_onto(stance, without(footing, free), mass, margin))
+    x, y, z = add(goal, offset_onto(stance, without(footing, free), mass, margin))
     # A little short of full reach, and of the lifted foot's place on the floor, ready to land.
     top = highest_pelvis(stance, (x, y, z), hips, grounds(stance, footing), EXACT_LEG_REACH - 0.003)
     goal = (x, y, min(max(z, stance.pelvis_height - _DEEPEST_CROUCH * stance.leg), top))
@@ -332,10 +348,10 @@ def _keep_upright(puppet: Puppet, hips: Pair) -> None:
         for joint in range(len(puppet.masses)):
             mass = moved(mass, vec(puppet.body.world[joint]), puppet.masses[joint])
         put(puppet.mass, mass)
-        shift, pelvis = shift_onto(stance, planted, mass, _EDGE), vec(sent[HIPS, POSITION:])
-        if length(shift) < 1e-4 * stance.leg or puppet.gait["walking"]:  # a walk is a fall
+        offset, pelvis = offset_onto(stance, planted, mass, _EDGE), vec(sent[HIPS, POSITION:])
+        if length(offset) < 1e-4 * stance.leg or puppet.gait["walking"]:  # a walk is a fall
             return
-        x, y, z = sub(_in_reach(puppet, moved(pelvis, shift, 1.15), hips), pelvis)
+        x, y, z = sub(_in_reach(puppet, moved(pelvis, offset, 1.15), hips), pelvis)
         for row in (HIPS, HANDS, HANDS + 1):
             put(sent[row, POSITION:], add(vec(sent[row, POSITION:]), (x, y, z)))
         put(spring["position"], add(vec(spring["position"]), (x, y, 0.0)))

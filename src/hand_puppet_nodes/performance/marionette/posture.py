@@ -11,7 +11,7 @@ _USUAL_TRUNK = 0.65  # leg lengths from the hips to the shoulders
 
 
 @portable
-def reach_turn(wrist: Vec, outward: float) -> Vec:
+def reach_rotation(wrist: Vec, outward: float) -> Vec:
     """The chest's roll, pitch and yaw for one `wrist`, in arm lengths from its shoulder. It bends
     away under a raised arm and arches under two, and turns after a hand that goes out or across."""
     up, far = smoothstep(wrist[2], 0.0, 0.95), _extension(wrist)
@@ -28,12 +28,14 @@ def _extension(wrist: Vec) -> float:
 @portable
 def reaching(stance: Stance, wrists: Record) -> Vec:
     """For both, from their springs. It also leans after a hand that is held out to the side."""
-    turn = ZERO
+    rotation = ZERO
     for side in range(2):
         wrist = scale(vec(wrists[side]["position"]), 1.0 / stance.arm)
         aside = _extension(wrist) * wrist[1] * (1.0 - smoothstep(wrist[2], -0.1, 0.7))
-        turn = add(add(turn, reach_turn(wrist, OUTWARD[side])), (-0.11 * aside, 0.0, 0.0))
-    return turn
+        rotation = add(
+            add(rotation, reach_rotation(wrist, OUTWARD[side])), (-0.11 * aside, 0.0, 0.0)
+        )
+    return rotation
 
 
 @portable
@@ -47,8 +49,8 @@ def hinge(stance: Stance, crouch: float, bow: float) -> float:
 @portable
 def counterweight(stance: Stance, reach: Vec, lean: float) -> Vec:
     """The hips go the other way from the chest, which keeps the weight where it was."""
-    size = trunk_length(stance)
-    return (-size * (0.5 * math.sin(lean) + 0.3 * reach[1]), 0.3 * size * reach[0], 0.0)
+    trunk = trunk_length(stance)
+    return (-trunk * (0.5 * math.sin(lean) + 0.3 * reach[1]), 0.3 * trunk * reach[0], 0.0)
 
 
 @portable

@@ -36,5 +36,5 @@ def setpoint_for(puppet: Puppet, setpoints: Floats, row: int) -> tuple[Vec, bool
 
 
 @portable
-def send_turn(table: Floats, rest: Floats, row: int, turn: Quat) -> None:
-    put_quat(table[row, ROTATION:], multiply(turn, quat(rest[int(table[row, JOINT]), 3:])))
+def send_rotation(table: Floats, rest: Floats, row: int, rotation: Quat) -> None:
+    put_quat(table[row, ROTATION:], multiply(rotation, quat(rest[int(table[row, JOINT]), 3:])))

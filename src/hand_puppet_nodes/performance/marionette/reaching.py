@@ -23,7 +23,7 @@ _LEAN = 0.65  # radians for each
 
 
 class Posture(NamedTuple):
-    shift: Vec  # of the pelvis
+    offset: Vec  # of the pelvis
     lean: Vec  # roll, pitch and yaw of the chest
     glance: Vec  # and of the head, which turns towards a raised hand
     feet: Pair
@@ -33,17 +33,17 @@ class Reach:
     def __init__(self, stance: Stance) -> None:
         self._stance, self._feet, self._lunging = stance, stance.home, False
 
-    def wrist(self, arm: int, shift: Vec) -> Vec:
+    def wrist(self, arm: int, offset: Vec) -> Vec:
         """From its shoulder, and perhaps beyond its reach."""
-        return bowed(self._stance, add(self._stance.hanging[arm], shift))
+        return bowed(self._stance, add(self._stance.hanging[arm], offset))
 
     def step(self, wrists: dict[int, Vec]) -> Posture:
         stance, pull, twist, gaze = self._stance, ZERO, 0.0, ZERO
         for arm, wrist in wrists.items():
-            size = length(wrist) / stance.arm
+            extension = length(wrist) / stance.arm
             gaze = moved(gaze, wrist, clamp(1.0 + wrist[2] / stance.arm, 0.0, 1.0) / stance.arm)
-            if size > 1.0:
-                beyond = scale(wrist, (size - 1.0) / (size * stance.arm))
+            if extension > 1.0:
+                beyond = scale(wrist, (extension - 1.0) / (extension * stance.arm))
                 pull, twist = add(pull, beyond), twist - OUTWARD[arm] * beyond[0]
         x, y, z = shortened(pull, _FARTHEST)
         self._place_feet(x, y)

@@ -15,7 +15,7 @@ from hand_puppet_nodes.ik.goals import Goal
 from hand_puppet_nodes.ik.limb import palm_frame
 from hand_puppet_nodes.performance.hands.frame import TIPS, Side
 from hand_puppet_nodes.performance.marionette.arms import Arms
-from hand_puppet_nodes.performance.marionette.grip import Grip
+from hand_puppet_nodes.performance.marionette.grip import HandGrip
 from hand_puppet_nodes.performance.marionette.legs import Legs
 from hand_puppet_nodes.performance.marionette.reaching import Reach
 from hand_puppet_nodes.performance.marionette.settings import MapperSettings
@@ -33,14 +33,14 @@ _FULL_TURN = 0.6  # radians of the hand that take a slider to its end
 class Grips:
     """The hands that are in control in this frame."""
 
-    body: Grip | None
-    other: Grip | None
+    body: HandGrip | None
+    other: HandGrip | None
     mirror: bool
     settings: MapperSettings
     dt: float
 
 
-class Scheme:
+class MarionetteScheme:
     """What they share: one hand for the head and the trunk, and one for the arms."""
 
     walks = False  # whether the feet step by themselves
@@ -59,11 +59,11 @@ class Scheme:
     def step(self, hold: Grips) -> list[Goal]:
         raise NotImplementedError
 
-    def _trunk_goals(self, grip: Grip, pelvis: Vec, settings: MapperSettings) -> list[Goal]:
-        roll, pitch, yaw = scale(to_euler(grip.turn), settings.turn_scale)
+    def _trunk_goals(self, grip: HandGrip, pelvis: Vec, settings: MapperSettings) -> list[Goal]:
+        roll, pitch, yaw = scale(to_euler(grip.rotation), settings.turn_scale)
         if self.walks:  # more of a tilt is for stepping sideways
             roll = clamp(roll, -settings.head_roll, settings.head_roll)
-        trunk, head = _shared_turn((roll, pitch, yaw), settings)
+        trunk, head = _trunk_and_head((roll, pitch, yaw), settings)
         rig = self._rig
         return [
             Goal(rig.roles["hips"], pelvis, side=grip.side),
@@ -71,18 +71,20 @@ class Scheme:
             Goal(rig.roles["head"], None, self._turned(rig.roles["head"], head), grip.side),
         ]
 
-    def _foot_goals(self, feet: Pair, lifted: int | None, grip: Grip | None) -> list[Goal]:
+    def _foot_goals(self, feet: Pair, lifted: int | None, grip: HandGrip | None) -> list[Goal]:
         goals = []
         for foot, joint in enumerate(self._ankles):
             string = (grip.side, TIPS[grip.fingers[foot]]) if grip and foot == lifted else (0, 0)
             goals.append(Goal(joint, feet[foot], self._rest[joint], *string))
         return goals
 
-    def _arm_goals(self, grip: Grip | None, pelvis: Vec, settings: MapperSettings) -> list[Goal]:
+    def _arm_goals(
+        self, grip: HandGrip | None, pelvis: Vec, settings: MapperSettings
+    ) -> list[Goal]:
         if grip is None:
             self._arms.held = []
             return []
-        shift = scale(grip.shift, settings.arm_scale * self._stance.arm)
+        offset = scale(grip.translation, settings.arm_scale * self._stance.arm)
         return [
             Goal(
                 self._wrists[arm],
@@ -91,20 +93,20 @@ class Scheme:
                 grip.side,
                 TIPS[grip.fingers[arm]],
             )
-            for arm, wrist in self._arms.step(grip.flexions, grip.fingers, shift).items()
+            for arm, wrist in self._arms.step(grip.flexions, grip.fingers, offset).items()
         ]
 
-    def _turned(self, joint: int, turn: Quat) -> Quat:
-        return multiply(turn, self._rest[joint])
+    def _turned(self, joint: int, rotation: Quat) -> Quat:
+        return multiply(rotation, self._rest[joint])
 
 
-class Marionette(Scheme):
+class Marionette(MarionetteScheme):
     """The paper's sections 3.3 and 4.2."""
 
     def __init__(self, rig: Rig, stance: Stance, route: Route) -> None:
         super().__init__(rig, stance, route)
         self._legs = Legs(stance)
-        self._grip: Grip | None = None
+        self._grip: HandGrip | None = None
         self._anchor = self._standing  # when control began
 
     @property
@@ -122,7 +124,7 @@ class Marionette(Scheme):
             feet = self._legs.step((0.0, 0.0), self._anchor, 0.0)
             pelvis, goals = pelvis_over(self._stance, self.feet), []
         else:
-            pelvis = moved(self._anchor, grip.shift, settings.body_scale * leg)
+            pelvis = moved(self._anchor, grip.translation, settings.body_scale * leg)
             (left, right), rest = (0.0, 0.0) if moving else grip.flexions, grip.resting_lift
             lifts = ((left - rest) / (1 - rest), (right - rest) / (1 - rest))
             feet = self._legs.step(lifts, pelvis, settings.foot_lift * leg)
@@ -132,7 +134,7 @@ class Marionette(Scheme):
         return goals + self._arm_goals(hold.other, pelvis, settings)
 
 
-class Walk(Scheme):
+class Walk(MarionetteScheme):
     """The body's hand steers, and the other may work the arms or the style."""
 
     walks = True
@@ -156,18 +158,20 @@ class Walk(Scheme):
             goals += self._foot_goals((left, right), reins.lifted, grip)
         return goals + self._other_goals(hold.other, pelvis, settings)
 
-    def _other_goals(self, grip: Grip | None, pelvis: Vec, settings: MapperSettings) -> list[Goal]:
+    def _other_goals(
+        self, grip: HandGrip | None, pelvis: Vec, settings: MapperSettings
+    ) -> list[Goal]:
         if grip is None or settings.other_hand == "arms":
             return self._arm_goals(grip, pelvis, settings)
         ahead, left, up = map(deflection, grip.offset)
         if settings.other_hand in SLIDERS:
             return slider_goals(*(up * (name == settings.other_hand) for name in SLIDERS))
         outwards = left if grip.side is Side.LEFT else -left
-        pitch, roll = to_euler(grip.turn)[1], grip.tilt * (1 if grip.side is Side.LEFT else -1)
+        pitch, roll = to_euler(grip.rotation)[1], grip.tilt * (1 if grip.side is Side.LEFT else -1)
         return slider_goals(ahead, up, pitch / _FULL_TURN, roll / _FULL_TURN, outwards)
 
 
-class FreeArms(Scheme):
+class FreeArms(MarionetteScheme):
     """In a mirror, each hand works the arm that it faces."""
 
     def __init__(self, rig: Rig, stance: Stance, route: Route) -> None:
@@ -184,10 +188,12 @@ class FreeArms(Scheme):
         pace, turn = (settings.pace, settings.turn) if settings.move_body else (0.0, 0.0)
         self._route.step(pace, turn, hold.dt)
         grips = {int((g.side is Side.LEFT) == hold.mirror): g for g in (hold.body, hold.other) if g}
-        size = settings.arm_scale * stance.arm
-        wrists = {arm: self._reach.wrist(arm, scale(g.shift, size)) for arm, g in grips.items()}
-        shift, lean, glance, self._feet = self._reach.step(wrists)
-        pelvis, head = add(self._standing, shift), rig.roles["head"]
+        gain = settings.arm_scale * stance.arm
+        wrists = {
+            arm: self._reach.wrist(arm, scale(g.translation, gain)) for arm, g in grips.items()
+        }
+        offset, lean, glance, self._feet = self._reach.step(wrists)
+        pelvis, head = add(self._standing, offset), rig.roles["head"]
         goals = [
             Goal(rig.roles["hips"], pelvis),
             Goal(rig.chest, None, self._turned(rig.chest, from_euler(lean))),
@@ -200,7 +206,7 @@ class FreeArms(Scheme):
         for arm, grip in grips.items():
             joint, palm = self._wrists[arm], self._palms[arm]
             wrist = add(add(pelvis, stance.shoulder_offsets[arm]), wrists[arm])
-            twist = self._turned(joint, multiply(palm, multiply(grip.turn, inverse(palm))))
+            twist = self._turned(joint, multiply(palm, multiply(grip.rotation, inverse(palm))))
             goals.append(Goal(joint, wrist, twist, grip.side))
         return goals
 
@@ -211,7 +217,7 @@ class FreeArms(Scheme):
         return palm_frame(unit(sub(at(wrist), at(elbow)), DOWN), OUTWARD[arm])
 
 
-def _shared_turn(angles: Vec, settings: MapperSettings) -> tuple[Quat, Quat]:
+def _trunk_and_head(angles: Vec, settings: MapperSettings) -> tuple[Quat, Quat]:
     """The head takes each angle up to its limit, and the trunk takes what is left."""
     roll, tilt = _shared(angles[0], settings.head_roll, settings.trunk_roll)
     pitch, bow = _shared(angles[1], settings.head_pitch, settings.trunk_pitch)

@@ -50,7 +50,7 @@ class Stance(NamedTuple):
     sole_half: tuple[float, float]  # long and wide
     pelvis_offset: Vec  # along the floor, from between the feet
     pelvis_height: float
-    pelvis_turns: bool  # not if the joint that carries legs and spine is a root on the floor
+    pelvis_rotates: bool  # not if the joint that carries legs and spine is a root on the floor
 
 
 def measure_stance(rig: Rig) -> Stance:
@@ -101,7 +101,7 @@ def measure_stance(rig: Rig) -> Stance:
         sole_half=collision_shapes.left_foot.half[:2],
         pelvis_offset=(0.3 * sole_ahead - between_hips[0], -between_hips[1], 0.0),
         pelvis_height=0.0,
-        pelvis_turns=abs(between_hips[2]) < 0.5 * leg,
+        pelvis_rotates=abs(between_hips[2]) < 0.5 * leg,
     )
     height = highest_pelvis(stance, stance.pelvis_offset, hips, stance.home, STANDING_REACH)
     return stance._replace(pelvis_height=height)
@@ -148,7 +148,7 @@ def highest_pelvis(stance: Stance, pelvis: Vec, hips: Pair, feet: Pair, reach: f
     highest = math.inf
     for side in range(2):
         x, y, _ = sub(add(pelvis, hips[side]), feet[side])
-        size = stance.leg_lengths[side]
-        drop = math.sqrt(max((reach * size) ** 2 - x * x - y * y, (0.3 * size) ** 2))
+        leg_length = stance.leg_lengths[side]
+        drop = math.sqrt(max((reach * leg_length) ** 2 - x * x - y * y, (0.3 * leg_length) ** 2))
         highest = min(highest, feet[side][2] + drop - hips[side][2])
     return highest

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from hand_puppet_nodes.geometry.vectors import ZERO, Vec, clamp, scale, shortened, smoothstep, sub
 from hand_puppet_nodes.ik.goals import Goal
-from hand_puppet_nodes.performance.marionette.grip import Grip
+from hand_puppet_nodes.performance.marionette.grip import HandGrip
 from hand_puppet_nodes.performance.marionette.walking.gait import BACKWARDS, RUNS, SIDEWAYS
 from hand_puppet_nodes.performance.marionette.walking.jump import HIGHEST, flight_time
 from hand_puppet_nodes.performance.marionette.walking.mark import (
@@ -39,13 +39,13 @@ class Paces(NamedTuple):
     leg: float
     step_time: float
     top_speed: float  # of a walk
-    top_turn: float
+    top_yaw_rate: float
 
 
 def deflection(offset: float) -> float:
     """From -1 to 1, and 0 in the dead zone."""
-    share = (abs(offset) - DEAD_ZONE) / (FULL_TRAVEL - DEAD_ZONE)
-    return math.copysign(min(share, 1.0), offset) if share > 0.0 else 0.0
+    fraction = (abs(offset) - DEAD_ZONE) / (FULL_TRAVEL - DEAD_ZONE)
+    return math.copysign(min(fraction, 1.0), offset) if fraction > 0.0 else 0.0
 
 
 def pace_at(offset: float) -> float:
@@ -87,8 +87,8 @@ class Route:
         self._jump = build.leg * min(_LOWEST_JUMP + _JUMP * (up - FLICK_SPEED), HIGHEST)
         self._since_jump, self._aloft, self.homing = 0.0, flight_time(self._jump) + 0.15, False
         x, y, _ = shortened((ahead, 0.5 * left, 0.0), 1.0)
-        size = _LEAP * build.top_speed * self._aloft * smoothstep(math.hypot(x, y), 0.05, 0.2)
-        self.place = out_of(self.place, scale((x, y, 0.0), size / max(self.pace, 1.0)))
+        distance = _LEAP * build.top_speed * self._aloft * smoothstep(math.hypot(x, y), 0.05, 0.2)
+        self.place = out_of(self.place, scale((x, y, 0.0), distance / max(self.pace, 1.0)))
 
     def step(self, pace: float, turn: float, dt: float, sidle: float = 0.0) -> None:
         """Any steering ends the way home."""
@@ -109,14 +109,17 @@ class Route:
             self.sidle += clamp(sidle / fast - self.sidle, -1.5 * most, 1.5 * most)
             turn /= math.sqrt(fast)  # a runner's turn is wider
             self.turn += clamp(turn - self.turn, -steps / _TURNING_UP, steps / _TURNING_UP)
-        angle, distance = self.turn * build.top_turn * dt, self.pace * build.top_speed * dt
+        angle, distance = self.turn * build.top_yaw_rate * dt, self.pace * build.top_speed * dt
         aside = self.sidle * SIDEWAYS * build.top_speed * dt
         self.place = out_of(self.place, (distance, aside + distance * angle / 2, angle))
 
     def _homewards(self, steps: float) -> tuple[float, float]:
         """Face the origin, walk there and turn to the front. The last of it is a shuffle."""
-        (x, y, heading), size = into(self.place, ZERO), self._build.top_speed * self.step_time
-        away = math.hypot(x, y) / size  # steps
+        (x, y, heading), step_length = (
+            into(self.place, ZERO),
+            self._build.top_speed * self.step_time,
+        )
+        away = math.hypot(x, y) / step_length  # steps
         if away > 0.3:
             bearing = math.atan2(y, x)
             pace = min(0.8, 0.45 * away) * max(1.0 - abs(bearing) / 0.9, 0.0)
@@ -124,14 +127,14 @@ class Route:
         if away < 0.01 and abs(heading) < 0.02 and abs(self.pace) + abs(self.turn) < 0.4:
             self.place, self.pace, self.turn, self.homing = ZERO, 0.0, 0.0, False
             return 0.0, 0.0
-        self.place = out_of(self.place, shortened((x, y, 0.0), _SHUFFLE * size * steps))
+        self.place = out_of(self.place, shortened((x, y, 0.0), _SHUFFLE * step_length * steps))
         return 0.0, math.copysign(min(math.sqrt(abs(heading) / 0.45), 1.0), heading)
 
 
 class Reins:
     """What the steering hand asks for. At the centre, its fingers may walk instead."""
 
-    def __init__(self, grip: Grip) -> None:
+    def __init__(self, grip: HandGrip) -> None:
         self.grip = grip
         self.lifted: int | None = None  # the foot whose finger is up
         self.lift = 0.0  # from 0 to 1

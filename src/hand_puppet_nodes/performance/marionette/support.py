@@ -38,7 +38,7 @@ def joint_masses(rig: Rig) -> Floats:
 
 
 @portable
-def shift_onto(stance: Stance, feet: Pair, point: Vec, margin: float) -> Vec:
+def offset_onto(stance: Stance, feet: Pair, point: Vec, margin: float) -> Vec:
     """How far `point` must move to be over `feet`, each sole shrunk to `margin` of its size.
 
     Soles count as their inscribed ellipses. The region is then a capsule inside the support

@@ -39,7 +39,7 @@ class Pace(NamedTuple):
 
 @portable
 def eased_by(dt: float, lag: float) -> float:
-    """The share of a gap that is closed in `dt`, whatever the frame rate."""
+    """The fraction of a gap that is closed in `dt`, whatever the frame rate."""
     return 1.0 - math.exp(-dt / lag)
 
 

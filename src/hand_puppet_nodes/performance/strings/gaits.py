@@ -41,13 +41,13 @@ from hand_puppet_nodes.performance.strings.rigging import usual_bones
 from hand_puppet_nodes.rig.rig import Rig
 
 # Each is for a walk, a trot and a gallop. Lengths are in legs.
-_LANDS = {  # the share of a stride at which each paw does
+_LANDS = {  # the fraction of a stride at which each paw does
     "leftHindpaw": (0.0, 0.0, 0.0),
     "leftForepaw": (0.25, 0.5, 0.5),
     "rightHindpaw": (0.5, 0.5, 0.12),
     "rightForepaw": (0.75, 1.0, 0.63),
 }
-_DUTY, _STANCE = (0.68, 0.44, 0.27), (0.68, 0.7, 0.76)  # a paw's share on the floor, and its way
+_DUTY, _STANCE = (0.68, 0.44, 0.27), (0.68, 0.7, 0.76)  # a paw's fraction on the floor, and its way
 _LIFT, _LOW = (0.13, 0.24, 0.34), (0.1, 0.12, 0.12)  # of a paw, and of the body
 _TROTS, _GALLOPS = (0.9, 1.35), (2.3, 2.85)  # from and by which pace
 
@@ -66,8 +66,8 @@ def creature_paces(rig: Rig) -> Paces:
         1.85 * math.sqrt(leg / GRAVITY),
         max(map(length, _homes(rig)), default=leg),
     )
-    top_turn = min(0.6, 0.42 * leg / max(farthest, 1e-3 * leg)) / step_time
-    return Paces(leg, step_time, 0.5 * math.sqrt(GRAVITY * leg), top_turn)
+    top_yaw_rate = min(0.6, 0.42 * leg / max(farthest, 1e-3 * leg)) / step_time
+    return Paces(leg, step_time, 0.5 * math.sqrt(GRAVITY * leg), top_yaw_rate)
 
 
 def _homes(rig: Rig) -> list[Vec]:
@@ -81,8 +81,8 @@ class _Paw:
     home: Place
     lands: Vec
     place: Place  # in the world
-    share: float  # of its stride, since it landed or would have
-    lifted: float | None = None  # the share at which it was
+    phase: float  # of its stride, since it landed or would have
+    lifted: float | None = None  # the phase at which it was
     advance: float = 0.0
 
 
@@ -110,7 +110,7 @@ class Trotter:
             min(self._clock.advance(goals.stamp), LONGEST_STEP),
             desired_mark(goals.table),
         )
-        if not self._paws:  # a stage that starts late joins the puppet where it is
+        if not self._paws:  # a node that starts late joins the puppet where it is
             self._mark = goal
             for (name, lands), home in zip(_LANDS.items(), _homes(self._rig), strict=True):
                 paw = _Paw(self._rig.parts[name], home, lands, out_of(goal, home), -lands[0] % 1)
@@ -127,10 +127,13 @@ class Trotter:
     def _follow(self, goal: Place, dt: float) -> None:
         if not dt:
             return
-        paces, (x, y, turn) = self._paces, scale(into(self._mark, goal), eased_by(dt, _LAG) / dt)
+        paces, (x, y, yaw_rate) = (
+            self._paces,
+            scale(into(self._mark, goal), eased_by(dt, _LAG) / dt),
+        )
         most = math.hypot(*self._velocity[:2]) + 4 * paces.top_speed * dt / paces.step_time
         x, y, _ = shortened((x, y, 0.0), min(most, 1.15 * RUNS * paces.top_speed))
-        own = (x, y, clamp(turn, -1.15 * paces.top_turn, 1.15 * paces.top_turn))
+        own = (x, y, clamp(yaw_rate, -1.15 * paces.top_yaw_rate, 1.15 * paces.top_yaw_rate))
         pull = ((x - self._velocity[0]) / dt / GRAVITY, x * own[2] / GRAVITY, 0.0)
         self._leaning = lerp(self._leaning, shortened(pull, 0.4), eased_by(dt, 0.2))
         self._mark, self._velocity = out_of(self._mark, scale(own, dt)), own
@@ -141,9 +144,9 @@ class Trotter:
         return sum(weight * value for weight, value in zip(self._gait, values, strict=True))
 
     def _step_paws(self, dt: float) -> list[Goal]:
-        leg, duty, (x, y, turn) = self._paces.leg, self._mixed(_DUTY), self._velocity
+        leg, duty, (x, y, yaw_rate) = self._paces.leg, self._mixed(_DUTY), self._velocity
         speed = max(
-            math.hypot(x - turn * p.home[1], 2 * (y + turn * p.home[0])) for p in self._paws
+            math.hypot(x - yaw_rate * p.home[1], 2 * (y + yaw_rate * p.home[0])) for p in self._paws
         )
         speed = max(min(speed, math.hypot(x, y) + 0.8 * self._paces.top_speed), 1e-9)
         seconds = min(self._mixed(_STANCE) * leg / duty / speed, _SLOWEST * self._paces.step_time)
@@ -155,8 +158,8 @@ class Trotter:
         self._alive += (stepping - self._alive) * eased_by(dt, 0.2)
         goals = []
         for paw in self._paws:  # each keeps its own time, and so changes gait without a skip
-            late = (self._phase - self._mixed(paw.lands) - paw.share - beat + 0.5) % 1 - 0.5
-            paw.share += beat + clamp(late, -0.3 * beat, 0.3 * beat)
+            late = (self._phase - self._mixed(paw.lands) - paw.phase - beat + 0.5) % 1 - 0.5
+            paw.phase += beat + clamp(late, -0.3 * beat, 0.3 * beat)
             lift = leg * self._swing(paw, duty, seconds) * (0.55 + 0.45 * min(speed / leg, 1))
             ahead, left, twist = self._astray(paw)
             goals.append(Goal(paw.joint, (ahead, left, lift), facing(twist), bones=1))
@@ -167,23 +170,23 @@ class Trotter:
 
     def _swing(self, paw: _Paw, duty: float, seconds: float) -> float:
         """Its lift. A paw that is already where it would land stays down."""
-        ahead = seconds * (1 - min(paw.share, 1) + 0.47 * duty)
-        x, y, turn = scale(self._velocity, ahead)
-        landing = out_of(out_of(self._mark, turned((x, y, turn), turn / 2)), paw.home)
+        ahead = seconds * (1 - min(paw.phase, 1) + 0.47 * duty)
+        x, y, yaw = scale(self._velocity, ahead)
+        landing = out_of(out_of(self._mark, turned((x, y, yaw), yaw / 2)), paw.home)
         is_away = math.dist(landing[:2], paw.place[:2]) > _AT_EASE * self._paces.leg
-        if paw.lifted is None and duty < paw.share < (1 + duty) / 2 and is_away:
-            paw.lifted, paw.advance = paw.share, 0.0
+        if paw.lifted is None and duty < paw.phase < (1 + duty) / 2 and is_away:
+            paw.lifted, paw.advance = paw.phase, 0.0
         swung = 0.0
         if paw.lifted is not None:
-            swung = min((paw.share - paw.lifted) / (1 - paw.lifted), 1.0)
+            swung = min((paw.phase - paw.lifted) / (1 - paw.lifted), 1.0)
             if (advance := smoothstep(swung, 0.02, 0.98)) > paw.advance:
                 paw.place = lerp(paw.place, landing, (advance - paw.advance) / (1 - paw.advance))
                 paw.advance = advance
                 x, y, twist = self._astray(paw)  # it never reaches out farther than it could
                 most = self._paces.leg * (_FARTHEST + 0.12 * math.sin(math.pi * swung))
                 paw.place = out_of(self._mark, add(paw.home, (min(x, most), y, twist)))
-        if paw.share >= 1:
-            paw.share, paw.lifted = paw.share - 1, None
+        if paw.phase >= 1:
+            paw.phase, paw.lifted = paw.phase - 1, None
         return self._mixed(_LIFT) * math.sin(math.pi * swung) ** 1.25 if swung < 1 else 0.0
 
     def _carriage(self) -> list[Goal]:
@@ -208,10 +211,10 @@ class Trotter:
         arch = 0.17 * gallops * wave(0.93)
         roll = 0.035 * walks * wave(0.3) + 0.02 * trots * wave(0.2) - 0.6 * inwards
         wag = (0.045 * walks + 0.02 * trots) * wave(0.5)
-        bend = 0.22 * self._velocity[2] / self._paces.top_turn
+        bend = 0.22 * self._velocity[2] / self._paces.top_yaw_rate
         hips, chest = rig.skeleton.position(self._hips), rig.skeleton.position(rig.chest)
         tipped = 0.45 * (chest[0] - hips[0]) * pitch  # so that it rocks about its middle
-        shift = (
+        offset = (
             0.0,
             0.3 * leg * inwards,
             leg * (rise - alive * self._mixed(_LOW) * (0.6 + 0.4 * (walks + trots + gallops)))
@@ -220,7 +223,7 @@ class Trotter:
         nod = (
             0.04 * walks * wave(0.45, 2) + 0.035 * trots * wave(0.35, 2) + 0.12 * (trots + gallops)
         )
-        turns = {
+        rotations = {
             self._hips: (roll, pitch - 0.6 * arch, wag - 0.3 * bend),
             rig.chest: (-0.5 * roll, arch, 0.7 * bend - 1.7 * wag),
             rig.parts["head"]: (
@@ -229,16 +232,16 @@ class Trotter:
                 1.2 * bend + 0.7 * wag,
             ),
         }
-        if rig.build.tail is not None and rig.build.tail not in turns:
+        if rig.build.tail is not None and rig.build.tail not in rotations:
             carried = 0.25 * trots + gallops * (0.45 + 0.25 * wave(0.2))
-            turns[rig.build.tail] = (0.0, carried, 0.18 * (walks + trots) * wave(0.7) - bend)
+            rotations[rig.build.tail] = (0.0, carried, 0.18 * (walks + trots) * wave(0.7) - bend)
         x, y, heading = self._mark
         rest = multiply(facing(heading), quat(rig.skeleton.rotations[self._hips]))
         return [
             Goal(self._hips, add((x, y, 0.0), turned(hips, heading)), rest),
-            Goal(self._hips, shift, bones=1),
+            Goal(self._hips, offset, bones=1),
             *(
-                Goal(j, None, from_rotation_vector(turn), bones=self._bones[j])
-                for j, turn in turns.items()
+                Goal(j, None, from_rotation_vector(rotation), bones=self._bones[j])
+                for j, rotation in rotations.items()
             ),
         ]

@@ -18,7 +18,7 @@ from hand_puppet_nodes.performance.hands.frame import (
     Hand,
     HandFrame,
 )
-from hand_puppet_nodes.performance.marionette.grip import Grip
+from hand_puppet_nodes.performance.marionette.grip import HandGrip
 from hand_puppet_nodes.performance.strings.scheme import MOVES, TURNS, WIIMOTE, Tie
 
 _UNIT = 0.1  # metres of movement that count as a radian of turning does
@@ -28,9 +28,9 @@ _MOST_WAITING = 256
 
 class TiedHand:
     def __init__(self, hand: Hand, mirror: bool) -> None:
-        self.grip, self._mirror = Grip(hand, mirror), mirror
+        self.grip, self._mirror = HandGrip(hand, mirror), mirror
         self._tips: dict[int, Vec] = {}  # from the palm, at first
-        self._shifts = [ZERO] * 5  # and since
+        self._offsets = [ZERO] * 5  # and since
         self._gaps, self._least_gaps = [0.0] * 5, [math.inf] * 5
         self._take_tips(hand)
 
@@ -46,12 +46,12 @@ class TiedHand:
         if finger is not None and tie.input not in MOVES:
             return self._of_finger(tie.input, finger)
         if tie.input in TURNS:
-            whole, names = to_euler(self.grip.turn), TURNS
+            whole, names = to_euler(self.grip.rotation), TURNS
         else:
-            x, y, z = ZERO if finger is None else self._shifts[finger]
-            ahead, across, up = self.grip.shift
-            shift = (ahead + x, across + (-y if self._mirror else y), up + z)
-            whole, names = scale(shift, 1 / _UNIT), MOVES
+            x, y, z = ZERO if finger is None else self._offsets[finger]
+            ahead, across, up = self.grip.translation
+            offset = (ahead + x, across + (-y if self._mirror else y), up + z)
+            whole, names = scale(offset, 1 / _UNIT), MOVES
         return whole if tie.input == names[0] else whole[names.index(tie.input) - 1]
 
     def _of_finger(self, measure: str, finger: int) -> float:
@@ -67,7 +67,7 @@ class TiedHand:
         palm, tips = vec(hand.joints[PALM]), [vec(hand.joints[tip]) for tip in TIPS]
         for finger in range(len(FINGERS)):
             if not math.isnan((tip := sub(tips[finger], palm))[0]):
-                self._shifts[finger] = sub(tip, self._tips.setdefault(finger, tip))
+                self._offsets[finger] = sub(tip, self._tips.setdefault(finger, tip))
             gap = length(sub(tips[finger or MIDDLE], tips[THUMB]))
             if not math.isnan(gap):  # shut is as near as they have been
                 self._least_gaps[finger] = min(self._least_gaps[finger], gap)

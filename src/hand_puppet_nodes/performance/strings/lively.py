@@ -1,4 +1,4 @@
-"""The whole of balance_controller's stage: balance for any character, and then life."""
+"""The whole of balance_controller's step: balance for any character, and then life."""
 
 from dataclasses import dataclass, replace
 

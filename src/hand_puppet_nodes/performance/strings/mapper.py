@@ -1,4 +1,4 @@
-"""The stage from identified hands to goals, for any scheme on any character."""
+"""The step from identified hands to goals, for any scheme on any character."""
 
 from dataclasses import replace
 
@@ -62,8 +62,8 @@ class SchemeMapper:
         self._base.change_rig(_humanoid(rig))
         self._base.configure(self._base_settings())
 
-    def look(self, view: View, heading: float = 0.0, own_share: float = 1.0) -> None:
-        self._base.look(view, heading + own_share * self._route.place[2], own_share)
+    def look(self, view: View, heading: float = 0.0, own_weight: float = 1.0) -> None:
+        self._base.look(view, heading + own_weight * self._route.place[2], own_weight)
 
     def hear(self, frame: HandFrame) -> None:
         self._holds.hear(frame)

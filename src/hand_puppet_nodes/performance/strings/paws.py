@@ -34,22 +34,24 @@ class Paws:
         self._homing = True
 
     def step(self, lean: Vec, pulls: dict[int, Vec], dt: float) -> tuple[Vec, dict[int, Vec]]:
-        """From the shifts that ties ask of the body and the paws, to those from the mark."""
+        """From the offsets that ties ask of the body and the paws, to those from the mark."""
         places, leg = self._places, self._leg
         if not places:
             return lean, {}
         middle = scale(_sum([*places.values()]), 1 / len(places))
         body = add(middle, (lean[0], lean[1], 0.0))
         for paw in places:
-            if share := smoothstep(pulls.get(paw, ZERO)[2], _CLEAR * leg, _FREE * leg):
+            if weight := smoothstep(pulls.get(paw, ZERO)[2], _CLEAR * leg, _FREE * leg):
                 wanted = _near(
                     body, [at for one, at in places.items() if one != paw], _SPREAD * leg
                 )
-                places[paw] = lerp(places[paw], wanted, -math.expm1(-share * dt / _CARRYING))
+                places[paw] = lerp(places[paw], wanted, -math.expm1(-weight * dt / _CARRYING))
                 self._homing = False
         lifts = self._walk_home(dt)
-        shifts = {p: _sum([at, pulls.get(p, ZERO), lifts.get(p, ZERO)]) for p, at in places.items()}
-        return add(_near(body, [*places.values()], _TETHER * leg), (0.0, 0.0, lean[2])), shifts
+        offsets = {
+            p: _sum([at, pulls.get(p, ZERO), lifts.get(p, ZERO)]) for p, at in places.items()
+        }
+        return add(_near(body, [*places.values()], _TETHER * leg), (0.0, 0.0, lean[2])), offsets
 
     def _walk_home(self, dt: float) -> dict[int, Vec]:
         """The farthest paw steps first. Returns its lift."""
@@ -61,11 +63,11 @@ class Paws:
         if self._step is None:
             return {}
         paw, start, seconds = self._step
-        share = min((seconds + dt) / _STEPPING, 1.0)
+        fraction = min((seconds + dt) / _STEPPING, 1.0)
         end = sub(start, shortened(start, _STEP * self._leg))
-        places[paw] = end if share == 1 else lerp(start, end, smoothstep(share, 0.15, 0.85))
-        self._step = (paw, start, seconds + dt) if share < 1 else None
-        return {paw: (0.0, 0.0, _STEP_LIFT * self._leg * math.sin(math.pi * share) ** 2)}
+        places[paw] = end if fraction == 1 else lerp(start, end, smoothstep(fraction, 0.15, 0.85))
+        self._step = (paw, start, seconds + dt) if fraction < 1 else None
+        return {paw: (0.0, 0.0, _STEP_LIFT * self._leg * math.sin(math.pi * fraction) ** 2)}
 
 
 def _sum(vectors: list[Vec]) -> Vec:

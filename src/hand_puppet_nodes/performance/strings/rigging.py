@@ -17,7 +17,7 @@ from hand_puppet_nodes.rig.roles import SIDES
 
 _REACH = 0.25  # leg lengths that a joint moves for each unit of its source
 _SLACK, _STIFFENING = 0.3, 0.15  # seconds: the lag with no hand, and the time to lose it
-_SOFT = 0.75  # the share of a limit from which it is eased into
+_SOFT = 0.75  # the fraction of a limit from which it is eased into
 _STILL, _TAUT = 1e-5, 0.01
 
 
@@ -97,14 +97,14 @@ class Rigging:
             )
             end = _end(tie, hold) if hold and shown else (0, 0)
             drawn |= {joint} if end[0] else set()
-            shift = scale(string.value, self._rig.leg_length)
+            offset = scale(string.value, self._rig.leg_length)
             if tie.output in TURNS:
                 goals.append(Goal(joint, None, from_euler(string.value), *end, string.bones))
             elif joint in footing:
-                pulls[joint] = add(pulls.get(joint, ZERO), shift)
+                pulls[joint] = add(pulls.get(joint, ZERO), offset)
                 goals += [Goal(joint, None, None, *end, 1)] if end[0] else []
             else:
-                goals.append(Goal(joint, shift, None, *end, string.bones))
+                goals.append(Goal(joint, offset, None, *end, string.bones))
         if steps:
             body, paws = self.paws.step(pulls.get(hips, ZERO), pulls, dt)
             goals += [Goal(joint, at, bones=1) for joint, at in ({hips: body} | paws).items()]

@@ -17,20 +17,26 @@ from hand_puppet_nodes.files import read_bytes, write_atomically
 from hand_puppet_nodes.formats.blender import (
     LARGEST_REQUEST,
     Animation,
-    Curve,
+    FCurve,
     Object,
     Owner,
     Part,
     Request,
     read_request,
 )
-from hand_puppet_nodes.formats.fbx.transforms import SHIFT, SIZE, TURN, composed, decomposed
+from hand_puppet_nodes.formats.fbx.transforms import (
+    ROTATION,
+    SCALE,
+    TRANSLATION,
+    composed,
+    decomposed,
+)
 from hand_puppet_nodes.formats.gltf_scene import FROM_GLTF
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.motion.clip import Progress
 from hand_puppet_nodes.motion.motion import UNMOVED, require_room
-from hand_puppet_nodes.pipeline.blender.armature import TO_BLENDER, Armature, Bases, matrix
-from hand_puppet_nodes.pipeline.blender.beziers import Channel
+from hand_puppet_nodes.pipeline.blender.armature import TO_BLENDER, Bases, BlenderArmature, matrix
+from hand_puppet_nodes.pipeline.blender.beziers import SampledProperty
 from hand_puppet_nodes.pipeline.blender.fcurves import Property, apart, transform_channels
 from hand_puppet_nodes.pipeline.shot_export import evaluator_of
 from hand_puppet_nodes.project.characters import stored_character
@@ -38,7 +44,7 @@ from hand_puppet_nodes.project.contents import Work
 from hand_puppet_nodes.project.keys import read_keys
 from hand_puppet_nodes.project.store import Store
 from hand_puppet_nodes.shot.evaluate import Evaluator, playing
-from hand_puppet_nodes.shot.model import Actor, KeysSource, Placement, Shot, frame_rate
+from hand_puppet_nodes.shot.model import Actor, KeysSource, Placement, ShotModel, frame_rate
 from hand_puppet_nodes.shot.state import ActorPose
 
 _STEPS = 3  # samples a frame where there are keys, which tell the tangents of the shortest span
@@ -47,7 +53,7 @@ _EXACT, _SHARED = 0.01, 0.85  # of the tolerance: an error that is none, and wha
 _SPARE_TOLERANCE = 0.003  # metres, for the IK controls while FK is in use
 _WEIGHT, _LENS = 0.002, 0.002  # how far a shape key may stray, and a focal length in millimetres
 _CAMERA_AXES = np.array([[0, 0, -1, 0], [-1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 0, 1.0]])
-_LEVER = 1.0  # metres, at which a prop's or a camera's turn is measured
+_LEVER = 1.0  # metres, at which a prop's or a camera's rotation is measured
 
 
 def write_actions(
@@ -55,7 +61,7 @@ def write_actions(
     output: Path,
     asked: Path,
     work: Work,
-    shot: Shot,
+    shot: ShotModel,
     only: int | None,
     progress: Progress,
 ) -> None:
@@ -136,7 +142,7 @@ class _Keying:
         self.poses, self._keys, self._steps = poses, keys, steps
         self._unit, self._tolerance = request.unit, request.tolerance / 1000
 
-    def bones(self, armature: Armature) -> Iterator[Curve]:
+    def bones(self, armature: BlenderArmature) -> Iterator[FCurve]:
         """Errors add up along a chain, so the channels in it that have any share the tolerance."""
         joints, bones = np.array([one.joints for one in self.poses]), armature.thing.bones
         parts = np.array_split(joints, len(joints) * len(bones) // _AT_ONCE + 1)
@@ -163,33 +169,37 @@ class _Keying:
         for level in armature.levels[:0:-1]:
             np.maximum.at(counts, parents[level], counts[level])
         for bone in sorted(properties):
-            share = _SHARED * self._tolerance / max(counts[bone], 1)
-            share = max(share, _SPARE_TOLERANCE * (bone in armature.controls.spare))
+            allowance = _SHARED * self._tolerance / max(counts[bone], 1)
+            allowance = max(allowance, _SPARE_TOLERANCE * (bone in armature.controls.spare))
             for one in properties[bone]:
-                yield from one.curves(max(share, _EXACT * self._tolerance))
+                yield from one.curves(max(allowance, _EXACT * self._tolerance))
         for name, switch, value in armature.controls.switches:
             path = f"pose.bones[{_quoted(name)}][{_quoted(switch)}]"
-            yield Curve(path, 0, name, [0], [value], [0], [0], [True], [False])
+            yield FCurve(path, 0, name, [0], [value], [0], [0], [True], [False])
 
-    def transform(self, thing: Object, worlds: Floats) -> Iterator[Curve]:
+    def transform(self, thing: Object, worlds: Floats) -> Iterator[FCurve]:
         """Of an object that is to be at these places in Blender's world."""
         basis = matrix(thing.basis)
         own = basis @ np.linalg.pinv(matrix(thing.world)) @ worlds
         like = decomposed(basis, np.array(UNMOVED))
         poses = decomposed(own, np.tile(like, (len(own), 1)))
         how = thing.mode, self._unit, _LEVER, self._steps
-        channels = transform_channels(poses[:, SHIFT], poses[:, TURN], poses[:, SIZE], *how)
+        channels = transform_channels(
+            poses[:, TRANSLATION], poses[:, ROTATION], poses[:, SCALE], *how
+        )
         for path, (channel, _) in channels.items():
-            rest = like[SIZE] if path == "scale" else None
+            rest = like[SCALE] if path == "scale" else None
             whole = Property(path, "Object Transforms", channel, self._keys.every, rest)
             yield from whole.curves(self._tolerance / 2)
 
-    def value(self, path: str, values: Floats, tolerance: float, rest: float | None) -> list[Curve]:
-        channel = Channel(values[:, None], self._steps, partial(apart, 1.0))
+    def value(
+        self, path: str, values: Floats, tolerance: float, rest: float | None
+    ) -> list[FCurve]:
+        channel = SampledProperty(values[:, None], self._steps, partial(apart, 1.0))
         still = None if rest is None else np.array([rest])
         return [*Property(path, "", channel, self._keys.values, still).curves(tolerance)]
 
-    def _frames(self, armature: Armature, bone: int) -> set[int]:
+    def _frames(self, armature: BlenderArmature, bone: int) -> set[int]:
         """Of the keys of every joint that moves it against its parent."""
         leaders, rig = armature.controls.placed | armature.controls.keyed, armature.character.rig
         above = int(armature.parents[bone])
@@ -206,7 +216,7 @@ class _Cast:
     """Each actor's object. The first character's stays put, and the others keep their distance."""
 
     def __init__(self, store: Store, request: Request, actors: list[Actor], is_shot: bool) -> None:
-        self.armatures, self._things = dict[int, Armature](), dict[int, Object]()
+        self.armatures, self._things = dict[int, BlenderArmature](), dict[int, Object]()
         self.new_cameras, self.notes, self._unit = list[str](), list[str](), request.unit
         free = {thing.name: thing for thing in request.objects}
         for actor in sorted(actors, key=lambda one: one.name not in free):
@@ -233,7 +243,7 @@ class _Cast:
 
     def owners(
         self, actor: Actor, evaluator: Evaluator, keying: _Keying
-    ) -> Iterator[tuple[str, Part, list[Curve]]]:
+    ) -> Iterator[tuple[str, Part, list[FCurve]]]:
         thing, stood = self._things[actor.id], self._to_world @ _placed(actor.placement)
         world, count = matrix(thing.world), len(keying.poses)
         if armature := self.armatures.get(actor.id):
@@ -245,23 +255,23 @@ class _Cast:
             return
         poses = np.tile(UNMOVED, (count, 1))
         poses[:, :7] = [one.joints[0] for one in keying.poses]
-        sizes = np.linalg.norm(world[:3, :3], axis=0) * (np.sign(np.linalg.det(world)), 1, 1)
+        scales = np.linalg.norm(world[:3, :3], axis=0) * (np.sign(np.linalg.det(world)), 1, 1)
         if actor.kind == "camera":
             own = _CAMERA_AXES @ np.diag([*[1 / np.linalg.norm(stood[:3, 0])] * 3, 1])
         else:  # it was sent in its own axes, and with its scale
             model = np.array(evaluator.rigs[actor.id].rig.mesh.placement) @ FROM_GLTF.T
             own = np.diag([actor.scale] * 3 + [1]) @ model @ TO_BLENDER.T
-            own = own @ np.diag([*(self._unit * sizes), 1])
+            own = own @ np.diag([*(self._unit * scales), 1])
         yield thing.name, "object", [*keying.transform(thing, stood @ composed(poses) @ own)]
         if actor.kind == "camera":
             lenses = thing.sensor / 2 / np.tan([one.field_of_view / 2 for one in keying.poses])
             yield thing.name, "data", keying.value("lens", lenses, _LENS, None)
 
     def _faces(
-        self, armature: Armature, keying: _Keying
-    ) -> Iterator[tuple[str, Part, list[Curve]]]:
+        self, armature: BlenderArmature, keying: _Keying
+    ) -> Iterator[tuple[str, Part, list[FCurve]]]:
         weights = np.array([armature.weights(one.face) for one in keying.poses])
-        meshes: dict[str, list[Curve]] = {}
+        meshes: dict[str, list[FCurve]] = {}
         for (number, rest), column in zip(armature.shape_keys.values(), weights.T, strict=True):
             mesh, key = armature.thing.shape_keys[number]
             path = f"key_blocks[{_quoted(key)}].value"
@@ -276,7 +286,7 @@ class _Cast:
         armatures = [one for one in free.values() if one.bones]
         for thing in sorted(armatures, key=lambda one: one.name != actor.name):
             with suppress(*[PuppetError] * is_shot):
-                self.armatures[actor.id] = armature = Armature(character, thing)
+                self.armatures[actor.id] = armature = BlenderArmature(character, thing)
                 self._things[actor.id], keyed = free.pop(thing.name), armature.controls.keyed
                 held = [thing.bones[n].name for n in keyed if thing.bones[n].constrained]
                 if held and not thing.rigify:
@@ -285,8 +295,8 @@ class _Cast:
 
 
 def _placed(at: Placement) -> Floats:
-    turn = Rotation.from_euler("xyz", (at.roll, at.pitch, at.heading)).as_quat()
-    return composed(np.r_[at.x, at.y, at.z, turn, 1, 1, 1])
+    rotation = Rotation.from_euler("xyz", (at.roll, at.pitch, at.heading)).as_quat()
+    return composed(np.r_[at.x, at.y, at.z, rotation, 1, 1, 1])
 
 
 def _quoted(name: str) -> str:

@@ -11,12 +11,12 @@ from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.errors import PuppetError, listing
 from hand_puppet_nodes.formats.blender import Matrix, Object
-from hand_puppet_nodes.formats.character import Character
+from hand_puppet_nodes.formats.character import LoadedCharacter
 from hand_puppet_nodes.formats.gltf_scene import FROM_GLTF
 from hand_puppet_nodes.formats.rig_motion import following
 from hand_puppet_nodes.geometry.compiled import Floats, Indices
-from hand_puppet_nodes.geometry.turns import dots, units
-from hand_puppet_nodes.motion.clip import Clip
+from hand_puppet_nodes.geometry.rotations import dots, units
+from hand_puppet_nodes.motion.clip import RigClip
 from hand_puppet_nodes.pipeline.blender.controls import plain_controls, rigify_controls
 from hand_puppet_nodes.rig.face import Morph, Values
 
@@ -24,7 +24,7 @@ from hand_puppet_nodes.rig.face import Morph, Values
 TO_BLENDER = np.array([[0, 1, 0, 0], [-1, 0, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1.0]])
 
 _UNLIKE = 0.03  # of its size, by which a bone may rest elsewhere than its joint
-_SAME_SIZE = 2e-5
+_SAME_SCALE = 2e-5
 
 
 class Bases(NamedTuple):
@@ -35,8 +35,8 @@ class Bases(NamedTuple):
     scales: Floats
 
 
-class Armature:
-    def __init__(self, character: Character, thing: Object) -> None:
+class BlenderArmature:
+    def __init__(self, character: LoadedCharacter, thing: Object) -> None:
         self.character, self.thing, rig, bones = character, thing, character.rig, thing.bones
         numbers, names = {bone.name: n for n, bone in enumerate(bones)}, character.scene.names
         self.bones = {
@@ -94,7 +94,11 @@ class Armature:
         wanted = (into @ self._moves(joints) @ np.linalg.inv(into))[:, self._leaders] @ self.rests
         shape = len(joints), len(self.parents)
         poses = np.tile(np.eye(4), (shape[0], shape[1] + 1, 1, 1))
-        locations, turns, sizes = np.zeros((*shape, 3)), np.zeros((*shape, 3, 3)), np.ones(shape)
+        locations, matrices, scales = (
+            np.zeros((*shape, 3)),
+            np.zeros((*shape, 3, 3)),
+            np.ones(shape),
+        )
         for level in self.levels:
             poses[:, level] = poses[:, self.parents[level]] @ self._offsets[level]
             if not len(level := level[self._leaders[level] >= 0]):
@@ -106,14 +110,14 @@ class Armature:
             along = np.where(self._is_local[level, None], axes, above)
             locations[:, level] = np.linalg.solve(along, ways[..., None])[..., 0]
             axes = np.where(self._inherits[level, None], axes, self.rests[level, :3, :3])
-            turns[:, level], sizes[:, level] = _aimed(np.linalg.solve(axes, aims[..., :3, :3]))
-            own[..., :3, :3] = axes @ turns[:, level] * sizes[:, level, None, None]
+            matrices[:, level], scales[:, level] = _aimed(np.linalg.solve(axes, aims[..., :3, :3]))
+            own[..., :3, :3] = axes @ matrices[:, level] * scales[:, level, None, None]
             own[..., :3, 3] += ways
             poses[:, level] = own
         unkeyed = ~self._is_keyed
-        locations[:, unkeyed], turns[:, unkeyed], sizes[:, unkeyed] = 0, np.eye(3), 1
-        rotations = Rotation.from_matrix(turns.reshape(-1, 3, 3)).as_quat().reshape(*shape, 4)
-        return Bases(locations, rotations, np.repeat(sizes[..., None], 3, axis=2))
+        locations[:, unkeyed], matrices[:, unkeyed], scales[:, unkeyed] = 0, np.eye(3), 1
+        rotations = Rotation.from_matrix(matrices.reshape(-1, 3, 3)).as_quat().reshape(*shape, 4)
+        return Bases(locations, rotations, np.repeat(scales[..., None], 3, axis=2))
 
     def weights(self, face: Values) -> list[float]:
         """Of its `shape_keys`."""
@@ -123,16 +127,20 @@ class Armature:
     def _moves(self, joints: Floats) -> Floats:
         """(frames, joints, 4, 4): from rest, on the stage."""
         rig, count = self.character.rig, joints.shape[1]
-        turns = Rotation.from_quat(joints[..., 3:].reshape(-1, 4).astype(float)).as_matrix()
-        turns = turns.reshape(len(joints), count, 3, 3)
+        rotations = Rotation.from_quat(joints[..., 3:].reshape(-1, 4).astype(float)).as_matrix()
+        rotations = rotations.reshape(len(joints), count, 3, 3)
         for level in self._joint_levels[1:]:
-            turns[:, level] = turns[:, rig.skeleton.parents[level]] @ turns[:, level]
+            rotations[:, level] = rotations[:, rig.skeleton.parents[level]] @ rotations[:, level]
         moves = np.empty((len(joints), len(self.joints), 4, 4))
-        moves[:, :count] = _about(turns @ self._unturned, rig.skeleton.positions, joints[..., :3])
-        clip, hips = Clip(np.arange(len(joints), dtype=float), joints), rig.roles["hips"]
+        moves[:, :count] = _about(
+            rotations @ self._unturned, rig.skeleton.positions, joints[..., :3]
+        )
+        clip, hips = RigClip(np.arange(len(joints), dtype=float), joints), rig.roles["hips"]
         for number, follower in enumerate(self._followers, count):
-            turn, origin = following(rig, clip, follower, start := self._starts[follower.node])
-            moves[:, number] = moves[:, follower.joint] @ _about(turn.as_matrix(), start, origin)
+            rotation, origin = following(rig, clip, follower, start := self._starts[follower.node])
+            moves[:, number] = moves[:, follower.joint] @ _about(
+                rotation.as_matrix(), start, origin
+            )
         moves[:, -1] = np.eye(4)
         moves[:, -1, :3, 3] = joints[:, hips, :3] - rig.skeleton.positions[hips]
         return moves
@@ -143,10 +151,10 @@ class Armature:
         starts = np.array([*self._starts.values()])
         heads = (self.world @ self.rests[[*self.bones.values()]])[:, :3, 3]
         own, its = starts - starts.mean(axis=0), heads - heads.mean(axis=0)
-        products, size = its.T @ own, np.linalg.norm(its) / (np.linalg.norm(own) or 1.0) or 1.0
+        products, scale = its.T @ own, np.linalg.norm(its) / (np.linalg.norm(own) or 1.0) or 1.0
         left, _, right = np.linalg.svd(products + 1e-8 * (abs(products).max() or 1) * usual[:3, :3])
-        turn = left @ np.diag([1, 1, np.linalg.det(left @ right)]) @ right
-        to_world = _about(size * turn, starts.mean(axis=0), heads.mean(axis=0))
+        rotation = left @ np.diag([1, 1, np.linalg.det(left @ right)]) @ right
+        to_world = _about(scale * rotation, starts.mean(axis=0), heads.mean(axis=0))
         if abs(own @ to_world[:3, :3].T - its).max() > _UNLIKE * np.ptp(heads, axis=0).max():
             raise PuppetError(
                 f"{self.thing.name} rests otherwise than {self.character.rig.name} does; "
@@ -185,17 +193,17 @@ def _levels(parents: Indices) -> list[Indices]:
     return levels
 
 
-def _about(turns: Floats, starts: Floats, ends: Floats) -> Floats:
+def _about(rotations: Floats, starts: Floats, ends: Floats) -> Floats:
     """4x4 moves that turn about `starts`, and take those to `ends`."""
-    moves = np.zeros((*turns.shape[:-2], 4, 4))
-    moves[..., :3, :3], moves[..., 3, 3] = turns, 1
-    moves[..., :3, 3] = ends - (turns @ starts[..., None])[..., 0]
+    moves = np.zeros((*rotations.shape[:-2], 4, 4))
+    moves[..., :3, :3], moves[..., 3, 3] = rotations, 1
+    moves[..., :3, 3] = ends - (rotations @ starts[..., None])[..., 0]
     return moves
 
 
 def _aimed(matrices: Floats) -> tuple[Floats, Floats]:
     """Rotations and even scales that put each bone's tail where these do, though they may shear."""
     x, y = matrices[..., 0], units(matrices[..., 1])
-    x, sizes = units(x - y * dots(x, y)), np.linalg.norm(matrices[..., 1], axis=-1)
-    sizes[abs(sizes - 1) < _SAME_SIZE] = 1
-    return np.stack([x, y, np.cross(x, y)], axis=-1), sizes
+    x, scales = units(x - y * dots(x, y)), np.linalg.norm(matrices[..., 1], axis=-1)
+    scales[abs(scales - 1) < _SAME_SCALE] = 1
+    return np.stack([x, y, np.cross(x, y)], axis=-1), scales

@@ -17,7 +17,7 @@ _LENGTH_WEIGHTS, _FARTHEST_FROM_1 = (1e-3, 1e-9), 0.5
 
 
 @dataclass(frozen=True, eq=False)
-class Channel:
+class SampledProperty:
     """A property with a few components, sampled `steps` times a frame."""
 
     values: Floats  # (samples, k)
@@ -33,7 +33,7 @@ class Spline(NamedTuple):
     errors: Floats  # (samples,), but 0 between frames
 
 
-def through(channel: Channel, keys: Indices, still: float) -> Spline:
+def through(channel: SampledProperty, keys: Indices, still: float) -> Spline:
     """A span is a step if it stays within `still` of its first key until the next."""
     values, spans = channel.values, _spans(keys, len(channel.values))
     drift = channel.distances(values, values[keys[spans]])
@@ -53,7 +53,7 @@ def through(channel: Channel, keys: Indices, still: float) -> Spline:
     return Spline(keys, slopes, stepped, errors)
 
 
-def refined(channel: Channel, spline: Spline, still: float, tolerance: float) -> Spline:
+def refined(channel: SampledProperty, spline: Spline, still: float, tolerance: float) -> Spline:
     """Each span that strays is split at its worst frame, or the nearest one to its middle half."""
     while (strays := np.maximum.reduceat(spline.errors, spline.keys[:-1]) > tolerance).any():
         added = []
@@ -71,15 +71,15 @@ def _spans(keys: Indices, count: int) -> Indices:
 
 
 def _fitted(
-    channel: Channel, keys: Indices, spans: Indices, length: float
+    channel: SampledProperty, keys: Indices, spans: Indices, length: float
 ) -> tuple[Floats, Floats]:
     """The slopes by least squares, and each sample's error."""
     values, width = channel.values, channel.values.shape[1]
     samples, lengths = np.arange(len(values)), np.diff(keys)
-    shares = (samples - keys[spans]) / lengths[spans]
+    fractions = (samples - keys[spans]) / lengths[spans]
     starts, ends = values[keys[spans]], values[keys[spans + 1]]
-    level = starts + eased(shares)[:, None] * (ends - starts)
-    bends = np.column_stack([shares * (1 - shares) ** 2, shares**2 * (shares - 1)])
+    level = starts + eased(fractions)[:, None] * (ends - starts)
+    bends = np.column_stack([fractions * (1 - fractions) ** 2, fractions**2 * (fractions - 1)])
     metrics = np.eye(width) - (1 - length) * values[:, :, None] * values[:, None]
     metrics *= np.where(samples % channel.steps, _BETWEEN, 1.0)[:, None, None]
     products = np.einsum("sa,sb,sij->saibj", bends, bends, metrics).reshape(

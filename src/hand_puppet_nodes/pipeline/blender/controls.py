@@ -15,7 +15,7 @@ _RIGIFY_NAME = re.compile(r"DEF-(.*?)((?:[._-][LR])?(?:\.\d+)?)")
 
 
 @dataclass
-class Controls:
+class ControlBones:
     """By bone. A joint is one of the rig's, or what `Armature` numbers after those."""
 
     keyed: dict[int, int]  # the joint that each follows
@@ -24,7 +24,7 @@ class Controls:
     switches: list[Switch] = field(default_factory=list)
 
 
-def plain_controls(thing: Object, joints: dict[int, int], rig: Rig) -> Controls:
+def plain_controls(thing: Object, joints: dict[int, int], rig: Rig) -> ControlBones:
     """`joints` are by bone. An IK constraint's target and pole go with its limb."""
     keyed, numbers = dict(joints), {bone.name: n for n, bone in enumerate(thing.bones)}
     with_roles = {*rig.roles.values()}
@@ -39,11 +39,11 @@ def plain_controls(thing: Object, joints: dict[int, int], rig: Rig) -> Controls:
                     and joints.get(numbers[name]) not in with_roles
                 ):
                     keyed[numbers[name]] = joints[leader]
-    return Controls(keyed)
+    return ControlBones(keyed)
 
 
-def rigify_controls(thing: Object, rig: Rig) -> Controls:
-    numbers, controls = {bone.name: n for n, bone in enumerate(thing.bones)}, Controls({})
+def rigify_controls(thing: Object, rig: Rig) -> ControlBones:
+    numbers, controls = {bone.name: n for n, bone in enumerate(thing.bones)}, ControlBones({})
     face = rig.skeleton.subtree(rig.roles["head"])[1:] if "head" in rig.roles else []
 
     def key(name: str, joint: int) -> bool:

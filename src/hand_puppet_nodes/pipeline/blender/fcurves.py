@@ -7,10 +7,10 @@ from functools import cached_property, partial
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from hand_puppet_nodes.formats.blender import Curve, Mode
+from hand_puppet_nodes.formats.blender import FCurve, Mode
 from hand_puppet_nodes.geometry.compiled import Floats
-from hand_puppet_nodes.geometry.turns import euler_angles, units, unroll
-from hand_puppet_nodes.pipeline.blender.beziers import Channel, Spline, refined, through
+from hand_puppet_nodes.geometry.rotations import euler_angles, units, unroll
+from hand_puppet_nodes.pipeline.blender.beziers import SampledProperty, Spline, refined, through
 
 STILL = 2e-6  # metres
 
@@ -19,7 +19,7 @@ STILL = 2e-6  # metres
 class Property:
     path: str
     group: str
-    channel: Channel
+    channel: SampledProperty
     frames: Collection[int]  # of the timeline's keys; none for a motion that has no keys
     rest: Floats | None  # the value that it has with no curve, if that is known
 
@@ -38,7 +38,7 @@ class Property:
         """With no key added."""
         return float(self.on_keys.errors.max()) if self.moves else 0.0
 
-    def curves(self, tolerance: float) -> Iterator[Curve]:
+    def curves(self, tolerance: float) -> Iterator[FCurve]:
         """None for what rests, and one key for what is still."""
         channel, values = self.channel, self.channel.values
         keys, stepped = np.zeros(1, np.int64), [False]
@@ -54,7 +54,7 @@ class Property:
         for index in self._leaving_rest():
             own = values[keys, index], np.r_[0, slopes[:, 1, index]], np.r_[slopes[:, 0, index], 0]
             numbers = (one.tolist() for one in own)
-            yield Curve(
+            yield FCurve(
                 self.path,
                 index,
                 self.group,
@@ -86,16 +86,16 @@ def transform_channels(
     metres: float,
     reach: float,
     steps: int,
-) -> dict[str, tuple[Channel, Floats]]:
-    """Each with its rest. A unit of location is so many `metres`, and a turn moves what is up to
-    `reach` metres away."""
-    name, turns = rotation_values(rotations, mode)
-    measure = {"QUATERNION": _turns_apart, "AXIS_ANGLE": _axes_apart}.get(mode, _angles_apart)
+) -> dict[str, tuple[SampledProperty, Floats]]:
+    """Each with its rest. A unit of location is so many `metres`, and a rotation moves what is up
+    to `reach` metres away."""
+    name, values = rotation_values(rotations, mode)
+    measure = {"QUATERNION": _rotations_apart, "AXIS_ANGLE": _axes_apart}.get(mode, _angles_apart)
     rest = rotation_values(np.array([[0, 0, 0, 1.0]]), mode)[1][0]
     return {
-        "location": (Channel(locations, steps, partial(apart, metres)), np.zeros(3)),
-        name: (Channel(turns, steps, partial(measure, reach), mode == "QUATERNION"), rest),
-        "scale": (Channel(scales, steps, partial(apart, reach)), np.ones(3)),
+        "location": (SampledProperty(locations, steps, partial(apart, metres)), np.zeros(3)),
+        name: (SampledProperty(values, steps, partial(measure, reach), mode == "QUATERNION"), rest),
+        "scale": (SampledProperty(scales, steps, partial(apart, reach)), np.ones(3)),
     }
 
 
@@ -104,12 +104,12 @@ def rotation_values(rotations: Floats, mode: Mode) -> tuple[str, Floats]:
     if mode not in ("QUATERNION", "AXIS_ANGLE"):
         angles = euler_angles(Rotation.from_quat(rotations), mode.lower())
         return "rotation_euler", angles[:, np.argsort([*mode])]
-    turns = np.roll(rotations, 1, axis=1) * (-1 if rotations[0, 3] < 0 else 1)
-    unroll(turns)
+    values = np.roll(rotations, 1, axis=1) * (-1 if rotations[0, 3] < 0 else 1)
+    unroll(values)
     if mode == "QUATERNION":
-        return "rotation_quaternion", turns
-    turns[:, 0] = 2 * np.arctan2(np.linalg.norm(turns[:, 1:], axis=1), turns[:, 0])
-    return "rotation_axis_angle", turns  # Blender scales the axis to length 1
+        return "rotation_quaternion", values
+    values[:, 0] = 2 * np.arctan2(np.linalg.norm(values[:, 1:], axis=1), values[:, 0])
+    return "rotation_axis_angle", values  # Blender scales the axis to length 1
 
 
 def apart(factor: float, one: Floats, other: Floats) -> Floats:
@@ -120,13 +120,13 @@ def _angles_apart(reach: float, one: Floats, other: Floats) -> Floats:
     return np.asarray(reach * abs(one - other).sum(axis=1))
 
 
-def _turns_apart(reach: float, one: Floats, other: Floats) -> Floats:
+def _rotations_apart(reach: float, one: Floats, other: Floats) -> Floats:
     return apart(2 * reach, units(one), units(other))
 
 
 def _axes_apart(reach: float, one: Floats, other: Floats) -> Floats:
-    turns = (
+    rotations = (
         np.hstack([np.cos(own[:, :1] / 2), np.sin(own[:, :1] / 2) * units(own[:, 1:])])
         for own in (one, other)
     )
-    return _turns_apart(reach, *turns)
+    return _rotations_apart(reach, *rotations)

@@ -5,12 +5,12 @@ import numpy as np
 
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.blender import Request
-from hand_puppet_nodes.formats.character import Character, read_model
+from hand_puppet_nodes.formats.character import LoadedCharacter, read_model
 from hand_puppet_nodes.formats.gltf_scene import Scene
-from hand_puppet_nodes.pipeline.blender.armature import Armature
+from hand_puppet_nodes.pipeline.blender.armature import BlenderArmature
 from hand_puppet_nodes.pipeline.blender.fcurves import rotation_values
 from hand_puppet_nodes.rig.rig import Rig
-from hand_puppet_nodes.rig.skeleton import Pose
+from hand_puppet_nodes.rig.skeleton import RigPose
 
 _PLACES = 7  # decimal ones, which is as many as Blender keeps
 
@@ -20,12 +20,12 @@ class LivePoses:
         if not (request.objects and request.objects[0].bones):
             raise PuppetError("Blender sent no armature")
         gltf, thing = read_model(model), request.objects[0]
-        self._armature = Armature(Character(gltf, Scene(gltf), rig), thing)
+        self._armature = BlenderArmature(LoadedCharacter(gltf, Scene(gltf), rig), thing)
         modes = [bone.mode for bone in thing.bones]
         self._modes = {mode: np.equal(modes, mode) for mode in {*modes}}
         self._keys = [thing.shape_keys[number] for number, _ in self._armature.shape_keys.values()]
 
-    def line(self, pose: Pose) -> bytes:
+    def line(self, pose: RigPose) -> bytes:
         """Of JSON."""
         armature = self._armature
         locations, rotations, scales = (one[0] for one in armature.bases(pose.joints[None]))

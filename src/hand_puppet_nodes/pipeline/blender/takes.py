@@ -13,12 +13,12 @@ from hand_puppet_nodes.formats.gltf_sampling import at_rest
 from hand_puppet_nodes.formats.gltf_scene import rotation_of
 from hand_puppet_nodes.formats.morph_tracks import channels_in
 from hand_puppet_nodes.formats.rig_motion import clip_of
-from hand_puppet_nodes.formats.tracks import Track
+from hand_puppet_nodes.formats.tracks import GltfTrack
 from hand_puppet_nodes.geometry.compiled import Floats
-from hand_puppet_nodes.geometry.turns import unroll
+from hand_puppet_nodes.geometry.rotations import unroll
 from hand_puppet_nodes.motion.clip import Progress
-from hand_puppet_nodes.motion.motion import TURN, Motion
-from hand_puppet_nodes.pipeline.blender.armature import Armature
+from hand_puppet_nodes.motion.motion import ROTATION, Motion
+from hand_puppet_nodes.pipeline.blender.armature import BlenderArmature
 from hand_puppet_nodes.project.assets import write_take
 from hand_puppet_nodes.project.characters import stored_character
 from hand_puppet_nodes.project.store import Store
@@ -30,7 +30,7 @@ def take_of_action(store: Store, number: int, asked: Path, rig: int, progress: P
     if not (request.objects and request.objects[0].bones):
         raise PuppetError("Blender sent no armature")
     character, thing = stored_character(store, rig), request.objects[0]
-    armature, split = Armature(character, thing), 16 * (len(thing.bones) + 1)
+    armature, split = BlenderArmature(character, thing), 16 * (len(thing.bones) + 1)
     frames, left = divmod(len(request.poses), 4 * (split + len(thing.shape_keys)))
     if left or frames < 2:
         raise PuppetError("the Action's poses do not fit its armature; send it again")
@@ -43,7 +43,7 @@ def take_of_action(store: Store, number: int, asked: Path, rig: int, progress: P
     return write_take(store, number, printable(request.action) or "Action", character.rig, clip)
 
 
-def _motion(armature: Armature, times: Floats, matrices: Floats) -> Motion:
+def _motion(armature: BlenderArmature, times: Floats, matrices: Floats) -> Motion:
     """Of the character's nodes, from each frame's bones and last their object."""
     character = armature.character
     still, placement = (
@@ -66,16 +66,17 @@ def _motion(armature: Armature, times: Floats, matrices: Floats) -> Motion:
             poses[:, place] = decomposed(
                 np.linalg.solve(worlds[parent], worlds[place]), poses[:, place]
             )
-    unroll(poses[..., TURN])
+    unroll(poses[..., ROTATION])
     return replace(motion, times=times, poses=poses)
 
 
-def _face(armature: Armature, times: Floats, values: Floats) -> dict[str, Floats]:
+def _face(armature: BlenderArmature, times: Floats, values: Floats) -> dict[str, Floats]:
     gltf, tables = armature.character.gltf, dict[int, Floats]()
     for (node, target), (number, _) in armature.shape_keys.items():
         table = tables.setdefault(node, np.tile(gltf.morph_weights(node), (len(times), 1)))
         table[:, target] = values[:, number]
     tracks = [
-        Track({"node": n, "path": "weights"}, times, one[..., None]) for n, one in tables.items()
+        GltfTrack({"node": n, "path": "weights"}, times, one[..., None])
+        for n, one in tables.items()
     ]
     return channels_in(gltf, tracks, times)

@@ -5,7 +5,7 @@ import math
 from msgspec.structs import replace
 
 from hand_puppet_nodes.geometry.vectors import clamp
-from hand_puppet_nodes.posing.calls import Call, next_joint, select
+from hand_puppet_nodes.posing.calls import ServiceCall, next_joint, select
 from hand_puppet_nodes.posing.state import TimelineState
 from hand_puppet_nodes.rig.rig import Rig
 
@@ -34,7 +34,7 @@ class Remote:
         known = selected and 0 <= selected[-1] < len(rig.skeleton.names)
         return selected[-1] if known else rig.roles["hips"]
 
-    def press(self, action: str, rig: Rig) -> list[Call]:
+    def press(self, action: str, rig: Rig) -> list[ServiceCall]:
         state, step = self.state, -1 if action.startswith(("previous", "shorter")) else 1
         match action:
             case "previous_frame" | "next_frame":
@@ -43,25 +43,27 @@ class Remote:
                 return self._choose(rig, step)
             case "longer" | "shorter":
                 seconds = state.length / state.fps + step
-                stretch = Call("timeline/length", {"seconds": seconds, "stretch": True})
+                stretch = ServiceCall("timeline/length", {"seconds": seconds, "stretch": True})
                 return [stretch] if seconds > 0 else []
             case "play":
                 self.state = replace(state, playing=not state.playing)
-                return [Call("timeline/pause" if state.playing else "timeline/play")]
+                return [ServiceCall("timeline/pause" if state.playing else "timeline/play")]
             case "floor_lock":
                 self.state = replace(state, floor_lock=not state.floor_lock)
-                return [Call("set_parameters_atomically", {"floor_lock": not state.floor_lock})]
+                return [
+                    ServiceCall("set_parameters_atomically", {"floor_lock": not state.floor_lock})
+                ]
             case "pin":
                 joint = self.joint(rig)
                 pinned = joint not in state.pinned
-                return [Call("timeline/pin", {"parts": f"#{joint}", "pinned": pinned})]
+                return [ServiceCall("timeline/pin", {"parts": f"#{joint}", "pinned": pinned})]
             case "key":
-                return [Call("timeline/key", {})]
+                return [ServiceCall("timeline/key", {})]
             case "delete_key":
-                return [Call("timeline/delete_keys", {})]
-        return [Call(_PLAIN[action])] if action in _PLAIN else []
+                return [ServiceCall("timeline/delete_keys", {})]
+        return [ServiceCall(_PLAIN[action])] if action in _PLAIN else []
 
-    def scrub(self, amount: float, dt: float) -> list[Call]:
+    def scrub(self, amount: float, dt: float) -> list[ServiceCall]:
         """The first touch steps one frame, and a light push creeps."""
         state = self.state
         if not amount:
@@ -73,11 +75,11 @@ class Remote:
         self._cursor = clamp(before + step, 0, state.length)
         return self._seek(round(self._cursor)) if round(self._cursor) != round(before) else []
 
-    def _seek(self, frame: int) -> list[Call]:
+    def _seek(self, frame: int) -> list[ServiceCall]:
         self.state = replace(self.state, frame=min(max(frame, 0), self.state.length), playing=False)
-        return [Call("timeline/seek", {"frame": self.state.frame})]
+        return [ServiceCall("timeline/seek", {"frame": self.state.frame})]
 
-    def _choose(self, rig: Rig, step: int) -> list[Call]:
+    def _choose(self, rig: Rig, step: int) -> list[ServiceCall]:
         joint = next_joint(rig, _PARTS, self.joint(rig) if self.state.selected else None, step)
         self.state = replace(self.state, selected=[joint])
         return [select(joint)]

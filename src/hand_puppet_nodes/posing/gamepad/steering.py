@@ -25,7 +25,7 @@ from hand_puppet_nodes.geometry.vectors import (
 from hand_puppet_nodes.performance.hands.room import Navigation
 from hand_puppet_nodes.posing.gamepad.pad import Pad
 from hand_puppet_nodes.posing.grab import ROTATE, Event, Grab
-from hand_puppet_nodes.posing.grabbing.scene import Scene
+from hand_puppet_nodes.posing.grabbing.scene import GrabScene
 
 CLIENT = "gamepad"
 
@@ -46,7 +46,7 @@ class Steering:
         self._grab: Grab | None = None
         self._joint = 0
 
-    def step(self, pad: Pad, scene: Scene, joint: int, stamp: int, dt: float) -> list[Grab]:
+    def step(self, pad: Pad, scene: GrabScene, joint: int, stamp: int, dt: float) -> list[Grab]:
         if not pad.holds("hold_part") or scene.pose is None:
             return self.drop()
         push, spin = _setpoints(pad, scene)
@@ -63,8 +63,8 @@ class Steering:
             grabs.append(self._grab)
         position, rotation = self._grab.position, self._grab.rotation
         if control:
-            turn = from_rotation_vector(scale(spin, _TURN_SPEED * dt))
-            rotation = normalised(multiply(turn, rotation))
+            delta = from_rotation_vector(scale(spin, _TURN_SPEED * dt))
+            rotation = normalised(multiply(delta, rotation))
         else:
             wanted = moved(position, push, _SPEED * scene.height * dt)
             position = add(place, shortened(sub(wanted, place), _LEASH * scene.height))
@@ -76,7 +76,7 @@ class Steering:
         return [replace(grab, event=Event.UP)] if grab else []
 
 
-def _setpoints(pad: Pad, scene: Scene) -> tuple[Vec, Vec]:
+def _setpoints(pad: Pad, scene: GrabScene) -> tuple[Vec, Vec]:
     """To move and to turn, on the stage. Squared, so that a small push is a fine one."""
 
     def fine(positive: str, negative: str) -> float:

@@ -19,7 +19,7 @@ from hand_puppet_nodes.performance.hands.room import Tracked
 from hand_puppet_nodes.posing.grab import Grab
 from hand_puppet_nodes.posing.grabbing.holder import CLIENTS, Holder
 from hand_puppet_nodes.posing.grabbing.placement import life_size
-from hand_puppet_nodes.posing.grabbing.scene import Scene
+from hand_puppet_nodes.posing.grabbing.scene import GrabScene
 from hand_puppet_nodes.posing.grabbing.settings import GrabberSettings
 from hand_puppet_nodes.posing.pointers import Pointers
 from hand_puppet_nodes.rig.rig import Rig
@@ -31,7 +31,7 @@ class Grabber:
     """Each method that can begin or end a hold returns the grabs to send."""
 
     def __init__(self, rig: Rig, settings: GrabberSettings) -> None:
-        self.scene, self._clock = Scene(rig, settings), StampClock()
+        self.scene, self._clock = GrabScene(rig, settings), StampClock()
         self._hands: dict[Side, Holder] = {}
         self._controllers: dict[Side, Holder] = {}
         self._triggers: dict[Side, bool] = {}

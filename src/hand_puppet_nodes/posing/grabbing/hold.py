@@ -18,7 +18,7 @@ from hand_puppet_nodes.performance.hands.frame import PALM, Hand, Side
 from hand_puppet_nodes.posing.grab import Event, Grab
 from hand_puppet_nodes.posing.grabbing.parts import Spot
 from hand_puppet_nodes.posing.grabbing.pinch import index_tip, pinch_point
-from hand_puppet_nodes.posing.grabbing.placement import Placement
+from hand_puppet_nodes.posing.grabbing.placement import Similarity
 
 _CATCH_UP = 0.1  # seconds in which a part that has waited rejoins the hand
 _DIRECT = math.radians(30)  # of a turn, within which it is not enlarged
@@ -30,7 +30,7 @@ class HandGrab:
         down: Grab,
         spot: Spot,
         hand: Hand,
-        placement: Placement,
+        placement: Similarity,
         button: Side | None,  # whose button is down, UNKNOWN for either hand's; None for a pinch
         turn_scale: float,
     ) -> None:
@@ -39,20 +39,22 @@ class HandGrab:
         self._unturn = inverse(quat(hand.rotation))
         self._grip = rotate(self._unturn, sub(pinch_point(hand), vec(hand.joints[PALM])))
         self._start = self._point(hand)
-        self._shift, self._turn, self._hand_turn = ZERO, IDENTITY, IDENTITY
+        self._offset, self._rotation, self._hand_rotation = ZERO, IDENTITY, IDENTITY
         self.wait()
 
     def wait(self) -> None:
         """The part stays where it is."""
-        self._waited, self._rejoined = (self._shift, self._turn), 0.0
+        self._waited, self._rejoined = (self._offset, self._rotation), 0.0
 
     def follow(self, hand: Hand, dt: float) -> bool:
         """Whether the part has moved."""
-        before, (shift, turn) = (self._shift, self._turn), self._waited
+        before, (offset, rotation) = (self._offset, self._rotation), self._waited
         self._rejoined = min(self._rejoined + dt / _CATCH_UP, 1.0)
-        self._shift = lerp(shift, sub(self._point(hand), self._start), self._rejoined)
-        self._turn = slerp(turn, self.placement.turn(self._enlarged_turn(hand)), self._rejoined)
-        return (self._shift, self._turn) != before
+        self._offset = lerp(offset, sub(self._point(hand), self._start), self._rejoined)
+        self._rotation = slerp(
+            rotation, self.placement.orientation(self._enlarged_rotation(hand)), self._rejoined
+        )
+        return (self._offset, self._rotation) != before
 
     def grab(self, stamp: int, event: Event) -> Grab:
         down = self._down
@@ -60,9 +62,9 @@ class HandGrab:
             down,
             stamp=stamp,
             event=event,
-            position=add(down.position, self._shift),
-            rotation=self._turn,
-            point=down.point and add(down.point, self._shift),
+            position=add(down.position, self._offset),
+            rotation=self._rotation,
+            point=down.point and add(down.point, self._offset),
         )
 
     def _point(self, hand: Hand) -> Vec:
@@ -72,12 +74,12 @@ class HandGrab:
         grip = rotate(quat(hand.rotation), self._grip)
         return self.placement.point(add(vec(hand.joints[PALM]), grip))
 
-    def _enlarged_turn(self, hand: Hand) -> Quat:
-        turn = multiply(quat(hand.rotation), self._unturn)
+    def _enlarged_rotation(self, hand: Hand) -> Quat:
+        rotation = multiply(quat(hand.rotation), self._unturn)
         # Of its two signs the nearer to the last, so that the angle runs on past half a turn.
-        agreement = sum(a * b for a, b in zip(turn, self._hand_turn, strict=True))
-        x, y, z, w = turn
-        x, y, z, w = self._hand_turn = turn if agreement >= 0 else (-x, -y, -z, -w)
+        agreement = sum(a * b for a, b in zip(rotation, self._hand_rotation, strict=True))
+        x, y, z, w = rotation
+        x, y, z, w = self._hand_rotation = rotation if agreement >= 0 else (-x, -y, -z, -w)
         angle = 2.0 * math.atan2(length((x, y, z)), w)
         angle += (self._turn_scale - 1.0) * max(angle - _DIRECT, 0.0)
         return from_rotation_vector(scale(unit((x, y, z), ZERO), angle))

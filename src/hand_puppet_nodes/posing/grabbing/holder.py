@@ -11,7 +11,7 @@ from hand_puppet_nodes.posing.grab import Event, Grab
 from hand_puppet_nodes.posing.grabbing.hold import HandGrab
 from hand_puppet_nodes.posing.grabbing.parts import Spot
 from hand_puppet_nodes.posing.grabbing.pinch import Pinch, closure, index_tip, pinch_point
-from hand_puppet_nodes.posing.grabbing.scene import Scene
+from hand_puppet_nodes.posing.grabbing.scene import GrabScene
 from hand_puppet_nodes.posing.pointers import Pointer
 
 CLIENTS: dict[Side, Literal["left", "right"]] = {Side.RIGHT: "right", Side.LEFT: "left"}
@@ -22,7 +22,9 @@ _ARRIVAL = SECOND // 10  # in which a new hand cannot pinch: a tracker's first g
 class Holder:
     """A controller is a hand that has only a palm, at its tip."""
 
-    def __init__(self, scene: Scene, hand: Hand, stamp: int, is_controller: bool = False) -> None:
+    def __init__(
+        self, scene: GrabScene, hand: Hand, stamp: int, is_controller: bool = False
+    ) -> None:
         self._scene, self._is_controller = scene, is_controller
         self.hand = hand  # as last seen
         self._arrived = self.seen = self._stamp = stamp

@@ -11,7 +11,7 @@ from hand_puppet_nodes.geometry.quaternions import Quat, inverse, multiply, quat
 from hand_puppet_nodes.geometry.vectors import Vec, add, lerp, moved, shortened, sub, vec
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.rig.roles import ARM, FINGER_BONES, LEG, SIDES
-from hand_puppet_nodes.rig.skeleton import Pose
+from hand_puppet_nodes.rig.skeleton import RigPose
 
 _SPINE = ("spine", "chest", "upperChest", "neck", "head")
 _CONTROL = re.compile(r"(?<![a-z])ik|ik(?![a-z])|pole|target|ctrl|control|twist|roll", re.I)
@@ -28,7 +28,7 @@ class Spot:
     distance: float  # of the hand from the surface
 
 
-class Parts:
+class GrabbableParts:
     def __init__(self, rig: Rig, digits: bool) -> None:
         skeleton = self._skeleton = rig.skeleton
         self._roles = {joint: role for role, joint in rig.roles.items()}
@@ -43,41 +43,43 @@ class Parts:
             for j, end, _ in capsules
         ]
         self._ancestry = sorted({link for j in self._joints for link in skeleton.lineage(j)})
-        self._turned: tuple[Pose, dict[int, Quat]] | None = None
+        self._turned: tuple[RigPose, dict[int, Quat]] | None = None
 
     def name(self, joint: int) -> str:
         return self._roles.get(joint) or self._skeleton.names[joint]
 
-    def place(self, pose: Pose, spot: Spot) -> Vec:
-        return add(vec(pose.joints[spot.joint]), rotate(self._turns(pose)[spot.joint], spot.offset))
+    def place(self, pose: RigPose, spot: Spot) -> Vec:
+        return add(
+            vec(pose.joints[spot.joint]), rotate(self._rotations(pose)[spot.joint], spot.offset)
+        )
 
-    def nearest(self, pose: Pose, point: Vec, sight: Vec) -> Spot:
+    def nearest(self, pose: RigPose, point: Vec, sight: Vec) -> Spot:
         """`sight` is the direction in which a screen shows the stage, or zero."""
-        turns = self._turns(pose)
+        rotations = self._rotations(pose)
         starts = pose.joints[self._joints, :3].astype(float)
         bones = np.array(
-            [rotate(turns[j], b) for j, b in zip(self._joints, self._bones, strict=True)]
+            [rotate(rotations[j], b) for j, b in zip(self._joints, self._bones, strict=True)]
         )
         flatten = np.eye(3) - (1.0 - _DEPTH) * np.outer(sight, sight)
         away, along = (point - starts) @ flatten, bones @ flatten
-        shares = ((away * along).sum(1) / np.maximum((along * along).sum(1), 1e-12)).clip(0, 1)
-        apart = np.linalg.norm(away - shares[:, None] * along, axis=1)
+        fractions = ((away * along).sum(1) / np.maximum((along * along).sum(1), 1e-12)).clip(0, 1)
+        apart = np.linalg.norm(away - fractions[:, None] * along, axis=1)
         # Inside several, the one whose axis is relatively nearest, or the trunk would hide an arm.
         best = np.where(apart > self._radii, apart - self._radii, apart / self._radii - 1).argmin()
         joint, radius = self._joints[best], float(self._radii[best])
-        on_axis = vec(shares[best] * bones[best])
+        on_axis = vec(fractions[best] * bones[best])
         outward = shortened(sub(sub(point, vec(starts[best])), on_axis), radius)
-        offset = rotate(inverse(turns[joint]), add(on_axis, outward))
+        offset = rotate(inverse(rotations[joint]), add(on_axis, outward))
         return Spot(joint, offset, max(float(apart[best]) - radius, 0.0))
 
-    def _turns(self, pose: Pose) -> dict[int, Quat]:
+    def _rotations(self, pose: RigPose) -> dict[int, Quat]:
         """World rotations."""
         if self._turned is None or self._turned[0] is not pose:
-            turns: dict[int, Quat] = {}
+            rotations: dict[int, Quat] = {}
             for joint in self._ancestry:
                 own, parent = quat(pose.joints[joint, 3:]), int(self._skeleton.parents[joint])
-                turns[joint] = own if parent < 0 else multiply(turns[parent], own)
-            self._turned = pose, turns
+                rotations[joint] = own if parent < 0 else multiply(rotations[parent], own)
+            self._turned = pose, rotations
         return self._turned[1]
 
 

@@ -34,8 +34,8 @@ def pinch_point(hand: Hand) -> Vec:
 def gap_of(hand: Hand, settings: GrabberSettings) -> float:
     """Between the tips, or less if the device's own `pinch` says so. NaN if neither is known."""
     tips = math.dist(vec(hand.joints[TIPS[THUMB]]), vec(hand.joints[TIPS[INDEX]]))
-    share = (_CLOSED_STRENGTH - hand.pinch) / (_CLOSED_STRENGTH - _OPEN_STRENGTH)
-    reported = settings.close_gap + share * (settings.release_gap - settings.close_gap)
+    fraction = (_CLOSED_STRENGTH - hand.pinch) / (_CLOSED_STRENGTH - _OPEN_STRENGTH)
+    reported = settings.close_gap + fraction * (settings.release_gap - settings.close_gap)
     return float(np.fmin(tips, reported))
 
 

@@ -14,7 +14,7 @@ def life_size(hand: Hand) -> bool:
 
 
 @dataclass(frozen=True)
-class Placement:
+class Similarity:
     """Takes `origin` to `target`, turned and enlarged. As it comes, it changes nothing."""
 
     origin: Vec = ZERO
@@ -25,5 +25,5 @@ class Placement:
     def point(self, point: Vec) -> Vec:
         return moved(self.target, rotate(self.rotation, sub(point, self.origin)), self.scale)
 
-    def turn(self, turn: Quat) -> Quat:
-        return multiply(self.rotation, multiply(turn, inverse(self.rotation)))
+    def orientation(self, rotation: Quat) -> Quat:
+        return multiply(self.rotation, multiply(rotation, inverse(self.rotation)))

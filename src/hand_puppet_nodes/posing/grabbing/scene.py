@@ -6,17 +6,17 @@ from hand_puppet_nodes.geometry.quaternions import Quat, rotate
 from hand_puppet_nodes.geometry.vectors import FORWARD, ZERO, Vec, add, lerp, vec
 from hand_puppet_nodes.performance.hands.frame import Hand
 from hand_puppet_nodes.performance.hands.room import Room
-from hand_puppet_nodes.posing.grabbing.parts import Parts, Spot
-from hand_puppet_nodes.posing.grabbing.placement import Placement, life_size
+from hand_puppet_nodes.posing.grabbing.parts import GrabbableParts, Spot
+from hand_puppet_nodes.posing.grabbing.placement import Similarity, life_size
 from hand_puppet_nodes.posing.grabbing.settings import GrabberSettings
 from hand_puppet_nodes.rig.rig import Rig
-from hand_puppet_nodes.rig.skeleton import Pose
+from hand_puppet_nodes.rig.skeleton import RigPose
 
 _FROM_THE_FRONT: Quat = (0.0, 0.0, 1.0, 0.0)
 _RECENTRING = 0.2  # seconds by which a fixed sensor's space trails the character
 
 
-class Scene:
+class GrabScene:
     def __init__(self, rig: Rig, settings: GrabberSettings) -> None:
         self.camera, self.room, self.settings = _FROM_THE_FRONT, Room(), settings
         self._middle = ZERO
@@ -24,15 +24,15 @@ class Scene:
 
     def configure(self, settings: GrabberSettings) -> None:
         if settings.digits != self.settings.digits:
-            self.parts = Parts(self.rig, settings.digits)
+            self.parts = GrabbableParts(self.rig, settings.digits)
         self.settings = settings
 
     def change_rig(self, rig: Rig) -> None:
-        self.rig, self.parts = rig, Parts(rig, self.settings.digits)
+        self.rig, self.parts = rig, GrabbableParts(rig, self.settings.digits)
         self.height = rig.stature
-        self.pose: Pose | None = None
+        self.pose: RigPose | None = None
 
-    def see(self, pose: Pose) -> None:
+    def see(self, pose: RigPose) -> None:
         if (pose.rig, len(pose.joints)) == (self.rig.id, len(self.rig.skeleton.names)):
             self.pose = pose
 
@@ -44,11 +44,11 @@ class Scene:
             middle = add(vec(self.pose.joints[hips]), (0.0, 0.0, rise))
             self._middle = lerp(self._middle, middle, -math.expm1(-dt / _RECENTRING))
 
-    def placement(self, hand: Hand) -> Placement:
+    def placement(self, hand: Hand) -> Similarity:
         if life_size(hand):
-            return Placement(ZERO, self.room.position, self.room.rotation, self.room.scale)
+            return Similarity(ZERO, self.room.position, self.room.rotation, self.room.scale)
         scale = self.height / self.settings.span
-        return Placement(vec(hand.centre), self._middle, self.camera, scale)
+        return Similarity(vec(hand.centre), self._middle, self.camera, scale)
 
     def aim(self, hand: Hand, point: Vec) -> Spot | None:
         if self.pose is None or hand.side.name.lower() in self.room.busy:

@@ -7,9 +7,9 @@ from hand_puppet_nodes.geometry.vectors import add, length, moved, shortened, su
 from hand_puppet_nodes.performance.hands.room import Tracked
 from hand_puppet_nodes.performance.hands.wiimote import KEY, NEXT, STROKE_GAP, UNDO, Button
 from hand_puppet_nodes.posing.anatomy import Anatomy
-from hand_puppet_nodes.posing.calls import Call, next_joint, select
+from hand_puppet_nodes.posing.calls import ServiceCall, next_joint, select
 from hand_puppet_nodes.posing.grab import ROTATE, Event, Grab
-from hand_puppet_nodes.posing.grabbing.scene import Scene
+from hand_puppet_nodes.posing.grabbing.scene import GrabScene
 from hand_puppet_nodes.posing.state import TimelineState
 from hand_puppet_nodes.rig.roles import ARM, LEG, SIDES
 
@@ -38,7 +38,7 @@ class Strokes:
         self._taken = any(held.client == WIIMOTE for held in timeline.held)
         return self.drop() if was_taken and not self._taken else []
 
-    def step(self, handle: Tracked, scene: Scene) -> list[Grab]:
+    def step(self, handle: Tracked, scene: GrabScene) -> list[Grab]:
         self._silence = 0.0
         if scene.pose is None or self._pause > 0:
             return []
@@ -57,19 +57,21 @@ class Strokes:
                 # Never pulled back, since the pose comes late.
                 leash = max(_LEASH * scene.height, length(sub(position, place)))
                 position = add(place, shortened(sub(wanted, place), leash))
-            turn = multiply(multiply(handle.rotation, inverse(before.rotation)), grab.rotation)
+            rotation = multiply(multiply(handle.rotation, inverse(before.rotation)), grab.rotation)
             grab = replace(
-                grab, stamp=handle.stamp, event=Event.MOVE, position=position, rotation=turn
+                grab, stamp=handle.stamp, event=Event.MOVE, position=position, rotation=rotation
             )
         self._hold = joint, grab, handle
         return [grab]
 
-    def press(self, buttons: frozenset[Button], scene: Scene) -> tuple[list[Grab], list[Call]]:
+    def press(
+        self, buttons: frozenset[Button], scene: GrabScene
+    ) -> tuple[list[Grab], list[ServiceCall]]:
         pressed, self._buttons, calls = buttons - self._buttons, buttons, []
         if KEY in pressed:
-            calls.append(Call("timeline/key", {}))
+            calls.append(ServiceCall("timeline/key", {}))
         if UNDO in pressed:
-            calls.append(Call("undo"))
+            calls.append(ServiceCall("undo"))
         if NEXT in pressed:
             joint = next_joint(scene.rig, _TOUR, self._joint(scene) if self._selected else None)
             self._selected = [joint]
@@ -86,6 +88,6 @@ class Strokes:
         hold, self._hold, self._taken = self._hold, None, False
         return [replace(hold[1], event=Event.UP)] if hold else []
 
-    def _joint(self, scene: Scene) -> int:
+    def _joint(self, scene: GrabScene) -> int:
         known = [joint for joint in self._selected if joint < len(scene.rig.skeleton.names)]
         return known[-1] if known else scene.rig.roles["hips"]

@@ -46,7 +46,7 @@ def _in_the_air(gait: Record, foot: int) -> float:
 
 @portable
 def foot_pose(gait: Record, stance: Stance, foot: int) -> tuple[Place, Vec, Quat]:
-    """Its footprint, its ankle and its turn, from the mark. It also bends the toes."""
+    """Its footprint, its ankle and its rotation, from the mark. It also bends the toes."""
     print_ = into(vec(gait["mark"]["position"]), footprint(gait, foot))
     (alive, asked, _), swing = vec(gait["mood"]["position"]), _in_the_air(gait, foot)
     pitch, clear, _ = vec(gait["now"][cycle.FEET + 3 * foot :])
@@ -54,7 +54,7 @@ def foot_pose(gait: Record, stance: Stance, foot: int) -> tuple[Place, Vec, Quat
     pitch += max(0.75 * gait["push"] - pitch, 0.0) * gait["jump"]["tiptoe"] * (1.0 - 0.5 * alive)
     clear = stance.leg * clear + swing * asked
     # It turns about its heel, or about its ball as that turns about the tip, which stays still.
-    sole, toe_pitch = gait["soles"][foot], gait["toe_share"] * max(pitch, 0.0)
+    sole, toe_pitch = gait["soles"][foot], gait["toe_fraction"] * max(pitch, 0.0)
     ahead, rise = _rolled(-gait["heel"], sole, min(pitch, 0.0))
     on_ball = _rolled(gait["ball_ahead"], gait["ball_below"], max(pitch, 0.0))
     on_tip = _rolled(gait["toes"], sole - gait["ball_below"], toe_pitch)
@@ -69,8 +69,8 @@ def foot_pose(gait: Record, stance: Stance, foot: int) -> tuple[Place, Vec, Quat
     gait["toe_bends"][foot] = -bend * math.exp(-droop / max(bend, 1e-9))
     tilt, floor = tilt_under(gait, foot), gait["under"][foot, 0] - gait["level"]["position"][2]
     ankle = add((print_[0], print_[1], floor + clear), rotate(tilt, (x, y, sole + rise)))
-    turn = multiply(facing(print_[2]), from_rotation_vector((0.0, pitch, 0.0)))
-    return print_, ankle, multiply(tilt, turn)
+    rotation = multiply(facing(print_[2]), from_rotation_vector((0.0, pitch, 0.0)))
+    return print_, ankle, multiply(tilt, rotation)
 
 
 @portable
@@ -81,14 +81,14 @@ def _rolled(ahead: float, below: float, pitch: float) -> tuple[float, float]:
 
 
 @portable
-def trunk_turns(gait: Record) -> tuple[Vec, Vec, Vec]:
-    """What a gait adds to the turn of the pelvis, the chest and the head.
+def trunk_rotations(gait: Record) -> tuple[Vec, Vec, Vec]:
+    """What a gait adds to the rotation of the pelvis, the chest and the head.
 
     It leans into any change of speed or course: the hips first, then the chest, and the head last.
     """
     now, alive = gait["now"], gait["mood"]["position"][0]
     (x, y, _), late = vec(gait["leaning"][0]["position"]), vec(gait["leaning"][1]["position"])
-    turning, chance = gait["going"][2] / gait["top_turn"], vec(gait["chance"]["position"])
+    turning, chance = gait["going"][2] / gait["top_yaw_rate"], vec(gait["chance"]["position"])
     lean = (
         _LEAN * gait["sliders"][cycle.LEAN] * gait["presence"]
         + gait["jump"]["fling"]["position"][2]
@@ -178,13 +178,13 @@ def swung(gait: Record, stance: Stance, side: int, arm: Record, shoulder: Vec, w
     swing += thrown * (1.0 - 0.08 * side) - 0.9 * x
     flare += 0.15 * max(thrown, 0.0) + 0.25 * max(-outward * y, 0.0)
     half = math.acos(min(length(wrist) / stance.arm, 1.0))
-    size = math.cos(clamp(half + free * (bend + bent) / 2.0, min(half, 0.08), 1.3)) * stance.arm
-    size += free * overshoot(arm, size)
+    distance = math.cos(clamp(half + free * (bend + bent) / 2.0, min(half, 0.08), 1.3)) * stance.arm
+    distance += free * overshoot(arm, distance)
     outwards = from_rotation_vector((outward * free * flare, 0.0, 0.0))
-    turn = multiply(from_rotation_vector((0.0, -free * swing, 0.0)), outwards)
+    rotation = multiply(from_rotation_vector((0.0, -free * swing, 0.0)), outwards)
     line = scale(wrist, 1.0 / length(wrist))
     aside = unit((0.0, -outward * line[2], outward * line[1]), ZERO)
     towards = moved(scale(cross(aside, line), outward * math.cos(elbow)), aside, math.sin(elbow))
-    put(gait["elbows"][side], moved(shoulder, rotate(turn, towards), stance.arm))
+    put(gait["elbows"][side], moved(shoulder, rotate(rotation, towards), stance.arm))
     gait["elbows"][side, 3] = free * alive
-    return rotate(turn, scale(line, size))
+    return rotate(rotation, scale(line, distance))

@@ -28,10 +28,10 @@ _DEEPEST_CROUCH, _DEEPEST_STRIDING = 0.36, 0.2  # leg lengths
 def place_feet(gait: Record, stance: Stance, footing: Record, rows: Floats, rests: Floats) -> Pair:
     """Fills the two `rows` and `footing`, and returns the ankles."""
     for side in range(2):
-        (x, y, _), ankle, turn = foot_pose(gait, stance, side)
+        (x, y, _), ankle, rotation = foot_pose(gait, stance, side)
         put(footing["right"] if side else footing["left"], (x, y, stance.ankle_height))
         put(rows[side, POSITION:], ankle)
-        put_quat(rows[side, ROTATION:], multiply(turn, quat(rests[int(rows[side, JOINT]), 3:])))
+        put_quat(rows[side, ROTATION:], multiply(rotation, quat(rests[int(rows[side, JOINT]), 3:])))
     footing["swinging"] = gait["foot"] if gait["advance"][gait["foot"]] > 0.0 else NEITHER
     return vec(rows[0, POSITION:]), vec(rows[1, POSITION:])
 
@@ -42,26 +42,26 @@ def walking_pelvis(
     stance: Stance,
     spring: Record,
     height: float,
-    shift: Vec,
+    offset: Vec,
     hips: Pair,
     prints: Pair,
     ankles: Pair,
     pace: Pace,
     dt: float,
 ) -> Vec:
-    """Of the setpoint for it, only the `height` counts. `shift` is what balances its trunk."""
+    """Of the setpoint for it, only the `height` counts. `offset` is what balances its trunk."""
     jump, striding = gait["jump"], 1.0 - gait["weights"][cycle.SPOT]
     deepest = stance.leg * (_DEEPEST_CROUCH + (_DEEPEST_STRIDING - _DEEPEST_CROUCH) * striding)
     crouch = clamp(stance.pelvis_height - height, 0.0, deepest)
     x, y, _ = add(stance.pelvis_offset, over_bearing_foot(gait, stance, prints))
-    goal = moved((x, y, stance.pelvis_height - crouch), shift, 1.0 - 0.6 * striding)
+    goal = moved((x, y, stance.pelvis_height - crouch), offset, 1.0 - 0.6 * striding)
     pelvis = follow(spring, goal, 0.1, pace.pelvis_speed * stance.leg, dt)
-    x, y, z = vec(gait["now"][cycle.SHIFT :])
+    x, y, z = vec(gait["now"][cycle.TRANSLATION :])
     pelvis = moved(pelvis, (x, y * (1.0 - gait["mood"]["position"][2]), z), stance.leg)
     # It turns about the middle of its hips, wherever the rig has its joint.
     unturned = lerp(stance.hip_offsets[0], stance.hip_offsets[1], 0.5)
     pelvis = add(pelvis, sub(unturned, lerp(hips[0], hips[1], 0.5)))
-    if jump["stage"] != 0:
+    if jump["state"] != 0:
         x, y, z = pelvis[0], pelvis[1], jumping_pelvis(gait, stance, pelvis, hips, ankles, dt)
         gait["sag"]["position"][2] = gait["stoop"]["position"][2] = 0.0
     else:

@@ -19,32 +19,32 @@ SIDED = ("swing", "flare", "bend", "elbow"), ("pitch", "clearance", "advance")
 NAMES = (
     *("surge", "sway", "rise"),
     *(
-        f"{part}_{turn}"
+        f"{part}_{angle}"
         for part in ("pelvis", "chest", "head")
-        for turn in ("roll", "pitch", "yaw")
+        for angle in ("roll", "pitch", "yaw")
     ),
     *(f"{side}_{name}" for names in SIDED for side in ("left", "right") for name in names),
     *("duty", "tempo", "lead", "track", "toe_out"),
 )
-SHARES = np.arange(cycle.SAMPLES) / cycle.SAMPLES
+PHASES = np.arange(cycle.SAMPLES) / cycle.SAMPLES
 HANGING = (0.1, 0.12, 0.568, 0.15)  # those four, for a slim figure's arm at ease
 
 _DEGREE = np.pi / 180
 
 
-def wave(mean: float, size: float = 0.0, peak: float = 0.0, times: int = 1) -> Floats:
-    return mean + size * np.cos(2 * np.pi * times * (SHARES - peak))
+def wave(mean: float, amplitude: float = 0.0, peak: float = 0.0, times: int = 1) -> Floats:
+    return mean + amplitude * np.cos(2 * np.pi * times * (PHASES - peak))
 
 
 def keyed(keys: Keys) -> Floats:
     """One round of keys that repeat."""
     return through(
-        {time + lap: value for time, value in keys.items() for lap in (-1, 0, 1)}, SHARES
+        {time + lap: value for time, value in keys.items() for lap in (-1, 0, 1)}, PHASES
     )
 
 
-def _degrees(mean: float, size: float = 0.0, peak: float = 0.0, times: int = 1) -> Floats:
-    return _DEGREE * wave(mean, size, peak, times)
+def _degrees(mean: float, amplitude: float = 0.0, peak: float = 0.0, times: int = 1) -> Floats:
+    return _DEGREE * wave(mean, amplitude, peak, times)
 
 
 def _arms(upper: Floats, bend: Floats, flare: Floats, elbow: float = 0.15) -> Curves:
@@ -61,8 +61,8 @@ def _arms(upper: Floats, bend: Floats, flare: Floats, elbow: float = 0.15) -> Cu
 def _feet(duty: float, pitch: Keys, clearance: Keys, advance: Keys) -> Curves:
     """Each from its own strike. It is clear of the floor before it moves, and until it stops."""
     sets_out, arrives = duty + 0.04 * (1 - duty), 1 - 0.045 * (1 - duty)
-    lifted = through({0: 0, duty: 0, **clearance, 1: 0}, SHARES)
-    way = through({sets_out: 0, **advance, arrives: 1}, SHARES)
+    lifted = through({0: 0, duty: 0, **clearance, 1: 0}, PHASES)
+    way = through({sets_out: 0, **advance, arrives: 1}, PHASES)
     own = dict(zip(SIDED[1], (keyed(pitch), lifted, way), strict=True))
     feet = {f"{side}_{name}": curve for side in ("left", "right") for name, curve in own.items()}
     return feet | {"duty": wave(duty)}
@@ -119,8 +119,8 @@ def spot() -> Curves:
 
 def backwards(forwards: Curves) -> Curves:
     """Much as a walk is in a film run backwards, with shorter steps."""
-    shares = forwards["duty"][0] - SHARES
-    curves = {name: np.interp(shares, SHARES, one, period=1) for name, one in forwards.items()}
+    phases = forwards["duty"][0] - PHASES
+    curves = {name: np.interp(phases, PHASES, one, period=1) for name, one in forwards.items()}
     curves = adjusted(curves, dict.fromkeys(NAMES[: cycle.FEET], 0.6), {"chest_pitch": 0.04})
     for side in ("left", "right"):
         curves[f"{side}_pitch"] *= 0.5

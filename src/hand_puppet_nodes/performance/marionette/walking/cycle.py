@@ -10,10 +10,10 @@ from hand_puppet_nodes.geometry.compiled import Record, portable
 
 SPOT, WALK, BACK, SNEAK, JOG, RUN = range(CYCLES := 6)
 
-SHIFT, PELVIS, CHEST, HEAD = 0, 3, 6, 9  # x, y and z; and then each one's roll, pitch and yaw
+TRANSLATION, PELVIS, CHEST, HEAD = 0, 3, 6, 9  # x, y and z; and then each one's roll, pitch and yaw
 ARMS = 12  # an arm's swing, flare and bend, and how far its elbow turns out; the left one first
-FEET = 20  # a foot's pitch, its clearance and the share of its way, the left one first
-# These do not change through a cycle. TEMPO stretches a step's time, and LEAD is the share of a
+FEET = 20  # a foot's pitch, its clearance and the fraction of its way, the left one first
+# These do not change through a cycle. TEMPO stretches a step's time, and LEAD is the fraction of a
 # foot's time on the floor for which it is ahead of the hips. The last three are speeds.
 DUTY, TEMPO, LEAD, TRACK, TOE_OUT, FULL_AT, RUNS_FROM, RUNS_AT = range(26, CHANNELS := 34)
 
@@ -30,7 +30,7 @@ _UNEVEN_BOUNCE, _UNEVEN_SWING = 0.04, 0.12
 
 
 @portable
-def own_share(gait: Record, foot: int) -> float:
+def own_phase(gait: Record, foot: int) -> float:
     """Of a stride, since this foot struck."""
     return float(gait["phase"] + (foot == gait["foot"])) / 2.0
 
@@ -38,10 +38,10 @@ def own_share(gait: Record, foot: int) -> float:
 @portable
 def foot_phase(gait: Record, foot: int) -> float:
     """The same, stretched so that it lifts at LIFT_OFF however long it has been down."""
-    share, duty = min(own_share(gait, foot), 1.0), gait["now"][DUTY]
-    if share < duty or not gait["stepping"]:
-        return float(LIFT_OFF * min(share / duty, 1.0))
-    return float(LIFT_OFF + (1.0 - LIFT_OFF) * (share - duty) / (1.0 - duty))
+    phase, duty = min(own_phase(gait, foot), 1.0), gait["now"][DUTY]
+    if phase < duty or not gait["stepping"]:
+        return float(LIFT_OFF * min(phase / duty, 1.0))
+    return float(LIFT_OFF + (1.0 - LIFT_OFF) * (phase - duty) / (1.0 - duty))
 
 
 @portable
@@ -53,15 +53,15 @@ def blend(gait: Record, step: float) -> None:
     now[DUTY] -= running(gait) * max(now[DUTY] - _LONGEST_STANCE / max(2.0 * step, 1.0), 0.0)
     for channel in range(FEET, DUTY):
         now[channel] = _mixed(gait, channel, foot_phase(gait, (channel - FEET) // 3), 1.0)
-    alive, share = gait["mood"]["position"][0], min(own_share(gait, 0), 1.0)
+    alive, phase = gait["mood"]["position"][0], min(own_phase(gait, 0), 1.0)
     for channel in range(FEET):
         gain = 1.0
-        if channel == SHIFT + 2:
+        if channel == TRANSLATION + 2:
             gain = (1.0 + sliders[BOUNCE]) * (1.0 - _UNEVEN_BOUNCE * chance)
         elif channel >= ARMS or channel == CHEST + 2:
             gain = (1.0 + sliders[SWING]) * (1.0 + _UNEVEN_SWING * chance)
         posture = gait["presence"] * _read(gait, SPOT, channel, 0.0, 0.0)
-        now[channel] = posture + alive * (_mixed(gait, channel, share, gain) - posture)
+        now[channel] = posture + alive * (_mixed(gait, channel, phase, gain) - posture)
 
 
 @portable
@@ -70,21 +70,21 @@ def running(gait: Record) -> float:
 
 
 @portable
-def _mixed(gait: Record, channel: int, share: float, gain: float) -> float:
+def _mixed(gait: Record, channel: int, phase: float, gain: float) -> float:
     total = 0.0
     for cycle in range(CYCLES):
         if gait["weights"][cycle] > 0.0:
-            total += gait["weights"][cycle] * _read(gait, cycle, channel, share, gain)
+            total += gait["weights"][cycle] * _read(gait, cycle, channel, phase, gain)
     return total
 
 
 @portable
-def _read(gait: Record, cycle: int, channel: int, share: float, gain: float) -> float:
+def _read(gait: Record, cycle: int, channel: int, phase: float, gain: float) -> float:
     """`gain` scales it about its mean. The last style fades out under the new one."""
-    index, total = min(math.floor(share * SAMPLES), SAMPLES - 1), 0.0
+    index, total = min(math.floor(phase * SAMPLES), SAMPLES - 1), 0.0
     for style in range(2 if gait["fading"] > 0.0 else 1):
         curve = gait["styles"][style, cycle, channel]
-        value = curve[index] + (curve[index + 1] - curve[index]) * (share * SAMPLES - index)
+        value = curve[index] + (curve[index + 1] - curve[index]) * (phase * SAMPLES - index)
         weight = gait["fading"] if style else 1.0 - gait["fading"]
         total += weight * (curve[MEAN] + gain * (value - curve[MEAN]))
     return total

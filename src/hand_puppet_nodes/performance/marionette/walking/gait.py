@@ -24,18 +24,18 @@ _WIDEST_TURN = 0.62  # radians a step
 _SOLE_MARGIN = 1.06  # a foot's box leaves out its outermost points
 
 
-class Build(NamedTuple):
+class GaitBuild(NamedTuple):
     step_time: float  # seconds, at a brisk walk
     top_speed: float  # of a walk
-    top_turn: float  # radians a second
+    top_yaw_rate: float  # radians a second
     heel: float  # behind the ankle
     soft_heel: float  # and the middle of the skin there
-    heel_share: float  # of that skin, that is bound to the shin
+    heel_weight: float  # of that skin, that is bound to the shin
     ball_ahead: float  # the joint that the foot rolls over, or else its tip
     ball_below: float
     toes: float  # their length, or 0 if they cannot bend
-    toe_share: float  # of the foot's pitch, that they take as it rolls on to their tips
-    strike: float  # shares of an adult's roll, which a long foot cannot match
+    toe_fraction: float  # of the foot's pitch, that they take as it rolls on to their tips
+    strike: float  # fractions of an adult's roll, which a long foot cannot match
     push: float
     track: float  # the least from the line of a walk to each foot
     gap: float  # the least from one ankle to the other, sideways
@@ -43,7 +43,7 @@ class Build(NamedTuple):
 
 JUMP = np.dtype(
     [
-        ("stage", np.int64),
+        ("state", np.int64),
         ("asked", np.bool_),
         ("height", np.float64),  # that is waiting for a foot to push from, or is being jumped
         *((seconds, np.float64) for seconds in ("time", "push", "flight", "since")),
@@ -61,7 +61,7 @@ JUMP = np.dtype(
 )
 GAIT = np.dtype(
     [
-        *((name, np.float64) for name in Build._fields),
+        *((name, np.float64) for name in GaitBuild._fields),
         ("soles", np.float64, 2),  # how far each is below its ankle
         ("mark", SPRING),  # x, y and heading
         ("going", np.float64, 3),  # its velocity, without a jump's
@@ -74,7 +74,7 @@ GAIT = np.dtype(
         ("phase", np.float64),  # of its step, from the other's strike to its own
         ("cadence", np.float64),  # steps a second
         ("seconds", np.float64),  # that a step should take
-        ("advance", np.float64, 2),  # the share of its way that each foot has gone
+        ("advance", np.float64, 2),  # the fraction of its way that each foot has gone
         ("speed", np.float64),  # forwards, as in pacing.py
         ("presence", np.float64),  # of its style's posture, which it leaves to the marionette
         ("weights", np.float64, cycle.CYCLES),
@@ -84,7 +84,7 @@ GAIT = np.dtype(
         ("luck", np.float64, 3),  # this step's, each from -1 to 1
         ("chance", SPRING),  # the same, eased
         ("leaning", SPRING, 2),  # its acceleration in gravities, as the hips and the arms feel it
-        ("posture", SPRING),  # what the arms' reach adds to the chest's turn
+        ("posture", SPRING),  # what the arms' reach adds to the chest's rotation
         ("hinge", SPRING),  # and what a crouch does
         ("sag", SPRING),  # how far straight legs have lately held the pelvis down
         ("stoop", SPRING),  # and how low it goes throughout, so that they need not
@@ -105,14 +105,14 @@ GAIT = np.dtype(
         ("level", SPRING),  # the height of the ground that the body is over
         ("gradient", np.float64),
         ("grid", GRID),
-        ("fading", np.float64),  # the share of the second style, which was the last
+        ("fading", np.float64),  # the weight of the second style, which was the last
         ("styles", np.float64, (2, *cycle.TABLE)),
     ],
     align=True,
 )
 
 
-def measure_build(rig: Rig, stance: Stance) -> Build:
+def measure_build(rig: Rig, stance: Stance) -> GaitBuild:
     leg, head, (long, wide) = stance.leg, rig.collision_shapes.head, stance.sole_half
     # Short legs step quickly. It goes by proportion, for a file's units say nothing of size.
     shortness = clamp(leg / (head.centre[2] + head.half[2]) / _ADULT_LEG, 0.4, 1.3)
@@ -124,22 +124,22 @@ def measure_build(rig: Rig, stance: Stance) -> Build:
         ahead, below = ball[0] - ankle[0], ankle[2] - ball[2]
         toes = max(tip - ahead, 0.02 * leg)
     # Skin beyond the ball would go under toes that stayed flat, and some balls are set far back.
-    toe_share = clamp((0.62 * tip - ahead) / toes, 0.32, 1.0) if toes else 0.0
+    toe_fraction = clamp((0.62 * tip - ahead) / toes, 0.32, 1.0) if toes else 0.0
     heel = max(_SOLE_MARGIN * long - stance.sole_ahead, 0.01 * leg)
     track = min(max(1.3 * wide, 0.55 * apart), apart)
-    return Build(
+    return GaitBuild(
         step_time=step_time,
         top_speed=_LONGEST_STEP * leg / step_time,
-        top_turn=min(_WIDEST_TURN, 0.16 * leg / apart) / step_time,
+        top_yaw_rate=min(_WIDEST_TURN, 0.16 * leg / apart) / step_time,
         heel=heel,
         soft_heel=rig.collision_shapes.heel[0],
-        heel_share=rig.collision_shapes.heel[1],
+        heel_weight=rig.collision_shapes.heel[1],
         ball_ahead=ahead,
         ball_below=below,
         toes=toes,
-        toe_share=toe_share,
+        toe_fraction=toe_fraction,
         strike=min(0.09 * leg / heel, 1.0),
-        push=0.19 * leg / max(ahead + toe_share * toes, 0.19 * leg),
+        push=0.19 * leg / max(ahead + toe_fraction * toes, 0.19 * leg),
         track=track,
         gap=min(2.5 * wide, 2 * apart),
     )

@@ -66,8 +66,8 @@ def indexed(ground: Ground, grid: Record) -> Floats:
     grid["corner"], grid["cell"], first, spans = _spans(ground)
     corners, counts = ground.triangles.astype(float), spans.prod(axis=1)
     edges = corners[:, 1:] - corners[:, :1]
-    shares = np.linalg.inv(edges[..., :2])
-    rows = np.hstack([corners[:, 0], shares.reshape(-1, 4), (shares @ edges[..., 2:])[..., 0]])
+    inverses = np.linalg.inv(edges[..., :2])
+    rows = np.hstack([corners[:, 0], inverses.reshape(-1, 4), (inverses @ edges[..., 2:])[..., 0]])
     owners = np.repeat(np.arange(len(rows)), counts)
     nth = np.arange(len(owners)) - (counts.cumsum() - counts)[owners]
     cells = (first[owners] + np.column_stack(np.divmod(nth, spans[owners, 1]))) @ (_CELLS, 1)
@@ -102,17 +102,17 @@ def foothold(
 ) -> tuple[Place, Tread]:
     """The nearest place ahead or behind at which a foot lies on one surface from its ankle to its
     ball, and better still from end to end. Failing that, `place`, on the highest thing there."""
-    size, least = heel + tip, math.inf
+    foot_length, least = heel + tip, math.inf
     best = place, resting(grid, rows, place, heel, tip, ceiling)
     for attempt in range(15):
         nudge = (attempt + 1) // 2 * (-0.09 if attempt % 2 else 0.09)
         if abs(nudge) >= least:
             break
-        at = out_of(place, (nudge * size, 0.0, 0.0))
+        at = out_of(place, (nudge * foot_length, 0.0, 0.0))
         tread, cost = tread_at(grid, rows, at, ceiling), abs(nudge)
-        for ahead in (-heel - 0.03 * size, 0.55 * tip, tip + _TOE_ROOM * size):
+        for ahead in (-heel - 0.03 * foot_length, 0.55 * tip, tip + _TOE_ROOM * foot_length):
             above = _above(grid, rows, at, tread, ahead, ceiling)
-            if abs(above) > _EVEN * size:
+            if abs(above) > _EVEN * foot_length:
                 cost += math.inf if above > 0.0 or 0.0 < ahead < tip else _OVERHANG
         if cost < least:
             best, least = (at, tread), cost

@@ -22,7 +22,7 @@ from hand_puppet_nodes.geometry.vectors import (
     vec,
 )
 from hand_puppet_nodes.ik.goals import POSITION, ROTATION
-from hand_puppet_nodes.ik.limb import bend, bone_turn, exactly
+from hand_puppet_nodes.ik.limb import bend, bone_rotation, exactly
 
 _HEEL_CLEAR = 0.04  # radians of the shin's lean
 _ON_THE_BALL = 0.3  # the sine of a foot's pitch
@@ -31,9 +31,9 @@ _ON_THE_BALL = 0.3  # the sine of a foot's pitch
 @portable
 def heel_rise(gait: Record, pitch: float, behind: float) -> float:
     """The least that `hold_heel` raises an ankle that is so many leg lengths `behind` its hip."""
-    share = gait["mood"]["position"][0] * gait["heel_share"] * smoothstep(behind, 0.0, 0.08)
-    share *= (1.0 - smoothstep(pitch, 0.0, _ON_THE_BALL)) * smoothstep(pitch, -_HEEL_CLEAR, 0.0)
-    return float(0.4 * share * _HEEL_CLEAR * (gait["ball_ahead"] + gait["toes"]))
+    weight = gait["mood"]["position"][0] * gait["heel_weight"] * smoothstep(behind, 0.0, 0.08)
+    weight *= (1.0 - smoothstep(pitch, 0.0, _ON_THE_BALL)) * smoothstep(pitch, -_HEEL_CLEAR, 0.0)
+    return float(0.4 * weight * _HEEL_CLEAR * (gait["ball_ahead"] + gait["toes"]))
 
 
 @portable
@@ -42,13 +42,13 @@ def hold_heel(
 ) -> None:
     """That skin moves as the shin turns over the foot. So the foot in `row` stands on it, and
     gives way to it, until the shin is upright; and then on its toes, with the heel just clear."""
-    turn, ankle = multiply(quat(row[ROTATION:]), inverse(quat(rest[3:]))), vec(row[POSITION:])
+    rotation, ankle = multiply(quat(row[ROTATION:]), inverse(quat(rest[3:]))), vec(row[POSITION:])
     knee, end, hinge = bend(leg, exactly(leg, rotate(inverse(pelvis), sub(ankle, hip))))
-    shin = multiply(pelvis, bone_turn(sub(end, knee), hinge, quat(leg["lower_rest"])))
-    shin, tip = multiply(inverse(turn), shin), rotate(turn, FORWARD)[2]
+    shin = multiply(pelvis, bone_rotation(sub(end, knee), hinge, quat(leg["lower_rest"])))
+    shin, tip = multiply(inverse(rotation), shin), rotate(rotation, FORWARD)[2]
     most = _HEEL_CLEAR * (1.0 - smoothstep(tip, 0.0, _HEEL_CLEAR))  # none until the toes are down
     lean, alive = min(to_rotation_vector(shin)[1], most), gait["mood"]["position"][0]
-    share = alive * gait["heel_share"] * (1.0 - smoothstep(-tip, 0.0, _ON_THE_BALL))
+    weight = alive * gait["heel_weight"] * (1.0 - smoothstep(-tip, 0.0, _ON_THE_BALL))
 
     # Sideways it gives way only while the heel bears, and takes that back in the air.
     heel = (-gait["soft_heel"], 0.0, -rest[2])
@@ -56,13 +56,15 @@ def hold_heel(
     if gait["advance"][side] > 0.0:
         aside *= 1.0 - gait["advance"][side]
     elif lean < 0.0 or tip > _HEEL_CLEAR / 2:
-        aside -= share * (swerve - gait["heels"][side, 0])
+        aside -= weight * (swerve - gait["heels"][side, 0])
     gait["heels"][side, 0], gait["heels"][side, 1] = swerve, aside
 
-    pitch, pivot = (0.0, share * lean, 0.0), (gait["ball_ahead"] + gait["toes"], 0.0, -rest[2])
+    pitch, pivot = (0.0, weight * lean, 0.0), (gait["ball_ahead"] + gait["toes"], 0.0, -rest[2])
     swing = pitch
-    if lean < 0.0:  # the heel turns with the foot, and by its share with the shin too
-        pivot, swing = heel, scale(pitch, 2.0 - gait["heel_share"])
+    if lean < 0.0:  # the heel turns with the foot, and by its weight with the shin too
+        pivot, swing = heel, scale(pitch, 2.0 - gait["heel_weight"])
     x, _, z = sub(pivot, rotate(from_rotation_vector(swing), pivot))
-    put(row[POSITION:], add(ankle, rotate(turn, (x, alive * aside, z))))
-    put_quat(row[ROTATION:], multiply(multiply(turn, from_rotation_vector(pitch)), quat(rest[3:])))
+    put(row[POSITION:], add(ankle, rotate(rotation, (x, alive * aside, z))))
+    put_quat(
+        row[ROTATION:], multiply(multiply(rotation, from_rotation_vector(pitch)), quat(rest[3:]))
+    )

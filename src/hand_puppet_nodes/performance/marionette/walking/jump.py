@@ -24,7 +24,7 @@ from hand_puppet_nodes.performance.marionette.tracking import eased_by, follow, 
 from hand_puppet_nodes.performance.marionette.walking import cycle
 from hand_puppet_nodes.performance.marionette.walking.mark import Place, into, out_of, turned
 
-PUSHING, FLYING = 1, 2  # its stages, after 0
+PUSHING, FLYING = 1, 2  # its states, after 0
 GRAVITY = 9.81
 HIGHEST = 0.9  # leg lengths
 MARK_LAG = 0.08  # seconds by which the puppet trails the mark that it follows
@@ -32,7 +32,7 @@ MARK_LAG = 0.08  # seconds by which the puppet trails the mark that it follows
 _LOWEST = 0.03
 _FASTEST_LEAP = 2.6  # times the top speed of a walk
 _PUSH = (0.1, 0.2)  # seconds
-_LEAVES, _LANDS = 0.988, 0.965  # shares of a leg's length
+_LEAVES, _LANDS = 0.988, 0.965  # fractions of a leg's length
 _TUCK = 0.55  # of its height
 _RECOVERY = 0.45  # seconds
 
@@ -51,12 +51,12 @@ def is_recovering(gait: Record) -> bool:
 def start_jump(gait: Record, stance: Stance, goal: Place, height: float) -> None:
     """When `height` rises from 0. It is to land on the `goal`, wherever that has got to by then."""
     jump, runs = gait["jump"], cycle.running(gait) > 0.5
-    if height > 0.0 and not jump["asked"] and jump["stage"] == 0:
+    if height > 0.0 and not jump["asked"] and jump["state"] == 0:
         jump["height"] = clamp(height, _LOWEST * stance.leg, HIGHEST * stance.leg)
     jump["asked"], stance_left = height > 0.0, 2.0 * gait["now"][cycle.DUTY] - gait["phase"]
-    if jump["stage"] != 0 or jump["height"] == 0.0 or (runs and stance_left < 0.28):
+    if jump["state"] != 0 or jump["height"] == 0.0 or (runs and stance_left < 0.28):
         return
-    jump["stage"], jump["time"], jump["flight"] = PUSHING, 0.0, flight_time(jump["height"])
+    jump["state"], jump["time"], jump["flight"] = PUSHING, 0.0, flight_time(jump["height"])
     low, rising = jump["pelvis"][0] - gait["level"]["position"][2], jump["pelvis"][1]
     jump["from"][0], jump["from"][1] = low, rising
     way = stance.pelvis_height + 0.08 * stance.leg - low
@@ -72,7 +72,7 @@ def leap(gait: Record, stance: Stance, before: Place, dt: float) -> None:
     """Takes the mark on from `before` with no steering but its turn, and the feet along with it."""
     jump, mark = gait["jump"], gait["mark"]
     jump["time"] += dt
-    pushed = min(jump["time"] / jump["push"], 1.0) if jump["stage"] == PUSHING else 1.0
+    pushed = min(jump["time"] / jump["push"], 1.0) if jump["state"] == PUSHING else 1.0
     x, y, _ = moved(vec(gait["going"]), vec(jump["leap"]), pushed)
     after = (before[0] + x * dt, before[1] + y * dt, mark["position"][2])
     put(mark["position"], after)
@@ -86,8 +86,8 @@ def leap(gait: Record, stance: Stance, before: Place, dt: float) -> None:
         rest = moved(after, (x, y, 0.0), MARK_LAG)
         for foot in range(2):
             place = out_of(rest, (0.0, into(after, vec(gait["feet"][foot]))[1], 0.0))
-            share = aloft * eased_by(dt, 0.25 * jump["flight"])
-            put(gait["feet"][foot], lerp(vec(gait["feet"][foot]), place, share))
+            fraction = aloft * eased_by(dt, 0.25 * jump["flight"])
+            put(gait["feet"][foot], lerp(vec(gait["feet"][foot]), place, fraction))
 
 
 @portable
@@ -97,28 +97,30 @@ def jumping_pelvis(
     """Its height in a push or a flight, in which `lift` is how far the `ankles` must be raised."""
     jump, level = gait["jump"], gait["level"]["position"][2]
     launch = GRAVITY * jump["flight"] / 2.0
-    if jump["stage"] == PUSHING:
+    if jump["state"] == PUSHING:
         top = highest_pelvis(stance, pelvis, hips, ankles, _LEAVES)
         top, s = min(top, stance.pelvis_height + 0.12 * stance.leg), jump["time"] / jump["push"]
         if s < 1.0:  # a cubic, which dips first unless it is low enough already
             top += 0.08 * stance.leg * gait["push"] * (1.0 - s)  # which its heels have yet to give
             bow = s * (1.0 - s) * jump["push"] * ((1.0 - s) * jump["from"][1] - s * launch)
             return float(jump["from"][0] + (top - jump["from"][0]) * smoothstep(s, 0.0, 1.0) + bow)
-        jump["stage"], jump["time"], jump["top"] = FLYING, jump["time"] - jump["push"], top
+        jump["state"], jump["time"], jump["top"] = FLYING, jump["time"] - jump["push"], top
         jump["from"][0], left = top + level, 1.0 - gait["phase"]
         jump["cadence"] = (left if left > 0.2 else left + 1.0) / (1.15 * jump["flight"])
-    time, share = jump["time"], min(jump["time"] / jump["flight"], 1.0)
+    time, fraction = jump["time"], min(jump["time"] / jump["flight"], 1.0)
     height: float = jump["from"][0] - level + time * (launch - GRAVITY * time / 2.0)
-    reach = _LEAVES + (_LANDS - _LEAVES) * smoothstep(share, 0.0, 1.0)
+    reach = _LEAVES + (_LANDS - _LEAVES) * smoothstep(fraction, 0.0, 1.0)
     lift = height - min(highest_pelvis(stance, pelvis, hips, ankles, reach), jump["top"])
-    tuck = _TUCK * jump["height"] * math.sin(math.pi * share) ** 2 * (1.0 - 0.6 * gait["stepping"])
+    tuck = (
+        _TUCK * jump["height"] * math.sin(math.pi * fraction) ** 2 * (1.0 - 0.6 * gait["stepping"])
+    )
     jump["lift"] = max(lift, 0.0) + tuck * smoothstep(lift / stance.leg, 0.0, 0.1)
-    if lift <= 0.0 and share > 0.5:
+    if lift <= 0.0 and fraction > 0.5:
         falling = max(launch - GRAVITY * time, -2.0 * GRAVITY * flight_time(stance.leg))
         depth = stance.leg * (0.28 - 0.16 * gait["mood"]["position"][0]) * math.tanh(-falling / 3.0)
         hold(jump["give"], (0.0, 0.0, height - pelvis[2]), -2.0 * math.e * depth / falling)
         jump["give"]["velocity"][2] = falling
-        jump["stage"], jump["height"], jump["since"] = 0, 0.0, 0.0
+        jump["state"], jump["height"], jump["since"] = 0, 0.0, 0.0
         gait["cadence"] = gait["stepping"] / gait["seconds"]
     return height
 
@@ -127,7 +129,7 @@ def jumping_pelvis(
 def give(gait: Record, dt: float) -> float:
     """How far a landing has the pelvis from its usual height."""
     spring = gait["jump"]["give"]
-    if gait["jump"]["stage"] != 0:
+    if gait["jump"]["state"] != 0:
         return 0.0
     gait["jump"]["since"] += dt
     rate = max(spring["rate"], 5.0 + 20.0 * min(gait["jump"]["since"] - 0.15, 1.0))
@@ -138,19 +140,23 @@ def give(gait: Record, dt: float) -> float:
 def fling(gait: Record, stance: Stance, crouch: float, dt: float) -> None:
     """Arms go back in a crouch, are thrown up by the push, and come forward to land."""
     jump, runs = gait["jump"], cycle.running(gait)
-    size = (0.5 + jump["height"] / stance.leg) * (1.0 - 0.8 * runs)
+    amplitude = (0.5 + jump["height"] / stance.leg) * (1.0 - 0.8 * runs)
     ahead = 0.2 * turned(vec(jump["leap"]), -gait["mark"]["position"][2])[0] / gait["top_speed"]
     wanted, lag, tiptoe = (-2.2 * crouch * (1.0 - gait["mood"]["position"][0]), 0.0, 0.0), 0.2, 0.0
-    if jump["stage"] == PUSHING:
-        wanted, lag = (1.7 * size, 0.7 * size, 0.1 + ahead), 0.1
+    if jump["state"] == PUSHING:
+        wanted, lag = (1.7 * amplitude, 0.7 * amplitude, 0.1 + ahead), 0.1
         tiptoe = smoothstep(jump["time"] / jump["push"], 0.1, 1.2)
-    elif jump["stage"] == FLYING:
-        share = smoothstep(jump["time"] / jump["flight"], 0.25, 0.9)
-        wanted = lerp((1.7 * size, 0.7 * size, 0.6 * ahead), (0.55 * size, 0.4 * size, 0.2), share)
+    elif jump["state"] == FLYING:
+        fraction = smoothstep(jump["time"] / jump["flight"], 0.25, 0.9)
+        wanted = lerp(
+            (1.7 * amplitude, 0.7 * amplitude, 0.6 * ahead),
+            (0.55 * amplitude, 0.4 * amplitude, 0.2),
+            fraction,
+        )
         lag = 0.1
-        tiptoe = 1.0 - 0.6 * share
+        tiptoe = 1.0 - 0.6 * fraction
     elif is_recovering(gait):
         wanted = scale((0.5, 0.5, 0.0), (1.0 - runs) * (1.0 - jump["since"] / _RECOVERY))
     follow(jump["fling"], wanted, lag, 1e9, dt)
-    lag = 0.02 if jump["stage"] != 0 else 0.04
+    lag = 0.02 if jump["state"] != 0 else 0.04
     jump["tiptoe"] += (tiptoe - jump["tiptoe"]) * eased_by(dt, lag)

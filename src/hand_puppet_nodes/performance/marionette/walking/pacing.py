@@ -37,9 +37,9 @@ def usual_time(speed: float) -> float:
 @portable
 def weigh(gait: Record, speed: float, crouch: float) -> None:
     """`speed` is negative backwards, and `crouch` is in leg lengths."""
-    weights, now, size = gait["weights"], gait["now"], abs(speed)
+    weights, now, magnitude = gait["weights"], gait["now"], abs(speed)
     full = now[cycle.FULL_AT]
-    vigour = min(size * usual_time(size) / (full * usual_time(full)), 1.0)
+    vigour = min(magnitude * usual_time(magnitude) / (full * usual_time(full)), 1.0)
     runs = smoothstep(speed, now[cycle.RUNS_FROM], now[cycle.RUNS_AT])
     sneaks = smoothstep(crouch, 0.03, 0.14)
     walks = (1.0 - runs) * (vigour + sneaks * vigour * (1.0 - vigour))
@@ -52,7 +52,7 @@ def weigh(gait: Record, speed: float, crouch: float) -> None:
 
 @portable
 def step_time(gait: Record, speed: float, turning: float, sidling: float) -> float:
-    """In the rig's own. `turning` and `sidling` are shares of the fastest."""
+    """In the rig's own. `turning` and `sidling` are fractions of the fastest."""
     time = usual_time(speed) * gait["now"][cycle.TEMPO] * _STRIDE ** gait["sliders"][cycle.STRIDE]
     time -= (1.0 - cycle.running(gait)) * max(time - _LONGEST_WALKED / max(speed, 0.1), 0.0)
     time -= min(turning, 1.0) * max(time - _TURNING, 0.0)

@@ -7,7 +7,7 @@ from hand_puppet_nodes.geometry.vectors import Vec, add, clamp, lerp, put, smoot
 from hand_puppet_nodes.performance.marionette.stance import OUTWARD, Stance
 from hand_puppet_nodes.performance.marionette.tracking import eased_by, follow
 from hand_puppet_nodes.performance.marionette.walking import cycle
-from hand_puppet_nodes.performance.marionette.walking.cycle import blend, own_share
+from hand_puppet_nodes.performance.marionette.walking.cycle import blend, own_phase
 from hand_puppet_nodes.performance.marionette.walking.gait import SIDEWAYS, STOOD
 from hand_puppet_nodes.performance.marionette.walking.jump import FLYING, is_recovering
 from hand_puppet_nodes.performance.marionette.walking.mark import Place, into, out_of, turned
@@ -29,14 +29,17 @@ _HURRY = 1.5
 def step(
     gait: Record, stance: Stance, ground: Floats, lifts: Lifts, crouch: float, dt: float
 ) -> None:
-    ahead, aside, turn = turned(vec(gait["going"]), -gait["mark"]["position"][2])
+    ahead, aside, yaw_rate = turned(vec(gait["going"]), -gait["mark"]["position"][2])
     gait["speed"] += (ahead * gait["step_time"] / stance.leg - gait["speed"]) * eased_by(dt, 0.08)
-    turning, sidling = abs(turn) / gait["top_turn"], abs(aside) / (SIDEWAYS * gait["top_speed"])
+    turning, sidling = (
+        abs(yaw_rate) / gait["top_yaw_rate"],
+        abs(aside) / (SIDEWAYS * gait["top_speed"]),
+    )
     effort = max(abs(ahead) / gait["top_speed"], turning, sidling)
     weigh(gait, gait["speed"], crouch)
     time = step_time(gait, abs(gait["speed"]), turning, sidling)
     gait["seconds"] = time * gait["step_time"]
-    if not gait["stepping"] and gait["jump"]["stage"] == 0:
+    if not gait["stepping"] and gait["jump"]["state"] == 0:
         _begin(gait, stance, lifts, 0.0 if is_recovering(gait) else effort)
     _keep_time(gait, stance, lifts, dt)
     if gait["phase"] >= 1.0:
@@ -56,7 +59,7 @@ def _keep_time(gait: Record, stance: Stance, lifts: Lifts, dt: float) -> None:
     foot, cadence = gait["foot"], gait["stepping"] / gait["seconds"]
     gait["held"] = lifts[foot] > 0.0 and _astray(gait, stance, 1 - foot) < _STRAINED
     bears = gait["phase"] < 2.0 * gait["now"][cycle.DUTY]
-    if gait["jump"]["stage"] == FLYING:
+    if gait["jump"]["state"] == FLYING:
         cadence = min(cadence, gait["jump"]["cadence"])
     elif gait["held"] and gait["phase"] > _HOLD_FROM:
         cadence = 0.0
@@ -75,8 +78,8 @@ def _swing(gait: Record, stance: Stance, ground: Floats, foot: int, advance: flo
         put(gait["feet"][STOOD + foot], vec(gait["feet"][foot]))
     if advance > before + 1e-9 and before < 1.0:
         landing = aim_at_ground(gait, stance, ground, foot, _landing(gait, stance, foot))
-        share = min((advance - before) / (1.0 - before), 1.0)
-        put(gait["feet"][foot], lerp(vec(gait["feet"][foot]), landing, share))
+        fraction = min((advance - before) / (1.0 - before), 1.0)
+        put(gait["feet"][foot], lerp(vec(gait["feet"][foot]), landing, fraction))
         gait["advance"][foot] = min(advance, 1.0)
 
 
@@ -117,8 +120,8 @@ def _begin(gait: Record, stance: Stance, lifts: Lifts, effort: float) -> None:
         swap = not wanted and still and lifts[1 - foot] > 0.0
     else:
         wanted = effort > 0.02 or max(own, other) > (_BEHIND if is_recovering(gait) else _AT_EASE)
-        _, sideways, turn = turned(vec(gait["going"]), -gait["mark"]["position"][2])
-        opening = OUTWARD[foot] * (turn + sideways / stance.leg)
+        _, sideways, yaw_rate = turned(vec(gait["going"]), -gait["mark"]["position"][2])
+        opening = OUTWARD[foot] * (yaw_rate + sideways / stance.leg)
         swap = wanted and still and (opening < 0.0 if abs(opening) > 0.01 else other > own + 0.01)
     if swap:  # only from rest, where it shows in no curve
         gait["foot"] = 1 - foot
@@ -146,11 +149,11 @@ def _landing(gait: Record, stance: Stance, foot: int) -> Place:
     """Beside where the mark will be as it passes, and never on or across the other foot."""
     now, mark, velocity = gait["now"], vec(gait["mark"]["position"]), vec(gait["going"])
     ahead = (
-        2.0 * gait["seconds"] * (1.0 - own_share(gait, foot) + now[cycle.LEAD] * now[cycle.DUTY])
+        2.0 * gait["seconds"] * (1.0 - own_phase(gait, foot) + now[cycle.LEAD] * now[cycle.DUTY])
     )
     sidestep = 0.4 * abs(turned(velocity, -mark[2])[1]) * gait["seconds"]
-    x, y, turn = turned(velocity, velocity[2] * ahead / 2.0)
-    mark = add(mark, (x * ahead, y * ahead, turn * ahead))
+    x, y, yaw_rate = turned(velocity, velocity[2] * ahead / 2.0)
+    mark = add(mark, (x * ahead, y * ahead, yaw_rate * ahead))
     outward, stride = OUTWARD[foot], 1.0 - gait["weights"][cycle.SPOT]
     apart = stance.leg * (now[cycle.TRACK] + _UNEVEN * stride * gait["luck"][2])
     apart += sidestep + _widening(gait, stance)

@@ -12,8 +12,8 @@ from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.geometry.easing import eased
 from hand_puppet_nodes.performance.marionette.stance import Stance
 from hand_puppet_nodes.performance.marionette.walking import curves, cycle
-from hand_puppet_nodes.performance.marionette.walking.curves import NAMES, PRESETS, SHARES, Curves
-from hand_puppet_nodes.performance.marionette.walking.gait import Build
+from hand_puppet_nodes.performance.marionette.walking.curves import NAMES, PHASES, PRESETS, Curves
+from hand_puppet_nodes.performance.marionette.walking.gait import GaitBuild
 from hand_puppet_nodes.performance.marionette.walking.pacing import JOGGING, usual_time
 
 POINTS = 32  # of a learnt curve
@@ -69,7 +69,7 @@ def read_style(style: str) -> Stride | str:
         raise PuppetError(f"the style cannot be read: {error}") from error
 
 
-def style_table(style: str, stance: Stance, build: Build) -> Floats:
+def style_table(style: str, stance: Stance, build: GaitBuild) -> Floats:
     """The gaits that it does not give are the usual ones, carried as it carries itself."""
     chosen, usual = read_style(style), _usual()
     full_at, runs_from, runs_at, hips = _FULL_AT, _RUNS_FROM, _RUNS_AT, _USUAL_HIPS
@@ -120,19 +120,19 @@ def _unpacked(stride: Stride, tempo: float) -> Curves:
         name: curves.wave(getattr(stride, name)) for name in ("duty", "lead", "track", "toe_out")
     }
     own["tempo"] = curves.wave(min(max(tempo, 0.3), 3.0))
-    swung = (SHARES - stride.duty) / (1 - stride.duty)
+    swung = (PHASES - stride.duty) / (1 - stride.duty)
     for name, points in stride.curves.items():
-        own[name] = np.fft.irfft(np.fft.rfft(points), len(SHARES)) * len(SHARES) / POINTS
+        own[name] = np.fft.irfft(np.fft.rfft(points), len(PHASES)) * len(PHASES) / POINTS
     for side in ("left", "right"):  # however the clip's feet drag or sink, these must not
         least = _LEAST_CLEARANCE * eased(swung / 0.07) * eased((1 - swung) / 0.08)
         free = eased(swung / 0.2) * eased((1 - swung) / 0.2)
         own[f"{side}_clearance"] = np.hypot(least, free * np.maximum(own[f"{side}_clearance"], 0))
-        shares = usual["duty"] + swung * (1 - usual["duty"])
-        own[f"{side}_advance"] = np.interp(shares, SHARES, usual[f"{side}_advance"])
+        phases = usual["duty"] + swung * (1 - usual["duty"])
+        own[f"{side}_advance"] = np.interp(phases, PHASES, usual[f"{side}_advance"])
     return own
 
 
-def _fitted(own: Curves, stance: Stance, build: Build, hips: float, learnt: bool) -> Curves:
+def _fitted(own: Curves, stance: Stance, build: GaitBuild, hips: float, learnt: bool) -> Curves:
     """From how this rig stands at ease. `hips` is the width of those that the curves are for."""
     width = (stance.hip_offsets[0][1] - stance.hip_offsets[1][1]) / stance.leg
     narrowest = (0.15 if learnt else 1.0) * build.track / stance.leg
@@ -157,8 +157,8 @@ def _fitted(own: Curves, stance: Stance, build: Build, hips: float, learnt: bool
 
 def _closed(name: str, own: Curves) -> Floats:
     """With its last sample. A foot's is stretched so that it lifts at LIFT_OFF."""
-    shares, curve = np.linspace(0, 1, cycle.MEAN), own[name]
+    phases, curve = np.linspace(0, 1, cycle.MEAN), own[name]
     if cycle.FEET <= NAMES.index(name) < cycle.DUTY:
         lifts = math.floor(own["duty"][0] * cycle.SAMPLES) / cycle.SAMPLES
-        shares = np.interp(shares, (0, cycle.LIFT_OFF, 1), (0, lifts, 1))
-    return np.interp(shares, np.r_[SHARES, 1], np.r_[curve, curve[-name.endswith("advance")]])
+        phases = np.interp(phases, (0, cycle.LIFT_OFF, 1), (0, lifts, 1))
+    return np.interp(phases, np.r_[PHASES, 1], np.r_[curve, curve[-name.endswith("advance")]])

@@ -29,7 +29,7 @@ from hand_puppet_nodes.performance.marionette.walking.ground import (
 from hand_puppet_nodes.performance.marionette.walking.mark import Place, turned
 
 _AIMED = 2  # rows of `treads` on from each foot's own: where it will land
-_COMMITTED = 0.6  # the share of its way after which a foot keeps to the tread that it has chosen
+_COMMITTED = 0.6  # the fraction of its way after which a foot keeps to the tread that it has chosen
 
 
 @portable
@@ -62,7 +62,7 @@ def aim_at_ground(gait: Record, stance: Stance, ground: Floats, foot: int, place
 
 @portable
 def _survey(gait: Record, ground: Floats, foot: int, ceiling: float) -> None:
-    """Notes what stands above the straight way to its aim: from which share of that way to which
+    """Notes what stands above the straight way to its aim: from which fraction of that way to which
     the sole is over it, and how high it is."""
     start, aim = vec(gait["feet"][STOOD + foot]), vec(gait["aims"][foot])
     first, last = vec(gait["treads"][foot]), vec(gait["treads"][_AIMED + foot])
@@ -76,11 +76,11 @@ def _survey(gait: Record, ground: Floats, foot: int, ceiling: float) -> None:
         at = probe * apart - behind
         height = tread_at(gait["grid"], ground, lerp(start, aim, at), ceiling)[0]
         for edge in (at - ahead - apart, at + behind + apart):
-            share = clamp(edge, 0.02, 0.98)
-            level, rises, tilts = lerp(first, last, share)
-            above = height - level - (rises * x + tilts * y) * clamp(at - share, -behind, ahead)
+            fraction = clamp(edge, 0.02, 0.98)
+            level, rises, tilts = lerp(first, last, fraction)
+            above = height - level - (rises * x + tilts * y) * clamp(at - fraction, -behind, ahead)
             if above > 0.02 * tip:
-                gait["profiles"][foot, count, 0], gait["profiles"][foot, count, 1] = share, above
+                gait["profiles"][foot, count, 0], gait["profiles"][foot, count, 1] = fraction, above
                 count += 1
     gait["obstacles"][foot] = count
 
@@ -107,15 +107,15 @@ def put_down(gait: Record, foot: int) -> None:
 
 @portable
 def feel_ground(
-    gait: Record, stance: Stance, ground: Floats, foot: int, place: Place, share: float
+    gait: Record, stance: Stance, ground: Floats, foot: int, place: Place, fraction: float
 ) -> None:
-    """For a foot that is not taking a step: by `share`, it comes to what is under this place."""
+    """For a foot that is not taking a step: by `fraction`, it comes to what is under this place."""
     treads, tip = gait["treads"], gait["ball_ahead"] + gait["toes"]
     ceiling = max(treads[0, 0], treads[1, 0]) + gait["jump"]["lift"] + HIGHEST_STEP * stance.leg
     tread = (
         resting(gait["grid"], ground, place, gait["heel"], tip, ceiling) if len(ground) else ZERO
     )
-    put(treads[foot], lerp(vec(treads[foot]), tread, share))
+    put(treads[foot], lerp(vec(treads[foot]), tread, fraction))
     put(treads[_AIMED + foot], vec(treads[foot]))
     put(gait["under"][foot], vec(treads[foot]))
     put(gait["aims"][foot], place)
@@ -133,16 +133,16 @@ def follow_ground(gait: Record, stance: Stance, dt: float) -> None:
         if advance > 0.0:
             early = max(1.0 - advance / 0.3, 0.0) ** 2  # so that a toe clears the next stair
             wanted = (level + _clearing(gait, foot, advance * (1.0 + 2.0 * early)), rises, tilts)
-            share = eased_by(dt, 0.012 if wanted[0] > gait["under"][foot, 0] else 0.025)
-            share = max(share, smoothstep(foot_phase(gait, foot), 0.94, 1.0))
-            put(gait["under"][foot], lerp(vec(gait["under"][foot]), wanted, share))
+            fraction = eased_by(dt, 0.012 if wanted[0] > gait["under"][foot, 0] else 0.025)
+            fraction = max(fraction, smoothstep(foot_phase(gait, foot), 0.94, 1.0))
+            put(gait["under"][foot], lerp(vec(gait["under"][foot]), wanted, fraction))
     middle = low + min(0.35 * (high - low), 0.07 * stance.leg) - 0.1 * stance.leg * gait["gradient"]
     follow(gait["level"], (0.0, 0.0, middle + 0.09 * gait["level"]["velocity"][2]), 0.14, 1e9, dt)
     x, y, _ = sub(vec(gait["aims"][0]), vec(gait["aims"][1]))
     gradient = abs(treads[_AIMED, 0] - treads[_AIMED + 1, 0]) / max(
         math.hypot(x, y), 0.3 * stance.leg
     )
-    gradient = min(gradient, 0.6) if gait["stepping"] and gait["jump"]["stage"] == 0 else 0.0
+    gradient = min(gradient, 0.6) if gait["stepping"] and gait["jump"]["state"] == 0 else 0.0
     gait["gradient"] += (gradient - gait["gradient"]) * eased_by(dt, 0.3)
 
 

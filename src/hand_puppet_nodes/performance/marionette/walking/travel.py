@@ -57,7 +57,7 @@ def travel(
 ) -> None:
     """Walk towards the desired mark, or stand on it. `pelvis` is that part's spring."""
     goal, walks, height = desired_mark(setpoints)
-    if not gait["placed"]:  # a stage that starts late joins the puppet where it is
+    if not gait["placed"]:  # a node that starts late joins the puppet where it is
         hold(gait["mark"], goal, MARK_LAG)
         put(gait["desired"], (goal[0], goal[1], 0.0))
         gait["presence"] = 1.0 if walks else 0.0
@@ -83,7 +83,7 @@ def travel(
     fling(gait, stance, crouch, dt)
 
     lively = max(gait["mood"]["position"][0], gait["presence"], 2.0 - gait["jump"]["since"])
-    at_rest = not gait["stepping"] and gait["jump"]["stage"] == 0 and lively < 1e-3
+    at_rest = not gait["stepping"] and gait["jump"]["state"] == 0 and lively < 1e-3
     gait["walking"] = walks or not (at_rest and _is_at(gait, stance, goal))
 
 
@@ -116,11 +116,11 @@ def _move_mark(gait: Record, stance: Stance, goal: Place, dt: float) -> None:
         )
         put(desired, (goal[0], goal[1], desired[2] + (speed - desired[2]) * eased_by(dt, 0.05)))
     follow(mark, out_of(before, _attainable(gait, into(before, goal), dt)), MARK_LAG, 1e9, dt)
-    if gait["jump"]["stage"] != 0:
+    if gait["jump"]["state"] != 0:
         leap(gait, stance, before, dt)
     else:  # what is left of a jump's own speed is no reason to step
-        share = eased_by(dt, 0.12) if is_recovering(gait) else 1.0
-        put(gait["going"], lerp(going, vec(mark["velocity"]), share))
+        fraction = eased_by(dt, 0.12) if is_recovering(gait) else 1.0
+        put(gait["going"], lerp(going, vec(mark["velocity"]), fraction))
     x, y, _ = scale(sub(vec(gait["going"]), going), 1.0 / (GRAVITY * max(dt, 1e-9)))
     pull = shortened(turned((x, y, 0.0), -before[2]), _HARDEST_LEAN)
     follow(gait["leaning"][1], follow(gait["leaning"][0], pull, 0.14, 1e9, dt), 0.2, 1e9, dt)
@@ -139,18 +139,20 @@ def _attainable(gait: Record, gap: Place, dt: float) -> Place:
     speed += gain * clamp(3.0 * gait["desired"][2], top, 2.0 * top)
     ahead, back = min(speed, fastest), min(speed, _CATCH_UP * BACKWARDS * top)
     aside = min(speed, _CATCH_UP * SIDEWAYS * max(top, gait["desired"][2]))
-    turn = min(abs(turning) + 2.0 * gain * gait["top_turn"], _CATCH_UP * gait["top_turn"])
+    yaw_rate = min(
+        abs(turning) + 2.0 * gain * gait["top_yaw_rate"], _CATCH_UP * gait["top_yaw_rate"]
+    )
     return (
         clamp(gap[0], -back * seconds, ahead * seconds),
         clamp(gap[1], -aside * seconds, aside * seconds),
-        clamp(gap[2], -turn * seconds, turn * seconds),
+        clamp(gap[2], -yaw_rate * seconds, yaw_rate * seconds),
     )
 
 
 @portable
 def _is_at(gait: Record, stance: Stance, goal: Place) -> bool:
-    x, y, turn = into(vec(gait["mark"]["position"]), goal)
-    return math.hypot(x, y) < _THERE * stance.leg and abs(turn) < _THERE
+    x, y, heading = into(vec(gait["mark"]["position"]), goal)
+    return math.hypot(x, y) < _THERE * stance.leg and abs(heading) < _THERE
 
 
 @portable
@@ -160,11 +162,11 @@ def _set_off(gait: Record, stance: Stance, footing: Record, pelvis: Record) -> N
     for side in range(2):
         put(gait["feet"][side], out_of(mark, (feet[side][0], feet[side][1], 0.0)))
     x, y, _ = lerp(feet[0], feet[1], 0.5)
-    shift: Vec = (x, y, 0.0)
-    hold(gait["mark"], out_of(mark, shift), MARK_LAG)
+    offset: Vec = (x, y, 0.0)
+    hold(gait["mark"], out_of(mark, offset), MARK_LAG)
     hold(gait["level"], vec(gait["level"]["position"]), 0.12)
     hold(gait["mood"], ZERO, MARK_LAG)
     hold(gait["sag"], ZERO, MARK_LAG)
-    put(pelvis["position"], sub(vec(pelvis["position"]), shift))
+    put(pelvis["position"], sub(vec(pelvis["position"]), offset))
     gait["jump"]["pelvis"][0] = pelvis["position"][2] + gait["level"]["position"][2]
     gait["walking"], footing["unloading"] = True, NEITHER

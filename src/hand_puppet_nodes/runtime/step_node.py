@@ -1,4 +1,4 @@
-"""The base of a node whose stage shapes the pose: it tells of its changes, and follows cues."""
+"""The base of a node whose step shapes the pose: it tells of its changes, and follows cues."""
 
 from collections.abc import Mapping
 from dataclasses import asdict
@@ -14,7 +14,7 @@ from hand_puppet_nodes.shot.state import Overview
 S = TypeVar("S", bound=Settings)
 
 
-class StageNode(PuppetNode[S]):
+class StepNode(PuppetNode[S]):
     """A subclass calls `reach` before each frame, and `announce` when it changes by itself."""
 
     def set_up(self) -> None:
@@ -26,7 +26,7 @@ class StageNode(PuppetNode[S]):
         self.subscribe(PROJECT, self._reopen)
 
     def act(self, action: Action) -> None:
-        """Restart or recentre, if that means anything to this stage."""
+        """Restart or recentre, if that means anything to this step."""
 
     def describe(self, settings: dict[str, Any], chosen: dict[str, Any]) -> dict[str, Any]:
         """The fields of the cue that would bring another run to this state."""
@@ -41,7 +41,7 @@ class StageNode(PuppetNode[S]):
         self._stamp = stamp
 
     def finish(self, stamp: int) -> None:
-        """Follows the next frame's cues now, for a change that earlier stages must hear of."""
+        """Follows the next frame's cues now, for a change that earlier steps must hear of."""
         for cue in self.prompter.due(stamp + 1):
             self._follow(cue)
 

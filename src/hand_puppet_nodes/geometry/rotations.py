@@ -57,13 +57,13 @@ def bases(x_axes: Floats, z_hints: Floats) -> Rotation:
     return Rotation.from_matrix(np.stack(np.broadcast_arrays(x, y, np.cross(x, y)), axis=-1))
 
 
-def blend(starts: Rotation, ends: Rotation, shares: Floats | float) -> Rotation:
-    return starts * Rotation.from_rotvec((starts.inv() * ends).as_rotvec() * shares)
+def blend(starts: Rotation, ends: Rotation, fractions: Floats | float) -> Rotation:
+    return starts * Rotation.from_rotvec((starts.inv() * ends).as_rotvec() * fractions)
 
 
-def twists(turns: Rotation, axis: Floats) -> Floats:
+def twists(rotations: Rotation, axis: Floats) -> Floats:
     """How far each turns about a unit axis, in radians."""
-    quaternions = turns.as_quat(canonical=True)
+    quaternions = rotations.as_quat(canonical=True)
     angles: Floats = 2 * np.arctan2(quaternions[:, :3] @ axis, quaternions[:, 3])
     return angles
 
@@ -74,21 +74,21 @@ def unroll(quaternions: Floats) -> None:
     quaternions[1:][np.logical_xor.accumulate(opposed, axis=0)] *= -1
 
 
-def euler_angles(turns: Rotation, order: str) -> Floats:
+def euler_angles(rotations: Rotation, order: str) -> Floats:
     """(frames, 3) radians in one of scipy's orders, with no jump that can be avoided."""
     with warnings.catch_warnings(action="ignore", category=UserWarning):  # exact in gimbal lock too
-        angles = turns.as_euler(order)  # type: ignore[call-overload]
+        angles = rotations.as_euler(order)  # type: ignore[call-overload]
     twins = angles * (1, -1, 1) + np.pi  # the same rotations
     kept, swapped = (1 - np.cos(one[1:] - angles[:-1]) for one in (angles, twins))
     use_twin = np.logical_xor.accumulate(np.r_[False, swapped.sum(axis=1) < kept.sum(axis=1)])
     return cast(Floats, np.unwrap(np.where(use_twin[:, None], twins, angles), axis=0))
 
 
-def smoothest_euler_angles(turns: Rotation) -> tuple[str, Floats]:
+def smoothest_euler_angles(rotations: Rotation) -> tuple[str, Floats]:
     """About fixed axes, in the first order that keeps clear of gimbal lock, or else the best."""
     tried = {}
     for order in _ORDERS:
-        tried[order] = euler_angles(turns, order)
+        tried[order] = euler_angles(rotations, order)
         if abs(tried[order][:, 1]).max() < _CLEAR_OF_LOCK:
             return order, tried[order]
     return min(tried.items(), key=lambda entry: float((np.diff(entry[1], axis=0) ** 2).sum()))

@@ -7,15 +7,15 @@ import numpy as np
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.face.bones import bones_of
 from hand_puppet_nodes.face.curves import frames_of
-from hand_puppet_nodes.formats.character import Character
+from hand_puppet_nodes.formats.character import LoadedCharacter
 from hand_puppet_nodes.formats.clips import Opened
 from hand_puppet_nodes.formats.footage import Footage
 from hand_puppet_nodes.formats.gltf_sampling import at_rest
 from hand_puppet_nodes.formats.rig_motion import clip_of, footage_of, roles_in
 from hand_puppet_nodes.formats.vrma import face_of
 from hand_puppet_nodes.geometry.compiled import Floats, Indices
-from hand_puppet_nodes.motion.actor import Actor
-from hand_puppet_nodes.motion.clip import Clip
+from hand_puppet_nodes.motion.actor import MocapActor
+from hand_puppet_nodes.motion.clip import RigClip
 from hand_puppet_nodes.motion.contacts import (
     Contacts,
     Spans,
@@ -34,7 +34,7 @@ from hand_puppet_nodes.rig.roles import Roles
 
 
 @dataclass(frozen=True, eq=False)
-class Staged:
+class Applied:
     footage: Footage  # with no calibration frame
     report: dict[str, object]
     standing: Floats  # a pose of its plain motion
@@ -47,16 +47,16 @@ class Staged:
     def spans(self) -> Spans:
         return in_seconds(self.contacts, self.footage.motion.times)
 
-    def actor(self, motion: Motion) -> Actor:
+    def actor(self, motion: Motion) -> MocapActor:
         """In its own motion, or in another of the same nodes."""
         footage = self.footage
         plain = footage.plain if motion is footage.motion else footage.binding.plain(motion)
-        return replace(Actor.of(plain, self.roles, self.standing), tread=self.tread)
+        return replace(MocapActor.of(plain, self.roles, self.standing), tread=self.tread)
 
     def slide(self, motion: Motion) -> float:
         return _millimetres(foot_slide(self.actor(motion), self.contacts))
 
-    def on(self, motion: Motion) -> "Staged":
+    def on(self, motion: Motion) -> "Applied":
         """Resampled. A part rests only where it did on the frames on either side."""
         before = self.footage.motion.times
         times = before if motion.poses is self.footage.motion.poses else motion.times  # retimed
@@ -67,7 +67,9 @@ class Staged:
         return replace(self, footage=footage, contacts=contacts, report=report)
 
 
-def stage(opened: Opened, character: Character | None, spans: Spans, root: str = "auto") -> Staged:
+def apply_clip(
+    opened: Opened, character: LoadedCharacter | None, spans: Spans, root: str = "auto"
+) -> Applied:
     """`spans` override the contacts. `root` is `clip`, `contacts`, or `auto`."""
     footage, roles = opened.footage, opened.roles
     require_retargetable(opened, character)
@@ -76,13 +78,13 @@ def stage(opened: Opened, character: Character | None, spans: Spans, root: str =
     if not roles:
         if spans and not character:
             raise PuppetError(opened.problem)
-        return Staged(own, report, motion.rest)
+        return Applied(own, report, motion.rest)
     standing = standing_pose(footage.plain, roles, opened.calibrated)
     # A loop is worked on between its neighbours, so that its two ends come out alike.
     whole, frames, inner = motion, np.arange(len(motion.times)), slice(None)
     if step := loop_step(motion):
         whole, frames, inner = surrounded(motion, roles["hips"], step)
-    actor = Actor.of(whole.unhidden() if character else whole, roles, standing)
+    actor = MocapActor.of(whole.unhidden() if character else whole, roles, standing)
     if character and (root == "contacts" or (root == "auto" and lacks_position(actor))):
         actor = recovered(actor, _on(overridden({}, spans, motion.times), frames))
         actor = actor.moved((actor.carried[0] - actor.carried[inner][0]) * (1, 1, 0))
@@ -90,9 +92,9 @@ def stage(opened: Opened, character: Character | None, spans: Spans, root: str =
         report |= {"root": "from the contacts", "walk_steps": round(steps)}
     contacts = overridden(_on(detect(actor), inner), spans, motion.times)
     if character is None:
-        return Staged(own, report, standing, roles, contacts)
+        return Applied(own, report, standing, roles, contacts)
     joints = retarget(actor, _on(contacts, frames), character.rig, character.skin).joints[inner]
-    clip = Clip(motion.times, joints, face_of(own, motion.times))
+    clip = RigClip(motion.times, joints, face_of(own, motion.times))
     for pose, values in (
         zip(joints, frames_of(clip.face, len(joints)), strict=True) if clip.face else ()
     ):
@@ -100,22 +102,22 @@ def stage(opened: Opened, character: Character | None, spans: Spans, root: str =
     footage, slide = footage_of(character, clip, own.name), foot_slide(actor, _on(contacts, frames))
     report["character"], roles = character.rig.name, roles_in(character, footage)
     if step:
-        travels = bool(step.shift) or "root" in report
-        footage = footage.with_plain(closed(footage.plain, roles["hips"], step.turn, travels))
+        travels = bool(step.offset) or "root" in report
+        footage = footage.with_plain(closed(footage.plain, roles["hips"], step.yaw, travels))
     footage = footage.made_from(own)
     report["notes"] = opened.notes + character.notes
     rest, tread = footage.plain.rest, character.rig.ball("left")
-    return Staged(footage, report, rest, roles, contacts, _millimetres(slide), tread)
+    return Applied(footage, report, rest, roles, contacts, _millimetres(slide), tread)
 
 
-def staged_clip(character: Character, staged: Staged) -> Clip:
+def as_rig_clip(character: LoadedCharacter, applied: Applied) -> RigClip:
     """Of one that is on this character, with its morph targets as channels."""
-    footage = staged.footage
+    footage = applied.footage
     face = face_of(footage, footage.motion.times)
     return replace(clip_of(character, footage.motion), face=face)
 
 
-def require_retargetable(opened: Opened, character: Character | None) -> None:
+def require_retargetable(opened: Opened, character: LoadedCharacter | None) -> None:
     if not opened.footage.name:
         raise PuppetError("holds no animation; give it as the character, with a clip to put on it")
     if character and not character.rig.is_humanoid:
@@ -129,7 +131,7 @@ def _on(contacts: Contacts, frames: Indices | slice) -> Contacts:
     return {part: flags[frames] for part, flags in contacts.items()}
 
 
-def _is_own(motion: Motion, character: Character) -> bool:
+def _is_own(motion: Motion, character: LoadedCharacter) -> bool:
     """Whether it is a clip of this very skeleton, which needs no retargeting."""
     return motion.names == at_rest(character.gltf, character.scene).motion.names
 

@@ -46,7 +46,7 @@ class Solver:
     def answer(self):
         (function, then, failed), self.busy = self.busy, None
 
-        def progress(share, doing):
+        def progress(fraction, doing):
             self.doing.append(doing)
 
         state, result = outcome(lambda: then(find(function)(*self.requests[-1], progress=progress)))
