@@ -2,10 +2,10 @@
 import { computed, effect, signal } from "@preact/signals";
 import { Connection } from "./connection";
 import type { Actor, Services, Shot, Strip, Take } from "./generated";
-import type { Verb } from "./protocol";
+import type { CommandOf } from "./protocol";
 import { refuseHere } from "./ui/toast";
 
-export type Command = Verb<"keyframe_recorder">;
+export type Command = CommandOf<"keyframe_recorder">;
 export type Arguments<C extends Command> = Services[`keyframe_recorder/${C}`];
 type Settings = Arguments<"set_parameters_atomically">;
 

@@ -12,7 +12,7 @@ export interface Channels extends States {
 }
 
 /** The last parts of the names of the services under a prefix. */
-export type Verb<Prefix extends string> = {
+export type CommandOf<Prefix extends string> = {
   [S in keyof Services]: S extends `${Prefix}/${infer V}` ? V : never;
 }[keyof Services];
 

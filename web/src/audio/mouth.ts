@@ -3,7 +3,7 @@ const [GATE, RANGE] = [8, 14]; // above its noise; and the least from there to a
 const [OPENING, CLOSING] = [0.012, 0.04]; // seconds
 
 const REST = { aa: 0, ee: 0, ih: 0, oh: 0, ou: 0, ss: 0 };
-const share = (value: number, low: number, high: number) =>
+const fraction = (value: number, low: number, high: number) =>
   Math.min(Math.max((value - low) / (high - low), 0), 1);
 
 /** A mouth from the last moment of sound: loudness opens it, and the formants shape it. */
@@ -18,16 +18,16 @@ export class Mouth {
     const level = 10 * Math.log10(power + 1e-12);
     this.noise = Math.max(Math.min(this.noise + 4 * seconds, level, NOISIEST), QUIETEST);
     this.loud = Math.max(this.loud - 3 * seconds, level, this.noise + GATE + RANGE);
-    const open = share(level, Math.max(this.noise + GATE, this.loud - 30), this.loud - 3);
+    const open = fraction(level, Math.max(this.noise + GATE, this.loud - 30), this.loud - 3);
 
     const band = (low: number, high: number) => {
       const bins = spectrum.subarray(Math.round(low / hertz), Math.round(high / hertz));
       return Math.sqrt(bins.reduce((sum, one) => sum + 10 ** (one / 10), 1e-20));
     };
     const [close, wide, front] = [band(150, 550), band(550, 1400), band(1700, 3300)];
-    const hiss = share(band(4000, 8000) / (close + wide + front), 0.3, 1);
-    const jaw = share(wide / (close + wide), 0.15, 0.55);
-    const spread = share(front / (wide + front), 0.3, 0.6);
+    const hiss = fraction(band(4000, 8000) / (close + wide + front), 0.3, 1);
+    const jaw = fraction(wide / (close + wide), 0.15, 0.55);
+    const spread = fraction(front / (wide + front), 0.3, 0.6);
     const round = (1 - hiss) * (1 - spread);
     const wanted = {
       aa: round * Math.max(2 * jaw - 1, 0),

@@ -25,9 +25,9 @@ export class LineOfAction extends THREE.Group {
       for (let part = 0; part < SEGMENTS; part++) {
         const along = points[part + 1].clone().sub(points[part]);
         const width = 0.35 + 0.65 * Math.sin((Math.PI * (part + 0.5)) / SEGMENTS); // as a brush's
-        const size = new THREE.Vector3(width, along.length(), width);
-        const turn = new THREE.Quaternion().setFromUnitVectors(up, along.normalize());
-        this.strokes[line].setMatrixAt(part, matrix.compose(points[part], turn, size));
+        const scale = new THREE.Vector3(width, along.length(), width);
+        const rotation = new THREE.Quaternion().setFromUnitVectors(up, along.normalize());
+        this.strokes[line].setMatrixAt(part, matrix.compose(points[part], rotation, scale));
       }
       this.strokes[line].instanceMatrix.needsUpdate = true;
     });

@@ -68,8 +68,8 @@ export class Gizmo {
     knob.style.setProperty("--side", handleColour(number));
     knob.onpointerdown = (event) =>
       this.begin(event, number, ({ position }) => {
-        const shift = slide(this.lens, position.clone(), this.lens.outwards);
-        return (from, to) => position.add(shift(from, to));
+        const offset = slide(this.lens, position.clone(), this.lens.outwards);
+        return (from, to) => position.add(offset(from, to));
       });
     return knob;
   }

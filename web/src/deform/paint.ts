@@ -64,8 +64,8 @@ export function colourIn(marks: Int8Array, colours: Float32Array): void {
   const owners = [LAYER_COLOURS.fixed, "#000", ...HANDLES].map((one) => new Color(one));
   const byStiffness = Array.from({ length: 256 }, (_, at) => {
     const stiffness = at - 128;
-    const share = stiffness && 0.35 + Math.abs(stiffness) / (5 * STEPS);
-    return CLAY.clone().lerp(stiffness > 0 ? HARD : SOFT, share);
+    const weight = stiffness && 0.35 + Math.abs(stiffness) / (5 * STEPS);
+    return CLAY.clone().lerp(stiffness > 0 ? HARD : SOFT, weight);
   });
   for (let vertex = 0; vertex < count; vertex++) {
     const free =

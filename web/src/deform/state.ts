@@ -1,9 +1,9 @@
 import { computed } from "@preact/signals";
 import { call, latest } from "../editor";
 import type { DeformState, Services } from "../generated";
-import type { Verb } from "../protocol";
+import type { CommandOf } from "../protocol";
 
-type Command = Verb<"mesh_deformer">;
+type Command = CommandOf<"mesh_deformer">;
 export type Layer = NonNullable<Services["mesh_deformer/paint"]["layer"]>;
 
 export const deformer = computed<Partial<DeformState>>(() => latest.deform ?? {});

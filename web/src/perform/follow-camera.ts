@@ -14,8 +14,8 @@ export const wrapped = (angle: number) => Math.atan2(Math.sin(angle), Math.cos(a
 export function whereabouts(character: Character): { place: Vector3; heading: number } {
   const hips = character.joints[hipsOf(character.rig)];
   if (!hips) return { place: new Vector3(), heading: 0 };
-  const turn = hips.rotation.clone().multiply(hips.rest.rotation.clone().invert());
-  const { x, y } = new Vector3(0, 1, 0).applyQuaternion(turn); // its left, which a bow leaves level
+  const rotation = hips.rotation.clone().multiply(hips.rest.rotation.clone().invert());
+  const { x, y } = new Vector3(0, 1, 0).applyQuaternion(rotation); // its left, level in a bow
   const heading = Math.atan2(-x, y);
   return {
     place: hips.position.clone().sub(hips.rest.position).multiply(character.object.scale).setZ(0),

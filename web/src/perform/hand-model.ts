@@ -2,8 +2,8 @@ import * as THREE from "three";
 import { type Hand, type Side, TIPS } from "../protocol";
 import { COLOURS, fingerColour } from "../scene/colours";
 
-const SIZE = 1.8; // times life size
-const FINGER_RADIUS = 0.0075 * SIZE;
+const SCALE = 1.8; // times life size
+const FINGER_RADIUS = 0.0075 * SCALE;
 const UP = new THREE.Vector3(0, 1, 0);
 const BALL = new THREE.SphereGeometry(1, 14, 10);
 const ROD = new THREE.CylinderGeometry(FINGER_RADIUS * 0.8, FINGER_RADIUS * 0.8, 1, 10, 1, true);
@@ -19,7 +19,7 @@ export class HandModel extends THREE.Group {
     super();
     this.skin = new THREE.MeshStandardMaterial({ color: COLOURS[side], roughness: 0.5 });
     this.palm = new THREE.Mesh(BALL.clone().translate(-0.2, 0, 0), this.skin);
-    this.palm.scale.set(0.048, 0.041, 0.012).multiplyScalar(SIZE);
+    this.palm.scale.set(0.048, 0.041, 0.012).multiplyScalar(SCALE);
     this.points = Array.from({ length: 26 }, (_, joint) => {
       const isTip = TIPS.includes(joint);
       const point = new THREE.Mesh(BALL, isTip ? this.skin.clone() : this.skin);
@@ -46,7 +46,7 @@ export class HandModel extends THREE.Group {
         point.position
           .fromArray(joint as number[])
           .sub(palm)
-          .multiplyScalar(SIZE);
+          .multiplyScalar(SCALE);
         const span = point.position.clone().sub(previous);
         bone.position.copy(previous).addScaledVector(span, 0.5);
         bone.scale.y = span.length();

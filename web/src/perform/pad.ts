@@ -51,7 +51,7 @@ export class Pad {
   }
 
   /** From where the hand settled. */
-  get shift(): Vector3 {
+  get offset(): Vector3 {
     return this.value.clone().sub(this.home);
   }
 

@@ -46,10 +46,11 @@ export class Puppeteer extends THREE.Group {
     const { hands = [], strings = [], controls, transport } = live;
     const { place, heading } = whereabouts(this.character);
     const { position, rotation } = this.bridge;
-    const share = 1 - Math.exp(-seconds / LAG);
-    position.lerp(place.add(this.character.object.position).setZ(position.z), share);
+    const weight = 1 - Math.exp(-seconds / LAG);
+    position.lerp(place.add(this.character.object.position).setZ(position.z), weight);
     // The hands point away from the viewer, as the viewer's own do.
-    rotation.z += share * wrapped(heading + (controls?.view === "back" ? 0 : Math.PI) - rotation.z);
+    rotation.z +=
+      weight * wrapped(heading + (controls?.view === "back" ? 0 : Math.PI) - rotation.z);
     for (const side of SIDES) {
       const hand = hands.find((one) => one.side === side);
       this.hands[side].visible = hand !== undefined;

@@ -91,7 +91,7 @@ export class VirtualHands {
     for (const pad of this.panel.pads) pad.update(this.held, seconds);
     for (const key of this.panel.fingers) key.update(seconds);
     const { bodySide } = this;
-    const [reach, sway, look] = [arms.shift, body.shift, head.shift];
+    const [reach, sway, look] = [arms.offset, body.offset, head.offset];
     const angles: Vec = [0.55 * look.z, -0.95 * look.y, -0.95 * look.x];
     const thrown = this.sinceFlick < FLICK;
     this.sinceFlick += seconds;
@@ -136,7 +136,7 @@ export class VirtualHands {
 
   /** A new scheme or handedness takes the hands' places as origins, and ties their fingers' rest too. */
   private settleAgain(always: boolean): void {
-    const moved = this.panel.pads.some((pad) => pad.shift.length());
+    const moved = this.panel.pads.some((pad) => pad.offset.length());
     if (always || moved) this.away = AWAY;
     this.recentre();
   }
@@ -148,7 +148,7 @@ export class VirtualHands {
   private hand(
     side: Side,
     part: string,
-    shift: Vector3,
+    offset: Vector3,
     angles: VirtualHand["angles"],
   ): VirtualHand {
     // Control is relative to where a hand settles, so it waits at home until it has.
@@ -166,9 +166,9 @@ export class VirtualHands {
     return {
       side,
       position: [
-        gain * shift.z,
-        (side === "left" ? 0.12 : -0.12) - gain * shift.x,
-        0.18 + gain * shift.y,
+        gain * offset.z,
+        (side === "left" ? 0.12 : -0.12) - gain * offset.x,
+        0.18 + gain * offset.y,
       ],
       angles: gain ? angles : [0, 0, 0],
       flexion: [

@@ -19,8 +19,8 @@ export abstract class Drag {
   stretch = chosenStretch();
   /** On the stage. */
   readonly origin: Vector3;
-  protected readonly shift = new Vector3();
-  protected readonly turn = new Quaternion();
+  protected readonly translation = new Vector3();
+  protected readonly rotation = new Quaternion();
   /** The two other axes, in place of that one. */
   protected across = false;
   protected pixel: Vector2;
@@ -74,12 +74,12 @@ export abstract class Drag {
     if (!(keep && this.stretch)) return;
     const { character, parts } = this.figure;
     const names = this.joints.map((joint) => (joint === parts?.hips ? "root" : `#${joint}`));
-    const [from, to] = [new Vector3(), this.shift].map((one) =>
+    const [from, to] = [new Vector3(), this.translation].map((one) =>
       character.object.worldToLocal(one.clone()),
     );
     const facing = this.facing ?? intoBody(this.figure);
-    const turn = facing.clone().multiply(this.turn).multiply(facing.clone().invert());
-    offset(this.stretch, names, to.sub(from).applyQuaternion(facing), turn);
+    const rotation = facing.clone().multiply(this.rotation).multiply(facing.clone().invert());
+    offset(this.stretch, names, to.sub(from).applyQuaternion(facing), rotation);
   }
 
   protected abstract readonly control: PageGrab["control"];
@@ -88,7 +88,7 @@ export abstract class Drag {
 
   private send(event: PageGrab["event"], control = this.control): void {
     const inRig = (place: Vector3) =>
-      this.figure.character.object.worldToLocal(place.clone().add(this.shift)).toArray();
+      this.figure.character.object.worldToLocal(place.clone().add(this.translation)).toArray();
     this.joints.forEach((joint, at) => {
       connection.send({
         type: "grab",
@@ -96,7 +96,7 @@ export abstract class Drag {
         event,
         joint,
         position: inRig(this.starts[at]),
-        rotation: this.turn.toArray() as Quat,
+        rotation: this.rotation.toArray() as Quat,
         point: this.spot && inRig(this.spot.point),
         control,
       });
@@ -111,7 +111,7 @@ export class Move extends Drag {
   private twist = 0;
 
   get words(): string {
-    const metres = this.shift.length() / this.figure.character.object.scale.x;
+    const metres = this.translation.length() / this.figure.character.object.scale.x;
     const along =
       this.axis === undefined ? "" : ` ${this.across ? "across" : "along"} ${"XYZ"[this.axis]}`;
     return `${(100 * metres).toFixed(0)} cm${along}${this.twist ? `, ${degrees(this.twist)}` : ""}`;
@@ -135,7 +135,7 @@ export class Move extends Drag {
         Math.abs(facing.z) < LEVEL ? facing.setZ(0).normalize() : facing,
         this.depth,
       );
-    this.turn.setFromAxisAngle(this.reach(), this.twist);
+    this.rotation.setFromAxisAngle(this.reach(), this.twist);
   }
 
   /** Keeps under the pointer, in the plane that lies `depth` nearer than where it began. */
@@ -144,7 +144,9 @@ export class Move extends Drag {
     const start = this.figure.lens.ray(this.from).ray.intersectPlane(plane, new Vector3());
     plane.constant -= depth;
     const end = this.figure.lens.ray(pixel).ray.intersectPlane(plane, new Vector3());
-    return start && end ? this.shift.subVectors(end, start).clampLength(0, FARTHEST) : this.shift;
+    return start && end
+      ? this.translation.subVectors(end, start).clampLength(0, FARTHEST)
+      : this.translation;
   }
 
   /** About which it twists. */
@@ -153,7 +155,7 @@ export class Move extends Drag {
     if (!figure.parts || joint === figure.parts.hips) return AXES[2];
     const line = this.origin
       .clone()
-      .add(this.shift)
+      .add(this.translation)
       .sub(figure.place(figure.parts.root(joint)));
     return line.lengthSq() ? line.normalize() : AXES[2];
   }
@@ -182,7 +184,7 @@ export class Turn extends Drag {
       const way = nearSide.sub(centre).normalize();
       this.angle = RADIANS_A_PIXEL * way.dot(pixel.clone().sub(this.from));
     }
-    this.turn.setFromAxisAngle(axis, this.angle);
+    this.rotation.setFromAxisAngle(axis, this.angle);
   }
 }
 

@@ -67,9 +67,10 @@ export class Figure {
       if (!parts.all.has(joint)) continue;
       const [from, to] = [this.place(joint), this.place(child)];
       const bone = new Line3(flat(this.lens.pixel(from)), flat(this.lens.pixel(to)));
-      const share = bone.closestPointToPointParameter(flat(pixel), true) || 0;
-      const distance = bone.at(share, new Vector3()).distanceTo(flat(pixel));
-      if (distance < least) [nearest, least] = [{ joint, point: from.lerp(to, share) }, distance];
+      const fraction = bone.closestPointToPointParameter(flat(pixel), true) || 0;
+      const distance = bone.at(fraction, new Vector3()).distanceTo(flat(pixel));
+      if (distance < least)
+        [nearest, least] = [{ joint, point: from.lerp(to, fraction) }, distance];
     }
     return nearest;
   }

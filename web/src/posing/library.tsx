@@ -19,7 +19,7 @@ computed(() => latest.timeline?.library).subscribe(
 );
 
 export function LibraryPanel() {
-  const [last, share] = [useSignal(""), useSignal<number | undefined>(undefined)];
+  const [last, weight] = [useSignal(""), useSignal<number | undefined>(undefined)];
   const chosen = poses.value.find(({ name }) => name === last.value);
   const how = (pose: string, flipped: boolean) => {
     last.value = pose;
@@ -28,14 +28,16 @@ export function LibraryPanel() {
   const press = (down: PointerEvent, pose: string) => {
     const subject = how(pose, down.shiftKey);
     const blending = transaction("poses/apply", subject);
-    const done = () => (share.value = undefined);
+    const done = () => (weight.value = undefined);
     drag(down, {
       move({ clientX }) {
-        share.value = Math.min(Math.max((clientX - down.clientX) / WHOLE_WAY, 0), 1);
-        blending.preview({ amount: share.value });
+        weight.value = Math.min(Math.max((clientX - down.clientX) / WHOLE_WAY, 0), 1);
+        blending.preview({ amount: weight.value });
       },
       end: () =>
-        (share.value ? blending.commit({ amount: share.value }) : blending.discard()).finally(done),
+        (weight.value ? blending.commit({ amount: weight.value }) : blending.discard()).finally(
+          done,
+        ),
       cancel: () => blending.discard().finally(done),
       click: () => edit("poses/apply", subject),
     });
@@ -76,8 +78,8 @@ export function LibraryPanel() {
               ))}
             </svg>
             <span>
-              {name === last.value && share.value !== undefined
-                ? `${Math.round(100 * share.value)}%`
+              {name === last.value && weight.value !== undefined
+                ? `${Math.round(100 * weight.value)}%`
                 : name}
             </span>
           </button>

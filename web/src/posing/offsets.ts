@@ -50,15 +50,18 @@ export function intoBody({ character, parts }: Figure): Quaternion {
   return new Quaternion().setFromAxisAngle(AXES[2], Math.atan2(left.x, left.y));
 }
 
-/** `shift` and `turn` are in the body's axes. */
+/** `translation` and `rotation` are in the body's axes. */
 export function offset(
   { strip, span, ease }: Stretch,
   parts: string[],
-  shift: Vector3,
-  turn: Quaternion,
+  translation: Vector3,
+  rotation: Quaternion,
 ) {
-  const [[start, end], angles] = [within(strip, span), new Euler().setFromQuaternion(turn, "ZYX")];
+  const [[start, end], angles] = [
+    within(strip, span),
+    new Euler().setFromQuaternion(rotation, "ZYX"),
+  ];
   const rotate = new Vector3().setFromEuler(angles).multiplyScalar(MathUtils.RAD2DEG).toArray();
-  const values = { start, end, ease, parts, move: shift.toArray(), rotate };
+  const values = { start, end, ease, parts, move: translation.toArray(), rotate };
   return edit("shot/clean/offset", { strip: `${strip.id}`, ...values });
 }

@@ -54,16 +54,16 @@ export class Parts {
   /** Three axes that turn with it. At rest they are the world's, but for one along a limb's bone. */
   axes(joint: number): Vector3[] {
     const { rest, rotation } = this.character.joints[joint];
-    const turn = rotation.clone().multiply(rest.rotation.clone().invert());
+    const fromRest = rotation.clone().multiply(rest.rotation.clone().invert());
     const [, side, kind] = this.role(joint).match(/^(left|right)(.*)/) ?? [];
     const next = this.character.joints[this.find(side + NEXT[kind])];
     if (next) {
       const along = next.rest.position.clone().sub(rest.position).normalize();
       const [nearest] = AXES.toSorted((a, b) => Math.abs(b.dot(along)) - Math.abs(a.dot(along)));
       along.multiplyScalar(Math.sign(nearest.dot(along)));
-      turn.multiply(new Quaternion().setFromUnitVectors(nearest, along));
+      fromRest.multiply(new Quaternion().setFromUnitVectors(nearest, along));
     }
-    return AXES.map((axis) => axis.clone().applyQuaternion(turn).normalize());
+    return AXES.map((axis) => axis.clone().applyQuaternion(fromRest).normalize());
   }
 
   private role(joint: number): string {

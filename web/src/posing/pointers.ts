@@ -64,7 +64,7 @@ export class PointerModel extends THREE.Group {
     const places = joints.map((joint) => joint && new THREE.Vector3(...joint));
     const [wrist, knuckle] = [places[WRIST], places[KNUCKLE]];
     const girth = wrist && knuckle ? 0.07 * wrist.distanceTo(knuckle) : 0.25 * radius;
-    const [matrix, size] = [new THREE.Matrix4(), new THREE.Vector3()];
+    const [matrix, scale] = [new THREE.Matrix4(), new THREE.Vector3()];
     this.balls.count = this.rods.count = 0;
     let previous = wrist ?? places[0];
     places.forEach((place, joint) => {
@@ -74,9 +74,9 @@ export class PointerModel extends THREE.Group {
       }
       if (place && previous && joint > WRIST) {
         const along = place.clone().sub(previous);
-        size.set(girth, along.length(), girth);
-        const turn = new THREE.Quaternion().setFromUnitVectors(UP, along.normalize());
-        this.rods.setMatrixAt(this.rods.count++, matrix.compose(previous, turn, size));
+        scale.set(girth, along.length(), girth);
+        const rotation = new THREE.Quaternion().setFromUnitVectors(UP, along.normalize());
+        this.rods.setMatrixAt(this.rods.count++, matrix.compose(previous, rotation, scale));
       }
       if (joint > WRIST)
         previous = TIPS.includes(joint) ? (wrist ?? places[0]) : (place ?? previous);

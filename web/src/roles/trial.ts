@@ -59,8 +59,8 @@ export class Trial {
   }
 }
 
-function between(rig: Rig, { poses }: TrialMove, share: number): Pose {
-  const place = share * (poses.length - 1);
+function between(rig: Rig, { poses }: TrialMove, fraction: number): Pose {
+  const place = fraction * (poses.length - 1);
   const [from, to, mix] = [poses[Math.floor(place)], poses[Math.ceil(place)], place % 1];
   const joints = from.map((value, at) => value + mix * (to[at] - value));
   for (let at = 3; at < joints.length; at += 7)

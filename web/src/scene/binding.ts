@@ -55,30 +55,33 @@ export class Binding {
 
   /** `world` is where the rig's world is on the stage. */
   place(world: THREE.Matrix4): void {
-    const turns = this.joints.map(({ rotation, rest }) =>
+    const rotations = this.joints.map(({ rotation, rest }) =>
       rest.rotation.clone().invert().premultiply(rotation),
     );
     for (const bound of this.bound.values()) {
       const { object, joint, end, pivot } = bound;
       const { position, rest } = this.joints[joint];
-      let [origin, turn] = [position, turns[joint]];
+      let [origin, fromRest] = [position, rotations[joint]];
       if (end !== undefined) {
         const bone = this.joints[end].rest.position.clone().sub(rest.position).normalize();
         if (pivot !== undefined) {
           origin = this.joints[pivot].position;
           const line = this.joints[end].position.clone().sub(position).normalize();
-          turn = new THREE.Quaternion().setFromUnitVectors(bone.applyQuaternion(turn), line);
-          turn.multiply(turns[joint]);
+          fromRest = new THREE.Quaternion().setFromUnitVectors(
+            bone.applyQuaternion(fromRest),
+            line,
+          );
+          fromRest.multiply(rotations[joint]);
         } else {
           const angle =
-            (bound.own ?? 0) * this.roll(turns, joint, bone) +
-            (bound.onward ?? 0) * this.roll(turns, end, bone);
-          origin = bound.origin.clone().sub(rest.position).applyQuaternion(turn).add(position);
-          turn = new THREE.Quaternion().setFromAxisAngle(bone, angle).premultiply(turn);
+            (bound.own ?? 0) * this.roll(rotations, joint, bone) +
+            (bound.onward ?? 0) * this.roll(rotations, end, bone);
+          origin = bound.origin.clone().sub(rest.position).applyQuaternion(fromRest).add(position);
+          fromRest = new THREE.Quaternion().setFromAxisAngle(bone, angle).premultiply(fromRest);
         }
       }
       object.matrixWorldAutoUpdate = false;
-      object.matrixWorld.compose(origin, turn, ONE).multiply(bound.rest).premultiply(world);
+      object.matrixWorld.compose(origin, fromRest, ONE).multiply(bound.rest).premultiply(world);
     }
   }
 
@@ -90,8 +93,8 @@ export class Binding {
   }
 
   /** How far a joint has turned about a bone, from its parent. */
-  private roll(turns: THREE.Quaternion[], joint: number, bone: THREE.Vector3): number {
-    const own = turns[this.joints[joint].parent].clone().invert().multiply(turns[joint]);
+  private roll(rotations: THREE.Quaternion[], joint: number, bone: THREE.Vector3): number {
+    const own = rotations[this.joints[joint].parent].clone().invert().multiply(rotations[joint]);
     const sine = (own.x * bone.x + own.y * bone.y + own.z * bone.z) * (own.w < 0 ? -1 : 1);
     const roll = 2 * Math.atan2(sine, Math.abs(own.w));
     const back = (WIDEST_ROLL * (Math.PI - Math.abs(roll))) / (Math.PI - WIDEST_ROLL);

@@ -98,8 +98,8 @@ export class Character {
     const middle = new THREE.Vector3(...centre);
     const head = this.joints[this.rig?.joints.findIndex(({ role }) => role === "head") ?? -1];
     if (head) {
-      const turn = head.rest.rotation.clone().invert().premultiply(head.rotation);
-      middle.sub(head.rest.position).applyQuaternion(turn).add(head.position);
+      const fromRest = head.rest.rotation.clone().invert().premultiply(head.rotation);
+      middle.sub(head.rest.position).applyQuaternion(fromRest).add(head.position);
     }
     return [this.object.localToWorld(middle), 2 * half[2] * this.object.scale.z];
   }

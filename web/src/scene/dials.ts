@@ -6,7 +6,7 @@ export const RADIUS = 58; // of a ring, in pixels
 const STEPS = 64;
 const FACING = 0.45; // a ring that faces the viewer more than this is turned by circling it
 
-/** The shift that a move of the pointer gives, in the plane through `centre` with that normal. */
+/** The translation that a move of the pointer gives, in the plane through `centre` with that normal. */
 export function slide(lens: Lens, centre: Vector3, normal: Vector3) {
   const plane = new Plane().setFromNormalAndCoplanarPoint(normal, centre);
   const on = (pixel: Vector2) =>
@@ -14,7 +14,7 @@ export function slide(lens: Lens, centre: Vector3, normal: Vector3) {
   return (from: Vector2, to: Vector2) => on(to).sub(on(from));
 }
 
-/** The turn that a move of the pointer gives. */
+/** The rotation that a move of the pointer gives. */
 export function dial(lens: Lens, centre: Vector3, axis: Vector3) {
   const [middle, viewer] = [lens.pixel(centre), lens.towardsViewer(centre)];
   const facing = viewer.dot(axis);

@@ -42,12 +42,12 @@ export class TravellingFloor extends THREE.Group {
   }
 
   /** `world` is where the shot's space is in the scene. */
-  centreOn({ x, y }: THREE.Vector3, size: number, world: THREE.Matrix4): void {
+  centreOn({ x, y }: THREE.Vector3, scale: number, world: THREE.Matrix4): void {
     this.position.set(x, y, 0);
-    this.scale.setScalar(size);
+    this.scale.setScalar(scale);
     const square = SQUARE / 10 ** Math.round(Math.log10(world.getMaxScaleOnAxis()));
     const [side, toSquares] = [
-      2 * RADIUS * size,
+      2 * RADIUS * scale,
       new THREE.Matrix4().makeScale(1 / square, 1 / square, 1),
     ];
     const fromPicture = new THREE.Matrix4()

@@ -17,8 +17,8 @@ export class Lens {
 
   ray({ x, y }: Vector2): Raycaster {
     const caster = new Raycaster();
-    const share = new Vector2((2 * x) / innerWidth - 1, 1 - (2 * y) / innerHeight);
-    caster.setFromCamera(share, this.camera);
+    const normalised = new Vector2((2 * x) / innerWidth - 1, 1 - (2 * y) / innerHeight);
+    caster.setFromCamera(normalised, this.camera);
     caster.ray.applyMatrix4(this.space.matrix.clone().invert());
     return caster;
   }

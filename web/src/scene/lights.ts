@@ -19,15 +19,15 @@ export class Lights extends THREE.Group {
     this.add(key, key.target, rim, rim.target, sky);
   }
 
-  /** They cover `size` times what one character needs. */
-  aim(middle: THREE.Vector3, size: number, azimuth: number): void {
+  /** They cover `scale` times what one character needs. */
+  aim(middle: THREE.Vector3, scale: number, azimuth: number): void {
     const { shadow } = this.key;
     this.position.copy(middle);
-    this.scale.setScalar(size);
+    this.scale.setScalar(scale);
     this.rotation.z = azimuth;
     for (const [edge, metres] of Object.entries(SHADOWED))
-      Object.assign(shadow.camera, { [edge]: size * metres });
-    shadow.normalBias = 0.015 * size;
+      Object.assign(shadow.camera, { [edge]: scale * metres });
+    shadow.normalBias = 0.015 * scale;
     shadow.camera.updateProjectionMatrix();
   }
 }

@@ -35,15 +35,15 @@ export const isKeyed = (one: Actor): boolean =>
     one.tracks.some(({ strips }) => strips.some(({ source }) => source.type === "keys")));
 
 const lens = new Lens(stage, stage.world);
-const shifted = (shift: Vector3) => new Matrix4().makeTranslation(shift);
+const translation = (offset: Vector3) => new Matrix4().makeTranslation(offset);
 const centreOf = (one: Actor) =>
   new Vector3().setFromMatrixPosition(isObject(one) ? cast.placeOf(one) : matrixOf(one.placement));
 
 const along =
   (axis: Vector3): Motion =>
   (centre) => {
-    const shift = slide(lens, centre, lens.towardsViewer(centre).projectOnPlane(axis).normalize());
-    return (from, to) => shifted(shift(from, to).projectOnVector(axis));
+    const offset = slide(lens, centre, lens.towardsViewer(centre).projectOnPlane(axis).normalize());
+    return (from, to) => translation(offset(from, to).projectOnVector(axis));
   };
 
 const about =
@@ -51,16 +51,16 @@ const about =
   (centre) => {
     const angle = dial(lens, centre, axis);
     return (from, to) =>
-      shifted(centre)
+      translation(centre)
         .multiply(new Matrix4().makeRotationAxis(axis, angle(from, to)))
-        .multiply(shifted(centre).invert());
+        .multiply(translation(centre).invert());
   };
 
 /** A character keeps to the floor, and anything else goes across the view. */
 const freely: Motion = (centre) => {
   const [viewer, level] = [lens.towardsViewer(centre), !isObject(actor.value)];
-  const shift = slide(lens, centre, level && viewer.z > STEEP ? AXES[2] : viewer);
-  return (from, to) => shifted(shift(from, to).multiply(new Vector3(1, 1, +!level)));
+  const offset = slide(lens, centre, level && viewer.z > STEEP ? AXES[2] : viewer);
+  return (from, to) => translation(offset(from, to).multiply(new Vector3(1, 1, +!level)));
 };
 
 function handle<E extends HTMLElement | SVGElement>(element: E, motion: Motion): E {
@@ -118,8 +118,8 @@ export function bindPlacer(): () => void {
     const reach = RADIUS / lens.pixelsPerMetre(centre);
     put(knob, lens.pixel(centre));
     AXES.forEach((axis, at) => {
-      const arrow = [0.4, 1.55].map((share) =>
-        lens.pixel(centre.clone().addScaledVector(axis, share * reach)),
+      const arrow = [0.4, 1.55].map((fraction) =>
+        lens.pixel(centre.clone().addScaledVector(axis, fraction * reach)),
       );
       for (const path of rings[at])
         draw(path, isObject(one) || at === 2 ? circle(lens, centre, axis) : []);

@@ -137,8 +137,8 @@ export class SpringBones {
   }
 
   /** Puts the body so far along from the last pose to this one. */
-  private drive(share: number): void {
-    for (const { copy, before, posed } of this.driven) blend(copy, before, posed, share);
+  private drive(weight: number): void {
+    for (const { copy, before, posed } of this.driven) blend(copy, before, posed, weight);
     this.link(this.root).copy.updateMatrixWorld(true);
     for (const collider of this.manager.colliders) collider.updateWorldMatrix(false, false);
   }
@@ -159,8 +159,8 @@ function relative(node: Object3D, to: Object3D): Matrix4 {
   return new Matrix4().copy(to.matrixWorld).invert().multiply(node.matrixWorld);
 }
 
-function blend(target: Object3D, from: Object3D, to: Object3D, share: number): void {
-  target.position.lerpVectors(from.position, to.position, share);
-  target.quaternion.slerpQuaternions(from.quaternion, to.quaternion, share);
+function blend(target: Object3D, from: Object3D, to: Object3D, weight: number): void {
+  target.position.lerpVectors(from.position, to.position, weight);
+  target.quaternion.slerpQuaternions(from.quaternion, to.quaternion, weight);
   target.scale.copy(to.scale);
 }

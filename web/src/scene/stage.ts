@@ -249,7 +249,7 @@ export class Stage {
   /** Puts the light and the floor where the actors are. */
   private dress(): void {
     const { group, floors, world, shotCamera } = this;
-    const [middle, size] = [
+    const [middle, scale] = [
       (group?.center ?? this.focus).clone(),
       Math.max((group?.radius ?? 0) / ALONE, 1),
     ];
@@ -259,18 +259,18 @@ export class Stage {
     this.ground.position.z = world.matrix.elements[14];
     floors.travelling.visible = this.travelling || !!group;
     floors.home.visible = !floors.travelling.visible;
-    floors.travelling.centreOn(middle, size, world.matrix);
+    floors.travelling.centreOn(middle, scale, world.matrix);
     this.scene.environmentRotation.set(Math.PI / 2, heading, 0);
     // The side that is watched is the side that is lit.
     const azimuth =
       this.visitor?.azimuth ?? (shotCamera ? shotCamera.azimuth + heading : this.azimuth);
-    this.lights.aim(group ? middle.setZ(this.ground.position.z) : middle, size, azimuth);
+    this.lights.aim(group ? middle.setZ(this.ground.position.z) : middle, scale, azimuth);
   }
 
   private watch(place: THREE.Vector3): void {
-    const shift = place.clone().sub(this.watched);
+    const moved = place.clone().sub(this.watched);
     for (const point of [this.watched, this.camera.position, this.controls.target])
-      point.add(shift);
+      point.add(moved);
   }
 
   private resize(): void {

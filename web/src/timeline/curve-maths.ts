@@ -61,8 +61,9 @@ export function through(points: [number, number][], at: number): number {
       : 0;
   const slope = (a: number, b: number) => (a * b > 0 ? (2 * a * b) / (a + b) : 0);
   const [[start, value], own] = [points[after - 1], rise(after - 1)];
-  const share = (at - start) / (points[after][0] - start);
+  const fraction = (at - start) / (points[after][0] - start);
   const bend =
-    (1 - share) * (slope(rise(after - 2), own) - own) - share * (slope(own, rise(after)) - own);
-  return value + (at - start) * (own + (1 - share) * bend);
+    (1 - fraction) * (slope(rise(after - 2), own) - own) -
+    fraction * (slope(own, rise(after)) - own);
+  return value + (at - start) * (own + (1 - fraction) * bend);
 }

@@ -114,7 +114,7 @@ function Stretcher({ span: [start, end] }: { span: Span }) {
   );
 }
 
-const shareOf = (speed: number) => 0.5 - (0.42 * Math.log2(speed)) / OCTAVES;
+const fractionOf = (speed: number) => 0.5 - (0.42 * Math.log2(speed)) / OCTAVES;
 
 function SpeedLane() {
   const apply = async () => {
@@ -169,12 +169,12 @@ function paintSpeeds(brush: Brush, width: number, height: number): void {
   brush.fillStyle = "#ffffff22";
   brush.fillRect(0, height / 2, width, 1);
   for (let x = Math.max(left, 0); x <= Math.min(right, width); x += 2)
-    brush.lineTo(x, height * shareOf(through(points, shown.secondsAt(x))));
+    brush.lineTo(x, height * fractionOf(through(points, shown.secondsAt(x))));
   brush.fillStyle = brush.strokeStyle = "#f0b45f";
   brush.font = "10px Inter, system-ui, sans-serif";
   brush.stroke();
   for (const [seconds, speed] of points) {
-    const [x, y] = [shown.x(seconds), height * Math.min(Math.max(shareOf(speed), 0.05), 0.95)];
+    const [x, y] = [shown.x(seconds), height * Math.min(Math.max(fractionOf(speed), 0.05), 0.95)];
     brush.fillRect(x - 3, y - 3, 6, 6);
     brush.fillText(`${speed}×`, x + 5, y + (speed > 1 ? 12 : -5));
   }

@@ -103,8 +103,8 @@ export async function selectAll(): Promise<void> {
 }
 
 export function frameValues(values: number[]): void {
-  const isShare = sheet.value?.curves.every(({ unit }) => !unit);
-  levels.value = around(values, isShare ? 0.5 : 4);
+  const isWeight = sheet.value?.curves.every(({ unit }) => !unit);
+  levels.value = around(values, isWeight ? 0.5 : 4);
 }
 
 function frameSeconds([start, end]: Span): void {

@@ -61,7 +61,7 @@ export const active = computed<string[]>(() => {
   const own = clicked.value.filter((one) => names.includes(one));
   const channels = allRows.value.filter(({ kind }) => kind !== "part");
   const rows = ofSelectedJoints.value.filter(
-    ({ joint }, at, all) => joint !== all[at - 1]?.joint, // a hand's place, without its turn
+    ({ joint }, at, all) => joint !== all[at - 1]?.joint, // a hand's place, without its rotation
   );
   return own.length ? own : (rows.length ? rows : channels.slice(0, 1)).map(({ name }) => name);
 });

@@ -58,25 +58,25 @@ export async function askForVideo(): Promise<void> {
   };
   ask("Save a video", ({ close, closed }) => {
     const [given, field] = useForm(first);
-    const [share, problem] = [useSignal<number | undefined>(undefined), useSignal("")];
+    const [progress, problem] = [useSignal<number | undefined>(undefined), useSignal("")];
     const sizes = sizesFor(given.camera ? [shot.value?.aspect ?? 1] : ASPECTS);
     const [size] = sizes.find(([one]) => one === given.size) ?? sizes[0];
-    const [disabled, seconds] = [share.value !== undefined, span.value[1] - span.value[0]];
+    const [disabled, seconds] = [progress.value !== undefined, span.value[1] - span.value[0]];
     const save = async () => {
       const [name, [width, height]] = [subject(), size.split(" × ").map(Number)];
-      [share.value, problem.value] = [0, ""];
+      [progress.value, problem.value] = [0, ""];
       try {
         const filming = {
           size: [width, height] as [number, number],
           fps: given.fps,
           camera: given.camera || undefined,
         };
-        const [file, suffix] = await film(filming, (done) => (share.value = done), closed);
+        const [file, suffix] = await film(filming, (done) => (progress.value = done), closed);
         download(file, name + suffix);
         close();
         toast(`Saved ${name}${suffix}`);
       } catch (error) {
-        [share.value, problem.value] = [undefined, refusal(reasonOf(error))];
+        [progress.value, problem.value] = [undefined, refusal(reasonOf(error))];
       }
     };
     if (!(seconds > 0 && seconds < Infinity))
@@ -92,7 +92,7 @@ export async function askForVideo(): Promise<void> {
         )}
         <Hint>{`${subject()}, ${timecode(seconds)}${aboutSound()}.`}</Hint>
         <Note>{problem.value || undefined}</Note>
-        {disabled && <progress value={share.value} />}
+        {disabled && <progress value={progress.value} />}
         <Button class="primary" key={disabled} act={disabled ? close : save}>
           {disabled ? "Cancel" : "Save video"}
         </Button>

@@ -25,7 +25,7 @@ type Frames = [count: number, show: (frame: number) => unknown];
 /** What is on the stage, from its start to its end, and the suffix of that file's format. */
 export async function film(
   { size, fps, camera }: Filming,
-  tell: (share: number) => void,
+  tell: (progress: number) => void,
   signal: AbortSignal,
 ) {
   const [played, before] = [span.value, cast.through.value];

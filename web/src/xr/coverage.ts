@@ -10,7 +10,7 @@ import { positionOf, rotationOf } from "./room";
 const HALF_ANGLE = THREE.MathUtils.degToRad(65);
 const [LEAP_RANGE, HEADSET_RANGE] = [0.7, 1.1];
 const HEADSET_TILT = THREE.MathUtils.degToRad(15); // its cameras look down, at the hands
-const [WARN_FROM, RESTING] = [0.8, 1.25]; // shares of the way to the edge
+const [WARN_FROM, RESTING] = [0.8, 1.25]; // fractions of the way to the edge
 
 const ABOUT_Y = new THREE.Vector3(0, 1, 0);
 
@@ -34,21 +34,24 @@ export class Coverage extends THREE.Group {
     const mount = sensor?.place ?? head;
     // From here on it looks along its x.
     const tilt = sensor?.place ? -Math.PI / 2 : sensor ? 0 : HEADSET_TILT;
-    const turn = rotationOf(mount).multiply(new THREE.Quaternion().setFromAxisAngle(ABOUT_Y, tilt));
+    const rotation = rotationOf(mount).multiply(
+      new THREE.Quaternion().setFromAxisAngle(ABOUT_Y, tilt),
+    );
     const range = sensor ? LEAP_RANGE : HEADSET_RANGE;
     this.device.visible = !!sensor?.place;
     this.device.position.copy(positionOf(mount));
-    this.device.quaternion.copy(turn);
+    this.device.quaternion.copy(rotation);
 
     const marks: [Side, number, number][] = [];
     for (const side of SIDES) {
       const palm = reaches.find((one) => one.side === side)?.joints?.[0];
       this.alarm[side] = 0;
       if (palm) {
-        const { x, y, z } = from(positionOf(mount), turn, palm);
+        const { x, y, z } = from(positionOf(mount), rotation, palm);
         const [angle, distance] = [Math.atan2(Math.hypot(y, z), x), Math.hypot(x, y, z) / range];
-        const share = Math.max(angle / HALF_ANGLE, distance);
-        if (share < RESTING) this.alarm[side] = THREE.MathUtils.smoothstep(share, WARN_FROM, 0.95);
+        const fraction = Math.max(angle / HALF_ANGLE, distance);
+        if (fraction < RESTING)
+          this.alarm[side] = THREE.MathUtils.smoothstep(fraction, WARN_FROM, 0.95);
         marks.push([side, Math.atan2(y, x), distance]);
         const seen = from(positionOf(head), rotationOf(head), palm);
         this.arcs[side].rotation.z = Math.atan2(seen.z, -seen.y);
@@ -79,8 +82,12 @@ export class Coverage extends THREE.Group {
   }
 }
 
-function from(origin: THREE.Vector3, turn: THREE.Quaternion, point: THREE.Vector3): THREE.Vector3 {
-  return point.clone().sub(origin).applyQuaternion(turn.clone().invert());
+function from(
+  origin: THREE.Vector3,
+  rotation: THREE.Quaternion,
+  point: THREE.Vector3,
+): THREE.Vector3 {
+  return point.clone().sub(origin).applyQuaternion(rotation.clone().invert());
 }
 
 /** At the side of the view, for a hand that may be out of sight already. */

@@ -73,10 +73,10 @@ export class Grips {
     } else if (world.length === 2) {
       const [a, b] = [from, to].map(([left, right]) => left.clone().sub(right));
       const level = Math.min(Math.hypot(a.x, a.y), Math.hypot(b.x, b.y)) > NEAREST;
-      const turn = level ? Math.atan2(b.y, b.x) - Math.atan2(a.y, a.x) : 0;
+      const yaw = level ? Math.atan2(b.y, b.x) - Math.atan2(a.y, a.x) : 0;
       const growth = Math.max(b.length(), NEAREST) / Math.max(a.length(), NEAREST);
       const [start, end] = [from, to].map(([left, right]) => left.clone().lerp(right, 0.5));
-      this.room.carry(start, end, turn, growth);
+      this.room.carry(start, end, yaw, growth);
     }
     this.world = world;
   }

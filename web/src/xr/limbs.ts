@@ -79,9 +79,9 @@ export class Limb extends THREE.Group {
 function rod(from?: THREE.Vector3, to?: THREE.Vector3): THREE.Matrix4 | undefined {
   if (!from || !to) return undefined;
   const span = to.clone().sub(from);
-  const size = new THREE.Vector3(1, span.length(), 1);
-  const turn = new THREE.Quaternion().setFromUnitVectors(ALONG, span.normalize());
-  return new THREE.Matrix4().compose(from.clone().lerp(to, 0.5), turn, size);
+  const scale = new THREE.Vector3(1, span.length(), 1);
+  const rotation = new THREE.Quaternion().setFromUnitVectors(ALONG, span.normalize());
+  return new THREE.Matrix4().compose(from.clone().lerp(to, 0.5), rotation, scale);
 }
 
 function fill(mesh: THREE.InstancedMesh, places: THREE.Matrix4[]): void {

@@ -38,11 +38,11 @@ export class HeadMarker extends THREE.Group {
   show({ head, room }: Partial<Channels>, world: THREE.Object3D): void {
     this.visible = !!head;
     if (!head) return;
-    const turn = new THREE.Quaternion().setFromAxisAngle(UP, room?.heading ?? 0);
+    const rotation = new THREE.Quaternion().setFromAxisAngle(UP, room?.heading ?? 0);
     const offset = positionOf(head)
-      .applyQuaternion(turn)
+      .applyQuaternion(rotation)
       .multiplyScalar(room?.scale ?? 1);
     world.localToWorld(this.position.fromArray(room?.position ?? [0, 0, 0]).add(offset));
-    this.quaternion.multiplyQuaternions(turn, rotationOf(head));
+    this.quaternion.multiplyQuaternions(rotation, rotationOf(head));
   }
 }

@@ -39,9 +39,9 @@ export class Room extends THREE.Group implements Visitor {
 
   /** From now on, that head is at the seat and faces forward. */
   seat(head: Place): void {
-    const turn = new THREE.Quaternion().setFromAxisAngle(UP, -headingOf(head));
-    this.tracking.position.sub(positionOf(head).setZ(0)).applyQuaternion(turn).add(SEAT);
-    this.tracking.quaternion.premultiply(turn);
+    const yaw = new THREE.Quaternion().setFromAxisAngle(UP, -headingOf(head));
+    this.tracking.position.sub(positionOf(head).setZ(0)).applyQuaternion(yaw).add(SEAT);
+    this.tracking.quaternion.premultiply(yaw);
     this.tracking.updateMatrix();
   }
 
@@ -54,8 +54,8 @@ export class Room extends THREE.Group implements Visitor {
   }
 
   /** Takes the world from one point of the room to another, turning and enlarging it there. */
-  carry(from: THREE.Vector3, to: THREE.Vector3, turn = 0, growth = 1): void {
-    this.stand(this.localToWorld(from.clone()), to, this.rotation.z - turn, this.scale.x / growth);
+  carry(from: THREE.Vector3, to: THREE.Vector3, yaw = 0, growth = 1): void {
+    this.stand(this.localToWorld(from.clone()), to, this.rotation.z - yaw, this.scale.x / growth);
   }
 
   /** In the rig's world, which `world` holds. */
