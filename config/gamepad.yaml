@@ -1,5 +1,5 @@
 # The gamepad's bindings. To change some, put those lines in a file of your own, under the same
-# headings, and give its path as the grabber's `gamepad_file`. docs/vr-devices.md explains them.
+# headings, and give its path as the grabber's `gamepad_file`. docs/devices.md explains them.
 version: 1
 dead_zone: 0.15
 

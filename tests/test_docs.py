@@ -93,7 +93,7 @@ def test_the_reference_has_every_command_option_and_launch_argument():
     text = section("Commands") + section("Options")
     assert all(f"| `{name} " in text for name, _ in commands())
     options = {word for _, one in commands() for option in one.params for word in option.opts}
-    assert {*re.findall(r"--[\w-]*\w", text)} - {"--ros-args"} == {
+    assert {*re.findall(r"--[\w-]*\w", text)} - {"--ros-args", "--help"} == {
         word for word in options if word.startswith("--")
     }
     for file in ROOT.glob("launch/*.launch.yaml"):

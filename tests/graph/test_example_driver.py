@@ -1,4 +1,4 @@
-"""The example of a new device's driver, which docs/drivers.md offers for copying."""
+"""The example of a new device's driver, which docs/ros2.md offers for copying."""
 
 import os
 import signal

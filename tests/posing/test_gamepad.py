@@ -185,5 +185,5 @@ def test_a_bad_file_is_refused_by_name(tmp_path, text, message):
 
 
 def test_the_manual_names_every_action():
-    named = {*re.findall(r"`(\w+)`", (ROOT / "docs/vr-devices.md").read_text())}
+    named = {*re.findall(r"`(\w+)`", (ROOT / "docs/devices.md").read_text())}
     assert {*read_bindings().actions.values()} <= named

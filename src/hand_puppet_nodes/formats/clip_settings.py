@@ -57,7 +57,7 @@ TRAVELS = ("hips", "root")
 
 def travel_setting() -> str:
     return setting(
-        "hips", "What carries [the travel and heading](engines.md#travel).", among=TRAVELS
+        "hips", "What carries [the travel and heading](exporting.md#root-motion).", among=TRAVELS
     )
 
 

@@ -53,7 +53,7 @@ class DevicePanel:
 
     @command("use_device")
     def _use_device(self, arguments: UseDevice) -> Answer:
-        """Switches [a device](devices.md#choosing-devices) on or off, and starts its driver if the
+        """Switches [a device](devices.md) on or off, and starts its driver if the
         launch has none."""
         device, answer = arguments.device, Future[str]()
 

@@ -78,7 +78,7 @@ class Handles(Previewed, OnActor):
 
 @command("curves/read")
 def _read(editor: Editor, arguments: Read) -> str:
-    """Answers with [JSON](curves.md#services): a strip's channels, and those keys and curves."""
+    """Answers with [JSON](#the-curves): a strip's channels, and those keys and curves."""
     from hand_puppet_nodes.editor.curves import strip_curves
 
     names = _decoded("curves", arguments.curves, list[str], '["head.rotation"]')

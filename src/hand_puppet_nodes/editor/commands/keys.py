@@ -308,7 +308,8 @@ def _change_rate(editor: Editor, arguments: Rate) -> Answer:
 @command("timeline/fingers")
 def _key_fingers(editor: Editor, arguments: Fingers) -> str:
     """Keys a tracked hand's shape on the character's `left` or `right` hand, `both`, or `auto`;
-    with a `delay`, after showing it for that many seconds. See [fingers](character-fingers.md)."""
+    with a `delay`, after showing it for that many seconds. See
+    [fingers](posing.md#keying-fingers)."""
     keys, hand_keys = posed_keys(editor, arguments), editor.posing.hand_keys
     if arguments.cancel:
         return hand_keys.cancel()

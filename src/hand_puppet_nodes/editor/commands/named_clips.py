@@ -63,7 +63,8 @@ class ExportClips(OnActor, ClipSet):
 
 @command("clips/add")
 def _add(editor: Editor, arguments: AddClip) -> str:
-    """Names a range of the shot as [a clip for an engine](engines.md). Unless told, it is the
+    """Names a range of the shot as
+    [a clip for an engine](exporting.md#a-set-of-clips-for-an-engine). Unless told, it is the
     selected strip's, or else the whole shot."""
     selector, work = editor.at_rest(), editor.project.work
     shot, actor = selector.shot, selector.character(arguments.actor)

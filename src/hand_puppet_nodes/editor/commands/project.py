@@ -58,8 +58,8 @@ def _cancel(editor: Editor, arguments: WhichJob) -> str:
 
 @command("correct_roles")
 def _correct_roles(editor: Editor, arguments: CorrectRoles) -> str:
-    """Gives the character [these roles](roles.md) as one step of undo, and keeps them in the
-    project. `roles` is a role map's file or text, or empty for the roles that are found."""
+    """Gives the character [these roles](characters.md#roles) as one step of undo, and keeps them in
+    the project. `roles` is a role map's file or text, or empty for the roles that are found."""
     project, stage, actor = editor.project, editor.stage, editor.selector.character(arguments.actor)
     if (rig := project.rig(actor.rig)).mesh.path == MANNEQUIN:
         raise PuppetError("open a character first; the mannequin's roles are fixed")

@@ -122,7 +122,7 @@ def _discard(editor: Editor) -> str:
 
 @command("shot/export")
 def _export(editor: Editor, arguments: Export) -> str:
-    """Starts a job that [exports](shots.md#export) every actor, or only `actor`."""
+    """Starts a job that [exports](exporting.md#a-whole-shot) every actor, or only `actor`."""
     shot = editor.at_rest().shot
     actor = editor.selector.actor(arguments.actor) if arguments.actor else None
     edits.require_length(shot)

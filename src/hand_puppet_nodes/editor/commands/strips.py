@@ -181,7 +181,8 @@ def _delete_strip(editor: Editor, arguments: WhichStrip) -> str:
 
 @command("shot/reduce")
 def _reduce(editor: Editor, arguments: Reduce) -> str:
-    """Starts a job that swaps its source for [a few keys](keys.md), which can be posed."""
+    """Starts a job that swaps its source for [a few keys](clips.md#reducing-to-keys), which can be
+    posed."""
     selector, project = editor.at_rest(), editor.project
     actor, track, strip = selector.strip(arguments.strip, arguments.actor)
     if isinstance(strip.source, KeysSource):

@@ -141,8 +141,8 @@ def _solve(editor: Editor, arguments: Solve) -> str:
 
 @command("join")
 def _join(editor: Editor, arguments: Join) -> str:
-    """Starts a job that [joins](joins.md#joining-takes) `takes`, or else the newest two, as a new
-    take."""
+    """Starts a job that [joins](exporting.md#joining-takes) `takes`, or else the newest two, as a
+    new take."""
     names = [name for name in arguments.takes.split(",") if name.strip()]
     takes = [*map(editor.find_take, names)] if names else editor.project.work.listed[-2:]
     if not 2 <= len(takes) <= _MOST_JOINED:
@@ -163,7 +163,7 @@ def _join(editor: Editor, arguments: Join) -> str:
 
 @command("cycle")
 def _cycle(editor: Editor, arguments: Cycle) -> str:
-    """Starts a job that closes it into a [cycle](joins.md#cycles), as a new take."""
+    """Starts a job that closes it into a [cycle](exporting.md#cycles), as a new take."""
     take, cycling = editor.find_take(arguments.take), only(Cycling, arguments)
     name, title = (
         f"{take.name} cycle{' in place' * cycling.in_place}",

@@ -1,7 +1,7 @@
 """A creature on four legs that follows the mark: it walks, trots and gallops.
 
 The footfalls are Hildebrand's, and the gait goes by the Froude number, as Alexander and Jayes
-found. docs/walking.md cites both.
+found. docs/method.md cites both.
 """
 
 import math

@@ -1,4 +1,4 @@
-"""The built-in gaits. Their shapes follow the published curves that docs/walking.md cites.
+"""The built-in gaits. Their shapes follow the published curves that docs/method.md cites.
 
 Each is a stride from a strike of the left foot, by the name of its curve. Lengths are in legs, and
 angles radians. An arm's swing and flare are those of the line from its shoulder to its wrist.
