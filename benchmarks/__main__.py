@@ -12,9 +12,8 @@ from benchmarks.figure import Share, table
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
-# And "endurance", if it is named.
+# The long ones run only if they are named: "endurance", "kills" and "fuzzing".
 BENCHMARKS = (
-    "kills",  # it forks, so it comes before any thread
     "startup",
     "latency",
     "shot_latency",

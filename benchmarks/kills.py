@@ -1,4 +1,7 @@
-"""SIGKILL at a random moment, while a take or a layer is recorded and all else is edited."""
+"""SIGKILL at a random moment of recording, editing, migrating or exporting.
+
+Each victim is a process that logs what it has done. Its project is then opened as a launch would.
+"""
 
 import json
 import os
@@ -8,8 +11,11 @@ import signal
 import tempfile
 import time
 import traceback
+from collections import defaultdict
+from contextlib import ExitStack
 from dataclasses import replace
-from itertools import count
+from functools import cache, partial
+from itertools import count, cycle, islice
 from pathlib import Path
 from unittest.mock import patch
 
@@ -20,26 +26,34 @@ from benchmarks.figure import Figure
 from hand_puppet_nodes.deform.deformation import Deformation
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.character import load_character
+from hand_puppet_nodes.formats.clip_settings import ExportOptions
 from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.performance.hands.frame import HandFrame
+from hand_puppet_nodes.pipeline.takes import export_take
 from hand_puppet_nodes.posing.timeline import Timeline
 from hand_puppet_nodes.project.chunks import HANDS, POSES
 from hand_puppet_nodes.project.contents import Recording, key_of
+from hand_puppet_nodes.project.lock import claim, claim_whole
 from hand_puppet_nodes.project.meshes import keep_mesh, read_meshes
 from hand_puppet_nodes.project.project import Project
-from hand_puppet_nodes.project.recovery import whole_store
+from hand_puppet_nodes.project.recovery import open_store, whole_store
+from hand_puppet_nodes.project.store import Store
 from hand_puppet_nodes.rig.skeleton import Pose
 from hand_puppet_nodes.shot import edits
 from hand_puppet_nodes.shot.model import Actor, Shot, Sound, StoredFile, Strip, Track
 from hand_puppet_nodes.shot.takes import NO_HANDS, Take
+from tests.support.data import DATA
+from tests.support.graph import until
 from tests.support.hands import hand
 from tests.support.shots import add_take, beeps, gliding
 from tests.support.takes import Session
 
-KILLS, AT_ONCE = 100, 2
-RATE, LIFE = 100, (1.2, 2.0)  # frames a second; seconds, over the one that may be lost
+KILLS, AT_ONCE = 1000, 4
+RATE = 100  # frames a second
+RELEASED = DATA / "released/shot.puppet"
 SOUND = beeps(5, [1])
 EDITS = "a take's name", "a layer's name", "keys", "a mesh", "audio"
+UNOPENED, LOST = "projects that did not open", "the most lost of a take"
 
 
 def prepare(path, rig):
@@ -86,23 +100,29 @@ def recording_a_layer(path, rig):
     return project, step
 
 
-def work(begin, path, rig):
+def record_and_edit(begin, path, rig, log):
     project, record = begin(path, rig)
     mesh, began = read_meshes(project.store, project.work)[0].mesh, time.monotonic()
-    with path.with_suffix(".log").open("w", buffering=1) as log:
-        for number in count(1):
-            now, done = time.monotonic(), record(number)
-            if number % 5 == 0:
-                edit_all(project, rig, mesh, number)
-                done |= dict.fromkeys(EDITS, number)
-            print(json.dumps([now, done]), file=log)
-            time.sleep(max(began + number / RATE - time.monotonic(), 0))
+    for number in count(1):
+        log(time.monotonic(), record(number))
+        if number % 5 == 0:
+            edit_all(project, rig, mesh, number)
+            answer = partial(log, time.monotonic(), dict.fromkeys(EDITS, number))
+            project.saver.saved().add_done_callback(lambda _, answer=answer: answer())
+        time.sleep(max(began + number / RATE - time.monotonic(), 0))
+
+
+def check_recorded(path, entries, killed):
+    saved = kept(path)
+    late = [(name, now) for now, done in entries for name in done if done[name] > saved[name]]
+    return {
+        "answered edits lost": sum(name in EDITS for name, _ in late),
+        LOST: max((killed - now for _, now in late), default=0),
+    }
 
 
 def kept(path):
-    if whole_store(path).recovery:
-        raise PuppetError("it is damaged")
-    project = Project(path)
+    project = reopened(path)
     store, (first, *takes), (shot,) = project.store, project.work.takes, project.work.shots
     keys, base, *layers = shot.actors[0].tracks
 
@@ -119,48 +139,108 @@ def kept(path):
     }
 
 
-def kill_several(numbers, source, rig):
-    """Each one's project, and when it was killed."""
-    children, killed = {}, {}
-    for number in numbers:
-        path = Path(shutil.copy(source, source.with_stem(str(number))))
-        if not (child := os.fork()):
-            try:
-                work((recording_a_take, recording_a_layer)[number % 2], path, rig)
-            except BaseException:
-                traceback.print_exc()
-            os._exit(1)
-        children[child] = path, random.Random(number).uniform(*LIFE)
-    deadline = time.monotonic() + 60
-    while time.monotonic() < deadline and not all(
-        path.with_suffix(".log").exists() for path, _ in children.values()
-    ):
-        time.sleep(0.01)
-    began, ends = time.monotonic(), []
-    for child, (path, life) in sorted(children.items(), key=lambda item: item[1][1]):
+def migrate(path, _, log):
+    """One copy of a released project after another."""
+    while True:
+        shutil.copyfile(RELEASED, path.with_suffix(".new")).replace(path)
+        log(time.monotonic(), {})
+        claim_whole(path, ExitStack())
+
+
+def check_migrated(path, *_):
+    reopened(path).close()
+    return {"migrations that differ": contents(Store(path)) != released_contents()}
+
+
+def contents(store):
+    """But for the takes' dates, since a layer gets that of its migration."""
+    takes = tuple(structs.replace(take, created="") for take in store.work().takes)
+    rows = (store.query(f"SELECT * FROM {table}") for table in ("chunks", "blobs", "characters"))
+    return structs.replace(store.work(), takes=takes), *map(sorted, rows)
+
+
+@cache
+def released_contents():
+    return contents(open_store(RELEASED))
+
+
+def export(path, _, log):
+    """Over the file of the export before, from the project while it is open."""
+    project = Project(path)
+    while True:
+        export_take(project.store, path.with_suffix(".glb"), project.work.takes[0], ExportOptions())
+        log(time.monotonic(), {})
+
+
+def check_exported(path, *_):
+    project, whole = reopened(path), path.with_name("whole.glb")
+    export_take(project.store, whole, project.work.takes[0], ExportOptions())
+    project.close()
+    return {"exports cut short": path.with_suffix(".glb").read_bytes() != whole.read_bytes()}
+
+
+def reopened(path):
+    with ExitStack() as held:
+        if not claim(path, held) or whole_store(path, thoroughly=True).recovery:
+            raise PuppetError("it is locked or damaged")
+        return Project(claim_whole(path, held).path)
+
+
+# What a victim does, the seconds that it lives, and what is checked.
+KINDS = (
+    (partial(record_and_edit, recording_a_take), (0.2, 2.0), check_recorded),
+    (partial(record_and_edit, recording_a_layer), (0.2, 2.0), check_recorded),
+    (migrate, (0.0, 0.5), check_migrated),
+    (export, (0.0, 0.5), check_exported),
+)
+
+
+def start(work, path, rig):
+    if child := os.fork():
+        return child
+    try:
+        file = os.open(path.with_suffix(".log"), os.O_WRONLY | os.O_CREAT | os.O_APPEND)
+        work(path, rig, lambda *entry: os.write(file, json.dumps(entry).encode() + b"\n"))
+    except BaseException:
+        traceback.print_exc()
+    os._exit(1)
+
+
+def kill_several(work, lives, paths, rig):
+    """When each was killed, counted from when all of them are at work."""
+    children, killed = [start(work, path, rig) for path in paths], {}
+    logs = [path.with_suffix(".log") for path in paths]
+    until(lambda: all(log.exists() and log.stat().st_size for log in logs))
+    began = time.monotonic()
+    for life, child, path in sorted(zip(lives, children, paths, strict=True)):
         time.sleep(max(began + life - time.monotonic(), 0))
         killed[path] = time.monotonic()
         os.kill(child, signal.SIGKILL)
-        ends.append(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
-    assert set(ends) == {-signal.SIGKILL}, "one ended by itself"
+    ends = {os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) for child in children}
+    assert ends == {-signal.SIGKILL}, "one ended by itself"
     return killed
 
 
 def measure():
-    rig, losses, unopened = load_character().rig, {}, 0
+    rig, chance, faults = load_character().rig, random.Random(0), defaultdict(list)
     with tempfile.TemporaryDirectory() as folder, patch.dict(os.environ, XDG_CACHE_HOME=folder):
         prepare(source := Path(folder) / "source.puppet", rig)
-        for first in range(0, KILLS, AT_ONCE):
-            for path, killed in kill_several(range(first, first + AT_ONCE), source, rig).items():
-                try:
-                    saved = kept(path)
-                except PuppetError:
-                    unopened += 1
-                    continue
-                for now, done in map(json.loads, path.with_suffix(".log").read_text().splitlines()):
-                    for kind, value in done.items():
-                        loss = (killed - now) * (value > saved[kind])
-                        losses[kind] = max(loss, losses.get(kind, 0))
-    yield Figure(f"projects that did not open, of {KILLS}", unopened, at_most=0)
-    for kind, loss in sorted(losses.items()):
-        yield Figure(f"the most lost of {kind}", loss, "s", at_most=1)
+        store = Store(source)  # a first export loads what the victims would otherwise each load
+        export_take(store, source.with_suffix(".glb"), store.takes()[0], ExportOptions())
+        for work, life, check in islice(cycle(KINDS), KILLS // AT_ONCE):
+            with tempfile.TemporaryDirectory() as own:
+                paths = [Path(shutil.copy(source, f"{own}/{n}.puppet")) for n in range(AT_ONCE)]
+                lives = [chance.uniform(*life) for _ in paths]
+                for path, killed in kill_several(work, lives, paths, rig).items():
+                    entries = map(json.loads, path.with_suffix(".log").read_text().splitlines())
+                    try:
+                        found = check(path, entries, killed) | {UNOPENED: 0}
+                    except PuppetError:
+                        found = {UNOPENED: 1}
+                    for name, value in found.items():
+                        faults[name].append(value)
+    yield Figure(
+        "the most lost of a take", max(faults.pop("the most lost of a take")), "s", at_most=1
+    )
+    for name, values in faults.items():
+        yield Figure(f"{name}, in {len(values):,} kills", sum(values), at_most=0)

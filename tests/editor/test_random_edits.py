@@ -5,6 +5,7 @@ import random
 import pytest
 
 from hand_puppet_nodes.project.store import Store
+from hand_puppet_nodes.runtime.local_bus import LocalBus
 from tests.support import props
 from tests.support.data import data_file
 from tests.support.editor import Editor
@@ -64,37 +65,49 @@ def commands(pick, state, cup):
     }
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_no_command_is_a_fault_and_undo_and_reopening_lose_nothing(stepped, tmp_path, seed):
-    editor, pick = Editor(stepped, "project:=a.puppet"), random.Random(seed)
-    cup, faults = props.saved(props.block(), tmp_path / "cup.glb"), []
-    stepped.bus.log = lambda node, text, level: faults.extend([text] * ("Traceback" in text))
-
-    def work():
-        editor.do("shot/adjust", aspect=pick.uniform(1, 2))  # which waits for the disk
-        editor.do("undo")
-        return Store(tmp_path / "a.puppet").work()
+@pytest.mark.parametrize("seed", range(20))
+def test_random_commands_undos_and_reopenings_lose_nothing(stepped, tmp_path, monkeypatch, seed):
+    pick, faults, store = random.Random(seed), [], Store(tmp_path / "a.puppet")
+    monkeypatch.setattr(
+        LocalBus,
+        "log",
+        lambda bus, node, text, level: faults.extend([text] * ("Traceback" in text)),
+    )
+    editor, cup = Editor(stepped, "project:=a.puppet"), tmp_path / "cup.glb"
+    cup = props.saved(props.block(), cup)
 
     def finish():
         editor.until(lambda: all(job["state"] != "running" for job in editor.jobs()["jobs"]))
 
+    def work():
+        finish()
+        assert "fault" not in str([editor.jobs(), editor.state()["problems"]])
+        editor.do("shot/adjust", aspect=pick.uniform(1, 2))  # which waits for the disk
+        editor.do("undo")
+        return store.work()
+
     first = work()
     editor.take(0.4)
-    for _ in range(150):
-        name, arguments = pick.choice([*commands(pick, editor.state(), cup).items()])
-        reply = editor.ask(name, **arguments)
-        stepped.run(0.05)
-        assert not faults, (name, arguments, reply, faults[0])
-        finish()
-    editor.do("stop")
-    editor.do("stop")
-    finish()
-    assert "fault" not in str([editor.jobs(), editor.state()["problems"]])
-    last = work()
-    editor = Editor(stepped, "project:=a.puppet")
-    finish()
-    assert work() == last
+    for count in (pick.randrange(10, 40), pick.randrange(60, 90), 50):
+        for _ in range(count):
+            name, arguments = pick.choice([*commands(pick, editor.state(), cup).items()])
+            reply = editor.ask(name, **arguments)
+            stepped.run(0.05)
+            assert not faults, (name, arguments, reply, faults[0])
+            finish()
+        editor.do("stop")
+        editor.do("stop")
+        last = work()
+        editor = Editor(stepped, "project:=a.puppet")
+        assert work() == last
+    undos = 0
     while editor.project()["undo"]:
-        finish()
         editor.do("undo")
-    assert work() == first
+        undos += 1
+        finish()
+    assert store.work() == first
+    for _ in range(undos):
+        editor.do("redo")
+        finish()
+    assert store.work() == last
+    assert not faults, faults[0]

@@ -23,6 +23,8 @@ _LEFT_OUT = (
     "test_any_rotation_mode_and_object_scale_plays_as_the_stage_does[[]stretched]",
     "test_a_take_and_a_shot_are_exported_with_travel_on_the_root",
     "test_blender_installs_it_and_switches_it_on",
+    "test_random_commands_undos_and_reopenings_lose_nothing[[][2-9]]",
+    "test_random_commands_undos_and_reopenings_lose_nothing[[]??]",
     # Those of tests/platforms/test_program.py, which are for the other systems.
     "test_a_take_survives_a_kill_and_is_exported_and_reduced",
     "test_a_mesh_is_solved_and_a_bag_is_recorded",
