@@ -12,9 +12,9 @@ from hand_puppet_nodes.cleaning import settings as tools
 from hand_puppet_nodes.cleaning.check import check
 from hand_puppet_nodes.cleaning.tools import apply
 from hand_puppet_nodes.formats.clip_settings import Reading
+from hand_puppet_nodes.pipeline.applying import apply_clip
 from hand_puppet_nodes.pipeline.cleaning import subject_of
 from hand_puppet_nodes.pipeline.clips import open_clip
-from hand_puppet_nodes.pipeline.staging import stage
 
 ROUNDS = 3
 TOOLS = [
@@ -34,7 +34,7 @@ def timed(act, subject):
 def measure(rounds=ROUNDS):
     with tempfile.TemporaryDirectory() as folder:
         clips = [lengthened(minutes, Path(folder) / f"{minutes}.bvh") for minutes in (1, 10)]
-        subjects = [subject_of(stage(open_clip(clip, Reading()), None, {})) for clip in clips]
+        subjects = [subject_of(apply_clip(open_clip(clip, Reading()), None, {})) for clip in clips]
     acts = {type(tool).__name__.lower(): partial(apply, tool=tool) for tool in TOOLS}
     for name, act in (acts | {"check": check}).items():
         times = [[timed(act, subject) for subject in subjects] for _ in range(rounds)]

@@ -10,11 +10,19 @@ import numpy as np
 
 from benchmarks.figure import Figure, Peer, Share, SpeedUp
 from benchmarks.solve import PEERS
-from hand_puppet_nodes.deform.deformer import Deformer, Selection
+from hand_puppet_nodes.deform.deformer import Deformer, VertexSelection
 from hand_puppet_nodes.deform.surface import Surface
 from hand_puppet_nodes.formats.meshes.mesh import Mesh
 from tests.support.data import ROOT
-from tests.support.meshes import MESHES, deformed, ends, energy, moved, real_mesh, turn_about_middle
+from tests.support.meshes import (
+    MESHES,
+    deformed,
+    ends,
+    energy,
+    moved,
+    real_mesh,
+    rotation_about_middle,
+)
 
 ROUNDS, ITERATIONS, TO_SETTLE = 5, 20, 3000
 
@@ -38,16 +46,19 @@ def measure():
         )
     for name in MESHES:
         rest, (low, high) = (mesh := real_mesh(name)).vertices, ends(real_mesh(name).vertices)
-        results = deformed(mesh, low, (high, turn_about_middle(rest))), libigl(mesh, TO_SETTLE)[0]
+        results = (
+            deformed(mesh, low, (high, rotation_about_middle(rest))),
+            libigl(mesh, TO_SETTLE)[0],
+        )
         mine, theirs = (energy(rest, mesh.triangles, one) for one in results)
         yield Share(f"{name}: energy", mine, at_most=1.01, peer=Peer("libigl", theirs))
 
 
 def ours(mesh):
     (low, high), began = ends(mesh.vertices), time.perf_counter()
-    deformer = Deformer(Surface(mesh.vertices, mesh.triangles), Selection(low, (high,)))
+    deformer = Deformer(Surface(mesh.vertices, mesh.triangles), VertexSelection(low, (high,)))
     setup = time.perf_counter() - began
-    deformer.move([turn_about_middle(mesh.vertices)])
+    deformer.move([rotation_about_middle(mesh.vertices)])
     began = time.perf_counter()
     for _ in range(ITERATIONS):
         deformer.arap.iterate()
@@ -57,7 +68,7 @@ def ours(mesh):
 def libigl(mesh, iterations):
     """From the rest pose, as its own example starts."""
     rest, (low, high) = mesh.vertices, ends(mesh.vertices)
-    places = np.vstack([rest[low], moved(rest[high], turn_about_middle(rest))])
+    places = np.vstack([rest[low], moved(rest[high], rotation_about_middle(rest))])
     with tempfile.TemporaryDirectory() as folder:
         problem = {"vertices": rest, "triangles": mesh.triangles, "places": places}
         np.savez(path := Path(folder, "problem.npz"), held=np.append(low, high), **problem)

@@ -32,7 +32,7 @@ def measure():
     yield Figure("top speed", measured(sprint)["speed"], "m/s", at_least=4)
 
     captured = [*jumps(rig, clips[-1].times, clips[-1].joints)]
-    flick(jump := steered(rig).move("right", 0.4, 0.4, shift=(0, 0, -0.075)), 0.36, 0.05)
+    flick(jump := steered(rig).move("right", 0.4, 0.4, offset=(0, 0, -0.075)), 0.36, 0.05)
     usual = {name: np.median([one[name] for one in captured]) for name in captured[0]}
     usual.pop("take-off")
     yield from _beside("jump", flights(jump)[0], usual, JUMPS)

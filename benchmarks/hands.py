@@ -11,15 +11,19 @@ from hand_puppet_nodes.pipeline.fingertips import fingertips
 from hand_puppet_nodes.pipeline.tuning import Tuning
 from tests.support.data import LABELLED, recording, service_frames
 from tests.support.hands import hand
-from tests.support.labels import share_right
+from tests.support.labels import fraction_right
 
 
 def measure():
     with tempfile.TemporaryDirectory() as folder:
         for method, target in (("assignment", 97), ("greedy", None)):
-            shares = [100 * share_right(name, Path(folder), method) for name in LABELLED]
-            yield Figure(f"{method}: fingers labelled right, worst take", min(shares), "%", target)
-            yield Figure(f"{method}: fingers labelled right, mean of takes", np.mean(shares), "%")
+            fractions = [100 * fraction_right(name, Path(folder), method) for name in LABELLED]
+            yield Figure(
+                f"{method}: fingers labelled right, worst take", min(fractions), "%", target
+            )
+            yield Figure(
+                f"{method}: fingers labelled right, mean of takes", np.mean(fractions), "%"
+            )
     for measure_ in ("angle", "height"):
         yield Figure(f"{measure_}: bent or not as the device says", agreement(measure_), "%")
     for low_pass in ("one_euro", "moving_average"):
@@ -38,7 +42,7 @@ def identifier(**settings):
 
 def agreement(measure_):
     """Over index and middle fingers, against the device's own `extended`, take by take."""
-    shares = []
+    fractions = []
     for name in LABELLED:
         frames = service_frames(name)
         extended = {
@@ -49,13 +53,13 @@ def agreement(measure_):
         }
         rows = fingertips(recording(name), identifier(flexion_measure=measure_))
         read = {(round(row.time * 1e6), row.finger_id): row.flexion > -0.5 for row in rows}
-        shares += [np.mean([read[key] == extended[key] for key in extended])] if extended else []
-    return 100 * np.mean(shares)
+        fractions += [np.mean([read[key] == extended[key] for key in extended])] if extended else []
+    return 100 * np.mean(fractions)
 
 
 def smoothed(path, low_pass):
-    stage = identifier(filter=low_pass)
+    step = identifier(filter=low_pass)
     frames = [
         HandFrame(n * 10**9 // 120, "", (hand("left", (x, 0, 0)),)) for n, x in enumerate(path)
     ]
-    return np.array([stage.step(frame).hands[0].joints[0, 0] for frame in frames])
+    return np.array([step.step(frame).hands[0].joints[0, 0] for frame in frames])

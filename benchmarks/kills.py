@@ -38,9 +38,9 @@ from hand_puppet_nodes.project.meshes import keep_mesh, read_meshes
 from hand_puppet_nodes.project.project import Project
 from hand_puppet_nodes.project.recovery import open_store, whole_store
 from hand_puppet_nodes.project.store import Store
-from hand_puppet_nodes.rig.skeleton import Pose
+from hand_puppet_nodes.rig.skeleton import RigPose
 from hand_puppet_nodes.shot import edits
-from hand_puppet_nodes.shot.model import Actor, Shot, Sound, StoredFile, Strip, Track
+from hand_puppet_nodes.shot.model import Actor, ShotModel, Sound, StoredFile, Strip, Track
 from hand_puppet_nodes.shot.takes import NO_HANDS, Take
 from tests.support.data import DATA
 from tests.support.graph import until
@@ -71,7 +71,9 @@ def edit_all(project, rig, mesh, number):
     project.edit("Renamed", project.work.with_take(first))
     keys = Strip(2, "Keys", project.keep_keys(replace(Timeline.new(rig), length=number)), 1, 0, 1)
     tracks = Track(3, "Keys", (keys,)), Track(4, str(number), (first.strip(5, 0.0),))
-    shot = edits.with_actor(Shot(1, "Shot"), Actor(6, "Actor", "character", rig.id, tracks=tracks))
+    shot = edits.with_actor(
+        ShotModel(1, "Shot"), Actor(6, "Actor", "character", rig.id, tracks=tracks)
+    )
     sound = Sound(StoredFile("a.wav", key_of(SOUND)), 0, float(number))
     project.edit("Edited the shot", project.work.with_shot(structs.replace(shot, sound=sound)))
     text = msgspec.json.encode(Deformation(mesh, length=number))
@@ -94,7 +96,7 @@ def recording_a_layer(path, rig):
     project.begin(Recording(take, 1, 6, Track(8, "Arms", (strip,), ("arms",))))
 
     def step(number):
-        project.append(take.id, POSES, Pose(stamp := number * SECOND // RATE, rig.id, joints))
+        project.append(take.id, POSES, RigPose(stamp := number * SECOND // RATE, rig.id, joints))
         return {"a layer": stamp}
 
     return project, step

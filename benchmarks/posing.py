@@ -20,8 +20,8 @@ POINTS = np.cumsum([(0, 0, 0), *((0.2, 0.0, 0.08 * (-1) ** bone) for bone in ran
 
 
 def measure():
-    turns = np.linspace(0, 2 * np.pi, 60)[:, None]
-    targets = (0.7, 0, 0) + 0.2 * np.sin(turns * (1, 2, 3) + (1, 0, 0))
+    angles = np.linspace(0, 2 * np.pi, 60)[:, None]
+    targets = (0.7, 0, 0) + 0.2 * np.sin(angles * (1, 2, 3) + (1, 0, 0))
     problem = json.dumps({"points": POINTS.tolist(), "targets": targets.tolist()})
     command, results = [PEERS, ROOT / "benchmarks/chain_peer.py"], {"ours": [], "ikpy": []}
     for _ in range(ROUNDS):
@@ -45,9 +45,9 @@ def ours(targets):
     times, miss = [], 0.0
     for target in map(tuple, targets.tolist()):
         began = time.perf_counter()
-        turns = solve_chain(POINTS, target, (0.0, 1.0, 0.0))
+        rotations = solve_chain(POINTS, target, (0.0, 1.0, 0.0))
         times.append(time.perf_counter() - began)
-        tip = Rotation.from_quat(turns).apply(np.diff(POINTS, axis=0)).sum(axis=0)
+        tip = Rotation.from_quat(rotations).apply(np.diff(POINTS, axis=0)).sum(axis=0)
         miss = max(miss, np.linalg.norm(tip - target))
     return np.median(times), miss
 

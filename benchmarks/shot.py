@@ -14,14 +14,14 @@ from hand_puppet_nodes.devices.demo import Demo
 from hand_puppet_nodes.formats.clip_settings import Reading
 from hand_puppet_nodes.formats.clips import open_footage
 from hand_puppet_nodes.formats.rig_motion import clip_of
+from hand_puppet_nodes.pipeline.applying import apply_clip
 from hand_puppet_nodes.pipeline.performance import Performer
-from hand_puppet_nodes.pipeline.staging import stage
 from hand_puppet_nodes.pipeline.tuning import Tuning
 from hand_puppet_nodes.posing.timeline import Key, Timeline
 from hand_puppet_nodes.shot import model
 from hand_puppet_nodes.shot.evaluate import Evaluator
 from hand_puppet_nodes.shot.rigs import ActorRig
-from hand_puppet_nodes.shot.sources import Assets, Keys, Need, Samples
+from hand_puppet_nodes.shot.sources import Assets, KeySampler, Need, Samples
 from tests.support.data import DATA, character
 
 ROUNDS, RATE, ACTORS, SHORT, LONG = 9, 120, 5, 10, 600
@@ -67,8 +67,8 @@ def timed(function, arguments):
 
 def evaluators(hero, frames):
     take = Samples.of(hero.rig, Performer(hero.rig, Tuning()).perform(frames))
-    staged = stage(open_footage(WALK, Reading()), hero, {})
-    walk = Samples.of(hero.rig, clip_of(hero, staged.footage.motion))
+    applied = apply_clip(open_footage(WALK, Reading()), hero, {})
+    walk = Samples.of(hero.rig, clip_of(hero, applied.footage.motion))
     rig = ActorRig(hero.rig, hero.skin)
     return [evaluator(rig, walk, take, seconds) for seconds in (SHORT, LONG)]
 
@@ -81,7 +81,7 @@ def evaluator(rig, walk, take, seconds):
     timeline = Timeline(rig.rig, tuple(keys), 24.0, 24 * seconds)
 
     def track(played, length, **settings):
-        number, additive = next(ids), isinstance(played, Keys)
+        number, additive = next(ids), isinstance(played, KeySampler)
         source = model.KeysSource(str(number)) if additive else model.TakeSource(number)
         assets.sources[Need(source, rig.rig.id, additive)] = played
         strip = model.Strip(
@@ -95,10 +95,10 @@ def evaluator(rig, walk, take, seconds):
             track(walk, float(walk.times[-1])),
             track(performed, seconds, parts=("arms",), weight=0.8),
             track(performed, seconds, parts=("head",)),
-            track(Keys(timeline, rig, additive=True), seconds),
+            track(KeySampler(timeline, rig, additive=True), seconds),
         )
         return model.Actor(
             next(ids), "", "character", rig.rig.id, model.Placement(y=place), tracks=tracks
         )
 
-    return Evaluator(model.check(model.Shot(0, "", tuple(map(actor, range(ACTORS))))), assets)
+    return Evaluator(model.check(model.ShotModel(0, "", tuple(map(actor, range(ACTORS))))), assets)

@@ -73,19 +73,22 @@ def targets(rig, seconds):
     at = dict(zip(rig.skeleton.names, rig.skeleton.positions, strict=True))
     sway = np.array([0.06 * a, 0.06 * b, -0.13 + 0.06 * c])
 
-    def turn(*vector):
+    def rotation(*vector):
         return Rotation.from_rotvec(vector).as_quat().tolist()
 
     def hand(side, reach):
         return (at[side + "UpperArm"] + sway + reach).tolist(), None
 
     return {
-        "hips": ((at["hips"] + sway).tolist(), turn(0.05 * b, 0.08 * c, 0.1 * a)),
-        "head": (None, turn(0.1 * a, 0.2 * b, 0.5 * c)),
+        "hips": ((at["hips"] + sway).tolist(), rotation(0.05 * b, 0.08 * c, 0.1 * a)),
+        "head": (None, rotation(0.1 * a, 0.2 * b, 0.5 * c)),
         "leftHand": hand("left", (0.28, 0.12 + 0.1 * b, 0.25 * a)),
         "rightHand": hand("right", (0.28, -0.12 - 0.1 * c, 0.25 * b)),
-        "leftFoot": (np.add(at["leftFoot"], (0.1 * a, 0, 0.04 + 0.04 * b)).tolist(), turn(0, 0, 0)),
-        "rightFoot": (at["rightFoot"].tolist(), turn(0, 0, 0)),
+        "leftFoot": (
+            np.add(at["leftFoot"], (0.1 * a, 0, 0.04 + 0.04 * b)).tolist(),
+            rotation(0, 0, 0),
+        ),
+        "rightFoot": (at["rightFoot"].tolist(), rotation(0, 0, 0)),
     }
 
 

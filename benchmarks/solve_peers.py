@@ -95,16 +95,16 @@ def with_mink():
         state.data.joint(name).qpos = first_bend(name)
     state.update()
     tasks = {
-        name: mink.FrameTask(name, "body", float(bool(place)), float(bool(turn)))
-        for name, (place, turn) in problem["frames"][0].items()
+        name: mink.FrameTask(name, "body", float(bool(place)), float(bool(rotation)))
+        for name, (place, rotation) in problem["frames"][0].items()
     }
     every = list(tasks.values())
 
     def aim(frame):
-        for name, (place, turn) in frame.items():
+        for name, (place, rotation) in frame.items():
             # A target's unused half stays where the joint is, so that it adds no error.
             now = state.get_transform_frame_to_world(name, "body").wxyz_xyz
-            wanted = [*(np.roll(turn, 1) if turn else now[:4]), *(place or now[4:])]
+            wanted = [*(np.roll(rotation, 1) if rotation else now[:4]), *(place or now[4:])]
             tasks[name].set_target(mink.SE3(np.array(wanted)))
 
     def step():
