@@ -9,7 +9,6 @@ from typing import Any, Literal, cast
 
 import numpy as np
 from msgspec.structs import replace
-from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes._api.values import Character, Clip, File, frame_rate, frozen, loaded
 from hand_puppet_nodes.errors import PuppetError, concerning, listing, plainly
@@ -20,6 +19,7 @@ from hand_puppet_nodes.formats.gltf import Gltf
 from hand_puppet_nodes.formats.gltf_scene import Scene
 from hand_puppet_nodes.formats.props import load_prop
 from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.geometry.rotations import Rotation
 from hand_puppet_nodes.pipeline.applying import apply_clip, as_rig_clip
 from hand_puppet_nodes.pipeline.shot_export import write_shot
 from hand_puppet_nodes.pipeline.sources import load_assets

@@ -6,13 +6,12 @@ from functools import partial
 
 import numpy as np
 from scipy import ndimage
-from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.cleaning.settings import Plant
 from hand_puppet_nodes.cleaning.subject import Scope, Subject, mixed, path, soles, translate
 from hand_puppet_nodes.errors import PuppetError, listing
 from hand_puppet_nodes.geometry.compiled import Flags, Floats
-from hand_puppet_nodes.geometry.rotations import blend, twists
+from hand_puppet_nodes.geometry.rotations import Rotation, blend, twists
 from hand_puppet_nodes.geometry.signals import bridged, envelope, runs, slopes, smoothed, tidied
 from hand_puppet_nodes.geometry.vectors import DOWN, UP
 from hand_puppet_nodes.motion.joins.body import about_vertical

@@ -3,14 +3,13 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.cleaning.feet import kept_planted, reaching
 from hand_puppet_nodes.cleaning.settings import Mirror
 from hand_puppet_nodes.cleaning.subject import Scope, Subject, facing, path, swing, translate
 from hand_puppet_nodes.cleaning.timing import replanted
 from hand_puppet_nodes.geometry.compiled import Floats, Indices
-from hand_puppet_nodes.geometry.rotations import inverses, products
+from hand_puppet_nodes.geometry.rotations import Rotation, inverses, products
 from hand_puppet_nodes.motion.joins.body import about_vertical
 from hand_puppet_nodes.motion.motion import ROTATION, SCALE, STILL, TRANSLATION
 from hand_puppet_nodes.posing.anatomy import Anatomy

@@ -3,14 +3,13 @@
 from functools import partial
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.cleaning.feet import kept_planted, reaching, with_misses
 from hand_puppet_nodes.cleaning.settings import Exaggerate, Offset, Overlap
 from hand_puppet_nodes.cleaning.subject import Scope, Subject, mixed, path, swing, translate
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.compiled import Floats
-from hand_puppet_nodes.geometry.rotations import arcs, dots, inverses, products, units
+from hand_puppet_nodes.geometry.rotations import Rotation, arcs, dots, inverses, products, units
 from hand_puppet_nodes.geometry.signals import bridged, smoothed
 from hand_puppet_nodes.motion.joins.body import about_vertical
 from hand_puppet_nodes.motion.joins.legs import MotionLeg

@@ -6,13 +6,12 @@ from itertools import combinations_with_replacement
 import numpy as np
 from scipy import ndimage
 from scipy.linalg import solveh_banded
-from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.cleaning.feet import reaching, slips
 from hand_puppet_nodes.cleaning.settings import Smooth
 from hand_puppet_nodes.cleaning.subject import Subject
 from hand_puppet_nodes.geometry.compiled import Floats
-from hand_puppet_nodes.geometry.rotations import dots, units, unroll
+from hand_puppet_nodes.geometry.rotations import Rotation, dots, units, unroll
 from hand_puppet_nodes.geometry.signals import bridged, runs
 from hand_puppet_nodes.motion.joins.legs import resting
 from hand_puppet_nodes.motion.motion import ROTATION, TRANSLATION, Motion, spans_of

@@ -5,12 +5,11 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.cleaning.settings import Tool
 from hand_puppet_nodes.geometry.compiled import Flags, Floats
 from hand_puppet_nodes.geometry.easing import eased
-from hand_puppet_nodes.geometry.rotations import dots, inverses, products, units, unroll
+from hand_puppet_nodes.geometry.rotations import Rotation, dots, inverses, products, units, unroll
 from hand_puppet_nodes.geometry.signals import smoothed
 from hand_puppet_nodes.geometry.vectors import LEFT
 from hand_puppet_nodes.motion.actor import FOOT_PARTS, MocapActor

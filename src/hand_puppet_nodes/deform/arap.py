@@ -3,10 +3,10 @@
 import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import splu
-from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.deform import kernels
 from hand_puppet_nodes.geometry.compiled import Flags, Floats, Indices
+from hand_puppet_nodes.geometry.rotations import Rotation
 
 _MEMORY = 6  # iterations that Anderson's acceleration combines
 _SETTLED = 1e-7  # the fraction of its energy that an iteration must still take away

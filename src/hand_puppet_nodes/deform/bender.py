@@ -4,7 +4,6 @@ import math
 
 import numpy as np
 from msgspec.structs import replace
-from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.deform.deformation import Deformation, MeshKey
 from hand_puppet_nodes.deform.deformer import Deformer, VertexSelection
@@ -13,6 +12,7 @@ from hand_puppet_nodes.deform.marks import FIXED, Marks
 from hand_puppet_nodes.deform.surface import Surface
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.geometry.quaternions import quat
+from hand_puppet_nodes.geometry.rotations import Rotation
 from hand_puppet_nodes.geometry.vectors import vec
 
 # The most that a handle turns at once, lest the mesh twist the wrong way.

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.spatial import KDTree
-from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.deform.arap import Arap
 from hand_puppet_nodes.deform.surface import Surface
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.compiled import Floats, Indices
+from hand_puppet_nodes.geometry.rotations import Rotation
 
 _FREE, _FIXED = -2, -1  # a point's owner, if not a handle
 _BESIDE = 0.02  # of the mesh's diagonal

@@ -5,12 +5,12 @@ from typing import cast
 from weakref import WeakKeyDictionary, proxy
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.editor.posing import StripSpace, Target
 from hand_puppet_nodes.editor.stage import Stage
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.geometry.rotations import Rotation
 from hand_puppet_nodes.posing.curve_reader import CurveReader
 from hand_puppet_nodes.posing.editor import KeyEditor
 from hand_puppet_nodes.shot.model import Actor, frame_rate

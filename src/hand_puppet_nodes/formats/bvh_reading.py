@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.errors import PuppetError, concerning
 from hand_puppet_nodes.files import read_text
@@ -17,7 +16,7 @@ from hand_puppet_nodes.formats.gltf_scene import DEEPEST, FROM_GLTF
 from hand_puppet_nodes.formats.names import unique_names
 from hand_puppet_nodes.geometry.clock import LONGEST_CLIP
 from hand_puppet_nodes.geometry.compiled import Floats
-from hand_puppet_nodes.geometry.rotations import unroll
+from hand_puppet_nodes.geometry.rotations import Rotation, unroll
 from hand_puppet_nodes.motion.motion import (
     END_SITE,
     JOINT,

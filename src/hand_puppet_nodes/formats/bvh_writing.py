@@ -4,12 +4,11 @@ import io
 import re
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.errors import printable
 from hand_puppet_nodes.formats.gltf_scene import FROM_GLTF
 from hand_puppet_nodes.geometry.compiled import Floats
-from hand_puppet_nodes.geometry.rotations import euler_angles
+from hand_puppet_nodes.geometry.rotations import Rotation, euler_angles
 from hand_puppet_nodes.motion.motion import END_SITE, FRAME, Motion
 
 _POSITIONS, _ROTATIONS = "Xposition Yposition Zposition ", "Zrotation Xrotation Yrotation"

@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.errors import PuppetError, concerning, listing
 from hand_puppet_nodes.files import CLIP_SUFFIXES, without_counter
@@ -21,6 +20,7 @@ from hand_puppet_nodes.formats.gltf_skeleton import skeleton_gltf
 from hand_puppet_nodes.formats.role_map import read_role_map
 from hand_puppet_nodes.formats.units import choose_unit, choose_up, upright
 from hand_puppet_nodes.formats.vrma import mark_joints
+from hand_puppet_nodes.geometry.rotations import Rotation
 from hand_puppet_nodes.motion.binding import UNBOUND, MotionBinding
 from hand_puppet_nodes.motion.motion import FRAME, SCALE, TRANSLATION
 from hand_puppet_nodes.motion.standing import (

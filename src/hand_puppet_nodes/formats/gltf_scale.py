@@ -8,6 +8,7 @@ from hand_puppet_nodes.formats.gltf import Gltf
 from hand_puppet_nodes.formats.gltf_scene import Scene, decompose, inverse_binds, rotation_of
 from hand_puppet_nodes.formats.gltf_schema import check_animations
 from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.geometry.rotations import Rotation
 
 _EVEN = 0.99  # the least of a scale's shortest side to its longest
 
@@ -56,8 +57,6 @@ def _evened(matrix: Floats) -> Floats:
 
 def _keep_stretched(gltf: Gltf, node: dict[str, Any], evened: set[int], stretch: Floats) -> None:
     """Its props, which hang from two new nodes: one cannot stretch along any but its own axes."""
-    from scipy.spatial.transform import Rotation  # seldom needed
-
     nodes, children = gltf.tree["nodes"], node.get("children", [])
     props = [child for child in children if child not in evened and "skin" not in nodes[child]]
     own = {"mesh": node.pop("mesh")} if "mesh" in node and "skin" not in node else {}
@@ -76,8 +75,6 @@ def _keep_stretched(gltf: Gltf, node: dict[str, Any], evened: set[int], stretch:
 
 def _convert_keys(gltf: Gltf, number: int, before: dict[str, Any], stretch: Floats) -> None:
     """The node's own keys depart from its new rest as they did from the old."""
-    from scipy.spatial.transform import Rotation
-
     now = gltf.tree["nodes"][number]
     x, y, z, w = (
         Rotation.from_quat(now["rotation"])

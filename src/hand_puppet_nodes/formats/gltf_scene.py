@@ -5,7 +5,7 @@ from collections.abc import Container
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count, takewhile
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -16,15 +16,13 @@ from hand_puppet_nodes.formats.names import unique_names
 from hand_puppet_nodes.formats.role_map import RoleMap
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.geometry.quaternions import from_axes
+from hand_puppet_nodes.geometry.rotations import Rotation
 from hand_puppet_nodes.geometry.vectors import vec
 from hand_puppet_nodes.rig.armatures import Armature, characters_of, choose
 from hand_puppet_nodes.rig.binding import Binding, bind
 from hand_puppet_nodes.rig.roles import ROLES, Roles
 from hand_puppet_nodes.rig.skeleton import MOST_JOINTS, Skeleton
 from hand_puppet_nodes.rig.skin import NO_SKIN, Skin
-
-if TYPE_CHECKING:  # the mannequin starts a second sooner without it
-    from scipy.spatial.transform import Rotation
 
 DEEPEST = 256
 FROM_GLTF = np.array([[0, 0, 1, 0], [1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 0, 1.0]])
@@ -272,8 +270,6 @@ def local_matrix(node: dict[str, Any]) -> Floats:
         return np.array(node["matrix"], float).reshape(4, 4).T
     matrix = np.eye(4)
     if "rotation" in node:
-        from scipy.spatial.transform import Rotation
-
         if np.linalg.norm(node["rotation"]) < 1e-15:
             raise ValueError("a node has a rotation of length 0")
         matrix[:3, :3] = Rotation.from_quat(node["rotation"]).as_matrix()
@@ -282,9 +278,7 @@ def local_matrix(node: dict[str, Any]) -> Floats:
     return matrix
 
 
-def rotation_of(matrices: Floats) -> "Rotation":
-    from scipy.spatial.transform import Rotation
-
+def rotation_of(matrices: Floats) -> Rotation:
     return Rotation.from_matrix(_unscaled(matrices))
 
 

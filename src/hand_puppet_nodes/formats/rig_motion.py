@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.formats.character import LoadedCharacter
 from hand_puppet_nodes.formats.footage import Footage
@@ -13,7 +12,7 @@ from hand_puppet_nodes.formats.morph_tracks import morph_tracks
 from hand_puppet_nodes.formats.tracks import channel_track
 from hand_puppet_nodes.geometry.compiled import Floats, Indices, kernel
 from hand_puppet_nodes.geometry.quaternions import IDENTITY, multiply, normalised, put_quat, quat
-from hand_puppet_nodes.geometry.rotations import arcs, units, unroll
+from hand_puppet_nodes.geometry.rotations import Rotation, arcs, units, unroll
 from hand_puppet_nodes.motion.binding import MotionBinding
 from hand_puppet_nodes.motion.clip import RigClip
 from hand_puppet_nodes.motion.motion import ROTATION, TRANSLATION, Motion, require_room

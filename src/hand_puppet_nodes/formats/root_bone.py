@@ -3,14 +3,13 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.footage import Footage
 from hand_puppet_nodes.formats.gltf import Gltf, reporting_damage
 from hand_puppet_nodes.formats.gltf_scene import Scene, inverse_binds
 from hand_puppet_nodes.formats.names import unique_names
-from hand_puppet_nodes.geometry.rotations import units, unroll
+from hand_puppet_nodes.geometry.rotations import Rotation, units, unroll
 from hand_puppet_nodes.geometry.vectors import UP
 from hand_puppet_nodes.motion.joins.body import as_complex, as_points
 from hand_puppet_nodes.motion.motion import (

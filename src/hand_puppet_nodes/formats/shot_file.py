@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.errors import PuppetError, concerning, listing, printable
 from hand_puppet_nodes.face.curves import Columns
@@ -21,7 +20,7 @@ from hand_puppet_nodes.formats.names import unique_names
 from hand_puppet_nodes.formats.rig_motion import footage_of
 from hand_puppet_nodes.formats.tracks import POINTER, GltfTrack, zoom_of
 from hand_puppet_nodes.geometry.compiled import Floats
-from hand_puppet_nodes.geometry.rotations import unroll
+from hand_puppet_nodes.geometry.rotations import Rotation, unroll
 from hand_puppet_nodes.motion.clip import RigClip
 from hand_puppet_nodes.motion.footsteps import Gait
 from hand_puppet_nodes.motion.keys.curves import Curves

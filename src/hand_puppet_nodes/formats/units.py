@@ -3,10 +3,10 @@
 import math
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.formats.clip_settings import AXES, UNITS, UPRIGHTS
 from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.geometry.rotations import Rotation
 
 _USUAL_HEIGHT, _HUMAN_HEIGHTS = 1.65, (1.2, 2.3)
 _SLIPS = (0.01, 100, 0.001, 1000)  # by which exporters misstate a unit

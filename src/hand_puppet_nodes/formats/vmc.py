@@ -8,7 +8,6 @@ from urllib.parse import urlsplit
 import numpy as np
 from pythonosc.osc_bundle_builder import IMMEDIATELY, OscBundleBuilder
 from pythonosc.osc_message_builder import build_msg
-from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.character import dressed
@@ -22,7 +21,7 @@ from hand_puppet_nodes.geometry.quaternions import (
     quat,
     rotate,
 )
-from hand_puppet_nodes.geometry.rotations import arcs
+from hand_puppet_nodes.geometry.rotations import Rotation, arcs
 from hand_puppet_nodes.geometry.vectors import DOWN, LEFT, ZERO, dot, sub, vec
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.rig.roles import ARM, LEG, ROLES, SIDES

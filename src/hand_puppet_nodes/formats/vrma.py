@@ -6,7 +6,6 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.face import channels
@@ -18,7 +17,7 @@ from hand_puppet_nodes.formats.gltf_scene import FROM_GLTF, NodeTree
 from hand_puppet_nodes.formats.morph_tracks import channels_in
 from hand_puppet_nodes.formats.tracks import CHANNEL, GltfTrack
 from hand_puppet_nodes.geometry.compiled import Floats
-from hand_puppet_nodes.geometry.rotations import arcs, unroll
+from hand_puppet_nodes.geometry.rotations import Rotation, arcs, unroll
 from hand_puppet_nodes.motion.actor import MocapActor
 from hand_puppet_nodes.motion.motion import JOINT, ROTATION, TRANSLATION, UNMOVED, Motion
 from hand_puppet_nodes.motion.standing import skeleton_in

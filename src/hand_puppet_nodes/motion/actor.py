@@ -5,10 +5,9 @@ from functools import cached_property
 from typing import cast
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.geometry.compiled import Flags, Floats
-from hand_puppet_nodes.geometry.rotations import units
+from hand_puppet_nodes.geometry.rotations import Rotation, units
 from hand_puppet_nodes.geometry.signals import slopes, smoothed
 from hand_puppet_nodes.geometry.vectors import UP
 from hand_puppet_nodes.motion.motion import Motion

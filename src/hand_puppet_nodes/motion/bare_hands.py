@@ -4,11 +4,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.geometry.quaternions import IDENTITY, Quat, inverse, multiply
-from hand_puppet_nodes.geometry.rotations import unroll
+from hand_puppet_nodes.geometry.rotations import Rotation, unroll
 from hand_puppet_nodes.geometry.vectors import FORWARD, vec
 from hand_puppet_nodes.ik.finger_angles import angles_to, bent, seat
 from hand_puppet_nodes.motion.finger_track import FingerTrack

@@ -4,11 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.compiled import Flags, Floats
-from hand_puppet_nodes.geometry.rotations import inverses, products
+from hand_puppet_nodes.geometry.rotations import Rotation, inverses, products
 from hand_puppet_nodes.geometry.signals import runs, tidied
 from hand_puppet_nodes.geometry.vectors import UP
 from hand_puppet_nodes.motion.actor import FOOT_PARTS, PARTS, MocapActor

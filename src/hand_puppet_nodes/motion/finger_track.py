@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.geometry.clock import SECOND
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.geometry.easing import eased
-from hand_puppet_nodes.geometry.rotations import blend, unroll
+from hand_puppet_nodes.geometry.rotations import Rotation, blend, unroll
 from hand_puppet_nodes.ik.fingers import SHAPE, FingerIk
 from hand_puppet_nodes.motion.motion import ROTATION, Motion, between_keys, spans_of
 from hand_puppet_nodes.motion.standing import skeleton_in

@@ -1,9 +1,9 @@
 """A motion without its travel, for an engine that moves the character itself."""
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.geometry.rotations import Rotation
 from hand_puppet_nodes.geometry.signals import smoothed
 from hand_puppet_nodes.geometry.vectors import LEFT
 from hand_puppet_nodes.motion.clip import RigClip

@@ -5,12 +5,17 @@ from functools import cached_property
 from typing import cast
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.compiled import Flags, Floats, Indices, kernel, portable
 from hand_puppet_nodes.geometry.quaternions import from_axes, normalised, put_quat, rotate
-from hand_puppet_nodes.geometry.rotations import euler_angles, smoothest_euler_angles, units, unroll
+from hand_puppet_nodes.geometry.rotations import (
+    Rotation,
+    euler_angles,
+    smoothest_euler_angles,
+    units,
+    unroll,
+)
 from hand_puppet_nodes.geometry.vectors import FORWARD, LEFT, UP, Vec, add, cross, dot, scale
 
 # The columns of a node's local transform.

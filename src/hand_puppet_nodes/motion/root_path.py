@@ -3,10 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.geometry.compiled import Floats
-from hand_puppet_nodes.geometry.rotations import units
+from hand_puppet_nodes.geometry.rotations import Rotation, units
 from hand_puppet_nodes.geometry.vectors import LEFT
 from hand_puppet_nodes.motion.in_place import steadied
 from hand_puppet_nodes.motion.joins.body import JoinMotion, Plane, as_complex

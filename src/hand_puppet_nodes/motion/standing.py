@@ -4,10 +4,9 @@ from itertools import pairwise
 from typing import cast
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.geometry.compiled import Floats
-from hand_puppet_nodes.geometry.rotations import arcs, bases, units
+from hand_puppet_nodes.geometry.rotations import Rotation, arcs, bases, units
 from hand_puppet_nodes.motion.motion import FRAME, ROTATION, TRANSLATION, Motion
 from hand_puppet_nodes.rig.roles import ARM, LEG, SIDES, Roles
 from hand_puppet_nodes.rig.skeleton import Skeleton

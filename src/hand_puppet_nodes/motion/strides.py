@@ -5,11 +5,10 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.compiled import Flags, Floats
-from hand_puppet_nodes.geometry.rotations import dots, units
+from hand_puppet_nodes.geometry.rotations import Rotation, dots, units
 from hand_puppet_nodes.geometry.signals import runs
 from hand_puppet_nodes.geometry.vectors import FORWARD, LEFT
 from hand_puppet_nodes.motion.actor import MocapActor

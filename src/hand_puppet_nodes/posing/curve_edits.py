@@ -4,11 +4,10 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.geometry.compiled import Flags, Floats
-from hand_puppet_nodes.geometry.rotations import units
+from hand_puppet_nodes.geometry.rotations import Rotation, units
 from hand_puppet_nodes.geometry.vectors import vec
 from hand_puppet_nodes.posing import curves
 from hand_puppet_nodes.posing.channels import AXES, Channel

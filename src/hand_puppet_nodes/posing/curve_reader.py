@@ -9,11 +9,10 @@ from typing import Protocol
 from weakref import WeakKeyDictionary
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.face.channels import GAZE
 from hand_puppet_nodes.geometry.compiled import Floats
-from hand_puppet_nodes.geometry.rotations import euler_angles
+from hand_puppet_nodes.geometry.rotations import Rotation, euler_angles
 from hand_puppet_nodes.posing.body import Body
 from hand_puppet_nodes.posing.channels import AXES, Channel, ChannelTree
 from hand_puppet_nodes.posing.editor import KeySpace
@@ -150,7 +149,7 @@ class CurveReader:
         nearest = np.searchsorted(self._frames, frames, "right") - 1
         anchors = known[key][np.maximum(nearest, 0)]
         with warnings.catch_warnings(action="ignore", category=UserWarning):  # of gimbal lock
-            angles = self._rotations(joint, frames).as_euler(order)  # type: ignore[call-overload]
+            angles = self._rotations(joint, frames).as_euler(order)
         both = np.array([angles, angles * (1, -1, 1) + np.pi])
         gaps = (both - anchors + np.pi) % math.tau - np.pi
         angles = anchors + gaps[abs(gaps).sum(axis=2).argmin(axis=0), np.arange(len(frames))]

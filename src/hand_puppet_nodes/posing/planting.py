@@ -1,10 +1,10 @@
 """Standing another humanoid's local poses on the floor, with feet planted as the first's are."""
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.geometry.compiled import Flags, Floats
 from hand_puppet_nodes.geometry.quaternions import quat
+from hand_puppet_nodes.geometry.rotations import Rotation
 from hand_puppet_nodes.geometry.signals import runs
 from hand_puppet_nodes.geometry.vectors import vec
 from hand_puppet_nodes.posing import floor

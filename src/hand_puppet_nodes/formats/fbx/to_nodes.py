@@ -4,14 +4,13 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.formats.fbx.records import Record, fields, properties
 from hand_puppet_nodes.formats.fbx.to_document import ROOT, Document, Id
 from hand_puppet_nodes.formats.fbx.to_layout import CENTIMETRES, Layout
 from hand_puppet_nodes.formats.fbx.to_take import FbxCurve
 from hand_puppet_nodes.formats.fbx.transforms import ROTATION, SCALE, TRANSLATION, Floats
-from hand_puppet_nodes.geometry.rotations import euler_angles
+from hand_puppet_nodes.geometry.rotations import Rotation, euler_angles
 from hand_puppet_nodes.motion.keys.curves import ANGLES, Curves
 from hand_puppet_nodes.motion.motion import END_SITE, JOINT, STILL, Motion
 
@@ -138,5 +137,5 @@ def _camera(camera: dict[str, Any]) -> Record:
 
 
 def _degrees(rotation: Rotation) -> Floats:
-    degrees: Floats = np.degrees(euler_angles(Rotation.concatenate([rotation]), "xyz")[0])
+    degrees: Floats = np.degrees(euler_angles(rotation[np.newaxis], "xyz")[0])
     return degrees

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import MEGABYTE
@@ -18,6 +17,7 @@ from hand_puppet_nodes.formats.gltf_scene import Scene
 from hand_puppet_nodes.formats.meshes import glb
 from hand_puppet_nodes.formats.meshes.mesh import LARGEST_FILE, Mesh
 from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.geometry.rotations import Rotation
 
 MOST_SHAPES = 1000
 

@@ -5,10 +5,9 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.geometry.compiled import Flags, Floats
-from hand_puppet_nodes.geometry.rotations import twists
+from hand_puppet_nodes.geometry.rotations import Rotation, twists
 from hand_puppet_nodes.geometry.vectors import UP
 from hand_puppet_nodes.motion.actor import MocapActor
 from hand_puppet_nodes.motion.contacts import detect

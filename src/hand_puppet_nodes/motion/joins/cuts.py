@@ -2,10 +2,9 @@
 
 import numpy as np
 from scipy.spatial.distance import cdist
-from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.geometry.compiled import Floats, Indices
-from hand_puppet_nodes.geometry.rotations import twists
+from hand_puppet_nodes.geometry.rotations import Rotation, twists
 from hand_puppet_nodes.geometry.signals import slopes, smoothed
 from hand_puppet_nodes.geometry.vectors import UP
 from hand_puppet_nodes.motion.joins.body import JoinMotion, as_complex, as_points

@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.geometry.compiled import Flags, Floats
-from hand_puppet_nodes.geometry.rotations import unroll
+from hand_puppet_nodes.geometry.rotations import Rotation, unroll
 from hand_puppet_nodes.motion.joins.body import JoinMotion, about_vertical, as_complex, as_points
 from hand_puppet_nodes.motion.joins.spreading import spliced, spread, steps_across
 

@@ -3,10 +3,9 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.geometry.compiled import Flags, Floats
-from hand_puppet_nodes.geometry.rotations import arcs, dots, units
+from hand_puppet_nodes.geometry.rotations import Rotation, arcs, dots, units
 from hand_puppet_nodes.geometry.signals import slopes, smoothed, tidied
 from hand_puppet_nodes.geometry.vectors import vec
 from hand_puppet_nodes.ik.limb import rest_hinge

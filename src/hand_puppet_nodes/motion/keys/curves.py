@@ -5,11 +5,10 @@ from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.geometry.compiled import Floats, Indices
 from hand_puppet_nodes.geometry.easing import eased
-from hand_puppet_nodes.geometry.rotations import dots, units, unroll
+from hand_puppet_nodes.geometry.rotations import Rotation, dots, units, unroll
 from hand_puppet_nodes.motion.motion import (
     ROTATION,
     SCALE,

@@ -4,10 +4,9 @@ from functools import partial
 from itertools import pairwise
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.geometry.compiled import Floats
-from hand_puppet_nodes.geometry.rotations import units
+from hand_puppet_nodes.geometry.rotations import Rotation, units
 from hand_puppet_nodes.geometry.signals import envelope
 from hand_puppet_nodes.motion.actor import MocapActor
 from hand_puppet_nodes.motion.retargeting.figure import Figure

@@ -1,10 +1,9 @@
 """How a foot lies while it is planted, and how its ankle moves as it rolls."""
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.geometry.compiled import Floats
-from hand_puppet_nodes.geometry.rotations import arcs, blend, units
+from hand_puppet_nodes.geometry.rotations import Rotation, arcs, blend, units
 from hand_puppet_nodes.geometry.signals import bridged, envelope, runs
 from hand_puppet_nodes.motion.actor import MocapActor
 from hand_puppet_nodes.motion.contacts import Contacts

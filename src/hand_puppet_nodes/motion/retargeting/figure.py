@@ -3,11 +3,10 @@
 from functools import cache
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.geometry.quaternions import IDENTITY
-from hand_puppet_nodes.geometry.rotations import inverses, products
+from hand_puppet_nodes.geometry.rotations import Rotation, inverses, products
 from hand_puppet_nodes.motion.clip import RigClip
 from hand_puppet_nodes.rig.outline import outline
 from hand_puppet_nodes.rig.rig import Rig

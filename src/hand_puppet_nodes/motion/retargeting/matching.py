@@ -4,10 +4,9 @@ from itertools import pairwise
 from typing import cast
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.geometry.compiled import Floats
-from hand_puppet_nodes.geometry.rotations import arcs, bases, blend, twists, units
+from hand_puppet_nodes.geometry.rotations import Rotation, arcs, bases, blend, twists, units
 from hand_puppet_nodes.geometry.vectors import LEFT, vec
 from hand_puppet_nodes.ik.limb import rest_hinge
 from hand_puppet_nodes.ik.solver import relaxed_fingers

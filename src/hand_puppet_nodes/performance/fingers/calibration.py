@@ -6,10 +6,10 @@ Each is a number of standard deviations from an average hand, which decides what
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.geometry.quaternions import from_rotation_vector, multiply, rotate
+from hand_puppet_nodes.geometry.rotations import Rotation
 from hand_puppet_nodes.geometry.vectors import FORWARD, LEFT, UP, vec
 from hand_puppet_nodes.performance.fingers.anatomy import LEAST, MOST, USUAL, Habit
 from hand_puppet_nodes.performance.fingers.cluster import into, locate

@@ -1,9 +1,9 @@
 """The paper's own solvers, which take markers for joints and solve each frame by itself."""
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.geometry.compiled import Flags, Floats
+from hand_puppet_nodes.geometry.rotations import Rotation
 from hand_puppet_nodes.performance.fingers.anatomy import BASE, COUPLING, MOST, SECOND, TIP, USUAL
 from hand_puppet_nodes.performance.fingers.cleaning import filled
 from hand_puppet_nodes.performance.fingers.shape import HandShape, posed

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.geometry.rotations import Rotation
 from hand_puppet_nodes.performance.fingers.cluster import out_of
 from hand_puppet_nodes.performance.fingers.shape import HandShape, PosedFingers, posed
 from hand_puppet_nodes.performance.hands.frame import KNUCKLES, Hand, Side

@@ -10,7 +10,6 @@ from typing import cast
 
 import msgspec
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.errors import PuppetError, listing
 from hand_puppet_nodes.files import read_bytes, write_atomically
@@ -33,6 +32,7 @@ from hand_puppet_nodes.formats.fbx.transforms import (
 )
 from hand_puppet_nodes.formats.gltf_scene import FROM_GLTF
 from hand_puppet_nodes.geometry.compiled import Floats
+from hand_puppet_nodes.geometry.rotations import Rotation
 from hand_puppet_nodes.motion.clip import Progress
 from hand_puppet_nodes.motion.motion import UNMOVED, require_room
 from hand_puppet_nodes.pipeline.blender.armature import TO_BLENDER, Bases, BlenderArmature, matrix

@@ -7,7 +7,6 @@ its object's transform do not matter.
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.errors import PuppetError, listing
 from hand_puppet_nodes.formats.blender import Matrix, Object
@@ -15,7 +14,7 @@ from hand_puppet_nodes.formats.character import LoadedCharacter
 from hand_puppet_nodes.formats.gltf_scene import FROM_GLTF
 from hand_puppet_nodes.formats.rig_motion import following
 from hand_puppet_nodes.geometry.compiled import Floats, Indices
-from hand_puppet_nodes.geometry.rotations import dots, units
+from hand_puppet_nodes.geometry.rotations import Rotation, dots, units
 from hand_puppet_nodes.motion.clip import RigClip
 from hand_puppet_nodes.pipeline.blender.controls import plain_controls, rigify_controls
 from hand_puppet_nodes.rig.face import Morph, Values

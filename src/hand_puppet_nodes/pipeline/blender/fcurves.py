@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from hand_puppet_nodes.formats.blender import FCurve, Mode
 from hand_puppet_nodes.geometry.compiled import Floats
-from hand_puppet_nodes.geometry.rotations import euler_angles, units, unroll
+from hand_puppet_nodes.geometry.rotations import Rotation, euler_angles, units, unroll
 from hand_puppet_nodes.pipeline.blender.beziers import SampledProperty, Spline, refined, through
 
 STILL = 2e-6  # metres
