@@ -906,6 +906,9 @@ export interface Navigation {
 export interface Sensor {
   place: Place | null;
 }
+/**
+ * What the role editor shows: the joints, the roles found, any doubts, and trial moves.
+ */
 export interface Review {
   joints: FileJoint[];
   picks: {

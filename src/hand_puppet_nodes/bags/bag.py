@@ -1,4 +1,4 @@
-"""What a bag holds, however it was read."""
+"""The topics and messages of a bag, whether it was read whole or salvaged."""
 
 import re
 from collections import Counter
@@ -16,11 +16,13 @@ FOREVER = QosTime(*divmod(2**63 - 1, 10**9))
 
 @dataclass(frozen=True, eq=False)
 class BagChannel:
+    """One topic of a bag, with its message type and its publishers' QoS."""
+
     topic: str
     ros_type: str
-    definition: str = ""  # with its dependencies', as rosbag2 joins them
-    digest: str = ""  # RIHS01
-    qos: tuple[Qos, ...] = ()  # that its publishers offered
+    definition: str = ""  # the .msg text, followed by that of each type that it uses
+    digest: str = ""  # the type's RIHS01 hash
+    qos: tuple[Qos, ...] = ()  # one profile for each publisher
 
     def __post_init__(self) -> None:
         if {*map(type, (self.topic, self.ros_type, self.definition, self.digest))} != {str}:
@@ -32,13 +34,17 @@ class BagChannel:
 
 
 class Entry(NamedTuple):
-    time: int  # when it was recorded
+    """One recorded message, still serialised."""
+
+    time: int  # when it was recorded, in nanoseconds
     channel: BagChannel
     data: bytes  # CDR
 
 
 @dataclass
 class Tally:
+    """The number of messages on each channel, and the times of the first and the last."""
+
     counts: Counter[BagChannel] = field(default_factory=Counter)
     start: int = 0
     end: int = 0
@@ -61,10 +67,12 @@ class Tally:
 
 @dataclass(frozen=True)
 class Bag:
+    """An open bag. `read` gives the messages of the chosen channels, in the order recorded."""
+
     path: Path
     storage: str
     tally: Tally
-    read: Callable[[Collection[BagChannel]], Iterator[Entry]]  # any number of times, side by side
+    read: Callable[[Collection[BagChannel]], Iterator[Entry]]  # each call is a new pass
     damage: list[str] = field(default_factory=list)
 
     @property
@@ -72,15 +80,17 @@ class Bag:
         return list(self.tally.counts)
 
     def on(self, topic: str, ros_type: str) -> list[BagChannel]:
+        """The channels that have this topic and this type."""
         return [one for one in self.channels if (one.topic, one.ros_type) == (topic, ros_type)]
 
 
 def topic_list(text: str) -> list[str]:
-    """With commas or spaces between, in brackets or not."""
+    """Splits a user's list of topics at commas or spaces, and ignores brackets and quotes."""
     return re.findall(r"[^\s,;\[\]'\"]+", text)
 
 
 def not_ros(file: Path, topic: str, encoding: str) -> str:
+    """The note for a topic that is left out because its messages are not ROS 2's."""
     return f"{file.name}: {topic} is left out, since it is {encoding} and not ROS's CDR"
 
 

@@ -1,4 +1,4 @@
-"""A bag's base poses, sent ahead of the hands that need them, however late they were recorded."""
+"""Scheduling a bag's base poses ahead of the hand frames that need them."""
 
 from collections.abc import Callable, Iterable, Iterator
 
@@ -6,12 +6,13 @@ from hand_puppet_nodes.bags.bag import Entry
 from hand_puppet_nodes.geometry.clock import RESTART, SECOND
 
 _LEAD = SECOND // 4
-_HORIZON = SECOND * 6 // 10  # beyond all that was sent before a change replaced it
+_HORIZON = SECOND * 6 // 10  # farther ahead than the editor ever sends a base pose
 
 
 def with_base_poses(
     frames: Iterable[tuple[int, Entry]], base_poses: Iterable[Entry], stamp: Callable[[Entry], int]
 ) -> Iterator[tuple[int, Entry]]:
+    """Merges base poses into the timed frames, early, however late they were recorded."""
     waiting = iter(base_poses)
     one = next(waiting, None)
     for time, frame in frames:

@@ -1,4 +1,4 @@
-"""Limits on a bag, which rosbags would unpack to any size."""
+"""Size limits for a bag, which rosbags would otherwise decompress to any size."""
 
 import sqlite3
 from contextlib import closing
@@ -21,7 +21,7 @@ _DENSEST = 1000  # times its own size that a compressed file may unpack to, past
 
 
 def unpack(compression: str, packed: bytes, size: int = LARGEST_RECORD) -> bytes:
-    """No more of it than the size that it states, or than the limit."""
+    """Decompresses an MCAP chunk, to no more than its stated `size` or the limit."""
     size = min(size, LARGEST_RECORD)
     if compression == "lz4":
         return bytes(lz4.frame.LZ4FrameDecompressor().decompress(packed, size))
@@ -29,6 +29,7 @@ def unpack(compression: str, packed: bytes, size: int = LARGEST_RECORD) -> bytes
 
 
 def unpack_message(packed: bytes) -> bytes:
+    """Decompresses one message of a bag that is compressed message by message."""
     if zstandard.frame_content_size(packed) > LARGEST_RECORD:
         raise ValueError(f"a message is over the limit of {LARGEST_RECORD // MEGABYTE} MB")
     return zstandard.decompress(packed)
@@ -42,7 +43,7 @@ def read_metadata(folder: Path) -> bytes:
 
 
 def require_bounded(path: Path, files: list[Path]) -> None:
-    """Before rosbags opens it."""
+    """Refuses a bag that could exhaust memory, disk or time. Call it before rosbags opens one."""
     DECOMPRESSORS.update({name: partial(unpack, name) for name in ("lz4", "zstd")})
     if (path / METADATA).exists():
         read_metadata(path)
@@ -56,7 +57,7 @@ def require_bounded(path: Path, files: list[Path]) -> None:
 
 
 def _require_credible(file: Path) -> None:
-    """It is about to be unpacked onto the disk."""
+    """Refuses a compressed file that would fill the disk when rosbags decompresses it."""
     limit = max(_DENSEST * file.stat().st_size, LARGEST_RECORD)
     with zstandard.ZstdDecompressor().stream_reader(file.open("rb"), MEGABYTE, True) as stream:
         if stream.seek(limit + 1) > limit:

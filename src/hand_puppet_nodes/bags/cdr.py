@@ -1,4 +1,4 @@
-"""Messages to and from a bag's bytes, for the standard types, with no ROS."""
+"""Serialising messages of the standard ROS 2 types as CDR, without ROS."""
 
 from functools import cache
 from typing import Any
@@ -18,13 +18,13 @@ def standard_types() -> Any:
 
 
 def definition(ros_type: str) -> tuple[str, str]:
-    """Its text and its hash."""
+    """A standard type's .msg text and its RIHS01 hash."""
     types = standard_types()
     return types.generate_msgdef(ros_type, ros_version=2)[0], types.hash_rihs01(ros_type)
 
 
 def serialised(message: Message, ros_type: str) -> bytes:
-    """Of any object with its fields; those that it lacks are empty, as in ROS."""
+    """Serialises any object that has the type's fields. Missing fields are empty, as in ROS."""
     return bytes(standard_types().serialize_cdr(_typed(message, Nodetype.NAME, ros_type), ros_type))
 
 

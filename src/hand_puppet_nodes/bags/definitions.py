@@ -1,4 +1,4 @@
-"""The definition and hash that a bag stores for a type, from the fields that it has here."""
+"""Building the definition and hash that a bag stores for any installed message type."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -11,7 +11,7 @@ _RENAMED = {"boolean": "bool", "octet": "byte", "float": "float32", "double": "f
 
 
 def define(ros_type: str, fields_of: Callable[[str], Mapping[str, str]]) -> tuple[str, str]:
-    """`fields_of` gives a type's `get_fields_and_field_types()`."""
+    """A type's .msg text and hash. `fields_of` gives any type's `get_fields_and_field_types()`."""
     if "/msg/" not in ros_type:  # a service's event or an action's feedback has no .msg file
         return "", ""
     store, wanted = get_typestore(Stores.EMPTY), [ros_type]

@@ -9,7 +9,11 @@ from hand_puppet_nodes.messages.topics import ALL, CUES, INPUTS, POSE
 
 
 class Programme:
-    """With a `namespace`, one puppet's inputs go to the graph in it; with None, names stay."""
+    """Chooses and renames the topics that the bag player publishes.
+
+    With a `namespace`, one puppet's inputs go to the graph in that namespace. With None, the topics
+    keep their recorded names.
+    """
 
     def __init__(self, bag: Bag, topics: str, namespace: str | None) -> None:
         self._bag, self._namespace, self._puppets = bag, namespace, puppets(bag)
@@ -24,7 +28,10 @@ class Programme:
             self._named |= found
 
     def names(self, published: Callable[[str], bool]) -> dict[BagChannel, str]:
-        """A graph that is running makes its own outputs, so the recorded ones are left out."""
+        """The topic to publish each channel on.
+
+        A graph that is running makes its own outputs, so the recorded ones are left out.
+        """
         running = [
             prefix
             for prefix in self._puppets

@@ -26,7 +26,7 @@ class _UnreadableError(PuppetError):
 
 
 def open_bag(path: Path) -> Bag:
-    """One that is cut off gives what is intact, and lists its damage."""
+    """Opens a bag. If it is damaged, the result holds what is intact and lists the damage."""
     path = path.parent if path.name == METADATA else path
     with concerning(path):
         files = storage_files(path)
@@ -88,7 +88,11 @@ def _whole(path: Path, files: list[Path]) -> Bag:
 
 
 def _parts(reader: Reader) -> list[Any]:
-    """Its files. Read through the folder, a topic is empty if the two disagree on its QoS."""
+    """The readers of a bag's storage files.
+
+    Read through the folder instead, a topic is empty if the metadata and the file disagree on its
+    QoS.
+    """
     return getattr(reader.storage, "storages", [reader.storage])
 
 

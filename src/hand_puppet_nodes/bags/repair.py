@@ -18,7 +18,7 @@ _HELD = 16 * MEGABYTE  # in memory between writes
 
 
 def repair(source: Path, output: Path) -> dict[str, object]:
-    """The report of what was recovered and what was lost. The source is only read."""
+    """Writes the repaired bag, and reports what was recovered and lost. The source is only read."""
     source = source.parent if source.name == METADATA else source
     require_new(output)
     with concerning(source):
@@ -52,7 +52,7 @@ def _copy(bag: Bag, path: Path) -> None:
 
 
 def _losses(bag: Bag) -> dict[str, object]:
-    """Counted against the bag's own metadata, if that survived."""
+    """Counts the lost messages against the bag's own metadata, if that survived."""
     try:
         metadata = msgspec.yaml.decode(read_metadata(bag.path))
         promised = metadata["rosbag2_bagfile_information"]

@@ -1,4 +1,4 @@
-"""A bag as a performance to give again: what to send, and when."""
+"""Replaying the inputs that a bag recorded: what to send to the graph, and when."""
 
 import heapq
 import struct
@@ -35,14 +35,14 @@ _STALL = 2 * SECOND  # at most; a cue that seems later than this is from a clock
 
 
 def puppets(bag: Bag) -> list[str]:
-    """The namespaces that have hands, each with a slash at both ends."""
+    """The namespaces in a bag that have raw hands, each with a slash at both ends."""
     hands = [one.topic for one in bag.channels if one.ros_type == RAW_HANDS.ros_type]
     named = [topic for topic in hands if topic.endswith(f"/{RAW_HANDS.name}")]
     return sorted({topic.removesuffix(RAW_HANDS.name) for topic in named})
 
 
 class Performance:
-    """One puppet's inputs. Of several, `namespace` says whose."""
+    """One puppet's recorded inputs. If the bag has several puppets, `namespace` chooses one."""
 
     def __init__(self, bag: Bag, namespace: str = "") -> None:
         found, wanted = puppets(bag), f"/{namespace.strip('/')}/".replace("//", "/")
@@ -56,12 +56,15 @@ class Performance:
         self.hands = bag.on(self.prefix + RAW_HANDS.name, RAW_HANDS.ros_type)
         first = next(bag.read(self.hands), None)
         self.began = first.time if first else bag.tally.end
-        self.opening: list[Cue] = []  # how things stood before the first frame
-        self.changes: list[tuple[int, Cue]] = []  # and when each later cue was made
+        self.opening: list[Cue] = []  # each node's settings before the first frame
+        self.changes: list[tuple[int, Cue]] = []  # each later cue, with its time
         self._sort_cues(_stamp(first) if first else 0)
 
     def inputs(self) -> Iterator[HandFrame | View | Cue | BasePose | Ground]:
-        """For the offline commands. A malformed message is passed over, as the graph does."""
+        """The decoded inputs in order, for the offline commands.
+
+        Malformed messages are skipped, as the live graph skips them.
+        """
         yield from self.opening
         views = self.bag.on(self.prefix + VIEW.name, VIEW.ros_type)
         heads = self.bag.on(self.prefix + HEAD.name, HEAD.ros_type)
@@ -92,13 +95,15 @@ class Performance:
                 yield from (stamper.stamped(frame, item.time) for frame in frames)
 
     def faces(self) -> Iterator[FaceFrame]:
-        """As they were shown."""
+        """The face frames that the graph showed during the recording."""
         for entry in self.bag.read(self.bag.on(self.prefix + FACE_POSE.name, FACE_POSE.ros_type)):
             with suppress(PuppetError):
                 yield decoded(FACE_POSE, entry.data)
 
     def cues(self, lead: int) -> list[tuple[int, Cue | Entry]]:
-        """Early, to be in place when their frame comes, but not before its run has begun."""
+        """Each later cue with the time to send it: `lead` nanoseconds early, so that it is in place
+        when its frame comes, but not before the first frame.
+        """
         return [(max(time - lead, self.began + _JITTER), cue) for time, cue in self.changes]
 
     def _sort_cues(self, first_stamp: int) -> None:
@@ -118,6 +123,7 @@ class Performance:
 def timed(
     bag: Bag, others: Collection[BagChannel], hands: Collection[BagChannel]
 ) -> Iterator[tuple[int, Cue | Entry]]:
+    """The messages of these channels in order, each with the time at which to send it."""
     streams = [_unstalled(bag.read([channel])) for channel in hands]
     early = [channel for channel in others if channel.topic.endswith(f"/{BASE_POSE.name}")]
     frames = with_base_poses(heapq.merge(*streams, key=itemgetter(0)), bag.read(early), _stamp)
@@ -126,7 +132,10 @@ def timed(
 
 
 def _unstalled(entries: Iterable[Entry]) -> Iterator[tuple[int, Entry]]:
-    """Frames that the recorder took late are sent on time, or the gap would pass for silence."""
+    """Restores the spacing of frames that the recorder took late.
+
+    Otherwise the graph would take the gap for a source that has fallen silent.
+    """
     time = stamp = 0
     for entry in entries:
         step, stamp = (now := _stamp(entry)) - stamp, now
@@ -135,7 +144,7 @@ def _unstalled(entries: Iterable[Entry]) -> Iterator[tuple[int, Entry]]:
 
 
 def _stamp(entry: Entry) -> int:
-    """From the header at the front of the CDR, without decoding the rest."""
+    """Reads a message's header stamp from the front of its CDR, without decoding the rest."""
     order = "<" if entry.data[1:2] == b"\1" else ">"
     seconds, nanoseconds = struct.unpack(f"{order}iI", entry.data[4:12].ljust(8, b"\0"))
     return int(seconds * SECOND + nanoseconds)

@@ -15,7 +15,7 @@ _ZSTD = b"\x28\xb5\x2f\xfd"
 
 
 def storage_files(path: Path) -> list[Path]:
-    """In the order in which they were recorded."""
+    """A bag's .mcap or .db3 files, in the order in which they were recorded."""
     if not path.exists():
         raise PuppetError("no such bag")
     files = [
@@ -29,6 +29,7 @@ def storage_files(path: Path) -> list[Path]:
 
 
 def salvage(path: Path) -> Bag:
+    """Opens a bag by scanning its storage files, and lists the damage that it meets."""
     files = [file for file in storage_files(path) if file.suffix.lower() in SUFFIXES]
     channels: dict[tuple[object, ...], BagChannel] = {}  # the same one in every file, on every pass
     tally = Tally()

@@ -1,4 +1,4 @@
-"""An MCAP file read record by record, as far as it goes."""
+"""Reading a damaged MCAP file record by record, as far as it goes."""
 
 import struct
 import zlib
@@ -21,6 +21,7 @@ _MALFORMED = (struct.error, ValueError, LookupError, TypeError, ReaderError)
 
 
 def scan_mcap(path: Path, losses: list[str]) -> Iterator[BagChannel | Entry]:
+    """Yields each intact channel and message, and adds a line to `losses` for each fault."""
     with path.open("rb") as file:
         if file.read(len(MAGIC)) != MAGIC:
             losses.append(f"{path.name} does not begin as an MCAP file does")
@@ -48,7 +49,7 @@ def scan_mcap(path: Path, losses: list[str]) -> Iterator[BagChannel | Entry]:
 
 
 def _records(stream: BinaryIO) -> Iterator[tuple[int, bytes, bool]]:
-    """Each one's kind, its body, and whether all of that is there."""
+    """Yields each record's opcode, its body, and whether the body is complete."""
     while len(head := stream.read(9)) == 9:
         kind, size = struct.unpack("<BQ", head)
         if not kind or size > LARGEST_RECORD:  # a power cut leaves zeros or rubbish

@@ -1,4 +1,4 @@
-"""A bag's SQLite file read row by row, and page by page past any damage."""
+"""Reading a bag's damaged SQLite file row by row, and then page by page past the damage."""
 
 import os
 import shutil
@@ -20,6 +20,7 @@ _HEADER = b"SQLite format 3\0"
 
 
 def scan_sqlite(path: Path, losses: list[str]) -> Iterator[BagChannel | Entry]:
+    """Yields each intact channel and message, and adds a line to `losses` for each fault."""
     with path.open("rb") as file:
         header = file.read(18)
     if not header.startswith(_HEADER):
@@ -80,7 +81,10 @@ def _rows(
 
 
 def _beyond(path: Path, latest: int, channels: dict[int, BagChannel]) -> Iterator[Entry]:
-    """A bag only grows, so its pages are in the order of its messages."""
+    """Yields the messages after row `latest`, read straight from the file's pages.
+
+    A bag only grows, so its pages are in the order of its messages.
+    """
     with path.open("rb") as file, mmap(file.fileno(), 0, access=ACCESS_READ) as content:
         for row in Pages(content).rows():
             match row.values:

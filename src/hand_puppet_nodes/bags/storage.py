@@ -21,7 +21,7 @@ _CHECKSUM_AT = 33  # in a chunk's record
 
 
 class _Unwritten(BytesIO):
-    """What is to follow the bytes that are on disk already."""
+    """A buffer for the bytes that will follow those on disk. `tell` gives a file position."""
 
     def __init__(self, offset: int) -> None:
         super().__init__()
@@ -41,7 +41,7 @@ class McapStorage(McapWriter):
         self._continue()
 
     def add_connection(self, connection: Connection, offered_qos_profiles: str) -> None:
-        """With the type's hash, which rosbag2 keeps on each channel and rosbags leaves out."""
+        """Adds a channel with its type's hash, which rosbag2 stores and rosbags leaves out."""
         notes = BytesIO()
         write_string(notes, "offered_qos_profiles")
         write_string(notes, offered_qos_profiles)
@@ -58,7 +58,7 @@ class McapStorage(McapWriter):
         self._append(_ENDING)
 
     def close_chunk(self) -> None:
-        """With the checksum that rosbags leaves out, so that corruption shows."""
+        """Ends a chunk with the checksum that rosbags leaves out, so that corruption shows."""
         self.chunk.message_start_time = _start(self.chunk)
         place = self.bio.tell() - self._unwritten.offset + _CHECKSUM_AT
         checksum = zlib.crc32(self.chunk.bio.getvalue())
@@ -92,7 +92,7 @@ class McapStorage(McapWriter):
 
 
 def _start(span: Any) -> int:
-    """With no messages it must be 0, where rosbags has the end of time."""
+    """A chunk's or a file's start time. With no messages it must be 0, not rosbags' maximum."""
     return int(min(span.message_start_time, span.message_end_time))
 
 

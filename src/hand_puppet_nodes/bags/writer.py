@@ -30,6 +30,8 @@ def require_new(path: Path) -> None:
 
 
 class BagWriter:
+    """Writes a new rosbag2 folder. `storage` is `mcap` or `sqlite3`."""
+
     def __init__(self, path: Path, storage: str, distribution: str = "") -> None:
         self.path, self.tally = path, Tally()
         self._storage_name, self._distribution = storage, distribution
@@ -70,6 +72,7 @@ class BagWriter:
         self.tally.add(entry)
 
     def sync(self) -> None:
+        """Puts all messages so far on disk, with metadata that matches them."""
         with self._writing():
             self._storage.sync()
         metadata = {"rosbag2_bagfile_information": self._metadata()}

@@ -1,4 +1,4 @@
-"""Keys into new Actions, in Blender 4.2's way and in that of 4.4 and later."""
+"""Putting keys into new Actions, with or without the slots that Blender 4.4 introduced."""
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
@@ -14,7 +14,7 @@ _CONSTANT, _BEZIER, _FREE, _KEYFRAME, _BREAKDOWN = 0, 2, 0, 0, 2  # as Blender n
 
 
 def bring_in(motion: dict[str, Any]) -> str:
-    """The studio's curves, from the scene's first frame on. Returns what was done."""
+    """Makes Actions of the studio's curves, from the scene's first frame. Returns a message."""
     own = bpy.context.scene
     owners = [_owner(one) for one in motion["owners"] if one["name"]]
     for owner in owners:  # before anything is changed
@@ -31,7 +31,7 @@ def bring_in(motion: dict[str, Any]) -> str:
     for entry in motion["owners"]:
         owner = _owner(entry)
         for bone in owner.pose.bones if getattr(owner, "pose", None) else ():
-            bone.matrix_basis = Matrix()  # what has no curve rests
+            bone.matrix_basis = Matrix()  # a bone with no curve stays at rest
         action, bag = _new_action(owner, entry["action"])
         for curve in entry["curves"]:
             _add_curve(bag, curve, own.frame_start)
@@ -42,7 +42,7 @@ def bring_in(motion: dict[str, Any]) -> str:
 
 
 def bags_of(action: Any) -> Iterator[Any]:
-    """Whatever holds its F-curves and their groups."""
+    """Yields an Action's channel bags, or before Blender 4.4 the Action itself."""
     if not hasattr(action, "slots"):
         yield action
     for layer in action.layers if hasattr(action, "slots") else ():
@@ -57,7 +57,7 @@ def put_keys(
     into: Sequence[float],
     out_of: Sequence[float],
 ) -> None:
-    """Bézier keys that play as the cubics with these slopes, which are for a frame."""
+    """Replaces an F-curve's keys with Bézier keys. The slopes `into` and `out_of` are per frame."""
     thirds = [(later - frame) / 3 for frame, later in pairwise(frames)] or [1.0]
     sides = {
         "co": ([0.0] * len(frames), into),
@@ -83,7 +83,10 @@ def _owner(entry: dict[str, Any]) -> Any:
 
 
 def _new_action(owner: Any, name: str) -> tuple[Any, Any]:
-    """With its bag of curves. The Action that it displaces stays in the file."""
+    """Gives `owner` a new Action, and returns it with its channel bag.
+
+    The Action that it replaces gets a fake user, so that it stays in the file.
+    """
     data = owner.animation_data or owner.animation_data_create()
     if data.action:
         data.action.use_fake_user = True

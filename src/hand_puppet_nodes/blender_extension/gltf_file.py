@@ -1,4 +1,4 @@
-"""A glTF's JSON and its numbers, for small changes on the way in or out."""
+"""A minimal glTF reader and writer, to adjust a file before an import or after an export."""
 
 import base64
 import json
@@ -29,6 +29,7 @@ class GltfFile:
                 entry["uri"] = quote(str(path.resolve().parent / unquote(entry["uri"])))
 
     def read(self, number: int) -> Numbers:
+        """An accessor's values, as (count, width) floats."""
         accessor = self.tree["accessors"][number]
         view = self.tree["bufferViews"][accessor["bufferView"]]
         self._buffers = self._buffers or [*map(self._content, self.tree["buffers"])]
@@ -41,6 +42,7 @@ class GltfFile:
         return np.asarray(values.astype(float).reshape(-1, width) / whole)
 
     def add(self, values: Numbers) -> int:
+        """Stores (count, width) values as a new accessor, and returns its index."""
         content, views = values.astype("<f4").tobytes(), self.tree["bufferViews"]
         place = {"byteOffset": len(self._added), "byteLength": len(content)}
         views.append({"buffer": len(self.tree["buffers"])} | place)

@@ -21,7 +21,7 @@ _STILL, _SAME_FRAME = 1e-5, 0.02
 
 
 def import_gltf(path: Path) -> str:
-    """Returns what was done."""
+    """Imports a glTF with its cubic keys as Bézier keys. Returns a message for the user."""
     try:
         gltf = GltfFile(path)
         animations = gltf.tree.get("animations", [])
@@ -52,6 +52,7 @@ def import_gltf(path: Path) -> str:
 
 
 def _unfold(gltf: GltfFile, sampler: dict[str, Any]) -> None:
+    """Rewrites a cubic sampler so that each of its Bézier handles is a key."""
     times, stored = gltf.read(sampler["input"]), gltf.read(sampler["output"])
     into, values, out_of = stored.reshape(len(times), 3, -1).transpose(1, 0, 2)
     thirds = np.diff(times, axis=0) / 3
@@ -67,6 +68,7 @@ def _unfold(gltf: GltfFile, sampler: dict[str, Any]) -> None:
 
 
 def _fold(curve: Any) -> None:
+    """Turns the extra keys that `_unfold` made back into handles."""
     frames, values = _keys(curve).T
     frames = np.where(abs(frames - frames.round()) < _SAME_FRAME, frames.round(), frames)
     if curve.keyframe_points[0].interpolation == "BEZIER" and len(frames) % 3 == 1:
@@ -79,7 +81,7 @@ def _fold(curve: Any) -> None:
 
 
 def _leave_out_still(bags: list[Any]) -> None:
-    """One key holds what is still away from rest, or what another of the Actions moves."""
+    """Removes the curves that stay at rest in every Action. Other still curves keep one key."""
     curves = [(bag, curve) for bag in bags for curve in bag.fcurves]
     moving, displaced = set[tuple[int, str]](), set[str]()
     for bag, curve in curves:

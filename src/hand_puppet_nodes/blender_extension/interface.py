@@ -13,13 +13,15 @@ from bpy_extras.io_utils import ImportHelper
 from . import actions, importing, live, scene, sending
 from .studio import RefusalError, Studio, in_background
 
-Steps = Generator[Future[Any] | None, None, str]  # what to wait for in turn, and then what was done
+Steps = Generator[Future[Any] | None, None, str]  # yields what to wait for, and returns a message
 
 _POLL, _LIVE_RATE = 0.02, 120
 _COLUMNS = 34  # of a message in the sidebar
 
 
 class State:
+    """What the panel shows, and the live link if one is open."""
+
     message = ""
     is_working = False
     link: live.LiveLink | None = None
@@ -44,7 +46,11 @@ def _studio() -> Studio:
 
 
 class Waiting:
-    """From a button it waits while Blender carries on. From a script it returns when it is done."""
+    """The base of an operator that waits for the studio.
+
+    Run from a button, it is modal and Blender stays usable. Run from a script, it blocks until it
+    is done.
+    """
 
     report: Any
 
@@ -145,7 +151,7 @@ class SendAction(Waiting, bpy.types.Operator):
 
 
 class BringBack(Waiting, bpy.types.Operator):
-    """Bring it from the studio as new Actions on your own objects"""
+    """Bring animation from the studio as new Actions on your own objects"""
 
     bl_idname, bl_label, bl_options = "hand_puppet.bring_back", "Bring Back", {"UNDO"}
     what: EnumProperty(
@@ -193,6 +199,7 @@ class Live(bpy.types.Operator):
 
 
 def follow() -> float | None:
+    """The live link's timer: shows the newest pose, and returns the seconds until the next call."""
     try:
         if State.link and State.link.show():
             live.redraw()
@@ -204,7 +211,7 @@ def follow() -> float | None:
 
 @bpy.app.handlers.persistent
 def stop_link(*_: object) -> None:
-    """Also before a file is saved or loaded, so that none holds a pose of the link's."""
+    """Closes the live link. It also runs before a save or a load, so no file keeps a live pose."""
     if link := State.link:
         State.link = None
         link.close()

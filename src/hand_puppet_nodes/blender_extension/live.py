@@ -15,7 +15,10 @@ _SILENCE = 60.0  # seconds; a studio that is there repeats its pose every second
 
 
 class LiveLink:
-    """A thread keeps the newest pose, and `show` takes it from there on Blender's own."""
+    """Streams poses onto an armature.
+
+    A thread receives them, and `show` applies the newest on Blender's main thread.
+    """
 
     def __init__(self, studio: Studio, armature: Any) -> None:
         self.name, self._is_open, bones = armature.name, True, armature.pose.bones
@@ -24,12 +27,12 @@ class LiveLink:
         for channel, width in _CHANNELS.items():
             bones.foreach_get(channel, values := [0.0] * (width * len(bones)))
             self._before["bones"][channel] = values
-        self._values: dict[tuple[str, str, str], Any] = {}  # as they were, of all that it changed
+        self._values: dict[tuple[str, str, str], Any] = {}  # the originals, for `close`
         request = json.dumps(scene.described([armature])).encode()
         self._reading = in_background(lambda: self._read(studio, request))
 
     def show(self) -> bool:
-        """Whether there was a new pose. It raises once the link is broken."""
+        """Applies the newest pose, and returns whether it was new. Raises if the link is broken."""
         if self._reading.done():
             self._reading.result()
             raise RefusalError("The studio has stopped")
@@ -40,7 +43,7 @@ class LiveLink:
         return True
 
     def close(self) -> None:
-        """The armature goes back to the pose that it had."""
+        """Stops the link, and restores the pose that the armature had before."""
         self._is_open = False
         for (kind, owner, name), value in self._values.items():
             self._before[kind].append((owner, name, value))

@@ -1,4 +1,4 @@
-"""Blender's objects, as the studio is told of them."""
+"""Finding objects in Blender's scene, and describing them for the studio."""
 
 from typing import Any
 
@@ -8,7 +8,7 @@ from .studio import PROTOCOL, RefusalError
 
 
 def armature_in_use() -> Any:
-    """The active object, or the armature that moves it."""
+    """The active object if it is an armature, or else the armature that moves it, or None."""
     active = bpy.context.view_layer.objects.active
     if active and active.type != "ARMATURE":
         active = active.find_armature() or active.parent
@@ -24,20 +24,21 @@ def required_armature() -> Any:
 
 
 def found(name: str) -> Any:
-    """By name, since an undo leaves no reference to an object valid."""
+    """Looks an object up by name, since an undo invalidates every reference to one."""
     if (thing := bpy.context.scene.objects.get(name)) is None:
         raise RefusalError(f"{name} is not in the scene any more")
     return thing
 
 
 def meshes_of(thing: Any) -> list[Any]:
+    """The mesh objects that are below this object, or that it deforms."""
     below = {*thing.children_recursive}
     meshes = (one for one in bpy.context.view_layer.objects if one.type == "MESH")
     return [one for one in meshes if one in below or one.find_armature() == thing]
 
 
 def shape_keys_of(thing: Any) -> list[tuple[Any, Any]]:
-    """Each with its mesh's object."""
+    """Every shape key of an object's meshes, as (mesh object, key), without the basis keys."""
     keyed = (mesh for mesh in meshes_of(thing) if mesh.data.shape_keys)
     return [(mesh, key) for mesh in keyed for key in mesh.data.shape_keys.key_blocks[1:]]
 
@@ -47,7 +48,7 @@ def is_rigify(armature: Any) -> bool:
 
 
 def unit() -> float:
-    """In metres."""
+    """The length of one Blender unit in this scene, in metres."""
     settings = bpy.context.scene.unit_settings
     return 1.0 if settings.system == "NONE" else float(settings.scale_length)
 
@@ -58,7 +59,7 @@ def frame_rate() -> float:
 
 
 def is_rate_free() -> bool:
-    """Whether another frame rate would change the speed of nothing."""
+    """Whether the frame rate may change, because the file has no Action whose speed would."""
     return not bpy.data.actions
 
 
@@ -69,6 +70,7 @@ def set_frame_rate(fps: float) -> None:
 
 
 def described(things: list[Any]) -> dict[str, Any]:
+    """A request that describes these objects, as `Request` in formats/blender.py reads it."""
     bpy.context.view_layer.update()
     objects = [*map(_object, things)]
     return {"version": PROTOCOL, "unit": unit(), "fps": frame_rate(), "objects": objects}
@@ -112,7 +114,7 @@ def _bone(armature: Any, posed: Any, numbers: dict[str, int]) -> dict[str, Any]:
 
 
 def _sensor_height(camera: Any) -> float:
-    """Of the part that the picture covers, in millimetres."""
+    """The height of the part of a camera's sensor that the picture covers, in millimetres."""
     render = bpy.context.scene.render
     wide, high = (
         render.resolution_x * render.pixel_aspect_x,

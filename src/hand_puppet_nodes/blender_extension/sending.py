@@ -1,4 +1,4 @@
-"""A model and an Action, as the studio takes them."""
+"""Preparing a model or an Action to be sent to the studio."""
 
 import base64
 import math
@@ -22,7 +22,10 @@ _MOST_POSES = 4_000_000  # frames times bones
 
 
 def model_of(thing: Any) -> bytes:
-    """A GLB in metres, at rest. An object that is no armature is in its own axes."""
+    """Exports an object and its meshes as a GLB, in metres and at rest.
+
+    An object that is not an armature is written in its local axes.
+    """
     layer, meshes = bpy.context.view_layer, scene.meshes_of(thing)
     selected, mode = [one for one in layer.objects if one.select_get()], layer.objects.active.mode
     is_armature = thing.type == "ARMATURE"
@@ -62,7 +65,10 @@ def model_of(thing: Any) -> bytes:
 
 
 def sampled_action(armature: Any) -> Generator[None, None, dict[str, Any]]:
-    """As it plays, with its constraints. It yields now and then, so that Blender stays usable."""
+    """Samples an armature's Action on every frame, constraints included, and returns the request.
+
+    It yields now and then, so that Blender stays usable.
+    """
     if not (action := armature.animation_data and armature.animation_data.action):
         raise RefusalError(f"{armature.name} has no Action")
     name, count, was = armature.name, len(armature.pose.bones), bpy.context.scene.frame_current
@@ -85,7 +91,7 @@ def sampled_action(armature: Any) -> Generator[None, None, dict[str, Any]]:
 
 
 def _pose(armature: Any, count: int) -> bytes:
-    """Float32: the rows of each bone's matrix and of the object's, and each shape key's value."""
+    """One frame as float32: each bone's matrix by rows, the object's, and the shape key values."""
     if len(armature.pose.bones) != count:
         raise RefusalError(f"{armature.name} was changed meanwhile; send it again")
     bones = np.empty((count, 4, 4), np.float32)
@@ -96,7 +102,10 @@ def _pose(armature: Any, count: int) -> bytes:
 
 
 def _boxes(armature: Any) -> Any:
-    """A mesh with a box on each deform bone. Rigify's hang apart, and only a skin shows a body."""
+    """Makes a stand-in mesh with a box on each deform bone.
+
+    Rigify's deform bones are not one chain, so the studio needs a skin to find the body.
+    """
     bones = [bone for bone in armature.data.bones if bone.use_deform]
     corners = [Vector((x, y, z)) for y in (0, 1) for x in (-0.12, 0.12) for z in (-0.12, 0.12)]
     points = [bone.matrix_local @ (corner * bone.length) for bone in bones for corner in corners]

@@ -1,4 +1,4 @@
-"""Requests to the studio on this machine. Each waits on a thread of its own."""
+"""HTTP requests to the studio on this machine. Each waits on a thread of its own."""
 
 import json
 import secrets
@@ -18,7 +18,7 @@ _LONGEST_REFUSAL = 1000  # bytes
 
 
 class RefusalError(Exception):
-    """Its message is for the user."""
+    """A failure whose message is shown to the user."""
 
 
 class Studio:
@@ -26,6 +26,8 @@ class Studio:
         self._port, self._puppet = port, puppet
 
     def ask(self, route: str, request: object) -> Future[Any]:
+        """Posts a request as JSON. The future gives the decoded answer."""
+
         def send() -> Any:
             with self.posted(route, json.dumps(request).encode()) as response:
                 return json.loads(response.read() or "null")
@@ -56,7 +58,7 @@ class Studio:
             yield response
 
     def greet(self) -> None:
-        """Nothing is sent to a program that is not a studio, or not of this version."""
+        """Checks that a studio of this version is on the port, before anything is sent to it."""
         with self._answer("GET", "/blender", None, "application/json", _GREETING) as response:
             words = response.read(_LONGEST_REFUSAL).decode(errors="replace")
         if response.status == 404 and "puppet" in words:
@@ -71,7 +73,7 @@ class Studio:
     def _answer(
         self, method: str, route: str, body: bytes | None, kind: str, patience: float
     ) -> Iterator[HTTPResponse]:
-        """Not by urllib, which would follow a proxy or a redirection off this machine."""
+        """Makes one request. urllib is avoided, as it follows proxies and redirects elsewhere."""
         address = f"{route}?{urlencode({'puppet': self._puppet})}"
         try:
             with closing(HTTPConnection(_HOST, self._port, patience)) as connection:
@@ -88,7 +90,7 @@ class Studio:
 
 
 def in_background(work: Callable[[], Any]) -> Future[Any]:
-    """Not in a pool, whose threads Blender would wait for when it quits."""
+    """Runs `work` on a daemon thread. Blender would wait for a pool's threads when it quits."""
     future = Future[Any]()
 
     def run() -> None:

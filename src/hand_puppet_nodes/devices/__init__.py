@@ -1,1 +1,1 @@
-"""Each source of hands, decoded to hand frames."""
+"""The drivers of tracking devices, and synthetic sources that stand in for them."""

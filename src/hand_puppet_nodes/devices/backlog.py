@@ -1,4 +1,4 @@
-"""Which of the readings that wait for a busy graph are worth its time."""
+"""Dropping some of a source's readings when the graph falls behind."""
 
 from hand_puppet_nodes.geometry.clock import SECOND
 
@@ -7,7 +7,7 @@ _WIDEST_GAP = SECOND // 10  # a longer one could pass for hands that left
 
 
 class Backlog:
-    """The newest always goes, and those before it are thinned in proportion to their age.
+    """Thins the queued readings in proportion to their age. The newest is always sent.
 
     So a short stall costs nothing, a long one leaves no hole, and the delay of a source that is too
     fast settles at about ten times what one reading costs.
@@ -18,6 +18,7 @@ class Backlog:
         self._sent = 0
 
     def admits(self, stamp: int) -> bool:
+        """Whether the reading with this stamp should be sent."""
         if 0 <= stamp - self._sent < min((self.newest - stamp) // _CATCH_UP, _WIDEST_GAP):
             return False
         self._sent = stamp

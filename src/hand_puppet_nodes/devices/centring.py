@@ -16,10 +16,12 @@ from hand_puppet_nodes.geometry.vectors import ZERO, add
 from hand_puppet_nodes.performance.hands.frame import Place
 from hand_puppet_nodes.performance.hands.model import carried
 
-_SEAT = -0.4  # along x
+_SEAT = -0.4  # the head's x once it is centred, in metres
 
 
 class Centring:
+    """Moves VR frames into the room's axes. Set `due` to centre again on the next head pose."""
+
     def __init__(self) -> None:
         self.due = True  # at the head's next pose
         self._offset, self._rotation = ZERO, IDENTITY

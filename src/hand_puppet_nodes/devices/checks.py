@@ -1,4 +1,4 @@
-"""Asking a device how it is, for `handpuppet doctor` and the studio."""
+"""Checking whether a device works, for `handpuppet doctor` and the studio."""
 
 import threading
 from functools import partial
@@ -7,11 +7,11 @@ from hand_puppet_nodes.devices.link import Link, Source
 from hand_puppet_nodes.devices.settings import DEFAULT_URL
 from hand_puppet_nodes.errors import PuppetError
 
-_PATIENCE = 20.0  # seconds for a device to say how it is
+_PATIENCE = 20.0  # seconds for a device to report its status
 
 
 def sources(leap_url: str = DEFAULT_URL) -> dict[str, Source]:
-    """By the name of the device."""
+    """The source function of each device that can be checked, by the device's name."""
     from hand_puppet_nodes.devices.leap_bindings import stream_bindings  # slow to import
     from hand_puppet_nodes.devices.leap_socket import stream_socket
     from hand_puppet_nodes.devices.openvr_stream import stream_openvr
@@ -28,7 +28,7 @@ def sources(leap_url: str = DEFAULT_URL) -> dict[str, Source]:
 
 
 def check(source: Source) -> str:
-    """Runs the driver's own code until it first says how it is, and raises that if it is ill."""
+    """Runs a source until its first status, and returns that message, or raises it if it failed."""
     states: list[tuple[bool, str]] = []
 
     def told(working: bool, message: str) -> None:

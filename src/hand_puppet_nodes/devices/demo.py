@@ -15,6 +15,8 @@ _CHANNELS = ("x", "y", "z", "roll", "pitch", "yaw", "index", "middle")
 
 
 class Demo:
+    """Two synthetic hands that play a scheme's act in a loop."""
+
     def __init__(self, scheme: str = "marionette") -> None:
         self.duration, *hands = ACTS[scheme]
         times = np.arange(0.0, self.duration + 0.02, 0.01)

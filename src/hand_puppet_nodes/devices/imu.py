@@ -1,4 +1,4 @@
-"""What an inertial sensor measures, and what a hand-held one can be told."""
+"""An inertial sensor's readings, and the feedback that a hand-held remote can give."""
 
 from dataclasses import dataclass
 from enum import IntEnum
@@ -8,7 +8,7 @@ from hand_puppet_nodes.geometry.vectors import Vec
 
 @dataclass(frozen=True)
 class Imu:
-    """In the sensor's own axes."""
+    """One reading of a gyroscope and an accelerometer, in the sensor's own axes."""
 
     stamp: int
     spin: Vec  # radians a second
@@ -16,7 +16,7 @@ class Imu:
 
 
 class Output(IntEnum):
-    """As in JoyFeedback."""
+    """The kinds of feedback, numbered as in sensor_msgs/JoyFeedback."""
 
     LED = 0
     RUMBLE = 1

@@ -1,4 +1,4 @@
-"""Ultraleap's `leap` Python bindings."""
+"""Reading a Leap through Ultraleap's `leap` Python bindings."""
 
 import importlib
 import sys
@@ -50,7 +50,7 @@ def import_leap() -> Any:
 
 
 def stream_bindings(link: Link, mount: str | None, viewer: Viewer | None = None) -> None:
-    """With no `mount`, the service's tracking mode is left as it is."""
+    """Sends hand frames until the link stops. With no `mount`, the tracking mode is left alone."""
     warm_up()
     keep_trying(link, lambda: _connect(link, import_leap(), mount, viewer), RETRY_SECONDS)
 
@@ -108,7 +108,7 @@ def _poll(link: Link, leap: Any, connection: Any, mount: str | None, viewer: Vie
 
 
 def _copied(event: Any) -> LeapFrame:
-    """As plain numbers, because the library reuses the event's memory at the next poll."""
+    """Copies a tracking event, because the library reuses its memory at the next poll."""
     frame = LeapFrame(event.timestamp, [], [])
     for hand in event.hands:
         palm = hand.palm
@@ -133,7 +133,7 @@ def _copied(event: Any) -> LeapFrame:
 
 
 def _show(viewer: Viewer, image: Any, stamp: int) -> None:
-    """A copy, for the same reason. The bindings give an image only as the library's structure."""
+    """Gives the viewer a copy of an image, which the bindings expose only as a C structure."""
     ffi, shape = importlib.import_module("leapc_cffi").ffi, image.properties
     if image.data and shape.bpp == 1 and (size := shape.height * shape.width):
         pixels = np.frombuffer(ffi.buffer(image.data, image.offset + size), np.uint8)

@@ -37,7 +37,7 @@ class _Notice(msgspec.Struct):
 
 
 def stream_socket(link: Link, url: str, mount: str | None) -> None:
-    """With no `mount`, the service's tracking mode is left as it is."""
+    """Sends hand frames until the link stops. With no `mount`, the tracking mode is left alone."""
     warm_up()
 
     async def until_stopped() -> None:
@@ -119,7 +119,10 @@ class _Listener:
             self._link.report(False, f"The service sent something unreadable: {not_a_frame}")
 
     def _stamp(self, frame: LeapFrame) -> int:
-        """The device's own spacing, placed by the frame that arrived quickest."""
+        """A frame's capture time on our clock.
+
+        The quickest frame so far gives the clocks' offset.
+        """
         captured = round(1000 * frame.timestamp)
         offset = time.perf_counter_ns() - captured
         if self._offset is None or offset - self._offset > SECOND:  # its clock restarted

@@ -1,4 +1,4 @@
-"""What a source of hands, on its own thread, has of the node that runs it."""
+"""The interface between a device's source, which runs on its own thread, and its node."""
 
 import importlib
 import threading
@@ -22,6 +22,8 @@ _LONGEST_REST = SECOND // 500
 
 @dataclass(frozen=True)
 class Link:
+    """The callbacks through which a source gives frames and its status to its node."""
+
     send: Callable[[HandFrame], None]  # stamped by time.perf_counter_ns()
     report: Callable[[bool, str], None]  # whether it is working, and what to tell the user
     stopping: threading.Event = field(default_factory=threading.Event)
@@ -30,7 +32,7 @@ class Link:
 
 @dataclass(frozen=True)
 class Viewer:
-    """Of a camera's images, which the device is asked for only while they are wanted."""
+    """Receives a camera's images. The device is asked for them only while `wanted` is set."""
 
     show: Callable[[Infrared], None]
     wanted: threading.Event = field(default_factory=threading.Event)
@@ -40,7 +42,10 @@ Source = Callable[[Link], None]  # runs until the link is stopping
 
 
 def keep_trying(link: Link, connect: Callable[[], None], pause: float) -> None:
-    """`connect` runs for as long as the device works, and raises to say why it does not."""
+    """Calls `connect` again and again until the link stops, and reports each failure.
+
+    `connect` runs for as long as the device works, and raises to say why it does not.
+    """
     while not link.stopping.is_set():
         importlib.invalidate_caches()  # its package may have been installed since the last try
         try:
@@ -52,7 +57,7 @@ def keep_trying(link: Link, connect: Callable[[], None], pause: float) -> None:
 
 
 def paced(link: Link, readings: Iterable[Reading]) -> Iterator[Reading]:
-    """Readings stamped from 0, as each falls due, keeping their spacing exactly."""
+    """Yields readings that are stamped from 0 in real time, with new stamps from the clock."""
     start, before = time.perf_counter_ns(), 0
     for reading in readings:
         if time.perf_counter_ns() - start - reading.stamp > SECOND:  # the machine slept
@@ -72,4 +77,5 @@ def play(link: Link, frames: Iterable[HandFrame]) -> None:
 
 
 def ticks(rate: float, start: int = 0) -> Iterator[int]:
+    """Endless stamps in nanoseconds, `rate` a second."""
     return (start + round(tick * SECOND / rate) for tick in count())

@@ -1,4 +1,4 @@
-"""What is asked of SteamVR's input system: a manifest, and bindings for the usual controllers."""
+"""The action manifest for SteamVR's input system, with bindings for the usual controllers."""
 
 import json
 from collections.abc import Mapping
@@ -29,7 +29,10 @@ def action(side: str, name: str) -> str:
 
 
 def write_manifest() -> Path:
-    """In the user's cache, since SteamVR reads it from a path, and ignores one with `..` in it."""
+    """Writes the manifest and the bindings to the user's cache, and returns the manifest's path.
+
+    SteamVR reads it only from a file, and ignores a path with `..` in it.
+    """
     make_folder(folder := user_folder("cache").resolve() / "openvr")
     files = {f"{kind}.json": _bindings(kind) for kind in _CONTROLLERS}
     for name, content in (files | {"actions.json": _manifest()}).items():

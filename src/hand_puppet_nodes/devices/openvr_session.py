@@ -48,6 +48,8 @@ class SteamVrController:
 
 @dataclass(frozen=True, eq=False, slots=True)
 class VrFrame(HandFrame):
+    """A frame of hands, with the state of each controller that is switched on."""
+
     controllers: dict[Side, SteamVrController] = field(
         default_factory=dict
     )  # those that are switched on
@@ -75,7 +77,7 @@ class SteamVrSession:
         return False
 
     def read(self, stamp: int) -> tuple[VrFrame, str]:
-        """With the quality of each device's tracking, in words."""
+        """The current frame, and a line that gives the quality of each device's tracking."""
         standing, poses = self._vr.TrackingUniverseStanding, self._poses
         self._system.getDeviceToAbsoluteTrackingPose(standing, 0.0, poses)
         self._input.updateActionState(self._sets)
@@ -104,7 +106,10 @@ class SteamVrSession:
         return data and data.pose
 
     def _controller(self, side: Side, index: int) -> tuple[SteamVrController, bool]:
-        """With whether it has buttons. A manifest switches `getControllerState` off."""
+        """A controller's state, and whether any of its buttons is bound.
+
+        Buttons are read as actions, since a manifest switches `getControllerState` off.
+        """
         place = _place(self._pose(side, "tip") or self._poses[index])
         buttons = [self._active(self._input.getDigitalActionData, side, n, 0) for n in BUTTONS]
         sticks = [self._active(self._input.getAnalogActionData, side, n, 0) for n in AXES]
@@ -147,7 +152,10 @@ def _quality(pose: Any) -> str:
 
 
 def _place(pose: Any) -> Place | None:
-    """None unless all is well: otherwise the position is a guess, which would drag what is held."""
+    """A tracked pose in our axes, or None if tracking is poor.
+
+    A position that SteamVR only guesses would drag whatever is held.
+    """
     if _quality(pose) != _GOOD:
         return None
     rows = [row[:] for row in pose.mDeviceToAbsoluteTracking.m]

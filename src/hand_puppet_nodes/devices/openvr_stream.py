@@ -23,7 +23,7 @@ _CURES = {
 
 
 def stream_openvr(link: Link, rate: float = 90.0) -> None:
-    """It sends `VrFrame`s."""
+    """Sends a `VrFrame` `rate` times a second until the link stops, and reconnects as needed."""
     keep_trying(link, lambda: _connect(link, _import_openvr(), rate), RETRY_SECONDS)
 
 
@@ -37,7 +37,7 @@ def _import_openvr() -> Any:
 
 
 def _may_be_installed() -> bool:
-    """The library, if it were asked, would print a line at every try."""
+    """Looks for SteamVR's settings file, since the library prints a line at every failed try."""
     if sys.platform != "linux" or os.environ.keys() & {"VR_OVERRIDE", "VR_PATHREG_OVERRIDE"}:
         return True
     settings = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")

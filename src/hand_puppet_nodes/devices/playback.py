@@ -1,4 +1,4 @@
-"""A recording as a live source."""
+"""Playing a recording of hands as if it were a live source."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace

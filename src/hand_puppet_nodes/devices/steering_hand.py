@@ -19,8 +19,11 @@ _SETTLING, _EASE, _STOPPING = 1.5, 1.2, 3.5  # seconds
 def steering_hand(
     pace: float, turn: float, height: float = 0.0, index: float = -0.2, middle: float = -0.2
 ) -> Hand:
-    """The right hand that asks for these shares of a walk's top speed and of the top rate of
-    turning, if it settled where both are 0. `height` is in metres."""
+    """The right hand that steers a walk.
+
+    It is taken to have settled at a pace and turn of 0. `pace` and `turn` are fractions of the top
+    speed and the top rate of turning. `height` is in metres.
+    """
 
     def offset(fraction: float) -> float:
         edge = DEAD_ZONE * math.copysign(min(abs(fraction) / 0.02, 1.0), fraction)
@@ -32,7 +35,7 @@ def steering_hand(
 
 
 class FigureOfEight:
-    """It settles, walks a loop to the left and one to the right, `length` in all, and stops."""
+    """A hand that walks a character round a figure of eight, `length` metres long, and stops."""
 
     def __init__(self, rig: Rig, length: float = 10.0) -> None:
         build, radius = measure_build(rig, measure_stance(rig)), length / (2 * math.tau)

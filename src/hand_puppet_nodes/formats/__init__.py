@@ -1,1 +1,1 @@
-"""Files, converted to and from the project's conventions."""
+"""Readers and writers of file formats, which convert to and from the project's conventions."""

@@ -1,4 +1,4 @@
-"""Audio files are told by how they begin, and decoded only for lip sync. A browser plays them."""
+"""Recognising audio files, and decoding them for lip sync. Playback is left to the browser."""
 
 import io
 import re
@@ -18,6 +18,7 @@ _BEGINNINGS = re.compile(rb"RIFF....WAVE|OggS|fLaC|....ftyp|ID3|\0*\xff[\xe2-\xf
 
 
 def read_audio(path: Path) -> bytes:
+    """A file's bytes, if they begin as those of a known audio format do."""
     content = read_bytes(path, LARGEST_AUDIO)
     if not _BEGINNINGS.match(content[:4096]):
         raise PuppetError("is not a WAV, MP3, Ogg, FLAC or M4A file; convert it to one of those")
@@ -25,7 +26,7 @@ def read_audio(path: Path) -> bytes:
 
 
 def decode_audio(content: bytes, rate: int, start: float, end: float, longest: float) -> Floats:
-    """One channel of samples between these seconds, of which there may be `longest` at most."""
+    """Mono samples at `rate` from `start` to `end` seconds. Over `longest` seconds is refused."""
     import av  # slow to import, and seldom needed
 
     parts, count, resampler = [], 0, av.AudioResampler("fltp", "stereo", rate)

@@ -1,4 +1,4 @@
-"""What the studio and its extension for Blender say to each other, and that extension's zip."""
+"""The JSON that the studio and its Blender extension exchange, and the extension's files."""
 
 from importlib import resources
 from typing import Annotated, Literal
@@ -64,6 +64,8 @@ class Object(Struct):
 
 
 class Request(Struct):
+    """What the extension sends: its scene's objects, with an Action or a request for curves."""
+
     version: int
     unit: Annotated[float, Meta(ge=1e-6, le=1e6)]  # in metres
     fps: Annotated[float, Meta(ge=1, le=1000)]
@@ -82,14 +84,14 @@ class FCurve(Struct):
     group: str
     frames: list[int]
     values: list[float]
-    into: list[float]  # the slopes, for a frame
+    into: list[float]  # the slopes into and out of each key, per frame
     out_of: list[float]
     stepped: list[bool]
     added: list[bool]  # whether each is a key that the timeline does not have
 
 
 class Owner(Struct):
-    """What gets an Action."""
+    """An object, its data or its shape keys, with the curves of the Action that it is to get."""
 
     name: str  # an object's; empty for a camera that is to be made
     part: Part
@@ -99,6 +101,8 @@ class Owner(Struct):
 
 
 class Animation(Struct):
+    """The studio's answer to a request for curves."""
+
     fps: float
     last: int  # frame, from 0
     owners: list[Owner]
@@ -117,6 +121,7 @@ def read_request(content: bytes) -> Request:
 
 
 def extension_files(version: str) -> dict[str, bytes]:
+    """The extension's manifest and source files, by name."""
     files = resources.files("hand_puppet_nodes.blender_extension").iterdir()
     sources = {file.name: file.read_bytes() for file in files if file.name.endswith(".py")}
     return {"blender_manifest.toml": _MANIFEST.format(version=version).encode()} | dict(

@@ -1,4 +1,4 @@
-"""What keeps a file from costing far more than its size, or from naming files that are not its."""
+"""Guards that readers share: limits on a file's cost, and on the other files that it may name."""
 
 import os
 import sqlite3
@@ -7,12 +7,12 @@ from pathlib import Path
 from hand_puppet_nodes.errors import PuppetError
 
 MOST_LINES, LONGEST_LINE = 5_000_000, 2**20
-# Of a picture in a character. Pillow has many more, and hands one of them to another program.
+# The image formats allowed in a character. Pillow has more, and runs another program for one.
 PICTURES = ("PNG", "JPEG", "WEBP", "BMP", "TIFF", "GIF", "DDS", "PSD", "TGA")
 
 
 def split_lines(text: str, most: int = MOST_LINES) -> list[str]:
-    """At any system's line ends, which are counted before they take room."""
+    """Splits text at any system's line ends. Too many lines are refused before they take memory."""
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     if text.count("\n") > most:
         raise PuppetError(f"has more than the limit of {most:,} lines")
@@ -22,14 +22,14 @@ def split_lines(text: str, most: int = MOST_LINES) -> list[str]:
 
 
 def require_tables(database: sqlite3.Connection) -> None:
-    """A view or a trigger is a program, which need never end."""
+    """Refuses a database with views or triggers, since those can run for ever."""
     query = "SELECT 1 FROM sqlite_master WHERE lower(type) IN ('view', 'trigger')"
     if database.execute(query).fetchone():
         raise sqlite3.DatabaseError("it has views or triggers, and only tables are read")
 
 
 def path_inside(folder: Path, name: str) -> Path | None:
-    """None if the name, or a link on its way, leads out of the folder."""
+    """Resolves `name` in `folder`. Returns None if the name or a link leads out of the folder."""
     folder = folder.resolve()
     path = Path(os.path.normpath(folder / name))
     # First by its spelling, since merely to look up \\host\share reaches that host.

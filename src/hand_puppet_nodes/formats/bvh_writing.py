@@ -1,4 +1,4 @@
-"""BVH: every frame, y up, with no scale and no rotation at rest, since it can hold neither."""
+"""Writing BVH: every frame, with y up. The format has no scale, and no rotation at rest."""
 
 import io
 import re
@@ -16,7 +16,7 @@ _RIGID = 1e-5  # metres that an offset may change without needing channels
 
 
 def bvh_bytes(motion: Motion, unit: float) -> bytes:
-    """`motion` has even frames, and `unit` is the file's, in metres."""
+    """A motion with evenly spaced frames as BVH. `unit` is the file's unit of length, in metres."""
     writer = _Writer(motion, unit)
     roots = [node for node in writer.joints if motion.parents[node] not in writer.joints]
     writer.add(roots[0] if len(roots) == 1 else -1, -1, 0)
@@ -28,7 +28,10 @@ def bvh_bytes(motion: Motion, unit: float) -> bytes:
 
 
 class _Writer:
-    """Node -1 is the origin, which is written as the root where a skeleton has several."""
+    """Collects the hierarchy's lines and the channels' columns.
+
+    Node -1 is the origin, which is written as the root if a skeleton has several.
+    """
 
     def __init__(self, motion: Motion, unit: float) -> None:
         self._motion, self._unit = motion, unit
@@ -75,7 +78,7 @@ class _Writer:
         return self._axes.apply(world[:, node, :3].astype(float) * (node >= 0))
 
     def _rotations(self, node: int) -> Rotation:
-        """Away from rest, in the file's axes."""
+        """A node's world rotation away from its rest on each frame, in the file's axes."""
         if node < 0:
             return Rotation.identity(len(self._motion.times))
         now, rest = (

@@ -39,7 +39,7 @@ def calibration_path(chosen: str) -> Path:
 
 
 def read_calibration(path: Path) -> Calibration:
-    """Empty until the first calibration is saved."""
+    """Reads the fingers' calibration, which is empty if the file does not exist yet."""
     if not path.exists():
         return {}
     cure = "delete it and calibrate again"

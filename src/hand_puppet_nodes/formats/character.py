@@ -42,19 +42,21 @@ class CharacterSettings(Settings):
 
 @dataclass(frozen=True)
 class LoadedCharacter:
+    """A character's model, that model's node tree, and the rig that poses it."""
+
     gltf: Gltf
     scene: Scene
     rig: Rig
 
     @property
     def skin(self) -> Skin:
-        """With any helmet or hat, but no other prop."""
+        """The skinned vertices, with anything that the head carries but no other prop."""
         head = self.rig.skeleton.subtree(self.rig.parts["head"])
         return _skin(self.scene, self.rig.mesh, head)
 
     @property
     def notes(self) -> list[str]:
-        """On its size, where that is in doubt."""
+        """Warnings for the user about the character's size or units."""
         height = float(np.ptp(self.rig.skeleton.positions[[*self.rig.roles.values()], 2]))
         if self.rig.name.lower().endswith(".fbx"):
             words = self.gltf.tree["asset"]["extras"]["fbx"].get("read_as")
@@ -68,7 +70,7 @@ class LoadedCharacter:
 
 
 def read_model(source: str) -> Gltf:
-    """In its bind pose, and with its exporter's slips repaired."""
+    """Reads a character's model, puts it in its bind pose, and repairs common exporter faults."""
     if source == MANNEQUIN:
         return mannequin_gltf()
     from hand_puppet_nodes.formats import clips  # slow to import, and a launch may not need it
@@ -89,11 +91,12 @@ def read_model(source: str) -> Gltf:
 
 
 def stored_rig_file(model: Path) -> Path:
-    """Beside a project's copy of a character, the rig that its takes were posed on."""
+    """The file beside a project's copy of a character that holds the rig of its takes."""
     return model.with_name(f"{model.name}.rig.json")
 
 
 def load_character(source: str = MANNEQUIN, role_map: str = "") -> LoadedCharacter:
+    """Reads a character and finds its rig. `role_map` is a role map's path or its text."""
     gltf = read_model(source)
     path = Path(source) if source == MANNEQUIN else user_path(source, "character").resolve()
     if source != MANNEQUIN and not role_map and stored_rig_file(path).is_file():
@@ -133,13 +136,13 @@ def load_character(source: str = MANNEQUIN, role_map: str = "") -> LoadedCharact
 
 
 def dressed(rig: Rig) -> LoadedCharacter:
-    """With this very rig, whichever role map made it."""
+    """Loads the model of a rig that exists already, without finding its roles again."""
     gltf = read_model(rig.mesh.path)
     return LoadedCharacter(gltf, Scene(gltf), rig)
 
 
 def survey(source: str, gltf: Gltf, role_map: str) -> tuple[Scene, Binding, Roles]:
-    """A model's node tree, its binding, humanoid or not, and the roles of its role map."""
+    """Finds a model's node tree, its binding (humanoid or not), and the role map's own roles."""
     with concerning(source), reporting_damage():
         scene = Scene(gltf)
         skeleton, skin = scene.skeleton(FROM_GLTF), scene.skin(FROM_GLTF)
@@ -162,7 +165,7 @@ def _with_stored_rig(gltf: Gltf, path: Path) -> LoadedCharacter:
 
 
 def _skin(scene: Scene, mesh: MeshSource, wearers: Container[int] = ()) -> Skin:
-    """As the rig's joints move it."""
+    """The model's skin, with its weights renumbered to the rig's joints."""
     carried = mesh.carried
     joints = np.array([*(carried.get(node, -1) for node in scene.joint_nodes), -1])
     worn = [number for number, joint in enumerate(joints.tolist()) if joint in wearers]

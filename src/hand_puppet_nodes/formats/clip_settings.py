@@ -1,4 +1,4 @@
-"""What a user may say of a clip file. Apart from the readers, which are slow to import."""
+"""The settings for reading and exporting clips, kept apart from the slow-to-import readers."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -18,7 +18,7 @@ UNITS = {
     "ft": 0.3048,
     "cmu": 0.0254 / 0.45,
 }
-# The rotation vector, in quarter turns, that brings each to y.
+# For each up axis, the rotation vector that turns it to y, in quarter turns.
 UPRIGHTS = {
     "y": (0, 0, 0),
     "z": (-1, 0, 0),
@@ -45,7 +45,7 @@ class Reading(Settings):
 
 @dataclass(frozen=True)
 class Naming(Settings):
-    """Of an exported animation, among those that its model has already."""
+    """How an exported animation is named, and whether the model's own animations are kept."""
 
     name: str = setting("", "The animation's name. It replaces any that has this name.")
     only: bool = setting(False, "Leave out the model's own animations.")
@@ -62,7 +62,7 @@ def travel_setting() -> str:
 
 
 class ExportOptions(NamedTuple):
-    fps: float = 0.0  # or its own
+    fps: float = 0.0  # 0 keeps the animation's own rate
     in_place: bool = False
     naming: Naming = DEFAULT_NAMING
     travel: str = "hips"
@@ -85,7 +85,7 @@ class ClipSet(Settings):
             raise PuppetError("parameter 'fps' must be 0, or from 1 to 1000")
 
     def for_output(self, output: Path | None) -> "ClipSet":
-        """With the format that its name ends in."""
+        """These settings, with the format and the packaging that the output's name implies."""
         suffix = output.suffix.lower() if output else ""
         chosen = replace(self, each=True) if suffix == ".zip" else self
         if output and not chosen.each:

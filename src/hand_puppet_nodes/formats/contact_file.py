@@ -1,4 +1,4 @@
-"""Contacts as YAML: for each part of the body, the seconds from which and to which it rests."""
+"""The contacts file: YAML that gives the spans of seconds in which each body part is planted."""
 
 import math
 from collections.abc import Mapping
@@ -21,7 +21,7 @@ _BY_SPELLING = {part.lower(): part for part in PARTS} | {
 
 
 def read_contacts(path: Path, joints: Mapping[str, str]) -> Spans:
-    """`joints` gives the part that each of some joints' names stands for."""
+    """Reads a contacts file. `joints` maps joint names, which the file may use, to body parts."""
     with concerning(path):
         return parse_contacts(read_yaml(path), joints)
 

@@ -16,7 +16,10 @@ _CONTROL = re.compile(r"button\s*([0-9]{1,3})|axis\s*([0-9]{1,3})\s+(positive|ne
 
 
 def read_bindings(path: Path | None = None) -> Bindings:
-    """A chord that the user gives to an action is taken from the one that had it."""
+    """The default bindings, overridden by the user's file if one is given.
+
+    A chord that the user gives to an action is taken from the action that had it.
+    """
     with concerning(_USUAL):
         usual = _read(_USUAL)
     with concerning(path or _USUAL):

@@ -1,4 +1,4 @@
-"""Many characters are saved in mid-stride. Their bind pose is the one they were modelled in."""
+"""Returning a character to its bind pose, since many are saved in mid-stride."""
 
 import numpy as np
 
@@ -17,8 +17,11 @@ _SOLES = 0.12  # of its height, from the floor to its lowest point, if its feet 
 
 
 def restore_bind_pose(gltf: Gltf) -> None:
-    """Turn each joint back to how it was bound, where its bone is still the bound one, and put
-    back those that hang from no other that was bound."""
+    """Changes a glTF's rest pose to the pose that its skins were bound in.
+
+    A joint is rotated back only if its offset from its parent is still the bound one. Joints with
+    no bound parent are moved back as well.
+    """
     if {"VRM", "VRMC_vrm"} & gltf.tree.get("extensions", {}).keys():
         return  # a VRM rests in a T-pose by definition
     skins = [skin for skin in gltf.tree.get("skins", []) if "inverseBindMatrices" in skin]
@@ -32,7 +35,11 @@ def restore_bind_pose(gltf: Gltf) -> None:
 
 
 def _rotate_back(gltf: Gltf, binds: dict[int, Floats]) -> tuple[set[int], bool]:
-    """Returns the joints whose bone is the bound one, and whether any of them was posed."""
+    """Rotates joints back to their bind pose.
+
+    Returns the joints whose offset from their parent is the bound one, and whether any had to be
+    rotated.
+    """
     nodes, whole, was_posed = gltf.tree["nodes"], set(), False
     for parent in binds:
         for joint in set(nodes[parent].get("children", [])) & binds.keys():
@@ -52,7 +59,7 @@ def _rotate_back(gltf: Gltf, binds: dict[int, Floats]) -> tuple[set[int], bool]:
 
 
 def _place_tops(gltf: Gltf, binds: dict[int, Floats], whole: set[int], was_posed: bool) -> None:
-    """The hips, and any limb that hangs from a control, go where the mesh was modelled."""
+    """Moves the hips, and any limb that hangs from a control, to where the mesh was modelled."""
     scene = Scene(gltf)
     carriers = {scene.joint_nodes[joint] for joint in scene.carriers()} & binds.keys()
     tops: dict[int, list[int]] = {}  # the joints that move with each
@@ -88,8 +95,11 @@ def _place_tops(gltf: Gltf, binds: dict[int, Floats], whole: set[int], was_posed
 def _modelling_space(
     scene: Scene, binds: dict[int, Floats], top: int, body: Floats, is_posed: bool
 ) -> Floats:
-    """From the mesh's vertices to the world. As it was saved, that has the top joint's pose in it;
-    as it was modelled, it is the world's own space or that of a node above the joint."""
+    """The matrix from the mesh's vertices to the world, as the mesh was modelled.
+
+    The matrix that was saved includes the top joint's pose. The modelled one is the world's own
+    space, or that of a node above the joint.
+    """
     saved, node = scene.matrices[top] @ binds[top], top
     spaces: list[Floats] = [np.eye(4)]
     while (node := scene.parents[node]) >= 0:

@@ -1,4 +1,4 @@
-"""A model's own animations, which an export keeps."""
+"""Naming, identifying and keeping the animations that a model already has."""
 
 import zlib
 from collections.abc import Iterator
@@ -17,14 +17,14 @@ _UNMOVED = {"translation": (0, 0, 0), "rotation": (0, 0, 0, 1), "scale": (1, 1, 
 
 
 class Origin(NamedTuple):
-    """Tells one animation of a file, however that file was opened."""
+    """Identifies one animation of a file, however that file was opened."""
 
     number: int
     checksum: int
 
 
 def clip_names(gltf: Gltf) -> list[str]:
-    """Once they are known to be fit to read."""
+    """Checks a glTF's animations against the schema, and returns their names."""
     check_animations(gltf.tree)
     return _names(gltf)
 
@@ -50,9 +50,10 @@ def has_clip(gltf: Gltf, origin: Origin) -> bool:
 def with_room_for(
     gltf: Gltf, usual: str, naming: Naming, origin: Origin | None = None
 ) -> tuple[Gltf, str]:
-    """The model without the animations that a new one replaces, and that one's name.
+    """Returns the model without the animations that a new one replaces, and the new one's name.
 
-    It replaces any of a name that is given, or else only its `origin`. All else is shared.
+    A name from `naming` replaces any animation of that name. Otherwise only `origin` is replaced,
+    and `usual` is made unique. The result shares everything else with `gltf`.
     """
     name = printable(naming.name).strip()
     names = {} if naming.only else dict(enumerate(_names(gltf)))
@@ -74,7 +75,10 @@ def add_channel(animation: dict[str, Any], target: dict[str, Any], sampler: dict
 
 @contextmanager
 def keeping_clips(gltf: Gltf) -> Iterator[None]:
-    """Where a node's rest is changed inside, each animation that left it alone keys the old one."""
+    """Keeps a model's animations playing the same while the block changes its rest pose.
+
+    An animation that relied on a node's old rest gets a key with that value.
+    """
     saved = [dict(node) for node in gltf.tree.get("nodes", [])] if "animations" in gltf.tree else []
     yield
     changed = {}

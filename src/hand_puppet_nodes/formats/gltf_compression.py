@@ -1,4 +1,4 @@
-"""Compressed meshes and images, made plain so that the page and every importer can read them."""
+"""Decompressing a glTF's meshes and images, so that the page and every importer can read them."""
 
 import io
 from typing import TYPE_CHECKING, Any
@@ -19,19 +19,22 @@ _MOST_PIXELS = 8192 * 8192
 
 
 def is_placeholder(buffer: dict[str, Any]) -> bool:
-    """Whether it only stands for what meshopt's views unpack to."""
+    """Whether a buffer is meshopt's fallback, which has no data. Removes the extension from it."""
     return bool((_taken(buffer, _MESHOPT) or {}).get("fallback"))
 
 
 def meshopt_packing(view: dict[str, Any]) -> dict[str, Any] | None:
-    """Makes it a view of its compressed bytes, and returns how to unpack those."""
+    """Points a meshopt buffer view at its compressed bytes, and returns how to decode them."""
     if packing := _taken(view, _MESHOPT):
         view |= {key: packing.get(key, 0) for key in ("buffer", "byteOffset", "byteLength")}
     return packing
 
 
 def decompress(gltf: "Gltf", packings: list[dict[str, Any] | None]) -> None:
-    """`packings` has one for each of the file's own buffer views."""
+    """Decodes meshopt, Draco, WebP and KTX2 data in place.
+
+    `packings` has the result of `meshopt_packing` for each of the file's buffer views.
+    """
     tree, size = gltf.tree, len(gltf.buffer)
     if sum(one["count"] * one["byteStride"] for one in packings if one) > LARGEST_FILE:
         raise PuppetError(f"unpacks to more than the limit of {LARGEST_FILE // MEGABYTE} MB")
@@ -59,7 +62,7 @@ def decompress(gltf: "Gltf", packings: list[dict[str, Any] | None]) -> None:
 
 
 def _taken(entry: dict[str, Any], names: tuple[str, ...]) -> dict[str, Any] | None:
-    """Removes those extensions from it, and returns the first."""
+    """Removes the named extensions from a glTF entry, and returns the first that it had."""
     extensions = entry.get("extensions") or {}
     found = [extensions.pop(name) for name in names if name in extensions]
     if found and not extensions:

@@ -1,4 +1,4 @@
-"""The bytes round a glTF's document: its JSON, a GLB's chunks, and the files that it names."""
+"""The container of a glTF: its JSON text, a GLB's chunks, and the files that it refers to."""
 
 import base64
 import struct
@@ -17,7 +17,7 @@ _MOST_VALUES, _DEEPEST = 10_000_000, 64  # of its JSON
 
 
 def read_document(path: Path) -> tuple[dict[str, Any], bytes]:
-    """And the buffer that a GLB embeds."""
+    """Reads a glTF or GLB, and returns its JSON and the binary chunk, which may be empty."""
     text, embedded = _split(read_bytes(path, LARGEST_FILE))
     if sum(map(text.count, (b",", b"[", b"{"))) > _MOST_VALUES:
         raise PuppetError(f"has more than the limit of {_MOST_VALUES:,} values in its JSON")
@@ -38,6 +38,7 @@ def is_data(uri: str) -> bool:
 
 
 def file_of(uri: str, folder: Path) -> Path:
+    """The path that a URI names, which must be inside the glTF's folder."""
     path = path_inside(folder, unquote(uri.strip()).replace("\\", "/"))
     if "://" in uri or not path:
         raise PuppetError("is outside the character's folder; move it in, or export a GLB")
@@ -45,7 +46,7 @@ def file_of(uri: str, folder: Path) -> Path:
 
 
 def fetch(uri: str, folder: Path, room: int) -> bytes:
-    """A file may have `room` bytes at most."""
+    """The bytes of a data URI or of a file, which may have `room` bytes at most."""
     if is_data(uri := uri.strip()):
         heading, _, data = uri.partition(",")
         content = unquote_to_bytes(data)
@@ -75,7 +76,7 @@ def _split(content: bytes) -> tuple[bytes, bytes]:
 
 
 def _require_shallow(tree: dict[str, Any]) -> None:
-    """What could only just be decoded could not be copied or written."""
+    """Refuses JSON so deeply nested that copying or writing it could exhaust the stack."""
     level: list[Any] = [tree]
     for _ in range(_DEEPEST):
         holders = (one.values() if isinstance(one, dict) else one for one in level)

@@ -1,4 +1,4 @@
-"""The face in a glTF's tree: VRM expressions, morph targets by name, and eye and jaw bones."""
+"""Finding a glTF's face: VRM expressions, named morph targets, and eye and jaw bones."""
 
 import math
 from collections.abc import Collection, Iterator
@@ -21,7 +21,10 @@ _LONGEST_NAME = 100
 
 
 def read_face(gltf: Gltf, roles: Collection[str]) -> FaceRig:
-    """Expressions that are damaged are left out, since the body can be performed without them."""
+    """Finds a model's face rig.
+
+    Damaged expressions are left out, as the body can do without them.
+    """
     tree = gltf.tree
     named: dict[str, list[Morph]] = {}
     for node in range(len(tree.get("nodes", []))):
@@ -56,7 +59,10 @@ def read_face(gltf: Gltf, roles: Collection[str]) -> FaceRig:
 
 
 def _target_names(gltf: Gltf, node: int) -> list[str]:
-    """One with no name is called after its mesh, so that it does not move with another's."""
+    """The names of a node's morph targets.
+
+    An unnamed target is called after its mesh, so that it shares no channel with another mesh's.
+    """
     entry, names = gltf.tree["nodes"][node], list[str]()
     with suppress(*_DAMAGE):
         title = gltf.tree["meshes"][entry["mesh"]].get("name") or entry.get("name") or "Mesh"
@@ -68,14 +74,14 @@ def _target_names(gltf: Gltf, node: int) -> list[str]:
 
 
 def _clean(name: object) -> str:
-    """Lists of channels have commas between, and equals signs."""
+    """A name without commas or equals signs, which separate the entries in a list of channels."""
     return " ".join(printable(str(name)).replace(",", " ").replace("=", " ").split())[
         :_LONGEST_NAME
     ]
 
 
 def _expressions(tree: Tree) -> Iterator[tuple[str, list[tuple[int, int, float]], bool, list[str]]]:
-    """Each one's name, binds, whether it is binary, and the shapes that it holds back."""
+    """Yields each VRM expression's name, binds, whether it is binary, and what it overrides."""
     extensions = tree.get("extensions", {})
     expressions = extensions.get("VRMC_vrm", {}).get("expressions") or {}
     for kind in ("preset", "custom"):
@@ -101,7 +107,10 @@ def _expressions(tree: Tree) -> Iterator[tuple[str, list[tuple[int, int, float]]
 
 
 def _eye_turn(tree: Tree) -> float:
-    """A VRM says how far its eye bones may turn, or that expressions do the looking."""
+    """How far the eye bones may turn, in radians.
+
+    It is 0 if a VRM looks with expressions instead.
+    """
     extensions = tree.get("extensions", {})
     with suppress(*_DAMAGE):
         if look := extensions.get("VRMC_vrm", {}).get("lookAt"):

@@ -1,4 +1,4 @@
-"""Bare hands as a skinned glTF: jointed like an artist's model, to fit whatever bones they have."""
+"""A model of two bare hands, like an artist's wooden ones, built to fit any finger bones."""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -22,7 +22,7 @@ _TAPER = 0.9  # from one joint to the next
 
 
 def hands_gltf(motion: Motion) -> Gltf:
-    """Each root of `motion` is a wrist with five fingers, the thumb first."""
+    """A skinned glTF for `motion`, whose roots are wrists with five fingers, thumb first."""
     gltf, skeleton = skeleton_gltf(motion), skeleton_in(motion, motion.rest)
     wrists = np.flatnonzero(motion.parents < 0).tolist()
     pieces = [piece for wrist in wrists for piece in _pieces(skeleton, wrist)]

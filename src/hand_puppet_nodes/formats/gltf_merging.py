@@ -8,7 +8,7 @@ from hand_puppet_nodes.formats.gltf_scene import NodeTree
 
 INSTANCING = "EXT_mesh_gpu_instancing"
 _LIGHTS, _QUANTISED = "KHR_lights_punctual", "KHR_mesh_quantization"
-# Any other may hold an index under a key of its own, which would go stale.
+# The extensions that are copied. Any other may hold an index, which would go stale.
 _CARRIED = ("KHR_materials_", "KHR_texture_transform", "KHR_node_visibility", _LIGHTS, INSTANCING)
 _LEFT_OUT = ("KHR_materials_variants", "extras", "camera")
 
@@ -31,7 +31,7 @@ def empty_gltf() -> Gltf:
 
 
 def shown_roots(gltf: Gltf) -> list[int]:
-    """Those of the scene that a viewer opens, and those above the joints of its skins."""
+    """The root nodes of the default scene, and those above the joints of that scene's skins."""
     tree, walked = gltf.tree, NodeTree(gltf)
     if not tree.get("scenes"):
         return walked.roots
@@ -45,9 +45,9 @@ def shown_roots(gltf: Gltf) -> list[int]:
 
 
 class Copier:
-    """Nodes may be copied many times, and then share their meshes, materials and pictures.
+    """Copies nodes from `source` to `target`, without animations or cameras.
 
-    Animations and cameras stay behind.
+    Nodes that are copied several times share their meshes, materials and pictures.
     """
 
     def __init__(self, source: Gltf, target: Gltf) -> None:
@@ -60,7 +60,7 @@ class Copier:
             asset["copyright"] = "; ".join(filter(None, (asset.get("copyright"), str(notice))))
 
     def nodes(self, roots: list[int]) -> dict[int, int]:
-        """Copies these and all that is below them. Returns the new number of each."""
+        """Copies these nodes and all below them. Returns a map from old indices to new ones."""
         nodes, order = self._source.tree.get("nodes", []), [*roots]
         for node in order:
             order += nodes[node].get("children", [])
@@ -123,7 +123,7 @@ class Copier:
         return not self._source.tree["bufferViews"][accessor["bufferView"]].get("byteStride")
 
     def _linked(self, entry: dict[str, Any]) -> dict[str, Any]:
-        """A copy whose indices lead to copies."""
+        """Copies a glTF entry and everything that it refers to, and updates its indices."""
         linked = {"extras": deepcopy(entry["extras"])} if "extras" in entry else {}
         for key, value in entry.items():
             if key in _LEFT_OUT or value is None or self._lacks_picture(value):
@@ -146,7 +146,7 @@ class Copier:
         return linked
 
     def _lacks_picture(self, use: Any) -> bool:
-        """Whether it names a texture whose picture is only in an extension."""
+        """Whether `use` refers to a texture whose picture is only in an extension."""
         if not (isinstance(use, dict) and "index" in use):
             return False
         return use["index"] < 0 or "source" not in self._source.tree["textures"][int(use["index"])]

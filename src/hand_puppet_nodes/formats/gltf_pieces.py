@@ -1,4 +1,4 @@
-"""Turned pieces of wood, each carried whole by one joint, as a primitive of a skinned mesh."""
+"""Building a skinned glTF primitive from lathed wooden pieces, each fixed to one joint."""
 
 from collections.abc import Sequence
 
@@ -16,7 +16,7 @@ AXES = FROM_GLTF[:3, :3]  # a row vector times this is in glTF's axes
 def wooden_primitive(
     gltf: Gltf, finish: str, pieces: Sequence[tuple[int, LathedMesh]], axes: Floats = AXES
 ) -> dict[str, object]:
-    """Each piece is a joint and its surface. The file's first texture, if any, is their grain."""
+    """A primitive of (joint, surface) pieces. The glTF's first texture, if any, is their grain."""
     carriers, surfaces = zip(*pieces, strict=True)
     points = [surface.grid.reshape(-1, 3) for surface in surfaces]
     counts, first_slot = [len(block) for block in points], np.array([1, 0, 0, 0])

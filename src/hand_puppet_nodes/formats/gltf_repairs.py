@@ -1,4 +1,4 @@
-"""Slips of older exporters that viewers forgive, and that Khronos's validator does not."""
+"""Repairing faults of older exporters that viewers forgive and Khronos's validator does not."""
 
 import numpy as np
 
@@ -7,7 +7,7 @@ from hand_puppet_nodes.formats.gltf_schema import ATTRIBUTES
 
 
 def repair(gltf: Gltf) -> None:
-    """Scale skin weights, normals and rotations to one, as viewers do. Sound ones are untouched."""
+    """Normalises skin weights, normals and rotations, as viewers do. Valid ones are untouched."""
     for node in gltf.tree.get("nodes", []):
         if abs((norm := float(np.linalg.norm(node.get("rotation", [1])))) - 1) > 1e-6:
             node["rotation"] = [component / norm for component in node["rotation"]]

@@ -1,4 +1,4 @@
-"""A glTF's animation, played frame by frame."""
+"""Sampling a glTF's animation on every frame."""
 
 from dataclasses import replace
 from typing import Any
@@ -40,7 +40,7 @@ _FEWEST_FRAMES, _LOWEST_RATE = 8, 11.9
 
 
 def at_rest(gltf: Gltf, scene: Scene, animated: frozenset[int] = frozenset()) -> Footage:
-    """Its joints, any other nodes that are to move, and all that those hang from."""
+    """A one-frame footage at rest, of the joints, the `animated` nodes and their ancestors."""
     joints, wanted = set(scene.joint_nodes), set()
     for node in joints | animated:
         while node >= 0 and node not in wanted:
@@ -64,7 +64,10 @@ def at_rest(gltf: Gltf, scene: Scene, animated: frozenset[int] = frozenset()) ->
 
 
 def sampled(gltf: Gltf, animation: dict[str, Any], name: str, notes: list[str]) -> Footage:
-    """From its first key on, at the rate that it was made at."""
+    """Samples an animation from its first key, at the rate it was made at.
+
+    Warnings go in `notes`.
+    """
     scene, samplers, channels = Scene(gltf), animation["samplers"], []
     for channel in animation["channels"]:
         if channel["sampler"] >= len(samplers):
@@ -113,7 +116,10 @@ def sampled(gltf: Gltf, animation: dict[str, Any], name: str, notes: list[str]) 
 def _track(
     gltf: Gltf, target: dict[str, Any], sampler: dict[str, Any], keys: Floats, frames: Floats
 ) -> GltfTrack:
-    """With its own keys; or with one on every frame if it is cubic, as not all programs play so."""
+    """A channel that is not a joint's, as a track with the same keys.
+
+    A cubic one is sampled on every frame, since not all programs play cubic keys.
+    """
     values, method = _values(gltf, sampler, target["path"]), sampler.get("interpolation", "LINEAR")
     width, accessor = values.shape[1], gltf.tree["accessors"][sampler["output"]]
     if len(values) % (rows := len(keys) * (3 if method == "CUBICSPLINE" else 1)):
@@ -137,7 +143,11 @@ def _values(gltf: Gltf, sampler: dict[str, Any], path: str) -> Floats:
 
 
 def _is_camera(node: dict[str, Any]) -> bool:
-    """In a file with no skin it counts as a joint, whose keys would not hold its aim."""
+    """Whether a node is a camera with no children.
+
+    In a file with no skin it counts as a joint, but it needs a track too, since a joint's keys
+    would not hold its aim.
+    """
     return "camera" in node and not node.get("children")
 
 
@@ -162,7 +172,10 @@ def _key_times(gltf: Gltf, accessor: int) -> Floats:
 
 
 def _frames(keys: Floats, stated: object, curved: bool, nodes: int) -> Floats:
-    """The whole frames of a rate that has all the keys, or else the keys with any gaps filled."""
+    """The times to sample at: the frames of a rate that fits every key.
+
+    If no rate fits, they are the keys themselves, with their gaps filled.
+    """
     since, span = keys - keys[0], float(keys[-1] - keys[0])
     if not span:
         return keys
@@ -182,6 +195,7 @@ def _frames(keys: Floats, stated: object, curved: bool, nodes: int) -> Floats:
 
 
 def _played(keys: Floats, values: Floats, method: str, times: Floats, path: str) -> Floats:
+    """Interpolates a sampler's values at these times."""
     if len(values) != len(keys) * (3 if method == "CUBICSPLINE" else 1):
         raise ValueError("an animation's values do not match its times")
     if method == "STEP":

@@ -1,4 +1,4 @@
-"""Applying an uneven scale, under which a bone would change its length as it turned."""
+"""Baking non-uniform scale out of a skeleton, since it would stretch a bone as that turned."""
 
 from typing import Any
 
@@ -14,7 +14,7 @@ _EVEN = 0.99  # the least of a scale's shortest side to its longest
 
 
 def apply_uneven_scale(gltf: Gltf) -> None:
-    """Every joint and vertex stays where it is. The stretch goes into the bind matrices."""
+    """Moves any non-uniform scale above joints into the bind matrices. No joint or vertex moves."""
     scene = Scene(gltf)
     stretched = {joint for joint in scene.joint_nodes if _is_uneven(scene, scene.parents[joint])}
     if not stretched:
@@ -56,7 +56,10 @@ def _evened(matrix: Floats) -> Floats:
 
 
 def _keep_stretched(gltf: Gltf, node: dict[str, Any], evened: set[int], stretch: Floats) -> None:
-    """Its props, which hang from two new nodes: one cannot stretch along any but its own axes."""
+    """Keeps the stretch on a node's own mesh and unskinned children.
+
+    They go under two new nodes, since one node can scale only along its own axes.
+    """
     nodes, children = gltf.tree["nodes"], node.get("children", [])
     props = [child for child in children if child not in evened and "skin" not in nodes[child]]
     own = {"mesh": node.pop("mesh")} if "mesh" in node and "skin" not in node else {}
@@ -74,7 +77,7 @@ def _keep_stretched(gltf: Gltf, node: dict[str, Any], evened: set[int], stretch:
 
 
 def _convert_keys(gltf: Gltf, number: int, before: dict[str, Any], stretch: Floats) -> None:
-    """The node's own keys depart from its new rest as they did from the old."""
+    """Converts a node's keys so that they differ from its new rest as they did from the old."""
     now = gltf.tree["nodes"][number]
     x, y, z, w = (
         Rotation.from_quat(now["rotation"])

@@ -1,4 +1,4 @@
-"""What the specification asks of the parts of a glTF that are read, so that a slip is named."""
+"""Checking the parts of a glTF that we read against the specification, to name any fault."""
 
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
@@ -112,7 +112,7 @@ def check_animations(tree: dict[str, Any]) -> None:
 
 
 def _checked(value: Any, shape: Any, place: str, tree: dict[str, Any]) -> Any:
-    """The value, with any 1.0 that stands for an integer made one."""
+    """Checks a value against its shape, and returns it with any 1.0 for an integer made 1."""
     if isinstance(shape, dict):
         _converted(value, dict, place)
         for key, own in shape.items():

@@ -8,7 +8,7 @@ from hand_puppet_nodes.motion.motion import END_SITE, ROTATION, TRANSLATION, Mot
 
 
 def skeleton_gltf(motion: Motion) -> Gltf:
-    """Its nodes are the motion's, in order, and a skin with no mesh marks them as joints."""
+    """A glTF with the motion's nodes in order, marked as joints by a skin that has no mesh."""
     gltf = Gltf({"asset": {"version": "2.0", "generator": "Hand Puppet"}, "scene": 0})
     for name, kind, rest in zip(motion.names, motion.kinds, motion.rest, strict=True):
         node = {

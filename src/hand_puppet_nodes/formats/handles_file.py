@@ -1,4 +1,4 @@
-"""The JSON that says which vertices of a mesh stay, and which move how."""
+"""The handles file: JSON that says which vertices of a mesh are fixed, and how others move."""
 
 from pathlib import Path
 from typing import Annotated
@@ -39,7 +39,7 @@ class _File(_Versioned, forbid_unknown_fields=True):
 
 
 def read_handles(path: Path, count: int) -> tuple[VertexSelection, list[Floats]]:
-    """For a mesh of so many vertices."""
+    """Reads the vertex selection and each handle's 4x4 transform. `count` is of the vertices."""
 
     def checked(name: str, vertices: list[int]) -> Indices:
         if wrong := [vertex for vertex in vertices if not 0 <= vertex < count]:

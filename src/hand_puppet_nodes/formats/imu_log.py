@@ -1,4 +1,4 @@
-"""Logs of an inertial sensor: a MotionPlus's as a table, or HDF5 laid out as BROAD's are."""
+"""Reading IMU logs: a MotionPlus's as a text table, or HDF5 laid out as in the BROAD data set."""
 
 import io
 import math
@@ -30,7 +30,7 @@ _UNIT = re.compile(r"[(\[][^()\[\]]*[)\]]")
 
 @dataclass(frozen=True, eq=False)
 class ImuLog:
-    """In the sensor's axes: x forward, y left, z up."""
+    """A log's readings, in the sensor's axes: x forward, y left, z up."""
 
     times: Floats  # (n,) seconds from 0
     spins: Floats  # (n, 3) radians a second
@@ -39,6 +39,7 @@ class ImuLog:
 
 
 def read_imu_log(path: Path, rate: float = 100.0, remote: int = 1) -> ImuLog:
+    """Reads a log. `rate` is for one with no times, and `remote` chooses one of several remotes."""
     with concerning(path):
         if path.suffix.lower() in (".h5", ".hdf5"):
             return _complete(_from_hdf5(read_bytes(path, _MOST_BYTES), rate))
@@ -83,7 +84,7 @@ def _from_hdf5(content: bytes, rate: float) -> ImuLog:
 
 
 def _own_table(file: Any, name: str) -> Any:
-    """HDF5 can stand for other files, and keep a few numbers in blocks of gigabytes."""
+    """An HDF5 data set, unless it refers to another file or is stored in huge chunks."""
     if type(file.get(name, getlink=True)).__name__ in ("SoftLink", "ExternalLink"):
         raise PuppetError(f"its `{name}` is a link; save the readings there")
     if (table := file[name]).external or table.is_virtual:
@@ -126,7 +127,7 @@ def _find_headings(lines: list[str]) -> tuple[int, str, list[str]]:
 
 
 def _columns(headings: list[str], names: tuple[str, ...], remote: int) -> list[int]:
-    """All of them, or none."""
+    """The columns of these headings for one remote, or an empty list if any is missing."""
     found = [plain(_UNIT.sub("", heading)) for heading in headings]
     for suffix in (f"wm{remote}", *[""] * (remote == 1)):
         if all(name + suffix in found for name in names):

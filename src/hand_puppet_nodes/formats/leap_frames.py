@@ -1,4 +1,4 @@
-"""Leap's JSON frames, from any service version, and Leap's axes."""
+"""Leap's JSON frames, from any service version, and their conversion to our axes and units."""
 
 import math
 from itertools import chain
@@ -77,7 +77,7 @@ def to_hand_frame(frame: LeapFrame, stamp: int, mount: str) -> HandFrame:
 
 
 def warm_up() -> None:
-    """Compile before a live hand comes."""
+    """Compiles the conversion, so that the first live hand does not wait for it."""
     _to_hand(LeapHand(0, (0.0, 0.0, 0.0)), [], "desktop")
 
 
@@ -125,8 +125,10 @@ def _implied_kind(finger: LeapFinger) -> int:
 
 @kernel
 def _converted(flat: Floats, on_headset: bool) -> tuple[Floats, Floats]:
-    """Points in our axes and in metres. The last two are the palm's direction and its normal,
-    and become its rotation."""
+    """Converts Leap's points to our axes and to metres, and returns them with the palm's rotation.
+
+    The last two points of `flat` are the palm's direction and its normal.
+    """
     points, rotation = np.empty((len(flat) // 3, 3), np.float32), np.full(4, np.nan, np.float32)
     for index in range(len(points)):
         x, y, z = scale(vec(flat[3 * index :]), 0.001)

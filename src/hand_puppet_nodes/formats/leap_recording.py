@@ -31,7 +31,7 @@ _LINE = re.compile(r"\S[^\r\n]*")
 
 
 class _Logged(LeapFrame, gc=False):
-    """A log of the WebSocket also has its greeting and its device events."""
+    """A line of a WebSocket log: a frame, or else the service's greeting or a device event."""
 
     timestamp: Timestamp = math.nan
     hands: Hands = []  # noqa: RUF012 (msgspec copies it)
@@ -56,9 +56,9 @@ _MESSAGES = msgspec.json.Decoder(_Message, strict=False)
 def read_recording(
     path: Path, mount: str = "desktop", damage: list[str] | None = None
 ) -> list[HandFrame]:
-    """Frames with rising stamps from 0. Where the recorder paused, they have no hands.
+    """Reads a recording's frames, stamped from 0. A pause becomes frames with no hands.
 
-    What had to be left out is added to `damage`.
+    A note on anything that had to be left out is added to `damage`.
     """
     with concerning(path):
         frames, unread = _leap_frames(_text(read_bytes(path, LARGEST_FILE)))
@@ -82,7 +82,10 @@ def read_recording(
 
 
 def _timed(frames: Sequence[LeapFrame]) -> list[tuple[int, LeapFrame]]:
-    """Repeated, late and wildly stamped frames are dropped, and a restarted clock is joined on."""
+    """Stamps frames from 0.
+
+    Repeated, late and stray frames are dropped, and a clock that restarts is continued.
+    """
     times = [round(1000 * frame.timestamp) for frame in frames]
     usual = int(statistics.median([b - a for a, b in pairwise(times) if b > a] or [IDLE_STEP]))
     timed, latest = [(0, frames[0])], times[0]
@@ -114,7 +117,7 @@ def _text(content: bytes) -> str:
 
 
 def _leap_frames(text: str) -> tuple[Sequence[LeapFrame], int]:
-    """And how many lines of a log could not be read."""
+    """The frames of one JSON document or of a log, and how many lines could not be read."""
     try:
         return _of_document(text), 0
     except PuppetError:
@@ -159,7 +162,11 @@ def _of_document(text: str) -> Sequence[LeapFrame]:
 
 
 def _unpacked(template: list[Any], values: list[Any]) -> dict[str, Any]:
-    """A string names a value, {name: [[keys]]} a list of records and {name: [keys]} one."""
+    """Rebuilds a packed frame from its key template.
+
+    In the template a string names a value, and {name: [[keys]]} names a list of records. A single
+    record, {name: [keys]}, is skipped.
+    """
     record = {}
     for key, value in zip(template, values, strict=False):
         if isinstance(key, str):

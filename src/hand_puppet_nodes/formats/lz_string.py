@@ -34,7 +34,7 @@ def decompress(text: str, limit: int) -> str:
 
 @kernel
 def _unpack(stream: NDArray[np.uint8], letters: NDArray[np.uint16], limit: int) -> int:
-    """The text's length, or -1 if it is damaged. Given room for them, it fills in `letters`."""
+    """Returns the text's length, or -1 if it is damaged. Fills `letters` unless that is empty."""
     entries = [(0, 0), (0, 0), (0, 0)]  # each is a start and a length in the text so far
     place, size, width, previous = 0, 0, 2, 0
     while size <= limit:
@@ -63,7 +63,7 @@ def _unpack(stream: NDArray[np.uint8], letters: NDArray[np.uint16], limit: int) 
 
 @portable
 def _bits(stream: NDArray[np.uint8], place: int, width: int) -> int:
-    """A number stored lowest bit first, in bytes read from their top; -1 past the end."""
+    """Reads `width` bits at bit `place`, lowest bit first. Returns -1 past the stream's end."""
     if place + width > 8 * len(stream):
         return -1
     number = 0

@@ -20,7 +20,10 @@ def actors(names: Sequence[str]) -> list[str]:
 
 
 def read_marker_map(path: Path, names: Sequence[str], actor: str = "") -> list[HandMap]:
-    """The left hand comes first. With `actor`, the map's own prefixes are set aside."""
+    """Reads a map for a take with these marker names, and returns the left hand first.
+
+    With `actor`, that actor's markers are used, whatever prefixes the map has.
+    """
     cast = actors(names)
     if actor and actor.casefold() not in map(str.casefold, cast):
         known = f"there are {listing(cast)}" if cast else "no marker's name has a prefix"
@@ -63,7 +66,7 @@ def _hands(document: object) -> dict[str, object]:
 
 
 def _entries(side: str, entries: object) -> list[tuple[str, str]]:
-    """Each role with a marker's name; `back` as often as it has names."""
+    """One hand's (role, marker name) pairs. `back` has a pair for each of its names."""
     if not isinstance(entries, dict):
         raise PuppetError(
             f"{side}: must hold lines of `role: marker name`, such as `index_tip: RIX`"

@@ -1,4 +1,4 @@
-"""What goes with a file of markers: which way is up in it, and its range-of-motion take."""
+"""A marker take's up axis, and the range-of-motion take that calibrates its hands."""
 
 from pathlib import Path
 
@@ -16,13 +16,14 @@ from hand_puppet_nodes.performance.hands.frame import Side
 
 
 def take_to_world(take: MarkerTake, up: str) -> Floats:
-    """The matrix that makes z its up."""
+    """The 3x3 rotation from a take's axes to ones with z up."""
     return np.asarray((upright("z").inv() * upright(take.up if up == "auto" else up)).as_matrix())
 
 
 def read_reference(
     path: Path | None, marker_map: Path, actor: str, reading: MarkerReading
 ) -> dict[Side, Source]:
+    """The range-of-motion take and its marker map for each hand; empty if there is no path."""
     if path is None:
         return {}
     take = read_markers(path, reading.rate, reading.units)

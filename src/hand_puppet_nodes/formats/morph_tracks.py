@@ -1,4 +1,4 @@
-"""Between a face's channels and the tracks of its meshes' morph weights."""
+"""Converting between a face's channels and the glTF tracks of its meshes' morph weights."""
 
 from collections.abc import Sequence
 
@@ -17,7 +17,7 @@ _UNSEEN = 1e-4  # a change of weight
 def morph_tracks(
     gltf: Gltf, face: FaceRig, times: Floats, columns: Columns
 ) -> tuple[GltfTrack, ...]:
-    """One for each mesh that these channels have a say in, with no key that changes nothing."""
+    """A track of weights for each mesh that these channels move, without redundant keys."""
     tables: dict[int, Floats] = {}
     for (node, target), weights in _weights(face, columns).items():
         if node not in tables:
@@ -33,7 +33,7 @@ def morph_tracks(
 
 
 def channels_in(gltf: Gltf, tracks: Sequence[GltfTrack], times: Floats) -> dict[str, Floats]:
-    """The way back: a channel for each morph target that leaves its rest."""
+    """The face channels that these tracks play: one for each morph target that leaves its rest."""
     moved = {track.channel[0]: track for track in tracks if track.channel[1] == "weights"}
     if not moved:
         return {}
@@ -49,7 +49,7 @@ def channels_in(gltf: Gltf, tracks: Sequence[GltfTrack], times: Floats) -> dict[
 
 
 def _weights(face: FaceRig, columns: Columns) -> dict[Morph, Floats]:
-    """As `FaceRig.weights`, on all frames at once."""
+    """Each morph target's weight, as `FaceRig.weights` gives it, but for all frames at once."""
     amounts: dict[str, Floats] = {}
     for channel, column in columns.items():
         for name, gain in face.links.get(channel, {}).items():

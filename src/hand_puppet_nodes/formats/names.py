@@ -1,10 +1,13 @@
-"""Nodes' names, which files may repeat and a rig may not."""
+"""Making node names unique, since a file may repeat a name and a rig may not."""
 
 from collections.abc import Iterable
 
 
 def unique_names(candidates: Iterable[tuple[int, str]]) -> dict[int, str]:
-    """By node. The first to ask for a name keeps it, and a later one has its number added."""
+    """A name for each node.
+
+    The first to have a name keeps it, and later ones get their index added.
+    """
     nodes: dict[str, int] = {}
     for node, name in candidates:
         while name in nodes:

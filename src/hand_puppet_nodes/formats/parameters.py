@@ -28,8 +28,10 @@ class ParameterFile:
     def values(
         self, node: str, known: Collection[str], namespace: str | None = None
     ) -> dict[str, Any]:
-        """A node's values; in any namespace if none is given. A section for many nodes gives
-        only the parameters that this one has."""
+        """The values for a node in `namespace`, or in any namespace if that is None.
+
+        A section with a wildcard gives only the parameters in `known`.
+        """
         found: dict[str, Any] = {}
         for pattern, values in self.sections:
             space, _, name = pattern.rpartition("/")
@@ -49,7 +51,7 @@ class ParameterFile:
         return found
 
     def require_nodes(self, names: Collection[str]) -> None:
-        """A misspelt node name would otherwise be ignored without a word."""
+        """Refuses a section for an unknown node, so that a misspelt name is not ignored."""
         for pattern, _ in self.sections:
             name = pattern.rpartition("/")[2]
             if "*" not in name and name not in {*names, *NODE_NAMES}:

@@ -1,4 +1,4 @@
-"""Props and sets: any glTF or FBX, taken as one rigid thing."""
+"""Loading props and sets: any glTF or FBX, treated as one rigid object."""
 
 import zlib
 from collections.abc import Iterator
@@ -27,7 +27,7 @@ _FEWEST_JOINTS = 3  # of a creature
 
 
 def load_prop(path: str) -> tuple[Rig, Gltf]:
-    """Its model is the scene that the file opens with, without animations or cameras."""
+    """A prop's one-joint rig and its model: the default scene, without animations or cameras."""
     if path.lower().endswith(".bvh"):
         raise PuppetError(f"{path}: has no mesh, so it cannot be a prop")
     source = path if path == MANNEQUIN else str(user_path(path, "prop").resolve())
@@ -43,7 +43,10 @@ def load_prop(path: str) -> tuple[Rig, Gltf]:
 
 
 def is_character(path: str) -> bool:
-    """Whether it is a humanoid, or a skeleton moves most of it. A set may have a flag in it."""
+    """Whether a file is a character rather than a prop: a humanoid, or mostly skinned.
+
+    A set with a skinned flag in it is still a prop.
+    """
     if path == MANNEQUIN or path.lower().endswith(".bvh"):
         return True
     with concerning(path), reporting_damage():
@@ -61,7 +64,7 @@ def is_character(path: str) -> bool:
 
 
 def triangles_of(gltf: Gltf) -> Floats:
-    """A prop's, as (n, 3, 3) corners in the stage's axes."""
+    """A prop's triangles, as (n, 3, 3) corners in the stage's axes."""
     matrices, found = NodeTree(gltf).matrices, list[Floats]([np.zeros((0, 3, 3))])
     with reporting_damage():
         for node in matrices:
@@ -86,7 +89,7 @@ def _as_shown(model: Gltf) -> Gltf:
 
 
 def _spell_out_instances(gltf: Gltf) -> None:
-    """As a node each, since FBX and many importers have no other way to repeat a mesh."""
+    """Replaces GPU instancing with a node for each instance, which FBX and many importers need."""
     for node in [*gltf.tree.get("nodes", [])]:
         instancing = (node.get("extensions") or {}).pop(INSTANCING, None)
         if not (instancing and "mesh" in node):
@@ -122,7 +125,7 @@ def _boxes(gltf: Gltf) -> dict[int, Floats]:
 def _primitives(
     gltf: Gltf, node: int, matrices: dict[int, Floats]
 ) -> Iterator[tuple[dict[str, Any], Floats]]:
-    """Each with its points, as its morph targets and its skin leave them."""
+    """Yields each primitive of a node with its world positions, after morphing and skinning."""
     if "mesh" not in (entry := gltf.tree["nodes"][node]):
         return
     for primitive in gltf.tree["meshes"][entry["mesh"]]["primitives"]:

@@ -18,12 +18,13 @@ class RoleMap:
     character: str = ""  # which, of a file that has several
 
     def over(self, declared: Roles) -> "RoleMap":
-        """With those roles that a file declares, and that it leaves alone."""
+        """This map, plus those roles declared in the model's file that it leaves alone."""
         kept = {role: j for role, j in declared.items() if j not in self.roles.values()}
         return RoleMap(kept | self.roles, self.character)
 
 
 def read_role_map(given: str, skeleton: Skeleton) -> RoleMap:
+    """Reads a role map from `given`, which is a file's path or the map's own text."""
     path = user_path(given, "roles") if given and not is_written_out(given) else None
     with concerning(path or "the role map"):
         # In braces, several entries may stand on one line.
@@ -48,7 +49,7 @@ def read_role_map(given: str, skeleton: Skeleton) -> RoleMap:
 
 
 def role_map_text(given: str) -> str:
-    """A file's entries, as a role map that is written out."""
+    """A role map as one line of text, whether `given` is that already or a file's path."""
     if not given or is_written_out(given):
         return given
     with concerning(path := user_path(given, "roles")):

@@ -1,4 +1,4 @@
-"""Travel and heading on a root bone, as game engines expect."""
+"""Root motion: moving a character's travel and heading to a root bone, as game engines expect."""
 
 from dataclasses import replace
 
@@ -26,7 +26,7 @@ from hand_puppet_nodes.motion.root_path import RootPath, root_path
 
 
 def with_travel(footage: Footage, travel: str) -> Footage:
-    """With `root`, every other joint stays where it was in the world."""
+    """Moves the travel to a root bone if `travel` is `root`. No other joint moves in the world."""
     if travel != "root" or not footage.name:
         return footage
     path, gait = _path(footage), footage.measured_gait
@@ -37,7 +37,7 @@ def with_travel(footage: Footage, travel: str) -> Footage:
 
 
 def with_root_bone(footage: Footage, hips: int) -> Footage:
-    """With a joint above the hips, which are a node of its plain motion."""
+    """Adds a joint above the hips, unless there is one. `hips` is a node of `footage.plain`."""
     motion = footage.motion
     top, *below = _lineage(motion, _hips_in_file(footage, hips))
     if below:
@@ -80,7 +80,7 @@ def _path(footage: Footage) -> RootPath:
 
 
 def _hips_in_file(footage: Footage, hips: int) -> int:
-    """Where the file has no joint for them, the nearest that it has below."""
+    """The hips' node in the file's own skeleton, or the nearest below if it has no such joint."""
     below = {hips}
     for node, parent in enumerate(footage.plain.parents.tolist()):
         below |= {node} if parent in below else set()
@@ -96,7 +96,7 @@ def _lineage(motion: Motion, node: int) -> list[int]:
 
 
 def _add_joint(gltf: Gltf, name: str, tops: list[int]) -> int:
-    """Between these and their parent, and where that is, so their own keys still hold."""
+    """Inserts a joint between `tops` and their parent, with no offset, so their keys still hold."""
     scene, tree = Scene(gltf), gltf.tree
     parent, node = scene.parents[tops[0]], gltf.add("nodes", {"name": name, "children": tops})
     holders = [(one, "nodes") for one in tree.get("scenes", [])]
@@ -117,7 +117,10 @@ def _add_joint(gltf: Gltf, name: str, tops: list[int]) -> int:
 
 
 def _travelling(motion: Motion, lineage: list[int], path: RootPath) -> Motion:
-    """What hangs from the root and never moved, such as a control, rides along with it."""
+    """Puts `path` on the root, and compensates the root's children.
+
+    A child that never moved, such as a control, rides along instead.
+    """
     root, poses = lineage[0], motion.poses.copy()
     space = rest_matrices(replace(motion, rest=motion.poses[0]))[motion.parents[root]]
     back = np.linalg.inv(space[:3, :3])

@@ -1,4 +1,4 @@
-"""A shot as one file, in the axes of glTF: its z, x and y are the x, y and z of the stage."""
+"""Writing a whole shot as one file. glTF's z, x and y axes are the stage's x, y and z."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -44,7 +44,7 @@ _NEAR, _FAR = 0.02, 1000.0  # metres
 
 @dataclass(frozen=True, eq=False)
 class Member:
-    """An actor, on each frame."""
+    """One actor of the shot, with its model and its pose on every frame."""
 
     name: str
     kind: Kind
@@ -66,7 +66,10 @@ def shot_bytes(
     aspect: float,
     travel: str = "hips",
 ) -> bytes:
-    """With one animation for all. A model that is alone keeps its names, clips and extensions."""
+    """A file with one animation for all actors.
+
+    A lone model keeps its names, clips and extensions.
+    """
     require_format(members, suffix, travel)
     times, first = np.arange(len(members[0].joints)) / float(fps), members[0]
     if is_for_engine(suffix, travel) and first.gltf:  # in its own frame, wherever it was placed
@@ -82,10 +85,12 @@ def shot_bytes(
 
 
 def is_for_engine(suffix: str, travel: str) -> bool:
+    """Whether the export is of one character in its own frame, ignoring its placement."""
     return suffix == ".vrma" or travel == "root"
 
 
 def require_format(actors: Sequence[Actor | Member], suffix: str, travel: str = "hips") -> None:
+    """Refuses a format or a kind of travel that cannot hold these actors."""
     if not actors:
         raise PuppetError("the shot has no actors to export")
     if [actor.kind for actor in actors] == ["character"]:
@@ -100,7 +105,7 @@ def require_format(actors: Sequence[Actor | Member], suffix: str, travel: str = 
 
 
 class _Assembly:
-    """One glTF, and the motion of those of its nodes that an actor's pose can move."""
+    """Merges the actors' models into one glTF, and collects the motion of the nodes that move."""
 
     def __init__(self, members: Sequence[Member], times: Floats, aspect: float) -> None:
         self._times, self._aspect = times, aspect
@@ -136,7 +141,7 @@ class _Assembly:
         return Footage(name, self._gltf, nodes, motion, tracks=tuple(self._tracks), gait=self._gait)
 
     def _add(self, member: Member, name: str) -> int:
-        """Returns the node that has its name."""
+        """Adds an actor, and returns its top node, which has the actor's name."""
         entry: dict[str, Any] = {"name": name}
         if member.field_of_view is not None:
             entry["camera"] = self._add_camera(name, member.field_of_view)
@@ -186,7 +191,7 @@ class _Assembly:
             nodes[new]["name"] = prefix + names[old]
 
     def _add_node(self, entry: dict[str, Any], poses: Floats) -> int:
-        """It rests as it is on the first frame."""
+        """Adds a node that has these (frames, 10) poses. Its rest pose is the first of them."""
         poses = poses.astype(np.float32)
         rest = poses[:1].astype(float)
         entry |= {path: rest[0, part].tolist() for path, part in PATHS.items()}

@@ -33,7 +33,10 @@ class Pages:
         return self._page(number)[:1] in (_INTERIOR, _LEAF)
 
     def rows(self) -> Iterator[TableRow]:
-        """Of all tables, the schema's first. Which table a row is from is not known."""
+        """Yields the rows of all tables, the schema's first.
+
+        Which table a row is from is unknown.
+        """
         for number in sorted({*range(1, self._count + 1)} - self._free()):
             page, start = self._page(number), _FILE_HEADER if number == 1 else 0
             if page[start : start + 1] != _LEAF:
@@ -47,7 +50,7 @@ class Pages:
         return self._content[(number - 1) * self._size : number * self._size] if number > 0 else b""
 
     def _free(self) -> set[int]:
-        """Pages that may still hold rows that were deleted."""
+        """The pages on the free list, which may still hold deleted rows."""
         free: set[int] = set()
         is_sqlite = self._content[:6] == b"SQLite"
         trunk = int.from_bytes(self._content[32:36]) if is_sqlite else 0
@@ -92,7 +95,7 @@ def _values(record: bytes) -> tuple[Any, ...]:
 
 
 def _varint(content: bytes, place: int) -> tuple[int, int]:
-    """Its value, and the place after it."""
+    """Reads one of SQLite's variable-length integers. Returns it and the offset after it."""
     value = 0
     for at in range(place, place + 8):
         value = value << 7 | content[at] & 0x7F

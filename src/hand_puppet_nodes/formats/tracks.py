@@ -1,4 +1,4 @@
-"""Keys that are no part of a skeleton's motion: those of morph targets, props and cameras."""
+"""Animation tracks outside a skeleton's motion: those of morph targets, props and cameras."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -18,6 +18,8 @@ _SAME_TIME = 1e-4  # seconds
 
 @dataclass(frozen=True, eq=False)
 class GltfTrack:
+    """The linear or stepped keys of one glTF animation channel."""
+
     target: dict[str, Any]  # of a glTF channel
     times: Floats  # (keys,), in seconds
     values: Floats  # (keys, elements, width), as its accessor holds them
@@ -25,10 +27,11 @@ class GltfTrack:
 
     @property
     def channel(self) -> tuple[int | None, str]:
-        """Its node and its path."""
+        """The node and the path that the track animates."""
         return self.target.get("node"), self.target["path"]
 
     def at(self, times: Floats) -> Floats:
+        """The track's values at these times, as (times, elements, width)."""
         if self.stepped:
             return self.values[spans_of(self.times, times + _SAME_TIME / 10)[0]]
         if self.target["path"] == "rotation":
@@ -38,19 +41,19 @@ class GltfTrack:
         return np.asarray(start + (end - start) * fraction[:, None], np.float32)
 
     def corners(self, duration: float) -> Floats:
-        """The times from 0 between which straight lines play as it does."""
+        """The times, from 0 to `duration`, at which linear keys would play as this track does."""
         times = np.r_[0, self.times, self.times - STEP_TIME * self.stepped, duration]
         return np.unique(times.clip(0, duration).round(6))
 
     def between(self, start: float, end: float, duration: float | None = None) -> "GltfTrack":
-        """That part of it, from 0, and stretched to `duration` if one is given."""
+        """The part from `start` to `end`, moved to 0, and stretched to `duration` if given."""
         inside = (self.times > start + _SAME_TIME) & (self.times < end - _SAME_TIME)
         times = np.unique(np.r_[start, self.times[inside], end])
         stretch = duration / (end - start) if duration else 1.0
         return replace(self, times=(times - start) * stretch, values=self.at(times))
 
     def closed(self, blend: float) -> "GltfTrack":
-        """In its last `blend` seconds it goes back to how it began."""
+        """The track as a loop, which returns to its first value in its last `blend` seconds."""
         end = float(self.times[-1])
         own = self.between(0.0, max(end - blend, end / 2))
         values = np.concatenate([own.values, own.values[:1]])
@@ -62,7 +65,7 @@ def channel_track(name: str, times: Floats, values: Floats) -> GltfTrack:
 
 
 def zoom_of(camera: int) -> dict[str, Any]:
-    """The target of a camera's field of view."""
+    """The glTF channel target that animates a camera's field of view."""
     pointer = {"pointer": f"/cameras/{camera}/perspective/yfov"}
     return {"path": "pointer", "extensions": {POINTER: pointer}}
 
@@ -70,7 +73,10 @@ def zoom_of(camera: int) -> dict[str, Any]:
 def spliced(
     before: Sequence[GltfTrack], after: Sequence[GltfTrack], transition: float
 ) -> tuple[GltfTrack, ...]:
-    """`after` starts at `transition` seconds. A track that only one of them has holds its end."""
+    """Joins two sets of tracks, with `after` starting at `transition` seconds.
+
+    A track that is in only one set holds its value through the other.
+    """
     tracks = {msgspec.json.encode(track.target): track for track in before}
     for track in after:
         track = replace(track, times=track.times + transition)

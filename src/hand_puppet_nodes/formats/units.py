@@ -17,7 +17,11 @@ _DOUBTS = {"m": 0.0, "cm": 0.0, "mm": 0.0, "in": 0.2, "cmu": 0.2, "dm": 0.35}
 def choose_unit(
     told: str, stated: float | None, height: float, is_humanoid: bool
 ) -> tuple[float, str]:
-    """In metres, and in words. `height` is in metres if the file states a unit, else in its own."""
+    """A clip's unit: its length in metres, and a description.
+
+    `height` is the skeleton's, in metres if the file states a unit, or else in the file's own
+    numbers.
+    """
     if told != "auto":
         return UNITS[told], f"{told} (as told)"
     if stated is None:
@@ -37,7 +41,10 @@ def choose_unit(
 
 
 def choose_up(told: str, stated: str | None, seen: Floats | None) -> tuple[str, str]:
-    """An axis, and it in words. `seen` is how a humanoid stands, once the stated axis is y."""
+    """A clip's up axis, and a description.
+
+    `seen` is the direction in which a humanoid stands, after the stated axis has been turned to y.
+    """
     if told != "auto":
         return told, f"{told} (as told)"
     if seen is not None:
@@ -49,6 +56,7 @@ def choose_up(told: str, stated: str | None, seen: Floats | None) -> tuple[str, 
 
 
 def upright(axis: str) -> Rotation:
+    """The rotation that turns this axis to y."""
     return Rotation.from_rotvec(np.array(UPRIGHTS[axis]) * math.pi / 2)
 
 

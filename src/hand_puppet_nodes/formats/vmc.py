@@ -1,4 +1,4 @@
-"""A pose in the Virtual Motion Capture protocol, in Unity's left-handed axes."""
+"""Encoding a pose in the Virtual Motion Capture protocol, which uses Unity's left-handed axes."""
 
 import socket
 from itertools import pairwise
@@ -47,10 +47,13 @@ class _Avatar(NamedTuple):
 
 
 class VmcEncoder:
-    """Joints between two humanoid bones have no name in VMC, so the lower bone moves for them."""
+    """Encodes a rig's poses as OSC bundles.
+
+    VMC has no name for a joint between two humanoid bones, so its motion goes to the bone below.
+    """
 
     def __init__(self, rig: Rig, normalised: bool, split: bool = False) -> None:
-        """A pose is one bundle, unless it is `split` to cross a network with no fragments."""
+        """A pose is one bundle, unless `split` keeps each bundle within one network packet."""
         skeleton, nodes = rig.skeleton, rig.mesh.nodes
         roles = {role: j for role, j in rig.roles.items() if normalised or nodes[j] >= 0}
         bones = np.array([*roles.values()])
@@ -80,6 +83,7 @@ class VmcEncoder:
 
 
 def find_address(target: str, port: int = PORT, argument: str = "vmc") -> tuple[str, int]:
+    """Resolves a user's `host:port`, either part of which may be left out."""
     text = {"true": ""}.get(target.strip().lower(), target.strip())
     try:
         parts = urlsplit(f"//:{text}" if text.isdigit() else f"//{text}")
@@ -93,6 +97,7 @@ def find_address(target: str, port: int = PORT, argument: str = "vmc") -> tuple[
 
 
 def bone_name(role: str) -> str:
+    """A role's name in Unity's HumanBodyBones, which VMC uses."""
     side = next((side for side in SIDES if role.startswith(side)), "")
     part = role.removeprefix(side)
     name = side + _THUMBS.get(part, part)
@@ -100,10 +105,11 @@ def bone_name(role: str) -> str:
 
 
 def _template(roles: list[str], split: bool) -> tuple[Floats, int, Indices, list[int]]:
-    """The bundles end to end, where their numbers go, and where they part, in words.
+    """Builds the bundles once, since building them for each frame would take a millisecond.
 
-    Building them anew would take a millisecond a frame. A bone that the rig lacks is sent at
-    identity, or an avatar that has it would add that bone's length and rotation to those below.
+    Returns the bundles as 32-bit words, and the indices of the time, of the bones' numbers, and of
+    the bundles' boundaries. A bone that the rig lacks is sent at identity, or an avatar that has it
+    would add that bone's length and rotation to those below.
     """
     sent = [*roles, *(role for role in ROLES if role not in roles)]
     messages = [
@@ -130,6 +136,7 @@ def _template(roles: list[str], split: bool) -> tuple[Floats, int, Indices, list
 
 
 def _as_modelled(rig: Rig, bones: Indices) -> _Avatar:
+    """The bones of a receiver that has loaded the same model."""
     character, placement = dressed(rig), np.array(rig.mesh.placement)
     scene, nodes = character.scene, [rig.mesh.nodes[bone] for bone in bones]
     own, parents = (
@@ -147,7 +154,7 @@ def _as_modelled(rig: Rig, bones: Indices) -> _Avatar:
 
 
 def _in_t_pose(rig: Rig, bones: Indices) -> _Avatar:
-    """Every bone has the world's axes once the arms are level and the legs straight."""
+    """The bones of a normalised avatar, which all have the world's axes in a T-pose."""
     skeleton = rig.skeleton
     above = [[j for j in skeleton.lineage(bone)[:-1] if j in bones] for bone in bones]
     carriers = np.array([line[-1] if line else -1 for line in above])
@@ -181,6 +188,7 @@ def _measure_bones(
     affines: Floats,
     mirror: Floats,
 ) -> None:
+    """Fills `numbers` (bones, 7) with each bone's local position and rotation in Unity's axes."""
     world = np.empty((len(parents) + 1, 4))
     put_quat(world[-1], IDENTITY)
     for joint in range(len(parents)):

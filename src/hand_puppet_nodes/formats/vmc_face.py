@@ -1,4 +1,4 @@
-"""A face in the Virtual Motion Capture protocol, both ways."""
+"""Sending and receiving a face in the Virtual Motion Capture protocol."""
 
 import math
 import struct
@@ -34,7 +34,7 @@ _LARGEST_BUNDLE = 1400  # bytes
 
 
 class FaceEncoder:
-    """A receiver with the same model is sent its shapes, and any other VRM's presets too."""
+    """Encodes a face as blend shapes: the model's own, and VRM's presets for another model."""
 
     def __init__(self, split: bool) -> None:
         self._split = split
@@ -48,7 +48,10 @@ class FaceEncoder:
         self._face, self._presets = face, None if is_own else _PLAIN_VRM
 
     def encode(self, values: Values) -> list[bytes]:
-        """A shape that was sent once is sent ever after, since a receiver keeps the last value."""
+        """The OSC bundles for a face.
+
+        A shape that has been sent once is always sent, since a receiver keeps the last value.
+        """
         amounts = self._face.amounts(values)
         if self._presets:
             own = {
@@ -73,7 +76,7 @@ class FaceEncoder:
         return bundles
 
     def _head(self, shape: str) -> bytes:
-        """All of its message but the number."""
+        """The bytes of a shape's message up to its value."""
         if shape not in self._heads:
             self._heads[shape] = _sized(build_msg(VALUE, [_NAMES.get(shape, shape), 0.0]).dgram)[
                 :-4
@@ -82,14 +85,14 @@ class FaceEncoder:
 
 
 class FaceDecoder:
-    """A tracker's blend shapes, with its head and its eyes."""
+    """Collects a tracker's blend shapes and its head and eye rotations as face channels."""
 
     def __init__(self) -> None:
         self._values: dict[str, float] = {}
         self._bones: dict[str, Quat] = {}
 
     def decode(self, datagram: bytes) -> Iterator[dict[str, float]]:
-        """A face for each time that the sender applies its values."""
+        """Yields the face's channels for each Apply message in the datagram."""
         try:
             messages = [timed.message for timed in OscPacket(datagram).messages]
         except (ParseError, ValueError, RecursionError) as error:

@@ -35,7 +35,10 @@ _UNSEEN = 1e-3  # of a weight, or radians
 
 
 def mark_joints(gltf: Gltf) -> None:
-    """With no skin to tell them, the nodes of its expressions would be taken for joints too."""
+    """Gives a VRM Animation a skin that lists its joints.
+
+    Without one, the nodes of its expressions would be taken for joints too.
+    """
     if (own := gltf.tree.get("extensions", {}).get(EXTENSION)) is None:
         return
     if not str(version := own.get("specVersion", "1.0")).startswith("1."):
@@ -49,7 +52,9 @@ def mark_joints(gltf: Gltf) -> None:
 
 
 def face_of(footage: Footage, times: Floats) -> dict[str, Floats]:
-    """Its channels at those times, whichever way it holds them."""
+    """A footage's face channels at these times, from named tracks, VRM expressions or morph
+    weights.
+    """
     named = [one for one in footage.tracks if one.target["path"] == CHANNEL]
     columns = {one.target["name"]: one.at(times)[:, 0, 0] for one in named}
     nodes = _face_nodes(footage.gltf)
@@ -65,13 +70,17 @@ def face_of(footage: Footage, times: Floats) -> dict[str, Floats]:
 
 
 def is_vrma(footage: Footage) -> bool:
-    """Whether it is as `as_vrma` gives it."""
+    """Whether a footage is already in the form that `as_vrma` gives."""
     tree = footage.gltf.tree
     return EXTENSION in tree.get("extensions", {}) and "skins" not in tree
 
 
 def as_vrma(footage: Footage) -> Footage:
-    """Its eyes are left to the gaze, and a joint with no role goes into the one below it."""
+    """Converts a humanoid's footage to a VRM Animation.
+
+    The gaze replaces the eye bones, and the motion of a joint with no role goes to the joint below
+    it.
+    """
     given, plain = footage.roles or {}, footage.plain
     if not (footage.name and given.keys() >= {*REQUIRED}):
         raise PuppetError("VRM Animation holds a humanoid's motion; export GLB or FBX")
@@ -113,7 +122,7 @@ def as_vrma(footage: Footage) -> Footage:
 
 
 def _face_nodes(gltf: Gltf) -> dict[int, str]:
-    """The expression that each is; an empty name for the gaze."""
+    """The expression that each face node stands for. The gaze's node has an empty name."""
     own = gltf.tree.get("extensions", {}).get(EXTENSION, {})
     groups = (own.get("expressions", {}).get(kind, {}) for kind in ("preset", "custom"))
     nodes = {one["node"]: name for group in groups for name, one in group.items()}
@@ -121,7 +130,7 @@ def _face_nodes(gltf: Gltf) -> dict[int, str]:
 
 
 def _aims(roles: Roles) -> Iterator[tuple[str, tuple[str, Floats]]]:
-    """In a T-pose, the joint that each bone points at, and which way that lies."""
+    """Yields each limb bone's role, the role that it points at, and its direction in a T-pose."""
     for side, outward in zip(SIDES, np.array([(0, 1.0, 0), (0, -1.0, 0)]), strict=True):
         chains = [((*ARM, "MiddleProximal"), outward), (LEG, np.array([0, 0, -1.0]))]
         fingers = (finger for finger in FINGER_BONES if finger != "Thumb")
@@ -135,7 +144,7 @@ def _aims(roles: Roles) -> Iterator[tuple[str, tuple[str, Floats]]]:
 def _to_t_pose(
     stood: Skeleton, roles: Roles, parents: list[int], aims: dict[str, tuple[str, Floats]]
 ) -> list[Rotation]:
-    """Each role's rotation in the world, from standing. Its feet stay as they stand."""
+    """Each role's world rotation from the standing pose to a T-pose. The feet do not turn."""
     rotations: list[Rotation] = []
     for (role, joint), parent in zip(roles.items(), parents, strict=True):
         rotation = Rotation.identity() if parent < 0 or role.endswith("Foot") else rotations[parent]
@@ -150,7 +159,10 @@ def _to_t_pose(
 
 
 def _as_placed(footage: Footage, actor: MocapActor) -> tuple[Rotation, Floats, Floats]:
-    """The rotation that makes it face forward at rest, its hips' path, and the offset that has."""
+    """Stands a character on the origin, facing forward at rest.
+
+    Returns the rotation that does so, the hips' resulting (frames, 3) path, and the translation.
+    """
     matrix = placement(skeleton_in(actor.motion, footage.standing), NO_SKIN, actor.roles)
     matrix = matrix if matrix[2, 2] > 0.99 else np.eye(4)
     if abs(matrix[2, 3] - actor.carried[0, 2]) > _SAME_FLOOR * actor.leg:
@@ -173,7 +185,10 @@ def _skeleton(motion: Motion) -> Gltf:
 
 
 def _face_tracks(gltf: Gltf, face: Columns, times: Floats) -> Iterator[GltfTrack]:
-    """Standard channels are mixed into VRM's presets, and any other is a custom expression."""
+    """Adds a node for each expression and for the gaze, and yields their tracks.
+
+    Standard channels are mixed into VRM's presets, and any other becomes a custom expression.
+    """
     own, links = gltf.tree["extensions"][EXTENSION], links_of((*_PRESETS, *channels.LOOKS))
     sums: dict[str, Floats] = {}
     for channel, column in face.items():

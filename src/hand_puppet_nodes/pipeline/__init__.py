@@ -1,1 +1,1 @@
-"""The graph's steps, chained offline."""
+"""The offline work behind the commands, the Python API and the editor's jobs."""

@@ -1,4 +1,4 @@
-"""An applied clip, edited by the clean-up tools or checked."""
+"""Running the clean-up tools and the checks on a clip that has been applied to a character."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -27,7 +27,7 @@ def subject_of(applied: Applied) -> Subject:
 
 
 def edited(applied: Applied, tools: Sequence[Tool]) -> tuple[Applied, list[str]]:
-    """With what the tools have to say."""
+    """Applies the tools in order. Returns the edited clip, and the tools' notes."""
     subject, begins = subject_of(applied), 0.0
     for tool in tools:
         if isinstance(tool, Retime) and begins:  # its curve's times are the untrimmed clip's
@@ -53,7 +53,7 @@ def edited(applied: Applied, tools: Sequence[Tool]) -> tuple[Applied, list[str]]
 
 
 def findings_in(applied: Applied, start: float | None, end: float | None) -> list[Finding]:
-    """Those that reach into the range, at their times in the whole clip."""
+    """The check's findings that overlap a range of seconds, with their times in the whole clip."""
     require_times(start, end)
     motion = applied.footage.motion
     frames = motion.frames_between(start or 0.0, -1.0 if end is None else end)
@@ -62,5 +62,5 @@ def findings_in(applied: Applied, start: float | None, end: float | None) -> lis
 
 
 def _retimed(track: GltfTrack, origins: Floats, times: Floats) -> GltfTrack:
-    """With a key on each frame, so that a face or a prop keeps in step with the body."""
+    """Resamples a track on every frame, so that a face or a prop keeps in step with the body."""
     return replace(track, times=times, values=track.at(origins))

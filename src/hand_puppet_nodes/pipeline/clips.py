@@ -26,7 +26,10 @@ from hand_puppet_nodes.shot.takes import find_take
 def open_clip(
     path: Path, reading: Reading, start: float | None = None, end: float | None = None
 ) -> Opened:
-    """Seconds count from after any calibration frame, which is kept."""
+    """Opens a clip, cut from `start` to `end` seconds if they are given.
+
+    Any calibration frame is kept, and the seconds count from after it.
+    """
     require_times(start, end)
     opened = _whole(path, reading)
     if start is None and end is None:
@@ -61,7 +64,7 @@ def opened_take(character: LoadedCharacter, footage: Footage, names: list[str]) 
 
 @lru_cache(1)  # for the jobs that follow one another on a clip
 def read_clip(path: Path, reading: Reading, file: StoredFile) -> Opened:
-    """A dropped file is in the cache, which its owner does not know it by."""
+    """Opens a project's clip. Errors give the name that the user knows, not the cached copy's."""
     try:
         return open_clip(path, reading)
     except PuppetError as error:
@@ -69,13 +72,16 @@ def read_clip(path: Path, reading: Reading, file: StoredFile) -> Opened:
 
 
 def parts_by_name(opened: Opened) -> dict[str, str]:
-    """The part of the body that each of some joints is."""
+    """The body part for each joint name that a contacts file may use."""
     names = opened.footage.plain.names
     return {names[opened.roles[part]]: part for part in PARTS if part in opened.roles}
 
 
 def describe(opened: Opened, motion: Motion, dropped: bool) -> dict[str, object]:
-    """`motion` is what became of it, without its calibration frame if that was `dropped`."""
+    """A report on a clip.
+
+    `motion` is the result, which lacks the calibration frame if `dropped`.
+    """
     return {
         "clip": opened.footage.name or None,
         **timing(motion),

@@ -1,4 +1,4 @@
-"""Captured hands to an animated file: by themselves, on a character, or over a body's clip."""
+"""Exporting captured hands as animation: alone, on a character, or over a body's clip."""
 
 import math
 from collections.abc import Sequence
@@ -39,7 +39,10 @@ def export_hands(
     fps: float,
     naming: Naming = DEFAULT_NAMING,
 ) -> dict[str, object]:
-    """`frames` are stamped from 0, which is `offset` seconds into `body`. Returns a report."""
+    """Writes the hands' animation, and returns a report.
+
+    `frames` are stamped from 0, which is `offset` seconds into the clip `body`.
+    """
     if not (tracks := tracks_of(frames)):
         raise PuppetError("no frame has a left or a right hand in it")
     times = np.array([frame.stamp for frame in frames]) / SECOND
@@ -82,7 +85,7 @@ def _at_ease(character: LoadedCharacter, times: Floats) -> Applied:
 
 
 def _overhang(applied: Applied, tracks: list[FingerTrack], offset: float) -> list[str]:
-    """The result is as long as the body's clip."""
+    """Notes on the finger motion that falls outside the body's clip, and so is left out."""
     duration = applied.footage.motion.duration
     start = offset + min(track.times[0] for track in tracks)
     end = offset + max(track.times[-1] for track in tracks)

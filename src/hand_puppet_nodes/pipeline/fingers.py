@@ -1,4 +1,4 @@
-"""A file of markers to solved hands, and those to a table or to frames of hands."""
+"""Solving hands from a file of markers, and giving them as a table or as hand frames."""
 
 import io
 from dataclasses import dataclass
@@ -41,7 +41,7 @@ class SolvedTake:
         self._solved = [hand.solved(settings.set, settings.solver) for hand in self._hands]
 
     def table(self) -> bytes:
-        """Where the solved hands put each mapped marker, in the file's own axes."""
+        """A CSV of where the solved hands put each mapped marker, in the file's own axes."""
         names, columns = ["time"], [self._take.times[:, None]]
         for hand, solved in zip(self._maps, self._solved, strict=True):
             for role in hand.roles:

@@ -1,4 +1,4 @@
-"""Every fingertip of a recording, as the identifier reads it."""
+"""Listing the flexion of every finger in a recording, as the hand identifier measures it."""
 
 import csv
 import io
@@ -21,7 +21,7 @@ class Fingertip(NamedTuple):
 
 
 def fingertips(frames: Sequence[HandFrame], identifier: HandIdentifier) -> Iterator[Fingertip]:
-    """Unfiltered, and for every hand that the source reports."""
+    """Yields the unfiltered flexion of each finger of every hand that the source reports."""
     for frame in frames:
         identifier.step(frame)
         time = (frame.stamp - frames[0].stamp) / SECOND

@@ -1,4 +1,4 @@
-"""Clips or takes joined end to end, or closed into a cycle."""
+"""Joining clips or takes end to end, or closing one into a cycle."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -42,7 +42,7 @@ class Joined:
 def join(
     parts: Sequence[tuple[str, Applied]], joining: Joining, progress: Progress = lambda _: None
 ) -> Joined:
-    """Each part has the name by which to complain of it."""
+    """Joins clips with blended transitions. Each part comes with the name that its errors use."""
     (first, model), rate = parts[0], max(_rate(applied.footage.motion) for _, applied in parts)
     for name, applied in parts[1:]:
         if not _is_same_skeleton(model.footage.plain, applied.footage.plain):
@@ -65,7 +65,10 @@ def join(
 
 
 def cycle(name: str, applied: Applied, cycling: Cycling, fps: float = 0.0) -> Joined:
-    """It starts on the origin. With `fps`, it is stretched to a whole number of frames."""
+    """Closes a clip into a loop that starts on the origin.
+
+    With `fps`, the loop is stretched to a whole number of frames.
+    """
     body = _body(name, applied, _rate(applied.footage.motion))
     whole = _Cut(body, 0, body.last, _tracks(applied, body, 0, body.last))
     if not cycling.find and cycling.foot == "auto":
@@ -87,6 +90,8 @@ def cycle(name: str, applied: Applied, cycling: Cycling, fps: float = 0.0) -> Jo
 
 
 class _Cut(NamedTuple):
+    """The range of a motion's frames that a cycle is made of."""
+
     body: JoinMotion
     first: int
     last: int
@@ -133,7 +138,11 @@ def _cycle(applied: Applied, cut: _Cut, cycling: Cycling, fps: float) -> Joined:
 
 
 def _stride(whole: _Cut, applied: Applied, cycling: Cycling) -> _Cut | None:
-    """A creature's is that of its hindmost leg on that side. A loop's may cross its seam."""
+    """Finds one stride to loop, or returns None.
+
+    A creature's stride is that of its hindmost leg on the chosen side. In a clip that already
+    loops, the stride may cross the clip's end.
+    """
     body, tracks, side = whole.body, whole.tracks, cycling.foot.replace("auto", "left")
     if not (legs := [number for number, leg in enumerate(body.legs) if leg.side == side]):
         return None
@@ -153,6 +162,7 @@ def _stride(whole: _Cut, applied: Applied, cycling: Cycling) -> _Cut | None:
 def derive_take(
     store: Store, number: int, takes: list[Take], name: str, joining: Joining, progress: Progress
 ) -> Take:
+    """Writes a new take that is the join of these takes, or the cycle of the first."""
     parts = []
     for take in takes:
         character, footage = take_footage(store, take)
@@ -194,14 +204,14 @@ def _is_same_skeleton(one: Motion, other: Motion) -> bool:
 
 
 def _tracks(applied: Applied, body: JoinMotion, first: int, last: int) -> tuple[GltfTrack, ...]:
-    """Between these frames of its body, whose time is stretched to whole frames."""
+    """A clip's tracks between two frames of `body`, stretched to whole frames as `body` was."""
     start, end = (applied.footage.motion.duration * frame / body.last for frame in (first, last))
     duration = (last - first) / body.rate
     return tuple(track.between(start, end, duration) for track in applied.footage.tracks)
 
 
 def _shifted(footage: Footage, tracks: tuple[GltfTrack, ...], by: complex) -> tuple[GltfTrack, ...]:
-    """Props and cameras that move go along with the body, unless something carries them."""
+    """Moves animated props and cameras with the body, unless a parent already carries them."""
     scene, way = Scene(footage.gltf), FROM_GLTF[:3, :3].T @ (by.real, by.imag, 0)
     movers = {track.channel[0] for track in tracks if track.channel[1] == "translation"}
     carriers, shifted = movers.union(scene.joint_nodes), []

@@ -1,4 +1,4 @@
-"""The key poses side by side, over the curve that chose them."""
+"""Drawing a reduction's key poses side by side, above the curve that chose them."""
 
 import io
 
@@ -27,7 +27,7 @@ _GUIDES = {
 
 
 def key_picture(reduction: Reduction) -> bytes:
-    """A PNG, of the first 96 keys if there are more."""
+    """A PNG of the key poses, or of the first 96 if there are more."""
     keys, name = reduction.curves.frames, reduction.applied.footage.name[:80]
     shown = keys[: _ACROSS * _MOST_ROWS]
     rows = np.array_split(shown, -(-len(shown) // _ACROSS))
@@ -115,7 +115,7 @@ class _Sheet:
             self._line(bernstein(np.linspace(0, 1, 32)) @ controls @ points, _ACCENT, 2)
 
     def _widest_view(self, keys: Indices) -> Floats:
-        """(3, 2), to across and up: from the side on which the poses differ most."""
+        """The (3, 2) projection onto the picture, from the side on which the poses differ most."""
         plan = self._motion.world[keys][:, self._joints, :2].astype(float)
         plan -= plan.mean(axis=1, keepdims=True)
         spread = (plan - plan.mean(axis=0)).reshape(-1, 2)

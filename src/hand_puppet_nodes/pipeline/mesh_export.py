@@ -1,4 +1,4 @@
-"""A deformation as a mesh, or as a GLB that plays its keys, in its file's own units."""
+"""Exporting a deformation as a mesh, or as a GLB that plays its keys, in the mesh's own units."""
 
 import math
 from collections.abc import Iterable, Iterator
@@ -33,7 +33,7 @@ def export_mesh(
     naming: Naming,
     progress: Progress,
 ) -> str:
-    """The shape on a frame, or else the animation. It says what it wrote."""
+    """Writes the shape on `frame`, or the whole animation if that is None. Returns a summary."""
     mesh = read_mesh(source := mesh_path(deformation.mesh, project))
     surface = Surface(mesh.vertices, mesh.triangles)
     bender = Bender(surface, Marks.unpack(deformation.marks, len(mesh.vertices)))
@@ -52,7 +52,7 @@ def export_mesh(
 
 
 def _solved(bender: Bender, deformation: Deformation, progress: Progress) -> Iterator[Moment]:
-    """On every frame in which something moves, and between frames where it turns fast."""
+    """Solves the shape on each frame that moves, and between frames where a handle turns fast."""
     frames, keys = [0.0], {key.frame for key in deformation.keys}
     for start, end in pairwise(deformation.keys):
         for frame in range(start.frame, end.frame) if start.grips != end.grips else ():
@@ -67,7 +67,10 @@ def _solved(bender: Bender, deformation: Deformation, progress: Progress) -> Ite
 
 
 def _needed(moments: Iterable[Moment], keys: set[float], tolerance: float) -> Iterator[Moment]:
-    """A morph goes in straight lines, which shrink what turns; so these keep it near its arcs."""
+    """Keeps the keys' shapes, and as few others as stay within `tolerance`.
+
+    A morph moves vertices in straight lines, which would shrink a part that turns.
+    """
     run: list[tuple[float, Floats]] = []  # from the last that was needed
     previous: Moment | None = None
     for moment in moments:

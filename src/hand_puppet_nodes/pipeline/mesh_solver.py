@@ -1,4 +1,4 @@
-"""The open mesh in its worker. Each shape is left in a file, as the page draws it."""
+"""The worker process that solves the open mesh. It leaves each shape in a file for the page."""
 
 import os
 from collections.abc import Callable
@@ -27,19 +27,23 @@ from hand_puppet_nodes.jobs.worker import scratch_folder
 from hand_puppet_nodes.project.meshes import keep_mesh, mesh_path
 
 _WORK = 60_000  # vertices times iterations between two shapes, while a handle moves
-_MOST_ROUNDS = 100  # of refining, once none does
+_MOST_ROUNDS = 100  # of refining, once the handles are still
 _DRAWN = np.dtype([("place", "<f4", 3), ("normal", "<f4", 3)])
 
 
 def open_mesh(folder: str, path: str, progress: JobProgress) -> Deformation:
-    """With no path, the creature."""
+    """Opens a mesh and returns its new deformation. An empty path opens the built-in creature."""
     return _solver(folder).open(path, partial(progress, 0.0))
 
 
 def solve_mesh(
     folder: str, project: str, deformation: Deformation, grips: Grips | None, progress: JobProgress
 ) -> Shown | Deformation | None:
-    """With no grips it only reads the mesh. Keys that lack a handle come back completed."""
+    """Solves one step towards these grips, and returns what the page should show.
+
+    With no grips, it only reads the mesh. If some keys lack a handle, it returns the completed
+    deformation instead.
+    """
     return _solver(folder).solve(project, deformation, grips, partial(progress, 0.0))
 
 
@@ -125,7 +129,7 @@ class _Solver:
                 self._write("target", self._target.astype("<f4").tobytes())
 
     def _refine(self, bender: Bender, grips: Grips) -> bool:
-        """Whether it has settled."""
+        """Runs a few iterations towards the grips, and returns whether the shape has settled."""
         self._rounds, self._grips = self._rounds + 1 if grips == self._grips else 0, grips
         iterations = min(max(_WORK // max(bender.free, 1), 2), 10) * (4 if self._rounds else 1)
         settled = bender.follow(grips, iterations)
@@ -141,7 +145,10 @@ class _Solver:
         return np.asarray((places - stage.origin) @ linear.T + stage.target)
 
     def _drawn(self, places: Floats) -> bytes:
-        """Normals are of the welded surface, so that no seam shows."""
+        """Positions and normals for the page.
+
+        Normals are the welded surface's, so no seam shows.
+        """
         point_of, drawn = self._surface.point_of, np.empty(len(places), _DRAWN)
         points, normals = np.zeros((2, *self._surface.points.shape))
         points[point_of] = places
@@ -150,7 +157,7 @@ class _Solver:
         return drawn.tobytes()
 
     def _write(self, part: str, content: bytes, count: int = 0) -> None:
-        """In place, since a file that is made anew each time would be sent to the disk."""
+        """Overwrites a file in place, since a file that is made anew would be flushed to disk."""
         path = solver_file(self._folder, self._digest, part, count)
         with os.fdopen(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600), "wb") as file:
             file.write(content)

@@ -1,4 +1,4 @@
-"""A character's named clips, as the files that an engine takes."""
+"""Exporting a character's named clips as the files that a game engine takes."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -48,7 +48,10 @@ def export_clips(
     options: ClipSet,
     progress: Progress,
 ) -> dict[str, object]:
-    """All of one character's. With `each`, the output is a folder or a zip."""
+    """Exports clips of one character, and returns a report.
+
+    With `options.each`, the output is a folder or a zip.
+    """
     first, suffix = work.shot(clips[0].shot), f".{options.format}"
     character, fps = (
         stored_character(store, first.actor(clips[0].actor).rig),
@@ -88,7 +91,9 @@ def _applied(
     suffix: str,
     has_root: bool,
 ) -> Applied:
-    """It starts on the origin, facing forward."""
+    """Evaluates a named clip, looped if it asks for that, starting on the origin and facing
+    forward.
+    """
     times = frames_between(clip.start, clip.end, fps)
     if len(times) < 2:
         raise PuppetError("is under a frame long")
@@ -119,7 +124,7 @@ def _on(character: LoadedCharacter, footage: Footage) -> Applied:
 
 
 def _with_same_orders(made: list[Applied]) -> list[Applied]:
-    """An FBX has one order of Euler angles for a node, which must suit every take."""
+    """Gives all clips the same Euler orders, since an FBX node has one order for every take."""
     motions = [one.footage.motion for one in made]
     poses = np.concatenate([motion.poses for motion in motions])
     whole: Motion = replace(motions[0], times=np.arange(len(poses), dtype=float), poses=poses)
@@ -131,7 +136,7 @@ def _with_same_orders(made: list[Applied]) -> list[Applied]:
 
 
 def _write(store: Store, output: Path, reductions: list[Reduction], options: ClipSet) -> list[str]:
-    """Returns the names of the files, if there is one for each."""
+    """Writes the clips. Returns the files' names if each clip has its own file."""
     if not options.each:
         clips = [Keyed(one.applied.footage, one.curves) for one in reductions]
         model = clips[0].footage

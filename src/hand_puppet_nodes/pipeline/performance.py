@@ -1,4 +1,4 @@
-"""Hands to poses, through the same steps as the live graph."""
+"""Turning hands into poses offline, through the same steps as the live graph."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
@@ -27,6 +27,8 @@ Input = HandFrame | View | Cue | BasePose | Ground
 
 
 class Performer:
+    """The graph's four steps, chained for one character."""
+
     def __init__(self, rig: Rig, tuning: Tuning) -> None:
         rig = rig_of(describe(rig))  # to the last bit as the nodes receive it
         self._rig, self.identifier = rig, tuning.new_identifier()
@@ -53,7 +55,7 @@ class Performer:
         return pose
 
     def change_rig(self, rig: Rig) -> None:
-        """As the nodes do when they hear of another character."""
+        """Switches to another character, as the live nodes do."""
         self.mapper.change_rig(rig)
         self.balance = LivelyBalancer(
             rig, self._prompters["balance_controller"].settings, self._ground
@@ -71,7 +73,10 @@ class Performer:
         return RigClip.of(within(poses, span) if span else poses)
 
     def poses(self, inputs: Iterable[Input], until: int | None = None) -> Iterator[RigPose]:
-        """As the graph would publish them; after the last frame, relaxing `until` this stamp."""
+        """Yields the poses that the graph would publish for these inputs.
+
+        After the last frame, the character relaxes up to the stamp `until`.
+        """
         for item in inputs:
             if isinstance(item, HandFrame):
                 yield from self._bridge(item.stamp)

@@ -1,4 +1,4 @@
-"""Recorded hands, from a Leap recording, a bag, a project's take or a video."""
+"""Opening recorded hands: a Leap recording, a bag, a project's take or a video."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -30,6 +30,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Recorded:
+    """A recording's inputs for a `Performer`, whatever kind of file they came from."""
+
     name: str
     inputs: Iterable[Input]
     character: Callable[[], LoadedCharacter] = load_character  # that it was performed on
@@ -67,7 +69,7 @@ def open_recorded(
 
 
 def on_set(recorded: Recorded, path: Path) -> Recorded:
-    """In place of any ground of its own. A set is in metres with y up, as a glTF is."""
+    """Replaces a recording's ground with the mesh at `path`, which is in metres with y up."""
     from hand_puppet_nodes.formats.meshes import read_mesh  # seldom needed
 
     mesh = read_mesh(path)
@@ -93,11 +95,12 @@ def open_performance(path: Path, namespace: str) -> "Performance":
 
 
 def performed_on(performance: "Performance") -> LoadedCharacter:
+    """Loads the character that a bag was recorded with."""
     files = next((cue.settings for cue in performance.opening if cue.node == "ik_solver"), {}) or {}
     with concerning(f"{performance.bag.path}: give --character, as its own cannot be used"):
         return load_character(str(files.get("character") or MANNEQUIN), str(files.get("roles", "")))
 
 
 def cast(character: str, roles: str, recorded: Callable[[], LoadedCharacter]) -> LoadedCharacter:
-    """The one that is asked for, or else the recording's own."""
+    """Loads the character that was asked for, or else the recording's own."""
     return load_character(character or MANNEQUIN, roles) if character or roles else recorded()

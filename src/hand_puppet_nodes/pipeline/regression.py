@@ -26,6 +26,8 @@ T = TypeVar("T")
 
 @dataclass
 class Difference:
+    """The largest distance between a recorded joint and the same joint solved again."""
+
     compared: int = 0  # frames
     millimetres: float = 0.0  # the largest, and where it was
     joint: str = ""
@@ -33,7 +35,10 @@ class Difference:
 
 
 def compare(performance: Performance, rig: Rig, tuning: Tuning) -> Difference:
-    """`rig` is the first character; any later one is the bag's own, from its first pose on."""
+    """Solves a bag's inputs again, and compares the poses with the recorded ones.
+
+    `rig` is the first character. Any later one comes from the bag, at its first pose.
+    """
     recorded: dict[int, deque[RigPose]] = defaultdict(deque)  # a looped source repeats its stamps
     for pose in _values(performance, POSE):
         recorded[pose.stamp].append(pose)
@@ -75,7 +80,9 @@ def compare(performance: Performance, rig: Rig, tuning: Tuning) -> Difference:
 
 
 def other_solver(performance: Performance) -> str:
-    """How a report of a difference begins, if that is to be expected of this bag."""
+    """The start of a failure's message if another version of the solver recorded the bag, or else
+    an empty string.
+    """
     cues = (cue for cue in performance.opening if cue.node == "balance_controller")
     if (solver := next(cues, Cue("", solver=SOLVER)).solver) == SOLVER:
         return ""

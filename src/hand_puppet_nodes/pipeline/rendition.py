@@ -1,4 +1,4 @@
-"""A whole recording of hands, performed on a character."""
+"""Performing a whole recording of hands on a character."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -31,7 +31,11 @@ def render(
     scheme_is_chosen: bool,
     in_place: bool,
 ) -> Rendition:
-    """Unless its scheme was chosen, one that does not fit the character gives way."""
+    """Performs a recording.
+
+    A scheme that does not fit the character is refused if the user chose it, and replaced
+    otherwise.
+    """
     with explaining_delay():
         performer = Performer(character.rig, tuning)
     performer.mapper.require_fit(scheme_is_chosen)
@@ -52,7 +56,9 @@ def render(
 def video_settings(
     params_file: Path | None, accept_metrics: bool = False, hand_model: str = ""
 ) -> WebcamSettings:
-    """Those of `webcam_driver` in the parameter file, under the others that are given."""
+    """The settings for a video: `webcam_driver`'s in the parameter file, overridden by the
+    arguments.
+    """
     node, rules = "webcam_driver", WebcamSettings.rules()
     values = read_parameters(params_file).values(node, rules) if params_file else {}
     values.pop("use_sim_time", None)

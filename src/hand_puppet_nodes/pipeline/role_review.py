@@ -1,4 +1,7 @@
-"""What the role editor shows of a character with some roles picked. It changes nothing."""
+"""Working out what the role editor shows for a character and some picked roles.
+
+Nothing is saved.
+"""
 
 import math
 from contextlib import suppress
@@ -38,6 +41,8 @@ class TrialMove(msgspec.Struct):
 
 
 class Review(msgspec.Struct):
+    """What the role editor shows: the joints, the roles found, any doubts, and trial moves."""
+
     joints: list[FileJoint]
     picks: Picks
     written: str  # the picks as the parameter `roles` takes them
@@ -51,6 +56,7 @@ class Review(msgspec.Struct):
 
 
 def written_out(picks: Picks) -> str:
+    """The picks as one line of text, as the parameter `roles` takes them."""
     return _dumped({**_in_order(picks), "version": 1}, on_one_line=True).strip()[1:-1]
 
 
@@ -62,7 +68,7 @@ def picks_of(scene: Scene, role_map: str) -> Picks:
 
 
 class Reviewer:
-    """Of one rig, which `role_map` made from `source`."""
+    """Reviews picks for one character, whose `rig` was made from `source` with `role_map`."""
 
     def __init__(self, rig: Rig, source: str, role_map: str) -> None:
         self._source, self._gltf = source, read_model(source)
@@ -82,7 +88,7 @@ class Reviewer:
             self._saved = self._recovered(rig, scene)
 
     def review(self, picks: Picks | None = None) -> Review:
-        """With None, of the roles that it has."""
+        """Binds the character with these picks, or with its current ones if they are None."""
         picks = _in_order(self._saved if picks is None else picks)
         file = _dumped({"version": 1, **picks}, on_one_line=False)
         review = Review(self._joints, picks, written_out(picks), file)
@@ -109,7 +115,7 @@ class Reviewer:
         return survey(self._source, self._gltf, written_out(picks))[1]
 
     def _recovered(self, rig: Rig, scene: Scene) -> Picks:
-        """For a rig whose role map is lost: those of its roles that would not be found."""
+        """Rebuilds a lost role map, from the rig's roles that would not be found without one."""
         nodes = {role: rig.mesh.nodes[joint] for role, joint in rig.roles.items() if role in ROLES}
         own = {role: scene.names[node] for role, node in nodes.items() if node >= 0}
         try:

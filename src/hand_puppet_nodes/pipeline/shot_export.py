@@ -1,4 +1,4 @@
-"""A shot, or one of its actors, as a file, a take, or the poses for a video."""
+"""Exporting a shot or one of its actors: as a file, as a take, or as the poses for a video."""
 
 from collections.abc import Callable, Mapping
 from functools import cache, partial
@@ -46,7 +46,7 @@ def export_shot(
     options: ExportOptions,
     progress: Progress,
 ) -> dict[str, object]:
-    """Every actor, or only this one, with its constraints baked."""
+    """Exports every actor, or only `actor`, with constraints baked. Returns a report."""
     _exported(shot, output, actor, options)  # before the wait for its sources
     evaluator, models = evaluator_of(store, work, shot), cache(partial(stored_gltf, store))
     return write_shot(evaluator, models, output, actor, options, progress)
@@ -60,7 +60,7 @@ def write_shot(
     options: ExportOptions,
     progress: Progress = lambda _: None,
 ) -> dict[str, object]:
-    """`models` gives each rig's."""
+    """Evaluates a shot and writes it. `models` gives the glTF for a rig's id. Returns a report."""
     shot, fps = evaluator.shot, options.fps or evaluator.shot.fps
     actors, times = (
         _exported(shot, output, actor, options),
@@ -104,7 +104,7 @@ def export_layers(
     options: ExportOptions,
     progress: Progress,
 ) -> dict[str, object]:
-    """As a take would be, in the actor's own frame."""
+    """Exports an actor's tracks mixed into one clip, in the actor's own frame like a take."""
     character, clip = _flat(store, work, shot, actor, progress)
     clip = without_travel(character.rig, clip) if options.in_place else clip
     motion = export(
@@ -120,6 +120,7 @@ def export_layers(
 def flatten(
     store: Store, number: int, work: Work, shot: ShotModel, actor: int, progress: Progress
 ) -> Take:
+    """Writes an actor's tracks, mixed together, as a new take."""
     character, clip = _flat(store, work, shot, actor, progress)
     return write_take(store, number, f"Take {number}, flattened", character.rig, clip, shot.start)
 
@@ -133,9 +134,10 @@ def sample(
     times: Floats,
     progress: Progress,
 ) -> None:
-    """Little-endian float32: each frame's actors in order, and after a camera its field of view.
+    """Writes a shot's poses at these times, for a video.
 
-    Beside that it writes JSON, with each frame's faces by actor.
+    The file is little-endian float32: each frame's actors in order, with its field of view after a
+    camera. A JSON file beside it has each frame's faces by actor.
     """
     evaluator = Evaluator(shot, load_assets(store, work, shot, known))
     faces = []
@@ -153,7 +155,10 @@ def sample(
 def _exported(
     shot: ShotModel, output: Path, actor: int | None, options: ExportOptions
 ) -> list[Actor]:
-    """If they can be. The shot's own camera comes before any other."""
+    """The actors to export, if the format can hold them.
+
+    The shot's camera precedes other cameras.
+    """
     require_length(shot)
     actors = [one for one in shot.actors if actor in (None, one.id)]
     require_format(actors, output.suffix.lower(), options.travel)

@@ -1,4 +1,4 @@
-"""Bringing characters, props and clips into a shot, and all that it plays into memory."""
+"""Loading characters, props and clips for a shot, and the sources that its strips play."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -66,7 +66,7 @@ _STILL = 1.0  # seconds for which a clip of one pose lasts
 def load_actor(
     store: Store, source: str, kind: str, roles: str, progress: Progress
 ) -> tuple[Kind, Rig, list[str]]:
-    """With any notes on it."""
+    """Loads a character or a prop into the project. Returns its kind, its rig and any notes."""
     if kind == "prop" or (kind == "auto" and source != MANNEQUIN and not is_character(source)):
         rig, model = load_prop(source)
         keep_character(store, rig, model)
@@ -77,7 +77,10 @@ def load_actor(
 
 
 def clip_strip(store: Store, source: ClipSource, rig: int, progress: Progress) -> Strip:
-    """It is refused now if it could not be retargeted, which is slow and is left for later."""
+    """A strip that plays a whole clip.
+
+    Retargeting is slow and is left for later, but a clip that cannot be retargeted is refused here.
+    """
     opened = _opened(store, source)
     with concerning(source.file.name):
         if not stored_rig(store, rig).skeleton.names[1:]:
@@ -94,6 +97,7 @@ def retarget_source(store: Store, work: Work, source: Source, rig: int, progress
 
 
 def retargeted(store: Store, work: Work, source: Source, rig: int) -> Samples:
+    """A clip's or a take's poses, retargeted to the stored rig that has this id."""
     character = stored_character(store, rig)
     if isinstance(source, ClipSource):
         opened = _opened(store, source)
@@ -115,7 +119,7 @@ def retargeted(store: Store, work: Work, source: Source, rig: int) -> Samples:
 def load_assets(
     store: Store, work: Work, shot: ShotModel, known: Mapping[Need, Samples] = {}
 ) -> Assets:
-    """All of them, whatever that takes."""
+    """Loads every rig and source that a shot needs, and retargets those not yet cached."""
     rigs = {rig: read_rig(store, stored_rig(store, rig)) for rig in {a.rig for a in shot.actors}}
     assets = Assets(rigs, {**known})
     for strip, need in needs(shot):
@@ -140,7 +144,10 @@ def reduce_strip(
     per_part: bool,
     progress: Progress,
 ) -> Timeline:
-    """The part of its source that it uses. For an additive track, that is its change from rest."""
+    """Reduces the part of its source that a strip uses to keys.
+
+    For an additive track, the keys hold the change from rest.
+    """
     rig = read_rig(store, stored_rig(store, actor.rig))
     samples = read_samples(store, work, strip.source, rig.rig) or retargeted(
         store, work, strip.source, actor.rig

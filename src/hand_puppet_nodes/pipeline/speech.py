@@ -1,4 +1,4 @@
-"""Lip sync: for a shot's audio, and for a file."""
+"""Lip sync, for a shot's audio and for an audio file."""
 
 import math
 from dataclasses import replace
@@ -43,6 +43,7 @@ def listen(
     end: float = math.inf,
     progress: Progress = lambda _: None,
 ) -> Heard:
+    """Finds the visemes in audio between `start` and `end` seconds."""
     samples = decode_audio(content, RATE, start, end, LONGEST_SPEECH)
     return visemes_in(samples, progress), len(samples) / RATE
 
@@ -61,7 +62,7 @@ def listen_to_stored(
 def speak(
     audio: Path, character: LoadedCharacter, body: Opened | None, fps: float, seed: int
 ) -> tuple[Footage, list[Viseme]]:
-    """As long as the audio. A body's clip that is shorter repeats."""
+    """Animates a character speaking, for as long as the audio. A shorter `body` clip repeats."""
     rig = character.rig
     require_mouth(rig)
     with concerning(audio):

@@ -1,5 +1,7 @@
-"""The editor's jobs that clean a strip up and check it. A time here counts from the strip's start,
-at the pace that it plays."""
+"""The editor's jobs that clean up a strip or check it.
+
+A time here counts from the strip's start, at the speed that the strip plays.
+"""
 
 from dataclasses import dataclass, replace
 
@@ -35,6 +37,8 @@ _MOST_FINDINGS = 500  # of a strip
 
 @dataclass(frozen=True, eq=False)
 class _Loaded:
+    """A strip with its source loaded, which converts to and from the clean-up tools' `Subject`."""
+
     rig: ActorRig
     track: Track
     strip: Strip
@@ -60,12 +64,12 @@ class _Loaded:
 
     @property
     def begins(self) -> float:
-        """Seconds into its source of the first frame that it uses."""
+        """The time in the source of the first frame that the strip uses, in seconds."""
         return float(self.samples.times[self.used.start])
 
     @property
     def early(self) -> float:
-        """By which that comes before the strip's start."""
+        """How many seconds before the strip's start that first frame plays."""
         return (self.strip.first - self.begins) / self.strip.speed
 
     def subject(self) -> Subject:
@@ -88,7 +92,7 @@ class _Loaded:
         )
 
     def face(self, was: Subject, now: Subject, tool: Tool) -> Columns:
-        """It keeps in step with the body, and is mirrored with the head."""
+        """The face's channels after a tool: retimed with the body, and mirrored with the head."""
         own = {name: column[self.used] for name, column in self.samples.face.items()}
         if isinstance(tool, Mirror) and own:
             scope, image = (
@@ -100,7 +104,7 @@ class _Loaded:
         return resampled(own, was.motion.times, now.origins)
 
     def findings(self, subject: Subject) -> list[Finding]:
-        """Of the parts that its track plays. Only jitter can be told from an additive one."""
+        """The findings on the parts that the track plays. An additive track has only jitter."""
         rows, track = self.rig.mask(self.track.parts), self.track
         found = [
             one
@@ -130,7 +134,10 @@ def clean_strip(
     checks: bool,
     progress: Progress,
 ) -> Cleaned:
-    """Keys stay keys. Anything else becomes the take of that `number`."""
+    """Applies a clean-up tool to a strip.
+
+    Keys stay keys, and any other source becomes the new take `number`.
+    """
     with concerning(strip.name):
         loaded = _Loaded.of(store, work, actor, track, strip)
         was = loaded.subject()
@@ -167,7 +174,7 @@ def clean_strip(
 def squeezed_keys(
     store: Store, timeline: Timeline, additive: bool, length: int, progress: Progress
 ) -> Timeline:
-    """On so many frames, which are too few for them to stay apart."""
+    """Retimes keys to `length` frames by keying them afresh, for when they would collide."""
     player = keys_on(store, timeline, rig := read_rig(store, timeline.rig), additive).player
     require_room(timeline.length, len(rig.standing))
     frames, origins = np.arange(timeline.length + 1), np.linspace(0, timeline.length, length + 1)

@@ -1,4 +1,4 @@
-"""From what a user gives as a style, to the setting that holds it."""
+"""Turning a walking style that a user gives, such as a clip's path, into the setting's value."""
 
 import re
 from pathlib import Path
@@ -19,7 +19,7 @@ _GAITS = [re.compile(word, re.IGNORECASE) for word in ("walk", "run|jog|sprint|s
 
 
 def style_file(given: str) -> tuple[str, str]:
-    """The file that it names, if any; and which of that file's clips, from after a #."""
+    """The file that a style names and the clip after its #. Both are empty if it names no file."""
     if is_settled(given):
         return "", ""
     file, mark, clip = given.rpartition("#")
@@ -27,7 +27,10 @@ def style_file(given: str) -> tuple[str, str]:
 
 
 def settled_style(given: str) -> str:
-    """A clip is learnt from now. The stride is the setting, which cues and the project keep."""
+    """The setting's value for a style: a preset's name, or the stride that is learnt from a clip.
+
+    Cues and the project store that stride, and so do not need the clip.
+    """
     file, clip = style_file(given)
     if not file:
         return style if isinstance(style := read_style(given), str) else given
@@ -37,7 +40,10 @@ def settled_style(given: str) -> str:
 
 
 def learnt_style(path: Path, clip: str = "", roles: str = "") -> str:
-    """Unless told which, from the file's first clip that is named as a walk, or else as a run."""
+    """Learns a stride from a clip, and returns it as the setting's value.
+
+    The default clip is the first that is named as a walk, or else as a run.
+    """
     # These are slow to import, and a start seldom needs them.
     from hand_puppet_nodes.formats.character import load_character
     from hand_puppet_nodes.motion.strides import learn_stride

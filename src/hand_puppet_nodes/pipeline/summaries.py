@@ -1,4 +1,4 @@
-"""What a file holds."""
+"""Summarising what a file of any kind holds."""
 
 from collections import Counter
 from contextlib import suppress
@@ -72,7 +72,7 @@ def _character(source: str, role_map: str) -> dict[str, object]:
 
 
 def _clips(path: Path, role_map: str) -> dict[str, object]:
-    """All their names, and the first one's figures."""
+    """The names of a file's clips, and the figures of the first."""
     opened = open_footage(path, Reading(clip_roles=role_map))
     figures = describe(opened, opened.footage.motion, dropped=False)
     return {"clips": opened.clips} | (figures if opened.clips else {})

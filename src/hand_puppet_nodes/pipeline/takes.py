@@ -1,4 +1,4 @@
-"""A project's takes, exported and solved again."""
+"""Reading a project's takes, exporting them, and solving them again."""
 
 import heapq
 from collections.abc import Iterator
@@ -28,6 +28,7 @@ from hand_puppet_nodes.shot.takes import LONGEST_NAME, Take
 
 
 def take_inputs(store: Store, take: Take) -> Iterator[Input]:
+    """The cues, hands and ground that a take was performed with, for a `Performer`."""
     take.require_hands()
     frames = ((frame.stamp, frame) for frame in store.read(take.hands, HANDS))
     timed = heapq.merge(frames, store.read(take.id, GROUNDS), key=itemgetter(0))
@@ -37,7 +38,7 @@ def take_inputs(store: Store, take: Take) -> Iterator[Input]:
 def take_clip(
     store: Store, take: Take, progress: Progress = lambda _: None
 ) -> tuple[LoadedCharacter, RigClip]:
-    """Its trimmed part as it was posed, on its own character."""
+    """A take's character, and the trimmed part of its recorded poses."""
     character = stored_character(store, take.rig)
     clip = RigClip.of(within(store.read(take.id, POSES), take.span, progress))
     if clip.joints.shape[1] != len(character.rig.skeleton.names):
@@ -95,7 +96,7 @@ def solve_take(
     tuning: Tuning,
     progress: Progress,
 ) -> Take:
-    """A new take of the same hands. It is for the project's owner to list it."""
+    """Solves a take's hands again as the new take `number`. The caller adds it to the project."""
     rig, performer = character.rig, Performer(character.rig, tuning)
     keep_character(store, rig)
     solved = with_faces(

@@ -1,4 +1,4 @@
-"""A timeline to a file, and a clip to a timeline."""
+"""Exporting a timeline of keys, and reducing a clip to one."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -65,9 +65,10 @@ def export_timeline(
     face: Callable[[float], Values] | None = None,
     travel: str = "hips",
 ) -> int:
-    """Its own keys, and as many more as make straight lines play as it does. Returns how many.
+    """Writes a timeline's keys, plus any that linear interpolation needs. Returns how many.
 
-    `played` and `face` give those at a frame, if there is more to them than these keys.
+    `played` and `face` give the local pose and the face at a frame, if other tracks add to the
+    keys.
     """
     body, suffix = Body(character.rig, character.skin), output.suffix.lower()
     player, frames = Player(timeline, body), np.arange(timeline.length + 1.0)
@@ -100,7 +101,10 @@ def export_timeline(
 
 
 def _holds(timeline: Timeline) -> list[float]:
-    """A moment before each step. With a key there, it is a step at any rate that it is played."""
+    """The frames just before each stepped key.
+
+    A key there keeps the step sharp at any frame rate.
+    """
     early, holds = min(STEP_TIME * timeline.fps, 0.5), []
     stepping = np.zeros_like(timeline.keys[0].rows)
     for key in timeline.keys:
@@ -124,7 +128,7 @@ def export_keys(
     options: ExportOptions,
     progress: Progress,
 ) -> dict[str, object]:
-    """A strip's, as posing shows them: over the tracks below, unless they replace all of those."""
+    """Exports a strip's keys as posing shows them, mixed over any tracks that show through."""
     from hand_puppet_nodes.pipeline.sources import load_assets  # which imports this
 
     owner = shot.actor(actor)
@@ -154,7 +158,7 @@ def export_keys(
 def keyed_local_poses(
     rig: Rig, local_poses: Floats, keying: Keying, fps: float, progress: Progress
 ) -> Timeline:
-    """With no contacts to keep."""
+    """Reduces local poses to a timeline of keys, with no contacts to keep."""
     motion = motion_to_key(rig, local_poses, fps)
     applied = Applied(
         Footage("Keys", Gltf({}, bytearray()), [*range(len(motion.names))], motion), {}, motion.rest
@@ -166,7 +170,7 @@ def keyed_local_poses(
 def keyed_timeline(
     character: LoadedCharacter, applied: Applied, keying: Keying, fps: float, progress: Progress
 ) -> Timeline:
-    """From a clip that is on this character. Its curves are fitted, which needs fewest keys."""
+    """Reduces a clip that is applied to this character to a timeline of cubic keys."""
     rig, clip = character.rig, as_rig_clip(character, applied)
     motion = motion_of(rig, clip.times, local_poses_of(rig, clip.joints))
     footage = replace(applied.footage, motion=motion, binding=UNBOUND)

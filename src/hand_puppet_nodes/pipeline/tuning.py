@@ -23,6 +23,8 @@ S = TypeVar("S", bound=Settings)
 
 @dataclass(frozen=True)
 class Tuning:
+    """The settings of the pipeline's steps, and which of them the user chose."""
+
     identifier: IdentifierSettings = field(default_factory=IdentifierSettings)
     mapper: MapperSettings = field(default_factory=SchemeSettings)
     balance: LivelySettings = field(default_factory=LivelySettings)
@@ -31,7 +33,7 @@ class Tuning:
 
     @classmethod
     def read(cls, path: Path | None) -> Self:
-        """From the parameter file that the live graph takes."""
+        """Reads the settings from the parameter file that the live graph takes."""
         if path is None:
             return cls()
         file, tuning = read_parameters(path), cls()
@@ -56,7 +58,7 @@ class Tuning:
         }
 
     def choosing(self, values: Mapping[str, object]) -> Self:
-        """No two steps have a setting of the same name."""
+        """These settings with some values chosen by name, which no two steps share."""
         known = [name for settings in self.by_node().values() for name in settings.rules()]
         if unknown := [name for name in values if name not in known]:
             raise PuppetError(f"no parameter '{unknown[0]}'; there are {listing(known)}")

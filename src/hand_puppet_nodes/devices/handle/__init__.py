@@ -1,1 +1,1 @@
-"""A handle that an inertial sensor turns, and buttons move."""
+"""A 3D handle that is rotated by an inertial sensor and moved by buttons."""

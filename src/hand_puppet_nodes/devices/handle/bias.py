@@ -1,4 +1,4 @@
-"""What a gyroscope reads when it does not turn."""
+"""Estimating a gyroscope's bias: what it reads when it does not turn."""
 
 import math
 
@@ -11,7 +11,7 @@ _LARGEST = math.radians(30)  # a second; a steady reading beyond it is a steady 
 
 
 class Bias:
-    """The mean of 300 still samples in a row. Until then, that of the first few."""
+    """The bias is the mean of 300 still samples in a row. Until then, a few give a first guess."""
 
     def __init__(self) -> None:
         self.value = ZERO
@@ -22,7 +22,10 @@ class Bias:
         self._mean, self._recent, self._count = ZERO, ZERO, 0
 
     def hear(self, spin: Vec) -> None:
-        """Until it is `known`."""
+        """Adds a sample of angular velocity, in radians a second.
+
+        Call it until the bias is `known`.
+        """
         self._recent = lerp(self._recent, spin, 1 / min(self._count + 1, _RECENT))
         swayed = self._count >= _RECENT and length(sub(self._recent, self._mean)) > _STEADY
         if swayed or length(sub(spin, self._mean)) > _JOLT:

@@ -1,6 +1,7 @@
-"""A sensor's orientation, from its spin with the bias removed and from gravity.
+"""Filters that find a sensor's orientation from its angular velocity and from gravity.
 
-Each filter gives the rotation from the sensor's axes to level ones, whose heading is arbitrary.
+Each takes the angular velocity (`spin`) with its bias removed. It gives the rotation from the
+sensor's axes to level ones, whose heading is arbitrary.
 """
 
 import math
@@ -49,7 +50,7 @@ class Vqf:
         return multiply(self._at_tick(), from_rotation_vector(self._turned))
 
     def forget_bias(self) -> None:
-        """What it had found was left by a bias that has now been measured."""
+        """Clears the filter's own estimate of the bias, once `Bias` has measured and removed it."""
         self._filter.setBiasEstimate(np.zeros(3), _MEASURED)
 
     def _at_tick(self) -> Quat:
@@ -58,7 +59,10 @@ class Vqf:
 
 
 class Paper:
-    """Sums the spin outside a dead band. When still, elevation and roll are gravity's."""
+    """The paper's method: integrates the angular velocity outside a dead band.
+
+    While the sensor is still, gravity sets its elevation and roll.
+    """
 
     def __init__(self, dead_band: float) -> None:
         self._dead_band, self._orientation = dead_band, IDENTITY

@@ -1,4 +1,4 @@
-"""Inertial readings and buttons to strokes of a handle (`performance/hands/wiimote.py`)."""
+"""Turning inertial readings and buttons into a handle's poses (performance/hands/wiimote.py)."""
 
 import math
 from dataclasses import replace
@@ -26,6 +26,8 @@ _CREEP, _RUN_UP = 0.2, 0.5  # the fraction of full speed at a press, so that a t
 
 
 class HandleTracker:
+    """Tracks a handle. A stroke lasts while the clutch or a direction button is held."""
+
     def __init__(self, settings: HandleSettings) -> None:
         self.settings, self.bias = settings, Bias()
         self.camera = IDENTITY  # the way that the remote pointed when recentred is into its screen
@@ -51,6 +53,7 @@ class HandleTracker:
         self._unturn = from_euler((0.0, 0.0, -_heading(self.orientation)))
 
     def step(self, imu: Imu) -> Tracked | None:
+        """The handle's pose after this reading, or None if no pose is due."""
         dt, before = self._advance(imu.stamp), self.orientation
         if not self.bias.known:
             self.bias.hear(imu.spin)
@@ -86,7 +89,7 @@ class HandleTracker:
         self._samples, self._due, self._unturn = 0, None, IDENTITY
 
     def _advance(self, stamp: int) -> float:
-        """A break is a new connection, whose bias will be another."""
+        """The seconds since the last reading. A long gap is a new connection, with a new bias."""
         if self._latest is None or abs(stamp - self._latest) > RESTART:
             self._latest = stamp
             self.bias.forget()
@@ -111,7 +114,7 @@ class HandleTracker:
 
 
 def _heading(orientation: Quat) -> float:
-    """Of where it points, or of its side if it points up or down."""
+    """The compass angle at which the remote points. If it points up or down, its side is used."""
     x, y, z = rotate(orientation, FORWARD)
     if abs(z) > 0.95:
         minus_y, x, _ = rotate(orientation, LEFT)

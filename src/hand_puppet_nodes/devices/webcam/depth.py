@@ -24,7 +24,10 @@ class Depth:
         self._measured = self._aside = self._smooth = 0.0  # logarithms of the range
 
     def step(self, landmarks: Floats, dt: float) -> tuple[Floats, float]:
-        """Landmarks about the palm at a range of 1, to the same in metres, and the range."""
+        """Returns the landmarks in metres, and the hand's distance from the camera.
+
+        `landmarks` are (21, 3), relative to the palm, as if the palm were at a distance of 1.
+        """
         measured = math.log(AVERAGE_TOTAL / bone_total(landmarks))
         shape = (landmarks - landmarks.mean(axis=0)) * math.exp(measured)
         if self._shape is None:

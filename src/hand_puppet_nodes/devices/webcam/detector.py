@@ -1,4 +1,7 @@
-"""The detector's process: an order as its argument, and what it sees on standard output."""
+"""The detector's process.
+
+Its argument is a `DetectorJob`, and it prints a line for each picture.
+"""
 
 import os
 import sys
@@ -19,6 +22,7 @@ _RETRY_SECONDS = 1.0
 
 
 def open_finder(model: str, mirrored: bool) -> Find:
+    """Loads MediaPipe's model, and returns a function that finds the hands in a picture."""
     import cv2
     import mediapipe
     from mediapipe.tasks.python import BaseOptions, vision

@@ -32,7 +32,7 @@ _SHUT, _WIDE = 0.6, 0.35  # of the eye's opening at rest; the mesh's lids never 
 
 
 class FaceReader:
-    """The first pictures, and those after `rest`, are taken for the face at rest."""
+    """Measures a face's channels. The first pictures, and those after `rest`, are its neutral."""
 
     def __init__(self) -> None:
         self._resting: list[Floats] = []
@@ -42,7 +42,10 @@ class FaceReader:
         self._resting.clear()
 
     def step(self, pixels: Floats, dt: float) -> dict[str, float]:
-        """From (478, 3): right, down and away. It gives nothing for what cannot be a face."""
+        """The channels for (478, 3) landmarks in pixels: right, down and away from the camera.
+
+        The result is empty if the landmarks cannot be a face.
+        """
         from scipy.spatial.transform import Rotation  # slow to import
 
         seen = np.column_stack([-pixels[:, 2], pixels[:, 0], -pixels[:, 1]])  # as the face has it

@@ -21,7 +21,7 @@ _PATIENCE = 10.0  # seconds for a camera's next picture
 
 
 def pictures(order: DetectorJob) -> Iterator[tuple[Picture, int]]:
-    """Each with how many were skipped for it."""
+    """Yields each picture of a camera or a video, with how many were skipped before it."""
     if not order.is_video:
         # Here and not on the reading thread: macOS asks the user's leave only from the main one.
         capture = cv2.VideoCapture(int(order.camera) if order.camera.isdecimal() else order.camera)
@@ -89,7 +89,7 @@ def _video(path: Path) -> Iterator[Picture]:
 
 
 def _played(order: DetectorJob) -> Iterator[Picture]:
-    """In real time, and stamped by the clock."""
+    """Yields a video's pictures in real time, stamped by the clock."""
     while True:
         start = None
         for stamp, pixels in _video(Path(order.camera)):

@@ -18,7 +18,7 @@ _GLANCE = 0.1  # seconds between looks at whether to stop
 
 @cache
 def offline_prefix() -> tuple[str, ...]:
-    """What runs a command with no network, where the system allows that."""
+    """The words to put before a command to run it with no network. Empty if the system has none."""
     for prefix in (("unshare", "--net"), ("unshare", "--user", "--net")):
         with suppress(OSError):
             if not subprocess.run([*prefix, "true"], capture_output=True).returncode:
@@ -27,7 +27,7 @@ def offline_prefix() -> tuple[str, ...]:
 
 
 def answers(order: DetectorJob, stopping: threading.Event) -> Generator[Sighting | Trouble]:
-    """Until the detector ends, or `stopping` is set."""
+    """Starts the detector, and yields its answers until it ends or `stopping` is set."""
     with start_python(
         *("-m", f"{__package__}.detector", os.fsdecode(msgspec.json.encode(order))),
         prefix=offline_prefix(),

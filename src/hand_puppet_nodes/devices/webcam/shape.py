@@ -1,4 +1,4 @@
-"""MediaPipe's 21 landmarks as a hand of ours."""
+"""Converting MediaPipe's 21 landmarks to a `Hand`."""
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -18,6 +18,7 @@ _LEAST_SIZE = 20  # pixels, of all bones together
 
 
 def bone_total(landmarks: Floats) -> float:
+    """The summed length of a hand's bones, which measures its size in any pose."""
     return float(np.linalg.norm(landmarks[1:] - landmarks[_PARENTS], axis=1).sum())
 
 
@@ -25,7 +26,10 @@ AVERAGE_TOTAL = bone_total(_AVERAGE[JOINT_OF])
 
 
 def at_unit_range(pixels: Floats, picture: tuple[int, int], focal: float) -> Floats | None:
-    """From the camera, in our axes, were the palm 1 away. None if they cannot be a hand."""
+    """Unprojects (21, 3) landmarks from pixels to our axes, with the camera at the origin.
+
+    The palm is put at a distance of 1. Returns None if the landmarks cannot be a hand.
+    """
     if not _LEAST_SIZE < bone_total(pixels) < np.inf:
         return None
     right, down = (pixels[:, :2] - np.array(picture) / 2).T
@@ -36,7 +40,11 @@ def at_unit_range(pixels: Floats, picture: tuple[int, int], focal: float) -> Flo
 
 
 def to_hand(track: int, side: Side, landmarks: Floats, confidence: float) -> Hand:
-    """The palm and metacarpals are the average hand's, laid on the wrist and the knuckles."""
+    """Makes a `Hand` of (21, 3) landmarks in metres.
+
+    MediaPipe has no palm or metacarpals, so an average hand's are fitted to the wrist and the
+    knuckles.
+    """
     average = _AVERAGE * (1, -1 if side is Side.LEFT else 1, 1)
     ours, seen = average[JOINT_OF][PALM_LANDMARKS], landmarks[PALM_LANDMARKS]
     rotation = Rotation.align_vectors(seen - seen.mean(axis=0), ours - ours.mean(axis=0))[0]

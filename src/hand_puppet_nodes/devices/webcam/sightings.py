@@ -19,6 +19,8 @@ class Landmarks(msgspec.Struct, frozen=True):
 
 
 class Sighting(msgspec.Struct, frozen=True, tag=True):
+    """The hands that were found in one picture."""
+
     stamp: int  # of the picture's capture
     width: int
     height: int

@@ -50,7 +50,7 @@ def stream_webcam(link: Link, settings: WebcamSettings) -> None:
 
 
 def try_webcam(link: Link, settings: WebcamSettings) -> None:
-    """Says whether the package, the model and the camera are there, with no MediaPipe run."""
+    """Reports whether the package, the model and the camera are there. MediaPipe is not run."""
     try:
         _model(settings)
         with closing(answers(_order(settings, model=""), link.stopping)) as said:
@@ -63,7 +63,7 @@ def try_webcam(link: Link, settings: WebcamSettings) -> None:
 
 
 def read_video(settings: WebcamSettings) -> list[HandFrame]:
-    """A frame for each picture of the video `camera`."""
+    """A frame of hands for each picture of the video file that `settings.camera` names."""
     if not settings.accept_mediapipe_metrics:
         raise PuppetError(NOTICE.format("--accept-mediapipe-metrics"))
     order = _order(settings, _model(settings), live=False)
@@ -81,7 +81,7 @@ def read_video(settings: WebcamSettings) -> list[HandFrame]:
 
 
 def _relay(link: Link, order: DetectorJob, tracker: WebcamTracker) -> bool:
-    """Whether a video was played to its end."""
+    """Sends the detector's hands through the link. Returns whether a video played to its end."""
     doing = f"Playing {Path(order.camera).name}" if order.is_video else f"Camera {order.camera}"
     network = "has no network" if offline_prefix() else "may send metrics to Google"
     working = False
@@ -107,7 +107,7 @@ def _model(settings: WebcamSettings) -> str:
 
 
 def _order(settings: WebcamSettings, model: str, live: bool = True) -> DetectorJob:
-    """A path must exist, since OpenCV would take anything else for an address or a pipeline."""
+    """The detector's job. A path must exist, or OpenCV would take it for a URL or a pipeline."""
     camera, is_file = settings.camera, False
     if not (camera.isdecimal() and len(camera) < 4):
         camera = str(user_path(camera, "camera").absolute())

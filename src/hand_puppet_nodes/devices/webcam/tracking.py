@@ -39,7 +39,11 @@ class _Track:
 
 
 class WebcamTracker:
-    """The frame is a desk sensor's, `distance` in front of a level camera that faces the user."""
+    """Tracks hands from picture to picture.
+
+    They are given in the frame of a desk sensor, `distance` metres in front of a level camera that
+    faces the user.
+    """
 
     def __init__(self, field_of_view: float, distance: float) -> None:
         self._half_view = math.tan(math.radians(field_of_view) / 2)
@@ -74,7 +78,7 @@ class WebcamTracker:
         return HandFrame(now, WEBCAM, tuple(hands))
 
     def _follow(self, now: int, found: list[tuple[float, Floats]]) -> list[_Track]:
-        """By where the hands are, since their order and their labels both come and go."""
+        """Matches hands to tracks by position, as MediaPipe's order and labels are unstable."""
         self._tracks = [t for t in self._tracks if 0 <= now - t.seen <= GRACE * SECOND]
         shape = (len(found), len(self._tracks))
         gaps = np.reshape(
@@ -96,7 +100,7 @@ class WebcamTracker:
         return [matched[hand] for hand in range(len(found))]
 
     def _side(self, track: _Track) -> Side:
-        """Two hands in view are a left and a right, whatever each is called."""
+        """A track's side. Two hands in view are a left and a right, whatever their labels."""
         other = next((t for t in self._tracks if t is not track and t.seen == track.seen), None)
         if other is None:
             return Side.RIGHT if track.rightness >= 0 else Side.LEFT

@@ -1,4 +1,4 @@
-"""A log as a live remote, whose clutch is held from its first row to its last."""
+"""Playing an IMU log as a live remote, with the clutch held from the first row to the last."""
 
 import time
 from collections.abc import Iterator

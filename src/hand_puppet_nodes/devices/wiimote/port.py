@@ -1,4 +1,4 @@
-"""What a remote or a log, on its own thread, shares with the node."""
+"""The state and callbacks that a Wiimote's source, on its own thread, shares with its node."""
 
 import threading
 import time
@@ -14,7 +14,10 @@ _LONGEST_RUMBLE = 1.0  # seconds, so that a sender who dies leaves no motor runn
 
 @dataclass
 class Port:
-    """Stamps are from time.perf_counter_ns()."""
+    """Carries readings and buttons to the node, and LED and rumble requests to the remote.
+
+    Stamps are from time.perf_counter_ns().
+    """
 
     feel: Callable[[Imu], None] = lambda imu: None
     press: Callable[[int, frozenset[Button]], None] = lambda stamp, buttons: None

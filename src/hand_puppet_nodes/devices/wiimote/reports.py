@@ -1,4 +1,4 @@
-"""What the remote's bytes mean. Its own axes are x left, y back and z up."""
+"""Decoding a Wiimote's HID reports. The remote's own axes are x left, y back and z up."""
 
 import math
 import struct
@@ -23,13 +23,14 @@ def buttons(report: bytes) -> frozenset[Button]:
 
 @dataclass(frozen=True)
 class Accelerometer:
-    """Its counts at 0 g and at 1 g. As it comes, a typical one's."""
+    """An accelerometer's calibration: its counts at 0 g and at 1 g. The defaults are typical."""
 
     zero: tuple[int, ...] = (512, 512, 512)
     one: tuple[int, ...] = (616, 616, 616)
 
     @classmethod
     def stored(cls, block: bytes) -> Self | None:
+        """The calibration in a block of the remote's memory, or None if that is damaged."""
         if len(block) != 10 or (sum(block[:9]) + 0x55) & 0xFF != block[9]:
             return None
         zero, one = (
@@ -39,6 +40,7 @@ class Accelerometer:
         return cls(zero, one) if all(a < b for a, b in zip(zero, one, strict=True)) else None
 
     def read(self, report: bytes) -> Vec:
+        """The acceleration in a report, in our axes and in metres a second squared."""
         low_bits = (report[1] >> 5 & 3, report[2] >> 4 & 2, report[2] >> 5 & 2)
         left, back, up = (
             GRAVITY * ((high << 2 | low) - zero) / (one - zero)
@@ -49,7 +51,7 @@ class Accelerometer:
 
 @dataclass(frozen=True)
 class _Range:
-    """For yaw, roll and pitch, in quarters of a count."""
+    """One range's calibration for yaw, roll and pitch, in quarters of a count."""
 
     zero: tuple[int, ...]
     span: tuple[int, ...]  # at `degrees` a second; its sign differs between units
@@ -61,13 +63,14 @@ _TYPICAL = (0x8000,) * 3, (-0x4400, 0x4400, -0x4400)
 
 @dataclass(frozen=True)
 class Gyroscope:
-    """As it comes, a typical one."""
+    """A MotionPlus's calibration for its fast and its slow range. The defaults are typical."""
 
     fast: _Range = _Range(*_TYPICAL, 1200)
     slow: _Range = _Range(*_TYPICAL, 270)
 
     @classmethod
     def stored(cls, block: bytes) -> Self | None:
+        """The calibration in a block of the MotionPlus's memory, or None if that is damaged."""
         checksum = zlib.crc32(block[:14] + block[16:30]).to_bytes(4)
         if len(block) != 32 or checksum != block[14:16] + block[30:]:
             return None
@@ -78,7 +81,9 @@ class Gyroscope:
         return cls(fast, slow) if all((*fast.span, *slow.span, slow.degrees)) else None
 
     def read(self, data: bytes, sensitivity: float) -> Vec | None:
-        """None for another extension's data. `sensitivity` is as in the settings."""
+        """The angular velocity in our axes, in radians a second, or None for another extension's
+        data. `sensitivity` is the setting of that name.
+        """
         if data[5] & 3 != 2:
             return None
         speeds = []

@@ -1,4 +1,4 @@
-"""The conversation with one open remote."""
+"""The HID protocol with one open Wiimote: starting its MotionPlus, then reading its reports."""
 
 import time
 from collections.abc import Callable
@@ -31,7 +31,7 @@ class WiimoteSession:
         self._shown: tuple[int, bool] | None = None
 
     def run(self, model: str, sensitivity: float) -> None:
-        """Until the link stops, or the MotionPlus does and must be started again."""
+        """Streams readings until the link stops, or until the MotionPlus needs starting again."""
         try:
             self._await_quiet()
             self._show()
@@ -52,8 +52,11 @@ class WiimoteSession:
             self._device.write(bytes([_LEDS, self._port.leds << 4]))  # and no rumble
 
     def _await_quiet(self) -> None:
-        """Linux's driver restarts the MotionPlus as its node is opened. A remote serves one read at
-        a time, and its answers do not say whose they are."""
+        """Waits until Linux's driver has stopped talking to the remote.
+
+        That driver restarts the MotionPlus when its device is opened. A remote serves one read at a
+        time, and its answers do not say who asked.
+        """
         for _ in range(_MOST_OVERHEARD):
             if not self._await(lambda report: report[0] in (_STATUS, _MEMORY, _DONE), QUIET):
                 return
@@ -97,7 +100,7 @@ class WiimoteSession:
                     moved = stamp
 
     def _burst(self, since: int) -> list[tuple[int, bytes]]:
-        """Reports have no time of their own and come in bunches, so they are spread evenly."""
+        """Reads the waiting reports and stamps them evenly, as they come in untimed bunches."""
         reports = [report] if (report := self._next(_POLL)) else []
         ends = time.perf_counter_ns() + _PERIOD  # however fast they come
         while reports and time.perf_counter_ns() < ends and (report := self._next(1)):
@@ -112,7 +115,10 @@ class WiimoteSession:
             self._send(_LEDS, wanted[0] << 4)
 
     def _read(self, space: int, address: int, size: int) -> bytes:
-        """Empty if nothing is there."""
+        """Reads the remote's memory or registers.
+
+        The result is empty if nothing is at the address.
+        """
         self._send(_READ, space, *address.to_bytes(3), *size.to_bytes(2))
         data = b""
         while len(data) < size:

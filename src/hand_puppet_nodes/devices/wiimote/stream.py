@@ -1,4 +1,4 @@
-"""Finding a remote through the `hidapi` package, and finding it again."""
+"""Finding a Wiimote through the `hidapi` package, and reconnecting when it is lost."""
 
 import importlib
 import os
@@ -34,7 +34,7 @@ def stream_wiimote(link: Link, port: Port, settings: WiimoteSettings) -> None:
 
 
 def check_permission() -> str:
-    """Before any remote is there to be tried."""
+    """Checks for a udev rule that lets users open a Wiimote. No remote need be connected."""
     if sys.platform != "linux":
         return "This system needs no rule"
     for folder in ("etc", "usr/lib"):
@@ -81,7 +81,7 @@ def _import_hidapi() -> Any:
 
 
 def _kernel_motion_plus(hidraw: str) -> list[Path]:
-    """Linux's hid-wiimote switches the MotionPlus off unless its own node for that is open."""
+    """The input devices to hold open, or Linux's hid-wiimote switches the MotionPlus off."""
     inputs = SYSTEM / "sys/class/hidraw" / Path(hidraw).name / "device/input"
     return [
         SYSTEM / "dev/input" / event.name

@@ -1,4 +1,4 @@
-"""An FBX scene's colours, normal maps and emission as glTF's."""
+"""Converting an FBX scene's colours, normal maps and emission to glTF materials."""
 
 import io
 from pathlib import Path, PureWindowsPath
@@ -45,7 +45,7 @@ class Materials:
         return self._materials[key]
 
     def _texture(self, texture: Any) -> int | None:
-        """A picture that is missing or unreadable costs the character only its looks."""
+        """Adds a texture and returns its index, or None if its picture is missing or unreadable."""
         for file in texture.file_textures:
             try:
                 content = file.content or self._beside(file.relative_filename or file.filename)
@@ -60,7 +60,7 @@ class Materials:
         return None
 
     def _beside(self, name: str) -> bytes:
-        """The path is from the artist's machine, so only its end may hold here."""
+        """Reads a picture from the FBX's folder, trying ever shorter ends of its stored path."""
         parts = PureWindowsPath(name).parts
         for start in range(len(parts)):
             path = path_inside(self._folder, "/".join(parts[start:]))

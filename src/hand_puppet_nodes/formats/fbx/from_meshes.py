@@ -1,4 +1,4 @@
-"""An FBX scene's meshes and skins as glTF's."""
+"""Converting an FBX scene's meshes and skins to glTF."""
 
 from typing import Any
 
@@ -67,7 +67,7 @@ def _per_corner(attribute: Any) -> Floats:
 
 
 def _add_skin(gltf: Gltf, tree: Tree, clusters: list[Any]) -> tuple[int, Floats]:
-    """The skin, and the matrix that takes its mesh to where it stands in the world."""
+    """Adds a skin. Returns its index, and the matrix from its mesh to the world at rest."""
     joints = [tree.number(cluster.bone_node) for cluster in clusters]
     binds = np.array([from_columns(cluster.geometry_to_bone) for cluster in clusters])
     space = tree.rest_world[joints[0]] @ binds[0]
@@ -79,7 +79,10 @@ def _add_skin(gltf: Gltf, tree: Tree, clusters: list[Any]) -> tuple[int, Floats]
 
 
 def _influences(clusters: list[Any], count: int) -> Attributes:
-    """In sets of four, strongest first. A vertex that has none follows the topmost joint."""
+    """The JOINTS and WEIGHTS attributes, in sets of four, with the strongest weights first.
+
+    A vertex with no weights follows the topmost joint.
+    """
     listed = np.concatenate([list(cluster.vertices) for cluster in clusters])
     width = min(np.bincount(np.minimum(listed, count), minlength=count)[:count].max(), MOST_WEIGHTS)
     weights = np.zeros((count, max(-(-width // 4), 1) * 4))
@@ -106,7 +109,7 @@ def _influences(clusters: list[Any], count: int) -> Attributes:
 def _primitive(
     gltf: Gltf, corners: Attributes, used: Indices, vertices: Indices, offsets: NDArray[np.float32]
 ) -> dict[str, Any]:
-    """Corners that are alike in every way become one vertex, unless a target may part them."""
+    """A primitive in which identical corners share a vertex, unless a morph may part them."""
     traits = [*corners.values(), *([vertices[:, None]] if len(offsets) else [])]
     rows = np.hstack([values[used].view("u1") for values in traits])
     whole = rows.view(f"V{rows.shape[1]}").ravel()

@@ -1,4 +1,4 @@
-"""An FBX mesh's blend shapes as glTF's morph targets."""
+"""Converting an FBX mesh's blend shapes to glTF morph targets."""
 
 from typing import Any
 
@@ -12,7 +12,7 @@ MOST_OFFSETS = 20_000_000  # targets times vertices, in one mesh
 
 
 class Morphs:
-    """A target for each shape. A channel with in-between shapes fades from one to the next."""
+    """A mesh's morph targets, one for each shape. In-between shapes fade from one to the next."""
 
     def __init__(self, mesh: Any) -> None:
         self._count = mesh.num_vertices
@@ -26,7 +26,7 @@ class Morphs:
         ]
 
     def offsets(self) -> Floats:
-        """(targets, vertices, 3)"""
+        """How far each target moves each vertex, as (targets, vertices, 3)."""
         if len(self._shapes) * self._count > MOST_OFFSETS:
             raise PuppetError(
                 f"has over {MOST_OFFSETS:,} blend shapes times vertices in a mesh; export fewer"
@@ -39,11 +39,11 @@ class Morphs:
         return offsets
 
     def rest(self) -> Floats:
-        """(targets,)"""
+        """Each target's weight at rest, as (targets,)."""
         return np.hstack([_weights(one, finite([one.weight]))[0] for one in self.channels])
 
     def sampled(self, take: Any, times: Floats) -> Floats:
-        """(frames, targets)"""
+        """Each target's weight at these times of a take, as (frames, targets)."""
         anim, moments, columns = take.anim, times.tolist(), []
         for channel in self.channels:
             values = [ufbx.evaluate_blend_weight(anim, channel, at) for at in moments]
@@ -52,7 +52,10 @@ class Morphs:
 
 
 def _weights(channel: Any, values: Floats) -> Floats:
-    """(values, shapes). Past its first or last shape, a channel goes on in a straight line."""
+    """The weights of a channel's shapes for each of its values, as (values, shapes).
+
+    Past its first or last shape, a channel is extrapolated linearly.
+    """
     stops = np.array([0.0, *(key.target_weight or 1.0 for key in channel.keyframes)])
     order = np.argsort(stops)
     upper = np.searchsorted(stops[order], values).clip(1, len(stops) - 1)

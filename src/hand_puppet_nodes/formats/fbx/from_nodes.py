@@ -1,4 +1,4 @@
-"""An FBX scene's nodes as glTF's, which have no pivots and always inherit their parent's scale."""
+"""Converting an FBX scene's nodes to glTF's, which have no pivots and always inherit scale."""
 
 from typing import Any
 
@@ -21,8 +21,10 @@ from hand_puppet_nodes.formats.gltf import MOST_NODES, Gltf
 
 
 class Tree:
+    """An FBX scene's nodes, parents first, with their rest poses."""
+
     def __init__(self, scene: Any, as_bound: bool) -> None:
-        """It rests as it was bound, or else as it was saved."""
+        """The rest pose is the bind pose if `as_bound`, or else the pose that was saved."""
         if len(scene.nodes) > MOST_NODES:
             raise PuppetError(f"has more than {MOST_NODES:,} nodes")
         if len(scene.nodes) < 2:
@@ -44,7 +46,7 @@ class Tree:
         self.rest_world = self._world(self.rest)
 
     def number(self, element: Any) -> int:
-        """A node's place in the glTF; -1 for anything else."""
+        """An FBX node's index in the glTF, or -1 for any other element."""
         return self._numbers.get(element.element_id, -1) if element else -1
 
     def add_to(self, gltf: Gltf) -> None:
@@ -59,7 +61,10 @@ class Tree:
             gltf.add("skins", {"joints": self.joints})
 
     def inheriting(self, poses: Floats) -> Floats:
-        """(n, ..., 10) poses that put each node where FBX's three ways to inherit scale do."""
+        """Adjusts (nodes, ..., 10) local poses so that glTF places each node where FBX does.
+
+        FBX has three ways to inherit scale, and glTF has one.
+        """
         modes = [node.inherit_mode != ufbx.InheritMode.NORMAL for node in self.nodes]
         apart = np.array(modes) & (np.array(self.parents) >= 0)
         if np.allclose(poses[np.array(self.parents)[apart]][..., SCALE], 1, rtol=1e-7):
@@ -79,7 +84,7 @@ class Tree:
         return self._reaching(poses, world)
 
     def _bind_pose(self, scene: Any) -> Floats:
-        """Joints as they were bound, under whatever has been done to their armature since."""
+        """The local poses of the bind pose, with any later move of the armature kept."""
         poses = self.inheriting(self.defaults)
         binds, world = self._binds(scene), self._world(poses)
         bound, since, inside = world.copy(), {-1: np.eye(4)}, set(self.joints)
@@ -95,7 +100,10 @@ class Tree:
         return self._reaching(poses, world)
 
     def _binds(self, scene: Any) -> dict[int, Floats]:
-        """World transforms. A skin knows better than a stored pose, and the largest knows best."""
+        """Each bound node's world matrix.
+
+        Skins win over stored poses, and larger skins over smaller.
+        """
         poses = [pose for pose in scene.poses if pose.is_bind_pose]
         stated = [(b.bone_node, b.bone_to_world) for pose in poses for b in pose.bone_poses]
         for skin in sorted(scene.skin_deformers, key=lambda skin: len(skin.clusters)):
@@ -111,7 +119,7 @@ class Tree:
         return world
 
     def _reaching(self, poses: Floats, targets: Floats) -> Floats:
-        """Poses changed to give world transforms. Shear is lost, but moves no node."""
+        """Changes local poses to give these world matrices. Shear is lost, but no node moves."""
         poses, world = poses.copy(), np.empty_like(targets)
         for number, parent in enumerate(self.parents):
             above = world[parent] if parent >= 0 else np.eye(4)
@@ -123,6 +131,7 @@ class Tree:
 
 
 def poses_of(transforms: list[Any]) -> Floats:
+    """Converts ufbx's transforms to (n, 10) poses."""
     return finite([translation + rotation + scale for translation, rotation, scale in transforms])
 
 

@@ -18,7 +18,7 @@ from hand_puppet_nodes.formats.fbx.from_nodes import Tree
 from hand_puppet_nodes.formats.fbx.from_takes import add_takes
 from hand_puppet_nodes.formats.gltf import Gltf
 
-# Its arrays are packed, and may unpack to any size. A real file's come to far less than this.
+# FBX arrays are compressed, and may expand to any size. Real files need far less than this.
 _MOST_MEMORY, _LEAST_MEMORY, _DENSEST = 8 * 2**30, 2**28, 200
 _TOO_LARGE = "needs too much memory to read; export less of it, or export it as GLB"
 
@@ -61,7 +61,7 @@ def converted(scene: Any, folder: Path, with_clips: bool) -> Gltf:
 
 
 def _allow(more: int) -> None:
-    """So many bytes beyond those in use."""
+    """Limits this process's memory to `more` bytes beyond what it uses now, on Linux."""
     if sys.platform == "linux":
         import resource
 

@@ -1,4 +1,4 @@
-"""The takes of an FBX scene, sampled on every frame; those that move come first."""
+"""Sampling an FBX scene's takes on every frame, as glTF animations. Takes that move come first."""
 
 from typing import Any
 
@@ -51,14 +51,14 @@ def _keyed(tree: Tree, take: Any) -> set[int]:
 
 
 def _morphed(tree: Tree, take: Any) -> dict[int, Morphs]:
-    """By node, of the meshes that have keys on a blend shape."""
+    """The morph targets of each mesh whose blend shapes have keys in this take, by node."""
     keyed = {prop.element.element_id for layer in take.layers for prop in layer.anim_props}
     every = {tree.number(node): Morphs(node.mesh) for node in tree.shown}
     return {n: one for n, one in every.items() if keyed & {c.element_id for c in one.channels}}
 
 
 def _span(take: Any) -> tuple[float, float]:
-    """As the take states it; or, if it states none, from its first key to its last."""
+    """A take's start and end in seconds: as it states them, or else its first and last key."""
     if take.time_end > take.time_begin:
         return take.time_begin, take.time_end
     curves = [c for layer in take.layers for value in layer.anim_values for c in value.curves if c]
@@ -67,7 +67,7 @@ def _span(take: Any) -> tuple[float, float]:
 
 
 def _sampled(tree: Tree, take: Any, times: Floats) -> Floats:
-    """(nodes, frames, 10)"""
+    """Every node's local pose at these times of a take, as (nodes, frames, 10)."""
     poses = np.repeat(tree.defaults[:, None], len(times), axis=1)
     anim, moments = take.anim, times.tolist()
     for number in _keyed(tree, take):

@@ -1,4 +1,4 @@
-"""Faces of any number of corners, as triangles."""
+"""Triangulating polygons with any number of corners."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +9,7 @@ _MOST_CORNERS = 200  # cutting ears is slow, so a larger face is always a fan
 
 
 def triangulated(points: Floats, faces: NDArray[np.int64]) -> NDArray[np.int64]:
-    """Each face is a run of the points: a row of its start and its length."""
+    """(n, 3) indices into `points`. Each row of `faces` is a face's first point and its count."""
     triangles = []
     for size in np.unique(faces[faces[:, 1] > 2, 1]):
         rings = faces[faces[:, 1] == size, :1] + np.arange(size)
@@ -25,7 +25,7 @@ def triangulated(points: Floats, faces: NDArray[np.int64]) -> NDArray[np.int64]:
 
 
 def _ears(outline: Floats, normal: Floats) -> NDArray[np.int64]:
-    """Cut off, one by one, corners that point outwards and cover no other."""
+    """Triangulates a concave polygon by ear clipping."""
     ring, ears = np.arange(len(outline)), []
     while len(ring) > 2:
         for place in range(len(ring)):

@@ -15,7 +15,7 @@ MOST_SECONDS = 120
 
 
 def read_fbx(path: Path, with_clips: bool = True) -> Gltf:
-    """In metres with y up, in its bind pose, and with each take sampled on every frame."""
+    """Reads an FBX as glTF: in metres, with y up, in its bind pose, and with its takes sampled."""
     content = read_bytes(path, LARGEST_FILE)
     if not importlib.util.find_spec("ufbx"):
         raise PuppetError('reading FBX needs an extra; run `pip install ".[fbx]"` in the clone')

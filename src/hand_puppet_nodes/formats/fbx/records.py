@@ -39,11 +39,15 @@ class Record:
 
 
 def fields(**values: Any) -> list[Record]:
+    """A record with one value for each keyword."""
     return [Record(name, (value,)) for name, value in values.items()]
 
 
 def properties(*rows: tuple[Any, ...]) -> Record:
-    """Each row is a name, a kind and values. Any other kind than the plain ones takes keys."""
+    """A Properties70 record from rows of (name, kind, *values).
+
+    A kind that is not in `_PROPERTIES` is marked as animatable.
+    """
     entries = [
         Record("P", (name, *_PROPERTIES.get(kind, (kind, "", "A")), *values))
         for name, kind, *values in rows
@@ -52,6 +56,7 @@ def properties(*rows: tuple[Any, ...]) -> Record:
 
 
 def encoded(sections: Iterable[Record]) -> bytes:
+    """A whole FBX file: these sections between its header and its footer."""
     stamp = fields(
         Version=1000, Year=1970, Month=1, Day=1, Hour=10, Minute=0, Second=0, Millisecond=0
     )

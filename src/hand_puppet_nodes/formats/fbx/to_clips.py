@@ -1,4 +1,4 @@
-"""A footage's clip and its model's own animations, as the curves of FBX's takes."""
+"""Converting the clips to export, and the model's own animations, to the curves of FBX takes."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -31,7 +31,7 @@ class FbxTake:
 
 
 def takes_of(clips: Sequence[Keyed], layout: Layout) -> tuple[list[FbxTake], dict[int, str]]:
-    """With each node's order of Euler angles, which the first take that turns it chooses."""
+    """The takes, and each node's Euler order, which is set by the first take that rotates it."""
     if not (footage := clips[0].footage).name:
         return [], {}
     gltf, orders = footage.gltf, dict[int, str]()
@@ -81,7 +81,10 @@ def _take(footage: Footage, curves: Curves, layout: Layout, orders: dict[int, st
 
 
 def _tracked(footage: Footage, node: int, rest: Floats) -> Motion:
-    """A prop or a camera by itself, on its keys and every frame, as FBX turns in Euler angles."""
+    """A prop's or a camera's motion, sampled on its keys and on every frame.
+
+    FBX interpolates Euler angles, so the keys alone would not play the same.
+    """
     own = [one for one in footage.tracks if one.channel in [(node, path) for path in PATHS]]
     times = np.concatenate([one.corners(footage.motion.duration) for one in own])
     times = np.unique(np.r_[times, footage.motion.times].round(6))

@@ -33,7 +33,7 @@ class Document:
         return own
 
     def connect(self, child: Id, parent: Id, slot: str = "") -> None:
-        """To an object, or to one of its properties."""
+        """Connects `child` to the object `parent`, or to its property `slot`."""
         row = ("OP", child, parent, slot) if slot else ("OO", child, parent)
         self._connections.append(Record("C", row))
 

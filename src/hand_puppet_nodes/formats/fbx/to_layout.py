@@ -1,4 +1,4 @@
-"""A footage's nodes as FBX will have them: in centimetres, with no scale that can be avoided."""
+"""Arranging a model's nodes for FBX: in centimetres, and with as little scale as possible."""
 
 from typing import Any
 
@@ -16,15 +16,17 @@ _X_TO_MINUS_Z = (0.0, 0.5**0.5, 0.0, 0.5**0.5)
 
 
 class Layout:
+    """The node tree that the FBX will have. `limbs` are the nodes that become bones."""
+
     def __init__(self, footage: Footage) -> None:
         self.nodes: list[dict[str, Any]] = [dict(node) for node in footage.gltf.tree["nodes"]]
         self.parents = NodeTree(footage.gltf).parents  # parents first
         self.limbs = self._limbs(footage)
-        self.mesh_nodes = self._part_meshes()  # where the mesh of each of the glTF's nodes is
+        self.mesh_nodes = self._part_meshes()  # from each glTF node to its mesh's node
         self.weights = {
             new: footage.gltf.morph_weights(old) for old, new in self.mesh_nodes.items()
         }
-        self.cameras = self._part_cameras()  # the glTF's number of the one at each new node
+        self.cameras = self._part_cameras()  # from each new node to its glTF camera
         self.lenses = {
             node: footage.gltf.tree["cameras"][number] for node, number in self.cameras.items()
         }
@@ -45,6 +47,7 @@ class Layout:
             self.world[node] = self.world[parent] @ composed(self.rest[node])
 
     def converted(self, node: int, poses: Floats) -> Floats:
+        """Converts a node's (..., 10) local poses from the glTF's units and scale to the FBX's."""
         poses, above = poses.astype(float), self.units[self.parents[node]]
         poses[..., TRANSLATION] *= above
         poses[..., SCALE] *= above / self.units[node]
@@ -54,6 +57,7 @@ class Layout:
         return {"mesh", "skin"} <= self.nodes[node].keys()
 
     def armature(self, node: int) -> int:
+        """The nearest node above a bone that is not a bone."""
         while node in self.limbs:
             node = self.parents[node]
         return node
@@ -74,7 +78,10 @@ class Layout:
         return limbs
 
     def _part_meshes(self) -> dict[int, int]:
-        """A limb cannot be a mesh too, and a skinned mesh must leave its place in the tree."""
+        """Moves a mesh to a new child node where FBX needs that, and returns each mesh's node.
+
+        A bone cannot also be a mesh, and a skinned mesh must move to the root without its children.
+        """
         places = {number: number for number, node in enumerate(self.nodes) if "mesh" in node}
         for number, node in enumerate(list(self.nodes)):
             needed = number in self.limbs or (self.is_skinned(number) and node.get("children"))
@@ -84,7 +91,7 @@ class Layout:
         return places
 
     def _part_cameras(self) -> dict[int, int]:
-        """FBX's look along x and glTF's along -z, so each gets a node that turns it."""
+        """Gives each camera a rotated child node, as FBX's look along x and glTF's along -z."""
         cameras = {}
         for number, node in enumerate(list(self.nodes)):
             if "camera" in node:
@@ -98,7 +105,7 @@ class Layout:
         return len(self.nodes) - 1
 
     def _names(self, given: dict[int, str]) -> dict[int, str]:
-        """Unique, with the first choice going to the limbs."""
+        """A unique name for each node. Where two nodes share a name, a bone keeps it."""
         order = sorted(self.parents, key=lambda node: node not in self.limbs)
         names = (given.get(n) or self.nodes[n].get("name") or f"node_{n}" for n in order)
         return unique_names(zip(order, map(printable, map(str, names)), strict=True))

@@ -1,4 +1,4 @@
-"""A glTF's colours, emission and maps as FBX's."""
+"""Converting a glTF's colours, emission and texture maps to FBX materials."""
 
 import io
 import zlib
@@ -18,7 +18,7 @@ _WHITE = (1.0, 1.0, 1.0)
 
 
 def add_materials(document: Document, gltf: Gltf, numbers: set[int]) -> dict[int, Id]:
-    """By their numbers in the glTF, where -1 is its default."""
+    """Adds these glTF materials, and returns their ids by index. -1 is the default material."""
     materials: dict[int, Id] = {}
     textures: dict[tuple[int, tuple[float, ...], str], Id] = {}
     for number in sorted(numbers):
@@ -56,8 +56,11 @@ def add_materials(document: Document, gltf: Gltf, numbers: set[int]) -> dict[int
 
 
 def _tinted(gltf: Gltf, image: int, colour: tuple[float, ...], band: str) -> tuple[bytes, str]:
-    """A file and its suffix. glTF multiplies a texture by the colour, and FBX does not.
-    With a `band`, it is that one channel as a grey picture, which has no gamma."""
+    """An image multiplied by a colour, as a file's bytes and suffix.
+
+    glTF multiplies a texture by the colour, and FBX does not. With a `band`, the result is that one
+    channel as a grey picture, with no gamma.
+    """
     content = gltf.view(gltf.tree["images"][image]["bufferView"])
     try:
         picture: Image.Image = Image.open(io.BytesIO(content), formats=PICTURES)

@@ -1,4 +1,4 @@
-"""A glTF's meshes as FBX's geometry."""
+"""Converting a glTF's meshes to FBX geometry."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -31,6 +31,7 @@ class MergedMesh:
 
 
 def surface_of(gltf: Gltf, mesh: int) -> MergedMesh:
+    """Merges the triangle primitives of a glTF mesh."""
     points, uvs, pulls = [np.zeros((0, 3))], [np.zeros((0, 2))], [np.zeros((0, 3))]
     normals, triangles, finishes = [], [np.zeros((0, 3), np.int64)], []
     targets, shown = len(gltf.target_names(mesh)), []
@@ -72,7 +73,7 @@ def surface_of(gltf: Gltf, mesh: int) -> MergedMesh:
 
 
 def add_geometry(document: Document, name: str, surface: MergedMesh, space: Floats) -> Id:
-    """Its materials are to be connected in the order of their numbers in the glTF."""
+    """Adds a mesh, transformed by `space`. Connect its materials in the order of their indices."""
     triangles = wound(surface.triangles, space).astype(np.int32)
     closed = np.column_stack([triangles[:, :2], ~triangles[:, 2]])  # how a face's end is marked
     slots = np.unique(surface.finishes, return_inverse=True)[1].astype(np.int32)
@@ -105,7 +106,7 @@ def _layer(kind: str, mapping: str, reference: str, **arrays: NDArray[Any]) -> R
 
 
 def _uvs(gltf: Gltf, primitive: dict[str, Any], count: int) -> NDArray[np.float64]:
-    """Those of the base colour's texture, counted from the bottom."""
+    """The texture coordinates of a primitive's base colour, with v counted from the bottom."""
     material = gltf.tree["materials"][primitive["material"]] if "material" in primitive else {}
     use = material.get("pbrMetallicRoughness", {}).get("baseColorTexture", {})
     use = use | use.get("extensions", {}).get("KHR_texture_transform", {})

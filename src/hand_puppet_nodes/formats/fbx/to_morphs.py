@@ -1,4 +1,4 @@
-"""A glTF's morph targets as FBX's blend shapes."""
+"""Converting a glTF's morph targets to FBX blend shapes."""
 
 import numpy as np
 
@@ -12,7 +12,7 @@ PERCENT = "DeformPercent"
 def add_morphs(
     document: Document, geometry: Id, offsets: Floats, names: list[str], weights: Floats
 ) -> list[Id]:
-    """`offsets` are (targets, points, 3). Returns the channel of each, which takes its keys."""
+    """Adds a blend shape for each of the (targets, points, 3) offsets. Returns their channels."""
     channels: list[Id] = []
     if len(offsets):
         deformer = document.add("Deformer", "Morphs", "BlendShape", *fields(Version=100))

@@ -1,4 +1,4 @@
-"""A footage's nodes as FBX's models, each with the curves that move it."""
+"""Converting nodes to FBX models, with the curves that move them."""
 
 from collections.abc import Callable
 from typing import Any
@@ -27,9 +27,10 @@ _BY_FOCAL_LENGTH = 3
 def channels_of(
     motion: Motion, node: int, keys: Curves, converted: Callable[[Floats], Floats], order: str
 ) -> tuple[str, dict[str, FbxCurve]]:
-    """A curve for each property that moves it. `converted` puts its poses in FBX's units.
+    """A node's Euler order, and a curve for each of its properties that moves.
 
-    It turns by its rest rotation and then the angles, whose order is chosen unless one is given.
+    `converted` puts poses in FBX's units. The node turns by its rest rotation and then by the
+    angles, whose order is chosen here unless `order` gives one.
     """
     if motion.kinds[node] == END_SITE:
         return order, {}
@@ -64,7 +65,7 @@ def rest_values(rest: Floats, slot: str) -> Floats:
 def add_models(
     document: Document, layout: Layout, orders: dict[int, str]
 ) -> tuple[dict[int, Id], dict[int, Id]]:
-    """Returns each node's model, and its attribute, which holds a camera's lens."""
+    """Adds every node. Returns the ids of their models, and of their attributes, such as a lens."""
     models, attributes = {-1: ROOT}, {}
     for node, parent in layout.parents.items():
         rest, order, swap = layout.rest[node], orders.get(node, "xyz"), Rotation.identity()
@@ -98,15 +99,17 @@ def add_models(
 
 
 def lens_values(camera: dict[str, Any], angles: Floats) -> dict[str, Floats]:
-    """For fields of view from top to bottom, in radians. FBX's is from side to side."""
+    """FBX's focal length and horizontal field of view, for vertical fields of view in radians."""
     rise = np.tan(angles.astype(float) / 2)
     across = np.degrees(2 * np.arctan(_aspect(camera) * rise))
     return {FOCAL_LENGTH: _FILM / 2 / rise, FIELD_OF_VIEW: across}
 
 
 def _signs(order: str, rest: Floats) -> Floats | None:
-    """Maya reads a pre-rotation as xyz, and Blender in the node's own order. So where there is
-    one, the order stays xyz, between two half turns that exchange two axes and reverse the third.
+    """The signs that turn angles of another Euler order into xyz ones, or None if not needed.
+
+    Maya reads a pre-rotation as xyz, and Blender in the node's own order. So a node that has one is
+    written as xyz, between two half turns that exchange two axes and reverse the third.
     """
     if order == "xyz" or not rest[ROTATION][:3].any():
         return None

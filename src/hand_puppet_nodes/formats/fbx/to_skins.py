@@ -1,4 +1,4 @@
-"""A glTF's skins as FBX's clusters and bind pose."""
+"""Converting a glTF's skins to FBX clusters and a bind pose."""
 
 from dataclasses import replace
 from typing import Any
@@ -73,7 +73,7 @@ class BindPose:
         document.add("Pose", "BindPose", "BindPose", *about, *entries)
 
     def _bind(self, gltf: Gltf, node: int, skin: dict[str, Any]) -> None:
-        """Only to joints that carry weight, as the others may have any bind matrix at all."""
+        """Binds a mesh to the joints that carry weight. The others may have any bind matrix."""
         joints, inverses = skin["joints"], inverse_binds(gltf, skin)
         slots = np.unique(self.surfaces[node].pulls[:, 1]).astype(int).tolist()
         to_joint = {s: _scaling(self._layout.units[joints[s]]) @ inverses[s] for s in slots}
@@ -98,7 +98,7 @@ def _stretches(matrix: Floats) -> bool:
 
 
 def _skinned(surface: MergedMesh, moves: dict[int, Floats]) -> MergedMesh:
-    """As its joints shape it, with a matrix for each place in the skin."""
+    """A mesh deformed by linear blend skinning. `moves` has a matrix for each joint of the skin."""
     blends = np.zeros((len(surface.points), 4, 4))
     for slot, move in moves.items():
         points, _, weights = surface.pulls[surface.pulls[:, 1] == slot].T

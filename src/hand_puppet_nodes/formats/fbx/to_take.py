@@ -1,4 +1,4 @@
-"""Curves as an FBX take, in straight lines or cubic curves from key to key."""
+"""Writing curves as an FBX take, with linear or cubic keys."""
 
 from typing import NamedTuple
 
@@ -29,7 +29,10 @@ def ticks_of(seconds: Floats | float) -> NDArray[np.int64]:
 def add_take(
     document: Document, name: str, duration: float, curves: dict[tuple[Id, str], FbxCurve]
 ) -> Record:
-    """`curves` are by object and property. Returns the entry for the file's list of takes."""
+    """Adds a take whose `curves` are by object and property.
+
+    Returns its entry for the take list.
+    """
     start, stop = np.int64(0), np.int64(ticks_of(duration))
     span = properties(
         ("LocalStart", "time", start),

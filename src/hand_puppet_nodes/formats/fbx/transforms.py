@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-# As the rest of the project has them, but without numba, which the reader would wait for.
+# Defined again here so that the reader's process need not import numba, which is slow.
 Floats = NDArray[np.floating[Any]]
 TRANSLATION, ROTATION, SCALE = slice(0, 3), slice(3, 7), slice(7, 10)
 PATHS = {"translation": TRANSLATION, "rotation": ROTATION, "scale": SCALE}
@@ -19,11 +19,12 @@ def finite(values: Any) -> Floats:
 
 
 def from_columns(columns: Any) -> Floats:
-    """One of ufbx's matrices."""
+    """Converts one of ufbx's matrices to a 4x4 array."""
     return np.vstack([finite(columns).T, (0, 0, 0, 1)])
 
 
 def composed(poses: Floats) -> Floats:
+    """Converts (..., 10) poses to (..., 4, 4) matrices."""
     matrices = np.zeros((*poses.shape[:-1], 4, 4))
     rotations = _matrices(poses[..., ROTATION])
     matrices[..., :3, :3] = rotations * poses[..., None, SCALE]
@@ -32,7 +33,7 @@ def composed(poses: Floats) -> Floats:
 
 
 def decomposed(matrices: Floats, like: Floats) -> Floats:
-    """The nearest poses, with any mirror on the same axes as in similar ones."""
+    """The poses nearest to these matrices. Any mirroring goes on the axes that `like` has it on."""
     signs = np.where(like[..., SCALE] < 0, -1.0, 1.0)
     left, _, right = np.linalg.svd(matrices[..., :3, :3] * signs[..., None, :])
     rotations = left @ right
@@ -52,7 +53,7 @@ def turned_normals(normals: Floats, matrix: Floats) -> Floats:
 
 
 def wound(triangles: NDArray[np.int64], matrix: Floats) -> NDArray[np.int64]:
-    """Still facing outwards after their points have gone through a matrix, which may mirror."""
+    """Reverses the triangles if `matrix` mirrors their points, so that they still face outwards."""
     return triangles[:, ::-1] if np.linalg.det(matrix) < 0 else triangles
 
 
@@ -65,7 +66,7 @@ def _matrices(quaternions: Floats) -> Floats:
 
 
 def _quaternions(matrices: Floats) -> Floats:
-    """The nearest, as the main eigenvector of the matrix that a rotation makes 4 q q' - 1."""
+    """The nearest quaternion to each rotation matrix, as the main eigenvector of 4 q q' - 1."""
     trace = np.trace(matrices, axis1=-2, axis2=-1)
     lower = np.zeros((*trace.shape, 4, 4))
     lower[..., :3, :3] = matrices + matrices.swapaxes(-1, -2) - trace[..., None, None] * np.eye(3)

@@ -1,4 +1,4 @@
-"""A footage as a binary FBX file, in centimetres with y up."""
+"""Writing a model and its clips as binary FBX, in centimetres with y up."""
 
 from collections.abc import Sequence
 
@@ -26,7 +26,7 @@ _CUSTOM_RATE = 14
 
 
 def fbx_bytes(clips: Sequence[Keyed], fps: float) -> bytes:
-    """A take for each, all on the first one's model. That model's own takes follow."""
+    """An FBX of the first clip's model, with a take for each clip and then the model's own."""
     footage, frames = clips[0].footage, clips[0].curves.frames
     document, name, listed = Document(), printable(footage.name), []
     with reporting_damage():
@@ -50,7 +50,10 @@ def fbx_bytes(clips: Sequence[Keyed], fps: float) -> bytes:
 def _add_meshes(
     document: Document, gltf: Gltf, layout: Layout, models: dict[int, Id], sliding: set[int]
 ) -> dict[int, list[Id]]:
-    """Returns the channels of each one's blend shapes."""
+    """Adds the meshes with their materials and skins.
+
+    Returns their blend shape channels by node.
+    """
     meshes = {node: entry["mesh"] for node, entry in enumerate(layout.nodes) if "mesh" in entry}
     shapes = {mesh: surface_of(gltf, mesh) for mesh in set(meshes.values())}
     surfaces = {node: shapes[mesh] for node, mesh in meshes.items()}

@@ -1,4 +1,4 @@
-"""C3D files, of any processor's numbers."""
+"""Reading C3D files, in Intel, DEC or MIPS number formats."""
 
 import io
 import struct
@@ -21,9 +21,9 @@ _MODEL_OUTPUTS = ("ANGLES", "FORCES", "MOMENTS", "POWERS", "SCALARS")
 
 
 class _Points(c3d.Reader):  # type: ignore[misc]
-    """The header gives a frame's size, so the analog samples are passed over as one channel.
+    """A C3D reader for points only, which skips a frame's analog samples as one channel.
 
-    The library would have their rate be an exact multiple of the frames', which 59.94 has none of.
+    The library needs their rate to be an exact multiple of the frame rate, which fails at 59.94.
     """
 
     analog_used = 1
@@ -33,7 +33,7 @@ class _Points(c3d.Reader):  # type: ignore[misc]
         super().__init__(io.BytesIO(content))
 
     def add_group(self, *args: Any, **options: Any) -> Any:
-        """Real files repeat a parameter, or end the last in rubbish. Such a one is passed over."""
+        """Adds a group that skips repeated or garbled parameters, which real files have."""
         group = super().add_group(*args, **options)
         add = group.add_param
 
@@ -111,7 +111,7 @@ def _capture(reader: Any) -> MarkerCapture:
 
 
 def _texts(reader: Any, name: str) -> list[str]:
-    """A list of more than 255 goes on in NAME2, NAME3 and so on."""
+    """A POINT parameter's strings. A list of more than 255 continues in NAME2, NAME3 and so on."""
     parts = (reader.get(f"POINT:{name}{part if part > 1 else ''}") for part in count(1))
     return [_trimmed(text) for part in takewhile(bool, parts) for text in part.string_array.flat]
 

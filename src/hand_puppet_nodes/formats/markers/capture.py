@@ -1,4 +1,4 @@
-"""A marker file as it is written, and how large one may be."""
+"""A marker file's contents before any conversion, and the limits on their size."""
 
 from dataclasses import dataclass
 

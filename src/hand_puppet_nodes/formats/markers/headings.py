@@ -25,6 +25,8 @@ _KINDS = {"rigidbody", "bone"} | _MEASURED | _SOLVED
 
 @dataclass(frozen=True)
 class Headings:
+    """Where each marker's columns are in a table, and where its numbers start."""
+
     labels: tuple[str, ...]
     columns: tuple[Triple, ...]  # of each marker's x, y and z
     others: dict[str, int]  # the remaining columns, by their plain heading
@@ -34,11 +36,12 @@ class Headings:
 
 
 def plain(text: str) -> str:
+    """Text in lower case with only its letters and digits, for comparing headings."""
     return re.sub(r"[\W_]", "", text.lower())
 
 
 def find_headings(rows: list[Row]) -> Headings | None:
-    """`rows` holds no empty ones."""
+    """Finds the headings among a table's first non-empty rows, or returns None."""
     for index, row in enumerate(rows):
         if bare := list(_triples(row, _BARE_AXIS)):
             return _stacked(rows, index, bare)
@@ -50,7 +53,7 @@ def find_headings(rows: list[Row]) -> Headings | None:
 
 
 def _triples(row: Row, pattern: re.Pattern[str]) -> Iterator[tuple[re.Match[str], Triple]]:
-    """Each name's x, y and z, in any order."""
+    """Yields each name's match with its x, y and z columns, which may come in any order."""
     waiting: dict[str, dict[str, int]] = {}
     for column, cell in enumerate(row):
         if found := pattern.fullmatch(cell[:_LONGEST_HEADING]):
@@ -63,7 +66,7 @@ def _triples(row: Row, pattern: re.Pattern[str]) -> Iterator[tuple[re.Match[str]
 def _refuse_strays(
     row: Row, pattern: re.Pattern[str], triples: list[tuple[re.Match[str], Triple]]
 ) -> None:
-    """Two axes of three are a slip; one alone may be a word such as `index`."""
+    """Refuses a marker with only two axes. One axis alone may be a word such as `index`."""
     used = {column for _, triple in triples for column in triple}
     rest = (cell[:_LONGEST_HEADING] for column, cell in enumerate(row) if column not in used)
     axes: dict[str, set[str]] = {}
@@ -75,7 +78,7 @@ def _refuse_strays(
 
 
 def _stacked(rows: list[Row], index: int, bare: list[tuple[re.Match[str], Triple]]) -> Headings:
-    """Names in a row above the axes: TRC, Vicon and Motive."""
+    """Reads headings whose names are in a row above the axes, as in TRC, Vicon and Motive files."""
     triples = [triple for _, triple in bare]
     firsts = [min(triple) for triple in triples]
     above = rows[:index]
@@ -116,7 +119,7 @@ def _headings(
 
 
 def _listed(rows: list[Row]) -> Headings | None:
-    """Qualisys, told to leave out the columns' headings, still lists the names."""
+    """Reads a Qualisys export that has no column headings, from its MARKER_NAMES row."""
     names = next((row[1:] for row in rows if plain(row[0]) == "markernames"), [])
     numeric = [index for index, row in enumerate(rows) if re.match(r"-?\d|null$|$", row[0], re.I)]
     if not names or not numeric:

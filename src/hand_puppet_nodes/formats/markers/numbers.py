@@ -20,13 +20,13 @@ def cells_of(line: str, separator: str) -> list[str]:
 
 
 def decimal_mark(cells: Iterable[str]) -> str:
-    """The mark that comes last in most cells."""
+    """The decimal point or comma, whichever most of these cells use."""
     marks = Counter(found[1] for cell in cells if (found := re.search(r"([.,])\d+$", cell)))
     return "," if marks[","] > marks["."] else "."
 
 
 def is_caption(cells: list[str]) -> bool:
-    """Words alone, as in a row of units; a frame with every marker hidden is none."""
+    """Whether a row holds only words, such as units. A row of missing values does not count."""
     return not re.search(r"\d", "".join(cells)) and not set(map(str.lower, cells)) <= {
         *_MISSING - {"-"},
         "nan",
@@ -34,7 +34,7 @@ def is_caption(cells: list[str]) -> bool:
 
 
 def numbers(cells: list[str], mark: str) -> list[float]:
-    """NaN where a value is missing."""
+    """Parses cells that have this decimal mark. A missing value becomes NaN."""
     try:
         if mark == ".":
             return [float(cell or "nan") for cell in cells]

@@ -22,7 +22,10 @@ _FAR = 9_999_999  # Motion Analysis writes this for a hidden marker
 
 
 def read_markers(path: Path, rate: float = 0.0, units: str = "auto") -> MarkerTake:
-    """`rate` serves a file that gives neither times nor a rate; `units` overrides the file's."""
+    """Reads a take.
+
+    `rate` is for a file with no times or rate, and `units` overrides the file's.
+    """
     take, unit = survey_markers(path, rate, units)
     if not take.rate:
         raise PuppetError(f"{path}: has no time column; give its frames a second with --rate")
@@ -32,7 +35,10 @@ def read_markers(path: Path, rate: float = 0.0, units: str = "auto") -> MarkerTa
 
 
 def survey_markers(path: Path, rate: float = 0.0, units: str = "auto") -> tuple[MarkerTake, str]:
-    """The take, whose rate is 0 if it is unknown, and its unit in words, if that is known."""
+    """Like `read_markers`, but allows an unknown rate (0) or unit.
+
+    Also returns the unit in words.
+    """
     slowest, fastest = RATES
     if rate and not slowest <= rate <= fastest:
         raise PuppetError(f"--rate must be from {slowest:g} to {fastest:g}, not {rate:g}")
@@ -60,7 +66,7 @@ def survey_markers(path: Path, rate: float = 0.0, units: str = "auto") -> tuple[
 
 
 def _standing_on(points: Floats) -> str:
-    """The one axis, if any, along which a whole body nearly always rises from the floor's zero."""
+    """Guesses the up axis: the only one on which the markers span from 0 to a person's height."""
     low, high = np.fmin.reduce(points, axis=1), np.fmax.reduce(points, axis=1)
     frames = ((abs(low) < 0.15) & (high > 1.2) & (high < 2.4)).sum(axis=0)
     standing = frames > 0.7 * np.isfinite(low).sum(axis=0)
@@ -81,13 +87,13 @@ def _capture(path: Path) -> MarkerCapture:
 
 
 def _with_gaps(points: Floats) -> Floats:
-    """Many programs put a hidden marker at the origin."""
+    """Sets hidden markers to NaN. Many programs put them at the origin, or very far away."""
     seen = (np.abs(points) < _FAR).all(-1, keepdims=True) & points.any(-1, keepdims=True)
     return np.where(seen, points, np.nan)
 
 
 def _unique(labels: Sequence[str]) -> tuple[str, ...]:
-    """A second RKNE becomes RKNE_2, unless another marker has that name."""
+    """Makes labels unique: a second RKNE becomes RKNE_2, unless another marker has that name."""
     taken = set(labels)
     names: dict[str, None] = {}
     for place, label in enumerate(labels, 1):

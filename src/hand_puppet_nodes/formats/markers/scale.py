@@ -33,13 +33,17 @@ _FRAMES_LOOKED_AT = 50
 
 
 def known_unit(text: str) -> str:
+    """A unit's short name from any of its spellings, or an empty string."""
     return next((unit for unit, form in _SPELLINGS.items() if re.fullmatch(form, text, re.I)), "")
 
 
 def choose_unit(
     told: str, stated: str, points: Floats, labels: Sequence[str]
 ) -> tuple[float, str, bool]:
-    """In metres, in words, and whether it is a guess. It has no words if it cannot be told."""
+    """A take's unit: its length in metres, a description, and whether it is a guess.
+
+    The description is empty if the unit cannot be inferred.
+    """
     if told.lower() != "auto":
         if not (unit := known_unit(told)):
             raise PuppetError(f"'{told}' is not a unit; there are auto, {listing(_SPELLINGS)}")
@@ -66,7 +70,7 @@ def _named(parts: Sequence[str], labels: Sequence[str]) -> int:
 
 
 def _fits_a_body_in_cm(points: Floats) -> bool:
-    """Whether some axis could be its upward one."""
+    """Whether, along some axis, the markers could be a standing body in centimetres."""
     frames = points[np.isfinite(points[..., 0]).sum(axis=1) >= 2]
     low, high = (np.median(bound(frames, axis=1), axis=0) for bound in (np.nanmin, np.nanmax))
     upright = (_HEIGHTS[0] < high - low) & (high - low < _HEIGHTS[1])
@@ -75,7 +79,7 @@ def _fits_a_body_in_cm(points: Floats) -> bool:
 
 
 def _spacing(points: Floats) -> float | None:
-    """How far the closer markers are from their nearest neighbours; a hand's, if there is one."""
+    """The typical distance between close markers, such as those on a hand, in the file's unit."""
     seen = np.isfinite(points[..., 0])
     frames = np.flatnonzero(seen.sum(axis=1) >= max(2, seen.sum(axis=1).max() / 2))
     spacings = []

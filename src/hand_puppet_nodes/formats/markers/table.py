@@ -92,7 +92,7 @@ def _capture(head: list[Row], headings: Headings, body: Iterator[tuple[int, Row]
 
 
 def _rows(lines: list[str], start: int, separator: str) -> Iterator[tuple[int, Row]]:
-    """Those that hold something, with their lines' numbers. A stray quote spoils only its line."""
+    """Yields each non-empty row with its line number. A stray quote spoils only its own line."""
     for number, line in enumerate(islice(lines, start, None), start + 1):
         row = cells_of(line, separator)
         if any(map(str.strip, row)):
@@ -146,7 +146,7 @@ def _values(
 
 
 def _stated(preamble: list[Row], keys: tuple[str, ...]) -> Iterator[str]:
-    """What stands after each key, or below it as in a TRC."""
+    """Yields the cells that may hold a key's value: the one after it, or below it as in a TRC."""
     for key in keys:
         for row, below in zip(preamble, [*preamble[1:], []], strict=True):
             values = [*filter(None, below)] if len(below) > len(row) else below  # doubled tabs

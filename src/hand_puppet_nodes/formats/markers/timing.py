@@ -15,7 +15,10 @@ _LONGEST_BRIDGE = 1.9  # frames: resampling invents nothing between rows that ar
 
 
 def in_seconds(times: Floats, unit: str) -> tuple[Floats, tuple[str, ...]]:
-    """From the first row on, and a note if the unit had to be inferred."""
+    """Converts times to seconds from the first row.
+
+    Also returns a note if the unit was inferred.
+    """
     times = times - times[:1]
     if unit or len(times) < 2:
         return times * _TIME_UNITS.get(unit.replace("milliseconds", "ms"), 1.0), ()
@@ -26,7 +29,10 @@ def in_seconds(times: Floats, unit: str) -> tuple[Floats, tuple[str, ...]]:
 
 
 def on_even_frames(capture: MarkerCapture) -> MarkerCapture:
-    """Missing rows become gaps. The rate stays 0 if neither it nor the times are given."""
+    """Puts rows on even frames, with gaps for missing ones.
+
+    With no times or rate, the rate is 0.
+    """
     if len(capture.points) < 2:
         return capture
     times, frames = capture.times, capture.frames
@@ -55,7 +61,7 @@ def _usual(steps: Floats) -> float:
 
 
 def _even_rate(times: Floats, count: Floats, stated: float) -> float:
-    """The simplest rate at which frames `count` fall on `times`, as those were rounded; or 0."""
+    """The simplest rate at which frames `count` fall on the rounded `times`, or else 0."""
     digits = next((n for n in range(7) if np.allclose(times.round(n), times, 0, 1e-7)), 7)
     fitted = float(count @ count / (count @ times))
     rounding = 1.001 * 10.0**-digits

@@ -1,4 +1,4 @@
-"""Static meshes. One that is written in its own format keeps all but its shape."""
+"""Reading and writing static meshes. Written in its own format, a mesh changes only in shape."""
 
 import re
 from collections.abc import Callable
@@ -34,7 +34,10 @@ def read_mesh(path: Path) -> Mesh:
 
 
 def reshaped(mesh: Mesh, vertices: Floats, rotations: Floats, suffix: str, up: str = "y") -> bytes:
-    """`rotations` (vertices, 3, 3) are for its normals. Only a GLB says which way is up: y."""
+    """A mesh's file with new vertices, in the format of `suffix`.
+
+    `rotations` (vertices, 3, 3) turn its normals. A GLB must have y up, so it is rotated from `up`.
+    """
     if suffix == ".glb" and up != "y":
         upright = glb.uprighting(up)
         vertices, rotations = vertices @ upright.T, upright @ rotations

@@ -1,4 +1,4 @@
-"""A GLB's meshes as one, placed as its nodes place them."""
+"""Reading a GLB's meshes as one mesh in world space, and writing a new shape back."""
 
 import copy
 from collections.abc import Iterator
@@ -65,7 +65,10 @@ def write(mesh: Mesh) -> bytes:
 
 
 def document(mesh: Mesh) -> tuple[Gltf, Indices]:
-    """A vertex on a seam of its texture gets copies, after all the others. Says whose each is."""
+    """A new glTF of a mesh, and for each of its vertices the mesh's vertex that it came from.
+
+    A vertex on a texture seam gets copies, which come after all the others.
+    """
     sources, corners, triangles = np.arange(len(mesh.vertices)), mesh.corners.copy(), mesh.triangles
     sides, normals = np.diff(mesh.vertices[triangles], axis=1), np.zeros_like(mesh.vertices)
     np.add.at(normals, triangles, np.cross(sides[:, 0], sides[:, 1])[:, None])
@@ -91,7 +94,7 @@ def document(mesh: Mesh) -> tuple[Gltf, Indices]:
 
 
 def parts_of(gltf: Gltf) -> Iterator[MeshPart]:
-    """In the order of its meshes. One that several nodes show is copied for each."""
+    """Yields a glTF's parts in mesh order. A mesh that several nodes show is copied for each."""
     matrices, nodes, start, before = Scene(gltf).matrices, gltf.tree.get("nodes", []), 0, None
     for shape, index in sorted((node["mesh"], n) for n, node in enumerate(nodes) if "mesh" in node):
         if shape == before:
@@ -110,7 +113,7 @@ def parts_of(gltf: Gltf) -> Iterator[MeshPart]:
 def bent(
     gltf: Gltf, part: MeshPart, places: Floats, rotations: Floats
 ) -> Iterator[dict[str, Floats]]:
-    """For each primitive, those of its attributes that change, in its node's own space."""
+    """Yields each primitive's new positions, normals and tangents, in its node's own space."""
     linear, inward = part.matrix[:3, :3], np.linalg.pinv(part.matrix[:3, :3])
     position = (places[part.span] - part.matrix[:3, 3]) @ inward.T
     for attributes in (primitive["attributes"] for primitive in part.primitives):
@@ -123,7 +126,10 @@ def bent(
 
 
 def _placement(gltf: Gltf, node: int, matrices: dict[int, Floats]) -> Floats:
-    """A skinned mesh lies as it was bound. If it is quantised, its units are in its skin."""
+    """The matrix from a node's mesh to the world.
+
+    A skinned mesh stays as it was bound, but if it is quantised, its skin holds its units.
+    """
     if (number := gltf.tree["nodes"][node].get("skin")) is None:
         return matrices[node]
     if "KHR_mesh_quantization" not in gltf.tree.get("extensionsUsed", []):

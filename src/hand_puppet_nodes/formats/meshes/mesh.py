@@ -17,11 +17,13 @@ _MOST_FACES, _MOST_LINES = 3 * MOST_VERTICES, 7 * MOST_VERTICES
 
 @dataclass(frozen=True, eq=False)
 class Mesh:
+    """A polygon mesh, as any of the formats gives it."""
+
     vertices: Floats
     sizes: Indices  # of each face
     corners: Indices  # the faces' vertices, end to end
     uvs: Floats | None = None  # (corners, 2), with v upward
-    rewrite: Callable[[Floats, Floats], bytes] | None = None  # its own file, with a new shape
+    rewrite: Callable[[Floats, Floats], bytes] | None = None  # its file, with new vertices
     suffix: str = ""
 
     @classmethod
@@ -35,7 +37,7 @@ class Mesh:
 
     @property
     def fans(self) -> Indices:
-        """(triangles, 3) of its corners."""
+        """Each face as a fan of triangles: (triangles, 3) indices into `corners`."""
         starts = np.cumsum(self.sizes) - self.sizes
         first = np.repeat(starts, self.sizes)
         third = np.flatnonzero(np.arange(len(first)) - first >= 2)
@@ -46,7 +48,7 @@ class Mesh:
         return self.corners[self.fans]
 
     def by_face(self, values: Iterable[object]) -> Iterator[str]:
-        """A value for each corner, as a line for each face."""
+        """Joins one value for each corner into one line for each face."""
         words, ends = [*map(str, values)], np.cumsum(self.sizes).tolist()
         return (" ".join(words[a:b]) for a, b in zip([0, *ends], ends, strict=False))
 
@@ -70,7 +72,7 @@ def require_room(vertices: int, faces: int = 0) -> None:
 
 
 def lines_of(path: Path) -> list[str]:
-    """Names and comments are in whichever encoding, and pass through unread."""
+    """A text file's lines. Bytes that are not UTF-8, as in names and comments, are preserved."""
     text = read_bytes(path, LARGEST_FILE).decode("utf-8-sig", "surrogateescape")
     return split_lines(text, _MOST_LINES)
 
@@ -80,11 +82,12 @@ def as_file(lines: Iterable[str]) -> bytes:
 
 
 def spelt(rows: Floats) -> list[str]:
+    """Each row of numbers as a line of text."""
     return [" ".join(f"{number:.12g}" for number in row) for row in rows.tolist()]
 
 
 def turned(rotations: Floats, vectors: Floats) -> Floats:
-    """As directions, of length 1."""
+    """Rotates directions, and normalises them."""
     vectors = np.where(abs(vectors) < 1e100, vectors, 0)  # exporters give a lone vertex NaN
     result = (rotations @ vectors[..., None])[..., 0]
     return np.asarray(result / np.maximum(np.linalg.norm(result, axis=1, keepdims=True), 1e-30))

@@ -1,4 +1,4 @@
-"""A GLB whose morph targets play a row of shapes, each fading into the next."""
+"""Writing a sequence of shapes as a GLB whose morph targets fade from each to the next."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -25,7 +25,10 @@ Moment = tuple[float, Floats, Floats]  # its time, each vertex's place, and its 
 
 
 def morphing(mesh: Mesh, path: Path, moments: Iterable[Moment], up: str, naming: Naming) -> bytes:
-    """A GLB at `path` keeps all that it has, with its own targets before the new ones."""
+    """A GLB that plays these shapes.
+
+    If `path` is a GLB, all that it has is kept, and its own morph targets come before the new ones.
+    """
     upright, is_glb = glb.uprighting(up), mesh.suffix == ".glb"
     if is_glb:
         gltf, sources = read_gltf(path), np.arange(len(mesh.vertices))
@@ -54,7 +57,7 @@ def morphing(mesh: Mesh, path: Path, moments: Iterable[Moment], up: str, naming:
 
 
 def _add_targets(gltf: Gltf, parts: list[glb.MeshPart], moments: Iterable[Moment]) -> list[float]:
-    """Returns their times."""
+    """Adds a morph target for each moment to every primitive, and returns the moments' times."""
     times: list[float] = []
     for time, places, rotations in moments:
         for part in parts:
@@ -74,7 +77,10 @@ def _add_targets(gltf: Gltf, parts: list[glb.MeshPart], moments: Iterable[Moment
 
 
 def _animate(gltf: Gltf, owns: dict[int, Floats], times: list[float], name: str) -> None:
-    """`owns` are the weights that each node's own targets rest at."""
+    """Adds the animation of the new targets.
+
+    `owns` has the rest weights of each node's old ones.
+    """
     others, fades = gltf.tree.setdefault("animations", []), np.eye(len(times))
     for animation in others:
         _widen(gltf, animation, owns, len(times))
@@ -102,7 +108,7 @@ def _animate(gltf: Gltf, owns: dict[int, Floats], times: list[float], name: str)
 
 
 def _widen(gltf: Gltf, animation: dict[str, Any], owns: dict[int, Floats], more: int) -> None:
-    """Its weights leave the new targets at 0."""
+    """Pads an existing animation's morph weights with zeros for the `more` new targets."""
     for channel in animation["channels"]:
         if (
             channel["target"]["path"] == "weights"

@@ -74,7 +74,7 @@ def write(mesh: Mesh) -> bytes:
 
 
 def _joined(lines: list[str]) -> list[str]:
-    """One that ends with a backslash goes on in the next."""
+    """Joins each line that ends in a backslash to the next, and keeps the lines' numbers."""
     begun: list[str] = []
     for number, line in enumerate(lines):
         if line.endswith("\\"):
@@ -86,6 +86,6 @@ def _joined(lines: list[str]) -> list[str]:
 
 
 def _corner(word: str, counts: list[int]) -> list[int]:
-    """Its vertex, texture coordinate and normal, from 0; -1 for none."""
+    """A face corner's vertex, texture coordinate and normal, counted from 0, with -1 for none."""
     numbers = [int(part or 0) for part in [*word.split("/"), "", ""][:3]]
     return [n + count if n < 0 else n - 1 for n, count in zip(numbers, counts, strict=True)]

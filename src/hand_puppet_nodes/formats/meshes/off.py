@@ -47,7 +47,7 @@ def read(path: Path) -> Mesh:
 
 
 def write(mesh: Mesh) -> bytes:
-    """With no texture coordinates, which few of its readers take."""
+    """A mesh as OFF, without texture coordinates, which few programs read from one."""
     faces = zip(mesh.sizes.tolist(), mesh.by_face(mesh.corners.tolist()), strict=True)
     counts = f"{len(mesh.vertices)} {len(mesh.sizes)} 0"
     return as_file(["OFF", counts, *spelt(mesh.vertices), *(f"{n} {face}" for n, face in faces)])

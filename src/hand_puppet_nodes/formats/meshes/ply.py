@@ -100,7 +100,7 @@ def write(mesh: Mesh) -> bytes:
 
 
 def _texcoords(face: dict[str, list[float]], corners: str) -> list[float]:
-    """A face with no texture may have none."""
+    """A face's texture coordinates, two for each corner, or zeros if it has none."""
     if len(face["texcoord"]) not in (0, count := 2 * len(face[corners])):
         raise PuppetError("a face lacks two texture coordinates for each corner")
     return face["texcoord"] or [0.0] * count

@@ -1,4 +1,4 @@
-"""A shot's actors as Actions on their objects in Blender."""
+"""Converting a shot's actors to the F-curves of Actions for their objects in Blender."""
 
 import json
 from collections.abc import Iterator
@@ -65,7 +65,10 @@ def write_actions(
     only: int | None,
     progress: Progress,
 ) -> None:
-    """Of every actor, as they stand to each other; or of `only` one, on the selected armature."""
+    """Answers the extension's request in the file `asked`, by writing an `Animation` as JSON.
+
+    It covers every actor, placed as in the shot, or `only` one, on the selected armature.
+    """
     request = read_request(read_bytes(asked, LARGEST_REQUEST))
     takes_rate = request.is_rate_free and request.what != "take"
     fps = float(frame_rate(shot.fps)) if takes_rate else request.fps
@@ -136,14 +139,18 @@ def _keys(store: Store, evaluator: Evaluator, actor: Actor, fps: float, last: in
 
 
 class _Keying:
-    """One actor's poses, to be keyed."""
+    """Fits F-curves to one actor's sampled poses."""
 
     def __init__(self, request: Request, poses: list[ActorPose], keys: _Keys, steps: int) -> None:
         self.poses, self._keys, self._steps = poses, keys, steps
         self._unit, self._tolerance = request.unit, request.tolerance / 1000
 
     def bones(self, armature: BlenderArmature) -> Iterator[FCurve]:
-        """Errors add up along a chain, so the channels in it that have any share the tolerance."""
+        """Yields the bones' F-curves.
+
+        Errors add up along a chain, so the channels in a chain that have any error share the
+        tolerance.
+        """
         joints, bones = np.array([one.joints for one in self.poses]), armature.thing.bones
         parts = np.array_split(joints, len(joints) * len(bones) // _AT_ONCE + 1)
         bases = Bases(*map(np.concatenate, zip(*map(armature.bases, parts), strict=True)))
@@ -178,7 +185,7 @@ class _Keying:
             yield FCurve(path, 0, name, [0], [value], [0], [0], [True], [False])
 
     def transform(self, thing: Object, worlds: Floats) -> Iterator[FCurve]:
-        """Of an object that is to be at these places in Blender's world."""
+        """Yields the F-curves that give an object these matrices in Blender's world."""
         basis = matrix(thing.basis)
         own = basis @ np.linalg.pinv(matrix(thing.world)) @ worlds
         like = decomposed(basis, np.array(UNMOVED))
@@ -200,7 +207,7 @@ class _Keying:
         return [*Property(path, "", channel, self._keys.values, still).curves(tolerance)]
 
     def _frames(self, armature: BlenderArmature, bone: int) -> set[int]:
-        """Of the keys of every joint that moves it against its parent."""
+        """The frames with a key on any joint that moves this bone relative to its parent."""
         leaders, rig = armature.controls.placed | armature.controls.keyed, armature.character.rig
         above = int(armature.parents[bone])
         while above >= 0 and above not in leaders:
@@ -213,7 +220,10 @@ class _Keying:
 
 
 class _Cast:
-    """Each actor's object. The first character's stays put, and the others keep their distance."""
+    """Matches each actor to an object in Blender.
+
+    The first character's object stays where it is, and the others are placed relative to it.
+    """
 
     def __init__(self, store: Store, request: Request, actors: list[Actor], is_shot: bool) -> None:
         self.armatures, self._things = dict[int, BlenderArmature](), dict[int, Object]()
@@ -281,7 +291,7 @@ class _Cast:
     def _find_armature(
         self, store: Store, actor: Actor, free: dict[str, Object], is_shot: bool
     ) -> None:
-        """That of its name, or else the first that fits."""
+        """Matches a character to the armature of the same name, or else to the first that fits."""
         character = stored_character(store, actor.rig)
         armatures = [one for one in free.values() if one.bones]
         for thing in sorted(armatures, key=lambda one: one.name != actor.name):

@@ -1,4 +1,4 @@
-"""A character's poses as those of the armature that it is in Blender.
+"""Converting a character's poses to the bone transforms of its armature in Blender.
 
 Each bone makes the same move from rest in the world as its joint does, so its roll, its units and
 its object's transform do not matter.
@@ -27,7 +27,7 @@ _SAME_SCALE = 2e-5
 
 
 class Bases(NamedTuple):
-    """As Blender has them: (frames, bones, ...)."""
+    """Each bone's pose relative to its rest (Blender's `matrix_basis`), as (frames, bones, ...)."""
 
     locations: Floats
     rotations: Floats  # x y z w
@@ -35,6 +35,8 @@ class Bases(NamedTuple):
 
 
 class BlenderArmature:
+    """Matches a character's joints to an armature's bones, and refuses one that does not fit."""
+
     def __init__(self, character: LoadedCharacter, thing: Object) -> None:
         self.character, self.thing, rig, bones = character, thing, character.rig, thing.bones
         numbers, names = {bone.name: n for n, bone in enumerate(bones)}, character.scene.names
@@ -88,7 +90,7 @@ class BlenderArmature:
         self.shape_keys = self._shape_keys()
 
     def bases(self, joints: Floats) -> Bases:
-        """For (frames, n, 7) poses of the rig."""
+        """The bones' transforms for (frames, joints, 7) poses of the rig."""
         into = np.linalg.solve(self.world, self.to_world)
         wanted = (into @ self._moves(joints) @ np.linalg.inv(into))[:, self._leaders] @ self.rests
         shape = len(joints), len(self.parents)
@@ -119,12 +121,12 @@ class BlenderArmature:
         return Bases(locations, rotations, np.repeat(scales[..., None], 3, axis=2))
 
     def weights(self, face: Values) -> list[float]:
-        """Of its `shape_keys`."""
+        """The value of each of `shape_keys` for these face channels."""
         weights = self.character.rig.face.weights(face)
         return [weights.get(morph, rest) for morph, (_, rest) in self.shape_keys.items()]
 
     def _moves(self, joints: Floats) -> Floats:
-        """(frames, joints, 4, 4): from rest, on the stage."""
+        """Each joint's move from rest in the stage's axes, as (frames, joints, 4, 4)."""
         rig, count = self.character.rig, joints.shape[1]
         rotations = Rotation.from_quat(joints[..., 3:].reshape(-1, 4).astype(float)).as_matrix()
         rotations = rotations.reshape(len(joints), count, 3, 3)
@@ -145,8 +147,10 @@ class BlenderArmature:
         return moves
 
     def _aligned(self, usual: Floats) -> Floats:
-        """From the stage to Blender's world: what lays the joints on the bones, by least squares.
-        Where they lie in a line, it is as near the `usual` axes as it can be."""
+        """The matrix from the stage to Blender's world that best lays the joints on the bones.
+
+        If the joints lie in a line, it stays as near the `usual` axes as it can.
+        """
         starts = np.array([*self._starts.values()])
         heads = (self.world @ self.rests[[*self.bones.values()]])[:, :3, 3]
         own, its = starts - starts.mean(axis=0), heads - heads.mean(axis=0)
@@ -162,7 +166,7 @@ class BlenderArmature:
         return to_world
 
     def _shape_keys(self) -> dict[Morph, tuple[int, float]]:
-        """For each morph target: which of the object's it is, and its weight at rest."""
+        """For each morph target, its index in the object's shape keys and its weight at rest."""
         gltf, found = self.character.gltf, dict[Morph, tuple[int, float]]()
         shapes, free = (
             self.character.rig.face.shapes.values(),
@@ -183,7 +187,7 @@ def matrix(rows: Matrix) -> Floats:
 
 
 def _levels(parents: Indices) -> list[Indices]:
-    """The roots, their children, and so on."""
+    """The nodes of a tree by depth: the roots, their children, and so on."""
     levels = [np.flatnonzero(parents == -1)]
     while len(below := np.flatnonzero(np.isin(parents, levels[-1]))):
         levels.append(below)
@@ -201,7 +205,7 @@ def _about(rotations: Floats, starts: Floats, ends: Floats) -> Floats:
 
 
 def _aimed(matrices: Floats) -> tuple[Floats, Floats]:
-    """Rotations and even scales that put each bone's tail where these do, though they may shear."""
+    """The rotations and uniform scales that put each bone's tail where these matrices put it."""
     x, y = matrices[..., 0], units(matrices[..., 1])
     x, scales = units(x - y * dots(x, y)), np.linalg.norm(matrices[..., 1], axis=-1)
     scales[abs(scales - 1) < _SAME_SCALE] = 1

@@ -1,4 +1,4 @@
-"""Cubic curves through given keys, with more keys only where those cannot follow the samples."""
+"""Fitting cubic curves to samples through given keys, with more keys only where they are needed."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from hand_puppet_nodes.geometry.compiled import Flags, Floats, Indices
 from hand_puppet_nodes.geometry.easing import eased
 
 _BETWEEN = 0.01  # how much a sample between two frames counts, beside one on a frame
-_HINT = 1e-12  # and the samples' own slope at a key
+_HINT = 1e-12  # how much the samples' own slope at a key counts
 # Blender scales a quaternion to length 1, so that length counts for little; or next to nothing,
 # which finds the very curve that the samples were scaled from.
 _LENGTH_WEIGHTS, _FARTHEST_FROM_1 = (1e-3, 1e-9), 0.5
@@ -34,7 +34,10 @@ class Spline(NamedTuple):
 
 
 def through(channel: SampledProperty, keys: Indices, still: float) -> Spline:
-    """A span is a step if it stays within `still` of its first key until the next."""
+    """Fits a spline with these keys.
+
+    A span is a step if it stays within `still` of its first key.
+    """
     values, spans = channel.values, _spans(keys, len(channel.values))
     drift = channel.distances(values, values[keys[spans]])
     holds = (np.maximum.reduceat(drift[:-1], keys[:-1]) <= still) & (np.diff(keys) > 1)
@@ -54,7 +57,10 @@ def through(channel: SampledProperty, keys: Indices, still: float) -> Spline:
 
 
 def refined(channel: SampledProperty, spline: Spline, still: float, tolerance: float) -> Spline:
-    """Each span that strays is split at its worst frame, or the nearest one to its middle half."""
+    """Adds keys until no frame's error is over `tolerance`.
+
+    A span is split at its worst frame, or as near to that as the span's middle half allows.
+    """
     while (strays := np.maximum.reduceat(spline.errors, spline.keys[:-1]) > tolerance).any():
         added = []
         for first, last in zip(spline.keys[:-1][strays], spline.keys[1:][strays], strict=True):
@@ -73,7 +79,7 @@ def _spans(keys: Indices, count: int) -> Indices:
 def _fitted(
     channel: SampledProperty, keys: Indices, spans: Indices, length: float
 ) -> tuple[Floats, Floats]:
-    """The slopes by least squares, and each sample's error."""
+    """Fits each span's slopes by least squares. Returns them, and each sample's error."""
     values, width = channel.values, channel.values.shape[1]
     samples, lengths = np.arange(len(values)), np.diff(keys)
     fractions = (samples - keys[spans]) / lengths[spans]

@@ -1,4 +1,7 @@
-"""Which of an armature's bones are keyed, and what each follows. On a rig, those are controls."""
+"""Choosing the bones of an armature to key, and the joint that each follows.
+
+On a control rig such as Rigify's, the keyed bones are its controls.
+"""
 
 import re
 from dataclasses import dataclass, field
@@ -16,7 +19,7 @@ _RIGIFY_NAME = re.compile(r"DEF-(.*?)((?:[._-][LR])?(?:\.\d+)?)")
 
 @dataclass
 class ControlBones:
-    """By bone. A joint is one of the rig's, or what `Armature` numbers after those."""
+    """The bones to key, by index. Joints are numbered as in `BlenderArmature.joints`."""
 
     keyed: dict[int, int]  # the joint that each follows
     placed: dict[int, int] = field(default_factory=dict)  # the same, by the rig's own constraints
@@ -25,7 +28,7 @@ class ControlBones:
 
 
 def plain_controls(thing: Object, joints: dict[int, int], rig: Rig) -> ControlBones:
-    """`joints` are by bone. An IK constraint's target and pole go with its limb."""
+    """Keys every bone in `joints` (bone to joint), and each IK target and pole with its limb."""
     keyed, numbers = dict(joints), {bone.name: n for n, bone in enumerate(thing.bones)}
     with_roles = {*rig.roles.values()}
     for number, bone in enumerate(thing.bones):
@@ -43,6 +46,7 @@ def plain_controls(thing: Object, joints: dict[int, int], rig: Rig) -> ControlBo
 
 
 def rigify_controls(thing: Object, rig: Rig) -> ControlBones:
+    """Keys a Rigify rig's FK controls, with its IK controls following so that users can switch."""
     numbers, controls = {bone.name: n for n, bone in enumerate(thing.bones)}, ControlBones({})
     face = rig.skeleton.subtree(rig.roles["head"])[1:] if "head" in rig.roles else []
 

@@ -1,4 +1,4 @@
-"""Sampled transforms and values as Blender's F-curves."""
+"""Converting sampled transforms and values to Blender's F-curves."""
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
@@ -16,6 +16,8 @@ STILL = 2e-6  # metres
 
 @dataclass(frozen=True, eq=False)
 class Property:
+    """One animated property in Blender, such as a bone's location, with its samples."""
+
     path: str
     group: str
     channel: SampledProperty
@@ -34,11 +36,11 @@ class Property:
 
     @property
     def error(self) -> float:
-        """With no key added."""
+        """The largest error if the property has only the timeline's keys."""
         return float(self.on_keys.errors.max()) if self.moves else 0.0
 
     def curves(self, tolerance: float) -> Iterator[FCurve]:
-        """None for what rests, and one key for what is still."""
+        """Yields an F-curve for each component that leaves its rest. A still one has one key."""
         channel, values = self.channel, self.channel.values
         keys, stepped = np.zeros(1, np.int64), [False]
         slopes: Floats = np.zeros((0, 2, values.shape[1]))
@@ -66,7 +68,7 @@ class Property:
             )
 
     def _leaving_rest(self) -> list[int]:
-        """The four components of a rotation go together."""
+        """The components that need a curve. The four of a rotation get one all together."""
         values, every = self.channel.values, [*range(self.channel.values.shape[1])]
         if self.rest is None:
             return every
@@ -86,8 +88,11 @@ def transform_channels(
     reach: float,
     steps: int,
 ) -> dict[str, tuple[SampledProperty, Floats]]:
-    """Each with its rest. A unit of location is so many `metres`, and a rotation moves what is up
-    to `reach` metres away."""
+    """The location, rotation and scale properties by name, each with its rest value.
+
+    Errors are measured in metres: a unit of location is `metres` long, and a rotation or a scale
+    moves a point `reach` metres away.
+    """
     name, values = rotation_values(rotations, mode)
     measure = {"QUATERNION": _rotations_apart, "AXIS_ANGLE": _axes_apart}.get(mode, _angles_apart)
     rest = rotation_values(np.array([[0, 0, 0, 1.0]]), mode)[1][0]
@@ -99,7 +104,9 @@ def transform_channels(
 
 
 def rotation_values(rotations: Floats, mode: Mode) -> tuple[str, Floats]:
-    """The property that holds them in that mode, and its values, which never jump."""
+    """The name of the property for a rotation mode, and its continuous values for (n, 4)
+    quaternions.
+    """
     if mode not in ("QUATERNION", "AXIS_ANGLE"):
         angles = euler_angles(Rotation.from_quat(rotations), mode.lower())
         return "rotation_euler", angles[:, np.argsort([*mode])]

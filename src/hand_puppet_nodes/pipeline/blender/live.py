@@ -1,4 +1,4 @@
-"""Each pose of a performance, as the extension sets it on an armature."""
+"""Encoding live poses for the extension to set on an armature."""
 
 import msgspec
 import numpy as np
@@ -26,7 +26,7 @@ class LivePoses:
         self._keys = [thing.shape_keys[number] for number, _ in self._armature.shape_keys.values()]
 
     def line(self, pose: RigPose) -> bytes:
-        """Of JSON."""
+        """A pose as one line of JSON: the bones' channels, a rig's switches and the shape keys."""
         armature = self._armature
         locations, rotations, scales = (one[0] for one in armature.bases(pose.joints[None]))
         channels = {"location": locations, "scale": scales}

@@ -1,4 +1,4 @@
-"""An Action from Blender as a take."""
+"""Converting an Action that Blender sent into a take."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -44,7 +44,10 @@ def take_of_action(store: Store, number: int, asked: Path, rig: int, progress: P
 
 
 def _motion(armature: BlenderArmature, times: Floats, matrices: Floats) -> Motion:
-    """Of the character's nodes, from each frame's bones and last their object."""
+    """The motion of the character's nodes, from (frames, bones + 1, 4, 4) matrices.
+
+    The last matrix of a frame is the armature object's.
+    """
     character = armature.character
     still, placement = (
         at_rest(character.gltf, character.scene),
