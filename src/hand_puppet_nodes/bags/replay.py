@@ -101,8 +101,10 @@ class Performance:
                 yield decoded(FACE_POSE, entry.data)
 
     def cues(self, lead: int) -> list[tuple[int, Cue | Entry]]:
-        """Each later cue with the time to send it: `lead` nanoseconds early, so that it is in place
-        when its frame comes, but not before the first frame.
+        """Each later cue, with the time to send it.
+
+        That is `lead` nanoseconds early, to be in place for its frame, but not before the first
+        frame.
         """
         return [(max(time - lead, self.began + _JITTER), cue) for time, cue in self.changes]
 

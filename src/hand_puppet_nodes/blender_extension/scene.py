@@ -116,10 +116,8 @@ def _bone(armature: Any, posed: Any, numbers: dict[str, int]) -> dict[str, Any]:
 def _sensor_height(camera: Any) -> float:
     """The height of the part of a camera's sensor that the picture covers, in millimetres."""
     render = bpy.context.scene.render
-    wide, high = (
-        render.resolution_x * render.pixel_aspect_x,
-        render.resolution_y * render.pixel_aspect_y,
-    )
+    wide = render.resolution_x * render.pixel_aspect_x
+    high = render.resolution_y * render.pixel_aspect_y
     if camera.sensor_fit == "VERTICAL":
         return float(camera.sensor_height)
     return float(

@@ -50,9 +50,7 @@ class SteamVrController:
 class VrFrame(HandFrame):
     """A frame of hands, with the state of each controller that is switched on."""
 
-    controllers: dict[Side, SteamVrController] = field(
-        default_factory=dict
-    )  # those that are switched on
+    controllers: dict[Side, SteamVrController] = field(default_factory=dict)
 
 
 class SteamVrSession:

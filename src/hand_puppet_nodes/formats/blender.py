@@ -77,6 +77,12 @@ class Request(Struct):
     action: str = ""
     poses: bytes = b""  # of that Action: each frame's bones, object and shape keys, in float32
 
+    def armature(self) -> Object:
+        """The selected armature, for a request that must have one."""
+        if not (self.objects and self.objects[0].bones):
+            raise PuppetError("Blender sent no armature")
+        return self.objects[0]
+
 
 class FCurve(Struct):
     path: str

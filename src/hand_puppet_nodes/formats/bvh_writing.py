@@ -48,9 +48,7 @@ class _Writer:
         translations = back.apply(
             self._places(motion.world, node) - self._places(motion.world, parent)
         )
-        if (
-            depth and abs(translations).max() < _RIGID
-        ):  # channels of nothing but 0 are read as padding
+        if depth and abs(translations).max() < _RIGID:  # all-zero channels are read as padding
             offset = np.zeros(3)
         slides = depth == 0 or abs(translations - offset).max() > _RIGID
         placing = f"{indent}\tOFFSET " + " ".join(f"{x:.7f}" for x in offset / self._unit + 0.0)

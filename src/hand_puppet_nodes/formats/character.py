@@ -120,10 +120,8 @@ def load_character(source: str = MANNEQUIN, role_map: str = "") -> LoadedCharact
         else:
             stood = placement(skeleton, _skin(scene, mesh), roles)
         mesh = structs.replace(mesh, placement=(stood @ FROM_GLTF).tolist())
-        skeleton, measure = (
-            skeleton.placed(stood),
-            measure_creature if problem else measure_collision_shapes,
-        )
+        skeleton = skeleton.placed(stood)
+        measure = measure_creature if problem else measure_collision_shapes
         collision_shapes = measure(skeleton, _skin(scene, mesh), roles)
     known: tuple[object, ...] = (body.tree, sorted(roles.items()))
     is_own = nodes == scene.joint_nodes and not followers

@@ -51,10 +51,8 @@ def _rotate_back(gltf: Gltf, binds: dict[int, Floats]) -> tuple[set[int], bool]:
                 if (rotation_of(bound) * rotation_of(own).inv()).magnitude() > _NOTICEABLE:
                     decompose(nodes[joint])
                     if min(nodes[joint].get("scale", [1])) > 0:
-                        nodes[joint]["rotation"], was_posed = (
-                            rotation_of(bound).as_quat().tolist(),
-                            True,
-                        )
+                        nodes[joint]["rotation"] = rotation_of(bound).as_quat().tolist()
+                        was_posed = True
     return whole, was_posed
 
 
@@ -115,9 +113,8 @@ def _modelling_space(
     # Bind matrices may also hold a unit or a quantised mesh's offset, which would not stand it up.
     move = nearest @ np.linalg.pinv(saved)
     heights = body @ move[1, :3] + move[1, 3] if len(body) else np.zeros(1)
-    if np.isclose(np.linalg.det(move), 1, atol=0.1) and abs(heights.min()) < _SOLES * np.ptp(
-        heights
-    ):
+    is_on_floor = abs(heights.min()) < _SOLES * np.ptp(heights)
+    if np.isclose(np.linalg.det(move), 1, atol=0.1) and is_on_floor:
         return nearest
     upright, pivot = np.eye(4), scene.matrices[top][:3, 3]
     upright[:3, :3] = (rotation_of(nearest) * axes.inv()).as_matrix()

@@ -75,9 +75,8 @@ def _target_names(gltf: Gltf, node: int) -> list[str]:
 
 def _clean(name: object) -> str:
     """A name without commas or equals signs, which separate the entries in a list of channels."""
-    return " ".join(printable(str(name)).replace(",", " ").replace("=", " ").split())[
-        :_LONGEST_NAME
-    ]
+    words = printable(str(name)).replace(",", " ").replace("=", " ").split()
+    return " ".join(words)[:_LONGEST_NAME]
 
 
 def _expressions(tree: Tree) -> Iterator[tuple[str, list[tuple[int, int, float]], bool, list[str]]]:

@@ -105,10 +105,8 @@ class Copier:
             return target.add(kind, self._linked(entry) | place)
         if kind == "accessors" and self._is_packed(entry):
             # Its view may also hold the keys of every animation.
-            view, start = (
-                source.tree["bufferViews"][entry["bufferView"]],
-                entry.get("byteOffset", 0),
-            )
+            view = source.tree["bufferViews"][entry["bufferView"]]
+            start = entry.get("byteOffset", 0)
             if (size := source.size_of(entry)) + start > view["byteLength"]:
                 raise ValueError(f"accessor {number} does not fit its buffer view")
             content = source.buffer[view["byteOffset"] + start : view["byteOffset"] + start + size]

@@ -65,6 +65,5 @@ def read_handles(path: Path, count: int) -> tuple[VertexSelection, list[Floats]]
             stiffness[checked("stiffness", patch.vertices)] = patch.value
         handles = (checked(f"handle {n}", one.vertices) for n, one in enumerate(file.handles))
         region = None if file.region is None else checked("region", file.region)
-        return VertexSelection(checked("fixed", file.fixed), tuple(handles), region, stiffness), [
-            *transforms
-        ]
+        selection = VertexSelection(checked("fixed", file.fixed), tuple(handles), region, stiffness)
+        return selection, transforms

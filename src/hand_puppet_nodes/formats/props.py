@@ -98,9 +98,8 @@ def _spell_out_instances(gltf: Gltf) -> None:
         paths = [path for path in ("translation", "rotation", "scale") if path.upper() in given]
         columns: dict[str, Floats] = {path: gltf.read(given[path.upper()]) for path in paths}
         if "rotation" in columns:
-            columns["rotation"] /= np.linalg.norm(columns["rotation"], axis=1, keepdims=True).clip(
-                1e-12
-            )
+            norms = np.linalg.norm(columns["rotation"], axis=1, keepdims=True)
+            columns["rotation"] /= norms.clip(1e-12)
         count = min(map(len, columns.values()), default=1)
         if len(gltf.tree["nodes"]) + count > MOST_NODES:
             raise PuppetError(f"has more than {MOST_NODES:,} nodes and instances")

@@ -29,10 +29,8 @@ def read_role_map(given: str, skeleton: Skeleton) -> RoleMap:
     with concerning(path or "the role map"):
         # In braces, several entries may stand on one line.
         entries = read_yaml(path) if path else parse_yaml(f"{{{given}}}".encode(errors="replace"))
-        if not isinstance(entries, dict):
-            raise PuppetError("must hold lines of `role: joint name`, such as `head: Skull`")
         roles, character = Roles(), ""
-        for key, name in entries.items():
+        for key, name in _as_mapping(entries).items():
             role = _BY_SPELLING.get(spelling(key))
             if key.lower() == "version":
                 require_version_1(name, "role map")
@@ -53,6 +51,10 @@ def role_map_text(given: str) -> str:
     if not given or is_written_out(given):
         return given
     with concerning(path := user_path(given, "roles")):
-        if not isinstance(entries := read_yaml(path), dict):
-            raise PuppetError("must hold lines of `role: joint name`, such as `head: Skull`")
-    return json.dumps(entries, ensure_ascii=False)[1:-1]
+        return json.dumps(_as_mapping(read_yaml(path)), ensure_ascii=False)[1:-1]
+
+
+def _as_mapping(entries: object) -> dict[str, object]:
+    if not isinstance(entries, dict):
+        raise PuppetError("must hold lines of `role: joint name`, such as `head: Skull`")
+    return entries

@@ -59,10 +59,8 @@ def with_root_bone(footage: Footage, hips: int) -> Footage:
     gltf = footage.gltf.copy()
     with reporting_damage():
         node = _add_joint(gltf, name, [footage.nodes[one] for one in tops])
-    rest, poses = (
-        np.insert(motion.rest, place, UNMOVED, 0),
-        np.insert(motion.poses, place, UNMOVED, 1),
-    )
+    rest = np.insert(motion.rest, place, UNMOVED, 0)
+    poses = np.insert(motion.poses, place, UNMOVED, 1)
     tree = growth.names, growth.parents, growth.kinds
     return replace(
         footage,

@@ -196,10 +196,8 @@ def _measure_bones(
     for row in range(len(bones)):
         bone, carrier = bones[row], carriers[row]
         undo, origin = inverse(quat(world[carrier])), vec(pose[carrier]) if carrier >= 0 else ZERO
-        offset, rotation = (
-            rotate(undo, sub(vec(pose[bone]), origin)),
-            multiply(undo, quat(world[bone])),
-        )
+        offset = rotate(undo, sub(vec(pose[bone]), origin))
+        rotation = multiply(undo, quat(world[bone]))
         x, y, z, numbers[row, 6] = multiply(quat(before[row]), multiply(rotation, quat(after[row])))
         for axis in range(3):
             numbers[row, axis] = dot(vec(affines[row, axis]), offset) + affines[row, axis, 3]

@@ -78,9 +78,8 @@ class FaceEncoder:
     def _head(self, shape: str) -> bytes:
         """The bytes of a shape's message up to its value."""
         if shape not in self._heads:
-            self._heads[shape] = _sized(build_msg(VALUE, [_NAMES.get(shape, shape), 0.0]).dgram)[
-                :-4
-            ]
+            message = build_msg(VALUE, [_NAMES.get(shape, shape), 0.0])
+            self._heads[shape] = _sized(message.dgram)[:-4]
         return self._heads[shape]
 
 

@@ -52,9 +52,7 @@ def mark_joints(gltf: Gltf) -> None:
 
 
 def face_of(footage: Footage, times: Floats) -> dict[str, Floats]:
-    """A footage's face channels at these times, from named tracks, VRM expressions or morph
-    weights.
-    """
+    """A footage's face channels at these times, from its tracks, expressions or morph weights."""
     named = [one for one in footage.tracks if one.target["path"] == CHANNEL]
     columns = {one.target["name"]: one.at(times)[:, 0, 0] for one in named}
     nodes = _face_nodes(footage.gltf)

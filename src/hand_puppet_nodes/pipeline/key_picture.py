@@ -55,10 +55,8 @@ class _Sheet:
         self._joints = np.flatnonzero(self._motion.kinds != FRAME)
         self._view = self._widest_view(shown)
         flat = self._motion.world[shown][:, self._joints, :3] @ self._view
-        self._floor, cell = (
-            float(flat[..., 1].min()),
-            (_WIDTH - 2 * _MARGIN) / min(len(shown), _ACROSS),
-        )
+        self._floor = float(flat[..., 1].min())
+        cell = (_WIDTH - 2 * _MARGIN) / min(len(shown), _ACROSS)
         tall, wide = float(np.ptp(flat[..., 1])), float(np.ptp(flat[..., 0], axis=1).max())
         self._scale = min((_POSES - 15) / max(tall, 1e-6), 1.15 * cell / max(wide, 1e-6))
 

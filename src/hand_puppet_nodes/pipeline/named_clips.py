@@ -53,10 +53,8 @@ def export_clips(
     With `options.each`, the output is a folder or a zip.
     """
     first, suffix = work.shot(clips[0].shot), f".{options.format}"
-    character, fps = (
-        stored_character(store, first.actor(clips[0].actor).rig),
-        options.fps or first.fps,
-    )
+    character = stored_character(store, first.actor(clips[0].actor).rig)
+    fps = options.fps or first.fps
     if suffix == ".vrma":  # which has no root bone
         clips = [structs.replace(one, travel=one.travel.replace("root", "hips")) for one in clips]
     evaluators = {n: evaluator_of(store, work, work.shot(n)) for n in {one.shot for one in clips}}
@@ -91,9 +89,7 @@ def _applied(
     suffix: str,
     has_root: bool,
 ) -> Applied:
-    """Evaluates a named clip, looped if it asks for that, starting on the origin and facing
-    forward.
-    """
+    """Evaluates a named clip, with any loop, starting on the origin and facing forward."""
     times = frames_between(clip.start, clip.end, fps)
     if len(times) < 2:
         raise PuppetError("is under a frame long")
@@ -107,10 +103,8 @@ def _applied(
     hips, yaws, offsets = root_path(footage.plain, footage.roles or {}, footage.standing)
     if clip.travel != "none":
         yaws, offsets = yaws[0], offsets[0]
-    gait, plain = (
-        footage.measured_gait,
-        moved(footage.plain, hips, -yaws, -offsets * np.exp(-1j * yaws)),
-    )
+    gait = footage.measured_gait
+    plain = moved(footage.plain, hips, -yaws, -offsets * np.exp(-1j * yaws))
     applied = _on(character, footage.with_plain(plain))
     footage = replace(applied.footage, gait=gait)
     footage = with_root_bone(footage, hips) if has_root else footage

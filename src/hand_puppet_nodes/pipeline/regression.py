@@ -80,9 +80,7 @@ def compare(performance: Performance, rig: Rig, tuning: Tuning) -> Difference:
 
 
 def other_solver(performance: Performance) -> str:
-    """The start of a failure's message if another version of the solver recorded the bag, or else
-    an empty string.
-    """
+    """The start of a failure's message if another solver version recorded the bag, or ""."""
     cues = (cue for cue in performance.opening if cue.node == "balance_controller")
     if (solver := next(cues, Cue("", solver=SOLVER)).solver) == SOLVER:
         return ""

@@ -56,9 +56,7 @@ def render(
 def video_settings(
     params_file: Path | None, accept_metrics: bool = False, hand_model: str = ""
 ) -> WebcamSettings:
-    """The settings for a video: `webcam_driver`'s in the parameter file, overridden by the
-    arguments.
-    """
+    """`webcam_driver`'s settings from the parameter file, overridden by the other arguments."""
     node, rules = "webcam_driver", WebcamSettings.rules()
     values = read_parameters(params_file).values(node, rules) if params_file else {}
     values.pop("use_sim_time", None)

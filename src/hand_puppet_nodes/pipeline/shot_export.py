@@ -12,15 +12,14 @@ from hand_puppet_nodes.face.curves import Collector
 from hand_puppet_nodes.files import write_atomically
 from hand_puppet_nodes.formats.character import LoadedCharacter
 from hand_puppet_nodes.formats.clip_settings import ExportOptions
-from hand_puppet_nodes.formats.exports import export
 from hand_puppet_nodes.formats.gltf import Gltf
-from hand_puppet_nodes.formats.rig_motion import footage_of
 from hand_puppet_nodes.formats.shot_file import Member, require_format, shot_bytes
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.motion.clip import Progress, RigClip
 from hand_puppet_nodes.motion.in_place import without_travel
 from hand_puppet_nodes.motion.motion import require_room
 from hand_puppet_nodes.pipeline.sources import load_assets
+from hand_puppet_nodes.pipeline.takes import export_clip
 from hand_puppet_nodes.project.assets import write_take
 from hand_puppet_nodes.project.characters import stored_character, stored_gltf
 from hand_puppet_nodes.project.contents import Work
@@ -62,10 +61,8 @@ def write_shot(
 ) -> dict[str, object]:
     """Evaluates a shot and writes it. `models` gives the glTF for a rig's id. Returns a report."""
     shot, fps = evaluator.shot, options.fps or evaluator.shot.fps
-    actors, times = (
-        _exported(shot, output, actor, options),
-        frames_between(shot.start, shot.end, fps),
-    )
+    actors = _exported(shot, output, actor, options)
+    times = frames_between(shot.start, shot.end, fps)
     rigs = {one.id: evaluator.rigs[one.id].rig for one in actors}
     require_room(len(times), sum(len(rig.skeleton.names) for rig in rigs.values()))
     joints = {n: np.empty((len(times), len(rigs[n].skeleton.names), 7), np.float32) for n in rigs}
@@ -106,15 +103,8 @@ def export_layers(
 ) -> dict[str, object]:
     """Exports an actor's tracks mixed into one clip, in the actor's own frame like a take."""
     character, clip = _flat(store, work, shot, actor, progress)
-    clip = without_travel(character.rig, clip) if options.in_place else clip
-    motion = export(
-        footage_of(character, clip, "Layers").named(options.naming),
-        output,
-        options.fps,
-        travel=options.travel,
-    )
     report = {"output": str(output), "layers": len(shot.actor(actor).tracks)}
-    return report | {"frames": len(motion.times), "duration": round(motion.duration, 3)}
+    return report | export_clip(character, clip, "Layers", output, options)
 
 
 def flatten(

@@ -167,10 +167,8 @@ def reduce_strip(
             return with_reduced(
                 keyed_local_poses(rig.rig, local_poses, keying, fps, progress), face
             )
-        character, even = (
-            stored_character(store, actor.rig),
-            Samples(times, local_poses.astype("f")),
-        )
+        character = stored_character(store, actor.rig)
+        even = Samples(times, local_poses.astype("f"))
         applied = apply_clip(_as_opened(character, even, times), None, {})
         return with_reduced(keyed_timeline(character, applied, keying, fps, progress), face)
 

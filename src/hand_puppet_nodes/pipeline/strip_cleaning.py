@@ -95,10 +95,8 @@ class _Loaded:
         """The face's channels after a tool: retimed with the body, and mirrored with the head."""
         own = {name: column[self.used] for name, column in self.samples.face.items()}
         if isinstance(tool, Mirror) and own:
-            scope, image = (
-                was.scope(tool),
-                columns_of(map(mirrored, frames_of(own, len(now.origins)))),
-            )
+            scope = was.scope(tool)
+            image = columns_of(map(mirrored, frames_of(own, len(now.origins))))
             weight = scope.weights() * (was.rig.parts["head"] in scope.joints)
             own = {n: own.get(n, 0) * (1 - weight) + image.get(n, 0) * weight for n in own | image}
         return resampled(own, was.motion.times, now.origins)

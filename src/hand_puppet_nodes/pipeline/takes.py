@@ -61,15 +61,18 @@ def export_take(
     progress: Progress = lambda _: None,
 ) -> dict[str, object]:
     character, clip = take_clip(store, take, progress)
-    clip = without_travel(character.rig, clip) if options.in_place else clip
-    motion = export(
-        footage_of(character, clip, take.name).named(options.naming),
-        output,
-        options.fps,
-        travel=options.travel,
-    )
     report = {"output": str(output), "take": take.name, "character": take.character}
-    return report | {"frames": len(motion.times), "duration": round(motion.duration, 3)}
+    return report | export_clip(character, clip, take.name, output, options)
+
+
+def export_clip(
+    character: LoadedCharacter, clip: RigClip, name: str, output: Path, options: ExportOptions
+) -> dict[str, object]:
+    """Writes a character's clip, and returns its number of frames and its duration."""
+    clip = without_travel(character.rig, clip) if options.in_place else clip
+    footage = footage_of(character, clip, name).named(options.naming)
+    motion = export(footage, output, options.fps, travel=options.travel)
+    return {"frames": len(motion.times), "duration": round(motion.duration, 3)}
 
 
 def solve_again(
@@ -80,10 +83,8 @@ def solve_again(
     settings: dict[str, object],
     progress: Progress,
 ) -> Take:
-    character, tuning = (
-        load_character(files["character"], files["roles"]),
-        Tuning().choosing(settings),
-    )
+    character = load_character(files["character"], files["roles"])
+    tuning = Tuning().choosing(settings)
     solved = solve_take(store, take, number, character, tuning, progress)
     return replace(solved, name=f"{take.name} on {Path(solved.character).stem}"[:LONGEST_NAME])
 

@@ -54,18 +54,18 @@ def open_finder(model: str, mirrored: bool) -> Find:
     return find
 
 
-def watch(order: DetectorJob, tell: Callable[[Sighting | Trouble], None]) -> None:
+def watch(job: DetectorJob, tell: Callable[[Sighting | Trouble], None]) -> None:
     from hand_puppet_nodes.devices.webcam.pictures import pictures
 
-    find: Find = open_finder(order.model, order.mirrored) if order.model else lambda *_: []
+    find: Find = open_finder(job.model, job.mirrored) if job.model else lambda *_: []
     while True:
         try:
-            for (stamp, pixels), skipped in pictures(order):
+            for (stamp, pixels), skipped in pictures(job):
                 height, width = pixels.shape[:2]
                 tell(Sighting(stamp, width, height, find(stamp, pixels), skipped))
         except PuppetError as error:
             tell(Trouble(str(error)))
-        if order.is_video:
+        if job.is_video:
             return
         time.sleep(_RETRY_SECONDS)
 

@@ -20,13 +20,13 @@ _USUAL_RATE = 30.0
 _PATIENCE = 10.0  # seconds for a camera's next picture
 
 
-def pictures(order: DetectorJob) -> Iterator[tuple[Picture, int]]:
+def pictures(job: DetectorJob) -> Iterator[tuple[Picture, int]]:
     """Yields each picture of a camera or a video, with how many were skipped before it."""
-    if not order.is_video:
+    if not job.is_video:
         # Here and not on the reading thread: macOS asks the user's leave only from the main one.
-        capture = cv2.VideoCapture(int(order.camera) if order.camera.isdecimal() else order.camera)
-        return newest(_camera(capture, order.camera))
-    return newest(_played(order)) if order.live else zip(_video(Path(order.camera)), repeat(0))
+        capture = cv2.VideoCapture(int(job.camera) if job.camera.isdecimal() else job.camera)
+        return newest(_camera(capture, job.camera))
+    return newest(_played(job)) if job.live else zip(_video(Path(job.camera)), repeat(0))
 
 
 def newest(source: Iterator[Picture]) -> Iterator[tuple[Picture, int]]:
@@ -88,16 +88,16 @@ def _video(path: Path) -> Iterator[Picture]:
         raise PuppetError(f"{path}: is not a video that can be read; save it as H.264 in an .mp4")
 
 
-def _played(order: DetectorJob) -> Iterator[Picture]:
+def _played(job: DetectorJob) -> Iterator[Picture]:
     """Yields a video's pictures in real time, stamped by the clock."""
     while True:
         start = None
-        for stamp, pixels in _video(Path(order.camera)):
+        for stamp, pixels in _video(Path(job.camera)):
             now = time.perf_counter_ns()
             if start is None or now - start - stamp > SECOND:  # or the machine cannot keep up
                 start = now - stamp
             start -= max(start + stamp - now - SECOND, 0)  # nor is a pause waited out
             time.sleep(max(start + stamp - now, 0) / SECOND)
             yield start + stamp, pixels
-        if not order.loop:
+        if not job.loop:
             return

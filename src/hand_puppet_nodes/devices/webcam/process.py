@@ -26,10 +26,10 @@ def offline_prefix() -> tuple[str, ...]:
     return ()
 
 
-def answers(order: DetectorJob, stopping: threading.Event) -> Generator[Sighting | Trouble]:
+def answers(job: DetectorJob, stopping: threading.Event) -> Generator[Sighting | Trouble]:
     """Starts the detector, and yields its answers until it ends or `stopping` is set."""
     with start_python(
-        *("-m", f"{__package__}.detector", os.fsdecode(msgspec.json.encode(order))),
+        *("-m", f"{__package__}.detector", os.fsdecode(msgspec.json.encode(job))),
         prefix=offline_prefix(),
         stdin=subprocess.PIPE,  # which closes however this process ends, and so ends that one
         stdout=subprocess.PIPE,

@@ -38,13 +38,13 @@ def stream_webcam(link: Link, settings: WebcamSettings) -> None:
         return
     while not link.stopping.is_set():
         try:
-            order = _order(settings, _model(settings))
+            job = _job(settings, _model(settings))
         except PuppetError as error:
             link.report(False, str(error))
             link.stopping.wait(RETRY_SECONDS)
             continue
-        if _relay(link, order, WebcamTracker(settings.field_of_view, settings.distance)):
-            link.report(True, f"Finished {Path(order.camera).name}")
+        if _relay(link, job, WebcamTracker(settings.field_of_view, settings.distance)):
+            link.report(True, f"Finished {Path(job.camera).name}")
             play(link, (HandFrame(stamp, WEBCAM) for stamp in ticks(_IDLE_RATE)))
         link.stopping.wait(_RESTART_SECONDS)
 
@@ -53,7 +53,7 @@ def try_webcam(link: Link, settings: WebcamSettings) -> None:
     """Reports whether the package, the model and the camera are there. MediaPipe is not run."""
     try:
         _model(settings)
-        with closing(answers(_order(settings, model=""), link.stopping)) as said:
+        with closing(answers(_job(settings, model=""), link.stopping)) as said:
             if isinstance(first := next(said, Trouble("It did not answer")), Trouble):
                 raise PuppetError(first.message)
     except PuppetError as error:
@@ -66,26 +66,26 @@ def read_video(settings: WebcamSettings) -> list[HandFrame]:
     """A frame of hands for each picture of the video file that `settings.camera` names."""
     if not settings.accept_mediapipe_metrics:
         raise PuppetError(NOTICE.format("--accept-mediapipe-metrics"))
-    order = _order(settings, _model(settings), live=False)
+    job = _job(settings, _model(settings), live=False)
     tracker, frames = WebcamTracker(settings.field_of_view, settings.distance), []
-    with closing(answers(order, threading.Event())) as said:
+    with closing(answers(job, threading.Event())) as said:
         for answer in said:
             if isinstance(answer, Trouble):
                 raise PuppetError(answer.message)
             if answer.stamp > LONGEST_VIDEO * SECOND:
-                raise PuppetError(f"{order.camera}: is longer than {LONGEST_VIDEO} s; cut it")
+                raise PuppetError(f"{job.camera}: is longer than {LONGEST_VIDEO} s; cut it")
             frames.append(tracker.step(answer))
     if not any(frame.hands for frame in frames):
-        raise PuppetError(f"{order.camera}: shows no hand; film one whole, in good light")
+        raise PuppetError(f"{job.camera}: shows no hand; film one whole, in good light")
     return frames
 
 
-def _relay(link: Link, order: DetectorJob, tracker: WebcamTracker) -> bool:
+def _relay(link: Link, job: DetectorJob, tracker: WebcamTracker) -> bool:
     """Sends the detector's hands through the link. Returns whether a video played to its end."""
-    doing = f"Playing {Path(order.camera).name}" if order.is_video else f"Camera {order.camera}"
+    doing = f"Playing {Path(job.camera).name}" if job.is_video else f"Camera {job.camera}"
     network = "has no network" if offline_prefix() else "may send metrics to Google"
     working = False
-    with closing(answers(order, link.stopping)) as said:
+    with closing(answers(job, link.stopping)) as said:
         for answer in said:
             if isinstance(answer, Trouble):
                 link.report(working := False, answer.message)
@@ -106,7 +106,7 @@ def _model(settings: WebcamSettings) -> str:
     return str(model.absolute())
 
 
-def _order(settings: WebcamSettings, model: str, live: bool = True) -> DetectorJob:
+def _job(settings: WebcamSettings, model: str, live: bool = True) -> DetectorJob:
     """The detector's job. A path must exist, or OpenCV would take it for a URL or a pipeline."""
     camera, is_file = settings.camera, False
     if not (camera.isdecimal() and len(camera) < 4):

@@ -81,8 +81,9 @@ class Gyroscope:
         return cls(fast, slow) if all((*fast.span, *slow.span, slow.degrees)) else None
 
     def read(self, data: bytes, sensitivity: float) -> Vec | None:
-        """The angular velocity in our axes, in radians a second, or None for another extension's
-        data. `sensitivity` is the setting of that name.
+        """The angular velocity in our axes, in radians a second.
+
+        It is None for another extension's data. `sensitivity` is the setting of that name.
         """
         if data[5] & 3 != 2:
             return None

@@ -40,9 +40,8 @@ class Tree:
         self.shown = [n for n in self.nodes if n.visible and n.mesh and n.mesh.num_triangles]
         self.defaults = poses_of([node.local_transform for node in self.nodes])
         self.rest = self._bind_pose(scene) if as_bound else self.inheriting(self.defaults)
-        self.rest[:, ROTATION] = self.rest[:, ROTATION].clip(
-            -1, 1
-        )  # glTF allows no rounding past that
+        # glTF allows no component past 1, even by a rounding error.
+        self.rest[:, ROTATION] = self.rest[:, ROTATION].clip(-1, 1)
         self.rest_world = self._world(self.rest)
 
     def number(self, element: Any) -> int:

@@ -50,10 +50,8 @@ def converted(scene: Any, folder: Path, with_clips: bool) -> Gltf:
     up = ("x", "-x", "y", "-y", "z", "-z", "y")[scene.settings.axes.up]
     declared = {"unit_metres": float(f"{scene.settings.unit_meters:.6g}"), "up": up}
     asset = {"version": "2.0", "generator": "Hand Puppet", "extras": {"fbx": declared}}
-    gltf, tree = (
-        Gltf({"asset": asset}),
-        Tree(scene, as_bound=not with_clips or len(scene.anim_stacks) > 0),
-    )
+    gltf = Gltf({"asset": asset})
+    tree = Tree(scene, as_bound=not with_clips or len(scene.anim_stacks) > 0)
     tree.add_to(gltf)
     add_takes(gltf, tree, scene, at_least_one=with_clips)
     add_meshes(gltf, tree, Materials(gltf, folder))

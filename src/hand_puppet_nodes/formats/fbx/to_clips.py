@@ -24,9 +24,7 @@ class FbxTake:
     name: str
     duration: float
     nodes: dict[tuple[int, str], FbxCurve] = field(default_factory=dict)  # by node and property
-    weights: dict[int, FbxCurve] = field(
-        default_factory=dict
-    )  # of each mesh's targets, by its node
+    weights: dict[int, FbxCurve] = field(default_factory=dict)  # morph weights, by mesh node
     lenses: dict[tuple[int, str], FbxCurve] = field(default_factory=dict)  # as `nodes`
 
 
@@ -52,10 +50,8 @@ def takes_of(clips: Sequence[Keyed], layout: Layout) -> tuple[list[FbxTake], dic
 
 
 def _take(footage: Footage, curves: Curves, layout: Layout, orders: dict[int, str]) -> FbxTake:
-    motion, take = (
-        footage.motion,
-        FbxTake(footage.name, float(footage.motion.times[curves.frames[-1]])),
-    )
+    motion = footage.motion
+    take = FbxTake(footage.name, float(footage.motion.times[curves.frames[-1]]))
     sources = {node: (motion, own, curves.of(own)) for own, node in enumerate(footage.nodes)}
     for node in {track.target["node"] for track in footage.tracks if track.target["path"] in PATHS}:
         alone = _tracked(footage, node, layout.saved[node])

@@ -89,10 +89,8 @@ def _animate(gltf: Gltf, owns: dict[int, Floats], times: list[float], name: str)
     outputs: dict[bytes, int] = {}
     for index, own in sorted(owns.items()):
         (node := gltf.tree["nodes"][index]).pop("weights", None)
-        shape, weights = (
-            gltf.tree["meshes"][node["mesh"]],
-            np.c_[np.tile(own, (len(times), 1)), fades],
-        )
+        shape = gltf.tree["meshes"][node["mesh"]]
+        weights = np.c_[np.tile(own, (len(times), 1)), fades]
         names = gltf.target_names(node["mesh"])[: len(own)] + [f"{time:.3f} s" for time in times]
         extras = shape["extras"] if isinstance(shape.get("extras"), dict) else {}
         shape["extras"] = extras | {"targetNames": names}

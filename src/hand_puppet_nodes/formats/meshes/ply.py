@@ -88,10 +88,8 @@ def write(mesh: Mesh) -> bytes:
         own = np.zeros((len(table), 2))
         own[mesh.corners] = mesh.uvs
         if (own[mesh.corners] == mesh.uvs).all():
-            header, table = (
-                [*header, "property float s", "property float t"],
-                np.hstack([table, own]),
-            )
+            header = [*header, "property float s", "property float t"]
+            table = np.hstack([table, own])
         else:  # it has seams, so they go on the faces, as MeshLab has them
             declared.append(f"{listed} float texcoord")
             rows = zip(faces, sizes, mesh.by_face(spelt(mesh.uvs)), strict=True)

@@ -27,7 +27,7 @@ def read(path: Path) -> Mesh:
             raise PuppetError("has a facet with other than three vertices")
     else:
         raise PuppetError("is cut off, or is not STL")
-    vertices = places.reshape(-1, 3, 3).reshape(-1, 3)
+    vertices = places.reshape(-1, 3)
     return Mesh(vertices, np.full(len(vertices) // 3, 3), np.arange(len(vertices)))
 
 

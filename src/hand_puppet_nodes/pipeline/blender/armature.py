@@ -53,10 +53,8 @@ class BlenderArmature:
             )
         self.parents = np.array([bone.parent for bone in bones])
         self.levels = _levels(self.parents)
-        self.rests, self.world = (
-            np.array([matrix(bone.rest) for bone in bones]),
-            matrix(thing.world),
-        )
+        self.rests = np.array([matrix(bone.rest) for bone in bones])
+        self.world = matrix(thing.world)
         if min(abs(np.linalg.det([*self.rests, self.world]))) < 1e-18:
             raise PuppetError(f"{thing.name} is scaled to nothing")
         placement = np.array(rig.mesh.placement)
@@ -95,11 +93,9 @@ class BlenderArmature:
         wanted = (into @ self._moves(joints) @ np.linalg.inv(into))[:, self._leaders] @ self.rests
         shape = len(joints), len(self.parents)
         poses = np.tile(np.eye(4), (shape[0], shape[1] + 1, 1, 1))
-        locations, matrices, scales = (
-            np.zeros((*shape, 3)),
-            np.zeros((*shape, 3, 3)),
-            np.ones(shape),
-        )
+        locations = np.zeros((*shape, 3))
+        matrices = np.zeros((*shape, 3, 3))
+        scales = np.ones(shape)
         for level in self.levels:
             poses[:, level] = poses[:, self.parents[level]] @ self._offsets[level]
             if not len(level := level[self._leaders[level] >= 0]):
@@ -168,10 +164,8 @@ class BlenderArmature:
     def _shape_keys(self) -> dict[Morph, tuple[int, float]]:
         """For each morph target, its index in the object's shape keys and its weight at rest."""
         gltf, found = self.character.gltf, dict[Morph, tuple[int, float]]()
-        shapes, free = (
-            self.character.rig.face.shapes.values(),
-            dict(enumerate(self.thing.shape_keys)),
-        )
+        shapes = self.character.rig.face.shapes.values()
+        free = dict(enumerate(self.thing.shape_keys))
         for node, target in sorted({morph[:2] for shape in shapes for morph in shape.morphs}):
             entry = gltf.tree["nodes"][node]
             name = gltf.target_names(entry["mesh"])[target]

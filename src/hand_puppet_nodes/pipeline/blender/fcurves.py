@@ -104,9 +104,7 @@ def transform_channels(
 
 
 def rotation_values(rotations: Floats, mode: Mode) -> tuple[str, Floats]:
-    """The name of the property for a rotation mode, and its continuous values for (n, 4)
-    quaternions.
-    """
+    """A rotation mode's property name, and its continuous values for (n, 4) quaternions."""
     if mode not in ("QUATERNION", "AXIS_ANGLE"):
         angles = euler_angles(Rotation.from_quat(rotations), mode.lower())
         return "rotation_euler", angles[:, np.argsort([*mode])]

@@ -3,7 +3,6 @@
 import msgspec
 import numpy as np
 
-from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.formats.blender import Request
 from hand_puppet_nodes.formats.character import LoadedCharacter, read_model
 from hand_puppet_nodes.formats.gltf_scene import Scene
@@ -17,9 +16,7 @@ _PLACES = 7  # decimal ones, which is as many as Blender keeps
 
 class LivePoses:
     def __init__(self, request: Request, rig: Rig, model: str) -> None:
-        if not (request.objects and request.objects[0].bones):
-            raise PuppetError("Blender sent no armature")
-        gltf, thing = read_model(model), request.objects[0]
+        thing, gltf = request.armature(), read_model(model)
         self._armature = BlenderArmature(LoadedCharacter(gltf, Scene(gltf), rig), thing)
         modes = [bone.mode for bone in thing.bones]
         self._modes = {mode: np.equal(modes, mode) for mode in {*modes}}

@@ -27,9 +27,7 @@ from hand_puppet_nodes.shot.takes import Take
 
 def take_of_action(store: Store, number: int, asked: Path, rig: int, progress: Progress) -> Take:
     request = read_request(read_bytes(asked, LARGEST_REQUEST))
-    if not (request.objects and request.objects[0].bones):
-        raise PuppetError("Blender sent no armature")
-    character, thing = stored_character(store, rig), request.objects[0]
+    thing, character = request.armature(), stored_character(store, rig)
     armature, split = BlenderArmature(character, thing), 16 * (len(thing.bones) + 1)
     frames, left = divmod(len(request.poses), 4 * (split + len(thing.shape_keys)))
     if left or frames < 2:
@@ -49,10 +47,8 @@ def _motion(armature: BlenderArmature, times: Floats, matrices: Floats) -> Motio
     The last matrix of a frame is the armature object's.
     """
     character = armature.character
-    still, placement = (
-        at_rest(character.gltf, character.scene),
-        np.array(character.rig.mesh.placement),
-    )
+    still = at_rest(character.gltf, character.scene)
+    placement = np.array(character.rig.mesh.placement)
     to_file = np.linalg.inv(armature.to_world @ placement)
     motion, worlds = still.motion, {-1: np.tile(np.eye(4), (len(times), 1, 1))}
     poses = np.tile(motion.poses, (len(times), 1, 1))
@@ -60,10 +56,8 @@ def _motion(armature: BlenderArmature, times: Floats, matrices: Floats) -> Motio
         worlds[place] = worlds[parent] @ composed(motion.rest[place])
         if (bone := armature.bones.get(node)) is not None:
             back = np.linalg.inv(to_file @ armature.world @ armature.rests[bone])
-            move, rest = (
-                to_file @ matrices[:, -1] @ matrices[:, bone] @ back,
-                character.scene.matrices[node],
-            )
+            move = to_file @ matrices[:, -1] @ matrices[:, bone] @ back
+            rest = character.scene.matrices[node]
             worlds[place] = move @ rest
             worlds[place][:, :3, :3] = rotation_of(move).as_matrix() @ rest[:3, :3]  # no stretch
             poses[:, place] = decomposed(
