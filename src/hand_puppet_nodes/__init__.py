@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name):
-        """Imported on first use, since their libraries take a second to load."""
+        """Imports the API on first use, since its libraries take a second to load."""
         if name not in __all__:
             raise AttributeError(f"module '{__name__}' has no attribute '{name}'")
         from hand_puppet_nodes._api import operations  # which has the other names too

@@ -1,6 +1,7 @@
-"""A command is declared once, on its handler.
+"""Declaring a node's commands.
 
-Its service, its checks, the page's call and type, and its row in the reference come from that.
+Each is declared once, on its handler. Its service, its checks, the page's call and type, and its
+entry in the reference all come from that declaration.
 """
 
 from collections.abc import Callable, Mapping
@@ -11,19 +12,24 @@ from typing import Any, TypeVar
 from hand_puppet_nodes.errors import PuppetError, listing
 from hand_puppet_nodes.settings import Settings
 
-Answer = str | Future[str]  # what it did; any thread may finish a Future
+Answer = str | Future[str]  # a command's reply; any thread may finish a Future
 F = TypeVar("F", bound=Callable[..., Answer])
 
 
 @dataclass(frozen=True)
 class Command:
-    name: str  # under its node's
-    act: Callable[..., Answer]  # of its subject, and of any arguments
+    """A declared command: its handler, and the settings class of its arguments."""
+
+    name: str  # relative to the node's name
+    act: Callable[..., Answer]  # the handler, given its subject and any arguments
     arguments: type[Settings] | None
     present: Callable[[Any], Settings] | None
 
     def checked(self, given: Mapping[str, object]) -> dict[str, str]:
-        """As text, so that a take may be given as 3 or "3", and be named 007."""
+        """Checks the arguments, and returns them as text.
+
+        A take may then be given as 3 or "3", and one that is named 007 keeps its zeros.
+        """
         if self.arguments:
             return {name: self.arguments.rule(name).text(name, v) for name, v in given.items()}
         if given:
@@ -31,7 +37,7 @@ class Command:
         return {}
 
     def run(self, subject: Callable[[], Any], given: Mapping[str, object]) -> Answer:
-        """The subject is not asked for until the arguments are known to be sound."""
+        """Calls the handler. `subject` is not called until the arguments have been checked."""
         texts = self.checked(given)
         if self.arguments is None:
             return self.act(subject())
@@ -40,9 +46,10 @@ class Command:
 
 
 def command(name: str, present: Callable[[Any], Settings] | None = None) -> Callable[[F], F]:
-    """The handler's docstring says what it does, and the type of its `arguments` what it takes.
+    """Declares a handler as a command.
 
-    Those that are left out are as `present` gives them for the subject, or else their defaults.
+    The handler's docstring says what it does, and the type of its `arguments` what it takes. An
+    argument that is left out has its default or, with `present`, the subject's current value.
     """
 
     def declare(act: F) -> F:
@@ -53,7 +60,7 @@ def command(name: str, present: Callable[[Any], Settings] | None = None) -> Call
 
 
 def commands_of(*holders: object) -> dict[str, Command]:
-    """Those that some classes and modules declare, in the order of their source."""
+    """The commands that these classes and modules declare, by name and in source order."""
     spaces = [one for holder in holders for one in getattr(holder, "__mro__", [holder])]
     marks = (getattr(member, "command", None) for one in spaces for member in vars(one).values())
     return {one.name: one for one in marks if isinstance(one, Command)}

@@ -14,17 +14,19 @@ class PuppetError(Exception):
 
 
 def printable(text: str) -> str:
+    """The text with a space in place of each control character."""
     return "".join(letter if letter.isprintable() else " " for letter in text)
 
 
 def listing(names: Iterable[object], most: int = 80) -> str:
+    """The names with commas between them, for a message. A long list is cut short."""
     shown = [str(name) for name in names]
     return ", ".join(shown[:most]) + (f" and {len(shown) - most} more" if shown[most:] else "")
 
 
 @contextmanager
 def plainly() -> Iterator[None]:
-    """Whatever the system refuses of a user's path is theirs to cure, and no fault of ours."""
+    """Turns an `OSError` about a path into a `PuppetError`, since the user can put it right."""
     try:
         yield
     except OSError as error:
@@ -35,7 +37,7 @@ def plainly() -> Iterator[None]:
 
 @contextmanager
 def concerning(place: object) -> Iterator[None]:
-    """Put a file or node name in front of any error raised inside."""
+    """Puts a file's or a node's name in front of any `PuppetError` raised inside."""
     try:
         with plainly():
             yield

@@ -30,7 +30,7 @@ _RETRY_SECONDS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.4)
 
 
 def user_folder(kind: Literal["data", "config", "cache"]) -> Path:
-    """Ours, in the system's usual place. An XDG variable moves it, on any system."""
+    """Hand Puppet's folder of this kind. An XDG variable moves it, on any system."""
     if base := os.environ.get(f"XDG_{kind.upper()}_HOME"):
         return Path(base, _FOLDER)
     from platformdirs import PlatformDirs  # which would slow --help
@@ -46,12 +46,12 @@ def user_path(text: str | os.PathLike[str], purpose: str) -> Path:
 
 
 def is_written_out(role_map: str) -> bool:
-    """Whether it is given as its own text, such as `head: Skull`, in place of a file's name."""
+    """Whether a role map is given as text, such as `head: Skull`, rather than as a file's name."""
     return ": " in role_map and not role_map.lower().endswith((".yaml", ".yml"))
 
 
 def names_file(argument: str, value: str) -> bool:
-    """Whether a command's argument or a parameter does."""
+    """Whether this value of a command's argument or a parameter is the name of a file."""
     if argument.endswith("roles"):
         return bool(value) and not is_written_out(value)
     if argument == "scheme":
@@ -60,24 +60,27 @@ def names_file(argument: str, value: str) -> bool:
 
 
 def file_name(text: str) -> str:
-    """Users' text as one harmless name on any system."""
+    """Turns a user's text into a single file name that is safe on any system."""
     plain = re.sub(r"[^\w .()+,=-]", "_", text)
     name = plain.encode()[-200:].decode(errors="ignore").strip(" .")
     return f"_{name}" if not name or _DEVICE.match(name) else name
 
 
 def sqlite_uri(path: Path, query: str) -> str:
-    """Not `as_uri`, which gives a file on a network drive a host, and SQLite refuses that."""
+    """A file's URI for SQLite, which refuses the host that `as_uri` gives a network drive."""
     return f"file:{quote(os.fsencode(path.resolve()), safe='')}?{query}"
 
 
 def without_counter(stem: str) -> str:
-    """A browser saves a second `walk.bvh` as `walk (1).bvh`."""
+    """Removes the counter that a browser adds when it saves `walk.bvh` as `walk (1).bvh`."""
     return re.sub(r"(?<=\S) ?\(\d{1,3}\)$", "", stem)
 
 
 def check_output(output: Path, suffixes: Sequence[str], *inputs: Path | str | None) -> None:
-    """Inputs that were not given are None or empty."""
+    """Refuses an output path that has the wrong suffix, has no folder, or is one of the inputs.
+
+    Inputs that are None or empty are ignored.
+    """
     if output.suffix.lower() not in suffixes:
         kinds = listing(suffixes)
         raise PuppetError(f"{output}: this command writes {kinds} files; end the name with that")
@@ -90,7 +93,7 @@ def check_output(output: Path, suffixes: Sequence[str], *inputs: Path | str | No
 
 
 def is_same_file(path: Path, other: Path | str) -> bool:
-    """Whether the other is a link to it, or any spelling of it."""
+    """Whether two paths name one file, through a link or another spelling."""
     other = user_path(other, "path")
     try:
         return path.resolve() == other.resolve() or path.samefile(other)
@@ -140,7 +143,7 @@ def write_atomically(path: Path, content: bytes) -> None:
 
 
 def remove_drafts(path: Path) -> None:
-    """Those that a process left when it was killed while writing this file."""
+    """Removes the temporary files left by a process that was killed while writing this file."""
     with suppress(OSError):
         for draft in path.parent.glob(_draft_name(path, "*")):
             draft.unlink()
@@ -151,7 +154,11 @@ def _draft_name(path: Path, mark: str) -> str:
 
 
 def move(source: Path, target: Path) -> Path:
-    """Windows refuses while either is open, and its virus scanner opens every new file."""
+    """Renames a file over another.
+
+    It retries on Windows, which refuses while either file is open, and whose virus scanner opens
+    every new file.
+    """
     if sys.platform == "win32":
         for pause in _RETRY_SECONDS:
             try:
@@ -165,6 +172,6 @@ def move(source: Path, target: Path) -> Path:
 
 
 def keep_newest(store: Path, count: int) -> None:
-    """Of the folders in this one."""
+    """Deletes all but the newest `count` subfolders of `store`."""
     for old in sorted(store.iterdir(), key=lambda path: -path.stat().st_mtime)[count:]:
         shutil.rmtree(old, ignore_errors=True)

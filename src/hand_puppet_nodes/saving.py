@@ -11,7 +11,7 @@ _PERIOD = 0.3  # seconds; with the write itself, well inside the second that a c
 
 
 class Saver:
-    """Calls `save` again and again. `problem` is why the last call failed, if it did."""
+    """Calls `save` every 0.3 s, or when woken. `problem` is why the last call failed, if it did."""
 
     def __init__(self, save: Callable[[], None]) -> None:
         self._save, self.problem = save, ""
@@ -25,7 +25,7 @@ class Saver:
         self._woken.set()
 
     def saved(self) -> Future[None]:
-        """Done when a save that began after this call has ended."""
+        """A future that is done when a save that began after this call has ended."""
         self._waiting.append(future := Future[None]())
         self.wake()
         return future
@@ -48,7 +48,7 @@ class Saver:
                     future.set_result(None)
 
     def stop(self) -> None:
-        """After one last save."""
+        """Ends the thread, and saves one last time."""
         self._stopping = True
         self.wake()
         self._thread.join()

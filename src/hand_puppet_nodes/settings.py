@@ -15,15 +15,18 @@ _KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: 
 
 @dataclass(frozen=True)
 class Rule:
+    """One setting's default, description and allowed values."""
+
     default: Any
     description: str
     within: tuple[float, float] | None
     among: tuple[str, ...]
     fixed: bool  # read once, at start-up
-    listed: bool = False  # text with commas between, for which a command takes a list too
+    listed: bool = False  # comma-separated text, which a command also accepts as a list
 
     @property
     def constraint(self) -> str:
+        """The allowed values in words, for an error message."""
         if self.among:
             return f"one of {listing(self.among)}"
         if isinstance(self.default, tuple):
@@ -35,7 +38,7 @@ class Rule:
         return _KINDS[type(example)] + span
 
     def checked(self, name: str, value: object) -> object:
-        """`value` as the default's type, from text or from a whole number if need be."""
+        """Checks `value`, and converts it from text or a whole number to the default's type."""
         try:
             return self._converted(value)
         except ValueError as error:
@@ -43,7 +46,7 @@ class Rule:
             raise PuppetError(f"parameter '{name}' must be {self.constraint}{given}") from error
 
     def text(self, name: str, value: object) -> str:
-        """A command's argument, once it is known to be sound."""
+        """Checks a command's argument, and returns it as text."""
         items = value if self.listed and isinstance(value, list | tuple) else [value]
         if not all(isinstance(item, str | int | float) for item in items):
             raise PuppetError(f"parameter '{name}' must be {self.constraint}")
@@ -81,12 +84,15 @@ def setting(
     fixed: bool = False,
     listed: bool = False,
 ) -> T:
+    """Declares a field of a `Settings` dataclass. The options are as in `Rule`."""
     rule = Rule(default, description, within, among, fixed, listed)
     return field(default=default, metadata={"rule": rule})
 
 
 @dataclass(frozen=True)
 class Settings:
+    """The base of a node's parameters, or of a command's arguments."""
+
     @classmethod
     def rules(cls) -> dict[str, Rule]:
         return {entry.name: entry.metadata["rule"] for entry in fields(cls)}
@@ -98,6 +104,7 @@ class Settings:
         return rules[name]
 
     def updated(self, values: Mapping[str, object]) -> Self:
+        """A copy with these values, each checked against its rule."""
         changes: dict[str, Any] = {n: self.rule(n).checked(n, v) for n, v in values.items()}
         return replace(self, **changes)
 
@@ -106,5 +113,5 @@ S = TypeVar("S", bound=Settings)
 
 
 def only(kind: type[S], more: object) -> S:
-    """Those of a larger set."""
+    """The settings of class `kind`, with their values taken from a larger set."""
     return kind(**{name: getattr(more, name) for name in kind.rules()})

@@ -35,7 +35,7 @@ def read_yaml(path: Path) -> Any:
 
 
 def parse_yaml(content: bytes) -> Any:
-    """Every scalar stays text, so that a bone called `no` or `007` keeps its name."""
+    """Parses YAML, leaving every scalar as text so that a bone `no` or `007` keeps its name."""
     try:
         return _bounded(yaml.load(content, _TextLoader))
     except yaml.MarkedYAMLError as error:
@@ -58,7 +58,7 @@ def require_version_1(given: object, kind: str) -> None:
 
 
 def _bounded(document: Any) -> Any:
-    """With its aliases spelt out, a small file may be of any size or depth."""
+    """Refuses a document that is too large or deep, as aliases can make even a small file."""
     level, room = [document or ""], 4 * MEGABYTE
     for _ in range(_DEEPEST_YAML):
         if (room := room - sum(map(len, level))) < 0:

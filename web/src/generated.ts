@@ -108,7 +108,7 @@ export interface Next {
   type: "next";
 }
 /**
- * Of a node's command, or of its `set_parameters_atomically`.
+ * A call of a node's command, or of its `set_parameters_atomically`.
  */
 export interface Call {
   type: "call";
@@ -119,7 +119,7 @@ export interface Call {
   };
 }
 /**
- * What the page makes of its microphone. No sound leaves it.
+ * The visemes that the page finds in its microphone's sound, which stays in the page.
  */
 export interface Mouth {
   type: "mouth";
@@ -148,7 +148,7 @@ export interface Gamepad {
   buttons: number[];
 }
 /**
- * Sent for each frame drawn. With no head, it has been taken off.
+ * The page's message for each frame drawn in VR. No `head` means that it was taken off.
  */
 export interface Headset {
   type: "headset";
@@ -284,6 +284,9 @@ export interface Progress {
   share: number;
   version?: number;
 }
+/**
+ * The project's takes, settings, keys and layers, and what undo and redo would do.
+ */
 export interface Overview {
   path: string;
   takes: Take[];
@@ -326,6 +329,9 @@ export interface KeyMark {
   interpolation: string;
   whole: boolean;
 }
+/**
+ * An actor's layers, from the bottom up.
+ */
 export interface Stack {
   rig: number | null;
   layers: Layer[];
@@ -333,7 +339,7 @@ export interface Stack {
   begins: number;
 }
 /**
- * A track, other than one of posed keys. Its frames count from the shot's start.
+ * A summary of a track that is not of posed keys. Its frames count from the shot's start.
  */
 export interface Layer {
   id: number;
@@ -357,6 +363,9 @@ export interface Posed {
   keys: number;
   shown: boolean;
 }
+/**
+ * A user's correction of the roles that were detected on a character.
+ */
 export interface Correction {
   original: number;
   rig: number;
@@ -373,6 +382,9 @@ export interface NamedClip {
   travel: "hips" | "none" | "root";
   tolerance: number;
 }
+/**
+ * The state of recording and playback.
+ */
 export interface Transport {
   state: "counting" | "idle" | "paused" | "playing" | "recording";
   take: number | null;
@@ -390,7 +402,7 @@ export interface Transport {
   span: [number, number];
 }
 /**
- * While the shot has the stage. Times are seconds from its start.
+ * What is armed for recording over the shot. Times are seconds from the shot's start.
  */
 export interface Layering {
   playhead: number;
@@ -401,6 +413,9 @@ export interface Layering {
   loading: boolean;
   joints: number[];
 }
+/**
+ * The open shot, with what is selected in it and what cannot be played.
+ */
 export interface ShotState {
   shot: Shot;
   end: number;
@@ -433,6 +448,9 @@ export interface Shot {
   camera: number | null;
   aspect: number;
 }
+/**
+ * A character, a prop or a camera in a shot.
+ */
 export interface Actor {
   id: number;
   name: string;
@@ -446,7 +464,7 @@ export interface Actor {
   former: [number, number[]][];
 }
 /**
- * In metres and radians: roll about x, then pitch about y, then heading about z.
+ * A position in metres, and radians of roll about x, then pitch about y and heading about z.
  */
 export interface Placement {
   x: number;
@@ -456,6 +474,9 @@ export interface Placement {
   pitch: number;
   roll: number;
 }
+/**
+ * A row of strips that overrides, or adds to, the tracks below on some parts of an actor.
+ */
 export interface Track {
   id: number;
   name: string;
@@ -468,6 +489,9 @@ export interface Track {
   hold: boolean;
   kind: "base" | "keys" | "layer";
 }
+/**
+ * A range of a take, a clip or keys, placed in time on a track.
+ */
 export interface Strip {
   id: number;
   name: string;
@@ -505,17 +529,23 @@ export interface ClipSource {
   root: string;
   contacts: string;
 }
+/**
+ * A user's file, of which the project keeps a copy under `key`.
+ */
 export interface StoredFile {
   name: string;
   key: string;
   path: string;
 }
+/**
+ * A timeline of keys, which the project keeps under `key`.
+ */
 export interface KeysSource {
   type: "keys";
   key: string;
 }
 /**
- * With `hold`, its actor follows the target. With the others, its part does.
+ * Makes an actor follow a target: all of it for `hold`, and one `part` for the other kinds.
  */
 export interface Constraint {
   id: number;
@@ -532,6 +562,9 @@ export interface Constraint {
   head: number;
   seed: number;
 }
+/**
+ * A shot's audio, which begins `offset` seconds into it.
+ */
 export interface Sound {
   file: StoredFile;
   checksum: number;
@@ -575,6 +608,9 @@ export interface Job {
   message: string;
   output: string;
 }
+/**
+ * The open shot's audio.
+ */
 export interface AudioTrack {
   name: string;
   id: number;
@@ -583,6 +619,9 @@ export interface AudioTrack {
   version?: 1;
   lead: number;
 }
+/**
+ * The open clip, and the progress of the job that works on it.
+ */
 export interface ClipState {
   state: "closed" | "ready" | "working";
   revision: number;
@@ -596,7 +635,7 @@ export interface ClipState {
   version?: 1;
 }
 /**
- * The open clip as it plays.
+ * The open clip after retargeting and key reduction.
  */
 export interface ClipResult {
   name: string;
@@ -864,7 +903,7 @@ export interface ShownActors {
   };
 }
 /**
- * Its pose is in the frame of its placement.
+ * An actor's pose, as in `ShownPose`, in the frame of the actor's placement.
  */
 export interface ShownActor {
   rig: number;
@@ -875,7 +914,7 @@ export interface ShownActor {
   };
 }
 /**
- * What the sensor does not give is null.
+ * A hand for the page to draw. Whatever the sensor does not give is null.
  */
 export interface Hand {
   side: "left" | "right";
@@ -939,7 +978,7 @@ export interface TrialMove {
   poses: number[][];
 }
 /**
- * It has a result or an error.
+ * The reply to a `Call`, with either a result or an error.
  */
 export interface Reply {
   id: number;

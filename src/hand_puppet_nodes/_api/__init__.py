@@ -1,1 +1,1 @@
-"""The Python API: a thin face on the pipeline that the commands use."""
+"""The Python API: a thin layer over the pipeline that the commands use."""

@@ -1,4 +1,4 @@
-"""The API's functions. Each takes the steps of the command that it is named after."""
+"""The API's functions. Each does what the corresponding command does."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from os import fspath
@@ -34,7 +34,7 @@ _ROOTS = ("auto", "clip", "contacts")
 
 @plainly()
 def load_character(path: File = "mannequin", *, roles: File = "") -> Character:
-    """From a glTF, GLB, VRM, FBX or BVH file. `roles` is a role map's file."""
+    """Loads a character from a glTF, GLB, VRM, FBX or BVH file. `roles` is a role map's file."""
     return Character(characters.load_character(fspath(path), fspath(roles)))
 
 
@@ -50,7 +50,10 @@ def read_clip(
     t_pose: str = "auto",
     roles: File = "",
 ) -> Clip:
-    """From a BVH, glTF, GLB, VRM or FBX file, or a project's take; with no calibration frame."""
+    """Reads a clip from a BVH, glTF, GLB, VRM or FBX file, or a project's take.
+
+    Any calibration frame is left out.
+    """
     arguments = {"clip": str(clip), "units": units, "up": up, "t_pose": t_pose}
     opened = open_clip(
         user_path(path, "path"),
@@ -64,7 +67,7 @@ def read_clip(
 
 @plainly()
 def read_shot(project: File, *, shot: str | int = "") -> Shot:
-    """A project's shot, by id or name; the open one unless given. The project is never changed."""
+    """Reads a project's shot, by id or name, or else its open one. The project is not changed."""
     store = open_store(path := user_path(project, "path"))
     catalogue, history = store.load()
     work = history.present.work
@@ -83,7 +86,10 @@ def perform(
     params_file: File | None = None,
     in_place: bool = False,
 ) -> Clip:
-    """A Leap recording, a bag, a project's take or a video, through the live graph's steps."""
+    """Animates a character from a Leap recording, a bag, a project's take or a video.
+
+    The hands go through the same steps as in the live graph.
+    """
     path, file = user_path(hands, "path"), user_path(params_file, "path") if params_file else None
     chosen = {
         name: fspath(value) if isinstance(value, Path) else value
@@ -106,7 +112,10 @@ def retarget(
     contacts: Mapping[str, Iterable[tuple[float, float]]] | None = None,
     root: str = "auto",
 ) -> Clip:
-    """With its feet planted. `contacts` replace those detected, for the parts that they name."""
+    """Puts a clip on another character, with its feet planted.
+
+    `contacts` replace the detected ones, for the parts that they name.
+    """
     if root not in _ROOTS:
         raise PuppetError(f"root must be one of {listing(_ROOTS)}, not '{root}'")
     loaded = values.loaded(character)
@@ -139,7 +148,7 @@ def edit(
     stretch: float | None = None,
     speed: Mapping[float, float] | None = None,
 ) -> Clip:
-    """With the tools that are given, in this order, on that range and those parts."""
+    """Applies clean-up tools to a range and some parts of a clip, in this signature's order."""
     tools = tools_of(locals())
     with concerning(clip.name):
         applied, notes = edited(clip._applied, tools)
@@ -147,7 +156,7 @@ def edit(
 
 
 def check(clip: Clip, *, start: float | None = None, end: float | None = None) -> list[Finding]:
-    """Its faults in that range, in order, each with the tool that mends it."""
+    """Lists a clip's faults in this range, in order, each with the tool that mends it."""
     with concerning(clip.name):
         return findings_in(clip._applied, start, end)
 
@@ -164,7 +173,10 @@ def reduce_to_keys(
     per_part: bool = False,
     travel: str = "hips",
 ) -> Keys:
-    """The fewest whole poses that hold the tolerance, 10 mm at most unless given; or so many."""
+    """Reduces a clip to the fewest keys that stay within `tolerance_mm`, or to `count` keys.
+
+    The default tolerance is 10 mm, or less for small motion.
+    """
     check_tolerance(tolerance_mm, may_be_0=False)
     travel = values.checked_travel(travel)
     if tolerance_mm is not None and count is not None:

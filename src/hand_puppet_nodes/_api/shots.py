@@ -1,4 +1,4 @@
-"""A shot for scripts, on the editor's own edits and evaluator."""
+"""A shot for scripts, built on the editor's own edits and evaluator."""
 
 import math
 from dataclasses import dataclass
@@ -76,12 +76,12 @@ class Shot:
 
     @property
     def actors(self) -> dict[str, str]:
-        """The kind of each: character, prop or camera."""
+        """Each actor's kind, by name: character, prop or camera."""
         return {actor.name: actor.kind for actor in self._shot.actors}
 
     @property
     def span(self) -> tuple[float, float]:
-        """The seconds at which it starts and ends."""
+        """The seconds at which the shot starts and ends."""
         return self._shot.start, self._shot.end
 
     @plainly()
@@ -95,7 +95,7 @@ class Shot:
         z: float = 0,
         heading: float = 0,
     ) -> str:
-        """Returns its name."""
+        """Adds a character at this place, and returns its name."""
         own = loaded(character)
         place = Placement(**_numbers(x=x, y=y, z=z, heading=heading))
         return self._add("character", name, own.rig, own.skin, own.gltf, place)
@@ -114,7 +114,7 @@ class Shot:
         roll: float = 0,
         scale: float = 1,
     ) -> str:
-        """Any glTF or FBX, as one rigid thing. Returns its name."""
+        """Adds any glTF or FBX model as one rigid prop, and returns its name."""
         place = Placement(**_numbers(x=x, y=y, z=z, heading=heading, pitch=pitch, roll=roll))
         rig, gltf = load_prop(fspath(path))
         return self._add("prop", name, rig, NO_SKIN, gltf, place, **_numbers(scale=scale))
@@ -131,7 +131,7 @@ class Shot:
         roll: float = 0,
         field_of_view: float = 0.6,
     ) -> str:
-        """It looks along its own x. Returns its name."""
+        """Adds a camera, which looks along its own x, and returns its name."""
         place = Placement(**_numbers(x=x, y=y, z=z, heading=heading, pitch=pitch, roll=roll))
         lens = _numbers(field_of_view=field_of_view)
         return self._add("camera", name, CAMERA, NO_SKIN, None, place, **lens)
@@ -150,7 +150,7 @@ class Shot:
         fade_in: float = 0,
         fade_out: float = 0,
     ) -> None:
-        """After the character's last strip, unless it has a `start`. Overlaps cross-fade."""
+        """Adds a clip to a character, at `start` or after its last strip. Overlaps cross-fade."""
         own, number = self._actor(actor, "character"), next(self._ids)
         length = max(float(clip.times[-1]), _STILL if len(clip.times) == 1 else 0.0)
         timing = _numbers(first=first, last=length if last is None else last, speed=speed)
@@ -184,7 +184,10 @@ class Shot:
         field_of_view: float | None = None,
         interpolation: str = "eased",
     ) -> None:
-        """A prop's or a camera's pose in the world, on the nearest frame. The rest stays."""
+        """Keys a prop's or a camera's pose in the world, on the nearest frame.
+
+        Whatever is not given keeps the value that it has at that time.
+        """
         place = _numbers(x=x, y=y, z=z, heading=heading, pitch=pitch, roll=roll)
         lens, seconds = _numbers(field_of_view=field_of_view), _numbers(seconds=seconds)["seconds"]
         own, kinds = (
@@ -225,7 +228,7 @@ class Shot:
         snap: bool = False,
         fade: float = 0.4,
     ) -> None:
-        """It picks a prop up, or takes it from whoever holds it; and puts it down at `end`."""
+        """Makes an actor pick a prop up, or take it from its holder, and put it down at `end`."""
         timing = _numbers(start=start, end=end, fade=fade)
         self._constrain(self._actor(prop, "prop", "camera"), "hold", actor, part, timing, snap=snap)
 
@@ -278,7 +281,7 @@ class Shot:
         name: str = "",
         only: bool = False,
     ) -> None:
-        """Every actor, or only one, as the .glb, .gltf, .fbx or .bvh that `path` names."""
+        """Writes every actor, or only one, as the .glb, .gltf, .fbx or .bvh that `path` names."""
         check_export(output := user_path(path, "path"), EXPORT_SUFFIXES, *self._sources)
         options = ExportOptions(frame_rate(fps), naming=Naming(name, only))
         chosen = self._actor(actor).id if actor else None
@@ -329,7 +332,7 @@ class Shot:
         return own
 
     def _keys_of(self, actor: Actor) -> tuple[model.Track, model.Strip, Timeline]:
-        """New ones begin as it is placed."""
+        """A prop's or a camera's track, strip and keys. New keys begin at its placement."""
         if not any(actor.strips):
             local_pose, number = self._rig(actor).standing, next(self._ids)
             lens = {FIELD_OF_VIEW: actor.field_of_view} if actor.kind == "camera" else {}
@@ -383,7 +386,7 @@ def stored_shot(store: Store, work: Work, own: model.ShotModel) -> Shot:
 
 
 def _numbers(**given: float | None) -> dict[str, Any]:
-    """Those that are not None, once each is known to be in its range."""
+    """The arguments that are not None, as floats, each checked against its range."""
     numbers = {name: float(value) for name, value in given.items() if value is not None}
     for name, value in numbers.items():
         low, high = _RANGES[name]

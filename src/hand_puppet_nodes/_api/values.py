@@ -61,7 +61,7 @@ class Clip:
         applied: Applied | None = None,
         rig: int | None = None,
     ) -> None:
-        self._rig = rig  # that it was made on, which needs no retargeting
+        self._rig = rig  # the rig that it was made on, for which it needs no retargeting
         # No export may replace these.
         self._sources = [user_path(path, "path").absolute() for path in sources if path]
         self._opened = opened  # with any calibration frame, which retargeting needs
@@ -75,7 +75,7 @@ class Clip:
 
     @property
     def notes(self) -> list[str]:
-        """What the commands would say of it: a file's flaws, or that no hand took control."""
+        """The warnings that a command would print, such as of a file's flaws."""
         return [*self._opened.notes]
 
     @property
@@ -93,13 +93,13 @@ class Clip:
 
     @property
     def roles(self) -> dict[str, str]:
-        """The joint's name for each role; empty unless it is a humanoid."""
+        """The joint's name for each role; empty unless the skeleton is a humanoid."""
         roles = self._applied.footage.in_file(self._applied.roles)
         return {role: self._motion.names[node] for role, node in roles.items()}
 
     @property
     def contacts(self) -> dict[str, list[tuple[float, float]]]:
-        """The seconds from which and to which each part of a humanoid rests on the floor."""
+        """For each part of a humanoid, the start and end in seconds of each floor contact."""
         return {part: [*spans] for part, spans in self._applied.spans.items()}
 
     @cached_property
@@ -126,7 +126,7 @@ class Clip:
         only: bool = False,
         travel: str = "hips",
     ) -> None:
-        """With a key on every frame, as the .glb, .gltf, .bvh, .fbx or .vrma that `path` names."""
+        """Writes a key for every frame, to a .glb, .gltf, .bvh, .fbx or .vrma file."""
         check_export(output := user_path(path, "path"), EXPORT_SUFFIXES, *self._sources)
         export(
             self._applied.footage.named(Naming(name, only)),
@@ -164,7 +164,7 @@ class Keys:
 
     @cached_property
     def played(self) -> Clip:
-        """As the exported file plays, on every frame that the tolerance holds for."""
+        """The keys as the exported file plays them, on every frame that the tolerance covers."""
         applied = self._reduction.applied
         footage = replace(applied.footage, motion=self._reduction.played)
         return reapplied(self._source, replace(applied, footage=footage), self._source.notes)
@@ -174,7 +174,7 @@ class Keys:
         return 1000 * float(self._reduction.errors.max())
 
     def export(self, path: File, *, name: str = "", only: bool = False) -> None:
-        """Only the keys, in the format that they were chosen for."""
+        """Writes only the keys, in the format that they were chosen for."""
         check_export(output := user_path(path, "path"), EXPORT_SUFFIXES, *self._source._sources)
         own, wanted = self._reduction.suffix, output.suffix.lower()
         if own != wanted and {own, wanted} != _GLTF:
@@ -195,7 +195,7 @@ def loaded(given: Character | File) -> character.LoadedCharacter:
 
 
 def frame_rate(fps: float | None) -> float:
-    """0 for a clip's own frames."""
+    """Checks an `fps` argument. None becomes 0, which stands for a clip's own frames."""
     if fps is not None and not 1 <= fps <= 1000:
         raise PuppetError(f"fps must be from 1 to 1000, not {fps:g}")
     return float(fps or 0)
@@ -217,6 +217,6 @@ def reapplied(source: Clip, applied: Applied, notes: list[str], rig: Rig | None 
 
 
 def frozen(array: Floats) -> Floats:
-    """A change to it would reach no export, so it is refused."""
+    """Makes an array read-only, since a change to it would reach no export."""
     array.flags.writeable = False
     return array

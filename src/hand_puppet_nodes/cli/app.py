@@ -35,7 +35,7 @@ def _expanded(value: Any) -> Any:
 
 
 def _expanding_paths(command: Callable[..., Any]) -> Callable[..., Any]:
-    """No shell expands the `~` of `--output=~/x.glb`."""
+    """Makes a command expand `~` in its paths, which no shell does for `--output=~/x.glb`."""
     return wraps(command)(lambda **given: command(**{k: _expanded(v) for k, v in given.items()}))
 
 

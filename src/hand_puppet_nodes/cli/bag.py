@@ -13,7 +13,7 @@ from hand_puppet_nodes.errors import PuppetError, concerning
 bag = typer.Typer(help="Record, play, repair and check rosbag2 bags.", rich_markup_mode=None)
 
 Bag = Annotated[Path, typer.Argument(metavar="BAG", help="A rosbag2 folder, a .mcap or a .db3.")]
-Output = Annotated[Path, typer.Option("--output", "-o", help="The bag's folder, which is made.")]
+Output = Annotated[Path, typer.Option("--output", "-o", help="The folder to make for the new bag.")]
 
 _PURPOSES = {
     "bag_recorder": "`launch live record:=BAG` records anywhere, but recording a running graph",
@@ -30,9 +30,10 @@ class Storage(StrEnum):
 def record(
     output: Output,
     topics: Annotated[
-        list[str] | None, typer.Argument(help="The puppet's inputs and poses, unless given.")
+        list[str] | None,
+        typer.Argument(help="The topics to record; the puppet's inputs and poses by default."),
     ] = None,
-    everything: Annotated[bool, typer.Option("--all", "-a", help="Every topic.")] = False,
+    everything: Annotated[bool, typer.Option("--all", "-a", help="Record every topic.")] = False,
     storage: Annotated[
         Storage, typer.Option("--storage", "-s", case_sensitive=False)
     ] = Storage.mcap,
@@ -53,12 +54,16 @@ def record(
 @bag.command()
 def play(
     path: Bag,
-    rate: Annotated[float, typer.Option("--rate", "-r", help="Times as fast as recorded.")] = 1.0,
-    loop: Annotated[bool, typer.Option("--loop", "-l", help="Again and again.")] = False,
+    rate: Annotated[
+        float, typer.Option("--rate", "-r", help="The speed, where 1 is as recorded.")
+    ] = 1.0,
+    loop: Annotated[bool, typer.Option("--loop", "-l", help="Play the bag in a loop.")] = False,
     topics: Annotated[
         list[str] | None, typer.Option(help="The only topics to play, with commas between.")
     ] = None,
-    clock: Annotated[bool, typer.Option("--clock", help="Publish its time on /clock.")] = False,
+    clock: Annotated[
+        bool, typer.Option("--clock", help="Publish the bag's time on /clock.")
+    ] = False,
 ) -> None:
     """Publish a bag's messages. A running graph gets only its inputs."""
     _run(
@@ -83,14 +88,20 @@ def repair(path: Bag, output: Output, as_json: AsJson = False) -> None:
 @bag.command()
 def check(
     path: Bag,
-    tolerance: Annotated[float, typer.Option(min=0, metavar="MM", help="For any joint.")] = 0.1,
-    character: Annotated[str, typer.Option(metavar="FILE", help="If its own has moved.")] = "",
+    tolerance: Annotated[
+        float,
+        typer.Option(min=0, metavar="MM", help="How far any joint may be from its recorded place."),
+    ] = 0.1,
+    character: Annotated[
+        str,
+        typer.Option(metavar="FILE", help="The character, if the recorded one's file has moved."),
+    ] = "",
     roles: RoleMap = "",
     params_file: ParamsFile = None,
     namespace: Namespace = "",
     as_json: AsJson = False,
 ) -> None:
-    """Solve a bag's inputs again, and fail if they no longer give its poses."""
+    """Solve a bag's inputs again, and fail if they do not give its poses."""
     from hand_puppet_nodes.pipeline.recordings import cast, open_performance, performed_on
     from hand_puppet_nodes.pipeline.regression import compare, other_solver
     from hand_puppet_nodes.pipeline.tuning import Tuning

@@ -30,7 +30,7 @@ def run_on(
     as_json: bool,
     *inputs: Path | str | None,
 ) -> None:
-    """In a folder, a clip that fails does not stop the others."""
+    """Runs `work` on a clip, or on each clip of a folder, where one failure stops no others."""
     from hand_puppet_nodes.geometry.compiled import explaining_delay
     from hand_puppet_nodes.project.outputs import check_export
 
@@ -66,7 +66,7 @@ def run_on(
 
 
 def _on_every_core(attempt: _Attempt, count: int) -> Iterator[Report | str]:
-    """In order. The first loads all that the others need, and forks of this process share that."""
+    """Yields each attempt's outcome in order. The first runs here, so forks share what it loads."""
     yield attempt(0)
     cores = 1
     if sys.platform == "linux":
@@ -98,7 +98,7 @@ def _pairs(source: Path, output: Path, suffix: str) -> list[tuple[Path, Path]]:
     stems = Counter(str(clip.with_suffix("")).casefold() for clip in clips)
 
     def written(clip: Path) -> Path:
-        """Clips that differ only in their format keep it in their names."""
+        """A clip's output path. Clips that differ only in format keep that in their names."""
         stem = str(clip.with_suffix(""))
         return output / f"{clip if stems[stem.casefold()] > 1 else stem}{suffix}"
 
@@ -106,7 +106,7 @@ def _pairs(source: Path, output: Path, suffix: str) -> list[tuple[Path, Path]]:
 
 
 def clips_in(source: Path, output: Path | None = None) -> list[Path]:
-    """From the folder, in order, without any that are hidden or were written to `output`."""
+    """A folder's clips as sorted relative paths, except any that are hidden or in `output`."""
     clips = []
     for path in source.rglob("*"):
         hidden = any(part.startswith(".") for part in path.relative_to(source).parts)
@@ -123,7 +123,7 @@ def clips_in(source: Path, output: Path | None = None) -> list[Path]:
 def check_extra(
     path: Path | None, suffixes: tuple[str, ...], source: Path, *inputs: Path | str | None
 ) -> None:
-    """A file that is written beside one clip's output."""
+    """Checks the path of an extra output, such as a picture, which only a single clip can have."""
     from hand_puppet_nodes.project.outputs import check_export
 
     if path and source.is_dir():

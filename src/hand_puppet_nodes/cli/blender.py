@@ -67,7 +67,7 @@ def install(
 
 @blender.command("zip")
 def write_zip(
-    output: Annotated[Path, typer.Option("--output", "-o", help="A .zip.")] = Path(
+    output: Annotated[Path, typer.Option("--output", "-o", help="The .zip file to write.")] = Path(
         "hand_puppet.zip"
     ),
     as_json: AsJson = False,
@@ -82,7 +82,7 @@ def write_zip(
 
 
 def _programs() -> list[Path]:
-    """The one on the PATH, and then those where its installers put it, the newest first."""
+    """Blender's programs: the one on the PATH, and then the installed ones, newest first."""
     usual = [
         *Path(os.environ.get("PROGRAMFILES", "/")).glob("Blender Foundation/*/blender.exe"),
         *Path("/Applications").glob("Blender*.app/Contents/MacOS/Blender"),
@@ -91,7 +91,7 @@ def _programs() -> list[Path]:
 
 
 def _settings() -> Path:
-    """Where each version of Blender that has been run keeps the user's."""
+    """The folder in which each version of Blender that has been run keeps the user's settings."""
     from platformdirs import user_config_path
 
     own = {"win32": "Blender Foundation/Blender", "darwin": "Blender"}.get(sys.platform, "blender")
@@ -104,7 +104,7 @@ def _version(text: str) -> tuple[int, ...]:
 
 
 def _run(program: Path, *arguments: str, strictly: bool = True) -> str:
-    """What it printed. Blender must find its own Python, and nothing of ours."""
+    """Runs Blender without our Python's variables, and returns what it printed."""
     variables = {name: v for name, v in os.environ.items() if not name.startswith("PYTHON")}
     command = [shutil.which(program) or program, *arguments]
     try:

@@ -15,12 +15,12 @@ from hand_puppet_nodes.runtime.environment import stay_on_loopback, without_ros
 
 
 def call(
-    service: Annotated[str, typer.Argument(help="Such as keyframe_recorder/record.")],
+    service: Annotated[str, typer.Argument(help="The service, such as keyframe_recorder/record.")],
     arguments: Annotated[list[str] | None, typer.Argument(metavar="[NAME=VALUE]...")] = None,
     namespace: Namespace = "puppet",
     timeout: Annotated[
         float,
-        typer.Option(min=0, max=3600, help="Seconds to wait for it to appear, and to answer."),
+        typer.Option(min=0, max=3600, help="Seconds to wait for the service to appear and answer."),
     ] = 10.0,
     as_json: AsJson = False,
 ) -> None:
@@ -42,7 +42,7 @@ def call(
 
 
 def _typed(text: str) -> object:
-    """As JSON, if that is a value that a parameter can have."""
+    """The text parsed as JSON, if that gives a value that a parameter can have."""
     with suppress(ValueError, RecursionError):
         value = json.loads(text)
         items = value if isinstance(value, list) else [value]
@@ -53,7 +53,7 @@ def _typed(text: str) -> object:
 
 
 def parse_argument(word: str) -> tuple[str, str]:
-    """A file's path is made absolute, since the node has a working folder of its own."""
+    """Splits `name=value`. A path is made absolute, since the node has its own working folder."""
     name, equals, value = word.partition("=")
     if not equals:
         raise PuppetError(f"'{word}' is not an argument; write name=value")

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 def _option(tool: type[tools.Tool], name: str, metavar: str) -> Any:
     rule = tool.rule(name)
-    usual = f" It is {rule.default:g} unless told." if name in ("ease", "cutoff", "gravity") else ""
+    usual = f" The default is {rule.default:g}." if name in ("ease", "cutoff", "gravity") else ""
     return typer.Option(metavar=metavar, help=rule.description + usual)
 
 
@@ -40,7 +40,7 @@ def edit(
     ease: Annotated[float | None, _option(tools.Tool, "ease", "SECONDS")] = None,
     trim: Annotated[bool, _switch("trim", "Keep only the range.")] = False,
     mirror: Annotated[bool, _switch("mirror", "Exchange left and right.")] = False,
-    reverse: Annotated[bool, _switch("reverse", "Play it backwards.")] = False,
+    reverse: Annotated[bool, _switch("reverse", "Play the range backwards.")] = False,
     smooth: Annotated[bool, _switch("smooth", "Remove jitter and pops.")] = False,
     cutoff: Annotated[float | None, _option(tools.Smooth, "cutoff", "HZ")] = None,
     exaggerate: Annotated[float | None, _option(tools.Exaggerate, "amount", "X")] = None,

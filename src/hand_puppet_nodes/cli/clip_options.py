@@ -40,21 +40,24 @@ Output = Annotated[
 ]
 To = Annotated[
     Format | None,
-    typer.Option(case_sensitive=False, help="The format for a folder; glb unless told."),
+    typer.Option(case_sensitive=False, help="The format for a folder's clips; glb by default."),
 ]
 WhichClip = Annotated[
     str,
     typer.Option(
         "--clip",
         "--take",
-        help="By name or number; a file's first, or a project's newest, unless told.",
+        help="The clip's name or number; by default a file's first, or a project's newest.",
     ),
 ]
 Units = Annotated[
-    str, typer.Option(metavar="m|cm|mm|dm|in|ft|cmu", help="The file's, if not as inferred.")
+    str,
+    typer.Option(
+        metavar="m|cm|mm|dm|in|ft|cmu", help="The file's unit of length, if it is inferred wrongly."
+    ),
 ]
 Up = Annotated[
-    str, typer.Option(metavar="[-]x|y|z", help="The file's upward axis, if not as inferred.")
+    str, typer.Option(metavar="[-]x|y|z", help="The file's upward axis, if it is inferred wrongly.")
 ]
 TPose = Annotated[
     str,
@@ -63,26 +66,36 @@ TPose = Annotated[
     ),
 ]
 Start = Annotated[
-    float | None, typer.Option(metavar="SECONDS", help="Into the clip; its beginning unless told.")
+    float | None, typer.Option(metavar="SECONDS", help="The range's start; by default the clip's.")
 ]
 End = Annotated[
-    float | None, typer.Option(metavar="SECONDS", help="Into the clip; its end unless told.")
+    float | None, typer.Option(metavar="SECONDS", help="The range's end; by default the clip's.")
 ]
 Onto = Annotated[
-    str, typer.Option(metavar="FILE", help="A character, or mannequin; else the clip's skeleton.")
+    str,
+    typer.Option(
+        metavar="FILE", help="A character's file, or mannequin; by default the clip's own skeleton."
+    ),
 ]
 ClipRoles = Annotated[str, typer.Option(metavar="YAML", help="A role map for the clip's skeleton.")]
-BvhUnits = Annotated[BvhUnit, typer.Option(case_sensitive=False, help="Of a BVH that is written.")]
+BvhUnits = Annotated[
+    BvhUnit, typer.Option(case_sensitive=False, help="The unit of length for a BVH output.")
+]
 ContactsFile = Annotated[
-    Path | None, typer.Option(metavar="YAML", help="Contacts in place of those detected.")
+    Path | None,
+    typer.Option(metavar="YAML", help="A file of contacts to use instead of the detected ones."),
 ]
 SaveContacts = Annotated[
-    Path | None, typer.Option(metavar="YAML", help="Write the contacts that were used, to edit.")
+    Path | None,
+    typer.Option(
+        metavar="YAML", help="Write the contacts that were used, so that you can edit them."
+    ),
 ]
 RootOption = Annotated[
     Root,
     typer.Option(
-        case_sensitive=False, help="Where the body's path comes from; its contacts if it has none."
+        case_sensitive=False,
+        help="Where the body's path comes from; auto uses the contacts if the clip has no path.",
     ),
 ]
 

@@ -13,14 +13,23 @@ from hand_puppet_nodes.files import check_output, write_atomically
 def deform(
     mesh: Annotated[Path, typer.Argument(help="An OBJ, OFF, PLY, STL or GLB file.")],
     handles: Annotated[
-        Path, typer.Option(metavar="JSON", help="Which vertices stay, and which move how.")
+        Path,
+        typer.Option(
+            metavar="JSON", help="A file that says which vertices stay, and how the others move."
+        ),
     ],
-    output: Annotated[Path, typer.Option("--output", "-o", help="In any of those formats.")],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", help="The bent mesh, in any of the same formats.")
+    ],
     iterations: Annotated[
-        int, typer.Option(min=0, max=1_000_000, help="At most; it stops once it has settled.")
+        int,
+        typer.Option(
+            min=0, max=1_000_000, help="The most iterations to run, if the mesh has not settled."
+        ),
     ] = 2000,
     up: Annotated[
-        str, typer.Option(metavar="[-]x|y|z", help="The mesh's upward axis, if not as guessed.")
+        str,
+        typer.Option(metavar="[-]x|y|z", help="The mesh's upward axis, if it is guessed wrongly."),
     ] = "auto",
     as_json: AsJson = False,
 ) -> None:

@@ -28,36 +28,40 @@ def export(
     project: Annotated[Path, typer.Argument(help="A project file.")],
     which: Annotated[
         str,
-        typer.Argument(metavar="SHOT", help="A shot's id or name; else the one that is open."),
+        typer.Argument(metavar="SHOT", help="A shot's id or name; by default the open one."),
     ] = "",
     output: Annotated[
         Path | None,
         typer.Option(
             "--output",
             "-o",
-            help="A .glb, .gltf, .bvh, .fbx or .vrma. A shot goes beside its project unless told.",
+            help="A .glb, .gltf, .bvh, .fbx or .vrma. By default a shot goes beside its project.",
         ),
     ] = None,
     shot: Annotated[
-        bool, typer.Option("--shot", help="The shot, with every actor and camera.")
+        bool, typer.Option("--shot", help="Export the shot, with every actor and camera.")
     ] = False,
-    actor: Annotated[str, typer.Option(help="Only this actor of the shot, by id or name.")] = "",
+    actor: Annotated[str, typer.Option(help="Export only this actor, by id or name.")] = "",
     take: WhichTake = "",
     timeline: Annotated[
-        bool, typer.Option("--timeline", help="The posed keys; the default if it has no takes.")
+        bool,
+        typer.Option(
+            "--timeline", help="Export the posed keys; the default if there are no takes."
+        ),
     ] = False,
-    layers: Annotated[bool, typer.Option("--layers", help="The layers, flattened.")] = False,
+    layers: Annotated[bool, typer.Option("--layers", help="Export the layers, flattened.")] = False,
     clips: Annotated[
-        bool, typer.Option("--clips", help="The character's named clips, reduced to keys.")
+        bool, typer.Option("--clips", help="Export the character's named clips, reduced to keys.")
     ] = False,
     each: Annotated[
         Format | None,
         typer.Option(
-            case_sensitive=False, help="With --clips: a file each, in a folder or a .zip."
+            case_sensitive=False, help="With --clips, write a file for each, in a folder or a .zip."
         ),
     ] = None,
     curves: Annotated[
-        str, typer.Option(metavar="linear|cubic", help="With --clips: between keys.")
+        str,
+        typer.Option(metavar="linear|cubic", help="With --clips, the interpolation between keys."),
     ] = "linear",
     fps: Fps = None,
     in_place: InPlace = False,
@@ -66,7 +70,7 @@ def export(
     travel: Travel = Carrier.hips,
     as_json: AsJson = False,
 ) -> None:
-    """Export a take as it was performed and trimmed; or a shot, its keys, layers or clips."""
+    """Export a project's take, or else a shot, its keys, its layers or its named clips."""
     from hand_puppet_nodes.formats.clip_settings import ClipSet, ExportOptions, Naming
     from hand_puppet_nodes.project.outputs import beside, check_export
 

@@ -13,37 +13,57 @@ from hand_puppet_nodes.files import EXPORT_SUFFIXES, write_atomically
 def fingers(
     markers: Annotated[Path, typer.Argument(help="A C3D, TRC, TSV or CSV file.")],
     marker_map: Annotated[
-        Path, typer.Option("--map", metavar="YAML", help="`role: marker name`, under each side.")
+        Path,
+        typer.Option(
+            "--map", metavar="YAML", help="The marker map: `role: marker name` under each side."
+        ),
     ],
     output: Annotated[
         Path, typer.Option("--output", "-o", help="A .glb, .gltf, .bvh, .fbx or .csv.")
     ],
     marker_set: Annotated[
         str,
-        typer.Option("--set", help="16F-4T, 8F-4T, 6F-4T, 6F-2T, 4F-4T, 4F-2T or static."),
+        typer.Option(
+            "--set", help="The marker set: 16F-4T, 8F-4T, 6F-4T, 6F-2T, 4F-4T, 4F-2T or static."
+        ),
     ] = "6F-2T",
-    solver: Annotated[str, typer.Option(metavar="fitted|paper", help="Whose method.")] = "fitted",
-    compare: Annotated[bool, typer.Option("--compare", help="Report on every set.")] = False,
+    solver: Annotated[
+        str, typer.Option(metavar="fitted|paper", help="Our fitted method, or the paper's.")
+    ] = "fitted",
+    compare: Annotated[bool, typer.Option("--compare", help="Report on every marker set.")] = False,
     calibration: Annotated[
         Path | None, typer.Option(metavar="MARKERS", help="A range-of-motion take of the hand.")
     ] = None,
-    actor: Annotated[str, typer.Option(help="Whose markers, where several have the names.")] = "",
+    actor: Annotated[
+        str,
+        typer.Option(help="The performer whose markers to use, if the names occur more than once."),
+    ] = "",
     rate: Annotated[float, typer.Option(help="Frames a second, if the file does not say.")] = 0.0,
-    units: Annotated[str, typer.Option(metavar="m|cm|mm|in", help="The file's unit.")] = "auto",
+    units: Annotated[
+        str, typer.Option(metavar="m|cm|mm|in", help="The file's unit of length.")
+    ] = "auto",
     up: Annotated[str, typer.Option(metavar="x|y|z", help="The file's upward axis.")] = "auto",
-    cutoff: Annotated[float, typer.Option(help="The filter's hertz; 0 for none.")] = 20.0,
+    cutoff: Annotated[
+        float, typer.Option(help="The filter's cutoff in hertz; 0 for no filter.")
+    ] = 20.0,
     gap: Annotated[float, typer.Option(help="The longest gap to fill, in seconds.")] = 0.1,
     pose_at: Annotated[
-        float, typer.Option(show_default=False, help="The second that `static` holds.")
+        float,
+        typer.Option(show_default=False, help="The time of the pose that the set `static` holds."),
     ] = -1.0,
     character: Annotated[
-        str, typer.Option(metavar="FILE", help="Put the fingers on this, or on mannequin.")
+        str,
+        typer.Option(
+            metavar="FILE", help="A character's file, or mannequin, to put the fingers on."
+        ),
     ] = "",
     roles: RoleMap = "",
     body: Annotated[
         Path | None, typer.Option(metavar="CLIP", help="Merge the fingers onto this clip.")
     ] = None,
-    offset: Annotated[float, typer.Option(help="Seconds into the clip that they start.")] = 0.0,
+    offset: Annotated[
+        float, typer.Option(help="Seconds into --body at which the fingers start.")
+    ] = 0.0,
     fps: Fps = None,
     name: Name = "",
     only: Only = False,

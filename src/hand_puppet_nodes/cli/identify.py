@@ -21,7 +21,7 @@ from hand_puppet_nodes.files import check_output, write_atomically
 
 def identify(
     hands: Recording,
-    output: Annotated[Path, typer.Option("--output", "-o", help="The table: a .csv.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="The .csv file to write.")],
     mount: MountOption = None,
     params_file: ParamsFile = None,
     take: WhichTake = "",

@@ -12,7 +12,9 @@ def inspect(
         str, typer.Argument(help="A character, clip, marker file, Leap recording, bag or project.")
     ],
     roles: RoleMap = "",
-    rate: Annotated[float, typer.Option(help="Of a marker table with no time column.")] = 0.0,
+    rate: Annotated[
+        float, typer.Option(help="The frame rate of a marker table with no time column.")
+    ] = 0.0,
     as_json: AsJson = False,
 ) -> None:
     """Say what a file holds: roles, clips, markers, hands, topics, takes or shots."""

@@ -26,7 +26,9 @@ if TYPE_CHECKING:
     from hand_puppet_nodes.pipeline.applying import Applied
     from hand_puppet_nodes.pipeline.joins import Joined
 
-Blend = Annotated[float, typer.Option(metavar="SECONDS", help="Over which poses are blended.")]
+Blend = Annotated[
+    float, typer.Option(metavar="SECONDS", help="The time over which the poses are blended.")
+]
 Find = Annotated[bool, typer.Option("--find", help="Cut where the poses are most alike.")]
 
 
@@ -38,7 +40,9 @@ def join(
     clips: Annotated[
         str,
         typer.Option(
-            "--clip", "--take", help="For each file, or several of one, with commas between."
+            "--clip",
+            "--take",
+            help="A clip of each file, or several of one file, with commas between.",
         ),
     ] = "",
     start: shared.Start = None,
@@ -95,12 +99,17 @@ def cycle(
     blend: Blend = 0.5,
     find: Find = False,
     shortest: Annotated[
-        float, typer.Option(metavar="SECONDS", help="That a loop which is found must last.")
+        float, typer.Option(metavar="SECONDS", help="The shortest loop that --find may choose.")
     ] = 0.0,
     foot: Annotated[
-        str, typer.Option(metavar="left|right", help="Find a stride that starts on its contact.")
+        str,
+        typer.Option(
+            metavar="left|right", help="Find one stride that starts on this foot's contact."
+        ),
     ] = "auto",
-    in_place: Annotated[bool, typer.Option("--in-place", help="Take its travel out.")] = False,
+    in_place: Annotated[
+        bool, typer.Option("--in-place", help="Leave out the cycle's travel.")
+    ] = False,
     character: shared.Onto = "",
     roles: RoleMap = "",
     units: shared.Units = "auto",

@@ -20,11 +20,11 @@ def keys(
         float | None,
         typer.Option(
             metavar="MM",
-            help="How far any joint may stray; unless told, 10, or less for small motion.",
+            help="How far any joint may stray; by default 10, or less for small motion.",
         ),
     ] = None,
     count: Annotated[
-        int | None, typer.Option(min=2, help="So many keys, whatever the error.")
+        int | None, typer.Option(min=2, help="The number of keys, whatever the error.")
     ] = None,
     per_part: Annotated[
         bool, typer.Option("--per-part", help="Give each part keys of its own.")
@@ -32,30 +32,33 @@ def keys(
     method: Annotated[
         str,
         typer.Option(
-            metavar="optimal|mutual-information|line-of-action", help="How to choose them."
+            metavar="optimal|mutual-information|line-of-action",
+            help="The method that chooses the keys.",
         ),
     ] = "optimal",
     curves: Annotated[
         str,
         typer.Option(
-            metavar="linear|cubic", help="Between keys. Not every program plays cubic ones exactly."
+            metavar="linear|cubic",
+            help="The interpolation between keys. Not every program plays cubic exactly.",
         ),
     ] = "linear",
     window: Annotated[
-        float | None, typer.Option(help="Seconds that localise the other methods; 1 unless told.")
+        float | None,
+        typer.Option(help="Seconds over which the last two methods score a frame; 1 by default."),
     ] = None,
     levels: Annotated[
-        int | None, typer.Option(help="Of mutual information's histograms; 256 unless told.")
+        int | None, typer.Option(help="The number of bins for mutual information; 256 by default.")
     ] = None,
     spacing: Annotated[
         float | None,
-        typer.Option(help="The least seconds between the other methods' peaks; 0.2 unless told."),
+        typer.Option(help="The least seconds between the last two methods' keys; 0.2 by default."),
     ] = None,
     picture: Annotated[
         Path | None, typer.Option(metavar="PNG", help="Draw the key poses over their curve.")
     ] = None,
     character: Annotated[
-        str, typer.Option(metavar="FILE", help="Retarget it to this character first.")
+        str, typer.Option(metavar="FILE", help="Retarget the clip to this character first.")
     ] = "",
     roles: RoleMap = "",
     contacts: shared.ContactsFile = None,

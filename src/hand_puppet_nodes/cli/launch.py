@@ -25,14 +25,22 @@ if TYPE_CHECKING:
 
 
 def launch(
-    name: Annotated[str, typer.Argument(metavar="NAME|FILE", help="live, or a YAML launch file.")],
+    name: Annotated[
+        str,
+        typer.Argument(
+            metavar="NAME|FILE", help="A built-in launch such as live, or a YAML launch file."
+        ),
+    ],
     arguments: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[ARG:=VALUE]...", help="Such as source:=virtual character:=hero.glb"
+            metavar="[ARG:=VALUE]...",
+            help="Launch arguments, such as source:=virtual character:=hero.glb",
         ),
     ] = None,
-    isolate: Annotated[bool, typer.Option("--isolate", help="A process for each node.")] = False,
+    isolate: Annotated[
+        bool, typer.Option("--isolate", help="Run each node in its own process.")
+    ] = False,
 ) -> None:
     """Run a launch file: the node graph and its studio."""
     from hand_puppet_nodes.runtime.launch_file import (
@@ -80,7 +88,7 @@ def run_node(executable: str, arguments: list[str]) -> None:
 
 
 def ros_bus(arguments: Sequence[str] = ()) -> Callable[[], "Bus"]:
-    """ROS is imported now, so that forks share it, and started by each of them."""
+    """A function that opens a ROS bus. ROS is imported now, so that forks share it."""
     from hand_puppet_nodes.ros.bus import RosBus
 
     return partial(RosBus, arguments)
@@ -98,7 +106,7 @@ def _local_bus(namespaces: set[str], held: ExitStack) -> Callable[[], "Bus"]:
 
 
 def _full_name(executable: str, arguments: list[str]) -> str:
-    """As ROS 2 will name the node, by the first rule that applies."""
+    """The full name that ROS 2 will give the node, by the first remapping that applies."""
 
     def remapped(key: str, default: str) -> str:
         rules = (re.fullmatch(rf"(?:{executable}:)?__(?:{key}):=(.*)", word) for word in arguments)
@@ -108,7 +116,7 @@ def _full_name(executable: str, arguments: list[str]) -> str:
 
 
 def prepare_ros(purpose: str) -> Shutdown:
-    """Call before anything imports rclpy."""
+    """Requires ROS, keeps it on loopback and handles signals. Call it before importing rclpy."""
     shutdown = Shutdown()
     require_ros(purpose)
     stay_on_loopback()

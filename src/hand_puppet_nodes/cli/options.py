@@ -45,7 +45,9 @@ Animated = Annotated[
     ),
 ]
 Namespace = Annotated[str, typer.Option(callback=_namespace, help="The puppet's namespace.")]
-WhichTake = Annotated[str, typer.Option(help="A project's take, by id or name; else the newest.")]
+WhichTake = Annotated[
+    str, typer.Option(help="A project's take, by id or name; by default the newest.")
+]
 InPlace = Annotated[
     bool, typer.Option("--in-place", help="Leave out the travel and the turning of a walk.")
 ]
@@ -53,16 +55,16 @@ Travel = Annotated[
     Carrier,
     typer.Option(
         case_sensitive=False,
-        help="What carries the travel and heading; a root is added if need be.",
+        help="The joint that carries the travel and heading; a root is added if need be.",
     ),
 ]
 Fps = Annotated[
     float | None,
-    typer.Option(callback=_fps, help="Put keys on this rate's frames, not the recording's."),
+    typer.Option(callback=_fps, help="The output's frame rate."),
 ]
 MountOption = Annotated[
     Mount | None,
-    typer.Option(case_sensitive=False, help="How the Leap was placed; desktop unless told."),
+    typer.Option(case_sensitive=False, help="How the Leap was mounted; desktop by default."),
 ]
 RoleMap = Annotated[
     str, typer.Option(metavar="YAML", help="A map of `role: joint name`: a file, or its text.")
@@ -79,7 +81,8 @@ AcceptMetrics = Annotated[
     ),
 ]
 Name = Annotated[
-    str, typer.Option("--name", help="The animation's name. It replaces any that has this name.")
+    str,
+    typer.Option("--name", help="The animation's name. It replaces any animation of that name."),
 ]
 Only = Annotated[bool, typer.Option("--only", help="Leave out the character's own animations.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the report as JSON.")]

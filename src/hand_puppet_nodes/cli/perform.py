@@ -45,21 +45,25 @@ def perform(
     roles: RoleMap = "",
     scheme: Annotated[
         str,
-        typer.Option(metavar="NAME|FILE", help="How the hands work it; as recorded unless told."),
+        typer.Option(metavar="NAME|FILE", help="The control scheme; by default the recorded one."),
     ] = "",
     style: Annotated[
         str,
-        typer.Option(metavar="NAME|CLIP", help="How it walks: a preset, or a clip to learn from."),
+        typer.Option(
+            metavar="NAME|CLIP", help="The walking style: a preset, or a clip to learn from."
+        ),
     ] = "",
     set_file: Annotated[
         Path | None,
-        typer.Option("--set", metavar="FILE", help="A mesh whose steps and slopes it walks on."),
+        typer.Option("--set", metavar="FILE", help="A mesh with steps and slopes to walk on."),
     ] = None,
     fps: Fps = None,
     in_place: InPlace = False,
     view: Annotated[
         ViewSide | None,
-        typer.Option(case_sensitive=False, help="Where it was watched from; front unless told."),
+        typer.Option(
+            case_sensitive=False, help="The side that the puppet was seen from; front by default."
+        ),
     ] = None,
     left_handed: Annotated[
         bool, typer.Option("--left-handed", help="The left hand holds the body.")

@@ -22,11 +22,12 @@ def speak(
     ] = "mannequin",
     roles: RoleMap = "",
     body: Annotated[
-        Path | None, typer.Option(metavar="CLIP", help="A clip for its body; a short one repeats.")
+        Path | None,
+        typer.Option(metavar="CLIP", help="A clip for the body, which repeats if it is too short."),
     ] = None,
     clip: shared.WhichClip = "",
     fps: Fps = 30.0,
-    seed: Annotated[int, typer.Option(help="Of its blinks.")] = 0,
+    seed: Annotated[int, typer.Option(help="The random seed for blinks.")] = 0,
     name: Name = "",
     only: Only = False,
     as_json: AsJson = False,

@@ -44,7 +44,7 @@ from hand_puppet_nodes.shot.transform import UNMOVED, Transform
 if TYPE_CHECKING:
     from hand_puppet_nodes.editor.stage import Stage
 
-NOTICE = 0.06  # seconds that the solver gets of a change
+NOTICE = 0.06  # seconds of notice that the solver gets of a change
 _SHORTEST_PUNCH, _LEAD_IN = 0.1, 0.05
 
 
@@ -62,6 +62,8 @@ class TrackPlan:
 
 
 class Capture:
+    """Arms parts of an actor, and records their performance into the shot as a new track."""
+
     def __init__(self, node: PuppetNode[Any], stage: "Stage") -> None:
         self._node, self._stage, self._project = node, stage, stage.project
         self._selector, self._recorder = stage.selector, stage.recorder
@@ -88,16 +90,17 @@ class Capture:
 
     @property
     def lead_plan(self) -> TrackPlan | None:
-        """If the hands perform the lead."""
+        """The lead's plan, if the lead is armed."""
         lead = self._selector.lead
         return self.plans.get(lead.id) if lead and self.armed and self.armed[0] == lead.id else None
 
     @property
     def count_in(self) -> float:
-        """Seconds that are left of it."""
+        """The seconds that are left of the count-in."""
         return (self._stamps[0] - self._stage.playhead.latest) / SECOND
 
     def require_rest(self) -> None:
+        """Raises if a take or a layer is being recorded."""
         if self.is_recording:
             raise PuppetError(
                 f"a {'layer' if self._takes else 'take'} is being recorded; stop it first"
@@ -122,6 +125,7 @@ class Capture:
         return "No punch" if whole else f"Punching in at {start:.2f}-{end:.2f} s"
 
     def link(self, actor: Actor, namespace: str) -> None:
+        """Has another namespace's puppet perform this actor. An empty `namespace` ends that."""
         for link in self.links.values():
             link.actor = 0 if link.actor == actor.id else link.actor
         if namespace:
@@ -131,7 +135,11 @@ class Capture:
             self.links[namespace].actor, self.links[namespace].heard = actor.id, self._record_others
 
     def follow(self, evaluator: Evaluator | None) -> None:
-        """With None, the shot does not have the stage. Its plans stand while it records."""
+        """Brings the plans up to date with what is armed.
+
+        They do not change during a recording. `evaluator` is None while the shot is not on the
+        stage.
+        """
         selected, shot = self._selector.selected, self._selector.shot
         is_armed = selected and self.armed and self.armed[:2] == (selected.id, selected.rig)
         if self.armed and not (evaluator and is_armed):
@@ -160,7 +168,7 @@ class Capture:
         return self._ready_handle(evaluator)
 
     def live(self, evaluator: Evaluator, seconds: float) -> dict[int, Floats]:
-        """The local poses of the actors that are being performed, but for the lead."""
+        """The local poses of the actors that are being performed, except the lead."""
         local_poses = {}
         for number, (rig, joints) in self._others().items():
             plan, own = self.plans[number], evaluator.rigs[number]
@@ -177,12 +185,12 @@ class Capture:
         return local_poses
 
     def live_faces(self) -> dict[int, Values]:
-        """Of the actors that other namespaces perform."""
+        """The faces of the actors that other namespaces perform."""
         links = (one for one in self.links.values() if one.actor in self.plans)
         return {one.actor: one.pose.face for one in links if one.pose}
 
     def weight(self, plan: TrackPlan, seconds: float) -> float:
-        """While the shot is paused, what is armed is live wherever the playhead is."""
+        """The live performance's weight at a time in the shot. It is 1 while the shot is paused."""
         strip, shot = plan.strip, self._selector.shot
         seconds = clamp(seconds, shot.start, max(_bound(shot), strip.end))
         if self._stage.playhead.run.paused:
@@ -190,7 +198,7 @@ class Capture:
         return strip.weight(seconds) if strip.start <= seconds <= strip.end + SAME_TIME else 0.0
 
     def record(self) -> None:
-        """What comes before the punch plays during the count-in."""
+        """Starts the count-in, during which the part of the shot before the punch plays."""
         project, playhead, settings = self._project, self._stage.playhead, self._stage.settings
         if project.saver.problem:
             raise PuppetError(project.saver.problem)
@@ -220,7 +228,10 @@ class Capture:
         self._ready_handle(self._stage.evaluator)
 
     def stop(self) -> list[Recording]:
-        """Nothing stays armed if anything was recorded, so that it is seen."""
+        """Ends the recording.
+
+        If anything was kept, it disarms everything so that the result shows.
+        """
         if not self._takes:
             return []
         self._takes = {}
@@ -264,7 +275,7 @@ class Capture:
             self._handle.heading = lead.placement.heading - plan.actor.placement.heading
 
     def _others(self) -> dict[int, tuple[int, Floats]]:
-        """The rig and the joints of each, as its performer has them now."""
+        """The rig id and the current joints of each performed actor, except the lead."""
         links = (one for one in self.links.values() if one.actor in self.plans)
         poses = {one.actor: (one.pose.rig, one.pose.joints) for one in links if one.pose}
         if self.armed and self.armed[0] in self.plans:
@@ -303,7 +314,7 @@ class Capture:
                 self.stop()
 
     def _begin(self, number: int, plan: TrackPlan, rig: Rig, start: int) -> None:
-        """In slow motion the take lasts longer than its strip, which plays it that much faster."""
+        """Starts a take and its strip. A take made in slow motion is played that much faster."""
         project, speed, strip = self._project, 1 / self._stage.playhead.run.speed, plan.strip
         first, attempt = (self._stamps[0] - start) / SECOND, self._recorder.attempt
         hands = number if attempt and attempt.id == number else NO_HANDS
@@ -318,7 +329,7 @@ class Capture:
 
 
 def _bound(shot: ShotModel) -> float:
-    """Where a further layer ends. Keys alone do not set that."""
+    """The time at which a new layer ends: the end of the other layers, or else of the shot."""
     tracks = (t for actor in shot.actors for t in actor.tracks if t.strips and t.kind != "keys")
     ends = [track.strips[-1].end for track in tracks]
     return max(ends) if ends and not shot.length else shot.end

@@ -1,7 +1,7 @@
-"""Keeping `ik_solver`'s character and the shot's lead the same.
+"""Keeping `ik_solver`'s character the same as the shot's lead.
 
-The solver is asked for whichever character the stage needs. One that it was not asked for is the
-user's choice, and the lead is recast as that.
+The editor asks the solver for whichever character the stage needs. If the solver loads any other,
+the user chose it, and the lead changes to that character.
 """
 
 import re
@@ -54,13 +54,14 @@ class Casting:
 
     @property
     def settings(self) -> NodeSettings:
-        """For the steps to start with: the project's copy of a character whose file has gone."""
+        """The settings that the steps start with. A missing character is replaced by its copy."""
         settings = self._project.catalogue.settings
         if self._stand_in and settings[SOLVER] == self._chosen:
             return {**settings, SOLVER: self._stand_in}
         return settings
 
     def files(self, rig: int) -> dict[str, str]:
+        """The `character` and `roles` parameters that load this rig."""
         project = self._project
         if (own := project.catalogue.files.get(rig)) is None and self.rig and self.rig.id == rig:
             return {"character": self.rig.mesh.path, "roles": ""}
@@ -72,7 +73,7 @@ class Casting:
             self._project.note(files=self._project.catalogue.files | {rig: files})
 
     def is_choice(self, rig: Rig) -> bool:
-        """Whether it is the user's, and not one that was asked for."""
+        """Whether the user chose this rig, rather than the editor asking for it."""
         return not (self._asked and rig.mesh.path == self._asked[1])
 
     def hear_rig(self, rig: Rig) -> None:
@@ -99,7 +100,7 @@ class Casting:
                 self._choose(self.rig)
 
     def follow(self, wanted: int | None) -> None:
-        """It is called until that rig has come."""
+        """Asks the solver for the `wanted` rig, unless it has that or is already changing."""
         if self.rig is None or wanted is None or self.is_changing:
             return
         if wanted == self.rig.id:
@@ -116,7 +117,7 @@ class Casting:
             self._requests.set_parameters(SOLVER, files)
 
     def recast(self, description: str, work: Work, rig: Rig) -> None:
-        """The lead of that work."""
+        """Changes the lead in `work` to this rig, and makes that the project's work."""
         project, shot, lead = self._project, self._selector.shot, self._selector.lead
         name = printable(Path(rig.name).stem)
         if lead is None:
@@ -140,7 +141,7 @@ class Casting:
         return None
 
     def _choose(self, rig: Rig) -> None:
-        """One that is opened again gets its corrected roles back."""
+        """Makes the user's choice the lead, with any roles that were corrected on it before."""
         work = self._project.work
         if kept := next((one for one in work.corrections if one.original == rig.id), None):
             with suppress(PuppetError):
@@ -151,11 +152,11 @@ class Casting:
         self.recast(_CHANGED, work, rig)
 
     def _can_be_found(self, rig: int) -> bool:
-        """A new one's copy may still be on its way to the project's file."""
+        """Whether a rig can be loaded. A new rig's copy may not have been saved yet."""
         return rig in self._project.catalogue.files or rig in self._project.stored_rigs
 
     def _keep_settings(self, rig: Rig) -> None:
-        """Not those of a take's character, which only borrows the stage."""
+        """Stores the solver's settings, unless its character is only there to play a take."""
         cue, lead = self._cue, self._selector.lead
         if cue and cue.settings and cue.settings.get("character") == rig.mesh.path:
             self._cue = None

@@ -1,6 +1,7 @@
-"""The open clip: what the project has of it, and what is shown while its job catches up.
+"""The open clip, which a job retargets and reduces to keys whenever its settings change.
 
-The newest request wins, and one that fails leaves the clip as it was.
+The last result stays on the stage until the next arrives. The newest request wins, and one that
+fails leaves the clip as it was.
 """
 
 from dataclasses import asdict, dataclass
@@ -23,11 +24,13 @@ from hand_puppet_nodes.shot.sources import Need, Samples
 from hand_puppet_nodes.shot.state import ClipResult, ClipState, SpansByPart
 from hand_puppet_nodes.shot.takes import Take
 
-LANE = "clip"  # whose worker keeps what it has read
+LANE = "clip"  # the job lane, whose worker caches what it has read
 
 
 @dataclass(frozen=True, eq=False)
 class Shown:
+    """The result that is on the stage, with the request that gave it."""
+
     request: ClipRequest
     result: ClipResult
     strip: Strip
@@ -71,7 +74,7 @@ class ClipPreview:
         return ClipRequest(work.clip.file, take, choices, self._selector.character().rig)
 
     def source_strip(self) -> Strip | None:
-        """Of what is shown, with every frame."""
+        """A strip of the clip that is shown, with every frame rather than its keys."""
         if (shown := self.shown) is None:
             return None
         if take := shown.request.take:
@@ -119,7 +122,7 @@ class ClipPreview:
         return f"Adjusting {was.name} as revision {self._revision}"
 
     def close(self, problem: str = "") -> None:
-        """Exports that were asked for are finished first."""
+        """Closes the clip. Exports that were already asked for still finish."""
         self._selector.note(clip_is_open=False)
         if self._asked:
             self._asked = self.shown = self._before = None
@@ -127,7 +130,10 @@ class ClipPreview:
             self._jobs.release(LANE)
 
     def follow(self) -> bool:
-        """Returns whether another clip has come on the stage."""
+        """Asks for the clip again if the project has changed.
+
+        Returns whether a new clip arrived.
+        """
         if not self.is_open:
             self.close()
         elif self._selector.lead:
@@ -141,6 +147,7 @@ class ClipPreview:
         return has_come
 
     def start(self, title: str, function: str, *arguments: object, **how: Any) -> Job:
+        """Starts a job that calls a function of `pipeline.open_clip`, in the clip's own worker."""
         project, job = self._project, f"pipeline.open_clip:{function}"
         first = project.require_saved
         return self._jobs.start(
@@ -162,6 +169,7 @@ class ClipPreview:
         self._ask(request)
 
     def _holding(self, request: ClipRequest, keeps_contacts: bool) -> Work:
+        """The work with this request as its open clip, and with its contacts if those are kept."""
         work, take = self._project.work, request.take
         clip = OpenClip(request.file, take.id if take else None, asdict(request.choices))
         if not keeps_contacts:
@@ -175,7 +183,10 @@ class ClipPreview:
         return replace(work, clip=clip, contacts={key: one for key, one in contacts.items() if one})
 
     def _key(self, request: ClipRequest) -> str:
-        """A file is known by its content, since each drop moves it."""
+        """The key for a clip's edited contacts.
+
+        A file goes by content, since each drop moves it.
+        """
         if not (file := request.file):
             return f"take {request.take and request.take.id}"
         if file.key not in self._fingerprints:
@@ -183,7 +194,7 @@ class ClipPreview:
         return self._fingerprints[file.key]
 
     def _with_kept_contacts(self, request: ClipRequest) -> ClipRequest:
-        """A take's are kept untrimmed."""
+        """The request with the project's edited contacts. A take's are stored in untrimmed time."""
         kept = self._project.work.contacts.get(f"{self._key(request)}/{request.choices.clip}", {})
         spans = _shifted(kept, -request.take.kept[0] if request.take else 0.0)
         return request.choosing(contacts=msgspec.json.encode(spans).decode())
@@ -203,7 +214,7 @@ class ClipPreview:
         if revision <= self._answered:
             return
         if revision == self._revision:
-            if request.choices.contacts_file:  # it is read once, and then edited like any
+            if request.choices.contacts_file:  # read once; its contacts can then be edited
                 self._asked = request = request.choosing(contacts=made.contacts, contacts_file="")
                 self._project.amend(self._holding(request, keeps_contacts=True))
             self._before = None
@@ -225,7 +236,7 @@ class ClipPreview:
             not (self.shown and request.is_same_clip(self.shown.request)),
         )
         if is_new and request.choices.spans() and request == self._with_kept_contacts(request):
-            # The contacts that were kept must not bar the way to their clip.
+            # Stored contacts that no longer fit must not stop their clip from opening.
             project.amend(
                 self._holding(bare := request.choosing(contacts="{}"), keeps_contacts=False)
             )

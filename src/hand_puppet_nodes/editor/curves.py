@@ -1,4 +1,4 @@
-"""The curves of a strip, as the shot has them."""
+"""Reading a strip's curves as they play in the shot, for the curve editor."""
 
 from collections.abc import Mapping
 from typing import cast
@@ -19,7 +19,7 @@ from hand_puppet_nodes.shot.transform import Transform
 
 
 class _Take:
-    """Samples, whose frames are their seconds."""
+    """Presents a take's or a clip's samples to a `CurveReader`, with seconds as its frames."""
 
     def __init__(self, samples: Samples) -> None:
         self._samples: Samples = proxy(samples)
@@ -36,11 +36,11 @@ class _Take:
         return np.asarray(self._samples.local_poses[places, row], float)
 
 
-_TAKES = WeakKeyDictionary[Samples, _Take]()  # so that what is worked out for one is kept
+_TAKES = WeakKeyDictionary[Samples, _Take]()  # so that curves cached for a source are found again
 
 
 def strip_curves(stage: Stage, wanted: str, actor: str) -> tuple[Target, CurveReader, float]:
-    """With any drag, and with its frames to a second."""
+    """A strip, including any preview, with a reader of its curves and their frames a second."""
     stage.follow()
     applied = {s.id: Target(a, t, s) for a in stage.shot.actors for t in a.tracks for s in t.strips}
     number = int(wanted) if wanted.isdecimal() else 0
@@ -62,6 +62,7 @@ def strip_curves(stage: Stage, wanted: str, actor: str) -> tuple[Target, CurveRe
 
 
 def edited_curves(stage: Stage, editor: KeyEditor) -> CurveReader:
+    """A reader of the curves of the keys that are being edited."""
     frames, actor = np.arange(editor.timeline.length + 1.0), cast(Actor, stage.selector.selected)
     return CurveReader(editor.body, editor.player, frames, editor.space, _placement(actor))
 

@@ -40,18 +40,25 @@ class Editor:
         return find_take(self.project.work.listed, wanted)
 
     def moment(self, seconds: float) -> float:
-        """The playhead's, for one that was left out."""
+        """The time that a command was given, or the playhead's if that is negative (left out)."""
         return seconds if seconds >= 0 else max(self.stage.playhead.seconds, 0.0)
 
     def at_rest(self) -> Selector:
-        """For an edit of the shot, which comes after whatever is being held."""
+        """Gets ready for an edit of the shot, and returns the selector.
+
+        It releases any grab, and refuses while a layer is being recorded.
+        """
         if self.capture.is_recording_shot:
             self.capture.require_rest()
         self.posing.settle()
         return self.selector
 
     def start(self, title: str, function: _Function, *arguments: object, **how: Any) -> Job:
-        """A function of `pipeline`, by name, is given the project's file once all is saved."""
+        """Starts a job.
+
+        A `function` that is a name is looked up in `pipeline`, and runs once the project is saved,
+        with its store as the first argument.
+        """
         project = self.project
         if not isinstance(function, str):
             return self.jobs.start(title, function, *arguments, **how)
@@ -61,7 +68,7 @@ class Editor:
     def answer_by_job(
         self, title: str, function: _Function, *arguments: object, then: Callable[[Any], str]
     ) -> Future[str]:
-        """For work that is brief, and that a script's next command depends on."""
+        """Starts a job and answers when it ends, for brief work that the next command may need."""
         answer = Future[str]()
 
         def finish(result: object) -> str:
@@ -75,6 +82,8 @@ class Editor:
         return answer
 
     def make_take(self, title: str, function: str, *arguments: object) -> str:
+        """Starts a job that returns a new take, which is then added to the project."""
+
         def keep(take: Take) -> str:
             verb = "Made" if take.hands == NO_HANDS else "Solved"
             return self.project.edit(f"{verb} {take.name}", self.project.work.with_take(take))
@@ -98,7 +107,7 @@ class Editor:
         suffixes: Sequence[str] = EXPORT_SUFFIXES,
         *inputs: str,
     ) -> Path:
-        """Beside the project unless a path is given. It may name files that are not saved yet."""
+        """The checked path for an export, or a free one beside the project if `path` is empty."""
         project = self.project
         if not path:
             return beside(
@@ -112,13 +121,13 @@ class Editor:
         return output
 
     def keep_shown_keys(self) -> None:
-        """For a job, which reads them from the file: new ones are saved only when edited."""
+        """Saves the stage's keys for a job to read, since blank keys are saved only when edited."""
         for _, need in needs(self.stage.shot):
             if isinstance(need.source, KeysSource):
                 self.project.keep_keys(self.project.keys(need.source))
 
     def sample_file(self) -> Path:
-        """Only the newest is kept, and none after the launch."""
+        """A temporary path for a video's poses. Earlier such files are deleted."""
         self._samples = self._samples or tempfile.TemporaryDirectory(prefix="hand_puppet-")
         for older in (folder := Path(self._samples.name)).iterdir():
             with suppress(PermissionError):  # on Windows, while the studio sends it
@@ -132,7 +141,7 @@ class Editor:
 
 
 def started(job: Job) -> str:
-    """The job's id is always the last word."""
+    """The reply of a command that starts a job. The job's id is always its last word."""
     return f"{job.title} as job {job.id}"
 
 

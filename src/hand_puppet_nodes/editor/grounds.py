@@ -22,7 +22,7 @@ from hand_puppet_nodes.shot.transform import Transform
 if TYPE_CHECKING:
     from hand_puppet_nodes.editor.stage import Stage
 
-_NARROWEST = 0.25  # metres across; a smaller prop is to be picked up, and not stood on
+_NARROWEST = 0.25  # metres across; a smaller prop is picked up, not stood on
 
 
 class _Piece(NamedTuple):
@@ -32,7 +32,10 @@ class _Piece(NamedTuple):
 
 
 class Grounds:
-    """A shot with no set publishes nothing, which leaves `ground` to other programs."""
+    """Publishes each puppet's `ground`, built on a thread from the props that stand still.
+
+    For a shot with no set it publishes nothing, which leaves that topic to other programs.
+    """
 
     def __init__(self, node: PuppetNode[Any], stage: "Stage") -> None:
         self._node, self._stage, self._pool = node, stage, ThreadPoolExecutor(1)

@@ -1,4 +1,4 @@
-"""What the shot on the stage plays, brought in on a thread so that no frame waits for the disk."""
+"""Loading the stage's rigs and motion on a thread, so that no frame waits for the disk."""
 
 from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
@@ -18,13 +18,13 @@ class Loader:
     def __init__(self, project: Project, jobs: JobQueue) -> None:
         self._project, self._jobs, self._pool = project, jobs, ThreadPoolExecutor(1)
         self.assets = Assets()
-        self.problems: dict[Need | int, str] = {}  # with a source, or a rig
+        self.problems: dict[Need | int, str] = {}  # why a source or a rig failed to load
         self._reading: dict[Need | int, Future[Any]] = {}
         self._retargeting: dict[Need, str] = {}
 
     @property
     def jobs(self) -> Collection[str]:
-        """The ids of its own."""
+        """The ids of the retargeting jobs that the loader has started."""
         return self._retargeting.values()
 
     def is_pending(self, wanted: Need | int) -> bool:
@@ -33,7 +33,7 @@ class Loader:
         return not (known or wanted in self.problems or rig in self.problems)
 
     def load(self, shot: ShotModel) -> bool:
-        """Takes over what has been read, and asks for the rest. Returns whether anything came."""
+        """Collects what has been read, and asks for the rest. Returns whether anything arrived."""
         came = self._collect()
         for actor in shot.actors:
             if self.is_pending(actor.rig) and actor.rig not in self._reading:
@@ -45,12 +45,12 @@ class Loader:
         return came
 
     def finish(self, shot: ShotModel) -> None:
-        """Waits for all but retargeting."""
+        """Waits until everything is loaded, except what needs a retargeting job."""
         while self.load(shot) | bool(self._reading):
             wait(self._reading.values())
 
     def keep_only(self, *shots: ShotModel) -> None:
-        """What has failed is tried again if it comes back."""
+        """Forgets whatever these shots do not use, including failures, so those are tried again."""
         wanted = {one for shot in shots for _, one in wanted_by(shot)}
         known: list[dict[Any, Any]] = [self.assets.rigs, self.assets.sources, self.problems]
         for things in known:

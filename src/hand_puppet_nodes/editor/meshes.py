@@ -1,4 +1,4 @@
-"""The editor's part in bending a mesh: it keeps each edit, and says what the project holds."""
+"""The editor's part in bending a mesh: it stores each edit, and publishes what is stored."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -25,13 +25,15 @@ class WhichMesh(Settings):
 
 
 class Meshes:
+    """The project's mesh deformations, decoded."""
+
     def __init__(self, project: Project) -> None:
         self._project = project
         self._known: tuple[tuple[str, ...], tuple[Deformation, ...]] = (), ()
 
     @property
     def all(self) -> tuple[Deformation, ...]:
-        """The one in use is first."""
+        """Every deformation, with the one in use first."""
         if (work := self._project.work).meshes != self._known[0]:
             self._project.saver.save_now()  # only an undo or an opening comes here
             self._known = work.meshes, read_meshes(self._project.store, work)
@@ -42,7 +44,10 @@ class Meshes:
         return next(iter(self.all), None)
 
     def open(self, description: str, deformation: Deformation) -> str:
-        """Another mesh is opened beside those that are kept; one of those, as it was left."""
+        """Stores a deformation as the one in use.
+
+        Another of the project's meshes opens as it was left.
+        """
         mesh, kept = deformation.mesh, {one.mesh.digest: one for one in self.all}
         if earlier := kept.pop(mesh.digest, None):
             deformation = deformation if earlier is self.in_use else earlier
@@ -53,7 +58,10 @@ class Meshes:
         return self.set(description, (deformation, *kept.values()))
 
     def set(self, description: str, meshes: tuple[Deformation, ...]) -> str:
-        """With no description, it is the sample that stands in for none, and no step of undo."""
+        """Replaces all the deformations.
+
+        An empty `description`, as for the sample, is no undo step.
+        """
         project, texts = (
             self._project,
             {key_of(text): text for text in map(msgspec.json.encode, meshes)},
@@ -68,6 +76,8 @@ class Meshes:
 
 
 class MeshKeeper:
+    """Connects `Meshes` to the bus: to `mesh_deformer`'s edits, and to the commands."""
+
     def __init__(self, node: PuppetNode[Any], project: Project) -> None:
         self._node, self.meshes, self._edit = node, Meshes(project), ""
         self._path = str(project.store.path.resolve())
@@ -88,7 +98,7 @@ class MeshKeeper:
 
     @command("delete_mesh")
     def _delete(self, arguments: WhichMesh) -> str:
-        """Deletes one of those."""
+        """Deletes one of the project's other meshes, by its name or its digest."""
         found = self._find(arguments.mesh)
         rest = tuple(one for one in self.meshes.all if one is not found)
         return self.meshes.set(f"Deleted {found.mesh.name}", rest)

@@ -31,7 +31,7 @@ from hand_puppet_nodes.runtime.node import PuppetNode
 from hand_puppet_nodes.runtime.requests import Requests
 from hand_puppet_nodes.shot.transform import Transform
 
-_SENSOR_SCALE = 4.0  # metres on the stage for each over a fixed sensor
+_SENSOR_SCALE = 4.0  # metres on the stage for each metre over a fixed sensor
 
 
 class ActorHandle:
@@ -40,14 +40,14 @@ class ActorHandle:
     def __init__(self, node: PuppetNode[Any], moved: Callable[[], None]) -> None:
         self._moved, self._room, self._heading = moved, Room(), 0.0
         self.pose: Transform | None = None  # in the actor's own frame, while it is armed
-        self.heading = 0.0  # of the lead's frame, in that one
+        self.heading = 0.0  # of the lead's frame, in the actor's
         self._last: dict[int | None, tuple[int, Transform]] = {}  # by hand; None is the Wiimote
         node.subscribe(topics.VIEW, self._look)
         node.subscribe(topics.ROOM, partial(setattr, self, "_room"))
         node.subscribe(topics.WIIMOTE_HANDLE, self._hear_wiimote, lambda: self.pose)
 
     def hear_hands(self, frame: HandFrame) -> None:
-        """One hand works it: the right, if both are in control."""
+        """Follows one hand: the right, if both are in control."""
         hands = [hand for hand in frame.hands if hand.settled >= 1 and not hand.withdrawing]
         hand = max(hands, key=lambda one: one.side, default=None)
         self._last = {
@@ -64,7 +64,7 @@ class ActorHandle:
         self._follow(None, handle.stamp, now, self._heading, 1.0)
 
     def _look(self, view: View) -> None:
-        x, y, _ = rotate(view.rotation, LEFT)  # which looking down leaves level
+        x, y, _ = rotate(view.rotation, LEFT)  # this axis stays level when the viewer looks down
         self._heading = math.atan2(-x, y)
 
     def _follow(

@@ -1,7 +1,7 @@
 """Publishing the poses of what is on the stage.
 
-The lead's go to `ik_solver`: whole, or while the shot is performed over, as base poses. Those are
-sent ahead of their stamps, so that no frame of hands waits for one.
+The lead's go to `ik_solver`, as finished poses or, while the shot is performed over, as base poses.
+Base poses are sent ahead of their stamps, so that no frame of hands waits for one.
 """
 
 from functools import partial
@@ -52,11 +52,11 @@ class ShotPlayer:
         self._sent: tuple[object, float] = (None, 0.0)
         self._has_lead = False  # whether whole poses are being sent
         self._based: object = None  # what the base poses were made from
-        self._next_base = 0  # its stamp
+        self._next_base = 0  # the stamp of the next base pose
         subscribe_to_poses(node, partial(setattr, self, "_live"), lambda: stage.evaluator)
 
     def follow(self) -> None:
-        """Its timer runs only while there is something to play."""
+        """Runs the timer only while there is something to play, and sends any base poses due."""
         if self._stage.evaluator is None:
             self._hand_back()
             self._stepped = self._node.monotonic()
@@ -145,7 +145,7 @@ class ShotPlayer:
         if stage.showing == "live" or stage.is_performed:
             self._hand_back()
         elif rig and not (stage.is_loading and stage.showing == "take"):
-            if shown := stage.clip.shown:  # first, to be there when its pose is
+            if shown := stage.clip.shown:  # sent first, so that it arrives before its pose
                 original = shown.original.local_pose(seconds - shown.strip.start)
                 self._originals.send(RigPose(stamp, lead.rig, rig.body.pose(original)))
             self._has_lead = True
@@ -154,6 +154,7 @@ class ShotPlayer:
         self._all.send(ShotPose(stamp, seconds, poses))
 
     def _hand_back(self) -> None:
+        """Sends an empty pose, which gives the lead back to the hands."""
         if self._has_lead:
             self._has_lead = False
             self._whole.send(RigPose(self._playhead.now(), 0, np.empty((0, 7), np.float32)))

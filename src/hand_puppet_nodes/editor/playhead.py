@@ -1,4 +1,4 @@
-"""The one playhead. It runs on the clock of the hands, whichever that is."""
+"""The editor's playhead. It runs on the clock of the hands' stamps, whichever that is."""
 
 from dataclasses import dataclass, replace
 from typing import Any, Literal
@@ -6,11 +6,13 @@ from typing import Any, Literal
 from hand_puppet_nodes.geometry.clock import RESTART, SECOND
 from hand_puppet_nodes.runtime.node import PuppetNode
 
-_LEAP = 5 * SECOND  # forward; beyond it, the source's clock is another
+_LEAP = 5 * SECOND  # a longer jump forward means that the source's clock changed
 
 
 @dataclass(frozen=True)
 class Run:
+    """A stretch of playback, which maps stamps to seconds into the shot."""
+
     began: int  # a stamp
     seconds: float  # into the shot, at that stamp
     speed: float = 1.0
@@ -30,7 +32,7 @@ class Playhead:
         self.run = Run(0, 0.0)
         self.span = (0.0, 0.0)
         self.at_end: Literal["loop", "stop", "go on"] = "loop"
-        self.moves = 0  # how often it was put elsewhere
+        self.moves = 0  # how many times it has jumped
 
     @property
     def seconds(self) -> float:
@@ -52,7 +54,10 @@ class Playhead:
         return first + (seconds - last) % (last - first) if loops else last
 
     def go(self, seconds: float | None = None, paused: bool = False, speed: float = 0.0) -> None:
-        """From there, or from where it is. It plays from its span's start if that is outside it."""
+        """Plays or pauses at `seconds`, or else where it is.
+
+        Outside its span, it plays from the start.
+        """
         seconds, (first, last) = self.seconds if seconds is None else seconds, self.span
         seconds = seconds if paused or first <= seconds < last else first
         self.follow(Run(self.now(), seconds, speed or self.run.speed, paused))
@@ -67,13 +72,13 @@ class Playhead:
                 self.go(seconds, self.run.paused)
 
     def wait(self, seconds: float) -> None:
-        """It stays where it was this long ago."""
+        """Holds the playhead back by this many seconds, as while motion is being loaded."""
         self.run = replace(self.run, began=self.run.began + round(seconds * SECOND))
 
     def hear(self, stamp: int, in_step: bool) -> bool:
-        """Unless it must keep `in_step` with the hands, it keeps its own pace.
+        """Takes the hands' newest stamp, and returns whether their clock has jumped.
 
-        Returns whether their clock has jumped.
+        Unless it must keep `in_step` with the hands, the playhead keeps its own pace.
         """
         before, jumped = self.now(), not -RESTART < stamp - self.latest < _LEAP
         if jumped or stamp > self.latest:

@@ -1,4 +1,4 @@
-"""Posing the selected actor: which strip of keys that edits, and how its keys are seen."""
+"""Posing the selected actor: which strip of keys is edited, and how its keys show in the shot."""
 
 import zlib
 from contextlib import suppress
@@ -40,14 +40,16 @@ _FIRST_LENGTH = 5.0  # seconds
 
 
 class Target(NamedTuple):
-    actor: Actor  # with the track
+    """A strip that is being edited, with its track and actor."""
+
+    actor: Actor  # which includes the track
     track: Track
     strip: Strip
-    is_new: bool = False  # it is kept with the first edit
+    is_new: bool = False  # not in the shot until its first edit
 
 
 class StripSpace(KeySpace):
-    """At its full weight."""
+    """Converts between a strip's stored keys and the poses that they give, at full weight."""
 
     def __init__(self, evaluator: Evaluator, target: Target, rate: float) -> None:
         self._evaluator, self._target, self._rate, self.repeat = evaluator, target, rate, 0
@@ -95,6 +97,8 @@ class StripSpace(KeySpace):
 
 
 class Posing:
+    """Connects a `KeyEditor` to the selected actor's strip of keys."""
+
     def __init__(self, stage: "Stage") -> None:
         self._stage, self._project, self._selector = stage, stage.project, stage.selector
         self.hand_keys = HandKeys()
@@ -107,13 +111,17 @@ class Posing:
         self._library: tuple[object, int] = (), 0
 
     def target(self, shot: ShotModel, actor: Actor) -> Target:
+        """The strip that posing edits on this actor, or a new one if the actor has no keys."""
         if found := edits.keys_of(actor, self._selector.selection.strip):
             return Target(actor, *found)
         number = self._project.catalogue.next_id
         return self.new_target(shot, actor, number, any(actor.strips))
 
     def new_target(self, shot: ShotModel, actor: Actor, number: int, additive: bool) -> Target:
-        """It takes two ids. Keys that are added to other motion last as long as the shot."""
+        """A new strip of keys and its track, with the ids `number` and `number + 1`.
+
+        Additive keys last as long as the shot.
+        """
         seconds = shot.end - shot.start if additive or shot.length else _FIRST_LENGTH
         blank = actor.rig, shot.fps, max(round(seconds * shot.rate), 1)
         if blank not in self._blanks:
@@ -125,7 +133,7 @@ class Posing:
         return Target(edits.with_track(actor, track), track, strip, is_new=True)
 
     def timeline(self, target: Target) -> Timeline:
-        """As it is stored, which may be on another rig."""
+        """The target's keys as they are stored, which may be on another rig."""
         return self._project.keys(cast(KeysSource, target.strip.source))
 
     def with_keys(self, target: Target, timeline: Timeline, saved: bool = True) -> ShotModel:
@@ -140,7 +148,7 @@ class Posing:
         )
 
     def editor(self, wanted: str = "", pause: bool = True, in_any_mode: bool = False) -> KeyEditor:
-        """With its cursor at the playhead. An actor that is named becomes the selected one."""
+        """The key editor, on the playhead's frame. An actor that is named is selected first."""
         stage, actor = self._stage, self._selector.actor(wanted)
         if (
             actor.kind == "character"
@@ -162,7 +170,7 @@ class Posing:
         return editor
 
     def keep(self, description: str, timeline: Timeline, preview: bool = False) -> str:
-        """In place of the keys that `editor` gave."""
+        """Replaces the keys that `editor` last gave, as a step of undo or as a preview."""
         target, shot = cast(Target, self._edited), self._selector.shot
         if target.actor.id in {one.id for one in shot.actors}:
             if timeline.keys[1:] and not np.array_equal(
@@ -173,7 +181,10 @@ class Posing:
         return description
 
     def anchored(self, target: Target) -> Strip:
-        """Kept in place. A clip is placed by its first pose, so editing that would move all."""
+        """The strip with a fixed placement, if it is a clip that is placed by its first pose.
+
+        Otherwise, editing that pose would move the whole clip.
+        """
         actor, track, strip, _ = target
         is_clip = isinstance((strip.reduced or strip).source, ClipSource)
         if not (is_clip and strip.follows and strip.repeats == 1 and strip is track.strips[0]):
@@ -183,7 +194,7 @@ class Posing:
         return replace(strip, follows=False, placement=move.placement)
 
     def seek(self, frame: int) -> str:
-        """Once `editor` has been called."""
+        """Pauses on a frame of the keys that `editor` last gave."""
         editor, strip = cast(KeyEditor, self._editor), cast(Target, self._edited).strip
         editor.seek(frame)
         seconds = strip.shot_time(
@@ -200,13 +211,14 @@ class Posing:
         return round((time + max(seconds - strip.end, 0.0) * strip.speed) * self._rate)
 
     def choose_joints(self) -> None:
-        """A pose cannot go into a face's keys, so if those are selected they are let go."""
+        """Deselects a strip of face keys, since a pose cannot go into one."""
         if actor := self._selector.selected:
             found = edits.keys_of(actor, self._selector.selection.strip)
             if found and found[0].parts == (FACE,):
                 self._selector.select(actor, 0)
 
     def settle(self) -> None:
+        """Releases and keys any grab, and cancels any countdown to keying fingers."""
         self.hand_keys.cancel()
         if self._editor:
             self._editor.settle()
@@ -219,7 +231,7 @@ class Posing:
             self.editor(str(self._selector.character().id)).hear(grab)
 
     def held(self, seconds: float) -> dict[int, Floats]:
-        """The local pose of whoever is being posed, after so long, while that is not keyed yet."""
+        """Advances a grab or a finger shape by `seconds`. Returns its unkeyed pose, by actor."""
         if not (self._editor and self._edited and (self._is_holding or self.hand_keys.counting)):
             return {}
         self._editor.solve()
@@ -261,7 +273,7 @@ class Posing:
         )
 
     def stored(self) -> Timeline | None:
-        """The selected actor's keys."""
+        """The selected actor's keys, with any preview."""
         if actor := self._selector.selected:
             with suppress(PuppetError):  # which the loader reports
                 return self.timeline(
@@ -297,7 +309,7 @@ class Posing:
         return self._library[1]
 
     def _current(self) -> KeyEditor | None:
-        """If that needs no waiting."""
+        """The key editor, if the studio is posing. It never waits for anything to load."""
         stage, actor = self._stage, self._selector.selected
         if (
             not (actor and stage.is_posing)

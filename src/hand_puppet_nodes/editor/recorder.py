@@ -1,4 +1,4 @@
-"""Recording takes. Like a step, it knows time only from the stamps of what it hears."""
+"""Recording takes. Like a step, the recorder takes its time only from the stamps it receives."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -19,9 +19,9 @@ from hand_puppet_nodes.rig.skeleton import RigPose
 from hand_puppet_nodes.settings import Settings, setting
 from hand_puppet_nodes.shot.takes import Take, today
 
-WARNING = SECOND // 5  # that the steps get of a restart, so that all make it at one frame
+WARNING = SECOND // 5  # notice of a restart, so that all steps make it on one frame
 SETTLING = 1.5  # seconds of count-in in which hands have time to settle anew
-_LEAP = 60 * SECOND  # forward; beyond it, the source's clock is another
+_LEAP = 60 * SECOND  # a longer jump forward means that the source's clock changed
 _DEMO_LINGERS = SECOND // 2  # longer than the identifier keeps the hands of a source that stopped
 
 
@@ -31,21 +31,23 @@ class RecorderSettings(Settings):
         "", "The project file; empty for one in the user's data folder.", fixed=True
     )
     keep_settings: bool = setting(
-        True, "The project keeps this launch's settings; if not, only its character.", fixed=True
+        True, "Whether the project keeps this launch's settings, or only its character.", fixed=True
     )
     mode: str = setting(
         "perform",
-        "Whether hands perform the character, it is posed on the timeline, or a mesh is bent.",
+        "Whether you perform the character, pose it, or bend a mesh.",
         among=("perform", "pose", "deform"),
     )
     floor_lock: bool = setting(True, "In posing, what touches the floor stays where it is.")
     whole_body: bool = setting(True, "In posing, the spine and the hips follow a dragged hand.")
     key_selected: bool = setting(False, "Key only the selected parts, and what a grab changes.")
-    loop: bool = setting(True, "The timeline plays until it is paused.")
-    count_in: float = setting(3.0, "Seconds from asking to record to the take.", within=(0, 60))
+    loop: bool = setting(True, "In posing, playback loops until it is paused.")
+    count_in: float = setting(
+        3.0, "The seconds from asking to record until the take begins.", within=(0, 60)
+    )
     automatic: bool = setting(False, "Record whenever hands are in view.")
     leave_time: float = setting(
-        1.0, "Seconds with no hands that end an automatic take.", within=(0.25, 60)
+        1.0, "An automatic take ends after this many seconds with no hands.", within=(0.25, 60)
     )
     from_mark: bool = setting(
         True, "Begin each take from rest on the mark, so that it solves again exactly."
@@ -57,7 +59,7 @@ class RecorderSettings(Settings):
 
 @dataclass
 class Attempt:
-    """A take from its lead-in on, which is where its raw hands begin."""
+    """A take that is being recorded, from the lead-in at which its raw hands begin."""
 
     id: int
     mark: int  # the lead-in begins after this stamp
@@ -66,7 +68,7 @@ class Attempt:
     automatic: bool
     take: Take | None = None  # once it has begun
     performed: bool = False  # whether any hand has been in it
-    is_empty: bool = True  # of frames
+    is_empty: bool = True  # no frame has been stored for it yet
     first: int | None = None  # the stamp of the first frame that the steps had after the mark
     has_raw: bool = False
     only_hands: bool = False  # its poses are recorded into the shot
@@ -79,15 +81,15 @@ class Recorder:
         self.project, self.settings, self._send = project, settings, send
         self.attempt: Attempt | None = None
         self.rig: Rig | None = None
-        self.steps: dict[str, Cue] = {}  # how each stands now
+        self.steps: dict[str, Cue] = {}  # each step's latest settings
         self.latest, self._ground = 0, FLAT
         self._heard = {HANDS.name: 0, POSES.name: 0}
-        self._behind = ""  # the track that is still on the clock from before a jump
+        self._behind = ""  # the stream that is still on the clock from before a jump
         self._hands_seen, self._held_back = 0, False
         self._demo_seen: int | None = None
 
     def configure(self, settings: RecorderSettings) -> None:
-        """Hands-free starts afresh when it is switched on."""
+        """Applies new settings. Automatic recording starts afresh when it is switched on."""
         self._held_back &= self.settings.automatic
         self.settings = settings
 
@@ -95,11 +97,11 @@ class Recorder:
         self._open(self.settings.count_in, automatic=False)
 
     def keep_hands(self, number: int, restart: bool) -> None:
-        """For a take whose poses another records, until `stop`."""
+        """Records only the raw hands, until `stop`, for a take whose poses `Capture` records."""
         self._open(self.settings.count_in, False, restart, number).only_hands = True
 
     def stop(self) -> list[Recording]:
-        """The take, unless it had not begun."""
+        """Ends the recording, and returns it unless it was still counting in."""
         self._held_back |= bool(self.attempt)  # the next automatic one waits for new hands
         return self._close()
 
@@ -211,7 +213,7 @@ class Recorder:
         return self.project.finish({attempt.id: attempt.end} if keep else {})
 
     def _go_on(self, jump: int = 0) -> None:
-        """In a new take, since one take has one character, one clock and a limit."""
+        """Continues recording in a new take, since a take has one character, clock and limit."""
         if (attempt := self.attempt) and not attempt.only_hands:
             self._close(keep=attempt.performed)
             left = (
@@ -226,7 +228,7 @@ class Recorder:
         self.latest, self._heard, self._behind = stamp, dict.fromkeys(self._heard, stamp), behind
 
     def _in_time(self, track: str, stamp: int) -> bool:
-        """Follows a source whose clock jumps, such as a looping bag."""
+        """Whether to record a value with this stamp. It follows a jump, as when a bag loops."""
         if self.attempt is None or (track == self._behind and abs(stamp - self.latest) > RESTART):
             return False
         self._behind = "" if track == self._behind else self._behind
@@ -239,6 +241,6 @@ class Recorder:
 
 
 def restart_cues(after: int, count_in: float) -> list[Cue]:
-    """With too short a count-in to settle in, the hands that are in view keep control."""
+    """The cues that restart the steps. With a short count-in, the hands in view keep control."""
     quick = [Cue("hand_identifier", after, "settle")] if count_in < SETTLING else []
     return [Cue(EVERY_STEP, after, "restart"), *quick]

@@ -1,4 +1,4 @@
-"""What the editor publishes of itself."""
+"""Building the states that the editor publishes on `project`, `shot`, `transport` and `audio`."""
 
 from contextlib import suppress
 from functools import lru_cache

@@ -1,4 +1,4 @@
-"""The user's own schemes: the project keeps each one, and each edit is a step of undo."""
+"""The user's own control schemes. The project keeps each, and each edit is a step of undo."""
 
 from typing import Any
 
@@ -45,7 +45,7 @@ class OwnSchemes:
             project.amend(replace(project.work, scheme=scheme, schemes=schemes))
 
     def follow(self) -> None:
-        """An undo or a redo of an edit puts its scheme to work."""
+        """Sends the mapper the scheme that an undo or a redo has restored."""
         if (work := self._project.work).schemes != self._known:
             self._known = work.schemes
             if work.scheme and work.scheme != self._in_use:

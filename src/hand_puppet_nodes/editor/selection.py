@@ -1,4 +1,4 @@
-"""The shot that is open and what is selected in it, and making an edit of that a step of undo."""
+"""The open shot and what is selected in it, with its edits as steps of undo or as previews."""
 
 from collections.abc import Callable
 from typing import Any
@@ -12,15 +12,14 @@ from hand_puppet_nodes.project.project import Project
 from hand_puppet_nodes.shot import edits
 from hand_puppet_nodes.shot.model import Actor, Constraint, ShotModel, Strip, Track, check, find
 
-_LAPSE = 10.0  # seconds, in case whoever was dragging has gone
+_LAPSE = 10.0  # seconds that a preview lasts, in case its client has gone
 
 
 class Selector:
     def __init__(self, project: Project, clock: Callable[[], float]) -> None:
         self._project, self._clock = project, clock
-        self._preview: tuple[ShotModel, ShotModel, float] | None = (
-            None  # its shot, itself, and when
-        )
+        # The shot that it was made from, the edited shot, and when.
+        self._preview: tuple[ShotModel, ShotModel, float] | None = None
 
     @property
     def selection(self) -> Selection:
@@ -46,7 +45,7 @@ class Selector:
         return contents.lead(self.shot, self.selection)
 
     def actor(self, wanted: str = "") -> Actor:
-        """The selected one, unless another is named."""
+        """The actor with this id or name, or else the selected one."""
         if wanted.strip():
             return find(self.shot.actors, wanted, "actor")
         if (actor := self.selected) is None:
@@ -54,14 +53,14 @@ class Selector:
         return actor
 
     def character(self, wanted: str = "") -> Actor:
-        """The lead, unless another is named."""
+        """The character with this id or name, or else the lead."""
         actor = self.actor(wanted) if wanted.strip() else self.lead or self.actor()
         if actor.kind != "character":
             raise PuppetError(f"{actor.name} is a {actor.kind}; choose a character")
         return actor
 
     def track(self, wanted: str, actor: str = "") -> tuple[Actor, Track]:
-        """By id, any actor's. With none, the selected strip's, or else the top one."""
+        """A track by id or name, and its actor. By default, the selected strip's or the top one."""
         owners = {track.id: one for one in self.shot.actors for track in one.tracks}
         owner = owners.get(int(wanted)) if wanted.isdecimal() and not actor else None
         owner, strip = owner or self.actor(actor), self.selection.strip
@@ -71,7 +70,10 @@ class Selector:
         return owner, find(holding or owner.tracks, wanted, "track")
 
     def strip(self, wanted: str, actor: str = "") -> tuple[Actor, Track, Strip]:
-        """By id, any actor's. With none, the selected one, or else the actor's last."""
+        """A strip by id or name, with its actor and track.
+
+        The default is the selected strip or, if that is another actor's, the actor's last.
+        """
         found = {s.id: (a, t, s) for a in self.shot.actors for t in a.tracks for s in t.strips}
         number = int(wanted) if wanted.isdecimal() else 0 if wanted else self.selection.strip
         if number in found and not actor:
@@ -85,7 +87,7 @@ class Selector:
         return found[wanted]
 
     def select(self, actor: Actor, strip: int | None = None) -> None:
-        """Its selected strip stays so, unless one is given."""
+        """Selects an actor and a strip. With no `strip`, the actor's selected one stays so."""
         was = self.selection
         lead = actor.id if actor.kind == "character" else self.lead.id if self.lead else 0
         strip = (was.strip if was.actor == actor.id else 0) if strip is None else strip
@@ -97,6 +99,7 @@ class Selector:
     def edit(
         self, description: str, shot: ShotModel, preview: bool = False, merge: bool = False
     ) -> str:
+        """Checks an edited shot, and makes it a step of undo, or only shows it as a `preview`."""
         self._preview = (self.shot, check(shot), self._clock()) if preview else None
         if not preview:
             self._project.edit(description, self._project.work.with_shot(check(shot)), merge)

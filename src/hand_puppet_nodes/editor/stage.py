@@ -33,6 +33,8 @@ _CONTEXT = 1.0  # seconds that a rehearsal plays on each side of the punch
 
 
 class Stage:
+    """Owns the editor's parts, and keeps them in step with the project and with each other."""
+
     def __init__(self, node: PuppetNode[RecorderSettings], project: Project) -> None:
         self._node, self.project, self.jobs = node, project, JobQueue(node.post)
         self.selector, self.playhead = Selector(project, node.monotonic), Playhead(node)
@@ -44,12 +46,12 @@ class Stage:
         self.posing, self.capture = Posing(self), Capture(node, self)
         self.grounds = Grounds(node, self)
         node.subscribe(GROUND, self.recorder.hear_ground)
-        self.shot, self.keys = self.selector.shot, cast(int | None, None)  # and its edited strip
-        self.evaluator: Evaluator | None = None  # unless the hands have the only actor
+        self.shot, self.keys = self.selector.shot, cast(int | None, None)  # `keys` is a strip's id
+        self.evaluator: Evaluator | None = None  # None while the live puppet is the only actor
         self.is_loading = False
         self._is_open = False  # whether the shot was asked for
-        self._take: tuple[int, bool] | None = None  # that is shown, and whether in a loop
-        self._to_record = False  # as soon as the lead's character is back
+        self._take: tuple[int, bool] | None = None  # the take that is shown, and whether it loops
+        self._to_record = False  # a take starts once the lead's character is back
         self._inputs: object = None
 
     @property
@@ -70,7 +72,7 @@ class Stage:
 
     @property
     def is_performed(self) -> bool:
-        """Whether the shot has the stage, to be performed over."""
+        """Whether the shot is on the stage, to be performed over."""
         return self.showing == "shot" and self.settings.mode == "perform"
 
     @property
@@ -79,7 +81,7 @@ class Stage:
 
     @property
     def is_free(self) -> bool:
-        """Whether the hands have the lead, as a take of its own needs."""
+        """Whether the hands control the whole lead, as recording a plain take needs."""
         lead, rig = self.selector.lead, self.casting.rig
         is_cast = bool(lead and rig and lead.rig == rig.id)
         return (
@@ -125,7 +127,7 @@ class Stage:
                 self.playhead.go(paused=True, speed=1.0)
 
     def open(self, playing: bool = False) -> None:
-        """The shot. It starts `playing` only if it did not have the stage."""
+        """Puts the shot on the stage. It starts `playing` only if it was not there already."""
         self.recorder.require_rest()
         if self.settings.mode == "deform":
             raise PuppetError("the studio is bending a mesh; go back to performing or posing first")
@@ -148,13 +150,13 @@ class Stage:
         )
 
     def close(self) -> None:
-        """Back to the hands, or while posing to the shot."""
+        """Returns the stage to the live puppet or, while posing, to the shot."""
         self._leave()
         self._is_open = self._to_record = False
         self.playhead.go(paused=True)
 
     def record(self) -> None:
-        """Into the shot while that has the stage, and otherwise a take."""
+        """Starts recording: into the shot if that is on the stage, and otherwise a plain take."""
         if self.capture.is_recording:
             raise PuppetError("a take is being recorded already; stop it first")
         if self.is_performed:
@@ -170,7 +172,7 @@ class Stage:
         return self.follow()
 
     def stop(self) -> str:
-        """Ends what is being recorded into the shot; or else a take, and whatever plays."""
+        """Ends a recording into the shot; or else ends any take, and whatever is playing."""
         if self.capture.is_recording_shot:
             kept = self.capture.stop()
         else:
@@ -183,7 +185,10 @@ class Stage:
         )
 
     def hear_rig(self, rig: Rig) -> None:
-        """The user's choice of another character ends a take that plays, and any layer."""
+        """Takes the solver's new rig.
+
+        If the user chose it, a playing take or a recording layer ends.
+        """
         self.posing.settle()
         if self.casting.is_choice(rig):
             self.capture.stop()
@@ -205,7 +210,7 @@ class Stage:
         self.playhead.go(self.playhead.span[0])
 
     def follow(self) -> None:
-        """Whatever has changed: the project, the selection, or what has been read."""
+        """Brings the stage up to date with the project, the selection and what is loaded."""
         if self.clip.follow():
             self._take, self._is_open = None, False
             self.playhead.at_end, self.playhead.span = "loop", self.clip.span
@@ -228,7 +233,10 @@ class Stage:
             self.recorder.record()
 
     def evaluator_of(self, shot: ShotModel, *actors: int) -> Evaluator:
-        """It waits until these actors can be played, unless that needs a job."""
+        """An evaluator for only these actors.
+
+        It waits for the disk, but raises if a job is needed.
+        """
         loader, own = self.loader, replace(shot, actors=tuple(map(shot.actor, actors)))
         loader.finish(own)
         for name, wanted in wanted_by(own):
@@ -240,6 +248,7 @@ class Stage:
         return Evaluator(own, loader.assets, self.evaluator)
 
     def shut(self) -> None:
+        """Ends any recording, and stops the jobs and threads."""
         self.posing.settle()
         self.capture.stop()
         self.recorder.stop()
@@ -278,6 +287,7 @@ class Stage:
             self.is_loading = any(loader.is_pending(one) for _, one in wanted_by(self.shot))
 
     def _staged(self, shot: ShotModel) -> ShotModel:
+        """The shot as it is shown: with a take or a clip as the lead, or cut down for posing."""
         selection, self.keys = self.selector.selection, None
         lead, actor = contents.lead(shot, selection), contents.selected(shot, selection)
         if not (lead and actor):

@@ -1,1 +1,1 @@
-"""Long work, done apart from the graph's thread."""
+"""Long work, done off the bus's thread."""

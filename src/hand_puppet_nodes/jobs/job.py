@@ -1,4 +1,4 @@
-"""How a job stands, as the graph and the page are told."""
+"""A job's state, as it is published to the graph and the page."""
 
 from dataclasses import dataclass
 from typing import Literal, Protocol
@@ -24,9 +24,9 @@ class Jobs(msgspec.Struct, frozen=True):
 
 class JobProgress(Protocol):
     def __call__(self, fraction: float, doing: str = "") -> None:
-        """It raises if the job is not wanted any more."""
+        """Reports a job's progress, from 0 to 1. It raises if the job has been cancelled."""
 
 
 @dataclass(frozen=True)
 class WhichJob(Settings):
-    job: str = setting("", "Its id; the one that is running if left out.")
+    job: str = setting("", "The job's id; the one that is running if left out.")

@@ -1,4 +1,4 @@
-"""The one queue of long jobs, with progress and cancel."""
+"""The queue of long jobs, with their progress and cancellation."""
 
 import secrets
 import threading
@@ -20,7 +20,7 @@ from hand_puppet_nodes.jobs.worker import UnwantedError, Worker, outcome
 
 IDLE = 30.0  # seconds after which the main lane's worker gives its memory back
 _PATIENCE = 1.0  # seconds that outdated work goes on, so that a moving slider still gets answers
-_MOST_JOBS = 50  # waiting; and that many that have ended are still listed
+_MOST_JOBS = 50  # that may wait; as many finished jobs stay listed
 
 
 @dataclass(eq=False)
@@ -42,7 +42,7 @@ class _Task:
 
 
 class _Lane:
-    """A thread that does one thing after another, and its worker."""
+    """A thread that runs jobs one after another, and its worker process."""
 
     def __init__(self, idle: float | None) -> None:
         self.worker, self.lock = Worker(), threading.Lock()
@@ -63,13 +63,14 @@ class _Lane:
 
 
 class JobQueue:
-    """For the graph's thread. The jobs of a lane run in turn, and lanes run side by side.
+    """Runs jobs for the bus's thread.
 
-    A named lane's worker lasts until `release`, so that its functions may cache.
+    The jobs of a lane run in turn, and lanes run side by side. A named lane's worker lasts until
+    `release`, so that its functions may cache.
     """
 
     def __init__(self, post: Callable[[Callable[[], Any]], None] = lambda collect: None) -> None:
-        """`post` runs a function on the graph's thread. Without it, call `collect`."""
+        """`post` runs a function on the bus's thread. Without it, call `collect` for results."""
         self._post = post
         self._lanes: dict[str, _Lane] = {}
         self._tasks: dict[str, _Task] = {}
@@ -89,12 +90,13 @@ class JobQueue:
         lane: str = "",
         listed: bool = True,
     ) -> Job:
-        """Calls `function(*arguments, progress=...)`: in the worker if it is given by name, such as
-        `pipeline.takes:export_take`, or else on the lane's thread.
+        """Queues a call of `function(*arguments, progress=...)`.
 
-        `first`, and `last` of the result, run on that thread too. On the graph's, `then` gets the
-        result and gives the job's message, or `failed` gets the problem, or `cancelled` is called.
-        A job that is not `listed` takes the place of the earlier such jobs of its lane.
+        A function that is given by name, such as `pipeline.takes:export_take`, runs in the lane's
+        worker, and any other on the lane's thread. On that thread, `first` runs before it, and
+        `last` converts its result. Back on the bus's thread, `then` gets the result and returns the
+        job's message, or `failed` gets the problem, or `cancelled` is called. A job that is not
+        `listed` replaces the earlier such jobs of its lane.
         """
         running = [task for task in self._tasks.values() if task.job.state == "running"]
         if listed and sum(task.listed for task in running) >= _MOST_JOBS:
@@ -119,12 +121,12 @@ class JobQueue:
         return job
 
     def fail(self, title: str, problem: str) -> None:
-        """Lists something else that has gone wrong, so that the studio shows it."""
+        """Lists a failure that was not a job's, so that the studio shows it."""
         job = Job(secrets.token_hex(4), title, "failed", message=problem)
         self._tasks[job.id] = _Task(job, "", True, None, None)
 
     def cancel(self, job: str = "") -> str:
-        """By its id, or else the oldest that is listed."""
+        """Cancels the job with this id, or else the oldest listed job that is running."""
         running = [one.id for one in self.collect() if one.state == "running"]
         if not (task := self._tasks.get(job or next(iter(running), ""))):
             raise PuppetError(f"there is no job '{job}'" if job else "no job is running")
@@ -134,16 +136,16 @@ class JobQueue:
         return f"Cancelling job {task.job.id}: {task.job.title}"
 
     def unlisted(self, lane: str) -> Job | None:
-        """The newest that has yet to end."""
+        """The lane's newest unlisted job, if it has yet to end."""
         jobs = [task.job for task in self._tasks.values() if task.lane == lane and not task.listed]
         return jobs[-1] if jobs else None
 
     def scratch(self, lane: str) -> str:
-        """The token of a `scratch_folder` for results too large for the pipe."""
+        """The token of the lane's `scratch_folder`, for results too large for the pipe."""
         return self._lane(lane).worker.token
 
     def release(self, lane: str) -> None:
-        """Cancels its unlisted jobs, and ends its worker after the others."""
+        """Cancels a lane's unlisted jobs, and ends its worker once its other jobs are done."""
         for task in self._tasks.values():
             if task.lane == lane and not task.listed:
                 self._cancel(task)
@@ -151,7 +153,7 @@ class JobQueue:
             own.waiting.put(own.worker.end)
 
     def collect(self) -> list[Job]:
-        """Hands over the results of those that have ended, and gives all that are listed."""
+        """Runs the callbacks of the jobs that have ended, and returns all the listed jobs."""
         while self._ended:
             self._finish(*self._ended.popleft())
         listed = [task.job for task in self._tasks.values() if task.listed]
@@ -208,7 +210,7 @@ class JobQueue:
             state, result = outcome(partial(task.then, result)) if task.then else (state, "")
         whole = {"share": 1.0} if state == "done" else {"output": ""}
         task.job = replace(task.job, state=state, message=result or "", **whole)
-        failed, task.then, task.failed = task.failed, None, None  # which may hold a lot
+        failed, task.then, task.failed = task.failed, None, None  # to free what they hold
         if state == "failed" and failed:
             failed(result)
         elif state == "cancelled" and task.on_cancel:

@@ -26,7 +26,7 @@ _GIVE_UP = None  # sent during a call whose result is not wanted any more
 
 
 class UnwantedError(Exception):
-    """Raised by `progress`."""
+    """Raised by `progress` to end a job that has been cancelled."""
 
 
 def scratch_folder(token: str) -> Path:
@@ -34,13 +34,16 @@ def scratch_folder(token: str) -> Path:
 
 
 def find(function: str) -> Callable[..., Any]:
-    """By a name such as `pipeline.takes:export_take`. One of another package begins with `/`."""
+    """The function with a name such as `pipeline.takes:export_take`.
+
+    A name outside this package begins with `/`.
+    """
     name = function[1:] if function[0] == "/" else f"hand_puppet_nodes.{function}"
     return cast(Callable[..., Any], resolve_name(name))
 
 
 def outcome(act: Callable[[], object]) -> tuple[str, Any]:
-    """The state in which a job ends, with its result or its problem."""
+    """Calls `act`. Returns "done", "failed" or "cancelled", with its result or its problem."""
     try:
         with plainly():
             return "done", act()
@@ -56,7 +59,7 @@ def outcome(act: Callable[[], object]) -> tuple[str, Any]:
 
 
 class Worker:
-    """It starts when it is first called. One thread uses it, and any may `kill` it."""
+    """A child process that starts on first use. One thread calls it, and any may `kill` it."""
 
     def __init__(self) -> None:
         self.token = secrets.token_hex(8)  # of its scratch folder, which ends with it
@@ -112,7 +115,7 @@ def _serve(folder: str) -> None:
     calls, unwanted, told = SimpleQueue[bytes](), threading.Event(), 0.0
 
     def listen(pipe: IO[bytes]) -> None:
-        """The pipe ends with the parent, and so does this process, even in mid-work."""
+        """Reads the parent's messages. When the pipe closes, this process ends at once."""
         with suppress(EOFError, pickle.UnpicklingError):
             while True:
                 if (message := pickle.load(pipe)) is _GIVE_UP:

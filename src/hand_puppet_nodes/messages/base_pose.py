@@ -1,4 +1,4 @@
-"""A base pose as a message."""
+"""Encoding a base pose as a point cloud."""
 
 import numpy as np
 

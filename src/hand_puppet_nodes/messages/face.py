@@ -24,7 +24,7 @@ def encode(frame: FaceFrame, build: Build) -> Message:
 
 
 def decode(message: Message) -> FaceFrame:
-    """A channel that is not a number is one that the sender does not know."""
+    """Decodes a face. A channel that is NaN is left out, since the sender does not know it."""
     if len(message.name) != len(message.position):
         raise PuppetError("it needs a position for each name")
     if len(message.name) > MOST_CHANNELS:

@@ -18,7 +18,7 @@ CLOUD = "sensor_msgs/msg/PointCloud2"
 MOST_POINTS = 10_000
 POSE_FIELDS = ("x", "y", "z", "qx", "qy", "qz", "qw")
 
-_LATEST = 2**31 * SECOND - 1  # that a header holds; one that is derived from it may be later
+_LATEST = 2**31 * SECOND - 1  # the latest stamp that a header can hold
 _DATATYPES = {1: "i1", 2: "u1", 3: "i2", 4: "u2", 5: "i4", 6: "u4", 7: "f4", 8: "f8"}
 _CODES = {name: code for code, name in _DATATYPES.items()}
 
@@ -35,12 +35,12 @@ def header(build: Build, stamp: int, frame_id: str) -> Message:
 
 
 def vector(build: Build, kind: str, parts: Iterable[float]) -> Message:
-    """A geometry_msgs Point, Vector3 or Quaternion."""
+    """Builds a geometry_msgs Point, Vector3 or Quaternion."""
     return build(f"geometry_msgs/msg/{kind}", **dict(zip("xyzw", map(float, parts), strict=False)))
 
 
 def placed(build: Build, position: Iterable[float], rotation: Iterable[float]) -> Message:
-    """A geometry_msgs Pose."""
+    """Builds a geometry_msgs Pose."""
     point, orientation = vector(build, "Point", position), vector(build, "Quaternion", rotation)
     return build("geometry_msgs/msg/Pose", position=point, orientation=orientation)
 
@@ -50,6 +50,7 @@ def stamp_of(message: Message) -> int:
 
 
 def cloud(build: Build, stamp: int, frame_id: str, points: Record) -> Message:
+    """Builds a PointCloud2 from a structured array, whose fields become the cloud's."""
     return build(
         CLOUD,
         header=header(build, stamp, frame_id),

@@ -115,5 +115,5 @@ def _unit(rotation: Floats) -> Floats:
     norm = np.linalg.norm(np.clip(rotation, -1e6, 1e6))
     if not 1e-3 < norm < 1e6:
         return unknown(4)
-    # One that is unit already keeps its exact bits.
+    # A quaternion that is already of unit length keeps its exact bits.
     return (rotation if abs(norm - 1) < 1e-5 else rotation / norm).astype(np.float32)

@@ -15,7 +15,10 @@ def encode(frame: MarkerFrame, build: Build) -> Message:
 
 
 def decode(message: Message) -> MarkerFrame:
-    """What is not finite is hidden. With no `marker` field, points are in the names' order."""
+    """Decodes the markers that are visible.
+
+    With no `marker` field, they are in the names' order.
+    """
     points = Points(message, "xyz")
     places, indices = points.columns("xyz"), points.columns(["marker"])[:, 0]
     indices = np.where(np.isnan(indices), np.arange(len(indices)), indices)

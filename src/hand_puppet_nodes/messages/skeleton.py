@@ -75,7 +75,7 @@ def encode_transforms(posed: PosedRig, build: Build) -> Message:
 
 @lru_cache(maxsize=4)
 def _frames(rig: Rig, namespace: str) -> list[str]:
-    """Each joint's, and last the world's, where a parent of -1 finds it."""
+    """Each joint's tf frame, and then the world's, which a parent of -1 indexes."""
     names: list[str] = []
     for index, name in enumerate(rig.skeleton.names):
         frame = "/".join(filter(None, [namespace, re.sub(r"\W", "_", name)]))

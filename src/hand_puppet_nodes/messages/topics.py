@@ -60,7 +60,7 @@ class Delivery(Enum):
     EVENTS = auto()  # subscribed best-effort
     COMMANDS = auto()  # reliable at both ends
     STATE = auto()  # reliable, and kept for those who join late
-    LOG = auto()  # the same, where each message counts and not only the newest
+    LOG = auto()  # as STATE, but every message is kept, not only the newest
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,11 +70,11 @@ class Topic(Generic[T]):
     delivery: Delivery
     encode: Callable[[T, Build], Message]
     decode: Callable[[Message], T]  # raises PuppetError for a malformed message
-    newest_wins: bool = False  # when it is flooded; it has a header
-    kind: type[T] | None = None  # of one that is JSON
+    newest_wins: bool = False  # a flood skips to the newest message; needs a header
+    kind: type[T] | None = None  # the value's type, for a JSON topic
 
     def under(self, prefix: str) -> "Topic[T]":
-        """That of the puppet whose namespace this is, with its last slash."""
+        """The same topic in another puppet's namespace. `prefix` ends with a slash."""
         return replace(self, name=prefix + self.name)
 
 

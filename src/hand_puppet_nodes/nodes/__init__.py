@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 
 def find_node(executable: str) -> "NodeType":
-    """The node `leap_driver` is the class `LeapDriverNode` in the file of its name."""
+    """A node's class. For `leap_driver`, it is `LeapDriverNode` in `leap_driver.py`."""
     if executable not in NODE_NAMES:
         raise PuppetError(f"no node is called '{executable}'; there are {listing(NODE_NAMES)}")
     module = importlib.import_module(f"{__name__}.{executable}")

@@ -13,14 +13,18 @@ from hand_puppet_nodes.settings import Settings, setting
 
 @dataclass(frozen=True)
 class PlayerSettings(Settings):
-    bag: str = setting("", "A rosbag2 folder, or its .mcap or .db3 file.", fixed=True)
-    rate: float = setting(1.0, "How many times as fast as it was recorded.", within=(0.01, 1000))
-    loop: bool = setting(False, "Play it again and again.")
-    paused: bool = setting(False, "Hold where it is.")
+    bag: str = setting(
+        "", "The bag to play: a rosbag2 folder, or its .mcap or .db3 file.", fixed=True
+    )
+    rate: float = setting(
+        1.0, "The speed of playback, where 1 is as it was recorded.", within=(0.01, 1000)
+    )
+    loop: bool = setting(False, "Play the bag in a loop.")
+    paused: bool = setting(False, "Pause playback.")
     topics: str = setting("", "The only topics to play, with commas between.", fixed=True)
     clock: bool = setting(False, "Publish the bag's time on /clock.", fixed=True)
     as_input: bool = setting(
-        False, "Feed the graph in this namespace, and stay when the bag ends.", fixed=True
+        False, "Feed the graph in this namespace, and keep running when the bag ends.", fixed=True
     )
 
 

@@ -30,12 +30,16 @@ _MOST_WAITING = 100_000  # messages, for a disk that has stalled
 
 @dataclass(frozen=True)
 class BagSettings(Settings):
-    path: str = setting("", "The folder to make.", fixed=True)
-    storage: str = setting("mcap", "The kind of file in it.", among=("mcap", "sqlite3"), fixed=True)
-    topics: str = setting(
-        "", "With commas between, or all; if empty, the puppet's inputs and poses.", fixed=True
+    path: str = setting("", "The bag's folder, which must be new.", fixed=True)
+    storage: str = setting(
+        "mcap", "The bag's storage format.", among=("mcap", "sqlite3"), fixed=True
     )
-    exit_on_error: bool = setting(False, "End if the bag cannot be written.", fixed=True)
+    topics: str = setting(
+        "",
+        "The topics, with commas between, or `all`. Empty records the puppet's inputs and poses.",
+        fixed=True,
+    )
+    exit_on_error: bool = setting(False, "Exit if the bag cannot be written.", fixed=True)
 
 
 class BagRecorderNode(PuppetNode[BagSettings]):

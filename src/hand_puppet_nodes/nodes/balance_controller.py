@@ -1,4 +1,4 @@
-"""goals/raw to goals."""
+"""The step that balances the puppet and makes it walk: `goals/raw` to `goals`."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -20,7 +20,9 @@ from hand_puppet_nodes.settings import Settings, setting
 
 @dataclass(frozen=True)
 class UseStyle(Settings):
-    style: str = setting("neutral", "A preset's name, or a stride as the parameter holds it.")
+    style: str = setting(
+        "neutral", "A preset's name, or a learnt stride as the parameter `style` holds it."
+    )
 
 
 class BalanceControllerNode(StepNode[LivelySettings]):
@@ -64,7 +66,7 @@ class BalanceControllerNode(StepNode[LivelySettings]):
 
     @command("use_style")
     def _use_style(self, arguments: UseStyle) -> str:
-        """Sets `style` to a preset, or to a stride that has been learnt. It reads no file."""
+        """Sets `style` to a preset or a learnt stride. It does not accept a file."""
         style = read_style(arguments.style)
         self.set_parameters({"style": arguments.style})
         return f"The style is {style if isinstance(style, str) else style.name}"

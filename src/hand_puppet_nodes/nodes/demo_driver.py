@@ -18,15 +18,19 @@ from hand_puppet_nodes.settings import Settings, setting
 from hand_puppet_nodes.shot.state import Transport
 
 _COURTESY = 3.0  # seconds after other hands leave
-_CHANGING = 1.0  # and for which its own leave, to come back with each other's jobs
+_CHANGING = 1.0  # seconds that the demo's hands are away while they swap jobs
 _FIRST, *_LATER = ACTS
 
 
 @dataclass(frozen=True)
 class DemoSettings(Settings):
-    rate: float = setting(120.0, "Frames a second.", within=(10, 1000), fixed=True)
+    rate: float = setting(
+        120.0, "The frames of hands sent each second.", within=(10, 1000), fixed=True
+    )
     wait_for_pose: bool = setting(False, "Begin once the graph publishes a pose.", fixed=True)
-    tour: bool = setting(True, "Go on to walking and two arms, unless a scheme has been chosen.")
+    tour: bool = setting(
+        True, "Go on to show walking and two arms, unless a scheme has been chosen."
+    )
 
 
 class DemoDriverNode(DriverNode[DemoSettings]):
@@ -75,11 +79,11 @@ class DemoDriverNode(DriverNode[DemoSettings]):
             self._left_handed, self._away_until = left_handed, self.monotonic() + _CHANGING
 
     def _follow_mode(self, state: TimelineState) -> None:
-        """Its hands must not take hold of what the user is posing or bending."""
+        """Pauses the demo outside Perform, so that it grabs nothing that the user is editing."""
         self._editing = state.mode != "perform"
 
     def _follow_recording(self, transport: Transport | None) -> None:
-        """It is recorded only on request, and only until the user has performed."""
+        """Keeps the demo out of automatic takes, and of any take once the user has performed."""
         if transport:
             self._transport, recording = transport, transport.state in ("counting", "recording")
             self._user_records = transport.automatic or (recording and self._user_performed)
@@ -107,7 +111,7 @@ class DemoDriverNode(DriverNode[DemoSettings]):
             self._suggest(None)
 
     def _suggest(self, scheme: str | None) -> None:
-        """A cue, which gives way to whatever the user has chosen."""
+        """Suggests a scheme by a cue, which gives way to whatever the user has chosen."""
         action: Action = "" if self._demo is self._acts[_FIRST] else "recentre"
         self._touring, self._ahead = bool(scheme), self._ahead if scheme else []
         self._cues.send(Cue("puppet_mapper", AT_ONCE, action, {"scheme": scheme} if scheme else {}))

@@ -1,4 +1,4 @@
-"""face and hands to face/goals."""
+"""The node that mixes the live face: `face` and `hands` to `face/goals`."""
 
 from dataclasses import dataclass
 
@@ -28,13 +28,15 @@ from hand_puppet_nodes.runtime.state_publisher import StatePublisher
 from hand_puppet_nodes.runtime.step_node import StepNode
 from hand_puppet_nodes.settings import Settings, setting
 
-_REPEAT = SECOND // 4  # at which a face that keeps still is sent again
+_REPEAT = SECOND // 4  # how often an unchanged face is sent again
 _OF_SIDE = {Side.LEFT: FINGERS[:5], Side.RIGHT: FINGERS[5:]}
 
 
 @dataclass(frozen=True)
 class HoldValues(Settings):
-    values: str = setting("", "Such as `happy=0.5, blinkLeft=1`.", listed=True)
+    values: str = setting(
+        "", "Channels and their values, such as `happy=0.5, blinkLeft=1`.", listed=True
+    )
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ class Trigger(Settings):
 
 @dataclass(frozen=True)
 class TieFinger(Trigger):
-    finger: str = setting(FINGERS[4], "Which.", among=FINGERS)
+    finger: str = setting(FINGERS[4], "The finger that controls the channel.", among=FINGERS)
 
 
 @dataclass(frozen=True)
@@ -79,7 +81,10 @@ class FaceControllerNode(StepNode[FaceSettings]):
 
     @command("hold")
     def _hold(self, arguments: HoldValues) -> str:
-        """Keeps channels of [the live face](faces.md) at these values. 0 lets one go."""
+        """Holds channels of [the live face](faces.md) at these values.
+
+        A value of 0 releases one.
+        """
         if not (given := values_in(arguments.values, "values")):
             raise PuppetError("give values, such as happy=0.5")
         values = {self._channel(name): value for name, value in given.items()}
@@ -89,13 +94,13 @@ class FaceControllerNode(StepNode[FaceSettings]):
 
     @command("relax")
     def _relax(self) -> str:
-        """Lets go of all that is held or triggered."""
+        """Releases every channel that is held or triggered."""
         self.set_parameters({"held": "", "expression": ""})
         return "The face is at rest"
 
     @command("trigger")
     def _trigger(self, arguments: Trigger) -> str:
-        """Blends to an expression; or if that one is on, back to none."""
+        """Blends to an expression, or back to neutral if that one is already on."""
         channel = arguments.channel and self._channel(arguments.channel)
         channel = "" if channel == self._controller.settings.expression else channel
         self.set_parameters({"expression": channel})
@@ -103,7 +108,7 @@ class FaceControllerNode(StepNode[FaceSettings]):
 
     @command("tie")
     def _tie(self, arguments: TieFinger) -> str:
-        """Bending a finger works a channel."""
+        """Ties a channel to a finger, so that bending the finger controls it."""
         channel = arguments.channel and self._channel(arguments.channel)
         ties = self._controller.settings.ties() | {arguments.finger: channel}
         self.set_parameters({"finger_ties": text_of({n: own for n, own in ties.items() if own})})
@@ -111,7 +116,7 @@ class FaceControllerNode(StepNode[FaceSettings]):
 
     @command("bind_key")
     def _bind_key(self, arguments: BindKey) -> str:
-        """Chooses what a key triggers in the studio."""
+        """Chooses the expression that Alt and a digit trigger in the studio."""
         channel = arguments.channel and self._channel(arguments.channel)
         keys = [*self._controller.settings.keys(), *[""] * KEYS][:KEYS]
         keys = ["" if one == channel else one for one in keys]
@@ -136,7 +141,7 @@ class FaceControllerNode(StepNode[FaceSettings]):
 
     def _see(self, pose: RigPose) -> None:
         if (pose.rig, len(pose.joints)) == (self._rig.id, len(self._rig.skeleton.names)):
-            # From another process, it has come without its face.
+            # A pose from another process comes without its face.
             face = pose.face or self._sent.values
             self._controller.pose = RigPose(pose.stamp, pose.rig, pose.joints, face)
 

@@ -1,4 +1,4 @@
-"""markers to hands/raw."""
+"""The node that fits hands to optical markers: `markers` to `hands/raw`."""
 
 import threading
 from dataclasses import dataclass
@@ -29,18 +29,30 @@ _Hands = list[tuple[HandMap, Calibration]]
 
 @dataclass(frozen=True)
 class SolverSettings(Solving):
-    map: str = setting("", "A YAML map of `role: marker name`.", fixed=True)
-    actor: str = setting("", "Whose markers, where several have the names.", fixed=True)
+    map: str = setting("", "The marker map: a YAML file of `role: marker name`.", fixed=True)
+    actor: str = setting(
+        "", "The performer whose markers to use, if the names occur more than once.", fixed=True
+    )
     calibration: str = setting(
-        "", "A range-of-motion take; if empty, the first markers heard.", fixed=True
+        "",
+        "A range-of-motion take to calibrate on. Empty uses the first markers received.",
+        fixed=True,
     )
     rate: float = setting(
-        0.0, "That take's frames a second, if it does not say.", within=(0, 10_000), fixed=True
+        0.0,
+        "The calibration take's frame rate, if its file has none.",
+        within=(0, 10_000),
+        fixed=True,
     )
     units: str = setting(
-        "auto", "That take's unit.", among=MarkerReading.rules()["units"].among, fixed=True
+        "auto",
+        "The calibration take's unit of length.",
+        among=MarkerReading.rules()["units"].among,
+        fixed=True,
     )
-    calibration_time: float = setting(5.0, "Seconds of markers to calibrate on.", within=(0.1, 120))
+    calibration_time: float = setting(
+        5.0, "The seconds of live markers to calibrate on.", within=(0.1, 120)
+    )
 
 
 class FingerSolverNode(PuppetNode[SolverSettings]):
@@ -87,7 +99,7 @@ class FingerSolverNode(PuppetNode[SolverSettings]):
 
     @command("calibrate")
     def _listen_anew(self) -> str:
-        """Calibrates on the next `calibration_time` of markers."""
+        """Calibrates on the next `calibration_time` seconds of markers."""
         if not self._maps:
             raise PuppetError(self._state[1])
         seconds = self.settings.calibration_time
@@ -106,7 +118,7 @@ class FingerSolverNode(PuppetNode[SolverSettings]):
             self.count_frame(frame.stamp)
 
     def _calibrate(self, frames: list[MarkerFrame]) -> None:
-        """On a thread, since the first time it compiles too."""
+        """Fits the hands on a thread, since the first fit also compiles kernels."""
         maps, count, self._heard = self._maps, len(self._names), None
         self._state = Level.WARN, "Fitting the hand"
 

@@ -1,4 +1,7 @@
-"""hands, controllers, a Wiimote and the gamepad to grabs, while posing; the last moves the view."""
+"""The node that turns hands, controllers, a Wiimote and a gamepad into `grabs` while posing.
+
+The gamepad also moves the view.
+"""
 
 from contextlib import ExitStack, suppress
 from dataclasses import replace
@@ -31,7 +34,7 @@ from hand_puppet_nodes.runtime.node import PuppetNode
 from hand_puppet_nodes.runtime.requests import Requests
 from hand_puppet_nodes.runtime.timer import Timer
 
-_TICK = 1 / 30  # counted, not timed, so that a stall of this whole process is not taken for silence
+_TICK = 1 / 30  # ticks are counted, so that a stall is not taken for silence
 _TRIGGER, _SQUEEZE = 0, 1
 _TIP_ACTIONS = {"grab_left": Side.LEFT, "grab_right": Side.RIGHT, "grab": Side.UNKNOWN}
 
@@ -41,7 +44,7 @@ class GrabberNode(PuppetNode[GrabberSettings]):
 
     def set_up(self) -> None:
         self._grabber: Grabber | None = None
-        self._posing: Grabber | None = None  # the same, while the timeline has the character
+        self._posing: Grabber | None = None  # `_grabber`, but only while posing
         self._while_posing = ExitStack()
         self._view: View | None = None
         self._room = Room()
@@ -120,7 +123,7 @@ class GrabberNode(PuppetNode[GrabberSettings]):
             self._begin_posing(grabber)
 
     def _begin_posing(self, grabber: Grabber) -> None:
-        """Only now does it subscribe to any stream, so that it costs a performance nothing."""
+        """Subscribes to the streams only now, so that they cost nothing during a performance."""
         self._posing, grabber.scene.pose, stack = grabber, None, self._while_posing
         stack.callback(self.every(_TICK, partial(self._watch, grabber)))
         stack.callback(self.subscribe(topics.POSE, grabber.scene.see).close)
@@ -209,7 +212,7 @@ class GrabberNode(PuppetNode[GrabberSettings]):
 
     @command("press")
     def _press(self) -> str:
-        """The index tip of the free hand nearest a part takes hold."""
+        """Grabs with the index fingertip of whichever free hand is nearest to a part."""
         if (grabber := self._posing) is None:
             raise PuppetError("hands grab only while posing")
         self._send(grabs := grabber.press(Side.UNKNOWN))
@@ -217,7 +220,7 @@ class GrabberNode(PuppetNode[GrabberSettings]):
 
     @command("release")
     def _release(self) -> str:
-        """It lets go."""
+        """Lets go of what `press` grabbed."""
         self._send(grabs := self._grabber.release(Side.UNKNOWN) if self._grabber else [])
         return f"Let go of {grabs[0].part}" if grabs else "Nothing was held"
 

@@ -1,4 +1,7 @@
-"""hands/raw to hands, with guided calibration and a watchdog for a source that died."""
+"""The step that names and filters the hands: `hands/raw` to `hands`.
+
+It also runs the guided calibration, and sends empty frames while the source is silent.
+"""
 
 from typing import Any
 
@@ -98,7 +101,7 @@ class HandIdentifierNode(StepNode[IdentifierSettings]):
 
     @command("cancel_calibration")
     def _cancel_calibration(self) -> str:
-        """Stops it, and keeps the old one."""
+        """Stops calibrating, and keeps the previous calibration."""
         self._use(None)
         self._calibration.show(Progress("idle"))
         return "Not calibrating"

@@ -1,4 +1,4 @@
-"""wiimote/imu and wiimote/joy to handles/wiimote."""
+"""The node that tracks a Wiimote: `wiimote/imu` and `wiimote/joy` to `handles/wiimote`."""
 
 import math
 from dataclasses import replace
@@ -51,12 +51,12 @@ class HandleTrackerNode(PuppetNode[HandleSettings]):
 
     @command("recentre")
     def _recentre(self) -> str:
-        """Takes where the remote points as into the screen."""
+        """Treats the direction in which the remote points as straight into the screen."""
         self._tracker.recentre()
         return "Where the remote points is now into the screen"
 
     @command("calibrate")
     def _calibrate(self) -> str:
-        """Learns the bias again, when the remote next lies still."""
+        """Measures the gyroscope's bias again, when the remote next lies still."""
         self._tracker.bias.forget()
         return "Lay the remote down for three seconds"

@@ -16,7 +16,7 @@ from hand_puppet_nodes.performance.hands.frame import WORLD, HandFrame
 from hand_puppet_nodes.performance.hands.room import Tracked
 from hand_puppet_nodes.runtime.driver import DriverNode
 
-_YIELD_SECONDS = 2.0  # after the last of another's poses
+_YIELD_SECONDS = 2.0  # that it stands by after another source's last head pose
 
 
 class HmdDriverNode(DriverNode[HmdSettings]):
@@ -70,6 +70,6 @@ class HmdDriverNode(DriverNode[HmdSettings]):
 
     @command("recentre")
     def _recentre(self) -> str:
-        """Puts the head over (-0.4, 0) in the room, facing +x."""
+        """Moves the room so that the head is over (-0.4, 0), facing +x."""
         self._centring.due = True
         return "The room will face where the head does"

@@ -1,4 +1,7 @@
-"""goals to pose. It owns the character, and publishes its rig."""
+"""The step that solves the joints: `goals` to `pose`.
+
+It owns the character, and publishes `rig`.
+"""
 
 from collections.abc import Mapping
 from typing import Any
@@ -31,7 +34,7 @@ from hand_puppet_nodes.runtime.rig_publisher import RigPublisher
 from hand_puppet_nodes.runtime.step_node import StepNode
 
 _VIEWERS_RATE = 30
-_TIMELINE_PATIENCE = 1.0  # seconds, in case its sender died
+_TIMELINE_PATIENCE = 1.0  # seconds that a timeline pose holds, in case its sender died
 
 
 class IkSolverNode(StepNode[CharacterSettings]):
@@ -58,7 +61,7 @@ class IkSolverNode(StepNode[CharacterSettings]):
         self.every(1 / _VIEWERS_RATE, self._show_viewers)
 
     def change(self, values: Mapping[str, object]) -> None:
-        """A role map is for one character, and may have come back with the project."""
+        """Clears `roles` when the character changes, since a role map fits only one character."""
         is_another = values.get("character", self.settings.character) != self.settings.character
         super().change(
             {"roles": "", **values} if is_another and self.settings.character else values
@@ -110,7 +113,7 @@ class IkSolverNode(StepNode[CharacterSettings]):
         self.finish(goals.stamp)
 
     def _follow_timeline(self, pose: RigPose) -> None:
-        """An empty pose hands the character back to the goals."""
+        """Publishes the editor's pose instead of solving. An empty pose goes back to solving."""
         fits = (pose.rig, len(pose.joints)) == (self._rig.id, len(self._rig.skeleton.names))
         self._timeline_until = self.monotonic() + _TIMELINE_PATIENCE if fits else 0.0
         if fits:

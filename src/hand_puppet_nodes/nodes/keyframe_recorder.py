@@ -95,7 +95,10 @@ class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
         self._stage.apply(settings)
 
     def settled(self) -> Future[None] | None:
-        """No answer comes before the edits so far are on the disk. Only an edit's fails if not."""
+        """Makes a reply wait until the edits are saved.
+
+        If saving fails, only an edit's reply does.
+        """
         project = self._project
         is_edit, self._told = project.edits != self._told, project.edits
         if project.edits == project.saved_edits or (project.saver.problem and not is_edit):
@@ -144,7 +147,7 @@ class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
             raise
 
     def _reopen(self) -> None:
-        """With the project's settings, except those that the launch gives."""
+        """Restores the project's settings, except those that the launch gives."""
         stored = self._project.catalogue.settings.get(self.NAME, {})
         left = stored.keys() & self.settings.rules().keys() - {*self.given, *_OF_THE_LAUNCH}
         restore_settings(self, {name: stored[name] for name in left})
@@ -192,7 +195,7 @@ class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
             self.drop(f"Ignored a grab: {error}")
 
     def _follow(self) -> None:
-        """Before each report."""
+        """Collects finished jobs and updates the stage, before the states are published."""
         self._jobs_shown = self._stage.jobs.collect()  # first, since one that has ended may edit
         if (problem := self._project.saver.problem) != self._problem:
             self._problem = problem
@@ -206,7 +209,7 @@ class KeyframeRecorderNode(PuppetNode[RecorderSettings]):
         self._posing_timer.switch(self._stage.is_posing)
 
     def _report_posing(self) -> None:
-        """At the rate of a moving cursor."""
+        """Publishes the timeline's state and guides, often enough to show a moving playhead."""
         self._timeline.show(self._stage.posing.state())
         if guides := self._stage.posing.guides():
             self._guides.send(guides)

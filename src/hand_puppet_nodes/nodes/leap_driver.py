@@ -76,7 +76,7 @@ class LeapDriverNode(DriverNode[LeapSettings]):
         return viewer
 
     def _play_video(self, path: Path) -> None:
-        """Here, because a launch file cannot tell a video's path from a recording's."""
+        """Plays a video, since a launch file cannot tell its path from a recording's."""
         from hand_puppet_nodes.devices.webcam.source import stream_webcam  # slow to import
 
         own = self.settings
@@ -86,7 +86,7 @@ class LeapDriverNode(DriverNode[LeapSettings]):
         self.drive(partial(stream_webcam, settings=video), own.wait_for_pose)
 
     def _play_bag(self, path: Path) -> None:
-        """Here, because a launch file cannot tell a bag's path from a recording's."""
+        """Plays a bag, since a launch file cannot tell its path from a recording's."""
         from hand_puppet_nodes.runtime.bag_playback import BagPlayback
 
         self._bag = BagPlayback(self, path, "", as_input=True, clock=self.sim_time)

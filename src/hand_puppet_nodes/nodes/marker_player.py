@@ -20,8 +20,8 @@ _FASTEST = 120  # frames a second; a faster take is thinned
 
 @dataclass(frozen=True)
 class PlayerSettings(MarkerReading):
-    path: str = setting("", "A C3D, TRC, TSV or CSV file.", fixed=True)
-    loop: bool = setting(True, "Play it again and again.")
+    path: str = setting("", "The C3D, TRC, TSV or CSV file to play.", fixed=True)
+    loop: bool = setting(True, "Play the file in a loop.")
 
 
 class MarkerPlayerNode(PuppetNode[PlayerSettings]):

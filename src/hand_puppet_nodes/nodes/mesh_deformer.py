@@ -44,23 +44,29 @@ _FARTHEST = 100  # metres
 class DeformerSettings(Settings):
     mesh: str = setting("", "An OBJ, OFF, PLY, STL or GLB file to open at the start.", fixed=True)
     close: float = setting(
-        0.06, "Metres on the stage within which every vertex is near its target.", within=(0.001, 1)
+        0.06,
+        "The target is reached when every vertex is within this many metres of it, on the stage.",
+        within=(0.001, 1),
     )
     span: float = setting(
-        0.35, "Metres over a fixed sensor that cover the stage's height.", within=(0.05, 5)
+        0.35,
+        "The height in metres over a fixed sensor that covers the stage's height.",
+        within=(0.05, 5),
     )
 
 
 @dataclass(frozen=True)
 class OpenMesh(Settings):
-    path: str = setting("", "An OBJ, OFF, PLY, STL or GLB file; a creature if left out.")
+    path: str = setting("", "An OBJ, OFF, PLY, STL or GLB file; the sample creature if left out.")
 
 
 @dataclass(frozen=True)
 class ExportMesh(Naming):
-    path: str = setting("", "An OBJ, OFF, PLY, STL or GLB; beside the project if left out.")
-    format: str = setting("own", "Of one that goes beside the project.", among=_FORMATS)
-    animation: bool = setting(False, "A GLB that plays the keys, and not the shape at the cursor.")
+    path: str = setting("", "An OBJ, OFF, PLY, STL or GLB file; beside the project if left out.")
+    format: str = setting("own", "The format to write if there is no path.", among=_FORMATS)
+    animation: bool = setting(
+        False, "Write a GLB that plays the keys, instead of the shape at the playhead."
+    )
 
 
 class MeshDeformerNode(PuppetNode[DeformerSettings]):
@@ -103,7 +109,7 @@ class MeshDeformerNode(PuppetNode[DeformerSettings]):
         self._wake()
 
     def _wake(self) -> None:
-        """Only now does it subscribe to any stream, so that it costs a performance nothing."""
+        """Subscribes to the streams only once a mesh is wanted, so performing pays nothing."""
         if self._awake is None and self._session.wanted:
             self._awake = stack = ExitStack()
             self._ticked = self.monotonic()
@@ -140,7 +146,7 @@ class MeshDeformerNode(PuppetNode[DeformerSettings]):
             self._awake = None
 
     def _repeat(self) -> None:
-        """For those who join late."""
+        """Publishes the state again for late subscribers, and ends a solver that is idle."""
         if not self._awake and self.monotonic() - self._ticked > IDLE:
             self._session.end_solver()
         if self._state() != DeformState():
@@ -161,7 +167,7 @@ class MeshDeformerNode(PuppetNode[DeformerSettings]):
         self.complain(problem)
 
     def _hold(self, grab: Grab) -> None:
-        """Its part is a handle, such as `#1`."""
+        """Moves a handle by a grab, whose part is the handle's number, such as `#1`."""
         try:
             editor = self._session.require_editor()
             if not grab.part[1:].isdecimal() or max(map(abs, grab.position)) > _FARTHEST:
@@ -185,7 +191,7 @@ class MeshDeformerNode(PuppetNode[DeformerSettings]):
 
     @command("open")
     def _open(self, arguments: OpenMesh) -> str:
-        """With none, the creature. It sets `mode` to `deform`."""
+        """Opens a mesh, or with no `path` the sample creature, and sets `mode` to `deform`."""
         if path := user_path(arguments.path, "mesh").absolute() if arguments.path else None:
             with concerning(path):
                 if path.suffix.lower() not in MESH_SUFFIXES:
@@ -200,7 +206,7 @@ class MeshDeformerNode(PuppetNode[DeformerSettings]):
 
     @command("select")
     def _select(self, arguments: edits.Which) -> str:
-        """Makes it the active one."""
+        """Makes a handle the active one."""
         editor = (
             self._session.require_editor()
         )  # not settled, so the mouse can join hands that hold
@@ -209,8 +215,10 @@ class MeshDeformerNode(PuppetNode[DeformerSettings]):
 
     @command("export")
     def _export(self, arguments: ExportMesh) -> str:
-        """The shape at the cursor, or with `animation` a GLB of the keys. With no `path`, a file of
-        that `format` goes beside the project."""
+        """Exports the shape at the playhead, or with `animation` a GLB of the keys.
+
+        With no `path`, `format` chooses the file's type.
+        """
         editor, project = self._settled(), self._session.project
         mesh, animation = editor.deformation.mesh, arguments.animation
         if self._exporting:
@@ -235,5 +243,5 @@ class MeshDeformerNode(PuppetNode[DeformerSettings]):
 
     @command("cancel")
     def _cancel(self, arguments: WhichJob) -> str:
-        """Ends the export, which leaves no file."""
+        """Cancels the export, and leaves no file."""
         return self._queue.cancel(arguments.job)

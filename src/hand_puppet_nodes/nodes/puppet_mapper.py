@@ -1,4 +1,4 @@
-"""hands to goals/raw."""
+"""The step that turns hands into goals by a control scheme: `hands` to `goals/raw`."""
 
 import math
 from collections.abc import Mapping
@@ -42,7 +42,7 @@ _NO_LAYERS = (0.0, 1.0)
 
 @dataclass(frozen=True)
 class UseScheme(Settings):
-    name: str = setting("", "A shipped scheme's, or else what to call the one in `text`.")
+    name: str = setting("", "A built-in scheme's name, or the name to give the one in `text`.")
     text: str = setting("", "A whole scheme, written out.")
 
 
@@ -62,14 +62,13 @@ class PuppetMapperNode(StepNode[SchemeSettings]):
         self._rig: Rig | None = None
         self._view: View | None = None
         self._base_pose: BasePose | None = None
-        self._checked = self._seen = (
-            _NO_LAYERS  # their heading at the last check, and the last look
-        )
+        # The layers' heading at the last check, and when the view was last worked out.
+        self._checked = self._seen = _NO_LAYERS
         self.subscribe(BASE_POSE, lambda base_pose: setattr(self, "_base_pose", base_pose))
         self.every(_TURN_CHECK, self._follow_layers)
 
     def change(self, values: Mapping[str, object]) -> None:
-        """A file is read now, and its content is the setting, which cues and the project keep."""
+        """Replaces a scheme's file with its content, so that cues and the project can keep it."""
         if isinstance(given := values.get("scheme"), str):
             values = {**values, "scheme": as_setting(read_scheme(given))}
         super().change(values)
@@ -119,7 +118,7 @@ class PuppetMapperNode(StepNode[SchemeSettings]):
         return self._base_pose.heading(self._rig) if self._base_pose and self._rig else _NO_LAYERS
 
     def _follow_layers(self) -> None:
-        """Layers that have turned round show another side. The hands keep their jobs until then."""
+        """Works out the view again once the layers have turned the character, and have settled."""
         before, self._checked = self._checked, self._heading()
         if self._view and _alike(before, self._checked) and not _alike(self._seen, self._checked):
             self._look(self._view)
@@ -137,7 +136,7 @@ class PuppetMapperNode(StepNode[SchemeSettings]):
 
     @command("recentre")
     def _recentre(self) -> str:
-        """Steps or walks back to the origin."""
+        """Makes the puppet step or walk back to the origin."""
         if self._mapper is None:
             raise PuppetError("there is no rig yet")
         self._mapper.recentre()
@@ -146,7 +145,7 @@ class PuppetMapperNode(StepNode[SchemeSettings]):
 
     @command("use_scheme")
     def _use_scheme(self, arguments: UseScheme) -> str:
-        """Sets `scheme` to a shipped one by its `name`, or to any other by its `text`."""
+        """Sets `scheme` to a built-in one by its `name`, or to any other by its `text`."""
         name = scheme = arguments.name
         if arguments.text:
             with concerning(name or "scheme"):

@@ -1,4 +1,4 @@
-"""The studio, with the puppet of its own namespace and any others that it finds."""
+"""The node that serves the studio, for its own namespace's puppet and any others that it finds."""
 
 from dataclasses import dataclass
 
@@ -21,14 +21,16 @@ _MOST_PUPPETS = 16
 
 @dataclass(frozen=True)
 class RendererSettings(Settings):
-    port: int = setting(8765, "The studio's port; 0 takes any.", within=(0, 65535), fixed=True)
-    open_browser: bool = setting(False, "Open the studio when it starts.", fixed=True)
+    port: int = setting(
+        8765, "The studio's port; 0 takes any free one.", within=(0, 65535), fixed=True
+    )
+    open_browser: bool = setting(False, "Open the studio in a browser at the start.", fixed=True)
     virtual_hands: bool = setting(False, "The page starts with its virtual hands on.", fixed=True)
     other_puppets: bool = setting(True, "Show the puppets of other namespaces too.")
     network: str = setting(
         "",
-        "Serve a headset on the network, with HTTPS and a token: "
-        "an address of this machine, or `0.0.0.0` for all.",
+        "The address of this machine at which to serve a headset, with HTTPS and a token; "
+        "`0.0.0.0` for all.",
         fixed=True,
     )
     certificate: str = setting(
@@ -77,7 +79,7 @@ class RendererNode(PuppetNode[RendererSettings]):
 
     @command("recentre")
     def _recentre(self) -> str:
-        """Puts the room, or else the desktop's camera, back in front of the character."""
+        """Puts the VR room, or else the desktop's camera, back in front of the character."""
         self._recentrings += 1
         self._links[self._home].puppet.show("recentrings", self._recentrings)
         return "Put the view back in front of the character"

@@ -1,4 +1,4 @@
-"""A face tracker that speaks VMC, such as a phone's, to face."""
+"""The node that publishes `face` from a tracker that sends VMC, such as a phone's."""
 
 import socket
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ _SILENCE = 1.0  # seconds
 class ReceiverSettings(Settings):
     address: str = setting(
         f"{HOST}:{PORT}",
-        "Where it listens, as `host:port` or either. A phone needs this machine's own address.",
+        "The `host:port`, host or port to listen on. A phone needs this machine's own address.",
         fixed=True,
     )
 
@@ -52,7 +52,7 @@ class VmcReceiverNode(PuppetNode[ReceiverSettings]):
         self._socket.close()
 
     def _read(self) -> None:
-        """Of the faces that have come, only the newest is passed on."""
+        """Reads the waiting datagrams, and publishes only the newest face."""
         newest = None
         for _ in range(_MOST_AT_ONCE):
             try:

@@ -1,4 +1,4 @@
-"""pose to a VTuber tool or an engine, over VMC."""
+"""The node that sends `pose` to a VTuber tool or an engine, over VMC."""
 
 import socket
 from dataclasses import dataclass
@@ -18,10 +18,11 @@ from hand_puppet_nodes.settings import Settings, setting
 
 @dataclass(frozen=True)
 class VmcSettings(Settings):
-    target: str = setting(f"{HOST}:{PORT}", "The receiver, as `host:port` or either.", fixed=True)
+    target: str = setting(f"{HOST}:{PORT}", "The receiver's `host:port`, host or port.", fixed=True)
     bones: str = setting(
         "auto",
-        "The model's own axes, or normalised to a T-pose; auto is own for a VRM alone.",
+        "Whether rotations are in the model's own axes or normalised to a T-pose. `auto` is "
+        "`own` only for a VRM.",
         among=("auto", "own", "normalised"),
     )
 
@@ -80,5 +81,5 @@ def _encoder(rig: Rig, bones: str, split: bool) -> VmcEncoder:
 
 
 def _is_own(rig: Rig, bones: str) -> bool:
-    """Whether the receiver shows this very model."""
+    """Whether to send the model's own axes, for a receiver that shows the same model."""
     return bones == "own" or (bones == "auto" and rig.name.lower().endswith(".vrm"))

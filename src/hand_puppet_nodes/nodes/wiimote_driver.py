@@ -45,7 +45,7 @@ class WiimoteDriverNode(DriverNode[WiimoteSettings]):
         return partial(play_log, port=self._port, name=path.name, log=log, loop=settings.loop)
 
     def _pressed(self, stamp: int, buttons: frozenset[Button]) -> None:
-        """On the source's thread."""
+        """Called on the source's thread with the buttons that are down."""
         if buttons != self._buttons or stamp >= self._repeat_at:
             self._buttons, self._repeat_at = buttons, stamp + _REPEAT
             self.post(partial(self._send_joy, stamp, buttons))

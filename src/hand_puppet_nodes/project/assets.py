@@ -1,4 +1,4 @@
-"""Reading from a project what a shot plays. It is slow, so the editor does it on a thread."""
+"""Loading a shot's rigs and motion from a project. It is slow, so the editor uses a thread."""
 
 import tempfile
 import zlib
@@ -41,7 +41,7 @@ class _StoredSamples(msgspec.Struct, array_like=True):
 
 def read_rig(store: Store, rig: Rig) -> ActorRig:
     skin = NO_SKIN
-    with suppress(PuppetError):  # it is on another host, so its bones will do
+    with suppress(PuppetError):  # its model is on another host; the bones will do
         skin = stored_character(store, rig.id).skin if rig.skeleton.names[1:] else skin
     actor = ActorRig(rig, skin)
     warm_up(actor.standing)
@@ -50,6 +50,7 @@ def read_rig(store: Store, rig: Rig) -> ActorRig:
 
 
 def keys_on(store: Store, timeline: Timeline, rig: ActorRig, additive: bool) -> KeySampler:
+    """A sampler for keys on this rig. Keys that were made on another are refitted."""
     if timeline.rig.id != rig.rig.id:
         from hand_puppet_nodes.posing import motions  # slow to import, and seldom needed
 
@@ -61,7 +62,7 @@ def keys_on(store: Store, timeline: Timeline, rig: ActorRig, additive: bool) -> 
 
 
 def read_samples(store: Store, work: Work, source: Source, rig: Rig) -> Samples | None:
-    """None if it has yet to be retargeted."""
+    """A take's or a clip's motion on this rig, or None if it has yet to be retargeted."""
     if isinstance(source, TakeSource) and (take := work.take(source.take)).rig == rig.id:
         return take_samples(store, take, rig)
     if not (content := store.blob(retargeted_key(source, rig.id))):
@@ -78,6 +79,7 @@ def read_samples(store: Store, work: Work, source: Source, rig: Rig) -> Samples 
 
 
 def save_samples(store: Store, source: Source, rig: int, samples: Samples) -> None:
+    """Stores a source's retargeted motion, for `read_samples` to find."""
     arrays = samples.times.astype("<f8").tobytes(), samples.local_poses.astype("<f4").tobytes()
     face = {name: column.astype("<f4").tobytes() for name, column in samples.face.items()}
     content = msgspec.msgpack.encode(_StoredSamples(*arrays, face))
@@ -85,7 +87,7 @@ def save_samples(store: Store, source: Source, rig: int, samples: Samples) -> No
 
 
 def take_samples(store: Store, take: Take, rig: Rig) -> Samples:
-    """They stay on the disk, in a file with no name, since an hour's would not fit in memory."""
+    """A take's poses, mapped from a temporary file, since an hour of them would fill memory."""
     count, poses, stamps = len(rig.skeleton.names), store.read(take.id, POSES), list[int]()
     joints, face = [*take.joints] or [*range(count)], Collector()
     with tempfile.TemporaryFile() as file:
@@ -118,7 +120,7 @@ def take_faces(store: Store, take: Take) -> Iterator[FaceFrame]:
 def write_take(
     store: Store, number: int, name: str, rig: Rig, clip: RigClip, begins: float = 0.0
 ) -> Take:
-    """One with poses and no hands. It is for the project's owner to list it."""
+    """Stores a clip's poses as a take with no hands. The caller adds the take to the `Work`."""
     stamps = (SECOND + np.rint(clip.times * SECOND).astype(np.int64)).tolist()
     if stamps[-1] - stamps[0] > LONGEST:
         raise PuppetError(f"{name} would be over the limit of {LONGEST // SECOND // 60} minutes")

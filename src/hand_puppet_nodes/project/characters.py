@@ -1,4 +1,4 @@
-"""The characters and props in a project. It keeps each whole, so that it outlives their files."""
+"""A project's characters and props. It keeps a copy of each, so the user's file may go."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -33,7 +33,7 @@ _NOT_STORED = "its character was not stored; solve or pose it again on another"
 
 
 def keep_character(store: Store, rig: Rig, model: Gltf | None = None) -> None:
-    """Unless its `model` is given, that is read from its file."""
+    """Stores a rig and its model, which is read from the rig's file unless `model` is given."""
     source = rig.mesh.path
     known = store.query("SELECT source FROM characters WHERE id = ? AND length(glb)", rig.id)
     # The project's own copy must not take the place of the user's file.
@@ -70,7 +70,7 @@ def stored_rig(store: Store, rig_id: int) -> Rig:
 
 
 def stored_model(store: Store, rig_id: int) -> bytes:
-    """As a GLB."""
+    """A stored character's model, as the bytes of a GLB."""
     if _is_mannequin(store, rig_id):  # which may have been stored without its face
         return read_model(MANNEQUIN).to_glb()
     query = "SELECT CAST(glb AS BLOB) FROM characters WHERE id = ? AND length(glb)"
@@ -85,14 +85,14 @@ def stored_gltf(store: Store, rig_id: int) -> Gltf:
 
 
 def stored_character(store: Store, rig_id: int) -> LoadedCharacter:
-    """With the very rig that its takes were posed on."""
+    """Loads a stored character, with exactly the rig that its takes were posed on."""
     _, path = _unpacked(store, rig_id)
     with concerning(store.name):
         return load_character(str(path))
 
 
 def stored_settings(store: Store, rig_id: int) -> dict[str, str]:
-    """What brings a stored character on stage."""
+    """The `character` and `roles` parameters that load the project's copy of a character."""
     rig, path = _unpacked(store, rig_id)
     if rig.mesh.path == MANNEQUIN and rig_id == _mannequin_id():
         return {"character": MANNEQUIN, "roles": ""}
@@ -100,7 +100,7 @@ def stored_settings(store: Store, rig_id: int) -> dict[str, str]:
 
 
 def reachable(store: Store, settings: dict[str, str]) -> dict[str, str]:
-    """The user's own files while they exist, and the project's copy once they do not."""
+    """These `character` and `roles` settings, or the project's copy's if their files are gone."""
     source = settings.get("character", MANNEQUIN)
     if source == MANNEQUIN or _exist(settings):
         return settings
@@ -112,13 +112,13 @@ def reachable(store: Store, settings: dict[str, str]) -> dict[str, str]:
 
 
 def model_of(store: Store, rig_id: int, source: str) -> str:
-    """A rig's own file, or else the project's copy."""
+    """The path of a rig's own model file if that exists, or else of the project's copy."""
     is_there = source == MANNEQUIN or Path(source).is_file() or not _is_stored(store, rig_id)
     return source if is_there else stored_settings(store, rig_id)["character"]
 
 
 def settings_for(store: Store, rig_id: int, own: dict[str, str] | None) -> dict[str, str]:
-    """What brings a rig on stage: the files that gave it while they exist, or else its copy."""
+    """The parameters that load a rig: its `own` while those files exist, or else its copy's."""
     is_mannequin = own and own.get("character") == MANNEQUIN and rig_id == _mannequin_id()
     if own and (is_mannequin or _exist(own)):
         return own
@@ -126,18 +126,19 @@ def settings_for(store: Store, rig_id: int, own: dict[str, str] | None) -> dict[
 
 
 def is_copy(source: str) -> bool:
+    """Whether this path is a stored character that was unpacked into the cache."""
     return Path(source).is_relative_to(_copies())
 
 
 def copied_rig(store: Store, source: str) -> int | None:
-    """The stored character that this file is a copy of, if it is."""
+    """The id of the stored character that this file is a copy of, if it is one."""
     folder = Path(source).parent
     is_ours = folder.parent == _copies() and folder.name.isdecimal()
     return int(folder.name) if is_ours and _is_stored(store, int(folder.name)) else None
 
 
 def _with_face(store: Store, rig: Rig) -> Rig:
-    """From the JSON at the head of its model, for a rig that was stored without its face."""
+    """Adds the face to a rig that was stored without one, from the JSON chunk of its GLB."""
     query = "SELECT substr(CAST(glb AS BLOB), ?, ?) FROM characters WHERE id = ?"
     if _is_mannequin(store, rig.id):
         return load_character().rig
@@ -150,7 +151,7 @@ def _with_face(store: Store, rig: Rig) -> Rig:
 
 
 def _is_mannequin(store: Store, rig_id: int) -> bool:
-    """Its rig is asked first, since the mannequin takes a moment to make."""
+    """Whether a stored rig is the built-in mannequin, which is slow to make and so comes last."""
     query = """SELECT 1 FROM characters WHERE id = ? AND instr(rig, '"path":"mannequin"')"""
     return bool(store.query(query, rig_id)) and rig_id == _mannequin_id()
 
@@ -166,7 +167,7 @@ def _exist(settings: dict[str, str]) -> bool:
 
 @cache
 def _mannequin_id() -> int:
-    """Another release's mannequin is another character."""
+    """The rig id of this release's mannequin. Another release's is another character."""
     return load_character().rig.id
 
 
@@ -175,6 +176,7 @@ def _copies() -> Path:
 
 
 def _unpacked(store: Store, rig_id: int) -> tuple[Rig, Path]:
+    """A stored rig, and the path in the cache to which its model has been written."""
     if not _is_stored(store, rig_id):
         raise PuppetError(_NOT_STORED)
     rig = stored_rig(store, rig_id)

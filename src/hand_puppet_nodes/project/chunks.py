@@ -1,4 +1,7 @@
-"""A take's streams, as chunks: zlib round a MessagePack list, with little-endian floats."""
+"""How a take's streams are stored: in chunks, each a zlib-compressed MessagePack list.
+
+Floats are little-endian.
+"""
 
 import zlib
 from collections.abc import Callable, Sequence
@@ -40,13 +43,13 @@ class _PoseRow(msgspec.Struct, array_like=True):
     stamp: Stamp
     rig: int
     joints: bytes
-    face: Annotated[
-        dict[str, _Weight], msgspec.Meta(max_length=MOST_CHANNELS)
-    ] = {}  # if it has one
+    face: Annotated[dict[str, _Weight], msgspec.Meta(max_length=MOST_CHANNELS)] = {}
 
 
 @dataclass(frozen=True, eq=False)
 class Stream(Generic[T]):
+    """One kind of timed value in a take, with its conversion to and from a chunk's rows."""
+
     name: str
     row_type: Any
     to_row: Callable[[T], object]
@@ -119,7 +122,7 @@ POSES = Stream[RigPose](
     lambda row: RigPose(row.stamp, row.rig, _finite(_floats(row.joints, -1, 7)), row.face),
     lambda pose: pose.stamp,
 )
-GROUNDS = Stream[tuple[int, Ground]](  # each holds after its stamp
+GROUNDS = Stream[tuple[int, Ground]](  # each ground applies from its stamp on
     "grounds",
     list[tuple[Stamp, bytes]],
     lambda change: (change[0], _bytes(change[1].triangles)),

@@ -1,4 +1,4 @@
-"""Clips' files in a project. It keeps a copy of each, so that it outlives the original."""
+"""The clip files that a project uses. It keeps a copy of each, so the original may go."""
 
 import zlib
 from contextlib import suppress
@@ -24,7 +24,7 @@ _KEPT = 20  # copies in the cache
 
 
 def describe_file(path: Path) -> StoredFile:
-    """Its key is from its size, its time and its start, so that a large file holds up no frames."""
+    """Names a file by its size, its time and its first megabyte, which is quick for any size."""
     if not path.is_file():
         raise PuppetError(f"{path}: no such file")
     facts = f"{fingerprint(path)} {path.stat().st_mtime_ns}"
@@ -32,13 +32,17 @@ def describe_file(path: Path) -> StoredFile:
 
 
 def fingerprint(path: Path) -> str:
-    """The same for a copy of it."""
+    """Identifies a file by its size and first megabyte, so that a copy has the same one."""
     with concerning(path), path.open("rb") as file:
         return f"file {path.stat().st_size} {zlib.crc32(file.read(MEGABYTE)):08x}"
 
 
 def content_of(file: StoredFile) -> bytes:
-    """With any files that it names. None of another project, or of one that cannot be read."""
+    """The bytes to store for a clip file.
+
+    A `.gltf` is packed with the files that it names. A project, or a file that cannot be read,
+    gives no bytes.
+    """
     path = Path(file.path)
     with suppress(PuppetError):
         if path.suffix.lower() == ".gltf":
@@ -48,7 +52,7 @@ def content_of(file: StoredFile) -> bytes:
 
 
 def path_of(store: Store, file: StoredFile) -> Path:
-    """The original while that is as it was, and otherwise the project's copy."""
+    """The path to read a clip from: the original if it is unchanged, or else the project's copy."""
     with suppress(PuppetError, OSError):
         if is_project(own := Path(file.path)) or describe_file(own).key == file.key:
             return own

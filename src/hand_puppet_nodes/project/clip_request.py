@@ -1,6 +1,6 @@
-"""What the open clip's job is asked, and what it answers.
+"""The request to the job that works on the open clip, and its result.
 
-Every request is whole, so a worker that has died can be replaced by a new one.
+Every request is complete in itself, so a worker that has died can be replaced by a new one.
 """
 
 from dataclasses import asdict, dataclass, replace
@@ -24,27 +24,34 @@ PICTURE, CONTACTS = ".png", ".yaml"
 
 @dataclass(frozen=True)
 class Choices(Reading):
-    """Some of `Keying`'s are repeated, since its module is too heavy for the live process."""
+    """The open clip's settings: how it is read, retargeted and reduced to keys.
+
+    It repeats some of `Keying`'s fields, since that module is too slow to import in a live process.
+    """
 
     tolerance: float = tolerance_setting()
     method: str = setting(
         "optimal",
-        "How the keys are chosen.",
+        "The method that chooses the keys.",
         among=("optimal", "mutual-information", "line-of-action"),
     )
-    curves: str = setting("linear", "What runs between keys.", among=("linear", "cubic"))
-    per_part: bool = setting(False, "Each part has keys of its own.")
+    curves: str = setting("linear", "The interpolation between keys.", among=("linear", "cubic"))
+    per_part: bool = setting(False, "Whether each part of the body has its own keys.")
     format: str = setting(
         "glb",
-        "The format that the keys are made for.",
+        "The file format that the keys are made for.",
         among=tuple(one[1:] for one in EXPORT_SUFFIXES),
     )
-    fps: float = setting(0.0, "Keys on this rate's frames; 0 for its own.", within=(0, 1000))
-    root: str = setting(
-        "auto", "Where the body's path comes from.", among=("auto", "clip", "contacts")
+    fps: float = setting(
+        0.0, "The frame rate that keys fall on; 0 uses the clip's own.", within=(0, 1000)
     )
-    contacts: str = setting("{}", "In place of those detected, as JSON.")
-    contacts_file: str = setting("", "A YAML file to read them from.")
+    root: str = setting(
+        "auto",
+        "Where the body's path along the floor comes from.",
+        among=("auto", "clip", "contacts"),
+    )
+    contacts: str = setting("{}", "Contacts to use instead of the detected ones, as JSON.")
+    contacts_file: str = setting("", "A YAML file to read the contacts from.")
 
     def __post_init__(self) -> None:
         check_tolerance(self.tolerance)
@@ -63,6 +70,8 @@ class Choices(Reading):
 
 
 class ClipRequest(Struct, frozen=True):
+    """A file or a take, to be put on a rig with these settings."""
+
     file: StoredFile | None
     take: Take | None
     choices: Choices
@@ -80,17 +89,19 @@ class ClipRequest(Struct, frozen=True):
         return own == its
 
     def source(self) -> Source:
-        """With every frame."""
+        """The clip as a strip's source, with every frame rather than keys."""
         if self.file is None:
             return TakeSource(cast(Take, self.take).id)
         return clip_source(self.file, self.choices, self.choices.root, self.choices.contacts)
 
 
 class Reduced(NamedTuple):
+    """What the open clip's job returns."""
+
     result: ClipResult
-    contacts: str  # those that override, as `Choices` has them
+    contacts: str  # the edited contacts, as JSON
     keyed: Samples
-    original: Samples | None  # unless it is as for the request that is known
+    original: Samples | None  # None if the editor already has it
 
 
 def clip_source(

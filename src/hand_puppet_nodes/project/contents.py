@@ -35,6 +35,8 @@ class OpenClip(Struct, frozen=True):
 
 
 class SavedPose(Struct, frozen=True):
+    """A pose in the project's library."""
+
     name: str
     rig: int
     source: KeysSource  # with one key
@@ -46,10 +48,10 @@ class Work(Struct, frozen=True):
 
     takes: tuple[Take, ...] = ()
     shots: Annotated[tuple[ShotModel, ...], Meta(min_length=1)] = (ShotModel(1, "Shot 1"),)
-    clip: OpenClip | None = None  # that was opened last
-    contacts: dict[str, SpansByPart] = {}  # those that were edited, by clip
+    clip: OpenClip | None = None  # the clip that was opened last
+    contacts: dict[str, SpansByPart] = {}  # edited contacts, by clip
     meshes: tuple[Key, ...] = ()  # each one's paint and keys; the one in use is first
-    scheme: str = ""  # in use, when the user's own were last edited
+    scheme: str = ""  # the scheme in use when the user's schemes were last edited
     schemes: dict[str, str] = {}  # the user's own by name, each as the parameter holds it
     corrections: tuple[Correction, ...] = ()  # of roles, one for each character
     named_clips: tuple[NamedClip, ...] = ()
@@ -65,7 +67,7 @@ class Work(Struct, frozen=True):
         return found
 
     def shot(self, number: int) -> ShotModel:
-        """Or else the first."""
+        """The shot with this id, or else the first."""
         return next((shot for shot in self.shots if shot.id == number), self.shots[0])
 
     def with_take(self, take: Take) -> "Work":
@@ -77,7 +79,10 @@ class Work(Struct, frozen=True):
         return replace(self, shots=tuple(sorted([*others, shot], key=lambda one: one.id)))
 
     def sources(self) -> Iterator[tuple[Source, int]]:
-        """Each with the rig that it plays on; also any that a strip or an actor can go back to."""
+        """Every source in use, with the rig that it plays on.
+
+        This includes those that a strip or an actor can be restored to.
+        """
         yield from ((pose.source, pose.rig) for pose in self.poses)
         for actor in (actor for shot in self.shots for actor in shot.actors):
             for rig, tracks in ((actor.rig, actor.tracks), *actor.former):
@@ -88,7 +93,7 @@ class Work(Struct, frozen=True):
                     yield strip.source, rig
 
     def tidied(self) -> "Work":
-        """Without any take that is neither listed nor in a strip."""
+        """The work without any take that is neither listed nor used by a strip."""
         if all(take.listed for take in self.takes):
             return self
         used = {source.take for source, _ in self.sources() if isinstance(source, TakeSource)}
@@ -102,9 +107,10 @@ class Recording(Struct, frozen=True):
     shot: int = 0
     actor: int = 0
     track: Track | None = None  # as it will be if it runs to its end
-    fade: Seconds = 0.0  # after it, if it is stopped before that
+    fade: Seconds = 0.0  # the fade-out, if recording is stopped early
 
     def ended(self, work: Work, end: int, state: Literal["whole", "recovered"]) -> Work:
+        """The work with this recording added, as it stands at the stamp `end`."""
         take = replace(self.take, end=end, state=state)
         if self.track is None:
             return work.with_take(take) if end > take.start else work
@@ -132,9 +138,9 @@ class Selection(Struct, frozen=True):
 
 
 class Catalogue(Struct, frozen=True):
-    """What is saved beside the history, and is no part of it."""
+    """The project's state that is saved beside the history, and that undo leaves alone."""
 
-    step: int = 0  # whose work is the present one
+    step: int = 0  # the id of the history's present step
     steps: int = 0  # in the history, so that the loss of one is noticed
     settings: NodeSettings = {}
     selection: Selection = Selection()
@@ -145,10 +151,12 @@ class Catalogue(Struct, frozen=True):
 
 
 def selected(shot: ShotModel, selection: Selection) -> Actor | None:
+    """The selected actor, or else the lead."""
     return next((a for a in shot.actors if a.id == selection.actor), None) or lead(shot, selection)
 
 
 def lead(shot: ShotModel, selection: Selection) -> Actor | None:
+    """The character that was selected last, or else the shot's first."""
     characters = [actor for actor in shot.actors if actor.kind == "character"]
     return next((a for a in characters if a.id == selection.lead), next(iter(characters), None))
 
@@ -158,5 +166,5 @@ def key_of(content: bytes) -> str:
 
 
 def retargeted_key(source: Source, rig: int) -> str:
-    """Under which a source's poses on a rig are kept, since they are slow to make."""
+    """The key of the blob that caches a source's poses on a rig, which are slow to make."""
     return key_of(msgspec.json.encode([source, rig]))

@@ -37,6 +37,7 @@ _LARGE = {"characters", "chunks", "blobs"}
 
 
 def is_whole(table: str, values: Sequence[Any]) -> bool:
+    """Whether a row of this table can be read, and matches any checksum that it has."""
     try:
         return table not in _CHECKS or bool(_CHECKS[table](*values))
     except (PuppetError, ValueError, TypeError, RecursionError):
@@ -44,7 +45,7 @@ def is_whole(table: str, values: Sequence[Any]) -> bool:
 
 
 def is_whole_audio(parts: dict[str, bytes]) -> bool:
-    """Of an older format. Without the settings, which hold its checksum, it is taken as it is."""
+    """Whether an older format's audio matches its checksum. If that is lost, it is trusted."""
     try:
         return bool(msgspec.json.decode(parts["track"])["id"] == zlib.crc32(parts.get("file", b"")))
     except (LookupError, ValueError, TypeError, RecursionError):
@@ -52,7 +53,10 @@ def is_whole_audio(parts: dict[str, bytes]) -> bool:
 
 
 def is_damaged(store: Store, thoroughly: bool) -> bool:
-    """SQLite checks the pages. The rows' own checksums are read too, if that is quick or wanted."""
+    """Checks a project's pages and rows.
+
+    The large tables of a large file are checked only `thoroughly`.
+    """
     try:
         with closing(store.connect()) as database:
             database.text_factory = lambda text: text.decode(errors="replace")
@@ -91,7 +95,7 @@ def is_damaged(store: Store, thoroughly: bool) -> bool:
 
 
 def _has_its_work(database: sqlite3.Connection) -> bool:
-    """The takes, keys, paint and audio that the present step refers to."""
+    """Whether the file has all the takes, keys, paint and audio that its present step uses."""
     work = read_state(database)[1].present.work
     keys = {one.key for one, _ in work.sources() if isinstance(one, KeysSource)}
     keys |= {*work.meshes, *(shot.sound.file.key for shot in work.shots if shot.sound)}

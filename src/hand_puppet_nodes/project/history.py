@@ -18,14 +18,16 @@ _LARGEST = 256 * MEGABYTE
 
 @dataclass(frozen=True, eq=False)
 class Step:
-    id: int  # they rise
+    """One step of undo."""
+
+    id: int  # later steps have higher ids
     description: str
-    shot: int  # that was open, and where its undo can be seen
-    content: Work | bytes  # as it is stored, until it is wanted
+    shot: int  # the shot that was open, which undo goes back to
+    content: Work | bytes  # compressed until it is needed
 
     @classmethod
     def of(cls, row: Sequence[Any]) -> "Step | None":
-        """None if it is damaged."""
+        """The step in a row of the `history` table, or None if the row is damaged."""
         number, description, shot, checksum, content = row
         is_typed = [*map(type, (description, shot, content))] == [str, int, bytes]
         is_whole = is_typed and zlib.crc32(content) == checksum
@@ -36,7 +38,7 @@ class Step:
         return self.read()
 
     def read(self) -> Work:
-        """Without keeping it in memory."""
+        """The step's work, which unlike `work` is not kept in memory."""
         if isinstance(self.content, Work):
             return self.content
         try:
@@ -60,7 +62,7 @@ class Step:
 @dataclass(frozen=True, eq=False)
 class History:
     steps: tuple[Step, ...] = (Step(0, "", 1, Work()),)
-    place: int = 0  # of the present one
+    place: int = 0  # the index of the present step
 
     @property
     def present(self) -> Step:
@@ -75,7 +77,10 @@ class History:
         return self.steps[self.place + 1] if self.place + 1 < len(self.steps) else None
 
     def added(self, description: str, shot: int, work: Work, merge: bool = False) -> "History":
-        """To `merge` is to go on with the last step, if that was the same. No change is no step."""
+        """The history with a new step, unless nothing changed.
+
+        With `merge`, it replaces the last step if that has the same description.
+        """
         done = self.steps[: self.place + 1]
         if work == self.present.work:
             return self
@@ -86,11 +91,12 @@ class History:
         return History(done, len(done) - 1)
 
     def amended(self, work: Work) -> "History":
-        """With a change that is not the user's, and so is no step."""
+        """The history with its present step changed, for a change that the user did not make."""
         step = replace(self.present, content=work)
         return replace(self, steps=tuple(step if one.id == step.id else one for one in self.steps))
 
     def moved(self, by: int) -> "History":
+        """The history after an undo (`by` is -1) or a redo (1)."""
         if not 0 <= self.place + by < len(self.steps):
             raise PuppetError(f"there is nothing to {'undo' if by < 0 else 'redo'}")
         return replace(self, place=self.place + by)

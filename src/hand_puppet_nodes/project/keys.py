@@ -1,4 +1,4 @@
-"""Timelines as a project holds them: each key once, however many steps of its history have it."""
+"""Storing timelines. Each key is stored once, however many steps of the history have it."""
 
 import zlib
 from collections.abc import Container, Iterator, Sequence
@@ -20,7 +20,7 @@ from hand_puppet_nodes.project.store import Store
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.shot.model import KeysSource
 
-# Its frame, its local pose, a byte for each row that it keys, its interpolation, and any slopes.
+# A key's frame, local pose, a byte for each row that it keys, interpolation, and any slopes.
 # Arrays are little-endian float32.
 KeyRow = tuple[int, bytes, bytes, Literal["stepped", "linear", "eased", "fitted"], bytes]
 
@@ -33,6 +33,8 @@ class StoredKey(NamedTuple):
 
 
 class Header(Struct):
+    """A stored timeline, which lists the blobs that hold its keys."""
+
     version: Literal[1]
     rig: int
     fps: Annotated[float, Meta(ge=1, le=1000)]
@@ -45,7 +47,7 @@ _NAMES = WeakKeyDictionary[Key, str]()
 
 
 def pack(timeline: Timeline, known: Container[str] = ()) -> tuple[KeysSource, dict[str, bytes]]:
-    """Its source, and those of its blobs that are not `known`."""
+    """A timeline's source, and those of its blobs whose keys are not already `known`."""
     blobs = {}
     for key in timeline.keys:
         if _NAMES.get(key, "") not in known:
@@ -68,7 +70,10 @@ def read_headers(store: Store, keys: list[str]) -> list[Header]:
 
 
 def read_keys(store: Store, source: KeysSource, whole: bool = True) -> Timeline:
-    """Unless it must be `whole`, it is without any keys that are lost, and begins at rest."""
+    """Reads a timeline.
+
+    Unless it must be `whole`, lost keys are left out, and a rest pose replaces a lost first key.
+    """
     header = read_header(store, source)
     rig, blobs = stored_rig(store, header.rig), store.blobs(header.keys)
     if not whole:

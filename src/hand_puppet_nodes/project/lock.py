@@ -1,4 +1,7 @@
-"""One recorder to a project. The system lets go of the lock however its holder ends."""
+"""Locking a project, so that only one editor has it open.
+
+The system releases the lock however its holder ends.
+"""
 
 import sys
 from contextlib import ExitStack, suppress
@@ -14,6 +17,7 @@ from hand_puppet_nodes.project.store import Store
 
 
 def claim(path: Path, held: ExitStack) -> bool:
+    """Locks a project until `held` is closed. Returns False if another process has the lock."""
     # Beside the project: on some file systems, a lock on the file itself would shut SQLite out.
     lock = path.resolve().with_name(f".{path.resolve().name}.lock")
     with suppress(PuppetError, OSError):  # then nobody can save here, as the first save will say
@@ -28,7 +32,7 @@ def claim(path: Path, held: ExitStack) -> bool:
 
 
 def claim_whole(path: Path, held: ExitStack) -> Store:
-    """A project that has been claimed, or the copy that stands in for it, in today's format."""
+    """Repairs and upgrades a locked project if need be, and locks any copy that replaces it."""
 
     def claimed(store: Store) -> Store:
         if store.path not in paths and not claim(store.path, held):
@@ -41,7 +45,7 @@ def claim_whole(path: Path, held: ExitStack) -> Store:
 
 
 def claim_default(namespace: str, held: ExitStack) -> Path:
-    """The namespace's own project; or another, while a second launch has that open."""
+    """Locks the namespace's default project, or a numbered one if that is open elsewhere."""
     folder = user_folder("data")
     name = namespace.strip("/").replace("/", ".") or "puppet"
     paths = (folder / f"{name}{f'-{n}' if n > 1 else ''}.puppet" for n in count(1))

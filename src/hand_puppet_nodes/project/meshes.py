@@ -1,4 +1,4 @@
-"""Deformations in the project, and their meshes in the cache, where processes share it."""
+"""A project's mesh deformations, and the cache through which processes share their meshes."""
 
 import hashlib
 from contextlib import suppress
@@ -26,14 +26,14 @@ def read_meshes(store: Store, work: Work) -> tuple[Deformation, ...]:
 
 
 def cached_content(mesh: MeshFile) -> bytes:
-    """Empty if it is not in the cache, as one that the project has already may not be."""
+    """A mesh file's bytes, or none if it has left the cache, as one that is stored may have."""
     with suppress(OSError):
         return _cached(mesh).read_bytes()
     return b""
 
 
 def keep_mesh(name: str, suffix: str, content: bytes) -> MeshFile:
-    """In the cache, from where the project takes it."""
+    """Writes a mesh file to the cache, from where the project stores it."""
     mesh = MeshFile(printable(name), suffix, hashlib.sha256(content).hexdigest()[:16])
     make_folder((path := _cached(mesh)).parent)
     write_atomically(path, content)
@@ -48,7 +48,7 @@ def is_cached(mesh: MeshFile) -> bool:
 
 
 def mesh_path(mesh: MeshFile, project: str) -> Path:
-    """In the cache, to which the project gives it back if need be."""
+    """A mesh's path in the cache. If it is missing there, it is copied back from the project."""
     if not (path := _cached(mesh)).exists():
         if not (content := Store(Path(project)).blob(mesh.digest)):
             raise PuppetError(f"{mesh.name} is no longer kept; open its file again")

@@ -1,6 +1,6 @@
-"""Projects of formats 1 to 3, whose layers and timelines become the tracks of one actor.
+"""Upgrading projects of formats 1 to 3, whose layers and timelines become one actor's tracks.
 
-The original is only read. A new file is made beside it, and takes its place when it is whole.
+The original is only read. A new file is made beside it, and replaces it once it is complete.
 """
 
 import os
@@ -40,7 +40,7 @@ from hand_puppet_nodes.shot.takes import NO_HANDS, Take, today
 
 
 def migrate(store: Store) -> None:
-    """In place, for a project that has been claimed."""
+    """Upgrades a project in place. The caller must hold its lock."""
     if not os.access(target := store.path.resolve(), os.W_OK):
         raise PuppetError(f"{store.name}: is read-only")
     draft = target.with_name(f".{target.name[:100]}.migrating")
@@ -54,6 +54,7 @@ def migrate(store: Store) -> None:
 
 
 def convert(old: Store, path: Path) -> Store:
+    """Writes an upgraded copy of a project at `path`."""
     found = read_rows(old)
     _remove(path)
     (new := Store(path, old.name)).create()
@@ -68,14 +69,17 @@ def convert(old: Store, path: Path) -> Store:
 
 
 def fill(store: Store, old: OldRows) -> list[str]:
-    """A new file that has the old one's chunks and characters. Returns what its catalogue lost."""
+    """Writes an old project's work into a new store that already has its chunks and characters.
+
+    Returns descriptions of whatever the old catalogue had lost.
+    """
     timelines = [*map(read_timeline, old.timelines)]
     for timeline, _ in timelines:
         if timeline.rig.id not in stored_ids(store):
             keep_character(store, timeline.rig)
     (was, lost), blobs = read_catalogue(store, old.catalogue), dict(old.meshes)
     settings = {"ik_solver": was.posed_on} | was.settings if was.posed_on else was.settings
-    ids = count(max([2, *(layer.id for layer in was.stack.layers)]) + 1)  # a layer keeps its own
+    ids = count(max([2, *(layer.id for layer in was.stack.layers)]) + 1)  # layers keep their ids
     keys: dict[int, tuple[Track, ...]] = {
         timeline.rig.id: (_keys(timeline, begins, ids, blobs),) for timeline, begins in timelines
     }
@@ -110,7 +114,7 @@ def fill(store: Store, old: OldRows) -> list[str]:
 def _cast(
     store: Store, shot: ShotModel, tracks: dict[int, tuple[Track, ...]], ids: Iterator[int]
 ) -> ShotModel:
-    """One actor, on the first of these rigs. Its tracks on the others come back with them."""
+    """The shot with one actor, on the first rig in `tracks`. The others' go in its `former`."""
     if not tracks:
         return shot
     (rig, own), *former = tracks.items()

@@ -1,4 +1,4 @@
-"""Reading projects of formats 1 to 3. Their poses are believed before their catalogue is."""
+"""Reading projects of formats 1 to 3. Where poses and catalogue disagree, the poses win."""
 
 import re
 import zlib
@@ -82,7 +82,7 @@ class _OldTimeline(Struct):
 
 
 class OldRows(NamedTuple):
-    """All but its chunks and its characters, whose rows stay as they are."""
+    """An old project's rows, other than its chunks and characters, which need no upgrade."""
 
     catalogue: str
     timelines: list[bytes]
@@ -112,7 +112,7 @@ def read_rows(store: Store) -> OldRows:
 
 
 def read_timeline(content: bytes) -> tuple[Timeline, float]:
-    """And the seconds into the shot at which it starts."""
+    """An old timeline, and the seconds into the shot at which it starts."""
     with reporting_damaged_keys():
         text = zlib.decompressobj().decompress(content, 1024 * MEGABYTE)
         old = msgspec.msgpack.decode(text, type=_OldTimeline)
@@ -121,7 +121,7 @@ def read_timeline(content: bytes) -> tuple[Timeline, float]:
 
 
 def read_catalogue(store: Store, text: str) -> tuple[OldCatalogue, list[str]]:
-    """With a take or a layer for all the poses that there are; and what it had lost."""
+    """An old catalogue, with a take or a layer for all the stored poses; and what it had lost."""
     old, lost = _decoded(text)
     ends = store.recorded()
     firsts = {number: pose for number in ends if (pose := first_pose(store, number))}
@@ -177,17 +177,18 @@ def _decoded(text: str) -> tuple[OldCatalogue, list[str]]:
 
 
 def _likeness(entry: OldLayer, number: int, first: RigPose) -> int:
+    """A score for how well a layer's entry matches the poses that are stored under `number`."""
     signs = entry.first == _frame(first.stamp), len(entry.joints) == len(first.joints)
     return 2 * (entry.id == number and any(signs)) + sum(signs)
 
 
 def _mended(store: Store, entry: OldLayer, found: Take, first: RigPose) -> OldLayer:
-    """Wherever it does not fit its poses."""
+    """A layer's entry, corrected wherever it does not fit its stored poses."""
     start, end = _frame(found.start), _frame(found.end)
     layer = replace(entry, id=found.id, name=entry.name or found.name, rig=found.rig)
     if not (entry.id >= 0 and entry.first <= start and max(end - _UNLISTED, start) <= entry.last):
         layer = replace(layer, first=start, last=end)
-    with suppress(PuppetError):  # without its character, there is no telling
+    with suppress(PuppetError):  # its parts cannot be checked without its character
         held = (*parts_of(stored_rig(store, found.rig)).joints(entry.parts),)
         if held == entry.joints and len(held) == len(first.joints):
             return layer

@@ -24,14 +24,14 @@ from hand_puppet_nodes.project.store import Store, is_project
 
 
 def beside(project: Path, name: str, suffix: str, taken: Container[str] = ()) -> Path:
-    """Never over another file, nor one of those that are about to be written."""
+    """A path beside the project that names no existing file, and is not among those `taken`."""
     names = (f"{file_name(name)}{f' ({n})' * (n > 1)}{suffix}" for n in count(1))
     paths = map(project.resolve().with_name, names)
     return next(path for path in paths if not path.exists() and str(path) not in taken)
 
 
 def check_export(output: Path, suffixes: Sequence[str], *inputs: Path | str | None) -> None:
-    """As `check_output`. Where an input is a project, so are the files that it was made from."""
+    """As `check_output`, but also protects the files that any input project was made from."""
     check_output(output, suffixes, *inputs)
     for path in (user_path(one, "path") for one in inputs if one and output.is_file()):
         if is_project(path):
@@ -44,7 +44,7 @@ def check_export(output: Path, suffixes: Sequence[str], *inputs: Path | str | No
 
 
 def check_mesh(output: Path, mesh: MeshFile) -> None:
-    """A project knows its mesh by its name and content, and not by its path."""
+    """Refuses to overwrite a project's mesh, which is known by name and content, not by path."""
     content, file = b"", output.resolve()
     if (printable(file.stem), file.suffix.lower()) == (mesh.name, mesh.suffix):
         with suppress(PuppetError, OSError):
@@ -60,7 +60,10 @@ def files_in(catalogue: Catalogue) -> list[str]:
 
 
 def _is_character(store: Store, output: Path) -> bool:
-    """One that was dropped on the studio, or has moved since, is known by its name and content."""
+    """Whether `output` is one of the project's characters.
+
+    One that was dropped on the studio, or has moved since, is recognised by its name and content.
+    """
     cache = user_folder("cache").resolve()
     for number, source, name in store.query(
         "SELECT id, source, json_extract(rig, '$.name') FROM characters WHERE json_valid(rig)"

@@ -34,6 +34,8 @@ _MOST_UNSAVED = 128 * MEGABYTE  # held for a disk that is full, in the hope of s
 
 
 class Project:
+    """The editor's view of a project: its history and catalogue, and what is yet to be saved."""
+
     def __init__(self, path: Path) -> None:
         self.store = Store(path)
         self._exists = path.exists() and not (path.is_file() and path.stat().st_size == 0)
@@ -70,16 +72,21 @@ class Project:
 
     @property
     def overflowing(self) -> bool:
+        """Whether so much is waiting for a failing disk that recording must stop."""
         return sum(len(chunk.data) for chunk in self._chunks) > _MOST_UNSAVED
 
     def edit(self, description: str, work: Work, merge: bool = False, **notes: Any) -> str:
-        """One step of undo. `notes` are as for `note`, and are saved with it or not at all."""
+        """Makes one step of undo.
+
+        `notes` are as for `note`, and are saved together with the step.
+        """
         catalogue = replace(self.catalogue, **notes)
         history = self.history.added(description, catalogue.selection.shot, work.tidied(), merge)
         self._change(catalogue, history)
         return description
 
     def amend(self, work: Work) -> None:
+        """Changes the present work without making a step of undo."""
         self._state = self.catalogue, self.history.amended(work)
 
     def note(self, **fields: Any) -> None:
@@ -88,7 +95,7 @@ class Project:
             self._state = catalogue, self.history
 
     def step(self, by: int) -> str:
-        """Undoes or redoes one, and opens the shot in which it was made."""
+        """Undoes (`by` is -1) or redoes (1) a step, and opens the shot in which it was made."""
         history = self.history.moved(by)
         step = (self.history if by < 0 else history).present
         selection = replace(self.catalogue.selection, shot=history.present.work.shot(step.shot).id)
@@ -120,7 +127,10 @@ class Project:
         self.note(recordings=(*self.catalogue.recordings, recording))
 
     def finish(self, ends: Mapping[int, int]) -> list[Recording]:
-        """Ends what is being recorded, at these stamps by take. Returns what was kept."""
+        """Ends the recordings under way, at these stamps by take id.
+
+        Returns those that were kept.
+        """
         work, kept = self.work, []
         for recording in self.catalogue.recordings:
             before, work = work, recording.ended(work, ends.get(recording.take.id, 0), "whole")
@@ -129,16 +139,17 @@ class Project:
         return kept
 
     def append(self, take: int, stream: Stream[T], value: T) -> None:
+        """Queues one value of a take's stream to be saved."""
         self._values.append((take, stream, value))
 
     def keep_blob(self, key: str, read: Callable[[], bytes]) -> None:
-        """It is read on the saving thread."""
+        """Queues a blob to be saved. `read` is called on the saving thread."""
         if key not in self._known:
             self._known.add(key)
             self._new_blobs.append((key, read))
 
     def keep_keys(self, timeline: Timeline, saved: bool = True) -> KeysSource:
-        """Unless they are to be `saved`, they are only remembered."""
+        """Returns a timeline's source, and queues its keys to be saved unless `saved` is false."""
         source, blobs = pack(timeline, self._known)
         self._timelines[source] = timeline
         for key, content in blobs.items() if saved else ():
@@ -155,7 +166,10 @@ class Project:
         self._new_rigs.append(rig)
 
     def rig(self, number: int) -> Rig:
-        """A bare joint stands in for one that was lost to damage, until its file is opened."""
+        """The rig with this id.
+
+        A single joint stands in for one that was lost to damage, until its file is opened again.
+        """
         if number not in self._rigs:
             if number in self._lost and number not in stored_ids(self.store):
                 return rigid_rig(number, "unknown", CAMERA.collision_shapes.trunk, CAMERA.mesh)
@@ -163,7 +177,7 @@ class Project:
         return self._rigs[number]
 
     def require_saved(self) -> None:
-        """Waits for the disk, so it is for a job's thread to call."""
+        """Saves now, and raises if that fails. It waits for the disk, so call it off the bus."""
         self.saver.save_now()
         if self.saver.problem:
             raise PuppetError(self.saver.problem)
@@ -180,7 +194,7 @@ class Project:
         self.saver.wake()
 
     def _rescue(self) -> str:
-        """What could not be saved goes to a copy of the project, wherever there is room."""
+        """Writes what is unsaved to a copy of the project, wherever there is room. Says where."""
         name = f"{self.store.path.stem}-rescued-{time.strftime('%Y%m%d-%H%M%S')}.puppet"
         for folder in (user_folder("data"), Path(tempfile.gettempdir())):
             copy, (catalogue, history), saved = Store(folder / name), self._state, self._saved_steps
@@ -207,7 +221,7 @@ class Project:
         return "; what was unsaved is lost"
 
     def _save(self) -> None:
-        # First, so that these never stand for more than is written with them.
+        # Read first, so that the state never refers to data that is not written with it.
         edits, state = self.edits, self._state
         streams = defaultdict(list)
         for _ in range(len(self._values)):

@@ -1,4 +1,4 @@
-"""Giving back the space of whatever no step of a project's history refers to."""
+"""Freeing the space of whatever no step of a project's history refers to."""
 
 from collections.abc import Iterable
 from json import dumps
@@ -17,7 +17,10 @@ _AT_ONCE = 50  # blobs
 
 
 def purge(store: Store, spared: int = 2**31) -> None:
-    """No take is touched from the id that is `spared` on, nor anything if a step is damaged."""
+    """Deletes unused chunks, blobs and characters, unless a step of the history is damaged.
+
+    Takes whose ids are `spared` or higher are left alone.
+    """
     catalogue, history = store.load()
     try:
         takes, blobs, rigs = _used(store, (step.read() for step in history.steps))
@@ -39,6 +42,7 @@ def purge(store: Store, spared: int = 2**31) -> None:
 
 
 def _used(store: Store, works: Iterable[Work]) -> tuple[set[Take], set[str], set[int]]:
+    """The takes, the blobs' keys and the rigs' ids that any of these works refers to."""
     takes, sources, meshes = set[Take](), set[tuple[Source, int]](), set[str]()
     blobs, rigs = set[str](), set[int]()
     for work in works:  # one at a time, since a long history would not fit in memory

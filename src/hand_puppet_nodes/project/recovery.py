@@ -1,4 +1,4 @@
-"""Opening any project: all that is whole of a damaged one goes into a new file."""
+"""Opening any project. What can be read of a damaged one is copied to a new file."""
 
 import hashlib
 import logging
@@ -39,9 +39,10 @@ _TABLES: dict[tuple[type, ...], str] = {  # by the types of a row's values
 
 
 def open_store(path: Path, thoroughly: bool = False, trusting: bool = False) -> Store:
-    """To be read. One of an older format is left as it is, and a passing copy is used.
+    """Opens a project for reading.
 
-    If it is `trusting`, it looks for damage only in one that cannot be read.
+    One of an older format is left as it is, and a temporary copy is upgraded. With `trusting`, it
+    is checked for damage only if it cannot be read.
     """
     with suppress(PuppetError):
         if trusting and (store := Store(path)).version() == VERSION and store.load():
@@ -60,7 +61,7 @@ def open_store(path: Path, thoroughly: bool = False, trusting: bool = False) -> 
 
 
 def whole_store(path: Path, thoroughly: bool = False) -> Store:
-    """The project or the copy that stands in for it. A damaged one's is made the first time."""
+    """The project, or the copy that replaces it. A damaged project's copy is made on first use."""
     store = Store(path)
     if not (is_damaged(store, thoroughly) if is_project(path) else _has_lost_its_header(path)):
         is_old = is_project(path) and store.version() < VERSION
@@ -78,7 +79,7 @@ def whole_store(path: Path, thoroughly: bool = False) -> Store:
 
 
 def up_to_date(store: Store) -> Store:
-    """Of one that has been claimed. If it cannot be written, a copy in the data folder is."""
+    """Upgrades a locked project in place or, if it cannot be written, a copy in the data folder."""
     if not is_project(store.path) or store.version() == VERSION:
         return store
     try:
@@ -95,7 +96,10 @@ def _upgrade(old: Store, reason: str, new: Store) -> str:
 
 
 def _places(path: Path, word: str) -> tuple[Path, Path]:
-    """A copy is named by the original's content, so that work done in it is found again."""
+    """The two paths that a copy may have: beside the project, and in the data folder.
+
+    Its name has a hash of the original, so that work done in the copy is found again.
+    """
     with plainly(), path.open("rb") as file:
         code = hashlib.file_digest(file, "sha256").hexdigest()[:6]
     name = f"{path.stem[:100]}-{word}-{code}.puppet"
@@ -117,7 +121,7 @@ def _announce(recovery: str) -> None:
 
 
 def _has_lost_its_header(path: Path) -> bool:
-    """Its catalogue, on the third page, still shows what it is."""
+    """Whether a file with no valid header has a project's catalogue in its first three pages."""
     with suppress(OSError), path.open("rb") as file:
         rows = [row for row in Pages(file.read(3 * 4096)).rows() if _table(row) == "catalogue"]
         return any(row.values[0].startswith(('{"takes":', '{"step":')) for row in rows)
@@ -125,7 +129,7 @@ def _has_lost_its_header(path: Path) -> bool:
 
 
 def _make(path: Path, write: Callable[[Store], str]) -> None:
-    """`write` returns its report."""
+    """Makes a copy atomically. `write` fills it, and returns the report that is stored in it."""
     make_folder(path.parent)
     draft = Store(path.with_name(f".{os.urandom(8).hex()}.part"), path)
     try:
@@ -146,7 +150,10 @@ def _recover(pages: Pages, store: Store) -> str:
 
 
 def _copy_rows(pages: Pages, database: sqlite3.Connection) -> tuple[dict[str, list[Any]], set[str]]:
-    """Returns the rows that are not just copied, and the tables or streams that may lack some."""
+    """Copies the intact characters, chunks and blobs.
+
+    Returns the other tables' rows, and the names of the tables or streams that may have lost some.
+    """
     others, damaged = defaultdict(list), set()
     for row in pages.rows():
         table, values = _table(row), row.values

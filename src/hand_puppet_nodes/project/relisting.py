@@ -51,7 +51,10 @@ _WORDS = {
 
 
 def relist(store: Store, rows: _Rows, damaged: set[str]) -> str:
-    """It has the chunks, characters and blobs. The `damaged` tables may have lost rows."""
+    """Rebuilds the history of a store that has its recovered chunks, characters and blobs.
+
+    The `damaged` tables may have lost rows. Returns a report of what was kept and lost.
+    """
     catalogue = (rows["catalogue"] or [("",)])[0]
     is_old = not (rows["history"] or catalogue[1:] or store.query("SELECT 1 FROM blobs LIMIT 1"))
     text = catalogue[0]
@@ -77,7 +80,10 @@ def _from_old(store: Store, text: str, rows: _Rows, damaged: set[str]) -> list[s
 
 
 def _from_new(store: Store, rows: _Rows, text: str, checksum: int = -1) -> list[str]:
-    """The present is the nearest step that is whole. Poses that no step lists become takes."""
+    """Restores the readable steps of the history, and returns what was lost.
+
+    The nearest of them becomes the present. Poses that no step lists become takes.
+    """
     fields, lost = fields_in(text, Catalogue), []
     catalogue = Catalogue(**fields)
     steps = [*filter(_is_readable, filter(None, map(Step.of, sorted(rows["history"]))))]
@@ -116,7 +122,7 @@ def _is_readable(step: Step) -> bool:
 
 
 def _with_its_character(store: Store, catalogue: Catalogue, work: Work) -> Catalogue:
-    """If that setting is lost; or a launch would recast the lead as the mannequin."""
+    """Restores a lost `character` setting, or a launch would make the lead the mannequin."""
     actor = lead(work.shot(catalogue.selection.shot), catalogue.selection)
     for (source,) in store.query("SELECT source FROM characters WHERE id = ?", actor and actor.rig):
         own = {"ik_solver": {"character": source or MANNEQUIN, "roles": ""}}
@@ -134,7 +140,7 @@ def _with_layer(store: Store, shot: ShotModel, take: Take, ids: Iterator[int]) -
 
 
 def _restore_characters(store: Store, catalogue: str, work: Work) -> None:
-    """From their own files, where those are still the same."""
+    """Stores lost characters again from the user's files, where those have not changed."""
     fields = fields_in(catalogue, OldCatalogue) | fields_in(catalogue, Catalogue)
     named = fields.get("settings", {}).get("ik_solver", {}), fields.get("posed_on", {})
     for files in (*named, *fields.get("files", {}).values(), dict[str, str]()):
@@ -152,7 +158,10 @@ def _without_models(store: Store, work: Work) -> set[int]:
 
 
 class _Inventory:
-    """It is given the steps in order, so that what one has lost can be as it was in an earlier."""
+    """Removes from each step whatever was lost, and lists what was kept and lost.
+
+    It is given the steps in order, so that lost keys or paint can revert to an earlier step's.
+    """
 
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -183,7 +192,7 @@ class _Inventory:
         return replace(work, takes=takes, shots=tuple(shots), meshes=meshes, poses=poses)
 
     def count(self, before: Work, after: Work) -> None:
-        """Of the present step, as it was and as it is mended."""
+        """Fills `kept` and `lost` by comparing the present step before and after it was mended."""
         for take in before.takes:
             _, kept, lost = self._take(take)
             self.kept, self.lost = self.kept + kept, self.lost + lost
@@ -241,7 +250,7 @@ class _Inventory:
         return None
 
     def _mended_take(self, take: Take) -> tuple[Take | None, list[str], list[str]]:
-        """And what was kept and lost of it."""
+        """What is left of a take, if anything, with descriptions of what was kept and lost."""
         of_poses, of_hands = self._stamps(take.id, POSES), self._stamps(take.hands, HANDS)
         poses, hands = ([*chain(*chunks.values())] for chunks in (of_poses, of_hands))
         name, lost = take.name if take.listed else f"the layer {take.name}", []
@@ -265,7 +274,7 @@ class _Inventory:
         return take if is_trimmable else replace(take, trim=None), kept, lost
 
     def _stamps(self, take: int, track: Stream[Any]) -> dict[int, list[int]]:
-        """By the row of their chunk."""
+        """The stamps of one of a take's streams, by the row id of their chunk."""
         query = "SELECT rowid, data FROM chunks WHERE take = ? AND track = ? ORDER BY rowid"
         rows = self._store.query(query, take, track.name)
         return {
@@ -273,7 +282,7 @@ class _Inventory:
         }
 
     def _missing(self, chunks: dict[int, list[int]], take: Take) -> float:
-        """Seconds. A pause between two chunks is a loss only if a row between them has gone."""
+        """The seconds lost from a stream. A pause between chunks counts only if a row has gone."""
         steps = [float(np.median(np.diff(stamps))) for stamps in chunks.values() if stamps[1:]]
         usual, missing = np.median(steps or [0.0]), 0
         parts = [(0, [take.start]), *chunks.items(), (max([0, *self._rows]) + 2, [take.end])]

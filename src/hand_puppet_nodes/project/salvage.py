@@ -1,4 +1,4 @@
-"""What can be told of a project's work from what is left: from cut JSON, and from poses alone."""
+"""Working out a damaged project's contents from truncated JSON, and from its poses alone."""
 
 import json
 import re
@@ -22,7 +22,7 @@ from hand_puppet_nodes.shot.takes import NO_HANDS, Take, today
 
 
 def fields_in(text: str, kind: type[msgspec.Struct]) -> dict[str, Any]:
-    """Those that are whole, and of the right type."""
+    """Those fields of `kind` that are complete and of the right type in some damaged JSON."""
     fields = {}
     for field in msgspec.structs.fields(kind):
         if found := re.search(rf'"{field.name}"\s*:\s*', text):
@@ -45,7 +45,10 @@ def first_pose(store: Store, take: int) -> RigPose | None:
 
 
 def found_take(store: Store, number: int, first: RigPose, end: int) -> Take:
-    """One that was a layer of an older format is not listed, and its stamps are its time."""
+    """A take for poses that nothing lists.
+
+    If they were an older format's layer, the take is unlisted, and their stamps are shot times.
+    """
     streams = {name for (name,) in store.query("SELECT track FROM chunks WHERE take = ?", number)}
     hands, joints = number if "hands" in streams else NO_HANDS, tuple[int, ...]()
     with suppress(PuppetError):
@@ -62,7 +65,7 @@ def found_take(store: Store, number: int, first: RigPose, end: int) -> Take:
 
 
 def joints_in(rig: Rig, pose: RigPose) -> tuple[int, ...]:
-    """Which joints a pose of only some holds: parts with bones as long, and most like it."""
+    """Guesses which joints a partial pose has, from their bones' lengths and their rotations."""
     parts, skeleton, own = parts_of(rig), rig.skeleton, pose.joints.astype(float)
     offered, moving = [{*parts.joints([name])} for name in parts.offered], parts.joints([BODY])
     any_two = combinations(
@@ -85,7 +88,7 @@ def joints_in(rig: Rig, pose: RigPose) -> tuple[int, ...]:
 
 
 def parts_in(store: Store, take: Take) -> tuple[str, ...]:
-    """The fewest that hold just its joints."""
+    """The fewest parts that cover exactly a take's joints."""
     if not take.joints:
         return (BODY,)
     parts, chosen, left = parts_of(stored_rig(store, take.rig)), list[str](), {*take.joints}

@@ -54,7 +54,10 @@ def chunks_of(take: int, stream: Stream[T], values: Sequence[T]) -> list[Chunk]:
 
 
 def is_project(path: Path) -> bool:
-    """SQLite reads it, since closing the file another way drops the locks of a save under way."""
+    """Whether a file has a project's signature.
+
+    SQLite reads it, since closing the file any other way would drop the locks of a save under way.
+    """
     with (
         suppress(sqlite3.Error, OSError, ValueError),
         closing(_connect(path, "mode=ro&immutable=1")) as one,
@@ -65,7 +68,7 @@ def is_project(path: Path) -> bool:
 
 
 def inflated(data: bytes, size: int = _LARGEST_BLOB) -> bytes:
-    """Empty if it is damaged, which the checksum at the end of zlib's stream tells."""
+    """Decompresses a blob. The result is empty if zlib's checksum shows damage."""
     with suppress(zlib.error, TypeError, ValueError):
         content = (stream := zlib.decompressobj()).decompress(data, min(size, _LARGEST_BLOB) + 1)
         return content if stream.eof else b""
@@ -73,7 +76,10 @@ def inflated(data: bytes, size: int = _LARGEST_BLOB) -> bytes:
 
 
 def read_state(database: sqlite3.Connection) -> tuple[Catalogue, History]:
-    """A ValueError unless it is just as it was saved, since what it leaves out may be purged."""
+    """Reads the catalogue and the history.
+
+    Any damage raises ValueError, since whatever a partial history leaves out might be purged.
+    """
     rows = database.execute("SELECT CAST(json AS BLOB), checksum FROM catalogue").fetchall()
     if len(rows) != 1 or zlib.crc32(rows[0][0]) != rows[0][1]:
         raise ValueError("its catalogue is damaged")
@@ -87,10 +93,11 @@ def read_state(database: sqlite3.Connection) -> tuple[Catalogue, History]:
 
 
 class Store:
-    """Each call is one short transaction, so any thread or process may make it."""
+    """A project file. Each call is one short transaction, so any thread or process may make it."""
 
     def __init__(self, path: Path, name: Path | None = None) -> None:
-        self.path, self.name = path, name or path  # that it is known by, if it is a passing copy
+        # Messages give `name`, not a temporary copy's path.
+        self.path, self.name = path, name or path
         self.recovery = ""  # what was kept and lost, if it stands in for a damaged project
 
     def create(self) -> None:
@@ -107,7 +114,7 @@ class Store:
         return version
 
     def load(self) -> tuple[Catalogue, History]:
-        """A take that a crash cut short ends with the last that was saved of it."""
+        """Reads the catalogue and history. A take that a crash cut short ends at its last save."""
         self.version()
         with self.transaction("read") as database:
             database.execute("BEGIN")
@@ -143,7 +150,7 @@ class Store:
         state: tuple[Catalogue, History] | None = None,
         saved: Iterable[Step] = (),
     ) -> None:
-        """Of the history, only what differs from the steps that were `saved` is written."""
+        """Writes all of these in one transaction, except for the steps that are already `saved`."""
         rows = [
             (key, len(data), zlib.compress(data, int(len(data) <= _LARGEST_COMPRESSED)))
             for key, data in (blobs or {}).items()
@@ -165,7 +172,7 @@ class Store:
                 database.executemany("INSERT OR REPLACE INTO history VALUES (?, ?, ?, ?, ?)", new)
 
     def blob(self, key: str) -> bytes:
-        """Empty if there is none."""
+        """The blob with this key, or no bytes if it is missing or damaged."""
         return self.blobs([key]).get(key, b"")
 
     def blobs(self, keys: Sequence[str]) -> dict[str, bytes]:
@@ -174,7 +181,7 @@ class Store:
         return {key: content for key, size, data in rows if (content := inflated(data, size))}
 
     def read(self, take: int, stream: Stream[T]) -> Iterator[T]:
-        """In the order in which they were recorded."""
+        """The values of one of a take's streams, in the order in which they were recorded."""
         query = "SELECT rowid FROM chunks WHERE take = ? AND track = ? ORDER BY rowid"
         for (row,) in self.query(query, take, stream.name):
             for (data,) in self.query("SELECT data FROM chunks WHERE rowid = ?", row):
@@ -194,6 +201,7 @@ class Store:
 
     @contextmanager
     def transaction(self, verb: str) -> Iterator[sqlite3.Connection]:
+        """A connection that commits on exit. Errors say that the project "cannot be `verb`"."""
         try:
             with closing(self.connect()) as database, database:
                 yield database

@@ -32,7 +32,10 @@ class PlaybackPace:
 
 
 class BagPlayback:
-    """`as_input` feeds the graph in the node's namespace; otherwise names stay as recorded."""
+    """Plays a bag on a node's bus.
+
+    With `as_input`, it feeds the graph in the node's namespace. Otherwise, topics keep their names.
+    """
 
     def __init__(
         self, node: PuppetNode[Any], path: Path, topics: str, as_input: bool, clock: bool
@@ -54,7 +57,7 @@ class BagPlayback:
             node.after(_DISCOVERY, self._begin)
 
     def release(self) -> None:
-        """The steps go back to their own settings."""
+        """Tells the steps to go back from the recorded settings to their own."""
         for cues in self._cues.values():
             cues.send(Cue(EVERY_STEP, settings={}))
 
@@ -100,7 +103,7 @@ class BagPlayback:
         self._stepped, self._ended = self._node.monotonic(), False
 
     def _step(self) -> None:
-        """One message a turn, so that nodes in this process keep up at any rate."""
+        """Publishes at most one message a turn, so that the other nodes keep up at any rate."""
         rate, before, self._stepped = self.pace.rate, self._stepped, self._node.monotonic()
         if not self.pace.paused:  # in a burst, frames would overtake the cues sent before them
             most = round(_SLIP * rate * SECOND)
@@ -118,7 +121,10 @@ class BagPlayback:
         self._node.after(min(wait, _TICK), self._step)
 
     def _play_next(self) -> float:
-        """Seconds until there is more to do."""
+        """Publishes the next message if it is due.
+
+        Returns the seconds until there is more to do.
+        """
         if self._ended or self.pace.paused:
             return _TICK
         if self._next and self._next[0] <= self._position:

@@ -33,9 +33,9 @@ LONGEST_WAIT = 0.05  # seconds, so that Python can handle a signal
 
 @dataclass(frozen=True)
 class NodeOptions:
-    """What a launch says of a node."""
+    """The name, namespace, parameters and remappings that a launch gives a node."""
 
-    name: str = ""  # empty for its own
+    name: str = ""  # empty for the node's default name
     namespace: str = "/"
     parameters: Mapping[str, object] = field(default_factory=dict)
     remaps: Sequence[tuple[str, str]] = ()
@@ -58,7 +58,10 @@ class Service(NamedTuple):
 
 
 class Bus(ABC):
-    """One thread turns it. Others may call only `defer` and `wake`."""
+    """A process's event loop, topics and services.
+
+    One thread runs it, and others may call only `defer` and `wake`.
+    """
 
     build: Build
 
@@ -73,7 +76,7 @@ class Bus(ABC):
         self._wakings: SimpleQueue[None] = SimpleQueue()
 
     def spin_once(self, longest: float = LONGEST_WAIT) -> None:
-        """Waits for work, and does it: what threads posted, timers, then messages and calls."""
+        """Waits for work, and does it: posted jobs, then timers, then messages and calls."""
         pause = min(self.timers.values(), default=inf) - self.clock.monotonic()
         busy = self._deferred or not self._wakings.empty()
         self._wait(0.0 if busy else max(min(pause, longest), 0.0))
@@ -89,7 +92,7 @@ class Bus(ABC):
             self._deferred.popleft()()
 
     def defer(self, job: Callable[[], None]) -> None:
-        """Messages and calls wait in this one queue, and so keep the order of their sending."""
+        """Queues a job. Messages and calls share this queue, and so stay in the order sent."""
         self._deferred.append(job)
 
     def wake(self) -> None:
@@ -141,7 +144,7 @@ class Bus(ABC):
     def answer(
         self, name: str, arguments: Arguments, replied: Callable[[ServiceReply], None]
     ) -> None:
-        """Of a service of this process."""
+        """Calls a service of this process, by its full name."""
         if len(services := self.services.get(name, [])) != 1:
             return replied(
                 ServiceReply(
@@ -162,7 +165,7 @@ class Bus(ABC):
                     subscription.close()
 
     def close(self) -> None:
-        """The nodes end, the last first."""
+        """Closes the nodes, newest first."""
         with ExitStack() as stack:
             for node in self.nodes:
                 stack.callback(node.close)
@@ -182,11 +185,11 @@ class Bus(ABC):
 
     @abstractmethod
     def join(self, node: "PuppetNode[Any]", options: NodeOptions) -> NodeOptions:
-        """Declares its parameters. Returns the options that hold, which ROS's own may change."""
+        """Declares a node's parameters. Returns its options, which ROS's arguments may change."""
 
     @abstractmethod
     def resolve(self, node: "PuppetNode[Any]", name: str, is_service: bool = False) -> str:
-        """In full, and remapped."""
+        """The full name of a node's topic or service, after remapping."""
 
     @abstractmethod
     def publisher(self, node: "PuppetNode[Any]", topic: Topic[T]) -> Publisher[T]: ...
@@ -200,25 +203,28 @@ class Bus(ABC):
 
     @abstractmethod
     def set_parameters(self, node: "PuppetNode[Any]", values: Mapping[str, object]) -> None:
-        """Of values that have been checked. The node may yet refuse, with a PuppetError."""
+        """Sets a node's checked parameters. The node may still refuse, with a PuppetError."""
 
     @abstractmethod
     def simulated_time(self, node: "PuppetNode[Any]") -> int:
-        """The latest on /clock, or 0."""
+        """The latest stamp on /clock, or 0."""
 
     @abstractmethod
     def claim(self, name: str, held: ExitStack) -> bool:
-        """Whether nobody that this bus reaches had the name."""
+        """Claims a name until `held` closes.
+
+        Returns whether it was free as far as this bus reaches.
+        """
 
     @abstractmethod
     def log(self, node: "PuppetNode[Any]", text: str, level: Level) -> None: ...
 
     @abstractmethod
     def record(self, node: "PuppetNode[Any]", names: set[str] | None, keep: Keep) -> None:
-        """The messages of these full names, or with None of every topic, as a bag holds them."""
+        """Passes `keep` the serialised messages of these topics, or of all if `names` is None."""
 
     @abstractmethod
     def player(
         self, node: "PuppetNode[Any]", channel: "BagChannel", name: str
     ) -> Callable[[bytes], None]:
-        """Publishes what a bag holds. This, or what it returns, says why not in a PuppetError."""
+        """A function that publishes a bag's serialised messages. Either may raise PuppetError."""

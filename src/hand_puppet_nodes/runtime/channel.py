@@ -41,7 +41,7 @@ class Address(msgspec.Struct, frozen=True):
 
 
 def open_channel(bus: "Bus", namespaces: Iterable[str], held: ExitStack) -> None:
-    """For namespaces that this process has claimed. It serves until `held` closes."""
+    """Serves calls for the namespaces that this process has claimed, until `held` closes."""
 
     def serve(link: socket.socket, *_: object) -> Any:
         with suppress(OSError, ValueError), link.makefile("rwb") as lines:
@@ -75,7 +75,7 @@ def running_namespaces() -> list[str]:
 
 
 def call_service(service: str, arguments: Mapping[str, object], patience: float) -> str:
-    """What it answered. A refusal is raised."""
+    """Calls a service of a running graph, and returns its answer. A refusal is raised."""
     deadline = time.monotonic() + patience
     while True:
         with _graphs(max(patience, _GREETING_SECONDS)) as graphs:
@@ -91,7 +91,10 @@ def call_service(service: str, arguments: Mapping[str, object], patience: float)
 
 
 def nearest_services(wanted: str, known: list[str]) -> str:
-    """Those with its last name come first, since the node's is what is most often left out."""
+    """Suggests services for an unknown name.
+
+    Those with the same last part come first, since people most often leave out the node.
+    """
     ending = "/" + wanted.rpartition("/")[2]
     alike = sorted(name for name in known if name.endswith(ending))
     alike += get_close_matches(wanted, set(known) - set(alike), _SUGGESTED, cutoff=0)
@@ -115,7 +118,7 @@ def _ask(lines: BufferedRWPair, service: str, arguments: Mapping[str, object]) -
 def _graphs(
     patience: float = _GREETING_SECONDS,
 ) -> Iterator[list[tuple[Address, BufferedRWPair, list[str]]]]:
-    """Those of this user that answer, each with its services, and ready for one call."""
+    """Connects to this user's running graphs. Each comes with its services, ready for one call."""
     addresses, graphs = set(), []
     for path in running_folder().glob("*.json"):
         with suppress(OSError, ValueError):

@@ -49,7 +49,10 @@ def claim_nodes(nodes: Iterable[tuple[str, str]], held: ExitStack) -> None:
 
 
 def claim(name: str, held: ExitStack, owner: str = "") -> bool:
-    """Whether the name was free in this ROS domain, or is held for the same owner."""
+    """Claims a name in this ROS domain.
+
+    Returns whether it was free, or held for the same `owner`.
+    """
     deadline = time.monotonic() + _PATIENCE
     while not _bind(_address(name), held):
         if owner and _is_bound(_address(name, owner)):
@@ -63,7 +66,7 @@ def claim(name: str, held: ExitStack, owner: str = "") -> bool:
 
 
 def running_folder() -> Path:
-    """What tells of the user's running graphs, which is for nobody else to read."""
+    """The private folder for the locks and addresses of this user's running graphs."""
     make_folder(folder := user_folder("cache") / "running")
     folder.chmod(0o700)  # on Windows, the user's own folders are private as they are
     return folder
@@ -77,7 +80,7 @@ def _address(*words: str) -> str | Path:
 
 
 def _lock(path: Path, held: ExitStack) -> bool:
-    """SQLite's, which is the standard library's one lock for every system."""
+    """Locks a file through SQLite, whose lock is the standard library's only portable one."""
     try:
         with ExitStack() as attempt:
             file = attempt.enter_context(closing(sqlite3.connect(path, timeout=0)))

@@ -11,7 +11,7 @@ from hand_puppet_nodes.processes import give_way, start_python
 
 
 class Compiler:
-    """It fills numba's cache on disk. There is no process while there is nothing to compile."""
+    """Fills numba's cache on disk from a child process, which lasts only while there is work."""
 
     def __init__(self) -> None:
         self._pool, self._is_closed = ThreadPoolExecutor(1), False
@@ -30,7 +30,7 @@ class Compiler:
         self._pool.shutdown()
 
     def _compile(self, job: bytes) -> None:
-        """If this fails, the caller compiles it, and meets the reason."""
+        """Has the child compile one kernel. On failure, the caller compiles it and sees why."""
         pipe = subprocess.PIPE
         self._process = self._process or start_python("-m", __name__, stdin=pipe, stdout=pipe)
         process, answer = self._process, b""

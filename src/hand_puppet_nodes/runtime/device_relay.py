@@ -1,4 +1,4 @@
-"""Controllers and the Wiimote to the mapper, by way of `hands/raw`, so that they are recorded."""
+"""Relaying controllers and the Wiimote to the mapper on `hands/raw`, so that they are recorded."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -16,7 +16,7 @@ _LEAST_GAP = SECOND // 125  # each frame costs a pose
 
 
 class DeviceRelay:
-    """It subscribes to nothing until a scheme ties a device."""
+    """Relays the devices that a scheme ties. Until one does, it subscribes to nothing."""
 
     def __init__(self, node: PuppetNode[Any], receive: Callable[[HandFrame], None]) -> None:
         self._node, self._receive = node, receive

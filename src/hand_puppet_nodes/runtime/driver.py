@@ -25,7 +25,7 @@ _CLOCK_SLIP = SECOND // 20
 
 @dataclass(frozen=True)
 class Switch(Settings):
-    on: bool = setting(True, "Whether it reads its device.")
+    on: bool = setting(True, "Whether the driver reads its device.")
 
 
 class DriverNode(PuppetNode[S]):
@@ -33,12 +33,16 @@ class DriverNode(PuppetNode[S]):
     is_on = True
 
     def drive(self, source: Source, after_first_pose: bool, whole: bool = False) -> None:
-        """Call from `set_up`. A pose shows that the whole graph is up to hear the first frame."""
+        """Runs a source of hands.
+
+        Call it from `set_up`. With `after_first_pose`, the source waits for a pose, which shows
+        that the whole graph is up.
+        """
         self._hands = self.publisher(RAW_HANDS)
         self.run(source, after_first_pose, whole)
 
     def run(self, source: Source, after_first_pose: bool = False, whole: bool = False) -> None:
-        """The same for a source of something other than hands, which has its own `relay`."""
+        """As `drive`, for a source of something other than hands, which has its own `relay`."""
         self._offset, self._reader = 0, source
         self._send = self.relay(self.publish_hands, whole)
         self._prepare(None)
@@ -47,7 +51,10 @@ class DriverNode(PuppetNode[S]):
     def relay(
         self, publish: Callable[[Reading], None], whole: bool = False
     ) -> Callable[[Reading], None]:
-        """From the source's thread and clock to ours. A recording is `whole`: it is not thinned."""
+        """Wraps `publish` for the source's thread, converting stamps to the node's clock.
+
+        Late readings are skipped unless the source is `whole`, as a recording is.
+        """
         backlog = Backlog()
 
         def send(reading: Reading) -> None:
@@ -61,7 +68,7 @@ class DriverNode(PuppetNode[S]):
         def post(reading: Reading) -> None:
             backlog.newest = reading.stamp
             self.post(partial(send, reading))
-            time.sleep(0)  # or the source keeps the interpreter, to make its next reading
+            time.sleep(0)  # lets the bus's thread run before the source's next reading
 
         return post
 
@@ -78,7 +85,10 @@ class DriverNode(PuppetNode[S]):
         return {"device": self.device, "on": str(self.is_on).lower()}
 
     def switch(self, on: bool) -> None:
-        """The thread before it may take a while to let go of the device."""
+        """Starts or stops the source.
+
+        A new thread first waits for the old to release the device.
+        """
         if on:
             self._prepare(self._thread)
             self._thread.start()
@@ -96,7 +106,7 @@ class DriverNode(PuppetNode[S]):
         self._hands.send(frame)
 
     def ros_stamp(self, monotonic: int) -> int:
-        """One offset for as long as it holds, so that frames keep their exact spacing."""
+        """Converts a monotonic stamp to the node's clock. A steady offset keeps spacing exact."""
         before = round(self.monotonic() * SECOND)
         now, after = self.now(), round(self.monotonic() * SECOND)
         if not before - _CLOCK_SLIP < now - self._offset < after + _CLOCK_SLIP:
@@ -105,7 +115,7 @@ class DriverNode(PuppetNode[S]):
 
     @command("switch")
     def _switch(self, arguments: Switch) -> str:
-        """Lets go of its device, or takes it again."""
+        """Switches the driver on or off. While it is off, its device is free."""
         if arguments.on != self.is_on:
             self.is_on = arguments.on
             self.switch(arguments.on)

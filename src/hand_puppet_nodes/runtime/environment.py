@@ -18,7 +18,7 @@ _WHEELS_PREPARED = "_ROS_WHEELS_BOOTSTRAP_COMPLETE"
 
 
 def other_hosts() -> str:
-    """Those that the user has asked DDS to reach, in words; empty if there are none.
+    """Describes the other hosts that the user has asked DDS to reach, or is empty if none.
 
     ROS's own range does not count as asking, since a sourced install sets it to SUBNET.
     """
@@ -29,7 +29,7 @@ def other_hosts() -> str:
 
 
 def stay_on_loopback() -> None:
-    """Or reach just the other hosts that were asked for."""
+    """Sets the environment so that DDS reaches only this machine, and any hosts asked for."""
     hosts = other_hosts()
     if os.environ.get(_RANGE) == "OFF":
         return
@@ -58,7 +58,7 @@ def _use_loopback_profile() -> None:
 
 
 def without_ros() -> str:
-    """Why this process has the local bus; empty if it has ROS's."""
+    """Why this process uses the local bus, or empty if it uses ROS."""
     choice = os.environ.get("HAND_PUPPET_BUS", "").lower()
     if choice not in ("", "local", "ros"):
         raise PuppetError(f"HAND_PUPPET_BUS must be local or ros, not '{choice}'")
@@ -86,6 +86,7 @@ def mark_respawned(again: bool) -> None:
 
 
 def outside_environment(again: bool) -> dict[str, str]:
+    """The environment for an outside program, which is being restarted if `again`."""
     variables = {**os.environ, _RESPAWNED: str(int(again))}
     # The ROS wheels put their libraries on the path, where a program may need those of its own ROS.
     if variables.pop(_WHEELS_PREPARED, None):
@@ -96,7 +97,7 @@ def outside_environment(again: bool) -> dict[str, str]:
 
 
 class Shutdown:
-    """Ctrl-C and SIGTERM. Until `armed`, nothing needs tidying, so they end the process at once."""
+    """Handles Ctrl-C and SIGTERM. Until `armed`, nothing needs tidying, so they exit at once."""
 
     def __init__(self) -> None:
         # Plain flags: a handler that took a lock could wait on the code it interrupted.

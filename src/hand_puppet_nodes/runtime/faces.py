@@ -1,4 +1,4 @@
-"""Hearing poses with their faces, which between processes travel on a topic of their own."""
+"""Subscribing to poses with their faces, which cross between processes on a separate topic."""
 
 from collections.abc import Callable
 from typing import Any

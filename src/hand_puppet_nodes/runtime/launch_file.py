@@ -75,7 +75,7 @@ def read_launch_file(path: Path, arguments: Mapping[str, str]) -> list[NodeEntry
 def ros_arguments(
     name: str, namespace: str, remaps: Sequence[tuple[str, str]], parameters: Sequence[Parameter]
 ) -> list[str]:
-    """As ROS 2 takes them on a command line."""
+    """A node's name, namespace, remappings and parameters, as ROS 2 command-line arguments."""
     arguments = ["--ros-args"]
     for old, new in [("__node", name), ("__ns", namespace and f"/{namespace}"), *remaps]:
         if new:
@@ -89,7 +89,7 @@ def ros_arguments(
 
 
 class _Reader:
-    """As in ROS 2, a file and those that it includes have one set of variables between them."""
+    """Reads a launch file and those that it includes, which share their variables as in ROS 2."""
 
     def __init__(self, arguments: Mapping[str, str]) -> None:
         self.nodes: list[NodeEntry] = []
@@ -203,7 +203,7 @@ def _actions(path: Path) -> list[Any]:
 
 
 def _typed(text: str, kind: str) -> object:
-    """A number or a truth where it reads as one."""
+    """The text as a number or a boolean if it reads as one, unless `kind` is "str"."""
     with suppress(ValueError, OverflowError, RecursionError):
         if kind != "str" and isinstance(value := json.loads(text.lower()), int | float):
             return float(value) if kind == "float" else value

@@ -37,7 +37,7 @@ class NodePlan:
 
 
 def plan(entries: Sequence[NodeEntry], find: Callable[[str], NodeType]) -> list[NodePlan | Program]:
-    """Every parameter is checked here, before any node starts."""
+    """Checks every entry's parameters before any node starts, and returns what to run."""
     names = [entry.name for entry in entries]
     return [
         _program(entry) if entry.outside else plan_node(entry, find(entry.executable), names)
@@ -82,8 +82,8 @@ def _program(entry: NodeEntry) -> Program:
 def run_together(
     plans: Sequence[NodePlan | Program], shutdown: Shutdown, open_bus: Callable[[], Bus]
 ) -> None:
-    """Our nodes in this process, and any outside programs as its children."""
-    if not any(isinstance(one, NodePlan) for one in plans):  # there is nothing to turn
+    """Runs our nodes in this process, and any outside programs as its children."""
+    if not any(isinstance(one, NodePlan) for one in plans):  # no node needs a bus
         run_isolated(plans, shutdown, open_bus)
         return
     with ExitStack() as stack:
@@ -115,7 +115,7 @@ def add_nodes(bus: Bus, plans: Sequence[NodePlan | Program]) -> None:
 def run_isolated(
     plans: Sequence[NodePlan | Program], shutdown: Shutdown, open_bus: Callable[[], Bus]
 ) -> None:
-    """Every node as a child. Ours are forked, so this process must never start ROS or a thread."""
+    """Runs each node as a child. Ours are forked, so this process must not start ROS or threads."""
     programs = [
         Program(one.name, [one.kind.NAME, one.name], partial(_run_alone, one, shutdown, open_bus))
         if isinstance(one, NodePlan)

@@ -41,7 +41,7 @@ class TopicRecorder:
 
 
 def _offer(kept: int) -> Qos:
-    """What the same publisher offers on ROS."""
+    """The QoS that a publisher which keeps this many messages would offer on ROS."""
     durability = QosDurability.TRANSIENT_LOCAL if kept else QosDurability.VOLATILE
     queue = QosHistory.KEEP_LAST, kept or DEPTH, QosReliability.RELIABLE, durability
     return Qos(*queue, FOREVER, FOREVER, QosLiveliness.AUTOMATIC, FOREVER, False)

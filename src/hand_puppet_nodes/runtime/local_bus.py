@@ -70,7 +70,7 @@ class LocalBus(Bus):
         return True
 
     def log(self, node: PuppetNode[Any], text: str, level: Level) -> None:
-        """In the form of ROS's console."""
+        """Prints a line in the format of ROS's console."""
         severity, name = level.name.replace("OK", "INFO"), node.name[1:].replace("/", ".")
         print(f"[{severity}] [{time.time():.9f}] [{name}]: {text}", file=sys.stderr, flush=True)
 
@@ -90,7 +90,7 @@ class LocalBus(Bus):
 
 
 class _Publisher(Publisher[T]):
-    """Bags get each message in the order in which nodes do, so a replay gives the same poses."""
+    """Gives bags each message in the order in which nodes get it, so that replays agree."""
 
     def __init__(self, bus: LocalBus, node: PuppetNode[Any], topic: Topic[T]) -> None:
         super().__init__(node, topic)

@@ -1,4 +1,4 @@
-"""Another thread's values for a node, of which a flood cannot crowd out the node's other jobs."""
+"""A bounded queue from another thread to a node, so that a flood cannot crowd out other jobs."""
 
 from collections import deque
 from collections.abc import Callable

@@ -36,7 +36,7 @@ _COMPLAINT_SECONDS = 5.0
 
 
 def checked_parameters(settings: Settings, values: Mapping[str, object]) -> dict[str, object]:
-    """Each as its setting's own type."""
+    """Checks parameters, and returns each as its setting's own type."""
     updated = settings.updated({name: v for name, v in values.items() if name != SIM_TIME})
     return {
         name: _SIM_TIME_RULE.checked(name, value) if name == SIM_TIME else getattr(updated, name)
@@ -62,7 +62,7 @@ class PuppetNode(Generic[S]):
         self._delays: deque[int] = deque(maxlen=10_000)
         self._reported, self._drops = self.monotonic(), 0
         self._complaint, self._complained = "", self._reported - 2 * _COMPLAINT_SECONDS
-        self.states: list[Callable[[], None]] = []  # each publishes one, if it has changed
+        self.states: list[Callable[[], None]] = []  # each publishes a state, if that has changed
         self._faults: set[object] = set()
         self._diagnostics = self.publisher(DIAGNOSTICS)
         self.every(1.0, self.report)
@@ -76,35 +76,36 @@ class PuppetNode(Generic[S]):
         bus.nodes.append(self)
 
     def set_up(self) -> None:
-        """Wire topics and take resources. A PuppetError stops the launch."""
+        """A hook that connects topics and takes resources. A PuppetError stops the launch."""
 
     def start(self) -> None:
-        """Every node of this process is set up."""
+        """A hook that is called once every node of this process is set up."""
 
     def apply(self, settings: S) -> None:
-        """Take changed settings, or refuse them with a PuppetError."""
+        """A hook that takes changed settings, or refuses them with a PuppetError."""
 
     def change(self, values: Mapping[str, object]) -> None:
-        """Parameters are being set."""
+        """Applies and stores parameters that are being set."""
         self.apply(settings := self.settings.updated(values))
         self.settings = settings
 
     def settled(self) -> Future[None] | None:
-        """A command has succeeded. Its reply waits for what this gives, and fails with it."""
+        """A hook for after a command succeeds. The reply waits for any Future that it returns."""
         return None
 
     def state(self) -> tuple[Level, str]:
+        """A hook that gives the level and the message for the node's diagnostics."""
         return Level.OK, "Running"
 
     def facts(self) -> dict[str, str]:
-        """For its diagnostics."""
+        """A hook that gives more values for the node's diagnostics."""
         return {}
 
     def stop(self) -> None:
-        """End threads and give resources back."""
+        """A hook that ends threads and releases resources."""
 
     def now(self) -> int:
-        """For stamps."""
+        """The time in nanoseconds, for stamps. It follows /clock if `use_sim_time` is set."""
         return self.bus.simulated_time(self) if self.sim_time else self.bus.clock.now()
 
     def monotonic(self) -> float:
@@ -120,11 +121,11 @@ class PuppetNode(Generic[S]):
         receive: Callable[[T], None],
         wanted: Callable[[], object] = lambda: True,
     ) -> Subscription[T]:
-        """While it is not `wanted`, no message is decoded for it."""
+        """Subscribes to a topic. While `wanted` returns false, no message is decoded."""
         return self.bus.subscribe(self, topic, receive, wanted)
 
     def every(self, seconds: float, job: Callable[[], None]) -> Callable[[], None]:
-        """Returns a way to cancel it."""
+        """Repeats a job with this period. Returns a function that cancels it."""
         (timer := Timer(self, seconds, job)).switch(True)
         return partial(timer.switch, False)
 
@@ -148,10 +149,11 @@ class PuppetNode(Generic[S]):
     def call(
         self, service: str, arguments: Arguments, replied: Callable[[ServiceReply], None]
     ) -> None:
-        """Another node's command. `replied` gets the answer or the error, once, and later."""
+        """Calls another node's command. `replied` later gets the answer or the error, once."""
         self.bus.call(self, service, arguments, replied)
 
     def answer(self, act: Callable[[], str | None]) -> ServiceReply:
+        """Calls `act`, and returns its result or its error as a reply."""
         try:
             with plainly():
                 return ServiceReply(True, act() or "")
@@ -159,8 +161,10 @@ class PuppetNode(Generic[S]):
             return ServiceReply(False, self._explain(error))
 
     def respond(self, act: Callable[[], object], replied: Callable[[ServiceReply], None]) -> None:
-        """Does a command. The reply waits for any Future that it or `settled` gives, and follows
-        the states that it changed."""
+        """Runs a command, and replies after publishing the states that it changed.
+
+        The reply waits for any Future that the command or `settled` returns.
+        """
 
         def reply(ok: bool, words: str) -> None:
             if self in self.bus.nodes:
@@ -191,7 +195,7 @@ class PuppetNode(Generic[S]):
             self.run_job(publish)
 
     def set_parameters(self, values: Mapping[str, object]) -> str:
-        """Its own, all or none, so that they can be read back."""
+        """Sets the node's own parameters, all or none, through the bus so they can be read back."""
         checked, rules = checked_parameters(self.settings, values), self.settings.rules()
         if fixed := [name for name in checked if name in rules and rules[name].fixed]:
             raise PuppetError(f"parameter '{fixed[0]}' is read only at the start")
@@ -200,20 +204,20 @@ class PuppetNode(Generic[S]):
         return ""
 
     def take_parameters(self, values: Mapping[str, object]) -> None:
-        """The bus's part of setting them."""
+        """Applies parameters. The bus calls this when they are set."""
         if own := {name: v for name, v in values.items() if name in self.settings.rules()}:
             self.change(own)
         if isinstance(simulated := values.get(SIM_TIME), bool):
             self.sim_time = simulated
 
     def post(self, job: Callable[[], None]) -> None:
-        """Run `job` on the bus's thread. The one method that other threads may call."""
+        """Runs `job` on the bus's thread. This is the only method that other threads may call."""
         self._drops += len(self._jobs) == _MOST_WAITING
         self._jobs.append(job)
         self.bus.wake()
 
     def count_frame(self, stamp: int) -> None:
-        """For the rate and latency in the diagnostics."""
+        """Counts a frame towards the rate and the latency in the diagnostics."""
         self._delays.append(self.now() - stamp)
 
     def skip(self, count: int) -> None:
@@ -224,10 +228,11 @@ class PuppetNode(Generic[S]):
         self.complain(reason)
 
     def survive(self, error: Exception, outcome: str) -> None:
-        """One message or job must not end the graph, and a recording with it."""
+        """Reports an error in one message or job, which must not end the graph or a recording."""
         self.drop(f"{outcome}: {self._explain(error)}")
 
     def complain(self, complaint: str) -> None:
+        """Logs a warning and shows it in the diagnostics, unless there was one just before."""
         if self.monotonic() - self._complained > _COMPLAINT_SECONDS:
             self._complaint, self._complained = printable(complaint), self.monotonic()
             self.log(self._complaint, Level.WARN)
@@ -252,6 +257,7 @@ class PuppetNode(Generic[S]):
             self.survive(error, "Left a job undone")
 
     def report(self) -> None:
+        """Publishes the node's diagnostics."""
         now = self.monotonic()
         values = {"rate_hz": f"{len(self._delays) / max(now - self._reported, 0.001):.1f}"}
         if self._delays:
@@ -265,7 +271,7 @@ class PuppetNode(Generic[S]):
         self._diagnostics.send(Diagnostics(self.now(), [Status(self.name, level, message, values)]))
 
     def _explain(self, error: Exception) -> str:
-        """A fault of ours is also logged in full, the first time."""
+        """An error in words for the user. A bug's traceback is also logged, the first time."""
         if isinstance(error, PuppetError):
             return str(error)
         if isinstance(error, CancelledError):

@@ -1,4 +1,4 @@
-"""Hearing `hands/raw`, with the head's pose on the frames of a sensor that is worn there."""
+"""Subscribing to `hands/raw`, with the head's pose added to frames from a head-worn sensor."""
 
 from collections.abc import Callable
 from typing import Any

@@ -8,7 +8,7 @@ from hand_puppet_nodes.runtime.node import PuppetNode
 
 
 class Requests:
-    """`failed` is told why whenever one is refused or goes unanswered."""
+    """Calls other nodes' services. `failed` gets the reason for any refusal or lost call."""
 
     def __init__(
         self, node: PuppetNode[Any], failed: Callable[[str], None], prefix: str = ""

@@ -1,4 +1,4 @@
-"""The solver's end of `rig`. Nodes that took another sender's would send goals that fit nothing."""
+"""Publishing the solver's rig, and overruling anyone else's, whose goals would fit nothing."""
 
 from typing import Any
 
@@ -27,7 +27,7 @@ class RigPublisher:
 
     def _insist(self) -> None:
         own, heard, self._heard = self._own, self._heard, None
-        # Its own comes back rounded by the journey.
+        # The solver's own rig comes back rounded by its encoding.
         if own and heard and describe(heard) != describe(rig_of(describe(own))):
             self._node.complain("Overruled another's rig; set the parameter 'character' instead")
             self.send(own)

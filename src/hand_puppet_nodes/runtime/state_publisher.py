@@ -13,7 +13,7 @@ class StatePublisher(Generic[T]):
     def __init__(
         self, node: PuppetNode[Any], topic: Topic[T], read: Callable[[], T] | None = None
     ) -> None:
-        """With a way to `read` it, the node's `publish_states` shows it, as every command does."""
+        """Given `read`, the node's `publish_states` sends the state, as after every command."""
         self._publisher = node.publisher(topic)
         self.shown: T | None = None
         if read:

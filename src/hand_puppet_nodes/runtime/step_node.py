@@ -1,4 +1,4 @@
-"""The base of a node whose step shapes the pose: it tells of its changes, and follows cues."""
+"""The base of a node whose step shapes the pose. It announces its changes, and follows cues."""
 
 from collections.abc import Mapping
 from dataclasses import asdict
@@ -26,14 +26,15 @@ class StepNode(PuppetNode[S]):
         self.subscribe(PROJECT, self._reopen)
 
     def act(self, action: Action) -> None:
-        """Restart or recentre, if that means anything to this step."""
+        """A hook that performs a cue's action, such as a restart, if it applies to this step."""
 
     def describe(self, settings: dict[str, Any], chosen: dict[str, Any]) -> dict[str, Any]:
         """The fields of the cue that would bring another run to this state."""
         return {"settings": settings, "chosen": chosen}
 
     def reach(self, stamp: int) -> None:
-        if self._stamp is None:  # which may be in the middle of a recording, if it was killed
+        """Follows the cues that are due before the frame with this stamp."""
+        if self._stamp is None:  # the first frame, perhaps in mid-recording after a kill
             self._stamp = max(stamp - 1, AT_ONCE)
             self.announce("restart")
         for cue in self.prompter.due(stamp):
@@ -46,6 +47,7 @@ class StepNode(PuppetNode[S]):
             self._follow(cue)
 
     def announce(self, action: Action = "") -> None:
+        """Publishes the step's settings, and any action, as a cue on `settings`."""
         if self._stamp is None:
             return
         chosen = {name: getattr(self.prompter.own, name) for name in sorted(self.prompter.chosen)}
@@ -78,7 +80,7 @@ class StepNode(PuppetNode[S]):
         self.announce(cue.action)
 
     def _reopen(self, project: Overview) -> None:
-        """Once, on starting: also how a node that was killed gets its settings back."""
+        """Restores the project's settings, once on starting. A restarted node does so too."""
         stored = {} if self._reopened else project.settings.get(self.NAME, {})
         self._reopened = True
         self._reopening = True
@@ -87,6 +89,6 @@ class StepNode(PuppetNode[S]):
 
 
 def restore_settings(node: PuppetNode[Any], values: Mapping[str, object]) -> None:
-    """From the project, as parameters, so that they can be read back."""
+    """Sets stored settings as parameters, so that they can be read back. A refusal is a warning."""
     if not (reply := node.answer(lambda: node.set_parameters(values))).ok:
         node.complain(f"The project's settings cannot be used: {reply.message}")

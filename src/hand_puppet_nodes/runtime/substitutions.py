@@ -40,7 +40,7 @@ class Substitutions:
         }
 
     def expand(self, text: str) -> str:
-        """What a substitution gives is never expanded again."""
+        """Expands the substitutions in a text. Their results are never expanded again."""
         calls, quotes = [[""]], [""]  # the words of each open substitution, and its open quote
         room = _LONGEST
         for token in _TOKEN.findall(text):

@@ -18,7 +18,7 @@ from hand_puppet_nodes.runtime.environment import mark_respawned, outside_enviro
 
 _REFUSED = 78  # the status of a node that said why it cannot start; EX_CONFIG in sysexits.h
 _PAUSES = (0.0, 0.5, 1.0, 2.0, 4.0, 8.0, 15.0, 30.0)  # seconds before each restart in a row
-_STEADY_SECONDS = 10.0  # a life this long ends the row
+_STEADY_SECONDS = 10.0  # running this long resets the pause
 _STOP_SECONDS = 5.0
 _PR_SET_PDEATHSIG = 1
 
@@ -35,13 +35,16 @@ class StartError(PuppetError):
 
 
 class Supervisor:
-    """Call `watch` often, and always from the main thread: children end with their thread."""
+    """Keeps programs running.
+
+    Call `watch` often, and only from the main thread, since children end with their parent thread.
+    """
 
     def __init__(self, programs: Sequence[Program]) -> None:
         self._children = [_Child(program) for program in programs]
 
     def watch(self) -> None:
-        """Starts whatever is due. Exits if a node refuses its first start; it has said why."""
+        """Starts whatever is due. Exits if a node refuses its first start, having printed why."""
         for child in self._children:
             child.watch()
 
@@ -143,7 +146,7 @@ def _fork(run: Callable[[], None], title: list[str], again: bool) -> int:
 
 
 def _retitle(words: list[str]) -> None:
-    """What `ps` shows, in place of the launcher's own command and no longer than it."""
+    """Sets the command that `ps` shows, cut to the length of the launcher's own."""
     with suppress(OSError):  # only Linux has these files
         Path("/proc/self/comm").write_text(words[0])
         fields = Path("/proc/self/stat").read_text().rpartition(")")[2].split()
@@ -153,7 +156,10 @@ def _retitle(words: list[str]) -> None:
 
 
 def _ending_with_parent() -> Callable[[], object] | None:
-    """Where there are threads, call this before a fork: the lookup takes a lock."""
+    """A function that makes its process end with its parent, or None except on Linux.
+
+    Where there are threads, call this before a fork, since the lookup takes a lock.
+    """
     if sys.platform != "linux":
         return None
     return partial(ctypes.CDLL(None).prctl, _PR_SET_PDEATHSIG, int(signal.SIGTERM))

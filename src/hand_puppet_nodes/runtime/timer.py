@@ -34,7 +34,7 @@ class Clock:
 
 
 class Timer:
-    """It is off at first, and costs nothing while it is. Simulated time does not slow it."""
+    """A repeating job. It starts off, costs nothing while off, and ignores simulated time."""
 
     def __init__(self, node: "PuppetNode[Any]", seconds: float, job: Callable[[], None]) -> None:
         self.node, self._seconds, self._job = node, seconds, job

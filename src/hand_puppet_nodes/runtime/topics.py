@@ -1,8 +1,7 @@
-"""Typed ends of a topic, between the nodes of one process.
+"""Typed publishers and subscriptions, between the nodes of one process.
 
-A stream's value is handed over at once, as it is. Any other is copied into its message's fields and
-heard later in the same turn, so it is checked, and can no more be changed by its sender, exactly as
-if it had come from another process.
+A stream's value is handed over at once, as it is. Any other value is encoded as a message and
+delivered later in the same turn, so it is checked and copied as if it came from another process.
 """
 
 from collections import deque
@@ -25,7 +24,7 @@ LATCHED = {Delivery.STATE: 1, Delivery.LOG: DEPTH}  # how many of each publisher
 
 @dataclass(eq=False)
 class TopicEnds:
-    """The ends that this process has of one topic."""
+    """This process's publishers of one topic, and its subscriptions to it."""
 
     name: str  # in full
     ros_type: str
@@ -65,7 +64,7 @@ class Subscription(Generic[T]):
 
 
 class Publisher(Generic[T]):
-    """A bus's own subclass adds those who are not nodes of this process, by `_export`."""
+    """Sends to this process's nodes. Each bus's subclass reaches bags or DDS through `_export`."""
 
     _exports_first = True
 
@@ -77,6 +76,7 @@ class Publisher(Generic[T]):
 
     @property
     def heard(self) -> bool:
+        """Whether anyone subscribes, in this process or outside it."""
         return bool(self.route.subscriptions) or self._is_exported()
 
     def send(self, value: T) -> None:

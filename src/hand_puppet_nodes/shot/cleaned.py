@@ -1,4 +1,4 @@
-"""A strip that has been cleaned up or checked."""
+"""The result of cleaning up a strip, and the findings of the strips that have been checked."""
 
 from collections.abc import Hashable
 from typing import NamedTuple
@@ -12,20 +12,22 @@ _MOST_CHECKS = 2000
 
 
 class Cleaned(NamedTuple):
+    """What a clean-up job returns."""
+
     source: Take | Timeline
-    strip: Strip  # with its range in that
+    strip: Strip  # with its range in the new source
     notes: tuple[str, ...]
     findings: list[Finding] | None  # if it was checked again
 
 
 def content_of(actor: Actor, track: Track, strip: Strip) -> Hashable:
-    """All that tells how it moves, wherever it is in the shot."""
+    """A key for everything that decides how a strip moves, other than its place in the shot."""
     played = strip.source, strip.first, strip.last, strip.speed, strip.mirror
     return actor.rig, track.parts, track.additive, *played
 
 
 class Checks:
-    """Findings are kept by what was checked, so they go with an edit and come back with undo."""
+    """Findings by the content that was checked, so an edit hides them and undo brings them back."""
 
     def __init__(self) -> None:
         self._found: dict[Hashable, list[Finding]] = {}
@@ -34,13 +36,13 @@ class Checks:
         return content_of(actor, track, strip) in self._found
 
     def keep(self, actor: Actor, track: Track, strip: Strip, findings: list[Finding]) -> None:
-        """Their times count from its `first`."""
+        """Stores a strip's findings, whose times are seconds from the strip's `first`."""
         self._found[content_of(actor, track, strip)] = findings
         if len(self._found) > _MOST_CHECKS:
             del self._found[next(iter(self._found))]
 
     def in_shot(self, shot: ShotModel) -> dict[int, list[Finding]]:
-        """By strip, in the shot's seconds, where each first plays."""
+        """The findings by strip id, each at the time in the shot at which it first plays."""
         return {
             strip.id: [one for finding in found if (one := _placed(finding, strip))]
             for actor in (shot.actors if self._found else ())

@@ -45,18 +45,20 @@ from hand_puppet_nodes.shot.transform import Transform
 _Tracked = Callable[[int, float], Floats]  # an actor's local pose at a time, by its tracks alone
 
 _WIDEST_LOOK = math.radians(80)
-_GLANCE = 0.08  # seconds that the eyes take
-_NECK = 0.4  # its share of a look
+_GLANCE = 0.08  # seconds that the eyes take to reach a target
+_NECK = 0.4  # the neck's share of a look
 
 
 class _Period(NamedTuple):
-    """From its start until the next one's, a prop is held, or else is free again."""
+    """A time in which a prop is held, or is free if `hold` is None. It lasts until the next one."""
 
     start: float
     hold: Constraint | None
 
 
 class Constraints:
+    """A shot's constraints, with the cached moments at which each of them starts."""
+
     def __init__(
         self,
         actors: Mapping[int, Actor],
@@ -76,7 +78,8 @@ class Constraints:
         self._unvisited = sorted(starts, reverse=True)
 
     def at(self, seconds: float, given: Mapping[int, Floats]) -> "Moment":
-        # In order, since each depends on those before it, and they may be too many to recurse.
+        """The moment at this time. The `given` local poses stand in for those actors' tracks."""
+        # Solved in order, since each depends on the earlier ones and recursion could go too deep.
         while self._unvisited and self._unvisited[-1] < seconds:
             moment = self.moment(self._unvisited.pop())
             for actor in self.rigs:
@@ -84,7 +87,7 @@ class Constraints:
         return Moment(self, seconds, given)
 
     def moment(self, start: float) -> "Moment":
-        """At which something starts, and has no effect yet."""
+        """The cached moment at which a constraint starts, and so has no effect yet."""
         if start not in self._moments:
             self._moments[start] = Moment(self, start, {})
         return self._moments[start]
@@ -95,6 +98,7 @@ class Constraints:
         return periods[place - 1] if place else None
 
     def frame_of(self, prop: int, seconds: float) -> Transform | None:
+        """The transform from a prop's tracked poses to the world, or None while it is held."""
         if (period := self.period(prop, seconds)) is None:
             return self.placements[prop]
         if period.hold:
@@ -104,7 +108,10 @@ class Constraints:
 
 
 class Moment:
-    """Where actors depend on each other in a ring, one sees the other as far as it is solved."""
+    """Every actor's constrained pose at one time, solved on demand.
+
+    Where actors depend on each other in a cycle, one sees the other as far as it has been solved.
+    """
 
     def __init__(
         self, shot: Constraints, seconds: float, given: Mapping[int, Floats], gazes: bool = True
@@ -142,7 +149,10 @@ class Moment:
         return local_pose
 
     def aim_eyes(self, actor: int, values: dict[str, float]) -> None:
-        """In place. They set off before the head does, and aim from wherever it has come to."""
+        """Writes an actor's gaze and blink into its face's `values`.
+
+        The eyes move before the head does, and aim from the head's current pose.
+        """
         rig, seconds = self._shot.rigs[actor], self._seconds
         for aim in self._shot.aims[actor]:
             if aim.kind != "gaze" or not (weight := _glance(aim, seconds)):
@@ -157,20 +167,21 @@ class Moment:
                 values["blink"] = weight * gaze.blink(aim.seed, seconds)
 
     def world(self, actor: int, part: str = "") -> Transform:
+        """The world transform of an actor's part, or of its hips if no part is named."""
         rig = self._shot.rigs[actor]
         if rig.is_rigid and not self._solving:
-            for character in self._shot.characters:  # first, so that it is they who start a ring
+            for character in self._shot.characters:  # first, so that a cycle starts at a character
                 self.local_pose(character)
         row = rig.body.placed(self.local_pose(actor))[rig.joint(part)]
         return self._shot.placements[actor] @ Transform.of_row(row)
 
     @cached_property
     def _earlier(self) -> "Moment":
-        """What a head that follows is turning to."""
+        """A slightly earlier moment, since a head lags behind what it follows."""
         return Moment(self._shot, self._seconds - gaze.HEAD_LAG, self._given, gazes=False)
 
     def _turning(self, actor: int, aim: Constraint) -> float:
-        """A head does it all if there are no eyes to do the rest."""
+        """The head's share of a gaze, which is all of it if the character's eyes cannot move."""
         return aim.head if GAZE_YAW in self._shot.rigs[actor].rig.face.links else 1.0
 
     def _seen(self, actor: int, aim: Constraint) -> Vec:
@@ -192,7 +203,11 @@ class Moment:
         return self.world(*holder) @ Transform(place, rotation)
 
     def _target(self, actor: int, aim: Constraint) -> Transform:
-        """In the actor's frame. A hand that has taken hold goes on from where it did so."""
+        """A constraint's target, in the actor's frame.
+
+        If the reaching hand itself holds the target, this is where the target was when it took
+        hold.
+        """
         shot, moment = self._shot, self
         period, rig = shot.period(aim.target, self._seconds), shot.rigs[actor]
         if aim.kind == "reach" and period and (hold := period.hold) and hold.target == actor:
@@ -229,7 +244,8 @@ class Moment:
         before, chest = Transform.of_row(world[head]), quat(world[rig.rig.chest, 3:])
         way = unit(sub(target, before.point(rig.middle(head))), FORWARD)
         angle = math.acos(clamp(dot(way, rotate(chest, FORWARD)), -1.0, 1.0))
-        weight *= 1 - smoothstep(angle, *gaze.OUT_OF_SIGHT)  # or it would whip round as that passes
+        # Or it would snap as the target passes behind.
+        weight *= 1 - smoothstep(angle, *gaze.OUT_OF_SIGHT)
         neck = rig.rig.skeleton.chain(rig.rig.chest, head)[:-1][-1:]
         # The eyes move as the head turns, so it aims again from where they come to.
         for joint, part in [*((one, _NECK) for one in neck), (head, 1.0), (head, 1.0)]:
@@ -242,7 +258,7 @@ class Moment:
 
 
 def _periods(constraints: list[Constraint], start: float) -> list[_Period]:
-    """A hold takes over from any that began before it."""
+    """A prop's periods, in order. A hold takes over from any that began before it."""
     holds = sorted((one for one in constraints if one.kind == "hold"), key=lambda one: one.start)
     periods = []
     for hold, following in zip_longest(holds, holds[1:]):
@@ -259,7 +275,7 @@ def _keeps_offset(aim: Constraint) -> bool:
 
 
 def _influence(aim: Constraint, seconds: float) -> float:
-    """It is whole from its start to its end, and fades outside them."""
+    """A constraint's weight at a time: full from its start to its end, and fading outside them."""
     early, late = aim.start - seconds, -1.0 if aim.end is None else seconds - aim.end
     if _keeps_offset(aim) and early >= 0:
         return 0.0
@@ -267,7 +283,7 @@ def _influence(aim: Constraint, seconds: float) -> float:
 
 
 def _glance(aim: Constraint, seconds: float) -> float:
-    """The eyes' influence, which is quick to come and to go, and does so before the head's."""
+    """A gaze's weight on the eyes, which fades faster than its weight on the head, and sooner."""
     lead = max(aim.fade - _GLANCE, 0.0)
     return _influence(replace(aim, start=aim.start - lead, fade=min(aim.fade, _GLANCE)), seconds)
 

@@ -1,4 +1,4 @@
-"""Edits of a shot. Each is a pure function, and `check` says whether its result will do."""
+"""Edits of a shot, as pure functions. `model.check` says whether a result is valid."""
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -28,21 +28,21 @@ _SHORTEST = 0.001  # seconds
 
 
 def with_actor(shot: ShotModel, actor: Actor) -> ShotModel:
-    """In place of the one of that id, or else added."""
+    """The shot with this actor in place of the one of the same id, or else added."""
     actors = _put(shot.actors, actor)
     starts = [track.strips[0].start for one in actors for track in one.tracks if track.strips]
     return replace(shot, actors=actors, start=min(shot.start, *starts) if starts else 0.0)
 
 
 def starting_with(shot: ShotModel, actor: Actor) -> ShotModel:
-    """As `with_actor`. If it has the shot's only strip, the shot starts where that does."""
+    """As `with_actor`, but a shot that then has only one strip starts where that strip does."""
     shot = with_actor(shot, actor)
     strips = [strip for one in shot.actors for strip in one.strips]
     return replace(shot, start=strips[0].start) if len(strips) == 1 else shot
 
 
 def without_actor(shot: ShotModel, number: int) -> ShotModel:
-    """And without every constraint that refers to it."""
+    """The shot without this actor, or any constraint that refers to it."""
     actors = tuple(
         replace(actor, constraints=tuple(c for c in actor.constraints if c.target != number))
         for actor in shot.actors
@@ -55,7 +55,7 @@ def without_actor(shot: ShotModel, number: int) -> ShotModel:
 
 
 def with_track(actor: Actor, track: Track, place: int | None = None) -> Actor:
-    """With so many tracks under it; or else where it was, or on top."""
+    """The actor with this track at index `place`; by default where it was, or else on top."""
     if place is None:
         return replace(actor, tracks=_put(actor.tracks, track))
     others = without_track(actor, track.id).tracks
@@ -79,9 +79,9 @@ def without_strip(track: Track, number: int) -> Track:
 
 
 def appended(actor: Actor, strip: Strip, start: float | None, spare_id: int) -> Actor:
-    """On its highest track for the whole body, or on a new one if there is no room there.
+    """Adds a strip to the actor's highest whole-body track, or to a new one if that has no room.
 
-    With no `start`, it goes after that track's last strip.
+    With no `start`, the strip goes after the track's last one.
     """
     strip = replace(strip, follows=actor.kind == "character")
     whole = [t for t in actor.tracks if t.parts == (BODY,) and not t.additive and t.kind != "keys"]
@@ -94,6 +94,7 @@ def appended(actor: Actor, strip: Strip, start: float | None, spare_id: int) -> 
 
 
 def added(actor: Actor, track: Track, strip: Strip, start: float | None) -> Actor:
+    """Adds a strip to this track, at `start` or else after its last strip."""
     start = (track.strips[-1].end if track.strips else 0.0) if start is None else start
     track = with_strip(track, replace(strip, start=start, follows=actor.kind == "character"))
     check_overlaps(track.strips)
@@ -101,7 +102,7 @@ def added(actor: Actor, track: Track, strip: Strip, start: float | None) -> Acto
 
 
 def split(track: Track, strip: Strip, seconds: float, spare_id: int) -> Track:
-    """Into two that play as it did."""
+    """Splits a strip at a time in the shot, into two that together play as it did."""
     if not strip.start + _SHORTEST < seconds < strip.end - _SHORTEST:
         raise PuppetError(
             f"the playhead is not within {strip.name}; move it to where it is to split"
@@ -119,7 +120,10 @@ def split(track: Track, strip: Strip, seconds: float, spare_id: int) -> Track:
 
 
 def restored(actor: Actor, track: Track, strip: Strip) -> Actor:
-    """A reduced strip keeps its place. Flattened tracks come back as they were, under its own."""
+    """Gives a strip back the motion that it had before it was reduced, cleaned up or flattened.
+
+    A reduced strip keeps its place. Flattened tracks come back as they were, under its track.
+    """
     if was := strip.reduced:
         source = {
             name: getattr(was, name)
@@ -150,6 +154,7 @@ def with_constraint(actor: Actor, constraint: Constraint) -> Actor:
 
 
 def put_down(prop: Actor, seconds: float) -> Actor:
+    """Ends, at this time, the hold that is on a prop."""
     holds = [c for c in prop.constraints if c.kind == "hold" and c.start < seconds]
     hold = max(holds, key=lambda one: one.start, default=None)
     if hold is None or (hold.end is not None and hold.end < seconds):
@@ -158,8 +163,9 @@ def put_down(prop: Actor, seconds: float) -> Actor:
 
 
 def recast(actor: Actor, rig: int, fits: Callable[[int], bool]) -> Actor:
-    """On another rig, with the work that it had there; or else with the newest that `fits`.
+    """Moves an actor to another rig, and remembers its tracks in `former`.
 
+    It gets the tracks that it last had on that rig, or else those of the newest rig that `fits`.
     Tracks that were only carried over are not kept twice.
     """
     former = dict(actor.former)
@@ -171,7 +177,7 @@ def recast(actor: Actor, rig: int, fits: Callable[[int], bool]) -> Actor:
 
 
 def only_layers(shot: ShotModel, number: int) -> ShotModel:
-    """With no keys on that actor but its face's, and ending with its layers."""
+    """The shot without this actor's tracks of body keys, and ending where its layers do."""
     actor = shot.actor(number)
     layers = replace(actor, tracks=tuple(one for one in actor.tracks if one.kind != "keys"))
     if not any(layers.strips):
@@ -181,7 +187,7 @@ def only_layers(shot: ShotModel, number: int) -> ShotModel:
 
 
 def keys_of(actor: Actor, preferred: int | None = None) -> tuple[Track, Strip] | None:
-    """The strip of keys that posing edits: that one, or else its highest with any joints."""
+    """The strip of keys that posing edits: `preferred`, or else the highest that keys joints."""
     found = [(t, s) for t in actor.tracks for s in t.strips if isinstance(s.source, KeysSource)]
     highest = next((one for one in reversed(found) if one[0].parts != (FACE,)), None)
     return next((one for one in found if one[1].id == preferred), highest)
@@ -192,7 +198,7 @@ def has_keys(tracks: tuple[Track, ...]) -> bool:
 
 
 def up_to(actor: Actor, track: Track) -> Actor:
-    """Without the tracks above this one, which would hide what is being keyed."""
+    """The actor without the body tracks above this one, which would hide what is being keyed."""
     below = [*takewhile(lambda one: one.id != track.id, actor.tracks)]
     shown = replace(track, muted=False, solo=any(one.solo for one in actor.tracks))
     faces = (one for one in actor.tracks[len(below) + 1 :] if one.parts == (FACE,) != track.parts)
@@ -205,13 +211,14 @@ def keys_track(actor: Actor, number: int, strip: Strip, additive: bool) -> Track
 
 
 def with_keys(strip: Strip, source: KeysSource, length: float) -> Strip:
-    """One that ran to the end of its keys still does."""
+    """The strip with new keys, `length` seconds long. If it ran to their end, it still does."""
     last = length if strip.last > strip.length - SAME_TIME else min(strip.last, length)
     first = strip.first if strip.first < last - _SHORTEST else 0.0
     return replace(strip, source=source, length=length, first=first, last=last)
 
 
 def unused_name(name: str, taken: Iterable[str]) -> str:
+    """The name, with a number after it if it is already taken."""
     name, used = name[: LONGEST_NAME - 5], {one.casefold() for one in taken}
     names = (f"{name} {number}" if number > 1 else name for number in count(1))
     return next(one for one in names if one.casefold() not in used)

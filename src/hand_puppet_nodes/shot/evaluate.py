@@ -21,10 +21,10 @@ from hand_puppet_nodes.shot.transform import UNMOVED, Transform
 
 
 class Evaluator:
-    """It caches, but what it gives depends only on the shot and the time."""
+    """Gives a shot's poses. It caches, but its results depend only on the shot and the time."""
 
     def __init__(self, shot: ShotModel, assets: Assets, earlier: "Evaluator | None" = None) -> None:
-        """It shares the work on any tracks that an `earlier` one has."""
+        """Reuses the players of any tracks that are the same in an `earlier` evaluator."""
         self.shot = shot
         self.actors = {actor.id: actor for actor in shot.actors if actor.rig in assets.rigs}
         self.rigs = {number: assets.rigs[actor.rig] for number, actor in self.actors.items()}
@@ -51,7 +51,7 @@ class Evaluator:
         given: Mapping[int, Floats] | None = None,
         faces: Mapping[int, Values] | None = None,
     ) -> dict[int, ActorPose]:
-        """The `given` local poses and `faces` of live actors stand in for their tracks."""
+        """Every actor's pose. Live actors' `given` local poses and `faces` replace their tracks."""
         moment, poses = self._constraints.at(seconds, given or {}), {}
         for number in self.actors:
             poses[number] = self._pose(moment, number, seconds, (faces or {}).get(number))
@@ -64,21 +64,21 @@ class Evaluator:
         return self._constraints.at(seconds, {}).local_pose(actor)
 
     def tracked(self, actor: int, seconds: float) -> Floats:
-        """By its tracks alone."""
+        """An actor's local pose from its tracks alone, without its constraints."""
         local_pose = self.rigs[actor].standing.copy()
         for track in self._played[actor]:
             track.lay(local_pose, seconds)
         return local_pose
 
     def beneath(self, actor: int, track: int, seconds: float) -> Floats:
-        """By the tracks below this one."""
+        """An actor's local pose from only the tracks below this one."""
         local_pose = self.rigs[actor].standing.copy()
         for player in takewhile(lambda one: one.track.id != track, self._played[actor]):
             player.lay(local_pose, seconds)
         return local_pose
 
     def values(self, actor: int, seconds: float) -> dict[str, float]:
-        """Of its channels that are no joint, by its tracks alone."""
+        """An actor's scalar channels, such as its face's, from its tracks alone."""
         own = self.actors[actor]
         values = {FIELD_OF_VIEW: own.field_of_view} if own.kind == "camera" else {}
         for track in self._played[actor]:
@@ -89,11 +89,14 @@ class Evaluator:
         return self.values(camera, seconds)[FIELD_OF_VIEW]
 
     def frame_of(self, prop: int, seconds: float) -> Transform | None:
-        """What its tracks' poses are in, which a hold leaves elsewhere. None while it is held."""
+        """The transform from a prop's tracked poses to the world, or None while it is held.
+
+        It differs from the prop's placement once a hold has left the prop elsewhere.
+        """
         return self._constraints.frame_of(prop, seconds)
 
     def mark(self, actor: int, seconds: float) -> Transform:
-        """The place on the floor, and the heading, to which a character has come by then."""
+        """How far a character has travelled along the floor, and turned, by this time."""
         rig = self.rigs[actor]
         now = Transform.of_root(self.tracked(actor, seconds), rig.hips)
         home = Transform.of_root(rig.standing, rig.hips)
@@ -102,7 +105,7 @@ class Evaluator:
         return UNMOVED if rig.is_rigid else Transform((x, y, 0.0), facing.rotation)
 
     def clip(self, actor: int, times: Floats, progress: Progress = lambda _: None) -> RigClip:
-        """One actor, with time counted from the first of these."""
+        """One actor's motion, sampled at these times. The clip's time starts at the first."""
         body, face = self.rigs[actor].body, Collector()
         joints = np.empty((len(times), len(body.rig.skeleton.names), 7), np.float32)
         for frame, seconds in enumerate(times.tolist()):
@@ -129,12 +132,12 @@ class Evaluator:
 
 
 def playing(tracks: tuple[Track, ...]) -> list[Track]:
-    """Those that are not muted; and if any is solo, only those."""
+    """The tracks that are not muted; or, if any track is solo, only the solo ones."""
     solo = any(track.solo for track in tracks)
     return [track for track in tracks if not track.muted and track.solo == solo]
 
 
 def frames_between(start: float, end: float, fps: float) -> Floats:
-    """Their times, with both ends, to within half a frame."""
+    """The time of every frame from `start` to the one nearest `end`, inclusive."""
     rate = frame_rate(fps)
     return start + np.arange(round((end - start) * rate) + 1) * rate.denominator / rate.numerator

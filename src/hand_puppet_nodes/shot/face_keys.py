@@ -28,7 +28,7 @@ def require_mouth(rig: Rig) -> None:
 
 
 def with_channels(timeline: Timeline, values: Mapping[int, Values], kind: str = "") -> Timeline:
-    """By frame. It keeps whatever else is on those."""
+    """The timeline with these channel values keyed, by frame. What else is keyed there stays."""
     first, keys = timeline.keys[0], []
     for frame, own in values.items():
         key = timeline.by_frame.get(frame) or Key(frame, first.local_pose, ~first.rows)
@@ -38,7 +38,7 @@ def with_channels(timeline: Timeline, values: Mapping[int, Values], kind: str = 
 
 
 def with_reduced(timeline: Timeline, face: Columns) -> Timeline:
-    """From a value on every frame, the few keys for each channel that play nearly as those do."""
+    """The timeline with a face's channels, given on every frame, reduced to a few linear keys."""
     values: dict[int, dict[str, float]] = {}
     for name, column in face.items():
         frames = corners(np.arange(float(len(column))), column, _TOLERANCE)
@@ -48,7 +48,7 @@ def with_reduced(timeline: Timeline, face: Columns) -> Timeline:
 
 
 def lip_sync(rig: Rig, visemes: list[Viseme], seconds: float, fps: float) -> Timeline:
-    """It takes the mouth over from any tracked face below it."""
+    """Mouth keys for these visemes. They override the mouth of any tracked face below them."""
     rate = float(frame_rate(fps))
     keys = mouth_keys(visemes, rate)
     keys[0] |= {name: 0.0 for name in _TRACKED_MOUTH if name in rig.face.links}
@@ -56,7 +56,7 @@ def lip_sync(rig: Rig, visemes: list[Viseme], seconds: float, fps: float) -> Tim
 
 
 def face_keys_of(actor: Actor, preferred: int | None) -> tuple[Track, Strip] | None:
-    """The strip that sliders key: that one, or else the highest that was made for them."""
+    """The strip that the face's sliders key: `preferred`, or else the highest made for them."""
     tracks = [track for track in actor.tracks if track.parts == (FACE,)]
     found = [(t, s) for t in tracks for s in t.strips if isinstance(s.source, KeysSource)]
     own = next((one for one in reversed(found) if one[0].hold), None)

@@ -12,7 +12,10 @@ from hand_puppet_nodes.posing import curves, reaching
 
 @kernel
 def sample(times: Floats, local_poses: Floats, seconds: float) -> Floats:
-    """Between the frames on either side. It holds the first and the last."""
+    """Interpolates `local_poses`, (frames, n + 1, 4), at a time.
+
+    It holds the first and the last.
+    """
     before, after = 0, len(times) - 1
     while after - before > 1:
         middle = (before + after) // 2
@@ -36,7 +39,7 @@ def sample(times: Floats, local_poses: Floats, seconds: float) -> Floats:
 
 @kernel
 def blend(local_pose: Floats, other: Floats, rows: Flags, weight: float) -> None:
-    """Takes these rows so far towards the other's, in place."""
+    """Moves these rows of `local_pose` towards `other` by `weight`, in place."""
     last = len(local_pose) - 1
     for row in range(last):
         if rows[row]:
@@ -47,7 +50,7 @@ def blend(local_pose: Floats, other: Floats, rows: Flags, weight: float) -> None
 
 @kernel
 def add_change(local_pose: Floats, start: Floats, end: Floats, rows: Flags, weight: float) -> None:
-    """Gives these rows so much of the change from `start` to `end`, in place."""
+    """Adds `weight` times the change from `start` to `end` to these rows, in place."""
     last = len(local_pose) - 1
     for row in range(last):
         if rows[row]:
@@ -59,7 +62,7 @@ def add_change(local_pose: Floats, start: Floats, end: Floats, rows: Flags, weig
 
 @kernel
 def carry(local_pose: Floats, hips: int, position: Vec, rotation: Quat) -> None:
-    """Rotates and then moves all of it, in place."""
+    """Rotates a whole local pose about the origin, and then translates it, in place."""
     place = add(
         position, rotate(rotation, (local_pose[-1, 0], local_pose[-1, 1], local_pose[-1, 2]))
     )
@@ -68,7 +71,7 @@ def carry(local_pose: Floats, hips: int, position: Vec, rotation: Quat) -> None:
 
 
 def warm_up(local_pose: Floats) -> None:
-    """So that the graph's thread does not compile them."""
+    """Runs every kernel once, so that the bus's thread never waits for one to be compiled."""
     rows, copy = (
         np.ones(len(local_pose), bool),
         sample(np.zeros(1), local_pose[None].astype("f"), 0.0),

@@ -19,11 +19,11 @@ FIELD_OF_VIEW = "field_of_view"  # a camera's channel: radians from the frame's 
 Kind = Literal["character", "prop", "camera"]
 Seconds = Annotated[float, Meta(ge=0, le=2 * LONGEST_SHOT)]
 Weight = Annotated[float, Meta(ge=0, le=1)]
-Key = Annotated[str, Meta(pattern=r"^[0-9a-f]{1,64}\Z")]  # of something that the project holds
+Key = Annotated[str, Meta(pattern=r"^[0-9a-f]{1,64}\Z")]  # of a blob in the project
 
 
 class Placement(Struct, frozen=True):
-    """In metres and radians: roll about x, then pitch about y, then heading about z."""
+    """A position in metres, and radians of roll about x, then pitch about y and heading about z."""
 
     x: float = 0.0
     y: float = 0.0
@@ -34,6 +34,8 @@ class Placement(Struct, frozen=True):
 
 
 class StoredFile(Struct, frozen=True):
+    """A user's file, of which the project keeps a copy under `key`."""
+
     name: str
     key: Key
     path: str = ""  # where it came from
@@ -57,6 +59,8 @@ class ClipSource(Struct, frozen=True, tag="clip"):
 
 
 class KeysSource(Struct, frozen=True, tag="keys"):
+    """A timeline of keys, which the project keeps under `key`."""
+
     key: Key
 
 
@@ -64,6 +68,8 @@ Source = TakeSource | ClipSource | KeysSource
 
 
 class Strip(Struct, frozen=True):
+    """A range of a take, a clip or keys, placed in time on a track."""
+
     id: int
     name: str
     source: Source
@@ -87,25 +93,28 @@ class Strip(Struct, frozen=True):
         return self.start + (self.repeats * (self.last - self.first) - self.skip) / self.speed
 
     def source_time(self, seconds: float) -> tuple[int, float]:
-        """Which repeat it is in, and where in its source. It holds both its ends."""
+        """The repeat, and the time in the source, at a time in the shot. Both ends are held."""
         span = self.last - self.first
         played = (min(max(seconds, self.start), self.end) - self.start) * self.speed + self.skip
         repeat = max(int((played - SAME_TIME) // span), 0)
         return repeat, self.first + min(played - repeat * span, span)
 
     def weight(self, seconds: float) -> float:
-        """How far its fades let it replace the tracks below."""
+        """How much the strip replaces the tracks below at this time, given its fades."""
         weight = smoothstep(seconds - self.start, 0.0, self.fade_in) if self.fade_in else 1.0
         return (
             weight * smoothstep(self.end - seconds, 0.0, self.fade_out) if self.fade_out else weight
         )
 
     def shot_time(self, seconds: float, repeat: int = 0) -> float:
+        """The time in the shot at which a time in the source plays, in this repeat."""
         played = repeat * (self.last - self.first) + seconds - self.first - self.skip
         return self.start + played / self.speed
 
 
 class Track(Struct, frozen=True):
+    """A row of strips that overrides, or adds to, the tracks below on some parts of an actor."""
+
     id: int
     name: str
     strips: tuple[Strip, ...] = ()  # in order; where two overlap, one fades into the other
@@ -119,7 +128,7 @@ class Track(Struct, frozen=True):
 
 
 class Constraint(Struct, frozen=True):
-    """With `hold`, its actor follows the target. With the others, its part does."""
+    """Makes an actor follow a target: all of it for `hold`, and one `part` for the other kinds."""
 
     id: int
     kind: Literal["hold", "reach", "look_at", "gaze"]
@@ -130,13 +139,15 @@ class Constraint(Struct, frozen=True):
     end: Seconds | None = None
     fade: Seconds = 0.4
     weight: Weight = 1.0
-    snap: bool = False  # the two come together, and do not stay as far apart as they began
+    snap: bool = False  # the two come together, rather than keeping their offset
     offset: Vec = ZERO  # from the target's middle, in its own axes
-    head: Weight = 0.6  # its share of a gaze; the eyes do the rest
+    head: Weight = 0.6  # the head's share of a gaze; the eyes do the rest
     seed: int = 0  # of a gaze's blinks and saccades
 
 
 class Actor(Struct, frozen=True):
+    """A character, a prop or a camera in a shot."""
+
     id: int
     name: str
     kind: Kind
@@ -158,6 +169,8 @@ class Actor(Struct, frozen=True):
 
 
 class Sound(Struct, frozen=True):
+    """A shot's audio, which begins `offset` seconds into it."""
+
     file: StoredFile
     checksum: int
     offset: Annotated[float, Meta(ge=-2 * LONGEST_SHOT, le=2 * LONGEST_SHOT)] = 0.0
@@ -190,13 +203,13 @@ class ShotModel(Struct, frozen=True):
 
 
 def frame_rate(fps: float) -> Fraction:
-    """23.976, 29.97 and their kin stand for television's exact rates."""
+    """A frame rate as a fraction. 23.976, 29.97 and the like stand for the exact NTSC rates."""
     television = Fraction(1000 * round(fps), 1001)
     return television if abs(television - fps) < 0.005 < round(fps) - fps else Fraction(str(fps))
 
 
 def check(shot: ShotModel) -> ShotModel:
-    """Refuses one that is past a limit, or whose strips cannot be played."""
+    """Returns the shot, or refuses it if it is past a limit or its strips cannot be played."""
     counts = [(len(shot.actors), MOST_ACTORS, "a shot", "actors")]
     counts += [(sum(1 for a in shot.actors for _ in a.strips), MOST_STRIPS, "a shot", "strips")]
     for actor in shot.actors:
@@ -235,7 +248,7 @@ N = TypeVar("N", bound=Named)
 
 
 def find(things: Iterable[N], wanted: str, word: str) -> N:
-    """By id or name; the last if none is given."""
+    """The thing with this id or name, or the last if `wanted` is empty. `word` names its kind."""
     if not (known := [*things]):
         raise PuppetError(f"there are no {word}s yet")
     if not (key := wanted.strip().casefold()):

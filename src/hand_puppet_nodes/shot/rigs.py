@@ -23,7 +23,7 @@ _PALM = 0.15, 0.07  # arm lengths from the wrist: along the hand, and out of its
 
 
 def rigid_rig(number: int, name: str, box: Box, mesh: MeshSource) -> Rig:
-    """A prop's or a camera's: one joint, from which all of its model hangs."""
+    """The rig of a prop or a camera: one joint, which carries its whole model."""
     skeleton = Skeleton(("root",), np.array([-1]), np.zeros((1, 3)), np.array([IDENTITY]))
     return Rig(
         number, name, skeleton, {"hips": 0}, CollisionShapes(box, box, box, 0.0), mesh, NOT_HUMANOID
@@ -34,6 +34,8 @@ CAMERA = rigid_rig(1, "camera", Box(ZERO, (0.1,) * 3), MeshSource("camera", [], 
 
 
 class ActorRig:
+    """A rig with its body, its parts and its standing pose."""
+
     def __init__(self, rig: Rig, skin: Skin) -> None:
         self.rig, self.body, self.parts = rig, Body(rig, skin), parts_of(rig)
         self.hips, self.is_rigid = rig.roles["hips"], len(rig.skeleton.names) == 1
@@ -41,7 +43,7 @@ class ActorRig:
 
     @cached_property
     def standing(self) -> Floats:
-        """The local pose under every track: the puppet's, with no hands on it."""
+        """The local pose below all tracks, which is how the puppet stands with no hands on it."""
         rig = self.rig
         if self.is_rigid:
             return at_rest(rig)
@@ -49,7 +51,7 @@ class ActorRig:
         return local_poses_of(rig, IkSolver(rig).step(goals).joints).astype(float)
 
     def mask(self, parts: tuple[str, ...]) -> Flags:
-        """The rows of a local pose that these hold. One that this rig lacks holds none."""
+        """Flags, (n + 1,), for the local pose's rows in these parts. Unknown parts are ignored."""
         if parts not in self._masks:
             self._masks[parts] = rows = np.zeros(len(self.rig.skeleton.names) + 1, bool)
             rows[self.parts.joints(parts)] = True
@@ -57,14 +59,14 @@ class ActorRig:
         return self._masks[parts]
 
     def joint(self, part: str) -> int:
-        """The hips for none, or for one that this rig lacks."""
+        """A part's joint, or the hips if the part is empty or this rig lacks it."""
         try:
             return self.body.anatomy.find(part) if part else self.hips
         except PuppetError:
             return self.hips
 
     def middle(self, joint: int) -> Vec:
-        """From the joint, at rest: a hand's grip, or the middle of a head or a prop."""
+        """The offset at rest from a joint to a hand's grip, or to the middle of a head or prop."""
         rig, limb, at = self.rig, self.body.anatomy.ends.get(joint), self.rig.skeleton.position
         if self.is_rigid or joint == rig.roles.get("head"):
             return sub(rig.collision_shapes.head.centre, at(joint))

@@ -32,7 +32,7 @@ from hand_puppet_nodes.shot.rigs import ActorRig
 
 @dataclass(frozen=True, eq=False)
 class Samples:
-    """A take or a clip."""
+    """The motion of a take or a clip, with a local pose on every frame."""
 
     times: Floats  # (frames,), seconds
     local_poses: Floats  # (frames, n + 1, 4) float32
@@ -46,11 +46,11 @@ class Samples:
         return sample(self.times, self.local_poses, seconds)
 
     def reference(self, first: float) -> Floats:
-        """What an additive strip adds its change from."""
+        """The local pose from which an additive strip measures its change."""
         return self.local_pose(first)
 
     def values(self, seconds: float) -> Values:
-        """Without the head's rotation, which its joints have."""
+        """The face's channels at a time, except the head's rotation, which is in the joints."""
         names, table = self._channels
         if not names:
             return {}
@@ -70,13 +70,13 @@ class Samples:
 
 
 class KeySampler:
+    """Plays a timeline of keys, with the same methods as `Samples`."""
+
     def __init__(self, timeline: Timeline, rig: ActorRig, additive: bool) -> None:
-        """The floor holds whole poses alone, and no prop."""
+        """Poses are kept above the floor, unless they are additive or a prop's."""
         self.timeline, self._rate = timeline, float(frame_rate(timeline.fps))
         self.player = Player(timeline, rig.body, grounded=not (additive or rig.is_rigid))
-        self._local_pose = lru_cache(4)(
-            self.player.local_pose
-        )  # a key that is held is asked for again
+        self._local_pose = lru_cache(4)(self.player.local_pose)
 
     def frame(self, seconds: float) -> float:
         return max(round(seconds * self._rate, 5), 0.0)
@@ -108,13 +108,14 @@ class Need(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Assets:
-    """What has been loaded for a shot. An actor or a strip that lacks its own is left out."""
+    """The rigs and sources loaded for a shot. An actor or strip that is not loaded is left out."""
 
     rigs: dict[int, ActorRig] = field(default_factory=dict)
     sources: dict[Need, Samples | KeySampler] = field(default_factory=dict)
 
 
 def needs(shot: ShotModel) -> Iterator[tuple[Strip, Need]]:
+    """Every strip of a shot, with what must be loaded to play it."""
     for actor in shot.actors:
         for track in actor.tracks:
             yield from ((strip, Need.of(actor, track, strip)) for strip in track.strips)

@@ -1,4 +1,4 @@
-"""What the editor says of the project, the shot and its playhead."""
+"""The state that the editor publishes: of the project, the shot and the playhead."""
 
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
@@ -16,8 +16,8 @@ from hand_puppet_nodes.shot.takes import Take
 NodeSettings = dict[str, dict[str, Any]]  # by node, then by name
 SpansByPart = dict[str, list[tuple[float, float]]]  # in seconds
 Showing = Literal["live", "shot", "take", "clip"]
-SAMPLES = ".poses"  # the suffix of a file of them, for a video
-FACES = ".faces"  # of the file beside that one
+SAMPLES = ".poses"  # the suffix of a file of sampled poses, for a video
+FACES = ".faces"  # the suffix of the file of faces beside it
 LAYER_FPS = 120  # the frames that `Stack` counts in
 
 
@@ -30,6 +30,8 @@ class ActorPose(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class ShotPose:
+    """Every actor's pose at the playhead."""
+
     stamp: int
     seconds: float  # the playhead
     actors: dict[int, ActorPose]
@@ -41,12 +43,14 @@ class ShotName(Struct, frozen=True):
 
 
 class ShotState(Struct, frozen=True):
+    """The open shot, with what is selected in it and what cannot be played."""
+
     shot: ShotModel  # as it is on the stage: with any drag, and with a take or a clip that is shown
     end: float
     shots: list[ShotName]
-    selected: int | None  # an actor
+    selected: int | None  # the selected actor
     lead: int | None  # the character that `rig`, `pose` and `grabs` are about
-    strip: int | None  # that is selected
+    strip: int | None  # the selected strip
     keys: int | None  # the strip that posing and `timeline/` edit
     stored: list[int]  # the actors' rigs that can be read from the project's file
     loading: list[int]  # strips that are not played yet
@@ -57,7 +61,7 @@ class ShotState(Struct, frozen=True):
 
 
 class Layer(Struct, frozen=True):
-    """A track, other than one of posed keys. Its frames count from the shot's start."""
+    """A summary of a track that is not of posed keys. Its frames count from the shot's start."""
 
     id: int
     name: str
@@ -73,6 +77,8 @@ class Layer(Struct, frozen=True):
 
 
 class Stack(Struct, frozen=True):
+    """An actor's layers, from the bottom up."""
+
     rig: int | None = None
     layers: list[Layer] = []
     fps: int = LAYER_FPS
@@ -89,12 +95,16 @@ class Posed(Struct, frozen=True):
 
 
 class Correction(Struct, frozen=True):
+    """A user's correction of the roles that were detected on a character."""
+
     original: int  # the character's rig as it was opened
     rig: int  # and as this role map makes it
     roles: str
 
 
 class Overview(Struct, frozen=True):
+    """The project's takes, settings, keys and layers, and what undo and redo would do."""
+
     path: str
     takes: list[Take]
     settings: NodeSettings
@@ -111,7 +121,7 @@ class Overview(Struct, frozen=True):
 
 
 class Layering(Struct, frozen=True):
-    """While the shot has the stage. Times are seconds from its start."""
+    """What is armed for recording over the shot. Times are seconds from the shot's start."""
 
     playhead: float  # before the punch, even below 0, during a count-in
     offered: list[str]  # the selected actor's parts
@@ -123,6 +133,8 @@ class Layering(Struct, frozen=True):
 
 
 class Transport(Struct, frozen=True):
+    """The state of recording and playback."""
+
     state: Literal["idle", "counting", "recording", "playing", "paused"]
     take: int | None
     seconds: float  # left of the count-in, recorded so far, or the place in the take
@@ -130,16 +142,18 @@ class Transport(Struct, frozen=True):
     automatic: bool
     problem: str
     version: Literal[1] = 1
-    speed: float = 1.0  # of what plays, in its seconds to one of the clock's
+    speed: float = 1.0  # seconds played for each second of the clock
     layering: Layering | None = None
     showing: Showing = "live"
     playhead: float = 0.0  # seconds into the shot, whatever is showing
-    running: bool = False  # whether it moves
-    loading: bool = False  # it waits for what is on the stage to be read
-    span: tuple[float, float] = (0.0, 0.0)  # that plays, and that a video covers
+    running: bool = False  # whether the playhead moves
+    loading: bool = False  # playback is waiting for motion to be loaded
+    span: tuple[float, float] = (0.0, 0.0)  # the seconds that play, and that a video covers
 
 
 class Audio(Struct, frozen=True):
+    """The open shot's audio."""
+
     name: str = ""  # the file's; empty if there is none
     id: int = 0  # a checksum of its content
     offset: float = 0.0  # seconds into the shot at which it begins
@@ -149,7 +163,7 @@ class Audio(Struct, frozen=True):
 
 
 class ClipResult(Struct, frozen=True):
-    """The open clip as it plays."""
+    """The open clip after retargeting and key reduction."""
 
     name: str  # of its file or take
     rig: int
@@ -162,10 +176,12 @@ class ClipResult(Struct, frozen=True):
 
 
 class ClipState(Struct, frozen=True):
+    """The open clip, and the progress of the job that works on it."""
+
     state: Literal["closed", "working", "ready"] = "closed"
     revision: int = 0  # the newest request that has been met or has failed
     share: float = 0.0
-    problem: str = ""  # why that one failed
+    problem: str = ""  # why that request failed
     take: int | None = None
     settings: dict[str, Any] = {}
     result: ClipResult | None = None

@@ -26,8 +26,8 @@ class Take(Struct, frozen=True):
     trim: tuple[Seconds, Seconds] | None = None  # the part that is kept, from `start`
     state: Literal["whole", "recovered"] = "whole"
     begins: float = 0.0  # seconds into the shot at which it starts
-    listed: bool = True  # a pass over some parts is no whole performance, and is only in its strips
-    joints: tuple[Annotated[int, Meta(ge=0)], ...] = ()  # that its poses hold, if not all
+    listed: bool = True  # False for a pass over some parts, which only its strips show
+    joints: tuple[Annotated[int, Meta(ge=0)], ...] = ()  # the joints in its poses, if not all
 
     @property
     def duration(self) -> float:
@@ -35,6 +35,7 @@ class Take(Struct, frozen=True):
 
     @property
     def kept(self) -> tuple[float, float]:
+        """The trimmed range, in seconds from the take's start."""
         return self.trim or (0.0, self.duration)
 
     @property
@@ -45,7 +46,7 @@ class Take(Struct, frozen=True):
 
     @property
     def place_in_shot(self) -> float:
-        """Seconds at which its trimmed part begins, and so whatever is made from that."""
+        """Seconds into the shot at which the trimmed take begins, as does anything made of it."""
         return self.begins + self.kept[0]
 
     def strip(self, number: int, start: float) -> Strip:
@@ -60,7 +61,7 @@ class Take(Struct, frozen=True):
 
 
 def find_take(takes: list[Take], wanted: str) -> Take:
-    """By id or name; the newest if none is given."""
+    """The take with this id or name, or the newest if `wanted` is empty."""
     if not takes:
         raise PuppetError("there are no takes yet; record one first")
     return find(takes, wanted, "take")

@@ -16,6 +16,8 @@ from hand_puppet_nodes.shot.transitions import Motion, Transition, carrying_on, 
 
 
 class StripPlayer:
+    """Plays one strip, with its repeats, its mirror and its place on the floor."""
+
     def __init__(self, track: "TrackPlayer", strip: Strip, source: Samples | KeySampler) -> None:
         self.strip, self.source, self._track, self._rig = strip, source, track, track.rig
         self.move = Transform.of(strip.placement) if track.travels else UNMOVED
@@ -32,7 +34,7 @@ class StripPlayer:
         return self.move.carry(local_pose, self._rig.hips)
 
     def values(self, seconds: float) -> Values:
-        """On an additive track, as changes."""
+        """The strip's scalar channels at a time. On an additive track, they are changes."""
         values = self.source.values(self.strip.source_time(seconds)[1])
         if values and self._track.track.additive:
             first = self.source.reference_values(self.strip.first)
@@ -40,10 +42,11 @@ class StripPlayer:
         return mirrored(values) if self.strip.mirror else values
 
     def move_of(self, repeat: int) -> Transform:
+        """The transform along the floor that places this repeat."""
         return self.move @ self._step.repeated(repeat) if repeat else self.move
 
     def flipped(self, local_pose: Floats) -> Floats:
-        """Between its source's sides and its own."""
+        """The local pose mirrored left to right, if the strip is mirrored."""
         if not self.strip.mirror:
             return local_pose
         image: Floats = local_pose[[*self._rig.body.anatomy.twins, -1]] * (-1, 1, -1, 1)
@@ -71,6 +74,8 @@ class StripPlayer:
 
 
 class TrackPlayer:
+    """Plays one track's strips, with the transitions between them."""
+
     def __init__(self, actor: Actor, track: Track, assets: Assets) -> None:
         self.track, self.rig = track, assets.rigs[actor.rig]
         self.rows = self.rig.mask(track.parts)
@@ -84,7 +89,7 @@ class TrackPlayer:
         self._transitions: list[Transition | None] = []  # into each strip that has been placed
 
     def lay(self, local_pose: Floats, seconds: float) -> None:
-        """Over what the tracks below it give, in place."""
+        """Blends the track, in place, over the local pose that the tracks below it give."""
         if not self.has_joints or (place := self._place(seconds)) is None:
             return
         now = self.placed(place)
@@ -105,7 +110,7 @@ class TrackPlayer:
             blend(local_pose, own, self.rows, weight)
 
     def lay_values(self, values: dict[str, float], seconds: float) -> None:
-        """The same for the channels that are no joint. It leaves alone any that it lacks."""
+        """As `lay`, for scalar channels. It leaves alone any channel that the track lacks."""
         if not self.has_values or (place := self._place(seconds)) is None:
             return
         weights = [(self.placed(place), 1.0)]
@@ -119,7 +124,7 @@ class TrackPlayer:
                     values[name] = values.get(name, 0.0) + weight * (value - below.get(name, 0.0))
 
     def placed(self, place: int) -> StripPlayer:
-        """Each is placed from the one before it, when it is first wanted."""
+        """The strip at this index, placed on the floor to follow the one before it."""
         while (next_up := len(self._transitions)) <= place:
             self._transitions.append(self._enter(next_up))
         return self.strips[place]
@@ -129,7 +134,7 @@ class TrackPlayer:
         return Transition(self.rig, self.rows, (before, after), times, settles)
 
     def _place(self, seconds: float) -> int | None:
-        """Of the strip that plays, if any does."""
+        """The index of the strip that plays at this time, if any does."""
         if not self.strips:
             return None
         place = bisect_right(self._starts, seconds) - 1
@@ -141,7 +146,7 @@ class TrackPlayer:
         return at_rest(self.rig.rig)
 
     def _local_pose(self, strip: StripPlayer, seconds: float) -> Floats:
-        """On an additive track, as a change from rest."""
+        """A strip's local pose. On an additive track, it is a change from the rest pose."""
         if not self.track.additive:
             return strip.local_pose(seconds)
         local_pose = self._rest.copy()
@@ -149,10 +154,12 @@ class TrackPlayer:
         return local_pose
 
     def _enter(self, place: int) -> Transition | None:
+        """Places the strip at this index on the floor, and returns the transition into it."""
         now = self.strips[place]
         strip, carried = now.strip, now.follows and self.travels
         if not place:
-            if carried and isinstance((strip.reduced or strip).source, ClipSource):  # from anywhere
+            # May start anywhere.
+            if carried and isinstance((strip.reduced or strip).source, ClipSource):
                 now.move = UNMOVED
                 now.move = carrying_on(self.rig, self.rig.standing, now.local_pose(strip.start))
             return None

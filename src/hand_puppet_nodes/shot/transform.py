@@ -1,4 +1,4 @@
-"""A rotation followed by a translation."""
+"""Rigid transforms, which place actors and strips."""
 
 import cmath
 import math
@@ -21,6 +21,8 @@ from hand_puppet_nodes.shot.model import Placement
 
 
 class Transform(NamedTuple):
+    """A rotation followed by a translation. `a @ b` applies `b` first."""
+
     position: Vec = ZERO
     rotation: Quat = IDENTITY
 
@@ -31,10 +33,12 @@ class Transform(NamedTuple):
 
     @classmethod
     def of_row(cls, row: Floats) -> "Transform":
+        """From a joint's row in a pose: its position, and then its quaternion."""
         return cls(vec(row), quat(row[3:]))
 
     @classmethod
     def of_root(cls, local_pose: Floats, hips: int) -> "Transform":
+        """The transform of the hips in a local pose."""
         return cls(vec(local_pose[-1]), quat(local_pose[hips]))
 
     @classmethod
@@ -43,7 +47,7 @@ class Transform(NamedTuple):
 
     @property
     def heading(self) -> float:
-        """Its twist about the vertical, which a bow or a lean leaves as it is."""
+        """The twist about the vertical in radians, which a bow or a lean does not change."""
         return math.remainder(2 * math.atan2(self.rotation[2], self.rotation[3]), math.tau)
 
     @property
@@ -62,7 +66,7 @@ class Transform(NamedTuple):
         return Transform(scale(rotate(back, self.position), -1.0), back)
 
     def repeated(self, count: int) -> "Transform":
-        """For one on the floor, at a cost that does not grow. Its steps are a geometric series."""
+        """A transform along the floor applied `count` times, summed as a geometric series."""
         (x, y, _), (_, _, sine, cosine) = self
         half = math.atan(sine / cosine) if cosine else math.pi / 2
         steps = math.sin(count * half) / math.sin(half) if half else count

@@ -37,6 +37,8 @@ _STRAIGHT_ON, _FACING = math.radians(20), math.radians(60)
 
 
 class _Step(NamedTuple):
+    """When a foot changes from the first motion to the second."""
+
     start: float
     end: float
     lift: float  # metres
@@ -46,9 +48,9 @@ class Transition:
     def __init__(
         self, rig: ActorRig, rows: Flags, motions: tuple[Motion, Motion], times: Vec, settles: bool
     ) -> None:
-        """`times` are when it starts, when the first motion ends, and when the second does.
+        """`times` are when the transition starts, and when the first and second motions end.
 
-        Unless it `settles`, it is a plain cross-fade, or a cut where they do not overlap.
+        Unless it `settles`, it is a plain cross-fade, or a cut where the motions do not overlap.
         """
         self._rig, self._rows, (self._before, self._after) = rig, rows, motions
         self._start, self._last = times[0], max(times[:2])
@@ -69,6 +71,7 @@ class Transition:
         return local_pose
 
     def weight(self, seconds: float) -> float:
+        """The second motion's weight in the body's cross-fade."""
         return smoothstep(seconds, self._start, max(self._faded, self._start + SAME_TIME))
 
     @cached_property
@@ -76,7 +79,7 @@ class Transition:
         return self._before(self._last), self._after(self._last)
 
     def _outgoing(self, seconds: float) -> Floats:
-        """Past its end, the first motion goes on as the second does."""
+        """The first motion's pose. Past its end, it changes as the second motion does."""
         if seconds <= self._last:
             return self._before(seconds)
         local_pose = self._ends[0].copy()
@@ -85,7 +88,7 @@ class Transition:
 
     @cached_property
     def _waiting(self) -> list[int]:
-        """The joints of each foot that the first leaves down, and the second has elsewhere."""
+        """The joints of each foot that the first motion ends planted, away from the second's."""
         body, (last, first) = self._rig.body, self._ends
         gaps = np.linalg.norm((body.placed(last) - body.placed(first))[:, :3], axis=1)
         apart = (leg for leg in self._legs if gaps[leg.end] > _UNSEEN[1] * body.rig.leg_length)
@@ -116,7 +119,7 @@ class Transition:
         return feet
 
     def _plant(self, local_pose: Floats, feet: list[Transform], own: Floats) -> None:
-        """The hips come down if a leg could not reach."""
+        """Puts the feet at their targets, in place. The hips come down if a leg cannot reach."""
         body, drop = self._rig.body, 0.0
         world, rest = body.placed(local_pose), body.rig.skeleton
         for leg, foot in zip(self._legs, feet, strict=True):
@@ -131,7 +134,7 @@ class Transition:
 
     @cached_property
     def _steps(self) -> list[_Step]:
-        """A negative lift is for a foot that the two motions agree about."""
+        """Each foot's step. Its lift is negative if the two motions agree about that foot."""
         count = max(round((self.end - self._start) * _RATE), 2)
         times, leg_length = np.linspace(self._start, self.end, count + 1), self._rig.rig.leg_length
         ends = [[leg.end, leg.end if leg.toes is None else leg.toes] for leg in self._legs]
@@ -175,9 +178,9 @@ class Transition:
 
 
 def carrying_on(rig: ActorRig, before: Floats, after: Floats) -> Transform:
-    """The move along the floor that best lays one local pose on the one before it.
+    """The transform along the floor that best aligns the local pose `after` with `before`.
 
-    Hips go on hips; or better, foot on foot, where one is down in both.
+    It aligns a foot that is planted in both, or else the hips.
     """
     first, second = (Transform.of_root(local_pose, rig.hips) for local_pose in (before, after))
     facing = Transform.on_floor(0.0, 0.0, (first @ second.inverse()).heading)
@@ -197,7 +200,7 @@ def carrying_on(rig: ActorRig, before: Floats, after: Floats) -> Transform:
 
 
 def repeating(rig: ActorRig, first: Floats, last: Floats) -> Transform:
-    """The move from each repeat to the next. What only drifts stays where it began."""
+    """The transform along the floor from each repeat to the next. Slight drift is ignored."""
     start, end = (Transform.of_root(local_pose, rig.hips) for local_pose in (first, last))
     heading, way = (end @ start.inverse()).heading, sub(end.position, start.position)
     travels = math.hypot(way[0], way[1]) > _ANCHOR * rig.rig.leg_length

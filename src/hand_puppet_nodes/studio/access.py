@@ -41,7 +41,7 @@ class LocalAccess:
 
 
 class NetworkAccess:
-    """The token and any certificate of our own are kept, so that a headset finds its way back."""
+    """HTTPS with a token. The token and our certificate are kept, so a headset can reconnect."""
 
     scheme = "https"
 
@@ -66,7 +66,7 @@ class NetworkAccess:
         if _foreign(request, f"https://{request.headers.get('Host', '')}"):
             raise web.HTTPForbidden(text="The studio answers only its own page")
         if request.path == "/" and self._matches(request.query.get("token", "").strip().lower()):
-            # On to an address without it, which a screenshot or a bookmark cannot give away.
+            # Redirect to an address without the token, which a screenshot could give away.
             onward = web.HTTPSeeOther(request.rel_url.without_query_params("token"))
             onward.set_cookie(
                 _COOKIE,
@@ -92,7 +92,7 @@ def _foreign(request: web.Request, own_origin: str) -> bool:
 
 
 def _kept(name: str, make: Callable[[], bytes]) -> Path:
-    """A secret that is made once, and that only this user can read."""
+    """The path of a secret that is made once, and that only this user can read."""
     path = user_folder("config") / "network" / name
     if not path.exists():
         make_folder(path.parent)
@@ -126,7 +126,7 @@ def _new_certificate() -> bytes:
 
 
 def _load(pem: Path) -> tuple[ssl.SSLContext, str]:
-    """With the certificate's SHA-256, which a browser shows too."""
+    """A TLS context for a PEM file, and the certificate's SHA-256, which a browser shows too."""
     tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     found = _CERTIFICATE.search(read_text(pem, MEGABYTE))
     try:

@@ -51,7 +51,7 @@ def blender_routes(puppet_of: Callable[[web.Request], PuppetView]) -> web.RouteT
 
     @routes.post("/blender/rate")
     async def take_rate(request: web.Request) -> web.Response:
-        """A shot that is still empty takes the scene's, so that its keys land on whole frames."""
+        """Gives an empty shot the scene's frame rate, so that its keys land on whole frames."""
         puppet = puppet_of(request)
         with _refusing():
             fps, state = (
@@ -84,7 +84,7 @@ def blender_routes(puppet_of: Callable[[web.Request], PuppetView]) -> web.RouteT
 
     @routes.post("/blender/live")
     async def send_poses(request: web.Request) -> web.StreamResponse:
-        """A line of JSON for each pose, and last a string that says why there are no more."""
+        """Streams a line of JSON for each pose, and last a string that says why it ended."""
         channels, response = puppet_of(request).channels, web.StreamResponse()
         with _refusing():
             asked = read_request(await _body(request))
@@ -141,7 +141,7 @@ async def _body(request: web.Request) -> bytes:
 
 @asynccontextmanager
 async def _kept(request: web.Request) -> AsyncIterator[tuple[Request, Path]]:
-    """In a file, for a job to read."""
+    """Writes the request to a temporary file, for a job to read."""
     with (
         _refusing(),
         TemporaryDirectory(prefix="hand_puppet-", ignore_cleanup_errors=True) as folder,

@@ -1,4 +1,4 @@
-"""A page's camera as a driver like any other, of hands and of a face."""
+"""Publishing the hands and the face that a page's camera sees, as any driver would."""
 
 from collections.abc import Callable
 from dataclasses import replace

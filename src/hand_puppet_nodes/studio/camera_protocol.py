@@ -1,4 +1,4 @@
-"""What a page says of the pictures from its camera, and what it is told of devices."""
+"""The landmarks that a page finds with its camera, and what the page is told of devices."""
 
 from typing import Annotated
 

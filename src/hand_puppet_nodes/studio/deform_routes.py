@@ -8,7 +8,7 @@ from hand_puppet_nodes.deform.state import DeformState, solver_file
 
 
 async def send_mesh_part(state: object, request: web.Request) -> web.StreamResponse:
-    """Triangles are uint32, a target is float32 places, and a shape has normals among those."""
+    """Sends a mesh's uint32 triangles, a target's float32 positions, or a shape with normals."""
     part, shown = request.match_info["part"], isinstance(state, DeformState) and state.shown
     if not (shown and shown.mesh == request.query.get("mesh")):
         raise web.HTTPNotFound(text="There is no such mesh")

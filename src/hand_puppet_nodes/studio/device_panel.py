@@ -34,7 +34,7 @@ _DEVICES = (*_NODES, "demo", "webcam", "recording", "wiimote_log")  # the rest c
 
 @dataclass(frozen=True)
 class UseDevice(Settings):
-    device: str = setting("leap", "Which.", among=_DEVICES)
+    device: str = setting("leap", "The device to switch.", among=_DEVICES)
     on: bool = setting(True, "Whether to switch it on.")
 
 
@@ -53,8 +53,7 @@ class DevicePanel:
 
     @command("use_device")
     def _use_device(self, arguments: UseDevice) -> Answer:
-        """Switches [a device](devices.md) on or off, and starts its driver if the
-        launch has none."""
+        """Switches [a device](devices.md) on or off, starting its driver if the launch has none."""
         device, answer = arguments.device, Future[str]()
 
         def replied(reply: ServiceReply) -> None:
@@ -75,7 +74,7 @@ class DevicePanel:
 
     @command("check_devices")
     def _check_devices(self) -> str:
-        """Has the studio show what `doctor` says of each device that is off."""
+        """Checks each device that is off, as `doctor` does, and shows the results in the studio."""
         url = self._plan("leap_driver", {}).options.parameters.get("url", DEFAULT_URL)
         for device, source in checks.sources(str(url)).items():
             is_busy = device in self._checks and self._checks[device].is_alive()

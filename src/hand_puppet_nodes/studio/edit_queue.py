@@ -16,7 +16,8 @@ from hand_puppet_nodes.runtime.node import PuppetNode
 from hand_puppet_nodes.studio.posing_protocol import PageGrab
 from hand_puppet_nodes.studio.protocol import Asked
 
-_EDITS = ("keyframe_recorder/", "mesh_deformer/", "puppet_mapper/use_scheme")  # with one undo
+# These share one history of undo.
+_EDITS = ("keyframe_recorder/", "mesh_deformer/", "puppet_mapper/use_scheme")
 _AT_ONCE = 4  # one service keeps its own order, so scrubbing need not wait for answers
 _MOST_WAITING = 128  # some ten seconds' worth
 _HOPS = 2  # of a command's effect, such as from the deformer to the recorder and on to the studio
@@ -46,7 +47,7 @@ class EditQueue:
         asked.answer(*reply, self._revisions[asked.node])
 
     def _go_on(self) -> None:
-        """One for each turn of the loop, in which the recorder hears one grab."""
+        """Sends one edit for each turn of the bus, since the editor takes one grab a turn."""
         if self._waiting and not self._due:
             self._due = True
             self._node.post(self._send_next)
@@ -73,7 +74,7 @@ class EditQueue:
         self._node.call(self._prefix + asked.service, asked.arguments, replied)
 
     def _replied(self, asked: Asked, hops: int, reply: ServiceReply) -> None:
-        """It goes to the back of the bus's queue, behind the states that the command changed."""
+        """Passes a reply on from the back of the bus's queue, after the states that it changed."""
         if hops:
             later = partial(self._replied, asked, hops - 1, reply)
             return self._node.bus.defer(partial(self._node.run_job, later))

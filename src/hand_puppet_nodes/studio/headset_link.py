@@ -1,4 +1,4 @@
-"""A page's headset as a driver like any other, and the animator's whereabouts for every tab."""
+"""Publishing a page's headset as any driver would, and telling every tab where its wearer is."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -80,7 +80,7 @@ class HeadsetLink:
         node.subscribe(topics.ROOM.under(prefix), partial(puppet.show, "room"))
 
     def look(self, view: View) -> None:
-        """A desktop's camera counts only while nobody is in VR: a colleague may be orbiting it."""
+        """Publishes a desktop camera's view, unless someone is in VR and so sets the view."""
         self._desk_view = view
         if not self._state.head:
             self._view.send(view)
@@ -154,7 +154,7 @@ class HeadsetLink:
         joy.send(Joy(self._node.now(), [0.0] * len(lost.axes), [0] * len(lost.buttons)))
 
     def _stream_infrared(self, wanted: bool) -> None:
-        """A driver takes pictures only while someone subscribes."""
+        """Subscribes only while wanted, since a driver takes pictures only for subscribers."""
         if wanted and not self._infrared:
             self._infrared = self._subscribe(topics.INFRARED, self._image.show)
         elif self._infrared and not wanted:

@@ -50,7 +50,7 @@ class TrackedHand(msgspec.Struct):
 
 
 class Headset(msgspec.Struct, tag="headset"):
-    """Sent for each frame drawn. With no head, it has been taken off."""
+    """The page's message for each frame drawn in VR. No `head` means that it was taken off."""
 
     head: Place | None = None
     hands: Annotated[list[TrackedHand], msgspec.Meta(max_length=2)] = []
@@ -61,7 +61,7 @@ class Headset(msgspec.Struct, tag="headset"):
 
 @dataclass
 class Wearer:
-    """The one tab whose headset works a puppet. Any other only watches."""
+    """The one tab whose headset controls a puppet. Other tabs only watch."""
 
     tab: object = None
     heard: float = -math.inf

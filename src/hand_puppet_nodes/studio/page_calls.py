@@ -27,6 +27,7 @@ def switches(node: type[PuppetNode[Any]]) -> dict[str, Rule]:
 
 
 def checked_call(find_node: FindNode, service: str, given: Mapping[str, object]) -> Arguments:
+    """Refuses a call that the page may not make, and otherwise returns its checked arguments."""
     node, _, name = service.partition("/")
     if node in PAGE_NODES and name == SET_PARAMETERS and (rules := switches(find_node(node))):
         if others := [one for one in given if one not in rules]:

@@ -1,4 +1,4 @@
-"""The page's grabs."""
+"""The messages for the page's grabs, and what each tab is holding."""
 
 from itertools import count
 from typing import Annotated, Literal
@@ -45,5 +45,5 @@ class TabHolds:
         return self._held.pop(hold.client) if hold.event == "up" else hold
 
     def releases(self) -> list[PageGrab]:
-        """Each where it was last held, so that the work is keyed."""
+        """A release for each grab, where it was last held, so that its pose is keyed."""
         return [msgspec.structs.replace(hold, event="up") for hold in self._held.values()]

@@ -56,13 +56,13 @@ class VirtualHands(msgspec.Struct, tag="hands"):
 
 
 class Mouth(msgspec.Struct, tag="mouth"):
-    """What the page makes of its microphone. No sound leaves it."""
+    """The visemes that the page finds in its microphone's sound, which stays in the page."""
 
     visemes: Annotated[dict[str, _Unit], msgspec.Meta(max_length=16)]
 
 
 class Call(msgspec.Struct, tag="call"):
-    """Of a node's command, or of its `set_parameters_atomically`."""
+    """A call of a node's command, or of its `set_parameters_atomically`."""
 
     id: int
     service: str
@@ -70,7 +70,7 @@ class Call(msgspec.Struct, tag="call"):
 
 
 class Reply(msgspec.Struct, omit_defaults=True):
-    """It has a result or an error."""
+    """The reply to a `Call`, with either a result or an error."""
 
     id: int
     revision: int  # how many of this studio's calls that node has answered
@@ -84,7 +84,7 @@ class Asked:
 
     service: str
     arguments: Mapping[str, object] | None
-    answer: Callable[[bool, str, int], None]  # whether it was done, in words, and the revision
+    answer: Callable[[bool, str, int], None]  # given success, the reply's text, and the revision
     is_upload: bool = False  # only the server's own calls may name a path
 
     @property
@@ -115,7 +115,7 @@ class ShownPose(msgspec.Struct, omit_defaults=True):
 
 
 class ShownActor(msgspec.Struct):
-    """Its pose is in the frame of its placement."""
+    """An actor's pose, as in `ShownPose`, in the frame of the actor's placement."""
 
     rig: int
     joints: list[float]
@@ -129,7 +129,7 @@ class ShownActors(msgspec.Struct):
 
 
 class ShownHand(msgspec.Struct):
-    """What the sensor does not give is null."""
+    """A hand for the page to draw. Whatever the sensor does not give is null."""
 
     side: Literal["left", "right"]
     joints: list[tuple[float | None, float | None, float | None]]
@@ -152,7 +152,7 @@ _Passed = Mouth | Camera | VirtualHands | Gamepad | Headset | SeenHands | SeenFa
 PageMessage = Next | Call | _Passed
 Command = Asked | _Passed
 
-# As `wire_form` sends them. The others are topics of JSON, passed on as they are.
+# Each channel's type, as `wire_form` sends it. Other channels are JSON topics, passed on as is.
 CHANNELS: dict[str, object] = {
     "puppets": Puppets,
     "options": Options,
@@ -174,7 +174,7 @@ CHANNELS: dict[str, object] = {
 
 
 def wire_form(value: object) -> Any:
-    """The graph's values as JSON takes them. NaN becomes null."""
+    """Converts one of the graph's values to a form that JSON can carry. NaN becomes null."""
     match value:
         case RigPose():
             return ShownPose(value.rig, value.joints.ravel().tolist(), face=dict(value.face))

@@ -18,7 +18,7 @@ from hand_puppet_nodes.shot.state import Overview
 
 
 async def send_review(channels: Mapping[str, object], request: web.Request) -> web.Response:
-    """Of the character on stage, with the picks that were sent; or with null, as it is."""
+    """Sends a review of the character's roles, with the posted picks, or as they are for null."""
     try:
         picks: Any = msgspec.json.decode(await request.read(), type=Picks | None)
         review = await asyncio.to_thread(_review, {**channels}, picks)
@@ -28,6 +28,7 @@ async def send_review(channels: Mapping[str, object], request: web.Request) -> w
 
 
 def model_on_stage(channels: Mapping[str, object]) -> tuple[Description, str]:
+    """The lead's rig, and the path of its model."""
     rig, project = channels.get("rig"), channels.get("project")
     if not isinstance(rig, Description):
         raise PuppetError("There is no character yet")

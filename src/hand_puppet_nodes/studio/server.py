@@ -63,7 +63,7 @@ def require_page() -> None:
 
 
 class StudioServer:
-    """Every route is about the puppet that `?puppet=` names, or else the home one."""
+    """Serves the page. Each route is for the puppet that `?puppet=` names, or the home one."""
 
     def __init__(
         self, port: int, home: str, puppet: PuppetView, access: Access | None = None
@@ -78,6 +78,7 @@ class StudioServer:
         self._thread = threading.Thread(target=lambda: asyncio.run(self._serve()), daemon=True)
 
     def cast(self, puppets: dict[str, PuppetView]) -> None:
+        """Sets the puppets that tabs can choose among, by namespace."""
         if puppets != self._puppets:
             self._puppets = puppets
             for name, puppet in puppets.items():

@@ -1,4 +1,4 @@
-"""One puppet's graph to the studio, and the page's hands and commands to that graph."""
+"""Passing one puppet's topics to the studio, and the page's hands and commands back."""
 
 from collections import deque
 from dataclasses import replace
@@ -142,6 +142,6 @@ class StudioLink:
             self._edits.put(asked)
 
     def _send_virtual(self) -> None:
-        """At a steady rate, however slowly the page draws."""
+        """Publishes the virtual hands at a steady rate, however slowly the page draws."""
         self._hands.send(HandFrame(self._node.now(), "virtual", self._virtual))
         self._sending_virtual.switch(bool(self._virtual))

@@ -48,11 +48,11 @@ class PuppetView:
         self.infrared: Infrared | None = None
 
     def show(self, channel: str, value: object) -> None:
-        """From any thread. `value` must not change afterwards."""
+        """Sets a channel's value, from any thread. `value` must not change afterwards."""
         self.channels[channel] = value
 
     async def upload(self, service: str, arguments: Mapping[str, object]) -> str:
-        """Calls for files that a tab has sent. It returns the graph's words, or raises them."""
+        """Calls a service on files that a tab has sent. Returns its answer, or raises its error."""
         replies = _Replies()
         self.obey(Asked(service, arguments, partial(replies.answer, 0), is_upload=True))
         try:
@@ -106,7 +106,7 @@ class _Feed:
 async def talk(
     request: web.Request, puppet: PuppetView, heartbeat: float | None
 ) -> web.WebSocketResponse:
-    """Until the tab goes, when whatever it held is let go."""
+    """Serves one tab until it closes, and then releases whatever it held."""
     tab = web.WebSocketResponse(
         max_msg_size=_LARGEST_MESSAGE, compress=False, timeout=0.1, heartbeat=heartbeat
     )

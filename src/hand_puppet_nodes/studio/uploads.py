@@ -1,4 +1,4 @@
-"""Files dropped on the page: kept in the user's cache, and told apart."""
+"""Files dropped on the page: saving them in the user's cache, and choosing what to do with them."""
 
 import asyncio
 import os
@@ -45,9 +45,10 @@ _YAML = (".yaml", ".yml")
 
 
 async def receive(parts: MultipartReader, kind: Kind | None, which: str = "") -> Upload:
-    """One model with any files that it refers to, contacts, or a scheme. With no `kind`, they tell.
+    """Saves one drop, and returns the call that opens it.
 
-    `which` chooses among the characters of a file that has several, or among a style's clips.
+    A drop is a model with the files that it refers to, contacts, or a scheme. With no `kind`, the
+    files decide it. `which` chooses among a file's characters, or among a style's clips.
     """
     cache = user_folder("cache")
     try:
@@ -113,7 +114,7 @@ def _kind_of(folder: Path) -> Kind:
 
 
 def _is_clip(path: Path) -> bool:
-    """It has no mesh, and has animation; an FBX's is too costly to look for here."""
+    """Whether a file has animation and no mesh. An FBX's animation is too slow to check here."""
     from hand_puppet_nodes.formats.clips import read_scene  # slow to import
 
     if (suffix := path.suffix.lower()) == ".bvh":
@@ -160,7 +161,7 @@ def _upload(folder: Path, kind: Kind, which: str) -> Upload:
 
 
 def _is_scheme(path: Path) -> bool:
-    """Contacts are lists, and no role is called `name` or `base`."""
+    """Whether a YAML file is a scheme: contacts are lists, and no role is `name` or `base`."""
     with concerning(path):
         entries = read_yaml(path)
     if not isinstance(entries, dict) or path.stem.lower().endswith(".scheme"):
@@ -170,7 +171,7 @@ def _is_scheme(path: Path) -> bool:
 
 
 def _model(folder: Path) -> tuple[str, str]:
-    """With its role map, if it has one."""
+    """The paths of the one dropped model, and of its role map if it has one."""
     models, maps = _found(folder, CLIP_SUFFIXES), _found(folder, _YAML)
     if len(models) != 1 or len(maps) > 1:
         raise PuppetError(
@@ -189,7 +190,7 @@ def _character(folder: Path, which: str) -> tuple[str, str]:
 
 
 def _clip(folder: Path) -> Upload:
-    """A clip with its contacts and its role map, if it has them; or contacts for the open one."""
+    """The call that opens a clip with any contacts and role map, or that only sets contacts."""
     models, texts = _found(folder, CLIP_SUFFIXES), _found(folder, _YAML)
     files = {
         "clip_roles" if models and _is_role_map(one) else "contacts_file": one for one in texts

@@ -1,4 +1,4 @@
-"""A shot's characters, props and cameras, and where they are."""
+"""Commands for a shot's characters, props and cameras, and where they are."""
 
 import math
 import re
@@ -44,20 +44,20 @@ class _Placed(Changes):
     z: float = setting(0.0, "Metres up.", within=FAR)
     heading: float = setting(0.0, "Radians to the left, about z.", within=ROUND)
     pitch: float = setting(0.0, "Radians about y, for a prop or a camera.", within=ROUND)
-    roll: float = setting(0.0, "Radians about x, likewise.", within=ROUND)
+    roll: float = setting(0.0, "Radians about x, for a prop or a camera.", within=ROUND)
 
 
 @dataclass(frozen=True)
 class _Model(Settings):
     path: str = setting("", "A glTF, GLB, VRM, FBX or BVH file; the mannequin if left out.")
-    name: str = setting("", "The actor's; its file's if left out.")
+    name: str = setting("", "The actor's name; its file's name if left out.")
     kind: str = setting(
         "auto",
-        "With auto, one with a skeleton is a character.",
+        "The kind of actor; with auto, a model with a skeleton is a character.",
         among=("auto", "character", "prop", "camera"),
     )
     roles: str = setting("", "A role map for a character: a file, or its text.")
-    like: str = setting("", "In place of a path, an actor whose model it has too.")
+    like: str = setting("", "An actor whose model to use, instead of a path.")
 
 
 @dataclass(frozen=True)
@@ -67,25 +67,29 @@ class AddActor(_Placed, _Model):
 
 @dataclass(frozen=True)
 class Rename(OnActor):
-    name: str = setting("", "Its new name.")
+    name: str = setting("", "The actor's new name.")
 
 
 @dataclass(frozen=True)
 class Place(Previewed, _Placed, OnActor):
-    scale: float = setting(1.0, "Of a prop's model.", within=(0.001, 1000))
-    field_of_view: float = setting(0.6, "A camera's: radians from top to bottom.", within=(0.01, 3))
+    scale: float = setting(1.0, "The scale of a prop's model.", within=(0.001, 1000))
+    field_of_view: float = setting(
+        0.6, "A camera's vertical field of view, in radians.", within=(0.01, 3)
+    )
     key: bool = setting(False, "Key a prop's or a camera's pose in the world, at the playhead.")
 
 
 @dataclass(frozen=True)
 class LinkTo(OnActor):
-    puppet: str = setting("", "Another namespace; none if left out.")
+    puppet: str = setting("", "The namespace that performs the actor; none if left out.")
 
 
 @command("shot/add_actor")
 def _add_actor(editor: Editor, arguments: AddActor) -> Answer:
-    """Adds a [character, a prop or a camera](shots.md#actors), and selects it. It answers once it
-    is in the shot."""
+    """Adds a [character, a prop or a camera](shots.md#actors), and selects it.
+
+    The answer comes once the actor is in the shot.
+    """
     selector, project = editor.at_rest(), editor.project
     editor.capture.require_rest()
     if len(selector.shot.actors) >= MOST_ACTORS:
@@ -135,7 +139,7 @@ def _add_actor(editor: Editor, arguments: AddActor) -> Answer:
 
 @command("shot/rename_actor")
 def _rename_actor(editor: Editor, arguments: Rename) -> str:
-    """Renames it."""
+    """Renames an actor."""
     actor, name = (
         editor.at_rest().actor(arguments.actor),
         checked_name(arguments.name, "an actor's"),
@@ -146,7 +150,7 @@ def _rename_actor(editor: Editor, arguments: Rename) -> str:
 
 @command("shot/delete_actor")
 def _delete_actor(editor: Editor, arguments: OnActor) -> str:
-    """Deletes it, with its tracks and every constraint on it, which can be undone."""
+    """Deletes an actor, with its tracks and every constraint that refers to it."""
     editor.capture.require_rest()
     actor = editor.at_rest().actor(arguments.actor)
     shot = edits.without_actor(editor.selector.shot, actor.id)
@@ -157,8 +161,10 @@ def _delete_actor(editor: Editor, arguments: OnActor) -> str:
 
 @command("shot/place")
 def _place(editor: Editor, arguments: Place) -> str:
-    """Changes those given, which moves all of its motion. With `key`, it keys a prop or a camera
-    there instead."""
+    """Moves, turns or scales an actor, with all of its motion.
+
+    With `key`, it keys a prop or a camera at the playhead instead.
+    """
     selector, place = editor.at_rest(), arguments.given(*_PLACE)
     actor, others = selector.actor(arguments.actor), arguments.given("scale", "field_of_view")
     for name, kind in (("scale", "prop"), ("field_of_view", "camera")):
@@ -173,7 +179,7 @@ def _place(editor: Editor, arguments: Place) -> str:
 
 @command("shot/link")
 def _link(editor: Editor, arguments: LinkTo) -> str:
-    """Has [another namespace](shots.md#two-performers) perform it, until that is recorded."""
+    """Has [another namespace](shots.md#two-performers) perform an actor in the next recording."""
     editor.capture.require_rest()
     actor, namespace = (
         editor.selector.character(arguments.actor),

@@ -22,20 +22,20 @@ def check_fps(fps: float) -> None:
 
 
 def moment(description: str = "Seconds into the shot") -> float:
-    """A time that is the playhead's if it is left out."""
+    """Declares an argument for a time in the shot, which defaults to the playhead."""
     return setting(-1.0, f"{description}; the playhead if left out.", within=(-1, LATEST))
 
 
 @dataclass(frozen=True)
 class Changes(Settings):
-    """Of which only those that are given count."""
+    """Arguments that remember which of them were given, so that the others change nothing."""
 
     def updated(self, values: Mapping[str, object]) -> Self:
         vars(updated := super().updated(values))["_given"] = [*values]
         return updated
 
     def given(self, *names: str) -> dict[str, Any]:
-        """Those of these that were."""
+        """Those of the named arguments that the caller gave, with their values."""
         return {name: getattr(self, name) for name in vars(self).get("_given", ()) if name in names}
 
 
@@ -46,12 +46,14 @@ class OnActor(Settings):
 
 @dataclass(frozen=True)
 class Previewed(Changes):
-    preview: bool = setting(False, "Only show it, as a drag does until it is let go.")
+    preview: bool = setting(False, "Only show the change, as a drag does until it is let go.")
 
 
 @dataclass(frozen=True)
 class _File(Settings):
-    path: str = setting("", "A .glb, .gltf, .bvh, .fbx or .vrma; beside the project if left out.")
+    path: str = setting(
+        "", "A .glb, .gltf, .bvh, .fbx or .vrma file; beside the project if left out."
+    )
     in_place: bool = setting(False, "Leave out the travel and the turning of a walk.")
     travel: str = travel_setting()
 
@@ -63,7 +65,9 @@ class Exporting(Naming, _File):
 
 @dataclass(frozen=True)
 class ExportPoses(Exporting):
-    fps: float = setting(0.0, "Keys on this rate's frames; 0 for its own.", within=(0, 1000))
+    fps: float = setting(
+        0.0, "The output's frame rate; 0 keeps the motion's own.", within=(0, 1000)
+    )
 
     def __post_init__(self) -> None:
         check_fps(self.fps)
@@ -79,7 +83,7 @@ def export_options(arguments: Exporting) -> ExportOptions:
 
 
 def changed(name: str, changes: Collection[str]) -> str:
-    """What an edit did."""
+    """Describes an edit of these fields, or raises if there are none."""
     if not changes:
         raise PuppetError("give something to change")
     words = (one.replace("_", " ").replace("fps", "frame rate") for one in changes)

@@ -1,4 +1,4 @@
-"""A shot's audio, and the poses for its video."""
+"""Commands for a shot's audio, and for the poses of its video."""
 
 import zlib
 from collections.abc import Callable
@@ -24,9 +24,9 @@ LONGEST_VIDEO = 600  # seconds
 @dataclass(frozen=True)
 class Mixing(Changes):
     offset: float = setting(
-        0.0, "Seconds into the shot at which it begins.", within=(-LATEST, LATEST)
+        0.0, "Seconds into the shot at which the audio begins.", within=(-LATEST, LATEST)
     )
-    volume: float = setting(1.0, "1 is as it was recorded.", within=(0, 2))
+    volume: float = setting(1.0, "The volume, where 1 is as it was recorded.", within=(0, 2))
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ def _open_audio(editor: Editor, arguments: OpenAudio) -> str:
 
 @command("adjust_audio")
 def _adjust_audio(editor: Editor, arguments: Mixing) -> Answer:
-    """Changes those that are given."""
+    """Changes the audio's offset or volume."""
 
     def adjust(sound: Sound) -> str:
         sound = replace(sound, **arguments.given("offset", "volume"))
@@ -76,7 +76,7 @@ def _adjust_audio(editor: Editor, arguments: Mixing) -> Answer:
 
 @command("remove_audio")
 def _remove_audio(editor: Editor) -> Answer:
-    """Takes it out of the shot."""
+    """Removes the audio from the shot."""
     selector = editor.selector
     return _with_sound(
         editor, lambda _: selector.edit("Removed the audio", replace(selector.shot, sound=None))
@@ -85,8 +85,7 @@ def _remove_audio(editor: Editor) -> Answer:
 
 @command("sample")
 def _sample(editor: Editor, arguments: Sample) -> str:
-    """For the studio's videos: starts a job that writes the poses of what is on the stage to a
-    temporary file."""
+    """Starts a job that writes the stage's poses to a temporary file, for the studio's videos."""
     stage, (first, last) = editor.stage, editor.stage.playhead.span
     if stage.showing == "live" or last <= first:
         raise PuppetError("there is nothing to film yet; play a take, a clip or the shot first")
@@ -104,7 +103,7 @@ def _sample(editor: Editor, arguments: Sample) -> str:
 
 
 def _with_sound(editor: Editor, act: Callable[[Sound], str]) -> Answer:
-    """A script may not wait for the audio to open, so this goes behind that job."""
+    """Calls `act` on the shot's audio, after any job that is still opening it."""
 
     def checked(_: object = None) -> str:
         if (sound := editor.selector.shot.sound) is None:

@@ -1,4 +1,4 @@
-"""What the extension for Blender asks of the editor, by way of the studio."""
+"""Commands that the Blender extension calls through the studio."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -18,19 +18,24 @@ from hand_puppet_nodes.shot.takes import Take
 
 @dataclass(frozen=True)
 class FromBlender(Settings):
-    path: str = setting("", "The extension's request.")
+    path: str = setting("", "A file with the extension's request.")
 
 
 @dataclass(frozen=True)
 class ToBlender(FromBlender):
-    answer_file: str = setting("", "A .json for the curves.")
-    what: str = setting("take", "Whose they are.", among=("take", "keys", "shot"))
-    take: str = setting("", "Its id or name; the one on the stage or else the newest if left out.")
+    answer_file: str = setting("", "The .json file to write the curves to.")
+    what: str = setting("take", "The motion to send.", among=("take", "keys", "shot"))
+    take: str = setting(
+        "", "A take's id or name; the one on the stage, or the newest, if left out."
+    )
 
 
 @command("blender/curves")
 def _curves(editor: Editor, arguments: ToBlender) -> str:
-    """For [the extension](blender.md): starts a job that keys Blender's own objects."""
+    """Starts a job that writes curves for Blender's objects.
+
+    [The extension](blender.md) calls it.
+    """
     editor.capture.require_rest()
     shot, actor = _subject(editor, arguments)
     edits.require_length(shot)
@@ -43,7 +48,7 @@ def _curves(editor: Editor, arguments: ToBlender) -> str:
 
 @command("blender/add_action")
 def _add_action(editor: Editor, arguments: FromBlender) -> Answer:
-    """For the extension: makes a take of an Action, and adds it to the lead as a strip."""
+    """Makes a take of a Blender Action, and adds it to the lead. The extension calls it."""
     editor.capture.require_rest()
     lead, project = editor.at_rest().character(), editor.project
 
@@ -63,7 +68,7 @@ def _add_action(editor: Editor, arguments: FromBlender) -> Answer:
 
 
 def _subject(editor: Editor, arguments: ToBlender) -> tuple[ShotModel, int | None]:
-    """A take and a strip of keys are each a shot of their own, as the stage shows them."""
+    """The shot to send, and its only actor if any. A take or some keys are made into a shot."""
     selector = editor.at_rest()
     if arguments.what == "shot":
         return selector.shot, None

@@ -1,4 +1,4 @@
-"""Cleaning a strip up, and checking its motion."""
+"""Commands that clean up a strip, and check its motion."""
 
 import dataclasses
 from dataclasses import dataclass
@@ -85,7 +85,7 @@ def _smooth(editor: Editor, arguments: Smooth) -> Answer:
 
 @command("shot/clean/retime")
 def _retime(editor: Editor, arguments: Retime) -> Answer:
-    """Stretches a range, or plays it by a speed curve. Its track's later strips move along."""
+    """Stretches a range, or plays it by a speed curve. Later strips on the track move along."""
     return _clean(editor, arguments, only(tools.Retime, arguments), "Retimed")
 
 
@@ -103,31 +103,31 @@ def _mirror(editor: Editor, arguments: Mirror) -> Answer:
 
 @command("shot/clean/exaggerate")
 def _exaggerate(editor: Editor, arguments: Exaggerate) -> Answer:
-    """Takes poses farther from their mean, or nearer to it."""
+    """Moves poses farther from their average, or nearer to it."""
     return _clean(editor, arguments, only(tools.Exaggerate, arguments), "Exaggerated")
 
 
 @command("shot/clean/overlap")
 def _overlap(editor: Editor, arguments: Overlap) -> Answer:
-    """Makes each chain lag its parent."""
+    """Makes each chain of joints lag behind its parent."""
     return _clean(editor, arguments, only(tools.Overlap, arguments), "Added overlap to")
 
 
 @command("shot/clean/plant")
 def _plant(editor: Editor, arguments: Plant) -> Answer:
-    """Pins the hands or feet in `parts`; with none, it steadies every footstep."""
+    """Pins the hands or feet in `parts`, or steadies every footstep if none are given."""
     return _clean(editor, arguments, only(tools.Plant, arguments), "Planted")
 
 
 @command("shot/clean/physics")
 def _physics(editor: Editor, arguments: Physics) -> Answer:
-    """Puts the centre of mass on a parabola in each flight."""
+    """Puts the centre of mass on a parabola whenever the body is in the air."""
     return _clean(editor, arguments, only(tools.Physics, arguments), "Applied physics to")
 
 
 @command("shot/clean/trim")
 def _trim(editor: Editor, arguments: Trim) -> str:
-    """Keeps only a range of a strip, where it is in the shot."""
+    """Cuts a strip down to a range, which stays where it is in the shot."""
     actor, track, strip = editor.at_rest().strip(arguments.strip, arguments.actor)
     (start, end), kept = _range(strip, arguments), strip
     if end < strip.end:
@@ -141,8 +141,10 @@ def _trim(editor: Editor, arguments: Trim) -> str:
 
 @command("shot/check")
 def _check(editor: Editor, arguments: WhichStrip) -> Answer:
-    """Looks for [faults](cleaning.md#the-check) in a strip, or else in all of an actor's, and
-    answers once they are in `shot` as `findings`."""
+    """Looks for [faults](cleaning.md#the-check) in a strip, or in all of an actor's strips.
+
+    They appear as `findings` on the topic `shot`.
+    """
     selector = editor.at_rest()
     if arguments.strip:
         actor, track, strip = selector.strip(arguments.strip, arguments.actor)
@@ -206,7 +208,7 @@ def _clean(editor: Editor, which: WhichStrip, tool: tools.Tool, verb: str) -> An
 
 
 def _range(strip: Strip, during: tools.During) -> tuple[float, float]:
-    """In the shot's seconds."""
+    """The range that a tool acts on, in seconds into the shot."""
     start = strip.start if during.start < 0 else during.start
     end = strip.end if during.end < 0 else during.end
     if not strip.start - _SLACK <= start < end - _NEAR <= strip.end + _SLACK or start >= strip.end:
@@ -221,7 +223,7 @@ def _range(strip: Strip, during: tools.During) -> tuple[float, float]:
 
 
 def _within(strip: Strip, tool: tools.Tool) -> tools.Tool:
-    """With its times counted from the start of the repeat that it is in."""
+    """The tool with its times counted from the start of the repeat that its range is in."""
     start, end = _range(strip, tool)
     repeat = strip.source_time(start + _NEAR)[0]
     begins, ends = (strip.shot_time(time, repeat) for time in (strip.first, strip.last))

@@ -1,4 +1,4 @@
-"""The open clip."""
+"""Commands for the open clip."""
 
 import dataclasses
 from dataclasses import dataclass
@@ -26,7 +26,9 @@ from hand_puppet_nodes.shot.sources import keys_seconds
 @dataclass(frozen=True)
 class _Source(Choices):
     path: str = setting("", "A BVH, glTF, FBX or project file.")
-    take: str = setting("", "Or a take's id or name; the newest if both are left out.")
+    take: str = setting(
+        "", "A take's id or name, instead of a path; the newest if both are left out."
+    )
 
 
 @dataclass(frozen=True)
@@ -36,16 +38,18 @@ class Open(OnActor, _Source):
 
 @dataclass(frozen=True)
 class PlayClip(Settings):
-    at: float = setting(-1.0, "Seconds into it; -1 for where it is.", within=(-1, LONGEST_CLIP))
-    paused: bool = setting(False, "Hold that pose.")
+    at: float = setting(
+        -1.0, "Seconds into the clip; the playhead if left out.", within=(-1, LONGEST_CLIP)
+    )
+    paused: bool = setting(False, "Pause there instead of playing.")
 
 
 @dataclass(frozen=True)
 class _ClipFile(Settings):
-    path: str = setting("", "A file, whose name gives its kind.")
+    path: str = setting("", "The file to write, whose extension chooses what is written.")
     kind: str = setting(
         "keys",
-        "What to write beside the project, with no path.",
+        "What to write beside the project if there is no path.",
         among=("keys", "picture", "contacts"),
     )
 
@@ -57,7 +61,7 @@ class ExportClip(Naming, _ClipFile):
 
 @dataclass(frozen=True)
 class Load(Settings):
-    fps: float = setting(0.0, "The new keys' rate; 0 for the shot's.", within=(0, 1000))
+    fps: float = setting(0.0, "The new keys' frame rate; 0 uses the shot's.", within=(0, 1000))
 
     def __post_init__(self) -> None:
         check_fps(self.fps)
@@ -65,8 +69,10 @@ class Load(Settings):
 
 @command("open_clip")
 def _open(editor: Editor, arguments: Open) -> str:
-    """Plays a file or a take in a loop in the actor's place, reduced to keys by any [clip
-    settings](#clip-settings). `record` and `play` close it."""
+    """Opens a file or a take as a clip, and loops it in the actor's place.
+
+    Any [clip settings](#clip-settings) say how it is reduced to keys. `record` and `play` close it.
+    """
     editor.capture.require_rest()
     if arguments.path and arguments.take:
         raise PuppetError("give a path or a take, not both")
@@ -81,13 +87,13 @@ def _open(editor: Editor, arguments: Open) -> str:
 
 @command("adjust_clip", present=lambda editor: editor.clip.request().choices)
 def _adjust(editor: Editor, arguments: Choices) -> str:
-    """Changes those that are given. The newest call wins."""
+    """Changes the open clip's [settings](#clip-settings)."""
     return editor.clip.adjust(_portable(arguments))
 
 
 @command("play_clip")
 def _play(editor: Editor, arguments: PlayClip) -> str:
-    """From `at` seconds, or else from where it is."""
+    """Plays the open clip from `at` seconds, or else from the playhead."""
     name, (first, last) = editor.clip.request().name, editor.clip.span
     if editor.clip.shown is None:
         raise PuppetError(f"{name} is still being opened")
@@ -98,9 +104,12 @@ def _play(editor: Editor, arguments: PlayClip) -> str:
 
 @command("export_clip")
 def _export(editor: Editor, arguments: ExportClip) -> str:
-    """Starts a job. `path` is a `.glb`, `.gltf`, `.bvh`, `.fbx` or `.vrma` for the keys, a `.png`
-    for the picture or a `.yaml` for the contacts. With none, the `kind` (`keys`, `picture` or
-    `contacts`) goes beside the project."""
+    """Starts a job that exports the open clip.
+
+    `path` is a `.glb`, `.gltf`, `.bvh`, `.fbx` or `.vrma` for the keys, a `.png` for the picture or
+    a `.yaml` for the contacts. With no `path`, `kind` (`keys`, `picture` or `contacts`) chooses
+    what is written.
+    """
     request = editor.clip.request()
     stem = Path(request.name).stem if request.file else request.name
     name = " ".join(filter(None, (stem, request.choices.clip, arguments.kind)))
@@ -124,8 +133,10 @@ def _export(editor: Editor, arguments: ExportClip) -> str:
 
 @command("timeline/load")
 def _load(editor: Editor, arguments: Load) -> str:
-    """Starts a job that replaces the keys with the open clip's, chosen on whole frames, and sets
-    `mode` to `pose`."""
+    """Starts a job that replaces the actor's keys with the open clip's, and sets `mode` to `pose`.
+
+    The keys are chosen on whole frames.
+    """
     request, selector, number = (
         editor.clip.request(),
         editor.selector,
@@ -165,5 +176,5 @@ def _load(editor: Editor, arguments: Load) -> str:
 
 
 def _portable(choices: Choices) -> Choices:
-    """With its role map written out, since the project outlives that file."""
+    """The choices with their role map as text, since the project may outlive that file."""
     return dataclasses.replace(choices, clip_roles=role_map_text(choices.clip_roles))

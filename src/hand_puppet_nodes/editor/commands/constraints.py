@@ -1,4 +1,4 @@
-"""Holding, reaching, looking and gazing."""
+"""Commands for constraints: holding, reaching, looking and gazing."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -26,62 +26,66 @@ from hand_puppet_nodes.shot.model import Actor, Constraint, find
 class _Timed(OnActor):
     start: float = moment()
     end: float = setting(-1.0, "Seconds into the shot; never if left out.", within=(-1, LATEST))
-    fade: float = setting(0.4, "Seconds that it takes to come together.", within=(0, 60))
+    fade: float = setting(0.4, "Seconds that the constraint takes to fade in.", within=(0, 60))
 
 
 @dataclass(frozen=True)
 class Hold(_Timed):
-    prop: str = setting("", "A prop's or a camera's id or name; the last if left out.")
-    part: str = setting("rightHand", "The actor's role or joint that holds it.")
-    snap: bool = setting(False, "It comes into the hand, and does not stay as far off as it was.")
+    prop: str = setting("", "A prop's or a camera's id or name; the selected one if left out.")
+    part: str = setting("rightHand", "The role or joint that holds the prop.")
+    snap: bool = setting(False, "Bring the prop into the hand, rather than keep its offset.")
 
 
 @dataclass(frozen=True)
 class PutDown(Settings):
-    prop: str = setting("", "A prop's or a camera's id or name; the last if left out.")
+    prop: str = setting("", "A prop's or a camera's id or name; the selected one if left out.")
     at: float = moment()
 
 
 @dataclass(frozen=True)
 class LookAt(_Timed):
-    target: str = setting("", "An actor's id or name.")
-    target_part: str = setting("", "Its role or joint; for a look its head, and else its hips.")
-    x: float = setting(0.0, "Metres from the middle of that, along its own x.", within=FAR)
-    y: float = setting(0.0, "Along its y.", within=FAR)
-    z: float = setting(0.0, "Along its z.", within=FAR)
+    target: str = setting("", "The target actor's id or name.")
+    target_part: str = setting(
+        "", "The target's role or joint; if left out, its head for a look or else its hips."
+    )
+    x: float = setting(0.0, "Metres from the middle of that part, along its own x.", within=FAR)
+    y: float = setting(0.0, "Metres along that part's own y.", within=FAR)
+    z: float = setting(0.0, "Metres along that part's own z.", within=FAR)
 
 
 @dataclass(frozen=True)
 class Reach(LookAt):
-    part: str = setting("rightHand", "A hand or a foot.")
-    snap: bool = setting(True, "It goes to the target; if not, it stays as far off as it was.")
+    part: str = setting("rightHand", "The hand or foot that reaches.")
+    snap: bool = setting(True, "Bring the part to the target, rather than keep its offset.")
 
 
 @dataclass(frozen=True)
 class Gaze(LookAt):
-    head: float = setting(0.6, "The head's share; the eyes do the rest.", within=(0, 1))
-    seed: int = setting(0, "Of its blinks and saccades.", within=(0, 2**31 - 1))
+    head: float = setting(0.6, "The head's share of the turn; the eyes do the rest.", within=(0, 1))
+    seed: int = setting(0, "The random seed for blinks and saccades.", within=(0, 2**31 - 1))
 
 
 @dataclass(frozen=True)
 class WhichConstraint(Settings):
-    constraint: int = setting(0, "Its id.", within=(0, 2**31))
+    constraint: int = setting(0, "The constraint's id.", within=(0, 2**31))
 
 
 @dataclass(frozen=True)
 class AdjustConstraint(Previewed, WhichConstraint):
     start: float = setting(0.0, "Seconds into the shot.", within=(0, LATEST))
-    end: float = setting(-1.0, "The same; -1 for never.", within=(-1, LATEST))
-    fade: float = setting(0.4, "Seconds that it takes to come together.", within=(0, 60))
-    weight: float = setting(1.0, "Of a reach or a look.", within=(0, 1))
-    snap: bool = setting(False, "The two come together.")
+    end: float = setting(-1.0, "Seconds into the shot; -1 for never.", within=(-1, LATEST))
+    fade: float = setting(0.4, "Seconds that the constraint takes to fade in.", within=(0, 60))
+    weight: float = setting(1.0, "The strength of a reach or a look.", within=(0, 1))
+    snap: bool = setting(False, "Bring the two together, rather than keep their offset.")
     head: float = setting(0.6, "The head's share of a gaze.", within=(0, 1))
-    seed: int = setting(0, "Of a gaze's blinks and saccades.", within=(0, 2**31 - 1))
+    seed: int = setting(
+        0, "The random seed for a gaze's blinks and saccades.", within=(0, 2**31 - 1)
+    )
 
 
 @command("shot/hold")
 def _hold(editor: Editor, arguments: Hold) -> str:
-    """The actor [picks a prop up](shots.md#constraints), or takes it from whoever holds it."""
+    """Makes an actor [pick up a prop](shots.md#constraints), or take it from whoever holds it."""
     selector, prop = editor.at_rest(), _prop(editor, arguments.prop)
     holder = selector.actor(arguments.actor) if arguments.actor else selector.character()
     part = _checked(editor, holder, arguments.part) if holder.kind == "character" else ""
@@ -93,7 +97,7 @@ def _hold(editor: Editor, arguments: Hold) -> str:
 
 @command("shot/put_down")
 def _put_down(editor: Editor, arguments: PutDown) -> str:
-    """Whoever holds it lets go, and it stays there."""
+    """Ends the hold on a prop, which then stays where it is."""
     prop = _prop(editor, arguments.prop)
     prop = edits.put_down(prop, editor.moment(arguments.at))
     return editor.at_rest().edit_actor(f"Put {prop.name} down", prop)
@@ -123,7 +127,7 @@ def _look_at(editor: Editor, arguments: LookAt) -> str:
 
 @command("shot/gaze")
 def _gaze(editor: Editor, arguments: Gaze) -> str:
-    """A character's [eyes go to](faces.md#gaze) an actor or a hand, and its head follows."""
+    """Makes a character [gaze](faces.md#gaze) at an actor or a hand, with its eyes and head."""
     actor = editor.at_rest().character(arguments.actor)
     target, aim = _aim(editor, "gaze", arguments, "head")
     actor = edits.with_constraint(actor, replace(aim, head=arguments.head, seed=arguments.seed))
@@ -132,7 +136,7 @@ def _gaze(editor: Editor, arguments: Gaze) -> str:
 
 @command("shot/adjust_constraint")
 def _adjust_constraint(editor: Editor, arguments: AdjustConstraint) -> str:
-    """Changes those given."""
+    """Changes a constraint's timing or strength."""
     actor, constraint = editor.at_rest().constraint(arguments.constraint)
     changes = arguments.given("start", "end", "fade", "weight", "snap", "head", "seed")
     changes |= {"end": None} if changes.get("end", 0) < 0 else {}
@@ -144,7 +148,7 @@ def _adjust_constraint(editor: Editor, arguments: AdjustConstraint) -> str:
 
 @command("shot/delete_constraint")
 def _delete_constraint(editor: Editor, arguments: WhichConstraint) -> str:
-    """Deletes it, which can be undone."""
+    """Deletes a constraint."""
     actor, constraint = editor.at_rest().constraint(arguments.constraint)
     others = tuple(one for one in actor.constraints if one is not constraint)
     return editor.selector.edit_actor(

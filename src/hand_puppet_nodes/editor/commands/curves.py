@@ -1,6 +1,6 @@
-"""Reading a strip's curves, and editing the keys of some of its channels.
+"""Commands that read a strip's curves, and edit the keys of some of its channels.
 
-What these use is imported late, since it needs scipy.
+The modules that they use are imported late, since those need scipy.
 """
 
 from copy import copy
@@ -33,11 +33,17 @@ _ANY, _FRAMES = (-1e6, 1e6), (-MOST_FRAMES, MOST_FRAMES)
 
 @dataclass(frozen=True)
 class Read(WhichStrip):
-    curves: str = setting("[]", 'As JSON, such as ["leftHand.position.z", "head.rotation"].')
-    rows: str = setting("[]", "Likewise, the parts and channels whose keys' frames are wanted.")
-    start: float = setting(0.0, "Seconds into its source.", within=(-LATEST, LATEST))
-    end: float = setting(float(LATEST), "Likewise.", within=(-LATEST, LATEST))
-    points: int = setting(200, "The most that a curve is sampled at.", within=(2, 2000))
+    curves: str = setting(
+        "[]", 'The curves, as JSON such as ["leftHand.position.z", "head.rotation"].'
+    )
+    rows: str = setting("[]", "The parts and channels whose key frames are wanted, as a JSON list.")
+    start: float = setting(
+        0.0, "The range's start, in seconds into the source.", within=(-LATEST, LATEST)
+    )
+    end: float = setting(
+        float(LATEST), "The range's end, in seconds into the source.", within=(-LATEST, LATEST)
+    )
+    points: int = setting(200, "The most points at which a curve is sampled.", within=(2, 2000))
     handles: str = setting(
         "", "As JSON, the frames of the keys whose slopes are wanted, if not all."
     )
@@ -54,31 +60,45 @@ class Chosen(OnActor):
 
 @dataclass(frozen=True)
 class Move(Previewed, Chosen):
-    by: float = setting(0.0, "Frames; less than 0 for earlier.", within=_FRAMES)
-    stretch: float = setting(1.0, "Times as far from the frame `about`.", within=(0.001, 1000))
-    about: float = setting(0.0, "A frame.", within=_FRAMES)
-    add: float = setting(0.0, "Degrees, centimetres, or a value's own unit.", within=_ANY)
-    scale: float = setting(1.0, "Times as far from the value `level`.", within=(-1000, 1000))
-    level: float = setting(0.0, "A value. With a scale of 0, each is set to it.", within=_ANY)
-    copy: bool = setting(False, "Leave them where they were too.")
+    by: float = setting(0.0, "Frames to move by; negative for earlier.", within=_FRAMES)
+    stretch: float = setting(
+        1.0, "The factor that scales time about the frame `about`.", within=(0.001, 1000)
+    )
+    about: float = setting(0.0, "The frame that a stretch leaves in place.", within=_FRAMES)
+    add: float = setting(
+        0.0, "The amount to add, in degrees, centimetres or the channel's own unit.", within=_ANY
+    )
+    scale: float = setting(
+        1.0, "The factor that scales values about `level`.", within=(-1000, 1000)
+    )
+    level: float = setting(
+        0.0,
+        "The value that a scale leaves in place. A scale of 0 sets every key to it.",
+        within=_ANY,
+    )
+    copy: bool = setting(False, "Copy the keys instead of moving them.")
 
 
 @dataclass(frozen=True)
 class Tangents(Chosen):
-    kind: str = setting("auto", "Theirs.", among=("auto", "flat", "free", "linear", "stepped"))
+    kind: str = setting(
+        "auto", "The kind of tangent.", among=("auto", "flat", "free", "linear", "stepped")
+    )
 
 
 @dataclass(frozen=True)
 class Handles(Previewed, OnActor):
-    curve: str = setting("", "Such as head.rotation.z.")
-    frame: int = setting(0, "Of its key.", within=(0, MOST_FRAMES))
-    into: float = setting(0.0, "The slope before it, in the curve's unit a frame.", within=_ANY)
-    out_of: float = setting(0.0, "The slope after it.", within=_ANY)
+    curve: str = setting("", "A curve, such as head.rotation.z.")
+    frame: int = setting(0, "The key's frame.", within=(0, MOST_FRAMES))
+    into: float = setting(
+        0.0, "The slope before the key, in the curve's units a frame.", within=_ANY
+    )
+    out_of: float = setting(0.0, "The slope after the key.", within=_ANY)
 
 
 @command("curves/read")
 def _read(editor: Editor, arguments: Read) -> str:
-    """Answers with [JSON](#the-curves): a strip's channels, and those keys and curves."""
+    """Answers with a strip's channels, keys and curves, as [JSON](#the-curves)."""
     from hand_puppet_nodes.editor.curves import strip_curves
 
     names = _decoded("curves", arguments.curves, list[str], '["head.rotation"]')
@@ -130,7 +150,7 @@ def _move(editor: Editor, arguments: Move) -> str:
 
 @command("curves/delete")
 def _delete(editor: Editor, arguments: Chosen) -> str:
-    """Deletes those keys, and leaves the other channels'. Joints keep their keys at frame 0."""
+    """Deletes keys from the given channels only. Joints keep their keys at frame 0."""
     keys, reader = _curves(editor, arguments)
     timeline = key_edits.deleted(keys.timeline, _selection(reader, arguments))
     return editor.posing.keep("Deleted keys", timeline)
@@ -138,7 +158,7 @@ def _delete(editor: Editor, arguments: Chosen) -> str:
 
 @command("curves/key")
 def _key(editor: Editor, arguments: Chosen) -> str:
-    """Adds those keys, on their curves."""
+    """Adds keys to the given channels, with the values that their curves have there."""
     keys, reader = _curves(editor, arguments)
     if not (selection := _selection(reader, arguments)):
         raise PuppetError("choose a part or a channel to key")
@@ -147,7 +167,7 @@ def _key(editor: Editor, arguments: Chosen) -> str:
 
 @command("curves/tangents")
 def _tangents(editor: Editor, arguments: Tangents) -> str:
-    """Makes those keys' tangents `auto`, `flat`, `free`, `linear` or `stepped`."""
+    """Makes keys' tangents `auto`, `flat`, `free`, `linear` or `stepped`."""
     from hand_puppet_nodes.editor.curves import edited_curves
     from hand_puppet_nodes.posing.curve_edits import CurveEdit
 
@@ -165,7 +185,7 @@ def _tangents(editor: Editor, arguments: Tangents) -> str:
 
 @command("curves/handles")
 def _handles(editor: Editor, arguments: Handles) -> str:
-    """Sets the slopes that are given, which makes that key's tangent free."""
+    """Sets a curve's slope into or out of a key, which makes that key's tangent `free`."""
     from hand_puppet_nodes.posing.curve_edits import CurveEdit
 
     given = arguments.given("into", "out_of")

@@ -1,4 +1,4 @@
-"""Keying a face, and lip sync."""
+"""Commands for keying a face, and for lip sync."""
 
 import math
 from dataclasses import dataclass
@@ -35,14 +35,18 @@ from hand_puppet_nodes.shot.sources import keys_seconds
 
 @dataclass(frozen=True)
 class KeyFace(Previewed, OnActor):
-    values: str = setting("", "Such as `happy=0.5, blinkLeft=1`.", listed=True)
+    values: str = setting(
+        "", "Channels and their values, such as `happy=0.5, blinkLeft=1`.", listed=True
+    )
     at: float = moment()
 
 
 @dataclass(frozen=True)
 class LipSync(OnActor):
     start: float = setting(0.0, "Seconds into the shot.", within=(0, LATEST))
-    end: float = setting(-1.0, "The same; the audio's end if left out.", within=(-1, LATEST))
+    end: float = setting(
+        -1.0, "Seconds into the shot; the audio's end if left out.", within=(-1, LATEST)
+    )
 
 
 @command("shot/key_face")
@@ -60,7 +64,7 @@ def _key_face(editor: Editor, arguments: KeyFace) -> str:
     else:
         timeline = Timeline.new(rig, shot.fps, 1)
         seconds, name = keys_seconds(timeline), _unused(actor, "Face")
-        # A drag must not use ids up, or its previews would each be another track.
+        # A preview takes no ids, or each step of a drag would be another track.
         ids = (0, 0) if arguments.preview else (project.new_id(), project.new_id())
         strip = Strip(ids[0], name, KeysSource("0"), seconds, 0.0, seconds, shot.start)
         track = Track(ids[1], name, (), (FACE,), hold=True, kind="keys")
@@ -70,7 +74,7 @@ def _key_face(editor: Editor, arguments: KeyFace) -> str:
     else:
         time = strip.source_time(seconds)[1]
     frame = round(time * frame_rate(timeline.fps))
-    # A channel that is new to these keys comes from rest, and does not hold from the start.
+    # A newly keyed channel also gets 0 at frame 0, or its value would hold from the start.
     rest = {name: 0.0 for name in values if not any(name in key.values for key in timeline.keys)}
     timeline = with_channels(timeline, {0: rest, frame: values} if frame else {0: values})
     source = project.keep_keys(timeline, saved=not arguments.preview)
@@ -114,7 +118,7 @@ def _lip_sync(editor: Editor, arguments: LipSync) -> str:
 
 
 def _cleared(track: Track, new: Strip, editor: Editor) -> Track:
-    """With only those parts of its strips that are outside the new one."""
+    """The track with its strips cut away wherever the new strip will be."""
     for seconds in (new.start, new.end):
         for strip in track.strips:
             if strip.start + 0.01 < seconds < strip.end - 0.01:

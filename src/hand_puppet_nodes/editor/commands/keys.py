@@ -1,4 +1,4 @@
-"""Posing, and editing the selected actor's keys."""
+"""Commands for posing, and for editing the selected actor's keys."""
 
 import re
 from dataclasses import dataclass, replace
@@ -35,7 +35,9 @@ MOST_FRAMES = 1000 * LONGEST_SECONDS
 @dataclass(frozen=True)
 class Seek(OnActor):
     frame: int = setting(-1, "A frame, from 0.", within=(-1, MOST_FRAMES))
-    seconds: float = setting(-1.0, "Or the frame nearest this time.", within=(-1, LONGEST_SECONDS))
+    seconds: float = setting(
+        -1.0, "A time in seconds, instead of a frame.", within=(-1, LONGEST_SECONDS)
+    )
 
     def frame_at(self, fps: float) -> int:
         if (self.frame < 0) == (self.seconds < 0):
@@ -57,41 +59,41 @@ class Drag(OnActor):
     roll: float = setting(0.0, "Radians about x.", within=ROUND)
     pitch: float = setting(0.0, "Radians about y.", within=ROUND)
     yaw: float = setting(0.0, "Radians about z.", within=ROUND)
-    alone: bool = setting(False, "Turn this joint, and solve no chain.")
+    alone: bool = setting(False, "Turn only this joint, with no inverse kinematics.")
 
 
 @dataclass(frozen=True)
 class Pin(Parts):
-    pinned: bool = setting(True, "False to free them.")
+    pinned: bool = setting(True, "Whether to pin the parts or to free them.")
 
 
 @dataclass(frozen=True)
 class Paste(Parts):
-    flipped: bool = setting(False, "As its mirror image.")
+    flipped: bool = setting(False, "Paste the pose's mirror image.")
 
 
 @dataclass(frozen=True)
 class Fingers(OnActor):
     side: str = setting(
         "auto",
-        "The character's hand; auto is that of the selection, or else of each hand in view.",
+        "The character's hand; auto uses the selected one, or else each hand in view.",
         among=("auto", "left", "right", "both"),
     )
     delay: float = setting(0.0, "Seconds for which the shape is shown first.", within=(0, 60))
-    cancel: bool = setting(False, "End that countdown, and key nothing.")
+    cancel: bool = setting(False, "Cancel the delay, and key nothing.")
 
 
 @dataclass(frozen=True)
 class Keys(OnActor):
     frames: str = setting(
-        "", "The keys' frames, with commas between; the cursor's if left out.", listed=True
+        "", "The keys' frames, with commas between; the playhead's if left out.", listed=True
     )
 
-    def listed(self, cursor: int) -> list[int]:
+    def listed(self, playhead: int) -> list[int]:
         words = re.findall(r"[^\s,;\[\]]+", self.frames)
         if not all(re.fullmatch(r"[0-9]{1,9}", word) for word in words):
             raise PuppetError("parameter 'frames' must be whole numbers, such as 12,24")
-        return [*map(int, words)] or [cursor]
+        return [*map(int, words)] or [playhead]
 
 
 @dataclass(frozen=True)
@@ -106,18 +108,22 @@ class Tween(Previewed, Parts):
 
 @dataclass(frozen=True)
 class Move(Keys):
-    by: int = setting(0, "Frames; less than 0 for earlier.", within=(-MOST_FRAMES, MOST_FRAMES))
-    copy: bool = setting(False, "Leave them where they were too.")
+    by: int = setting(
+        0, "Frames to move by; negative for earlier.", within=(-MOST_FRAMES, MOST_FRAMES)
+    )
+    copy: bool = setting(False, "Copy the keys instead of moving them.")
 
 
 @dataclass(frozen=True)
 class Interpolate(Keys):
-    kind: str = setting(EASED, "From each to the next.", among=(STEPPED, LINEAR, EASED))
+    kind: str = setting(
+        EASED, "The interpolation from each key to the next.", among=(STEPPED, LINEAR, EASED)
+    )
 
 
 @dataclass(frozen=True)
 class Length(OnActor):
-    seconds: float = setting(5.0, "The whole timeline's.", within=(0.001, LONGEST_SECONDS))
+    seconds: float = setting(5.0, "The timeline's length.", within=(0.001, LONGEST_SECONDS))
     stretch: bool = setting(False, "Move the keys in proportion.")
 
 
@@ -128,12 +134,12 @@ class Rate(OnActor):
 
 @dataclass(frozen=True)
 class Export(OnActor, Exporting):
-    format: str = setting("glb", "The format, with no path.", among=FORMATS)
+    format: str = setting("glb", "The format to write if there is no path.", among=FORMATS)
 
 
 @command("timeline/play")
 def _play(editor: Editor) -> str:
-    """Plays from the cursor."""
+    """Plays the keys from the playhead."""
     _keys(editor)
     editor.stage.playhead.go()
     return "Playing"
@@ -141,32 +147,32 @@ def _play(editor: Editor) -> str:
 
 @command("timeline/pause")
 def _pause(editor: Editor) -> str:
-    """Pauses."""
+    """Pauses on the nearest frame."""
     return editor.posing.seek(_keys(editor).frame)
 
 
 @command("timeline/next_key")
 def _next_key(editor: Editor) -> str:
-    """Moves the cursor to the key after it."""
+    """Moves the playhead to the next key."""
     return editor.posing.seek(_keys(editor).neighbour(forward=True))
 
 
 @command("timeline/previous_key")
 def _previous_key(editor: Editor) -> str:
-    """Moves the cursor to the key before it."""
+    """Moves the playhead to the previous key."""
     return editor.posing.seek(_keys(editor).neighbour(forward=False))
 
 
 @command("timeline/seek")
 def _seek(editor: Editor, arguments: Seek) -> str:
-    """Pauses at one or the other."""
+    """Pauses at a `frame`, or at the frame nearest to `seconds`."""
     timeline = _keys(editor, arguments).timeline
     return editor.posing.seek(min(arguments.frame_at(timeline.fps), timeline.length))
 
 
 @command("timeline/select")
 def _select(editor: Editor, arguments: Parts) -> str:
-    """Selects these and no others."""
+    """Selects these parts, and no others."""
     keys = editor.posing.editor(arguments.actor, pause=False)
     keys.selected = joints_of(keys, arguments)
     return f"Selected parts: {len(keys.selected)}"
@@ -174,8 +180,10 @@ def _select(editor: Editor, arguments: Parts) -> str:
 
 @command("timeline/select_keys")
 def _select_keys(editor: Editor, arguments: Keys) -> str:
-    """With no frames, none. While the cursor is among them, a drag, a paste or any other change of
-    the pose is made to each."""
+    """Selects the keys at these frames, and no others.
+
+    While the playhead is among them, a drag, a paste or any other change of pose applies to each.
+    """
     keys = editor.posing.editor(arguments.actor, pause=False)
     frames = arguments.listed(0) if arguments.frames.strip("[] ") else []
     keys.selected_keys = sorted(keys.timeline.by_frame.keys() & frames)
@@ -184,7 +192,7 @@ def _select_keys(editor: Editor, arguments: Keys) -> str:
 
 @command("timeline/drag")
 def _drag(editor: Editor, arguments: Drag) -> str:
-    """Grabs it, moves and turns it by so much, and lets go. `alone` turns only that joint."""
+    """Moves and turns a part by these amounts, as a grab would. `alone` turns only that joint."""
     keys = posed_keys(editor, OnActor(str(editor.selector.character(arguments.actor).id)))
     part, control = arguments.part, ROTATE * arguments.alone
     place = vec(keys.body.placed(keys.local_pose())[keys.body.anatomy.find(part)])
@@ -197,48 +205,51 @@ def _drag(editor: Editor, arguments: Drag) -> str:
 
 @command("timeline/key")
 def _key(editor: Editor, arguments: Parts) -> str:
-    """Keys them at the cursor; with none, as `key_selected` says."""
+    """Keys parts at the playhead. With no `parts`, `key_selected` says what is keyed."""
     keys = posed_keys(editor, arguments)
     return keys.key(joints_of(keys, arguments))
 
 
 @command("timeline/pin")
 def _pin(editor: Editor, arguments: Pin) -> str:
-    """With none, the selection."""
+    """Pins parts in place, or frees them. `parts` defaults to the selection."""
     keys = editor.posing.editor(arguments.actor, pause=False)
     return keys.pin(joints_of(keys, arguments), arguments.pinned)
 
 
 @command("timeline/reset")
 def _reset(editor: Editor, arguments: Parts) -> str:
-    """To rest; with none, the selection, or else the whole body."""
+    """Returns parts to the rest pose. `parts` defaults to the selection, or else the whole body."""
     keys = posed_keys(editor, arguments)
     return keys.reset(joints_of(keys, arguments))
 
 
 @command("timeline/mirror")
 def _mirror(editor: Editor, arguments: Parts) -> str:
-    """With none, the whole pose."""
+    """Mirrors these parts, or else the whole pose."""
     keys = posed_keys(editor, arguments)
     return keys.mirror(joints_of(keys, arguments))
 
 
 @command("timeline/copy")
 def _copy(editor: Editor) -> str:
-    """The pose at the cursor."""
+    """Copies the pose at the playhead."""
     return posed_keys(editor).copy()
 
 
 @command("timeline/paste")
 def _paste(editor: Editor, arguments: Paste) -> str:
-    """Onto those parts, or with none as `key_selected` says. The character stays where it is."""
+    """Pastes the copied pose onto parts, and leaves the character where it stands.
+
+    With no `parts`, `key_selected` says which.
+    """
     keys = posed_keys(editor, arguments)
     return keys.paste(joints_of(keys, arguments), arguments.flipped)
 
 
 @command("timeline/tween")
 def _tween(editor: Editor, arguments: Tween) -> str:
-    """Pulls those parts, or with none the whole pose, towards the key before or after."""
+    """Pulls these parts, or else the whole pose, towards the previous or the next key."""
     keys = posed_keys(editor, arguments)
     timeline = keys.tweened(joints_of(keys, arguments), arguments.amount)
     timeline = timeline if arguments.amount else keys.timeline
@@ -247,21 +258,21 @@ def _tween(editor: Editor, arguments: Tween) -> str:
 
 @command("timeline/clear")
 def _clear(editor: Editor) -> str:
-    """Leaves only a key at 0: the rest pose, or over other motion no change."""
+    """Deletes every key and pin, and resets the key at frame 0."""
     first = Timeline.new((keys := editor.posing.editor(pause=False)).body.rig).keys
     return keys.edit("Cleared the timeline", lambda one: replace(one, keys=first, pins=frozenset()))
 
 
 @command("timeline/delete_keys")
 def _delete_keys(editor: Editor, arguments: Delete) -> str:
-    """Those parts' keys, or with none whole keys. Never the one at 0."""
+    """Deletes the keys of these parts, or else whole keys. The key at frame 0 always stays."""
     keys = editor.posing.editor(arguments.actor, pause=False)
     return keys.delete(arguments.listed(keys.frame), joints_of(keys, arguments))
 
 
 @command("timeline/move_keys")
 def _move_keys(editor: Editor, arguments: Move) -> str:
-    """They replace any keys of their own parts that they land on."""
+    """Moves or copies keys. They replace any keys of the same parts that they land on."""
     keys = editor.posing.editor(arguments.actor, pause=False)
     frames, done = (
         arguments.listed(keys.frame),
@@ -272,8 +283,10 @@ def _move_keys(editor: Editor, arguments: Move) -> str:
 
 @command("timeline/interpolate")
 def _interpolate(editor: Editor, arguments: Interpolate) -> str:
-    """`stepped`, `linear` or `eased`, from each to the next. A clip's cubic keys are `fitted` until
-    this is set."""
+    """Makes the motion from each of these keys to the next `stepped`, `linear` or `eased`.
+
+    A clip's cubic keys are `fitted` until this is set.
+    """
     keys = editor.posing.editor(arguments.actor, pause=False)
     frames = arguments.listed(keys.frame)
     return keys.edit(
@@ -283,7 +296,10 @@ def _interpolate(editor: Editor, arguments: Interpolate) -> str:
 
 @command("timeline/length")
 def _change_length(editor: Editor, arguments: Length) -> Answer:
-    """Sets it; with `stretch`, the keys move in proportion, and are fitted again if they meet."""
+    """Sets the timeline's length.
+
+    With `stretch`, the keys move in proportion, and are fitted again if two would share a frame.
+    """
     keys, done = editor.posing.editor(arguments.actor, pause=False), "Changed the length"
     timeline = keys.timeline
     if arguments.stretch and timeline.is_crowded(
@@ -298,7 +314,10 @@ def _change_length(editor: Editor, arguments: Length) -> Answer:
 
 @command("timeline/rate")
 def _change_rate(editor: Editor, arguments: Rate) -> Answer:
-    """The keys' and the shot's. Keys go to the nearest frames, or if they meet are refitted."""
+    """Sets the frame rate of the keys and the shot.
+
+    Keys move to the nearest frames, and are fitted again if two would share one.
+    """
     keys, done = _keys(editor, arguments), f"Changed to {arguments.fps:g} fps"
     if (timeline := keys.timeline).is_crowded(arguments.fps / timeline.fps):
         return _refit(editor, done, arguments.fps, timeline.length / timeline.fps)
@@ -307,9 +326,11 @@ def _change_rate(editor: Editor, arguments: Rate) -> Answer:
 
 @command("timeline/fingers")
 def _key_fingers(editor: Editor, arguments: Fingers) -> str:
-    """Keys a tracked hand's shape on the character's `left` or `right` hand, `both`, or `auto`;
-    with a `delay`, after showing it for that many seconds. See
-    [fingers](posing.md#keying-fingers)."""
+    """[Keys a tracked hand's shape](posing.md#keying-fingers) on the character's hand.
+
+    `side` is `left`, `right`, `both` or `auto`. With a `delay`, the shape is first shown for that
+    many seconds.
+    """
     keys, hand_keys = posed_keys(editor, arguments), editor.posing.hand_keys
     if arguments.cancel:
         return hand_keys.cancel()
@@ -320,7 +341,7 @@ def _key_fingers(editor: Editor, arguments: Fingers) -> str:
 
 @command("timeline/export")
 def _export(editor: Editor, arguments: Export) -> str:
-    """Starts a job. With no `path`, a file of that `format` goes beside the project."""
+    """Starts a job that exports the keys, in `format` if there is no `path`."""
     selector, project = editor.at_rest(), editor.project
     shot, actor = selector.shot, selector.character(arguments.actor)
     target = editor.posing.target(shot, actor)
@@ -355,14 +376,14 @@ def _refit(editor: Editor, description: str, fps: float, seconds: float) -> Answ
 
 
 def _keys(editor: Editor, arguments: OnActor | None = None) -> KeyEditor:
-    """Paused on a whole frame, with whatever was held keyed."""
+    """The actor's key editor, paused on a whole frame. Any grab is released and keyed first."""
     keys = editor.posing.editor(arguments.actor if arguments else "")
     keys.settle()
     return editor.posing.editor()
 
 
 def posed_keys(editor: Editor, arguments: OnActor | None = None) -> KeyEditor:
-    """Those that a change of the pose goes into."""
+    """As `_keys`, for a change of pose, which cannot go into a face's keys."""
     editor.posing.choose_joints()
     return _keys(editor, arguments)
 

@@ -1,4 +1,4 @@
-"""Performing some parts over the shot, and an actor's tracks as layers."""
+"""Commands for performing some parts over the shot, and for an actor's tracks as layers."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -33,17 +33,19 @@ class Arm(OnActor):
 @dataclass(frozen=True)
 class Punch(Settings):
     start: float = setting(0.0, "Seconds from the shot's start.", within=_TIMES)
-    end: float = setting(float(LONGEST_SHOT), "The same; its end if left out.", within=_TIMES)
+    end: float = setting(
+        float(LONGEST_SHOT), "Seconds from the shot's start; its end if left out.", within=_TIMES
+    )
     fade: float = setting(0.25, "Seconds over which each edge is blended.", within=(0, 10))
 
 
 @dataclass(frozen=True)
 class PlayLayers(Settings):
     at: float = setting(
-        -1.0, "Seconds from its start; -1 for where it is.", within=(-1, LONGEST_SHOT)
+        -1.0, "Seconds from the shot's start; the playhead if left out.", within=(-1, LONGEST_SHOT)
     )
-    paused: bool = setting(False, "Hold that pose.")
-    speed: float = setting(1.0, "For playing and recording.", within=(SLOWEST, 1))
+    paused: bool = setting(False, "Pause there instead of playing.")
+    speed: float = setting(1.0, "The speed of playback and recording.", within=(SLOWEST, 1))
 
 
 @dataclass(frozen=True)
@@ -58,10 +60,12 @@ class WhichLayer(OnActor):
 
 @dataclass(frozen=True)
 class Adjust(WhichLayer):
-    name: str = setting("", "Its new name.")
-    mute: str = setting("keep", "Whether it is left out.", among=("true", "false", "keep"))
-    weight: float = setting(-1.0, "From 0 to 1; -1 to keep it.", within=(-1, 1))
-    place: int = setting(-1, "How many lie under it; -1 to keep it.", within=(-1, MOST_TRACKS))
+    name: str = setting("", "The layer's new name.")
+    mute: str = setting("keep", "Whether the layer is muted.", among=("true", "false", "keep"))
+    weight: float = setting(-1.0, "The layer's weight, from 0 to 1; -1 keeps it.", within=(-1, 1))
+    place: int = setting(
+        -1, "The number of layers below it; -1 keeps its place.", within=(-1, MOST_TRACKS)
+    )
 
 
 @dataclass(frozen=True)
@@ -80,7 +84,7 @@ def _open(editor: Editor) -> str:
 
 @command("layers/arm")
 def _arm(editor: Editor, arguments: Arm) -> str:
-    """Arms these and no others: [parts](shots.md#parts), roles or joints."""
+    """Arms these [parts](shots.md#parts), roles or joints for recording, and no others."""
     actor, mapper = (
         editor.at_rest().actor(arguments.actor),
         editor.stage.recorder.steps.get(_MAPPER),
@@ -97,7 +101,10 @@ def _arm(editor: Editor, arguments: Arm) -> str:
 
 @command("layers/punch", present=lambda editor: Punch(fade=editor.capture.fade))
 def _punch(editor: Editor, arguments: Punch) -> str:
-    """Seconds; all of the shot if left out. `fade` stays as it was."""
+    """Limits recording to a range in seconds, or with no range to the whole shot.
+
+    `fade` keeps its last value unless it is given.
+    """
     editor.at_rest()
     done = editor.capture.set_punch(arguments.start, arguments.end, arguments.fade)
     _open(editor)
@@ -106,7 +113,10 @@ def _punch(editor: Editor, arguments: Punch) -> str:
 
 @command("layers/play", present=lambda editor: PlayLayers(speed=editor.stage.playhead.run.speed))
 def _play(editor: Editor, arguments: PlayLayers) -> str:
-    """From `at` seconds, or else from where it is. `speed` is 0.2 to 1, and stays as it was."""
+    """Plays the shot from `at` seconds, or else from the playhead.
+
+    `speed` is 0.2 to 1, and keeps its last value unless it is given.
+    """
     shot = editor.at_rest().shot
     _open(editor)
     at = min(shot.start + arguments.at, shot.end) if arguments.at >= 0 else None
@@ -116,8 +126,10 @@ def _play(editor: Editor, arguments: PlayLayers) -> str:
 
 @command("layers/base")
 def _base(editor: Editor, arguments: Base) -> str:
-    """Puts its trimmed part under them, in place of any other base. With no `take`, the open clip
-    or else the newest."""
+    """Puts a trimmed take under the layers, in place of any other base.
+
+    With no `take`, it uses the open clip, or else the newest take.
+    """
     selector, project = editor.at_rest(), editor.project
     shot, actor = selector.shot, selector.character(arguments.actor)
     strip: Strip | None
@@ -142,7 +154,7 @@ def _base(editor: Editor, arguments: Base) -> str:
 
 @command("layers/adjust")
 def _adjust(editor: Editor, arguments: Adjust) -> str:
-    """Changes those given. `place` is how many lie under it."""
+    """Renames, mutes, weights or moves a layer. `place` is the number of layers below it."""
     actor, track = _layer(editor, arguments)
     if -1 < arguments.weight < 0:
         raise PuppetError("parameter 'weight' must be a number from 0 to 1")
@@ -159,14 +171,14 @@ def _adjust(editor: Editor, arguments: Adjust) -> str:
 
 @command("layers/delete")
 def _delete(editor: Editor, arguments: WhichLayer) -> str:
-    """Deletes it, which can be undone."""
+    """Deletes a layer."""
     actor, track = _layer(editor, arguments)
     return editor.selector.edit_actor(f"Deleted {track.name}", edits.without_track(actor, track.id))
 
 
 @command("layers/clear")
 def _clear(editor: Editor) -> str:
-    """Deletes them all."""
+    """Deletes all of the selected actor's layers."""
     actor, _ = _layer(editor, WhichLayer())
     keys = tuple(track for track in actor.tracks if track.kind == "keys")
     return editor.selector.edit_actor("Deleted all layers", replace(actor, tracks=keys))
@@ -174,7 +186,7 @@ def _clear(editor: Editor) -> str:
 
 @command("layers/flatten")
 def _flatten(editor: Editor) -> str:
-    """Starts a job that makes a take of them."""
+    """Starts a job that makes one take of the lead's layers."""
     actor = editor.at_rest().character()
     shown = editor.project.work, edits.only_layers(editor.selector.shot, actor.id), actor.id
     return editor.make_take("Flattening the layers", "shot_export:flatten", *shown)
@@ -182,7 +194,7 @@ def _flatten(editor: Editor) -> str:
 
 @command("layers/export")
 def _export(editor: Editor, arguments: Export) -> str:
-    """Starts a job, as for a take."""
+    """Starts a job that exports an actor's layers as one animation."""
     actor, project = editor.at_rest().character(arguments.actor), editor.project
     shown = project.work, edits.only_layers(editor.selector.shot, actor.id), actor.id
     output = editor.output(arguments.path, f"{project.store.path.stem} layers", ".glb")
@@ -199,7 +211,7 @@ def _layer(editor: Editor, arguments: WhichLayer) -> tuple[Actor, Track]:
 
 
 def _place(actor: Actor, layers: int) -> int:
-    """Among all its tracks, just under the layer that has so many below it."""
+    """The index among all the actor's tracks that has this many layers below it."""
     places = [place for place, track in enumerate(actor.tracks) if track.kind != "keys"]
     return (
         places[layers] if layers < len(places) else places[-1] + 1 if places else len(actor.tracks)

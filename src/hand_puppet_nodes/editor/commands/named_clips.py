@@ -1,4 +1,4 @@
-"""A character's named clips, for a game engine."""
+"""Commands for a character's named clips, which are exported to a game engine."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,16 +24,18 @@ _SECONDS = (0, LONGEST_SHOT + 1)
 
 @dataclass(frozen=True)
 class _Clip(Changes):
-    name: str = setting("", "The animation's.")
-    start: float = setting(0.0, "Seconds into its shot.", within=_SECONDS)
-    end: float = setting(0.0, "Likewise.", within=_SECONDS)
+    name: str = setting("", "The animation's name.")
+    start: float = setting(0.0, "The clip's start, in seconds into its shot.", within=_SECONDS)
+    end: float = setting(0.0, "The clip's end, in seconds into its shot.", within=_SECONDS)
     loop: str = setting(
         "no",
-        "Close the whole range, or one stride in it from a contact of that foot.",
+        "Loop the whole range, or one stride from a contact of the left or right foot.",
         among=("no", "whole", "left", "right"),
     )
     travel: str = setting(
-        "root", "What carries its travel; none to stay in place.", among=("root", "hips", "none")
+        "root",
+        "The joint that carries the clip's travel; none keeps it in place.",
+        among=("root", "hips", "none"),
     )
     tolerance: float = tolerance_setting()
 
@@ -63,9 +65,10 @@ class ExportClips(OnActor, ClipSet):
 
 @command("clips/add")
 def _add(editor: Editor, arguments: AddClip) -> str:
-    """Names a range of the shot as
-    [a clip for an engine](exporting.md#a-set-of-clips-for-an-engine). Unless told, it is the
-    selected strip's, or else the whole shot."""
+    """Adds a [named clip](exporting.md#a-set-of-clips-for-an-engine) for a range of the shot.
+
+    The range defaults to the selected strip, or else the whole shot.
+    """
     selector, work = editor.at_rest(), editor.project.work
     shot, actor = selector.shot, selector.character(arguments.actor)
     edits.require_length(shot)
@@ -81,7 +84,7 @@ def _add(editor: Editor, arguments: AddClip) -> str:
 
 @command("clips/adjust")
 def _adjust(editor: Editor, arguments: AdjustClip) -> str:
-    """Changes those given."""
+    """Changes a named clip's name, range or settings."""
     was, changes = _find(editor, arguments), arguments.given(*_CHANGES)
     work, clip = editor.project.work, _checked(editor, arguments, replace(was, **changes))
     clips = tuple(clip if one.id == clip.id else one for one in work.named_clips)
@@ -90,7 +93,7 @@ def _adjust(editor: Editor, arguments: AdjustClip) -> str:
 
 @command("clips/delete")
 def _delete(editor: Editor, arguments: WhichClip) -> str:
-    """Deletes it, which can be undone. Its motion stays in the shot."""
+    """Deletes a named clip. Its motion stays in the shot."""
     clip, work = _find(editor, arguments), editor.project.work
     clips = tuple(one for one in work.named_clips if one.id != clip.id)
     return editor.project.edit(f"Deleted the clip {clip.name}", replace(work, named_clips=clips))
@@ -98,7 +101,7 @@ def _delete(editor: Editor, arguments: WhichClip) -> str:
 
 @command("clips/export")
 def _export(editor: Editor, arguments: ExportClips) -> str:
-    """Starts a job that writes all of the character's, in any shot, reduced to keys."""
+    """Starts a job that exports a character's named clips from every shot, reduced to keys."""
     actor = editor.at_rest().character(arguments.actor)
     if not (clips := _clips(editor, arguments)):
         raise PuppetError(f"{actor.name} has no named clips yet; add one first")

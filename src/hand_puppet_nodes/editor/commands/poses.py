@@ -1,4 +1,4 @@
-"""The project's library of poses."""
+"""Commands for the project's library of poses."""
 
 from dataclasses import dataclass, replace
 from functools import partial
@@ -31,7 +31,7 @@ MOST_POSES = 200
 
 @dataclass(frozen=True)
 class Save(OnActor):
-    name: str = setting("", "Its name, which is made up if left out.")
+    name: str = setting("", "The pose's name; a numbered one if left out.")
 
 
 @dataclass(frozen=True)
@@ -41,18 +41,18 @@ class Which(Settings):
 
 @dataclass(frozen=True)
 class Rename(Which):
-    name: str = setting("", "Its new name.")
+    name: str = setting("", "The pose's new name.")
 
 
 @dataclass(frozen=True)
 class Apply(Previewed, Parts, Which):
-    amount: float = setting(1.0, "How far towards it.", within=(0, 1))
-    flipped: bool = setting(False, "As its mirror image.")
+    amount: float = setting(1.0, "How far to blend towards the pose.", within=(0, 1))
+    flipped: bool = setting(False, "Apply the pose's mirror image.")
 
 
 @command("poses/save")
 def _save(editor: Editor, arguments: Save) -> str:
-    """Keeps the pose at the cursor in the project's [library](posing.md#the-pose-library)."""
+    """Saves the pose at the playhead in the project's [library](posing.md#the-pose-library)."""
     project = editor.project
     if len(project.work.poses) >= MOST_POSES:
         raise PuppetError(f"a project holds at most {MOST_POSES} poses; delete some")
@@ -67,7 +67,7 @@ def _save(editor: Editor, arguments: Save) -> str:
 
 @command("poses/apply")
 def _apply(editor: Editor, arguments: Apply) -> Answer:
-    """Blends it onto those parts, or with none onto the whole body, where that stands."""
+    """Blends a saved pose onto these parts, or else onto the whole body where it stands."""
     saved, project = _find(editor, arguments), editor.project
     actor, fitted = editor.selector.character(arguments.actor), editor.posing.fitted_poses
     on_actor, rig = OnActor(str(actor.id)), project.rig(actor.rig)
@@ -91,7 +91,7 @@ def _apply(editor: Editor, arguments: Apply) -> Answer:
 
 @command("poses/rename")
 def _rename(editor: Editor, arguments: Rename) -> str:
-    """Renames it."""
+    """Renames a saved pose."""
     saved = _find(editor, arguments)
     renamed = structs.replace(saved, name=_free_name(editor, arguments.name, saved))
     poses = [renamed if one is saved else one for one in editor.project.work.poses]
@@ -100,7 +100,7 @@ def _rename(editor: Editor, arguments: Rename) -> str:
 
 @command("poses/delete")
 def _delete(editor: Editor, arguments: Which) -> str:
-    """Deletes it, which can be undone."""
+    """Deletes a saved pose."""
     saved = _find(editor, arguments)
     others = [one for one in editor.project.work.poses if one is not saved]
     return _keep(editor, f"Deleted the pose {saved.name}", others)
@@ -108,7 +108,7 @@ def _delete(editor: Editor, arguments: Which) -> str:
 
 @command("poses/list")
 def _list(editor: Editor) -> str:
-    """Answers with JSON: each pose's `name`, and the `strokes` of its thumbnail."""
+    """Lists the saved poses as JSON, each with its `name` and the `strokes` of its thumbnail."""
     poses = [Thumbnail(one.name, [*one.strokes]) for one in editor.project.work.poses]
     return msgspec.json.encode(poses).decode()
 

@@ -1,4 +1,4 @@
-"""Undo, jobs, and a character's roles."""
+"""Commands for undo, jobs, and a character's roles."""
 
 from dataclasses import dataclass
 
@@ -19,7 +19,7 @@ from hand_puppet_nodes.shot.state import Correction
 
 @dataclass(frozen=True)
 class CorrectRoles(OnActor):
-    roles: str = setting("", "A role map's file or text; empty for the roles that are found.")
+    roles: str = setting("", "A role map's file or text; empty for the detected roles.")
 
 
 @command("undo")
@@ -30,14 +30,13 @@ def _undo(editor: Editor) -> str:
 
 @command("redo")
 def _redo(editor: Editor) -> str:
-    """Does it again."""
+    """Repeats the last thing that was undone."""
     return _step(editor, 1)
 
 
 @command("compact")
 def _compact(editor: Editor) -> str:
-    """Forgets the history of undo, and starts a job that gives back the space of all that was
-    deleted."""
+    """Clears the history of undo, and starts a job that frees the space of all that was deleted."""
     _require_nothing_under_way(editor)
     project, spared = editor.project, editor.project.catalogue.next_take
     project.forget_history()
@@ -52,14 +51,16 @@ def _compact(editor: Editor) -> str:
 
 @command("cancel")
 def _cancel(editor: Editor, arguments: WhichJob) -> str:
-    """Cancels a job: the one that is running, unless `job` is another's id."""
+    """Cancels the job with this id, or else the one that is running."""
     return editor.jobs.cancel(arguments.job)
 
 
 @command("correct_roles")
 def _correct_roles(editor: Editor, arguments: CorrectRoles) -> str:
-    """Gives the character [these roles](characters.md#roles) as one step of undo, and keeps them in
-    the project. `roles` is a role map's file or text, or empty for the roles that are found."""
+    """Gives a character [these roles](characters.md#roles), and keeps them in the project.
+
+    `roles` is a role map's file or text, or empty for the detected roles.
+    """
     project, stage, actor = editor.project, editor.stage, editor.selector.character(arguments.actor)
     if (rig := project.rig(actor.rig)).mesh.path == MANNEQUIN:
         raise PuppetError("open a character first; the mannequin's roles are fixed")
@@ -71,7 +72,7 @@ def _correct_roles(editor: Editor, arguments: CorrectRoles) -> str:
     editor.at_rest().select(actor)
     roles, kept = written_out(picks_of(corrected.scene, arguments.roles)), project.work.corrections
     original = next((one.original for one in kept if one.rig == rig.id), rig.id)
-    # One that was made from this very rig would take it off the stage again.
+    # A correction of the corrected rig itself would replace it again at once.
     others = [one for one in kept if one.original not in (original, corrected.rig.id)]
     work = replace(
         project.work, corrections=(*others, Correction(original, corrected.rig.id, roles))
@@ -92,7 +93,7 @@ def _step(editor: Editor, by: int) -> str:
 
 
 def _require_nothing_under_way(editor: Editor) -> None:
-    """What is under way is the last thing done, so nothing before it is taken back."""
+    """Refuses during a recording, or a job that will edit the project when it ends."""
     editor.capture.require_rest()
     jobs = [job for job in editor.jobs.collect() if job.id not in editor.stage.loader.jobs]
     if making := [job.title for job in jobs if job.state == "running" and not job.output]:

@@ -1,4 +1,4 @@
-"""Playing and exporting the shot, and a project's shots."""
+"""Commands for playing and exporting the shot, and for a project's shots."""
 
 from dataclasses import dataclass
 
@@ -27,13 +27,15 @@ from hand_puppet_nodes.shot.takes import checked_name
 @dataclass(frozen=True)
 class Play(Settings):
     at: float = moment()
-    speed: float = setting(1.0, "For playing and recording.", within=(SLOWEST, 1))
+    speed: float = setting(1.0, "The speed of playback and recording.", within=(SLOWEST, 1))
 
 
 @dataclass(frozen=True)
 class Seek(Settings):
-    seconds: float = setting(-1.0, "Into the shot.", within=(-1, LONGEST_SHOT))
-    frame: int = setting(-1, "Or one of its frames, from 0.", within=(-1, 1000 * LONGEST_SHOT))
+    seconds: float = setting(-1.0, "Seconds into the shot.", within=(-1, LONGEST_SHOT))
+    frame: int = setting(
+        -1, "A frame, from 0, instead of seconds.", within=(-1, 1000 * LONGEST_SHOT)
+    )
 
 
 @dataclass(frozen=True)
@@ -43,12 +45,12 @@ class Select(OnActor):
 
 @dataclass(frozen=True)
 class Export(OnActor, ExportPoses):
-    format: str = setting("glb", "The format, with no path.", among=FORMATS)
+    format: str = setting("glb", "The format to write if there is no path.", among=FORMATS)
 
 
 @dataclass(frozen=True)
 class NewShot(Settings):
-    name: str = setting("", "Its name.")
+    name: str = setting("", "The new shot's name.")
 
 
 @dataclass(frozen=True)
@@ -58,24 +60,31 @@ class WhichShot(Settings):
 
 @dataclass(frozen=True)
 class Adjust(Previewed):
-    name: str = setting("", "Its new name.")
+    name: str = setting("", "The shot's new name.")
     fps: float = setting(24.0, "Frames a second.", within=(1, 1000))
-    start: float = setting(0.0, "Seconds; no later than its first strip.", within=(0, LONGEST_SHOT))
-    length: float = setting(0.0, "Seconds; 0 to end with its last strip.", within=(0, LONGEST_SHOT))
-    camera: str = setting("", "The camera that it is filmed through; empty for none.")
+    start: float = setting(
+        0.0, "The start in seconds, no later than the first strip.", within=(0, LONGEST_SHOT)
+    )
+    length: float = setting(
+        0.0, "The length in seconds; 0 ends it with its last strip.", within=(0, LONGEST_SHOT)
+    )
+    camera: str = setting("", "The camera that the shot is filmed through; empty for none.")
     aspect: float = setting(16 / 9, "The frame's width over its height.", within=(0.2, 5))
 
 
 @command("shot/open")
 def _open(editor: Editor) -> str:
-    """Gives the shot the stage, in place of the hands, a take or a clip."""
+    """Shows the shot on the stage, in place of the live puppet, a take or a clip."""
     editor.stage.open()
     return f"{editor.selector.shot.name} has the stage"
 
 
 @command("shot/play", present=lambda editor: Play(speed=editor.stage.playhead.run.speed))
 def _play(editor: Editor, arguments: Play) -> str:
-    """Plays what is on the stage, or else the shot. `speed` is 0.2 to 1, and stays as it was."""
+    """Plays what is on the stage, or else the shot.
+
+    `speed` is 0.2 to 1, and keeps its last value unless it is given.
+    """
     _playhead(editor).go(arguments.at if arguments.at >= 0 else None, speed=arguments.speed)
     return "Playing"
 
@@ -88,7 +97,7 @@ def _pause(editor: Editor) -> str:
 
 @command("shot/seek")
 def _seek(editor: Editor, arguments: Seek) -> str:
-    """Pauses at one or the other."""
+    """Pauses at a time in `seconds`, or at a `frame`."""
     if (arguments.frame < 0) == (arguments.seconds < 0):
         raise PuppetError("give either a frame or seconds")
     rate = editor.selector.shot.rate
@@ -115,7 +124,7 @@ def _select(editor: Editor, arguments: Select) -> str:
 
 @command("shot/discard")
 def _discard(editor: Editor) -> str:
-    """Ends a `preview`, and changes nothing."""
+    """Ends a `preview` without keeping its change."""
     editor.selector.discard()
     return "Left as it was"
 
@@ -172,7 +181,7 @@ def _delete(editor: Editor, arguments: WhichShot) -> str:
 
 @command("shot/adjust")
 def _adjust(editor: Editor, arguments: Adjust) -> str:
-    """Changes those given."""
+    """Changes the open shot's name, frame rate, range, camera or aspect ratio."""
     selector, changes = editor.at_rest(), arguments.given("fps", "start", "length", "aspect")
     shot = selector.shot
     if arguments.given("name"):

@@ -1,4 +1,4 @@
-"""Arranging takes, clips and keys as strips."""
+"""Commands for arranging takes, clips and keys as strips."""
 
 import dataclasses
 from dataclasses import dataclass
@@ -39,11 +39,13 @@ _TIMING = ("start", "first", "last", "speed", "repeats", "skip")
 @dataclass(frozen=True)
 class _Added(OnActor):
     path: str = setting("", "A BVH, glTF, FBX or project file.")
-    take: str = setting("", "Or a take's id or name; with neither, the open clip or the newest.")
+    take: str = setting(
+        "", "A take's id or name; with no path or take, the open clip or the newest take."
+    )
     start: float = setting(
         -1.0, "Seconds; after the track's last strip if left out.", within=(-1, LATEST)
     )
-    track: str = setting("", "Its id or name; the highest for the whole body if left out.")
+    track: str = setting("", "A track's id or name; the highest whole-body track if left out.")
     root: str = setting(
         "auto", "Where a clip's path comes from.", among=("auto", "clip", "contacts")
     )
@@ -61,19 +63,21 @@ class WhichStrip(OnActor):
 
 @dataclass(frozen=True)
 class AdjustStrip(Previewed, WhichStrip):
-    name: str = setting("", "Its new name.")
+    name: str = setting("", "The strip's new name.")
     track: str = setting("", "Another of its actor's tracks, to move it to.")
     start: float = setting(0.0, "Seconds into the shot.", within=(0, LATEST))
     first: float = setting(0.0, "Seconds into its source at which it starts.", within=(0, LATEST))
-    last: float = setting(0.0, "And at which it ends.", within=(0, LATEST))
+    last: float = setting(0.0, "Seconds into its source at which it ends.", within=(0, LATEST))
     speed: float = setting(1.0, "How many times as fast it plays.", within=(0.01, 100))
     repeats: float = setting(1.0, "How many times it plays.", within=(0.001, 100_000))
-    skip: float = setting(0.0, "Seconds of its source left out of the first.", within=(0, LATEST))
-    mirror: bool = setting(False, "Left and right are exchanged.")
-    fade_in: float = setting(0.0, "Seconds, from the tracks below.", within=(0, LATEST))
-    fade_out: float = setting(0.0, "Seconds, back to them.", within=(0, LATEST))
-    follows: bool = setting(True, "It goes on from where the strip before it ended.")
-    x: float = setting(0.0, "Unless it follows, metres forward.", within=FAR)
+    skip: float = setting(
+        0.0, "Seconds of its source that the first repeat leaves out.", within=(0, LATEST)
+    )
+    mirror: bool = setting(False, "Exchange left and right.")
+    fade_in: float = setting(0.0, "Seconds of fade from the tracks below.", within=(0, LATEST))
+    fade_out: float = setting(0.0, "Seconds of fade back to the tracks below.", within=(0, LATEST))
+    follows: bool = setting(True, "Continue from where the previous strip left the actor.")
+    x: float = setting(0.0, "Metres forward, unless the strip follows another.", within=FAR)
     y: float = setting(0.0, "Metres to the left.", within=FAR)
     heading: float = setting(0.0, "Radians to the left.", within=ROUND)
 
@@ -86,13 +90,15 @@ class Split(WhichStrip):
 @dataclass(frozen=True)
 class Reduce(WhichStrip):
     tolerance: float = tolerance_setting()
-    per_part: bool = setting(False, "Each part has keys of its own.")
+    per_part: bool = setting(False, "Give each part of the body its own keys.")
 
 
 @command("shot/add_strip")
 def _add_strip(editor: Editor, arguments: AddStrip) -> Answer:
-    """Adds a clip or a take as a [strip](shots.md#strips), and selects it. It answers once it is in
-    the shot."""
+    """Adds a clip or a take as a [strip](shots.md#strips), and selects it.
+
+    The answer comes once the strip is in the shot.
+    """
     selector, project = editor.at_rest(), editor.project
     owner = selector.track(arguments.track, arguments.actor)[0] if arguments.track else None
     number = (owner or selector.character(arguments.actor)).id
@@ -130,7 +136,10 @@ def _add_strip(editor: Editor, arguments: AddStrip) -> Answer:
 
 @command("shot/adjust_strip")
 def _adjust_strip(editor: Editor, arguments: AdjustStrip) -> str:
-    """Changes those given. Where two strips of a track overlap, one fades into the other."""
+    """Moves, trims or otherwise changes a strip.
+
+    Where two strips of a track overlap, one fades into the other.
+    """
     actor, track, strip = editor.at_rest().strip(arguments.strip, arguments.actor)
     changes = arguments.given(*_TIMING, "mirror", "fade_in", "fade_out", "follows")
     if arguments.given("name"):
@@ -152,7 +161,7 @@ def _adjust_strip(editor: Editor, arguments: AdjustStrip) -> str:
 
 @command("shot/split_strip")
 def _split_strip(editor: Editor, arguments: Split) -> str:
-    """Into two that play as it did."""
+    """Splits a strip in two, without changing the motion."""
     actor, track, strip = editor.at_rest().strip(arguments.strip, arguments.actor)
     track = edits.split(track, strip, editor.moment(arguments.at), editor.project.new_id())
     return editor.selector.edit_actor(f"Split {strip.name}", edits.with_track(actor, track))
@@ -160,7 +169,7 @@ def _split_strip(editor: Editor, arguments: Split) -> str:
 
 @command("shot/duplicate_strip")
 def _duplicate_strip(editor: Editor, arguments: WhichStrip) -> str:
-    """Puts a copy after its track's last strip."""
+    """Copies a strip to the end of its track."""
     actor, track, strip = editor.at_rest().strip(arguments.strip, arguments.actor)
     copy = replace(strip, id=editor.project.new_id(), flattened=())
     done = editor.selector.edit_actor(
@@ -172,7 +181,7 @@ def _duplicate_strip(editor: Editor, arguments: WhichStrip) -> str:
 
 @command("shot/delete_strip")
 def _delete_strip(editor: Editor, arguments: WhichStrip) -> str:
-    """Deletes it, and its track if that leaves it empty. Its source stays."""
+    """Deletes a strip, and its track if that is left empty. The strip's take or clip stays."""
     actor, track, strip = editor.at_rest().strip(arguments.strip, arguments.actor)
     track = edits.without_strip(track, strip.id)
     actor = edits.with_track(actor, track) if track.strips else edits.without_track(actor, track.id)
@@ -181,8 +190,7 @@ def _delete_strip(editor: Editor, arguments: WhichStrip) -> str:
 
 @command("shot/reduce")
 def _reduce(editor: Editor, arguments: Reduce) -> str:
-    """Starts a job that swaps its source for [a few keys](clips.md#reducing-to-keys), which can be
-    posed."""
+    """Starts a job that reduces a strip to [a few keys](clips.md#reducing-to-keys) for posing."""
     selector, project = editor.at_rest(), editor.project
     actor, track, strip = selector.strip(arguments.strip, arguments.actor)
     if isinstance(strip.source, KeysSource):
@@ -216,7 +224,7 @@ def _reduce(editor: Editor, arguments: Reduce) -> str:
 
 @command("shot/flatten")
 def _flatten(editor: Editor, arguments: OnActor) -> str:
-    """Starts a job that swaps its tracks for one strip of a new take. Its constraints stay."""
+    """Starts a job that merges an actor's tracks into one strip of a new take. Constraints stay."""
     selector, project = editor.at_rest(), editor.project
     shot, actor = selector.shot, selector.character(arguments.actor)
     if not any(actor.strips):
@@ -240,13 +248,13 @@ def _flatten(editor: Editor, arguments: OnActor) -> str:
 
 @command("shot/restore")
 def _restore(editor: Editor, arguments: WhichStrip) -> str:
-    """Goes back to what it was before it was cleaned, reduced or flattened."""
+    """Restores a strip to what it was before it was cleaned up, reduced or flattened."""
     actor, track, strip = editor.at_rest().strip(arguments.strip, arguments.actor)
     return editor.selector.edit_actor(f"Restored {strip.name}", edits.restored(actor, track, strip))
 
 
 def require_fit(project: Project, strip: Strip, actor: Actor) -> None:
-    """A take plays on its own rig, and goes from one humanoid to another."""
+    """Refuses a take that is on another rig than the actor's, unless both are humanoids."""
     if isinstance(strip.source, TakeSource):
         rigs = [*map(project.rig, (project.work.take(strip.source.take).rig, actor.rig))]
         if rigs[0].id != rigs[1].id and not keys_carry_over(*rigs):

@@ -1,4 +1,4 @@
-"""Recording, and the list of takes."""
+"""Commands for recording, and for the list of takes."""
 
 from dataclasses import dataclass
 
@@ -24,20 +24,24 @@ class Which(Settings):
 
 @dataclass(frozen=True)
 class Play(OnActor, Which):
-    at: float = setting(-1.0, "Seconds into it; -1 for its trimmed start.", within=(-1, LATEST))
-    paused: bool = setting(False, "Hold that pose.")
+    at: float = setting(
+        -1.0, "Seconds into the take; its trimmed start if left out.", within=(-1, LATEST)
+    )
+    paused: bool = setting(False, "Pause there instead of playing.")
     loop: bool = setting(False, "Play until stopped.")
 
 
 @dataclass(frozen=True)
 class Rename(Which):
-    name: str = setting("", "Its new name.")
+    name: str = setting("", "The take's new name.")
 
 
 @dataclass(frozen=True)
 class Trim(Which):
     start: float = setting(0.0, "Seconds into the untrimmed take.", within=(0, LATEST))
-    end: float = setting(float(LATEST), "The same; its end if left out.", within=(0, LATEST))
+    end: float = setting(
+        float(LATEST), "Seconds into the untrimmed take; its end if left out.", within=(0, LATEST)
+    )
 
 
 @dataclass(frozen=True)
@@ -64,20 +68,23 @@ class Cycle(Which, Cycling):
 
 @command("record")
 def _record(editor: Editor) -> str:
-    """Starts the count-in of a take; or while the shot has the stage, of a take and its strip."""
+    """Counts in and records a take.
+
+    While the shot is on the stage, the take also becomes a strip.
+    """
     editor.stage.record()
     return f"Recording in {editor.stage.settings.count_in:g} s"
 
 
 @command("stop")
 def _stop(editor: Editor) -> str:
-    """Ends the recording or the count-in; or else gives the stage back to the hands."""
+    """Ends the recording or the count-in, or else returns the stage to the live puppet."""
     return editor.stage.stop()
 
 
 @command("play")
 def _play(editor: Editor, arguments: Play) -> str:
-    """Plays its trimmed part in the actor's place, or from `at` seconds."""
+    """Plays a take in the actor's place, from its trimmed start or from `at` seconds."""
     take, actor = editor.find_take(arguments.take), editor.selector.character(arguments.actor)
     editor.capture.require_rest()
     editor.selector.select(actor)
@@ -87,14 +94,14 @@ def _play(editor: Editor, arguments: Play) -> str:
 
 @command("rename")
 def _rename(editor: Editor, arguments: Rename) -> str:
-    """Renames it."""
+    """Renames a take."""
     take, name = editor.find_take(arguments.take), checked_name(arguments.name, "a take's")
     return _edit(editor, f"Renamed {take.name} to {name}", replace(take, name=name))
 
 
 @command("trim")
 def _trim(editor: Editor, arguments: Trim) -> str:
-    """Seconds of the untrimmed take; all of it if left out."""
+    """Trims a take to a range, in seconds of the whole take. With no range, it removes the trim."""
     take, start = editor.find_take(arguments.take), arguments.start
     end = take.duration if arguments.end > take.duration - 0.001 else arguments.end
     if start >= end:
@@ -107,15 +114,17 @@ def _trim(editor: Editor, arguments: Trim) -> str:
 
 @command("delete")
 def _delete(editor: Editor, arguments: Which) -> str:
-    """Takes it off the list, which can be undone. Its strips go on playing it."""
+    """Removes a take from the list. Strips that use it go on playing it."""
     take = editor.find_take(arguments.take)
     return _edit(editor, f"Deleted {take.name}", replace(take, listed=False))
 
 
 @command("export")
 def _export(editor: Editor, arguments: Export) -> str:
-    """Starts a job. `path` is a `.glb`, `.gltf`, `.bvh` or `.fbx`; with none, a GLB goes beside the
-    project."""
+    """Starts a job that exports a take as a `.glb`, `.gltf`, `.bvh`, `.fbx` or `.vrma`.
+
+    With no `path`, it writes a GLB.
+    """
     take = editor.find_take(arguments.take)
     output, how = editor.output(arguments.path, take.name, ".glb"), export_options(arguments)
     return editor.export(take.name, "takes:export_take", output, take, how)
@@ -123,7 +132,7 @@ def _export(editor: Editor, arguments: Export) -> str:
 
 @command("solve")
 def _solve(editor: Editor, arguments: Solve) -> str:
-    """Starts a job that solves it again as a new take, on the actor's character."""
+    """Starts a job that solves a take's hands again on the actor's character, as a new take."""
     take, stage = editor.find_take(arguments.take), editor.stage
     take.require_hands()
     files = stage.casting.files(editor.selector.character(arguments.actor).rig)
@@ -133,7 +142,7 @@ def _solve(editor: Editor, arguments: Solve) -> str:
     )
     values = {name: value for cue in cues for name, value in (cue.settings or {}).items()}
     values.pop("calibration_file", None)
-    # From the side that it was watched, unless one has been chosen.
+    # Keep the view that the take was performed in, unless the user has chosen one.
     if editor.project.catalogue.settings.get("puppet_mapper", {}).get("view", "camera") == "camera":
         values.pop("view", None)
     return editor.make_take(f"Solving {take.name} again", "takes:solve_again", take, files, values)
@@ -163,7 +172,7 @@ def _join(editor: Editor, arguments: Join) -> str:
 
 @command("cycle")
 def _cycle(editor: Editor, arguments: Cycle) -> str:
-    """Starts a job that closes it into a [cycle](exporting.md#cycles), as a new take."""
+    """Starts a job that closes a take into a [cycle](exporting.md#cycles), as a new take."""
     take, cycling = editor.find_take(arguments.take), only(Cycling, arguments)
     name, title = (
         f"{take.name} cycle{' in place' * cycling.in_place}",

@@ -1,4 +1,4 @@
-"""An actor's tracks."""
+"""Commands for an actor's tracks."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -20,9 +20,11 @@ _SWITCHES = {"mute": ("Muted", "Unmuted"), "solo": ("Soloed", "Ended the solo of
 
 @dataclass(frozen=True)
 class NewTrack(OnActor):
-    name: str = setting("", "Its name.")
+    name: str = setting("", "The track's name.")
     parts: str = setting(BODY, "The parts, roles or joints that it covers.", listed=True)
-    additive: bool = setting(False, "It adds its change to the tracks below.")
+    additive: bool = setting(
+        False, "Add the track's change to the tracks below, instead of replacing them."
+    )
 
 
 @dataclass(frozen=True)
@@ -32,21 +34,21 @@ class WhichTrack(OnActor):
 
 @dataclass(frozen=True)
 class AdjustTrack(Previewed, NewTrack, WhichTrack):
-    mute: bool = setting(False, "It is left out.")
-    solo: bool = setting(False, "The actor's other tracks are left out.")
+    mute: bool = setting(False, "Whether the track is muted.")
+    solo: bool = setting(False, "Whether to play it without the actor's other tracks.")
     weight: float = setting(1.0, "How far it replaces the tracks below.", within=(0, 1))
-    hold: bool = setting(False, "It keeps the nearest pose outside its strips.")
-    place: int = setting(0, "How many lie under it.", within=(0, MOST_TRACKS))
+    hold: bool = setting(False, "Whether to hold the nearest pose outside its strips.")
+    place: int = setting(0, "The number of tracks below it.", within=(0, MOST_TRACKS))
 
 
 @dataclass(frozen=True)
 class NewKeys(OnActor):
-    additive: bool = setting(True, "They are added to the actor's other motion, if it has any.")
+    additive: bool = setting(True, "Add the keys to the actor's other motion, if it has any.")
 
 
 @command("shot/add_track")
 def _add_track(editor: Editor, arguments: NewTrack) -> str:
-    """Adds an empty one on top."""
+    """Adds an empty track above an actor's others."""
     actor = editor.at_rest().actor(arguments.actor)
     parts = _parts(editor, actor, arguments.parts)
     name = checked_name(arguments.name or title(parts), "a track's")
@@ -74,7 +76,7 @@ def _add_keys(editor: Editor, arguments: NewKeys) -> str:
 
 @command("shot/adjust_track")
 def _adjust_track(editor: Editor, arguments: AdjustTrack) -> str:
-    """Changes those given."""
+    """Changes a track's settings. `place` is the number of tracks below it."""
     actor, track = editor.at_rest().track(arguments.track, arguments.actor)
     changes = arguments.given(
         "name", "parts", "additive", "mute", "solo", "weight", "hold", "place"
@@ -86,7 +88,7 @@ def _adjust_track(editor: Editor, arguments: AdjustTrack) -> str:
 
 @command("shot/delete_track")
 def _delete_track(editor: Editor, arguments: WhichTrack) -> str:
-    """Deletes it with its strips, which can be undone."""
+    """Deletes a track with its strips."""
     actor, track = editor.at_rest().track(arguments.track, arguments.actor)
     return editor.selector.edit_actor(f"Deleted {track.name}", edits.without_track(actor, track.id))
 
@@ -94,7 +96,7 @@ def _delete_track(editor: Editor, arguments: WhichTrack) -> str:
 def adjusted_track(
     editor: Editor, actor: Actor, track: Track, changes: dict[str, Any]
 ) -> tuple[str, Actor]:
-    """What was done, and the actor after it."""
+    """Applies changes to a track. Returns a description of them, and the edited actor."""
     was, said = track.name, [changed(track.name, changes)]
     if "name" in changes:
         changes["name"] = checked_name(changes["name"], "a track's")
