@@ -89,6 +89,12 @@ def setting(
     return field(default=default, metadata={"rule": rule})
 
 
+def check_fps(fps: float) -> None:
+    """Checks a frame rate for which 0 stands for the motion's own, as a range cannot."""
+    if 0 < fps < 1:
+        raise PuppetError("parameter 'fps' must be 0, or from 1 to 1000")
+
+
 @dataclass(frozen=True)
 class Settings:
     """The base of a node's parameters, or of a command's arguments."""

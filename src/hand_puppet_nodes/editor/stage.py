@@ -36,7 +36,7 @@ class Stage:
     """Owns the editor's parts, and keeps them in step with the project and with each other."""
 
     def __init__(self, node: PuppetNode[RecorderSettings], project: Project) -> None:
-        self._node, self.project, self.jobs = node, project, JobQueue(node.post)
+        self.project, self.jobs = project, JobQueue(node.post)
         self.selector, self.playhead = Selector(project, node.monotonic), Playhead(node)
         self.recorder = Recorder(project, node.settings, node.publisher(CUES).send)
         self.loader = Loader(project, self.jobs)

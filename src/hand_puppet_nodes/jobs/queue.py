@@ -83,7 +83,6 @@ class JobQueue:
         *arguments: object,
         output: Path | str = "",
         first: Callable[[], object] | None = None,
-        last: Callable[[Any], object] | None = None,
         then: Callable[[Any], str | None] | None = None,
         failed: Callable[[str], None] | None = None,
         cancelled: Callable[[], object] | None = None,
@@ -93,10 +92,10 @@ class JobQueue:
         """Queues a call of `function(*arguments, progress=...)`.
 
         A function that is given by name, such as `pipeline.takes:export_take`, runs in the lane's
-        worker, and any other on the lane's thread. On that thread, `first` runs before it, and
-        `last` converts its result. Back on the bus's thread, `then` gets the result and returns the
-        job's message, or `failed` gets the problem, or `cancelled` is called. A job that is not
-        `listed` replaces the earlier such jobs of its lane.
+        worker, and any other on the lane's thread. `first` runs on that thread before it. Back on
+        the bus's thread, `then` gets the result and returns the job's message, or `failed` gets the
+        problem, or `cancelled` is called. A job that is not `listed` replaces the earlier such jobs
+        of its lane.
         """
         running = [task for task in self._tasks.values() if task.job.state == "running"]
         if listed and sum(task.listed for task in running) >= _MOST_JOBS:
@@ -112,10 +111,8 @@ class JobQueue:
             if first:
                 first()
             if isinstance(function, str):
-                result = own.worker.call(function, arguments, task.progress)
-            else:
-                result = function(*arguments, progress=task.progress)
-            return last(result) if last else result
+                return own.worker.call(function, arguments, task.progress)
+            return function(*arguments, progress=task.progress)
 
         own.waiting.put(partial(self._run, own, task, work))
         return job

@@ -65,10 +65,10 @@ class DemoDriverNode(DriverNode[DemoSettings]):
         return (Level.OK, "Paused for other hands") if self._paused() else super().state()
 
     def publish_hands(self, frame: HandFrame) -> None:
-        if self._is_on():
+        if self._shows_hands():
             super().publish_hands(frame)
 
-    def _is_on(self) -> bool:
+    def _shows_hands(self) -> bool:
         return not self._paused() and self.monotonic() >= self._away_until
 
     def _paused(self) -> bool:
@@ -124,7 +124,9 @@ class DemoDriverNode(DriverNode[DemoSettings]):
         play(link, map(self._frame, ticks(self.settings.rate)))
 
     def _frame(self, stamp: int) -> HandFrame:
-        if not self._is_on() or self._rewinding:  # it resumes from the top, where its hands settle
+        if (
+            not self._shows_hands() or self._rewinding
+        ):  # it resumes from the top, where its hands settle
             self._opening, self._rewinding = stamp, False
         elif stamp - self._opening > self._demo.duration * SECOND:
             self._opening = stamp

@@ -96,9 +96,8 @@ class GrabberNode(PuppetNode[GrabberSettings]):
         if self._remote is None:
             self._remote = Remote(timeline)
             if {held.client for held in timeline.held} & {CLIENT, WIIMOTE, *CLIENTS.values()}:
-                self._call(
-                    [ServiceCall("timeline/pause")]
-                )  # keys what was held when this node was killed
+                # Pausing keys whatever was held when this node was killed.
+                self._call([ServiceCall("timeline/pause")])
         self._remote.state = timeline
         self._send(self._strokes.follow(timeline))
         self._catch_up()

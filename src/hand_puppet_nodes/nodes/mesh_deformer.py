@@ -31,7 +31,7 @@ from hand_puppet_nodes.project.outputs import beside, check_export, check_mesh
 from hand_puppet_nodes.runtime.node import PuppetNode
 from hand_puppet_nodes.runtime.requests import Requests
 from hand_puppet_nodes.runtime.state_publisher import StatePublisher
-from hand_puppet_nodes.settings import Settings, setting
+from hand_puppet_nodes.settings import Settings, only, setting
 
 T = TypeVar("T")
 
@@ -207,9 +207,8 @@ class MeshDeformerNode(PuppetNode[DeformerSettings]):
     @command("select")
     def _select(self, arguments: edits.Which) -> str:
         """Makes a handle the active one."""
-        editor = (
-            self._session.require_editor()
-        )  # not settled, so the mouse can join hands that hold
+        # Grabs are not released, so that the mouse can join hands that are holding handles.
+        editor = self._session.require_editor()
         editor.active = arguments.handle or editor.active
         return f"Handle {editor.active} is active"
 
@@ -231,7 +230,7 @@ class MeshDeformerNode(PuppetNode[DeformerSettings]):
             output = beside(Path(project), f"{mesh.name} {word}", suffix)
         check_export(output, (".glb",) if animation else MESH_SUFFIXES, project)
         check_mesh(output, mesh)
-        naming = Naming(**{name: getattr(arguments, name) for name in Naming.rules()})
+        naming = only(Naming, arguments)
         self._queue.start(
             f"Exporting {mesh.name}",
             "pipeline.mesh_export:export_mesh",

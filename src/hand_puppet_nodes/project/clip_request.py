@@ -13,7 +13,7 @@ from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import EXPORT_SUFFIXES, MEGABYTE
 from hand_puppet_nodes.formats.clip_settings import Reading
 from hand_puppet_nodes.motion.keys.settings import check_tolerance, tolerance_setting
-from hand_puppet_nodes.settings import only, setting
+from hand_puppet_nodes.settings import check_fps, only, setting
 from hand_puppet_nodes.shot.model import ClipSource, Source, StoredFile, TakeSource
 from hand_puppet_nodes.shot.sources import Samples
 from hand_puppet_nodes.shot.state import ClipResult, SpansByPart
@@ -55,8 +55,7 @@ class Choices(Reading):
 
     def __post_init__(self) -> None:
         check_tolerance(self.tolerance)
-        if 0 < self.fps < 1:
-            raise PuppetError("parameter 'fps' must be 0, or from 1 to 1000")
+        check_fps(self.fps)
         if len(self.contacts) > MEGABYTE:
             raise PuppetError("parameter 'contacts' is over the limit of 1 MB")
         self.spans()

@@ -9,7 +9,7 @@ import msgspec
 from aiohttp import web
 
 from hand_puppet_nodes.errors import PuppetError, concerning
-from hand_puppet_nodes.files import MEGABYTE, file_name, make_folder, user_folder
+from hand_puppet_nodes.files import MEGABYTE, file_name, keep_newest, make_folder, user_folder
 from hand_puppet_nodes.formats.audio import LARGEST_AUDIO, read_audio
 from hand_puppet_nodes.jobs.job import Jobs
 from hand_puppet_nodes.project.characters import stored_model, stored_rig
@@ -17,7 +17,6 @@ from hand_puppet_nodes.project.store import Store
 from hand_puppet_nodes.rig.description import describe
 from hand_puppet_nodes.shot.state import FACES, SAMPLES, Overview, ShotState
 from hand_puppet_nodes.studio.tabs import PuppetView
-from hand_puppet_nodes.studio.uploads import keep_newest
 
 _KEPT = 3  # uploads, which are needed only until the project has its copy
 _BYTES = "application/octet-stream"

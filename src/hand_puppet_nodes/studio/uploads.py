@@ -14,7 +14,7 @@ from aiohttp import BodyPartReader, MultipartReader
 
 from hand_puppet_nodes.deform.deformation import MESH_SUFFIXES
 from hand_puppet_nodes.errors import PuppetError, concerning, listing
-from hand_puppet_nodes.files import CLIP_SUFFIXES, MEGABYTE, move, user_folder
+from hand_puppet_nodes.files import CLIP_SUFFIXES, MEGABYTE, keep_newest, move, user_folder
 from hand_puppet_nodes.formats.bounds import path_inside
 from hand_puppet_nodes.formats.character import load_character, read_model
 from hand_puppet_nodes.formats.gltf import reporting_damage
@@ -71,11 +71,6 @@ async def receive(parts: MultipartReader, kind: Kind | None, which: str = "") ->
     except OSError as error:
         raise PuppetError(f"the files cannot be kept in {cache}: {error.strerror}") from error
     return chosen
-
-
-def keep_newest(store: Path, count: int) -> None:
-    for old in sorted(store.iterdir(), key=lambda path: -path.stat().st_mtime)[count:]:
-        shutil.rmtree(old, ignore_errors=True)
 
 
 async def _save(parts: MultipartReader, folder: Path) -> None:

@@ -7,18 +7,12 @@ from typing import Any, Self
 from hand_puppet_nodes.errors import PuppetError, listing
 from hand_puppet_nodes.files import EXPORT_SUFFIXES
 from hand_puppet_nodes.formats.clip_settings import ExportOptions, Naming, travel_setting
-from hand_puppet_nodes.settings import Settings, only, setting
+from hand_puppet_nodes.settings import Settings, check_fps, only, setting
 from hand_puppet_nodes.shot.model import LONGEST_SHOT
 
 FORMATS = tuple(suffix[1:] for suffix in EXPORT_SUFFIXES)
 LATEST = 2 * LONGEST_SHOT
 FAR, ROUND = (-1000, 1000), (-6.3, 6.3)
-
-
-def check_fps(fps: float) -> None:
-    """0 stands for a rate that is there already."""
-    if 0 < fps < 1:
-        raise PuppetError("parameter 'fps' must be 0, or from 1 to 1000")
 
 
 def moment(description: str = "Seconds into the shot") -> float:

@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from hand_puppet_nodes.commands import command
-from hand_puppet_nodes.editor.commands.arguments import OnActor, check_fps
+from hand_puppet_nodes.editor.commands.arguments import OnActor
 from hand_puppet_nodes.editor.editor import Editor, exporting, started
 from hand_puppet_nodes.errors import PuppetError
 from hand_puppet_nodes.files import OUTPUT_SUFFIXES, user_path
@@ -17,7 +17,7 @@ from hand_puppet_nodes.geometry.clock import LONGEST_CLIP
 from hand_puppet_nodes.posing.timeline import Timeline
 from hand_puppet_nodes.project.clip_files import describe_file
 from hand_puppet_nodes.project.clip_request import CONTACTS, PICTURE, Choices
-from hand_puppet_nodes.settings import Settings, only, setting
+from hand_puppet_nodes.settings import Settings, check_fps, only, setting
 from hand_puppet_nodes.shot import edits
 from hand_puppet_nodes.shot.model import Strip
 from hand_puppet_nodes.shot.sources import keys_seconds

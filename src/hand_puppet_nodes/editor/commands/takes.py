@@ -165,7 +165,7 @@ def _join(editor: Editor, arguments: Join) -> str:
         raise PuppetError(f"together they are over {LONGEST // SECOND // 60} minutes long")
     name, joining = (
         " + ".join(take.name for take in takes),
-        Joining(arguments.blend, arguments.find),
+        only(Joining, arguments),
     )
     return editor.make_take(f"Joining {name}", "joins:derive_take", takes, name, joining)
 
