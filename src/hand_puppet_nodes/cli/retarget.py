@@ -54,6 +54,7 @@ def retarget(
         spans = read_contacts(contacts, parts_by_name(opened)) if contacts else {}
         with concerning(one):
             applied = apply_clip(opened, loaded, spans, root)
+            del opened  # which is as large as the result
             footage = applied.footage.named(Naming(name, only))
             motion = export(footage, written, fps or 0.0, UNITS[bvh_units], travel=travel)
             framed = applied.on(on_frames(footage.motion, written.suffix.lower(), fps or 0.0))
