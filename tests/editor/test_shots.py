@@ -184,6 +184,15 @@ def test_shots_are_duplicated_and_undo_goes_to_the_shot_that_it_changes(editor):
     assert (editor.strips(), "no motion yet" in editor.ask("shot/export").message) == ([], True)
 
 
+def test_naming_the_selected_strips_actor_still_means_that_strip(editor):
+    editor.do("shot/add_keys")
+    editor.do("shot/duplicate_strip")
+    first, second = (strip["id"] for strip in editor.strips())
+    editor.do("shot/select", strip=first)
+    editor.do("shot/delete_strip", actor="mannequin")
+    assert [strip["id"] for strip in editor.strips()] == [second]
+
+
 def test_a_drag_is_previewed_and_is_one_step_or_none(stepped, editor):
     editor.do("shot/add_strip", path=walk())
     for ending, start in [("discard", 0), ("lapse", 0), ("commit", 2)]:

@@ -76,7 +76,7 @@ class Selector:
         """
         found = {s.id: (a, t, s) for a in self.shot.actors for t in a.tracks for s in t.strips}
         number = int(wanted) if wanted.isdecimal() else 0 if wanted else self.selection.strip
-        if number in found and not actor:
+        if number in found and (not actor or found[number][0] is self.actor(actor)):
             return found[number]
         return found[find(self.actor(actor).strips, wanted, "strip").id]
 
