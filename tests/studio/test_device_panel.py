@@ -42,6 +42,15 @@ def test_a_launchs_own_source_is_switched_off_and_on(stepped, launch, device):
             assert not frames
 
 
+def test_a_device_is_shown_as_working_only_if_its_driver_is(stepped, launch):
+    launch("source:=demo")
+    renderer = next(node for node in stepped.bus.nodes if node.NAME == "renderer")
+    channels = renderer._links["/puppet"].puppet.channels
+    stepped.do("renderer/use_device", device="leap_ws")
+    stepped.until(lambda: channels["devices"]["leap_ws"].working is False)
+    assert channels["devices"]["demo"].working
+
+
 def test_a_driver_that_the_launch_lacks_starts_with_its_parameters(stepped, launch):
     statuses, url = launch(f"source:={data_file('leap/grab.json')}")
     for _ in range(2):

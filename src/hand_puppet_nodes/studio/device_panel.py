@@ -121,7 +121,7 @@ class DevicePanel:
             if is_ours and device in _DEVICES:
                 self._drivers[device] = status.name
                 if status.values.get("on") == "true":
-                    self._show(device, Device(True, status.level is Level.OK, status.message))
+                    self._show(device, Device(True, status.level == Level.OK, status.message))
                 elif device not in self._shown or self._shown[device].on:
                     self._show(device, Device(False, None, ""))
 
