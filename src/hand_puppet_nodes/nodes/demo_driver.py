@@ -124,9 +124,8 @@ class DemoDriverNode(DriverNode[DemoSettings]):
         play(link, map(self._frame, ticks(self.settings.rate)))
 
     def _frame(self, stamp: int) -> HandFrame:
-        if (
-            not self._shows_hands() or self._rewinding
-        ):  # it resumes from the top, where its hands settle
+        # The demo resumes from its start, where its hands settle.
+        if not self._shows_hands() or self._rewinding:
             self._opening, self._rewinding = stamp, False
         elif stamp - self._opening > self._demo.duration * SECOND:
             self._opening = stamp
