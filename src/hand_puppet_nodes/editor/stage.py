@@ -36,7 +36,9 @@ class Stage:
     """Owns the editor's parts, and keeps them in step with the project and with each other."""
 
     def __init__(self, node: PuppetNode[RecorderSettings], project: Project) -> None:
-        self.project, self.jobs = project, JobQueue(node.post)
+        self.project = project
+        # Publishing collects the jobs, so a result is shown without waiting for the next report.
+        self.jobs = JobQueue(lambda collect: node.post(node.publish_states))
         self.selector, self.playhead = Selector(project, node.monotonic), Playhead(node)
         self.recorder = Recorder(project, node.settings, node.publisher(CUES).send)
         self.loader = Loader(project, self.jobs)
