@@ -1,1 +1,1 @@
-"""Tools for a range of time and a set of parts, and a check of the motion."""
+"""The clean-up tools, which edit a range of time and a set of parts, and the check for faults."""

@@ -32,7 +32,7 @@ _TOOLS: dict[Fault, Any] = {"foot_slide": "plant", "knee_pop": "smooth", "jitter
 
 
 def check(subject: Subject) -> list[Finding]:
-    """In the order of their starts."""
+    """Every fault that is found in a motion, in the order of their starts."""
     if len(subject.motion.times) < 2:
         return []
     checks = [_slides, _penetrations, _knee_pops, _jitters]
@@ -43,7 +43,7 @@ def check(subject: Subject) -> list[Finding]:
 def _finding(
     subject: Subject, kind: Fault, run: slice, part: str, magnitude: float, **arguments: str
 ) -> Finding:
-    """The tool's range has room to ease in and out around it."""
+    """A finding for these frames. Its tool's range has a margin in which to ease in and out."""
     times = subject.motion.times
     start, end = float(times[run.start]), float(times[run.stop - 1])
     span = {
@@ -64,7 +64,7 @@ def _spans(subject: Subject, flags: Flags, shortest: float = 0.0) -> list[slice]
 
 
 def _move(subject: Subject, frame: int, way: Floats) -> str:
-    """As an offset takes it."""
+    """A world vector as the offset tool's `move` argument, relative to the body's heading."""
     own = about_vertical(-float(subject.headings[frame])).apply(way)
     return ",".join(f"{round(metres, 3) + 0:g}" for metres in own.tolist())
 
@@ -102,7 +102,7 @@ def _penetrations(subject: Subject) -> Iterator[Finding]:
 
 
 def _knee_pops(subject: Subject) -> Iterator[Finding]:
-    """A knee that snaps to straight or from it, as one does when its foot is out of reach."""
+    """Finds knees that snap to or from straight, as they do when a foot is out of reach."""
     motion = subject.motion
     for leg in subject.legs:
         angles = bends(motion, leg)[:, None]
@@ -118,7 +118,7 @@ def _knee_pops(subject: Subject) -> Iterator[Finding]:
 
 
 def _jitters(subject: Subject) -> Iterator[Finding]:
-    """Each part is measured from what it hangs from, so that it is not blamed for that."""
+    """Finds shakes and pops. A part is measured from its parent, so as not to inherit any."""
     motion, window = subject.motion, 2 * round(_WINDOW * subject.motion.rate / 2) + 3
     for part, joints in _parts(subject).items():
         children, base = subject.rig.skeleton.children, int(motion.parents[joints[0]])
@@ -141,7 +141,7 @@ def _jitters(subject: Subject) -> Iterator[Finding]:
 
 
 def _through_the_trunk(subject: Subject) -> Iterator[Finding]:
-    """The trunk is a cylinder of elliptical section, from between the hips to the shoulders."""
+    """Finds forearms inside the trunk, taken as an elliptical cylinder from hips to shoulders."""
     motion, rig = subject.motion, subject.rig
     low, high = (
         np.mean([path(motion, joint) for joint in rig.pair(part)], axis=0)
@@ -174,7 +174,7 @@ def _through_the_trunk(subject: Subject) -> Iterator[Finding]:
 
 
 def _off_balance(subject: Subject) -> Iterator[Finding]:
-    """It is all but still, and neither its weight nor the push that moves it is over its feet."""
+    """Finds a nearly still body with neither its centre of mass nor of pressure over its feet."""
     motion = subject.motion
     centres = smoothed(centre_of_mass(subject), 0.08 * motion.rate)
     velocities = slopes(centres, motion.times)

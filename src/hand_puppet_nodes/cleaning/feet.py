@@ -30,9 +30,9 @@ _TOUCHING, _SHUFFLE, _TREADMILL, _MISSED = 0.015, 0.04, 0.4, 0.01
 
 
 def reaching(subject: Subject, scope: Scope, goals: Goals, soft: bool = False) -> Subject:
-    """If the hips are in the scope, they sink as far as planted feet need them to.
+    """Bends limbs to reach their `goals`, lowering the hips for planted feet if those are in scope.
 
-    With `soft` knees, they sink there until none is straight.
+    With `soft`, the hips go lower at those times, until no knee is straight.
     """
     if subject.hips in scope.joints and (dips := _dips(subject, goals)).any():
         if soft:
@@ -75,9 +75,9 @@ def _dips(subject: Subject, goals: Goals, soft: bool = False) -> Floats:
 def kept_planted(
     was: Subject, poses: Floats, scope: Scope, carried: bool = False, soft: bool = False
 ) -> Subject:
-    """With these poses, but with each foot back where it was planted, and out of the floor.
+    """The subject with these poses, but with each foot kept on its footprints and above the floor.
 
-    If feet are `carried`, a footprint that is wholly in the range goes where the poses take it.
+    If `carried`, a footprint that is wholly in the range moves to where the new poses put it.
     """
     now, goals, fade = was.posed(poses), {}, _FADE * was.motion.rate
     for leg, down in zip(was.legs, was.planted, strict=True):
@@ -106,7 +106,7 @@ def kept_planted(
 
 
 def with_misses(subject: Subject, scope: Scope, goals: Goals, always: bool = False) -> Subject:
-    """It notes each limb that is too short, while it is planted or else `always`."""
+    """Adds a note for each limb that misses its goal while planted, or at any time if `always`."""
     for limb, (places, _) in goals.items():
         counts = always or subject.down[:, subject.legs.index(limb)].any(axis=1)
         misses = np.linalg.norm(places - path(subject.motion, limb.end), axis=1)
@@ -122,7 +122,7 @@ def end_name(subject: Subject, limb: MotionLeg) -> str:
 
 
 def plant(subject: Subject, tool: Plant) -> Subject:
-    """Pins the hands and feet that are named. With the hips, it steadies every footstep."""
+    """Pins the chosen hands and feet. If the hips are chosen, it removes all foot slide instead."""
     scope, limbs = subject.scope(tool), [*subject.legs, *subject.arms]
     if subject.hips in scope.joints and subject.legs:
         return steadied(subject, scope)
@@ -145,7 +145,7 @@ def plant(subject: Subject, tool: Plant) -> Subject:
 
 
 def steadied(subject: Subject, scope: Scope) -> Subject:
-    """No foot slips in a footstep, or is under the floor."""
+    """Removes foot slide from every footstep in the scope, and lifts feet out of the floor."""
     goals, down, rate = {}, subject.down.copy(), subject.motion.rate
     for number, (leg, stance) in enumerate(zip(subject.legs, stances(subject), strict=True)):
         heel, ball = map(
@@ -173,7 +173,7 @@ def steadied(subject: Subject, scope: Scope) -> Subject:
 
 
 def _pivots(spins: Floats, rate: float) -> Flags:
-    """Where a foot turns so far, at one go, that it is meant."""
+    """The frames in which a flat foot turns so far at once that the pivot must be intended."""
     turning = tidied(abs(smoothed(spins, _NOISE * rate)) * rate > _PIVOT / 2, _GAP * rate, 0)
     for run in runs(turning):
         turning[run] = np.ptp(np.r_[0, np.cumsum(spins[run])]) > _PIVOT
@@ -181,7 +181,7 @@ def _pivots(spins: Floats, rate: float) -> Flags:
 
 
 def _closed(subject: Subject, flags: Flags, places: Floats) -> Flags:
-    """Without the short gaps through which this point of a foot hardly moves."""
+    """Contact flags with each short gap closed, if this point of the foot hardly moves in it."""
     closed = tidied(flags, _GAP * subject.motion.rate, 0)
     for gap in runs(closed & ~flags):
         way = np.ptp(places[gap.start - 1 : gap.stop + 1], axis=0)
@@ -190,7 +190,7 @@ def _closed(subject: Subject, flags: Flags, places: Floats) -> Flags:
 
 
 def _undone(subject: Subject, scope: Scope, steps: Floats, stance: Flags, most: float) -> Floats:
-    """What cancels these steps in each stance, unless they come to so much that they are meant."""
+    """Corrections that cancel each stance's drift. A drift of `most` or more is intended."""
     fixes, known = np.zeros_like(steps), stance | ~scope.inside
     easing = replace(scope, first=0).weights()[:, None]
     for run in runs(stance & scope.inside):
@@ -233,9 +233,9 @@ def stances(subject: Subject) -> list[Flags]:
 def slips(
     subject: Subject, leg: MotionLeg, places: Floats, rotations: Rotation, down: Flags | None = None
 ) -> Floats:
-    """(frames, 2): how far the stillest point of its sole has come along the floor in each.
+    """(frames, 2): how far the stillest point of a sole moves along the floor in each frame.
 
-    If only its heel or only its ball is `down`, the other does not count.
+    If only the heel or only the ball is `down`, the other does not count.
     """
     upright = Rotation.from_quat(subject.rig.skeleton.rotations[leg.end]).inv().apply(UP)
     heel = places - rotations.apply(upright) * (leg.rise + max(subject.level - subject.floor, 0))

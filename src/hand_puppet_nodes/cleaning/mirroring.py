@@ -20,7 +20,7 @@ _SYMMETRIC = 1e-4  # leg lengths
 
 
 def mirror(subject: Subject, tool: Mirror) -> Subject:
-    """Each joint in the scope does what its twin did."""
+    """Gives each joint in the scope the mirror image of its counterpart's motion."""
     scope, twins = subject.scope(tool), Anatomy(subject.rig).twins
     old, poses = subject.motion.poses, _exchanged(subject, twins)
     if subject.hips not in scope.joints:
@@ -35,7 +35,7 @@ def mirror(subject: Subject, tool: Mirror) -> Subject:
 
 
 def _exchanged(subject: Subject, twins: Indices) -> Floats:
-    """Below the hips. Each joint's change from standing is its twin's, reflected."""
+    """Poses in which each joint below the hips has its counterpart's motion, reflected."""
     motion, standing, skeleton = subject.motion, subject.standing, subject.rig.skeleton
     poses, axes, rests = (
         motion.poses.copy(),
@@ -64,7 +64,7 @@ def _exchanged(subject: Subject, twins: Indices) -> Floats:
 
 
 def _reflected(subject: Subject, poses: Floats, twins: Indices, scope: Scope) -> Subject:
-    """With the hips and what carries them in the mirror, and each foot on its twin's image."""
+    """The subject with the hips' path reflected too, and each foot on its counterpart's image."""
     motion, skeleton = subject.motion, subject.rig.skeleton
     plane, origin = _plane(subject, scope)
 
@@ -94,9 +94,9 @@ def _reflected(subject: Subject, poses: Floats, twins: Indices, scope: Scope) ->
 
 
 def _plane(subject: Subject, scope: Scope) -> tuple[Rotation, Floats]:
-    """The rotation from +x to a line on the floor, and a point on that.
+    """The mirror plane, as the yaw from +x to its line on the floor, and a point on that line.
 
-    For the whole motion, it is the rig's own middle. A range is to meet the rest at both ends.
+    For a whole motion it is the rig's own middle. For a range, it lets both ends meet the rest.
     """
     if scope.is_whole:
         own = subject.motion.placed(subject.standing[None])[0, subject.hips, 3:]

@@ -17,7 +17,7 @@ _SHORTEST, _LONGEST = 0.1, 3.0  # seconds of flight
 
 
 def centre_of_mass(subject: Subject) -> Floats:
-    """A creature's mass is spread along its bones."""
+    """(frames, 3): the centre of mass. A creature's mass is spread along its bones."""
     rig, skeleton = subject.rig, subject.rig.skeleton
     if rig.is_humanoid:
         masses = joint_masses(rig)
@@ -55,6 +55,7 @@ def flights(subject: Subject) -> list[tuple[int, int]]:
 
 
 def physics(subject: Subject, tool: Physics) -> Subject:
+    """Moves the hips so that the centre of mass follows a parabola through each flight."""
     scope, motion, centres = subject.scope(tool), subject.motion, centre_of_mass(subject)
     if subject.hips not in scope.joints:
         raise PuppetError("physics moves the whole body; leave the parts out")
@@ -71,7 +72,7 @@ def physics(subject: Subject, tool: Physics) -> Subject:
 
 
 def overhang(subject: Subject, points: Floats) -> Floats:
-    """(frames, 2): from these points to the patch between the feet that are down; 0 within it."""
+    """(frames, 2): the vector from each point to the feet's support polygon; 0 inside it."""
     motion = subject.motion
     heights = np.array([soles(motion, leg) for leg in subject.legs]).T
     helps = subject.down.any(axis=2) | (

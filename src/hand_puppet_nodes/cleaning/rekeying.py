@@ -1,4 +1,4 @@
-"""Keys that play an edited motion, and are the old ones wherever that is unchanged."""
+"""Refitting keys to an edited motion, keeping the old keys wherever it is unchanged."""
 
 from dataclasses import replace
 
@@ -18,7 +18,10 @@ _SAME = 1e-5
 
 
 def rekeyed(timeline: Timeline, before: Floats, after: Floats, origins: Floats) -> Timeline:
-    """`before` and `after` are local poses on every frame. `origins` maps new frames to old."""
+    """The timeline with new keys wherever `after` differs from `before`.
+
+    Both are local poses on every frame, and `origins` maps the new frames to the old.
+    """
     grown, frames = len(after) - len(before), np.arange(len(after))
     olds = np.rint(origins).astype(int)
     differs = abs(after - _aligned(before[olds], after)).max(axis=2) > _SAME
@@ -51,7 +54,7 @@ def _refit(
     first: int,
     last: int,
 ) -> None:
-    """For rows that share their keys: from the one before these frames to the one after them."""
+    """Refits `rows`, which share their keys, from the key before `first` to that after `last`."""
     own = [frame for frame, key in keys.items() if key.rows[rows].any()]
     edges = max(first - 1, 0), min(last + 1, len(local_poses) - 1)
     start = max((frame for frame in own if frame < first), default=0)
@@ -85,5 +88,5 @@ def _refit(
 
 
 def _aligned(local_poses: Floats, others: Floats) -> Floats:
-    """With each quaternion's sign as the other's."""
+    """Local poses with each quaternion's sign flipped to agree with `others`."""
     return local_poses * signs_of(local_poses, others)

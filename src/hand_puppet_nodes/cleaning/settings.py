@@ -1,4 +1,4 @@
-"""What a user may say to each tool. Apart from the tools, which are slow to import."""
+"""The settings of the clean-up tools, kept apart from the tools, which are slow to import."""
 
 import math
 from collections.abc import Callable, Iterable, Mapping
@@ -20,12 +20,16 @@ Fault = Literal[
 
 @dataclass(frozen=True)
 class During(Settings):
+    """A range of time."""
+
     start: float = setting(-1.0, "Seconds; from its beginning if left out.", within=(-1, _LATEST))
     end: float = setting(-1.0, "Seconds; to its end if left out.", within=(-1, _LATEST))
 
 
 @dataclass(frozen=True)
 class Tool(During):
+    """The settings that every tool has."""
+
     parts: str = setting("", "Parts, roles or joints; the whole body if left out.", listed=True)
     ease: float = setting(
         0.2, "Seconds inside each end of the range over which it eases.", within=(0, 600)
@@ -67,7 +71,7 @@ class Retime(Tool):
         return {point[0]: point[1] for point in points}
 
     def mapped(self, time: Callable[[float], float]) -> "Retime":
-        """With its curve on another clock."""
+        """A copy with the speed curve's times converted by `time`."""
         points = (f"{time(seconds)}:{speed}" for seconds, speed in self.curve().items())
         return replace(self, speed=",".join(points))
 
@@ -122,7 +126,7 @@ class Finding(Struct, frozen=True):
     arguments: dict[str, str | float]  # for the tool, with its own range and parts
 
     def mapped(self, time: Callable[[float], float]) -> "Finding":
-        """On another clock."""
+        """A copy with its times converted by `time`."""
         span = {name: round(time(float(self.arguments[name])), 3) for name in During.rules()}
         start, end = round(time(self.start), 3), round(time(self.end), 3)
         return structs.replace(self, start=start, end=end, arguments=self.arguments | span)
@@ -135,7 +139,10 @@ class Finding(Struct, frozen=True):
 
 
 def tools_of(options: Mapping[str, Any]) -> list[Tool]:
-    """From the options of `edit`, in the order in which they are applied. None is not given."""
+    """The tools that the options of `edit` call for, in the order in which they are applied.
+
+    An option that is None or False counts as not given.
+    """
     given = {
         name: _text(one) for name, one in options.items() if one is not None and one is not False
     }
@@ -174,7 +181,7 @@ def _text(value: Any) -> Any:
 
 
 def _numbers(text: str, separator: str) -> list[float]:
-    """None, unless all are numbers."""
+    """The finite numbers in a separated list. Empty if any item is not one."""
     try:
         numbers = [*map(float, text.split(separator))]
     except ValueError:

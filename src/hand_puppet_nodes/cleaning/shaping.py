@@ -22,6 +22,7 @@ _FOLDED = np.radians(155)
 
 
 def offset(subject: Subject, tool: Offset) -> Subject:
+    """Moves and rotates the chosen parts by a fixed amount, easing in and out."""
     scope, move, angles = subject.scope(tool), tool.vector("move"), tool.vector("rotate")
     if not any(move + angles):
         raise PuppetError("give an offset something to move or to rotate by")
@@ -43,7 +44,7 @@ def offset(subject: Subject, tool: Offset) -> Subject:
 def _offset(
     subject: Subject, scope: Scope, moves: Floats, rotations: Rotation, is_body: bool
 ) -> Subject:
-    """A limb's end is moved, and its top is turned. Any other part swings its tip along."""
+    """Offsets one part. A limb turns at its top and moves its end; others swing their tip."""
     motion, joints, skeleton = subject.motion, scope.joints, subject.rig.skeleton
     poses, goals = motion.poses.copy(), {}
     tops = [joint for joint in joints if skeleton.parents[joint] not in joints]
@@ -82,6 +83,7 @@ def _offset(
 
 
 def exaggerate(subject: Subject, tool: Exaggerate) -> Subject:
+    """Scales each joint's departure from its mean pose, keeping feet planted."""
     scope, motion = subject.scope(tool), subject.motion
     poses, sigma = motion.poses.copy(), _COURSE * motion.rate
     for joint in scope.joints:
@@ -115,7 +117,7 @@ def exaggerate(subject: Subject, tool: Exaggerate) -> Subject:
 
 
 def bends(motion: Motion, limb: MotionLeg) -> Floats:
-    """Radians from straight."""
+    """A knee's or an elbow's bend on each frame, in radians from straight."""
     top, middle, end = (path(motion, joint) for joint in (limb.top, limb.middle, limb.end))
     upper, lower = middle - top, end - middle
     sines = np.linalg.norm(np.cross(upper, lower), axis=1)
@@ -123,7 +125,7 @@ def bends(motion: Motion, limb: MotionLeg) -> Floats:
 
 
 def overlap(subject: Subject, tool: Overlap) -> Subject:
-    """Each bone points in the world as it did a moment before, the longer the farther out it is."""
+    """Delays each bone's world rotation, by more the farther along its chain it is."""
     scope, motion, skeleton = subject.scope(tool), subject.motion, subject.rig.skeleton
     bearing = {subject.hips}.union(*(skeleton.lineage(leg.end) + leg.toes for leg in subject.legs))
     joints = [j for j in scope.joints if j not in bearing]

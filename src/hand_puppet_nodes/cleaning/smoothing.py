@@ -23,6 +23,7 @@ _POP, _NEIGHBOURS = 4, 11  # times the median acceleration, among so many frames
 
 
 def smooth(subject: Subject, tool: Smooth) -> Subject:
+    """Low-pass filters the chosen parts, keeping footsteps sharp and steady."""
     scope, motion = subject.scope(tool), subject.motion
     edge = min(tool.ease, _EDGE)
     poses = scope.blended(motion.poses, smoothed_poses(motion, scope.joints, tool.cutoff), edge)
@@ -80,7 +81,7 @@ def filtered(motion: Motion, values: Floats, cutoff: float, corners: Iterable[in
 
 
 def without_pops(values: Floats) -> Floats:
-    """A pop leaves the curve and comes back, so its neighbours accelerate the other way."""
+    """Repairs single-frame spikes, which show as neighbours that accelerate the other way."""
     if len(values) < 5:
         return values
     bends = np.diff(values, 2, axis=0)
@@ -97,7 +98,7 @@ def without_pops(values: Floats) -> Floats:
 
 
 def _corners(motion: Motion, places: Floats, contacts: list[slice]) -> list[int]:
-    """Where it stops hardest as each contact begins, and where each ends."""
+    """The frames at which a foot's path may have a corner: each strike, and each lift-off."""
     corners, reach = [], round(_STRIKE * motion.rate)
     stops = np.linalg.norm(np.diff(filtered(motion, places, 20), 2, axis=0), axis=1)
     for run in contacts:

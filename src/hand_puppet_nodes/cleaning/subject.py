@@ -1,4 +1,4 @@
-"""A motion with what the tools must know of it, and the frames and joints that one acts on."""
+"""What a clean-up tool acts on: a motion with its limbs and contacts, and a scope within it."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -26,6 +26,8 @@ _SWAY = 0.15  # seconds, over which the hips' swing is no turn of the body
 
 @dataclass(frozen=True, eq=False)
 class Subject:
+    """A motion to be cleaned, with its rig, its limbs, their contacts and its floor."""
+
     motion: Motion
     rig: Rig  # of the motion's nodes
     standing: Floats  # the pose of the motion that the rig stands in
@@ -47,7 +49,10 @@ class Subject:
         contacts: Contacts | None = None,
         on_stage: bool = False,
     ) -> "Subject":
-        """The floor is where it is seen to be, unless the motion is `on_stage`."""
+        """Finds a motion's limbs and contacts.
+
+        The floor is detected too, but is z = 0 `on_stage`.
+        """
         frames, arms, skeleton = len(motion.times), [], rig.skeleton
         if rig.is_humanoid:
             actor = MocapActor.of(motion, rig.roles, standing)
@@ -75,22 +80,22 @@ class Subject:
 
     @property
     def size(self) -> float:
-        """A leg's length, or what stands for it."""
+        """A leg's length in metres, or half the stature of a body with no legs."""
         return max((leg.length for leg in self.legs), default=self.rig.stature / 2)
 
     @property
     def planted(self) -> Flags:
-        """(legs, frames)"""
+        """(legs, frames): whether any part of each foot is planted."""
         return np.asarray(self.down.any(axis=2)).T
 
     @cached_property
     def headings(self) -> Floats:
-        """Radians from +x to where it faces."""
+        """The body's smoothed heading on each frame, in radians from +x."""
         left = smoothed(self.rotation(self.hips).apply(LEFT), _SWAY * self.motion.rate)
         return np.unwrap(np.arctan2(-left[:, 0], left[:, 1]))
 
     def rotation(self, joint: int) -> Rotation:
-        """Its whole rotation from standing."""
+        """A joint's world rotation from its standing pose, on each frame."""
         own = Rotation.from_quat(self.rig.skeleton.rotations[joint])
         return facing(self.motion, joint) * own.inv()
 
@@ -110,6 +115,8 @@ class Subject:
 
 @dataclass(frozen=True, eq=False)
 class Scope:
+    """The frames and the joints that a tool acts on."""
+
     times: Floats
     first: int
     last: int
@@ -130,17 +137,21 @@ class Scope:
 
     @cached_property
     def inside(self) -> Flags:
+        """The frames that a tool may change."""
         return self.weights(0.0) > 0
 
     def weights(self, ease: float | None = None) -> Floats:
-        """They are 0 on the range's ends and beyond, except at an end of the motion."""
+        """The tool's weight on each frame.
+
+        It eases to 0 at the range's ends, except the motion's own.
+        """
         times, (start, end) = self.times, self.times[[self.first, self.last]]
         ease = max(min(self.ease if ease is None else ease, (end - start) / 2), 1e-9)
         weights = eased((times - start) / ease) if self.first else np.ones(len(times))
         return weights * eased((end - times) / ease) if self.last < len(times) - 1 else weights
 
     def blended(self, old: Floats, new: Floats, ease: float | None = None) -> Floats:
-        """`new` for its joints and frames, and `old`, to the bit, for the others."""
+        """Poses that ease into `new` within the scope, and are exactly `old` outside it."""
         poses, weights = old.copy(), self.weights(ease)
         poses[self.frames, self.joints] = new[self.frames, self.joints]
         edges = np.flatnonzero(weights[self.frames] < 1) + self.first
@@ -150,7 +161,7 @@ class Scope:
 
 
 def mixed(old: Floats, new: Floats, weights: Floats) -> Floats:
-    """Poses, (frames, joints, 10), with a weight for each frame."""
+    """Blends (frames, joints, 10) poses from `old` to `new`, with a weight for each frame."""
     new, weights = new.copy(), weights[:, None, None]
     new[..., ROTATION] *= np.where(dots(old[..., ROTATION], new[..., ROTATION]) < 0, -1, 1)
     poses = old + (new - old) * weights
@@ -167,13 +178,13 @@ def path(motion: Motion, joint: int) -> Floats:
 
 
 def soles(motion: Motion, leg: MotionLeg) -> Floats:
-    """The height of its heel or its ball, whichever is lower."""
+    """The height of a foot's heel or ball, whichever is lower, on each frame."""
     places, rotations = leg.foot(motion)
     return places[:, 2] + leg.sole(rotations)
 
 
 def translate(motion: Motion, joint: int, by: Floats, poses: Floats) -> None:
-    """Moves it in the world, in `poses`, which have its parent as the motion does."""
+    """Moves a joint `by` world offsets, in `poses`. Its parent must be as in `motion`."""
     matrices, parent = np.empty((len(motion.parents) + 1, 4, 3)), int(motion.parents[joint])
     place(motion.parents, motion.space, motion.poses[0].astype(float), matrices)
     if parent >= 0:
@@ -183,7 +194,7 @@ def translate(motion: Motion, joint: int, by: Floats, poses: Floats) -> None:
 
 
 def swing(motion: Motion, joint: int, by: Rotation, poses: Floats) -> None:
-    """Turns it about the world's axes, as `translate` moves it."""
+    """Turns a joint `by` world rotations, in `poses`. Its parent must be as in `motion`."""
     world = motion.world[:, joint, 3:].astype(float)
     poses[:, joint, ROTATION] = products(
         poses[:, joint, ROTATION], inverses(world), by.as_quat(), world

@@ -27,7 +27,7 @@ def trim(subject: Subject, tool: Trim) -> Subject:
 
 
 def retime(subject: Subject, tool: Retime) -> Subject:
-    """The range takes a whole number of frames, so those after it stay as they are."""
+    """Changes a range's speed. It lasts whole frames, so the frames after it are not resampled."""
     scope, motion = subject.scope(tool), subject.motion
     times, (start, end) = motion.times, motion.times[[scope.first, scope.last]]
     if start == end:
@@ -88,7 +88,7 @@ def reverse(subject: Subject, tool: Reverse) -> Subject:
 
 
 def replanted(subject: Subject, other: Subject, poses: Floats, scope: Scope) -> Subject:
-    """For poses that ease into another motion and back. A foot steps across, and does not glide."""
+    """Makes the feet step, and not glide, where `poses` ease into the `other` motion and back."""
     weights, now, goals = scope.weights(), subject.posed(poses), {}
     down = np.where(weights[:, None, None] < 0.5, subject.down, other.down)
     for number, leg in enumerate(subject.legs):
@@ -105,7 +105,7 @@ def covers_body(subject: Subject, scope: Scope) -> bool:
 
 
 def _shown(subject: Subject, times: Floats, moments: Floats, poses: Floats) -> Subject:
-    """With these poses at `times`, which were at `moments`."""
+    """The subject with these poses at `times`. Their contacts come from its old `moments`."""
     before, after, fraction = spans_of(subject.motion.times, moments)
     # A foot rests only where it did on the frames on either side.
     before, after = (

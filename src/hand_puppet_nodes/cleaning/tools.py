@@ -18,5 +18,6 @@ _TOOLS: list[Callable[[Subject, Any], Subject]] = [
 
 
 def apply(subject: Subject, tool: Tool) -> Subject:
+    """Runs the tool that these settings are for, which is found by its annotation."""
     act = next(one for one in _TOOLS if isinstance(tool, one.__annotations__["tool"]))
     return act(subject, tool)

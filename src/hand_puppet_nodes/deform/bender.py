@@ -23,6 +23,8 @@ STILL = 2e-5  # of the mesh's diagonal, by which a settled shape changes in a ro
 
 
 class Bender:
+    """Solves a painted mesh's shape for its handles' `Grips`."""
+
     def __init__(self, surface: Surface, marks: Marks) -> None:
         self.surface, self._marks = surface, marks
         self.pivots = marks.pivots(surface.vertices)
@@ -46,7 +48,7 @@ class Bender:
         return [grips.get(handle, REST).matrix for handle in self._groups]
 
     def follow(self, grips: Grips, iterations: int) -> bool:
-        """Whether it has settled."""
+        """Iterates towards the shape for these grips, and returns whether it has settled."""
         if (deformer := self._deformer) is None:
             return True
         start, self._grips = self._grips, self.pivots.whole(grips)
@@ -63,7 +65,7 @@ class Bender:
         return deformer.converge(iterations)[0] < iterations
 
     def settle(self, grips: Grips, still: float = STILL) -> Floats:
-        """Each vertex's place."""
+        """Solves until the shape stops changing, and returns each vertex's position."""
         before = self.surface.vertices
         for _ in range(_MOST_ROUNDS):
             settled, places = self.follow(grips, _ROUND), self.places()
@@ -84,7 +86,7 @@ class Bender:
         )
 
     def completed(self, deformation: Deformation) -> Deformation:
-        """A handle that is newer than a key goes where that key's shape had it."""
+        """Fills in the handles that a key lacks, each where that key's shape puts its vertices."""
         benders: dict[tuple[int, ...], Bender] = {}
 
         def complete(grips: Grips) -> Grips:
@@ -105,6 +107,7 @@ class Bender:
 
 
 def _fitted(rest: Floats, places: Floats) -> Grip:
+    """The rigid move that best takes the `rest` points to `places`."""
     middle, goal = rest.mean(axis=0), places.mean(axis=0)
     agreement = (places - goal).T @ (rest - middle)
     # A little towards no rotation, which decides it for a handle of one or two vertices.

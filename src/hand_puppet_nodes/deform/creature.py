@@ -24,7 +24,7 @@ _PAIRED = (
 
 
 def creature() -> tuple[Floats, Indices, Marks]:
-    """Its vertices and quads, with its feet fixed, and handles on its head and tail."""
+    """Returns its vertices, its quads, and paint that fixes its feet and gives it two handles."""
     spans = ((-0.42, 0.42), (-0.09, 1.85), (-1.47, 1.08))
     grid = np.stack(np.meshgrid(*(np.arange(*span, _CELL) for span in spans), indexing="ij"), -1)
     folded = np.concatenate([abs(grid[..., :1]), grid[..., 1:]], axis=-1)
@@ -46,7 +46,7 @@ def _distance(points: Floats, limb: tuple[tuple[float, ...], ...]) -> Floats:
 
 
 def _net(grid: Floats, field: Floats) -> tuple[Floats, Indices]:
-    """A quad across each edge that the surface cuts, with a vertex in each cell round it."""
+    """Meshes a distance field by surface nets, with a quad across each grid edge that is cut."""
     steps, cells, cuts = np.eye(3, dtype=int), [], []
     for axis in range(3):
         following = np.roll(field, -1, axis)

@@ -24,11 +24,15 @@ class MeshFile(msgspec.Struct, frozen=True):
 
 
 class MeshKey(msgspec.Struct, frozen=True):
+    """Every handle's move on one frame."""
+
     frame: Annotated[int, msgspec.Meta(ge=0, le=LONGEST * FPS)]
-    grips: Grips  # it lacks a handle that was painted since, until that is fitted to its shape
+    grips: Grips  # a handle painted later is missing, until `Bender.completed` fits it
 
 
 class Deformation(msgspec.Struct, frozen=True):
+    """The stored form of a bent mesh: its file, its paint, its keys and any target shape."""
+
     mesh: MeshFile
     up: Up = "y"
     marks: bytes = b""
@@ -44,6 +48,7 @@ class Deformation(msgspec.Struct, frozen=True):
             raise ValueError("its keys are not in order")
 
     def at(self, frame: float, pivots: Pivots) -> Grips:
+        """The handles' moves at a frame, interpolated between the keys."""
         following = max(bisect_right(self.keys, frame, key=lambda key: key.frame), 1)
         before, after = self.keys[following - 1], self.keys[min(following, len(self.keys) - 1)]
         fraction = (frame - before.frame) / max(after.frame - before.frame, 1)
@@ -58,6 +63,8 @@ class Deformation(msgspec.Struct, frozen=True):
         return replace(self, keys=tuple(key for key in self.keys if key.frame != frame))
 
     def forgetting(self, handles: set[int]) -> "Deformation":
+        """A copy without these handles in any key or in the target."""
+
         def rest(grips: Grips) -> Grips:
             return {handle: grip for handle, grip in grips.items() if handle not in handles}
 
@@ -66,7 +73,7 @@ class Deformation(msgspec.Struct, frozen=True):
 
 
 class Edit(msgspec.Struct, frozen=True):
-    """From the deformer, for the recorder to keep."""
+    """An edit that mesh_deformer sends to keyframe_recorder to be stored."""
 
     id: str
     description: str
@@ -75,11 +82,11 @@ class Edit(msgspec.Struct, frozen=True):
 
 
 class Kept(msgspec.Struct, frozen=True):
-    """From the recorder."""
+    """What keyframe_recorder has stored, as it tells mesh_deformer."""
 
     deformation: Deformation | None
-    edit: str  # the last that it has heard
+    edit: str  # the id of the last edit that it received
     deforming: bool
     project: str
     version: Literal[1] = 1
-    others: list[MeshFile] = []  # that the project keeps too
+    others: list[MeshFile] = []  # the project's other meshes

@@ -1,4 +1,4 @@
-"""A mesh with a selection, which follows its handles. Vertices are counted as in its file."""
+"""Deforming a mesh as rigidly as possible to follow its handles. Vertices are in file order."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -25,6 +25,8 @@ class VertexSelection:
 
 
 class Deformer:
+    """The solver for one selection of fixed vertices and handles."""
+
     def __init__(self, surface: Surface, selection: VertexSelection) -> None:
         self._surface = surface
         self._owners = owners = _owners(surface, selection)
@@ -46,7 +48,7 @@ class Deformer:
         self._apart = np.flatnonzero(self._offsets.any(axis=1))
 
     def move(self, transforms: Sequence[Floats], afresh: bool = False) -> None:
-        """A 4x4 for each handle, from the rest pose. The first call makes the Laplacian guess."""
+        """Sets each handle's 4x4 transform from rest. The first call makes the Laplacian guess."""
         self._transforms[:-2] = transforms
         own, rest = self._transforms[self._owners[self._gripped]], self._surface.points
         self._held[self._gripped] = _turned(rest[self._gripped], own[:, :3, :3]) + own[:, :3, 3]
@@ -119,7 +121,7 @@ def _owners(surface: Surface, selection: VertexSelection) -> Indices:
 
 
 def _carriers(surface: Surface, anchored: Indices) -> Indices:
-    """Each point itself; but a piece that nothing holds, such as an eye, rides on its neighbour."""
+    """The point that carries each point: itself, or a neighbour for a loose piece like an eye."""
     points, margin = surface.points, _BESIDE * surface.diagonal
     carriers = np.arange(len(points))
     if not len(loose := np.setdiff1d(carriers, anchored, assume_unique=True)):

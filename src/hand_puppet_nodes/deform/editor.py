@@ -16,7 +16,7 @@ from hand_puppet_nodes.geometry.vectors import Vec, add
 
 
 class MeshEditor:
-    """As in posing, the last release makes or edits the key at the cursor."""
+    """Edits one `Deformation`. As in posing, the last release keys the shape at the playhead."""
 
     def __init__(
         self, deformation: Deformation, vertices: Floats, keep: Callable[[str, Deformation], None]
@@ -44,7 +44,7 @@ class MeshEditor:
         return self.deformation.at(self.cursor, self.pivots) | self._held
 
     def handles(self) -> dict[int, tuple[Vec, Quat]]:
-        """Each one's centre, and its rotation from rest."""
+        """Each handle's centre on the stage, and its rotation from rest."""
         stage, centres = self.placement, self.pivots.centres
         return {
             handle: (stage.point(grip.carry(centres[handle])), stage.orientation(grip.turn))
@@ -52,7 +52,7 @@ class MeshEditor:
         }
 
     def find(self, handle: int) -> int:
-        """0 is the active one."""
+        """Checks that a handle has vertices, and returns its number. 0 means the active handle."""
         if (handle := handle or self.active) not in (known := self.pivots.centres):
             cure = f"there are {listing(known)}" if known else "paint one first"
             raise PuppetError(f"handle {handle} has no vertices; {cure}")
@@ -63,14 +63,17 @@ class MeshEditor:
         self.active = next((one for one in handles if one > self.active), handles[0])
 
     def hold(self, client: str, handle: int, position: Vec, rotation: Quat) -> None:
-        """The handle goes there by the shorter way round, so that small rotations add up."""
+        """Puts a handle at a pose.
+
+        It turns the shorter way, so small rotations can pass half a turn.
+        """
         before = self.handles()[handle := self.find(handle)][1]
         x, y, z, w = normalised(rotation)
         nearer = (x, y, z, w) if np.dot(before, rotation) >= 0 else (-x, -y, -z, -w)
         self._put(client, handle, position, nearer)
 
     def nudge(self, client: str, handle: int, offset: Vec, rotation: Quat) -> None:
-        """About its own centre."""
+        """Moves a handle by `offset`, and turns it about its own centre."""
         position, before = self.handles()[handle := self.find(handle)]
         self._put(client, handle, add(position, offset), normalised(multiply(rotation, before)))
 
@@ -81,6 +84,7 @@ class MeshEditor:
             self.settle()
 
     def settle(self) -> None:
+        """Lets go of every handle, and keys the shape if any was moved."""
         grips, moved = self.grips(), [*self._held]
         self.holders, self._held = {}, {}
         if moved:

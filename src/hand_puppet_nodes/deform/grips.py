@@ -1,4 +1,4 @@
-"""Where handles are, and their way from one key to the next. All is in the file's own axes."""
+"""Handles' transforms, and their interpolation between keys, all in the file's own axes."""
 
 import math
 from dataclasses import dataclass
@@ -37,13 +37,17 @@ _Length = Annotated[float, msgspec.Meta(ge=-1e18, le=1e18)]
 
 
 class Grip(msgspec.Struct, frozen=True):
-    """A handle's move from rest. The sign of `turn` tells three quarters from a quarter back."""
+    """A handle's rigid move from rest: a rotation about the origin, and then a translation.
+
+    The sign of the quaternion `turn` tells three quarters of a turn from a quarter turn back.
+    """
 
     turn: tuple[_Unit, _Unit, _Unit, _Unit] = IDENTITY
     shift: tuple[_Length, _Length, _Length] = ZERO
 
     @classmethod
     def taking(cls, point: Vec, to: Vec, rotation: Quat) -> "Grip":
+        """The move with this rotation that takes `point` to `to`."""
         return cls(rotation, sub(to, rotate(rotation, point)))
 
     def carry(self, point: Vec) -> Vec:
@@ -68,10 +72,14 @@ class Pivots:
     roots: dict[int, Vec]
 
     def whole(self, grips: Grips) -> Grips:
+        """The grips of every handle, with any missing one at rest."""
         return {handle: grips.get(handle, REST) for handle in self.centres}
 
     def between(self, start: Grips, end: Grips, fraction: float) -> Grips:
-        """Handles swing about their roots, since a straight line would squash what they hold."""
+        """Interpolates grips.
+
+        Handles swing about their roots, as a straight path would squash the mesh.
+        """
         start, end = self.whole(start), self.whole(end)
         if not 0 < fraction < 1 or start == end:
             return end if fraction >= 1 else start
@@ -96,13 +104,13 @@ class Pivots:
 
 
 def turning(start: Grip, end: Grip) -> tuple[Vec, float]:
-    """The axis, and an angle of up to a whole turn."""
+    """The axis and the angle, of up to a whole turn, from one grip's rotation to another's."""
     x, y, z, w = multiply(end.turn, inverse(start.turn))
     return unit((x, y, z), UP), 2 * math.atan2(length((x, y, z)), w)
 
 
 def _swung(before: Vec, after: Vec, hint: Vec, fraction: float) -> Vec:
-    """`hint` is the axis for half a turn, which could go any way round."""
+    """Interpolates two vectors along an arc. `hint` is the axis to use if they are opposite."""
     near, far = length(before), length(after)
     if min(near, far) <= 1e-6 * max(near, far):
         return lerp(before, after, fraction)

@@ -23,6 +23,8 @@ _SAMPLE, _NEAREST = 4000, 20  # a root is the middle of the nearest twentieth of
 
 @dataclass(frozen=True, eq=False)
 class Marks:
+    """The paint on each vertex: fixed or a handle, in the region or not, and its stiffness."""
+
     rows: NDArray[np.int8]  # (3, vertices): the owner, whether it is in the region, and stiffness
 
     @classmethod
@@ -43,7 +45,7 @@ class Marks:
 
     @property
     def region(self) -> Flags:
-        """With none painted, it is the whole mesh."""
+        """Whether each vertex is in the region of interest. With none painted, all are."""
         return np.asarray(self.rows[1] == self.rows[1].max())
 
     @property
@@ -51,7 +53,7 @@ class Marks:
         return np.asarray(10.0 ** (self.rows[2] / _STEPS))
 
     def painted(self, chosen: Flags, layer: str, value: float, erase: bool = False) -> "Marks":
-        """`value` is a handle's number, or a stiffness."""
+        """A copy with a layer painted or erased. `value` is a handle's number, or a stiffness."""
         row, mark = {
             "fixed": (0, FIXED),
             "handle": (0, int(value)),

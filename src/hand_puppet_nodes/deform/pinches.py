@@ -1,4 +1,4 @@
-"""Tracked hands that pinch handles, both at once if they like."""
+"""Moving a mesh's handles by pinching them, with one hand or both."""
 
 import math
 from dataclasses import dataclass, field
@@ -84,7 +84,10 @@ class Pinches:
         return Similarity(vec(hand.centre), middle, self.camera, HEIGHT / self.settings.span)
 
     def _aim(self, hand: Hand, editor: MeshEditor) -> int | None:
-        """Over a sensor, the free handle that looks nearest, since depth is hard to judge."""
+        """The free handle that a hand would take.
+
+        Over a sensor, depth is ignored, as it is hard to judge.
+        """
         point, sight = self._placement(hand).point(pinch_point(hand)), rotate(self.camera, FORWARD)
         free = {
             n: at for n, (at, _) in editor.handles().items() if n not in editor.holders.values()

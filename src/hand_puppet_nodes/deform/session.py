@@ -1,4 +1,4 @@
-"""The open mesh: its editor, its solver, and the recorder's copy, kept in step."""
+"""Keeping the open mesh's editor, its solver and keyframe_recorder's stored copy in step."""
 
 import secrets
 from collections.abc import Callable
@@ -21,7 +21,10 @@ _LANE = "mesh"
 
 
 class MeshSession:
-    """The solver gets one request at a time, made when it is free, so the newest wins."""
+    """The open mesh.
+
+    The solver is sent the newest request whenever it is free, so none queue up.
+    """
 
     def __init__(
         self, jobs: JobQueue, send: Callable[[Edit], None], complain: Callable[[str], None]
@@ -95,7 +98,7 @@ class MeshSession:
         return DeformState(shown, doing, handles, editor.active, *timing, trial)
 
     def end_solver(self) -> None:
-        """It gives its memory back, and starts again when it is needed."""
+        """Ends the solver's process to free its memory. It starts again when it is needed."""
         self._jobs.release(_LANE)
         self._shown = self._asked = None
 

@@ -24,7 +24,7 @@ UPS = tuple(_AXES)
 
 
 def likely_up(vertices: Floats, suffix: str) -> Up:
-    """The format's custom, unless the mesh is at 0 on the other floor, or can stand only there."""
+    """Guesses a mesh's upward axis from which floor it rests or balances on, or else its format."""
     if suffix == ".glb":
         return "y"
     _, on_y, on_z = abs(vertices.min(axis=0)) < 0.005 * np.ptp(vertices, axis=0)
@@ -36,7 +36,7 @@ def likely_up(vertices: Floats, suffix: str) -> Up:
 
 
 def _stands(vertices: Floats, axis: int) -> bool:
-    """Whether its middle is roughly over what touches the floor."""
+    """Whether a mesh would balance with this axis up: its middle is roughly over its base."""
     heights, plan = vertices[:, axis], np.delete(vertices, axis, axis=1)
     feet, middle = plan[heights <= heights.min() + _SOLE * np.ptp(heights)], plan.mean(axis=0)
     overhang = np.maximum(feet.min(axis=0) - middle, middle - feet.max(axis=0))
@@ -44,7 +44,7 @@ def _stands(vertices: Floats, axis: int) -> bool:
 
 
 def standing(bounds: Floats, up: str) -> Similarity:
-    """From the file to the stage. `bounds` are the lowest and the highest corner."""
+    """The transform from the file to the stage. `bounds` are the lowest and highest corners."""
     rotation = inverse(from_axes(*_AXES[up]))
     depth, width, height = map(abs, rotate(rotation, vec(bounds[1] - bounds[0])))
     scale = 1 / (max(height / HEIGHT, max(depth, width) / _WIDTH) or 1.0)

@@ -1,4 +1,4 @@
-"""What the deformer says of itself. Places are on the stage."""
+"""The state that mesh_deformer publishes. Positions are on the stage."""
 
 from pathlib import Path
 from typing import Literal
@@ -21,7 +21,7 @@ class Handle(msgspec.Struct, frozen=True):
 
 
 class Shown(msgspec.Struct, frozen=True):
-    """The shape that is in the solver's folder."""
+    """The solver's latest shape, and where its files are."""
 
     folder: Digest
     mesh: Digest
@@ -34,9 +34,9 @@ class Shown(msgspec.Struct, frozen=True):
 
 
 def solver_file(token: str, digest: str, part: str, count: int = 0) -> Path:
-    """Shapes reach the studio through files, since a heavy one would hold up every other topic.
+    """The path of a shape for the studio. A large one sent on a topic would hold up the others.
 
-    A few take turns, so that none is written while it is read.
+    Four files take turns, so that none is written while it is read.
     """
     return scratch_folder(token) / f"{digest}.{part}{count % 4}"
 

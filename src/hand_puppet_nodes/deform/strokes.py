@@ -30,7 +30,7 @@ class MeshStrokes:
             editor.release(_CLIENT)
 
     def press(self, buttons: frozenset[Button], editor: MeshEditor) -> frozenset[Button]:
-        """Returns those that are newly down."""
+        """Acts on the buttons that are newly down, and returns those."""
         pressed, self._buttons = buttons - self._buttons, buttons
         if KEY in pressed:  # and on by a second, so that the remote alone can animate
             editor.settle()

@@ -29,7 +29,7 @@ def _groups(count: int, these: Indices, those: Indices) -> Indices:
 
 
 def _welded(vertices: Floats, triangles: Indices, tolerance: float) -> Indices:
-    """Only open edges are joined, so that lips that merely touch can part."""
+    """Each vertex's point after welding seams. Only open edges join, so touching lips can part."""
     count, following = len(vertices), np.roll(triangles, 1, axis=1)
     edges = np.minimum(triangles, following) * count + np.maximum(triangles, following)
     edges, uses = np.unique(edges, return_counts=True)

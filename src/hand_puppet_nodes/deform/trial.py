@@ -6,14 +6,17 @@ from hand_puppet_nodes.deform.state import Trial
 
 
 class TrialClock:
-    """It runs from the first move off rest until the mesh is first close. Rest winds it back."""
+    """Times a trial from the first move until the mesh is close. Returning to rest resets it."""
 
     def __init__(self) -> None:
         self.trial, self._seconds = Trial(), 0.0
         self._target: Grips | None = None
 
     def step(self, editor: MeshEditor, seconds: float, close: bool | None) -> None:
-        """`close` is None while that is not known."""
+        """Lets time pass.
+
+        `close` is whether the mesh is on its target, or None if not yet known.
+        """
         before, self._target = self._target, editor.deformation.target
         if self._target is None or before != self._target or editor.grips() == editor.at_rest():
             self.trial, self._seconds = Trial(), 0.0

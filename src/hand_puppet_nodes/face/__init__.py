@@ -1,1 +1,1 @@
-"""Faces: their channels, how those move a character, and what performs them."""
+"""Facial animation: channels, how they drive a character, and the sources that set them."""

@@ -1,4 +1,4 @@
-"""The joints that channels turn: the eyes and the jaw, and in a performance the neck and head."""
+"""Turning the joints that face channels drive: the eyes, jaw, neck and head."""
 
 from functools import lru_cache
 
@@ -23,11 +23,11 @@ from hand_puppet_nodes.rig.face import NO_FACE, FaceRig, Values
 from hand_puppet_nodes.rig.rig import Rig
 
 _WIDEST_JAW = 0.4  # radians
-_NECK = 0.35  # its share of a rotation of the head
+_NECK = 0.35  # the neck's fraction of the head's rotation
 
 
 class FaceBones:
-    """Its methods change a pose's joints in place."""
+    """Applies face channels to one rig's joints. Poses are changed in place."""
 
     def __init__(self, rig: Rig) -> None:
         skeleton, face, roles = rig.skeleton, rig.face, rig.roles
@@ -43,9 +43,10 @@ class FaceBones:
         self._face = FaceRig(face.shapes, links, face.eye_turn) if links else NO_FACE
 
     def rotations(self, values: Values, head: bool = False) -> Floats | None:
-        """A row for each joint: which, whether it adds to its rotation, and a quaternion.
+        """(k, 6) rows of a joint, whether its rotation is additive, and a quaternion; or None.
 
-        The eyes and the jaw are set, so to show a face again changes nothing. The head adds.
+        The eyes and the jaw are set outright, so applying a face twice changes nothing. The head
+        and the neck, which are included only if `head`, are additive.
         """
         rows = []
         if head and self._head is not None and any(angles := [values.get(n, 0.0) for n in HEAD]):
@@ -67,6 +68,7 @@ class FaceBones:
         _rotate_joints(self._parents, self._rests, joints, rotations)
 
     def show(self, joints: Floats, values: Values) -> None:
+        """Turns the eyes and the jaw as these channels say."""
         if self._face is not NO_FACE and (rotations := self.rotations(values)) is not None:
             self.apply(joints, rotations)
 
@@ -87,7 +89,7 @@ def _rotate_joints(parents: Indices, rests: Floats, joints: Floats, rotations: F
 def _rotate_joint(
     parents: Indices, rests: Floats, joints: Floats, joint: int, rotation: Quat, adds: bool
 ) -> None:
-    """`rotation` is in the world's axes at rest. What hangs from the joint goes with it."""
+    """Turns a joint and all below it. `rotation` is in the world's axes at rest."""
     own, old = quat(rests[joint]), quat(joints[joint, 3:])
     start = old if adds else multiply(inverse(quat(rests[parents[joint]])), own)
     new = multiply(start, multiply(inverse(own), multiply(rotation, own)))

@@ -47,6 +47,8 @@ _WIDEST_ANGLE = math.pi / 2
 
 @dataclass(frozen=True, eq=False, slots=True)
 class FaceFrame:
+    """The channels' values from one source at one moment."""
+
     stamp: int
     source: str  # such as camera; the newest frame of each source counts
     values: Values

@@ -1,6 +1,6 @@
-"""Putting the live face on a pose, over the shot's.
+"""Combining the live face with the shot's face, on a pose.
 
-The shot's comes as base faces, sent ahead of their stamps as base poses are.
+The shot's face arrives as base faces, which are sent ahead of their stamps as base poses are.
 """
 
 from collections import deque
@@ -13,13 +13,15 @@ from hand_puppet_nodes.rig.face import NO_VALUES, Values
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.rig.skeleton import RigPose
 
-LIVE_FACE, LIVE_HEAD = "live=face", "live=head"  # in a base face, how far each is performed
+LIVE_FACE, LIVE_HEAD = "live=face", "live=head"  # a base face's weights for the live face and head
 
-_PATIENCE = SECOND  # in case their sender died
+_PATIENCE = SECOND  # after which a face is stale, in case its sender died
 _MOST_WAITING = 1024
 
 
 class FaceCompositor:
+    """Keeps the newest live face and the queued base faces, and applies them to poses."""
+
     def __init__(self, rig: Rig) -> None:
         self._waiting: deque[FaceFrame] = deque(maxlen=_MOST_WAITING)
         self._live = FaceFrame(0, "", NO_VALUES)
@@ -31,17 +33,18 @@ class FaceCompositor:
         self.hear_live(self._live)
 
     def hear_live(self, frame: FaceFrame) -> None:
-        """Its rotations are worked out now, so that no frame of hands waits for that."""
+        """Takes a live face. Its rotations are computed now, so that no pose waits for them."""
         self._live, self._rotations = frame, self._bones.rotations(frame.values, head=True)
 
     def hear_base(self, frame: FaceFrame) -> None:
-        """It replaces any that were sent for its stamp or later."""
+        """Queues a base face, replacing any with the same stamp or a later one."""
         waiting = self._waiting
         while waiting and waiting[-1].stamp >= frame.stamp:
             waiting.pop()
         waiting.append(frame)
 
     def live(self, pose: RigPose) -> RigPose:
+        """The pose with the live face applied, unless that is stale."""
         if not self._live.values or abs(pose.stamp - self._live.stamp) > _PATIENCE:
             return pose
         joints = pose.joints
@@ -50,7 +53,7 @@ class FaceCompositor:
         return RigPose(pose.stamp, pose.rig, joints, self._live.values)
 
     def layered(self, pose: RigPose, live: Values) -> RigPose:
-        """`pose` has been composed already, and is changed in place."""
+        """Blends the `live` face over the base face. The pose's joints are changed in place."""
         values = dict(self._base(pose.stamp))
         face, head = values.pop(LIVE_FACE, 0.0), values.pop(LIVE_HEAD, 0.0)
         for name, value in live.items():
@@ -60,7 +63,7 @@ class FaceCompositor:
         return RigPose(pose.stamp, pose.rig, pose.joints, values)
 
     def whole(self, pose: RigPose) -> RigPose:
-        """One of the shot's own. From another process, its face has come by itself."""
+        """A finished pose of the shot with its face, which another process sends separately."""
         if pose.face or not (values := self._base(pose.stamp)) or LIVE_FACE in values:
             return pose
         return RigPose(pose.stamp, pose.rig, pose.joints, values)
@@ -74,12 +77,12 @@ class FaceCompositor:
 
 
 def with_faces(rig: Rig, poses: Iterable[RigPose], faces: Iterable[FaceFrame]) -> Iterator[RigPose]:
-    """Poses that were solved again, with the face that was shown at each one's stamp."""
+    """Gives each pose of an offline solve the face that was live at its stamp."""
     compositor, waiting = FaceCompositor(rig), iter(faces)
     heard, face = 0, next(waiting, None)
     for pose in poses:
         while face and face.stamp <= pose.stamp:
-            # One that goes back is from after a restart of the clock, and waits for the poses'.
+            # A face from after a restart of the clock waits until the poses restart too.
             if face.stamp < heard - RESTART and pose.stamp >= heard - RESTART:
                 break
             compositor.hear_live(face)

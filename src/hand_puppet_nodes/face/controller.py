@@ -36,7 +36,7 @@ MICROPHONE = "microphone"  # a source that is shown at once, since a late mouth 
 
 _PATIENCE, _RELAXING, _SMOOTHING = 0.5, 0.4, 0.025  # seconds
 _MOST_SOURCES = 16
-_BENT = 0.15, 0.75  # from where a finger begins to work its channel, to where that is whole
+_BENT = 0.15, 0.75  # the bends at which a finger's channel starts to rise, and reaches its limit
 _IN_FRONT = 100.0, 0.0, 0.0  # where the camera is taken to be until the studio says
 _WIDEST_ANGLE = 1.1  # radians
 
@@ -49,7 +49,7 @@ class _Source:
 
 
 class FaceController:
-    """Weights take the greatest that any input gives, and angles add up."""
+    """Mixes the face's inputs. A weight takes the greatest of them, and angles add up."""
 
     def __init__(self, rig: Rig, settings: FaceSettings) -> None:
         self._sources: dict[str, _Source] = {}
@@ -73,7 +73,7 @@ class FaceController:
         self.configure(self.settings)
 
     def configure(self, settings: FaceSettings) -> None:
-        """What this character lacks is left out."""
+        """Applies settings, ignoring any channel that this character lacks."""
         self.settings, self._held = settings, self._known(settings.held_values())
         self._ties = {f: own for f, name in settings.ties().items() if (own := self._name(name)[0])}
         self._expression = self._name(settings.expression)[0]
@@ -99,7 +99,7 @@ class FaceController:
             source.shown = values if frame.source == MICROPHONE else source.shown
 
     def step(self, stamp: int, flexions: Mapping[str, float] = NO_VALUES) -> Values:
-        """`flexions` are by finger: -1 bent, to 1 extended."""
+        """The face at this stamp. `flexions` are by finger, from -1 (bent) to 1 (extended)."""
         dt, self._stamp = clamp((stamp - self._stamp) / SECOND, 0.0, 0.1), stamp
         if self._sources:
             self._follow_sources(dt)
@@ -133,7 +133,7 @@ class FaceController:
         return values
 
     def _name(self, name: str) -> tuple[str, float, float]:
-        """The channel on this character, which is empty if it has none, and its limits."""
+        """This character's channel for a name ("" if it has none), and that channel's limits."""
         if len(self._names) > 10 * MOST_CHANNELS:
             self._names.clear()
         links = self._rig.face.links
@@ -173,7 +173,10 @@ class FaceController:
         self._blends = blends
 
     def _look(self, dt: float) -> None:
-        """The eyes aim from where the head is, so they lead it, and come back as it arrives."""
+        """Turns the head and eyes to the target.
+
+        The eyes lead, and recentre as the head arrives.
+        """
         rig, pose, target = self._rig, self.pose, self._target()
         wanted, attention, eyes = (0.0, 0.0), 0.0, self._looking
         if pose and target:
@@ -208,7 +211,7 @@ class FaceController:
 
 
 def _with_gaze(values: dict[str, float]) -> dict[str, float]:
-    """In place of ARKit's looks, whose morph targets may move only the lids of eyes on bones."""
+    """Replaces ARKit's eyeLook channels with gaze angles, which can also turn eye bones."""
     down, down_too, in_left, in_right, out_left, out_right, up, up_too = (
         WIDEST_GAZE / 2 * values.pop(name, 0.0) for name in EYE_LOOKS
     )
@@ -217,7 +220,7 @@ def _with_gaze(values: dict[str, float]) -> dict[str, float]:
 
 
 def _rotation_of(rig: Rig, pose: RigPose, joint: int) -> Quat:
-    """From rest."""
+    """A joint's world rotation from rest."""
     rotation = IDENTITY
     for one in rig.skeleton.lineage(joint):
         rotation = multiply(rotation, quat(pose.joints[one, 3:]))

@@ -51,7 +51,7 @@ def resampled(columns: Columns, times: Floats, wanted: Floats) -> dict[str, Floa
 
 
 def corners(times: Floats, values: Floats, tolerance: float) -> list[int]:
-    """The frames between which straight lines stay within `tolerance`, by Douglas and Peucker."""
+    """The frames that Douglas-Peucker simplification keeps, for an error of `tolerance`."""
     values = values.reshape(len(times), -1)
     kept, spans = {0, len(times) - 1}, [(0, len(times) - 1)]
     while spans:
@@ -61,7 +61,7 @@ def corners(times: Floats, values: Floats, tolerance: float) -> list[int]:
             line = values[first] + fraction[:, None] * (values[last] - values[first])
             errors = abs(values[first:last] - line).max(axis=1)
             if errors.max() > tolerance:
-                # Of corners as sharp, the middle one, or a long row of blinks would take n squared.
+                # Take the middle of equal corners, or a long row of blinks would take O(n²).
                 sharp = np.flatnonzero(errors >= max(0.98 * errors.max(), tolerance))
                 kept.add(worst := first + int(sharp[len(sharp) // 2]))
                 spans += [(first, worst), (worst, last)]

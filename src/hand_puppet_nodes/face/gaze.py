@@ -1,4 +1,4 @@
-"""What eyes do by themselves. It depends on a seed and the time alone, so it plays the same."""
+"""Automatic blinks and saccades. They depend only on a seed and the time, so they repeat."""
 
 import math
 from functools import lru_cache
@@ -16,13 +16,13 @@ _WANDER = math.radians(1.5)
 
 
 def angles_of(direction: Vec) -> tuple[float, float]:
-    """Its pitch and its yaw."""
+    """A direction's pitch and yaw, in radians."""
     x, y, z = direction
     return math.atan2(-z, math.hypot(x, y)), math.atan2(y, x)
 
 
 def blink(seed: int, seconds: float) -> float:
-    """One in each period, at a moment of its own: about 17 a minute."""
+    """The blink's weight at this time. Each period has one, so there are about 17 a minute."""
     period, since = divmod(seconds, _BLINK_PERIOD)
     since -= _draws(seed, "blink", period)[0] * (_BLINK_PERIOD - 1.0) + 0.5
     if not 0.0 < since < _CLOSING + _SHUT + _OPENING:
@@ -31,7 +31,7 @@ def blink(seed: int, seconds: float) -> float:
 
 
 def gaze(direction: Vec, seed: int, seconds: float) -> dict[str, float]:
-    """Along a direction in the head's frame, with small jumps about it."""
+    """The gaze channels for a direction in the head's frame, with small saccades about it."""
     period, since = divmod(seconds, _FIXATION)
     (when, *now), (_, *before) = (_draws(seed, "saccade", one) for one in (period, period - 1))
     fraction = smoothstep(since - when * (_FIXATION - 0.2), 0.0, _SACCADE)

@@ -1,4 +1,4 @@
-"""How each standard channel works a face that has no shape of its name."""
+"""Recipes by which a standard channel drives a face that has no shape of that name."""
 
 from collections.abc import Collection
 
@@ -10,13 +10,13 @@ from hand_puppet_nodes.face.channels import (
     both,
 )
 
-JAW = "jawBone"  # the shape that turns it
+JAW = "jawBone"  # the shape that turns the jaw bone
 
 Gains = dict[str, float]
 
 
 def _mix(**gains: float) -> Gains:
-    """A name that ends in an underscore is of both sides."""
+    """Gains by shape. A name that ends in an underscore stands for its Left and Right."""
     return {
         shape: gain
         for name, gain in gains.items()
@@ -25,7 +25,7 @@ def _mix(**gains: float) -> Gains:
 
 
 def _opening(amount: float, **others: float) -> list[Gains]:
-    """A mouth that has nothing better just opens."""
+    """Recipes for a mouth shape: `others` if given, and then ways of just opening the mouth."""
     return (
         [{name: amount} for name in ("aa", "mouthOpen", JAW)]
         if not others
@@ -97,7 +97,7 @@ for _side, _other in (("Left", "Right"), ("Right", "Left")):
 
 
 def links_of(shapes: Collection[str]) -> dict[str, Gains]:
-    """Every shape has the channel of its name."""
+    """Each channel's gains on these shapes. Every shape also gets a channel of its own name."""
     links: dict[str, Gains] = {shape: {shape: 1.0} for shape in shapes if shape != JAW}
     for channel, recipes in _RECIPES.items():
         recipe = next((one for one in recipes if next(iter(one)) in shapes), None)

@@ -39,7 +39,7 @@ _KNOWN |= {_spelling(name): name for name in (*STANDARD, *HEAD)}
 
 @lru_cache(4096)
 def channel_of(name: str) -> str:
-    """Or else its own name."""
+    """The standard channel that a name stands for, or the name itself if there is none."""
     bare = _PREFIX.sub("", name, 1)
     return (
         _KNOWN.get(_spelling(name))

@@ -50,11 +50,13 @@ class FaceSettings(Settings):
         return ties
 
     def keys(self) -> list[str]:
-        """Empty for a key that does nothing."""
+        """The channel for each of the keys 1 to 9; "" for a key that does nothing."""
         return [name.strip() for name in self.expression_keys.split(",")]
 
 
 class FaceState(Struct, frozen=True):
+    """The face controller's state, for the studio."""
+
     held: dict[str, float]
     expression: str
     keys: list[str]
@@ -62,11 +64,12 @@ class FaceState(Struct, frozen=True):
     blend_time: float
     blinks: bool
     gaze: str
-    sources: list[str]  # that are sending on `face`
+    sources: list[str]  # those that are sending on `face`
     version: Literal[1] = 1
 
 
 def values_in(text: str, parameter: str) -> dict[str, float]:
+    """Parses `name=value, ...` into channel values. `parameter` is named in errors."""
     values = {}
     for name, number in _pairs(text, parameter):
         try:
@@ -83,7 +86,7 @@ def text_of(pairs: Values | dict[str, str]) -> str:
 
 
 def find_channel(face: FaceRig, name: str, character: str) -> str:
-    """However it is spelt."""
+    """A face's channel for a name in any spelling. Raises PuppetError if it has none."""
     if not face.links:
         raise PuppetError(f"{character} has no face: no morph targets, eye bones or jaw")
     alike = (one for one in face.links if one.casefold() == name.strip().casefold())

@@ -1,4 +1,4 @@
-"""Speech to the shapes of a mouth, by pocketsphinx's recogniser of phones."""
+"""Lip sync: from speech to visemes, with pocketsphinx's phone recogniser."""
 
 from collections.abc import Callable, Iterator
 from itertools import groupby
@@ -36,6 +36,8 @@ _HOLD, _APPROACH = 0.16, 0.05  # seconds
 
 
 class Viseme(NamedTuple):
+    """A mouth shape, held from `start` to `end` seconds."""
+
     start: float
     end: float
     channel: str
@@ -43,7 +45,7 @@ class Viseme(NamedTuple):
 
 
 def visemes_in(samples: Floats, progress: Callable[[float], None] = lambda _: None) -> list[Viseme]:
-    """From one channel at `RATE`. Wherever there is none, the mouth rests."""
+    """The visemes in mono samples at `RATE`. The mouth rests in the gaps between them."""
     from pocketsphinx import Decoder, get_model_path
 
     frames = samples[: len(samples) // _HOP * _HOP].reshape(-1, _HOP)
@@ -72,9 +74,9 @@ def visemes_in(samples: Floats, progress: Callable[[float], None] = lambda _: No
 
 
 def mouth_keys(visemes: list[Viseme], fps: float) -> dict[int, dict[str, float]]:
-    """By frame, with only the channels that move to or from each.
+    """Keys by frame, each with only the channels that change next to it.
 
-    Where two want one frame, closed lips win, since that is what an audience looks for.
+    Where two visemes fall on one frame, closed lips win, since an audience notices those most.
     """
     wanted: list[tuple[float, str, float]] = []
     for number, (start, end, channel, weight) in enumerate(visemes):
@@ -103,7 +105,7 @@ def _precedence(shape: tuple[float, str, float]) -> int:
 
 
 def _runs(levels: Floats, floor: float) -> Iterator[tuple[int, int]]:
-    """The frames of each stretch between pauses. One that is too long is cut where it is quiet."""
+    """The frames of each stretch between pauses. A very long one is cut where it is quietest."""
     heard = np.flatnonzero(levels > floor)
     for part in np.split(heard, np.flatnonzero(np.diff(heard) > _PAUSE + 2 * _MARGIN) + 1):
         if len(part) < 3:  # a click
@@ -118,7 +120,7 @@ def _runs(levels: Floats, floor: float) -> Iterator[tuple[int, int]]:
 
 
 def _shapes(phone: str, first: int, levels: Floats, floor: float, loud: float) -> list[Viseme]:
-    """A phone keeps only the frames that are heard, but closed lips make no sound."""
+    """The visemes of one phone, cut to its audible frames. Closed lips are silent, and kept."""
     channels = _VISEMES.get(phone, ())
     if not (channels and len(levels)):
         return []

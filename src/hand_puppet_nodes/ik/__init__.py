@@ -1,1 +1,1 @@
-"""From goals to a pose."""
+"""Inverse kinematics: from goals to a pose."""

@@ -30,12 +30,12 @@ from hand_puppet_nodes.geometry.vectors import (
 )
 
 _ROUNDS = 8
-_DAMPING, _STRIDE = 0.2, 0.25  # of its length
+_DAMPING, _STRIDE = 0.2, 0.25  # of the chain's length
 
 
 @portable
 def bend_chain(points: Floats, target: Vec) -> Floats:
-    """(bones, 4): how each bone turns in the world. `points`, from root to tip, are moved."""
+    """Moves `points`, root to tip, in place. Returns each bone's world rotation, (bones, 4)."""
     count, reach = len(points) - 1, 1e-9
     rotations = np.empty((count, 4))
     for index in range(count):

@@ -80,7 +80,11 @@ def _kept_angle(
     before: float,
     after: float,
 ) -> float:
-    """`reaches` are the least and the most of the chain beyond it; the others, its whole span."""
+    """The angle from the line to the target at which a bone keeps its fraction of its range.
+
+    `reaches` are the shortest and longest spans of the chain beyond the bone. `before` and `after`
+    are the distances from the bone's root to the tip and to the target.
+    """
     angle = math.atan2(length(cross(bone, line)), dot(bone, line))
     least, most = _corner(bone_length, before, reaches[0]), _corner(bone_length, before, reaches[1])
     fraction = clamp((angle - least + 1e-7 * _ARCHED) / (most - least + 1e-7), 0.0, 1.0)
@@ -99,6 +103,7 @@ def _corner(a: float, b: float, opposite: float) -> float:
 
 @portable
 def _swung(bone: Vec, line: Vec, angle: float, hinge: Vec) -> Vec:
+    """The bone's direction at `angle` from `line`. If nearly straight, it bends about `hinge`."""
     side = moved(bone, line, -dot(bone, line))
     doubt = 1.0 - smoothstep(length(side), 0.0, _NEARLY_STRAIGHT)
     further = max(math.sin(min(angle, math.pi / 2)) - length(side), 0.0) * (dot(bone, line) > 0.0)

@@ -1,4 +1,4 @@
-"""Any skeleton, as the kernel that pulls it takes one."""
+"""Any rig as the flat arrays that the kernel in pulls.py works on."""
 
 from typing import NamedTuple
 
@@ -13,26 +13,28 @@ from hand_puppet_nodes.rig.roles import ARM, SIDES
 from hand_puppet_nodes.rig.skin import directions
 
 _AROUND = directions(1)
-_BALL = 0.3  # of its reach: a joint this near the middle of its points is inside a ball
+_BALL = 0.3  # a joint within this fraction of its hull's radius from its middle is in a ball
 _ANKLE = 0.12  # leg lengths from a paw, within which raising the body would not clear the floor
 
 
 class IkFigure(NamedTuple):
+    """A rig's joints, limbs and hulls. A hull is the points that may touch the floor."""
+
     parents: Indices
     rest: Floats  # (n, 7)
     hips: int
     head: int
     stature: float
-    is_posed: bool  # or else it is pulled from its rest pose, whose legs may be locked straight
+    is_posed: bool  # whether it is solved before it is pulled; a rest pose's legs may be straight
     legs: Indices  # (k, 2): the paw, and how many bones bend for it
     leg_lengths: Floats
     arms: Indices  # (k, 2): the upper arm and the hand
-    tips: Floats  # (n, 3): by where a joint is pulled; zero for its own place
-    hinges: Floats  # (n, 3): about which a limb from it folds; zero for any other chain
-    lifts: Floats  # (n, 3): about which it turns to rise from the floor
-    loose: Flags  # it gives way to the floor; any other holds the body up
+    tips: Floats  # (n, 3): the offset of the point by which each joint is pulled
+    hinges: Floats  # (n, 3): the axis about which a limb folds, at its top joint; otherwise zero
+    lifts: Floats  # (n, 3): the axis about which each joint turns to rise from the floor
+    loose: Flags  # joints that give way to the floor; the others hold the body up
     paws: Flags
-    hull: Floats  # (m, 3), from its joint
+    hull: Floats  # (m, 3), each relative to its joint
     starts: Indices  # (n + 1,): each joint's rows of `hull`
 
 
@@ -74,25 +76,28 @@ def describe_figure(rig: Rig) -> IkFigure:
 
 
 def begins_branch(rig: Rig, joint: int) -> bool:
-    """Then only its own bone can move it without moving others, as with an ear or a jaw."""
+    """Whether a joint is the first of a branch, such as an ear or a jaw.
+
+    Only its own bone can then move it without moving other parts.
+    """
     parent = int(rig.skeleton.parents[joint])
     return parent == rig.roles["hips"] or len(rig.skeleton.children[parent]) > 1
 
 
 def leg_hinge(rig: Rig, leg: Leg) -> Vec:
-    """Where it is straight at rest, a foreleg's elbow goes back and any other knee forward."""
+    """The axis that bends a straight leg: a foreleg's elbow back, and any other knee forward."""
     paws = (rig.parts.get(side + "Forepaw") for side in SIDES)
     return scale(LEFT, -1.0 if leg.paw in paws else 1.0)
 
 
 def _lift(hull: list[Vec]) -> Vec:
-    """What hangs straight down goes backwards."""
+    """The axis that raises a hull. One that hangs straight down swings backwards."""
     x, y, z = np.mean(hull or [ZERO], axis=0).tolist()
     return unit((y, 0.1 * abs(z) - x, 0.0), LEFT)
 
 
 def _hulls(rig: Rig) -> list[list[Vec]]:
-    """Each joint's outermost points and its children, from it. A paw has its toes' too."""
+    """Each joint's outermost points and children, relative to it. A paw includes its toes."""
     skeleton, at = rig.skeleton, rig.skeleton.positions
     hulls: list[list[Vec]] = [[] for _ in at]
     for joint, point in rig.collision_shapes.hull:
@@ -114,7 +119,7 @@ def _hulls(rig: Rig) -> list[list[Vec]]:
 
 
 def _thicken(rig: Rig, hulls: list[list[Vec]], free: set[int]) -> list[int]:
-    """A joint's rotation cannot raise what lies round it, so that goes in its parent's hull.
+    """Adds a ball round each `free` joint to its parent's hull, since it cannot raise that itself.
 
     Returns those of the `free` joints whose rotation can raise anything.
     """

@@ -1,6 +1,6 @@
 """A hand's shape as angles, which mean the same on any hand, of any size and either side.
 
-All is in a right hand's palm frame: x towards the fingertips, y to the thumb, z out of its back.
+The frame is a right hand's palm: x towards the fingertips, y to the thumb, z out of its back.
 A bone lies along its own x. It bends from the bone before about y, and then leans about z.
 """
 
@@ -32,19 +32,20 @@ LOWEST, HIGHEST = np.moveaxis(np.radians([_THUMB_LIMITS, *[_FINGER_LIMITS] * 4])
 
 @portable
 def seat(finger: int) -> Quat:
-    """What a finger's first bone bends from."""
+    """The frame from which a finger's first bone bends."""
     return _THUMB_SEAT if finger == 0 else IDENTITY
 
 
 @portable
 def bent(before: Quat, bend: float, lean: float) -> Quat:
+    """A bone's frame, from the frame of the bone `before` it and its two angles."""
     about_y = (0.0, math.sin(bend / 2), 0.0, math.cos(bend / 2))
     return multiply(before, multiply(about_y, (0.0, 0.0, math.sin(lean / 2), math.cos(lean / 2))))
 
 
 @portable
 def angles_to(before: Quat, bone: Vec) -> tuple[float, float]:
-    """The bend and the lean that point along `bone`."""
+    """The bend and the lean that turn the frame `before` to point along `bone`."""
     x, y, z = rotate(inverse(before), bone)
     bend = math.atan2(-z, x)
     curled_right_back = bend < BACKMOST

@@ -1,4 +1,4 @@
-"""Measuring a rig's hand, from where its joints are: its bones' own axes count for nothing."""
+"""Measuring a rig's hand from the positions of its joints, whatever its bones' axes."""
 
 from typing import NamedTuple
 
@@ -32,12 +32,12 @@ from hand_puppet_nodes.rig.roles import FINGER_BONES, Roles
 from hand_puppet_nodes.rig.skeleton import Skeleton
 
 _LAST_BONE = 0.9  # of the bone before, where no joint marks a fingertip
-_LONE_BONE = 0.8  # of its distance from the wrist, likewise
+_LONE_BONE = 0.8  # the same for a one-bone finger, of its distance from the wrist
 _THUMB_DROOP = 0.3  # radians below the palm's plane, as thumbs are modelled
 
 
 class FingerRig(NamedTuple):
-    """One hand, thumb first, in the frame of `finger_angles`."""
+    """One hand's measurements, thumb first, in the palm frame of finger_angles.py."""
 
     joints: Indices  # (5, 3); -1 after a finger's last
     counts: Indices  # (5,), of bones
@@ -84,7 +84,7 @@ def _chain(skeleton: Skeleton, roles: Roles, side: str, finger: str) -> list[int
 
 
 def _line(skeleton: Skeleton, wrist: int, chain: list[int]) -> list[Vec]:
-    """Its joints and its tip, from the wrist; nothing if it has no length to turn."""
+    """A finger's joints and tip, relative to the wrist. Empty if it has no length."""
     if not chain:
         return []
     line = [sub(skeleton.position(joint), skeleton.position(wrist)) for joint in chain]
@@ -107,7 +107,7 @@ def _last_bone(skeleton: Skeleton, wrist: int, chain: list[int]) -> Vec:
 
 
 def _palm(lines: list[list[Vec]], forearm: Vec, handedness: float) -> Quat:
-    """By the row of knuckles; for a mitten, by its thumb; and failing that, as in a T-pose."""
+    """The palm's rotation at rest, from the knuckles, or a mitten's thumb, or as in a T-pose."""
     thumb, row = lines[0], [line[0] for line in lines[1:] if line]
     along = unit(vec(np.sum(row, axis=0)), forearm) if row else forearm
     if len(row) > 1:

@@ -1,4 +1,4 @@
-"""A hand's shape on a rig's fingers, however many it has, with its pinches closed."""
+"""Posing a rig's fingers, however many it has, from a hand's shape, with pinches closed."""
 
 from typing import Any
 
@@ -46,14 +46,14 @@ _WEIGHTS = np.array(
         [(1, 0, 0), (0, 1, 0), (0, 0, 1)],
     ]
 )
-_OWN_SAY = 2.0  # of a finger, against each that it stands in for
+_OWN_SAY = 2.0  # the weight of a finger's own angles, against 1 for each that it stands in for
 _PADS = 0.06  # finger lengths between the ends of two bones whose pads touch
 _ROUNDS, _DAMPING = 24, 0.2  # the damping is in finger lengths
 _FINGER_LEAN = 0.3  # how readily a finger leans towards the thumb, against bending
 
 
 class FingerIk:
-    """One hand of a rig. It keeps nothing from one shape to the next."""
+    """The finger solver for one hand of a rig. It keeps no state between shapes."""
 
     def __init__(self, skeleton: Skeleton, roles: Roles, side: str) -> None:
         measured = measure_fingers(skeleton, roles, side)
@@ -61,7 +61,7 @@ class FingerIk:
         self.joints = measured.joints[measured.joints >= 0]
 
     def rotations(self, shape: Floats) -> Floats:
-        """(joints, 4): each one's own rotation from rest, in the world's axes at rest."""
+        """(joints, 4): each joint's local rotation from rest, in the world's axes at rest."""
         rotations = np.empty((len(self.joints), 4))
         _solve(self._fields, shape, rotations)
         return rotations
@@ -90,7 +90,7 @@ def _solve(fields: Any, shape: Floats, rotations: Floats) -> None:
 
 @portable
 def _share_out(hand: FingerRig, shape: Floats, finger: int, angles: Floats) -> float:
-    """Fill in a finger's angles from all that it stands in for, and return its pinch."""
+    """Averages a finger's angles over the fingers that it stands in for. Returns its pinch."""
     count, says, pinch = hand.counts[finger], 0.0, 0.0
     for source in range(5):
         if hand.stand_ins[source] == finger:
@@ -110,7 +110,7 @@ def _share_out(hand: FingerRig, shape: Floats, finger: int, angles: Floats) -> f
 
 @portable
 def _close(hand: FingerRig, pinches: Floats, angles: Floats) -> None:
-    """Bring the tips together by the least change of angles: damped least squares, in limits."""
+    """Closes pinches by the least change of angles, by damped least squares within limits."""
     wanted, pulls = np.zeros((5, 3)), np.zeros((2, 3, 2, 3))
     thumb = _tip(hand, angles, 0, pulls[0])
     for finger in range(1, 5):
@@ -147,7 +147,7 @@ def _step(hand: FingerRig, finger: int, error: Vec, pulls: Floats, angles: Float
 
 @portable
 def _tip(hand: FingerRig, angles: Floats, finger: int, pulls: Floats) -> Vec:
-    """Also fills (3, 2, 3) `pulls` with how the tip moves for each angle that is free to."""
+    """A fingertip's position. Fills `pulls`, (3, 2, 3), with its Jacobian for each angle."""
     frame, span = seat(finger), ZERO
     for bone in range(hand.counts[finger]):
         frame = bent(frame, angles[finger, bone, BEND], angles[finger, bone, LEAN])

@@ -1,4 +1,4 @@
-"""Where joints are wanted."""
+"""Goals: the positions and rotations that the solver is asked to give joints."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ from hand_puppet_nodes.rig.rig import Rig
 JOINT, POSITION, ROTATION = 0, 1, 4
 POSITION_WEIGHT, ROTATION_WEIGHT = 8, 9
 SIDE, HAND_JOINT = 10, 11
-BONES = 12  # from 1, the goal is a change that so many bones make: see pulls.py
+BONES = 12  # if 1 or more, the goal is a relative change shared by that many bones (pulls.py)
 WIDTH = 13
 
 
@@ -39,6 +39,8 @@ class Goal(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Goals:
+    """One frame's goals, as a table with a row for each."""
+
     stamp: int
     rig: int | None  # None fits any rig
     table: Floats  # (k, WIDTH), float32 as in the message, so that both routes give one result
@@ -49,5 +51,5 @@ class Goals:
         return cls(stamp, rig, numbers.reshape(-1, WIDTH))
 
     def fit(self, rig: Rig) -> bool:
-        """Goals for the previous character may still be on their way after a swap."""
+        """Whether these goals are for this rig. The last character's may arrive after a swap."""
         return self.rig in (None, rig.id)

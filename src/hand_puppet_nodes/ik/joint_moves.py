@@ -24,6 +24,7 @@ from hand_puppet_nodes.ik.kernels import place_joints
 def reach(
     figure: IkFigure, joint: int, count: int, target: Vec, rotations: Floats, world: Floats
 ) -> None:
+    """Bends the `count` bones that carry a joint's tip, to bring it to `target`."""
     bones, points = np.empty(count, np.int64), np.empty((count + 1, 3))
     put(points[count], tip_of(figure, world, joint))
     for index in range(count):
@@ -44,6 +45,7 @@ def reach(
 
 @portable
 def face(figure: IkFigure, joint: int, facing: Quat, rotations: Floats, world: Floats) -> None:
+    """Gives a joint this world rotation from rest."""
     own = multiply(inverse(quat(world[figure.parents[joint], 3:])), facing)
     put_quat(rotations[joint], normalised(own))
     place_joints(
@@ -53,7 +55,7 @@ def face(figure: IkFigure, joint: int, facing: Quat, rotations: Floats, world: F
 
 @portable
 def top_bone(figure: IkFigure, joint: int, count: int) -> int:
-    """The first of so many bones that carry a joint's tip."""
+    """The highest of the `count` bones that carry a joint's tip."""
     for _ in range(count - (length(vec(figure.tips[joint])) > 0.0)):
         joint = figure.parents[joint]
     return joint

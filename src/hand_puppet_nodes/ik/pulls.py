@@ -1,7 +1,8 @@
-"""Goals that have `bones`, laid over the whole-body solve. They suit any skeleton.
+"""Pulls: relative goals that are applied after the whole-body solve, on any skeleton.
 
-Such a goal is a change and not a pose: a rotation about the character's axes, which that many
-joints share, or an offset, for which that many bones bend. Paws stay put unless they are moved.
+A pull is a goal with `bones` of 1 or more. It is a rotation about the character's axes, which that
+many joints share, or an offset, for which that many bones bend. Paws stay where they are unless
+they are pulled.
 """
 
 from typing import Any
@@ -47,7 +48,7 @@ from hand_puppet_nodes.ik.standing import meet_floor
 
 @kernel
 def pull(fields: Any, goals: Floats, rotations: Floats, world: Floats, pose: Floats) -> None:
-    """`rotations` and `world` are a solve's, and are changed."""
+    """Applies the pulls among `goals` to a solve's `rotations` and `world`, and fills `pose`."""
     figure = IkFigure(*fields)
     hips, legs, before, unturned = figure.hips, figure.legs, world.copy(), rotations.copy()
     offsets, counts = np.zeros((len(rotations), 3)), np.zeros(len(rotations), np.int64)
@@ -68,7 +69,7 @@ def pull(fields: Any, goals: Floats, rotations: Floats, world: Floats, pose: Flo
             reach(figure, joint, counts[joint], target, rotations, world)
             if joint == figure.head and length(vec(figure.tips[joint])) == 0.0:
                 face(figure, joint, facing, rotations, world)
-    for arm in figure.arms:  # it hangs as it did, however the chest has been tipped
+    for arm in figure.arms:  # a free arm hangs as it did, however the chest is tipped
         if not counts[arm[1]]:
             chest = figure.parents[arm[0]]
             tipped = rotate(multiply(quat(world[chest, 3:]), inverse(quat(before[chest, 3:]))), UP)
@@ -89,7 +90,7 @@ def _take(
     counts: Indices,
     moving: Flags,
 ) -> None:
-    """Makes a goal's rotation, and notes its offset."""
+    """Applies one pull's rotation, and records its offset for later."""
     joint, hips = int(row[JOINT]), figure.hips
     link, depth = joint, 0
     while link != hips and link >= 0:

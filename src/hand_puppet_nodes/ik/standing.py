@@ -1,4 +1,4 @@
-"""Keeping a figure's paws where they are wanted, and all of it above the floor."""
+"""Keeping a pulled figure's paws in place, and its body above the floor."""
 
 import math
 
@@ -35,9 +35,9 @@ from hand_puppet_nodes.ik.joint_moves import face, reach, tip_of, top_bone
 from hand_puppet_nodes.ik.kernels import place_joints
 
 _STRAIGHTEST = 0.98  # of a leg's length
-_LIFTED, _CURL = 0.35, 1.0  # leg lengths up by which a paw hangs, and by how many radians
+_LIFTED, _CURL = 0.35, 1.0  # a paw raised by so many leg lengths curls by so many radians
 _FAR = 0.5  # of a joint's reach: nearer points are too near for its rotation to raise them
-_ROUNDS, _CLEAR = 24, 2e-4  # to get within this fraction of its size
+_ROUNDS, _CLEAR = 24, 2e-4  # the most rounds, and the tolerance as a fraction of the stature
 
 
 @portable
@@ -50,7 +50,10 @@ def meet_floor(
     rotations: Floats,
     world: Floats,
 ) -> None:
-    """`before` and `unturned` are `world` and `rotations` as they were with no pulls."""
+    """Plants the paws and lifts the body out of the floor, changing `rotations` and `world`.
+
+    `before` and `unturned` are `world` and `rotations` as they were before any pull.
+    """
     parents, hips, legs, free = figure.parents, figure.hips, figure.legs, rotations.copy()
     sunk = figure.is_posed * min(_lowest(figure, before)[2], 0.0)  # not the pulls' doing
     pelvis = moved(vec(world[hips]), UP, -_overreach(figure, before, world, offsets)[0])
@@ -70,7 +73,7 @@ def meet_floor(
         depth = sunk - prop[2]
         if depth < _CLEAR * figure.stature:
             return
-        # It rises on what holds it up, and tips about that to keep its other paws down.
+        # The body rises on its lowest point, and tips about that to keep its paws down.
         place_joints(parents, figure.rest, rotations, hips, moved(pelvis, UP, depth), world)
         excess, top = _overreach(figure, before, world, offsets)
         arm = (top[0] - prop[0], top[1] - prop[1], 0.0)
@@ -109,6 +112,7 @@ def _stand(
     rotations: Floats,
     world: Floats,
 ) -> None:
+    """Puts one paw back where it was before the pulls, plus its own `offset`."""
     paw, count = figure.legs[index, 0], figure.legs[index, 1]
     was, is_jointed = quat(before[paw, 3:]), length(vec(figure.tips[paw])) == 0.0
     curl = _CURL * smoothstep(offset[2], 0.0, _LIFTED * figure.leg_lengths[index])
@@ -122,7 +126,7 @@ def _stand(
 
 @portable
 def _drape(figure: IkFigure, joint: int, rotations: Floats, world: Floats) -> None:
-    """Turns it up until its far end clears the floor, always the same way, so it cannot flip."""
+    """Raises a loose bone until it clears the floor, always about one axis, so it cannot flip."""
     facing, height = quat(world[joint, 3:]), max(world[joint, 2], 0.0)
     x, y, _ = rotate(facing, vec(figure.lifts[joint]))
     axis = unit((x, y, 0.0), LEFT)
@@ -148,7 +152,7 @@ def _drape(figure: IkFigure, joint: int, rotations: Floats, world: Floats) -> No
 
 @portable
 def _lowest(figure: IkFigure, world: Floats) -> Vec:
-    """Of all but the paws."""
+    """The lowest point of the body, not counting the paws."""
     least = (0.0, 0.0, np.inf)
     for joint in range(len(world)):
         point = add(vec(world[joint]), _bottom(figure, joint, quat(world[joint, 3:])))

@@ -20,13 +20,13 @@ _CURL = 1.1  # radians a finger joint
 @dataclass(frozen=True)
 class Move:
     name: str
-    roles: list[str]  # those that it shows
+    roles: list[str]  # the roles that the move shows
     goals: list[Goal]
     planted: list[Goal] = field(default_factory=list)
 
 
 def trial_moves(rig: Rig) -> Iterator[tuple[Move, list[RigPose]]]:
-    """Each with its poses, from rest on."""
+    """Each move with its poses, starting from rest."""
     solver = IkSolver(rig)
     for move in _moves(rig):
         poses = []

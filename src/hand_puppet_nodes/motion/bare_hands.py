@@ -1,4 +1,4 @@
-"""Captured hands with no body: a skeleton of the performer's own sizes, and its motion."""
+"""Exporting captured hands with no body, on a skeleton of the performer's own size."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -35,11 +35,11 @@ class _Node(NamedTuple):
     parent: str
     offset: Floats  # at rest, in the world's axes
     rotations: Rotation | None  # for each frame of its track; None for a fingertip
-    places: Floats | None = None  # likewise, for a wrist
+    places: Floats | None = None  # for each frame, for a wrist only
 
 
 def bare_hands(tracks: list[FingerTrack], times: Floats, space: Floats) -> Motion:
-    """At rest they lie as in a T-pose. An unseen hand glides to where it is next seen."""
+    """The hands' motion, with a T-pose at rest. A hidden hand glides to where it is next seen."""
     nodes = [(track, node) for track in tracks for node in _nodes(track)]
     require_room(len(times), len(nodes))
     names, axes = [node.name for _, node in nodes], space[:3, :3]
@@ -94,7 +94,7 @@ def _typical(values: Floats, usual: Floats) -> Floats:
 
 
 def _own_rotations(finger: int, steps: Floats, shapes: Floats, from_rest: Quat) -> Floats:
-    """(frames, 3, 4). Bones point as captured where they were, and elsewhere as guessed."""
+    """(frames, 3, 4): a finger's local rotations, as captured or else from `shapes`."""
     rotations, whole = np.empty((len(steps), 3, 4)), np.isfinite(steps.sum(axis=(1, 2)))
     for index, (bones, guesses) in enumerate(zip(steps, shapes.tolist(), strict=True)):
         frame, above = seat(finger), IDENTITY

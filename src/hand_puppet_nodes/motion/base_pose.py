@@ -26,14 +26,14 @@ _MOST_WAITING = 1024
 
 @dataclass(frozen=True, eq=False, slots=True)
 class BasePose:
-    """With no rows, it hands the whole character back."""
+    """One frame of the layers' playback. An empty table means that nothing is playing."""
 
     stamp: int
     rig: int
     table: Floats  # (n + 1, WIDTH) float32: a pose, and then the mark that the live root stands on
 
     def heading(self, rig: Rig) -> tuple[float, float]:
-        """Which way it turns the character, and how much of the live puppet's turn is added."""
+        """Returns the character's heading in radians, and the weight of the live heading on top."""
         if self.rig != rig.id or len(self.table) != len(rig.skeleton.names) + 1:
             return 0.0, 1.0
         root, rests = root_of(rig), rig.skeleton.rotations
@@ -50,25 +50,27 @@ class BasePose:
 
 
 class Compositor:
+    """Queues base poses, and blends each live pose over the two around its stamp."""
+
     def __init__(self, rig: Rig) -> None:
         self._waiting: deque[BasePose] = deque(maxlen=_MOST_WAITING)
         self.change_rig(rig)
 
     def change_rig(self, rig: Rig) -> None:
-        """What waits is kept, since a replay sends the next character's base poses early."""
+        """Keeps the queue, since a replay sends the next character's base poses early."""
         self._id, self._armature = rig.id, armature_of(rig)
         self._rows = len(rig.skeleton.names) + 1
         table, pose = np.ones((self._rows, WIDTH), "f"), np.ones((self._rows - 1, LIVE), "f")
         compose(self._armature, table, table, 0.0, pose)  # compile now, not on the first frame
 
     def hear(self, base_pose: BasePose) -> None:
-        """It replaces any that were sent for its stamp or later."""
+        """Queues a base pose, replacing any with the same stamp or a later one."""
         while self._waiting and self._waiting[-1].stamp >= base_pose.stamp:
             self._waiting.pop()
         self._waiting.append(base_pose)
 
     def step(self, live: RigPose) -> RigPose:
-        """`live` itself, if there is no base pose."""
+        """The live pose over the base pose, or `live` itself if there is no base pose."""
         waiting, stamp = self._waiting, live.stamp
         while len(waiting) > 1 and waiting[1].stamp <= stamp:
             waiting.popleft()

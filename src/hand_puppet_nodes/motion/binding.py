@@ -1,7 +1,7 @@
-"""Between the motion of a file's nodes and its plain motion, whose nodes hang as a rig's joints do.
+"""Converting between a file's motion and its plain motion, which has a rig's hierarchy.
 
-The plain motion has every node of the file's, and one more for each joint that lacks its own.
-Whatever reads or changes a body works on that, and only a file is written from the other.
+The plain motion has every node of the file, and one more for each joint that lacks its own.
+Whatever reads or edits a body works on the plain motion, which is converted back for export.
 """
 
 from collections.abc import Mapping
@@ -19,7 +19,7 @@ from hand_puppet_nodes.rig.skeleton import Skeleton, parents_first
 @dataclass(frozen=True, eq=False)
 class MotionBinding:
     joints: list[int]  # the plain motion's node for each joint of the rig
-    nodes: list[int]  # and for each node of the file's motion
+    nodes: list[int]  # the plain motion's node for each node of the file's motion
     _to_plain: Rehanging | None  # None where the two are the same
     _to_file: Rehanging | None
 
@@ -32,8 +32,10 @@ class MotionBinding:
         followers: list[Follower],
         places: Mapping[int, int],
     ) -> "MotionBinding":
-        """`skeleton` lies on `motion` at rest. `places` has the motion's node for each of those
-        that `nodes` and `followers` name."""
+        """The binding for a motion whose rest pose `skeleton` lies on.
+
+        `places` maps the node numbers in `nodes` and `followers` to the motion's nodes.
+        """
         count, placed = len(motion.names), {places[one.node]: one for one in followers}
         joints = [places[node] if node >= 0 else -1 for node in nodes]
         names, parents, sources = [*motion.names], motion.parents.tolist(), [*range(count)]
@@ -73,8 +75,10 @@ class MotionBinding:
         return cls(new[joints].tolist(), new[:count].tolist(), to_plain, to_file)
 
     def grown(self, motion: Motion, growth: Rehanging, places: Indices) -> "MotionBinding":
-        """For a file that gains nodes, with the same plain motion. `places` has where each of
-        the old ones is among them."""
+        """The binding for a file that has gained nodes, with the same plain motion.
+
+        `places` has the new index of each old node.
+        """
         to_plain, to_file = (
             one or Rehanging.same(motion) for one in (self._to_plain, self._to_file)
         )
@@ -90,7 +94,7 @@ class MotionBinding:
         return self._to_plain.of(motion) if self._to_plain else motion
 
     def bound(self, plain: Motion, rest: Floats | None) -> Motion:
-        """As the file has its nodes, with their exact `rest` where that is known."""
+        """A plain motion in the file's hierarchy. `rest` is the file's rest pose, if known."""
         return self._to_file.of(plain, rest) if self._to_file else plain
 
 
@@ -98,7 +102,7 @@ UNBOUND = MotionBinding([], [], None, None)
 
 
 def _source(joint: int, node: int, above: int, placed: dict[int, Follower]) -> int:
-    """Of the nodes that follow the joint, one that takes its whole roll, if there is one."""
+    """The node whose axes a joint takes, preferring a follower that has its whole roll."""
     if node < 0:
         return above
     whole = (n for n, one in placed.items() if one.joint == joint and not (one.own or one.onward))
@@ -110,7 +114,7 @@ def _within(matrix: Floats, point: Floats) -> Floats:
 
 
 def _frame(motion: Motion, node: int) -> int:
-    """That node, or the nearest above it, that is no joint."""
+    """The nearest node, from this one upwards, that is not a joint; or -1."""
     while node >= 0 and motion.kinds[node] != FRAME:
         node = int(motion.parents[node])
     return node

@@ -25,7 +25,7 @@ from hand_puppet_nodes.rig.rig import Rig
 LIVE = 7  # a base pose's column for the weight of each joint that is the performer's
 
 _Row = tuple[Vec, Quat]
-# Parents; each bone in its parent's axes; the root, and its parent's rotation; room to work in.
+# Parents; each bone in its parent's axes; the root; its parent's rotation; a scratch array.
 Armature = tuple[Indices, Floats, int, Quat, Floats]
 
 
@@ -42,6 +42,7 @@ def armature_of(rig: Rig) -> Armature:
 
 @kernel
 def place_joints(armature: Any, pose: Floats) -> None:
+    """Forward kinematics in place: fills a pose's positions from its root and rotations."""
     parents, rest, root, _, world = armature
     for joint in range(len(parents)):
         (own, local), place = _row(pose, joint), _row(rest, joint)[0]
@@ -56,7 +57,7 @@ def place_joints(armature: Any, pose: Floats) -> None:
 
 @kernel
 def carry(armature: Any, mark: Floats, pose: Floats) -> None:
-    """Takes the root from the puppet's own mark to this one."""
+    """Moves a pose's root, in place, from standing on the origin to standing on `mark`."""
     _, _, root, above, _ = armature
     (place, local), heading = _row(pose, root), quat(mark[3:])
     rotation = multiply(inverse(above), multiply(heading, above))
@@ -65,7 +66,7 @@ def carry(armature: Any, mark: Floats, pose: Floats) -> None:
 
 @kernel
 def compose(armature: Any, before: Floats, after: Floats, fraction: float, pose: Floats) -> None:
-    """Puts what lies between two base poses under a live pose, in place."""
+    """Blends a live pose, in place, over the pose at `fraction` between two base poses."""
     carry(armature, before[len(pose)], pose)
     for joint in range(len(pose)):
         live = before[joint, LIVE] + fraction * (after[joint, LIVE] - before[joint, LIVE])
@@ -77,7 +78,7 @@ def compose(armature: Any, before: Floats, after: Floats, fraction: float, pose:
 
 @portable
 def _towards(start: _Row, end: _Row, fraction: float) -> _Row:
-    """To the last bit, at either end and where they are the same."""
+    """Interpolates two rows. The result is exact at either end, and where they are equal."""
     if fraction >= 1.0:
         return end
     if fraction <= 0.0:

@@ -1,4 +1,4 @@
-"""A pose for each of a run of times."""
+"""A rig's poses over time."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -19,13 +19,18 @@ _JOIN = SECOND // 60
 
 @dataclass(frozen=True, eq=False)
 class RigClip:
+    """A rig's pose and face on each frame. The frames need not be evenly spaced."""
+
     times: Floats  # (frames,), seconds, rising from 0
     joints: Floats  # (frames, n, 7): world x y z, local qx qy qz qw
-    face: Columns = field(default_factory=dict)  # which its joints show already
+    face: Columns = field(default_factory=dict)  # already applied to the eye and jaw joints
 
     @classmethod
     def of(cls, poses: Iterable[RigPose]) -> "RigClip":
-        """Where their clock restarts, it goes on a frame later. A late pose is left out."""
+        """A clip of stamped poses.
+
+        It drops late ones, and closes the gap where the clock restarts.
+        """
         times: list[int] = []
         joints, latest, face = [], 0, Collector()
         for pose in poses:
@@ -52,6 +57,7 @@ class RigClip:
 def within(
     poses: Iterable[RigPose], span: tuple[int, int], progress: Progress = lambda _: None
 ) -> Iterator[RigPose]:
+    """The poses whose stamps are in `span`, ends included."""
     first, last = span
     for pose in takewhile(lambda pose: pose.stamp <= last, poses):
         if pose.stamp >= first:

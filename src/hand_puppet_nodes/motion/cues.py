@@ -1,6 +1,6 @@
-"""Cues: all that changes a step besides its frames, tied to the frame at which it did.
+"""Cues: changes to a step's settings or state, each tied to the frame at which it happened.
 
-With them, recorded hands give the same poses again, replayed or offline.
+With them, recorded hands give the same poses again, in a replay or offline.
 """
 
 from collections import deque
@@ -22,11 +22,13 @@ EVERY_STEP, AT_ONCE = "", 0
 SOLVER = 2  # raise it when the same hands and settings no longer give the same poses
 
 _Ranges = Annotated[tuple[FourPoints, ...], msgspec.Meta(min_length=5, max_length=5)]
-_NO_PREFERENCE = ("", "camera")  # a character or a view that is left to whatever comes
+_NO_PREFERENCE = ("", "camera")  # values that leave a character or a view to the recording
 _LOCAL = ("calibration_file",)  # a recording must not choose where this machine writes
 
 
 class Fingers(msgspec.Struct, frozen=True):
+    """The finger calibration that was in use."""
+
     calibration: dict[Side, dict[str, _Ranges]]
     calibrating: bool = False
 
@@ -38,18 +40,23 @@ class Fingers(msgspec.Struct, frozen=True):
 
 
 class Cue(msgspec.Struct, frozen=True):
+    """An action or new settings for one node's step, or for every step."""
+
     node: str
     after: Stamp = AT_ONCE  # it holds from the first frame stamped later than this
     action: Action = ""
     settings: dict[str, Any] | None = None  # all that are in use from then on
     chosen: dict[str, Any] = {}  # those that the user set
     fingers: Fingers | None = None
-    solver: int = 1  # of the step that announced it
+    solver: int = 1  # the SOLVER of the step that announced it
     version: Literal[1] = 1
 
 
 class Prompter(Generic[S]):
-    """A step's cues as they fall due. Recorded settings stand in for those not chosen now."""
+    """Queues one step's cues, and works out which settings apply.
+
+    A recorded setting is used unless the user has chosen that setting for this run.
+    """
 
     def __init__(self, node: str, own: S, chosen: Iterable[str]) -> None:
         self.node, self.own = node, own
@@ -63,6 +70,7 @@ class Prompter(Generic[S]):
         return self.own.updated(self.unchosen(self.recorded))
 
     def unchosen(self, values: Mapping[str, Any]) -> dict[str, Any]:
+        """Those of `values` that a recording may set, since the user has not chosen them."""
         kept = self._preferences(self.chosen)
         kept |= {"roles", *_LOCAL} if "character" in kept else {*_LOCAL}
         return {n: v for n, v in values.items() if n in self.own.rules() and n not in kept}
@@ -74,6 +82,7 @@ class Prompter(Generic[S]):
             self._waiting.append(cue)
 
     def due(self, stamp: int) -> list[Cue]:
+        """Removes and returns the cues that apply from the frame with this stamp."""
         if not self._waiting:
             return []
         cues = [cue for cue in self._waiting if cue.after < max(stamp, 1)]
@@ -81,14 +90,15 @@ class Prompter(Generic[S]):
         return cues
 
     def recall(self, cue: Cue) -> None:
+        """Adopts the settings and the calibration that a recorded cue holds."""
         if cue.settings is None:
             return
-        # The first solver's marionette was the paper's, and its recordings have no word for that.
+        # Recordings by solver 1 have no `whole_body`, and were made without it.
         is_paper = cue.solver == 1 and "track_time" in cue.settings
         given = {"whole_body": False} | cue.settings if is_paper else cue.settings
         known = {name: value for name, value in given.items() if name in self.own.rules()}
         recorded = asdict(self.own.updated(known))
-        # To choose what was recorded is no wish to differ, so its later changes are followed.
+        # A choice that equals the recorded value follows the recording's later changes.
         self.chosen -= {name for name in known if recorded[name] == getattr(self.own, name)}
         self.recorded = known
         self.fingers = None if self._preferences(self.chosen & {*_LOCAL}) else cue.fingers

@@ -21,14 +21,14 @@ _FADE = 0.3  # seconds
 
 @dataclass(frozen=True, eq=False)
 class FingerTrack:
-    """One hand, whenever it was seen."""
+    """One hand on each of the frames in which it was seen."""
 
     side: str
     times: Floats  # seconds
     hands: list[Hand]
 
     def shapes(self, times: Floats) -> Floats:
-        """Gaps are bridged, and the ends are held."""
+        """The hand's shape at these times, interpolated across gaps and held at the ends."""
         steady, steps = SteadyShape(self.hands[0]), np.diff(self.times, prepend=self.times[0])
         seen = [
             steady.follow(hand, dt).flatten() for hand, dt in zip(self.hands, steps, strict=True)
@@ -36,7 +36,7 @@ class FingerTrack:
         return between_keys(self.times, np.array(seen), times).reshape(-1, *SHAPE)
 
     def presence(self, times: Floats) -> Floats:
-        """1 where it is seen or a mere dropout, and fading to 0 outside."""
+        """The track's weight at these times: 1 if seen or briefly lost, and else fading to 0."""
         before, after, _ = spans_of(self.times, times)
         since, until = times - self.times[before], self.times[after] - times
         bridged = (since >= 0) & (until >= 0) & (since + until <= GRACE)
@@ -61,7 +61,10 @@ def tracks_of(frames: Sequence[HandFrame]) -> list[FingerTrack]:
 def with_fingers(
     motion: Motion, roles: Roles, standing: Floats, track: FingerTrack, offset: float
 ) -> tuple[Motion, int]:
-    """Also how many joints it moves. Where the hand is not seen, the motion keeps its own."""
+    """Returns the motion with the track's fingers, and the number of joints that they move.
+
+    Where the hand is not seen, the motion keeps its own fingers.
+    """
     skeleton, times = skeleton_in(motion, standing), motion.times - offset
     solver, presence = FingerIk(skeleton, roles, track.side), track.presence(times)
     poses, shown = motion.poses.copy(), presence > 0

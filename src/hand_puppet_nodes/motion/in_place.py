@@ -14,7 +14,7 @@ _STEP = 0.35  # seconds; what comes and goes within a step or two is not travel
 
 
 def without_travel(rig: Rig, clip: RigClip) -> RigClip:
-    """At the origin and facing +x throughout. It keeps its sway, its bob and its twist.
+    """The clip at the origin and facing +x throughout, with its sway, bob and twist kept.
 
     Travel is the path of the feet, so a character that stands and bows is left as it is.
     """
@@ -37,7 +37,7 @@ def without_travel(rig: Rig, clip: RigClip) -> RigClip:
 
 
 def _rotation(rig: Rig, clip: RigClip, lineage: list[int]) -> Rotation:
-    """Of the last joint, from rest."""
+    """The world rotation from rest of the lineage's last joint, on every frame."""
     rotation = Rotation.from_quat(rig.skeleton.rotations[lineage[-1]]).inv()
     for joint in reversed(lineage):
         rotation = Rotation.from_quat(clip.joints[:, joint, 3:]) * rotation
@@ -45,7 +45,7 @@ def _rotation(rig: Rig, clip: RigClip, lineage: list[int]) -> Rotation:
 
 
 def steadied(values: Floats, times: Floats) -> Floats:
-    """Smoothed, and then given back what smoothing takes from a bend or a start."""
+    """Smooths out what happens within a step, with a second pass to restore turns and starts."""
     even = np.arange(int(times[-1] * _RATE) + 2) / _RATE
     once = smoothed(np.interp(even, times, values), _STEP * _RATE)
     return np.asarray(np.interp(times, even, 2 * once - smoothed(once, _STEP * _RATE)))

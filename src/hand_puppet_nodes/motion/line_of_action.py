@@ -19,9 +19,9 @@ _SAMPLES = 24
 
 
 def control_weights(skeleton: Skeleton, roles: Roles) -> Floats:
-    """(3, 4, joints): what gives each cubic's control points from any pose's joint positions.
+    """(3, 4, joints): the weights that give each cubic's control points from joint positions.
 
-    A curve ends on its end joints, and fits the bones between by least squares.
+    A curve ends on its end joints, and fits the bones between them by least squares.
     """
     weights, fractions = (
         np.zeros((len(_LINES), 4, len(skeleton.names))),

@@ -1,4 +1,4 @@
-"""A rig for a clip's own skeleton, which tells its parts."""
+"""Making a rig from a clip's own skeleton, so that its parts can be named."""
 
 from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.motion.motion import Motion
@@ -12,7 +12,7 @@ from hand_puppet_nodes.rig.skin import NO_SKIN
 
 
 def rig_in(motion: Motion, roles: Roles, standing: Floats) -> Rig:
-    """Whose joints are the motion's nodes, as they are in that pose. A creature has no roles."""
+    """A rig of the motion's nodes in the pose `standing`. Empty `roles` make it a creature."""
     skeleton, problem = skeleton_in(motion, standing), "" if roles else NOT_HUMANOID
     if roles:
         stood = placement(skeleton, NO_SKIN, roles)

@@ -22,6 +22,8 @@ def root_of(rig: Rig) -> int:
 
 
 class Parts:
+    """The named groups of one rig's joints, such as `legs` or `leftArm`."""
+
     def __init__(self, rig: Rig) -> None:
         self._rig, self._skeleton, root = rig, rig.skeleton, root_of(rig)
         self._moving = rig.skeleton.subtree(root)
@@ -31,7 +33,10 @@ class Parts:
         self.offered = [*own] or [ROOT, *self._branches()]
 
     def choose(self, names: str) -> dict[str, list[int]]:
-        """Parts, or else roles or joints with what hangs from them, with commas between."""
+        """The joints for each of some comma-separated names.
+
+        A name is a part, or else a role or a joint, which includes all that hangs from it.
+        """
         chosen: dict[str, list[int]] = {}
         groups = {name.lower(): name for name in self._groups}
         for name in filter(None, map(str.strip, names.split(","))):
@@ -45,7 +50,7 @@ class Parts:
         return chosen
 
     def joints(self, names: Iterable[str]) -> list[int]:
-        """Of those that this rig has."""
+        """The joints of all these parts, ignoring any that this rig lacks."""
         joints: set[int] = set()
         for name in names:
             with suppress(PuppetError):
@@ -53,7 +58,7 @@ class Parts:
         return sorted(joints)
 
     def _name(self, joint: int) -> str:
-        """One that `choose` takes for this joint again."""
+        """A name for a joint that `choose` will resolve to that same joint."""
         name = self._skeleton.names[joint]
         taken = spelling(name) in map(str.lower, (*self._groups, *_PAIRS))
         return f"#{joint}" if taken or "," in name or name != name.strip() else name
@@ -70,7 +75,7 @@ class Parts:
         return joint
 
     def _of_a_humanoid(self) -> dict[str, list[int]]:
-        """Each joint goes with the nearest of these above it, so a tail goes with the legs."""
+        """A humanoid's parts. A joint joins the nearest part above it, so a tail is in `legs`."""
         roles, chest, skeleton = self._rig.roles, self._rig.chest, self._skeleton
         tops = {roles["hips"]: "legs", roles["spine"]: "trunk"}
         for side in SIDES:
@@ -87,7 +92,7 @@ class Parts:
         return groups
 
     def _branches(self) -> list[str]:
-        """A creature's limbs, neck and tail begin where its tree forks."""
+        """The joints at which a creature's tree forks into limbs, neck and tail."""
         children = self._skeleton.children
         forks = [children[joint] for joint in self._moving if len(children[joint]) > 1]
         branches = [joint for fork in forks or [children[self._moving[0]]] for joint in fork]
@@ -98,7 +103,7 @@ parts_of = lru_cache(64)(Parts)
 
 
 def title(parts: Iterable[str]) -> str:
-    """Such as "Arms, head"."""
+    """A heading for a list of parts, such as "Arms, head"."""
     words = ", ".join(parts)
     words = words.replace("leftArm, rightArm", "arms")
     words = words.replace("leftFingers, rightFingers", "fingers")

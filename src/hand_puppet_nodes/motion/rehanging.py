@@ -1,4 +1,4 @@
-"""The same motion in the world, with its nodes hung from other parents."""
+"""Reparenting a motion's nodes, without changing how they move in the world."""
 
 from dataclasses import dataclass, replace
 
@@ -15,16 +15,16 @@ _NOISE = 2e-5  # of the skeleton's size; what float32 leaves of a change that is
 
 @dataclass(frozen=True, eq=False)
 class Rehanging:
-    """For each node of the new tree, of which a parent comes before its children."""
+    """A new hierarchy for a motion. Each field has a row for each new node, parents first."""
 
     names: tuple[str, ...]
     parents: Indices
     kinds: Indices
     sources: Indices  # the node of the old tree whose axes it has; -1 for the roots' space
-    origins: Floats  # (n, 3): where it is, in those axes
+    origins: Floats  # (n, 3): its position in those axes
 
     def of(self, motion: Motion, rest: Floats | None = None) -> Motion:
-        """Its `rest` is the old one rehung, unless it is known exactly."""
+        """The motion in this hierarchy. Its rest pose is converted too, unless `rest` gives it."""
         rest = self._poses(motion, motion.rest[None])[0] if rest is None else rest
         poses, changed = self._poses(motion, motion.poses), self._changed(motion)
         new = Motion(self.names, self.parents, self.kinds, motion.space, rest, motion.times, poses)
@@ -46,6 +46,7 @@ class Rehanging:
 
     @classmethod
     def same(cls, motion: Motion) -> "Rehanging":
+        """The rehanging that changes nothing."""
         count = len(motion.names)
         return cls(
             motion.names, motion.parents, motion.kinds, np.arange(count), np.zeros((count, 3))
@@ -65,7 +66,7 @@ class Rehanging:
 
 
 def rest_matrices(motion: Motion) -> Floats:
-    """(n + 1, 4, 4): each node in the world, and last the space that the roots are in."""
+    """(n + 1, 4, 4): each node's world matrix at rest, and last that of the roots' space."""
     rows = np.empty((len(motion.parents) + 1, 4, 3))
     _place(motion.parents, motion.space, np.ascontiguousarray(motion.rest, float), rows)
     return np.insert(rows.transpose(0, 2, 1), 3, (0, 0, 0, 1), axis=1)
@@ -118,7 +119,7 @@ def _point(matrix: Floats, local: Vec) -> Vec:
 
 @portable
 def _within(matrix: Floats, direction: Vec) -> Vec:
-    """In the matrix's axes, by Cramer's rule."""
+    """A world direction in the matrix's axes."""
     x, y, z = vec(matrix[0]), vec(matrix[1]), vec(matrix[2])
     solved = (dot(direction, cross(y, z)), dot(direction, cross(z, x)), dot(direction, cross(x, y)))
     return scale(solved, 1.0 / dot(x, cross(y, z)))

@@ -1,4 +1,4 @@
-"""The path of a body whose suit knows only its joints' angles."""
+"""Recovering the hips' path for a capture that has only joint angles, as from an inertial suit."""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -38,13 +38,13 @@ _HEAVY_PARTS = (
 
 
 def lacks_position(actor: MocapActor) -> bool:
-    """Its hips never move, not even up and down, and it is not seated over the floor."""
+    """Whether a capture has no root motion: its hips never move, and it is near the floor."""
     is_fixed = np.ptp(actor.at("hips"), axis=0).max() < 1e-4 * actor.leg
     return bool(is_fixed and actor.lowest.min() < _ALOFT * actor.leg and len(actor.pelvis) > 2)
 
 
 def walk_steps(actor: MocapActor) -> list[tuple[str, slice]]:
-    """Each leg bears the weight from the end of its thigh's forward swing to the other's."""
+    """Each step's side and frames, from the end of one thigh's forward swing to the other's."""
     rate, peaks = actor.motion.rate, []
     forward = np.cross(actor.rotation(actor.roles["hips"]).apply(LEFT), UP)
     for side in SIDES:
@@ -59,10 +59,10 @@ def walk_steps(actor: MocapActor) -> list[tuple[str, slice]]:
 
 
 def recovered(actor: MocapActor, given: Contacts) -> MocapActor:
-    """Whatever bears its weight stands still on the floor; when nothing can, it falls freely.
+    """The actor with a path in which the supporting part is still, and flights are ballistic.
 
-    That is a part in `given`; or else the leg that a walk is on; or else the lowest part.
-    A cycle on the spot that rises and falls keeps its own heights, and so its own flights.
+    The supporting part is one in `given`, or else a walk's stance leg, or else the lowest part. A
+    cycle on the spot that already rises and falls keeps its own heights.
     """
     if len(actor.motion.times) < 3:
         return actor
@@ -116,7 +116,7 @@ def _thrown(grounded: Floats, flying: Flags, times: Floats) -> Floats:
 
 
 def _swings(actor: MocapActor) -> Iterator[tuple[str, slice]]:
-    """When a walk's legs bear no weight. A shin swings on after its thigh has stopped."""
+    """The side and frames of each swing in a walk. A shin swings on after its thigh stops."""
     forward = actor.rotation(actor.roles["hips"]).apply(FORWARD)
     reaches = {side: dots(actor.at(side + "Foot") - actor.pelvis, forward)[:, 0] for side in SIDES}
     for side, step in walk_steps(actor):
@@ -131,7 +131,7 @@ def _swings(actor: MocapActor) -> Iterator[tuple[str, slice]]:
 
 
 def _leaps(grounded: Floats, times: Floats) -> Flags:
-    """From when staying down would take more than gravity, until the legs give as they land."""
+    """The frames in flight: from when staying down would outdo gravity, until the landing."""
     speeds, airborne = slopes(grounded, times), np.zeros(len(times), bool)
     for start in find_peaks(speeds, height=_GRAVITY * _SHORTEST_FLIGHT / 2)[0]:
         usual = 2 * speeds[start] / _GRAVITY
@@ -149,7 +149,10 @@ def _leaps(grounded: Floats, times: Floats) -> Flags:
 def _steadiest(
     pushes: Floats, priors: Floats, load: Floats, airborne: Flags, rate: float
 ) -> tuple[Floats, Floats]:
-    """A smooth velocity through those that the low parts imply, and how well the best agrees."""
+    """Fits a smooth velocity to those that each low part would imply if it stood still.
+
+    Returns it, and for each frame how well the best of those parts agrees with it.
+    """
     links = (rate / (2 * np.pi * _CUTOFF)) ** 2 * np.where(airborne[1:], 30.0, 1.0)
     weights = priors * load / load.max() / 10
     for doubt in (1.0, 0.5, 0.25, 0.25, 0.25, 0.25):  # leg lengths a second

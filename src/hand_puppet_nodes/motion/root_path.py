@@ -1,4 +1,4 @@
-"""The path and the heading of a body along the floor, without its sway: what a root bone has."""
+"""Root motion: a body's path and heading along the floor, without its sway."""
 
 from typing import NamedTuple
 
@@ -18,7 +18,7 @@ _NEAR = 0.25  # leg lengths
 
 
 class RootPath(NamedTuple):
-    """On each frame, the `Move` that takes the body there from where it stands."""
+    """For each frame, the `FloorMove` from where the body stands at rest to where it is."""
 
     hips: int
     yaws: Floats
@@ -26,7 +26,7 @@ class RootPath(NamedTuple):
 
 
 def root_path(motion: Motion, roles: Roles, standing: Floats) -> RootPath:
-    """That of the feet, so a body that stands and bows has none. A loop's is steady."""
+    """The smoothed path of the feet, so a bow is not travel. A loop's has a constant speed."""
     some = np.linspace(0, motion.duration or 1.0, 3)
     body, times = JoinMotion.of(motion.at(some), roles, standing), motion.times
     guides = [leg.end for leg in body.legs] or [body.hips]

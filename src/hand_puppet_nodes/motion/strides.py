@@ -1,4 +1,4 @@
-"""Learning a style from the strides of a clip, whether it travels or stays in place."""
+"""Learning a walking style from a clip's strides, whether it travels or stays in place."""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -22,7 +22,7 @@ _MOST_STRIDES = 60
 # In leg lengths.
 _SHORTEST_STEP, _LEAST_LIFT, _DOWN = 0.25, 0.015, 0.04
 _ROLLED = 0.02  # by which an ankle is ahead of its footprint, on average
-_TRAVELS, _RUNNING = 0.3, 2.4  # in a stride, and in a second
+_TRAVELS, _RUNNING = 0.3, 2.4  # the least travel in a stride, and a run's least in a second
 _WALKING_DUTY, _RUNNING_DUTY = (0.52, 0.68), (0.2, 0.45)
 _NO_STEPS = "has no steps in it: "
 
@@ -33,7 +33,7 @@ class _Measured(NamedTuple):
 
 
 def learn_stride(actor: MocapActor, name: str) -> Stride:
-    """The mean of its strides that are nearest to its usual pace."""
+    """The mean of those of a clip's strides that are near its usual pace."""
     if len(actor.motion.times) < 6:
         raise PuppetError(_NO_STEPS + "it is only a pose")
     body, found, reason = _Body(actor), [], ""
@@ -57,7 +57,7 @@ def learn_stride(actor: MocapActor, name: str) -> Stride:
 
 
 def _typical(curves: Floats) -> list[float]:
-    """Their mean, smoothed, and given back the size that those take from it."""
+    """The smoothed mean of several curves, scaled back up to their usual amplitude."""
     spectrum = np.fft.rfft(curves.mean(axis=0))[: _HARMONICS + 1] * POINTS / _SAMPLES
     curve = np.fft.irfft(spectrum, POINTS)
     gain = min(np.median(np.ptp(curves, axis=1)) / max(np.ptp(curve), 1e-9), 1.5)
@@ -89,7 +89,7 @@ class _Body:
         self._yaw = np.unwrap(np.arctan2(-left[:, 0], left[:, 1]))
 
     def strides(self) -> Iterator[tuple[float, float]]:
-        """From each time that one foot passes the other, to when it next does."""
+        """Each stride's start and end in seconds, measured where one foot passes the other."""
         times = self._times
         lead = _from(self._yaw).apply(self._at["leftFoot"] - self._at["rightFoot"])[:, 0]
         if min(lead.max(), -lead.min()) < 0.4 * _SHORTEST_STEP:
@@ -118,7 +118,7 @@ class _Body:
         moments = np.linspace(start, end, _SAMPLES + 1)
 
         def sampled(values: Floats) -> Floats:
-            """Closed into a cycle."""
+            """Values resampled over this stride, and closed into a cycle."""
             return _steadied(_resampled(values, self._times, moments))
 
         yaw = _resampled(self._yaw, self._times, moments)
@@ -222,14 +222,14 @@ def _from(yaw: Floats) -> Rotation:
 
 
 def _resampled(values: Floats, times: Floats, moments: Floats) -> Floats:
-    """Just past its end, it goes on as it was going."""
+    """Interpolates values at `moments`, extrapolating up to one frame past their end."""
     beyond = np.concatenate([values, 2 * values[-1:] - values[-2:-1]])
     times = np.append(times, 2 * times[-1] - times[-2])
     return np.apply_along_axis(lambda one: np.interp(moments, times, one), 0, beyond)
 
 
 def _steadied(values: Floats, whole: bool = False) -> Floats:
-    """Without what it gains from its first sample to its last, and unless `whole`, without that."""
+    """Removes the drift between the first and last samples. Unless `whole`, drops the last."""
     drift = np.multiply.outer(np.linspace(-0.5, 0.5, len(values)), values[-1] - values[0])
     return np.asarray(values - drift)[: None if whole else -1]
 
@@ -239,7 +239,7 @@ def _slopes(cycle: Floats) -> Floats:
 
 
 def _stance(sole: Floats, foot: Floats) -> Flags:
-    """The longest stretch in which it is low, and goes the way that it does when it is lowest."""
+    """A foot's stance phase: the longest run in which it is low and moves as when lowest."""
     if np.ptp(sole) < _LEAST_LIFT:
         raise PuppetError(_NO_STEPS + "a foot never leaves the floor")
     low, moves = (

@@ -35,13 +35,15 @@ _AT_THE_JOINT, _LEAST_LEVER = 0.3, 0.5  # fractions of a bone
 
 @dataclass(frozen=True, eq=False)
 class Limb:
-    bones: list[int]  # that bend it
+    """An arm or a leg, as posing needs it."""
+
+    bones: list[int]  # the joints that bend it, from the top down
     end: int
     extremity: list[int]  # the hand or the foot, with all its joints
     toes: int | None
     is_leg: bool
     hinge: Vec
-    front: Vec  # the way by which it goes round its top, at rest
+    front: Vec  # at rest, the side of its top by which a long swing passes
     underside: Vec  # where its palm or its sole faces, at rest
 
     @property
@@ -54,6 +56,8 @@ class Limb:
 
 
 class Anatomy:
+    """A rig's limbs, and the chain of bones that moves each of its joints."""
+
     def __init__(self, rig: Rig) -> None:
         self.rig, self.hips, self._skeleton = rig, rig.roles["hips"], rig.skeleton
         self.joints = rig.skeleton.subtree(self.hips)
@@ -76,12 +80,16 @@ class Anatomy:
         return joint
 
     def find_all(self, names: str) -> list[int]:
-        """With commas between."""
+        """The joints for some comma-separated names."""
         listed = filter(None, map(str.strip, names.split(",")))
         return [*dict.fromkeys(map(self.find, listed))]
 
     def chain(self, joint: int, with_own: bool) -> list[int]:
-        """The bones that carry a joint, or a spot on its own bone. None if only the hips can."""
+        """The bones that move a joint, top first.
+
+        Empty if only the hips can move it. `with_own` includes the joint itself, for a point on its
+        own bone.
+        """
         line = self._skeleton.chain(self.hips, joint)
         inside = {j for one in self.limbs for j in self._skeleton.chain(one.top, one.end)[:-1]}
         twists = inside.difference(*(limb.bones for limb in self.limbs))
@@ -94,16 +102,20 @@ class Anatomy:
         return bones[:_MOST_BONES][::-1]
 
     def bone(self, joint: int) -> Vec:
-        """From it to its farthest child, at rest. One with no child goes on as its parent came."""
+        """The vector from a joint to its farthest child at rest.
+
+        A leaf continues its parent's bone.
+        """
         at, children = self._skeleton.positions, self._skeleton.children[joint]
         came = vec(at[joint] - at[self._skeleton.parents[joint]])
         return max((vec(at[child] - at[joint]) for child in children), key=length, default=came)
 
     def handle(self, joint: int, skin: Vec) -> Vec:
-        """By what spot a part is moved when it is taken there; both are from its joint, at rest.
+        """The point by which a part is dragged when it is grabbed at `skin`.
 
-        A limb's is on its bone, or a shin would bend its knee backwards. None is just beside the
-        joint, where the least move would whip the part round.
+        Both are relative to the joint, at rest. On a limb the point is on the bone, or a shin would
+        bend its knee backwards. It is never just beside the joint, where a small move would whip
+        the part round.
         """
         if limb := self.limb_of(joint):
             bone = self.bone(joint)
@@ -119,7 +131,7 @@ class Anatomy:
         return moved(skin, trunk, max(_LEAST_LEVER - fraction, 0.0))
 
     def hinge(self, bone: int) -> Vec:
-        """About which a straight chain from it bends. A finger curls, and a spine slouches."""
+        """The axis about which a straight chain bends from this bone, so that a finger curls."""
         if (limb := self.limb_of(bone)) is None:
             return LEFT
         return cross(self.bone(bone), limb.underside) if bone in limb.extremity else limb.hinge
@@ -128,7 +140,7 @@ class Anatomy:
         return self._owners.get(joint)
 
     def part(self, joints: list[int]) -> list[int]:
-        """Those joints, the bones that carry them, and what hangs from them, up to a limb."""
+        """These joints, the bones that move them, and all below them up to a limb or the head."""
         members, starts = set(), {*self.tops, self.head}
         for joint in joints:
             below = [joint]
@@ -139,7 +151,7 @@ class Anatomy:
 
     @cached_property
     def twins(self) -> Indices:
-        """Each joint's mirror image: by role, or else its parent's twin's child in that place."""
+        """Each joint's mirror image, by role or else by position; itself if it has none."""
         at, roles = self._skeleton.positions, self.rig.roles
         unpaired, lefts = np.arange(len(at)), [role for role in roles if role.startswith("left")]
         twins = unpaired.copy()
@@ -171,14 +183,14 @@ class Anatomy:
 
 
 def namesakes(old: Rig, new: Rig) -> dict[int, int]:
-    """The joints under the new rig's hips that have a namesake under the old one's, to that."""
+    """Maps each joint under the new rig's hips to the old rig's joint of the same name."""
     places = {old.skeleton.names[j]: j for j in old.skeleton.subtree(old.roles["hips"])}
     named = ((j, new.skeleton.names[j]) for j in new.skeleton.subtree(new.roles["hips"]))
     return {joint: places[name] for joint, name in named if name in places}
 
 
 def keys_carry_over(old: Rig, new: Rig) -> bool:
-    """Between humanoids by their roles, and otherwise if most joints have a namesake."""
+    """Whether keys can move to the new rig: both are humanoids, or most joint names match."""
     if old.is_humanoid and new.is_humanoid:
         return True
     return 2 * len(namesakes(old, new)) > len(new.skeleton.subtree(new.roles["hips"]))

@@ -41,7 +41,7 @@ def balance(body: Body, local_pose: Floats) -> Balance:
 
 
 def _hull(points: list[complex]) -> list[complex]:
-    """Anticlockwise, without the corners that matter least if there are many."""
+    """The convex hull, anticlockwise, simplified to at most `_MOST_CORNERS` corners."""
     ordered, hull = sorted({*points}, key=lambda one: (one.real, one.imag)), []
     for way in (ordered, ordered[::-1]):
         side: list[complex] = []

@@ -1,4 +1,4 @@
-"""Bringing another pose to a character, where that stands."""
+"""Blending a character towards another pose, at the place where it stands."""
 
 import math
 
@@ -15,7 +15,7 @@ _ALIKE = math.radians(60)
 
 
 def heading(body: Body, local_pose: Floats) -> float:
-    """From the line between its hips, which neither a bow nor lying down changes."""
+    """The yaw that a pose faces, from the line between its hips, which a bow leaves level."""
     x, y, _ = rotate(quat(local_pose[body.anatomy.hips]), LEFT)
     return math.atan2(-x, y)
 
@@ -25,14 +25,14 @@ def rotation_between(body: Body, start: Floats, end: Floats) -> Quat:
 
 
 def is_near(body: Body, local_pose: Floats, other: Floats) -> bool:
-    """Whether the two differ as a sway does, and not as travel."""
+    """Whether two poses are so near in place and heading that the difference is only sway."""
     angle = math.remainder(heading(body, local_pose) - heading(body, other), math.tau)
     apart = math.dist(local_pose[-1, :2], other[-1, :2])
     return abs(angle) < _ALIKE and apart < _NEAR * body.rig.leg_length
 
 
 def in_place_of(body: Body, local_pose: Floats, other: Floats) -> Floats:
-    """The other, over the same spot of the floor and facing the same way."""
+    """The pose `other`, moved to the place and the heading of `local_pose`."""
     moved, hips = other.copy(), body.anatomy.hips
     moved[hips] = multiply(rotation_between(body, other, local_pose), quat(other[hips]))
     moved[-1, :2] = local_pose[-1, :2]
@@ -40,7 +40,7 @@ def in_place_of(body: Body, local_pose: Floats, other: Floats) -> Floats:
 
 
 def blended(body: Body, local_pose: Floats, other: Floats, rows: Flags, weight: float) -> Floats:
-    """These rows so far towards the other's. A foot stays down, unless that is to move it."""
+    """Blends these rows towards `other`. A planted foot stays unless `other` moves it."""
     mixed = local_pose.astype(float)
     for row in np.flatnonzero(rows[:-1]):
         mixed[row] = slerp(quat(local_pose[row]), quat(other[row]), weight)

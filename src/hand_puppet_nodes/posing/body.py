@@ -1,4 +1,7 @@
-"""A character that can be posed. Methods that are given a local pose change it in place."""
+"""A character for posing, with forward and inverse kinematics on local poses.
+
+kernels.py describes a local pose.
+"""
 
 import numpy as np
 
@@ -24,6 +27,8 @@ from hand_puppet_nodes.rig.skin import Skin
 
 
 class Body:
+    """A rig with its skin. `face`, `reach` and `put` change a local pose in place."""
+
     def __init__(self, rig: Rig, skin: Skin) -> None:
         self.rig, self.skin, self.anatomy = rig, skin, Anatomy(rig)
         self._parents = rig.skeleton.parents.astype(np.int64)
@@ -33,13 +38,15 @@ class Body:
         self._surface = (surface.points, surface.carriers, surface.weights, surface.joints)
 
     def placed(self, local_pose: Floats) -> Floats:
+        """(n, 7): each joint's world position, and its world rotation from rest."""
         return kernels.placed(self._parents, self._rest, self.anatomy.hips, local_pose)
 
     def pose(self, local_pose: Floats) -> Floats:
+        """(n, 7): the local pose in the form of a `RigPose`'s joints."""
         return kernels.as_pose(self._parents, self._rotations, self.placed(local_pose))
 
     def heights(self, local_pose: Floats) -> Floats:
-        """Of each joint's lowest point."""
+        """(n,): the height of each joint's lowest point."""
         return kernels.lowest(self._rest, self.placed(local_pose), *self._surface)
 
     def lowest(self, local_pose: Floats, joints: list[int] | None = None) -> float:
@@ -47,17 +54,20 @@ class Body:
         return float((heights if joints is None else heights[joints]).min(initial=np.inf))
 
     def facing(self, local_pose: Floats, joint: int) -> Quat:
-        """Its whole rotation from rest."""
+        """A joint's world rotation from rest."""
         return quat(self.placed(local_pose)[joint, 3:])
 
     def face(self, local_pose: Floats, joint: int, rotation: Quat) -> None:
-        """Gives a joint this whole rotation from rest, whatever its parent's."""
+        """Gives a joint this world rotation from rest, whatever its parent's."""
         reaching.face(self._parents, local_pose, joint, rotation)
 
     def reach(
         self, local_pose: Floats, bones: list[int], joint: int, target: Vec, spot: Vec = ZERO
     ) -> Vec:
-        """Brings a joint, or a spot from it at rest, to the target. Returns the shortfall."""
+        """Bends `bones` to bring a joint to `target`, and returns the shortfall.
+
+        `spot` is an offset from the joint, at rest, to bring there instead.
+        """
         world = self.placed(local_pose)
         if not bones:
             return sub(target, add(vec(world[joint]), rotate(quat(world[joint, 3:]), spot)))
@@ -70,6 +80,7 @@ class Body:
         )
 
     def put(self, local_pose: Floats, limb: Limb, place: Vec, rotation: Quat) -> None:
+        """Puts a limb's end at a place, with this world rotation from rest."""
         self.reach(local_pose, limb.bones, limb.end, place)
         self.face(local_pose, limb.end, rotation)
 

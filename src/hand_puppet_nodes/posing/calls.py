@@ -1,4 +1,4 @@
-"""What a gamepad and a Wiimote both ask of the recorder."""
+"""The calls to keyframe_recorder's services that both a gamepad and a Wiimote make."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -16,7 +16,10 @@ def select(joint: int) -> ServiceCall:
 
 
 def next_joint(rig: Rig, parts: Sequence[str], now: int | None, step: int = 1) -> int:
-    """Round a humanoid's `parts`, or all of a creature. From anywhere else, to the first."""
+    """The joint after `now` in a cycle of a humanoid's `parts`, or of all a creature's joints.
+
+    If `now` is not in the cycle, it is the first.
+    """
     if rig.is_humanoid:
         tour = [*dict.fromkeys(rig.chest if part == "chest" else rig.roles[part] for part in parts)]
     else:

@@ -1,4 +1,4 @@
-"""An actor's channels by name, as a tree of parts, joints and what each joint has."""
+"""An actor's channels by name, as a tree of parts, joints, and their rotations and positions."""
 
 import re
 from collections.abc import Iterable
@@ -13,7 +13,7 @@ from hand_puppet_nodes.posing.anatomy import Anatomy
 from hand_puppet_nodes.posing.key import Channels
 from hand_puppet_nodes.posing.state import Row
 
-AXES, VALUES = "xyz", "values"  # the second is the part that holds all that is no joint
+AXES, VALUES = "xyz", "values"  # VALUES is the part that holds the scalar channels
 
 Kind = Literal["rotation", "position", "value"]
 
@@ -21,10 +21,12 @@ _OF_A_JOINT = re.compile(r"(.+)\.(rotation|position)(?:\.([xyz]))?", re.DOTALL)
 
 
 class Channel(NamedTuple):
+    """A joint's rotation or position, or a named scalar."""
+
     kind: Kind
     joint: int = -1
     name: str = ""  # of a value
-    axis: int | None = None  # or all three
+    axis: int | None = None  # None for all three
 
     @property
     def axes(self) -> list[int]:
@@ -37,7 +39,7 @@ class Channel(NamedTuple):
 
 class ChannelTree:
     def __init__(self, anatomy: Anatomy, values: Iterable[str], played: Flags | None) -> None:
-        """It lists only the joints that are `played`, if that is given."""
+        """If `played` is given, only the joints that it flags are listed."""
         self._anatomy, self._values, rig = anatomy, [*values], anatomy.rig
         parts, owners = parts_of(rig), dict.fromkeys(anatomy.joints, ROOT)
         for name in parts.offered:
@@ -51,7 +53,7 @@ class ChannelTree:
         self._roles = {joint: role for role, joint in rig.roles.items() if rig.is_humanoid}
 
     def rows(self) -> list[Row]:
-        """Each after its parent."""
+        """The tree's rows, each after its parent."""
         anatomy, rows = self._anatomy, list[Row]()
         for part, joints in self._parts.items():
             parent = part if anatomy.joints[1:] else BODY
@@ -84,12 +86,15 @@ class ChannelTree:
         return name in (BODY, VALUES, *self._parts)
 
     def is_end(self, name: str) -> bool:
-        """Whether it is the position of a hand or a foot."""
+        """Whether a name is that of the position of a hand or a foot."""
         channel = None if self.is_part(name) else self.channel(name)
         return bool(channel and channel.kind == "position" and channel.joint in self._anatomy.ends)
 
     def keyed(self, name: str) -> Channels:
-        """What holds a part's or a channel's keys. A position's are those of what it bends."""
+        """The rows and scalars that hold a name's keys.
+
+        A position's are the joints that it bends.
+        """
         anatomy = self._anatomy
         rows: Flags = np.full(len(anatomy.rig.skeleton.names) + 1, name == BODY)
         if self.is_part(name):
@@ -109,7 +114,7 @@ class ChannelTree:
         return Channels(rows)
 
     def euler_order(self, joint: int) -> str:
-        """About fixed axes. The middle one, which locks at a right angle, is the least used."""
+        """A joint's extrinsic Euler order. Its least used axis is in the middle, where it locks."""
         role = self._roles.get(joint, "")
         if role.endswith(("UpperArm", "Shoulder")):
             return "zyx"

@@ -22,7 +22,7 @@ _STILL = 0.05  # centimetres a frame
 
 
 class CurveEdit:
-    """Each step changes the keys that the one before gave, until `timeline` is asked for."""
+    """A series of edits to keys, each on the result of the last. `timeline` gives the outcome."""
 
     def __init__(self, editor: KeyEditor, reader: CurveReader) -> None:
         self._editor, self._reader, self._space = editor, reader, reader.space
@@ -34,7 +34,7 @@ class CurveEdit:
     def change(
         self, selection: Mapping[str, Iterable[int]], scale: float, new: Callable[[float], float]
     ) -> None:
-        """`new` gives each selected value from its old one, and its slopes grow by `scale`."""
+        """Maps each selected value through `new`, and multiplies its slopes by `scale`."""
         reader, chosen = self._reader, self._chosen(selection)
         if not chosen:
             raise PuppetError("those curves have no keys there")
@@ -63,7 +63,7 @@ class CurveEdit:
         self._set_slopes(channel, frame, values, old, slopes, frees=True)
 
     def level(self, selection: Mapping[str, Iterable[int]]) -> None:
-        """A hand or a foot whose own joints are still is carried along, so it must move back."""
+        """Flattens the selected curves at their keys, even a hand's that only the body moves."""
         for (channel, frame), axes in self._chosen(selection).items():
             at = np.array([frame], float)
             if abs((old := self._reader.slopes(channel, at)[:, 0])[:, axes]).max() > _STILL:
@@ -139,6 +139,7 @@ class CurveEdit:
         self._keys[frame] = key.with_kinds(kinds)
 
     def _turned(self, stored: Floats, joint: int, angles: Floats) -> tuple[Floats, Flags]:
+        """Returns the local pose with a joint's Euler angles set, and the row that changed."""
         order, own = self._reader.tree.euler_order(joint), self._space.flipped(stored.copy())
         ordered = angles[[*map(AXES.index, order)]]
         own[joint] = Rotation.from_euler(order, ordered, degrees=True).as_quat()
@@ -146,7 +147,10 @@ class CurveEdit:
         return own * signs_of(own, stored), self._space.rows(np.arange(len(own)) == joint)
 
     def _pulled(self, frame: int, stored: Floats, joint: int, way: Floats) -> tuple[Floats, Flags]:
-        """As a drag on the stage would, so that planted feet stay and the floor holds."""
+        """Returns the local pose with a joint moved by `way` centimetres, and the changed rows.
+
+        It moves as in a drag on the stage, so planted feet stay and the floor holds.
+        """
         editor, space, body = self._editor, self._space, self._editor.body
         shown, way = space.shown(frame, stored), way @ self._reader.placement[:, :3] / CENTIMETRES
         if body.anatomy.joints[1:]:

@@ -35,7 +35,7 @@ _MOST_KEPT = 2000
 
 
 class Source(Protocol):
-    """A player of keys, or the like for a take."""
+    """What curves are read from: a `Player` of keys, or its equivalent for a take or a clip."""
 
     def row(self, row: int, frames: Floats) -> Floats: ...
     def local_pose(self, frame: float, /) -> Floats: ...
@@ -43,6 +43,8 @@ class Source(Protocol):
 
 
 class CurveReader:
+    """Samples a strip's channels for the curve editor."""
+
     def __init__(
         self, body: Body, source: Source, frames: Floats, space: KeySpace, placement: Floats
     ) -> None:
@@ -54,7 +56,7 @@ class CurveReader:
         self._placed = lru_cache(None)(self._place)
 
     def values(self, channel: Channel, frames: Floats) -> Floats:
-        """(frames, 3), or (frames, 1) of what is no joint."""
+        """A channel's values: (frames, 3) for a joint, or (frames, 1) for a scalar."""
         frames = frames.clip(min=0.0)
         if channel.kind == "rotation":
             return np.degrees(self._angles(channel.joint, frames))
@@ -69,14 +71,14 @@ class CurveReader:
         return np.asarray(np.reshape(values, (-1, 1)) * unit_of(channel.name))
 
     def slopes(self, channel: Channel, frames: Floats) -> Floats:
-        """(2, frames, axes) a frame, just before each and just after it."""
+        """(2, frames, axes): a channel's slopes per frame, just before and after each frame."""
         instant = _INSTANTS[channel.kind]
         moments = frames + instant * np.array([[-2], [-1], [1], [2]])
         values = self.values(channel, moments.ravel()).reshape(4, len(frames), -1)
         return np.asarray((values[1::2] - values[::2]) / instant)
 
     def keys(self, name: str, first: float, last: float) -> list[int]:
-        """The frames of a part's or a channel's, between these."""
+        """The frames from `first` to `last` on which a part or a channel has a key."""
         if not (player := self._player):
             return []
         rows, names = self.tree.keyed(name)
@@ -90,7 +92,10 @@ class CurveReader:
     def curves(
         self, name: str, first: float, last: float, points: int, handles: Container[int] | None
     ) -> list[Curve]:
-        """Only the keys on the frames of `handles` have them, if that is given."""
+        """A channel's curves to draw, one for each axis, with about `points` samples.
+
+        If `handles` is given, only the keys on those frames get handles.
+        """
         channel = self.tree.channel(name)
         (samples, most_keys, most_handles), end = _MOST[channel.kind], float(self._frames[-1])
         first, last = (min(max(one, 0.0), end) for one in (first, last))
@@ -134,7 +139,7 @@ class CurveReader:
         return self.body.placed(self.space.shown(frame, known[frame]))
 
     def _kind(self, name: str, frame: int) -> str:
-        """Of the span that this frame is in."""
+        """A channel's interpolation in the span that holds this frame."""
         player, (rows, names) = self._player, self.tree.keyed(name)
         assert player
         if names:
@@ -142,7 +147,7 @@ class CurveReader:
         return player.kind_at(int(self.space.rows(rows).argmax()), frame)
 
     def _angles(self, joint: int, frames: Floats) -> Floats:
-        """Of all that give each rotation, those that go on from the strip's start with no jump."""
+        """A joint's Euler angles in radians, continuous from the start of the strip."""
         order, known = self.tree.euler_order(joint), _ANGLES.setdefault(self._source, {})
         if (key := (joint, self.space.mirrors)) not in known:
             known[key] = euler_angles(self._rotations(joint, self._frames), order)
@@ -163,7 +168,7 @@ class CurveReader:
 
 
 def unit_of(name: str) -> float:
-    """How many of what is shown make one of a value."""
+    """The factor from a scalar's stored unit to the unit in which it is shown."""
     return math.degrees(1) if name in _IN_DEGREES else 1.0
 
 

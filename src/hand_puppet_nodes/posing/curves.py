@@ -13,7 +13,7 @@ STEPPED, LINEAR, EASED, FITTED, AUTO, FREE = range(6)
 
 @portable
 def fraction_between(frames: Floats, kind: int, before: int, after: int, frame: float) -> float:
-    """How far it has gone from one key to another."""
+    """How far `frame` is from one key to the next, from 0 to 1, after any easing."""
     if after <= before or kind == STEPPED:
         return 0.0
     fraction: float = (frame - frames[before]) / max(frames[after] - frames[before], 1.0)
@@ -31,9 +31,9 @@ def rows_between(
     afters: Indices,
     moments: Floats,
 ) -> Floats:
-    """Each of these rows, between its own two keys, at its own moment.
+    """(rows, 4): each of `rows` interpolated between its own two keys, at its own moment.
 
-    Rotations go along arcs, and the hips go straight.
+    Rotations follow arcs, and the hips' position follows a straight line.
     """
     played = np.empty((len(rows), 4))
     for index in range(len(rows)):

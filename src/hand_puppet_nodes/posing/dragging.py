@@ -1,4 +1,4 @@
-"""Making one drag on other poses too."""
+"""Repeating one drag on other poses, for editing several keys at once."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -19,6 +19,8 @@ _UNCHANGED = 1e-5
 
 
 class Pull(NamedTuple):
+    """A drag of one joint, as its first and last grabs."""
+
     joint: int
     first: Grab
     last: Grab
@@ -31,7 +33,10 @@ class Pull(NamedTuple):
 
 
 def repeated(body: Body, began: Floats, pulls: list[Pull], gesture: Gesture) -> Floats:
-    """The pose that a new gesture comes to, if it is pulled as `began` was, as its body faces."""
+    """The pose that `gesture` reaches when the `pulls` made on `began` are repeated on it.
+
+    They are turned to suit the way that its body faces.
+    """
     was, now = body.placed(began), body.placed(gesture.began)
     heading = rotation_between(body, began, gesture.began)
     for number, (joint, first, last) in enumerate(pulls):
@@ -51,7 +56,10 @@ def repeated(body: Body, began: Floats, pulls: list[Pull], gesture: Gesture) -> 
 
 
 def changed_rows(body: Body, before: Floats, after: Floats) -> Flags:
-    """With any limb that has left its place on the floor, where playing would keep it."""
+    """The rows that differ, plus any limb that left its place on the floor.
+
+    Unless such a limb is keyed, playback would keep it planted.
+    """
     changed: Flags = abs(after * signs_of(after, before) - before).max(axis=1) > _UNCHANGED
     changed[np.array(floor.uprooted(body, before, after), int)] = True
     return changed

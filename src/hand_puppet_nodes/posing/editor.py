@@ -1,4 +1,4 @@
-"""Posing: a cursor, a selection, and every edit that makes a key."""
+"""The key editor: a playhead, a selection, and every edit that makes a key."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable
@@ -20,21 +20,24 @@ from hand_puppet_nodes.posing.timeline import Key, Timeline
 
 _MOST_HOLDS = 16
 
-Change = Callable[[int, Floats], Floats]  # of the local pose that is shown at a frame
+Change = Callable[[int, Floats], Floats]  # a new local pose, from a frame and the pose shown there
 
 
 class KeySpace:
-    """How keys are seen. These are as stored; a strip's may be moved, or added to others."""
+    """Converts between keys as they are stored and as they are shown.
+
+    This base class changes nothing. A strip's keys may be moved, mirrored or added to other motion.
+    """
 
     grounded, mirrors = True, False
     played: Flags | None = None  # the rows that its track plays, if there is one
 
     def flipped(self, local_pose: Floats) -> Floats:
-        """Between the sides that are stored and those that are shown."""
+        """Exchanges left and right in a local pose, if the strip is mirrored."""
         return local_pose
 
     def rows(self, rows: Flags) -> Flags:
-        """Likewise."""
+        """Exchanges left and right in a mask of rows, if the strip is mirrored."""
         return rows
 
     def shown(self, frame: float, stored: Floats) -> Floats:
@@ -45,22 +48,24 @@ class KeySpace:
 
 
 class KeyEditor:
+    """Edits one timeline of keys for one body."""
+
     def __init__(
         self, body: Body, timeline: Timeline, keep: Callable[[str, Timeline], object]
     ) -> None:
-        """`keep` is given each edit's description and result."""
+        """`keep` is called with each edit's description and its resulting timeline."""
         self.body, self._keep, self.space = body, keep, KeySpace()
         self.floor_lock, self.key_selected, self.frame = True, False, 0
         self.whole_body = False
         self.selected: list[int] = []
         self.selected_keys: list[int] = []  # their frames, in order
         self.gesture: Gesture | None = None
-        self._pulls: dict[str, Pull] = {}  # of that, by client
+        self._pulls: dict[str, Pull] = {}  # the gesture's drags, by client
         self.copied: Floats | None = None
         self.show(timeline)
 
     def show(self, timeline: Timeline, space: KeySpace | None = None) -> None:
-        """One that is no new edit. What is being held is let go, and not keyed."""
+        """Switches to a timeline without making an edit. Whatever is held is let go unkeyed."""
         self.timeline, self.space, self.gesture = timeline, space or self.space, None
         self.selected_keys = [frame for frame in self.selected_keys if frame in timeline.by_frame]
         self.player = Player(timeline, self.body, self.space.grounded)
@@ -74,7 +79,7 @@ class KeyEditor:
         self.frame = max(frame, 0)
 
     def neighbour(self, forward: bool) -> int:
-        """The frame of the key after the cursor, or before it."""
+        """The frame of the next key after the playhead, or of the last one before it."""
         frames = self.player.frames
         place = bisect_right(frames, self.frame) if forward else bisect_left(frames, self.frame) - 1
         if not 0 <= place < len(frames):
@@ -102,12 +107,12 @@ class KeyEditor:
         self._commit(f"Posed {len(keys)} keys", self.timeline.with_keys(keys))
 
     def new_gesture(self, local_pose: Floats, alone: bool = False) -> Gesture:
-        """If a limb is to move `alone`, the rest of the body does not help it."""
+        """A gesture that starts at this pose. With `alone`, the body does not help a limb reach."""
         whole_body = self.whole_body and not alone
         return Gesture(self.body, local_pose, self.timeline.pins, self.floor_lock, whole_body)
 
     def hear(self, grab: Grab) -> None:
-        """What it asks for is solved by `solve`, so that a burst of them costs one solve."""
+        """Takes one grab event. Moves wait for `solve`, so a burst of them costs only one solve."""
         holding = self.gesture is not None and grab.client in self.gesture.holds
         if grab.event is Event.DOWN:
             joint = self.body.anatomy.find(grab.part)
@@ -151,7 +156,10 @@ class KeyEditor:
     def keyed(
         self, local_pose: Floats, values: dict[str, float], usual: dict[str, float]
     ) -> Timeline:
-        """With these at the cursor, and nothing kept. A new channel starts as is `usual`."""
+        """The timeline with this pose and these values keyed at the playhead.
+
+        It is not committed. A new channel gets its `usual` value on the first key.
+        """
         first, key = self.timeline.keys[0], self._new_key(self.frame, local_pose, self._rows([]))
         starts = (
             [replace(first, values=usual | dict(first.values))]
@@ -167,7 +175,7 @@ class KeyEditor:
         return self.edit("Pinned" if pinned else "Unpinned", lambda one: replace(one, pins=pins))
 
     def delete(self, frames: list[int], joints: list[int]) -> str:
-        """With no joints, whole keys."""
+        """Deletes these joints' keys on these frames, or whole keys if no joint is given."""
         if not joints:
             return self.edit("Deleted keys", lambda one: one.deleted(frames))
         rows = self.space.rows(self._rows(joints))
@@ -200,7 +208,10 @@ class KeyEditor:
         return self.edit(done, lambda _: self._taken(lambda _, now: self._here(now, other), rows))
 
     def tweened(self, joints: list[int], amount: float) -> Timeline:
-        """So far towards each joint's key before (up to -1) or after (up to 1). Nothing is kept."""
+        """The timeline with the pose blended towards the previous key (-1) or the next one (1).
+
+        It is not committed.
+        """
 
         def neighbours(frame: int, _: Floats) -> Floats:
             return self.space.shown(frame, self.player.neighbours(frame, later=amount > 0))
@@ -208,13 +219,13 @@ class KeyEditor:
         return self._taken(neighbours, self._rows(joints), abs(amount))
 
     def blended(self, other: Floats, joints: list[int], amount: float, flipped: bool) -> Timeline:
-        """So far towards a pose from anywhere. Nothing is kept."""
+        """The timeline with the pose blended towards `other` by `amount`. It is not committed."""
         other = self._mirrored(other) if flipped else other
         rows = self._rows(joints)
         return self._taken(lambda _, now: blending.in_place_of(self.body, now, other), rows, amount)
 
     def turned(self, rotations: dict[int, Floats]) -> Floats:
-        """The local pose with these joints' own rotations, and nothing keyed."""
+        """The present local pose with these joints' local rotations replaced. Nothing is keyed."""
         local_pose = self.local_pose().copy()
         for joint, rotation in rotations.items():
             local_pose[joint] = rotation
@@ -228,7 +239,7 @@ class KeyEditor:
 
     @property
     def _frames(self) -> list[int]:
-        """That an edit changes: the selected keys' if the cursor is among them, or else its own."""
+        """The frames to edit: the selected keys, if the playhead is among them, or else its own."""
         keys = self.selected_keys
         return keys if keys and keys[0] <= self.frame <= keys[-1] else [self.frame]
 
@@ -243,7 +254,7 @@ class KeyEditor:
                 self.settle()
 
     def _rows(self, joints: list[int]) -> Flags:
-        """Of these joints' parts; or with none, all."""
+        """A mask of the rows of these joints' parts, or of all rows if there are no joints."""
         rows = np.full(len(self.body.rig.skeleton.names) + 1, not joints)
         rows[self.body.anatomy.part(joints)] = True
         rows[-1] = rows[self.body.anatomy.hips]
@@ -253,7 +264,7 @@ class KeyEditor:
         return self._rows(joints or (self.selected if self.key_selected else []))
 
     def _mirrored(self, local_pose: Floats) -> Floats:
-        """About its feet, so that it stays where it stands."""
+        """A pose's mirror image about its feet, so that it stays where it stands."""
         paws = [leg.paw for leg in self.body.rig.build.legs] or [self.body.anatomy.hips]
         middle = self.body.placed(local_pose)[paws, 1].mean()
         image = np.vstack([local_pose[self.body.anatomy.twins] * (-1, 1, -1, 1), local_pose[-1]])
@@ -261,7 +272,7 @@ class KeyEditor:
         return image
 
     def _here(self, now: Floats, other: Floats) -> Floats:
-        """Where the character is now, unless it is only posed and has hardly left that spot."""
+        """`other`, moved to where the character is `now`, unless it is posed and already near."""
         is_posed = self.space.grounded and not (self.player.kinds == curves.FITTED).any()
         if not self.body.anatomy.joints[1:] or (
             is_posed and blending.is_near(self.body, now, other)
@@ -275,7 +286,10 @@ class KeyEditor:
     def _taken(
         self, other: Change, rows: Flags, weight: float = 1, whole: bool = False
     ) -> Timeline:
-        """It keys these rows and any that the floor changes, or else `whole` poses."""
+        """The timeline with `rows` taken from `other` and keyed, plus any that the floor moves.
+
+        With `whole`, a single frame's whole pose is keyed.
+        """
         body, keys, frames = self.body, [], self._frames
         for frame in frames:
             before = self._shown(frame)

@@ -1,4 +1,4 @@
-"""The floor. A hand or a foot gives way to it, and any other part holds the whole body up."""
+"""Keeping a pose above the floor. Hands and feet give way, and other parts hold the body up."""
 
 import math
 from collections.abc import Callable
@@ -12,8 +12,8 @@ from hand_puppet_nodes.posing.anatomy import Limb
 from hand_puppet_nodes.posing.body import Body
 from hand_puppet_nodes.posing.reaching import folded_reach
 
-SUNK = 2e-4  # metres that count as under it
-TOUCHING = 0.015  # leg lengths above it
+SUNK = 2e-4  # metres under the floor that are tolerated
+TOUCHING = 0.015  # leg lengths above the floor that count as touching it
 
 _HAND = 0.2  # arm lengths into the floor by which a hand has turned to lie flat
 _HALVINGS = 10
@@ -38,7 +38,7 @@ def uprooted(body: Body, before: Floats, after: Floats) -> list[int]:
 
 
 def raise_end(body: Body, local_pose: Floats, limb: Limb) -> bool:
-    """Whether it had to."""
+    """Lifts a hand or a foot out of the floor, in place. Returns whether it had to."""
     if (depth := -bottom(body, local_pose, limb)) <= SUNK:
         return False
     if not limb.is_leg:
@@ -51,14 +51,14 @@ def raise_end(body: Body, local_pose: Floats, limb: Limb) -> bool:
 
 
 def overfolded(world: Floats, leg: Limb, ankle: Vec) -> float:
-    """How far its hip must rise to sit on a heel that is on the floor, and not pass through it."""
+    """How far a hip must rise so that it sits on its heel, and does not pass through it."""
     x, y, z = sub(vec(world[leg.top]), ankle)
     room = folded_reach(world, leg) ** 2 - x * x - y * y
     return math.sqrt(room) - z if room > 0 else 0.0
 
 
 def lowest_clear(attempt: Callable[[float], Floats], depth_of: Callable[[Floats], float]) -> Floats:
-    """The local pose for the least lift that leaves nothing under the floor."""
+    """The pose `attempt(lift)` for the least lift that leaves nothing under the floor."""
     local_pose, low = attempt(0.0), 0.0
     if (high := depth_of(local_pose)) <= SUNK:
         return local_pose
@@ -78,7 +78,7 @@ def lowest_clear(attempt: Callable[[float], Floats], depth_of: Callable[[Floats]
 def grounded(
     body: Body, local_pose: Floats, plant: Callable[[Floats], None] = lambda _: None
 ) -> Floats:
-    """A copy with nothing under the floor. `plant` puts limbs where they are to stay."""
+    """A copy of a pose with nothing under the floor. `plant` puts planted limbs back in place."""
 
     def attempt(lift: float) -> Floats:
         lifted = local_pose.astype(float)

@@ -1,5 +1,7 @@
-"""Fitted curves that keep the soles out of the floor by themselves, so that they play the same
-on the stage and in a program that has only the keys."""
+"""Adjusting fitted curves so that the soles stay above the floor with no help from the player.
+
+They then play the same on the stage as in a program that has only the keys.
+"""
 
 from dataclasses import replace
 from itertools import pairwise
@@ -16,7 +18,7 @@ _BALANCES = np.linspace(0, 1, 11)[:, None]  # between a span's two tangents
 
 
 def clear_of_the_floor(timeline: Timeline, body: Body) -> Timeline:
-    """Between the hips' keys, their curve arches by as little as does that on every frame."""
+    """Arches the hips' curve between its keys, by the least that always clears the floor."""
     player, keys = Player(timeline, body), {key.frame: key for key in timeline.keys}
     frames = [key.frame for key in timeline.keys if key.rows[-1] and key.slopes is not None]
     for first, last in pairwise(frames):
@@ -32,7 +34,7 @@ def clear_of_the_floor(timeline: Timeline, body: Body) -> Timeline:
 
 
 def _arch(depths: Floats, highest: float) -> Floats | None:
-    """The tangents at its ends, for the whole span, of the lowest that is over them all."""
+    """The two end tangents of the lowest cubic arch that clears `depths`; None if too high."""
     fractions = np.linspace(0, 1, len(depths) + 2)[1:-1]
     arches = (
         fractions * (1 - fractions) * (_BALANCES * (1 - fractions) + (1 - _BALANCES) * fractions)

@@ -1,7 +1,7 @@
-"""All that is held at one time, from the first grab to the last release.
+"""Solving a pose from everything that is held, between the first grab and the last release.
 
-Each answer is solved afresh from the local pose at which the holds last changed, so a part that is
-dragged away and back again leaves no trace.
+Each pose is solved afresh from the one at which the holds last changed, so a part that is dragged
+away and back again leaves no trace.
 """
 
 from dataclasses import dataclass
@@ -62,6 +62,8 @@ class _Hold:
 
 
 class Gesture:
+    """One drag by any number of hands or pointers. `lock` keeps planted feet in place."""
+
     def __init__(
         self,
         body: Body,
@@ -99,6 +101,7 @@ class Gesture:
         self._start_over()
 
     def solve(self) -> Floats:
+        """Solves the pose for the holds' latest places."""
         self.local_pose = floor.lowest_clear(self._attempt, self._depth)
         if self._lock:  # what has come down on the floor stays where it first touched
             world, landed = self._body.placed(self.local_pose), self._landed
@@ -106,9 +109,9 @@ class Gesture:
         return self.local_pose
 
     def follow(self) -> None:
-        """As `solve`, but a pose that is far from the last is reached over several frames.
+        """Like `solve`, but spreads a large jump of the pose over several frames.
 
-        Some way of dragging must flip any chain, such as through its own root or along the floor.
+        Such jumps cannot be avoided: any chain flips when dragged through its root, for example.
         """
         body, before, asked = self._body, self.local_pose, self._asked
         after, self._asked = self.solve(), self._setpoints()
@@ -123,7 +126,7 @@ class Gesture:
             self.local_pose = floor.grounded(body, between)
 
     def _setpoints(self) -> Floats:
-        """Where each hold is wanted, and two points that show how it is turned."""
+        """Each hold's target, and two more points that show its rotation, as (3 * holds, 3)."""
         levers = (scale(axis, _LEVER * self._body.rig.leg_length) for axis in (UP, LEFT))
         offsets = (ZERO, *levers)
         holds = self.holds.values()
@@ -146,6 +149,7 @@ class Gesture:
         return max(-self._body.lowest(attempt), self._overfolded)
 
     def _attempt(self, lift: float) -> Floats:
+        """The pose for the present holds and pins, with the hips raised by `lift`."""
         held = {hold.joint: hold for hold in self.holds.values()}
         pins, offset = self._pins - held.keys(), np.array([0.0, 0.0, lift])
         for _ in range(_YIELDS):
@@ -171,7 +175,7 @@ class Gesture:
         return local_pose
 
     def _join_in(self, local_pose: Floats, held: dict[int, _Hold], pins: frozenset[int]) -> None:
-        """Unless a part of the trunk is held or pinned, which then says where that is to be."""
+        """Lets the body help the hands reach, unless a part of the trunk is held or pinned."""
         anatomy, fixed = self._anatomy, {*held, *pins}
         wrists = {
             limb: hold.target
@@ -185,7 +189,7 @@ class Gesture:
             share_reach(self._body, local_pose, self._world, wrists, legs if self._lock else [])
 
     def _bones(self, joint: int, with_own: bool, pins: frozenset[int]) -> list[int]:
-        """A chain starts no higher than a pin."""
+        """The chain that moves a joint, starting no higher than a pin."""
         bones = self._anatomy.chain(joint, with_own)
         return bones[max((at for at, bone in enumerate(bones) if bone in pins), default=0) :]
 
@@ -235,6 +239,7 @@ class Gesture:
             local_pose[:] = floor.lowest_clear(attempt, lambda one: -body.lowest(one, firm))
 
     def _keep(self, local_pose: Floats, joint: int, pins: frozenset[int]) -> Vec:
+        """Brings a pinned joint back to its place, and returns the shortfall."""
         place = self._world[joint]
         miss = self._body.reach(local_pose, self._bones(joint, False, pins), joint, vec(place))
         if joint in self._anatomy.ends or joint == self._anatomy.head:
@@ -242,7 +247,7 @@ class Gesture:
         return miss
 
     def _meet_floor(self, local_pose: Floats, limb: Limb, busy: bool) -> bool:
-        """Whether the floor has stopped a limb that was free of it."""
+        """Keeps a limb on or above the floor. Returns whether the floor has stopped it."""
         body, world = self._body, self._body.placed(local_pose)
         before, now = self._world[limb.end], world[limb.end]
         if busy or (limb in self._standing and np.array_equal(before, now)):

@@ -10,7 +10,7 @@ ROTATE, CANCEL = "rotate", "cancel"
 
 
 class Event(IntEnum):
-    """As in InteractiveMarkerFeedback."""
+    """The values are those of ROS's InteractiveMarkerFeedback."""
 
     MOVE = 1
     DOWN = 4
@@ -19,6 +19,8 @@ class Event(IntEnum):
 
 @dataclass(frozen=True)
 class Grab:
+    """One event of a drag: a client takes, moves or releases a part."""
+
     stamp: int
     client: str
     event: Event

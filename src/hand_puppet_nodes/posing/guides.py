@@ -16,13 +16,15 @@ _AT_A_TIME = 16
 
 
 class Guide:
+    """Builds the onion skins and motion paths around the playhead for one timeline."""
+
     def __init__(self, player: Player, body: Body, local_pose: Callable[[float], Floats]) -> None:
         self._player, self._body, self._local_pose = player, body, local_pose
         self._places: dict[int, Floats] = {}
         self._shown: object = None
 
     def news(self, frame: int, selected: list[int]) -> Guides | None:
-        """Nothing if they are as before, or are not ready yet."""
+        """The guides for this frame and selection. None if they are unchanged, or not yet ready."""
         keys, timeline = self._player.frames, self._player.timeline
         first, last = bisect_left(keys, frame), bisect_right(keys, frame)
         (start, end), joints = self._stretch(frame), selected[-_MOST_PATHS:]

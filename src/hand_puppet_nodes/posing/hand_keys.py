@@ -23,6 +23,8 @@ class _Countdown:
 
 
 class HandKeys:
+    """Keys the fingers from the hands in view, at once or after a countdown."""
+
     def __init__(self) -> None:
         self._seen: dict[str, tuple[int, Hand]] = {}
         self._countdown: _Countdown | None = None
@@ -39,7 +41,11 @@ class HandKeys:
         }
 
     def begin(self, editor: KeyEditor, side: str, delay: float) -> str:
-        """`side` is the character's: left, right, both, or auto for that of the selection."""
+        """Keys the fingers, or starts a countdown of `delay` seconds.
+
+        Returns a message. `side` is the character's: left, right, both, or auto for that of the
+        selection.
+        """
         editor.settle()
         named = _selected(editor) if side == "auto" else SIDES if side == "both" else (side,)
         rig = editor.body.rig
@@ -60,11 +66,11 @@ class HandKeys:
         return "The fingers are left as they were"
 
     def forget(self) -> None:
-        """When hands are no longer heard, or the character is another."""
+        """Drops the hands and any countdown, when hands stop arriving or the character changes."""
         self._seen, self._countdown = {}, None
 
     def step(self, editor: KeyEditor, dt: float) -> Floats:
-        """What to show, which during a countdown has the fingers as they would be keyed."""
+        """The local pose to show. During a countdown, it has the fingers as they would be keyed."""
         if not (countdown := self._countdown):
             return editor.local_pose()
         rotations = self._rotations(countdown)
@@ -72,7 +78,7 @@ class HandKeys:
         return editor.turned(rotations)
 
     def key_if_due(self, editor: KeyEditor) -> None:
-        """Not while a part is held, which that would let go."""
+        """Keys the fingers if the countdown is over. It waits while a part is being held."""
         countdown = self._countdown
         due = countdown and countdown.waited >= countdown.seconds and not editor.gesture
         if countdown and due and (rotations := self._rotations(countdown)):

@@ -1,7 +1,8 @@
-"""A local pose's arithmetic.
+"""Forward kinematics of a local pose.
 
-A local pose is (n + 1, 4): each joint's rotation from rest, in the world's axes at rest, and then
-the place of the hips. So no rig's bone axes matter, and left and right are plain mirror images.
+A local pose is (n + 1, 4). Each joint has a row with its local rotation from rest, in the world's
+axes at rest, and the last row is the position of the hips. So no rig's bone axes matter, and left
+and right are plain mirror images.
 """
 
 import numpy as np
@@ -21,7 +22,7 @@ from hand_puppet_nodes.geometry.vectors import add, put, sub, vec
 
 @kernel
 def placed(parents: Indices, rest: Floats, hips: int, local_pose: Floats) -> Floats:
-    """(n, 7): each joint's position, and its whole rotation away from rest."""
+    """(n, 7): each joint's world position, and its world rotation from rest."""
     world = np.empty((len(parents), 7))
     for joint in range(len(parents)):
         parent, position, rotation = parents[joint], vec(rest[joint]), quat(local_pose[joint])
@@ -36,7 +37,7 @@ def placed(parents: Indices, rest: Floats, hips: int, local_pose: Floats) -> Flo
 
 @kernel
 def as_pose(parents: Indices, rotations: Floats, world: Floats) -> Floats:
-    """(n, 7) float32, with rotations in each parent joint's own axes."""
+    """(n, 7) float32: `placed`'s result, with each rotation in its parent joint's own axes."""
     pose = np.empty(world.shape, np.float32)
     for joint in range(len(parents)):
         parent, above = parents[joint], IDENTITY

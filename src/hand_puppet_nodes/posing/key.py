@@ -1,4 +1,4 @@
-"""A key: what some channels are on one frame, and how each goes on from there."""
+"""A key: the values of some channels on one frame, and how each is interpolated from there."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -15,15 +15,17 @@ STEPPED, LINEAR, EASED, FITTED, AUTO, FREE = INTERPOLATIONS
 
 
 class Channels(NamedTuple):
-    rows: Flags  # of a local pose
-    names: frozenset[str] = frozenset()  # of those that are no joint
+    """A set of channels: rows of a local pose, and scalars by name."""
+
+    rows: Flags
+    names: frozenset[str] = frozenset()
 
     def joined(self, other: "Channels") -> "Channels":
         return Channels(self.rows | other.rows, self.names | other.names)
 
 
 class Tangent(NamedTuple):
-    """Of a channel that is no joint. Its slopes are for a frame."""
+    """A scalar channel's interpolation at a key, and its slopes per frame."""
 
     kind: str
     into: float = 0.0
@@ -34,10 +36,10 @@ class Tangent(NamedTuple):
 class Key:
     frame: int
     local_pose: Floats
-    rows: Flags  # of the local pose, that it keys
-    interpolation: str = EASED  # from it to the next, but for `kinds` and `tangents`
-    slopes: Floats | None = None  # (2, n + 1, 4) a frame, into and out of it, for cubic curves
-    values: Mapping[str, float] = field(default_factory=dict)  # of channels that are no joint
+    rows: Flags  # the rows of `local_pose` that are keyed
+    interpolation: str = EASED  # up to the next key, unless `kinds` or `tangents` says otherwise
+    slopes: Floats | None = None  # (2, n + 1, 4) per frame, in and out, for cubic curves
+    values: Mapping[str, float] = field(default_factory=dict)  # the scalar channels
     kinds: Indices | None = None  # each row's place in `INTERPOLATIONS`, if they differ
     tangents: Mapping[str, Tangent] = field(default_factory=dict)
 
@@ -82,7 +84,7 @@ class Key:
         return self.only(Channels(~channels.rows, frozenset(self.values) - channels.names))
 
     def over(self, below: "Key | None") -> "Key":
-        """With whatever only the other keys."""
+        """This key merged with `below`, which supplies the channels that this one lacks."""
         if below is None or (below := below.without(self.channels)).is_empty:
             return self
         kept, slopes = below.rows[:, None], None
@@ -101,7 +103,10 @@ class Key:
 
 
 def signs_of(local_pose: Floats, other: Floats) -> Floats:
-    """A column that gives each rotation the sign of the other's, but leaves the hips' place."""
+    """A column of ±1 that flips each quaternion to `other`'s side.
+
+    It is 1 for the hips' position.
+    """
     signs = np.where((local_pose * other).sum(axis=-1, keepdims=True) < 0, -1.0, 1.0)
     signs[..., -1, :] = 1.0
     return signs

@@ -26,7 +26,7 @@ _SAME = 1e-5
 
 
 def picked(timeline: Timeline, selection: Selection) -> list[Key]:
-    """In order, and each with only what is selected of it."""
+    """The selected keys in order, each cut down to its selected channels."""
     keys = (timeline.by_frame[f].only(selection[f]) for f in selection.keys() & timeline.by_frame)
     if found := sorted((key for key in keys if not key.is_empty), key=lambda key: key.frame):
         return found
@@ -41,7 +41,7 @@ def deleted(timeline: Timeline, selection: Selection) -> Timeline:
 
 
 def without_parts(player: Player, frames: list[int], rows: Flags) -> Timeline:
-    """A key goes altogether if all that is left of it does nothing."""
+    """Deletes these rows' keys on these frames, and any remainder that has no effect."""
     timeline = deleted(player.timeline, dict.fromkeys(frames, Channels(rows)))
     left = (timeline.by_frame[frame] for frame in {*frames} & timeline.by_frame.keys() - {0})
     return timeline.with_keys((), [key.frame for key in left if _is_idle(player, key)])
@@ -50,7 +50,10 @@ def without_parts(player: Player, frames: list[int], rows: Flags) -> Timeline:
 def moved(
     timeline: Timeline, selection: Selection, by: float, stretch: float, about: float, copy: bool
 ) -> Timeline:
-    """Each replaces any key of its own channels that it lands on."""
+    """Moves or copies keys, stretching their spacing `about` a frame.
+
+    Each replaces any key of the same channels that it lands on.
+    """
     keys = picked(timeline, selection)
     keys = keys if copy else _loose(keys, "moved; copy it instead")
     after = {} if copy else {k.frame: timeline.by_frame[k.frame].without(k.channels) for k in keys}
@@ -69,7 +72,7 @@ def landing(frame: int, by: float, stretch: float, about: float) -> int:
 
 
 def with_tangents(player: Player, selection: Selection, kind: str) -> Timeline:
-    """A free tangent starts as the curve runs, and an eased one is level."""
+    """Sets the selected keys' interpolation. A free tangent starts from the curve's slope."""
     keys = []
     for part in picked(player.timeline, selection):
         key, tangents = player.timeline.by_frame[part.frame], {}
@@ -85,7 +88,7 @@ def with_tangents(player: Player, selection: Selection, kind: str) -> Timeline:
 
 
 def inserted(player: Player, selection: Selection) -> Timeline:
-    """Keys on the curves, where they are."""
+    """Adds keys at the curves' present values."""
     keys = []
     for frame, (rows, names) in selection.items():
         key = player.key(frame, player.blended(frame), rows)
@@ -99,7 +102,7 @@ def inserted(player: Player, selection: Selection) -> Timeline:
 
 
 def _loose(keys: list[Key], refusal: str) -> list[Key]:
-    """Without the joints of the key at 0, which every joint's curve starts from."""
+    """The keys without the joints at frame 0, which must stay, since every curve starts there."""
     first = keys[0].without(Channels(keys[0].rows)) if keys[0].frame == 0 else keys[0]
     if loose := [key for key in (first, *keys[1:]) if not key.is_empty]:
         return loose

@@ -10,7 +10,7 @@ from hand_puppet_nodes.rig.rig import Rig
 
 
 def local_poses_of(rig: Rig, joints: Floats) -> Floats:
-    """From (..., n, 7) to (..., n + 1, 4) float32."""
+    """Converts (..., n, 7) joints of poses to (..., n + 1, 4) float32 local poses."""
     local_poses = np.zeros((*joints.shape[:-2], joints.shape[-2] + 1, 4), np.float32)
     local_poses[..., :-1, :] = (_changes_of_axes(rig) @ joints[..., 3:, None])[..., 0]
     local_poses[..., -1, :3] = joints[..., rig.roles["hips"], :3]
@@ -19,7 +19,7 @@ def local_poses_of(rig: Rig, joints: Floats) -> Floats:
 
 @lru_cache(16)
 def _changes_of_axes(rig: Rig) -> Floats:
-    """(n, 4, 4). To put a quaternion between two fixed ones is a linear map of it."""
+    """(n, 4, 4): the linear map from each joint's quaternion in a pose to that in a local pose."""
     rests, axes = [*map(quat, rig.skeleton.rotations), IDENTITY], [*map(quat, np.eye(4))]
     columns = [
         [multiply(multiply(rests[parent], axis), inverse(rests[joint])) for axis in axes]

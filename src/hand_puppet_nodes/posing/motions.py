@@ -1,4 +1,4 @@
-"""Between local poses and whole motions: for another character, and for keys from a clip."""
+"""Converting between local poses and motions, to reduce them to keys or to change character."""
 
 from dataclasses import replace
 from itertools import chain, pairwise
@@ -27,7 +27,7 @@ _END_SLOPES = np.array([[-5.5, 9, -4.5, 1], [-1, 4.5, -9, 5.5]])
 
 
 def motion_of(rig: Rig, times: Floats, local_poses: Floats) -> Motion:
-    """Whose nodes have no rotation at rest, so that their values are the local poses' own."""
+    """Local poses as a motion. Its nodes have no rest rotation, so their values are the same."""
     skeleton, hips = rig.skeleton, rig.roles["hips"]
     origins = np.vstack([skeleton.positions, np.zeros(3)])[skeleton.parents]
     rest = np.tile(UNMOVED, (len(origins), 1))
@@ -43,7 +43,7 @@ def motion_of(rig: Rig, times: Floats, local_poses: Floats) -> Motion:
 
 
 def motion_to_key(rig: Rig, local_poses: Floats, fps: float) -> Motion:
-    """A prop's rotation shows in three corners of its box."""
+    """The motion to reduce to keys. A prop gets three corner nodes, so that its rotation counts."""
     skeleton, count, box = rig.skeleton, len(rig.skeleton.names), rig.collision_shapes.trunk
     for axis in np.diag(np.add(np.abs(box.centre), box.half)) if count == 1 else ():
         skeleton = skeleton.extended(f"corner {axis}", 0, axis)
@@ -52,7 +52,7 @@ def motion_to_key(rig: Rig, local_poses: Floats, fps: float) -> Motion:
 
 
 def timeline_of(rig: Rig, motion: Motion, curves: Curves, fps: float) -> Timeline:
-    """From keys on a motion that `motion_of` gave."""
+    """A timeline of the keys that were fitted to a motion from `motion_of`."""
     hips, keys = rig.roles["hips"], []
 
     def rows(values: Floats) -> Floats:
@@ -81,7 +81,7 @@ def timeline_of(rig: Rig, motion: Motion, curves: Curves, fps: float) -> Timelin
 
 
 def refitted(timeline: Timeline, was: Body, body: Body) -> Timeline:
-    """Its keys on another character, with feet planted as they were, and curves that follow."""
+    """Retargets a timeline to another character, keeping planted feet and the curves' shapes."""
     old, new = was.rig, body.rig
     if not (old.is_humanoid and new.is_humanoid):
         return _keys_by_name(timeline, was, body)
@@ -134,7 +134,7 @@ def _keys_by_name(timeline: Timeline, was: Body, body: Body) -> Timeline:
 
 
 def _matched(old: Rig, body: Body, times: Floats, local_poses: Floats) -> Floats:
-    """Local poses whose bones point as the old rig's did."""
+    """Local poses for `body` whose bones point as the old rig's did."""
     new, motion = body.rig, motion_of(old, times, local_poses)
     skeleton = replace(old.skeleton, rotations=motion.rest[:, ROTATION])
     actor = MocapActor(motion, old.roles, skeleton, np.zeros((len(times), 3)))
@@ -145,7 +145,7 @@ def _matched(old: Rig, body: Body, times: Floats, local_poses: Floats) -> Floats
 
 
 def offsets_refitted(timeline: Timeline, new: Rig) -> Timeline:
-    """Keys that are added to other motion, by role or else by name. They have no floor to keep."""
+    """Retargets additive keys, by role or else by name. They ignore the floor."""
     old, keys = timeline.rig, []
     twins = {joint: old.roles[role] for role, joint in new.roles.items() if role in old.roles}
     twins = twins if old.is_humanoid and new.is_humanoid else namesakes(old, new)
@@ -174,7 +174,7 @@ def _kinds_by(twins: dict[int, int], key: Key, new: Rig) -> Indices | None:
 
 
 def by_name(old: Rig, new: Rig, local_poses: Floats) -> Floats:
-    """Joints of the same name keep their rotations, and others rest."""
+    """Local poses for another rig. Joints of the same name keep their rotations; others rest."""
     twins, moved = namesakes(old, new), np.tile(at_rest(new).astype("f"), (len(local_poses), 1, 1))
     moved[:, [*twins]] = local_poses[:, [*twins.values()]]
     moved[:, -1] += (local_poses[:, -1] - at_rest(old)[-1]) * new.stature / old.stature

@@ -1,4 +1,4 @@
-"""Standing another humanoid's local poses on the floor, with feet planted as the first's are."""
+"""Standing retargeted local poses on the floor, with feet planted as the source's are."""
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from hand_puppet_nodes.posing.anatomy import Limb
 from hand_puppet_nodes.posing.body import Body
 
 _STEP = 0.03  # leg lengths between two local poses, beyond which a foot was put down elsewhere
-_STILL = 5e-4  # metres, and likewise of a rotation
+_STILL = 5e-4  # metres, or the same difference between quaternions
 _STRAIGHT = 0.998  # of a leg's length
 
 
@@ -28,12 +28,12 @@ class _Legs:
         return np.asarray(self.heights[:, limb.extremity].min(axis=1))
 
     def ankle_rise(self) -> Floats:
-        """Of the lower one, from rest."""
+        """How far the lower ankle is above its rest height, in each pose."""
         ankles = [limb.end for limb in self.limbs]
         return np.asarray((self.world[:, ankles, 2] - self.rest[ankles, 2]).min(axis=1))
 
     def pivots(self, limb: Limb) -> Floats:
-        """(3, local poses, 2): along the floor, the ankle, the sole under it and the ball."""
+        """(3, poses, 2): the x and y of the ankle, of the sole under it, and of the ball."""
         ankle, sole = self.rest[limb.end], self.body.rig.collision_shapes.left_foot
         ball = (sole.centre[0] + 0.8 * sole.half[0], ankle[1], 0.0)
         spots = (ankle, ankle * (1, 1, 0), ball if limb.toes is None else self.rest[limb.toes])
@@ -43,7 +43,10 @@ class _Legs:
 
 
 def planted(was: Body, befores: Floats, body: Body, local_poses: Floats, times: Floats) -> Floats:
-    """`local_poses` match `befores` bone for bone. They end as high off the floor, to scale."""
+    """`local_poses` with their heights and footprints matched to `befores`, scaled to the body.
+
+    `befores` are the same poses on the source, `was`.
+    """
     old, new = _Legs(was, befores), _Legs(body, local_poses)
     scale, touching = body.rig.leg_length / was.rig.leg_length, floor.TOUCHING * was.rig.leg_length
     feet = [joint for limb in old.limbs for joint in limb.extremity]
@@ -78,7 +81,7 @@ def planted(was: Body, befores: Floats, body: Body, local_poses: Floats, times: 
 
 
 def _slips(old: Floats, new: Floats, down: Flags, times: Floats, was: Body, scale: float) -> Floats:
-    """How far to move a foot, so that its stillest pivot moves only as the other's did."""
+    """A foot's offset in each pose, so that its stillest pivot moves only as the source's did."""
     theirs, own = np.diff(old, axis=1), np.diff(new, axis=1)
     moves = np.linalg.norm(theirs, axis=2)
     stays = down[1:] & down[:-1] & (moves.min(axis=0) < _STEP * was.rig.leg_length)
@@ -94,7 +97,7 @@ def _slips(old: Floats, new: Floats, down: Flags, times: Floats, was: Body, scal
 
 
 def _overreach(legs: _Legs, limb: Limb, end: Floats) -> Floats:
-    """How far its hip is above the highest place from which it reaches that end."""
+    """How far a hip is above the highest place from which its leg reaches `end`."""
     top, knee, ankle = (legs.world[:, joint, :3] for joint in (limb.top, limb.middle, limb.end))
     thigh, shin, span = np.linalg.norm([knee - top, ankle - knee, ankle - top], axis=2)
     x, y, z = (top - end[:, :3]).T

@@ -31,7 +31,7 @@ class _Plant:
 
 
 class Player:
-    """Each joint goes from the last key that has it to the next."""
+    """Plays a timeline. Each joint is interpolated between the keys that include it."""
 
     def __init__(self, timeline: Timeline, body: Body, grounded: bool = True) -> None:
         self.timeline, self._body, keys = timeline, body, timeline.keys
@@ -64,7 +64,7 @@ class Player:
         self._plant = lru_cache(64)(self._find_plant)
 
     def local_pose(self, frame: float) -> Floats:
-        """Between keys, planted limbs stay and the floor holds."""
+        """The pose at a frame, with planted limbs held in place and nothing under the floor."""
         if not self._grounded:
             return self.blended(frame)
         place = bisect_right(self.frames, frame) - 1
@@ -91,11 +91,11 @@ class Player:
         return floor.grounded(self._body, local_pose, keep_planted)
 
     def values(self, frame: float) -> dict[str, float]:
-        """Of the channels that are no joint."""
+        """The scalar channels' values at a frame."""
         return {name: curve.at(frame) for name, curve in self.scalars.items()}
 
     def blended(self, frame: float) -> Floats:
-        """By the curves alone."""
+        """The pose that the curves alone give, ignoring the floor and planted limbs."""
         place, rows = max(bisect_right(self.frames, frame) - 1, 0), self._every_row
         keys = self._at, self._played, self._local_poses, self._slopes
         moments = np.full(len(rows), max(frame, 0.0), float)
@@ -110,7 +110,7 @@ class Player:
         return curves.rows_between(*keys, np.full(len(places), row, np.int64), *spans, moments)
 
     def slopes(self, frame: int) -> Floats:
-        """(2, n + 1, 4): with which the curves reach that frame and leave it, steps apart."""
+        """(2, n + 1, 4): the curves' slopes into and out of a frame, ignoring any stepped jump."""
         early, now, late = (self.blended(frame + step) for step in (-_INSTANT, 0, _INSTANT))
         into, out_of = now - early * signs_of(early, now), late * signs_of(late, now) - now
         place = max(bisect_right(self.frames, frame - 1) - 1, 0)
@@ -118,7 +118,10 @@ class Player:
         return np.array([into, out_of]) / _INSTANT
 
     def key(self, frame: int, local_pose: Floats, rows: Flags) -> Key:
-        """With all else that is on that frame. Each row goes on in the way that it came."""
+        """A key of these rows, merged with any already on that frame.
+
+        Rows keep their interpolation.
+        """
         place = bisect_right(self.frames, frame) - 1
         kinds, before = self.kinds[self._before[place], self._every_row], self.timeline.keys[place]
         old, slopes = before if before.frame == frame else None, None
@@ -138,7 +141,10 @@ class Player:
         return INTERPOLATIONS[self.kinds[self._before[place, row], row]]
 
     def neighbours(self, frame: int, later: bool) -> Floats:
-        """Each row as its nearest key on that side has it, or else as it is."""
+        """Each row's value at its next key, or its previous one.
+
+        Past the end, it is the last key's.
+        """
         if later:
             keys = self._after[bisect_right(self.frames, frame) - 1]
         else:

@@ -48,10 +48,11 @@ def reach(
     ways: Floats,
     nearest: float,
 ) -> Vec:
-    """Changes the local pose whose placed joints are `world`, and returns the shortfall.
+    """Bends `bones` in `local_pose` to reach a target, and returns the shortfall.
 
-    `ways` are the target, the spot from the joint that is to meet it, the top bone's hinge, and its
-    limb's front, which is zero if it has none. A limb folds no shorter than `nearest`.
+    `world` is that pose's placed joints. The rows of `ways` are the target, the offset from `joint`
+    that is to meet it, the top bone's hinge, and its limb's front (zero if it has none). A limb
+    folds no shorter than `nearest`.
     """
     target, spot, hinge, front = vec(ways[0]), vec(ways[1]), vec(ways[2]), vec(ways[3])
     root, tip = vec(world[bones[0]]), add(vec(world[joint]), rotate(quat(world[joint, 3:]), spot))
@@ -75,7 +76,7 @@ def reach(
 
 @kernel
 def face(parents: Indices, local_pose: Floats, joint: int, rotation: Quat) -> None:
-    """Gives a joint this whole rotation from rest, whatever its parent's."""
+    """Gives a joint this world rotation from rest, whatever its parent's."""
     above, parent = IDENTITY, parents[joint]
     while parent >= 0:
         above, parent = multiply(quat(local_pose[parent]), above), parents[parent]
@@ -83,7 +84,7 @@ def face(parents: Indices, local_pose: Floats, joint: int, rotation: Quat) -> No
 
 
 def folded_reach(world: Floats, limb: Limb) -> float:
-    """As near as its knee or elbow lets its end come to its top, unless it is nearer already."""
+    """The shortest span to which a limb can fold, or its present span if that is shorter."""
     top, middle, end = (vec(world[joint]) for joint in (limb.top, limb.middle, limb.end))
     a, b = length(sub(middle, top)), length(sub(end, middle))
     folded = math.sqrt(a * a + b * b + 2 * a * b * math.cos(_DEEPEST_BEND))
@@ -98,7 +99,7 @@ def warm_up() -> None:
 
 @portable
 def _unfolded(way: Vec, nearest: float, front: Vec) -> Vec:
-    """Pushed out from behind the top, so that a target through the top passes in front of it."""
+    """Pushes a target out to `nearest` from a limb's top, so that it passes in front of it."""
     if length(way) >= nearest:
         return way
     origin = scale(front, -_BEHIND * nearest)
@@ -109,6 +110,6 @@ def _unfolded(way: Vec, nearest: float, front: Vec) -> Vec:
 
 @portable
 def _by_the_front(start: Vec, end: Vec, front: Vec) -> Quat:
-    """The first part of a long swing. The shortest arc would spin a limb as it points backwards."""
+    """The first part of a long swing, by way of `front`. The shortest arc would spin the limb."""
     fraction = smoothstep(-dot(start, end), 0.0, 1.0)
     return arc(start, unit(lerp(start, front, fraction), start))

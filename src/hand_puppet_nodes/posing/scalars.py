@@ -1,4 +1,4 @@
-"""The curve of a channel that is no joint, such as a field of view or an expression."""
+"""The curve of a scalar channel, such as a field of view or an expression."""
 
 from bisect import bisect_right
 
@@ -13,7 +13,7 @@ _INSTANT = 1e-4  # frames
 
 class ScalarCurve:
     def __init__(self, name: str, keys: list[Key]) -> None:
-        """Each of these keys has it."""
+        """`keys` are those that have a value for the channel `name`."""
         self.frames, self.values = [k.frame for k in keys], [k.values[name] for k in keys]
         self.tangents = [key.tangent(name) for key in keys]
         lengths = np.diff(self.frames, prepend=self.frames[0], append=self.frames[-1])
@@ -40,6 +40,6 @@ class ScalarCurve:
         return self.tangents[max(bisect_right(self.frames, frame), 1) - 1].kind
 
     def slopes(self, frame: float) -> tuple[float, float]:
-        """With which it reaches that frame and leaves it, steps apart."""
+        """The slopes into and out of a frame, ignoring any stepped jump."""
         a, b, c, d = (self.at(frame + step * _INSTANT) for step in (-2, -1, 1, 2))
         return (b - a) / _INSTANT, (d - c) / _INSTANT

@@ -10,7 +10,7 @@ _STEEPEST = 3  # times a span's own slope; up to that, a cubic never turns back 
 
 
 class Spans(NamedTuple):
-    """Each row of a local pose goes from a key that has it to the next that does."""
+    """For each key and each row of a local pose, the span to the next key that has that row."""
 
     frames: Indices  # (keys,)
     rows: Flags  # (keys, rows)
@@ -47,7 +47,7 @@ class Spans(NamedTuple):
 
 
 def automatic_slopes(spans: Spans) -> Floats:
-    """(keys, rows, 4): smooth through each key, and level at the ends and wherever it turns."""
+    """(keys, rows, 4): slopes that are smooth through each key, and flat at ends and extremes."""
     arriving, lengths = np.zeros_like(spans.chords), np.zeros_like(spans.lengths)
     keys, rows = np.nonzero(spans.rows & (spans.lengths > 0))
     arriving[spans.after[keys, rows], rows] = (spans.signs * spans.chords)[keys, rows]
@@ -56,17 +56,18 @@ def automatic_slopes(spans: Spans) -> Floats:
 
 
 def slope_between(arriving: Floats, leaving: Floats, early: Indices, late: Indices) -> Floats:
-    """From the straight slopes on either side of a key, and their spans' lengths."""
+    """A key's monotone slope, from the chords on either side of it and their lengths."""
     mean = (arriving * early + leaving * late) / np.maximum(early + late, 1)
     steepest = _STEEPEST * np.minimum(abs(arriving), abs(leaving)) * (arriving * leaving > 0)
     return np.asarray(np.clip(mean, -steepest, steepest))
 
 
 def retimed_slopes(old: Spans, new: Spans, sources: Indices) -> Floats:
-    """`sources` are the old key that each row of each new one was, or -1 for one that is inserted.
+    """The keys' slopes after their timing has changed from `old` to `new`.
 
-    A span between the same two keys keeps its path. One that an inserted key splits turns back
-    only where it did before, and one between keys that were no neighbours never does.
+    `sources` has the old key for each row of each new key, or -1 for one that is inserted. A span
+    between the same two keys keeps its path. A span that an inserted key splits overshoots only
+    where it did before, and one between keys that were not neighbours never does.
     """
     row, ends = np.arange(new.rows.shape[1]), new.ends
     known = (sources >= 0) & old.rows[sources, row]

@@ -1,4 +1,4 @@
-"""What the timeline says of itself. Joints are counted in the order of the rig that is named."""
+"""The timeline's state, as it is published. Joints are indices into the rig that is named."""
 
 from typing import Annotated, Literal
 
@@ -11,6 +11,8 @@ _Count = Annotated[int, msgspec.Meta(ge=0, lt=2**31)]
 
 
 class KeyMark(msgspec.Struct, frozen=True):
+    """A key, as the timeline's ruler shows it."""
+
     frame: int
     time: float
     interpolation: str  # from it to the next
@@ -25,7 +27,7 @@ class Held(msgspec.Struct, frozen=True):
 class Balance(msgspec.Struct, frozen=True):
     centre: Vec  # of mass
     support: list[Vec]  # round all that touches the floor, anticlockwise
-    outside: float  # metres by which the one is not over the other
+    outside: float  # metres by which the centre is outside the support
 
 
 class TimelineState(msgspec.Struct, frozen=True):
@@ -52,7 +54,7 @@ class TimelineState(msgspec.Struct, frozen=True):
 
 
 class Row(msgspec.Struct, frozen=True):
-    """A part, or a channel of one."""
+    """A row of the dope sheet: a part, or one of its channels."""
 
     name: str
     title: str
@@ -65,7 +67,7 @@ class CurveKey(msgspec.Struct, frozen=True):
     frame: int
     value: float
     tangent: str
-    into: float | None  # its slopes, a frame; none on a side that has no handle
+    into: float | None  # slopes per frame; None on a side that has no handle
     out_of: float | None
 
 
@@ -78,7 +80,10 @@ class Curve(msgspec.Struct, frozen=True):
 
 
 class Sheet(msgspec.Struct, frozen=True):
-    """What is in sight of a strip. A take's or a clip's frames are its seconds."""
+    """The rows, keys and curves of a strip that are in view.
+
+    For a take or a clip, a frame is a second.
+    """
 
     strip: int
     rig: int
@@ -94,11 +99,15 @@ class Thumbnail(msgspec.Struct, frozen=True):
 
 
 class Onion(msgspec.Struct, frozen=True):
+    """An onion skin: the pose at a nearby key."""
+
     frame: int
     joints: list[float]  # seven a joint, as in `pose`
 
 
 class Trail(msgspec.Struct, frozen=True):
+    """A joint's motion path."""
+
     joint: int
     frames: list[int]
     points: list[Vec]

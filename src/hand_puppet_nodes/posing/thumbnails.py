@@ -9,14 +9,15 @@ from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.posing.blending import heading
 from hand_puppet_nodes.posing.body import Body
 
-Stroke = tuple[int, int, int, int, int]  # two ends in a square of 100, and -1 right, 1 left or 0
+# X, y of both ends in a square of 100; then the side: -1 right, 1 left or 0.
+Stroke = tuple[int, int, int, int, int]
 
 _VIEW = math.radians(35)  # from its front, so that depth shows too
 _MOST_STROKES, _SHORTEST = 40, 2
 
 
 def thumbnail(body: Body, local_pose: Floats) -> tuple[Stroke, ...]:
-    """Far strokes come first. One whose ends are the same is a head."""
+    """A pose's strokes, farthest first. A stroke whose ends coincide is the head."""
     rig, anatomy, world = body.rig, body.anatomy, body.placed(local_pose)[:, :3]
     angle = heading(body, local_pose) + _VIEW
     cos, sin = math.cos(angle), math.sin(angle)

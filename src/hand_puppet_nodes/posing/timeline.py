@@ -64,9 +64,10 @@ class Timeline:
         without: Iterable[int] = (),
         sources: Mapping[int, int | Indices] | None = None,
     ) -> "Timeline":
-        """Each replaces any that is on its frame, and one that holds nothing goes.
+        """A timeline with these keys replacing any on their frames, and those at `without` removed.
 
-        `sources` has the old frame of any that moved, or of each of its rows.
+        An empty key is removed too. `sources` has the old frame of each key that moved, or of each
+        of its rows.
         """
         gone = set(without)
         merged = {key.frame: key for key in self.keys if key.frame not in gone}
@@ -102,7 +103,7 @@ class Timeline:
         )
 
     def is_crowded(self, factor: float) -> bool:
-        """Whether, at so many times their frames, the nearest whole ones would spoil its keys."""
+        """Whether scaling time by `factor` would merge keys, or move fitted ones by rounding."""
         if factor >= 1:
             return False
         for before, key in pairwise(self.keys):
@@ -148,7 +149,10 @@ class Timeline:
         return self._retimed([*keys.values()], sources)
 
     def _retimed(self, keys: list[Key], sources: Mapping[int, int | Indices]) -> tuple[Key, ...]:
-        """A key whose slopes stay is not copied, since undo keeps every timeline."""
+        """The keys with slopes that suit their new timing.
+
+        Unchanged keys are shared, to keep undo small.
+        """
         kinds = np.array([key.row_kinds for key in keys])
         stay = not sources and len(keys) == len(self.keys) and all(map(_is_alike, keys, self.keys))
         if (stay or all(key.slopes is None for key in keys)) and not (kinds == curves.AUTO).any():
@@ -169,7 +173,10 @@ class Timeline:
 
 
 def stretched(key: Key, factor: float) -> Key:
-    """For spans that are so many times as long. A timeline sees to its joints' slopes."""
+    """A key with its scalars' slopes set for spans `factor` times as long.
+
+    A timeline retimes the joints' slopes itself.
+    """
     tangents = {
         name: one._replace(into=one.into / factor, out_of=one.out_of / factor)
         for name, one in key.tangents.items()

@@ -39,8 +39,11 @@ _SHRUG, _PROTRACTION = 0.35, 0.25  # radians of a collarbone
 def share_reach(
     body: Body, local_pose: Floats, world: Floats, wrists: dict[Limb, Vec], legs: list[Limb]
 ) -> None:
-    """By how far these arms' `wrists` are from where they are in `world`, so that nothing moves
-    until they do. The hips join in only over `legs` that stand."""
+    """Turns the collarbones, spine and hips in `local_pose` to help the arms reach `wrists`.
+
+    They move by how far the wrists are from their places in `world`, so nothing moves until those
+    do. The hips join in only if there are standing `legs`.
+    """
     rig, hips = body.rig, body.anatomy.hips
     frame, rotation, offset = quat(world[hips, 3:]), ZERO, ZERO
     for limb, target in wrists.items():
@@ -106,7 +109,7 @@ def _collarbone(wrist: Vec, outward: float) -> Vec:
 
 
 def _overreach(before: Floats, now: Floats, leg: Limb) -> float:
-    """How far its hip must come down for its foot to stay where it was."""
+    """How far a hip must come down for its foot to stay where it was."""
     span = length(sub(vec(before[leg.top]), vec(before[leg.end])))
     x, y, z = sub(vec(now[leg.top]), vec(before[leg.end]))
     return max(z - math.sqrt(max(span * span - x * x - y * y, 0.25 * span * span)), 0.0)

@@ -1,4 +1,4 @@
-"""A humanoid's joints hung as a body has them, with those that a simple character lacks."""
+"""Rearranging a file's joints into a humanoid's hierarchy, and adding any that it lacks."""
 
 import math
 from dataclasses import dataclass, field, replace
@@ -12,24 +12,28 @@ from hand_puppet_nodes.rig.roles import ARM, FINGER_BONES, LEG, LIMBS, SIDES, Ro
 from hand_puppet_nodes.rig.skeleton import Skeleton
 from hand_puppet_nodes.rig.skin import Skin
 
-_WRIST, _ANKLE = 0.8, 0.99  # of the way along the last bone of a limb that has no end
-_SIMPLE = 12  # bones that move its mesh, at most
-_FOREARM = 0.7  # of its arm's length, from which a hand is the forearm too
-_NEAR, _FAR = 0.15, 0.5  # leg lengths from between the legs, for hips with no skin and with one
+_WRIST, _ANKLE = 0.8, 0.99  # where an added end goes, as a fraction of the limb's last bone
+_SIMPLE = 12  # the most deforming bones that a simple character has
+_FOREARM = 0.7  # a hand longer than this fraction of its arm is really the forearm
+_NEAR, _FAR = 0.15, 0.5  # the most leg lengths from the pelvis to hips with no skin, and with one
 
 
 @dataclass(eq=False)
 class BodyTree:
-    """The file's joints keep their numbers, and those that are supplied come after them."""
+    """A skeleton in a humanoid's hierarchy. Added joints are numbered after the file's."""
 
     skeleton: Skeleton
     roles: Roles
-    rigid_limbs: list[list[str]] = field(default_factory=list)  # each is one bone in the file
+    # Limbs that the file has as one bone.
+    rigid_limbs: list[list[str]] = field(default_factory=list)
     trunk: int | None = None  # a bone that is both the hips and the spine
 
     @classmethod
     def of(cls, skeleton: Skeleton, skin: Skin, carriers: set[int], roles: Roles) -> "BodyTree":
-        """`roles` has the top of each limb. Any role that nothing tells stays missing."""
+        """Completes the limbs and the trunk, given `roles` with at least the top of each limb.
+
+        A role that cannot be worked out stays missing.
+        """
         anatomy = cls(skeleton, dict(roles))
         if len(set(roles.values())) < len(roles):
             return anatomy
@@ -41,7 +45,7 @@ class BodyTree:
         return anatomy
 
     def hang_details(self) -> None:
-        """Each of the roles that a humanoid may lack goes below the one before it."""
+        """Reparents each optional joint (chest, neck, toes, fingers) under the one before it."""
         self._descend("spine", "chest", "upperChest")
         top = next(role for role in ("upperChest", "chest", "spine") if role in self.roles)
         self._descend(top, "neck", "head", "jaw")
@@ -81,7 +85,7 @@ class BodyTree:
             self.rigid_limbs.append(limb)
 
     def _part_limbs(self) -> None:
-        """No limb hangs from another or from the head, and the trunk from none of them."""
+        """Reparents any limb, head or trunk that hangs from a limb or from the head."""
         names = (*(limb[0] for limb in LIMBS), "head", "spine", "hips")
         joints = [self.roles[role] for role in names if role in self.roles]
         tops = set(joints) - {self.roles.get("spine"), self.roles.get("hips")}
@@ -98,7 +102,7 @@ class BodyTree:
         if "head" not in roles:
             limbs = {j for top in arms + legs for j in self.skeleton.subtree(top)}
             others = carriers.intersection(self.skeleton.subtree(chest)) - limbs
-            if others != {chest}:  # one of them may be a head that was not told
+            if others != {chest}:  # one of them may be a head that was not recognised
                 return
             shoulders = self.skeleton.positions[arms].mean(axis=0)
             self._supply("head", chest, shoulders + 0.1 * (shoulders - self._pelvis()))
@@ -133,14 +137,14 @@ class BodyTree:
                 self.skeleton = self.skeleton.hung({girdle: hips})
 
     def _bearer(self, skin: Skin, joint: int, chest: int, arms: list[int]) -> int:
-        """The chest, or a neck on it, whichever ends nearest to the joint."""
+        """The bone, of the chest and any neck on it, whose end is nearest to `joint`."""
         skeleton, at = self.skeleton, self.skeleton.positions
         limbs = {j for arm in arms for j in skeleton.subtree(arm) + skeleton.chain(chest, arm)}
         bones = [j for j in skeleton.subtree(chest) if j not in limbs]
         return min(bones, key=lambda j: math.dist(skin.far_end([j], at[j]), at[joint]))
 
     def _hips(self, chest: int, legs: list[int], carriers: set[int]) -> int:
-        """What the legs and the spine hang from, unless that is a root or a control."""
+        """The joint that the legs and the spine hang from, passing over a root or a control."""
         skeleton, leg = self.skeleton, self._leg_length()
         fork = skeleton.fork(chest, *legs)
         if fork is not None:
@@ -155,7 +159,10 @@ class BodyTree:
         return min(line, key=lambda joint: self._from_pelvis(joint) + 0.1 * leg * (joint == fork))
 
     def _split(self, hips: int, arms: list[int]) -> None:
-        """The bone will turn as the spine does, while the legs hang from the hips."""
+        """Adds a spine joint to a character whose trunk is a single bone.
+
+        That bone then turns as the spine does, while the legs hang from the hips.
+        """
         self.trunk, pelvis = hips, self._pelvis()
         if self._from_pelvis(hips) > _FAR * self._leg_length():
             positions = self.skeleton.positions.copy()
@@ -168,8 +175,11 @@ class BodyTree:
         self.skeleton = self.skeleton.hung(dict.fromkeys(carried, self.roles["spine"]))
 
     def _is_low(self, joint: int, carriers: set[int]) -> bool:
-        """Whether it is a root on the floor, and no part of the body. A simple character's
-        trunk may be bound to such a root, but on any other that holds only stray vertices."""
+        """Whether a joint is a root on the floor rather than a part of the body.
+
+        A simple character's trunk may be skinned to such a root, but in any other character it
+        holds only stray vertices.
+        """
         feet = self.skeleton.positions[[self.roles[side + "Foot"] for side in SIDES]].mean(axis=0)
         is_near = np.linalg.norm(self.skeleton.positions[joint] - feet) < self._from_pelvis(joint)
         return bool(is_near) and (joint not in carriers or len(carriers) > _SIMPLE)
@@ -198,7 +208,7 @@ class BodyTree:
         self.skeleton = self.skeleton.extended(f"{role} (supplied)", parent, position)
 
     def _descend(self, *roles: str) -> None:
-        """Hang each of those that it has below the one before, unless it is so already."""
+        """Reparents each of these roles that exists under the one before, if need be."""
         for above, below in pairwise(self.roles[role] for role in roles if role in self.roles):
             if above != below and above not in self.skeleton.lineage(below):
                 self.skeleton = self.skeleton.hung({below: above})

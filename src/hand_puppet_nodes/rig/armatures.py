@@ -1,4 +1,4 @@
-"""A file's armatures: which are copies of another, which are worn, and which are someone else."""
+"""Grouping a file's armatures into characters, each with its copies and accessories."""
 
 import re
 from dataclasses import dataclass, field
@@ -10,20 +10,20 @@ from hand_puppet_nodes.geometry.compiled import Floats
 from hand_puppet_nodes.rig.skeleton import Skeleton
 from hand_puppet_nodes.rig.skin import Skin
 
-_SAME_PLACE = 0.01  # of its size
-_COPY = 0.7  # of its joints, that lie where the other's do
-_WORN, _MARGIN = 0.7, 0.25  # of its wearer's size: the most that it measures, and stands out
+_SAME_PLACE = 0.01  # of an armature's size
+_COPY = 0.7  # the least fraction of a copy's joints that coincide with the original's
+_WORN, _MARGIN = 0.7, 0.25  # an accessory's greatest size and distance, over its wearer's size
 
 
 @dataclass(eq=False)
 class Armature:
     name: str
     joints: list[int]
-    twins: dict[int, int] = field(default_factory=dict)  # each joint of its copies, to its own
+    twins: dict[int, int] = field(default_factory=dict)  # a copy's joint to the original's
 
 
 def characters_of(skeleton: Skeleton, skin: Skin, armatures: list[Armature]) -> list[Armature]:
-    """Each with the joints of its copies, and of whatever it wears."""
+    """One armature for each character, with the joints of its copies and accessories."""
     characters: list[Armature] = []
     for armature in sorted(armatures, key=lambda one: -len(one.joints)):
         for character in characters:
@@ -39,7 +39,7 @@ def characters_of(skeleton: Skeleton, skin: Skin, armatures: list[Armature]) -> 
 
 
 def choose(characters: list[Armature], wanted: str, joints: set[int]) -> Armature:
-    """By its name or number; or else the one with `joints`; or else the only one."""
+    """The character with the `wanted` name or number, or with `joints`, or the only one."""
     for number, character in enumerate(characters, 1):
         if wanted.strip().casefold() in (character.name.casefold(), str(number)):
             return character
@@ -57,13 +57,18 @@ def choose(characters: list[Armature], wanted: str, joints: set[int]) -> Armatur
 
 
 class SeveralCharactersError(PuppetError):
+    """A file holds several characters, and nothing says which to use."""
+
     def __init__(self, message: str, names: list[str]) -> None:
         super().__init__(message)
         self.names = names
 
 
 def _twins(skeleton: Skeleton, joints: list[int], others: list[int]) -> dict[int, int]:
-    """Of several in one place, the one with its name, or else with its parent."""
+    """Maps each of `joints` to the one of `others` that is in the same place.
+
+    Where several are, the one with the same name wins, and then the one with the same parent.
+    """
     places, twins = skeleton.positions[others], dict[int, int]()
     near = _SAME_PLACE * np.ptp(places, axis=0).max()
     for joint in joints:
@@ -80,11 +85,13 @@ def _twins(skeleton: Skeleton, joints: list[int], others: list[int]) -> dict[int
 
 
 def _stem(name: str) -> str:
-    """Without the prefix or the number that keeps it apart from its twin's."""
+    """A joint's name without the prefix or number that an exporter adds to make it unique."""
     return re.sub(r"^.*[:|]|(\.\d{3}|_\d+)$", "", name)
 
 
 def _wears(skeleton: Skeleton, skin: Skin, wearer: list[int], worn: list[int]) -> bool:
+    """Whether `worn` is an accessory: parented to `wearer`, or small and close to it."""
+
     def bounds(joints: list[int]) -> Floats:
         points = skin.points_of(joints)
         points = points if len(points) else skeleton.positions[joints]

@@ -1,4 +1,4 @@
-"""A plain skeleton of roles, and which of a file's joints each of its own moves."""
+"""Binding a file's joints to the plain skeleton that the solvers work on."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -26,18 +26,20 @@ from hand_puppet_nodes.rig.strays import gathered, loosened, strays_of, trunk_of
 from hand_puppet_nodes.rig.twists import find_twists
 
 _BY_SHAPE, _SUPPLIED = "found by its shape alone", "the file has no joint for it"
-_JOINTS = ("joint", "end", "pivot")  # of a follower
+_JOINTS = ("joint", "end", "pivot")  # a Follower's fields that hold a joint's index
 _FACE = 0.35  # leg lengths from the head
 
 
 @dataclass(frozen=True, eq=False)
 class Binding:
-    skeleton: Skeleton  # every joint hangs as the body has it, and each limb has two bones
+    """A plain skeleton with its roles, and how the file's joints follow it."""
+
+    skeleton: Skeleton  # in a body's hierarchy, with two bones to each limb
     roles: Roles  # those that were found, even if it is no humanoid
     nodes: list[int]  # the file's joint for each, or -1 for one that was supplied
-    followers: list[Follower]  # the file's joints that are placed otherwise than as their own
+    followers: list[Follower]  # the file's joints that do not simply copy a joint
     problem: str  # why it is not a humanoid
-    doubts: dict[str, str]  # the roles that deserve a look, and why
+    doubts: dict[str, str]  # the roles that the user should check, and why
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,13 +47,16 @@ class _Attempt:
     anatomy: BodyTree
     problem: str
     doubts: dict[str, str]
-    is_named: bool = False  # whether it has a whole body, whose arms more than their shape tells
+    is_named: bool = False  # whether it found a whole body, and the arms by more than their shape
 
 
 def bind(
     skeleton: Skeleton, skin: Skin, carriers: set[int], given: Roles, character: Armature
 ) -> Binding:
-    """`carriers` are the file's joints that move a mesh. Only the character's are bound."""
+    """Finds the roles among one character's joints, and builds its plain skeleton.
+
+    `carriers` are the file's joints that deform a mesh, and `given` is the user's role map.
+    """
     twins, members = character.twins, set(character.joints)
     own = np.array([twins.get(j, j if j in members else -1) for j in range(len(skeleton.names))])
     hanging = {j: twins[parent] for j in members if (parent := skeleton.parents[j]) in twins}
@@ -86,8 +91,11 @@ def bind(
 def _attempts(
     skeleton: Skeleton, skin: Skin, carriers: set[int], given: Roles, members: set[int]
 ) -> Iterator[_Attempt]:
-    """On the file's own tree, and on one put together by where its bones lie; and then on each
-    with ends for its bones, which is how limbs of one or two bones show."""
+    """Tries to find a humanoid in several ways, the most trustworthy first.
+
+    It tries the file's own hierarchy, and then one rebuilt from where the bones lie. Then it tries
+    both again with end joints added, which reveals limbs of only one or two bones.
+    """
     trees, loose = [skeleton], strays_of(skeleton, carriers, [])
     for is_simple in (False, True):
         for tree in trees:
@@ -142,7 +150,7 @@ def _attempt(
 
 
 def _with_ends(skeleton: Skeleton, skin: Skin) -> Skeleton:
-    """Two more joints along each last bone that has a skin."""
+    """The skeleton with two more joints along each skinned leaf bone."""
     for joint in [j for j, below in enumerate(skeleton.children) if not below and j in skin.joints]:
         start = skeleton.positions[joint]
         end = skin.far_end([joint], start)
@@ -152,7 +160,7 @@ def _with_ends(skeleton: Skeleton, skin: Skin) -> Skeleton:
 
 
 def _gather(anatomy: BodyTree, skin: Skin, carriers: set[int], loose: list[int]) -> None:
-    """Whatever moves a mesh goes with the body, and the `loose` parts of a face with the head."""
+    """Attaches stray deforming bones to the body, and `loose` face bones to the head."""
     roles = anatomy.roles
     skeleton, head = gathered(anatomy.skeleton, skin, carriers, roles["hips"]), roles["head"]
     near = _FACE * skeleton.distance(roles["leftUpperLeg"], roles["leftFoot"])
@@ -179,7 +187,7 @@ def _followers(anatomy: BodyTree, skin: Skin, count: int) -> list[Follower]:
 
 
 def _plain(attempt: _Attempt, kept: set[int], followers: list[Follower], count: int) -> Binding:
-    """With only the joints that are `kept`, and each after its parent."""
+    """The binding, with only the `kept` joints, renumbered so that parents come first."""
     whole, roles = attempt.anatomy.skeleton, attempt.anatomy.roles
     above = [
         next((j for j in whole.lineage(joint)[-2::-1] if j in kept), -1)

@@ -1,4 +1,4 @@
-"""A body's legs, spine and tail, from its shape as it stands on the floor and faces +x."""
+"""Finding any body's legs, chest and tail from its shape, as it stands facing +x."""
 
 from dataclasses import dataclass
 from itertools import pairwise
@@ -10,30 +10,29 @@ from hand_puppet_nodes.rig.roles import LEG, SIDES, Roles
 from hand_puppet_nodes.rig.skeleton import Skeleton
 
 _OFF_CENTRE = 0.015  # of the body's size
-_PAW, _KNEE = (
-    0.2,
-    0.62,
-)  # the highest that each can be, as a fraction of the height of its leg's top
+_PAW, _KNEE = 0.2, 0.62  # the greatest height of each, over that of the leg's top
 
 
 @dataclass(frozen=True, eq=False)
 class Leg:
     bones: list[int]  # the joints that bend it, from its top down
-    paw: int  # the last of those, if it has no joint at the floor
-    sole: Vec  # in that case, from there to the floor
+    paw: int  # the last of `bones`, if the leg has no joint at the floor
+    sole: Vec  # in that case, the offset from the paw to the floor; otherwise zero
     side: str
     length: float
 
 
 @dataclass(frozen=True, eq=False)
 class Build:
+    """The legs, chest and tail of a humanoid or a creature."""
+
     legs: list[Leg]  # from the front
-    chest: int  # what carries the foremost legs
+    chest: int  # the joint that carries the front legs
     tail: int | None  # its last joint
 
     @property
     def parts(self) -> dict[str, int]:
-        """By the names that stand beside roles."""
+        """The tail and the paws, by the part names that are accepted wherever a role is."""
         parts = {} if self.tail is None else {"tail": self.tail}
         for side in SIDES:
             paws = [leg.paw for leg in self.legs if leg.side == side]
@@ -69,7 +68,7 @@ def centre_line(skeleton: Skeleton, hips: int) -> list[int]:
 
 
 def find_legs(skeleton: Skeleton, hips: int, head: int | None) -> list[Leg]:
-    """Branches to one side that go down towards the floor."""
+    """The legs of a creature: side branches that go down towards the floor."""
     heights, line = skeleton.positions[:, 2], set(centre_line(skeleton, hips))
     face = set(() if head is None else skeleton.subtree(head))
     legs = []
@@ -90,7 +89,7 @@ def find_legs(skeleton: Skeleton, hips: int, head: int | None) -> list[Leg]:
 
 
 def _is_girdle(skeleton: Skeleton, chain: list[int]) -> bool:
-    """Whether its first bone is a short one that goes across, as a collarbone does."""
+    """Whether a chain's first bone is short and goes sideways, as a collarbone does."""
     first, whole = skeleton.positions[[chain[1], chain[-1]]] - skeleton.positions[chain[0]]
     return bool(-first[2] < 0.5 * np.linalg.norm(first) < 0.2 * np.linalg.norm(whole))
 
@@ -101,7 +100,7 @@ def _leg(skeleton: Skeleton, bones: list[int], paw: int, sole: Vec) -> Leg:
 
 
 def _sides(skeleton: Skeleton, hips: int) -> list[bool]:
-    """Whether each joint begins a branch to one side, with a fellow on the other."""
+    """For each joint, whether it begins a side branch that has a partner on the other side."""
     body = skeleton.subtree(hips)
     across = skeleton.positions[:, 1] - skeleton.positions[hips, 1]
     margin = _OFF_CENTRE * np.ptp(skeleton.positions[body], axis=0).max()

@@ -12,14 +12,17 @@ from hand_puppet_nodes.rig.skin import Skin
 
 _UPRIGHT, _ERECT = 0.5, 0.8  # cosines of the widest angle between legs and spine
 _DOWN = 0.15  # leg lengths above the ankles
-_UNEVEN = 4.0  # the most that one bone of a limb is longer than the other
-_LOPSIDED = 1.8  # and a limb than its twin
+_UNEVEN = 4.0  # the greatest ratio between the two bones of a limb
+_LOPSIDED = 1.8  # the greatest ratio between the left and the right limb
 
 Fault = tuple[list[str], str]  # the roles concerned, and what is wrong with them
 
 
 def is_animal(skeleton: Skeleton, carriers: set[int], roles: Roles, guessed: set[str]) -> bool:
-    """Whether what were taken for arms are none. It is stricter where only their shape tells."""
+    """Whether the limbs that were taken for arms are really forelegs, wings or the like.
+
+    The test is stricter for arms that were `guessed` from their shape alone.
+    """
     feet, hips, shoulders = (
         skeleton.positions[[roles[side + part] for side in SIDES]].mean(axis=0)
         for part in ("Foot", "UpperLeg", "UpperArm")
@@ -31,7 +34,7 @@ def is_animal(skeleton: Skeleton, carriers: set[int], roles: Roles, guessed: set
     arms = [joint for role, joint in roles.items() if role.endswith(ARM) and role in guessed]
     if any(parse_name(skeleton.names[joint]).has("not_arms") for joint in arms):
         return True
-    # Further legs reach the floor, ahead or behind.
+    # Any other legs would reach the floor, ahead of the feet or behind them.
     own = {j for side in SIDES for j in skeleton.subtree(roles[side + "UpperLeg"])}
     others = skeleton.positions[sorted(carriers - own)] - feet
     ahead = np.cross(skeleton.positions[roles["leftFoot"]] - feet, legs)
@@ -41,7 +44,10 @@ def is_animal(skeleton: Skeleton, carriers: set[int], roles: Roles, guessed: set
 
 
 def faults(skeleton: Skeleton, skin: Skin, roles: Roles, given: Roles) -> Iterator[Fault]:
-    """Odd proportions are no fault in a limb whose three joints the user has named."""
+    """Each way in which the roles make an implausible body.
+
+    Odd proportions are allowed in a limb whose three joints the user has `given`.
+    """
     at = {role: skeleton.positions[joint] for role, joint in roles.items()}
     bones = {
         limb[0]: np.linalg.norm(np.diff([at[role] for role in limb], axis=0), axis=1)

@@ -1,4 +1,4 @@
-"""How much room a character takes, which its joints alone do not tell."""
+"""Simple volumes that stand for a character's body, measured from its mesh."""
 
 import msgspec
 import numpy as np
@@ -14,7 +14,7 @@ _DIRECTIONS = directions(1)
 
 
 class Box(msgspec.Struct, frozen=True):
-    """In the world, at rest."""
+    """An axis-aligned box in the world, in the rest pose. `half` is half of its size."""
 
     centre: Vec
     half: Vec
@@ -25,16 +25,19 @@ class Box(msgspec.Struct, frozen=True):
 
 
 class CollisionShapes(msgspec.Struct, frozen=True):
+    """What keeps a character's limbs out of its body, and its body above the floor."""
+
     trunk: Box
     head: Box
     left_foot: Box
     arm_radius: float
     hull: list[tuple[int, Vec]] = []  # each joint's outermost points
-    heel: tuple[float, float] = (0.0, 0.0)  # its skin: how far behind, and the leg's weight in it
+    # The heel's skin: metres behind the ankle, and its weight on the shin.
+    heel: tuple[float, float] = (0.0, 0.0)
 
 
 def measure_collision_shapes(skeleton: Skeleton, skin: Skin, roles: Roles) -> CollisionShapes:
-    """From the mesh where there is one, and otherwise from human proportions."""
+    """Measures a humanoid from its mesh, or uses human proportions where it has none."""
     hips, head, ankle = (skeleton.positions[roles[role]] for role in ("hips", "head", "leftFoot"))
     leg = skeleton.distance(roles["leftUpperLeg"], roles["leftFoot"])
     span = skeleton.distance(roles["leftUpperArm"], roles["rightUpperArm"])
@@ -75,7 +78,7 @@ def _heel(skeleton: Skeleton, skin: Skin, ankle: int) -> tuple[float, float]:
 
 
 def _left_foot(skeleton: Skeleton, skin: Skin, roles: Roles, leg: float) -> Floats:
-    """Its points; or if it has no bone of its own, those at the end of its leg."""
+    """The left foot's vertices. If no bone is the foot's, the lowest vertices of the leg."""
     if len(points := skin.points_of(skeleton.subtree(roles["leftFoot"]))):
         return points
     points = skin.points_of(skeleton.subtree(roles["leftUpperLeg"]))
@@ -83,7 +86,7 @@ def _left_foot(skeleton: Skeleton, skin: Skin, roles: Roles, leg: float) -> Floa
 
 
 def measure_creature(skeleton: Skeleton, skin: Skin, roles: Roles) -> CollisionShapes:
-    """Its `trunk` is the whole of it."""
+    """Measures a rig that is not a humanoid. The `trunk` box encloses its whole body."""
     body = skeleton.subtree(roles["hips"])
     points = np.vstack([skeleton.positions[body], skin.points_of(body)])
     low, high = points.min(axis=0), points.max(axis=0)

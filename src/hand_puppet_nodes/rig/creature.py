@@ -1,4 +1,4 @@
-"""Any skeleton that is no humanoid: its hips, head and jaw, and standing it on the stage."""
+"""Finding the hips, head and jaw of a rig that is not a humanoid, and standing it up."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -14,11 +14,14 @@ from hand_puppet_nodes.rig.skin import Skin
 
 CREATURE_ROLES = ("hips", "head", "jaw")
 
-_SLIGHT, _SNOUT = 0.03, 0.25  # of its size
+_SLIGHT, _SNOUT = 0.03, 0.25  # of the body's size
 
 
 def stand_creature(skeleton: Skeleton, skin: Skin, given: Roles) -> tuple[Roles, Floats]:
-    """Its roles, and the rigid 4x4 that stands it on the origin, facing +x. Up is the file's."""
+    """Returns a creature's roles, and the rigid 4x4 that stands it on the origin, facing +x.
+
+    The file's upward axis is trusted.
+    """
     hips = (
         given["hips"] if "hips" in given else find_hips(skeleton, skin, range(len(skeleton.names)))
     )
@@ -47,7 +50,7 @@ def stand_creature(skeleton: Skeleton, skin: Skin, given: Roles) -> tuple[Roles,
 
 
 def find_hips(skeleton: Skeleton, skin: Skin, joints: Iterable[int]) -> int:
-    """What carries all of the mesh, in the largest tree."""
+    """The joint that carries the whole mesh, in the skeleton's largest tree."""
     roots = [joint for joint in sorted(joints) if skeleton.parents[joint] < 0]
     tree = max(map(skeleton.subtree, roots), key=len)
     carriers = set(tree).intersection(skin.carriers[skin.weights > 0].tolist())
@@ -63,7 +66,10 @@ def find_hips(skeleton: Skeleton, skin: Skin, joints: Iterable[int]) -> int:
 
 
 def _forward(skeleton: Skeleton, hips: int, head: int | None) -> Floats:
-    """In its plane of symmetry: towards its head, or else its limbs, or as the file has it."""
+    """The direction (x, y) that a creature faces, in its plane of symmetry.
+
+    The head tells front from back; failing that the limbs do, and then the file's own axes.
+    """
     from scipy.spatial import KDTree  # seldom needed
 
     points = skeleton.positions[skeleton.subtree(hips)] - skeleton.positions[hips]
@@ -84,7 +90,10 @@ def _forward(skeleton: Skeleton, hips: int, head: int | None) -> Floats:
 
 
 def _head(skeleton: Skeleton, skin: Skin, hips: int) -> int:
-    """On the way to its highest and foremost end: a fork near that, or else the last that shows."""
+    """Guesses the head, on the chain that leads to the highest and foremost joint.
+
+    It is a fork near the end of that chain, or else the chain's last skinned joint.
+    """
     at, line = skeleton.positions, centre_line(skeleton, hips)
     legs = find_legs(skeleton, hips, None)
     front = max((at[leg.bones[0], 0] for leg in legs), default=at[hips, 0])
@@ -101,7 +110,7 @@ def _head(skeleton: Skeleton, skin: Skin, hips: int) -> int:
 
 
 def _jaw(skeleton: Skeleton, hips: int, head: int) -> int | None:
-    """The lowest branch of the head that lies on its middle and ends ahead of it and below."""
+    """Guesses the jaw: the head's lowest central branch that ends ahead of it and below."""
     at, line = skeleton.positions, centre_line(skeleton, hips)
     branches = skeleton.children[head] if head != hips else []
     ends = {j: at[skeleton.subtree(j)[-1]] - at[head] for j in branches if j in line}

@@ -35,6 +35,8 @@ class Joint(msgspec.Struct):
 
 
 class Description(msgspec.Struct):
+    """A rig as it is published and stored."""
+
     version: Literal[1]
     id: Annotated[int, msgspec.Meta(ge=0, lt=2**32)]
     name: str
@@ -57,6 +59,7 @@ def describe(rig: Rig) -> Description:
 
 
 def rig_of(description: Description) -> Rig:
+    """The rig that a description gives. Raises PuppetError if that is inconsistent."""
     _require_sound(description)
     positions: list[Vec] = []
     rotations: list[Quat] = []

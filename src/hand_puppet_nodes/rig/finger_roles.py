@@ -1,4 +1,4 @@
-"""The fingers of a hand: by their names, or else by their numbers, or else by where they lie."""
+"""Finding a hand's fingers by their names, or else their numbers, or else their places."""
 
 import re
 
@@ -14,10 +14,10 @@ _IN_THE_PALM = 0.55  # of the way from the wrist to the next joint
 def finger_roles(
     skeleton: Skeleton, hand: int, joints: list[int], carriers: set[int], side: str
 ) -> Roles:
-    """`joints` are those below the hand that may have a role."""
+    """The roles of one hand's fingers. `joints` are the candidates below the hand."""
 
     def chain_of(members: list[int]) -> list[int]:
-        """The one that moves the mesh, where controls have the same names."""
+        """The finger's chain, preferring deforming bones to controls of the same name."""
         chains = ([j for j in skeleton.chain(hand, tip) if j in members] for tip in members)
         return max(chains, key=lambda one: (len(carriers.intersection(one)), len(one)), default=[])
 
@@ -37,7 +37,7 @@ def finger_roles(
 
 
 def _in_order(skeleton: Skeleton, hand: int, joints: list[int]) -> list[list[int]]:
-    """From the thumb to the little finger; none, unless there are from two to five."""
+    """The fingers' chains, thumb first. Empty unless there are two to five of them."""
     lines = {tip: [j for j in skeleton.chain(hand, tip) if j in joints] for tip in joints}
     inner = {joint for line in lines.values() for joint in line[:-1]}
     lines = {tip: line for tip, line in lines.items() if tip not in inner}
@@ -62,6 +62,6 @@ def _in_order(skeleton: Skeleton, hand: int, joints: list[int]) -> list[list[int
 
 
 def _number(skeleton: Skeleton, chain: list[int]) -> str:
-    """The first digit after the word, as in `Finger21` and `finger2-1`."""
+    """The digit after "finger" in a chain's name: 2 for `Finger21` and `finger2-1`."""
     found = re.search(r"finger\D*(\d)", skeleton.names[chain[-1]], re.IGNORECASE)
     return found[1] if found else ""

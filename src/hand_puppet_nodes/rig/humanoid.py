@@ -13,7 +13,7 @@ from hand_puppet_nodes.rig.skin import Skin
 
 
 def deforming(skeleton: Skeleton, carriers: set[int], roles: Roles) -> list[int]:
-    """Those that move the mesh, and after them those below, which mark toes and fingertips."""
+    """The joints that move the mesh, followed by those below them, such as fingertips."""
     if not carriers:
         return [*range(len(skeleton.names))]
     carriers = carriers.union(roles.values())
@@ -25,9 +25,9 @@ def deforming(skeleton: Skeleton, carriers: set[int], roles: Roles) -> list[int]
 def find_limbs(
     skeleton: Skeleton, skin: Skin, joints: list[int], given: Roles
 ) -> tuple[Roles, set[str]]:
-    """The head and limbs among `joints`: those `given`, then by name, then by shape.
+    """Finds the head and the limbs among `joints`: as `given`, or else by name, or else by shape.
 
-    Also returns which of them only the shape tells.
+    Returns the roles, and which of them were found by shape alone.
     """
     named = NamedJoints(skeleton, joints)
     by_name = named.extremities()
@@ -52,7 +52,7 @@ def find_limbs(
 
 
 def find_details(skeleton: Skeleton, carriers: set[int], roles: Roles) -> Roles:
-    """With the roles that a humanoid may lack, in a skeleton that has those that it needs."""
+    """Adds the optional roles (chest, neck, fingers and so on) to the required ones."""
     named = NamedJoints(skeleton, deforming(skeleton, carriers, roles))
     found, arms = named.details(roles), [roles[side + ARM[0]] for side in SIDES]
     if (top := skeleton.fork(*arms, roles["head"])) is not None:
@@ -70,6 +70,7 @@ def find_details(skeleton: Skeleton, carriers: set[int], roles: Roles) -> Roles:
 
 
 def filled(roles: Roles, extra: Roles) -> Roles:
+    """`roles`, plus each of `extra` whose role and joint are both still free."""
     taken = set(roles.values())
     return {role: joint for role, joint in extra.items() if joint not in taken} | roles
 
@@ -111,12 +112,12 @@ def placement(skeleton: Skeleton, skin: Skin, roles: Roles) -> Floats:
 
 
 def _stays(role: str, given: Roles) -> bool:
-    """A limb whose end is given has its other bones looked for again, from that end."""
+    """Whether a role found by name is kept. A limb whose end is given is searched again."""
     return not any(limb[-1] in given and role in limb for limb in LIMBS)
 
 
 def faces_backwards(skeleton: Skeleton, skin: Skin, roles: Roles) -> bool:
-    """Whether its toes point away from where its left and right say that its front is."""
+    """Whether the toes point away from the front that the left and right roles imply."""
     if not {"leftFoot", "rightFoot", "leftUpperLeg"} <= roles.keys():
         return False
     joints = [roles["leftFoot"], roles["rightFoot"], roles.get("head", roles["leftUpperLeg"])]
@@ -127,7 +128,7 @@ def faces_backwards(skeleton: Skeleton, skin: Skin, roles: Roles) -> bool:
 
 
 def _unmirrored(skeleton: Skeleton, skin: Skin, roles: Roles) -> Roles:
-    """A mirrored rig has its left names on its right."""
+    """Exchanges the left and right roles of a rig that was mirrored after it was named."""
     if not faces_backwards(skeleton, skin, roles):
         return roles
     other = {"left": "right", "right": "left"}

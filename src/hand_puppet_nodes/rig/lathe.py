@@ -16,7 +16,7 @@ class LathedMesh:
         return replace(self, grid=self.grid[:, ::-1] * (1, -1, 1))
 
     def planed(self) -> "LathedMesh":
-        """With whatever is under the floor shaved flat."""
+        """The mesh with everything under the floor flattened onto it."""
         return replace(self, grid=np.maximum(self.grid, (-np.inf, -np.inf, 0.0)))
 
     def normals(self) -> Floats:

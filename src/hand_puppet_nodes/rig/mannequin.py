@@ -78,7 +78,7 @@ def mannequin_skeleton() -> Skeleton:
 
 
 def bare_mannequin() -> Rig:
-    """Its rig with no mesh, which takes no time to make."""
+    """The mannequin's rig without its mesh, which is quick to make."""
     skeleton = mannequin_skeleton()
     roles = {name: joint for joint, name in enumerate(skeleton.names)}
     collision_shapes = measure_collision_shapes(skeleton, NO_SKIN, roles)

@@ -43,7 +43,7 @@ def face_plates() -> list[Plate]:
 
 
 def _on(target: str) -> Floats:
-    """Its weight in each of a plate's grids."""
+    """A morph target's weight, 0 or 1, in each of a plate's grids."""
     return np.array([name == target for name in ("", *TARGETS)], float)[:, None, None]
 
 
@@ -91,7 +91,7 @@ def _mouth() -> Iterator[Plate]:
         return np.asarray(left * _on(f"{target}Left") + (1 - left) * _on(f"{target}Right"))
 
     def place(across: Floats, up: Floats, lip: float = 0.0) -> tuple[Floats, Floats]:
-        """From a disc that is the opening, and so far outside it."""
+        """The y and z of a point of the mouth's disc, moved outwards by `lip` metres."""
         smile, frown, stretch, press = (
             sided(f"mouth{name}", across) for name in ("Smile", "Frown", "Stretch", "Press")
         )
@@ -107,7 +107,7 @@ def _mouth() -> Iterator[Plate]:
 
     yield _plate("lacquer", *place(_ACROSS, _UP, 0.0016), 0.0022)
     yield _plate("ebony", *place(_ACROSS, _UP), 0.003)
-    # The teeth and the tongue have no height until it opens.
+    # The teeth and the tongue have no height until the mouth opens.
     opened = _on("jawOpen") + 0.25 * (sided("mouthSmile", _ACROSS) + sided("mouthStretch", _ACROSS))
     y, z = place(0.72 * _ACROSS, 0.9 * np.sqrt(1 - (0.72 * _ACROSS) ** 2))
     yield _plate("ivory", y, z - (0.00002 + 0.0042 * opened) * (_ARCH - _UP), 0.0035)

@@ -1,4 +1,4 @@
-"""What a joint's name says, in the words of config/bone_names.yaml."""
+"""Parsing joint names, with the vocabulary in config/bone_names.yaml."""
 
 import re
 import unicodedata
@@ -17,6 +17,8 @@ _GLUED = re.compile("^(left|right)")  # as in Lefthand
 
 @dataclass(frozen=True)
 class Name:
+    """A joint's name as a side and lower-case words."""
+
     side: str
     words: tuple[str, ...]
 
@@ -29,13 +31,13 @@ class Name:
         return is_palm or self.has("helpers") or self.has("twists")
 
     def rank(self, part: str) -> int | None:
-        """How well it names the part, from 0 for the best; None if it does not."""
+        """How well this name matches a part, from 0 for the best; None if it does not."""
         words, own = _vocabulary()["parts"][part], "".join(self.words)
         return int(words.index(own)) if own in words else None
 
     @property
     def finger(self) -> str:
-        """The last that it names, so that a RingPinky is a little finger."""
+        """The finger that is named. The last word wins, so RingPinky is a little finger."""
         fingers = _vocabulary()["fingers"]
         return ["", *(one for word in self.words for one in fingers if word in fingers[one])][-1]
 

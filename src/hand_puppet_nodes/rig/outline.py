@@ -5,12 +5,12 @@ import numpy as np
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.rig.skin import Skin, directions, outermost
 
-# A joint's surface is stood for by its farthest vertex in each of these directions.
+# A joint's surface is represented by its farthest vertex in each of these directions.
 _DIRECTIONS = directions(2)
 
 
 def outline(rig: Rig, skin: Skin) -> Skin:
-    """Of the joints from the hips down, and moved by them alone."""
+    """A small skin of the outermost points of the hips and all that hangs from them."""
     rest, joints, pieces = rig.skeleton.positions, rig.skeleton.subtree(rig.roles["hips"]), []
     feet = [rig.skeleton.subtree(leg.paw) for leg in rig.build.legs]
     for joint in joints:
@@ -29,7 +29,7 @@ def outline(rig: Rig, skin: Skin) -> Skin:
 
 
 def _hem(rig: Rig, joint: int) -> float:
-    """What hangs lower than this from it, such as a robe or a tail, must not prop it up."""
+    """The height below which a joint's vertices are ignored, lest a robe prop the body up."""
     if not rig.is_humanoid:
         return -np.inf
     line, heights = set(rig.skeleton.lineage(joint)), rig.skeleton.positions[:, 2]

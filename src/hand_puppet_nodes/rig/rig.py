@@ -1,4 +1,4 @@
-"""A character as the graph knows it: no mesh, only what moving it needs."""
+"""The rig: all that the nodes need to move a character, without its mesh."""
 
 import re
 from dataclasses import dataclass
@@ -18,16 +18,19 @@ from hand_puppet_nodes.rig.skeleton import Skeleton
 
 NOT_HUMANOID = "not a humanoid; name the joints in a role map if it is one"
 _PEG = 0.005  # leg lengths
-_LONG = 1.4  # times half its length
+_LONG = 1.4  # a long body's stature, over half of its length
 
 
 class MeshSource(msgspec.Struct, frozen=True):
+    """Where a rig's mesh is, and how the nodes of that file follow the rig's joints."""
+
     path: str  # a file, or "mannequin"
     nodes: list[int]  # the glTF node of each joint, or -1 if it has none
     placement: list[list[float]]  # 4x4 rows, from the file's space to the world
     followers: list[Follower] = []  # twist bones, copies of the armature, and the like
     springs: list[int] = []  # the nodes at which a VRM's spring bones begin
-    face: FaceRig | None = None  # a stored rig may lack it, and then its model has it
+    # None in a rig that was stored without one; the model then gives it.
+    face: FaceRig | None = None
 
     @property
     def carried(self) -> dict[int, int]:
@@ -38,7 +41,7 @@ class MeshSource(msgspec.Struct, frozen=True):
 
 @dataclass(frozen=True, eq=False)
 class Rig:
-    """It stands on the origin and faces +x. Unless it is a humanoid, its one sure role is hips."""
+    """A character at rest on the origin, facing +x. A creature may have no role but hips."""
 
     id: int
     name: str
@@ -58,7 +61,7 @@ class Rig:
 
     @property
     def nearly_humanoid(self) -> bool:
-        """Whether it seems meant as one, and its `problem` says what it lacks."""
+        """Whether it seems meant as a humanoid, in which case `problem` says what it lacks."""
         return self.problem not in ("", NOT_HUMANOID)
 
     def require_humanoid(self, purpose: str) -> None:
@@ -71,12 +74,12 @@ class Rig:
 
     @cached_property
     def parts(self) -> dict[str, int]:
-        """Its roles, and what its shape tells: `chest`, `tail`, `leftForepaw` and so on."""
+        """Its roles, plus the parts found by shape: `chest`, `tail`, `leftForepaw` and so on."""
         whole = {"head": self.roles["hips"], "chest": self.chest}
         return whole | self.build.parts | self.roles
 
     def find(self, name: str) -> int:
-        """By role; or else by a joint's own name, as #12, or by a part however it is spelt."""
+        """The joint with this role, name, index (`#12`) or part name, tried in that order."""
         if name in self.roles:
             return self.roles[name]
         if name not in self.skeleton.names:
@@ -89,7 +92,7 @@ class Rig:
 
     @cached_property
     def stature(self) -> float:
-        """Its height; or for a long body, the height that takes as much room."""
+        """Its height in metres. A long, low body gets a height in proportion to its length."""
         if self.is_humanoid:
             return self.collision_shapes.head.centre[2] + self.collision_shapes.head.half[2]
         whole = self.collision_shapes.trunk
@@ -116,7 +119,7 @@ class Rig:
         return self._shorter(LEG)
 
     def ball(self, side: str) -> Floats:
-        """From the ankle to what the foot rolls over: its toes' joint, or the front of its sole."""
+        """The offset at rest from an ankle to the toe joint, or else to the front of the sole."""
         at, ankle, sole = (
             self.skeleton.positions,
             self.roles[side + "Foot"],

@@ -28,7 +28,7 @@ ROLES = (
     ),
 )
 
-# Each role of a pair must hang below the one before it.
+# In each of these chains, every role must hang below the one before it.
 _DESCENTS = (
     ("hips", "spine", "head"),
     *(("spine", *(side + part for part in ARM)) for side in SIDES),
@@ -54,5 +54,5 @@ def misfit(skeleton: Skeleton, roles: Roles) -> str | None:
 
 
 def spelling(name: str) -> str:
-    """The same for `leftHand`, `Left Hand` and `left_hand`."""
+    """A name without case or separators, so `leftHand` and `left_hand` compare equal."""
     return re.sub(r"[\s_-]", "", name.lower())

@@ -13,19 +13,20 @@ class NamedJoints:
     """The joints that move the mesh, searched by what their names say."""
 
     def __init__(self, skeleton: Skeleton, joints: Iterable[int]) -> None:
-        """Of two with one name, the earlier of `joints` is taken."""
+        """Where two joints have the same name, the earlier in `joints` wins."""
         self._skeleton = skeleton
         names = {joint: parse_name(skeleton.names[joint]) for joint in joints}
         self._names = {joint: name for joint, name in names.items() if not name.is_helper}
 
     def first(self, part: str, side: str = "", among: Iterable[int] | None = None) -> int | None:
+        """The joint whose name best matches a part on a side, if any does."""
         return next(iter(self._called(part, side, among)), None)
 
     def below(self, joint: int) -> list[int]:
         return [member for member in self._skeleton.subtree(joint)[1:] if member in self._names]
 
     def extremities(self) -> Roles:
-        """The head, hands and feet, from which the tree gives the rest."""
+        """The head, hands and feet. The hierarchy then gives the joints above them."""
         found = {"head": self.first("Head")}
         for side in SIDES:
             found[side + "Hand"] = self.first("Hand", side)
@@ -46,7 +47,7 @@ class NamedJoints:
         return present(found)
 
     def limbs(self, roles: Roles) -> Roles:
-        """The bones above each hand and foot in `roles`, wherever those hang."""
+        """Adds the upper and lower bones for each hand and foot in `roles`."""
         found: dict[str, int | None] = {}
         for side, other in (SIDES, SIDES[::-1]):
             for upper, lower, end in (ARM, LEG):
@@ -59,7 +60,7 @@ class NamedJoints:
         return present(found) | roles
 
     def open_limbs(self, parts: tuple[str, str, str]) -> Roles:
-        """A pair of limbs with no named ends: as many joints of each as both have."""
+        """A pair of limbs whose hands or feet are not named, cut to the same number of joints."""
         tops = [self._top(parts[0], side) for side in SIDES]
         chains = [self._chain(top) for top in tops if top is not None]
         if len(chains) < len(SIDES):
@@ -75,7 +76,7 @@ class NamedJoints:
         return found
 
     def details(self, roles: Roles) -> Roles:
-        """Jaw, eyes and toes."""
+        """The jaw, the eyes and the toes."""
         face = self.below(roles["head"])
         found = {"jaw": self.first("Jaw", among=face)}
         for side in SIDES:
@@ -93,7 +94,10 @@ class NamedJoints:
         known: tuple[int | None, int | None],
         trunk: set[int],
     ) -> tuple[int | None, int | None]:
-        """By name, or else the next above that is no helper. A simple limb has only the upper."""
+        """A limb's upper and lower joints: by name, or else the nearest above its end.
+
+        A one-bone limb has only the upper.
+        """
         upper, lower = known
         line = [joint for joint in self._line(end)[:-1] if joint not in trunk]
         top = self._top(parts[0], side) if upper is None else upper
@@ -112,7 +116,7 @@ class NamedJoints:
         return upper, lower
 
     def _is_digit(self, chain: list[int]) -> bool:
-        """Whether it is one of several fingers or toes that hang from the limb itself."""
+        """Whether a chain is a finger or a toe that hangs directly from its limb."""
         skeleton = self._skeleton
         branches = skeleton.children[skeleton.parents[chain[0]]] if chain else []
         return sum(bool(skeleton.children[branch]) for branch in branches) > 1 or any(
@@ -127,7 +131,7 @@ class NamedJoints:
         return [one for one in self._skeleton.lineage(joint) if one in self._names or one == joint]
 
     def _chain(self, top: int) -> list[int]:
-        """From there to its farthest end, which may be one that only marks it."""
+        """The joints from `top` to its farthest end, which may be a mere end marker."""
         joints = [j for j in self._skeleton.subtree(top) if j in self._names or self._marks(j)]
         end = max(joints, key=lambda joint: self._skeleton.distance(top, joint), default=top)
         return [top, *(joint for joint in self._skeleton.chain(top, end) if joint in joints)]
@@ -137,7 +141,7 @@ class NamedJoints:
         return not self._skeleton.children[joint] and words[-1:] in (("end",), ("tip",), ("nub",))
 
     def _past(self, chain: list[int]) -> list[int]:
-        """Those of a chain that are not further segments of its first bone."""
+        """A chain without its first bone, or any further segment of the same name."""
         words = [parse_name(self._skeleton.names[joint]).words for joint in chain]
         return [joint for joint, own in zip(chain, words, strict=True) if own != words[0]]
 

@@ -13,15 +13,16 @@ from hand_puppet_nodes.rig.skeleton import Skeleton, parents_first
 from hand_puppet_nodes.rig.skin import Skin
 
 _MOST_BRANCHES = 24  # compared at one fork, longest first
-_ALIKE, _IN_LINE = 0.8, 0.97  # of its neighbour's length, and the cosine: a further segment
+_ALIKE, _IN_LINE = 0.8, 0.97  # the least length ratio and cosine between two segments of one bone
 _NECK = 0.6  # of the head's height and width, at most
 _GIRDLE = 0.45  # collarbones start this much nearer each other than the arms do
-_FOOT, _BENT = 0.35, 0.8  # the most of a leg's length, and the cosine at which it leaves the line
+# A foot's greatest part of its leg's length, and greatest cosine with the leg.
+_FOOT, _BENT = 0.35, 0.8
 
 
 @dataclass(frozen=True)
 class _Pair:
-    """Two like chains from one fork."""
+    """Two chains of similar length from one fork."""
 
     fork: int
     chains: tuple[list[int], list[int]]
@@ -29,8 +30,11 @@ class _Pair:
 
 
 def roles_by_shape(skeleton: Skeleton, skin: Skin, deforming: set[int], hand: int | None) -> Roles:
-    """Legs are the pair of chains that ends lowest. Arms are a pair above them: the one with
-    a `hand` known by name, or else with fingers, or else the longest."""
+    """Finds the head and the limbs from the skeleton's shape alone.
+
+    The legs are the pair of chains that ends lowest. The arms are a pair above them: the one that
+    contains `hand`, or else the one with fingers, or else the longest.
+    """
 
     def likeness_to_arms(pair: _Pair) -> tuple[bool, bool, float]:
         fingers = any(len(skeleton.children[joint]) > 1 for joint in pair.chains[0][2:])
@@ -89,7 +93,10 @@ def _standing(skeleton: Skeleton, skin: Skin, pairs: list[_Pair], up: Floats) ->
 def head_above(
     skeleton: Skeleton, skin: Skin, chest: int, limbs: list[int], up: Floats
 ) -> int | None:
-    """On the way up from the chest, the joint with the largest skin; or else the second."""
+    """Guesses the head: the joint with the largest skin on the way up from the chest.
+
+    With no skin, it is the second joint.
+    """
     heights, taken = skeleton.positions @ up, {j for one in limbs for j in skeleton.lineage(one)}
     line = [chest]
     while rising := [
@@ -110,7 +117,7 @@ def head_above(
 
 
 def _is_neck(below: Floats, above: Floats, up: Floats) -> bool:
-    """By their skins: it is much the shorter, and no mere slice of the same head."""
+    """Whether the vertices `below` are a neck: much shorter than `above`, and not a slice of it."""
     heights = [np.ptp(points @ up) / np.linalg.norm(up) for points in (below, above)]
     widths = [np.median(np.ptp(points, axis=0)) for points in (below, above)]
     is_slice = widths[0] > max(_NECK * widths[1], 2 * heights[0])
@@ -133,13 +140,16 @@ def _limbs(skeleton: Skeleton, skin: Skin, legs: _Pair, arms: _Pair, up: Floats)
 
 
 def limb_joints(skeleton: Skeleton, chains: Sequence[list[int]]) -> list[list[int]]:
-    """The top, middle and end of each of a pair of limbs."""
+    """The top, middle and end joints of each of a pair of limbs."""
     first, second = (skeleton.distance(chains[0][at], chains[1][at]) for at in (0, 1))
     return [_limb(skeleton, chain, int(first < _GIRDLE * second)) for chain in chains]
 
 
 def _limb(skeleton: Skeleton, chain: list[int], top: int) -> list[int]:
-    """Its two longest neighbouring bones; or if it is in segments, its two halves."""
+    """A limb's three joints: those of its two longest adjacent bones.
+
+    If the bones are split into segments, the limb is divided in half instead.
+    """
     bones = np.diff(skeleton.positions[chain], axis=0)
     lengths = np.linalg.norm(bones, axis=1)
     start, reach = int(np.argmax(lengths[1:] * lengths[:-1])), np.r_[0, np.cumsum(lengths)]
@@ -163,7 +173,7 @@ def _limb(skeleton: Skeleton, chain: list[int], top: int) -> list[int]:
 
 
 def toe_direction(skeleton: Skeleton, skin: Skin, ankles: list[int]) -> Floats:
-    """From the ankles to the middle of the feet; a hair forward where nothing tells."""
+    """The direction from the ankles to the middle of the feet; +x if nothing shows it."""
     direction = np.array([1e-9, 0.0, 0.0])
     for ankle in ankles:
         foot = skeleton.subtree(ankle)

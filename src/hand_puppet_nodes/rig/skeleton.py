@@ -18,6 +18,8 @@ LIKELY_HEIGHTS = (0.1, 15.0)  # metres
 
 @dataclass(frozen=True, eq=False)
 class Skeleton:
+    """A tree of named joints in their rest pose."""
+
     names: tuple[str, ...]
     parents: Indices  # (n,), -1 for a root; in a rig, a parent comes before its children
     positions: Floats  # (n, 3), world
@@ -38,7 +40,7 @@ class Skeleton:
         return float(np.linalg.norm(self.positions[a] - self.positions[b]))
 
     def lineage(self, joint: int) -> list[int]:
-        """From the root down to `joint`."""
+        """The joints from the root down to and including `joint`."""
         line = []
         while joint >= 0:
             line.append(joint)
@@ -57,21 +59,24 @@ class Skeleton:
         return shared[-1] if shared else None
 
     def subtree(self, joint: int) -> list[int]:
+        """`joint` and all that hangs from it, parents first."""
         joints = [joint]
         for member in joints:
             joints.extend(self.children[member])
         return joints
 
     def placed(self, matrix: Floats) -> "Skeleton":
-        """By a rigid 4x4."""
+        """The skeleton moved by a rigid 4x4 transform."""
         rotation = from_axes(vec(matrix[:3, 0]), vec(matrix[:3, 2]))
         rotations = np.array([multiply(rotation, quat(own)) for own in self.rotations])
         places = self.positions @ matrix[:3, :3].T + matrix[:3, 3]
         return Skeleton(self.names, self.parents, places, rotations)
 
     def hung(self, parents: Mapping[int, int]) -> "Skeleton":
-        """With these joints hung from others. Where that would close a loop, the new parent
-        first takes the place of its new child."""
+        """The skeleton with these joints reparented, and nothing moved.
+
+        If a new parent is below its new child, it first takes that child's place in the tree.
+        """
         changed = replace(self, parents=self.parents.copy())
         for joint, parent in ((j, parent) for j, parent in parents.items() if j != parent):
             if joint in changed.lineage(parent):
@@ -80,7 +85,7 @@ class Skeleton:
         return changed
 
     def extended(self, name: str, parent: int, position: Floats) -> "Skeleton":
-        """With one more joint, which has its parent's axes."""
+        """The skeleton with one more joint, which has its parent's axes."""
         return Skeleton(
             (*self.names, name),
             np.append(self.parents, parent),
@@ -89,6 +94,7 @@ class Skeleton:
         )
 
     def find(self, name: str) -> int:
+        """The joint with this name. Case is ignored where that leaves only one."""
         if name in self.names:
             return self.names.index(name)
         alike = [j for j, own in enumerate(self.names) if own.casefold() == name.casefold()]
@@ -98,7 +104,7 @@ class Skeleton:
 
 
 def parents_first(parents: Sequence[int], members: Sequence[int]) -> list[int]:
-    """In their own order, except that none comes before its parent. -1 is no parent."""
+    """`members` and their ancestors, reordered only so that parents come first."""
     order: dict[int, None] = {}
     for member in members:
         line = []
@@ -111,7 +117,10 @@ def parents_first(parents: Sequence[int], members: Sequence[int]) -> list[int]:
 
 @dataclass(frozen=True, eq=False, slots=True)
 class RigPose:
+    """One pose of the rig whose id is `rig`."""
+
     stamp: int
     rig: int
     joints: Floats  # (n, 7) float32: world x y z, local qx qy qz qw
-    face: Values = field(default_factory=lambda: NO_VALUES)  # which its joints show already
+    # Already applied to the eye and jaw joints.
+    face: Values = field(default_factory=lambda: NO_VALUES)

@@ -1,4 +1,4 @@
-"""A character's surface at rest, as far as measuring it needs."""
+"""A character's vertices and skin weights at rest, for measuring its body."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,6 +17,7 @@ class Skin:
 
     @classmethod
     def rigid(cls, points: Floats, joints: Indices) -> "Skin":
+        """A skin in which each point follows just one joint."""
         return cls(
             points,
             np.outer(joints, np.ones(4, np.int64)),
@@ -40,7 +41,7 @@ class Skin:
         return cast(Floats, self.points[np.sort(np.concatenate([np.zeros(0, np.int64), *rows]))])
 
     def renumbered(self, joints: Indices) -> "Skin":
-        """For another skeleton, which has each of its joints as `joints` says, or -1 if not."""
+        """The skin for another skeleton. `joints` maps each old index to its new one, or to -1."""
         kept = joints[self.joints] >= 0
         carriers, main = joints[self.carriers[kept]], joints[self.joints[kept], None]
         return Skin(self.points[kept], np.where(carriers < 0, main, carriers), self.weights[kept])
@@ -75,5 +76,5 @@ def directions(steps: int) -> Floats:
 
 
 def outermost(points: Floats, towards: Floats) -> Indices:
-    """Which points are the farthest in any of these directions."""
+    """The indices of the points that are the farthest in any of these directions."""
     return np.unique((points @ towards.T).argmax(axis=0))

@@ -7,21 +7,21 @@ from hand_puppet_nodes.rig.names import parse_name
 from hand_puppet_nodes.rig.skeleton import Skeleton
 from hand_puppet_nodes.rig.skin import Skin
 
-# How much farther a stray bone counts as, to another that would hang from its side or from behind
-# it; and any bone, to one that it shares vertices with.
+# Factors on the distance to a possible parent: a stray bone met at its side, a stray bone met from
+# behind, and any bone that shares vertices with the child.
 _BRANCH, _BEHIND, _SHARED = 1.5, 4.0, 0.25
 _TOUCHING, _APART = 0.03, 0.15  # of the body's size
 _ALIKE = 0.02  # of their lengths, between two branches that are a pair
 
 
 def strays_of(skeleton: Skeleton, carriers: set[int], body: list[int]) -> list[int]:
-    """The tops of the branches that move the mesh, and are not in the body."""
+    """The top joint of each branch that deforms the mesh but is not in `body`."""
     outside = carriers.difference(body)
     return [j for j in sorted(outside) if outside.isdisjoint(skeleton.lineage(j)[:-1])]
 
 
 def loosened(skeleton: Skeleton, skin: Skin, carriers: set[int]) -> Skeleton:
-    """With no parent for a bone that starts far from its own, and right at the end of another."""
+    """Unparents each bone that starts far from its parent and right at another bone's end."""
     bones, at = sorted(carriers.intersection(skin.joints.tolist())), skeleton.positions
     if not bones:
         return skeleton
@@ -38,7 +38,7 @@ def loosened(skeleton: Skeleton, skin: Skin, carriers: set[int]) -> Skeleton:
 
 
 def trunk_of(skeleton: Skeleton, carriers: set[int]) -> int:
-    """The top of the branch that the others belong on: the hips, or the longest with no twin."""
+    """The branch to attach the others to: the hips, or else the longest unpaired one."""
     lengths = {
         top: sum(skeleton.distance(top, joint) for joint in skeleton.subtree(top))
         for top in strays_of(skeleton, carriers, [])
@@ -53,7 +53,7 @@ def trunk_of(skeleton: Skeleton, carriers: set[int]) -> int:
 
 
 def gathered(skeleton: Skeleton, skin: Skin, carriers: set[int], top: int) -> Skeleton:
-    """With every stray branch hung, nearest first, from the nearest bone that hangs from `top`."""
+    """Attaches each stray branch, nearest first, to the nearest bone that hangs from `top`."""
     if above := [joint for joint in skeleton.lineage(top)[:-1] if joint in carriers]:
         skeleton = skeleton.hung({above[0]: top})  # a root with vertices of its own
     body = skeleton.subtree(top)

@@ -1,4 +1,4 @@
-"""The joint on the other side of the body, where it is plain which that is."""
+"""Pairing each joint with its counterpart on the other side of the body."""
 
 import re
 from collections import defaultdict
@@ -8,11 +8,11 @@ import numpy as np
 from hand_puppet_nodes.rig.names import parse_name
 from hand_puppet_nodes.rig.skeleton import Skeleton
 
-_NEAR = 0.004  # of its size
+_NEAR = 0.004  # of the skeleton's size
 
 
 def twins_of(skeleton: Skeleton) -> list[int]:
-    """By name, or else by place in a skeleton that faces +x on the origin; -1 for none."""
+    """Each joint's counterpart, by name or else by its mirror image in y; -1 if unclear."""
     named, groups = dict[int, int](), defaultdict(list)
     for joint, text in enumerate(skeleton.names):
         if (name := parse_name(text)).side:

@@ -1,4 +1,4 @@
-"""The bones that share a limb's roll: its twist bones, and its further segments."""
+"""Finding the bones that share a limb's roll: twist bones, and extra segments."""
 
 import numpy as np
 
@@ -12,7 +12,7 @@ _ON_THE_LINE = 0.08  # of the bone's length
 
 
 def find_twists(skeleton: Skeleton, skin: Skin, roles: Roles) -> list[Follower]:
-    """Each rolls as far as its skin lies along the bone, so that neither end is wrung."""
+    """A follower for each twist bone, which rolls more the farther along the limb its skin is."""
     followers, taken = [], set(roles.values())
     for limb in LIMBS:
         upper, lower, end = (roles[role] for role in limb)
@@ -46,7 +46,7 @@ def _is_twist(
 
 
 def _along(skeleton: Skeleton, skin: Skin, node: int, joint: int, end: int) -> float:
-    """From 0 at the joint to 1 at the bone's end."""
+    """How far along the bone a node's skin is centred, from 0 at `joint` to 1 at `end`."""
     start, line = skeleton.positions[joint], skeleton.positions[end] - skeleton.positions[joint]
     weights = (skin.weights * (skin.carriers == node)).sum(axis=1)
     place = weights @ skin.points / weights.sum() if weights.any() else skeleton.positions[node]

@@ -1,4 +1,4 @@
-"""A motion with what a transition must know of it: its hips, its legs, and their contacts."""
+"""A motion prepared for joining, with its hips, its legs and their contacts."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -23,7 +23,7 @@ Plane = NDArray[np.complexfloating[Any, Any]]  # points on the floor
 
 @dataclass(frozen=True)
 class FloorMove:
-    """Along the floor: a rotation about the origin, and then an offset, as x + iy."""
+    """A rigid move along the floor: a yaw about the origin, and then an offset as x + iy."""
 
     yaw: float = 0.0
     offset: complex = 0j
@@ -40,18 +40,23 @@ class FloorMove:
 
 @dataclass(frozen=True, eq=False)
 class JoinMotion:
+    """An evenly sampled motion, with the legs and contacts that a transition must respect."""
+
     motion: Motion  # on even frames
     hips: int
     legs: list[MotionLeg]
     down: Flags  # (frames, legs, 2): whether each heel and each ball is planted
-    size: float  # a leg's length, or what stands for it
+    size: float  # a leg's length in metres, or half of a legless body's
     floor: float
-    slid: float = 0.0  # the most that its transitions have added to the slide of any contact
+    slid: float = 0.0  # the most foot slide that its transitions have added
     is_humanoid: bool = False
 
     @classmethod
     def of(cls, motion: Motion, roles: Roles, standing: Floats) -> "JoinMotion":
-        """`roles` may be a creature's, or none."""
+        """Finds a motion's legs and contacts.
+
+        `roles` may be a humanoid's, a creature's or empty.
+        """
         if set(REQUIRED) <= roles.keys():
             actor = MocapActor.of(motion, roles, standing)
             legs = [
@@ -92,7 +97,7 @@ class JoinMotion:
         return self.with_poses(self.motion.poses[first : last + 1], self.down[first : last + 1])
 
     def heading(self, frame: int, other: "JoinMotion", its_frame: int, joint: int) -> float:
-        """The rotation about the vertical that best lays the other's joint on its own."""
+        """The yaw that best turns `joint` at the other motion's frame onto it at this one's."""
         own, its = self.motion.world[[frame], joint, 3:], other.motion.world[[its_frame], joint, 3:]
         return float(
             twists(Rotation.from_quat(own) * Rotation.from_quat(its).inv(), np.array(UP))[0]
@@ -101,7 +106,10 @@ class JoinMotion:
     def moved(
         self, yaws: Floats | float, offsets: Plane | complex, rise: Floats | float
     ) -> "JoinMotion":
-        """Each is for every frame or for all, and is as a `FloorMove` has it."""
+        """The motion moved as by a `FloorMove`, and raised.
+
+        Each may be one value or one a frame.
+        """
         motion, poses = self.motion, self.motion.poses.copy()
         matrices = np.empty((len(motion.parents) + 1, 4, 3))
         place(motion.parents, motion.space, poses[0].astype(float), matrices)
@@ -119,7 +127,7 @@ class JoinMotion:
         return replace(self, motion=replace(motion, poses=poses))
 
     def _roots(self) -> list[int]:
-        """The hips, or whichever node above them moves; and any beside, such as IK feet."""
+        """The nodes that carry the travel: the hips or a moving ancestor, and any IK feet."""
         motion, parents = self.motion, self.motion.parents.tolist()
         lineage = [self.hips]
         while parents[lineage[-1]] >= 0:

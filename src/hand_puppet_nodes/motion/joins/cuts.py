@@ -11,13 +11,13 @@ from hand_puppet_nodes.motion.joins.body import JoinMotion, as_complex, as_point
 from hand_puppet_nodes.motion.standing import skeleton_in
 
 _SEARCH = 1.2  # seconds that a join may drop from either side, which is over a stride
-_AHEAD, _NOISE = 0.15, 0.02  # seconds: a speed counts as the way that it goes in the first
+_AHEAD, _NOISE = 0.15, 0.02  # seconds: what a velocity is multiplied by, and smoothed over
 _STIR = 0.01  # leg lengths of movement, below which a loop is as good as still
 _MOST_TRIED = 1500  # frames, each against all
 
 
 def best_cut(before: JoinMotion, after: JoinMotion) -> tuple[int, int]:
-    """The last frame to keep of one, and the first of the other."""
+    """The last frame to keep of `before` and the first of `after`, where they are most alike."""
     ends, starts = (min(round(_SEARCH * one.rate), one.last // 3) for one in (before, after))
     own, its = features_of(before, before)[before.last - ends :], features_of(after, before)
     dropped = np.add.outer(np.arange(ends, -1, -1), np.arange(starts + 1)) / before.rate
@@ -27,7 +27,10 @@ def best_cut(before: JoinMotion, after: JoinMotion) -> tuple[int, int]:
 
 
 def best_loop(body: JoinMotion, shortest: float) -> tuple[int, int]:
-    """Ends that are alike for how much happens between them, so that a pause is not chosen."""
+    """The first and last frames of the best loop of at least `shortest` seconds.
+
+    Their difference is divided by how much happens between them, so that a pause is not chosen.
+    """
     features, least = features_of(body, body), min(round(shortest * body.rate), body.last)
     sums, squares = np.cumsum(features, axis=0), np.cumsum((features**2).sum(axis=1))
 
@@ -48,7 +51,10 @@ def best_loop(body: JoinMotion, shortest: float) -> tuple[int, int]:
 
 
 def features_of(body: JoinMotion, model: JoinMotion) -> Floats:
-    """Joints' places and speeds as the hips see them, each counting as its bone is long."""
+    """(frames, k): the joints' positions and velocities relative to the hips' place and heading.
+
+    Each joint is weighted by the length of its bone in `model`.
+    """
     motion, rest = body.motion, skeleton_in(model.motion, model.motion.poses[0])
     joints = rest.subtree(body.hips)
     bones = np.array([0, *(rest.distance(j, int(rest.parents[j])) for j in joints[1:])]) + 1e-9

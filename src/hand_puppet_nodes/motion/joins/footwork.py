@@ -1,4 +1,4 @@
-"""Getting each foot across a transition. It makes up the difference only in the air."""
+"""Taking each foot across a transition, correcting it only while it is in the air."""
 
 from dataclasses import dataclass
 
@@ -9,16 +9,18 @@ from hand_puppet_nodes.geometry.rotations import Rotation, unroll
 from hand_puppet_nodes.motion.joins.body import JoinMotion, about_vertical, as_complex, as_points
 from hand_puppet_nodes.motion.joins.spreading import spliced, spread, steps_across
 
-# Seconds: a step that is added, the least time aloft that will do, and how far off that may be.
+# Seconds: an added step; the shortest usable swing; how far from the transition that may be.
 _STEP, _ALOFT, _NEARBY = 0.34, 0.18, 0.7
-_BRIEF = 0.1  # and too little time to change anything in, without a jolt
-# Leg lengths that a planted foot may be out of place: for as long as need be, and for a moment.
+_BRIEF = 0.1  # seconds; a correction any quicker than this would jolt
+# Leg lengths that a planted foot may be out of place: indefinitely, and until a swing nearby.
 _SLIGHT, _MODEST = 0.05, 0.2
 _LIFTS = (0.04, 0.1)  # of an added step, in leg lengths
 
 
 @dataclass(frozen=True, eq=False)
 class Footwork:
+    """One foot's path and contacts through both motions."""
+
     places: Floats
     rotations: Rotation
     down: Flags  # (frames, 2)
@@ -26,7 +28,7 @@ class Footwork:
 
 
 class Crossing:
-    """One foot, at the transition of two bodies that are in place."""
+    """One foot at the transition between two motions that are already aligned."""
 
     def __init__(self, before: JoinMotion, after: JoinMotion, number: int, cyclic: bool) -> None:
         self._leg, self._rate, self._size = before.legs[number], before.rate, before.size
@@ -49,11 +51,14 @@ class Crossing:
 
     @property
     def lateness(self) -> float:
-        """Negative if it is aloft as the first body ends, and positive as the second begins."""
+        """When the foot is in the air: -1 before the transition, 1 after it, or 0 for neither."""
         return float(np.sign(self._since[self._touching(self._aloft)].sum()))
 
     def carried(self, blend: Flags, stepping_at: float) -> Footwork:
-        """`stepping_at` is the middle of any added step, in half steps from the transition."""
+        """The foot's corrected path.
+
+        `stepping_at` is the middle of any added step, in half steps from the transition.
+        """
         fraction = np.clip((self._since - stepping_at * _STEP / 2) / _STEP + 0.5, 0, 1)
         step = (fraction > 0) & (fraction < 1) & self.must_step
         heel, ball = self._held.T & ~step
@@ -88,7 +93,7 @@ class Crossing:
         return Footwork(np.column_stack([places, heights]), rotations, down, curling)
 
     def _usable_swings(self) -> Flags | None:
-        """None if it needs a step of its own."""
+        """The frame steps in which the foot may be corrected. None if a step must be added."""
         enough, away = _ALOFT * self._rate, abs(self._since)
         nearby: Flags = self._aloft & (away < _NEARBY)
         if self._gap < _MODEST and nearby.sum() >= enough:
@@ -107,14 +112,14 @@ class Crossing:
         return creeping & self._cyclic
 
     def _touching(self, flags: Flags) -> Flags:
-        """The run of them that meets the transition."""
+        """Only the run of true `flags` that touches the transition."""
         earlier, later = flags[: self._transition][::-1], flags[self._transition :]
         run = np.r_[np.logical_and.accumulate(earlier)[::-1], np.logical_and.accumulate(later)]
         nearby: Flags = run & (abs(self._since) < _NEARBY)
         return nearby
 
     def _rotations(self, free: Flags, tilting: Flags) -> tuple[Floats, Rotation]:
-        """First what is added about the vertical at each step, which may outlast a contact."""
+        """Returns the yaw that is added at each step, and the foot's rotation on each frame."""
         (ends, rotations), (starts, later) = self._feet
         jump = np.zeros((len(ends), 1)), np.full((len(starts), 1), self._yaw)
         angles = spread(*jump, free, self._rate)[:, 0]
@@ -126,7 +131,7 @@ class Crossing:
 
 
 def crossings(before: JoinMotion, after: JoinMotion, blend: Flags, cyclic: bool) -> list[Footwork]:
-    """Feet that must step take turns, one before the transition and the next after it."""
+    """Every foot's path. Feet that need an added step take turns, either side of the transition."""
     feet = [Crossing(before, after, number, cyclic) for number in range(len(before.legs))]
     moments = [foot.lateness for foot in feet]
     for number, foot in enumerate(feet):

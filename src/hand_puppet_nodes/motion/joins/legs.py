@@ -16,42 +16,46 @@ from hand_puppet_nodes.rig.skeleton import Skeleton
 
 _STRAIGHTEST = 0.995  # beyond it, a knee pops
 _LOCKED = 0.15  # leg lengths by which a knee may be out of line, and yet be near straight
-_NEAR, _SLOW = 0.08, 0.35  # in leg lengths, and seconds: a foot that rests
+_NEAR, _SLOW = 0.08, 0.35  # a resting foot's greatest height and speed, in leg lengths (a second)
 _NOISE, _SHORTEST = 0.02, 0.05  # seconds
 
 
 @dataclass(frozen=True, eq=False)
 class MotionLeg:
+    """A two-bone limb among a motion's nodes: hip, knee and ankle, or the same of an arm."""
+
     top: int
     middle: int
     end: int
     toes: list[int]
     length: float
     ball: Floats  # from the end, in its frame
-    rise: float  # of the end over the ball, when it stands
+    rise: float  # the end's height above the ball, when standing
     hinge: Floats  # in the top's frame
     side: str = ""
 
     def foot(self, motion: Motion) -> tuple[Floats, Rotation]:
+        """The end joint's world positions, (frames, 3), and rotations."""
         world = motion.world[:, self.end].astype(float)
         return world[:, :3], Rotation.from_quat(world[:, 3:])
 
     def paths(self, motion: Motion) -> Floats:
-        """(frames, 2, 3): of its end and of its ball."""
+        """(frames, 2, 3): the world positions of the end joint and of the ball."""
         places, rotations = self.foot(motion)
         return np.stack([places, places + rotations.apply(self.ball)], axis=1)
 
     def sole(self, rotations: Rotation) -> Floats:
-        """From the end, the height of the heel or the ball, whichever is lower."""
+        """The height of the heel or the ball, whichever is lower, relative to the end joint."""
         return np.minimum(rotations.apply(self.ball)[:, 2], -self.rise)
 
     def longest(self, motion: Motion) -> Floats:
+        """The farthest that the leg may reach on each frame without its knee popping."""
         span = motion.world[:, self.end, :3] - motion.world[:, self.top, :3]
         longest: Floats = np.maximum(np.linalg.norm(span, axis=1), _STRAIGHTEST * self.length)
         return longest
 
     def reach(self, motion: Motion, places: Floats, rotations: Rotation, poses: Floats) -> None:
-        """Writes its three joints' rotations into `poses`, as near the motion's as they can be."""
+        """Two-bone IK to these places and rotations on every frame, written into `poses`."""
         joints = [self.top, self.middle, self.end]
         top, middle, end = motion.world[:, joints, :3].astype(float).transpose(1, 0, 2)
         worlds = [Rotation.from_quat(motion.world[:, joint, 3:]) for joint in joints]
@@ -97,7 +101,7 @@ def leg_of(standing: Skeleton, joints: list[int], ball: Floats, is_arm: bool = F
 
 
 def creature_legs(standing: Skeleton, roles: Roles) -> list[MotionLeg]:
-    """Each bends at its longest two bones, and whatever is below them is its foot."""
+    """A creature's legs. Each bends at its two longest bones, and the rest is its foot."""
     legs, at = [], standing.positions
     for leg in build_of(standing, roles).legs:
         chain = [*dict.fromkeys([*leg.bones, leg.paw])]
@@ -111,7 +115,7 @@ def creature_legs(standing: Skeleton, roles: Roles) -> list[MotionLeg]:
 
 
 def resting(motion: Motion, leg: MotionLeg) -> Flags:
-    """(frames, 2): whether its end and its ball are slow, while it is as low as it gets."""
+    """(frames, 2): whether the end and the ball are still, with the foot near its lowest."""
     (places, rotations), rate = leg.foot(motion), motion.rate
     soles = places[:, 2] + leg.sole(rotations)
     low = soles < np.percentile(soles, 5) + _NEAR * leg.length

@@ -1,4 +1,4 @@
-"""What a user may say of a join or a cycle. Apart from the rest, which is slow to import."""
+"""The settings of joins and cycles, kept apart from the code, which is slow to import."""
 
 from dataclasses import dataclass
 

@@ -15,22 +15,23 @@ _TAUT = 0.08  # seconds in which a kink is made up; any longer and joints would 
 
 
 def spliced(before: NDArray[T], after: NDArray[T]) -> NDArray[T]:
-    """The last of one and the first of the other are the same moment."""
+    """Concatenates two signals whose last and first samples are the same moment."""
     return np.concatenate([before[:-1], after])
 
 
 def steps_across(before: Floats, after: Floats) -> Floats:
-    """From each frame to the next, with the jump left out."""
+    """The change from each frame to the next through both signals, without the jump."""
     return np.concatenate([np.diff(before, axis=0), np.diff(after, axis=0)])
 
 
 def spread(
     before: Floats, after: Floats, free: Flags, rate: float, steps: Floats | None = None
 ) -> Floats:
-    """Two (frames, k) signals as one, from the start of the first to the end of the second.
+    """Joins two (frames, k) signals, spreading the jump between them over the `free` steps.
 
-    Only its `free` steps differ from theirs, or from `steps`, with the least added acceleration.
-    With none free, it carries on from where the first ended, and so ends elsewhere.
+    The other steps stay as in the signals, or as in `steps`, and the added acceleration is least.
+    With no free step, the second signal carries on from where the first ended, and so ends
+    elsewhere.
     """
     before, after, transition = before.astype(float), after.astype(float), len(before) - 1
     steps = steps_across(before, after) if steps is None else steps.copy()

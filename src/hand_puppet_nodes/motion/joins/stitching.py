@@ -14,8 +14,9 @@ from hand_puppet_nodes.motion.motion import ROTATION, require_room
 
 # In leg lengths.
 _ANCHOR = 0.25  # the farthest that the hips give way, so that a planted foot need not
-_ON_THE_SPOT = (0.25, 0.6)  # a brief cycle that travels less, or a long one, comes back
-_DRIFT = 0.15  # a second, between those
+# A brief or a long cycle that travels less than this is closed on the spot.
+_ON_THE_SPOT = (0.25, 0.6)
+_DRIFT = 0.15  # per second, for durations between those two
 _OTHER_FLOOR, _DEEPEST_DROP = 0.05, 0.2
 # A cycle that turns less keeps its heading: one that travels, and one on the spot.
 _STRAIGHT_ON, _FACING = np.radians([20, 60])
@@ -23,7 +24,7 @@ _EASE = 0.15  # seconds, in which the hips come down for a leg to reach
 
 
 def joined(before: JoinMotion, after: JoinMotion, blend: float) -> JoinMotion:
-    """As long as the two together. `blend` is in seconds, half on either side of the transition."""
+    """One motion after the other. `blend` is in seconds, half on each side of the transition."""
     require_room(before.last + after.last, len(before.motion.names))
     move, rise = _carrying_on(before, after), before.floor - after.floor
     after = after.moved(move.yaw, move.offset, rise * (abs(rise) > _OTHER_FLOOR * before.size))
@@ -31,7 +32,7 @@ def joined(before: JoinMotion, after: JoinMotion, blend: float) -> JoinMotion:
 
 
 def cycled(body: JoinMotion, blend: float) -> tuple[JoinMotion, FloorMove]:
-    """Its last frame is its first, but for the move that is returned."""
+    """Closes a motion into a cycle, whose last frame is its first after the returned move."""
     move, middle = _carrying_on(body, body), body.last // 2
     start = as_complex(body.motion.world[0, body.hips])
     end = start * np.exp(1j * move.yaw) + move.offset
@@ -50,13 +51,13 @@ def cycled(body: JoinMotion, blend: float) -> tuple[JoinMotion, FloorMove]:
 
 
 def in_place(cycle: JoinMotion, move: FloorMove) -> JoinMotion:
-    """As if on a treadmill, which goes steadily along the cycle's line or arc."""
+    """The cycle without its travel, as if on a treadmill that follows its line or arc."""
     yaws, offsets = move.steadily(np.linspace(0, 1, cycle.last + 1))
     return cycle.moved(-yaws, -offsets * np.exp(-1j * yaws), 0.0)
 
 
 def _carrying_on(before: JoinMotion, after: JoinMotion) -> FloorMove:
-    """Hips on hips; or better, foot on foot, where one is planted on both sides."""
+    """The move that starts `after` where `before` ends: by a planted foot, or else the hips."""
     planted = before.down[-1].any(axis=1) & after.down[0].any(axis=1)
     legs = [leg for leg, flag in zip(before.legs, planted, strict=True) if flag]
     guides = [leg.end for leg in legs] if len(legs) > 1 else [before.hips]
@@ -100,7 +101,7 @@ def _stitched(before: JoinMotion, after: JoinMotion, seconds: float, cyclic: boo
 def _blend(
     ends: Floats, starts: Floats, free: Flags, rate: float, nodes: list[int], poses: Floats
 ) -> None:
-    """Writes these nodes' poses about the transition."""
+    """Writes these nodes' poses into `poses`, blended across the transition."""
     transition, (first, last) = len(ends) - 1, np.flatnonzero(free)[[0, -1]]
     first, last = min(first, transition - 1), max(last, transition) + 1
     poses[:, nodes] = spliced(ends[:, nodes], starts[:, nodes])
@@ -128,7 +129,7 @@ def _drop(body: JoinMotion, feet: list[Footwork], cyclic: bool) -> Floats:
 
 
 def _added_slide(before: JoinMotion, after: JoinMotion, whole: JoinMotion) -> float:
-    """By how much farther an ankle or a ball moves along the floor in a contact than it did."""
+    """The most that the transition adds to an ankle's or a ball's slide in any contact."""
     added = 0.0
     for number, leg in enumerate(whole.legs):
         ends, starts, paths = (leg.paths(body.motion)[..., :2] for body in (before, after, whole))

@@ -14,9 +14,10 @@ _UNLIKE = 1.0  # ends that differ by this fraction of what happens between them 
 
 
 def best_stride(body: JoinMotion, leg: int, shortest: float) -> tuple[int, int] | None:
-    """Its first and last frames; of several strides, if one is under `shortest` seconds.
+    """The first and last frames of the best stride, or None if there is no stride.
 
-    Its ends are alike, it goes at the usual pace, and it hardly turns.
+    The best has similar ends, goes at the usual pace, and hardly turns. It is several strides long
+    if one would last less than `shortest` seconds.
     """
     starts, features = np.array(landings(body, leg), int), features_of(body, body)
     hips, found = as_complex(body.motion.world[:, body.hips]), []

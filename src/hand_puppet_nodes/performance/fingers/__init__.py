@@ -1,1 +1,1 @@
-"""Hands from a few optical markers."""
+"""Reconstructing hands from a few optical markers."""

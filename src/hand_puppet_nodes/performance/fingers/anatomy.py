@@ -1,4 +1,4 @@
-"""A right hand's joints and how people hold them. A left hand is solved as its mirror image.
+"""A right hand's joint limits and usual angles. A left hand is solved as its mirror image.
 
 A finger has five angles: flexion, spread and twist at its root, then the bend at each of its two
 hinges. The thumb's root is at the wrist, so its three bones are the metacarpal and two phalanges.
@@ -12,7 +12,7 @@ from hand_puppet_nodes.geometry.compiled import Floats
 
 FLEXION, SPREAD, TWIST, SECOND, THIRD = range(5)
 BASE, TIP = 0, 3  # of a finger's four markers
-COUPLING = 2 / 3  # of a finger's last hinge to the one before
+COUPLING = 2 / 3  # the last hinge's bend, per radian of the one before it
 
 
 def _for_each(thumb: object, finger: object) -> Floats:
@@ -31,7 +31,7 @@ _WAYS = _for_each(
 
 @dataclass(frozen=True, eq=False)
 class Habit:
-    """A normal distribution of each finger's angles."""
+    """A prior on a hand's pose: a normal distribution of each finger's five angles."""
 
     mean: Floats  # (5, 5)
     covariance: Floats  # (5, 5, 5)

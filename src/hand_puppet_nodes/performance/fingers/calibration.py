@@ -1,6 +1,7 @@
-"""A hand's shape from a take: the likeliest knuckles, bones and places of markers, all at once.
+"""Fitting a hand's knuckles, bone lengths and marker positions to a take, all at once.
 
-Each is a number of standard deviations from an average hand, which decides what the take does not.
+Each parameter is in standard deviations from an average hand, which is the prior for whatever the
+take does not show.
 """
 
 from dataclasses import dataclass
@@ -18,38 +19,40 @@ from hand_puppet_nodes.performance.fingers.shape import HandShape, posed
 from hand_puppet_nodes.performance.fingers.tracking import with_neighbours
 from hand_puppet_nodes.performance.hands.model import BONES, ROOTS
 
-# The numbers: the palm's rotation and place, the scale and the markers' height, then each finger's.
+# The parameters: the palm's rotation and position, the scale and the markers' height, which are
+# shared, and then each finger's own.
 _SHARED, _OWN = 8, 22
 _COUNT = _SHARED + 5 * _OWN
 _AXES = Rotation.from_euler(
     "ZYX", [(35, 28, -65), (5, 0, 0), (0, 0, 0), (-5, 0, 0), (-12, 0, 0)], degrees=True
 ).as_quat()
 _PAD = (0.0, 0.0, 0.004)  # of flesh beyond the last bone
-_ALONG = np.array(
-    [(0.0, 0.6, 0.6, 0.75), (0.12, 0.3, 0.3, 0.2)]
-)  # fraction of the bone, give or take
-_BACK = np.array([(-0.02, 0.0, 0.018), (0.025, 0.015, 0.008)])  # the cluster's middle, likewise
+# Means and standard deviations of each marker's fraction of its bone, and of the cluster's middle.
+_ALONG = np.array([(0.0, 0.6, 0.6, 0.75), (0.12, 0.3, 0.3, 0.2)])
+_BACK = np.array([(-0.02, 0.0, 0.018), (0.025, 0.015, 0.008)])
 
 _SAMPLES = 48
 _WORTH = 6  # independent poses that a take counts for, against the average hand
 _ENOUGH = 20  # frames to learn a habit from
 _OUTLIER = 3 * NOISE
-_LEEWAY, _OPEN_MIND = 5, 0.01  # a habit varies by so much of the take, and so much of the usual
+_LEEWAY, _OPEN_MIND = 5, 0.01  # weights of the take's covariance and the usual one, in a habit
 _PRECISION = np.linalg.inv(USUAL.covariance)
 _WHITEN = np.linalg.cholesky(_PRECISION).mT
 
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
+    """One performer's hand, as fitted to a take."""
+
     shape: HandShape
     habit: Habit
     scale: float  # of the average hand's
-    cluster: Floats  # (markers, 3), in the palm's frame; NaN for those that it does without
-    misfit: float  # the less, the better the hand explains the take
+    cluster: Floats  # (markers, 3), in the palm's frame; NaN for unused markers
+    misfit: float  # the fit's final cost, which is lower the better it explains the take
 
 
 def calibrate(cluster: Floats, markers: Floats) -> Calibration:
-    """From (frames, 5, 4, 3) markers in the cluster's frame."""
+    """Fits a hand to (frames, 5, 4, 3) markers, which are in the cluster's frame."""
     samples, known = markers[_varied(markers)], cluster[np.isfinite(cluster[:, 0])]
     fits = [_Fit(known, samples[:12], curl) for curl in (-0.8, 0.4, 1.6)]
     fit = min((one.improved(3) for one in fits), key=lambda one: one.cost)
@@ -60,7 +63,7 @@ def calibrate(cluster: Floats, markers: Floats) -> Calibration:
 
 
 def _varied(markers: Floats) -> list[int]:
-    """Frames that are as unlike each other as can be, the most ordinary first."""
+    """A sample of frames that differ as much as possible, starting with the most typical."""
     step = len(markers) // 1000 + 1
     flat = markers[::step].reshape(-1, 60)
     hidden = np.isnan(flat)
@@ -69,13 +72,14 @@ def _varied(markers: Floats) -> list[int]:
     chosen, apart = [int((flat**2).sum(axis=1).argmin())], np.full(len(flat), np.inf)
     while len(chosen) < min(_SAMPLES, len(flat)):
         apart = np.minimum(apart, ((flat - flat[chosen[-1]]) ** 2).sum(axis=1))
-        # Every other one is taken by the clock, or the extremes would pass for the usual.
+        # Every other frame is chosen by time alone, or the extremes would pass for the usual.
         by_clock = int(len(chosen) * 0.309 % 1 * len(flat))
         chosen.append(by_clock if len(chosen) % 2 else int(apart.argmax()))
     return [step * frame for frame in chosen]
 
 
 def _shape(numbers: Floats) -> tuple[HandShape, float]:
+    """The hand, and its scale, that these parameters describe."""
     own, scale = numbers[_SHARED:].reshape(5, _OWN), float(np.exp(0.1 * numbers[6]))
     looser = np.array([3.0, 1, 1, 1, 1])[:, None]  # thumbs differ most
     roots = scale * ROOTS + 0.0025 * looser * own[:, :3]
@@ -90,7 +94,7 @@ def _shape(numbers: Floats) -> tuple[HandShape, float]:
 
 
 class _Fit:
-    """Levenberg-Marquardt on the numbers, with the frames' angles projected out."""
+    """Levenberg-Marquardt on the hand's parameters, with each frame's angles projected out."""
 
     def __init__(self, cluster: Floats, samples: Floats, curl: float) -> None:
         self._cluster, self.numbers = cluster, np.zeros(_COUNT)
@@ -132,7 +136,7 @@ class _Fit:
         return self
 
     def habit(self, markers: Floats) -> Habit:
-        """A finger's variety is learnt only where two markers tell its shape."""
+        """The performer's usual angles. A finger's covariance is learnt only from two markers."""
         markers = markers[:: len(markers) // 400 + 1]
         angles = np.tile(np.median(self._angles, axis=0), (len(markers), 1, 1))
         targets = self.in_palm(markers, self.numbers)
@@ -162,9 +166,11 @@ class _Fit:
         return misses
 
     def _oddness(self, angles: Floats) -> Floats:
+        """The residuals of the angles against their prior."""
         return np.asarray(_WHITEN @ (angles - USUAL.mean)[..., None], float)
 
     def _doubts(self, numbers: Floats) -> Floats:
+        """The residuals of the hand's parameters against their prior."""
         back = self.in_palm(self._cluster, numbers)
         middle = (back.mean(axis=0) - _BACK[0]) / _BACK[1]
         return np.concatenate([middle, (back[:, 2] - back[:, 2].mean()) / 0.012, numbers[6:]])

@@ -1,4 +1,4 @@
-"""Markers without their short gaps, their spikes and their noise."""
+"""Cleaning markers: filling short gaps, and removing spikes and noise."""
 
 import math
 
@@ -8,11 +8,12 @@ from scipy import ndimage, signal
 from hand_puppet_nodes.geometry.compiled import Flags, Floats
 from hand_puppet_nodes.geometry.signals import tidied
 
-_SPIKE, _BRIEF = 0.01, 0.02  # so many metres off its path for so few seconds, it was mislabelled
+# A marker so many metres off its path for so few seconds is mislabelled.
+_SPIKE, _BRIEF = 0.01, 0.02
 
 
 class LowPass:
-    """A Butterworth filter, forwards only and for uneven frames. It starts afresh after a gap."""
+    """A causal Butterworth filter for unevenly timed frames. It restarts after a gap."""
 
     def __init__(self, count: int, cutoff: float) -> None:
         self._cutoff, self._state = cutoff, np.full((2, count, 3), np.nan)
@@ -32,7 +33,7 @@ class LowPass:
 
 
 def _filters(cutoff: float, rate: float) -> bool:
-    """At a low rate there is nothing so fast to take out."""
+    """Whether a cutoff is in use, and far enough under the Nyquist frequency to apply."""
     return 0 < cutoff < 0.45 * rate
 
 
@@ -45,7 +46,7 @@ def _steady(path: Floats, rate: float) -> Flags:
 
 
 def filled(values: Floats, known: Flags) -> Floats:
-    """(frames, k), going straight from each known frame to the next. NaN if there is none."""
+    """(frames, k) values, interpolated linearly between the `known` frames; or all NaN."""
     if not known.any():
         return np.full(values.shape, np.nan)
     frames = np.arange(len(values))
@@ -53,7 +54,7 @@ def filled(values: Floats, known: Flags) -> Floats:
 
 
 def cleaned(points: Floats, rate: float, cutoff: float, longest_gap: float) -> Floats:
-    """(frames, markers, 3), through a Butterworth filter both ways, so that nothing lags."""
+    """(frames, markers, 3) points with spikes removed, short gaps filled, and no-lag filtering."""
     result = np.full(points.shape, np.nan)
     sections = signal.butter(2, cutoff, fs=rate, output="sos") if _filters(cutoff, rate) else None
     for marker, seen in enumerate(np.isfinite(points[..., 0]).T):

@@ -8,7 +8,10 @@ _MOST_FRAMES = 500
 
 
 def cluster_of(points: Floats) -> Floats:
-    """(markers, 3) about their middle; NaN for one that is never seen with three of the others."""
+    """(markers, 3): the cluster's rigid shape about its middle, from a take.
+
+    A marker that is never seen with three of the others is NaN.
+    """
     points = points[np.isfinite(points[..., 0]).sum(axis=1) >= 3]
     points = points[:: len(points) // _MOST_FRAMES + 1]
     counts = np.isfinite(points[..., 0]).sum(axis=1)
@@ -25,12 +28,15 @@ def cluster_of(points: Floats) -> Floats:
 
 
 def sightings(cluster: Floats, points: Floats) -> Indices:
-    """How many of its markers each frame shows."""
+    """How many of the cluster's markers each frame shows."""
     return np.asarray(np.isfinite(points[..., 0] + cluster[:, 0]).sum(axis=1))
 
 
 def locate(cluster: Floats, points: Floats, hint: Floats | None = None) -> tuple[Floats, Floats]:
-    """Its (frames, 3, 3) turns and (frames, 3) places. `hint` is for under three markers."""
+    """The cluster's (frames, 3, 3) rotations and (frames, 3) positions, by Kabsch's method.
+
+    `hint` is the rotation to stay near where fewer than three markers are seen.
+    """
     seen = np.isfinite(points[..., :1] + cluster[:, :1])
     weights = seen / np.maximum(seen.sum(axis=1, keepdims=True), 1)
     points, cluster = np.where(seen, points, 0.0), np.nan_to_num(cluster)
@@ -43,8 +49,10 @@ def locate(cluster: Floats, points: Floats, hint: Floats | None = None) -> tuple
 
 
 def into(points: Floats, rotations: Floats, places: Floats) -> Floats:
+    """(frames, k, 3) world points in the moving frame that `locate` gave."""
     return (points - places[:, None]) @ rotations
 
 
 def out_of(points: Floats, rotations: Floats, places: Floats) -> Floats:
+    """The inverse of `into`."""
     return points @ rotations.mT + places[:, None]

@@ -1,4 +1,4 @@
-"""How near a solved hand comes to what was captured, and to the full set's hand."""
+"""Scoring a solved hand against its captured markers, and against the full set's hand."""
 
 import numpy as np
 
@@ -12,7 +12,10 @@ Scores = dict[str, float | None]
 
 
 def scores(take: Reconstruction, name: str, solved: Solved) -> Scores:
-    """Unused markers count only while their tip shows, since otherwise they stand in for it."""
+    """The median errors of the tips and of the markers that the set omits, and the top speed.
+
+    An omitted marker counts only while its fingertip is seen, since otherwise the solver uses it.
+    """
     misses = np.linalg.norm(solved.markers - take.captured, axis=3)
     unused = ~SETS[name] & np.isfinite(misses[:, :, TIP:])
     fastest = abs(np.diff(solved.angles, axis=0)).max(initial=0) * take.rate

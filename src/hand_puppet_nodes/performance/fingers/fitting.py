@@ -1,4 +1,4 @@
-"""The likeliest angles of one finger, given its markers, its habits and where it just was."""
+"""The most likely angles of a finger, given its markers, its prior and its last angles."""
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from hand_puppet_nodes.performance.fingers.shape import HandShape, bent, pose_fi
 
 NOISE = 0.001  # metres by which a marker strays from its place on the bone
 
-_BONE_OF = (0, 0, 0, 1, 2)  # the first that each angle turns
+_BONE_OF = (0, 0, 0, 1, 2)  # the first bone that each angle turns
 _LONGEST_STEP = 0.4  # radians
 _SETTLED = 1e-3
 
@@ -19,7 +19,7 @@ _SETTLED = 1e-3
 def fit_frames(
     shape: HandShape, mean: Floats, precision: Floats, markers: Floats, angles: Floats
 ) -> None:
-    """Each frame by itself, improving `angles` in place."""
+    """Fits every finger on each frame independently, improving `angles` in place."""
     for frame in range(len(angles)):
         for finger in range(5):
             at = (frame, finger)
@@ -36,7 +36,10 @@ def fit_finger(
     angles: Floats,
     inertia: float,
 ) -> None:
-    """Gauss-Newton, in place and within the limits. `targets` are NaN where there is none."""
+    """Improves one finger's `angles` in place, by Gauss-Newton within the joint limits.
+
+    `targets` are its four markers, with NaN for any that is not seen.
+    """
     joints, markers, rotations = np.empty((4, 3)), np.empty((4, 3)), np.empty((3, 4))
     axes, moves, system = np.empty((5, 3)), np.empty((5, 3)), np.empty((5, 6))
     before = angles.copy()
@@ -71,7 +74,7 @@ def fit_finger(
 
 @portable
 def _step(system: Floats, angles: Floats, least: Floats, most: Floats, farthest: float) -> float:
-    """Solves it and moves the angles, but for any that press on a limit. Returns how far."""
+    """Solves the normal equations, and moves the angles that no limit blocks. Returns the step."""
     for row in range(5):
         push = system[row, 5]
         if (angles[row] <= least[row] and push < 0) or (angles[row] >= most[row] and push > 0):

@@ -15,12 +15,12 @@ from hand_puppet_nodes.performance.fingers.solved import MIRRORS
 
 _KNUCKLES = ("index_base", "little_base", "thumb_base", "middle_base", "ring_base")
 _WIDEST, _THINNEST = 0.2, 0.002  # metres; the cluster's extent, and its spread off one line
-_BENT = 0.002  # metres by which a cluster may be out of shape, beyond thrice the usual
+_BENT = 0.002  # metres by which a cluster may be distorted, beyond three times the median
 
 
 @dataclass(frozen=True, eq=False)
 class MarkedHand:
-    """Mirrored, if it is a left one."""
+    """One hand's markers on every frame. A left hand's are mirrored into a right hand's."""
 
     name: str
     rigid: Floats  # (frames, markers, 3): `back`, then the knuckles that may stand for it
@@ -52,7 +52,7 @@ class MarkedHand:
         return calibrate(cluster, markers)
 
     def palm(self, cluster: Floats) -> tuple[Floats, Floats]:
-        """It goes straight from one sighting to the next where too few markers show."""
+        """The palm's rotations and positions, interpolated where too few markers are seen."""
         frames, counts = np.arange(len(self.rigid)), sightings(cluster, self.rigid)
         if not len(known := frames[counts >= 3]):
             raise PuppetError(f"three of {self.name}'s `back` markers are never seen at once")
@@ -69,13 +69,13 @@ class MarkedHand:
         return rotations, places
 
     def in_palm(self, cluster: Floats, palm: tuple[Floats, Floats]) -> Floats:
-        """(frames, 5, 4, 3); hidden too wherever the palm's place is a guess."""
+        """(frames, 5, 4, 3) finger markers in the palm's frame; NaN where the palm is not seen."""
         markers = into(self.markers, *palm)
         markers[sightings(cluster, self.rigid) == 0] = np.nan
         return markers.reshape(-1, 5, 4, 3)
 
     def _cluster(self) -> Floats:
-        """Of `back`, and as few knuckles as show how it is turned. The others are NaN."""
+        """The cluster: `back`, and as few knuckles as fix its rotation. The others are NaN."""
         problem = "are never seen three at once"
         for count in range(max(self.backs, 3), self.rigid.shape[1] + 1):
             rigid = self.rigid.copy()

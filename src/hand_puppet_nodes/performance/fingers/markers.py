@@ -27,7 +27,7 @@ class MarkerTake:
 
 @dataclass(frozen=True)
 class HandMap:
-    """Markers are counted in the order of a take's names."""
+    """Which markers are on one hand, as indices into a take's names."""
 
     side: Side
     roles: dict[str, int]  # some of ROLES, in that order

@@ -15,7 +15,10 @@ _BETWEEN = np.array([[1 / 3], [2 / 3]])  # of the way from the index to the litt
 def solve_as_published(
     calibrated: HandShape, reference: Floats, markers: Floats, used: Flags
 ) -> tuple[HandShape, Floats, Floats]:
-    """Its skeleton, angles and offsets. `reference` is the take that lengths are measured on."""
+    """Returns the hand's shape, its (frames, 5, 5) angles and its (frames, 5, 3) root offsets.
+
+    Bone lengths are measured on the markers in `reference`.
+    """
     roots = posed(calibrated, USUAL.mean[None]).markers[0, :, BASE]
     shape = HandShape(roots, calibrated.axes, calibrated.lengths.copy(), np.zeros((5, 4, 3)))
     (chains, measured), angles = (_chains(shape, one, used) for one in (markers, reference)), []
@@ -41,7 +44,7 @@ def solve_as_published(
 
 
 def _bases(shape: HandShape, markers: Floats, used: Flags) -> Floats:
-    """A knuckle that has no marker is where the calibration put it."""
+    """Each finger's base: its marker, or between its neighbours', or as calibrated."""
     bases = np.where(used[:, BASE, None], markers[:, :, BASE], np.nan)
     between = bases[:, 1:2] + _BETWEEN * (bases[:, 4:] - bases[:, 1:2])
     bases[:, 2:4] = np.where(np.isnan(bases[:, 2:4]), between, bases[:, 2:4])
@@ -49,21 +52,21 @@ def _bases(shape: HandShape, markers: Floats, used: Flags) -> Floats:
 
 
 def _chains(shape: HandShape, markers: Floats, used: Flags) -> Floats:
-    """Each finger's markers from its base, in its own axes."""
+    """Each finger's markers relative to its base, in that finger's axes."""
     chains = np.where(used[..., None], markers, np.nan) - _bases(shape, markers, used)[:, :, None]
     chains[:, :, BASE] = 0.0
     return chains @ Rotation.from_quat(shape.axes).as_matrix()
 
 
 def _aim(wanted: Floats, ahead: Floats | float, below: Floats | float) -> tuple[Floats, Floats]:
-    """The flexion and spread that bring a point so far ahead and below to where it is wanted."""
+    """The flexion and spread that bring a point `ahead` of and `below` the root to `wanted`."""
     spread = np.arcsin(np.clip(wanted[:, 1] / np.maximum(ahead, 1e-9), -1, 1))
     flexion = np.arctan2(-wanted[:, 2], wanted[:, 0]) - np.arctan2(below, ahead * np.cos(spread))
     return (flexion + np.pi) % (2 * np.pi) - np.pi, spread
 
 
 def _inverse(tips: Floats, lengths: Floats, coupling: float) -> Floats:
-    """Section 3.2: the tip's distance gives the bend. The thumb's last joint stays straight."""
+    """A finger's angles from its tip alone, whose distance gives the bend (section 3.2)."""
 
     def tip_for(bends: Floats) -> Floats:
         return np.exp(1j * np.outer(bends, (0, 1, 1 + coupling))) @ lengths
@@ -75,6 +78,7 @@ def _inverse(tips: Floats, lengths: Floats, coupling: float) -> Floats:
 
 
 def _forward(chain: Floats) -> Floats:
+    """A finger's angles from all four of its markers."""
     bones = np.diff(chain, axis=1)
     root = np.array(_aim(bones[:, 0], np.linalg.norm(bones[:, 0], axis=1), 0.0)).T
     bones = bones @ Rotation.from_euler("YZ", np.nan_to_num(root)).as_matrix()
@@ -90,7 +94,7 @@ def _without_gaps(angles: Floats) -> Floats:
 
 
 def _with_markers(shape: HandShape, angles: Floats, markers: Floats) -> HandShape:
-    """Tips are the ends of the bones. Another marker is wherever along its bone suits it best."""
+    """The shape with its marker offsets set: tips at the bones' ends, and others as fitted."""
     bones = posed(shape, angles)
     shape.offsets[:, 1:, 0] = shape.lengths
     for finger, bone in np.ndindex(5, 2):

@@ -1,4 +1,4 @@
-"""A whole take of one hand, by any set and either solver."""
+"""Reconstructing one hand over a whole take, offline."""
 
 from dataclasses import replace
 
@@ -20,8 +20,10 @@ _ILL_FITTING = 500  # real hands come to between 30 and 250
 
 
 class Reconstruction:
+    """One hand's cleaned and calibrated take, ready to solve with any marker set."""
+
     def __init__(self, source: Source, reference: Source | None, settings: Reconstructing) -> None:
-        """It is calibrated on `reference`, a range-of-motion take, or else on itself."""
+        """Calibrates on `reference`, a range-of-motion take, or else on the take itself."""
         self.side, self.rate, self._settings = source[1].side, source[0].rate, settings
         raw, hand = MarkedHand.of(source[0].points, source[1]), self._cleaned(source)
         self.captured = (raw.markers * MIRRORS[self.side]).reshape(-1, 5, 4, 3)
@@ -46,6 +48,7 @@ class Reconstruction:
         return Solved(self.side, shape, self.calibration.scale, angles, offsets, self._palm)
 
     def doubt(self) -> str | None:
+        """A warning for the user if the markers fit a hand badly."""
         if self.calibration.misfit < _ILL_FITTING:
             return None
         return "its markers fit a hand badly; check the map's side and roles, and --units"

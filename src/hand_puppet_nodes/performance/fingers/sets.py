@@ -1,4 +1,4 @@
-"""The paper's sets of markers: so many on the four fingers, and so many on the thumb."""
+"""The paper's marker sets. `6f-2t` has six markers on the fingers and two on the thumb."""
 
 import numpy as np
 

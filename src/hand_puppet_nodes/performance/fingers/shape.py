@@ -1,4 +1,4 @@
-"""One performer's hand, and where its angles put its joints and markers, in the palm's frame."""
+"""Forward kinematics of a performer's hand: its joints and markers, in the palm's frame."""
 
 import math
 from typing import NamedTuple
@@ -11,6 +11,8 @@ from hand_puppet_nodes.geometry.vectors import add, put, vec
 
 
 class HandShape(NamedTuple):
+    """The fixed dimensions of one performer's hand, thumb first."""
+
     roots: Floats  # (5, 3)
     axes: Floats  # (5, 4): each finger's rotation when it is straight
     lengths: Floats  # (5, 3)
@@ -25,7 +27,7 @@ class PosedFingers(NamedTuple):
 
 @kernel
 def posed(shape: HandShape, angles: Floats) -> PosedFingers:
-    """For (frames, 5, 5) angles."""
+    """The joints, markers and bone rotations for (frames, 5, 5) angles."""
     count = len(angles)
     joints, markers = np.empty((count, 5, 4, 3)), np.empty((count, 5, 4, 3))
     rotations = np.empty((count, 5, 3, 4))

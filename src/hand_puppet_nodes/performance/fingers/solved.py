@@ -19,6 +19,8 @@ CHAINS = np.add.outer((KNUCKLES[0] - 1, *KNUCKLES[1:]), range(4))
 
 @dataclass(frozen=True, eq=False)
 class Solved:
+    """One hand's angles and palm on every frame of a take."""
+
     side: Side
     shape: HandShape
     scale: float
@@ -28,18 +30,18 @@ class Solved:
 
     @cached_property
     def markers(self) -> Floats:
-        """(frames, 5, 4, 3)"""
+        """(frames, 5, 4, 3): where the solved hand puts its markers."""
         return self._placed(self._posed.markers + self.offsets[:, :, None])
 
     @cached_property
     def joints(self) -> Floats:
-        """(frames, 26, 3)"""
+        """(frames, 26, 3): the joints, in OpenXR's order."""
         joints = np.tile(self.scale * local_joints(np.zeros(5)), (len(self.angles), 1, 1))
         joints[:, CHAINS] = self._posed.joints + self.offsets[:, :, None]
         return self._placed(joints)
 
     def hands(self, upright: Floats) -> list[Hand]:
-        """`upright` is the matrix that turns its take's axes to the world's."""
+        """A tracked hand for each frame. `upright` rotates the take's axes to the world's."""
         mirror = MIRRORS[self.side]
         palms = Rotation.from_matrix(upright @ (mirror[:, None] * self.palm[0] * mirror))
         joints, rotations = self.joints @ upright.T, palms.as_quat()

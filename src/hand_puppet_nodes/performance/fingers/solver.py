@@ -1,4 +1,4 @@
-"""The step from markers to hands. It cannot look ahead, so it fills no gaps and lags a little."""
+"""The live step from markers to hands. It cannot look ahead, so it fills no gaps and lags."""
 
 import math
 
@@ -22,7 +22,7 @@ class FingerSolver:
     def __init__(
         self, count: int, hands: list[tuple[HandMap, Calibration]], settings: Solving
     ) -> None:
-        """`count` is how many markers are named."""
+        """`count` is the number of named markers in the stream."""
         self._count, self._hands, self._settings = count, hands, settings
         self._restart()
 

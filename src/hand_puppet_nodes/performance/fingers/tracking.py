@@ -1,4 +1,4 @@
-"""The fingers from frame to frame, with no jump where a marker hides or shows again."""
+"""Tracking fingers from frame to frame, with no jump when a marker is hidden or reappears."""
 
 import math
 
@@ -10,13 +10,15 @@ from hand_puppet_nodes.performance.fingers.anatomy import BASE, LEAST, MOST, TIP
 from hand_puppet_nodes.performance.fingers.fitting import fit_finger
 from hand_puppet_nodes.performance.fingers.shape import HandShape, posed
 
-# A finger resists change as much as a marker on a 40 mm lever would hold it back by 1 ms. That is
-# nothing, until it is nearly straight and its tip hardly tells how bent it is: there it stops pops.
+# The weight on a finger's last angles. It delays a marker on a 40 mm lever by only 1 ms, but stops
+# pops in a nearly straight finger, whose tip hardly shows how bent it is.
 _INERTIA = 1.6
 _BLEND = 0.08  # seconds over which a jump is spread
 
 
 class FingerTracker:
+    """Fits one hand's fingers to the `used` markers, starting from their last angles."""
+
     def __init__(self, shape: HandShape, habit: Habit, used: Flags) -> None:
         self._shape, self._used, self._mean = shape, used, habit.mean
         self._precision = np.linalg.inv(habit.covariance)
@@ -25,7 +27,7 @@ class FingerTracker:
         self._last: tuple[Floats, Flags] | None = None
 
     def follow(self, markers: Floats, dt: float) -> tuple[Floats, Floats]:
-        """From (frames, 5, 4, 3) in the palm's frame: the angles, and how far each root shifts."""
+        """The angles and the roots' offsets, for (frames, 5, 4, 3) markers in the palm's frame."""
         seen = np.isfinite(markers[..., 0])
         # While a tip of the set is hidden, that finger's other markers stand in.
         tipless = self._used[:, TIP:] & ~seen[..., TIP:]
@@ -47,7 +49,7 @@ class FingerTracker:
         return np.clip(values[..., :5], LEAST, MOST), values[..., 5:]
 
     def _spread(self, jumps: Floats, tip_shows: Flags, dt: float) -> Floats:
-        """Over the frames before a tip shows, where there are such, and after any other change."""
+        """Offsets that ease each jump: over the frames before a tip reappears, or else after it."""
         keep = math.exp(-dt / _BLEND)
         early = jumps[1:] * tip_shows[1:, :, None]
         late = np.concatenate([jumps[:1], jumps[1:] - early])
@@ -87,5 +89,8 @@ _WEIGHTS = np.array([_weights(known) for known in np.ndindex(2, 2, 2, 2, 2)])
 
 
 def with_neighbours(values: Floats, known: Flags) -> Floats:
-    """The paper's equation 2, between whichever fingers are known. The thumb has no neighbour."""
+    """Interpolates unknown fingers between `known` ones, by the paper's equation 2.
+
+    The thumb has no neighbour, and is 0 when unknown.
+    """
     return np.asarray(_WEIGHTS[known @ (16, 8, 4, 2, 1)] @ np.where(known[..., None], values, 0.0))

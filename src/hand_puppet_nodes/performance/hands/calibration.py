@@ -37,7 +37,7 @@ class Progress(msgspec.Struct, frozen=True):
 
 
 class CalibrationSession:
-    """Time passes only while a hand is in view."""
+    """Collects fingertips through the three prompts. Time passes only with a hand in view."""
 
     def __init__(self) -> None:
         self._elapsed = 0.0
@@ -52,7 +52,10 @@ class CalibrationSession:
         return Progress(step, PROMPTS[step], round(fraction, 1))
 
     def observe(self, tips: Mapping[Side, Floats], dt: float) -> None:
-        """`tips` are each hand's five, in a right hand's palm frame."""
+        """Records one frame.
+
+        `tips` are each hand's (5, 3) fingertips, in a right hand's palm frame.
+        """
         step, fraction = self._place()
         if tips:
             self._elapsed += min(dt, 0.1)

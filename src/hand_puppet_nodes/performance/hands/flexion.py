@@ -1,4 +1,4 @@
-"""How far a finger is bent: a measure of its tip, scaled through four points to -1..1."""
+"""Flexion: a fingertip's angle or height, mapped to -1 (bent) through 0 to 1 (extended)."""
 
 import math
 from collections.abc import Mapping
@@ -39,7 +39,7 @@ CAMERA_RANGES: Mapping[str, HandRanges] = {
 
 @portable
 def measure_of(finger: int, tip: Vec, by_angle: bool) -> float:
-    """A tip in a right hand's palm frame, as its height in metres or its angle in radians.
+    """The height in metres, or the angle in radians, of a tip in a right hand's palm frame.
 
     Height is the paper's measure, but a fist's tips come back up and read as half relaxed. The
     angle is a finger's rise seen from its knuckle, or the thumb's swing away from the hand.
@@ -55,7 +55,7 @@ def measure_of(finger: int, tip: Vec, by_angle: bool) -> float:
 
 @kernel
 def flexions(tips: Floats, ranges: Floats, by_angle: bool) -> Floats:
-    """From (5, 3) tips and each finger's four points; NaN for an unseen finger."""
+    """Each finger's flexion, from (5, 3) tips and (5, 4) ranges; NaN for an unseen finger."""
     values = np.empty(len(tips))
     for finger in range(len(tips)):
         measure = measure_of(finger, vec(tips[finger]), by_angle)

@@ -1,4 +1,4 @@
-"""One of the performer's two hands over time: settled, filtered, and watched for withdrawal."""
+"""Following one hand over time: its settling delay, its filter, and whether it is withdrawing."""
 
 import math
 from collections import deque
@@ -26,7 +26,7 @@ _GAINS = np.array([1.0] * (3 * JOINTS) + [0.2] * 4 + [0.04] * 5)
 
 
 class HandFollower:
-    """`now` is nanoseconds on the identifier's own clock, which never runs backwards."""
+    """One hand's state. `now` is nanoseconds on the identifier's clock, which never goes back."""
 
     def __init__(
         self, key: tuple[str, int], now: int, settings: IdentifierSettings, waits: bool
@@ -48,6 +48,7 @@ class HandFollower:
         )
 
     def could_be(self, palm: Vec) -> bool:
+        """Whether a palm is near enough to be this hand under a new track id."""
         return length(sub(palm, self._path[-1][1])) < _SAME_HAND
 
     def step(self, reading: HandReading, mount: Floats, centre: Floats, now: int) -> Hand:

@@ -46,7 +46,7 @@ _NO_TIPS, _NO_FLEXION, _NO_CENTRE = unknown(0, 3), unknown(5), unknown(3)
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Hand:
-    """Arrays are float32, as in the message, and NaN where the device did not say."""
+    """One tracked hand. Arrays are float32, as in the message, and NaN where unknown."""
 
     id: int
     side: Side
@@ -74,7 +74,7 @@ class HandFrame:
 
 
 class Stamper:
-    """Stamps on arrival for a source that leaves them at 0. A single 0 may be a real time."""
+    """Stamps frames on arrival if their source leaves them at 0. A lone 0 may be a real time."""
 
     _unstamped = False
 

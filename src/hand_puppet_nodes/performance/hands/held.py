@@ -1,6 +1,6 @@
-"""A controller or the Wiimote on `hands/raw`, where it is recorded and replayed as hands are.
+"""Sending a controller or the Wiimote on `hands/raw`, so that it is recorded as hands are.
 
-Its frame is named after it, and holds its pose as a lone palm. It is never taken for a hand.
+Its frame id is the device's name, and its pose is a lone palm. It is never taken for a hand.
 """
 
 import numpy as np

@@ -40,6 +40,8 @@ _LOYALTY = 0.15  # metres nearer the sensor that a rival must be to displace a f
 
 @dataclass
 class _Source:
+    """The latest hands from one sensor."""
+
     heard: int
     reader: HandReader = field(default_factory=HandReader)
     readings: list[HandReading] = field(default_factory=list)
@@ -47,6 +49,8 @@ class _Source:
 
 
 class HandIdentifier:
+    """Chooses a left and a right hand from all sensors, and filters them in the world's frame."""
+
     tips: dict[Side, Floats]  # in each palm's frame, for calibration
 
     def __init__(self, settings: IdentifierSettings, calibration: Calibration) -> None:
@@ -96,7 +100,7 @@ class HandIdentifier:
         return self.bridge(stamp) + resting
 
     def readings(self, frame_id: str) -> list[HandReading]:
-        """Every hand of a source's latest frame, unfiltered, ghosts included."""
+        """Every hand of a source's latest frame, unfiltered, and with false detections too."""
         return self._sources[frame_id].readings
 
     def restart(self) -> None:
@@ -107,7 +111,7 @@ class HandIdentifier:
         self.tips, self._trusting = {}, False
 
     def settle(self) -> None:
-        """After a restart: the hands that are in view take control at once."""
+        """Lets the hands that are in view just after a restart take control with no delay."""
         self._trusting = True
 
     def _hear(self, frame: HandFrame) -> None:
@@ -151,14 +155,14 @@ class HandIdentifier:
         return self._latest[side]
 
     def _mount(self, name: str) -> tuple[Floats, Floats]:
-        """And the middle of its view."""
+        """Returns a sensor's pose in the world, and the middle of its view."""
         if name == HEAD and (head := self._sources[name].head):
             return worn(head, self._head_mount), self._centres[WORLD]
         sensor = name if name in self._mounts else DESK
         return self._mounts[sensor], self._centres[sensor]
 
     def _doubt(self, candidate: tuple[str, HandReading]) -> float:
-        """Ghosts are reflections and background objects: farther off than the real hand."""
+        """How likely a hand is to be a ghost, such as a reflection. Those are farther away."""
         name, hand = candidate[0], candidate[1].hand
         follower = self._followers.get(hand.side)
         followed = follower is not None and follower.key == (name, hand.id)

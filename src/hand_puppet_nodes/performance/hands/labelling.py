@@ -1,4 +1,4 @@
-"""Which finger is each unlabelled fingertip? Tips are in a right hand's palm frame.
+"""Assigning unlabelled fingertips to fingers. Tips are in a right hand's palm frame.
 
 Both labellers return a finger for each tip, or -1 for a tip left over.
 """
@@ -18,12 +18,14 @@ _RADII = np.array([(0.018, 0.018, 0.022), *[(0.012, 0.010, 0.020)] * 4])
 _RARITY = np.clip(-_FLEXIONS, 0.0, 1.0)[:, None] + (0.0, 0.0, 1.0, 1.0, 0.5)
 _HAND_SCALES = np.array([0.75, 0.87, 1.0, 1.15, 1.32])
 _SCALE_MEMORY, _TIP_MEMORY = 0.97, 0.8  # per frame
-_MOST_DOUBT = 2.0  # that one frame passes on to the next
+_MOST_DOUBT = 2.0  # the most cost that one frame passes on to the next
 
 
 def label_greedily(tips: Floats) -> list[int]:
-    """The paper's method: one radial basis function of lateral position per finger, and the
-    likeliest remaining pair taken again and again."""
+    """The paper's method, which repeatedly takes the likeliest remaining tip and finger.
+
+    Each finger has one radial basis function of lateral position.
+    """
     distances = abs(tips[:, 1:2] - _CENTRES[_FLEXIONS == 0.0][0, :, 1]) / _RADII[:, 1]
     labels = [-1] * len(tips)
     for _ in range(min(distances.shape)):
@@ -34,13 +36,15 @@ def label_greedily(tips: Floats) -> list[int]:
 
 
 class Labeller:
-    """Radial basis functions on all three axes, along each finger's curl, with the best joint
-    assignment. It learns the hand's size, and remembers each tip while its id lasts."""
+    """Labels tips by the best joint assignment, with 3D basis functions along each finger's curl.
+
+    It learns the hand's size, and remembers each tip for as long as its id lasts.
+    """
 
     def __init__(self) -> None:
         self._scale_costs = np.zeros(len(_HAND_SCALES))
         self._ids: tuple[int, ...] = ()
-        self._doubts: Floats = np.zeros((0, 5))  # against each finger, for each of those tips
+        self._doubts: Floats = np.zeros((0, 5))  # (tips, fingers) costs from the last frame
 
     def label(self, tips: Floats, ids: tuple[int, ...]) -> list[int]:
         known = self._ids if len(set(ids)) == len(ids) else ()
@@ -51,7 +55,7 @@ class Labeller:
 
 @kernel
 def cheapest_labels(costs: Floats) -> Indices:
-    """The best assignment for (tips, 5) costs. scipy's would add a second to every launch."""
+    """The cheapest assignment for (tips, 5) costs. Importing scipy's would slow every launch."""
     count, sets = len(costs), 1 << 5  # a set of fingers has a bit for each
     least, last = np.full((count + 1, sets), np.inf), np.full((count, sets), -1)
     least[0, 0] = 0.0
@@ -88,7 +92,7 @@ def _doubts(tips: Floats, scale_costs: Floats, before: Floats, rows: Indices) ->
 
 @portable
 def _least(values: Floats) -> int:
-    """A kernel that used `argmin` or `min` would import scipy as it loads."""
+    """The index of the least value. A kernel that used `argmin` would import scipy to load."""
     found = 0
     for index in range(len(values)):
         found = index if values[index] < values[found] else found

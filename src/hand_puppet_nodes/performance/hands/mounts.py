@@ -21,7 +21,10 @@ VIEW_CENTRE = (0.0, 0.0, 0.25)  # of what a sensor sees well
 
 
 def parse_mounts(entries: Iterable[str]) -> dict[str, Floats]:
-    """Each frame's x y z qx qy qz qw, from `name x y z roll pitch yaw`, over the defaults."""
+    """Each sensor's pose (x y z qx qy qz qw), from `name x y z roll pitch yaw` entries.
+
+    They override the defaults.
+    """
     mounts = {}
     for entry in (*DEFAULT_MOUNTS, *entries, f"{WORLD} 0 0 0 0 0 0"):
         try:
@@ -44,7 +47,7 @@ def parse_head_mount(entry: str) -> Floats:
 
 
 def worn(head: Place, mount: Floats) -> Floats:
-    """A mount on the head, in the room."""
+    """The pose in the room of a sensor that is mounted on the head."""
     position, rotation = head
     return np.array(
         (*add(position, rotate(rotation, vec(mount))), *multiply(rotation, quat(mount[3:])))

@@ -12,6 +12,7 @@ _LEFT = Side.LEFT.value
 
 @kernel
 def from_palm(joints: Floats, rotation: Floats, side: int, points: Floats) -> Floats:
+    """(k, 3) points in a hand's palm frame. A left hand's are mirrored into a right hand's."""
     local = np.empty(points.shape)
     for index in range(len(points)):
         x, y, z = rotate(inverse(quat(rotation)), sub(vec(points[index]), vec(joints[PALM])))

@@ -36,6 +36,8 @@ class _Track:
 
 
 class HandReader:
+    """Completes and measures the hands of one sensor, remembering each by its track id."""
+
     def __init__(self) -> None:
         self._tracks: dict[int, _Track] = {}
 
@@ -73,13 +75,13 @@ class HandReader:
 def _measured(
     joints: Floats, rotation: Floats, side: int, ranges: Floats, by_angle: bool
 ) -> tuple[Floats, Floats]:
-    """In one call, which costs more than its sums do."""
+    """The tips in the palm's frame, and their flexions. One kernel, since calls are costly."""
     tips = from_palm(joints, rotation, side, joints[TIPS[0] :: 5])
     return tips, flexions(tips, ranges, by_angle)
 
 
 def _first_sight(hand: Hand, hands: tuple[Hand, ...]) -> _Track:
-    """With no side given, by where it is: beside the one other hand, or else beside the sensor."""
+    """A new hand's track. An unknown side is guessed from the other hand, or else the sensor."""
     lateral, others = hand.joints[PALM, 1], [other for other in hands if other.id != hand.id]
     if hand.side:
         return _Track(hand.side)
@@ -104,7 +106,7 @@ def _completed(hand: Hand, side: Side, labeller: Labeller | None) -> Hand:
 
 
 def _rotation_from_joints(hand: Hand, side: Side) -> Floats:
-    """From the wrist and knuckles; palm down and pointing away if those are unknown too."""
+    """The palm's rotation from the wrist and knuckles; the identity if those are unknown."""
     wrist, index, middle, little = (
         vec(hand.joints[j]) for j in (WRIST, *KNUCKLES[1:3], KNUCKLES[4])
     )

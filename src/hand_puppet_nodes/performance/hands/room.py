@@ -20,7 +20,8 @@ class Room(msgspec.Struct, frozen=True):
     position: tuple[_Place, _Place, _Place] = ZERO
     heading: Annotated[float, msgspec.Meta(ge=-math.tau, le=math.tau)] = 0.0  # about z
     scale: Annotated[float, msgspec.Meta(ge=1e-6, le=1e6)] = 1.0
-    busy: tuple[Literal["left", "right"], ...] = ()  # at the menu, or holding the world
+    # Hands that are at the menu, or holding the world.
+    busy: tuple[Literal["left", "right"], ...] = ()
     version: Literal[1] = 1
 
     @property
@@ -39,7 +40,7 @@ class Tracked:
 
 @dataclass(frozen=True)
 class Navigation:
-    """A push, from -1 to 1 along and about the viewer's own axes."""
+    """A request to move the viewer: from -1 to 1 along and about each of its own axes."""
 
     linear: Vec = ZERO
     angular: Vec = ZERO
@@ -47,7 +48,7 @@ class Navigation:
 
 @dataclass(frozen=True, eq=False)
 class Infrared:
-    """What a camera on the head sees, upright."""
+    """An upright image from a camera on the head."""
 
     stamp: int
     pixels: NDArray[np.uint8]  # (height, width)

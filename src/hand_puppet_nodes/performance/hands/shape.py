@@ -1,4 +1,4 @@
-"""A tracked hand's shape, from as much as its source tells: joints, fingertips or flexions."""
+"""A tracked hand's shape as angles, from its joints, or else its fingertips or flexions."""
 
 import math
 
@@ -24,11 +24,12 @@ from hand_puppet_nodes.performance.hands.palm import from_palm
 
 # Metres between two tips, on an average hand. Trackers leave up to 2 cm in a closed pinch.
 _TOUCHING, _APART = 0.022, 0.055
-_AS_NEAR, _FARTHER = 0.002, 0.014  # than the nearest finger, for another to share its pinch
+# Metres beyond the nearest finger over which another's pinch fades.
+_AS_NEAR, _FARTHER = 0.002, 0.014
 _MIDDLE_FINGER = 0.087  # metres
 # Each joint's bend per radian that the tip sinks, seen from the knuckle: the thumb, then a finger.
 _CURLS = np.array([(0.6, 0.55, 0.6), (0.55, 0.71, 0.47)])
-_DOUBTFUL = 0.7  # the sine of an angle from such a slip
+_DOUBTFUL = 0.7  # the sine of the angle from a tracker's slip within which a bend is doubted
 _COUPLING = 0.66  # the last joint's usual bend, per radian of the one before
 _FASTEST = 16.0  # radians a second, about as fast as a finger can snap
 _PINCH_RATE = 8.0  # a second
@@ -37,17 +38,17 @@ _RELAXED, _BENT = 0.0, -1.0  # flexions
 
 
 def shape_of(hand: Hand) -> Floats:
-    """Within human limits. It needs the palm's rotation, which identified hands have."""
+    """A hand's (5, 7) shape, within human limits. The palm's rotation must be known."""
     return _shape(in_palm_frame(hand), hand.flexion)
 
 
 def in_palm_frame(hand: Hand) -> Floats:
-    """(26, 3) joints, as if of a right hand."""
+    """(26, 3) joints in the palm's frame, mirrored into a right hand's if need be."""
     return from_palm(hand.joints, hand.rotation, hand.side.value, hand.joints)
 
 
 class SteadyShape:
-    """It changes no faster than fingers can, and holds a finger that is lost for a moment."""
+    """A hand's shape, limited to the speed of real fingers, and held through brief dropouts."""
 
     def __init__(self, hand: Hand) -> None:
         self.shape, self._lost = shape_of(hand), np.full(5, math.inf)
@@ -101,6 +102,7 @@ def _reach(joints: Floats, finger: int) -> float:
 
 @portable
 def _from_joints(joints: Floats, finger: int, shape: Floats) -> None:
+    """Fills in a finger's angles from all of its joints."""
     frame = seat(finger)
     for bone in range(3):
         joint = TIPS[finger] - 3 + bone
@@ -114,6 +116,7 @@ def _from_joints(joints: Floats, finger: int, shape: Floats) -> None:
 
 @portable
 def _from_chord(chord: Vec, finger: int, shape: Floats) -> None:
+    """Fills in a finger's angles from just the line between its knuckle and its tip."""
     bend, lean = _trusted(seat(finger), chord, 0.0)
     _put(shape, finger, 0, LEAN, lean)
     for bone in range(3):
@@ -123,8 +126,11 @@ def _from_chord(chord: Vec, finger: int, shape: Floats) -> None:
 
 @portable
 def _trusted(before: Quat, bone: Vec, usual: float) -> tuple[float, float]:
-    """A bone that points sideways or back over the hand is a tracker's slip. Its bend would jump
-    from one limit to the other there, so it gives way to the `usual` one."""
+    """A bone's bend and lean, with the bend fading to `usual` where the tracker has slipped.
+
+    A bone that points sideways or back over the hand is such a slip, and its bend would otherwise
+    jump from one limit to the other.
+    """
     bend, lean = angles_to(before, bone)
     clear = math.sin(min(bend - BACKMOST, BACKMOST + 2 * math.pi - bend, math.pi / 2))
     return usual + (bend - usual) * smoothstep(clear * math.cos(lean), 0.0, _DOUBTFUL), lean

@@ -13,6 +13,8 @@ _ALWAYS = -(2**63)  # before any stamp
 
 
 class Silence:
+    """Works out when empty frames are due, and when the puppet has come to rest."""
+
     def __init__(self) -> None:
         self._clock = StampClock()
         self._next = self._at_rest = _ALWAYS

@@ -15,9 +15,9 @@ _KEPT = 1024  # poses, or waiting frames
 
 
 class WornSensor:
-    """A frame waits for the first pose after it, so the order of their arrival changes nothing.
+    """Pairs frames of hands with head poses. Both methods return the frames that are ready.
 
-    Both methods return the frames that are ready.
+    A frame waits for the first head pose after it, so the order of their arrival changes nothing.
     """
 
     def __init__(self) -> None:

@@ -1,4 +1,4 @@
-"""The remote's buttons, and what they mean to whoever follows `handles/wiimote`.
+"""The Wiimote's buttons, and what they mean to a subscriber of `handles/wiimote`.
 
 That topic is the handle's pose in the world's axes, from the identity. It is sent only during a
 stroke, which begins with a pose as it stood and is over after `STROKE_GAP` with none. Since a
@@ -10,7 +10,7 @@ from enum import IntEnum
 
 
 class Button(IntEnum):
-    """Places in `wiimote/joy`, in the order of ROS's own `wiimote` package."""
+    """Indices into `wiimote/joy`, in the order of ROS's own `wiimote` package."""
 
     ONE = 0
     TWO = 1
@@ -25,8 +25,8 @@ class Button(IntEnum):
     HOME = 10
 
 
-CLUTCH, RECENTRE = Button.B, Button.HOME  # the tracker's, with the D-pad, plus and minus
-KEY, NEXT, UNDO = Button.A, Button.ONE, Button.TWO  # left to whoever follows the handle
+CLUTCH, RECENTRE = Button.B, Button.HOME  # used by handle_tracker, as are the D-pad, plus and minus
+KEY, NEXT, UNDO = Button.A, Button.ONE, Button.TWO  # used by the nodes that follow the handle
 
 STROKE_GAP = 0.25  # seconds
 GRAVITY = 9.80665

@@ -10,6 +10,8 @@ _TAKES, _DROPS = -0.2, -0.5  # flexions: a finger holds its arm unless it is ben
 
 
 class Arms:
+    """Which arms the second hand holds, and where it puts their wrists. Arm 0 is the left."""
+
     def __init__(self, stance: Stance) -> None:
         self._stance = stance
         self.held: list[int] = []  # the arm that follows, then the one that mirrors it
@@ -17,7 +19,7 @@ class Arms:
     def step(
         self, flexions: tuple[float, float], fingers: tuple[int, int], offset: Vec
     ) -> dict[int, Vec]:
-        """The held arms' wrists, from their shoulders."""
+        """The wrist of each held arm, relative to its shoulder."""
         self.held = [arm for arm in self.held if flexions[arm] > _DROPS]
         # If both come at once the middle finger leads, so that moving the hand out spreads them.
         for arm in (0, 1) if fingers[0] == MIDDLE else (1, 0):
@@ -39,7 +41,7 @@ class Arms:
 
 
 def bowed(stance: Stance, wrist: Vec) -> Vec:
-    """A straight lift would pass through the shoulder, so the path bows out in front of it."""
+    """Moves a wrist forward as it nears shoulder height, so that it passes in front."""
     (x, y, z), arm_length = wrist, stance.arm
     return (
         x

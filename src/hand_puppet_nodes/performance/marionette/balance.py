@@ -28,6 +28,11 @@ from hand_puppet_nodes.rig.rig import Rig
 
 
 class BalanceController:
+    """Smooths a humanoid's goals, keeps it over its feet, and makes it walk.
+
+    This class owns the state, and the kernel in motion_control.py advances it.
+    """
+
     _puppet: Puppet
 
     def __init__(self, rig: Rig, settings: BalanceSettings, ground: Ground = FLAT) -> None:
@@ -68,6 +73,7 @@ class BalanceController:
         return Goals(goals.stamp, self._rig.id, table)
 
     def support(self, stamp: int) -> Support:
+        """The centre of mass and the support polygon, in the world."""
         footing = self._puppet.footing
         polygon = support_polygon(self._puppet.stance, without(footing, int(footing["swinging"])))
         points = np.fromiter(chain(self._puppet.mass.tolist(), *polygon), float).reshape(-1, 3)
@@ -106,4 +112,5 @@ class BalanceController:
 
 
 def _dice(seed: int) -> int:
+    """The first state of the gait's random numbers for a seed."""
     return pow(48271, 1000 * (seed + 1), 2147483647)

@@ -42,7 +42,7 @@ _SOLID = np.dtype(
 
 
 def describe_solids(rig: Rig) -> Record:
-    """The hips and thighs, the chest and the head, each swollen by the arm's thickness."""
+    """Capsules for the hips and thighs, the chest and the head, padded by the arm's radius."""
     at, collision_shapes, skin = (
         rig.skeleton.position,
         rig.collision_shapes,
@@ -74,8 +74,9 @@ def describe_solids(rig: Rig) -> Record:
 
 @portable
 def brought_forward(limb: Record, body: Quat, past_chest: float, wrist: Vec) -> Vec:
-    """A wrist, from its shoulder, moved forward until it is neither at the shoulder nor on its
-    way across the back. Arms then cross in front, and never catch behind the `body` (the chest).
+    """Moves a wrist forward, off its shoulder and from behind the back, so arms cross in front.
+
+    The wrist is relative to its shoulder, and `body` is the chest's rotation.
     """
     arm_length = limb["upper_length"] + limb["lower_length"]
     x, y, z = rotate(inverse(body), shortened(wrist, arm_length))
@@ -87,7 +88,7 @@ def brought_forward(limb: Record, body: Quat, past_chest: float, wrist: Vec) -> 
 
 @portable
 def forearm(limb: Record, body: Quat, world: Floats, wrist: Vec) -> Pair:
-    """Its elbow and its fingers in the solved `world`, with the wrist here from its shoulder."""
+    """The world positions of the elbow and the fingers, for a wrist relative to its shoulder."""
     shoulder = vec(world[limb["upper"]])
     elbow, end, _hinge = bend(limb, rotate(inverse(body), wrist))
     fingers = lerp(elbow, end, _FINGERS)
@@ -105,11 +106,11 @@ def way_out(
     other: Pair,
     wrist: Vec,
 ) -> Vec:
-    """How to move `wrist`, given from its shoulder, so that the arm is clear of the solved `world`
-    and of the other arm: its `shoulder`, and its elbow and fingers in `other`.
+    """The offset that takes an arm clear of the `solids` and of the other arm.
 
-    A frame's movement goes in only a little way, so the nearest way out is the way it came,
-    and a hand drawn across the body slides round it.
+    `wrist` is relative to its own shoulder. `shoulder` is the other arm's, and `other` is that
+    arm's elbow and fingers. An arm enters only a little way in one frame, so the nearest way out is
+    the way it came, and a hand drawn across the body slides round it.
     """
     moved_by = sub(brought_forward(limb, body, stance.past_chest, wrist), wrist)
     for _ in range(_ROUNDS):
@@ -132,7 +133,7 @@ def way_out(
 
 @portable
 def clear_of(limb: Record, body: Quat, solids: Record, world: Floats, wrist: Vec) -> Vec:
-    """A swinging `wrist`, from its shoulder, turned out of the trunk. It keeps its bend."""
+    """Rotates a swinging wrist about its shoulder until the forearm is out of the trunk."""
     for _ in range(4):
         (elbow, fingers), push = forearm(limb, body, world, wrist), ZERO
         for index in range(2):
@@ -146,7 +147,7 @@ def clear_of(limb: Record, body: Quat, solids: Record, world: Floats, wrist: Vec
 
 @portable
 def _gap(own: Pair, other: Pair) -> Vec:
-    """The shortest way from the other line segment to its own."""
+    """The shortest vector from the line segment `other` to the segment `own`."""
     a, b, between = sub(own[1], own[0]), sub(other[1], other[0]), sub(own[0], other[0])
     aa, ab, bb = dot(a, a), dot(a, b), dot(b, b)
     skew = max(aa * bb - ab * ab, 1e-9 * aa * bb)

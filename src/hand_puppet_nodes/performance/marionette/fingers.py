@@ -22,21 +22,24 @@ _TAKE_UP, _RELAX = 0.25, 0.6  # seconds
 
 @dataclass
 class Following:
-    """One of the character's hands."""
+    """The state of one of the character's hands, while it follows a performer's."""
 
     steady: SteadyShape
-    presence: float = 0.0  # of the way from relaxed
+    presence: float = 0.0  # its weight, from 0 (relaxed) to 1
     unseen: float = 0.0  # seconds
 
 
 class FingerControl:
-    """`following` is all that it remembers, by the character's side, and suits any rig."""
+    """Adds finger goals. Its only state is `following`, which can be passed on to another rig."""
 
     def __init__(self, rig: Rig, following: dict[str, Following]) -> None:
         self._rig, self.following = rig, following
 
     def step(self, goals: Goals, hands: tuple[Hand, ...], mirror: bool, dt: float) -> Goals:
-        """`goals` with the fingers' added. In a mirror, each hand works the one that it faces."""
+        """`goals` plus those of the fingers.
+
+        With `mirror`, each hand works the one that it faces.
+        """
         if not (hands or self.following):
             return goals
         seen = {(h.side.other if mirror else h.side).name.lower(): h for h in hands if h.side}

@@ -1,4 +1,4 @@
-"""The feet as they really move: one at a time, unweighted first, and never along the floor."""
+"""Moving a marionette's feet: one at a time, once unweighted, and never along the floor."""
 
 import math
 
@@ -57,7 +57,7 @@ def grounds(stance: Stance, footing: Record) -> Pair:
 
 @portable
 def attainable(stance: Stance, footing: Record, foot: int, setpoint: Vec, crouch: float) -> Vec:
-    """`crouch` is how far the pelvis is below standing."""
+    """The nearest place to `setpoint` that a foot can reach, with the pelvis `crouch` lower."""
     x, y, floor = within_stride(stance, foot, setpoint, feet_of(footing)[1 - foot])
     headroom = max(_HIGHEST * stance.leg - crouch, _CLEARANCE * stance.leg)
     lift = headroom * math.tanh((setpoint[2] - floor) / headroom)
@@ -68,7 +68,10 @@ def attainable(stance: Stance, footing: Record, foot: int, setpoint: Vec, crouch
 def step_feet(
     stance: Stance, footing: Record, path: Record, goals: Pair, mass: Vec, pace: Pace, dt: float
 ) -> None:
-    """`path` is the swinging foot's spring, and `mass` the centre of mass."""
+    """Advances the feet towards `goals`. A foot lifts only once `mass` is over the other.
+
+    `path` is the swinging foot's spring, and `mass` is the centre of mass.
+    """
     if footing["swinging"] == NEITHER:
         foot = footing["unloading"] = _next_foot(stance, footing, goals)
         if foot == NEITHER or length(offset_onto(stance, without(footing, foot), mass, 0.85)) > 0:
@@ -93,7 +96,7 @@ def step_feet(
 
 @portable
 def _next_foot(stance: Stance, footing: Record, goals: Pair) -> int:
-    """The one wanted higher, or else one that is out of place, by turns."""
+    """The foot to move next: one that is asked to lift, or else one that is out of place."""
     last: int = footing["last"]
     highest = last if goals[last][2] > goals[1 - last][2] else 1 - last
     if goals[highest][2] > stance.ankle_height:
@@ -111,4 +114,5 @@ def _apart(a: Vec, b: Vec) -> float:
 
 @portable
 def _freedom(stance: Stance, height: float) -> float:
+    """How free a foot is to travel at this height, from 0 on the floor to 1."""
     return smoothstep((height - stance.ankle_height) / stance.leg, _FREE_FROM, _FREE_BY)

@@ -11,7 +11,10 @@ _FINGER_GRACE = 0.1  # seconds
 
 
 class HandGrip:
-    """`fingers` are those for the character's left and right limbs, and `flexions` theirs."""
+    """A hand's translation, rotation and flexions since it took control.
+
+    `fingers` are the two that work the character's left and right limbs, and `flexions` are theirs.
+    """
 
     def __init__(self, hand: Hand, mirror: bool) -> None:
         self.side = hand.side
@@ -44,12 +47,13 @@ class HandGrip:
 
     @property
     def translation(self) -> Vec:
+        """Metres that the hand has moved since it settled, mirrored if the view is."""
         x, y, z = sub(self._position, self._origin)
         return (x, -y if self._mirror else y, z)
 
     @property
     def offset(self) -> Vec:
-        """From where it settled, in the performer's own terms."""
+        """Metres from where the hand settled, never mirrored."""
         return sub(self._position, self._centre)
 
     @property
@@ -59,7 +63,7 @@ class HandGrip:
 
     @property
     def tilt(self) -> float:
-        """Its roll since it settled: positive with the performer's left side up."""
+        """The hand's roll since it settled: positive with the performer's left side up."""
         return _roll(self._rotation) - self._level
 
     def _take(self, hand: Hand) -> None:

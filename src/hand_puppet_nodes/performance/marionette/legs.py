@@ -9,6 +9,8 @@ _FULLY_UNDER_HIP = 0.2  # the flexion at which s reaches 1
 
 
 class Legs:
+    """Lifts the foot whose finger is extended, and plants it under its hip."""
+
     def __init__(self, stance: Stance) -> None:
         self._stance = stance
         self.planted = list(stance.home)

@@ -1,4 +1,4 @@
-"""What a body does by itself: loose parts follow through, and an idle chest breathes."""
+"""Secondary motion: loose parts follow through, and an idle chest breathes."""
 
 import math
 import re
@@ -53,7 +53,7 @@ class _Strand:
     """An arm, a tail or an ear, whose end trails its place as if on a spring."""
 
     joints: list[int]
-    weight: float  # of its swing, that each joint takes
+    weight: float  # the fraction of the swing that each joint takes
     reach: Vec  # at rest, from its first joint to its end
     outward: float = 0.0  # along y, for an arm
     end: Vec | None = None
@@ -65,7 +65,7 @@ class _Strand:
         self.bends = [ZERO] * len(self.joints)
 
     def trail(self, end: Vec, rate: float, dt: float) -> None:
-        """Stepped implicitly, so that no frame rate makes it unstable."""
+        """Advances the spring implicitly, so that no frame rate makes it unstable."""
         travel, self.end = sub(end, self.end or end), end
         drag = 2 * _DAMPING * rate
         pulled = moved(moved(self.speed, sub(travel, self.lag), rate**2 * dt), travel, drag)
@@ -81,7 +81,7 @@ class _Strand:
 
 
 class Life:
-    """Adds small rotations to goals. With both amounts at 0, it hands them on untouched."""
+    """Adds follow-through and breathing to goals. With both at 0, the goals are unchanged."""
 
     def __init__(self, rig: Rig) -> None:
         self._rig = rig
@@ -123,7 +123,7 @@ class Life:
         return IkSolver(self._rig)
 
     def _swing(self, strand: _Strand, pose: Floats, dt: float) -> Vec:
-        """As a rotation vector, in the axes of what the strand hangs from."""
+        """A strand's swing as a rotation vector, in the axes of the joint that it hangs from."""
         skeleton, top, span = self._rig.skeleton, strand.joints[0], length(strand.reach)
         carrier = int(skeleton.parents[top])
         above = inverse(quat(skeleton.rotations[carrier]))

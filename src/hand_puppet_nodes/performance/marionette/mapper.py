@@ -62,6 +62,8 @@ class Controls(msgspec.Struct, frozen=True):
 
 
 class PuppetMapper:
+    """Turns hands into a humanoid's goals, by the marionette, walk or arms scheme."""
+
     _grips: dict[Side, HandGrip]
     _fingers: FingerControl
 
@@ -80,21 +82,24 @@ class PuppetMapper:
             self._take_places()
 
     def change_rig(self, rig: Rig) -> None:
-        """The hands keep their hold, on the new character, which starts at the origin."""
+        """Switches to a character that starts at the origin. The hands stay in control."""
         self._rig, self._stance = rig, measure_stance(rig)
         self._fingers = FingerControl(rig, self._fingers.following)
         self._route = self._new_route()
         self._take_places()
 
     def look(self, view: View, heading: float = 0.0, own_weight: float = 1.0) -> None:
-        """Over layers, the character in view has their `heading` and `own_weight` of its own."""
+        """Notes whether the camera is in front of the character, which mirrors the controls.
+
+        Over layers, the character faces their `heading` plus `own_weight` times the puppet's own.
+        """
         heading += own_weight * self._route.place[2]
         x, y, _ = turned(rotate(view.rotation, FORWARD), -heading)
         if abs(x) > _SIDE_VIEW * math.hypot(x, y) + 1e-6:
             self._camera_in_front = x < 0
 
     def recentre(self) -> None:
-        """Send the puppet back to the origin; the hands' present places become their origins."""
+        """Sends the puppet back to the origin. The hands' present places become their origins."""
         self._grips = {}
         if self._route.place != ZERO:
             self._mark_the_feet()
@@ -157,7 +162,7 @@ class PuppetMapper:
         self._scheme: MarionetteScheme = scheme(self._rig, self._stance, self._route)
 
     def _mark_the_feet(self) -> None:
-        """The mark goes to between the feet, wherever they have stepped."""
+        """Moves the mark to between the feet, wherever they have stepped."""
         x, y, _ = lerp(*self._scheme.feet, 0.5)
         self._route.place = out_of(self._route.place, (x, y, 0.0))
 

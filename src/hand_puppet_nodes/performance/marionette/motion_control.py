@@ -86,7 +86,7 @@ from hand_puppet_nodes.performance.marionette.walking.travel import travel
 _DEEPEST_CROUCH = 0.42  # leg lengths
 _PELVIS_WEIGHTS = (0.2, 0.4, 0.3)  # of the trunk's roll, pitch and yaw: people bow from the hips
 _PELVIS_INERTIA = 1.6  # times the lag of other parts
-# How much of each sole the weight aims for, on one foot and on two, and may ever use.
+# The fraction of each sole that the centre of mass aims for on one foot and on two, and its limit.
 _ONE_FOOT, _TWO_FEET, _EDGE = 0.45, 0.8, 0.92
 _ELBOW_SPEED = 12.0  # radians a second, straightening
 _HAND_CLEARANCE = 0.4  # arm lengths from wrist to floor, which leaves room for the fingers
@@ -96,10 +96,10 @@ _SECOND_ARM_LAG = 0.05  # seconds by which an arm that only mirrors the other tr
 
 @kernel
 def control(fields: Any, setpoints: Floats, speeds: Any, dt: float) -> bool:
-    """Move the puppet on by `dt` towards `setpoints`, and say whether it is walking.
+    """Advances the puppet by `dt` towards `setpoints`, and returns whether it is walking.
 
-    A part with no setpoint relaxes. `fields` is a Puppet, and `speeds` a Pace, as plain tuples,
-    and its two records as arrays of one, which numba takes in far less time.
+    A part with no setpoint relaxes. `fields` is a Puppet and `speeds` is a Pace, as plain tuples,
+    with `footing` and `gait` as arrays of one record. numba takes those in far less time.
     """
     puppet = Puppet(
         Stance(*fields[0]), SolverSkeleton(*fields[1]), fields[2][0], fields[3][0], *fields[4]
@@ -148,7 +148,7 @@ def control(fields: Any, setpoints: Floats, speeds: Any, dt: float) -> bool:
 
 @portable
 def _stand_foot(puppet: Puppet, side: int) -> None:
-    """As on a flat floor, and then on whatever is under it."""
+    """Sets a standing foot's goal: as on a flat floor, and then moved onto the ground."""
     gait, sole, row = puppet.gait, puppet.stance.ankle_height, puppet.sent[FEET + side]
     (x, y, z), tilt = feet_of(puppet.footing)[side], tilt_under(gait, side)
     floor = gait["under"][side, 0] - gait["level"]["position"][2]
@@ -169,6 +169,7 @@ def _hold_heels(puppet: Puppet, hips: Pair) -> None:
 
 @portable
 def _pass_on_strings(setpoints: Floats, sent: Floats) -> None:
+    """Copies which hand holds each joint, so that the studio can draw the strings."""
     for row in range(len(sent)):
         sent[row, SIDE] = sent[row, HAND_JOINT] = 0.0
         for setpoint in setpoints:
@@ -178,7 +179,10 @@ def _pass_on_strings(setpoints: Floats, sent: Floats) -> None:
 
 @portable
 def _rotate_trunk(puppet: Puppet, setpoints: Floats, pace: Pace, dt: float) -> tuple[Pair, Vec]:
-    """Returns the hip joints, from the pelvis; and the offset of that which balances the trunk."""
+    """Sets the goals for the rotations of the pelvis, the chest and the head.
+
+    Returns the hip joints relative to the pelvis, and the pelvis's offset that balances the trunk.
+    """
     stance, sent, rest, gait = puppet.stance, puppet.sent, puppet.body.rest, puppet.gait
     chest = _followed_rotation(
         puppet.springs[CHEST], setpoints, int(sent[CHEST, JOINT]), rest, pace, dt
@@ -216,7 +220,7 @@ def _rotate_trunk(puppet: Puppet, setpoints: Floats, pace: Pace, dt: float) -> t
 
 @portable
 def _crouch(puppet: Puppet) -> float:
-    """In leg lengths: what is asked for, and what a jump makes of that."""
+    """How far the pelvis is below standing, in leg lengths, with any jump included."""
     jump, height = puppet.gait["jump"], puppet.springs[HIPS]["position"][2]
     jumped = jump["pelvis"][0] - puppet.gait["level"]["position"][2] - height
     if jump["state"] == 0:
@@ -236,7 +240,7 @@ def _followed_rotation(
 
 @portable
 def _rotate_wrist(puppet: Puppet, setpoints: Floats, side: int, pace: Pace, dt: float) -> None:
-    """Its setpoint is as if the arm were at rest, and is added to how the solved arm holds it."""
+    """Adds a wrist's setpoint, which is for an arm at rest, to its rotation on the solved arm."""
     sent, rest, joint = puppet.sent, puppet.body.rest, int(puppet.sent[HANDS + side, JOINT])
     rotation = _followed_rotation(puppet.gait["wrists"][side], setpoints, joint, rest, pace, dt)
     if length(rotation) > 1e-4:
@@ -247,6 +251,7 @@ def _rotate_wrist(puppet: Puppet, setpoints: Floats, side: int, pace: Pace, dt: 
 
 @portable
 def _lift(puppet: Puppet, setpoints: Floats, side: int) -> float:
+    """How high a foot is asked to be, in metres; -1 if it has no setpoint."""
     setpoint, held = setpoint_for(puppet, setpoints, FEET + side)
     lift = setpoint[2] - puppet.stance.ankle_height
     return (lift if lift > 1e-3 * puppet.stance.leg else 0.0) if held else -1.0
@@ -263,6 +268,7 @@ def _foot_goal(puppet: Puppet, setpoints: Floats, side: int) -> Vec:
 
 @portable
 def _carry_pelvis(puppet: Puppet, goal: Vec, lag: float, hips: Pair, pace: Pace, dt: float) -> None:
+    """Moves a standing pelvis towards `goal`, keeping the weight over the supporting feet."""
     stance, footing = puppet.stance, puppet.footing
     free, margin = footing["unloading"], _TWO_FEET
     if free != NEITHER:
@@ -288,7 +294,7 @@ def _in_reach(puppet: Puppet, pelvis: Vec, hips: Pair) -> Vec:
 def _place_arm(
     puppet: Puppet, setpoints: Floats, side: int, pelvis: Vec, pace: Pace, dt: float
 ) -> None:
-    """A wrist is tracked from its shoulder, so that it goes along with a balancing body."""
+    """Sets a wrist's goal. It is tracked from its shoulder, so that it moves with the body."""
     stance, world, limb = puppet.stance, puppet.body.world, puppet.body.limbs[side]
     spring, chest = puppet.springs[HANDS + side], quat(world[puppet.body.trunk[CHEST], 3:])
     setpoint, held = setpoint_for(puppet, setpoints, HANDS + side)
@@ -320,7 +326,7 @@ def _place_arm(
 
 @portable
 def _mirrors(setpoints: Floats, sent: Floats, side: int) -> bool:
-    """Whether one hand holds both arms, and took the other first."""
+    """Whether this arm only mirrors the other, which the same hand took first."""
     leader = 0.0
     for setpoint in setpoints:
         if setpoint[JOINT] == sent[HANDS + 1 - side, JOINT]:
@@ -332,14 +338,14 @@ def _mirrors(setpoints: Floats, sent: Floats, side: int) -> bool:
 
 @portable
 def _less_than(stance: Stance, side: int, wrist: Vec) -> Vec:
-    """A little lower, farther forward and more bent, the farther it is from hanging."""
+    """A mirroring arm's wrist, made a little lower and more bent so that the two differ."""
     away = min(length(sub(wrist, stance.hanging[side])), 1.2 * stance.arm)
     return moved(moved(wrist, wrist, -0.03 * away / stance.arm), (0.5, 0.0, -0.8), 0.07 * away)
 
 
 @portable
 def _keep_upright(puppet: Puppet, hips: Pair) -> None:
-    """Tracking lags, so whatever of the mass still hangs over the edge is moved back."""
+    """Moves the pelvis back if lag has left the centre of mass outside the feet."""
     stance, sent, spring = puppet.stance, puppet.sent, puppet.springs[HIPS]
     planted = without(puppet.footing, puppet.footing["swinging"])
     for _ in range(_CORRECTIONS):

@@ -6,14 +6,17 @@ from hand_puppet_nodes.geometry.compiled import Record, portable
 from hand_puppet_nodes.geometry.vectors import ZERO, Vec, add, length, scale, smoothstep, vec
 from hand_puppet_nodes.performance.marionette.stance import OUTWARD, Stance
 
-_DEEPEST_HINGE, _HINGE = 0.85, 2.9  # radians; and those for each leg length of crouch
+_DEEPEST_HINGE, _HINGE = 0.85, 2.9  # the most radians, and radians per leg length of crouch
 _USUAL_TRUNK = 0.65  # leg lengths from the hips to the shoulders
 
 
 @portable
 def reach_rotation(wrist: Vec, outward: float) -> Vec:
-    """The chest's roll, pitch and yaw for one `wrist`, in arm lengths from its shoulder. It bends
-    away under a raised arm and arches under two, and turns after a hand that goes out or across."""
+    """The chest's roll, pitch and yaw for one `wrist`, in arm lengths from its shoulder.
+
+    The chest bends away under a raised arm and arches under two. It turns after a hand that goes
+    out or across.
+    """
     up, far = smoothstep(wrist[2], 0.0, 0.95), _extension(wrist)
     ahead, across = far * wrist[0] * (1.0 - 0.7 * up), far * min(outward * wrist[1], 0.0)
     yaw = -0.3 * ahead + 0.35 * across * (1.0 - up)
@@ -27,7 +30,7 @@ def _extension(wrist: Vec) -> float:
 
 @portable
 def reaching(stance: Stance, wrists: Record) -> Vec:
-    """For both, from their springs. It also leans after a hand that is held out to the side."""
+    """The chest's rotation for both wrists' springs, with a lean after a hand held aside."""
     rotation = ZERO
     for side in range(2):
         wrist = scale(vec(wrists[side]["position"]), 1.0 / stance.arm)
@@ -40,7 +43,7 @@ def reaching(stance: Stance, wrists: Record) -> Vec:
 
 @portable
 def hinge(stance: Stance, crouch: float, bow: float) -> float:
-    """How far the trunk leans over a `crouch`, in leg lengths, beyond the `bow` that it has."""
+    """Radians that the trunk leans over a `crouch` (leg lengths), on top of its `bow`."""
     deepest = _DEEPEST_HINGE * min(_USUAL_TRUNK * stance.leg / trunk_length(stance), 1.0)
     room = 1.0 - smoothstep(bow, 0.0, 1.2)
     return room * deepest * math.tanh(_HINGE * max(crouch - 0.01, 0.0) / _DEEPEST_HINGE)
@@ -48,7 +51,7 @@ def hinge(stance: Stance, crouch: float, bow: float) -> float:
 
 @portable
 def counterweight(stance: Stance, reach: Vec, lean: float) -> Vec:
-    """The hips go the other way from the chest, which keeps the weight where it was."""
+    """The pelvis's offset, away from the chest's lean, that keeps the weight where it was."""
     trunk = trunk_length(stance)
     return (-trunk * (0.5 * math.sin(lean) + 0.3 * reach[1]), 0.3 * trunk * reach[0], 0.0)
 

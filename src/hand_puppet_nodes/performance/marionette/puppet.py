@@ -14,7 +14,7 @@ HIPS, CHEST, HEAD, FEET, HANDS, ELBOWS = 0, 1, 2, 3, 5, 7
 
 
 class Puppet(NamedTuple):
-    """Its stance, its solids and its masses do not change from frame to frame."""
+    """The balance controller's state. `stance`, `solids` and `masses` are constant."""
 
     stance: Stance
     body: SolverSkeleton
@@ -31,10 +31,12 @@ class Puppet(NamedTuple):
 
 @portable
 def setpoint_for(puppet: Puppet, setpoints: Floats, row: int) -> tuple[Vec, bool]:
+    """The position that is asked of one of the puppet's rows, and whether any is."""
     place, weight, _, _ = goal_of(setpoints, int(puppet.sent[row, JOINT]), puppet.body.rest)
     return place, weight > 0.0
 
 
 @portable
 def send_rotation(table: Floats, rest: Floats, row: int, rotation: Quat) -> None:
+    """Sets the rotation of a goal's row, from its joint's rotation away from rest."""
     put_quat(table[row, ROTATION:], multiply(rotation, quat(rest[int(table[row, JOINT]), 3:])))

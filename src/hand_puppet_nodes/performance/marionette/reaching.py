@@ -1,4 +1,4 @@
-"""A hand for each arm, over a body that leans, crouches and steps to follow a long reach."""
+"""The body in the arms scheme, which leans, crouches and steps to follow a long reach."""
 
 import math
 from typing import NamedTuple
@@ -19,13 +19,13 @@ from hand_puppet_nodes.performance.marionette.stance import OUTWARD, Pair, Stanc
 # In arm lengths of reach beyond the arm's own.
 _STEPS_OUT, _STEPS_BACK = 0.35, 0.12
 _FARTHEST = 0.8
-_LEAN = 0.65  # radians for each
+_LEAN = 0.65  # radians per arm length
 
 
 class Posture(NamedTuple):
     offset: Vec  # of the pelvis
     lean: Vec  # roll, pitch and yaw of the chest
-    glance: Vec  # and of the head, which turns towards a raised hand
+    glance: Vec  # the same of the head, which turns towards a raised hand
     feet: Pair
 
 
@@ -34,7 +34,7 @@ class Reach:
         self._stance, self._feet, self._lunging = stance, stance.home, False
 
     def wrist(self, arm: int, offset: Vec) -> Vec:
-        """From its shoulder, and perhaps beyond its reach."""
+        """A wrist relative to its shoulder, for a hand's `offset`. It may be out of reach."""
         return bowed(self._stance, add(self._stance.hanging[arm], offset))
 
     def step(self, wrists: dict[int, Vec]) -> Posture:
@@ -57,7 +57,7 @@ class Reach:
         return Posture(scale((x, y, low), 0.5 * stance.arm), lean, glance, self._feet)
 
     def _place_feet(self, x: float, y: float) -> None:
-        """One step out, with the foot on that side, which stays there until the reach ends."""
+        """Steps out once, with the foot on the side of the reach, and back when the reach ends."""
         stance, far = self._stance, math.hypot(x, y)
         if self._lunging and far < _STEPS_BACK:
             self._feet, self._lunging = stance.home, False

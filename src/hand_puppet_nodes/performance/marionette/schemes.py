@@ -1,4 +1,4 @@
-"""The ways in which hands work a humanoid. Each gives goals as if the puppet were on its mark."""
+"""The built-in schemes for a humanoid. Each gives goals relative to the puppet's mark."""
 
 from dataclasses import dataclass
 
@@ -41,7 +41,7 @@ class Grips:
 
 
 class MarionetteScheme:
-    """What they share: one hand for the head and the trunk, and one for the arms."""
+    """The base of the schemes, with one hand for the head and trunk and one for the arms."""
 
     walks = False  # whether the feet step by themselves
 
@@ -53,7 +53,7 @@ class MarionetteScheme:
 
     @property
     def feet(self) -> Pair:
-        """Where it has left them."""
+        """Where the scheme has left the feet, relative to the mark."""
         return self._stance.home
 
     def step(self, hold: Grips) -> list[Goal]:
@@ -101,7 +101,7 @@ class MarionetteScheme:
 
 
 class Marionette(MarionetteScheme):
-    """The paper's sections 3.3 and 4.2."""
+    """The paper's scheme (sections 3.3 and 4.2): one hand for the body, and one for the arms."""
 
     def __init__(self, rig: Rig, stance: Stance, route: Route) -> None:
         super().__init__(rig, stance, route)
@@ -135,7 +135,7 @@ class Marionette(MarionetteScheme):
 
 
 class Walk(MarionetteScheme):
-    """The body's hand steers, and the other may work the arms or the style."""
+    """The scheme in which one hand steers a walk, and the other works the arms or the style."""
 
     walks = True
     _reins: Reins | None = None
@@ -172,7 +172,7 @@ class Walk(MarionetteScheme):
 
 
 class FreeArms(MarionetteScheme):
-    """In a mirror, each hand works the arm that it faces."""
+    """The scheme in which each hand works one arm. In a mirror, it is the arm that it faces."""
 
     def __init__(self, rig: Rig, stance: Stance, route: Route) -> None:
         super().__init__(rig, stance, route)
@@ -211,14 +211,14 @@ class FreeArms(MarionetteScheme):
         return goals
 
     def _palm(self, arm: int) -> Quat:
-        """At rest: x towards the fingertips, and z out of the back of the hand."""
+        """A palm's rotation at rest: x towards the fingertips, and z out of the hand's back."""
         elbow, wrist = (self._rig.pair(part)[arm] for part in ("LowerArm", "Hand"))
         at = self._rig.skeleton.position
         return palm_frame(unit(sub(at(wrist), at(elbow)), DOWN), OUTWARD[arm])
 
 
 def _trunk_and_head(angles: Vec, settings: MapperSettings) -> tuple[Quat, Quat]:
-    """The head takes each angle up to its limit, and the trunk takes what is left."""
+    """The trunk's and the head's rotations. The trunk takes what is past the head's limits."""
     roll, tilt = _shared(angles[0], settings.head_roll, settings.trunk_roll)
     pitch, bow = _shared(angles[1], settings.head_pitch, settings.trunk_pitch)
     yaw, twist = _shared(angles[2], settings.head_yaw, settings.trunk_yaw)

@@ -33,7 +33,7 @@ _SIDESTEP = 0.6  # of a stride
 
 
 class Stance(NamedTuple):
-    """A foot's place is its ankle's, when it stands flat."""
+    """A rig's standing measurements, in metres. A foot's place is that of its ankle."""
 
     leg: float
     arm: float
@@ -114,14 +114,14 @@ def pelvis_over(stance: Stance, feet: Pair) -> Vec:
 
 
 def foot_under(stance: Stance, foot: int, pelvis: Vec) -> Vec:
-    """Below its hip, but on the stage."""
+    """The place for a foot below its hip, kept within the stage."""
     x, y, _ = sub(pelvis, stance.pelvis_offset)
     return add(shortened((x, y, 0.0), _STAGE_RADIUS * stance.leg), stance.home[foot])
 
 
 @portable
 def within_stride(stance: Stance, foot: int, place: Vec, other: Vec) -> Vec:
-    """The nearest place that is neither too far from the other foot nor across it."""
+    """The nearest place to `place` that is neither too far from the other foot nor across it."""
     apart, outward = stance.home[0][1], OUTWARD[foot]
     beside = (other[0], other[1] + 2 * outward * apart, stance.ankle_height)
     x, y, _ = sub(place, beside)
@@ -133,7 +133,7 @@ def within_stride(stance: Stance, foot: int, place: Vec, other: Vec) -> Vec:
 
 @portable
 def tethered(stance: Stance, pelvis: Vec, hips: Pair, feet: Pair) -> Vec:
-    """Drawn in until neither leg has to lie flat to reach its foot."""
+    """The pelvis, drawn in until neither leg has to lie flat to reach its foot."""
     for side in range(2):
         x, y, _ = sub(add(pelvis, hips[side]), feet[side])
         across, widest = math.hypot(x, y), _WIDEST * stance.leg_lengths[side]
@@ -144,7 +144,7 @@ def tethered(stance: Stance, pelvis: Vec, hips: Pair, feet: Pair) -> Vec:
 
 @portable
 def highest_pelvis(stance: Stance, pelvis: Vec, hips: Pair, feet: Pair, reach: float) -> float:
-    """The height from which both legs reach their feet at `reach` of their length."""
+    """The greatest height from which both legs reach their feet at `reach` of their length."""
     highest = math.inf
     for side in range(2):
         x, y, _ = sub(add(pelvis, hips[side]), feet[side])

@@ -26,7 +26,7 @@ _SPEEDING_UP, _TURNING_UP = 1.6, 0.8  # steps from rest to the top rate
 _SHUFFLE = 0.12  # of the top speed
 _SNEAKING = 0.45  # the share of its pace that a deep crouch loses
 _FINGER_LIFTS, _FINGER_LANDS = 0.45, 0.25  # how much more extended it is than the other
-_FINGER_STEP = 0.75  # of the longest
+_FINGER_STEP = 0.75  # of the longest step
 _FINGERS_REST = 0.9  # seconds
 _JUMP_SIGNAL = 0.15  # seconds, so that a dropped frame does not lose it
 _LOWEST_JUMP, _JUMP = 0.12, 0.42  # leg lengths; and more for each metre a second of the flick
@@ -49,20 +49,25 @@ def deflection(offset: float) -> float:
 
 
 def pace_at(offset: float) -> float:
-    """The same, and then on to a full run."""
+    """The pace for a hand's forward offset: as `deflection`, and then on up to a full run."""
     beyond = clamp((offset - FULL_TRAVEL) / (RUN_TRAVEL - FULL_TRAVEL), 0.0, 1.0)
     return deflection(offset) + (RUNS - 1.0) * beyond
 
 
 class Route:
-    """`pace`, `turn` and `sidle` are shares of a walk's top speed, and of the others' top rates."""
+    """Where the mark is, and how it is moving.
+
+    `pace` is in multiples of a walk's top speed. `turn` and `sidle` are fractions of the top rates
+    of turning and of stepping sideways.
+    """
 
     def __init__(self, paces: Paces, jumps: bool = True) -> None:
         self.place: Place = ZERO
         self.pace = self.turn = self.sidle = 0.0
         self.homing = False
         self._build, self.step_time, self._jumps = paces, paces.step_time, jumps
-        self._jump = self._since_jump = self._aloft = 0.0  # its height; seconds; and those left
+        # A jump's height, and the seconds since it began and still to go.
+        self._jump = self._since_jump = self._aloft = 0.0
 
     @property
     def moving(self) -> bool:
@@ -70,17 +75,20 @@ class Route:
 
     @property
     def jump(self) -> float:
-        """The height of one that has just been asked for."""
+        """The height of a jump that has just been asked for, or 0."""
         return self._jump if self._aloft and self._since_jump < _JUMP_SIGNAL else 0.0
 
     def goals(self, walks: bool) -> list[Goal]:
-        """The mark, unless it stands at the origin."""
+        """The mark's goal. There is none while the puppet stands at the origin."""
         if walks or self.moving:
             return [mark_goal(WALKS_TO, self.place, self.jump)]
         return [mark_goal(STANDS_AT, self.place)] if self.place != ZERO else []
 
     def flick(self, velocity: Vec) -> None:
-        """The mark goes at once to where it is to land, and cannot be steered until it has."""
+        """Starts a jump.
+
+        The mark goes straight to the landing, and cannot be steered until then.
+        """
         if self._aloft or not self._jumps:
             return
         build, (ahead, left, up) = self._build, velocity
@@ -91,7 +99,7 @@ class Route:
         self.place = out_of(self.place, scale((x, y, 0.0), distance / max(self.pace, 1.0)))
 
     def step(self, pace: float, turn: float, dt: float, sidle: float = 0.0) -> None:
-        """Any steering ends the way home."""
+        """Eases the rates towards these, and moves the mark. Any steering cancels going home."""
         if not (pace or turn or sidle or self.moving):
             return
         build, steps = self._build, dt / self._build.step_time
@@ -114,7 +122,7 @@ class Route:
         self.place = out_of(self.place, (distance, aside + distance * angle / 2, angle))
 
     def _homewards(self, steps: float) -> tuple[float, float]:
-        """Face the origin, walk there and turn to the front. The last of it is a shuffle."""
+        """The pace and turn that walk to the origin and face the front, ending in a shuffle."""
         (x, y, heading), step_length = (
             into(self.place, ZERO),
             self._build.top_speed * self.step_time,
@@ -132,7 +140,7 @@ class Route:
 
 
 class Reins:
-    """What the steering hand asks for. At the centre, its fingers may walk instead."""
+    """Reads steering from a hand. While it is centred, two fingers can walk instead."""
 
     def __init__(self, grip: HandGrip) -> None:
         self.grip = grip
@@ -152,7 +160,7 @@ class Reins:
         return self._idle < _FINGERS_REST
 
     def steer(self, route: Route, dt: float) -> None:
-        """Left is the puppet's own left, from wherever it is seen."""
+        """Advances the route. Left is the puppet's own left, wherever it is seen from."""
         offset = self.grip.offset
         if flick := self._watch_flick(offset, dt):
             route.flick(flick)
@@ -175,7 +183,7 @@ class Reins:
         return (pace, deflection(left), sidle)
 
     def _watch_flick(self, offset: Vec, dt: float) -> Vec | None:
-        """The hand's velocity, once it is above its origin and has stopped gathering speed."""
+        """The hand's velocity in an upward flick, once that has peaked; otherwise None."""
         self._still += dt
         if self._still < 0.012:  # over less, a tracker's noise would pass for speed
             return None
@@ -195,7 +203,7 @@ class Reins:
         return None
 
     def _watch_fingers(self, step_time: float, dt: float) -> None:
-        """Fingers that take turns set the pace by their beat, for as long as they keep it."""
+        """Times the beat of two fingers that lift in turn, which sets the pace."""
         left, right = self.grip.flexions
         lead = left - right - self._level
         higher = int(lead < 0.0)

@@ -45,6 +45,7 @@ def eased_by(dt: float, lag: float) -> float:
 
 @portable
 def hold(spring: Record, position: Vec, lag: float) -> None:
+    """Puts a spring at rest at `position`."""
     put(spring["position"], position)
     put(spring["velocity"], ZERO)
     spring["rate"] = 2.0 / lag
@@ -52,6 +53,7 @@ def hold(spring: Record, position: Vec, lag: float) -> None:
 
 @portable
 def follow(spring: Record, goal: Vec, lag: float, top_speed: float, dt: float) -> Vec:
+    """Advances a spring that trails `goal` by `lag` seconds, and returns its position."""
     rate, position, velocity = 2.0 / lag, vec(spring["position"]), vec(spring["velocity"])
     if rate > spring["rate"]:
         rate += (spring["rate"] - rate) * math.exp(-dt / _STIFFENING)

@@ -1,4 +1,4 @@
-"""A creature on four legs that follows the mark: it walks, trots and gallops.
+"""Four-legged gaits: a creature walks, trots and gallops after the mark.
 
 The footfalls are Hildebrand's, and the gait goes by the Froude number, as Alexander and Jayes
 found. docs/method.md cites both.
@@ -40,16 +40,17 @@ from hand_puppet_nodes.performance.marionette.walking.mark import (
 from hand_puppet_nodes.performance.strings.rigging import usual_bones
 from hand_puppet_nodes.rig.rig import Rig
 
-# Each is for a walk, a trot and a gallop. Lengths are in legs.
-_LANDS = {  # the fraction of a stride at which each paw does
+# Each triple is for a walk, a trot and a gallop. Lengths are in leg lengths.
+_LANDS = {  # the fraction of a stride at which each paw lands
     "leftHindpaw": (0.0, 0.0, 0.0),
     "leftForepaw": (0.25, 0.5, 0.5),
     "rightHindpaw": (0.5, 0.5, 0.12),
     "rightForepaw": (0.75, 1.0, 0.63),
 }
-_DUTY, _STANCE = (0.68, 0.44, 0.27), (0.68, 0.7, 0.76)  # a paw's fraction on the floor, and its way
+# The fraction of a stride that a paw is down, and the distance covered meanwhile.
+_DUTY, _STANCE = (0.68, 0.44, 0.27), (0.68, 0.7, 0.76)
 _LIFT, _LOW = (0.13, 0.24, 0.34), (0.1, 0.12, 0.12)  # of a paw, and of the body
-_TROTS, _GALLOPS = (0.9, 1.35), (2.3, 2.85)  # from and by which pace
+_TROTS, _GALLOPS = (0.9, 1.35), (2.3, 2.85)  # the paces over which each gait blends in
 
 _SLOWEST = 1.9  # step times for a stride
 _AT_EASE, _FARTHEST, _STRAINED = 0.03, 0.4, 0.42  # leg lengths from a paw's place
@@ -82,12 +83,12 @@ class _Paw:
     lands: Vec
     place: Place  # in the world
     phase: float  # of its stride, since it landed or would have
-    lifted: float | None = None  # the phase at which it was
+    lifted: float | None = None  # the phase at which it lifted, while in the air
     advance: float = 0.0
 
 
 class Trotter:
-    """From a mark among the goals to the body's place, and to pulls on its paws and its spine."""
+    """Replaces the mark among the goals with the hips' place, and pulls on the paws and spine."""
 
     def __init__(self, rig: Rig) -> None:
         self._rig, self._paces, self._hips = rig, creature_paces(rig), rig.roles["hips"]
@@ -169,7 +170,7 @@ class Trotter:
         return sub(into(self._mark, paw.place), paw.home)
 
     def _swing(self, paw: _Paw, duty: float, seconds: float) -> float:
-        """Its lift. A paw that is already where it would land stays down."""
+        """Advances a paw's swing, and returns its lift. One that need not move stays down."""
         ahead = seconds * (1 - min(paw.phase, 1) + 0.47 * duty)
         x, y, yaw = scale(self._velocity, ahead)
         landing = out_of(out_of(self._mark, turned((x, y, yaw), yaw / 2)), paw.home)
@@ -190,7 +191,10 @@ class Trotter:
         return self._mixed(_LIFT) * math.sin(math.pi * swung) ** 1.25 if swung < 1 else 0.0
 
     def _carriage(self) -> list[Goal]:
-        """A walk rolls and a trot bounces. A gallop rocks, and its back arches and stretches."""
+        """The body's goals.
+
+        A walk rolls, a trot bounces, and a gallop rocks and arches the back.
+        """
         rig, leg, alive, (ahead, inwards, _) = (
             self._rig,
             self._paces.leg,

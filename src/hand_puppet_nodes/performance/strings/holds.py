@@ -27,10 +27,12 @@ _MOST_WAITING = 256
 
 
 class TiedHand:
+    """A hand or a device that is in control, as a source for ties."""
+
     def __init__(self, hand: Hand, mirror: bool) -> None:
         self.grip, self._mirror = HandGrip(hand, mirror), mirror
-        self._tips: dict[int, Vec] = {}  # from the palm, at first
-        self._offsets = [ZERO] * 5  # and since
+        self._tips: dict[int, Vec] = {}  # each tip relative to the palm, when first seen
+        self._offsets = [ZERO] * 5  # how far each has moved since
         self._gaps, self._least_gaps = [0.0] * 5, [math.inf] * 5
         self._take_tips(hand)
 
@@ -41,6 +43,7 @@ class TiedHand:
         self._mirror = mirror
 
     def read(self, tie: Tie) -> Vec | float:
+        """The value of a tie's input: a vector for `move` or `turn`, and otherwise a number."""
         part = tie.source.partition(" ")[2]
         finger = FINGERS.index(part) if part in FINGERS else None
         if finger is not None and tie.input not in MOVES:
@@ -75,14 +78,14 @@ class TiedHand:
 
 
 class Holds:
-    """By a hand's side, or a device's name."""
+    """The hands and devices that are in control, by a hand's side or a device's name."""
 
     def __init__(self) -> None:
         self.held: dict[str, TiedHand] = {}
         self._waiting: deque[HandFrame] = deque(maxlen=_MOST_WAITING)
 
     def hear(self, frame: HandFrame) -> None:
-        """A device's frame counts from the next one on, so no race with its own can matter."""
+        """Queues a device's frame for the next later stamp, so that arrival order cannot matter."""
         self._waiting.append(frame)
 
     def step(self, frame: HandFrame, mirror: bool, dt: float) -> None:

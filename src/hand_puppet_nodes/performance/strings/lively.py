@@ -1,4 +1,4 @@
-"""The whole of balance_controller's step: balance for any character, and then life."""
+"""The step of the node balance_controller: balance or gait, and then secondary motion."""
 
 from dataclasses import dataclass, replace
 
@@ -26,7 +26,7 @@ class LivelySettings(BalanceSettings):
 
 
 class LivelyBalancer:
-    """A creature's goals are smooth already, and it cannot fall, so they get only its gaits."""
+    """Balances a humanoid or walks a quadruped, and adds follow-through and breathing."""
 
     def __init__(self, rig: Rig, settings: LivelySettings, ground: Ground = FLAT) -> None:
         self._id, self._settings, self._life = rig.id, settings, Life(rig)

@@ -27,7 +27,7 @@ _EXCHANGED = {"left": "right", "right": "left"}
 
 
 class SchemeMapper:
-    """`PuppetMapper` does the built-in schemes, and keeps a humanoid standing under ties."""
+    """Applies a scheme's ties, over a `PuppetMapper` that runs a humanoid's built-in scheme."""
 
     _reins: Reins | None = None  # with `_route`, for a creature that walks
 
@@ -40,7 +40,7 @@ class SchemeMapper:
 
     @property
     def devices(self) -> set[str]:
-        """Those whose frames it needs to `hear`."""
+        """The devices that the scheme uses, whose frames must be passed to `hear`."""
         return {name for name in DEVICES if self._holder(name) in self._holders}
 
     def configure(self, settings: MapperSettings) -> None:
@@ -91,9 +91,9 @@ class SchemeMapper:
         return SchemeState(scheme, as_text(scheme), joints, choices, self.note(), rig.id)
 
     def note(self) -> str:
-        """What of the scheme that was asked for cannot be done.
+        """A message about what the chosen scheme cannot do on this character, or "".
 
-        A built-in scheme that was chosen for another character gives way in silence.
+        A built-in scheme that was chosen for another character is replaced without a message.
         """
         stands = bool(self._asked.ties) or self._asked_of_rig == self._rig.id
         try:
@@ -103,7 +103,11 @@ class SchemeMapper:
         return f"{self._rig.name} is {self._rig.problem}" if self._rig.nearly_humanoid else ""
 
     def require_fit(self, chosen: bool) -> None:
-        """Unless it was `chosen`, a built-in scheme gives way to one that fits."""
+        """Raises PuppetError if the character lacks a joint that a tie needs.
+
+        It also does so for a built-in scheme that does not suit the character, if that was
+        `chosen`.
+        """
         rig, asked = self._rig, self._asked
         if chosen and asked.base and not _suits(asked.base, rig):
             rig.require_humanoid(f"the scheme {asked.base}")
@@ -151,7 +155,7 @@ class SchemeMapper:
         self._holders = {tie.holder for tie in self.scheme.ties}
 
     def _holder(self, name: str) -> str:
-        """What a scheme calls this hand or device."""
+        """The scheme's name for a hand or a device, with sides exchanged for a left-hander."""
         side, space, device = name.partition(" ")
         return _EXCHANGED.get(side, side) + space + device if self._settings.left_handed else name
 
@@ -171,7 +175,7 @@ def _creature_route(rig: Rig) -> Route:
 
 
 def _walking_ties() -> tuple[Tie, ...]:
-    """Those of the quadruped's that steering leaves free, and a crouch."""
+    """The quadruped scheme's ties that do not clash with steering, and one for crouching."""
     free = (
         tie
         for tie in read_scheme("quadruped").ties
@@ -182,5 +186,5 @@ def _walking_ties() -> tuple[Tie, ...]:
 
 
 def _humanoid(rig: Rig) -> Rig:
-    """For a creature, a stand-in that is never stepped, and only follows the view."""
+    """The rig for `PuppetMapper`. A creature gets a stand-in, which only follows the view."""
     return rig if rig.is_humanoid else bare_mannequin()

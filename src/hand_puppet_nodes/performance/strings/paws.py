@@ -1,4 +1,4 @@
-"""Where paws stand. One that is lifted goes with the body, and stays where it lands."""
+"""Where a creature's paws stand. A lifted paw moves with the body, and stays where it lands."""
 
 import math
 
@@ -18,7 +18,7 @@ from hand_puppet_nodes.rig.rig import Rig
 # In leg lengths.
 _CLEAR, _FREE = 0.03, 0.1  # how high a paw is when it begins to go, and goes freely
 _SPREAD = 0.5  # how far a paw may get from any other, beyond its distance at rest
-_TETHER = 0.45  # and the body from any paw
+_TETHER = 0.45  # how far the body may get from any paw
 _STEP, _STEP_LIFT = 0.3, 0.14  # of the way back to the mark
 
 _CARRYING, _STEPPING = 0.09, 0.2  # seconds
@@ -28,13 +28,13 @@ class Paws:
     def __init__(self, rig: Rig) -> None:
         self._leg, self._places = rig.leg_length, {leg.paw: ZERO for leg in rig.build.legs}
         self._homing = False
-        self._step: tuple[int, Vec, float] | None = None  # a paw, whence, and for how long
+        self._step: tuple[int, Vec, float] | None = None  # a paw, its start, and seconds so far
 
     def go_home(self) -> None:
         self._homing = True
 
     def step(self, lean: Vec, pulls: dict[int, Vec], dt: float) -> tuple[Vec, dict[int, Vec]]:
-        """From the offsets that ties ask of the body and the paws, to those from the mark."""
+        """Turns the offsets that ties ask of the body and the paws into offsets from the mark."""
         places, leg = self._places, self._leg
         if not places:
             return lean, {}
@@ -54,7 +54,7 @@ class Paws:
         return add(_near(body, [*places.values()], _TETHER * leg), (0.0, 0.0, lean[2])), offsets
 
     def _walk_home(self, dt: float) -> dict[int, Vec]:
-        """The farthest paw steps first. Returns its lift."""
+        """Steps the paws back to the mark, farthest first. Returns the stepping paw's lift."""
         places = self._places
         if self._step is None and self._homing:
             paw = max(places, key=lambda one: length(places[one]))

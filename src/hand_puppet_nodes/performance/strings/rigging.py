@@ -23,7 +23,7 @@ _STILL, _TAUT = 1e-5, 0.01
 
 @dataclass
 class _String:
-    """Its value follows the source as a critically damped spring does, stepped exactly."""
+    """One tie's state. Its value follows the source as a critically damped spring."""
 
     tie: Tie
     joint: int
@@ -58,6 +58,8 @@ class _String:
 
 
 class Rigging:
+    """The ties of a scheme, attached to one rig's joints."""
+
     def __init__(self, rig: Rig) -> None:
         self._rig, self._strings = rig, dict[object, _String]()
         self.paws = Paws(rig)
@@ -67,7 +69,7 @@ class Rigging:
         return not self._strings
 
     def tie(self, ties: tuple[Tie, ...]) -> None:
-        """A string that is only tuned stays as taut as it is."""
+        """Replaces the ties. One whose gain, limits or lag alone have changed keeps its value."""
         before, self._strings = self._strings, {}
         for tie in ties:
             if (joint := find_joint(self._rig, tie.joint)) >= 0:
@@ -81,7 +83,7 @@ class Rigging:
             string.cut, self._strings[key] = True, string
 
     def step(self, holds: dict[str, TiedHand], steps: bool, dt: float) -> list[Goal]:
-        """`steps` is whether a lifted paw goes with the body."""
+        """The goals for this frame. `steps` is whether a lifted paw moves with the body."""
         hips, goals, pulls = self._rig.roles["hips"], [], dict[int, Vec]()
         footing, drawn = {hips, *(leg.paw for leg in self._rig.build.legs)} if steps else (), set()
         for key, string in [*self._strings.items()]:
@@ -112,7 +114,7 @@ class Rigging:
 
 
 def find_joint(rig: Rig, name: str) -> int:
-    """By role, part or name; -1 if the character has none, or none that its hips carry."""
+    """The joint with this role, part or name; -1 unless there is one under the hips."""
     try:
         joint = rig.parts[name] if name in rig.parts else rig.find(name)
     except PuppetError:
@@ -121,7 +123,10 @@ def find_joint(rig: Rig, name: str) -> int:
 
 
 def usual_bones(rig: Rig, joint: int, pulled: bool) -> int:
-    """Up to where its branch begins; but a limb of a humanoid turns at one joint."""
+    """How many bones move for a tie by default: those up to the start of the joint's branch.
+
+    A humanoid's limb turns at just one joint.
+    """
     roles = {role for role, one in rig.roles.items() if one == joint}
     if joint == rig.roles["hips"] or (not pulled and any(r.startswith(SIDES) for r in roles)):
         return 1
@@ -138,7 +143,7 @@ def _end(tie: Tie, hold: TiedHand) -> tuple[int, int]:
 
 
 def _limited(value: float, low: float, high: float) -> float:
-    """With no jolt at the limit."""
+    """Clamps a value softly, so that there is no jolt at the limit."""
     limit = high if value > 0 else low
     if abs(value) <= abs(knee := _SOFT * limit):
         return value

@@ -34,6 +34,8 @@ class SchemeSettings(MapperSettings):
 
 
 class Tie(msgspec.Struct, frozen=True):
+    """A link from one input of a hand or a device to one output of a joint."""
+
     source: str
     input: str
     joint: Annotated[str, msgspec.Meta(min_length=1, max_length=500)]
@@ -56,7 +58,7 @@ class Tie(msgspec.Struct, frozen=True):
 
     @property
     def holder(self) -> str:
-        """The hand, as its side, or the device that it hangs from."""
+        """The side of the hand, or the name of the device, that is its source."""
         is_device = self.source.endswith(("controller", WIIMOTE))
         return self.source if is_device else self.source.partition(" ")[0]
 

@@ -34,7 +34,7 @@ def scheme_names() -> tuple[str, ...]:
 
 
 def read_scheme(given: str) -> Scheme:
-    """From a scheme's name, a file's path, or what `as_setting` gave."""
+    """The scheme for a name, a file's path, or the text that `as_setting` gave."""
     if (name := given.strip().lower() or BUILT_IN[0]) in BUILT_IN:
         return Scheme(1, name, name)
     if name.startswith("{"):
@@ -54,13 +54,16 @@ def parse_scheme(text: str, name: str) -> Scheme:
 
 
 def as_setting(scheme: Scheme) -> str:
-    """Its whole content, so that a take, a bag or a project needs no file."""
+    """A scheme as a parameter's value. It holds the whole content, so a take needs no file."""
     is_built_in = scheme == Scheme(1, scheme.name, scheme.name) and scheme.name in BUILT_IN
     return scheme.name if is_built_in else msgspec.json.encode(scheme).decode()
 
 
 def with_own_scheme(kept: dict[str, str], before: object, after: object) -> dict[str, str]:
-    """The user's own schemes by name, once the setting has changed. Only a renaming drops one."""
+    """The user's own schemes by name, after the setting changes from `before` to `after`.
+
+    A scheme is dropped only when it is renamed.
+    """
     old, new = _own(before), _own(after)
     if old and new and new.name not in kept and msgspec.structs.replace(old, name=new.name) == new:
         kept, old = {name: one for name, one in kept.items() if name != old.name}, None
@@ -82,7 +85,7 @@ def as_text(scheme: Scheme) -> str:
 
 
 def _stated(value: msgspec.Struct) -> dict[str, object]:
-    """Its fields that are not at their defaults."""
+    """A struct's fields that differ from their defaults."""
     fields = ((one, getattr(value, one.name)) for one in msgspec.structs.fields(value))
     return {one.name: given for one, given in fields if given != one.default}
 

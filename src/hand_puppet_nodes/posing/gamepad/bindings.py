@@ -21,6 +21,8 @@ class Control(NamedTuple):
 
 
 class Chord(NamedTuple):
+    """A control together with the modifiers that are held."""
+
     shifts: frozenset[Control]  # held meanwhile
     control: Control
 
@@ -39,7 +41,10 @@ class Bindings:
         return sorted({chord.control for chord in self.actions} | self.shifts)
 
     def action(self, control: Control, held: frozenset[Control]) -> str | None:
-        """A control that is itself a shift does the same whichever others are held."""
+        """A control's action under the `held` modifiers.
+
+        A modifier falls back on its plain action.
+        """
         shifted = self.actions.get(Chord(held & self.shifts - {control}, control))
         plain = self.actions.get(Chord(frozenset(), control))
         return shifted or (plain if control in self.shifts else None)

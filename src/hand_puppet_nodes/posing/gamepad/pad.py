@@ -9,6 +9,8 @@ _UNPLUGGED = 0.5  # seconds of silence, which is all that tells of it
 
 
 class Pad:
+    """Tracks which actions a gamepad holds down, and how far."""
+
     def __init__(self, bindings: Bindings) -> None:
         self.bindings = bindings
         self._down: dict[Control, str | None] = {}  # with the action that its press began
@@ -21,14 +23,14 @@ class Pad:
         return {action for action in self._down.values() if action}
 
     def holds(self, action: str) -> bool:
-        """Even if its press was forgotten in a silence."""
+        """Whether an action's control is pushed, even if its press was forgotten in a silence."""
         return action in self.held or action in self._amounts
 
     def amount(self, positive: str, negative: str) -> float:
         return self._amounts.get(positive, 0.0) - self._amounts.get(negative, 0.0)
 
     def hear(self, axes: Sequence[float], buttons: Sequence[int]) -> list[str]:
-        """The actions that have just been pressed."""
+        """Takes a gamepad's state, and returns the actions that have just been pressed."""
         bindings, before, self._silence = self.bindings, self._down, 0.0
         values = {c: c.read(axes, buttons, bindings.dead_zone) for c in bindings.controls}
         down = [c for c, v in values.items() if v > (_RELEASES if c in before else _PRESSES)]

@@ -1,4 +1,4 @@
-"""A gamepad's actions as calls to the recorder's services."""
+"""Turning a gamepad's actions into calls to keyframe_recorder's services."""
 
 import math
 
@@ -22,14 +22,14 @@ _CROSSING = 5.0  # seconds
 
 
 class Remote:
-    """Its `state` runs ahead of the recorder's word, so that quick presses add up."""
+    """Makes calls from presses. It updates `state` before any reply, so quick presses add up."""
 
     def __init__(self, state: TimelineState) -> None:
         self.state = state
         self._cursor: float | None = None  # while scrubbing
 
     def joint(self, rig: Rig) -> int:
-        """The one that the sticks move."""
+        """The joint that the sticks move: the last selected, or else the hips."""
         selected = self.state.selected if self.state.rig == rig.id else []
         known = selected and 0 <= selected[-1] < len(rig.skeleton.names)
         return selected[-1] if known else rig.roles["hips"]
@@ -64,7 +64,7 @@ class Remote:
         return [ServiceCall(_PLAIN[action])] if action in _PLAIN else []
 
     def scrub(self, amount: float, dt: float) -> list[ServiceCall]:
-        """The first touch steps one frame, and a light push creeps."""
+        """Moves the playhead. The first touch steps one frame, and a light push creeps."""
         state = self.state
         if not amount:
             self._cursor = None

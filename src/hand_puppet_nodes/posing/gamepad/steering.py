@@ -42,6 +42,8 @@ def navigation(pad: Pad) -> Navigation:
 
 
 class Steering:
+    """Turns the sticks into grabs of the selected joint."""
+
     def __init__(self) -> None:
         self._grab: Grab | None = None
         self._joint = 0
@@ -77,7 +79,7 @@ class Steering:
 
 
 def _setpoints(pad: Pad, scene: GrabScene) -> tuple[Vec, Vec]:
-    """To move and to turn, on the stage. Squared, so that a small push is a fine one."""
+    """The sticks' move and turn, in the stage's axes. They are squared, for fine control."""
 
     def fine(positive: str, negative: str) -> float:
         amount = pad.amount(f"part_{positive}", f"part_{negative}")

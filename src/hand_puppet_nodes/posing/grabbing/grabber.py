@@ -1,4 +1,4 @@
-"""The stage from hands and controllers to grabs."""
+"""The step from hands and controllers to grabs."""
 
 import math
 
@@ -28,7 +28,7 @@ _IN_HAND = 0.25  # metres from the palm to the tip of a controller that it carri
 
 
 class Grabber:
-    """Each method that can begin or end a hold returns the grabs to send."""
+    """Tracks every hand and controller. Methods that can change a hold return the grabs to send."""
 
     def __init__(self, rig: Rig, settings: GrabberSettings) -> None:
         self.scene, self._clock = GrabScene(rig, settings), StampClock()
@@ -88,7 +88,10 @@ class Grabber:
         return one.take(one.hand, one.pointed_at(), side) if pulled else one.drop()
 
     def press(self, button: Side) -> list[Grab]:
-        """That hand's index tip takes hold; for UNKNOWN, that of the free hand nearest a part."""
+        """Grabs with that hand's index tip.
+
+        For UNKNOWN, the free hand nearest to a part is used.
+        """
         if self._held_by(button):
             return []
         free = [
@@ -110,7 +113,7 @@ class Grabber:
         return self._let_go(self._held_by(button))
 
     def watch(self, seconds: float) -> list[Grab]:
-        """Real time has passed. This is all that ends a hold whose messages have simply stopped."""
+        """Lets real time pass, which is what ends a hold whose messages have simply stopped."""
         grabs = []
         for holders in (self._hands, self._controllers):
             for side, one in [*holders.items()]:
@@ -130,7 +133,10 @@ class Grabber:
         return [*self._hands.values(), *self._controllers.values()]
 
     def _chief(self, side: Side) -> Holder | None:
-        """Whichever holds a part; or else the controller, unless it has been put aside."""
+        """The hand or the controller that acts for a side.
+
+        It is whichever holds a part, or else the controller, unless that has been put aside.
+        """
         hand, controller = self._hands.get(side), self._controllers.get(side)
         if hand is None or controller is None or hand.hold:
             return hand or controller

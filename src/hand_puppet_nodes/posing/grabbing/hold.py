@@ -25,6 +25,8 @@ _DIRECT = math.radians(30)  # of a turn, within which it is not enlarged
 
 
 class HandGrab:
+    """Turns a hand's movement since it took hold into the held part's movement on the stage."""
+
     def __init__(
         self,
         down: Grab,
@@ -43,11 +45,11 @@ class HandGrab:
         self.wait()
 
     def wait(self) -> None:
-        """The part stays where it is."""
+        """Leaves the part where it is, while the hand is lost or its pinch is opening."""
         self._waited, self._rejoined = (self._offset, self._rotation), 0.0
 
     def follow(self, hand: Hand, dt: float) -> bool:
-        """Whether the part has moved."""
+        """Moves the part with the hand, and returns whether it has moved."""
         before, (offset, rotation) = (self._offset, self._rotation), self._waited
         self._rejoined = min(self._rejoined + dt / _CATCH_UP, 1.0)
         self._offset = lerp(offset, sub(self._point(hand), self._start), self._rejoined)

@@ -20,7 +20,7 @@ _ARRIVAL = SECOND // 10  # in which a new hand cannot pinch: a tracker's first g
 
 
 class Holder:
-    """A controller is a hand that has only a palm, at its tip."""
+    """A hand's pinch and hold. A controller counts as a hand with only a palm, at its tip."""
 
     def __init__(
         self, scene: GrabScene, hand: Hand, stamp: int, is_controller: bool = False
@@ -36,7 +36,7 @@ class Holder:
 
     @property
     def patience(self) -> float:
-        """Seconds for which it may be lost."""
+        """Seconds for which the hand may be lost before it is dropped."""
         return self._scene.settings.dropout_time if self.hold else GRACE
 
     def follow(self, hand: Hand, stamp: int, may_pinch: bool) -> list[Grab]:

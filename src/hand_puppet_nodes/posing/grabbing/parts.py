@@ -23,6 +23,8 @@ _Capsule = tuple[int, Vec, float]  # a joint, where its bone ends at rest, and i
 
 @dataclass(frozen=True)
 class Spot:
+    """A point on the surface of a part."""
+
     joint: int
     offset: Vec  # in the joint's frame
     distance: float  # of the hand from the surface
@@ -54,7 +56,10 @@ class GrabbableParts:
         )
 
     def nearest(self, pose: RigPose, point: Vec, sight: Vec) -> Spot:
-        """`sight` is the direction in which a screen shows the stage, or zero."""
+        """The spot nearest to `point`.
+
+        Distance along `sight`, a screen's view or zero, counts less.
+        """
         rotations = self._rotations(pose)
         starts = pose.joints[self._joints, :3].astype(float)
         bones = np.array(
@@ -73,7 +78,7 @@ class GrabbableParts:
         return Spot(joint, offset, max(float(apart[best]) - radius, 0.0))
 
     def _rotations(self, pose: RigPose) -> dict[int, Quat]:
-        """World rotations."""
+        """The world rotation of each joint that has a capsule, cached for the latest pose."""
         if self._turned is None or self._turned[0] is not pose:
             rotations: dict[int, Quat] = {}
             for joint in self._ancestry:
@@ -84,14 +89,14 @@ class GrabbableParts:
 
 
 def _between(rig: Rig, roles: list[str], radius: float) -> Iterator[_Capsule]:
-    """A bone from each of these roles that the rig has to the next."""
+    """A capsule from each of these roles that the rig has to the next one."""
     at = rig.skeleton.position
     for joint, following in pairwise(rig.roles[role] for role in roles if role in rig.roles):
         yield joint, lerp(at(joint), at(following), _SHORT), radius
 
 
 def _bones(rig: Rig) -> Iterator[_Capsule]:
-    """Every joint of a creature is a part."""
+    """A creature's capsules: one for every bone."""
     at, children = rig.skeleton.position, rig.skeleton.children
     for joint in rig.skeleton.subtree(rig.roles["hips"]):
         for child in children[joint] or [joint]:
@@ -150,7 +155,7 @@ def _fingers(rig: Rig, side: str) -> Iterator[_Capsule]:
 
 
 def _appendages(rig: Rig) -> Iterator[_Capsule]:
-    """Tails, wings and plaits. A lone joint with no role is a marker, a prop or a control."""
+    """Capsules for tails, wings and plaits. Leaf joints and controls get none."""
     skeleton = rig.skeleton
     body = {link for joint in rig.roles.values() for link in skeleton.lineage(joint)}
     controls = {j for j, name in enumerate(skeleton.names) if _CONTROL.search(name)} - body

@@ -21,7 +21,7 @@ _SLIP = 0.25  # and how much more for each metre that the hand travels, as track
 
 
 def index_tip(hand: Hand) -> Vec:
-    """Or the palm, if the device does not see it."""
+    """The index finger's tip, or the palm if the device does not see that."""
     tip = hand.joints[TIPS[INDEX]]
     return vec(hand.joints[PALM] if math.isnan(tip[0]) else tip)
 
@@ -32,7 +32,10 @@ def pinch_point(hand: Hand) -> Vec:
 
 
 def gap_of(hand: Hand, settings: GrabberSettings) -> float:
-    """Between the tips, or less if the device's own `pinch` says so. NaN if neither is known."""
+    """Metres between the thumb and index tips, or less if the device's own `pinch` says so.
+
+    It is NaN if neither is known.
+    """
     tips = math.dist(vec(hand.joints[TIPS[THUMB]]), vec(hand.joints[TIPS[INDEX]]))
     fraction = (_CLOSED_STRENGTH - hand.pinch) / (_CLOSED_STRENGTH - _OPEN_STRENGTH)
     reported = settings.close_gap + fraction * (settings.release_gap - settings.close_gap)
@@ -40,12 +43,14 @@ def gap_of(hand: Hand, settings: GrabberSettings) -> float:
 
 
 def closure(hand: Hand, settings: GrabberSettings) -> float:
-    """From 0, wide open, to 1 at the closing threshold."""
+    """How closed a pinch is, from 0 (wide open) to 1 (at the closing threshold)."""
     gap, wide = gap_of(hand, settings), settings.release_gap + _WIDE
     return 0.0 if math.isnan(gap) else clamp((wide - gap) / (wide - settings.close_gap), 0.0, 1.0)
 
 
 class Pinch:
+    """Detects a pinch, with hysteresis in both distance and time."""
+
     def __init__(self) -> None:
         self.closed = False
         self.opening = False  # the fingers are parting, though they may yet close again
@@ -53,7 +58,7 @@ class Pinch:
         self._recent: deque[tuple[int, float, Vec]] = deque(maxlen=256)
 
     def step(self, now: int, hand: Hand, settings: GrabberSettings) -> Hand | None:
-        """When a pinch is confirmed, the hand as it was when the fingers met."""
+        """When a pinch is confirmed, returns the hand as it was when the fingers met."""
         gap = gap_of(hand, settings)
         crossed = gap > settings.release_gap if self.closed else gap < settings.close_gap
         self.opening = self._parting(now, gap, vec(hand.joints[PALM])) or gap > settings.release_gap
@@ -64,7 +69,7 @@ class Pinch:
         return first if self.closed else None
 
     def lose(self) -> None:
-        """Tracking is at its worst on either side of a dropout, so a crossing starts afresh."""
+        """Forgets any unconfirmed change, since tracking is at its worst around a dropout."""
         self._crossed = None
 
     def _parting(self, now: int, gap: float, palm: Vec) -> bool:

@@ -9,13 +9,13 @@ from hand_puppet_nodes.performance.hands.frame import Hand
 
 
 def life_size(hand: Hand) -> bool:
-    """Whether it is where it really is, and not over a sensor that sees only a little space."""
+    """Whether a hand is tracked in the room, rather than in the small space over a sensor."""
     return math.isnan(hand.centre[0])
 
 
 @dataclass(frozen=True)
 class Similarity:
-    """Takes `origin` to `target`, turned and enlarged. As it comes, it changes nothing."""
+    """A rotation and a scale that take `origin` to `target`. The default is the identity."""
 
     origin: Vec = ZERO
     target: Vec = ZERO

@@ -17,6 +17,8 @@ _RECENTRING = 0.2  # seconds by which a fixed sensor's space trails the characte
 
 
 class GrabScene:
+    """The character's latest pose, with the camera and the room that place hands around it."""
+
     def __init__(self, rig: Rig, settings: GrabberSettings) -> None:
         self.camera, self.room, self.settings = _FROM_THE_FRONT, Room(), settings
         self._middle = ZERO
@@ -37,7 +39,7 @@ class GrabScene:
             self.pose = pose
 
     def recentre(self, dt: float) -> None:
-        """On the hips, which stay put while limbs are posed."""
+        """Eases a fixed sensor's space towards the hips, which stay put while limbs are posed."""
         if self.pose:
             hips = self.rig.roles["hips"]
             rise = self.height / 2 - self.rig.skeleton.position(hips)[2]
@@ -45,12 +47,14 @@ class GrabScene:
             self._middle = lerp(self._middle, middle, -math.expm1(-dt / _RECENTRING))
 
     def placement(self, hand: Hand) -> Similarity:
+        """The transform from a tracked hand's space to the stage."""
         if life_size(hand):
             return Similarity(ZERO, self.room.position, self.room.rotation, self.room.scale)
         scale = self.height / self.settings.span
         return Similarity(vec(hand.centre), self._middle, self.camera, scale)
 
     def aim(self, hand: Hand, point: Vec) -> Spot | None:
+        """The spot that a hand would grab with its `point`, if any is within reach."""
         if self.pose is None or hand.side.name.lower() in self.room.busy:
             return None
         point = self.placement(hand).point(point)

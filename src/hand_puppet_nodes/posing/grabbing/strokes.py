@@ -1,4 +1,4 @@
-"""Strokes of the remote's handle as grabs of one joint, and its buttons as calls."""
+"""Turning the Wiimote's strokes into grabs of one joint, and its buttons into service calls."""
 
 from dataclasses import replace
 
@@ -33,7 +33,10 @@ class Strokes:
         self._silence = self._pause = 0.0
 
     def follow(self, timeline: TimelineState) -> list[Grab]:
-        """A hold that the timeline ends, by seeking say, is taken anew if the stroke goes on."""
+        """Drops a hold that the editor has ended, as a seek does.
+
+        The stroke may then take it anew.
+        """
         was_taken, self._selected = self._taken, timeline.selected
         self._taken = any(held.client == WIIMOTE for held in timeline.held)
         return self.drop() if was_taken and not self._taken else []

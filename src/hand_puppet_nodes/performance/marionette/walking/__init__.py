@@ -1,1 +1,1 @@
-"""Walking: from a mark that travels to the feet, the pelvis and the arms."""
+"""Procedural walking: from a moving mark to the feet, the pelvis and the arms."""

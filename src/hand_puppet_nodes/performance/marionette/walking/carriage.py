@@ -1,4 +1,4 @@
-"""The body over its footprints: rolling feet, and a trunk and arms that overlap the hips."""
+"""The walking body over its footprints: the roll of the feet, the pelvis, trunk and arms."""
 
 import math
 
@@ -31,7 +31,7 @@ from hand_puppet_nodes.performance.marionette.walking.steps import footprint
 from hand_puppet_nodes.performance.marionette.walking.terrain import tilt_under
 
 _LOOK_AHEAD = 0.35  # radians, in the sharpest turn
-_LEAN = 0.3  # and at the end of that slider
+_LEAN = 0.3  # radians, at the end of the lean slider
 _RECOVERY = 0.12  # seconds
 _STRAIGHTEST = 0.9964  # of a leg's length, at which its knee is bent by 10 degrees
 _EASY, _DEEPEST_STOOP, _STANDING_TALL = 0.98, 0.25, 0.012  # leg lengths
@@ -46,14 +46,17 @@ def _in_the_air(gait: Record, foot: int) -> float:
 
 @portable
 def foot_pose(gait: Record, stance: Stance, foot: int) -> tuple[Place, Vec, Quat]:
-    """Its footprint, its ankle and its rotation, from the mark. It also bends the toes."""
+    """Returns a foot's footprint, ankle and rotation, relative to the mark.
+
+    It bends the toes too.
+    """
     print_ = into(vec(gait["mark"]["position"]), footprint(gait, foot))
     (alive, asked, _), swing = vec(gait["mood"]["position"]), _in_the_air(gait, foot)
     pitch, clear, _ = vec(gait["now"][cycle.FEET + 3 * foot :])
     pitch *= alive
     pitch += max(0.75 * gait["push"] - pitch, 0.0) * gait["jump"]["tiptoe"] * (1.0 - 0.5 * alive)
     clear = stance.leg * clear + swing * asked
-    # It turns about its heel, or about its ball as that turns about the tip, which stays still.
+    # The foot pivots on its heel, or on its ball as that pivots on the tip, which stays still.
     sole, toe_pitch = gait["soles"][foot], gait["toe_fraction"] * max(pitch, 0.0)
     ahead, rise = _rolled(-gait["heel"], sole, min(pitch, 0.0))
     on_ball = _rolled(gait["ball_ahead"], gait["ball_below"], max(pitch, 0.0))
@@ -75,16 +78,17 @@ def foot_pose(gait: Record, stance: Stance, foot: int) -> tuple[Place, Vec, Quat
 
 @portable
 def _rolled(ahead: float, below: float, pitch: float) -> tuple[float, float]:
-    """How far forward and up a point goes, as it pitches about one that is ahead and below."""
+    """How far forward and up a point goes, as it pitches about a pivot `ahead` and `below`."""
     cosine, sine = math.cos(pitch), math.sin(pitch)
     return ahead * (1.0 - cosine) + below * sine, ahead * sine + below * (cosine - 1.0)
 
 
 @portable
 def trunk_rotations(gait: Record) -> tuple[Vec, Vec, Vec]:
-    """What a gait adds to the rotation of the pelvis, the chest and the head.
+    """What a gait adds to the rotations of the pelvis, the chest and the head.
 
-    It leans into any change of speed or course: the hips first, then the chest, and the head last.
+    The body leans into any change of speed or course: the hips first, then the chest, then the
+    head.
     """
     now, alive = gait["now"], gait["mood"]["position"][0]
     (x, y, _), late = vec(gait["leaning"][0]["position"]), vec(gait["leaning"][1]["position"])
@@ -108,7 +112,7 @@ def trunk_rotations(gait: Record) -> tuple[Vec, Vec, Vec]:
 
 @portable
 def over_bearing_foot(gait: Record, stance: Stance, prints: Pair) -> Vec:
-    """Where the weight goes while a finger holds the other foot up."""
+    """The pelvis's offset towards the standing foot, while a finger holds the other up."""
     x, y, _ = prints[1 - gait["foot"]]
     over = (0.6 * x, clamp(0.85 * y, -0.25 * stance.leg, 0.25 * stance.leg), 0.0)
     return scale(over, gait["mood"]["position"][2])
@@ -118,8 +122,11 @@ def over_bearing_foot(gait: Record, stance: Stance, prints: Pair) -> Vec:
 def carried_pelvis(
     gait: Record, stance: Stance, pelvis: Vec, hips: Pair, ankles: Pair, dt: float
 ) -> Vec:
-    """It is eased down before either leg would have to lock. If that happens in every step, it
-    goes lower throughout, so that its rise and fall keep their shape; and if never, higher."""
+    """The pelvis, eased down before either leg would have to lock.
+
+    If that happens in every step, it is carried lower throughout, so that its rise and fall keep
+    their shape. If it never happens, it is carried higher.
+    """
     weights, overreach = gait["weights"], gait["overreach"]
     least = -_STANDING_TALL * stance.leg * weights[cycle.WALK]
     steady = max(
@@ -167,8 +174,10 @@ def drawn_up(gait: Record, stance: Stance, side: int, hip: Vec, ankle: Vec) -> f
 
 @portable
 def swung(gait: Record, stance: Stance, side: int, arm: Record, shoulder: Vec, wrist: Vec) -> Vec:
-    """A wrist, from its `shoulder`, swung by the gait as far as it hangs free. It also turns the
-    elbow."""
+    """A wrist, relative to its `shoulder`, with the gait's swing added as far as the arm is free.
+
+    It also sets where the elbow points.
+    """
     free, alive = gait["free"][side], gait["mood"]["position"][0]
     wrist = lerp(wrist, stance.hanging[side], free * free * alive)
     channel, outward = cycle.ARMS + 4 * side, OUTWARD[side]

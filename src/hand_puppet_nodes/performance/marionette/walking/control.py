@@ -26,7 +26,7 @@ _DEEPEST_CROUCH, _DEEPEST_STRIDING = 0.36, 0.2  # leg lengths
 
 @portable
 def place_feet(gait: Record, stance: Stance, footing: Record, rows: Floats, rests: Floats) -> Pair:
-    """Fills the two `rows` and `footing`, and returns the ankles."""
+    """Writes the feet into their two goal `rows` and into `footing`, and returns the ankles."""
     for side in range(2):
         (x, y, _), ankle, rotation = foot_pose(gait, stance, side)
         put(footing["right"] if side else footing["left"], (x, y, stance.ankle_height))
@@ -49,7 +49,10 @@ def walking_pelvis(
     pace: Pace,
     dt: float,
 ) -> Vec:
-    """Of the setpoint for it, only the `height` counts. `offset` is what balances its trunk."""
+    """The pelvis's position in a walk or a jump, relative to the mark.
+
+    Only the `height` of its setpoint is used, and `offset` balances the trunk.
+    """
     jump, striding = gait["jump"], 1.0 - gait["weights"][cycle.SPOT]
     deepest = stance.leg * (_DEEPEST_CROUCH + (_DEEPEST_STRIDING - _DEEPEST_CROUCH) * striding)
     crouch = clamp(stance.pelvis_height - height, 0.0, deepest)
@@ -76,7 +79,10 @@ def walking_pelvis(
 
 @portable
 def carry(gait: Record, sent: Floats, placed: Floats, rests: Floats) -> None:
-    """From the mark to the world. The toes' goals do not depend on how their feet are turned."""
+    """Fills `placed` with the `sent` goals in the world, and adds the elbows' and the toes'.
+
+    The toes' goals do not depend on how their feet are turned.
+    """
     x, y, heading = vec(gait["mark"]["position"])
     origin = (x, y, gait["level"]["position"][2])
     for row in range(len(sent)):

@@ -1,7 +1,8 @@
 """The built-in gaits. Their shapes follow the published curves that docs/method.md cites.
 
-Each is a stride from a strike of the left foot, by the name of its curve. Lengths are in legs, and
-angles radians. An arm's swing and flare are those of the line from its shoulder to its wrist.
+A gait is a set of named curves over one stride, from a strike of the left foot. Lengths are in leg
+lengths, and angles in radians. An arm's swing and flare are those of the line from its shoulder to
+its wrist.
 """
 
 from collections.abc import Callable
@@ -27,17 +28,19 @@ NAMES = (
     *("duty", "tempo", "lead", "track", "toe_out"),
 )
 PHASES = np.arange(cycle.SAMPLES) / cycle.SAMPLES
-HANGING = (0.1, 0.12, 0.568, 0.15)  # those four, for a slim figure's arm at ease
+# The swing, flare, bend and elbow of a slim figure's arm at ease.
+HANGING = (0.1, 0.12, 0.568, 0.15)
 
 _DEGREE = np.pi / 180
 
 
 def wave(mean: float, amplitude: float = 0.0, peak: float = 0.0, times: int = 1) -> Floats:
+    """A cosine with `times` periods in a stride, and a maximum at the phase `peak`."""
     return mean + amplitude * np.cos(2 * np.pi * times * (PHASES - peak))
 
 
 def keyed(keys: Keys) -> Floats:
-    """One round of keys that repeat."""
+    """A smooth curve over one stride, through keys by phase that repeat."""
     return through(
         {time + lap: value for time, value in keys.items() for lap in (-1, 0, 1)}, PHASES
     )
@@ -48,7 +51,7 @@ def _degrees(mean: float, amplitude: float = 0.0, peak: float = 0.0, times: int 
 
 
 def _arms(upper: Floats, bend: Floats, flare: Floats, elbow: float = 0.15) -> Curves:
-    """From the left one's. Nobody's two are alike, and most people swing the right one less."""
+    """Both arms' curves, from the left's. The right swings a little less, as most people's does."""
     curves: Curves = {}
     for side, delay, gain, more in (("left", 0, 1.05, 0.0), ("right", 0.51, 0.93, 0.04)):
         own, bent, out = (np.roll(one, round(delay * len(one))) for one in (upper, bend, flare))
@@ -59,7 +62,7 @@ def _arms(upper: Floats, bend: Floats, flare: Floats, elbow: float = 0.15) -> Cu
 
 
 def _feet(duty: float, pitch: Keys, clearance: Keys, advance: Keys) -> Curves:
-    """Each from its own strike. It is clear of the floor before it moves, and until it stops."""
+    """Both feet's curves, each from its own strike. A foot moves only while clear of the floor."""
     sets_out, arrives = duty + 0.04 * (1 - duty), 1 - 0.045 * (1 - duty)
     lifted = through({0: 0, duty: 0, **clearance, 1: 0}, PHASES)
     way = through({sets_out: 0, **advance, arrives: 1}, PHASES)
@@ -69,7 +72,7 @@ def _feet(duty: float, pitch: Keys, clearance: Keys, advance: Keys) -> Curves:
 
 
 def walk() -> Curves:
-    """It vaults over a nearly straight leg, and is lowest and fastest with both feet down."""
+    """A walk, which vaults over a nearly straight leg, and is lowest with both feet down."""
     return {
         "surge": wave(0, 0.017, 0.11, 2),
         "sway": wave(0, 0.03, 0.3),
@@ -96,7 +99,7 @@ def walk() -> Curves:
 
 
 def spot() -> Curves:
-    """Stepping where it stands. Its sway and its track are for each rig to size."""
+    """Stepping on the spot. `style_table` scales its sway and its track for each rig."""
     return {
         **dict.fromkeys(NAMES, wave(0)),
         "sway": wave(0, 1, 0.28),
@@ -118,7 +121,7 @@ def spot() -> Curves:
 
 
 def backwards(forwards: Curves) -> Curves:
-    """Much as a walk is in a film run backwards, with shorter steps."""
+    """A backward walk: the forward one reversed in time, with shorter steps."""
     phases = forwards["duty"][0] - PHASES
     curves = {name: np.interp(phases, PHASES, one, period=1) for name, one in forwards.items()}
     curves = adjusted(curves, dict.fromkeys(NAMES[: cycle.FEET], 0.6), {"chest_pitch": 0.04})
@@ -129,7 +132,7 @@ def backwards(forwards: Curves) -> Curves:
 
 
 def sneak() -> Curves:
-    """On its toes with its hands up, waiting over each foot. The crouch is not part of it."""
+    """A walk on tiptoe with the hands up, pausing over each foot. It includes no crouch."""
     return walk() | {
         "surge": wave(0, 0.04, 0.2, 2),
         "sway": wave(0, 0.045, 0.33),
@@ -149,7 +152,7 @@ def sneak() -> Curves:
 
 
 def jog() -> Curves:
-    """A spring: lowest in the middle of a stance, and highest in flight."""
+    """A jog, which is lowest in the middle of a stance and highest in flight."""
     return {
         "surge": wave(0, 0.012, 0.06, 2),
         "sway": wave(0, 0.016, 0.22),
@@ -205,7 +208,7 @@ def run() -> Curves:
 
 
 def _constants(lead: float, track: float, toe_out: float, tempo: float = 1.0) -> Curves:
-    """`track` is how far outside its hip a foot lands."""
+    """The curves that are constant. `track` is how far outside its hip a foot lands."""
     return {
         "lead": wave(lead),
         "track": wave(track),
@@ -215,7 +218,7 @@ def _constants(lead: float, track: float, toe_out: float, tempo: float = 1.0) ->
 
 
 def adjusted(curves: Curves, gains: dict[str, float], offsets: dict[str, float]) -> Curves:
-    """Scaled about their means, and raised. A name with no side is for both."""
+    """Curves scaled about their means, and offset. A name with no side applies to both."""
 
     def changed(name: str, curve: Floats) -> Floats:
         both = name.removeprefix("left_").removeprefix("right_")

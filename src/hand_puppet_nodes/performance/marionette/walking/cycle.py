@@ -1,7 +1,8 @@
 """Gait cycles as one table of curves, and the blend of them that a frame takes.
 
-Lengths are in legs, and angles radians. A body's curve runs from one strike of the left foot to the
-next, and is 0 where it stands at ease. A foot's runs from its own strike, and it lifts at LIFT_OFF.
+Lengths are in leg lengths, and angles in radians. A curve of the body runs from one strike of the
+left foot to the next, and is 0 when standing at ease. A foot's curve runs from its own strike, and
+the foot lifts at LIFT_OFF.
 """
 
 import math
@@ -31,13 +32,13 @@ _UNEVEN_BOUNCE, _UNEVEN_SWING = 0.04, 0.12
 
 @portable
 def own_phase(gait: Record, foot: int) -> float:
-    """Of a stride, since this foot struck."""
+    """The fraction of a stride that has passed since this foot struck."""
     return float(gait["phase"] + (foot == gait["foot"])) / 2.0
 
 
 @portable
 def foot_phase(gait: Record, foot: int) -> float:
-    """The same, stretched so that it lifts at LIFT_OFF however long it has been down."""
+    """`own_phase`, stretched so that the foot lifts at LIFT_OFF however long it is down."""
     phase, duty = min(own_phase(gait, foot), 1.0), gait["now"][DUTY]
     if phase < duty or not gait["stepping"]:
         return float(LIFT_OFF * min(phase / duty, 1.0))
@@ -46,7 +47,7 @@ def foot_phase(gait: Record, foot: int) -> float:
 
 @portable
 def blend(gait: Record, step: float) -> None:
-    """Fills the gait's `now`. `step` is the length of one."""
+    """Fills `gait["now"]` with every channel's value. `step` is a step's length, in leg lengths."""
     now, sliders, chance = gait["now"], gait["sliders"], gait["chance"]["position"][0]
     for channel in range(DUTY, CHANNELS):
         now[channel] = _mixed(gait, channel, 0.0, 0.0)
@@ -66,6 +67,7 @@ def blend(gait: Record, step: float) -> None:
 
 @portable
 def running(gait: Record) -> float:
+    """The weight of the jog and the run together, from 0 to 1."""
     return float(gait["weights"][JOG] + gait["weights"][RUN])
 
 
@@ -80,7 +82,7 @@ def _mixed(gait: Record, channel: int, phase: float, gain: float) -> float:
 
 @portable
 def _read(gait: Record, cycle: int, channel: int, phase: float, gain: float) -> float:
-    """`gain` scales it about its mean. The last style fades out under the new one."""
+    """One curve's value, scaled about its mean by `gain`, and blended with the fading style."""
     index, total = min(math.floor(phase * SAMPLES), SAMPLES - 1), 0.0
     for style in range(2 if gait["fading"] > 0.0 else 1):
         curve = gait["styles"][style, cycle, channel]

@@ -1,4 +1,4 @@
-"""How a rig's proportions make it walk, and all that a walk remembers."""
+"""The measurements that shape a rig's walk, and the record that holds a walk's state."""
 
 import math
 from typing import NamedTuple
@@ -13,7 +13,7 @@ from hand_puppet_nodes.performance.marionette.walking import cycle
 from hand_puppet_nodes.performance.marionette.walking.ground import GRID
 from hand_puppet_nodes.rig.rig import Rig
 
-STOOD = 2  # rows of `feet` on from each foot's own: where it set out from
+STOOD = 2  # added to a foot's row of `feet`, gives where its step began
 PROBES = 24  # of the ground, along a foot's way
 BACKWARDS, SIDEWAYS, RUNS = 0.55, 0.35, 3.5  # times the top speed of a walk
 
@@ -25,31 +25,33 @@ _SOLE_MARGIN = 1.06  # a foot's box leaves out its outermost points
 
 
 class GaitBuild(NamedTuple):
+    """What a rig's proportions decide about its walk. Lengths are in metres."""
+
     step_time: float  # seconds, at a brisk walk
     top_speed: float  # of a walk
     top_yaw_rate: float  # radians a second
-    heel: float  # behind the ankle
-    soft_heel: float  # and the middle of the skin there
-    heel_weight: float  # of that skin, that is bound to the shin
-    ball_ahead: float  # the joint that the foot rolls over, or else its tip
+    heel: float  # the heel's distance behind the ankle
+    soft_heel: float  # the same for the middle of the heel's skin
+    heel_weight: float  # that skin's weight on the shin
+    ball_ahead: float  # from the ankle to the toe joint, or else to the foot's tip
     ball_below: float
     toes: float  # their length, or 0 if they cannot bend
-    toe_fraction: float  # of the foot's pitch, that they take as it rolls on to their tips
-    strike: float  # fractions of an adult's roll, which a long foot cannot match
+    toe_fraction: float  # of the foot's pitch, that the toes take as it rolls onto their tips
+    strike: float  # this and `push` scale the foot's roll, which is less for a long foot
     push: float
-    track: float  # the least from the line of a walk to each foot
-    gap: float  # the least from one ankle to the other, sideways
+    track: float  # the least distance from the line of a walk to each foot
+    gap: float  # the least sideways distance between the ankles
 
 
 JUMP = np.dtype(
     [
-        ("state", np.int64),
+        ("state", np.int64),  # 0, or jump.py's PUSHING or FLYING
         ("asked", np.bool_),
-        ("height", np.float64),  # that is waiting for a foot to push from, or is being jumped
+        ("height", np.float64),  # of the jump that is under way, or waiting for a foot to push from
         *((seconds, np.float64) for seconds in ("time", "push", "flight", "since")),
         ("from", np.float64, 2),  # the pelvis's height and its speed upwards, as the push began
-        ("pelvis", np.float64, 2),  # and now, in the world
-        ("top", np.float64),  # its height as the feet left the ground, from that
+        ("pelvis", np.float64, 2),  # the same now, in the world
+        ("top", np.float64),  # the pelvis's height above the ground at take-off
         ("leap", np.float64, 3),  # the speed that it adds along the ground
         ("cadence", np.float64),  # of the steps, which go on slowly in the air
         ("lift", np.float64),  # of the feet
@@ -67,7 +69,8 @@ GAIT = np.dtype(
         ("going", np.float64, 3),  # its velocity, without a jump's
         ("desired", np.float64, 3),  # the x, y and speed of the mark that it follows
         ("feet", np.float64, (4, 3)),  # the places of the ankles as they would stand, and STOOD
-        ("mood", SPRING),  # how far it is walking, has a foot held up, and is on one leg
+        # Three weights: walking, the height of a held foot, and standing on one leg.
+        ("mood", SPRING),
         *((flag, np.bool_) for flag in ("placed", "walking", "stepping", "held", "whole_body")),
         ("squaring", np.bool_),  # its feet must end exactly parallel, as a marionette's are
         ("foot", np.int64),  # the one that lands next
@@ -75,31 +78,35 @@ GAIT = np.dtype(
         ("cadence", np.float64),  # steps a second
         ("seconds", np.float64),  # that a step should take
         ("advance", np.float64, 2),  # the fraction of its way that each foot has gone
-        ("speed", np.float64),  # forwards, as in pacing.py
-        ("presence", np.float64),  # of its style's posture, which it leaves to the marionette
+        ("speed", np.float64),  # forwards, in the units of pacing.py
+        # The weight of the style's posture, which is 0 for the marionette.
+        ("presence", np.float64),
         ("weights", np.float64, cycle.CYCLES),
         ("now", np.float64, cycle.CHANNELS),
         *((name, np.float64, len(cycle.SLIDERS)) for name in ("sliders", "set_sliders")),
         ("dice", np.int64),  # the state of its random numbers
-        ("luck", np.float64, 3),  # this step's, each from -1 to 1
+        ("luck", np.float64, 3),  # this step's random numbers, each from -1 to 1
         ("chance", SPRING),  # the same, eased
         ("leaning", SPRING, 2),  # its acceleration in gravities, as the hips and the arms feel it
         ("posture", SPRING),  # what the arms' reach adds to the chest's rotation
         ("hinge", SPRING),  # and what a crouch does
         ("sag", SPRING),  # how far straight legs have lately held the pelvis down
         ("stoop", SPRING),  # and how low it goes throughout, so that they need not
-        ("overreach", np.float64, 5),  # the most in this step and in each of the last four
+        # How far the legs fell short, in this step and in the last four.
+        ("overreach", np.float64, 5),
         ("free", np.float64, 2),  # how far each arm is left to hang
         ("elbows", np.float64, (2, 4)),  # a point that each turns towards, and how far it does
         ("toe_bends", np.float64, 2),
-        ("heels", np.float64, (2, 2)),  # sideways: how far each shin takes it, and its foot gives
+        # Sideways: how far each shin drags the heel, and the foot's answering offset.
+        ("heels", np.float64, (2, 2)),
         ("wrists", SPRING, 2),
         ("jump", JUMP),
-        ("treads", np.float64, (4, 3)),  # that each foot last stood on, and then will land on
-        ("under", np.float64, (2, 3)),  # and is carried over just now
+        # The surface that each foot last stood on, and then will land on.
+        ("treads", np.float64, (4, 3)),
+        ("under", np.float64, (2, 3)),  # the surface under each foot now
         ("aims", np.float64, (2, 3)),  # the places where they will land
         ("nudges", np.float64, 2),  # how far those were moved, to be clear of an edge
-        ("surveyed", np.float64, (2, 3)),  # the aims for which the next were found
+        ("surveyed", np.float64, (2, 3)),  # the aims for which `profiles` were found
         ("profiles", np.float64, (2, 2 * PROBES, 2)),  # what each must clear on its way
         ("obstacles", np.int64, 2),  # how many of those there are
         ("level", SPRING),  # the height of the ground that the body is over

@@ -1,4 +1,4 @@
-"""The set's triangles, and how a foot lies on them. Where there are none, the floor is z = 0."""
+"""The ground's triangles, and how a foot lies on them. Where there are none, z is 0."""
 
 import math
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ _FARTHEST = 1e7
 _EDGE = 1e-6  # of a triangle, so that no point falls between two
 _EVEN, _OVERHANG, _TOE_ROOM = 0.008, 0.25, 0.12  # of a foot's length
 
-# The rows of a table of triangles, which begin at each cell's start.
+# A uniform grid over the ground. `starts` has each cell's first row in the table of triangles.
 GRID = np.dtype(
     [("corner", np.float64, 2), ("cell", np.float64, 2), ("starts", np.int64, _CELLS**2 + 1)]
 )
@@ -34,7 +34,7 @@ class Ground:
 
 
 def ground_of(triangles: Floats) -> Ground:
-    """From any (n, 3, 3) corners, wound either way. It keeps those that could be stood on."""
+    """The ground made of those (n, 3, 3) triangles, wound either way, that can be stood on."""
     corners = np.reshape(triangles, (-1, 3, 3))
     corners = corners[(abs(corners) < _FARTHEST).all(axis=(1, 2))].astype(np.float32)
     normals = np.cross(*np.diff(corners.astype(float), axis=1).transpose(1, 0, 2))
@@ -60,7 +60,10 @@ def _spans(ground: Ground) -> tuple[Floats, Floats, Record, Record]:
 
 
 def indexed(ground: Ground, grid: Record) -> Floats:
-    """Fills `grid`. A row is a corner, what gives a point's shares of two edges, and the slopes."""
+    """Fills `grid`, and returns the table of triangles, sorted by cell.
+
+    A row has a corner, the 2x2 matrix that gives barycentric coordinates, and the two slopes.
+    """
     if not len(ground.triangles):
         return np.zeros((0, 9))
     grid["corner"], grid["cell"], first, spans = _spans(ground)
@@ -78,7 +81,7 @@ def indexed(ground: Ground, grid: Record) -> Floats:
 
 @portable
 def tread_at(grid: Record, rows: Floats, place: Place, ceiling: float) -> Tread:
-    """The highest surface under `ceiling`."""
+    """The highest surface at `place` that is under `ceiling`."""
     if len(rows) == 0:
         return ZERO
     across = (place[0] - grid["corner"][0]) / grid["cell"][0]
@@ -100,8 +103,11 @@ def tread_at(grid: Record, rows: Floats, place: Place, ceiling: float) -> Tread:
 def foothold(
     grid: Record, rows: Floats, place: Place, heel: float, tip: float, ceiling: float
 ) -> tuple[Place, Tread]:
-    """The nearest place ahead or behind at which a foot lies on one surface from its ankle to its
-    ball, and better still from end to end. Failing that, `place`, on the highest thing there."""
+    """The nearest place, ahead or behind, at which a foot lies on one surface; and that surface.
+
+    The foot must fit from ankle to ball, and preferably from heel to tip. Failing that, it stays at
+    `place`, on the highest thing there.
+    """
     foot_length, least = heel + tip, math.inf
     best = place, resting(grid, rows, place, heel, tip, ceiling)
     for attempt in range(15):
@@ -123,7 +129,7 @@ def foothold(
 def resting(
     grid: Record, rows: Floats, place: Place, heel: float, tip: float, ceiling: float
 ) -> Tread:
-    """What is under a foot's ankle, raised to the highest thing under its sole."""
+    """The surface under a foot's ankle, raised to the highest thing under its sole."""
     tread, highest = tread_at(grid, rows, place, ceiling), 0.0
     for ahead in (-0.9 * heel, 0.5 * tip, 0.92 * tip):
         highest = max(highest, _above(grid, rows, place, tread, ahead, ceiling))
@@ -134,7 +140,7 @@ def resting(
 def _above(
     grid: Record, rows: Floats, place: Place, tread: Tread, ahead: float, ceiling: float
 ) -> float:
-    """How far the ground `ahead` of a place is above the plane of that one's `tread`."""
+    """How far the ground `ahead` of `place` is above the plane of `tread`."""
     end = out_of(place, (ahead, 0.0, 0.0))
     plane = tread[0] + tread[1] * (end[0] - place[0]) + tread[2] * (end[1] - place[1])
     return tread_at(grid, rows, end, ceiling)[0] - plane

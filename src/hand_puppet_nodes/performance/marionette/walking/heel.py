@@ -1,4 +1,4 @@
-"""A heel whose skin is bound partly to the shin, kept still on the floor."""
+"""Keeping a heel still on the floor when its skin is partly weighted to the shin."""
 
 from hand_puppet_nodes.geometry.compiled import Floats, Record, portable
 from hand_puppet_nodes.geometry.quaternions import (
@@ -40,8 +40,11 @@ def heel_rise(gait: Record, pitch: float, behind: float) -> float:
 def hold_heel(
     gait: Record, side: int, leg: Record, hip: Vec, pelvis: Quat, row: Floats, rest: Floats
 ) -> None:
-    """That skin moves as the shin turns over the foot. So the foot in `row` stands on it, and
-    gives way to it, until the shin is upright; and then on its toes, with the heel just clear."""
+    """Adjusts the foot's goal in `row`, since the heel's skin moves as the shin turns over it.
+
+    Until the shin is upright, the foot pivots on that skin and moves to cancel its slide. After
+    that, the foot stands on its toes with the heel just clear.
+    """
     rotation, ankle = multiply(quat(row[ROTATION:]), inverse(quat(rest[3:]))), vec(row[POSITION:])
     knee, end, hinge = bend(leg, exactly(leg, rotate(inverse(pelvis), sub(ankle, hip))))
     shin = multiply(pelvis, bone_rotation(sub(end, knee), hinge, quat(leg["lower_rest"])))

@@ -1,7 +1,7 @@
-"""A jump: a push from however low it is, a flight under gravity, and a landing that gives.
+"""Jumping: a push from any crouch, a flight under gravity, and a landing that gives.
 
-The steps go on through it, slowly, on a floor that travels with the body. So it can leave the
-ground from any gait, and come down into the same one.
+The steps go on slowly through a jump, on a floor that travels with the body. So the puppet can take
+off from any gait, and land in the same one.
 """
 
 import math
@@ -24,7 +24,7 @@ from hand_puppet_nodes.performance.marionette.tracking import eased_by, follow, 
 from hand_puppet_nodes.performance.marionette.walking import cycle
 from hand_puppet_nodes.performance.marionette.walking.mark import Place, into, out_of, turned
 
-PUSHING, FLYING = 1, 2  # its states, after 0
+PUSHING, FLYING = 1, 2  # values of `jump["state"]`, which is otherwise 0
 GRAVITY = 9.81
 HIGHEST = 0.9  # leg lengths
 MARK_LAG = 0.08  # seconds by which the puppet trails the mark that it follows
@@ -49,7 +49,7 @@ def is_recovering(gait: Record) -> bool:
 
 @portable
 def start_jump(gait: Record, stance: Stance, goal: Place, height: float) -> None:
-    """When `height` rises from 0. It is to land on the `goal`, wherever that has got to by then."""
+    """Starts a jump when `height` rises from 0. It aims to land on the moving `goal`."""
     jump, runs = gait["jump"], cycle.running(gait) > 0.5
     if height > 0.0 and not jump["asked"] and jump["state"] == 0:
         jump["height"] = clamp(height, _LOWEST * stance.leg, HIGHEST * stance.leg)
@@ -69,7 +69,7 @@ def start_jump(gait: Record, stance: Stance, goal: Place, height: float) -> None
 
 @portable
 def leap(gait: Record, stance: Stance, before: Place, dt: float) -> None:
-    """Takes the mark on from `before` with no steering but its turn, and the feet along with it."""
+    """Moves the mark on from `before` during a jump, with the feet. Only its turn is steered."""
     jump, mark = gait["jump"], gait["mark"]
     jump["time"] += dt
     pushed = min(jump["time"] / jump["push"], 1.0) if jump["state"] == PUSHING else 1.0
@@ -94,7 +94,7 @@ def leap(gait: Record, stance: Stance, before: Place, dt: float) -> None:
 def jumping_pelvis(
     gait: Record, stance: Stance, pelvis: Place, hips: Pair, ankles: Pair, dt: float
 ) -> float:
-    """Its height in a push or a flight, in which `lift` is how far the `ankles` must be raised."""
+    """The pelvis's height in a push or a flight. It sets `lift`, by which the feet are raised."""
     jump, level = gait["jump"], gait["level"]["position"][2]
     launch = GRAVITY * jump["flight"] / 2.0
     if jump["state"] == PUSHING:
@@ -127,7 +127,7 @@ def jumping_pelvis(
 
 @portable
 def give(gait: Record, dt: float) -> float:
-    """How far a landing has the pelvis from its usual height."""
+    """How far the pelvis is from its usual height, as the legs absorb a landing."""
     spring = gait["jump"]["give"]
     if gait["jump"]["state"] != 0:
         return 0.0
@@ -138,7 +138,7 @@ def give(gait: Record, dt: float) -> float:
 
 @portable
 def fling(gait: Record, stance: Stance, crouch: float, dt: float) -> None:
-    """Arms go back in a crouch, are thrown up by the push, and come forward to land."""
+    """Swings the arms back in a crouch, up with the push, and forward to land."""
     jump, runs = gait["jump"], cycle.running(gait)
     amplitude = (0.5 + jump["height"] / stance.leg) * (1.0 - 0.8 * runs)
     ahead = 0.2 * turned(vec(jump["leap"]), -gait["mark"]["position"][2])[0] / gait["top_speed"]

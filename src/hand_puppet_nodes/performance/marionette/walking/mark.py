@@ -1,6 +1,6 @@
 """The mark: where on the floor the puppet is, and which way it faces.
 
-It is a goal of its own. The other goals are as they would be at the origin, and go along with it.
+It is sent as a goal of its own. The other goals are relative to it.
 """
 
 import math
@@ -16,7 +16,7 @@ Place = Vec  # x, y and heading
 
 # In place of a joint's index. On a mark that it walks to, the feet step by themselves.
 STANDS_AT, WALKS_TO = 65534, 65535
-SLIDES = 65532  # this and the next: their positions are added to the five sliders of a style
+SLIDES = 65532  # this index and the next hold offsets to a style's five sliders, as positions
 
 
 def mark_goal(kind: int, place: Place, jump: float = 0.0) -> Goal:
@@ -31,7 +31,7 @@ def slider_goals(
 
 @portable
 def desired_mark(setpoints: Floats) -> tuple[Place, bool, float]:
-    """Its place, whether it is walked to, and the height of the jump that it asks for."""
+    """Returns the mark among the goals, whether it is walked to, and the height of any jump."""
     for index in range(len(setpoints)):
         row = setpoints[index]
         if row[JOINT] >= STANDS_AT:
@@ -42,6 +42,7 @@ def desired_mark(setpoints: Floats) -> tuple[Place, bool, float]:
 
 @portable
 def desired_slide(setpoints: Floats, slider: int) -> float:
+    """The offset that the goals add to one of the style's sliders."""
     for index in range(len(setpoints)):
         if setpoints[index, JOINT] == SLIDES + slider // 3:
             return vec(setpoints[index, POSITION:])[slider % 3]
@@ -50,7 +51,7 @@ def desired_slide(setpoints: Floats, slider: int) -> float:
 
 @kernel
 def on_mark(mark: Floats, level: Floats, points: Floats) -> Floats:
-    """Points that are given from the mark, which is at `level`'s z, in the world."""
+    """Points that are relative to the mark, in the world. The mark's height is `level`'s z."""
     placed = np.empty(points.shape, np.float32)
     for row in range(len(points)):
         put(placed[row], add((mark[0], mark[1], level[2]), turned(vec(points[row]), mark[2])))
@@ -82,5 +83,6 @@ def out_of(frame: Place, own: Place) -> Place:
 
 @portable
 def into(frame: Place, place: Place) -> Place:
+    """A place in the world, relative to `frame`. It is the inverse of `out_of`."""
     away = (place[0] - frame[0], place[1] - frame[1], wrapped(place[2] - frame[2]))
     return turned(away, -frame[2])

@@ -1,6 +1,7 @@
 """How long a step takes at each speed, and which gaits that speed calls for.
 
-A speed here is in leg lengths for each of a rig's `step_time`, so that it suits any size.
+Times here are multiples of a rig's `step_time`, and speeds are leg lengths per `step_time`, so that
+they suit any size.
 """
 
 import math
@@ -20,11 +21,9 @@ _STEP_TIMES |= {1.1: 0.79, JOGGING: 0.7, RUNNING: 0.64, 4: 0.56}
 _FASTEST, _SAMPLES = 4.0, 200
 _TIMES = through(_STEP_TIMES, np.linspace(0, _FASTEST, _SAMPLES + 1))
 _TURNING, _SIDLING = 1.0, 0.9  # the longest step times in the sharpest turn, and sideways
-_STRIDE = 1.35  # times as long at the end of that slider
+_STRIDE = 1.35  # how many times as long a step takes at the end of the stride slider
 _LONGEST_WALKED = 1.2  # leg lengths
-_CLIMBING = (
-    1.6  # how much a slope quickens the step, for each unit of its gradient; so does a spurt
-)
+_CLIMBING = 1.6  # how much a slope quickens the step, per unit of gradient
 
 
 @portable
@@ -36,7 +35,7 @@ def usual_time(speed: float) -> float:
 
 @portable
 def weigh(gait: Record, speed: float, crouch: float) -> None:
-    """`speed` is negative backwards, and `crouch` is in leg lengths."""
+    """Sets each cycle's weight. `speed` is negative backwards, and `crouch` is in leg lengths."""
     weights, now, magnitude = gait["weights"], gait["now"], abs(speed)
     full = now[cycle.FULL_AT]
     vigour = min(magnitude * usual_time(magnitude) / (full * usual_time(full)), 1.0)
@@ -52,7 +51,7 @@ def weigh(gait: Record, speed: float, crouch: float) -> None:
 
 @portable
 def step_time(gait: Record, speed: float, turning: float, sidling: float) -> float:
-    """In the rig's own. `turning` and `sidling` are fractions of the fastest."""
+    """How long a step should take. `turning` and `sidling` are fractions of their top rates."""
     time = usual_time(speed) * gait["now"][cycle.TEMPO] * _STRIDE ** gait["sliders"][cycle.STRIDE]
     time -= (1.0 - cycle.running(gait)) * max(time - _LONGEST_WALKED / max(speed, 0.1), 0.0)
     time -= min(turning, 1.0) * max(time - _TURNING, 0.0)

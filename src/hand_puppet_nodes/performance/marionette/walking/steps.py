@@ -29,6 +29,7 @@ _HURRY = 1.5
 def step(
     gait: Record, stance: Stance, ground: Floats, lifts: Lifts, crouch: float, dt: float
 ) -> None:
+    """Advances the stride by `dt`: its timing, the blend of cycles, and both feet."""
     ahead, aside, yaw_rate = turned(vec(gait["going"]), -gait["mark"]["position"][2])
     gait["speed"] += (ahead * gait["step_time"] / stance.leg - gait["speed"]) * eased_by(dt, 0.08)
     turning, sidling = (
@@ -98,7 +99,7 @@ def _strike(gait: Record, stance: Stance) -> None:
 
 @portable
 def footprint(gait: Record, foot: int) -> Place:
-    """Where a foot is over the floor. In the air it keeps to the curve of a turn, and clear."""
+    """A foot's place over the floor. In the air it follows a turn, and avoids the other foot."""
     place, advance = vec(gait["feet"][foot]), gait["advance"][foot]
     if advance == 0.0:
         return place
@@ -112,7 +113,7 @@ def footprint(gait: Record, foot: int) -> Place:
 
 @portable
 def _begin(gait: Record, stance: Stance, lifts: Lifts, effort: float) -> None:
-    """Start a step if a finger asks for one, the mark is moving, or a foot is out of place."""
+    """Starts a step if a finger asks for one, the mark is moving, or a foot is out of place."""
     foot, still = gait["foot"], gait["mood"]["position"][0] < 0.03
     own, other = _astray(gait, stance, foot), _astray(gait, stance, 1 - foot)
     if lifts[foot] >= 0.0:
@@ -130,7 +131,7 @@ def _begin(gait: Record, stance: Stance, lifts: Lifts, effort: float) -> None:
 
 @portable
 def _astray(gait: Record, stance: Stance, foot: int) -> float:
-    """Leg lengths from its place in a stance, with something for its twist."""
+    """How far a foot is from its standing place, in leg lengths, plus a term for its twist."""
     x, y, twist = into(vec(gait["mark"]["position"]), vec(gait["feet"][foot]))
     x = max(abs(x) - gait["nudges"][foot], 0.0)
     away = math.hypot(x, y - OUTWARD[foot] * (stance.home[0][1] + _widening(gait, stance)))
@@ -146,7 +147,7 @@ def _widening(gait: Record, stance: Stance) -> float:
 
 @portable
 def _landing(gait: Record, stance: Stance, foot: int) -> Place:
-    """Beside where the mark will be as it passes, and never on or across the other foot."""
+    """Where a foot should land: beside the mark's future place, and clear of the other foot."""
     now, mark, velocity = gait["now"], vec(gait["mark"]["position"]), vec(gait["going"])
     ahead = (
         2.0 * gait["seconds"] * (1.0 - own_phase(gait, foot) + now[cycle.LEAD] * now[cycle.DUTY])

@@ -1,4 +1,4 @@
-"""A style: a preset, or a stride that was learnt from a clip; and its table of cycles for a rig."""
+"""Walking styles, either preset or learnt from a clip, and their tables of cycles for a rig."""
 
 import math
 from functools import cache
@@ -30,7 +30,7 @@ _LEAST_CLEARANCE = 0.012
 
 
 class Stride(msgspec.Struct, frozen=True):
-    """In the terms of curves.py, so that it suits any rig."""
+    """A stride learnt from a clip, in the units of curves.py, so that it suits any rig."""
 
     version: Literal[1]
     name: Annotated[str, msgspec.Meta(max_length=200)]
@@ -42,7 +42,9 @@ class Stride(msgspec.Struct, frozen=True):
     track: _Value
     toe_out: _Value
     curves: dict[str, _Curve]
-    clips: Annotated[list[str], msgspec.Meta(max_length=MOST_CLIPS)] = []  # its file's gaits
+    # The other gaits that its file offers.
+    # The clips of its file that could be chosen.
+    clips: Annotated[list[str], msgspec.Meta(max_length=MOST_CLIPS)] = []
 
     def __post_init__(self) -> None:
         if self.curves.keys() != {*LEARNT}:
@@ -54,7 +56,7 @@ class Stride(msgspec.Struct, frozen=True):
 
 
 def is_settled(style: str) -> bool:
-    """Whether it is a preset's name or a learnt stride, and so names no file."""
+    """Whether a style is a preset's name or a learnt stride's JSON, and so needs no file."""
     return style.strip().lower() in ("", *PRESETS) or style.lstrip().startswith("{")
 
 
@@ -70,7 +72,7 @@ def read_style(style: str) -> Stride | str:
 
 
 def style_table(style: str, stance: Stance, build: GaitBuild) -> Floats:
-    """The gaits that it does not give are the usual ones, carried as it carries itself."""
+    """A rig's table of cycles for a style. Gaits that the style lacks take on its posture."""
     chosen, usual = read_style(style), _usual()
     full_at, runs_from, runs_at, hips = _FULL_AT, _RUNS_FROM, _RUNS_AT, _USUAL_HIPS
     if isinstance(chosen, str):
@@ -133,7 +135,7 @@ def _unpacked(stride: Stride, tempo: float) -> Curves:
 
 
 def _fitted(own: Curves, stance: Stance, build: GaitBuild, hips: float, learnt: bool) -> Curves:
-    """From how this rig stands at ease. `hips` is the width of those that the curves are for."""
+    """Curves adapted to a rig, relative to how it stands. They were made for `hips` that wide."""
     width = (stance.hip_offsets[0][1] - stance.hip_offsets[1][1]) / stance.leg
     narrowest = (0.15 if learnt else 1.0) * build.track / stance.leg
     fitted = own | {
@@ -156,7 +158,7 @@ def _fitted(own: Curves, stance: Stance, build: GaitBuild, hips: float, learnt: 
 
 
 def _closed(name: str, own: Curves) -> Floats:
-    """With its last sample. A foot's is stretched so that it lifts at LIFT_OFF."""
+    """A curve with its closing sample added. A foot's is stretched to lift at LIFT_OFF."""
     phases, curve = np.linspace(0, 1, cycle.MEAN), own[name]
     if cycle.FEET <= NAMES.index(name) < cycle.DUTY:
         lifts = math.floor(own["duty"][0] * cycle.SAMPLES) / cycle.SAMPLES

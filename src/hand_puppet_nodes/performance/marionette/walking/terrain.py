@@ -28,13 +28,13 @@ from hand_puppet_nodes.performance.marionette.walking.ground import (
 )
 from hand_puppet_nodes.performance.marionette.walking.mark import Place, turned
 
-_AIMED = 2  # rows of `treads` on from each foot's own: where it will land
+_AIMED = 2  # added to a foot's row of `treads`, gives the surface that it will land on
 _COMMITTED = 0.6  # the fraction of its way after which a foot keeps to the tread that it has chosen
 
 
 @portable
 def aim_at_ground(gait: Record, stance: Stance, ground: Floats, foot: int, place: Place) -> Place:
-    """A place to land, moved off any edge."""
+    """Where a foot will land: `place`, moved off any edge."""
     treads, advance = gait["treads"], gait["advance"][foot]
     if len(ground) == 0:
         put(treads[_AIMED + foot], ZERO)
@@ -62,8 +62,10 @@ def aim_at_ground(gait: Record, stance: Stance, ground: Floats, foot: int, place
 
 @portable
 def _survey(gait: Record, ground: Floats, foot: int, ceiling: float) -> None:
-    """Notes what stands above the straight way to its aim: from which fraction of that way to which
-    the sole is over it, and how high it is."""
+    """Records the obstacles that stand above a foot's straight path to its aim.
+
+    Each is a height, at the fractions of the path where the sole comes over it and leaves it.
+    """
     start, aim = vec(gait["feet"][STOOD + foot]), vec(gait["aims"][foot])
     first, last = vec(gait["treads"][foot]), vec(gait["treads"][_AIMED + foot])
     x, y, _ = sub(aim, start)
@@ -87,7 +89,7 @@ def _survey(gait: Record, ground: Floats, foot: int, ceiling: float) -> None:
 
 @portable
 def _clearing(gait: Record, foot: int, advance: float) -> float:
-    """The height of a string that is drawn taut over those, from its start to its aim."""
+    """The height that clears a foot's obstacles at `advance`, like a taut string over them."""
     points, count, highest = gait["profiles"][foot], gait["obstacles"][foot], 0.0
     for one in range(count + 1):
         a, before = (points[one, 0], points[one, 1]) if one < count else (0.0, 0.0)
@@ -109,7 +111,7 @@ def put_down(gait: Record, foot: int) -> None:
 def feel_ground(
     gait: Record, stance: Stance, ground: Floats, foot: int, place: Place, fraction: float
 ) -> None:
-    """For a foot that is not taking a step: by `fraction`, it comes to what is under this place."""
+    """Moves a foot that is not stepping by `fraction` towards the ground under `place`."""
     treads, tip = gait["treads"], gait["ball_ahead"] + gait["toes"]
     ceiling = max(treads[0, 0], treads[1, 0]) + gait["jump"]["lift"] + HIGHEST_STEP * stance.leg
     tread = (
@@ -123,7 +125,10 @@ def feel_ground(
 
 @portable
 def follow_ground(gait: Record, stance: Stance, dt: float) -> None:
-    """The body keeps between its feet, and nearer to the lower, so that it can reach that."""
+    """Sets the ground's height under each foot, and the body's level between them.
+
+    The level stays nearer the lower foot, so that its leg can reach.
+    """
     treads, low, high = gait["treads"], math.inf, -math.inf
     for foot in range(2):
         advance = gait["advance"][foot]
@@ -148,6 +153,6 @@ def follow_ground(gait: Record, stance: Stance, dt: float) -> None:
 
 @portable
 def tilt_under(gait: Record, foot: int) -> Quat:
-    """Of the ground, from the mark."""
+    """The rotation of the ground under a foot, in the mark's frame."""
     _, x, y = vec(gait["under"][foot])
     return arc(UP, unit(turned((-x, -y, 1.0), -gait["mark"]["position"][2]), UP))

@@ -55,7 +55,7 @@ def travel(
     lifts: Lifts,
     dt: float,
 ) -> None:
-    """Walk towards the desired mark, or stand on it. `pelvis` is that part's spring."""
+    """Walks towards the mark in `setpoints`, or stands on it. `pelvis` is the pelvis's spring."""
     goal, walks, height = desired_mark(setpoints)
     if not gait["placed"]:  # a node that starts late joins the puppet where it is
         hold(gait["mark"], goal, MARK_LAG)
@@ -97,7 +97,7 @@ def _restyle(gait: Record, setpoints: Floats, dt: float) -> None:
 
 @portable
 def _stand(gait: Record, stance: Stance, ground: Floats, footing: Record, dt: float) -> None:
-    """The marionette stands at the level of its lower foot."""
+    """Finds the ground under a standing puppet, whose level is that of its lower foot."""
     for foot in range(2):
         x, y, _ = feet_of(footing)[foot]
         place = out_of(vec(gait["mark"]["position"]), (x, y, 0.0))
@@ -128,9 +128,9 @@ def _move_mark(gait: Record, stance: Stance, goal: Place, dt: float) -> None:
 
 @portable
 def _attainable(gait: Record, gap: Place, dt: float) -> Place:
-    """A spring closes a gap in its lag, so this bounds the mark's speeds, and how they grow.
+    """Limits the gap to the desired mark, and with it the speed and acceleration of the spring.
 
-    It runs only after a mark that is itself going at a run.
+    The puppet runs only after a mark that is itself going at a run.
     """
     (x, y, turning), top = vec(gait["mark"]["velocity"]), gait["top_speed"]
     seconds, gain = MARK_LAG + dt / 2.0, _BOOST * (MARK_LAG / 4.0 + dt) / gait["step_time"]
@@ -157,7 +157,7 @@ def _is_at(gait: Record, stance: Stance, goal: Place) -> bool:
 
 @portable
 def _set_off(gait: Record, stance: Stance, footing: Record, pelvis: Record) -> None:
-    """The mark moves to between the feet, wherever they have stepped."""
+    """Switches from standing to walking, with the mark moved to between the feet."""
     mark, feet = vec(gait["mark"]["position"]), feet_of(footing)
     for side in range(2):
         put(gait["feet"][side], out_of(mark, (feet[side][0], feet[side][1], 0.0)))
