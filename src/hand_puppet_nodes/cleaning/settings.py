@@ -22,8 +22,12 @@ Fault = Literal[
 class During(Settings):
     """A range of time."""
 
-    start: float = setting(-1.0, "Seconds; from its beginning if left out.", within=(-1, _LATEST))
-    end: float = setting(-1.0, "Seconds; to its end if left out.", within=(-1, _LATEST))
+    start: float = setting(
+        -1.0, "The range's start in seconds; the beginning if left out.", within=(-1, _LATEST)
+    )
+    end: float = setting(
+        -1.0, "The range's end in seconds; the very end if left out.", within=(-1, _LATEST)
+    )
 
 
 @dataclass(frozen=True)
@@ -32,14 +36,16 @@ class Tool(During):
 
     parts: str = setting("", "Parts, roles or joints; the whole body if left out.", listed=True)
     ease: float = setting(
-        0.2, "Seconds inside each end of the range over which it eases.", within=(0, 600)
+        0.2, "Seconds over which the edit eases in and out, inside the range.", within=(0, 600)
     )
 
 
 @dataclass(frozen=True)
 class Offset(Tool):
     move: str = setting("", "Metres forward, left and up, as the body faces.", listed=True)
-    rotate: str = setting("", "Degrees about its forward, left and upward axes.", listed=True)
+    rotate: str = setting(
+        "", "Degrees about the body's forward, left and upward axes.", listed=True
+    )
 
     def vector(self, name: str) -> list[float]:
         text = getattr(self, name) or "0,0,0"
@@ -58,7 +64,9 @@ class Smooth(Tool):
 
 @dataclass(frozen=True)
 class Retime(Tool):
-    stretch: float = setting(1.0, "How many times as long it lasts.", within=(SLOWEST, FASTEST))
+    stretch: float = setting(
+        1.0, "How many times as long the range lasts.", within=(SLOWEST, FASTEST)
+    )
     speed: str = setting("", "A curve of seconds:speed, such as 0:1,2:0.5,3:1.", listed=True)
 
     def curve(self) -> dict[float, float]:
@@ -94,7 +102,7 @@ class Mirror(Tool):
 @dataclass(frozen=True)
 class Exaggerate(Tool):
     amount: float = setting(
-        1.3, "Times as far from the mean pose; under 1 tones it down.", within=(0, 4)
+        1.3, "The factor on movement from the mean pose; under 1 tones it down.", within=(0, 4)
     )
 
 
@@ -110,7 +118,7 @@ class Plant(Tool):
 
 @dataclass(frozen=True)
 class Physics(Tool):
-    gravity: float = setting(9.81, "Metres a second, each second.", within=(0.01, 1000))
+    gravity: float = setting(9.81, "Gravity, in metres a second squared.", within=(0.01, 1000))
 
 
 class Finding(Struct, frozen=True):

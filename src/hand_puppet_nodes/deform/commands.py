@@ -24,7 +24,7 @@ _MOST_RANGES = 5000
 
 @dataclass(frozen=True)
 class Which(Settings):
-    handle: int = setting(0, "Its number; 0 for the active one.", within=(0, MOST_HANDLES))
+    handle: int = setting(0, "The handle's number; 0 for the active one.", within=(0, MOST_HANDLES))
 
 
 @dataclass(frozen=True)
@@ -35,42 +35,46 @@ class Paint(Which):
         "", "Two corners, as six numbers, round vertices in the file's axes.", listed=True
     )
     mask: str = setting("", "A bit for each vertex, lowest first, in base 64.")
-    stiffness: float = setting(100.0, "Where the rest have 1.", within=(0.001, 1000))
-    erase: bool = setting(False, "Take that layer off them.")
+    stiffness: float = setting(
+        100.0, "The stiffness to paint; unpainted vertices have 1.", within=(0.001, 1000)
+    )
+    erase: bool = setting(False, "Erase the layer instead.")
 
 
 @dataclass(frozen=True)
 class Drag(Which):
     x: float = setting(0.0, "Metres on the stage, towards the front.", within=_METRES)
-    y: float = setting(0.0, "To its left.", within=_METRES)
-    z: float = setting(0.0, "Up.", within=_METRES)
-    roll: float = setting(0.0, "Radians about its centre.", within=_RADIANS)
-    pitch: float = setting(0.0, "The same.", within=_RADIANS)
-    yaw: float = setting(0.0, "The same.", within=_RADIANS)
+    y: float = setting(0.0, "Metres to the left.", within=_METRES)
+    z: float = setting(0.0, "Metres up.", within=_METRES)
+    roll: float = setting(0.0, "Radians of roll, about the handle's centre.", within=_RADIANS)
+    pitch: float = setting(0.0, "Radians of pitch.", within=_RADIANS)
+    yaw: float = setting(0.0, "Radians of yaw.", within=_RADIANS)
 
 
 @dataclass(frozen=True)
 class Time(Settings):
-    seconds: float = setting(0.0, "From the start.", within=_SECONDS)
+    seconds: float = setting(0.0, "Seconds from the start.", within=_SECONDS)
 
 
 @dataclass(frozen=True)
 class MoveKey(Time):
-    to: float = setting(0.0, "Seconds; it replaces a key that is there.", within=_SECONDS)
+    to: float = setting(0.0, "The key's new time, in seconds.", within=_SECONDS)
 
 
 @dataclass(frozen=True)
 class Adjust(Settings):
     up: str = setting("same", "The file's upward axis.", among=("same", *UPS))
-    length: float = setting(0.0, "The timeline's seconds; 0 for the same.", within=_SECONDS)
-    curves: str = setting("same", "Between keys.", among=("same", "eased", "linear"))
+    length: float = setting(0.0, "The timeline's length in seconds; 0 keeps it.", within=_SECONDS)
+    curves: str = setting(
+        "same", "The interpolation between keys.", among=("same", "eased", "linear")
+    )
 
 
 @command("paint")
 def _paint(editor: MeshEditor, arguments: Paint) -> str:
-    """`layer` is `handle`, `fixed`, `region` or `stiffness`. Give `vertices`, such as `0-99,120` or
-    `all`; or `box`, two corners as six numbers in the file's axes and units; or `mask`, a bit for
-    each vertex, lowest first, in base 64."""
+    """Paints or erases a `layer` (`handle`, `fixed`, `region` or `stiffness`) on some vertices.
+    Choose them with `vertices`, such as `0-99,120` or `all`; or `box`, two corners as six numbers
+    in the file's axes and units; or `mask`, a bit for each vertex, lowest first, in base 64."""
     value = (
         arguments.stiffness if arguments.layer == "stiffness" else arguments.handle or editor.active
     )
@@ -114,7 +118,7 @@ def _chosen(places: Floats, arguments: Paint) -> Flags:
 
 @command("drag")
 def _drag(editor: MeshEditor, arguments: Drag) -> str:
-    """Moves and turns it by so much on the stage, and keys it."""
+    """Moves and turns a handle by these metres and radians on the stage, and keys the shape."""
     rotation = from_euler((arguments.roll, arguments.pitch, arguments.yaw))
     editor.nudge("service", arguments.handle, (arguments.x, arguments.y, arguments.z), rotation)
     editor.settle()
@@ -136,25 +140,25 @@ def _play(editor: MeshEditor) -> str:
 
 @command("pause")
 def _pause(editor: MeshEditor) -> str:
-    """Pauses."""
+    """Pauses playback."""
     return editor.seek(editor.frame)
 
 
 @command("seek")
 def _seek(editor: MeshEditor, arguments: Time) -> str:
-    """Pauses there."""
+    """Moves the playhead to this time, and pauses."""
     return editor.seek(arguments.seconds * FPS)
 
 
 @command("key")
 def _key(editor: MeshEditor) -> str:
-    """Keys the shape at the cursor."""
+    """Keys the shape at the playhead."""
     return editor.key("Keyed the shape", editor.grips())
 
 
 @command("reset")
 def _reset(editor: MeshEditor) -> str:
-    """Keys the rest shape at the cursor."""
+    """Keys the rest shape at the playhead."""
     return editor.key("Put the mesh at rest", editor.at_rest())
 
 
@@ -168,7 +172,7 @@ def _key_at(editor: MeshEditor, frame: int) -> MeshKey:
 
 @command("delete_key")
 def _delete_key(editor: MeshEditor) -> str:
-    """Deletes the one at the cursor."""
+    """Deletes the key at the playhead."""
     return editor.edit(
         "Deleted a key", editor.deformation.unkeyed(_key_at(editor, editor.frame).frame)
     )
@@ -176,7 +180,7 @@ def _delete_key(editor: MeshEditor) -> str:
 
 @command("move_key")
 def _move_key(editor: MeshEditor, arguments: MoveKey) -> str:
-    """It replaces one that it lands on."""
+    """Moves the key at `seconds` to the time `to`, replacing any key that is there."""
     key, frame = _key_at(editor, round(arguments.seconds * FPS)), round(arguments.to * FPS)
     done = editor.edit("Moved a key", editor.deformation.unkeyed(key.frame).keyed(frame, key.grips))
     editor.seek(frame)
@@ -185,7 +189,8 @@ def _move_key(editor: MeshEditor, arguments: MoveKey) -> str:
 
 @command("adjust")
 def _adjust(editor: MeshEditor, arguments: Adjust) -> str:
-    """The file's upward axis; the timeline's seconds; `eased` or `linear`."""
+    """Sets the file's upward axis, the timeline's length in seconds, or the curves between keys
+    (`eased` or `linear`)."""
     present, changes = editor.deformation, dict[str, Any]()
     if arguments.length:
         changes["length"] = max(round(arguments.length * FPS), 1)
@@ -205,7 +210,7 @@ def _clear(editor: MeshEditor) -> str:
 
 @command("set_target")
 def _set_target(editor: MeshEditor) -> str:
-    """Makes the shape at the cursor [the target](deform.md#the-target)."""
+    """Makes the shape at the playhead [the target](deform.md#the-target)."""
     if (grips := editor.grips()) == editor.at_rest():
         raise PuppetError("the mesh is at rest; bend it into the shape to aim for")
     editor.seek(editor.frame)

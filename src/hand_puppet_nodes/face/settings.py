@@ -20,17 +20,27 @@ KEYS = 9
 
 @dataclass(frozen=True)
 class FaceSettings(Settings):
-    held: str = setting("", "Channels that keep a value, as `happy=0.5, HideHat=1`.")
-    expression: str = setting("", "The channel that a key has triggered.")
+    held: str = setting("", "Channels that are held at a value, such as `happy=0.5, HideHat=1`.")
+    expression: str = setting("", "The expression that is switched on, as a channel's name.")
     expression_keys: str = setting(
         ", ".join(EMOTIONS), "The channels that Alt with 1 to 9 triggers, in order."
     )
-    finger_ties: str = setting("", "What bending a finger works, as `left little=happy`.")
-    blend_time: float = setting(0.2, "Seconds that a triggered expression takes.", within=(0, 5))
-    blinks: bool = setting(True, "It blinks by itself while no tracker has its lids.")
-    gaze: str = setting("none", "What it looks at; a hand is its own.", among=GAZES)
-    head_follows: float = setting(0.6, "The head's share of that look.", within=(0, 1))
-    face_seed: int = setting(0, "Of its blinks and saccades.", within=(0, 2**31 - 1))
+    finger_ties: str = setting(
+        "", "The channels that bending a finger drives, such as `left little=happy`."
+    )
+    blend_time: float = setting(
+        0.2, "Seconds that an expression takes to blend in or out.", within=(0, 5)
+    )
+    blinks: bool = setting(
+        True, "The character blinks by itself, unless a tracker drives its eyelids."
+    )
+    gaze: str = setting(
+        "none", "What the character looks at: the camera, or one of its own hands.", among=GAZES
+    )
+    head_follows: float = setting(
+        0.6, "How far the head turns with the gaze; the eyes do the rest.", within=(0, 1)
+    )
+    face_seed: int = setting(0, "The random seed for blinks and saccades.", within=(0, 2**31 - 1))
 
     def __post_init__(self) -> None:
         self.held_values(), self.ties()

@@ -17,15 +17,15 @@ class Joining(Settings):
 
 @dataclass(frozen=True)
 class Cycling(Joining):
-    in_place: bool = setting(False, "Take its travel out.")
+    in_place: bool = setting(False, "Remove the cycle's travel.")
     shortest: float = setting(
         0.0,
-        "Seconds that a loop which is found must last; 0 for a stride, or else half a second.",
+        "The least seconds that a found loop lasts; 0 means one stride, or half a second.",
         within=(0, LONGEST_CLIP),
     )
     foot: str = setting(
         "auto",
-        "Whose contact a stride that is found starts on; the left's, if it walks.",
+        "The foot whose contact starts a found stride; auto is the left, in a walk.",
         among=("auto", "left", "right"),
     )
 

@@ -8,15 +8,25 @@ from hand_puppet_nodes.settings import Settings, setting
 
 @dataclass(frozen=True)
 class Solving(Settings):
-    set: str = setting(DEFAULT, "The markers that move the fingers.", among=tuple(SETS))
-    cutoff: float = setting(20.0, "The Butterworth filter's hertz; 0 for none.", within=(0, 1000))
+    set: str = setting(DEFAULT, "The set of markers that moves the fingers.", among=tuple(SETS))
+    cutoff: float = setting(
+        20.0, "The cutoff of the markers' low-pass filter, in hertz; 0 for none.", within=(0, 1000)
+    )
 
 
 @dataclass(frozen=True)
 class Reconstructing(Solving):
-    solver: str = setting("fitted", "Ours, or the paper's.", among=("fitted", "paper"))
+    solver: str = setting(
+        "fitted",
+        "Whether to fit a model of the hand, or use the paper's solver.",
+        among=("fitted", "paper"),
+    )
     gap: float = setting(0.1, "The longest gap to fill, in seconds.", within=(0, 10))
-    pose_at: float = setting(-1.0, "The second whose pose is the static one.", within=(-1, 1e6))
+    pose_at: float = setting(
+        -1.0,
+        "The time of the pose that the static set holds; -1 for a typical one.",
+        within=(-1, 1e6),
+    )
 
 
 @dataclass(frozen=True)
@@ -26,7 +36,7 @@ class MarkerReading(Settings):
     )
     units: str = setting(
         "auto",
-        "Of the file's numbers.",
+        "The unit of length in the file.",
         among=("auto", "m", "dm", "cm", "mm", "in", "ft"),
         fixed=True,
     )

@@ -19,13 +19,15 @@ class IdentifierSettings(Settings):
         among=("assignment", "greedy"),
     )
     flexion_measure: str = setting(
-        "angle", "What flexion is read from; height is the paper's.", among=MEASURES
+        "angle",
+        "Which measure of a fingertip gives its flexion; the paper uses height.",
+        among=MEASURES,
     )
     settle_time: float = setting(
-        1.0, "Seconds from a hand appearing to its taking control.", within=(0, 10)
+        1.0, "Seconds that a new hand waits before it takes control.", within=(0, 10)
     )
     withdrawal_speed: float = setting(
-        0.2, "Metres a second towards the user above which movement is discarded.", within=(0, 100)
+        0.2, "A hand pulled back faster than this, in metres a second, is ignored.", within=(0, 100)
     )
     filter: str = setting(
         "one_euro",
@@ -40,11 +42,12 @@ class IdentifierSettings(Settings):
         40.0, "Hertz that the One Euro cutoff gains per metre a second.", within=(0, 1000)
     )
     mounts: tuple[str, ...] = setting(
-        DEFAULT_MOUNTS, "Sensors in the world: `frame_id x y z roll pitch yaw`, metres and radians."
+        DEFAULT_MOUNTS,
+        "Each sensor's pose, as `frame_id x y z roll pitch yaw` in metres and radians.",
     )
     head_mount: str = setting(
         "0.08 0 0 0 0 0",
-        "A sensor on a tracked head, from between the eyes: `x y z roll pitch yaw`.",
+        "A head-worn sensor's pose from between the eyes: `x y z roll pitch yaw`.",
     )
     calibration_file: str = setting(
         "", "Where finger calibration is kept; empty for the user's configuration folder."

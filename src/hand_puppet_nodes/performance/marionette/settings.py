@@ -11,19 +11,23 @@ class MapperSettings(Settings):
     scheme: str = setting(
         "marionette", "How the hands work the character.", among=("marionette", "walk", "arms")
     )
-    left_handed: bool = setting(False, "The left hand holds the body and the right the arms.")
+    left_handed: bool = setting(False, "The left hand works the body, and the right hand the arms.")
     view: str = setting(
-        "camera", "Which side the character is watched from.", among=("camera", "front", "back")
+        "camera",
+        "The side that the character is seen from; the front mirrors your hands.",
+        among=("camera", "front", "back"),
     )
     fingers: bool = setting(False, "The character's fingers follow the performer's.")
     move_body: bool = setting(True, "The hands work the body; if not, it is left standing.")
     pace: float = setting(
         0.0,
-        "In the arms scheme, how fast it goes: 1 is a brisk walk, and 3.5 a full run.",
+        "The walking speed in the arms scheme: 1 is a brisk walk, and 3.5 a full run.",
         within=(-1, 3.5),
     )
     turn: float = setting(
-        0.0, "And the share of its top rate at which it turns to its left.", within=(-1, 1)
+        0.0,
+        "The rate of turning left in the arms scheme, as a fraction of the fastest.",
+        within=(-1, 1),
     )
     other_hand: str = setting(
         "arms",
@@ -36,16 +40,26 @@ class MapperSettings(Settings):
     arm_scale: float = setting(
         9.0, "Arm lengths that a hand moves per metre of the performer's.", within=(0, 50)
     )
-    turn_scale: float = setting(1.3, "Head and trunk turn per turn of the hand.", within=(0, 5))
+    turn_scale: float = setting(
+        1.3, "How far the head and trunk turn for each degree that the hand does.", within=(0, 5)
+    )
     foot_lift: float = setting(
         0.9, "Leg lengths that a fully extended finger lifts its foot.", within=(0, 1)
     )
-    head_roll: float = setting(0.26, "Head roll beyond which the trunk tilts.", within=(0, 0.7))
-    head_pitch: float = setting(0.35, "Head pitch beyond which the trunk bends.", within=(0, 0.9))
-    head_yaw: float = setting(0.6, "Head yaw beyond which the trunk twists.", within=(0, 1.3))
-    trunk_roll: float = setting(0.45, "The trunk's greatest tilt.", within=(0, 0.7))
-    trunk_pitch: float = setting(0.95, "The trunk's greatest bow; half that back.", within=(0, 1.1))
-    trunk_yaw: float = setting(0.7, "The trunk's greatest twist.", within=(0, 1.0))
+    head_roll: float = setting(
+        0.26, "Radians of head roll beyond which the trunk tilts.", within=(0, 0.7)
+    )
+    head_pitch: float = setting(
+        0.35, "Radians of head pitch beyond which the trunk bends.", within=(0, 0.9)
+    )
+    head_yaw: float = setting(
+        0.6, "Radians of head yaw beyond which the trunk twists.", within=(0, 1.3)
+    )
+    trunk_roll: float = setting(0.45, "The trunk's greatest tilt, in radians.", within=(0, 0.7))
+    trunk_pitch: float = setting(
+        0.95, "The trunk's greatest bow, in radians; it leans back half as far.", within=(0, 1.1)
+    )
+    trunk_yaw: float = setting(0.7, "The trunk's greatest twist, in radians.", within=(0, 1.0))
 
 
 @dataclass(frozen=True)
@@ -56,20 +70,36 @@ class BalanceSettings(Settings):
     relax_time: float = setting(
         0.28, "Seconds by which a released part trails its way to rest.", within=(0.01, 5)
     )
-    pelvis_speed: float = setting(1.6, "Top speed in leg lengths a second.", within=(0.1, 50))
-    foot_speed: float = setting(2.6, "Top speed in leg lengths a second.", within=(0.1, 50))
-    hand_speed: float = setting(5.0, "Top speed in arm lengths a second.", within=(0.1, 50))
+    pelvis_speed: float = setting(
+        1.6, "The pelvis's top speed, in leg lengths a second.", within=(0.1, 50)
+    )
+    foot_speed: float = setting(
+        2.6, "A foot's top speed, in leg lengths a second.", within=(0.1, 50)
+    )
+    hand_speed: float = setting(
+        5.0, "A hand's top speed, in arm lengths a second.", within=(0.1, 50)
+    )
     turn_speed: float = setting(
-        5.0, "Top head and trunk speed, radians a second.", within=(0.1, 50)
+        5.0, "The top turning speed of the head and trunk, in radians a second.", within=(0.1, 50)
     )
     whole_body: bool = setting(True, "The spine and the hips join in a reach and a crouch.")
     style: str = setting(
         "neutral",
-        "How it walks: neutral, proud, tired, sneaking, cartoon, or a clip to learn from.",
+        "The walk's style: neutral, proud, tired, sneaking, cartoon, or a clip to learn from.",
     )
-    stride: float = setting(0.0, "Shorter or longer steps than the style's.", within=(-1, 1))
-    bounce: float = setting(0.0, "From no rise and fall to twice the style's.", within=(-1, 1))
-    lean: float = setting(0.0, "Leaning back or forward.", within=(-1, 1))
-    swing: float = setting(0.0, "From still arms to twice the style's swing.", within=(-1, 1))
-    stance: float = setting(0.0, "Feet nearer together or farther apart.", within=(-1, 1))
-    seed: int = setting(0, "Of the small differences between steps.", within=(0, 9999))
+    stride: float = setting(
+        0.0, "Makes the style's steps shorter (-1) or longer (1).", within=(-1, 1)
+    )
+    bounce: float = setting(
+        0.0, "Scales the style's rise and fall, from none (-1) to double (1).", within=(-1, 1)
+    )
+    lean: float = setting(0.0, "Leans the walk back (-1) or forward (1).", within=(-1, 1))
+    swing: float = setting(
+        0.0, "Scales the style's arm swing, from none (-1) to double (1).", within=(-1, 1)
+    )
+    stance: float = setting(
+        0.0, "Puts the feet nearer together (-1) or farther apart (1).", within=(-1, 1)
+    )
+    seed: int = setting(
+        0, "The random seed for the small differences between steps.", within=(0, 9999)
+    )

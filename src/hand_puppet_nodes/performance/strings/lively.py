@@ -21,7 +21,7 @@ class LivelySettings(BalanceSettings):
         0.0, "How much loose arms, tails and ears swing on; 1 is natural.", within=(0, 2)
     )
     breathing: float = setting(
-        0.0, "How deeply it breathes when idle; 1 is natural.", within=(0, 2)
+        0.0, "How deeply the character breathes when idle; 1 is natural.", within=(0, 2)
     )
 
 
