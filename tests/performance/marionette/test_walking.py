@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
-from hand_puppet_nodes.devices.steering_hand import FigureOfEight
 from hand_puppet_nodes.formats.rig_motion import footage_of, roles_in
 from hand_puppet_nodes.geometry.quaternions import IDENTITY
 from hand_puppet_nodes.ik.goals import Goals
@@ -24,6 +23,7 @@ from tests.performance.marionette import gait
 from tests.support.data import HUMANOIDS, character
 from tests.support.hands import BENT, RAISED, RATE, RELAXED, STEP, Script
 from tests.support.motion import Player, animated_glb, rotation_steps
+from tests.support.steering_hand import FigureOfEight
 
 AHEAD, LEFT, CENTRE = (0.08, 0, 0), (0, 0.08, 0), (0, 0, 0)
 
