@@ -150,10 +150,8 @@ def _through_the_trunk(subject: Subject) -> Iterator[Finding]:
     up, height = units(high - low), np.linalg.norm(high - low, axis=1)
     lefts = sum(subject.rotation(joint).apply((0, 1, 0)) for joint in (subject.hips, rig.chest))
     forward = units(np.cross(lefts, up))
-    axes, radii = (
-        np.stack([forward, np.cross(up, forward), up], axis=1),
-        rig.collision_shapes.trunk.half[:2],
-    )
+    axes = np.stack([forward, np.cross(up, forward), up], axis=1)
+    radii = rig.collision_shapes.trunk.half[:2]
     for side, arm in zip(("left", "right"), subject.arms, strict=True):
         elbow, wrist = path(motion, arm.middle), path(motion, arm.end)
         points = np.array([elbow, (elbow + wrist) / 2, wrist]) - low

@@ -60,10 +60,8 @@ def _dips(subject: Subject, goals: Goals, soft: bool = False) -> Floats:
     dips = np.zeros(len(subject.motion.times))
     for leg, down in zip(subject.legs, subject.planted, strict=True):
         if leg in goals:
-            way, longest = (
-                path(subject.motion, leg.top) - goals[leg][0],
-                leg.longest(subject.motion),
-            )
+            way = path(subject.motion, leg.top) - goals[leg][0]
+            longest = leg.longest(subject.motion)
             longest = np.full_like(longest, _SOFT * leg.length) if soft else longest
             room = np.sqrt(np.maximum(longest**2 - (way[:, :2] ** 2).sum(axis=1), longest**2 / 2))
             reaches = np.linalg.norm(way, axis=1) < longest + 1e-4 * leg.length
@@ -151,11 +149,9 @@ def steadied(subject: Subject, scope: Scope) -> Subject:
         heel, ball = map(
             partial(_closed, subject), down[:, number].T, leg.paths(subject.motion).swapaxes(0, 1)
         )
-        (places, rotations), flat, stance = (
-            leg.foot(subject.motion),
-            heel & ball,
-            stance | heel | ball,
-        )
+        places, rotations = leg.foot(subject.motion)
+        flat = heel & ball
+        stance = stance | heel | ball
         spins = np.r_[0, twists(rotations[1:] * rotations[:-1].inv(), np.array(UP))] * flat
         for run in runs(flat):
             pivots = _pivots(spins[run], rate)

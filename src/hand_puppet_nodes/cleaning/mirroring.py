@@ -37,11 +37,9 @@ def mirror(subject: Subject, tool: Mirror) -> Subject:
 def _exchanged(subject: Subject, twins: Indices) -> Floats:
     """Poses in which each joint below the hips has its counterpart's motion, reflected."""
     motion, standing, skeleton = subject.motion, subject.standing, subject.rig.skeleton
-    poses, axes, rests = (
-        motion.poses.copy(),
-        skeleton.rotations[:, None],
-        standing[:, None, ROTATION],
-    )
+    poses = motion.poses.copy()
+    axes = skeleton.rotations[:, None]
+    rests = standing[:, None, ROTATION]
     # To put a quaternion between two fixed ones is a linear map of it.
     changes = products(axes, inverses(rests), np.eye(4), inverses(axes))[twins] * _ROTATION_ACROSS
     matrices = products(rests, inverses(axes), changes, axes)

@@ -9,9 +9,9 @@ from hand_puppet_nodes.motion.keys.curves import CurveShape
 from hand_puppet_nodes.motion.keys.fitter import Fitter
 from hand_puppet_nodes.motion.keys.optimal import around
 from hand_puppet_nodes.posing import curves
-from hand_puppet_nodes.posing.key import signs_of
+from hand_puppet_nodes.posing.key import Key, signs_of
 from hand_puppet_nodes.posing.motions import motion_to_key, timeline_of
-from hand_puppet_nodes.posing.timeline import Key, Timeline
+from hand_puppet_nodes.posing.timeline import Timeline
 
 _TOLERANCE = 0.001  # metres
 _SAME = 1e-5

@@ -156,9 +156,9 @@ def tools_of(options: Mapping[str, Any]) -> list[Tool]:
     }
     require_times(given.get("start"), given.get("end"))
     shared, tools = {name: given[name] for name in Tool.rules() if name in given}, []
-    for kind, options in _OPTIONS.items():
-        if given.keys() & options.keys():
-            own = {field: given[name] for name, field in options.items() if field and name in given}
+    for kind, fields in _OPTIONS.items():
+        if given.keys() & fields.keys():
+            own = {field: given[name] for name, field in fields.items() if field and name in given}
             tools.append(kind().updated(shared | own))
             if kind is Trim:  # what is left is the range
                 shared = {name: one for name, one in shared.items() if name not in During.rules()}
@@ -178,14 +178,9 @@ def require_times(start: float | None, end: float | None) -> None:
 def _text(value: Any) -> Any:
     if isinstance(value, Mapping):
         value = [f"{seconds}:{speed}" for seconds, speed in value.items()]
-    is_listed = isinstance(value, Iterable) and not isinstance(value, str)
-    return (
-        ",".join(map(str, value))
-        if is_listed
-        else float(value)
-        if isinstance(value, float)
-        else value
-    )
+    if isinstance(value, Iterable) and not isinstance(value, str):
+        return ",".join(map(str, value))
+    return float(value) if isinstance(value, float) else value  # numpy's is a subclass
 
 
 def _numbers(text: str, separator: str) -> list[float]:

@@ -26,10 +26,8 @@ def offset(subject: Subject, tool: Offset) -> Subject:
     scope, move, angles = subject.scope(tool), tool.vector("move"), tool.vector("rotate")
     if not any(move + angles):
         raise PuppetError("give an offset something to move or to rotate by")
-    rotvec, headings = (
-        Rotation.from_euler("xyz", angles, degrees=True).as_rotvec(),
-        subject.headings,
-    )
+    rotvec = Rotation.from_euler("xyz", angles, degrees=True).as_rotvec()
+    headings = subject.headings
     weights, everything = scope.weights()[:, None], len(subject.rig.skeleton.subtree(subject.hips))
     for name, joints in scope.parts.items():
         if subject.hips not in joints and len(scope.joints) == everything:

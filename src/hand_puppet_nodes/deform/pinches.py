@@ -15,10 +15,10 @@ from hand_puppet_nodes.posing.grabbing.holder import CLIENTS
 from hand_puppet_nodes.posing.grabbing.parts import Spot
 from hand_puppet_nodes.posing.grabbing.pinch import Pinch, closure, pinch_point
 from hand_puppet_nodes.posing.grabbing.placement import Similarity, life_size
+from hand_puppet_nodes.posing.grabbing.scene import FROM_THE_FRONT
 from hand_puppet_nodes.posing.grabbing.settings import GrabberSettings
 from hand_puppet_nodes.posing.pointers import Pointer
 
-_FROM_THE_FRONT: Quat = (0.0, 0.0, 1.0, 0.0)
 _REACH = 0.3  # metres from a handle within which a life-size hand takes it
 
 
@@ -34,7 +34,7 @@ class _Pincher:
 
 class Pinches:
     def __init__(self, settings: GrabberSettings) -> None:
-        self.camera, self.settings = _FROM_THE_FRONT, settings
+        self.camera, self.settings = FROM_THE_FRONT, settings
         self._pinchers: dict[Side, _Pincher] = {}
 
     def step(self, frame: HandFrame, editor: MeshEditor) -> None:

@@ -191,10 +191,8 @@ class FaceController:
             pitch, yaw = (
                 clamp(weight * one, -_WIDEST_ANGLE, _WIDEST_ANGLE) for one in (pitch, yaw)
             )
-            wanted, eyes = (
-                (pitch, yaw),
-                gaze.gaze(seen, self.settings.face_seed, self._stamp / SECOND),
-            )
+            wanted = (pitch, yaw)
+            eyes = gaze.gaze(seen, self.settings.face_seed, self._stamp / SECOND)
         self._attention += (attention - self._attention) * (1 - math.exp(-dt / _SMOOTHING))
         left = math.exp(-dt / gaze.HEAD_LAG)
         pitch, yaw = (new + left * (old - new) for old, new in zip(self._head, wanted, strict=True))

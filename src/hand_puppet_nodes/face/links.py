@@ -26,14 +26,8 @@ def _mix(**gains: float) -> Gains:
 
 def _opening(amount: float, **others: float) -> list[Gains]:
     """Recipes for a mouth shape: `others` if given, and then ways of just opening the mouth."""
-    return (
-        [{name: amount} for name in ("aa", "mouthOpen", JAW)]
-        if not others
-        else [
-            _mix(**others),
-            *_opening(amount),
-        ]
-    )
+    plain = [{name: amount} for name in ("aa", "mouthOpen", JAW)]
+    return [_mix(**others), *plain] if others else plain
 
 
 # The first recipe is used whose first shape the face has. A negative gain holds a shape back.

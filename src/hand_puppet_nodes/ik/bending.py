@@ -7,6 +7,7 @@ shorten it, and flip as it straightened; this falls short instead.
 import numpy as np
 
 from hand_puppet_nodes.geometry.compiled import Floats, portable
+from hand_puppet_nodes.geometry.linear import solve_3x3
 from hand_puppet_nodes.geometry.quaternions import (
     IDENTITY,
     from_rotation_vector,
@@ -23,7 +24,6 @@ from hand_puppet_nodes.geometry.vectors import (
     length,
     moved,
     put,
-    scale,
     shortened,
     sub,
     vec,
@@ -58,7 +58,7 @@ def bend_chain(points: Floats, target: Vec) -> Floats:
 
 @portable
 def _force(points: Floats, miss: Vec, damping: float) -> Vec:
-    """Solves (J J' + damping) force = miss, by Cramer's rule."""
+    """Solves (J J' + damping) force = miss, where J is the Jacobian of the chain's tip."""
     x, y, z = (damping, 0.0, 0.0), (0.0, damping, 0.0), (0.0, 0.0, damping)
     for point in points:
         arm = sub(vec(points[-1]), vec(point))
@@ -66,5 +66,4 @@ def _force(points: Floats, miss: Vec, damping: float) -> Vec:
         x = moved(add(x, (square, 0.0, 0.0)), arm, -arm[0])
         y = moved(add(y, (0.0, square, 0.0)), arm, -arm[1])
         z = moved(add(z, (0.0, 0.0, square)), arm, -arm[2])
-    solved = (dot(miss, cross(y, z)), dot(miss, cross(z, x)), dot(miss, cross(x, y)))
-    return scale(solved, 1.0 / dot(x, cross(y, z)))
+    return solve_3x3(x, y, z, miss)

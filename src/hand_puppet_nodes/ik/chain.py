@@ -49,10 +49,8 @@ def solve_chain(points: Floats, target: Vec, hinge: Vec) -> Floats:
     root, rotation = vec(points[0]), IDENTITY
     for index in range(count):
         bone = sub(vec(points[index + 1]), vec(points[index]))
-        span, goal = (
-            rotate(rotation, sub(vec(points[count]), vec(points[index]))),
-            sub(target, root),
-        )
+        span = rotate(rotation, sub(vec(points[count]), vec(points[index])))
+        goal = sub(target, root)
         line = unit(goal, unit(span, FORWARD))
         rotation = multiply(arc(unit(span, line), line), rotation)
         if index < count - 1 and lengths[index] > 0.0:

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from hand_puppet_nodes.geometry.compiled import Floats, kernel, portable
+from hand_puppet_nodes.geometry.linear import solve_3x3
 from hand_puppet_nodes.geometry.quaternions import (
     IDENTITY,
     inverse,
@@ -135,8 +136,7 @@ def _step(hand: FingerRig, finger: int, error: Vec, pulls: Floats, angles: Float
             for axis in range(2):
                 pull = vec(pulls[end, bone, axis])
                 a, b, c = moved(a, pull, pull[0]), moved(b, pull, pull[1]), moved(c, pull, pull[2])
-    force = (dot(error, cross(b, c)), dot(error, cross(c, a)), dot(error, cross(a, b)))
-    force = scale(force, 1.0 / dot(a, cross(b, c)))
+    force = solve_3x3(a, b, c, error)
     for end in range(2):
         own = end * finger
         for bone in range(hand.counts[own]):

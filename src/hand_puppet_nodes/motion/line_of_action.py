@@ -23,10 +23,8 @@ def control_weights(skeleton: Skeleton, roles: Roles) -> Floats:
 
     A curve ends on its end joints, and fits the bones between them by least squares.
     """
-    weights, fractions = (
-        np.zeros((len(_LINES), 4, len(skeleton.names))),
-        np.linspace(0, 1, _SAMPLES),
-    )
+    weights = np.zeros((len(_LINES), 4, len(skeleton.names)))
+    fractions = np.linspace(0, 1, _SAMPLES)
     basis = bernstein(fractions)
     for controls, line in zip(weights, _LINES, strict=True):
         joints = [roles[role] for role in line if role in roles]

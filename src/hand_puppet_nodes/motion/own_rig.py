@@ -18,9 +18,7 @@ def rig_in(motion: Motion, roles: Roles, standing: Floats) -> Rig:
         stood = placement(skeleton, NO_SKIN, roles)
     else:
         roles, stood = stand_creature(skeleton, NO_SKIN, {})
-    skeleton, measure = (
-        skeleton.placed(stood),
-        measure_creature if problem else measure_collision_shapes,
-    )
+    skeleton = skeleton.placed(stood)
+    measure = measure_creature if problem else measure_collision_shapes
     mesh = MeshSource("", [], stood.tolist())
     return Rig(0, "the clip", skeleton, roles, measure(skeleton, NO_SKIN, roles), mesh, problem)

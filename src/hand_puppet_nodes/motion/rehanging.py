@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from hand_puppet_nodes.geometry.compiled import Floats, Indices, kernel, portable
+from hand_puppet_nodes.geometry.linear import solve_3x3
 from hand_puppet_nodes.geometry.quaternions import from_axes, put_quat
 from hand_puppet_nodes.geometry.rotations import unroll
 from hand_puppet_nodes.geometry.vectors import Vec, cross, dot, length, moved, put, scale, sub, vec
@@ -98,11 +99,9 @@ def _rehang(
                 continue  # its parent is scaled to nothing
             origin = _point(above, vec(origins[parents[node]]))
             put(row, _within(above, sub(_point(own, vec(origins[node])), origin)))
-            x, y, z = (
-                _within(above, vec(own[0])),
-                _within(above, vec(own[1])),
-                _within(above, vec(own[2])),
-            )
+            x = _within(above, vec(own[0]))
+            y = _within(above, vec(own[1]))
+            z = _within(above, vec(own[2]))
             # A scale keeps its signs, unless the new parent is mirrored and the old one was not.
             flip = -1.0 if dot(cross(x, y), z) * row[7] * row[8] * row[9] < 0.0 else 1.0
             row[7] = np.copysign(length(x), flip * row[7])
@@ -120,6 +119,4 @@ def _point(matrix: Floats, local: Vec) -> Vec:
 @portable
 def _within(matrix: Floats, direction: Vec) -> Vec:
     """A world direction in the matrix's axes."""
-    x, y, z = vec(matrix[0]), vec(matrix[1]), vec(matrix[2])
-    solved = (dot(direction, cross(y, z)), dot(direction, cross(z, x)), dot(direction, cross(x, y)))
-    return scale(solved, 1.0 / dot(x, cross(y, z)))
+    return solve_3x3(vec(matrix[0]), vec(matrix[1]), vec(matrix[2]), direction)

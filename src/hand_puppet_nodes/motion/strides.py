@@ -242,10 +242,8 @@ def _stance(sole: Floats, foot: Floats) -> Flags:
     """A foot's stance phase: the longest run in which it is low and moves as when lowest."""
     if np.ptp(sole) < _LEAST_LIFT:
         raise PuppetError(_NO_STEPS + "a foot never leaves the floor")
-    low, moves = (
-        sole < sole.min() + np.clip(_DOWN, 0.35 * np.ptp(sole), 0.6 * np.ptp(sole)),
-        _slopes(foot)[:, :2],
-    )
+    low = sole < sole.min() + np.clip(_DOWN, 0.35 * np.ptp(sole), 0.6 * np.ptp(sole))
+    moves = _slopes(foot)[:, :2]
     way = moves[sole <= np.percentile(sole, 20)].mean(axis=0)
     twice = runs(np.tile(low & (moves @ way > 0.1 * way @ way), 2))
     longest = max(twice, key=lambda run: run.stop - run.start, default=slice(0, 0))

@@ -6,19 +6,8 @@ kernels.py describes a local pose.
 import numpy as np
 
 from hand_puppet_nodes.geometry.compiled import Floats
-from hand_puppet_nodes.geometry.quaternions import (
-    IDENTITY,
-    Quat,
-    quat,
-    rotate,
-)
-from hand_puppet_nodes.geometry.vectors import (
-    ZERO,
-    Vec,
-    add,
-    sub,
-    vec,
-)
+from hand_puppet_nodes.geometry.quaternions import IDENTITY, Quat, quat, rotate
+from hand_puppet_nodes.geometry.vectors import ZERO, Vec, add, sub, vec
 from hand_puppet_nodes.posing import kernels, reaching
 from hand_puppet_nodes.posing.anatomy import Anatomy, Limb
 from hand_puppet_nodes.rig.outline import outline

@@ -14,9 +14,10 @@ from hand_puppet_nodes.posing.dragging import Pull, changed_rows, repeated
 from hand_puppet_nodes.posing.gesture import Gesture
 from hand_puppet_nodes.posing.grab import CANCEL, Event, Grab
 from hand_puppet_nodes.posing.guides import Guide
+from hand_puppet_nodes.posing.key import Key
 from hand_puppet_nodes.posing.key_edits import without_parts
 from hand_puppet_nodes.posing.player import Player
-from hand_puppet_nodes.posing.timeline import Key, Timeline
+from hand_puppet_nodes.posing.timeline import Timeline
 
 _MOST_HOLDS = 16
 

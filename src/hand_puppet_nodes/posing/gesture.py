@@ -37,6 +37,7 @@ from hand_puppet_nodes.posing import floor
 from hand_puppet_nodes.posing.anatomy import Limb
 from hand_puppet_nodes.posing.body import Body
 from hand_puppet_nodes.posing.grab import ROTATE, Grab
+from hand_puppet_nodes.posing.key import signs_of
 from hand_puppet_nodes.posing.whole_body import share_reach
 
 _YIELDS = 12  # times that the hips may move towards a pin that is out of reach
@@ -119,9 +120,7 @@ class Gesture:
         pull = np.linalg.norm(self._asked - asked, axis=1).max(initial=0)
         allowed = max(_LEVERAGE * pull, _FASTEST * body.rig.leg_length)
         if (farthest := moves.max()) > allowed:
-            signs = np.where((before * after).sum(axis=1, keepdims=True) < 0, -1, 1)
-            signs[-1] = 1
-            between = before + (signs * after - before) * allowed / farthest
+            between = before + (signs_of(after, before) * after - before) * allowed / farthest
             between[:-1] /= np.linalg.norm(between[:-1], axis=1, keepdims=True)
             self.local_pose = floor.grounded(body, between)
 

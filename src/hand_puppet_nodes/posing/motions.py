@@ -16,10 +16,11 @@ from hand_puppet_nodes.motion.retargeting.matching import match
 from hand_puppet_nodes.posing import floor
 from hand_puppet_nodes.posing.anatomy import keys_carry_over, namesakes
 from hand_puppet_nodes.posing.body import Body, at_rest
+from hand_puppet_nodes.posing.key import FITTED, LINEAR, Key
 from hand_puppet_nodes.posing.local_poses import local_poses_of
 from hand_puppet_nodes.posing.planting import planted
 from hand_puppet_nodes.posing.player import Player
-from hand_puppet_nodes.posing.timeline import FITTED, LINEAR, Key, Timeline
+from hand_puppet_nodes.posing.timeline import Timeline
 from hand_puppet_nodes.rig.rig import Rig
 
 # At each end of the cubic through four evenly spaced points.
@@ -98,7 +99,7 @@ def refitted(timeline: Timeline, was: Body, body: Body) -> Timeline:
     for first, *inner, last in curved.values():
         points = np.array([at[frame] for frame in (first, *inner, last)])
         slopes[first][1], slopes[last][0] = np.tensordot(_END_SLOPES, points, 1) / (last - first)
-    twins = {joint: old.roles[role] for role, joint in new.roles.items() if role in old.roles}
+    twins = _same_roles(old, new)
     sources = [
         next((twins[j] for j in new.skeleton.lineage(joint)[::-1] if j in twins), -1)
         for joint in range(len(new.skeleton.names))
@@ -147,8 +148,7 @@ def _matched(old: Rig, body: Body, times: Floats, local_poses: Floats) -> Floats
 def offsets_refitted(timeline: Timeline, new: Rig) -> Timeline:
     """Retargets additive keys, by role or else by name. They ignore the floor."""
     old, keys = timeline.rig, []
-    twins = {joint: old.roles[role] for role, joint in new.roles.items() if role in old.roles}
-    twins = twins if old.is_humanoid and new.is_humanoid else namesakes(old, new)
+    twins = _same_roles(old, new) if old.is_humanoid and new.is_humanoid else namesakes(old, new)
     for key in timeline.keys:
         local_pose, rows = at_rest(new), np.ones(len(new.skeleton.names) + 1, bool)
         local_pose[[*twins]] = key.local_pose[[*twins.values()]]
@@ -157,6 +157,11 @@ def offsets_refitted(timeline: Timeline, new: Rig) -> Timeline:
         slopes, kinds = _slopes_by(twins, key, old, new), _kinds_by(twins, key, new)
         keys.append(replace(key, local_pose=local_pose, rows=rows, slopes=slopes, kinds=kinds))
     return replace(timeline, rig=new, keys=tuple(keys), pins=frozenset())
+
+
+def _same_roles(old: Rig, new: Rig) -> dict[int, int]:
+    """Maps each of the new rig's joints to the old rig's joint with the same role."""
+    return {joint: old.roles[role] for role, joint in new.roles.items() if role in old.roles}
 
 
 def _slopes_by(twins: dict[int, int], key: Key, old: Rig, new: Rig) -> Floats | None:

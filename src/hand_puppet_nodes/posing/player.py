@@ -45,10 +45,8 @@ class Player:
         self._slopes = np.array(
             [level if key.slopes is None else key.slopes for key in keys], np.float32
         )
-        rows, places = (
-            np.array([key.rows for key in keys]),
-            np.arange(len(keys), dtype=np.int64)[:, None],
-        )
+        rows = np.array([key.rows for key in keys])
+        places = np.arange(len(keys), dtype=np.int64)[:, None]
         self.rows, self._every_row = rows, np.arange(rows.shape[1], dtype=np.int64)
         self._before = np.maximum.accumulate(np.where(rows, places, 0))
         later = np.minimum.accumulate(np.where(rows, places, len(keys))[::-1])[::-1]

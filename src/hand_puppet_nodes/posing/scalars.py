@@ -27,10 +27,8 @@ class ScalarCurve:
         before = max(bisect_right(self.frames, frame), 1) - 1
         after, (kind, _, out_of) = min(before + 1, len(self.frames) - 1), self.tangents[before]
         length, start = self.frames[after] - self.frames[before], self.values[before]
-        fraction, rise = (
-            clamp((frame - self.frames[before]) / max(length, 1), 0, 1),
-            self.values[after] - start,
-        )
+        fraction = clamp((frame - self.frames[before]) / max(length, 1), 0, 1)
+        rise = self.values[after] - start
         if kind in (STEPPED, LINEAR):
             return start + rise * fraction * (kind == LINEAR)
         bend = (1 - fraction) * out_of * (kind != EASED) - fraction * self.tangents[after].into

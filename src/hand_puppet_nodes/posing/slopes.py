@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from hand_puppet_nodes.geometry.compiled import Flags, Floats, Indices
+from hand_puppet_nodes.posing.key import signs_of
 
 _STEEPEST = 3  # times a span's own slope; up to that, a cubic never turns back (Fritsch, Carlson)
 
@@ -26,12 +27,9 @@ class Spans(NamedTuple):
         later = np.minimum.accumulate(np.where(rows, places, count)[::-1])[::-1]
         later = np.vstack([later[1:], np.full(rows.shape[1], count)])
         after = np.where(later < count, later, places)
-        ends, lengths = (
-            local_poses[after, np.arange(rows.shape[1])],
-            frames[after] - frames[:, None],
-        )
-        signs = np.where((local_poses * ends).sum(axis=2, keepdims=True) < 0, -1.0, 1.0)
-        signs[:, -1] = 1  # the hips' place
+        ends = local_poses[after, np.arange(rows.shape[1])]
+        lengths = frames[after] - frames[:, None]
+        signs = signs_of(local_poses, ends)
         chords = (signs * ends - local_poses) / np.maximum(lengths, 1)[..., None]
         return cls(frames, rows, slopes, after, lengths, signs, chords)
 

@@ -120,11 +120,9 @@ class Rig:
 
     def ball(self, side: str) -> Floats:
         """The offset at rest from an ankle to the toe joint, or else to the front of the sole."""
-        at, ankle, sole = (
-            self.skeleton.positions,
-            self.roles[side + "Foot"],
-            self.collision_shapes.left_foot,
-        )
+        at = self.skeleton.positions
+        ankle = self.roles[side + "Foot"]
+        sole = self.collision_shapes.left_foot
         if side + "Toes" in self.roles:
             return np.asarray(at[self.roles[side + "Toes"]] - at[ankle])
         ahead = sole.centre[0] + 0.8 * sole.half[0] - at[ankle, 0]

@@ -43,11 +43,5 @@ class Arms:
 def bowed(stance: Stance, wrist: Vec) -> Vec:
     """Moves a wrist forward as it nears shoulder height, so that it passes in front."""
     (x, y, z), arm_length = wrist, stance.arm
-    return (
-        x
-        + 0.55
-        * arm_length
-        * (1.0 - smoothstep(math.hypot(y, z), 0.15 * arm_length, 0.92 * arm_length)),
-        y,
-        z,
-    )
+    nearness = 1.0 - smoothstep(math.hypot(y, z), 0.15 * arm_length, 0.92 * arm_length)
+    return (x + 0.55 * arm_length * nearness, y, z)

@@ -43,14 +43,11 @@ _SOLID = np.dtype(
 
 def describe_solids(rig: Rig) -> Record:
     """Capsules for the hips and thighs, the chest and the head, padded by the arm's radius."""
-    at, collision_shapes, skin = (
-        rig.skeleton.position,
-        rig.collision_shapes,
-        rig.collision_shapes.arm_radius,
-    )
+    at, shapes = rig.skeleton.position, rig.collision_shapes
+    skin = shapes.arm_radius
     hips, head = rig.roles["hips"], rig.roles["head"]
-    x, y, _ = collision_shapes.trunk.centre
-    depth, width = collision_shapes.trunk.half[0] + skin, collision_shapes.trunk.half[1] + skin
+    x, y, _ = shapes.trunk.centre
+    depth, width = shapes.trunk.half[0] + skin, shapes.trunk.half[1] + skin
     shoulder = at(rig.roles["leftUpperArm"])[2]
     seat = at(rig.roles["leftUpperLeg"])[2]
     waist = (seat + shoulder) / 2
@@ -60,12 +57,7 @@ def describe_solids(rig: Rig) -> Record:
         centre = sub((x, y, (low + high) / 2), at(joint))
         return (joint, centre, (depth, width, cap), max(high - low, 0.0) / 2)
 
-    skull = (
-        head,
-        sub(collision_shapes.head.centre, at(head)),
-        add(collision_shapes.head.half, (skin, skin, skin)),
-        0.0,
-    )
+    skull = (head, sub(shapes.head.centre, at(head)), add(shapes.head.half, (skin,) * 3), 0.0)
     thighs = seat - 0.15 * rig.leg_length
     return np.array(
         [trunk(hips, thighs, waist), trunk(rig.chest, waist, shoulder - cap / 2), skull], _SOLID

@@ -25,10 +25,7 @@ from hand_puppet_nodes.performance.marionette.stance import measure_stance
 from hand_puppet_nodes.performance.marionette.steering import Paces, Route
 from hand_puppet_nodes.performance.marionette.tracking import LONGEST_STEP
 from hand_puppet_nodes.performance.marionette.walking.gait import measure_build
-from hand_puppet_nodes.performance.marionette.walking.mark import (
-    out_of,
-    turned,
-)
+from hand_puppet_nodes.performance.marionette.walking.mark import out_of, turned
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.rig.roles import SIDES
 

@@ -206,11 +206,9 @@ def _rotate_trunk(puppet: Puppet, setpoints: Floats, pace: Pace, dt: float) -> t
     head = add(head, (0.4 * reach[0], 0.6 * reach[1] + 0.3 * lean, 0.2 * reach[2]))
     if gait["walking"]:
         rotations = trunk_rotations(gait)
-        pelvis, chest, head = (
-            add(pelvis, rotations[0]),
-            add(chest, rotations[1]),
-            add(head, rotations[2]),
-        )
+        pelvis = add(pelvis, rotations[0])
+        chest = add(chest, rotations[1])
+        head = add(head, rotations[2])
     rotation = from_rotation_vector(pelvis if stance.pelvis_rotates else ZERO)
     for row, own in enumerate((rotation, from_rotation_vector(chest), from_rotation_vector(head))):
         send_rotation(sent, rest, row, own)

@@ -54,12 +54,10 @@ class Stance(NamedTuple):
 
 
 def measure_stance(rig: Rig) -> Stance:
-    at, collision_shapes, leg, arm = (
-        rig.skeleton.position,
-        rig.collision_shapes,
-        rig.leg_length,
-        rig.arm_length,
-    )
+    at = rig.skeleton.position
+    shapes = rig.collision_shapes
+    leg = rig.leg_length
+    arm = rig.arm_length
 
     def from_pelvis(part: str) -> Pair:
         left, right = (sub(at(joint), at(rig.roles["hips"])) for joint in rig.pair(part))
@@ -71,23 +69,19 @@ def measure_stance(rig: Rig) -> Stance:
         at(ankle)[2] - at(j)[2] for ankle in rig.pair("Foot") for j in rig.skeleton.subtree(ankle)
     ]
     floor = max(min(at(ankle)[2] for ankle in rig.pair("Foot")), max(drops) + _TOE_CLEARANCE * leg)
-    sole_ahead = collision_shapes.left_foot.centre[0] - at(rig.roles["leftFoot"])[0]
-    apart = max(0.6 * hip_width, 1.3 * collision_shapes.left_foot.half[1])
+    sole_ahead = shapes.left_foot.centre[0] - at(rig.roles["leftFoot"])[0]
+    apart = max(0.6 * hip_width, 1.3 * shapes.left_foot.half[1])
 
     # Arms hang just clear of the trunk.
-    girth = max(collision_shapes.trunk.half[1], 0.5 * hip_width) + 2.2 * collision_shapes.arm_radius
+    girth = max(shapes.trunk.half[1], 0.5 * hip_width) + 2.2 * shapes.arm_radius
     flare = max(0.12, 1.3 * (girth - abs(shoulders[0][1])) / arm)
     x, y, z = scale(unit((0.1, flare, -1.0), DOWN), 0.96 * arm)
-    chest_front = (
-        collision_shapes.trunk.centre[0]
-        + collision_shapes.trunk.half[0]
-        + 2 * collision_shapes.arm_radius
-    )
+    chest_front = shapes.trunk.centre[0] + shapes.trunk.half[0] + 2 * shapes.arm_radius
 
     stance = Stance(
         leg=leg,
         arm=arm,
-        arm_radius=collision_shapes.arm_radius,
+        arm_radius=shapes.arm_radius,
         leg_lengths=(rig.limb_length("left", LEG), rig.limb_length("right", LEG)),
         hip_offsets=hips,
         shoulder_offsets=shoulders,
@@ -98,7 +92,7 @@ def measure_stance(rig: Rig) -> Stance:
         stride=clamp(_WIDEST * leg - 2 * apart + hip_width / 2, _SHUFFLE * leg, _STRIDE * leg),
         ankle_height=floor,
         sole_ahead=sole_ahead,
-        sole_half=collision_shapes.left_foot.half[:2],
+        sole_half=shapes.left_foot.half[:2],
         pelvis_offset=(0.3 * sole_ahead - between_hips[0], -between_hips[1], 0.0),
         pelvis_height=0.0,
         pelvis_rotates=abs(between_hips[2]) < 0.5 * leg,

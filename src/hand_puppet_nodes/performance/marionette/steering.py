@@ -65,7 +65,7 @@ class Route:
         self.place: Place = ZERO
         self.pace = self.turn = self.sidle = 0.0
         self.homing = False
-        self._build, self.step_time, self._jumps = paces, paces.step_time, jumps
+        self._paces, self.step_time, self._jumps = paces, paces.step_time, jumps
         # A jump's height, and the seconds since it began and still to go.
         self._jump = self._since_jump = self._aloft = 0.0
 
@@ -91,18 +91,18 @@ class Route:
         """
         if self._aloft or not self._jumps:
             return
-        build, (ahead, left, up) = self._build, velocity
-        self._jump = build.leg * min(_LOWEST_JUMP + _JUMP * (up - FLICK_SPEED), HIGHEST)
+        paces, (ahead, left, up) = self._paces, velocity
+        self._jump = paces.leg * min(_LOWEST_JUMP + _JUMP * (up - FLICK_SPEED), HIGHEST)
         self._since_jump, self._aloft, self.homing = 0.0, flight_time(self._jump) + 0.15, False
         x, y, _ = shortened((ahead, 0.5 * left, 0.0), 1.0)
-        distance = _LEAP * build.top_speed * self._aloft * smoothstep(math.hypot(x, y), 0.05, 0.2)
+        distance = _LEAP * paces.top_speed * self._aloft * smoothstep(math.hypot(x, y), 0.05, 0.2)
         self.place = out_of(self.place, scale((x, y, 0.0), distance / max(self.pace, 1.0)))
 
     def step(self, pace: float, turn: float, dt: float, sidle: float = 0.0) -> None:
         """Eases the rates towards these, and moves the mark. Any steering cancels going home."""
         if not (pace or turn or sidle or self.moving):
             return
-        build, steps = self._build, dt / self._build.step_time
+        paces, steps = self._paces, dt / self._paces.step_time
         self.homing = self.homing and not (pace or turn or sidle)
         if self.homing:
             pace, turn = self._homewards(steps)
@@ -117,16 +117,14 @@ class Route:
             self.sidle += clamp(sidle / fast - self.sidle, -1.5 * most, 1.5 * most)
             turn /= math.sqrt(fast)  # a runner's turn is wider
             self.turn += clamp(turn - self.turn, -steps / _TURNING_UP, steps / _TURNING_UP)
-        angle, distance = self.turn * build.top_yaw_rate * dt, self.pace * build.top_speed * dt
-        aside = self.sidle * SIDEWAYS * build.top_speed * dt
+        angle, distance = self.turn * paces.top_yaw_rate * dt, self.pace * paces.top_speed * dt
+        aside = self.sidle * SIDEWAYS * paces.top_speed * dt
         self.place = out_of(self.place, (distance, aside + distance * angle / 2, angle))
 
     def _homewards(self, steps: float) -> tuple[float, float]:
         """The pace and turn that walk to the origin and face the front, ending in a shuffle."""
-        (x, y, heading), step_length = (
-            into(self.place, ZERO),
-            self._build.top_speed * self.step_time,
-        )
+        x, y, heading = into(self.place, ZERO)
+        step_length = self._paces.top_speed * self.step_time
         away = math.hypot(x, y) / step_length  # steps
         if away > 0.3:
             bearing = math.atan2(y, x)

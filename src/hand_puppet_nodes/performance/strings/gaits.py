@@ -63,10 +63,8 @@ def can_walk(rig: Rig) -> bool:
 
 def creature_paces(rig: Rig) -> Paces:
     leg = rig.leg_length
-    step_time, farthest = (
-        1.85 * math.sqrt(leg / GRAVITY),
-        max(map(length, _homes(rig)), default=leg),
-    )
+    step_time = 1.85 * math.sqrt(leg / GRAVITY)
+    farthest = max(map(length, _homes(rig)), default=leg)
     top_yaw_rate = min(0.6, 0.42 * leg / max(farthest, 1e-3 * leg)) / step_time
     return Paces(leg, step_time, 0.5 * math.sqrt(GRAVITY * leg), top_yaw_rate)
 
@@ -107,10 +105,8 @@ class Trotter:
     def step(self, goals: Goals) -> Goals:
         if self._clock.restarts_at(goals.stamp):
             self.restart()
-        dt, (goal, walks, _) = (
-            min(self._clock.advance(goals.stamp), LONGEST_STEP),
-            desired_mark(goals.table),
-        )
+        dt = min(self._clock.advance(goals.stamp), LONGEST_STEP)
+        goal, walks, _ = desired_mark(goals.table)
         if not self._paws:  # a node that starts late joins the puppet where it is
             self._mark = goal
             for (name, lands), home in zip(_LANDS.items(), _homes(self._rig), strict=True):
@@ -128,10 +124,8 @@ class Trotter:
     def _follow(self, goal: Place, dt: float) -> None:
         if not dt:
             return
-        paces, (x, y, yaw_rate) = (
-            self._paces,
-            scale(into(self._mark, goal), eased_by(dt, _LAG) / dt),
-        )
+        paces = self._paces
+        x, y, yaw_rate = scale(into(self._mark, goal), eased_by(dt, _LAG) / dt)
         most = math.hypot(*self._velocity[:2]) + 4 * paces.top_speed * dt / paces.step_time
         x, y, _ = shortened((x, y, 0.0), min(most, 1.15 * RUNS * paces.top_speed))
         own = (x, y, clamp(yaw_rate, -1.15 * paces.top_yaw_rate, 1.15 * paces.top_yaw_rate))
@@ -195,12 +189,10 @@ class Trotter:
 
         A walk rolls, a trot bounces, and a gallop rocks and arches the back.
         """
-        rig, leg, alive, (ahead, inwards, _) = (
-            self._rig,
-            self._paces.leg,
-            self._alive,
-            self._leaning,
-        )
+        rig = self._rig
+        leg = self._paces.leg
+        alive = self._alive
+        ahead, inwards, _ = self._leaning
         walks, trots, gallops = scale(self._gait, alive * min(abs(self._velocity[0]) / leg, 1))
 
         def wave(peak: float, times: int = 1) -> float:

@@ -104,24 +104,20 @@ def _bones(rig: Rig) -> Iterator[_Capsule]:
 
 
 def _trunk(rig: Rig) -> Iterator[_Capsule]:
-    collision_shapes, at, girth = (
-        rig.collision_shapes,
-        rig.skeleton.position,
-        min(rig.collision_shapes.trunk.half[:2]),
-    )
+    shapes = rig.collision_shapes
+    at = rig.skeleton.position
+    girth = min(rig.collision_shapes.trunk.half[:2])
     left, right = rig.pair("UpperLeg")
     yield rig.roles["hips"], lerp(at(left), at(right), 0.5), girth
     for joint, end, radius in _between(rig, list(_SPINE), girth):
         yield joint, end, radius / 2 if joint == rig.roles.get("neck") else radius
-    yield rig.roles["head"], collision_shapes.head.centre, min(collision_shapes.head.half)
+    yield rig.roles["head"], shapes.head.centre, min(shapes.head.half)
 
 
 def _limbs(rig: Rig, digits: bool) -> Iterator[_Capsule]:
-    at, thin, shoe = (
-        rig.skeleton.position,
-        rig.collision_shapes.arm_radius,
-        rig.collision_shapes.left_foot,
-    )
+    at = rig.skeleton.position
+    thin = rig.collision_shapes.arm_radius
+    shoe = rig.collision_shapes.left_foot
     shoe_radius = min(shoe.half)
     x, y, z = sub(shoe.centre, at(rig.roles["leftFoot"]))
     for side, outward in zip(SIDES, (1.0, -1.0), strict=True):

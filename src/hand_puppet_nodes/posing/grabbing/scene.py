@@ -12,7 +12,7 @@ from hand_puppet_nodes.posing.grabbing.settings import GrabberSettings
 from hand_puppet_nodes.rig.rig import Rig
 from hand_puppet_nodes.rig.skeleton import RigPose
 
-_FROM_THE_FRONT: Quat = (0.0, 0.0, 1.0, 0.0)
+FROM_THE_FRONT: Quat = (0.0, 0.0, 1.0, 0.0)  # the camera's rotation until the studio sends one
 _RECENTRING = 0.2  # seconds by which a fixed sensor's space trails the character
 
 
@@ -20,7 +20,7 @@ class GrabScene:
     """The character's latest pose, with the camera and the room that place hands around it."""
 
     def __init__(self, rig: Rig, settings: GrabberSettings) -> None:
-        self.camera, self.room, self.settings = _FROM_THE_FRONT, Room(), settings
+        self.camera, self.room, self.settings = FROM_THE_FRONT, Room(), settings
         self._middle = ZERO
         self.change_rig(rig)
 

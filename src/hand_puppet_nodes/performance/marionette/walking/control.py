@@ -65,7 +65,7 @@ def walking_pelvis(
     unturned = lerp(stance.hip_offsets[0], stance.hip_offsets[1], 0.5)
     pelvis = add(pelvis, sub(unturned, lerp(hips[0], hips[1], 0.5)))
     if jump["state"] != 0:
-        x, y, z = pelvis[0], pelvis[1], jumping_pelvis(gait, stance, pelvis, hips, ankles, dt)
+        x, y, z = pelvis[0], pelvis[1], jumping_pelvis(gait, stance, pelvis, hips, ankles)
         gait["sag"]["position"][2] = gait["stoop"]["position"][2] = 0.0
     else:
         pelvis = add(pelvis, (0.0, 0.0, give(gait, dt)))

@@ -9,6 +9,7 @@ import math
 from hand_puppet_nodes.geometry.compiled import Record, portable
 from hand_puppet_nodes.geometry.vectors import (
     ZERO,
+    Vec,
     clamp,
     lerp,
     moved,
@@ -91,9 +92,7 @@ def leap(gait: Record, stance: Stance, before: Place, dt: float) -> None:
 
 
 @portable
-def jumping_pelvis(
-    gait: Record, stance: Stance, pelvis: Place, hips: Pair, ankles: Pair, dt: float
-) -> float:
+def jumping_pelvis(gait: Record, stance: Stance, pelvis: Vec, hips: Pair, ankles: Pair) -> float:
     """The pelvis's height in a push or a flight. It sets `lift`, by which the feet are raised."""
     jump, level = gait["jump"], gait["level"]["position"][2]
     launch = GRAVITY * jump["flight"] / 2.0

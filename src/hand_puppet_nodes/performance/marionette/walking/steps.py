@@ -32,10 +32,8 @@ def step(
     """Advances the stride by `dt`: its timing, the blend of cycles, and both feet."""
     ahead, aside, yaw_rate = turned(vec(gait["going"]), -gait["mark"]["position"][2])
     gait["speed"] += (ahead * gait["step_time"] / stance.leg - gait["speed"]) * eased_by(dt, 0.08)
-    turning, sidling = (
-        abs(yaw_rate) / gait["top_yaw_rate"],
-        abs(aside) / (SIDEWAYS * gait["top_speed"]),
-    )
+    turning = abs(yaw_rate) / gait["top_yaw_rate"]
+    sidling = abs(aside) / (SIDEWAYS * gait["top_speed"])
     effort = max(abs(ahead) / gait["top_speed"], turning, sidling)
     weigh(gait, gait["speed"], crouch)
     time = step_time(gait, abs(gait["speed"]), turning, sidling)

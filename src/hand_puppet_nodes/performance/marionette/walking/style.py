@@ -85,11 +85,9 @@ def style_table(style: str, stance: Stance, build: GaitBuild) -> Floats:
             runs_from = runs_at * _RUNS_FROM / _RUNS_AT
             full_at = min(full_at, runs_from)
         else:
-            given, full_at, runs_from = (
-                [cycle.WALK],
-                min(speed, JOGGING),
-                max(runs_from, 1.1 * speed),
-            )
+            given = [cycle.WALK]
+            full_at = min(speed, JOGGING)
+            runs_from = max(runs_from, 1.1 * speed)
             runs_at = runs_from * _RUNS_AT / _RUNS_FROM
     posture = {name: 0.6 * float((own[name] - usual[given[0]][name]).mean()) for name in _POSTURE}
     cycles = [

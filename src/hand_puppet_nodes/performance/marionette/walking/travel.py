@@ -68,7 +68,7 @@ def travel(
     if not gait["walking"]:
         if footing["swinging"] != NEITHER or (not walks and _is_at(gait, stance, goal)):
             return
-        _set_off(gait, stance, footing, pelvis)
+        _set_off(gait, footing, pelvis)
 
     start_jump(gait, stance, goal, height)
     _move_mark(gait, stance, goal, dt)
@@ -156,7 +156,7 @@ def _is_at(gait: Record, stance: Stance, goal: Place) -> bool:
 
 
 @portable
-def _set_off(gait: Record, stance: Stance, footing: Record, pelvis: Record) -> None:
+def _set_off(gait: Record, footing: Record, pelvis: Record) -> None:
     """Switches from standing to walking, with the mark moved to between the feet."""
     mark, feet = vec(gait["mark"]["position"]), feet_of(footing)
     for side in range(2):
