@@ -154,6 +154,14 @@ def test_two_hands_move_two_handles_as_one_edit(editor, over_a_sensor):
     assert editor.edits == ["Moved handles 1, 2"]
 
 
+def test_a_fist_in_a_calibration_moves_no_handle(editor):
+    pinches = Pinches(GrabberSettings())
+    for frame, gap in enumerate(40 * [OPEN] + 80 * [SHUT] + 40 * [OPEN]):
+        hand = replace(pinching("right", (0, 0, frame / 1000), gap), centre=np.zeros(3), settled=0)
+        pinches.step(HandFrame(frame * STEP, "world", (hand,)), editor)
+    assert (editor.holders, editor.edits) == ({}, [])
+
+
 def test_the_wiimote_turns_a_handle_about_its_centre_as_it_moves_it(editor):
     strokes, rest = MeshStrokes(), places(editor)
     strokes.press(frozenset({NEXT}), editor)

@@ -38,7 +38,8 @@ class Pinches:
         self._pinchers: dict[Side, _Pincher] = {}
 
     def step(self, frame: HandFrame, editor: MeshEditor) -> None:
-        present = {hand.side: hand for hand in frame.hands if hand.side in CLIENTS}
+        # `settled` stays at 0 in a calibration, whose fist would pass for a pinch.
+        present = {h.side: h for h in frame.hands if h.side in CLIENTS and h.settled > 0}
         for side, hand in present.items():
             one = self._pinchers.setdefault(side, _Pincher(hand, frame.stamp))
             self._follow(one, hand, frame.stamp, editor)
