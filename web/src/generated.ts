@@ -231,6 +231,9 @@ export interface Controls {
   turn: number;
   other_hand: string;
 }
+/**
+ * The face controller's state, for the studio.
+ */
 export interface FaceState {
   held: {
     [k: string]: number;
@@ -267,6 +270,9 @@ export interface Scheme {
   base: string;
   ties: Tie[];
 }
+/**
+ * A link from one input of a hand or a device to one output of a joint.
+ */
 export interface Tie {
   source: string;
   input: string;
@@ -323,6 +329,9 @@ export interface Take {
   listed: boolean;
   joints: number[];
 }
+/**
+ * A key, as the timeline's ruler shows it.
+ */
 export interface KeyMark {
   frame: number;
   time: number;
@@ -689,10 +698,16 @@ export interface Guides {
   paths: Trail[];
   version?: 1;
 }
+/**
+ * An onion skin: the pose at a nearby key.
+ */
 export interface Onion {
   frame: number;
   joints: number[];
 }
+/**
+ * A joint's motion path.
+ */
 export interface Trail {
   joint: number;
   frames: number[];
@@ -727,7 +742,7 @@ export interface DeformState {
   version?: 1;
 }
 /**
- * The shape that is in the solver's folder.
+ * The solver's latest shape, and where its files are.
  */
 export interface Shown {
   folder: string;
@@ -754,7 +769,7 @@ export interface Trial {
   reached: boolean;
 }
 /**
- * From the recorder.
+ * What keyframe_recorder has stored, as it tells mesh_deformer.
  */
 export interface Kept {
   deformation: Deformation | null;
@@ -764,6 +779,9 @@ export interface Kept {
   version?: 1;
   others: MeshFile[];
 }
+/**
+ * The stored form of a bent mesh: its file, its paint, its keys and any target shape.
+ */
 export interface Deformation {
   mesh: MeshFile;
   up: "-x" | "-y" | "-z" | "x" | "y" | "z";
@@ -781,6 +799,9 @@ export interface MeshFile {
   suffix: string;
   digest: string;
 }
+/**
+ * Every handle's move on one frame.
+ */
 export interface MeshKey {
   frame: number;
   grips: {
@@ -788,7 +809,9 @@ export interface MeshKey {
   };
 }
 /**
- * A handle's move from rest. The sign of `turn` tells three quarters from a quarter back.
+ * A handle's rigid move from rest: a rotation about the origin, and then a translation.
+ *
+ * The sign of the quaternion `turn` tells three quarters of a turn from a quarter turn back.
  */
 export interface Grip {
   turn: [number, number, number, number];
@@ -814,6 +837,9 @@ export interface Device {
   working: boolean | null;
   message: string;
 }
+/**
+ * A rig as it is published and stored.
+ */
 export interface Rig {
   version?: 1;
   id: number;
@@ -823,6 +849,9 @@ export interface Rig {
   joints: Joint[];
   problem: string;
 }
+/**
+ * Where a rig's mesh is, and how the nodes of that file follow the rig's joints.
+ */
 export interface MeshSource {
   path: string;
   nodes: number[];
@@ -832,9 +861,9 @@ export interface MeshSource {
   face: FaceRig | null;
 }
 /**
- * It keeps its place on the joint, but for a turn about or onto the bone from there to `end`.
+ * A node that moves rigidly with `joint`, and may roll about the bone to `end` or aim along it.
  *
- * web/src/scene/binding.ts and formats/rig_motion.py both place it.
+ * web/src/scene/binding.ts and formats/rig_motion.py both implement this.
  */
 export interface Follower {
   node: number;
@@ -844,6 +873,9 @@ export interface Follower {
   onward?: number;
   pivot?: number;
 }
+/**
+ * A character's shapes, and the channels that drive them.
+ */
 export interface FaceRig {
   shapes: {
     [k: string]: Shape;
@@ -856,13 +888,16 @@ export interface FaceRig {
   eye_turn: number;
 }
 /**
- * An expression or a morph target of the character's own. One with no morphs is a bone's.
+ * One of a character's expressions or morph targets. With no morphs, it turns a bone.
  */
 export interface Shape {
   morphs: [number, number, number][];
   binary: boolean;
   plain: boolean;
 }
+/**
+ * What keeps a character's limbs out of its body, and its body above the floor.
+ */
 export interface CollisionShapes {
   trunk: Box;
   head: Box;
@@ -872,7 +907,7 @@ export interface CollisionShapes {
   heel: [number, number];
 }
 /**
- * In the world, at rest.
+ * An axis-aligned box in the world, in the rest pose. `half` is half of its size.
  */
 export interface Box {
   centre: [number, number, number];
@@ -933,7 +968,7 @@ export interface Tracked {
   rotation: [number, number, number, number];
 }
 /**
- * A push, from -1 to 1 along and about the viewer's own axes.
+ * A request to move the viewer: from -1 to 1 along and about each of its own axes.
  */
 export interface Navigation {
   linear: [number, number, number];
@@ -987,7 +1022,9 @@ export interface Reply {
   error?: string;
 }
 /**
- * What is in sight of a strip. A take's or a clip's frames are its seconds.
+ * The rows, keys and curves of a strip that are in view.
+ *
+ * For a take or a clip, a frame is a second.
  */
 export interface Sheet {
   strip: number;
@@ -1000,7 +1037,7 @@ export interface Sheet {
   curves: Curve[];
 }
 /**
- * A part, or a channel of one.
+ * A row of the dope sheet: a part, or one of its channels.
  */
 export interface Row {
   name: string;
