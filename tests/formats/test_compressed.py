@@ -5,7 +5,6 @@ import shutil
 import subprocess
 from pathlib import Path
 
-import DracoPy
 import numpy as np
 import pytest
 from PIL import Image
@@ -18,13 +17,13 @@ from hand_puppet_nodes.formats.meshes import glb
 from hand_puppet_nodes.formats.props import load_prop
 from tests.support.blender import blender_imports
 from tests.support.commands import paths_in, run, saved
+from tests.support.compression import with_draco
 from tests.support.data import ROOT, data_file, need
 from tests.support.members import thrown, written, zooming
 from tests.support.motion import validator_errors
 from tests.support.skinning import Skinner
 
 ZOMBIE, WALK = "rigs/kenney_zombie.glb", "bvh/bandai_walk_turn_left.bvh"
-DRACO = "KHR_draco_mesh_compression"
 TIMES = [0.0, 1.0, 2.0]
 PACKINGS = ["gltfpack", "gltfpack -c", "gltfpack -cc", "gltfpack -cz", "gltfpack -cf", "draco"]
 
@@ -38,26 +37,6 @@ def packed(source, packing, folder):
     command = ["node", program, "-i", source, "-o", path, *packing.split()[1:]]
     subprocess.run(command, check=True, capture_output=True)
     return path
-
-
-def with_draco(gltf):
-    for primitive in (one for mesh in gltf.tree["meshes"] for one in mesh["primitives"]):
-        given = {name: gltf.read(at) for name, at in primitive["attributes"].items()}
-        points = given.pop("POSITION")
-        own = {
-            10 + n: v.astype("u2" if "JOINTS" in k else "f4")
-            for n, (k, v) in enumerate(given.items())
-        }
-        faces = gltf.triangles(primitive, len(points))
-        content = DracoPy.encode(points, faces, quantization_bits=14, generic_attributes=own)
-        position = DracoPy.decode(content).get_attribute_by_type(0)["unique_id"]
-        ids = dict(zip(given, own, strict=True)) | {"POSITION": position}
-        primitive["extensions"] = {DRACO: {"bufferView": gltf.add_view(content), "attributes": ids}}
-        for at in (*primitive["attributes"].values(), primitive["indices"]):
-            del gltf.tree["accessors"][at]["bufferView"]
-            gltf.tree["accessors"][at].pop("byteOffset", None)
-    gltf.tree |= {"extensionsUsed": [DRACO], "extensionsRequired": [DRACO]}
-    return gltf
 
 
 def with_image(content, extension):

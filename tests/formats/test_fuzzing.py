@@ -1,7 +1,5 @@
 """Whatever is done to a file, it gives finite numbers or one line that names it."""
 
-import random
-
 import numpy as np
 
 from hand_puppet_nodes.errors import PuppetError
@@ -14,8 +12,7 @@ def test_every_reader_gives_a_result_or_one_line(tmp_path):
     for name, sample in samples(tmp_path).items():
         sample.read(path := saved(tmp_path / name, sample.content))
         for seed in range(sample.rounds):
-            chance = random.Random(f"{name}{seed}")
-            saved(path, chance.choice(sample.damages)(sample.content, chance))
+            saved(path, sample.damaged(f"{name}{seed}"))
             try:
                 assert all(np.isfinite(part).all() for part in sample.read(path))
                 results += 1

@@ -91,7 +91,8 @@ def in_glb(content, chance):
     tree, rest = glb_parts(content)
     if chance.random() < 0.15:
         return glb_of(tree, rest[:8] + spoiled(rest[8:], chance).ljust(len(rest) - 8, b"\0"))
-    return glb_of(spoiled(tree, chance), rest)
+    damage = chance.choice([in_json, in_field])
+    return glb_of(json.loads(damage(json.dumps(tree), chance)), rest)
 
 
 def in_database(content, chance):
@@ -121,3 +122,39 @@ def in_database(content, chance):
         database.execute(f"UPDATE {table} SET {column} = ? WHERE rowid = ?", [value, row])
         database.commit()
         return database.serialize()
+
+
+def in_work(content, chance):
+    """One value of a project's newest step, or of its keys, under a checksum that matches."""
+    with closing(sqlite3.connect(":memory:")) as database:
+        database.deserialize(content)
+        if chance.random() < 0.7:
+            row, packed = database.execute("SELECT max(id), work FROM history").fetchone()
+            work = json.loads(zlib.decompress(packed))
+            holder = chance.choice([work, *work["shots"], *work["shots"][0]["actors"]])
+            key = chance.choice([*holder])
+            holder[key] = spoiled(holder[key], chance)
+            packed = zlib.compress(json.dumps(work).encode())
+            query = "UPDATE history SET checksum = ?, work = ? WHERE id = ?"
+            database.execute(query, [zlib.crc32(packed), packed, row])
+        else:
+            key, packed = chance.choice(database.execute("SELECT key, data FROM blobs").fetchall())
+            blob = spoiled(msgspec.msgpack.decode(zlib.decompress(packed)), chance)
+            blob = msgspec.msgpack.encode(blob)
+            query = "UPDATE blobs SET size = ?, data = ? WHERE key = ?"
+            database.execute(query, [len(blob), zlib.compress(blob), key])
+        database.commit()
+        return database.serialize()
+
+
+def in_field(content, chance):
+    """One value of a JSON document, which is likelier to lie deep in it than with `in_json`."""
+    document = holder = json.loads(content)
+    while chance.random() < 0.7:
+        inner = [*(holder.values() if isinstance(holder, dict) else holder)]
+        holder = chance.choice(
+            [one for one in inner if one and type(one) in (dict, list)] or [holder]
+        )
+    key = chance.choice([*holder] if isinstance(holder, dict) else range(len(holder)))
+    holder[key] = spoiled(holder[key], chance)
+    return json.dumps(document).encode()
