@@ -66,6 +66,7 @@ class ExportOptions(NamedTuple):
     in_place: bool = False
     naming: Naming = DEFAULT_NAMING
     travel: str = "hips"
+    bvh_unit: float = 1.0  # in metres
 
 
 @dataclass(frozen=True)

@@ -58,9 +58,9 @@ def fetch(uri: str, folder: Path, room: int) -> bytes:
         return read_bytes(path, LARGEST_FILE)
 
 
-def as_glb(text: bytes, buffer: bytes) -> bytes:
-    body = _chunk(b"JSON", text, b" ") + (_chunk(b"BIN\0", buffer, b"\0") if buffer else b"")
-    return struct.pack("<4sII", b"glTF", 2, 12 + len(body)) + body
+def as_glb(text: bytes, buffer: bytes | bytearray) -> bytes:
+    body = _chunk(b"JSON", text, b" ") + (_chunk(b"BIN\0", buffer, b"\0") if buffer else [])
+    return b"".join([struct.pack("<4sII", b"glTF", 2, 12 + sum(map(len, body))), *body])
 
 
 def _split(content: bytes) -> tuple[bytes, bytes]:
@@ -85,6 +85,7 @@ def _require_shallow(tree: dict[str, Any]) -> None:
         raise PuppetError(f"its JSON is nested more than {_DEEPEST} deep")
 
 
-def _chunk(kind: bytes, content: bytes, padding: bytes) -> bytes:
-    content += padding * (-len(content) % 4)
-    return struct.pack("<I4s", len(content), kind) + content
+def _chunk(kind: bytes, content: bytes | bytearray, padding: bytes) -> list[bytes | bytearray]:
+    """A chunk in pieces, so that a long clip's data is copied only once."""
+    padding *= -len(content) % 4
+    return [struct.pack("<I4s", len(content) + len(padding), kind), content, padding]

@@ -65,6 +65,7 @@ def shot_bytes(
     title: str,
     aspect: float,
     travel: str = "hips",
+    bvh_unit: float = 1.0,
 ) -> bytes:
     """A file with one animation for all actors.
 
@@ -76,12 +77,12 @@ def shot_bytes(
         character = LoadedCharacter(first.gltf, Scene(first.gltf), first.rig)
         footage = footage_of(character, RigClip(times, first.joints, first.face), title or "Shot")
         footage = prepared(footage.named(naming), suffix, travel)
-        return encoded(footage, Curves.on_every_frame(footage.motion), suffix, float(fps), 1.0)
+        return encoded(footage, Curves.on_every_frame(footage.motion), suffix, float(fps), bvh_unit)
     footage = _Assembly(members, times, aspect).footage(title or "Shot").named(naming)
     if suffix == ".bvh":  # it has no node to hold the placement, so the hips take it
         rest = np.vstack([UNMOVED, footage.motion.rest[1:]])
         footage = replace(footage, motion=replace(footage.motion, rest=rest))
-    return encoded(footage, Curves.on_every_frame(footage.motion), suffix, float(fps), 1.0)
+    return encoded(footage, Curves.on_every_frame(footage.motion), suffix, float(fps), bvh_unit)
 
 
 def is_for_engine(suffix: str, travel: str) -> bool:

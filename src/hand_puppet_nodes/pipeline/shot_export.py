@@ -84,10 +84,8 @@ def write_shot(
         rest = one.placement, one.scale, lenses.get(one.id), faces[one.id].columns()
         members.append(Member(one.name, one.kind, rig, model, clip.joints, *rest))
     rate, suffix = float(frame_rate(fps)), output.suffix.lower()
-    write_atomically(
-        output,
-        shot_bytes(members, rate, suffix, options.naming, shot.name, shot.aspect, options.travel),
-    )
+    how = options.naming, shot.name, shot.aspect, options.travel, options.bvh_unit
+    write_atomically(output, shot_bytes(members, rate, suffix, *how))
     report = {"output": str(output), "shot": shot.name, "actors": [one.name for one in actors]}
     return report | {"frames": len(times), "duration": round(float(times[-1] - times[0]), 3)}
 

@@ -71,7 +71,7 @@ def export_clip(
     """Writes a character's clip, and returns its number of frames and its duration."""
     clip = without_travel(character.rig, clip) if options.in_place else clip
     footage = footage_of(character, clip, name).named(options.naming)
-    motion = export(footage, output, options.fps, travel=options.travel)
+    motion = export(footage, output, options.fps, options.bvh_unit, travel=options.travel)
     return {"frames": len(motion.times), "duration": round(motion.duration, 3)}
 
 

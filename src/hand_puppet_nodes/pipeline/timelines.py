@@ -64,6 +64,7 @@ def export_timeline(
     played: Callable[[float], Floats] | None = None,
     face: Callable[[float], Values] | None = None,
     travel: str = "hips",
+    bvh_unit: float = 1.0,
 ) -> int:
     """Writes a timeline's keys, plus any that linear interpolation needs. Returns how many.
 
@@ -96,7 +97,7 @@ def export_timeline(
         )
         needed = [*own, *np.searchsorted(frames, holds)]
         curves = fitter.curves(around(fitter, needed, _TOLERANCE), _TOLERANCE)
-    write_atomically(output, encoded(footage, curves, suffix, timeline.fps, 1.0))
+    write_atomically(output, encoded(footage, curves, suffix, timeline.fps, bvh_unit))
     return len(curves.frames)
 
 
@@ -150,7 +151,9 @@ def export_keys(
 
     character, how = stored_character(store, owner.rig), (options.in_place, options.naming)
     more = None if is_alone else played, face if faces or not is_alone else None
-    keys = export_timeline(character, timeline, output, progress, *how, *more, options.travel)
+    keys = export_timeline(
+        character, timeline, output, progress, *how, *more, options.travel, options.bvh_unit
+    )
     report = {"output": str(output), "character": timeline.rig.name, "keys": keys}
     return report | {"duration": round(timeline.length / timeline.fps, 3)}
 
