@@ -4,6 +4,7 @@ The cases run in a forked child with a cap on its memory, and on each case's pro
 failure is printed with its sample and seed, and `Sample.damaged(seed)` makes that file again.
 """
 
+import gc
 import json
 import os
 import resource
@@ -24,7 +25,8 @@ from tests.support.commands import saved
 from tests.support.samples import samples
 
 TIMES = 12  # as many cases as the quick test has, which is 300 for most samples
-SPARE_MEMORY, SECONDS = 1024 * 2**20, 5
+SPARE_MEMORY = 1024 * 2**20
+PROCESSOR_SECONDS, WALL_SECONDS = 5, 60  # for a case; the second catches a wait that never ends
 LONGEST_LINE = 2000
 RESULT, REFUSAL = "results", "refusals"
 TRACEBACK, NOT_FINITE = "tracebacks or crashes", "results that are not finite"
@@ -50,19 +52,21 @@ def outcome(name, sample, path):
 
 
 def run_capped(name, sample, path, seeds, pipe):
-    """In the child. The timer's signal kills it, so a hang in native code ends too."""
+    """In the child. A timer's signal kills it, so a hang in native code ends too."""
     used = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
     resource.setrlimit(resource.RLIMIT_AS, (used + SPARE_MEMORY,) * 2)
     warnings.simplefilter("error", RuntimeWarning)  # it would be a second line
     for seed in seeds:
         saved(path, sample.damaged(seed))
-        signal.setitimer(signal.ITIMER_PROF, SECONDS)
+        signal.setitimer(signal.ITIMER_PROF, PROCESSOR_SECONDS)
+        signal.alarm(WALL_SECONDS)
         os.write(pipe, json.dumps(outcome(name, sample, path)).encode() + b"\n")
 
 
 def outcomes(name, sample, path, seeds):
     """One for each seed. If a case kills the child, another child takes the rest."""
     found = []
+    gc.collect()  # or the child would free an audio decoder, and wait for threads that it lacks
     while len(found) < len(seeds):
         reading, writing = os.pipe()
         if not (child := os.fork()):
@@ -76,7 +80,7 @@ def outcomes(name, sample, path, seeds):
         with os.fdopen(reading) as lines:
             found += map(json.loads, lines)
         if code := os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]):
-            is_slow = code == -signal.SIGPROF
+            is_slow = -code in (signal.SIGPROF, signal.SIGALRM)
             found.append((PAST_CAP, "time") if is_slow else (TRACEBACK, f"exit code {code}"))
     return found
 
@@ -89,9 +93,8 @@ def measure():
             # Reading it whole first loads and compiles what the cases would otherwise each wait for.
             sample.read(path := saved(Path(folder, name), sample.content))
             seeds = [f"{name} {number}" for number in range(TIMES * sample.rounds)]
-            for seed, (kind, detail) in zip(
-                seeds, outcomes(name, sample, path, seeds), strict=True
-            ):
+            found = outcomes(name, sample, path, seeds)
+            for seed, (kind, detail) in zip(seeds, found, strict=True):
                 counts[kind] += 1
                 if kind in FAILURES:
                     print(f"{name}, seed '{seed}': {kind}: {detail}", file=sys.stderr)
