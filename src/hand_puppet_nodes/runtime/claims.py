@@ -28,7 +28,7 @@ _PATIENCE = 2.0  # seconds, for the nodes of a launch that was killed to finish 
 
 
 def claim_nodes(nodes: Iterable[tuple[str, str]], held: ExitStack) -> None:
-    """Each is an executable and its full name. Call this before any of them starts.
+    """Claims the names of some nodes before they start, given each executable and full name.
 
     A launch of a whole graph names itself in HAND_PUPPET_LAUNCH, so that its processes take the
     namespace together, and a second one is refused together with its drivers. Nothing can join a

@@ -40,7 +40,7 @@ class Take(Struct, frozen=True):
 
     @property
     def span(self) -> tuple[int, int]:
-        """The stamps between which it plays and is exported."""
+        """The stamps between which the trimmed take plays and is exported."""
         first, last = self.kept
         return self.start + round(first * SECOND), self.start + round(last * SECOND)
 

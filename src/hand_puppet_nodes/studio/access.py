@@ -34,7 +34,7 @@ class LocalAccess:
     tls: ssl.SSLContext | None = None
 
     def check(self, request: web.Request) -> None:
-        """Another site must not reach the studio, from its own origin or by rebinding its name."""
+        """Refuses another site's requests, whether from its own origin or by DNS rebinding."""
         host = request.headers.get("Host", "")
         if not _LOCAL_HOST.fullmatch(host) or _foreign(request, f"http://{host}"):
             raise web.HTTPForbidden(text="The studio answers only its own page, on localhost")
