@@ -44,6 +44,11 @@ def test_perform_on_whole_frames(take, tmp_path, options, lifted):
     assert {foot for foot in ("leftFoot", "rightFoot") if heights[foot] > 0.2} == lifted
 
 
+def test_perform_writes_a_bvh_in_centimetres(take, tmp_path):
+    report("perform", take, "-o", path := tmp_path / "out.bvh", "--fps", 2, "--bvh-units", "cm")
+    assert 80 < float(path.read_text().splitlines()[-1].split()[1]) < 110  # the hips' height
+
+
 def test_perform_takes_the_graphs_parameter_file_and_says_if_nothing_moved(take, tmp_path):
     (tmp_path / "p.yaml").write_text("/**:\n  ros__parameters:\n    settle_time: 5\n    port: 1\n")
     result = handpuppet(

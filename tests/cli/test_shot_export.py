@@ -21,6 +21,11 @@ from tests.support.props import block, saved
 TIMES = np.arange(25) / 24
 
 
+def offsets_in(bvh):
+    lines = [line.split() for line in bvh.read_text().splitlines()]
+    return np.array([words[1:] for words in lines if words[0] == "OFFSET"], float)
+
+
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):
     """The released one, with a second shot in which its character has a twin, who holds a cup."""
@@ -86,6 +91,15 @@ def test_a_named_shot_has_every_actor_with_its_constraints_baked(project, tmp_pa
     assert nodes[alone.tree["scenes"][0]["nodes"][0]][:, :3, 3] == pytest.approx(
         paths["Cup"], abs=1e-5
     )
+
+
+@pytest.mark.parametrize("what", ["--shot", "--timeline", "--layers", "--take 1"])
+def test_a_bvh_can_be_in_centimetres(project, tmp_path, what):
+    for unit in ("m", "cm"):
+        run("export", project, *what.split(), "-o", tmp_path / f"{unit}.bvh", "--bvh-units", unit)
+    metres, centimetres = (offsets_in(tmp_path / f"{unit}.bvh") for unit in ("m", "cm"))
+    assert 0.2 < metres.max() < 2
+    assert centimetres == pytest.approx(100 * metres, abs=1e-3)
 
 
 def test_the_open_shot_goes_beside_its_project_and_over_nothing(project):

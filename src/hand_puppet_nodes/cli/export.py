@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hand_puppet_nodes.cli.clip_options import Format
+from hand_puppet_nodes.cli.clip_options import BvhUnit, BvhUnits, Format
 from hand_puppet_nodes.cli.options import (
     AsJson,
     Carrier,
@@ -64,6 +64,7 @@ def export(
         typer.Option(metavar="linear|cubic", help="With --clips, the interpolation between keys."),
     ] = "linear",
     fps: Fps = None,
+    bvh_units: BvhUnits = BvhUnit.m,
     in_place: InPlace = False,
     name: Name = "",
     only: Only = False,
@@ -71,7 +72,7 @@ def export(
     as_json: AsJson = False,
 ) -> None:
     """Export a project's take, or else a shot, its keys, its layers or its named clips."""
-    from hand_puppet_nodes.formats.clip_settings import ClipSet, ExportOptions, Naming
+    from hand_puppet_nodes.formats.clip_settings import UNITS, ClipSet, ExportOptions, Naming
     from hand_puppet_nodes.project.outputs import beside, check_export
 
     if clips:
@@ -94,10 +95,8 @@ def export(
     from hand_puppet_nodes.shot import edits
     from hand_puppet_nodes.shot.model import find
 
-    store, options = (
-        open_store(project),
-        ExportOptions(fps or 0.0, in_place, Naming(name, only), travel),
-    )
+    store = open_store(project)
+    options = ExportOptions(fps or 0.0, in_place, Naming(name, only), travel, UNITS[bvh_units])
     catalogue, history = store.load()
     work, selection = history.present.work, catalogue.selection
     shown = work.shot(selection.shot)

@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from hand_puppet_nodes.cli.clip_options import BvhUnit, BvhUnits
 from hand_puppet_nodes.cli.options import (
     AcceptMetrics,
     Animated,
@@ -58,6 +59,7 @@ def perform(
         typer.Option("--set", metavar="FILE", help="A mesh with steps and slopes to walk on."),
     ] = None,
     fps: Fps = None,
+    bvh_units: BvhUnits = BvhUnit.m,
     in_place: InPlace = False,
     view: Annotated[
         ViewSide | None,
@@ -88,7 +90,7 @@ def perform(
     clips = style, style.rpartition("#")[0]
     inputs = hands, character, roles, scheme, params_file, hand_model, set_file, *clips
     check_export(output, EXPORT_SUFFIXES, *inputs)
-    from hand_puppet_nodes.formats.clip_settings import Naming
+    from hand_puppet_nodes.formats.clip_settings import UNITS, Naming
     from hand_puppet_nodes.formats.exports import export
     from hand_puppet_nodes.pipeline.recordings import cast, on_set, open_recorded
     from hand_puppet_nodes.pipeline.rendition import render, video_settings
@@ -105,7 +107,8 @@ def perform(
     loaded = cast(character, roles, recorded.character)
     check_output(output, EXPORT_SUFFIXES, loaded.rig.mesh.path)  # a bag names its own
     rendition = render(hands, recorded, loaded, tuning, bool(scheme), in_place)
-    motion = export(rendition.footage.named(Naming(name, only)), output, fps or 0.0, travel=travel)
+    footage = rendition.footage.named(Naming(name, only))
+    motion = export(footage, output, fps or 0.0, UNITS[bvh_units], travel=travel)
     for note in rendition.notes:
         print(printable(note), file=sys.stderr)
     report = {
