@@ -8,8 +8,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import IO, Any
 
-# A terminal's Ctrl-C is the parent's to handle.
-_APART: dict[str, Any] = {"start_new_session": True}
+# A terminal's Ctrl-C is the parent's to handle. A new session would do that too, but Linux
+# shares the processor among sessions first, and then `give_way` would have no effect.
+_APART: dict[str, Any] = {"process_group": 0}
 if sys.platform == "win32":
     _APART = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
 
@@ -17,12 +18,12 @@ if sys.platform == "win32":
 def start_python(
     *arguments: str, prefix: Sequence[str] = (), **streams: Any
 ) -> subprocess.Popen[bytes]:
-    """`prefix` is a program to run it under."""
+    """Starts Python with these arguments. `prefix` is a program to run it under."""
     return subprocess.Popen([*prefix, sys.executable, "-P", *arguments], **_APART, **streams)
 
 
 def give_way() -> None:
-    """In a worker: the performance comes first."""
+    """Lowers a worker's priority, since the live performance comes first."""
     if sys.platform == "win32":
         import ctypes
 
@@ -35,10 +36,10 @@ def give_way() -> None:
 
 
 def take_input() -> IO[bytes]:
-    """In a worker: standard input, for a thread to wait on. The rest of the process has none.
+    """Takes a worker's standard input for one thread to wait on, and leaves the rest with none.
 
-    On Windows, a library such as numpy's looks at standard input as it loads, and would hang
-    until that thread's read ended.
+    On Windows, a library such as numpy's looks at standard input as it loads, and would hang until
+    that thread's read ended.
     """
     taken = os.fdopen(os.dup(0), "rb")
     os.dup2(nothing := os.open(os.devnull, os.O_RDONLY), 0)
@@ -48,7 +49,7 @@ def take_input() -> IO[bytes]:
 
 @contextmanager
 def writing_to_pipe() -> Iterator[None]:
-    """Windows calls a pipe that has lost its reader an invalid argument."""
+    """Raises `BrokenPipeError` for a pipe with no reader, where Windows raises `EINVAL`."""
     try:
         yield
     except OSError as error:

@@ -122,3 +122,10 @@ def test_every_function_that_the_source_names_can_be_found():
     assert names
     for name in names:
         assert "progress" in signature(find(name)).parameters, name
+
+
+def test_a_worker_gives_way_to_the_graph_and_does_not_get_its_ctrl_c(queue):
+    worker = pid_of(queue)
+    assert psutil.Process(worker).nice() > psutil.Process().nice()
+    assert os.getpgid(worker) != os.getpgid(0)
+    assert os.getsid(worker) == os.getsid(0)  # Linux compares priorities only within a session
